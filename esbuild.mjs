@@ -1,0 +1,37 @@
+import { fileURLToPath } from 'node:url';
+import esbuild from 'esbuild';
+import { writeManifest } from './scripts/manifest.js';
+
+process.chdir(fileURLToPath(new URL('.', import.meta.url)));
+const production = process.argv.includes('--production');
+const shared = { bundle: true, minify: production, sourcemap: !production, logLevel: 'warning' };
+
+const bundles = [
+  {
+    ...shared,
+    entryPoints: ['src/extension.ts'],
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode'],
+    // The UMD build of jsonc-parser loads its parts at run time, which a bundle cannot serve.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  },
+  {
+    ...shared,
+    entryPoints: { page: 'webviews/page/main.ts' },
+    outdir: 'dist/webviews',
+    platform: 'browser',
+    target: 'es2022',
+    tsconfig: 'webviews/tsconfig.json',
+    loader: { '.ttf': 'file' },
+  },
+];
+
+await writeManifest();
+if (process.argv.includes('--watch')) {
+  for (const bundle of bundles) await (await esbuild.context(bundle)).watch();
+} else {
+  await Promise.all(bundles.map((bundle) => esbuild.build(bundle)));
+}

@@ -1,0 +1,46 @@
+import type { Outcome } from '../../core/errors';
+import type { QueueKey } from '../../core/topology';
+
+export type Resource =
+  | { type: 'broker' }
+  | { type: 'address'; name: string }
+  | ({ type: 'queue' } & QueueKey)
+  | { type: 'divert'; name: string; address: string }
+  | { type: 'bridge' | 'cluster-connection'; name: string };
+
+export const broker: Resource = { type: 'broker' };
+
+export function queueResource({ name, address, routingType }: QueueKey): Resource {
+  return { type: 'queue', name, address, routingType };
+}
+
+/** A `long` is a bigint. */
+export type Argument = string | number | bigint | boolean | null | Record<string, string>;
+
+export type Request =
+  | { resource: Resource; attributes: readonly string[] }
+  /** `signature` names the Java overload: `browse(int,int,java.lang.String)`. */
+  | { resource: Resource; signature: string; args: readonly Argument[] };
+
+export type Attributes = Record<string, unknown>;
+
+/**
+ * All that the adapter needs of Artemis management, whichever protocol carries it. Nothing is ever sent twice.
+ * In a reply, a whole number that a double cannot hold is a bigint.
+ * A missing resource rejects with `not-found`, and an attribute or operation that this version lacks with `unsupported`.
+ */
+export interface Management {
+  read(resource: Resource, attributes: readonly string[], signal: AbortSignal): Promise<Attributes>;
+  call(resource: Resource, signature: string, args: readonly Argument[], signal: AbortSignal): Promise<unknown>;
+  /** Runs in order, in one round trip where it can. Where the promise itself rejects, any number of them may have run. */
+  batch(requests: readonly Request[], signal: AbortSignal): Promise<Outcome<unknown>[]>;
+  /** The same attributes of every resource of a type. */
+  readAll(
+    type: Exclude<Resource['type'], 'broker'>,
+    attributes: readonly string[],
+    signal: AbortSignal,
+  ): Promise<{ resource: Resource; attributes: Attributes }[]>;
+  /** Whether the user's role may run each operation, or `null` where the broker cannot say beforehand. */
+  mayCall(resource: Resource, signatures: readonly string[], signal: AbortSignal): Promise<boolean[] | null>;
+  close(): Promise<void>;
+}

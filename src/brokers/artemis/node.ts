@@ -1,0 +1,22 @@
+import type { BrowseHarmLog } from '../../core/capabilities/browsing';
+import type { Endpoint } from '../../core/connection/endpoint';
+import type { BrokerIdentity } from '../../core/topology';
+import type { Management } from './management';
+
+/** What every part of the adapter knows about the node that it speaks to. */
+export interface ArtemisNode {
+  endpoint: Endpoint;
+  management: Management;
+  /** As last read. */
+  identity: BrokerIdentity;
+  harm: BrowseHarmLog;
+}
+
+/** Starts the client id of each AMQP connection that we open, so that lists can leave our own browsers out. */
+export const ownClientPrefix = 'queuescope-';
+
+/** Whether the node runs release 2.`minor` or a later one. */
+export function since(node: ArtemisNode, minor: number): boolean {
+  const [major = 0, own = 0] = node.identity.version.split('.').map((part) => parseInt(part, 10));
+  return major > 2 || (major === 2 && own >= minor);
+}

@@ -1,0 +1,85 @@
+import type { Message, MessageRow } from '../message/message';
+import type { Queue } from '../topology';
+
+/** Selectors arrive here as the user typed them; the adapter translates them for its broker. */
+export interface BrowseRequest {
+  selector?: string;
+  offset: number;
+  limit: number;
+}
+
+export interface BrowsePage {
+  rows: MessageRow[];
+  /** How many messages there are to page through, or `null` where a selector makes that costly to know. */
+  total: number | null;
+  /** Whether any row follows this page. */
+  more: boolean;
+  /** Why part of the queue is out of reach, or `null` where none is. */
+  partial: string | null;
+}
+
+export interface OpenedMessage {
+  row: MessageRow;
+  /** With `incomplete: 'cut'` where only part could be had. */
+  message: Message;
+  /** The AMQP sections as delivered, where the message is whole. */
+  raw: Uint8Array | null;
+  /** How the body was tied to its row. `listing` means that it is only what the row itself shows. */
+  join: 'matched' | 'position' | 'listing';
+  /** What the user should know: why it is cut, or why it was joined by position. */
+  notice: string | null;
+}
+
+export interface ScheduledMessage {
+  row: MessageRow;
+  due: number | null;
+}
+
+export interface InFlightMessage {
+  row: MessageRow;
+  /** A consumer's id, or `null` for a message that a session holds in a transaction. */
+  consumer: string | null;
+  session: string | null;
+}
+
+export interface MessageGroup {
+  group: string;
+  consumer: string | null;
+  connection: string | null;
+  session: string | null;
+  consumerSince: number | null;
+}
+
+export type Grouping = { by: 'origin' } | { by: 'property'; name: string };
+
+export interface Count {
+  count: number;
+  /** Largest first. `value` is `null` for messages without one, and `selector` picks out the group. */
+  groups: { value: string | null; count: number; selector: string | null }[];
+  partial: string | null;
+}
+
+/** Every `queue` is one that `Inventory.queue` has just returned. */
+export interface Browsing {
+  /** Waiting messages, in delivery order. It reads no body, so it is safe from a poll. */
+  page(queue: Queue, request: BrowseRequest, signal: AbortSignal): Promise<BrowsePage>;
+  /** Waiting messages over the whole queue. */
+  count(queue: Queue, request: { selector?: string; grouping?: Grouping }, signal: AbortSignal): Promise<Count>;
+  /**
+   * The whole message behind a row. Only a user's action may lead here.
+   * Rejects with `not-found` where the message has left the queue.
+   */
+  open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage>;
+  /** Why whole bodies cannot be had from this queue, or `null` where they can. It sends no request. */
+  wholeBodiesUnavailable(queue: Queue): string | null;
+  /** The broker sends each of these lists whole. */
+  scheduled?(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]>;
+  inFlight?(queue: Queue, signal: AbortSignal): Promise<InFlightMessage[]>;
+  groups?(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]>;
+}
+
+/** Remembers the queues where reading bodies showed a sign of harm, so that it stays off for them. */
+export interface BrowseHarmLog {
+  reasonFor(broker: string, queue: string): string | undefined;
+  record(broker: string, queue: string, reason: string): void;
+}

@@ -1,0 +1,38 @@
+export const brokerKinds = ['artemis', 'classic', 'solace', 'ftl'] as const;
+export type BrokerKind = (typeof brokerKinds)[number];
+
+export interface Login {
+  user: string;
+  password: string;
+}
+
+/** Absolute paths. */
+export interface TlsFiles {
+  ca?: string;
+  cert?: string;
+  key?: string;
+  pfx?: string;
+  passphrase?: string;
+}
+
+export interface ProxySettings {
+  url: string;
+  noProxy: string[];
+  authorization?: string;
+}
+
+/** All that it takes to dial one broker node. Plain data, so that it can cross to a worker thread. */
+export interface Endpoint {
+  kind: BrokerKind;
+  managementUrl?: string;
+  amqpUrl?: string;
+  origin?: string;
+  login?: Login;
+  amqpLogin?: Login;
+  tls: TlsFiles;
+  proxy?: ProxySettings;
+  /** The machine that dials, where that is not the one the user sits at. */
+  dialledFrom?: string;
+  /** How long one request may go unanswered. */
+  timeoutMs: number;
+}

@@ -1,0 +1,40 @@
+import type { BrokerKind } from './endpoint';
+
+/** From the loosest to the strictest. */
+export const policies = ['open', 'guarded', 'read-only', 'disabled'] as const;
+export type Policy = (typeof policies)[number];
+
+export const accessFlags = ['browse', 'payload', 'content', 'send', 'resubmit', 'move', 'delete', 'manage'] as const;
+export type AccessFlag = (typeof accessFlags)[number];
+
+export interface AccessRule {
+  queues: string;
+  allow: AccessFlag[];
+}
+
+export type MaskingRule = { property: string } | { pattern: string };
+
+/** A connection as the rest of the product sees it: shared and personal entries merged, and no secret. */
+export interface ConnectionProfile {
+  /** Unique among the loaded connections, and the same after a reload. */
+  id: string;
+  name: string;
+  kind: BrokerKind;
+  source: 'shared' | 'personal' | 'lab';
+  /** The workspace folder whose file declares it. */
+  folder: { name: string; path: string } | null;
+  /** Where it leads, for display. */
+  location: string;
+  environment: string | null;
+  production: boolean;
+  /** The strictest that applies; `readOnly: true` counts as `read-only`. */
+  policy: Policy;
+  requireChangeReference: boolean;
+  /** One list for each entry that restricts this connection. Every list must allow a flag. */
+  access: AccessRule[][];
+  masking: MaskingRule[];
+  /** Seconds between automatic refreshes, with 0 for none. */
+  refreshSeconds: number;
+  /** The names of its nodes, or none for a single broker. */
+  nodes: string[];
+}

@@ -1,0 +1,73 @@
+export type ErrorKind =
+  | 'refused'
+  | 'timeout'
+  | 'name-not-found'
+  | 'unreachable'
+  | 'certificate-trust'
+  | 'certificate-host'
+  | 'certificate-expired'
+  | 'certificate-client'
+  | 'login'
+  | 'origin'
+  | 'not-management'
+  /** The broker's own permissions said no. */
+  | 'not-permitted'
+  /** Our environment policy or access rules said no. */
+  | 'policy'
+  | 'not-found'
+  | 'invalid-input'
+  /** This broker, version or connection cannot do it. */
+  | 'unsupported'
+  /** It could be done, but not without risk of changing or misreporting something. */
+  | 'unsafe'
+  | 'unexpected-reply'
+  | 'broker'
+  | 'limit'
+  | 'storage'
+  | 'cancelled'
+  | 'internal';
+
+/** The one error that reaches users. Its message is the problem followed by the next step. */
+export class QueuescopeError extends Error {
+  override readonly name = 'QueuescopeError';
+  readonly nextStep: string | undefined;
+
+  constructor(
+    readonly kind: ErrorKind,
+    readonly problem: string,
+    options: { nextStep?: string; cause?: unknown } = {},
+  ) {
+    super(options.nextStep ? `${problem} ${options.nextStep}` : problem, { cause: options.cause });
+    this.nextStep = options.nextStep;
+  }
+}
+
+export function cancelled(): QueuescopeError {
+  return new QueuescopeError('cancelled', 'Cancelled.');
+}
+
+export function toQueuescopeError(error: unknown): QueuescopeError {
+  if (error instanceof QueuescopeError) return error;
+  if (error instanceof Error && error.name === 'AbortError') return cancelled();
+  return new QueuescopeError('internal', error instanceof Error ? error.message : String(error), { cause: error });
+}
+
+export function isKind(error: unknown, ...kinds: ErrorKind[]): boolean {
+  return kinds.includes(toQueuescopeError(error).kind);
+}
+
+/** The result of one part of a larger request, which may fail while the others succeed. */
+export type Outcome<T> = { ok: true; value: T } | { ok: false; error: QueuescopeError };
+
+export async function settle<T>(work: Promise<T>): Promise<Outcome<T>> {
+  try {
+    return { ok: true, value: await work };
+  } catch (error) {
+    return { ok: false, error: toQueuescopeError(error) };
+  }
+}
+
+export function unwrap<T>(outcome: Outcome<T>): T {
+  if (!outcome.ok) throw outcome.error;
+  return outcome.value;
+}

@@ -1,0 +1,67 @@
+import type { TypedValue } from './typedValue';
+
+/** A property or annotation. `cut` marks a value of which the broker gave only the start. */
+export interface Field {
+  name: string;
+  value: TypedValue;
+  cut?: boolean;
+}
+
+export type BodyKind = 'text' | 'bytes' | 'map' | 'list' | 'object' | 'value' | 'none';
+
+export type Body =
+  | { kind: 'text'; text: string }
+  /** An object is a serialised Java object, which stays bytes. */
+  | { kind: 'bytes' | 'object'; bytes: Uint8Array }
+  | { kind: 'map'; entries: [TypedValue, TypedValue][] }
+  | { kind: 'list'; items: TypedValue[] }
+  /** Any other AMQP value. */
+  | { kind: 'value'; value: TypedValue }
+  | { kind: 'none' };
+
+/** The place that a dead-lettered, expired, moved or diverted message last left. */
+export interface Origin {
+  address: string | null;
+  queue: string | null;
+  /** The id that the broker gave it there. */
+  brokerId: string | null;
+}
+
+/** What a row and a whole message have in common. Times are epoch milliseconds. */
+export interface Envelope {
+  address: string | null;
+  messageId: TypedValue | null;
+  correlationId: TypedValue | null;
+  groupId: string | null;
+  subject: string | null;
+  replyTo: string | null;
+  contentType: string | null;
+  priority: number | null;
+  durable: boolean | null;
+  timestamp: number | null;
+  expiration: number | null;
+  properties: Field[];
+  annotations: Field[];
+}
+
+/** A message as management lists it: it has the broker's id, and its content may be cut. */
+export interface MessageRow extends Envelope {
+  brokerId: string;
+  origin: Origin | null;
+  size: number | null;
+  protocol: string | null;
+  redelivered: boolean | null;
+  /** `null` where the listing does not tell. */
+  bodyKind: BodyKind | null;
+  /** The start of the body, or `null` where the listing shows none of it. */
+  preview: { body: Body; cut: boolean } | null;
+}
+
+/** A message with its body. */
+export interface Message extends Envelope {
+  contentEncoding: string | null;
+  deliveryCount: number | null;
+  body: Body;
+  /** Set where this is not the whole original, which must then never be sent. */
+  incomplete?: 'cut' | 'masked';
+}

@@ -1,0 +1,101 @@
+/** What a broker holds and how it is wired. A figure that the broker did not give is `null`, never 0. */
+
+export type RoutingType = 'anycast' | 'multicast';
+
+export interface BrokerIdentity {
+  /** Tells one broker from another, whatever URL leads to it. A primary and its backup share one. */
+  id: string;
+  name: string | null;
+  product: string;
+  version: string;
+  role: 'active' | 'backup';
+}
+
+/** Enough to address a queue without looking it up again. */
+export interface QueueKey {
+  name: string;
+  address: string | null;
+  routingType: RoutingType | null;
+}
+
+export interface Queue extends QueueKey {
+  /** Waiting, scheduled and in flight together. */
+  messageCount: number | null;
+  /** What a browse can list. */
+  waitingCount: number | null;
+  deliveringCount: number | null;
+  scheduledCount: number | null;
+  consumerCount: number | null;
+  /** Totals since the broker started. */
+  added: number | null;
+  acknowledged: number | null;
+  expired: number | null;
+  killed: number | null;
+  filter: string | null;
+  paused: boolean | null;
+  enabled: boolean | null;
+  durable: boolean | null;
+  temporary: boolean;
+  internal: boolean;
+  exclusive: boolean;
+  /** `null` for no limit. */
+  maxConsumers: number | null;
+  purgeOnNoConsumers: boolean;
+  /** The property that keys a last-value queue. */
+  lastValueKey: string | null;
+  ringSize: number | null;
+  /** Its configuration as the broker names it, for display. */
+  configuration: Record<string, string>;
+}
+
+export interface Address {
+  name: string;
+  routingTypes: RoutingType[];
+  queueCount: number | null;
+  routedCount: number | null;
+  unroutedCount: number | null;
+  size: number | null;
+  /** How much of its memory limit it uses. */
+  limitPercent: number | null;
+  paging: boolean | null;
+  paused: boolean | null;
+  /** Whether an operator blocked its producers. */
+  blocked: boolean | null;
+  internal: boolean;
+}
+
+export interface Divert {
+  name: string;
+  routingName: string | null;
+  address: string;
+  /** One address, or several with commas between. */
+  forwardingAddress: string;
+  effect: 'moves' | 'copies';
+  filter: string | null;
+  /** What it does to a message's routing type. */
+  routingType: 'strip' | 'pass' | RoutingType | null;
+  transformer: string | null;
+}
+
+export interface Consumer {
+  id: string;
+  queue: string;
+  address: string | null;
+  selector: string | null;
+  /** `OK` or `Orphaned`, as the broker words it. */
+  status: string | null;
+  /** A browser takes no message. */
+  browser: boolean;
+  inFlight: number | null;
+  delivered: number | null;
+  acknowledged: number | null;
+  lastDeliveredAt: number | null;
+  lastAcknowledgedAt: number | null;
+  createdAt: number | null;
+  session: string | null;
+  connection: string | null;
+  clientId: string | null;
+  user: string | null;
+  protocol: string | null;
+  remoteAddress: string | null;
+}
