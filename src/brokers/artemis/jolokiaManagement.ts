@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { type Outcome, QueuescopeError, isKind, unwrap } from '../../core/errors';
+import { listOf } from '../../core/text';
+import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
+import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
+import type { Argument, Attributes, Management, Request, Resource } from './management';
+import { type ListedType, keysOf, objectName, patternFor, resourceNamed } from './objectName';
+
+const layout: JolokiaLayout = { paths: ['console/jolokia', 'jolokia'], pages: ['artemis', 'treeartemisJMX'] };
+
+/** Its neighbour `HawtioDummyJMXSecurity` says yes to everything. */
+const securityBean = 'hawtio:area=jmx,name=ArtemisJMXSecurity,type=security';
+
+const attributesSchema = z.record(z.string(), z.unknown());
+
+function asAttributes(value: unknown): Attributes {
+  const attributes = attributesSchema.safeParse(value);
+  if (!attributes.success)
+    throw new QueuescopeError('unexpected-reply', 'The broker answered a read with no attributes.');
+  return attributes.data;
+}
+
+function missing(resource: Resource, cause: QueuescopeError): QueuescopeError {
+  if (resource.type === 'broker') {
+    const problem = 'The broker has stopped, or another has taken its port.';
+    return new QueuescopeError('unreachable', problem, { nextStep: 'Refresh to connect again.', cause });
+  }
+  return new QueuescopeError('not-found', `The ${resource.type} "${resource.name}" does not exist.`, { cause });
+}
+
+class JolokiaManagement implements Management {
+  constructor(
+    private readonly jolokia: JolokiaClient,
+    private readonly broker: string,
+  ) {}
+
+  async read(resource: Resource, attributes: readonly string[], signal: AbortSignal): Promise<Attributes> {
+    return asAttributes(await this.one({ resource, attributes }, signal));
+  }
+
+  call(resource: Resource, signature: string, args: readonly Argument[], signal: AbortSignal): Promise<unknown> {
+    return this.one({ resource, signature, args }, signal);
+  }
+
+  async batch(requests: readonly Request[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
+    const outcomes = await this.jolokia.bulk(
+      requests.map((request) => this.translate(request)),
+      signal,
+    );
+    return outcomes.map((outcome, index) => {
+      const request = requests[index];
+      if (outcome.ok || !request || outcome.error.kind !== 'not-found') return outcome;
+      return { ok: false, error: missing(request.resource, outcome.error) };
+    });
+  }
+
+  /** A read by pattern would take one round trip less, but leaves out what it may not or cannot read without a word. */
+  async readAll(
+    type: ListedType,
+    attributes: readonly string[],
+    signal: AbortSignal,
+  ): ReturnType<Management['readAll']> {
+    const names = await this.jolokia.search(patternFor(this.broker, type), signal);
+    const resources = names.sort().map((name) => resourceNamed(type, name));
+    if (attributes.length === 0) return resources.map((resource) => ({ resource, attributes: {} }));
+    const outcomes = await this.batch(
+      resources.map((resource) => ({ resource, attributes })),
+      signal,
+    );
+    return resources.flatMap((resource, index) => {
+      const outcome = outcomes[index];
+      const deletedMeanwhile = !outcome || (!outcome.ok && outcome.error.kind === 'not-found');
+      return deletedMeanwhile ? [] : [{ resource, attributes: asAttributes(unwrap(outcome)) }];
+    });
+  }
+
+  async mayCall(resource: Resource, signatures: readonly string[], signal: AbortSignal): Promise<boolean[] | null> {
+    const questions = signatures.map((signature): JolokiaRequest => ({
+      type: 'exec',
+      mbean: securityBean,
+      operation: 'canInvoke(java.lang.String,java.lang.String)',
+      arguments: [objectName(this.broker, resource), signature.replace(/\(.*/, '')],
+    }));
+    try {
+      const answers = (await this.jolokia.bulk(questions, signal)).map(unwrap);
+      return z.array(z.boolean()).safeParse(answers).data ?? null;
+    } catch (error) {
+      if (isKind(error, 'not-found', 'unsupported', 'not-permitted', 'broker')) return null;
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.jolokia.close();
+  }
+
+  private async one(request: Request, signal: AbortSignal): Promise<unknown> {
+    const [outcome] = await this.batch([request], signal);
+    return outcome && unwrap(outcome);
+  }
+
+  private translate(request: Request): JolokiaRequest {
+    const mbean = objectName(this.broker, request.resource);
+    if ('signature' in request) return { type: 'exec', mbean, operation: request.signature, arguments: request.args };
+    // With no names, Jolokia runs every getter, including those that read messages.
+    if (request.attributes.length === 0) throw new QueuescopeError('internal', 'A read must name its attributes.');
+    return { type: 'read', mbean, attribute: request.attributes };
+  }
+}
+
+/** The JMX domain is configurable, and a colocated backup shares its primary's agent. */
+async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<string> {
+  let names = await jolokia.search('org.apache.activemq.artemis:broker=*', signal);
+  if (names.length === 0) names = await jolokia.search('*:broker=*', signal);
+  if (names.length > 1) {
+    const reads = names.map((mbean): JolokiaRequest => ({ type: 'read', mbean, attribute: ['Active'] }));
+    const states = await jolokia.bulk(reads, signal);
+    const active = names.filter((_, index) => states[index]?.ok && asAttributes(states[index].value).Active === true);
+    names = active.length > 0 ? active : names.slice(0, 1);
+  }
+  const [name, ...others] = names;
+  if (name === undefined) {
+    throw new QueuescopeError('not-management', 'Jolokia answers there, but shows no Artemis broker.', {
+      nextStep:
+        'The broker may still be starting. Otherwise check "kind" in the connection, and your role on the broker.',
+    });
+  }
+  if (others.length > 0) {
+    const brokers = listOf(names.map((each) => keysOf(each).get('broker') ?? each));
+    throw new QueuescopeError('unsupported', `That Jolokia agent serves several active brokers: ${brokers}.`, {
+      nextStep: 'Use an address that leads to one of them alone.',
+    });
+  }
+  return name;
+}
+
+/** Resolves once the agent has taken the login and named its broker. */
+export async function connectJolokia(endpoint: Endpoint, signal: AbortSignal): Promise<Management> {
+  const jolokia = await openJolokia(endpoint, layout, signal);
+  try {
+    return new JolokiaManagement(jolokia, await findBroker(jolokia, signal));
+  } catch (error) {
+    void jolokia.close();
+    throw error;
+  }
+}

@@ -1,0 +1,140 @@
+import { Agent, type Dispatcher, ProxyAgent, request } from 'undici';
+import { hostAndPort } from '../../core/connection/address';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { QueuescopeError, cancelled, isKind } from '../../core/errors';
+import { formatBytes } from '../../core/text';
+import { dialFailure } from '../dialFailure';
+import { proxyFor } from '../proxy';
+import { tlsOptions } from '../tls';
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** With its query. It is always asked of the client's own host. */
+  path: string;
+  headers?: Record<string, string>;
+  body?: string;
+}
+
+export interface HttpReply {
+  status: number;
+  /** By lower-case name. */
+  headers: Record<string, string | string[] | undefined>;
+  text: string;
+}
+
+const defaultMaxReplyBytes = 128 * 1024 ** 2;
+
+async function dispatcherFor(url: URL, proxy: URL | undefined, endpoint: Endpoint): Promise<Dispatcher> {
+  const timeout = endpoint.timeoutMs;
+  const { secureContext } = url.protocol === 'https:' ? await tlsOptions(endpoint.tls) : {};
+  // The one deadline in `send` stands for undici's own.
+  const limits = { connections: 8, headersTimeout: 0, bodyTimeout: 0 };
+  if (!proxy) return new Agent({ ...limits, connect: { secureContext, timeout, autoSelectFamily: true } });
+  const toProxy = proxy.protocol === 'https:' ? await tlsOptions({ ca: endpoint.tls.ca }) : {};
+  return new ProxyAgent({
+    ...limits,
+    uri: proxy.href,
+    token: endpoint.proxy?.authorization,
+    // Many proxies allow CONNECT to port 443 only, so plain HTTP is not tunnelled.
+    proxyTunnel: false,
+    requestTls: { secureContext, timeout },
+    proxyTls: { secureContext: toProxy.secureContext, timeout },
+  });
+}
+
+/**
+ * HTTP to one host, with the endpoint's login, certificates and proxy. Each request is sent once: there is no retry,
+ * and a redirect is returned rather than followed, so the login never reaches another host.
+ */
+export class HttpClient {
+  private closing = false;
+
+  private constructor(
+    readonly url: URL,
+    readonly endpoint: Endpoint,
+    private readonly proxy: URL | undefined,
+    private readonly dispatcher: Dispatcher,
+    private readonly maxReplyBytes: number,
+  ) {}
+
+  static async open(url: URL, endpoint: Endpoint, maxReplyBytes = defaultMaxReplyBytes): Promise<HttpClient> {
+    const proxy = proxyFor(url, endpoint.proxy);
+    return new HttpClient(url, endpoint, proxy, await dispatcherFor(url, proxy, endpoint), maxReplyBytes);
+  }
+
+  /** Resolves whatever the status is. */
+  async send(outgoing: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
+    if (signal.aborted) throw cancelled();
+    const stop = new AbortController();
+    const cancel = () => stop.abort(cancelled());
+    const timer = setTimeout(() => stop.abort(new DOMException('', 'TimeoutError')), this.endpoint.timeoutMs);
+    signal.addEventListener('abort', cancel);
+    // undici heeds an abort only once it has a socket, which a stalled handshake never gives it.
+    const stopped = new Promise<never>((_, reject) => {
+      stop.signal.addEventListener('abort', () => reject(stop.signal.reason as Error));
+    });
+    try {
+      return await Promise.race([this.exchange(outgoing, stop.signal), stopped]);
+    } catch (error) {
+      throw this.explain(error);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  /** Lets the requests under way end first, since one of them may be a write. */
+  async close(): Promise<void> {
+    if (this.closing) return;
+    this.closing = true;
+    await this.dispatcher.close();
+  }
+
+  private async exchange({ method, path, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
+    const { login } = this.endpoint;
+    const basic = login && `Basic ${Buffer.from(`${login.user}:${login.password}`).toString('base64')}`;
+    const reply = await request(`${this.url.origin}/${path.replace(/^\//, '')}`, {
+      dispatcher: this.dispatcher,
+      method,
+      headers: { 'user-agent': 'Queuescope', authorization: basic, ...headers },
+      body,
+      signal,
+      idempotent: false,
+    });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of reply.body as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > this.maxReplyBytes) {
+        const problem = `The reply from ${hostAndPort(this.url)} is larger than ${formatBytes(this.maxReplyBytes)}.`;
+        throw new QueuescopeError('limit', problem, { nextStep: 'Ask for less at a time.' });
+      }
+      chunks.push(chunk);
+    }
+    if (reply.statusCode === 407) throw this.proxyRefusal('407');
+    return { status: reply.statusCode, headers: reply.headers, text: Buffer.concat(chunks).toString() };
+  }
+
+  private explain(error: unknown): QueuescopeError {
+    const failure = dialFailure(error, this.url, this.endpoint);
+    if (!this.proxy || error instanceof QueuescopeError) return failure;
+    const status = /Proxy (?:response|Authentication Required) \((\d+)\)/.exec(String(error))?.[1];
+    if (status) return this.proxyRefusal(status);
+    if (!isKind(failure, 'refused', 'name-not-found')) return failure;
+    const { kind, problem } = dialFailure(error, this.proxy, this.endpoint);
+    return new QueuescopeError(kind, `The proxy cannot be reached. ${problem}`, {
+      nextStep: `Check the setting http.proxy, or add ${this.url.hostname} to http.noProxy.`,
+      cause: error,
+    });
+  }
+
+  private proxyRefusal(status: string): QueuescopeError {
+    return new QueuescopeError(
+      'unreachable',
+      `The proxy would not connect to ${hostAndPort(this.url)} (HTTP ${status}).`,
+      {
+        nextStep: `Check the settings http.proxy and http.proxyAuthorization, or add ${this.url.hostname} to http.noProxy.`,
+      },
+    );
+  }
+}

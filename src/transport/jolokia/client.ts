@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { hostAndPort } from '../../core/connection/address';
+import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
+import type { HttpClient, HttpReply } from '../http/client';
+import { httpRefusal } from '../http/refusal';
+import { parseJson } from '../json';
+import { isOriginRefusal, jolokiaFailure, originRefusal } from './failure';
+
+export type JolokiaRequest =
+  | { type: 'version' }
+  | { type: 'search'; mbean: string }
+  | { type: 'read'; mbean: string; attribute: readonly string[] }
+  /** A bigint argument is sent as a string, which Jolokia takes for a `long`. */
+  | { type: 'exec'; mbean: string; operation: string; arguments: readonly unknown[] };
+
+const entrySchema = z
+  .object({
+    status: z.number(),
+    value: z.unknown().optional(),
+    error: z.string().nullish(),
+    error_type: z.string().nullish(),
+  })
+  // Other web frameworks also answer with a status and an error, but name no Java exception.
+  .refine((entry) => entry.status === 200 || typeof entry.error_type === 'string');
+const replySchema = z.union([z.array(entrySchema), entrySchema]);
+type Entry = z.infer<typeof entrySchema>;
+
+function readReply(text: string): Entry | Entry[] | undefined {
+  try {
+    return replySchema.safeParse(parseJson(text)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+/** One Jolokia agent, whichever broker it serves. */
+export class JolokiaClient {
+  constructor(
+    private readonly http: HttpClient,
+    private readonly path: string,
+    private readonly origin: string,
+  ) {}
+
+  async one(request: JolokiaRequest, signal: AbortSignal): Promise<unknown> {
+    const [outcome] = await this.bulk([request], signal);
+    return outcome && unwrap(outcome);
+  }
+
+  /** One round trip, run in order. Where the promise rejects, any number of the requests may have run. */
+  async bulk(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
+    if (requests.length === 0) return [];
+    const reply = await this.post(requests, signal);
+    const entries = readReply(reply.text);
+    if (!Array.isArray(entries)) throw this.failureOfAll(reply, entries);
+    if (entries.length !== requests.length) {
+      throw new QueuescopeError(
+        'unexpected-reply',
+        `Jolokia answered ${entries.length} of ${requests.length} requests.`,
+      );
+    }
+    return entries.map((entry) =>
+      entry.status === 200 ? { ok: true, value: entry.value ?? null } : { ok: false, error: jolokiaFailure(entry) },
+    );
+  }
+
+  async search(pattern: string, signal: AbortSignal): Promise<string[]> {
+    const names = z.array(z.string()).safeParse(await this.one({ type: 'search', mbean: pattern }, signal));
+    if (!names.success)
+      throw new QueuescopeError('unexpected-reply', 'Jolokia answered a search with no list of names.');
+    return names.data;
+  }
+
+  close(): Promise<void> {
+    return this.http.close();
+  }
+
+  private post(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<HttpReply> {
+    return this.http.send(
+      {
+        method: 'POST',
+        // An echoed request would double the reply, and can hold a password.
+        path: `${this.path}?includeRequest=false&includeStackTrace=false`,
+        headers: { 'content-type': 'application/json; charset=utf-8', origin: this.origin },
+        body: JSON.stringify(requests, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value)),
+      },
+      signal,
+    );
+  }
+
+  private failureOfAll(reply: HttpReply, entry: Entry | undefined): QueuescopeError {
+    const { status, text, headers } = reply;
+    if (isOriginRefusal(entry ?? { status, error: text })) return originRefusal(this.origin);
+    if (entry && entry.status !== 200 && status !== 401) return jolokiaFailure(entry);
+    // Jolokia 2.6 answers a request that it cannot convert in plain text.
+    if (status === 400 && /^[^<{]/.test(text)) return jolokiaFailure({ status, error: text });
+    const target = typeof headers.location === 'string' ? `, a redirect to ${headers.location.split(/[?;]/)[0]}` : '';
+    return (
+      httpRefusal(reply, this.http) ??
+      new QueuescopeError('not-management', `${hostAndPort(this.http.url)} did not answer as Jolokia does.`, {
+        nextStep: `Check "managementUrl" in the connection: ${this.path} gave HTTP ${status}${target}.`,
+        cause: `HTTP ${status}${target}`,
+      })
+    );
+  }
+}

@@ -1,0 +1,39 @@
+import { QueuescopeError } from '../../core/errors';
+import { clip } from '../../core/text';
+
+export interface JolokiaFailure {
+  status: number;
+  error_type?: string | null;
+  error?: string | null;
+}
+
+export function isOriginRefusal({ status, error }: JolokiaFailure): boolean {
+  return status === 403 && /^(\S+ : )?Origin .* not allowed/i.test(error ?? '');
+}
+
+export function originRefusal(origin: string): QueuescopeError {
+  return new QueuescopeError('origin', `The broker's Origin rule does not allow requests from ${origin}.`, {
+    nextStep:
+      'Set "origin" in the connection to a value that <allow-origin> in the broker\'s jolokia-access.xml permits, ' +
+      'often "http://localhost".',
+  });
+}
+
+/** Jolokia before 2.6 starts `error` with the exception's class, and later ones do not. */
+export function jolokiaFailure(failure: JolokiaFailure): QueuescopeError {
+  const text = clip((failure.error ?? `status ${failure.status}`).replace(/^([\w$.]+(Exception|Error) ?: )+/, ''), 600);
+  const signs = `${failure.error_type} ${failure.error?.slice(0, 200)}`;
+  if (/AMQ\d{6}/.test(signs) && failure.status !== 403 && !/SecurityException/.test(signs)) {
+    return new QueuescopeError('broker', `The broker answered: ${text}`);
+  }
+  if (failure.status === 403 || /SecurityException/.test(signs)) {
+    return new QueuescopeError('not-permitted', `This is not permitted to your user on the broker (${text}).`, {
+      nextStep: "Ask the broker's administrator for a role that allows it.",
+    });
+  }
+  if (/AttributeNotFound|NoSuchMethod|No (such )?(operation|attribute)|Invalid signature/i.test(signs)) {
+    return new QueuescopeError('unsupported', `This version of the broker cannot do that (${text}).`);
+  }
+  if (failure.status === 404) return new QueuescopeError('not-found', `The broker has no such object (${text}).`);
+  return new QueuescopeError('broker', `The broker answered: ${text}`);
+}
