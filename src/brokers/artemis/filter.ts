@@ -1,0 +1,47 @@
+import { QueuescopeError } from '../../core/errors';
+import { requireSelector } from '../../core/selector/check';
+import { headers } from '../../core/selector/headers';
+import { convertStringsPrefix, nativeText } from '../../core/selector/native';
+import { readOptions } from '../../core/selector/tokens';
+
+/**
+ * Checks a selector and gives the filter that means the same to management and to an AMQP link.
+ * Only links translate JMS names, so the result leaves them nothing to translate. A blank selector is refused.
+ */
+export function toFilter(selector: string): string {
+  const filter = nativeText(requireSelector(selector));
+  const rewritten = rewrittenByLinks(filter);
+  if (rewritten) {
+    throw new QueuescopeError(
+      'invalid-input',
+      `The broker would rewrite ${rewritten} inside a quoted name of this selector, and so select other messages.`,
+      { nextStep: 'Select by another property.' },
+    );
+  }
+  return filter;
+}
+
+/**
+ * The filter that matches what all of these match, or '' (every message) where none is given.
+ * The broker has one `convert_string_expressions:` for a whole filter, so if one part has it, all do.
+ */
+export function allOf(...filters: (string | undefined)[]): string {
+  const given = filters.filter((filter): filter is string => filter !== undefined && filter.trim() !== '');
+  if (given.length < 2) return given[0] ?? '';
+  const parts = given.map((filter) => {
+    const options = readOptions(filter);
+    const plain = options.hyphenatedNames ? toFilter(filter) : filter;
+    return { converts: options.convertStrings, condition: `(${plain.slice(readOptions(plain).start)})` };
+  });
+  const prefix = parts.some((part) => part.converts) ? convertStringsPrefix : '';
+  return prefix + parts.map((part) => part.condition).join(' AND ');
+}
+
+const translatedNames = headers.filter((header) => header.name !== header.native).map((header) => header.name);
+const translatedName = new RegExp(`(?<![\\w$])(?:${translatedNames.join('|')})(?![\\w$])`);
+
+/** A link searches the raw text, knowing single quotes but not double ones. */
+function rewrittenByLinks(filter: string): string | undefined {
+  const outsideQuotes = filter.split("'").filter((_, index) => index % 2 === 0);
+  return (translatedName.exec(outsideQuotes.join(' ')) ?? /'(?:NON_)?PERSISTENT'/.exec(filter))?.[0];
+}
