@@ -62,6 +62,49 @@ export interface Message extends Envelope {
   contentEncoding: string | null;
   deliveryCount: number | null;
   body: Body;
+  /** Set where the body did not travel in the section that is usual for its kind. */
+  bodySection?: 'value' | 'sequence';
+  /** The length of each section, in bytes or items, where the body came in several. */
+  bodyParts?: number[];
+  userId?: Uint8Array;
+  groupSequence?: number;
+  replyToGroupId?: string;
+  /** Milliseconds. */
+  timeToLive?: number;
   /** Set where this is not the whole original, which must then never be sent. */
   incomplete?: 'cut' | 'masked';
+}
+
+/** A message to be sent, with what only a sender can ask for. */
+export interface OutgoingMessage extends Message {
+  /** Milliseconds until it may be delivered. */
+  delay?: number;
+  routingType?: 'anycast' | 'multicast';
+}
+
+export const javaObjectType = 'application/x-java-serialized-object';
+
+export function emptyMessage(): Message {
+  return {
+    address: null,
+    messageId: null,
+    correlationId: null,
+    groupId: null,
+    subject: null,
+    replyTo: null,
+    contentType: null,
+    contentEncoding: null,
+    priority: null,
+    durable: null,
+    timestamp: null,
+    expiration: null,
+    deliveryCount: null,
+    properties: [],
+    annotations: [],
+    body: { kind: 'none' },
+  };
+}
+
+export function bytesBody(bytes: Uint8Array, contentType: string | null): Body {
+  return { kind: contentType === javaObjectType ? 'object' : 'bytes', bytes };
 }

@@ -1,0 +1,70 @@
+/** From a start up to, and not including, an end. */
+export type Span = [start: number, end: number];
+
+/** Each finder reads every character a bounded number of times, whatever the text. */
+export function builtInSpans(text: string): Span[] {
+  return [...cardNumbers(text), ...emailAddresses(text), ...tokens(text)];
+}
+
+export function* matches(text: string, pattern: RegExp): Generator<Span> {
+  for (const { index, 0: found } of text.matchAll(pattern)) if (found) yield [index, index + found.length];
+}
+
+/** Tries every run of whole digit groups, so that a card is found beside other numbers too. */
+function* cardNumbers(text: string): Generator<Span> {
+  for (const { index: start } of text.matchAll(/(?<!\d)[1-9]\d{3}/g)) {
+    let digits = '';
+    for (let at = start; digits.length <= 19; at++) {
+      if (isDigit(text, at)) {
+        digits += text.charAt(at);
+        continue;
+      }
+      if (isCard(digits)) yield [start, at];
+      if (!' -.\u00a0'.includes(text.charAt(at)) || !isDigit(text, at + 1)) break;
+    }
+  }
+}
+
+function isDigit(text: string, at: number): boolean {
+  const code = text.charCodeAt(at);
+  return code >= 0x30 && code <= 0x39;
+}
+
+function isCard(digits: string): boolean {
+  // Epoch times start with 1, and one in ten passes the check. The only cards that do have 15 digits.
+  if (digits.length < 13 || (digits.startsWith('1') && digits.length !== 15)) return false;
+  let sum = 0;
+  for (let at = 0; at < digits.length; at++) {
+    const digit = digits.charCodeAt(digits.length - 1 - at) - 0x30;
+    sum += at % 2 ? digit * 2 - (digit > 4 ? 9 : 0) : digit;
+  }
+  return sum % 10 === 0;
+}
+
+/** Matches at the "@" and looks back from there, so that a long word is not read again from each of its letters. */
+const email =
+  /(?:@|%40)(?=[\p{L}\p{N}])(?<=([\p{L}\p{M}\p{N}._%+'-]{1,64})(?:@|%40))[\p{L}\p{M}\p{N}-]{1,63}(?:\.[\p{L}\p{M}\p{N}-]{1,63}){1,10}/gu;
+
+function* emailAddresses(text: string): Generator<Span> {
+  for (const { index, 0: domain, 1: name = '' } of text.matchAll(email)) {
+    yield [index - name.replace(/^'+/, '').length, index + domain.length];
+  }
+}
+
+function* tokens(text: string): Generator<Span> {
+  for (const { index, 0: found, 1: token = '' } of text.matchAll(/bearer(?:[ \t]{1,20}|%20)([\w.~+/=%-]+)/gi)) {
+    yield [index + found.length - token.length, index + found.length];
+  }
+  // The dots are checked afterwards: a pattern that could fail would start again at each "eyJ" of a long word.
+  for (const [start, end] of matches(text, /eyJ[\w-]*(?:\.[\w-]+){0,4}/g)) {
+    if (text.slice(start, end).includes('.')) yield [start, end];
+  }
+}
+
+/** What may be the start of a secret at the end of cut text: its last word, or its last groups of digits. */
+export function edgeSpan(text: string): Span {
+  let start = text.length;
+  while (start > 0 && !/[\s"<>{}[\](),;:]/.test(text.charAt(start - 1))) start--;
+  const digits = /\d[\d .\u00a0-]*$/.exec(text.slice(-40))?.[0] ?? '';
+  return [Math.min(start, text.length - digits.length), text.length];
+}

@@ -1,0 +1,3 @@
+export { decodeMessage } from './decode';
+export { ValueReader } from './reader';
+export { sectionBounds, sectionPayload, type SectionBounds, type SectionName } from './sections';
