@@ -1,0 +1,63 @@
+/** The stock Artemis 2.40 distribution with its console, changed only in ports, speed and one more user. */
+import { appendFile, readFile, readdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { cached, download } from '../../src/lab/downloads.ts';
+import { smallJvm } from '../../src/lab/javaProcess.ts';
+import { java, mustRun, never } from './javaClasses.js';
+
+const artifact = 'org.apache.activemq:apache-artemis:2.40.0:tar.gz:bin';
+
+function unpack() {
+  return cached('artemis-home-2.40.0', artifact, async (folder) => {
+    const archives = await download('artemis-2.40.0', [artifact], never);
+    const [archive] = await readdir(archives);
+    await mustRun('tar', ['-xzf', path.join(archives, archive), '--strip-components=1'], folder);
+  });
+}
+
+/** Creates an instance in `folder`, and returns the JVM arguments that run it. */
+export async function createDistribution(folder, { name, ports, user, password, viewer }) {
+  const home = await unpack();
+  const boot = [
+    `-Dartemis.home=${home}`,
+    '-cp',
+    path.join(home, 'lib/artemis-boot.jar'),
+    'org.apache.activemq.artemis.boot.Artemis',
+  ];
+  const flags = `--silent --force --no-autotune --nio --no-fsync --require-login --host 127.0.0.1 --http-host 127.0.0.1
+    --no-amqp-acceptor --no-hornetq-acceptor --no-mqtt-acceptor --no-stomp-acceptor
+    --http-port ${ports.management} --default-port ${ports.amqp} --user ${user} --password ${password} --name ${name}`;
+  await mustRun(await java(), [...smallJvm, ...boot, 'create', folder, ...flags.split(/\s+/)]);
+
+  const etc = (file) => path.join(folder, 'etc', file);
+  const edit = async (file, change) => writeFile(etc(file), change(await readFile(etc(file), 'utf8')));
+  await appendFile(etc('artemis-users.properties'), `\n${viewer.user} = ${viewer.password}\n`);
+  await appendFile(etc('artemis-roles.properties'), `\nviewer = ${viewer.user}\n`);
+  await edit('management.xml', (xml) =>
+    xml
+      .replace(/(method="(?:list|get|is|browse|count)\*" roles="amq)"/g, '$1,viewer"')
+      .replace(/<match domain="org.apache.activemq.artemis">/, '$&<access method="retry*" roles="amq,viewer"/>'),
+  );
+  await edit('broker.xml', (xml) =>
+    xml
+      .replace('type="browse" roles="amq"', 'type="browse" roles="amq,viewer"')
+      .replace(/<max-disk-usage>\d+/, '<max-disk-usage>-1')
+      .replace('<critical-analyzer>true', '<critical-analyzer>false')
+      .replace('<address-setting match="#">', '$&<max-delivery-attempts>1</max-delivery-attempts>'),
+  );
+  return [
+    '--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED',
+    '-Dhawtio.disableProxy=true',
+    '-Dhawtio.realm=activemq',
+    '-Dhawtio.offline=true',
+    '-Dhawtio.roles=amq,viewer',
+    '-Dhawtio.rolePrincipalClasses=org.apache.activemq.artemis.spi.core.security.jaas.RolePrincipal',
+    `-Djolokia.policyLocation=${pathToFileURL(etc('jolokia-access.xml'))}`,
+    `-Djava.security.auth.login.config=${etc('login.config')}`,
+    `-Djava.io.tmpdir=${path.join(folder, 'tmp')}`,
+    `-Dartemis.instance=${folder}`,
+    ...boot,
+    'run',
+  ];
+}

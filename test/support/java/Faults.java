@@ -1,0 +1,27 @@
+import java.lang.management.ManagementFactory;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import javax.management.StandardMBean;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerPlugin;
+
+/** A broker plugin that offers, over JMX, the faults that no client can bring about. */
+public class Faults implements ActiveMQServerPlugin {
+  public interface Operations {
+    void forgetConnection(String id);
+  }
+
+  @Override
+  public void registered(ActiveMQServer server) {
+    Operations operations = id -> server.getRemotingService().getConnections().stream()
+        .filter(connection -> connection.getID().toString().equals(id))
+        .forEach(connection -> server.getRemotingService().removeConnection(connection.getID()));
+    try {
+      var name = new ObjectName("queuescope.test:name=Faults");
+      var jmx = ManagementFactory.getPlatformMBeanServer();
+      if (!jmx.isRegistered(name)) jmx.registerMBean(new StandardMBean(operations, Operations.class), name);
+    } catch (JMException failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+/** The least of STOMP 1.2 and MQTT 3.1.1 that sends messages and learns that they arrived. */
+import { randomUUID } from 'node:crypto';
+import net from 'node:net';
+
+/** Writes each step's bytes, then waits until its `done` accepts what came back. */
+async function converse(port, steps) {
+  const socket = net.connect(port, '127.0.0.1');
+  socket.setTimeout(60_000, () => socket.destroy(new Error('The broker did not answer.')));
+  const replies = socket[Symbol.asyncIterator]();
+  try {
+    for (const [bytes, done] of steps) {
+      socket.write(bytes);
+      for (let reply = Buffer.alloc(0); !done(reply);) {
+        const { value } = await replies.next();
+        if (!value) throw new Error(`The broker hung up: ${reply}`);
+        reply = Buffer.concat([reply, value]);
+      }
+    }
+  } finally {
+    socket.destroy();
+  }
+}
+
+function frame(command, headers, body = '') {
+  const escape = (text) => String(text).replaceAll('\\', '\\\\').replaceAll(':', '\\c').replaceAll('\n', '\\n');
+  const lines = Object.entries(headers).map(([key, value]) => `${escape(key)}:${escape(value)}\n`);
+  const bytes = Buffer.concat([`${command}\n${lines.join('')}\n`, body, '\0'].map((part) => Buffer.from(part)));
+  const done = (reply) => {
+    if (reply.toString().trimStart().startsWith('ERROR')) throw new Error(`STOMP: ${reply}`);
+    return reply.includes(0);
+  };
+  return [bytes, done];
+}
+
+/** A message is a string (stored as text), a Buffer (stored as bytes) or `{body, headers}`. */
+export function sendStomp({ ports, user, password }, destination, messages, { multicast = false } = {}) {
+  const sends = [messages].flat().map((message, receipt) => {
+    const { body, headers } = typeof message === 'string' || Buffer.isBuffer(message) ? { body: message } : message;
+    const routing = { destination, 'destination-type': multicast ? 'MULTICAST' : 'ANYCAST', persistent: true, receipt };
+    return frame(
+      'SEND',
+      { ...routing, ...(Buffer.isBuffer(body) && { 'content-length': body.length }), ...headers },
+      body,
+    );
+  });
+  const login = frame('CONNECT', { 'accept-version': '1.2', host: 'localhost', login: user, passcode: password });
+  return converse(ports.stomp, [login, ...sends, frame('DISCONNECT', { receipt: 'end' })]);
+}
+
+function packet(type, ...parts) {
+  const body = Buffer.concat(parts.map((part) => Buffer.from(part)));
+  const length = [];
+  for (let rest = body.length; length.length === 0 || rest > 0; rest >>= 7)
+    length.push((rest & 127) | (rest > 127 ? 128 : 0));
+  return Buffer.concat([Buffer.from([type, ...length]), body]);
+}
+
+function sized(text) {
+  const bytes = Buffer.from(text);
+  return Buffer.concat([Buffer.from([bytes.length >> 8, bytes.length & 255]), bytes]);
+}
+
+/** Publishes strings or Buffers at QoS 1. The topic `a/b` is the multicast address `a.b`. */
+export function sendMqtt({ ports, user, password }, topic, payloads) {
+  const login = packet(0x10, sized('MQTT'), [4, 0xc2, 0, 60], sized(randomUUID()), sized(user), sized(password));
+  const accepted = (reply) => {
+    if (reply[3]) throw new Error(`MQTT: login refused with code ${reply[3]}`);
+    return reply.length >= 4;
+  };
+  const sends = [payloads]
+    .flat()
+    .map((payload) => [packet(0x32, sized(topic), [0, 1], payload), (reply) => reply.length >= 4]);
+  return converse(ports.mqtt, [[login, accepted], ...sends]);
+}
