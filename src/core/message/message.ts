@@ -1,3 +1,4 @@
+import { QueuescopeError } from '../errors';
 import type { TypedValue } from './typedValue';
 
 /** A property or annotation. `cut` marks a value of which the broker gave only the start. */
@@ -107,4 +108,26 @@ export function emptyMessage(): Message {
 
 export function bytesBody(bytes: Uint8Array, contentType: string | null): Body {
   return { kind: contentType === javaObjectType ? 'object' : 'bytes', bytes };
+}
+
+/** Why this is not the whole original, if it is not. */
+export function incompleteness(message: Message): Message['incomplete'] {
+  return (
+    message.incomplete ?? ([...message.properties, ...message.annotations].some(({ cut }) => cut) ? 'cut' : undefined)
+  );
+}
+
+export function requireWhole(message: Message): void {
+  const reason = incompleteness(message);
+  if (!reason) return;
+  throw new QueuescopeError(
+    'unsafe',
+    `The message is incomplete (${reason}): it is not the whole original, so it cannot be sent.`,
+    {
+      nextStep:
+        reason === 'cut'
+          ? 'Read it again over AMQP to get all of it.'
+          : 'Read it again with the "content" access flag to get it unmasked.',
+    },
+  );
 }

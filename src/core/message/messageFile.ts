@@ -1,5 +1,5 @@
 import { toBase64, toHex } from '../body/bytes';
-import type { Body, Field, OutgoingMessage } from './message';
+import { incompleteness, type Body, type Field, type OutgoingMessage } from './message';
 import type { TypedValue } from './typedValue';
 import { shortestFloat, timestampText, valueText } from './valueText';
 
@@ -41,10 +41,9 @@ export interface MessageFile {
 
 /** The delivery count and the time of expiry describe one stay in a queue, so a file has neither. */
 export function toMessageFile(message: OutgoingMessage): MessageFile {
-  const anyCut = [...message.properties, ...message.annotations].some((field) => field.cut);
   const file: MessageFile = {
     version: messageFileVersion,
-    incomplete: message.incomplete ?? (anyCut ? 'cut' : undefined),
+    incomplete: incompleteness(message),
     address: message.address ?? undefined,
     routingType: message.routingType,
     messageId: message.messageId ? toFileValue(message.messageId) : undefined,
