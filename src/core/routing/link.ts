@@ -1,0 +1,7 @@
+/** The screen that shows something. */
+export type Link =
+  | { screen: 'overview' }
+  | { screen: 'address'; address: string }
+  | { screen: 'queue'; queue: string; tab: 'overview' | 'messages' | 'scheduled' | 'in-flight' | 'groups' }
+  | { screen: 'consumers'; queue: string }
+  | { screen: 'diverts'; address: string };
