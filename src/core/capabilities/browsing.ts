@@ -30,6 +30,41 @@ export interface OpenedMessage {
   notice: string | null;
 }
 
+/** A row whose message is no longer waiting on the queue. */
+export interface GoneMessage {
+  row: MessageRow;
+  join: 'gone';
+}
+
+export interface StreamSummary {
+  seen: number;
+  /** How many were waiting when the stream began. */
+  expected: number;
+  /** Why some may be missing, or `null` where none is. */
+  partial: string | null;
+}
+
+/** A stream that was neither cancelled nor failed ends with exactly one summary. */
+export type StreamPart = { messages: Uint8Array[] } | { summary: StreamSummary };
+
+/** What a whole message and its row agree on. Plain JSON data, and message content: it stays out of logs and journals. */
+export interface Fingerprint {
+  id: string | null;
+  timestamp: number | null;
+  originId: string | null;
+  /** Names and values as text, sorted by name. */
+  values: [string, string][];
+  /** The first bytes of the body, one character each, or `null` where they cannot be compared. */
+  body: string | null;
+}
+
+export type Resolution =
+  | { status: 'one'; row: MessageRow }
+  /** Consumed, moved or in flight. */
+  | { status: 'gone' }
+  /** Nothing shows which of these it is, or that it is any of them. */
+  | { status: 'ambiguous'; candidates: MessageRow[] };
+
 export interface ScheduledMessage {
   row: MessageRow;
   due: number | null;
@@ -70,6 +105,23 @@ export interface Browsing {
    * Rejects with `not-found` where the message has left the queue.
    */
   open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage>;
+  /**
+   * `open` for many rows at once: one result for each distinct row. Whole messages come in queue order.
+   * Only a user's action may lead here.
+   */
+  openMany(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): AsyncIterable<OpenedMessage | GoneMessage>;
+  /** Every waiting row, once each, even while the queue moves. It rejects rather than end short. */
+  rows(queue: Queue, request: { selector?: string; limit?: number }, signal: AbortSignal): AsyncIterable<MessageRow[]>;
+  /**
+   * The encoded waiting messages in order, not tied to rows. Only a user's action may lead here.
+   * Rejects with `unsupported` or `unsafe` where whole bodies cannot be had.
+   */
+  stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncIterable<StreamPart>;
+  /** Reads a message of a stream, and marks it where the broker delivered less than it holds. */
+  decode(raw: Uint8Array): Message;
+  fingerprintOf(message: Message): Fingerprint;
+  /** Finds the rows of messages that a stream gave, in the order asked. A tie is never broken by position. */
+  resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]>;
   /** Why whole bodies cannot be had from this queue, or `null` where they can. It sends no request. */
   wholeBodiesUnavailable(queue: Queue): string | null;
   /** The broker sends each of these lists whole. */

@@ -1,0 +1,173 @@
+import type {
+  BrowsePage,
+  BrowseRequest,
+  Browsing,
+  Count,
+  Fingerprint,
+  GoneMessage,
+  Grouping,
+  InFlightMessage,
+  MessageGroup,
+  OpenedMessage,
+  Resolution,
+  ScheduledMessage,
+  StreamPart,
+} from '../../../core/capabilities/browsing';
+import { QueuescopeError } from '../../../core/errors';
+import type { Message, MessageRow } from '../../../core/message/message';
+import { formatCount, plural } from '../../../core/text';
+import type { Queue } from '../../../core/topology';
+import { AmqpPool } from '../../../transport/amqp/pool';
+import { toFilter } from '../filter';
+import type { ArtemisNode } from '../node';
+import { countGroups, countMatching } from './counting';
+import { decodeDelivered } from './delivered';
+import { fingerprintOf } from './fingerprint';
+import { browseObstacle, guardedBrowse } from './guardedBrowse';
+import { listGroups, listInFlight, listScheduled } from './heldMessages';
+import { hiddenByMiscount, listAll, listRange, unreadableNote } from './listing';
+import { dialSameBroker } from './messagingPort';
+import { Opening } from './opening';
+import { QueueControl } from './queueControl';
+import { resolveFingerprints } from './resolving';
+
+/** Rows come from management, which has the broker's ids, and whole messages from an AMQP browser. */
+export class ArtemisBrowsing implements Browsing {
+  /** Its connections are logged in, and proven to lead to this node. */
+  readonly pool: AmqpPool;
+
+  constructor(private readonly node: ArtemisNode) {
+    this.pool = new AmqpPool((signal) => dialSameBroker(node, signal));
+  }
+
+  async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
+    if (!Number.isSafeInteger(offset) || offset < 0 || !Number.isSafeInteger(limit) || limit < 0) {
+      throw new QueuescopeError('invalid-input', 'The offset and limit of a page must be whole numbers, 0 or more.');
+    }
+    const filter = filterOf(selector);
+    const { listed, unreadable } = await listRange(this.control(queue, signal), filter, offset, limit + 1);
+    const found = listed.length + unreadable;
+    const more = found > limit;
+    const endsHere = !more && (found > 0 || offset === 0);
+    const atLeast = found > 0 ? offset + found : 0;
+    const counted = filter === '' && queue.waitingCount !== null ? Math.max(queue.waitingCount, atLeast) : null;
+    return {
+      rows: listed.slice(0, more ? Math.max(0, limit - unreadable) : limit).map(({ row }) => row),
+      total: endsHere && !miscount(queue) ? offset + found : counted,
+      more,
+      partial: miscount(queue) ?? (unreadable > 0 ? unreadableNote(unreadable) : null),
+    };
+  }
+
+  async count(queue: Queue, request: { selector?: string; grouping?: Grouping }, signal: AbortSignal): Promise<Count> {
+    const control = this.control(queue, signal);
+    const filter = filterOf(request.selector);
+    const count = request.grouping
+      ? await countGroups(control, filter, request.grouping)
+      : { count: await countMatching(control, filter), groups: [], partial: null };
+    return { ...count, partial: miscount(queue) ?? count.partial };
+  }
+
+  async *rows(
+    queue: Queue,
+    request: { selector?: string; limit?: number },
+    signal: AbortSignal,
+  ): AsyncGenerator<MessageRow[]> {
+    const filter = filterOf(request.selector);
+    const control = await this.soundControl(queue, signal);
+    for await (const page of listAll(control, filter, request.limit)) yield page.map(({ row }) => row);
+  }
+
+  async open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {
+    for await (const result of this.openMany(queue, [row], signal)) if (result.join !== 'gone') return result;
+    throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
+      nextStep: miscount(queue) ?? 'It was consumed, moved or expired, or a consumer holds it. Refresh the list.',
+    });
+  }
+
+  openMany(
+    queue: Queue,
+    rows: readonly MessageRow[],
+    signal: AbortSignal,
+  ): AsyncGenerator<OpenedMessage | GoneMessage> {
+    return new Opening(this.control(queue, signal), this.pool, rows).run();
+  }
+
+  async *stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncGenerator<StreamPart> {
+    const control = this.control(queue, signal);
+    const filter = filterOf(request.selector);
+    const expected = await countMatching(control, filter);
+    // A browser also gets what arrives later, so with a fast producer it would never end.
+    const limit = 2 * expected + 1000;
+    let seen = 0;
+    for await (const messages of guardedBrowse(control, this.pool, { filter, expected, limit })) {
+      seen += messages.length;
+      yield { messages };
+    }
+    let partial = seen >= limit ? 'Messages arrived faster than they were read, so the newest are left out.' : null;
+    if (seen < expected) {
+      partial = `${formatCount(seen)} of ${plural(expected, 'message')} arrived. The rest left the queue meanwhile, or the broker could not convert them.`;
+    }
+    yield { summary: { seen, expected, partial } };
+  }
+
+  decode(raw: Uint8Array): Message {
+    return decodeDelivered(raw);
+  }
+
+  fingerprintOf(message: Message): Fingerprint {
+    return fingerprintOf(message);
+  }
+
+  async resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]> {
+    return resolveFingerprints(await this.soundControl(queue, signal), fingerprints);
+  }
+
+  wholeBodiesUnavailable(queue: Queue): string | null {
+    return browseObstacle(this.node, queue)?.message ?? null;
+  }
+
+  scheduled(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]> {
+    return listScheduled(this.control(queue, signal));
+  }
+
+  inFlight(queue: Queue, signal: AbortSignal): Promise<InFlightMessage[]> {
+    return listInFlight(this.control(queue, signal));
+  }
+
+  groups(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]> {
+    return listGroups(this.control(queue, signal));
+  }
+
+  /** Logs in afresh, even after a refused login, so only a user's action may lead here. */
+  async checkMessaging(signal: AbortSignal): Promise<boolean> {
+    if (!this.node.endpoint.amqpUrl) return false;
+    await this.pool.reset();
+    this.pool.giveBack(await this.pool.take(signal));
+    return true;
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+
+  private control(queue: Queue, signal: AbortSignal): QueueControl {
+    return new QueueControl(this.node, queue, signal);
+  }
+
+  /** For answers that have no way to say that they are partial. */
+  private async soundControl(queue: Queue, signal: AbortSignal): Promise<QueueControl> {
+    const control = this.control(queue, signal);
+    if ((await control.state()).DeliveringCount < 0) throw new QueuescopeError('unsafe', hiddenByMiscount);
+    return control;
+  }
+}
+
+function filterOf(selector: string | undefined): string {
+  return selector?.trim() ? toFilter(selector) : '';
+}
+
+/** A listing stops at the broker's count of messages, which a malformed Core message can push too low. */
+function miscount(queue: Queue): string | null {
+  return (queue.deliveringCount ?? 0) < 0 ? hiddenByMiscount : null;
+}

@@ -1,0 +1,160 @@
+/** Exact counts. Before 2.50 the broker's own examine only the first 200 messages, and do not say so. */
+import { z } from 'zod';
+import type { Count, Grouping } from '../../../core/capabilities/browsing';
+import { QueuescopeError } from '../../../core/errors';
+import type { Field, MessageRow } from '../../../core/message/message';
+import { idText } from '../../../core/message/valueText';
+import { identifier, stringLiteral } from '../../../core/selector/literal';
+import { plural } from '../../../core/text';
+import { allOf } from '../filter';
+import { since } from '../node';
+import { javaText } from './javaText';
+import { hasRowAt, listAll } from './listing';
+import { annotationName, originNames } from './origin';
+import { type QueueControl, readJsonReply, readReply } from './queueControl';
+
+type Group = Count['groups'][number];
+type Shown = { text: string; cut?: boolean } | null;
+
+interface Tally {
+  counts: Map<string, number>;
+  /** Values of which a row shows only the start. */
+  cut: Set<string>;
+  /** Messages whose value is of a type that no row shows. */
+  hidden: number;
+}
+
+const shown = (text: string | null | undefined): Shown => (text === null || text === undefined ? null : { text });
+
+/** The broker groups by properties only, so these are always tallied from rows. */
+const headers = new Map<string, (row: MessageRow) => Shown>([
+  ['JMSCorrelationID', (row) => shown(idText(row.correlationId))],
+  ['JMSType', (row) => shown(row.subject)],
+  ['JMSXGroupID', (row) => shown(row.groupId)],
+  ['JMSPriority', (row) => shown(row.priority?.toString())],
+]);
+const otherHeader = /^(JMS(MessageID|Timestamp|Expiration|DeliveryMode)|AMQ[A-Z]\w+)$/;
+
+export async function countMatching(control: QueueControl, filter: string): Promise<number> {
+  if (filter === '') return (await control.state()).waiting;
+  if (since(control.node, 50)) {
+    return readReply(z.number(), await control.call('countMessages(java.lang.String)', filter), 'count');
+  }
+  if (!(await hasRowAt(control, filter, 0))) return 0;
+  let atLeast = 1;
+  let atMost = (await control.state()).MessageCount;
+  while (atLeast < atMost) {
+    const middle = Math.ceil((atLeast + atMost) / 2);
+    if (await hasRowAt(control, filter, middle - 1)) atLeast = middle;
+    else atMost = middle - 1;
+  }
+  return atLeast;
+}
+
+export async function countGroups(control: QueueControl, filter: string, grouping: Grouping): Promise<Count> {
+  const { groups, hidden, cut } =
+    grouping.by === 'origin' ? await byOrigin(control, filter) : await byProperty(control, filter, grouping.name);
+  const notes = [
+    hidden > 0 && `${plural(hidden, 'message')} in no group: the broker does not list a value of that type.`,
+    cut && 'The broker lists only the start of long values, so those that begin alike are counted together.',
+  ].filter(Boolean);
+  return {
+    count: groups.reduce((sum, group) => sum + group.count, hidden),
+    groups: groups
+      .filter((group) => group.count > 0)
+      .sort((a, b) => b.count - a.count || (a.value ?? '\uffff').localeCompare(b.value ?? '\uffff')),
+    partial: notes.join(' ') || null,
+  };
+}
+
+async function byOrigin(control: QueueControl, filter: string) {
+  const { property, annotation } = originNames.address;
+  const restoredName = annotationName(annotation);
+  const origin = (row: MessageRow) => shown(row.origin?.address);
+  const stamped = await tally(control, allOf(filter, `${property} IS NOT NULL`), origin, property);
+  const restored = await tally(control, allOf(filter, `${property} IS NULL AND ${restoredName} IS NOT NULL`), origin);
+  const groups = [...new Set([...stamped.counts.keys(), ...restored.counts.keys()])].map((value): Group => {
+    const plain = `${property} = ${stringLiteral(value)}`;
+    const either = `${plain} OR (${property} IS NULL AND ${restoredName} = ${stringLiteral(value)})`;
+    return {
+      value,
+      count: (stamped.counts.get(value) ?? 0) + (restored.counts.get(value) ?? 0),
+      selector: restored.counts.has(value) ? either : plain,
+    };
+  });
+  const none = `${property} IS NULL AND ${restoredName} IS NULL`;
+  groups.push({ value: null, count: await countMatching(control, allOf(filter, none)), selector: none });
+  return { groups, hidden: stamped.hidden + restored.hidden, cut: false };
+}
+
+async function byProperty(control: QueueControl, filter: string, property: string) {
+  if (property.trim() === '' || otherHeader.test(property)) {
+    throw new QueuescopeError('invalid-input', `Messages cannot be grouped by "${property}".`, {
+      nextStep: `Name a property, or one of ${[...headers.keys()].join(', ')}.`,
+    });
+  }
+  const header = headers.get(property);
+  const name = identifier(property);
+  const filterName = { JMSPriority: 'AMQPriority', JMSXGroupID: 'AMQGroupID' }[header ? property : ''] ?? name;
+  const { counts, cut, hidden } = await tally(
+    control,
+    allOf(filter, `${filterName} IS NOT NULL`),
+    header ?? ((row) => propertyOf(row, property)),
+    header ? undefined : property,
+  );
+  const groups = [...counts].map(([value, count]): Group => {
+    if (!cut.has(value)) return { value, count, selector: equalTo(name, value) };
+    const pattern = `${value.replace(/[!%_]/g, '!$&')}_%`;
+    return { value: `${value}…`, count, selector: `${name} LIKE ${stringLiteral(pattern)} ESCAPE '!'` };
+  });
+  // No selector can name a value of the UUID or binary type, and as text a UUID looks like any string.
+  const suspects = groups.filter(({ value }) => /^([0-9a-f]{8}-[0-9a-f-]{27}|\[B@[0-9a-f]+)$/.test(value ?? ''));
+  if (suspects[0] && !(await hasRowAt(control, `${filterName} = ${stringLiteral(suspects[0].value ?? '')}`, 0))) {
+    for (const group of suspects) group.selector = null;
+  }
+  const without = await countMatching(control, allOf(filter, `${filterName} IS NULL`));
+  groups.push({ value: null, count: without, selector: `${name} IS NULL` });
+  return { groups, hidden, cut: cut.size > 0 };
+}
+
+function propertyOf(row: MessageRow, name: string): Shown {
+  const field: Field | undefined = row.properties.find((candidate) => candidate.name === name);
+  if (field) return { text: javaText(field.value), cut: field.cut };
+  if (name === originNames.address.property) return shown(row.origin?.address);
+  return name === originNames.queue.property ? shown(row.origin?.queue) : null;
+}
+
+/** The broker groups by a value's text, so that 7 and '7' fall together. */
+function equalTo(name: string, value: string): string {
+  const asText = `${name} = ${stringLiteral(value)}`;
+  const isLong = /^(0|-?[1-9]\d{0,18})$/.test(value) && BigInt.asIntN(64, BigInt(value)) === BigInt(value);
+  const typed = isLong || /^(true|false|-?\d+\.\d+(E-?\d+)?)$/.test(value);
+  if (!typed) return asText;
+  return name === 'JMSPriority' ? `${name} = ${value}` : `${name} = ${value} OR ${asText}`;
+}
+
+/** With `property`, a broker that counts exactly is left to do it. */
+async function tally(
+  control: QueueControl,
+  filter: string,
+  valueOf: (row: MessageRow) => Shown,
+  property?: string,
+): Promise<Tally> {
+  const result: Tally = { counts: new Map(), cut: new Set(), hidden: 0 };
+  if (property !== undefined && since(control.node, 50)) {
+    const reply = await control.call('countMessages(java.lang.String,java.lang.String)', filter, property);
+    const entries = z.preprocess((counts) => Object.entries(counts ?? 0), z.array(z.tuple([z.string(), z.number()])));
+    const counts = new Map(readJsonReply(entries, reply, 'count'));
+    // The filter leaves out messages without a value, so this key means that the broker's grouping did not find one.
+    if (!counts.has('null')) return { ...result, counts };
+  }
+  for await (const page of listAll(control, filter)) {
+    for (const { row } of page) {
+      const value = valueOf(row);
+      if (!value) result.hidden++;
+      else result.counts.set(value.text, (result.counts.get(value.text) ?? 0) + 1);
+      if (value?.cut) result.cut.add(value.text);
+    }
+  }
+  return result;
+}

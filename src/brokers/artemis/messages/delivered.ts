@@ -1,0 +1,69 @@
+/** What a message is worth, as the broker delivered it or as a row alone shows it. */
+import type { OpenedMessage } from '../../../core/capabilities/browsing';
+import type { Message, MessageRow } from '../../../core/message/message';
+import { formatCount } from '../../../core/text';
+import { decodeMessage } from '../../../transport/amqp/codec';
+import type { Listed } from './browseRow';
+import { textOf } from './messageIds';
+
+export function decodeDelivered(raw: Uint8Array): Message {
+  const message = decodeMessage(raw);
+  return shortfall(message) === null ? message : { ...message, incomplete: 'cut' };
+}
+
+export function fromDelivery(listed: Listed, raw: Uint8Array, message: Message, twins: number): OpenedMessage {
+  const { row } = listed;
+  if (isUntypedCoreBody(row) && (message.body.kind === 'none' || isConversionError(message))) {
+    return fromListing(listed, 'Its body has no type, and the broker cannot convert it to AMQP.');
+  }
+  const cut = shortfall(message);
+  const byPosition =
+    twins > 1 &&
+    `${formatCount(twins)} messages on this queue look alike, so this body was tied to its row by position.`;
+  return {
+    row,
+    message,
+    raw: cut === null ? raw : null,
+    join: byPosition ? 'position' : 'matched',
+    notice: [cut, byPosition].filter(Boolean).join(' ') || null,
+  };
+}
+
+export function fromListing({ row, whole }: Listed, why: string): OpenedMessage {
+  const { brokerId, origin, size, protocol, redelivered, bodyKind, preview, ...envelope } = row;
+  const message: Message = {
+    ...envelope,
+    contentEncoding: null,
+    deliveryCount: null,
+    body: preview?.body ?? { kind: 'none' },
+    ...(!whole && { incomplete: 'cut' }),
+  };
+  const worth = whole
+    ? "The broker's listing shows all of this message."
+    : preview
+      ? "This is what the broker's listing shows, which may be only part of the message."
+      : "The broker's listing does not show this message's body.";
+  return { row, message, raw: null, join: 'listing', notice: `${worth} ${why}` };
+}
+
+/** Why a delivered message is less than the one that the broker holds. */
+function shortfall(message: Message): string | null {
+  if (isConversionError(message))
+    return 'The broker could not convert this body to AMQP, and sent an error in its place.';
+  const size = Number(textOf(message.properties, '_AMQ_LARGE_SIZE'));
+  if (message.body.kind !== 'bytes' || !(message.body.bytes.length < size)) return null;
+  const share = `${formatCount(message.body.bytes.length)} of its ${formatCount(size)} bytes`;
+  return `The broker delivers only ${share}: it cuts a compressed Core body when it converts it to AMQP.`;
+}
+
+function isUntypedCoreBody(row: MessageRow): boolean {
+  return row.protocol !== 'AMQP' && row.bodyKind === null;
+}
+
+function isConversionError({ annotations, body }: Message): boolean {
+  return (
+    body.kind === 'text' &&
+    body.text.startsWith('Conversion to AMQP error') &&
+    textOf(annotations, 'x-opt-jms-msg-type') === '0'
+  );
+}

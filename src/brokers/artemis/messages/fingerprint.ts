@@ -1,0 +1,102 @@
+/** What a row and the message that an AMQP browser gets for it have in common, since the latter has no broker id. */
+import type { Fingerprint } from '../../../core/capabilities/browsing';
+import type { Body, Envelope, Field, Message, MessageRow } from '../../../core/message/message';
+import { idKey } from './messageIds';
+import { originOf } from './origin';
+
+/** No more of a value or body than this is compared. */
+const mostWidth = 1024;
+/** The broker adds, drops or renames these as it converts a message to AMQP. */
+const brokersOwn = /^(_AMQ|__AMQ|__HDR|JMS|NATIVE_MESSAGE_ID$)|_AMQ_SCHED_DELIVERY$/;
+
+export function ownProperties(envelope: Envelope): Field[] {
+  return envelope.properties.filter(({ name }) => !brokersOwn.test(name));
+}
+
+export function fingerprintOf(message: Message): Fingerprint {
+  return fingerprint(message, message.incomplete ? null : message.body);
+}
+
+export function rowFingerprint(row: MessageRow): Fingerprint {
+  return fingerprint(row, comparableBody(row));
+}
+
+/** How much of every value all these rows show. */
+export function sharedWidth(rows: Iterable<MessageRow>): number {
+  let width = mostWidth;
+  for (const row of rows) {
+    for (const { value, cut } of ownProperties(row)) {
+      if (cut && value.type === 'string') width = Math.min(width, value.value.length);
+    }
+    if (row.preview?.cut) width = Math.min(width, bodyStart(comparableBody(row))?.length ?? width);
+  }
+  return width;
+}
+
+/** Equal for a row and its message, given the `sharedWidth` of the rows. It leaves the body out. */
+export function headKey({ id, timestamp, originId, values }: Fingerprint, width: number): string {
+  return JSON.stringify([id, timestamp, originId, values.map(([name, text]) => [name, text.slice(0, width)])]);
+}
+
+/** Priority is left out: one that an operator changed shows in the row, but not over AMQP. */
+function fingerprint(envelope: Envelope, body: Body | null): Fingerprint {
+  const values = ownProperties(envelope).flatMap(({ name, value }): [string, string][] => {
+    const text = listedText(value);
+    return text ? [[name, text.slice(0, mostWidth)]] : [];
+  });
+  const { correlationId, subject, groupId } = envelope;
+  const correlation = correlationId?.type === 'string' ? correlationId.value : null;
+  for (const [name, text] of Object.entries({
+    JMSCorrelationID: correlation,
+    JMSType: subject,
+    JMSXGroupID: groupId,
+  })) {
+    // A long header of a Core message stays among the properties of its row, cut.
+    const cut = envelope.properties.find(
+      (field) => field.cut && field.name === name.replace('JMSXGroupID', '_AMQ_GROUP_ID'),
+    );
+    const known = text ?? (cut ? listedText(cut.value) : null);
+    if (known) values.push([name, known.slice(0, mostWidth)]);
+  }
+  return {
+    id: idKey(envelope),
+    timestamp: envelope.timestamp || null,
+    originId: originOf(envelope)?.brokerId ?? null,
+    values: values.sort(([a], [b]) => (a < b ? -1 : 1)),
+    body: bodyStart(body),
+  };
+}
+
+/** `null` for the types that a row does not show. */
+function listedText(value: Field['value']): string | null {
+  switch (value.type) {
+    case 'string':
+    case 'boolean':
+    case 'byte':
+    case 'short':
+    case 'int':
+    case 'long':
+    case 'ubyte':
+    case 'ushort':
+    case 'uint':
+      return String(value.value);
+    case 'ulong':
+      return String(BigInt.asIntN(64, value.value));
+    case 'float':
+    case 'double':
+      return Number.isFinite(value.value) ? String(value.value) : null;
+    default:
+      return null;
+  }
+}
+
+function comparableBody(row: MessageRow): Body | null {
+  return row.preview?.body.kind === row.bodyKind ? row.preview.body : null;
+}
+
+function bodyStart(body: Body | null): string | null {
+  if (body?.kind === 'none') return '';
+  if (body?.kind === 'text') return Buffer.from(body.text.slice(0, mostWidth + 1)).toString('latin1', 0, mostWidth);
+  if (body?.kind !== 'bytes' && body?.kind !== 'object') return null;
+  return Buffer.from(body.bytes.subarray(0, mostWidth)).toString('latin1');
+}

@@ -1,0 +1,58 @@
+/** What a browse never lists: scheduled messages, those in flight, and the groups pinned to consumers. */
+import { z } from 'zod';
+import type { InFlightMessage, MessageGroup, ScheduledMessage } from '../../../core/capabilities/browsing';
+import { wholeNumber } from './browseRow';
+import { dueTime, messageMapSchema, readMessageMap } from './messageMap';
+import { type QueueControl, readJsonReply } from './queueControl';
+
+const id = z.union([z.string(), wholeNumber]).transform(String);
+const holder = { consumerID: id, connectionID: id, sessionID: id };
+const consumersSchema = z.array(z.object({ ...holder, sequentialId: id }));
+const groupsSchema = z.array(z.object({ ...holder, groupID: z.string(), creationTime: z.number().nullish() }));
+const deliveringSchema = z.array(z.object({ consumerName: z.string(), elements: z.array(messageMapSchema) }));
+
+type Holder = Record<keyof typeof holder, string>;
+
+export async function listScheduled(control: QueueControl): Promise<ScheduledMessage[]> {
+  const reply = await control.call('listScheduledMessagesAsJSON()');
+  return readJsonReply(z.array(messageMapSchema), reply, 'list of scheduled messages').map((map) => ({
+    row: readMessageMap(map),
+    due: dueTime(map),
+  }));
+}
+
+export async function listInFlight(control: QueueControl): Promise<InFlightMessage[]> {
+  const reply = await control.call('listDeliveringMessagesAsJSON()');
+  const holders = readJsonReply(deliveringSchema, reply, 'list of messages in flight');
+  const consumers = holders.length > 0 ? await listConsumers(control) : [];
+  return holders.flatMap(({ consumerName, elements }) => {
+    // OpenWire ids hold colons, so the name cannot be split: it is matched against the consumers that exist.
+    const consumer = consumers.find((known) => consumerName.includes(`[id=${holderKey(known)},`));
+    const session = consumer?.sessionID ?? /^ServerSession\w* ?\[id=[^:]*:([^\]]*)\]/.exec(consumerName)?.[1] ?? null;
+    return elements.map((map) => ({ row: readMessageMap(map), consumer: consumer?.sequentialId ?? null, session }));
+  });
+}
+
+export async function listGroups(control: QueueControl): Promise<MessageGroup[]> {
+  const groups = readJsonReply(groupsSchema, await control.call('listGroupsAsJSON()'), 'list of groups');
+  const consumers = groups.length > 0 ? await listConsumers(control) : [];
+  const brokerWideIds = new Map(consumers.map((consumer) => [holderKey(consumer), consumer.sequentialId]));
+  return groups
+    .map((group) => ({
+      group: group.groupID,
+      consumer: brokerWideIds.get(holderKey(group)) ?? null,
+      connection: group.connectionID,
+      session: group.sessionID,
+      consumerSince: group.creationTime ?? null,
+    }))
+    .sort((a, b) => a.group.localeCompare(b.group));
+}
+
+/** These lists know a consumer by its id within a session. Only this call ties that to its broker-wide id. */
+async function listConsumers(control: QueueControl) {
+  return readJsonReply(consumersSchema, await control.call('listConsumersAsJSON()'), 'list of consumers');
+}
+
+function holderKey({ connectionID, sessionID, consumerID }: Holder): string {
+  return `${connectionID}:${sessionID}:${consumerID}`;
+}

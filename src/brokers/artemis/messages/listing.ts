@@ -1,0 +1,141 @@
+/** Waiting messages through management's `browse`, the one call that covers a whole queue and gives the broker's ids. */
+import { z } from 'zod';
+import { QueuescopeError, toQueuescopeError } from '../../../core/errors';
+import { plural } from '../../../core/text';
+import { type BrowseRow, browseRowSchema, type Listed, readBrowseRow } from './browseRow';
+import { messageMapSchema, readMessageMap } from './messageMap';
+import { type QueueControl, readJsonReply, readReply } from './queueControl';
+
+export interface Range {
+  listed: Listed[];
+  /** Messages in the range that the broker can neither list nor name. */
+  unreadable: number;
+}
+
+const pageSchema = z.array(browseRowSchema);
+const largePage = 5000;
+const overlap = 100;
+/** Jolokia's limit on collections cuts a row's own keys too, so a readable page that is shorter was not cut by it. */
+const leastCollectionLimit = 20;
+const mostRows = 2 ** 31 - 1;
+
+export const hiddenByMiscount =
+  'The broker has lost count of this queue, and may leave messages out of its lists until it restarts.';
+
+/** The rows from `offset` on. Fewer than `limit` means that the queue ends there. */
+export async function listRange(control: QueueControl, filter: string, offset: number, limit: number): Promise<Range> {
+  if (offset + limit > mostRows) return { listed: [], unreadable: 0 };
+  // The broker takes a page number and a size, so find the smallest page that holds the whole range.
+  let size = limit;
+  while (Math.floor(offset / size) !== Math.floor((offset + limit - 1) / size)) size++;
+  const start = offset - (offset % size);
+  const page = await browsePage(control, filter, start / size + 1, size);
+  if (page === 'malformed') {
+    return limit === 1 ? describeMalformed(control, filter, offset) : inHalves(control, filter, offset, limit);
+  }
+  const end = start + page.length;
+  const mayBeCut = end < offset + limit && page.length >= leastCollectionLimit;
+  if (mayBeCut && limit > 1 && (await hasRowAt(control, filter, end))) {
+    // Either Jolokia cut the page, or a message has just arrived and a second look shows it.
+    const again = await browsePage(control, filter, start / size + 1, size);
+    if (again === 'malformed' || again.length === page.length) return inHalves(control, filter, offset, limit);
+    return read(control, again.slice(offset - start, offset - start + limit));
+  }
+  return read(control, page.slice(offset - start, offset - start + limit));
+}
+
+export async function hasRowAt(control: QueueControl, filter: string, index: number): Promise<boolean> {
+  return (await browsePage(control, filter, index + 1, 1)).length > 0;
+}
+
+/**
+ * Every row, once. Pages are counted from the head, so consumers shift unread rows into pages already read.
+ * Each page therefore starts among rows already seen, and steps further back until it does.
+ */
+export async function* listAll(
+  control: QueueControl,
+  filter: string,
+  limit = Infinity,
+): AsyncGenerator<Listed[], void> {
+  const seen = new Set<string>();
+  let ceiling = Infinity;
+  for (let next = 0, back = 0; seen.size < limit;) {
+    const offset = Math.max(0, next - back);
+    const size = Math.min(largePage, limit - seen.size + back);
+    const { listed, unreadable } = await listRange(control, filter, offset, size);
+    if (unreadable > 0) {
+      throw new QueuescopeError('unsafe', unreadableNote(unreadable), {
+        nextStep: 'Use a selector that leaves it out.',
+      });
+    }
+    if (offset > 0 && !seen.has(listed[0]?.row.brokerId ?? '')) {
+      back *= 4;
+      continue;
+    }
+    const fresh = listed.filter(({ row }) => !seen.has(row.brokerId)).slice(0, limit - seen.size);
+    for (const { row } of fresh) seen.add(row.brokerId);
+    if (fresh.length > 0) yield fresh;
+    if (listed.length < size) return;
+    next = offset + size;
+    back = Math.min(overlap, size - 1) || 1;
+    if (ceiling === Infinity && seen.size < limit) ceiling = 2 * ((await control.state()).waiting + largePage);
+    if (seen.size > ceiling) {
+      throw new QueuescopeError('limit', `Messages arrive on ${control.queue.name} faster than they can be listed.`, {
+        nextStep: 'Narrow the selection, or block its producers first.',
+      });
+    }
+  }
+}
+
+export async function collect(pages: AsyncIterable<Listed[]>): Promise<Listed[]> {
+  const all: Listed[][] = [];
+  for await (const page of pages) all.push(page);
+  return all.flat();
+}
+
+export function unreadableNote(count: number): string {
+  return `The broker cannot list ${plural(count, 'message')} here, because of a malformed body.`;
+}
+
+async function browsePage(
+  control: QueueControl,
+  filter: string,
+  page: number,
+  size: number,
+): Promise<BrowseRow[] | 'malformed'> {
+  try {
+    const reply = await control.call('browse(int,int,java.lang.String)', page, size, filter);
+    return readReply(pageSchema, reply, 'list of messages');
+  } catch (error) {
+    const { kind, message } = toQueuescopeError(error);
+    if (kind !== 'broker' || !/simpleString|readerIndex|IndexOutOfBounds/i.test(message)) throw error;
+    control.recordHarm('it holds a malformed Core message, which the broker dead-letters when a browser meets it');
+    return 'malformed';
+  }
+}
+
+async function read(control: QueueControl, page: BrowseRow[]): Promise<Range> {
+  const valueLimit = page.some((row) => row.BodyPreview) ? await control.valueLimit() : 0;
+  return { listed: page.map((row) => readBrowseRow(row, valueLimit)), unreadable: 0 };
+}
+
+async function inHalves(control: QueueControl, filter: string, offset: number, limit: number): Promise<Range> {
+  const half = Math.ceil(limit / 2);
+  const first = await listRange(control, filter, offset, half);
+  if (first.listed.length + first.unreadable < half) return first;
+  const second = await listRange(control, filter, offset + half, limit - half);
+  const ids = new Set(first.listed.map(({ row }) => row.brokerId));
+  if (second.listed.some(({ row }) => ids.has(row.brokerId))) {
+    throw new QueuescopeError('broker', `${control.queue.name} changed while it was being listed.`, {
+      nextStep: 'Try again.',
+    });
+  }
+  return { listed: [...first.listed, ...second.listed], unreadable: first.unreadable + second.unreadable };
+}
+
+/** This other listing reads no body, but covers only the head of the queue. */
+async function describeMalformed(control: QueueControl, filter: string, index: number): Promise<Range> {
+  const reply = await control.call('listMessagesAsJSON(java.lang.String)', filter);
+  const map = readJsonReply(z.array(messageMapSchema), reply, 'list of messages')[index];
+  return map ? { listed: [{ row: readMessageMap(map), whole: false }], unreadable: 0 } : { listed: [], unreadable: 1 };
+}

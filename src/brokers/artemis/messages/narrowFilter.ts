@@ -1,0 +1,78 @@
+/** Filters that take in given messages and as few others as can be. The same text goes to management and to a link. */
+import type { Fingerprint } from '../../../core/capabilities/browsing';
+import type { MessageRow } from '../../../core/message/message';
+import { identifier, stringLiteral } from '../../../core/selector/literal';
+import { ownProperties } from './fingerprint';
+import { anyIdFilter, idCondition } from './messageIds';
+import { annotationName, originNames } from './origin';
+
+/** A link's attach must fit one frame, and a broker's is 128 kB unless it was changed. */
+const mostLength = 48_000;
+const mostProperties = 4;
+
+/** A link rewrites JMS names and the two delivery modes, wherever they stand. */
+function isPlain(text: string): boolean {
+  return text.length <= 512 && /^[ -~]+$/.test(text) && !/JMS|PERSISTENT/.test(text);
+}
+
+export function filterForRow(row: MessageRow): string {
+  const id = idCondition(row);
+  const properties = ownProperties(row).flatMap(({ name, value, cut }) => {
+    if (cut || !/^[a-z][\w.-]*$/i.test(name) || !isPlain(name) || /^(AMQ|m\.)/.test(name)) return [];
+    if (value.type === 'int') return `${identifier(name)} = ${value.value}`;
+    return value.type === 'string' && isPlain(value.value) ? `${identifier(name)} = ${stringLiteral(value.value)}` : [];
+  });
+  return [
+    ...(id && isPlain(id[1]) ? [`${id[0]} = ${stringLiteral(id[1])}`] : []),
+    ...(isLong(row.origin?.brokerId) ? [`(${hasOriginId(row.origin.brokerId)})`] : []),
+    hasTimestamp(row.timestamp),
+    ...properties.slice(0, mostProperties),
+  ].join(' AND ');
+}
+
+/** '' (every message) where naming them all would take too much text. */
+export function filterForRows(rows: readonly MessageRow[]): string {
+  const [only] = rows;
+  if (only && rows.length === 1) return filterForRow(only);
+  const ids = new Map<string, Set<string>>();
+  const others = new Set<string>();
+  for (const row of rows) {
+    const id = idCondition(row);
+    if (id && isPlain(id[1])) ids.set(id[0], (ids.get(id[0]) ?? new Set<string>()).add(stringLiteral(id[1])));
+    else others.add(withoutId(row.origin?.brokerId, row.timestamp));
+  }
+  const lists = [...ids].map(([name, values]) => `${name} IN (${[...values].join(',')})`);
+  const filter = [...lists, ...others].join(' OR ');
+  return filter.length > mostLength ? '' : filter;
+}
+
+/** For management only. */
+export function filterForFingerprints(fingerprints: readonly Fingerprint[]): string {
+  const ids = new Set<string>();
+  const others = new Set<string>();
+  for (const { id, originId, timestamp } of fingerprints) {
+    if (id !== null && isPlain(id)) ids.add(id);
+    else others.add(withoutId(originId, timestamp));
+  }
+  return [...(ids.size > 0 ? [anyIdFilter([...ids])] : []), ...others].join(' OR ');
+}
+
+function withoutId(originId: string | null | undefined, timestamp: number | null): string {
+  return isLong(originId) ? hasOriginId(originId) : hasTimestamp(timestamp);
+}
+
+/** A producer can put anything under the broker's names. */
+function isLong(text: string | null | undefined): text is string {
+  return /^[1-9]\d{0,17}$/.test(text ?? '');
+}
+
+/** The last of these is for a message that was resent with the id as text. */
+function hasOriginId(id: string): string {
+  const { property, annotation } = originNames.brokerId;
+  return `${property} = ${id} OR ${annotationName(annotation)} = ${id} OR ${property} = '${id}'`;
+}
+
+function hasTimestamp(timestamp: number | null): string {
+  const time = timestamp ?? 0;
+  return Number.isSafeInteger(time) ? `AMQTimestamp = ${time}` : 'AMQTimestamp <> 0';
+}

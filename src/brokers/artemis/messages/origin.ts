@@ -1,0 +1,26 @@
+import type { Envelope, Field, Origin } from '../../../core/message/message';
+import { textOf } from './messageIds';
+
+/** Filters know the first spelling for Core and AMQP messages alike. A restored message has only the second. */
+export const originNames = {
+  address: { property: '_AMQ_ORIG_ADDRESS', annotation: 'x-opt-ORIG-ADDRESS' },
+  queue: { property: '_AMQ_ORIG_QUEUE', annotation: 'x-opt-ORIG-QUEUE' },
+  brokerId: { property: '_AMQ_ORIG_MESSAGE_ID', annotation: 'x-opt-ORIG-MESSAGE-ID' },
+} as const;
+
+/** How a filter names an annotation. */
+export function annotationName(name: string): string {
+  return `"m.${name}"`;
+}
+
+/** `extras` are what the broker keeps beside an AMQP message. They and annotations outrank a resent, stale property. */
+export function originOf(
+  { annotations, properties }: Pick<Envelope, 'annotations' | 'properties'>,
+  extras: readonly Field[] = [],
+): Origin | null {
+  const read = ({ property, annotation }: { property: string; annotation: string }) =>
+    textOf(annotations, annotation) || textOf(extras, property) || textOf(properties, property) || null;
+  const address = read(originNames.address);
+  const queue = read(originNames.queue);
+  return address === null && queue === null ? null : { address, queue, brokerId: read(originNames.brokerId) };
+}

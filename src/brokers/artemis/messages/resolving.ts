@@ -1,0 +1,32 @@
+import type { Fingerprint, Resolution } from '../../../core/capabilities/browsing';
+import { collect, listAll } from './listing';
+import { filterForFingerprints } from './narrowFilter';
+import type { QueueControl } from './queueControl';
+import { TwinIndex } from './twins';
+
+/** Each filter can cost a scan of the whole queue, so it names many messages. */
+const perFilter = 500;
+
+export async function resolveFingerprints(
+  control: QueueControl,
+  prints: readonly Fingerprint[],
+): Promise<Resolution[]> {
+  const resolutions: Resolution[] = [];
+  for (let start = 0; start < prints.length; start += perFilter) {
+    const some = prints.slice(start, start + perFilter);
+    const listed = await collect(listAll(control, filterForFingerprints(some)));
+    const index = new TwinIndex(listed.map(({ row }) => row));
+    resolutions.push(...some.map((print) => resolveOne(index, print)));
+  }
+  return resolutions;
+}
+
+function resolveOne(index: TwinIndex, print: Fingerprint): Resolution {
+  const { agreeing, unknown } = index.candidatesFor(print);
+  const candidates = [...agreeing, ...unknown];
+  const [row] = candidates;
+  if (!row) return { status: 'gone' };
+  // With no id and no body to compare, the one row left may be a neighbour of a message that has gone.
+  const proven = agreeing.length === 1 || print.id !== null || print.originId !== null;
+  return candidates.length === 1 && proven ? { status: 'one', row } : { status: 'ambiguous', candidates };
+}

@@ -1,0 +1,201 @@
+import rhea, { type Receiver } from 'rhea';
+import { cancelled, QueuescopeError } from '../../core/errors';
+import { formatBytes } from '../../core/text';
+import type { AmqpConnection } from './connection';
+import { refusal } from './refusal';
+import { creditOf } from './rheaHooks';
+
+/** Plain data, so that it can cross to a worker thread. */
+export interface BrowsePlan {
+  address: string;
+  capabilities?: string[];
+  /** In the broker's own dialect. */
+  filter?: string;
+  /** How many messages management says will come. With fewer, the broker is asked again before the browse ends. */
+  expected: number;
+  /** No more than this many are asked for. */
+  limit: number;
+  /** A guess at the size of one message, which sets the first credit. */
+  typicalBytes?: number;
+}
+
+/** More credit than this slows the broker itself. */
+const mostCredit = 1000;
+const bufferBytes = 16 * 1024 * 1024;
+const mostMessageBytes = 512 * 1024 * 1024;
+/** A link that is quiet for this long is asked whether it has more. */
+const quietMs = 40;
+/** Artemis can answer a drain with nothing in the middle of a queue, so one empty drain proves little. */
+const emptyDrainsToEnd = 5;
+
+/**
+ * Yields the encoded messages of a queue in order, in batches, and takes none of them off it.
+ * Nothing more is asked for while the caller works on a batch and the buffer is full.
+ * A message may be a view of a larger buffer: copy one that is kept for long.
+ */
+export async function* browse(
+  connection: AmqpConnection,
+  plan: BrowsePlan,
+  signal: AbortSignal,
+): AsyncGenerator<Buffer[], void> {
+  if (signal.aborted) throw cancelled();
+  const browser = new Browser(connection, plan);
+  const abort = () => connection.destroy(cancelled());
+  const watch = connection.onDidFail(() => browser.wake());
+  signal.addEventListener('abort', abort);
+  try {
+    await browser.attach(signal);
+    for (let batch = await browser.next(); batch; batch = await browser.next()) yield batch;
+  } finally {
+    watch.dispose();
+    await browser.detach(signal);
+    signal.removeEventListener('abort', abort);
+  }
+}
+
+class Browser {
+  private readonly receiver: Receiver;
+  private batch: Buffer[] = [];
+  private batchBytes = 0;
+  private parts: Buffer[] = [];
+  private partBytes = 0;
+  private seen = 0;
+  private frames = 0;
+  private typicalBytes: number;
+  /** How many had been seen when the drain now under way was asked for. */
+  private drainFrom: number | null = null;
+  private emptyDrains = 0;
+  private ended = false;
+  private waiter: (() => void) | null = null;
+
+  constructor(
+    private readonly connection: AmqpConnection,
+    private readonly plan: BrowsePlan,
+  ) {
+    this.typicalBytes = plan.typicalBytes ?? bufferBytes / 8;
+    const source = {
+      address: plan.address,
+      distribution_mode: 'copy',
+      capabilities: plan.capabilities,
+      filter: plan.filter ? rhea.filter.selector(plan.filter) : undefined,
+    };
+    this.receiver = connection.tap.openReceiver(
+      { source, credit_window: 0, autoaccept: false, snd_settle_mode: 1 },
+      { transfer: (payload, more, aborted) => this.take(payload, more, aborted) },
+    );
+    const refused = (error: unknown) => connection.destroy(refusal(error, connection.place, 'the browse'));
+    this.receiver.on('receiver_drained', () => this.wake());
+    this.receiver.on('receiver_close', () => this.ended || refused(this.receiver.error));
+    this.receiver.session.on('session_error', () => refused(this.receiver.session.error));
+  }
+
+  /** No credit is given until the broker has agreed to send copies. */
+  async attach(signal: AbortSignal): Promise<void> {
+    await this.connection.until(this.receiver, 'receiver_open', signal);
+    const source = this.receiver.source as { address?: string; distribution_mode?: string } | null;
+    // A refusal is an attach with no source, and then a detach that says why.
+    if (!source?.address) await this.connection.until(this.receiver, 'receiver_detached', signal);
+    if (source?.distribution_mode !== 'copy') {
+      const problem = `The AMQP port ${this.connection.place} would consume messages instead of browsing them.`;
+      this.connection.destroy(new QueuescopeError('unsafe', problem));
+    }
+  }
+
+  async next(): Promise<Buffer[] | null> {
+    let heardAt = Date.now();
+    for (let quiet = false; ;) {
+      if (this.connection.failure) throw this.connection.failure;
+      const batch = this.batch;
+      if (batch.length > 0) {
+        this.typicalBytes = Math.max(this.batchBytes / batch.length, this.typicalBytes / 4);
+        this.batch = [];
+        this.batchBytes = 0;
+        this.connection.hold(false);
+      }
+      this.steer(quiet);
+      if (batch.length > 0) return batch;
+      if (this.ended) return null;
+
+      const frames = this.frames;
+      const woken = await this.nap();
+      quiet = !woken && frames === this.frames && this.parts.length === 0;
+      if (woken || frames !== this.frames) heardAt = Date.now();
+      else if (Date.now() - heardAt > this.connection.timeoutMs) this.connection.destroy(this.connection.silent());
+    }
+  }
+
+  wake(): void {
+    this.waiter?.();
+  }
+
+  async detach(signal: AbortSignal): Promise<void> {
+    this.ended = true;
+    if (this.connection.failure) return;
+    this.connection.hold(false);
+    this.receiver.close();
+    this.receiver.session.close();
+    // What was read stands, whatever becomes of the connection now.
+    await this.connection.until(this.receiver.session, 'session_close', signal).catch(() => undefined);
+  }
+
+  /** Credit flows freely while messages do. Only a drain tells a slow queue from the end of it. */
+  private steer(quiet: boolean): void {
+    const credit = creditOf(this.receiver);
+    const enough = this.seen >= this.plan.expected;
+    if (this.seen >= this.plan.limit) this.ended = true;
+    if (this.ended) return;
+    if (this.drainFrom !== null) {
+      // No event follows a drain that used up its credit, so the credit is what tells.
+      if (credit > 0) return;
+      this.emptyDrains = this.seen === this.drainFrom ? this.emptyDrains + 1 : 0;
+      this.drainFrom = null;
+      this.receiver.drain = false;
+      this.ended = this.emptyDrains >= (enough ? 1 : emptyDrainsToEnd);
+      if (this.ended) return;
+    }
+    const window = Math.max(1, Math.min(mostCredit, Math.floor(bufferBytes / this.typicalBytes)));
+    if (credit <= window / 2) this.receiver.add_credit(Math.min(window, this.plan.limit - this.seen) - credit);
+    if (quiet || enough) {
+      this.drainFrom = this.seen;
+      this.receiver.drain_credit();
+    }
+  }
+
+  private take(payload: Buffer, more: boolean, aborted: boolean): void {
+    this.frames++;
+    if (this.ended) return;
+    let message = payload;
+    if (more || aborted || this.parts.length > 0) {
+      this.parts.push(payload);
+      this.partBytes += payload.length;
+      if (this.partBytes > mostMessageBytes) {
+        const problem = `A message is larger than ${formatBytes(mostMessageBytes)}, the most that can be read.`;
+        return this.connection.destroy(new QueuescopeError('limit', problem));
+      }
+      if (more && !aborted) return;
+      message = Buffer.concat(aborted ? [] : this.parts);
+      this.parts = [];
+      this.partBytes = 0;
+      if (aborted) return this.wake();
+    }
+    this.seen++;
+    this.batch.push(message);
+    this.batchBytes += message.length;
+    // Credit counts messages, so it alone cannot stop a run of large ones among small ones.
+    if (this.batchBytes > bufferBytes) this.connection.hold(true);
+    this.wake();
+  }
+
+  /** Resolves to whether something happened before the link counted as quiet. */
+  private nap(): Promise<boolean> {
+    return new Promise((resolve) => {
+      const finish = (woken: boolean) => {
+        clearTimeout(timer);
+        this.waiter = null;
+        resolve(woken);
+      };
+      const timer = setTimeout(finish, quietMs, false);
+      this.waiter = () => finish(true);
+    });
+  }
+}

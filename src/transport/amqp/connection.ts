@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import net from 'node:net';
+import tls from 'node:tls';
+import rhea, { type Connection, type ConnectionOptions, type EventContext } from 'rhea';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { Emitter } from '../../core/emitter';
+import { cancelled, QueuescopeError } from '../../core/errors';
+import { dialFailure } from '../dialFailure';
+import { tlsOptions } from '../tls';
+import { maxFrameSize } from './frameSplitter';
+import { refusal } from './refusal';
+import { TransferTap } from './rheaHooks';
+
+const goodbyeMs = 1000;
+
+/** One logged-in socket. It never reconnects: after its first failure it is of no further use. */
+export class AmqpConnection {
+  readonly rhea: Connection;
+  readonly tap: TransferTap;
+  /** `host:port`, for messages. */
+  readonly place: string;
+  failure: QueuescopeError | null = null;
+  private readonly failed = new Emitter<QueuescopeError>();
+  readonly onDidFail = this.failed.event;
+  private readonly socket: net.Socket;
+
+  /** Takes plain data only, so that a worker thread can call it. */
+  static async open(endpoint: Endpoint, clientPrefix: string, signal: AbortSignal): Promise<AmqpConnection> {
+    if (!endpoint.amqpUrl) {
+      throw new QueuescopeError('unsupported', 'This connection has no AMQP address.', {
+        nextStep: 'Add "amqpUrl" to it.',
+      });
+    }
+    const url = new URL(endpoint.amqpUrl);
+    url.port ||= url.protocol === 'amqps:' ? '5671' : '5672';
+    const security = url.protocol === 'amqps:' ? await tlsOptions(endpoint.tls) : undefined;
+    if (signal.aborted) throw cancelled();
+    const connection = new AmqpConnection(endpoint, url, `${clientPrefix}${randomUUID()}`, security);
+    await connection.until(connection.rhea, 'connection_open', signal);
+    return connection;
+  }
+
+  private constructor(
+    private readonly endpoint: Endpoint,
+    url: URL,
+    readonly clientId: string,
+    security: tls.ConnectionOptions | undefined,
+  ) {
+    const host = url.hostname.replace(/^\[|\]$/g, '');
+    const port = Number(url.port);
+    const login = endpoint.amqpLogin ?? endpoint.login;
+    this.place = url.host;
+    this.socket = security
+      ? tls.connect({ ...security, host, port, servername: net.isIP(host) ? undefined : host })
+      : net.connect({ host, port });
+    this.socket.on('error', (error) => this.destroy(dialFailure(error, url, endpoint)));
+    this.socket.on('close', () => this.destroy(this.hungUp()));
+
+    const container = rhea.create_container({ id: clientId });
+    const mechanisms = container.sasl.client_mechanisms();
+    if (login) mechanisms.enable_plain(login.user, login.password);
+    else if (endpoint.tls.cert ?? endpoint.tls.pfx) mechanisms.enable_external();
+    if (!login) mechanisms.enable_anonymous('anonymous');
+    container.on('error', (error: unknown) => this.destroy(this.garbled(error)));
+    container.on('protocol_error', (error: unknown) => this.destroy(this.garbled(error)));
+    container.on('disconnected', () => this.destroy(this.hungUp()));
+    container.on('connection_error', ({ error }: EventContext) => this.destroy(this.turnedAway(error)));
+    this.rhea = container.connect({
+      host,
+      port,
+      reconnect: false,
+      tcp_no_delay: true,
+      max_frame_size: maxFrameSize,
+      sasl_mechanisms: mechanisms,
+      connect: (_port: number, _host: string, _options: unknown, ready: () => void) =>
+        this.socket.once(security ? 'secureConnect' : 'connect', ready),
+    } as ConnectionOptions);
+    this.tap = new TransferTap(this.rhea, this.socket, (error) => this.destroy(this.garbled(error)));
+  }
+
+  get timeoutMs(): number {
+    return this.endpoint.timeoutMs;
+  }
+
+  /** Waits for an event of rhea's. A time-out or a cancel ends the connection, whose state is then unknown. */
+  until(source: NodeJS.EventEmitter, event: string, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (signal.aborted) this.destroy(cancelled());
+      if (this.failure) return reject(this.failure);
+      const timer = setTimeout(() => this.destroy(this.silent()), this.timeoutMs);
+      const abort = () => this.destroy(cancelled());
+      const finish = (failure?: QueuescopeError) => {
+        clearTimeout(timer);
+        watch.dispose();
+        signal.removeEventListener('abort', abort);
+        source.off(event, arrived);
+        if (failure) reject(failure);
+        else resolve();
+      };
+      const arrived = () => finish();
+      const watch = this.onDidFail(finish);
+      signal.addEventListener('abort', abort);
+      source.on(event, arrived);
+    });
+  }
+
+  /** Stops or resumes reading, which the broker feels as back-pressure. */
+  hold(held: boolean): void {
+    if (held) this.socket.pause();
+    else this.socket.resume();
+  }
+
+  silent(): QueuescopeError {
+    const from = this.endpoint.dialledFrom ? `, dialled from ${this.endpoint.dialledFrom},` : '';
+    const problem = this.socket.connecting
+      ? 'did not accept a connection'
+      : 'accepted the connection but did not answer';
+    return new QueuescopeError(
+      'timeout',
+      `The AMQP port ${this.place}${from} ${problem} within ${this.timeoutMs / 1000} s.`,
+      { nextStep: 'Check that "amqpUrl" names an AMQP acceptor, and whether that expects amqps.' },
+    );
+  }
+
+  destroy(reason: QueuescopeError): void {
+    if (this.failure) return;
+    this.failure = reason;
+    this.socket.destroy();
+    this.failed.fire(reason);
+  }
+
+  /** Says goodbye first, since a broker logs a warning for a socket that just vanishes. */
+  async close(): Promise<void> {
+    if (this.failure) return;
+    this.hold(false);
+    this.rhea.close();
+    await this.until(this.rhea, 'connection_close', AbortSignal.timeout(goodbyeMs)).catch(() => undefined);
+    this.destroy(cancelled());
+  }
+
+  private hungUp(): QueuescopeError {
+    return new QueuescopeError('unreachable', `The AMQP port ${this.place} closed the connection.`, {
+      nextStep: 'Check that the broker is running, that this port speaks AMQP, and whether it expects amqps.',
+    });
+  }
+
+  private garbled(cause: unknown): QueuescopeError {
+    const detail = cause instanceof Error ? cause.message : String(cause);
+    return new QueuescopeError('unexpected-reply', `${this.place} did not answer in AMQP 1.0: ${detail}.`, {
+      nextStep: 'Check the port in "amqpUrl", and whether it expects amqps.',
+      cause,
+    });
+  }
+
+  private turnedAway(error: unknown): QueuescopeError {
+    const refused = refusal(error, this.place, 'the connection');
+    if (refused.kind !== 'not-permitted') return refused;
+    const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
+    const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
+    return new QueuescopeError('login', `The AMQP port ${this.place} refused ${who}.`, {
+      nextStep: 'Check the password, or set "amqpUser" and "amqpPassword" where AMQP has users of its own.',
+      cause: error,
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { type ErrorKind, QueuescopeError } from '../../core/errors';
+
+const amqpError = z.object({ condition: z.string().nullish(), description: z.string().nullish() });
+
+const kinds: Record<string, ErrorKind> = {
+  'amqp:unauthorized-access': 'not-permitted',
+  'amqp:not-found': 'not-found',
+  'amqp:resource-deleted': 'not-found',
+  'amqp:invalid-field': 'invalid-input',
+  'amqp:resource-limit-exceeded': 'limit',
+};
+
+/** Puts the error with which a broker closed a link, session or connection into our terms. */
+export function refusal(error: unknown, place: string, what: string): QueuescopeError {
+  const { condition, description } = amqpError.safeParse(error).data ?? {};
+  const kind = kinds[condition ?? ''] ?? 'broker';
+  // A broker that rejects a selector quotes it, and errors reach the log.
+  const reason = kind === 'invalid-input' ? 'it cannot read the selector' : (description ?? condition);
+  return new QueuescopeError(kind, `The AMQP port ${place} ended ${what}${reason ? `: ${reason}` : ''}.`, {
+    nextStep: kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
+  });
+}
