@@ -2,10 +2,12 @@ import type { BrokerKind, Endpoint } from '../connection/endpoint';
 import type { BrokerIdentity } from '../topology';
 import type { BrowseHarmLog, Browsing } from './browsing';
 import type { Inventory } from './inventory';
+import type { Monitoring } from './monitoring';
 
 /** What a kind of broker lacks is absent. */
 export interface BrokerReads {
   inventory: Inventory;
+  monitoring: Monitoring;
   browsing?: Browsing;
 }
 

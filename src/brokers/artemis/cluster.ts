@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { Cluster } from '../../core/capabilities/monitoring';
+import { gridOf, yesNo, type ColumnOf } from '../../core/view/cells';
+import { Fields, fieldsSchema, jsonReply } from './fields';
+import { broker, type Management } from './management';
+
+const linkAttributes = ['Name', 'Started', 'MessageLoadBalancingType', 'MaxHops', 'MessagesPendingAcknowledgement'];
+
+const linkColumns: ColumnOf<Fields>[] = [
+  { label: 'Cluster connection', cell: (row) => row.text('Name'), width: 20 },
+  { label: 'Started', cell: (row) => yesNo(row.flag('Started')), width: 8 },
+  { label: 'Load balancing', cell: (row) => row.text('MessageLoadBalancingType'), width: 16 },
+  { label: 'Max hops', format: 'count', cell: (row) => row.number('MaxHops') },
+  { label: 'Unacknowledged', format: 'count', cell: (row) => row.number('MessagesPendingAcknowledgement') },
+];
+
+export async function readCluster(management: Management, signal: AbortSignal): Promise<Cluster> {
+  const [attributes, topology, links] = await Promise.all([
+    management.read(broker, ['HAPolicy', 'ReplicaSync', 'SharedStore'], signal),
+    management.call(broker, 'listNetworkTopology()', [], signal),
+    management.readAll('cluster-connection', linkAttributes, signal),
+  ]);
+  const row = new Fields(attributes);
+  const policy = row.text('HAPolicy');
+  // ReplicaSync is also false where nothing replicates.
+  const replicates = /replica/i.test(policy ?? '');
+  return {
+    members: jsonReply(topology, z.array(fieldsSchema), 'cluster topology').map((member) => ({
+      id: member.required('nodeID'),
+      location: member.text('primary') ?? member.text('live'),
+      backup: member.text('backup'),
+    })),
+    availability: replicates ? 'replication' : row.flag('SharedStore') ? 'shared-store' : 'none',
+    policy,
+    inSync: replicates ? row.flag('ReplicaSync') : null,
+    links: gridOf(
+      linkColumns,
+      links.map((link) => new Fields(link.attributes)),
+      (link) => link.required('Name'),
+    ),
+  };
+}

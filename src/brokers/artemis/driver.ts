@@ -1,0 +1,48 @@
+import type { BrokerDriver } from '../../core/capabilities/adapter';
+import type { BrokerIdentity } from '../../core/topology';
+import { Fields } from './fields';
+import { ArtemisInventory } from './inventory';
+import { connectJolokia } from './jolokiaManagement';
+import { broker, type Management } from './management';
+import { ArtemisBrowsing } from './messages/browsing';
+import { ArtemisMonitoring } from './monitoring';
+import type { ArtemisNode } from './node';
+
+const product = 'Apache Artemis';
+
+async function identify(management: Management, signal: AbortSignal): Promise<BrokerIdentity> {
+  const row = new Fields(await management.read(broker, ['NodeID', 'Name', 'Version', 'Active'], signal));
+  return {
+    // A backup has no id until it has met its primary.
+    id: row.text('NodeID') ?? '',
+    name: row.text('Name'),
+    product,
+    version: row.required('Version'),
+    role: row.flag('Active') ? 'active' : 'backup',
+  };
+}
+
+export const artemisDriver: BrokerDriver = {
+  kind: 'artemis',
+  label: product,
+
+  async connect(endpoint, harm, signal) {
+    const management = await connectJolokia(endpoint, signal);
+    let node: ArtemisNode;
+    try {
+      node = { endpoint, management, harm, identity: await identify(management, signal) };
+    } catch (error) {
+      await management.close();
+      throw error;
+    }
+    const browsing = new ArtemisBrowsing(node);
+    return {
+      identify: async (signal) => (node.identity = await identify(management, signal)),
+      checkMessaging: (signal) => browsing.checkMessaging(signal),
+      reads: { inventory: new ArtemisInventory(node), monitoring: new ArtemisMonitoring(node), browsing },
+      close: async () => {
+        await Promise.all([browsing.close(), management.close()]);
+      },
+    };
+  },
+};

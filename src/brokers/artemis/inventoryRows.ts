@@ -1,0 +1,156 @@
+import type { Address, Consumer, Divert, Queue, RoutingType } from '../../core/topology';
+import type { Fields } from './fields';
+
+const internalName =
+  /^(activemq\.(notifications|management)|\$\.artemis\.internal\.|\$sys\.|ActiveMQ\.Advisory\.|notif\.[0-9a-f-]{36})/;
+
+const configurationKeys = [
+  'durable',
+  'temporary',
+  'autoCreated',
+  'autoDelete',
+  'user',
+  'maxConsumers',
+  'exclusive',
+  'purgeOnNoConsumers',
+  'lastValue',
+  'lastValueKey',
+  'ringSize',
+  'persistedPause',
+  'groupRebalance',
+  'groupRebalancePauseDispatch',
+  'groupBuckets',
+  'groupFirstKey',
+  'consumersBeforeDispatch',
+  'delayBeforeDispatch',
+];
+
+/** The attribute behind each key of an address's row. */
+export const addressAttributes = {
+  name: 'Address',
+  routingTypes: 'RoutingTypesAsJSON',
+  queueCount: 'QueueCount',
+  routedMessageCount: 'RoutedMessageCount',
+  unroutedMessageCount: 'UnRoutedMessageCount',
+  addressSize: 'AddressSize',
+  addressLimitPercent: 'AddressLimitPercent',
+  paging: 'Paging',
+  paused: 'Paused',
+  internal: 'Internal',
+  temporary: 'Temporary',
+};
+
+export const divertAttributes = [
+  'UniqueName',
+  'RoutingName',
+  'Address',
+  'ForwardingAddress',
+  'Filter',
+  'Exclusive',
+  'RoutingType',
+  'TransformerClassName',
+];
+
+function routingTypesIn(text: string | null): RoutingType[] {
+  return (['anycast', 'multicast'] as const).filter((type) => text?.toLowerCase().includes(type));
+}
+
+export function toQueue(row: Fields): Queue {
+  const name = row.required('name');
+  const lastValueKey = row.text('lastValueKey') ?? (row.flag('lastValue') ? '_AMQ_LVQ_NAME' : null);
+  const messageCount = row.number('messageCount');
+  const deliveringCount = row.number('deliveringCount');
+  const scheduledCount = row.number('scheduledCount');
+  // A last-value queue leaves what is in flight out of its message count.
+  const counted = lastValueKey === null ? deliveringCount : 0;
+  const maxConsumers = row.number('maxConsumers');
+  const configuration: Record<string, string> = {};
+  for (const key of configurationKeys) {
+    const value = row.text(key);
+    if (value !== null) configuration[key] = value;
+  }
+  return {
+    name,
+    address: row.text('address'),
+    routingType: routingTypesIn(row.text('routingType'))[0] ?? null,
+    messageCount,
+    waitingCount:
+      messageCount === null || counted === null || scheduledCount === null
+        ? null
+        : Math.max(0, messageCount - counted - scheduledCount),
+    deliveringCount,
+    scheduledCount,
+    consumerCount: row.number('consumerCount'),
+    added: row.number('messagesAdded'),
+    acknowledged: row.number('messagesAcked'),
+    expired: row.number('messagesExpired'),
+    killed: row.number('messagesKilled'),
+    filter: row.text('filter'),
+    paused: row.flag('paused'),
+    enabled: row.flag('enabled'),
+    durable: row.flag('durable'),
+    temporary: row.flag('temporary') === true,
+    internal: row.flag('internalQueue') === true || internalName.test(name),
+    exclusive: row.flag('exclusive') === true,
+    maxConsumers: maxConsumers === -1 ? null : maxConsumers,
+    purgeOnNoConsumers: row.flag('purgeOnNoConsumers') === true,
+    lastValueKey,
+    ringSize: row.positive('ringSize'),
+    configuration,
+  };
+}
+
+export function toAddress(row: Fields): Address {
+  const name = row.required('name');
+  return {
+    name,
+    routingTypes: routingTypesIn(row.text('routingTypes')),
+    queueCount: row.number('queueCount'),
+    routedCount: row.number('routedMessageCount'),
+    unroutedCount: row.number('unroutedMessageCount'),
+    size: row.number('addressSize'),
+    limitPercent: row.number('addressLimitPercent'),
+    paging: row.flag('paging'),
+    paused: row.flag('paused'),
+    blocked: row.flag('blockedViaManagement'),
+    internal: row.flag('internal') === true || row.flag('temporary') === true || internalName.test(name),
+  };
+}
+
+export function toDivert(row: Fields): Divert {
+  const routingType = row.text('RoutingType')?.toLowerCase();
+  return {
+    name: row.required('UniqueName'),
+    routingName: row.text('RoutingName'),
+    address: row.required('Address'),
+    forwardingAddress: row.required('ForwardingAddress'),
+    effect: row.flag('Exclusive') ? 'moves' : 'copies',
+    filter: row.text('Filter'),
+    routingType: (['strip', 'pass', 'anycast', 'multicast'] as const).find((type) => type === routingType) ?? null,
+    transformer: row.text('TransformerClassName'),
+  };
+}
+
+/** `detail` is its row in the broker's other list of consumers, which it may have left in between. */
+export function toConsumer(row: Fields, detail: Fields | undefined): Consumer {
+  return {
+    id: row.required('id'),
+    queue: row.required('queue'),
+    address: row.text('address'),
+    selector: row.text('filter'),
+    status: row.text('status'),
+    browser: detail?.flag('browseOnly') === true,
+    inFlight: row.number('messagesInTransit'),
+    delivered: row.number('messagesDelivered'),
+    acknowledged: row.number('messagesAcknowledged'),
+    lastDeliveredAt: row.positive('lastDeliveredTime'),
+    lastAcknowledgedAt: row.positive('lastAcknowledgedTime'),
+    createdAt: detail?.positive('creationTime') ?? null,
+    session: row.text('session'),
+    connection: detail?.text('connectionID') ?? null,
+    clientId: row.text('clientID'),
+    user: row.text('validatedUser') ?? row.text('user'),
+    protocol: row.text('protocol'),
+    remoteAddress: row.text('remoteAddress'),
+  };
+}

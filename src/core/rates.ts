@@ -1,0 +1,26 @@
+import type { Queue } from './topology';
+
+/** Messages a second. `null` until two readings exist, and where a counter was reset between them. */
+export interface Rates {
+  in: number | null;
+  out: number | null;
+}
+
+export interface RateSample {
+  at: number;
+  queues: readonly Pick<Queue, 'name' | 'added' | 'acknowledged'>[];
+}
+
+export function ratesBetween(before: RateSample, after: RateSample): Map<string, Rates> {
+  const seconds = (after.at - before.at) / 1000;
+  const earlier = new Map(before.queues.map((queue) => [queue.name, queue]));
+  const rate = (from: number | null, to: number | null) =>
+    from === null || to === null || to < from || seconds <= 0 ? null : (to - from) / seconds;
+  const rates = new Map<string, Rates>();
+  for (const queue of after.queues) {
+    const old = earlier.get(queue.name);
+    if (old)
+      rates.set(queue.name, { in: rate(old.added, queue.added), out: rate(old.acknowledged, queue.acknowledged) });
+  }
+  return rates;
+}

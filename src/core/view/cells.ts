@@ -1,0 +1,90 @@
+/** The values that tables and detail pages are made of. Adapters and pages describe them; panels draw them. */
+
+/** A page and its scope. A link that names no connection stays on the one of the page that shows it. */
+export interface Route {
+  page: string;
+  [parameter: string]: string | undefined;
+}
+
+export type Tone = 'error' | 'warning' | 'info' | 'good' | 'muted';
+
+export interface Badge {
+  label: string;
+  tone?: Tone;
+  /** A codicon's name. */
+  icon?: string;
+  hint?: string;
+}
+
+/** `time` is epoch milliseconds to the second; `instant` adds milliseconds and age. `percent` runs to 100. */
+export type Format = 'text' | 'code' | 'count' | 'bytes' | 'rate' | 'percent' | 'duration' | 'time' | 'instant';
+
+/** `null` is unknown or not set, and shows as a dash. */
+export type Plain = string | number | null;
+
+export interface RichCell {
+  value: Plain;
+  link?: Route;
+  tone?: Tone;
+  /** Shown on hover. */
+  hint?: string;
+  badges?: Badge[];
+  /** The part of the text to highlight. */
+  match?: [start: number, end: number];
+}
+
+export type Cell = Plain | RichCell;
+
+export interface Column {
+  label: string;
+  format?: Format;
+  hint?: string;
+  /** The least width of a text column in characters, and its share of spare room. */
+  width?: number;
+}
+
+export interface Fact {
+  label: string;
+  cell: Cell;
+  format?: Format;
+  /** Quiet text after the value, such as its type. */
+  note?: string;
+}
+
+export interface FactGroup {
+  title: string;
+  facts: Fact[];
+}
+
+export function rich(cell: Cell): RichCell {
+  return typeof cell === 'object' && cell !== null ? cell : { value: cell };
+}
+
+export function yesNo(flag: boolean | null): Plain {
+  return flag === null ? null : flag ? 'Yes' : 'No';
+}
+
+export function queueLink(queue: string | null, tab?: string): Cell {
+  return queue === null ? null : { value: queue, link: { page: 'queue', queue, tab } };
+}
+
+export function addressLink(address: string | null): Cell {
+  return address === null ? null : { value: address, link: { page: 'address', address } };
+}
+
+/** A column together with the way to fill it, so that a new column is one entry. */
+export interface ColumnOf<T> extends Column {
+  cell(item: T): Cell;
+}
+
+export interface Grid {
+  columns: Column[];
+  rows: { key: string; cells: Cell[] }[];
+}
+
+export function gridOf<T>(columns: readonly ColumnOf<T>[], items: readonly T[], keyOf: (item: T) => string): Grid {
+  return {
+    columns: columns.map(({ label, format, hint, width }) => ({ label, format, hint, width })),
+    rows: items.map((item) => ({ key: keyOf(item), cells: columns.map((column) => column.cell(item)) })),
+  };
+}

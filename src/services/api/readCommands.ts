@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import type { Grouping } from '../../core/capabilities/browsing';
+import { toMessageFile } from '../../core/message/messageFile';
+import { idText } from '../../core/message/valueText';
+import { isoTime } from '../../core/time';
+import type { AuditTrail } from '../audit/trail';
+import type { Reads } from '../reads';
+import { brokerCommand, localCommand, nameArgument, scopeOf, type ApiCommand } from './command';
+
+export const browseLimit = { usual: 50, most: 10_000 };
+
+const queue = nameArgument;
+const selector = z.string().optional();
+
+function whole<T>(rows: T[]): { rows: T[]; complete: true } {
+  return { rows, complete: true };
+}
+
+function pickKeys<T, K extends keyof T>(items: readonly T[], ...keys: K[]): Pick<T, K>[] {
+  return items.map((item) => Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<T, K>);
+}
+
+export function groupingOf(groupBy: string | undefined): Grouping | undefined {
+  if (groupBy === undefined) return undefined;
+  return groupBy === 'origin' ? { by: 'origin' } : { by: 'property', name: groupBy };
+}
+
+export function readCommands({ figures, messages }: Reads, audit: AuditTrail): ApiCommand[] {
+  return [
+    brokerCommand('listQueues', {}, async (scope, _, caller) => {
+      const counts = ['messageCount', 'deliveringCount', 'scheduledCount', 'consumerCount'] as const;
+      return whole(
+        pickKeys(await figures.queues(scope, caller), 'name', 'address', 'routingType', ...counts, 'paused'),
+      );
+    }),
+
+    brokerCommand('listAddresses', {}, async (scope, _, caller) =>
+      whole(pickKeys(await figures.addresses(scope, caller), 'name', 'routingTypes', 'unroutedCount', 'paging')),
+    ),
+
+    brokerCommand('listDiverts', {}, async (scope, _, caller) =>
+      whole(pickKeys(await figures.diverts(scope, caller), 'name', 'address', 'forwardingAddress', 'effect', 'filter')),
+    ),
+
+    brokerCommand('listConsumers', { queue: queue.optional() }, async (scope, args, caller) => {
+      // A misspelt queue must not pass for one without consumers.
+      if (args.queue !== undefined) await figures.queue(scope, args.queue, caller);
+      const consumers = await figures.consumers(scope, args.queue, caller);
+      return whole(pickKeys(consumers, 'id', 'queue', 'selector', 'status', 'inFlight'));
+    }),
+
+    brokerCommand(
+      'browse',
+      {
+        queue,
+        selector,
+        offset: z.int().min(0).default(0),
+        limit: z.int().min(1).max(browseLimit.most).default(browseLimit.usual),
+      },
+      async (scope, { queue, selector, offset, limit }, caller) => {
+        const { rows, total, partial } = await messages.browse(scope, queue, { selector, offset, limit }, caller);
+        return {
+          rows: rows.map(({ ref, messageId }) => ({ ref, messageId: idText(messageId) })),
+          total,
+          ...completeness(partial),
+        };
+      },
+    ),
+
+    brokerCommand('openMessage', { queue, ref: nameArgument }, async (scope, args, caller) =>
+      toMessageFile((await messages.open(scope, args.queue, args.ref, caller)).message),
+    ),
+
+    brokerCommand('listScheduled', { queue }, async (scope, args, caller) => {
+      const list = await messages.scheduled(scope, args.queue, caller);
+      return whole(list.map(({ row, due }) => ({ ref: row.ref, messageId: idText(row.messageId), due: isoTime(due) })));
+    }),
+
+    brokerCommand('listInFlight', { queue }, async (scope, args, caller) => {
+      const list = await messages.inFlight(scope, args.queue, caller);
+      return whole(list.map(({ row, consumer }) => ({ ref: row.ref, messageId: idText(row.messageId), consumer })));
+    }),
+
+    brokerCommand('listGroups', { queue }, async (scope, args, caller) =>
+      whole(pickKeys(await messages.groups(scope, args.queue, caller), 'group', 'consumer')),
+    ),
+
+    brokerCommand('count', { queue, selector, groupBy: nameArgument.optional() }, async (scope, args, caller) => {
+      const request = { selector: args.selector, grouping: groupingOf(args.groupBy) };
+      const { count, groups, partial } = await messages.count(scope, args.queue, request, caller);
+      return { count, groups: pickKeys(groups, 'value', 'count'), ...completeness(partial) };
+    }),
+
+    localCommand('readAudit', {}, async (args, _, registry) => {
+      const only =
+        args.connectionId === undefined ? args.connection : registry.byId(scopeOf(args, registry).connection).name;
+      const { entries, unreadable } = await audit.read();
+      return {
+        rows: entries.filter((entry) => only === undefined || entry.connection === only),
+        complete: unreadable === 0,
+      };
+    }),
+  ];
+}
+
+function completeness(partial: string | null): { complete: boolean; reason?: string } {
+  return partial === null ? { complete: true } : { complete: false, reason: partial };
+}

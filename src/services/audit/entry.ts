@@ -1,0 +1,38 @@
+import { z } from 'zod';
+
+export const auditVersion = 1;
+
+const count = z.number().nullable();
+
+/** One line of the trail. It never holds a body, a property value, a group id or a selector. */
+export const auditEntrySchema = z.object({
+  version: z.literal(auditVersion),
+  time: z.string(),
+  actor: z.string(),
+  environment: z.string().nullable(),
+  connection: z.string(),
+  /** The broker's own identity, where it was reached. */
+  broker: z.string().nullable(),
+  node: z.string().optional(),
+  action: z.string(),
+  queue: z.string().nullable(),
+  /** `read` and `refused`, or for a write `started` and then its job's status. */
+  outcome: z.string(),
+  /** The reason that the user gave. */
+  reason: z.string().nullable(),
+  changeReference: z.string().optional(),
+  job: z.string().optional(),
+  /** The address, divert or target queue that a write concerns. */
+  subject: z.string().optional(),
+  /** How the messages were chosen, in words. */
+  chosen: z.string().optional(),
+  counts: z.record(z.string(), count).optional(),
+  /** Why it was refused. */
+  detail: z.string().optional(),
+});
+
+export type AuditEntry = z.infer<typeof auditEntrySchema>;
+
+/** What the trail does not fill in by itself. */
+export type AuditEvent = Pick<AuditEntry, 'action' | 'queue' | 'outcome'> &
+  Partial<Omit<AuditEntry, 'version' | 'time' | 'actor' | 'environment' | 'connection'>>;

@@ -1,0 +1,133 @@
+import type {
+  AddressSettings,
+  Cluster,
+  History,
+  Listing,
+  Overview,
+  Producer,
+  QueueDetail,
+} from '../../core/capabilities/monitoring';
+import type { Address, BrokerIdentity, Consumer, Divert, Queue } from '../../core/topology';
+import type { Grid } from '../../core/view/cells';
+import type { NodeState } from '../connections/sessions';
+import type { Caller } from '../host';
+import { offered, type Gate } from './gate';
+import type { Scope } from './scope';
+
+export type { NodeState };
+
+/** What this kind of broker has, so that screens leave out the rest. */
+export interface Offer {
+  identity: BrokerIdentity;
+  /** The node that answered. */
+  node: string | null;
+  has: Record<
+    | 'addresses'
+    | 'diverts'
+    | 'producers'
+    | 'settings'
+    | 'history'
+    | 'cluster'
+    | 'browsing'
+    | 'scheduled'
+    | 'inFlight'
+    | 'groups',
+    boolean
+  >;
+  listings: Omit<Listing, 'read'>[];
+}
+
+/** Every read that holds no message content. Each asks the broker afresh. */
+export class FigureReads {
+  constructor(private readonly gate: Gate) {}
+
+  nodes(scope: Scope, caller: Caller): Promise<NodeState[]> {
+    return this.gate.nodes(scope, caller);
+  }
+
+  offer(scope: Scope, caller: Caller): Promise<Offer> {
+    return this.gate.figures(scope, caller, ({ adapter, identity, node }) => {
+      const { inventory, monitoring, browsing } = adapter.reads;
+      const has = {
+        addresses: !!inventory.addresses,
+        diverts: !!inventory.diverts,
+        producers: !!monitoring.producers,
+        settings: !!monitoring.settings,
+        history: !!monitoring.history,
+        cluster: !!monitoring.cluster,
+        browsing: !!browsing,
+        scheduled: !!browsing?.scheduled,
+        inFlight: !!browsing?.inFlight,
+        groups: !!browsing?.groups,
+      };
+      const listings = monitoring.listings.map(({ id, title, empty }) => ({ id, title, empty }));
+      return Promise.resolve({ identity, node, has, listings });
+    });
+  }
+
+  queues(scope: Scope, caller: Caller): Promise<Queue[]> {
+    return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.inventory.queues(caller.signal));
+  }
+
+  queue(scope: Scope, name: string, caller: Caller): Promise<Queue> {
+    return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.inventory.queue(name, caller.signal));
+  }
+
+  consumers(scope: Scope, queue: string | undefined, caller: Caller): Promise<Consumer[]> {
+    return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.inventory.consumers(queue, caller.signal));
+  }
+
+  addresses(scope: Scope, caller: Caller): Promise<Address[]> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.inventory.addresses?.(caller.signal), session, 'addresses'),
+    );
+  }
+
+  diverts(scope: Scope, caller: Caller): Promise<Divert[]> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.inventory.diverts?.(caller.signal), session, 'diverts'),
+    );
+  }
+
+  overview(scope: Scope, caller: Caller): Promise<Overview> {
+    return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.monitoring.overview(caller.signal));
+  }
+
+  queueDetails(scope: Scope, queues: readonly Queue[], caller: Caller): Promise<QueueDetail[]> {
+    return this.gate.figures(scope, caller, ({ adapter }) =>
+      adapter.reads.monitoring.queueDetails(queues, caller.signal),
+    );
+  }
+
+  producers(scope: Scope, caller: Caller): Promise<Producer[]> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.monitoring.producers?.(caller.signal), session, 'list of producers'),
+    );
+  }
+
+  /** `null` asks for the broker-wide defaults. */
+  settings(scope: Scope, addresses: readonly (string | null)[], caller: Caller): Promise<AddressSettings[]> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.monitoring.settings?.(addresses, caller.signal), session, 'address settings'),
+    );
+  }
+
+  history(scope: Scope, queue: Queue, caller: Caller): Promise<History | null> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.monitoring.history?.(queue, caller.signal), session, 'message counters'),
+    );
+  }
+
+  cluster(scope: Scope, caller: Caller): Promise<Cluster> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.monitoring.cluster?.(caller.signal), session, 'cluster view'),
+    );
+  }
+
+  listing(scope: Scope, id: string, caller: Caller): Promise<Grid> {
+    return this.gate.figures(scope, caller, (session) => {
+      const listing = session.adapter.reads.monitoring.listings.find((candidate) => candidate.id === id);
+      return offered(listing, session, `list of ${id}`).read(caller.signal);
+    });
+  }
+}

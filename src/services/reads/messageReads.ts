@@ -1,0 +1,180 @@
+import type { BrowseRequest, Browsing, Count, Grouping, MessageGroup } from '../../core/capabilities/browsing';
+import type { MessageRow } from '../../core/message/message';
+import { readsContent, requireSelector } from '../../core/selector/check';
+import type { Queue } from '../../core/topology';
+import type { BrokerSession } from '../connections/sessions';
+import type { Caller } from '../host';
+import { offered, type ContentRead, type Gate, type Need } from './gate';
+import { requireSameBroker, type Place, type Refs } from './refs';
+import type { Scope } from './scope';
+import { Censor, type ShownMessage, type ShownRow } from './shown';
+
+export interface ShownPage {
+  queue: Queue;
+  rows: ShownRow[];
+  total: number | null;
+  more: boolean;
+  partial: string | null;
+  /** Why whole bodies cannot be had from this queue. */
+  wholeBodiesUnavailable: string | null;
+}
+
+interface Reading {
+  session: BrokerSession;
+  browsing: Browsing;
+  queue: Queue;
+}
+
+const listing: Need = ['browse', 'Listing messages'];
+
+/** Every read of messages, as panels, tabs and commands get it: allowed, masked and recorded. */
+export class MessageReads {
+  /** Selectors that we made for origin groups. They name properties, but give away no content. */
+  private readonly originSelectors = new Set<string>();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly refs: Refs,
+  ) {}
+
+  async browse(scope: Scope, name: string, request: BrowseRequest, caller: Caller): Promise<ShownPage> {
+    const selector = unlessBlank(request.selector);
+    const read = { action: 'browse', queue: name, needs: [listing, ...this.needsOf(selector)] };
+    return this.read(scope, read, caller, async (reading) => {
+      const { browsing, queue } = reading;
+      const page = await browsing.page(queue, { ...request, selector }, caller.signal);
+      const rows = this.show(
+        reading,
+        'waiting',
+        page.rows.map((row) => ({ row })),
+      ).map(({ row }) => row);
+      const wholeBodiesUnavailable = browsing.wholeBodiesUnavailable(queue);
+      return { result: { ...page, rows, queue, wholeBodiesUnavailable }, rows: rows.length };
+    });
+  }
+
+  /** What the listing said of a message, with no request. */
+  async row(scope: Scope, queue: string, ref: string): Promise<{ row: ShownRow; place: Place }> {
+    await this.gate.admit(scope, { action: 'browse', queue, needs: [listing] });
+    const { row, place } = this.refs.resolve(ref, scope.connection, queue);
+    return { row: new Censor(this.gate.profile(scope), queue).row(row, ref), place };
+  }
+
+  /** It may browse over the messaging port, so only a user's action may lead here. */
+  async open(scope: Scope, name: string, ref: string, caller: Caller): Promise<ShownMessage> {
+    const read: ContentRead = {
+      action: 'openMessage',
+      queue: name,
+      needs: [listing, ['payload', 'Opening a message']],
+    };
+    await this.gate.admit(scope, read);
+    const referent = this.refs.resolve(ref, scope.connection, name);
+    const home = { ...scope, node: scope.node ?? referent.node ?? undefined };
+    return this.read(home, read, caller, async ({ session, browsing, queue }) => {
+      requireSameBroker(referent, session.identity.id);
+      const { row, place } = referent;
+      const opened = place === 'waiting' ? await browsing.open(queue, row, caller.signal) : withoutBody(row, place);
+      return { result: new Censor(session.profile, name).message(opened, ref), rows: 1 };
+    });
+  }
+
+  async count(
+    scope: Scope,
+    name: string,
+    request: { selector?: string; grouping?: Grouping },
+    caller: Caller,
+  ): Promise<Count> {
+    const selector = unlessBlank(request.selector);
+    const needs: Need[] = [listing, ...this.needsOf(selector)];
+    if (request.grouping?.by === 'property') needs.push(['content', 'Grouping by a property']);
+    return this.read(scope, { action: 'count', queue: name, needs }, caller, async ({ browsing, queue }) => {
+      const count = await browsing.count(queue, { ...request, selector }, caller.signal);
+      if (request.grouping?.by === 'origin') {
+        for (const group of count.groups) if (group.selector) this.originSelectors.add(group.selector);
+      }
+      return { result: count, rows: count.count };
+    });
+  }
+
+  /** How many waiting messages a selector of the broker's own matches, such as a consumer's. It reads no content. */
+  async matching(scope: Scope, queue: Queue, selector: string, caller: Caller): Promise<Count> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.browsing, session, 'browsing').count(queue, { selector }, caller.signal),
+    );
+  }
+
+  async scheduled(scope: Scope, name: string, caller: Caller): Promise<{ row: ShownRow; due: number | null }[]> {
+    return this.read(scope, { action: 'listScheduled', queue: name, needs: [listing] }, caller, async (reading) => {
+      const { browsing, session, queue } = reading;
+      const list = await offered(browsing.scheduled?.(queue, caller.signal), session, 'scheduled messages');
+      return { result: this.show(reading, 'scheduled', list), rows: list.length };
+    });
+  }
+
+  async inFlight(
+    scope: Scope,
+    name: string,
+    caller: Caller,
+  ): Promise<{ row: ShownRow; consumer: string | null; session: string | null }[]> {
+    return this.read(scope, { action: 'listInFlight', queue: name, needs: [listing] }, caller, async (reading) => {
+      const { browsing, session, queue } = reading;
+      const list = await offered(browsing.inFlight?.(queue, caller.signal), session, 'list of messages in flight');
+      return { result: this.show(reading, 'in-flight', list), rows: list.length };
+    });
+  }
+
+  async groups(scope: Scope, name: string, caller: Caller): Promise<MessageGroup[]> {
+    const read: ContentRead = { action: 'listGroups', queue: name, needs: [['content', 'Listing group ids']] };
+    return this.read(scope, read, caller, async ({ browsing, session, queue }) => {
+      const groups = await offered(browsing.groups?.(queue, caller.signal), session, 'message groups');
+      return { result: groups, rows: groups.length };
+    });
+  }
+
+  /** Without `content`, a selector on a property would let its value be guessed from what matches. */
+  needsOf(selector: string | undefined): Need[] {
+    if (selector === undefined || this.originSelectors.has(selector)) return [];
+    return readsContent(requireSelector(selector)) ? [['content', 'Selecting by a property']] : [];
+  }
+
+  private read<T>(
+    scope: Scope,
+    read: ContentRead,
+    caller: Caller,
+    work: (reading: Reading) => Promise<{ result: T; rows: number }>,
+  ): Promise<T> {
+    return this.gate.content(scope, caller, read, async (session) => {
+      const { inventory, browsing } = session.adapter.reads;
+      const reader = offered(browsing, session, 'way to list messages');
+      return work({ session, browsing: reader, queue: await inventory.queue(read.queue, caller.signal) });
+    });
+  }
+
+  private show<T extends { row: MessageRow }>(
+    { session, queue }: Reading,
+    place: Place,
+    items: readonly T[],
+  ): (Omit<T, 'row'> & { row: ShownRow })[] {
+    const { profile, identity, node } = session;
+    const censor = new Censor(profile, queue.name);
+    const refs = this.refs.issueAll(
+      items.map(({ row }) => ({ connection: profile.id, broker: identity.id, node, queue: queue.name, place, row })),
+    );
+    return items.map((item, index) => ({ ...item, row: censor.row(item.row, refs[index] ?? '') }));
+  }
+}
+
+function unlessBlank(selector: string | undefined): string | undefined {
+  return selector?.trim() ? selector : undefined;
+}
+
+function withoutBody(row: MessageRow, place: Place): Awaited<ReturnType<Browsing['open']>> {
+  const state = place === 'scheduled' ? 'scheduled' : 'in flight';
+  return {
+    row,
+    message: { ...row, contentEncoding: null, deliveryCount: null, body: { kind: 'none' }, incomplete: 'cut' },
+    raw: null,
+    join: 'listing',
+    notice: `The broker does not show the body of a message while it is ${state}.`,
+  };
+}

@@ -1,0 +1,122 @@
+import { Emitter } from '../../core/emitter';
+import { cancelled, isKind, settle, toQueuescopeError, type Outcome, type QueuescopeError } from '../../core/errors';
+import { ratesBetween, type Rates, type RateSample } from '../../core/rates';
+import type { Address, Consumer, Divert, Queue } from '../../core/topology';
+import type { Caller } from '../host';
+import type { FigureReads, Offer } from './figureReads';
+import { scopeKey, type Scope } from './scope';
+
+/** One broker at one moment. A list that a role may not read fails alone; one that this broker lacks is empty. */
+export interface Snapshot extends Offer {
+  readAt: number;
+  queues: Queue[];
+  addresses: Outcome<Address[]>;
+  diverts: Outcome<Divert[]>;
+  consumers: Outcome<Consumer[]>;
+  rates: Map<string, Rates>;
+}
+
+/** With both a snapshot and an error, the snapshot is stale. */
+export interface SnapshotState {
+  snapshot?: Snapshot;
+  error?: QueuescopeError;
+}
+
+interface Slot extends SnapshotState {
+  scope: Scope;
+  sample?: RateSample & { broker: string };
+  reading?: { result: Promise<Snapshot>; interactive: boolean; startedAt: number };
+}
+
+/** Readings closer together than this give rates that are mostly noise, and ones further apart are no longer current. */
+const rateWindowMs = { least: 900, most: 10 * 60_000 };
+
+/** The latest snapshot of each broker, shared by everything that shows figures, so that they cost one reading. */
+export class Snapshots {
+  private readonly changed = new Emitter<Scope>();
+  readonly onDidChange = this.changed.event;
+  private readonly slots = new Map<string, Slot>();
+  private readonly lifetime = new AbortController();
+
+  constructor(private readonly reads: FigureReads) {}
+
+  /** What is known, with no request. */
+  peek(scope: Scope): SnapshotState {
+    return this.slots.get(scopeKey(scope)) ?? {};
+  }
+
+  /** A snapshot that was started at most `maxAgeMs` ago. One caller's cancel does not end another's wait. */
+  async read(scope: Scope, caller: Caller, maxAgeMs = 0): Promise<Snapshot> {
+    const key = scopeKey(scope);
+    const slot = this.slots.get(key) ?? { scope: { connection: scope.connection, node: scope.node } };
+    this.slots.set(key, slot);
+    const oldest = Date.now() - maxAgeMs;
+    if (slot.snapshot && !slot.error && slot.snapshot.readAt > oldest) return slot.snapshot;
+    while (slot.reading) {
+      const { result, startedAt, interactive } = slot.reading;
+      if (startedAt >= oldest && (interactive || !caller.interactive)) return untilAborted(result, caller.signal);
+      await untilAborted(settle(result), caller.signal);
+    }
+    const result = this.take(slot, caller.interactive);
+    slot.reading = { result, interactive: caller.interactive, startedAt: Date.now() };
+    return untilAborted(result, caller.signal);
+  }
+
+  /** Drops what was read through a connection that has changed or gone. */
+  forget(connection: string): void {
+    for (const [key, slot] of this.slots) if (slot.scope.connection === connection) this.slots.delete(key);
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+  }
+
+  private async take(slot: Slot, interactive: boolean): Promise<Snapshot> {
+    const { scope } = slot;
+    const caller = { signal: this.lifetime.signal, interactive };
+    try {
+      const queues = await this.reads.queues(scope, caller);
+      const readAt = Date.now();
+      const offer = await this.reads.offer(scope, caller);
+      const [addresses, diverts, consumers] = await Promise.all([
+        settle(offer.has.addresses ? this.reads.addresses(scope, caller) : Promise.resolve([])),
+        settle(offer.has.diverts ? this.reads.diverts(scope, caller) : Promise.resolve([])),
+        settle(this.reads.consumers(scope, undefined, caller)),
+      ]);
+      const rates = this.ratesFor(slot, { at: readAt, queues, broker: offer.identity.id });
+      slot.snapshot = { ...offer, readAt, queues, addresses, diverts, consumers, rates };
+      slot.error = undefined;
+      return slot.snapshot;
+    } catch (error) {
+      if (!isKind(error, 'cancelled')) slot.error = toQueuescopeError(error);
+      // The broker may restart while it is out of reach, which resets its counters.
+      slot.sample = undefined;
+      throw error;
+    } finally {
+      slot.reading = undefined;
+      this.changed.fire(scope);
+    }
+  }
+
+  private ratesFor(slot: Slot, sample: RateSample & { broker: string }): Map<string, Rates> {
+    const before = slot.sample?.broker === sample.broker ? slot.sample : undefined;
+    const elapsed = before ? sample.at - before.at : Infinity;
+    if (slot.snapshot && elapsed < rateWindowMs.least) return slot.snapshot.rates;
+    slot.sample = sample;
+    return before && elapsed <= rateWindowMs.most ? ratesBetween(before, sample) : new Map<string, Rates>();
+  }
+}
+
+function untilAborted<T>(result: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(cancelled());
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort, { once: true });
+    result.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** The items of a list that could be read, and none where it could not. For joins, never for "nothing here". */
+export function known<T>(list: Outcome<T[]>): T[] {
+  return list.ok ? list.value : [];
+}
