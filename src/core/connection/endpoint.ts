@@ -27,6 +27,9 @@ export interface Endpoint {
   managementUrl?: string;
   amqpUrl?: string;
   origin?: string;
+  vpn?: string;
+  /** An absolute path. */
+  configFile?: string;
   login?: Login;
   amqpLogin?: Login;
   tls: TlsFiles;
@@ -36,3 +39,6 @@ export interface Endpoint {
   /** How long one request may go unanswered. */
   timeoutMs: number;
 }
+
+/** The `cause` of a `login` error from a management API, which tells it from one on the messaging port. */
+export const managementLogin = 'management login';

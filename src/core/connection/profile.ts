@@ -29,6 +29,8 @@ export interface ConnectionProfile {
   production: boolean;
   /** The strictest that applies; `readOnly: true` counts as `read-only`. */
   policy: Policy;
+  /** The mistake in its settings for which its policy is `disabled`. */
+  problem?: string;
   requireChangeReference: boolean;
   /** One list for each entry that restricts this connection. Every list must allow a flag. */
   access: AccessRule[][];

@@ -1,4 +1,5 @@
 import { hostAndPort } from '../../core/connection/address';
+import { managementLogin } from '../../core/connection/endpoint';
 import { QueuescopeError } from '../../core/errors';
 import type { HttpClient, HttpReply } from './client';
 
@@ -12,16 +13,18 @@ export function httpRefusal(
   const place = hostAndPort(url);
   const user = endpoint.login?.user;
   if (status === 401 || status === 403) {
-    if (user === undefined) return new QueuescopeError('login', `${place} needs a login.`, { nextStep: signIn });
+    if (user === undefined)
+      return new QueuescopeError('login', `${place} needs a login.`, { nextStep: signIn, cause: managementLogin });
     // hawtio answers 403 alike to a wrong password and to a user without its role.
     const role = status === 403 ? ', or the user lacks a role that may use the console' : '';
     const problem = `${place} refused the login of "${user}": the user name or password is wrong${role}.`;
-    return new QueuescopeError('login', problem, { nextStep: signIn });
+    return new QueuescopeError('login', problem, { nextStep: signIn, cause: managementLogin });
   }
   if (status === 429) {
     const wait = /^\d+$/.test(String(headers['retry-after'])) ? `${String(headers['retry-after'])} s` : 'a moment';
     return new QueuescopeError('login', `${place} is holding off this login after too many attempts.`, {
       nextStep: `Wait ${wait}. ${signIn}`,
+      cause: managementLogin,
     });
   }
   if (status >= 502 && status <= 504) {

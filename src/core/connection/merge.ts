@@ -1,0 +1,175 @@
+import { hostAndPort, placeOf } from './address';
+import { type Declarations, type DeclaredEntry, hasAddress, isGeneral } from './declarations';
+import { type EnvironmentRules, environmentRules, strictest } from './environments';
+import { type AccessRule, type ConnectionProfile, accessFlags } from './profile';
+import type { Entry } from './schema';
+import { type Variables, expand, hasVariable } from './variables';
+
+export type Folder = NonNullable<ConnectionProfile['folder']>;
+
+export interface Sources {
+  personal: Declarations;
+  shared: { folder: Folder; declarations: Declarations }[];
+  /** For entries that give none. */
+  refreshSeconds: number;
+}
+
+/** URLs as written, so with their variables. */
+export interface NodeAddress {
+  name: string | null;
+  location: string;
+  managementUrl?: string;
+  amqpUrl?: string;
+}
+
+/** A profile with what it takes to dial it, which only services/connections sees. */
+export interface Connection {
+  profile: ConnectionProfile;
+  /** The shared entry with the personal one laid over it. */
+  entry: Entry;
+  nodes: NodeAddress[];
+  declared: { shared?: DeclaredEntry; personal?: DeclaredEntry };
+}
+
+function locationOf(address = ''): string {
+  return !hasVariable(address) && URL.canParse(address) && address.includes('://')
+    ? hostAndPort(new URL(address))
+    : address;
+}
+
+/** The top-level URLs are one more node, unless the list has it already. An `amqpUrl` alone serves every node. */
+function nodesOf({ managementUrl, amqpUrl, nodes = [] }: Entry): NodeAddress[] {
+  if (nodes.length === 0)
+    return [{ name: null, location: locationOf(managementUrl ?? amqpUrl), managementUrl, amqpUrl }];
+  const isTop = (node: { managementUrl: string }) =>
+    !managementUrl || placeOf(node.managementUrl) === placeOf(managementUrl);
+  const all = managementUrl && !nodes.some(isTop) ? [{ managementUrl }, ...nodes] : nodes;
+  const locations = all.map((node) => locationOf(node.managementUrl));
+  return all.map((node, index) => {
+    const location = locationOf(node.managementUrl);
+    const unique =
+      locations.indexOf(location) === locations.lastIndexOf(location) ? location : `${location} (${index + 1})`;
+    return {
+      name: node.name ?? unique,
+      location,
+      managementUrl: node.managementUrl,
+      amqpUrl: node.amqpUrl ?? (isTop(node) ? amqpUrl : undefined),
+    };
+  });
+}
+
+export function addressesOf(entry: Entry): string[] {
+  return [entry, ...(entry.nodes ?? [])].flatMap(({ managementUrl, amqpUrl }) =>
+    [managementUrl ?? [], amqpUrl ?? []].flat(),
+  );
+}
+
+/** A shared password does not go with another user, nor a shared client certificate or list of nodes with their replacement. */
+function overlay(shared: Entry, personal: Entry): Entry {
+  const { kind, environment, readOnly, access, tls, ...own } = personal;
+  const replaces = (key: 'user' | 'amqpUser') => own[key] !== undefined && own[key] !== shared[key];
+  return {
+    ...shared,
+    ...(replaces('user') && { password: undefined }),
+    ...(replaces('amqpUser') && { amqpPassword: undefined }),
+    ...(own.managementUrl && { nodes: undefined }),
+    ...(own.nodes && { managementUrl: undefined, amqpUrl: undefined }),
+    ...own,
+    environment: shared.environment ?? environment,
+    tls: { ...((tls?.cert ?? tls?.pfx) ? { ca: shared.tls?.ca } : shared.tls), ...tls },
+  };
+}
+
+const noContent: AccessRule[] = [
+  { queues: '*', allow: accessFlags.filter((flag) => flag !== 'payload' && flag !== 'content') },
+];
+
+/** An entry that restricts a connection, with the declarations that it stands in. */
+type Binding = [DeclaredEntry, Declarations];
+
+function restrictions(bindings: Binding[], all: Declarations[]) {
+  const rules = bindings.flatMap(
+    ([
+      {
+        entry: { environment },
+      },
+      own,
+    ]): EnvironmentRules[] =>
+      environment === undefined
+        ? []
+        : all.flatMap((each) => environmentRules(environment, each.environments, each === own)),
+  );
+  const general = all.flatMap(({ mistakes }) => mistakes.filter(isGeneral));
+  const faults = [...bindings.map(([{ fault }]) => fault), ...rules.map(({ fault }) => fault)];
+  const problem = faults.find(Boolean) ?? general.find(({ effect }) => effect === 'closed')?.message;
+  const readOnly = bindings.some(([{ entry, doubtful }]) => entry.readOnly === true || doubtful);
+  const access = bindings.flatMap(([{ entry }]) => (entry.access?.length ? [entry.access] : []));
+  return {
+    problem,
+    policy: problem ? 'disabled' : strictest([...rules.map(({ policy }) => policy), readOnly ? 'read-only' : 'open']),
+    production: rules.some(({ production }) => production),
+    requireChangeReference: rules.some(({ requireChangeReference }) => requireChangeReference),
+    access: all.some(({ maskingFault }) => maskingFault) ? [...access, noContent] : access,
+    masking: all.flatMap(({ masking }) => masking),
+  } satisfies Partial<ConnectionProfile>;
+}
+
+/** Every connection of the shared files, then the personal ones that stand alone, then the lab. */
+export function mergeConnections(
+  { personal, shared, refreshSeconds }: Sources,
+  lab: Entry | undefined,
+  variables: Variables,
+): Connection[] {
+  const places = (entry: Entry) => addressesOf(entry).map((address) => placeOf(expand(address, variables)));
+  const connections: Connection[] = [];
+  const add = (
+    source: ConnectionProfile['source'],
+    folder: Folder | null,
+    entry: Entry,
+    declared: Connection['declared'],
+    limits: ReturnType<typeof restrictions>,
+  ) => {
+    const id = source === 'lab' ? source : [source, folder?.path ?? [], entry.name].flat().join(':');
+    const nodes = nodesOf(entry);
+    const profile: ConnectionProfile = {
+      id: connections.some((other) => other.profile.id === id) ? `${id}:${connections.length}` : id,
+      name: entry.name,
+      kind: entry.kind ?? 'artemis',
+      source,
+      folder,
+      location: nodes.map(({ location }) => location).join(', '),
+      environment: entry.environment ?? null,
+      refreshSeconds: entry.refreshSeconds ?? refreshSeconds,
+      nodes: nodes.flatMap(({ name }) => name ?? []),
+      ...limits,
+    };
+    connections.push({ profile, entry, nodes, declared });
+  };
+
+  const overriding = new Set<DeclaredEntry>();
+  for (const { folder, declarations } of shared) {
+    for (const declared of declarations.entries) {
+      const named = personal.entries.filter(({ entry }) => entry.name === declared.entry.name);
+      const entry = named[0] ? overlay(declared.entry, named[0].entry) : declared.entry;
+      const own = [...places(declared.entry), ...places(entry)];
+      const binding = personal.entries.filter(
+        (each) => named.includes(each) || places(each.entry).some((place) => own.includes(place)),
+      );
+      const bindings: Binding[] = [[declared, declarations], ...binding.map((each): Binding => [each, personal])];
+      add(
+        'shared',
+        folder,
+        entry,
+        { shared: declared, personal: named[0] },
+        restrictions(bindings, [declarations, personal]),
+      );
+      for (const each of named) overriding.add(each);
+    }
+  }
+  for (const declared of personal.entries) {
+    if (overriding.has(declared) || !hasAddress(declared.entry)) continue;
+    add('personal', null, declared.entry, { personal: declared }, restrictions([[declared, personal]], [personal]));
+  }
+  if (lab) add('lab', null, lab, {}, restrictions([], [{ ...personal, mistakes: [] }]));
+  return connections;
+}
