@@ -1,0 +1,67 @@
+// Runs every suite, or those named: npm test -- unit broker
+import { readFile, readdir, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { main, node, prepare, root } from './steps.js';
+
+async function mocha(folder, env) {
+  const files = (await readdir(path.join(root, folder), { recursive: true })).filter((file) =>
+    file.endsWith('.test.js'),
+  );
+  if (files.length === 0) throw new Error(`${folder} holds no test.`);
+  const options = ['--exit', '--reporter', './test/support/countingReporter.cjs'];
+  return node(
+    ['node_modules/mocha/bin/mocha.js', ...options, ...files.sort().map((file) => path.join(folder, file))],
+    env,
+  );
+}
+
+const suites = {
+  unit: (env) => mocha('test/unit', env),
+  broker: (env) => mocha('test/broker', env),
+  host: (env) => node(['scripts/hostTests.js'], env),
+  ui: (env) => mocha('test/editor/ui', env),
+};
+
+/** A suite that ends badly or leaves no count has failed, whatever its tests said. */
+async function runSuite(name, scratch) {
+  const file = path.join(scratch, `${name}.json`);
+  const ok = await suites[name]({ QUEUESCOPE_COUNTS: file });
+  const { passes = 0, failures = 0 } = JSON.parse(await readFile(file, 'utf8').catch(() => '{}'));
+  return { passes, failures: failures || (ok && passes > 0 ? 0 : 1) };
+}
+
+await main(async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites);
+  const unknown = names.find((name) => !Object.hasOwn(suites, name));
+  if (unknown) throw new Error(`There is no suite "${unknown}". Choose from: ${Object.keys(suites).join(', ')}.`);
+  await prepare();
+  const { scratchFolder } = await import('../test/support/paths.js');
+  const { startSharedBrokers } = await import('../test/support/brokers.js');
+  const scratch = await scratchFolder('test');
+  process.env.QUEUESCOPE_BROKERS = path.join(scratch, 'brokers.json');
+
+  let brokers;
+  const results = [];
+  for (const name of names) {
+    console.log(`\n== ${name}`);
+    const began = Date.now();
+    try {
+      if (name !== 'unit') await (brokers ??= startSharedBrokers());
+      results.push({ name, ...(await runSuite(name, scratch)), seconds: (Date.now() - began) / 1000 });
+    } catch (error) {
+      console.error(error.message);
+      results.push({ name, passes: 0, failures: 1, seconds: 0 });
+    }
+  }
+  await Promise.all((await brokers?.catch(() => []))?.map((broker) => broker.stop()) ?? []);
+  await rm(scratch, { recursive: true, force: true });
+
+  const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
+  for (const { name, passes, failures, seconds } of results) {
+    console.log(
+      `${name.padEnd(7)} ${failures ? 'FAILED' : 'ok    '} ${passes}/${passes + failures} in ${seconds.toFixed(0)} s`,
+    );
+  }
+  console.log(`${total('passes')} passed, ${total('failures')} failed`);
+  process.exitCode = total('failures') ? 1 : 0;
+});

@@ -1,0 +1,15 @@
+import { chromium } from 'playwright-core';
+import { findChromium } from './editorPrograms.js';
+
+/** A headless page that can reach loopback and nothing else. */
+export async function openBrowser() {
+  const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+  const browser = await chromium.launch({ executablePath: findChromium(), args });
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    locale: 'en-GB',
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  context.setDefaultTimeout(30_000);
+  return { browser, page: await context.newPage() };
+}

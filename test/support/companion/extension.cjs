@@ -1,0 +1,20 @@
+const net = require('node:net');
+const { createInterface } = require('node:readline');
+const vscode = require('vscode');
+
+/** Dials the test process, and runs each function that it sends. */
+exports.activate = () => {
+  const socket = net.connect(Number(process.env.QUEUESCOPE_COMPANION_PORT), '127.0.0.1');
+  const lines = createInterface({ input: socket }).on('error', () => undefined);
+  lines.on('line', async (line) => {
+    const { id, source, args } = JSON.parse(line);
+    try {
+      const value = await new Function(`return ${source}`)()(vscode, ...args);
+      socket.write(`${JSON.stringify({ id, value })}\n`);
+    } catch (error) {
+      socket.write(
+        `${JSON.stringify({ id, error: { message: error?.message ?? String(error), kind: error?.kind } })}\n`,
+      );
+    }
+  });
+};
