@@ -1,7 +1,7 @@
 import { QueuescopeError } from './errors';
 
 /** Without a byte order mark, UTF-16 gives itself away by the zero half of its first character, which is ASCII in JSON. */
-function encodingOf([first, second]: Uint8Array): string {
+export function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
   return 'utf-8';

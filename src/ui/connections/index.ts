@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import type { Connections } from '../../services/connections/compose';
+import { warn } from '../prompts/notify';
+import { ConnectionCommands } from './commands';
+import { ConnectionLoader } from './loader';
+
+export { connectionHost } from './host';
+
+/** Resolves once the connection files are loaded. */
+export async function registerConnections(
+  _context: vscode.ExtensionContext,
+  connections: Connections,
+): Promise<vscode.Disposable> {
+  const { registry, sessions } = connections;
+  const loader = new ConnectionLoader(registry);
+  const network = ['http', 'queuescope.timeoutSeconds'];
+  const disposable = vscode.Disposable.from(
+    loader,
+    sessions,
+    new ConnectionCommands(connections, loader).register(),
+    sessions.onDidMove((sentence) => void warn(sentence)),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (network.some((key) => change.affectsConfiguration(key))) sessions.reconnect();
+    }),
+  );
+  await loader.load();
+  return disposable;
+}
