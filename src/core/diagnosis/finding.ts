@@ -16,6 +16,7 @@ export type FindingCode =
   | 'held-in-flight'
   | 'group-pinned'
   | 'producers-blocked'
+  | 'address-full'
   | 'paging'
   | 'dead-lettered'
   | 'expired';
@@ -47,13 +48,13 @@ export interface DiagnosisReport {
   target: DiagnosisTarget;
   /** Likeliest first. */
   findings: Finding[];
-  /** No finding is a problem, and everything was checked. */
+  /** No finding is a problem, and the answer is complete. */
   healthy: boolean;
   /** The answer in one sentence. */
   summary: string;
   /** One sentence for each thing that could not be checked. */
   unchecked: string[];
-  /** Whether `unchecked` is empty. */
+  /** False where a read failed or a node was not read. What a broker's version never tells does not count. */
   complete: boolean;
   /** How to read the counters behind these findings. */
   caveats: string[];

@@ -1,0 +1,53 @@
+import type { AddressSettings } from '../../core/capabilities/monitoring';
+import { unwrap } from '../../core/errors';
+import type { RouteNode, RouteSettings, Topology } from '../../core/routing/route';
+import { nodesOf } from '../../core/routing/routeMap';
+import type { Caller } from '../host';
+import type { Reads } from '../reads';
+import type { Scope } from '../reads/scope';
+import type { Snapshot } from '../reads/snapshots';
+
+/** Settings can lead to a dead-letter address, whose own settings then matter. More rounds than this find nothing. */
+const mostRounds = 4;
+
+/** The wiring of a node, with the settings of every address that `draw` comes to. */
+export async function readTopology(
+  { figures }: Reads,
+  scope: Scope,
+  snapshot: Snapshot,
+  draw: (topology: Topology) => RouteNode,
+  caller: Caller,
+): Promise<Topology> {
+  const settings = new Map<string, RouteSettings>();
+  const topology: Topology = {
+    queues: snapshot.queues,
+    addresses: unwrap(snapshot.addresses),
+    diverts: unwrap(snapshot.diverts),
+    consumers: unwrap(snapshot.consumers),
+    settings,
+    unroutedIncludesDropped: (await figures.overview(scope, caller)).unroutedIncludesDropped,
+  };
+  const homes = new Map(snapshot.queues.map((queue) => [queue.name, queue.address]));
+  for (let round = 0; snapshot.has.settings && round < mostRounds; round++) {
+    const met = nodesOf(draw(topology)).flatMap(({ kind, name }) =>
+      kind === 'address' ? name : kind === 'queue' ? (homes.get(name) ?? []) : [],
+    );
+    const missing = [...new Set(met)].filter((name) => !settings.has(name));
+    if (missing.length === 0) break;
+    const read = await figures.settings(scope, missing, caller);
+    read.forEach((each, index) => settings.set(missing[index] ?? '', forRouting(each)));
+  }
+  return topology;
+}
+
+function forRouting(settings: AddressSettings): RouteSettings {
+  const anycast = String(settings.values.defaultAddressRoutingType).toLowerCase() === 'anycast';
+  return {
+    deadLetterAddress: settings.deadLetterAddress,
+    expiryAddress: settings.expiryAddress,
+    deadLettersUnrouted: settings.deadLettersUnrouted,
+    createsAddresses: settings.autoCreatesAddresses,
+    createsQueues: settings.autoCreatesQueues,
+    defaultRoutingType: anycast ? 'anycast' : 'multicast',
+  };
+}
