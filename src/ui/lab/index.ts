@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import { QueuescopeError, toQueuescopeError } from '../../core/errors';
+import { type Lab, type LabConnection, startLab } from '../../lab/lab';
+import type { ConnectionRegistry } from '../../services/connections/registry';
+import type { Log } from '../../services/host';
+import { inform, showError, warn } from '../prompts/notify';
+import { withCancellableProgress } from '../prompts/progress';
+
+interface Dependencies {
+  registry: ConnectionRegistry;
+  log: Log;
+}
+
+/** The lab of this window. Each window has its own, on its own ports, which ends with the window. */
+class LabCommands {
+  private lab: Lab | undefined;
+  private starting: { done: Promise<void>; cancel: AbortController } | undefined;
+
+  constructor(private readonly deps: Dependencies) {}
+
+  async start(): Promise<void> {
+    if (this.starting) await this.starting.done.catch(() => undefined);
+    else if (this.lab) void inform('The lab is already running.');
+    else await this.launch('Starting the lab');
+  }
+
+  async reset(): Promise<void> {
+    if (this.starting) await this.starting.done.catch(() => undefined);
+    else await this.launch('Resetting the lab');
+  }
+
+  async stop(): Promise<void> {
+    this.starting?.cancel.abort();
+    await this.starting?.done.catch(() => undefined);
+    await this.discard();
+  }
+
+  async copyLogin(): Promise<void> {
+    if (!this.lab)
+      throw new QueuescopeError('not-found', 'The lab is not running.', { nextStep: 'Run Start Lab first.' });
+    await vscode.env.clipboard.writeText(JSON.stringify(this.lab.connection, null, 2));
+    void inform("Copied the lab's addresses, user and password.");
+  }
+
+  private async discard(): Promise<LabConnection | undefined> {
+    const { lab } = this;
+    if (!lab) return undefined;
+    this.show(undefined);
+    await lab.stop();
+    this.deps.log.info('The lab has stopped.');
+    return lab.connection;
+  }
+
+  private async launch(title: string): Promise<void> {
+    const cancel = new AbortController();
+    const done = withCancellableProgress(title, async (signal, report) => {
+      const lab = await startLab(AbortSignal.any([signal, cancel.signal]), report, await this.discard());
+      this.show(lab);
+      this.deps.log.info(`The lab runs at ${lab.connection.managementUrl} and ${lab.connection.amqpUrl}.`);
+      void lab.ended.then(() => this.noticeEnd(lab));
+    });
+    this.starting = { done, cancel };
+    await done.finally(() => (this.starting = undefined));
+    await vscode.commands.executeCommand('queuescope.brokers.focus');
+    void inform('The lab is running. Open orders to read messages, or DLQ to see what failed.');
+  }
+
+  private async noticeEnd(lab: Lab): Promise<void> {
+    if (this.lab !== lab) return;
+    this.show(undefined);
+    if (await warn("The lab's broker has stopped.", 'Start Lab'))
+      await vscode.commands.executeCommand('queuescope.startLab');
+  }
+
+  private show(lab: Lab | undefined): void {
+    this.lab = lab;
+    this.deps.registry.setLab(lab?.connection);
+    void vscode.commands.executeCommand('setContext', 'queuescope.labRunning', lab !== undefined);
+  }
+}
+
+export function registerLab(_context: vscode.ExtensionContext, deps: Dependencies): vscode.Disposable {
+  const lab = new LabCommands(deps);
+  const command = (name: string, run: () => Promise<void>): vscode.Disposable =>
+    vscode.commands.registerCommand(`queuescope.${name}`, () =>
+      run().catch((error: unknown) => {
+        deps.log.warn(`${name}: ${toQueuescopeError(error).message}`);
+        void showError(error);
+      }),
+    );
+  // The key outlives a restart of the extension host, and the lab does not.
+  void vscode.commands.executeCommand('setContext', 'queuescope.labRunning', false);
+  return vscode.Disposable.from(
+    command('startLab', () => lab.start()),
+    command('stopLab', () => lab.stop()),
+    command('resetLab', () => lab.reset()),
+    command('copyLabLogin', () => lab.copyLogin()),
+    { dispose: () => void lab.stop().catch(() => undefined) },
+  );
+}
