@@ -61,10 +61,18 @@ function* tokens(text: string): Generator<Span> {
   }
 }
 
-/** What may be the start of a secret at the end of cut text: its last word, or its last groups of digits. */
-export function edgeSpan(text: string): Span {
-  let start = text.length;
-  while (start > 0 && !/[\s"<>{}[\](),;:]/.test(text.charAt(start - 1))) start--;
+/** Longer than the name of an e-mail address and the first label of its domain. */
+export const longestPartialAddress = 132;
+
+/**
+ * What may be the start of a secret at the end of cut text: its last groups of digits, or up to `most` characters
+ * of its last word, or all of that word from where a JWT may start.
+ */
+export function edgeSpan(text: string, most: number): Span {
+  let word = text.length;
+  while (word > 0 && !/[\s"<>{}[\](),;:]/.test(text.charAt(word - 1))) word--;
+  const token = text.indexOf('eyJ', word);
   const digits = /\d[\d .\u00a0-]*$/.exec(text.slice(-40))?.[0] ?? '';
-  return [Math.min(start, text.length - digits.length), text.length];
+  const starts = [Math.max(word, text.length - most), text.length - digits.length, token < 0 ? Infinity : token];
+  return [Math.min(...starts), text.length];
 }

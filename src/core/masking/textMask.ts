@@ -1,5 +1,5 @@
 import { QueuescopeError } from '../errors';
-import { builtInSpans, edgeSpan, matches } from './patterns';
+import { builtInSpans, edgeSpan, longestPartialAddress, matches } from './patterns';
 import { escapedStrings, mask, namedValues, type Replacement } from './structure';
 
 /** A user's pattern cannot be matched against half a value, so this much of the end of cut text is hidden. */
@@ -30,7 +30,7 @@ export function textMask(patterns: RegExp[], isSecret: ((name: string) => boolea
       ...builtInSpans(text),
       ...patterns.flatMap((pattern) => [...matches(text, pattern)]),
     ];
-    if (cut) found.push(edgeSpan(text));
+    if (cut) found.push(edgeSpan(text, patterns.length ? Infinity : longestPartialAddress));
     if (cut && patterns.length) found.push([Math.max(0, text.length - edgeOfPatterns), text.length]);
     return replace(text, found);
   };

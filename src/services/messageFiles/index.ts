@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { cancelled, QueuescopeError, toQueuescopeError } from '../../core/errors';
+import { JsonSource, located, type Place } from '../../core/message/jsonSource';
+import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../core/message/message';
+import { toMessageFile } from '../../core/message/messageFile';
+import {
+  parseMessageObject,
+  parseMessageText,
+  type ParsedMessage,
+  type TemplateValues,
+} from '../../core/message/readMessage';
+import { formatBytes } from '../../core/text';
+import { changedSinceCheck, RecordFile } from './records';
+import { regularFile, unreadable, workspaceFile, type FoundFile } from './workspaceFile';
+
+export const maxBodyFileBytes = 256 * 1024 * 1024;
+
+/** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. */
+export type MessageInput = { file: string; picked?: boolean } | { text: string; name?: string } | { message: unknown };
+
+export interface CheckOptions {
+  /** The workspace's folders. */
+  folders: readonly string[];
+  /** Overrides the address of every message. */
+  address?: string;
+  /** How many times the whole input is sent. */
+  repeat?: number;
+  /** Sees each message of the first round as it is checked, without a `file` body. What it throws gets the line. */
+  inspect?: (message: OutgoingMessage) => void;
+}
+
+export interface CheckedMessages {
+  /** With repeats. */
+  count: number;
+  /** How many go to each address in one round, with `null` for those that name none. */
+  addresses: Map<string | null, number>;
+  /** Reads them again, in order and one at a time, and stops if a file has changed since the check. */
+  messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage>;
+}
+
+interface Entry {
+  place: Place | null;
+  parse(template: TemplateValues): ParsedMessage;
+}
+
+/** One line of a `.messages.jsonl` file. */
+export function messageLine(message: Message): string {
+  return `${JSON.stringify(toMessageFile(message))}\n`;
+}
+
+/** Reads all of the input before anything is sent, in memory that does not grow with its length. */
+export async function checkMessages(
+  input: MessageInput,
+  options: CheckOptions,
+  signal: AbortSignal,
+): Promise<CheckedMessages> {
+  const { folders, address, repeat = 1, inspect } = options;
+  const { entries, bases } = await open(input, folders);
+  const bodyFiles = new Map<string, FoundFile>();
+  const findBody = async (name: string) => {
+    const file = bodyFiles.get(name) ?? (await workspaceFile(name, folders, bases));
+    if (file.size > maxBodyFileBytes) {
+      throw new QueuescopeError(
+        'limit',
+        `The body file ${name} is over the limit of ${formatBytes(maxBodyFileBytes)}.`,
+      );
+    }
+    bodyFiles.set(name, file);
+    return file;
+  };
+  const parse = (entry: Entry, index: number): ParsedMessage => {
+    const message = entry.parse({ index, uuid: randomUUID(), now: Date.now() });
+    return { ...message, address: address ?? message.address };
+  };
+
+  const addresses = new Map<string | null, number>();
+  let count = 0;
+  for await (const entry of entries(signal)) {
+    const { bodyFile, ...message } = parse(entry, count++);
+    try {
+      requireWhole(message);
+      if (bodyFile !== undefined) await findBody(bodyFile);
+      inspect?.(message);
+    } catch (cause) {
+      const error = toQueuescopeError(cause);
+      throw entry.place ? located(entry.place, error.message, error.kind) : error;
+    }
+    addresses.set(message.address, (addresses.get(message.address) ?? 0) + 1);
+  }
+  if (count === 0)
+    throw new QueuescopeError('invalid-input', `${'file' in input ? input.file : 'The text'} holds no message.`);
+
+  async function* messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage> {
+    for (let round = 0, index = 0; round < repeat; round++) {
+      for await (const entry of entries(signal)) {
+        if (signal.aborted) throw cancelled();
+        const { bodyFile, ...message } = parse(entry, index++);
+        if (!addresses.has(message.address)) throw addressVaries();
+        if (bodyFile !== undefined)
+          message.body = bytesBody(await readBody(await findBody(bodyFile), bodyFile), message.contentType);
+        yield message;
+      }
+    }
+  }
+  return { count: count * repeat, addresses, messages };
+}
+
+/** An address that the confirmation did not name must get nothing. */
+function addressVaries(): QueuescopeError {
+  return new QueuescopeError('unsafe', 'The template gives another address than it did when it was checked.', {
+    nextStep: 'Use a fixed address.',
+  });
+}
+
+async function open(input: MessageInput, folders: readonly string[]) {
+  let entries: (signal: AbortSignal) => Iterable<Entry> | AsyncIterable<Entry>;
+  let bases = folders;
+  if ('file' in input) {
+    const file = await (input.picked ? regularFile(input.file) : workspaceFile(input.file, folders));
+    const source = new RecordFile(file.path, path.basename(input.file));
+    bases = [path.dirname(file.path), ...folders];
+    entries = async function* (signal) {
+      for await (const { text, place } of source.records(signal)) {
+        yield { place, parse: (template) => parseMessageText(text, place, template) };
+      }
+    };
+  } else if ('text' in input) {
+    const place = { name: input.name ?? 'The message', line: 1 };
+    entries = () => [{ place, parse: (template) => parseMessageText(input.text, place, template) }];
+  } else {
+    // The caller keeps its object, and could change it between the check and the send.
+    const copy: unknown = JSON.parse(JsonSource.of(input.message).text);
+    entries = () => [{ place: null, parse: (template) => parseMessageObject(copy, template) }];
+  }
+  return { entries, bases };
+}
+
+async function readBody(file: FoundFile, name: string): Promise<Uint8Array> {
+  const unchanged = async () => {
+    const now = await regularFile(file.path, name);
+    if (now.path !== file.path || now.stamp !== file.stamp) throw changedSinceCheck(name);
+  };
+  await unchanged();
+  const bytes = await readFile(file.path).catch((cause: unknown) => Promise.reject(unreadable(name, cause)));
+  await unchanged();
+  return bytes;
+}
