@@ -17,6 +17,7 @@ const { browser, page } = await openBrowser();
 const remote = (name) => [name, `vscode-remote://127.0.0.1:${server.port}${encodeURI(option(name))}`];
 const payload = JSON.stringify([remote('extensionDevelopmentPath'), remote('extensionTestsPath')]);
 
+const startUpChatter = /additional builtin extensions|connection token|Creating a socket|grace-time|Service Worker/;
 let finish;
 const finished = new Promise((resolve) => (finish = resolve));
 const silence = setTimeout(() => {
@@ -25,7 +26,8 @@ const silence = setTimeout(() => {
 }, 300_000);
 await page.exposeFunction('codeAutomationLog', (_type, parts) => {
   silence.refresh();
-  console.log(format(...parts));
+  const line = format(...parts);
+  if (!startUpChatter.test(line)) console.log(line);
 });
 await page.exposeFunction('codeAutomationExit', finish);
 await page.goto(`${server.url(workspace)}&payload=${encodeURIComponent(payload)}`, { timeout: 120_000 });

@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import { Broker } from '../../support/broker.js';
+import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
+
+describe('the lab, from the installed extension', () => {
+  let editor;
+  before(async function () {
+    this.timeout(editorStartMs);
+    editor = await sharedEditor();
+    await editor.writeConnections({ connections: [] });
+  });
+  beforeEach(() => editor.reset());
+  after(() => editor?.command('queuescope.stopLab'));
+
+  const running = () => editor.notification('The lab is running', undefined, 100_000);
+  const labRow = () => editor.row(/^Lab\b/);
+  const gone = (broker) => eventually(() => assert.rejects(broker.read('Version'), /fetch failed/));
+
+  async function start() {
+    await editor.palette('Queuescope: Start Lab');
+    await running();
+    await editor.command('queuescope.copyLabLogin');
+    return new Broker({ ...JSON.parse(await editor.clipboard()), name: 'shop' });
+  }
+
+  it('starts, shows in the tree, resets and stops', async () => {
+    const broker = await start();
+    await labRow().waitFor();
+    await editor.screenshot('lab started');
+    assert.equal(await broker.queue('DLQ').exec('removeAllMessages()'), 24);
+
+    await editor.reset();
+    await editor.palette('Queuescope: Reset Lab');
+    await running();
+    assert.equal(await broker.count('DLQ'), 24);
+
+    await editor.palette('Queuescope: Stop Lab');
+    await labRow().waitFor({ state: 'detached' });
+    await gone(broker);
+  });
+
+  it('adds no connection when its start is cancelled', async () => {
+    const started = editor.command('queuescope.startLab');
+    await editor.notification('Starting the lab', 'Cancel');
+    await started;
+    await editor.command('queuescope.copyLabLogin');
+    await editor.notification('The lab is not running');
+    assert.equal(await labRow().count(), 0);
+  });
+
+  it('ends when its window reloads', async () => {
+    const broker = await start();
+    await editor.reload();
+    await gone(broker);
+  });
+});
