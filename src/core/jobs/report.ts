@@ -1,0 +1,114 @@
+import { z } from 'zod';
+
+export const jobStatuses = [
+  'scheduled',
+  'running',
+  'completed',
+  'partial',
+  'failed',
+  'cancelled',
+  'interrupted',
+] as const;
+export type JobStatus = (typeof jobStatuses)[number];
+
+/** Problems first, which is the order of a report. */
+export const itemOutcomes = ['unknown', 'failed', 'skipped', 'pending', 'done'] as const;
+export type ItemOutcome = (typeof itemOutcomes)[number];
+
+/** `reason` is stored, so it holds no body, property value, group id or selector. */
+export interface ItemResult {
+  outcome: Exclude<ItemOutcome, 'pending'>;
+  reason?: string;
+}
+
+export const done: ItemResult = { outcome: 'done' };
+export const skipped = (reason: string): ItemResult => ({ outcome: 'skipped', reason });
+export const failed = (reason: string): ItemResult => ({ outcome: 'failed', reason });
+export const unknown = (reason: string): ItemResult => ({ outcome: 'unknown', reason });
+
+export const itemIdentitySchema = z.object({
+  ref: z.string().optional(),
+  messageId: z.string().nullable().optional(),
+  brokerId: z.string().optional(),
+  /** The queue that it goes to. */
+  target: z.string().optional(),
+  /** What it is, where it is not a message: "the queue orders". */
+  label: z.string().optional(),
+});
+
+/** All that a job stores about one item. */
+export type ItemIdentity = z.infer<typeof itemIdentitySchema>;
+
+export interface JobItem extends ItemIdentity {
+  /** Its place in the plan. */
+  index: number;
+  ref: string;
+  messageId: string | null;
+  outcome: ItemOutcome;
+  reason?: string;
+}
+
+export const jobSchema = z.object({
+  id: z.string(),
+  /** The command's name. */
+  action: z.string(),
+  dryRun: z.boolean(),
+  status: z.enum(jobStatuses),
+  /** The five counts add up to this. */
+  planned: z.number().nullable(),
+  done: z.number(),
+  skipped: z.number(),
+  failed: z.number(),
+  unknown: z.number(),
+  pending: z.number(),
+  /** "Retry 3 messages from DLQ". */
+  title: z.string(),
+  /** What a done item reads: "moved", or in a dry run "would move". */
+  doneLabel: z.string(),
+  connection: z.string(),
+  connectionId: z.string(),
+  environment: z.string().nullable(),
+  node: z.string().nullable(),
+  /** The identity of the broker that it was planned on. */
+  broker: z.string(),
+  queue: z.string().nullable(),
+  /** The address, divert or target queue that it concerns. */
+  subject: z.string().nullable(),
+  /** How the messages were chosen, in words. */
+  chosen: z.string().nullable(),
+  reason: z.string().nullable(),
+  changeReference: z.string().nullable(),
+  ratePerSecond: z.number().nullable(),
+  /** Times are ISO 8601. */
+  createdAt: z.string(),
+  at: z.string().nullable(),
+  startedAt: z.string().nullable(),
+  endedAt: z.string().nullable(),
+  /** Its time passed while no window could run it, so it waits to be run or cancelled. */
+  missed: z.boolean(),
+  /** Whether its items are messages. */
+  onMessages: z.boolean(),
+  /** Whether it kept a safety copy, which may since have expired. */
+  safetyCopy: z.boolean(),
+  /** Why it stopped, and what else its reader should know. */
+  notes: z.array(z.string()),
+});
+
+export type Job = z.infer<typeof jobSchema>;
+export type JobCounts = Pick<Job, ItemOutcome | 'planned'>;
+
+export interface JobReport extends Job {
+  items: JobItem[];
+}
+
+export const mostReportItems = 1000;
+
+export function hasEnded({ status }: Pick<Job, 'status'>): boolean {
+  return status !== 'scheduled' && status !== 'running';
+}
+
+/** The status of a job that was neither cancelled nor cut off. */
+export function statusOf(counts: JobCounts, stoppedByFault: boolean): JobStatus {
+  if (counts.done === counts.planned && (counts.done > 0 || !stoppedByFault)) return 'completed';
+  return counts.done === 0 && counts.unknown === 0 && (stoppedByFault || counts.failed > 0) ? 'failed' : 'partial';
+}

@@ -1,0 +1,26 @@
+import type { ItemResult } from '../../core/jobs/report';
+
+/** A running job, as its action sees it. Items are named by their place in the plan. */
+export interface JobRun {
+  readonly id: string;
+  /** Aborts on Cancel. It is for reads and waits: aborting a write would only make its outcome unknown. */
+  readonly signal: AbortSignal;
+  /**
+   * Waits as the rate demands, checks the policy and that it is still the same broker, and says how many of `most`
+   * items the next step may take. It rejects where the job must stop.
+   */
+  turn(most: number): Promise<number>;
+  /**
+   * Journals the step, runs it once, and journals one result for each item, or one for all. It takes a turn first
+   * unless one has just been taken. Where `write` rejects, the items are failed if the error shows that nothing
+   * was done and otherwise unknown, and this rejects too.
+   */
+  attempt(items: readonly number[], write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>): Promise<void>;
+  /** For an outcome that took no write. */
+  settle(items: readonly number[], result: ItemResult): Promise<void>;
+  /** For a write whose count only the broker's answer gives. New items are pending. */
+  resize(planned: number): Promise<void>;
+  /** A sentence for the report. It is stored, so it holds no content. */
+  note(sentence: string): void;
+  keptSafetyCopy(): void;
+}

@@ -1,0 +1,111 @@
+import type { z } from 'zod';
+import type { BrokerReads } from '../../core/capabilities/adapter';
+import type { BrokerWrites } from '../../core/capabilities/writes';
+import type { AccessFlag } from '../../core/connection/profile';
+import type { ItemIdentity, ItemResult, Job, JobItem } from '../../core/jobs/report';
+import type { Queue } from '../../core/topology';
+import type { BrokerSession } from '../connections/sessions';
+import type { JobRun } from '../jobs/jobRun';
+import type { Refs } from '../reads/refs';
+import type { OperationSettings } from './host';
+
+/** The broker as an action sees it: unmasked, and with its write interface. */
+export interface ActionContext {
+  session: BrokerSession;
+  reads: BrokerReads;
+  writes: BrokerWrites;
+  refs: Refs;
+  settings: OperationSettings;
+  /** For planning. A running job has its own. */
+  signal: AbortSignal;
+  /** The flags that a selector needs on its queue. */
+  selectorNeeds(selector: string): [AccessFlag, string][];
+  /** The items of a scheduled job that is now due, where it must keep to those that were previewed. */
+  pinned?: readonly ItemIdentity[];
+}
+
+/** A flag on a queue, or on an address by its name. `purpose` starts the sentence that refuses it. */
+export interface AccessNeed {
+  on: string;
+  flag: AccessFlag;
+  purpose: string;
+}
+
+export interface PlannedItem extends ItemIdentity {
+  /** Why the preview already leaves it out. */
+  skip?: string;
+}
+
+/** What a write will do. Making one changes nothing; an action that must refuse rejects instead. */
+export interface Plan {
+  /** "Move 3 messages from a to b". It is stored, so it holds no content. The road adds the connection and a question mark. */
+  title: string;
+  /** Sentences for the confirmation. They are never stored. */
+  notes: string[];
+  /** A bare number is for items that have no identity, such as the lines of a file. */
+  items: readonly PlannedItem[] | number;
+  /** How the messages were chosen, for the audit trail: "one group". */
+  chosen?: string;
+  /** Flags beyond the action's own. They are checked before the confirmation, after it, and at each step. */
+  needs?: AccessNeed[];
+  /** Queues that the messages go to, none of which may be easier to read than the action's queue. */
+  destinations?: string[];
+  /** The label of the first button, where the action's will not do. */
+  button?: string;
+  /** A second button, and what runs in its place. */
+  otherwise?: { button: string; plan: Plan };
+  /** Whether a scheduled job chooses its messages when it runs. */
+  selectsLater?: boolean;
+  /** Settles every item through `job`. What it leaves pending is skipped. See steps.ts for the usual shapes. */
+  run(job: JobRun): Promise<void>;
+}
+
+/** What every write takes beside its own arguments. */
+export interface WriteOptions {
+  quiet?: boolean;
+  reason?: string;
+  changeReference?: string;
+  dryRun?: boolean;
+  /** The road honours these two for an action that lists them among its arguments. */
+  ratePerSecond?: number;
+  at?: string;
+}
+
+export type ArgumentsOf<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>> & WriteOptions;
+
+/** One kind of write. The road does all that is not declared here. */
+export interface Action<Args = WriteOptions> {
+  /** The command's name. */
+  name: string;
+  /** `label` is the first button and starts a refusal ("Move"). The others end "would ..." and label a done item. */
+  words: { label: string; verb: string; done: string };
+  arguments: z.ZodRawShape;
+  /** Needed on the queue that `about` gives, or with none on its subject. */
+  flag: AccessFlag;
+  /** Where a reason is required. */
+  reason: 'always' | 'guarded';
+  /** It needs no change reference, because it must be quick in an incident. */
+  urgent?: boolean;
+  /** It has no confirmation in an open environment. */
+  unconfirmedWhenOpen?: boolean;
+  /** Its items are messages, so the job's panel opens. */
+  onMessages?: boolean;
+  /** What it concerns, for policy and the audit trail. `subject` is an address, a divert or a target queue. */
+  about(args: Args): { queue: string | null; subject?: string };
+  /** The name to type in a guarded environment, where the write takes a whole queue or topic. */
+  typedName?(args: Args): string | undefined;
+  /** Whether this kind of broker has it at all. */
+  offered(writes: BrokerWrites): boolean;
+  /** Why this version, connection, role or queue cannot, or `null`. It is called while pages are drawn. */
+  obstacle?(context: ActionContext, queue: Queue | undefined): Promise<string | null>;
+  plan(context: ActionContext, args: Args): Promise<Plan>;
+  /** Looks at the broker, and gives one result for each item whose outcome is unknown. It changes nothing there. */
+  reconcile?(context: ActionContext, job: Job, items: readonly JobItem[]): Promise<ItemResult[]>;
+}
+
+/** Types `args` from `arguments`, and gives a declaration that can be listed with the others. */
+export function defineAction<Shape extends z.ZodRawShape>(
+  action: Action<ArgumentsOf<Shape>> & { arguments: Shape },
+): Action {
+  return action as unknown as Action;
+}

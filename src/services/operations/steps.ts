@@ -1,0 +1,55 @@
+/** The usual shapes of `Plan.run`. */
+import { settle } from '../../core/errors';
+import { done, failed, unknown, type ItemResult } from '../../core/jobs/report';
+import type { JobRun } from '../jobs/jobRun';
+import type { Plan } from './action';
+
+export interface SingleStep {
+  /** The one item: "the queue orders". */
+  label: string;
+  /** Runs just before the write, and rejects where the preview no longer holds. */
+  check?(signal: AbortSignal): Promise<void>;
+  write(signal: AbortSignal): Promise<void>;
+  /** Reads the broker again, and gives `null` where the write took effect or else what is wrong. */
+  verify(signal: AbortSignal): Promise<string | null>;
+}
+
+/** Spread it into a plan. */
+export function singleStep(step: SingleStep): Pick<Plan, 'items' | 'run'> {
+  return {
+    items: [{ label: step.label }],
+    async run(job) {
+      await job.turn(1);
+      await step.check?.(job.signal);
+      await job.attempt([0], async (signal) => {
+        await step.write(signal);
+        const wrong = await settle(step.verify(signal));
+        if (!wrong.ok)
+          return unknown(`the broker took the request, but it could not be verified: ${wrong.error.problem}`);
+        return wrong.value === null ? done : failed(wrong.value);
+      });
+    },
+  };
+}
+
+/** Takes items from a stream, in plan order, as many at a time as the job allows and at most `most`. */
+export async function streamSteps<T>(
+  job: JobRun,
+  source: AsyncIterable<T> | Iterable<T>,
+  most: number,
+  write: (batch: T[], signal: AbortSignal) => Promise<ItemResult[] | ItemResult>,
+): Promise<void> {
+  const waiting: T[] = [];
+  let next = 0;
+  const step = async () => {
+    const batch = waiting.splice(0, await job.turn(waiting.length));
+    await job.attempt(indices(next, batch.length), (signal) => write(batch, signal));
+    next += batch.length;
+  };
+  for await (const item of source) if (waiting.push(item) >= most) await step();
+  while (waiting.length > 0) await step();
+}
+
+export function indices(from: number, count: number): number[] {
+  return Array.from({ length: count }, (_, offset) => from + offset);
+}
