@@ -57,7 +57,7 @@ const foreignOperator: Rule = (place) => {
   const { text, token } = place;
   const [typed, meant] = [...operators].find(([each]) => text.startsWith(each, token.start)) ?? [];
   if (!typed || !meant) return undefined;
-  const gap = (at: number) => (/^[A-Z]/.test(meant) && /[^\s(]/.test(text.charAt(at)) ? ' ' : '');
+  const gap = (at: number) => (/^[A-Z]/.test(meant) && /[^\s(&|]/.test(text.charAt(at)) ? ' ' : '');
   const fix = gap(token.start - 1) + meant + gap(token.start + typed.length);
   return error(place, typed.length, `A selector writes ${typed} as ${meant}.`, fix);
 };
