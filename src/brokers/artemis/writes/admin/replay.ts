@@ -1,0 +1,46 @@
+import type { Rewinding } from '../../../../core/capabilities/administration';
+import { QueuescopeError, settle } from '../../../../core/errors';
+import { broker } from '../../management';
+import { underManagementLock } from '../../messages/managementLock';
+import type { ArtemisNode } from '../../node';
+import { targetObstacle } from '../sending/linkTarget';
+
+const signature = 'replay(java.lang.String,java.lang.String,java.lang.String)';
+
+export function rewinding({ management }: ArtemisNode): Rewinding {
+  const replay = (args: (string | null)[], signal: AbortSignal) =>
+    underManagementLock(management, signal, () => management.call(broker, signature, args, signal));
+  return {
+    caveats: (queue, from) => [
+      `It brings back the durable messages that were sent to the address ${queue.address}, acknowledged or not, with new ids.`,
+      'The broker gives no count beforehand, and repeats the messages that are still waiting.',
+      'What an earlier rewind brought back comes again too.',
+      ...(from === null ? [] : ["The time is the producer's own timestamp, so a message without one is left out."]),
+    ],
+
+    /** No attribute tells. The broker looks for its retention journal before it notices that no address is given. */
+    async check(queue, signal) {
+      if (targetObstacle({ queue })) {
+        throw new QueuescopeError('unsafe', `${queue.name} cannot be rewound: the broker would misread its name.`);
+      }
+      const probe = await settle(replay([null, null, '1 = 0'], signal));
+      if (probe.ok) return;
+      if (/AMQ229239/.test(probe.error.message)) {
+        throw new QueuescopeError(
+          'unsupported',
+          'This broker retains no acknowledged messages, so there is nothing to rewind.',
+          {
+            nextStep: 'Add <journal-retention-directory> to its broker.xml and restart it. Retention starts from then.',
+          },
+        );
+      }
+      if (probe.error.kind !== 'broker') throw probe.error;
+    },
+
+    // The broker's own time window picks journal files, not messages. A bare address as target would reach every subscriber.
+    async rewind({ name, address }, from, signal) {
+      const filter = from === null ? null : `AMQTimestamp >= ${from}`;
+      await replay([address ?? name, `${address ?? name}::${name}`, filter], signal);
+    },
+  };
+}

@@ -1,0 +1,63 @@
+/** Attaching a sender creates whatever its target lacks: the address, a routing type of it, or a queue. */
+import type { SendTarget } from '../../../../core/capabilities/sending';
+import { isKind, QueuescopeError } from '../../../../core/errors';
+import type { RoutingType } from '../../../../core/topology';
+import type { SenderTarget } from '../../../../transport/amqp/sender';
+import { Fields } from '../../fields';
+import { toQueue } from '../../inventoryRows';
+import { queueResource } from '../../management';
+import type { ArtemisNode } from '../../node';
+import { readList } from '../../pagedList';
+
+export function nameObstacle(name: string): string | null {
+  return /\?|::|:$/.test(name) ? 'the broker splits a name at "?" or "::", and would take it for another' : null;
+}
+
+export function targetObstacle(target: SendTarget): QueuescopeError | null {
+  const names = 'queue' in target ? [target.queue.name, target.queue.address ?? ''] : [target.address];
+  const why = names.map(nameObstacle).find((found) => found !== null);
+  if (why) return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]} over AMQP: ${why}.`);
+  // A message to this address is a management call, which no policy of ours would have seen.
+  if (names.some((name) => /^activemq\.management(\.|$)/.test(name))) {
+    return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]}: the broker runs its messages as commands.`);
+  }
+  return null;
+}
+
+export async function linkTarget(node: ArtemisNode, target: SendTarget, signal: AbortSignal): Promise<SenderTarget> {
+  const link = (address: string, type: RoutingType | null) => ({
+    address,
+    capabilities: [type === 'multicast' ? 'topic' : 'queue'],
+  });
+  const { management } = node;
+  if ('queue' in target) {
+    const { queue } = target;
+    await management.read(queueResource(queue), ['Name'], signal).catch(missing(`queue ${queue.name}`));
+    return link(`${queue.address ?? queue.name}::${queue.name}`, queue.routingType);
+  }
+  const { address } = target;
+  const reply = await management
+    .read({ type: 'address', name: address }, ['RoutingTypesAsJSON'], signal)
+    .catch(missing(`address ${address}`));
+  const has = (type: RoutingType) => new Fields(reply).text('RoutingTypesAsJSON')?.toLowerCase().includes(type);
+  const type = target.routingType ?? (has('multicast') ? 'multicast' : 'anycast');
+  if (!has(type)) throw wouldCreate(`make the address ${address} ${type} as well`);
+  if (type === 'anycast') {
+    const bound = await readList(management, 'Queues', { field: 'address', value: address }, signal);
+    if (!bound.map(toQueue).some((queue) => queue.address === address)) throw wouldCreate(`create a queue ${address}`);
+  }
+  return link(address, type);
+}
+
+function missing(what: string): (error: unknown) => never {
+  return (error) => {
+    if (!isKind(error, 'not-found')) throw error;
+    throw new QueuescopeError('not-found', `The ${what} does not exist on this broker.`, { cause: error });
+  };
+}
+
+function wouldCreate(effect: string): QueuescopeError {
+  return new QueuescopeError('unsafe', `Sending there could ${effect}.`, {
+    nextStep: 'If you want that, make the change first.',
+  });
+}

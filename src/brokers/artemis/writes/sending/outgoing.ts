@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from 'node:util';
+import { concatBytes } from '../../../../core/body/bytes';
+import { requireWhole, type Field, type Message, type OutgoingMessage } from '../../../../core/message/message';
+import { toMessageFile } from '../../../../core/message/messageFile';
+import { valueText } from '../../../../core/message/valueText';
+import type { RoutingType } from '../../../../core/topology';
+import { decodeMessage, encodeMessage, sectionBounds, spliceMessage } from '../../../../transport/amqp/codec';
+import { headerFields, propertyFields } from '../../../../transport/amqp/codec/sections';
+import type { FieldChanges, MapChanges } from '../../../../transport/amqp/codec/splice';
+import { withoutBrokerKeys } from '../../brokerKeys';
+
+/** The annotations by which a message asks for one kind of queue. The first that it has decides. */
+const routingMarks: [name: string, meanings: RoutingType[]][] = [
+  ['x-opt-routing-type', ['multicast', 'anycast']],
+  ['x-opt-jms-dest', ['anycast', 'multicast', 'anycast', 'multicast']],
+];
+
+function marksOn({ annotations }: Message): { name: string; type: RoutingType }[] {
+  return routingMarks.flatMap(([name, meanings]) => {
+    const mark = annotations.find((field) => field.name === name);
+    const type = mark && meanings[Number(valueText(mark.value))];
+    return type ? [{ name, type }] : [];
+  });
+}
+
+export function routingTypeOf(message: OutgoingMessage): RoutingType | null {
+  return message.routingType ?? marksOn(message)[0]?.type ?? null;
+}
+
+export function hasDuplicateId({ properties, annotations }: Message): boolean {
+  return [...properties, ...annotations].some(({ name }) => name === '_AMQ_DUPL_ID');
+}
+
+/** A schedule or a duplicate id is the author's wish in a new message, and a leftover in one that a queue has held. */
+export function encodeNew(message: OutgoingMessage): Uint8Array {
+  const stamp = /^(_AMQ_ORIG_|x-opt-ORIG-|_AMQ_LARGE_|JMSXDeliveryCount$)/;
+  const held = [...message.properties, ...message.annotations].some(({ name }) => stamp.test(name));
+  return encodeMessage(held ? { ...withoutBrokerKeys(message), timeToLive: message.timeToLive } : message);
+}
+
+export function forResend(
+  raw: Uint8Array,
+  { keepOrigin, routingType }: { keepOrigin?: boolean; routingType?: RoutingType | null } = {},
+): Uint8Array {
+  return forQueuesOf(routingType, withoutBrokerKeys(raw, { keepOrigin }));
+}
+
+function forQueuesOf(routingType: RoutingType | null | undefined, raw: Uint8Array): Uint8Array {
+  if (!routingType) return raw;
+  const drop = marksOn(decodeMessage(raw, { body: false })).filter(({ type }) => type !== routingType);
+  return drop.length === 0 ? raw : spliceMessage(raw, { annotations: { drop: drop.map(({ name }) => name) } });
+}
+
+export function withEdits(original: Uint8Array, edited: OutgoingMessage, routingType: RoutingType | null): Uint8Array {
+  requireWhole(edited);
+  const base = withoutBrokerKeys(original);
+  const before = decodeMessage(base);
+  // A time to live that was only carried along would make an expired message expire again.
+  const carried = edited.timeToLive === decodeMessage(original, { body: false }).timeToLive;
+  const wanted = encodeMessage({ ...withoutBrokerKeys(edited), timeToLive: carried ? undefined : edited.timeToLive });
+  const after = decodeMessage(wanted);
+
+  const fields: FieldChanges = {};
+  for (const name of [...headerFields, ...propertyFields]) {
+    if (name !== 'firstAcquirer' && !same(before[name], after[name])) fields[name] = after[name] ?? null;
+  }
+  const spliced = spliceMessage(base, {
+    fields,
+    properties: mapChanges(before.properties, after.properties),
+    annotations: mapChanges(before.annotations, after.annotations),
+  });
+  if (isDeepStrictEqual(bodyOf(before), bodyOf(after))) return forQueuesOf(routingType, spliced);
+  // A footer holds what was computed from the old body, so it goes with it.
+  const parts = [spliced.subarray(0, bodyStart(spliced)), wanted.subarray(bodyStart(wanted))];
+  return forQueuesOf(routingType, concatBytes(parts));
+}
+
+function bodyOf(message: Message): unknown {
+  const { body, bodySection, bodyParts } = toMessageFile(message);
+  return { body, bodySection, bodyParts };
+}
+
+function bodyStart(raw: Uint8Array): number {
+  return (
+    sectionBounds(raw).find(({ name }) => ['data', 'sequence', 'value', 'footer'].includes(name))?.start ?? raw.length
+  );
+}
+
+/** A Buffer and a Uint8Array with the same bytes are the same here. */
+function same(a: unknown, b: unknown): boolean {
+  return isDeepStrictEqual(structuredClone(a ?? null), structuredClone(b ?? null));
+}
+
+function mapChanges(before: Field[], after: Field[]): MapChanges {
+  const [old, kept] = [new Map(before.map(({ name, value }) => [name, value])), new Set(after.map(({ name }) => name))];
+  return { drop: (name) => !kept.has(name), set: after.filter(({ name, value }) => !same(old.get(name), value)) };
+}
