@@ -87,6 +87,13 @@ export interface MessageGroup {
 
 export type Grouping = { by: 'origin' } | { by: 'property'; name: string };
 
+export interface CountRequest {
+  selector?: string;
+  /** A filter as the broker itself holds it, such as a consumer's. It is sent as it is, mistakes and all. */
+  storedFilter?: string;
+  grouping?: Grouping;
+}
+
 export interface Count {
   count: number;
   /** Largest first. `value` is `null` for messages without one, and `selector` picks out the group. */
@@ -99,7 +106,7 @@ export interface Browsing {
   /** Waiting messages, in delivery order. It reads no body, so it is safe from a poll. */
   page(queue: Queue, request: BrowseRequest, signal: AbortSignal): Promise<BrowsePage>;
   /** Waiting messages over the whole queue. */
-  count(queue: Queue, request: { selector?: string; grouping?: Grouping }, signal: AbortSignal): Promise<Count>;
+  count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count>;
   /**
    * The whole message behind a row. Only a user's action may lead here.
    * Rejects with `not-found` where the message has left the queue.

@@ -75,7 +75,7 @@ class Browser {
     this.typicalBytes = plan.typicalBytes ?? bufferBytes / 8;
     const source = {
       address: plan.address,
-      distribution_mode: 'copy',
+      distribution_mode: 'copy' as const,
       capabilities: plan.capabilities,
       filter: plan.filter ? rhea.filter.selector(plan.filter) : undefined,
     };

@@ -158,7 +158,7 @@ export class AmqpConnection {
     const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
     const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
     return new QueuescopeError('login', `The AMQP port ${this.place} refused ${who}.`, {
-      nextStep: 'Check the password, or set "amqpUser" and "amqpPassword" where AMQP has users of its own.',
+      nextStep: 'Run "Queuescope: Sign In" to try again. Where AMQP has users of its own, set "amqpUser".',
       cause: error,
     });
   }

@@ -3,9 +3,9 @@ import type {
   BrowseRequest,
   Browsing,
   Count,
+  CountRequest,
   Fingerprint,
   GoneMessage,
-  Grouping,
   InFlightMessage,
   MessageGroup,
   OpenedMessage,
@@ -18,15 +18,16 @@ import type { Message, MessageRow } from '../../../core/message/message';
 import { formatCount, plural } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { AmqpPool } from '../../../transport/amqp/pool';
-import { toFilter } from '../filter';
+import { allOf, toFilter } from '../filter';
 import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf } from './fingerprint';
 import { browseObstacle, guardedBrowse } from './guardedBrowse';
 import { listGroups, listInFlight, listScheduled } from './heldMessages';
-import { hiddenByMiscount, listAll, listRange, unreadableNote } from './listing';
+import { listAll, listRange, unreadableNote } from './listing';
 import { dialSameBroker } from './messagingPort';
+import { miscountNote } from './miscount';
 import { Opening } from './opening';
 import { QueueControl } from './queueControl';
 import { resolveFingerprints } from './resolving';
@@ -45,7 +46,9 @@ export class ArtemisBrowsing implements Browsing {
       throw new QueuescopeError('invalid-input', 'The offset and limit of a page must be whole numbers, 0 or more.');
     }
     const filter = filterOf(selector);
-    const { listed, unreadable } = await listRange(this.control(queue, signal), filter, offset, limit + 1);
+    const control = this.control(queue, signal);
+    const { listed, unreadable } = await listRange(control, filter, offset, limit + 1);
+    const miscount = await miscountNote(control);
     const found = listed.length + unreadable;
     const more = found > limit;
     const endsHere = !more && (found > 0 || offset === 0);
@@ -53,19 +56,19 @@ export class ArtemisBrowsing implements Browsing {
     const counted = filter === '' && queue.waitingCount !== null ? Math.max(queue.waitingCount, atLeast) : null;
     return {
       rows: listed.slice(0, more ? Math.max(0, limit - unreadable) : limit).map(({ row }) => row),
-      total: endsHere && !miscount(queue) ? offset + found : counted,
+      total: endsHere && !miscount ? offset + found : counted,
       more,
-      partial: miscount(queue) ?? (unreadable > 0 ? unreadableNote(unreadable) : null),
+      partial: miscount ?? (unreadable > 0 ? unreadableNote(unreadable) : null),
     };
   }
 
-  async count(queue: Queue, request: { selector?: string; grouping?: Grouping }, signal: AbortSignal): Promise<Count> {
+  async count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count> {
     const control = this.control(queue, signal);
-    const filter = filterOf(request.selector);
+    const filter = allOf(filterOf(request.selector), request.storedFilter);
     const count = request.grouping
       ? await countGroups(control, filter, request.grouping)
       : { count: await countMatching(control, filter), groups: [], partial: null };
-    return { ...count, partial: miscount(queue) ?? count.partial };
+    return { ...count, partial: (await miscountNote(control)) ?? count.partial };
   }
 
   async *rows(
@@ -80,8 +83,9 @@ export class ArtemisBrowsing implements Browsing {
 
   async open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {
     for await (const result of this.openMany(queue, [row], signal)) if (result.join !== 'gone') return result;
+    const miscount = await miscountNote(this.control(queue, signal));
     throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
-      nextStep: miscount(queue) ?? 'It was consumed, moved or expired, or a consumer holds it. Refresh the list.',
+      nextStep: miscount ?? 'It was consumed, moved or expired, or a consumer holds it. Refresh the list.',
     });
   }
 
@@ -158,16 +162,12 @@ export class ArtemisBrowsing implements Browsing {
   /** For answers that have no way to say that they are partial. */
   private async soundControl(queue: Queue, signal: AbortSignal): Promise<QueueControl> {
     const control = this.control(queue, signal);
-    if ((await control.state()).DeliveringCount < 0) throw new QueuescopeError('unsafe', hiddenByMiscount);
+    const miscount = await miscountNote(control);
+    if (miscount !== null) throw new QueuescopeError('unsafe', miscount);
     return control;
   }
 }
 
 function filterOf(selector: string | undefined): string {
   return selector?.trim() ? toFilter(selector) : '';
-}
-
-/** A listing stops at the broker's count of messages, which a malformed Core message can push too low. */
-function miscount(queue: Queue): string | null {
-  return (queue.deliveringCount ?? 0) < 0 ? hiddenByMiscount : null;
 }

@@ -4,22 +4,26 @@ import type { Message, MessageRow } from '../../../core/message/message';
 import { formatCount } from '../../../core/text';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import type { Listed } from './browseRow';
-import { textOf } from './messageIds';
+import { openWireMessageId, textOf } from './messageIds';
 
 export function decodeDelivered(raw: Uint8Array): Message {
-  const message = decodeMessage(raw);
+  const decoded = decodeMessage(raw);
+  const message = { ...decoded, messageId: openWireMessageId(decoded.properties) ?? decoded.messageId };
   return shortfall(message) === null ? message : { ...message, incomplete: 'cut' };
 }
 
-export function fromDelivery(listed: Listed, raw: Uint8Array, message: Message, twins: number): OpenedMessage {
+/** `byPosition` says why the body had to be tied to its row that way. */
+export function fromDelivery(
+  listed: Listed,
+  raw: Uint8Array,
+  message: Message,
+  byPosition: string | null,
+): OpenedMessage {
   const { row } = listed;
   if (isUntypedCoreBody(row) && (message.body.kind === 'none' || isConversionError(message))) {
     return fromListing(listed, 'Its body has no type, and the broker cannot convert it to AMQP.');
   }
   const cut = shortfall(message);
-  const byPosition =
-    twins > 1 &&
-    `${formatCount(twins)} messages on this queue look alike, so this body was tied to its row by position.`;
   return {
     row,
     message,

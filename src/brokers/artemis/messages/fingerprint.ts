@@ -14,7 +14,8 @@ export function ownProperties(envelope: Envelope): Field[] {
 }
 
 export function fingerprintOf(message: Message): Fingerprint {
-  return fingerprint(message, message.incomplete ? null : message.body);
+  // Of a body in several sections, a row shows one.
+  return fingerprint(message, message.incomplete || message.bodyParts ? null : message.body);
 }
 
 export function rowFingerprint(row: MessageRow): Fingerprint {
@@ -25,7 +26,7 @@ export function rowFingerprint(row: MessageRow): Fingerprint {
 export function sharedWidth(rows: Iterable<MessageRow>): number {
   let width = mostWidth;
   for (const row of rows) {
-    for (const { value, cut } of ownProperties(row)) {
+    for (const { value, cut } of row.properties) {
       if (cut && value.type === 'string') width = Math.min(width, value.value.length);
     }
     if (row.preview?.cut) width = Math.min(width, bodyStart(comparableBody(row))?.length ?? width);

@@ -1,11 +1,11 @@
 /** The only way to an AMQP browse on Artemis, where a careless one creates, purges or dead-letters. */
-import { z } from 'zod';
 import { QueuescopeError } from '../../../core/errors';
 import type { Queue } from '../../../core/topology';
 import { browse } from '../../../transport/amqp/browser';
 import type { AmqpPool } from '../../../transport/amqp/pool';
 import type { ArtemisNode } from '../node';
-import { QueueControl, type QueueState, readReply } from './queueControl';
+import { hasLostCount } from './miscount';
+import { QueueControl, type QueueState } from './queueControl';
 
 const miscounted =
   'its count of messages in flight is too low, as happens once a browser has met a malformed Core message';
@@ -98,15 +98,8 @@ async function inspectAfterStop({ node, queue, signal }: QueueControl, before: Q
   if (!signal.aborted) await inspection;
 }
 
-/** Dead-lettering what a browser meets takes one off the in-flight count, which consumers can keep above zero. */
 async function inspect(control: QueueControl, before: QueueState, short: boolean): Promise<void> {
   const after = await control.state();
-  if (after.DeliveringCount < 0) return control.recordHarm(miscounted);
-  if (!short || after.MessagesKilled === before.MessagesKilled) return;
-  const reply = await control.call('countDeliveringMessages(java.lang.String)', 'AMQPriority IS NOT NULL');
-  const held = readReply(z.number(), reply, 'count');
-  const again = await control.state();
-  const steady = again.MessageCount === after.MessageCount && again.DeliveringCount === after.DeliveringCount;
-  if (steady && again.MessagesAdded === after.MessagesAdded && after.DeliveringCount < held)
-    control.recordHarm(miscounted);
+  const suspect = after.DeliveringCount < 0 || (short && after.MessagesKilled > before.MessagesKilled);
+  if (suspect && (await hasLostCount(control, after))) control.recordHarm(miscounted);
 }

@@ -13,14 +13,11 @@ export interface Range {
 }
 
 const pageSchema = z.array(browseRowSchema);
-const largePage = 5000;
+export const largePage = 5000;
 const overlap = 100;
 /** Jolokia's limit on collections cuts a row's own keys too, so a readable page that is shorter was not cut by it. */
 const leastCollectionLimit = 20;
 const mostRows = 2 ** 31 - 1;
-
-export const hiddenByMiscount =
-  'The broker has lost count of this queue, and may leave messages out of its lists until it restarts.';
 
 /** The rows from `offset` on. Fewer than `limit` means that the queue ends there. */
 export async function listRange(control: QueueControl, filter: string, offset: number, limit: number): Promise<Range> {

@@ -29,6 +29,11 @@ export function fromJmsId(id: string): TypedValue {
   return { type: 'string', value: type ? rest : id };
 }
 
+export function openWireMessageId(properties: readonly Field[]): TypedValue | null {
+  const id = wholeString(properties, openWireId);
+  return id === null ? null : { type: 'string', value: id };
+}
+
 export function coreRowId(userId: string, properties: readonly Field[]): TypedValue | null {
   const id = wholeString(properties, openWireId) ?? wholeString(properties, nativeId) ?? userId;
   return id === '' ? null : fromJmsId(id);

@@ -2,12 +2,13 @@
 import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/browsing';
 import { isKind, toQueuescopeError } from '../../../core/errors';
 import type { Message, MessageRow } from '../../../core/message/message';
+import { formatCount } from '../../../core/text';
 import type { AmqpPool } from '../../../transport/amqp/pool';
 import type { Listed } from './browseRow';
 import { decodeDelivered, fromDelivery, fromListing } from './delivered';
 import { fingerprintOf, rowFingerprint } from './fingerprint';
 import { browseObstacle, guardedBrowse } from './guardedBrowse';
-import { collect, listAll } from './listing';
+import { collect, largePage, listAll } from './listing';
 import { filterForRows } from './narrowFilter';
 import type { QueueControl, QueueState } from './queueControl';
 import { TwinIndex } from './twins';
@@ -40,6 +41,8 @@ export class Opening {
   private listed: MessageRow[] = [];
   private index = new TwinIndex([]);
   private start: QueueState | undefined;
+  /** Whether `listed` stops short of the end of the queue. */
+  private headOnly = false;
 
   constructor(
     private readonly control: QueueControl,
@@ -53,7 +56,7 @@ export class Opening {
     const wanted = new Map(this.wanted.map((row) => [row.brokerId, row]));
     if (wanted.size === 0) return;
     this.start = await this.control.state();
-    const listed = await collect(listAll(this.control, this.filter));
+    const listed = await this.list();
     for (const entry of listed) if (wanted.has(entry.row.brokerId)) this.pending.set(entry.row.brokerId, entry);
     for (const [id, row] of wanted) if (!this.pending.has(id)) yield { row, join: 'gone' };
     this.listed = listed.map(({ row }) => row);
@@ -71,12 +74,28 @@ export class Opening {
     for (const entry of this.pending.values()) yield fromListing(entry, why ?? moved);
   }
 
+  /**
+   * No filter narrows down a message with no id or timestamp, and there can be a million of them.
+   * So for one row, the head of the queue will do, as long as the broker can skip none of it.
+   */
+  private async list(): Promise<Listed[]> {
+    const [only] = this.wanted.length === 1 ? this.wanted : [];
+    const listed: Listed[] = [];
+    for await (const page of listAll(this.control, this.filter)) {
+      listed.push(...page);
+      const reached = listed.length >= largePage && page.some(({ row }) => row.brokerId === only?.brokerId);
+      this.headOnly = reached && listed.every(({ row }) => alwaysArrives(row));
+      if (this.headOnly) break;
+    }
+    return listed;
+  }
+
   /** Returns why the rows that are still pending got no body. */
   private async *fetch(): AsyncGenerator<OpenedMessage | GoneMessage, string> {
     const expected = this.listed.length;
     const unfinished = new Set([...this.pending.values()].map(({ row }) => this.index.twinsOf(rowFingerprint(row))));
     const typicalBytes = this.listed.reduce((sum, row) => sum + (row.size ?? 0), 1) / expected;
-    const request = { filter: this.filter, expected, limit: expected + headroom, typicalBytes };
+    const request = { filter: this.filter, expected, limit: expected + (this.headOnly ? 0 : headroom), typicalBytes };
     let seen = 0;
     let undecodable = false;
     for await (const batch of guardedBrowse(this.control, this.pool, request)) {
@@ -105,7 +124,7 @@ export class Opening {
     }
     if (now && (now.length !== expected || this.listed.some((row) => !ids.has(row.brokerId)))) return moved;
     // A consumer can take a message and give it back between two listings, which is no sign of harm.
-    if (seen < expected && (now === null || this.start?.ConsumerCount === 0)) {
+    if (unfinished.size > 0 && seen < expected && (now === null || this.start?.ConsumerCount === 0)) {
       this.control.recordHarm('a listed message did not arrive, which is how a malformed Core message shows');
     }
     const mismatch = undecodable
@@ -137,7 +156,8 @@ export class Opening {
     const idle = (state: QueueState) => state.ConsumerCount + state.DeliveringCount + state.ScheduledCount === 0;
     const same = before?.MessagesAdded === now.MessagesAdded && before.MessageCount === now.MessageCount;
     if (same && idle(before) && idle(now)) return null;
-    return (await collect(listAll(this.control, this.filter))).map(({ row }) => row);
+    const limit = this.headOnly ? this.listed.length : Infinity;
+    return (await collect(listAll(this.control, this.filter, limit))).map(({ row }) => row);
   }
 
   /** Hands over, in order, what is certain. What is not stays pending. */
@@ -155,7 +175,20 @@ export class Opening {
       }
       if (!verdicts.get(twins)) continue;
       this.pending.delete(listed.row.brokerId);
-      yield fromDelivery(listed, raw, message, twins.length);
+      yield fromDelivery(listed, raw, message, this.positionNotice(twins));
     }
   }
+
+  private positionNotice(twins: Twins): string | null {
+    if (twins.length === 1 && !this.headOnly) return null;
+    const alike = this.headOnly
+      ? 'Other messages on this queue may'
+      : `${formatCount(twins.length)} messages on this queue`;
+    return `${alike} look alike, so this body was tied to its row by position.`;
+  }
+}
+
+/** A Core map, stream or object is skipped if it is malformed. */
+function alwaysArrives({ protocol, bodyKind }: MessageRow): boolean {
+  return protocol === 'AMQP' || bodyKind === 'text' || bodyKind === 'bytes';
 }

@@ -33,7 +33,8 @@ export class TwinIndex {
     const head = this.heads.get(headKey(print, this.width));
     if (!head) return [];
     // A row that shows no body could be any of the messages with its head.
-    if (head.rows.length === 1 || head.byBody.has(null)) return head.rows;
+    if (head.byBody.has(null)) return head.rows;
+    if (print.body === null && head.byBody.size === 1) return [...head.byBody.values()][0] ?? [];
     return head.byBody.get(this.bodyKey(print)) ?? [];
   }
 
