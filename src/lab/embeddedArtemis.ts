@@ -51,7 +51,7 @@ export async function writeInstance(folder: string, instance: Instance): Promise
   const { users } = instance;
   const [{ user, password }] = users;
   const agent = { host: '127.0.0.1', port: instance.managementPort, user, password, discoveryEnabled: false };
-  const lines = (entries: [string, unknown][]): string =>
+  const lines = (entries: [string, string | number | boolean | null][]): string =>
     entries
       .flatMap(([key, value]) => (value === null ? [] : [`${key}=${String(value).replaceAll('\\', '\\\\')}\n`]))
       .join('');

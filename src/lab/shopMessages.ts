@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import rhea, { type Message } from 'rhea';
 
-const { wrap_double, wrap_int, wrap_long } = rhea.types;
+const { types } = rhea;
 
 type Choices<T> = readonly [T, ...T[]];
 const nth = <T>(choices: Choices<T>, n: number): T => choices[n % choices.length] ?? choices[0];
@@ -71,7 +71,12 @@ export function order(n: number): Message {
   };
   return json('OrderPlaced', body, {
     correlation_id: orderId(n),
-    application_properties: { region, total: wrap_double(total), items: wrap_int(lines.length), express: n % 6 === 0 },
+    application_properties: {
+      region,
+      total: types.wrap_double(total),
+      items: types.wrap_int(lines.length),
+      express: n % 6 === 0,
+    },
   });
 }
 
@@ -87,7 +92,7 @@ export function payment(n: number): Message {
   return json('AuthorisePayment', body, {
     correlation_id: orderId(n),
     reply_to: 'checkout',
-    application_properties: { method, region: nth(places, n).region, ledgerEntry: wrap_long(5_000_000_000 + n) },
+    application_properties: { method, region: nth(places, n).region, ledgerEntry: types.wrap_long(5_000_000_000 + n) },
   });
 }
 
@@ -148,7 +153,7 @@ export function scan(n: number): Message {
   const id = Buffer.from(orderId(n));
   const frame = Buffer.concat([Buffer.from([0xca, 0x5c, 0, id.length]), id, createHash('sha256').update(id).digest()]);
   return message('ParcelScanned', 'application/octet-stream', frame, {
-    application_properties: { dock: wrap_int(1 + (n % 4)) },
+    application_properties: { dock: types.wrap_int(1 + (n % 4)) },
   });
 }
 

@@ -10,6 +10,8 @@ export async function openBrowser() {
     locale: 'en-GB',
     permissions: ['clipboard-read', 'clipboard-write'],
   });
+  // tsx wraps each named function in a call to __name, also in code that a test sends to the page.
+  await context.addInitScript('globalThis.__name = (work) => work');
   context.setDefaultTimeout(30_000);
   return { browser, page: await context.newPage() };
 }

@@ -9,7 +9,8 @@ exports.activate = () => {
   lines.on('line', async (line) => {
     const { id, source, args } = JSON.parse(line);
     try {
-      const value = await new Function(`return ${source}`)()(vscode, ...args);
+      // tsx wraps each named function in a call to __name.
+      const value = await new Function('__name', `return ${source}`)((work) => work)(vscode, ...args);
       socket.write(`${JSON.stringify({ id, value })}\n`);
     } catch (error) {
       socket.write(
