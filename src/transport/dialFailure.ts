@@ -13,11 +13,20 @@ interface Failure {
   /** Tested against the codes and messages of the error and its causes. */
   sign: RegExp;
   kind: ErrorKind;
-  explain(dial: Dial): [problem: string, nextStep: string];
+  explain: (dial: Dial) => [problem: string, nextStep: string];
 }
 
 const hasClientCertificate = ({ tls }: Endpoint) => Boolean(tls.cert ?? tls.pfx);
 const isSecure = (url: URL) => url.protocol.endsWith('s:');
+
+const clientCertificate: Failure = {
+  sign: /alert.(certificate|bad.certificate|unknown.ca|unsupported.certificate|decrypt.error|access.denied)/i,
+  kind: 'certificate-client',
+  explain: ({ place, endpoint }) =>
+    hasClientCertificate(endpoint)
+      ? [`${place} rejected the client certificate.`, 'Check that the broker trusts its issuer, and its dates.']
+      : [`${place} requires a client certificate.`, 'Set "tls.cert" and "tls.key", or "tls.pfx", in the connection.'],
+};
 
 const failures: Failure[] = [
   {
@@ -57,14 +66,7 @@ const failures: Failure[] = [
       'Use a name that the certificate lists.',
     ],
   },
-  {
-    sign: /alert.(certificate|bad.certificate|unknown.ca|unsupported.certificate|decrypt.error|access.denied)/i,
-    kind: 'certificate-client',
-    explain: ({ place, endpoint }) =>
-      hasClientCertificate(endpoint)
-        ? [`${place} rejected the client certificate.`, 'Check that the broker trusts its issuer, and its dates.']
-        : [`${place} requires a client certificate.`, 'Set "tls.cert" and "tls.key", or "tls.pfx", in the connection.'],
-  },
+  clientCertificate,
   {
     sign: /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|CERT_(UNTRUSTED|SIGNATURE_FAILURE|REVOKED)|INVALID_(CA|PURPOSE)/,
     kind: 'certificate-trust',
@@ -120,6 +122,24 @@ function chainOf(error: unknown): NodeJS.ErrnoException[] {
   return [error, ...inner.flatMap(chainOf)];
 }
 
+function otherFailure(reason: string): Omit<Failure, 'sign'> {
+  return {
+    kind: 'unreachable',
+    explain: ({ place }) => [`${place} could not be reached (${reason}).`, 'Check the address in the connection.'],
+  };
+}
+
+function explained(
+  { kind, explain }: Omit<Failure, 'sign'>,
+  cause: unknown,
+  url: URL,
+  endpoint: Endpoint,
+): QueuescopeError {
+  const [problem, nextStep] = explain({ url, place: hostAndPort(url), endpoint });
+  const from = endpoint.dialledFrom ? ` It was dialled from ${endpoint.dialledFrom}.` : '';
+  return new QueuescopeError(kind, problem + from, { nextStep, cause });
+}
+
 /** Says why a socket to `url` failed, and what to do next. An error named `TimeoutError` is a missed deadline. */
 export function dialFailure(error: unknown, url: URL, endpoint: Endpoint): QueuescopeError {
   if (error instanceof QueuescopeError) return error;
@@ -127,12 +147,10 @@ export function dialFailure(error: unknown, url: URL, endpoint: Endpoint): Queue
   const signs = chain.map(({ name, code, message }) => `${name} ${code} ${message}`).join('\n');
   const failure = failures.find(({ sign }) => sign.test(signs));
   if (!failure && chain[0]?.name === 'AbortError') return cancelled();
+  return explained(failure ?? otherFailure(chain.at(-1)?.message ?? String(error)), error, url, endpoint);
+}
 
-  const place = hostAndPort(url);
-  const [problem, nextStep] = failure?.explain({ url, place, endpoint }) ?? [
-    `${place} could not be reached (${chain.at(-1)?.message ?? String(error)}).`,
-    'Check the address in the connection.',
-  ];
-  const from = endpoint.dialledFrom ? ` It was dialled from ${endpoint.dialledFrom}, not from your own machine.` : '';
-  return new QueuescopeError(failure?.kind ?? 'unreachable', problem + from, { nextStep, cause: error });
+/** For a server that asked for a client certificate and then turned us away. */
+export function clientCertificateFailure(error: unknown, url: URL, endpoint: Endpoint): QueuescopeError {
+  return explained(clientCertificate, error, url, endpoint);
 }

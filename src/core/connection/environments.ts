@@ -23,9 +23,15 @@ export function strictest(all: readonly Policy[]): Policy {
 }
 
 /** The environment that a name which is not declared looks like a slip for. */
-export function likelyEnvironment(name: string, declared: readonly Environment[]): string | undefined {
+export function likelyEnvironment(
+  name: string,
+  declared: readonly Environment[],
+  usual = productionNames,
+): string | undefined {
   if (declared.some((environment) => same(environment.name, name))) return undefined;
-  const others = [...declared.map((environment) => environment.name), ...productionNames];
+  // test1 and test2 are two environments, not a slip.
+  const numbered = (other: string) => same(other.replace(/\d/g, ''), name.replace(/\d/g, ''));
+  const others = [...declared.map((each) => each.name).filter((other) => !numbered(other)), ...usual];
   return nearest(
     name,
     others.filter((other) => !same(other, name)),
@@ -41,7 +47,7 @@ export function environmentRules(
   declared: readonly Environment[],
   defaults: boolean,
 ): EnvironmentRules[] {
-  const likely = defaults ? likelyEnvironment(name, declared) : undefined;
+  const likely = likelyEnvironment(name, declared, defaults ? productionNames : []);
   return [name, ...(likely ? [likely] : [])].flatMap((each) => {
     const production = productionNames.some((other) => same(other, each));
     const guarded = production && defaults;

@@ -77,8 +77,10 @@ export interface EntryPlace {
   index: number;
 }
 
-export function offsetOfEntry(text: string, place: EntryPlace): number {
-  return locate(text, place).node.offset;
+/** Goes by its place alone, so that it also finds an entry with a mistake. */
+export function offsetOfEntry(text: string, { index }: EntryPlace): number {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  return (root && findNodeAtLocation(root, ['connections', index])?.offset) ?? 0;
 }
 
 /** Each of these returns the file's new text, and keeps its comments. */

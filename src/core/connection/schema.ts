@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { compilePattern } from '../masking/textMask';
 import { brokerKinds } from './endpoint';
 import { accessFlags, policies } from './profile';
 import { type UrlKey, urlProblem } from './urls';
@@ -95,7 +96,7 @@ export const maskingSchema = z
 
 function isPattern(pattern: string): boolean {
   try {
-    return Boolean(new RegExp(pattern));
+    return Boolean(compilePattern(pattern));
   } catch {
     return false;
   }

@@ -1,11 +1,10 @@
-import { Agent, type Dispatcher, ProxyAgent, request } from 'undici';
+import { request } from 'undici';
 import { hostAndPort } from '../../core/connection/address';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { QueuescopeError, cancelled, isKind } from '../../core/errors';
 import { formatBytes } from '../../core/text';
-import { dialFailure } from '../dialFailure';
-import { proxyFor } from '../proxy';
-import { tlsOptions } from '../tls';
+import { clientCertificateFailure, dialFailure } from '../dialFailure';
+import { type Route, routeTo } from './route';
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -24,42 +23,23 @@ export interface HttpReply {
 
 const defaultMaxReplyBytes = 128 * 1024 ** 2;
 
-async function dispatcherFor(url: URL, proxy: URL | undefined, endpoint: Endpoint): Promise<Dispatcher> {
-  const timeout = endpoint.timeoutMs;
-  const { secureContext } = url.protocol === 'https:' ? await tlsOptions(endpoint.tls) : {};
-  // The one deadline in `send` stands for undici's own.
-  const limits = { connections: 8, headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) return new Agent({ ...limits, connect: { secureContext, timeout, autoSelectFamily: true } });
-  const toProxy = proxy.protocol === 'https:' ? await tlsOptions({ ca: endpoint.tls.ca }) : {};
-  return new ProxyAgent({
-    ...limits,
-    uri: proxy.href,
-    token: endpoint.proxy?.authorization,
-    // Many proxies allow CONNECT to port 443 only, so plain HTTP is not tunnelled.
-    proxyTunnel: false,
-    requestTls: { secureContext, timeout },
-    proxyTls: { secureContext: toProxy.secureContext, timeout },
-  });
-}
-
 /**
  * HTTP to one host, with the endpoint's login, certificates and proxy. Each request is sent once: there is no retry,
  * and a redirect is returned rather than followed, so the login never reaches another host.
  */
 export class HttpClient {
   private closing = false;
+  private everAnswered = false;
 
   private constructor(
     readonly url: URL,
     readonly endpoint: Endpoint,
-    private readonly proxy: URL | undefined,
-    private readonly dispatcher: Dispatcher,
+    private readonly route: Route,
     private readonly maxReplyBytes: number,
   ) {}
 
   static async open(url: URL, endpoint: Endpoint, maxReplyBytes = defaultMaxReplyBytes): Promise<HttpClient> {
-    const proxy = proxyFor(url, endpoint.proxy);
-    return new HttpClient(url, endpoint, proxy, await dispatcherFor(url, proxy, endpoint), maxReplyBytes);
+    return new HttpClient(url, endpoint, await routeTo(url, endpoint), maxReplyBytes);
   }
 
   /** Resolves whatever the status is. */
@@ -87,20 +67,21 @@ export class HttpClient {
   async close(): Promise<void> {
     if (this.closing) return;
     this.closing = true;
-    await this.dispatcher.close();
+    await this.route.dispatcher.close();
   }
 
   private async exchange({ method, path, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
     const { login } = this.endpoint;
     const basic = login && `Basic ${Buffer.from(`${login.user}:${login.password}`).toString('base64')}`;
     const reply = await request(`${this.url.origin}/${path.replace(/^\//, '')}`, {
-      dispatcher: this.dispatcher,
+      dispatcher: this.route.dispatcher,
       method,
       headers: { 'user-agent': 'Queuescope', authorization: basic, ...headers },
       body,
       signal,
       idempotent: false,
     });
+    this.everAnswered = true;
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of reply.body as AsyncIterable<Buffer>) {
@@ -112,16 +93,25 @@ export class HttpClient {
       chunks.push(chunk);
     }
     if (reply.statusCode === 407) throw this.proxyRefusal('407');
+    // A Jolokia agent that goes by certificates alone answers 401, but offers no way to send a password.
+    if (reply.statusCode === 401 && this.route.certificateRequested && !reply.headers['www-authenticate']) {
+      throw clientCertificateFailure(undefined, this.url, this.endpoint);
+    }
     return { status: reply.statusCode, headers: reply.headers, text: Buffer.concat(chunks).toString() };
   }
 
   private explain(error: unknown): QueuescopeError {
     const failure = dialFailure(error, this.url, this.endpoint);
-    if (!this.proxy || error instanceof QueuescopeError) return failure;
+    const { proxy, certificateRequested } = this.route;
+    // Under TLS 1.3 a server judges the client's certificate after the handshake, and many then hang up with no alert.
+    if (failure.kind === 'unreachable' && certificateRequested && !this.everAnswered) {
+      return clientCertificateFailure(error, this.url, this.endpoint);
+    }
+    if (!proxy || error instanceof QueuescopeError) return failure;
     const status = /Proxy (?:response|Authentication Required) \((\d+)\)/.exec(String(error))?.[1];
     if (status) return this.proxyRefusal(status);
     if (!isKind(failure, 'refused', 'name-not-found')) return failure;
-    const { kind, problem } = dialFailure(error, this.proxy, this.endpoint);
+    const { kind, problem } = dialFailure(error, proxy, this.endpoint);
     return new QueuescopeError(kind, `The proxy cannot be reached. ${problem}`, {
       nextStep: `Check the setting http.proxy, or add ${this.url.hostname} to http.noProxy.`,
       cause: error,

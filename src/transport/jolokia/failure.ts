@@ -8,7 +8,7 @@ export interface JolokiaFailure {
 }
 
 export function isOriginRefusal({ status, error }: JolokiaFailure): boolean {
-  return status === 403 && /^(\S+ : )?Origin .* not allowed/i.test(error ?? '');
+  return status === 403 && /^(\S+ : )?(Origin .* not allowed|Secure origin )/i.test(error ?? '');
 }
 
 export function originRefusal(origin: string): QueuescopeError {

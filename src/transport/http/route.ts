@@ -1,0 +1,47 @@
+import { TLSSocket } from 'node:tls';
+import { Agent, type Dispatcher, ProxyAgent, buildConnector } from 'undici';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { proxyFor } from '../proxy';
+import { tlsOptions } from '../tls';
+
+/** The sockets of one connection. VS Code's own `fetch` would drop its client certificate. */
+export interface Route {
+  dispatcher: Dispatcher;
+  proxy?: URL;
+  /** Whether the server asked for a client certificate in the last handshake. Known on a direct route only. */
+  certificateRequested?: boolean;
+}
+
+/** The client's one deadline for a request stands for undici's own. */
+const limits = { connections: 8, headersTimeout: 0, bodyTimeout: 0 };
+
+function direct(options: buildConnector.BuildOptions): Route {
+  const connector = buildConnector(options);
+  const connect: buildConnector.connector = (target, done) =>
+    connector(target, (...result) => {
+      // A client learns a server's signature algorithms only from its request for a certificate.
+      route.certificateRequested = result[1] instanceof TLSSocket && result[1].getSharedSigalgs().length > 0;
+      done(...result);
+    });
+  const route: Route = { dispatcher: new Agent({ ...limits, connect }) };
+  return route;
+}
+
+export async function routeTo(url: URL, endpoint: Endpoint): Promise<Route> {
+  const timeout = endpoint.timeoutMs;
+  const proxy = proxyFor(url, endpoint.proxy);
+  const { secureContext } = url.protocol === 'https:' ? await tlsOptions(endpoint.tls) : {};
+  if (!proxy) return direct({ secureContext, timeout, autoSelectFamily: true });
+
+  const toProxy = proxy.protocol === 'https:' ? await tlsOptions({ ca: endpoint.tls.ca }) : {};
+  const dispatcher = new ProxyAgent({
+    ...limits,
+    uri: proxy.href,
+    token: endpoint.proxy?.authorization,
+    // Many proxies allow CONNECT to port 443 only, so plain HTTP is not tunnelled.
+    proxyTunnel: false,
+    requestTls: { secureContext, timeout },
+    proxyTls: { secureContext: toProxy.secureContext, timeout },
+  });
+  return { dispatcher, proxy };
+}

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { sharedBroker } from '../../support/brokers.js';
+import { editorStartMs, eventually, sharedEditor, startEditor } from '../../support/editor.js';
+
+const testing = (editor, connection) => editor.command('queuescope.testConnection', { connection, quiet: true });
+
+describe('connections in the editor', () => {
+  let editor, broker;
+  before(async function () {
+    this.timeout(editorStartMs);
+    [editor, broker] = await Promise.all([sharedEditor(), sharedBroker('2.40')]);
+  });
+  beforeEach(() => editor.reset());
+  after(() => editor?.writeConnections({ connections: [] }));
+
+  const fileText = () => readFile(path.join(editor.workspace, '.vscode/queuescope.json'), 'utf8');
+
+  async function addThroughWizard(name, sharing) {
+    await editor.palette('Queuescope: Add Connection');
+    await editor.input('Paste the address', `http://127.0.0.1:${broker.ports.management}/console/artemis?tab=queues`);
+    await editor.input('AMQP address', broker.amqpUrl);
+    await editor.input('A name for', name);
+    await editor.pick('staging');
+    await editor.quickInput.getByText(sharing).waitFor();
+    await editor.screenshot('connections wizard');
+    await editor.pick(sharing);
+  }
+
+  it('adds, signs in to, edits and removes a shared connection, and keeps the comments', async () => {
+    await editor.writeConnections('// Our brokers\n{\n  "connections": [\n    // none yet\n  ]\n}\n');
+    await addThroughWizard('shop', 'Share with the team');
+    await editor.input('User name', broker.user);
+    await editor.input('Password of', 'wrong', { submit: false });
+    await editor.screenshot('connections password');
+    await editor.page.keyboard.press('Enter');
+    await editor.notification('refused the login');
+    await editor.screenshot('connections refused');
+    await editor.notification('refused the login', 'Sign In');
+    await editor.input('User name', broker.user);
+    await editor.input('Password of', broker.password);
+    assert.match(await editor.notification('Connected to "shop"'), /Management: .*2\.40.*AMQP: logged in/);
+    assert.match(await fileText(), /^\/\/ Our brokers[^]*none yet/);
+    assert.ok((await fileText()).includes(`:${broker.ports.management}/console"`));
+    assert.ok(!(await fileText()).includes(broker.password));
+
+    const editing = editor.command('queuescope.editConnection', { connection: 'shop' });
+    await editor.quickInput.getByText('Origin header').waitFor();
+    await editor.screenshot('connections edit');
+    await editor.pick('Writes');
+    await editor.pick('Read-only');
+    await editing;
+    assert.match(await fileText(), /"readOnly": true/);
+    assert.equal((await testing(editor, 'shop')).ok, true);
+
+    const removing = editor.command('queuescope.removeConnection', { connection: 'shop' });
+    await editor.modal('Remove');
+    await removing;
+    assert.match(await fileText(), /^\/\/ Our brokers[^]*none yet/);
+    await assert.rejects(testing(editor, 'shop'), /no connection named "shop"/);
+  });
+
+  it('keeps a personal connection in the user settings, and asks nothing when quiet', async () => {
+    await addThroughWizard('mine', 'Keep it to myself');
+    await editor.input('User name', '', { submit: false });
+    await editor.page.keyboard.press('Escape');
+    const saved = await editor.evaluate(
+      ({ workspace }) => workspace.getConfiguration().inspect('queuescope.connections').globalValue,
+    );
+    assert.deepEqual(
+      saved.map(({ name, environment }) => [name, environment]),
+      [['mine', 'staging']],
+    );
+    assert.equal((await testing(editor, 'mine')).nodes[0].management.kind, 'login');
+    await editor.setting('queuescope.connections');
+  });
+
+  it('shows a mistake in Problems at its line, while the other connection works', async () => {
+    const { managementUrl } = broker;
+    await editor.writeConnections({
+      connections: [{ name: 'slip', managementUrl, redOnly: true }, broker.connection({ name: 'sound' })],
+    });
+    await eventually(async () => assert.equal((await testing(editor, 'sound')).ok, true));
+    await assert.rejects(testing(editor, 'slip'), /disabled by a mistake/);
+    await editor.openView();
+    await editor.command('queuescope.editConnection', { connection: 'slip' });
+    await editor.command('workbench.actions.view.problems');
+    const problem = editor.page.locator('.markers-panel .monaco-list-row', { hasText: 'Did you mean "readOnly"?' });
+    assert.match(await problem.innerText(), /Ln 7,/);
+    await editor.screenshot('connections problems');
+    await editor.command('workbench.action.closePanel');
+  });
+
+  it('takes no connection from a workspace until it is trusted', async function () {
+    this.timeout(editorStartMs);
+    const files = {
+      '.vscode/queuescope.json': JSON.stringify({ connections: [broker.connection({ name: 'theirs' })] }),
+    };
+    const own = await startEditor({
+      trust: true,
+      files,
+      settings: { 'security.workspace.trust.startupPrompt': 'never' },
+    });
+    try {
+      await assert.rejects(testing(own, 'theirs'), /no connection named "theirs"/);
+    } finally {
+      await own.stop();
+    }
+  });
+});
