@@ -187,7 +187,8 @@ class MaskingPass {
     const text = decodeText(bytes, charset, cut);
     if (!looksLikeText(text) || text.includes('\ufffd')) return null;
     const masked = this.text(text, cut);
-    if (masked !== text) return encodeUtf8(masked);
+    // A BOM outranks the charset that the content type may still name.
+    if (masked !== text) return encodeUtf8(charset === 'utf-8' ? masked : `\ufeff${masked}`);
     // The charset is a guess or the producer's claim, and the viewer can choose another.
     const plain = charset === 'utf-8' ? '' : toLatin1(bytes).replaceAll('\0', '');
     return this.maskText(plain, cut) === plain ? bytes : null;
