@@ -18,15 +18,13 @@ export interface NodeEvidence {
 export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[], gaps: string[]): DiagnosisReport {
   const all = rules.flatMap((rule) =>
     nodes.flatMap(({ node, evidence }) =>
-      rule
-        .observe(evidence)
-        .map((seen): Finding => ({
-          code: rule.code,
-          remedy: null,
-          ...seen,
-          node,
-          message: onNode(node, seen.message),
-        })),
+      rule.observe(evidence).map((seen): Finding => ({
+        code: rule.code,
+        remedy: null,
+        ...seen,
+        node,
+        message: onNode(node, seen.message),
+      })),
     ),
   );
   const problems = all.filter((finding) => finding.severity === 'problem');

@@ -110,8 +110,9 @@ const addressFull = addressRule('address-full', (name, evidence) => {
   return full && { severity: 'problem', message: `${full.cause}, so new messages to ${name} are silently dropped.` };
 });
 
-const paging = addressRule('paging', (name, { address }) =>
-  address?.paging
+/** A full address that drops messages also reports that it is paging. */
+const paging = addressRule('paging', (name, { address, settings }) =>
+  address?.paging && (settings.get(name)?.whenFull ?? 'page') === 'page'
     ? {
         severity: 'note',
         message: `${name} has used up its memory allowance and is paging to disk, which makes its backlog slower to work off.`,

@@ -6,6 +6,8 @@ export interface Admission {
   verdict: Verdict;
   /** The queue that the send would create. */
   creates?: QueueBinding;
+  /** Set where it depends on the producer's protocol whether it does. */
+  ifCreated?: Verdict;
 }
 
 /** Whether an address accepts a message, and what the broker creates for it. */
@@ -33,6 +35,12 @@ export function admit(topology: Topology, { message, routingType }: Arrival, for
   const lacksType = !address?.routingTypes.includes(routingType);
   const hasQueue = queues.some((queue) => queue.address === name);
   const lacksQueue = !namesake && (named !== null || (routingType === 'anycast' && !hasQueue));
+  const creates = lacksQueue ? { name: wanted, address: name, routingType, filter: null } : undefined;
+  if (forwarded) {
+    const allowed = settings?.createsQueues && (!lacksType || settings.createsAddresses);
+    const ifCreated = verdict('may-take', 'A send over Core creates it behind a divert, but one over AMQP does not.');
+    return allowed ? { verdict: accepted, creates, ifCreated } : { verdict: accepted };
+  }
   if (named === null && routingType === 'anycast' && namesake?.routingType === 'multicast') {
     return refused(`the message is anycast, and the queue ${wanted} is multicast`);
   }
@@ -49,6 +57,6 @@ export function admit(topology: Topology, { message, routingType }: Arrival, for
     : `The send creates the address, as ${routingType}.`;
   return {
     verdict: lacksType ? verdict('takes', created) : accepted,
-    creates: lacksQueue ? { name: wanted, address: name, routingType, filter: null } : undefined,
+    creates,
   };
 }

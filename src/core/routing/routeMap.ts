@@ -89,6 +89,8 @@ class Walk {
     const bindings: Binding[] = [...diverts, ...boundTo(name, this.topology.queues)];
     if (live && admission?.creates) bindings.push(admission.creates);
     const verdicts = trip && bindingVerdicts(bindings, trip.arrival);
+    const { creates, ifCreated } = admission ?? {};
+    if (creates && ifCreated && verdicts?.get(creates)?.outcome === 'takes') verdicts.set(creates, ifCreated);
     node.children = bindings.map((binding) => {
       const own = verdicts?.get(binding);
       const next = trip && above && own && { arrival: trip.arrival, above: below(above, own) };
