@@ -284,7 +284,14 @@ for (const version of versions) {
       assert.equal((await reader.open(name, rows[0])).message.body.text, 'body 1499');
       const { raws, summary } = await reader.stream(name);
       assert.deepEqual(summary, { seen: 1500, expected: 1500, partial: null });
-      assert.deepEqual(ids(raws.map((raw) => reader.browsing.decode(raw))), idsFrom(0, 1500));
+      // As paging starts, the broker itself can put a message out of its turn.
+      const streamed = ids(raws.map((raw) => reader.browsing.decode(raw)));
+      assert.deepEqual(
+        streamed,
+        (await broker.browse(name)).map((message) => message.message_id),
+      );
+      assert.deepEqual(streamed.toSorted(), idsFrom(0, 1500).sort());
+      await broker.queue(name).exec('removeAllMessages()');
     });
   });
 }

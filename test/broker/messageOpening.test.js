@@ -214,7 +214,7 @@ for (const version of versions) {
       const opened = await managementOnly.openEach(queue);
       assert.deepEqual(
         opened.map((each) => each.message.incomplete ?? 'whole'),
-        ['whole', 'whole', 'whole', 'whole', 'cut', 'cut', 'cut', 'cut'],
+        ['whole', 'cut', 'whole', 'whole', 'cut', 'cut', 'cut', 'cut'],
       );
       assert.deepEqual([...opened[1].message.body.bytes], [0, 92, 200, 65]);
     });
@@ -402,6 +402,40 @@ for (const version of versions) {
       const opened = await counting.open(name, row).finally(counting.close);
       assert.deepEqual([content(opened).slice(300), opened.join, pages], ['42', 'position', 1]);
       await broker.queue(name).exec('removeAllMessages()');
+    });
+
+    it('gives only right bodies, and sees no harm, while a producer and a consumer are at work', async () => {
+      const name = await broker.newQueue('busy');
+      let sent = 0;
+      const more = (count) =>
+        broker.send(
+          name,
+          Array.from({ length: count }, () => ({ durable: false, body: `${sent}${'.'.repeat(300)}${sent++}` })),
+        );
+      await more(400);
+      const consumer = await broker.hold(name);
+      let busy = true;
+      const traffic = (async () => {
+        while (busy) {
+          await Promise.all([more(3), consumer.take(3)]);
+          consumer.accept();
+        }
+      })();
+      try {
+        for (let round = 0; round < 4; round++) {
+          const [row] = (await reader.page(name, { offset: 350, limit: 1 })).rows;
+          const opened = await reader.open(name, row);
+          assert.deepEqual(
+            [opened.join, content(opened).split('.').at(-1)],
+            ['matched', row.preview.body.text.split('.')[0]],
+          );
+        }
+        assert.ok((await reader.stream(name)).summary.seen >= 350);
+        assert.equal(reader.harm.get(name), undefined);
+      } finally {
+        busy = false;
+        await traffic.finally(consumer.close);
+      }
     });
 
     it('opens thousands of rows in order in one browse, and names those that have gone', async () => {

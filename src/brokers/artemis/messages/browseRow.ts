@@ -77,6 +77,8 @@ export function readBrowseRow(listed: BrowseRow, valueLimit: number): Listed {
   const whole =
     content.preview?.cut === false &&
     content.bodyKind !== null &&
+    // AMQP bytes can come in several sections, of which a row shows one.
+    !(isAmqp && 'bytes' in content.preview.body) &&
     !fields.some((field) => field.cut) &&
     !row.properties.some(vague) &&
     showsEveryField(listed, fields);
