@@ -16,7 +16,7 @@ export async function diagnosisFor(connection) {
   const diagnosis = new Diagnosis({
     figures,
     messages: new MessageReads(gate, new Refs()),
-    snapshots: new Snapshots(figures),
+    snapshots: new Snapshots(figures, registry),
   });
   const api = new Api(registry, diagnosisCommands(diagnosis));
   const caller = { signal: new AbortController().signal, interactive: false };

@@ -173,6 +173,11 @@ describe('translating a selector', () => {
     fc.assert(property, { seed: 3, numRuns: 500 });
   });
 
+  it('does not let joined filters form a comment', () => {
+    const filter = allOf(toFilter('1--1 = 2'), toFilter("a = 'x\ny'"));
+    assert.equal(evaluateFilter(filter, messageWith({ a: 'x\ny' })).matches, true);
+  });
+
   it('joins filters with their prefix in front', () => {
     assert.equal(allOf(undefined, ' '), '');
     assert.equal(allOf('a OR b', undefined), 'a OR b');

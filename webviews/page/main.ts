@@ -1,1 +1,75 @@
-export {};
+import '@vscode/codicons/dist/codicon.css';
+import { html, nothing, render, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import { formatCount, revealControls } from '../../src/core/text';
+import { formatTime } from '../../src/core/time';
+import type { Frame } from '../../src/protocol/messages';
+import type { Tab } from '../../src/protocol/view';
+import { actionBar } from '../shared/actions';
+import { badge, clock, link } from '../shared/cell';
+import { icon, iconButton } from '../shared/controls';
+import { go, onHostMessage, remember, send } from '../shared/rpc';
+import '../shared/base.css';
+import '../shared/table.css';
+import '../shared/form.css';
+import { blocks } from './blocks';
+import './page.css';
+
+let frame: Frame | undefined;
+let busy = false;
+
+function tabs(list: readonly Tab[]): TemplateResult {
+  return html`<nav class="tabs" aria-label="Sections">
+    ${list.map(
+      ({ label, count, link: route, current }) =>
+        html`<button type="button" aria-current=${current ? 'page' : nothing} @click=${() => go(route)}>
+          ${label}${count ? html`<span class="count">${formatCount(count)}</span>` : nothing}
+        </button>`,
+    )}
+  </nav>`;
+}
+
+function freshness({ readAt, stale, zone }: Frame): TemplateResult {
+  const time = readAt === null ? '' : formatTime(readAt, zone, { date: Date.now() - readAt > 12 * 3_600_000 });
+  return html`<div class="freshness">
+    ${stale ? badge({ label: 'Stale', tone: 'warning', icon: 'history' }) : nothing}
+    ${time ? html`<span class="muted">Read ${time}</span>` : nothing}
+    ${
+      busy
+        ? iconButton({ label: 'Cancel', icon: 'debug-stop' }, () => send({ type: 'cancel' }))
+        : iconButton({ label: 'Refresh', icon: 'refresh' }, () => send({ type: 'refresh' }))
+    }
+  </div>`;
+}
+
+function page(shown: Frame): TemplateResult {
+  const { kind, title, crumbs = [], badges, actions, banners = [], tabs: sections, blocks: content } = shown.view;
+  return html`<div class="busy ${busy ? 'on' : ''}"></div>
+    <header>
+      <div class="top">
+        ${shown.canGoBack ? iconButton({ label: 'Back', icon: 'arrow-left' }, () => send({ type: 'back' })) : nothing}
+        <nav class="crumbs" aria-label="Location">
+          ${crumbs.map((crumb) => html`${link(crumb.link, revealControls(crumb.label))}${icon('chevron-right')}`)}
+          <span class="muted">${kind}</span>
+        </nav>
+        ${freshness(shown)}
+      </div>
+      <div class="title">
+        <h1 title=${title}>${revealControls(title)}</h1>
+        ${badges?.map(badge)}<span class="spacer"></span>${actionBar(actions)}
+      </div>
+      ${blocks(banners)} ${sections ? tabs(sections) : nothing}
+    </header>
+    ${keyed(shown.key, html`<main aria-busy=${String(busy)} tabindex="-1">${blocks(content)}</main>`)}`;
+}
+
+onHostMessage((message) => {
+  if (message.type === 'busy') busy = message.busy;
+  else {
+    frame = message.frame;
+    clock.zone = frame.zone;
+    remember(frame.route);
+  }
+  if (frame) render(page(frame), document.body);
+});
+send({ type: 'ready' });

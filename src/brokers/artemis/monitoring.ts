@@ -10,6 +10,7 @@ import type {
   QueueDetail,
 } from '../../core/capabilities/monitoring';
 import { unwrap } from '../../core/errors';
+import { stringLiteral } from '../../core/selector/literal';
 import type { Queue } from '../../core/topology';
 import { readCluster } from './cluster';
 import { Fields, fieldsSchema, jsonReply } from './fields';
@@ -48,6 +49,11 @@ export class ArtemisMonitoring implements Monitoring {
 
   cluster(signal: AbortSignal): Promise<Cluster> {
     return readCluster(this.node.management, signal);
+  }
+
+  failedIn(queue: string): string {
+    // A restored dead letter has only the annotation.
+    return `_AMQ_ORIG_QUEUE = ${stringLiteral(queue)} OR "m.x-opt-ORIG-QUEUE" = ${stringLiteral(queue)}`;
   }
 
   async queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]> {

@@ -70,11 +70,28 @@ export interface ClientConnection {
   remoteAddress: string | null;
 }
 
+export type Change =
+  | 'pause'
+  | 'resume'
+  | 'disable'
+  | 'enable'
+  | 'unpinGroup'
+  | 'rewind'
+  | `${'create' | 'edit'}Queue`
+  | `${'create' | 'edit' | 'delete'}${'Address' | 'Divert'}`
+  | `${'pause' | 'resume'}Address`
+  | 'block'
+  | 'unblock'
+  | 'editAddressSettings'
+  | `close${'Consumer' | 'Connection'}`;
+
 /**
  * Changes to what holds messages, rather than to messages. What a kind of broker lacks is absent.
  * A call that resolves proves nothing, since brokers swallow failures: the caller reads the state back.
  */
 export interface Administration {
+  /** Why this version or role cannot, or `null`. Cheap enough to call while drawing a page. */
+  obstacle?(change: Change, queue: Queue | undefined, signal: AbortSignal): Promise<string | null>;
   /** With `persist`, a pause outlives a restart. */
   setPaused?(queue: Queue, paused: boolean, persist: boolean, signal: AbortSignal): Promise<void>;
   setEnabled?(queue: Queue, enabled: boolean, signal: AbortSignal): Promise<void>;

@@ -88,6 +88,8 @@ export interface Monitoring {
   /** In one round trip, in the order asked. */
   queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]>;
   listings: Listing[];
+  /** A selector for the dead letters that failed in one queue. */
+  failedIn?(queue: string): string;
   producers?(signal: AbortSignal): Promise<Producer[]>;
   /** In one round trip, in the order asked. `null` asks for the broker-wide defaults. */
   settings?(addresses: readonly (string | null)[], signal: AbortSignal): Promise<AddressSettings[]>;

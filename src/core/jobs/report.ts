@@ -90,6 +90,8 @@ export const jobSchema = z.object({
   onMessages: z.boolean(),
   /** Whether it kept a safety copy, which may since have expired. */
   safetyCopy: z.boolean(),
+  /** What a running job is busy with, where the counts do not show it. */
+  activity: z.string().nullable(),
   /** Why it stopped, and what else its reader should know. */
   notes: z.array(z.string()),
 });

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { deliveryModes, headerNamed, headers, unfilterableHeaders, type Header } from './headers';
 import { stringLiteral } from './literal';
 import { problemAt, type Expression, type Name, type Selector, type SelectorProblem } from './syntax';
@@ -16,7 +17,7 @@ export function headerNameMistake(node: Name): SelectorProblem | undefined {
   const spellings = headers.flatMap((header) => [header.name, header.native]);
   const slack = name.length > 9 ? 2 : 1;
   const closest = spellings
-    .map((spelling) => ({ spelling, distance: editDistance(spelling.toLowerCase(), name.toLowerCase()) }))
+    .map((spelling) => ({ spelling, distance: distance(spelling.toLowerCase(), name.toLowerCase()) }))
     .sort((a, b) => a.distance - b.distance)[0];
   const advice = 'For a property of this name, put it in double quotes.';
   if (closest && closest.distance <= slack) {
@@ -78,16 +79,4 @@ function numberMistake(header: Header, value: Expression & { value: bigint | num
   if (!isTime || value.value < 1e9 || value.value >= 1e10) return undefined;
   const message = `${header.name} counts milliseconds, and this looks like seconds.`;
   return problemAt('warning', value, message, String(Math.round(Number(value.value) * 1000)));
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
 }

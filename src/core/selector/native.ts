@@ -26,7 +26,9 @@ export function nativeText(selector: Selector): string {
 
   const pieces = tokenize(text).map((token, index, tokens) => {
     const before = tokens[index - 1];
-    const gap = before && before.end < token.start && token.kind !== 'end' ? ' ' : '';
+    // Two minus signs would become a comment once a filter with a line break is joined to this one.
+    const apart = before && (before.end < token.start || (isToken(before, '-') && isToken(token, '-')));
+    const gap = apart && token.kind !== 'end' ? ' ' : '';
     const piece = replacements.get(token.start) ?? text.slice(token.start, token.end);
     const wouldLookLikeText = token.kind === 'name' && piece.startsWith('"') && isToken(before, '=', '<>');
     return gap + (wouldLookLikeText ? `(${piece})` : piece);

@@ -1,5 +1,5 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { didYouMean, nearest } from '../../core/connection/suggest';
 import { QueuescopeError } from '../../core/errors';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller } from '../host';
@@ -67,12 +67,7 @@ export function scopeOf({ connection, connectionId, node }: Common, registry: Co
 function describe(issue: z.core.$ZodIssue, keys: string[]): string {
   const path = issue.path.map(String).join('.');
   if (issue.code === 'unrecognized_keys' && path === '') {
-    return issue.keys
-      .map((key) => {
-        const near = closest(key, keys);
-        return `There is no argument "${key}".${distance(key, near) <= 2 ? ` Did you mean "${near}"?` : ''}`;
-      })
-      .join(' ');
+    return issue.keys.map((key) => `There is no argument "${key}".${didYouMean(nearest(key, keys))}`).join(' ');
   }
   if (path === '') return 'It takes one object of arguments.';
   if (issue.input === undefined) return `The argument "${path}" is missing.`;

@@ -22,5 +22,7 @@ export interface JobRun {
   resize(planned: number): Promise<void>;
   /** A sentence for the report. It is stored, so it holds no content. */
   note(sentence: string): void;
-  keptSafetyCopy(): void;
+  /** What it is busy with while no item is being settled. The next step clears it. */
+  busyWith(activity: string): void;
+  keptSafetyCopy(): Promise<void>;
 }

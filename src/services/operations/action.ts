@@ -21,7 +21,7 @@ export interface ActionContext {
   /** The flags that a selector needs on its queue. */
   selectorNeeds(selector: string): [AccessFlag, string][];
   /** The items of a scheduled job that is now due, where it must keep to those that were previewed. */
-  pinned?: readonly ItemIdentity[];
+  pinned?: readonly PlannedItem[];
 }
 
 /** A flag on a queue, or on an address by its name. `purpose` starts the sentence that refuses it. */
@@ -56,6 +56,8 @@ export interface Plan {
   otherwise?: { button: string; plan: Plan };
   /** Whether a scheduled job chooses its messages when it runs. */
   selectsLater?: boolean;
+  /** Arguments that hold a scheduled job to what its confirmation promised. */
+  promised?: Record<string, unknown>;
   /** Settles every item through `job`. What it leaves pending is skipped. See steps.ts for the usual shapes. */
   run(job: JobRun): Promise<void>;
 }
@@ -90,6 +92,8 @@ export interface Action<Args = WriteOptions> {
   unconfirmedWhenOpen?: boolean;
   /** Its items are messages, so the job's panel opens. */
   onMessages?: boolean;
+  /** Its command takes a `job`, which gives the connection and the `queue` argument. */
+  onJob?: boolean;
   /** What it concerns, for policy and the audit trail. `subject` is an address, a divert or a target queue. */
   about(args: Args): { queue: string | null; subject?: string };
   /** The name to type in a guarded environment, where the write takes a whole queue or topic. */

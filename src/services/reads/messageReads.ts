@@ -103,6 +103,15 @@ export class MessageReads {
     );
   }
 
+  /** A selector for the dead letters that failed in one queue. Like an origin group's, it needs no `content`. */
+  async failedIn(scope: Scope, queue: string, caller: Caller): Promise<string | undefined> {
+    const selector = await this.gate.figures(scope, caller, ({ adapter }) =>
+      Promise.resolve(adapter.reads.monitoring.failedIn?.(queue)),
+    );
+    if (selector !== undefined) this.originSelectors.add(selector);
+    return selector;
+  }
+
   async scheduled(scope: Scope, name: string, caller: Caller): Promise<{ row: ShownRow; due: number | null }[]> {
     return this.read(scope, { action: 'listScheduled', queue: name, needs: [listing] }, caller, async (reading) => {
       const { browsing, session, queue } = reading;

@@ -2,6 +2,7 @@ import { Emitter } from '../../core/emitter';
 import { cancelled, isKind, settle, toQueuescopeError, type Outcome, type QueuescopeError } from '../../core/errors';
 import { ratesBetween, type Rates, type RateSample } from '../../core/rates';
 import type { Address, Consumer, Divert, Queue } from '../../core/topology';
+import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller } from '../host';
 import type { FigureReads, Offer } from './figureReads';
 import { scopeKey, type Scope } from './scope';
@@ -24,6 +25,8 @@ export interface SnapshotState {
 
 interface Slot extends SnapshotState {
   scope: Scope;
+  /** The connection as it was configured, as JSON. */
+  profile: string;
   sample?: RateSample & { broker: string };
   reading?: { result: Promise<Snapshot>; interactive: boolean; startedAt: number };
 }
@@ -38,7 +41,12 @@ export class Snapshots {
   private readonly slots = new Map<string, Slot>();
   private readonly lifetime = new AbortController();
 
-  constructor(private readonly reads: FigureReads) {}
+  constructor(
+    private readonly reads: FigureReads,
+    private readonly registry: ConnectionRegistry,
+  ) {
+    registry.onDidChange(() => this.forgetChanged());
+  }
 
   /** What is known, with no request. */
   peek(scope: Scope): SnapshotState {
@@ -48,7 +56,7 @@ export class Snapshots {
   /** A snapshot that was started at most `maxAgeMs` ago. One caller's cancel does not end another's wait. */
   async read(scope: Scope, caller: Caller, maxAgeMs = 0): Promise<Snapshot> {
     const key = scopeKey(scope);
-    const slot = this.slots.get(key) ?? { scope: { connection: scope.connection, node: scope.node } };
+    const slot = this.slots.get(key) ?? { scope, profile: JSON.stringify(this.registry.byId(scope.connection)) };
     this.slots.set(key, slot);
     const oldest = Date.now() - maxAgeMs;
     if (slot.snapshot && !slot.error && slot.snapshot.readAt > oldest) return slot.snapshot;
@@ -62,13 +70,14 @@ export class Snapshots {
     return untilAborted(result, caller.signal);
   }
 
-  /** Drops what was read through a connection that has changed or gone. */
-  forget(connection: string): void {
-    for (const [key, slot] of this.slots) if (slot.scope.connection === connection) this.slots.delete(key);
-  }
-
   dispose(): void {
     this.lifetime.abort();
+  }
+
+  /** What was read through a connection that has changed may be of another broker, or no longer allowed. */
+  private forgetChanged(): void {
+    const current = new Set(this.registry.list().map((profile) => JSON.stringify(profile)));
+    for (const [key, slot] of this.slots) if (!current.has(slot.profile)) this.slots.delete(key);
   }
 
   private async take(slot: Slot, interactive: boolean): Promise<Snapshot> {

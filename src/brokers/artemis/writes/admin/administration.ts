@@ -3,11 +3,12 @@ import { QueuescopeError } from '../../../../core/errors';
 import { toFilter } from '../../filter';
 import { broker, queueResource, type Resource } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
 import { nameObstacle } from '../sending/linkTarget';
 import { settingsEditing } from './addressSettings';
 import { divertEditing } from './diverts';
+import { changeObstacle } from './obstacles';
 import { createQueue, queueEditing } from './queues';
 import { rewinding } from './replay';
 
@@ -22,6 +23,7 @@ export function artemisAdministration(node: ArtemisNode): Administration {
   const types = (routingTypes: readonly string[]) => routingTypes.join(',').toUpperCase();
 
   return {
+    obstacle: (change, queue, signal) => changeObstacle(node, change, queue, signal),
     setPaused: (queue, ...rest) => pause(queueResource(queue), ...rest),
     setEnabled: (queue, enabled, signal) => call(queueResource(queue), enabled ? 'enable()' : 'disable()', [], signal),
     setAddressPaused: ({ name }, ...rest) => pause(address(name), ...rest),
@@ -35,8 +37,8 @@ export function artemisAdministration(node: ArtemisNode): Administration {
       update: (name, routing, signal) => call(broker, `updateAddress(${text},${text})`, [name, types(routing)], signal),
       delete: (name, signal) => call(broker, `deleteAddress(${text},boolean)`, [name, false], signal),
     },
-    diverts: since(node, 38) ? divertEditing(node) : undefined,
-    settings: since(node, 32) ? settingsEditing(node) : undefined,
+    diverts: divertEditing(node),
+    settings: settingsEditing(node),
     unpinGroup: (queue, group, signal) =>
       group === null
         ? call(queueResource(queue), 'resetAllGroups()', [], signal)
@@ -61,7 +63,7 @@ export function artemisAdministration(node: ArtemisNode): Administration {
       },
       close: (id, signal) => call(broker, `closeConnectionWithID(${text})`, [id], signal),
     },
-    rewinding: since(node, 19) ? rewinding(node) : undefined,
+    rewinding: rewinding(node),
   };
 }
 

@@ -1,0 +1,31 @@
+import { formatBytes, formatCount } from '../text';
+import { formatDuration, formatTime, type Zone } from '../time';
+import type { Format, Plain } from './cells';
+
+export const dash = '—';
+
+export function isNumeric(format: Format | undefined): boolean {
+  return ['count', 'bytes', 'rate', 'percent', 'duration'].includes(format ?? 'text');
+}
+
+export function cellText(value: Plain, format: Format | undefined, zone: Zone): string {
+  if (value === null) return dash;
+  if (typeof value === 'string') return value;
+  switch (format) {
+    case 'count':
+      return formatCount(value);
+    case 'bytes':
+      return formatBytes(value);
+    case 'rate':
+      return `${value >= 100 || value === 0 ? formatCount(Math.round(value)) : value.toFixed(1)}/s`;
+    case 'percent':
+      return `${value >= 10 || value === 0 ? Math.round(value) : value.toFixed(1)}%`;
+    case 'duration':
+      return formatDuration(value);
+    case 'time':
+    case 'instant':
+      return formatTime(value, zone, { milliseconds: format === 'instant' });
+    default:
+      return String(value);
+  }
+}

@@ -1,0 +1,120 @@
+import { QueuescopeError } from '../../core/errors';
+import { skipped, type ItemIdentity, type ItemResult, type Job, type JobStatus } from '../../core/jobs/report';
+import { storageFailure, type Lock } from '../storage';
+import type { JobFiles } from './jobFiles';
+import type { Journal, JournalRecord } from './journal';
+import type { Ledger } from './ledger';
+
+const itemsPerLine = 1000;
+const summaryEveryMs = 1000;
+
+/** A job whose lock this window holds, and which it alone may therefore change. */
+export class HeldJob {
+  /** Its reason is the status that the job ends with. */
+  readonly stop = new AbortController();
+  readonly released: Promise<void>;
+  private markReleased: () => void = () => undefined;
+  private readonly journal: Journal;
+  private savedAt = 0;
+
+  constructor(
+    private summary: Job,
+    readonly ledger: Ledger,
+    private readonly files: JobFiles,
+    private readonly lock: Lock,
+    private readonly events: { changed(): void; released(): void },
+  ) {
+    this.journal = files.journal(summary.id);
+    this.released = new Promise((resolve) => (this.markReleased = resolve));
+  }
+
+  get job(): Job {
+    return { ...this.summary, ...this.ledger.counts };
+  }
+
+  update(changes: Partial<Job>): void {
+    this.summary = { ...this.summary, ...changes };
+    this.events.changed();
+  }
+
+  note(sentence: string): void {
+    if (!this.summary.notes.includes(sentence)) this.update({ notes: [...this.summary.notes, sentence] });
+  }
+
+  async plan(items: readonly (ItemIdentity & { skip?: string })[] | number | null): Promise<void> {
+    const listed = typeof items === 'number' || items === null ? [] : items;
+    await this.record([{ type: 'plan', version: 1, planned: items === listed ? listed.length : (items as number | null) }]);
+    for (let from = 0; from < listed.length; from += itemsPerLine) {
+      const some = listed.slice(from, from + itemsPerLine);
+      const identities = some.map(({ ref, messageId, brokerId, target, label }) =>
+        Object.fromEntries(Object.entries({ ref, messageId, brokerId, target, label }).filter(([, value]) => value !== undefined)),
+      );
+      const skips = some.flatMap(({ skip }, offset): [number, ItemResult][] => (skip ? [[from + offset, skipped(skip)]] : []));
+      await this.record([{ type: 'items', from, items: identities }, ...resultRecords(skips)]);
+    }
+  }
+
+  /** Resolves once the step is on disk. Where it rejects, the step has not begun. */
+  async beginStep(items: readonly number[]): Promise<void> {
+    if (this.lock.lost) {
+      throw new QueuescopeError('storage', 'This window lost its hold on the job, as happens when the machine sleeps.');
+    }
+    const record: JournalRecord = { type: 'step', items: [...items] };
+    await this.guarded(this.journal.append([record], { sync: true }));
+    this.ledger.apply(record);
+  }
+
+  results(results: Iterable<[index: number, result: ItemResult]>): Promise<void> {
+    return this.record(resultRecords(results));
+  }
+
+  /** What is known stays known to this window, even where the disk then refuses it. */
+  async record(records: JournalRecord[]): Promise<void> {
+    for (const record of records) this.ledger.apply(record);
+    this.events.changed();
+    await this.guarded(this.journal.append(records));
+    if (this.savedAt > 0 && Date.now() - this.savedAt > summaryEveryMs) await this.save({ sync: false });
+  }
+
+  async save(options?: { sync: boolean }): Promise<void> {
+    this.savedAt = Date.now();
+    await this.guarded(this.files.write(this.job, options));
+  }
+
+  /** It never rejects: a failure to store the end becomes a note. `untried` is the reason for what is still pending. */
+  async end(status: JobStatus | (() => JobStatus), untried: string): Promise<void> {
+    const tolerate = (error: unknown) => this.note(storageFailure('The report cannot be stored', this.files.folder, error).message);
+    if (this.ledger.counts.planned === null) this.ledger.apply({ type: 'resize', planned: 0 });
+    const record: JournalRecord = { type: 'end', reason: untried };
+    this.ledger.apply(record);
+    await this.journal.append([record], { sync: true }).catch(tolerate);
+    const endedAt = new Date().toISOString();
+    this.update({ status: typeof status === 'string' ? status : status(), endedAt, activity: null, missed: false });
+    await this.save().catch(tolerate);
+    await this.files.removeRequest(this.summary.id).catch(tolerate);
+  }
+
+  async release(): Promise<void> {
+    await this.journal.close().catch(() => undefined);
+    await this.lock.release();
+    this.events.released();
+    this.markReleased();
+  }
+
+  private guarded(work: Promise<void>): Promise<void> {
+    return work.catch((error: unknown) => {
+      throw storageFailure("The job's journal cannot be written", this.files.folder, error);
+    });
+  }
+}
+
+function resultRecords(results: Iterable<[index: number, result: ItemResult]>): JournalRecord[] {
+  const records = new Map<string, JournalRecord & { type: 'result' }>();
+  for (const [index, { outcome, reason }] of results) {
+    const key = `${outcome} ${reason}`;
+    const record = records.get(key) ?? { type: 'result', items: [], outcome, reason };
+    records.set(key, record);
+    record.items.push(index);
+  }
+  return [...records.values()];
+}

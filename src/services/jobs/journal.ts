@@ -1,0 +1,62 @@
+import { createReadStream } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { z } from 'zod';
+import { itemIdentitySchema } from '../../core/jobs/report';
+
+const indices = z.array(z.number().int().nonnegative());
+
+const recordSchema = z.discriminatedUnion('type', [
+  /** Starts afresh: a scheduled job is planned again when it runs. */
+  z.object({ type: z.literal('plan'), version: z.literal(1), planned: z.number().nullable() }),
+  z.object({ type: z.literal('items'), from: z.number(), items: z.array(itemIdentitySchema) }),
+  z.object({ type: z.literal('resize'), planned: z.number() }),
+  /** On disk before the request leaves. */
+  z.object({ type: z.literal('step'), items: indices }),
+  z.object({
+    type: z.literal('result'),
+    items: indices,
+    outcome: z.enum(['done', 'skipped', 'failed', 'unknown']),
+    reason: z.string().optional(),
+  }),
+  /** What is in a step becomes unknown, and what is pending is skipped for this reason. */
+  z.object({ type: z.literal('end'), reason: z.string() }),
+]);
+
+export type JournalRecord = z.infer<typeof recordSchema>;
+
+/** Appends to one job's journal. Only the holder of the job's lock may. */
+export class Journal {
+  private file: FileHandle | undefined;
+  /** A crash or a full disk can leave half a line. */
+  private mayBeTorn = true;
+
+  constructor(private readonly path: string) {}
+
+  async append(records: readonly JournalRecord[], { sync = false } = {}): Promise<void> {
+    this.file ??= await open(this.path, 'a', 0o600);
+    const start = this.mayBeTorn ? '\n' : '';
+    this.mayBeTorn = true;
+    await this.file.appendFile(start + records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    this.mayBeTorn = false;
+    if (sync) await this.file.datasync();
+  }
+
+  async close(): Promise<void> {
+    await this.file?.close();
+    this.file = undefined;
+  }
+}
+
+/** A torn line is left out. It was either a step that never started, or a result that stays unknown. */
+export async function* readJournal(path: string): AsyncGenerator<JournalRecord> {
+  for await (const line of createInterface({ input: createReadStream(path) })) {
+    let record: JournalRecord | undefined;
+    try {
+      record = recordSchema.safeParse(JSON.parse(line)).data;
+    } catch {
+      continue;
+    }
+    if (record) yield record;
+  }
+}

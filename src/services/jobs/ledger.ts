@@ -1,0 +1,114 @@
+import { itemOutcomes, type ItemIdentity, type ItemOutcome, type JobCounts, type JobItem } from '../../core/jobs/report';
+import type { JournalRecord } from './journal';
+
+export interface ItemQuery {
+  offset?: number;
+  limit?: number;
+  outcomes?: readonly ItemOutcome[];
+  /** Part of a message id, broker id, target or reason, in any case. */
+  text?: string;
+}
+
+interface Verdict {
+  outcome: ItemOutcome;
+  reason?: string;
+}
+
+const pending: Verdict = { outcome: 'pending' };
+const cutOff: Verdict = { outcome: 'unknown', reason: 'the job was cut off before the broker answered' };
+
+/** What became of each item of one job: the sum of its journal's records. */
+export class Ledger {
+  private planned: number | null = null;
+  private identities: ItemIdentity[] = [];
+  /** Items that share a result share its object. */
+  private verdicts: Verdict[] = [];
+  private tally = { unknown: 0, failed: 0, skipped: 0, pending: 0, done: 0 };
+  private readonly inStep = new Set<number>();
+
+  constructor(private readonly job: string) {}
+
+  get counts(): JobCounts {
+    return { planned: this.planned, ...this.tally };
+  }
+
+  apply(record: JournalRecord): void {
+    switch (record.type) {
+      case 'plan':
+        this.identities = [];
+        this.resize(0);
+        this.resize(record.planned ?? 0);
+        this.planned = record.planned;
+        break;
+      case 'resize':
+        this.resize(record.planned);
+        break;
+      case 'items':
+        record.items.forEach((identity, offset) => (this.identities[record.from + offset] = identity));
+        break;
+      case 'step':
+        for (const index of record.items) this.inStep.add(index);
+        break;
+      case 'result': {
+        const verdict = { outcome: record.outcome, reason: record.reason };
+        for (const index of record.items) this.set(index, verdict);
+        break;
+      }
+      case 'end': {
+        for (const index of this.inStep) this.set(index, cutOff);
+        const untried: Verdict = { outcome: 'skipped', reason: record.reason };
+        this.verdicts.forEach((verdict, index) => verdict === pending && this.set(index, untried));
+      }
+    }
+  }
+
+  outcomeOf(index: number): ItemOutcome | undefined {
+    return this.verdicts[index]?.outcome;
+  }
+
+  item(index: number): JobItem {
+    const { ref = `${this.job}.${index}`, messageId = null, ...rest } = this.identities[index] ?? {};
+    const { outcome, reason } = this.verdicts[index] ?? pending;
+    return { index, ref, messageId, outcome, ...(reason !== undefined && { reason }), ...rest };
+  }
+
+  /** In plan order. */
+  *all(): Generator<JobItem> {
+    for (let index = 0; index < this.verdicts.length; index++) yield this.item(index);
+  }
+
+  /** Problems first, and otherwise in plan order. */
+  find({ offset = 0, limit = Infinity, outcomes = itemOutcomes, text }: ItemQuery): { items: JobItem[]; total: number } {
+    const wanted = text?.toLowerCase();
+    const items: JobItem[] = [];
+    let total = 0;
+    for (const outcome of itemOutcomes.filter((each) => outcomes.includes(each) && this.tally[each] > 0)) {
+      this.verdicts.forEach((verdict, index) => {
+        if (verdict.outcome !== outcome || (wanted && !this.textOf(index).includes(wanted))) return;
+        if (total++ >= offset && items.length < limit) items.push(this.item(index));
+      });
+    }
+    return { items, total };
+  }
+
+  private textOf(index: number): string {
+    const { messageId, brokerId, target, label } = this.identities[index] ?? {};
+    return [messageId, brokerId, target, label, this.verdicts[index]?.reason].join('\n').toLowerCase();
+  }
+
+  private set(index: number, verdict: Verdict): void {
+    this.inStep.delete(index);
+    const before = this.verdicts[index];
+    if (!before) return;
+    this.tally[before.outcome]--;
+    this.tally[verdict.outcome]++;
+    this.verdicts[index] = verdict;
+  }
+
+  private resize(planned: number): void {
+    for (const { outcome } of this.verdicts.splice(planned)) this.tally[outcome]--;
+    this.tally.pending += planned - this.verdicts.length;
+    while (this.verdicts.length < planned) this.verdicts.push(pending);
+    this.planned = planned;
+  }
+}

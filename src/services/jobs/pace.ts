@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const firstStep = 20;
+const largestStep = 1000;
+/** A job that has fallen behind its rate makes up no more than this, so that consumers get no burst. */
+const mostCatchUpMs = 500;
+const stepsPerSecond = 10;
+
+/** Decides when a job's next step goes, and how large it is. A step is all that a cut can leave unknown. */
+export class Pace {
+  private size = firstStep;
+  /** When the next item is due. */
+  private due: number | undefined;
+
+  constructor(private readonly ratePerSecond: number | null) {}
+
+  async next(most: number, signal: AbortSignal): Promise<number> {
+    if (this.ratePerSecond === null) return Math.min(most, this.size);
+    if (this.due === undefined) return Math.min(most, 1);
+    const gap = 1000 / this.ratePerSecond;
+    this.due = Math.max(this.due, performance.now() - mostCatchUpMs);
+    const least = Math.min(most, this.size, Math.ceil(this.ratePerSecond / stepsPerSecond));
+    const wait = this.due + (least - 1) * gap - performance.now();
+    if (wait > 0) await sleep(wait, undefined, { signal });
+    return Math.min(most, this.size, Math.max(least, Math.floor((performance.now() - this.due) / gap) + 1));
+  }
+
+  /** Steps grow while they are quick, and shrink well before one could time out. */
+  took(count: number, startedAt: number): void {
+    const elapsed = performance.now() - startedAt;
+    if (elapsed > 2000) this.size = Math.ceil(count / 2);
+    else if (elapsed < 700 && count >= this.size) this.size = Math.min(largestStep, this.size * 3);
+    if (this.ratePerSecond !== null) this.due = (this.due ?? startedAt) + (count * 1000) / this.ratePerSecond;
+  }
+}

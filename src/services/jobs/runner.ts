@@ -1,0 +1,111 @@
+import { cancelled, isKind, settle, toQueuescopeError, type ErrorKind, type QueuescopeError } from '../../core/errors';
+import { failed, statusOf, unknown, type ItemResult } from '../../core/jobs/report';
+import type { HeldJob } from './heldJob';
+import type { JobFiles } from './jobFiles';
+import type { JobRun } from './jobRun';
+import { Pace } from './pace';
+
+/** The broker, or a check of ours, answered no: the request did nothing. */
+const refusals: ErrorKind[] = ['not-permitted', 'login', 'origin', 'policy', 'invalid-input', 'not-found', 'unsupported', 'unsafe', 'broker', 'limit'];
+const never = new AbortController().signal;
+const cancelPollMs = 500;
+
+/** Takes one job from its first step to its end. */
+export class Runner implements JobRun {
+  readonly id: string;
+  readonly signal: AbortSignal;
+  private readonly pace: Pace;
+  private hasTurn = false;
+
+  /** `guard` rejects where the job may no longer write, and `describe` words an error so that it can be stored. */
+  constructor(
+    private readonly held: HeldJob,
+    private readonly files: JobFiles,
+    private readonly guard: (signal: AbortSignal) => Promise<void>,
+    private readonly describe: (error: QueuescopeError) => string,
+  ) {
+    this.id = held.job.id;
+    this.signal = held.stop.signal;
+    this.pace = new Pace(held.job.ratePerSecond);
+  }
+
+  /** Ends the job however `work` ends, and gives the error that stopped it. */
+  async run(work: (job: JobRun) => Promise<void>): Promise<QueuescopeError | undefined> {
+    const { held } = this;
+    const poll = setInterval(() => {
+      void this.files.askedToCancel(this.id).then((asked) => asked && held.stop.abort('cancelled'));
+    }, cancelPollMs);
+    const outcome = await settle(Promise.resolve().then(() => work(this)));
+    clearInterval(poll);
+    if (outcome.ok) {
+      const stoppedEarly = this.signal.aborted && held.ledger.counts.pending > 0;
+      await (stoppedEarly ? this.endStopped() : held.end(() => statusOf(held.ledger.counts, false), 'not tried'));
+      return undefined;
+    }
+    const { error } = outcome;
+    if (this.signal.aborted && error.kind === 'cancelled') {
+      await this.endStopped();
+    } else {
+      held.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
+      if (isKind(error, ...refusals)) await held.end(() => statusOf(held.ledger.counts, true), 'not tried: the job stopped');
+      else await held.end('interrupted', 'not tried: the job was interrupted');
+    }
+    return error;
+  }
+
+  async turn(most: number): Promise<number> {
+    if (this.signal.aborted) throw cancelled();
+    const count = await this.pace.next(most, this.signal);
+    await this.guard(this.signal);
+    this.hasTurn = true;
+    return count;
+  }
+
+  async attempt(items: readonly number[], write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>): Promise<void> {
+    if (!this.hasTurn) await this.turn(items.length);
+    this.hasTurn = false;
+    if (this.signal.aborted) throw cancelled();
+    if (this.held.job.activity !== null) this.held.update({ activity: null });
+    await this.held.beginStep(items);
+    const startedAt = performance.now();
+    let results: ItemResult[] | ItemResult;
+    try {
+      results = await write(never);
+    } catch (cause) {
+      const error = toQueuescopeError(cause);
+      const problem = this.describe(error);
+      await this.settle(items, isKind(error, ...refusals) ? failed(problem) : unknown(`no answer came: ${problem}`));
+      throw error;
+    }
+    this.pace.took(items.length, startedAt);
+    const resultOf = (at: number) => (Array.isArray(results) ? (results[at] ?? unknown('the broker gave no answer for it')) : results);
+    await this.held.results(items.map((index, at) => [index, resultOf(at)]));
+  }
+
+  settle(items: readonly number[], result: ItemResult): Promise<void> {
+    return this.held.results(items.map((index) => [index, result]));
+  }
+
+  resize(planned: number): Promise<void> {
+    return this.held.record([{ type: 'resize', planned }]);
+  }
+
+  note(sentence: string): void {
+    this.held.note(sentence);
+  }
+
+  busyWith(activity: string): void {
+    this.held.update({ activity });
+  }
+
+  async keptSafetyCopy(): Promise<void> {
+    this.held.update({ safetyCopy: true });
+    await this.held.save();
+  }
+
+  private endStopped(): Promise<void> {
+    if (this.signal.reason === 'cancelled') return this.held.end('cancelled', 'not tried: the job was cancelled');
+    this.held.note('The editor closed while this job was running.');
+    return this.held.end('interrupted', 'not tried: the job was interrupted');
+  }
+}

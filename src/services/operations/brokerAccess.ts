@@ -1,0 +1,45 @@
+import { QueuescopeError } from '../../core/errors';
+import type { Gate } from '../reads/gate';
+import type { MessageReads } from '../reads/messageReads';
+import type { Refs } from '../reads/refs';
+import type { Scope } from '../reads/scope';
+import type { Caller } from '../host';
+import type { ActionContext } from './action';
+import type { OperationsHost } from './host';
+import type { KnownBrokers } from './knownBrokers';
+
+/** The one way to an adapter's write interface, and to its messages unmasked. */
+export class BrokerAccess {
+  constructor(
+    private readonly gate: Gate,
+    private readonly refs: Refs,
+    private readonly messages: Pick<MessageReads, 'needsOf'>,
+    private readonly host: Pick<OperationsHost, 'settings'>,
+    private readonly known: KnownBrokers,
+  ) {}
+
+  /** With `afresh`, the broker is asked who it is rather than taken for the one that last answered. */
+  use<T>(scope: Scope, caller: Caller, { afresh }: { afresh: boolean }, work: (context: ActionContext) => Promise<T>): Promise<T> {
+    return this.gate.figures(scope, caller, async (found) => {
+      this.known.saw(found);
+      const { adapter } = found;
+      const session = afresh ? { ...found, identity: await adapter.identify(caller.signal) } : found;
+      return work({
+        session,
+        reads: adapter.reads,
+        writes: adapter.writes ?? {},
+        refs: this.refs,
+        settings: this.host.settings(),
+        signal: caller.signal,
+        selectorNeeds: (selector) => this.messages.needsOf(selector),
+      });
+    });
+  }
+}
+
+/** On another broker the same names and ids mean other queues and messages. */
+export function requireBroker(expected: string, now: { id: string; role: string }): void {
+  if (now.id === expected && now.role === 'active') return;
+  const change = now.id === expected ? 'The broker has become a backup' : 'The connection now leads to another broker';
+  throw new QueuescopeError('unsafe', `${change} since this was previewed.`, { nextStep: 'Check where it leads, and start again.' });
+}

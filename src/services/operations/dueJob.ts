@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { QueuescopeError, toQueuescopeError } from '../../core/errors';
+import type { Job } from '../../core/jobs/report';
+import type { Caller } from '../host';
+import type { HeldJob } from '../jobs/heldJob';
+import type { JobFiles } from '../jobs/jobFiles';
+import type { Scope } from '../reads/scope';
+import type { WriteOptions } from './action';
+import { requireBroker, type BrokerAccess } from './brokerAccess';
+import { storableText, type Execution } from './execution';
+import type { Operations } from './operations';
+
+/** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */
+export async function useBrokerOf<T>(
+  access: BrokerAccess,
+  job: Job,
+  caller: Caller,
+  work: Parameters<typeof access.use<T>>[3],
+): Promise<T> {
+  const active: Scope = { connection: job.connectionId };
+  const isActive =
+    job.node === null ||
+    (await access.use(active, caller, { afresh: false }, ({ session }) => Promise.resolve(session.identity.id === job.broker)));
+  return access.use(isActive ? active : { ...active, node: job.node ?? undefined }, caller, { afresh: true }, (context) => {
+    requireBroker(job.broker, context.session.identity);
+    return work(context);
+  });
+}
+
+/** Plans a scheduled job again and runs it. It was confirmed when it was scheduled, and all else is checked anew. */
+export async function runDueJob(
+  parts: { operations: Operations; access: BrokerAccess; execution: Execution; files: JobFiles },
+  held: HeldJob,
+  caller: Caller,
+): Promise<void> {
+  const { operations, access, execution, files } = parts;
+  const { job } = held;
+  let args: WriteOptions = {};
+  try {
+    if (await files.askedToCancel(job.id)) held.stop.abort('cancelled');
+    const request = await files.request(job.id);
+    if (!request) throw new QueuescopeError('storage', 'What this job was to do is no longer stored.');
+    const action = operations.action(job.action);
+    args = z.object(action.arguments).parse(request.args);
+    const pinned = request.selectsLater
+      ? undefined
+      : [...held.ledger.all()].map(({ outcome, reason, ...item }) => ({ ...item, skip: outcome === 'pending' ? undefined : reason }));
+    const signal = AbortSignal.any([caller.signal, held.stop.signal]);
+    await useBrokerOf(access, job, { ...caller, signal }, async (found) => {
+      const context = { ...found, pinned };
+      const plan = await operations.plan(action, args, context);
+      const justification = { reason: job.reason, changeReference: job.changeReference };
+      await execution.run(held, { action, args, context, plan, justification }, caller);
+    });
+  } catch (cause) {
+    const error = toQueuescopeError(cause);
+    if (error.kind === 'cancelled') {
+      // Backing out of a password prompt, or closing the editor, leaves the job waiting.
+      if (held.stop.signal.reason !== 'cancelled') return;
+      await held.end('cancelled', 'not tried: the job was cancelled');
+    } else {
+      held.note(storableText(error, args));
+      await held.end('failed', 'not tried: the job could not start');
+    }
+    await execution.recordEnd(held);
+  }
+}

@@ -1,0 +1,175 @@
+import type { ConnectionProfile } from '../../core/connection/profile';
+import { Emitter } from '../../core/emitter';
+import { toQueuescopeError, type QueuescopeError } from '../../core/errors';
+import { done, statusOf, type Job, type JobReport } from '../../core/jobs/report';
+import type { AuditTrail } from '../audit/trail';
+import type { Caller } from '../host';
+import type { HeldJob } from '../jobs/heldJob';
+import { auditEventOf } from '../jobs/jobAudit';
+import { newJobId } from '../jobs/jobFiles';
+import { reportOf, type JobStore } from '../jobs/jobStore';
+import { Runner } from '../jobs/runner';
+import type { Gate } from '../reads/gate';
+import { storageFailure } from '../storage';
+import type { Action, ActionContext, Plan, WriteOptions } from './action';
+import { requireBroker } from './brokerAccess';
+import { requireJustification, type Justification } from './justification';
+import { refusalOf } from './permission';
+import { indices } from './steps';
+
+/** A write that has been planned and agreed to. */
+export interface Write {
+  action: Action;
+  args: WriteOptions;
+  context: ActionContext;
+  plan: Plan;
+  justification: Justification;
+}
+
+export interface JobStart {
+  job: Job;
+  /** No panel is wanted: the command was quiet, or a schedule started the job. */
+  quiet: boolean;
+}
+
+/** The part of the road after the confirmation: journal, audit, run, report. */
+export class Execution {
+  private readonly started = new Emitter<JobStart>();
+  readonly onDidStart = this.started.event;
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly store: JobStore,
+    private readonly audit: AuditTrail,
+  ) {}
+
+  dryRun(write: Write, caller: Caller): Promise<JobReport> {
+    return this.withNewJob(write, null, async (held) => {
+      await held.plan(write.plan.items);
+      const { ledger } = held;
+      const untouched = indices(0, ledger.counts.planned ?? 0).filter((index) => ledger.outcomeOf(index) === 'pending');
+      await held.results(untouched.map((index) => [index, done]));
+      await held.end(statusOf(ledger.counts, false), 'not tried');
+      await this.record(held.job);
+      this.announce(held, write, caller);
+    });
+  }
+
+  schedule(write: Write, at: number): Promise<JobReport> {
+    const { plan, args } = write;
+    return this.withNewJob(write, at, async (held) => {
+      const selectsLater = plan.selectsLater ?? false;
+      await held.plan(selectsLater ? null : plan.items);
+      await held.save();
+      await this.record(held.job);
+      await this.store.files.writeRequest(held.job.id, { args: { ...args, ...plan.promised }, selectsLater });
+    });
+  }
+
+  start(write: Write, caller: Caller): Promise<JobReport> {
+    return this.withNewJob(write, null, (held) => this.run(held, write, caller));
+  }
+
+  /** Rejects only where the job could not start. After that, whatever happens is in its report. */
+  async run(held: HeldJob, write: Write, caller: Caller): Promise<void> {
+    await this.check(write, caller.signal);
+    await held.plan(write.plan.items);
+    held.update({ status: 'running', title: write.plan.title, missed: false, startedAt: new Date().toISOString() });
+    await held.save();
+    await this.record(held.job, 'started');
+    const cancel = () => held.stop.abort('cancelled');
+    caller.signal.addEventListener('abort', cancel);
+    if (caller.signal.aborted) cancel();
+    this.announce(held, write, caller);
+    const guard = (signal: AbortSignal) => this.check(write, signal);
+    await new Runner(held, this.store.files, guard, (error) => storableText(error, write.args)).run((job) => write.plan.run(job));
+    caller.signal.removeEventListener('abort', cancel);
+    await this.recordEnd(held);
+  }
+
+  /** The broker has already changed, so a trail that fails now can only be reported. */
+  async recordEnd(held: HeldJob, outcome?: string): Promise<void> {
+    await this.record(held.job, outcome).catch((error: unknown) => held.note(toQueuescopeError(error).message));
+  }
+
+  /** The policy as it is now, and that the broker is the one that was previewed. */
+  async check({ action, args, context, plan, justification }: Write, signal: AbortSignal): Promise<void> {
+    const { profile, adapter, identity } = context.session;
+    const checkPolicy = (now: ConnectionProfile) => {
+      const refusal = refusalOf(now, action, action.about(args), plan);
+      if (refusal) throw refusal;
+      requireJustification(now, action, justification);
+    };
+    checkPolicy(this.gate.profile({ connection: profile.id }));
+    requireBroker(identity.id, await adapter.identify(signal));
+  }
+
+  private record(job: Job, outcome?: string): Promise<void> {
+    return this.audit.append({ name: job.connection, environment: job.environment }, auditEventOf(job, outcome));
+  }
+
+  private announce({ job }: HeldJob, { args }: Write, caller: Caller): void {
+    try {
+      this.started.fire({ job, quiet: args.quiet === true || !caller.interactive });
+    } catch {
+      // A screen that fails to open must not decide the fate of a write.
+    }
+  }
+
+  /** A job that did not get as far as starting leaves nothing behind. */
+  private async withNewJob(write: Write, at: number | null, work: (held: HeldJob) => Promise<void>): Promise<JobReport> {
+    const held = await this.store.create(newJob(write, at));
+    try {
+      await work(held);
+      return reportOf(held);
+    } catch (error) {
+      await this.store.files.remove(held.job.id).catch(() => undefined);
+      held.update({ status: 'running' });
+      throw storageFailure('The job cannot be stored', this.store.files.folder, error);
+    } finally {
+      await held.release();
+    }
+  }
+}
+
+/** The broker and our own checks quote a selector or a group that they reject, and neither may be stored. */
+export function storableText(error: QueuescopeError, args: object): string {
+  const content = ['selector', 'filter', 'group', 'message', 'file', 'settings'].some((key) => key in args);
+  if (!content || !['invalid-input', 'broker', 'internal'].includes(error.kind)) return error.message;
+  const code = /\b[A-Z]{3}\d{6}\b/.exec(error.problem)?.[0];
+  return error.kind === 'broker' ? `The broker refused it${code ? ` (${code})` : ''}.` : 'What was given is not valid.';
+}
+
+function newJob({ action, args, context, plan, justification }: Write, at: number | null): Job {
+  const { profile, node, identity } = context.session;
+  const { queue, subject = null } = action.about(args);
+  const dryRun = args.dryRun ?? false;
+  return {
+    id: newJobId(),
+    action: action.name,
+    dryRun,
+    status: at === null ? 'running' : 'scheduled',
+    ...{ planned: null, done: 0, skipped: 0, failed: 0, unknown: 0, pending: 0 },
+    title: plan.title,
+    doneLabel: dryRun ? `would ${action.words.verb}` : action.words.done,
+    connection: profile.name,
+    connectionId: profile.id,
+    environment: profile.environment,
+    node,
+    broker: identity.id,
+    queue,
+    subject,
+    chosen: plan.chosen ?? null,
+    ...justification,
+    ratePerSecond: args.ratePerSecond ?? null,
+    createdAt: new Date().toISOString(),
+    at: at === null ? null : new Date(at).toISOString(),
+    startedAt: null,
+    endedAt: null,
+    missed: false,
+    onMessages: action.onMessages ?? false,
+    safetyCopy: false,
+    activity: null,
+    notes: [],
+  };
+}

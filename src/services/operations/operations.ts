@@ -1,0 +1,184 @@
+import { placeOf } from '../../core/connection/writePolicy';
+import { QueuescopeError, isKind, toQueuescopeError } from '../../core/errors';
+import type { JobReport } from '../../core/jobs/report';
+import { parseTime } from '../../core/time';
+import type { Queue } from '../../core/topology';
+import type { AuditTrail } from '../audit/trail';
+import type { Caller, Log } from '../host';
+import type { Gate } from '../reads/gate';
+import type { Scope } from '../reads/scope';
+import type { Action, ActionContext, Plan, WriteOptions } from './action';
+import type { BrokerAccess } from './brokerAccess';
+import { confirmationOf } from './confirmation';
+import { storableText, type Execution, type Write } from './execution';
+import type { OperationsHost } from './host';
+import { justificationIn, JustificationPrompts, requireJustification } from './justification';
+import type { KnownBrokers } from './knownBrokers';
+import { refusalOf } from './permission';
+
+export type Availability =
+  | { state: 'available' }
+  /** This kind of broker has no such thing: show nothing. */
+  | { state: 'absent' }
+  /** Show the reason in the action's place. */
+  | { state: 'refused'; reason: string };
+
+export interface OperationsParts {
+  gate: Gate;
+  access: BrokerAccess;
+  execution: Execution;
+  audit: AuditTrail;
+  known: KnownBrokers;
+  host: OperationsHost;
+  log: Log;
+  /** Called with each job that has just been scheduled. */
+  scheduled: (job: JobReport) => void;
+}
+
+const rememberedDryRuns = 50;
+
+/** The one road for every write: policy, plan, preview, reason, confirm, and then on to `Execution`. */
+export class Operations {
+  private readonly prompts: JustificationPrompts;
+  /** In memory only, since arguments can hold content. */
+  private readonly dryRuns = new Map<string, { name: string; scope: Scope; args: WriteOptions }>();
+
+  constructor(
+    readonly actions: readonly Action[],
+    private readonly parts: OperationsParts,
+  ) {
+    this.prompts = new JustificationPrompts(parts.host);
+  }
+
+  action(name: string): Action {
+    const action = this.actions.find((each) => each.name === name);
+    if (!action) throw new QueuescopeError('invalid-input', `There is no action "${name}".`);
+    return action;
+  }
+
+  /** `args` have been read by the action's schema, as its command does. `undefined` where the user declined. */
+  async run(name: string, scope: Scope, args: WriteOptions, caller: Caller): Promise<JobReport | undefined> {
+    const action = this.action(name);
+    const profile = this.parts.gate.profile(scope);
+    const subject = action.about(args);
+    let broker: string | undefined;
+    try {
+      const refusal = refusalOf(profile, action, subject);
+      if (refusal) throw refusal;
+      const asks = caller.interactive && !args.quiet;
+      if (!asks && !args.dryRun) requireJustification(profile, action, justificationIn(args));
+      const at = timeOf(args);
+      const report = await this.parts.access.use(scope, caller, { afresh: true }, async (context) => {
+        broker = context.session.identity.id;
+        const plan = await this.plan(action, args, context);
+        const write = { action, args, context, plan, justification: justificationIn(args) };
+        return args.dryRun ? this.parts.execution.dryRun(write, caller) : this.confirmAndRun(write, at, asks, caller);
+      });
+      if (report?.dryRun) this.dryRuns.set(report.id, { name, scope, args });
+      for (const id of [...this.dryRuns.keys()].slice(0, -rememberedDryRuns)) this.dryRuns.delete(id);
+      return report;
+    } catch (cause) {
+      const error = toQueuescopeError(cause);
+      if (error.kind === 'cancelled') throw error;
+      const { reason, changeReference } = justificationIn(args);
+      const refused = { action: name, ...subject, broker, outcome: 'refused', detail: storableText(error, args) };
+      await this.parts.audit
+        .append(profile, { ...refused, reason, changeReference: changeReference ?? undefined })
+        .catch((failure: unknown) => this.parts.log.warn(toQueuescopeError(failure).message));
+      throw error;
+    }
+  }
+
+  /** Whether `runForReal` can: only in the window that made the dry run. */
+  remembers(dryRun: string): boolean {
+    return this.dryRuns.has(dryRun);
+  }
+
+  /** Plans afresh, and asks as any write does. */
+  async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
+    const request = this.dryRuns.get(dryRun);
+    if (!request) {
+      throw new QueuescopeError('not-found', 'This dry run was made before a reload, or in another window.', {
+        nextStep: 'Start the action again.',
+      });
+    }
+    return this.run(request.name, request.scope, { ...request.args, dryRun: false, quiet: !caller.interactive }, caller);
+  }
+
+  /** `on` is the queue, or the name of the address or divert, that the action would concern. It never rejects or prompts. */
+  async availability(name: string, scope: Scope, on?: Queue | string, signal = AbortSignal.timeout(10_000)): Promise<Availability> {
+    const action = this.actions.find((each) => each.name === name);
+    if (!action) return { state: 'absent' };
+    const queue = typeof on === 'string' ? undefined : on;
+    let refusal: QueuescopeError | null = null;
+    try {
+      refusal = refusalOf(this.parts.gate.profile(scope), action, { queue: typeof on === 'string' ? on : (on?.name ?? null) });
+      return await this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, async (context) => {
+        if (!action.offered(context.writes)) return { state: 'absent' };
+        const reason = refusal?.message ?? (await action.obstacle?.(context, queue));
+        return reason ? { state: 'refused', reason } : { state: 'available' };
+      });
+    } catch (error) {
+      return { state: 'refused', reason: (refusal ?? toQueuescopeError(error)).message };
+    }
+  }
+
+  /** Everything that can refuse a write before anyone is asked. */
+  async plan(action: Action, args: WriteOptions, context: ActionContext): Promise<Plan> {
+    const { profile, identity } = context.session;
+    if (!action.offered(context.writes)) {
+      throw new QueuescopeError('unsupported', `${action.words.label} is not something that ${identity.product} can do.`);
+    }
+    const subject = action.about(args);
+    if (action.obstacle) {
+      const queue = subject.queue === null ? undefined : await findQueue(context, subject.queue);
+      const obstacle = await action.obstacle(context, queue);
+      if (obstacle) throw new QueuescopeError(/not permitted/.test(obstacle) ? 'not-permitted' : 'unsupported', obstacle);
+    }
+    const plan = await action.plan(context, args);
+    const refusal = refusalOf(profile, action, subject, plan);
+    if (refusal) throw refusal;
+    return plan;
+  }
+
+  private async confirmAndRun(planned: Write, at: number | null, asks: boolean, caller: Caller): Promise<JobReport | undefined> {
+    const { host, known, execution } = this.parts;
+    const { action, args, context } = planned;
+    const { session } = context;
+    const title = `${planned.plan.title} on ${placeOf(session.profile)}`;
+    const justification = asks ? await this.prompts.complete(session.profile, action, args, title) : planned.justification;
+    if (!justification) return undefined;
+    let { plan } = planned;
+    const warning = known.warning(session);
+    if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open') {
+      const confirmation = confirmationOf({ action, args, plan, session, at, justification, warning });
+      const pressed = confirmation.buttons.indexOf((await host.confirm(confirmation)) ?? '');
+      const chosen = [plan, plan.otherwise?.plan][pressed];
+      if (!chosen) return undefined;
+      plan = chosen;
+      known.accept(session);
+    }
+    const write = { ...planned, plan, justification };
+    if (at === null) return execution.start(write, caller);
+    await execution.check(write, caller.signal);
+    const report = await execution.schedule(write, at);
+    this.parts.scheduled(report);
+    return report;
+  }
+}
+
+/** An action that creates or restores a queue has none to look at yet. */
+async function findQueue({ reads, signal }: ActionContext, name: string): Promise<Queue | undefined> {
+  try {
+    return await reads.inventory.queue(name, signal);
+  } catch (error) {
+    if (isKind(error, 'not-found')) return undefined;
+    throw error;
+  }
+}
+
+function timeOf({ at }: WriteOptions): number | null {
+  const time = at === undefined ? null : parseTime(at);
+  if (time === null || time > Date.now()) return time;
+  throw new QueuescopeError('invalid-input', `The time ${at} has already passed.`, { nextStep: 'Give a later one, or none to run it now.' });
+}

@@ -1,0 +1,161 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Emitter } from '../../core/emitter';
+import { QueuescopeError } from '../../core/errors';
+import { formatBytes, listOf, plural } from '../../core/text';
+import type { Queue } from '../../core/topology';
+import type { AuditTrail } from '../audit/trail';
+import { isJobId } from '../jobs/jobFiles';
+import type { OperationsHost } from '../operations/host';
+import { namesIn, readJson, storageFailure, tryLock, writeJson, type Lock } from '../storage';
+import { CopyWriter, readCopy, type CopiedMessage } from './copyFile';
+
+const queueSchema = z.looseObject({ name: z.string(), configuration: z.record(z.string(), z.string()) });
+const manifestSchema = z.object({
+  version: z.literal(1),
+  job: z.string(),
+  connection: z.string(),
+  connectionId: z.string(),
+  environment: z.string().nullable(),
+  createdAt: z.string(),
+  messages: z.number(),
+  bytes: z.number(),
+  /** As they were, so that a deleted one can be made again. */
+  queues: z.array(queueSchema.transform((queue) => queue as unknown as Queue)),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+export type SafetyCopy = Omit<Manifest, 'version' | 'queues'> & { queues: string[]; expiresAt: string };
+
+const dayMs = 24 * 60 * 60 * 1000;
+
+/** Exact copies of removed messages, a folder for each job. A copy exists once its manifest does. */
+export class SafetyCopies {
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  private readonly folder: string;
+
+  constructor(
+    private readonly host: Pick<OperationsHost, 'storageFolder' | 'settings' | 'confirm'>,
+    private readonly audit: AuditTrail,
+  ) {
+    this.folder = join(host.storageFolder, 'copies');
+  }
+
+  /** For all copies together, and so for any one. */
+  get mostBytes(): number {
+    return this.host.settings().safetyCopyMegabytes * 1024 * 1024;
+  }
+
+  /** Newest first. */
+  async list(): Promise<SafetyCopy[]> {
+    await this.expire();
+    return (await this.manifests()).map(({ version, queues, ...copy }) => ({
+      ...copy,
+      queues: queues.map(({ name }) => name),
+      expiresAt: new Date(this.expiryOf(copy)).toISOString(),
+    }));
+  }
+
+  async manifest(job: string): Promise<Manifest> {
+    const manifest = await this.find(job);
+    if (manifest && this.expiryOf(manifest) > Date.now()) return manifest;
+    throw new QueuescopeError('not-found', `There is no safety copy of the job ${job}: it kept none, or the copy has expired or was discarded.`);
+  }
+
+  read(job: string): AsyncGenerator<CopiedMessage> {
+    return readCopy(join(this.folder, job, 'messages.bin'));
+  }
+
+  /** Resolves once all that `fill` added is on disk. Where it rejects, nothing is kept. */
+  async keep(
+    about: Omit<Manifest, 'version' | 'createdAt' | 'messages' | 'bytes'>,
+    fill: (add: (message: CopiedMessage) => Promise<void>) => Promise<void>,
+  ): Promise<void> {
+    const folder = join(this.folder, about.job);
+    let lock: Lock | undefined;
+    let writer: CopyWriter | undefined;
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      lock = await this.lock(about.job);
+      await mkdir(folder, { mode: 0o700 });
+      const file = (writer = await CopyWriter.create(join(folder, 'messages.bin')));
+      await fill(async (message) => {
+        await file.add(message);
+        if (file.bytes <= this.mostBytes) return;
+        throw new QueuescopeError('limit', `The safety copy outgrew ${formatBytes(this.mostBytes)}, so nothing was removed.`, {
+          nextStep: 'Raise queuescope.safetyCopies.maxMegabytes, or go without a copy.',
+        });
+      });
+      await file.finish();
+      const { messages, bytes } = file;
+      await writeJson(join(folder, 'copy.json'), { version: 1, ...about, createdAt: new Date().toISOString(), messages, bytes });
+      await this.expire();
+    } catch (error) {
+      await rm(folder, { recursive: true, force: true }).catch(() => undefined);
+      throw storageFailure('The safety copy cannot be written', this.folder, error);
+    } finally {
+      await writer?.close();
+      await lock?.release();
+    }
+    this.changed.fire();
+  }
+
+  /** While it is held, no window restores, discards or expires the copy. */
+  async lock(job: string): Promise<Lock> {
+    const lock = await tryLock(join(this.folder, job));
+    if (lock) return lock;
+    throw new QueuescopeError('unsafe', 'This safety copy is being written or restored.', { nextStep: 'Wait for that job to end.' });
+  }
+
+  /** False where the user declined. */
+  async discardAsking(job: string): Promise<boolean> {
+    const { connection, environment, messages, queues } = await this.manifest(job);
+    const names = queues.map(({ name }) => name);
+    const message = `Discard the safety copy of ${plural(messages, 'message')} from ${listOf(names)} on "${connection}"?`;
+    if (!(await this.host.confirm({ message, detail: 'They can then no longer be restored.', buttons: ['Discard'] }))) return false;
+    const lock = await this.lock(job);
+    try {
+      const event = { action: 'discardSafetyCopy', queue: names[0] ?? null, job, counts: { messages } };
+      await this.audit.append({ name: connection, environment }, { ...event, outcome: 'completed' });
+      await this.remove(job);
+    } finally {
+      await lock.release();
+    }
+    return true;
+  }
+
+  /** Removes what is too old, what a crash left half written, and then the oldest until the rest fit. */
+  async expire(): Promise<void> {
+    let room = this.mostBytes;
+    const manifests = await this.manifests();
+    const kept = new Set(manifests.filter((copy) => this.expiryOf(copy) > Date.now() && (room -= copy.bytes) >= 0).map(({ job }) => job));
+    for (const job of (await namesIn(this.folder)).filter((name) => isJobId(name) && !kept.has(name))) {
+      const lock = await tryLock(join(this.folder, job));
+      if (!lock) continue;
+      // A manifest that this release cannot read is a newer one's, or has only just been written.
+      const isOurs = manifests.some((copy) => copy.job === job) || !(await namesIn(join(this.folder, job))).includes('copy.json');
+      await (isOurs ? this.remove(job) : Promise.resolve()).finally(() => lock.release());
+    }
+  }
+
+  private async remove(job: string): Promise<void> {
+    await rm(join(this.folder, job, 'copy.json'), { force: true });
+    await rm(join(this.folder, job), { recursive: true, force: true });
+    this.changed.fire();
+  }
+
+  private expiryOf({ createdAt }: { createdAt: string }): number {
+    return Date.parse(createdAt) + this.host.settings().safetyCopyDays * dayMs;
+  }
+
+  private async find(job: string): Promise<Manifest | undefined> {
+    return isJobId(job) ? readJson(join(this.folder, job, 'copy.json'), manifestSchema) : undefined;
+  }
+
+  private async manifests(): Promise<Manifest[]> {
+    const found = await Promise.all((await namesIn(this.folder)).map((job) => this.find(job)));
+    return found.filter((manifest) => manifest !== undefined).sort((a, b) => (a.createdAt < b.createdAt ? 1 : -1));
+  }
+}

@@ -1,0 +1,76 @@
+import { unwrap } from '../../../core/errors';
+import type { Block } from '../../../protocol/view';
+import { known } from '../../../services/reads/snapshots';
+import { setting } from '../../settings';
+import type { Page } from '../page';
+import { tabbed, type TabOf } from '../parts';
+import { brokerOverview } from './brokerOverview';
+import { clusterTab } from './cluster';
+import { addressTable, consumerTable, divertTable, producerTable, queueTable } from './lists';
+
+export function visible<T extends { internal: boolean }>(objects: readonly T[]): T[] {
+  const all = setting('showInternal');
+  return objects.filter(({ internal }) => all || !internal);
+}
+
+export const brokerPage: Page = {
+  id: 'broker',
+  identity: [],
+  heading: () => ({ kind: 'Broker', title: '' }),
+  polls: () => true,
+  initialState: () => ({}),
+
+  async render(page) {
+    const { figures } = page.services.reads;
+    const { scope, caller } = page;
+    const snapshot = await page.snapshot();
+    const { has, rates, identity } = snapshot;
+    const queues = visible(snapshot.queues);
+    const subscriptions = queues.filter(({ routingType }) => routingType === 'multicast');
+    const tab = (id: string, label: string, count: number | undefined, draw: () => Promise<Block>): TabOf => ({
+      id,
+      label,
+      count,
+      draw: async () => [await draw()],
+    });
+
+    const content = await tabbed(page, [
+      { id: 'overview', label: 'Overview', draw: () => brokerOverview(page, snapshot) },
+      has.addresses &&
+        tab('addresses', 'Addresses', visible(known(snapshot.addresses)).length, () =>
+          addressTable(page, visible(unwrap(snapshot.addresses)), { empty: 'This broker has no addresses.' }),
+        ),
+      tab('queues', 'Queues', queues.length, () => queueTable(page, queues, rates, { empty: 'This broker has no queues.' })),
+      tab('subscriptions', 'Subscriptions', subscriptions.length, () =>
+        queueTable(page, subscriptions, rates, { empty: 'Nothing subscribes to a topic. A subscription is a multicast queue.' }),
+      ),
+      has.diverts &&
+        tab('diverts', 'Diverts', known(snapshot.diverts).length, () =>
+          divertTable(page, unwrap(snapshot.diverts), { empty: 'This broker has no diverts.' }),
+        ),
+      tab('consumers', 'Consumers', known(snapshot.consumers).length, () =>
+        consumerTable(page, unwrap(snapshot.consumers), { empty: 'No consumer is attached.' }),
+      ),
+      has.producers &&
+        tab('producers', 'Producers', undefined, async () =>
+          producerTable(page, await figures.producers(scope, caller), { empty: 'No producer is attached.' }),
+        ),
+      ...snapshot.listings.map(({ id, title, empty }) =>
+        tab(id, title, undefined, async () => ({
+          type: 'table',
+          id: title,
+          empty,
+          ...(await figures.listing(scope, id, caller)),
+          rowActions: (await page.offers({ at: 'listingRows', listing: id })).actions,
+        })),
+      ),
+      has.cluster && { id: 'cluster', label: 'Cluster', draw: () => clusterTab(page, snapshot) },
+    ]);
+    return {
+      kind: `${identity.product} ${identity.version}`,
+      title: '',
+      actions: (await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' })).actions,
+      ...content,
+    };
+  },
+};

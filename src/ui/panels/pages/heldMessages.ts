@@ -1,0 +1,135 @@
+import type { MessageGroup } from '../../../core/capabilities/browsing';
+import { formatCount } from '../../../core/text';
+import type { Queue } from '../../../core/topology';
+import { gridOf, type Cell, type ColumnOf } from '../../../core/view/cells';
+import type { Block, TableBlock } from '../../../protocol/view';
+import type { Place } from '../../../services/reads/refs';
+import { visibilityOf, type ShownRow } from '../../../services/reads/shown';
+import type { PageContext } from '../page';
+import { refusalNote } from '../parts';
+import { messageColumns, messageRoute } from './messageColumns';
+import { lastOffset, pagerOf } from './pager';
+
+/** The tabs for what a browse never lists. */
+
+export interface HeldState {
+  /** The lists that the user has agreed to fetch whatever their length. */
+  fetchAnyway: Set<string>;
+  offsets?: Partial<Record<Place, number>>;
+}
+
+type Context = PageContext<HeldState>;
+
+/** The broker builds each of these lists in its heap and sends it whole. */
+const hugeList = 5000;
+
+function warnIfHuge(page: Context, what: string, count: number | null): Block[] | undefined {
+  if ((count ?? 0) <= hugeList || page.state.fetchAnyway.has(what)) return undefined;
+  const fetch = page.action({ label: 'Fetch Them All', look: 'primary' }, () => page.state.fetchAnyway.add(what));
+  const text = 'The broker can only send this list whole. That takes its memory, and may hold up other operators until it is done.';
+  return [{ type: 'state', icon: 'warning', tone: 'warning', title: `There are ${formatCount(count)} ${what}.`, text, actions: [fetch] }];
+}
+
+/** One page of a list that came whole, in the broker's order. */
+function heldTable<T extends { row: ShownRow }>(
+  page: Context,
+  queue: Queue,
+  place: Place,
+  all: readonly T[],
+  first: ColumnOf<T>,
+): Pick<TableBlock, 'type' | 'fixed' | 'columns' | 'rows' | 'pager'> {
+  const size = page.services.preferences.pageSize;
+  const last = lastOffset(all.length, size);
+  const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
+  const items = all.slice(offset, offset + size);
+  const { id, priority, time, properties } = messageColumns;
+  const rest: ColumnOf<ShownRow>[] = [id, priority, time, ...(visibilityOf(page.profile, queue.name) === 'ids' ? [] : [properties])];
+  const columns = [first, ...rest.map((column) => ({ ...column, cell: ({ row }: T) => column.cell(row) }))];
+  const grid = gridOf(columns, items, ({ row }) => row.ref);
+  return {
+    type: 'table',
+    fixed: true,
+    columns: grid.columns,
+    rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
+    pager: pagerOf(page, {
+      offset,
+      shown: items.length,
+      total: all.length,
+      more: offset < last,
+      moveTo: (to) => (page.state.offsets = { ...page.state.offsets, [place]: to === 'last' ? last : to }),
+    }),
+  };
+}
+
+function consumerLink(queue: Queue, id: string | null): Cell {
+  return id === null ? null : { value: id, link: { page: 'queue', queue: queue.name, tab: 'consumers' } };
+}
+
+export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]> {
+  const warning = warnIfHuge(page, 'scheduled messages', queue.scheduledCount);
+  if (warning) return warning;
+  const all = await page.keep('scheduled', null, () => page.services.reads.messages.scheduled(page.scope, queue.name, page.caller));
+  const rows = all.slice(0, 100).map(({ row }) => row);
+  const [matching, picked] = await Promise.all([
+    page.offers({ at: 'matching', queue, place: 'scheduled', selector: undefined, rows }),
+    page.offers({ at: 'messageRows', queue: queue.name, place: 'scheduled', rows }),
+  ]);
+  const unknown = { value: null, hint: 'It was given a delay, and the broker does not list when that ends.' };
+  return [
+    { type: 'note', text: 'Each is held until its time. A browse never lists them, and the broker shows no body.' },
+    ...refusalNote(matching),
+    {
+      ...heldTable(page, queue, 'scheduled', all, { label: 'Scheduled for', format: 'instant', cell: ({ due }) => due ?? unknown }),
+      id: 'Scheduled messages',
+      empty: 'Nothing is scheduled.',
+      actions: all.length > 0 ? matching.actions : [],
+      rowActions: picked.actions.map((action) => ({ ...action, look: action.destructive ? 'menu' : 'icon' })),
+      selectionActions: picked.actions,
+    },
+  ];
+}
+
+export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]> {
+  const warning = warnIfHuge(page, 'messages in flight', queue.deliveringCount);
+  if (warning) return warning;
+  const all = await page.keep('in-flight', null, () => page.services.reads.messages.inFlight(page.scope, queue.name, page.caller));
+  const holder = ({ consumer, session }: (typeof all)[number]): Cell =>
+    consumerLink(queue, consumer) ?? (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
+  return [
+    { type: 'note', text: 'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.' },
+    {
+      ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', format: 'code', cell: holder }),
+      id: 'Messages in flight',
+      empty: 'No consumer owes this queue an acknowledgement.',
+    },
+  ];
+}
+
+export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
+  const { figures, messages } = page.services.reads;
+  const [detail] = await page.keep('group count', null, () => figures.queueDetails(page.scope, [queue], page.caller));
+  const warning = warnIfHuge(page, 'message groups', detail?.groupCount ?? null);
+  if (warning) return warning;
+  const groups = await page.keep('groups', null, () => messages.groups(page.scope, queue.name, page.caller));
+  const columns: ColumnOf<MessageGroup>[] = [
+    { label: 'Group', cell: ({ group }) => group, width: 20 },
+    { label: 'Consumer', format: 'code', cell: ({ consumer }) => consumerLink(queue, consumer) },
+    { label: 'Connection', format: 'code', cell: ({ connection }) => connection },
+    { label: 'Session', format: 'code', cell: ({ session }) => session },
+    { label: 'Consumer since', format: 'time', cell: ({ consumerSince }) => consumerSince },
+  ];
+  const [every, one] = await Promise.all([page.offers({ at: 'groups', queue, count: groups.length }), page.offers({ at: 'groupRows', queue })]);
+  const sorted = [...groups].sort((a, b) => a.group.localeCompare(b.group));
+  return [
+    { type: 'note', text: 'All the messages of a group go to one consumer, until it leaves or the group is unpinned.' },
+    ...refusalNote(every),
+    {
+      type: 'table',
+      id: 'Message groups',
+      empty: 'No group is pinned to a consumer.',
+      actions: every.actions,
+      rowActions: one.actions,
+      ...gridOf(columns, sorted, ({ group }) => group),
+    },
+  ];
+}

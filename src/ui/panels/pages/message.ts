@@ -1,0 +1,177 @@
+import { bodyLabel } from '../../../core/body/snippet';
+import { accessRefusal } from '../../../core/connection/access';
+import { isKind, settle } from '../../../core/errors';
+import type { Envelope, Field, Message, MessageRow } from '../../../core/message/message';
+import { toMessageFile } from '../../../core/message/messageFile';
+import type { TypedValue } from '../../../core/message/typedValue';
+import { idText, typeText } from '../../../core/message/valueText';
+import { clip } from '../../../core/text';
+import { addressLink, queueLink, rich, yesNo, type Fact } from '../../../core/view/cells';
+import type { Action, Block } from '../../../protocol/view';
+import { renderBody } from '../../../services/bodies/rendering';
+import type { ShownMessage } from '../../../services/reads/shown';
+import type { BodyTabs } from '../../editor';
+import { warn } from '../../prompts/notify';
+import type { Page, PageContext } from '../page';
+import { refusalNote } from '../parts';
+import { copy } from '../viewData';
+import { fieldCell, producersFirst } from './messageColumns';
+
+interface MessageState {
+  showAll: boolean;
+}
+
+type Context = PageContext<MessageState>;
+
+function idFact(label: string, id: TypedValue | null): Fact {
+  return { label, format: 'code', cell: idText(id), note: id && id.type !== 'string' ? typeText(id) : undefined };
+}
+
+function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undefined): Record<string, Fact[]> {
+  return {
+    Identity: [
+      idFact('Message id', envelope.messageId),
+      idFact('Correlation id', envelope.correlationId),
+      { label: 'Broker’s id', format: 'code', cell: row.brokerId },
+      { label: 'Group', format: 'code', cell: envelope.groupId },
+      { label: 'Address', cell: addressLink(envelope.address) },
+      { label: 'Original address', cell: addressLink(row.origin?.address ?? null) },
+      { label: 'Original queue', cell: queueLink(row.origin?.queue ?? null) },
+      { label: 'Reply to', cell: envelope.replyTo },
+      { label: 'Subject', cell: envelope.subject },
+    ],
+    Headers: [
+      { label: 'Sent', format: 'instant', cell: envelope.timestamp },
+      { label: 'Expires', format: 'instant', cell: envelope.expiration },
+      { label: 'Priority', cell: envelope.priority === null ? null : String(envelope.priority) },
+      { label: 'Durable', cell: yesNo(envelope.durable) },
+      { label: 'Delivery count', format: 'count', cell: whole?.deliveryCount ?? null },
+      { label: 'Redelivered', cell: yesNo(row.redelivered) },
+      { label: 'Size', format: 'bytes', cell: row.size },
+      { label: 'Content type', cell: envelope.contentType },
+      { label: 'Content encoding', cell: whole?.contentEncoding ?? null },
+      { label: 'Stored as', cell: row.protocol },
+    ],
+  };
+}
+
+function fieldFacts(fields: readonly Field[]): Fact[] {
+  return fields.map((field) => ({ label: field.name, format: 'code', cell: fieldCell(field), note: typeText(field.value) }));
+}
+
+const previewLength = 16_384;
+
+/** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
+async function previewOf(message: Message): Promise<{ text: string; partial: boolean }> {
+  const { body } = message;
+  const start =
+    body.kind === 'text' && body.text.length > previewLength
+      ? { ...body, text: body.text.slice(0, previewLength) }
+      : 'bytes' in body && body.bytes.length > previewLength
+        ? { ...body, bytes: body.bytes.subarray(0, previewLength) }
+        : undefined;
+  const { text } = await renderBody(start ? { ...message, body: start, incomplete: 'cut' } : message);
+  return { text: text.slice(0, previewLength), partial: start !== undefined || text.length > previewLength };
+}
+
+async function copyBody(message: Message): Promise<void> {
+  const { text, notice } = await renderBody(message, { view: 'sent' });
+  await copy(text);
+  const caveat = message.incomplete ? `The copied body is ${message.incomplete}, and not the original.` : notice;
+  if (caveat) void warn(caveat);
+}
+
+async function bodyBlock(page: Context, tabs: BodyTabs, shown: ShownMessage): Promise<Block> {
+  const { message } = shown;
+  const { text, partial } = await page.keep('preview', null, () => previewOf(message));
+  if (message.body.kind === 'none') {
+    const empty = message.incomplete === 'cut' ? 'The body could not be read.' : 'This message has no body.';
+    return { type: 'facts', title: 'Body', facts: [], empty };
+  }
+  const extent = message.incomplete === 'cut' ? 'cut by the broker' : partial && 'only the start is shown here';
+  return {
+    type: 'code',
+    title: 'Body',
+    note: [bodyLabel(message.body), extent].filter(Boolean).join(', '),
+    text: partial || message.incomplete === 'cut' ? `${text}…` : text,
+    actions: [
+      page.action({ label: 'Open in Editor', icon: 'go-to-file' }, () => tabs.open(shown)),
+      page.action({ label: 'Copy Body', icon: 'copy', look: 'icon' }, () => copyBody(message)),
+      page.action({ label: 'Save Body As…', icon: 'save-as', look: 'icon' }, () => tabs.saveAs(shown)),
+    ],
+  };
+}
+
+function previewRouteAction(page: Context, { message, row }: ShownMessage): Action[] {
+  const address = row.origin?.address ?? message.address;
+  if (address === null) return [];
+  const preview = () => {
+    const headers = toMessageFile({ ...message, address, body: { kind: 'none' }, incomplete: undefined });
+    page.go({ page: 'address', address, tab: 'route' }, { message: JSON.stringify(headers, null, 2) });
+  };
+  const disabled = message.incomplete && 'Its properties may be cut or masked, so its route cannot be told.';
+  return [page.action({ label: 'Preview Route', icon: 'type-hierarchy-sub', look: 'menu', disabled }, preview)];
+}
+
+export function messagePage(tabs: BodyTabs): Page<MessageState> {
+  return {
+    id: 'message',
+    identity: ['queue', 'ref'],
+    beside: true,
+    heading: (route) => ({ kind: 'Message', title: `Message in ${route.queue}` }),
+    // Reading a body may browse the queue, which only a user's action may cause.
+    polls: () => false,
+    initialState: () => ({ showAll: false }),
+
+    async render(page) {
+      const { queue = '', ref = '' } = page.route;
+      const { scope, state, services } = page;
+      const { row, place } = await services.reads.messages.row(scope, queue, ref);
+      const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
+      const opened = hidden
+        ? { ok: false as const, error: hidden }
+        : await settle(page.keep('message', null, () => services.reads.messages.open(scope, queue, ref, page.caller)));
+      if (!opened.ok && isKind(opened.error, 'cancelled')) throw opened.error;
+      const whole = opened.ok ? opened.value : undefined;
+      const envelope: Envelope = whole?.message ?? row;
+
+      const notices: Block[] = [];
+      if (!opened.ok) {
+        const rest = hidden ? '' : ' What follows is what the list showed of it, and may be cut.';
+        notices.push({ type: 'banner', tone: hidden ? 'muted' : 'warning', text: opened.error.message + rest });
+      }
+      if (whole?.notice) notices.push({ type: 'banner', tone: whole.join === 'position' ? 'info' : 'warning', text: whole.notice });
+
+      const pinned = services.preferences.pinned(scope.connection, queue);
+      const pin = page.action({ label: 'Pin or Unpin as a Column', icon: 'pin', look: 'icon' }, ({ rows: [name = ''] }) =>
+        services.preferences.setPinned(scope.connection, queue, pinned.includes(name) ? pinned.filter((other) => other !== name) : [...pinned, name]),
+      );
+      const groups = Object.entries(headerFacts(envelope, row, whole?.message)).map(
+        ([title, facts]): Block => ({ type: 'facts', title, facts: facts.filter(({ cell }) => state.showAll || rich(cell).value !== null) }),
+      );
+      const fields: Block[] = [
+        { type: 'facts', title: 'Properties', facts: fieldFacts(producersFirst(envelope.properties)), empty: '(none)', rowActions: [pin] },
+      ];
+      if (state.showAll || envelope.annotations.length > 0) {
+        fields.push({ type: 'facts', title: 'Annotations', facts: fieldFacts(envelope.annotations), empty: '(none)' });
+      }
+      const offered = await page.offers({ at: 'message', queue, place, row, whole });
+      const showAll = page.action({ label: 'Show all data', checked: state.showAll }, () => (state.showAll = !state.showAll));
+      return {
+        kind: { waiting: 'Message', scheduled: 'Scheduled message', 'in-flight': 'Message in flight' }[place],
+        title: clip(idText(envelope.messageId) ?? `#${row.brokerId}`, 200),
+        crumbs: [{ label: queue, link: { page: 'queue', queue } }],
+        badges: whole?.masked ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access to this queue.' }] : [],
+        actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
+        blocks: [
+          ...notices,
+          ...(whole ? [await bodyBlock(page, tabs, whole)] : []),
+          ...(hidden ? [] : fields.slice(0, 1)),
+          { type: 'columns', blocks: groups },
+          ...(hidden ? [] : fields.slice(1)),
+          ...refusalNote(offered),
+        ],
+      };
+    },
+  };
+}

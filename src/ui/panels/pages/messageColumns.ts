@@ -1,0 +1,72 @@
+import { bodyLabel, bodySnippet } from '../../../core/body/snippet';
+import type { Field } from '../../../core/message/message';
+import { idText, valueText } from '../../../core/message/valueText';
+import { clip } from '../../../core/text';
+import type { Cell, ColumnOf, Route } from '../../../core/view/cells';
+import type { ShownRow } from '../../../services/reads/shown';
+
+const snippetLength = 200;
+
+/** Brokers and their client libraries start their own property names in these ways. */
+const brokersOwn = /^(_AMQ|__AMQ|__HDR_|JMS_AMQP_|JMSX|NATIVE_MESSAGE_ID$)/;
+
+export function producersFirst(fields: readonly Field[]): Field[] {
+  return [...fields].sort((a, b) => Number(brokersOwn.test(a.name)) - Number(brokersOwn.test(b.name)));
+}
+
+export function fieldCell({ value, cut }: Field): Cell {
+  if (!cut) return valueText(value);
+  return { value: `${valueText(value)}…`, badges: [{ label: 'Cut', tone: 'warning', hint: 'The broker listed only the start of this value.' }] };
+}
+
+export function propertyNames(rows: readonly ShownRow[]): string[] {
+  return [...new Set(producersFirst(rows.flatMap((row) => row.properties)).map(({ name }) => name))];
+}
+
+export function messageRoute(queue: string, { ref }: { ref: string }): Route {
+  return { page: 'message', queue, ref };
+}
+
+export function propertyColumn(name: string, label = name): ColumnOf<ShownRow> {
+  const cell = (row: ShownRow) => {
+    const field = row.properties.find((candidate) => candidate.name === name);
+    return field ? fieldCell(field) : null;
+  };
+  return { label, cell, width: 10 };
+}
+
+function bodyCell({ preview, bodyKind }: ShownRow): Cell {
+  if (!preview) return { value: bodyKind === 'none' ? '(no body)' : '(open to read)', tone: 'muted' };
+  const text = bodySnippet(preview.body, snippetLength);
+  if (text === '') return { value: `(${bodyLabel(preview.body).toLowerCase()})`, tone: 'muted' };
+  return preview.cut && !text.endsWith('…') ? `${text}…` : text;
+}
+
+export const messageColumns = {
+  time: { label: 'Time', format: 'instant', cell: (row) => row.timestamp ?? { value: null, hint: 'The producer gave it no timestamp.' } },
+  id: {
+    label: 'Message id',
+    format: 'code',
+    width: 14,
+    cell: (row) => idText(row.messageId) ?? { value: `#${row.brokerId}`, tone: 'muted', hint: 'The producer gave it no id. This is the broker’s.' },
+  },
+  correlation: { label: 'Correlation id', format: 'code', width: 10, cell: (row) => idText(row.correlationId) },
+  origin: {
+    label: 'Origin',
+    hint: 'Where it failed, expired, or was moved or diverted from',
+    width: 14,
+    cell: ({ origin }) => origin?.queue ?? origin?.address ?? null,
+  },
+  priority: { label: 'Priority', format: 'count', cell: (row) => row.priority },
+  size: { label: 'Size', format: 'bytes', cell: (row) => row.size },
+  body: { label: 'Body', format: 'code', width: 24, cell: bodyCell },
+  properties: {
+    label: 'Properties',
+    format: 'code',
+    width: 30,
+    cell: ({ properties }) =>
+      producersFirst(properties)
+        .map(({ name, value, cut }) => `${name}=${clip(valueText(value), 80)}${cut ? '…' : ''}`)
+        .join(', ') || { value: '(none)', tone: 'muted' },
+  },
+} satisfies Record<string, ColumnOf<ShownRow>>;

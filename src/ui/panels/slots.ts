@@ -1,0 +1,36 @@
+import type { Remedy } from '../../core/diagnosis/finding';
+import type { Address, Consumer, Queue } from '../../core/topology';
+import type { Action } from '../../protocol/view';
+import type { Place } from '../../services/reads/refs';
+import type { ShownMessage, ShownRow } from '../../services/reads/shown';
+import type { Drawing } from './page';
+
+/** The places where a page lets other features add actions. Those named `…Rows` are run with row keys. */
+export type Slot =
+  | { at: 'broker'; tab: string }
+  | { at: 'queue'; queue: Queue }
+  | { at: 'address'; address: Address }
+  | { at: 'settings'; address: string }
+  /** Every message at one place in a queue that a selector matches, or all of them. `rows` are the ones on screen. */
+  | { at: 'matching'; queue: Queue; place: Place; selector: string | undefined; rows: ShownRow[] }
+  | { at: 'message'; queue: string; place: Place; row: ShownRow; whole: ShownMessage | undefined }
+  | { at: 'groups'; queue: Queue; count: number }
+  | { at: 'remedy'; remedy: Remedy; node: string | null }
+  /** Keyed by ref. `queue` is the queue's name. */
+  | { at: 'messageRows'; queue: string; place: Place; rows: ShownRow[] }
+  /** Keyed by name. */
+  | { at: 'queueRows' | 'addressRows' | 'divertRows' }
+  /** Keyed by id. */
+  | { at: 'consumerRows'; consumers: Consumer[] }
+  /** Keyed by group id. */
+  | { at: 'groupRows'; queue: Queue }
+  /** Keyed as the adapter's listing has it. */
+  | { at: 'listingRows'; listing: string };
+
+export interface Offered {
+  actions: Action[];
+  /** Shown in the place of actions that are not allowed here at all. */
+  refusal?: string;
+}
+
+export type ActionProvider = (slot: Slot, page: Drawing) => Offered | Promise<Offered>;

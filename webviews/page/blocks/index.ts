@@ -1,0 +1,104 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
+import { revealControls } from '../../../src/core/text';
+import type { Tone } from '../../../src/core/view/cells';
+import type { Block, CodeLink, ListItem } from '../../../src/protocol/view';
+import { actionBar } from '../../shared/actions';
+import { icon } from '../../shared/controls';
+import '../../shared/form';
+import { act } from '../../shared/rpc';
+import '../../shared/table';
+import { branches } from './branches';
+import './chart';
+import { facts, gauges, stats } from './facts';
+
+const toneIcons: Record<Tone, string> = {
+  error: 'error',
+  warning: 'warning',
+  info: 'info',
+  good: 'pass',
+  muted: 'info',
+};
+
+const prose = (text: string) => revealControls(text, { keepLines: true });
+
+function listItem({ icon: name, tone, kind, text, detail, actions }: ListItem): TemplateResult {
+  return html`<li>
+    <span class="item-icon ${tone ?? ''}" role="img" aria-label=${kind} title=${kind}>${icon(name)}</span>
+    <div class="item-text">
+      <div>${prose(text)}</div>
+      ${detail ? html`<small class="muted">${prose(detail)}</small>` : nothing}
+    </div>
+    ${actionBar(actions)}
+  </li>`;
+}
+
+function linkedCode(text: string, links: readonly CodeLink[] = []): unknown[] {
+  const parts = links.flatMap(({ start, end, action }, index) => [
+    prose(text.slice(links[index - 1]?.end ?? 0, start)),
+    // prettier-ignore
+    html`<button type="button" class="link" title=${action.label} @click=${() => act(action)}>${prose(text.slice(start, end))}</button>`,
+  ]);
+  return [...parts, prose(text.slice(links.at(-1)?.end ?? 0))];
+}
+
+function draw(block: Block): TemplateResult {
+  switch (block.type) {
+    case 'table':
+      return html`<qs-table class=${block.title ? 'titled' : ''} .block=${block}></qs-table>`;
+    case 'form':
+      return html`<qs-form .block=${block}></qs-form>`;
+    case 'facts':
+      return facts(block);
+    case 'stats':
+      return stats(block.stats, block.sum);
+    case 'gauges':
+      return gauges(block.title, block.gauges);
+    case 'branches':
+      return branches(block.root);
+    case 'note':
+      return html`<p class="muted">${prose(block.text)}</p>`;
+    case 'banner':
+      return html`<div class="banner banner-${block.tone}" role=${block.tone === 'error' ? 'alert' : 'status'}>
+        ${icon(toneIcons[block.tone])}<span class="banner-text">${prose(block.text)}</span>${actionBar(block.actions)}
+      </div>`;
+    case 'state':
+      return html`<div class="state" role=${block.tone === 'error' ? 'alert' : 'status'}>
+        <span class=${block.tone ?? 'muted'}>${icon(block.icon)}</span>
+        <h2>${prose(block.title)}</h2>
+        ${block.text ? html`<p class="muted">${prose(block.text)}</p>` : nothing} ${actionBar(block.actions)}
+      </div>`;
+    case 'toolbar':
+      return html`<div class="heading">
+        ${block.text ? html`<span class="muted">${prose(block.text)}</span>` : nothing}${actionBar(block.actions)}
+      </div>`;
+    case 'code':
+      return html`<section class="card">
+        <div class="heading">
+          <h2>${revealControls(block.title)}</h2>
+          <span class="muted">${block.note}</span><span class="spacer"></span>${actionBar(block.actions)}
+        </div>
+        <pre class="code" tabindex="0" role="region" aria-label=${block.title}>
+${linkedCode(block.text, block.links)}</pre>
+      </section>`;
+    case 'list':
+      return html`<section>
+        ${block.title ? html`<div class="heading"><h2>${block.title}</h2></div>` : nothing}
+        <ul class="items">
+          ${block.items.map(listItem)}
+        </ul>
+      </section>`;
+    case 'chart':
+      return html`<section class="card">
+        <div class="heading"><h2>${block.title}</h2></div>
+        <qs-chart .label=${block.title} .bars=${block.bars}></qs-chart>
+      </section>`;
+    case 'columns':
+      return html`<div class="columns">${blocks(block.blocks)}</div>`;
+  }
+}
+
+/** Tables and forms keep what the user did in them when other blocks come and go around them. */
+export function blocks(list: readonly Block[]): unknown {
+  return repeat(list, (block, index) => ('id' in block ? block.id : index), draw);
+}

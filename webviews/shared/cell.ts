@@ -1,0 +1,47 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { revealControls } from '../../src/core/text';
+import { formatAge, type Zone } from '../../src/core/time';
+import { rich, type Badge, type Cell, type Format, type Route } from '../../src/core/view/cells';
+import { cellText } from '../../src/core/view/cellText';
+import { icon } from './controls';
+import { go } from './rpc';
+
+/** The zone of every time on the page, which each frame sets. */
+export const clock: { zone: Zone } = { zone: 'local' };
+
+export function badge({ label, tone, icon: name, hint }: Badge): TemplateResult {
+  return html`<span class="badge ${tone ?? ''}" title=${hint ?? nothing}>${icon(name)}${revealControls(label)}</span>`;
+}
+
+export function link(route: Route, content: unknown, tabbable = true): TemplateResult {
+  const follow = (event: Event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    go(route);
+  };
+  return html`<a href="#" tabindex=${tabbable ? nothing : -1} @click=${follow}>${content}</a>`;
+}
+
+/** All that a cell shows as text, for filtering and measuring. */
+export function shownText(cell: Cell, format: Format | undefined): string {
+  const { value, badges = [] } = rich(cell);
+  const text = value === null && badges.length > 0 ? '' : cellText(value, format, clock.zone);
+  return [text, ...badges.map(({ label }) => label)].join('     ').trimStart();
+}
+
+export function cellContent(cell: Cell, format: Format | undefined, { tabbable = true, lines = false } = {}) {
+  const { value, link: route, tone, hint, badges = [], match } = rich(cell);
+  if (value === null && badges.length > 0) return html`${badges.map(badge)}`;
+  const text = cellText(value, format, clock.zone);
+  const part = (start: number, end?: number) => revealControls(text.slice(start, end), { keepLines: lines });
+  const content = match ? html`${part(0, match[0])}<mark>${part(...match)}</mark>${part(match[1])}` : part(0);
+  const age = format === 'instant' && typeof value === 'number' ? formatAge(value, Date.now()) : undefined;
+  const quiet = value === null || (value === 0 && !tone && !lines);
+  const classes = ['value', format === 'code' && value !== null ? 'code' : '', quiet ? 'muted' : (tone ?? '')].join(
+    ' ',
+  );
+  const title = hint ?? (typeof value === 'string' && !lines ? value : nothing);
+  // prettier-ignore
+  return html`<span class=${classes} title=${title}>${route ? link(route, content, tabbable) : content}</span>${
+    age ? html`<span class="age muted">${age}</span>` : nothing}${badges.map(badge)}`;
+}

@@ -1,0 +1,27 @@
+import type { Route } from '../../src/core/view/cells';
+import type { HostMessage, Intent } from '../../src/protocol/messages';
+import type { Action, FieldValue } from '../../src/protocol/view';
+
+const editor = acquireVsCodeApi<Route>();
+
+export function send(intent: Intent): void {
+  editor.postMessage(intent);
+}
+
+export function act(action: Action, rows: string[] = [], values: Record<string, FieldValue> = {}): void {
+  if (action.disabled === undefined) send({ type: 'act', action: action.id, rows, values });
+}
+
+export function go(route: Route): void {
+  send({ type: 'go', route });
+}
+
+export function remember(route: Route): void {
+  editor.setState(route);
+}
+
+export function onHostMessage(listener: (message: HostMessage) => void): void {
+  window.addEventListener('message', (event: MessageEvent<HostMessage>) => {
+    if (event.origin === window.origin) listener(event.data);
+  });
+}
