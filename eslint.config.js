@@ -20,7 +20,11 @@ const imports = (files, patterns, ignores = []) => ({
 });
 
 const trustedMarkup = [
-  { selector: 'Identifier[name=/^(isTrusted|enableCommandUris)$/]', message: 'Text stays text.' },
+  {
+    selector:
+      'Identifier[name=/^(isTrusted|enableCommandUris)$/]:not(MemberExpression[object.property.name="workspace"] > Identifier)',
+    message: 'Text stays text.',
+  },
   { selector: 'Identifier[name=/^(unsafeHTML|unsafeSVG|innerHTML)$/]', message: 'Text stays text.' },
 ];
 const linkRendering = {

@@ -3,9 +3,12 @@ import type { BrokerDriver } from '../core/capabilities/adapter';
 import { Api } from './api/api';
 import { readCommands } from './api/readCommands';
 import { AuditTrail } from './audit/trail';
-import { composeConnections, type ConnectionHost, type Connections } from './connections/compose';
-import type { ConnectionRegistry } from './connections/registry';
+import { composeConnections, type Connections } from './connections/compose';
+import { diagnosisCommands } from './diagnosis/commands';
 import { Diagnosis } from './diagnosis/diagnosis';
+import { composeForecast } from './forecast/compose';
+import type { Foundation, ServiceHost } from './foundation';
+import { composeOperations } from './operations/compose';
 import { Preferences } from './preferences';
 import type { Reads } from './reads';
 import { FigureReads } from './reads/figureReads';
@@ -14,25 +17,17 @@ import { HarmLog } from './reads/harmLog';
 import { MessageReads } from './reads/messageReads';
 import { Refs } from './reads/refs';
 import { Snapshots } from './reads/snapshots';
+import { composeSearch } from './search/compose';
+import { composeTail } from './tail/compose';
 
-/** What the product needs of the editor, or of a test. */
-export interface ServiceHost {
-  connections: ConnectionHost;
-  /** A folder for files that only this user may read. */
-  storage: string;
-  /** Who the audit trail says is acting. */
-  actor: string;
-}
-
-/** The whole product but its screens. */
-export interface Services {
+/** The whole product but its screens. It has no way round the gate for reads or the road for writes. */
+export interface Services extends Pick<Foundation, 'registry' | 'reads' | 'diagnosis' | 'audit' | 'harm' | 'state'> {
   connections: Connections;
-  registry: ConnectionRegistry;
-  reads: Reads;
-  diagnosis: Diagnosis;
-  audit: AuditTrail;
-  harm: HarmLog;
   preferences: Preferences;
+  writes: ReturnType<typeof composeOperations>;
+  search: ReturnType<typeof composeSearch>;
+  forecast: ReturnType<typeof composeForecast>;
+  tail: ReturnType<typeof composeTail>;
   api: Api;
   dispose(): void;
 }
@@ -48,23 +43,37 @@ export function composeServices(host: ServiceHost, drivers: BrokerDriver[]): Ser
   const refs = new Refs();
   const figures = new FigureReads(gate);
   const snapshots = new Snapshots(figures, registry);
-  const reads: Reads = { profile: (scope) => gate.profile(scope), figures, messages: new MessageReads(gate, refs), snapshots };
+  const messages = new MessageReads(gate, refs);
+  const reads: Reads = { profile: (scope) => gate.profile(scope), figures, messages, snapshots };
   const diagnosis = new Diagnosis(reads);
+  const foundation: Foundation = { host, registry, sessions, gate, refs, reads, diagnosis, harm, audit, state, log };
 
-  const api = new Api(registry, [...readCommands(reads, audit)]);
+  const writes = composeOperations(foundation);
+  const features = {
+    writes,
+    search: composeSearch(foundation),
+    forecast: composeForecast(foundation),
+    tail: composeTail(foundation, writes),
+  };
+  const api = new Api(registry, [
+    ...readCommands(reads, audit),
+    ...diagnosisCommands(diagnosis),
+    ...Object.values(features).flatMap(({ commands }) => commands),
+  ]);
 
   return {
+    ...features,
     connections,
     registry,
     reads,
     diagnosis,
     audit,
     harm,
+    state,
     preferences: new Preferences(state),
     api,
     dispose: () => {
-      snapshots.dispose();
-      sessions.dispose();
+      for (const part of [...Object.values(features), snapshots, sessions]) part.dispose();
     },
   };
 }

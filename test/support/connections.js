@@ -12,15 +12,13 @@ function memoryHarmLog() {
 }
 
 /**
- * The product's connection stack over a connection file given as an object or as text, with secrets in memory.
- * `options.answers` scripts the prompts in order (text for a question, a boolean for a consent); one past them is
- * dismissed. `asked` records each prompt. Other options: personal, variables, secrets, folder, timeoutMs, proxy,
- * dialledFrom. Call `dispose()` at the end.
+ * What connections need of the editor, with secrets and state in memory. `options.answers` scripts the prompts in order
+ * (text for a question, a boolean for a consent); one past them is dismissed. `asked` records each prompt.
+ * Other options: personal, variables, secrets, state, folder, timeoutMs, proxy, dialledFrom.
  */
-export function connectionsFor(file, drivers, harm = memoryHarmLog(), options = {}) {
-  const { answers = [], secrets = new Map(), variables = {}, folder = process.cwd() } = options;
+export function memoryHost(options = {}) {
+  const { answers = [], secrets = new Map(), state = new Map(), variables = {}, folder = process.cwd() } = options;
   const { timeoutMs = 30000, proxy, dialledFrom } = options;
-  const state = new Map();
   const asked = [];
   const logged = [];
   const answer = async (question) => {
@@ -40,15 +38,22 @@ export function connectionsFor(file, drivers, harm = memoryHarmLog(), options = 
     network: () => ({ timeoutMs, proxy, dialledFrom }),
     log: { info: (line) => logged.push(line), warn: (line) => logged.push(line) },
   };
-  const connections = composeConnections(host, drivers, harm);
-  const load = (content, personal = options.personal ?? {}) => {
+  const loadInto = (registry, content, personal = options.personal ?? {}) => {
     const text = typeof content === 'string' ? content : JSON.stringify(content, null, 2);
-    connections.registry.load({
+    registry.load({
       personal: readDeclarations(personal, 'personal'),
       shared: [{ folder: { name: 'workspace', path: folder }, declarations: readConnectionFile(Buffer.from(text)) }],
       refreshSeconds: 10,
     });
   };
+  return { host, loadInto, answers, asked, secrets, state, logged };
+}
+
+/** The connection stack alone, over a connection file given as an object or as text. Call `dispose()` at the end. */
+export function connectionsFor(file, drivers, harm = memoryHarmLog(), options = {}) {
+  const { host, loadInto, ...recorded } = memoryHost(options);
+  const connections = composeConnections(host, drivers, harm);
+  const load = (content, personal) => loadInto(connections.registry, content, personal);
   load(file);
-  return { ...connections, load, answers, asked, secrets, logged, dispose: () => connections.sessions.dispose() };
+  return { ...connections, ...recorded, load, dispose: () => connections.sessions.dispose() };
 }

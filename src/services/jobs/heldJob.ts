@@ -43,13 +43,19 @@ export class HeldJob {
 
   async plan(items: readonly (ItemIdentity & { skip?: string })[] | number | null): Promise<void> {
     const listed = typeof items === 'number' || items === null ? [] : items;
-    await this.record([{ type: 'plan', version: 1, planned: items === listed ? listed.length : (items as number | null) }]);
+    await this.record([
+      { type: 'plan', version: 1, planned: items === listed ? listed.length : (items as number | null) },
+    ]);
     for (let from = 0; from < listed.length; from += itemsPerLine) {
       const some = listed.slice(from, from + itemsPerLine);
       const identities = some.map(({ ref, messageId, brokerId, target, label }) =>
-        Object.fromEntries(Object.entries({ ref, messageId, brokerId, target, label }).filter(([, value]) => value !== undefined)),
+        Object.fromEntries(
+          Object.entries({ ref, messageId, brokerId, target, label }).filter(([, value]) => value !== undefined),
+        ),
       );
-      const skips = some.flatMap(({ skip }, offset): [number, ItemResult][] => (skip ? [[from + offset, skipped(skip)]] : []));
+      const skips = some.flatMap(({ skip }, offset): [number, ItemResult][] =>
+        skip ? [[from + offset, skipped(skip)]] : [],
+      );
       await this.record([{ type: 'items', from, items: identities }, ...resultRecords(skips)]);
     }
   }
@@ -83,7 +89,8 @@ export class HeldJob {
 
   /** It never rejects: a failure to store the end becomes a note. `untried` is the reason for what is still pending. */
   async end(status: JobStatus | (() => JobStatus), untried: string): Promise<void> {
-    const tolerate = (error: unknown) => this.note(storageFailure('The report cannot be stored', this.files.folder, error).message);
+    const tolerate = (error: unknown) =>
+      this.note(storageFailure('The report cannot be stored', this.files.folder, error).message);
     if (this.ledger.counts.planned === null) this.ledger.apply({ type: 'resize', planned: 0 });
     const record: JournalRecord = { type: 'end', reason: untried };
     this.ledger.apply(record);

@@ -45,7 +45,8 @@ export class JobStore {
   async open(id: string): Promise<{ job: Job; ledger: Ledger }> {
     const job = await this.get(id);
     const known = this.held.get(id) ?? this.recent.get(id);
-    const isCurrent = known && (known instanceof HeldJob || JSON.stringify(known.job.notes) === JSON.stringify(job.notes));
+    const isCurrent =
+      known && (known instanceof HeldJob || JSON.stringify(known.job.notes) === JSON.stringify(job.notes));
     const ledger = isCurrent ? known.ledger : await this.files.ledger(id);
     const opened = { job: { ...job, ...ledger.counts }, ledger };
     if (!isCurrent) this.remember(opened);
@@ -102,7 +103,9 @@ export class JobStore {
         held.note('The editor stopped while this job was running.');
         await held.end('interrupted', 'not tried: the job was interrupted');
         const { job } = held;
-        await this.audit.append({ name: job.connection, environment: job.environment }, auditEventOf(job)).catch(() => undefined);
+        await this.audit
+          .append({ name: job.connection, environment: job.environment }, auditEventOf(job))
+          .catch(() => undefined);
       }
       return held.job;
     } finally {

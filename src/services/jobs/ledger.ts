@@ -1,4 +1,10 @@
-import { itemOutcomes, type ItemIdentity, type ItemOutcome, type JobCounts, type JobItem } from '../../core/jobs/report';
+import {
+  itemOutcomes,
+  type ItemIdentity,
+  type ItemOutcome,
+  type JobCounts,
+  type JobItem,
+} from '../../core/jobs/report';
 import type { JournalRecord } from './journal';
 
 export interface ItemQuery {
@@ -78,7 +84,10 @@ export class Ledger {
   }
 
   /** Problems first, and otherwise in plan order. */
-  find({ offset = 0, limit = Infinity, outcomes = itemOutcomes, text }: ItemQuery): { items: JobItem[]; total: number } {
+  find({ offset = 0, limit = Infinity, outcomes = itemOutcomes, text }: ItemQuery): {
+    items: JobItem[];
+    total: number;
+  } {
     const wanted = text?.toLowerCase();
     const items: JobItem[] = [];
     let total = 0;

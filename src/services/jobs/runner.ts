@@ -6,7 +6,18 @@ import type { JobRun } from './jobRun';
 import { Pace } from './pace';
 
 /** The broker, or a check of ours, answered no: the request did nothing. */
-const refusals: ErrorKind[] = ['not-permitted', 'login', 'origin', 'policy', 'invalid-input', 'not-found', 'unsupported', 'unsafe', 'broker', 'limit'];
+const refusals: ErrorKind[] = [
+  'not-permitted',
+  'login',
+  'origin',
+  'policy',
+  'invalid-input',
+  'not-found',
+  'unsupported',
+  'unsafe',
+  'broker',
+  'limit',
+];
 const never = new AbortController().signal;
 const cancelPollMs = 500;
 
@@ -47,7 +58,8 @@ export class Runner implements JobRun {
       await this.endStopped();
     } else {
       held.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
-      if (isKind(error, ...refusals)) await held.end(() => statusOf(held.ledger.counts, true), 'not tried: the job stopped');
+      if (isKind(error, ...refusals))
+        await held.end(() => statusOf(held.ledger.counts, true), 'not tried: the job stopped');
       else await held.end('interrupted', 'not tried: the job was interrupted');
     }
     return error;
@@ -61,7 +73,10 @@ export class Runner implements JobRun {
     return count;
   }
 
-  async attempt(items: readonly number[], write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>): Promise<void> {
+  async attempt(
+    items: readonly number[],
+    write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>,
+  ): Promise<void> {
     if (!this.hasTurn) await this.turn(items.length);
     this.hasTurn = false;
     if (this.signal.aborted) throw cancelled();
@@ -78,7 +93,8 @@ export class Runner implements JobRun {
       throw error;
     }
     this.pace.took(items.length, startedAt);
-    const resultOf = (at: number) => (Array.isArray(results) ? (results[at] ?? unknown('the broker gave no answer for it')) : results);
+    const resultOf = (at: number) =>
+      Array.isArray(results) ? (results[at] ?? unknown('the broker gave no answer for it')) : results;
     await this.held.results(items.map((index, at) => [index, resultOf(at)]));
   }
 

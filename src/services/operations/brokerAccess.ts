@@ -19,7 +19,12 @@ export class BrokerAccess {
   ) {}
 
   /** With `afresh`, the broker is asked who it is rather than taken for the one that last answered. */
-  use<T>(scope: Scope, caller: Caller, { afresh }: { afresh: boolean }, work: (context: ActionContext) => Promise<T>): Promise<T> {
+  use<T>(
+    scope: Scope,
+    caller: Caller,
+    { afresh }: { afresh: boolean },
+    work: (context: ActionContext) => Promise<T>,
+  ): Promise<T> {
     return this.gate.figures(scope, caller, async (found) => {
       this.known.saw(found);
       const { adapter } = found;
@@ -41,5 +46,7 @@ export class BrokerAccess {
 export function requireBroker(expected: string, now: { id: string; role: string }): void {
   if (now.id === expected && now.role === 'active') return;
   const change = now.id === expected ? 'The broker has become a backup' : 'The connection now leads to another broker';
-  throw new QueuescopeError('unsafe', `${change} since this was previewed.`, { nextStep: 'Check where it leads, and start again.' });
+  throw new QueuescopeError('unsafe', `${change} since this was previewed.`, {
+    nextStep: 'Check where it leads, and start again.',
+  });
 }

@@ -17,7 +17,9 @@ const options = {
 type Named = Parameters<typeof scopeOf>[0];
 
 function connectionIn(args: Named, registry: ConnectionRegistry): string | undefined {
-  return args.connection === undefined && args.connectionId === undefined ? undefined : scopeOf(args, registry).connection;
+  return args.connection === undefined && args.connectionId === undefined
+    ? undefined
+    : scopeOf(args, registry).connection;
 }
 
 export function writeCommands(operations: Operations, jobs: Jobs, copies: SafetyCopies): ApiCommand[] {
@@ -33,7 +35,10 @@ export function writeCommands(operations: Operations, jobs: Jobs, copies: Safety
     return localCommand(action.name, { ...options, ...own, job }, async (args, caller, registry) => {
       const { connectionId, connection, node, queue } = await jobs.get(args.job);
       if ((connectionIn(args, registry) ?? connectionId) !== connectionId) {
-        throw new QueuescopeError('invalid-input', `The job ${args.job} ran on "${connection}", not on this connection.`);
+        throw new QueuescopeError(
+          'invalid-input',
+          `The job ${args.job} ran on "${connection}", not on this connection.`,
+        );
       }
       const scope = { connection: connectionId, node: args.node ?? node ?? undefined };
       return operations.run(action.name, scope, { ...args, queue } as WriteOptions, caller);
@@ -42,8 +47,12 @@ export function writeCommands(operations: Operations, jobs: Jobs, copies: Safety
 
   return [
     ...operations.actions.map(commandOf),
-    localCommand('cancelJob', { ...options, job }, (args) => (args.dryRun ? jobs.report(args.job) : jobs.cancel(args.job, args))),
-    localCommand('readJob', { job, offset: z.int().nonnegative().optional() }, (args) => jobs.report(args.job, args.offset)),
+    localCommand('cancelJob', { ...options, job }, (args) =>
+      args.dryRun ? jobs.report(args.job) : jobs.cancel(args.job, args),
+    ),
+    localCommand('readJob', { job, offset: z.int().nonnegative().optional() }, (args) =>
+      jobs.report(args.job, args.offset),
+    ),
     localCommand('reconcileJob', { job }, (args, caller) => jobs.reconcile(args.job, caller)),
     localCommand('listJobs', {}, async (args, _, registry) => {
       const connection = connectionIn(args, registry);

@@ -24,7 +24,8 @@ export function confirmationOf(write: {
     write.warning,
     ...plan.notes,
     skipsOf(plan),
-    rate !== undefined && `At ${formatCount(rate)} a second, this takes about ${formatDuration((count / rate) * 1000)}.`,
+    rate !== undefined &&
+      `At ${formatCount(rate)} a second, this takes about ${formatDuration((count / rate) * 1000)}.`,
     at !== null && `It runs at ${formatTime(at, 'local')}, and only if the editor is open then.`,
     [
       justification.reason && `Reason: ${clip(justification.reason, 200)}`,

@@ -20,11 +20,18 @@ export async function useBrokerOf<T>(
   const active: Scope = { connection: job.connectionId };
   const isActive =
     job.node === null ||
-    (await access.use(active, caller, { afresh: false }, ({ session }) => Promise.resolve(session.identity.id === job.broker)));
-  return access.use(isActive ? active : { ...active, node: job.node ?? undefined }, caller, { afresh: true }, (context) => {
-    requireBroker(job.broker, context.session.identity);
-    return work(context);
-  });
+    (await access.use(active, caller, { afresh: false }, ({ session }) =>
+      Promise.resolve(session.identity.id === job.broker),
+    ));
+  return access.use(
+    isActive ? active : { ...active, node: job.node ?? undefined },
+    caller,
+    { afresh: true },
+    (context) => {
+      requireBroker(job.broker, context.session.identity);
+      return work(context);
+    },
+  );
 }
 
 /** Plans a scheduled job again and runs it. It was confirmed when it was scheduled, and all else is checked anew. */
@@ -44,7 +51,10 @@ export async function runDueJob(
     args = z.object(action.arguments).parse(request.args);
     const pinned = request.selectsLater
       ? undefined
-      : [...held.ledger.all()].map(({ outcome, reason, ...item }) => ({ ...item, skip: outcome === 'pending' ? undefined : reason }));
+      : [...held.ledger.all()].map(({ outcome, reason, ...item }) => ({
+          ...item,
+          skip: outcome === 'pending' ? undefined : reason,
+        }));
     const signal = AbortSignal.any([caller.signal, held.stop.signal]);
     await useBrokerOf(access, job, { ...caller, signal }, async (found) => {
       const context = { ...found, pinned };

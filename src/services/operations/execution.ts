@@ -82,7 +82,9 @@ export class Execution {
     if (caller.signal.aborted) cancel();
     this.announce(held, write, caller);
     const guard = (signal: AbortSignal) => this.check(write, signal);
-    await new Runner(held, this.store.files, guard, (error) => storableText(error, write.args)).run((job) => write.plan.run(job));
+    await new Runner(held, this.store.files, guard, (error) => storableText(error, write.args)).run((job) =>
+      write.plan.run(job),
+    );
     caller.signal.removeEventListener('abort', cancel);
     await this.recordEnd(held);
   }
@@ -117,7 +119,11 @@ export class Execution {
   }
 
   /** A job that did not get as far as starting leaves nothing behind. */
-  private async withNewJob(write: Write, at: number | null, work: (held: HeldJob) => Promise<void>): Promise<JobReport> {
+  private async withNewJob(
+    write: Write,
+    at: number | null,
+    work: (held: HeldJob) => Promise<void>,
+  ): Promise<JobReport> {
     const held = await this.store.create(newJob(write, at));
     try {
       await work(held);

@@ -86,12 +86,17 @@ export class Jobs {
     here?.stop.abort('cancelled');
     const asked = this.store.files.askToCancel(id);
     await (here ? asked.catch(() => undefined).then(() => here.released) : asked);
-    for (const until = Date.now() + cancelWaitMs; !hasEnded(await this.get(id)) && Date.now() < until; ) {
+    for (const until = Date.now() + cancelWaitMs; !hasEnded(await this.get(id)) && Date.now() < until;) {
       if (!(await this.cancelWaiting(id))) await sleep(100);
     }
     const { reason, changeReference } = justificationIn(options);
     const report = await this.report(id);
-    const event = { ...auditEventOf(report), action: 'cancelJob', reason, changeReference: changeReference ?? undefined };
+    const event = {
+      ...auditEventOf(report),
+      action: 'cancelJob',
+      reason,
+      changeReference: changeReference ?? undefined,
+    };
     await this.audit.append({ name: job.connection, environment: job.environment }, event).catch(() => undefined);
     return report;
   }
@@ -99,19 +104,33 @@ export class Jobs {
   /** Looks at the broker and settles what it can of a job's unknown items. It changes nothing there. */
   async reconcile(id: string, caller: Caller): Promise<JobReport> {
     const before = await this.get(id);
-    if (!hasEnded(before)) throw new QueuescopeError('invalid-input', 'This job has not ended, so there is nothing to reconcile.');
+    if (!hasEnded(before))
+      throw new QueuescopeError('invalid-input', 'This job has not ended, so there is nothing to reconcile.');
     if (before.unknown === 0) return this.report(id);
     const action = this.operations.action(before.action);
     const held = await this.store.claim(id);
-    if (!held) throw new QueuescopeError('invalid-input', 'Another window holds this job.', { nextStep: 'Try again in ten seconds.' });
+    if (!held)
+      throw new QueuescopeError('invalid-input', 'Another window holds this job.', {
+        nextStep: 'Try again in ten seconds.',
+      });
     try {
       const { job } = held;
       const { items } = held.ledger.find({ outcomes: ['unknown'] });
-      const results = await useBrokerOf(this.access, job, caller, async (context) => (await action.reconcile?.(context, job, items)) ?? []);
-      await held.results(results.flatMap((result, at): [number, ItemResult][] => (items[at] ? [[items[at].index, result]] : [])));
+      const results = await useBrokerOf(
+        this.access,
+        job,
+        caller,
+        async (context) => (await action.reconcile?.(context, job, items)) ?? [],
+      );
+      await held.results(
+        results.flatMap((result, at): [number, ItemResult][] => (items[at] ? [[items[at].index, result]] : [])),
+      );
       const { unknown: left, done, planned } = held.job;
-      const advice = left > 0 ? ' The broker shows nothing that settles the rest: look for them before you repeat anything.' : '';
-      held.note(`Reconciled: ${formatCount(items.length - left)} of ${plural(items.length, 'unknown outcome')} settled.${advice}`);
+      const advice =
+        left > 0 ? ' The broker shows nothing that settles the rest: look for them before you repeat anything.' : '';
+      held.note(
+        `Reconciled: ${formatCount(items.length - left)} of ${plural(items.length, 'unknown outcome')} settled.${advice}`,
+      );
       if (done === planned) held.update({ status: 'completed' });
       await held.save();
       await this.execution.recordEnd(held, 'reconciled');

@@ -15,7 +15,10 @@ export const longestJustification = 1000;
 const rememberedMs = 60 * 60 * 1000;
 const wording: Record<Part, { name: string; prompt: string }> = {
   reason: { name: 'reason', prompt: 'Why? The reason goes into the audit trail.' },
-  changeReference: { name: 'change reference', prompt: 'The change or incident that this belongs to, such as CHG-1042.' },
+  changeReference: {
+    name: 'change reference',
+    prompt: 'The change or incident that this belongs to, such as CHG-1042.',
+  },
 };
 
 export function justificationIn({ reason, changeReference }: WriteOptions): Justification {
@@ -46,7 +49,12 @@ export class JustificationPrompts {
   constructor(private readonly host: Pick<OperationsHost, 'ask'>) {}
 
   /** `undefined` where the user backed out. */
-  async complete(profile: ConnectionProfile, action: Action, args: WriteOptions, title: string): Promise<Justification | undefined> {
+  async complete(
+    profile: ConnectionProfile,
+    action: Action,
+    args: WriteOptions,
+    title: string,
+  ): Promise<Justification | undefined> {
     const given = justificationIn(args);
     for (const part of missingParts(profile, action, given)) {
       const { name, prompt } = wording[part];
@@ -57,7 +65,11 @@ export class JustificationPrompts {
         prompt,
         value: before && Date.now() - before.at < rememberedMs ? before.answer : undefined,
         validate: (text) =>
-          text.trim() === '' ? `A ${name} is required.` : text.length > longestJustification ? `This ${name} is too long.` : undefined,
+          text.trim() === ''
+            ? `A ${name} is required.`
+            : text.length > longestJustification
+              ? `This ${name} is too long.`
+              : undefined,
       });
       if (!answer?.trim()) return undefined;
       given[part] = answer.trim();
@@ -69,6 +81,8 @@ export class JustificationPrompts {
     const name = profile.policy === 'guarded' ? action.typedName?.(args) : undefined;
     if (name === undefined) return given;
     const validate = (text: string) => (text === name ? undefined : `Type ${name} exactly.`);
-    return (await this.host.ask({ kind: 'name', title, prompt: `Type ${name} to go on.`, validate })) === name ? given : undefined;
+    return (await this.host.ask({ kind: 'name', title, prompt: `Type ${name} to go on.`, validate })) === name
+      ? given
+      : undefined;
   }
 }

@@ -102,17 +102,29 @@ export class Operations {
         nextStep: 'Start the action again.',
       });
     }
-    return this.run(request.name, request.scope, { ...request.args, dryRun: false, quiet: !caller.interactive }, caller);
+    return this.run(
+      request.name,
+      request.scope,
+      { ...request.args, dryRun: false, quiet: !caller.interactive },
+      caller,
+    );
   }
 
   /** `on` is the queue, or the name of the address or divert, that the action would concern. It never rejects or prompts. */
-  async availability(name: string, scope: Scope, on?: Queue | string, signal = AbortSignal.timeout(10_000)): Promise<Availability> {
+  async availability(
+    name: string,
+    scope: Scope,
+    on?: Queue | string,
+    signal = AbortSignal.timeout(10_000),
+  ): Promise<Availability> {
     const action = this.actions.find((each) => each.name === name);
     if (!action) return { state: 'absent' };
     const queue = typeof on === 'string' ? undefined : on;
     let refusal: QueuescopeError | null = null;
     try {
-      refusal = refusalOf(this.parts.gate.profile(scope), action, { queue: typeof on === 'string' ? on : (on?.name ?? null) });
+      refusal = refusalOf(this.parts.gate.profile(scope), action, {
+        queue: typeof on === 'string' ? on : (on?.name ?? null),
+      });
       return await this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, async (context) => {
         if (!action.offered(context.writes)) return { state: 'absent' };
         const reason = refusal?.message ?? (await action.obstacle?.(context, queue));
@@ -127,13 +139,17 @@ export class Operations {
   async plan(action: Action, args: WriteOptions, context: ActionContext): Promise<Plan> {
     const { profile, identity } = context.session;
     if (!action.offered(context.writes)) {
-      throw new QueuescopeError('unsupported', `${action.words.label} is not something that ${identity.product} can do.`);
+      throw new QueuescopeError(
+        'unsupported',
+        `${action.words.label} is not something that ${identity.product} can do.`,
+      );
     }
     const subject = action.about(args);
     if (action.obstacle) {
       const queue = subject.queue === null ? undefined : await findQueue(context, subject.queue);
       const obstacle = await action.obstacle(context, queue);
-      if (obstacle) throw new QueuescopeError(/not permitted/.test(obstacle) ? 'not-permitted' : 'unsupported', obstacle);
+      if (obstacle)
+        throw new QueuescopeError(/not permitted/.test(obstacle) ? 'not-permitted' : 'unsupported', obstacle);
     }
     const plan = await action.plan(context, args);
     const refusal = refusalOf(profile, action, subject, plan);
@@ -141,12 +157,19 @@ export class Operations {
     return plan;
   }
 
-  private async confirmAndRun(planned: Write, at: number | null, asks: boolean, caller: Caller): Promise<JobReport | undefined> {
+  private async confirmAndRun(
+    planned: Write,
+    at: number | null,
+    asks: boolean,
+    caller: Caller,
+  ): Promise<JobReport | undefined> {
     const { host, known, execution } = this.parts;
     const { action, args, context } = planned;
     const { session } = context;
     const title = `${planned.plan.title} on ${placeOf(session.profile)}`;
-    const justification = asks ? await this.prompts.complete(session.profile, action, args, title) : planned.justification;
+    const justification = asks
+      ? await this.prompts.complete(session.profile, action, args, title)
+      : planned.justification;
     if (!justification) return undefined;
     let { plan } = planned;
     const warning = known.warning(session);
@@ -180,5 +203,7 @@ async function findQueue({ reads, signal }: ActionContext, name: string): Promis
 function timeOf({ at }: WriteOptions): number | null {
   const time = at === undefined ? null : parseTime(at);
   if (time === null || time > Date.now()) return time;
-  throw new QueuescopeError('invalid-input', `The time ${at} has already passed.`, { nextStep: 'Give a later one, or none to run it now.' });
+  throw new QueuescopeError('invalid-input', `The time ${at} has already passed.`, {
+    nextStep: 'Give a later one, or none to run it now.',
+  });
 }

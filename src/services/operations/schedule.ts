@@ -65,7 +65,10 @@ export class Schedule {
     try {
       if (held?.job.status !== 'scheduled') return false;
       if (!this.registry.find(held.job.connectionId)) {
-        throw new QueuescopeError('not-found', `This job belongs to "${held.job.connection}", which this window has not loaded.`);
+        throw new QueuescopeError(
+          'not-found',
+          `This job belongs to "${held.job.connection}", which this window has not loaded.`,
+        );
       }
       await this.run(held, caller);
       return true;

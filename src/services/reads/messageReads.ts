@@ -99,7 +99,11 @@ export class MessageReads {
   /** How many waiting messages a selector of the broker's own matches, such as a consumer's. It reads no content. */
   async matching(scope: Scope, queue: Queue, selector: string, caller: Caller): Promise<Count> {
     return this.gate.figures(scope, caller, (session) =>
-      offered(session.adapter.reads.browsing, session, 'browsing').count(queue, { selector }, caller.signal),
+      offered(session.adapter.reads.browsing, session, 'browsing').count(
+        queue,
+        { storedFilter: selector },
+        caller.signal,
+      ),
     );
   }
 

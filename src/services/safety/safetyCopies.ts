@@ -61,7 +61,10 @@ export class SafetyCopies {
   async manifest(job: string): Promise<Manifest> {
     const manifest = await this.find(job);
     if (manifest && this.expiryOf(manifest) > Date.now()) return manifest;
-    throw new QueuescopeError('not-found', `There is no safety copy of the job ${job}: it kept none, or the copy has expired or was discarded.`);
+    throw new QueuescopeError(
+      'not-found',
+      `There is no safety copy of the job ${job}: it kept none, or the copy has expired or was discarded.`,
+    );
   }
 
   read(job: string): AsyncGenerator<CopiedMessage> {
@@ -84,13 +87,23 @@ export class SafetyCopies {
       await fill(async (message) => {
         await file.add(message);
         if (file.bytes <= this.mostBytes) return;
-        throw new QueuescopeError('limit', `The safety copy outgrew ${formatBytes(this.mostBytes)}, so nothing was removed.`, {
-          nextStep: 'Raise queuescope.safetyCopies.maxMegabytes, or go without a copy.',
-        });
+        throw new QueuescopeError(
+          'limit',
+          `The safety copy outgrew ${formatBytes(this.mostBytes)}, so nothing was removed.`,
+          {
+            nextStep: 'Raise queuescope.safetyCopies.maxMegabytes, or go without a copy.',
+          },
+        );
       });
       await file.finish();
       const { messages, bytes } = file;
-      await writeJson(join(folder, 'copy.json'), { version: 1, ...about, createdAt: new Date().toISOString(), messages, bytes });
+      await writeJson(join(folder, 'copy.json'), {
+        version: 1,
+        ...about,
+        createdAt: new Date().toISOString(),
+        messages,
+        bytes,
+      });
       await this.expire();
     } catch (error) {
       await rm(folder, { recursive: true, force: true }).catch(() => undefined);
@@ -106,7 +119,9 @@ export class SafetyCopies {
   async lock(job: string): Promise<Lock> {
     const lock = await tryLock(join(this.folder, job));
     if (lock) return lock;
-    throw new QueuescopeError('unsafe', 'This safety copy is being written or restored.', { nextStep: 'Wait for that job to end.' });
+    throw new QueuescopeError('unsafe', 'This safety copy is being written or restored.', {
+      nextStep: 'Wait for that job to end.',
+    });
   }
 
   /** False where the user declined. */
@@ -114,7 +129,8 @@ export class SafetyCopies {
     const { connection, environment, messages, queues } = await this.manifest(job);
     const names = queues.map(({ name }) => name);
     const message = `Discard the safety copy of ${plural(messages, 'message')} from ${listOf(names)} on "${connection}"?`;
-    if (!(await this.host.confirm({ message, detail: 'They can then no longer be restored.', buttons: ['Discard'] }))) return false;
+    if (!(await this.host.confirm({ message, detail: 'They can then no longer be restored.', buttons: ['Discard'] })))
+      return false;
     const lock = await this.lock(job);
     try {
       const event = { action: 'discardSafetyCopy', queue: names[0] ?? null, job, counts: { messages } };
@@ -130,12 +146,15 @@ export class SafetyCopies {
   async expire(): Promise<void> {
     let room = this.mostBytes;
     const manifests = await this.manifests();
-    const kept = new Set(manifests.filter((copy) => this.expiryOf(copy) > Date.now() && (room -= copy.bytes) >= 0).map(({ job }) => job));
+    const kept = new Set(
+      manifests.filter((copy) => this.expiryOf(copy) > Date.now() && (room -= copy.bytes) >= 0).map(({ job }) => job),
+    );
     for (const job of (await namesIn(this.folder)).filter((name) => isJobId(name) && !kept.has(name))) {
       const lock = await tryLock(join(this.folder, job));
       if (!lock) continue;
       // A manifest that this release cannot read is a newer one's, or has only just been written.
-      const isOurs = manifests.some((copy) => copy.job === job) || !(await namesIn(join(this.folder, job))).includes('copy.json');
+      const isOurs =
+        manifests.some((copy) => copy.job === job) || !(await namesIn(join(this.folder, job))).includes('copy.json');
       await (isOurs ? this.remove(job) : Promise.resolve()).finally(() => lock.release());
     }
   }

@@ -72,7 +72,10 @@ export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
     return (this.pages.get(uri.authority)?.notices ?? []).map(
       (notice) =>
-        new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { title: `$(warning)\u00a0${withoutIcons(notice)}`, command: '' }),
+        new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
+          title: `$(warning)\u00a0${withoutIcons(notice)}`,
+          command: '',
+        }),
     );
   }
 

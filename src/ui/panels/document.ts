@@ -8,7 +8,8 @@ export function webviewOptions(extension: vscode.Uri): vscode.WebviewOptions {
 /** The same empty page serves every panel. No text of a broker or user is ever part of it. */
 export function webviewDocument(webview: vscode.Webview, extension: vscode.Uri): string {
   const nonce = randomBytes(16).toString('hex');
-  const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(extension, 'dist', 'webviews', name)).toString();
+  const asset = (name: string) =>
+    webview.asWebviewUri(vscode.Uri.joinPath(extension, 'dist', 'webviews', name)).toString();
   const source = webview.cspSource;
   const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${source} 'nonce-${nonce}'; font-src ${source}; img-src ${source}`;
   return `<!doctype html>

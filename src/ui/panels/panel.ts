@@ -106,7 +106,9 @@ export class Panel {
     }
     this.missed = undefined;
     const resume = () => this.visit && this.webviewPanel.visible && this.poller.start();
-    this.draw(cause).then(resume, (error: unknown) => (isKind(error, 'login', 'policy') ? this.poller.stop() : resume()));
+    this.draw(cause).then(resume, (error: unknown) =>
+      isKind(error, 'login', 'policy') ? this.poller.stop() : resume(),
+    );
   }
 
   private async handle(intent: Intent): Promise<void> {
@@ -201,7 +203,10 @@ export class Panel {
   private postFrame(): void {
     if (!this.shown || !this.visit) return;
     const { key, view, readAt, staleness } = this.shown;
-    const stale = staleness === undefined ? [] : [{ type: 'banner', tone: 'warning', text: `This is out of date. ${staleness}` } as const];
+    const stale =
+      staleness === undefined
+        ? []
+        : [{ type: 'banner', tone: 'warning', text: `This is out of date. ${staleness}` } as const];
     const frame = {
       key,
       readAt,

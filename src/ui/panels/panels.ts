@@ -53,7 +53,8 @@ export class Panels implements vscode.Disposable {
     const viewColumn = beside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
     const options = { ...webviewOptions(this.extension), retainContextWhenHidden: true };
     const panel =
-      existing ?? this.adopt(vscode.window.createWebviewPanel(viewType, '', { viewColumn, preserveFocus: beside }, options));
+      existing ??
+      this.adopt(vscode.window.createWebviewPanel(viewType, '', { viewColumn, preserveFocus: beside }, options));
     existing?.webviewPanel.reveal(undefined, beside);
     panel.show(page, route, { seed, replace: true });
   }

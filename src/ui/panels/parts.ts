@@ -10,7 +10,9 @@ import type { Offered } from './slots';
 export function profileBadges({ environment, production, policy }: ConnectionProfile): Badge[] {
   const badges: Badge[] = [];
   if (environment !== null) {
-    badges.push(production ? { label: environment, tone: 'warning', icon: 'shield' } : { label: environment, tone: 'muted' });
+    badges.push(
+      production ? { label: environment, tone: 'warning', icon: 'shield' } : { label: environment, tone: 'muted' },
+    );
   }
   if (policy === 'read-only') badges.push({ label: 'Read-only', tone: 'muted', icon: 'lock' });
   return badges;
@@ -29,7 +31,14 @@ export function failureBlock(failure: unknown, page: Drawing): Block {
   const { kind, problem, nextStep } = toQueuescopeError(failure);
   const icon = failureIcons[kind];
   const actions = kind === 'login' ? [page.command({ label: 'Sign In', look: 'primary' }, 'signIn')] : [];
-  return { type: 'state', icon: icon ?? 'error', tone: icon ? undefined : 'error', title: problem, text: nextStep, actions };
+  return {
+    type: 'state',
+    icon: icon ?? 'error',
+    tone: icon ? undefined : 'error',
+    title: problem,
+    text: nextStep,
+    actions,
+  };
 }
 
 /** Draws one part of a page, and in its place the reason where it cannot be read. */
@@ -59,7 +68,11 @@ export interface TabOf {
 }
 
 /** The tab strip, and the content of the tab that the route names, or else of the usual or first one. */
-export async function tabbed(page: Drawing, list: readonly (TabOf | false)[], usual?: string): Promise<{ tabs: Tab[]; blocks: Block[] }> {
+export async function tabbed(
+  page: Drawing,
+  list: readonly (TabOf | false)[],
+  usual?: string,
+): Promise<{ tabs: Tab[]; blocks: Block[] }> {
   const present = list.filter((tab) => tab !== false);
   const shown = present.find(({ id }) => id === (page.route.tab ?? usual)) ?? present[0];
   const link = (tab: string): Route => ({ ...page.route, tab });

@@ -1,6 +1,6 @@
 import type { Remedy } from '../../core/diagnosis/finding';
 import type { Address, Consumer, Queue } from '../../core/topology';
-import type { Action } from '../../protocol/view';
+import type { Action, Block } from '../../protocol/view';
 import type { Place } from '../../services/reads/refs';
 import type { ShownMessage, ShownRow } from '../../services/reads/shown';
 import type { Drawing } from './page';
@@ -31,6 +31,8 @@ export interface Offered {
   actions: Action[];
   /** Shown in the place of actions that are not allowed here at all. */
   refusal?: string;
+  /** Shown at the top of a broker's, queue's or address's page. */
+  banners?: Block[];
 }
 
 export type ActionProvider = (slot: Slot, page: Drawing) => Offered | Promise<Offered>;

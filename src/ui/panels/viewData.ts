@@ -18,7 +18,10 @@ function shorten(cell: Cell, length: number): Cell {
 function shortenBlock(block: Block): Block {
   switch (block.type) {
     case 'table':
-      return { ...block, rows: block.rows.map((row) => ({ ...row, cells: row.cells.map((cell) => shorten(cell, longestCell)) })) };
+      return {
+        ...block,
+        rows: block.rows.map((row) => ({ ...row, cells: row.cells.map((cell) => shorten(cell, longestCell)) })),
+      };
     case 'facts':
       return { ...block, facts: block.facts.map((fact) => ({ ...fact, cell: shorten(fact.cell, longestFact) })) };
     case 'columns':

@@ -95,7 +95,11 @@ export class Visit {
         ),
       offers: async (slot) => {
         const all = await Promise.all(providers.map(async (provide) => provide(slot, context)));
-        return { actions: all.flatMap(({ actions }) => actions), refusal: all.find(({ refusal }) => refusal)?.refusal };
+        return {
+          actions: all.flatMap(({ actions }) => actions),
+          refusal: all.find(({ refusal }) => refusal)?.refusal,
+          banners: all.flatMap(({ banners }) => banners ?? []),
+        };
       },
       go: (target, seed) => this.panel.go(target, seed),
       keep: async <T>(key: string, inputs: unknown, load: () => Promise<T>) => {

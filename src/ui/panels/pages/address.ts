@@ -18,15 +18,19 @@ const sharing = {
 
 function producerState(address: Address, settings: AddressSettings | undefined, { resources }: Overview): Cell {
   const blocked = (why: string): Cell => ({ value: `Blocked: ${why}`, tone: 'error' });
-  const full = (kind: string) => resources.some((use) => use.kind === kind && (use.used ?? 0) >= (use.limit ?? Infinity));
+  const full = (kind: string) =>
+    resources.some((use) => use.kind === kind && (use.used ?? 0) >= (use.limit ?? Infinity));
   if (address.blocked) return blocked('an operator blocked this address');
   if (full('disk')) return blocked('the broker’s disk is over its limit');
   if ((address.limitPercent ?? 0) >= 100 || full('memory')) {
     if (settings?.whenFull === 'block') return blocked('the address is full');
     if (settings?.whenFull === 'fail') return { value: 'Refused: the address is full', tone: 'error' };
-    if (settings?.whenFull === 'drop') return { value: 'Their messages are dropped: the address is full', tone: 'error' };
+    if (settings?.whenFull === 'drop')
+      return { value: 'Their messages are dropped: the address is full', tone: 'error' };
   }
-  return address.blocked === null ? 'Not blocked by a limit. This version does not tell whether an operator blocked them.' : 'Not blocked';
+  return address.blocked === null
+    ? 'Not blocked by a limit. This version does not tell whether an operator blocked them.'
+    : 'Not blocked';
 }
 
 async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot): Promise<Block[]> {
@@ -51,7 +55,9 @@ async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot):
         { label: 'Of its limit', format: 'percent', cell: address.limitPercent },
       ],
     },
-    ...(address.unroutedCount ? [{ type: 'note', text: `${unroutedMeans} Counters start anew with the broker.` } as const] : []),
+    ...(address.unroutedCount
+      ? [{ type: 'note', text: `${unroutedMeans} Counters start anew with the broker.` } as const]
+      : []),
     {
       type: 'facts',
       title: 'Routing',
@@ -61,7 +67,11 @@ async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot):
         ...(settings ? failureFacts(settings) : []),
       ],
     },
-    await queueTable(page, queues, snapshot.rates, { title: 'Queues', omit: ['Address'], empty: 'No queue is bound to this address.' }),
+    await queueTable(page, queues, snapshot.rates, {
+      title: 'Queues',
+      omit: ['Address'],
+      empty: 'No queue is bound to this address.',
+    }),
     ...(await attempt(page, async () => {
       const touches = ({ address: from, forwardingAddress }: { address: string; forwardingAddress: string }) =>
         [from, ...forwardingAddress.split(',')].some((name) => name.trim() === address.name);
@@ -70,8 +80,16 @@ async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot):
     })),
     ...(await attempt(page, async () => {
       if (!snapshot.has.producers) return [];
-      const producers = (await figures.producers(scope, caller)).filter((producer) => producer.address === address.name);
-      return [await producerTable(page, producers, { title: 'Producers', omit: ['Address'], empty: 'No producer is attached to this address.' })];
+      const producers = (await figures.producers(scope, caller)).filter(
+        (producer) => producer.address === address.name,
+      );
+      return [
+        await producerTable(page, producers, {
+          title: 'Producers',
+          omit: ['Address'],
+          empty: 'No producer is attached to this address.',
+        }),
+      ];
     })),
   ];
 }
@@ -79,9 +97,12 @@ async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot):
 async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
   const [own, defaults] = await page.services.reads.figures.settings(page.scope, [address, null], page.caller);
   if (!own || !defaults) return [];
-  const shown = (value: SettingValue | undefined) => (value === undefined ? { value: null, hint: 'Nobody set it.' } : { value: String(value) });
+  const shown = (value: SettingValue | undefined) =>
+    value === undefined ? { value: null, hint: 'Nobody set it.' } : { value: String(value) };
   const differs = (key: string) => own.values[key] !== defaults.values[key];
-  const keys = Object.keys({ ...defaults.values, ...own.values }).sort((a, b) => Number(differs(b)) - Number(differs(a)) || a.localeCompare(b));
+  const keys = Object.keys({ ...defaults.values, ...own.values }).sort(
+    (a, b) => Number(differs(b)) - Number(differs(a)) || a.localeCompare(b),
+  );
   const columns: ColumnOf<string>[] = [
     { label: 'Setting', format: 'code', cell: (key) => key, width: 32 },
     {
@@ -90,13 +111,24 @@ async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
       cell: (key) => ({ ...shown(own.values[key]), badges: differs(key) ? [{ label: 'Differs', tone: 'info' }] : [] }),
       width: 24,
     },
-    { label: 'Default', format: 'code', hint: 'What applies to every address', cell: (key) => shown(defaults.values[key]) },
+    {
+      label: 'Default',
+      format: 'code',
+      hint: 'What applies to every address',
+      cell: (key) => shown(defaults.values[key]),
+    },
   ];
   const offered = await page.offers({ at: 'settings', address });
   return [
     { type: 'facts', title: 'Where failures go', facts: failureFacts(own) },
     ...refusalNote(offered),
-    { type: 'table', id: 'Settings', empty: 'Nothing is set, so built-in values apply.', actions: offered.actions, ...gridOf(columns, keys, (key) => key) },
+    {
+      type: 'table',
+      id: 'Settings',
+      empty: 'Nothing is set, so built-in values apply.',
+      actions: offered.actions,
+      ...gridOf(columns, keys, (key) => key),
+    },
   ];
 }
 
@@ -112,16 +144,24 @@ export const addressPage: Page<RouteState> = {
     const snapshot = await page.snapshot();
     const address = unwrap(snapshot.addresses).find((candidate) => candidate.name === name);
     // A preview may be of a send to an address that is not there, and says what would come of it.
-    if (!address && page.state.message !== undefined) return { kind: 'Address', title: name, blocks: await routeTab(page, name) };
+    if (!address && page.state.message !== undefined)
+      return { kind: 'Address', title: name, blocks: await routeTab(page, name) };
     if (!address) throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`);
     const offered = await page.offers({ at: 'address', address });
     return {
       kind: 'Address',
       title: name,
       badges: [...address.routingTypes.map((label) => ({ label, tone: 'muted' as const })), ...addressMarks(address)],
-      actions: [page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', address: name })), ...offered.actions],
+      actions: [
+        page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', address: name })),
+        ...offered.actions,
+      ],
       ...(await tabbed(page, [
-        { id: 'overview', label: 'Overview', draw: async () => [...(await overviewTab(page, address, snapshot)), ...refusalNote(offered)] },
+        {
+          id: 'overview',
+          label: 'Overview',
+          draw: async () => [...(await overviewTab(page, address, snapshot)), ...refusalNote(offered)],
+        },
         { id: 'route', label: 'Route', draw: () => routeTab(page, name) },
         snapshot.has.settings && { id: 'settings', label: 'Settings', draw: () => settingsTab(page, name) },
       ])),

@@ -40,9 +40,13 @@ export const brokerPage: Page = {
         tab('addresses', 'Addresses', visible(known(snapshot.addresses)).length, () =>
           addressTable(page, visible(unwrap(snapshot.addresses)), { empty: 'This broker has no addresses.' }),
         ),
-      tab('queues', 'Queues', queues.length, () => queueTable(page, queues, rates, { empty: 'This broker has no queues.' })),
+      tab('queues', 'Queues', queues.length, () =>
+        queueTable(page, queues, rates, { empty: 'This broker has no queues.' }),
+      ),
       tab('subscriptions', 'Subscriptions', subscriptions.length, () =>
-        queueTable(page, subscriptions, rates, { empty: 'Nothing subscribes to a topic. A subscription is a multicast queue.' }),
+        queueTable(page, subscriptions, rates, {
+          empty: 'Nothing subscribes to a topic. A subscription is a multicast queue.',
+        }),
       ),
       has.diverts &&
         tab('diverts', 'Diverts', known(snapshot.diverts).length, () =>

@@ -30,9 +30,19 @@ function total(figures: readonly (number | null)[]): number | null {
 export function failureFacts({ deadLetterAddress, expiryAddress, maxDeliveryAttempts }: AddressSettings): Fact[] {
   const unset = (hint: string) => ({ value: null, hint });
   return [
-    { label: 'Dead-letter address', cell: addressLink(deadLetterAddress) ?? unset('None is set, so a message that fails is discarded.') },
-    { label: 'Delivery attempts', format: 'count', cell: maxDeliveryAttempts ?? unset('Not set, so the built-in limit applies.') },
-    { label: 'Expiry address', cell: addressLink(expiryAddress) ?? unset('None is set, so a message that expires is discarded.') },
+    {
+      label: 'Dead-letter address',
+      cell: addressLink(deadLetterAddress) ?? unset('None is set, so a message that fails is discarded.'),
+    },
+    {
+      label: 'Delivery attempts',
+      format: 'count',
+      cell: maxDeliveryAttempts ?? unset('Not set, so the built-in limit applies.'),
+    },
+    {
+      label: 'Expiry address',
+      cell: addressLink(expiryAddress) ?? unset('None is set, so a message that expires is discarded.'),
+    },
   ];
 }
 
@@ -51,10 +61,22 @@ export async function brokerOverview(page: Drawing, snapshot: Snapshot): Promise
     : null;
 
   const stats: Fact[] = [
-    { label: 'Messages', cell: linked(sum((queue) => queue.messageCount), 'queues') },
+    {
+      label: 'Messages',
+      cell: linked(
+        sum((queue) => queue.messageCount),
+        'queues',
+      ),
+    },
     { label: 'In flight', cell: sum((queue) => queue.deliveringCount) },
     { label: 'Scheduled', cell: sum((queue) => queue.scheduledCount) },
-    { label: 'Consumers', cell: linked(sum((queue) => queue.consumerCount), 'consumers') },
+    {
+      label: 'Consumers',
+      cell: linked(
+        sum((queue) => queue.consumerCount),
+        'consumers',
+      ),
+    },
     { label: 'In', format: 'rate', cell: rate('in'), note: 'Between the last two readings' },
     { label: 'Out', format: 'rate', cell: rate('out'), note: 'Between the last two readings' },
   ];

@@ -7,13 +7,25 @@ import type { Drawing } from '../page';
 
 function failoverRisk({ availability, inSync }: Cluster): Block {
   if (availability === 'none') {
-    return { type: 'banner', tone: 'muted', text: 'No backup can take over from this node. While it is down, its messages are out of reach.' };
+    return {
+      type: 'banner',
+      tone: 'muted',
+      text: 'No backup can take over from this node. While it is down, its messages are out of reach.',
+    };
   }
   if (availability === 'shared-store') {
-    return { type: 'banner', tone: 'good', text: 'A backup would take over this node’s own store, so a failover would lose only non-durable messages.' };
+    return {
+      type: 'banner',
+      tone: 'good',
+      text: 'A backup would take over this node’s own store, so a failover would lose only non-durable messages.',
+    };
   }
   return inSync
-    ? { type: 'banner', tone: 'good', text: 'The backup is in sync. A failover would lose only non-durable messages, and deliver again what is in flight.' }
+    ? {
+        type: 'banner',
+        tone: 'good',
+        text: 'The backup is in sync. A failover would lose only non-durable messages, and deliver again what is in flight.',
+      }
     : {
         type: 'banner',
         tone: 'warning',
@@ -22,13 +34,17 @@ function failoverRisk({ availability, inSync }: Cluster): Block {
 }
 
 function role({ identity, error }: NodeState): Cell {
-  if (!identity) return { value: null, badges: [{ label: 'Unreachable', tone: 'error', icon: 'warning', hint: error?.message }] };
+  if (!identity)
+    return { value: null, badges: [{ label: 'Unreachable', tone: 'error', icon: 'warning', hint: error?.message }] };
   return identity.role === 'active' ? 'Active' : 'Backup';
 }
 
 export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise<Block[]> {
   const { figures } = page.services.reads;
-  const [cluster, nodes] = await Promise.all([figures.cluster(page.scope, page.caller), figures.nodes(page.scope, page.caller)]);
+  const [cluster, nodes] = await Promise.all([
+    figures.cluster(page.scope, page.caller),
+    figures.nodes(page.scope, page.caller),
+  ]);
   const nodeName = ({ name, identity }: NodeState): Cell => {
     const link = { page: 'broker', connection: page.scope.connection, node: name ?? undefined, tab: 'queues' };
     return { value: name ?? identity?.name ?? null, link: identity?.role === 'active' ? link : undefined };
@@ -47,7 +63,12 @@ export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise
   };
   const memberColumns: ColumnOf<Cluster['members'][number]>[] = [
     { label: 'Active at', cell: (member) => member.location, width: 20 },
-    { label: 'Backup at', hint: 'The broker goes on listing a backup that has just died', cell: (member) => member.backup, width: 20 },
+    {
+      label: 'Backup at',
+      hint: 'The broker goes on listing a backup that has just died',
+      cell: (member) => member.backup,
+      width: 20,
+    },
     { label: 'Read by this connection', cell: (member) => reach(member.id) },
     { label: 'Node id', format: 'code', cell: (member) => member.id, width: 36 },
   ];
@@ -62,8 +83,14 @@ export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise
         { label: 'Backup in sync', cell: yesNo(cluster.inSync) },
       ],
     },
-    { ...table('Nodes of this connection', 'None.'), ...gridOf(nodeColumns, nodes, (node) => node.name ?? node.location) },
-    { ...table('Cluster members', 'This broker is not in a cluster.'), ...gridOf(memberColumns, cluster.members, ({ id }) => id) },
+    {
+      ...table('Nodes of this connection', 'None.'),
+      ...gridOf(nodeColumns, nodes, (node) => node.name ?? node.location),
+    },
+    {
+      ...table('Cluster members', 'This broker is not in a cluster.'),
+      ...gridOf(memberColumns, cluster.members, ({ id }) => id),
+    },
     ...(cluster.links.rows.length > 0 ? [{ ...table('Cluster connections', 'None.'), ...cluster.links }] : []),
     { type: 'note', text: 'Each active node has its own queues. Every count on these pages is of one node alone.' },
   ];

@@ -16,17 +16,31 @@ const columns: ColumnOf<Bar>[] = [
 export async function countersTab(page: Drawing, queue: Queue): Promise<Block[]> {
   const history = await page.services.reads.figures.history(page.scope, queue, page.caller);
   if (history === null) {
-    const text = 'The broker keeps no history, so there is nothing to chart. Switch on message counters in its configuration.';
+    const text =
+      'The broker keeps no history, so there is nothing to chart. Switch on message counters in its configuration.';
     return [{ type: 'state', icon: 'graph', title: 'Message counters are off.', text }];
   }
   if (history.length === 0) {
-    const text = 'Counters are on, but this queue has not been sampled yet, or its address is set to keep no days of history.';
+    const text =
+      'Counters are on, but this queue has not been sampled yet, or its address is set to keep no days of history.';
     return [{ type: 'state', icon: 'graph', title: 'There is no history yet.', text }];
   }
-  const bars = history.map(({ day, hour, added }) => ({ label: `${day} ${String(hour).padStart(2, '0')}:00`, value: added }));
+  const bars = history.map(({ day, hour, added }) => ({
+    label: `${day} ${String(hour).padStart(2, '0')}:00`,
+    value: added,
+  }));
   return [
     { type: 'chart', title: 'Messages added each hour', bars },
-    { type: 'note', text: 'This is the broker’s own record, in its own time zone. It starts anew when the broker restarts.' },
-    { type: 'table', id: 'Hours', title: 'Hours', empty: '', ...gridOf(columns, [...bars].reverse(), ({ label }) => label) },
+    {
+      type: 'note',
+      text: 'This is the broker’s own record, in its own time zone. It starts anew when the broker restarts.',
+    },
+    {
+      type: 'table',
+      id: 'Hours',
+      title: 'Hours',
+      empty: '',
+      ...gridOf(columns, [...bars].reverse(), ({ label }) => label),
+    },
   ];
 }

@@ -8,7 +8,10 @@ async function itemOf(page: Drawing, { code, severity, message, link, remedy, no
   const { route, name } = destinationOf(link);
   const onNode = { connection: page.scope.connection, node: node ?? page.scope.node };
   const fix = remedy ? await page.offers({ at: 'remedy', remedy, node }) : undefined;
-  const look = severity === 'problem' ? { icon: 'warning', tone: 'warning' as const, kind: 'Problem' } : { icon: 'info', kind: 'Note' };
+  const look =
+    severity === 'problem'
+      ? { icon: 'warning', tone: 'warning' as const, kind: 'Problem' }
+      : { icon: 'info', kind: 'Note' };
   return {
     ...look,
     text: message,
@@ -28,9 +31,13 @@ export const diagnosisPage: Page = {
     const { queue, address = '' } = page.route;
     const target = queue === undefined ? { address } : { queue };
     // It may scan a queue for a consumer's selector, so a poll does not repeat it.
-    const report = await page.keep('report', target, () => page.services.diagnosis.diagnose(page.scope, target, page.caller));
+    const report = await page.keep('report', target, () =>
+      page.services.diagnosis.diagnose(page.scope, target, page.caller),
+    );
     const problems = report.findings.some(({ severity }) => severity === 'problem');
-    const blocks: Block[] = [{ type: 'banner', tone: report.healthy ? 'good' : problems ? 'warning' : 'info', text: report.summary }];
+    const blocks: Block[] = [
+      { type: 'banner', tone: report.healthy ? 'good' : problems ? 'warning' : 'info', text: report.summary },
+    ];
     if (report.findings.length > 0) {
       const items = await Promise.all(report.findings.map((finding) => itemOf(page, finding)));
       blocks.push({ type: 'list', title: 'Findings, likeliest first', items });

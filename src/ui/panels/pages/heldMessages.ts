@@ -26,8 +26,18 @@ const hugeList = 5000;
 function warnIfHuge(page: Context, what: string, count: number | null): Block[] | undefined {
   if ((count ?? 0) <= hugeList || page.state.fetchAnyway.has(what)) return undefined;
   const fetch = page.action({ label: 'Fetch Them All', look: 'primary' }, () => page.state.fetchAnyway.add(what));
-  const text = 'The broker can only send this list whole. That takes its memory, and may hold up other operators until it is done.';
-  return [{ type: 'state', icon: 'warning', tone: 'warning', title: `There are ${formatCount(count)} ${what}.`, text, actions: [fetch] }];
+  const text =
+    'The broker can only send this list whole. That takes its memory, and may hold up other operators until it is done.';
+  return [
+    {
+      type: 'state',
+      icon: 'warning',
+      tone: 'warning',
+      title: `There are ${formatCount(count)} ${what}.`,
+      text,
+      actions: [fetch],
+    },
+  ];
 }
 
 /** One page of a list that came whole, in the broker's order. */
@@ -43,7 +53,12 @@ function heldTable<T extends { row: ShownRow }>(
   const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
   const items = all.slice(offset, offset + size);
   const { id, priority, time, properties } = messageColumns;
-  const rest: ColumnOf<ShownRow>[] = [id, priority, time, ...(visibilityOf(page.profile, queue.name) === 'ids' ? [] : [properties])];
+  const rest: ColumnOf<ShownRow>[] = [
+    id,
+    priority,
+    time,
+    ...(visibilityOf(page.profile, queue.name) === 'ids' ? [] : [properties]),
+  ];
   const columns = [first, ...rest.map((column) => ({ ...column, cell: ({ row }: T) => column.cell(row) }))];
   const grid = gridOf(columns, items, ({ row }) => row.ref);
   return {
@@ -68,7 +83,9 @@ function consumerLink(queue: Queue, id: string | null): Cell {
 export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]> {
   const warning = warnIfHuge(page, 'scheduled messages', queue.scheduledCount);
   if (warning) return warning;
-  const all = await page.keep('scheduled', null, () => page.services.reads.messages.scheduled(page.scope, queue.name, page.caller));
+  const all = await page.keep('scheduled', null, () =>
+    page.services.reads.messages.scheduled(page.scope, queue.name, page.caller),
+  );
   const rows = all.slice(0, 100).map(({ row }) => row);
   const [matching, picked] = await Promise.all([
     page.offers({ at: 'matching', queue, place: 'scheduled', selector: undefined, rows }),
@@ -79,7 +96,11 @@ export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]
     { type: 'note', text: 'Each is held until its time. A browse never lists them, and the broker shows no body.' },
     ...refusalNote(matching),
     {
-      ...heldTable(page, queue, 'scheduled', all, { label: 'Scheduled for', format: 'instant', cell: ({ due }) => due ?? unknown }),
+      ...heldTable(page, queue, 'scheduled', all, {
+        label: 'Scheduled for',
+        format: 'instant',
+        cell: ({ due }) => due ?? unknown,
+      }),
       id: 'Scheduled messages',
       empty: 'Nothing is scheduled.',
       actions: all.length > 0 ? matching.actions : [],
@@ -92,11 +113,17 @@ export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]
 export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]> {
   const warning = warnIfHuge(page, 'messages in flight', queue.deliveringCount);
   if (warning) return warning;
-  const all = await page.keep('in-flight', null, () => page.services.reads.messages.inFlight(page.scope, queue.name, page.caller));
+  const all = await page.keep('in-flight', null, () =>
+    page.services.reads.messages.inFlight(page.scope, queue.name, page.caller),
+  );
   const holder = ({ consumer, session }: (typeof all)[number]): Cell =>
-    consumerLink(queue, consumer) ?? (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
+    consumerLink(queue, consumer) ??
+    (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
   return [
-    { type: 'note', text: 'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.' },
+    {
+      type: 'note',
+      text: 'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.',
+    },
     {
       ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', format: 'code', cell: holder }),
       id: 'Messages in flight',
@@ -118,7 +145,10 @@ export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
     { label: 'Session', format: 'code', cell: ({ session }) => session },
     { label: 'Consumer since', format: 'time', cell: ({ consumerSince }) => consumerSince },
   ];
-  const [every, one] = await Promise.all([page.offers({ at: 'groups', queue, count: groups.length }), page.offers({ at: 'groupRows', queue })]);
+  const [every, one] = await Promise.all([
+    page.offers({ at: 'groups', queue, count: groups.length }),
+    page.offers({ at: 'groupRows', queue }),
+  ]);
   const sorted = [...groups].sort((a, b) => a.group.localeCompare(b.group));
   return [
     { type: 'note', text: 'All the messages of a group go to one consumer, until it leaves or the group is unpinned.' },

@@ -1,7 +1,13 @@
 import type { Link } from '../../../core/routing/link';
 import type { Route } from '../../../core/view/cells';
 
-const tabNames = { overview: 'Queue', messages: 'Messages', scheduled: 'Scheduled', 'in-flight': 'In Flight', groups: 'Groups' };
+const tabNames = {
+  overview: 'Queue',
+  messages: 'Messages',
+  scheduled: 'Scheduled',
+  'in-flight': 'In Flight',
+  groups: 'Groups',
+};
 
 /** The page that shows what a finding or a branch is about, and its name on a button. */
 export function destinationOf(link: Link): { route: Route; name: string } {

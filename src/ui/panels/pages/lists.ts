@@ -50,16 +50,42 @@ export function queueTable(page: Drawing, queues: readonly Queue[], rates: Map<s
     { label: 'Queue', cell: (queue) => queueLink(queue.name), width: 22 },
     { label: 'Address', cell: (queue) => addressLink(queue.address), width: 12 },
     { label: 'Depth', format: 'count', hint: 'Waiting, scheduled and in flight', cell: (queue) => queue.messageCount },
-    { label: 'Delivering', format: 'count', hint: 'With a consumer, not yet acknowledged', cell: (queue) => queue.deliveringCount },
+    {
+      label: 'Delivering',
+      format: 'count',
+      hint: 'With a consumer, not yet acknowledged',
+      cell: (queue) => queue.deliveringCount,
+    },
     { label: 'Scheduled', format: 'count', hint: 'Held until a delivery time', cell: (queue) => queue.scheduledCount },
     { label: 'Consumers', format: 'count', cell: (queue) => queue.consumerCount },
     { label: 'State', cell: state, width: 18 },
-    { label: 'Filter', format: 'code', hint: 'The queue takes only what matches', cell: (queue) => queue.filter, width: 14 },
-    { label: 'In', format: 'rate', hint: 'Added, between the last two readings', cell: (queue) => rates.get(queue.name)?.in ?? null },
-    { label: 'Out', format: 'rate', hint: 'Acknowledged, between the last two readings', cell: (queue) => rates.get(queue.name)?.out ?? null },
+    {
+      label: 'Filter',
+      format: 'code',
+      hint: 'The queue takes only what matches',
+      cell: (queue) => queue.filter,
+      width: 14,
+    },
+    {
+      label: 'In',
+      format: 'rate',
+      hint: 'Added, between the last two readings',
+      cell: (queue) => rates.get(queue.name)?.in ?? null,
+    },
+    {
+      label: 'Out',
+      format: 'rate',
+      hint: 'Acknowledged, between the last two readings',
+      cell: (queue) => rates.get(queue.name)?.out ?? null,
+    },
   ];
   const link = ({ name }: Queue) => ({ page: 'queue', queue: name });
-  return table(page, { id: 'Queues', columns, key: ({ name }) => name, link, slot: { at: 'queueRows' } }, queues, options);
+  return table(
+    page,
+    { id: 'Queues', columns, key: ({ name }) => name, link, slot: { at: 'queueRows' } },
+    queues,
+    options,
+  );
 }
 
 export function unroutedCell({ unroutedCount }: Address): Cell {
@@ -68,15 +94,29 @@ export function unroutedCell({ unroutedCount }: Address): Cell {
 
 export function addressTable(page: Drawing, addresses: readonly Address[], options: ListOptions) {
   const columns: ColumnOf<Address>[] = [
-    { label: 'Address', cell: (address) => ({ value: address.name, link: link(address), badges: addressMarks(address) }), width: 26 },
+    {
+      label: 'Address',
+      cell: (address) => ({ value: address.name, link: link(address), badges: addressMarks(address) }),
+      width: 26,
+    },
     { label: 'Routing type', cell: (address) => address.routingTypes.join(', ') || null },
     { label: 'Queues', format: 'count', cell: (address) => address.queueCount },
     { label: 'Routed', format: 'count', hint: sinceStart, cell: (address) => address.routedCount },
-    { label: 'Unrouted', format: 'count', hint: 'Accepted and put in no queue, since the broker started', cell: unroutedCell },
+    {
+      label: 'Unrouted',
+      format: 'count',
+      hint: 'Accepted and put in no queue, since the broker started',
+      cell: unroutedCell,
+    },
     { label: 'Memory', format: 'bytes', cell: (address) => address.size },
   ];
   const link = ({ name }: Address) => ({ page: 'address', address: name });
-  return table(page, { id: 'Addresses', columns, key: ({ name }) => name, link, slot: { at: 'addressRows' } }, addresses, options);
+  return table(
+    page,
+    { id: 'Addresses', columns, key: ({ name }) => name, link, slot: { at: 'addressRows' } },
+    addresses,
+    options,
+  );
 }
 
 export function divertTable(page: Drawing, diverts: readonly Divert[], options: ListOptions) {
@@ -94,7 +134,12 @@ export function divertTable(page: Drawing, diverts: readonly Divert[], options: 
     { label: 'Transformer', format: 'code', cell: (divert) => divert.transformer },
   ];
   const link = ({ address }: Divert) => ({ page: 'address', address, tab: 'route' });
-  return table(page, { id: 'Diverts', columns, key: ({ name }) => name, link, slot: { at: 'divertRows' } }, diverts, options);
+  return table(
+    page,
+    { id: 'Diverts', columns, key: ({ name }) => name, link, slot: { at: 'divertRows' } },
+    diverts,
+    options,
+  );
 }
 
 const clientColumns: ColumnOf<Consumer | Producer>[] = [
@@ -115,8 +160,19 @@ export function consumerTable(page: Drawing, consumers: Consumer[], options: Lis
     { label: 'Consumer', format: 'code', cell: (consumer) => consumer.id },
     { label: 'Queue', cell: (consumer) => queueLink(consumer.queue), width: 20 },
     { label: 'Status', cell: status },
-    { label: 'Selector', format: 'code', hint: 'It takes only what matches', cell: (consumer) => consumer.selector, width: 22 },
-    { label: 'Holding', format: 'count', hint: 'Delivered to it, not yet acknowledged', cell: (consumer) => consumer.inFlight },
+    {
+      label: 'Selector',
+      format: 'code',
+      hint: 'It takes only what matches',
+      cell: (consumer) => consumer.selector,
+      width: 22,
+    },
+    {
+      label: 'Holding',
+      format: 'count',
+      hint: 'Delivered to it, not yet acknowledged',
+      cell: (consumer) => consumer.inFlight,
+    },
     { label: 'Delivered', format: 'count', cell: (consumer) => consumer.delivered },
     { label: 'Acknowledged', format: 'count', cell: (consumer) => consumer.acknowledged },
     ...clientColumns,

@@ -56,7 +56,12 @@ function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undef
 }
 
 function fieldFacts(fields: readonly Field[]): Fact[] {
-  return fields.map((field) => ({ label: field.name, format: 'code', cell: fieldCell(field), note: typeText(field.value) }));
+  return fields.map((field) => ({
+    label: field.name,
+    format: 'code',
+    cell: fieldCell(field),
+    note: typeText(field.value),
+  }));
 }
 
 const previewLength = 16_384;
@@ -140,28 +145,48 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         const rest = hidden ? '' : ' What follows is what the list showed of it, and may be cut.';
         notices.push({ type: 'banner', tone: hidden ? 'muted' : 'warning', text: opened.error.message + rest });
       }
-      if (whole?.notice) notices.push({ type: 'banner', tone: whole.join === 'position' ? 'info' : 'warning', text: whole.notice });
+      if (whole?.notice)
+        notices.push({ type: 'banner', tone: whole.join === 'position' ? 'info' : 'warning', text: whole.notice });
 
       const pinned = services.preferences.pinned(scope.connection, queue);
-      const pin = page.action({ label: 'Pin or Unpin as a Column', icon: 'pin', look: 'icon' }, ({ rows: [name = ''] }) =>
-        services.preferences.setPinned(scope.connection, queue, pinned.includes(name) ? pinned.filter((other) => other !== name) : [...pinned, name]),
+      const pin = page.action(
+        { label: 'Pin or Unpin as a Column', icon: 'pin', look: 'icon' },
+        ({ rows: [name = ''] }) =>
+          services.preferences.setPinned(
+            scope.connection,
+            queue,
+            pinned.includes(name) ? pinned.filter((other) => other !== name) : [...pinned, name],
+          ),
       );
-      const groups = Object.entries(headerFacts(envelope, row, whole?.message)).map(
-        ([title, facts]): Block => ({ type: 'facts', title, facts: facts.filter(({ cell }) => state.showAll || rich(cell).value !== null) }),
-      );
+      const groups = Object.entries(headerFacts(envelope, row, whole?.message)).map(([title, facts]): Block => ({
+        type: 'facts',
+        title,
+        facts: facts.filter(({ cell }) => state.showAll || rich(cell).value !== null),
+      }));
       const fields: Block[] = [
-        { type: 'facts', title: 'Properties', facts: fieldFacts(producersFirst(envelope.properties)), empty: '(none)', rowActions: [pin] },
+        {
+          type: 'facts',
+          title: 'Properties',
+          facts: fieldFacts(producersFirst(envelope.properties)),
+          empty: '(none)',
+          rowActions: [pin],
+        },
       ];
       if (state.showAll || envelope.annotations.length > 0) {
         fields.push({ type: 'facts', title: 'Annotations', facts: fieldFacts(envelope.annotations), empty: '(none)' });
       }
       const offered = await page.offers({ at: 'message', queue, place, row, whole });
-      const showAll = page.action({ label: 'Show all data', checked: state.showAll }, () => (state.showAll = !state.showAll));
+      const showAll = page.action(
+        { label: 'Show all data', checked: state.showAll },
+        () => (state.showAll = !state.showAll),
+      );
       return {
         kind: { waiting: 'Message', scheduled: 'Scheduled message', 'in-flight': 'Message in flight' }[place],
         title: clip(idText(envelope.messageId) ?? `#${row.brokerId}`, 200),
         crumbs: [{ label: queue, link: { page: 'queue', queue } }],
-        badges: whole?.masked ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access to this queue.' }] : [],
+        badges: whole?.masked
+          ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access to this queue.' }]
+          : [],
         actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
         blocks: [
           ...notices,

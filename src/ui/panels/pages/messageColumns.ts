@@ -16,7 +16,10 @@ export function producersFirst(fields: readonly Field[]): Field[] {
 
 export function fieldCell({ value, cut }: Field): Cell {
   if (!cut) return valueText(value);
-  return { value: `${valueText(value)}…`, badges: [{ label: 'Cut', tone: 'warning', hint: 'The broker listed only the start of this value.' }] };
+  return {
+    value: `${valueText(value)}…`,
+    badges: [{ label: 'Cut', tone: 'warning', hint: 'The broker listed only the start of this value.' }],
+  };
 }
 
 export function propertyNames(rows: readonly ShownRow[]): string[] {
@@ -43,12 +46,21 @@ function bodyCell({ preview, bodyKind }: ShownRow): Cell {
 }
 
 export const messageColumns = {
-  time: { label: 'Time', format: 'instant', cell: (row) => row.timestamp ?? { value: null, hint: 'The producer gave it no timestamp.' } },
+  time: {
+    label: 'Time',
+    format: 'instant',
+    cell: (row) => row.timestamp ?? { value: null, hint: 'The producer gave it no timestamp.' },
+  },
   id: {
     label: 'Message id',
     format: 'code',
     width: 14,
-    cell: (row) => idText(row.messageId) ?? { value: `#${row.brokerId}`, tone: 'muted', hint: 'The producer gave it no id. This is the broker’s.' },
+    cell: (row) =>
+      idText(row.messageId) ?? {
+        value: `#${row.brokerId}`,
+        tone: 'muted',
+        hint: 'The producer gave it no id. This is the broker’s.',
+      },
   },
   correlation: { label: 'Correlation id', format: 'code', width: 10, cell: (row) => idText(row.correlationId) },
   origin: {

@@ -30,7 +30,10 @@ async function readPage(page: Context, queue: Queue, limit: number): Promise<Sho
   const { state, scope, caller } = page;
   const { messages } = page.services.reads;
   const { selector } = state;
-  const read = async (offset: number) => ({ ...(await messages.browse(scope, queue.name, { selector, offset, limit }, caller)), offset });
+  const read = async (offset: number) => ({
+    ...(await messages.browse(scope, queue.name, { selector, offset, limit }, caller)),
+    offset,
+  });
   if (state.offset !== 'last') {
     const asked = await read(state.offset);
     if (asked.rows.length > 0 || state.offset === 0) return asked;
@@ -42,22 +45,37 @@ async function readPage(page: Context, queue: Queue, limit: number): Promise<Sho
 }
 
 async function askProperty(names: readonly string[]): Promise<string> {
-  const choices = [...names.map((name) => ({ label: name, value: name })), { label: 'Another property…', icon: 'edit', value: '' }];
+  const choices = [
+    ...names.map((name) => ({ label: name, value: name })),
+    { label: 'Another property…', icon: 'edit', value: '' },
+  ];
   const picked = names.length > 0 ? await pick(choices, { placeholder: 'Count the messages by which property?' }) : '';
-  return picked || askText({ prompt: 'The name of the property', validate: (text) => (text ? undefined : 'Type a name.') });
+  return (
+    picked || askText({ prompt: 'The name of the property', validate: (text) => (text ? undefined : 'Type a name.') })
+  );
 }
 
 async function pinColumns(page: Context, queue: string, names: readonly string[]): Promise<void> {
   const { preferences } = page.services;
   const pinned = preferences.pinned(page.scope.connection, queue);
-  const choices = [...new Set([...pinned, ...names])].map((name) => ({ label: name, value: name, picked: pinned.includes(name) }));
-  await preferences.setPinned(page.scope.connection, queue, await pickMany(choices, { placeholder: 'Properties to show as columns' }));
+  const choices = [...new Set([...pinned, ...names])].map((name) => ({
+    label: name,
+    value: name,
+    picked: pinned.includes(name),
+  }));
+  await preferences.setPinned(
+    page.scope.connection,
+    queue,
+    await pickMany(choices, { placeholder: 'Properties to show as columns' }),
+  );
 }
 
 function selectorForm(page: Context, queue: Queue, names: string[]): Block {
   const { state } = page;
-  const apply = (selector: string) => Object.assign(state, { selector: selector.trim(), offset: 0, revision: state.revision + 1 });
-  const countBy = (grouping: Grouping, typed: string) => (apply(typed).counting = { grouping, selector: state.selector });
+  const apply = (selector: string) =>
+    Object.assign(state, { selector: selector.trim(), offset: 0, revision: state.revision + 1 });
+  const countBy = (grouping: Grouping, typed: string) =>
+    (apply(typed).counting = { grouping, selector: state.selector });
   const noContent = accessRefusal(page.profile, queue.name, 'content', 'Grouping by a property')?.problem;
   const pinnable = names.length > 0 || page.services.preferences.pinned(page.scope.connection, queue.name).length > 0;
   return {
@@ -78,15 +96,23 @@ function selectorForm(page: Context, queue: Queue, names: string[]): Block {
     ],
     actions: [
       page.action({ label: 'Apply' }, ({ values }) => apply(textOf(values, 'selector'))),
-      ...(state.selector ? [page.action({ label: 'Clear Selector', icon: 'clear-all', look: 'icon' }, () => apply(''))] : []),
+      ...(state.selector
+        ? [page.action({ label: 'Clear Selector', icon: 'clear-all', look: 'icon' }, () => apply(''))]
+        : []),
       page.action({ label: 'Count by Original Address', icon: 'type-hierarchy-super', look: 'icon' }, ({ values }) =>
         countBy({ by: 'origin' }, textOf(values, 'selector')),
       ),
-      page.action({ label: 'Count by Property…', icon: 'group-by-ref-type', look: 'icon', disabled: noContent }, async ({ values }) =>
-        countBy({ by: 'property', name: await askProperty(names) }, textOf(values, 'selector')),
+      page.action(
+        { label: 'Count by Property…', icon: 'group-by-ref-type', look: 'icon', disabled: noContent },
+        async ({ values }) => countBy({ by: 'property', name: await askProperty(names) }, textOf(values, 'selector')),
       ),
       page.action(
-        { label: 'Pin Columns…', icon: 'pin', look: 'icon', disabled: pinnable ? undefined : 'These messages show no properties.' },
+        {
+          label: 'Pin Columns…',
+          icon: 'pin',
+          look: 'icon',
+          disabled: pinnable ? undefined : 'These messages show no properties.',
+        },
         () => pinColumns(page, queue.name, names),
       ),
     ],
@@ -103,7 +129,11 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
   const by = grouping.by === 'origin' ? 'original address' : grouping.name;
   const shown = groups.slice(0, mostGroups).map((group, index) => ({ ...group, key: String(index) }));
   const columns: ColumnOf<(typeof shown)[number]>[] = [
-    { label: grouping.by === 'origin' ? 'Original address' : by, width: 30, cell: ({ value }) => value ?? { value: '(none)', tone: 'muted' } },
+    {
+      label: grouping.by === 'origin' ? 'Original address' : by,
+      width: 30,
+      cell: ({ value }) => value ?? { value: '(none)', tone: 'muted' },
+    },
     { label: 'Messages', format: 'count', cell: (group) => group.count },
     { label: 'Share', format: 'percent', cell: (group) => (group.count / count) * 100 },
   ];
@@ -111,7 +141,10 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
     const group = shown[Number(key)]?.selector;
     if (group) Object.assign(state, { selector: selector ? `(${selector}) AND (${group})` : group, offset: 0 });
   });
-  const extent = groups.length > mostGroups ? `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups` : '';
+  const extent =
+    groups.length > mostGroups
+      ? `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups`
+      : '';
   return [
     ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
     {
@@ -120,14 +153,19 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
       title: `${plural(count, selector ? 'matching message' : 'message')} by ${by}${extent}`,
       empty: 'There is nothing to count.',
       open: filterTo,
-      actions: [page.action({ label: 'Close Counts', icon: 'close', look: 'icon' }, () => (state.counting = undefined))],
+      actions: [
+        page.action({ label: 'Close Counts', icon: 'close', look: 'icon' }, () => (state.counting = undefined)),
+      ],
       ...gridOf(columns, shown, ({ key }) => key),
     },
   ];
 }
 
 function whyEmpty({ scheduledCount, deliveringCount }: Queue, selector: string): string {
-  const elsewhere = [scheduledCount && `${formatCount(scheduledCount)} scheduled`, deliveringCount && `${formatCount(deliveringCount)} in flight`].filter(Boolean);
+  const elsewhere = [
+    scheduledCount && `${formatCount(scheduledCount)} scheduled`,
+    deliveringCount && `${formatCount(deliveringCount)} in flight`,
+  ].filter(Boolean);
   const rest = elsewhere.length > 0 ? ` A browse never lists the ${elsewhere.join(' and ')}: see the other tabs.` : '';
   if (selector) return `No waiting message in the whole queue matches this selector.${rest}`;
   return rest ? `No message is waiting.${rest}` : 'This queue is empty.';
@@ -136,15 +174,20 @@ function whyEmpty({ scheduledCount, deliveringCount }: Queue, selector: string):
 function columnsFor(page: Context, queue: Queue): ColumnOf<ShownRow>[] {
   const { time, id, correlation, origin, size, body } = messageColumns;
   if (visibilityOf(page.profile, queue.name) === 'ids') return [time, id, correlation, origin, size];
-  const pinned = page.services.preferences.pinned(page.scope.connection, queue.name).map((name) => propertyColumn(name));
-  if (queue.lastValueKey !== null) return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
+  const pinned = page.services.preferences
+    .pinned(page.scope.connection, queue.name)
+    .map((name) => propertyColumn(name));
+  if (queue.lastValueKey !== null)
+    return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
   return [time, id, ...pinned, correlation, origin, size, body];
 }
 
 export async function messagesTab(page: Context, queue: Queue): Promise<Block[]> {
   const { state } = page;
   const limit = page.services.preferences.pageSize;
-  const read = await settle(page.keep('page', [state.selector, state.offset, state.revision, limit], () => readPage(page, queue, limit)));
+  const read = await settle(
+    page.keep('page', [state.selector, state.offset, state.revision, limit], () => readPage(page, queue, limit)),
+  );
   if (!read.ok) {
     if (isKind(read.error, 'cancelled')) throw read.error;
     return [...(state.selector ? [selectorForm(page, queue, [])] : []), failureBlock(read.error, page)];
@@ -156,10 +199,14 @@ export async function messagesTab(page: Context, queue: Queue): Promise<Block[]>
     page.offers({ at: 'messageRows', queue: queue.name, place: 'waiting', rows }),
   ]);
   const onRows = (label: string, icon: string, name: string, args: (refs: string[]) => object) =>
-    page.command({ label, icon, look: 'icon', disabled: accessRefusal(page.profile, queue.name, 'payload', label)?.problem }, name, (input) => ({
-      queue: queue.name,
-      ...args(input.rows),
-    }));
+    page.command(
+      { label, icon, look: 'icon', disabled: accessRefusal(page.profile, queue.name, 'payload', label)?.problem },
+      name,
+      (input) => ({
+        queue: queue.name,
+        ...args(input.rows),
+      }),
+    );
   const grid = gridOf(columnsFor(page, queue), rows, (row) => row.ref);
   const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;
   const reread = page.action({ label: 'Queue has changed: read again', icon: 'refresh' }, () => state.revision++);
@@ -179,7 +226,10 @@ export async function messagesTab(page: Context, queue: Queue): Promise<Block[]>
       empty: partial ? 'None could be listed.' : whyEmpty(asRead, state.selector),
       actions: [...(rows.length > 0 ? matching.actions : []), ...(moved ? [reread] : [])],
       rowActions: [onRows('Open Body', 'go-to-file', 'openBody', ([ref]) => ({ ref })), ...inMenu(picked.actions)],
-      selectionActions: [...picked.actions, { ...onRows('Compare', 'diff', 'compareMessages', (refs) => ({ refs })), look: undefined }],
+      selectionActions: [
+        ...picked.actions,
+        { ...onRows('Compare', 'diff', 'compareMessages', (refs) => ({ refs })), look: undefined },
+      ],
       pager: pagerOf(page, {
         offset,
         shown: rows.length,

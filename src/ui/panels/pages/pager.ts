@@ -26,7 +26,9 @@ export function pagerOf(page: Drawing, paging: Paging): Pager | undefined {
   const size = preferences.pageSize;
   const total = paging.total ?? (more ? null : offset + shown);
   const step = (label: string, icon: string, to: number | 'last', possible: boolean) =>
-    page.action({ label, icon, look: 'icon', disabled: possible ? undefined : 'There is no such page.' }, () => paging.moveTo(to));
+    page.action({ label, icon, look: 'icon', disabled: possible ? undefined : 'There is no such page.' }, () =>
+      paging.moveTo(to),
+    );
   const range = `${formatCount(offset + 1)}–${formatCount(offset + shown)}`;
   return {
     label: [range, total === null ? 'of more' : `of ${formatCount(total)}`, qualifier].filter(Boolean).join(' '),

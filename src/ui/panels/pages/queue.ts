@@ -20,9 +20,17 @@ async function banners(page: Drawing, { name, paused, enabled }: Queue): Promise
   };
   return Promise.all([
     ...(enabled === false
-      ? [banner('This queue is disabled. What is sent to its address goes to the other queues there, or nowhere.', 'Enable', 'enable')]
+      ? [
+          banner(
+            'This queue is disabled. What is sent to its address goes to the other queues there, or nowhere.',
+            'Enable',
+            'enable',
+          ),
+        ]
       : []),
-    ...(paused ? [banner('This queue is paused. Messages still arrive, and none is handed to a consumer.', 'Resume', 'resume')] : []),
+    ...(paused
+      ? [banner('This queue is paused. Messages still arrive, and none is handed to a consumer.', 'Resume', 'resume')]
+      : []),
   ]);
 }
 
@@ -42,21 +50,38 @@ export const queuePage: Page<QueueState> = {
     const offered = await page.offers({ at: 'queue', queue });
     const opensOnMessages = has.browsing && allows(page.profile, name, 'browse');
     const consumers = async () => [
-      await consumerTable(page, await figures.consumers(scope, name, caller), { omit: ['Queue'], empty: 'No consumer is attached to this queue.' }),
+      await consumerTable(page, await figures.consumers(scope, name, caller), {
+        omit: ['Queue'],
+        empty: 'No consumer is attached to this queue.',
+      }),
     ];
 
     const content = await tabbed(
       page,
       [
-        { id: 'overview', label: 'Overview', draw: async () => [...(await queueOverview(page, queue)), ...refusalNote(offered)] },
+        {
+          id: 'overview',
+          label: 'Overview',
+          draw: async () => [...(await queueOverview(page, queue)), ...refusalNote(offered)],
+        },
         has.browsing && {
           id: 'messages',
           label: queue.lastValueKey === null ? 'Messages' : 'Keys and values',
           count: queue.waitingCount,
           draw: () => messagesTab(page, queue),
         },
-        has.scheduled && { id: 'scheduled', label: 'Scheduled', count: queue.scheduledCount, draw: () => scheduledTab(page, queue) },
-        has.inFlight && { id: 'in-flight', label: 'In flight', count: queue.deliveringCount, draw: () => inFlightTab(page, queue) },
+        has.scheduled && {
+          id: 'scheduled',
+          label: 'Scheduled',
+          count: queue.scheduledCount,
+          draw: () => scheduledTab(page, queue),
+        },
+        has.inFlight && {
+          id: 'in-flight',
+          label: 'In flight',
+          count: queue.deliveringCount,
+          draw: () => inFlightTab(page, queue),
+        },
         has.groups && { id: 'groups', label: 'Groups', draw: () => groupsTab(page, queue) },
         { id: 'consumers', label: 'Consumers', count: queue.consumerCount, draw: consumers },
         has.history && { id: 'counters', label: 'Counters', draw: () => countersTab(page, queue) },
@@ -68,7 +93,10 @@ export const queuePage: Page<QueueState> = {
       title: name,
       crumbs: address !== null && has.addresses ? [{ label: address, link: { page: 'address', address } }] : [],
       badges: queueMarks(queue),
-      actions: [page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name })), ...offered.actions],
+      actions: [
+        page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name })),
+        ...offered.actions,
+      ],
       banners: await banners(page, queue),
       ...content,
     };

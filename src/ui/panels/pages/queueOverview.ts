@@ -18,8 +18,11 @@ function settingCell(value: string): Cell {
 
 /** Of the queues on a dead-letter address, those made for this queue's address come first. */
 function deadLetterAction(page: Drawing, queue: Queue, detail: QueueDetail, { queues }: Snapshot): Action[] {
-  const bound = queues.filter(({ address, name }) => address !== null && address === detail.deadLetterAddress && name !== queue.name);
-  const target = bound.find(({ filter }) => filter?.includes(`'${queue.address}'`)) ?? bound.find(({ filter }) => filter === null);
+  const bound = queues.filter(
+    ({ address, name }) => address !== null && address === detail.deadLetterAddress && name !== queue.name,
+  );
+  const target =
+    bound.find(({ filter }) => filter?.includes(`'${queue.address}'`)) ?? bound.find(({ filter }) => filter === null);
   if (!target) return [];
   const show = async () => {
     const caller = { signal: new AbortController().signal, interactive: true };
@@ -36,7 +39,10 @@ export async function queueOverview(page: Drawing, queue: Queue): Promise<Block[
   ]);
   if (!detail) return [];
   const rates = snapshot.rates.get(queue.name);
-  const onTab = (value: number | null, tab: string): Cell => ({ value, link: { page: 'queue', queue: queue.name, tab } });
+  const onTab = (value: number | null, tab: string): Cell => ({
+    value,
+    link: { page: 'queue', queue: queue.name, tab },
+  });
   const noAge = queue.waitingCount ? 'The message at the head has no timestamp.' : 'Nothing is waiting.';
   const parts: Fact[] = [
     { label: 'Waiting', cell: onTab(queue.waitingCount, 'messages') },
@@ -73,10 +79,16 @@ export async function queueOverview(page: Drawing, queue: Queue): Promise<Block[
     { label: 'Address', cell: snapshot.has.addresses ? addressLink(queue.address) : queue.address },
     { label: 'Routing type', cell: queue.routingType },
     { label: 'Filter', format: 'code', cell: queue.filter ?? { value: null, hint: 'It takes every message.' } },
-    { label: 'Dead-letter address', cell: addressLink(detail.deadLetterAddress) ?? { value: 'None: failed messages are discarded', tone: 'warning' } },
+    {
+      label: 'Dead-letter address',
+      cell: addressLink(detail.deadLetterAddress) ?? { value: 'None: failed messages are discarded', tone: 'warning' },
+    },
     { label: 'Expiry address', cell: addressLink(detail.expiryAddress) },
   ];
-  const configuration = Object.entries(queue.configuration).map(([key, value]) => ({ label: inWords(key), cell: settingCell(value) }));
+  const configuration = Object.entries(queue.configuration).map(([key, value]) => ({
+    label: inWords(key),
+    cell: settingCell(value),
+  }));
   const diverts = known(snapshot.diverts).filter(({ address }) => address === queue.address);
   const divertBlocks: Block[] = snapshot.diverts.ok
     ? diverts.length > 0

@@ -6,7 +6,7 @@ import { formatCount } from '../../../core/text';
 import { decodeTextFile } from '../../../core/textFile';
 import type { Badge } from '../../../core/view/cells';
 import type { Block, Branch } from '../../../protocol/view';
-import { toRouted } from '../../../services/diagnosis/commands';
+import { toRoutedMessage } from '../../../core/routing/routedMessage';
 import { textOf, type PageContext } from '../page';
 import { destinationOf } from './links';
 
@@ -64,7 +64,10 @@ async function pickMessageFile(): Promise<string | undefined> {
 export async function routeTab(page: PageContext<RouteState>, address: string): Promise<Block[]> {
   const { state, scope, caller, maxAgeMs } = page;
   const { diagnosis } = page.services;
-  const map = async (): Promise<Block> => ({ type: 'branches', root: branchOf(await diagnosis.routeMap(scope, address, caller, maxAgeMs)) });
+  const map = async (): Promise<Block> => ({
+    type: 'branches',
+    root: branchOf(await diagnosis.routeMap(scope, address, caller, maxAgeMs)),
+  });
   if (!state.asking && state.message === undefined) {
     const ask = page.action({ label: 'Preview a Message', icon: 'beaker' }, () => (state.asking = true));
     return [{ type: 'toolbar', actions: [ask] }, await map()];
@@ -84,7 +87,10 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
       },
     ],
     actions: [
-      page.action({ label: 'Preview Route', look: 'primary' }, ({ values }) => (state.message = textOf(values, 'message'))),
+      page.action(
+        { label: 'Preview Route', look: 'primary' },
+        ({ values }) => (state.message = textOf(values, 'message')),
+      ),
       page.action({ label: 'From a File…' }, async () => (state.message = (await pickMessageFile()) ?? state.message)),
       page.action({ label: 'Close' }, () => Object.assign(state, { message: undefined, asking: false })),
     ],
@@ -92,7 +98,8 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
   const { message } = state;
   if (message === undefined) return [form, await map()];
   const preview = await settle(
-    (async () => diagnosis.previewRoute(scope, toRouted(parseMessageText(message), address), caller, maxAgeMs))(),
+    (async () =>
+      diagnosis.previewRoute(scope, toRoutedMessage(parseMessageText(message), address), caller, maxAgeMs))(),
   );
   if (!preview.ok) return [form, { type: 'banner', tone: 'error', text: preview.error.message }, await map()];
   const { root, queues, complete, summary } = preview.value;

@@ -44,7 +44,8 @@ export async function changeObstacle(
   signal: AbortSignal,
 ): Promise<string | null> {
   const first = firstRelease[change];
-  if (first && !since(node, first)) return `This needs Artemis 2.${first} or later, and the broker runs ${node.identity.version}.`;
+  if (first && !since(node, first))
+    return `This needs Artemis 2.${first} or later, and the broker runs ${node.identity.version}.`;
   const [ofQueue, ofBroker] = [onQueue[change], onBroker[change]];
   if (ofQueue && queue) return roleObstacle(node.management, queueResource(queue), ofQueue, signal);
   return ofBroker ? roleObstacle(node.management, broker, ofBroker, signal) : null;

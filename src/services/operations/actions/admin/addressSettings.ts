@@ -11,8 +11,12 @@ import { checkSettings, differing, diffText, readBackProblem, settingsArgument, 
 /** A key that a newer broker reports is a real one, and keeps the type that it has. */
 function fieldsFor(editing: SettingsEditing, current: Settings): SettingField[] {
   const unknown = Object.entries(current).filter(([key]) => !editing.fields.some((field) => field.key === key));
-  const kindOf = (value: unknown) => (typeof value === 'boolean' ? 'boolean' : typeof value === 'number' ? 'number' : 'text');
-  return [...editing.fields, ...unknown.map(([key, value]): SettingField => ({ key, label: key, kind: kindOf(value) }))];
+  const kindOf = (value: unknown) =>
+    typeof value === 'boolean' ? 'boolean' : typeof value === 'number' ? 'number' : 'text';
+  return [
+    ...editing.fields,
+    ...unknown.map(([key, value]): SettingField => ({ key, label: key, kind: kindOf(value) })),
+  ];
 }
 
 export const editAddressSettings = defineChange({
@@ -45,12 +49,13 @@ export const editAddressSettings = defineChange({
         isWildcard(match) && `${match} is a wildcard, which now covers ${plural(queues.length, 'queue')}.`,
         kept.length > 0 &&
           `The ${plural(kept.length, 'other setting')} that now apply are saved with it. Inherited values become pinned on ${match}: a later change to a wider match will not reach them.`,
-        "The broker stores this, and applies it over its configuration file at every start.",
+        'The broker stores this, and applies it over its configuration file at every start.',
       ),
       needs: manageNeeds(queues, 'Changing address settings'),
       ...singleStep({
         label: `the settings for ${match}`,
-        check: async (signal) => requireUnchanged(`the settings for ${match}`, current, await editing.read(match, signal)),
+        check: async (signal) =>
+          requireUnchanged(`the settings for ${match}`, current, await editing.read(match, signal)),
         write: (signal) => editing.update(match, changes, signal),
         async verify(signal) {
           const found = await editing.read(match, signal);

@@ -20,7 +20,8 @@ async function statePlan(context: ActionContext, name: string, change: StateChan
   const [key, value] = change.state;
   const address = await requireAddress(context, name);
   const queues = (await queuesUnder(context, name)).filter((queue) => queue.address === name);
-  const unreadable = address[key] === null && `This broker does not show whether an address is ${key}, so only its answer is checked.`;
+  const unreadable =
+    address[key] === null && `This broker does not show whether an address is ${key}, so only its answer is checked.`;
   const step = singleStep({
     label: `the address ${name}`,
     write: (signal) => change.write(address, signal),
@@ -31,7 +32,11 @@ async function statePlan(context: ActionContext, name: string, change: StateChan
   });
   return {
     title: change.title,
-    notes: sentences(address[key] === value && `It is ${value ? 'already' : 'not'} ${key}.`, ...change.notes(queues), unreadable),
+    notes: sentences(
+      address[key] === value && `It is ${value ? 'already' : 'not'} ${key}.`,
+      ...change.notes(queues),
+      unreadable,
+    ),
     needs: manageNeeds(queues, 'Changing an address'),
     items: step.items,
     run(job) {
@@ -73,7 +78,9 @@ export const resumeAddress = defineChange({
     statePlan(context, name, {
       title: `Resume the address ${name}`,
       state: ['paused', false],
-      notes: (queues) => [`Every queue on it${named(queues)} hands out messages again, even one that was paused on its own.`],
+      notes: (queues) => [
+        `Every queue on it${named(queues)} hands out messages again, even one that was paused on its own.`,
+      ],
       write: (address, signal) => setPaused(address, false, false, signal),
     }),
 });

@@ -46,7 +46,8 @@ export const createAddress = defineChange({
   words: { label: 'Create', verb: 'create', done: 'created' },
   arguments: { address: nameArgument, routingTypes: typesArgument },
   uses: ({ addresses }) => addresses,
-  form: () => Promise.resolve([{ key: 'address', label: 'Name', kind: 'text', required: true }, typesField(['anycast'])]),
+  form: () =>
+    Promise.resolve([{ key: 'address', label: 'Name', kind: 'text', required: true }, typesField(['anycast'])]),
   async plan(context, { address: name, routingTypes: types }, addresses) {
     requireUsableName(context, name);
     if (await findAddress(context, name, context.signal)) throw invalid(`The address ${name} already exists.`);
@@ -73,7 +74,9 @@ export const editAddress = defineChange({
     const address = await requireAddress(context, name);
     if (address.routingTypes.join() === types.join()) throw invalid(`The address ${name} is already ${listOf(types)}.`);
     const queues = await queuesUnder(context, name);
-    const stranded = queues.filter((queue) => queue.address === name && queue.routingType && !types.includes(queue.routingType));
+    const stranded = queues.filter(
+      (queue) => queue.address === name && queue.routingType && !types.includes(queue.routingType),
+    );
     if (stranded.length > 0) {
       const names = listOf(stranded.map((queue) => queue.name));
       throw invalid(`The address ${name} must stay ${stranded[0]?.routingType} for the sake of ${names}.`);
@@ -109,7 +112,9 @@ export const deleteAddress = defineChange({
     };
     await requireAddress(context, name);
     await requireUnbound(context.signal);
-    const feeders = (await diverts(context, context.signal)).filter((divert) => forwardingAddresses(divert).includes(name));
+    const feeders = (await diverts(context, context.signal)).filter((divert) =>
+      forwardingAddresses(divert).includes(name),
+    );
     return {
       title: `Delete the address ${name}`,
       notes: sentences(
@@ -120,7 +125,8 @@ export const deleteAddress = defineChange({
         label: `the address ${name}`,
         check: requireUnbound,
         write: (signal) => addresses.delete(name, signal),
-        verify: async (signal) => ((await findAddress(context, name, signal)) ? 'the address still exists, or a client created it again' : null),
+        verify: async (signal) =>
+          (await findAddress(context, name, signal)) ? 'the address still exists, or a client created it again' : null,
       }),
     };
   },

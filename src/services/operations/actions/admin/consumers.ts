@@ -9,7 +9,11 @@ import { defineChange, sentences } from './declaration';
 import { soon } from './lookups';
 
 function whose({ clientId, user, remoteAddress }: Pick<Consumer, 'clientId' | 'user' | 'remoteAddress'>): string {
-  return sentences(clientId && `client ${clientId}`, user && `user ${user}`, remoteAddress && `from ${remoteAddress}`).join(', ');
+  return sentences(
+    clientId && `client ${clientId}`,
+    user && `user ${user}`,
+    remoteAddress && `from ${remoteAddress}`,
+  ).join(', ');
 }
 
 async function returning({ reads, signal }: ActionContext, consumers: Consumer[]): Promise<string> {
@@ -19,7 +23,9 @@ async function returning({ reads, signal }: ActionContext, consumers: Consumer[]
   const [settings] = (addresses.length === 1 && (await reads.monitoring.settings?.(addresses, signal))) || [];
   const attempts = settings?.maxDeliveryAttempts;
   const limit = attempts && attempts > 0 ? ` of ${plural(attempts, 'attempt')}` : '';
-  const fate = !settings ? '' : `, past which a message ${settings.deadLetterAddress ? `goes to ${settings.deadLetterAddress}` : 'is discarded'}`;
+  const fate = !settings
+    ? ''
+    : `, past which a message ${settings.deadLetterAddress ? `goes to ${settings.deadLetterAddress}` : 'is discarded'}`;
   const what = count === null ? 'The messages in flight' : `${plural(count, 'message')} in flight`;
   return `${what} will return for redelivery. That counts against the delivery limit${limit}${fate}.`;
 }
@@ -36,11 +42,24 @@ export const closeConsumer = defineChange({
     if (consumer !== undefined) return [];
     const all = await reads.inventory.consumers(queue, signal);
     const descriptions = Object.fromEntries(all.map((each) => [each.id, whose(each)]));
-    return [{ key: 'consumer', label: 'Consumer', kind: 'choice', choices: all.map(({ id }) => id), descriptions, required: true }];
+    return [
+      {
+        key: 'consumer',
+        label: 'Consumer',
+        kind: 'choice',
+        choices: all.map(({ id }) => id),
+        descriptions,
+        required: true,
+      },
+    ];
   },
   async plan(context, { queue, consumer: id }, close) {
-    const find = async (signal: AbortSignal) => (await context.reads.inventory.consumers(queue, signal)).find((each) => each.id === id);
-    const gone = () => new QueuescopeError('not-found', `The queue ${queue} has no consumer ${id}.`, { nextStep: 'It may have left. List the consumers again.' });
+    const find = async (signal: AbortSignal) =>
+      (await context.reads.inventory.consumers(queue, signal)).find((each) => each.id === id);
+    const gone = () =>
+      new QueuescopeError('not-found', `The queue ${queue} has no consumer ${id}.`, {
+        nextStep: 'It may have left. List the consumers again.',
+      });
     const state = await context.reads.inventory.queue(queue, context.signal);
     const consumer = await find(context.signal);
     if (!consumer) throw gone();
@@ -92,7 +111,8 @@ export const closeConnection = defineChange({
     const emptied = (await reads.inventory.queues(signal)).filter(
       ({ name, purgeOnNoConsumers, temporary, consumerCount }) =>
         names.includes(name) &&
-        (temporary || (purgeOnNoConsumers && (consumerCount ?? 0) <= consumers.filter(({ queue }) => queue === name).length)),
+        (temporary ||
+          (purgeOnNoConsumers && (consumerCount ?? 0) <= consumers.filter(({ queue }) => queue === name).length)),
     );
     const purpose = 'Closing a connection';
     return {
@@ -100,8 +120,10 @@ export const closeConnection = defineChange({
       notes: sentences(
         whose(connection) && `It belongs to ${whose(connection)}.`,
         `Its sessions and producers close, and its open transactions roll back.`,
-        consumers.length > 0 && `It has ${plural(consumers.length, 'consumer')}, on ${listOf(names)}. ${await returning(context, consumers)}`,
-        emptied.length > 0 && `${listOf(emptied.map(({ name }) => name))} will lose every message once its consumer has gone, with no undo.`,
+        consumers.length > 0 &&
+          `It has ${plural(consumers.length, 'consumer')}, on ${listOf(names)}. ${await returning(context, consumers)}`,
+        emptied.length > 0 &&
+          `${listOf(emptied.map(({ name }) => name))} will lose every message once its consumer has gone, with no undo.`,
         'The client may connect again.',
       ),
       needs: [
@@ -111,9 +133,9 @@ export const closeConnection = defineChange({
       ...singleStep({
         label: `the connection ${id}`,
         write: (signal) => connections.close(id, signal),
-        verify: (signal) => soon(async () => ((await connections.find(id, signal)) ? 'the broker still lists the connection' : null)),
+        verify: (signal) =>
+          soon(async () => ((await connections.find(id, signal)) ? 'the broker still lists the connection' : null)),
       }),
     };
   },
 });
-

@@ -28,7 +28,8 @@ export function defineChange<Shape extends z.ZodRawShape, Part>(
     flag: 'manage',
     reason: 'guarded',
     offered: ({ administration }) => administration !== undefined && uses(administration) !== undefined,
-    obstacle: async ({ writes, signal }, queue) => (await writes.administration?.obstacle?.(rest.name, queue, signal)) ?? null,
+    obstacle: async ({ writes, signal }, queue) =>
+      (await writes.administration?.obstacle?.(rest.name, queue, signal)) ?? null,
     ...rest,
     async plan(context, args) {
       const { administration } = context.writes;

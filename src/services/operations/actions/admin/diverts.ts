@@ -21,9 +21,21 @@ const onDivert = {
 } as const;
 
 const editableFields = (divert?: Divert): FormField[] => [
-  { key: 'forwardingAddress', label: 'To address', kind: 'address', required: true, current: divert?.forwardingAddress },
+  {
+    key: 'forwardingAddress',
+    label: 'To address',
+    kind: 'address',
+    required: true,
+    current: divert?.forwardingAddress,
+  },
   { key: 'filter', label: 'Filter', kind: 'selector', hint: 'Blank for every message', current: divert?.filter },
-  { key: 'routingType', label: 'Routing type', kind: 'choice', choices: routingTypes, current: divert?.routingType ?? 'strip' },
+  {
+    key: 'routingType',
+    label: 'Routing type',
+    kind: 'choice',
+    choices: routingTypes,
+    current: divert?.routingType ?? 'strip',
+  },
 ];
 
 async function findDivert(context: ActionContext, name: string, signal: AbortSignal): Promise<Divert | undefined> {
@@ -52,35 +64,57 @@ async function assess(context: ActionContext, divert: Divert): Promise<Pick<Plan
   const addresses = new Set(forwardingAddresses(divert));
   for (const target of addresses) {
     const { address } = splitAddress(target);
-    if (addressMatches(divert.address, address)) throw invalid(`The divert would send messages round in a loop, back to ${address}.`);
-    const type = divert.routingType === 'anycast' || divert.routingType === 'multicast' ? divert.routingType : undefined;
-    const takers = boundTo(address, queues).filter((queue) => queue.enabled !== false && (!type || queue.routingType === type));
+    if (addressMatches(divert.address, address))
+      throw invalid(`The divert would send messages round in a loop, back to ${address}.`);
+    const type =
+      divert.routingType === 'anycast' || divert.routingType === 'multicast' ? divert.routingType : undefined;
+    const takers = boundTo(address, queues).filter(
+      (queue) => queue.enabled !== false && (!type || queue.routingType === type),
+    );
     for (const queue of takers) reached.add(queue);
     for (const next of boundTo(address, others).flatMap(forwardingAddresses)) addresses.add(next);
   }
   const to = listOf(forwardingAddresses(divert));
   if (addresses.size === 0) throw invalid('The argument "forwardingAddress" names no address.');
   if (reached.size === 0 && divert.effect === 'moves') {
-    throw new QueuescopeError('unsafe', `No queue would take what is moved to ${to}, so those messages would be lost.`, {
-      nextStep: 'Create or enable a queue there first.',
-    });
+    throw new QueuescopeError(
+      'unsafe',
+      `No queue would take what is moved to ${to}, so those messages would be lost.`,
+      {
+        nextStep: 'Create or enable a queue there first.',
+      },
+    );
   }
   const sources = await queuesUnder(context, divert.address);
   const openness = (name: string) => ['ids', 'masked', 'exact'].indexOf(visibilityOf(session.profile, name));
   const least = Math.min(...[divert.address, ...sources.map(({ name }) => name)].map(openness));
   const leak = [...reached].find(({ name }) => openness(name) > least);
-  if (leak) throw new QueuescopeError('policy', `The access rules make ${leak.name} easier to read than ${divert.address}, so nothing may be diverted there.`);
+  if (leak)
+    throw new QueuescopeError(
+      'policy',
+      `The access rules make ${leak.name} easier to read than ${divert.address}, so nothing may be diverted there.`,
+    );
 
   const what = divert.filter === null ? 'Every message' : 'Each matching message';
-  const sendNeeds = [...reached].map(({ name }): AccessNeed => ({ on: name, flag: 'send', purpose: 'Diverting messages' }));
+  const sendNeeds = [...reached].map(({ name }): AccessNeed => ({
+    on: name,
+    flag: 'send',
+    purpose: 'Diverting messages',
+  }));
   return {
     notes: sentences(
       divert.effect === 'moves'
         ? `${what} sent to ${divert.address} will go to ${to} instead${sources.length > 0 ? `, and no longer reach ${listOf(sources.map(({ name }) => name))}` : ''}.`
         : `${what} sent to ${divert.address} will also be copied to ${to}.`,
-      reached.size > 0 ? `From there it can reach ${listOf([...reached].map(({ name }) => name))}.` : 'No queue there would take the copies.',
+      reached.size > 0
+        ? `From there it can reach ${listOf([...reached].map(({ name }) => name))}.`
+        : 'No queue there would take the copies.',
     ),
-    needs: [{ on: divert.address, flag: 'manage', purpose: 'Diverting messages' }, ...manageNeeds(sources, 'Diverting messages'), ...sendNeeds],
+    needs: [
+      { on: divert.address, flag: 'manage', purpose: 'Diverting messages' },
+      ...manageNeeds(sources, 'Diverting messages'),
+      ...sendNeeds,
+    ],
   };
 }
 
@@ -89,7 +123,13 @@ export const createDivert = defineChange({
   appliesTo: 'broker',
   name: 'createDivert',
   words: { label: 'Create', verb: 'create', done: 'created' },
-  arguments: { divert: nameArgument, address: nameArgument, forwardingAddress: nameArgument, effect: z.enum(effects), ...editable },
+  arguments: {
+    divert: nameArgument,
+    address: nameArgument,
+    forwardingAddress: nameArgument,
+    effect: z.enum(effects),
+    ...editable,
+  },
   uses: ({ diverts }) => diverts,
   form: (_, { address }) =>
     Promise.resolve([
@@ -109,15 +149,29 @@ export const createDivert = defineChange({
     const { reads, signal } = context;
     // The broker keeps one set of names for both, and only logs a clash.
     const bindings = [...(await diverts(context, signal)), ...(await reads.inventory.queues(signal))];
-    if (bindings.some((binding) => binding.name === name)) throw invalid(`A divert or queue named ${name} already exists.`);
+    if (bindings.some((binding) => binding.name === name))
+      throw invalid(`A divert or queue named ${name} already exists.`);
     await requireAddress(context, address);
-    const divert = { name, routingName: name, address, forwardingAddress, effect, filter: storedFilter(context, filter), routingType, transformer: null };
+    const divert = {
+      name,
+      routingName: name,
+      address,
+      forwardingAddress,
+      effect,
+      filter: storedFilter(context, filter),
+      routingType,
+      transformer: null,
+    };
     const { notes, needs } = await assess(context, divert);
     return {
       title: `Create the divert ${name}`,
       notes: sentences(...notes, divert.filter && `Filter: ${divert.filter}`),
       needs,
-      ...singleStep({ label: `the divert ${name}`, write: (signal) => editing.create(divert, signal), verify: readsBack(context, divert) }),
+      ...singleStep({
+        label: `the divert ${name}`,
+        write: (signal) => editing.create(divert, signal),
+        verify: readsBack(context, divert),
+      }),
     };
   },
 });
@@ -132,9 +186,13 @@ export const editDivert = defineChange({
   async plan(context, { divert: name, forwardingAddress, filter, routingType }, editing) {
     const before = await requireDivert(context, name);
     if (before.transformer) {
-      throw new QueuescopeError('unsafe', `The divert ${name} has a transformer, which a change from here would drop.`, {
-        nextStep: "Change it in the broker's configuration.",
-      });
+      throw new QueuescopeError(
+        'unsafe',
+        `The divert ${name} has a transformer, which a change from here would drop.`,
+        {
+          nextStep: "Change it in the broker's configuration.",
+        },
+      );
     }
     const after = {
       ...before,
@@ -151,7 +209,8 @@ export const editDivert = defineChange({
       needs,
       ...singleStep({
         label: `the divert ${name}`,
-        check: async (signal) => requireUnchanged(`the divert ${name}`, before, await findDivert(context, name, signal)),
+        check: async (signal) =>
+          requireUnchanged(`the divert ${name}`, before, await findDivert(context, name, signal)),
         write: (signal) => editing.update(after, signal),
         verify: readsBack(context, after),
       }),
@@ -173,16 +232,24 @@ export const deleteDivert = defineChange({
       title: `Delete the divert ${name}`,
       notes: sentences(
         `It ${divert.effect} messages from ${divert.address} to ${divert.forwardingAddress}, which will get no more of them.`,
-        divert.effect === 'moves' && sources.length > 0 && `They will reach ${listOf(sources.map((queue) => queue.name))} instead.`,
-        sources.length === 0 && `No queue is bound to ${divert.address}, so they will be lost unless another divert takes them.`,
+        divert.effect === 'moves' &&
+          sources.length > 0 &&
+          `They will reach ${listOf(sources.map((queue) => queue.name))} instead.`,
+        sources.length === 0 &&
+          `No queue is bound to ${divert.address}, so they will be lost unless another divert takes them.`,
         "A divert that the broker's configuration declares comes back at a restart.",
       ),
-      needs: [{ on: divert.address, flag: 'manage', purpose: 'Deleting a divert' }, ...manageNeeds(sources, 'Deleting a divert')],
+      needs: [
+        { on: divert.address, flag: 'manage', purpose: 'Deleting a divert' },
+        ...manageNeeds(sources, 'Deleting a divert'),
+      ],
       ...singleStep({
         label: `the divert ${name}`,
-        check: async (signal) => requireUnchanged(`the divert ${name}`, divert, await findDivert(context, name, signal)),
+        check: async (signal) =>
+          requireUnchanged(`the divert ${name}`, divert, await findDivert(context, name, signal)),
         write: (signal) => editing.delete(divert, signal),
-        verify: async (signal) => ((await findDivert(context, name, signal)) ? 'the broker took the request, but the divert still exists' : null),
+        verify: async (signal) =>
+          (await findDivert(context, name, signal)) ? 'the broker took the request, but the divert still exists' : null,
       }),
     };
   },

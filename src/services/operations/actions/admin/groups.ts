@@ -19,10 +19,15 @@ export const unpinGroup = defineChange({
     if (refusal) throw refusal;
     const queue = await reads.inventory.queue(name, signal);
     const pinned = async (signal: AbortSignal): Promise<MessageGroup[]> =>
-      ((await reads.browsing?.groups?.(queue, signal)) ?? []).filter((each) => group === undefined || each.group === group);
+      ((await reads.browsing?.groups?.(queue, signal)) ?? []).filter(
+        (each) => group === undefined || each.group === group,
+      );
     const before = await pinned(signal);
     if (before.length === 0) {
-      throw new QueuescopeError('not-found', `${group === undefined ? 'No group is' : 'That group is not'} pinned on ${name}.`);
+      throw new QueuescopeError(
+        'not-found',
+        `${group === undefined ? 'No group is' : 'That group is not'} pinned on ${name}.`,
+      );
     }
     let stayed = 0;
     const step = singleStep({
@@ -46,7 +51,10 @@ export const unpinGroup = defineChange({
       items: step.items,
       async run(job) {
         await step.run(job);
-        if (stayed > 0) job.note(`${plural(stayed, 'group')} then had the same consumer as before, which a next message may have picked again.`);
+        if (stayed > 0)
+          job.note(
+            `${plural(stayed, 'group')} then had the same consumer as before, which a next message may have picked again.`,
+          );
       },
     };
   },

@@ -5,7 +5,11 @@ import type { Address, Divert, Queue } from '../../../../core/topology';
 import type { AccessNeed, ActionContext } from '../../action';
 import { invalid } from './declaration';
 
-export async function findAddress({ reads }: ActionContext, name: string, signal: AbortSignal): Promise<Address | undefined> {
+export async function findAddress(
+  { reads }: ActionContext,
+  name: string,
+  signal: AbortSignal,
+): Promise<Address | undefined> {
   return (await reads.inventory.addresses?.(signal))?.find((address) => address.name === name);
 }
 

@@ -11,7 +11,12 @@ import { diverts, findAddress } from './lookups';
 
 const onQueue = { appliesTo: 'queue', about: ({ queue }: { queue: string }) => ({ queue }) } as const;
 
-export const persistField: FormField = { key: 'persist', label: 'Stay paused after a restart', kind: 'boolean', current: false };
+export const persistField: FormField = {
+  key: 'persist',
+  label: 'Stay paused after a restart',
+  kind: 'boolean',
+  current: false,
+};
 
 export function pauseLasts(persist: boolean): string {
   return persist ? 'It stays paused after a restart.' : 'The pause ends if the broker restarts.';
@@ -34,7 +39,8 @@ function stateStep(
   });
 }
 
-const holds = ({ messageCount }: Queue) => (messageCount === null ? 'its messages' : `its ${plural(messageCount, 'message')}`);
+const holds = ({ messageCount }: Queue) =>
+  messageCount === null ? 'its messages' : `its ${plural(messageCount, 'message')}`;
 
 export const pause = defineChange({
   ...onQueue,
@@ -136,7 +142,8 @@ async function fateOfNewMessages(context: ActionContext, queue: Queue): Promise<
   const lost = rescue ? `go to the dead-letter address ${rescue}` : 'be lost, with no error for their producers';
   const forwards = boundTo(address, allDiverts).flatMap(forwardingAddresses);
   const diverted = forwards.length > 0 ? ` Diverts still forward what they match to ${listOf(forwards)}.` : '';
-  if (others.length === 0) return `No other queue takes messages sent to ${address}, so new ones will ${lost}.${diverted}`;
+  if (others.length === 0)
+    return `No other queue takes messages sent to ${address}, so new ones will ${lost}.${diverted}`;
   const reach = `New messages sent to ${address} will reach only ${listOf(others.map(({ name }) => name))}.`;
   const rest =
     queue.routingType === 'anycast'

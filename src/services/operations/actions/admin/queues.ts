@@ -39,7 +39,13 @@ export const createQueue = defineChange({
       { key: 'queue', label: 'Name', kind: 'text', required: true },
       ...(reads.inventory.addresses
         ? ([
-            { key: 'address', label: 'Address', kind: 'address', hint: "The queue's name, unless given", current: address },
+            {
+              key: 'address',
+              label: 'Address',
+              kind: 'address',
+              hint: "The queue's name, unless given",
+              current: address,
+            },
             { key: 'routingType', label: 'Routing type', kind: 'choice', choices: routingTypes },
           ] as const)
         : []),
@@ -64,7 +70,9 @@ export const createQueue = defineChange({
       notes: sentences(
         addressed && `It will be ${routingType}, on the address ${home}${address ? '' : ', which is created too'}.`,
         address && !address.routingTypes.includes(routingType) && `The address becomes ${routingType} as well.`,
-        addressed && isWildcard(home) && 'That address is a wildcard, so the queue takes messages sent to all that it matches.',
+        addressed &&
+          isWildcard(home) &&
+          'That address is a wildcard, so the queue takes messages sent to all that it matches.',
         routingType === 'anycast' &&
           sharers.length > 0 &&
           `It will take a share of the messages that now go to ${listOf(sharers.map((queue) => queue.name))}.`,
@@ -75,7 +83,10 @@ export const createQueue = defineChange({
       ...singleStep({
         label: `the queue ${name}`,
         write: (signal) =>
-          create({ name, address: addressed ? home : null, routingType: addressed ? routingType : null, settings }, signal),
+          create(
+            { name, address: addressed ? home : null, routingType: addressed ? routingType : null, settings },
+            signal,
+          ),
         async verify(signal) {
           const queue = await reads.inventory.queue(name, signal);
           if (addressed && (queue.address !== home || queue.routingType !== routingType)) {
@@ -106,8 +117,13 @@ export const editQueue = defineChange({
     // A stored filter that is given back as it is must not be translated, or refused, a second time.
     const changes = differing(checkSettings(context, editing.fields, differing(settings, current)), current);
     for (const { key, kind, fixed } of editing.fields.filter((field) => field.key in changes)) {
-      if (fixed) throw invalid(`The setting "${key}" cannot be changed: ${fixed}.`, 'Create another queue and move the messages.');
-      if (changes[key] === null && kind !== 'selector') throw invalid(`The setting "${key}" can be changed, but not unset.`);
+      if (fixed)
+        throw invalid(
+          `The setting "${key}" cannot be changed: ${fixed}.`,
+          'Create another queue and move the messages.',
+        );
+      if (changes[key] === null && kind !== 'selector')
+        throw invalid(`The setting "${key}" can be changed, but not unset.`);
     }
     if (Object.keys(changes).length === 0) throw invalid(`The queue ${name} already has those settings.`);
     const losses = discards(changes);
@@ -116,7 +132,8 @@ export const editQueue = defineChange({
       title: `Change the queue ${name}`,
       notes: sentences(
         diffText(changes, current),
-        'filter' in changes && 'The filter applies to new messages. Those that it turns away are lost unless another queue takes them.',
+        'filter' in changes &&
+          'The filter applies to new messages. Those that it turns away are lost unless another queue takes them.',
         ...losses,
         'Every other setting stays as it is.',
       ),

@@ -12,13 +12,16 @@ import { diverts, queuesUnder, soon } from './lookups';
 /** What is brought back is routed again, so it can be dropped or taken elsewhere on its way in. */
 async function receptiveQueue(context: ActionContext, name: string, signal: AbortSignal): Promise<Queue> {
   const queue = await context.reads.inventory.queue(name, signal);
-  const movers = boundTo(queue.address ?? name, await diverts(context, signal)).filter(({ effect }) => effect === 'moves');
+  const movers = boundTo(queue.address ?? name, await diverts(context, signal)).filter(
+    ({ effect }) => effect === 'moves',
+  );
   const why =
     queue.enabled === false
       ? 'it is disabled, and would drop every message'
       : queue.purgeOnNoConsumers && !queue.consumerCount
         ? 'it keeps nothing while it has no consumer'
-        : movers.length > 0 && `the divert ${listOf(movers.map((divert) => divert.name))} would move the messages to other queues`;
+        : movers.length > 0 &&
+          `the divert ${listOf(movers.map((divert) => divert.name))} would move the messages to other queues`;
   if (why) throw new QueuescopeError('unsafe', `${name} cannot be rewound: ${why}.`);
   return queue;
 }
@@ -46,7 +49,8 @@ export const rewind = defineChange({
         ...rewinding.caveats(queue, from),
         `The queue holds ${plural(queue.messageCount ?? 0, 'message')} now. No other queue gets anything, and it cannot be cancelled or undone.`,
         sharers.length > 0 && `It also gets the messages that went to ${listOf(sharers.map((other) => other.name))}.`,
-        (queue.ringSize !== null || queue.lastValueKey !== null) && 'On this kind of queue, old messages will displace newer ones that are waiting.',
+        (queue.ringSize !== null || queue.lastValueKey !== null) &&
+          'On this kind of queue, old messages will displace newer ones that are waiting.',
       ),
       items: [{ label: `the queue ${name}` }],
       async run(job) {
@@ -68,7 +72,8 @@ export const rewind = defineChange({
           }
         });
         if (grown === 0) job.note('The queue took no message: nothing retained matched.');
-        else if (grown !== null) job.note(`The queue took ${plural(grown, 'message')} meanwhile, those of its producers included.`);
+        else if (grown !== null)
+          job.note(`The queue took ${plural(grown, 'message')} meanwhile, those of its producers included.`);
       },
     };
   },

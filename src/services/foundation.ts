@@ -1,0 +1,48 @@
+import type { ApiCommand } from './api/command';
+import type { AuditTrail } from './audit/trail';
+import type { ConnectionHost } from './connections/host';
+import type { ConnectionRegistry } from './connections/registry';
+import type { Sessions } from './connections/sessions';
+import type { Diagnosis } from './diagnosis/diagnosis';
+import type { Log, StateStore } from './host';
+import type { OperationsHost } from './operations/host';
+import type { Reads } from './reads';
+import type { Gate } from './reads/gate';
+import type { HarmLog } from './reads/harmLog';
+import type { Refs } from './reads/refs';
+
+/** What the product needs of the editor, or of a test. */
+export interface ServiceHost extends Pick<OperationsHost, 'confirm' | 'ask'> {
+  connections: ConnectionHost;
+  /** A folder for files that only this user may read. */
+  storage: string;
+  /** The folder that holds the built bundles. */
+  bundles: string;
+  /** Who the audit trail says is acting. */
+  actor: string;
+  /** The setting `queuescope.KEY` as it is now. */
+  settings(key: string): unknown;
+  /** The paths of the workspace folders. */
+  folders(): string[];
+}
+
+/** What every feature's services are built on. */
+export interface Foundation {
+  host: ServiceHost;
+  registry: ConnectionRegistry;
+  sessions: Sessions;
+  gate: Gate;
+  refs: Refs;
+  reads: Reads;
+  diagnosis: Diagnosis;
+  harm: HarmLog;
+  audit: AuditTrail;
+  state: StateStore;
+  log: Log;
+}
+
+/** The services of one feature. */
+export interface Feature {
+  commands: ApiCommand[];
+  dispose(): void;
+}

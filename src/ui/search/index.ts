@@ -1,0 +1,4 @@
+import * as vscode from 'vscode';
+import type { Ui } from '../feature';
+
+export const registerSearch: (ui: Ui) => vscode.Disposable = () => vscode.Disposable.from();
