@@ -14,11 +14,17 @@ export interface BrokerIdentity {
 /** Enough to address a queue without looking it up again. */
 export interface QueueKey {
   name: string;
+  /** Where its name is unique, on a broker that has such places: a store, or a subscriber's client id. */
+  scope?: string;
   address: string | null;
   routingType: RoutingType | null;
 }
 
 export interface Queue extends QueueKey {
+  /** What its broker calls it, where that is not "queue": "topic endpoint", "durable", "map". */
+  noun?: string;
+  /** What it holds, where that is not a "message": "key". */
+  unit?: string;
   /** Waiting, scheduled and in flight together. */
   messageCount: number | null;
   /** What a browse can list. */
@@ -80,6 +86,8 @@ export interface Divert {
 export interface Consumer {
   id: string;
   queue: string;
+  /** That of its queue. */
+  scope?: string;
   address: string | null;
   selector: string | null;
   /** `OK` or `Orphaned`, as the broker words it. */

@@ -55,9 +55,9 @@ export function brokerCommand<Shape extends z.ZodRawShape>(
   return localCommand(name, shape, (args, caller, registry) => run(scopeOf(args, registry), args, caller));
 }
 
-export function scopeOf({ connection, connectionId, node }: Common, registry: ConnectionRegistry): Scope {
-  if (connectionId !== undefined) return { connection: registry.byId(connectionId).id, node };
-  if (connection !== undefined) return { connection: registry.byName(connection).id, node };
+export function scopeOf({ connection, connectionId, node, scope }: Common, registry: ConnectionRegistry): Scope {
+  if (connectionId !== undefined) return { connection: registry.byId(connectionId).id, node, scope };
+  if (connection !== undefined) return { connection: registry.byName(connection).id, node, scope };
   throw new QueuescopeError('invalid-input', 'The argument "connection" is missing.', {
     nextStep: 'Give the name of a connection.',
   });
