@@ -7,6 +7,7 @@ import { broker, type Management } from './management';
 import { ArtemisBrowsing } from './messages/browsing';
 import { ArtemisMonitoring } from './monitoring';
 import type { ArtemisNode } from './node';
+import { artemisWrites } from './writes';
 
 const product = 'Apache Artemis';
 
@@ -40,6 +41,7 @@ export const artemisDriver: BrokerDriver = {
       identify: async (signal) => (node.identity = await identify(management, signal)),
       checkMessaging: (signal) => browsing.checkMessaging(signal),
       reads: { inventory: new ArtemisInventory(node), monitoring: new ArtemisMonitoring(node), browsing },
+      writes: artemisWrites(node, browsing),
       close: async () => {
         await Promise.all([browsing.close(), management.close()]);
       },

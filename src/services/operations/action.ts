@@ -4,6 +4,7 @@ import type { BrokerWrites } from '../../core/capabilities/writes';
 import type { AccessFlag } from '../../core/connection/profile';
 import type { ItemIdentity, ItemResult, Job, JobItem } from '../../core/jobs/report';
 import type { Queue } from '../../core/topology';
+import type { ActionTarget, FormField } from '../../core/view/form';
 import type { BrokerSession } from '../connections/sessions';
 import type { JobRun } from '../jobs/jobRun';
 import type { Refs } from '../reads/refs';
@@ -82,6 +83,10 @@ export interface Action<Args = WriteOptions> {
   /** `label` is the first button and starts a refusal ("Move"). The others end "would ..." and label a done item. */
   words: { label: string; verb: string; done: string };
   arguments: z.ZodRawShape;
+  /** The kind of thing whose menu offers it. */
+  appliesTo?: ActionTarget;
+  /** What to ask for beyond the target, which `args` names. It changes nothing. */
+  form?(context: ActionContext, args: Args): Promise<FormField[]>;
   /** Needed on the queue that `about` gives, or with none on its subject. */
   flag: AccessFlag;
   /** Where a reason is required. */

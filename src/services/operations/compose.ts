@@ -1,6 +1,76 @@
+import { join } from 'node:path';
+import { toQueuescopeError } from '../../core/errors';
 import type { Feature, Foundation } from '../foundation';
+import { JobFiles } from '../jobs/jobFiles';
+import { JobStore } from '../jobs/jobStore';
+import { SafetyCopies } from '../safety/safetyCopies';
+import { allActions } from './actions';
+import { BrokerAccess } from './brokerAccess';
+import { writeCommands } from './commands';
+import { runDueJob } from './dueJob';
+import { Execution } from './execution';
+import { operationSettings, type OperationsHost } from './host';
+import { Jobs } from './jobs';
+import { KnownBrokers } from './knownBrokers';
+import { Operations } from './operations';
+import { Schedule } from './schedule';
 
-export const composeOperations: (foundation: Foundation) => Feature = () => ({
-  commands: [],
-  dispose: () => undefined,
-});
+export interface Writes extends Feature {
+  operations: Operations;
+  jobs: Jobs;
+  copies: SafetyCopies;
+}
+
+/** A report outlives its safety copy, whose restore needs it, by this long. */
+const reportDays = 30;
+const tidyAfterMs = 60_000;
+const dayMs = 24 * 60 * 60 * 1000;
+
+export function composeOperations(foundation: Foundation): Writes {
+  const { gate, refs, reads, audit, registry, state, log } = foundation;
+  const host: OperationsHost = {
+    storageFolder: foundation.host.storage,
+    state,
+    settings: () => operationSettings((key) => foundation.host.settings(key)),
+    confirm: (confirmation) => foundation.host.confirm(confirmation),
+    ask: (question) => foundation.host.ask(question),
+  };
+  const files = new JobFiles(join(host.storageFolder, 'jobs'));
+  const store = new JobStore(files, audit);
+  const copies = new SafetyCopies(host, audit);
+  const known = new KnownBrokers(state);
+  const access = new BrokerAccess(gate, refs, reads.messages, host, known);
+  const execution = new Execution(gate, store, audit);
+  const operations: Operations = new Operations(allActions({ foundation, copies, store }), {
+    ...{ gate, access, execution, audit, known, host, log },
+    scheduled: (job) => schedule.arm(job),
+  });
+  const schedule: Schedule = new Schedule(
+    store,
+    registry,
+    (held, caller) => runDueJob({ operations, access, execution, files }, held, caller),
+    log,
+  );
+  const jobs = new Jobs(store, schedule, operations, access, execution, audit);
+  schedule.start();
+
+  const tidy = async () => {
+    await copies.expire();
+    await store.prune(Date.now() - (host.settings().safetyCopyDays + reportDays) * dayMs);
+  };
+  const tidying = setTimeout(() => {
+    tidy().catch((error: unknown) => log.warn(`Removing old jobs: ${toQueuescopeError(error).message}`));
+  }, tidyAfterMs).unref();
+
+  return {
+    operations,
+    jobs,
+    copies,
+    commands: writeCommands(operations, jobs, copies),
+    dispose() {
+      clearTimeout(tidying);
+      schedule.dispose();
+      for (const held of store.heldHere()) held.stop.abort('interrupted');
+    },
+  };
+}

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { StateStore } from '../host';
 
 /** Its text comes partly from a broker or a user, and must be shown as plain text. */
@@ -29,11 +30,15 @@ export interface OperationSettings {
   safetyCopyMegabytes: number;
 }
 
-export const defaultOperationSettings: OperationSettings = {
-  maxPicked: 500,
-  safetyCopyDays: 7,
-  safetyCopyMegabytes: 1024,
-};
+/** A value that is not a positive number gives way to the default. */
+export function operationSettings(setting: (key: string) => unknown): OperationSettings {
+  const read = (key: string, otherwise: number) => z.number().positive().catch(otherwise).parse(setting(key));
+  return {
+    maxPicked: read('writes.maxPicked', 500),
+    safetyCopyDays: read('safetyCopies.maxDays', 7),
+    safetyCopyMegabytes: read('safetyCopies.maxMegabytes', 1024),
+  };
+}
 
 /** What writes need of the editor. A prompt resolves to `undefined` where it was dismissed. */
 export interface OperationsHost {

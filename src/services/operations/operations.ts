@@ -3,6 +3,7 @@ import { QueuescopeError, isKind, toQueuescopeError } from '../../core/errors';
 import type { JobReport } from '../../core/jobs/report';
 import { parseTime } from '../../core/time';
 import type { Queue } from '../../core/topology';
+import type { FormField } from '../../core/view/form';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller, Log } from '../host';
 import type { Gate } from '../reads/gate';
@@ -133,6 +134,19 @@ export class Operations {
     } catch (error) {
       return { state: 'refused', reason: (refusal ?? toQueuescopeError(error)).message };
     }
+  }
+
+  /** What an action asks for beyond its target, with the values that apply now. */
+  async form(name: string, scope: Scope, args: object, caller: Caller): Promise<FormField[]> {
+    const action = this.action(name);
+    const refusal = refusalOf(this.parts.gate.profile(scope), action, action.about(args));
+    if (refusal) throw refusal;
+    return this.parts.access.use(
+      scope,
+      caller,
+      { afresh: false },
+      async (context) => (await action.form?.(context, args)) ?? [],
+    );
   }
 
   /** Everything that can refuse a write before anyone is asked. */
