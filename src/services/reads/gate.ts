@@ -6,7 +6,7 @@ import type { AuditTrail } from '../audit/trail';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { BrokerSession, NodeState, Sessions } from '../connections/sessions';
 import type { Caller, Log } from '../host';
-import type { Scope } from './scope';
+import { type Scope, withinScope } from './scope';
 
 /** A flag that a read needs, and the start of the sentence that refuses it. */
 export type Need = [flag: AccessFlag, purpose: string];
@@ -38,7 +38,7 @@ export class Gate {
 
   /** For what holds no message content. Sessions refuse a disabled connection. */
   async figures<T>(scope: Scope, caller: Caller, work: (session: BrokerSession) => Promise<T>): Promise<T> {
-    return this.sessions.use(this.profile(scope), scope.node, caller, work);
+    return this.sessions.use(this.profile(scope), scope.node, caller, (session) => work(withinScope(session, scope)));
   }
 
   /** Records a refusal, and rejects with it, where the access rules lack a flag. */
