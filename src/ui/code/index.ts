@@ -1,4 +1,8 @@
 import * as vscode from 'vscode';
 import type { Ui } from '../feature';
+import { lensConnectionOf } from '../lenses/lensConnection';
+import { registerLensStatus } from '../lenses/statusBar';
 
-export const registerCode: (ui: Ui) => vscode.Disposable = () => vscode.Disposable.from();
+export function registerCode(ui: Ui): vscode.Disposable {
+  return vscode.Disposable.from(registerLensStatus(ui, lensConnectionOf(ui)));
+}
