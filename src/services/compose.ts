@@ -19,11 +19,14 @@ import { Refs } from './reads/refs';
 import { Snapshots } from './reads/snapshots';
 import { composeSearch } from './search/compose';
 import { composeTail } from './tail/compose';
+import { watchCommands } from './watches/commands';
+import { Watches } from './watches/watches';
 
 /** The whole product but its screens. It has no way round the gate for reads or the road for writes. */
 export interface Services extends Pick<Foundation, 'registry' | 'reads' | 'diagnosis' | 'audit' | 'harm' | 'state'> {
   connections: Connections;
   preferences: Preferences;
+  watches: Watches;
   writes: ReturnType<typeof composeOperations>;
   search: ReturnType<typeof composeSearch>;
   forecast: ReturnType<typeof composeForecast>;
@@ -55,9 +58,11 @@ export function composeServices(host: ServiceHost, drivers: BrokerDriver[]): Ser
     forecast: composeForecast(foundation),
     tail: composeTail(foundation, writes),
   };
+  const watches = new Watches(foundation);
   const api = new Api(registry, [
     ...readCommands(reads, audit),
     ...diagnosisCommands(diagnosis),
+    ...watchCommands(watches, reads),
     ...Object.values(features).flatMap(({ commands }) => commands),
   ]);
 
@@ -71,9 +76,10 @@ export function composeServices(host: ServiceHost, drivers: BrokerDriver[]): Ser
     harm,
     state,
     preferences: new Preferences(state),
+    watches,
     api,
     dispose: () => {
-      for (const part of [...Object.values(features), snapshots, sessions]) part.dispose();
+      for (const part of [...Object.values(features), watches, snapshots, sessions]) part.dispose();
     },
   };
 }

@@ -1,22 +1,20 @@
 import type { Cluster } from '../../core/capabilities/monitoring';
 import { diagnose, onNode, type NodeEvidence } from '../../core/diagnosis/diagnose';
 import type { DiagnosisReport, DiagnosisTarget } from '../../core/diagnosis/finding';
-import { isKind, QueuescopeError, settle, type Outcome } from '../../core/errors';
+import { QueuescopeError } from '../../core/errors';
 import type { RoutedMessage, RouteNode, RoutePreview, Topology } from '../../core/routing/route';
 import { previewRoute, routeMap } from '../../core/routing/routeMap';
 import type { Caller } from '../host';
 import type { Reads } from '../reads';
+import { onActiveNodes } from '../reads/activeNodes';
 import type { Scope } from '../reads/scope';
 import type { Snapshot } from '../reads/snapshots';
 import { Gathering } from './gathering';
 import { readTopology } from './routeReading';
 
 interface NodeReading {
-  node: string | null;
-  id: string;
   found: NodeEvidence | undefined;
   gaps: string[];
-  members: Cluster['members'];
 }
 
 /** Reasons about a broker from figures and settings. It never opens a message, so it is safe from a poll. */
@@ -25,31 +23,19 @@ export class Diagnosis {
 
   /** Covers every active node of the connection, unless the scope names one. */
   async diagnose(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<DiagnosisReport> {
-    const outcomes = await this.readNodes(scope, target, caller);
-    const readings = outcomes.flatMap(({ outcome }) => (outcome.ok ? [outcome.value] : []));
-    const failures = outcomes.flatMap(({ node, outcome }) => (outcome.ok ? [] : [{ node, error: outcome.error }]));
-    const fatal = readings.length === 0 ? failures[0] : failures.find(({ error }) => isKind(error, 'cancelled'));
-    if (fatal) throw fatal.error;
-
-    const read = new Set(readings.map(({ id }) => id));
-    const unread = new Map(readings.flatMap(({ members }) => members.map((member) => [member.id, member] as const)));
+    const nodes = await onActiveNodes(this.reads.figures, scope, caller, (at) => this.readNode(at, target, caller));
     const gaps = [
-      ...failures.map(({ node, error }) => `The node ${node} could not be read. ${error.problem}`),
-      ...[...unread.values()]
-        .filter(({ id }) => !read.has(id))
-        .map(
-          ({ id, location }) => `The cluster member ${location ?? id} was not read, and has its own queues and counts.`,
-        ),
-      ...readings.flatMap(({ node, gaps }) => gaps.map((gap) => onNode(node, gap))),
+      ...nodes.gaps,
+      ...nodes.read.flatMap(({ node, value }) => value.gaps.map((gap) => onNode(node, gap))),
     ];
-    const found = readings.flatMap(({ found }) => found ?? []);
+    const found = nodes.read.flatMap(({ value }) => value.found ?? []);
     if (found.length === 0) {
       const what = 'queue' in target ? `queue ${target.queue}` : `address ${target.address}`;
       throw new QueuescopeError('not-found', [`There is no ${what}.`, ...gaps].join(' '), {
         nextStep: 'Check the name; one that was created automatically may have been deleted the same way.',
       });
     }
-    return { ...diagnose(target, found, gaps), nodes: readings.flatMap(({ node }) => node ?? []) };
+    return { ...diagnose(target, found, gaps), nodes: nodes.read.flatMap(({ node }) => node ?? []) };
   }
 
   /** `maxAgeMs` lets a panel that polls share the tree's reading. */
@@ -76,48 +62,13 @@ export class Diagnosis {
     };
   }
 
-  private async readNodes(
-    scope: Scope,
-    target: DiagnosisTarget,
-    caller: Caller,
-  ): Promise<{ node: string | null; outcome: Outcome<NodeReading> }[]> {
-    const states = scope.node === undefined ? await this.reads.figures.nodes(scope, caller) : [];
-    const wanted = states.filter(
-      ({ identity }, index) =>
-        !identity ||
-        index === states.findIndex((other) => other.identity?.id === identity.id && other.identity.role === 'active'),
-    );
-    if (states.length < 2 || wanted.length === 0) {
-      const node = scope.node ?? null;
-      const error = states[0]?.error;
-      return [{ node, outcome: error ? { ok: false, error } : await settle(this.readNode(scope, target, caller)) }];
-    }
-    return Promise.all(
-      wanted.map(async ({ name, error }) => ({
-        node: name,
-        outcome: error
-          ? { ok: false as const, error }
-          : await settle(this.readNode({ ...scope, node: name ?? undefined }, target, caller)),
-      })),
-    );
-  }
-
   private async readNode(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<NodeReading> {
     const snapshot = await this.reads.snapshots.read(scope, caller);
     if ('address' in target) requireAddresses(snapshot);
     const node = scope.node ?? null;
     const gathering = new Gathering(this.reads, scope, snapshot, caller);
-    const [evidence, members] = await Promise.all([
-      gathering.evidence(target),
-      settle(this.members(scope, snapshot, caller)),
-    ]);
-    return {
-      node,
-      id: snapshot.identity.id,
-      found: evidence && { node, evidence },
-      gaps: [...gathering.gaps, ...(members.ok ? [] : [`The cluster could not be checked. ${members.error.problem}`])],
-      members: members.ok ? members.value : [],
-    };
+    const evidence = await gathering.evidence(target);
+    return { found: evidence && { node, evidence }, gaps: gathering.gaps };
   }
 
   private async members(scope: Scope, snapshot: Snapshot, caller: Caller): Promise<Cluster['members']> {

@@ -5,8 +5,23 @@ import { brokerPage } from '../panels/pages/broker';
 import { diagnosisPage } from '../panels/pages/diagnosis';
 import { messagePage } from '../panels/pages/message';
 import { queuePage } from '../panels/pages/queue';
+import { addMessageCommands } from './messageCommands';
+import { presentReads } from './readPresentations';
+import { addViewCommands } from './viewCommands';
 
-export function registerExplorer({ panels, tabs }: Ui): vscode.Disposable {
+/** The pages and commands for looking at a broker. */
+export function registerExplorer(ui: Ui): vscode.Disposable {
+  const { panels, tabs, services } = ui;
   panels.addPages(brokerPage, addressPage, queuePage, diagnosisPage, messagePage(tabs));
-  return vscode.Disposable.from();
+  addViewCommands(ui);
+  addMessageCommands(ui);
+  presentReads(ui);
+  const announce = () =>
+    vscode.commands.executeCommand(
+      'setContext',
+      'queuescope.connections',
+      services.registry.list().length > 0 ? 'some' : 'none',
+    );
+  void announce();
+  return vscode.Disposable.from(services.registry.onDidChange(() => void announce()));
 }

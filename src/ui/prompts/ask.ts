@@ -76,3 +76,24 @@ export async function askText({ title, prompt, value, placeholder, password, val
     }),
   );
 }
+
+/** Shows each list of choices as it arrives, so that a slow one holds up no other. None of them may reject. */
+export function pickAsTheyCome<T>(lists: readonly Promise<readonly Choice<T>[]>[], heading: Heading): Promise<T> {
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { value: T }>();
+  const { title, placeHolder } = toOptions(heading);
+  Object.assign(picker, { title, placeholder: placeHolder, matchOnDescription: true, busy: true });
+  let open = true;
+  const arrivals = lists.map(async (list) => {
+    const items = await toItems(list);
+    if (open) picker.items = [...picker.items, ...items];
+  });
+  void Promise.all(arrivals).then(() => open && (picker.busy = false));
+  return new Promise<T>((resolve, reject) => {
+    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0].value));
+    picker.onDidHide(() => reject(cancelled()));
+    picker.show();
+  }).finally(() => {
+    open = false;
+    picker.dispose();
+  });
+}

@@ -156,6 +156,7 @@ export const addressPage: Page<RouteState> = {
         page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', address: name })),
         ...offered.actions,
       ],
+      banners: offered.banners,
       ...(await tabbed(page, [
         {
           id: 'overview',

@@ -70,11 +70,7 @@ export const brokerPage: Page = {
       ),
       has.cluster && { id: 'cluster', label: 'Cluster', draw: () => clusterTab(page, snapshot) },
     ]);
-    return {
-      kind: `${identity.product} ${identity.version}`,
-      title: '',
-      actions: (await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' })).actions,
-      ...content,
-    };
+    const { actions, banners } = await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' });
+    return { kind: `${identity.product} ${identity.version}`, title: '', actions, banners, ...content };
   },
 };

@@ -1,4 +1,4 @@
-import type { Finding } from '../../../core/diagnosis/finding';
+import type { DiagnosisReport, Finding } from '../../../core/diagnosis/finding';
 import { listOf } from '../../../core/text';
 import type { Block, ListItem } from '../../../protocol/view';
 import type { Drawing, Page } from '../page';
@@ -20,19 +20,30 @@ async function itemOf(page: Drawing, { code, severity, message, link, remedy, no
   };
 }
 
-export const diagnosisPage: Page = {
+interface DiagnosisState {
+  /** A report that the command which opens the page has just made. */
+  fresh?: DiagnosisReport;
+  revision: number;
+}
+
+export const diagnosisPage: Page<DiagnosisState> = {
   id: 'diagnosis',
   identity: ['address', 'queue'],
   heading: (route) => ({ kind: 'Diagnosis', title: `Diagnose ${route.queue ?? route.address}` }),
   polls: () => true,
-  initialState: () => ({}),
+  initialState: () => ({ revision: 0 }),
 
   async render(page) {
     const { queue, address = '' } = page.route;
     const target = queue === undefined ? { address } : { queue };
     // It may scan a queue for a consumer's selector, so a poll does not repeat it.
-    const report = await page.keep('report', target, () =>
-      page.services.diagnosis.diagnose(page.scope, target, page.caller),
+    const { state } = page;
+    const { fresh } = state;
+    if (page.cause === 'open') Object.assign(state, { fresh: undefined, revision: state.revision + 1 });
+    const report = await page.keep(
+      'report',
+      [target, state.revision],
+      async () => fresh ?? page.services.diagnosis.diagnose(page.scope, target, page.caller),
     );
     const problems = report.findings.some(({ severity }) => severity === 'problem');
     const blocks: Block[] = [

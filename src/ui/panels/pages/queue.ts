@@ -97,7 +97,7 @@ export const queuePage: Page<QueueState> = {
         page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name })),
         ...offered.actions,
       ],
-      banners: await banners(page, queue),
+      banners: [...(await banners(page, queue)), ...(offered.banners ?? [])],
       ...content,
     };
   },

@@ -1,0 +1,48 @@
+import { unwrap } from '../../core/errors';
+import type { Watch, Watched } from '../../core/watches/watch';
+import type { Caller } from '../host';
+import type { Reads } from '../reads';
+import type { Scope } from '../reads/scope';
+import { known, type Snapshot } from '../reads/snapshots';
+
+/** Past this many addresses, only the broker-wide dead-letter address is known as one. */
+const mostAddressesAsked = 500;
+
+/** Reads what watches are about, from figures alone: a watch never opens a message. */
+export class WatchReading {
+  /** Settings seldom change, so each broker is asked once. */
+  private readonly deadLetterAddresses = new Map<string, Set<string | null>>();
+
+  constructor(private readonly reads: Reads) {}
+
+  /** `undefined` where this node has no such queue or address. */
+  async read(watch: Watch, scope: Scope, snapshot: Snapshot, caller: Caller): Promise<Watched | undefined> {
+    const { kind, name, condition } = watch;
+    const queues = snapshot.queues.filter((queue) => (kind === 'queue' ? queue.name : queue.address) === name);
+    const addressName = kind === 'address' ? name : (queues[0]?.address ?? null);
+    const addresses = kind === 'address' ? unwrap(snapshot.addresses) : known(snapshot.addresses);
+    const address = addresses.find((each) => each.name === addressName);
+    if (queues.length === 0 && (kind === 'queue' || !address)) return undefined;
+
+    const { figures } = this.reads;
+    const asksDetails = condition === 'oldestAge' || (condition === 'newDeadLetters' && !snapshot.has.settings);
+    const details = asksDetails ? await figures.queueDetails(scope, queues, caller) : [];
+    const collectsDeadLetters =
+      condition === 'newDeadLetters' &&
+      (details.some(({ deadLetterAddress }) => deadLetterAddress === (addressName ?? name)) ||
+        (await this.collectors(scope, snapshot, caller)).has(addressName ?? name));
+    return { queues, address, agesMs: details.map(({ oldestAgeMs }) => oldestAgeMs), collectsDeadLetters };
+  }
+
+  private async collectors(scope: Scope, snapshot: Snapshot, caller: Caller): Promise<Set<string | null>> {
+    let found = this.deadLetterAddresses.get(snapshot.identity.id);
+    if (!found) {
+      const names = known(snapshot.addresses).map(({ name }) => name);
+      const asked = [null, ...(names.length > mostAddressesAsked ? [] : names)];
+      const settings = snapshot.has.settings ? await this.reads.figures.settings(scope, asked, caller) : [];
+      found = new Set(settings.map(({ deadLetterAddress }) => deadLetterAddress));
+      this.deadLetterAddresses.set(snapshot.identity.id, found);
+    }
+    return found;
+  }
+}
