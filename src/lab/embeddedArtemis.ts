@@ -1,8 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { type Progress, download } from './downloads';
-
-const jolokiaVersion = '2.6.0';
+import { agentArgument, agentArtifact, agentOptions, propertiesText } from './jolokiaAgent';
 
 /** An Artemis log line that comes once a broker serves clients, or has started as a backup. */
 export const brokerReady = /AMQ221007|AMQ221109|AMQ221031/;
@@ -19,7 +18,7 @@ export function downloadArtemis(
   const artifacts = [
     ...modules.map((module) => `${group}:artemis-${module}:${version}`),
     'org.slf4j:slf4j-simple:2.0.17',
-    `org.jolokia:jolokia-agent-jvm:${jolokiaVersion}:jar:javaagent`,
+    agentArtifact,
   ];
   return download(`artemis-${version}`, artifacts, signal, progress);
 }
@@ -50,19 +49,14 @@ const loginConfig = `activemq {
 export async function writeInstance(folder: string, instance: Instance): Promise<void> {
   const { users } = instance;
   const [{ user, password }] = users;
-  const agent = { host: '127.0.0.1', port: instance.managementPort, user, password, discoveryEnabled: false };
-  const lines = (entries: [string, string | number | boolean | null][]): string =>
-    entries
-      .flatMap(([key, value]) => (value === null ? [] : [`${key}=${String(value).replaceAll('\\', '\\\\')}\n`]))
-      .join('');
   const holders = (role: string): string[] => users.filter((each) => each.role === role).map((each) => each.user);
   // Artemis reads every etc/*.properties file as broker configuration, so these have another ending.
   const files = {
     'broker.xml': instance.brokerXml,
     'login.config': loginConfig,
-    'users.txt': lines(users.map((each) => [each.user, each.password])),
-    'roles.txt': lines(users.map(({ role }) => [role, holders(role).join(',')])),
-    'jolokia.txt': lines(Object.entries({ ...agent, ...instance.jolokia })),
+    'users.txt': propertiesText(users.map((each) => [each.user, each.password])),
+    'roles.txt': propertiesText(users.map(({ role }) => [role, holders(role).join(',')])),
+    'jolokia.txt': agentOptions({ port: instance.managementPort, user, password, ...instance.jolokia }),
   };
   await mkdir(path.join(folder, 'etc'), { recursive: true, mode: 0o700 });
   for (const [name, text] of Object.entries(files))
@@ -72,7 +66,7 @@ export async function writeInstance(folder: string, instance: Instance): Promise
 /** The JVM's arguments, for a process that works in the instance's folder. */
 export function launchArguments(libraries: string, classPath: string[] = []): string[] {
   return [
-    `-javaagent:${path.join(libraries, `jolokia-agent-jvm-${jolokiaVersion}-javaagent.jar`)}=config=etc/jolokia.txt`,
+    agentArgument(libraries),
     '-Djava.security.auth.login.config=etc/login.config',
     '-Dorg.slf4j.simpleLogger.log.org.apache.activemq.audit=off',
     '-Djava.net.preferIPv4Stack=true',

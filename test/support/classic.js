@@ -1,0 +1,197 @@
+/**
+ * A real ActiveMQ Classic for tests, and a route to it that shares no code with the product.
+ *
+ *   const broker = await sharedClassic();      or startClassic(options), which must be stopped
+ *
+ * Facts      name, managementUrl, amqpUrl, ports {management, amqp, openwire, stomp}, user, password, configFile,
+ *            endpoint, connection(overrides), unique(prefix)
+ * Jolokia    jolokia(request), and exec and read on the broker itself, on queue(name), topic(name) and mbean(objectName)
+ * Set-up     createQueue(name), newQueue(prefix), createTopic(name), subscribe(topic, clientId, name, selector)
+ * Counts     count(queue), waitForCount(queue, n), queueNames(), topicNames(), rows(queue)
+ * Messages   send, consume, reject, deadLetter, hold, browse, browseRaw, sendOpenWire, sendStomp: as in broker.js
+ *
+ * Logins and the scheduler are on. A rejected message goes to ActiveMQ.DLQ, or to DLQ.NAME from a queue named own.*.
+ * Queues named deep.* may be browsed to 5,000 messages, and all others to the default 400.
+ */
+import { randomBytes } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import {
+  activemqXml,
+  classicArguments,
+  classicReady,
+  classicVersion,
+  downloadClassic,
+  writeClassic,
+} from '../../src/lab/embeddedClassic.ts';
+import { freePorts } from '../../src/lab/freePorts.ts';
+import { JavaProcess, smallJvm } from '../../src/lab/javaProcess.ts';
+import * as amqp from './amqpClient.js';
+import { Broker, unique } from './broker.js';
+import { recordFile } from './brokers.js';
+import { java, never } from './javaClasses.js';
+import { scratchFolder } from './paths.js';
+
+const escapes = { '=': '&amp;', '*': '&ast;', '?': '&qe;' };
+const encode = (name) => name.replace(/[:,'"=*?]/g, (character) => escapes[character] ?? '_');
+
+const usualPolicies = `<policyEntry queue=">"/>
+  <policyEntry queue="deep.>" maxBrowsePageSize="5000"/>
+  <policyEntry queue="own.>"><deadLetterStrategy>
+    <individualDeadLetterStrategy queuePrefix="DLQ."/>
+  </deadLetterStrategy></policyEntry>`;
+
+export class ClassicBroker extends Broker {
+  constructor(record) {
+    super(record);
+    this.objectName = `org.apache.activemq:type=Broker,brokerName=${this.name}`;
+  }
+
+  get endpoint() {
+    return { ...super.endpoint, kind: 'classic', configFile: this.configFile };
+  }
+
+  connection(overrides = {}) {
+    return super.connection({ kind: 'classic', ...overrides });
+  }
+
+  queue(name) {
+    return this.mbean(`${this.objectName},destinationType=Queue,destinationName=${encode(name)}`);
+  }
+
+  topic(name) {
+    return this.mbean(`${this.objectName},destinationType=Topic,destinationName=${encode(name)}`);
+  }
+
+  async createQueue(name) {
+    await this.exec('addQueue(java.lang.String)', name);
+    return name;
+  }
+
+  async createTopic(name) {
+    await this.exec('addTopic(java.lang.String)', name);
+    return name;
+  }
+
+  /** An offline durable subscription. Resolves to its MBean. */
+  async subscribe(topic, clientId, name, selector = null) {
+    const signature = `createDurableSubscriber(${Array(4).fill('java.lang.String')})`;
+    return this.mbean((await this.exec(signature, clientId, name, topic, selector)).objectName);
+  }
+
+  async #names(type) {
+    const pattern = `${this.objectName},destinationType=${type},destinationName=*`;
+    const all = await this.mbean(pattern)
+      .read(['Name'])
+      .catch((error) => (error.status === 404 ? {} : Promise.reject(error)));
+    return Object.values(all)
+      .map(({ Name }) => Name)
+      .sort();
+  }
+
+  queueNames() {
+    return this.#names('Queue');
+  }
+
+  topicNames() {
+    return this.#names('Topic');
+  }
+
+  count(queue) {
+    return this.queue(queue).read('QueueSize');
+  }
+
+  /** What management lists, as it words it. */
+  rows(queue) {
+    return this.queue(queue).exec('browse()');
+  }
+
+  send(address, messages, { multicast = false } = {}) {
+    return amqp.send(this, `${multicast ? 'topic' : 'queue'}://${address}`, messages, { multicast });
+  }
+
+  consume(queue, count = 1, options) {
+    return amqp.receive(this, `queue://${queue}`, count, 'accept', options);
+  }
+
+  reject(queue, count = 1, options) {
+    return amqp.receive(this, `queue://${queue}`, count, 'reject', options);
+  }
+
+  async hold(queue, count = 0, options) {
+    const consumer = await amqp.attach(this, `queue://${queue}`, options);
+    await consumer.take(count);
+    return consumer;
+  }
+
+  browse(queue, options) {
+    return amqp.browse(this, `queue://${queue}`, options);
+  }
+}
+
+/**
+ * A broker of the test's own, which also has stop(), restart() and log().
+ * Options: name, attributes (of <broker>), policies (<policyEntry> elements), xml (more children of <broker>),
+ * jvmArgs, and jolokiaPolicy (the text of a jolokia-access.xml).
+ */
+export async function startClassic(options = {}) {
+  const [management, amqpPort, openwire, stomp] = await freePorts(4);
+  const { name = 'classic', policies = usualPolicies, jolokiaPolicy, jvmArgs = [] } = options;
+  const login = { user: 'admin', password: `pw${randomBytes(12).toString('hex')}` };
+  const libraries = await downloadClassic(never);
+  const folder = await scratchFolder('classic');
+  const xml = activemqXml({ ...options, ...login, name, policies, ports: { tcp: openwire, amqp: amqpPort, stomp } });
+  const policy = jolokiaPolicy && { policyLocation: 'file:etc/policy.xml' };
+  const configFile = await writeClassic(folder, xml, { port: management, ...login, ...policy });
+  if (policy) await writeFile(path.join(folder, 'etc/policy.xml'), jolokiaPolicy);
+  let running;
+  const broker = new ClassicBroker({
+    version: classicVersion,
+    name,
+    managementUrl: `http://127.0.0.1:${management}/jolokia`,
+    amqpUrl: `amqp://127.0.0.1:${amqpPort}`,
+    ports: { management, amqp: amqpPort, openwire, stomp },
+    configFile,
+    ...login,
+  });
+  Object.assign(broker, {
+    folder,
+    log: () => readFile(running.logFile, 'utf8'),
+    stop: () => running.discard(),
+    async restart() {
+      await running?.end('SIGTERM');
+      running = new JavaProcess(
+        await java(),
+        [...smallJvm, '-Xmx1g', ...jvmArgs, ...classicArguments(libraries)],
+        folder,
+      );
+      await running.waitForLog(classicReady, never);
+    },
+  });
+  await broker.restart();
+  return broker;
+}
+
+const classicRecord = () => recordFile().replace(/(\.json)?$/, '.classic.json');
+
+/** Starts the shared one and records it, so that other processes find it. */
+export async function startSharedClassic() {
+  const broker = await startClassic();
+  await writeFile(classicRecord(), JSON.stringify({ version: 1, broker: broker.record }), { mode: 0o600 });
+  return broker;
+}
+
+async function recorded() {
+  const broker = new ClassicBroker(JSON.parse(await readFile(classicRecord(), 'utf8')).broker);
+  await broker.read('BrokerVersion');
+  return broker;
+}
+
+let shared;
+
+/** One that other tests use too: work on unique names. It starts on first use, unless one is recorded. */
+export function sharedClassic() {
+  return (shared ??= recorded().catch(() => startClassic()));
+}
+
+export { unique };
