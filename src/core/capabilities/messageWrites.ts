@@ -2,20 +2,30 @@ import type { ItemResult } from '../jobs/report';
 import type { MessageRow } from '../message/message';
 import type { Queue } from '../topology';
 
-/** What can be done to a message that is named by its broker id. */
+/** What can be done to a message that is named by its broker id. `remove` also serves for a scheduled one. */
 export type MessageOperation =
   | { kind: 'remove' | 'dead-letter' | 'expire' | 'deliver-now' }
-  /** To that queue alone, whatever else is bound beside it. */
-  | { kind: 'move' | 'copy'; target: Queue };
+  /** To that queue alone, whatever else is bound beside it. With `retry`, it is the queue where they failed. */
+  | { kind: 'move' | 'copy'; target: Queue; retry?: boolean };
 
-export type MessageWriteKind = MessageOperation['kind'] | 'purge' | 'delete-queue' | 'restore';
+/** `retry` says that rows carry an origin to move them back to, and `cancel-scheduled` that `remove` takes scheduled rows. */
+export type MessageWriteKind =
+  MessageOperation['kind'] | 'retry' | 'cancel-scheduled' | 'purge' | 'delete-queue' | 'restore';
+
+export interface StepResult extends ItemResult {
+  /** Nothing was done to it, and it may come within reach once the messages ahead of it have gone. */
+  outOfReach?: boolean;
+}
 
 /** One request's worth of work, already checked against the broker as it is now. */
 export interface PreparedStep {
   /** How many of the leading messages it covers: at least one. */
   count: number;
-  /** Writes once, verifies, and gives one result for each. Where it rejects, any number may have gone through. */
-  send(signal: AbortSignal): Promise<ItemResult[]>;
+  /**
+   * Writes once, verifies, and gives one result for each. Where it rejects, any number may have gone through.
+   * The job stops after a step with an unknown result, or with nothing but failures.
+   */
+  send(signal: AbortSignal): Promise<StepResult[]>;
 }
 
 export interface Assessment {
@@ -25,12 +35,9 @@ export interface Assessment {
   destinations: Queue[];
 }
 
-export interface MessageWrites {
-  /** What this kind of broker can do. */
-  kinds: readonly MessageWriteKind[];
-  /** Why this version, connection or role cannot, or `null`. Cheap enough to call while drawing a page. */
-  obstacle(kind: MessageWriteKind, queue: Queue | undefined, signal: AbortSignal): Promise<string | null>;
-  /** A row with only what finds its message again, so that a job can hold very many. */
+/** Every `queue` is as it was at the preview. */
+export interface SingleMessageWrites {
+  /** A row with only what finds its message again, and its id and origin, so that a job can hold very many. */
   slim(row: MessageRow): MessageRow;
   /** Those of the rows whose messages are still waiting, as they are listed now, in queue order. */
   stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]>;
@@ -43,14 +50,41 @@ export interface MessageWrites {
     rows: readonly MessageRow[],
     signal: AbortSignal,
   ): Promise<PreparedStep>;
-  /** Removes all that is waiting or scheduled at this moment, and says how many that was. */
-  purge(queue: Queue, signal: AbortSignal): Promise<number>;
-  /** Leaves its address, and refuses a queue that has a consumer. */
-  deleteQueue(queue: Queue, signal: AbortSignal): Promise<void>;
+}
+
+export interface Restoring {
   /** Creates a queue as `Inventory.queue` once described it. */
   recreateQueue(queue: Queue, signal: AbortSignal): Promise<void>;
   /** As `assess`, for putting messages back. */
   assessRestore(queue: Queue, count: number, signal: AbortSignal): Promise<Assessment>;
   /** As `prepare`, for encoded messages that `Browsing` gave. They keep their origin. */
   prepareRestore(queue: Queue, messages: readonly Uint8Array[], signal: AbortSignal): Promise<PreparedStep>;
+}
+
+/** A broker has all of `SingleMessageWrites` or none, and likewise `Restoring`. Without that, there are no safety copies. */
+export interface MessageWrites extends Partial<SingleMessageWrites>, Partial<Restoring> {
+  /** What this kind of broker can do. */
+  kinds: readonly MessageWriteKind[];
+  /** Why this version, connection or role cannot, or `null`. Cheap enough to call while drawing a page. */
+  obstacle(kind: MessageWriteKind, queue: Queue | undefined, signal: AbortSignal): Promise<string | null>;
+  /** What the confirmation must say on this broker, a sentence each. */
+  caveats?(kind: MessageWriteKind, queue: Queue): string[];
+  /** Removes all that is waiting or scheduled at this moment, and says how many that was where the broker tells. */
+  purge(queue: Queue, signal: AbortSignal): Promise<number | null>;
+  /** Set where a purge also takes the messages that consumers hold. */
+  purgesInFlight?: boolean;
+  /** Leaves its address. It rejects unless the queue has gone. */
+  deleteQueue(queue: Queue, signal: AbortSignal): Promise<void>;
+  /** Those of the queues that dead letters are sent to. A retry never returns a message to one. */
+  deadLetterQueues?(queues: readonly Queue[], signal: AbortSignal): Promise<Queue[]>;
+  /** Delivers the scheduled messages that the broker itself finds to match. */
+  deliverMatching?(queue: Queue, selector: string, signal: AbortSignal): Promise<void>;
+}
+
+export function writesSingleMessages(writes?: MessageWrites): writes is MessageWrites & SingleMessageWrites {
+  return writes?.prepare !== undefined;
+}
+
+export function restores(writes?: MessageWrites): writes is MessageWrites & SingleMessageWrites & Restoring {
+  return writesSingleMessages(writes) && writes.kinds.includes('restore');
 }
