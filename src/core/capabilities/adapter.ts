@@ -18,9 +18,9 @@ export interface BrokerAdapter {
   identify(signal: AbortSignal): Promise<BrokerIdentity>;
   /**
    * Logs in to the messaging port, and rejects with `unsafe` where it leads to another broker than management does.
-   * Resolves to false where the connection has no such port.
+   * Resolves to false where the connection has no such port. A kind of broker that never has one leaves it out.
    */
-  checkMessaging(signal: AbortSignal): Promise<boolean>;
+  checkMessaging?(signal: AbortSignal): Promise<boolean>;
   reads: BrokerReads;
   writes?: BrokerWrites;
   close(): Promise<void>;

@@ -44,12 +44,16 @@ async function checkNode(
   if (backup) return { node, management, messaging: untried };
 
   const outcome = await settle(
-    sessions.use(profile, node ?? undefined, caller, ({ adapter }) => adapter.checkMessaging(caller.signal)),
+    sessions.use(profile, node ?? undefined, caller, async ({ adapter }) => adapter.checkMessaging?.(caller.signal)),
   );
   if (!outcome.ok) return { node, management, messaging: failed(outcome.error) };
+  const absence =
+    outcome.value === undefined
+      ? `not used with ${identity.product}.`
+      : 'not set up. Add "amqpUrl" to read whole message bodies.';
   const messaging: SideCheck = outcome.value
     ? { status: 'ok', message: 'logged in.' }
-    : { status: 'absent', message: 'not set up. Add "amqpUrl" to read whole message bodies.' };
+    : { status: 'absent', message: absence };
   return { node, management, messaging };
 }
 
