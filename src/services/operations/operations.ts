@@ -1,4 +1,5 @@
 import { placeOf } from '../../core/connection/writePolicy';
+import { Emitter } from '../../core/emitter';
 import { QueuescopeError, isKind, toQueuescopeError } from '../../core/errors';
 import type { JobReport } from '../../core/jobs/report';
 import { parseTime } from '../../core/time';
@@ -40,6 +41,9 @@ const rememberedDryRuns = 50;
 
 /** The one road for every write: policy, plan, preview, reason, confirm, and then on to `Execution`. */
 export class Operations {
+  private readonly planned = new Emitter<AbortSignal>();
+  /** With the caller's signal, once its write is planned and before anything is asked. */
+  readonly onDidPlan = this.planned.event;
   private readonly prompts: JustificationPrompts;
   /** In memory only, since arguments can hold content. */
   private readonly dryRuns = new Map<string, { name: string; scope: Scope; args: WriteOptions }>();
@@ -72,6 +76,7 @@ export class Operations {
       const report = await this.parts.access.use(scope, caller, { afresh: true }, async (context) => {
         broker = context.session.identity.id;
         const plan = await this.plan(action, args, context);
+        this.planned.fire(caller.signal);
         const write = { action, args, context, plan, justification: justificationIn(args) };
         return args.dryRun ? this.parts.execution.dryRun(write, caller) : this.confirmAndRun(write, at, asks, caller);
       });
@@ -108,6 +113,13 @@ export class Operations {
       request.scope,
       { ...request.args, dryRun: false, quiet: !caller.interactive },
       caller,
+    );
+  }
+
+  /** The names of the actions that this kind of broker has. It never prompts. */
+  offered(scope: Scope, signal = AbortSignal.timeout(10_000)): Promise<string[]> {
+    return this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, ({ writes }) =>
+      Promise.resolve(this.actions.filter((action) => action.offered(writes)).map(({ name }) => name)),
     );
   }
 
