@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import esbuild from 'esbuild';
+import { hostBundle } from './scripts/bundles.js';
 import { writeManifest } from './scripts/manifest.js';
 
 process.chdir(fileURLToPath(new URL('.', import.meta.url)));
@@ -7,17 +8,7 @@ const production = process.argv.includes('--production');
 const shared = { bundle: true, minify: production, sourcemap: !production, logLevel: 'warning' };
 
 const bundles = [
-  {
-    ...shared,
-    entryPoints: ['src/extension.ts'],
-    outdir: 'dist',
-    outExtension: { '.js': '.cjs' },
-    platform: 'node',
-    target: 'node20',
-    external: ['vscode'],
-    // The UMD build of jsonc-parser loads its parts at run time, which a bundle cannot serve.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  },
+  { ...hostBundle, ...shared },
   {
     ...shared,
     entryPoints: { page: 'webviews/page/main.ts' },

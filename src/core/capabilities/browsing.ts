@@ -1,5 +1,6 @@
 import type { Message, MessageRow } from '../message/message';
 import type { Queue } from '../topology';
+import type { Scanner, ScanRequest } from './scanning';
 
 /** Selectors arrive here as the user typed them; the adapter translates them for its broker. */
 export interface BrowseRequest {
@@ -124,8 +125,18 @@ export interface Browsing {
    * Rejects with `unsupported` or `unsafe` where whole bodies cannot be had.
    */
   stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncIterable<StreamPart>;
+  /**
+   * `stream` for a search or export, with the messages going straight to the scan thread. It rejects as `stream` does.
+   * Without it they pass through `stream`, and where whole bodies cannot be had, `rows` are all that is read.
+   */
+  scan?(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary>;
+  /** Those of the queues where a scan could destroy a malformed message, for want of a dead-letter queue. */
+  withoutDeadLetterQueue?(queues: readonly Queue[], signal: AbortSignal): Promise<Queue[]>;
+  /** Set where rows hold only ids, times and sizes, and no selector applies: a sentence that says so. */
+  readonly metadataOnly?: string;
   /** Reads a message of a stream, and marks it where the broker delivered less than it holds. */
   decode(raw: Uint8Array): Message;
+  /** The body of a search hit may have been shortened, though never below 4 KiB, or its map or list emptied. */
   fingerprintOf(message: Message): Fingerprint;
   /** Finds the rows of messages that a stream gave, in the order asked. A tie is never broken by position. */
   resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]>;

@@ -1,11 +1,20 @@
-import type { BrowseRequest, Browsing, Count, Grouping, MessageGroup } from '../../core/capabilities/browsing';
+import type {
+  BrowseRequest,
+  Browsing,
+  Count,
+  Grouping,
+  MessageGroup,
+  OpenedMessage,
+} from '../../core/capabilities/browsing';
+import { QueuescopeError } from '../../core/errors';
 import type { MessageRow } from '../../core/message/message';
 import { readsContent, requireSelector } from '../../core/selector/check';
 import type { Queue } from '../../core/topology';
 import type { BrokerSession } from '../connections/sessions';
 import type { Caller } from '../host';
 import { offered, type ContentRead, type Gate, type Need } from './gate';
-import { requireSameBroker, type Place, type Refs } from './refs';
+import { isUnpinned, openReferents } from './pinning';
+import { homeOf, requireSameBroker, type Place, type Referent, type Refs } from './refs';
 import type { Scope } from './scope';
 import { Censor, type ShownMessage, type ShownRow } from './shown';
 
@@ -69,11 +78,15 @@ export class MessageReads {
     };
     await this.gate.admit(scope, read);
     const referent = this.refs.resolve(ref, scope.connection, name);
-    const home = { ...scope, node: scope.node ?? referent.node ?? undefined };
+    const home = homeOf(referent, scope);
     return this.read(home, read, caller, async ({ session, browsing, queue }) => {
       requireSameBroker(referent, session.identity.id);
       const { row, place } = referent;
-      const opened = place === 'waiting' ? await browsing.open(queue, row, caller.signal) : withoutBody(row, place);
+      const opened = isUnpinned(referent)
+        ? await openHit(browsing, queue, referent, caller.signal)
+        : place === 'waiting'
+          ? await browsing.open(queue, row, caller.signal)
+          : withoutBody(row, place);
       return { result: new Censor(session.profile, name).message(opened, ref), rows: 1 };
     });
   }
@@ -171,7 +184,15 @@ export class MessageReads {
     const { profile, identity, node } = session;
     const censor = new Censor(profile, queue.name);
     const refs = this.refs.issueAll(
-      items.map(({ row }) => ({ connection: profile.id, broker: identity.id, node, queue: queue.name, place, row })),
+      items.map(({ row }) => ({
+        connection: profile.id,
+        broker: identity.id,
+        node,
+        queue: queue.name,
+        scope: queue.scope,
+        place,
+        row,
+      })),
     );
     return items.map((item, index) => ({ ...item, row: censor.row(item.row, refs[index] ?? '') }));
   }
@@ -181,7 +202,14 @@ function unlessBlank(selector: string | undefined): string | undefined {
   return selector?.trim() ? selector : undefined;
 }
 
-function withoutBody(row: MessageRow, place: Place): Awaited<ReturnType<Browsing['open']>> {
+async function openHit(browsing: Browsing, queue: Queue, hit: Referent, signal: AbortSignal): Promise<OpenedMessage> {
+  for await (const opened of openReferents(browsing, queue, [hit], signal)) return opened;
+  throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
+    nextStep: 'It was consumed, moved or expired, or a consumer holds it. Search again.',
+  });
+}
+
+export function withoutBody(row: MessageRow, place: Place): OpenedMessage {
   const state = place === 'scheduled' ? 'scheduled' : 'in flight';
   return {
     row,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { QueuescopeError } from '../../core/errors';
-import type { MessageRow } from '../../core/message/message';
+import type { Message, MessageRow } from '../../core/message/message';
+import type { Scope } from './scope';
 
 export type Place = 'waiting' | 'scheduled' | 'in-flight';
 
@@ -10,9 +11,23 @@ export interface Referent {
   broker: string;
   node: string | null;
   queue: string;
+  /** That of its queue. */
+  scope?: string;
   place: Place;
   /** Unmasked, so it never leaves services. */
   row: MessageRow;
+  /** Set for a search hit that came without a broker id. Its `row` names no message until `pin` has found it. */
+  sighting?: Sighting;
+}
+
+/** What a search keeps of a whole message, in order to find it again. */
+export interface Sighting {
+  /** With no more of its body than a preview. */
+  message: Message;
+  /** Of the whole body. */
+  digest: string;
+  /** How much memory it takes. */
+  bytes: number;
 }
 
 const lifetimeMs = 60 * 60 * 1000;
@@ -24,19 +39,24 @@ export class Refs {
   private readonly entries = new Map<string, { referent: Referent; key: string; expires: number }>();
   private readonly byMessage = new Map<string, string>();
 
+  private sightedBytes = 0;
+
   constructor(private readonly now: () => number = Date.now) {}
 
-  issueAll(referents: readonly Referent[]): string[] {
+  /** Where search hits take more than `mostBytes` together, the oldest of them expire. */
+  issueAll(referents: readonly Referent[], mostBytes = Infinity): string[] {
     const expires = this.now() + lifetimeMs;
     const refs = referents.map((referent) => {
-      const key = JSON.stringify([referent.connection, referent.broker, referent.queue, referent.row.brokerId]);
+      const { connection, broker, queue, scope, row, sighting } = referent;
+      const key = sighting ? randomUUID() : JSON.stringify([connection, broker, queue, scope, row.brokerId]);
+      this.sightedBytes += sighting?.bytes ?? 0;
       const ref = this.byMessage.get(key) ?? randomUUID();
       this.entries.delete(ref);
       this.entries.set(ref, { referent, key, expires });
       this.byMessage.set(key, ref);
       return ref;
     });
-    this.evict(Math.max(capacity, refs.length));
+    this.evict(Math.max(capacity, refs.length), mostBytes);
     return refs;
   }
 
@@ -56,10 +76,14 @@ export class Refs {
     return referent;
   }
 
-  private evict(most: number): void {
+  private evict(most: number, mostBytes: number): void {
     const now = this.now();
-    for (const [ref, { key, expires }] of this.entries) {
-      if (expires > now && this.entries.size <= most) return;
+    for (const [ref, { key, expires, referent }] of this.entries) {
+      if (expires > now && this.entries.size <= most) {
+        if (this.sightedBytes <= mostBytes) return;
+        if (!referent.sighting) continue;
+      }
+      this.sightedBytes -= referent.sighting?.bytes ?? 0;
       this.entries.delete(ref);
       this.byMessage.delete(key);
     }
@@ -72,4 +96,9 @@ export function requireSameBroker(referent: Referent, broker: string): void {
   throw new QueuescopeError('unsafe', 'This message was listed on another broker than the connection now leads to.', {
     nextStep: 'Browse or search again.',
   });
+}
+
+/** Where to ask for a message. A search covers several nodes and scopes, so its caller need not know. */
+export function homeOf(referent: Referent, { connection, node, scope }: Scope): Scope {
+  return { connection, node: node ?? referent.node ?? undefined, scope: scope ?? referent.scope };
 }

@@ -1,23 +1,10 @@
 import rhea, { type Receiver } from 'rhea';
+import type { BrowsePlan } from '../../core/capabilities/scanning';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import { formatBytes } from '../../core/text';
 import type { AmqpConnection } from './connection';
 import { refusal } from './refusal';
 import { creditOf } from './rheaHooks';
-
-/** Plain data, so that it can cross to a worker thread. */
-export interface BrowsePlan {
-  address: string;
-  capabilities?: string[];
-  /** In the broker's own dialect. */
-  filter?: string;
-  /** How many messages management says will come. With fewer, the broker is asked again before the browse ends. */
-  expected: number;
-  /** No more than this many are asked for. */
-  limit: number;
-  /** A guess at the size of one message, which sets the first credit. */
-  typicalBytes?: number;
-}
 
 /** More credit than this slows the broker itself. */
 const mostCredit = 1000;

@@ -1,0 +1,60 @@
+import type { Endpoint } from '../connection/endpoint';
+import type { Message, Origin } from '../message/message';
+
+/** One AMQP browse. Plain data, so that it can cross to a worker thread. */
+export interface BrowsePlan {
+  address: string;
+  capabilities?: string[];
+  /** In the broker's own dialect. */
+  filter?: string;
+  /** How many messages management says will come. With fewer, the broker is asked again before the browse ends. */
+  expected: number;
+  /** No more than this many are asked for. */
+  limit: number;
+  /** A guess at the size of one message, which sets the first credit. */
+  typicalBytes?: number;
+}
+
+/** What a logged-in AMQP connection says of itself, by which an adapter can tell which broker it reached. */
+export interface DialledPort {
+  clientId: string;
+  /** The container id that the broker gave. */
+  containerId: string;
+  /** `host:port`, for messages. */
+  place: string;
+}
+
+/** The scan thread as an adapter sees it. The adapter decides what is safe to browse, and never sees a message. */
+export interface Scanner {
+  /**
+   * Logs in from the thread. `prove` rejects where the port leads to the wrong broker.
+   * A connection that an earlier queue of the same scan has proven is used again.
+   */
+  dial(
+    endpoint: Endpoint,
+    clientPrefix: string,
+    prove: (port: DialledPort) => Promise<void>,
+    signal: AbortSignal,
+  ): Promise<void>;
+  /**
+   * Resolves to how many messages came. It may rest for minutes at a limit, with the link open.
+   * `check` is called every few seconds and before each rest, and ends the browse by rejecting.
+   */
+  browse(plan: BrowsePlan, signal: AbortSignal, check?: () => Promise<void>): Promise<number>;
+}
+
+export interface ScanRequest {
+  /** As the user typed it. The broker must apply it. */
+  selector?: string;
+  /** The thread checks these three again, so an adapter passes on only those that cannot lose a match. */
+  from?: number;
+  to?: number;
+  messageId?: string;
+}
+
+/** How the thread reads one kind of broker's messages. These functions run there, so they use no connection. */
+export interface Dialect {
+  /** The same as `Browsing.decode`. */
+  decode(raw: Uint8Array): Message;
+  originOf(message: Message): Origin | null;
+}

@@ -1,0 +1,107 @@
+/** A search reads whole messages, which carry no broker id. This finds the row of each one again. */
+import type { Browsing, OpenedMessage, Resolution } from '../../core/capabilities/browsing';
+import type { MessageRow } from '../../core/message/message';
+import { listOf, plural } from '../../core/text';
+import type { Queue } from '../../core/topology';
+import { digestOf } from './digest';
+import type { Referent, Sighting } from './refs';
+
+/** `reason` is a clause: "it is no longer waiting on the queue". */
+export type Pin = { status: 'one'; row: MessageRow } | { status: 'gone' | 'ambiguous'; reason: string };
+
+type Unpinned = Referent & { sighting: Sighting };
+
+const gone: Pin = { status: 'gone', reason: 'it is no longer waiting on the queue' };
+
+/** Whether a referent's row has no broker id yet. */
+export function isUnpinned(referent: Referent): referent is Unpinned {
+  return referent.sighting !== undefined && referent.row.brokerId === '';
+}
+
+/**
+ * The row of each referent, in the order asked. Only search hits cost a request, and may be gone or ambiguous.
+ * A row is held against the hit's whole body, so only a user's action may lead here.
+ */
+export async function pin(
+  browsing: Browsing,
+  queue: Queue,
+  referents: readonly Referent[],
+  signal: AbortSignal,
+): Promise<Pin[]> {
+  const pins = new Map<Referent, Pin>();
+  const claims = new Map<string, { row: MessageRow; hits: Unpinned[] }>();
+  for (const [hit, found] of await resolve(browsing, queue, referents.filter(isUnpinned), signal)) {
+    if (found.status === 'ambiguous') pins.set(hit, lookalikes(found.candidates));
+    else if (found.status === 'gone') pins.set(hit, gone);
+    else claims.set(found.row.brokerId, { ...found, hits: [...(claims.get(found.row.brokerId)?.hits ?? []), hit] });
+  }
+  const rows = [...claims.values()].map(({ row }) => row);
+  for await (const opened of rows.length > 0 ? browsing.openMany(queue, rows, signal) : []) {
+    const digest = opened.join === 'gone' || opened.join === 'listing' ? null : await digestOf(opened.message);
+    for (const hit of claims.get(opened.row.brokerId)?.hits ?? []) {
+      // Where the body cannot be read again, only an id makes the row certain enough.
+      const unread = opened.join === 'listing';
+      if (unread ? hit.sighting.message.messageId !== null : digest === hit.sighting.digest) hit.row = opened.row;
+      else pins.set(hit, unread ? { status: 'ambiguous', reason: 'it has no id, and could not be read again' } : gone);
+    }
+  }
+  return referents.map((each) => pins.get(each) ?? (isUnpinned(each) ? gone : { status: 'one', row: each.row }));
+}
+
+/**
+ * The whole messages of those referents that are still waiting, in queue order.
+ * For reading, any message with a hit's properties and body will do, so here lookalikes are no obstacle.
+ */
+export async function* openReferents(
+  browsing: Browsing,
+  queue: Queue,
+  referents: readonly Referent[],
+  signal: AbortSignal,
+): AsyncGenerator<OpenedMessage, void> {
+  const known = new Map(referents.filter((each) => !isUnpinned(each)).map(({ row }) => [row.brokerId, row]));
+  const rows = new Map(known);
+  const sought = new Map<string, number>();
+  /** Rows that are the only candidate of a hit with an id. */
+  const likely = new Set<string>();
+  let left = known.size;
+  for (const [{ sighting }, found] of await resolve(browsing, queue, referents.filter(isUnpinned), signal)) {
+    if (found.status === 'gone') continue;
+    for (const row of found.status === 'one' ? [found.row] : found.candidates) rows.set(row.brokerId, row);
+    if (found.status === 'one' && sighting.message.messageId) likely.add(found.row.brokerId);
+    sought.set(sighting.digest, (sought.get(sighting.digest) ?? 0) + 1);
+    left++;
+  }
+  if (left === 0) return;
+  for await (const opened of browsing.openMany(queue, [...rows.values()], signal)) {
+    if (opened.join === 'gone') continue;
+    if (!known.has(opened.row.brokerId) && !(opened.join === 'listing' && likely.has(opened.row.brokerId))) {
+      const digest = await digestOf(opened.message);
+      const wanted = sought.get(digest);
+      if (!wanted) continue;
+      sought.set(digest, wanted - 1);
+    }
+    yield opened;
+    if (--left === 0) return;
+  }
+}
+
+async function resolve(
+  browsing: Browsing,
+  queue: Queue,
+  hits: readonly Unpinned[],
+  signal: AbortSignal,
+): Promise<[Unpinned, Resolution][]> {
+  if (hits.length === 0) return [];
+  const prints = hits.map(({ sighting }) => browsing.fingerprintOf(sighting.message));
+  const found = await browsing.resolve(queue, prints, signal);
+  return hits.map((hit, at) => [hit, found[at] ?? { status: 'gone' }]);
+}
+
+function lookalikes(candidates: readonly MessageRow[]): Pin {
+  const ids = listOf(candidates.slice(0, 100).map(({ brokerId }) => brokerId));
+  const which = candidates.length > 100 ? '' : ` (broker id ${ids})`;
+  return {
+    status: 'ambiguous',
+    reason: `the broker lists ${plural(candidates.length, 'message')} that could be it${which}, and nothing shows for certain which it is`,
+  };
+}
