@@ -1,4 +1,6 @@
 import type { BrokerDriver } from '../core/capabilities/adapter';
 import { artemisDriver } from './artemis/driver';
+import { ftlDriver } from './ftl/driver';
+import { solaceDriver } from './solace/driver';
 
-export const drivers: BrokerDriver[] = [artemisDriver];
+export const drivers: BrokerDriver[] = [artemisDriver, solaceDriver(), ftlDriver];

@@ -1,3 +1,5 @@
+import type { Plain } from './view/cells';
+
 /** What a broker holds and how it is wired. A figure that the broker did not give is `null`, never 0. */
 
 export type RoutingType = 'anycast' | 'multicast';
@@ -52,6 +54,10 @@ export interface Queue extends QueueKey {
   ringSize: number | null;
   /** Its configuration as the broker names it, for display. */
   configuration: Record<string, string>;
+  /** The id of the `Place` that holds it, on a broker that has them. */
+  place?: string;
+  /** All that the broker listed of it, under the broker's own keys. Only its adapter's `Layout` and writes read it. */
+  native?: Record<string, Plain>;
 }
 
 export interface Address {
@@ -106,4 +112,6 @@ export interface Consumer {
   user: string | null;
   protocol: string | null;
   remoteAddress: string | null;
+  /** As `Queue.native`. */
+  native?: Record<string, Plain>;
 }

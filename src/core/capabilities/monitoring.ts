@@ -1,5 +1,6 @@
 import type { Queue } from '../topology';
 import type { Fact, FactGroup, Grid } from '../view/cells';
+import type { Layout, Sheet } from '../view/layout';
 
 export interface ResourceUse {
   kind: 'memory' | 'disk' | 'other';
@@ -20,6 +21,8 @@ export interface Overview {
   unroutedIncludesDropped: boolean;
   resources: ResourceUse[];
   groups: FactGroup[];
+  /** The headline figures of a broker that has a `Layout`. */
+  stats?: Fact[];
 }
 
 export interface QueueDetail {
@@ -83,7 +86,18 @@ export interface Listing {
   read(signal: AbortSignal): Promise<Grid>;
 }
 
+/** A list under a queue that only some brokers have. */
+export interface QueueListing extends Omit<Listing, 'read'> {
+  appliesTo(queue: Queue): boolean;
+  read(queue: Queue, signal: AbortSignal): Promise<Grid>;
+}
+
 export interface Monitoring {
+  /** Without one, a broker is shown as addresses and their queues. */
+  layout?: Layout;
+  /** A queue's overview, on a broker that has a `layout`. */
+  sheet?(queue: Queue, signal: AbortSignal): Promise<Sheet>;
+  queueListings?: QueueListing[];
   overview(signal: AbortSignal): Promise<Overview>;
   /** In one round trip, in the order asked. */
   queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]>;

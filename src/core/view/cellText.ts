@@ -5,7 +5,7 @@ import type { Format, Plain } from './cells';
 export const dash = '—';
 
 export function isNumeric(format: Format | undefined): boolean {
-  return ['count', 'bytes', 'rate', 'percent', 'duration'].includes(format ?? 'text');
+  return ['count', 'decimal', 'bytes', 'rate', 'percent', 'duration'].includes(format ?? 'text');
 }
 
 export function cellText(value: Plain, format: Format | undefined, zone: Zone): string {
@@ -14,6 +14,9 @@ export function cellText(value: Plain, format: Format | undefined, zone: Zone): 
   switch (format) {
     case 'count':
       return formatCount(value);
+    case 'decimal':
+      if (value > 0 && value < 0.005) return '< 0.01';
+      return value.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 });
     case 'bytes':
       return formatBytes(value);
     case 'rate':

@@ -17,7 +17,8 @@ export interface Badge {
 }
 
 /** `time` is epoch milliseconds to the second; `instant` adds milliseconds and age. `percent` runs to 100. */
-export type Format = 'text' | 'code' | 'count' | 'bytes' | 'rate' | 'percent' | 'duration' | 'time' | 'instant';
+export type Format =
+  'text' | 'code' | 'count' | 'decimal' | 'bytes' | 'rate' | 'percent' | 'duration' | 'time' | 'instant';
 
 /** `null` is unknown or not set, and shows as a dash. */
 export type Plain = string | number | null;
@@ -64,8 +65,8 @@ export function yesNo(flag: boolean | null): Plain {
   return flag === null ? null : flag ? 'Yes' : 'No';
 }
 
-export function queueLink(queue: string | null, tab?: string): Cell {
-  return queue === null ? null : { value: queue, link: { page: 'queue', queue, tab } };
+export function queueLink(queue: string | null, tab?: string, scope?: string): Cell {
+  return queue === null ? null : { value: queue, link: { page: 'queue', queue, tab, scope } };
 }
 
 export function addressLink(address: string | null): Cell {

@@ -1,3 +1,4 @@
+import type { Survey } from '../../core/capabilities/inventory';
 import type {
   AddressSettings,
   Cluster,
@@ -6,9 +7,11 @@ import type {
   Overview,
   Producer,
   QueueDetail,
+  QueueListing,
 } from '../../core/capabilities/monitoring';
 import type { Address, BrokerIdentity, Consumer, Divert, Queue } from '../../core/topology';
 import type { Grid } from '../../core/view/cells';
+import type { Layout, Sheet } from '../../core/view/layout';
 import type { NodeState } from '../connections/sessions';
 import type { Caller } from '../host';
 import { offered, type Gate } from './gate';
@@ -31,10 +34,14 @@ export interface Offer {
     | 'browsing'
     | 'scheduled'
     | 'inFlight'
-    | 'groups',
+    | 'groups'
+    /** Whether the consumers of all queues are cheap enough to poll. */
+    | 'consumerList',
     boolean
   >;
   listings: Omit<Listing, 'read'>[];
+  queueListings: Omit<QueueListing, 'read'>[];
+  layout?: Layout;
 }
 
 /** Every read that holds no message content. Each asks the broker afresh. */
@@ -59,14 +66,26 @@ export class FigureReads {
         scheduled: !!browsing?.scheduled,
         inFlight: !!browsing?.inFlight,
         groups: !!browsing?.groups,
+        consumerList: !inventory.consumersAreCostly,
       };
       const listings = monitoring.listings.map(({ id, title, empty }) => ({ id, title, empty }));
-      return Promise.resolve({ identity, node, has, listings });
+      const { layout, queueListings = [] } = monitoring;
+      return Promise.resolve({ identity, node, has, listings, queueListings, layout });
     });
   }
 
   queues(scope: Scope, caller: Caller): Promise<Queue[]> {
     return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.inventory.queues(caller.signal));
+  }
+
+  /** Every queue that could be read, and what could not. */
+  survey(scope: Scope, caller: Caller): Promise<Survey> {
+    return this.gate.figures(scope, caller, async ({ adapter }) => {
+      const { inventory } = adapter.reads;
+      return (
+        inventory.survey?.(caller.signal) ?? { queues: await inventory.queues(caller.signal), gaps: [], places: [] }
+      );
+    });
   }
 
   queue(scope: Scope, name: string, caller: Caller): Promise<Queue> {
@@ -122,6 +141,19 @@ export class FigureReads {
     return this.gate.figures(scope, caller, (session) =>
       offered(session.adapter.reads.monitoring.cluster?.(caller.signal), session, 'cluster view'),
     );
+  }
+
+  sheet(scope: Scope, queue: Queue, caller: Caller): Promise<Sheet> {
+    return this.gate.figures(scope, caller, (session) =>
+      offered(session.adapter.reads.monitoring.sheet?.(queue, caller.signal), session, 'details of a queue'),
+    );
+  }
+
+  queueListing(scope: Scope, id: string, queue: Queue, caller: Caller): Promise<Grid> {
+    return this.gate.figures(scope, caller, (session) => {
+      const listing = session.adapter.reads.monitoring.queueListings?.find((candidate) => candidate.id === id);
+      return offered(listing, session, `list of ${id}`).read(queue, caller.signal);
+    });
   }
 
   listing(scope: Scope, id: string, caller: Caller): Promise<Grid> {

@@ -23,6 +23,12 @@ export interface HttpReply {
 
 const defaultMaxReplyBytes = 128 * 1024 ** 2;
 
+function authorizationOf({ login, auth }: Endpoint): string | undefined {
+  if (!login) return undefined;
+  if (auth !== 'bearer') return `Basic ${Buffer.from(`${login.user}:${login.password}`).toString('base64')}`;
+  return `Bearer ${login.password.trim().replace(/^Bearer +/i, '')}`;
+}
+
 /**
  * HTTP to one host, with the endpoint's login, certificates and proxy. Each request is sent once: there is no retry,
  * and a redirect is returned rather than followed, so the login never reaches another host.
@@ -71,12 +77,10 @@ export class HttpClient {
   }
 
   private async exchange({ method, path, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
-    const { login } = this.endpoint;
-    const basic = login && `Basic ${Buffer.from(`${login.user}:${login.password}`).toString('base64')}`;
     const reply = await request(`${this.url.origin}/${path.replace(/^\//, '')}`, {
       dispatcher: this.route.dispatcher,
       method,
-      headers: { 'user-agent': 'Queuescope', authorization: basic, ...headers },
+      headers: { 'user-agent': 'Queuescope', authorization: authorizationOf(this.endpoint), ...headers },
       body,
       signal,
       idempotent: false,

@@ -15,6 +15,10 @@ export function httpRefusal(
   if (status === 401 || status === 403) {
     if (user === undefined)
       return new QueuescopeError('login', `${place} needs a login.`, { nextStep: signIn, cause: managementLogin });
+    if (endpoint.auth === 'bearer') {
+      const problem = `${place} refused the token (HTTP ${status}): it is wrong, or it has expired.`;
+      return new QueuescopeError('login', problem, { nextStep: signIn, cause: managementLogin });
+    }
     // hawtio answers 403 alike to a wrong password and to a user without its role.
     const role = status === 403 ? ', or the user lacks a role that may use the console' : '';
     const problem = `${place} refused the login of "${user}": the user name or password is wrong${role}.`;

@@ -1,0 +1,83 @@
+import type { Inventory, Survey } from '../../core/capabilities/inventory';
+import { QueuescopeError, isKind } from '../../core/errors';
+import { queueId, queueNamed } from '../../core/queueScope';
+import type { Address, Consumer, Queue } from '../../core/topology';
+import { textIn } from '../native';
+import { takeCensus, type Census } from './census';
+import { toPlace } from './clusters';
+import { nameOf, toConsumers, toQueue, toTopics, type Durable } from './durables';
+import type { WebApi } from './webApi';
+
+function repeated(values: readonly string[]): Set<string> {
+  const seen = new Set<string>();
+  return new Set(values.filter((value) => seen.has(value) || !seen.add(value)));
+}
+
+/** A store's name, with its cluster's where two clusters share it, and with the durable's id where a store repeats a name. */
+function scopesOf({ clusters, durables }: Census): (durable: Durable) => string {
+  const shared = repeated(clusters.flatMap(({ stores }) => stores.map(({ store }) => store)));
+  const storeOf = ({ cluster, store }: Durable) => (shared.has(store) ? `${cluster}/${store}` : store);
+  const idOf = (durable: Durable) => queueId({ name: nameOf(durable), scope: storeOf(durable) });
+  const twins = repeated(durables.map(idOf));
+  return (durable) => storeOf(durable) + (twins.has(idOf(durable)) ? `#${textIn(durable.native, 'durable_id')}` : '');
+}
+
+function requireWhole<T extends Survey>(survey: T): T {
+  if (survey.gaps.length === 0) return survey;
+  throw new QueuescopeError('broker', survey.gaps.map(({ reason }) => reason).join(' '));
+}
+
+function pick(survey: Survey, name: string, scope: string | null | undefined): Queue {
+  const isIn = (queue: Queue) => {
+    const [cluster, store] = [textIn(queue.native, 'cluster'), textIn(queue.native, 'store')];
+    return [queue.scope, store, `${cluster}/${store}`].includes(scope);
+  };
+  const within = typeof scope === 'string' ? survey.queues.filter((queue) => queue.name === name && isIn(queue)) : [];
+  try {
+    return within.length > 0
+      ? queueNamed(within, name, null, 'store')
+      : queueNamed(survey.queues, name, scope, 'store');
+  } catch (error) {
+    // It may be in the part that could not be read.
+    if (isKind(error, 'not-found')) requireWhole(survey);
+    throw error;
+  }
+}
+
+export class FtlInventory implements Inventory {
+  constructor(private readonly api: WebApi) {}
+
+  async survey(signal: AbortSignal): Promise<Required<Survey>> {
+    const census = await takeCensus(this.api, signal);
+    const scopeOf = scopesOf(census);
+    const pairs = census.durables.map((durable) => [durable, toQueue(durable, scopeOf(durable))] as const);
+    const queues = pairs.map(([, queue]) => queue).sort((a, b) => (queueId(a) < queueId(b) ? -1 : 1));
+    return {
+      queues,
+      gaps: census.gaps,
+      places: census.clusters.map(toPlace),
+      addresses: toTopics(queues),
+      consumers: pairs.flatMap((pair) => toConsumers(...pair)),
+    };
+  }
+
+  async queues(signal: AbortSignal): Promise<Queue[]> {
+    return requireWhole(await this.survey(signal)).queues;
+  }
+
+  async queue(name: string, signal: AbortSignal, scope?: string | null): Promise<Queue> {
+    return pick(await this.survey(signal), name, scope);
+  }
+
+  async addresses(signal: AbortSignal): Promise<Address[]> {
+    const survey = await this.survey(signal);
+    return requireWhole({ ...survey, gaps: survey.gaps.filter(({ lists }) => lists.includes('topics')) }).addresses;
+  }
+
+  async consumers(name: string | undefined, signal: AbortSignal, scope?: string | null): Promise<Consumer[]> {
+    const survey = await this.survey(signal);
+    if (name === undefined) return requireWhole(survey).consumers;
+    const queue = pick(survey, name, scope);
+    return survey.consumers.filter((consumer) => consumer.queue === name && consumer.scope === queue.scope);
+  }
+}

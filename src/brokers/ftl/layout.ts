@@ -1,0 +1,105 @@
+import type { Consumer, Queue } from '../../core/topology';
+import { addressLink, type Cell, type ColumnOf } from '../../core/view/cells';
+import { nativeColumn, type Layout, type NativeField, type QueueList } from '../../core/view/layout';
+import { textIn } from '../native';
+import type { Kind } from './durables';
+
+/** The lists, under the labels that FTL's own status page uses. */
+
+const column = nativeColumn<Queue>;
+
+export function subscriberCell({ consumerCount }: Queue): Cell {
+  return (
+    consumerCount ?? {
+      value: null,
+      hint: 'The server listed none. It seems to leave the list out when nobody is connected.',
+    }
+  );
+}
+
+function linked(label: string): ColumnOf<Queue> {
+  return {
+    label,
+    width: 20,
+    cell: ({ name, scope }) => ({ value: name, link: { page: 'queue', queue: name, scope } }),
+  };
+}
+
+const subscribers: ColumnOf<Queue> = {
+  label: 'Subscribers',
+  format: 'count',
+  hint: 'Connected now',
+  cell: subscriberCell,
+};
+const store: ColumnOf<Queue> = { label: 'Store', width: 12, cell: (queue) => queue.scope ?? null };
+
+const traffic = [
+  column(['Pending Msgs', 'unacked_message_count', 'count', 'Not yet acknowledged']),
+  column(['Pending Size', 'unacked_message_size', 'bytes', 'Of the messages that are not yet acknowledged']),
+  subscribers,
+  column(['Msg/s In', 'inbound_messages_per_sec', 'rate']),
+  column(['Msg/s Out', 'outbound_messages_per_sec', 'rate', 'To all subscribers together']),
+  store,
+];
+
+function list(id: Kind, rest: Omit<QueueList, 'id' | 'holds'>): QueueList {
+  return { id, holds: (queue) => textIn(queue.native, 'kind') === id, ...rest };
+}
+
+const subscriberFields: NativeField[] = [
+  ['Subscriber', 'sub_id', 'code'],
+  ['Client id', 'client_id', 'code'],
+  ['Unacknowledged', 'num_unacked', 'count'],
+  ['Last acknowledged', 'last_acked', 'count'],
+  ['Last dispatched', 'last_dispatched', 'count'],
+  ['Last sent', 'last_send', 'count'],
+];
+
+export const layout: Layout = {
+  lists: [
+    list('topics', {
+      title: 'Topics',
+      icon: 'inbox',
+      empty: 'No durable subscribes to a topic.',
+      columns: [
+        { label: 'Name', width: 20, cell: (queue) => addressLink(queue.address) },
+        ...traffic,
+        linked('Durable'),
+      ],
+    }),
+    list('queues', {
+      title: 'Queues',
+      icon: 'inbox',
+      empty: 'No client has created a queue.',
+      columns: [linked('Name'), ...traffic],
+    }),
+    list('maps', {
+      title: 'Maps',
+      icon: 'key',
+      empty: 'No client has created a map.',
+      columns: [
+        linked('Name'),
+        column(['Total Keys', 'message_count', 'count']),
+        column(['Total Size', 'message_size', 'bytes']),
+        column(['Keys In/s', 'inbound_messages_per_sec', 'rate', 'Keys that are set']),
+        column(['Keys Out/s', 'outbound_messages_per_sec', 'rate', 'Keys that are fetched']),
+        store,
+      ],
+    }),
+    list('durables', {
+      title: 'Other durables',
+      icon: 'inbox',
+      empty: 'Every durable belongs to a destination.',
+      rare: true,
+      columns: [
+        linked('Durable'),
+        column(['Total Msgs', 'message_count', 'count']),
+        column(['Total Size', 'message_size', 'bytes']),
+        subscribers,
+        { ...column(['Durable Type', 'type']), width: 20 },
+        store,
+      ],
+    }),
+  ],
+  consumers: { title: 'Subscribers', noun: 'subscriber', columns: subscriberFields.map(nativeColumn<Consumer>) },
+};

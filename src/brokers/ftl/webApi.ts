@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { hostAndPort, proxyPrefix } from '../../core/connection/address';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { QueuescopeError, type ErrorKind } from '../../core/errors';
+import { clip } from '../../core/text';
+import { HttpClient, type HttpReply, type HttpRequest } from '../../transport/http/client';
+import { httpRefusal } from '../../transport/http/refusal';
+import { segment } from '../../transport/http/segment';
+import { parseJson } from '../../transport/json';
+
+export interface StoreKey {
+  cluster: string;
+  store: string;
+}
+
+export type Command = 'purge_durables' | 'rewind_durables' | 'delete_durables';
+
+const errorSchema = z.object({
+  message: z.string().optional().catch(undefined),
+  details: z.array(z.string()).optional().catch(undefined),
+});
+
+const kinds: Record<number, ErrorKind> = {
+  400: 'invalid-input',
+  403: 'not-permitted',
+  404: 'not-found',
+  405: 'unsupported',
+  409: 'unsafe',
+  501: 'unsupported',
+};
+
+function jsonOf({ text }: HttpReply): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function durablesPath({ cluster, store }: StoreKey): string[] {
+  return ['clusters', cluster, 'stores', store, 'durables'];
+}
+
+/** The live state of an FTL server's persistence. Nothing here can reach `realm/`, which edits its configuration. */
+export class WebApi {
+  private constructor(private readonly http: HttpClient) {}
+
+  static async open(url: URL, endpoint: Endpoint): Promise<WebApi> {
+    return new WebApi(await HttpClient.open(url, endpoint));
+  }
+
+  async get<T>(path: readonly string[], schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
+    const reply = await this.send('GET', path, undefined, signal);
+    const parsed = schema.safeParse(jsonOf(reply));
+    if (parsed.success) return parsed.data;
+    throw new QueuescopeError(
+      'unexpected-reply',
+      `${this.answered(reply, path)}, but not in a form that FTL's manual describes.`,
+      { cause: parsed.error },
+    );
+  }
+
+  /**
+   * The only write there is. Purging one durable by its URL differs from purging its whole store by one path segment
+   * alone, so these commands take the name in the body, and exactly one.
+   */
+  async command(store: StoreKey, cmd: Command, name: string, signal: AbortSignal): Promise<void> {
+    if (name.trim() === '') throw new QueuescopeError('unsafe', 'A durable with a blank name cannot be addressed.');
+    await this.send('POST', durablesPath(store), JSON.stringify({ cmd, args: [{ names: [name] }] }), signal);
+  }
+
+  close(): Promise<void> {
+    return this.http.close();
+  }
+
+  private async send(
+    method: HttpRequest['method'],
+    path: readonly string[],
+    body: string | undefined,
+    signal: AbortSignal,
+  ): Promise<HttpReply> {
+    const { http } = this;
+    const whole = [...proxyPrefix(http.url), 'api/v1/persistence', ...path.map(segment)].join('/');
+    const headers = { accept: 'application/json', ...(body && { 'content-type': 'application/json' }) };
+    const reply = await http.send({ method, path: whole, headers, body }, signal);
+    const { status } = reply;
+    if (status >= 200 && status < 300) return reply;
+    const refusal = status === 401 || (status === 403 && !http.endpoint.login) ? httpRefusal(reply, http) : undefined;
+    if (refusal) throw refusal;
+    const { message, details = [] } = errorSchema.safeParse(jsonOf(reply)).data ?? {};
+    const said = clip([message, ...details].filter(Boolean).join('; '), 300).replace(/\.$/, '');
+    const forbidden =
+      status === 403 ? 'This login is not permitted to do that: it needs the group ftl-admin.' : undefined;
+    throw new QueuescopeError(kinds[status] ?? 'broker', `${this.answered(reply, path)}${said && `: ${said}`}.`, {
+      nextStep: forbidden,
+    });
+  }
+
+  private answered({ status }: HttpReply, path: readonly string[]): string {
+    return `${hostAndPort(this.http.url)} answered HTTP ${status} for persistence/${path.join('/')}`;
+  }
+}

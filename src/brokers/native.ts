@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import type { Consumer, Queue } from '../core/topology';
+import type { Plain } from '../core/view/cells';
+
+/** For brokers that answer in typed JSON, in which any field may be missing. */
+
+export type Native = Record<string, Plain>;
+
+export const objectSchema = z.record(z.string(), z.unknown());
+
+/** The scalars of an object. A whole number too large for a double keeps its digits as text. */
+export function nativeOf(object: Record<string, unknown>): Native {
+  const scalars = Object.entries(object).flatMap(([key, value]): [string, Plain][] => {
+    if (typeof value === 'boolean') return [[key, value ? 'Yes' : 'No']];
+    if (typeof value === 'bigint') return [[key, String(value)]];
+    return typeof value === 'number' || (typeof value === 'string' && value !== '') ? [[key, value]] : [];
+  });
+  return Object.fromEntries(scalars);
+}
+
+export function textIn(native: Native | undefined, key: string): string | null {
+  return native?.[key]?.toString() ?? null;
+}
+
+export function numberIn(native: Native | undefined, key: string): number | null {
+  const value = Number(native?.[key] ?? NaN);
+  return Number.isFinite(value) ? value : null;
+}
+
+export function flagIn(native: Native | undefined, key: string): boolean | null {
+  const value = native?.[key];
+  return value === 'Yes' ? true : value === 'No' ? false : null;
+}
+
+/** Unknown where any part is. */
+export function sumOf(figures: readonly (number | null)[]): number | null {
+  return figures.reduce((sum, figure) => (sum === null || figure === null ? null : sum + figure), 0);
+}
+
+/** A queue of which nothing is known, to be filled in. */
+export const blankQueue: Omit<Queue, 'name'> = {
+  address: null,
+  routingType: null,
+  messageCount: null,
+  waitingCount: null,
+  deliveringCount: null,
+  scheduledCount: null,
+  consumerCount: null,
+  added: null,
+  acknowledged: null,
+  expired: null,
+  killed: null,
+  filter: null,
+  paused: null,
+  enabled: null,
+  durable: null,
+  temporary: false,
+  internal: false,
+  exclusive: false,
+  maxConsumers: null,
+  purgeOnNoConsumers: false,
+  lastValueKey: null,
+  ringSize: null,
+  configuration: {},
+};
+
+export function blankConsumer(id: string, { name, scope, address }: Queue): Consumer {
+  return {
+    id,
+    queue: name,
+    scope,
+    address,
+    selector: null,
+    status: null,
+    browser: false,
+    inFlight: null,
+    delivered: null,
+    acknowledged: null,
+    lastDeliveredAt: null,
+    lastAcknowledgedAt: null,
+    createdAt: null,
+    session: null,
+    connection: null,
+    clientId: null,
+    user: null,
+    protocol: null,
+    remoteAddress: null,
+  };
+}

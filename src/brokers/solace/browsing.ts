@@ -1,0 +1,171 @@
+import type {
+  BrowsePage,
+  BrowseRequest,
+  Browsing,
+  Count,
+  CountRequest,
+  GoneMessage,
+  OpenedMessage,
+} from '../../core/capabilities/browsing';
+import { QueuescopeError, isKind } from '../../core/errors';
+import { emptyMessage, type MessageRow } from '../../core/message/message';
+import { idText } from '../../core/message/valueText';
+import type { Queue } from '../../core/topology';
+import { nativeFacts } from '../../core/view/layout';
+import { numberIn, sumOf, textIn, type Native } from '../native';
+import { pathOf, requiredIn, timeIn } from './endpoints';
+import type { Vpn } from './vpn';
+
+const metadataOnly =
+  'SEMP lists only the ids, times and sizes of messages. It has no bodies, properties, correlation ids or destinations.';
+
+function unsupported(what: string): QueuescopeError {
+  return new QueuescopeError('unsupported', `${what} on this broker. ${metadataOnly}`);
+}
+
+function refuseSelector(selector: string | undefined): void {
+  if (selector !== undefined) throw unsupported('A selector cannot be used');
+}
+
+export function toRow(native: Native): MessageRow {
+  const { body, contentEncoding, deliveryCount, ...envelope } = emptyMessage();
+  const id = textIn(native, 'replicationGroupMsgId');
+  const sizes = [numberIn(native, 'attachmentSize'), numberIn(native, 'contentSize')];
+  const redeliveries = numberIn(native, 'redeliveryCount');
+  const undelivered = native.undelivered;
+  const shown = {
+    ...native,
+    delivered: undelivered === undefined ? null : undelivered === 'Yes' ? 'No' : 'Yes',
+    deliveryEligibleTime: timeIn(native, 'deliveryEligibleTime'),
+  };
+  return {
+    ...envelope,
+    brokerId: requiredIn(native, 'msgId'),
+    messageId: id === null ? null : { type: 'string', value: id },
+    groupId: textIn(native, 'partitionKey'),
+    priority: numberIn(native, 'priority'),
+    timestamp: timeIn(native, 'spooledTime'),
+    expiration: timeIn(native, 'expiryTime'),
+    size: sumOf(sizes),
+    redelivered: redeliveries === null ? null : redeliveries > 0,
+    origin: null,
+    protocol: null,
+    bodyKind: null,
+    preview: null,
+    facts: nativeFacts({ native: shown }, [
+      ['Redeliveries', 'redeliveryCount', 'count'],
+      ['Ever delivered', 'delivered'],
+      ['DMQ eligible', 'dmqEligible'],
+      ['Deliverable from', 'deliveryEligibleTime', 'time'],
+      ['Attachment size', 'attachmentSize', 'bytes'],
+      ['Content size', 'contentSize', 'bytes'],
+      ['Publisher id', 'publisherId', 'code'],
+      ['Replication', 'replicationState'],
+    ]),
+  };
+}
+
+/** A broker's own ids start anew when its spool is reset, so the other id must agree too. */
+export function isSameMessage(a: MessageRow, b: MessageRow): boolean {
+  return a.brokerId === b.brokerId && idText(a.messageId) === idText(b.messageId);
+}
+
+export class SolaceBrowsing implements Browsing {
+  readonly metadataOnly = metadataOnly;
+
+  constructor(private readonly vpn: Vpn) {}
+
+  /** SEMP has no offsets, so the pages before the one asked for are read too. */
+  async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
+    const rows: MessageRow[] = [];
+    let seen = 0;
+    for await (const batch of this.rows(queue, { selector, limit: offset + limit + 1 }, signal)) {
+      rows.push(...batch.slice(Math.max(0, offset - seen)));
+      seen += batch.length;
+    }
+    const more = rows.length > limit;
+    const total = !more ? seen : queue.messageCount === null ? null : Math.max(queue.messageCount, seen);
+    return { rows: rows.slice(0, limit), total, more, partial: null };
+  }
+
+  async count(queue: Queue, { selector, storedFilter, grouping }: CountRequest, signal: AbortSignal): Promise<Count> {
+    refuseSelector(selector ?? storedFilter);
+    if (grouping) throw unsupported('Messages cannot be grouped');
+    let count = queue.messageCount ?? 0;
+    if (queue.messageCount === null) for await (const batch of this.rows(queue, {}, signal)) count += batch.length;
+    return { count, groups: [], partial: null };
+  }
+
+  async *rows(
+    queue: Queue,
+    { selector, limit = Infinity }: { selector?: string; limit?: number },
+    signal: AbortSignal,
+  ): AsyncIterable<MessageRow[]> {
+    refuseSelector(selector);
+    const seen = new Set<string>();
+    for await (const page of this.vpn.semp.pages(pathOf(this.vpn, queue, 'msgs'), signal)) {
+      const fresh = page.rows
+        .map(toRow)
+        .filter(({ brokerId }) => seen.size < limit && !seen.has(brokerId) && seen.add(brokerId));
+      if (fresh.length > 0) yield fresh;
+      if (seen.size >= limit) return;
+    }
+  }
+
+  /** The row as it is listed now, or `null` where its message has left the queue. */
+  async find(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<MessageRow | null> {
+    try {
+      const now = toRow(await this.vpn.semp.one(pathOf(this.vpn, queue, 'msgs', row.brokerId), signal));
+      return isSameMessage(now, row) ? now : null;
+    } catch (error) {
+      if (isKind(error, 'not-found')) return null;
+      throw error;
+    }
+  }
+
+  async open(queue: Queue, listed: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {
+    const row = await this.find(queue, listed, signal);
+    if (row) return opened(row);
+    throw new QueuescopeError('not-found', `This message is no longer on ${queue.name}.`, {
+      nextStep: 'It was consumed, moved or deleted, or it expired.',
+    });
+  }
+
+  async *openMany(
+    queue: Queue,
+    rows: readonly MessageRow[],
+    signal: AbortSignal,
+  ): AsyncIterable<OpenedMessage | GoneMessage> {
+    for (const listed of new Map(rows.map((row) => [row.brokerId, row])).values()) {
+      const row = await this.find(queue, listed, signal);
+      yield row ? opened(row) : { row: listed, join: 'gone' };
+    }
+  }
+
+  wholeBodiesUnavailable(): string {
+    return metadataOnly;
+  }
+
+  stream = refuseBodies;
+  decode = refuseBodies;
+  fingerprintOf = refuseBodies;
+  resolve = refuseBodies;
+}
+
+function refuseBodies(): never {
+  throw unsupported('Whole messages cannot be read');
+}
+
+function opened(row: MessageRow): OpenedMessage {
+  const { messageId, groupId, priority, timestamp, expiration } = row;
+  const message = {
+    ...emptyMessage(),
+    messageId,
+    groupId,
+    priority,
+    timestamp,
+    expiration,
+    incomplete: 'cut' as const,
+  };
+  return { row, message, raw: null, join: 'listing', notice: metadataOnly };
+}

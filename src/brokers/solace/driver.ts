@@ -1,0 +1,75 @@
+import type { BrokerAdapter, BrokerDriver } from '../../core/capabilities/adapter';
+import { hostAndPort, placeOf } from '../../core/connection/address';
+import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../core/errors';
+import type { BrokerIdentity } from '../../core/topology';
+import { HttpClient } from '../../transport/http/client';
+import { RequestPace } from '../../transport/http/pace';
+import { textIn } from '../native';
+import { SolaceBrowsing } from './browsing';
+import { SolaceInventory } from './inventory';
+import { SolaceMonitoring } from './monitoring';
+import { Semp } from './semp';
+import { openVpn, readVpn } from './vpn';
+
+const product = 'Solace PubSub+';
+
+/** Solace's own guidance, since the broker sets no limit and management competes with messaging. */
+export const mostRequestsPerSecond = 10;
+
+async function sempVersionOf(semp: Semp, url: URL, signal: AbortSignal): Promise<string> {
+  try {
+    return textIn(await semp.one(['about', 'api'], signal), 'sempVersion') ?? '2';
+  } catch (cause) {
+    if (!isKind(cause, 'unexpected-reply', 'not-found', 'unsupported')) throw cause;
+    const problem = `No SEMP v2 API was found at ${hostAndPort(url)}. ${toQueuescopeError(cause).problem}`;
+    throw new QueuescopeError('not-management', problem, {
+      nextStep: 'Give the management port, which is usually 8080, or 943 with https on Solace Cloud.',
+      cause,
+    });
+  }
+}
+
+async function adapterOn(semp: Semp, url: URL, given: string | undefined, signal: AbortSignal): Promise<BrokerAdapter> {
+  const sempVersion = await sempVersionOf(semp, url, signal);
+  const vpn = await openVpn(semp, given, sempVersion, signal);
+  // A login that is confined to one message VPN may not read this.
+  const broker = await settle(semp.one([], signal, 'version'));
+  const version = (broker.ok ? textIn(broker.value, 'version') : null) ?? `(SEMP ${sempVersion})`;
+  const identify = async (signal: AbortSignal): Promise<BrokerIdentity> => {
+    const { state } = await readVpn(vpn, signal, 'msgVpnName,state');
+    // SEMP v2 gives a broker no id, so its address has to do.
+    const id = `${placeOf(url.href)}/${vpn.name}`;
+    return { id, name: vpn.name, product, version, role: state === 'standby' ? 'backup' : 'active' };
+  };
+  const inventory = new SolaceInventory(vpn);
+  const browsing = new SolaceBrowsing(vpn);
+  return {
+    identify,
+    reads: { inventory, monitoring: new SolaceMonitoring(vpn, inventory), browsing },
+    close: () => semp.close(),
+  };
+}
+
+export function solaceDriver(requestsPerSecond = mostRequestsPerSecond): BrokerDriver {
+  /** Connections to several message VPNs of one broker share its allowance. */
+  const paces = new Map<string, RequestPace>();
+  return {
+    kind: 'solace',
+    label: product,
+
+    async connect(endpoint, _harm, signal) {
+      if (!endpoint.managementUrl)
+        throw new QueuescopeError('invalid-input', 'A Solace connection needs "managementUrl".');
+      const url = new URL(endpoint.managementUrl);
+      const pace = paces.get(placeOf(url.href)) ?? new RequestPace(requestsPerSecond);
+      paces.set(placeOf(url.href), pace);
+      const semp = new Semp(await HttpClient.open(url, endpoint), pace);
+      try {
+        return await adapterOn(semp, url, endpoint.vpn, signal);
+      } catch (error) {
+        await semp.close();
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,95 @@
+import type { Consumer, Queue } from '../../core/topology';
+import type { Cell, ColumnOf } from '../../core/view/cells';
+import { nativeColumn, type Layout } from '../../core/view/layout';
+import { numberIn } from '../native';
+import { endpointKinds, kindOf } from './endpoints';
+
+/** The broker gives usage in bytes, and quotas in these. */
+export const megabyte = 1024 ** 2;
+
+export function quotaOf(queue: Queue): number | null {
+  return numberIn(queue.native, kindOf(queue).quotaKey);
+}
+
+export function spoolCell(queue: Queue): Cell {
+  const [bytes, quota] = [numberIn(queue.native, 'msgSpoolUsage'), quotaOf(queue)];
+  if (bytes === null) return null;
+  const value = bytes / megabyte;
+  const tone = quota && value >= quota * 0.85 ? 'warning' : undefined;
+  const share = quota ? `, ${Math.floor((value / quota) * 100)}% of its quota of ${quota} MB` : '';
+  return { value, tone, hint: `${bytes.toLocaleString('en-US')} bytes${share}` };
+}
+
+/** What becomes of a message that is published while ingress is off. */
+export function fateWhileShut({ native }: Queue): string {
+  const told = native?.rejectMsgToSenderOnDiscardBehavior;
+  if (told === 'always')
+    return 'New messages are refused, and then reach no other queue either. Their publishers are told.';
+  const silence = told === undefined ? 'may not be told' : 'are not told';
+  return `New messages for it are discarded, and their publishers ${silence}.`;
+}
+
+const column = nativeColumn<Queue>;
+
+function columns(label: string, ...own: ColumnOf<Queue>[]): ColumnOf<Queue>[] {
+  return [
+    { label, width: 22, cell: ({ name, scope }) => ({ value: name, link: { page: 'queue', queue: name, scope } }) },
+    ...own,
+    { label: 'Messages', format: 'count', cell: (queue) => queue.messageCount },
+    { label: 'Spool (MB)', format: 'decimal', cell: spoolCell },
+    {
+      label: 'Consumers',
+      format: 'count',
+      hint: 'Bound flows, browsers included',
+      cell: (queue) => queue.consumerCount,
+    },
+    column(['In', 'rxMsgRate', 'rate']),
+    column(['Out', 'txMsgRate', 'rate']),
+  ];
+}
+
+const flow = nativeColumn<Consumer>;
+
+export const layout: Layout = {
+  lists: [
+    {
+      id: 'queues',
+      title: 'Queues',
+      icon: 'inbox',
+      empty: 'This message VPN has no queues.',
+      holds: (queue) => kindOf(queue) === endpointKinds.queue,
+      columns: columns('Queue'),
+      showsState: true,
+      showsAccess: true,
+    },
+    {
+      id: 'topic-endpoints',
+      title: 'Topic endpoints',
+      icon: 'inbox',
+      empty: 'This message VPN has no topic endpoints.',
+      holds: (queue) => kindOf(queue) === endpointKinds.topicEndpoint,
+      columns: columns('Topic endpoint', { label: 'Topic', format: 'code', width: 16, cell: (queue) => queue.address }),
+      showsState: true,
+      showsAccess: true,
+    },
+  ],
+  consumers: {
+    title: 'Consumers',
+    noun: 'consumer',
+    columns: [
+      flow(['Flow', 'flowId', 'code']),
+      { ...flow(['Client', 'clientName']), width: 22 },
+      { ...flow(['State', 'activityState']), width: 16 },
+      { label: 'Selector', format: 'code', width: 16, cell: (consumer) => consumer.selector },
+      flow(['Holding', 'unackedMsgCount', 'count', 'Delivered to it, not yet acknowledged']),
+      flow(['Acknowledged', 'ackedMsgCount', 'count']),
+      flow(['Redelivered', 'redeliveredMsgCount', 'count']),
+      flow(['Window', 'windowSize', 'count', 'How many messages may be on their way to it']),
+      { label: 'Since', format: 'time', cell: (consumer) => consumer.createdAt },
+    ],
+  },
+  explain: (state, queue) =>
+    state === 'paused'
+      ? 'Egress is off. Messages still arrive, and none is handed to a consumer.'
+      : `Ingress is off. ${fateWhileShut(queue)}`,
+};

@@ -1,0 +1,136 @@
+import { hostAndPort, proxyPrefix } from '../../core/connection/address';
+import { QueuescopeError, settle } from '../../core/errors';
+import { formatCount } from '../../core/text';
+import type { HttpClient, HttpReply, HttpRequest } from '../../transport/http/client';
+import type { RequestPace } from '../../transport/http/pace';
+import { httpRefusal } from '../../transport/http/refusal';
+import { segment } from '../../transport/http/segment';
+import type { Native } from '../native';
+import { readReply, type SempPage } from './replies';
+
+export type Path = readonly string[];
+
+interface Call {
+  method: HttpRequest['method'];
+  api: 'monitor' | 'action' | 'config';
+  path: Path;
+  query?: Record<string, string | undefined>;
+  body?: object;
+}
+
+/** The most that SEMP gives at once. */
+const pageSize = 100;
+export const mostPages = 20_000;
+const logoutMs = 2000;
+
+const statusAdvice: Record<number, string> = {
+  429: 'A proxy in front of the broker limits requests. Wait a moment.',
+  529: 'All of its management sessions are in use. Wait for one to expire, or log in with a token.',
+};
+
+/** SEMP v2 on one host. No write is ever sent twice. */
+export class Semp {
+  /** A broker has few sessions, and starts one for each Basic login that comes without its cookie. */
+  private readonly cookies = new Map<string, string>();
+
+  constructor(
+    private readonly http: HttpClient,
+    private readonly pace: RequestPace,
+  ) {}
+
+  async one(path: Path, signal: AbortSignal, select?: string): Promise<Native> {
+    const [row] = (await this.send({ method: 'GET', api: 'monitor', path, query: { select } }, signal)).rows ?? [];
+    if (row) return row;
+    throw new QueuescopeError('unexpected-reply', `The broker answered HTTP 200 for ${path.join('/')}, with no data.`);
+  }
+
+  /** A page may be short or empty while more follow: only the lack of a cursor ends a list. */
+  async *pages(path: Path, signal: AbortSignal, count = pageSize): AsyncIterable<SempPage & { rows: Native[] }> {
+    const used = new Set<string>();
+    for (let cursor: string | undefined; ;) {
+      const page = await this.send(
+        { method: 'GET', api: 'monitor', path, query: { count: String(count), cursor } },
+        signal,
+      );
+      yield { ...page, rows: page.rows ?? [] };
+      if (page.cursor === null) return;
+      if (used.has(page.cursor)) {
+        throw new QueuescopeError('unexpected-reply', `The broker's list of ${path.at(-1)} goes round in a circle.`);
+      }
+      if (used.add((cursor = page.cursor)).size >= mostPages) {
+        throw new QueuescopeError('limit', `The list of ${path.at(-1)} has more than ${formatCount(mostPages)} pages.`);
+      }
+    }
+  }
+
+  async all(path: Path, signal: AbortSignal): Promise<Native[]> {
+    const rows: Native[] = [];
+    for await (const page of this.pages(path, signal)) rows.push(...page.rows);
+    return rows;
+  }
+
+  async act(path: Path, body: object, signal: AbortSignal): Promise<void> {
+    await this.send({ method: 'PUT', api: 'action', path, body }, signal);
+  }
+
+  /** A PUT would reset every attribute that it left out. */
+  async configure(path: Path, changes: object, signal: AbortSignal): Promise<void> {
+    await this.send({ method: 'PATCH', api: 'config', path, body: changes }, signal);
+  }
+
+  async delete(path: Path, signal: AbortSignal): Promise<void> {
+    await this.send({ method: 'DELETE', api: 'config', path }, signal);
+  }
+
+  async close(): Promise<void> {
+    if (this.cookies.size > 0) await settle(this.act(['about', 'user', 'logout'], {}, AbortSignal.timeout(logoutMs)));
+    this.cookies.clear();
+    await this.http.close();
+  }
+
+  private async send(call: Call, signal: AbortSignal): Promise<SempPage> {
+    const hadSession = this.cookies.size > 0;
+    let reply = await this.exchange(call, signal);
+    if (reply.status === 401) {
+      this.cookies.clear();
+      // A session expires while the password is still good.
+      if (hadSession && call.method === 'GET') reply = await this.exchange(call, signal);
+      else if (hadSession) throw new QueuescopeError('unsafe', 'The session with the broker had expired (HTTP 401).');
+    }
+    const { status } = reply;
+    const refusal = status === 401 ? httpRefusal(reply, this.http) : undefined;
+    if (refusal) throw refusal;
+    const answered = `${hostAndPort(this.http.url)} answered HTTP ${status}`;
+    const advice = statusAdvice[status];
+    if (advice) throw new QueuescopeError('broker', `${answered}.`, { nextStep: advice });
+    const page = readReply(status, reply.text);
+    if (page) return page;
+    throw (
+      httpRefusal(reply, this.http) ?? new QueuescopeError('unexpected-reply', `${answered}, and not in SEMP's form.`)
+    );
+  }
+
+  private async exchange({ method, api, path, query = {}, body }: Call, signal: AbortSignal): Promise<HttpReply> {
+    // The commas of a `select` must stay as they are.
+    const parameters = Object.entries(query).flatMap(([key, value]) =>
+      value === undefined ? [] : `${key}=${key === 'select' ? value : encodeURIComponent(value)}`,
+    );
+    const resource = [...proxyPrefix(this.http.url), 'SEMP/v2', api, path.map(segment).join('/')].join('/');
+    const reply = await this.pace.run(() => {
+      const cookie = [...this.cookies].map((pair) => pair.join('=')).join('; ');
+      const headers = {
+        accept: 'application/json',
+        ...(cookie && { cookie }),
+        ...(body && { 'content-type': 'application/json' }),
+      };
+      const target = parameters.length > 0 ? `${resource}?${parameters.join('&')}` : resource;
+      return this.http.send({ method, path: target, headers, body: body && JSON.stringify(body) }, signal);
+    }, signal);
+    for (const line of [reply.headers['set-cookie'] ?? []].flat()) {
+      const [, name, value] = /^\s*([^=;]+)=([^;]*)/.exec(line) ?? [];
+      if (name && value) this.cookies.set(name, value);
+      else if (name) this.cookies.delete(name);
+    }
+    return reply;
+  }
+}

@@ -1,0 +1,107 @@
+import type { Queue } from '../../core/topology';
+import { queueLink, type Cell, type Fact } from '../../core/view/cells';
+import { nativeFacts, type NativeField, type Sheet } from '../../core/view/layout';
+import { numberIn, textIn } from '../native';
+import { timeIn } from './endpoints';
+import { quotaOf, spoolCell } from './layout';
+
+const rates: NativeField[] = [
+  ['Bytes in a second', 'rxByteRate', 'bytes'],
+  ['Bytes out a second', 'txByteRate', 'bytes'],
+  ['Average in', 'averageRxMsgRate', 'rate', 'Over the last minute'],
+  ['Average out', 'averageTxMsgRate', 'rate', 'Over the last minute'],
+];
+
+const totals: NativeField[] = [
+  ['Spooled', 'spooledMsgCount', 'count', 'All that it has ever taken, not its depth'],
+  ['Bytes spooled', 'spooledByteCount', 'bytes'],
+  ['Peak spool usage', 'msgSpoolPeakUsage', 'bytes'],
+  ['Redelivered', 'redeliveredMsgCount', 'count'],
+  ['Deleted', 'deletedMsgCount', 'count'],
+  ['Discarded: over quota', 'maxMsgSpoolUsageExceededDiscardedMsgCount', 'count'],
+  ['Discarded: too large', 'maxMsgSizeExceededDiscardedMsgCount', 'count'],
+  ['Discarded: ingress off', 'disabledDiscardedMsgCount', 'count'],
+];
+
+const deadMessages: NativeField[] = [
+  ['Moved: out of attempts', 'maxRedeliveryExceededToDmqMsgCount', 'count'],
+  ['Moved: expired', 'maxTtlExpiredToDmqMsgCount', 'count'],
+  ['Not moved: out of attempts', 'maxRedeliveryExceededToDmqFailedMsgCount', 'count', 'The move failed'],
+  ['Not moved: expired', 'maxTtlExpiredToDmqFailedMsgCount', 'count', 'The move failed'],
+  ['Discarded: out of attempts', 'maxRedeliveryExceededDiscardedMsgCount', 'count'],
+  ['Discarded: expired', 'maxTtlExpiredDiscardedMsgCount', 'count'],
+];
+
+const configuration: NativeField[] = [
+  ['Ingress on', 'ingressEnabled'],
+  ['Egress on', 'egressEnabled'],
+  ['Access type', 'accessType'],
+  ['Durable', 'durable'],
+  ['Owner', 'owner'],
+  ['Permission of others', 'permission'],
+  ['Largest message', 'maxMsgSize', 'bytes'],
+  ['Most consumers', 'maxBindCount', 'count'],
+  ['Most held by one', 'maxDeliveredUnackedMsgsPerFlow', 'count'],
+  ['Respects TTL', 'respectTtlEnabled'],
+  ['Respects priority', 'respectMsgPriorityEnabled'],
+  ['Tells of discards', 'rejectMsgToSenderOnDiscardBehavior'],
+  ['Partitions', 'partitionCount', 'count'],
+];
+
+/** `exists` is `null` where that could not be read. */
+function deadQueueCell(name: string | null, exists: boolean | null): Cell {
+  if (name === null || exists !== false) return queueLink(name);
+  const hint = 'No queue has this name, so dead messages are discarded.';
+  return { value: name, badges: [{ label: 'Does not exist', tone: 'warning', icon: 'warning', hint }] };
+}
+
+export function sheetOf(queue: Queue, deadQueueExists: boolean | null): Sheet {
+  const { native, name, scope } = queue;
+  const onTab = (value: number | null, tab: string): Cell => ({
+    value,
+    link: { page: 'queue', queue: name, scope, tab },
+  });
+  const orWord = (value: number | null, word: string, factor = 1) => (value === 0 ? word : value && value * factor);
+  const settings: Fact[] = [
+    ...(queue.address === null ? [] : [{ label: 'Topic', format: 'code', cell: queue.address } as const]),
+    { label: 'Quota (MB)', format: 'count', cell: orWord(quotaOf(queue), 'Keeps the last message only') },
+    ...nativeFacts(queue, configuration),
+    { label: 'Longest stay', format: 'duration', cell: orWord(numberIn(native, 'maxTtl'), 'No limit', 1000) },
+    { label: 'Delivery delay', format: 'duration', cell: orWord(numberIn(native, 'deliveryDelay'), 'None', 1000) },
+  ];
+  const redeliveries =
+    native?.redeliveryEnabled === 'No' ? 'None' : orWord(numberIn(native, 'maxRedeliveryCount'), 'No limit');
+  const failure = textIn(native, 'lastReplayFailureReason');
+  const replay: Fact[] = [
+    { label: 'State', cell: textIn(native, 'replayState') },
+    { label: 'Last started', format: 'time', cell: timeIn(native, 'lastReplayStartTime') },
+    { label: 'Last completed', format: 'time', cell: timeIn(native, 'lastReplayCompleteTime') },
+    { label: 'Last failure', cell: failure === 'N/A' ? null : failure },
+  ];
+  return {
+    stats: [
+      { label: 'Messages', cell: onTab(queue.messageCount, 'messages') },
+      { label: 'Unacknowledged', cell: queue.deliveringCount, note: 'Of its messages, those that a consumer holds' },
+      { label: 'Spool (MB)', format: 'decimal', cell: spoolCell(queue) },
+      { label: 'Consumers', cell: onTab(queue.consumerCount, 'consumers') },
+      ...nativeFacts(queue, [
+        ['In', 'rxMsgRate', 'rate'],
+        ['Out', 'txMsgRate', 'rate'],
+      ]),
+    ],
+    groups: [
+      {
+        title: 'Dead messages',
+        facts: [
+          { label: 'Dead message queue', cell: deadQueueCell(textIn(native, 'deadMsgQueue'), deadQueueExists) },
+          { label: 'Most redeliveries', format: 'count', cell: redeliveries },
+          ...nativeFacts(queue, deadMessages),
+        ],
+      },
+      { title: 'Since its statistics were cleared', facts: nativeFacts(queue, totals) },
+      { title: 'Rates', facts: nativeFacts(queue, rates) },
+      { title: 'Replay', facts: replay },
+      { title: 'Configuration', facts: settings },
+    ],
+  };
+}

@@ -1,0 +1,61 @@
+import { QueuescopeError, isKind, settle } from '../../core/errors';
+import { listOf } from '../../core/text';
+import { textIn, type Native } from '../native';
+import type { Path, Semp } from './semp';
+
+/** The one message VPN of a connection, and what the login may do in it. */
+export interface Vpn {
+  semp: Semp;
+  name: string;
+  path: Path;
+  /** `null` where the broker does not tell. */
+  accessLevel: string | null;
+  /** "2.39". */
+  sempVersion: string;
+}
+
+/** A version that cannot be read is taken for a recent one, and the broker then has the last word. */
+export function hasSemp({ sempVersion }: Vpn, minor: number): boolean {
+  const [, given] = /^2\.(\d+)/.exec(sempVersion) ?? [];
+  return given === undefined || Number(given) >= minor;
+}
+
+function namesOf(rows: readonly Native[]): string[] {
+  return rows.flatMap((row) => textIn(row, 'msgVpnName') ?? []).filter((name) => !name.startsWith('#'));
+}
+
+async function onlyVpn(semp: Semp, signal: AbortSignal): Promise<string> {
+  const names = namesOf(await semp.all(['msgVpns'], signal));
+  const [only, second] = names;
+  if (only === undefined) throw new QueuescopeError('not-permitted', 'This login may not see any message VPN.');
+  if (second === undefined) return only;
+  throw new QueuescopeError('invalid-input', `This broker has several message VPNs: ${listOf(names, 10)}.`, {
+    nextStep: 'Name one as "vpn" in the connection.',
+  });
+}
+
+export async function openVpn(
+  semp: Semp,
+  given: string | undefined,
+  sempVersion: string,
+  signal: AbortSignal,
+): Promise<Vpn> {
+  const name = given ?? (await onlyVpn(semp, signal));
+  const granted = await settle(semp.all(['about', 'user', 'msgVpns'], signal));
+  const own = granted.ok ? granted.value.find((row) => row.msgVpnName === name) : undefined;
+  return { semp, name, path: ['msgVpns', name], accessLevel: textIn(own, 'accessLevel'), sempVersion };
+}
+
+export async function readVpn({ semp, name, path }: Vpn, signal: AbortSignal, select?: string): Promise<Native> {
+  try {
+    return await semp.one(path, signal, select);
+  } catch (cause) {
+    if (!isKind(cause, 'not-found')) throw cause;
+    const all = await settle(semp.all(['msgVpns'], signal));
+    const names = all.ok ? namesOf(all.value) : [];
+    throw new QueuescopeError('broker', `The message VPN ${name} does not exist on this broker.`, {
+      nextStep: `Check "vpn" in the connection.${names.length > 0 ? ` This login sees ${listOf(names, 10)}.` : ''}`,
+      cause,
+    });
+  }
+}
