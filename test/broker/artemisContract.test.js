@@ -2,7 +2,7 @@ import { adapterContract, readOnlyContract } from '../support/adapterContract.js
 import { artemisFixture, artemisOffers } from '../support/adapterContractArtemis.js';
 import { sharedBroker, versions } from '../support/brokers.js';
 
-const routes = { Jolokia: {} };
+const routes = { Jolokia: {}, 'AMQP alone': { managementUrl: undefined } };
 
 for (const version of versions) {
   for (const [route, overrides] of Object.entries(routes)) {

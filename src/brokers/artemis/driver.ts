@@ -1,15 +1,22 @@
 import type { BrokerDriver } from '../../core/capabilities/adapter';
+import type { Endpoint } from '../../core/connection/endpoint';
 import type { BrokerIdentity } from '../../core/topology';
+import { connectAmqpManagement } from './amqpManagement';
 import { Fields } from './fields';
-import { ArtemisInventory } from './inventory';
 import { connectJolokia } from './jolokiaManagement';
 import { broker, type Management } from './management';
 import { ArtemisBrowsing } from './messages/browsing';
 import { ArtemisMonitoring } from './monitoring';
 import type { ArtemisNode } from './node';
+import { InventoryWithoutOwn } from './ownQueues';
 import { artemisWrites } from './writes';
 
 const product = 'Apache Artemis';
+
+/** Jolokia where the connection has its address, since that also reaches a backup and knows what a role may do. */
+export function connectManagement(endpoint: Endpoint, signal: AbortSignal): Promise<Management> {
+  return endpoint.managementUrl ? connectJolokia(endpoint, signal) : connectAmqpManagement(endpoint, signal);
+}
 
 async function identify(management: Management, signal: AbortSignal): Promise<BrokerIdentity> {
   const row = new Fields(await management.read(broker, ['NodeID', 'Name', 'Version', 'Active'], signal));
@@ -28,7 +35,7 @@ export const artemisDriver: BrokerDriver = {
   label: product,
 
   async connect(endpoint, harm, signal) {
-    const management = await connectJolokia(endpoint, signal);
+    const management = await connectManagement(endpoint, signal);
     let node: ArtemisNode;
     try {
       node = { endpoint, management, harm, identity: await identify(management, signal) };
@@ -40,7 +47,7 @@ export const artemisDriver: BrokerDriver = {
     return {
       identify: async (signal) => (node.identity = await identify(management, signal)),
       checkMessaging: (signal) => browsing.checkMessaging(signal),
-      reads: { inventory: new ArtemisInventory(node), monitoring: new ArtemisMonitoring(node), browsing },
+      reads: { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node), browsing },
       writes: artemisWrites(node, browsing),
       close: async () => {
         await Promise.all([browsing.close(), management.close()]);

@@ -4,7 +4,14 @@ import { type Outcome, QueuescopeError, isKind, unwrap } from '../../core/errors
 import { listOf } from '../../core/text';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
-import type { Argument, Attributes, Management, Request, Resource } from './management';
+import {
+  type Argument,
+  type Attributes,
+  type Management,
+  missingResource,
+  type Request,
+  type Resource,
+} from './management';
 import { type ListedType, keysOf, objectName, patternFor, resourceNamed } from './objectName';
 
 const layout: JolokiaLayout = { paths: ['console/jolokia', 'jolokia'], pages: ['artemis', 'treeartemisJMX'] };
@@ -19,14 +26,6 @@ function asAttributes(value: unknown): Attributes {
   if (!attributes.success)
     throw new QueuescopeError('unexpected-reply', 'The broker answered a read with no attributes.');
   return attributes.data;
-}
-
-function missing(resource: Resource, cause: QueuescopeError): QueuescopeError {
-  if (resource.type === 'broker') {
-    const problem = 'The broker has stopped, or another has taken its port.';
-    return new QueuescopeError('unreachable', problem, { nextStep: 'Refresh to connect again.', cause });
-  }
-  return new QueuescopeError('not-found', `The ${resource.type} "${resource.name}" does not exist.`, { cause });
 }
 
 class JolokiaManagement implements Management {
@@ -51,7 +50,7 @@ class JolokiaManagement implements Management {
     return outcomes.map((outcome, index) => {
       const request = requests[index];
       if (outcome.ok || !request || outcome.error.kind !== 'not-found') return outcome;
-      return { ok: false, error: missing(request.resource, outcome.error) };
+      return { ok: false, error: missingResource(request.resource, outcome.error) };
     });
   }
 

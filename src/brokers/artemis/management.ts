@@ -1,4 +1,4 @@
-import type { Outcome } from '../../core/errors';
+import { type Outcome, QueuescopeError } from '../../core/errors';
 import type { QueueKey } from '../../core/topology';
 
 export type Resource =
@@ -12,6 +12,14 @@ export const broker: Resource = { type: 'broker' };
 
 export function queueResource({ name, address, routingType }: QueueKey): Resource {
   return { type: 'queue', name, address, routingType };
+}
+
+export function missingResource(resource: Resource, cause?: QueuescopeError): QueuescopeError {
+  if (resource.type === 'broker') {
+    const problem = 'The broker has stopped, or another has taken its port.';
+    return new QueuescopeError('unreachable', problem, { nextStep: 'Refresh to connect again.', cause });
+  }
+  return new QueuescopeError('not-found', `The ${resource.type} "${resource.name}" does not exist.`, { cause });
 }
 
 /** A `long` is a bigint. */
@@ -30,6 +38,10 @@ export type Attributes = Record<string, unknown>;
  * A missing resource rejects with `not-found`, and an attribute or operation that this version lacks with `unsupported`.
  */
 export interface Management {
+  /** The most rows to ask of one `browse`, where large pages are costly. */
+  readonly mostRows?: number;
+  /** The temporary queue that brings the replies, where one does. */
+  readonly replyQueue?: string;
   read(resource: Resource, attributes: readonly string[], signal: AbortSignal): Promise<Attributes>;
   call(resource: Resource, signature: string, args: readonly Argument[], signal: AbortSignal): Promise<unknown>;
   /** Runs in order, in one round trip where it can. Where the promise itself rejects, any number of them may have run. */

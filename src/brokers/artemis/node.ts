@@ -14,6 +14,8 @@ export interface ArtemisNode {
 
 /** Starts the client id of each AMQP connection that we open, so that lists can leave our own browsers out. */
 export const ownClientPrefix = 'queuescope-';
+/** Starts that of a connection whose only consumer is on its own reply queue. */
+export const managementClientPrefix = `${ownClientPrefix}management-`;
 
 /** Whether the node runs release 2.`minor` or a later one. */
 export function since(node: ArtemisNode, minor: number): boolean {

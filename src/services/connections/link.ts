@@ -1,4 +1,4 @@
-import { managementLogin } from '../../core/connection/endpoint';
+import { type Login, managementLogin } from '../../core/connection/endpoint';
 import type { Connection } from '../../core/connection/merge';
 import { type QueuescopeError, cancelled, isKind, toQueuescopeError } from '../../core/errors';
 import type { Caller } from '../host';
@@ -77,6 +77,13 @@ export class Link {
 
   async signIn(): Promise<void> {
     await this.ask('all');
+  }
+
+  async remember(login: Login): Promise<void> {
+    await this.logins().remember(login);
+    this.refusal = undefined;
+    this.disconnect();
+    this.setNeedsLogin(false, true);
   }
 
   async forget(): Promise<void> {

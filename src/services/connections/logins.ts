@@ -54,6 +54,10 @@ export class Logins {
     };
   }
 
+  remember(login: Login): Promise<void> {
+    return this.save('management', login);
+  }
+
   async forget(...slots: Slot[]): Promise<void> {
     for (const slot of slots) await this.host.secrets.delete(this.keyOf(slot));
   }

@@ -1,6 +1,6 @@
 import type { BrokerAdapter, BrokerDriver } from '../../core/capabilities/adapter';
 import type { BrowseHarmLog } from '../../core/capabilities/browsing';
-import type { Endpoint } from '../../core/connection/endpoint';
+import type { Endpoint, Login } from '../../core/connection/endpoint';
 import type { Connection } from '../../core/connection/merge';
 import type { ConnectionProfile } from '../../core/connection/profile';
 import { Emitter, type Subscription } from '../../core/emitter';
@@ -111,6 +111,11 @@ export class Sessions {
   /** Asks for whatever the entry does not give, and lifts a refusal. It does not dial. */
   async signIn(profile: ConnectionProfile): Promise<void> {
     await this.linkTo(profile).signIn();
+  }
+
+  /** Saves a login as if the user had typed it. It does not dial. */
+  async rememberLogin(profile: ConnectionProfile, login: Login): Promise<void> {
+    await this.linkOf(this.registry.connection(profile.id)).remember(login);
   }
 
   async forgetPassword(profile: ConnectionProfile): Promise<void> {

@@ -1,0 +1,80 @@
+import type { Endpoint } from '../../core/connection/endpoint';
+import { cancelled, isKind, QueuescopeError, unwrap } from '../../core/errors';
+import { AmqpConnection } from '../../transport/amqp/connection';
+import { type AmqpReply, type AmqpRequest, Requester } from '../../transport/amqp/requester';
+import { attributeRequest, managementAddress, notPermitted, outcomeOf } from './amqpManagementCodec';
+import { broker, missingResource } from './management';
+import { managementClientPrefix } from './node';
+
+/** Other operators see our connection and its reply queue, so an unused one is given up. */
+const idleMs = 60_000;
+
+/** The connection that carries management requests. It is dialled again when needed, and only ever to one broker. */
+export class ManagementLine {
+  private current: Requester | undefined;
+  private dialling: Promise<Requester> | undefined;
+  private nodeId: unknown;
+  private readonly closing = new AbortController();
+  private readonly idle = setTimeout(() => this.current?.retire(), idleMs).unref();
+
+  constructor(private readonly endpoint: Endpoint) {}
+
+  get replyQueue(): string | undefined {
+    return this.current?.replyTo;
+  }
+
+  async exchange(requests: readonly AmqpRequest[], signal: AbortSignal): Promise<AmqpReply[]> {
+    const requester = await this.open(signal);
+    this.idle.refresh();
+    return requester.exchange(requests, signal);
+  }
+
+  /** Callers share one dial, which a cancel by one of them leaves to the others. */
+  open(signal: AbortSignal): Promise<Requester> {
+    if (signal.aborted || this.closing.signal.aborted) return Promise.reject(cancelled());
+    if (this.current?.usable) return Promise.resolve(this.current);
+    const dialling = (this.dialling ??= this.dial().finally(() => (this.dialling = undefined)));
+    return new Promise((resolve, reject) => {
+      const cancel = () => reject(cancelled());
+      signal.addEventListener('abort', cancel);
+      dialling.then(resolve, reject).finally(() => signal.removeEventListener('abort', cancel));
+    });
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.idle);
+    this.closing.abort();
+    await this.current?.close();
+  }
+
+  private async dial(): Promise<Requester> {
+    const { signal } = this.closing;
+    const connection = await AmqpConnection.open(this.endpoint, managementClientPrefix, signal);
+    try {
+      requireArtemis(connection);
+      const requester = await Requester.open(connection, managementAddress, signal).catch((error: unknown) => {
+        if (!isKind(error, 'not-permitted')) throw error;
+        throw notPermitted(
+          'for replies it needs "createAddress", "createNonDurableQueue" and "consume" on any address',
+        );
+      });
+      const [reply] = await requester.exchange([attributeRequest(broker, 'NodeID')], signal);
+      const nodeId = unwrap(await outcomeOf(broker, reply));
+      // What was planned for one broker must not run on another.
+      if (nodeId !== (this.nodeId ??= nodeId)) throw missingResource(broker);
+      return (this.current = requester);
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+}
+
+/** Any other broker would take the management address for a queue, and create it. */
+function requireArtemis({ rhea, place }: AmqpConnection): void {
+  const product: unknown = rhea.properties?.product;
+  if (typeof product === 'string' && /artemis/i.test(product)) return;
+  throw new QueuescopeError('not-management', `${place} speaks AMQP, but does not say that it is Artemis.`, {
+    nextStep: 'Add "managementUrl" to the connection, and check its "kind". Only Artemis works with "amqpUrl" alone.',
+  });
+}

@@ -1,0 +1,228 @@
+/** Reads Java's object serialisation stream as data. No class is looked up, and nothing in a stream is run. */
+import { QueuescopeError } from '../core/errors';
+
+export const javaLimits = { bytes: 16 * 1024 * 1024, depth: 64, values: 1_000_000, ancestors: 16 };
+
+/** A `long` is a bigint, and an enum constant is its name. References may form cycles. */
+export type JavaValue = null | boolean | number | bigint | string | JavaValue[] | JavaObject;
+
+export class JavaObject {
+  readonly fields = new Map<string, JavaValue>();
+  /** The objects that its own `writeObject` added, such as a map's keys and values in turn. */
+  readonly written: JavaValue[] = [];
+
+  constructor(readonly className: string) {}
+}
+
+class JavaClass {
+  constructor(
+    readonly name: string,
+    readonly flags: number,
+    readonly fields: [name: string, type: string][],
+    /** Its serialisable ancestors, eldest first. */
+    readonly ancestors: JavaClass[],
+  ) {}
+}
+
+const tag = {
+  null: 0x70,
+  reference: 0x71,
+  class: 0x72,
+  object: 0x73,
+  string: 0x74,
+  array: 0x75,
+  block: 0x77,
+  end: 0x78,
+  longBlock: 0x7a,
+  longString: 0x7c,
+  enum: 0x7e,
+};
+const header = 0xaced0005;
+const firstHandle = 0x7e0000;
+const hasWriteMethod = 1;
+const externalizable = 4;
+
+/** It names no value, since streams hold message content. */
+export function javaFault(cause: string, kind: 'unexpected-reply' | 'limit' = 'unexpected-reply'): QueuescopeError {
+  return new QueuescopeError(kind, `A Java-serialised reply cannot be read: ${cause}.`, {
+    nextStep: 'Add "managementUrl" to the connection, so that the broker answers in JSON.',
+  });
+}
+
+export function readJava(bytes: Buffer): JavaValue {
+  if (bytes.length > javaLimits.bytes) throw javaFault(`it is larger than ${javaLimits.bytes} bytes`, 'limit');
+  return new StreamReader(bytes).only();
+}
+
+class StreamReader {
+  private at = 0;
+  private values = 0;
+  /** `undefined` for a class whose description is still being read. */
+  private readonly handles: (JavaValue | JavaClass | undefined)[] = [];
+
+  constructor(private readonly bytes: Buffer) {}
+
+  only(): JavaValue {
+    if (this.bytes.readUInt32BE(this.take(4)) !== header) throw javaFault('it does not start as one');
+    const value = this.value(1);
+    if (this.at < this.bytes.length) throw javaFault('more follows its end');
+    return value;
+  }
+
+  private value(depth: number): JavaValue {
+    const item = this.item(depth);
+    if (item instanceof JavaClass) throw javaFault('a class stands where a value belongs');
+    return item;
+  }
+
+  private item(depth: number): JavaValue | JavaClass {
+    if (depth > javaLimits.depth) throw javaFault(`it is nested more than ${javaLimits.depth} deep`, 'limit');
+    this.count();
+    const code = this.bytes.readUInt8(this.take(1));
+    switch (code) {
+      case tag.null:
+        return null;
+      case tag.reference: {
+        const known = this.handles[this.bytes.readUInt32BE(this.take(4)) - firstHandle];
+        if (known === undefined) throw javaFault('it refers to something that it has not given');
+        return known;
+      }
+      case tag.string:
+        return this.remember(this.name());
+      case tag.longString:
+        return this.remember(this.text(Number(this.bytes.readBigUInt64BE(this.take(8)))));
+      case tag.class:
+        return this.description(depth);
+      case tag.object:
+        return this.object(depth);
+      case tag.array:
+        return this.array(depth);
+      case tag.enum: {
+        this.type(depth);
+        const handle = this.handles.push(undefined) - 1;
+        return (this.handles[handle] = this.value(depth + 1));
+      }
+      default:
+        throw javaFault(`it holds an item of kind 0x${code.toString(16)}, which is not plain data`);
+    }
+  }
+
+  private type(depth: number): JavaClass {
+    const type = this.item(depth + 1);
+    if (!(type instanceof JavaClass)) throw javaFault('an object names no class');
+    return type;
+  }
+
+  private description(depth: number): JavaClass {
+    const name = this.name();
+    this.take(8);
+    const handle = this.handles.push(undefined) - 1;
+    const flags = this.bytes.readUInt8(this.take(1));
+    const fields: JavaClass['fields'] = [];
+    for (let left = this.bytes.readUInt16BE(this.take(2)); left > 0; left--) {
+      const type = String.fromCharCode(this.bytes.readUInt8(this.take(1)));
+      fields.push([this.name(), type]);
+      if (type === 'L' || type === '[') this.value(depth + 1);
+    }
+    this.annotations(depth, []);
+    const parent = this.item(depth + 1);
+    if (parent !== null && !(parent instanceof JavaClass)) throw javaFault('a class extends a value');
+    const ancestors = parent ? [...parent.ancestors, parent] : [];
+    if (ancestors.length > javaLimits.ancestors) {
+      throw javaFault(`a class has more than ${javaLimits.ancestors} ancestors`, 'limit');
+    }
+    return (this.handles[handle] = new JavaClass(name, flags, fields, ancestors));
+  }
+
+  private object(depth: number): JavaObject {
+    const type = this.type(depth);
+    const object = this.remember(new JavaObject(type.name));
+    for (const { flags, fields } of [...type.ancestors, type]) {
+      if (flags & externalizable) throw javaFault('it holds an object that only its own class can read');
+      for (const [name, code] of fields) object.fields.set(name, this.field(code, depth));
+      if (flags & hasWriteMethod) this.annotations(depth, object.written);
+    }
+    return object;
+  }
+
+  /** It grows as elements arrive, so a false length allocates nothing. */
+  private array(depth: number): JavaValue[] {
+    const code = this.type(depth).name.charAt(1);
+    const elements = this.remember<JavaValue[]>([]);
+    for (let left = this.bytes.readUInt32BE(this.take(4)); left > 0; left--) elements.push(this.field(code, depth));
+    return elements;
+  }
+
+  /** Blocks of raw bytes hold sizes and capacities, which the objects among them make plain anyway. */
+  private annotations(depth: number, objects: JavaValue[]): void {
+    for (;;) {
+      const code = this.bytes[this.at];
+      if (code !== tag.end && code !== tag.block && code !== tag.longBlock) {
+        objects.push(this.value(depth + 1));
+        continue;
+      }
+      this.take(1);
+      if (code === tag.end) return;
+      const width = code === tag.block ? 1 : 4;
+      this.take(this.bytes.readUIntBE(this.take(width), width));
+    }
+  }
+
+  private field(code: string, depth: number): JavaValue {
+    if (code === 'L' || code === '[') return this.value(depth + 1);
+    this.count();
+    const { bytes } = this;
+    switch (code) {
+      case 'Z':
+        return bytes.readUInt8(this.take(1)) !== 0;
+      case 'B':
+        return bytes.readInt8(this.take(1));
+      case 'C':
+        return String.fromCharCode(bytes.readUInt16BE(this.take(2)));
+      case 'S':
+        return bytes.readInt16BE(this.take(2));
+      case 'I':
+        return bytes.readInt32BE(this.take(4));
+      case 'J':
+        return bytes.readBigInt64BE(this.take(8));
+      case 'F':
+        return bytes.readFloatBE(this.take(4));
+      case 'D':
+        return bytes.readDoubleBE(this.take(8));
+      default:
+        throw javaFault('a field has no known type');
+    }
+  }
+
+  private name(): string {
+    return this.text(this.bytes.readUInt16BE(this.take(2)));
+  }
+
+  /** Java's variant of UTF-8 writes each half of a surrogate pair by itself, and NUL in two bytes. */
+  private text(length: number): string {
+    const start = this.take(length);
+    const latin = this.bytes.toString('latin1', start, start + length);
+    if (!/[\x80-\xff]/.test(latin)) return latin;
+    return latin.replace(/[\xc0-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\x80-\xff]/g, (run) => {
+      if (run.length === 1) throw javaFault('a string is not well formed');
+      let unit = run.charCodeAt(0) & (run.length === 2 ? 0x1f : 0x0f);
+      for (let index = 1; index < run.length; index++) unit = (unit << 6) | (run.charCodeAt(index) & 0x3f);
+      return String.fromCharCode(unit);
+    });
+  }
+
+  private remember<T extends JavaValue>(value: T): T {
+    this.handles.push(value);
+    return value;
+  }
+
+  private count(): void {
+    if (++this.values > javaLimits.values) throw javaFault(`it holds more than ${javaLimits.values} values`, 'limit');
+  }
+
+  /** Gives where the next `length` bytes start, and steps past them. */
+  private take(length: number): number {
+    if (length > this.bytes.length - this.at) throw javaFault('it ends early');
+    return (this.at += length) - length;
+  }
+}
