@@ -1,0 +1,52 @@
+import * as vscode from 'vscode';
+import { cancelled } from '../../../core/errors';
+import type { Arguments } from '../../commands/invocation';
+import { askQueueOrAddress } from '../../explorer/readPresentations';
+import type { Ui } from '../../feature';
+import { pick } from '../../prompts/ask';
+import { requireAvailable } from '../presentations';
+import type { Writing } from '../writing';
+import { openForm } from './openForm';
+
+const mostFiles = 500;
+
+async function pickMessageFile(): Promise<vscode.Uri> {
+  const found = await vscode.workspace.findFiles('**/*.{message.json,messages.jsonl}', '**/node_modules/**', mostFiles);
+  const choices = found
+    .map((uri) => ({ label: vscode.workspace.asRelativePath(uri), icon: 'mail', value: uri }))
+    .sort((a, b) => a.label.localeCompare(b.label));
+  const browse = { label: 'Browse…', icon: 'folder-opened', value: undefined };
+  const placeholder = 'Send which message file?';
+  const picked =
+    found.length > 0 ? await pick<vscode.Uri | undefined>([...choices, browse], { placeholder }) : undefined;
+  const [file] = picked
+    ? [picked]
+    : ((await vscode.window.showOpenDialog({
+        title: placeholder,
+        defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
+        filters: { 'Message file': ['json', 'jsonl'] },
+      })) ?? []);
+  if (!file) throw cancelled();
+  return file;
+}
+
+export function presentSend(ui: Ui, writing: Writing): void {
+  ui.commands.present('send', {
+    ask: (call) => call.scope(),
+    async around(call, run) {
+      if (call.args.message !== undefined || call.args.file !== undefined) return writing.follow(call.args, run);
+      await askQueueOrAddress(call, ui.services, 'Send to which queue or address?');
+      await requireAvailable(ui, 'send', call);
+      return openForm(ui.panels, 'send', { name: 'send' }, call);
+    },
+  });
+
+  ui.commands.add('sendFile', async (call) => {
+    await requireAvailable(ui, 'send', call);
+    const scope = await call.scope();
+    const { fsPath: file } = await pickMessageFile();
+    // The user chose it, so it may lie outside the workspace, which no argument of a command can claim.
+    const args: Arguments = { queue: call.text('queue'), address: call.text('address'), file, picked: true };
+    return writing.follow(args, (caller) => ui.services.writes.operations.run('send', scope, args, caller));
+  });
+}

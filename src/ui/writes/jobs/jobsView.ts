@@ -1,0 +1,108 @@
+import * as vscode from 'vscode';
+import type { Subscription } from '../../../core/emitter';
+import { hasEnded, type Job } from '../../../core/jobs/report';
+import { clip, formatCount, plural, revealControls } from '../../../core/text';
+import { formatTime } from '../../../core/time';
+import type { Tone } from '../../../core/view/cells';
+import type { Writes } from '../../../services/operations/compose';
+import { withoutIcons } from '../../prompts/plainText';
+import { setting } from '../../settings';
+import type { JobWatch } from './jobWatch';
+import { isMissed, settledOf, statusBadge, tallyOf } from './jobWords';
+
+/** It is also the argument of the commands in its menu. */
+type JobRow = { job: string };
+
+const mostRows = 50;
+const colours: Partial<Record<Tone, string>> = { error: 'list.errorForeground', warning: 'list.warningForeground' };
+
+function summaryOf(job: Job): string {
+  if (job.status === 'running') return `${formatCount(settledOf(job))} of ${formatCount(job.planned)}`;
+  const { label } = statusBadge(job);
+  if (job.status === 'scheduled')
+    return `${label.toLowerCase()}, ${formatTime(Date.parse(job.at ?? ''), setting('timeZone'))}`;
+  if (!job.onMessages) return label.toLowerCase();
+  return job.status === 'completed' && !job.dryRun ? tallyOf(job) : `${label.toLowerCase()}: ${tallyOf(job)}`;
+}
+
+/** The Jobs view: what runs or waits first, then the latest that have ended. */
+export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = vscode.window.createTreeView<JobRow>('queuescope.jobs', { treeDataProvider: this });
+  private readonly subscriptions: vscode.Disposable;
+  private following: Subscription | undefined;
+  private shown = new Map<string, Job>();
+  private copied = new Set<string>();
+
+  constructor(
+    private readonly watch: JobWatch,
+    private readonly writes: Pick<Writes, 'jobs' | 'copies'>,
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      this.view,
+      this.view.onDidChangeVisibility(() => this.followWhileVisible()),
+      watch.onDidChange(() => this.redraw()),
+    );
+    this.followWhileVisible();
+  }
+
+  async getChildren(): Promise<JobRow[]> {
+    const { jobs } = this.watch;
+    const listed = [...jobs.filter((job) => !hasEnded(job)), ...jobs.filter(hasEnded).slice(0, mostRows)];
+    const restorable = listed.some((job) => job.safetyCopy && hasEnded(job));
+    this.copied = new Set(restorable ? (await this.writes.copies.list()).map(({ job }) => job) : []);
+    this.shown = new Map(listed.map((job) => [job.id, job]));
+    this.view.description = jobs.length > listed.length ? `latest ${listed.length} of ${jobs.length}` : undefined;
+    return listed.map(({ id }) => ({ job: id }));
+  }
+
+  getTreeItem(row: JobRow): vscode.TreeItem {
+    const job = this.shown.get(row.job);
+    if (!job) return { label: row.job };
+    const { icon, tone, label: status } = statusBadge(job);
+    const colour = tone && colours[tone];
+    const label = withoutIcons(job.title);
+    const description = withoutIcons(`${summaryOf(job)} · ${job.connection}`);
+    const lines = [job.title, `${status}: ${tallyOf(job)}`, formatTime(Date.parse(job.createdAt), setting('timeZone'))];
+    const words = [
+      'job',
+      job.status,
+      this.writes.jobs.canRunForReal(job.id) && 'dryRun',
+      hasEnded(job) && job.unknown > 0 && 'unsettled',
+      hasEnded(job) && this.copied.has(job.id) && 'restorable',
+    ];
+    return {
+      id: job.id,
+      label,
+      description,
+      iconPath: new vscode.ThemeIcon(
+        job.status === 'running' ? 'sync~spin' : icon,
+        colour ? new vscode.ThemeColor(colour) : undefined,
+      ),
+      tooltip: [...lines, ...(job.reason ? [`Reason: ${job.reason}`] : []), ...job.notes]
+        .map((line) => revealControls(clip(line, 600)))
+        .join('\n'),
+      accessibilityInformation: { label: `${label}, ${description}` },
+      contextValue: words.filter(Boolean).join(' '),
+      command: { title: 'Open', command: 'queuescope.readJob', arguments: [row] },
+    };
+  }
+
+  dispose(): void {
+    this.following?.dispose();
+    this.subscriptions.dispose();
+  }
+
+  private redraw(): void {
+    const value = this.watch.jobs.filter((job) => job.status === 'running' || isMissed(job)).length;
+    this.view.badge = value > 0 ? { value, tooltip: `${plural(value, 'job')} running or missed` } : undefined;
+    this.changed.fire();
+  }
+
+  private followWhileVisible(): void {
+    this.following?.dispose();
+    this.following = this.view.visible ? this.watch.follow(undefined, () => undefined) : undefined;
+    if (this.view.visible) this.watch.readAll().catch(() => (this.view.message = 'The jobs cannot be read.'));
+  }
+}

@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { QueuescopeError } from '../../core/errors';
+import type { JobReport } from '../../core/jobs/report';
+import type { Action } from '../../services/operations/action';
+import { known } from '../../services/reads/snapshots';
+import type { Presentation } from '../commands/commands';
+import type { Invocation } from '../commands/invocation';
+import type { Ui } from '../feature';
+import { pick, type Choice } from '../prompts/ask';
+import { lookOf, takesSelection, titleOf } from './catalog';
+import { openForm } from './forms/openForm';
+import { askField, fitsPrompt } from './questions';
+import { askTarget, reviewSelection } from './selection';
+import type { Writing } from './writing';
+
+/** Refuses before any question is asked what would be refused after the last one. */
+export async function requireAvailable({ services }: Pick<Ui, 'services'>, name: string, call: Invocation) {
+  const scope = await call.scope();
+  // This signs in where that is needed, which asking for availability never does.
+  const { identity } = await services.reads.figures.offer(scope, call.caller);
+  const { operations } = services.writes;
+  const found = await operations.availability(name, scope, call.text('queue') ?? call.text('address'));
+  if (found.state === 'available') return;
+  const absent = `${titleOf(operations.action(name))} is not something that ${identity.product} can do.`;
+  throw new QueuescopeError('unsupported', found.state === 'refused' ? found.reason : absent);
+}
+
+async function pickFrom(choices: Choice<string>[], what: string, title: string): Promise<string> {
+  if (choices.length === 0) throw new QueuescopeError('not-found', `This broker has no ${what} to choose.`);
+  return pick(choices, { title, placeholder: `Which ${what}?` });
+}
+
+/** Asks which object the action is about, where it came from the palette. */
+async function askSubject({ services }: Ui, action: Action, call: Invocation): Promise<void> {
+  const title = titleOf(action);
+  const [target] = lookOf(action).on;
+  const snapshot = async () => services.reads.snapshots.read(await call.scope(), call.caller, 5000);
+  await call.scope();
+  if (target === 'queue' || target === 'message' || target === 'consumer') {
+    await call.queue('queue', `${title}: which queue?`);
+  } else if (target === 'address') await call.address('address', `${title}: which address?`);
+  else if (target === 'divert') {
+    await call.ask('divert', async () => {
+      const choices = known((await snapshot()).diverts).map(({ name, effect, address, forwardingAddress }) => ({
+        label: name,
+        description: `${effect} ${address} → ${forwardingAddress}`,
+        value: name,
+      }));
+      return pickFrom(choices, 'divert', title);
+    });
+  } else if (target === 'client') {
+    await call.ask('client', async () => {
+      const { rows } = await services.reads.figures.listing(await call.scope(), 'connections', call.caller);
+      const choices = rows.map(({ key, cells }) => ({
+        label: key,
+        description: cells.filter((cell) => typeof cell === 'string' && cell !== key).join(' · '),
+        value: key,
+      }));
+      return pickFrom(choices, 'client connection', title);
+    });
+  }
+}
+
+/** Whether the user must still say what to act on, or how. `review` asks for that list even so. */
+function needsReview({ args }: Invocation, openMessage: string | undefined): boolean {
+  const { review } = args;
+  delete args.review;
+  if (args.refs !== undefined || args.selector !== undefined || args.all !== undefined) return review === true;
+  Object.assign(args, openMessage === undefined ? { all: true } : { refs: [openMessage] });
+  return true;
+}
+
+function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation {
+  const { operations } = ui.services.writes;
+  const asked = async (call: Invocation) => {
+    const near = ui.panels.activeRoute;
+    await askSubject(ui, action, call);
+    if (!takesSelection(action)) return;
+    const onMessage = near?.page === 'message' && near.queue === call.args.queue;
+    const review = needsReview(call, onMessage ? near.ref : undefined);
+    if (review || ('target' in action.arguments && call.args.target === undefined)) {
+      await requireAvailable(ui, action.name, call);
+    }
+    await askTarget(action, call);
+    if (review) await reviewSelection(action, call);
+  };
+
+  /** Asks for the rest in a prompt, or gives true where it takes a page. */
+  const needsPage = async (call: Invocation): Promise<boolean> => {
+    if (!action.form) return false;
+    const { args } = call;
+    const missing = Object.entries(action.arguments).some(
+      ([key, schema]) => args[key] === undefined && !z.safeParse(schema, undefined).success,
+    );
+    const fields = await operations.form(action.name, await call.scope(), args, call.caller);
+    const untouched = fields.every(({ key, within }) => args[within ?? key] === undefined);
+    const [first, second] = fields;
+    if (!first || !(missing || untouched) || (first.kind === 'boolean' && !second)) return false;
+    await requireAvailable(ui, action.name, call);
+    if (second || !fitsPrompt(first)) return true;
+    args[first.key] = await askField(titleOf(action), first);
+    return false;
+  };
+
+  return {
+    ask: asked,
+    around: async (call, run): Promise<JobReport | undefined> =>
+      (await needsPage(call)) ? openForm(ui.panels, 'form', action, call) : writing.follow(call.args, run),
+  };
+}
+
+/** How each write's command asks for what is missing. Those with screens of their own replace this. */
+export function presentWrites(ui: Ui, writing: Writing): void {
+  for (const action of ui.services.writes.operations.actions) {
+    ui.commands.present(action.name, presentationOf(ui, writing, action));
+  }
+}

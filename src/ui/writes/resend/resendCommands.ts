@@ -1,0 +1,117 @@
+import * as vscode from 'vscode';
+import { allows } from '../../../core/connection/access';
+import { placeOf } from '../../../core/connection/writePolicy';
+import { QueuescopeError } from '../../../core/errors';
+import type { JobReport } from '../../../core/jobs/report';
+import { requireWhole } from '../../../core/message/message';
+import { idText } from '../../../core/message/valueText';
+import { scopeOf } from '../../../services/api/command';
+import type { Invocation } from '../../commands/invocation';
+import { describeQueue, listed } from '../../commands/pickers';
+import { askRef } from '../../explorer/messageCommands';
+import type { Ui } from '../../feature';
+import { pick, type Choice } from '../../prompts/ask';
+import { withCancellableProgress } from '../../prompts/progress';
+import { requireAvailable } from '../presentations';
+import type { Writing } from '../writing';
+import { Drafts, type Draft } from './drafts';
+import { draftTextOf } from './draftText';
+
+/** A table gives its ticked rows as `refs`. */
+function takeOneRef({ args }: Invocation): void {
+  const { refs } = args;
+  delete args.refs;
+  if (!Array.isArray(refs)) return;
+  if (refs.length > 1) throw new QueuescopeError('invalid-input', 'Edit and Resend takes one message at a time.');
+  args.ref = refs[0];
+}
+
+async function edit({ services }: Ui, drafts: Drafts, call: Invocation): Promise<JobReport | undefined> {
+  const [scope, queue, ref] = [await call.scope(), await call.queue(), await askRef(call, services)];
+  const { message, row, join } = await withCancellableProgress('Reading the message', (signal) =>
+    services.reads.messages.open(scope, queue, ref, { ...call.caller, signal }),
+  );
+  requireWhole(message);
+  const { queues } = await services.reads.snapshots.read(scope, call.caller, 5000);
+  const failedIn = queues.find(({ name }) => name === row.origin?.queue)?.name;
+  const profile = services.registry.byId(scope.connection);
+  const removable = join !== 'position' && allows(profile, queue, 'delete');
+  // With no queue that it failed in, it goes where it first went, and never back to a dead-letter address.
+  const address = row.origin?.address ?? message.address;
+  const args = { target: failedIn ?? (row.origin ? undefined : queue), removeOriginal: removable, ...call.args };
+  const name = idText(message.messageId) ?? row.brokerId;
+  return drafts.open(name, draftTextOf({ ...message, address }), { args, place: placeOf(profile) });
+}
+
+/** Edit and resend: the message opens as a message file, and its lenses send it. */
+export function presentResend(ui: Ui, writing: Writing): vscode.Disposable {
+  const { commands, services } = ui;
+  const drafts = new Drafts();
+
+  commands.present('editAndResend', {
+    async ask(call) {
+      const near = ui.panels.activeRoute;
+      takeOneRef(call);
+      const queue = await call.queue();
+      if (near?.page === 'message' && near.queue === queue) call.args.ref ??= near.ref;
+      await askRef(call, services);
+    },
+    async around(call, run) {
+      if (call.args.message !== undefined || call.args.file !== undefined) return writing.follow(call.args, run);
+      await requireAvailable(ui, 'editAndResend', call);
+      return edit(ui, drafts, call);
+    },
+  });
+
+  const onDraft = (name: string, run: (draft: Draft, call: Invocation) => unknown) =>
+    commands.add(name, (call) => {
+      const { uri = vscode.window.activeTextEditor?.document.uri } = call.args;
+      const draft = drafts.of(uri instanceof vscode.Uri ? uri : undefined);
+      if (draft) return run(draft, call);
+      throw new QueuescopeError('not-found', 'This editor holds no message that is being edited for a resend.', {
+        nextStep: 'Open a message, and choose Edit and Resend.',
+      });
+    });
+
+  onDraft('resendDraft', async (draft) => {
+    if (draft.busy) return undefined;
+    draft.busy = true;
+    try {
+      const message = (await vscode.workspace.openTextDocument(draft.uri)).getText();
+      const report = await writing.run('editAndResend', { ...draft.args, message });
+      if (report) draft.settle(report);
+      if (report?.status === 'completed' && !report.dryRun) await drafts.close(draft);
+      return report;
+    } finally {
+      draft.busy = false;
+      if (!drafts.of(draft.uri)) draft.settle(undefined);
+    }
+  });
+
+  onDraft('changeDraftTarget', async (draft, call) => {
+    const snapshot = services.reads.snapshots.read(scopeOf(draft.args, services.registry), call.caller, 5000);
+    const choices = snapshot.then(({ queues }): Choice<string | undefined>[] => [
+      {
+        label: 'Its address',
+        icon: 'mention',
+        description: 'every queue that the message is routed to',
+        value: undefined,
+      },
+      ...listed(queues).map((queue) => ({
+        label: queue.name,
+        icon: 'inbox',
+        description: describeQueue(queue),
+        value: queue.name,
+      })),
+    ]);
+    drafts.change(draft, { target: await pick(choices, { placeholder: 'Resend it to which queue?' }) });
+  });
+
+  onDraft('toggleDraftRemoval', (draft) => drafts.change(draft, { removeOriginal: !draft.args.removeOriginal }));
+
+  onDraft('showDraftChanges', ({ original, uri }) =>
+    vscode.commands.executeCommand('vscode.diff', original, uri, 'Original ↔ Edited'),
+  );
+
+  return drafts;
+}

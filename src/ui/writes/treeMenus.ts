@@ -1,0 +1,76 @@
+import type * as vscode from 'vscode';
+import type { ActionTarget } from '../../core/view/form';
+import type { Action } from '../../services/operations/action';
+import { refusalOf } from '../../services/operations/permission';
+import { scopeKey } from '../../services/reads/scope';
+import type { Ui } from '../feature';
+import { inform } from '../prompts/notify';
+import type { RowKind, RowSubject } from '../tree/row';
+import { actionsOn, placeOf, takesSelection } from './catalog';
+
+const targets: Partial<Record<RowKind, ActionTarget>> = {
+  broker: 'broker',
+  node: 'broker',
+  group: 'broker',
+  address: 'address',
+  queue: 'queue',
+  divert: 'divert',
+  consumer: 'consumer',
+};
+
+function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
+  const target = targets[subject.kind];
+  const { queue } = subject;
+  const hasSome = (action: Action) =>
+    (placeOf(action) === 'scheduled' ? queue?.scheduledCount : queue?.waitingCount) !== 0;
+  return [
+    ...(target ? actionsOn(all, target, subject) : []),
+    ...(queue ? actionsOn(all, 'message').filter((action) => takesSelection(action) && hasSome(action)) : []),
+  ];
+}
+
+/**
+ * Gives a tree row the word `can:NAME` for each write that its menu shows. A native menu cannot say why an entry is
+ * missing, so a row that the policy restricts gets `restricted`, and with it one entry that tells.
+ */
+export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposable {
+  const { operations } = services.writes;
+  const offered = new Map<string, ReadonlySet<string>>();
+
+  const offeredFor = ({ scope, snapshot }: RowSubject): ReadonlySet<string> | undefined => {
+    if (!snapshot) return undefined;
+    const key = JSON.stringify([scopeKey(scope), snapshot.identity]);
+    if (!offered.has(key)) {
+      offered.set(key, new Set());
+      operations.offered(scope).then(
+        (names) => {
+          offered.set(key, new Set(names));
+          tree.redraw();
+        },
+        () => offered.delete(key),
+      );
+    }
+    return offered.get(key);
+  };
+
+  tree.addContext((subject) => {
+    const profile = services.registry.find(subject.scope.connection)?.profile;
+    const names = offeredFor(subject);
+    if (!profile || !names) return [];
+    const on = { queue: subject.queue?.name ?? subject.address?.name ?? null };
+    const words = actionsOf(operations.actions, subject)
+      .filter(({ name }) => names.has(name))
+      .map((action) => (refusalOf(profile, action, on) ? 'restricted' : `can:${action.name}`));
+    return [...new Set(words)];
+  });
+
+  commands.add('explainRestrictions', async (call) => {
+    const profile = services.registry.byId((await call.scope()).connection);
+    const on = { queue: call.text('queue') ?? call.text('address') ?? null };
+    const byFlag = new Map(operations.actions.toReversed().map((action) => [action.flag, action]));
+    const reasons = new Set([...byFlag.values()].flatMap((action) => refusalOf(profile, action, on)?.message ?? []));
+    void inform([...reasons].join(' ') || `The policy of "${profile.name}" allows every change here.`);
+  });
+
+  return services.registry.onDidChange(() => offered.clear());
+}

@@ -1,0 +1,139 @@
+import { queueArguments } from '../../core/queueScope';
+import type { Queue } from '../../core/topology';
+import type { ActionTarget } from '../../core/view/form';
+import type { Action } from '../../services/operations/action';
+import type { Place } from '../../services/reads/refs';
+import type { ShownRow } from '../../services/reads/shown';
+import type { ActionLook } from '../panels/page';
+import type { Slot } from '../panels/slots';
+import { actionsOn, lookOf, placeOf, takesSelection, type Subject } from './catalog';
+
+/** An action that a place on a page would show, if the broker and the policy allow it. */
+export interface Wish {
+  action: Action;
+  look: ActionLook;
+  /** `rows` are the keys of the table rows that it was run on. */
+  args(rows: string[]): object;
+  /** The queue, or the name of the address, that decides whether it is allowed. */
+  on?: Queue | string;
+}
+
+/** Those that are named are buttons, and the rest go under More. */
+function wish(action: Action, buttons: readonly string[], args: Wish['args'], on?: Wish['on']): Wish {
+  const { label, icon, destructive } = lookOf(action, typeof on === 'object' ? on : undefined);
+  const look = buttons.includes(action.name) ? undefined : 'menu';
+  return { action, args, on, look: { label, icon, destructive, look } };
+}
+
+function restyled(wished: Wish, look: Partial<ActionLook>): Wish {
+  return { ...wished, look: { ...wished.look, ...look } };
+}
+
+const named = ({ name, scope }: Queue) => ({ queue: name, scope });
+
+/** Retry needs an origin, whatever the queue is called. */
+function onMessages(all: readonly Action[], place: Place, rows: readonly ShownRow[]): Action[] {
+  return actionsOn(all, 'message').filter(
+    (action) => placeOf(action) === place && (action.name !== 'retry' || rows.some(({ origin }) => origin !== null)),
+  );
+}
+
+function onPicked(actions: Action[], buttons: string[], queue: string, refsOf: (rows: string[]) => string[]): Wish[] {
+  return actions.map((action) => {
+    const args = (rows: string[]) => ({ queue, refs: refsOf(rows) });
+    const wished = wish(action, buttons, args, queue);
+    return takesSelection(action) && 'target' in action.arguments
+      ? restyled(wished, { label: `${wished.look.label} To…` })
+      : wished;
+  });
+}
+
+/** A pause that outlives a restart is a second entry, so that the plain one stays quick. */
+function withLasting(wishes: Wish[]): Wish[] {
+  return wishes.flatMap((wished) => {
+    if (!('persist' in wished.action.arguments)) return [wished];
+    const lasting = restyled(wished, { label: `${wished.look.label}, Even Across Restarts`, look: 'menu' });
+    return [wished, { ...lasting, args: (rows) => ({ ...wished.args(rows), persist: true }) }];
+  });
+}
+
+const brokerButtons: Record<string, string> = {
+  overview: 'send',
+  queues: 'createQueue',
+  subscriptions: 'createQueue',
+  addresses: 'createAddress',
+  diverts: 'createDivert',
+};
+
+export function wishesAt(slot: Slot, all: readonly Action[]): Wish[] {
+  const of = (target: ActionTarget, buttons: string[], args: Wish['args'], subject: Subject = {}) =>
+    actionsOn(all, target, subject).map((action) =>
+      wish(action, buttons, args, subject.queue ?? subject.address?.name),
+    );
+  const only = (name: string, look: Partial<ActionLook>, args: Wish['args'], on?: Wish['on']) =>
+    all.filter((action) => action.name === name).map((action) => restyled(wish(action, [name], args, on), look));
+
+  switch (slot.at) {
+    case 'broker':
+      return of('broker', [brokerButtons[slot.tab] ?? ''], () => ({}));
+    case 'queue':
+      return withLasting(of('queue', ['send'], () => named(slot.queue), slot));
+    case 'address':
+      return withLasting(of('address', ['send'], () => ({ address: slot.address.name }), slot));
+    case 'settings':
+      return only('editAddressSettings', { label: 'Edit Settings…' }, () => ({ address: slot.address }), slot.address);
+    case 'matching': {
+      const { queue, selector } = slot;
+      const args = () => ({ ...named(queue), ...(selector ? { selector } : { all: true }), review: true });
+      return onMessages(all, slot.place, slot.rows)
+        .filter(takesSelection)
+        .map((action) => {
+          const wished = wish(action, ['retry', 'move', 'deliverNow', 'cancelScheduled'], args, queue);
+          const which = slot.place === 'scheduled' ? '' : selector ? ' Matching' : ' All';
+          const hint =
+            'Acts on the whole queue, not on this page. A dry run, the first N, a rate and a time come next.';
+          return restyled(wished, { label: `${wished.look.label}${which}…`, hint });
+        });
+    }
+    case 'message': {
+      const actions = onMessages(all, slot.place, [slot.row]);
+      const buttons = ['retry', 'editAndResend', 'deliverNow', 'cancelScheduled'];
+      return onPicked(actions, buttons, slot.queue, () => [slot.row.ref]);
+    }
+    case 'messageRows': {
+      const buttons = ['retry', 'move', 'delete', 'deliverNow', 'cancelScheduled'];
+      return onPicked(onMessages(all, slot.place, slot.rows), buttons, slot.queue, (rows) => rows);
+    }
+    case 'groups':
+      return slot.count === 0 ? [] : only('unpinGroup', {}, () => named(slot.queue), slot.queue);
+    case 'groupRows': {
+      const args = ([group]: string[]) => ({ ...named(slot.queue), group });
+      return only('unpinGroup', { label: 'Unpin', look: 'icon' }, args, slot.queue);
+    }
+    case 'remedy': {
+      const { label, command, arguments: given } = slot.remedy;
+      const review = given.all || given.selector !== undefined;
+      const args = () => ({ ...given, ...(slot.node !== null && { node: slot.node }), ...(review && { review }) });
+      return only(command, { label: review ? `${label}…` : label }, args, given.queue);
+    }
+    case 'queueRows':
+      return of('queue', [], ([id = '']) => queueArguments(id));
+    case 'addressRows':
+      return of('address', [], ([address]) => ({ address }));
+    case 'divertRows':
+      return of('divert', [], ([divert]) => ({ divert }));
+    case 'consumerRows': {
+      const find = (id?: string) => slot.consumers.find((consumer) => consumer.id === id);
+      const consumer = ([id]: string[]) => ({ queue: find(id)?.queue, scope: find(id)?.scope, consumer: id });
+      const client = ([id]: string[]) => ({ client: find(id)?.connection ?? undefined });
+      return [
+        ...of('consumer', [], consumer).map((wished) => restyled(wished, { look: 'icon' })),
+        ...of('client', [], client),
+      ];
+    }
+    case 'listingRows':
+      return slot.listing === 'connections' ? of('client', [], ([client]) => ({ client })) : [];
+    default:
+      return [];
+  }
+}
