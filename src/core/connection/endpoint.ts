@@ -30,6 +30,8 @@ export interface Endpoint {
   vpn?: string;
   /** An absolute path. */
   configFile?: string;
+  /** With `bearer`, the login's password is a token and its user is not sent. */
+  auth?: 'basic' | 'bearer';
   login?: Login;
   amqpLogin?: Login;
   tls: TlsFiles;

@@ -59,6 +59,7 @@ export const entrySchema = z
       .describe('A primary and its backups, or the members of a cluster. The active one is used.'),
     user: text.describe('Asked for when the broker wants a login and this is left out.'),
     password: secret('The password of "user".'),
+    auth: fixed(['basic', 'bearer']).describe('Solace and FTL: with "bearer", "password" holds an OAuth token.'),
     amqpUser: text.describe('The AMQP user, where it differs from "user".'),
     amqpPassword: secret('The AMQP password, where it differs from "password".'),
     origin: text
