@@ -8,6 +8,7 @@ import { FtlInventory } from './inventory';
 import { FtlMonitoring } from './monitoring';
 import { clustersSchema, serversSchema } from './replies';
 import { WebApi } from './webApi';
+import { ftlWrites } from './writes';
 
 const product = 'TIBCO FTL';
 
@@ -41,6 +42,7 @@ export const ftlDriver: BrokerDriver = {
     return {
       identify: async (signal) => (await api.get(['clusters'], clustersSchema, signal), identity),
       reads: { inventory: new FtlInventory(api), monitoring: new FtlMonitoring(api) },
+      writes: ftlWrites(api),
       close: () => api.close(),
     };
   },

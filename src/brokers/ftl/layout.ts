@@ -59,7 +59,8 @@ export const layout: Layout = {
   lists: [
     list('topics', {
       title: 'Topics',
-      icon: 'inbox',
+      icon: 'mention',
+      byTopic: true,
       empty: 'No durable subscribes to a topic.',
       columns: [
         { label: 'Name', width: 20, cell: (queue) => addressLink(queue.address) },

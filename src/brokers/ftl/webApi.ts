@@ -91,7 +91,9 @@ export class WebApi {
     const said = clip([message, ...details].filter(Boolean).join('; '), 300).replace(/\.$/, '');
     const forbidden =
       status === 403 ? 'This login is not permitted to do that: it needs the group ftl-admin.' : undefined;
-    throw new QueuescopeError(kinds[status] ?? 'broker', `${this.answered(reply, path)}${said && `: ${said}`}.`, {
+    // A fault in the middle of a command does not show that nothing was done.
+    const kind = kinds[status] ?? (method === 'GET' ? 'broker' : 'unexpected-reply');
+    throw new QueuescopeError(kind, `${this.answered(reply, path)}${said && `: ${said}`}.`, {
       nextStep: forbidden,
     });
   }

@@ -66,8 +66,8 @@ export function toRow(native: Native): MessageRow {
 }
 
 /** A broker's own ids start anew when its spool is reset, so the other id must agree too. */
-export function isSameMessage(a: MessageRow, b: MessageRow): boolean {
-  return a.brokerId === b.brokerId && idText(a.messageId) === idText(b.messageId);
+export function isSameMessage(a: MessageRow, b: MessageRow | undefined): boolean {
+  return a.brokerId === b?.brokerId && idText(a.messageId) === idText(b.messageId);
 }
 
 export class SolaceBrowsing implements Browsing {

@@ -10,6 +10,7 @@ import { SolaceInventory } from './inventory';
 import { SolaceMonitoring } from './monitoring';
 import { Semp } from './semp';
 import { openVpn, readVpn } from './vpn';
+import { solaceWrites } from './writes';
 
 const product = 'Solace PubSub+';
 
@@ -46,6 +47,7 @@ async function adapterOn(semp: Semp, url: URL, given: string | undefined, signal
   return {
     identify,
     reads: { inventory, monitoring: new SolaceMonitoring(vpn, inventory), browsing },
+    writes: solaceWrites(vpn, inventory, browsing),
     close: () => semp.close(),
   };
 }

@@ -65,7 +65,7 @@ export const layout: Layout = {
     {
       id: 'topic-endpoints',
       title: 'Topic endpoints',
-      icon: 'inbox',
+      icon: 'rss',
       empty: 'This message VPN has no topic endpoints.',
       holds: (queue) => kindOf(queue) === endpointKinds.topicEndpoint,
       columns: columns('Topic endpoint', { label: 'Topic', format: 'code', width: 16, cell: (queue) => queue.address }),

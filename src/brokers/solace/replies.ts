@@ -61,9 +61,6 @@ const kinds: Record<number, ErrorKind> = {
   549: 'limit',
 };
 
-/** The `cause` of an error in which the broker itself turned a request down, so that nothing was done. */
-export const turnedDown = 'turned down';
-
 /** `undefined` where the text is not SEMP's. Throws the error that the reply reports. */
 export function readReply(status: number, text: string): SempPage | undefined {
   let envelope: z.infer<typeof envelopeSchema>;
@@ -77,13 +74,13 @@ export function readReply(status: number, text: string): SempPage | undefined {
     const { code, status: word = 'error', description = '' } = meta.error;
     // The messages of a queue that has gone fail with the general code.
     const kind = code === 2 && /No (queue|topic.endpoint) named/i.test(description) ? 'not-found' : kinds[code];
+    // A fault of the server's, unlike a refusal, does not show that nothing was done.
     const said = clip(description, 300).replace(/\.$/, '');
     throw new QueuescopeError(
-      kind ?? 'broker',
+      kind ?? (status < 500 ? 'broker' : 'unexpected-reply'),
       `The broker answered HTTP ${status}, ${word} (${code})${said && `: ${said}`}.`,
       {
         nextStep: kind === 'not-permitted' ? 'This login is not permitted to do that in this message VPN.' : undefined,
-        cause: status < 500 ? turnedDown : undefined,
       },
     );
   }

@@ -1,9 +1,11 @@
 import type { Action } from '../action';
 import { adminActions } from './admin';
 import type { ActionParts } from './parts';
+import { replay } from './replay';
+import { rewindTopic } from './rewindTopic';
+import { sendingActions } from './sending';
 
 /** Every write that the product has. */
 export function allActions(parts: ActionParts): Action[] {
-  void parts;
-  return [...adminActions];
+  return [...adminActions, replay, rewindTopic, ...sendingActions(parts.foundation)];
 }

@@ -1,0 +1,32 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { QueuescopeError, settle } from '../core/errors';
+
+/** How long a broker that has said yes gets to show the effect. */
+export const effectWithinMs = 2000;
+
+/** Reads until `look` gives something, and gives `undefined` when time is up. */
+export async function lookFor<T>(look: () => Promise<T | undefined>): Promise<T | undefined> {
+  for (const deadline = performance.now() + effectWithinMs; ; await pause(200)) {
+    const seen = await look();
+    if (seen !== undefined || performance.now() > deadline) return seen;
+  }
+}
+
+/** Rejects, with a kind that jobs report as unknown, unless `shows` comes to hold. `lack` says what is seen instead. */
+export async function requireEffect(shows: () => Promise<boolean>, lack: string): Promise<void> {
+  const seen = await settle(lookFor(async () => (await shows()) || undefined));
+  if (seen.ok && seen.value) return;
+  const problem = seen.ok ? `${lack}. It may still be at work.` : `the result could not be read. ${seen.error.problem}`;
+  throw new QueuescopeError('unexpected-reply', `The broker took the request, but ${problem}`, {
+    nextStep: 'Look at it before you try again.',
+  });
+}
+
+/** Whether all that a queue holds can have arrived since `before`. `null` where it does not tell what it holds. */
+export function holdsOnlyNewer(
+  before: { added: number | null },
+  after: { count: number | null; added: number | null },
+): boolean | null {
+  if (after.count === null) return null;
+  return after.count <= (before.added === null || after.added === null ? 0 : Math.max(0, after.added - before.added));
+}

@@ -1,0 +1,89 @@
+import type { Administration, Change } from '../../core/capabilities/administration';
+import type { Replaying } from '../../core/capabilities/replaying';
+import type { BrokerWrites } from '../../core/capabilities/writes';
+import { QueuescopeError } from '../../core/errors';
+import type { Queue } from '../../core/topology';
+import { requireEffect } from '../afterWrite';
+import { flagIn, numberIn, textIn } from '../native';
+import type { SolaceBrowsing } from './browsing';
+import { kindOf, pathOf, requiredIn } from './endpoints';
+import type { SolaceInventory } from './inventory';
+import { fateWhileShut } from './layout';
+import { SolaceMessageWrites } from './messageWrites';
+import { accessObstacle, configurationObstacle, isPartitioned } from './obstacles';
+import type { Vpn } from './vpn';
+
+function effects(change: Change, queue: Queue): string[] | undefined {
+  const lasts = 'This changes its configuration, and outlives a restart.';
+  const all: Partial<Record<Change, string[]>> = {
+    pause: ['This switches egress off. New messages keep arriving, and no consumer gets any.', lasts],
+    resume: ['This switches egress on, so consumers get its messages again.'],
+    disable: [
+      `This switches ingress off. ${fateWhileShut(queue)}`,
+      'It keeps the messages that it has. To keep new ones too, use Pause.',
+      lasts,
+    ],
+    enable: ['This switches ingress on. Messages that it missed meanwhile do not come back.'],
+  };
+  return all[change];
+}
+
+function administration(vpn: Vpn): Administration {
+  return {
+    obstacle: (_change, queue) => Promise.resolve(accessObstacle(vpn) ?? configurationObstacle(queue)),
+    effects,
+    pauseAlwaysLasts: true,
+    setPaused: (queue, paused, _persist, signal) =>
+      vpn.semp.configure(pathOf(vpn, queue), { egressEnabled: !paused }, signal),
+    setEnabled: (queue, enabled, signal) => vpn.semp.configure(pathOf(vpn, queue), { ingressEnabled: enabled }, signal),
+  };
+}
+
+function replaying(vpn: Vpn, inventory: SolaceInventory): Replaying {
+  return {
+    obstacle: (queue) =>
+      accessObstacle(vpn) ??
+      (isPartitioned(queue) ? `${queue?.name} is partitioned, and such a queue cannot be replayed.` : null),
+
+    async log(signal) {
+      const logs = await vpn.semp.all([...vpn.path, 'replayLogs'], signal);
+      const usable = logs.find((log) => flagIn(log, 'egressEnabled') !== false);
+      if (usable) return requiredIn(usable, 'replayLogName');
+      const lack = logs.length > 0 ? 'a replay log, but its egress is off' : 'no replay log';
+      throw new QueuescopeError('unsupported', `The message VPN ${vpn.name} has ${lack}.`, {
+        nextStep: 'A replay needs a log that was on when the messages were published.',
+      });
+    },
+
+    async start(queue, replayLogName, from, signal) {
+      const read = async () => (await inventory.find(kindOf(queue), queue.name, signal)) ?? undefined;
+      const before = await read();
+      const fromTime = from === null ? undefined : Math.floor(from / 1000);
+      await vpn.semp.act(pathOf(vpn, queue, 'startReplay'), { replayLogName, fromTime }, signal);
+      let now = before;
+      const changed = (key: string) => textIn(now, key) !== textIn(before, key);
+      await requireEffect(async () => {
+        now = await read();
+        return (
+          now !== undefined &&
+          ['replayStartCount', 'replayFailureCount', 'lastReplayStartTime', 'replayState'].some(changed)
+        );
+      }, `${queue.name} shows no replay`);
+      const failures = (numberIn(now, 'replayFailureCount') ?? 0) - (numberIn(before, 'replayFailureCount') ?? 0);
+      if (failures <= 0 && now?.replayState !== 'failed') return;
+      const reason = textIn(now, 'lastReplayFailureReason') ?? 'no reason given';
+      throw new QueuescopeError(
+        'broker',
+        `The replay failed (${reason}). What was on ${queue.name} may have been deleted.`,
+      );
+    },
+  };
+}
+
+export function solaceWrites(vpn: Vpn, inventory: SolaceInventory, browsing: SolaceBrowsing): BrokerWrites {
+  return {
+    messages: new SolaceMessageWrites(vpn, inventory, browsing),
+    administration: administration(vpn),
+    replaying: replaying(vpn, inventory),
+  };
+}

@@ -1,0 +1,50 @@
+import { QueuescopeError } from '../../../core/errors';
+import { done } from '../../../core/jobs/report';
+import { plural } from '../../../core/text';
+import { formatTime, parseTime } from '../../../core/time';
+import { nameArgument } from '../../api/command';
+import { defineAction } from '../action';
+import { invalid, sentences, theQueue } from './admin/declaration';
+
+export const replay = defineAction({
+  name: 'replay',
+  appliesTo: 'queue',
+  words: { label: 'Replay', verb: 'replay', done: 'replay started' },
+  flag: 'manage',
+  reason: 'always',
+  arguments: { queue: nameArgument, from: nameArgument.optional() },
+  about: ({ queue }) => ({ queue }),
+  typedName: ({ queue }) => queue,
+  offered: ({ replaying }) => replaying !== undefined,
+  obstacle: ({ writes }, queue) => Promise.resolve(writes.replaying?.obstacle(queue) ?? null),
+  form: () => Promise.resolve([{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that the log holds' }]),
+
+  async plan({ reads, writes: { replaying }, signal }, { queue: name, from: since }) {
+    if (!replaying) throw new QueuescopeError('unsupported', 'This broker cannot replay.');
+    const from = since === undefined ? null : parseTime(since);
+    if (from !== null && from > Date.now()) throw invalid(`The time ${since} is in the future.`);
+    const queue = await reads.inventory.queue(name, signal);
+    const log = await replaying.log(signal);
+    const held =
+      queue.messageCount === null
+        ? 'The broker does not say how many there are.'
+        : `It holds ${plural(queue.messageCount, 'message')} now.`;
+    return {
+      title: `Delete all that is on ${theQueue(queue)}, and replay it from ${from === null ? 'the start of the log' : formatTime(from, 'utc')}`,
+      button: 'Delete and Replay',
+      chosen: from === null ? 'all that is logged' : 'from a time',
+      needs: [{ on: name, flag: 'delete', purpose: 'A replay, which first deletes every message,' }],
+      notes: sentences(
+        `A replay first deletes every message on ${name}. ${held} There is no undo.`,
+        `It then gets what the replay log ${log} holds for it. A message that is not in the log does not come back.`,
+        queue.consumerCount !== 0 &&
+          'Its consumers are unbound, and will get messages that they have already processed.',
+      ),
+      items: [{ label: theQueue(queue) }],
+      async run(job) {
+        await job.attempt([0], async (signal) => (await replaying.start(queue, log, from, signal), done));
+        job.note('The broker goes on replaying by itself. The queue’s overview shows how far it is.');
+      },
+    };
+  },
+});
