@@ -1,3 +1,4 @@
+import { queueId } from './queueScope';
 import type { Queue } from './topology';
 
 /** Messages a second. `null` until two readings exist, and where a counter was reset between them. */
@@ -8,19 +9,20 @@ export interface Rates {
 
 export interface RateSample {
   at: number;
-  queues: readonly Pick<Queue, 'name' | 'added' | 'acknowledged'>[];
+  queues: readonly Pick<Queue, 'name' | 'scope' | 'added' | 'acknowledged'>[];
 }
 
+/** By `queueId`. */
 export function ratesBetween(before: RateSample, after: RateSample): Map<string, Rates> {
   const seconds = (after.at - before.at) / 1000;
-  const earlier = new Map(before.queues.map((queue) => [queue.name, queue]));
+  const earlier = new Map(before.queues.map((queue) => [queueId(queue), queue]));
   const rate = (from: number | null, to: number | null) =>
     from === null || to === null || to < from || seconds <= 0 ? null : (to - from) / seconds;
   const rates = new Map<string, Rates>();
   for (const queue of after.queues) {
-    const old = earlier.get(queue.name);
+    const old = earlier.get(queueId(queue));
     if (old)
-      rates.set(queue.name, { in: rate(old.added, queue.added), out: rate(old.acknowledged, queue.acknowledged) });
+      rates.set(queueId(queue), { in: rate(old.added, queue.added), out: rate(old.acknowledged, queue.acknowledged) });
   }
   return rates;
 }

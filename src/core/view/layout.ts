@@ -12,6 +12,8 @@ export interface QueueList {
   empty: string;
   holds(queue: Queue): boolean;
   columns: ColumnOf<Queue>[];
+  /** Its rows are subscriptions, which the tree puts under their topics. */
+  byTopic?: boolean;
   /** It is left out while it has no rows. */
   rare?: boolean;
   /** Each row also shows whether it is paused, disabled or unattended. */

@@ -29,9 +29,21 @@ export function readCommands({ figures, messages }: Reads, audit: AuditTrail): A
   return [
     brokerCommand('listQueues', {}, async (scope, _, caller) => {
       const counts = ['messageCount', 'deliveringCount', 'scheduledCount', 'consumerCount'] as const;
-      return whole(
-        pickKeys(await figures.queues(scope, caller), 'name', 'address', 'routingType', ...counts, 'paused'),
-      );
+      const { queues, gaps } = await figures.survey(scope, caller);
+      const rows = queues
+        .filter((queue) => (scope.scope ?? queue.scope) === queue.scope)
+        .flatMap((queue) =>
+          pickKeys(
+            [queue],
+            'name',
+            ...(queue.scope === undefined ? [] : ['scope' as const]),
+            'address',
+            'routingType',
+            ...counts,
+            'paused',
+          ),
+        );
+      return { rows, ...completeness(gaps.map(({ reason }) => reason).join(' ') || null) };
     }),
 
     brokerCommand('listAddresses', {}, async (scope, _, caller) =>

@@ -42,6 +42,8 @@ export interface Offer {
   listings: Omit<Listing, 'read'>[];
   queueListings: Omit<QueueListing, 'read'>[];
   layout?: Layout;
+  /** Set where messages are listed without content, and no selector applies: a sentence that says so. */
+  metadataOnly?: string;
 }
 
 /** Every read that holds no message content. Each asks the broker afresh. */
@@ -70,7 +72,15 @@ export class FigureReads {
       };
       const listings = monitoring.listings.map(({ id, title, empty }) => ({ id, title, empty }));
       const { layout, queueListings = [] } = monitoring;
-      return Promise.resolve({ identity, node, has, listings, queueListings, layout });
+      return Promise.resolve({
+        identity,
+        node,
+        has,
+        listings,
+        queueListings,
+        layout,
+        metadataOnly: browsing?.metadataOnly,
+      });
     });
   }
 

@@ -1,3 +1,4 @@
+import type { Survey } from '../../core/capabilities/inventory';
 import { Emitter } from '../../core/emitter';
 import { cancelled, isKind, settle, toQueuescopeError, type Outcome, type QueuescopeError } from '../../core/errors';
 import { ratesBetween, type Rates, type RateSample } from '../../core/rates';
@@ -8,12 +9,13 @@ import type { FigureReads, Offer } from './figureReads';
 import { scopeKey, type Scope } from './scope';
 
 /** One broker at one moment. A list that a role may not read fails alone; one that this broker lacks is empty. */
-export interface Snapshot extends Offer {
+export interface Snapshot extends Offer, Pick<Survey, 'gaps' | 'places'> {
   readAt: number;
   queues: Queue[];
   addresses: Outcome<Address[]>;
   diverts: Outcome<Divert[]>;
   consumers: Outcome<Consumer[]>;
+  /** By `queueId`. */
   rates: Map<string, Rates>;
 }
 
@@ -84,16 +86,20 @@ export class Snapshots {
     const { scope } = slot;
     const caller = { signal: this.lifetime.signal, interactive };
     try {
-      const queues = await this.reads.queues(scope, caller);
+      const survey = await this.reads.survey(scope, caller);
+      const { queues, gaps, places } = survey;
       const readAt = Date.now();
       const offer = await this.reads.offer(scope, caller);
+      const { has } = offer;
+      const list = <T>(given: T[] | undefined, offered: boolean, read: () => Promise<T[]>) =>
+        settle(given || !offered ? Promise.resolve(given ?? []) : read());
       const [addresses, diverts, consumers] = await Promise.all([
-        settle(offer.has.addresses ? this.reads.addresses(scope, caller) : Promise.resolve([])),
-        settle(offer.has.diverts ? this.reads.diverts(scope, caller) : Promise.resolve([])),
-        settle(this.reads.consumers(scope, undefined, caller)),
+        list(survey.addresses, has.addresses, () => this.reads.addresses(scope, caller)),
+        list(undefined, has.diverts, () => this.reads.diverts(scope, caller)),
+        list(survey.consumers, has.consumerList, () => this.reads.consumers(scope, undefined, caller)),
       ]);
       const rates = this.ratesFor(slot, { at: readAt, queues, broker: offer.identity.id });
-      slot.snapshot = { ...offer, readAt, queues, addresses, diverts, consumers, rates };
+      slot.snapshot = { ...offer, readAt, queues, gaps, places, addresses, diverts, consumers, rates };
       slot.error = undefined;
       return slot.snapshot;
     } catch (error) {

@@ -1,4 +1,5 @@
 import { QueuescopeError } from '../../core/errors';
+import { queueArguments, queueId } from '../../core/queueScope';
 import type { Route } from '../../core/view/cells';
 import { scopeOf } from '../../services/api/command';
 import type { Services } from '../../services/compose';
@@ -43,7 +44,11 @@ export class Invocation {
     return this.ask(key, async () => {
       const scope = await this.scope();
       const snapshot = this.services.reads.snapshots.read(scope, this.caller, recentMs);
-      return pickQueue(snapshot, placeholder, key === 'queue' ? this.nearOn(scope)?.queue : undefined);
+      const near = key === 'queue' ? this.nearOn(scope) : undefined;
+      const usual = near?.queue && queueId({ name: near.queue, scope: near.scope });
+      const picked = queueArguments(await pickQueue(snapshot, placeholder, usual));
+      if (key === 'queue') this.args.scope = picked.scope;
+      return picked.queue;
     });
   }
 

@@ -1,5 +1,6 @@
 import type { ConnectionProfile } from '../../core/connection/profile';
 import { QueuescopeError, unwrap } from '../../core/errors';
+import { queueId } from '../../core/queueScope';
 import { plural } from '../../core/text';
 import type { Queue } from '../../core/topology';
 import { queueMarks } from '../../core/view/marks';
@@ -32,9 +33,10 @@ export async function pickConnection(all: ConnectionProfile[], usual?: string): 
 }
 
 export function describeQueue(queue: Queue): string {
-  const depth = queue.messageCount === null ? [] : [plural(queue.messageCount, 'message')];
+  const depth = queue.messageCount === null ? [] : [plural(queue.messageCount, queue.unit ?? 'message')];
   const address = queue.address === null || queue.address === queue.name ? [] : [`on ${queue.address}`];
-  return [...depth, ...address, ...queueMarks(queue).map(({ label }) => label.toLowerCase())].join(' · ');
+  const scope = queue.scope === undefined ? [] : [`in ${queue.scope}`];
+  return [...depth, ...address, ...scope, ...queueMarks(queue).map(({ label }) => label.toLowerCase())].join(' · ');
 }
 
 export function listed<T extends { name: string; internal: boolean }>(items: readonly T[]): T[] {
@@ -52,13 +54,14 @@ async function pickName(choices: Promise<Choice<string>[]>, what: string, placeh
   return pick(ordered, { placeholder });
 }
 
+/** Resolves to a `queueId`. */
 export function pickQueue(snapshot: Promise<Snapshot>, placeholder: string, usual?: string): Promise<string> {
   const choices = snapshot.then(({ queues }) =>
     listed(queues).map((queue) => ({
       label: queue.name,
       icon: 'inbox',
       description: describeQueue(queue),
-      value: queue.name,
+      value: queueId(queue),
     })),
   );
   return pickName(choices, 'queues', placeholder, usual);

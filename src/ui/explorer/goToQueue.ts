@@ -31,7 +31,7 @@ async function choicesOn(
       label: queue.name,
       icon: favourites.has(queue.name) ? 'star-full' : 'inbox',
       description: [place, describeQueue(queue)].filter(Boolean).join(' · '),
-      value: { ...scope, page: 'queue', queue: queue.name },
+      value: { ...scope, page: 'queue', queue: queue.name, scope: queue.scope },
     }));
 }
 

@@ -8,7 +8,7 @@ import type { Ui } from '../feature';
 import { pick, type Choice } from '../prompts/ask';
 import { askRef } from './messageCommands';
 
-type Target = { queue: string } | { address: string };
+type Target = { queue: string; scope?: string } | { address: string };
 
 /** Puts `queue` or `address` into the arguments, where neither is there. */
 export async function askQueueOrAddress(call: Invocation, { reads }: Services, placeholder: string): Promise<void> {
@@ -19,7 +19,7 @@ export async function askQueueOrAddress(call: Invocation, { reads }: Services, p
       label: queue.name,
       icon: 'inbox',
       description: `queue · ${describeQueue(queue)}`,
-      value: { queue: queue.name },
+      value: { queue: queue.name, scope: queue.scope },
     })),
     ...listed(known(addresses)).map(({ name }) => ({
       label: name,

@@ -78,7 +78,10 @@ export class Panels implements vscode.Disposable {
 
   private follow(from: Panel, link: Route, seed?: object): void {
     const here = from.visit?.route;
-    const route = link.connection === undefined ? { connection: here?.connection, node: here?.node, ...link } : link;
+    // A scope goes with the name of one queue.
+    const scope = link.scope ?? (link.queue !== undefined && link.queue === here?.queue ? here.scope : undefined);
+    const route =
+      link.connection === undefined ? { connection: here?.connection, node: here?.node, ...link, scope } : link;
     const page = this.pageOf(route);
     if (page.beside && from.visit?.page !== page) this.open(route, { seed, beside: true });
     else from.show(page, route, { seed });

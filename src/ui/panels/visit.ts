@@ -23,7 +23,13 @@ const recentMs = 3000;
 let lastActionId = 0;
 
 export function identityOf(page: Page, route: Route): string {
-  return JSON.stringify([page.id, route.connection, route.node, ...page.identity.map((key) => route[key])]);
+  return JSON.stringify([
+    page.id,
+    route.connection,
+    route.node,
+    route.scope,
+    ...page.identity.map((key) => route[key]),
+  ]);
 }
 
 /** One page in a panel's history, with all that it remembers. */
@@ -75,7 +81,7 @@ export class Visit {
       maxAgeMs: cause === 'refresh' ? 0 : cause === 'poll' ? this.intervalMs / 2 : recentMs,
       get scope(): Scope {
         if (route.connection === undefined) throw new QueuescopeError('internal', 'This page has no connection.');
-        return { connection: route.connection, node: route.node };
+        return { connection: route.connection, node: route.node, scope: route.scope };
       },
       get profile() {
         return services.registry.byId(this.scope.connection);
@@ -90,6 +96,7 @@ export class Visit {
           vscode.commands.executeCommand(`queuescope.${name}`, {
             connectionId: route.connection,
             node: route.node,
+            scope: route.scope,
             ...(typeof args === 'function' ? (args as (input: ActionInput) => object)(input) : args),
           }),
         ),

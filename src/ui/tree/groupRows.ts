@@ -1,9 +1,10 @@
 import type { Outcome } from '../../core/errors';
 import { formatCount } from '../../core/text';
-import type { Queue } from '../../core/topology';
+import type { Address, Queue } from '../../core/topology';
+import type { Layout, Place } from '../../core/view/layout';
 import { known, type Snapshot } from '../../services/reads/snapshots';
 import { byName } from '../commands/pickers';
-import { addressRow, consumerRow, divertRow, divertsFrom, groupRow, noticeRow, queueRow } from './objectRows';
+import { addressRow, consumerRow, divertRow, divertsFrom, groupRow, noticeRow, queueRow, topicRow } from './objectRows';
 import type { Row } from './row';
 
 /** How the user has chosen to see the tree. */
@@ -62,6 +63,51 @@ function rowOf<T>(parent: Row, group: Group<T>, { filter }: Arrangement): Row {
   return groupRow(parent, label, () => ({ label, icon, summary, expanded, context: [tab] }), children);
 }
 
+interface LaidOut {
+  snapshot: Snapshot;
+  layout: Layout;
+  arrangement: Arrangement;
+  /** Every queue that is visible, and how to order and draw one. */
+  queues: Group<Queue>;
+}
+
+function listRows(parent: Row, place: Place, { snapshot, layout, arrangement, queues }: LaidOut): Row[] {
+  const here = known(queues.items).filter((queue) => queue.place === place.id);
+  const rows = layout.lists.flatMap((list) => {
+    const value = here.filter((queue) => list.holds(queue));
+    if (value.length === 0) return [];
+    const group = { ...queues, tab: list.id, label: list.title, icon: list.icon };
+    if (!list.byTopic) return rowOf(parent, { ...group, items: { ok: true, value } }, arrangement);
+    const byTopic = new Map<string | null, Queue[]>();
+    for (const queue of value) byTopic.set(queue.address, [...(byTopic.get(queue.address) ?? []), queue]);
+    const on = ({ name }: Address) => queues.order?.(byTopic.get(name) ?? []) ?? [];
+    const topics: Group<Address> = {
+      ...group,
+      items: { ok: true, value: known(snapshot.addresses).filter(({ name }) => byTopic.has(name)) },
+      names: (topic) => [topic, ...on(topic)].map(({ name }) => name),
+      order: (items) => items.toSorted((a, b) => byName.compare(a.name, b.name)),
+      row: (under, topic) =>
+        topicRow(under, topic, on(topic), (row) =>
+          capped(row, on(topic), list.id, (at, queue) => queues.row(at, queue)),
+        ),
+    };
+    return rowOf(parent, topics, arrangement);
+  });
+  const label = snapshot.gaps.length > 0 ? 'Nothing could be listed' : 'Empty';
+  return rows.length > 0 ? rows : [noticeRow(parent, 'none', { label, icon: 'blank' })];
+}
+
+function placeRow(parent: Row, place: Place, tree: LaidOut): Row {
+  const { id, kind, name, icon, summary, marks, tab, children } = place;
+  const look = { label: name, icon, summary, marks, details: [kind], expanded: true, opens: { page: 'broker', tab } };
+  return groupRow(
+    parent,
+    `place ${id}`,
+    () => look,
+    (row) => (children.length > 0 ? children.map((child) => placeRow(row, child, tree)) : listRows(row, place, tree)),
+  );
+}
+
 export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangement): Row[] {
   const { showInternal, sortBy, favourites } = arrangement;
   const visible = <T extends { internal: boolean }>(all: T[]) =>
@@ -88,6 +134,15 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
   }
   const queuesOn = (address: string) => byAddress.get(address) ?? [];
   const group = <T>(declared: Group<T>) => rowOf(parent, declared, arrangement);
+  if (snapshot.layout) {
+    const { layout, places, gaps } = snapshot;
+    const notices = gaps.map(({ reason, lists: [tab] }, index) =>
+      noticeRow(parent, `gap ${index}`, { label: reason, icon: 'warning', opens: { page: 'broker', tab } }),
+    );
+    const tree = { snapshot, layout, arrangement, queues: all };
+    const favourite = starred.length > 0 ? [group(queues('Favourites', 'star-full', starred))] : [];
+    return [...favourite, ...places.map((place) => placeRow(parent, place, tree)), ...notices];
+  }
 
   return [
     starred.length > 0 && group(queues('Favourites', 'star-full', starred)),

@@ -1,6 +1,7 @@
+import { queueArguments, queueId } from '../../core/queueScope';
 import { clip, formatCount, plural } from '../../core/text';
 import type { Address, Consumer, Divert, Queue } from '../../core/topology';
-import type { Badge } from '../../core/view/cells';
+import { rich, type Badge } from '../../core/view/cells';
 import { cellText } from '../../core/view/cellText';
 import { addressMarks, queueMarks } from '../../core/view/marks';
 import { known, type Snapshot } from '../../services/reads/snapshots';
@@ -29,26 +30,37 @@ export function groupRow(parent: Row, key: string, look: () => RowLook, children
 export function queueRow(parent: Row, queue: Queue, favourite: boolean): Row {
   const { name, address, messageCount, consumerCount } = queue;
   const look = (): RowLook => {
-    const rates = parent.subject.snapshot?.rates.get(name);
+    const rates = parent.subject.snapshot?.rates.get(queueId(queue));
+    const layout = parent.subject.snapshot?.layout;
+    const list = layout?.lists.find((each) => each.holds(queue));
+    const figures = list?.columns.map(
+      (column) => `${column.label}: ${cellText(rich(column.cell(queue)).value, column.format, 'utc')}`,
+    );
     const rate = (value: number | null) => cellText(value, 'rate', 'utc');
     return {
       label: name,
-      icon: queue.routingType === 'multicast' ? 'rss' : 'inbox',
-      summary: lines(formatCount(messageCount), !!consumerCount && plural(consumerCount, 'consumer')).join(' · '),
+      icon: queue.routingType === 'multicast' ? 'rss' : (list?.icon ?? 'inbox'),
+      summary: lines(
+        formatCount(messageCount),
+        !!consumerCount && plural(consumerCount, layout?.consumers.noun ?? 'consumer'),
+        !layout && queue.scope,
+      ).join(' · '),
       marks: queueMarks(queue),
-      details: lines(
-        `${formatCount(queue.waitingCount)} waiting, ${formatCount(queue.scheduledCount)} scheduled, ${formatCount(queue.deliveringCount)} in flight`,
-        `Consumers: ${formatCount(consumerCount)}`,
-        rates && `In ${rate(rates.in)}, out ${rate(rates.out)}`,
-        address !== null && `Address: ${address}${queue.routingType ? ` (${queue.routingType})` : ''}`,
-        queue.filter !== null && `Filter: ${queue.filter}`,
-      ),
+      details:
+        figures ??
+        lines(
+          `${formatCount(queue.waitingCount)} waiting, ${formatCount(queue.scheduledCount)} scheduled, ${formatCount(queue.deliveringCount)} in flight`,
+          `Consumers: ${formatCount(consumerCount)}`,
+          rates && `In ${rate(rates.in)}, out ${rate(rates.out)}`,
+          address !== null && `Address: ${address}${queue.routingType ? ` (${queue.routingType})` : ''}`,
+          queue.filter !== null && `Filter: ${queue.filter}`,
+        ),
       context: lines(favourite && 'favourite', queue.paused && 'paused', queue.enabled === false && 'disabled'),
       opens: { page: 'queue', queue: name },
     };
   };
   const subject = { ...subjectUnder(parent, 'queue'), queue };
-  return new Row(idUnder(parent, 'queue', name), subject, look, undefined, { queue: name });
+  return new Row(idUnder(parent, 'queue', queueId(queue)), subject, look, undefined, queueArguments(queueId(queue)));
 }
 
 export function addressRow(parent: Row, address: Address, children: (row: Row) => Row[]): Row {
@@ -71,6 +83,16 @@ export function addressRow(parent: Row, address: Address, children: (row: Row) =
   const subject = { ...subjectUnder(parent, 'address'), address };
   const bound = queueCount !== 0 || divertsFrom(parent.subject.snapshot, name).length > 0;
   return new Row(idUnder(parent, 'address', name), subject, look, bound ? children : undefined, { address: name });
+}
+
+/** A topic on a broker where it is no more than its subscriptions. */
+export function topicRow(parent: Row, address: Address, queues: Queue[], children: (row: Row) => Row[]): Row {
+  const { name } = address;
+  const summary = plural(queues.length, queues[0]?.noun ?? 'subscription');
+  const look = (): RowLook => ({ label: name, icon: 'mention', summary, opens: { page: 'address', address: name } });
+  return new Row(idUnder(parent, 'address', name), { ...subjectUnder(parent, 'address'), address }, look, children, {
+    address: name,
+  });
 }
 
 export function divertsFrom(snapshot: Snapshot | undefined, address: string): Divert[] {
@@ -108,6 +130,6 @@ export function consumerRow(parent: Row, consumer: Consumer): Row {
     ),
     opens: { page: 'queue', queue, tab: 'consumers' },
   });
-  const names = { queue, consumer: id };
+  const names = { ...queueArguments(queueId({ name: queue, scope: consumer.scope })), consumer: id };
   return new Row(idUnder(parent, 'consumer', id), subjectUnder(parent, 'consumer'), look, undefined, names);
 }

@@ -8,6 +8,7 @@ import type { Snapshot } from '../../../services/reads/snapshots';
 import type { Drawing, Page } from '../page';
 import { attempt, refusalNote, tabbed } from '../parts';
 import { failureFacts } from './brokerOverview';
+import { topicBlocks } from './laidOut';
 import { divertTable, producerTable, queueTable, unroutedCell } from './lists';
 import { routeTab, type RouteState } from './route';
 
@@ -148,6 +149,10 @@ export const addressPage: Page<RouteState> = {
       return { kind: 'Address', title: name, blocks: await routeTab(page, name) };
     if (!address) throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`);
     const offered = await page.offers({ at: 'address', address });
+    if (snapshot.layout) {
+      const blocks = [...(await topicBlocks(page, snapshot.layout, snapshot, name)), ...refusalNote(offered)];
+      return { kind: 'Topic', title: name, actions: offered.actions, banners: offered.banners, blocks };
+    }
     return {
       kind: 'Address',
       title: name,

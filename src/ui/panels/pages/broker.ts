@@ -6,6 +6,7 @@ import type { Page } from '../page';
 import { tabbed, type TabOf } from '../parts';
 import { brokerOverview } from './brokerOverview';
 import { clusterTab } from './cluster';
+import { listTabs, troubleBanners } from './laidOut';
 import { addressTable, consumerTable, divertTable, producerTable, queueTable } from './lists';
 
 export function visible<T extends { internal: boolean }>(objects: readonly T[]): T[] {
@@ -24,7 +25,7 @@ export const brokerPage: Page = {
     const { figures } = page.services.reads;
     const { scope, caller } = page;
     const snapshot = await page.snapshot();
-    const { has, rates, identity } = snapshot;
+    const { has, rates, identity, layout } = snapshot;
     const queues = visible(snapshot.queues);
     const subscriptions = queues.filter(({ routingType }) => routingType === 'multicast');
     const tab = (id: string, label: string, count: number | undefined, draw: () => Promise<Block>): TabOf => ({
@@ -34,8 +35,7 @@ export const brokerPage: Page = {
       draw: async () => [await draw()],
     });
 
-    const content = await tabbed(page, [
-      { id: 'overview', label: 'Overview', draw: () => brokerOverview(page, snapshot) },
+    const usualTabs = () => [
       has.addresses &&
         tab('addresses', 'Addresses', visible(known(snapshot.addresses)).length, () =>
           addressTable(page, visible(unwrap(snapshot.addresses)), { empty: 'This broker has no addresses.' }),
@@ -59,6 +59,11 @@ export const brokerPage: Page = {
         tab('producers', 'Producers', undefined, async () =>
           producerTable(page, await figures.producers(scope, caller), { empty: 'No producer is attached.' }),
         ),
+    ];
+
+    const content = await tabbed(page, [
+      { id: 'overview', label: 'Overview', draw: () => brokerOverview(page, snapshot) },
+      ...(layout ? listTabs(page, layout, snapshot, queues) : usualTabs()),
       ...snapshot.listings.map(({ id, title, empty }) =>
         tab(id, title, undefined, async () => ({
           type: 'table',
@@ -71,6 +76,12 @@ export const brokerPage: Page = {
       has.cluster && { id: 'cluster', label: 'Cluster', draw: () => clusterTab(page, snapshot) },
     ]);
     const { actions, banners } = await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' });
-    return { kind: `${identity.product} ${identity.version}`, title: '', actions, banners, ...content };
+    return {
+      kind: `${identity.product} ${identity.version}`,
+      title: '',
+      actions,
+      banners: [...troubleBanners(snapshot), ...(banners ?? [])],
+      ...content,
+    };
   },
 };

@@ -53,6 +53,22 @@ export async function brokerOverview(page: Drawing, snapshot: Snapshot): Promise
     figures.overview(page.scope, page.caller),
     settle(has.settings ? figures.settings(page.scope, [null], page.caller) : Promise.resolve([])),
   ]);
+  if (overview.stats) {
+    const about: Fact[] = [
+      { label: 'Product', cell: identity.product },
+      { label: 'Version', cell: identity.version },
+      { label: 'Reached at', cell: snapshot.node ?? page.profile.location },
+    ];
+    const gauges = overview.resources.map(gauge);
+    const blocks: Block[] = [
+      ...(gauges.length > 0 ? [{ type: 'gauges', title: 'Resources', gauges } as const] : []),
+      ...[...overview.groups, { title: 'Broker', facts: about }].map((group): Block => ({ type: 'facts', ...group })),
+    ];
+    return [
+      { type: 'stats', stats: overview.stats },
+      { type: 'columns', blocks },
+    ];
+  }
   const sum = (figure: (queue: Queue) => number | null) => total(queues.map(figure));
   const rate = (way: 'in' | 'out') => (rates.size === 0 ? null : total([...rates.values()].map((both) => both[way])));
   const linked = (value: number | null, tab: string) => ({ value, link: { page: 'broker', tab } });

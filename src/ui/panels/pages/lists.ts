@@ -1,4 +1,5 @@
 import type { Producer } from '../../../core/capabilities/monitoring';
+import { queueId } from '../../../core/queueScope';
 import type { Rates } from '../../../core/rates';
 import type { Address, Consumer, Divert, Queue } from '../../../core/topology';
 import { addressLink, gridOf, queueLink, type Cell, type ColumnOf, type Route } from '../../../core/view/cells';
@@ -41,13 +42,29 @@ async function table<T>(page: Drawing, list: List<T>, items: readonly T[], optio
 
 const sinceStart = 'Since the broker started';
 
-export function queueTable(page: Drawing, queues: readonly Queue[], rates: Map<string, Rates>, options: ListOptions) {
-  const state = (queue: Queue): Cell => {
+export const stateColumn: ColumnOf<Queue> = {
+  label: 'State',
+  width: 32,
+  cell: (queue) => {
     const badges = queueMarks(queue);
     return badges.length > 0 ? { value: null, badges } : { value: 'Running', tone: 'muted' };
-  };
+  },
+};
+
+export function queueListTable(
+  page: Drawing,
+  id: string,
+  columns: ColumnOf<Queue>[],
+  queues: readonly Queue[],
+  options: ListOptions,
+) {
+  const link = ({ name, scope }: Queue) => ({ page: 'queue', queue: name, scope });
+  return table(page, { id, columns, key: queueId, link, slot: { at: 'queueRows' } }, queues, options);
+}
+
+export function queueTable(page: Drawing, queues: readonly Queue[], rates: Map<string, Rates>, options: ListOptions) {
   const columns: ColumnOf<Queue>[] = [
-    { label: 'Queue', cell: (queue) => queueLink(queue.name), width: 22 },
+    { label: 'Queue', cell: (queue) => queueLink(queue.name, undefined, queue.scope), width: 22 },
     { label: 'Address', cell: (queue) => addressLink(queue.address), width: 12 },
     { label: 'Depth', format: 'count', hint: 'Waiting, scheduled and in flight', cell: (queue) => queue.messageCount },
     {
@@ -58,7 +75,7 @@ export function queueTable(page: Drawing, queues: readonly Queue[], rates: Map<s
     },
     { label: 'Scheduled', format: 'count', hint: 'Held until a delivery time', cell: (queue) => queue.scheduledCount },
     { label: 'Consumers', format: 'count', cell: (queue) => queue.consumerCount },
-    { label: 'State', cell: state, width: 18 },
+    stateColumn,
     {
       label: 'Filter',
       format: 'code',
@@ -70,22 +87,16 @@ export function queueTable(page: Drawing, queues: readonly Queue[], rates: Map<s
       label: 'In',
       format: 'rate',
       hint: 'Added, between the last two readings',
-      cell: (queue) => rates.get(queue.name)?.in ?? null,
+      cell: (queue) => rates.get(queueId(queue))?.in ?? null,
     },
     {
       label: 'Out',
       format: 'rate',
       hint: 'Acknowledged, between the last two readings',
-      cell: (queue) => rates.get(queue.name)?.out ?? null,
+      cell: (queue) => rates.get(queueId(queue))?.out ?? null,
     },
   ];
-  const link = ({ name }: Queue) => ({ page: 'queue', queue: name });
-  return table(
-    page,
-    { id: 'Queues', columns, key: ({ name }) => name, link, slot: { at: 'queueRows' } },
-    queues,
-    options,
-  );
+  return queueListTable(page, 'Queues', columns, queues, options);
 }
 
 export function unroutedCell({ unroutedCount }: Address): Cell {
@@ -158,7 +169,7 @@ export function consumerTable(page: Drawing, consumers: Consumer[], options: Lis
   };
   const columns: ColumnOf<Consumer>[] = [
     { label: 'Consumer', format: 'code', cell: (consumer) => consumer.id },
-    { label: 'Queue', cell: (consumer) => queueLink(consumer.queue), width: 20 },
+    { label: 'Queue', cell: (consumer) => queueLink(consumer.queue, undefined, consumer.scope), width: 20 },
     { label: 'Status', cell: status },
     {
       label: 'Selector',
@@ -177,7 +188,7 @@ export function consumerTable(page: Drawing, consumers: Consumer[], options: Lis
     { label: 'Acknowledged', format: 'count', cell: (consumer) => consumer.acknowledged },
     ...clientColumns,
   ];
-  const link = ({ queue }: Consumer) => ({ page: 'queue', queue, tab: 'in-flight' });
+  const link = ({ queue, scope }: Consumer) => ({ page: 'queue', queue, scope, tab: 'in-flight' });
   const slot: Slot = { at: 'consumerRows', consumers };
   return table(page, { id: 'Consumers', columns, key: ({ id }) => id, link, slot }, consumers, options);
 }

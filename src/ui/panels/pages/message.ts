@@ -51,6 +51,7 @@ function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undef
       { label: 'Content type', cell: envelope.contentType },
       { label: 'Content encoding', cell: whole?.contentEncoding ?? null },
       { label: 'Stored as', cell: row.protocol },
+      ...(row.facts ?? []),
     ],
   };
 }
@@ -140,13 +141,21 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       const whole = opened.ok ? opened.value : undefined;
       const envelope: Envelope = whole?.message ?? row;
 
+      const { metadataOnly } = await page
+        .keep('offer', null, () => services.reads.figures.offer(scope, page.caller))
+        .catch(() => ({ metadataOnly: undefined }));
+
       const notices: Block[] = [];
       if (!opened.ok) {
         const rest = hidden ? '' : ' What follows is what the list showed of it, and may be cut.';
         notices.push({ type: 'banner', tone: hidden ? 'muted' : 'warning', text: opened.error.message + rest });
       }
       if (whole?.notice)
-        notices.push({ type: 'banner', tone: whole.join === 'position' ? 'info' : 'warning', text: whole.notice });
+        notices.push({
+          type: 'banner',
+          tone: whole.join === 'position' || metadataOnly ? 'info' : 'warning',
+          text: whole.notice,
+        });
 
       const pinned = services.preferences.pinned(scope.connection, queue);
       const pin = page.action(
@@ -190,10 +199,10 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
         blocks: [
           ...notices,
-          ...(whole ? [await bodyBlock(page, tabs, whole)] : []),
-          ...(hidden ? [] : fields.slice(0, 1)),
+          ...(whole && !metadataOnly ? [await bodyBlock(page, tabs, whole)] : []),
+          ...(hidden || metadataOnly ? [] : fields.slice(0, 1)),
           { type: 'columns', blocks: groups },
-          ...(hidden ? [] : fields.slice(1)),
+          ...(hidden || metadataOnly ? [] : fields.slice(1)),
           ...refusalNote(offered),
         ],
       };

@@ -40,6 +40,10 @@ export function propertyColumn(name: string, label = name): ColumnOf<ShownRow> {
 
 function bodyCell({ preview, bodyKind }: ShownRow): Cell {
   if (!preview) return { value: bodyKind === 'none' ? '(no body)' : '(open to read)', tone: 'muted' };
+  // Bytes that are not text cannot be masked, so a sentence stands in for their preview.
+  if ((bodyKind === 'bytes' || bodyKind === 'object') && preview.body.kind === 'text') {
+    return { value: bodyKind === 'bytes' ? '(bytes: open to read)' : '(Java object)', tone: 'muted' };
+  }
   const text = bodySnippet(preview.body, snippetLength);
   if (text === '') return { value: `(${bodyLabel(preview.body).toLowerCase()})`, tone: 'muted' };
   return preview.cut && !text.endsWith('…') ? `${text}…` : text;
@@ -82,3 +86,19 @@ export const messageColumns = {
         .join(', ') || { value: '(none)', tone: 'muted' },
   },
 } satisfies Record<string, ColumnOf<ShownRow>>;
+
+/** For a broker that lists no content. The first of a row's `facts` is the one that its adapter thinks most of. */
+export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow>[] {
+  const { time, id, priority, size } = messageColumns;
+  const facts = (first?.facts ?? [])
+    .slice(0, 1)
+    .map(({ label, format }) => ({ label, format, cell: (row: ShownRow) => row.facts?.[0]?.cell ?? null }));
+  return [
+    time,
+    { label: 'Broker’s id', format: 'code', width: 20, cell: (row) => row.brokerId },
+    { ...id, width: 40 },
+    size,
+    priority,
+    ...facts,
+  ];
+}

@@ -10,7 +10,7 @@ import { visibilityOf, type ShownRow } from '../../../services/reads/shown';
 import { askText, pick, pickMany } from '../../prompts/ask';
 import { textOf, type PageContext } from '../page';
 import { attempt, failureBlock, inMenu, refusalNote } from '../parts';
-import { messageColumns, messageRoute, propertyColumn, propertyNames } from './messageColumns';
+import { messageColumns, messageRoute, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
 import { lastOffset, pagerOf } from './pager';
 
 export interface MessagesState {
@@ -182,7 +182,7 @@ function columnsFor(page: Context, queue: Queue): ColumnOf<ShownRow>[] {
   return [time, id, ...pinned, correlation, origin, size, body];
 }
 
-export async function messagesTab(page: Context, queue: Queue): Promise<Block[]> {
+export async function messagesTab(page: Context, queue: Queue, metadataOnly: boolean): Promise<Block[]> {
   const { state } = page;
   const limit = page.services.preferences.pageSize;
   const read = await settle(
@@ -207,12 +207,12 @@ export async function messagesTab(page: Context, queue: Queue): Promise<Block[]>
         ...args(input.rows),
       }),
     );
-  const grid = gridOf(columnsFor(page, queue), rows, (row) => row.ref);
+  const grid = gridOf(metadataOnly ? metadataColumns(rows) : columnsFor(page, queue), rows, (row) => row.ref);
   const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;
   const reread = page.action({ label: 'Queue has changed: read again', icon: 'refresh' }, () => state.revision++);
 
   return [
-    selectorForm(page, queue, propertyNames(rows)),
+    ...(metadataOnly ? [] : [selectorForm(page, queue, propertyNames(rows))]),
     ...(await attempt(page, () => counts(page, queue))),
     ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
     ...(wholeBodiesUnavailable && rows.length > 0 ? [{ type: 'note', text: wholeBodiesUnavailable } as const] : []),
@@ -225,10 +225,15 @@ export async function messagesTab(page: Context, queue: Queue): Promise<Block[]>
       rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
       empty: partial ? 'None could be listed.' : whyEmpty(asRead, state.selector),
       actions: [...(rows.length > 0 ? matching.actions : []), ...(moved ? [reread] : [])],
-      rowActions: [onRows('Open Body', 'go-to-file', 'openBody', ([ref]) => ({ ref })), ...inMenu(picked.actions)],
+      rowActions: [
+        ...(metadataOnly ? [] : [onRows('Open Body', 'go-to-file', 'openBody', ([ref]) => ({ ref }))]),
+        ...inMenu(picked.actions),
+      ],
       selectionActions: [
         ...picked.actions,
-        { ...onRows('Compare', 'diff', 'compareMessages', (refs) => ({ refs })), look: undefined },
+        ...(metadataOnly
+          ? []
+          : [{ ...onRows('Compare', 'diff', 'compareMessages', (refs) => ({ refs })), look: undefined }]),
       ],
       pager: pagerOf(page, {
         offset,

@@ -1,18 +1,22 @@
 import { allows } from '../../../core/connection/access';
 import type { Queue } from '../../../core/topology';
+import { gridOf } from '../../../core/view/cells';
+import type { Layout } from '../../../core/view/layout';
 import { queueMarks } from '../../../core/view/marks';
 import type { Block } from '../../../protocol/view';
 import type { Drawing, Page } from '../page';
 import { refusalNote, tabbed } from '../parts';
 import { countersTab } from './counters';
 import { groupsTab, inFlightTab, scheduledTab, type HeldState } from './heldMessages';
+import { sheetBlocks } from './laidOut';
 import { consumerTable } from './lists';
 import { messagesTab, type MessagesState } from './messages';
 import { queueOverview } from './queueOverview';
 
 export interface QueueState extends MessagesState, HeldState {}
 
-async function banners(page: Drawing, { name, paused, enabled }: Queue): Promise<Block[]> {
+async function banners(page: Drawing, queue: Queue, layout: Layout | undefined): Promise<Block[]> {
+  const { name, paused, enabled } = queue;
   const banner = async (text: string, label: string, command: 'resume' | 'enable'): Promise<Block> => {
     const remedy = { label, command, arguments: { queue: name } };
     const { actions } = await page.offers({ at: 'remedy', remedy, node: null });
@@ -22,14 +26,22 @@ async function banners(page: Drawing, { name, paused, enabled }: Queue): Promise
     ...(enabled === false
       ? [
           banner(
-            'This queue is disabled. What is sent to its address goes to the other queues there, or nowhere.',
+            layout?.explain?.('disabled', queue) ??
+              'This queue is disabled. What is sent to its address goes to the other queues there, or nowhere.',
             'Enable',
             'enable',
           ),
         ]
       : []),
     ...(paused
-      ? [banner('This queue is paused. Messages still arrive, and none is handed to a consumer.', 'Resume', 'resume')]
+      ? [
+          banner(
+            layout?.explain?.('paused', queue) ??
+              'This queue is paused. Messages still arrive, and none is handed to a consumer.',
+            'Resume',
+            'resume',
+          ),
+        ]
       : []),
   ]);
 }
@@ -45,16 +57,29 @@ export const queuePage: Page<QueueState> = {
     const { scope, caller } = page;
     const { figures } = page.services.reads;
     const queue = await figures.queue(scope, page.route.queue ?? '', caller);
-    const { has } = await figures.offer(scope, caller);
+    const { has, layout, queueListings, metadataOnly } = await figures.offer(scope, caller);
     const { name, address } = queue;
     const offered = await page.offers({ at: 'queue', queue });
     const opensOnMessages = has.browsing && allows(page.profile, name, 'browse');
-    const consumers = async () => [
-      await consumerTable(page, await figures.consumers(scope, name, caller), {
-        omit: ['Queue'],
-        empty: 'No consumer is attached to this queue.',
-      }),
-    ];
+    const consumers = async (): Promise<Block[]> => {
+      const all = await figures.consumers(scope, name, caller);
+      const empty = `No ${layout?.consumers.noun ?? 'consumer'} is attached to this ${queue.noun ?? 'queue'}.`;
+      if (!layout) return [await consumerTable(page, all, { omit: ['Queue'], empty })];
+      return [
+        { type: 'table', id: layout.consumers.title, empty, ...gridOf(layout.consumers.columns, all, ({ id }) => id) },
+      ];
+    };
+    const overview = async () =>
+      layout ? sheetBlocks(await figures.sheet(scope, queue, caller)) : queueOverview(page, queue);
+    const listings = queueListings
+      .filter((listing) => listing.appliesTo(queue))
+      .map(({ id, title, empty }) => ({
+        id,
+        label: title,
+        draw: async (): Promise<Block[]> => [
+          { type: 'table', id: title, empty, ...(await figures.queueListing(scope, id, queue, caller)) },
+        ],
+      }));
 
     const content = await tabbed(
       page,
@@ -62,13 +87,13 @@ export const queuePage: Page<QueueState> = {
         {
           id: 'overview',
           label: 'Overview',
-          draw: async () => [...(await queueOverview(page, queue)), ...refusalNote(offered)],
+          draw: async () => [...(await overview()), ...refusalNote(offered)],
         },
         has.browsing && {
           id: 'messages',
           label: queue.lastValueKey === null ? 'Messages' : 'Keys and values',
           count: queue.waitingCount,
-          draw: () => messagesTab(page, queue),
+          draw: () => messagesTab(page, queue, metadataOnly !== undefined),
         },
         has.scheduled && {
           id: 'scheduled',
@@ -83,13 +108,16 @@ export const queuePage: Page<QueueState> = {
           draw: () => inFlightTab(page, queue),
         },
         has.groups && { id: 'groups', label: 'Groups', draw: () => groupsTab(page, queue) },
-        { id: 'consumers', label: 'Consumers', count: queue.consumerCount, draw: consumers },
+        { id: 'consumers', label: layout?.consumers.title ?? 'Consumers', count: queue.consumerCount, draw: consumers },
+        ...listings,
         has.history && { id: 'counters', label: 'Counters', draw: () => countersTab(page, queue) },
       ],
       opensOnMessages ? 'messages' : 'overview',
     );
     return {
-      kind: queue.routingType === 'multicast' ? 'Subscription' : 'Queue',
+      kind:
+        queue.noun?.replace(/^./, (letter) => letter.toUpperCase()) ??
+        (queue.routingType === 'multicast' ? 'Subscription' : 'Queue'),
       title: name,
       crumbs: address !== null && has.addresses ? [{ label: address, link: { page: 'address', address } }] : [],
       badges: queueMarks(queue),
@@ -97,7 +125,7 @@ export const queuePage: Page<QueueState> = {
         page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name })),
         ...offered.actions,
       ],
-      banners: [...(await banners(page, queue)), ...(offered.banners ?? [])],
+      banners: [...(await banners(page, queue, layout)), ...(offered.banners ?? [])],
       ...content,
     };
   },

@@ -1,4 +1,5 @@
 import type { QueueDetail } from '../../../core/capabilities/monitoring';
+import { queueId } from '../../../core/queueScope';
 import type { Queue } from '../../../core/topology';
 import { addressLink, type Cell, type Fact } from '../../../core/view/cells';
 import type { Action, Block } from '../../../protocol/view';
@@ -38,7 +39,7 @@ export async function queueOverview(page: Drawing, queue: Queue): Promise<Block[
     page.services.reads.figures.queueDetails(page.scope, [queue], page.caller),
   ]);
   if (!detail) return [];
-  const rates = snapshot.rates.get(queue.name);
+  const rates = snapshot.rates.get(queueId(queue));
   const onTab = (value: number | null, tab: string): Cell => ({
     value,
     link: { page: 'queue', queue: queue.name, tab },
