@@ -9,6 +9,7 @@ import { ArtemisBrowsing } from './messages/browsing';
 import { ArtemisMonitoring } from './monitoring';
 import type { ArtemisNode } from './node';
 import { InventoryWithoutOwn } from './ownQueues';
+import { ArtemisTailing } from './tailing';
 import { artemisWrites } from './writes';
 
 const product = 'Apache Artemis';
@@ -49,6 +50,7 @@ export const artemisDriver: BrokerDriver = {
       checkMessaging: (signal) => browsing.checkMessaging(signal),
       reads: { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node), browsing },
       writes: artemisWrites(node, browsing),
+      tailing: new ArtemisTailing(node, browsing.pool),
       close: async () => {
         await Promise.all([browsing.close(), management.close()]);
       },

@@ -3,6 +3,7 @@ import type { BrokerIdentity } from '../topology';
 import type { BrowseHarmLog, Browsing } from './browsing';
 import type { Inventory } from './inventory';
 import type { Monitoring } from './monitoring';
+import type { Tailing } from './tailing';
 import type { BrokerWrites } from './writes';
 
 /** What a kind of broker lacks is absent. */
@@ -23,6 +24,7 @@ export interface BrokerAdapter {
   checkMessaging?(signal: AbortSignal): Promise<boolean>;
   reads: BrokerReads;
   writes?: BrokerWrites;
+  tailing?: Tailing;
   close(): Promise<void>;
 }
 

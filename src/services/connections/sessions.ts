@@ -52,6 +52,10 @@ export class Sessions {
   private readonly moved = new Emitter<string>();
   /** With a sentence for the user: a connection now speaks to another node or broker. */
   readonly onDidMove = this.moved.event;
+  private readonly connected = new Emitter<{ connection: string; node?: string }>();
+  /** A node is used for the first time since it was dialled. */
+  readonly onDidConnect = this.connected.event;
+  private readonly used = new WeakSet<BrokerAdapter>();
   private readonly links = new Map<string, Link>();
   private readonly subscription: Subscription;
 
@@ -74,6 +78,10 @@ export class Sessions {
     const link = this.linkTo(profile);
     const [index, open] =
       node === undefined ? await this.activeNode(link, caller) : await this.namedNode(link, node, caller);
+    if (!this.used.has(open.adapter)) {
+      this.used.add(open.adapter);
+      this.connected.fire({ connection: profile.id, node });
+    }
     try {
       return await work({
         ...open,

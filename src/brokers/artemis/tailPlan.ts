@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import type { BrokerReads } from '../../core/capabilities/adapter';
+import type { TailPlan } from '../../core/capabilities/tailing';
+import { QueuescopeError } from '../../core/errors';
+import { addressMatches, boundTo, isWildcard } from '../../core/routing/bindings';
+import { listOf } from '../../core/text';
+import type { Address, Queue, RoutingType } from '../../core/topology';
+import { tailQueuePrefix } from './ownQueues';
+import { nameObstacle } from './writes/sending/linkTarget';
+
+/** A second queue on an anycast address would take its share of the messages. One on a wildcard address gets copies. */
+export function tailAddressOf({ address, routingType }: Pick<TailPlan, 'address' | 'routingType'>): string {
+  return routingType === 'anycast' ? `${address}.#` : address;
+}
+
+/** `reads` must list our own queues too, since another window's tail is in the way like any other queue. */
+export async function planTail(
+  { inventory, monitoring }: BrokerReads,
+  name: string,
+  wanted: RoutingType | undefined,
+  signal: AbortSignal,
+): Promise<TailPlan> {
+  const refuse = (why: string, nextStep = 'Pause its queue and browse that instead.') =>
+    new QueuescopeError('unsafe', `${name} cannot be tailed: ${why}.`, { nextStep });
+  const [addresses = [], queues, diverts = []] = await Promise.all([
+    inventory.addresses?.(signal),
+    inventory.queues(signal),
+    inventory.diverts?.(signal),
+  ]);
+  const address = addresses.find((each) => each.name === name);
+  if (!address) {
+    throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`, {
+      nextStep: 'Check its name, which is case-sensitive.',
+    });
+  }
+  const routingType = wanted ?? address.routingTypes[0];
+  if (!routingType || !address.routingTypes.includes(routingType)) {
+    throw new QueuescopeError('invalid-input', `The address ${name} is not ${routingType ?? 'routed'}.`);
+  }
+  const obstacle = nameObstacle(name);
+  if (obstacle) throw refuse(obstacle);
+  if (routingType === 'anycast' && isWildcard(name)) {
+    throw refuse('it is a wildcard address', 'Tail one of the addresses that it matches.');
+  }
+
+  const home = tailAddressOf({ address: name, routingType });
+  const reached = addresses.filter((each) => addressMatches(home, each.name));
+  const existing = addresses.find((each) => each.name === home);
+  if (routingType === 'anycast') {
+    const taken = queues.find((queue) => queue.address === home);
+    if (taken?.name.startsWith(tailQueuePrefix)) {
+      throw refuse(
+        'another window or user is tailing it, and two tails would split its messages',
+        'Stop that tail first.',
+      );
+    }
+    if (taken) throw refuse(`a tail would take messages from the queue ${taken.name} on ${home}`);
+    if (existing && !existing.routingTypes.includes('anycast')) throw refuse(`a tail would make ${home} anycast`);
+    const exposed = reached.find(
+      (each) => (each === address || hasAnycastQueue(each, queues)) && !hasOwnQueue(each, queues),
+    );
+    if (exposed) {
+      throw refuse(
+        `${exposed.name} has no queue of its own name, so the broker could attach its consumers to the tail`,
+      );
+    }
+  }
+
+  // Before 2.50 a wildcard queue counts as a route for every address under it, even where its filter takes nothing.
+  const names = [...new Set([name, ...reached.map((each) => each.name), home])];
+  const settings = (await monitoring.settings?.(names, signal)) ?? [];
+  const guarded = names.find((_, index) => settings[index]?.deadLettersUnrouted);
+  if (guarded !== undefined) {
+    throw refuse(`the broker dead-letters what no queue takes on ${guarded}, and a tail would stop that`);
+  }
+
+  const moving = boundTo(name, diverts).filter(({ effect }) => effect === 'moves');
+  return {
+    address: name,
+    routingType,
+    queues: boundTo(name, queues)
+      .map((queue) => queue.name)
+      .filter((queue) => !queue.startsWith(tailQueuePrefix)),
+    traces: { queue: `${tailQueuePrefix}${randomUUID()}`, address: existing ? null : home },
+    notes: [
+      address.routingTypes.length > 1 &&
+        `This address is both anycast and multicast. Only ${routingType} sends are shown.`,
+      moving.length > 0 &&
+        `Messages that ${listOf(moving.map((divert) => divert.name))} moves elsewhere are not shown.`,
+      'Messages sent or moved straight to one queue are not shown, and scheduled ones come when they are due.',
+      'While the tail runs, the broker counts no send to this address as unrouted.',
+    ].filter((note) => note !== false),
+  };
+}
+
+function hasAnycastQueue(address: Address, queues: readonly Queue[]): boolean {
+  return queues.some(
+    (queue) =>
+      queue.address === address.name && queue.routingType === 'anycast' && !queue.name.startsWith(tailQueuePrefix),
+  );
+}
+
+function hasOwnQueue({ name }: Address, queues: readonly Queue[]): boolean {
+  return queues.some((queue) => queue.name === name && queue.address === name && queue.routingType === 'anycast');
+}
