@@ -28,8 +28,8 @@ export function isoTime(time: number | null): string | null {
   return Number.isNaN(date.getTime()) ? null : date.toISOString();
 }
 
-/** The two largest units: "3 d 4 h", "5 min", "250 ms". */
-export function formatDuration(milliseconds: number): string {
+/** The largest units: "3 d 4 h", "5 min", "250 ms". */
+export function formatDuration(milliseconds: number, units = 2): string {
   if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
   const seconds = Math.floor(milliseconds / 1000);
   const parts = [
@@ -40,16 +40,16 @@ export function formatDuration(milliseconds: number): string {
   ] as const;
   const first = parts.findIndex(([amount]) => amount > 0);
   return parts
-    .slice(first, first + 2)
+    .slice(first, first + units)
     .filter(([amount]) => amount > 0)
     .map((part) => part.join(' '))
     .join(' ');
 }
 
 /** "5 min ago" or "in 2 h". */
-export function formatAge(time: number, now: number): string {
+export function formatAge(time: number, now: number, units = 2): string {
   if (Math.abs(now - time) < 1000) return 'just now';
-  return time < now ? `${formatDuration(now - time)} ago` : `in ${formatDuration(time - now)}`;
+  return time < now ? `${formatDuration(now - time, units)} ago` : `in ${formatDuration(time - now, units)}`;
 }
 
 const iso8601 =

@@ -8,7 +8,7 @@ import net from 'node:net';
  *   stall(), resume()     hold and release all bytes, on open and new connections
  *   cut()                 reset every open connection
  *   cutAfter(bytes)       do so once the server has sent that many more bytes
- *   connections, open, bytesUp, bytesDown
+ *   connections, open, bytesUp, bytesDown, and requests (of HTTP)
  *   close()               after which the port refuses
  */
 export async function startProxy(targetPort) {
@@ -26,6 +26,8 @@ export async function startProxy(targetPort) {
     sockets.add(from.setNoDelay());
     from.on('data', (bytes) => {
       proxy[counter] += bytes.length;
+      if (counter === 'bytesUp' && /^(GET|POST|PUT|PATCH|DELETE) \//.test(bytes.toString('latin1', 0, 8)))
+        proxy.requests++;
       if (counter === 'bytesUp' || (allowance -= bytes.length) >= 0) return void to.write(bytes);
       const passed = bytes.subarray(0, bytes.length + allowance);
       allowance = Infinity;
@@ -44,6 +46,7 @@ export async function startProxy(targetPort) {
   const proxy = {
     port: server.address().port,
     connections: 0,
+    requests: 0,
     bytesUp: 0,
     bytesDown: 0,
     get open() {

@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { revealControls } from '../../src/core/text';
 import { formatAge, type Zone } from '../../src/core/time';
-import { rich, type Badge, type Cell, type Format, type Route } from '../../src/core/view/cells';
+import { rich, type Badge, type Cell, type Format, type Plain, type Route } from '../../src/core/view/cells';
 import { cellText } from '../../src/core/view/cellText';
 import { icon } from './controls';
 import { go } from './rpc';
@@ -22,25 +22,34 @@ export function link(route: Route, content: unknown, tabbable = true): TemplateR
   return html`<a href="#" tabindex=${tabbable ? nothing : -1} @click=${follow}>${content}</a>`;
 }
 
-/** All that a cell shows as text, for filtering and measuring. */
+/** A table has little room, so a message's time of today goes without its date. */
+function briefText(value: Plain, format: Format | undefined): string {
+  const text = cellText(value, format, clock.zone);
+  const today = cellText(Date.now(), 'time', clock.zone).slice(0, 11);
+  return format === 'instant' && text.startsWith(today) ? text.slice(today.length) : text;
+}
+
+/** All that a table's cell shows as text, for filtering and measuring. */
 export function shownText(cell: Cell, format: Format | undefined): string {
   const { value, badges = [] } = rich(cell);
-  const text = value === null && badges.length > 0 ? '' : cellText(value, format, clock.zone);
+  const text = value === null && badges.length > 0 ? '' : briefText(value, format);
   return [text, ...badges.map(({ label }) => label)].join('     ').trimStart();
 }
 
 export function cellContent(cell: Cell, format: Format | undefined, { tabbable = true, lines = false } = {}) {
   const { value, link: route, tone, hint, badges = [], match } = rich(cell);
   if (value === null && badges.length > 0) return html`${badges.map(badge)}`;
-  const text = cellText(value, format, clock.zone);
+  const whole = cellText(value, format, clock.zone);
+  const text = lines ? whole : briefText(value, format);
   const part = (start: number, end?: number) => revealControls(text.slice(start, end), { keepLines: lines });
   const content = match ? html`${part(0, match[0])}<mark>${part(...match)}</mark>${part(match[1])}` : part(0);
-  const age = format === 'instant' && typeof value === 'number' ? formatAge(value, Date.now()) : undefined;
+  const age =
+    format === 'instant' && typeof value === 'number' ? formatAge(value, Date.now(), lines ? 2 : 1) : undefined;
   const quiet = value === null || (value === 0 && !tone && !lines);
   const classes = ['value', format === 'code' && value !== null ? 'code' : '', quiet ? 'muted' : (tone ?? '')].join(
     ' ',
   );
-  const title = hint ?? (typeof value === 'string' && !lines ? value : nothing);
+  const title = hint ?? ((typeof value === 'string' && !lines) || text !== whole ? whole : nothing);
   // prettier-ignore
   return html`<span class=${classes} title=${title}>${route ? link(route, content, tabbable) : content}</span>${
     age ? html`<span class="age muted">${age}</span>` : nothing}${badges.map(badge)}`;

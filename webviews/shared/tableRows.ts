@@ -61,7 +61,7 @@ export function columnWidths({ columns, rows }: TableBlock): { least: number; wa
         return widthOf(shownText(cell, format), format === 'code' ? code : plain) + badges;
       }),
     );
-    const age = format === 'instant' ? widthOf('00 min 00 s ago', plain) : 0;
+    const age = format === 'instant' ? widthOf('00 min ago', plain) : 0;
     const wanted = Math.ceil(Math.max(heading, content + age)) + padding;
     const whole = isNumeric(format) || format === 'time' || format === 'instant';
     return { wanted, least: whole ? wanted : Math.min(wanted, Math.ceil(Math.max(heading, width * 7)) + padding) };

@@ -3,8 +3,17 @@ import type { Inventory } from '../../core/capabilities/inventory';
 import { QueuescopeError } from '../../core/errors';
 import type { Address, Consumer, Divert, Queue } from '../../core/topology';
 import { Fields, fieldsSchema, jsonReply } from './fields';
-import { addressAttributes, divertAttributes, toAddress, toConsumer, toDivert, toQueue } from './inventoryRows';
+import {
+  addressAttributes,
+  addressRow,
+  divertAttributes,
+  toAddress,
+  toConsumer,
+  toDivert,
+  toQueue,
+} from './inventoryRows';
 import { broker } from './management';
+import { underManagementLock } from './messages/managementLock';
 import { ownClientPrefix, since, type ArtemisNode } from './node';
 import { readList } from './pagedList';
 
@@ -24,18 +33,19 @@ export class ArtemisInventory implements Inventory {
   }
 
   async addresses(signal: AbortSignal): Promise<Address[]> {
-    const { management } = this.node;
-    if (since(this.node, 42)) {
-      return (await readList(management, 'Addresses', undefined, signal)).map(toAddress).sort(byName);
+    const { management, endpoint } = this.node;
+    // The broker's list waits for the broker-wide management lock, and until 2.42 holds names alone.
+    // Attributes need no lock, but only Jolokia reads those of every address in one request.
+    if (endpoint.managementUrl === undefined && since(this.node, 42)) {
+      const rows = await underManagementLock(management, signal, () =>
+        readList(management, 'Addresses', undefined, signal),
+      );
+      return rows.map(toAddress).sort(byName);
     }
-    // Until then the list holds names alone.
-    const all = await management.readAll('address', Object.values(addressAttributes), signal);
-    return all
-      .map(({ attributes }) => {
-        const row = Object.entries(addressAttributes).map(([key, attribute]) => [key, attributes[attribute]] as const);
-        return toAddress(new Fields(Object.fromEntries(row)));
-      })
-      .sort(byName);
+    const wanted = [...addressAttributes, since(this.node, 42) ? 'QueueCount' : 'QueueNames'];
+    if (since(this.node, 50)) wanted.push('BlockedViaManagement');
+    const all = await management.readAll('address', wanted, signal);
+    return all.map(({ resource, attributes }) => toAddress(addressRow(resource, attributes))).sort(byName);
   }
 
   async diverts(signal: AbortSignal): Promise<Divert[]> {

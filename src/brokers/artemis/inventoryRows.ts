@@ -1,5 +1,6 @@
 import type { Address, Consumer, Divert, Queue, RoutingType } from '../../core/topology';
-import type { Fields } from './fields';
+import { Fields } from './fields';
+import type { Attributes, Resource } from './management';
 
 const internalName =
   /^(activemq\.(notifications|management)|\$\.artemis\.internal\.|\$sys\.|ActiveMQ\.Advisory\.|notif\.[0-9a-f-]{36})/;
@@ -25,20 +26,33 @@ const configurationKeys = [
   'delayBeforeDispatch',
 ];
 
-/** The attribute behind each key of an address's row. */
-export const addressAttributes = {
-  name: 'Address',
-  routingTypes: 'RoutingTypesAsJSON',
-  queueCount: 'QueueCount',
-  routedMessageCount: 'RoutedMessageCount',
-  unroutedMessageCount: 'UnRoutedMessageCount',
-  addressSize: 'AddressSize',
-  addressLimitPercent: 'AddressLimitPercent',
-  paging: 'Paging',
-  paused: 'Paused',
-  internal: 'Internal',
-  temporary: 'Temporary',
-};
+/** Those that every supported version has. None of them takes the management lock. */
+export const addressAttributes = [
+  'RoutingTypes',
+  'RoutedMessageCount',
+  'UnRoutedMessageCount',
+  'AddressSize',
+  'AddressLimitPercent',
+  'Paging',
+  'Paused',
+];
+
+/** An address's attributes, as the broker's list of addresses would give them. */
+export function addressRow(resource: Resource, attributes: Attributes): Fields {
+  const { RoutingTypes: types, QueueNames: queues } = attributes;
+  return new Fields({
+    ...resource,
+    routingTypes: Array.isArray(types) ? types.join() : null,
+    queueCount: Array.isArray(queues) ? queues.length : attributes.QueueCount,
+    routedMessageCount: attributes.RoutedMessageCount,
+    unroutedMessageCount: attributes.UnRoutedMessageCount,
+    addressSize: attributes.AddressSize,
+    addressLimitPercent: attributes.AddressLimitPercent,
+    paging: attributes.Paging,
+    paused: attributes.Paused,
+    blockedViaManagement: attributes.BlockedViaManagement,
+  });
+}
 
 export const divertAttributes = [
   'UniqueName',

@@ -19,7 +19,9 @@ const layout: JolokiaLayout = { paths: ['console/jolokia', 'jolokia'], pages: ['
 /** Its neighbour `HawtioDummyJMXSecurity` says yes to everything. */
 const securityBean = 'hawtio:area=jmx,name=ArtemisJMXSecurity,type=security';
 
-const attributesSchema = z.record(z.string(), z.unknown());
+const attributesSchema = z.custom<Attributes>(
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+);
 
 function asAttributes(value: unknown): Attributes {
   const attributes = attributesSchema.safeParse(value);
@@ -54,12 +56,14 @@ class JolokiaManagement implements Management {
     });
   }
 
-  /** A read by pattern would take one round trip less, but leaves out what it may not or cannot read without a word. */
+  /** A read by pattern leaves out what it may not or cannot read without a word, so it needs a count to be held to. */
   async readAll(
     type: ListedType,
     attributes: readonly string[],
     signal: AbortSignal,
   ): ReturnType<Management['readAll']> {
+    const byPattern = type === 'address' && attributes.length > 0 && (await this.readAddresses(attributes, signal));
+    if (byPattern) return byPattern;
     const names = await this.jolokia.search(patternFor(this.broker, type), signal);
     const resources = names.sort().map((name) => resourceNamed(type, name));
     if (attributes.length === 0) return resources.map((resource) => ({ resource, attributes: {} }));
@@ -88,6 +92,24 @@ class JolokiaManagement implements Management {
       if (isKind(error, 'not-found', 'unsupported', 'not-permitted', 'broker')) return null;
       throw error;
     }
+  }
+
+  /** Half the bytes of reading each by name. `undefined` where the answer is not provably whole. */
+  private async readAddresses(attributes: readonly string[], signal: AbortSignal) {
+    const [all, counted] = await this.jolokia.bulk(
+      [
+        { type: 'read', mbean: patternFor(this.broker, 'address'), attribute: attributes },
+        { type: 'read', mbean: this.broker, attribute: ['AddressCount'] },
+      ],
+      signal,
+    );
+    if (!all?.ok || !counted?.ok) return undefined;
+    const found = Object.entries(asAttributes(all.value)).map(([name, value]) => ({
+      resource: resourceNamed('address', name),
+      attributes: asAttributes(value),
+    }));
+    const whole = found.every((each) => attributes.every((attribute) => attribute in each.attributes));
+    return whole && found.length === asAttributes(counted.value).AddressCount ? found : undefined;
   }
 
   close(): Promise<void> {

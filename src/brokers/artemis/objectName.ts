@@ -37,7 +37,7 @@ export function objectName(broker: string, resource: Resource): string {
 
 export type ListedType = Exclude<Resource['type'], 'broker'>;
 
-/** Matches every resource of a type. For searches only. */
+/** Matches every resource of a type. Never for an operation. */
 export function patternFor(broker: string, type: ListedType): string {
   if (type === 'address') return `${broker},component=addresses,address=*`;
   if (type === 'queue' || type === 'divert') return `${broker},component=addresses,subcomponent=${type}s,*`;

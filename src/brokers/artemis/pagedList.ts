@@ -1,3 +1,4 @@
+import { setImmediate as otherWork } from 'node:timers/promises';
 import { z } from 'zod';
 import { Fields, jsonReply } from './fields';
 import { broker, type Management } from './management';
@@ -17,7 +18,10 @@ export async function readList(
   const options = where ? { ...where, operation: 'EQUALS' } : { field: '', operation: '', value: '' };
   const args = [JSON.stringify(options), 1, wholeList];
   const reply = await management.call(broker, `list${list}(java.lang.String,int,int)`, args, signal);
+  // For thousands of rows, each step from the reply to the model takes tens of milliseconds.
+  await otherWork();
   const rows = jsonReply(reply, pageSchema, `list of ${list.toLowerCase()}`).data.map((row) => new Fields(row));
+  await otherWork();
   // The broker counts a condition that throws as a match.
   return where ? rows.filter((row) => row.text(where.field) === where.value) : rows;
 }

@@ -111,7 +111,7 @@ const selectorMatchesNothing = queueRule('selector-matches-nothing', ({ name, wa
     return {
       severity: served ? 'note' : 'problem',
       message:
-        `The selector of consumer ${id}${testedNames(selector ?? '')} matches nothing of the ` +
+        `Consumer ${id} has a selector${testedNames(selector ?? '')} that matches none of the ` +
         `${plural(waitingCount, 'message')} waiting in ${name}${mistaken ? ', and seems to have a mistake in it' : ''}.`,
       link: { screen: 'consumers', queue: name },
     };

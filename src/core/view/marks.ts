@@ -46,7 +46,7 @@ export function addressMarks(address: Address): Badge[] {
       label: 'Paging',
       tone: 'warning',
       icon: 'database',
-      hint: 'It is over its memory limit, and writes messages to disk.',
+      hint: 'It is over its memory limit. New messages go to disk, unless its settings drop or refuse them.',
     },
   ];
   return marks.filter((mark) => mark !== false);

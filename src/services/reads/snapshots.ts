@@ -98,6 +98,7 @@ export class Snapshots {
         list(undefined, has.diverts, () => this.reads.diverts(scope, caller)),
         list(survey.consumers, has.consumerList, () => this.reads.consumers(scope, undefined, caller)),
       ]);
+      markInternal(known(addresses), queues);
       const rates = this.ratesFor(slot, { at: readAt, queues, broker: offer.identity.id });
       slot.snapshot = { ...offer, readAt, queues, gaps, places, addresses, diverts, consumers, rates };
       slot.error = undefined;
@@ -120,6 +121,16 @@ export class Snapshots {
     slot.sample = sample;
     return before && elapsed <= rateWindowMs.most ? ratesBetween(before, sample) : new Map<string, Rates>();
   }
+}
+
+/** An address that exists only for internal or temporary queues is internal too. */
+function markInternal(addresses: Address[], queues: readonly Queue[]): void {
+  const passing = (queue: Queue) => queue.internal || queue.temporary;
+  const hidden = new Set(
+    queues.filter((queue) => passing(queue) && queue.address === queue.name).map(({ name }) => name),
+  );
+  for (const queue of queues) if (!passing(queue) && queue.address !== null) hidden.delete(queue.address);
+  for (const address of addresses) address.internal ||= hidden.has(address.name);
 }
 
 function untilAborted<T>(result: Promise<T>, signal: AbortSignal): Promise<T> {

@@ -68,10 +68,8 @@ function contents(parent: Row, { services, filter }: TreeSource): Row[] {
   return [...(error ? failureRows(parent, error) : []), ...(snapshot ? groupRows(current, snapshot, arrangement) : [])];
 }
 
-function readingLines({ snapshot }: SnapshotState): string[] {
-  return snapshot
-    ? [`${snapshot.identity.product} ${snapshot.identity.version}`, `Read at ${clock(snapshot.readAt)}`]
-    : [];
+function productLine({ snapshot }: SnapshotState): string[] {
+  return snapshot ? [`${snapshot.identity.product} ${snapshot.identity.version}`] : [];
 }
 
 function nodeRow(parent: Row, node: string, source: TreeSource): Row {
@@ -84,7 +82,7 @@ function nodeRow(parent: Row, node: string, source: TreeSource): Row {
     icon: active ? 'vm-active' : 'vm-outline',
     summary: identity?.role,
     marks: failureMarks(error ? { error } : active ? state : {}),
-    details: [...(location ? [location] : []), ...readingLines(active ? state : {})],
+    details: [...(location ? [location] : []), ...productLine(active ? state : {})],
     opens: active ? { page: 'broker' } : undefined,
     expanded: true,
   });
@@ -108,7 +106,7 @@ export function brokerRows(source: TreeSource): Row[] {
       icon: profile.source === 'lab' ? 'beaker' : 'server',
       summary: twin ? (profile.folder?.name ?? profile.source) : undefined,
       marks: [...(disabled ? [] : failureMarks(state)), ...policyMarks(profile)],
-      details: [profile.location, ...readingLines(state)],
+      details: [profile.location, ...productLine(state)],
       context: [
         ...(profile.source === 'lab' ? ['lab'] : []),
         ...(services.connections.sessions.needsLogin(profile) ? ['signed-out'] : []),

@@ -5,6 +5,7 @@ import type { Services } from '../../services/compose';
 import { withoutIcons, withoutLinks } from '../prompts/plainText';
 import { onSettingsChange, setting } from '../settings';
 import { brokerRows, clock } from './brokerRows';
+import { DrawnRows } from './drawnRows';
 import { Readings } from './readings';
 import type { Row, RowLook, RowSubject } from './row';
 
@@ -12,12 +13,16 @@ const colours: Partial<Record<Tone, string>> = { error: 'list.errorForeground', 
 
 /** The Brokers view. It draws the shared snapshots, and asks for none while it is hidden. */
 export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly markers: ((subject: RowSubject) => Badge[])[] = [];
   private readonly contexts: ((subject: RowSubject) => string[])[] = [];
   /** The editor may ask for a row's children just after it was closed. */
   private readonly closed = new Set<string>();
+  private readonly drawn = new DrawnRows(
+    (row) => this.childrenOf(row),
+    (row) => this.itemOf(row),
+  );
   private readonly readings: Readings;
   private readonly view: vscode.TreeView<Row>;
   private readonly subscriptions: vscode.Disposable;
@@ -30,7 +35,10 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     this.subscriptions = vscode.Disposable.from(
       this.view,
       readings,
-      this.view.onDidChangeVisibility(({ visible }) => readings.setVisible(visible)),
+      this.view.onDidChangeVisibility(({ visible }) => {
+        readings.setVisible(visible);
+        this.redraw();
+      }),
       this.view.onDidExpandElement(({ element }) => {
         if (this.closed.delete(element.id)) this.follow(element, true);
       }),
@@ -67,6 +75,14 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     this.contexts.push(wordsOf);
   }
 
+  get visible(): boolean {
+    return this.view.visible;
+  }
+
+  get onDidChangeVisibility(): vscode.Event<{ visible: boolean }> {
+    return this.view.onDidChangeVisibility;
+  }
+
   get filter(): string {
     return this.text;
   }
@@ -79,11 +95,14 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
 
   /** Draws what is known, with no request. */
   redraw(): void {
+    this.view.message = this.text ? withoutLinks(`Showing names with “${clip(this.text, 100)}”`) : undefined;
     const { readAt } = this.readings;
     const manual = setting('autoRefresh') ? '' : ', auto-refresh off';
     this.view.description = readAt === undefined ? undefined : `read ${clock(readAt)}${manual}`;
-    this.view.message = this.text ? withoutLinks(`Showing names with “${clip(this.text, 100)}”`) : undefined;
-    this.changed.fire();
+    if (!this.view.visible) return;
+    const rows = this.drawn.update();
+    if (rows.length > 0)
+      this.changed.fire(rows.includes(undefined) ? undefined : rows.filter((row) => row !== undefined));
   }
 
   /** Reads the open rows of one connection again, or of all. */
@@ -92,14 +111,27 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   }
 
   getChildren(row?: Row): Row[] {
-    if (!row) return brokerRows({ services: this.services, readings: this.readings, filter: this.text });
-    if (!this.services.registry.find(row.connectionId)) return [];
-    // A row that opened by itself must not ask for a password.
-    if (!this.closed.has(row.id)) this.follow(row, !row.look().expanded);
-    return row.children?.(row) ?? [];
+    return this.drawn.drewChildren(row, this.childrenOf(row));
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
+    return this.drawn.drewItem(row, this.itemOf(row));
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private childrenOf(row: Row | undefined): Row[] {
+    if (!row) return brokerRows({ services: this.services, readings: this.readings, filter: this.text });
+    if (!this.services.registry.find(row.connectionId)) return [];
+    const closed = [...this.closed].some((id) => row.id === id || row.id.startsWith(`${id}/`));
+    // A row that opened by itself must not ask for a password.
+    if (!closed) this.follow(row, !row.look().expanded);
+    return row.children?.(row) ?? [];
+  }
+
+  private itemOf(row: Row): vscode.TreeItem {
     const look = row.look();
     const { subject } = row;
     const marks = [...(look.marks ?? []), ...this.markers.flatMap((marksOf) => marksOf(subject))];
@@ -120,10 +152,6 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
       contextValue: [subject.kind, ...(look.context ?? []), ...this.contexts.flatMap((of) => of(subject))].join(' '),
       command: commandOf(row, look),
     };
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
   }
 
   private follow(row: Row, interactive: boolean): void {

@@ -87,9 +87,8 @@ export class Readings {
 
   /** When the oldest of what the tree shows was read. */
   get readAt(): number | undefined {
-    const times = [...this.followed.values()].flatMap(
-      ({ scope }) => this.services.reads.snapshots.peek(scope).snapshot?.readAt ?? [],
-    );
+    const { snapshots } = this.services.reads;
+    const times = [...this.followed.values()].flatMap(({ scope }) => snapshots.peek(scope).snapshot?.readAt ?? []);
     return times.length > 0 ? Math.min(...times) : undefined;
   }
 

@@ -1,10 +1,12 @@
 import type { MessageGroup } from '../../../core/capabilities/browsing';
+import { settle } from '../../../core/errors';
 import { formatCount } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { gridOf, type Cell, type ColumnOf } from '../../../core/view/cells';
 import type { Block, TableBlock } from '../../../protocol/view';
 import type { Place } from '../../../services/reads/refs';
 import { visibilityOf, type ShownRow } from '../../../services/reads/shown';
+import { known } from '../../../services/reads/snapshots';
 import type { PageContext } from '../page';
 import { refusalNote } from '../parts';
 import { messageColumns, messageRoute } from './messageColumns';
@@ -76,8 +78,15 @@ function heldTable<T extends { row: ShownRow }>(
   };
 }
 
-function consumerLink(queue: Queue, id: string | null): Cell {
-  return id === null ? null : { value: id, link: { page: 'queue', queue: queue.name, tab: 'consumers' } };
+/** Names a consumer by its client too, where the broker tells that. */
+async function consumerLinks(page: Context, queue: Queue): Promise<(id: string | null) => Cell> {
+  const consumers = known(await settle(page.services.reads.figures.consumers(page.scope, queue.name, page.caller)));
+  const clients = new Map(consumers.map(({ id, clientId, remoteAddress }) => [id, clientId ?? remoteAddress]));
+  return (id) => {
+    if (id === null) return null;
+    const client = clients.get(id);
+    return { value: client ? `${id} (${client})` : id, link: { page: 'queue', queue: queue.name, tab: 'consumers' } };
+  };
 }
 
 export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]> {
@@ -116,8 +125,9 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
   const all = await page.keep('in-flight', null, () =>
     page.services.reads.messages.inFlight(page.scope, queue.name, page.caller),
   );
+  const consumerLink = await consumerLinks(page, queue);
   const holder = ({ consumer, session }: (typeof all)[number]): Cell =>
-    consumerLink(queue, consumer) ??
+    consumerLink(consumer) ??
     (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
   return [
     {
@@ -125,7 +135,7 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
       text: 'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.',
     },
     {
-      ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', format: 'code', cell: holder }),
+      ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', width: 24, cell: holder }),
       id: 'Messages in flight',
       empty: 'No consumer owes this queue an acknowledgement.',
     },
@@ -138,9 +148,10 @@ export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
   const warning = warnIfHuge(page, 'message groups', detail?.groupCount ?? null);
   if (warning) return warning;
   const groups = await page.keep('groups', null, () => messages.groups(page.scope, queue.name, page.caller));
+  const consumerLink = await consumerLinks(page, queue);
   const columns: ColumnOf<MessageGroup>[] = [
     { label: 'Group', cell: ({ group }) => group, width: 20 },
-    { label: 'Consumer', format: 'code', cell: ({ consumer }) => consumerLink(queue, consumer) },
+    { label: 'Consumer', width: 24, cell: ({ consumer }) => consumerLink(consumer) },
     { label: 'Connection', format: 'code', cell: ({ connection }) => connection },
     { label: 'Session', format: 'code', cell: ({ session }) => session },
     { label: 'Consumer since', format: 'time', cell: ({ consumerSince }) => consumerSince },
