@@ -11,6 +11,7 @@ const exactly = (text) => (typeof text === 'string' ? new RegExp(`^${text.replac
 export class Workbench {
   constructor(page) {
     this.page = page;
+    this.tree = page.locator('.sidebar .pane:has(.pane-header[aria-label^="Brokers"])');
     this.quickInput = page.locator('.quick-input-widget');
   }
 
@@ -51,13 +52,13 @@ export class Workbench {
 
   /** The locator of a tree row, by its accessible name. */
   row(name) {
-    return this.page.locator('.sidebar').getByRole('treeitem', { name }).first();
+    return this.tree.getByRole('treeitem', { name }).first();
   }
 
   /** The text of each tree row on screen, from the top. */
   rows() {
-    return this.page
-      .locator('.sidebar [role=treeitem]')
+    return this.tree
+      .locator('[role=treeitem]')
       .evaluateAll((rows) =>
         rows
           .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
