@@ -129,11 +129,12 @@ export class Link {
     else if (this.refusal) throw this.refusal.error;
     else if (this.signed) return this.signed;
 
-    const { origin, vpn } = connection.entry;
+    const { origin, vpn, auth } = connection.entry;
     const common = {
       kind: connection.profile.kind,
       origin,
       vpn,
+      auth,
       configFile: target.configFile,
       ...logins,
       ...host.network(),

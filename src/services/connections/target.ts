@@ -57,7 +57,8 @@ export function targetOf({ profile, entry, nodes }: Connection, variables: Varia
       managementUrl: url('managementUrl', node.managementUrl),
       amqpUrl: url('amqpUrl', node.amqpUrl),
     })),
-    user: text(entry.user),
+    // A token has no user, so none is asked for.
+    user: text(entry.user) ?? (entry.auth === 'bearer' ? 'token' : undefined),
     password: text(entry.password),
     amqpUser: text(entry.amqpUser),
     amqpPassword: text(entry.amqpPassword),
