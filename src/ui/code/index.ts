@@ -1,8 +1,56 @@
 import * as vscode from 'vscode';
+import { ConfigFiles } from '../../services/discovery/configFiles';
+import { Discovery } from '../../services/discovery/discovery';
+import { UsageFinder } from '../../services/usages/usageFinder';
+import { ConnectionCommands } from '../connections/commands';
+import { FoundBrokers } from '../discovery/foundBrokers';
+import { EditorFiles } from '../discovery/workspaceFiles';
 import type { Ui } from '../feature';
+import { addFindUsages } from '../lenses/findUsages';
 import { lensConnectionOf } from '../lenses/lensConnection';
+import { SourceLenses } from '../lenses/sourceLenses';
 import { registerLensStatus } from '../lenses/statusBar';
+import { registerLinks } from '../links';
+import { registerTools } from '../tools';
 
+/** The broker beside the code. Nothing here reads a file or asks a broker until something is shown. */
 export function registerCode(ui: Ui): vscode.Disposable {
-  return vscode.Disposable.from(registerLensStatus(ui, lensConnectionOf(ui)));
+  const { commands, context, panels, services, log } = ui;
+  const files = new EditorFiles();
+  const configs = new ConfigFiles(files, log);
+  const found = new FoundBrokers(new Discovery(configs, files, services.registry, log));
+  const finder = new UsageFinder(files, configs);
+  const connection = lensConnectionOf(ui);
+
+  const connections = new ConnectionCommands(services.connections, () => found.choices());
+  connections.register(commands);
+  commands.add('connectToFound', (call) => connections.add(call, () => found.chosen(call)));
+  commands.add('getStarted', () =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+  );
+  addFindUsages(ui, finder);
+  panels.addActions((slot, page) => {
+    const subject =
+      slot.at === 'queue' ? { queue: slot.queue.name } : slot.at === 'address' && { address: slot.address.name };
+    if (!subject) return { actions: [] };
+    return {
+      actions: [
+        page.command({ label: 'Find Usages', icon: 'references', look: 'menu' }, 'findUsages', subject),
+        page.command({ label: 'Copy Link', icon: 'link', look: 'menu' }, 'copyLink', subject),
+      ],
+    };
+  });
+
+  const lookAgain = () => void found.refresh();
+  return vscode.Disposable.from(
+    files,
+    vscode.window.registerTreeDataProvider('queuescope.found', found),
+    vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
+    configs.onDidChange(lookAgain),
+    services.registry.onDidChange(lookAgain),
+    new SourceLenses(finder, connection, services.registry),
+    registerLensStatus(ui, connection),
+    registerLinks(ui),
+    registerTools(services, connection),
+  );
 }

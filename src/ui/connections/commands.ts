@@ -1,17 +1,16 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
 import type { ConnectionProfile } from '../../core/connection/profile';
+import type { FoundBroker } from '../../core/discovery/discover';
 import { QueuescopeError, isKind } from '../../core/errors';
 import type { Checkup } from '../../services/connections/checkup';
 import type { Connections } from '../../services/connections/compose';
-import { pick } from '../prompts/ask';
-import { confirm, inform, showError, warn } from '../prompts/notify';
+import type { Commands } from '../commands/commands';
+import type { Invocation } from '../commands/invocation';
+import { confirm, inform, warn } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
-import type { ConnectionLoader } from './loader';
-import { homeOf, runAddWizard, runEditWizard } from './wizard';
-
-const argumentSchema = z.object({ connection: z.string(), connectionId: z.string(), quiet: z.boolean() }).partial();
-type Argument = z.infer<typeof argumentSchema>;
+import { runAddWizard, type Offers } from './addWizard';
+import { homeOf, runEditWizard } from './editWizard';
+import { reloadCommand } from './loader';
 
 function describe({ connection, ok, nodes }: Checkup): string {
   const lines = nodes.map(({ node, management, messaging }) => {
@@ -34,62 +33,38 @@ function describe({ connection, ok, nodes }: Checkup): string {
 export class ConnectionCommands {
   constructor(
     private readonly connections: Connections,
-    private readonly loader: ConnectionLoader,
+    private readonly offers: Offers,
   ) {}
 
-  register(): vscode.Disposable {
-    const on =
-      <T>(verb: string, run: (profile: ConnectionProfile, argument: Argument) => Promise<T>) =>
-      async (argument: Argument) =>
-        run(await this.choose(verb, argument), argument);
-    const commands: Record<string, (argument: Argument) => Promise<unknown>> = {
-      addConnection: (argument) => this.add(argument),
-      editConnection: on('edit', (profile, argument) => this.edit(profile, argument)),
-      testConnection: on('test', (profile, { quiet }) => this.test(profile, quiet)),
-      removeConnection: on('remove', (profile) => this.remove(profile)),
-      signIn: on('sign in to', (profile, argument) => this.signIn(profile, argument)),
-      forgetPassword: on('forget the password of', (profile, { quiet }) => this.forget(profile, quiet)),
-    };
-    return vscode.Disposable.from(
-      ...Object.entries(commands).map(([name, run]) =>
-        vscode.commands.registerCommand(`queuescope.${name}`, (given: unknown) => runCommand(given, run)),
-      ),
-    );
+  register(commands: Commands): void {
+    const on = (name: string, run: (profile: ConnectionProfile, call: Invocation) => Promise<unknown>) =>
+      commands.add(name, async (call) => run(this.connections.registry.byId((await call.scope()).connection), call));
+    commands.add('addConnection', (call) => this.add(call));
+    on('editConnection', (profile, call) => this.edit(profile, call));
+    on('testConnection', (profile, { quiet }) => this.test(profile, quiet));
+    on('removeConnection', (profile) => this.remove(profile));
+    on('signIn', (profile, call) => this.signIn(profile, call));
+    on('forgetPassword', (profile, { quiet }) => this.forget(profile, quiet));
   }
 
-  private async choose(verb: string, { connection, connectionId, quiet }: Argument): Promise<ConnectionProfile> {
-    const { registry } = this.connections;
-    if (connectionId !== undefined) return registry.byId(connectionId);
-    if (connection !== undefined) return registry.byName(connection);
-    if (quiet) throw new QueuescopeError('invalid-input', 'The argument "connection" is missing.');
-    const all = registry.list();
-    if (all.length === 0)
-      throw new QueuescopeError('not-found', 'There is no connection yet.', {
-        nextStep: 'Run "Queuescope: Add Connection".',
-      });
-    const choices = all.map((profile) => ({
-      label: profile.name,
-      icon: 'server',
-      description: [profile.location, profile.environment, profile.folder?.name ?? profile.source]
-        .filter(Boolean)
-        .join(' · '),
-      value: profile,
-    }));
-    return pick(choices, { placeholder: `Which connection do you want to ${verb}?` });
+  /** With `found`, it is one of the brokers that the workspace names. */
+  async add(call: Invocation, found?: () => Promise<FoundBroker>): Promise<Checkup> {
+    refuseQuiet(call);
+    const { registry, sessions } = this.connections;
+    const { name, login } = await runAddWizard(registry, this.offers, await found?.());
+    await vscode.commands.executeCommand(reloadCommand);
+    const profile = registry.byName(name);
+    if (login) await sessions.rememberLogin(profile, login);
+    const checkup = await this.test(profile);
+    await vscode.commands.executeCommand('queuescope.brokers.focus');
+    return checkup;
   }
 
-  private async add(argument: Argument): Promise<Checkup> {
-    refuseQuiet(argument);
-    const name = await runAddWizard(this.connections.registry);
-    await this.loader.load();
-    return this.test(this.connections.registry.byName(name));
-  }
-
-  private async edit(profile: ConnectionProfile, argument: Argument): Promise<void> {
-    refuseQuiet(argument);
+  private async edit(profile: ConnectionProfile, call: Invocation): Promise<void> {
+    refuseQuiet(call);
     const { registry } = this.connections;
     const redial = await runEditWizard(registry.connection(profile.id), registry);
-    await this.loader.load();
+    await vscode.commands.executeCommand(reloadCommand);
     if (redial) await this.test(profile);
   }
 
@@ -115,8 +90,8 @@ export class ConnectionCommands {
     }
   }
 
-  private async signIn(profile: ConnectionProfile, argument: Argument): Promise<Checkup> {
-    refuseQuiet(argument);
+  private async signIn(profile: ConnectionProfile, call: Invocation): Promise<Checkup> {
+    refuseQuiet(call);
     await this.connections.sessions.signIn(profile);
     return this.test(profile);
   }
@@ -136,23 +111,10 @@ export class ConnectionCommands {
       if (!isKind(error, 'invalid-input')) throw error;
     });
     await store.remove(place);
-    await this.loader.load();
+    await vscode.commands.executeCommand(reloadCommand);
   }
 }
 
-function refuseQuiet({ quiet }: Argument): void {
+function refuseQuiet({ quiet }: Invocation): void {
   if (quiet) throw new QueuescopeError('invalid-input', 'This command asks questions, so it cannot run with "quiet".');
-}
-
-async function runCommand(given: unknown, run: (argument: Argument) => Promise<unknown>): Promise<unknown> {
-  const argument = argumentSchema.safeParse(given ?? {}).data;
-  try {
-    if (!argument)
-      throw new QueuescopeError('invalid-input', 'This command takes an object such as {"connection": "orders"}.');
-    return await run(argument);
-  } catch (error) {
-    if (z.object({ quiet: z.literal(true) }).safeParse(given).success) throw error;
-    void showError(error);
-    return undefined;
-  }
 }

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import type { Connections } from '../../services/connections/compose';
 import { warn } from '../prompts/notify';
-import { ConnectionCommands } from './commands';
-import { ConnectionLoader } from './loader';
+import { ConnectionLoader, reloadCommand } from './loader';
 
 export { connectionHost } from './host';
 
@@ -17,7 +16,7 @@ export async function registerConnections(
   const disposable = vscode.Disposable.from(
     loader,
     sessions,
-    new ConnectionCommands(connections, loader).register(),
+    vscode.commands.registerCommand(reloadCommand, () => loader.load()),
     sessions.onDidMove((sentence) => void warn(sentence)),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (network.some((key) => change.affectsConfiguration(key))) sessions.reconnect();

@@ -12,6 +12,9 @@ import { plural } from '../../core/text';
 import type { ConnectionRegistry } from '../../services/connections/registry';
 import { warn } from '../prompts/notify';
 
+/** Resolves once the registry holds what the files and settings say now. */
+export const reloadCommand = 'queuescope.reloadConnections';
+
 export function fileIn(folder: vscode.Uri): vscode.Uri {
   return vscode.Uri.joinPath(folder, connectionFilePath);
 }

@@ -1,21 +1,23 @@
+import type { BrokerKind } from '../../core/connection/endpoint';
+import { kindFacts } from '../../core/connection/kinds';
 import { type UrlKey, tidyUrl, urlProblem } from '../../core/connection/urls';
 import { hasVariable } from '../../core/connection/variables';
+import type { ConnectionRegistry } from '../../services/connections/registry';
 import { type Choice, askText, pick } from '../prompts/ask';
 
-const wording = {
-  managementUrl: {
-    prompt: "Paste the address of the broker's web console, or its Jolokia URL.",
-    placeholder: 'http://localhost:8161/console',
-  },
-  amqpUrl: {
-    prompt: 'The AMQP address, which whole message bodies need. Leave it empty to go without.',
-    placeholder: 'amqp://localhost:5672',
-  },
-};
+function wording(kind: BrokerKind, key: UrlKey, optional: boolean) {
+  const facts = kindFacts[kind];
+  if (key === 'managementUrl') return { prompt: facts.managementPrompt, placeholder: facts.managementUrl('localhost') };
+  const prompt = optional
+    ? 'The AMQP address, which whole message bodies need. Leave it empty to go without.'
+    : 'The AMQP address of the broker.';
+  return { prompt, placeholder: 'amqp://localhost:5672' };
+}
 
 /** Resolves to `undefined` for an empty answer, where one is allowed. */
 export async function askUrl(
   title: string,
+  kind: BrokerKind,
   key: UrlKey,
   value: string | undefined,
   optional: boolean,
@@ -24,8 +26,13 @@ export async function askUrl(
     hasVariable(text) || (optional && !text.trim())
       ? undefined
       : urlProblem(key, tidyUrl(key, text))?.replace(`"${key}"`, 'The address');
-  const text = await askText({ title, ...wording[key], value, validate });
+  const text = await askText({ title, ...wording(kind, key, optional), value, validate });
   return text.trim() ? tidyUrl(key, text) : undefined;
+}
+
+export function kindChoice(kind: BrokerKind): Choice<BrokerKind> {
+  const { title, note, untested } = kindFacts[kind];
+  return { label: title, icon: untested ? 'warning' : 'server', detail: note, value: kind };
 }
 
 export async function askName(title: string, value: string, taken: readonly string[]): Promise<string> {
@@ -44,11 +51,19 @@ export async function askOptional(
   return (await askText({ title, prompt, value })).trim() || undefined;
 }
 
+export const environmentsIn = (registry: ConnectionRegistry) =>
+  registry.list().flatMap(({ environment }) => environment ?? []);
+export const namesIn = (registry: ConnectionRegistry) => registry.list().map(({ name }) => name);
+
 const another = Symbol('another');
 
-/** `inUse` are the environments of the other connections. */
-export async function askEnvironment(title: string, inUse: readonly string[]): Promise<string | undefined> {
-  const names = [...new Set(['development', 'test', 'staging', 'production', ...inUse])];
+/** `inUse` are the environments of the other connections, and `likely` is the one to offer first. */
+export async function askEnvironment(
+  title: string,
+  inUse: readonly string[],
+  likely?: string,
+): Promise<string | undefined> {
+  const names = [...new Set([...(likely ? [likely] : []), 'development', 'test', 'staging', 'production', ...inUse])];
   const choices: Choice<string | undefined | typeof another>[] = [
     ...names.map((name) => {
       const guarded = /^prod(uction)?$/i.test(name);

@@ -1,59 +1,15 @@
 import * as vscode from 'vscode';
-import { isLoopback } from '../../core/connection/address';
+import type { BrokerKind } from '../../core/connection/endpoint';
 import type { EntryPlace } from '../../core/connection/fileEdits';
+import { kindFacts } from '../../core/connection/kinds';
 import type { Connection } from '../../core/connection/merge';
 import type { Path } from '../../core/connection/mistakes';
 import type { Entry } from '../../core/connection/schema';
 import { QueuescopeError } from '../../core/errors';
 import type { ConnectionRegistry } from '../../services/connections/registry';
 import { type Choice, pick } from '../prompts/ask';
-import { askEnvironment, askName, askOptional, askUrl } from './questions';
+import { askEnvironment, askName, askOptional, askUrl, environmentsIn, namesIn } from './questions';
 import { type EntryStore, PersonalStore, SharedStore } from './stores';
-
-const namesIn = (registry: ConnectionRegistry) => registry.list().map(({ name }) => name);
-const environmentsIn = (registry: ConnectionRegistry) =>
-  registry.list().flatMap(({ environment }) => environment ?? []);
-
-function storeChoices(): Choice<EntryStore>[] {
-  const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
-  const shared = folders.map(({ uri }) => new SharedStore(uri));
-  return [
-    ...shared.map((store) => ({
-      label: 'Share with the team',
-      icon: 'organization',
-      description: store.label,
-      detail: 'Holds no login, so it is safe to commit.',
-      value: store,
-    })),
-    {
-      label: 'Keep it to myself',
-      icon: 'account',
-      description: 'User settings',
-      detail: 'Shows in all of your workspaces.',
-      value: new PersonalStore(),
-    },
-  ];
-}
-
-/** Resolves to the name of the connection, once it is saved. The login is asked for at the first dial. */
-export async function runAddWizard(registry: ConnectionRegistry): Promise<string> {
-  const stores = storeChoices();
-  const step = (number: number) => `Add Connection (${number}/${stores.length > 1 ? 5 : 4})`;
-  const managementUrl = (await askUrl(step(1), 'managementUrl', undefined, false)) ?? '';
-  const url = URL.canParse(managementUrl) ? new URL(managementUrl) : undefined;
-  const likelyAmqp =
-    url && (url.protocol === 'https:' ? `amqps://${url.hostname}:5671` : `amqp://${url.hostname}:5672`);
-  const amqpUrl = await askUrl(step(2), 'amqpUrl', likelyAmqp, true);
-  const likelyName = url && (isLoopback(url) ? 'local' : url.hostname.replace(/^([a-z][^.]*)\..*/, '$1'));
-  const name = await askName(step(3), likelyName ?? '', namesIn(registry));
-  const environment = await askEnvironment(step(4), environmentsIn(registry));
-  const store =
-    stores.length > 1
-      ? await pick(stores, { title: step(5), placeholder: 'Who is this connection for?' })
-      : new PersonalStore();
-  await store.add({ name, managementUrl, amqpUrl, environment });
-  return name;
-}
 
 export interface Home {
   store: EntryStore;
@@ -98,8 +54,9 @@ interface Field {
   ask: (title: string) => Promise<string | boolean | undefined>;
 }
 
-function fieldsOf(entry: Entry, registry: ConnectionRegistry): Field[] {
-  const { name, managementUrl, amqpUrl, user, environment, readOnly, origin, tls, nodes } = entry;
+function fieldsOf(entry: Entry, kind: BrokerKind, registry: ConnectionRegistry): Field[] {
+  const { name, managementUrl, amqpUrl, user, environment, readOnly, origin, tls, nodes, vpn } = entry;
+  const { amqp, vpnPrompt } = kindFacts[kind];
   const text = (label: string, icon: string, key: Path, value: string | undefined, prompt: string): Field => ({
     label,
     icon,
@@ -112,22 +69,24 @@ function fieldsOf(entry: Entry, registry: ConnectionRegistry): Field[] {
     { label: 'Read-only', icon: 'lock', value: true },
     { label: 'Allowed, as far as the environment permits', icon: 'unlock', value: undefined },
   ];
-  return [
+  const fields: (Field | false)[] = [
     { label: 'Name', icon: 'tag', key: ['name'], value: name, ask: (title) => askName(title, name, otherNames) },
     {
       label: 'Console address',
       icon: 'globe',
       key: ['managementUrl'],
       value: managementUrl,
-      ask: (title) => askUrl(title, 'managementUrl', managementUrl, Boolean(amqpUrl ?? nodes)),
+      ask: (title) =>
+        askUrl(title, kind, 'managementUrl', managementUrl, Boolean(nodes ?? (amqp === 'enough' && amqpUrl))),
     },
-    {
+    amqp !== 'none' && {
       label: 'AMQP address',
       icon: 'plug',
       key: ['amqpUrl'],
       value: amqpUrl,
-      ask: (title) => askUrl(title, 'amqpUrl', amqpUrl, Boolean(managementUrl ?? nodes)),
+      ask: (title) => askUrl(title, kind, 'amqpUrl', amqpUrl, Boolean(managementUrl ?? nodes)),
     },
+    vpnPrompt !== undefined && text('Message VPN', 'layers', ['vpn'], vpn, vpnPrompt),
     text('User', 'account', ['user'], user, 'The user name. Leave it empty to be asked when signing in.'),
     {
       label: 'Environment',
@@ -158,6 +117,7 @@ function fieldsOf(entry: Entry, registry: ConnectionRegistry): Field[] {
       "An origin that the broker allows, such as http://localhost. Leave it empty for the console's own.",
     ),
   ];
+  return fields.filter((field) => field !== false);
 }
 
 /** Changes one field. Resolves to whether the change bears on dialling. */
@@ -165,7 +125,7 @@ export async function runEditWizard(connection: Connection, registry: Connection
   const title = `Edit ${connection.profile.name}`;
   const { store, place, entry } = await homeOf(connection, title);
   const choices: Choice<Field | undefined>[] = [
-    ...fieldsOf(entry, registry).map((field) => ({
+    ...fieldsOf(entry, connection.profile.kind, registry).map((field) => ({
       label: field.label,
       icon: field.icon,
       description: field.value ?? 'not set',

@@ -1,0 +1,121 @@
+import { isLoopback } from '../connection/address';
+import type { BrokerKind } from '../connection/endpoint';
+import { soundsLikeProduction } from '../connection/lensChoice';
+import { brokerFileSightings } from './acceptors';
+import { clientSightings } from './clientKeys';
+import { composeSightings } from './composeServices';
+import { Configuration } from './configuration';
+import { folderOf, moduleOf, nameOf } from './fileKinds';
+import { settingsAround, type ConfigFile } from './modules';
+import type { Origin } from './setting';
+import type { Sighting, Skip } from './sighting';
+
+/** A broker that the workspace names, with all that its files say of it put together. */
+export interface FoundBroker {
+  name: string;
+  /** `undefined` where no file says which product it is. */
+  kind: BrokerKind | undefined;
+  host: string;
+  local: boolean;
+  managementUrl?: string;
+  amqpUrl?: string;
+  places: string[];
+  configFile?: string;
+  environment?: string;
+  /** Only for a broker on this machine: anywhere else it is the application's own, not one for a person. */
+  user?: string;
+  password?: string;
+  origins: (Origin & { profile?: string })[];
+}
+
+function sightingsIn(files: readonly ConfigFile[], skip: Skip): Sighting[] {
+  const ofKind = (...kinds: string[]) => files.filter(({ kind }) => kinds.includes(kind));
+  const containers = ofKind('compose').flatMap(({ file, settings }) => {
+    const base = files.find((other) => other.file !== file && other.file === file.replace('.override.', '.'));
+    const variables = new Configuration(settingsAround(file, files, ['dotenv']));
+    return composeSightings([...(base?.settings ?? []), ...settings], variables, skip);
+  });
+  const modules = new Set(ofKind('application', 'dotenv').map(({ file }) => moduleOf(file)));
+  return [
+    ...containers,
+    ...ofKind('brokerXml').flatMap((file) => brokerFileSightings(file, skip)),
+    ...[...modules].flatMap((module) =>
+      clientSightings(settingsAround(module, files, ['application', 'dotenv']), skip),
+    ),
+  ];
+}
+
+/** The file of a broker that runs in a container names ports inside it. */
+function isMountedIn(container: Sighting, { by, kind, places, origin }: Sighting): boolean {
+  const inside = container.innerPorts?.some((port) => places.includes(`localhost:${port}`)) ?? false;
+  return (
+    by === 'broker' && inside && kind === container.kind && origin.file.startsWith(folderOf(container.origin.file))
+  );
+}
+
+function grouped(sightings: Sighting[]): Sighting[][] {
+  const groups: Sighting[][] = [];
+  for (const sighting of sightings) {
+    const sharesPlace = (other: Sighting) => {
+      // Two files that each set up a broker on one port are alternatives, unless they agree.
+      const rivals = sighting.by !== 'client' && other.kind && sighting.kind && other.kind !== sighting.kind;
+      const places = sighting.by === 'container' ? sighting.places.slice(0, 1) : sighting.places;
+      return !rivals && places.some((place) => other.places.includes(place));
+    };
+    const hosts = groups.filter(([first]) => first && isMountedIn(first, sighting));
+    const group = hosts.length === 1 ? hosts[0] : groups.find(([first]) => first && sharesPlace(first));
+    if (group) group.push(sighting);
+    else groups.push([sighting]);
+  }
+  return groups;
+}
+
+const environments: [RegExp, string][] = [
+  [/^(local|dev|development|docker|default)$/i, 'development'],
+  [/^(stage|staging|stg)$/i, 'staging'],
+];
+
+function environmentOf(group: Sighting[], host: string, local: boolean): string | undefined {
+  const profiles = group.flatMap(({ profile }) => profile ?? []);
+  const setUpHere = local && group.some(({ by, profile }) => by !== 'client' || profile === undefined);
+  if (setUpHere) return 'development';
+  if ([host, ...profiles].some(soundsLikeProduction)) return 'production';
+  const [profile] = profiles;
+  return profile && (environments.find(([pattern]) => pattern.test(profile))?.[1] ?? profile);
+}
+
+function foundFrom(first: Sighting, group: Sighting[]): FoundBroker {
+  const { host, managementUrl, amqpUrl } = first;
+  const local = isLoopback(new URL(`http://${host}`));
+  const login = local
+    ? (group.find(({ user, password }) => user && password) ?? group.find(({ user }) => user))
+    : undefined;
+  const origins = new Map(group.toReversed().map(({ origin, profile }) => [origin.file, { ...origin, profile }]));
+  return {
+    name: first.service ?? first.profile ?? (local ? 'local' : host.replace(/^([a-z][^.]*)\..*/, '$1')),
+    kind: group.find(({ kind }) => kind)?.kind,
+    host,
+    local,
+    managementUrl,
+    amqpUrl: first.by === 'client' ? group.find(({ amqpUrl }) => amqpUrl)?.amqpUrl : amqpUrl,
+    places: first.places,
+    configFile: group.find(({ configFile }) => configFile)?.configFile,
+    environment: environmentOf(group, host, local),
+    user: login?.user,
+    password: login?.password,
+    origins: [...origins.values()].reverse(),
+  };
+}
+
+/** The brokers that some files name, those on this machine first and production last. It dials nothing. */
+export function discover(files: readonly ConfigFile[], skip: Skip): FoundBroker[] {
+  const ordered = files.toSorted(
+    (a, b) =>
+      Number(nameOf(b.file).includes('.override.')) - Number(nameOf(a.file).includes('.override.')) ||
+      a.file.localeCompare(b.file),
+  );
+  const rank = ({ local, environment }: FoundBroker) => (environment === 'production' ? 2 : local ? 0 : 1);
+  return grouped(sightingsIn(ordered, skip))
+    .flatMap((group) => (group[0] ? [foundFrom(group[0], group)] : []))
+    .sort((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,39 @@
+export type FileKind = 'application' | 'dotenv' | 'compose' | 'brokerXml';
+
+export const configurationGlob =
+  '**/{application*.yml,application*.yaml,application*.properties,microprofile-config*.properties,.env,.env.*,*compose*.yml,*compose*.yaml,broker.xml,activemq.xml}';
+
+/** What a package manager fetched. It is never searched. */
+export const fetchedGlob = '**/{node_modules,.git,.gradle,.venv,venv,site-packages}/**';
+
+/** Takes a path inside the workspace. Below `src`, a folder named `out` or `build` is a package like any other. */
+export function isGenerated(path: string): boolean {
+  const top = `/${path}`.replace(/\/src\/.*/, '/');
+  return /\/(node_modules|\.venv|target|build|dist|out|obj|bin\/(main|test|Debug|Release))\//.test(top);
+}
+
+/** A larger file is taken to be generated, and is not read. */
+export const largestFileBytes = 1024 * 1024;
+
+const kinds: [FileKind, RegExp][] = [
+  ['application', /^(?:application|microprofile-config)(?:-(.+))?\.(?:ya?ml|properties)$/],
+  // .env.local holds always, and an example is all that a fresh clone has.
+  ['dotenv', /^\.env(?:\.(?:local|example|sample|template|dist)|\.(.+?)(?:\.local)?)?$/],
+  ['compose', /compose.*\.ya?ml$/],
+  ['brokerXml', /^(?:broker|activemq)\.xml$/],
+];
+
+export const nameOf = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
+export const folderOf = (file: string): string => file.slice(0, file.lastIndexOf('/') + 1);
+
+export function kindOf(file: string): { kind: FileKind; profile: string | undefined } | undefined {
+  const [kind, pattern] = kinds.find(([, pattern]) => pattern.test(nameOf(file))) ?? [];
+  return kind && { kind, profile: pattern?.exec(nameOf(file))?.[1] };
+}
+
+/** The folder of the project that a file configures, with its closing slash. */
+export function moduleOf(file: string): string {
+  return folderOf(file).replace(/(?<=^|\/)(?:src\/\w+\/resources\/.*|(?:resources|config)\/)$/, '');
+}
+
+export const isForTests = (file: string): boolean => /(^|\/)src\/test\//.test(file);

@@ -1,0 +1,112 @@
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import { isLoopback } from '../../core/connection/address';
+import { brokerKinds, type BrokerKind, type Login } from '../../core/connection/endpoint';
+import { amqpKinds, defaultKind, kindFacts } from '../../core/connection/kinds';
+import { soundsLikeProduction } from '../../core/connection/lensChoice';
+import type { Entry } from '../../core/connection/schema';
+import type { FoundBroker } from '../../core/discovery/discover';
+import type { ConnectionRegistry } from '../../services/connections/registry';
+import { type Choice, pick } from '../prompts/ask';
+import { askEnvironment, askName, askOptional, askUrl, environmentsIn, kindChoice, namesIn } from './questions';
+import { type EntryStore, PersonalStore, SharedStore } from './stores';
+
+/** The brokers that the workspace names, as rows to pick from. */
+export type Offers = () => Promise<Choice<FoundBroker>[]>;
+
+type Home = { store: EntryStore; folder?: vscode.Uri };
+
+async function askHome(title: string, near?: string): Promise<Home> {
+  const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+  const own = folders.filter(({ uri }) => near?.startsWith(`${uri.path}/`));
+  const shared = (own.length > 0 ? own : folders).map(({ uri }): Choice<Home> => {
+    const store = new SharedStore(uri);
+    const detail = 'Holds no password, so it is safe to commit.';
+    return {
+      label: 'Share with the team',
+      icon: 'organization',
+      description: store.label,
+      detail,
+      value: { store, folder: uri },
+    };
+  });
+  const personal: Choice<Home> = {
+    label: 'Keep it to myself',
+    icon: 'account',
+    description: 'User settings',
+    detail: 'Shows in all of your workspaces.',
+    value: { store: new PersonalStore() },
+  };
+  if (shared.length === 0) return personal.value;
+  return pick([...shared, personal], { title, placeholder: 'Who is this connection for?' });
+}
+
+const unlessDefault = (kind: BrokerKind) => (kind === defaultKind ? undefined : kind);
+const parsed = (address: string | undefined) => (address && URL.canParse(address) ? new URL(address) : undefined);
+
+async function askEntry(kind: BrokerKind, registry: ConnectionRegistry): Promise<Entry> {
+  const { amqp, vpnPrompt, title: product } = kindFacts[kind];
+  const title = `Add Connection: ${product}`;
+  const managementUrl = await askUrl(title, kind, 'managementUrl', undefined, amqp === 'enough');
+  const web = parsed(managementUrl);
+  const likelyAmqp =
+    web && (web.protocol === 'https:' ? `amqps://${web.hostname}:5671` : `amqp://${web.hostname}:5672`);
+  const amqpUrl =
+    amqp === 'none'
+      ? undefined
+      : await askUrl(title, kind, 'amqpUrl', amqp === 'off' ? undefined : likelyAmqp, managementUrl !== undefined);
+  const vpn = vpnPrompt && (await askOptional(title, vpnPrompt, undefined));
+  const url = web ?? parsed(amqpUrl);
+  const likelyName = url && (isLoopback(url) ? 'local' : url.hostname.replace(/^([a-z][^.]*)\..*/, '$1'));
+  const name = await askName(title, likelyName ?? '', namesIn(registry));
+  const likely = soundsLikeProduction(`${name} ${url?.hostname}`) ? 'production' : undefined;
+  const environment = await askEnvironment(title, environmentsIn(registry), likely);
+  return { name, kind: unlessDefault(kind), managementUrl, amqpUrl, vpn, environment };
+}
+
+/** Asks only what the files leave open. A guess at the environment decides what may be written, so it is confirmed. */
+async function entryFor(found: FoundBroker, title: string, registry: ConnectionRegistry): Promise<Entry> {
+  const kind = found.kind ?? (await pick(amqpKinds.map(kindChoice), { title, placeholder: 'Which broker is this?' }));
+  const facts = kindFacts[kind];
+  const { amqpUrl, user } = found;
+  const managementUrl =
+    found.managementUrl ??
+    (amqpUrl && facts.amqp === 'enough'
+      ? undefined
+      : await askUrl(title, kind, 'managementUrl', facts.managementUrl(found.host), false));
+  const taken = namesIn(registry);
+  const name = taken.includes(found.name) ? await askName(title, found.name, taken) : found.name;
+  const environment =
+    found.local && found.environment === 'development'
+      ? found.environment
+      : await askEnvironment(title, environmentsIn(registry), found.environment);
+  return { name, kind: unlessDefault(kind), managementUrl, amqpUrl, user, environment };
+}
+
+/** Saves a connection. `login` is one that the workspace gives, for the secret store. Nothing is dialled. */
+export async function runAddWizard(
+  registry: ConnectionRegistry,
+  offers: Offers,
+  chosen?: FoundBroker,
+): Promise<{ name: string; login?: Login }> {
+  const choices = async (): Promise<Choice<FoundBroker | BrokerKind>[]> => [
+    ...(await offers()),
+    ...brokerKinds.map(kindChoice),
+  ];
+  const start =
+    chosen ??
+    (await pick(choices(), { title: 'Add Connection', placeholder: 'Which broker do you want to connect to?' }));
+  if (typeof start === 'string') {
+    const entry = await askEntry(start, registry);
+    await (await askHome(`Add Connection: ${entry.name}`)).store.add(entry);
+    return { name: entry.name };
+  }
+
+  const title = `Add Connection: ${start.name}`;
+  const entry = await entryFor(start, title, registry);
+  const { store, folder } = await askHome(title, start.origins[0]?.file);
+  const { configFile, user, password } = start;
+  const path = configFile && (folder ? posix.relative(folder.path, configFile) : vscode.Uri.file(configFile).fsPath);
+  await store.add({ ...entry, configFile: path });
+  return { name: entry.name, login: user && password ? { user, password } : undefined };
+}
