@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { request } from 'undici';
 import { hostAndPort } from '../../core/connection/address';
 import type { Endpoint } from '../../core/connection/endpoint';
@@ -54,6 +55,8 @@ export class HttpClient {
     const stop = new AbortController();
     const cancel = () => stop.abort(cancelled());
     const timer = setTimeout(() => stop.abort(new DOMException('', 'TimeoutError')), this.endpoint.timeoutMs);
+    // One reading may have a request under way for each of many stores.
+    setMaxListeners(0, signal);
     signal.addEventListener('abort', cancel);
     // undici heeds an abort only once it has a socket, which a stalled handshake never gives it.
     const stopped = new Promise<never>((_, reject) => {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { cancelled } from '../../core/errors';
 
 /**
@@ -38,6 +39,7 @@ export class RequestPace {
         reject(cancelled());
       };
       this.waiting.add(admit);
+      setMaxListeners(0, signal);
       signal.addEventListener('abort', leave, { once: true });
     });
   }

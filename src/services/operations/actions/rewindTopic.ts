@@ -19,8 +19,7 @@ export const rewindTopic = defineAction({
   about: ({ address }) => ({ queue: null, subject: address }),
   offered: ({ administration }) => administration?.rewinding?.wholeOnly === true,
 
-  async plan({ reads, writes, signal }, args) {
-    const { address, scope } = args as typeof args & { scope?: string };
+  async plan({ reads, writes, scope, signal }, { address }) {
     const rewinding = writes.administration?.rewinding;
     const all = await reads.inventory.queues(signal);
     const queues = all.filter((queue) => queue.address === address && (scope ?? queue.scope) === queue.scope);
