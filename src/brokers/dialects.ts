@@ -1,9 +1,9 @@
 import type { Dialect } from '../core/capabilities/scanning';
 import type { BrokerKind } from '../core/connection/endpoint';
-import { decodeDelivered } from './artemis/messages/delivered';
+import { decodeDelivered, mayBeCut } from './artemis/messages/delivered';
 import { originOf } from './artemis/messages/origin';
 
 /** What the scan thread knows of each kind of broker. The messages of any other are read as plain AMQP. */
 export const dialects: Partial<Record<BrokerKind, Dialect>> = {
-  artemis: { decode: decodeDelivered, originOf },
+  artemis: { decode: decodeDelivered, originOf, mayBeCut },
 };

@@ -57,4 +57,9 @@ export interface Dialect {
   /** The same as `Browsing.decode`. */
   decode(raw: Uint8Array): Message;
   originOf(message: Message): Origin | null;
+  /**
+   * False where `decode` would certainly not mark the message as cut. It is asked of every message, so it must be quick.
+   * `content` is where the string or the bytes of the body start.
+   */
+  mayBeCut?(raw: Uint8Array, content: number, body: 'text' | 'bytes'): boolean;
 }

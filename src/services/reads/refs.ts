@@ -91,7 +91,7 @@ export class Refs {
 }
 
 /** Ids mean nothing on another broker, which a forwarded port can come to lead to. */
-export function requireSameBroker(referent: Referent, broker: string): void {
+export function requireSameBroker(referent: Pick<Referent, 'broker'>, broker: string): void {
   if (referent.broker === broker) return;
   throw new QueuescopeError('unsafe', 'This message was listed on another broker than the connection now leads to.', {
     nextStep: 'Browse or search again.',

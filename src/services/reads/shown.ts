@@ -57,13 +57,15 @@ export class Censor {
 
   message({ row, message, join, notice }: OpenedMessage, ref: string): ShownMessage {
     const masked = this.visibility !== 'exact';
-    const shown = masked ? this.mask(message) : message;
+    const shown = this.whole(message);
     const { profile, queue } = this;
     const result = { ref, connection: profile.name, queue, row: this.row(row, ref), message: shown, join, notice };
     return { ...result, masked } as typeof result & ShownMessage;
   }
 
-  private mask(message: Message): Message {
+  /** A whole message as this user may have it, on screen or in a file. */
+  whole(message: Message): Message {
+    if (this.visibility === 'exact') return message;
     const masked = this.masker.message(message);
     return masked.groupId === null ? masked : { ...masked, groupId: null, incomplete: 'masked' };
   }

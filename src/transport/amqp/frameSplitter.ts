@@ -113,7 +113,7 @@ function isTrue(buffer: Buffer, at: number): boolean {
 }
 
 /** Where the value that starts at `at` ends. The high half of an AMQP type code gives its width. */
-function skip(buffer: Buffer, at: number): number {
+export function skip(buffer: Buffer, at: number): number {
   const code = buffer.readUInt8(at);
   if (code === 0) return skip(buffer, skip(buffer, at + 1));
   const category = code >> 4;

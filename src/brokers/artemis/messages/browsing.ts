@@ -12,22 +12,25 @@ import type {
   Resolution,
   ScheduledMessage,
   StreamPart,
+  StreamSummary,
 } from '../../../core/capabilities/browsing';
+import type { Scanner, ScanRequest } from '../../../core/capabilities/scanning';
 import { QueuescopeError } from '../../../core/errors';
 import type { Message, MessageRow } from '../../../core/message/message';
-import { formatCount, plural } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { AmqpPool } from '../../../transport/amqp/pool';
 import { allOf, toFilter } from '../filter';
 import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
+import { withoutDeadLetterQueue } from './deadLetterCover';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf } from './fingerprint';
-import { browseObstacle, guardedBrowse } from './guardedBrowse';
+import { browseObstacle, guardedBrowse, guardedScan, limitFor, summaryOf } from './guardedBrowse';
 import { listGroups, listInFlight, listScheduled } from './heldMessages';
 import { listAll, listRange, unreadableNote } from './listing';
 import { dialSameBroker } from './messagingPort';
 import { miscountNote } from './miscount';
+import { filtersForScan } from './narrowFilter';
 import { Opening } from './opening';
 import { QueueControl } from './queueControl';
 import { resolveFingerprints } from './resolving';
@@ -101,18 +104,24 @@ export class ArtemisBrowsing implements Browsing {
     const control = this.control(queue, signal);
     const filter = filterOf(request.selector);
     const expected = await countMatching(control, filter);
-    // A browser also gets what arrives later, so with a fast producer it would never end.
-    const limit = 2 * expected + 1000;
     let seen = 0;
-    for await (const messages of guardedBrowse(control, this.pool, { filter, expected, limit })) {
+    for await (const messages of guardedBrowse(control, this.pool, { filter, expected, limit: limitFor(expected) })) {
       seen += messages.length;
       yield { messages };
     }
-    let partial = seen >= limit ? 'Messages arrived faster than they were read, so the newest are left out.' : null;
-    if (seen < expected) {
-      partial = `${formatCount(seen)} of ${plural(expected, 'message')} arrived. The rest left the queue meanwhile, or the broker could not convert them.`;
-    }
-    yield { summary: { seen, expected, partial } };
+    yield { summary: summaryOf(seen, expected) };
+  }
+
+  async scan(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary> {
+    return guardedScan(
+      this.control(queue, signal),
+      scanner,
+      allOf(filterOf(request.selector), ...filtersForScan(request)),
+    );
+  }
+
+  withoutDeadLetterQueue(queues: readonly Queue[], signal: AbortSignal): Promise<Queue[]> {
+    return withoutDeadLetterQueue(this.node, queues, signal);
   }
 
   decode(raw: Uint8Array): Message {

@@ -12,6 +12,17 @@ export function decodeDelivered(raw: Uint8Array): Message {
   return shortfall(message) === null ? message : { ...message, incomplete: 'cut' };
 }
 
+const conversionError = 'Conversion to AMQP error';
+const largeSize = Buffer.from('_AMQ_LARGE_SIZE');
+
+/** Whether `shortfall` could find anything, told from the bytes. */
+export function mayBeCut(raw: Uint8Array, content: number, body: 'text' | 'bytes'): boolean {
+  if (body === 'bytes') return Buffer.from(raw.buffer, raw.byteOffset, content).includes(largeSize);
+  for (let at = 0; at < conversionError.length; at++)
+    if (raw[content + at] !== conversionError.charCodeAt(at)) return false;
+  return true;
+}
+
 /** `byPosition` says why the body had to be tied to its row that way. */
 export function fromDelivery(
   listed: Listed,
@@ -66,8 +77,6 @@ function isUntypedCoreBody(row: MessageRow): boolean {
 
 function isConversionError({ annotations, body }: Message): boolean {
   return (
-    body.kind === 'text' &&
-    body.text.startsWith('Conversion to AMQP error') &&
-    textOf(annotations, 'x-opt-jms-msg-type') === '0'
+    body.kind === 'text' && body.text.startsWith(conversionError) && textOf(annotations, 'x-opt-jms-msg-type') === '0'
   );
 }

@@ -1,11 +1,18 @@
 /** The only way to an AMQP browse on Artemis, where a careless one creates, purges or dead-letters. */
+import type { StreamSummary } from '../../../core/capabilities/browsing';
+import type { BrowsePlan, Scanner } from '../../../core/capabilities/scanning';
 import { QueuescopeError } from '../../../core/errors';
+import { formatCount, plural } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { browse } from '../../../transport/amqp/browser';
 import type { AmqpPool } from '../../../transport/amqp/pool';
-import type { ArtemisNode } from '../node';
+import { type ArtemisNode, ownClientPrefix } from '../node';
+import { countMatching } from './counting';
+import { proveSameBroker } from './messagingPort';
 import { hasLostCount } from './miscount';
 import { QueueControl, type QueueState } from './queueControl';
+
+type Extent = Pick<BrowsePlan, 'filter' | 'expected' | 'limit' | 'typicalBytes'>;
 
 const miscounted =
   'its count of messages in flight is too low, as happens once a browser has met a malformed Core message';
@@ -45,7 +52,7 @@ export function browseObstacle(node: ArtemisNode, queue: Queue): QueuescopeError
 export async function* guardedBrowse(
   control: QueueControl,
   pool: AmqpPool,
-  request: { filter: string; expected: number; limit: number; typicalBytes?: number },
+  request: Extent,
 ): AsyncGenerator<Buffer[], void> {
   const { node, queue, signal } = control;
   refuseObstacle(node, queue);
@@ -55,25 +62,10 @@ export async function* guardedBrowse(
   let seen = 0;
   let finished = false;
   try {
-    // Read last thing before attaching, since the broker would create a queue that has gone.
-    const state = await control.state();
-    if (state.DeliveringCount < 0) control.recordHarm(miscounted);
-    refuseObstacle(node, {
-      ...queue,
-      purgeOnNoConsumers: state.PurgeOnNoConsumers,
-      temporary: state.Temporary,
-      consumerCount: state.ConsumerCount,
-    });
+    const state = await clearToBrowse(control);
     if (state.waiting === 0) return;
     before = state;
-    const plan = {
-      // A bare address would pick any of its queues, or subscribe to it.
-      address: `${queue.address ?? queue.name}::${queue.name}`,
-      capabilities: ['queue'],
-      typicalBytes: Math.max(1, state.PersistentSize / Math.max(1, state.MessageCount)),
-      ...request,
-    };
-    for await (const batch of browse(connection, plan, signal)) {
+    for await (const batch of browse(connection, planFor(queue, state, request), signal)) {
       seen += batch.length;
       yield batch;
     }
@@ -84,6 +76,71 @@ export async function* guardedBrowse(
   }
   await inspect(control, before, seen < request.expected);
   refuseObstacle(node, queue);
+}
+
+/**
+ * `guardedBrowse` of all that a filter matches, from the scan thread.
+ * It asks management as little as it can, since that would take longer than most scans.
+ */
+export async function guardedScan(control: QueueControl, scanner: Scanner, filter: string): Promise<StreamSummary> {
+  const { node, queue, signal } = control;
+  refuseObstacle(node, queue);
+  const matching = filter === '' ? null : await countMatching(control, filter);
+  if (matching === 0 || (matching === null && queue.waitingCount === 0)) return summaryOf(0, 0);
+  await scanner.dial(node.endpoint, ownClientPrefix, (port) => proveSameBroker(node, port, signal), signal);
+  const before = await clearToBrowse(control);
+  if (before.waiting === 0) return summaryOf(0, 0);
+  const expected = matching ?? before.waiting;
+  const check = async (short = true) => {
+    await inspect(control, before, short);
+    refuseObstacle(node, queue);
+  };
+  let seen: number;
+  try {
+    seen = await scanner.browse(planFor(queue, before, { filter, expected, limit: limitFor(expected) }), signal, check);
+  } catch (error) {
+    await inspectAfterStop(control, before);
+    throw error;
+  }
+  await check(seen < expected);
+  return summaryOf(seen, expected);
+}
+
+/** A browser also gets what arrives later, so with a fast producer it would never end. */
+export function limitFor(expected: number): number {
+  return 2 * expected + 1000;
+}
+
+export function summaryOf(seen: number, expected: number): StreamSummary {
+  let partial =
+    seen >= limitFor(expected) ? 'Messages arrived faster than they were read, so the newest are left out.' : null;
+  if (seen < expected) {
+    partial = `${formatCount(seen)} of ${plural(expected, 'message')} arrived. The rest left the queue meanwhile, or the broker could not convert them.`;
+  }
+  return { seen, expected, partial };
+}
+
+/** The last thing before attaching, since the broker would create a queue that has gone. */
+async function clearToBrowse(control: QueueControl): Promise<QueueState> {
+  const state = await control.state();
+  if (state.DeliveringCount < 0) control.recordHarm(miscounted);
+  refuseObstacle(control.node, {
+    ...control.queue,
+    purgeOnNoConsumers: state.PurgeOnNoConsumers,
+    temporary: state.Temporary,
+    consumerCount: state.ConsumerCount,
+  });
+  return state;
+}
+
+function planFor(queue: Queue, state: QueueState, extent: Extent): BrowsePlan {
+  return {
+    // A bare address would pick any of its queues, or subscribe to it.
+    address: `${queue.address ?? queue.name}::${queue.name}`,
+    capabilities: ['queue'],
+    typicalBytes: Math.max(1, state.PersistentSize / Math.max(1, state.MessageCount)),
+    ...extent,
+  };
 }
 
 function refuseObstacle(node: ArtemisNode, queue: Queue): void {

@@ -22,6 +22,7 @@ const mostRows = 2 ** 31 - 1;
 /** The rows from `offset` on. Fewer than `limit` means that the queue ends there. */
 export async function listRange(control: QueueControl, filter: string, offset: number, limit: number): Promise<Range> {
   if (offset + limit > mostRows) return { listed: [], unreadable: 0 };
+  if (limit > (control.node.management.mostRows ?? Infinity)) return inHalves(control, filter, offset, limit);
   // The broker takes a page number and a size, so find the smallest page that holds the whole range.
   let size = limit;
   while (Math.floor(offset / size) !== Math.floor((offset + limit - 1) / size)) size++;
@@ -58,7 +59,7 @@ export async function* listAll(
   let ceiling = Infinity;
   for (let next = 0, back = 0; seen.size < limit;) {
     const offset = Math.max(0, next - back);
-    const size = Math.min(largePage, limit - seen.size + back);
+    const size = Math.min(largePage, control.node.management.mostRows ?? Infinity, limit - seen.size + back);
     const { listed, unreadable } = await listRange(control, filter, offset, size);
     if (unreadable > 0) {
       throw new QueuescopeError('unsafe', unreadableNote(unreadable), {

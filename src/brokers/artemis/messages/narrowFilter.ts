@@ -1,5 +1,6 @@
 /** Filters that take in given messages and as few others as can be. The same text goes to management and to a link. */
 import type { Fingerprint } from '../../../core/capabilities/browsing';
+import type { ScanRequest } from '../../../core/capabilities/scanning';
 import type { MessageRow } from '../../../core/message/message';
 import { identifier, stringLiteral } from '../../../core/selector/literal';
 import { ownProperties } from './fingerprint';
@@ -55,6 +56,18 @@ export function filterForFingerprints(fingerprints: readonly Fingerprint[]): str
     else others.add(withoutId(originId, timestamp));
   }
   return [...(ids.size > 0 ? [anyIdFilter([...ids])] : []), ...others].join(' OR ');
+}
+
+/** What the broker can test of a search without losing a match. */
+export function filtersForScan({ from, to, messageId }: ScanRequest): string[] {
+  const id = messageId?.replace(/^ID:/, '');
+  // The broker spells a binary id otherwise than we do.
+  const byId = id !== undefined && isPlain(id) && !id.startsWith('0x');
+  return [
+    ...(from === undefined ? [] : [`AMQTimestamp >= ${from}`]),
+    ...(to === undefined ? [] : [`AMQTimestamp <= ${to}`]),
+    ...(byId ? [anyIdFilter([id])] : []),
+  ];
 }
 
 function withoutId(originId: string | null | undefined, timestamp: number | null): string {

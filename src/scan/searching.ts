@@ -1,0 +1,175 @@
+import { constants, gunzipSync } from 'node:zlib';
+import type { Dialect } from '../core/capabilities/scanning';
+import type { Body, Message, MessageRow } from '../core/message/message';
+import { type Excerpt, Excerpts } from '../core/search/excerpt';
+import { type Finding, Matcher } from '../core/search/matcher';
+import type { Searchable } from '../core/search/texts';
+import { maxUnpackedBytes } from '../services/bodies/gzip';
+import { digestNow } from '../services/reads/digest';
+import { type Visibility, visibilityOf } from '../services/reads/shown';
+import type { Flaw, Hit, Item, SearchTask, Step } from '../services/search/threadProtocol';
+import { Layout } from './layout';
+import { type Sieve, sievesFor } from './sieve';
+import { note, type Work } from './work';
+
+/** About what the objects of one hit take, beside its content. */
+const overheadBytes = 2048;
+/** The opening line of a hit needs no more of its body than this. */
+const openingBytes = 2048;
+
+/** Searches the messages of one queue. */
+export class Searching implements Work {
+  readonly mayRunAway: boolean;
+  private readonly matcher: Matcher;
+  private readonly excerpts: Excerpts;
+  private readonly sieves: Sieve[];
+  private readonly layout = new Layout();
+  private readonly visibility: Visibility;
+  private readonly readsBodies: boolean;
+  /** Why the body of the message in hand could not be read in full. */
+  private flaw: Flaw | undefined;
+
+  constructor(
+    private readonly task: SearchTask,
+    private readonly dialect: Dialect,
+  ) {
+    const { criteria, fields, profile, queue, address } = task;
+    this.mayRunAway = criteria.mode === 'regex';
+    this.matcher = new Matcher(criteria, fields, (bytes) => this.unpack(bytes));
+    this.excerpts = new Excerpts(profile.masking);
+    this.sieves = sievesFor(criteria, fields, address);
+    this.visibility = visibilityOf(profile, queue);
+    this.readsBodies = fields.includes('payload') || criteria.payload !== undefined;
+  }
+
+  visit(item: Item, step: Step): number {
+    if (item instanceof Uint8Array && !this.mayMatch(item as Buffer)) return 0;
+    this.flaw = undefined;
+    const hit = item instanceof Uint8Array ? this.whole(item) : 'row' in item ? this.listed(item.row) : null;
+    if (!hit) return this.flaw ? note(step, this.flaw) : 0;
+    step.hits.push(hit);
+    return hit.bytes;
+  }
+
+  private mayMatch(raw: Buffer): boolean {
+    const { layout, sieves } = this;
+    try {
+      if (sieves.length === 0 || !layout.read(raw)) return true;
+      const { bodyKind, content } = layout;
+      const plain = bodyKind === 'text' || bodyKind === 'bytes';
+      if (plain && this.readsBodies && this.dialect.mayBeCut?.(raw, content, bodyKind)) return true;
+      for (const sieve of sieves) if (!sieve.passes(raw, layout)) return false;
+      return true;
+    } catch {
+      // The decoder will say what is wrong with it.
+      return true;
+    }
+  }
+
+  private whole(raw: Uint8Array): Hit | null {
+    let message: Message;
+    try {
+      message = this.dialect.decode(raw);
+    } catch {
+      this.flaw = 'undecodable';
+      return null;
+    }
+    const origin = this.dialect.originOf(message);
+    const searchable = this.asSeen({ ...message, origin, brokerId: '' });
+    const found = this.match(searchable);
+    if (!found) {
+      if (message.incomplete && this.readsBodies) this.flaw ??= 'cut';
+      return null;
+    }
+    const { previewBytes } = this.task;
+    const cut = raw.length > previewBytes;
+    const kept = detached({ ...message, body: cut ? shortened(message.body, previewBytes) : message.body });
+    const { body, contentEncoding, deliveryCount, incomplete, ...envelope } = kept;
+    const shows = !cut || body.kind === 'text' || 'bytes' in body;
+    const row: MessageRow = {
+      ...envelope,
+      address: envelope.address ?? this.task.address,
+      brokerId: '',
+      origin,
+      size: raw.length,
+      protocol: null,
+      redelivered: null,
+      bodyKind: body.kind,
+      preview: shows ? { body, cut: lengthOf(body) < lengthOf(message.body) || incomplete === 'cut' } : null,
+    };
+    const bytes =
+      overheadBytes + Math.max(0, raw.length - (shows ? lengthOf(message.body) - lengthOf(body) : raw.length));
+    const sighting = { message: kept, digest: digestNow(message), bytes };
+    return { row, sighting, bytes, excerpt: this.excerpt(found, searchable, row) };
+  }
+
+  private listed(row: MessageRow): Hit | null {
+    const searchable = this.asSeen({ ...row, body: row.preview?.body ?? { kind: 'none' } });
+    const found = this.match(searchable);
+    if (!found) {
+      const readsProperties = this.task.fields.includes('properties') || this.task.criteria.property !== undefined;
+      this.flaw = readsProperties && row.properties.some(({ cut }) => cut) ? 'cut' : undefined;
+      return null;
+    }
+    const bytes = overheadBytes + lengthOf(searchable.body);
+    return { row, bytes, excerpt: this.excerpt(found, searchable, row) };
+  }
+
+  /** Without `content`, what is hidden cannot match, so that it cannot be guessed from hits. */
+  private asSeen(message: Searchable): Searchable {
+    message.address ??= this.task.address;
+    return this.visibility === 'exact' ? message : this.excerpts.masked(message);
+  }
+
+  private match(message: Searchable): Finding | boolean {
+    try {
+      return this.matcher.match(message);
+    } catch (error) {
+      // Deep JSON overflows the stack, and so can a regular expression on a long text.
+      if (!(error instanceof RangeError)) throw error;
+      this.flaw = 'too-deep';
+      return false;
+    }
+  }
+
+  private excerpt(found: Finding | true, message: Searchable, row: MessageRow): Excerpt {
+    if (found !== true)
+      return this.excerpts.around(found, message, this.matcher, row.brokerId !== '' && row.preview?.cut === true);
+    const { preview } = row;
+    if (!preview || this.visibility === 'ids') return { field: null, text: '', match: null };
+    const long = lengthOf(preview.body) > openingBytes;
+    return this.excerpts.opening(
+      long ? { ...row, preview: { body: shortened(preview.body, openingBytes), cut: true } } : row,
+    );
+  }
+
+  /** Gives what there is of a body that is cut short, and the bytes themselves where they do not unpack. */
+  private unpack(bytes: Uint8Array): Uint8Array {
+    try {
+      return gunzipSync(bytes, { maxOutputLength: maxUnpackedBytes, finishFlush: constants.Z_SYNC_FLUSH });
+    } catch (error) {
+      this.flaw = error instanceof RangeError ? 'gzip-limit' : 'gzip-broken';
+      return bytes;
+    }
+  }
+}
+
+function lengthOf(body: Body): number {
+  return body.kind === 'text' ? body.text.length : 'bytes' in body ? body.bytes.length : 0;
+}
+
+function shortened(body: Body, length: number): Body {
+  if (body.kind === 'text') return { ...body, text: body.text.slice(0, length).replace(/[\ud800-\udbff]$/, '') };
+  if ('bytes' in body) return { ...body, bytes: body.bytes.subarray(0, length) };
+  if (body.kind === 'map') return { ...body, entries: [] };
+  if (body.kind === 'list') return { ...body, items: [] };
+  return body.kind === 'value' ? { ...body, value: { type: 'null' } } : body;
+}
+
+/** Decoded bytes are views of the socket's buffer, all of which would cross to the host with them. */
+function detached<T>(value: T): T {
+  if (value instanceof Uint8Array) return new Uint8Array(value) as T;
+  if (Array.isArray(value)) return value.map(detached) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, detached(item)])) as T;
+}

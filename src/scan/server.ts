@@ -1,0 +1,149 @@
+import type { MessagePort } from 'node:worker_threads';
+import type { BrowsePlan, Dialect, DialledPort } from '../core/capabilities/scanning';
+import type { BrokerKind, Endpoint } from '../core/connection/endpoint';
+import { QueuescopeError } from '../core/errors';
+import type {
+  Budget,
+  ExportTask,
+  Item,
+  Reply,
+  Request,
+  ScanApi,
+  SearchTask,
+  Step,
+} from '../services/search/threadProtocol';
+import { toFailure } from '../services/search/threadProtocol';
+import { browse } from '../transport/amqp/browser';
+import { decodeMessage } from '../transport/amqp/codec';
+import { AmqpConnection } from '../transport/amqp/connection';
+import { withDeadline } from './deadline';
+import { Exporting } from './exporting';
+import { Searching } from './searching';
+import type { Work } from './work';
+
+/** A step is reported after this long, or with this many hits or bytes of them, which the host takes in at once. */
+const stepMs = 100;
+const stepHits = 250;
+const stepBytes = 4 * 1024 * 1024;
+
+const plainAmqp: Dialect = { decode: (raw) => decodeMessage(raw), originOf: () => null };
+
+export function serve(port: MessagePort, api: ScanApi): void {
+  const reply = (message: Reply) => port.postMessage(message);
+  port.on('message', ({ id, method, args }: Request) => {
+    const call = async () => (api[method] as (...args: unknown[]) => Promise<unknown>).apply(api, args);
+    call().then(
+      (value) => reply({ id, value }),
+      (error: unknown) => reply({ id, failure: toFailure(error) }),
+    );
+  });
+}
+
+/** The scan thread. It serves one search or export at a time, which the host cancels by ending the thread. */
+export class ScanServer implements ScanApi {
+  private readonly signal = new AbortController().signal;
+  private connection: AmqpConnection | undefined;
+  private work: Work | undefined;
+  private browser: AsyncGenerator<Buffer[], void> | undefined;
+  private coming: Promise<IteratorResult<Buffer[], void>> | undefined;
+  private batch: Item[] = [];
+  private at = 0;
+
+  constructor(private readonly dialects: Partial<Record<BrokerKind, Dialect>>) {}
+
+  async dial(endpoint: Endpoint, clientPrefix: string): Promise<DialledPort> {
+    await this.hangUp();
+    const { clientId, rhea, place } = (this.connection = await AmqpConnection.open(
+      endpoint,
+      clientPrefix,
+      this.signal,
+    ));
+    return { clientId, containerId: rhea.container_id, place };
+  }
+
+  async hangUp(): Promise<void> {
+    await this.detach();
+    const { connection } = this;
+    this.connection = undefined;
+    await connection?.close();
+  }
+
+  async begin(task: SearchTask | ExportTask): Promise<void> {
+    await this.detach();
+    const dialect = this.dialects[task.profile.kind] ?? plainAmqp;
+    this.work = task.kind === 'search' ? new Searching(task, dialect) : new Exporting(task, dialect);
+  }
+
+  async attach(plan: BrowsePlan): Promise<void> {
+    await this.detach();
+    if (!this.connection) throw new QueuescopeError('internal', 'The scan has no connection.');
+    this.browser = browse(this.connection, plan, this.signal);
+  }
+
+  async feed(items: Item[]): Promise<void> {
+    await this.detach();
+    // A Buffer crosses between threads as a plain Uint8Array.
+    this.batch = items.map((item) =>
+      item instanceof Uint8Array ? Buffer.from(item.buffer, item.byteOffset, item.length) : item,
+    );
+  }
+
+  async detach(): Promise<void> {
+    const { browser, coming } = this;
+    [this.browser, this.coming, this.batch, this.at] = [undefined, undefined, [], 0];
+    // A generator cannot be ended while it waits, but a closed connection wakes it.
+    if (coming) await this.connection?.close();
+    await browser?.return();
+  }
+
+  async step(budget: Budget): Promise<Step> {
+    const step: Step = { seen: 0, hits: [], flaws: {}, state: 'more' };
+    const spell = { bytes: 0, until: performance.now() + stepMs, over: false };
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<null>((resolve) => (timer = setTimeout(resolve, stepMs, null)));
+    try {
+      const { work } = this;
+      if (!work) throw new QueuescopeError('internal', 'The scan has no task.');
+      while (step.state === 'more' && !spell.over) {
+        if (this.at < this.batch.length) {
+          if (work.mayRunAway) withDeadline(() => this.workOn(work, budget, step, spell));
+          else this.workOn(work, budget, step, spell);
+        } else if (!this.browser) step.state = 'end';
+        else if (!(await this.refill(this.browser, late))) break;
+      }
+      work.flush?.();
+    } catch (error) {
+      step.failure = toFailure(error);
+    } finally {
+      clearTimeout(timer);
+    }
+    return step;
+  }
+
+  /** Resolves to false where the step's time ran out first. */
+  private async refill(browser: AsyncGenerator<Buffer[], void>, late: Promise<null>): Promise<boolean> {
+    [this.batch, this.at] = [[], 0];
+    const next = await Promise.race([late, (this.coming ??= browser.next())]);
+    if (!next) return false;
+    this.coming = undefined;
+    if (next.done) this.browser = undefined;
+    else this.batch = next.value;
+    return true;
+  }
+
+  private workOn(work: Work, budget: Budget, step: Step, spell: { bytes: number; until: number; over: boolean }): void {
+    for (let item; !spell.over && (item = this.batch[this.at]); this.at++) {
+      if (step.seen >= budget.scanned || step.hits.length >= budget.results || spell.bytes >= budget.bytes) {
+        step.state = 'full';
+        return;
+      }
+      const bytes = work.visit(item, step);
+      step.seen++;
+      spell.bytes += bytes;
+      // The clock costs as much as a small message does.
+      if (bytes > 0 || work.mayRunAway || step.seen % 64 === 0) {
+        spell.over = step.hits.length >= stepHits || spell.bytes >= stepBytes || performance.now() > spell.until;
+      }
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import path from 'node:path';
+import { cancelled, QueuescopeError } from '../../core/errors';
+import { maxMessageChars } from '../../core/message/jsonSource';
+import { formatBytes, formatCount, plural } from '../../core/text';
+import type { ServiceHost } from '../foundation';
+import type { Caller } from '../host';
+import type { ContentRead, Gate } from '../reads/gate';
+import { homeOf, type Referent } from '../reads/refs';
+import type { Target } from '../reads/scans';
+import type { Scope } from '../reads/scope';
+import { mostHeld } from '../search/limits';
+import type { SearchParts } from '../search/search';
+import type { Flaw, Item } from '../search/threadProtocol';
+import { ThreadReader } from '../search/threadReader';
+import { alreadyExists, isTaken, placeInWorkspace, writeWhole } from './exportFile';
+
+export interface ExportRequest {
+  queue: string;
+  file: string;
+  selector?: string;
+  refs?: string[];
+  /** The user chose this file in a dialog, which has already asked about replacing it. */
+  picked?: boolean;
+  onProgress?(written: number, total: number | null): void;
+}
+
+export interface ExportResult {
+  written: number;
+  /** Whether every message that was meant is there, and none is cut. */
+  complete: boolean;
+  reason?: string;
+  /** How many have values hidden, and so cannot be sent. */
+  masked: number;
+  file: string;
+}
+
+const unlimited = { scanned: Infinity, results: Infinity, bytes: Infinity };
+/** Messages that pass through the host are handed on once they come to this. */
+const handOnBytes = 1024 * 1024;
+
+/** Writes messages to a `.messages.jsonl` file. */
+export class Exports {
+  constructor(
+    private readonly parts: SearchParts,
+    private readonly gate: Gate,
+    private readonly host: Pick<ServiceHost, 'folders' | 'confirm'>,
+  ) {}
+
+  async run(given: Scope, request: ExportRequest, caller: Caller): Promise<ExportResult> {
+    const { reads, scans, refs, threads, consent } = this.parts;
+    const selector = request.selector?.trim() ? request.selector : undefined;
+    if (selector !== undefined && request.refs) {
+      throw new QueuescopeError('invalid-input', 'export: Give "selector" or "refs", not both.');
+    }
+    const read: ContentRead = {
+      action: 'export',
+      queue: request.queue,
+      needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector)],
+    };
+    await this.gate.admit(given, read);
+    const referents =
+      request.refs && [...new Set(request.refs)].map((ref) => refs.resolve(ref, given.connection, request.queue));
+    const scope = referents?.[0] ? homeOf(referents[0], given) : given;
+    const profile = reads.profile(scope);
+    const [target] = await scans.targets(scope, [await reads.figures.queue(scope, request.queue, caller)], caller);
+    if (!target || target.metadataOnly) {
+      throw new QueuescopeError('unsupported', `These messages cannot be exported. ${target?.metadataOnly}`);
+    }
+    const { file, replace } = await this.destination(request, profile.folder?.path, caller);
+    if (!referents) await consent.ask('Export', profile, [target], caller);
+    await scans.admit(target, read, caller, referents?.length);
+
+    const flaws: Partial<Record<Flaw, number>> = {};
+    const reasons: (string | null)[] = [];
+    let [seen, total] = [0, referents?.length ?? (selector ? null : target.queue.waitingCount)];
+    await writeWhole(file, replace, async (draft) => {
+      const thread = threads.take();
+      const reader = new ThreadReader(
+        thread,
+        {
+          budget: () => unlimited,
+          expect: (count) => (total = count),
+          take: (step) => {
+            seen += step.seen;
+            for (const [flaw, count] of Object.entries(step.flaws) as [Flaw, number][])
+              flaws[flaw] = (flaws[flaw] ?? 0) + count;
+            request.onProgress?.(seen, total === null ? null : Math.max(total, seen));
+          },
+          rest: () => Promise.resolve(),
+        },
+        caller.signal,
+      );
+      try {
+        const { name, address } = target.queue;
+        await reader.begin({ kind: 'export', profile, queue: name, address: address ?? name, file: draft });
+        if (referents) await this.writeChosen(target, referents, reader, caller);
+        else reasons.push(...(await this.writeQueue(target, selector, reader, caller)));
+      } finally {
+        await threads.giveBack(thread);
+      }
+      if (caller.signal.aborted) throw cancelled();
+    });
+
+    const { undecodable = 0, cut = 0, masked = 0, 'too-long': tooLong = 0 } = flaws;
+    const gone = (referents?.length ?? seen) - seen;
+    const reason = [
+      ...reasons,
+      gone > 0 && `${formatCount(gone)} of the chosen messages had left the queue.`,
+      undecodable > 0 && `${plural(undecodable, 'message')} could not be written: not well-formed AMQP.`,
+      cut > 0 && `The broker gives only a part of ${plural(cut, 'message')}, which the file marks as "cut".`,
+      cut > 0 && target.obstacle,
+      tooLong > 0 &&
+        `${plural(tooLong, 'line')} of the file cannot be sent again: the most is ${formatBytes(maxMessageChars)}.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+    const complete = !reasons.some(Boolean) && gone + undecodable + cut === 0;
+    return { written: seen - undecodable, complete, ...(reason && { reason }), masked, file };
+  }
+
+  private async destination({ file: name, picked }: ExportRequest, base: string | undefined, caller: Caller) {
+    const file = picked ? path.resolve(name) : await placeInWorkspace(name, this.host.folders(), base);
+    if (!(await isTaken(file))) return { file, replace: false };
+    if (picked) return { file, replace: true };
+    if (!caller.interactive) throw alreadyExists(name);
+    const question = { message: `Replace ${name}?`, detail: 'That file already exists.', buttons: ['Replace'] };
+    if ((await this.host.confirm(question)) === undefined) throw cancelled();
+    return { file, replace: true };
+  }
+
+  /** Resolves to the reasons why some are missing. */
+  private async writeQueue(target: Target, selector: string | undefined, reader: ThreadReader, caller: Caller) {
+    const { scans } = this.parts;
+    const { broker, node, scope, queue } = target;
+    const home = { connection: scope.connection, broker, node, queue: queue.name, place: 'waiting' } as const;
+    const reasons = [];
+    if (target.obstacle === null) reasons.push(await scans.whole(target, { selector }, reader, caller));
+    else {
+      let gone = 0;
+      const partial = await scans.listed(target, selector, caller, async (rows) => {
+        gone +=
+          rows.length -
+          (await this.writeChosen(
+            target,
+            rows.map((row) => ({ ...home, row })),
+            reader,
+            caller,
+          ));
+      });
+      reasons.push(partial, gone > 0 ? `${plural(gone, 'message')} left the queue meanwhile.` : null);
+    }
+    for (const [place, count] of [
+      ['scheduled', queue.scheduledCount],
+      ['in-flight', queue.deliveringCount],
+    ] as const) {
+      if (!count || count < 0) continue;
+      const held =
+        selector === undefined || count > mostHeld ? null : await scans.held(target, place, selector, caller);
+      const left = held ? held.rows.length + held.untold : count;
+      if (left > 0)
+        reasons.push(
+          `The file leaves out ${plural(left, `${place} message`)}, whose content the broker does not show.`,
+        );
+    }
+    return reasons;
+  }
+
+  /** Resolves to how many were still there. */
+  private async writeChosen(
+    target: Target,
+    referents: readonly Referent[],
+    reader: ThreadReader,
+    caller: Caller,
+  ): Promise<number> {
+    const items: Item[] = [];
+    let [bytes, found] = [0, 0];
+    await this.parts.scans.opened(target, referents, caller, async ({ raw, message }) => {
+      items.push(raw ?? { message });
+      found++;
+      if ((bytes += raw?.length ?? 1024) < handOnBytes) return;
+      bytes = 0;
+      await reader.read(items.splice(0));
+    });
+    await reader.read(items);
+    return found;
+  }
+}

@@ -1,0 +1,174 @@
+import type { Browsing, OpenedMessage } from '../../core/capabilities/browsing';
+import type { Scanner, ScanRequest } from '../../core/capabilities/scanning';
+import { isKind, toQueuescopeError } from '../../core/errors';
+import type { MessageRow } from '../../core/message/message';
+import { requireSelector } from '../../core/selector/check';
+import { evaluateSelector } from '../../core/selector/evaluate';
+import type { Queue } from '../../core/topology';
+import type { Caller } from '../host';
+import { offered, type ContentRead, type Gate } from './gate';
+import { withoutBody } from './messageReads';
+import { openReferents } from './pinning';
+import { type Place, type Referent, requireSameBroker } from './refs';
+import type { Scope } from './scope';
+
+/** Where the messages of a scan go, unmasked. It masks whatever it passes on. */
+export interface Reader extends Scanner {
+  /** How many messages are about to come. */
+  expect(count: number): void;
+  read(messages: readonly Uint8Array[]): Promise<void>;
+}
+
+/** One queue on one node, as a scan finds it. */
+export interface Target {
+  scope: Scope;
+  broker: string;
+  node: string | null;
+  queue: Queue;
+  /** Why whole messages cannot be had from it. */
+  obstacle: string | null;
+  /** Why its rows hold only ids, times and sizes. */
+  metadataOnly: string | undefined;
+}
+
+export type HeldPlace = Exclude<Place, 'waiting'>;
+
+const pageRows = 200;
+
+/** The gate's way through whole queues. These may browse over the messaging port, so only a user's action leads here. */
+export class Scans {
+  constructor(private readonly gate: Gate) {}
+
+  targets(scope: Scope, queues: readonly Queue[], caller: Caller): Promise<Target[]> {
+    return this.gate.figures(scope, caller, (session) => {
+      const browsing = offered(session.adapter.reads.browsing, session, 'way to list messages');
+      const { identity, node } = session;
+      const targets = queues.map((queue) => ({
+        scope: { connection: scope.connection, node: node ?? undefined, scope: queue.scope },
+        broker: identity.id,
+        node,
+        queue,
+        obstacle: browsing.metadataOnly ?? browsing.wholeBodiesUnavailable(queue),
+        metadataOnly: browsing.metadataOnly,
+      }));
+      return Promise.resolve(targets);
+    });
+  }
+
+  /** Those of the targets whose scan could destroy a malformed message. */
+  async unprotected(targets: readonly Target[], caller: Caller): Promise<Target[]> {
+    const found: Target[] = [];
+    for (const node of new Set(targets.map((target) => target.node))) {
+      const here = targets.filter((each) => each.node === node && !each.obstacle && each.queue.waitingCount !== 0);
+      if (!here[0]) continue;
+      const queues = here.map(({ queue }) => queue);
+      const bare = await this.use(here[0], caller, async (browsing) =>
+        browsing.withoutDeadLetterQueue?.(queues, caller.signal),
+      );
+      found.push(...here.filter(({ queue }) => bare?.includes(queue)));
+    }
+    return found;
+  }
+
+  /** A scan shows what it finds as it goes, so it is allowed and recorded before it starts. */
+  async admit(
+    { scope, queue }: Target,
+    read: ContentRead,
+    caller: Caller,
+    rows = queue.messageCount ?? 0,
+  ): Promise<void> {
+    await this.gate.content(scope, caller, read, () => Promise.resolve({ result: null, rows }));
+  }
+
+  /** Sends the whole waiting messages to the reader. This and the next resolve to why some are missing, or `null`. */
+  whole(target: Target, request: ScanRequest, reader: Reader, caller: Caller): Promise<string | null> {
+    const { queue } = target;
+    return this.use(target, caller, async (browsing) => {
+      if (browsing.scan) return (await browsing.scan(queue, request, reader, caller.signal)).partial;
+      for await (const part of browsing.stream(queue, { selector: request.selector }, caller.signal)) {
+        if ('messages' in part) await reader.read(part.messages);
+        else {
+          reader.expect(part.summary.expected);
+          return part.summary.partial;
+        }
+      }
+      return null;
+    });
+  }
+
+  /** Hands over the waiting rows, page by page. */
+  listed(
+    target: Target,
+    selector: string | undefined,
+    caller: Caller,
+    take: (rows: MessageRow[]) => Promise<void>,
+  ): Promise<string | null> {
+    const { queue } = target;
+    return this.use(target, caller, async (browsing) => {
+      const seen = new Set<string>();
+      const takeFresh = (rows: MessageRow[]) =>
+        take(rows.filter(({ brokerId }) => !seen.has(brokerId) && seen.add(brokerId)));
+      let taking = false;
+      let refusal: string;
+      try {
+        for await (const rows of browsing.rows(queue, { selector }, caller.signal)) {
+          taking = true;
+          await takeFresh(rows);
+          taking = false;
+        }
+        return null;
+      } catch (error) {
+        if (taking || !isKind(error, 'limit', 'unsafe', 'unsupported')) throw error;
+        refusal = toQueuescopeError(error).message;
+      }
+      // The broker will not give them all, and pages show as many as it does.
+      const end = (queue.waitingCount ?? Infinity) + pageRows;
+      for (let offset = 0, partial: string | null = null; ; offset += pageRows) {
+        const page = await browsing.page(queue, { selector, offset, limit: pageRows }, caller.signal);
+        await takeFresh(page.rows);
+        partial ??= page.partial;
+        if (!page.more || offset > end) return partial ?? refusal;
+      }
+    });
+  }
+
+  /** `null` where the broker lists none. Those that the selector cannot be tested on here are `untold`. */
+  held(
+    target: Target,
+    place: HeldPlace,
+    selector: string | undefined,
+    caller: Caller,
+  ): Promise<{ rows: MessageRow[]; untold: number } | null> {
+    return this.use(target, caller, async (browsing) => {
+      const list = await browsing[place === 'scheduled' ? 'scheduled' : 'inFlight']?.(target.queue, caller.signal);
+      if (!list) return null;
+      const rows = list.map(({ row }) => row);
+      if (selector === undefined) return { rows, untold: 0 };
+      const parsed = requireSelector(selector);
+      const verdicts = rows.map((row) => evaluateSelector(parsed, row).matches);
+      return { rows: rows.filter((_, at) => verdicts[at]), untold: verdicts.filter((each) => each === null).length };
+    });
+  }
+
+  /** Hands over as much of each message as can be had, and passes over those that have gone. */
+  opened(
+    target: Target,
+    referents: readonly Referent[],
+    caller: Caller,
+    take: (opened: OpenedMessage) => Promise<void>,
+  ): Promise<void> {
+    return this.use(target, caller, async (browsing) => {
+      for (const referent of referents) requireSameBroker(referent, target.broker);
+      const waiting = referents.filter(({ place }) => place === 'waiting');
+      for await (const opened of openReferents(browsing, target.queue, waiting, caller.signal)) await take(opened);
+      for (const { row, place } of referents) if (place !== 'waiting') await take(withoutBody(row, place));
+    });
+  }
+
+  private use<T>(target: Target, caller: Caller, work: (browsing: Browsing) => Promise<T>): Promise<T> {
+    return this.gate.figures(target.scope, caller, (session) => {
+      requireSameBroker(target, session.identity.id);
+      return work(offered(session.adapter.reads.browsing, session, 'way to list messages'));
+    });
+  }
+}

@@ -1,0 +1,48 @@
+import { accessRefusal, allows } from '../../core/connection/access';
+import type { ConnectionProfile } from '../../core/connection/profile';
+import { QueuescopeError } from '../../core/errors';
+import { type Criteria, isContent, requiredFields, type SearchField, termFields } from '../../core/search/criteria';
+import type { Need } from '../reads/gate';
+import type { Target } from '../reads/scans';
+
+/** How one queue is to be searched. */
+export interface QueuePlan {
+  target: Target;
+  needs: Need[];
+  /** Those in which the term is looked for. */
+  fields: SearchField[];
+  /** Why that is fewer than were meant. */
+  narrowed: string | null;
+  /** Why it cannot be searched at all. */
+  refusal: QueuescopeError | null;
+}
+
+/** Fields that were asked for by name are all searched, or the queue is refused. The default shrinks to what is allowed. */
+export function planQueue(
+  profile: ConnectionProfile,
+  target: Target,
+  criteria: Criteria,
+  selectorNeeds: readonly Need[],
+): QueuePlan {
+  const { queue, metadataOnly } = target;
+  const required = requiredFields(criteria);
+  const needs: Need[] = [['browse', 'Searching'], ...selectorNeeds];
+  if (required.some(isContent)) needs.push(['content', 'Searching payloads or properties']);
+  const refusals = needs.map(([flag, purpose]) => accessRefusal(profile, queue.name, flag, purpose));
+  if (metadataOnly && (criteria.selector !== undefined || required.some((field) => field !== 'messageId'))) {
+    refusals.push(new QueuescopeError('unsupported', metadataOnly, { nextStep: 'Search by message id or by time.' }));
+  }
+  const meant = termFields(criteria);
+  const content = allows(profile, queue.name, 'content');
+  const fields = meant.filter((field) => (metadataOnly ? field === 'messageId' : content || !isContent(field)));
+  const why = metadataOnly
+    ? `Only message ids were searched. ${metadataOnly}`
+    : 'Only ids and destinations were searched: payloads and properties need "content" access.';
+  return {
+    target,
+    needs,
+    fields,
+    narrowed: fields.length < meant.length ? why : null,
+    refusal: refusals.find(Boolean) ?? null,
+  };
+}

@@ -1,0 +1,66 @@
+import type { Excerpt } from '../../core/search/excerpt';
+import type { Place, Refs } from '../reads/refs';
+import type { Target } from '../reads/scans';
+import type { Censor, ShownRow } from '../reads/shown';
+import { bufferBytes, type Limit, type SearchLimits } from './limits';
+import type { Budget, Step } from './threadProtocol';
+
+export interface SearchHit {
+  target: Target;
+  place: Place;
+  /** Without its preview, for which the excerpt stands. */
+  row: ShownRow;
+  excerpt: Excerpt;
+}
+
+/** The hits of a search, and how much is left of its limits. */
+export class Results {
+  hits: SearchHit[] = [];
+  scanned = 0;
+  /** How many hits Continue has dropped to make room. */
+  dropped = 0;
+  private bytes = 0;
+  private scannedBefore = 0;
+
+  constructor(
+    private readonly refs: Refs,
+    readonly limits: SearchLimits,
+  ) {}
+
+  get budget(): Budget {
+    const { limits } = this;
+    return {
+      scanned: this.scannedBefore + limits.maxScanned - this.scanned,
+      results: limits.maxResults - this.hits.length,
+      bytes: bufferBytes(limits) - this.bytes,
+    };
+  }
+
+  /** The limit that has been reached, if one has. */
+  get limit(): Limit | null {
+    const { scanned, results, bytes } = this.budget;
+    return results <= 0 ? 'maxResults' : bytes <= 0 ? 'maxBufferMegabytes' : scanned <= 0 ? 'maxScanned' : null;
+  }
+
+  add({ seen, hits }: Step, target: Target, place: Place, censor: Censor): void {
+    this.scanned += seen;
+    if (hits.length === 0) return;
+    for (const { bytes } of hits) this.bytes += bytes;
+    const { scope, broker, node, queue } = target;
+    const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope, place };
+    const referents = hits.map(({ row, sighting }) => ({ ...home, row, sighting }));
+    const refs = this.refs.issueAll(referents, Math.max(this.bytes, bufferBytes(this.limits)));
+    for (const [at, { row, excerpt }] of hits.entries()) {
+      this.hits.push({ target, place, excerpt, row: censor.row({ ...row, preview: null }, refs[at] ?? '') });
+    }
+  }
+
+  /** Grants the limits again. Where the hits themselves are the limit, the next ones take their place. */
+  renew(): void {
+    if (this.limit !== 'maxScanned') {
+      this.dropped += this.hits.length;
+      [this.hits, this.bytes] = [[], 0];
+    }
+    this.scannedBefore = this.scanned;
+  }
+}

@@ -1,0 +1,80 @@
+import type { BrowsePlan, DialledPort } from '../../core/capabilities/scanning';
+import type { Endpoint } from '../../core/connection/endpoint';
+import type { Reader } from '../reads/scans';
+import type { ScanThread } from './scanThread';
+import { type Budget, type ExportTask, fromFailure, type Item, type SearchTask, type Step } from './threadProtocol';
+
+/** Who counts what a scan brings. */
+export interface Tally {
+  budget(): Budget;
+  /** How many messages the queue in hand will give. */
+  expect(count: number): void;
+  take(step: Step): void;
+  /** Called when the budget is spent. It resolves once there is a new one, and rejects to end the scan. */
+  rest(): Promise<void>;
+}
+
+const checkMs = 2000;
+/** Items are copied to the thread, and the host does nothing else meanwhile. */
+const feedItems = 250;
+
+/** Drives the scan thread through the messages of one queue after another. */
+export class ThreadReader implements Reader {
+  private proven: Endpoint | undefined;
+
+  constructor(
+    private readonly thread: ScanThread,
+    private readonly tally: Tally,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  begin(task: SearchTask | ExportTask): Promise<void> {
+    return this.thread.call(this.signal, 'begin', task);
+  }
+
+  async dial(endpoint: Endpoint, clientPrefix: string, prove: (port: DialledPort) => Promise<void>): Promise<void> {
+    if (this.proven === endpoint) return;
+    this.proven = undefined;
+    await prove(await this.thread.call(this.signal, 'dial', endpoint, clientPrefix));
+    this.proven = endpoint;
+  }
+
+  async browse(plan: BrowsePlan, _signal: AbortSignal, check?: () => Promise<void>): Promise<number> {
+    this.tally.expect(plan.expected);
+    try {
+      await this.thread.call(this.signal, 'attach', plan);
+      return await this.drain(check);
+    } catch (error) {
+      this.proven = undefined;
+      await this.thread.call(this.signal, 'hangUp').catch(() => undefined);
+      throw error;
+    }
+  }
+
+  expect(count: number): void {
+    this.tally.expect(count);
+  }
+
+  async read(items: readonly Item[]): Promise<void> {
+    for (let at = 0; at < items.length; at += feedItems) {
+      await this.thread.call(this.signal, 'feed', items.slice(at, at + feedItems));
+      await this.drain();
+    }
+  }
+
+  private async drain(check?: () => Promise<void>): Promise<number> {
+    let checkedAt = Date.now();
+    for (let seen = 0; ;) {
+      const step = await this.thread.call(this.signal, 'step', this.tally.budget());
+      seen += step.seen;
+      this.tally.take(step);
+      if (step.failure) throw fromFailure(step.failure);
+      if (step.state === 'end') return seen;
+      if (step.state === 'full' || Date.now() - checkedAt > checkMs) {
+        await check?.();
+        checkedAt = Date.now();
+      }
+      if (step.state === 'full') await this.tally.rest();
+    }
+  }
+}
