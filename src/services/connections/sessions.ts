@@ -52,7 +52,7 @@ export class Sessions {
   private readonly moved = new Emitter<string>();
   /** With a sentence for the user: a connection now speaks to another node or broker. */
   readonly onDidMove = this.moved.event;
-  private readonly connected = new Emitter<{ connection: string; node?: string }>();
+  private readonly connected = new Emitter<{ connection: string; node?: string; adapter: BrokerAdapter }>();
   /** A node is used for the first time since it was dialled. */
   readonly onDidConnect = this.connected.event;
   private readonly used = new WeakSet<BrokerAdapter>();
@@ -80,7 +80,7 @@ export class Sessions {
       node === undefined ? await this.activeNode(link, caller) : await this.namedNode(link, node, caller);
     if (!this.used.has(open.adapter)) {
       this.used.add(open.adapter);
-      this.connected.fire({ connection: profile.id, node });
+      this.connected.fire({ connection: profile.id, node, adapter: open.adapter });
     }
     try {
       return await work({

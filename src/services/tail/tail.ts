@@ -30,6 +30,9 @@ export interface TailEvents {
   failed(error: QueuescopeError): void;
 }
 
+const recountMs = 3000;
+const countDeadlineMs = 10_000;
+
 /** One address being watched, and what has arrived. Its messages stay readable after it has ended. */
 export class Tail {
   /** `null` while it runs. `failure` is why it ended by itself. */
@@ -42,6 +45,8 @@ export class Tail {
   private held: TailBuffer | null = null;
   private missed = 0;
   private missedAtClear = 0;
+  private counting = false;
+  private countedAt = 0;
   private view: TailView | undefined;
   private link: OpenTail | undefined;
 
@@ -92,6 +97,17 @@ export class Tail {
   async countMissed(signal: AbortSignal): Promise<void> {
     const outcome = this.link && !this.ended ? await settle(this.link.missed(signal)) : undefined;
     if (outcome?.ok) this.missed = Math.max(this.missed, outcome.value);
+  }
+
+  /** Has that figure brought up to date before long. Nobody waits for it, so a busy broker delays no drawing. */
+  watchMissed(): void {
+    if (this.counting || Date.now() - this.countedAt < recountMs) return;
+    const before = this.missed;
+    this.counting = true;
+    void this.countMissed(AbortSignal.timeout(countDeadlineMs)).then(() => {
+      [this.counting, this.countedAt] = [false, Date.now()];
+      if (this.missed !== before) this.events.changed();
+    });
   }
 
   /** `filter` is text to find in ids, properties and bodies, in any case. */

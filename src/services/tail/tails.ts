@@ -34,6 +34,7 @@ export class Tails {
   readonly onDidChange = this.changed.event;
   private readonly entries = new Map<string, Entry>();
   private readonly starting = new Map<string, Promise<Tail>>();
+  private readonly capable = new Set<string>();
   private readonly traces: TraceLog;
   private readonly subscriptions: Subscription[];
   private disposed = false;
@@ -41,13 +42,23 @@ export class Tails {
   constructor(private readonly foundation: Foundation) {
     this.traces = new TraceLog(foundation);
     this.subscriptions = [
-      foundation.sessions.onDidConnect((scope) => void this.traces.sweep(scope)),
+      foundation.sessions.onDidConnect(({ adapter, ...scope }) => {
+        if (adapter.tailing?.unavailable() === null) this.capable.add(scope.connection);
+        else this.capable.delete(scope.connection);
+        void this.traces.sweep(scope);
+      }),
       foundation.registry.onDidChange(() => this.endForbidden()),
     ];
   }
 
   find(scope: Scope, address: string): Tail | undefined {
     return this.entries.get(tailKey(scope, address))?.tail;
+  }
+
+  /** For menus, which cannot wait: as far as is known without a request. */
+  offeredOn({ connection }: Scope): boolean {
+    const profile = this.foundation.registry.list().find(({ id }) => id === connection);
+    return this.capable.has(connection) && profile?.policy === 'open';
   }
 
   /** It never rejects or prompts. What only a plan can find out is left to `start`. */

@@ -12,7 +12,7 @@ import { renderBody } from '../../../services/bodies/rendering';
 import type { ShownMessage } from '../../../services/reads/shown';
 import type { BodyTabs } from '../../editor';
 import { warn } from '../../prompts/notify';
-import type { Page, PageContext } from '../page';
+import type { Drawing, Page, PageContext } from '../page';
 import { refusalNote } from '../parts';
 import { copy } from '../viewData';
 import { fieldCell, producersFirst } from './messageColumns';
@@ -27,7 +27,7 @@ function idFact(label: string, id: TypedValue | null): Fact {
   return { label, format: 'code', cell: idText(id), note: id && id.type !== 'string' ? typeText(id) : undefined };
 }
 
-function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undefined): Record<string, Fact[]> {
+export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undefined): Record<string, Fact[]> {
   return {
     Identity: [
       idFact('Message id', envelope.messageId),
@@ -56,7 +56,7 @@ function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undef
   };
 }
 
-function fieldFacts(fields: readonly Field[]): Fact[] {
+export function fieldFacts(fields: readonly Field[]): Fact[] {
   return fields.map((field) => ({
     label: field.name,
     format: 'code',
@@ -87,7 +87,7 @@ async function copyBody(message: Message): Promise<void> {
   if (caveat) void warn(caveat);
 }
 
-async function bodyBlock(page: Context, tabs: BodyTabs, shown: ShownMessage): Promise<Block> {
+export async function bodyBlock(page: Drawing, tabs: BodyTabs, shown: ShownMessage): Promise<Block> {
   const { message } = shown;
   const { text, partial } = await page.keep('preview', null, () => previewOf(message));
   if (message.body.kind === 'none') {

@@ -1,0 +1,55 @@
+import { idText } from '../../core/message/valueText';
+import { clip } from '../../core/text';
+import { rich } from '../../core/view/cells';
+import type { Block } from '../../protocol/view';
+import type { BodyTabs } from '../editor';
+import type { Page } from '../panels/page';
+import { bodyBlock, fieldFacts, headerFacts } from '../panels/pages/message';
+import { producersFirst } from '../panels/pages/messageColumns';
+
+/** A tail's copy of a message. It is on no queue, so nothing can be done to it but look. */
+export function tailMessagePage(tabs: BodyTabs): Page {
+  return {
+    id: 'tailMessage',
+    identity: ['address', 'ref'],
+    beside: true,
+    heading: (route) => ({ kind: 'Message', title: `Message to ${route.address}` }),
+    polls: () => false,
+    initialState: () => ({}),
+
+    async render(page) {
+      const { address = '', ref = '' } = page.route;
+      const shown = await page.keep('message', null, () => page.services.tail.tails.open(page.scope, address, ref));
+      const { message, row, notice, masked } = shown;
+      // The row's id is its number in the tail, and the delivery count is that of our own copy.
+      const groups = Object.entries(
+        headerFacts(message, { ...row, brokerId: '' }, { ...message, deliveryCount: null }),
+      ).map(([title, facts]): Block => ({
+        type: 'facts',
+        title,
+        facts: facts.filter(({ cell }) => (rich(cell).value ?? '') !== ''),
+      }));
+      const annotations: Block = { type: 'facts', title: 'Annotations', facts: fieldFacts(message.annotations) };
+      return {
+        kind: 'Message seen by a tail',
+        title: clip(idText(message.messageId) ?? `#${row.brokerId}`, 200),
+        crumbs: [{ label: address, link: { page: 'address', address } }],
+        badges: masked
+          ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access here.' }]
+          : [],
+        blocks: [
+          ...(notice === null ? [] : [{ type: 'banner', tone: 'warning', text: notice } as const]),
+          await bodyBlock(page, tabs, shown),
+          {
+            type: 'facts',
+            title: 'Properties',
+            facts: fieldFacts(producersFirst(message.properties)),
+            empty: '(none)',
+          },
+          { type: 'columns', blocks: groups },
+          ...(message.annotations.length > 0 ? [annotations] : []),
+        ],
+      };
+    },
+  };
+}
