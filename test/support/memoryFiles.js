@@ -1,0 +1,31 @@
+import { Emitter } from '../../src/core/emitter.ts';
+import { kindOf } from '../../src/core/discovery/fileKinds.ts';
+import { languageOf, sourceGlob } from '../../src/core/usages/usage.ts';
+import { ConfigFiles } from '../../src/services/discovery/configFiles.ts';
+import { UsageFinder } from '../../src/services/usages/usageFinder.ts';
+
+/** A workspace at /w that holds `files`, by their relative paths. `write(path)` with no content deletes one. */
+export function memoryFiles(files) {
+  const contents = new Map(Object.entries(files).map(([path, content]) => [`/w/${path}`, content]));
+  const changed = new Emitter();
+  const logged = [];
+  const log = { info: (line) => logged.push(line), warn: (line) => logged.push(line) };
+  const workspace = {
+    find: async (glob, most) => {
+      const all = [...contents.keys()].filter(glob === sourceGlob ? languageOf : kindOf);
+      return { files: all.slice(0, most), complete: all.length <= most };
+    },
+    read: async (file) => Buffer.from(contents.get(file)),
+    label: (file) => file.slice('/w/'.length),
+    onDidChange: changed.event,
+  };
+  const configs = new ConfigFiles(workspace, log);
+  const write = (path, content) => {
+    const file = `/w/${path}`;
+    const listed = content === undefined || !contents.has(file);
+    if (content === undefined) contents.delete(file);
+    else contents.set(file, content);
+    changed.fire({ file, listed });
+  };
+  return { workspace, configs, finder: new UsageFinder(workspace, configs), log, logged, write };
+}
