@@ -55,6 +55,8 @@ export interface SettingsEditing {
 }
 
 export interface Rewinding {
+  /** It takes no time to start from. */
+  wholeOnly?: boolean;
   /** What the confirmation must say on this broker, a sentence each. */
   caveats(queue: Queue, from: number | null): string[];
   /** Rejects, saying what to configure, where nothing is retained. It delivers nothing. */
@@ -92,6 +94,10 @@ export type Change =
 export interface Administration {
   /** Why this version or role cannot, or `null`. Cheap enough to call while drawing a page. */
   obstacle?(change: Change, queue: Queue | undefined, signal: AbortSignal): Promise<string | null>;
+  /** What a change to a queue does on this broker, a sentence each. They replace the usual ones in its confirmation. */
+  effects?(change: Change, queue: Queue): string[] | undefined;
+  /** A pause always outlives a restart, so there is no choice to offer. */
+  pauseAlwaysLasts?: boolean;
   /** With `persist`, a pause outlives a restart. */
   setPaused?(queue: Queue, paused: boolean, persist: boolean, signal: AbortSignal): Promise<void>;
   setEnabled?(queue: Queue, enabled: boolean, signal: AbortSignal): Promise<void>;

@@ -34,8 +34,8 @@ export interface Sending {
   open(target: SendTarget, signal: AbortSignal): Promise<Outlet>;
   /** How many messages each queue has taken since the broker started. Rejects with `not-found` where one has gone. */
   added(queues: readonly QueueKey[], signal: AbortSignal): Promise<number[]>;
-  /** A new message. One that was read from a queue loses what the broker stamped on it there. */
-  encode(message: OutgoingMessage): Uint8Array;
+  /** A new message. One that was read from a queue loses what the broker stamped on it there, and a mark for another type than `routingType`. */
+  encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array;
   /**
    * A message that was read from a queue, less what the broker stamped on it there, its duplicate id included.
    * With `routingType`, a mark for the other type is removed too, since the queue would drop the message for it.

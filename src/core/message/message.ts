@@ -1,4 +1,5 @@
 import { QueuescopeError } from '../errors';
+import type { Fact } from '../view/cells';
 import type { TypedValue } from './typedValue';
 
 /** A property or annotation. `cut` marks a value of which the broker gave only the start. */
@@ -56,6 +57,8 @@ export interface MessageRow extends Envelope {
   bodyKind: BodyKind | null;
   /** The start of the body, or `null` where the listing shows none of it. */
   preview: { body: Body; cut: boolean } | null;
+  /** What else this broker lists of it. It holds no content. */
+  facts?: Fact[];
 }
 
 /** A message with its body. */

@@ -1,6 +1,7 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { cancelled, QueuescopeError, toQueuescopeError } from '../../core/errors';
 import { JsonSource, located, type Place } from '../../core/message/jsonSource';
 import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../core/message/message';
@@ -16,6 +17,7 @@ import { changedSinceCheck, RecordFile } from './records';
 import { regularFile, unreadable, workspaceFile, type FoundFile } from './workspaceFile';
 
 export const maxBodyFileBytes = 256 * 1024 * 1024;
+const mostKept = 10;
 
 /** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. */
 export type MessageInput = { file: string; picked?: boolean } | { text: string; name?: string } | { message: unknown };
@@ -34,10 +36,13 @@ export interface CheckOptions {
 export interface CheckedMessages {
   /** With repeats. */
   count: number;
+  repeat: number;
   /** How many go to each address in one round, with `null` for those that name none. */
   addresses: Map<string | null, number>;
   /** Reads them again, in order and one at a time, and stops if a file has changed since the check. */
   messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage>;
+  /** The same for the first `rounds`, without reading `file` bodies, and with the line that each stands on. */
+  envelopes(rounds: number, signal: AbortSignal): AsyncGenerator<{ message: ParsedMessage; label?: string }>;
 }
 
 interface Entry {
@@ -70,8 +75,9 @@ export async function checkMessages(
     bodyFiles.set(name, file);
     return file;
   };
+  const seed = randomBytes(16).toString('hex');
   const parse = (entry: Entry, index: number): ParsedMessage => {
-    const message = entry.parse({ index, uuid: randomUUID(), now: Date.now() });
+    const message = entry.parse({ index, uuid: uuidOf(seed, index), now: Date.now() });
     return { ...message, address: address ?? message.address };
   };
 
@@ -92,19 +98,36 @@ export async function checkMessages(
   if (count === 0)
     throw new QueuescopeError('invalid-input', `${'file' in input ? input.file : 'The text'} holds no message.`);
 
-  async function* messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage> {
-    for (let round = 0, index = 0; round < repeat; round++) {
-      for await (const entry of entries(signal)) {
+  async function* envelopes(rounds: number, signal: AbortSignal) {
+    // A short input is not read from disk again for each repeat.
+    const kept: Entry[] | undefined = count <= mostKept && rounds > 1 ? [] : undefined;
+    for (let round = 0, index = 0; round < rounds; round++) {
+      for await (const entry of round > 0 && kept ? kept : entries(signal)) {
+        if (round === 0) kept?.push(entry);
+        if (index % 1000 === 999) await setImmediate();
         if (signal.aborted) throw cancelled();
-        const { bodyFile, ...message } = parse(entry, index++);
+        const message = parse(entry, index++);
         if (!addresses.has(message.address)) throw addressVaries();
-        if (bodyFile !== undefined)
-          message.body = bytesBody(await readBody(await findBody(bodyFile), bodyFile), message.contentType);
-        yield message;
+        yield { message, label: 'file' in input && entry.place ? `line ${entry.place.line}` : undefined };
       }
     }
   }
-  return { count: count * repeat, addresses, messages };
+
+  async function* messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage> {
+    for await (const envelope of envelopes(repeat, signal)) {
+      const { bodyFile, ...message } = envelope.message;
+      if (bodyFile !== undefined)
+        message.body = bytesBody(await readBody(await findBody(bodyFile), bodyFile), message.contentType);
+      yield message;
+    }
+  }
+  return { count: count * repeat, repeat, addresses, messages, envelopes };
+}
+
+/** Random, yet the same at each reading, so that what is sent has the ids that were previewed. */
+function uuidOf(seed: string, index: number): string {
+  const hex = createHash('sha256').update(`${seed} ${index}`).digest('hex');
+  return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }
 
 /** An address that the confirmation did not name must get nothing. */

@@ -1,5 +1,6 @@
 import type { Action } from '../action';
 import { adminActions } from './admin';
+import { messageActions } from './messages';
 import type { ActionParts } from './parts';
 import { replay } from './replay';
 import { rewindTopic } from './rewindTopic';
@@ -7,5 +8,5 @@ import { sendingActions } from './sending';
 
 /** Every write that the product has. */
 export function allActions(parts: ActionParts): Action[] {
-  return [...adminActions, replay, rewindTopic, ...sendingActions(parts.foundation)];
+  return [...messageActions(parts), ...adminActions, replay, rewindTopic, ...sendingActions(parts.foundation)];
 }

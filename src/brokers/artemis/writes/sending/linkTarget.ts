@@ -27,7 +27,7 @@ export function targetObstacle(target: SendTarget): QueuescopeError | null {
 export async function linkTarget(node: ArtemisNode, target: SendTarget, signal: AbortSignal): Promise<SenderTarget> {
   const link = (address: string, type: RoutingType | null) => ({
     address,
-    capabilities: [type === 'multicast' ? 'topic' : 'queue'],
+    capabilities: type === null ? [] : [type === 'multicast' ? 'topic' : 'queue'],
   });
   const { management } = node;
   if ('queue' in target) {
@@ -40,9 +40,10 @@ export async function linkTarget(node: ArtemisNode, target: SendTarget, signal: 
     .read({ type: 'address', name: address }, ['RoutingTypesAsJSON'], signal)
     .catch(missing(`address ${address}`));
   const has = (type: RoutingType) => new Fields(reply).text('RoutingTypesAsJSON')?.toLowerCase().includes(type);
-  const type = target.routingType ?? (has('multicast') ? 'multicast' : 'anycast');
-  if (!has(type)) throw wouldCreate(`make the address ${address} ${type} as well`);
-  if (type === 'anycast') {
+  // A link that names no type reaches both kinds of queue.
+  const type = target.routingType ?? (!has('multicast') ? 'anycast' : has('anycast') ? null : 'multicast');
+  if (type && !has(type)) throw wouldCreate(`make the address ${address} ${type} as well`);
+  if (type !== 'multicast') {
     const bound = await readList(management, 'Queues', { field: 'address', value: address }, signal);
     if (!bound.map(toQueue).some((queue) => queue.address === address)) throw wouldCreate(`create a queue ${address}`);
   }

@@ -32,10 +32,13 @@ export function hasDuplicateId({ properties, annotations }: Message): boolean {
 }
 
 /** A schedule or a duplicate id is the author's wish in a new message, and a leftover in one that a queue has held. */
-export function encodeNew(message: OutgoingMessage): Uint8Array {
+export function encodeNew(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array {
   const stamp = /^(_AMQ_ORIG_|x-opt-ORIG-|_AMQ_LARGE_|JMSXDeliveryCount$)/;
   const held = [...message.properties, ...message.annotations].some(({ name }) => stamp.test(name));
-  return encodeMessage(held ? { ...withoutBrokerKeys(message), timeToLive: message.timeToLive } : message);
+  const own = held ? { ...withoutBrokerKeys(message), timeToLive: message.timeToLive } : message;
+  const wrong = routingType ? marksOn(own).filter(({ type }) => type !== routingType) : [];
+  const annotations = own.annotations.filter(({ name }) => !wrong.some((mark) => mark.name === name));
+  return encodeMessage({ ...own, annotations });
 }
 
 export function forResend(

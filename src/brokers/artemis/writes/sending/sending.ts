@@ -61,8 +61,8 @@ export class ArtemisSending implements Sending {
     });
   }
 
-  encode(message: OutgoingMessage): Uint8Array {
-    return encodeNew(message);
+  encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array {
+    return encodeNew(message, routingType);
   }
 
   forResend(raw: Uint8Array, options?: { keepOrigin?: boolean; routingType?: RoutingType | null }): Uint8Array {

@@ -1,23 +1,16 @@
 import type { z } from 'zod';
 import type { Administration, Change } from '../../../../core/capabilities/administration';
 import { QueuescopeError } from '../../../../core/errors';
-import type { ActionTarget, FormField } from '../../../../core/view/form';
+import type { Queue } from '../../../../core/topology';
 import { defineAction, type Action, type ActionContext, type ArgumentsOf, type Plan } from '../../action';
 
-export interface Described<Args> {
-  appliesTo: ActionTarget;
-  /** What to ask for beyond the target, which `args` names. It changes nothing. */
-  form?(context: ActionContext, args: Args): Promise<FormField[]>;
-}
-
-type Declaration<Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | 'offered' | 'plan'> &
-  Described<Args> & {
-    name: Change;
-    reason?: Action['reason'];
-    /** The part of the broker's administration that it uses. Where that is absent, so is the action. */
-    uses(administration: Administration): Part | undefined;
-    plan(context: ActionContext, args: Args, part: Part): Promise<Plan>;
-  };
+type Declaration<Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | 'offered' | 'plan'> & {
+  name: Change;
+  reason?: Action['reason'];
+  /** The part of the broker's administration that it uses. Where that is absent, so is the action. */
+  uses(administration: Administration): Part | undefined;
+  plan(context: ActionContext, args: Args, part: Part): Promise<Plan>;
+};
 
 /** An action that needs `manage` access, and by default a reason only in a guarded environment. */
 export function defineChange<Shape extends z.ZodRawShape, Part>(
@@ -38,6 +31,15 @@ export function defineChange<Shape extends z.ZodRawShape, Part>(
       throw new QueuescopeError('unsupported', `${context.session.identity.product} cannot do ${rest.name}.`);
     },
   });
+}
+
+/** "the queue orders", or "the durable billing in shop". */
+export function theQueue({ noun = 'queue', name, scope }: Queue): string {
+  return `the ${noun} ${name}${scope === undefined ? '' : ` in ${scope}`}`;
+}
+
+export function effectsOf({ writes }: ActionContext, change: Change, queue: Queue): string[] | undefined {
+  return writes.administration?.effects?.(change, queue);
 }
 
 export function invalid(problem: string, nextStep?: string): QueuescopeError {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { QueuescopeError } from '../../../../core/errors';
 import { boundTo, forwardingAddresses } from '../../../../core/routing/bindings';
 import { listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
@@ -6,7 +7,7 @@ import type { FormField } from '../../../../core/view/form';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext } from '../../action';
 import { singleStep } from '../../steps';
-import { defineChange, sentences } from './declaration';
+import { defineChange, effectsOf, sentences, theQueue } from './declaration';
 import { diverts, findAddress } from './lookups';
 
 const onQueue = { appliesTo: 'queue', about: ({ queue }: { queue: string }) => ({ queue }) } as const;
@@ -25,15 +26,15 @@ export function pauseLasts(persist: boolean): string {
 /** The broker swallows a failure of these calls, so only the state that is read back counts. */
 function stateStep(
   { reads }: ActionContext,
-  { name }: Queue,
+  queue: Queue,
   [key, value]: ['paused' | 'enabled', boolean],
   write: (signal: AbortSignal) => Promise<void>,
 ) {
   return singleStep({
-    label: `the queue ${name}`,
+    label: theQueue(queue),
     write,
     verify: async (signal) =>
-      (await reads.inventory.queue(name, signal))[key] === value
+      (await reads.inventory.queue(queue.name, signal))[key] === value
         ? null
         : `the broker took the request, but the queue is ${value ? 'not' : 'still'} ${key}`,
   });
@@ -49,15 +50,17 @@ export const pause = defineChange({
   urgent: true,
   arguments: { queue: nameArgument, persist: z.boolean().optional() },
   uses: (administration) => administration.setPaused?.bind(administration),
-  form: () => Promise.resolve([persistField]),
+  form: ({ writes }) => Promise.resolve(writes.administration?.pauseAlwaysLasts ? [] : [persistField]),
   async plan(context, { queue: name, persist = false }, setPaused) {
     const queue = await context.reads.inventory.queue(name, context.signal);
     return {
-      title: `Pause the queue ${name}`,
+      title: `Pause ${theQueue(queue)}`,
       notes: sentences(
         queue.paused && 'It is already paused.',
-        `It stops handing out ${holds(queue)}. New ones keep arriving, and wait.`,
-        pauseLasts(persist),
+        ...(effectsOf(context, 'pause', queue) ?? [
+          `It stops handing out ${holds(queue)}. New ones keep arriving, and wait.`,
+          pauseLasts(persist),
+        ]),
       ),
       ...stateStep(context, queue, ['paused', true], (signal) => setPaused(queue, true, persist, signal)),
     };
@@ -73,12 +76,16 @@ export const resume = defineChange({
   async plan(context, { queue: name }, setPaused) {
     const queue = await context.reads.inventory.queue(name, context.signal);
     const address = queue.address === null ? undefined : await findAddress(context, queue.address, context.signal);
+    if (address?.paused) {
+      throw new QueuescopeError('unsafe', `${name} would stay paused, because its address ${address.name} is paused.`, {
+        nextStep: 'Resume the address.',
+      });
+    }
     return {
-      title: `Resume the queue ${name}`,
+      title: `Resume ${theQueue(queue)}`,
       notes: sentences(
         queue.paused === false && 'It is not paused.',
-        `It hands out ${holds(queue)} again.`,
-        address?.paused && `Its address, ${address.name}, is paused, and the queue stays paused until that is resumed.`,
+        ...(effectsOf(context, 'resume', queue) ?? [`It hands out ${holds(queue)} again.`]),
       ),
       ...stateStep(context, queue, ['paused', false], (signal) => setPaused(queue, false, false, signal)),
     };
@@ -94,12 +101,14 @@ export const disable = defineChange({
   async plan(context, { queue: name }, setEnabled) {
     const queue = await context.reads.inventory.queue(name, context.signal);
     return {
-      title: `Disable the queue ${name}`,
+      title: `Disable ${theQueue(queue)}`,
       notes: sentences(
         queue.enabled === false && 'It is already disabled.',
-        await fateOfNewMessages(context, queue),
-        `It keeps ${holds(queue)} and goes on handing them out.`,
-        'Disabling holds nothing back. To keep new messages, use Pause. To make producers wait, use Block on the address.',
+        ...(effectsOf(context, 'disable', queue) ?? [
+          await fateOfNewMessages(context, queue),
+          `It keeps ${holds(queue)} and goes on handing them out.`,
+          'Disabling holds nothing back. To keep new messages, use Pause. To make producers wait, use Block on the address.',
+        ]),
       ),
       ...stateStep(context, queue, ['enabled', false], (signal) => setEnabled(queue, false, signal)),
     };
@@ -115,10 +124,12 @@ export const enable = defineChange({
   async plan(context, { queue: name }, setEnabled) {
     const queue = await context.reads.inventory.queue(name, context.signal);
     return {
-      title: `Enable the queue ${name}`,
+      title: `Enable ${theQueue(queue)}`,
       notes: sentences(
         queue.enabled && 'It is already enabled.',
-        'It takes new messages again. Those that it missed while it was disabled do not come back.',
+        ...(effectsOf(context, 'enable', queue) ?? [
+          'It takes new messages again. Those that it missed while it was disabled do not come back.',
+        ]),
       ),
       ...stateStep(context, queue, ['enabled', true], (signal) => setEnabled(queue, true, signal)),
     };

@@ -1,3 +1,4 @@
+import { exposureRefusal } from '../../../../core/connection/writePolicy';
 import { QueuescopeError } from '../../../../core/errors';
 import { done, unknown } from '../../../../core/jobs/report';
 import { boundTo } from '../../../../core/routing/bindings';
@@ -6,22 +7,20 @@ import { formatTime, parseTime } from '../../../../core/time';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext } from '../../action';
-import { defineChange, invalid, sentences } from './declaration';
+import { defineChange, effectsOf, invalid, sentences, theQueue } from './declaration';
 import { diverts, queuesUnder, soon } from './lookups';
 
 /** What is brought back is routed again, so it can be dropped or taken elsewhere on its way in. */
 async function receptiveQueue(context: ActionContext, name: string, signal: AbortSignal): Promise<Queue> {
   const queue = await context.reads.inventory.queue(name, signal);
-  const movers = boundTo(queue.address ?? name, await diverts(context, signal)).filter(
-    ({ effect }) => effect === 'moves',
-  );
+  const forwarders = boundTo(queue.address ?? name, await diverts(context, signal)).map((divert) => divert.name);
   const why =
     queue.enabled === false
       ? 'it is disabled, and would drop every message'
       : queue.purgeOnNoConsumers && !queue.consumerCount
         ? 'it keeps nothing while it has no consumer'
-        : movers.length > 0 &&
-          `the divert ${listOf(movers.map((divert) => divert.name))} would move the messages to other queues`;
+        : forwarders.length > 0 &&
+          `the divert ${listOf(forwarders)} would send the messages to other queues a second time`;
   if (why) throw new QueuescopeError('unsafe', `${name} cannot be rewound: ${why}.`);
   return queue;
 }
@@ -34,31 +33,43 @@ export const rewind = defineChange({
   arguments: { queue: nameArgument, from: nameArgument.optional() },
   about: ({ queue }) => ({ queue }),
   uses: ({ rewinding }) => rewinding,
-  form: () => Promise.resolve([{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that is retained' }]),
+  form: ({ writes }) =>
+    Promise.resolve(
+      writes.administration?.rewinding?.wholeOnly
+        ? []
+        : [{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that is retained' }],
+    ),
   async plan(context, { queue: name, from: since }, rewinding) {
     const from = since === undefined ? null : parseTime(since);
+    if (from !== null && rewinding.wholeOnly) {
+      throw invalid(`${context.session.identity.product} cannot rewind to a time.`, 'Leave out "from".');
+    }
     if (from !== null && from > Date.now()) throw invalid(`The time ${since} is in the future.`);
     const queue = await receptiveQueue(context, name, context.signal);
     await rewinding.check(queue, context.signal);
     const siblings = (await queuesUnder(context, queue.address ?? name)).filter((other) => other.name !== name);
     const sharers = queue.routingType === 'anycast' ? siblings : [];
+    const exposure = sharers.map((other) => exposureRefusal(context.session.profile, other.name, name)).find(Boolean);
+    if (exposure) throw exposure;
     return {
-      title: `Rewind the queue ${name} to ${from === null ? 'the oldest retained message' : formatTime(from, 'utc')}`,
+      title: `Rewind ${theQueue(queue)} to ${from === null ? 'the oldest retained message' : formatTime(from, 'utc')}`,
       chosen: from === null ? 'all that is retained' : 'from a time',
-      notes: sentences(
-        ...rewinding.caveats(queue, from),
-        `The queue holds ${plural(queue.messageCount ?? 0, 'message')} now. No other queue gets anything, and it cannot be cancelled or undone.`,
-        sharers.length > 0 && `It also gets the messages that went to ${listOf(sharers.map((other) => other.name))}.`,
-        (queue.ringSize !== null || queue.lastValueKey !== null) &&
-          'On this kind of queue, old messages will displace newer ones that are waiting.',
-      ),
-      items: [{ label: `the queue ${name}` }],
+      notes:
+        effectsOf(context, 'rewind', queue) ??
+        sentences(
+          ...rewinding.caveats(queue, from),
+          `The queue holds ${plural(queue.messageCount ?? 0, 'message')} now. No other queue gets anything, and it cannot be cancelled or undone.`,
+          sharers.length > 0 && `It also gets the messages that went to ${listOf(sharers.map((other) => other.name))}.`,
+          (queue.ringSize !== null || queue.lastValueKey !== null) &&
+            'On this kind of queue, old messages will displace newer ones that are waiting.',
+        ),
+      items: [{ label: theQueue(queue) }],
       async run(job) {
         await job.turn(1);
         const before = await receptiveQueue(context, name, job.signal);
         let grown: number | null = null;
         await job.attempt([0], async (signal) => {
-          await rewinding.rewind(before, from, signal);
+          await rewinding.rewind(queue, from, signal);
           try {
             // The counter trails the call, so it is read until it stands still.
             await soon(async () => {

@@ -1,0 +1,82 @@
+import type { Sending } from '../../../../core/capabilities/sending';
+import { isKind, settle } from '../../../../core/errors';
+import { done, failed, unknown, type ItemResult } from '../../../../core/jobs/report';
+import { formatCount, listOf } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import { soon } from '../admin/lookups';
+import type { Route } from './routes';
+
+/** By queue name. A queue that has gone, as a temporary subscription may at any time, is left out. */
+type Totals = Map<string, number>;
+
+/** A broker accepts what it then drops, so only the queues' own counters show that a message arrived. */
+export class Arrivals {
+  private readonly taken: Totals = new Map();
+  private elsewhere = 0;
+
+  constructor(
+    private readonly sending: Sending,
+    private readonly clustered: boolean,
+  ) {}
+
+  /** Call it just before sending. What it gives judges those of the messages that the broker then accepted. */
+  async expect(
+    routes: readonly Route[],
+    signal: AbortSignal,
+  ): Promise<(accepted: readonly Route[], options: { duplicate: boolean }) => Promise<ItemResult>> {
+    const queues = [...new Map([...new Set(routes)].flatMap(({ queues }) => queues.map((q) => [q.name, q]))).values()];
+    const before = await this.totals(queues, signal);
+    return async (accepted, { duplicate }) => {
+      const [sure, most] = [tally(accepted, 'sure'), tally(accepted, 'queues')];
+      const gains: Totals = new Map();
+      const total = () => [...gains.values()].reduce((sum, gain) => sum + gain, 0);
+      const short = async () => {
+        for (const [name, now] of await this.totals(queues, AbortSignal.timeout(30_000))) {
+          // Whatever is over our own number came from other producers.
+          gains.set(name, Math.max(0, Math.min(now - (before.get(name) ?? now), most.get(name) ?? 0)));
+        }
+        const behind = [...gains].filter(([name, gain]) => gain < (sure.get(name) ?? 0)).map(([name]) => name);
+        if (behind.length > 0) return `${listOf(behind)} took fewer than were sent`;
+        return total() < accepted.length ? 'the queues took fewer than were sent' : null;
+      };
+      const wrong = await settle(soon(short, duplicate || this.clustered ? 1000 : 5000));
+      if (!wrong.ok) return unknown(`the broker accepted it, but its queues could not be read: ${wrong.error.problem}`);
+      for (const [name, gain] of gains) if (gain > 0) this.taken.set(name, (this.taken.get(name) ?? 0) + gain);
+      if (wrong.value === null) return done;
+      if (this.clustered) {
+        this.elsewhere += Math.max(0, accepted.length - total());
+        return unknown('the broker accepted it, but this node cannot show whether another cluster member took it');
+      }
+      if (total() > 0) return unknown(`the broker accepted it, but ${wrong.value}`);
+      const cause = duplicate
+        ? 'it has seen its duplicate id before'
+        : 'the address may be full, and drop what is sent';
+      return failed(`the broker accepted it, but no queue took it: ${cause}`);
+    };
+  }
+
+  /** For the report. */
+  summary(): string {
+    const takers = [...this.taken].sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
+    const names = takers.map(([name, count]) => `${name} (${formatCount(count)})`);
+    const others = this.elsewhere > 0 ? ` ${formatCount(this.elsewhere)} may have gone to other cluster members.` : '';
+    return `${takers.length > 0 ? `Taken by ${listOf(names, 20)}.` : 'No queue is known to have taken any.'}${others}`;
+  }
+
+  private async totals(queues: readonly Queue[], signal: AbortSignal): Promise<Totals> {
+    try {
+      const added = await this.sending.added(queues, signal);
+      return new Map(queues.map(({ name }, index) => [name, added[index] ?? 0]));
+    } catch (error) {
+      if (!isKind(error, 'not-found')) throw error;
+      const each = queues.length === 1 ? [] : await Promise.all(queues.map((queue) => this.totals([queue], signal)));
+      return new Map(each.flatMap((totals) => [...totals]));
+    }
+  }
+}
+
+function tally(routes: readonly Route[], which: 'sure' | 'queues'): Totals {
+  const counts: Totals = new Map();
+  for (const route of routes) for (const { name } of route[which]) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return counts;
+}

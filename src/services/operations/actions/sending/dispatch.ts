@@ -1,0 +1,116 @@
+import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../../../../core/capabilities/sending';
+import { QueuescopeError, settle } from '../../../../core/errors';
+import { failed, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
+import type { OutgoingMessage } from '../../../../core/message/message';
+import { Arrivals } from './arrivals';
+import type { Route } from './routes';
+
+/** A message that is ready to go: as bytes over the messaging port, or else as text through management. */
+export interface Parcel {
+  route: Route;
+  content: Uint8Array | OutgoingMessage;
+  /** Whether the broker may drop it for an id that it has seen before. */
+  duplicate: boolean;
+}
+
+/** Each holds a connection of its own. */
+const mostOutlets = 8;
+
+/** Sends parcels in order, to any number of targets, and finds out what became of each. */
+export class Dispatch {
+  readonly arrivals: Arrivals;
+  /** Least recently used first. */
+  private readonly outlets = new Map<string, Outlet>();
+
+  constructor(
+    private readonly sending: Sending,
+    clustered: boolean,
+  ) {
+    this.arrivals = new Arrivals(sending, clustered);
+  }
+
+  /** Rejects only before anything has left. `failure` says why no more should be sent. */
+  async send(
+    parcels: readonly Parcel[],
+    signal: AbortSignal,
+  ): Promise<{ results: ItemResult[]; failure: QueuescopeError | null }> {
+    const watch = await settle(
+      this.arrivals.expect(
+        parcels.map(({ route }) => route),
+        signal,
+      ),
+    );
+    if (!watch.ok) return { results: parcels.map(() => notSent(watch.error.problem)), failure: watch.error };
+    const outcomes: SendOutcome[] = [];
+    let failure: QueuescopeError | null = null;
+    for (const { target, contents } of runsOf(parcels)) {
+      const result = await this.sendRun(target, contents, signal);
+      outcomes.push(...result.outcomes);
+      failure = result.failure;
+      if (failure || result.outcomes.some(({ status }) => status !== 'accepted')) break;
+    }
+    const accepted = parcels.filter((_, index) => outcomes[index]?.status === 'accepted');
+    const duplicate = accepted.some((parcel) => parcel.duplicate);
+    const arrival = await watch.value(
+      accepted.map(({ route }) => route),
+      { duplicate },
+    );
+    const results = parcels.map((_, index): ItemResult => {
+      const outcome = outcomes[index] ?? { status: 'unsent', reason: failure?.problem ?? 'an earlier one failed' };
+      if (outcome.status === 'accepted') return arrival;
+      return { rejected: failed, unknown, unsent: notSent }[outcome.status](outcome.reason);
+    });
+    const refused = outcomes.some(({ status }) => status === 'rejected');
+    if (!failure && (refused || (arrival.outcome === 'failed' && !duplicate))) {
+      failure = new QueuescopeError('unsafe', 'The send stopped, because the broker did not keep what it was given.');
+    }
+    // Where every message is accounted for, a broker that holds producers back has refused, not vanished.
+    if (failure?.kind === 'timeout' && results.every(({ outcome }) => outcome !== 'unknown')) {
+      failure = new QueuescopeError('limit', failure.problem, { nextStep: failure.nextStep });
+    }
+    return { results, failure };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.outlets.values()].map((outlet) => outlet.close()));
+    this.outlets.clear();
+  }
+
+  private async sendRun(target: SendTarget, contents: Parcel['content'][], signal: AbortSignal): Promise<SendResult> {
+    const bytes = contents.filter((content) => content instanceof Uint8Array);
+    const texts = contents.filter((content): content is OutgoingMessage => !(content instanceof Uint8Array));
+    if (texts.length > 0 && this.sending.text) return this.sending.text.send(target, texts, signal);
+    const outlet = await settle(this.outlet(target, signal));
+    return outlet.ok ? outlet.value.send(bytes, signal) : { outcomes: [], failure: outlet.error };
+  }
+
+  private async outlet(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
+    const key = keyOf(target);
+    const outlet = this.outlets.get(key) ?? (await this.sending.open(target, signal));
+    this.outlets.delete(key);
+    this.outlets.set(key, outlet);
+    for (const [oldKey, old] of [...this.outlets].slice(0, -mostOutlets)) {
+      this.outlets.delete(oldKey);
+      await old.close();
+    }
+    return outlet;
+  }
+}
+
+function notSent(reason: string): ItemResult {
+  return skipped(`not sent: ${reason}`);
+}
+
+function keyOf(target: SendTarget): string {
+  return JSON.stringify('queue' in target ? [target.queue.name] : [target.address, target.routingType]);
+}
+
+function runsOf(parcels: readonly Parcel[]) {
+  const runs: { key: string; target: SendTarget; contents: Parcel['content'][] }[] = [];
+  for (const { route, content } of parcels) {
+    const key = keyOf(route.target);
+    if (runs.at(-1)?.key !== key) runs.push({ key, target: route.target, contents: [] });
+    runs.at(-1)?.contents.push(content);
+  }
+  return runs;
+}

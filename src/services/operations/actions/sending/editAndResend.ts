@@ -1,0 +1,204 @@
+import { z } from 'zod';
+import { writesSingleMessages, type SingleMessageWrites } from '../../../../core/capabilities/messageWrites';
+import { accessRefusal } from '../../../../core/connection/access';
+import { QueuescopeError, settle } from '../../../../core/errors';
+import { done, failed, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
+import { differences } from '../../../../core/message/differences';
+import type { MessageRow, OutgoingMessage } from '../../../../core/message/message';
+import { idText } from '../../../../core/message/valueText';
+import { splitAddress } from '../../../../core/routing/bindings';
+import { toRoutedMessage } from '../../../../core/routing/routedMessage';
+import { listOf } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import { nameArgument } from '../../../api/command';
+import type { Foundation } from '../../../foundation';
+import { checkMessages, type MessageInput } from '../../../messageFiles';
+import { requireSameBroker } from '../../../reads/refs';
+import { defineAction, type AccessNeed, type Action, type ActionContext } from '../../action';
+import { invalid, sentences } from '../admin/declaration';
+import { Dispatch } from './dispatch';
+import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
+import { Routes, type Route } from './routes';
+
+const purpose = 'Edit and Resend';
+const removal = { kind: 'remove' } as const;
+
+export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>): Action {
+  return defineAction({
+    name: 'editAndResend',
+    appliesTo: 'message',
+    words: { label: 'Resend', verb: 'resend', done: 'resent' },
+    arguments: {
+      queue: nameArgument,
+      ref: nameArgument,
+      ...inputArguments,
+      target: nameArgument.optional(),
+      removeOriginal: z.boolean().optional(),
+    },
+    flag: 'resubmit',
+    reason: 'guarded',
+    onMessages: true,
+    about: ({ queue, target }) => ({ queue, subject: target }),
+    offered: ({ sending }) => sending !== undefined,
+    obstacle: ({ writes, reads, session }, queue) =>
+      Promise.resolve(
+        writes.sending?.exactUnavailable() ??
+          (queue && accessRefusal(session.profile, queue.name, 'content', purpose)?.message) ??
+          (queue && reads.browsing?.wholeBodiesUnavailable(queue)) ??
+          null,
+      ),
+
+    async plan(context, args) {
+      const { queue: name, ref, target, removeOriginal = false } = args;
+      const { signal } = context;
+      const sending = sendingOf(context);
+      const queue = await context.reads.inventory.queue(name, signal);
+      const address = target === undefined ? undefined : await addressOfQueue(context, target);
+      const edited = await onlyMessage(inputOf('editAndResend', args), host.folders(), address, signal);
+      const { row, raw } = await original(context, queue, ref, removeOriginal);
+      const remover = removeOriginal ? await removerFor(context, queue) : undefined;
+
+      const to = toRoutedMessage(edited).address;
+      const routeNow = async (signal: AbortSignal) => {
+        const routes = await Routes.read(reads, context, sending, [to], { signal, rescue: false });
+        const route = routes.of(edited);
+        requireArrival(route, target, removeOriginal);
+        if (removeOriginal) await requireRoom(context, route, routes, signal);
+        return { route, clustered: routes.clustered };
+      };
+      const { route } = await routeNow(signal);
+      const content = sending.edited(raw, { ...edited, address: splitAddress(to).address }, route.routingType);
+      const changes = differences(sending.decode(sending.forResend(raw)), sending.decode(content));
+      const names = route.queues.map((each) => each.name);
+      const need = (on: string, flag: AccessNeed['flag']): AccessNeed => ({ on, flag, purpose });
+      return {
+        title: `Resend 1 message from ${name} to ${target ?? to}`,
+        chosen: `one message, broker id ${row.brokerId}`,
+        notes: sentences(
+          changes.length > 0 ? `Changes:\n${changes.join('\n')}` : 'Nothing in the message has been changed.',
+          names.length > 0 && `It ${route.sure.length === names.length ? 'will' : 'can'} reach ${listOf(names, 20)}.`,
+          displacing(route.queues),
+          removeOriginal
+            ? `The original is removed from ${name} once the copy is known to be there. That cannot be undone.`
+            : `The original stays on ${name}.`,
+        ),
+        items: [{ ref, messageId: idText(row.messageId), brokerId: row.brokerId, target: listOf(names) }],
+        needs: [
+          need(name, 'content'),
+          ...(removeOriginal ? [need(name, 'delete')] : []),
+          ...[target ?? to, ...names].map((on) => need(on, 'send')),
+        ],
+        destinations: names,
+        async run(job) {
+          await job.turn(1);
+          const now = await routeNow(job.signal);
+          if (now.route.queues.some((each) => !names.includes(each.name))) {
+            throw new QueuescopeError('unsafe', 'The message would now reach a queue that the preview did not name.');
+          }
+          if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
+            return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
+          }
+          const dispatch = new Dispatch(sending, now.clustered);
+          try {
+            await job.attempt([0], async (signal) => {
+              const { results, failure } = await dispatch.send(
+                [{ route: now.route, content, duplicate: false }],
+                signal,
+              );
+              const [sent = unknown('the broker gave no answer')] = results;
+              if (sent.outcome === 'done') return remover ? remove(remover, queue, row, signal) : done;
+              if (failure) job.note(failure.message);
+              job.note(`The original was left on ${name}.`);
+              return sent.outcome === 'skipped' ? failed(sent.reason ?? 'not sent') : sent;
+            });
+          } finally {
+            await dispatch.close();
+            job.note(dispatch.arrivals.summary());
+          }
+        },
+      };
+    },
+  });
+}
+
+async function onlyMessage(
+  input: MessageInput,
+  folders: string[],
+  address: string | undefined,
+  signal: AbortSignal,
+): Promise<OutgoingMessage> {
+  const checked = await checkMessages(input, { folders, address }, signal);
+  if (checked.count === 1) for await (const message of checked.messages(signal)) return message;
+  throw invalid(`Edit and Resend takes one message, and the file holds ${checked.count}.`, 'Use Send for several.');
+}
+
+async function original({ refs, reads, session, signal }: ActionContext, queue: Queue, ref: string, removes: boolean) {
+  const referent = refs.resolve(ref, session.profile.id, queue.name);
+  requireSameBroker(referent, session.identity.id);
+  if (referent.place !== 'waiting' || !reads.browsing) {
+    throw new QueuescopeError('unsupported', 'Only a waiting message can be resent: the broker shows no other body.');
+  }
+  const { row, raw, join, notice } = await reads.browsing.open(queue, referent.row, signal);
+  if (raw === null) {
+    throw new QueuescopeError('unsafe', 'The original cannot be read whole, so it cannot be resent.', {
+      nextStep: notice ?? undefined,
+    });
+  }
+  if (removes && join === 'position') {
+    const problem = `Other messages on ${queue.name} look like this one, so it is not certain which to remove.`;
+    throw new QueuescopeError('unsafe', problem, { nextStep: 'Resend it and keep the original.' });
+  }
+  return { row, raw };
+}
+
+async function removerFor({ writes: { messages }, signal }: ActionContext, queue: Queue): Promise<SingleMessageWrites> {
+  const obstacle = await messages?.obstacle('remove', queue, signal);
+  if (!writesSingleMessages(messages) || !messages.kinds.includes('remove') || obstacle) {
+    throw new QueuescopeError('unsupported', `The original cannot be removed. ${obstacle ?? ''}`.trim());
+  }
+  await messages.assess(queue, removal, 1, signal);
+  return messages;
+}
+
+function requireArrival(route: Route, target: string | undefined, removes: boolean): void {
+  const missed = target !== undefined && !route.queues.some(({ name }) => name === target);
+  const why =
+    route.nowhere ??
+    (missed
+      ? `it would not reach ${target}${route.queues.length > 0 ? `, only ${listOf(route.queues.map(({ name }) => name))}` : ''}`
+      : removes && !route.certain && 'it is not certain that a queue would take it');
+  if (!why) return;
+  throw new QueuescopeError('unsafe', `The message was not resent: ${why}.`, { nextStep: 'The original stays.' });
+}
+
+/** On a busy queue other producers move the counter, which would hide that the copy was dropped. */
+async function requireRoom({ reads }: ActionContext, route: Route, { topology }: Routes, signal: AbortSignal) {
+  const homes = new Set(route.queues.map(({ address }) => address));
+  const full = topology.addresses.filter(
+    ({ name, paging, limitPercent }) => homes.has(name) && (paging || (limitPercent ?? 0) >= 90),
+  );
+  const names = full.map(({ name }) => name);
+  const settings = names.length === 0 ? [] : ((await reads.monitoring.settings?.(names, signal)) ?? []);
+  const dropping = names.find((_, index) => settings[index]?.whenFull === 'drop');
+  if (dropping === undefined) return;
+  throw new QueuescopeError('unsafe', `The address ${dropping} is full or nearly so, and then drops what is sent.`, {
+    nextStep: 'The original stays.',
+  });
+}
+
+async function remove(
+  messages: SingleMessageWrites,
+  queue: Queue,
+  row: MessageRow,
+  signal: AbortSignal,
+): Promise<ItemResult> {
+  const kept = (why: string | undefined) => failed(`it was copied, but the original was not removed: ${why}`);
+  const step = await settle(messages.prepare(queue, removal, [row], signal));
+  if (!step.ok) return kept(step.error.problem);
+  const sent = await settle(step.value.send(signal));
+  const result = sent.ok ? sent.value[0] : unknown(sent.error.problem);
+  if (result?.outcome === 'done') return done;
+  return result?.outcome === 'unknown'
+    ? unknown(`it was copied, but whether the original was removed is not known: ${result.reason}`)
+    : kept(result?.reason);
+}

@@ -1,0 +1,205 @@
+import type { Sending, SendTarget } from '../../../../core/capabilities/sending';
+import { didYouMean, nearest } from '../../../../core/connection/suggest';
+import { QueuescopeError } from '../../../../core/errors';
+import type { OutgoingMessage } from '../../../../core/message/message';
+import { splitAddress } from '../../../../core/routing/bindings';
+import type { RouteNode, Topology } from '../../../../core/routing/route';
+import { toRoutedMessage } from '../../../../core/routing/routedMessage';
+import { nodesOf, previewRoute, routeMap } from '../../../../core/routing/routeMap';
+import type { Queue, RoutingType } from '../../../../core/topology';
+import { readTopology } from '../../../diagnosis/routeReading';
+import type { Reads } from '../../../reads';
+import type { ActionContext } from '../../action';
+
+/** Where one message goes, as the broker was wired when the routes were read. */
+export interface Route {
+  target: SendTarget;
+  /** The kind of queue that it is for, or `null` for both. */
+  routingType: RoutingType | null;
+  /** Every queue that could take it. */
+  queues: Queue[];
+  /** Those that must. */
+  sure: Queue[];
+  /** Whether one of `queues` is bound to take it. */
+  certain: boolean;
+  /** Why nothing would take it, or `null`. It holds none of the message's values. */
+  nowhere: string | null;
+}
+
+/** The part of a node's wiring that a message sent to one address can meet. */
+interface Branch {
+  topology: Topology;
+  /** Whether the message itself has a say in where it goes. */
+  filtered: boolean;
+  known: Map<string, Route>;
+}
+
+/** Predicts routes for many messages from one reading of a node. */
+export class Routes {
+  private readonly branches = new Map<string, Branch>();
+
+  /** With `rescue` false, a dead-letter address that catches what is unrouted does not count as taking it. */
+  static async read(
+    reads: Reads,
+    context: ActionContext,
+    sending: Sending,
+    addresses: readonly string[],
+    { signal = context.signal, rescue = true } = {},
+  ): Promise<Routes> {
+    const { profile, node, identity } = context.session;
+    const scope = { connection: profile.id, node: node ?? undefined };
+    const caller = { signal, interactive: false };
+    const snapshot = await reads.snapshots.read(scope, caller);
+    const draw = (topology: Topology): RouteNode => ({
+      ...routeMap(topology, addresses[0] ?? ''),
+      children: addresses.map((address) => routeMap(topology, address)),
+    });
+    const read = snapshot.has.addresses
+      ? await readTopology(reads, scope, snapshot, draw, caller)
+      : withoutAddresses(snapshot.queues);
+    const settings = new Map(
+      [...read.settings].map(([name, each]) => [name, rescue ? each : { ...each, deadLettersUnrouted: false }]),
+    );
+    const members = (await context.reads.monitoring.cluster?.(signal))?.members ?? [];
+    const clustered = members.some(({ id }) => id !== identity.id);
+    return new Routes({ ...read, settings, consumers: [] }, sending, clustered);
+  }
+
+  private constructor(
+    readonly topology: Topology,
+    private readonly sending: Sending,
+    /** Another member may take a message that no queue of this node does. */
+    readonly clustered: boolean,
+  ) {}
+
+  /** Whether two messages to this address can go different ways. Throws where nothing can be sent there. */
+  dependsOnMessage(address: string): boolean {
+    return this.branch(address).filtered;
+  }
+
+  of(message: OutgoingMessage): Route {
+    const routed = toRoutedMessage(message);
+    const branch = this.branch(routed.address);
+    const key = `${message.routingType} ${this.sending.routingTypeOf(message)}`;
+    const known = branch.filtered ? undefined : branch.known.get(key);
+    if (known) return known;
+
+    const target = this.targetOf(routed.address, message);
+    const routingType = 'queue' in target ? target.queue.routingType : target.routingType;
+    // Nothing is filled in on the way, so only the time of expiry is still open.
+    const undecided = message.timeToLive ? (['expiration'] as const) : [];
+    const preview = previewRoute(branch.topology, { ...routed, routingType, undecided: [...undecided] });
+    const bound = branch.topology.queues.some((queue) => queue.address === preview.root.name);
+    if (!bound && routingType !== 'multicast') {
+      throw new QueuescopeError('unsafe', `No queue is bound to the address ${preview.root.name}.`, {
+        nextStep: 'Create one first: the broker would refuse the send, or create a queue unasked.',
+      });
+    }
+    const nodes = nodesOf(preview.root).filter(({ kind }) => kind === 'queue');
+    const queues = branch.topology.queues.filter(({ name }) => preview.queues.includes(name));
+    const sure = queues.filter(({ name }) =>
+      nodes.some((box) => box.name === name && box.verdict?.outcome === 'takes'),
+    );
+    const losesTurns = branch.topology.queues.some((queue) => queue.enabled === false || queue.purgeOnNoConsumers);
+    const lost = queues.length === 0 && preview.complete && !this.clustered;
+    const route = {
+      ...{ target, routingType, queues, sure },
+      certain: sure.length > 0 || (queues.length > 0 && preview.complete && !losesTurns),
+      nowhere: lost ? whyNowhere(preview.root, target) : null,
+    };
+    branch.known.set(key, route);
+    return route;
+  }
+
+  /** A mark that a message only carries along from an earlier queue gives way to what the address is. */
+  private targetOf(name: string, message: OutgoingMessage): SendTarget {
+    const { address, queue } = splitAddress(name);
+    if (queue !== null) return { queue: this.requireQueue(address, queue) };
+    const types = this.topology.addresses.find((each) => each.name === address)?.routingTypes ?? [];
+    if (message.routingType && !types.includes(message.routingType)) {
+      const problem = `The message is ${message.routingType}, and the address ${address} is not.`;
+      throw new QueuescopeError('unsafe', problem, { nextStep: 'Change or remove its "routingType".' });
+    }
+    const marked = this.sending.routingTypeOf(message);
+    const only = types.length === 1 ? types[0] : undefined;
+    return { address, routingType: only ?? marked };
+  }
+
+  private requireQueue(address: string, name: string): Queue {
+    const queue = this.topology.queues.find((each) => each.name === name && (each.address ?? name) === address);
+    if (queue) return queue;
+    throw new QueuescopeError('not-found', `The address ${address} has no queue ${name}.`);
+  }
+
+  private branch(name: string): Branch {
+    let branch = this.branches.get(name);
+    if (branch) return branch;
+    const { address, queue } = splitAddress(name);
+    const obstacle = this.sending.targetObstacle(
+      queue === null ? { address, routingType: null } : { queue: this.requireQueue(address, queue) },
+    );
+    if (obstacle) throw obstacle;
+    const found = this.topology.addresses.find((each) => each.name === address);
+    if (!found) throw missingAddress(address, this.topology);
+    if (found.blocked) {
+      throw new QueuescopeError('unsafe', `The producers of ${address} are blocked, so it would take nothing.`, {
+        nextStep: 'Unblock it first.',
+      });
+    }
+    const nodes = nodesOf(routeMap(this.topology, address));
+    const met = new Set(nodes.map((node) => node.name));
+    const pick = <T extends { name: string }>(all: readonly T[]) => all.filter((each) => met.has(each.name));
+    const { addresses, queues, diverts } = this.topology;
+    const topology = { ...this.topology, addresses: pick(addresses), queues: pick(queues), diverts: pick(diverts) };
+    branch = { topology, filtered: nodes.some(({ filter }) => filter), known: new Map() };
+    this.branches.set(name, branch);
+    return branch;
+  }
+}
+
+/** The broker would create it, and a slip of the finger would leave a stray address behind. */
+function missingAddress(name: string, { addresses, queues }: Topology): QueuescopeError {
+  const home = queues.find((queue) => queue.name === name)?.address;
+  const near = nearest(
+    name,
+    addresses.map((each) => each.name),
+  );
+  return new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`, {
+    nextStep: home
+      ? `${name} is a queue on the address ${home}. To reach it alone, send to ${home}::${name}.`
+      : didYouMean(near).trim() || 'Create it first: a send creates nothing.',
+  });
+}
+
+function whyNowhere(root: RouteNode, target: SendTarget): string {
+  const named = 'queue' in target ? target.queue.name : null;
+  const refusers = root.children.filter(({ kind, name }) => kind === 'queue' && (named ?? name) === name);
+  const [only] = refusers;
+  const reason = root.verdict?.outcome === 'drops' ? root.verdict.reason : only?.verdict?.reason;
+  const cause = !only
+    ? `none is bound to ${root.name}`
+    : refusers.length > 1 || !reason
+      ? `every queue on ${root.name} turns it away`
+      : `${only.name}: ${reason.charAt(0).toLowerCase()}${reason.slice(1, -1)}`;
+  return `no queue would take it (${cause})`;
+}
+
+/** Where a broker has no addresses, a queue is sent to by its name, and a subscription by its topic. */
+function withoutAddresses(listed: readonly Queue[]): Topology {
+  const queues = listed.map((queue) => ({ ...queue, address: queue.address ?? queue.name }));
+  const types = new Map<string, Set<RoutingType>>();
+  for (const { address, routingType } of queues) {
+    types.set(address, (types.get(address) ?? new Set<RoutingType>()).add(routingType ?? 'anycast'));
+  }
+  const unknown = { queueCount: null, routedCount: null, unroutedCount: null, size: null, limitPercent: null };
+  const plain = { ...unknown, paging: null, paused: null, blocked: null, internal: false };
+  const settings = {
+    ...{ deadLetterAddress: null, expiryAddress: null, deadLettersUnrouted: false },
+    ...{ createsAddresses: false, createsQueues: false, defaultRoutingType: 'anycast' as const },
+  };
+  return {
+    addresses: [...types].map(([name, each]) => ({ ...plain, name, routingTypes: [...each] })),
+    settings: new Map([...types.keys()].map((name) => [name, settings])),
+    ...{ queues, diverts: [], consumers: [], unroutedIncludesDropped: false },
+  };
+}

@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import type { Sending } from '../../../../core/capabilities/sending';
+import { QueuescopeError } from '../../../../core/errors';
+import type { OutgoingMessage } from '../../../../core/message/message';
+import { toRoutedMessage } from '../../../../core/routing/routedMessage';
+import { splitAddress } from '../../../../core/routing/bindings';
+import { formatCount, listOf, plural } from '../../../../core/text';
+import { nameArgument } from '../../../api/command';
+import type { Foundation } from '../../../foundation';
+import type { JobRun } from '../../../jobs/jobRun';
+import { checkMessages, type CheckedMessages } from '../../../messageFiles';
+import { defineAction, type Action, type PlannedItem } from '../../action';
+import { invalid, sentences } from '../admin/declaration';
+import { Dispatch, type Parcel } from './dispatch';
+import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
+import { Routes } from './routes';
+import { survey } from './survey';
+
+export const mostRepeats = 1_000_000;
+export const mostMessages = 10_000_000;
+const stepMessages = 1000;
+const stepBytes = 16 * 1024 * 1024;
+
+export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>): Action {
+  return defineAction({
+    name: 'send',
+    words: { label: 'Send', verb: 'send', done: 'sent' },
+    arguments: {
+      ...inputArguments,
+      address: nameArgument.optional(),
+      queue: nameArgument.optional(),
+      repeat: z.int().min(1).max(mostRepeats).optional(),
+      ratePerSecond: z.number().positive().optional(),
+    },
+    flag: 'send',
+    reason: 'guarded',
+    unconfirmedWhenOpen: true,
+    onMessages: true,
+    about: ({ queue, address, message }) => ({ queue: queue ?? null, subject: address ?? addressIn(message) }),
+    offered: ({ sending }) => sending !== undefined,
+    obstacle: ({ writes: { sending } }) =>
+      Promise.resolve(sending && !sending.text ? sending.exactUnavailable() : null),
+
+    async plan(context, args) {
+      const { signal } = context;
+      const sending = sendingOf(context);
+      if (args.queue !== undefined && args.address !== undefined) {
+        throw invalid('send: Give either the argument "address" or the argument "queue".');
+      }
+      const address = args.queue === undefined ? args.address : await addressOfQueue(context, args.queue);
+      const text = sending.exactUnavailable() === null ? undefined : sending.text;
+      const asSent = (message: OutgoingMessage) => text?.asSent(message) ?? message;
+      const inspect = (message: OutgoingMessage) => {
+        toRoutedMessage(message);
+        sending.encode(asSent(message));
+      };
+      const options = { folders: host.folders(), address, repeat: args.repeat, inspect };
+      const checked = await checkMessages(inputOf('send', args), options, signal);
+      if (checked.count > mostMessages) {
+        const problem = `That is ${formatCount(checked.count)} messages, and one send takes ${formatCount(mostMessages)} at most.`;
+        throw new QueuescopeError('limit', problem);
+      }
+      const addresses = [...checked.addresses.keys()].filter((each) => each !== null);
+      const routes = await Routes.read(reads, context, sending, addresses);
+      const { items, sendable, reach } = await survey(checked, routes, asSent, signal);
+      const warnings = text?.warnings ?? [];
+      const names = reach.map(({ name }) => name);
+      const to = args.queue ?? listOf(addresses, 3);
+      const homes = addresses.map((each) => splitAddress(each)).flatMap((each) => each.queue ?? each.address);
+      return {
+        title: `Send ${plural(sendable, 'message')} to ${to}`,
+        chosen: args.file === undefined ? 'given in the command' : 'a file',
+        notes: sentences(
+          names.length > 0 && `${sendable === 1 ? 'It' : 'They'} can reach ${listOf(names, 20)}.`,
+          routes.clustered && 'Other cluster members may take messages too, or instead.',
+          displacing(reach),
+          ...warnings,
+          'What is sent cannot be taken back.',
+        ),
+        items,
+        needs: [...new Set([...homes, ...names])].map((on) => ({ on, flag: 'send', purpose: 'Sending' })),
+        async run(job) {
+          const dispatch = new Dispatch(sending, routes.clustered);
+          const pack = (message: OutgoingMessage) => parcelOf(sending, routes, asSent(message), text !== undefined);
+          try {
+            await sendAll(job, dispatch, checked, items, pack);
+          } finally {
+            await dispatch.close();
+            for (const sentence of [dispatch.arrivals.summary(), ...warnings]) job.note(sentence);
+          }
+        },
+      };
+    },
+  });
+}
+
+/** So that the audit trail names it, for a refusal too. */
+function addressIn(message: unknown): string | undefined {
+  return z.object({ address: nameArgument }).safeParse(message).data?.address;
+}
+
+function parcelOf(sending: Sending, routes: Routes, message: OutgoingMessage, asText: boolean): Parcel {
+  const route = routes.of(message);
+  const addressed = { ...message, address: splitAddress(message.address ?? '').address };
+  const content = asText ? addressed : sending.encode(addressed, route.routingType);
+  return { route, content, duplicate: sending.mayBeDuplicate(message) };
+}
+
+async function sendAll(
+  job: JobRun,
+  dispatch: Dispatch,
+  checked: CheckedMessages,
+  items: readonly PlannedItem[] | number,
+  pack: (message: OutgoingMessage) => Parcel,
+): Promise<void> {
+  const waiting: { index: number; parcel: Parcel }[] = [];
+  let bytes = 0;
+  const flush = async () => {
+    for (bytes = 0; waiting.length > 0;) {
+      const step = waiting.splice(0, await job.turn(waiting.length));
+      const stop: QueuescopeError[] = [];
+      await job.attempt(
+        step.map(({ index }) => index),
+        async () => {
+          const parcels = step.map(({ parcel }) => parcel);
+          const { results, failure } = await dispatch.send(parcels, job.signal);
+          if (failure) stop.push(failure);
+          return results;
+        },
+      );
+      if (stop[0]) throw stop[0];
+    }
+  };
+  let next = 0;
+  for await (const message of checked.messages(job.signal)) {
+    const index = next++;
+    if (typeof items !== 'number' && items[index]?.skip) continue;
+    const parcel = pack(message);
+    // Counters cannot tell which of several was dropped, so a possible duplicate goes alone.
+    if (parcel.duplicate) await flush();
+    waiting.push({ index, parcel });
+    bytes += parcel.content instanceof Uint8Array ? parcel.content.length : 0;
+    if (parcel.duplicate || waiting.length >= stepMessages || bytes >= stepBytes) await flush();
+  }
+  await flush();
+}
