@@ -23,7 +23,7 @@ export interface PreparedStep {
   count: number;
   /**
    * Writes once, verifies, and gives one result for each. Where it rejects, any number may have gone through.
-   * The job stops after a step with an unknown result, or with nothing but failures.
+   * The job stops after a step with a failed or unknown result.
    */
   send(signal: AbortSignal): Promise<StepResult[]>;
 }
@@ -33,6 +33,10 @@ export interface Assessment {
   notes: string[];
   /** The queues that the messages will reach. */
   destinations: Queue[];
+  /** By broker id, why a message must be left where it is. */
+  skips?: Map<string, string>;
+  /** Why a move could lose a message unseen. Those that can be read whole are then copied first. */
+  safetyCopy?: string;
 }
 
 /** Every `queue` is as it was at the preview. */
@@ -42,7 +46,13 @@ export interface SingleMessageWrites {
   /** Those of the rows whose messages are still waiting, as they are listed now, in queue order. */
   stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]>;
   /** Changes nothing. Rejects with `unsafe` where the broker would lose, hide or ignore any of `count` messages. */
-  assess(queue: Queue, operation: MessageOperation, count: number, signal: AbortSignal): Promise<Assessment>;
+  assess(
+    queue: Queue,
+    operation: MessageOperation,
+    count: number,
+    signal: AbortSignal,
+    rows?: readonly MessageRow[],
+  ): Promise<Assessment>;
   /** Changes nothing, and rejects as `assess` does. */
   prepare(
     queue: Queue,
@@ -71,8 +81,8 @@ export interface MessageWrites extends Partial<SingleMessageWrites>, Partial<Res
   caveats?(kind: MessageWriteKind, queue: Queue): string[];
   /** Removes all that is waiting or scheduled at this moment, and says how many that was where the broker tells. */
   purge(queue: Queue, signal: AbortSignal): Promise<number | null>;
-  /** Set where a purge also takes the messages that consumers hold. */
-  purgesInFlight?: boolean;
+  /** Without this, a purge takes scheduled messages and leaves those in flight. */
+  purgeTakes?: { inFlight: boolean; scheduled: boolean };
   /** Leaves its address. It rejects unless the queue has gone. */
   deleteQueue(queue: Queue, signal: AbortSignal): Promise<void>;
   /** Those of the queues that dead letters are sent to. A retry never returns a message to one. */

@@ -72,6 +72,8 @@ export const jobSchema = z.object({
   /** The identity of the broker that it was planned on. */
   broker: z.string(),
   queue: z.string().nullable(),
+  /** Where the queue lives, on a broker whose queue names are not unique. */
+  scope: z.string().optional(),
   /** The address, divert or target queue that it concerns. */
   subject: z.string().nullable(),
   /** How the messages were chosen, in words. */

@@ -16,6 +16,7 @@ export const auditEntrySchema = z.object({
   node: z.string().optional(),
   action: z.string(),
   queue: z.string().nullable(),
+  scope: z.string().optional(),
   /** `read` and `refused`, or for a write `started` and then its job's status. */
   outcome: z.string(),
   /** The reason that the user gave. */

@@ -91,10 +91,10 @@ export class HeldJob {
   async end(status: JobStatus | (() => JobStatus), untried: string): Promise<void> {
     const tolerate = (error: unknown) =>
       this.note(storageFailure('The report cannot be stored', this.files.folder, error).message);
-    if (this.ledger.counts.planned === null) this.ledger.apply({ type: 'resize', planned: 0 });
-    const record: JournalRecord = { type: 'end', reason: untried };
-    this.ledger.apply(record);
-    await this.journal.append([record], { sync: true }).catch(tolerate);
+    const records: JournalRecord[] = [{ type: 'end', reason: untried }];
+    if (this.ledger.counts.planned === null && !this.summary.dryRun) records.unshift({ type: 'resize', planned: 0 });
+    for (const record of records) this.ledger.apply(record);
+    await this.journal.append(records, { sync: true }).catch(tolerate);
     const endedAt = new Date().toISOString();
     this.update({ status: typeof status === 'string' ? status : status(), endedAt, activity: null, missed: false });
     await this.save().catch(tolerate);

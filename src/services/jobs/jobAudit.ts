@@ -7,6 +7,7 @@ export function auditEventOf(job: Job, outcome: string = job.dryRun ? 'dry-run' 
   return {
     action: job.action,
     queue: job.queue,
+    scope: job.scope,
     outcome,
     broker: job.broker,
     node: job.node ?? undefined,

@@ -13,6 +13,8 @@ import type { OperationSettings } from './host';
 /** The broker as an action sees it: unmasked, and with its write interface. */
 export interface ActionContext {
   session: BrokerSession;
+  /** The command's `scope`, in which `reads` looks for the queue that it names. */
+  scope?: string;
   reads: BrokerReads;
   writes: BrokerWrites;
   refs: Refs;
@@ -43,8 +45,8 @@ export interface Plan {
   title: string;
   /** Sentences for the confirmation. They are never stored. */
   notes: string[];
-  /** A bare number is for items that have no identity, such as the lines of a file. */
-  items: readonly PlannedItem[] | number;
+  /** A bare number is for items that have no identity, such as the lines of a file. `null` claims no count. */
+  items: readonly PlannedItem[] | number | null;
   /** How the messages were chosen, for the audit trail: "one group". */
   chosen?: string;
   /** Flags beyond the action's own. They are checked before the confirmation, after it, and at each step. */

@@ -1,7 +1,7 @@
 import { QueuescopeError } from '../../core/errors';
 import type { Gate } from '../reads/gate';
 import type { MessageReads } from '../reads/messageReads';
-import type { Refs } from '../reads/refs';
+import { homeOf, type Refs } from '../reads/refs';
 import type { Scope } from '../reads/scope';
 import type { Caller } from '../host';
 import type { ActionContext } from './action';
@@ -18,6 +18,14 @@ export class BrokerAccess {
     private readonly known: KnownBrokers,
   ) {}
 
+  /** A search covers every node, so a write on what it found goes to the node where it was found. */
+  homeOf(scope: Scope, queue: string | null, args: object): Scope {
+    const { ref, refs } = args as { ref?: unknown; refs?: unknown };
+    const first: unknown = Array.isArray(refs) ? refs[0] : ref;
+    if (queue === null || typeof first !== 'string') return scope;
+    return { ...scope, ...homeOf(this.refs.resolve(first, scope.connection, queue), scope) };
+  }
+
   /** With `afresh`, the broker is asked who it is rather than taken for the one that last answered. */
   use<T>(
     scope: Scope,
@@ -31,6 +39,7 @@ export class BrokerAccess {
       const session = afresh ? { ...found, identity: await adapter.identify(caller.signal) } : found;
       return work({
         session,
+        scope: scope.scope,
         reads: adapter.reads,
         writes: adapter.writes ?? {},
         refs: this.refs,

@@ -33,14 +33,14 @@ export function writeCommands(operations: Operations, jobs: Jobs, copies: Safety
     }
     const { queue, ...own } = action.arguments;
     return localCommand(action.name, { ...options, ...own, job }, async (args, caller, registry) => {
-      const { connectionId, connection, node, queue } = await jobs.get(args.job);
+      const { connectionId, connection, node, queue, scope: within } = await jobs.get(args.job);
       if ((connectionIn(args, registry) ?? connectionId) !== connectionId) {
         throw new QueuescopeError(
           'invalid-input',
           `The job ${args.job} ran on "${connection}", not on this connection.`,
         );
       }
-      const scope = { connection: connectionId, node: args.node ?? node ?? undefined };
+      const scope = { connection: connectionId, node: args.node ?? node ?? undefined, scope: within };
       return operations.run(action.name, scope, { ...args, queue } as WriteOptions, caller);
     });
   };

@@ -19,12 +19,13 @@ export function confirmationOf(write: {
 }): Confirmation {
   const { action, args, plan, session, at, justification } = write;
   const rate = args.ratePerSecond;
-  const count = typeof plan.items === 'number' ? plan.items : plan.items.filter(({ skip }) => !skip).length;
+  const count = typeof plan.items === 'number' ? plan.items : plan.items?.filter(({ skip }) => !skip).length;
   const paragraphs = [
     write.warning,
     ...plan.notes,
     skipsOf(plan),
     rate !== undefined &&
+      count !== undefined &&
       `At ${formatCount(rate)} a second, this takes about ${formatDuration((count / rate) * 1000)}.`,
     at !== null && `It runs at ${formatTime(at, 'local')}, and only if the editor is open then.`,
     [
@@ -45,7 +46,8 @@ export function confirmationOf(write: {
 
 function skipsOf({ items }: Plan): string {
   const counts = new Map<string, number>();
-  if (typeof items !== 'number') for (const { skip } of items) if (skip) counts.set(skip, (counts.get(skip) ?? 0) + 1);
+  if (typeof items !== 'number')
+    for (const { skip } of items ?? []) if (skip) counts.set(skip, (counts.get(skip) ?? 0) + 1);
   const reasons = [...counts].sort((a, b) => b[1] - a[1]);
   const others = reasons.slice(mostReasons).reduce((sum, [, count]) => sum + count, 0);
   return [

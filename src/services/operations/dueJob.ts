@@ -17,7 +17,7 @@ export async function useBrokerOf<T>(
   caller: Caller,
   work: Parameters<typeof access.use<T>>[3],
 ): Promise<T> {
-  const active: Scope = { connection: job.connectionId };
+  const active: Scope = { connection: job.connectionId, scope: job.scope };
   const isActive =
     job.node === null ||
     (await access.use(active, caller, { afresh: false }, ({ session }) =>

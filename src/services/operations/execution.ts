@@ -49,7 +49,7 @@ export class Execution {
       const { ledger } = held;
       const untouched = indices(0, ledger.counts.planned ?? 0).filter((index) => ledger.outcomeOf(index) === 'pending');
       await held.results(untouched.map((index) => [index, done]));
-      await held.end(statusOf(ledger.counts, false), 'not tried');
+      await held.end(ledger.counts.planned === null ? 'completed' : statusOf(ledger.counts, false), 'not tried');
       await this.record(held.job);
       this.announce(held, write, caller);
     });
@@ -164,6 +164,7 @@ function newJob({ action, args, context, plan, justification }: Write, at: numbe
     node,
     broker: identity.id,
     queue,
+    scope: context.scope,
     subject,
     chosen: plan.chosen ?? null,
     ...justification,

@@ -73,7 +73,8 @@ export class Operations {
       const asks = caller.interactive && !args.quiet;
       if (!asks && !args.dryRun) requireJustification(profile, action, justificationIn(args));
       const at = timeOf(args);
-      const report = await this.parts.access.use(scope, caller, { afresh: true }, async (context) => {
+      const home = this.parts.access.homeOf(scope, subject.queue, args);
+      const report = await this.parts.access.use(home, caller, { afresh: true }, async (context) => {
         broker = context.session.identity.id;
         const plan = await this.plan(action, args, context);
         this.planned.fire(caller.signal);

@@ -1,10 +1,13 @@
 import type { BrokerWrites } from '../../../core/capabilities/writes';
+import { ArtemisInventory } from '../inventory';
 import type { ArtemisBrowsing } from '../messages/browsing';
 import type { ArtemisNode } from '../node';
 import { artemisAdministration } from './admin/administration';
+import { artemisMessageWrites } from './messages/messageWrites';
 import { ArtemisSending } from './sending/sending';
 
 export function artemisWrites(node: ArtemisNode, browsing: ArtemisBrowsing): BrokerWrites {
   const sending = new ArtemisSending(node, browsing.pool);
-  return { administration: artemisAdministration(node), sending };
+  const messages = artemisMessageWrites(node, new ArtemisInventory(node), sending);
+  return { administration: artemisAdministration(node), sending, messages };
 }

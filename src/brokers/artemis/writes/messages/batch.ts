@@ -1,0 +1,143 @@
+/**
+ * Many messages in one call, which is several times faster than a call for each. A filter cannot name broker ids, so
+ * it names message ids, and is used only where a listing has just shown that it takes the planned messages alone.
+ */
+import { z } from 'zod';
+import type { PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
+import { isKind, unwrap } from '../../../../core/errors';
+import { done, unknown } from '../../../../core/jobs/report';
+import type { MessageRow } from '../../../../core/message/message';
+import { stringLiteral } from '../../../../core/selector/literal';
+import { formatCount } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import { type Argument, queueResource } from '../../management';
+import { underManagementLock } from '../../messages/managementLock';
+import { idCondition } from '../../messages/messageIds';
+import { originNames } from '../../messages/origin';
+import { QueueControl, readReply } from '../../messages/queueControl';
+import { since, type ArtemisNode } from '../../node';
+import { roleObstacle } from '../role';
+import { resultOfError } from './byId';
+import type { Standing } from './standing';
+
+const moveSome = 'moveMessages(int,java.lang.String,java.lang.String,boolean,int)';
+const removeMatching = 'removeMessages(java.lang.String)';
+const flushLimit = 1000;
+const leastBatch = 10;
+const longestId = 512;
+/** A filtered delete scans the whole queue, which beyond this many messages for each removed costs more than it saves. */
+const mostScannedForEach = 500;
+const idsSchema = z.array(z.object({ messageID: z.string() }));
+
+/**
+ * The broker moves the first `count` matches. They share a priority, so whatever arrives later sorts behind them.
+ * `null` where they must go by id.
+ */
+export async function batchMove(
+  node: ArtemisNode,
+  source: Standing,
+  rows: readonly MessageRow[],
+  target: Queue,
+  signal: AbortSignal,
+): Promise<PreparedStep | null> {
+  // Before 2.53, a filter pulls every paged message that it passes over into the heap.
+  if (source.paging && !since(node, 53)) return null;
+  const run = await candidates(node, source, rows, moveSome, signal);
+  if (!run) return null;
+  const count = await agreeing(node, source.queue, run, filterFor(run), run.length, signal);
+  if (count < leastBatch) return null;
+  const args = [flushLimit, filterFor(run.slice(0, count)), target.name, false, count];
+  return stepOf(node, source.queue, moveSome, args, count);
+}
+
+/** A delete takes every match, so nothing else may match, and nothing that is sent from now on either. */
+export async function batchRemove(
+  node: ArtemisNode,
+  source: Standing,
+  rows: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<PreparedStep | null> {
+  const run = source.paging ? null : await candidates(node, source, rows, removeMatching, signal);
+  if (!run || source.MessageCount > run.length * mostScannedForEach) return null;
+  const isQuiet = source.MessagesAdded === source.queue.added;
+  if (!isQuiet && run.some(({ timestamp }) => timestamp === null)) return null;
+  const newest = Math.max(...run.map(({ timestamp }) => timestamp ?? 0));
+  if (!Number.isSafeInteger(newest)) return null;
+  const filter = `AMQTimestamp <= ${newest} AND ${filterFor(run)}`;
+  const isExact = (await agreeing(node, source.queue, run, filter, run.length + 1, signal)) === run.length;
+  return isExact ? stepOf(node, source.queue, removeMatching, [filter], run.length) : null;
+}
+
+/** The leading rows that one filter can name. A consumer could take one of them, and a filter also meets scheduled messages. */
+async function candidates(
+  { management }: ArtemisNode,
+  source: Standing,
+  rows: readonly MessageRow[],
+  signature: string,
+  signal: AbortSignal,
+): Promise<MessageRow[] | null> {
+  if (source.ConsumerCount > 0 || source.ScheduledCount > 0) return null;
+  const keys = new Set<string>();
+  for (const row of rows) {
+    const key = keyOf(row)?.join(' ');
+    if (key === undefined || keys.has(key) || row.priority === null || row.priority !== rows[0]?.priority) break;
+    keys.add(key);
+  }
+  if (keys.size < leastBatch) return null;
+  const refusal = await roleObstacle(management, queueResource(source.queue), signature, signal);
+  return refusal === null ? rows.slice(0, keys.size) : null;
+}
+
+function keyOf(row: MessageRow): [name: string, literal: string] | null {
+  const id = idCondition(row);
+  if (id && id[1].length <= longestId && /^[ -~]+$/.test(id[1])) return [id[0], stringLiteral(id[1])];
+  const previous = row.origin?.brokerId ?? '';
+  return /^[1-9]\d{0,17}$/.test(previous) ? [originNames.brokerId.property, previous] : null;
+}
+
+function filterFor(rows: readonly MessageRow[]): string {
+  const literals = new Map<string, string[]>();
+  for (const [name, literal] of rows.map(keyOf).filter((key) => key !== null)) {
+    if (!literals.get(name)?.push(literal)) literals.set(name, [literal]);
+  }
+  // IN takes strings alone.
+  const terms = [...literals].flatMap(([name, values]) =>
+    name === originNames.brokerId.property ? values.map((id) => `${name} = ${id}`) : `${name} IN (${values.join(',')})`,
+  );
+  return `AMQPriority = ${rows[0]?.priority} AND (${terms.join(' OR ')})`;
+}
+
+/** How many of the rows are, in order, the first that the filter matches. 0 where it matches more than all of them. */
+async function agreeing(
+  node: ArtemisNode,
+  queue: Queue,
+  rows: readonly MessageRow[],
+  filter: string,
+  most: number,
+  signal: AbortSignal,
+): Promise<number> {
+  try {
+    const reply = await new QueueControl(node, queue, signal).call('browse(int,int,java.lang.String)', 1, most, filter);
+    const listed = readReply(idsSchema, reply, 'list of messages');
+    const differing = rows.findIndex((row, index) => row.brokerId !== listed[index]?.messageID);
+    return listed.length > rows.length ? 0 : differing < 0 ? rows.length : differing;
+  } catch (error) {
+    if (isKind(error, 'broker', 'limit')) return 0;
+    throw error;
+  }
+}
+
+function stepOf(node: ArtemisNode, queue: Queue, signature: string, args: Argument[], count: number): PreparedStep {
+  const { management } = node;
+  return {
+    count,
+    async send(signal) {
+      const request = { resource: queueResource(queue), signature, args };
+      const [outcome] = await underManagementLock(management, signal, () => management.batch([request], signal));
+      if (outcome && !outcome.ok) return new Array<StepResult>(count).fill(resultOfError(outcome.error));
+      const taken = readReply(z.number(), outcome && unwrap(outcome), 'count');
+      const mismatch = `the queue changed in the same instant, and the broker took ${formatCount(taken)} for these ${formatCount(count)}`;
+      return new Array<StepResult>(count).fill(taken === count ? done : unknown(mismatch));
+    },
+  };
+}

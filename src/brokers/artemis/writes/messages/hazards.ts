@@ -1,0 +1,35 @@
+/** States of a source queue in which a write by id harms other messages, or the broker. */
+import type { MessageOperation } from '../../../../core/capabilities/messageWrites';
+import { since, type ArtemisNode } from '../../node';
+import { unsafe } from './intake';
+import type { Standing } from './standing';
+
+export function refuseHazard(node: ArtemisNode, source: Standing, { kind }: MessageOperation): void {
+  const { name } = source.queue;
+  const release = `Artemis ${node.identity.version}`;
+  if (kind === 'dead-letter' && source.paging && !since(node, 53)) {
+    throw unsafe(
+      `${name} is paging, and on ${release} dead-lettering a paged message hides those ahead of it until a restart.`,
+      'Move the messages to the dead-letter queue instead.',
+    );
+  }
+  if (kind === 'remove' && source.paging && since(node, 53) && !since(node, 56)) {
+    throw unsafe(
+      `${name} is paging, and on ${release} deleting single messages from a paging queue can deadlock it.`,
+      'Move them to another queue, or purge without a safety copy.',
+    );
+  }
+  // A message that fails during the step is scheduled for redelivery, and copying a scheduled one hides it.
+  const redelivers = source.ConsumerCount > 0 && !source.Paused && source.settings.positive('redeliveryDelay');
+  if (kind === 'copy' && since(node, 53) && redelivers) {
+    throw unsafe(
+      `${name} has consumers and a redelivery delay, and on ${release} copying a message that waits for redelivery hides it until a restart.`,
+      'Pause the queue first.',
+    );
+  }
+}
+
+/** Whether a call by id sees only the messages that are in memory. */
+export function reachesHeadOnly(node: ArtemisNode, source: Standing, { kind }: MessageOperation): boolean {
+  return source.paging && (kind === 'expire' || !since(node, 53));
+}

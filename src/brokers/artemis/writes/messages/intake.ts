@@ -1,0 +1,93 @@
+/** Whether a queue keeps what is put into it. Where it does not, the broker still reports success. */
+import { QueuescopeError } from '../../../../core/errors';
+import { formatCount, plural } from '../../../../core/text';
+import { Fields } from '../../fields';
+import { broker } from '../../management';
+import type { ArtemisNode } from '../../node';
+import { addressOf, addressResource, type Standing } from './standing';
+
+export interface Intake {
+  /** How many more it is sure to keep. */
+  messages: number;
+  bytes: number;
+  notes: string[];
+}
+
+/** The broker's estimate of a message's memory is well above its encoded size. */
+const memoryOf = (size: number | null) => 3 * (size ?? 100_000) + 2048;
+
+export function unsafe(problem: string, nextStep?: string): QueuescopeError {
+  return new QueuescopeError('unsafe', problem, { nextStep });
+}
+
+/** Rejects with `unsafe` unless the queue keeps at least `count` more. */
+export async function intakeOf(
+  node: ArtemisNode,
+  target: Standing,
+  count: number,
+  signal: AbortSignal,
+): Promise<Intake> {
+  const { name } = target.queue;
+  if (!target.Enabled) throw unsafe(`${name} is disabled, and would discard every message.`, 'Enable it first.');
+  if (target.PurgeOnNoConsumers && target.ConsumerCount === 0) {
+    throw unsafe(`${name} keeps nothing while it has no consumer, and would discard every message.`);
+  }
+  const ring = target.RingSize < 0 ? Infinity : target.RingSize - target.MessageCount;
+  if (ring < count) {
+    const room = `has room for ${plural(Math.max(0, ring), 'more message')}`;
+    throw unsafe(`${name} is a ring of ${formatCount(target.RingSize)} that ${room}, and would discard its oldest.`);
+  }
+  const room = await addressRoom(node, target, signal);
+  if (room && (room.bytes <= 0 || room.messages < count)) {
+    throw unsafe(
+      `The address of ${name} is too full for ${plural(count, 'message')}, and is set to drop or refuse what does not fit.`,
+      'Drain it, or raise its limit.',
+    );
+  }
+  const notes = [
+    target.Paused && `${name} is paused, so the messages will wait there.`,
+    target.PurgeOnNoConsumers && `${name} purges itself when its last consumer leaves.`,
+    !target.Durable && `${name} is not durable: its messages do not survive a restart of the broker.`,
+    room && `${addressOf(target.queue)} drops or refuses messages once it is full. The job stops before that.`,
+  ];
+  return {
+    messages: Math.min(ring, room?.messages ?? Infinity),
+    bytes: room?.bytes ?? Infinity,
+    notes: notes.filter((note) => typeof note === 'string'),
+  };
+}
+
+/** How many of the leading messages fit. An address that is not yet full takes one of any size. */
+export function fitting(intakes: readonly Intake[], sizes: readonly (number | null)[]): number {
+  const most = Math.min(sizes.length, ...intakes.map(({ messages }) => messages));
+  let bytes = Math.min(...intakes.map((intake) => intake.bytes));
+  let count = 0;
+  for (; count < most && bytes > 0; count++) bytes -= memoryOf(sizes[count] ?? null);
+  return count;
+}
+
+/** `null` where the address pages or blocks without limit, and so loses nothing. */
+async function addressRoom(
+  { management }: ArtemisNode,
+  { queue, store, settings }: Standing,
+  signal: AbortSignal,
+): Promise<Omit<Intake, 'notes'> | null> {
+  const policy = settings.text('addressFullMessagePolicy') ?? 'PAGE';
+  const limit = (key: string) => settings.positive(key) ?? Infinity;
+  const lessHeld = async (most: number) => {
+    if (most === Infinity) return most;
+    const held = new Fields(await management.read(addressResource(queue), ['MessageCount'], signal));
+    return most - (held.number('MessageCount') ?? most);
+  };
+  if (policy === 'DROP' || policy === 'FAIL') {
+    const all = new Fields(await management.read(broker, ['GlobalMaxSize', 'AddressMemoryUsage'], signal));
+    const shared = (all.positive('GlobalMaxSize') ?? Infinity) - (all.number('AddressMemoryUsage') ?? 0);
+    const bytes = store.Paging ? 0 : Math.min(shared, limit('maxSizeBytes') - store.AddressSize);
+    return { bytes, messages: await lessHeld(limit('maxSizeMessages')) };
+  }
+  const [bytes, messages] = [limit('pageLimitBytes'), limit('pageLimitMessages')];
+  if (policy !== 'PAGE' || !settings.text('pageFullMessagePolicy') || Math.min(bytes, messages) === Infinity)
+    return null;
+  const paged = store.Paging ? store.NumberOfPages * (settings.positive('pageSizeBytes') ?? 10 * 1024 ** 2) : 0;
+  return { bytes: bytes - paged, messages: await lessHeld(messages) };
+}

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import type { Inventory } from '../../../../core/capabilities/inventory';
+import type { MessageWriteKind, MessageWrites } from '../../../../core/capabilities/messageWrites';
+import type { Sending } from '../../../../core/capabilities/sending';
+import { QueuescopeError, settle } from '../../../../core/errors';
+import { plural } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import { Fields } from '../../fields';
+import { toFilter } from '../../filter';
+import { broker, queueResource } from '../../management';
+import { QueueControl, readReply } from '../../messages/queueControl';
+import { since, type ArtemisNode } from '../../node';
+import { roleObstacle } from '../role';
+import { signatures } from './byId';
+import { ArtemisRestoring, destroyQueue } from './restoring';
+import { ArtemisSingleMessages } from './singleMessages';
+
+/** The first 2.x release that can do it. */
+const firstRelease: Partial<Record<MessageWriteKind, number>> = { 'deliver-now': 25, copy: 39 };
+const kinds: MessageWriteKind[] = [
+  ...(Object.keys(signatures) as (keyof typeof signatures)[]),
+  'delete-queue',
+  'restore',
+];
+
+export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, sending: Sending): MessageWrites {
+  const { management } = node;
+  const single = new ArtemisSingleMessages(node, inventory, sending);
+  const restoring = new ArtemisRestoring(node, inventory, sending);
+  return {
+    kinds,
+    slim: (row) => single.slim(row),
+    stillWaiting: (...args) => single.stillWaiting(...args),
+    assess: (queue, operation, count, signal) => single.assess(queue, operation, count, signal),
+    prepare: (...args) => single.prepare(...args),
+    recreateQueue: (...args) => restoring.recreateQueue(...args),
+    assessRestore: (...args) => restoring.assessRestore(...args),
+    prepareRestore: (...args) => restoring.prepareRestore(...args),
+    caveats,
+
+    async obstacle(kind, queue, signal) {
+      const first = firstRelease[kind];
+      if (first && !since(node, first)) {
+        return `This needs Artemis 2.${first} or later, and the broker runs ${node.identity.version}.`;
+      }
+      if (kind === 'restore') return sending.exactUnavailable();
+      if (kind === 'delete-queue') {
+        const refusal = await roleObstacle(management, broker, destroyQueue, signal);
+        if (refusal || !queue?.consumerCount) return refusal;
+        return `${queue.name} has ${plural(queue.consumerCount, 'consumer')}. Stop or close them before you delete it.`;
+      }
+      if (!queue) return null;
+      const refusal = (signature: string) => roleObstacle(management, queueResource(queue), signature, signal);
+      return kind === 'retry' && (await refusal(signatures.move)) === null ? null : refusal(signatures[kind]);
+    },
+
+    purge: async (queue, signal) =>
+      readReply(z.number(), await new QueueControl(node, queue, signal).call(signatures.purge), 'count'),
+
+    async deleteQueue(queue, signal) {
+      await management.call(broker, destroyQueue, [queue.name, false, false], signal);
+      const after = await settle(management.read(queueResource(queue), ['Name'], signal));
+      if (!after.ok && after.error.kind === 'not-found') return;
+      const state = after.ok ? 'exists again, as happens when a client creates it' : 'could not be read afterwards';
+      throw new QueuescopeError('unexpected-reply', `The broker took the request, but ${queue.name} ${state}.`);
+    },
+
+    async deadLetterQueues(queues, signal) {
+      const all = await management.readAll('queue', ['DeadLetterAddress'], signal);
+      const addresses = new Set(all.map(({ attributes }) => new Fields(attributes).text('DeadLetterAddress')));
+      return queues.filter(({ address }) => address !== null && addresses.has(address));
+    },
+
+    async deliverMatching(queue, selector, signal) {
+      await new QueueControl(node, queue, signal).call(
+        'deliverScheduledMessages(java.lang.String)',
+        toFilter(selector),
+      );
+    },
+  };
+}
+
+function caveats(kind: MessageWriteKind, { name }: Queue): string[] {
+  if (kind === 'deliver-now') return ['Each goes to the head of the queue, so they may not keep their order.'];
+  if (kind !== 'move' && kind !== 'dead-letter' && kind !== 'expire') return [];
+  return [
+    `They lose their expiry, and ${name} becomes their origin in place of any earlier one: Retry then leads here.`,
+  ];
+}

@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import type { Inventory } from '../../../../core/capabilities/inventory';
+import type { Assessment, PreparedStep, Restoring, StepResult } from '../../../../core/capabilities/messageWrites';
+import type { Sending } from '../../../../core/capabilities/sending';
+import { QueuescopeError, toQueuescopeError } from '../../../../core/errors';
+import { done, failed, unknown } from '../../../../core/jobs/report';
+import { boundTo } from '../../../../core/routing/bindings';
+import type { Queue } from '../../../../core/topology';
+import { broker } from '../../management';
+import { collect, listAll } from '../../messages/listing';
+import { QueueControl } from '../../messages/queueControl';
+import type { ArtemisNode } from '../../node';
+import { createQueue } from '../admin/queues';
+import { confirmArrival } from './arrival';
+import { callById, exceptSettled, signatures } from './byId';
+import { fitting, intakeOf } from './intake';
+import { lastValueNotes, replacements } from './lastValue';
+import { addressOf, standingsOf, type Standing } from './standing';
+
+export const destroyQueue = 'destroyQueue(java.lang.String,boolean,boolean)';
+
+/**
+ * Sends to `address::queue`, which reaches that queue alone. Its filter, or a divert that moves, would still take the
+ * messages away. They then go through a scratch queue, from which a copy passes both and leaves the origin alone.
+ */
+export class ArtemisRestoring implements Restoring {
+  constructor(
+    private readonly node: ArtemisNode,
+    private readonly inventory: Inventory,
+    private readonly sending: Sending,
+  ) {}
+
+  recreateQueue(queue: Queue, signal: AbortSignal): Promise<void> {
+    return createQueue(this.node, { ...queue, settings: { ...queue.configuration, filter: queue.filter } }, signal);
+  }
+
+  async assessRestore(queue: Queue, count: number, signal: AbortSignal): Promise<Assessment> {
+    const unavailable = this.sending.exactUnavailable();
+    if (unavailable) throw new QueuescopeError('unsupported', `Messages are restored over AMQP. ${unavailable}`);
+    const [target] = await standingsOf(this.node, [queue], signal);
+    const { notes } = await intakeOf(this.node, target, count, signal);
+    const obstacle = await this.obstacleOnTheWay(target, signal);
+    const detour = obstacle ? [`To get past ${obstacle}, they go through a scratch queue that is then removed.`] : [];
+    return { notes: [...notes, ...lastValueNotes(target), ...detour], destinations: [queue] };
+  }
+
+  async prepareRestore(queue: Queue, all: readonly Uint8Array[], signal: AbortSignal): Promise<PreparedStep> {
+    const { node, sending } = this;
+    const [target] = await standingsOf(node, [queue], signal);
+    const intake = await intakeOf(node, target, 1, signal);
+    const messages = all.slice(
+      0,
+      fitting(
+        [intake],
+        all.map(({ length }) => length),
+      ),
+    );
+    const settled = target.LastValue
+      ? await replacements(
+          node,
+          target,
+          messages.map((raw) => sending.decode(raw)),
+          signal,
+        )
+      : [];
+    const isDirect = (await this.obstacleOnTheWay(target, signal)) === null;
+    const taken = async (signal: AbortSignal) =>
+      ((await sending.added([queue], signal))[0] ?? 0) - target.MessagesAdded;
+    return {
+      count: messages.length,
+      send: (signal) =>
+        exceptSettled(messages, settled, async (open) => {
+          const results = await (isDirect ? this.send(queue, open, signal) : this.sendByDetour(queue, open, signal));
+          return confirmArrival(results, { name: queue.name, taken }, signal);
+        }),
+    };
+  }
+
+  private async obstacleOnTheWay({ queue, Filter }: Standing, signal: AbortSignal): Promise<string | null> {
+    if (Filter) return `the filter of ${queue.name}`;
+    const diverts = boundTo(addressOf(queue), (await this.inventory.diverts?.(signal)) ?? []);
+    const mover = diverts.find(({ effect }) => effect === 'moves');
+    return mover ? `the divert ${mover.name}` : null;
+  }
+
+  private async send(queue: Queue, messages: Uint8Array[], signal: AbortSignal): Promise<StepResult[]> {
+    const options = { keepOrigin: true, routingType: queue.routingType };
+    let encoded, outlet;
+    try {
+      encoded = messages.map((raw) => this.sending.forResend(raw, options));
+      outlet = await this.sending.open({ queue }, signal);
+    } catch (error) {
+      return messages.map(() => notSent(error));
+    }
+    const { outcomes } = await outlet.send(encoded, signal).finally(() => outlet.close());
+    return outcomes.map((outcome) => {
+      if (outcome.status === 'accepted') return done;
+      if (outcome.status === 'unsent') return failed(`it was not sent: ${outcome.reason}`);
+      return outcome.status === 'unknown' ? unknown(`no answer came: ${outcome.reason}`) : failed(outcome.reason);
+    });
+  }
+
+  private async sendByDetour(queue: Queue, messages: Uint8Array[], signal: AbortSignal): Promise<StepResult[]> {
+    const { node } = this;
+    const name = `queuescope.restore.${randomUUID()}`;
+    const scratch: Queue = { ...queue, name, address: name };
+    try {
+      let staged;
+      try {
+        const settings = { durable: false, ringSize: -1, lastValue: false, purgeOnNoConsumers: false };
+        await createQueue(node, { ...scratch, settings }, signal);
+        const refusal = (await this.send(scratch, messages, signal)).find(({ outcome }) => outcome !== 'done');
+        staged = await collect(listAll(new QueueControl(node, scratch, signal), ''));
+        if (staged.length !== messages.length) {
+          return messages.map(() => failed(refusal?.reason ?? 'the scratch queue did not keep them all'));
+        }
+      } catch (error) {
+        return messages.map(() => notSent(error));
+      }
+      const rows = staged.map(({ row }) => row);
+      const results = await callById(node, scratch, { signature: signatures.copy, rows, args: [queue.name] }, signal);
+      // The scratch queue sorts by priority, so a result that differs from the others cannot be tied to its message.
+      const alike = results.every(({ outcome }) => outcome === results[0]?.outcome);
+      return alike ? results : results.map(() => unknown('the broker copied only some from the scratch queue'));
+    } finally {
+      await node.management
+        .batch(
+          [
+            { resource: broker, signature: destroyQueue, args: [name, true, true] },
+            { resource: broker, signature: 'deleteAddress(java.lang.String,boolean)', args: [name, false] },
+          ],
+          signal,
+        )
+        .catch(() => undefined);
+    }
+  }
+}
+
+function notSent(error: unknown): StepResult {
+  return failed(`it was not sent: ${toQueuescopeError(error).problem}`);
+}

@@ -1,0 +1,256 @@
+import type { Inventory } from '../../../../core/capabilities/inventory';
+import type {
+  Assessment,
+  MessageOperation,
+  PreparedStep,
+  SingleMessageWrites,
+  StepResult,
+} from '../../../../core/capabilities/messageWrites';
+import type { Sending } from '../../../../core/capabilities/sending';
+import { QueuescopeError } from '../../../../core/errors';
+import { failed, skipped } from '../../../../core/jobs/report';
+import type { Field, MessageRow } from '../../../../core/message/message';
+import { boundTo } from '../../../../core/routing/bindings';
+import { listOf } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import { queueResource } from '../../management';
+import { listScheduled } from '../../messages/heldMessages';
+import { listAll } from '../../messages/listing';
+import { filterForRows } from '../../messages/narrowFilter';
+import { QueueControl } from '../../messages/queueControl';
+import { since, type ArtemisNode } from '../../node';
+import { roleObstacle } from '../role';
+import { confirmArrival } from './arrival';
+import { batchMove, batchRemove } from './batch';
+import { callById, exceptSettled, gone, onDisk, signatures } from './byId';
+import { deliverNowStep } from './deliverNow';
+import { failureRoute, queuesOn } from './failureRoute';
+import { reachesHeadOnly, refuseHazard } from './hazards';
+import { fitting, intakeOf } from './intake';
+import { lastValueNotes, replacements } from './lastValue';
+import { addressOf, standingsOf, type Standing } from './standing';
+
+type Transfer = Extract<MessageOperation, { target: Queue }>;
+
+const none: Field[] = [];
+const idProperties = ['NATIVE_MESSAGE_ID', '__HDR_MESSAGE_ID'];
+/** The broker reads only so far ahead into a paged queue, so a longer step would mostly miss. */
+const mostFromHead = 100;
+
+/** Writes by broker id. Each step reads the queues again, because the broker reports success for what it discards. */
+export class ArtemisSingleMessages implements SingleMessageWrites {
+  constructor(
+    private readonly node: ArtemisNode,
+    private readonly inventory: Inventory,
+    private readonly sending: Sending,
+  ) {}
+
+  slim(row: MessageRow): MessageRow {
+    const ids = row.properties.filter(({ name }) => idProperties.includes(name));
+    return {
+      ...row,
+      ...{ correlationId: null, groupId: null, subject: null, replyTo: null, contentType: null, preview: null },
+      properties: ids.length > 0 ? ids : none,
+      annotations: none,
+    };
+  }
+
+  async stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]> {
+    const wanted = new Set(rows.map(({ brokerId }) => brokerId));
+    const found: MessageRow[] = [];
+    if (wanted.size === 0) return found;
+    for await (const page of listAll(new QueueControl(this.node, queue, signal), filterForRows(rows))) {
+      for (const { row } of page) if (wanted.has(row.brokerId)) found.push(row);
+      if (found.length === wanted.size) break;
+    }
+    return found;
+  }
+
+  async assess(queue: Queue, operation: MessageOperation, count: number, signal: AbortSignal): Promise<Assessment> {
+    const { node, inventory } = this;
+    const [source] = await standingsOf(node, [queue], signal);
+    refuseHazard(node, source, operation);
+    const notes = reachesHeadOnly(node, source, operation)
+      ? [
+          `${queue.name} is paging, and the broker reaches only the messages at its head. Any behind others are skipped.`,
+        ]
+      : [];
+    if ('target' in operation) {
+      const [target] = await standingsOf(node, [operation.target], signal);
+      const intake = await intakeOf(node, target, count, signal);
+      await this.usesBrokersRetry(source, operation, signal);
+      return { notes: [...notes, ...intake.notes, ...lastValueNotes(target)], destinations: [operation.target] };
+    }
+    const { kind } = operation;
+    if (kind !== 'dead-letter' && kind !== 'expire') return { notes, destinations: [] };
+    const route = await failureRoute({ node, inventory }, source, { kind, sentTo: addressOf(queue), count }, signal);
+    const names =
+      route.queues.length > 0 ? listOf(route.queues.map(({ name }) => name)) : 'a queue that the broker creates';
+    return {
+      notes: [
+        `They go to ${names}, on the address ${route.address}.`,
+        ...notes,
+        ...route.intakes.flatMap((each) => each.notes),
+      ],
+      destinations: route.queues,
+    };
+  }
+
+  async prepare(
+    queue: Queue,
+    operation: MessageOperation,
+    planned: readonly MessageRow[],
+    signal: AbortSignal,
+  ): Promise<PreparedStep> {
+    const { node } = this;
+    const [source, target] = await standingsOf(
+      node,
+      [queue, ...('target' in operation ? [operation.target] : [])],
+      signal,
+    );
+    refuseHazard(node, source, operation);
+    const headOnly = reachesHeadOnly(node, source, operation);
+    const rows = headOnly ? planned.slice(0, mostFromHead) : planned;
+    const notFound = headOnly ? onDisk : gone;
+    if ('target' in operation && target) return this.transferStep(source, target, operation, rows, notFound, signal);
+    const { kind } = operation;
+    if (kind === 'deliver-now') return deliverNowStep(node, source, rows, signal);
+    if (kind === 'dead-letter' || kind === 'expire') return this.failureStep(source, kind, rows, notFound, signal);
+    return (
+      (await batchRemove(node, source, rows, signal)) ?? {
+        count: rows.length,
+        send: (signal) => callById(node, queue, { signature: signatures.remove, rows, notFound }, signal),
+      }
+    );
+  }
+
+  private async transferStep(
+    source: Standing,
+    target: Standing,
+    operation: Transfer,
+    planned: readonly MessageRow[],
+    notFound: StepResult,
+    signal: AbortSignal,
+  ): Promise<PreparedStep> {
+    const { node } = this;
+    const intake = await intakeOf(node, target, 1, signal);
+    const rows = planned.slice(
+      0,
+      fitting(
+        [intake],
+        planned.map(({ size }) => size),
+      ),
+    );
+    const settled = await this.leftAlone(source, target, operation, rows, signal);
+    const retries = await this.usesBrokersRetry(source, operation, signal);
+    const mayBatch = operation.kind === 'move' && !retries && !settled.some(Boolean);
+    // Rejecting duplicates would delete them from the source.
+    const args = operation.kind === 'move' ? [target.queue.name, false] : [target.queue.name];
+    const step: PreparedStep = (mayBatch && (await batchMove(node, source, rows, target.queue, signal))) || {
+      count: rows.length,
+      send: (signal) =>
+        exceptSettled(rows, settled, (open) =>
+          retries
+            ? this.brokersRetry(source.queue, open, signal)
+            : callById(
+                node,
+                source.queue,
+                { signature: signatures[operation.kind], rows: open, args, notFound },
+                signal,
+              ),
+        ),
+    };
+    const taken = async (signal: AbortSignal) =>
+      ((await this.sending.added([target.queue], signal))[0] ?? 0) - target.MessagesAdded;
+    return {
+      count: step.count,
+      send: async (signal) => confirmArrival(await step.send(signal), { name: target.queue.name, taken }, signal),
+    };
+  }
+
+  private async leftAlone(
+    source: Standing,
+    target: Standing,
+    { kind }: Transfer,
+    rows: readonly MessageRow[],
+    signal: AbortSignal,
+  ): Promise<(StepResult | null)[]> {
+    let settled: (StepResult | null)[] = [];
+    if (target.LastValue) {
+      const whole = new Map((await this.stillWaiting(source.queue, rows, signal)).map((row) => [row.brokerId, row]));
+      const verdicts = await replacements(
+        this.node,
+        target,
+        rows.map(({ brokerId }) => whole.get(brokerId)),
+        signal,
+      );
+      settled = rows.map(({ brokerId }, index) => (whole.has(brokerId) ? (verdicts[index] ?? null) : gone));
+    }
+    if (kind !== 'copy' || source.ScheduledCount === 0 || !since(this.node, 53)) return settled;
+    const scheduled = await listScheduled(new QueueControl(this.node, source.queue, signal));
+    const ids = new Set(scheduled.map(({ row }) => row.brokerId));
+    const waits = skipped('it now waits for redelivery, and copying it would hide it until the broker restarts');
+    return rows.map(({ brokerId }, index) => (ids.has(brokerId) ? waits : (settled[index] ?? null)));
+  }
+
+  private async failureStep(
+    source: Standing,
+    kind: 'dead-letter' | 'expire',
+    planned: readonly MessageRow[],
+    notFound: StepResult,
+    signal: AbortSignal,
+  ): Promise<PreparedStep> {
+    const { node, inventory } = this;
+    const address = planned[0]?.address ?? null;
+    const sentTo = address ?? addressOf(source.queue);
+    const route = await failureRoute({ node, inventory }, source, { kind, sentTo, count: 1 }, signal);
+    const other = planned.findIndex((row) => row.address !== address);
+    const alike = other < 0 ? planned : planned.slice(0, other);
+    const rows = alike.slice(
+      0,
+      fitting(
+        route.intakes,
+        alike.map(({ size }) => size),
+      ),
+    );
+    const added = async (signal: AbortSignal) =>
+      (await queuesOn(node, route.address, signal)).reduce((sum, queue) => sum + (queue.added ?? 0), 0);
+    const before = await added(signal);
+    const destination = { name: route.address, taken: async (signal: AbortSignal) => (await added(signal)) - before };
+    const call = { signature: signatures[kind], rows, notFound };
+    return {
+      count: rows.length,
+      send: async (signal) => confirmArrival(await callById(node, source.queue, call, signal), destination, signal),
+    };
+  }
+
+  /**
+   * A role may have the broker's own retry and no move. That call routes through the original address again, so it
+   * serves only where the address leads to the one queue, and nothing can filter or divert on the way.
+   */
+  private async usesBrokersRetry(source: Standing, { target, retry }: Transfer, signal: AbortSignal): Promise<boolean> {
+    const { node, inventory } = this;
+    if (!retry || !(await roleObstacle(node.management, queueResource(source.queue), signatures.move, signal)))
+      return false;
+    const [queues, diverts = []] = await Promise.all([inventory.queues(signal), inventory.diverts?.(signal)]);
+    const bound = boundTo(addressOf(target), [...queues, ...diverts]);
+    const floods = source.paging && !since(node, 53);
+    if (bound.length === 1 && bound[0]?.filter === null && !floods) return true;
+    const risk = floods
+      ? 'would load a paging queue into its heap'
+      : `could lose or duplicate messages on their way to ${target.name}`;
+    throw new QueuescopeError('unsafe', `Moving is not permitted to your user, and the broker's own retry ${risk}.`, {
+      nextStep: "Ask the broker's administrator for a role that may call moveMessage.",
+    });
+  }
+
+  /** It answers true also for a message that it left where it was. */
+  private async brokersRetry(queue: Queue, rows: MessageRow[], signal: AbortSignal): Promise<StepResult[]> {
+    const results = await callById(this.node, queue, { signature: signatures.retry, rows }, signal);
+    const left = new Set((await this.stillWaiting(queue, rows, signal)).map(({ brokerId }) => brokerId));
+    const stayed = failed("the broker's own retry left it where it was");
+    return results.map((result, index) =>
+      result.outcome === 'done' && left.has(rows[index]?.brokerId ?? '') ? stayed : result,
+    );
+  }
+}

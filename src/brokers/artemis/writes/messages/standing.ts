@@ -1,0 +1,69 @@
+/** A queue, its address and their settings as they are just before a write. */
+import { z } from 'zod';
+import { QueuescopeError, unwrap } from '../../../../core/errors';
+import type { Queue } from '../../../../core/topology';
+import { type Fields, fieldsSchema, jsonReply } from '../../fields';
+import { broker, queueResource, type Request, type Resource } from '../../management';
+import { readReply } from '../../messages/queueControl';
+import type { ArtemisNode } from '../../node';
+
+const stateSchema = z.object({
+  MessageCount: z.number(),
+  ScheduledCount: z.number(),
+  ConsumerCount: z.number(),
+  MessagesAdded: z.number(),
+  Enabled: z.boolean(),
+  Paused: z.boolean(),
+  Durable: z.boolean(),
+  PurgeOnNoConsumers: z.boolean(),
+  RingSize: z.number(),
+  LastValue: z.boolean(),
+  LastValueKey: z.string().nullish(),
+  Filter: z.string().nullish(),
+});
+const storeSchema = z.object({ Paging: z.boolean(), AddressSize: z.number(), NumberOfPages: z.number() });
+
+export interface Standing extends z.infer<typeof stateSchema> {
+  queue: Queue;
+  /** Its address, whose `Paging` means "full" where it drops or fails instead. */
+  store: z.infer<typeof storeSchema>;
+  settings: Fields;
+  /** Whether some of its messages may be on disk alone. */
+  paging: boolean;
+}
+
+export const addressOf = (queue: Queue): string => queue.address ?? queue.name;
+export const addressResource = (queue: Queue): Resource => ({ type: 'address', name: addressOf(queue) });
+
+export function settingsRequest(address: string): Request {
+  return { resource: broker, signature: 'getAddressSettingsAsJSON(java.lang.String)', args: [address] };
+}
+
+export function readSettings(reply: unknown): Fields {
+  return jsonReply(reply, fieldsSchema, 'address settings');
+}
+
+/** In one round trip. */
+export async function standingsOf<const Queues extends readonly Queue[]>(
+  { management }: ArtemisNode,
+  queues: Queues,
+  signal: AbortSignal,
+): Promise<{ [Index in keyof Queues]: Standing }> {
+  const requests = queues.flatMap((queue): Request[] => [
+    { resource: queueResource(queue), attributes: Object.keys(stateSchema.shape) },
+    { resource: addressResource(queue), attributes: Object.keys(storeSchema.shape) },
+    settingsRequest(addressOf(queue)),
+  ]);
+  const outcomes = requests.length === 0 ? [] : await management.batch(requests, signal);
+  return queues.map((queue, index): Standing => {
+    const own = outcomes.slice(index * 3, index * 3 + 3);
+    if (own.some((outcome) => !outcome.ok && outcome.error.kind === 'not-found')) {
+      throw new QueuescopeError('not-found', `The queue ${queue.name} no longer exists.`);
+    }
+    const [state, address, json] = own.map(unwrap);
+    const store = readReply(storeSchema, address, 'state of an address');
+    const settings = readSettings(json);
+    const paging = store.Paging && (settings.text('addressFullMessagePolicy') ?? 'PAGE') === 'PAGE';
+    return { ...readReply(stateSchema, state, 'state of a queue'), queue, store, settings, paging };
+  }) as { [Index in keyof Queues]: Standing };
+}

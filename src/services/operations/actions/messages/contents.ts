@@ -1,0 +1,56 @@
+/** All that some queues hold, for a write that takes them whole. */
+import { isKind, toQueuescopeError } from '../../../../core/errors';
+import type { Queue } from '../../../../core/topology';
+import type { SafetyCopies } from '../../../safety/safetyCopies';
+import type { ActionContext } from '../../action';
+import { messageWrites } from './capability';
+import { assign } from './declaration';
+import type { Entry } from './entry';
+import { scheduled, waiting } from './selection';
+import { copyObstacle, sizeObstacle } from './undo';
+
+export function purgeTakes(context: ActionContext): { inFlight: boolean; scheduled: boolean } {
+  return messageWrites(context).purgeTakes ?? { inFlight: false, scheduled: true };
+}
+
+/** `null` where the broker does not say. */
+export function purgeCount(context: ActionContext, queue: Queue): number | null {
+  if (queue.waitingCount === null) return queue.messageCount;
+  const { inFlight, scheduled } = purgeTakes(context);
+  return (
+    queue.waitingCount + (scheduled ? (queue.scheduledCount ?? 0) : 0) + (inFlight ? (queue.deliveringCount ?? 0) : 0)
+  );
+}
+
+export function total(counts: readonly (number | null)[]): number | null {
+  return counts.reduce<number | null>((sum, count) => (sum === null || count === null ? null : sum + count), 0);
+}
+
+/** Every message, where a safety copy can be kept, and otherwise why not. With `byId`, each is to be removed by itself. */
+export async function listForUndo(
+  context: ActionContext,
+  copies: SafetyCopies,
+  queues: readonly Queue[],
+  { byId }: { byId: boolean },
+): Promise<Entry[] | string> {
+  const count = queues.reduce((sum, { messageCount }) => sum + (messageCount ?? 0), 0);
+  const obstacle = copyObstacle(context, queues) ?? sizeObstacle(copies, count);
+  if (obstacle) return obstacle;
+  const all: Entry[][] = [];
+  try {
+    for (const queue of queues) {
+      const { entries, short } = await waiting(context, queue);
+      if (short) return short;
+      const later =
+        queue.scheduledCount && purgeTakes(context).scheduled ? (await scheduled(context, queue)).entries : [];
+      const own = entries.concat(later);
+      if (byId) await assign(context, queue, own, { kind: 'remove' });
+      all.push(own);
+    }
+  } catch (error) {
+    if (!isKind(error, 'unsafe', 'limit', 'unsupported', 'not-permitted')) throw error;
+    return toQueuescopeError(error).problem;
+  }
+  const entries = all.flat();
+  return sizeObstacle(copies, entries.length, entries) ?? entries;
+}

@@ -1,0 +1,102 @@
+/** What the actions on a selection of messages share. */
+import type { z } from 'zod';
+import type { Assessment, MessageOperation, MessageWriteKind } from '../../../../core/capabilities/messageWrites';
+import { QueuescopeError } from '../../../../core/errors';
+import type { Queue } from '../../../../core/topology';
+import { defineAction, type Action, type ActionContext, type ArgumentsOf, type Plan } from '../../action';
+import { needing, singleMessages } from './capability';
+import { isLive, itemsOf, nameOf, type Entry } from './entry';
+import { select, selectionArguments, type Places, type Selection, type SelectionArguments } from './selection';
+import { stepThrough } from './stepping';
+
+/** `run` defaults to taking each entry through its operation. */
+export type Intent = Pick<Plan, 'title' | 'notes'> &
+  Partial<Omit<Plan, 'otherwise'>> & {
+    otherwise?: { button: string; intent: Intent };
+  };
+
+type Args<Shape extends z.ZodRawShape> = ArgumentsOf<Shape> & SelectionArguments;
+
+interface Declaration<Shape extends z.ZodRawShape> extends Pick<
+  Action<Args<Shape>>,
+  'name' | 'words' | 'flag' | 'reason' | 'form' | 'typedName' | 'reconcile'
+> {
+  kind: MessageWriteKind;
+  /** Beyond those of a selection. */
+  arguments: Shape;
+  places?: Places;
+  /** The target queue. */
+  subject?(args: Args<Shape>): string;
+  /** Refuses what it can before a deep queue is listed. */
+  check?(context: ActionContext, queue: Queue, args: Args<Shape>): Promise<unknown>;
+  /** Gives each entry its operation or its skip. */
+  intend(context: ActionContext, queue: Queue, selection: Selection, args: Args<Shape>): Promise<Intent>;
+}
+
+export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: Declaration<Shape>): Action {
+  const { kind, places = ['waiting'], subject, check, intend, ...rest } = declaration;
+  const action: Action<Args<Shape>> = {
+    ...rest,
+    ...needing(kind),
+    appliesTo: 'message',
+    arguments: { ...selectionArguments, ...declaration.arguments },
+    about: (args) => ({ queue: args.queue, subject: subject?.(args) }),
+    async plan(context, args) {
+      const queue = await context.reads.inventory.queue(args.queue, context.signal);
+      await check?.(context, queue, args);
+      const selection = await select(context, queue, args, places);
+      const selectsLater = args.selector !== undefined && args.at !== undefined;
+      if (selection.entries.length === 0 && !selection.undecided && !args.dryRun && !selectsLater) {
+        throw nothingSelected(queue, args, places, selection);
+      }
+      const intent = await intend(context, queue, selection, args);
+      const caveats = singleMessages(context).writes.caveats?.(kind, queue) ?? [];
+      const items = [...itemsOf(context, selection.entries), ...unexamined(selection)];
+      const planOf = ({ otherwise, run, ...own }: Intent): Plan => ({
+        items,
+        chosen: selection.chosen,
+        selectsLater,
+        ...own,
+        notes: [...own.notes, ...caveats, ...selection.notes],
+        needs: [...selection.needs, ...(own.needs ?? [])],
+        otherwise: otherwise && { button: otherwise.button, plan: planOf(otherwise.intent) },
+        run(job) {
+          if (selection.short) job.note(selection.short);
+          return run ? run(job) : stepThrough(context, job, selection.entries);
+        },
+      });
+      return planOf(intent);
+    },
+  };
+  return defineAction(action as never);
+}
+
+/** Sends the entries one way, as far as the adapter finds that safe. Rejects where it is not. */
+export async function assign(
+  context: ActionContext,
+  queue: Queue,
+  entries: readonly Entry[],
+  operation: MessageOperation,
+): Promise<Assessment> {
+  const live = entries.filter(isLive);
+  const rows = live.map(({ row }) => row);
+  const assessment = await singleMessages(context).writes.assess(queue, operation, rows.length, context.signal, rows);
+  for (const entry of live) {
+    entry.operation = operation;
+    entry.skip = assessment.skips?.get(entry.row.brokerId);
+  }
+  return assessment;
+}
+
+/** It keeps a job on part of a queue from reading as completed. */
+function unexamined({ short }: Selection) {
+  return short ? [{ label: 'the rest of the queue', skip: 'the broker does not list it, so it was not examined' }] : [];
+}
+
+function nothingSelected(queue: Queue, { selector }: SelectionArguments, [place]: Places, { short }: Selection) {
+  const problem =
+    selector === undefined
+      ? `There is no ${place} message on ${nameOf(queue)}.`
+      : `The selector matches no ${place} message ${short ? 'that was examined ' : ''}on ${nameOf(queue)}.`;
+  return new QueuescopeError('not-found', problem, { nextStep: short });
+}

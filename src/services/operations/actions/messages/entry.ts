@@ -1,0 +1,58 @@
+import type { MessageOperation } from '../../../../core/capabilities/messageWrites';
+import { allows } from '../../../../core/connection/access';
+import { createMasker } from '../../../../core/masking/masker';
+import type { MessageRow } from '../../../../core/message/message';
+import { idText } from '../../../../core/message/valueText';
+import { clip, formatCount, plural } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import type { Place } from '../../../reads/refs';
+import type { ActionContext, PlannedItem } from '../../action';
+
+/** One message of a plan. Its place among the entries is its place in the job. */
+export interface Entry {
+  queue: Queue;
+  row: MessageRow;
+  place: Place;
+  ref?: string;
+  /** Entries that go the same way share one object. */
+  operation?: MessageOperation;
+  skip?: string;
+}
+
+const longestId = 300;
+
+export const isLive = ({ skip }: Entry): boolean => skip === undefined;
+
+/** A report shows ids as a list of the queue would: masked, and only to a user who may browse it. */
+export function itemsOf({ session: { profile } }: ActionContext, entries: readonly Entry[]): PlannedItem[] {
+  const masker = profile.masking.length > 0 ? createMasker(profile.masking) : null;
+  const queues = new Set(entries.map(({ queue }) => queue));
+  const listable = new Set([...queues].filter(({ name }) => allows(profile, name, 'browse')));
+  return entries.map(({ queue, row, ref, operation, skip }) => {
+    const id = listable.has(queue) ? idText((masker?.row(row) ?? row).messageId) : null;
+    return {
+      ref,
+      messageId: id && clip(id, longestId),
+      brokerId: row.brokerId || undefined,
+      target: operation && 'target' in operation ? operation.target.name : undefined,
+      label: queues.size > 1 ? `in ${queue.name}` : undefined,
+      skip,
+    };
+  });
+}
+
+/** "3 messages", or "1 of 3 messages" where some are skipped. */
+export function howMany(entries: readonly Entry[], unit = 'message'): string {
+  const live = entries.filter(isLive).length;
+  return `${live < entries.length ? `${formatCount(live)} of ` : ''}${plural(entries.length, unit)}`;
+}
+
+/** "orders", "the map prices in east". */
+export function nameOf({ name, noun, scope }: Queue): string {
+  return `${noun ? `the ${noun} ` : ''}${name}${scope === undefined ? '' : ` in ${scope}`}`;
+}
+
+/** Leaves out the sentences whose condition did not hold. */
+export function sentences(...each: (string | false | 0 | null | undefined)[]): string[] {
+  return each.filter((sentence): sentence is string => !!sentence);
+}

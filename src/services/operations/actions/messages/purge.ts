@@ -1,0 +1,84 @@
+import { done } from '../../../../core/jobs/report';
+import { formatCount, plural } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import type { JobRun } from '../../../jobs/jobRun';
+import type { SafetyCopies } from '../../../safety/safetyCopies';
+import type { ActionContext, Plan } from '../../action';
+import { indices } from '../../steps';
+import { messageWrites } from './capability';
+import { listForUndo, purgeCount, purgeTakes, total } from './contents';
+import { itemsOf, nameOf, sentences } from './entry';
+import { stepThrough, uncertainUnless } from './stepping';
+import { copiedOf, copyOrSkip, deadLetterNote, noUndoNote, undoNotes } from './undo';
+
+/** What the broker itself says no to, before it has changed anything. */
+export const plainRefusals = ['not-permitted', 'not-found', 'unsafe', 'unsupported', 'login', 'origin'] as const;
+
+/** `place` ends the title: "orders", "the 3 subscriptions of prices". */
+export interface WholeQueues {
+  queues: readonly Queue[];
+  place: string;
+  safetyCopy: boolean | undefined;
+}
+
+/** With an undo it removes the listed messages one by one. Without, the broker's own purge takes whatever is there. */
+export async function planPurge(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
+  const { queues, place, safetyCopy } = request;
+  const unit = queues[0]?.unit ?? 'message';
+  const counts = queues.map((queue) => purgeCount(context, queue));
+  const titleOf = (count: number | null) =>
+    `Purge ${count === null ? `every ${unit}` : plural(count, unit)} from ${place}`;
+  const held = purgeTakes(context).inFlight ? 0 : total(queues.map(({ deliveringCount }) => deliveringCount));
+  const fate = sentences(
+    unit === 'message' && (await deadLetterNote(context, queues)),
+    held && `Consumers keep the ${formatCount(held)} that they hold.`,
+  );
+  const caveats = new Set(queues.flatMap((queue) => messageWrites(context).caveats?.('purge', queue) ?? []));
+  const blind = (note: string): Plan => ({
+    title: titleOf(total(counts)),
+    notes: [...fate, note, `It also takes any ${unit} that arrives before it runs.`, ...caveats],
+    items: total(counts) ?? queues.map((queue) => ({ label: `all of ${nameOf(queue)}` })),
+    chosen: 'all',
+    run: (job) => purgeBlindly(context, job, queues, counts),
+  });
+  const button = 'Purge Without Undo';
+  const entries = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: true });
+  if (typeof entries === 'string') return { ...blind(noUndoNote(entries, safetyCopy)), button };
+  return {
+    title: titleOf(entries.length),
+    notes: [
+      ...fate,
+      ...undoNotes(context, entries),
+      `Messages that arrive after this preview stay. ${button} keeps no copy, and takes those too.`,
+      ...caveats,
+    ],
+    items: itemsOf(context, entries),
+    chosen: 'all',
+    otherwise: { button, plan: blind(noUndoNote(null, false)) },
+    async run(job) {
+      if (copiedOf(entries).length > 0) await copyOrSkip(context, copies, job, queues, entries);
+      await stepThrough(context, job, entries);
+    },
+  };
+}
+
+async function purgeBlindly(context: ActionContext, job: JobRun, queues: readonly Queue[], counts: (number | null)[]) {
+  const isCounted = total(counts) !== null;
+  let from = 0;
+  for (const [index, queue] of queues.entries()) {
+    const expected = isCounted ? (counts[index] ?? 0) : 1;
+    let removed = expected;
+    await job.attempt(indices(from, expected), async (signal) => {
+      const count = await uncertainUnless(plainRefusals, messageWrites(context).purge(queue, signal));
+      if (isCounted) removed = count ?? expected;
+      return done;
+    });
+    if (removed !== expected) {
+      await job.resize(from + removed);
+      await job.settle(indices(from + expected, Math.max(0, removed - expected)), done);
+      await job.resize(from + removed + (total(counts.slice(index + 1)) ?? 0));
+      job.note(`${queue.name} held ${formatCount(removed)} by then, not the ${formatCount(expected)} of the preview.`);
+    }
+    from += removed;
+  }
+}

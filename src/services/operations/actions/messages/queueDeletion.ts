@@ -1,0 +1,115 @@
+import { QueuescopeError } from '../../../../core/errors';
+import { done } from '../../../../core/jobs/report';
+import { plural } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import type { JobRun } from '../../../jobs/jobRun';
+import type { SafetyCopies } from '../../../safety/safetyCopies';
+import type { ActionContext, Plan, PlannedItem } from '../../action';
+import { indices } from '../../steps';
+import { messageWrites } from './capability';
+import { listForUndo, purgeTakes, total } from './contents';
+import { itemsOf, nameOf, sentences, type Entry } from './entry';
+import { plainRefusals, type WholeQueues } from './purge';
+import { scheduled, waiting } from './selection';
+import { uncertainUnless } from './stepping';
+import { deadLetterNote, keepCopy, noUndoNote, undoNotes } from './undo';
+
+const goWithout = 'Stop its producers and try again, or go without a safety copy.';
+
+/** The items are the messages, or where there are none to count, the queues themselves. */
+export async function planDeletion(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
+  const { queues, place, safetyCopy } = request;
+  const unit = queues[0]?.unit ?? 'message';
+  const counts = queues.map(({ messageCount }) => messageCount);
+  const titleOf = (count: number | null) =>
+    `Delete ${place} with ${count === null ? `all its ${unit}s` : plural(count, unit)}`;
+  const fate = sentences(total(counts) !== 0 && unit === 'message' && (await deadLetterNote(context, queues)));
+  const caveats = new Set(queues.flatMap((queue) => messageWrites(context).caveats?.('delete-queue', queue) ?? []));
+  const themselves: PlannedItem[] = queues.map((queue) => ({
+    label: queue.noun ? nameOf(queue) : `the queue ${nameOf(queue)}`,
+  }));
+  const needs = queues.map(({ name }) => ({ on: name, flag: 'delete' as const, purpose: 'Deleting a queue' }));
+  const blind = (note: string): Plan => ({
+    title: titleOf(total(counts)),
+    notes: [...fate, note, `Any ${unit} that arrives before it runs goes too.`, ...caveats],
+    items: total(counts) || themselves,
+    chosen: 'all',
+    needs,
+    run: (job) => deleteEach(context, job, queues, total(counts) ? counts : null),
+  });
+  const button = 'Delete Without Undo';
+  const entries = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: false });
+  if (typeof entries === 'string') return { ...blind(noUndoNote(entries, safetyCopy)), button };
+  return {
+    title: titleOf(entries.length),
+    notes: [
+      ...fate,
+      ...undoNotes(context, entries),
+      'Restore makes the queue again. If a message arrives after this preview, the queue is not deleted.',
+      ...caveats,
+    ],
+    items: entries.length > 0 ? itemsOf(context, entries) : themselves,
+    chosen: 'all',
+    needs,
+    otherwise: { button, plan: blind(noUndoNote(null, false)) },
+    async run(job) {
+      const uncopied = new Set([...(await keepCopy(context, copies, job, queues, entries)).values()].flat());
+      const covered = entries.filter((_, item) => !uncopied.has(item));
+      const own = (queue: Queue, among: readonly Entry[]) => among.filter((entry) => entry.queue === queue);
+      const check = (queue: Queue) =>
+        requireCovered({ ...context, signal: job.signal }, queue, own(queue, covered), uncopied.size === 0);
+      const counted = entries.length > 0 ? queues.map((queue) => own(queue, entries).length) : null;
+      await deleteEach(context, job, queues, counted, check);
+    },
+  };
+}
+
+async function deleteEach(
+  context: ActionContext,
+  job: JobRun,
+  queues: readonly Queue[],
+  counts: (number | null)[] | null,
+  check?: (queue: Queue) => Promise<void>,
+): Promise<void> {
+  let from = 0;
+  for (const [index, queue] of queues.entries()) {
+    const count = counts?.[index] ?? 1;
+    await job.turn(1);
+    const refusal = await messageWrites(context).obstacle(
+      'delete-queue',
+      await reread(context, queue, job.signal),
+      job.signal,
+    );
+    if (refusal) throw new QueuescopeError('unsafe', refusal);
+    await check?.(queue);
+    await job.attempt(indices(from, count), async (signal) => {
+      await uncertainUnless(plainRefusals, messageWrites(context).deleteQueue(queue, signal));
+      return done;
+    });
+    from += count;
+  }
+}
+
+function reread({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal): Promise<Queue> {
+  return reads.inventory.queue(name, signal, scope ?? null);
+}
+
+/** Rejects where the queue holds a message that is neither in the copy nor was counted as having no undo. */
+async function requireCovered(context: ActionContext, queue: Queue, covered: readonly Entry[], isWhole: boolean) {
+  const now = await reread(context, queue, context.signal);
+  if (isWhole && now.added !== null && now.added === queue.added && now.messageCount === covered.length) return;
+  const ids = new Set(covered.map(({ row }) => row.brokerId));
+  const { entries, short } = await waiting(context, queue);
+  const later = now.scheduledCount && purgeTakes(context).scheduled ? (await scheduled(context, queue)).entries : [];
+  const strangers =
+    entries.concat(later).filter(({ row }) => !ids.has(row.brokerId)).length + (now.deliveringCount ?? 0);
+  if (strangers === 0 && !short) return;
+  const which = short ? 'messages' : plural(strangers, 'message');
+  throw new QueuescopeError(
+    'unsafe',
+    `${queue.name} was not deleted: it holds ${which} that the safety copy does not.`,
+    {
+      nextStep: goWithout,
+    },
+  );
+}

@@ -1,0 +1,121 @@
+/** A retry is a move to the one queue where each message failed. Routing it anew would reach every subscriber. */
+import { isKind, QueuescopeError, toQueuescopeError } from '../../../../core/errors';
+import type { Origin } from '../../../../core/message/message';
+import { formatCount, listOf, plural } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import type { SafetyCopies } from '../../../safety/safetyCopies';
+import type { Action, ActionContext } from '../../action';
+import { singleMessages } from './capability';
+import { assign, defineMessageAction } from './declaration';
+import { howMany, isLive, nameOf, sentences, type Entry } from './entry';
+import { reconcileDeparture } from './reconcile';
+import { stepThrough } from './stepping';
+import { sendingTo } from './transfers';
+import { copyAsPrecaution } from './undo';
+
+/** Fewer than this may be chance. */
+export const leastComebacks = 10;
+const lookEveryMs = 200;
+const mostTargetsNamed = 10;
+
+export const retry = (copies: SafetyCopies): Action =>
+  defineMessageAction({
+    name: 'retry',
+    kind: 'retry',
+    words: { label: 'Retry', verb: 'retry', done: 'retried' },
+    arguments: {},
+    flag: 'resubmit',
+    reason: 'guarded',
+    reconcile: reconcileDeparture('moved'),
+    async intend(context, queue, { entries }) {
+      const notes: string[] = [];
+      const counts = new Map<Queue, number>();
+      let precaution: string | undefined;
+      for (const [target, own] of await byTarget(context, queue, entries)) {
+        try {
+          const assessment = await assign(context, queue, own, { kind: 'move', target, retry: true });
+          notes.push(...assessment.notes);
+          precaution ??= assessment.safetyCopy;
+          counts.set(target, own.filter(isLive).length);
+        } catch (error) {
+          if (!isKind(error, 'unsafe')) throw error;
+          for (const entry of own) entry.skip = toQueuescopeError(error).problem.replace(/\.$/, '');
+        }
+      }
+      const shares = [...counts]
+        .sort((a, b) => b[1] - a[1])
+        .map(([{ name }, count]) => `${formatCount(count)} to ${name}`);
+      return {
+        title: `Retry ${howMany(entries)} from ${nameOf(queue)}`,
+        notes: sentences(
+          counts.size > 0 && `Each goes back to the one queue where it failed: ${listOf(shares, mostTargetsNamed)}.`,
+          ...new Set(notes),
+          precaution,
+        ),
+        ...sendingTo([...counts.keys()], 'Retrying messages'),
+        async run(job) {
+          if (precaution) await copyAsPrecaution(context, copies, job, queue, entries);
+          await stepThrough(context, job, entries, comebackWatch(context, queue, [...counts.keys()], job.signal));
+        },
+      };
+    },
+  });
+
+/** Skips the entries whose origin is no place to return to. Moves and diverts stamp origins too. */
+async function byTarget(
+  context: ActionContext,
+  source: Queue,
+  entries: readonly Entry[],
+): Promise<Map<Queue, Entry[]>> {
+  const { reads, signal } = context;
+  const names = new Set(entries.map(({ row }) => row.origin?.queue));
+  const queues = (await reads.inventory.queues(signal)).filter(({ name }) => names.has(name));
+  const deadEnds = new Set(await singleMessages(context).writes.deadLetterQueues?.(queues, signal));
+  const byName = new Map(queues.map((queue) => [queue.name, queue]));
+  const isMissing = [...names].some((name) => name && !byName.has(name));
+  const diverts = new Set((isMissing ? await reads.inventory.diverts?.(signal) : [])?.map(({ name }) => name));
+
+  const targetOf = (origin: Origin | null): Queue | string => {
+    if (!origin) return 'it has no origin, so nothing says where it failed';
+    if (origin.queue === null) return `it names the address ${origin.address}, but no queue where it failed`;
+    const queue = byName.get(origin.queue);
+    if (diverts.has(origin.queue)) return `its origin, ${origin.queue}, is a divert and not a queue where it failed`;
+    if (!queue) return `its queue, ${origin.queue}, no longer exists`;
+    if (deadEnds.has(queue)) return `its origin, ${queue.name}, is a dead-letter queue`;
+    if (queue.name === source.name) return 'its origin is the queue that it is on';
+    return queue.internal ? `its origin, ${queue.name}, is one of the broker's own queues` : queue;
+  };
+  const groups = new Map<Queue, Entry[]>();
+  for (const entry of entries.filter(isLive)) {
+    const target = targetOf(entry.row.origin);
+    if (typeof target === 'string') entry.skip = target;
+    else if (!groups.get(target)?.push(entry)) groups.set(target, [entry]);
+  }
+  return groups;
+}
+
+/** Stops the job once half of what a target's consumers have finished since it began has failed again. */
+function comebackWatch({ reads }: ActionContext, source: Queue, targets: readonly Queue[], signal: AbortSignal) {
+  const watched = targets.every(({ killed }) => killed !== null) ? targets : [source];
+  const read = async () => {
+    const [only] = watched;
+    if (only && watched.length === 1) return [await reads.inventory.queue(only.name, signal, only.scope ?? null)];
+    return (await reads.inventory.queues(signal)).filter(({ name }) => watched.some((each) => each.name === name));
+  };
+  let start: Map<string, Queue> | undefined;
+  let lookedAt = -Infinity;
+  return async (done: number) => {
+    start ??= new Map((await read()).map((queue) => [queue.name, queue]));
+    if (done < leastComebacks || performance.now() - lookedAt < lookEveryMs) return;
+    for (const now of await read()) {
+      const grown = (key: 'killed' | 'added' | 'acknowledged') => (now[key] ?? 0) - (start?.get(now.name)?.[key] ?? 0);
+      // Where a broker does not count a queue's dead letters, what arrives on the source stands in for them.
+      const [back, fine] =
+        watched === targets ? [grown('killed'), grown('acknowledged')] : [grown('added'), done - grown('added')];
+      if (back < leastComebacks || back < fine) continue;
+      const problem = `The retry stopped by itself: its messages keep coming back as dead letters (${plural(back, 'new one')} ${watched === targets ? 'from' : 'on'} ${now.name} since it began).`;
+      throw new QueuescopeError('unsafe', problem, { nextStep: 'Fix the consumer, then retry one message first.' });
+    }
+    lookedAt = performance.now();
+  };
+}

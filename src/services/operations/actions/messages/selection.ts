@@ -1,0 +1,196 @@
+/** Turns picked rows, a selector or "all" into the messages that a job will keep to. */
+import { z } from 'zod';
+import { accessRefusal } from '../../../../core/connection/access';
+import { QueuescopeError } from '../../../../core/errors';
+import { emptyMessage, type MessageRow } from '../../../../core/message/message';
+import { requireSelector } from '../../../../core/selector/check';
+import { evaluateSelector } from '../../../../core/selector/evaluate';
+import { formatCount, plural } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
+import { nameArgument } from '../../../api/command';
+import { pin } from '../../../reads/pinning';
+import { requireSameBroker, type Place } from '../../../reads/refs';
+import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../action';
+import { singleMessages } from './capability';
+import { sentences, type Entry } from './entry';
+
+export const rateArgument = z.number().min(0.001).max(1_000_000).optional();
+
+export const selectionArguments = {
+  queue: nameArgument,
+  refs: z.array(nameArgument).min(1, 'must name at least one message').optional(),
+  selector: z.string().regex(/\S/, 'must not be blank; for every message, give "all": true').optional(),
+  all: z.boolean().optional(),
+  limit: z.int().positive().optional(),
+  ratePerSecond: rateArgument,
+  at: nameArgument.optional(),
+};
+
+export type SelectionArguments = ArgumentsOf<typeof selectionArguments>;
+
+/** The first is where a selector or "all" looks. Picked rows may be in any of them. */
+export type Places = readonly ['waiting' | 'scheduled', ...Place[]];
+
+export interface Selection {
+  entries: Entry[];
+  chosen: string;
+  notes: string[];
+  needs: AccessNeed[];
+  /** Why the broker listed only part of the queue. */
+  short?: string;
+  /** Why our evaluator cannot tell which scheduled messages match. */
+  undecided?: string;
+}
+
+const elsewhere: Record<Place, string> = {
+  waiting: 'it is not scheduled',
+  scheduled: 'it is scheduled, so it can only be delivered now or cancelled',
+  'in-flight': 'a consumer holds it; close that consumer to get it back',
+};
+const left: Record<Place, string> = {
+  waiting: 'it is no longer waiting: it was consumed, moved or expired, or a consumer holds it',
+  scheduled: 'it is no longer scheduled',
+  'in-flight': elsewhere['in-flight'],
+};
+
+export async function select(
+  context: ActionContext,
+  queue: Queue,
+  args: SelectionArguments,
+  places: Places,
+): Promise<Selection> {
+  const { refs, selector, limit } = args;
+  if ([refs, selector, args.all || undefined].filter((given) => given !== undefined).length !== 1) {
+    throw new QueuescopeError(
+      'invalid-input',
+      'Say which messages, with exactly one of "refs", "selector" and "all": true.',
+    );
+  }
+  const needs = (selector === undefined ? [] : context.selectorNeeds(selector)).map(([flag, purpose]) => {
+    // Checked before anything is listed, since even "nothing matches" gives a value away.
+    const refusal = accessRefusal(context.session.profile, queue.name, flag, purpose);
+    if (refusal) throw refusal;
+    return { on: queue.name, flag, purpose };
+  });
+  if (context.pinned)
+    return { entries: await pinned(context, queue, context.pinned, places), chosen: '', notes: [], needs };
+  if (refs) {
+    const entries = await picked(context, queue, [...new Set(refs)].slice(0, limit), places);
+    const id = entries.length === 1 && entries[0]?.row.brokerId;
+    return {
+      entries,
+      chosen: id ? `one message, broker id ${id}` : plural(entries.length, 'picked row'),
+      notes: [],
+      needs,
+    };
+  }
+  const found = await (places[0] === 'waiting' ? waiting : scheduled)(context, queue, { selector, limit });
+  const first = limit === undefined ? '' : `the first ${formatCount(limit)}`;
+  const notes = sentences(
+    selector !== undefined &&
+      `The selector acts on the whole queue, not on the page${first && `, and takes ${first} that match`}.`,
+    selector !== undefined && args.at !== undefined
+      ? 'It selects when it runs, so it takes what matches then. The count is of what matches now.'
+      : !found.undecided && 'Messages that arrive after this preview are left alone.',
+    places[0] === 'waiting' && heldNote(queue),
+    found.short,
+  );
+  const chosen = selector === undefined ? first || 'all' : `a selector${first && `, ${first}`}`;
+  return { ...found, chosen, notes, needs };
+}
+
+function heldNote({ scheduledCount, deliveringCount }: Queue): string {
+  const held = sentences(
+    scheduledCount && `${formatCount(scheduledCount)} scheduled`,
+    deliveringCount && `${formatCount(deliveringCount)} in flight`,
+  );
+  return held.length > 0 ? `Only waiting messages are taken. The queue also has ${held.join(' and ')}.` : '';
+}
+
+type Found = Pick<Selection, 'entries' | 'short' | 'undecided'>;
+type Request = { selector?: string; limit?: number };
+
+export async function waiting(context: ActionContext, queue: Queue, request: Request = {}): Promise<Found> {
+  const { writes, browsing } = singleMessages(context);
+  const found: Found = { entries: [] };
+  const listing = { ...request, onShort: ({ why }: { why: string }) => (found.short = why) };
+  for await (const page of browsing.rows(queue, listing, context.signal)) {
+    for (const row of page) found.entries.push({ queue, row: writes.slim(row), place: 'waiting' });
+  }
+  return found;
+}
+
+export async function scheduled(context: ActionContext, queue: Queue, request: Request = {}): Promise<Found> {
+  const { writes, browsing } = singleMessages(context);
+  const selector = request.selector === undefined ? undefined : requireSelector(request.selector);
+  const entries: Entry[] = [];
+  for (const { row } of (await browsing.scheduled?.(queue, context.signal)) ?? []) {
+    if (entries.length === request.limit) break;
+    const match = selector ? evaluateSelector(selector, row) : { matches: true };
+    if ('why' in match) return { entries: [], undecided: match.why };
+    if (match.matches) entries.push({ queue, row: writes.slim(row), place: 'scheduled' });
+  }
+  return { entries };
+}
+
+/** In queue order, and then those that are skipped. */
+async function picked(context: ActionContext, queue: Queue, refs: string[], places: Places): Promise<Entry[]> {
+  const { session, settings, signal } = context;
+  const { writes, browsing } = singleMessages(context);
+  if (refs.length > settings.maxPicked) {
+    const problem = `${formatCount(refs.length)} messages are picked, and one write takes at most ${formatCount(settings.maxPicked)}.`;
+    throw new QueuescopeError('limit', problem, { nextStep: 'Use a selector, or raise queuescope.writes.maxPicked.' });
+  }
+  const referents = refs.map((ref) => context.refs.resolve(ref, session.profile.id, queue.name));
+  for (const referent of referents) requireSameBroker(referent, session.identity.id);
+  const pins = await pin(browsing, queue, referents, signal);
+  const entries = new Map<string, Entry>();
+  referents.forEach(({ row, place }, index) => {
+    const [found, ref = ''] = [pins[index], refs[index]];
+    if (found?.status === 'ambiguous') {
+      throw new QueuescopeError('unsafe', `A picked message cannot be told from others: ${found.reason}.`, {
+        nextStep: "Pick it on the queue's Messages tab, where each row has the broker's id.",
+      });
+    }
+    if (found?.status !== 'one') entries.set(ref, { queue, row, place, ref, skip: left[place] });
+    else
+      entries.set(found.row.brokerId, {
+        queue,
+        row: found.row,
+        place,
+        ref,
+        skip: places.includes(place) ? undefined : elsewhere[place],
+      });
+  });
+  const rowsIn = (place: Place) =>
+    [...entries.values()].filter((each) => each.place === place && !each.skip).map(({ row }) => row);
+  const present: MessageRow[] = [
+    ...(rowsIn('waiting').length > 0 ? await writes.stillWaiting(queue, rowsIn('waiting'), signal) : []),
+    ...(rowsIn('scheduled').length > 0 ? (await scheduled(context, queue)).entries.map(({ row }) => row) : []),
+  ];
+  const live = present.flatMap((row) => {
+    const entry = entries.get(row.brokerId);
+    return entry && !entry.skip && entries.delete(row.brokerId) ? [{ ...entry, row: writes.slim(row) }] : [];
+  });
+  const rest = [...entries.values()].map((entry) => ({ ...entry, skip: entry.skip ?? left[entry.place] }));
+  return [...live, ...rest];
+}
+
+/** Refs do not outlive the window, so a scheduled job finds its messages by the broker ids in its journal. */
+async function pinned(context: ActionContext, queue: Queue, items: readonly PlannedItem[], places: Places) {
+  const present = new Map<string, Entry>();
+  for (const place of places) {
+    const { entries } = await (place === 'waiting' ? waiting : scheduled)(context, queue);
+    for (const entry of entries) present.set(entry.row.brokerId, entry);
+  }
+  return items.map(({ ref, brokerId = '', messageId, skip }): Entry => {
+    const entry = present.get(brokerId);
+    if (entry) return { ...entry, ref, skip };
+    const row: MessageRow = {
+      ...emptyMessage(),
+      ...{ brokerId, origin: null, size: null, protocol: null, redelivered: null, bodyKind: null, preview: null },
+      messageId: messageId ? { type: 'string', value: messageId } : null,
+    };
+    return { queue, row, place: places[0], ref, skip: skip ?? left[places[0]] };
+  });
+}

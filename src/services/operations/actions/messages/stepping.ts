@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
+import { QueuescopeError, toQueuescopeError, type ErrorKind } from '../../../../core/errors';
+import type { JobRun } from '../../../jobs/jobRun';
+import type { ActionContext } from '../../action';
+import { singleMessages } from './capability';
+import type { Entry } from './entry';
+
+/** How far ahead a step looks for messages that go the same way as the first. */
+const lookAhead = 5000;
+/** Paged messages come within reach a moment after those ahead of them have gone. */
+const reachPatienceMs = 1500;
+
+/** A write that rejects may have done any part of its work, unless its error is of one of these kinds. */
+export async function uncertainUnless<T>(kinds: readonly ErrorKind[], write: Promise<T>): Promise<T> {
+  try {
+    return await write;
+  } catch (cause) {
+    const error = toQueuescopeError(cause);
+    if (kinds.includes(error.kind) || ['unreachable', 'timeout', 'refused'].includes(error.kind)) throw error;
+    // The text of a broker's exception can hold the message or filter that it concerns.
+    const code = /\b[A-Z]{3}\d{6}\b/.exec(error.problem)?.[0];
+    const problem =
+      error.kind === 'broker' ? `The broker answered with an error${code ? ` (${code})` : ''}.` : error.problem;
+    throw new QueuescopeError('unexpected-reply', problem, { cause });
+  }
+}
+
+/** Rejects after a step with a failed or unknown result, since whatever caused that would meet the next one too. */
+export async function takeStep(job: JobRun, items: readonly number[], step: PreparedStep): Promise<StepResult[]> {
+  let results: StepResult[] = [];
+  await job.attempt(items, async (signal) => (results = await uncertainUnless(['not-permitted'], step.send(signal))));
+  const doubt = results.find(({ outcome }) => outcome === 'unknown');
+  const problem = doubt ?? results.find(({ outcome }) => outcome === 'failed');
+  if (!problem) return results;
+  throw new QueuescopeError(
+    doubt ? 'unexpected-reply' : 'unsafe',
+    `The job stopped at a message because ${problem.reason}.`,
+  );
+}
+
+/** Takes each entry that has an operation and no skip through it. `watch` runs before each step, and may stop the job. */
+export async function stepThrough(
+  context: ActionContext,
+  job: JobRun,
+  entries: readonly Entry[],
+  watch?: (done: number) => Promise<void>,
+): Promise<void> {
+  const { writes } = singleMessages(context);
+  let ahead: [index: number, entry: Entry][] = [];
+  let [next, done] = [0, 0];
+  let progressAt = -Infinity;
+  for (;;) {
+    for (; next < entries.length && ahead.length < lookAhead; next++) {
+      const entry = entries[next];
+      if (entry?.operation && !entry.skip) ahead.push([next, entry]);
+    }
+    const first = ahead[0]?.[1];
+    if (!first?.operation) return;
+    const { queue, place, operation } = first;
+    const alike = ahead.filter(
+      ([, each]) => each.operation === operation && each.queue === queue && each.place === place,
+    );
+    const offered = alike.slice(0, await job.turn(alike.length));
+    await watch?.(done);
+    const step = await writes.prepare(
+      queue,
+      operation,
+      offered.map(([, { row }]) => row),
+      job.signal,
+    );
+    const items = offered.slice(0, Math.max(1, step.count)).map(([index]) => index);
+    const results = await takeStep(job, items, step);
+    const succeeded = results.filter(({ outcome }) => outcome === 'done').length;
+    done += succeeded;
+    if (succeeded > 0) progressAt = performance.now();
+    const isPatient = performance.now() - progressAt < reachPatienceMs;
+    const finished = new Set(items.filter((_, at) => !(results[at]?.outOfReach && isPatient)));
+    ahead = ahead.filter(([index]) => !finished.has(index));
+    if (finished.size === 0) await sleep(50, undefined, { signal: job.signal });
+  }
+}
