@@ -10,7 +10,7 @@ export interface FoundFile {
   stamp: string;
 }
 
-function contains(folder: string, file: string): boolean {
+export function contains(folder: string, file: string): boolean {
   const relative = path.relative(folder, file);
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }

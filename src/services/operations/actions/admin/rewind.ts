@@ -47,15 +47,18 @@ export const rewind = defineChange({
     if (from !== null && from > Date.now()) throw invalid(`The time ${since} is in the future.`);
     const queue = await receptiveQueue(context, name, context.signal);
     await rewinding.check(queue, context.signal);
-    const siblings = (await queuesUnder(context, queue.address ?? name)).filter((other) => other.name !== name);
-    const sharers = queue.routingType === 'anycast' ? siblings : [];
+    const effects = effectsOf(context, 'rewind', queue);
+    const shares = !effects && queue.routingType === 'anycast';
+    const sharers = shares
+      ? (await queuesUnder(context, queue.address ?? name)).filter((other) => other.name !== name)
+      : [];
     const exposure = sharers.map((other) => exposureRefusal(context.session.profile, other.name, name)).find(Boolean);
     if (exposure) throw exposure;
     return {
       title: `Rewind ${theQueue(queue)} to ${from === null ? 'the oldest retained message' : formatTime(from, 'utc')}`,
       chosen: from === null ? 'all that is retained' : 'from a time',
       notes:
-        effectsOf(context, 'rewind', queue) ??
+        effects ??
         sentences(
           ...rewinding.caveats(queue, from),
           `The queue holds ${plural(queue.messageCount ?? 0, 'message')} now. No other queue gets anything, and it cannot be cancelled or undone.`,
@@ -70,6 +73,8 @@ export const rewind = defineChange({
         let grown: number | null = null;
         await job.attempt([0], async (signal) => {
           await rewinding.rewind(queue, from, signal);
+          // A broker with effects of its own verifies its rewind itself.
+          if (effects) return done;
           try {
             // The counter trails the call, so it is read until it stands still.
             await soon(async () => {

@@ -13,6 +13,7 @@ import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { Foundation } from '../../../foundation';
 import { checkMessages, type MessageInput } from '../../../messageFiles';
+import { pin } from '../../../reads/pinning';
 import { requireSameBroker } from '../../../reads/refs';
 import { defineAction, type AccessNeed, type Action, type ActionContext } from '../../action';
 import { invalid, sentences } from '../admin/declaration';
@@ -138,7 +139,11 @@ async function original({ refs, reads, session, signal }: ActionContext, queue: 
   if (referent.place !== 'waiting' || !reads.browsing) {
     throw new QueuescopeError('unsupported', 'Only a waiting message can be resent: the broker shows no other body.');
   }
-  const { row, raw, join, notice } = await reads.browsing.open(queue, referent.row, signal);
+  const [found] = await pin(reads.browsing, queue, [referent], signal);
+  if (found?.status !== 'one') {
+    throw new QueuescopeError('not-found', `The message cannot be resent: ${found?.reason}.`);
+  }
+  const { row, raw, join, notice } = await reads.browsing.open(queue, found.row, signal);
   if (raw === null) {
     throw new QueuescopeError('unsafe', 'The original cannot be read whole, so it cannot be resent.', {
       nextStep: notice ?? undefined,
