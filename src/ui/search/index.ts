@@ -1,4 +1,66 @@
 import * as vscode from 'vscode';
+import { allows } from '../../core/connection/access';
+import { isKind } from '../../core/errors';
+import type { ScreenCaller } from '../../services/search/commands';
+import type { Search } from '../../services/search/search';
+import type { Invocation } from '../commands/invocation';
 import type { Ui } from '../feature';
+import { draftFromArguments } from './draft';
+import { exportPresentation } from './exportCommand';
+import { offerSearch } from './offers';
+import { searchPage } from './page';
 
-export const registerSearch: (ui: Ui) => vscode.Disposable = () => vscode.Disposable.from();
+const criteriaKeys = [
+  'term',
+  'destination',
+  'messageId',
+  'correlationId',
+  'property',
+  'payload',
+  'selector',
+  'from',
+  'to',
+];
+
+export function registerSearch({ commands, panels, tree, services }: Ui): vscode.Disposable {
+  panels.addPages(searchPage);
+  panels.addActions(offerSearch);
+  commands.present('export', exportPresentation());
+
+  /** With no arguments to put into the form, a page that is open keeps its draft and results. */
+  const open = async (call: Invocation, args: object | undefined, search?: Search) =>
+    panels.open(await call.route('search'), { seed: args && { arrival: { draft: draftFromArguments(args), search } } });
+
+  commands.add('searchHere', (call) => {
+    const queue = call.text('queue');
+    return open(call, queue === undefined ? undefined : { queues: [queue] });
+  });
+
+  commands.present('search', {
+    ask: (call) => call.scope(),
+    // The page asks for whatever is missing.
+    async around(call, run) {
+      const { args } = call;
+      const sought = criteriaKeys.some((key) => args[key] !== undefined);
+      if (!sought || args.queues === undefined) return open(call, sought || args.queues ? args : undefined);
+      let shown: Promise<void> | undefined;
+      const caller: ScreenCaller = { ...call.caller, adopt: (search) => (shown = open(call, args, search)) };
+      const result = await run(caller).catch((error: unknown) => {
+        // Once the search is on the page, so is its failure.
+        if (!shown || isKind(error, 'internal')) throw error;
+      });
+      await shown;
+      return result;
+    },
+  });
+
+  tree.addContext(({ snapshot, queue, scope }) => {
+    const profile = services.registry.find(scope.connection)?.profile;
+    if (!profile || snapshot?.has.browsing === false) return [];
+    if (!queue) return ['searchable'];
+    const exportable = snapshot?.metadataOnly === undefined && allows(profile, queue.name, 'payload');
+    return allows(profile, queue.name, 'browse') ? ['searchable', ...(exportable ? ['exportable'] : [])] : [];
+  });
+
+  return vscode.Disposable.from();
+}

@@ -1,0 +1,61 @@
+import { Emitter, type Subscription } from '../../core/emitter';
+import type { Search } from '../../services/search/search';
+import { type Draft, readDraft } from './draft';
+
+/** What a command hands to the page. */
+export interface Arrival {
+  draft: Draft;
+  search?: Search;
+}
+
+const redrawMs = 250;
+const usualTables = 10;
+
+/** One search panel's draft and results. They go with the panel, and so does its search. */
+export class SearchSession {
+  draft = readDraft({});
+  /** Raised to drop what was typed and not sent. */
+  revision = 0;
+  search: Search | undefined;
+  /** Why the draft could not be searched for. */
+  mistake: string | undefined;
+  /** How many queues' hits are on the page. */
+  tables = usualTables;
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  private watch: Subscription | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  receive({ draft, search }: Arrival): void {
+    this.draft = draft;
+    this.revision++;
+    this.show(search);
+  }
+
+  /** The search that it takes the place of is cancelled. */
+  show(search: Search | undefined): void {
+    this.dispose();
+    [this.search, this.mistake, this.tables] = [search, undefined, usualTables];
+    this.watch = search?.onDidChange(() => {
+      if (search.status === 'running') this.timer ??= setTimeout(() => this.redraw(), redrawMs);
+      else this.redraw();
+    });
+  }
+
+  showMoreTables(): void {
+    this.tables += usualTables;
+  }
+
+  dispose(): void {
+    this.watch?.dispose();
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.search?.cancel();
+  }
+
+  private redraw(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.changed.fire();
+  }
+}
