@@ -6,7 +6,7 @@ import type { Language, Role, Usage } from './usage';
 import { Values, type Surroundings } from './values';
 
 interface Table {
-  /** Matches each call of a pattern up to its opening bracket. C# may leave the type out after `new`. */
+  /** Matches the opening bracket of each call of a pattern. C# may leave the type out after `new`. */
   calls: RegExp;
   byCall: Map<string, Pattern[]>;
 }
@@ -16,8 +16,8 @@ function tableFor(language: Language): Table {
   for (const pattern of patterns.filter(({ languages }) => languages.includes(language)))
     for (const call of pattern.calls) byCall.set(call, [...(byCall.get(call) ?? []), pattern]);
   const implied = language === 'csharp' ? String.raw`(?:\s+\w+\s*=\s*new)?` : '';
-  const names = [...byCall.keys()].map((call) => (call.startsWith('@') ? call : `\\b${call}`)).join('|');
-  return { calls: new RegExp(String.raw`(${names})${implied}\s*\(`, 'g'), byCall };
+  const names = [...byCall.keys()].join('|');
+  return { calls: new RegExp(String.raw`\((?<=(?<![\w$])((${names})${implied}\s*)\()`, 'g'), byCall };
 }
 
 const languages: Language[] = ['java', 'kotlin', 'script', 'python', 'csharp'];
@@ -25,6 +25,9 @@ const tables = new Map(languages.map((language) => [language, tableFor(language)
 
 const takers =
   /\b(?:[cC]reate(?:Shared)?(?:Durable)?(?:(Producer|Sender|Publisher)|Consumer|Receiver|Subscriber)(?:Async)?|(send|convertAndSend))\(\s*(?:await\s+)?([\w.]+)/g;
+
+const calledOn = /(?<=(([\w$]+)(?:\(\))?[?!]{0,2}\s*\.\s*|new\s+))/y;
+const assignedTo = /(?<=(\w+)(?: ?: ?\w+)?\s*=\s*(?:await\s+|\(\w+\)\s*|this\.)?)/y;
 
 /** One pass over one file. */
 class Scan {
@@ -41,17 +44,20 @@ class Scan {
 
   usagesAt(call: number, inside: number, pattern: Pattern): Usage[] {
     const { configuration } = this.around;
-    const before = this.source.code.slice(Math.max(0, call - 160), call);
-    const [target = '', receiver] = /(?:(?<![\w$])([\w$]+)(?:\(\))?[?!]{0,2}\s*\.\s*|new\s+)?$/.exec(before) ?? [];
+    const [, target = '', receiver] = this.before(call, calledOn) ?? [];
     if (!this.applies(pattern, receiver)) return [];
     const span = this.argument(inside, pattern);
     const value = span && this.values.of(span.value);
     const name = value && pattern.read ? pattern.read(value, { configuration, role: pattern.role }) : value;
     const destination = name && destinationOf(name.text, pattern.kind);
     if (!span || !destination) return [];
-    const statement = before.slice(0, before.length - target.length);
-    const roles = pattern.role === 'names' ? this.rolesOf(statement, call - target.length) : [pattern.role];
+    const roles = pattern.role === 'names' ? this.rolesOf(call - target.length) : [pattern.role];
     return roles.map((role) => ({ ...destination, ...span.shown, role, source: name.source }));
+  }
+
+  private before(offset: number, lookBehind: RegExp): RegExpExecArray | null {
+    lookBehind.lastIndex = offset;
+    return lookBehind.exec(this.source.code);
   }
 
   private applies({ mentions, on }: Pattern, receiver: string | undefined): boolean {
@@ -94,7 +100,7 @@ class Scan {
   }
 
   /** What a destination is made for: the call around it, or those that later take its variable. */
-  private rolesOf(statement: string, offset: number): Role[] {
+  private rolesOf(offset: number): Role[] {
     if (!this.uses) {
       this.uses = new Map();
       for (const { 0: whole, 1: makes, 2: sends, 3: taken = '', index } of this.source.code.matchAll(takers)) {
@@ -102,7 +108,7 @@ class Scan {
           this.uses.set(key, (this.uses.get(key) ?? new Set<Role>()).add((makes ?? sends) ? 'sends' : 'listens'));
       }
     }
-    const variable = /(?<!\w)(\w+)(?: ?: ?\w+)?\s*=\s*(?:await\s+|\(\w+\)\s*|this\.)?$/.exec(statement)?.[1] ?? '';
+    const variable = this.before(offset, assignedTo)?.[1] ?? '';
     return [...(this.uses.get(offset) ?? this.uses.get(variable) ?? ['names' as const])];
   }
 }
@@ -120,8 +126,8 @@ export function findUsages(text: string, language: Language | 'xml', around: Sur
   const source = new Source(text, language);
   const scan = new Scan(source, around);
   return [...source.code.matchAll(table.calls)]
-    .flatMap(({ 0: whole, 1: call = '', index }) =>
-      (table.byCall.get(call) ?? []).flatMap((pattern) => scan.usagesAt(index, index + whole.length, pattern)),
+    .flatMap(({ 1: head = '', 2: call = '', index }) =>
+      (table.byCall.get(call) ?? []).flatMap((pattern) => scan.usagesAt(index - head.length, index + 1, pattern)),
     )
     .sort((a, b) => a.start - b.start);
 }

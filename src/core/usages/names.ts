@@ -13,10 +13,12 @@ export interface Import {
   member: string | undefined;
 }
 
-const assignment = /(?<![\w$])([A-Za-z_$][\w$]*)(?: ?: ?[\w.?<>[\]]+)?\s*(\+?)=(?![=>])/g;
-const signature = /\(([^(){};]{1,400})\)(?:\s*(?::|throws )[^=;{()]{1,100})?\s*(?:\{|=>|->)|(?<![\w$])([\w$]+) ?[=-]>/g;
-const pythonSignature = /\b(?:def \w+\(([^()]{1,400})|(?:for|lambda|as) ([\w, ]{1,100}))/g;
-const condition = /\b(?:if|while|switch|when|synchronized|lock)\s*$/;
+/** These find a rare sign and then look back from it, which is several times faster than trying every word. */
+const assignment = /=(?![=>])(?<=([(,]\s*)?(?<![\w$])([A-Za-z_$][\w$]*)(?: ?: ?[\w.?<>[\]]+)?\s*(\+?)=)/g;
+const signature =
+  /(?:\{|=>|->)(?<=(?:(\w*) ?\(([^(){};]{1,400})\)(?:\s*(?::|throws )[^=;{()]{1,100})?\s*(?:\{|=>|->)|([\w$]+) ?[=-]>))/g;
+const pythonSignature = /\b(?:(def) \w+\(([^()]{1,400})|(?:for|lambda|as) ([\w, ]{1,100}))/g;
+const conditions = ['if', 'while', 'switch', 'when', 'synchronized', 'lock'];
 
 /** `"./config/queues.js"` and `app.config.queues` end in the same module. */
 function moduleOf(written: string, separator: string): string {
@@ -76,12 +78,12 @@ export class Names {
   private indexAssignments(): Map<string, number[]> {
     const { code } = this.source;
     const found = new Map<string, number[]>();
-    for (const { 0: whole, 1: name = '', 2: adds, index } of code.matchAll(assignment)) {
+    for (const { 1: listed, 2: name = '', 3: adds, index } of code.matchAll(assignment)) {
       // After a bracket or a comma comes a named argument, unless it is spelt as a member of an enumeration.
-      if (/[(,]\s*$/.test(code.slice(Math.max(0, index - 40), index)) && /^[a-z]/.test(name)) continue;
+      if (listed && /^[a-z]/.test(name)) continue;
       const offsets = found.get(name) ?? [];
       // What is added to is no constant, and an expression that starts at "=" has no value.
-      offsets.push(index + whole.length - (adds ? 1 : 0));
+      offsets.push(adds ? index : index + 1);
       found.set(name, offsets);
     }
     return found;
@@ -90,9 +92,9 @@ export class Names {
   private indexParameters(): Set<string> {
     const { code, language } = this.source;
     const found = new Set<string>();
-    for (const { 1: list, 2: single, index } of code.matchAll(language === 'python' ? pythonSignature : signature)) {
-      if (list && condition.test(code.slice(Math.max(0, index - 16), index))) continue;
-      for (const word of (list ?? single ?? '').replace(/=[^,]*/g, '').split(/[^\w$]+/)) found.add(word);
+    for (const [, word = '', list, single] of code.matchAll(language === 'python' ? pythonSignature : signature)) {
+      if (conditions.includes(word)) continue;
+      for (const name of (list ?? single ?? '').replace(/=[^,]*/g, '').split(/[^\w$]+/)) found.add(name);
     }
     return found;
   }
@@ -100,6 +102,7 @@ export class Names {
   private indexInjections(): Map<string, Injection> {
     const { code, language } = this.source;
     const found = new Map<string, Injection>();
+    if (language !== 'java' && language !== 'kotlin') return found;
     const declared = language === 'kotlin' ? /^[^;{=]*?(\w+)\s*:/ : /^[^;{=]*?\bString\s+(\w+)/;
     for (const { 0: whole, 1: annotation = '', index } of code.matchAll(/@(?:\w+:)?(Value|ConfigProperty)\s*\(/g)) {
       const from = index + whole.length;
