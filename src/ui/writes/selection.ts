@@ -8,6 +8,7 @@ import { pick, type Choice } from '../prompts/ask';
 import { setting } from '../settings';
 import { readMoment, readNumber } from './answers';
 import { placeOf, titleOf } from './catalog';
+import { capitalised } from './jobs/jobWords';
 import { askOptional } from './questions';
 
 type Step = 'run' | 'dry run' | (() => Promise<unknown>);
@@ -99,7 +100,7 @@ export async function reviewSelection(action: Action, call: Invocation): Promise
     const target = call.text('target');
     const [rate, at] = [numberIn(args.ratePerSecond), call.text('at')];
     const summary = [
-      `${action.words.label} ${whichMessages(action, args)}${target ? ` to ${target}` : ''}`,
+      `${capitalised(action.words.verb)} ${whichMessages(action, args)}${target ? ` to ${target}` : ''}`,
       rate !== undefined && `${rate} a second`,
       at && `at ${formatTime(Date.parse(at), setting('timeZone'))}`,
     ];

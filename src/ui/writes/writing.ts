@@ -7,6 +7,7 @@ import { inform } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { openJob } from './jobs/jobRoute';
 import type { JobWatch } from './jobs/jobWatch';
+import { capitalised } from './jobs/jobWords';
 
 const rememberedJobs = 50;
 const rememberedMessages = 5000;
@@ -93,8 +94,13 @@ export class Writing implements vscode.Disposable {
     if (report.status === 'scheduled' || (!report.onMessages && report.status !== 'completed')) {
       openJob(this.ui.panels, report);
     } else if (!report.onMessages) {
-      void inform([`Done on "${report.connection}": ${report.title}.`, ...report.notes].join(' '));
+      void inform([`${this.inPastTense(report)} on "${report.connection}".`, ...report.notes].join(' '));
     }
+  }
+
+  private inPastTense({ action, title, doneLabel }: Job): string {
+    const verb = capitalised(this.ui.services.writes.operations.action(action).words.verb);
+    return title.startsWith(`${verb} `) ? capitalised(doneLabel) + title.slice(verb.length) : `Done: ${title}`;
   }
 
   private readAgain({ connectionId }: Job): void {

@@ -21,7 +21,7 @@ export function controlOf(field: FormField, names: readonly string[], folded?: s
   const control = { id: idOf(field), label, hint, value, folded };
   const options = (values: readonly string[]) =>
     values.map((each) => ({ value: each, label: descriptions?.[each] ? `${each}: ${descriptions[each]}` : each }));
-  const select = (choices: Control['options'] = [], blank = 'Not set'): Control => ({
+  const select = (choices: Control['options'] = [], blank = 'Default'): Control => ({
     ...control,
     kind: 'select',
     options: [...(value === '' ? [{ value: '', label: blank }] : []), ...choices],
@@ -42,7 +42,7 @@ export function controlOf(field: FormField, names: readonly string[], folded?: s
       if (!required || names.length === 0) return { ...control, kind: 'text' };
       return select(options([...new Set([...(value === '' ? [] : [String(value)]), ...names])]), 'Choose…');
     default:
-      return { ...control, kind: 'text', placeholder: required ? undefined : 'Not set' };
+      return { ...control, kind: 'text', placeholder: required ? undefined : 'Default' };
   }
 }
 

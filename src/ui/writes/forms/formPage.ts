@@ -50,7 +50,10 @@ export function formPage(writing: Writing, actionOf: (name: string) => Action): 
     const action = actionOf(route.action ?? '');
     const subject = action.appliesTo === 'broker' ? undefined : (route.queue ?? route.divert ?? route.address);
     const title = titleOf(action);
-    return { kind: title, title: subject === undefined ? title : `${title}: ${subject}` };
+    return {
+      kind: action.appliesTo === 'broker' ? 'New' : 'Edit',
+      title: subject === undefined ? title : `${title}: ${subject}`,
+    };
   };
   return {
     ...formBasics,
