@@ -52,6 +52,10 @@ export interface Queue extends QueueKey {
   /** The property that keys a last-value queue. */
   lastValueKey: string | null;
   ringSize: number | null;
+  /** Addresses beside its own whose messages it also gets, whatever their routing type. */
+  fedBy?: string[];
+  /** Set on a broker that does not tell where each queue's dead letters go. */
+  holdsDeadLetters?: boolean;
   /** Its configuration as the broker names it, for display. */
   configuration: Record<string, string>;
   /** The id of the `Place` that holds it, on a broker that has them. */
@@ -69,6 +73,8 @@ export interface Address {
   size: number | null;
   /** How much of its memory limit it uses. */
   limitPercent: number | null;
+  /** Whether producers then wait, on a broker that has no address settings to say so. */
+  blocksWhenFull?: boolean;
   paging: boolean | null;
   paused: boolean | null;
   /** Whether an operator blocked its producers. */

@@ -17,6 +17,15 @@ export interface BrowsePage {
   more: boolean;
   /** Why part of the queue is out of reach, or `null` where none is. */
   partial: string | null;
+  /** What else to know of these rows. */
+  notice?: string;
+}
+
+export interface RowsRequest {
+  selector?: string;
+  limit?: number;
+  /** With this, a broker that lists only the head of a queue says so here and ends, in place of rejecting. */
+  onShort?(short: { why: string; unexamined: number }): void;
 }
 
 export interface OpenedMessage {
@@ -119,7 +128,7 @@ export interface Browsing {
    */
   openMany(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): AsyncIterable<OpenedMessage | GoneMessage>;
   /** Every waiting row, once each, even while the queue moves. It rejects rather than end short. */
-  rows(queue: Queue, request: { selector?: string; limit?: number }, signal: AbortSignal): AsyncIterable<MessageRow[]>;
+  rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncIterable<MessageRow[]>;
   /**
    * The encoded waiting messages in order, not tied to rows. Only a user's action may lead here.
    * Rejects with `unsupported` or `unsafe` where whole bodies cannot be had.

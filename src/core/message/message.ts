@@ -50,6 +50,8 @@ export interface Envelope {
 export interface MessageRow extends Envelope {
   brokerId: string;
   origin: Origin | null;
+  /** The name of the property that says why it was dead-lettered, where it has one. */
+  failureProperty?: string;
   size: number | null;
   protocol: string | null;
   redelivered: boolean | null;

@@ -21,7 +21,11 @@ export function addressMatches(pattern: string, address: string): boolean {
 
 /** The queues or diverts that a message sent to this address meets, those on wildcard addresses included. */
 export function boundTo<T extends Queue | Divert>(address: string, bindings: readonly T[]): T[] {
-  return bindings.filter((binding) => binding.address !== null && addressMatches(binding.address, address));
+  return bindings.filter(
+    (binding) =>
+      (binding.address !== null && addressMatches(binding.address, address)) ||
+      ('fedBy' in binding && binding.fedBy?.includes(address)),
+  );
 }
 
 /** Splits `address::queue`. */

@@ -39,7 +39,7 @@ function byFilter(filter: string | null, noun: string, arrival: Arrival): Verdic
 
 /** As much of a queue as routing looks at, which is all there is of one that a send has yet to create. */
 export type QueueBinding = Pick<Queue, 'name' | 'address' | 'routingType' | 'filter'> &
-  Partial<Pick<Queue, 'enabled' | 'purgeOnNoConsumers' | 'consumerCount'>>;
+  Partial<Pick<Queue, 'enabled' | 'purgeOnNoConsumers' | 'consumerCount' | 'fedBy'>>;
 export type Binding = Queue | QueueBinding | Divert;
 export const isDivert = (binding: Binding): binding is Divert => 'effect' in binding;
 const moves = (binding: Binding) => isDivert(binding) && binding.effect === 'moves';
@@ -85,8 +85,9 @@ export function bindingVerdicts(bindings: Binding[], arrival: Arrival): Map<Bind
   return new Map(offers.map(({ binding, offer }) => [binding, decide(binding, offer)]));
 }
 
-function queueRefusal(queue: QueueBinding, { routingType }: Arrival): Verdict | undefined {
-  if (routingType && queue.routingType && queue.routingType !== routingType) {
+function queueRefusal(queue: QueueBinding, { routingType, message }: Arrival): Verdict | undefined {
+  const takesAnyType = queue.fedBy?.includes(message.address);
+  if (routingType && queue.routingType && queue.routingType !== routingType && !takesAnyType) {
     return verdict('drops', `It is ${queue.routingType}, and the message is routed as ${routingType}.`);
   }
   if (queue.enabled === false) return verdict('drops', 'It is disabled, so nothing is routed to it.');

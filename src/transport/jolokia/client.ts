@@ -10,8 +10,10 @@ export type JolokiaRequest =
   | { type: 'version' }
   | { type: 'search'; mbean: string }
   | { type: 'read'; mbean: string; attribute: readonly string[] }
+  /** One part of one attribute. */
+  | { type: 'read'; mbean: string; attribute: string; path: string }
   /** A bigint argument is sent as a string, which Jolokia takes for a `long`. */
-  | { type: 'exec'; mbean: string; operation: string; arguments: readonly unknown[] };
+  | { type: 'exec'; mbean: string; operation: string; arguments: readonly unknown[]; path?: string };
 
 const entrySchema = z
   .object({

@@ -35,5 +35,10 @@ export function jolokiaFailure(failure: JolokiaFailure): QueuescopeError {
     return new QueuescopeError('unsupported', `This version of the broker cannot do that (${text}).`);
   }
   if (failure.status === 404) return new QueuescopeError('not-found', `The broker has no such object (${text}).`);
-  return new QueuescopeError('broker', `The broker answered: ${text}`);
+  return new QueuescopeError('broker', `The broker answered: ${text}`, { cause: failure.error_type });
+}
+
+/** The class of the Java exception behind a failure of kind `broker`, or ''. */
+export function exceptionOf({ cause }: QueuescopeError): string {
+  return typeof cause === 'string' ? cause : '';
 }

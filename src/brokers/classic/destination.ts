@@ -1,0 +1,31 @@
+import { QueuescopeError } from '../../core/errors';
+import { type Native, nativeOf } from '../native';
+import { hiddenBy } from './inventory';
+import { required } from './inventoryRows';
+import { type Answer, attributesOf, isMissing, type Management, read } from './management';
+import type { DestinationType } from './names';
+
+export function gone(name: string, noun = 'queue'): QueuescopeError {
+  return new QueuescopeError('not-found', `The ${noun} ${name} does not exist on this broker.`);
+}
+
+/** The attributes that a read gave, once its `Name` shows that they are this destination's and not a look-alike's. */
+export function provenRow(answer: Answer, type: DestinationType, name: string): Native {
+  if (isMissing(answer)) throw gone(name, type.toLowerCase());
+  const row = nativeOf(attributesOf(answer));
+  if (required(row, 'Name') !== name) throw hiddenBy(required(row, 'Name'), name);
+  return row;
+}
+
+/** Every write and every AMQP link starts here, since the broker would create what is missing, or act on a look-alike. */
+export async function requireDestination(
+  management: Management,
+  type: DestinationType,
+  name: string,
+  signal: AbortSignal,
+  attributes: readonly string[] = [],
+): Promise<Native> {
+  const request = read(management.destination(type, name), [...new Set(['Name', ...attributes])]);
+  const [answer] = await management.bulk([request], signal);
+  return provenRow(answer, type, name);
+}

@@ -1,0 +1,40 @@
+import type { BrokerDriver } from '../../core/capabilities/adapter';
+import { ClassicInventory } from './inventory';
+import { connectManagement } from './management';
+import { ClassicBrowsing } from './messages/browsing';
+import { ClassicMonitoring } from './monitoring';
+import { type ClassicNode, identify, product } from './node';
+import { Scheduler } from './scheduler';
+import { classicWrites } from './writes';
+
+export const classicDriver: BrokerDriver = {
+  kind: 'classic',
+  label: product,
+
+  async connect(endpoint, _harm, signal) {
+    const management = await connectManagement(endpoint, signal);
+    let node: ClassicNode;
+    try {
+      node = {
+        endpoint,
+        management,
+        scheduler: new Scheduler(management),
+        identity: await identify(management, signal),
+      };
+    } catch (error) {
+      await management.close();
+      throw error;
+    }
+    const inventory = new ClassicInventory(node);
+    const browsing = new ClassicBrowsing(node);
+    return {
+      identify: async (signal) => (node.identity = await identify(management, signal)),
+      checkMessaging: (signal) => browsing.checkMessaging(signal),
+      reads: { inventory, monitoring: new ClassicMonitoring(node), browsing },
+      writes: classicWrites(browsing),
+      close: async () => {
+        await Promise.all([browsing.pool.close(), management.close()]);
+      },
+    };
+  },
+};

@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
+import { listOf } from '../../core/text';
+import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
+import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
+import { objectSchema } from '../native';
+import { type DestinationType, encodeName } from './names';
+
+const layout: JolokiaLayout = { paths: ['api/jolokia', 'jolokia'], pages: ['admin', 'api', 'index.html'] };
+
+/** A refusal is forgotten after this long, in case an administrator has lifted it. */
+const refusalLifeMs = 10 * 60_000;
+
+export type Attributes = Record<string, unknown>;
+export type Answer = Outcome<unknown> | undefined;
+
+export const read = (mbean: string, attribute: readonly string[]): JolokiaRequest => ({
+  type: 'read',
+  mbean,
+  attribute,
+});
+
+/** Every overload is spelt out, since Jolokia refuses a bare name that has several. `S` stands for a string. */
+export function exec(mbean: string, signature: string, ...args: unknown[]): JolokiaRequest & { type: 'exec' } {
+  return { type: 'exec', mbean, operation: signature.replace(/\bS\b/g, 'java.lang.String'), arguments: args };
+}
+
+export function valueOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T {
+  const parsed = schema.safeParse(answer && unwrap(answer));
+  if (parsed.success) return parsed.data;
+  throw new QueuescopeError('unexpected-reply', `The broker's ${what} is not in the form that ActiveMQ Classic gives.`);
+}
+
+export function attributesOf(answer: Answer): Attributes {
+  return valueOf(answer, objectSchema, 'answer to a read');
+}
+
+/** For what only some versions have, or some roles may read. */
+export function optionalAttributes(answer: Answer): Attributes {
+  return (answer?.ok && objectSchema.safeParse(answer.value).data) || {};
+}
+
+export function isMissing(answer: Answer): boolean {
+  return answer?.ok === false && answer.error.kind === 'not-found';
+}
+
+/** The answer to a read by pattern, each with its `objectName`. A pattern that matches nothing is answered with 404. */
+export function matchesOf(answer: Answer): Attributes[] {
+  if (isMissing(answer)) return [];
+  const all = valueOf(answer, z.record(z.string(), objectSchema), 'list');
+  return Object.entries(all).map(([objectName, attributes]) => ({ ...attributes, objectName }));
+}
+
+/** The MBeans of one broker. It remembers which operations were refused, since nothing tells that beforehand. */
+export class Management {
+  private readonly refusals = new Map<string, number>();
+
+  constructor(
+    private readonly jolokia: JolokiaClient,
+    /** The broker's own object name, which starts every other. */
+    readonly broker: string,
+  ) {}
+
+  destination(type: DestinationType, name: string): string {
+    return `${this.broker},destinationType=${type},destinationName=${encodeName(name)}`;
+  }
+
+  /** A pattern for every destination of a type. With a trailing `,*` it would match their consumers too. */
+  every(type: DestinationType): string {
+    return `${this.broker},destinationType=${type},destinationName=*`;
+  }
+
+  /** One round trip, run in order. Where the promise rejects, any number of the requests may have run. */
+  async bulk(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
+    const answers = await this.jolokia.bulk(requests, signal);
+    requests.forEach((request, index) => {
+      const answer = answers[index];
+      if (request.type !== 'exec' || answer?.ok !== false || answer.error.kind !== 'not-permitted') return;
+      this.refusals.set(request.operation.replace(/\(.*/, ''), Date.now());
+    });
+    return answers;
+  }
+
+  async one(request: JolokiaRequest, signal: AbortSignal): Promise<unknown> {
+    const [answer] = await this.bulk([request], signal);
+    return answer && unwrap(answer);
+  }
+
+  /** Why an operation is known to be refused, or `null`. */
+  refusalOf(operation: string): string | null {
+    if (Date.now() - (this.refusals.get(operation) ?? 0) > refusalLifeMs) return null;
+    return `This is not permitted: the broker refused the operation ${operation}. Its jolokia-access.xml or your role must allow it.`;
+  }
+
+  close(): Promise<void> {
+    return this.jolokia.close();
+  }
+}
+
+/** The JMX domain is configurable. */
+async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<string> {
+  let names = await jolokia.search('org.apache.activemq:type=Broker,brokerName=*', signal);
+  if (names.length === 0) names = await jolokia.search('*:type=Broker,brokerName=*', signal);
+  const [name, ...others] = names;
+  if (name === undefined) {
+    throw new QueuescopeError('not-management', 'Jolokia answers there, but shows no ActiveMQ Classic broker.', {
+      nextStep: 'The broker may still be starting, or have useJmx="false". Otherwise check "kind" in the connection.',
+    });
+  }
+  if (others.length === 0) return name;
+  const brokers = listOf(names.map((each) => /brokerName=([^,]*)/.exec(each)?.[1] ?? each));
+  throw new QueuescopeError('unsupported', `That Jolokia agent serves several brokers: ${brokers}.`, {
+    nextStep: 'Use an address that leads to one of them alone.',
+  });
+}
+
+/** Resolves once the agent has taken the login and named its broker. */
+export async function connectManagement(endpoint: Endpoint, signal: AbortSignal): Promise<Management> {
+  const jolokia = await openJolokia(endpoint, layout, signal);
+  try {
+    return new Management(jolokia, await findBroker(jolokia, signal));
+  } catch (error) {
+    void jolokia.close();
+    throw error;
+  }
+}

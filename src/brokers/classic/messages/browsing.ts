@@ -1,0 +1,200 @@
+import type {
+  BrowsePage,
+  BrowseRequest,
+  Browsing,
+  Count,
+  CountRequest,
+  Fingerprint,
+  GoneMessage,
+  MessageGroup,
+  OpenedMessage,
+  Resolution,
+  RowsRequest,
+  ScheduledMessage,
+  StreamPart,
+} from '../../../core/capabilities/browsing';
+import { QueuescopeError } from '../../../core/errors';
+import { emptyMessage, type Message, type MessageRow } from '../../../core/message/message';
+import { formatCount } from '../../../core/text';
+import { formatDuration } from '../../../core/time';
+import type { Queue } from '../../../core/topology';
+import { decodeMessage } from '../../../transport/amqp/codec';
+import { AmqpPool } from '../../../transport/amqp/pool';
+import { nativeOf, objectSchema } from '../../native';
+import { provenRow } from '../destination';
+import { isSubscription } from '../inventoryRows';
+import { attributesOf, read } from '../management';
+import type { ClassicNode } from '../node';
+import { tally } from './counting';
+import { fingerprintOf, fits } from './fingerprint';
+import { dialSameBroker, type Reader } from './guardedBrowse';
+import { groupBy, list } from './listing';
+import { amqpIdOf, brokerIdOf, isGenerated } from './messageIds';
+import { openRows } from './opening';
+import { filterOf, storedFilterOf } from './selectors';
+import { streamMessages } from './streaming';
+
+/** Rows come from management, which shows the head of a queue. AMQP adds only the bodies that rows cut. */
+export class ClassicBrowsing implements Browsing, Reader {
+  readonly pool: AmqpPool;
+
+  constructor(readonly node: ClassicNode) {
+    this.pool = new AmqpPool((signal) => dialSameBroker(node, signal));
+  }
+
+  async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
+    if (!Number.isSafeInteger(offset) || offset < 0 || !Number.isSafeInteger(limit) || limit < 0) {
+      throw new QueuescopeError('invalid-input', 'The offset and limit of a page must be whole numbers, 0 or more.');
+    }
+    const filter = filterOf(selector);
+    const { matches, held, unexamined, partial } = await list(this.node, queue, signal, [filter]);
+    const hint = 'The broker marks none, but lists them last and says how many there are.';
+    const facts = [{ label: 'State', cell: { value: `${unexamined ? 'Possibly' : 'Probably'} in flight`, hint } }];
+    const shown = matches.filter((entry) => held.has(entry)).length;
+    return {
+      rows: matches
+        .slice(offset, offset + limit)
+        .map((entry) => (held.has(entry) ? { ...entry.row, facts } : entry.row)),
+      total: unexamined > 0 && filter ? null : matches.length + unexamined,
+      more: matches.length > offset + limit,
+      partial,
+      ...(shown > 0 && {
+        notice: `The last ${shown === 1 ? 'row' : `${formatCount(shown)} rows`} ${unexamined ? 'may be' : shown === 1 ? 'is' : 'are'} in flight to a consumer, going by the broker's counts. Actions leave such messages alone.`,
+      }),
+    };
+  }
+
+  async count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count> {
+    const filters = [filterOf(request.selector), storedFilterOf(request.storedFilter)];
+    if (!request.grouping && filters.every((filter) => !filter) && queue.waitingCount !== null) {
+      return { count: queue.waitingCount, groups: [], partial: null };
+    }
+    const { matches, held, unexamined, partial } = await list(this.node, queue, signal, filters);
+    // In the head of a longer queue, the last rows need not be the ones in flight.
+    const waiting = unexamined > 0 ? matches : matches.filter((entry) => !held.has(entry));
+    return { count: waiting.length, groups: request.grouping ? tally(waiting, request.grouping) : [], partial };
+  }
+
+  async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[]> {
+    const { selector, limit = Infinity } = request;
+    const { matches, held, unexamined, partial } = await list(this.node, queue, signal, [filterOf(selector)]);
+    const rows = matches.filter((entry) => !held.has(entry)).slice(0, limit);
+    if (partial !== null && !(rows.length === limit && unexamined > 0)) {
+      if (!request.onShort || unexamined === 0) throw new QueuescopeError('limit', partial);
+      request.onShort({ why: partial, unexamined });
+    }
+    if (rows.length > 0) yield rows.map(({ row }) => row);
+  }
+
+  async open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {
+    for await (const result of this.openMany(queue, [row], signal)) if (result.join !== 'gone') return result;
+    throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
+      nextStep: 'It was consumed, moved or expired. Refresh the list.',
+    });
+  }
+
+  openMany(
+    queue: Queue,
+    rows: readonly MessageRow[],
+    signal: AbortSignal,
+  ): AsyncGenerator<OpenedMessage | GoneMessage> {
+    return openRows(this, queue, rows, signal);
+  }
+
+  async *stream(queue: Queue, { selector }: { selector?: string }, signal: AbortSignal): AsyncGenerator<StreamPart> {
+    yield* streamMessages(this, queue, filterOf(selector), signal);
+  }
+
+  decode(raw: Uint8Array): Message {
+    return decodeMessage(raw);
+  }
+
+  fingerprintOf(message: Message): Fingerprint {
+    return fingerprintOf(message);
+  }
+
+  async resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]> {
+    const { all, unexamined } = await list(this.node, queue, signal);
+    const byId = groupBy(all, ({ jmsId }) => jmsId);
+    return fingerprints.map((print): Resolution => {
+      const { id, timestamp } = print;
+      const candidates = (id === null ? all : (byId.get(id) ?? []))
+        .filter((entry) => fits(entry, print))
+        .map(({ row }) => row);
+      const [only, second] = candidates;
+      // Without an id, one that lies beyond the head can look just like one within it.
+      if (only && !second && (id !== null || unexamined === 0)) return { status: 'one', row: only };
+      if (!only && unexamined === 0) return { status: 'gone' };
+      if (only || id === null) return { status: 'ambiguous', candidates };
+      const messageId = amqpIdOf(isGenerated(id) ? id : id.slice('ID:'.length));
+      return { status: 'one', row: { ...bareRow(brokerIdOf(id, 'beyond')), messageId, timestamp } };
+    });
+  }
+
+  /** Management gives text and bytes whole, so this is told for each message as it is opened. */
+  wholeBodiesUnavailable(queue: Queue): string | null {
+    return queue.temporary ? 'The broker does not show what waits for a subscriber that is not durable.' : null;
+  }
+
+  /** The scheduler tells only when a job runs, and nothing of its message. */
+  async scheduled(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]> {
+    if (isSubscription(queue)) return [];
+    return (await this.node.scheduler.jobsFor(queue.name, signal)).map(
+      ({ jobId, due, next, cronEntry, period, repeat }) => {
+        const times = repeat < 0 ? 'for ever' : `${formatCount(repeat)} more times`;
+        const repeats =
+          cronEntry && cronEntry !== 'null' ? cronEntry : repeat ? `Every ${formatDuration(period)}, ${times}` : 'No';
+        const facts = [
+          { label: "Due by the broker's clock", cell: next },
+          { label: 'Repeats', cell: repeats },
+        ];
+        return { row: { ...bareRow(brokerIdOf(jobId, 'scheduled')), address: queue.name, facts }, due };
+      },
+    );
+  }
+
+  async groups(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]> {
+    if (isSubscription(queue)) return [];
+    const { management } = this.node;
+    const [answer] = await management.bulk(
+      [read(management.destination('Queue', queue.name), ['Name', 'MessageGroups'])],
+      signal,
+    );
+    provenRow(answer, 'Queue', queue.name);
+    const groups = nativeOf(objectSchema.safeParse(attributesOf(answer).MessageGroups).data ?? {});
+    return Object.entries(groups)
+      .sort()
+      .map(([group, id]) => {
+        const session = String(id).replace(/:[^:]*$/, '');
+        return {
+          group,
+          consumer: String(id),
+          connection: session.replace(/:[^:]*$/, ''),
+          session,
+          consumerSince: null,
+        };
+      });
+  }
+
+  /** Logs in afresh, even after a refused login, so only a user's action may lead here. */
+  async checkMessaging(signal: AbortSignal): Promise<boolean> {
+    if (!this.node.endpoint.amqpUrl) return false;
+    await this.pool.reset();
+    this.pool.giveBack(await this.pool.take(signal));
+    return true;
+  }
+}
+
+export function bareRow(brokerId: string): MessageRow {
+  const { body, contentEncoding, deliveryCount, ...envelope } = emptyMessage();
+  return {
+    ...envelope,
+    brokerId,
+    origin: null,
+    size: null,
+    protocol: null,
+    redelivered: null,
+    bodyKind: null,
+    preview: null,
+  };
+}

@@ -1,0 +1,62 @@
+/** A row shows 255 bytes of a bytes body. Without AMQP, the rest comes from the stored message, as a JSON list of numbers. */
+import { inflateSync } from 'node:zlib';
+import { z } from 'zod';
+import type { Queue } from '../../../core/topology';
+import { isSubscription } from '../inventoryRows';
+import { exec } from '../management';
+import type { ClassicNode } from '../node';
+import { type Listed, rawFromRow, toListed } from './browseRow';
+import type { Fetched } from './opening';
+import { selectOne } from './selectors';
+
+/** The broker builds a list of boxed numbers for it, many times this size. One request asks for no more in all. */
+export const mostContentBytes = 1024 * 1024;
+
+const contentSchema = z.tuple([z.object({ data: z.array(z.number()), offset: z.number(), length: z.number() })]);
+
+/** Leaves out whatever cannot be had this way, or does not agree with its row. */
+export async function fetchContents(
+  { management }: ClassicNode,
+  queue: Queue,
+  entries: readonly Listed[],
+  signal: AbortSignal,
+): Promise<Map<Listed, Fetched>> {
+  const fetched = new Map<Listed, Fetched>();
+  const sizeOf = ({ source }: Listed) => source.BodyLength ?? Infinity;
+  const wanted = isSubscription(queue)
+    ? []
+    : entries.filter((entry) => entry.message.incomplete && sizeOf(entry) <= mostContentBytes);
+  const mbean = management.destination('Queue', queue.name);
+  while (wanted.length > 0) {
+    let bytes = 0;
+    const past = wanted.findIndex((entry) => (bytes += sizeOf(entry)) > mostContentBytes);
+    const batch = wanted.splice(0, past < 0 ? wanted.length : past);
+    // The path keeps Jolokia from calling any other getter of the broker's own message object.
+    const requests = batch.map((entry) => ({
+      ...exec(mbean, 'browseMessages(S)', selectOne(entry)),
+      path: '*/content',
+    }));
+    const answers = await management.bulk(requests, signal);
+    batch.forEach((entry, index) => {
+      const answer = answers[index];
+      const [stored] = (answer?.ok && contentSchema.safeParse(answer.value).data) || [];
+      const content =
+        stored && bodyIn(Buffer.from(stored.data.slice(stored.offset, stored.offset + stored.length)), entry);
+      const raw = content && rawFromRow(toListed(entry.source, content));
+      if (raw) fetched.set(entry, { raw, join: 'matched' });
+    });
+  }
+  return fetched;
+}
+
+/** A client may have compressed it, which puts its length and a zlib stream in its place. */
+function bodyIn(stored: Buffer, { source }: Listed): Buffer | undefined {
+  const start = Buffer.from(source.BodyPreview ?? []);
+  const agrees = (body: Buffer) => body.length === source.BodyLength && start.equals(body.subarray(0, start.length));
+  if (agrees(stored)) return stored;
+  try {
+    return [inflateSync(stored.subarray(4), { maxOutputLength: mostContentBytes })].find(agrees);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,195 @@
+/** The head of a queue, which is all that management shows, and how much lies beyond it. */
+import { z } from 'zod';
+import { QueuescopeError } from '../../../core/errors';
+import type { MessageRow } from '../../../core/message/message';
+import { formatCount, plural } from '../../../core/text';
+import type { Queue } from '../../../core/topology';
+import { exceptionOf } from '../../../transport/jolokia/failure';
+import { nativeOf, numberIn } from '../../native';
+import { gone, provenRow } from '../destination';
+import { inFlightOf, isSubscription, required, toSubscription, subscriptionAttributes } from '../inventoryRows';
+import { type Answer, attributesOf, exec, isMissing, optionalAttributes, read, valueOf } from '../management';
+import type { ClassicNode } from '../node';
+import { browseRowSchema, type Listed, toListed } from './browseRow';
+import { brokerIdOf, readBrokerId } from './messageIds';
+import { type Filter, testLocally } from './selectors';
+
+/** The broker's default for `maxBrowsePageSize`, which it tells only from 6.3 on. */
+export const usualBrowseLimit = 400;
+
+export interface Listing {
+  /** Every message that was examined, in delivery order. */
+  all: Listed[];
+  /** Those of them that the filters match. */
+  matches: Listed[];
+  /** Those that a consumer may hold. The broker marks none, but lists them last and says how many there are. */
+  held: Set<Listed>;
+  /** How many the queue holds, in flight included. */
+  size: number;
+  unexamined: number;
+  /** Why this is not the whole answer, or `null`. */
+  partial: string | null;
+}
+
+const stateAttributes = ['Name', 'QueueSize', 'InFlightCount', 'ConsumerCount'];
+
+function listedIn(answer: Answer): Listed[] {
+  if (answer?.ok === false && /InvalidSelectorException$/.test(exceptionOf(answer.error))) {
+    throw new QueuescopeError('invalid-input', 'The broker cannot read this selector.');
+  }
+  return valueOf(answer, z.array(browseRowSchema), 'list of messages').map((row) => toListed(row));
+}
+
+/** A browse with a selector does not say how many it examined, so one without goes along. */
+export async function list(
+  node: ClassicNode,
+  queue: Queue,
+  signal: AbortSignal,
+  given: readonly (Filter | null)[] = [],
+): Promise<Listing> {
+  const filters = given.filter((filter) => filter !== null);
+  if (isSubscription(queue)) return listSubscription(node, queue, filters, signal);
+  const { management } = node;
+  const mbean = management.destination('Queue', queue.name);
+  const remote = filters.flatMap((filter) => ('broker' in filter ? [filter.broker] : []));
+  const [before, limit, rows, ...rest] = await management.bulk(
+    [
+      read(mbean, stateAttributes),
+      read(mbean, ['MaxBrowsePageSize']),
+      exec(mbean, 'browse()'),
+      ...remote.map((selector) => exec(mbean, 'browse(S)', selector)),
+      read(mbean, stateAttributes),
+    ],
+    signal,
+  );
+  const states = [before, rest.pop()].map((answer) => provenRow(answer, 'Queue', queue.name));
+  const all = named(listedIn(rows));
+  const sizes = states.map((state) => Number(required(state, 'QueueSize')));
+  const cap = numberIn(nativeOf(optionalAttributes(limit)), 'MaxBrowsePageSize') ?? usualBrowseLimit;
+  const capped = all.length >= cap || all.length === usualBrowseLimit;
+  const size = Math.max(all.length, capped ? Math.max(...sizes) : Math.min(...sizes));
+  const inFlight = Math.max(...states.map((state) => inFlightOf(state) ?? 0));
+  const chosen = rest.map((answer) => new Set(listedIn(answer).map(keyOf)));
+  const local = matching(
+    all.filter((entry) => chosen.every((keys) => keys.has(keyOf(entry)))),
+    filters.filter((filter) => 'local' in filter),
+  );
+  const cause = capped
+    ? `The broker shows only the first ${formatCount(all.length)}. To see more, raise maxBrowsePageSize in the queue's policy entry.`
+    : "The broker loads no more than the queue's memoryLimit and maxBrowsePageSize allow, or the queue changed meanwhile.";
+  return {
+    all,
+    matches: local.matches,
+    held: new Set(all.slice(Math.max(0, all.length - inFlight))),
+    size,
+    unexamined: size - all.length,
+    partial: size > all.length ? `${examined(all.length, size)} ${cause}` : local.doubt,
+  };
+}
+
+/** Only those of these ids that the head holds, which spares the broker sending every other body. */
+export async function listIds(
+  node: ClassicNode,
+  queue: Queue,
+  selector: string,
+  signal: AbortSignal,
+): Promise<Listed[]> {
+  if (isSubscription(queue)) return (await list(node, queue, signal)).all;
+  const mbean = node.management.destination('Queue', queue.name);
+  const [state, rows] = await node.management.bulk([read(mbean, ['Name']), exec(mbean, 'browse(S)', selector)], signal);
+  provenRow(state, 'Queue', queue.name);
+  return named(listedIn(rows));
+}
+
+export function examined(count: number, size: number): string {
+  return `${formatCount(count)} of ${formatCount(size)} examined.`;
+}
+
+/** The broker answers with all that the topic keeps for any subscriber, whatever this one has taken or selects. */
+async function listSubscription(
+  node: ClassicNode,
+  queue: Queue,
+  filters: Filter[],
+  signal: AbortSignal,
+): Promise<Listing> {
+  if (queue.temporary) {
+    throw new QueuescopeError(
+      'unsupported',
+      'The broker does not show what waits for a subscriber that is not durable.',
+    );
+  }
+  const mbean = required(queue.native ?? {}, 'objectName');
+  const [state, rows] = await node.management.bulk(
+    [read(mbean, subscriptionAttributes), exec(mbean, 'browse()')],
+    signal,
+  );
+  const now = isMissing(state) ? undefined : toSubscription(nativeOf(attributesOf(state)));
+  if (now?.name !== queue.name || now.scope !== queue.scope) throw gone(queue.name, queue.noun);
+  const size = now.messageCount ?? 0;
+  const kept = size === 0 ? [] : listedIn(rows);
+  const all = named(
+    kept.filter((entry) => !now.filter || testLocally({ broker: now.filter }, entry).matches !== false),
+  );
+  const { matches, doubt } = matching(all, filters);
+  const shared = 'The broker lists what the topic keeps for any of its subscribers';
+  let partial = doubt;
+  if (all.length > size)
+    partial = `${shared}, so only ${formatCount(size)} of these ${plural(all.length, 'message')} still wait for this one.`;
+  else if (all.length < size || kept.length === usualBrowseLimit) {
+    partial = `${examined(all.length, size)} ${shared}, up to maxBrowsePageSize in the topic's policy entry.`;
+  }
+  return { all, matches, held: new Set(), size, unexamined: Math.max(0, size - all.length), partial };
+}
+
+function matching(entries: Listed[], filters: Filter[]): { matches: Listed[]; doubt: string | null } {
+  let doubt: string | null = null;
+  const matches = entries.filter((entry) =>
+    filters.every((filter) => {
+      const match = testLocally(filter, entry);
+      if (match.matches === null) doubt = `The selector could not be tested on every message, because ${match.why}.`;
+      return match.matches;
+    }),
+  );
+  return { matches, doubt };
+}
+
+const keyOf = ({ jmsId, digest }: Listed) => `${digest}${jmsId}`;
+
+export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) groups.get(keyFor(item))?.push(item) ?? groups.set(keyFor(item), [item]);
+  return groups;
+}
+
+/** Producers choose their own ids over AMQP, and may use one twice. */
+function named(entries: Listed[]): Listed[] {
+  for (const twins of groupBy(entries, ({ jmsId }) => jmsId).values()) {
+    if (twins.length === 1 && readBrokerId(twins[0]?.jmsId ?? '').mark === null) continue;
+    for (const alike of groupBy(twins, ({ digest }) => digest).values()) {
+      alike.forEach(({ row, jmsId, digest }, place) => (row.brokerId = brokerIdOf(jmsId, `${digest}.${place}`)));
+    }
+  }
+  return entries;
+}
+
+/** The entry that each row of an earlier listing is now. An id that has come round again is another message. */
+export function pair(rows: readonly MessageRow[], entries: readonly Listed[]): Map<MessageRow, Listed> {
+  const byId = groupBy(entries, ({ jmsId }) => jmsId);
+  const pairs = new Map<MessageRow, Listed>();
+  const taken = new Set<Listed>();
+  for (const row of rows) {
+    const { jmsId, mark } = readBrokerId(row.brokerId);
+    const candidates = (byId.get(jmsId) ?? []).filter(
+      (entry) =>
+        !taken.has(entry) &&
+        (mark === null
+          ? entry.row.timestamp === (row.timestamp ?? entry.row.timestamp)
+          : mark.startsWith(entry.digest)),
+    );
+    const entry = candidates.find((each) => each.row.brokerId === row.brokerId) ?? candidates[0];
+    if (!entry) continue;
+    pairs.set(row, entry);
+    taken.add(entry);
+  }
+  return pairs;
+}

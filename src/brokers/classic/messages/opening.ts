@@ -1,0 +1,184 @@
+/** Finds the whole message behind a row: in the row itself where it is all there, and otherwise over AMQP. */
+import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/browsing';
+import { isKind, toQueuescopeError } from '../../../core/errors';
+import type { Field, MessageRow } from '../../../core/message/message';
+import type { Queue } from '../../../core/topology';
+import { decodeMessage, spliceMessage } from '../../../transport/amqp/codec';
+import { failureProperty, originAnnotation } from './brokerKeys';
+import { decodes, type Listed, rawFromRow } from './browseRow';
+import { fingerprintOf, fits } from './fingerprint';
+import { browseObstacle, guardedBrowse, type Reader } from './guardedBrowse';
+import { fetchContents } from './contents';
+import { groupBy, list, listIds, pair } from './listing';
+import { readBrokerId } from './messageIds';
+import { selectIds, selectOne } from './selectors';
+
+/** A selector must fit in one AMQP frame, and a batch is held until all of it has come. */
+const batch = { rows: 200, idLength: 30_000, bytes: 32 * 1024 * 1024 };
+
+export async function* openRows(
+  reader: Reader,
+  queue: Queue,
+  given: readonly MessageRow[],
+  signal: AbortSignal,
+): AsyncGenerator<OpenedMessage | GoneMessage, void> {
+  const rows = [...new Map(given.map((row) => [row.brokerId, row])).values()];
+  if (rows.length === 0) return;
+  const ids = rows.map(({ brokerId }) => readBrokerId(brokerId).jmsId);
+  const { node } = reader;
+  const all =
+    rows.length <= batch.rows
+      ? await listIds(node, queue, selectIds(ids), signal)
+      : (await list(node, queue, signal)).all;
+  const pairs = pair(rows, all);
+  const rowOf = new Map([...pairs].map(([row, entry]) => [entry, row]));
+  const wanted = all.filter((entry) => rowOf.has(entry));
+  for await (const [entry, opened] of openListed(reader, queue, wanted, all, signal)) {
+    // The caller knows the message by the id that it had when it was first listed.
+    yield { ...opened, row: { ...opened.row, brokerId: rowOf.get(entry)?.brokerId ?? entry.row.brokerId } };
+  }
+  for (const row of rows.filter((each) => !pairs.has(each))) {
+    const beyond = readBrokerId(row.brokerId).mark === 'beyond';
+    yield beyond ? await openBeyond(reader, queue, row, signal) : { row, join: 'gone' };
+  }
+}
+
+/** One result for each of `wanted`, in order. `all` holds every listed message that shares an id with one of them. */
+export async function* openListed(
+  reader: Reader,
+  queue: Queue,
+  wanted: readonly Listed[],
+  all: readonly Listed[],
+  signal: AbortSignal,
+): AsyncGenerator<[Listed, OpenedMessage | GoneMessage], void> {
+  let obstacle = browseObstacle(reader.node, queue);
+  const byId = groupBy(all, ({ jmsId }) => jmsId);
+  for (const entries of batchesOf(wanted)) {
+    const needed = entries.filter((entry) => !entry.nativeStart || entry.message.incomplete);
+    let fetched = new Map<Listed, Fetched>();
+    try {
+      if (obstacle === null && needed.length > 0) fetched = await fetchAll(reader, queue, needed, byId, signal);
+    } catch (error) {
+      const rowsSuffice =
+        needed.every((entry) => !entry.message.incomplete) && !isKind(error, 'cancelled', 'not-found');
+      if (!rowsSuffice && !isKind(error, 'unsafe', 'not-permitted')) throw error;
+      obstacle = toQueuescopeError(error).message;
+    }
+    if (obstacle !== null) fetched = await fetchContents(reader.node, queue, needed, signal);
+    const missed = obstacle === null ? needed.filter((entry) => !fetched.has(entry)) : [];
+    const still =
+      missed.length === 0 ? [] : await listIds(reader.node, queue, selectIds(missed.map(({ jmsId }) => jmsId)), signal);
+    const remaining = pair(
+      missed.map(({ row }) => row),
+      still,
+    );
+    for (const entry of entries) {
+      const left = missed.includes(entry) && !remaining.has(entry.row);
+      yield [entry, left ? { row: entry.row, join: 'gone' } : opened(entry, fetched.get(entry), obstacle)];
+    }
+  }
+}
+
+export interface Fetched {
+  raw: Uint8Array;
+  join: 'matched' | 'position';
+}
+
+function opened(entry: Listed, fetched: Fetched | undefined, obstacle: string | null): OpenedMessage {
+  const { row } = entry;
+  const found = fetched?.raw ?? rawFromRow(entry);
+  if (!found) {
+    const notice = obstacle ?? 'The broker lists this message, but did not deliver it as well-formed AMQP.';
+    return { row, message: { ...entry.message, incomplete: 'cut' }, raw: null, join: 'listing', notice };
+  }
+  const raw = withFailure(found, entry);
+  const join = fetched?.join ?? 'matched';
+  const notice =
+    'Other messages on this queue have the same id and time, so this body was tied to its row by position.';
+  return { row, message: decodeMessage(raw), raw, join, notice: join === 'position' ? notice : null };
+}
+
+/** AMQP does not show where a dead letter failed, nor why if it came over AMQP. Its row does. */
+export function withFailure(raw: Uint8Array, { cameFrom, row, nativeStart }: Listed): Uint8Array {
+  if (cameFrom === null) return raw;
+  const origin: Field = { name: originAnnotation, value: { type: 'string', value: cameFrom } };
+  const cause = nativeStart ? row.properties.filter(({ name }) => name === failureProperty) : [];
+  return spliceMessage(raw, { annotations: { set: [origin] }, properties: { set: cause } });
+}
+
+function* batchesOf(entries: readonly Listed[]): Generator<Listed[]> {
+  let [rows, idLength, bytes]: [Listed[], number, number] = [[], 0, 0];
+  for (const entry of entries) {
+    rows.push(entry);
+    idLength += entry.jmsId.length;
+    bytes += entry.row.size ?? 0;
+    if (rows.length < batch.rows && idLength < batch.idLength && bytes < batch.bytes) continue;
+    yield rows;
+    [rows, idLength, bytes] = [[], 0, 0];
+  }
+  if (rows.length > 0) yield rows;
+}
+
+async function collect(reader: Reader, queue: Queue, filter: string, expected: number, signal: AbortSignal) {
+  const raws: Uint8Array[] = [];
+  for await (const arrived of guardedBrowse(reader, queue, { filter, expected }, signal)) raws.push(...arrived);
+  return raws.filter(decodes);
+}
+
+/** One browse for all, and then one for each message that more than one row could be. */
+async function fetchAll(
+  reader: Reader,
+  queue: Queue,
+  needed: Listed[],
+  byId: Map<string, Listed[]>,
+  signal: AbortSignal,
+): Promise<Map<Listed, Fetched>> {
+  const ids = new Set(needed.map(({ jmsId }) => jmsId));
+  const candidates = [...ids].flatMap((id) => byId.get(id) ?? []);
+  const fetched = new Map<Listed, Fetched>();
+  const raws = await collect(reader, queue, selectIds(ids), candidates.length, signal);
+  const owners = raws.map((raw) => {
+    const print = fingerprintOf(decodeMessage(raw));
+    return (print.id === null ? candidates : (byId.get(print.id) ?? [])).filter((entry) => fits(entry, print));
+  });
+  raws.forEach((raw, index) => {
+    const [owner, rival] = owners[index] ?? [];
+    const sole = owner && !rival && owners.every((others, at) => at === index || !others.includes(owner));
+    if (sole) fetched.set(owner, { raw, join: 'matched' });
+  });
+  if (raws.length === 0) return fetched;
+
+  for (const entry of needed.filter((each) => !fetched.has(each))) {
+    const alike = (byId.get(entry.jmsId) ?? []).filter((twin) => twin.row.timestamp === entry.row.timestamp);
+    const arrived = await collect(reader, queue, selectOne(entry), alike.length, signal);
+    const raw = arrived.length === alike.length ? arrived[alike.indexOf(entry)] : undefined;
+    if (raw) fetched.set(entry, { raw, join: alike.length === 1 ? 'matched' : 'position' });
+  }
+  return fetched;
+}
+
+/** A message that a search met past the rows that management lists. The search has left it in the broker's memory. */
+async function openBeyond(
+  reader: Reader,
+  queue: Queue,
+  row: MessageRow,
+  signal: AbortSignal,
+): Promise<OpenedMessage | GoneMessage> {
+  const filter = selectOne({ jmsId: readBrokerId(row.brokerId).jmsId, row, slackMs: 0 });
+  const [raw, twin] = browseObstacle(reader.node, queue) ? [] : await collect(reader, queue, filter, 2, signal);
+  if (!raw) return { row, join: 'gone' };
+  const message = decodeMessage(raw);
+  const notice = 'Other messages on this queue have the same id, and this is the first of them.';
+  const { messageId, correlationId, properties, priority, durable, body } = message;
+  const shown = {
+    ...row,
+    messageId,
+    correlationId,
+    properties,
+    priority,
+    durable,
+    bodyKind: body.kind,
+    size: raw.length,
+  };
+  return { row: shown, message, raw, join: twin ? 'position' : 'matched', notice: twin ? notice : null };
+}

@@ -1,0 +1,93 @@
+import type { StreamPart } from '../../../core/capabilities/browsing';
+import { QueuescopeError } from '../../../core/errors';
+import { plural } from '../../../core/text';
+import type { Queue } from '../../../core/topology';
+import { decodeMessage } from '../../../transport/amqp/codec';
+import { decodes } from './browseRow';
+import { fingerprintOf, fits } from './fingerprint';
+import { browseObstacle, guardedBrowse, type Reader } from './guardedBrowse';
+import { examined, groupBy, list, type Listing } from './listing';
+import { openListed, withFailure } from './opening';
+import type { Filter } from './selectors';
+
+const batchSize = 100;
+
+/**
+ * Every message that can be had whole, those in flight included.
+ * An AMQP browser with a selector stops at the first stretch without a match, and does not say where that was.
+ * So a selector is applied to the head alone, whose length is known.
+ */
+export async function* streamMessages(
+  reader: Reader,
+  queue: Queue,
+  filter: Filter | null,
+  signal: AbortSignal,
+): AsyncGenerator<StreamPart, void> {
+  const listing = await list(reader.node, queue, signal, [filter]);
+  const reachesFurther = !filter && listing.unexamined > 0 && browseObstacle(reader.node, queue) === null;
+  yield* (reachesFurther ? streamAll : streamHead)(reader, queue, listing, signal);
+}
+
+/** `maxBrowsePageSize` binds an AMQP browser only where a policy entry matches the queue. */
+async function* streamAll(
+  reader: Reader,
+  queue: Queue,
+  { all, size }: Listing,
+  signal: AbortSignal,
+): AsyncGenerator<StreamPart> {
+  const moved = all.filter(({ cameFrom }) => cameFrom !== null);
+  const byId = groupBy(moved, ({ jmsId }) => jmsId);
+  const withOrigin = (raw: Uint8Array) => {
+    if (moved.length === 0 || !decodes(raw)) return raw;
+    const print = fingerprintOf(decodeMessage(raw));
+    const [entry, ...rivals] = (print.id === null ? moved : (byId.get(print.id) ?? [])).filter((each) =>
+      fits(each, print),
+    );
+    return entry && rivals.every(({ cameFrom }) => cameFrom === entry.cameFrom) ? withFailure(raw, entry) : raw;
+  };
+  let seen = 0;
+  for await (const messages of guardedBrowse(reader, queue, {}, signal)) {
+    seen += messages.length;
+    yield { messages: messages.map(withOrigin) };
+  }
+  const cause =
+    "The broker gave no more. To reach further, raise maxBrowsePageSize in the queue's policy entry, and its memoryLimit if the messages do not fit.";
+  const partial =
+    seen < size
+      ? `${examined(seen, size)} ${cause}`
+      : seen >= 2 * size + 1000
+        ? 'Messages arrived faster than they were read, so the newest are left out.'
+        : null;
+  yield { summary: { seen, expected: size, partial } };
+}
+
+async function* streamHead(
+  reader: Reader,
+  queue: Queue,
+  listing: Listing,
+  signal: AbortSignal,
+): AsyncGenerator<StreamPart> {
+  const { all, matches, unexamined } = listing;
+  let [seen, left, cut, why] = [0, 0, 0, ''];
+  const messages: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const [, result] of openListed(reader, queue, matches, all, signal)) {
+    if (result.join === 'gone') left++;
+    else if (!result.raw) [cut, why] = [cut + 1, result.notice ?? ''];
+    else {
+      seen++;
+      bytes += result.raw.length;
+      if (messages.push(result.raw) < batchSize && bytes < 2 ** 24) continue;
+      bytes = 0;
+      yield { messages: messages.splice(0) };
+    }
+  }
+  if (seen === 0 && cut > 0) throw new QueuescopeError('unsupported', why);
+  if (messages.length > 0) yield { messages };
+  const notes = [
+    listing.partial,
+    cut > 0 && `${plural(cut, 'message')} could not be read whole. ${why}`,
+    left > 0 && `${plural(left, 'message')} left the queue meanwhile.`,
+  ];
+  yield { summary: { seen, expected: matches.length + unexamined, partial: notes.filter(Boolean).join(' ') || null } };
+}

@@ -1,0 +1,136 @@
+import type { Listing, Monitoring, Overview, Producer, QueueDetail } from '../../core/capabilities/monitoring';
+import { stringLiteral } from '../../core/selector/literal';
+import type { Queue } from '../../core/topology';
+import { type ColumnOf, gridOf } from '../../core/view/cells';
+import type { Sheet } from '../../core/view/layout';
+import { type Native, nativeOf, numberIn, objectSchema, textIn } from '../native';
+import { provenRow } from './destination';
+import { readConnections, rowsOf } from './inventory';
+import { connectorOf, isOwn, isSubscription, required } from './inventoryRows';
+import { layout, queueSheet, sheetAttributes, subscriptionSheet } from './layout';
+import { attributesOf, optionalAttributes, read } from './management';
+import { originProperty } from './messages/selectors';
+import type { ClassicNode } from './node';
+import { readOverview } from './overview';
+
+const connectionColumns: ColumnOf<Native>[] = [
+  { label: 'Client id', cell: (row) => textIn(row, 'ClientId'), width: 28 },
+  { label: 'User', hint: 'Told only with populateUserNameInMBeans', cell: (row) => textIn(row, 'UserName'), width: 10 },
+  { label: 'Connector', cell: connectorOf, width: 10 },
+  { label: 'From', cell: (row) => textIn(row, 'RemoteAddress'), width: 20 },
+  { label: 'State', cell: stateOf, width: 8 },
+  {
+    label: 'Unsent',
+    hint: 'Commands that wait for the socket',
+    format: 'count',
+    cell: (row) => numberIn(row, 'DispatchQueueSize'),
+  },
+  { label: 'Open transactions', format: 'count', cell: (row) => numberIn(row, 'ActiveTransactionCount') },
+];
+
+function stateOf(row: Native) {
+  const trouble = ['Blocked', 'Slow'].find((key) => row[key] === 'Yes');
+  return trouble ? { value: trouble, tone: 'warning' as const } : 'OK';
+}
+
+export class ClassicMonitoring implements Monitoring {
+  readonly layout = layout;
+  readonly listings: Listing[] = [
+    {
+      id: 'connections',
+      title: 'Connections',
+      empty: 'No client is connected.',
+      read: async (signal) => {
+        const { management } = this.node;
+        const attributes = [
+          'ClientId',
+          'UserName',
+          'RemoteAddress',
+          'Blocked',
+          'Slow',
+          'DispatchQueueSize',
+          'ActiveTransactionCount',
+        ];
+        const [answer] = await management.bulk([readConnections(management, attributes)], signal);
+        const rows = rowsOf(answer).filter((row) => !isOwn(row));
+        return gridOf(connectionColumns, rows, (row) => required(row, 'objectName'));
+      },
+    },
+  ];
+
+  constructor(private readonly node: ClassicNode) {}
+
+  overview(signal: AbortSignal): Promise<Overview> {
+    return readOverview(this.node, signal);
+  }
+
+  failedIn(queue: string): string {
+    return `${originProperty} = ${stringLiteral(`queue://${queue}`)}`;
+  }
+
+  async sheet(queue: Queue, signal: AbortSignal): Promise<Sheet> {
+    if (isSubscription(queue)) return subscriptionSheet(queue);
+    const { management } = this.node;
+    const mbean = management.destination('Queue', queue.name);
+    const [usual, recent] = await management.bulk(
+      [read(mbean, sheetAttributes), read(mbean, ['MaxBrowsePageSize'])],
+      signal,
+    );
+    return queueSheet(queue, { ...provenRow(usual, 'Queue', queue.name), ...nativeOf(optionalAttributes(recent)) });
+  }
+
+  /** The broker tells no age, and a browse to find one would load messages and expire some. */
+  async queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]> {
+    const { management } = this.node;
+    const plain = queues.filter((queue) => !isSubscription(queue));
+    const answers = await management.bulk(
+      plain.map(({ name }) =>
+        read(management.destination('Queue', name), ['Name', 'StoreMessageSize', 'MessageGroups']),
+      ),
+      signal,
+    );
+    const answerOf = new Map(plain.map((queue, index) => [queue, answers[index]]));
+    return queues.map((queue) => {
+      const answer = answerOf.get(queue);
+      const groups = answer && objectSchema.safeParse(attributesOf(answer).MessageGroups).data;
+      return {
+        oldestAgeMs: null,
+        size: answer ? numberIn(provenRow(answer, 'Queue', queue.name), 'StoreMessageSize') : null,
+        groupCount: groups ? Object.keys(groups).length : null,
+        deadLetterAddress: null,
+        expiryAddress: null,
+        facts: [],
+      };
+    });
+  }
+
+  async producers(signal: AbortSignal): Promise<Producer[]> {
+    const { management } = this.node;
+    const attributes = ['ProducerId', 'ClientId', 'DestinationName', 'UserName', 'SentCount'];
+    const [named, anonymous, connections] = await management.bulk(
+      [
+        read(`${management.broker},endpoint=Producer,*`, attributes),
+        read(`${management.broker},endpoint=dynamicProducer,*`, attributes),
+        readConnections(management, ['ClientId', 'RemoteAddress']),
+      ],
+      signal,
+    );
+    const byClient = new Map((connections?.ok ? rowsOf(connections) : []).map((row) => [row.ClientId, row]));
+    return [...rowsOf(named), ...rowsOf(anonymous)]
+      .filter((row) => !isOwn(row))
+      .map((row) => {
+        const [connection, address] = [byClient.get(row.ClientId), textIn(row, 'DestinationName')];
+        return {
+          id: required(row, 'ProducerId'),
+          address: address === 'NOTSET' ? null : address,
+          sent: numberIn(row, 'SentCount'),
+          sentBytes: null,
+          createdAt: null,
+          clientId: textIn(row, 'ClientId'),
+          user: textIn(row, 'UserName'),
+          protocol: connection ? connectorOf(connection) : null,
+          remoteAddress: textIn(connection, 'RemoteAddress'),
+        };
+      });
+  }
+}

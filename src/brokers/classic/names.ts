@@ -1,0 +1,41 @@
+import { isPattern, partsOf, patternMatches } from '../../core/forecast/wildcards';
+
+export type DestinationType = 'Queue' | 'Topic';
+
+const escapes: Record<string, string> = { '=': '&amp;', '*': '&ast;', '?': '&qe;' };
+
+/**
+ * As the broker writes a name into an object name. Two names can come out alike, and only the first then has an
+ * MBean, so whoever uses the result must compare the MBean's own `Name`.
+ */
+export function encodeName(name: string): string {
+  return name.replace(/[:,'"=*?\n]/g, (character) => escapes[character] ?? '_');
+}
+
+export function isAdvisory(topic: string): boolean {
+  return /^ActiveMQ\.(Advisory\.|Scheduler\.Management$)/.test(topic);
+}
+
+/** The names that the stock dead-letter strategies, and their usual settings, give. */
+export function looksLikeDeadLetters(queue: string): boolean {
+  return /(^|\.)DLQ(\.|$)/.test(queue);
+}
+
+/** The virtual topic that fills this queue under the default naming. No MBean lists the real rules. */
+export function virtualTopicOf(queue: string): string | undefined {
+  return /^Consumer\.[^.]+\.(VirtualTopic\..+)$/.exec(queue)?.[1];
+}
+
+/** Whether a consumer that asked for `asked` is attached to this destination. */
+export function covers(asked: string, name: string): boolean {
+  return asked === name || partsOf(asked).some((part) => patternMatches(part, name));
+}
+
+/** Why the broker would take this name for another destination, or for several, wherever it is passed as text. */
+export function nameObstacle(name: string): string | null {
+  if (name.includes(',')) return 'the broker reads a comma as a list of destinations';
+  if (name.includes('?')) return 'the broker reads what follows a question mark as options';
+  if (name.includes('://')) return 'the broker reads what comes before "://" as a type of destination';
+  if (isPattern(name)) return 'the broker reads "*" and ">" as wildcards';
+  return /^[\0- ]|[\0- ]$|\n/.test(name) ? 'the broker drops spaces at its ends, and cannot manage a line break' : null;
+}

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { QueuescopeError } from '../../core/errors';
+import type { BrokerIdentity } from '../../core/topology';
+import { flagIn, nativeOf, textIn } from '../native';
+import { attributesOf, isMissing, type Management, optionalAttributes, read } from './management';
+import type { Scheduler } from './scheduler';
+
+export const product = 'ActiveMQ Classic';
+
+/** What every part of the adapter knows about the broker that it speaks to. */
+export interface ClassicNode {
+  endpoint: Endpoint;
+  management: Management;
+  scheduler: Scheduler;
+  /** As last read. */
+  identity: BrokerIdentity;
+}
+
+export async function identify(management: Management, signal: AbortSignal): Promise<BrokerIdentity> {
+  const { broker } = management;
+  // A broker that waits for the store's lock has no id yet, and fails the whole read that asks for it.
+  const [always, started] = await management.bulk(
+    [read(broker, ['BrokerName', 'BrokerVersion', 'Slave', 'DataDirectory']), read(broker, ['BrokerId'])],
+    signal,
+  );
+  if (isMissing(always)) {
+    throw new QueuescopeError('unreachable', 'The broker has stopped, or another has taken its port.', {
+      nextStep: 'Refresh to connect again.',
+    });
+  }
+  const row = nativeOf({ ...attributesOf(always), ...optionalAttributes(started) });
+  const name = textIn(row, 'BrokerName');
+  // A generated id is new at each start but for the host's name, and a job must know its broker after a restart.
+  const host = textIn(row, 'BrokerId')?.replace(/-\d+-\d+-\d+:\d+$/, '');
+  const place = createHash('sha256').update(JSON.stringify([host, textIn(row, 'DataDirectory')]));
+  return {
+    id: `${name}-${place.digest('hex').slice(0, 12)}`,
+    name,
+    product,
+    version: textIn(row, 'BrokerVersion') ?? 'unknown',
+    role: flagIn(row, 'Slave') ? 'backup' : 'active',
+  };
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { QueuescopeError } from '../../core/errors';
+import type { JolokiaRequest } from '../../transport/jolokia/client';
+import { type Answer, exec, isMissing, type Management, valueOf } from './management';
+
+const jobSchema = z.object({
+  jobId: z.string(),
+  destinationName: z.string().nullish(),
+  next: z.string(),
+  cronEntry: z.string().nullish(),
+  period: z.number(),
+  repeat: z.number(),
+});
+export type ScheduledJob = z.infer<typeof jobSchema>;
+
+/** To list jobs the broker reads every one from its store. Past this many, polls leave the counts unknown for a while. */
+export const mostPolledJobs = 2000;
+const restMs = 5 * 60_000;
+
+/** How many jobs wait for each name, or `null` where that is unknown. A job does not say whether it means a queue or a topic. */
+export type JobCounts = Map<string, number> | null;
+
+/** The broker's one scheduler, which is off unless `schedulerSupport` is set. */
+export class Scheduler {
+  /** As last seen. */
+  running: boolean | undefined;
+  readonly mbean: string;
+  private restUntil = 0;
+
+  constructor(private readonly management: Management) {
+    this.mbean = `${management.broker},service=JobScheduler,name=JMS`;
+  }
+
+  get listRequest(): JolokiaRequest {
+    return exec(this.mbean, 'getAllJobs(boolean)', true);
+  }
+
+  /** None or one, to go last in a bulk request whose answer `countsOf` reads. */
+  pollRequests(): JolokiaRequest[] {
+    return Date.now() < this.restUntil ? [] : [this.listRequest];
+  }
+
+  countsOf(answer: Answer): JobCounts {
+    if (answer?.ok !== true && !isMissing(answer)) return null;
+    const counts = new Map<string, number>();
+    for (const { destinationName: name } of this.jobsOf(answer))
+      if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
+    return counts;
+  }
+
+  jobsOf(answer: Answer): ScheduledJob[] {
+    this.running = !isMissing(answer);
+    if (!this.running) return [];
+    if (answer?.ok === false && answer.error.kind === 'unsupported') {
+      throw new QueuescopeError(
+        'unsupported',
+        'Before 5.18.4 and 6.1 the broker does not say where a scheduled message goes.',
+      );
+    }
+    const jobs = Object.values(valueOf(answer, z.record(z.string(), jobSchema), 'list of scheduled messages'));
+    this.restUntil = jobs.length > mostPolledJobs ? Date.now() + restMs : 0;
+    return jobs;
+  }
+
+  /** Soonest first. `due` is `null` where the broker's time zone cannot be read, since its times name none. */
+  async jobsFor(name: string, signal: AbortSignal): Promise<(ScheduledJob & { due: number | null })[]> {
+    const [list, zone] = await this.management.bulk(
+      [
+        this.listRequest,
+        { type: 'read', mbean: 'java.lang:type=Runtime', attribute: 'SystemProperties', path: 'user.timezone' },
+      ],
+      signal,
+    );
+    return this.jobsOf(list)
+      .filter((job) => job.destinationName === name)
+      .sort((a, b) => a.next.localeCompare(b.next) || a.jobId.localeCompare(b.jobId, 'en', { numeric: true }))
+      .map((job) => ({
+        ...job,
+        due: zone?.ok && typeof zone.value === 'string' ? timeIn(job.next, zone.value) : null,
+      }));
+  }
+}
+
+/** Reads `yyyy-MM-dd HH:mm:ss` as a clock in one of Java's zones shows it. */
+export function timeIn(text: string, timeZone: string): number | null {
+  const asUtc = (clock: string) => Date.parse(`${clock.replace(' ', 'T')}Z`);
+  const fixed = /^GMT([+-]\d\d:\d\d)$/.exec(timeZone)?.[1];
+  try {
+    const format = new Intl.DateTimeFormat('sv-SE', {
+      timeZone: fixed ? 'UTC' : timeZone,
+      dateStyle: 'short',
+      timeStyle: 'medium',
+    });
+    const wall = fixed ? Date.parse(`${text.replace(' ', 'T')}${fixed}`) : asUtc(text);
+    const offsetAt = (time: number) => asUtc(format.format(time)) - time;
+    return wall - offsetAt(wall - offsetAt(wall));
+  } catch {
+    return null;
+  }
+}

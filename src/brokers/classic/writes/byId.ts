@@ -1,0 +1,130 @@
+/**
+ * Removes, moves and copies messages one by one, many to a request.
+ * The broker's operations by id look only at what it has loaded, which a listing just before makes sure of.
+ */
+import type { MessageOperation, PreparedStep, StepResult } from '../../../core/capabilities/messageWrites';
+import { done, failed, skipped, unknown } from '../../../core/jobs/report';
+import type { MessageRow } from '../../../core/message/message';
+import type { Queue } from '../../../core/topology';
+import type { JolokiaRequest } from '../../../transport/jolokia/client';
+import { nativeOf, numberIn } from '../../native';
+import { type Answer, exec, optionalAttributes, read } from '../management';
+import type { Listed } from '../messages/browseRow';
+import { groupBy, list, pair } from '../messages/listing';
+import { readBrokerId } from '../messages/messageIds';
+import { selectOne } from '../messages/selectors';
+import type { ClassicNode } from '../node';
+import { examineTarget, type Target } from './target';
+
+/** A request cannot stop halfway, so this is also the most that one unforeseen drop can take with it. */
+export const stepMessages = 50;
+
+export const operationNames = {
+  remove: ['removeMessage', 'removeMatchingMessages'],
+  move: ['moveMessageTo', 'moveMatchingMessagesTo'],
+  copy: ['copyMessageTo', 'copyMatchingMessagesTo'],
+} as const;
+
+export interface Survey {
+  /** For each row, the message as it is listed now, or why it must be left alone. */
+  verdicts: ({ entry: Listed; hasTwins: boolean } | string)[];
+  target: Target | undefined;
+}
+
+export async function survey(
+  node: ClassicNode,
+  queue: Queue,
+  operation: MessageOperation,
+  rows: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<Survey> {
+  const target = 'target' in operation ? await examineTarget(node, queue, operation, signal) : undefined;
+  const { all, held, unexamined } = await list(node, queue, signal);
+  const pairs = pair(rows, all);
+  const chosen = new Set(pairs.values());
+  const byId = groupBy(all, ({ jmsId }) => jmsId);
+  const verdicts = rows.map((row): Survey['verdicts'][number] => {
+    const entry = pairs.get(row);
+    if (!entry) {
+      return unexamined > 0 && readBrokerId(row.brokerId).mark === 'beyond'
+        ? `it lies beyond the first ${all.length} messages, which is as far as maxBrowsePageSize lets the broker list`
+        : 'it is no longer waiting: it was consumed, moved or expired';
+    }
+    if (held.has(entry)) return 'a consumer may hold it, and would process it all the same';
+    const twins = byId.get(entry.jmsId) ?? [];
+    const alike = twins.filter((twin) => twin.row.timestamp === entry.row.timestamp);
+    // The broker takes the first that matches. That is one of the chosen only if all before it are chosen too, and have gone.
+    const reached =
+      alike.length === 1 ||
+      (operation.kind !== 'copy' &&
+        alike.slice(0, alike.indexOf(entry)).every((twin) => chosen.has(twin)) &&
+        !alike.some((twin) => held.has(twin)));
+    if (!reached)
+      return 'another message on the queue has the same id and time, and the broker could take that one instead';
+    return target?.refuses(entry) ?? { entry, hasTwins: twins.length > 1 };
+  });
+  return { verdicts, target };
+}
+
+export async function prepareById(
+  node: ClassicNode,
+  queue: Queue,
+  operation: MessageOperation,
+  offered: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<PreparedStep> {
+  const { management } = node;
+  const rows = offered.slice(0, stepMessages);
+  const { verdicts } = await survey(node, queue, operation, rows, signal);
+  const mbean = management.destination('Queue', queue.name);
+  const to = 'target' in operation ? operation.target.name : undefined;
+  const [byId, bySelector] = operationNames[operation.kind as keyof typeof operationNames];
+  const [more, moreTypes] = to === undefined ? [[], ''] : [[to], ',S'];
+  const probes = to === undefined ? [] : [read(management.destination('Queue', to), ['EnqueueCount'])];
+  const live = verdicts.filter((verdict) => typeof verdict !== 'string');
+  const requests = live.flatMap(({ entry, hasTwins }): JolokiaRequest[] => [
+    hasTwins
+      ? exec(mbean, `${bySelector}(S${moreTypes},int)`, selectOne(entry), ...more, 1)
+      : exec(mbean, `${byId}(S${moreTypes})`, entry.jmsId, ...more),
+    ...probes,
+  ]);
+  return {
+    count: rows.length,
+    async send(signal) {
+      const answers = live.length === 0 ? [] : await management.bulk([...probes, ...requests], signal);
+      const [refusal] = answers.flatMap((answer) =>
+        !answer.ok && answer.error.kind === 'not-permitted' ? answer.error : [],
+      );
+      const stride = 1 + probes.length;
+      if (refusal && live.every((_, index) => !answers[index * stride + probes.length]?.ok)) throw refusal;
+      return verdicts.map((verdict) => {
+        if (typeof verdict === 'string') return skipped(verdict);
+        const at = live.indexOf(verdict) * stride + probes.length;
+        const result = resultOf(answers[at]);
+        if (to === undefined || result.outcome !== 'done') return result;
+        return arrival(operation.kind === 'move' ? queue.name : null, to, answers[at - 1], answers[at + 1]);
+      });
+    },
+  };
+}
+
+function resultOf(answer: Answer): StepResult {
+  if (answer?.ok) return answer.value ? done : skipped('it left the queue just before its turn');
+  if (answer?.error.kind === 'not-found') return skipped('its queue no longer exists');
+  // The text of an exception can hold the message that it concerns.
+  return answer?.error.kind === 'not-permitted'
+    ? failed('the broker did not permit it')
+    : unknown('the broker answered with an error');
+}
+
+function arrival(leftQueue: string | null, target: string, ...probes: Answer[]): StepResult {
+  const [before = null, after = null] = probes.map((probe) =>
+    numberIn(nativeOf(optionalAttributes(probe)), 'EnqueueCount'),
+  );
+  if (before === null || after === null) return unknown(`the broker took the request, but ${target} could not be read`);
+  if (after > before) return done;
+  const cause = `${target} did not grow: it has seen that id before, or only forwards to other destinations`;
+  return failed(
+    leftQueue === null ? `the broker took the request, but ${cause}` : `it left ${leftQueue}, but ${cause}`,
+  );
+}

@@ -1,0 +1,160 @@
+/** Sends text as a JMS client inside the broker, so that every consumer gets a text message. */
+import type { SendOutcome, SendResult, SendTarget, TextSending } from '../../../core/capabilities/sending';
+import { cancelled, QueuescopeError, settle } from '../../../core/errors';
+import { emptyMessage, type Field, type OutgoingMessage, requireWhole } from '../../../core/message/message';
+import type { TypedValue } from '../../../core/message/typedValue';
+import { idText, valueText } from '../../../core/message/valueText';
+import { requireDestination } from '../destination';
+import { exec } from '../management';
+import { isStamped, messageWithoutBrokerKeys, originAnnotation } from '../messages/brokerKeys';
+import { isGenerated } from '../messages/messageIds';
+import type { DestinationType } from '../names';
+import type { ClassicNode } from '../node';
+
+export const sendOperation = 'sendTextMessage';
+
+export function destinationOf(target: SendTarget): { type: DestinationType; name: string } {
+  if ('queue' in target) return { type: 'Queue', name: target.queue.name };
+  return { type: target.routingType === 'multicast' ? 'Topic' : 'Queue', name: target.address };
+}
+
+/** JSON carries these as they are. Every whole number arrives as a long. */
+function travels(value: TypedValue): boolean {
+  return (
+    value.type === 'string' ||
+    value.type === 'boolean' ||
+    (value.type === 'long' && Number.isSafeInteger(Number(value.value)))
+  );
+}
+
+function nearest(value: TypedValue): TypedValue {
+  const widened: TypedValue =
+    typeof (value as { value?: unknown }).value === 'bigint'
+      ? { type: 'long', value: (value as { value: bigint }).value }
+      : value;
+  return travels(widened) ? widened : { type: 'string', value: valueText(value) };
+}
+
+/** The broker reads these names as instructions rather than as properties. */
+const reserved = /^(JMS(?!XUserID)|timeToLive$)/;
+
+/** Whether management would deliver all of it, but for an id and a time that JMS stamps on every send. */
+export function goesAsText(message: OutgoingMessage): boolean {
+  const { messageId: id, correlationId, annotations, properties } = message;
+  const fromJms =
+    id?.type === 'string' && isGenerated(id.value) && annotations.some(({ name }) => name === 'x-opt-jms-dest');
+  return (
+    message.body.kind === 'text' &&
+    (fromJms || (id === null && message.timestamp === null && message.userId === undefined)) &&
+    (correlationId === null || (correlationId.type === 'string' && !correlationId.value.startsWith('AMQP_'))) &&
+    [message.contentEncoding, message.expiration, message.timeToLive ?? null, message.replyToGroupId ?? null].every(
+      (field) => field === null,
+    ) &&
+    (message.priority ?? 4) <= 9 &&
+    annotations.every(({ name }) => /^x-opt-(jms-|delivery-delay$)/.test(name) || name === originAnnotation) &&
+    properties.every(({ name, value }) => travels(value) && !reserved.test(name))
+  );
+}
+
+export class ManagementSending implements TextSending {
+  readonly warnings = [
+    'Without AMQP a whole number becomes a long, and a fraction or any type but text and boolean becomes a string.',
+    "The broker sets the message's id and time itself, and annotations are left out.",
+  ];
+
+  constructor(private readonly node: ClassicNode) {}
+
+  asSent(message: OutgoingMessage): OutgoingMessage {
+    requireWhole(message);
+    if (message.body.kind !== 'text') {
+      throw new QueuescopeError('unsupported', 'Without AMQP, a message with a body that is not text cannot be sent.', {
+        nextStep: 'Switch on the broker\'s AMQP connector, and add "amqpUrl" to the connection.',
+      });
+    }
+    const own = isStamped(message) ? messageWithoutBrokerKeys(message) : message;
+    const { address, body, groupId, groupSequence, subject, replyTo, contentType, durable, priority } = own;
+    const { timeToLive, delay, routingType } = own;
+    const correlationId = idText(own.correlationId);
+    return {
+      ...emptyMessage(),
+      ...{
+        address,
+        body,
+        groupId,
+        groupSequence,
+        subject,
+        replyTo,
+        contentType,
+        durable,
+        priority,
+        timeToLive,
+        delay,
+        routingType,
+      },
+      correlationId: correlationId === null ? null : { type: 'string', value: correlationId },
+      properties: own.properties
+        .filter(({ name, value }) => value.type !== 'null' && !reserved.test(name))
+        .map(({ name, value }): Field => ({ name, value: nearest(value) })),
+    };
+  }
+
+  /** One call at a time, so that a refused login is not repeated and nothing follows a failure. */
+  async send(target: SendTarget, messages: readonly OutgoingMessage[], signal: AbortSignal): Promise<SendResult> {
+    const { management, endpoint } = this.node;
+    const { type, name } = destinationOf(target);
+    const login = endpoint.amqpLogin ?? endpoint.login;
+    const found = await settle(requireDestination(management, type, name, signal));
+    const outcomes: SendOutcome[] = [];
+    let failure = found.ok ? null : found.error;
+    for (const message of messages) {
+      if (signal.aborted) failure ??= cancelled();
+      if (failure) {
+        outcomes.push({ status: 'unsent', reason: failure.problem });
+        continue;
+      }
+      const text = message.body.kind === 'text' ? message.body.text : '';
+      const args = [headersOf(message), text, login?.user ?? null, login?.password ?? null];
+      const request = exec(management.destination(type, name), `${sendOperation}(java.util.Map,S,S,S)`, ...args);
+      const result = await settle(management.one(request, AbortSignal.timeout(endpoint.timeoutMs)));
+      if (result.ok) outcomes.push({ status: 'accepted' });
+      else {
+        const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', 'login'].includes(result.error.kind);
+        failure = result.error;
+        outcomes.push({
+          status: answered ? 'rejected' : 'unknown',
+          reason: failure.kind === 'broker' ? 'the broker rejected it' : failure.problem,
+        });
+      }
+    }
+    return { outcomes, failure };
+  }
+}
+
+/** Left to itself, the broker sends a message that is not persistent, with priority 0. */
+function headersOf(message: OutgoingMessage): Record<string, unknown> {
+  const annotation = (name: string) => {
+    const value = message.annotations.find((field) => field.name === name)?.value;
+    return value && valueText(value);
+  };
+  const headers = {
+    JMSDeliveryMode: message.durable ? 'PERSISTENT' : 'NON_PERSISTENT',
+    JMSPriority: String(message.priority ?? 4),
+    JMSCorrelationID: idText(message.correlationId),
+    JMSType: message.subject,
+    JMSReplyTo: message.replyTo,
+    JMSXGroupID: message.groupId,
+    JMSXGroupSeq: message.groupSequence?.toString(),
+    timeToLive: message.timeToLive?.toString(),
+    AMQ_SCHEDULED_DELAY: message.delay || Number(annotation('x-opt-delivery-delay')) || null,
+    // The broker turns these two back into a content type and an annotation for an AMQP consumer.
+    JMS_AMQP_ContentType: message.contentType,
+    [`JMS_AMQP_MA_${originAnnotation}`]: annotation(originAnnotation),
+  };
+  return Object.fromEntries<unknown>([
+    ...message.properties.map(({ name, value }): [string, unknown] => [
+      name,
+      value.type === 'long' ? Number(value.value) : value.type === 'boolean' ? value.value : valueText(value),
+    ]),
+    ...Object.entries(headers).filter(([, value]) => value !== null && value !== undefined),
+  ]);
+}

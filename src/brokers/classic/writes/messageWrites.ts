@@ -1,0 +1,199 @@
+import type {
+  Assessment,
+  MessageOperation,
+  MessageWriteKind,
+  MessageWrites,
+  PreparedStep,
+} from '../../../core/capabilities/messageWrites';
+import { QueuescopeError, settle, unwrap } from '../../../core/errors';
+import type { MessageRow } from '../../../core/message/message';
+import { plural } from '../../../core/text';
+import type { Queue } from '../../../core/topology';
+import { nativeOf, numberIn } from '../../native';
+import { requireDestination } from '../destination';
+import { isSubscription } from '../inventoryRows';
+import { attributesOf, exec, read } from '../management';
+import { bareRow } from '../messages/browsing';
+import { list, pair } from '../messages/listing';
+import { readBrokerId } from '../messages/messageIds';
+import { nameObstacle } from '../names';
+import type { ClassicNode } from '../node';
+import { operationNames, prepareById, survey } from './byId';
+import { createDestination, destroySubscription, removeDestination } from './destinations';
+import { sendOperation } from './managementSending';
+import { restoreStep } from './restoring';
+import { cancelStep, isScheduled } from './scheduledJobs';
+import { type ClassicSending, framingCaveat } from './sending';
+
+const operations: Partial<Record<MessageWriteKind, string>> = {
+  remove: operationNames.remove[0],
+  move: operationNames.move[0],
+  retry: operationNames.move[0],
+  copy: operationNames.copy[0],
+  purge: 'purge',
+  'cancel-scheduled': 'removeJob',
+  'delete-queue': 'removeQueue',
+};
+
+const noWayBack =
+  'The broker cannot put a message back on one subscription alone, so a safety copy of this one cannot be restored.';
+
+/** There is no "deliver now": to resend a scheduled message and remove its job would neither be one step nor keep it whole. */
+export class ClassicMessageWrites implements MessageWrites {
+  readonly kinds = ['remove', 'move', 'copy', 'retry', 'cancel-scheduled', 'purge', 'delete-queue', 'restore'] as const;
+  readonly purgeTakes = { inFlight: true, scheduled: false };
+
+  constructor(
+    private readonly node: ClassicNode,
+    private readonly sending: ClassicSending,
+  ) {}
+
+  obstacle(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
+    return Promise.resolve(
+      queue && isSubscription(queue) ? this.onSubscription(kind, queue) : this.onQueue(kind, queue),
+    );
+  }
+
+  caveats(kind: MessageWriteKind, queue: Queue): string[] {
+    const { scheduledCount, deliveringCount, name } = queue;
+    const stay = scheduledCount
+      ? `${plural(scheduledCount, 'scheduled message')} will stay with the scheduler`
+      : undefined;
+    if (kind === 'purge') {
+      const held = deliveringCount ? ['A consumer will still process the messages that it already holds.'] : [];
+      return [...held, ...(stay ? [`${stay}, and arrive when due.`] : [])];
+    }
+    if (kind !== 'delete-queue') return [];
+    return isSubscription(queue)
+      ? []
+      : [stay ? `${stay}, and create ${name} again when due.` : 'A client that uses its name creates it again.'];
+  }
+
+  slim({ brokerId, messageId, origin, size, timestamp }: MessageRow): MessageRow {
+    return { ...bareRow(brokerId), messageId, origin, size, timestamp };
+  }
+
+  /** One that a search met beyond the head is passed on, so that the preview can say why it is out of reach. */
+  async stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]> {
+    const { all, held, unexamined } = await list(this.node, queue, signal);
+    const rowOf = new Map([...pair(rows, all)].map(([row, entry]) => [entry, row]));
+    const listed = all.flatMap((entry) => {
+      const row = rowOf.get(entry);
+      return row && !held.has(entry) ? [{ ...entry.row, brokerId: row.brokerId }] : [];
+    });
+    return [...listed, ...rows.filter(({ brokerId }) => unexamined > 0 && readBrokerId(brokerId).mark === 'beyond')];
+  }
+
+  async assess(
+    queue: Queue,
+    operation: MessageOperation,
+    _count: number,
+    signal: AbortSignal,
+    rows: readonly MessageRow[] = [],
+  ): Promise<Assessment> {
+    const waiting = rows.filter((row) => !isScheduled(row));
+    const notes = waiting.length < rows.length ? await this.scheduleNotes(queue, signal) : [];
+    if (waiting.length === 0 && !('target' in operation)) return { notes, destinations: [] };
+    const { verdicts, target } = await survey(this.node, queue, operation, waiting, signal);
+    const skips = new Map<string, string>();
+    verdicts.forEach(
+      (verdict, index) => typeof verdict === 'string' && skips.set(waiting[index]?.brokerId ?? '', verdict),
+    );
+    if (!('target' in operation)) return { notes, destinations: [], skips };
+    const risk =
+      target?.doubt && `${target.doubt}, and it drops a message whose id it knows. Each is checked for having arrived`;
+    const kept = operation.kind === 'move' ? ', and those that can be read whole are first put in a safety copy.' : '.';
+    return {
+      notes: risk && operation.kind === 'copy' ? [risk + kept] : [],
+      destinations: [operation.target],
+      skips,
+      ...(risk && operation.kind === 'move' && { safetyCopy: risk + kept }),
+    };
+  }
+
+  prepare(
+    queue: Queue,
+    operation: MessageOperation,
+    rows: readonly MessageRow[],
+    signal: AbortSignal,
+  ): Promise<PreparedStep> {
+    if (!(operation.kind in operationNames) || isSubscription(queue)) {
+      return Promise.reject(
+        new QueuescopeError('unsupported', `The broker cannot do that to the messages of ${queue.name}.`),
+      );
+    }
+    if (operation.kind === 'remove' && rows.every(isScheduled)) return Promise.resolve(cancelStep(this.node, rows));
+    return prepareById(this.node, queue, operation, rows, signal);
+  }
+
+  /** The broker gives no count, so it is what the queue's own counter of departures gained. */
+  async purge({ name }: Queue, signal: AbortSignal): Promise<number | null> {
+    const { management } = this.node;
+    await requireDestination(management, 'Queue', name, signal);
+    const mbean = management.destination('Queue', name);
+    const probe = read(mbean, ['QueueSize', 'DequeueCount']);
+    const [before, purged, after] = await management.bulk([probe, exec(mbean, 'purge()'), probe], signal);
+    if (purged) unwrap(purged);
+    const [was, is] = [before, after].map((answer) => nativeOf(attributesOf(answer)));
+    const [size, left] = [
+      numberIn(was, 'QueueSize') ?? 0,
+      (numberIn(is, 'DequeueCount') ?? 0) - (numberIn(was, 'DequeueCount') ?? 0),
+    ];
+    return Math.min(size, left);
+  }
+
+  deleteQueue(queue: Queue, signal: AbortSignal): Promise<void> {
+    return isSubscription(queue)
+      ? destroySubscription(this.node, queue, signal)
+      : removeDestination(this.node, 'Queue', queue.name, signal);
+  }
+
+  deadLetterQueues(queues: readonly Queue[]): Promise<Queue[]> {
+    return Promise.resolve(queues.filter(({ holdsDeadLetters }) => holdsDeadLetters));
+  }
+
+  async recreateQueue(queue: Queue, signal: AbortSignal): Promise<void> {
+    if (isSubscription(queue)) throw new QueuescopeError('unsupported', noWayBack);
+    await createDestination(this.node, 'Queue', queue.name, signal);
+  }
+
+  assessRestore(queue: Queue): Promise<Assessment> {
+    const obstacle = this.sending.targetObstacle({ queue });
+    if (obstacle) return Promise.reject(obstacle);
+    const notes = this.sending.exactUnavailable()
+      ? ['Without AMQP only text can be put back.', ...this.sending.text.warnings]
+      : [framingCaveat];
+    return Promise.resolve({ notes, destinations: [queue] });
+  }
+
+  prepareRestore(queue: Queue, messages: readonly Uint8Array[]): Promise<PreparedStep> {
+    return Promise.resolve(restoreStep(this.sending, queue, messages));
+  }
+
+  private onQueue(kind: MessageWriteKind, queue: Queue | undefined): string | null {
+    const why = queue && (kind === 'delete-queue' || kind === 'restore') && nameObstacle(queue.name);
+    if (why) return `The broker would not take the name ${queue.name} for this queue alone: ${why}.`;
+    if (kind === 'delete-queue' && queue?.consumerCount) {
+      return `${queue.name} has ${plural(queue.consumerCount, 'consumer')}, which would stop getting messages without being told. Stop them first.`;
+    }
+    const operation = kind === 'restore' && this.sending.exactUnavailable() ? sendOperation : operations[kind];
+    return operation ? this.node.management.refusalOf(operation) : null;
+  }
+
+  private onSubscription(kind: MessageWriteKind, { temporary, consumerCount, name }: Queue): string | null {
+    if (temporary) return 'A subscriber that is not durable cannot be changed. It goes when its client leaves.';
+    if (kind === 'restore') return noWayBack;
+    if (kind !== 'delete-queue')
+      return 'The broker cannot do this to the messages of a subscription. It can only delete the whole subscription.';
+    return consumerCount
+      ? `The client of ${name} is connected. Stop it first.`
+      : this.node.management.refusalOf('destroyDurableSubscriber');
+  }
+
+  private async scheduleNotes({ name }: Queue, signal: AbortSignal): Promise<string[]> {
+    const topic = await settle(requireDestination(this.node.management, 'Topic', name, signal));
+    return topic.ok
+      ? [`A topic is also named ${name}, and the scheduler does not say which of the two a message is for.`]
+      : [];
+  }
+}

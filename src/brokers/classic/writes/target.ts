@@ -1,0 +1,66 @@
+/** A move or copy keeps the message's id, and the broker reports success even where the target then drops it. */
+import type { MessageOperation } from '../../../core/capabilities/messageWrites';
+import { QueuescopeError } from '../../../core/errors';
+import type { Queue } from '../../../core/topology';
+import { flagIn, numberIn } from '../../native';
+import { requireDestination } from '../destination';
+import { isSubscription } from '../inventoryRows';
+import type { Listed } from '../messages/browseRow';
+import { list } from '../messages/listing';
+import type { ClassicNode } from '../node';
+import { requirePlainName } from './destinations';
+
+export type Transfer = Extract<MessageOperation, { target: Queue }>;
+
+export interface Target {
+  /** Why a message must not be sent there, or `null`. */
+  refuses(entry: Listed): string | null;
+  /** Why it may drop a message all the same, or `null`. */
+  doubt: string | null;
+}
+
+export async function examineTarget(
+  node: ClassicNode,
+  source: Queue,
+  { kind, target }: Transfer,
+  signal: AbortSignal,
+): Promise<Target> {
+  const { name } = target;
+  if (isSubscription(target)) {
+    throw new QueuescopeError('unsafe', `${name} is a subscription, and the broker cannot put a message on one alone.`);
+  }
+  if (name === source.name) {
+    throw new QueuescopeError('unsafe', `The broker drops a copy of a message on the queue that holds it.`, {
+      nextStep: 'Use Edit and Resend, which sends a new message.',
+    });
+  }
+  requirePlainName(name);
+  const state = await requireDestination(node.management, 'Queue', name, signal, [
+    'Paused',
+    'DequeueCount',
+    'QueueSize',
+  ]);
+  if (kind === 'move' && flagIn(state, 'Paused')) {
+    throw new QueuescopeError(
+      'unsafe',
+      `${name} is paused, and the broker resumes a queue when a message is moved into it.`,
+      {
+        nextStep: 'Resume it first, or use Resubmit, which leaves it paused.',
+      },
+    );
+  }
+  const listing = numberIn(state, 'QueueSize') === 0 ? undefined : await list(node, target, signal);
+  // The broker tells messages apart by an inner id that no row shows. A copy also has the same time.
+  const keyOf = ({ jmsId, row }: Listed) => `${row.timestamp} ${jmsId}`;
+  const held = new Set(listing?.all.map(keyOf));
+  const remembers = `${name} remembers the ids of messages that it has handed out`;
+  return {
+    refuses: (entry) =>
+      held.has(keyOf(entry)) ? `${name} already holds a message with its id, and would drop this one` : null,
+    doubt: listing?.unexamined
+      ? `Only ${listing.all.length} of the ${listing.size.toLocaleString('en-US')} messages on ${name} could be examined`
+      : numberIn(state, 'DequeueCount') === 0
+        ? null
+        : remembers,
+  };
+}

@@ -1,0 +1,45 @@
+import { adapterContract } from '../support/adapterContract.js';
+import { artemisFixture } from '../support/adapterContractArtemis.js';
+import { sharedClassic } from '../support/classic.js';
+
+const offers = [
+  ...['oddNames', 'addresses', 'topics', 'consumers', 'browse', 'bodies', 'selectors', 'grouping'],
+  ...['scheduled', 'groups', 'origins'],
+  ...['send', 'purge', 'delete', 'restore', 'move', 'resubmit', 'retry', 'pause', 'deleteQueue'],
+];
+const lacks = ['listDiverts', 'listInFlight', 'deliverNow'];
+
+/** Sending, holding and reading are plain AMQP, which is the same on both brokers. */
+function fixtureOn(broker, overrides) {
+  const common = artemisFixture(broker, overrides);
+  return {
+    ...common,
+    // No client can send to a name with a comma, which the broker reads as a list.
+    oddNames: ['<u>q</u>', 'a:b', 'a/b', 'a=c', 'a"b', 'a\\b', 'a b', 'a!b', "a'b", 'a*', 'очередь'],
+    exists: async (queue) => (await broker.queueNames()).includes(queue),
+    async subscribe() {
+      const [topic, queue] = [broker.unique('topic'), broker.unique('subscription')];
+      await broker.subscribe(topic, 'contract', queue);
+      return { topic, queue };
+    },
+    async deadLetters(messages) {
+      const origin = await broker.newQueue('own');
+      await common.send(origin, messages);
+      await broker.reject(origin, messages.length);
+      await broker.waitForCount(`DLQ.${origin}`, messages.length);
+      return { queue: `DLQ.${origin}`, origin };
+    },
+  };
+}
+
+adapterContract('ActiveMQ Classic with AMQP', {
+  offers: [...offers, 'editAndResend'],
+  lacks,
+  start: async () => fixtureOn(await sharedClassic()),
+});
+
+adapterContract('ActiveMQ Classic through Jolokia alone', {
+  offers,
+  lacks,
+  start: async () => fixtureOn(await sharedClassic(), { amqpUrl: undefined }),
+});
