@@ -118,6 +118,13 @@ describe('an FTL stand-in', () => {
       assert.deepEqual(await listed(), whole);
     });
 
+    it('watches one of two durables with one name', async () => {
+      const watch = (args) => on.run('watch', { queue: 'billing', condition: 'depth', threshold: 6, ...args });
+      await assert.rejects(watch(), /More than one/);
+      assert.deepEqual((await watch({ scope: 'sales' })).alerts, []);
+      assert.match((await watch({ scope: 'audit' })).alerts.join(), /billing in audit .*7/);
+    });
+
     it('can be cancelled while the server stalls', async () => {
       const stop = new AbortController();
       on.server.fault(/topics$/, { stall: true, run: () => stop.abort() });

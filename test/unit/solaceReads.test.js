@@ -219,7 +219,7 @@ describe('reading a Solace stand-in', () => {
     queue('q').subscriptions.push({ subscriptionTopic: 'orders/>', createdByManagement: true });
     const read = await figures('queue', 'q');
     assert.deepEqual((await figures('queueListing', 'subscriptions', read)).rows[0].cells, ['orders/>', 'Yes']);
-    const deadQueue = async () => (await figures('sheet', read)).groups[0].facts[0].cell;
+    const deadQueue = async () => (await figures('sheet', read)).groups[1].facts[0].cell;
     assert.equal((await deadQueue()).badges[0].label, 'Does not exist');
     queue('#DEAD_MSG_QUEUE');
     assert.equal((await deadQueue()).link.queue, '#DEAD_MSG_QUEUE');

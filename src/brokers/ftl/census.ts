@@ -71,7 +71,7 @@ export async function takeCensus(api: WebApi, signal: AbortSignal): Promise<Cens
       for (const row of read.value) add(toDurable(row, store));
       const reason = await shortfall(api, store, countIn(store), signal);
       if (reason) gaps.push({ reason, lists: allLists });
-    } else {
+    } else if (!lost.some(({ name }) => name === store.cluster)) {
       const subject = unserved.length > 0 ? `The list of ${listOf(unserved)}` : 'The list of other durables';
       const reason = `${subject} is unavailable for the store ${store.store}. ${read.error.problem}`;
       gaps.push({ reason, lists: [...unserved, 'durables'] });

@@ -1,6 +1,6 @@
 import type { Consumer, Queue } from '../../core/topology';
 import { addressLink, type Cell, type ColumnOf } from '../../core/view/cells';
-import { nativeColumn, type Layout, type NativeField, type QueueList } from '../../core/view/layout';
+import { nameColumn, nativeColumn, type Layout, type NativeField, type QueueList } from '../../core/view/layout';
 import { textIn } from '../native';
 import type { Kind } from './durables';
 
@@ -15,14 +15,6 @@ export function subscriberCell({ consumerCount }: Queue): Cell {
       hint: 'The server listed none. It seems to leave the list out when nobody is connected.',
     }
   );
-}
-
-function linked(label: string): ColumnOf<Queue> {
-  return {
-    label,
-    width: 20,
-    cell: ({ name, scope }) => ({ value: name, link: { page: 'queue', queue: name, scope } }),
-  };
 }
 
 const subscribers: ColumnOf<Queue> = {
@@ -65,21 +57,21 @@ export const layout: Layout = {
       columns: [
         { label: 'Name', width: 20, cell: (queue) => addressLink(queue.address) },
         ...traffic,
-        linked('Durable'),
+        nameColumn('Durable'),
       ],
     }),
     list('queues', {
       title: 'Queues',
       icon: 'inbox',
       empty: 'No client has created a queue.',
-      columns: [linked('Name'), ...traffic],
+      columns: [nameColumn('Name'), ...traffic],
     }),
     list('maps', {
       title: 'Maps',
       icon: 'key',
       empty: 'No client has created a map.',
       columns: [
-        linked('Name'),
+        nameColumn('Name'),
         column(['Total Keys', 'message_count', 'count']),
         column(['Total Size', 'message_size', 'bytes']),
         column(['Keys In/s', 'inbound_messages_per_sec', 'rate', 'Keys that are set']),
@@ -93,7 +85,7 @@ export const layout: Layout = {
       empty: 'Every durable belongs to a destination.',
       rare: true,
       columns: [
-        linked('Durable'),
+        nameColumn('Durable'),
         column(['Total Msgs', 'message_count', 'count']),
         column(['Total Size', 'message_size', 'bytes']),
         subscribers,

@@ -140,7 +140,7 @@ export function ftlWrites(api: WebApi): BrokerWrites {
   return {
     messages: {
       kinds: ['purge', 'delete-queue'],
-      purgesInFlight: true,
+      purgeTakes: { inFlight: true, scheduled: true },
       obstacle: (kind, queue) => Promise.resolve(queue && kind === 'delete-queue' ? deleteObstacle(queue) : null),
       caveats: (kind, queue) => {
         const retained = queue.unit === undefined ? retainedIn(queue) : null;

@@ -1,6 +1,6 @@
 import type { Consumer, Queue } from '../../core/topology';
 import type { Cell, ColumnOf } from '../../core/view/cells';
-import { nativeColumn, type Layout } from '../../core/view/layout';
+import { nameColumn, nativeColumn, type Layout } from '../../core/view/layout';
 import { numberIn } from '../native';
 import { endpointKinds, kindOf } from './endpoints';
 
@@ -33,7 +33,7 @@ const column = nativeColumn<Queue>;
 
 function columns(label: string, ...own: ColumnOf<Queue>[]): ColumnOf<Queue>[] {
   return [
-    { label, width: 22, cell: ({ name, scope }) => ({ value: name, link: { page: 'queue', queue: name, scope } }) },
+    nameColumn(label),
     ...own,
     { label: 'Messages', format: 'count', cell: (queue) => queue.messageCount },
     { label: 'Spool (MB)', format: 'decimal', cell: spoolCell },

@@ -31,7 +31,7 @@ function answerOf(result: ItemResult): PreparedStep {
 
 export class SolaceMessageWrites implements MessageWrites {
   readonly kinds = ['remove', 'move', 'copy', 'purge', 'delete-queue'] as const;
-  readonly purgesInFlight = true;
+  readonly purgeTakes = { inFlight: true, scheduled: true };
 
   constructor(
     private readonly vpn: Vpn,

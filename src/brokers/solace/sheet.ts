@@ -6,8 +6,8 @@ import { timeIn } from './endpoints';
 import { quotaOf, spoolCell } from './layout';
 
 const rates: NativeField[] = [
-  ['Bytes in a second', 'rxByteRate', 'bytes'],
-  ['Bytes out a second', 'txByteRate', 'bytes'],
+  ['Bytes/s in', 'rxByteRate', 'bytes'],
+  ['Bytes/s out', 'txByteRate', 'bytes'],
   ['Average in', 'averageRxMsgRate', 'rate', 'Over the last minute'],
   ['Average out', 'averageTxMsgRate', 'rate', 'Over the last minute'],
 ];
@@ -23,12 +23,13 @@ const totals: NativeField[] = [
   ['Discarded: ingress off', 'disabledDiscardedMsgCount', 'count'],
 ];
 
+const spent = 'Out of delivery attempts';
 const deadMessages: NativeField[] = [
-  ['Moved: out of attempts', 'maxRedeliveryExceededToDmqMsgCount', 'count'],
+  ['Moved: attempts', 'maxRedeliveryExceededToDmqMsgCount', 'count', spent],
   ['Moved: expired', 'maxTtlExpiredToDmqMsgCount', 'count'],
-  ['Not moved: out of attempts', 'maxRedeliveryExceededToDmqFailedMsgCount', 'count', 'The move failed'],
-  ['Not moved: expired', 'maxTtlExpiredToDmqFailedMsgCount', 'count', 'The move failed'],
-  ['Discarded: out of attempts', 'maxRedeliveryExceededDiscardedMsgCount', 'count'],
+  ['Lost: attempts', 'maxRedeliveryExceededToDmqFailedMsgCount', 'count', `${spent}, and the move failed`],
+  ['Lost: expired', 'maxTtlExpiredToDmqFailedMsgCount', 'count', 'Expired, and the move failed'],
+  ['Discarded: attempts', 'maxRedeliveryExceededDiscardedMsgCount', 'count', spent],
   ['Discarded: expired', 'maxTtlExpiredDiscardedMsgCount', 'count'],
 ];
 
@@ -90,10 +91,11 @@ export function sheetOf(queue: Queue, deadQueueExists: boolean | null): Sheet {
       ]),
     ],
     groups: [
+      { title: 'Configuration', facts: settings },
       {
-        title: 'Dead messages',
+        title: 'Dead message queue',
         facts: [
-          { label: 'Dead message queue', cell: deadQueueCell(textIn(native, 'deadMsgQueue'), deadQueueExists) },
+          { label: 'Queue', cell: deadQueueCell(textIn(native, 'deadMsgQueue'), deadQueueExists) },
           { label: 'Most redeliveries', format: 'count', cell: redeliveries },
           ...nativeFacts(queue, deadMessages),
         ],
@@ -101,7 +103,6 @@ export function sheetOf(queue: Queue, deadQueueExists: boolean | null): Sheet {
       { title: 'Since its statistics were cleared', facts: nativeFacts(queue, totals) },
       { title: 'Rates', facts: nativeFacts(queue, rates) },
       { title: 'Replay', facts: replay },
-      { title: 'Configuration', facts: settings },
     ],
   };
 }

@@ -1,5 +1,5 @@
-import type { Consumer, Queue } from '../topology';
-import type { Badge, ColumnOf, Fact, FactGroup, Format, Plain } from './cells';
+import type { Address, Consumer, Queue } from '../topology';
+import { queueLink, type Badge, type ColumnOf, type Fact, type FactGroup, type Format, type Plain } from './cells';
 
 /** How a broker that is not made of addresses and queues wants to be shown. One tree and one set of pages draw it. */
 
@@ -11,9 +11,12 @@ export interface QueueList {
   icon: string;
   empty: string;
   holds(queue: Queue): boolean;
+  /** One of them is a `nameColumn`. */
   columns: ColumnOf<Queue>[];
   /** Its rows are subscriptions, which the tree puts under their topics. */
   byTopic?: boolean;
+  /** With `byTopic`, on a broker whose topics exist without a subscription: those are listed too. */
+  everyTopic?: boolean;
   /** It is left out while it has no rows. */
   rare?: boolean;
   /** Each row also shows whether it is paused, disabled or unattended. */
@@ -55,6 +58,14 @@ export type NativeField = [label: string, key: string, format?: Format, hint?: s
 
 interface Native {
   native?: Record<string, Plain>;
+}
+
+export function nameColumn(label: string): ColumnOf<Queue> {
+  return { label, width: 22, cell: ({ name, scope }) => queueLink(name, undefined, scope) };
+}
+
+export function isTopic({ routingTypes }: Address): boolean {
+  return routingTypes.includes('multicast');
 }
 
 export function nativeColumn<T extends Native>([label, key, format, hint]: NativeField): ColumnOf<T> {

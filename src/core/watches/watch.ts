@@ -12,6 +12,8 @@ export const watchSchema = z.object({
   connection: z.string(),
   kind: z.enum(['queue', 'address']),
   name: z.string(),
+  /** That of its queue. */
+  scope: z.string().optional(),
   condition: z.enum(conditions),
   /** It is raised at this figure and above. An age is in seconds. */
   threshold: z.number(),

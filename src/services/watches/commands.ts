@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { QueuescopeError } from '../../core/errors';
+import { queueNamed } from '../../core/queueScope';
 import { conditions, watchRules, type Watch } from '../../core/watches/watch';
 import { brokerCommand, localCommand, nameArgument, type ApiCommand } from '../api/command';
 import type { Reads } from '../reads';
@@ -8,10 +9,11 @@ import { known } from '../reads/snapshots';
 import type { Watches } from './watches';
 
 export function watchCommands(watches: Watches, reads: Reads): ApiCommand[] {
-  const report = ({ id, connection, kind, name, condition, threshold }: Watch) => ({
+  const report = ({ id, connection, kind, name, scope, condition, threshold }: Watch) => ({
     id,
     connection: reads.profile({ connection }).name,
     [kind]: name,
+    ...(scope !== undefined && { scope }),
     condition,
     threshold,
     alerts: watches
@@ -29,7 +31,7 @@ export function watchCommands(watches: Watches, reads: Reads): ApiCommand[] {
         condition: z.enum(conditions),
         threshold: z.int().min(1).optional(),
       },
-      async ({ connection }, { queue, address, condition, threshold }, caller) => {
+      async ({ connection, scope: given }, { queue, address, condition, threshold }, caller) => {
         const name = queue ?? address;
         if (name === undefined || (queue !== undefined && address !== undefined)) {
           throw new QueuescopeError(
@@ -46,9 +48,18 @@ export function watchCommands(watches: Watches, reads: Reads): ApiCommand[] {
         );
         if (!all.some((each) => each.name === name))
           throw new QueuescopeError('not-found', `There is no ${kind} ${name}.`);
+        const holder = read.find(({ value }) => value.queues.some((each) => each.name === queue));
+        const scope = holder && queueNamed(holder.value.queues, name, given).scope;
         const { unit, usual } = watchRules[condition];
         return report(
-          await watches.add({ connection, kind, name, condition, threshold: unit ? (threshold ?? usual) : usual }),
+          await watches.add({
+            connection,
+            kind,
+            name,
+            scope,
+            condition,
+            threshold: unit ? (threshold ?? usual) : usual,
+          }),
         );
       },
     ),

@@ -1,4 +1,4 @@
-import { unwrap } from '../../core/errors';
+import { QueuescopeError, unwrap } from '../../core/errors';
 import type { Watch, Watched } from '../../core/watches/watch';
 import type { Caller } from '../host';
 import type { Reads } from '../reads';
@@ -18,10 +18,15 @@ export class WatchReading {
   /** `undefined` where this node has no such queue or address. */
   async read(watch: Watch, scope: Scope, snapshot: Snapshot, caller: Caller): Promise<Watched | undefined> {
     const { kind, name, condition } = watch;
-    const queues = snapshot.queues.filter((queue) => (kind === 'queue' ? queue.name : queue.address) === name);
+    const queues = snapshot.queues.filter((queue) =>
+      kind === 'queue' ? queue.name === name && queue.scope === watch.scope : queue.address === name,
+    );
     const addressName = kind === 'address' ? name : (queues[0]?.address ?? null);
     const addresses = kind === 'address' ? unwrap(snapshot.addresses) : known(snapshot.addresses);
     const address = addresses.find((each) => each.name === addressName);
+    const [gap] = snapshot.gaps;
+    // What was not listed may be in the part that could not be read.
+    if (gap && (queues.length === 0 || kind === 'address')) throw new QueuescopeError('broker', gap.reason);
     if (queues.length === 0 && (kind === 'queue' || !address)) return undefined;
 
     const { figures } = this.reads;

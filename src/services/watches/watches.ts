@@ -63,7 +63,7 @@ export class Watches {
   async add(wanted: Omit<Watch, 'id' | 'seen'>): Promise<Watch> {
     const watch = { ...wanted, id: randomUUID(), seen: {} };
     const same = (other: Watch) =>
-      (['connection', 'kind', 'name', 'condition'] as const).every((key) => other[key] === watch[key]);
+      (['connection', 'kind', 'name', 'scope', 'condition'] as const).every((key) => other[key] === watch[key]);
     await this.store.change((watches) => [...watches.filter((other) => !same(other)), watch]);
     // What is new counts from this moment.
     await settle(this.check(watch.connection, { signal: new AbortController().signal, interactive: false }, 0));
@@ -149,7 +149,7 @@ export class Watches {
       connection: watch.connection,
       node: node ?? undefined,
       watch,
-      text: `${watch.name} on ${node === null ? place : `${place} (${node})`} ${words}.`,
+      text: `${watch.name}${watch.scope === undefined ? '' : ` in ${watch.scope}`} on ${node === null ? place : `${place} (${node})`} ${words}.`,
     });
     if (nodes.length === 0) return [alert('gone', null, 'does not exist')];
 

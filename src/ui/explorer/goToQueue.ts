@@ -1,5 +1,6 @@
 import type { ConnectionProfile } from '../../core/connection/profile';
 import { settle } from '../../core/errors';
+import { queueId } from '../../core/queueScope';
 import type { Route } from '../../core/view/cells';
 import type { Services } from '../../services/compose';
 import type { Scope } from '../../services/reads/scope';
@@ -26,10 +27,10 @@ async function choicesOn(
   }
   const favourites = services.preferences.favourites(profile.id);
   return listed(read.value.queues)
-    .sort((a, b) => Number(favourites.has(b.name)) - Number(favourites.has(a.name)))
+    .sort((a, b) => Number(favourites.has(queueId(b))) - Number(favourites.has(queueId(a))))
     .map((queue) => ({
       label: queue.name,
-      icon: favourites.has(queue.name) ? 'star-full' : 'inbox',
+      icon: favourites.has(queueId(queue)) ? 'star-full' : 'inbox',
       description: [place, describeQueue(queue)].filter(Boolean).join(' · '),
       value: { ...scope, page: 'queue', queue: queue.name, scope: queue.scope },
     }));

@@ -1,3 +1,4 @@
+import { queueId } from '../../core/queueScope';
 import { routeSchema } from '../../protocol/messages';
 import type { Ui } from '../feature';
 import { askText } from '../prompts/ask';
@@ -42,8 +43,9 @@ export function addViewCommands({ commands, panels, services, tree }: Ui): void 
     ['removeFavourite', false],
   ] as const) {
     commands.add(name, async (call) => {
-      const queue = await call.queue();
-      await services.preferences.setFavourite((await call.scope()).connection, queue, favourite);
+      const name = await call.queue();
+      const { connection, scope } = await call.scope();
+      await services.preferences.setFavourite(connection, queueId({ name, scope }), favourite);
     });
   }
 }

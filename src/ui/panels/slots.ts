@@ -18,8 +18,10 @@ export type Slot =
   | { at: 'remedy'; remedy: Remedy; node: string | null }
   /** Keyed by ref. `queue` is the queue's name. */
   | { at: 'messageRows'; queue: string; place: Place; rows: ShownRow[] }
+  /** Keyed by `queueId`. With `withTopics`, each row also stands for the topic that it subscribes to. */
+  | { at: 'queueRows'; queues: readonly Queue[]; withTopics?: boolean }
   /** Keyed by name. */
-  | { at: 'queueRows' | 'addressRows' | 'divertRows' }
+  | { at: 'addressRows' | 'divertRows' }
   /** Keyed by id. */
   | { at: 'consumerRows'; consumers: Consumer[] }
   /** Keyed by group id. */
@@ -33,6 +35,8 @@ export interface Offered {
   refusal?: string;
   /** Shown at the top of a broker's, queue's or address's page. */
   banners?: Block[];
+  /** At `messageRows`: by ref, what a job of this window did to a message that has left the queue: "moved". */
+  fates?: ReadonlyMap<string, string>;
 }
 
 export type ActionProvider = (slot: Slot, page: Drawing) => Offered | Promise<Offered>;

@@ -105,6 +105,7 @@ export class Visit {
         return {
           actions: all.flatMap(({ actions }) => actions),
           refusal: all.find(({ refusal }) => refusal)?.refusal,
+          fates: all.find(({ fates }) => fates)?.fates,
           banners: all.flatMap(({ banners }) => banners ?? []),
         };
       },

@@ -1,112 +1,11 @@
-import type { Outcome } from '../../core/errors';
-import { formatCount } from '../../core/text';
-import type { Address, Queue } from '../../core/topology';
-import type { Layout, Place } from '../../core/view/layout';
+import { queueId } from '../../core/queueScope';
+import type { Queue } from '../../core/topology';
 import { known, type Snapshot } from '../../services/reads/snapshots';
 import { byName } from '../commands/pickers';
-import { addressRow, consumerRow, divertRow, divertsFrom, groupRow, noticeRow, queueRow, topicRow } from './objectRows';
+import { capped, rowOf, type Arrangement, type Group } from './group';
+import { layoutRows } from './layoutRows';
+import { addressRow, consumerRow, divertRow, divertsFrom, queueRow } from './objectRows';
 import type { Row } from './row';
-
-/** How the user has chosen to see the tree. */
-export interface Arrangement {
-  filter: string;
-  sortBy: 'name' | 'depth';
-  showInternal: boolean;
-  favourites: ReadonlySet<string>;
-}
-
-/** The editor redraws every row of an open group at each refresh. The rest are a click away, in a table. */
-export const mostRows = 500;
-
-interface Group<T> {
-  /** The broker page's tab that lists the same. */
-  tab: string;
-  label: string;
-  icon: string;
-  items: Outcome<T[]>;
-  names(item: T): (string | null)[];
-  order?(items: T[]): T[];
-  row(parent: Row, item: T): Row;
-  expanded?: boolean;
-}
-
-/** Each word of the filter must be in one of the names, in any case. */
-function matcher(filter: string): (names: (string | null)[]) => boolean {
-  const words = filter
-    .toLowerCase()
-    .split(/[\s*]+/)
-    .filter(Boolean);
-  return (names) => words.every((word) => names.some((name) => name?.toLowerCase().includes(word)));
-}
-
-function capped<T>(parent: Row, items: T[], tab: string, row: (parent: Row, item: T) => Row): Row[] {
-  const rows = items.slice(0, mostRows).map((item) => row(parent, item));
-  if (items.length <= mostRows) return rows;
-  const label = `${formatCount(items.length - mostRows)} more`;
-  const look = { label, icon: 'ellipsis', summary: 'open the list, or filter', opens: { page: 'broker', tab } };
-  return [...rows, noticeRow(parent, 'more', look)];
-}
-
-function rowOf<T>(parent: Row, group: Group<T>, { filter }: Arrangement): Row {
-  const { tab, label, icon, items, expanded } = group;
-  if (!items.ok) {
-    const marks = [{ label: 'Could not be read', tone: 'error', icon: 'error', hint: items.error.message } as const];
-    return noticeRow(parent, label, { label, icon, marks, opens: { page: 'broker', tab } });
-  }
-  const matches = matcher(filter);
-  const shown = items.value.filter((item) => matches(group.names(item)));
-  const summary = (filter ? `${formatCount(shown.length)} of ` : '') + formatCount(items.value.length);
-  const children = (row: Row) =>
-    shown.length > 0
-      ? capped(row, group.order?.(shown) ?? shown, tab, (under, item) => group.row(under, item))
-      : [noticeRow(row, 'none', { label: items.value.length > 0 ? 'None matches the filter' : 'None', icon: 'blank' })];
-  return groupRow(parent, label, () => ({ label, icon, summary, expanded, context: [tab] }), children);
-}
-
-interface LaidOut {
-  snapshot: Snapshot;
-  layout: Layout;
-  arrangement: Arrangement;
-  /** Every queue that is visible, and how to order and draw one. */
-  queues: Group<Queue>;
-}
-
-function listRows(parent: Row, place: Place, { snapshot, layout, arrangement, queues }: LaidOut): Row[] {
-  const here = known(queues.items).filter((queue) => queue.place === place.id);
-  const rows = layout.lists.flatMap((list) => {
-    const value = here.filter((queue) => list.holds(queue));
-    if (value.length === 0) return [];
-    const group = { ...queues, tab: list.id, label: list.title, icon: list.icon };
-    if (!list.byTopic) return rowOf(parent, { ...group, items: { ok: true, value } }, arrangement);
-    const byTopic = new Map<string | null, Queue[]>();
-    for (const queue of value) byTopic.set(queue.address, [...(byTopic.get(queue.address) ?? []), queue]);
-    const on = ({ name }: Address) => queues.order?.(byTopic.get(name) ?? []) ?? [];
-    const topics: Group<Address> = {
-      ...group,
-      items: { ok: true, value: known(snapshot.addresses).filter(({ name }) => byTopic.has(name)) },
-      names: (topic) => [topic, ...on(topic)].map(({ name }) => name),
-      order: (items) => items.toSorted((a, b) => byName.compare(a.name, b.name)),
-      row: (under, topic) =>
-        topicRow(under, topic, on(topic), (row) =>
-          capped(row, on(topic), list.id, (at, queue) => queues.row(at, queue)),
-        ),
-    };
-    return rowOf(parent, topics, arrangement);
-  });
-  const label = snapshot.gaps.length > 0 ? 'Nothing could be listed' : 'Empty';
-  return rows.length > 0 ? rows : [noticeRow(parent, 'none', { label, icon: 'blank' })];
-}
-
-function placeRow(parent: Row, place: Place, tree: LaidOut): Row {
-  const { id, kind, name, icon, summary, marks, tab, children } = place;
-  const look = { label: name, icon, summary, marks, details: [kind], expanded: true, opens: { page: 'broker', tab } };
-  return groupRow(
-    parent,
-    `place ${id}`,
-    () => look,
-    (row) => (children.length > 0 ? children.map((child) => placeRow(row, child, tree)) : listRows(row, place, tree)),
-  );
-}
 
 export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangement): Row[] {
   const { showInternal, sortBy, favourites } = arrangement;
@@ -121,11 +20,11 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
     items: { ok: true, value },
     names: ({ name }) => [name],
     order: (items) => ordered(items, ({ messageCount }) => messageCount ?? -1),
-    row: (under, queue) => queueRow(under, queue, favourites.has(queue.name)),
+    row: (under, queue) => queueRow(under, queue, favourites.has(queueId(queue))),
     expanded: true,
   });
   const all = queues('Queues', 'inbox', visible(snapshot.queues));
-  const starred = snapshot.queues.filter(({ name }) => favourites.has(name));
+  const starred = snapshot.queues.filter((queue) => favourites.has(queueId(queue)));
   const byAddress = new Map<string | null, Queue[]>();
   for (const queue of visible(snapshot.queues)) {
     const siblings = byAddress.get(queue.address);
@@ -134,18 +33,25 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
   }
   const queuesOn = (address: string) => byAddress.get(address) ?? [];
   const group = <T>(declared: Group<T>) => rowOf(parent, declared, arrangement);
-  if (snapshot.layout) {
-    const { layout, places, gaps } = snapshot;
-    const notices = gaps.map(({ reason, lists: [tab] }, index) =>
-      noticeRow(parent, `gap ${index}`, { label: reason, icon: 'warning', opens: { page: 'broker', tab } }),
-    );
-    const tree = { snapshot, layout, arrangement, queues: all };
-    const favourite = starred.length > 0 ? [group(queues('Favourites', 'star-full', starred))] : [];
-    return [...favourite, ...places.map((place) => placeRow(parent, place, tree)), ...notices];
+  const favourite = starred.length > 0 && group(queues('Favourites', 'star-full', starred));
+  const consumers = () =>
+    group({
+      tab: 'consumers',
+      label: 'Consumers',
+      icon: 'plug',
+      items: snapshot.consumers,
+      names: ({ queue, clientId }) => [queue, clientId],
+      order: (items) => items.toSorted((a, b) => byName.compare(a.queue, b.queue)),
+      row: consumerRow,
+    });
+  const { layout, places, has } = snapshot;
+  if (layout) {
+    const rows = layoutRows(parent, { snapshot, layout, arrangement, queues: all });
+    return [favourite, ...rows, places.length === 0 && has.consumerList && consumers()].filter((row) => row !== false);
   }
 
   return [
-    starred.length > 0 && group(queues('Favourites', 'star-full', starred)),
+    favourite,
     snapshot.has.addresses &&
       group({
         tab: 'addresses',
@@ -171,14 +77,6 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
         names: ({ name, address, forwardingAddress }) => [name, address, forwardingAddress],
         row: divertRow,
       }),
-    group({
-      tab: 'consumers',
-      label: 'Consumers',
-      icon: 'plug',
-      items: snapshot.consumers,
-      names: ({ queue, clientId }) => [queue, clientId],
-      order: (items) => items.toSorted((a, b) => byName.compare(a.queue, b.queue)),
-      row: consumerRow,
-    }),
+    consumers(),
   ].filter((row) => row !== false);
 }

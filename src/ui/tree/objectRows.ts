@@ -90,9 +90,15 @@ export function topicRow(parent: Row, address: Address, queues: Queue[], childre
   const { name } = address;
   const summary = plural(queues.length, queues[0]?.noun ?? 'subscription');
   const look = (): RowLook => ({ label: name, icon: 'mention', summary, opens: { page: 'address', address: name } });
-  return new Row(idUnder(parent, 'address', name), { ...subjectUnder(parent, 'address'), address }, look, children, {
-    address: name,
-  });
+  return new Row(
+    idUnder(parent, 'address', name),
+    { ...subjectUnder(parent, 'address'), address },
+    look,
+    queues.length > 0 ? children : undefined,
+    {
+      address: name,
+    },
+  );
 }
 
 export function divertsFrom(snapshot: Snapshot | undefined, address: string): Divert[] {

@@ -52,7 +52,9 @@ export function registerWatches({ services, commands, panels, tree }: Ui): vscod
   const { watches } = services;
   const look = async ({ connection, node, watch }: Omit<Alert, 'key' | 'text'>) => {
     panels.open(
-      watch ? { page: 'diagnosis', connection, node, [watch.kind]: watch.name } : { page: 'broker', connection },
+      watch
+        ? { page: 'diagnosis', connection, node, scope: watch.scope, [watch.kind]: watch.name }
+        : { page: 'broker', connection },
     );
     if (watch) await watches.acknowledge(watch.id);
   };
@@ -82,7 +84,9 @@ export function registerWatches({ services, commands, panels, tree }: Ui): vscod
   let watched = watches.list();
   tree.addMarks(({ scope, queue, address }) => {
     const on = (watch: Watch) =>
-      watch.connection === scope.connection && watch.name === (watch.kind === 'queue' ? queue : address)?.name;
+      watch.connection === scope.connection &&
+      watch.name === (watch.kind === 'queue' ? queue : address)?.name &&
+      watch.scope === queue?.scope;
     const own = watched.filter(on);
     return own.length > 0 ? [{ label: 'Watched', hint: own.map(describeCondition).join('; ') }] : [];
   });

@@ -6,7 +6,7 @@ import type { Page } from '../page';
 import { tabbed, type TabOf } from '../parts';
 import { brokerOverview } from './brokerOverview';
 import { clusterTab } from './cluster';
-import { listTabs, troubleBanners } from './laidOut';
+import { consumersTab, listTabs, troubleBanners } from './laidOut';
 import { addressTable, consumerTable, divertTable, producerTable, queueTable } from './lists';
 
 export function visible<T extends { internal: boolean }>(objects: readonly T[]): T[] {
@@ -55,15 +55,15 @@ export const brokerPage: Page = {
       tab('consumers', 'Consumers', known(snapshot.consumers).length, () =>
         consumerTable(page, unwrap(snapshot.consumers), { empty: 'No consumer is attached.' }),
       ),
-      has.producers &&
-        tab('producers', 'Producers', undefined, async () =>
-          producerTable(page, await figures.producers(scope, caller), { empty: 'No producer is attached.' }),
-        ),
     ];
 
     const content = await tabbed(page, [
       { id: 'overview', label: 'Overview', draw: () => brokerOverview(page, snapshot) },
-      ...(layout ? listTabs(page, layout, snapshot, queues) : usualTabs()),
+      ...(layout ? [...listTabs(page, layout, snapshot, queues), consumersTab(page, layout, snapshot)] : usualTabs()),
+      has.producers &&
+        tab('producers', 'Producers', undefined, async () =>
+          producerTable(page, await figures.producers(scope, caller), { empty: 'No producer is attached.' }),
+        ),
       ...snapshot.listings.map(({ id, title, empty }) =>
         tab(id, title, undefined, async () => ({
           type: 'table',

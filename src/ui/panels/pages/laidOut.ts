@@ -1,13 +1,16 @@
+import type { Gap } from '../../../core/capabilities/inventory';
 import { allows } from '../../../core/connection/access';
 import type { AccessFlag } from '../../../core/connection/profile';
-import type { Queue } from '../../../core/topology';
-import type { Cell, ColumnOf } from '../../../core/view/cells';
-import { troubleIn, type Layout, type QueueList, type Sheet } from '../../../core/view/layout';
+import { unwrap } from '../../../core/errors';
+import type { Consumer, Queue } from '../../../core/topology';
+import { gridOf, queueLink, type Cell, type ColumnOf } from '../../../core/view/cells';
+import { isTopic, troubleIn, type Layout, type QueueList, type Sheet } from '../../../core/view/layout';
 import type { Block } from '../../../protocol/view';
 import type { Snapshot } from '../../../services/reads/snapshots';
+import { byName, listed } from '../../commands/pickers';
 import type { Drawing } from '../page';
 import type { TabOf } from '../parts';
-import { queueListTable, stateColumn } from './lists';
+import { addressTable, queueListTable, stateColumn } from './lists';
 
 /** The parts of pages that an adapter describes in its `Layout`. */
 
@@ -30,19 +33,71 @@ function listTable(page: Drawing, list: QueueList, queues: readonly Queue[], emp
     ...(list.showsState ? [stateColumn] : []),
     ...(list.showsAccess ? [accessColumn(page)] : []),
   ];
-  return queueListTable(page, list.title, columns, queues, { empty, title });
+  const ordered = queues.toSorted(
+    (a, b) => (list.byTopic && byName.compare(a.address ?? '', b.address ?? '')) || byName.compare(a.name, b.name),
+  );
+  return queueListTable(page, list.title, columns, ordered, { empty, title, withTopics: list.byTopic });
 }
 
-export function listTabs(page: Drawing, { lists }: Layout, { gaps }: Snapshot, queues: readonly Queue[]): TabOf[] {
-  return lists.flatMap((list) => {
+function topicsIn({ addresses }: Snapshot) {
+  return listed(unwrap(addresses).filter(isTopic));
+}
+
+/** A list that costs a request for each queue is read when it is opened, and not again until Refresh. */
+export function consumersTab(
+  page: Drawing,
+  { consumers: { title, noun, columns } }: Layout,
+  snapshot: Snapshot,
+): TabOf {
+  const { has, consumers } = snapshot;
+  const draw = async (): Promise<Block[]> => {
+    const all = has.consumerList
+      ? unwrap(consumers)
+      : await page.keep('consumers', null, () =>
+          page.services.reads.figures.consumers(page.scope, undefined, page.caller),
+        );
+    const on: ColumnOf<Consumer> = {
+      label: 'On',
+      width: 20,
+      cell: ({ queue, scope }) => queueLink(queue, undefined, scope),
+    };
+    const rowActions = (await page.offers({ at: 'consumerRows', consumers: all })).actions;
+    const empty = snapshot.gaps.length > 0 ? 'None could be listed.' : `No ${noun} is attached.`;
+    return [
+      ...snapshot.gaps.map(gapBanner),
+      { type: 'table', id: title, empty, rowActions, ...gridOf([on, ...columns], all, ({ id }) => id) },
+    ];
+  };
+  const isCounted = has.consumerList && consumers.ok && snapshot.gaps.length === 0;
+  return { id: 'consumers', label: title, count: isCounted ? consumers.value.length : null, draw };
+}
+
+function gapBanner({ reason }: Gap): Block {
+  return { type: 'banner', tone: 'warning', text: reason };
+}
+
+export function listTabs(page: Drawing, { lists }: Layout, snapshot: Snapshot, queues: readonly Queue[]): TabOf[] {
+  return lists.flatMap((list): TabOf[] => {
     const rows = queues.filter((queue) => list.holds(queue));
-    const missing = gaps.filter((gap) => gap.lists.includes(list.id));
+    const missing = snapshot.gaps.filter((gap) => gap.lists.includes(list.id));
     if (list.rare && rows.length === 0 && missing.every(({ lists }) => lists.length > 1)) return [];
     const draw = async (): Promise<Block[]> => [
-      ...missing.map(({ reason }): Block => ({ type: 'banner', tone: 'warning', text: reason })),
+      ...missing.map(gapBanner),
       await listTable(page, list, rows, missing.length > 0 ? 'This list is unavailable.' : list.empty),
     ];
-    return { id: list.id, label: list.title, count: missing.length > 0 ? null : rows.length, draw };
+    const own = { id: list.id, label: list.title, count: missing.length > 0 ? null : rows.length, draw };
+    if (!list.everyTopic) return [own];
+    const count = snapshot.addresses.ok ? topicsIn(snapshot).length : null;
+    const topics = async () => [
+      await addressTable(page, topicsIn(snapshot), {
+        empty: 'This broker has no topics.',
+        omit: ['Routing type', 'Unrouted'],
+      }),
+    ];
+    return [
+      { ...own, count, draw: topics },
+      { ...own, id: 'subscriptions', label: 'Subscriptions' },
+    ];
   });
 }
 
@@ -69,5 +124,6 @@ export async function topicBlocks(
     const rows = snapshot.queues.filter((queue) => queue.address === topic && list.holds(queue));
     if (rows.length > 0) blocks.push(await listTable(page, list, rows, list.empty, 'Subscriptions'));
   }
-  return blocks;
+  if (blocks.length === 0) blocks.push({ type: 'state', icon: 'rss', title: 'Nothing subscribes to this topic.' });
+  return [...snapshot.gaps.map(gapBanner), ...blocks];
 }

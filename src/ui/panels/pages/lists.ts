@@ -15,6 +15,8 @@ export interface ListOptions {
   title?: string;
   /** The labels of columns that would only repeat what the page is about. */
   omit?: string[];
+  /** Each row's menu also acts on the topic that it subscribes to. */
+  withTopics?: boolean;
 }
 
 interface List<T> {
@@ -59,7 +61,12 @@ export function queueListTable(
   options: ListOptions,
 ) {
   const link = ({ name, scope }: Queue) => ({ page: 'queue', queue: name, scope });
-  return table(page, { id, columns, key: queueId, link, slot: { at: 'queueRows' } }, queues, options);
+  return table(
+    page,
+    { id, columns, key: queueId, link, slot: { at: 'queueRows', queues, withTopics: options.withTopics } },
+    queues,
+    options,
+  );
 }
 
 export function queueTable(page: Drawing, queues: readonly Queue[], rates: Map<string, Rates>, options: ListOptions) {

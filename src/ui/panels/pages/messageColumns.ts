@@ -89,7 +89,13 @@ export const messageColumns = {
 
 /** For a broker that lists no content. The first of a row's `facts` is the one that its adapter thinks most of. */
 export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow>[] {
-  const { time, id, priority, size } = messageColumns;
+  const { id, priority, size } = messageColumns;
+  const time: ColumnOf<ShownRow> = {
+    label: 'Time',
+    format: 'time',
+    hint: 'When the broker stored it',
+    cell: (row) => row.timestamp,
+  };
   const facts = (first?.facts ?? [])
     .slice(0, 1)
     .map(({ label, format }) => ({ label, format, cell: (row: ShownRow) => row.facts?.[0]?.cell ?? null }));

@@ -65,8 +65,15 @@ export const queuePage: Page<QueueState> = {
       const all = await figures.consumers(scope, name, caller);
       const empty = `No ${layout?.consumers.noun ?? 'consumer'} is attached to this ${queue.noun ?? 'queue'}.`;
       if (!layout) return [await consumerTable(page, all, { omit: ['Queue'], empty })];
+      const rowActions = (await page.offers({ at: 'consumerRows', consumers: all })).actions;
       return [
-        { type: 'table', id: layout.consumers.title, empty, ...gridOf(layout.consumers.columns, all, ({ id }) => id) },
+        {
+          type: 'table',
+          id: layout.consumers.title,
+          empty,
+          rowActions,
+          ...gridOf(layout.consumers.columns, all, ({ id }) => id),
+        },
       ];
     };
     const overview = async () =>
@@ -119,7 +126,10 @@ export const queuePage: Page<QueueState> = {
         queue.noun?.replace(/^./, (letter) => letter.toUpperCase()) ??
         (queue.routingType === 'multicast' ? 'Subscription' : 'Queue'),
       title: name,
-      crumbs: address !== null && has.addresses ? [{ label: address, link: { page: 'address', address } }] : [],
+      crumbs:
+        address !== null && has.addresses && !(layout && queue.routingType === 'anycast')
+          ? [{ label: address, link: { page: 'address', address } }]
+          : [],
       badges: queueMarks(queue),
       actions: [
         page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name })),
