@@ -4,7 +4,8 @@ import { dataBody, types } from './brokers.js';
 export const artemisOffers = [
   ...['oddNames', 'addresses', 'diverts', 'topics', 'consumers', 'browse', 'bodies', 'selectors', 'grouping'],
   ...['scheduled', 'inFlight', 'groups', 'origins'],
-  ...['pause', 'closeConsumer'],
+  ...['send', 'purge', 'delete', 'restore', 'move', 'resubmit', 'retry', 'editAndResend', 'deliverNow'],
+  ...['pause', 'closeConsumer', 'deleteQueue'],
 ];
 
 function toAmqp({ id, text, bytes, properties = {}, group, delay }) {

@@ -49,7 +49,9 @@ export class ManagementLine {
 
   private async dial(): Promise<Requester> {
     const { signal } = this.closing;
-    const connection = await AmqpConnection.open(this.endpoint, managementClientPrefix, signal);
+    const connection = await AmqpConnection.open(this.endpoint, managementClientPrefix, signal).catch(
+      explainClosedPort,
+    );
     try {
       requireArtemis(connection);
       const requester = await Requester.open(connection, managementAddress, signal).catch((error: unknown) => {
@@ -68,6 +70,15 @@ export class ManagementLine {
       throw error;
     }
   }
+}
+
+function explainClosedPort(error: unknown): never {
+  if (!(error instanceof QueuescopeError) || error.kind !== 'refused') throw error;
+  const backup = 'A backup keeps this port closed until it takes over, and can be seen only through "managementUrl".';
+  throw new QueuescopeError('refused', error.problem, {
+    nextStep: `${error.nextStep ?? ''} ${backup}`.trim(),
+    cause: error,
+  });
 }
 
 /** Any other broker would take the management address for a queue, and create it. */

@@ -6,9 +6,12 @@ export function quote(value: string): string {
   return `"${value.replace(/[\\"*?]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }
 
+/** Sticky, since a search from every position would take quadratic time on a long name that is malformed. */
+const keyAndValue = /([^=,]+)=(?:"([^"\\]*(?:\\.[^"\\]*)*)"|([^,]*))(?:,|$)/gsy;
+
 /** The keys of an object name, unquoted. Their order varies between replies. */
 export function keysOf(name: string): Map<string, string> {
-  const pairs = name.slice(name.indexOf(':') + 1).matchAll(/([^=,]+)=(?:"((?:[^"\\]|\\.)*)"|([^,]*))/gs);
+  const pairs = name.slice(name.indexOf(':') + 1).matchAll(keyAndValue);
   const unquote = (text: string) => text.replace(/\\(.)/gs, (_, escaped: string) => (escaped === 'n' ? '\n' : escaped));
   return new Map([...pairs].map(([, key = '', quoted, bare]) => [key, bare ?? unquote(quoted ?? '')]));
 }

@@ -14,7 +14,8 @@ const kinds: Record<string, ErrorKind> = {
 /** Puts the error with which a broker closed a link, session or connection into our terms. */
 export function refusal(error: unknown, place: string, what: string): QueuescopeError {
   const { condition, description } = amqpError.safeParse(error).data ?? {};
-  const kind = kinds[condition ?? ''] ?? 'broker';
+  // Artemis calls it an internal error when a role may not create a temporary queue.
+  const kind = kinds[condition ?? ''] ?? (/AMQ119016/.test(description ?? '') ? 'not-permitted' : 'broker');
   // A broker that rejects a selector quotes it, and errors reach the log.
   const reason = kind === 'invalid-input' ? 'it cannot read the selector' : (description ?? condition);
   return new QueuescopeError(kind, `The AMQP port ${place} ended ${what}${reason ? `: ${reason}` : ''}.`, {
