@@ -67,6 +67,8 @@ export interface FormField {
   options?: { value: string; label: string; disabled?: string }[];
   /** Takes a line of its own, or on an inline form the spare room. */
   wide?: boolean;
+  /** A text field that shows its value, and cannot be changed. */
+  disabled?: boolean;
   /** The heading of the folded section that holds it. */
   folded?: string;
 }
@@ -76,6 +78,10 @@ export interface FormBlock {
   id: string;
   /** Fields and buttons share one line, and labels are for screen readers alone. */
   inline?: boolean;
+  /** Its first field takes the focus when it appears. */
+  focus?: boolean;
+  /** Choosing from one of its lists runs its first action, as suits a filter. */
+  eager?: boolean;
   /** A change of it discards what was typed and not sent, as Clear must. */
   revision?: number;
   fields: FormField[];

@@ -59,12 +59,13 @@ export function checkbox(look: ButtonLook, change: (checked: boolean) => void): 
 }
 
 export function textField(
-  look: { label: string; value: string; placeholder?: string; icon?: string },
+  look: { label: string; value: string; placeholder?: string; icon?: string; disabled?: boolean },
   input: (text: string) => void,
 ): TemplateResult {
   return html`<vscode-text-field
     .value=${live(look.value)}
     placeholder=${look.placeholder ?? ''}
+    ?readonly=${look.disabled}
     @input=${(event: Event & { currentTarget: { value: string } }) => input(event.currentTarget.value)}
   >
     <span class="unseen">${look.label}</span>

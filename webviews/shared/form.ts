@@ -8,6 +8,8 @@ import { LightElement } from './element';
 import { act } from './rpc';
 import './selectorBox';
 
+const controls = 'vscode-text-field:not([readonly]), vscode-checkbox, input, textarea, select';
+
 /** What the user types stays through a refresh, until the host gives the field another value. */
 @customElement('qs-form')
 export class Form extends LightElement {
@@ -22,6 +24,11 @@ export class Form extends LightElement {
       if (before.revision !== this.block.revision || JSON.stringify(old) !== JSON.stringify(value))
         this.drafts.delete(id);
     }
+  }
+
+  protected override firstUpdated(): void {
+    // The toolkit's field has no input until a frame has been drawn.
+    if (this.block.focus) requestAnimationFrame(() => this.querySelector<HTMLElement>(controls)?.focus());
   }
 
   protected override render(): TemplateResult {
@@ -55,10 +62,14 @@ export class Form extends LightElement {
     const value = this.drafts.get(id) ?? field.value;
     const set = (next: FieldValue) => (this.drafts = new Map(this.drafts).set(id, next));
     const setFrom = ({ target }: Event & { target: { value: string } }) => set(target.value);
+    const choose = (event: Parameters<typeof setFrom>[0]) => {
+      setFrom(event);
+      if (this.block.eager && this.block.actions[0]) this.submit(this.block.actions[0]);
+    };
     const text = String(value);
     switch (field.kind) {
       case 'text':
-        return textField({ label, value: text, placeholder }, set);
+        return textField({ label, value: text, placeholder, disabled: field.disabled }, set);
       case 'selector':
         return html`<qs-selector
           .label=${label}
@@ -78,7 +89,7 @@ export class Form extends LightElement {
           @input=${setFrom}
         ></textarea>`;
       case 'select':
-        return html`<select aria-label=${label} @change=${setFrom}>
+        return html`<select aria-label=${label} @change=${choose}>
           ${options.map((option) => html`<option value=${option.value} ?disabled=${!!option.disabled} .selected=${live(option.value === value)}>${option.label}</option>`)}
         </select>`;
       case 'check':

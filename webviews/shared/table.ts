@@ -70,6 +70,19 @@ export class Table extends LightElement {
     return !!this.block.selectionActions?.length;
   }
 
+  /** A heading that would hold nothing but the export button gives it to the pager. */
+  private get exportsFromPager(): boolean {
+    const { title, fixed, actions, pager } = this.block;
+    return !title && !!fixed && !actions?.length && !this.tickable && !!pager;
+  }
+
+  private exportButton(): TemplateResult | typeof nothing {
+    const exportRows = () => send({ type: 'exportTable', table: this.block.id, rows: this.rows.map(({ key }) => key) });
+    return this.block.rows.length > 0
+      ? iconButton({ label: 'Export as CSV', icon: 'desktop-download' }, exportRows)
+      : nothing;
+  }
+
   private measure(): void {
     const widths = columnWidths(this.block);
     const before = this.tickable ? [30] : [];
@@ -88,11 +101,10 @@ export class Table extends LightElement {
     const { id, title, rows, fixed, actions, selectionActions } = this.block;
     const filterable = !fixed && (rows.length > filterAbove || this.filter !== '' || (!title && rows.length > 0));
     const picked = this.rows.filter(({ key }) => this.ticked.has(key)).map(({ key }) => key);
-    if (!title && rows.length === 0 && !actions?.length) return nothing;
+    if (this.exportsFromPager || (!title && rows.length === 0 && !actions?.length)) return nothing;
     const count = this.filter
       ? `${formatCount(this.rows.length)} of ${formatCount(rows.length)}`
       : plural(rows.length, 'row');
-    const exportRows = () => send({ type: 'exportTable', table: id, rows: this.rows.map(({ key }) => key) });
     const box = { label: `Filter ${id}`, value: this.filter, placeholder: 'Filter', icon: 'filter' };
     return html`<div class="heading">
       ${title ? html`<h2>${title}</h2>` : nothing}
@@ -105,7 +117,7 @@ export class Table extends LightElement {
           : actionBar(actions)
       }
       <span class="spacer"></span>
-      ${rows.length > 0 ? iconButton({ label: 'Export as CSV', icon: 'desktop-download' }, exportRows) : nothing}
+      ${this.exportButton()}
     </div>`;
   }
 
@@ -191,6 +203,7 @@ export class Table extends LightElement {
       ${actionBar(pager.actions)}
       <span role="status">${pager.label}</span>
       <span class="spacer"></span>
+      ${this.exportsFromPager ? this.exportButton() : nothing}
       <select aria-label="Page size" @change=${resize}>
         ${pager.sizes.map((size) => html`<option .selected=${live(!!size.checked)}>${size.label}</option>`)}
       </select>

@@ -42,7 +42,7 @@ const looks: Record<string, Look> = {
   disable: { label: 'Disable', icon: 'circle-slash', on: ['queue'], fits: ({ queue }) => mayBe(queue?.enabled, true) },
   enable: { label: 'Enable', icon: 'pass', on: ['queue'], fits: ({ queue }) => mayBe(queue?.enabled, false) },
   editQueue: { label: 'Edit {Queue}…', icon: 'settings', on: ['queue'] },
-  rewind: { label: 'Rewind…', icon: 'history', on: ['queue'] },
+  rewind: { label: 'Rewind {Queue}…', icon: 'history', on: ['queue'], fits: ({ queue }) => queue?.unit === undefined },
   replay: { label: 'Replay…', icon: 'history', on: ['queue'] },
   unpinGroup: { label: 'Unpin Every Group', icon: 'pinned', on: ['queue'] },
   purge: { label: 'Purge {Queue}', icon: 'clear-all', on: ['queue'], destructive: true },

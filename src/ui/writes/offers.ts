@@ -23,6 +23,12 @@ function withOptions(page: Drawing, wishes: Wish[]): Action[] {
   ];
 }
 
+async function hasField({ services, scope, caller }: Drawing, wish: Wish): Promise<boolean> {
+  if (wish.field === undefined) return true;
+  const fields = await services.writes.operations.form(wish.action.name, scope, wish.args([]), caller).catch(() => []);
+  return fields.some(({ key }) => key === wish.field);
+}
+
 /** The writes at each place on a page. What a broker lacks is left out, and what is refused says why. */
 export function offerWrites(writing: Writing): ActionProvider {
   return async (slot, page): Promise<Offered> => {
@@ -30,8 +36,9 @@ export function offerWrites(writing: Writing): ActionProvider {
       if (slot.place === 'in-flight') {
         return { actions: [], refusal: 'A consumer holds this message. Closing the consumer returns it to the queue.' };
       }
-      const fate = writing.fateOf(slot.row.ref);
-      if (fate) return { actions: [], refusal: `This message has left the queue: it was ${fate}.` };
+      const fate = writing.fates.get(slot.row.ref);
+      const text = `This message has left the queue: it was ${fate}.`;
+      if (fate) return { actions: [], banners: [{ type: 'banner', tone: 'info', text }] };
     }
 
     const { operations } = page.services.writes;
@@ -39,14 +46,14 @@ export function offerWrites(writing: Writing): ActionProvider {
     const judged = await Promise.all(
       wishesAt(slot, operations.actions).map(async (wish) => {
         const availability = await operations.availability(wish.action.name, scope, wish.on);
-        if (availability.state === 'absent') return [];
+        if (availability.state === 'absent' || !(await hasField(page, wish))) return [];
         return [{ wish, reason: availability.state === 'refused' ? availability.reason : undefined }];
       }),
     );
     const present = judged.flat();
     const allowed = present.filter(({ reason }) => reason === undefined).map(({ wish }) => wish);
     if (allowed.length === 0 && new Set(present.map(({ reason }) => reason)).size <= 1) {
-      return { actions: [], refusal: present[0]?.reason };
+      return { actions: [], refusal: present[0]?.reason, fates: writing.fates };
     }
 
     // A menu prints the reason under its entry, where a disabled button would hide it in a tooltip.
@@ -58,6 +65,6 @@ export function offerWrites(writing: Writing): ActionProvider {
       ),
     );
     const picked = slot.at === 'message' || slot.at === 'messageRows';
-    return { actions: [...actions, ...(picked ? withOptions(page, allowed) : [])] };
+    return { actions: [...actions, ...(picked ? withOptions(page, allowed) : [])], fates: writing.fates };
   };
 }

@@ -1,4 +1,4 @@
-import { queueArguments } from '../../core/queueScope';
+import { queueArguments, queueId } from '../../core/queueScope';
 import type { Queue } from '../../core/topology';
 import type { ActionTarget } from '../../core/view/form';
 import type { Action } from '../../services/operations/action';
@@ -16,6 +16,8 @@ export interface Wish {
   args(rows: string[]): object;
   /** The queue, or the name of the address, that decides whether it is allowed. */
   on?: Queue | string;
+  /** It shows only where the action's form has this field. */
+  field?: string;
 }
 
 /** Those that are named are buttons, and the rest go under More. */
@@ -53,8 +55,24 @@ function withLasting(wishes: Wish[]): Wish[] {
   return wishes.flatMap((wished) => {
     if (!('persist' in wished.action.arguments)) return [wished];
     const lasting = restyled(wished, { label: `${wished.look.label}, Even Across Restarts`, look: 'menu' });
-    return [wished, { ...lasting, args: (rows) => ({ ...wished.args(rows), persist: true }) }];
+    return [wished, { ...lasting, field: 'persist', args: (rows) => ({ ...wished.args(rows), persist: true }) }];
   });
+}
+
+/** Rows of one kind lend the menu their words. Whether one of them allows an action is said when it is chosen. */
+function onQueueRows(all: readonly Action[], { queues, withTopics }: Extract<Slot, { at: 'queueRows' }>): Wish[] {
+  const [first] = queues;
+  const kind =
+    first && queues.every(({ noun }) => noun === first.noun) ? { ...first, paused: null, enabled: null } : undefined;
+  const own = actionsOn(all, 'queue', { queue: kind }).map((action) =>
+    restyled(
+      wish(action, [], ([id = '']) => queueArguments(id)),
+      { label: lookOf(action, kind).label },
+    ),
+  );
+  const topicOf = ([id]: string[]) => ({ address: queues.find((queue) => queueId(queue) === id)?.address });
+  const topics = withTopics ? actionsOn(all, 'address').filter(({ name }) => name.endsWith('Topic')) : [];
+  return [...own, ...topics.map((action) => wish(action, [], topicOf))];
 }
 
 const brokerButtons: Record<string, string> = {
@@ -117,7 +135,7 @@ export function wishesAt(slot: Slot, all: readonly Action[]): Wish[] {
       return only(command, { label: review ? `${label}…` : label }, args, given.queue);
     }
     case 'queueRows':
-      return of('queue', [], ([id = '']) => queueArguments(id));
+      return onQueueRows(all, slot);
     case 'addressRows':
       return of('address', [], ([address]) => ({ address }));
     case 'divertRows':

@@ -22,7 +22,8 @@ function keepNewest(map: Map<string, unknown>, most: number): void {
 export class Writing implements vscode.Disposable {
   /** In memory only, since arguments can hold content. */
   private readonly requests = new Map<string, Arguments>();
-  private readonly fates = new Map<string, string>();
+  /** By ref: "moved", for each message that a job of this window took out of its queue. */
+  readonly fates = new Map<string, string>();
   private readonly running = new Set<string>();
   private readonly subscriptions: vscode.Disposable;
 
@@ -70,11 +71,6 @@ export class Writing implements vscode.Disposable {
   /** The arguments that a job of this window was started with. */
   requestOf(job: string): Arguments | undefined {
     return this.requests.get(job);
-  }
-
-  /** "moved", for a message that a job of this window took out of its queue. */
-  fateOf(ref: string): string | undefined {
-    return this.fates.get(ref);
   }
 
   dispose(): void {

@@ -134,7 +134,7 @@ describe('changing a broker', () => {
       await open.edit((edit) => edit.replace(new Range(start, start.translate(0, 2)), '1'));
     });
     await inspect('draft');
-    await editor.page.locator('.codelens-decoration').getByText('Show Changes').click();
+    await editor.page.locator('.codelens-decoration').getByText('Changes').click();
     await editor.page.locator('.monaco-diff-editor .char-delete').first().waitFor();
     await inspect('draft changes');
     await editor.page.locator('.editor-actions').getByRole('button', { name: 'Resend the Edited Message' }).click();

@@ -77,6 +77,7 @@ function filterForm(page: Context, entries: readonly AuditEntry[]): Block {
     type: 'form',
     id: 'Filter the audit trail',
     inline: true,
+    eager: true,
     fields: [
       {
         id: 'text',
@@ -134,7 +135,6 @@ export const auditPage: Page<AuditState & { revision: number }> = {
       blocks: [
         ...(unreadable > 0 ? [{ type: 'banner', tone: 'warning', text: torn } as const] : []),
         filterForm(page, entries),
-        ...(state.opened ? [entryFacts(page, state.opened)] : []),
         {
           type: 'table',
           id: 'Audit trail',
@@ -153,6 +153,7 @@ export const auditPage: Page<AuditState & { revision: number }> = {
             moveTo: (to) => (state.offset = to === 'last' ? last : to),
           }),
         },
+        ...(state.opened ? [entryFacts(page, state.opened)] : []),
       ],
     };
   },

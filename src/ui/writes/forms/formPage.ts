@@ -94,7 +94,14 @@ export function formPage(writing: Writing, actionOf: (name: string) => Action): 
         banners: state.outcome ? [state.outcome] : [],
         blocks: [
           { type: 'note', text: note },
-          { type: 'form', id: titleOf(action), revision: state.saved, fields: controls, actions: [button] },
+          {
+            type: 'form',
+            id: titleOf(action),
+            revision: state.saved,
+            focus: true,
+            fields: controls,
+            actions: [button],
+          },
         ],
       };
     },

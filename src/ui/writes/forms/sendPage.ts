@@ -106,6 +106,7 @@ export function sendPage(writing: Writing): Page<FormState> {
           {
             type: 'form',
             id: 'Message to send',
+            focus: true,
             fields,
             actions: [
               page.action({ label: 'Send', icon: 'send', look: 'primary', hint: 'Ctrl+Enter', disabled }, send),

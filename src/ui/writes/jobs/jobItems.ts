@@ -20,7 +20,9 @@ const marks: Record<ItemOutcome, Omit<Badge, 'label'> | undefined> = {
   unknown: { tone: 'error', icon: 'question' },
 };
 
-const filterAbove = 5;
+export function isLong({ planned }: Job): boolean {
+  return (planned ?? 0) > 5;
+}
 
 function filterForm(page: PageContext<ItemsState>, job: Job): Block {
   const { state } = page;
@@ -30,6 +32,7 @@ function filterForm(page: PageContext<ItemsState>, job: Job): Block {
     type: 'form',
     id: 'Filter the items',
     inline: true,
+    eager: true,
     fields: [
       { id: 'text', kind: 'text', label: 'Text', wide: true, value: state.text, placeholder: 'Id, target or reason' },
       {
@@ -78,23 +81,23 @@ export async function itemBlocks(page: PageContext<ItemsState>, job: Job): Promi
     }),
   ];
   return [
-    ...(job.planned > filterAbove ? [filterForm(page, job)] : []),
+    ...(isLong(job) ? [filterForm(page, job)] : []),
     {
       type: 'table',
       id: 'Items',
+      title: isLong(job) ? undefined : job.onMessages ? 'Messages' : 'Items',
       fixed: true,
       empty: 'No item matches the filter.',
       ...gridOf(columns, items, ({ index }) => String(index)),
-      pager:
-        job.planned > filterAbove
-          ? pagerOf(page, {
-              offset: state.offset,
-              shown: items.length,
-              total,
-              more: state.offset + items.length < total,
-              moveTo: (to) => (state.offset = to === 'last' ? lastOffset(total, limit) : to),
-            })
-          : undefined,
+      pager: isLong(job)
+        ? pagerOf(page, {
+            offset: state.offset,
+            shown: items.length,
+            total,
+            more: state.offset + items.length < total,
+            moveTo: (to) => (state.offset = to === 'last' ? lastOffset(total, limit) : to),
+          })
+        : undefined,
     },
   ];
 }

@@ -4,21 +4,36 @@ import { formatAge, formatDuration, formatTime } from '../../../core/time';
 import { rich, type Fact, type Tone } from '../../../core/view/cells';
 import type { Action, Block } from '../../../protocol/view';
 import type { ActionLook, Page, PageContext } from '../../panels/page';
+import { tabbed } from '../../panels/parts';
 import { setting } from '../../settings';
 import { takesSelection } from '../catalog';
 import type { Writing } from '../writing';
-import { itemBlocks, type ItemsState } from './jobItems';
+import { isLong, itemBlocks, type ItemsState } from './jobItems';
 import type { JobWatch } from './jobWatch';
-import { capitalised, elapsedMs, isMissed, outcomeWord, rateOf, settledOf, statusBadge } from './jobWords';
+import { capitalised, elapsedMs, isMissed, outcomeWord, rateOf, restoreOf, settledOf, statusBadge } from './jobWords';
 
 type Context = PageContext<ItemsState>;
 
 const banner = (tone: Tone, text: string, ...actions: Action[]): Block => ({ type: 'banner', tone, text, actions });
 const timeOf = (iso: string) => formatTime(Date.parse(iso), setting('timeZone'));
 
+async function undoBanner(page: Context, job: Job, watch: JobWatch): Promise<Block> {
+  const copy = (await page.services.writes.copies.list()).find((each) => each.job === job.id);
+  const restored = restoreOf(watch.jobs, job.id);
+  const discard = copy ? [page.command({ label: 'Discard Copy…' }, 'discardSafetyCopy', { job: job.id })] : [];
+  if (restored) {
+    const show = page.command({ label: 'Show That Job' }, 'readJob', { job: restored.id });
+    return banner('good', `This was undone at ${timeOf(restored.createdAt)}.`, show, ...discard);
+  }
+  if (!copy) return banner('muted', 'There is no safety copy of this job any more.');
+  const text = `A safety copy of ${plural(copy.messages, 'message')} (${formatBytes(copy.bytes)}) is kept until ${timeOf(copy.expiresAt)}.`;
+  const restore = page.command({ label: 'Restore…', icon: 'discard', look: 'primary' }, 'restore', { job: job.id });
+  return banner('info', text, restore, ...discard);
+}
+
 /** What the job's state asks of its reader, with the button that does it. */
-async function nextSteps(page: Context, job: Job): Promise<Block[]> {
-  const { jobs, copies } = page.services.writes;
+async function nextSteps(page: Context, job: Job, watch: JobWatch): Promise<Block[]> {
+  const { jobs } = page.services.writes;
   const button = (label: string, name: string, look?: Partial<ActionLook>) =>
     page.command({ label, look: 'primary', ...look }, name, { job: job.id });
   const blocks: Block[] = [];
@@ -43,19 +58,7 @@ async function nextSteps(page: Context, job: Job): Promise<Block[]> {
     const text = `The outcome of ${plural(job.unknown, 'item')} is unknown. Reconcile looks at the broker and changes nothing. Do that before you repeat anything.`;
     blocks.push(banner('error', text, button('Reconcile', 'reconcileJob')));
   }
-  if (job.safetyCopy && hasEnded(job)) {
-    const copy = (await copies.list()).find((each) => each.job === job.id);
-    blocks.push(
-      copy
-        ? banner(
-            'info',
-            `A safety copy of ${plural(copy.messages, 'message')} (${formatBytes(copy.bytes)}) is kept until ${timeOf(copy.expiresAt)}.`,
-            button('Restore…', 'restore', { icon: 'discard' }),
-            button('Discard Copy…', 'discardSafetyCopy', { look: undefined }),
-          )
-        : banner('muted', 'There is no safety copy of this job any more.'),
-    );
-  }
+  if (job.safetyCopy && hasEnded(job)) blocks.push(await undoBanner(page, job, watch));
   const tone = job.status === 'completed' ? 'info' : job.status === 'failed' ? 'error' : 'warning';
   return [...job.notes.map((note) => banner(tone, note)), ...blocks];
 }
@@ -86,7 +89,7 @@ function figures(job: Job, now: number): Block[] {
     }));
   const rate = rateOf(job, now);
   const stats: Fact[] = [
-    { label: 'Planned', cell: job.planned },
+    ...(job.done === job.planned ? [] : [{ label: 'Planned', cell: job.planned }]),
     ...counts,
     ...(rate === null ? [] : [{ label: 'Rate', format: 'rate' as const, cell: rate }]),
   ];
@@ -132,7 +135,15 @@ export function jobPage(writing: Writing, watch: JobWatch): Page<ItemsState> {
       const now = Date.now();
       const onJob = (look: ActionLook, name: string) => page.command(look, name, { job: job.id });
       const { queue } = job;
-      const items = await itemBlocks(page, job);
+      const summary = [...progress(job, now), ...figures(job, now)];
+      const items = async () => [...summary, ...(await itemBlocks(page, job))];
+      // A long list of items needs the room.
+      const content = isLong(job)
+        ? await tabbed(page, [
+            { id: 'items', label: job.onMessages ? 'Messages' : 'Items', count: job.planned, draw: items },
+            { id: 'details', label: 'Details', draw: () => Promise.resolve([...summary, details(job, now)]) },
+          ])
+        : { blocks: [...(await items()), details(job, now)] };
       return {
         kind: 'Job',
         title: job.title,
@@ -143,8 +154,8 @@ export function jobPage(writing: Writing, watch: JobWatch): Page<ItemsState> {
           ...runAgain(page, job),
           onJob({ label: 'Copy as Markdown', icon: 'copy' }, 'copyJobReport'),
         ],
-        banners: await nextSteps(page, job),
-        blocks: [...progress(job, now), ...figures(job, now), details(job, now), ...items],
+        banners: await nextSteps(page, job, watch),
+        ...content,
       };
     },
   };

@@ -59,7 +59,14 @@ export function elapsedMs(job: Job, now: number): number | null {
 /** Items a second, once there is enough to go by. */
 export function rateOf(job: Job, now: number): number | null {
   const elapsed = elapsedMs(job, now);
-  return job.dryRun || job.status === 'interrupted' || !elapsed || job.done < 2 ? null : (job.done / elapsed) * 1000;
+  return job.dryRun || job.status === 'interrupted' || elapsed === null || elapsed < 1000 || job.done < 2
+    ? null
+    : (job.done / elapsed) * 1000;
+}
+
+/** The job that has put back all that this one removed. */
+export function restoreOf(all: readonly Job[], id: string): Job | undefined {
+  return all.find((job) => job.action === 'restore' && job.subject === id && job.status === 'completed' && !job.dryRun);
 }
 
 export function nameOfItem({ label, messageId, brokerId, index }: JobItem): string {

@@ -8,7 +8,7 @@ import type { Writes } from '../../../services/operations/compose';
 import { withoutIcons } from '../../prompts/plainText';
 import { setting } from '../../settings';
 import type { JobWatch } from './jobWatch';
-import { isMissed, settledOf, statusBadge, tallyOf } from './jobWords';
+import { isMissed, restoreOf, settledOf, statusBadge, tallyOf } from './jobWords';
 
 /** It is also the argument of the commands in its menu. */
 type JobRow = { job: string };
@@ -62,15 +62,23 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
     if (!job) return { label: row.job };
     const { icon, tone, label: status } = statusBadge(job);
     const colour = tone && colours[tone];
-    const label = withoutIcons(job.title);
+    // A long title pushes the description out of sight.
+    const share =
+      job.status === 'running' && job.planned ? `${Math.floor((settledOf(job) / job.planned) * 100)}% ` : '';
+    const label = withoutIcons(share + job.title);
     const description = withoutIcons(`${summaryOf(job)} · ${job.connection}`);
-    const lines = [job.title, `${status}: ${tallyOf(job)}`, formatTime(Date.parse(job.createdAt), setting('timeZone'))];
+    const lines = [
+      `${job.title} on "${job.connection}"`,
+      `${status}: ${tallyOf(job)}`,
+      formatTime(Date.parse(job.createdAt), setting('timeZone')),
+    ];
     const words = [
       'job',
       job.status,
       this.writes.jobs.canRunForReal(job.id) && 'dryRun',
       hasEnded(job) && job.unknown > 0 && 'unsettled',
-      hasEnded(job) && this.copied.has(job.id) && 'restorable',
+      hasEnded(job) && this.copied.has(job.id) && 'copied',
+      hasEnded(job) && this.copied.has(job.id) && !restoreOf(this.watch.jobs, job.id) && 'restorable',
     ];
     return {
       id: job.id,

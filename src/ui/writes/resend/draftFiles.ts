@@ -1,15 +1,22 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 
 export const draftScheme = 'queuescope-draft';
 
 /** Files that can be edited and saved, and live in memory alone. */
 export class DraftFiles implements vscode.FileSystemProvider {
-  private readonly files = new Map<string, { bytes: Uint8Array; mtime: number; fixed: boolean }>();
+  private readonly files = new Map<string, { path: string; bytes: Uint8Array; mtime: number; fixed: boolean }>();
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
-  add(path: string, text: string, { fixed = false } = {}): vscode.Uri {
-    this.files.set(path, { bytes: Buffer.from(text), mtime: Date.now(), fixed });
-    return vscode.Uri.from({ scheme: draftScheme, path });
+  add(name: string, text: string, { fixed = false } = {}): vscode.Uri {
+    const authority = randomUUID();
+    const path = `/${name}`;
+    this.files.set(authority, { path, bytes: Buffer.from(text), mtime: Date.now(), fixed });
+    return vscode.Uri.from({ scheme: draftScheme, authority, path });
+  }
+
+  has(uri: vscode.Uri): boolean {
+    return this.files.has(uri.authority);
   }
 
   stat(uri: vscode.Uri): vscode.FileStat {
@@ -27,7 +34,7 @@ export class DraftFiles implements vscode.FileSystemProvider {
   }
 
   delete(uri: vscode.Uri): void {
-    this.files.delete(uri.path);
+    this.files.delete(uri.authority);
   }
 
   watch(): vscode.Disposable {
@@ -45,8 +52,8 @@ export class DraftFiles implements vscode.FileSystemProvider {
   }
 
   private fileAt(uri: vscode.Uri) {
-    const file = this.files.get(uri.path);
-    if (file) return file;
+    const file = this.files.get(uri.authority);
+    if (file?.path === uri.path) return file;
     throw vscode.FileSystemError.FileNotFound(uri);
   }
 }

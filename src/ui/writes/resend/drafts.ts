@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { JobReport } from '../../../core/jobs/report';
 import { clip } from '../../../core/text';
@@ -49,13 +48,12 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
 
   /** Resolves to the report of the resend, or to nothing where the tab was closed first. */
   async open(name: string, text: string, about: Pick<Draft, 'args' | 'place'>): Promise<JobReport | undefined> {
-    const folder = `/${randomBytes(4).toString('hex')}`;
     const file = `${clip(name.replace(/[^\p{L}\p{N}._-]+/gu, '-'), 60)}.message.json`;
-    const uri = this.files.add(`${folder}/${file}`, text);
-    const original = this.files.add(`${folder}/original/${file}`, text, { fixed: true });
+    const uri = this.files.add(file, text);
+    const original = this.files.add(file, text, { fixed: true });
     const draft: Draft = { ...about, uri, original, busy: false, settle: () => undefined };
     const ended = new Promise<JobReport | undefined>((resolve) => (draft.settle = resolve));
-    this.drafts.set(uri.path, draft);
+    this.drafts.set(uri.authority, draft);
     this.opening.add(draft);
     try {
       await vscode.window.showTextDocument(uri, { preview: false });
@@ -66,7 +64,7 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   of(uri: vscode.Uri | undefined): Draft | undefined {
-    return uri?.scheme === draftScheme ? this.drafts.get(uri.path) : undefined;
+    return uri?.scheme === draftScheme ? this.drafts.get(uri.authority) : undefined;
   }
 
   change(draft: Draft, args: Arguments): void {
@@ -77,7 +75,7 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
   /** Saving it first, which goes no further than memory, keeps the editor from asking about its changes. */
   async close(draft: Draft): Promise<void> {
     await (await vscode.workspace.openTextDocument(draft.uri)).save();
-    await vscode.window.tabGroups.close(tabsOf(({ path }) => path === draft.uri.path));
+    await vscode.window.tabGroups.close(tabsOf(({ authority }) => authority === draft.uri.authority));
   }
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
@@ -91,17 +89,17 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
     const draft = this.of(uri);
     if (!draft) {
       const orphan = 'This draft is from before a reload. Use Save As to keep it as a message file, and send that.';
-      return uri.path.includes('/original/') ? [] : [lens('warning', orphan, '')];
+      return this.files.has(uri) ? [] : [lens('warning', orphan, '')];
     }
     const { target, removeOriginal } = draft.args;
     const to = typeof target === 'string' ? clip(target, 40) : 'its address';
     return [
       lens('send', 'Resend…', 'resendDraft', `On ${draft.place}. You see the changes and the receiving queues first.`),
-      lens('inbox', `To: ${to}`, 'changeDraftTarget', 'Choose where it goes'),
+      lens('diff', 'Changes', 'showDraftChanges', 'Compare it with the original'),
       removeOriginal
-        ? lens('trash', 'Original: removed', 'toggleDraftRemoval', 'Only once the copy has arrived. Click to keep it.')
-        : lens('pin', 'Original: kept', 'toggleDraftRemoval', 'Click to remove it once the copy has arrived.'),
-      lens('diff', 'Show Changes', 'showDraftChanges'),
+        ? lens('trash', 'Removes original', 'toggleDraftRemoval', 'Only once the copy has arrived. Click to keep it.')
+        : lens('pin', 'Keeps original', 'toggleDraftRemoval', 'Click to remove it once the copy has arrived.'),
+      lens('inbox', `To ${to}`, 'changeDraftTarget', 'Choose where it goes'),
     ];
   }
 
@@ -110,9 +108,9 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   private release(): void {
-    for (const [path, draft] of this.drafts) {
-      if (this.opening.has(draft) || tabsOf((uri) => uri.path === path).length > 0) continue;
-      this.drafts.delete(path);
+    for (const [key, draft] of this.drafts) {
+      if (this.opening.has(draft) || tabsOf((uri) => uri.authority === key).length > 0) continue;
+      this.drafts.delete(key);
       for (const uri of [draft.uri, draft.original]) this.files.delete(uri);
       if (!draft.busy) draft.settle(undefined);
     }
