@@ -102,7 +102,7 @@ function isTransfer(buffer: Buffer, at: number): boolean {
     case 0x53:
       return buffer[at + 1] === transferCode;
     case 0x80:
-      return buffer.readBigUInt64BE(at + 1) === BigInt(transferCode);
+      return at + 9 <= buffer.length && buffer.readBigUInt64BE(at + 1) === BigInt(transferCode);
     default:
       return buffer.toString('latin1', at + (buffer[at] === 0xa3 ? 2 : 5), skip(buffer, at)) === transferSymbol;
   }
@@ -112,11 +112,19 @@ function isTrue(buffer: Buffer, at: number): boolean {
   return buffer[at] === 0x41 || (buffer[at] === 0x56 && buffer[at + 1] === 1);
 }
 
-/** Where the value that starts at `at` ends. The high half of an AMQP type code gives its width. */
+/**
+ * Where the value that starts at `at` ends, which for damaged bytes may be past the end of the buffer.
+ * The high half of an AMQP type code gives its width.
+ */
 export function skip(buffer: Buffer, at: number): number {
-  const code = buffer.readUInt8(at);
-  if (code === 0) return skip(buffer, skip(buffer, at + 1));
-  const category = code >> 4;
-  if (category < 0xa) return at + 1 + (fixedWidths[category - 4] ?? 0);
-  return category % 2 === 0 ? at + 2 + buffer.readUInt8(at + 1) : at + 5 + buffer.readUInt32BE(at + 1);
+  for (let pending = 1; pending > 0; pending--) {
+    const code = buffer[at++];
+    if (code === undefined) return at;
+    const category = code >> 4;
+    if (code === 0) pending += 2;
+    else if (category < 0xa) at += fixedWidths[category - 4] ?? 0;
+    else if (category % 2 === 0) at += 1 + (buffer[at] ?? 0);
+    else at += 4 + (at + 4 <= buffer.length ? buffer.readUInt32BE(at) : 0);
+  }
+  return at;
 }

@@ -1,0 +1,250 @@
+import assert from 'node:assert/strict';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import rhea from 'rhea';
+import { dialects } from '../../src/brokers/dialects.ts';
+import { searchFields } from '../../src/core/search/criteria.ts';
+import { finderFor } from '../../src/core/search/finders.ts';
+import { Matcher } from '../../src/core/search/matcher.ts';
+import { textsOf } from '../../src/core/search/texts.ts';
+import { Layout } from '../../src/scan/layout.ts';
+import { Searching } from '../../src/scan/searching.ts';
+import { sievesFor } from '../../src/scan/sieve.ts';
+import { searchLimits } from '../../src/services/search/limits.ts';
+import { decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
+import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
+import { draftFromArguments, queuesOf } from '../../src/ui/search/draft.ts';
+import { message, seeded } from '../support/messageArbitraries.js';
+
+const profile = { kind: 'artemis', access: [], masking: [] };
+const fieldSets = fc.subarray([...searchFields], { minLength: 1 });
+
+function scan(raws, criteria, fields = searchFields) {
+  const task = { profile, queue: 'q', address: '§', criteria, fields, previewBytes: 4096 };
+  const work = new Searching(task, dialects.artemis);
+  const step = { hits: [], flaws: {} };
+  for (const raw of raws) work.visit(Buffer.from(raw), step);
+  return step;
+}
+
+function transferFrame(payload, more) {
+  const performative = Buffer.from([0, 0x53, 0x14, 0xc0, 7, 6, 0x43, 0x40, 0x40, 0x40, 0x41, more ? 0x41 : 0x42]);
+  const header = Buffer.from([0, 0, 0, 0, 2, 0, 0, 0]);
+  header.writeUInt32BE(8 + performative.length + payload.length);
+  return Buffer.concat([header, performative, payload]);
+}
+
+const cutAt = (bytes, cuts) =>
+  [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b)].map((from, at, all) =>
+    bytes.subarray(from, all[at + 1]),
+  );
+
+/** The messages that come out of these chunks of a socket. */
+function split(chunks) {
+  const [messages, parts] = [[], []];
+  const transfer = (payload, more) => (parts.push(payload), more || messages.push(Buffer.concat(parts.splice(0))));
+  const splitter = new FrameSplitter({ sinkOf: () => ({ transfer }), other: () => undefined });
+  splitter.push(Buffer.from('AMQP\0\x01\0\0'));
+  for (const chunk of chunks) splitter.push(chunk);
+  return messages;
+}
+
+describe('the fast scan', () => {
+  it('never holds back a message that decoding would match', () => {
+    fc.assert(
+      fc.property(
+        message,
+        fieldSets,
+        fc.nat(),
+        fc.nat(),
+        fc.integer({ min: 1, max: 9 }),
+        (sent, fields, which, from, length) => {
+          const raw = encodeMessage(sent);
+          const decoded = decodeMessage(raw);
+          const searchable = { ...decoded, address: decoded.address ?? '§', origin: null, brokerId: '' };
+          const texts = fields
+            .flatMap((field) => [...textsOf(searchable, field, (bytes) => bytes)])
+            .filter(({ text }) => text);
+          fc.pre(texts.length > 0);
+          const letters = [...texts[which % texts.length].text];
+          const term = letters
+            .slice(from % letters.length)
+            .slice(0, length)
+            .join('');
+          for (const each of [term, term.toUpperCase()]) {
+            const expected = new Matcher({ term: each }, fields, (bytes) => bytes).match(searchable) !== false;
+            assert.equal(scan([raw], { term: each }, fields).hits.length, Number(expected));
+          }
+        },
+      ),
+      seeded(250),
+    );
+  });
+
+  it("agrees with rhea's decoder, wherever frames and chunks are split", () => {
+    const word = fc.string({ unit: fc.constantFrom(...'aAbB1éÉжЖ🙂'), maxLength: 6 });
+    const term = word.filter(Boolean);
+    const bodies = {
+      text: String,
+      data: (text) => rhea.message.data_section(Buffer.from(text)),
+      list: (text) => [[text]],
+      map: (text) => ({ a: text }),
+    };
+    const sent = fc.record({
+      id: word,
+      value: fc.oneof(word, fc.integer()),
+      body: word,
+      as: fc.constantFrom(...Object.values(bodies)),
+    });
+    const cuts = fc.array(fc.nat(), { maxLength: 5 });
+    fc.assert(
+      fc.property(fc.array(sent, { maxLength: 5 }), term, cuts, cuts, (messages, term, frameCuts, chunkCuts) => {
+        const raws = messages.map(({ id, value, body, as }, n) =>
+          rhea.message.encode({
+            subject: String(n),
+            message_id: id,
+            application_properties: { a: value },
+            body: as(body),
+          }),
+        );
+        const frames = raws.flatMap((raw) =>
+          cutAt(raw, frameCuts).map((part, at) => transferFrame(part, at < frameCuts.length)),
+        );
+        const { hits } = scan(split(cutAt(Buffer.concat(frames), chunkCuts)), { term });
+        const expected = raws.map(rhea.message.decode).filter(({ message_id, application_properties, body }) =>
+          [message_id, application_properties.a, body?.content ?? body?.a ?? body].some((value) =>
+            String(value ?? '')
+              .toLowerCase()
+              .includes(term.toLowerCase()),
+          ),
+        );
+        assert.deepEqual(
+          hits.map(({ row }) => row.subject),
+          expected.map(({ subject }) => subject),
+        );
+      }),
+      seeded(250),
+    );
+  });
+
+  it('spares ordinary messages their decoding', () => {
+    const layout = new Layout();
+    for (const body of ['{"order":"ORD-1"}', rhea.message.data_section(Buffer.from([8, 0, 0x96, 1]))]) {
+      const raw = rhea.message.encode({ message_id: 'm', application_properties: { n: 12 }, body });
+      assert.ok(layout.read(raw));
+      for (const term of ['ord-4471', '4471'])
+        assert.equal(sievesFor({ term }, searchFields, 'q')[0].passes(raw, layout), false);
+    }
+  });
+
+  it('finds text in a declared charset, in UTF-16 and in gzip that is cut short', () => {
+    const bytes = (content, content_type) =>
+      rhea.message.encode({ content_type, body: rhea.message.data_section(content) });
+    const cases = [
+      ['привет', bytes(Buffer.from([0xcf, 0xf0, 0xe8, 0xe2, 0xe5, 0xf2]), 'text/plain; charset=windows-1251')],
+      ['привет', bytes(Buffer.from('Привет', 'utf16le'), 'text/plain; charset=utf-16le')],
+      ['strasse', bytes(Buffer.from('die Straße', 'latin1'))],
+      ['Order', bytes(Buffer.from('\ufeffan order', 'utf16le').swap16())],
+      ['start', bytes(gzipSync('START of it all').subarray(0, -9))],
+    ];
+    for (const [term, raw] of cases) assert.equal(scan([raw], { term }).hits.length, 1, term);
+  });
+
+  it('counts damaged messages, and neither hangs nor crashes on them', () => {
+    const damage = fc.array(fc.tuple(fc.nat(), fc.constantFrom(0, 0x53, 0x75, 0xb0, 0xd0, 0xd1, 0xf0, 0x7f, 0xff)), {
+      minLength: 1,
+      maxLength: 4,
+    });
+    let undecodable = 0;
+    fc.assert(
+      fc.property(message, damage, fc.nat(8), fc.constantFrom('e', '47', 'ж'), (sent, changes, shorter, term) => {
+        const raw = Buffer.from(encodeMessage(sent));
+        for (const [at, byte] of changes) raw[at % raw.length] = byte;
+        const { hits, flaws } = scan([raw.subarray(0, raw.length - shorter)], { term });
+        assert.ok(hits.length + (flaws.undecodable ?? 0) <= 1);
+        undecodable += flaws.undecodable ?? 0;
+      }),
+      seeded(400),
+    );
+    assert.ok(undecodable > 100);
+    assert.deepEqual(scan([Buffer.concat([Buffer.from([0, 0x53, 0x77]), Buffer.alloc(1e6)])], { term: 'x' }).flaws, {
+      undecodable: 1,
+    });
+  });
+
+  it('gives frames or an error for damaged bytes on the socket, and never more bytes than came', () => {
+    const frame = transferFrame(rhea.message.encode({ body: 'hello' }), false);
+    fc.assert(
+      fc.property(
+        fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 4 }),
+        fc.array(fc.nat(), { maxLength: 3 }),
+        (changes, cuts) => {
+          const bytes = Buffer.concat([frame, frame, frame]);
+          for (const [at, byte] of changes) bytes[at % bytes.length] = byte;
+          let messages;
+          try {
+            messages = split(cutAt(bytes, cuts));
+          } catch (error) {
+            return assert.equal(error.kind, 'unexpected-reply', error.stack);
+          }
+          assert.ok(Buffer.concat(messages).length < bytes.length);
+        },
+      ),
+      seeded(3000),
+    );
+  });
+});
+
+describe('a JSON path', () => {
+  const json = '{"order":{"id":4471,"total":1.10,"a b":true,"items":[{"sku":"A-1"},{"sku":"\\u0416"}]},"id":null}';
+  const found = (term) => {
+    const span = finderFor(term, 'jsonPath')(json);
+    return span && json.slice(...span);
+  };
+
+  it('finds the value at a path, with wildcards and at any depth', () => {
+    const cases = {
+      '$.order.id = 4471': '4471',
+      'order.id=="4471"': '4471',
+      '$.order.total = 1.1': '1.10',
+      "$.order['a b'] = TRUE": 'true',
+      '$.order.items[*].sku = a-1': '"A-1"',
+      '$..sku = ж': '"\\u0416"',
+      '$.*.items[1]': '{',
+      '$.id': 'null',
+      '$.id = 4471': null,
+      '$.order.id = 447': null,
+      '$.order.items[1].sku = A-1': null,
+    };
+    for (const [term, text] of Object.entries(cases)) assert.equal(found(term), text, term);
+  });
+
+  it('refuses what it cannot read, and reports JSON that nests too deeply', () => {
+    for (const term of ['$.a[?(@.b)]', '= 1', '$.a =', '$.a b'])
+      assert.throws(() => found(term), /JSON path cannot be read/, term);
+    const deep = rhea.message.encode({ body: `${'['.repeat(200_000)}"a"` });
+    assert.deepEqual(scan([deep], { term: '$..a = 1', mode: 'jsonPath' }, ['payload']).flaws, { 'too-deep': 1 });
+  });
+});
+
+describe('what a search is given', () => {
+  it('keeps any queue names apart in one box', () => {
+    fc.assert(
+      fc.property(
+        fc.array(fc.string({ unit: fc.constantFrom(...'a ,"*'), minLength: 1 }), { minLength: 1 }),
+        (queues) => {
+          assert.deepEqual(queuesOf(draftFromArguments({ queues })), queues);
+        },
+      ),
+      seeded(300),
+    );
+  });
+
+  it('holds each setting within its range', () => {
+    const set = { 'search.maxScanned': 10_000_001, 'search.maxResults': 'many', 'search.previewBytes': 4095 };
+    assert.deepEqual(
+      searchLimits((key) => set[key]),
+      { maxScanned: 10_000_000, maxResults: 10_000, previewBytes: 4096, maxBufferMegabytes: 256 },
+    );
+  });
+});
