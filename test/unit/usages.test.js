@@ -164,6 +164,7 @@ describe('queue names in code', () => {
       await usages('web/a.js', "import { IN as q } from './config/queues.js'; c.open_sender(q)", files),
       'sends ts',
     );
+    assert.equal(await usages('py/a.py', 'import app.names as n\nc.create_sender(conn, n.IN)', files), 'sends py');
     assert.equal(await usages('py/a.py', 'from app import names\nc.create_sender(conn, names.IN)', files), 'sends py');
   });
 

@@ -29,6 +29,7 @@ function moduleOf(written: string, separator: string): string {
 /** What the names in a file stand for. Each index is made when it is first needed. */
 export class Names {
   private assigned: Map<string, number[]> | undefined;
+  private declared: Map<string | undefined, number> | undefined;
   private parameters: Set<string> | undefined;
   private injected: Map<string, Injection> | undefined;
   private imported: Map<string, Import> | undefined;
@@ -66,13 +67,12 @@ export class Names {
 
   /** Where a class, object or enumeration of this name is declared. */
   declaration(name: string): number | undefined {
-    const { code } = this.source;
-    const offsets = ['class', 'object', 'enum', 'interface', 'namespace'].map((word) =>
-      code.indexOf(`${word} ${name}`),
+    this.declared ??= new Map(
+      [...this.source.code.matchAll(/\b(?:class|object|enum|interface|namespace) (?!class )(\w+)/g)].map(
+        ({ 1: own, index }) => [own, index],
+      ),
     );
-    return offsets.find(
-      (offset) => offset >= 0 && !/[\w$]/.test(code.charAt(code.indexOf(name, offset + 4) + name.length)),
-    );
+    return this.declared.get(name);
   }
 
   private indexAssignments(): Map<string, number[]> {
@@ -130,6 +130,8 @@ export class Names {
         else found.set(whole, { module: moduleOf(path, '/'), member: undefined });
       }
     } else if (language === 'python') {
+      for (const [, path = '', local = path] of text.matchAll(/^import ([\w.]+)(?: as (\w+))?/gm))
+        found.set(local, { module: moduleOf(path, '.'), member: undefined });
       for (const [, path = '', wrapped, list = ''] of text.matchAll(
         /^from ([\w.]+) import (?:\(([^()]*)\)|([^#\r\n]*))/gm,
       ))

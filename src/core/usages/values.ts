@@ -132,9 +132,8 @@ export class Values {
             .map((module) => inModule(module, [first]))
             .find(Boolean)
         : undefined;
-    if (this.source.language === 'python')
-      return this.source.code.includes(`import ${first}`) ? inModule(first, rest) : undefined;
-    return /^[A-Z]/.test(first) && this.source.language !== 'script' ? inModule(first, [first, ...rest]) : undefined;
+    const inOwnFile = !['script', 'python'].includes(this.source.language);
+    return inOwnFile && /^[A-Z]/.test(first) ? inModule(first, [first, ...rest]) : undefined;
   }
 
   private variable(name: string, depth: number): Filled | undefined {

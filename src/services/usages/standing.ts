@@ -11,6 +11,8 @@ export type Standing =
   | { is: 'missing'; nearest: string | undefined }
   | { is: 'unknown' };
 
+const mostComparisons = 20_000;
+
 /** One snapshot by name, since a file may ask for hundreds. */
 export class Standings {
   private readonly queues = new Map<string, Queue>();
@@ -33,12 +35,16 @@ export class Standings {
     if (found) return found;
     if (!this.snapshot.addresses.ok) return { is: 'unknown' };
     const { name } = usage;
-    const missing = this.missing.get(name) ?? {
-      is: 'missing',
-      nearest: nearest(name, [...this.queues.keys(), ...this.addresses.keys()]),
-    };
+    const missing = this.missing.get(name) ?? { is: 'missing', nearest: this.suggestion(name) };
     this.missing.set(name, missing);
     return missing;
+  }
+
+  /** Each compares the name with every other, and on the wrong broker all the names of a file are missing. */
+  private suggestion(name: string): string | undefined {
+    const names = this.queues.size + this.addresses.size;
+    if (this.missing.size * names > mostComparisons) return undefined;
+    return nearest(name, [...new Set([...this.queues.keys(), ...this.addresses.keys()])]);
   }
 
   private named(name: string, { kind, role }: Pick<Usage, 'kind' | 'role'>): Standing | undefined {

@@ -51,6 +51,8 @@ export class FoundBrokers implements vscode.TreeDataProvider<Row> {
     const choices = await this.choices();
     const named = choices.find(({ value }) => keyOf(value) === call.args.broker);
     if (named) return named.value;
+    // The welcome view shows the only one already, so there is nothing to pick.
+    if (call.args.seen === true && choices.length === 1 && choices[0]) return choices[0].value;
     if (choices.length > 0) return pick(choices, { placeholder: 'Which broker do you want to connect to?' });
     throw new QueuescopeError('not-found', 'This workspace names no broker that has no connection yet.', {
       nextStep: 'Run "Queuescope: Add Connection".',

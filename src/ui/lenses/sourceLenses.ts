@@ -9,7 +9,7 @@ import type { Snapshot } from '../../services/reads/snapshots';
 import { Standings } from '../../services/usages/standing';
 import type { UsageFinder } from '../../services/usages/usageFinder';
 import { withoutIcons } from '../prompts/plainText';
-import { setting } from '../settings';
+import { refreshIntervalMs, setting } from '../settings';
 import { factsOf } from './hoverText';
 import type { LensConnection } from './lensConnection';
 import { lensesOf, type Lens } from './lensText';
@@ -22,7 +22,8 @@ const rangeOf = (document: vscode.TextDocument, { start, end }: Usage) =>
 function toCommand({ icon, text, hint, opens }: Lens, profile: ConnectionProfile | undefined): vscode.Command {
   const [name, args] = typeof opens === 'string' ? [opens, {}] : ['openPage', { route: opens, scope: opens.scope }];
   return {
-    title: `${icon ? `$(${icon}) ` : ''}${withoutIcons(text)}`,
+    // The editor trims a plain space after an icon.
+    title: `${icon ? `$(${icon})\u00a0` : ''}${withoutIcons(text)}`,
     tooltip: hint && revealControls(clip(hint, 600)),
     command: `queuescope.${name}`,
     arguments: [{ connectionId: profile?.id, ...args }],
@@ -47,7 +48,7 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
       vscode.languages.registerCodeLensProvider(selector, this),
       vscode.languages.registerHoverProvider(selector, this),
       vscode.workspace.onDidChangeConfiguration(
-        (change) => change.affectsConfiguration(switchKey) && this.changed.fire(),
+        (change) => change.affectsConfiguration('queuescope') && this.changed.fire(),
       ),
       connection.onDidChange(() => this.changed.fire()),
       finder.onDidChange(() => {
@@ -61,21 +62,19 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
     const usages = await this.usagesIn(document);
     this.connection.showsIn(document, 'source', usages.length > 0);
     const { profile, declined } = this.connection;
-    const { snapshot, error } = this.connection.peek();
+    const { snapshot } = this.connection.peek();
     const at = (usage: Usage, lenses: Lens[]) =>
       lenses.map((lens) => new vscode.CodeLens(rangeOf(document, usage), toCommand(lens, profile)));
     if (!profile || !snapshot) return declined || !usages[0] ? [] : at(usages[0], [this.obstacle(profile)]);
 
     const standings = this.standingsOf(snapshot);
-    const stale: Lens[] = error
-      ? [{ ...this.obstacle(profile), icon: 'history', text: `Stale since ${clock(snapshot.readAt)}` }]
-      : [];
+    const age = this.age(profile, snapshot);
     const drawn = new Set<string>();
     return usages.flatMap((usage) => {
       const key = `${document.positionAt(usage.start).line} ${usage.name}`;
       if (drawn.has(key)) return [];
       drawn.add(key);
-      return at(usage, [...lensesOf(usage, standings.of(usage), profile.name), ...stale]);
+      return at(usage, [...lensesOf(usage, standings.of(usage), profile.name), ...age]);
     });
   }
 
@@ -130,6 +129,16 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
       hint: error.message,
       opens: 'testConnection',
     };
+  }
+
+  /** Figures that are kept fresh need no time beside them. */
+  private age(profile: ConnectionProfile, { readAt }: Snapshot): Lens[] {
+    if (this.connection.peek().error)
+      return [{ ...this.obstacle(profile), icon: 'history', text: `Stale since ${clock(readAt)}` }];
+    if (refreshIntervalMs(profile) > 0) return [];
+    return [
+      { icon: 'refresh', text: `Read at ${clock(readAt)}`, hint: 'Read the broker again', opens: 'refreshLenses' },
+    ];
   }
 
   private standingsOf(snapshot: Snapshot): Standings {

@@ -34,6 +34,11 @@ export function registerLensStatus({ commands, services }: Ui, connection: LensC
     );
   });
 
+  commands.add(
+    'refreshLenses',
+    async (call) => void (await services.reads.snapshots.read(await call.scope(), call.caller)),
+  );
+
   const item = vscode.window.createStatusBarItem('queuescope.lensConnection', vscode.StatusBarAlignment.Right, 90);
   item.name = 'Queuescope Connection for Lenses';
   item.command = 'queuescope.chooseLensConnection';

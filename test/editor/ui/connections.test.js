@@ -19,6 +19,7 @@ describe('connections in the editor', () => {
 
   async function addThroughWizard(name, sharing) {
     await editor.palette('Queuescope: Add Connection');
+    await editor.pick('Apache Artemis');
     await editor.input('Paste the address', `http://127.0.0.1:${broker.ports.management}/console/artemis?tab=queues`);
     await editor.input('AMQP address', broker.amqpUrl);
     await editor.input('A name for', name);
@@ -74,6 +75,20 @@ describe('connections in the editor', () => {
     );
     assert.equal((await testing(editor, 'mine')).nodes[0].management.kind, 'login');
     await editor.setting('queuescope.connections');
+  });
+
+  it('asks for what another kind of broker needs, and for no AMQP address where it has none', async () => {
+    await editor.writeConnections({ connections: [] });
+    await editor.palette('Queuescope: Add Connection');
+    await editor.pick('Solace PubSub+');
+    await editor.input('SEMP', broker.managementUrl);
+    await editor.input('message VPN', 'retail');
+    await editor.input('A name for', 'events');
+    await editor.pick('None');
+    await editor.pick('Share with the team');
+    const entry = { name: 'events', kind: 'solace', managementUrl: broker.managementUrl, vpn: 'retail' };
+    await eventually(async () => assert.deepEqual(JSON.parse(await fileText()).connections, [entry]));
+    await editor.page.locator('.notification-toast, .quick-input-widget input[type=text]:visible').first().waitFor();
   });
 
   it('shows a mistake in Problems at its line, while the other connection works', async () => {
