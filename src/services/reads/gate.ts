@@ -6,6 +6,7 @@ import type { AuditTrail } from '../audit/trail';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { BrokerSession, NodeState, Sessions } from '../connections/sessions';
 import type { Caller, Log } from '../host';
+import { explainingMissing, type MissingExplainer } from './missing';
 import { type Scope, withinScope } from './scope';
 
 /** A flag that a read needs, and the start of the sentence that refuses it. */
@@ -20,6 +21,9 @@ export interface ContentRead {
 
 /** The one way to a broker's read interface: policy, then fetch and mask, then audit. */
 export class Gate {
+  /** Says why a queue is missing, where more is known than that. */
+  explainMissing: MissingExplainer = () => undefined;
+
   constructor(
     private readonly registry: ConnectionRegistry,
     private readonly sessions: Sessions,
@@ -38,7 +42,9 @@ export class Gate {
 
   /** For what holds no message content. Sessions refuse a disabled connection. */
   async figures<T>(scope: Scope, caller: Caller, work: (session: BrokerSession) => Promise<T>): Promise<T> {
-    return this.sessions.use(this.profile(scope), scope.node, caller, (session) => work(withinScope(session, scope)));
+    return this.sessions.use(this.profile(scope), scope.node, caller, (session) =>
+      work(explainingMissing(withinScope(session, scope), this.explainMissing)),
+    );
   }
 
   /** Records a refusal, and rejects with it, where the access rules lack a flag. */

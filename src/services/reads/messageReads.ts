@@ -24,6 +24,7 @@ export interface ShownPage {
   total: number | null;
   more: boolean;
   partial: string | null;
+  notice?: BrowsePage['notice'];
   /** Why whole bodies cannot be had from this queue. */
   wholeBodiesUnavailable: string | null;
 }
