@@ -32,7 +32,7 @@ export interface QueueEditing {
 
 export interface AddressEditing {
   create(name: string, routingTypes: readonly RoutingType[], signal: AbortSignal): Promise<void>;
-  update(name: string, routingTypes: readonly RoutingType[], signal: AbortSignal): Promise<void>;
+  update?(name: string, routingTypes: readonly RoutingType[], signal: AbortSignal): Promise<void>;
   /** Never takes a queue with it. */
   delete(name: string, signal: AbortSignal): Promise<void>;
 }
@@ -98,6 +98,10 @@ export interface Administration {
   effects?(change: Change, queue: Queue): string[] | undefined;
   /** A pause always outlives a restart, so there is no choice to offer. */
   pauseAlwaysLasts?: boolean;
+  /** A pause never does. */
+  pauseNeverLasts?: boolean;
+  /** A new queue is bound to no address, although the broker lists some. */
+  queuesHaveNoAddress?: boolean;
   /** With `persist`, a pause outlives a restart. */
   setPaused?(queue: Queue, paused: boolean, persist: boolean, signal: AbortSignal): Promise<void>;
   setEnabled?(queue: Queue, enabled: boolean, signal: AbortSignal): Promise<void>;

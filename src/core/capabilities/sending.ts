@@ -48,6 +48,8 @@ export interface Sending {
   routingTypeOf(message: OutgoingMessage): RoutingType | null;
   /** Whether it carries an id by which the broker would accept a second one and drop it. */
   mayBeDuplicate(message: Message): boolean;
+  /** What a user must know of a message that goes with its bytes and types, a sentence each. */
+  caveats?: string[];
   /** For where `exactUnavailable` gives a reason. */
   text?: TextSending;
 }

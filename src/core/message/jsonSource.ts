@@ -15,8 +15,28 @@ export interface Place {
   line: number;
 }
 
-export function located({ name, line }: Place, problem: string, kind: QueuescopeError['kind'] = 'invalid-input') {
-  return new QueuescopeError(kind, `${name}, line ${line}: ${problem}`);
+/** An error apart from its file's name, for an editor. `span` counts from the start of the message's own text. */
+export interface Location {
+  line: number;
+  problem: string;
+  span?: { offset: number; length: number };
+}
+
+const locations = new WeakMap<QueuescopeError, Location>();
+
+export function located(
+  { name, line }: Place,
+  problem: string,
+  kind: QueuescopeError['kind'] = 'invalid-input',
+  span?: Location['span'],
+): QueuescopeError {
+  const error = new QueuescopeError(kind, `${name}, line ${line}: ${problem}`);
+  locations.set(error, { line, problem, span });
+  return error;
+}
+
+export function locationOf(error: QueuescopeError): Location | undefined {
+  return locations.get(error);
 }
 
 export const tooLong = `the message is longer than the limit of ${formatCount(maxMessageChars)} characters (64 MiB).`;
@@ -81,6 +101,7 @@ export class JsonSource {
       node.offset,
       `${path.length ? `"${clip(path.join('.'), 200)}"` : 'a message'} ${problem}`,
       kind,
+      node.length,
     );
   }
 
@@ -120,10 +141,15 @@ export class JsonSource {
     return node.children ?? [];
   }
 
-  private errorAt(offset: number, problem: string, kind: QueuescopeError['kind'] = 'invalid-input'): QueuescopeError {
+  private errorAt(
+    offset: number,
+    problem: string,
+    kind: QueuescopeError['kind'] = 'invalid-input',
+    length = 0,
+  ): QueuescopeError {
     if (!this.place) return new QueuescopeError(kind, `In the message, ${problem}`);
     const line = this.place.line + (this.text.slice(0, offset).match(/\r\n?|\n/g)?.length ?? 0);
-    return located({ ...this.place, line }, problem, kind);
+    return located({ ...this.place, line }, problem, kind, { offset, length });
   }
 
   /** The parser recurses, so depth is measured first. */

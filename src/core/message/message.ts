@@ -132,7 +132,7 @@ export function requireWhole(message: Message): void {
       nextStep:
         reason === 'cut'
           ? 'Read it again over AMQP to get all of it.'
-          : 'Read it again with the "content" access flag to get it unmasked.',
+          : 'Read it again with "content" access, or remove "incomplete" to send the masked values as stand-ins.',
     },
   );
 }

@@ -76,6 +76,7 @@ const readers: Record<string, Reader> = {
   incomplete: (values, node) => ({ incomplete: values.word(node, ['cut', 'masked'] as const) }),
 };
 
+export const bodyForms = Object.keys(bodies);
 export const messageFileKeys = [...Object.keys(readers), 'template', 'version', '$schema'];
 
 /** One message from the text of a file, where `2.0` is a double and a long keeps every digit. */

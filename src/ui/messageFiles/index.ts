@@ -1,4 +1,19 @@
 import * as vscode from 'vscode';
 import type { Ui } from '../feature';
+import { lensConnectionOf } from '../lenses/lensConnection';
+import { registerCompletions } from './completions';
+import { Fixtures } from './fixtures';
+import { MessageProblems } from './problems';
+import { addSendCommands } from './sendCommands';
+import { registerSendLenses } from './sendLenses';
 
-export const registerMessageFiles: (ui: Ui) => vscode.Disposable = () => vscode.Disposable.from();
+export function registerMessageFiles(ui: Ui): vscode.Disposable {
+  const connection = lensConnectionOf(ui);
+  addSendCommands(ui, connection);
+  return vscode.Disposable.from(
+    registerSendLenses(ui.services, connection),
+    registerCompletions(connection),
+    new MessageProblems(connection),
+    new Fixtures(ui),
+  );
+}

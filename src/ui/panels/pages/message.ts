@@ -11,6 +11,7 @@ import type { Action, Block } from '../../../protocol/view';
 import { renderBody } from '../../../services/bodies/rendering';
 import type { ShownMessage } from '../../../services/reads/shown';
 import type { BodyTabs } from '../../editor';
+import { findFrames, frameLinks, traceBlocks } from '../../messageFiles/traceLinks';
 import { warn } from '../../prompts/notify';
 import type { Drawing, Page, PageContext } from '../page';
 import { refusalNote } from '../parts';
@@ -54,6 +55,11 @@ export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message 
       ...(row.facts ?? []),
     ],
   };
+}
+
+/** A broker that lists only metadata gives the time at which it stored a message, to the second. */
+function asStored(fact: Fact): Fact {
+  return fact.label === 'Sent' ? { ...fact, label: 'Stored', format: 'time' } : fact;
 }
 
 export function fieldFacts(fields: readonly Field[]): Fact[] {
@@ -100,6 +106,7 @@ export async function bodyBlock(page: Drawing, tabs: BodyTabs, shown: ShownMessa
     title: 'Body',
     note: [bodyLabel(message.body), extent].filter(Boolean).join(', '),
     text: partial || message.incomplete === 'cut' ? `${text}…` : text,
+    links: await page.keep('body frames', null, () => findFrames(text)).then((frames) => frameLinks(page, frames)),
     actions: [
       page.action({ label: 'Open in Editor', icon: 'go-to-file' }, () => tabs.open(shown)),
       page.action({ label: 'Copy Body', icon: 'copy', look: 'icon' }, () => copyBody(message)),
@@ -170,13 +177,21 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       const groups = Object.entries(headerFacts(envelope, row, whole?.message)).map(([title, facts]): Block => ({
         type: 'facts',
         title,
-        facts: facts.filter(({ cell }) => state.showAll || rich(cell).value !== null),
+        facts: facts
+          .filter(({ cell }) => state.showAll || rich(cell).value !== null)
+          .map((fact) => (metadataOnly ? asStored(fact) : fact)),
       }));
+      const traces = await traceBlocks(page, envelope.properties);
+      const propertyFacts = fieldFacts(producersFirst(envelope.properties)).map((fact) =>
+        traces.has(fact.label)
+          ? { ...fact, cell: { value: 'A stack trace, shown below', tone: 'muted' as const } }
+          : fact,
+      );
       const fields: Block[] = [
         {
           type: 'facts',
           title: 'Properties',
-          facts: fieldFacts(producersFirst(envelope.properties)),
+          facts: propertyFacts,
           empty: '(none)',
           rowActions: [pin],
         },
@@ -200,7 +215,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         blocks: [
           ...notices,
           ...(whole && !metadataOnly ? [await bodyBlock(page, tabs, whole)] : []),
-          ...(hidden || metadataOnly ? [] : fields.slice(0, 1)),
+          ...(hidden || metadataOnly ? [] : [...fields.slice(0, 1), ...traces.values()]),
           { type: 'columns', blocks: groups },
           ...(hidden || metadataOnly ? [] : fields.slice(1)),
           ...refusalNote(offered),

@@ -1,12 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
-import { concatBytes } from '../../../../core/body/bytes';
-import { requireWhole, type Field, type Message, type OutgoingMessage } from '../../../../core/message/message';
-import { toMessageFile } from '../../../../core/message/messageFile';
+import { requireWhole, type Message, type OutgoingMessage } from '../../../../core/message/message';
 import { valueText } from '../../../../core/message/valueText';
 import type { RoutingType } from '../../../../core/topology';
-import { decodeMessage, encodeMessage, sectionBounds, spliceMessage } from '../../../../transport/amqp/codec';
-import { headerFields, propertyFields } from '../../../../transport/amqp/codec/sections';
-import type { FieldChanges, MapChanges } from '../../../../transport/amqp/codec/splice';
+import { decodeMessage, encodeMessage, spliceMessage } from '../../../../transport/amqp/codec';
+import { spliceEdits } from '../../../../transport/amqp/codec/edit';
 import { withoutBrokerKeys } from '../../brokerKeys';
 
 /** The annotations by which a message asks for one kind of queue. The first that it has decides. */
@@ -56,45 +52,8 @@ function forQueuesOf(routingType: RoutingType | null | undefined, raw: Uint8Arra
 
 export function withEdits(original: Uint8Array, edited: OutgoingMessage, routingType: RoutingType | null): Uint8Array {
   requireWhole(edited);
-  const base = withoutBrokerKeys(original);
-  const before = decodeMessage(base);
   // A time to live that was only carried along would make an expired message expire again.
   const carried = edited.timeToLive === decodeMessage(original, { body: false }).timeToLive;
   const wanted = encodeMessage({ ...withoutBrokerKeys(edited), timeToLive: carried ? undefined : edited.timeToLive });
-  const after = decodeMessage(wanted);
-
-  const fields: FieldChanges = {};
-  for (const name of [...headerFields, ...propertyFields]) {
-    if (name !== 'firstAcquirer' && !same(before[name], after[name])) fields[name] = after[name] ?? null;
-  }
-  const spliced = spliceMessage(base, {
-    fields,
-    properties: mapChanges(before.properties, after.properties),
-    annotations: mapChanges(before.annotations, after.annotations),
-  });
-  if (isDeepStrictEqual(bodyOf(before), bodyOf(after))) return forQueuesOf(routingType, spliced);
-  // A footer holds what was computed from the old body, so it goes with it.
-  const parts = [spliced.subarray(0, bodyStart(spliced)), wanted.subarray(bodyStart(wanted))];
-  return forQueuesOf(routingType, concatBytes(parts));
-}
-
-function bodyOf(message: Message): unknown {
-  const { body, bodySection, bodyParts } = toMessageFile(message);
-  return { body, bodySection, bodyParts };
-}
-
-function bodyStart(raw: Uint8Array): number {
-  return (
-    sectionBounds(raw).find(({ name }) => ['data', 'sequence', 'value', 'footer'].includes(name))?.start ?? raw.length
-  );
-}
-
-/** A Buffer and a Uint8Array with the same bytes are the same here. */
-function same(a: unknown, b: unknown): boolean {
-  return isDeepStrictEqual(structuredClone(a ?? null), structuredClone(b ?? null));
-}
-
-function mapChanges(before: Field[], after: Field[]): MapChanges {
-  const [old, kept] = [new Map(before.map(({ name, value }) => [name, value])), new Set(after.map(({ name }) => name))];
-  return { drop: (name) => !kept.has(name), set: after.filter(({ name, value }) => !same(old.get(name), value)) };
+  return forQueuesOf(routingType, spliceEdits(withoutBrokerKeys(original), wanted));
 }

@@ -68,9 +68,9 @@ export const editAddress = defineChange({
   name: 'editAddress',
   words: { label: 'Save', verb: 'change', done: 'changed' },
   arguments: { address: nameArgument, routingTypes: typesArgument },
-  uses: ({ addresses }) => addresses,
+  uses: ({ addresses }) => addresses?.update?.bind(addresses),
   form: async (context, { address }) => [typesField((await requireAddress(context, address)).routingTypes)],
-  async plan(context, { address: name, routingTypes: types }, addresses) {
+  async plan(context, { address: name, routingTypes: types }, update) {
     const address = await requireAddress(context, name);
     if (address.routingTypes.join() === types.join()) throw invalid(`The address ${name} is already ${listOf(types)}.`);
     const queues = await queuesUnder(context, name);
@@ -87,7 +87,7 @@ export const editAddress = defineChange({
       needs: manageNeeds(queues, 'Changing an address'),
       ...singleStep({
         label: `the address ${name}`,
-        write: (signal) => addresses.update(name, types, signal),
+        write: (signal) => update(name, types, signal),
         verify: hasTypes(context, name, types),
       }),
     };

@@ -7,7 +7,7 @@ import type { FormField } from '../../../../core/view/form';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext } from '../../action';
 import { singleStep } from '../../steps';
-import { defineChange, effectsOf, sentences, theQueue } from './declaration';
+import { defineChange, effectsOf, invalid, sentences, theQueue } from './declaration';
 import { diverts, findAddress } from './lookups';
 
 const onQueue = { appliesTo: 'queue', about: ({ queue }: { queue: string }) => ({ queue }) } as const;
@@ -50,8 +50,12 @@ export const pause = defineChange({
   urgent: true,
   arguments: { queue: nameArgument, persist: z.boolean().optional() },
   uses: (administration) => administration.setPaused?.bind(administration),
-  form: ({ writes }) => Promise.resolve(writes.administration?.pauseAlwaysLasts ? [] : [persistField]),
+  form: ({ writes: { administration: has } }) =>
+    Promise.resolve(has?.pauseAlwaysLasts || has?.pauseNeverLasts ? [] : [persistField]),
   async plan(context, { queue: name, persist = false }, setPaused) {
+    if (persist && context.writes.administration?.pauseNeverLasts) {
+      throw invalid(`On ${context.session.identity.product} a pause ends at a restart.`, 'Leave out "persist".');
+    }
     const queue = await context.reads.inventory.queue(name, context.signal);
     return {
       title: `Pause ${theQueue(queue)}`,

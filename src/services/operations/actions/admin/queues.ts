@@ -37,7 +37,7 @@ export const createQueue = defineChange({
   form: ({ reads, writes }, { address }) =>
     Promise.resolve([
       { key: 'queue', label: 'Name', kind: 'text', required: true },
-      ...(reads.inventory.addresses
+      ...(reads.inventory.addresses && !writes.administration?.queuesHaveNoAddress
         ? ([
             {
               key: 'address',
@@ -60,10 +60,13 @@ export const createQueue = defineChange({
     if ((await reads.inventory.queues(signal)).some((queue) => queue.name === name)) {
       throw invalid(`The queue ${name} already exists.`);
     }
-    const addressed = reads.inventory.addresses !== undefined;
-    const address = await findAddress(context, home, signal);
+    const addressed = reads.inventory.addresses !== undefined && !writes.administration?.queuesHaveNoAddress;
+    if (!addressed && (home !== name || args.routingType === 'multicast')) {
+      throw invalid(`${context.session.identity.product} does not bind a new queue to an address.`);
+    }
+    const address = addressed ? await findAddress(context, home, signal) : undefined;
     const routingType = args.routingType ?? (address?.routingTypes.join() === 'multicast' ? 'multicast' : 'anycast');
-    const siblings = await queuesUnder(context, home);
+    const siblings = addressed ? await queuesUnder(context, home) : [];
     const sharers = siblings.filter((queue) => queue.address === home && queue.routingType === 'anycast');
     return {
       title: `Create the queue ${name}`,

@@ -4,7 +4,7 @@ import { done, failed, unknown, type ItemResult } from '../../../../core/jobs/re
 import { formatCount, listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { soon } from '../admin/lookups';
-import type { Route } from './routes';
+import type { Route } from '../../../../core/routing/sendRoutes';
 
 /** By queue name. A queue that has gone, as a temporary subscription may at any time, is left out. */
 type Totals = Map<string, number>;

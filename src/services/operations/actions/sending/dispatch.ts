@@ -3,7 +3,7 @@ import { QueuescopeError, settle } from '../../../../core/errors';
 import { failed, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
 import type { OutgoingMessage } from '../../../../core/message/message';
 import { Arrivals } from './arrivals';
-import type { Route } from './routes';
+import type { Route } from '../../../../core/routing/sendRoutes';
 
 /** A message that is ready to go: as bytes over the messaging port, or else as text through management. */
 export interface Parcel {

@@ -8,6 +8,7 @@ import type { MessageRow, OutgoingMessage } from '../../../../core/message/messa
 import { idText } from '../../../../core/message/valueText';
 import { splitAddress } from '../../../../core/routing/bindings';
 import { toRoutedMessage } from '../../../../core/routing/routedMessage';
+import type { Route, Routes } from '../../../../core/routing/sendRoutes';
 import { listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
@@ -19,7 +20,7 @@ import { defineAction, type AccessNeed, type Action, type ActionContext } from '
 import { invalid, sentences } from '../admin/declaration';
 import { Dispatch } from './dispatch';
 import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
-import { Routes, type Route } from './routes';
+import { readRoutes } from './readRoutes';
 
 const purpose = 'Edit and Resend';
 const removal = { kind: 'remove' } as const;
@@ -61,7 +62,7 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
 
       const to = toRoutedMessage(edited).address;
       const routeNow = async (signal: AbortSignal) => {
-        const routes = await Routes.read(reads, context, sending, [to], { signal, rescue: false });
+        const routes = await readRoutes(reads, context, sending, [to], { signal, rescue: false });
         const route = routes.of(edited);
         requireArrival(route, target, removeOriginal);
         if (removeOriginal) await requireRoom(context, route, routes, signal);
@@ -79,6 +80,7 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
           changes.length > 0 ? `Changes:\n${changes.join('\n')}` : 'Nothing in the message has been changed.',
           names.length > 0 && `It ${route.sure.length === names.length ? 'will' : 'can'} reach ${listOf(names, 20)}.`,
           displacing(route.queues),
+          ...(sending.caveats ?? []),
           removeOriginal
             ? `The original is removed from ${name} once the copy is known to be there. That cannot be undone.`
             : `The original stays on ${name}.`,
@@ -114,7 +116,7 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
             });
           } finally {
             await dispatch.close();
-            job.note(dispatch.arrivals.summary());
+            for (const sentence of [dispatch.arrivals.summary(), ...(sending.caveats ?? [])]) job.note(sentence);
           }
         },
       };

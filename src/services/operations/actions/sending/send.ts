@@ -4,6 +4,7 @@ import { QueuescopeError } from '../../../../core/errors';
 import type { OutgoingMessage } from '../../../../core/message/message';
 import { toRoutedMessage } from '../../../../core/routing/routedMessage';
 import { splitAddress } from '../../../../core/routing/bindings';
+import type { Routes } from '../../../../core/routing/sendRoutes';
 import { formatCount, listOf, plural } from '../../../../core/text';
 import { nameArgument } from '../../../api/command';
 import type { Foundation } from '../../../foundation';
@@ -13,7 +14,7 @@ import { defineAction, type Action, type PlannedItem } from '../../action';
 import { invalid, sentences } from '../admin/declaration';
 import { Dispatch, type Parcel } from './dispatch';
 import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
-import { Routes } from './routes';
+import { readRoutes } from './readRoutes';
 import { survey } from './survey';
 
 export const mostRepeats = 1_000_000;
@@ -61,9 +62,9 @@ export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>):
         throw new QueuescopeError('limit', problem);
       }
       const addresses = [...checked.addresses.keys()].filter((each) => each !== null);
-      const routes = await Routes.read(reads, context, sending, addresses);
+      const routes = await readRoutes(reads, context, sending, addresses);
       const { items, sendable, reach } = await survey(checked, routes, asSent, signal);
-      const warnings = text?.warnings ?? [];
+      const warnings = text?.warnings ?? sending.caveats ?? [];
       const names = reach.map(({ name }) => name);
       const to = args.queue ?? listOf(addresses, 3);
       const homes = addresses.map((each) => splitAddress(each)).flatMap((each) => each.queue ?? each.address);

@@ -5,7 +5,7 @@ import { clip, listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import type { CheckedMessages } from '../../../messageFiles';
 import type { PlannedItem } from '../../action';
-import type { Routes } from './routes';
+import type { Routes } from '../../../../core/routing/sendRoutes';
 
 /** Past this many, a report numbers its items rather than naming each. */
 const mostNamed = 10_000;

@@ -1,15 +1,15 @@
-import type { Sending, SendTarget } from '../../../../core/capabilities/sending';
-import { didYouMean, nearest } from '../../../../core/connection/suggest';
-import { QueuescopeError } from '../../../../core/errors';
-import type { OutgoingMessage } from '../../../../core/message/message';
-import { splitAddress } from '../../../../core/routing/bindings';
-import type { RouteNode, Topology } from '../../../../core/routing/route';
-import { toRoutedMessage } from '../../../../core/routing/routedMessage';
-import { nodesOf, previewRoute, routeMap } from '../../../../core/routing/routeMap';
-import type { Queue, RoutingType } from '../../../../core/topology';
-import { readTopology } from '../../../diagnosis/routeReading';
-import type { Reads } from '../../../reads';
-import type { ActionContext } from '../../action';
+import type { Sending, SendTarget } from '../capabilities/sending';
+import { didYouMean, nearest } from '../connection/suggest';
+import { QueuescopeError } from '../errors';
+import type { OutgoingMessage } from '../message/message';
+import type { Queue, RoutingType } from '../topology';
+import { splitAddress } from './bindings';
+import type { RouteNode, RouteSettings, Topology } from './route';
+import { toRoutedMessage } from './routedMessage';
+import { nodesOf, previewRoute, routeMap } from './routeMap';
+
+/** What only an adapter knows. */
+export type SendRules = Pick<Sending, 'targetObstacle' | 'routingTypeOf'>;
 
 /** Where one message goes, as the broker was wired when the routes were read. */
 export interface Route {
@@ -38,36 +38,9 @@ interface Branch {
 export class Routes {
   private readonly branches = new Map<string, Branch>();
 
-  /** With `rescue` false, a dead-letter address that catches what is unrouted does not count as taking it. */
-  static async read(
-    reads: Reads,
-    context: ActionContext,
-    sending: Sending,
-    addresses: readonly string[],
-    { signal = context.signal, rescue = true } = {},
-  ): Promise<Routes> {
-    const { profile, node, identity } = context.session;
-    const scope = { connection: profile.id, node: node ?? undefined };
-    const caller = { signal, interactive: false };
-    const snapshot = await reads.snapshots.read(scope, caller);
-    const draw = (topology: Topology): RouteNode => ({
-      ...routeMap(topology, addresses[0] ?? ''),
-      children: addresses.map((address) => routeMap(topology, address)),
-    });
-    const read = snapshot.has.addresses
-      ? await readTopology(reads, scope, snapshot, draw, caller)
-      : withoutAddresses(snapshot.queues);
-    const settings = new Map(
-      [...read.settings].map(([name, each]) => [name, rescue ? each : { ...each, deadLettersUnrouted: false }]),
-    );
-    const members = (await context.reads.monitoring.cluster?.(signal))?.members ?? [];
-    const clustered = members.some(({ id }) => id !== identity.id);
-    return new Routes({ ...read, settings, consumers: [] }, sending, clustered);
-  }
-
-  private constructor(
+  constructor(
     readonly topology: Topology,
-    private readonly sending: Sending,
+    private readonly sending: SendRules,
     /** Another member may take a message that no queue of this node does. */
     readonly clustered: boolean,
   ) {}
@@ -184,8 +157,19 @@ function whyNowhere(root: RouteNode, target: SendTarget): string {
   return `no queue would take it (${cause})`;
 }
 
-/** Where a broker has no addresses, a queue is sent to by its name, and a subscription by its topic. */
-function withoutAddresses(listed: readonly Queue[]): Topology {
+const plainSettings: RouteSettings = {
+  ...{ deadLetterAddress: null, expiryAddress: null, deadLettersUnrouted: false },
+  ...{ createsAddresses: false, createsQueues: false, defaultRoutingType: 'anycast' },
+};
+
+/**
+ * A topology from lists alone, in which no setting creates or rescues anything.
+ * Where a broker has no addresses, a queue is sent to by its name, and a subscription by its topic.
+ */
+export function plainTopology(
+  listed: readonly Queue[],
+  { addresses, diverts = [] }: Partial<Pick<Topology, 'addresses' | 'diverts'>> = {},
+): Topology {
   const queues = listed.map((queue) => ({ ...queue, address: queue.address ?? queue.name }));
   const types = new Map<string, Set<RoutingType>>();
   for (const { address, routingType } of queues) {
@@ -193,13 +177,7 @@ function withoutAddresses(listed: readonly Queue[]): Topology {
   }
   const unknown = { queueCount: null, routedCount: null, unroutedCount: null, size: null, limitPercent: null };
   const plain = { ...unknown, paging: null, paused: null, blocked: null, internal: false };
-  const settings = {
-    ...{ deadLetterAddress: null, expiryAddress: null, deadLettersUnrouted: false },
-    ...{ createsAddresses: false, createsQueues: false, defaultRoutingType: 'anycast' as const },
-  };
-  return {
-    addresses: [...types].map(([name, each]) => ({ ...plain, name, routingTypes: [...each] })),
-    settings: new Map([...types.keys()].map((name) => [name, settings])),
-    ...{ queues, diverts: [], consumers: [], unroutedIncludesDropped: false },
-  };
+  addresses ??= [...types].map(([name, each]) => ({ ...plain, name, routingTypes: [...each] }));
+  const settings = new Map(addresses.map(({ name }) => [name, plainSettings]));
+  return { addresses, queues, diverts, settings, consumers: [], unroutedIncludesDropped: false };
 }

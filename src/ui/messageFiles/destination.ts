@@ -1,0 +1,18 @@
+import type { Destination } from '../../core/message/fileProblems';
+import { plainTopology } from '../../core/routing/sendRoutes';
+import type { Snapshot } from '../../services/reads/snapshots';
+import type { LensConnection } from '../lenses/lensConnection';
+
+const topologies = new WeakMap<Snapshot, Destination['topology']>();
+
+/** The chosen connection as the shared snapshot has it. One that is stale or lacks a list proves nothing missing. */
+export function destinationOf(connection: LensConnection): Destination | undefined {
+  const { profile } = connection;
+  const { snapshot, error } = connection.peek();
+  if (!profile || !snapshot || error || !snapshot.addresses.ok || !snapshot.diverts.ok) return undefined;
+  const addresses = snapshot.has.addresses ? snapshot.addresses.value : undefined;
+  const topology =
+    topologies.get(snapshot) ?? plainTopology(snapshot.queues, { addresses, diverts: snapshot.diverts.value });
+  topologies.set(snapshot, topology);
+  return { name: profile.name, topology };
+}

@@ -1,0 +1,98 @@
+import * as vscode from 'vscode';
+import { cancelled, QueuescopeError } from '../../core/errors';
+import type { JobReport } from '../../core/jobs/report';
+import { parseMessageText } from '../../core/message/readMessage';
+import { splitAddress } from '../../core/routing/bindings';
+import { formatCount, plural } from '../../core/text';
+import { mostRepeats } from '../../services/operations/actions/sending/send';
+import type { Invocation } from '../commands/invocation';
+import type { Ui } from '../feature';
+import type { LensConnection } from '../lenses/lensConnection';
+import { askText } from '../prompts/ask';
+import { inform, warn } from '../prompts/notify';
+import { withCancellableProgress } from '../prompts/progress';
+import { openJob } from '../writes/jobs/jobRoute';
+import { onDisk, outlineFor } from './documents';
+
+/** Send, Send N Times and Preview Route, for the file in the editor. */
+export function addSendCommands(ui: Ui, connection: LensConnection): void {
+  const { commands, services, panels } = ui;
+  let lastRepeat = '10';
+
+  const scopeOf = (call: Invocation) => {
+    if (call.args.connection === undefined) call.args.connectionId ??= connection.profile?.id;
+    return call.scope();
+  };
+
+  async function send(call: Invocation, document: vscode.TextDocument, repeat?: number) {
+    const scope = await scopeOf(call);
+    const { messages } = outlineFor(document);
+    if (messages.length > 0 && messages.every(({ message }) => message?.address === null)) {
+      await call.address('address', 'The file names no address. Send it to which?');
+    }
+    if (document.isDirty && !(await document.save())) throw cancelled();
+    const { policy, requireChangeReference } = services.registry.byId(scope.connection);
+    // With nothing to ask, a notification tells the outcome and no panel takes the place of the file.
+    const quiet = call.quiet || (policy === 'open' && !requireChangeReference);
+    const picked = vscode.window.visibleTextEditors.some((editor) => editor.document === document);
+    const args = { file: document.uri.fsPath, picked, address: call.text('address'), repeat, quiet };
+    const run = (signal: AbortSignal) =>
+      services.writes.operations.run('send', scope, args, { ...call.caller, signal });
+    const report = await (quiet ? withCancellableProgress('Sending', run) : run(call.caller.signal));
+    if (report && quiet && !call.quiet) void tell(ui, report);
+    return report;
+  }
+
+  commands.add('sendOpenFile', async (call) => send(call, await documentOf(call)));
+
+  commands.add('sendOpenFileRepeatedly', async (call) => {
+    const document = await documentOf(call);
+    const times = (text: string) => (/^\d[\d,_ ]*$/.test(text.trim()) ? Number(text.replace(/\D/g, '')) : 0);
+    lastRepeat = await askText({
+      title: `Send to ${services.registry.byId((await scopeOf(call)).connection).name}`,
+      prompt: 'How many times? With "template": true, ${index}, ${uuid} and ${now} differ in each message.',
+      value: lastRepeat,
+      validate: (text) =>
+        times(text) >= 1 && times(text) <= mostRepeats
+          ? undefined
+          : `Give a whole number from 1 to ${formatCount(mostRepeats)}.`,
+    });
+    return send(call, document, times(lastRepeat));
+  });
+
+  commands.add('previewOpenFile', async (call) => {
+    const document = await documentOf(call);
+    const { messages } = outlineFor(document);
+    const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+    const lineEnd = editor ? document.offsetAt(document.lineAt(editor.selection.active).range.end) : 0;
+    const record = messages.filter(({ offset }) => offset <= lineEnd).at(-1) ?? messages[0];
+    if (!record) throw new QueuescopeError('invalid-input', 'The file holds no message.');
+    const place = {
+      name: vscode.workspace.asRelativePath(document.uri),
+      line: document.positionAt(record.offset).line + 1,
+    };
+    const named = parseMessageText(record.text, place).address;
+    await scopeOf(call);
+    const { address } = splitAddress(named ?? (await call.address('address', 'Preview it for which address?')));
+    const seed = { asking: true, message: record.text };
+    panels.open(await call.route('address', { address, tab: 'route' }), { seed, beside: true });
+  });
+}
+
+async function documentOf({ args: { uri } }: Invocation): Promise<vscode.TextDocument> {
+  const document =
+    uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
+  if (document && vscode.languages.match(onDisk, document) > 0) return document;
+  throw new QueuescopeError('invalid-input', 'No saved message file is open.', {
+    nextStep: 'Open a file whose name ends in .message.json or .messages.jsonl.',
+  });
+}
+
+async function tell({ panels }: Ui, report: JobReport): Promise<void> {
+  const { done, planned, connection, notes, items } = report;
+  const whole = report.status === 'completed';
+  const count = whole ? plural(done, 'message') : `${formatCount(done)} of ${plural(planned ?? 0, 'message')}`;
+  const reason = whole ? undefined : items[0]?.reason;
+  const text = [`Sent ${count} to ${connection}.`, ...notes, reason && `The first problem: ${reason}.`];
+  if (await (whole ? inform : warn)(text.filter(Boolean).join(' '), 'Show Report')) openJob(panels, report);
+}

@@ -1,0 +1,206 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { sharedBroker, unique } from '../../support/brokers.js';
+import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
+import { pageTitled, shows } from '../../support/pages.js';
+
+describe('message files in the editor', function () {
+  this.timeout(90_000);
+  let editor, broker, queue, picky;
+  const choose = (connection) =>
+    eventually(() => editor.command('queuescope.chooseLensConnection', { connection, quiet: true }));
+  before(async function () {
+    this.timeout(editorStartMs);
+    [editor, broker] = await Promise.all([sharedEditor(), sharedBroker()]);
+    picky = await broker.newQueue('picky', { filter: "tenant = 'a'" });
+    const connections = [
+      broker.connection({ name: 'files-dev' }),
+      broker.connection({ name: 'files-prod', environment: 'production' }),
+    ];
+    await editor.writeConnections({ connections });
+  });
+  beforeEach(async () => {
+    queue = await broker.newQueue('orders');
+    await editor.reset();
+    await choose('files-dev');
+  });
+  after(async () => {
+    await editor?.reset();
+    for (const folder of ['outbox', 'traced'])
+      await rm(path.join(editor.workspace, folder), { recursive: true, force: true });
+  });
+
+  async function open(name, content) {
+    const file = await editor.writeFile(
+      `outbox/${name}`,
+      typeof content === 'string' ? content : JSON.stringify(content, null, 2),
+    );
+    await editor.evaluate(async ({ window, Uri }, file) => void (await window.showTextDocument(Uri.file(file))), file);
+  }
+  const lens = (name) => editor.page.locator('.codelens-decoration a', { hasText: name }).first();
+  const problems = () =>
+    editor.evaluate(({ languages, window }) =>
+      languages
+        .getDiagnostics(window.activeTextEditor.document.uri)
+        .map(({ message, range }) => `${range.start.line + 1}: ${message}`),
+    );
+  const expectProblems = (...patterns) =>
+    eventually(async () => {
+      const found = await problems();
+      assert.equal(found.length, patterns.length, found.join('\n'));
+      patterns.forEach((pattern, index) => assert.match(found.sort()[index], pattern));
+    });
+  const placeCursor = (after) =>
+    editor.evaluate(({ window: { activeTextEditor: active }, Selection }, after) => {
+      const at = active.document.positionAt(active.document.getText().indexOf(after) + after.length);
+      active.selection = new Selection(at, at);
+    }, after);
+  async function quickFix(after, title, picture) {
+    await placeCursor(after);
+    await editor.command('editor.action.quickFix');
+    const row = editor.page.locator('.action-widget .monaco-list-row', { hasText: title }).first();
+    await row.waitFor();
+    if (picture) await editor.screenshot(picture);
+    await editor.page.keyboard.press('Enter');
+  }
+  const completions = async (after) => {
+    await placeCursor(after);
+    return editor.evaluate(async ({ commands, window: { activeTextEditor: active } }) => {
+      const list = await commands.executeCommand(
+        'vscode.executeCompletionItemProvider',
+        active.document.uri,
+        active.selection.active,
+      );
+      return list.items.map(({ label }) => label.label ?? label);
+    });
+  };
+
+  it('sends with one click, by key and N times, and says which queue took it', async () => {
+    await open('order.message.json', { address: queue, template: true, body: { text: 'n${index}' } });
+    await lens('Send to files-dev').click();
+    assert.equal(await editor.notification('Sent 1 message'), `Sent 1 message to files-dev. Taken by ${queue} (1).`);
+    await editor.screenshot('message file sent');
+    await placeCursor('"text": "');
+    await editor.command('workbench.action.focusActiveEditorGroup');
+    await editor.page.keyboard.type('u');
+    await editor.page.keyboard.press('Escape');
+    await editor.page.keyboard.press('Control+Alt+Enter');
+    await broker.waitForCount(queue, 2);
+    await lens('Send N Times').click();
+    await editor.input('How many times', '2');
+    await editor.notification('Sent 2 messages', 'Show Report');
+    assert.deepEqual(
+      (await broker.browse(queue)).map(({ body }) => body),
+      ['n0', 'un0', 'un0', 'un1'],
+    );
+    await shows(await editor.webview(), /Taken by/);
+    await editor.screenshot('message file report');
+  });
+
+  it('names production in the lens, and sends there only with a reason and a confirmation', async () => {
+    await choose('files-prod');
+    await open('two.messages.jsonl', `{"address":"${queue}"}\n`.repeat(2));
+    await lens('Send 2 Messages to files-prod (production)…').click();
+    await editor.input('Why?', 'trying it');
+    await editor.input('change or incident', 'CHG-1');
+    assert.match(await editor.modal(), new RegExp(`Send 2 messages to ${queue} on "files-prod"`));
+    await editor.screenshot('message file production');
+    assert.equal(await broker.count(queue), 0);
+    await editor.modal('Send');
+    await broker.waitForCount(queue, 2);
+  });
+
+  it('previews the route of the message at the cursor', async () => {
+    await open('mixed.messages.jsonl', `{"address":"${queue}"}\n{"address":"${picky}","properties":{"tenant":"a"}}\n`);
+    await placeCursor('tenant');
+    await lens('Preview Route').click();
+    await shows(await pageTitled(editor, picky), new RegExp(`would reach ${picky}`));
+    await editor.screenshot('message file route');
+    assert.equal(await broker.count(picky), 0);
+  });
+
+  it('shows a missing address, a lost message and a bad key in Problems, and fixes the address', async () => {
+    await open('bad.messages.jsonl', `{"address":"${queue}x"}\n{"address":"${picky}"}\n{"priorty":1}\n`);
+    const others = [/^2: .*would go nowhere.*filter does not match/, /^3: .*Did you mean "priority"/];
+    await expectProblems(/^1: The address .* does not exist on files-dev/, ...others);
+    await quickFix('"address":"o', `Change to "${queue}"`, 'message file problems');
+    await expectProblems(...others);
+  });
+
+  it('creates a missing queue from a quick fix', async () => {
+    const name = unique('brand-new-name');
+    await open('new.message.json', { address: name });
+    await expectProblems(/does not exist/);
+    await quickFix('brand', 'Create the queue');
+    await editor.modal('Create');
+    await expectProblems();
+    assert.equal(await broker.count(name), 0);
+  });
+
+  it('checks against the schema once, and completes addresses, types and keys', async () => {
+    await open(
+      'keys.message.json',
+      `{\n  "address": "${queue}",\n  "priority": "high",\n  "properties": { "n": { "": 1 } }\n}`,
+    );
+    await expectProblems(/^3: Incorrect type/, /^4: Property .*not allowed/);
+    await eventually(async () => assert.ok((await completions('"address": "')).includes(queue)));
+    assert.ok((await completions('"n": { "')).includes('long'));
+    await open('keys.messages.jsonl', '{"": 1, "properties": {"n": }}');
+    assert.ok((await completions('{"')).includes('correlationId'));
+    assert.ok((await completions('"n": ')).includes('double'));
+  });
+
+  it('goes from a dead letter to the failing line, and by a masked fixture back to the queue', async () => {
+    const dead = await broker.newQueue('dead');
+    await broker.addressSettings(queue, { deadLetterAddress: dead });
+    await editor.writeFile(
+      'traced/src/com/traced/Till.java',
+      'package com.traced;\nclass Till {\n  void pay() {}\n}\n',
+    );
+    await editor.writeFile('traced/till.py', 'import sys\nraise SystemExit\n');
+    await editor.writeFile('outbox/other.message.json', '{}');
+    const stack =
+      'java.lang.IllegalStateException: declined\n\tat com.traced.Till.pay(Till.java:3)\n\tat java.base/java.lang.Thread.run(Thread.java:840)';
+    const body = JSON.stringify({ buyer: 'ann@example.com', error: 'File "/srv/till.py", line 2, in pay' });
+    await broker.deadLetter(queue, { message_id: 'order-9', body, application_properties: { stack } });
+    await broker.waitForCount(dead, 1);
+    const target = { connection: 'files-dev', queue: dead };
+    const [{ ref }] = (await editor.command('queuescope.browse', { ...target, quiet: true })).rows;
+    await editor.command('queuescope.openMessage', { ...target, ref });
+    const frame = await pageTitled(editor, 'order-9');
+    assert.deepEqual(await frame.locator('pre.code button').allInnerTexts(), [
+      '/srv/till.py\\", line 2',
+      'Till.java:3',
+    ]);
+    assert.deepEqual(await editor.axe(frame), []);
+    await frame.locator('pre.code button', { hasText: 'Till.java:3' }).click();
+    await eventually(async () => {
+      const at = await editor.evaluate(
+        ({ window: { activeTextEditor: active } }) => `${active.document.uri.path}:${active.selection.active.line + 1}`,
+      );
+      assert.match(at, /com\/traced\/Till\.java:3$/);
+    });
+    await editor.screenshot('stack trace');
+
+    await frame.getByRole('button', { name: 'Save as Fixture' }).click();
+    await lens('Use the Real Values').waitFor();
+    const { text, uri } = await editor.activeText();
+    const file = decodeURIComponent(new URL(uri).pathname);
+    assert.doesNotMatch(text, /ann@example|ORIG/);
+    assert.ok(!existsSync(file));
+    await editor.screenshot('fixture unsaved');
+    await lens('Save to').click();
+    await eventually(async () => assert.equal(await readFile(file, 'utf8'), text));
+    await lens('Send to files-dev').click();
+    await editor.notification(/incomplete \(masked\)/);
+    await quickFix('"masked', 'Accept the stand-in values', 'fixture masked');
+    await expectProblems();
+    await lens('Send to files-dev').click();
+    const [got] = await broker.consume(queue);
+    await rm(file);
+    assert.deepEqual([got.message_id, got.application_properties.stack], ['order-9', stack]);
+    assert.doesNotMatch(got.body, /ann@example/);
+  });
+});
