@@ -6,16 +6,21 @@ import type { Plain } from '../core/view/cells';
 
 export type Native = Record<string, Plain>;
 
-export const objectSchema = z.record(z.string(), z.unknown());
+/** Takes an object as it is: copying each of thousands of rows would cost more than the request. */
+export const objectSchema = z.custom<Record<string, unknown>>(
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+);
 
 /** The scalars of an object. A whole number too large for a double keeps its digits as text. */
 export function nativeOf(object: Record<string, unknown>): Native {
-  const scalars = Object.entries(object).flatMap(([key, value]): [string, Plain][] => {
-    if (typeof value === 'boolean') return [[key, value ? 'Yes' : 'No']];
-    if (typeof value === 'bigint') return [[key, String(value)]];
-    return typeof value === 'number' || (typeof value === 'string' && value !== '') ? [[key, value]] : [];
-  });
-  return Object.fromEntries(scalars);
+  const native: Native = {};
+  for (const key of Object.keys(object)) {
+    const value = object[key];
+    if (typeof value === 'number' || (typeof value === 'string' && value !== '')) native[key] = value;
+    else if (typeof value === 'boolean') native[key] = value ? 'Yes' : 'No';
+    else if (typeof value === 'bigint') native[key] = String(value);
+  }
+  return native;
 }
 
 export function textIn(native: Native | undefined, key: string): string | null {

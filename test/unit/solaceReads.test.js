@@ -202,6 +202,24 @@ describe('reading a Solace stand-in', () => {
     }
   });
 
+  it('selects by redeliveries, size, time and exact id, over every page, and never guesses', async () => {
+    const { spool } = on.server;
+    const endpoint = queue('q', 150);
+    const tried = spool.publish(endpoint, 2, { redeliveryCount: 3, spooledTime: 1_800_000_000 });
+    const large = spool.publish(endpoint, 1, { attachmentSize: 5000 });
+    const selected = async (selector) =>
+      (await on.rows('browse', { queue: 'q', selector })).map(({ messageId }) => messageId);
+    assert.deepEqual(await selected('redeliveryCount > 2'), tried);
+    assert.deepEqual(await selected('JMSTimestamp >= 1800000000000'), tried);
+    assert.deepEqual(await selected('attachmentSize + contentSize > 1000 AND JMSPriority = 4'), large);
+    assert.deepEqual(await selected('msgId = 9007199254740993'), [endpoint.msgs[0].replicationGroupMsgId]);
+    assert.equal((await on.run('count', { queue: 'q', selector: 'redeliveryCount = 0' })).count, 151);
+    await on.write('delete', { queue: 'q', selector: 'redeliveryCount > 2' });
+    assert.deepEqual([endpoint.msgs.length, endpoint.msgs.some((each) => each.redeliveryCount)], [151, false]);
+    spool.publish(endpoint, 1, { priority: undefined });
+    await assert.rejects(selected('JMSPriority = 9'), /a message with no priority/);
+  });
+
   it('searches by either id and by time', async () => {
     const [, second] = on.server.spool.publish(queue('q'), 2, { spooledTime: 1_600_000_000 });
     const [late] = on.server.spool.publish(on.server.spool.queues.get('q'), 1, { spooledTime: 1_700_000_000 });

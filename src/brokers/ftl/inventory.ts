@@ -45,6 +45,8 @@ function pick(survey: Survey, name: string, scope: string | null | undefined): Q
 }
 
 export class FtlInventory implements Inventory {
+  readonly routingUnknown = 'FTL matches messages to durables by rules that its web API does not show.';
+
   constructor(private readonly api: WebApi) {}
 
   async survey(signal: AbortSignal): Promise<Required<Survey>> {

@@ -13,7 +13,9 @@ export interface DurableRow extends Named {
   subscribers: Native[] | null;
 }
 
-const named = z.looseObject({ name: z.string() });
+const named = objectSchema.refine(
+  (row): row is Record<string, unknown> & { name: string } => typeof row.name === 'string',
+);
 const namedRow = named.transform((row): Named => ({ name: row.name, native: nativeOf(row) }));
 const names = z.array(z.string()).nullish().catch(null);
 const clients = z.array(objectSchema.transform(nativeOf)).nullish().catch(null);
@@ -26,15 +28,14 @@ function listIn<T>(key: string, row: z.ZodType<T>): z.ZodType<T[]> {
     .transform((rows) => rows ?? []);
 }
 
-export const durableSchema = named.extend({ subscribers: clients, clients }).transform((row): DurableRow => ({
-  name: row.name,
-  native: nativeOf(row),
+export const durableSchema = named.transform((row): DurableRow => {
   // 6.4 calls them clients.
-  subscribers: row.subscribers ?? row.clients ?? null,
-}));
+  const subscribers = clients.parse(row.subscribers ?? row.clients) ?? null;
+  return { name: row.name, native: nativeOf(row), subscribers };
+});
 
 export const durablesSchema = listIn('durables', durableSchema);
-export const clustersSchema = listIn('clusters', named.extend({ stores: names }));
+export const clustersSchema = listIn('clusters', z.looseObject({ name: z.string(), stores: names }));
 export const storesSchema = listIn('stores', namedRow);
 export const serversSchema = listIn('servers', objectSchema.transform(nativeOf));
 

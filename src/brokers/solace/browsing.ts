@@ -14,17 +14,11 @@ import type { Queue } from '../../core/topology';
 import { nativeFacts } from '../../core/view/layout';
 import { numberIn, sumOf, textIn, type Native } from '../native';
 import { pathOf, requiredIn, timeIn } from './endpoints';
+import { metadataOnly, rowTest } from './selecting';
 import type { Vpn } from './vpn';
-
-const metadataOnly =
-  'SEMP lists only the ids, times and sizes of messages. It has no bodies, properties, correlation ids or destinations.';
 
 function unsupported(what: string): QueuescopeError {
   return new QueuescopeError('unsupported', `${what} on this broker. ${metadataOnly}`);
-}
-
-function refuseSelector(selector: string | undefined): void {
-  if (selector !== undefined) throw unsupported('A selector cannot be used');
 }
 
 export function toRow(native: Native): MessageRow {
@@ -84,15 +78,20 @@ export class SolaceBrowsing implements Browsing {
       seen += batch.length;
     }
     const more = rows.length > limit;
-    const total = !more ? seen : queue.messageCount === null ? null : Math.max(queue.messageCount, seen);
+    const total = !more
+      ? seen
+      : queue.messageCount === null || selector !== undefined
+        ? null
+        : Math.max(queue.messageCount, seen);
     return { rows: rows.slice(0, limit), total, more, partial: null };
   }
 
   async count(queue: Queue, { selector, storedFilter, grouping }: CountRequest, signal: AbortSignal): Promise<Count> {
-    refuseSelector(selector ?? storedFilter);
+    if (storedFilter !== undefined) throw unsupported('A consumer’s selector cannot be tested');
     if (grouping) throw unsupported('Messages cannot be grouped');
-    let count = queue.messageCount ?? 0;
-    if (queue.messageCount === null) for await (const batch of this.rows(queue, {}, signal)) count += batch.length;
+    const told = selector === undefined ? queue.messageCount : null;
+    let count = told ?? 0;
+    if (told === null) for await (const batch of this.rows(queue, { selector }, signal)) count += batch.length;
     return { count, groups: [], partial: null };
   }
 
@@ -101,12 +100,15 @@ export class SolaceBrowsing implements Browsing {
     { selector, limit = Infinity }: { selector?: string; limit?: number },
     signal: AbortSignal,
   ): AsyncIterable<MessageRow[]> {
-    refuseSelector(selector);
+    const matches = rowTest(selector);
     const seen = new Set<string>();
     for await (const page of this.vpn.semp.pages(pathOf(this.vpn, queue, 'msgs'), signal)) {
-      const fresh = page.rows
-        .map(toRow)
-        .filter(({ brokerId }) => seen.size < limit && !seen.has(brokerId) && seen.add(brokerId));
+      const fresh = page.rows.flatMap((native) => {
+        const row = toRow(native);
+        if (seen.size >= limit || seen.has(row.brokerId) || !matches(row, native)) return [];
+        seen.add(row.brokerId);
+        return [row];
+      });
       if (fresh.length > 0) yield fresh;
       if (seen.size >= limit) return;
     }

@@ -25,6 +25,7 @@ export function vpnMarks(native: Native): Badge[] {
 
 export class SolaceInventory implements Inventory {
   readonly consumersAreCostly = true;
+  readonly routingUnknown = 'On Solace it depends on the topic subscriptions of every queue and client.';
 
   constructor(private readonly vpn: Vpn) {}
 

@@ -3,6 +3,7 @@ import type { Cell, ColumnOf } from '../../core/view/cells';
 import { nameColumn, nativeColumn, type Layout } from '../../core/view/layout';
 import { numberIn } from '../native';
 import { endpointKinds, kindOf } from './endpoints';
+import { selectable } from './selecting';
 
 /** The broker gives usage in bytes, and quotas in these. */
 export const megabyte = 1024 ** 2;
@@ -88,6 +89,7 @@ export const layout: Layout = {
       { label: 'Since', format: 'time', cell: (consumer) => consumer.createdAt },
     ],
   },
+  selectable,
   explain: (state, queue) =>
     state === 'paused'
       ? 'Egress is off. Messages still arrive, and none is handed to a consumer.'

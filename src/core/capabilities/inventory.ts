@@ -25,6 +25,8 @@ export interface Inventory {
   survey?(signal: AbortSignal): Promise<Survey>;
   /** Set where the consumers of all queues cost a request for each queue, so that no poll asks for them. */
   consumersAreCostly?: boolean;
+  /** Set where these lists do not show which queues a message would reach: a sentence that says why. */
+  routingUnknown?: string;
   /**
    * Rejects with `not-found` where there is no such queue, and with `invalid-input` where the name alone fits several.
    * The gate fills in the command's `scope`. `null` is for a second queue, such as a target, which that does not cover.

@@ -49,6 +49,8 @@ export interface Sheet {
 export interface Layout {
   lists: QueueList[];
   consumers: { title: string; noun: string; columns: ColumnOf<Consumer>[] };
+  /** All that a selector can read, on a broker that lists no properties. */
+  selectable?: string[];
   /** What a state means on this broker, for the banner on a queue's page. */
   explain?(state: 'paused' | 'disabled', queue: Queue): string;
 }

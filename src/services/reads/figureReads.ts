@@ -44,6 +44,8 @@ export interface Offer {
   layout?: Layout;
   /** Set where messages are listed without content, and no selector applies: a sentence that says so. */
   metadataOnly?: string;
+  /** Set where a message's route cannot be predicted: a sentence that says why. */
+  routingUnknown?: string;
 }
 
 /** Every read that holds no message content. Each asks the broker afresh. */
@@ -80,6 +82,7 @@ export class FigureReads {
         queueListings,
         layout,
         metadataOnly: browsing?.metadataOnly,
+        routingUnknown: inventory.routingUnknown,
       });
     });
   }

@@ -70,7 +70,7 @@ async function pinColumns(page: Context, queue: string, names: readonly string[]
   );
 }
 
-function selectorForm(page: Context, queue: Queue, names: string[]): Block {
+function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly: boolean): Block {
   const { state } = page;
   const apply = (selector: string) =>
     Object.assign(state, { selector: selector.trim(), offset: 0, revision: state.revision + 1 });
@@ -78,6 +78,24 @@ function selectorForm(page: Context, queue: Queue, names: string[]): Block {
     (apply(typed).counting = { grouping, selector: state.selector });
   const noContent = accessRefusal(page.profile, queue.name, 'content', 'Grouping by a property')?.problem;
   const pinnable = names.length > 0 || page.services.preferences.pinned(page.scope.connection, queue.name).length > 0;
+  const onContent = () => [
+    page.action({ label: 'Count by Original Address', icon: 'type-hierarchy-super', look: 'icon' }, ({ values }) =>
+      countBy({ by: 'origin' }, textOf(values, 'selector')),
+    ),
+    page.action(
+      { label: 'Count by Property…', icon: 'group-by-ref-type', look: 'icon', disabled: noContent },
+      async ({ values }) => countBy({ by: 'property', name: await askProperty(names) }, textOf(values, 'selector')),
+    ),
+    page.action(
+      {
+        label: 'Pin Columns…',
+        icon: 'pin',
+        look: 'icon',
+        disabled: pinnable ? undefined : 'These messages show no properties.',
+      },
+      () => pinColumns(page, queue.name, names),
+    ),
+  ];
   return {
     type: 'form',
     id: 'Selector',
@@ -90,7 +108,9 @@ function selectorForm(page: Context, queue: Queue, names: string[]): Block {
         label: 'Selector',
         wide: true,
         value: state.selector,
-        placeholder: "Selector over the whole queue, such as tenant = 'acme'",
+        placeholder: metadataOnly
+          ? `Selector on ${names.join(', ')}`
+          : "Selector over the whole queue, such as tenant = 'acme'",
         options: names.map((name) => ({ value: name, label: name })),
       },
     ],
@@ -99,22 +119,7 @@ function selectorForm(page: Context, queue: Queue, names: string[]): Block {
       ...(state.selector
         ? [page.action({ label: 'Clear Selector', icon: 'clear-all', look: 'icon' }, () => apply(''))]
         : []),
-      page.action({ label: 'Count by Original Address', icon: 'type-hierarchy-super', look: 'icon' }, ({ values }) =>
-        countBy({ by: 'origin' }, textOf(values, 'selector')),
-      ),
-      page.action(
-        { label: 'Count by Property…', icon: 'group-by-ref-type', look: 'icon', disabled: noContent },
-        async ({ values }) => countBy({ by: 'property', name: await askProperty(names) }, textOf(values, 'selector')),
-      ),
-      page.action(
-        {
-          label: 'Pin Columns…',
-          icon: 'pin',
-          look: 'icon',
-          disabled: pinnable ? undefined : 'These messages show no properties.',
-        },
-        () => pinColumns(page, queue.name, names),
-      ),
+      ...(metadataOnly ? [] : onContent()),
     ],
   };
 }
@@ -182,15 +187,20 @@ function columnsFor(page: Context, queue: Queue): ColumnOf<ShownRow>[] {
   return [time, id, ...pinned, correlation, origin, size, body];
 }
 
-export async function messagesTab(page: Context, queue: Queue, metadataOnly: boolean): Promise<Block[]> {
+/** `selectable` is given for a broker that lists no content: it is all that a selector can read there. */
+export async function messagesTab(page: Context, queue: Queue, selectable?: string[]): Promise<Block[]> {
   const { state } = page;
+  const metadataOnly = selectable !== undefined;
   const limit = page.services.preferences.pageSize;
   const read = await settle(
     page.keep('page', [state.selector, state.offset, state.revision, limit], () => readPage(page, queue, limit)),
   );
   if (!read.ok) {
     if (isKind(read.error, 'cancelled')) throw read.error;
-    return [...(state.selector ? [selectorForm(page, queue, [])] : []), failureBlock(read.error, page)];
+    return [
+      ...(state.selector ? [selectorForm(page, queue, selectable ?? [], metadataOnly)] : []),
+      failureBlock(read.error, page),
+    ];
   }
   const { rows, offset, total, more, partial, wholeBodiesUnavailable, queue: asRead } = read.value;
   const selector = state.selector || undefined;
@@ -212,7 +222,7 @@ export async function messagesTab(page: Context, queue: Queue, metadataOnly: boo
   const reread = page.action({ label: 'Queue has changed: read again', icon: 'refresh' }, () => state.revision++);
 
   return [
-    ...(metadataOnly ? [] : [selectorForm(page, queue, propertyNames(rows))]),
+    selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
     ...(await attempt(page, () => counts(page, queue))),
     ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
     ...(wholeBodiesUnavailable && rows.length > 0 ? [{ type: 'note', text: wholeBodiesUnavailable } as const] : []),

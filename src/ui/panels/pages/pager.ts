@@ -31,7 +31,9 @@ export function pagerOf(page: Drawing, paging: Paging): Pager | undefined {
     );
   const range = `${formatCount(offset + 1)}–${formatCount(offset + shown)}`;
   return {
-    label: [range, total === null ? 'of more' : `of ${formatCount(total)}`, qualifier].filter(Boolean).join(' '),
+    label:
+      [range, total !== null && `of ${formatCount(total)}`, qualifier].filter(Boolean).join(' ') +
+      (total === null ? ', and more' : ''),
     actions: [
       step('First Page', 'fold-up', 0, offset > 0),
       step('Previous Page', 'chevron-left', Math.max(0, offset - size), offset > 0),

@@ -100,7 +100,7 @@ export const queuePage: Page<QueueState> = {
           id: 'messages',
           label: queue.lastValueKey === null ? 'Messages' : 'Keys and values',
           count: queue.waitingCount,
-          draw: () => messagesTab(page, queue, metadataOnly !== undefined),
+          draw: () => messagesTab(page, queue, metadataOnly === undefined ? undefined : (layout?.selectable ?? [])),
         },
         has.scheduled && {
           id: 'scheduled',

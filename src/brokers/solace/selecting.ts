@@ -1,0 +1,61 @@
+import { QueuescopeError } from '../../core/errors';
+import type { Field, MessageRow } from '../../core/message/message';
+import { requireSelector } from '../../core/selector/check';
+import { evaluateSelector } from '../../core/selector/evaluate';
+import { headerNamed } from '../../core/selector/headers';
+import { walk } from '../../core/selector/syntax';
+import { textIn, type Native } from '../native';
+
+/** SEMP takes no selector, so one is tested here, on the fields that it lists. */
+
+export const metadataOnly =
+  'SEMP lists only the ids, times and sizes of messages. It has no bodies, properties, correlation ids or destinations.';
+
+/** The name in a selector, and the field that answers for it. */
+const fields = new Map([
+  ['redeliveryCount', 'redeliveryCount'],
+  ['attachmentSize', 'attachmentSize'],
+  ['contentSize', 'contentSize'],
+  ['msgId', 'msgId'],
+  ['JMSTimestamp', 'spooledTime'],
+  ['JMSExpiration', 'expiryTime'],
+  ['JMSPriority', 'priority'],
+]);
+
+export const selectable = [...fields.keys()];
+
+export type RowTest = (row: MessageRow, native: Native) => boolean;
+
+function namesIn(selector: ReturnType<typeof requireSelector>): [name: string, key: string][] {
+  const names = new Set<string>();
+  walk(selector.root, (node) => {
+    if (node.kind === 'name') names.add(headerNamed(node.name)?.name ?? node.name);
+    if (node.kind === 'xpath') names.add('XPATH');
+  });
+  return [...names].map((name) => {
+    const key = fields.get(name);
+    if (key) return [name, key];
+    throw new QueuescopeError('unsupported', `A selector cannot read ${name} on this broker. ${metadataOnly}`, {
+      nextStep: `It can read ${selectable.join(', ')}.`,
+    });
+  });
+}
+
+/** Throws rather than guess, since what it picks may be deleted. */
+export function rowTest(text: string | undefined): RowTest {
+  if (text === undefined) return () => true;
+  const selector = requireSelector(text);
+  const names = namesIn(selector);
+  const undecided = (why: string) => new QueuescopeError('unexpected-reply', `The selector cannot be tested: ${why}.`);
+  return (row, native) => {
+    const properties = names.map(([name, key]): Field => {
+      // A message that never expires may have no time for it.
+      const digits = textIn(native, key) ?? (key === 'expiryTime' ? '0' : '');
+      if (!/^-?\d+$/.test(digits)) throw undecided(`the broker lists a message with no ${key}`);
+      return { name, value: { type: 'long', value: BigInt(digits) } };
+    });
+    const match = evaluateSelector(selector, { ...row, properties });
+    if (match.matches === null) throw undecided(match.why);
+    return match.matches;
+  };
+}
