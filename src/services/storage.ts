@@ -81,3 +81,8 @@ export async function tryLock(path: string): Promise<Lock | undefined> {
     throw error;
   }
 }
+
+/** Only for a lock whose holder is known to be dead. */
+export function breakLock(path: string): Promise<void> {
+  return rm(`${path}.lock`, { recursive: true, force: true });
+}

@@ -139,7 +139,9 @@ export async function startBroker(options = {}) {
     await mkdir(path.dirname(path.join(folder, file)), { recursive: true });
     await writeFile(path.join(folder, file), content);
   }
-  const jvm = [...(options.fullJit ? [] : smallJvm), `-Xmx${options.heap ?? '2g'}`, ...(options.jvmArgs ?? [])];
+  // Without this, every other call to the Jolokia agent waits 40 ms for an acknowledgement.
+  const quick = [...smallJvm, '-Dsun.net.httpserver.nodelay=true'];
+  const jvm = [...(options.fullJit ? [] : quick), `-Xmx${options.heap ?? '2g'}`, ...(options.jvmArgs ?? [])];
   const broker = new OwnBroker(record, folder, async () => {
     const started = new JavaProcess(await java(), [...jvm, ...args], folder);
     await started.waitForLog(distribution ? /AMQ241004/ : brokerReady, never);

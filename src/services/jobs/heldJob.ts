@@ -1,8 +1,8 @@
 import { QueuescopeError } from '../../core/errors';
-import { skipped, type ItemIdentity, type ItemResult, type Job, type JobStatus } from '../../core/jobs/report';
+import { skipped, unknown, type ItemIdentity, type ItemResult, type Job, type JobStatus } from '../../core/jobs/report';
 import { storageFailure, type Lock } from '../storage';
 import type { JobFiles } from './jobFiles';
-import type { Journal, JournalRecord } from './journal';
+import { runsOf, type Journal, type JournalRecord } from './journal';
 import type { Ledger } from './ledger';
 
 const itemsPerLine = 1000;
@@ -48,15 +48,19 @@ export class HeldJob {
     ]);
     for (let from = 0; from < listed.length; from += itemsPerLine) {
       const some = listed.slice(from, from + itemsPerLine);
-      const identities = some.map(({ ref, messageId, brokerId, target, label }) =>
-        Object.fromEntries(
-          Object.entries({ ref, messageId, brokerId, target, label }).filter(([, value]) => value !== undefined),
-        ),
+      const identities = some.map(({ ref, messageId, brokerId, target, label }) => ({
+        ref,
+        messageId,
+        brokerId,
+        target,
+        label,
+      }));
+      const skips = some.flatMap(({ skip }, offset) => (skip ? [{ index: from + offset, result: skipped(skip) }] : []));
+      const results = resultRecords(
+        skips.map(({ index }) => index),
+        skips.map(({ result }) => result),
       );
-      const skips = some.flatMap(({ skip }, offset): [number, ItemResult][] =>
-        skip ? [[from + offset, skipped(skip)]] : [],
-      );
-      await this.record([{ type: 'items', from, items: identities }, ...resultRecords(skips)]);
+      await this.record([{ type: 'items', from, items: identities }, ...results]);
     }
   }
 
@@ -65,13 +69,14 @@ export class HeldJob {
     if (this.lock.lost) {
       throw new QueuescopeError('storage', 'This window lost its hold on the job, as happens when the machine sleeps.');
     }
-    const record: JournalRecord = { type: 'step', items: [...items] };
+    const record: JournalRecord = { type: 'step', runs: runsOf(items) };
     await this.guarded(this.journal.append([record], { sync: true }));
     this.ledger.apply(record);
   }
 
-  results(results: Iterable<[index: number, result: ItemResult]>): Promise<void> {
-    return this.record(resultRecords(results));
+  /** One result for each item, or one for all. */
+  results(items: readonly number[], results: readonly ItemResult[] | ItemResult): Promise<void> {
+    return this.record('outcome' in results ? [resultRecord(items, results)] : resultRecords(items, results));
   }
 
   /** What is known stays known to this window, even where the disk then refuses it. */
@@ -115,13 +120,16 @@ export class HeldJob {
   }
 }
 
-function resultRecords(results: Iterable<[index: number, result: ItemResult]>): JournalRecord[] {
-  const records = new Map<string, JournalRecord & { type: 'result' }>();
-  for (const [index, { outcome, reason }] of results) {
-    const key = `${outcome} ${reason}`;
-    const record = records.get(key) ?? { type: 'result', items: [], outcome, reason };
-    records.set(key, record);
-    record.items.push(index);
-  }
-  return [...records.values()];
+function resultRecord(items: readonly number[], { outcome, reason }: ItemResult): JournalRecord {
+  return { type: 'result', runs: runsOf(items), outcome, reason };
+}
+
+function resultRecords(items: readonly number[], results: readonly ItemResult[]): JournalRecord[] {
+  const groups = new Map<string, { result: ItemResult; items: number[] }>();
+  items.forEach((item, at) => {
+    const result = results[at] ?? unknown('the broker gave no answer for it');
+    const key = `${result.outcome} ${result.reason}`;
+    if (!groups.get(key)?.items.push(item)) groups.set(key, { result, items: [item] });
+  });
+  return [...groups.values()].map((group) => resultRecord(group.items, group.result));
 }

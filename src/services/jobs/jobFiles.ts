@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { jobSchema, type Job } from '../../core/jobs/report';
-import { hasCode, namesIn, readJson, storageFailure, tryLock, writeJson, type Lock } from '../storage';
+import { breakLock, hasCode, namesIn, readJson, storageFailure, tryLock, writeJson, type Lock } from '../storage';
 import { Journal, readJournal } from './journal';
 import { Ledger } from './ledger';
 
@@ -69,8 +69,14 @@ export class JobFiles {
     return tryLock(join(this.folder, id, 'job'));
   }
 
-  /** Whether the process that last wrote the summary is known to have ended, though its lock may not be stale yet. */
-  async writerIsDead(id: string): Promise<boolean> {
+  /** Takes the lock of a running job without waiting for it to go stale, where its process is known to have ended. */
+  async lockFromDead(id: string): Promise<Lock | undefined> {
+    if (!(await this.writerIsDead(id))) return undefined;
+    await breakLock(join(this.folder, id, 'job'));
+    return this.lock(id);
+  }
+
+  private async writerIsDead(id: string): Promise<boolean> {
     const writer = (await this.summary(id))?.writer;
     if (writer?.host !== hostname()) return false;
     try {

@@ -9,7 +9,6 @@ import type { JobFiles } from './jobFiles';
 import { Ledger } from './ledger';
 
 const keptInMemory = 3;
-const unlocked: Lock = { lost: false, release: () => Promise.resolve() };
 
 /** The jobs of every window. One that is found running with nobody to run it becomes interrupted. */
 export class JobStore {
@@ -95,7 +94,7 @@ export class JobStore {
   }
 
   private async recover(stored: Job): Promise<Job> {
-    const lock = (await this.lock(stored.id)) ?? ((await this.files.writerIsDead(stored.id)) ? unlocked : undefined);
+    const lock = (await this.lock(stored.id)) ?? (await this.files.lockFromDead(stored.id));
     if (!lock) return stored;
     const held = await this.load(stored.id, lock);
     try {

@@ -4,7 +4,10 @@ import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { itemIdentitySchema } from '../../core/jobs/report';
 
-const indices = z.array(z.number().int().nonnegative());
+const whole = z.int().nonnegative();
+/** Items by their places in the plan, as runs of a first place and a length. */
+const runs = z.array(z.tuple([whole, whole]));
+export type Runs = z.infer<typeof runs>;
 
 const recordSchema = z.discriminatedUnion('type', [
   /** Starts afresh: a scheduled job is planned again when it runs. */
@@ -12,10 +15,10 @@ const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('items'), from: z.number(), items: z.array(itemIdentitySchema) }),
   z.object({ type: z.literal('resize'), planned: z.number() }),
   /** On disk before the request leaves. */
-  z.object({ type: z.literal('step'), items: indices }),
+  z.object({ type: z.literal('step'), runs }),
   z.object({
     type: z.literal('result'),
-    items: indices,
+    runs,
     outcome: z.enum(['done', 'skipped', 'failed', 'unknown']),
     reason: z.string().optional(),
   }),
@@ -24,6 +27,16 @@ const recordSchema = z.discriminatedUnion('type', [
 ]);
 
 export type JournalRecord = z.infer<typeof recordSchema>;
+
+export function runsOf(items: readonly number[]): Runs {
+  const found: Runs = [];
+  for (const item of items) {
+    const last = found.at(-1);
+    if (last && last[0] + last[1] === item) last[1]++;
+    else found.push([item, 1]);
+  }
+  return found;
+}
 
 /** Appends to one job's journal. Only the holder of the job's lock may. */
 export class Journal {

@@ -5,7 +5,7 @@ import {
   type JobCounts,
   type JobItem,
 } from '../../core/jobs/report';
-import type { JournalRecord } from './journal';
+import type { JournalRecord, Runs } from './journal';
 
 export interface ItemQuery {
   offset?: number;
@@ -21,6 +21,7 @@ interface Verdict {
 }
 
 const pending: Verdict = { outcome: 'pending' };
+const inStep: Verdict = { outcome: 'pending' };
 const cutOff: Verdict = { outcome: 'unknown', reason: 'the job was cut off before the broker answered' };
 
 /** What became of each item of one job: the sum of its journal's records. */
@@ -30,7 +31,6 @@ export class Ledger {
   /** Items that share a result share its object. */
   private verdicts: Verdict[] = [];
   private tally = { unknown: 0, failed: 0, skipped: 0, pending: 0, done: 0 };
-  private readonly inStep = new Set<number>();
 
   constructor(private readonly job: string) {}
 
@@ -53,17 +53,16 @@ export class Ledger {
         record.items.forEach((identity, offset) => (this.identities[record.from + offset] = identity));
         break;
       case 'step':
-        for (const index of record.items) this.inStep.add(index);
+        this.setAll(record.runs, inStep);
         break;
-      case 'result': {
-        const verdict = { outcome: record.outcome, reason: record.reason };
-        for (const index of record.items) this.set(index, verdict);
+      case 'result':
+        this.setAll(record.runs, { outcome: record.outcome, reason: record.reason });
         break;
-      }
       case 'end': {
-        for (const index of this.inStep) this.set(index, cutOff);
         const untried: Verdict = { outcome: 'skipped', reason: record.reason };
-        this.verdicts.forEach((verdict, index) => verdict === pending && this.set(index, untried));
+        this.verdicts.forEach((verdict, index) => {
+          if (verdict.outcome === 'pending') this.set(index, verdict === inStep ? cutOff : untried);
+        });
       }
     }
   }
@@ -73,9 +72,10 @@ export class Ledger {
   }
 
   item(index: number): JobItem {
-    const { ref = `${this.job}.${index}`, messageId = null, ...rest } = this.identities[index] ?? {};
+    const { ref = `${this.job}.${index}`, messageId = null, brokerId, target, label } = this.identities[index] ?? {};
     const { outcome, reason } = this.verdicts[index] ?? pending;
-    return { index, ref, messageId, outcome, ...(reason !== undefined && { reason }), ...rest };
+    const known = Object.entries({ reason, brokerId, target, label }).filter(([, value]) => value !== undefined);
+    return { index, ref, messageId, outcome, ...Object.fromEntries(known) };
   }
 
   /** In plan order. */
@@ -105,8 +105,14 @@ export class Ledger {
     return [messageId, brokerId, target, label, this.verdicts[index]?.reason].join('\n').toLowerCase();
   }
 
+  private setAll(runs: Runs, verdict: Verdict): void {
+    for (const [from, count] of runs) {
+      const end = Math.min(from + count, this.verdicts.length);
+      for (let index = from; index < end; index++) this.set(index, verdict);
+    }
+  }
+
   private set(index: number, verdict: Verdict): void {
-    this.inStep.delete(index);
     const before = this.verdicts[index];
     if (!before) return;
     this.tally[before.outcome]--;

@@ -89,17 +89,16 @@ export class Runner implements JobRun {
     } catch (cause) {
       const error = toQueuescopeError(cause);
       const problem = this.describe(error);
-      await this.settle(items, isKind(error, ...refusals) ? failed(problem) : unknown(`no answer came: ${problem}`));
+      const doubt = error.kind === 'unexpected-reply' ? problem : `no answer came: ${problem}`;
+      await this.settle(items, isKind(error, ...refusals) ? failed(problem) : unknown(doubt));
       throw error;
     }
     this.pace.took(items.length, startedAt);
-    const resultOf = (at: number) =>
-      Array.isArray(results) ? (results[at] ?? unknown('the broker gave no answer for it')) : results;
-    await this.held.results(items.map((index, at) => [index, resultOf(at)]));
+    await this.held.results(items, results);
   }
 
   settle(items: readonly number[], result: ItemResult): Promise<void> {
-    return this.held.results(items.map((index) => [index, result]));
+    return this.held.results(items, result);
   }
 
   resize(planned: number): Promise<void> {

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../core/errors';
+import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../core/errors';
 import type { Gate } from '../reads/gate';
 import type { MessageReads } from '../reads/messageReads';
 import { homeOf, type Refs } from '../reads/refs';
@@ -27,27 +27,33 @@ export class BrokerAccess {
   }
 
   /** With `afresh`, the broker is asked who it is rather than taken for the one that last answered. */
-  use<T>(
+  async use<T>(
     scope: Scope,
     caller: Caller,
     { afresh }: { afresh: boolean },
     work: (context: ActionContext) => Promise<T>,
   ): Promise<T> {
-    return this.gate.figures(scope, caller, async (found) => {
-      this.known.saw(found);
-      const { adapter } = found;
-      const session = afresh ? { ...found, identity: await adapter.identify(caller.signal) } : found;
-      return work({
-        session,
-        scope: scope.scope,
-        reads: adapter.reads,
-        writes: adapter.writes ?? {},
-        refs: this.refs,
-        settings: this.host.settings(),
-        signal: caller.signal,
-        selectorNeeds: (selector) => this.messages.needsOf(selector),
+    let isStale = false;
+    const attempt = () =>
+      this.gate.figures(scope, caller, async (found) => {
+        this.known.saw(found);
+        const { adapter } = found;
+        const answer = afresh ? await settle(adapter.identify(caller.signal)) : undefined;
+        isStale = answer?.ok === false && isKind(answer.error, 'refused', 'unreachable');
+        const session = answer ? { ...found, identity: unwrap(answer) } : found;
+        return work({
+          session,
+          scope: scope.scope,
+          reads: adapter.reads,
+          writes: adapter.writes ?? {},
+          refs: this.refs,
+          settings: this.host.settings(),
+          signal: caller.signal,
+          selectorNeeds: (selector) => this.messages.needsOf(selector),
+        });
       });
-    });
+    // A session can outlive its node. Nothing has been done yet, and the second try finds the one that is active now.
+    return attempt().catch((error: unknown) => (isStale ? attempt() : Promise.reject(toQueuescopeError(error))));
   }
 }
 

@@ -48,7 +48,7 @@ export class Execution {
       await held.plan(write.plan.items);
       const { ledger } = held;
       const untouched = indices(0, ledger.counts.planned ?? 0).filter((index) => ledger.outcomeOf(index) === 'pending');
-      await held.results(untouched.map((index) => [index, done]));
+      await held.results(untouched, done);
       await held.end(ledger.counts.planned === null ? 'completed' : statusOf(ledger.counts, false), 'not tried');
       await this.record(held.job);
       this.announce(held, write, caller);

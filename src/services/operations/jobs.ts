@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Event } from '../../core/emitter';
 import { QueuescopeError } from '../../core/errors';
-import { hasEnded, type ItemResult, type Job, type JobItem, type JobReport } from '../../core/jobs/report';
+import { hasEnded, type Job, type JobItem, type JobReport } from '../../core/jobs/report';
 import { formatCount, plural } from '../../core/text';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller } from '../host';
@@ -84,8 +84,8 @@ export class Jobs {
     if (hasEnded(job)) return this.report(id);
     const here = this.store.heldHere().find((held) => held.job.id === id);
     here?.stop.abort('cancelled');
-    const asked = this.store.files.askToCancel(id);
-    await (here ? asked.catch(() => undefined).then(() => here.released) : asked);
+    await this.store.files.askToCancel(id).catch(() => undefined);
+    await here?.released;
     for (const until = Date.now() + cancelWaitMs; !hasEnded(await this.get(id)) && Date.now() < until;) {
       if (!(await this.cancelWaiting(id))) await sleep(100);
     }
@@ -123,7 +123,8 @@ export class Jobs {
         async (context) => (await action.reconcile?.(context, job, items)) ?? [],
       );
       await held.results(
-        results.flatMap((result, at): [number, ItemResult][] => (items[at] ? [[items[at].index, result]] : [])),
+        items.slice(0, results.length).map(({ index }) => index),
+        results,
       );
       const { unknown: left, done, planned } = held.job;
       const advice =

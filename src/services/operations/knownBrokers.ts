@@ -24,7 +24,7 @@ export class KnownBrokers {
     const before = this.all()[keyOf(session)];
     const { id, name } = session.identity;
     if (before === undefined || before === id) return null;
-    return `Warning: this connection leads to another broker than it last did: ${name ?? 'its id is'} (${id}), where it was ${before}.`;
+    return `Warning: this connection leads to another broker than it last did. It is now ${name === null ? id : `${name} (${id})`}, and was ${before}.`;
   }
 
   private all(): Record<string, string> {

@@ -9,6 +9,8 @@ import type { JobStore } from '../jobs/jobStore';
 const lookEveryMs = 10_000;
 /** A timer that fires later than this has slept. */
 const graceMs = 30_000;
+/** How long a job that has just come due is left to the window that has its timer. */
+const headStartMs = 2000;
 
 /** Starts scheduled jobs on time, in one window, and never late. */
 export class Schedule {
@@ -44,7 +46,8 @@ export class Schedule {
       if (!job || hasEnded(job)) await this.store.files.removeRequest(id);
       else if (job.status !== 'scheduled' || !this.registry.find(job.connectionId)) continue;
       else if (dueTime(job) > Date.now()) this.arm(job);
-      else await this.miss(id);
+      else if (Date.now() - dueTime(job) > headStartMs) await this.miss(id);
+      else setTimeout(() => this.disposed || this.inBackground(this.look()), headStartMs).unref();
     }
   }
 
@@ -86,7 +89,7 @@ export class Schedule {
 
   private async fire(job: Job): Promise<void> {
     if (!this.registry.find(job.connectionId)) return;
-    if (Date.now() - dueTime(job) > graceMs) return this.miss(job.id);
+    if (Date.now() - dueTime(job) > graceMs || (await this.store.files.read(job.id))?.missed) return this.miss(job.id);
     await this.runNow(job.id, { signal: new AbortController().signal, interactive: false });
   }
 

@@ -51,5 +51,5 @@ export async function streamSteps<T>(
 }
 
 export function indices(from: number, count: number): number[] {
-  return Array.from({ length: count }, (_, offset) => from + offset);
+  return new Array<number>(count).fill(0).map((_, offset) => from + offset);
 }

@@ -67,7 +67,7 @@ export async function failureRoute(
   }
   const intakes: Intake[] = [];
   for (const target of await standingsOf(node, queues, signal)) {
-    if (target.LastValue) throw unsafe(`${target.queue.name} keeps only the last message for each key.`, instead);
+    if (target.lastValueKey) throw unsafe(`${target.queue.name} keeps only the last message for each key.`, instead);
     intakes.push(await intakeOf(node, target, count, signal));
   }
   return { address, queues, intakes };

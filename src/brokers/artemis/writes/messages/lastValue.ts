@@ -10,8 +10,8 @@ import type { Standing } from './standing';
 /** A listing may cut a value, so those that begin alike count as one key. */
 const comparedLength = 200;
 
-export function lastValueNotes({ queue, LastValue }: Standing): string[] {
-  return LastValue
+export function lastValueNotes({ queue, lastValueKey }: Standing): string[] {
+  return lastValueKey
     ? [`${queue.name} keeps one message for each key. A message that would replace another there is skipped.`]
     : [];
 }
@@ -23,8 +23,7 @@ export async function replacements(
   messages: readonly (Envelope | undefined)[],
   signal: AbortSignal,
 ): Promise<(ItemResult | null)[]> {
-  const keyOf = ({ properties }: Envelope) =>
-    textOf(properties, target.LastValueKey ?? '_AMQ_LVQ_NAME')?.slice(0, comparedLength);
+  const keyOf = ({ properties }: Envelope) => textOf(properties, target.lastValueKey ?? '')?.slice(0, comparedLength);
   const taken = new Set<string | undefined>();
   for await (const page of listAll(new QueueControl(node, target.queue, signal), '')) {
     for (const { row } of page) taken.add(keyOf(row));

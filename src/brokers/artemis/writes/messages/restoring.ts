@@ -55,7 +55,7 @@ export class ArtemisRestoring implements Restoring {
         all.map(({ length }) => length),
       ),
     );
-    const settled = target.LastValue
+    const settled = target.lastValueKey
       ? await replacements(
           node,
           target,

@@ -72,7 +72,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     refuseHazard(node, source, operation);
     const notes = reachesHeadOnly(node, source, operation)
       ? [
-          `${queue.name} is paging, and the broker reaches only the messages at its head. Any behind others are skipped.`,
+          `${queue.name} is paging, and the broker reaches only the messages at its head. Any behind others are skipped, and a few may change places.`,
         ]
       : [];
     if ('target' in operation) {
@@ -176,7 +176,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     signal: AbortSignal,
   ): Promise<(StepResult | null)[]> {
     let settled: (StepResult | null)[] = [];
-    if (target.LastValue) {
+    if (target.lastValueKey) {
       const whole = new Map((await this.stillWaiting(source.queue, rows, signal)).map((row) => [row.brokerId, row]));
       const verdicts = await replacements(
         this.node,

@@ -23,13 +23,15 @@ const stateSchema = z.object({
 });
 const storeSchema = z.object({ Paging: z.boolean(), AddressSize: z.number(), NumberOfPages: z.number() });
 
-export interface Standing extends z.infer<typeof stateSchema> {
+export interface Standing extends Omit<z.infer<typeof stateSchema>, 'LastValue' | 'LastValueKey'> {
   queue: Queue;
   /** Its address, whose `Paging` means "full" where it drops or fails instead. */
   store: z.infer<typeof storeSchema>;
   settings: Fields;
   /** Whether some of its messages may be on disk alone. */
   paging: boolean;
+  /** Set for a last-value queue. Its `LastValue` can be false where it was given a key alone. */
+  lastValueKey: string | null;
 }
 
 export const addressOf = (queue: Queue): string => queue.address ?? queue.name;
@@ -64,6 +66,8 @@ export async function standingsOf<const Queues extends readonly Queue[]>(
     const store = readReply(storeSchema, address, 'state of an address');
     const settings = readSettings(json);
     const paging = store.Paging && (settings.text('addressFullMessagePolicy') ?? 'PAGE') === 'PAGE';
-    return { ...readReply(stateSchema, state, 'state of a queue'), queue, store, settings, paging };
+    const { LastValue, LastValueKey, ...rest } = readReply(stateSchema, state, 'state of a queue');
+    const lastValueKey = LastValueKey || (LastValue ? '_AMQ_LVQ_NAME' : null);
+    return { ...rest, queue, store, settings, paging, lastValueKey };
   }) as { [Index in keyof Queues]: Standing };
 }
