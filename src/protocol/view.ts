@@ -78,7 +78,7 @@ export interface FormBlock {
   id: string;
   /** Fields and buttons share one line, and labels are for screen readers alone. */
   inline?: boolean;
-  /** Its first field takes the focus when it appears. */
+  /** Its first field takes the focus when it appears, and at each new revision. */
   focus?: boolean;
   /** Choosing from one of its lists runs its first action, as suits a filter. */
   eager?: boolean;

@@ -26,7 +26,9 @@ export class Form extends LightElement {
     }
   }
 
-  protected override firstUpdated(): void {
+  protected override updated(changed: PropertyValues<this>): void {
+    const before = changed.get('block');
+    if (!changed.has('block') || (before && before.revision === this.block.revision)) return;
     // The toolkit's field has no input until a frame has been drawn.
     if (this.block.focus) requestAnimationFrame(() => this.querySelector<HTMLElement>(controls)?.focus());
   }

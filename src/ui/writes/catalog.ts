@@ -93,9 +93,10 @@ const looks: Record<string, Look> = {
 const order = Object.keys(looks);
 
 /** An action that is not listed above still shows, under its own words. */
-export function lookOf({ name, words, appliesTo, form }: Action, queue?: Queue): Look {
+export function lookOf(action: Action, queue?: Queue): Look {
+  const { name, words, appliesTo } = action;
   const look = looks[name] ?? {
-    label: words.label + (form ? '…' : ''),
+    label: words.label + (action.form ? '…' : ''),
     icon: 'tools',
     on: appliesTo ? [appliesTo] : [],
   };

@@ -53,7 +53,7 @@ async function askSubject({ services }: Ui, action: Action, call: Invocation): P
       const { rows } = await services.reads.figures.listing(await call.scope(), 'connections', call.caller);
       const choices = rows.map(({ key, cells }) => ({
         label: key,
-        description: cells.filter((cell) => typeof cell === 'string' && cell !== key).join(' · '),
+        description: cells.flatMap((cell) => (typeof cell === 'string' && cell !== key ? cell : [])).join(' · '),
         value: key,
       }));
       return pickFrom(choices, 'client connection', title);
