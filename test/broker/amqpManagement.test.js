@@ -159,6 +159,17 @@ describe('management over AMQP', () => {
     await eventually(async () => assert.ok(!(await broker.read('AddressNames')).includes(temporary[0])));
   });
 
+  it('lets a call that is under way end before it closes', async () => {
+    const management = await connectManagement(amqpAlone(broker), signal);
+    const queue = queueNamed(await broker.newQueue('closing'));
+    const calls = Array.from({ length: 250 }, () => ({ resource: queue, signature: 'pause()', args: [] }));
+    const batch = management.batch(calls, signal);
+    await new Promise(setImmediate);
+    await management.close();
+    assert.deepEqual(new Set((await batch).map(({ ok }) => ok)), new Set([true]));
+    await assert.rejects(management.batch(calls, signal), { kind: 'cancelled' });
+  });
+
   it('lists more rows than one reply may hold', async () => {
     const queue = await broker.newQueue('deep');
     const ids = Array.from({ length: 1100 }, (_, n) => `m${n}`);

@@ -16,6 +16,8 @@ import { certificate, packPkcs12 } from '../support/certificates.js';
 import { connectionsFor } from '../support/connections.js';
 import { forwardProxy, reverseProxy } from '../support/httpServers.js';
 import { scratchFolder } from '../support/paths.js';
+import { productFor } from '../support/product.js';
+import { startReplicatedPair } from '../support/replicatedPair.js';
 
 const quiet = { signal: new AbortController().signal, interactive: false };
 const interactive = { ...quiet, interactive: true };
@@ -291,26 +293,9 @@ describe('connecting', () => {
   });
 
   it('labels a backup that is listed first, and follows it when the primary stops', async () => {
-    const ports = await freePorts(2);
-    const start = async (role, own, other) => {
-      const broker = await startBroker({
-        name: role,
-        password: 'shared-by-both',
-        ports: { amqp: own },
-        retention: false,
-        core: { 'cluster-user': 'cluster', 'cluster-password': 'cluster-secret' },
-        xml: `<ha-policy><replication><${role}>${role === 'backup' ? '<vote-retries>1</vote-retries>' : ''}</${role}></replication></ha-policy>
-          <connectors><connector name="own">tcp://127.0.0.1:${own}</connector><connector name="other">tcp://127.0.0.1:${other}</connector></connectors>
-          <cluster-connections><cluster-connection name="pair"><connector-ref>own</connector-ref>
-            <static-connectors><connector-ref>other</connector-ref></static-connectors></cluster-connection></cluster-connections>`,
-      });
-      cleanUps.push(() => broker.stop());
-      return broker;
-    };
-    const [primary, backup] = await Promise.all([start('primary', ...ports), start('backup', ...ports.toReversed())]);
-    await eventually(async () => assert.equal(await backup.read('ReplicaSync'), true));
+    const { primary, backup, nodes, stop } = await startReplicatedPair();
+    cleanUps.push(stop);
     const { user, password } = primary;
-    const nodes = [backup, primary].map(({ name, managementUrl, amqpUrl }) => ({ name, managementUrl, amqpUrl }));
     const stack = connect({ user, password, nodes });
     const moves = [];
     stack.sessions.onDidMove((sentence) => moves.push(sentence));
@@ -323,8 +308,22 @@ describe('connecting', () => {
     await assert.rejects(stack.session(quiet, 'backup'), /The node backup is a backup/);
     await assert.rejects(connect(backup.connection()).session(), /is a backup/);
 
+    const product = productFor({ connections: [{ name: 'pair', user, password, nodes }] });
+    const backupAlone = productFor({ connections: [backup.connection({ managementUrl: undefined })] });
+    cleanUps.push(product.dispose, backupAlone.dispose);
+    const queue = await primary.newQueue('replicated');
+    await primary.send(queue, 'survives');
+    const opened = async () => {
+      const [{ ref }] = (await product.run('browse', { queue })).rows;
+      return (await product.run('openMessage', { queue, ref })).body.text;
+    };
+    assert.equal(await opened(), 'survives');
+    await assert.rejects(backupAlone.run('listQueues'), { kind: 'refused', message: /backup.*"managementUrl"/ });
+
     await primary.kill();
     await eventually(async () => assert.equal(await backup.read('Active'), true));
+    assert.equal(await eventually(opened), 'survives');
+    assert.equal((await backupAlone.run('count', { queue })).count, 1);
     assert.equal((await stack.session()).node, 'backup');
     assert.deepEqual(moves, ['"it" failed over from primary to backup, which is now active.']);
   });

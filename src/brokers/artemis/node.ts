@@ -1,6 +1,7 @@
 import type { BrowseHarmLog } from '../../core/capabilities/browsing';
 import type { Endpoint } from '../../core/connection/endpoint';
 import type { BrokerIdentity } from '../../core/topology';
+import { ownClientPrefix } from '../../transport/amqp/ownClient';
 import type { Management } from './management';
 
 /** What every part of the adapter knows about the node that it speaks to. */
@@ -12,9 +13,8 @@ export interface ArtemisNode {
   harm: BrowseHarmLog;
 }
 
-/** Starts the client id of each AMQP connection that we open, so that lists can leave our own browsers out. */
-export const ownClientPrefix = 'queuescope-';
-/** Starts that of a connection whose only consumer is on its own reply queue. */
+export { ownClientPrefix };
+/** Starts the client id of a connection whose only consumer is on its own reply queue. */
 export const managementClientPrefix = `${ownClientPrefix}management-`;
 
 /** Whether the node runs release 2.`minor` or a later one. */

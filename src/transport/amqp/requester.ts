@@ -121,8 +121,13 @@ export class Requester {
     if (this.lanes.every(({ exchanges }) => exchanges === 0)) void this.connection.close();
   }
 
+  /** Lets the requests under way end first, since one of them may be a write. */
   close(): Promise<void> {
-    return this.connection.close();
+    return new Promise((resolve) => {
+      if (this.connection.failure) return resolve();
+      this.connection.onDidFail(() => resolve());
+      this.retire();
+    });
   }
 
   private send({ sender }: Lane, { properties, body }: AmqpRequest, onReply: (reply: AmqpReply) => void): string {
