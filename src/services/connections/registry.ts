@@ -1,4 +1,5 @@
 import { readDeclarations } from '../../core/connection/declarations';
+import type { BrokerKind } from '../../core/connection/endpoint';
 import { type Connection, type Sources, mergeConnections } from '../../core/connection/merge';
 import type { ConnectionProfile } from '../../core/connection/profile';
 import { didYouMean, nearest } from '../../core/connection/suggest';
@@ -13,6 +14,9 @@ export interface LabConnection {
   amqpUrl: string;
   user: string;
   password: string;
+  kind?: BrokerKind;
+  /** An absolute path. */
+  configFile?: string;
 }
 
 const qualifiedName = ({ folder, source, name }: ConnectionProfile) => `${folder?.name ?? source}/${name}`;

@@ -13,7 +13,7 @@ const offerTail: ActionProvider = async (slot, page) => {
   const availability = await page.services.tail.tails.availability(page.scope, address);
   if (availability.state === 'absent') return { actions: [] };
   const disabled = availability.state === 'refused' ? availability.reason : undefined;
-  const look = { label: 'Live Tail', icon: 'pulse', hint: `Watch what is sent to ${address}.`, disabled };
+  const look = { label: 'Live Tail', icon: 'broadcast', hint: `Watch what is sent to ${address}.`, disabled };
   const routingType = slot.at === 'queue' ? (slot.queue.routingType ?? undefined) : undefined;
   const place = slot.at === 'queue' || disabled ? ({ look: 'menu' } as const) : {};
   return { actions: [page.command({ ...look, ...place }, 'startTail', { address, routingType })] };

@@ -1,4 +1,4 @@
-import { formatBytes, formatCount, plural } from '../../core/text';
+import { formatCount, plural } from '../../core/text';
 import { gridOf, type Badge, type ColumnOf } from '../../core/view/cells';
 import type { Action, Block } from '../../protocol/view';
 import { tailLimits } from '../../services/tail/buffer';
@@ -26,12 +26,12 @@ const columns: ColumnOf<TailRow>[] = [
     cell: ({ row }) =>
       row.messageId ? messageColumns.id.cell(row) : { value: null, hint: 'The producer gave it no id.' },
   },
-  { ...messageColumns.size, cell: ({ row }) => row.size },
   {
     ...messageColumns.body,
     cell: ({ row }) => (row.preview ? messageColumns.body.cell(row) : { value: '(not kept)', tone: 'muted' }),
   },
   { ...messageColumns.properties, width: 20, cell: ({ row }) => messageColumns.properties.cell(row) },
+  { ...messageColumns.size, cell: ({ row }) => row.size },
 ];
 
 function startAction(page: Context, tail: Tail | undefined): Action {
@@ -61,17 +61,17 @@ function stateBadge({ ended, paused }: Tail): Badge {
   if (ended) return { label: 'Stopped', tone: 'muted', icon: 'debug-stop' };
   return paused
     ? { label: 'Paused', tone: 'warning', icon: 'debug-pause' }
-    : { label: 'Live', tone: 'good', icon: 'pulse' };
+    : { label: 'Live', tone: 'good', icon: 'broadcast' };
 }
 
 function warnings(tail: Tail, { dropped, missed }: TailReading): Block[] {
-  const limits = `${formatCount(tailLimits.messages)} messages or ${formatBytes(tailLimits.bytes)}`;
+  const limits = `${formatCount(tailLimits.messages)} messages or ${tailLimits.bytes / 1024 ** 2} MiB`;
   const texts = [
     tail.ended?.failure && `The tail has stopped, so later messages are not shown. ${tail.ended.failure.message}`,
     missed > 0 &&
       `The tail missed ${plural(missed, 'message')} that came faster than it could read. Real consumers lost nothing.`,
   ];
-  const pushedOut = `The tail dropped the oldest ${plural(dropped, 'message')}: it keeps the latest ${limits}.`;
+  const pushedOut = `The tail dropped ${plural(dropped, 'older message')}: it keeps the latest ${limits}.`;
   return [
     ...texts.flatMap((text): Block[] => (text ? [{ type: 'banner', tone: 'warning', text }] : [])),
     ...(dropped > 0 ? [{ type: 'banner', tone: 'info', text: pushedOut } as const] : []),
@@ -104,18 +104,21 @@ function messageTable(page: Context, tail: Tail, { rows, kept, waiting }: TailRe
   const shown = page.state.filter
     ? `${formatCount(rows.length)} of ${plural(kept, 'message')} match`
     : plural(kept, 'message');
-  const summary = `${shown}${rows.length > 1 ? ', newest first' : ''}.`;
+  const rest =
+    waiting > 0 ? `, and ${formatCount(waiting)} more since the pause` : rows.length > 1 ? ', newest first' : '';
   const empty =
     kept > 0
       ? 'No message here holds that text.'
       : tail.ended
         ? 'There are no messages to show.'
-        : `Waiting for messages sent to ${address}. Its consumers still get every one.`;
+        : tail.paused
+          ? 'Resume to see what arrives.'
+          : `Waiting for messages sent to ${address}. Its consumers still get every one.`;
   return [
-    { type: 'note', text: waiting > 0 ? `${summary} ${formatCount(waiting)} more arrived since the pause.` : summary },
     {
       type: 'table',
       id: 'tail',
+      title: kept + waiting > 0 ? shown + rest : undefined,
       fixed: true,
       columns: grid.columns,
       rows: grid.rows.map((row) => ({ ...row, link: { page: 'tailMessage', address, ref: row.key } })),
@@ -171,7 +174,7 @@ export function tailPage(): Page<TailState> {
         const actions = [startAction(page, undefined)];
         return Promise.resolve({
           ...frame,
-          blocks: [{ type: 'state', icon: 'pulse', title: 'This tail is not running.', text, actions }],
+          blocks: [{ type: 'state', icon: 'broadcast', title: 'This tail is not running.', text, actions }],
         });
       }
       tail.watchMissed();
