@@ -4,7 +4,6 @@ import fc from 'fast-check';
 import rhea from 'rhea';
 import { managementAddress, operationRequest } from '../../src/brokers/artemis/amqpManagementCodec.ts';
 import { artemisDriver, connectManagement } from '../../src/brokers/artemis/driver.ts';
-import { broker as brokerResource } from '../../src/brokers/artemis/management.ts';
 import { AmqpConnection } from '../../src/transport/amqp/connection.ts';
 import { Requester } from '../../src/transport/amqp/requester.ts';
 import { readOpenData } from '../../src/transport/javaOpenData.ts';

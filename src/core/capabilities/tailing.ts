@@ -28,7 +28,7 @@ export interface TailListener {
 }
 
 export interface OpenTail {
-  /** At least this many copies were dropped on the broker, because they came faster than they were read. */
+  /** At least this many copies were dropped or expired on the broker before they were read. */
   missed(signal: AbortSignal): Promise<number>;
   close(): Promise<void>;
 }

@@ -17,7 +17,7 @@ export interface TailReading {
   received: number;
   /** Pushed out of the buffer by newer ones. */
   dropped: number;
-  /** Dropped on the broker before they could be read. */
+  /** Dropped or expired on the broker before they could be read. */
   missed: number;
   /** Arrived since the pause. */
   waiting: number;

@@ -69,7 +69,7 @@ function warnings(tail: Tail, { dropped, missed }: TailReading): Block[] {
   const texts = [
     tail.ended?.failure && `The tail has stopped, so later messages are not shown. ${tail.ended.failure.message}`,
     missed > 0 &&
-      `The tail missed ${plural(missed, 'message')} that came faster than it could read. Real consumers lost nothing.`,
+      `The tail missed ${plural(missed, 'message')} that came too fast, or expired before it could read them. Real consumers lost nothing.`,
   ];
   const pushedOut = `The tail dropped ${plural(dropped, 'older message')}: it keeps the latest ${limits}.`;
   return [
