@@ -15,7 +15,7 @@ import { registerTools } from '../tools';
 
 /** The broker beside the code. Nothing here reads a file or asks a broker until something is shown. */
 export function registerCode(ui: Ui): vscode.Disposable {
-  const { commands, context, panels, services, log } = ui;
+  const { commands, context, panels, services, tree, log } = ui;
   const files = new EditorFiles();
   const configs = new ConfigFiles(files, log);
   const found = new FoundBrokers(new Discovery(configs, files, services.registry, log));
@@ -41,11 +41,15 @@ export function registerCode(ui: Ui): vscode.Disposable {
     };
   });
 
-  const lookAgain = () => void found.refresh();
+  const lookAgain = () => {
+    if (tree.visible && services.registry.list().length === 0) void found.refresh();
+  };
+  lookAgain();
   return vscode.Disposable.from(
     files,
     vscode.window.registerTreeDataProvider('queuescope.found', found),
     vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
+    tree.onDidChangeVisibility(lookAgain),
     configs.onDidChange(lookAgain),
     services.registry.onDidChange(lookAgain),
     new SourceLenses(finder, connection, services.registry),

@@ -25,11 +25,11 @@ function summaryOf({ kind, amqpUrl, managementUrl, places }: FoundBroker): strin
   return `${address ? hostAndPort(new URL(address)) : places[0]} · ${kind ? kindFacts[kind].title : 'AMQP'}`;
 }
 
-/** The brokers that the workspace names, under the welcome view. The editor asks for its rows only once it shows. */
+/** The brokers that the workspace names, in a view beside the welcome text. */
 export class FoundBrokers implements vscode.TreeDataProvider<Row> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
-  private shown: FoundBroker[] | undefined;
+  private shown: FoundBroker[] = [];
 
   constructor(private readonly discovery: Discovery) {}
 
@@ -59,17 +59,15 @@ export class FoundBrokers implements vscode.TreeDataProvider<Row> {
     });
   }
 
-  /** A view that is hidden for having no rows is not asked again, so this looks for it. */
   async refresh(): Promise<void> {
-    if (this.shown?.length === 0) await this.getChildren();
+    this.shown = await this.look();
+    await vscode.commands.executeCommand('setContext', 'queuescope.found', this.shown.length > 0 ? 'some' : 'none');
     this.changed.fire();
   }
 
-  async getChildren(row?: Row): Promise<Row[]> {
-    if (row) return this.find(row)?.origins.map(({ file, line }) => ({ broker: row.broker, file, line })) ?? [];
-    this.shown = await this.look();
-    await vscode.commands.executeCommand('setContext', 'queuescope.found', this.shown.length > 0 ? 'some' : 'none');
-    return this.shown.map((found) => ({ broker: keyOf(found) }));
+  getChildren(row?: Row): Row[] {
+    if (!row) return this.shown.map((found) => ({ broker: keyOf(found) }));
+    return this.find(row)?.origins.map(({ file, line }) => ({ broker: row.broker, file, line })) ?? [];
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
@@ -100,7 +98,7 @@ export class FoundBrokers implements vscode.TreeDataProvider<Row> {
   }
 
   private find({ broker }: Row): FoundBroker | undefined {
-    return this.shown?.find((found) => keyOf(found) === broker);
+    return this.shown.find((found) => keyOf(found) === broker);
   }
 
   /** An untrusted workspace supplies no connections, so it suggests none either. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { largestFileBytes } from '../../core/discovery/fileKinds';
+import { folderOf, largestFileBytes, nameOf } from '../../core/discovery/fileKinds';
 import { clip, formatBytes, formatCount, plural } from '../../core/text';
 import type { Role } from '../../core/usages/usage';
 import { concerns } from '../../services/usages/standing';
@@ -11,10 +11,10 @@ import { inform } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 
 const roles: Record<Role, { label: string; icon: string }> = {
-  listens: { label: 'Listens', icon: 'call-incoming' },
-  sends: { label: 'Sends', icon: 'call-outgoing' },
-  names: { label: 'Names it', icon: 'symbol-string' },
-  declares: { label: 'Declares it', icon: 'settings-gear' },
+  listens: { label: 'Listens', icon: 'arrow-down' },
+  sends: { label: 'Sends', icon: 'arrow-up' },
+  names: { label: 'Named', icon: 'symbol-string' },
+  declares: { label: 'Declared', icon: 'settings-gear' },
 };
 
 const labelOf = (file: string) => vscode.workspace.asRelativePath(vscode.Uri.file(file));
@@ -29,8 +29,9 @@ async function offer(name: string, usages: PlacedUsage[], files: number, gap: st
     return void inform(`No use of ${name} was found in ${plural(files, 'source file')}. ${gap ?? reach}`);
   }
   const choices = usages.map((usage) => ({
-    ...roles[usage.role],
-    description: `${labelOf(usage.file).replace(/^.*\//, '')}:${usage.line + 1}`,
+    label: `${roles[usage.role].label} in ${nameOf(usage.file)}:${usage.line + 1}`,
+    icon: roles[usage.role].icon,
+    description: folderOf(labelOf(usage.file)),
     detail: clip(usage.code, 200),
     value: usage,
   }));
