@@ -333,7 +333,7 @@ for (const version of versions) {
   });
 
   // A replay reads every retained journal file, which on a shared broker is all that the other tests have sent.
-  describe(`rewind on ${version}`, function () {
+  describe(`rewind, and a first login, on ${version}`, function () {
     this.timeout(180_000);
     let broker, product;
     before(async () => {
@@ -345,6 +345,18 @@ for (const version of versions) {
       await broker?.stop();
     });
     const rewind = (args) => product.run('rewind', { reason: 'test', ...args });
+
+    // It needs a broker where this user has not logged in yet, which only this one is.
+    it("does not lock a user out when the broker refuses management's own send", async () => {
+      const plain = productFor({ connections: [broker.connection({ amqpUrl: undefined })] });
+      const address = await broker.newQueue('text');
+      const report = await plain.run('send', { message: { address, body: { text: 'x' } } }).finally(plain.dispose);
+      assert.deepEqual([report.status, report.failed], ['failed', 1]);
+      assert.match(report.notes.join(), /did not accept the login.*Add "amqpUrl"/);
+      assert.ok(!JSON.stringify(report).includes(broker.password));
+      await broker.send(address, 'over AMQP');
+      await broker.waitForCount(address, 1);
+    });
 
     it('brings messages back to one subscription alone, from a time', async () => {
       const address = unique('topic');

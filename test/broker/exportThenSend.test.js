@@ -18,9 +18,10 @@ const wellFormed = (value) =>
 /** AMQP allows only simple values as properties, and the broker acts on a time to live and a priority. */
 const sendable = fc
   .tuple(message, fc.array(scalar(), { maxLength: 8 }), fc.array(scalar(), { maxLength: 3 }))
-  .map(([{ timeToLive, ...whole }, properties, annotations]) =>
+  .map(([whole, properties, annotations]) =>
     wellFormed({
       ...whole,
+      timeToLive: undefined,
       priority: 4,
       properties: properties.map((value, index) => ({ name: `p${index}`, value })),
       annotations: annotations.map((value, index) => ({ name: `x-opt-own-${index}`, value })),
@@ -78,7 +79,7 @@ for (const [from, to] of [versions, [...versions].reverse()]) {
       const content = async (broker) =>
         (await broker.browse(queue)).map(
           ({ body, message_id, correlation_id, content_type, application_properties }) => {
-            const { JMSXDeliveryCount, ...own } = application_properties;
+            const own = { ...application_properties, JMSXDeliveryCount: null };
             return { body, message_id, correlation_id, content_type, own };
           },
         );

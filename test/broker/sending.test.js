@@ -177,6 +177,14 @@ for (const version of versions) {
       assert.doesNotMatch(JSON.stringify(report), /secret-body/);
     });
 
+    it('does not call sent what a full address accepted and dropped', async () => {
+      await broker.addressSettings(queue, { addressFullMessagePolicy: 'DROP', maxSizeMessages: 2 });
+      await broker.send(queue, ['a', 'b', 'c', 'd']);
+      const report = await send(text('x', { address: queue }));
+      assert.deepEqual([report.status, report.done], ['failed', 0]);
+      assert.ok(!(await bodies(queue)).includes('x'));
+    });
+
     it('stops at a cancel, with an exact count', async () => {
       const stop = new AbortController();
       const args = { message: text('x', { address: queue }), repeat: 5000, ratePerSecond: 50 };

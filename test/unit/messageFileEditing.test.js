@@ -103,7 +103,8 @@ describe('completion in a message file', () => {
 
 describe('a fixture', () => {
   it('reads back as the message that it was made from', () => {
-    const same = fc.property(message, ({ timeToLive, ...original }) => {
+    const same = fc.property(message, (generated) => {
+      const original = { ...generated, timeToLive: undefined };
       assert.deepEqual(toMessageFile(parseMessageText(fixtureText(original, null))), toMessageFile(original));
     });
     fc.assert(same, seeded(100));

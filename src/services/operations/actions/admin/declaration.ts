@@ -8,8 +8,8 @@ type Declaration<Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | '
   name: Change;
   reason?: Action['reason'];
   /** The part of the broker's administration that it uses. Where that is absent, so is the action. */
-  uses(administration: Administration): Part | undefined;
-  plan(context: ActionContext, args: Args, part: Part): Promise<Plan>;
+  uses: (administration: Administration) => Part | undefined;
+  plan: (context: ActionContext, args: Args, part: Part) => Promise<Plan>;
 };
 
 /** An action that needs `manage` access, and by default a reason only in a guarded environment. */

@@ -3,6 +3,7 @@ import { isKind, settle } from '../../../../core/errors';
 import { done, failed, unknown, type ItemResult } from '../../../../core/jobs/report';
 import { formatCount, listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
+import { sentences } from '../admin/declaration';
 import { soon } from '../admin/lookups';
 import type { Route } from '../../../../core/routing/sendRoutes';
 
@@ -16,7 +17,8 @@ export class Arrivals {
 
   constructor(
     private readonly sending: Sending,
-    private readonly clustered: boolean,
+    /** In a cluster, the queues where messages wait on their way to other members. Otherwise `null`. */
+    private readonly onward: readonly Queue[] | null,
   ) {}
 
   /** Call it just before sending. What it gives judges those of the messages that the broker then accepted. */
@@ -25,9 +27,14 @@ export class Arrivals {
     signal: AbortSignal,
   ): Promise<(accepted: readonly Route[], options: { duplicate: boolean }) => Promise<ItemResult>> {
     const queues = [...new Map([...new Set(routes)].flatMap(({ queues }) => queues.map((q) => [q.name, q]))).values()];
+    const onward = this.onward ?? [];
+    queues.push(...onward);
     const before = await this.totals(queues, signal);
     return async (accepted, { duplicate }) => {
       const [sure, most] = [tally(accepted, 'sure'), tally(accepted, 'queues')];
+      // A cluster shares anycast messages among its members, so no queue here is sure of any.
+      if (this.onward) sure.clear();
+      for (const { name } of onward) most.set(name, accepted.length);
       const gains: Totals = new Map();
       const total = () => [...gains.values()].reduce((sum, gain) => sum + gain, 0);
       const short = async () => {
@@ -39,17 +46,18 @@ export class Arrivals {
         if (behind.length > 0) return `${listOf(behind)} took fewer than were sent`;
         return total() < accepted.length ? 'the queues took fewer than were sent' : null;
       };
-      const wrong = await settle(soon(short, duplicate || this.clustered ? 1000 : 5000));
+      const wrong = await settle(soon(short, duplicate ? 1000 : 3000));
       if (!wrong.ok) return unknown(`the broker accepted it, but its queues could not be read: ${wrong.error.problem}`);
-      for (const [name, gain] of gains) if (gain > 0) this.taken.set(name, (this.taken.get(name) ?? 0) + gain);
-      if (wrong.value === null) return done;
-      if (this.clustered) {
-        this.elsewhere += Math.max(0, accepted.length - total());
-        return unknown('the broker accepted it, but this node cannot show whether another cluster member took it');
+      for (const [name, gain] of gains) {
+        if (onward.some((queue) => queue.name === name)) this.elsewhere += gain;
+        else if (gain > 0) this.taken.set(name, (this.taken.get(name) ?? 0) + gain);
       }
+      if (wrong.value === null) return done;
+      if (this.onward?.length === 0)
+        return unknown('the broker accepted it, and may have passed it to another cluster member');
       if (total() > 0) return unknown(`the broker accepted it, but ${wrong.value}`);
       const cause = duplicate
-        ? 'it has seen its duplicate id before'
+        ? 'it has seen its duplicate id before, or the address is full'
         : 'the address may be full, and drop what is sent';
       return failed(`the broker accepted it, but no queue took it: ${cause}`);
     };
@@ -59,8 +67,9 @@ export class Arrivals {
   summary(): string {
     const takers = [...this.taken].sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
     const names = takers.map(([name, count]) => `${name} (${formatCount(count)})`);
-    const others = this.elsewhere > 0 ? ` ${formatCount(this.elsewhere)} may have gone to other cluster members.` : '';
-    return `${takers.length > 0 ? `Taken by ${listOf(names, 20)}.` : 'No queue is known to have taken any.'}${others}`;
+    const here = takers.length > 0 && `Taken by ${listOf(names, 20)}.`;
+    const others = this.elsewhere > 0 && `${formatCount(this.elsewhere)} went on to other cluster members.`;
+    return sentences(here, others).join(' ') || 'No queue is known to have taken any.';
   }
 
   private async totals(queues: readonly Queue[], signal: AbortSignal): Promise<Totals> {

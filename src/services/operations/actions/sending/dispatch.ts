@@ -2,6 +2,7 @@ import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../..
 import { QueuescopeError, settle } from '../../../../core/errors';
 import { failed, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
 import type { OutgoingMessage } from '../../../../core/message/message';
+import type { Queue } from '../../../../core/topology';
 import { Arrivals } from './arrivals';
 import type { Route } from '../../../../core/routing/sendRoutes';
 
@@ -24,9 +25,9 @@ export class Dispatch {
 
   constructor(
     private readonly sending: Sending,
-    clustered: boolean,
+    onward: readonly Queue[] | null,
   ) {
-    this.arrivals = new Arrivals(sending, clustered);
+    this.arrivals = new Arrivals(sending, onward);
   }
 
   /** Rejects only before anything has left. `failure` says why no more should be sent. */

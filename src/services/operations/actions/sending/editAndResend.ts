@@ -101,7 +101,8 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
           if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
             return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
           }
-          const dispatch = new Dispatch(sending, now.clustered);
+          // A copy on its way to another cluster member is not yet known to be there.
+          const dispatch = new Dispatch(sending, now.clustered ? [] : null);
           try {
             await job.attempt([0], async (signal) => {
               const { results, failure } = await dispatch.send(

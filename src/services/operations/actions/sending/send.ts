@@ -81,7 +81,8 @@ export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>):
         items,
         needs: [...new Set([...homes, ...names])].map((on) => ({ on, flag: 'send', purpose: 'Sending' })),
         async run(job) {
-          const dispatch = new Dispatch(sending, routes.clustered);
+          const onward = routes.topology.queues.filter(({ internal, temporary }) => internal && !temporary);
+          const dispatch = new Dispatch(sending, routes.clustered ? onward : null);
           const pack = (message: OutgoingMessage) => parcelOf(sending, routes, asSent(message), text !== undefined);
           try {
             await sendAll(job, dispatch, checked, items, pack);
