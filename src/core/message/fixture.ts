@@ -8,12 +8,12 @@ const stamps =
   /^(_AMQ_(ORIG_|ACTUAL_EXPIRY|SCHED_|LARGE_|DUPL_ID)|JMSXDeliveryCount$|x-opt-(ORIG-|ACTUAL-EXPIRY|delivery-))/;
 
 /** A message as a file that people will read and edit, addressed to where its producer sent it. */
-export function fixtureText(message: Message, origin: Origin | null): string {
+export function fixtureText(message: Message, origin: Origin | null, { keepTimeToLive = false } = {}): string {
   const own = (fields: Field[]) => fields.filter(({ name }) => !stamps.test(name));
   const { body, ...file } = toMessageFile({
     ...message,
     address: origin?.address ?? message.address,
-    timeToLive: undefined,
+    timeToLive: keepTimeToLive ? message.timeToLive : undefined,
     properties: own(message.properties),
     annotations: own(message.annotations),
   });

@@ -33,7 +33,7 @@ export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message 
     Identity: [
       idFact('Message id', envelope.messageId),
       idFact('Correlation id', envelope.correlationId),
-      { label: 'Broker’s id', format: 'code', cell: row.brokerId },
+      { label: 'Broker’s id', format: 'code', cell: row.brokerId || null },
       { label: 'Group', format: 'code', cell: envelope.groupId },
       { label: 'Address', cell: addressLink(envelope.address) },
       { label: 'Original address', cell: addressLink(row.origin?.address ?? null) },
@@ -139,13 +139,15 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
     async render(page) {
       const { queue = '', ref = '' } = page.route;
       const { scope, state, services } = page;
-      const { row, place } = await services.reads.messages.row(scope, queue, ref);
+      const { row: listed, place } = await services.reads.messages.row(scope, queue, ref);
       const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
       const opened = hidden
         ? { ok: false as const, error: hidden }
         : await settle(page.keep('message', null, () => services.reads.messages.open(scope, queue, ref, page.caller)));
       if (!opened.ok && isKind(opened.error, 'cancelled')) throw opened.error;
       const whole = opened.ok ? opened.value : undefined;
+      // A search hit has no broker id until it has been opened.
+      const row = { ...listed, brokerId: whole?.row.brokerId || listed.brokerId };
       const envelope: Envelope = whole?.message ?? row;
 
       const { metadataOnly } = await page
@@ -206,11 +208,12 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       );
       return {
         kind: { waiting: 'Message', scheduled: 'Scheduled message', 'in-flight': 'Message in flight' }[place],
-        title: clip(idText(envelope.messageId) ?? `#${row.brokerId}`, 200),
+        title: clip(idText(envelope.messageId) ?? (row.brokerId ? `#${row.brokerId}` : 'Message'), 200),
         crumbs: [{ label: queue, link: { page: 'queue', queue } }],
         badges: whole?.masked
           ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access to this queue.' }]
           : [],
+        banners: offered.banners,
         actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
         blocks: [
           ...notices,
