@@ -38,9 +38,9 @@ export class AuditTrail {
       actor: this.actor,
       environment: profile.environment,
       connection: profile.name,
-      broker: null,
-      reason: null,
       ...event,
+      broker: event.broker ?? null,
+      reason: event.reason ?? null,
     };
     const written = this.last.then(() => this.write(entry));
     this.last = written.catch(() => undefined);

@@ -46,7 +46,7 @@ export class JobStore {
     const known = this.held.get(id) ?? this.recent.get(id);
     const isCurrent =
       known && (known instanceof HeldJob || JSON.stringify(known.job.notes) === JSON.stringify(job.notes));
-    const ledger = isCurrent ? known.ledger : await this.files.ledger(id);
+    const ledger = isCurrent ? known.ledger : await this.ledgerOf(job);
     const opened = { job: { ...job, ...ledger.counts }, ledger };
     if (!isCurrent) this.remember(opened);
     return opened;
@@ -116,11 +116,18 @@ export class JobStore {
     try {
       const job = await this.files.read(id);
       if (!job) throw new QueuescopeError('not-found', `There is no job "${id}".`);
-      return this.hold(job, await this.files.ledger(id), lock);
+      return this.hold(job, await this.ledgerOf(job), lock);
     } catch (error) {
       await lock.release();
       throw error;
     }
+  }
+
+  /** On a full disk, the summary of a job can come to say that it ended although its journal does not. */
+  private async ledgerOf(job: Job): Promise<Ledger> {
+    const ledger = await this.files.ledger(job.id);
+    if (hasEnded(job) && ledger.counts.pending > 0) ledger.apply({ type: 'end', reason: 'not tried: the job stopped' });
+    return ledger;
   }
 
   private lock(id: string): Promise<Lock | undefined> {

@@ -1,6 +1,5 @@
-import type { ConnectionProfile } from '../../core/connection/profile';
 import { Emitter } from '../../core/emitter';
-import { toQueuescopeError, type QueuescopeError } from '../../core/errors';
+import { isKind, QueuescopeError, settle, toQueuescopeError } from '../../core/errors';
 import { done, statusOf, type Job, type JobReport } from '../../core/jobs/report';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller } from '../host';
@@ -96,14 +95,23 @@ export class Execution {
 
   /** The policy as it is now, and that the broker is the one that was previewed. */
   async check({ action, args, context, plan, justification }: Write, signal: AbortSignal): Promise<void> {
-    const { profile, adapter, identity } = context.session;
-    const checkPolicy = (now: ConnectionProfile) => {
-      const refusal = refusalOf(now, action, action.about(args), plan);
-      if (refusal) throw refusal;
-      requireJustification(now, action, justification);
-    };
-    checkPolicy(this.gate.profile({ connection: profile.id }));
-    requireBroker(identity.id, await adapter.identify(signal));
+    const { profile, adapter, identity, node } = context.session;
+    const scope = { connection: profile.id, node: node ?? undefined };
+    const now = this.gate.profile(scope);
+    const refusal = refusalOf(now, action, action.about(args), plan);
+    if (refusal) throw refusal;
+    requireJustification(now, action, justification);
+    const answer = await settle(adapter.identify(signal));
+    if (answer.ok) return requireBroker(identity.id, answer.value);
+    // The session of the preview may have been closed since, which the one that replaced it can explain.
+    const current = isKind(answer.error, 'unreachable')
+      ? await settle(this.gate.figures(scope, { signal, interactive: false }, (session) => Promise.resolve(session)))
+      : undefined;
+    if (!current?.ok || current.value.adapter.reads.monitoring === adapter.reads.monitoring) throw answer.error;
+    requireBroker(identity.id, current.value.identity);
+    throw new QueuescopeError('unreachable', 'The connection was lost or changed since this was previewed.', {
+      nextStep: 'Start again.',
+    });
   }
 
   private record(job: Job, outcome?: string): Promise<void> {
@@ -164,7 +172,7 @@ function newJob({ action, args, context, plan, justification }: Write, at: numbe
     node,
     broker: identity.id,
     queue,
-    scope: context.scope,
+    ...(context.scope !== undefined && { scope: context.scope }),
     subject,
     chosen: plan.chosen ?? null,
     ...justification,

@@ -26,6 +26,14 @@ export function total(counts: readonly (number | null)[]): number | null {
   return counts.reduce<number | null>((sum, count) => (sum === null || count === null ? null : sum + count), 0);
 }
 
+/** A report has an item for each message, and beyond this many, one for each queue. */
+export const mostCounted = 1_000_000;
+
+/** The counts, where each message is to be an item of the job. */
+export function itemCounts(counts: readonly (number | null)[]): number[] | null {
+  return (total(counts) ?? Infinity) <= mostCounted ? counts.map((count) => count ?? 0) : null;
+}
+
 /** Every message, where a safety copy can be kept, and otherwise why not. With `byId`, each is to be removed by itself. */
 export async function listForUndo(
   context: ActionContext,
@@ -34,7 +42,7 @@ export async function listForUndo(
   { byId }: { byId: boolean },
 ): Promise<Entry[] | string> {
   const count = queues.reduce((sum, { messageCount }) => sum + (messageCount ?? 0), 0);
-  const obstacle = copyObstacle(context, queues) ?? sizeObstacle(copies, count);
+  const obstacle = (await copyObstacle(context, queues)) ?? sizeObstacle(copies, count);
   if (obstacle) return obstacle;
   const all: Entry[][] = [];
   try {

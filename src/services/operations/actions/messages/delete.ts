@@ -36,7 +36,8 @@ export const deleteMessages = (copies: SafetyCopies): Action =>
         notes: [fate, note, ...notes],
         promised: { safetyCopy: false },
       });
-      const obstacle = copyObstacle(context, [queue]) ?? sizeObstacle(copies, copiedOf(entries).length, entries);
+      const obstacle =
+        (await copyObstacle(context, [queue])) ?? sizeObstacle(copies, copiedOf(entries).length, entries);
       if (obstacle || safetyCopy === false) return { ...without(noUndoNote(obstacle, safetyCopy)), button };
       return {
         title,

@@ -6,7 +6,7 @@ import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext, Plan } from '../../action';
 import { indices } from '../../steps';
 import { messageWrites } from './capability';
-import { listForUndo, purgeCount, purgeTakes, total } from './contents';
+import { itemCounts, listForUndo, purgeCount, purgeTakes, total } from './contents';
 import { itemsOf, nameOf, sentences } from './entry';
 import { stepThrough, uncertainUnless } from './stepping';
 import { copiedOf, copyOrSkip, deadLetterNote, noUndoNote, undoNotes } from './undo';
@@ -37,9 +37,9 @@ export async function planPurge(context: ActionContext, copies: SafetyCopies, re
   const blind = (note: string): Plan => ({
     title: titleOf(total(counts)),
     notes: [...fate, note, `It also takes any ${unit} that arrives before it runs.`, ...caveats],
-    items: total(counts) ?? queues.map((queue) => ({ label: `all of ${nameOf(queue)}` })),
+    items: itemCounts(counts) ? total(counts) : queues.map((queue) => ({ label: `all of ${nameOf(queue)}` })),
     chosen: 'all',
-    run: (job) => purgeBlindly(context, job, queues, counts),
+    run: (job) => purgeBlindly(context, job, queues, itemCounts(counts)),
   });
   const button = 'Purge Without Undo';
   const entries = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: true });
@@ -62,22 +62,22 @@ export async function planPurge(context: ActionContext, copies: SafetyCopies, re
   };
 }
 
-async function purgeBlindly(context: ActionContext, job: JobRun, queues: readonly Queue[], counts: (number | null)[]) {
-  const isCounted = total(counts) !== null;
+async function purgeBlindly(context: ActionContext, job: JobRun, queues: readonly Queue[], counts: number[] | null) {
   let from = 0;
   for (const [index, queue] of queues.entries()) {
-    const expected = isCounted ? (counts[index] ?? 0) : 1;
+    const expected = counts?.[index] ?? 1;
     let removed = expected;
     await job.attempt(indices(from, expected), async (signal) => {
       const count = await uncertainUnless(plainRefusals, messageWrites(context).purge(queue, signal));
-      if (isCounted) removed = count ?? expected;
+      if (count !== null && count !== counts?.[index])
+        job.note(`The broker removed ${formatCount(count)} from ${queue.name}.`);
+      if (counts) removed = count ?? expected;
       return done;
     });
-    if (removed !== expected) {
+    if (counts && removed !== expected) {
       await job.resize(from + removed);
       await job.settle(indices(from + expected, Math.max(0, removed - expected)), done);
       await job.resize(from + removed + (total(counts.slice(index + 1)) ?? 0));
-      job.note(`${queue.name} held ${formatCount(removed)} by then, not the ${formatCount(expected)} of the preview.`);
     }
     from += removed;
   }

@@ -7,7 +7,7 @@ import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext, Plan, PlannedItem } from '../../action';
 import { indices } from '../../steps';
 import { messageWrites } from './capability';
-import { listForUndo, purgeTakes, total } from './contents';
+import { itemCounts, listForUndo, purgeTakes, total } from './contents';
 import { itemsOf, nameOf, sentences, type Entry } from './entry';
 import { plainRefusals, type WholeQueues } from './purge';
 import { scheduled, waiting } from './selection';
@@ -29,13 +29,14 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
     label: queue.noun ? nameOf(queue) : `the queue ${nameOf(queue)}`,
   }));
   const needs = queues.map(({ name }) => ({ on: name, flag: 'delete' as const, purpose: 'Deleting a queue' }));
+  const counted = total(counts) === 0 ? null : itemCounts(counts);
   const blind = (note: string): Plan => ({
     title: titleOf(total(counts)),
     notes: [...fate, note, `Any ${unit} that arrives before it runs goes too.`, ...caveats],
-    items: total(counts) || themselves,
+    items: counted ? total(counted) : themselves,
     chosen: 'all',
     needs,
-    run: (job) => deleteEach(context, job, queues, total(counts) ? counts : null),
+    run: (job) => deleteEach(context, job, queues, counted),
   });
   const button = 'Delete Without Undo';
   const entries = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: false });
@@ -58,8 +59,8 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
       const own = (queue: Queue, among: readonly Entry[]) => among.filter((entry) => entry.queue === queue);
       const check = (queue: Queue) =>
         requireCovered({ ...context, signal: job.signal }, queue, own(queue, covered), uncopied.size === 0);
-      const counted = entries.length > 0 ? queues.map((queue) => own(queue, entries).length) : null;
-      await deleteEach(context, job, queues, counted, check);
+      const listed = entries.length > 0 ? queues.map((queue) => own(queue, entries).length) : null;
+      await deleteEach(context, job, queues, listed, check);
     },
   };
 }
@@ -68,7 +69,7 @@ async function deleteEach(
   context: ActionContext,
   job: JobRun,
   queues: readonly Queue[],
-  counts: (number | null)[] | null,
+  counts: number[] | null,
   check?: (queue: Queue) => Promise<void>,
 ): Promise<void> {
   let from = 0;

@@ -19,14 +19,17 @@ export const mostCopiedMessages = 200_000;
 
 type Add = (message: CopiedMessage) => Promise<void>;
 
-/** Why no copy can be kept of these queues, as a sentence, or `null`. It sends no request. */
-export function copyObstacle({ reads, writes, session }: ActionContext, queues: readonly Queue[]): string | null {
+/** Why no copy of these queues can be kept and put back, as a sentence, or `null`. */
+export async function copyObstacle(context: ActionContext, queues: readonly Queue[]): Promise<string | null> {
+  const { reads, writes, session, signal } = context;
   for (const queue of queues) {
     const unavailable = reads.browsing?.wholeBodiesUnavailable(queue);
     if (unavailable) return unavailable;
     if (!reads.browsing || !restores(writes.messages)) return `${session.identity.product} cannot put messages back.`;
     if (!allows(session.profile, queue.name, 'content'))
       return `A safety copy needs "content" access to ${queue.name}.`;
+    const refusal = await writes.messages.obstacle('restore', queue, signal);
+    if (refusal) return refusal;
   }
   return null;
 }
@@ -89,7 +92,7 @@ export async function copyAsPrecaution(
   queue: Queue,
   entries: readonly Entry[],
 ): Promise<void> {
-  const obstacle = copyObstacle(context, [queue]) ?? sizeObstacle(copies, entries.length, entries);
+  const obstacle = (await copyObstacle(context, [queue])) ?? sizeObstacle(copies, entries.length, entries);
   if (obstacle) job.note(`No safety copy was kept. ${obstacle}`);
   else await keepCopy(context, copies, job, [queue], entries);
 }

@@ -87,7 +87,8 @@ export function wholeQueueActions(copies: SafetyCopies): Action[] {
 async function subscriptionsOf(context: ActionContext, address: string, kind: MessageWriteKind): Promise<Queue[]> {
   const { reads, scope, signal } = context;
   const listed = (await reads.inventory.queues(signal)).filter(
-    (queue) => queue.address === address && (scope === undefined || queue.scope === scope),
+    (queue) =>
+      queue.address === address && queue.routingType !== 'anycast' && (scope === undefined || queue.scope === scope),
   );
   if (listed.length === 0)
     throw new QueuescopeError('not-found', `There is no topic ${address} with a subscription on this broker.`);
@@ -111,7 +112,7 @@ function overTopic(
   const { otherwise } = plan;
   return {
     ...plan,
-    notes: [`This takes every queue on it: ${listOf(queues.map(nameOf), 10)}.`, ...plan.notes],
+    notes: [`This takes every subscription: ${listOf(queues.map(nameOf), 10)}.`, ...plan.notes],
     needs: [
       ...(plan.needs ?? []),
       ...queues.map(({ name }) => ({ on: name, flag, purpose: 'Changing a whole topic' })),
