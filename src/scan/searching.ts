@@ -75,7 +75,7 @@ export class Searching implements Work {
       return null;
     }
     const origin = this.dialect.originOf(message);
-    const searchable = this.asSeen({ ...message, origin, brokerId: '' });
+    const searchable = this.asSeen(Object.assign(message, { origin, brokerId: '' }));
     const found = this.match(searchable);
     if (!found) {
       if (message.incomplete && this.readsBodies) this.flaw ??= 'cut';
@@ -83,7 +83,8 @@ export class Searching implements Work {
     }
     const { previewBytes } = this.task;
     const cut = raw.length > previewBytes;
-    const kept = detached({ ...message, body: cut ? shortened(message.body, previewBytes) : message.body });
+    const kept = cut ? { ...message, body: shortened(message.body, previewBytes) } : message;
+    copyBytesWithin(kept);
     const { body, contentEncoding, deliveryCount, incomplete, ...envelope } = kept;
     const shows = !cut || body.kind === 'text' || 'bytes' in body;
     const row: MessageRow = {
@@ -167,9 +168,11 @@ function shortened(body: Body, length: number): Body {
 }
 
 /** Decoded bytes are views of the socket's buffer, all of which would cross to the host with them. */
-function detached<T>(value: T): T {
-  if (value instanceof Uint8Array) return new Uint8Array(value) as T;
-  if (Array.isArray(value)) return value.map(detached) as T;
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, detached(item)])) as T;
+function copyBytesWithin(holder: object): void {
+  const parts = holder as Record<string, unknown>;
+  for (const key in parts) {
+    const part = parts[key];
+    if (part instanceof Uint8Array) parts[key] = new Uint8Array(part);
+    else if (typeof part === 'object' && part !== null) copyBytesWithin(part);
+  }
 }

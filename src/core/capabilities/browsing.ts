@@ -141,7 +141,7 @@ export interface Browsing {
   scan?(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary>;
   /** Those of the queues where a scan could destroy a malformed message, for want of a dead-letter queue. */
   withoutDeadLetterQueue?(queues: readonly Queue[], signal: AbortSignal): Promise<Queue[]>;
-  /** Set where rows hold only ids, times and sizes, and no selector applies: a sentence that says so. */
+  /** Set where rows hold only ids, times and sizes, and a selector can read only those: a sentence that says so. */
   readonly metadataOnly?: string;
   /** Reads a message of a stream, and marks it where the broker delivered less than it holds. */
   decode(raw: Uint8Array): Message;

@@ -19,7 +19,7 @@ export interface Excerpt {
   match: Span | null;
 }
 
-const [before, longestMatch, after] = [24, 120, 120];
+const [before, longestMatch, after] = [16, 120, 120];
 /** A secret that the built-in patterns know starts and ends within this many characters of any part of it. */
 const reach = 16 * 1024;
 /** The user's rules may begin anywhere, so the text is masked from its start, if that is no further away than this. */

@@ -86,7 +86,6 @@ export class Exports {
               flaws[flaw] = (flaws[flaw] ?? 0) + count;
             request.onProgress?.(seen, total === null ? null : Math.max(total, seen));
           },
-          rest: () => Promise.resolve(),
         },
         caller.signal,
       );

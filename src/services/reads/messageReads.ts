@@ -9,6 +9,7 @@ import type {
 import { QueuescopeError } from '../../core/errors';
 import type { MessageRow } from '../../core/message/message';
 import { readsContent, requireSelector } from '../../core/selector/check';
+import { groupsOf, inSlices } from '../../core/slices';
 import type { Queue } from '../../core/topology';
 import type { BrokerSession } from '../connections/sessions';
 import type { Caller } from '../host';
@@ -24,7 +25,7 @@ export interface ShownPage {
   total: number | null;
   more: boolean;
   partial: string | null;
-  notice?: BrowsePage['notice'];
+  notice?: string;
   /** Why whole bodies cannot be had from this queue. */
   wholeBodiesUnavailable: string | null;
 }
@@ -33,6 +34,7 @@ interface Reading {
   session: BrokerSession;
   browsing: Browsing;
   queue: Queue;
+  signal: AbortSignal;
 }
 
 const listing: Need = ['browse', 'Listing messages'];
@@ -53,11 +55,12 @@ export class MessageReads {
     return this.read(scope, read, caller, async (reading) => {
       const { browsing, queue } = reading;
       const page = await browsing.page(queue, { ...request, selector }, caller.signal);
-      const rows = this.show(
+      const shown = await this.show(
         reading,
         'waiting',
         page.rows.map((row) => ({ row })),
-      ).map(({ row }) => row);
+      );
+      const rows = shown.map(({ row }) => row);
       const wholeBodiesUnavailable = browsing.wholeBodiesUnavailable(queue);
       return { result: { ...page, rows, queue, wholeBodiesUnavailable }, rows: rows.length };
     });
@@ -134,7 +137,7 @@ export class MessageReads {
     return this.read(scope, { action: 'listScheduled', queue: name, needs: [listing] }, caller, async (reading) => {
       const { browsing, session, queue } = reading;
       const list = await offered(browsing.scheduled?.(queue, caller.signal), session, 'scheduled messages');
-      return { result: this.show(reading, 'scheduled', list), rows: list.length };
+      return { result: await this.show(reading, 'scheduled', list), rows: list.length };
     });
   }
 
@@ -146,7 +149,7 @@ export class MessageReads {
     return this.read(scope, { action: 'listInFlight', queue: name, needs: [listing] }, caller, async (reading) => {
       const { browsing, session, queue } = reading;
       const list = await offered(browsing.inFlight?.(queue, caller.signal), session, 'list of messages in flight');
-      return { result: this.show(reading, 'in-flight', list), rows: list.length };
+      return { result: await this.show(reading, 'in-flight', list), rows: list.length };
     });
   }
 
@@ -173,29 +176,27 @@ export class MessageReads {
     return this.gate.content(scope, caller, read, async (session) => {
       const { inventory, browsing } = session.adapter.reads;
       const reader = offered(browsing, session, 'way to list messages');
-      return work({ session, browsing: reader, queue: await inventory.queue(read.queue, caller.signal) });
+      const { signal } = caller;
+      return work({ session, browsing: reader, queue: await inventory.queue(read.queue, signal), signal });
     });
   }
 
   private show<T extends { row: MessageRow }>(
-    { session, queue }: Reading,
+    { session, queue, signal }: Reading,
     place: Place,
     items: readonly T[],
-  ): (Omit<T, 'row'> & { row: ShownRow })[] {
+  ): Promise<(Omit<T, 'row'> & { row: ShownRow })[]> {
     const { profile, identity, node } = session;
     const censor = new Censor(profile, queue.name);
-    const refs = this.refs.issueAll(
-      items.map(({ row }) => ({
-        connection: profile.id,
-        broker: identity.id,
-        node,
-        queue: queue.name,
-        scope: queue.scope,
-        place,
-        row,
-      })),
-    );
-    return items.map((item, index) => ({ ...item, row: censor.row(item.row, refs[index] ?? '') }));
+    const home = { connection: profile.id, broker: identity.id, node, queue: queue.name, scope: queue.scope, place };
+    const showSome = (some: T[]) => {
+      const refs = this.refs.issueAll(
+        some.map(({ row }) => ({ row, ...home })),
+        { together: items.length },
+      );
+      return some.map((item, index) => ({ ...item, row: censor.row(item.row, refs[index] ?? '') }));
+    };
+    return inSlices(groupsOf(items, 100), showSome, signal);
   }
 }
 

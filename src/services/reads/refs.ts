@@ -43,8 +43,11 @@ export class Refs {
 
   constructor(private readonly now: () => number = Date.now) {}
 
-  /** Where search hits take more than `mostBytes` together, the oldest of them expire. */
-  issueAll(referents: readonly Referent[], mostBytes = Infinity): string[] {
+  /**
+   * Where search hits take more than `mostBytes` together, the oldest of them expire.
+   * `together` is the length of the whole list that these are a part of, all of which stays.
+   */
+  issueAll(referents: readonly Referent[], { mostBytes = Infinity, together = referents.length } = {}): string[] {
     const expires = this.now() + lifetimeMs;
     const refs = referents.map((referent) => {
       const { connection, broker, queue, scope, row, sighting } = referent;
@@ -56,7 +59,7 @@ export class Refs {
       this.byMessage.set(key, ref);
       return ref;
     });
-    this.evict(Math.max(capacity, refs.length), mostBytes);
+    this.evict(Math.max(capacity, together), mostBytes);
     return refs;
   }
 

@@ -4,6 +4,7 @@ import { isKind, toQueuescopeError } from '../../core/errors';
 import type { MessageRow } from '../../core/message/message';
 import { requireSelector } from '../../core/selector/check';
 import { evaluateSelector } from '../../core/selector/evaluate';
+import { inSlices } from '../../core/slices';
 import type { Queue } from '../../core/topology';
 import type { Caller } from '../host';
 import { offered, type ContentRead, type Gate } from './gate';
@@ -111,12 +112,17 @@ export class Scans {
       let taking = false;
       let refusal: string;
       try {
-        for await (const rows of browsing.rows(queue, { selector }, caller.signal)) {
+        let short: string | null = null;
+        for await (const rows of browsing.rows(
+          queue,
+          { selector, onShort: ({ why }) => (short = why) },
+          caller.signal,
+        )) {
           taking = true;
           await takeFresh(rows);
           taking = false;
         }
-        return null;
+        return short;
       } catch (error) {
         if (taking || !isKind(error, 'limit', 'unsafe', 'unsupported')) throw error;
         refusal = toQueuescopeError(error).message;
@@ -145,7 +151,7 @@ export class Scans {
       const rows = list.map(({ row }) => row);
       if (selector === undefined) return { rows, untold: 0 };
       const parsed = requireSelector(selector);
-      const verdicts = rows.map((row) => evaluateSelector(parsed, row).matches);
+      const verdicts = await inSlices(rows, (row) => [evaluateSelector(parsed, row).matches], caller.signal);
       return { rows: rows.filter((_, at) => verdicts[at]), untold: verdicts.filter((each) => each === null).length };
     });
   }

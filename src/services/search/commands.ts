@@ -83,7 +83,7 @@ export function searchCommands(searches: Searches, exports: Exports): ApiCommand
   ];
 }
 
-function resultOf({ results, total, complete, shortfalls, gaps }: Search) {
+function resultOf({ results, progress: { total, gaps }, complete, shortfalls }: Search) {
   const where = (node: string | null | undefined, scope?: string) => ({
     ...(node && { node }),
     ...(scope && { scope }),

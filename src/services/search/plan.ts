@@ -29,8 +29,10 @@ export function planQueue(
   const needs: Need[] = [['browse', 'Searching'], ...selectorNeeds];
   if (required.some(isContent)) needs.push(['content', 'Searching payloads or properties']);
   const refusals = needs.map(([flag, purpose]) => accessRefusal(profile, queue.name, flag, purpose));
-  if (metadataOnly && (criteria.selector !== undefined || required.some((field) => field !== 'messageId'))) {
-    refusals.push(new QueuescopeError('unsupported', metadataOnly, { nextStep: 'Search by message id or by time.' }));
+  if (metadataOnly && required.some((field) => field !== 'messageId')) {
+    refusals.push(
+      new QueuescopeError('unsupported', metadataOnly, { nextStep: 'Search by message id, time or selector.' }),
+    );
   }
   const meant = termFields(criteria);
   const content = allows(profile, queue.name, 'content');

@@ -49,7 +49,7 @@ export class Results {
     const { scope, broker, node, queue } = target;
     const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope, place };
     const referents = hits.map(({ row, sighting }) => ({ ...home, row, sighting }));
-    const refs = this.refs.issueAll(referents, Math.max(this.bytes, bufferBytes(this.limits)));
+    const refs = this.refs.issueAll(referents, { mostBytes: Math.max(this.bytes, bufferBytes(this.limits)) });
     for (const [at, { row, excerpt }] of hits.entries()) {
       this.hits.push({ target, place, excerpt, row: censor.row({ ...row, preview: null }, refs[at] ?? '') });
     }

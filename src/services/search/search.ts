@@ -2,23 +2,21 @@ import type { ConnectionProfile } from '../../core/connection/profile';
 import { Emitter } from '../../core/emitter';
 import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../../core/errors';
 import type { Criteria } from '../../core/search/criteria';
-import type { Queue } from '../../core/topology';
 import type { Caller } from '../host';
 import type { Reads } from '../reads';
-import type { Place, Refs } from '../reads/refs';
+import type { Refs } from '../reads/refs';
 import type { Scans } from '../reads/scans';
 import type { Scope } from '../reads/scope';
-import { Censor } from '../reads/shown';
 import type { ScanConsent } from './consent';
-import { type Gap, gapSentences, unsearchedReason } from './coverage';
+import { type Gap, gapSentences } from './coverage';
 import { type Limit, limitSentence, mostHeld, restMs, type SearchLimits } from './limits';
 import { planQueue, type QueuePlan } from './plan';
-import { searchQueue } from './queueSearch';
+import { Progress } from './progress';
 import { Results } from './results';
-import type { ScanThread, ScanThreads } from './scanThread';
+import type { ScanThreads } from './scanThread';
 import { findTargets } from './targets';
-import type { Flaw, Step } from './threadProtocol';
 import { ThreadReader } from './threadReader';
+import { Walk } from './walk';
 
 export interface SearchRequest {
   scope: Scope;
@@ -48,18 +46,11 @@ export class Search {
   readonly results: Results;
   /** The connection as it was when the search began. */
   readonly profile: ConnectionProfile;
-  readonly gaps: Gap[] = [];
-  /** How many messages there are to scan, or `null` while that is not known. */
-  total: number | null = null;
-  queueCount = 0;
-  /** The queue in hand. */
-  current: Queue | null = null;
+  readonly progress: Progress;
   /** What stopped it short of the end. */
   stop: Limit | 'cancelled' | 'declined' | null = null;
   /** Set where nothing at all could be searched. */
   failure: QueuescopeError | null = null;
-  /** Scheduled and in-flight messages that were too many to ask for. */
-  heldLeft = 0;
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
   private readonly controller = new AbortController();
@@ -73,12 +64,13 @@ export class Search {
   ) {
     this.results = new Results(parts.refs, request.limits);
     this.profile = parts.reads.profile(request.scope);
+    this.progress = new Progress(this.results, this.profile, () => this.changed.fire());
     this.caller = { signal: this.controller.signal, interactive: request.interactive };
     void this.run();
   }
 
   get complete(): boolean {
-    return this.status === 'ended' && !this.stop && !this.failure && this.gaps.length === 0;
+    return this.status === 'ended' && !this.stop && !this.failure && this.progress.gaps.length === 0;
   }
 
   /** Time spent at rest is not counted. */
@@ -94,7 +86,7 @@ export class Search {
   }
 
   get shortfalls(): string[] {
-    return [...(this.stopReason ? [this.stopReason] : []), ...gapSentences(this.gaps)];
+    return [...(this.stopReason ? [this.stopReason] : []), ...gapSentences(this.progress.gaps)];
   }
 
   /** Resolves once it has ended or come to rest. */
@@ -120,140 +112,48 @@ export class Search {
   }
 
   private async run(): Promise<void> {
-    const thread = this.parts.threads.take();
+    const { progress, caller, profile } = this;
+    const { criteria, limits, allHeld } = this.request;
+    const { scans, threads } = this.parts;
+    const thread = threads.take();
     try {
-      await this.searchAll(thread, await this.plan());
+      const { plans, unread } = await this.plan();
+      progress.start(plans.map(({ target }) => target));
+      const reader = new ThreadReader(thread, progress, caller.signal, () => this.rest());
+      const order = { profile, criteria, previewBytes: limits.previewBytes, mostHeld: allHeld ? Infinity : mostHeld };
+      const noted = unread.then((gaps) => progress.gaps.unshift(...gaps));
+      await new Walk(scans, reader, progress, order, caller).through(plans).finally(() => noted);
     } catch (error) {
       if (!isKind(error, 'cancelled')) this.failure = toQueuescopeError(error);
       else this.stop ??= 'declined';
     }
-    this.current = null;
-    await this.parts.threads.giveBack(thread);
+    await threads.giveBack(thread);
     this.become('ended');
   }
 
-  private async plan(): Promise<QueuePlan[]> {
+  private async plan(): Promise<{ plans: QueuePlan[]; unread: Promise<Gap[]> }> {
     const { reads, scans, consent } = this.parts;
+    const { progress, caller, profile } = this;
     const { scope, queues, criteria } = this.request;
     const selectorNeeds = reads.messages.needsOf(criteria.selector);
-    const { targets, gaps } = await findTargets(reads.figures, scans, scope, queues, this.caller);
-    this.gaps.push(...gaps);
-    const plans = targets.map((target) => planQueue(this.profile, target, criteria, selectorNeeds));
-    const allowed = plans.filter(({ refusal }) => !refusal);
+    const { targets, missing, unread } = await findTargets(reads, scans, scope, queues, caller);
+    progress.gaps.push(...missing);
+    const plans = targets.map((target) => planQueue(profile, target, criteria, selectorNeeds));
+    const allowed = plans.filter(({ refusal }) => !refusal).map(({ target }) => target);
     const [first] = plans;
     if (first?.refusal && allowed.length === 0) {
-      await this.admit(first);
+      // The gate records a refusal.
+      await scans.admit(first.target, { action: 'search', queue: first.target.queue.name, needs: first.needs }, caller);
       throw first.refusal;
     }
-    const leftOut = new Set(
-      await consent.ask(
-        'Search',
-        this.profile,
-        allowed.map(({ target }) => target),
-        this.caller,
-      ),
-    );
+    const askedAt = performance.now();
+    const leftOut = new Set(await consent.ask('Search', profile, allowed, caller));
+    this.clock.since += performance.now() - askedAt;
     for (const { target, refusal } of plans) {
       const reason = refusal?.message ?? (leftOut.has(target) && 'You left it out, as it has no dead-letter queue.');
-      if (reason) this.gaps.push({ queue: target.queue.name, node: target.node, skipped: true, reason });
+      if (reason) progress.gap(target, reason, { skipped: true });
     }
-    this.clock.since = leftOut.size > 0 || this.profile.policy !== 'open' ? performance.now() : this.clock.since;
-    return allowed.filter(({ target }) => !leftOut.has(target));
-  }
-
-  private admit({ target, needs }: QueuePlan): Promise<void> {
-    return this.parts.scans.admit(target, { action: 'search', queue: target.queue.name, needs }, this.caller);
-  }
-
-  private async searchAll(thread: ScanThread, plans: QueuePlan[]): Promise<void> {
-    const { results, profile, caller } = this;
-    const { criteria, limits, allHeld } = this.request;
-    const sizeOf = ({ target }: QueuePlan, place: Place) =>
-      Math.max(0, target.queue[counts[place]] ?? (place === 'waiting' ? (target.queue.messageCount ?? 0) : 0));
-    let total = plans.reduce((sum, plan) => places.reduce((more, place) => more + sizeOf(plan, place), sum), 0);
-    const countable = plans.every(({ target }) => (target.queue.waitingCount ?? target.queue.messageCount) !== null);
-    const report = () => {
-      this.total = countable ? Math.max(total, results.scanned) : null;
-      this.changed.fire();
-    };
-    let expected = 0;
-    let take: (step: Step) => void = () => undefined;
-    const reader = new ThreadReader(
-      thread,
-      {
-        budget: () => results.budget,
-        expect: (count) => {
-          total += count - expected;
-          expected = count;
-          report();
-        },
-        take: (step) => take(step),
-        rest: () => this.rest(),
-      },
-      caller.signal,
-    );
-    const shared = { scans: this.parts.scans, reader, caller, profile, criteria, deadPorts: new Map() };
-    const failures: QueuescopeError[] = [];
-    this.queueCount = plans.length;
-    report();
-
-    for (const plan of plans) {
-      const { target, fields, narrowed } = plan;
-      const { queue, node } = target;
-      if (queue.messageCount === 0 && (queue.deliveringCount ?? 0) >= 0) continue;
-      const gap = (reason: string, skipped = false) =>
-        void this.gaps.push({ queue: queue.name, node, reason, skipped });
-      const censor = new Censor(profile, queue.name);
-      const flaws = new Map<Flaw, { count: number; gap: Gap }>();
-      const before = results.scanned;
-      const enter = (place: Place) => {
-        const start = results.scanned;
-        expected = sizeOf(plan, place);
-        take = (step) => {
-          results.add(step, target, place, censor);
-          this.noteFlaws(step, flaws, { queue: queue.name, node, reason: '' });
-          report();
-        };
-        return () => results.scanned - start;
-      };
-      this.current = queue;
-      try {
-        await this.admit(plan);
-        const source = { profile, queue: queue.name, address: queue.address ?? queue.name };
-        await reader.begin({ kind: 'search', ...source, criteria, fields, previewBytes: limits.previewBytes });
-        if (narrowed) gap(narrowed);
-        const leftHeld = (count: number) => (this.heldLeft += count);
-        await searchQueue({ ...shared, mostHeld: allHeld ? Infinity : mostHeld, enter, gap, leftHeld }, plan);
-      } catch (cause) {
-        const error = toQueuescopeError(cause);
-        if (error.kind === 'cancelled') throw error;
-        failures.push(error);
-        gap(error.message, results.scanned === before);
-        // These would only happen again, each time after the same wait.
-        if (
-          !thread.ended &&
-          !isKind(error, 'storage', 'timeout') &&
-          !(error.kind === 'limit' && criteria.mode === 'regex')
-        )
-          continue;
-        for (const { target: rest } of plans.slice(plans.indexOf(plan) + 1)) {
-          if (rest.queue.messageCount === 0) continue;
-          this.gaps.push({ queue: rest.queue.name, node: rest.node, skipped: true, reason: 'The search had ended.' });
-        }
-        break;
-      }
-    }
-    if (failures[0] && results.scanned === 0) throw failures[0];
-  }
-
-  private noteFlaws(step: Step, known: Map<Flaw, { count: number; gap: Gap }>, blank: Gap): void {
-    for (const [flaw, count] of Object.entries(step.flaws) as [Flaw, number][]) {
-      const entry = known.get(flaw) ?? { count: 0, gap: { ...blank } };
-      if (entry.count === 0) this.gaps.push(entry.gap);
-      entry.count += count;
-      entry.gap.reason = unsearchedReason(flaw, entry.count);
-      known.set(flaw, entry);
-    }
+    return { plans: plans.filter(({ target, refusal }) => !refusal && !leftOut.has(target)), unread };
   }
 
   private async rest(): Promise<void> {
@@ -282,6 +182,3 @@ export class Search {
     this.changed.fire();
   }
 }
-
-const counts = { waiting: 'waitingCount', scheduled: 'scheduledCount', 'in-flight': 'deliveringCount' } as const;
-const places = Object.keys(counts) as Place[];

@@ -1,9 +1,10 @@
 import { matchesGlob } from '../../core/connection/access';
-import { isKind, QueuescopeError, settle, unwrap } from '../../core/errors';
+import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../core/errors';
 import { queueId } from '../../core/queueScope';
 import { listOf } from '../../core/text';
 import type { Queue } from '../../core/topology';
 import type { Caller } from '../host';
+import type { Reads } from '../reads';
 import { onActiveNodes } from '../reads/activeNodes';
 import type { FigureReads } from '../reads/figureReads';
 import type { Scans, Target } from '../reads/scans';
@@ -15,16 +16,24 @@ const fewNames = 4;
 
 const isGlob = (pattern: string) => /[*?]/.test(pattern);
 
+export interface Targets {
+  targets: Target[];
+  /** The names and globs that stand for no queue. */
+  missing: Gap[];
+  /** The nodes and cluster members that are out of reach. It never rejects. */
+  unread: Promise<Gap[]>;
+}
+
 /** The queues that names and globs stand for, on every active node. It rejects where they stand for none. */
 export async function findTargets(
-  figures: FigureReads,
+  { figures, profile }: Reads,
   scans: Scans,
   scope: Scope,
   patterns: readonly string[],
   caller: Caller,
-): Promise<{ targets: Target[]; gaps: Gap[] }> {
+): Promise<Targets> {
   const unmatched = new Set(patterns);
-  const { read, gaps } = await onActiveNodes(figures, scope, caller, async (at) => {
+  const find = async (at: Scope) => {
     const candidates = await candidatesFor(figures, at, patterns, caller);
     const chosen = new Map<string, Queue>();
     for (const pattern of patterns) {
@@ -34,19 +43,31 @@ export async function findTargets(
       }
     }
     return scans.targets(at, [...chosen.values()], caller);
-  });
-  const targets = read.flatMap(({ value }) => value);
+  };
+  let targets: Target[];
+  let gaps: Promise<string[]>;
+  if (scope.node === undefined && profile(scope).nodes.length > 1) {
+    const nodes = await onActiveNodes(figures, scope, caller, find);
+    [targets, gaps] = [nodes.read.flatMap(({ value }) => value), Promise.resolve(nodes.gaps)];
+  } else {
+    // With one node there is nothing to choose, so the scan need not wait to hear of the rest of its cluster.
+    targets = await find(scope);
+    gaps = onActiveNodes(figures, scope, caller, () => Promise.resolve()).then(
+      (nodes) => nodes.gaps,
+      (error: unknown) => [`The cluster could not be checked. ${toQueuescopeError(error).problem}`],
+    );
+  }
   const absence = (pattern: string) =>
     isGlob(pattern) ? `No queue matches ${pattern}.` : `The queue ${pattern} does not exist.`;
   if (targets.length === 0) {
     const [only = '', second] = patterns;
     const problem = second === undefined ? absence(only) : `No queue matches ${listOf(patterns)}.`;
-    throw new QueuescopeError('not-found', [problem, ...gaps].join(' '), {
+    throw new QueuescopeError('not-found', [problem, ...(await gaps)].join(' '), {
       nextStep: 'Names are case-sensitive, and * stands for any run of characters.',
     });
   }
   const missing = [...unmatched].map((queue) => ({ queue, skipped: true, reason: absence(queue) }));
-  return { targets, gaps: [...gaps.map((reason) => ({ queue: null, reason })), ...missing] };
+  return { targets, missing, unread: gaps.then((all) => all.map((reason) => ({ queue: null, reason }))) };
 }
 
 async function candidatesFor(

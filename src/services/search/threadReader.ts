@@ -1,5 +1,6 @@
 import type { BrowsePlan, DialledPort } from '../../core/capabilities/scanning';
 import type { Endpoint } from '../../core/connection/endpoint';
+import { groupsOf } from '../../core/slices';
 import type { Reader } from '../reads/scans';
 import type { ScanThread } from './scanThread';
 import { type Budget, type ExportTask, fromFailure, type Item, type SearchTask, type Step } from './threadProtocol';
@@ -10,8 +11,6 @@ export interface Tally {
   /** How many messages the queue in hand will give. */
   expect(count: number): void;
   take(step: Step): void;
-  /** Called when the budget is spent. It resolves once there is a new one, and rejects to end the scan. */
-  rest(): Promise<void>;
 }
 
 const checkMs = 2000;
@@ -26,6 +25,8 @@ export class ThreadReader implements Reader {
     private readonly thread: ScanThread,
     private readonly tally: Tally,
     private readonly signal: AbortSignal,
+    /** Called when the budget is spent. It resolves once there is a new one, and rejects to end the scan. */
+    private readonly rest?: () => Promise<void>,
   ) {}
 
   begin(task: SearchTask | ExportTask): Promise<void> {
@@ -56,8 +57,8 @@ export class ThreadReader implements Reader {
   }
 
   async read(items: readonly Item[]): Promise<void> {
-    for (let at = 0; at < items.length; at += feedItems) {
-      await this.thread.call(this.signal, 'feed', items.slice(at, at + feedItems));
+    for (const some of groupsOf(items, feedItems)) {
+      await this.thread.call(this.signal, 'feed', some);
       await this.drain();
     }
   }
@@ -74,7 +75,7 @@ export class ThreadReader implements Reader {
         await check?.();
         checkedAt = Date.now();
       }
-      if (step.state === 'full') await this.tally.rest();
+      if (step.state === 'full') await this.rest?.();
     }
   }
 }

@@ -1,6 +1,7 @@
 import rhea, { type Receiver } from 'rhea';
 import type { BrowsePlan } from '../../core/capabilities/scanning';
 import { cancelled, QueuescopeError } from '../../core/errors';
+import { inSlices } from '../../core/slices';
 import { formatBytes } from '../../core/text';
 import type { AmqpConnection } from './connection';
 import { refusal } from './refusal';
@@ -32,7 +33,7 @@ export async function* browse(
   signal.addEventListener('abort', abort);
   try {
     await browser.attach(signal);
-    for (let batch = await browser.next(); batch; batch = await browser.next()) yield batch;
+    for (let batch = await browser.next(signal); batch; batch = await browser.next(signal)) yield batch;
   } finally {
     watch.dispose();
     await browser.detach(signal);
@@ -40,9 +41,24 @@ export async function* browse(
   }
 }
 
+async function joinAll(batch: readonly (Buffer | Buffer[])[], signal: AbortSignal): Promise<Buffer[]> {
+  const messages: Buffer[] = [];
+  for (const frames of batch) messages.push(Array.isArray(frames) ? await join(frames, signal) : frames);
+  return messages;
+}
+
+async function join(frames: readonly Buffer[], signal: AbortSignal): Promise<Buffer> {
+  const whole = Buffer.allocUnsafe(frames.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  await inSlices(frames, (frame) => [(at += frame.copy(whole, at))], signal);
+  return whole;
+}
+
 class Browser {
   private readonly receiver: Receiver;
-  private batch: Buffer[] = [];
+  /** A message of several frames is joined only as it is handed over. */
+  private batch: (Buffer | Buffer[])[] = [];
+  private hasUnjoined = false;
   private batchBytes = 0;
   private parts: Buffer[] = [];
   private partBytes = 0;
@@ -88,19 +104,20 @@ class Browser {
     }
   }
 
-  async next(): Promise<Buffer[] | null> {
+  async next(signal: AbortSignal): Promise<Buffer[] | null> {
     let heardAt = Date.now();
     for (let quiet = false; ;) {
       if (this.connection.failure) throw this.connection.failure;
-      const batch = this.batch;
+      const { batch, hasUnjoined } = this;
       if (batch.length > 0) {
         this.typicalBytes = Math.max(this.batchBytes / batch.length, this.typicalBytes / 4);
         this.batch = [];
         this.batchBytes = 0;
+        this.hasUnjoined = false;
         this.connection.hold(false);
       }
       this.steer(quiet);
-      if (batch.length > 0) return batch;
+      if (batch.length > 0) return hasUnjoined ? joinAll(batch, signal) : (batch as Buffer[]);
       if (this.ended) return null;
 
       const frames = this.frames;
@@ -151,7 +168,8 @@ class Browser {
   private take(payload: Buffer, more: boolean, aborted: boolean): void {
     this.frames++;
     if (this.ended) return;
-    let message = payload;
+    let message: Buffer | Buffer[] = payload;
+    let bytes = payload.length;
     if (more || aborted || this.parts.length > 0) {
       this.parts.push(payload);
       this.partBytes += payload.length;
@@ -160,14 +178,15 @@ class Browser {
         return this.connection.destroy(new QueuescopeError('limit', problem));
       }
       if (more && !aborted) return;
-      message = Buffer.concat(aborted ? [] : this.parts);
+      [message, bytes] = [this.parts, this.partBytes];
       this.parts = [];
       this.partBytes = 0;
       if (aborted) return this.wake();
+      this.hasUnjoined = true;
     }
     this.seen++;
     this.batch.push(message);
-    this.batchBytes += message.length;
+    this.batchBytes += bytes;
     // Credit counts messages, so it alone cannot stop a run of large ones among small ones.
     if (this.batchBytes > bufferBytes) this.connection.hold(true);
     this.wake();

@@ -1,7 +1,9 @@
 import { toQueuescopeError } from '../../core/errors';
 import { fieldLabels, searchFields } from '../../core/search/criteria';
+import { listOf } from '../../core/text';
 import { zoneLabel } from '../../core/time';
 import type { FormBlock, FormField } from '../../protocol/view';
+import type { Offer } from '../../services/reads/figureReads';
 import type { Drawing } from '../panels/page';
 import { setting } from '../settings';
 import { criteriaOf, type Draft, queuesOf, readDraft } from './draft';
@@ -26,8 +28,10 @@ export function startSearch(page: Drawing, session: SearchSession, { allHeld = f
   }
 }
 
-/** With `idsOnly`, the broker lists nothing but ids and times, and the form offers nothing else. */
-export function searchForm(page: Drawing, session: SearchSession, idsOnly: boolean): FormBlock {
+/** Where the broker lists only metadata, the form offers nothing else. */
+export function searchForm(page: Drawing, session: SearchSession, { metadataOnly, layout }: Offer): FormBlock {
+  const idsOnly = metadataOnly !== undefined;
+  const selectable = layout?.selectable ?? [];
   const { draft } = session;
   const field = (id: keyof Draft, label: string, more: Partial<FormField> = {}): FormField => ({
     id,
@@ -39,11 +43,11 @@ export function searchForm(page: Drawing, session: SearchSession, idsOnly: boole
   const time = { folded, placeholder: `2026-03-01 14:30 (${zoneLabel(Date.now(), setting('timeZone'))})` };
   const exact = { folded, placeholder: 'The whole value' };
   const options = searchFields.map((value) => ({ value, label: fieldLabels[value] }));
-  const placeholder = idsOnly ? 'Search message ids' : 'Search messages: an order number, an id, any text';
+  const placeholder = idsOnly ? 'Search message ids' : 'An order number, an id, any text';
   const fields = [
     field('term', 'Search messages', { wide: true, placeholder }),
     field('mode', 'Read the term as', { kind: 'select', options: idsOnly ? modes.slice(0, 2) : modes }),
-    field('queues', 'Queues', { placeholder: 'All queues, or orders.*, DLQ' }),
+    field('queues', 'Queues', { wide: true, placeholder: 'In all queues, or in orders.*, DLQ' }),
     field('fields', 'Look for the term in', { folded, kind: 'checks', wide: true, options }),
     field('from', 'From', time),
     field('to', 'To', time),
@@ -57,14 +61,16 @@ export function searchForm(page: Drawing, session: SearchSession, idsOnly: boole
       folded,
       kind: 'selector',
       wide: true,
-      placeholder: "tenant = 'acme' AND amount > 100",
+      placeholder: selectable.length > 0 ? `On ${listOf(selectable, 10)}` : "tenant = 'acme' AND amount > 100",
+      options: selectable.map((value) => ({ value, label: value })),
     }),
   ];
-  const forIds = ['term', 'mode', 'queues', 'from', 'to', 'messageId'];
+  const forIds = ['term', 'mode', 'queues', 'from', 'to', 'messageId', 'selector'];
   return {
     type: 'form',
     id: 'Search',
     inline: true,
+    focus: true,
     revision: session.revision,
     fields: fields.filter(({ id }) => !idsOnly || forIds.includes(id)),
     actions: [

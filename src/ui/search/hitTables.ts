@@ -1,13 +1,14 @@
 import { idText } from '../../core/message/valueText';
 import { fieldLabels } from '../../core/search/criteria';
 import { formatCount, plural } from '../../core/text';
-import type { Cell, ColumnOf } from '../../core/view/cells';
+import { type Cell, type ColumnOf, rich } from '../../core/view/cells';
 import type { Block, TableBlock, TableRow } from '../../protocol/view';
 import type { SearchHit } from '../../services/search/results';
 import type { Search } from '../../services/search/search';
 import type { Drawing } from '../panels/page';
 import { messageColumns } from '../panels/pages/messageColumns';
 import { inMenu, refusalNote } from '../panels/parts';
+import type { Offered } from '../panels/slots';
 import type { SearchSession } from './session';
 
 /** Hits of one queue on one node, all waiting or all in the same other state. Actions apply within one such set. */
@@ -25,6 +26,10 @@ function matchCell({ excerpt: { field, text, match } }: SearchHit): Cell {
   };
 }
 
+function destinationCell({ row: { address, origin } }: SearchHit): Cell {
+  return origin?.address && origin.address !== address ? `${address}, from ${origin.address}` : address;
+}
+
 const columns = {
   id: { ...messageColumns.id, cell: ({ row }) => (row.brokerId ? messageColumns.id.cell(row) : idText(row.messageId)) },
   match: { label: 'Match', format: 'code', width: 30, cell: matchCell },
@@ -34,7 +39,7 @@ const columns = {
     cell: ({ excerpt: { field, name } }) => (name === undefined ? field && fieldLabels[field] : `Property ${name}`),
   },
   correlation: { ...messageColumns.correlation, cell: ({ row }) => messageColumns.correlation.cell(row) },
-  destination: { label: 'Destination', width: 10, cell: ({ row }) => row.address },
+  destination: { label: 'Destination', width: 10, cell: destinationCell },
   time: { ...messageColumns.time, cell: ({ row }) => messageColumns.time.cell(row) },
 } satisfies Record<string, ColumnOf<SearchHit>>;
 
@@ -58,6 +63,17 @@ function rowOf(hit: SearchHit, shown: readonly ColumnOf<SearchHit>[]): TableRow 
   };
   drawn.set(hit, row);
   return row;
+}
+
+/** Results outlive what is done to them, so a hit that a job has taken says so. */
+function withFate(row: TableRow, fate: string | undefined): TableRow {
+  if (fate === undefined) return row;
+  const [id = null, ...rest] = row.cells;
+  const badge = {
+    label: fate.charAt(0).toUpperCase() + fate.slice(1),
+    hint: 'It has left this queue since the search.',
+  };
+  return { ...row, cells: [{ ...rich(id), tone: 'muted', badges: [badge] }, ...rest] };
 }
 
 /** A search goes through one set after another, so each is a run of its hits. */
@@ -90,7 +106,7 @@ async function tableOf(
     .filter(Boolean)
     .join(' ');
   const listed = running ? hits.slice(0, rowsWhileRunning) : hits;
-  const offered = running
+  const offered: Offered = running
     ? { actions: [] }
     : await page.offers({ at: 'messageRows', queue: queue.name, place, rows: hits.map(({ row }) => row) });
   const first = listed.length < hits.length ? `, the first ${formatCount(listed.length)} shown` : '';
@@ -99,7 +115,7 @@ async function tableOf(
     id: `Matches in ${name}`,
     title: alone ? undefined : `${name}: ${plural(hits.length, 'match', 'matches')}${first}`,
     columns: shown.map(({ label, format, hint, width }) => ({ label, format, hint, width })),
-    rows: listed.map((hit) => rowOf(hit, shown)),
+    rows: listed.map((hit) => withFate(rowOf(hit, shown), offered.fates?.get(hit.row.ref))),
     empty: 'No message matches.',
     rowActions: inMenu(offered.actions),
     selectionActions: offered.actions,
@@ -115,8 +131,10 @@ export async function hitTables(
 ): Promise<Block[]> {
   const sets = setsOf(search.results.hits);
   const shown = columnsFor(search, idsOnly);
+  const [only] = sets.length === 1 && search.status !== 'running' ? (sets[0] ?? []) : [];
+  // The line above names the queue already, and a table with no title takes the rest of the page.
   const alone =
-    search.queueCount === 1 && sets.length === 1 && sets[0]?.[0].place === 'waiting' && search.status !== 'running';
+    only?.place === 'waiting' && !only.target.node && search.request.queues.join() === only.target.queue.name;
   const tables = await Promise.all(
     sets.slice(0, session.tables).map((hits) => tableOf(page, search, hits, shown, alone)),
   );

@@ -56,7 +56,7 @@ function heldAction(page: Drawing, session: SearchSession, count: number): Actio
 function coverage(
   page: Drawing,
   session: SearchSession,
-  { gaps, heldLeft }: Search,
+  { progress: { gaps, heldLeft } }: Search,
 ): { above: Block[]; below: Block[] } {
   if (gaps.length === 0) return { above: [], below: [] };
   const sentences = gapSentences(gaps);
@@ -77,7 +77,7 @@ function coverage(
   return { above: [{ type: 'banner', tone: 'warning', text, actions }], below: brief ? [] : [table] };
 }
 
-function noMatch({ complete, results, queueCount }: Search): Block {
+function noMatch({ complete, results, progress: { queueCount } }: Search): Block {
   const scanned = plural(results.scanned, 'message');
   if (!complete) return { type: 'state', icon: 'search', title: `No match so far, in the ${scanned} scanned.` };
   const text = `Nothing was left out of ${queueCount === 1 ? 'the queue' : `the ${plural(queueCount, 'queue')}`}. A message that has been consumed is no longer there to find.`;
@@ -134,9 +134,9 @@ export const searchPage: Page<SearchState> = {
     const idsOnly = offer.metadataOnly !== undefined;
     return {
       ...heading,
-      readAt: search && Date.now(),
+      readAt: search && session.changedAt,
       blocks: [
-        searchForm(page, session, idsOnly),
+        searchForm(page, session, offer),
         ...(mistake ? [{ type: 'banner', tone: 'error', text: mistake } as const] : []),
         ...(offer.metadataOnly ? [{ type: 'note', text: offer.metadataOnly } as const] : []),
         ...(search

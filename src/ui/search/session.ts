@@ -21,6 +21,8 @@ export class SearchSession {
   mistake: string | undefined;
   /** How many queues' hits are on the page. */
   tables = usualTables;
+  /** When the search last had news. */
+  changedAt = Date.now();
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
   private watch: Subscription | undefined;
@@ -36,7 +38,9 @@ export class SearchSession {
   show(search: Search | undefined): void {
     this.dispose();
     [this.search, this.mistake, this.tables] = [search, undefined, usualTables];
+    this.changedAt = Date.now();
     this.watch = search?.onDidChange(() => {
+      this.changedAt = Date.now();
       if (search.status === 'running') this.timer ??= setTimeout(() => this.redraw(), redrawMs);
       else this.redraw();
     });

@@ -26,7 +26,8 @@ export function criteriaLine(criteria: Criteria, queues: readonly string[], zone
   return [...(parts.length > 0 ? parts : ['Every message']), place].join(' · ');
 }
 
-export function progressLine({ results, total, status, current, queueCount, elapsedMs }: Search): string {
+export function progressLine({ results, progress, status, elapsedMs }: Search): string {
+  const { total, current, queueCount } = progress;
   const { scanned, hits, dropped } = results;
   if (status === 'running' && queueCount === 0) return 'Finding the queues…';
   const extent = total === null ? plural(scanned, 'message') : `${formatCount(scanned)} of ${plural(total, 'message')}`;
@@ -35,7 +36,7 @@ export function progressLine({ results, total, status, current, queueCount, elap
       (dropped > 0 ? `, the last ${formatCount(hits.length)} shown` : ''),
     `${extent} scanned${queueCount > 1 ? ` in ${plural(queueCount, 'queue')}` : ''}`,
     scanned >= 1000 && `${formatCount(Math.round((scanned / Math.max(1, elapsedMs)) * 1000))}/s`,
-    status === 'running' ? current && `reading ${clip(current.name, 60)}…` : formatDuration(elapsedMs),
+    status === 'running' ? current && `reading ${clip(current, 60)}…` : formatDuration(elapsedMs),
   ];
   return parts.filter(Boolean).join(' · ');
 }

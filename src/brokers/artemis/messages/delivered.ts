@@ -7,7 +7,10 @@ import type { Listed } from './browseRow';
 import { openWireMessageId, textOf } from './messageIds';
 
 export function decodeDelivered(raw: Uint8Array): Message {
-  const decoded = decodeMessage(raw);
+  return asDelivered(decodeMessage(raw));
+}
+
+export function asDelivered(decoded: Message): Message {
   const message = { ...decoded, messageId: openWireMessageId(decoded.properties) ?? decoded.messageId };
   return shortfall(message) === null ? message : { ...message, incomplete: 'cut' };
 }

@@ -1,6 +1,6 @@
 /** The only way to an AMQP browse on Artemis, where a careless one creates, purges or dead-letters. */
 import type { StreamSummary } from '../../../core/capabilities/browsing';
-import type { BrowsePlan, Scanner } from '../../../core/capabilities/scanning';
+import type { BrowsePlan, DialledPort, Scanner } from '../../../core/capabilities/scanning';
 import { QueuescopeError } from '../../../core/errors';
 import { formatCount, plural } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
@@ -87,8 +87,12 @@ export async function guardedScan(control: QueueControl, scanner: Scanner, filte
   refuseObstacle(node, queue);
   const matching = filter === '' ? null : await countMatching(control, filter);
   if (matching === 0 || (matching === null && queue.waitingCount === 0)) return summaryOf(0, 0);
-  await scanner.dial(node.endpoint, ownClientPrefix, (port) => proveSameBroker(node, port, signal), signal);
-  const before = await clearToBrowse(control);
+  let cleared: QueueState | undefined;
+  const prove = async (port: DialledPort) => {
+    [cleared] = await Promise.all([clearToBrowse(control), proveSameBroker(node, port, signal)]);
+  };
+  await scanner.dial(node.endpoint, ownClientPrefix, prove, signal);
+  const before = cleared ?? (await clearToBrowse(control));
   if (before.waiting === 0) return summaryOf(0, 0);
   const expected = matching ?? before.waiting;
   const check = async (short = true) => {

@@ -1,6 +1,8 @@
 /** What a browse never lists: scheduled messages, those in flight, and the groups pinned to consumers. */
 import { z } from 'zod';
+import { endOfJsonString } from '../../../core/body/formatJson';
 import type { InFlightMessage, MessageGroup, ScheduledMessage } from '../../../core/capabilities/browsing';
+import { inSlices } from '../../../core/slices';
 import { wholeNumber } from './browseRow';
 import { dueTime, messageMapSchema, readMessageMap } from './messageMap';
 import { type QueueControl, readJsonReply } from './queueControl';
@@ -9,16 +11,21 @@ const id = z.union([z.string(), wholeNumber]).transform(String);
 const holder = { consumerID: id, connectionID: id, sessionID: id };
 const consumersSchema = z.array(z.object({ ...holder, sequentialId: id }));
 const groupsSchema = z.array(z.object({ ...holder, groupID: z.string(), creationTime: z.number().nullish() }));
-const deliveringSchema = z.array(z.object({ consumerName: z.string(), elements: z.array(messageMapSchema) }));
+const mapsSchema = z.array(messageMapSchema);
+const deliveringSchema = z.array(z.object({ consumerName: z.string(), elements: mapsSchema }));
+
+const pieceLength = 64 * 1024;
 
 type Holder = Record<keyof typeof holder, string>;
 
 export async function listScheduled(control: QueueControl): Promise<ScheduledMessage[]> {
   const reply = await control.call('listScheduledMessagesAsJSON()');
-  return readJsonReply(z.array(messageMapSchema), reply, 'list of scheduled messages').map((map) => ({
-    row: readMessageMap(map),
-    due: dueTime(map),
-  }));
+  const read = (piece: string) =>
+    readJsonReply(mapsSchema, piece, 'list of scheduled messages').map((map) => ({
+      row: readMessageMap(map),
+      due: dueTime(map),
+    }));
+  return inSlices(piecesOfList(String(reply)), read, control.signal);
 }
 
 export async function listInFlight(control: QueueControl): Promise<InFlightMessage[]> {
@@ -55,4 +62,21 @@ async function listConsumers(control: QueueControl) {
 
 function holderKey({ connectionID, sessionID, consumerID }: Holder): string {
   return `${connectionID}:${sessionID}:${consumerID}`;
+}
+
+/** Cuts the text of a JSON list into shorter lists, since reading a long one at once would hold up the host. */
+function* piecesOfList(text: string): Generator<string> {
+  let start = 0;
+  const opening = () => (start > 0 ? '[' : '');
+  for (let at = 0, depth = 0; at >= 0 && at < text.length;) {
+    const character = text[at];
+    if (character === '[' || character === '{') depth++;
+    else if (character === ']' || character === '}') depth--;
+    else if (character === ',' && depth === 1 && at - start > pieceLength) {
+      yield `${opening()}${text.slice(start, at)}]`;
+      start = at + 1;
+    }
+    at = character === '"' ? endOfJsonString(text, at) : at + 1;
+  }
+  yield opening() + text.slice(start);
 }

@@ -1,6 +1,7 @@
 /** Waiting messages through management's `browse`, the one call that covers a whole queue and gives the broker's ids. */
 import { z } from 'zod';
 import { QueuescopeError, toQueuescopeError } from '../../../core/errors';
+import { groupsOf, inSlices } from '../../../core/slices';
 import { plural } from '../../../core/text';
 import { type BrowseRow, browseRowSchema, type Listed, readBrowseRow } from './browseRow';
 import { messageMapSchema, readMessageMap } from './messageMap';
@@ -103,7 +104,8 @@ async function browsePage(
 ): Promise<BrowseRow[] | 'malformed'> {
   try {
     const reply = await control.call('browse(int,int,java.lang.String)', page, size, filter);
-    return readReply(pageSchema, reply, 'list of messages');
+    const check = (rows: unknown) => readReply(pageSchema, rows, 'list of messages');
+    return await inSlices(Array.isArray(reply) ? groupsOf(reply, 200) : [reply], check, control.signal);
   } catch (error) {
     const { kind, message } = toQueuescopeError(error);
     if (kind !== 'broker' || !/simpleString|readerIndex|IndexOutOfBounds/i.test(message)) throw error;
@@ -114,7 +116,7 @@ async function browsePage(
 
 async function read(control: QueueControl, page: BrowseRow[]): Promise<Range> {
   const valueLimit = page.some((row) => row.BodyPreview) ? await control.valueLimit() : 0;
-  return { listed: page.map((row) => readBrowseRow(row, valueLimit)), unreadable: 0 };
+  return { listed: await inSlices(page, (row) => [readBrowseRow(row, valueLimit)], control.signal), unreadable: 0 };
 }
 
 async function inHalves(control: QueueControl, filter: string, offset: number, limit: number): Promise<Range> {

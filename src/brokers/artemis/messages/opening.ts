@@ -3,9 +3,10 @@ import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/brow
 import { isKind, toQueuescopeError } from '../../../core/errors';
 import type { Message, MessageRow } from '../../../core/message/message';
 import { formatCount } from '../../../core/text';
+import { decodeInSlices } from '../../../transport/amqp/codec';
 import type { AmqpPool } from '../../../transport/amqp/pool';
 import type { Listed } from './browseRow';
-import { decodeDelivered, fromDelivery, fromListing } from './delivered';
+import { asDelivered, fromDelivery, fromListing } from './delivered';
 import { fingerprintOf, rowFingerprint } from './fingerprint';
 import { browseObstacle, guardedBrowse } from './guardedBrowse';
 import { collect, largePage, listAll } from './listing';
@@ -102,7 +103,7 @@ export class Opening {
       seen += batch.length;
       for (const raw of batch) {
         try {
-          const twins = this.accept(raw);
+          const twins = this.accept(raw, asDelivered(await decodeInSlices(raw, this.control.signal)));
           if (this.isComplete(twins)) unfinished.delete(twins);
         } catch (error) {
           if (!isKind(error, 'unexpected-reply', 'invalid-input', 'limit')) throw error;
@@ -133,8 +134,7 @@ export class Opening {
     return browseObstacle(this.control.node, this.control.queue)?.message ?? mismatch;
   }
 
-  private accept(delivered: Buffer): Twins {
-    const message = decodeDelivered(delivered);
+  private accept(delivered: Buffer, message: Message): Twins {
     const twins = this.index.twinsOf(fingerprintOf(message));
     const position = this.arrivedOf.get(twins) ?? 0;
     if (twins.length > 0) this.arrivedOf.set(twins, position + 1);

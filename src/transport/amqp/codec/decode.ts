@@ -1,11 +1,23 @@
 import { concatBytes } from '../../../core/body/bytes';
+import { decodeUtf8 } from '../../../core/body/utf8';
 import { bytesBody, emptyMessage, type Field, type Message } from '../../../core/message/message';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { valueText } from '../../../core/message/valueText';
+import { inSlices } from '../../../core/slices';
 import { malformed, ValueReader } from './reader';
-import { headerFields, propertyFields, sectionBounds, type FieldName, type SectionName } from './sections';
+import {
+  headerFields,
+  propertyFields,
+  sectionBounds,
+  sectionPayload,
+  type FieldName,
+  type SectionName,
+} from './sections';
 
 type BodyPart = { name: SectionName; value: TypedValue };
+
+const bodySections: SectionName[] = ['data', 'sequence', 'value'];
+const sliceBytes = 1024 * 1024;
 
 /**
  * Reads the sections of one AMQP message. Bytes in the result are views of `raw`, which must not be reused.
@@ -21,9 +33,32 @@ export function decodeMessage(raw: Uint8Array, { body = true } = {}): Message {
     else if (name === 'properties') setFields(message, propertyFields, itemsOf(reader.read()));
     else if (name === 'annotations') message.annotations = fieldsOf(reader.read());
     else if (name === 'applicationProperties') message.properties = fieldsOf(reader.read());
-    else if (body && name !== 'deliveryAnnotations' && name !== 'footer') parts.push({ name, value: reader.read() });
+    else if (body && bodySections.includes(name)) parts.push({ name, value: reader.read() });
   }
   return { ...message, ...bodyOf(parts, message.contentType) };
+}
+
+/** `decodeMessage` for the host, which a text of many megabytes would hold up if it were read at once. */
+export async function decodeInSlices(raw: Uint8Array, signal: AbortSignal): Promise<Message> {
+  const bodies =
+    raw.length > 2 * sliceBytes ? sectionBounds(raw).filter(({ name }) => bodySections.includes(name)) : [];
+  const [only] = bodies;
+  const isText = only?.name === 'value' && bodies.length === 1 && raw[only.valueStart] === 0xb1;
+  const bytes = isText && sectionPayload(raw, only);
+  if (!bytes) return decodeMessage(raw);
+  const pieces = await inSlices(betweenCharacters(bytes), (piece) => [decodeUtf8(piece)], signal);
+  return {
+    ...decodeMessage(raw, { body: false }),
+    body: { kind: 'text', text: pieces.reduce((all, piece) => all + piece, '') },
+  };
+}
+
+function* betweenCharacters(utf8: Uint8Array): Generator<Uint8Array> {
+  for (let start = 0, end; start < utf8.length; start = end) {
+    end = start + sliceBytes;
+    for (let more = 0; more < 3 && ((utf8[end] ?? 0) & 0xc0) === 0x80; more++) end++;
+    yield utf8.subarray(start, end);
+  }
 }
 
 function setFields(message: Message, names: readonly FieldName[], values: TypedValue[]): void {

@@ -1,4 +1,4 @@
-export { decodeMessage } from './decode';
+export { decodeInSlices, decodeMessage } from './decode';
 export { ValueReader } from './reader';
 export { sectionBounds, sectionPayload, type SectionBounds, type SectionName } from './sections';
 export { encodeMessage } from './encode';
