@@ -3,14 +3,11 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { cancelled, toQueuescopeError } from '../core/errors';
-import { brokerXml } from './brokerXml';
 import type { Progress } from './downloads';
-import { brokerReady, downloadArtemis, launchArguments, writeInstance } from './embeddedArtemis';
 import { freePorts } from './freePorts';
 import { JavaProcess, smallJvm } from './javaProcess';
 import { findJava } from './programs';
-import { openShop } from './shop';
-import { shopLayout } from './shopLayout';
+import { type LabKind, recipes, usualLab } from './recipes';
 
 export interface LabConnection {
   name: string;
@@ -18,6 +15,8 @@ export interface LabConnection {
   amqpUrl: string;
   user: string;
   password: string;
+  kind?: LabKind;
+  configFile?: string;
 }
 
 export interface Lab {
@@ -40,17 +39,23 @@ async function newConnection(): Promise<LabConnection> {
 }
 
 /**
- * Starts a local Artemis that holds a small shop. `signal` cancels the start, which then leaves nothing behind.
+ * Starts a local broker that holds a small shop. `signal` cancels the start, which then leaves nothing behind.
  * `reuse` gives it the ports and the login of a lab that has stopped.
  */
-export async function startLab(signal: AbortSignal, progress: Progress, reuse?: LabConnection): Promise<Lab> {
+export async function startLab(
+  signal: AbortSignal,
+  progress: Progress,
+  reuse?: LabConnection,
+  kind: LabKind = reuse?.kind ?? usualLab,
+): Promise<Lab> {
+  const recipe = recipes[kind];
   const java = await findJava(signal);
-  const libraries = await downloadArtemis('2.57.0', ['amqp', 'stomp', 'mqtt'], signal, progress);
-  const connection = reuse ?? (await newConnection());
+  const libraries = await recipe.download(java, signal, progress);
+  const connection = { ...(reuse ?? (await newConnection())) };
   const { user, password } = connection;
-  const port = Number(new URL(connection.amqpUrl).port);
+  const portOf = (url: string) => Number(new URL(url).port);
 
-  progress('Starting Artemis');
+  progress(`Starting ${recipe.label}`);
   const folder = await mkdtemp(path.join(os.tmpdir(), 'queuescope-lab-'));
   const shop = new AbortController();
   const closeShop = (): void => shop.abort();
@@ -61,15 +66,19 @@ export async function startLab(signal: AbortSignal, progress: Progress, reuse?: 
   };
   signal.addEventListener('abort', closeShop);
   try {
-    await writeInstance(folder, {
-      brokerXml: brokerXml({ name: 'shop', port, ...shopLayout }),
-      users: [{ user, password, role: 'amq' }],
-      managementPort: Number(new URL(connection.managementUrl).port),
-    });
-    broker = new JavaProcess(java, [...smallJvm, '-Xmx768m', ...launchArguments(libraries)], folder);
-    await broker.waitForLog(brokerReady, signal);
+    const site = {
+      folder,
+      user,
+      password,
+      port: portOf(connection.amqpUrl),
+      managementPort: portOf(connection.managementUrl),
+    };
+    const { args, configFile } = await recipe.install(site, libraries);
+    if (configFile) Object.assign(connection, { kind, configFile });
+    broker = new JavaProcess(java, [...smallJvm, '-Xmx768m', ...args], folder);
+    await broker.waitForLog(recipe.ready, signal);
     progress('Filling the queues');
-    await openShop({ port, user, password }, shop.signal);
+    await recipe.fill(site, shop.signal);
     signal.throwIfAborted();
   } catch (error) {
     await cleanUp();

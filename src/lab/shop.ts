@@ -6,14 +6,14 @@ import * as make from './shopMessages';
 const minute = 60_000;
 
 /** Messages numbered from `first`, made about a minute apart up to now. */
-function series(build: (n: number) => Message, count: number, first = 1): Message[] {
+export function series(build: (n: number) => Message, count: number, first = 1): Message[] {
   return Array.from({ length: count }, (_, index) => ({
     ...build(first + index),
     creation_time: new Date(Date.now() - (count - index) * 53_417),
   }));
 }
 
-function scheduled(message: Message, index: number): Message {
+export function scheduled(message: Message, index: number): Message {
   return {
     ...message,
     message_annotations: { 'x-opt-delivery-time': rhea.types.wrap_long(Date.now() + (index + 1) * 120 * minute) },
@@ -29,7 +29,7 @@ export async function openShop(login: AmqpLogin, signal: AbortSignal): Promise<v
   const labels = client('label-printer');
 
   for (const [queue, build, count] of [
-    ['payments', make.payment, 14],
+    ['payments', make.failedPayment, 14],
     ['shipping', make.shipment, 6],
     ['emails', make.email, 4],
   ] as const) {

@@ -157,8 +157,8 @@ export function scan(n: number): Message {
   });
 }
 
-export function failure(n: number): Message {
-  const trace = `com.example.shop.payments.GatewayException: Could not authorise ${orderId(n)}
+function stackTrace(n: number): string {
+  return `com.example.shop.payments.GatewayException: Could not authorise ${orderId(n)}
 \tat com.example.shop.payments.Gateway.authorise(Gateway.java:88)
 \tat com.example.shop.payments.PaymentListener.onMessage(PaymentListener.java:41)
 \tat java.base/java.lang.Thread.run(Thread.java:840)
@@ -167,7 +167,16 @@ Caused by: java.net.SocketTimeoutException: Read timed out
 \tat com.example.shop.payments.Gateway.post(Gateway.java:132)
 \t... 3 more
 `;
-  return message('Failure', 'text/plain', trace, {
+}
+
+/** As a listener that gave up on it would leave it. */
+export function failedPayment(n: number): Message {
+  const sent = payment(n);
+  return { ...sent, application_properties: { ...sent.application_properties, stackTrace: stackTrace(n) } };
+}
+
+export function failure(n: number): Message {
+  return message('Failure', 'text/plain', stackTrace(n), {
     correlation_id: orderId(n),
     application_properties: { service: 'payments' },
   });

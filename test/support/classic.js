@@ -27,7 +27,7 @@ import {
 import { freePorts } from '../../src/lab/freePorts.ts';
 import { JavaProcess, smallJvm } from '../../src/lab/javaProcess.ts';
 import * as amqp from './amqpClient.js';
-import { Broker, unique } from './broker.js';
+import { Broker } from './broker.js';
 import { recordFile } from './brokers.js';
 import { java, never } from './javaClasses.js';
 import { scratchFolder } from './paths.js';
@@ -108,6 +108,12 @@ export class ClassicBroker extends Broker {
 
   send(address, messages, { multicast = false } = {}) {
     return amqp.send(this, `${multicast ? 'topic' : 'queue'}://${address}`, messages, { multicast });
+  }
+
+  async deadLetter(queue, messages) {
+    await this.send(queue, messages);
+    await this.reject(queue, [messages].flat().length);
+    await this.waitForCount(queue, 0);
   }
 
   consume(queue, count = 1, options) {
@@ -193,5 +199,3 @@ let shared;
 export function sharedClassic() {
   return (shared ??= recorded().catch(() => startClassic()));
 }
-
-export { unique };

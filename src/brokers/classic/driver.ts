@@ -1,4 +1,5 @@
 import type { BrokerDriver } from '../../core/capabilities/adapter';
+import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';
 import { connectManagement } from './management';
 import { ClassicBrowsing } from './messages/browsing';
@@ -30,7 +31,12 @@ export const classicDriver: BrokerDriver = {
     return {
       identify: async (signal) => (node.identity = await identify(management, signal)),
       checkMessaging: (signal) => browsing.checkMessaging(signal),
-      reads: { inventory, monitoring: new ClassicMonitoring(node), browsing },
+      reads: {
+        inventory,
+        monitoring: new ClassicMonitoring(node),
+        browsing,
+        forecasting: new ClassicForecasting(node),
+      },
       writes: classicWrites(browsing),
       close: async () => {
         await Promise.all([browsing.pool.close(), management.close()]);

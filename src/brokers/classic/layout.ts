@@ -1,6 +1,13 @@
 import type { Consumer, Queue } from '../../core/topology';
 import { addressLink, type Cell, type ColumnOf, type Fact, type Format, yesNo } from '../../core/view/cells';
-import { type Layout, nativeColumn, nativeFacts, type NativeField, type Sheet } from '../../core/view/layout';
+import {
+  type Layout,
+  nameColumn,
+  nativeColumn,
+  nativeFacts,
+  type NativeField,
+  type Sheet,
+} from '../../core/view/layout';
 import type { Native } from '../native';
 import { isSubscription } from './inventoryRows';
 
@@ -14,6 +21,7 @@ const figure = (
 });
 
 const subscriptionColumns: ColumnOf<Queue>[] = [
+  nameColumn('Subscription'),
   { label: 'Topic', cell: ({ address }) => addressLink(address), width: 18 },
   nativeColumn(['Client id', 'ClientId']),
   { label: 'Durable', cell: ({ durable }) => yesNo(durable) },
@@ -46,6 +54,7 @@ export const layout: Layout = {
       holds: (queue) => !isSubscription(queue),
       showsState: true,
       columns: [
+        nameColumn('Queue'),
         figure('Depth', 'messageCount'),
         figure('In flight', 'deliveringCount'),
         figure('Scheduled', 'scheduledCount'),

@@ -26,6 +26,10 @@ export function exec(mbean: string, signature: string, ...args: unknown[]): Jolo
   return { type: 'exec', mbean, operation: signature.replace(/\bS\b/g, 'java.lang.String'), arguments: args };
 }
 
+export function systemProperty(name: string): JolokiaRequest {
+  return { type: 'read', mbean: 'java.lang:type=Runtime', attribute: 'SystemProperties', path: name };
+}
+
 export function valueOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T {
   const parsed = schema.safeParse(answer && unwrap(answer));
   if (parsed.success) return parsed.data;

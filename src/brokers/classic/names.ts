@@ -1,4 +1,4 @@
-import { isPattern, partsOf, patternMatches } from '../../core/forecast/wildcards';
+import { anyPartMatches, isPattern } from '../../core/forecast/wildcards';
 
 export type DestinationType = 'Queue' | 'Topic';
 
@@ -28,7 +28,7 @@ export function virtualTopicOf(queue: string): string | undefined {
 
 /** Whether a consumer that asked for `asked` is attached to this destination. */
 export function covers(asked: string, name: string): boolean {
-  return asked === name || partsOf(asked).some((part) => patternMatches(part, name));
+  return asked === name || anyPartMatches(asked, name);
 }
 
 /** Why the broker would take this name for another destination, or for several, wherever it is passed as text. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
-import { type Answer, exec, isMissing, type Management, valueOf } from './management';
+import { type Answer, exec, isMissing, type Management, systemProperty, valueOf } from './management';
 
 const jobSchema = z.object({
   jobId: z.string(),
@@ -64,13 +64,7 @@ export class Scheduler {
 
   /** Soonest first. `due` is `null` where the broker's time zone cannot be read, since its times name none. */
   async jobsFor(name: string, signal: AbortSignal): Promise<(ScheduledJob & { due: number | null })[]> {
-    const [list, zone] = await this.management.bulk(
-      [
-        this.listRequest,
-        { type: 'read', mbean: 'java.lang:type=Runtime', attribute: 'SystemProperties', path: 'user.timezone' },
-      ],
-      signal,
-    );
+    const [list, zone] = await this.management.bulk([this.listRequest, systemProperty('user.timezone')], signal);
     return this.jobsOf(list)
       .filter((job) => job.destinationName === name)
       .sort((a, b) => a.next.localeCompare(b.next) || a.jobId.localeCompare(b.jobId, 'en', { numeric: true }))

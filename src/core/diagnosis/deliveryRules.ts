@@ -43,29 +43,35 @@ const scheduled = queueRule('scheduled', ({ name, scheduledCount }) =>
     : undefined,
 );
 
-const heldInFlight = queueRule('held-in-flight', ({ name, deliveringCount }, { consumers, overview }) => {
-  if (deliveringCount === null || deliveringCount <= 0) return undefined;
-  const holders = consumersOf(name, consumers ?? [])
-    .filter((consumer) => consumer.inFlight)
-    .sort((a, b) => (b.inFlight ?? 0) - (a.inFlight ?? 0));
-  const idleMs = ({ lastDeliveredAt, lastAcknowledgedAt }: Consumer) =>
-    overview?.now && lastDeliveredAt ? overview.now - Math.max(lastDeliveredAt, lastAcknowledgedAt ?? 0) : 0;
-  const stuck = holders.find((consumer) => idleMs(consumer) >= stuckAfterMs);
-  const by = listOf(
-    holders.map((consumer) => `consumer ${consumer.id} holds ${formatCount(consumer.inFlight)}`),
-    3,
-  );
-  const idle =
-    stuck &&
-    `; consumer ${stuck.id} has acknowledged nothing for ${plural(Math.floor(idleMs(stuck) / 60_000), 'minute')}`;
-  const culprit = stuck ?? holders[0];
-  return {
-    severity: stuck ? 'problem' : 'note',
-    message: `${name} has ${plural(deliveringCount, 'message')} delivered and not yet acknowledged${by && ` (${by})`}${idle ?? ''}.`,
-    link: { screen: 'queue', queue: name, tab: 'in-flight' },
-    remedy: culprit ? close(culprit) : null,
-  };
-});
+const heldInFlight = queueRule(
+  'held-in-flight',
+  ({ name, scope, deliveringCount }, { consumers, overview, broker }) => {
+    if (deliveringCount === null || deliveringCount <= 0) return undefined;
+    const holders = consumersOf(name, consumers ?? [], scope)
+      .filter((consumer) => consumer.inFlight)
+      .sort((a, b) => (b.inFlight ?? 0) - (a.inFlight ?? 0));
+    const idleMs = ({ lastDeliveredAt, lastAcknowledgedAt }: Consumer) =>
+      overview?.now && lastDeliveredAt ? overview.now - Math.max(lastDeliveredAt, lastAcknowledgedAt ?? 0) : 0;
+    const stuck = holders.find((consumer) => idleMs(consumer) >= stuckAfterMs);
+    const by = listOf(
+      holders.map((consumer) => `consumer ${consumer.id} holds ${formatCount(consumer.inFlight)}`),
+      3,
+    );
+    const idle =
+      stuck &&
+      `; consumer ${stuck.id} has acknowledged nothing for ${plural(Math.floor(idleMs(stuck) / 60_000), 'minute')}`;
+    const culprit = stuck ?? holders[0];
+    return {
+      severity: stuck ? 'problem' : 'note',
+      message: `${name} has ${plural(deliveringCount, 'message')} delivered and not yet acknowledged${by && ` (${by})`}${idle ?? ''}.`,
+      link:
+        broker?.listsInFlight === false
+          ? { screen: 'consumers', queue: name }
+          : { screen: 'queue', queue: name, tab: 'in-flight' },
+      remedy: culprit ? close(culprit) : null,
+    };
+  },
+);
 
 const groupPinned = queueRule('group-pinned', ({ name }, { groupCounts }) => {
   const count = groupCounts.get(name);
@@ -101,9 +107,9 @@ const consumerOrphaned = queueRule('consumer-orphaned', ({ name }, { consumers }
     })),
 );
 
-const selectorMatchesNothing = queueRule('selector-matches-nothing', ({ name, waitingCount }, evidence) => {
+const selectorMatchesNothing = queueRule('selector-matches-nothing', ({ name, scope, waitingCount }, evidence) => {
   if (!waitingCount) return undefined;
-  const all = consumersOf(name, evidence.consumers ?? []);
+  const all = consumersOf(name, evidence.consumers ?? [], scope);
   const idle = all.filter((consumer) => evidence.selectorMatches.get(consumer.id) === 0);
   const served = all.some((consumer) => !idle.includes(consumer) && !isOrphaned(consumer));
   return idle.map(({ id, selector }) => {

@@ -63,11 +63,14 @@ function blindSpots({ address }: Evidence): string[] {
   if (!address) return [];
   return [
     ...(address.blocked === null ? ['This broker does not tell whether an operator has blocked producers.'] : []),
-    ...(address.unroutedCount === null ? ['This broker does not tell how many messages were unrouted.'] : []),
+    ...(address.unroutedCount === null && address.routingTypes.includes('multicast')
+      ? ['This broker does not tell how many messages were unrouted.']
+      : []),
   ];
 }
 
-function caveats({ address, overview }: Evidence): string[] {
+function caveats({ address, overview, broker }: Evidence): string[] {
+  if (broker) return broker.routingUnknown ? [] : ['Expired messages are counted since the broker started.'];
   const restart = 'Unrouted, dead-lettered and expired are counted since the broker started.';
   if (!address || !overview) return [restart];
   return [

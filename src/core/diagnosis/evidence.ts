@@ -14,6 +14,8 @@ export interface Evidence {
   diverts: readonly Divert[] | null;
   consumers: readonly Consumer[] | null;
   overview: Pick<Overview, 'now' | 'resources' | 'unroutedIncludesDropped'> | null;
+  /** How a broker that is not made of addresses and queues differs. */
+  broker?: { listsInFlight: boolean; routingUnknown: boolean; explainDisabled(queue: Queue): string | undefined };
   /** By address. */
   settings: ReadonlyMap<string, AddressSettings>;
   /** By queue: how many message groups are pinned. */
@@ -59,7 +61,20 @@ export function queueRule(code: FindingCode, look: (queue: Queue, evidence: Evid
     observe: (evidence) =>
       examinedQueues(evidence).flatMap((queue) => {
         const link = { screen: 'queue', queue: queue.name, tab: 'overview' } as const;
-        return [look(queue, evidence) ?? []].flat().map((seen) => ({ subject: queue.name, link, ...seen }));
+        return [look(queue, evidence) ?? []]
+          .flat()
+          .map((seen) => within(queue, { subject: queue.name, link, ...seen }));
       }),
+  };
+}
+
+/** A name alone may lead to another queue, on a broker whose names are not unique. */
+function within({ name, scope }: Queue, seen: Observation): Observation {
+  if (scope === undefined) return seen;
+  const { link, remedy } = seen;
+  return {
+    ...seen,
+    link: 'queue' in link && link.queue === name ? { ...link, scope } : link,
+    ...(remedy?.arguments.queue === name && { remedy: { ...remedy, arguments: { ...remedy.arguments, scope } } }),
   };
 }

@@ -46,16 +46,20 @@ const failedHere = queueRule('dead-lettered', (queue, evidence) => {
   };
 });
 
-const failedElsewhere = queueRule('dead-lettered', ({ name, address, waitingCount }, { settings }) => {
-  const collects = [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address);
-  if (!collects || !waitingCount) return undefined;
-  return {
-    severity: 'problem',
-    message: `${name} is a dead-letter queue and holds ${plural(waitingCount, 'message')}; count them by original address to see where they failed.`,
-    link: messagesOf(name),
-    remedy: { label: 'Retry all', command: 'retry', arguments: { queue: name, all: true } },
-  };
-});
+const failedElsewhere = queueRule(
+  'dead-lettered',
+  ({ name, address, waitingCount, holdsDeadLetters }, { settings }) => {
+    const collects =
+      holdsDeadLetters ?? [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address);
+    if (!collects || !waitingCount) return undefined;
+    return {
+      severity: 'problem',
+      message: `${name} is a dead-letter queue and holds ${plural(waitingCount, 'message')}; count them by original address to see where they failed.`,
+      link: messagesOf(name),
+      remedy: { label: 'Retry all', command: 'retry', arguments: { queue: name, all: true } },
+    };
+  },
+);
 
 const expired = queueRule('expired', (queue, evidence) => {
   if (!queue.expired) return undefined;

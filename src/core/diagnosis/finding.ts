@@ -25,7 +25,7 @@ export type FindingCode =
 export interface Remedy {
   label: string;
   command: 'resume' | 'enable' | 'closeConsumer' | 'unpinGroup' | 'deliverNow' | 'retry';
-  arguments: { queue: string; consumer?: string; selector?: string; all?: true };
+  arguments: { queue: string; scope?: string; consumer?: string; selector?: string; all?: true };
 }
 
 /** It holds no group id and no property value, so anyone who may see the queue may read it. */

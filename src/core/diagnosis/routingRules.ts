@@ -61,12 +61,14 @@ const divertMoves = addressRule('divert-moves', (name, { diverts, queues }) =>
     }),
 );
 
-const queueDisabled = queueRule('queue-disabled', ({ name, enabled }) =>
-  enabled === false
+const queueDisabled = queueRule('queue-disabled', (queue, { broker }) =>
+  queue.enabled === false
     ? {
         severity: 'problem',
-        message: `${name} is disabled: what is routed to it is discarded, and the producer gets no error.`,
-        remedy: { label: 'Enable', command: 'enable', arguments: { queue: name } },
+        message:
+          broker?.explainDisabled(queue) ??
+          `${queue.name} is disabled: what is routed to it is discarded, and the producer gets no error.`,
+        remedy: { label: 'Enable', command: 'enable', arguments: { queue: queue.name } },
       }
     : undefined,
 );
@@ -75,7 +77,10 @@ const queueDisabled = queueRule('queue-disabled', ({ name, enabled }) =>
 function fullness(name: string, { address, overview }: Evidence): { cause: string; brokerWide: boolean } | undefined {
   const memory = overview?.resources.find((resource) => resource.kind === 'memory');
   if (memory?.used && memory.limit && memory.used >= memory.limit) {
-    const cause = `The broker's addresses use ${formatBytes(memory.used)} of their ${formatBytes(memory.limit)} of memory`;
+    const cause =
+      memory.unit === 'percent'
+        ? `The broker uses ${formatCount(memory.used)}% of its memory limit`
+        : `The broker's addresses use ${formatBytes(memory.used)} of their ${formatBytes(memory.limit)} of memory`;
     return { cause, brokerWide: true };
   }
   const percent = address?.limitPercent ?? 0;
@@ -94,7 +99,7 @@ const producersBlocked = addressRule('producers-blocked', (name, evidence) => {
   }
   if (evidence.address?.blocked) causes.push({ message: `An operator has blocked the producers of ${name}.` });
   const full = fullness(name, evidence);
-  const policy = evidence.settings.get(name)?.whenFull;
+  const policy = evidence.settings.get(name)?.whenFull ?? (evidence.address?.blocksWhenFull ? 'block' : undefined);
   if (full && (policy === 'block' || policy === 'fail')) {
     const effect = policy === 'block' ? 'wait' : 'are refused';
     causes.push({

@@ -1,4 +1,4 @@
-/** ActiveMQ's destination names: dots divide words, `*` is one word, and `>` is all the rest, which may be none. */
+/** ActiveMQ's destination names: dots divide words, `*` is one word, and a last `>` is all the rest, which may be none. */
 
 export function isPattern(name: string): boolean {
   return name.split('.').some((word) => word === '*' || word === '>');
@@ -12,11 +12,18 @@ export function partsOf(name: string): string[] {
     .filter(Boolean);
 }
 
-/** `name` may itself be a pattern, whose wildcards then count as plain words. */
+/**
+ * `name` may itself be a pattern, as when the broker ranks two. A `*` in it then fits any word of a pattern that ends
+ * in `>`, and is a plain word to any other.
+ */
 export function patternMatches(pattern: string, name: string): boolean {
-  const [wanted, words] = [pattern.split('.'), name.split('.')];
-  const rest = wanted.indexOf('>');
-  const fixed = rest < 0 ? wanted : wanted.slice(0, rest);
-  const fits = rest < 0 ? words.length === fixed.length : words.length >= fixed.length;
-  return fits && fixed.every((word, at) => word === '*' || word === words[at]);
+  const [wanted, words] = [pattern.split('.'), name.split('.').map((word) => word.trim())];
+  const open = wanted.at(-1) === '>';
+  while (wanted.at(-1) === '>') wanted.pop();
+  const fits = open ? words.length >= wanted.length : words.length === wanted.length;
+  return fits && wanted.every((word, at) => word === '*' || word === words[at] || (open && words[at] === '*'));
+}
+
+export function anyPartMatches(pattern: string, name: string): boolean {
+  return partsOf(pattern).some((part) => patternMatches(part, name));
 }

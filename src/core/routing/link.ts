@@ -2,6 +2,11 @@
 export type Link =
   | { screen: 'overview' }
   | { screen: 'address'; address: string }
-  | { screen: 'queue'; queue: string; tab: 'overview' | 'messages' | 'scheduled' | 'in-flight' | 'groups' }
-  | { screen: 'consumers'; queue: string }
+  | {
+      screen: 'queue';
+      queue: string;
+      scope?: string;
+      tab: 'overview' | 'messages' | 'scheduled' | 'in-flight' | 'groups';
+    }
+  | { screen: 'consumers'; queue: string; scope?: string }
   | { screen: 'diverts'; address: string };

@@ -133,7 +133,7 @@ class Walk {
   }
 
   private queue(queue: Queue, address: string, trip: Trip | undefined): RouteNode {
-    const consumers = consumersOf(queue.name, this.topology.consumers);
+    const consumers = consumersOf(queue.name, this.topology.consumers, queue.scope);
     const verdicts = trip && consumerVerdicts(queue, consumers, trip.arrival);
     const judged = (node: RouteNode, own: Verdict | undefined) => ({
       ...node,

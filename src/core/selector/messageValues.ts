@@ -8,6 +8,8 @@ export interface Candidate extends Envelope {
   /** Headers that get their value only when the message is sent. */
   undecided?: readonly HeaderKey[];
   incomplete?: 'cut' | 'masked';
+  /** The broker tells nothing of it but that it exists, so an empty envelope means nothing. */
+  unlisted?: boolean;
 }
 
 /** The broker answers for these from places that an envelope does not have. */
@@ -15,6 +17,7 @@ const brokerProperties = ['JMSXGroupSeq', 'JMSXUserID', '__AMQ_CID', '_AMQ_Hops'
 
 /** What a name in a stored filter reads, or `null` where the message has no such thing. */
 export function valueNamed(name: string, message: Candidate): Value | null {
+  if (message.unlisted) throw new Undecidable('the broker does not show their headers or properties');
   const header = headers.find((each) => each.native === name || (each.key === 'groupId' && each.name === name));
   if (header && message.undecided?.includes(header.key)) {
     throw new Undecidable(`${header.name} is set only when the message is sent`);

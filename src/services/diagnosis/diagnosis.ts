@@ -1,7 +1,8 @@
 import type { Cluster } from '../../core/capabilities/monitoring';
 import { diagnose, onNode, type NodeEvidence } from '../../core/diagnosis/diagnose';
 import type { DiagnosisReport, DiagnosisTarget } from '../../core/diagnosis/finding';
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError, settle } from '../../core/errors';
+import { removedAsInactive } from '../../core/forecast/outlook';
 import type { RoutedMessage, RouteNode, RoutePreview, Topology } from '../../core/routing/route';
 import { previewRoute, routeMap } from '../../core/routing/routeMap';
 import type { Caller } from '../host';
@@ -30,6 +31,7 @@ export class Diagnosis {
     ];
     const found = nodes.read.flatMap(({ value }) => value.found ?? []);
     if (found.length === 0) {
+      if ('queue' in target && gaps.length === 0) await this.explainMissing(scope, target.queue, caller);
       const what = 'queue' in target ? `queue ${target.queue}` : `address ${target.address}`;
       throw new QueuescopeError('not-found', [`There is no ${what}.`, ...gaps].join(' '), {
         nextStep: 'Check the name; one that was created automatically may have been deleted the same way.',
@@ -48,7 +50,14 @@ export class Diagnosis {
   /** Where a message would go if it were sent to one node now. Nothing is sent. */
   async previewRoute(scope: Scope, message: RoutedMessage, caller: Caller, maxAgeMs = 0): Promise<RoutePreview> {
     const draw = (topology: Topology) => previewRoute(topology, message).root;
-    const snapshot = requireAddresses(await this.reads.snapshots.read(scope, caller, maxAgeMs));
+    const snapshot = await this.reads.snapshots.read(scope, caller, maxAgeMs);
+    if (snapshot.routingUnknown) {
+      throw new QueuescopeError(
+        'unsupported',
+        `A route cannot be previewed on this broker. ${snapshot.routingUnknown}`,
+      );
+    }
+    requireAddresses(snapshot);
     const [topology, members] = await Promise.all([
       readTopology(this.reads, scope, snapshot, draw, caller),
       this.members(scope, snapshot, caller),
@@ -60,6 +69,12 @@ export class Diagnosis {
       complete: false,
       summary: `${preview.summary} Other cluster members may take it too, or instead.`,
     };
+  }
+
+  /** Rejects where more is known than that the queue does not exist. */
+  private async explainMissing(scope: Scope, queue: string, caller: Caller): Promise<void> {
+    const found = await settle(this.reads.figures.queue(scope, queue, caller));
+    if (!found.ok && (found.error.cause === removedAsInactive || found.error.kind === 'unsafe')) throw found.error;
   }
 
   private async readNode(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<NodeReading> {

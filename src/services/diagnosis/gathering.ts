@@ -2,9 +2,9 @@ import type { AddressSettings } from '../../core/capabilities/monitoring';
 import { examinedQueues, type Evidence } from '../../core/diagnosis/evidence';
 import type { DiagnosisTarget } from '../../core/diagnosis/finding';
 import { isKind, toQueuescopeError, unwrap, type Outcome } from '../../core/errors';
+import { queueNamed } from '../../core/queueScope';
 import { boundTo } from '../../core/routing/bindings';
 import { consumersOf } from '../../core/routing/consumers';
-import { stringLiteral } from '../../core/selector/literal';
 import { formatCount } from '../../core/text';
 import type { Consumer, Queue } from '../../core/topology';
 import type { Caller } from '../host';
@@ -32,7 +32,7 @@ export class Gathering {
 
   /** `undefined` where this node has no such queue or address. */
   async evidence(target: DiagnosisTarget): Promise<Evidence | undefined> {
-    const { queues } = this.snapshot;
+    const queues = 'queue' in target ? this.withoutNamesakes(target.queue) : this.snapshot.queues;
     const examined = examinedQueues({ target, queues });
     const addressName = 'address' in target ? target.address : (examined[0]?.address ?? null);
     const addresses =
@@ -50,8 +50,27 @@ export class Gathering {
     ]);
     const selectorMatches = await this.selectorMatches(examined, consumers ?? []);
     const deadLetters = await this.deadLetters(examined, settings);
-    const lists = { queues, diverts, consumers };
+    for (const { name, consumerCount, waitingCount } of examined) {
+      if (consumerCount !== null || !waitingCount || consumers?.some(({ queue }) => queue === name)) continue;
+      this.gap(`The consumers of ${name}`, 'This broker does not tell whether any consumer is attached.');
+    }
+    const { layout, has, routingUnknown } = this.snapshot;
+    const broker = layout && {
+      listsInFlight: has.inFlight,
+      routingUnknown: !!routingUnknown,
+      explainDisabled: (queue: Queue) => layout.explain?.('disabled', queue),
+    };
+    const lists = { queues, diverts, consumers, broker };
     return { target, addressName, address, ...lists, overview, settings, groupCounts, selectorMatches, deadLetters };
+  }
+
+  /** Of the queues that share this name, only the one that is meant stays. */
+  private withoutNamesakes(name: string): Queue[] {
+    const { queues } = this.snapshot;
+    const namesakes = queues.filter((queue) => queue.name === name);
+    if (namesakes.length === 0) return queues;
+    const meant = queueNamed(namesakes, name, this.scope.scope);
+    return queues.filter((queue) => queue.name !== name || queue === meant);
   }
 
   private async settings(addresses: (string | null)[]): Promise<Map<string, AddressSettings>> {
@@ -74,8 +93,9 @@ export class Gathering {
     const matches = new Map<string, number>();
     for (const queue of queues.filter((each) => each.waitingCount)) {
       const counted = new Map<string, number | null>();
-      for (const { id, selector } of consumersOf(queue.name, consumers)) {
-        if (!selector) continue;
+      for (const { id, selector } of consumersOf(queue.name, consumers, queue.scope)) {
+        // A subscription holds only what its subscriber's selector has chosen.
+        if (!selector || (queue.noun && selector === queue.filter)) continue;
         if (!counted.has(selector))
           counted.set(selector, await this.scan(`The selector of consumer ${id}`, queue, selector));
         const count = counted.get(selector);
@@ -88,19 +108,36 @@ export class Gathering {
   /** Dead letters outlast a restart, which the queue's own counter does not. */
   private async deadLetters(queues: Queue[], settings: Evidence['settings']): Promise<Evidence['deadLetters']> {
     const found = new Map<string, { queue: string; count: number; selector: string }>();
-    for (const { name, address } of queues) {
+    for (const queue of queues) {
+      const { name, address } = queue;
       const target = settings.get(address ?? '')?.deadLetterAddress;
-      if (!target || target === address) continue;
-      const selector = `_AMQ_ORIG_QUEUE = ${stringLiteral(name)}`;
-      for (const keeper of boundTo(target, this.snapshot.queues).filter((each) => each.waitingCount)) {
-        if (!couldHold(keeper, address)) continue;
-        const count = await this.scan(`Dead letters of ${name} in ${keeper.name}`, keeper, selector);
-        if (!count) continue;
+      const keepers = target
+        ? target === address
+          ? []
+          : boundTo(target, this.snapshot.queues).filter((each) => couldHold(each, address))
+        : this.likelyKeepers(queue);
+      for (const keeper of keepers.filter((each) => each.waitingCount)) {
+        const selector = await this.reads.messages.failedIn(this.scope, name, this.caller);
+        const count = selector && (await this.scan(`Dead letters of ${name} in ${keeper.name}`, keeper, selector));
+        if (!selector || !count) continue;
         found.set(name, { queue: keeper.name, count, selector });
         break;
       }
     }
     return found;
+  }
+
+  /** Where the broker does not tell: a dead-letter queue that is named for this one, and any that is named for none. */
+  private likelyKeepers({ name, holdsDeadLetters }: Queue): Queue[] {
+    if (holdsDeadLetters !== false) return [];
+    const { queues } = this.snapshot;
+    const isFor = (keeper: Queue, source: string) =>
+      keeper.name.endsWith(`.${source}`) || keeper.name.startsWith(`${source}.`);
+    const keepers = queues.filter((each) => each.holdsDeadLetters && each.waitingCount);
+    const own = keepers.filter((keeper) => isFor(keeper, name));
+    return own.length > 0
+      ? own
+      : keepers.filter((keeper) => !queues.some((each) => !each.holdsDeadLetters && isFor(keeper, each.name)));
   }
 
   private async scan(what: string, queue: Queue, selector: string): Promise<number | null> {
@@ -114,7 +151,9 @@ export class Gathering {
     const result = await this.attempt(what, () =>
       this.reads.messages.matching(this.scope, queue, selector, this.caller),
     );
-    return result?.partial ? this.gap(what, result.partial) : (result?.count ?? null);
+    if (result?.partial) this.gap(what, result.partial);
+    // What was found in part of a queue is there all the same, but finding nothing proves nothing.
+    return result && (result.count > 0 || !result.partial) ? result.count : null;
   }
 
   private list<T>(what: string, outcome: Outcome<T[]>): T[] | null {

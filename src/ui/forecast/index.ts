@@ -1,4 +1,18 @@
 import * as vscode from 'vscode';
 import type { Ui } from '../feature';
+import { offerForecast } from './banners';
+import { reportConfigProblems } from './configProblems';
+import { inactivePage } from './inactivePage';
+import { markTree } from './treeMarks';
 
-export const registerForecast: (ui: Ui) => vscode.Disposable = () => vscode.Disposable.from();
+/** The forecast of what a broker deletes by itself, Clean Up Inactive, and Problems in an activemq.xml. */
+export function registerForecast(ui: Ui): vscode.Disposable {
+  const { panels, commands } = ui;
+  panels.addPages(inactivePage);
+  panels.addActions(offerForecast);
+  commands.present('forecastInactive', { show: async (call) => panels.open(await call.route('inactive')) });
+  commands.present('listInactive', {
+    show: async (call) => panels.open(await call.route('inactive', { tab: 'clean-up' })),
+  });
+  return vscode.Disposable.from(markTree(ui), reportConfigProblems());
+}

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { QueuescopeError, toQueuescopeError } from '../../core/errors';
 import { type Lab, type LabConnection, startLab } from '../../lab/lab';
+import { type LabKind, labKinds, recipes, usualLab } from '../../lab/recipes';
 import type { ConnectionRegistry } from '../../services/connections/registry';
 import type { Log } from '../../services/host';
 import { inform, showError, warn } from '../prompts/notify';
@@ -14,19 +15,21 @@ interface Dependencies {
 /** The lab of this window. Each window has its own, on its own ports, which ends with the window. */
 class LabCommands {
   private lab: Lab | undefined;
+  private kind: LabKind = usualLab;
   private starting: { done: Promise<void>; cancel: AbortController } | undefined;
 
   constructor(private readonly deps: Dependencies) {}
 
-  async start(): Promise<void> {
+  async start(kind: LabKind): Promise<void> {
     if (this.starting) await this.starting.done.catch(() => undefined);
-    else if (this.lab) void inform('The lab is already running.');
-    else await this.launch('Starting the lab');
+    else if (!this.lab) await this.launch('Starting the lab', kind);
+    else if (kind === this.kind) void inform('The lab is already running.');
+    else void inform(`The lab is already running, with ${recipes[this.kind].label}. Stop it first.`);
   }
 
   async reset(): Promise<void> {
     if (this.starting) await this.starting.done.catch(() => undefined);
-    else await this.launch('Resetting the lab');
+    else await this.launch('Resetting the lab', this.kind);
   }
 
   async stop(): Promise<void> {
@@ -51,10 +54,11 @@ class LabCommands {
     return lab.connection;
   }
 
-  private async launch(title: string): Promise<void> {
+  private async launch(title: string, kind: LabKind): Promise<void> {
+    this.kind = kind;
     const cancel = new AbortController();
     const done = withCancellableProgress(title, async (signal, report) => {
-      const lab = await startLab(AbortSignal.any([signal, cancel.signal]), report, await this.discard());
+      const lab = await startLab(AbortSignal.any([signal, cancel.signal]), report, await this.discard(), kind);
       this.show(lab);
       this.deps.log.info(`The lab runs at ${lab.connection.managementUrl} and ${lab.connection.amqpUrl}.`);
       void lab.ended.then(() => this.noticeEnd(lab));
@@ -62,14 +66,14 @@ class LabCommands {
     this.starting = { done, cancel };
     await done.finally(() => (this.starting = undefined));
     await vscode.commands.executeCommand('queuescope.brokers.focus');
-    void inform('The lab is running. Open orders to read messages, or DLQ to see what failed.');
+    void inform(`The lab is running. ${recipes[kind].firstSteps}`);
   }
 
   private async noticeEnd(lab: Lab): Promise<void> {
     if (this.lab !== lab) return;
     this.show(undefined);
     if (await warn("The lab's broker has stopped.", 'Start Lab'))
-      await vscode.commands.executeCommand('queuescope.startLab');
+      await vscode.commands.executeCommand(`queuescope.${recipes[this.kind].command}`);
   }
 
   private show(lab: Lab | undefined): void {
@@ -91,7 +95,7 @@ export function registerLab(_context: vscode.ExtensionContext, deps: Dependencie
   // The key outlives a restart of the extension host, and the lab does not.
   void vscode.commands.executeCommand('setContext', 'queuescope.labRunning', false);
   return vscode.Disposable.from(
-    command('startLab', () => lab.start()),
+    ...labKinds.map((kind) => command(recipes[kind].command, () => lab.start(kind))),
     command('stopLab', () => lab.stop()),
     command('resetLab', () => lab.reset()),
     command('copyLabLogin', () => lab.copyLogin()),

@@ -15,6 +15,7 @@ import type {
 } from '../../../core/capabilities/browsing';
 import { QueuescopeError } from '../../../core/errors';
 import { emptyMessage, type Message, type MessageRow } from '../../../core/message/message';
+import type { Candidate } from '../../../core/selector/evaluate';
 import { formatCount } from '../../../core/text';
 import { formatDuration } from '../../../core/time';
 import type { Queue } from '../../../core/topology';
@@ -148,7 +149,13 @@ export class ClassicBrowsing implements Browsing, Reader {
           { label: "Due by the broker's clock", cell: next },
           { label: 'Repeats', cell: repeats },
         ];
-        return { row: { ...bareRow(brokerIdOf(jobId, 'scheduled')), address: queue.name, facts }, due };
+        const row: MessageRow & Candidate = {
+          ...bareRow(brokerIdOf(jobId, 'scheduled')),
+          address: queue.name,
+          facts,
+          unlisted: true,
+        };
+        return { row, due };
       },
     );
   }

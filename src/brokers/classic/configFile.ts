@@ -1,0 +1,110 @@
+import { readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { QueuescopeError } from '../../core/errors';
+import { readActivemqXml, settingOf } from '../../core/forecast/activemqXml';
+import { PurgePolicy } from '../../core/forecast/purgePolicy';
+import { expand, type Lookup, placeholdersIn, readProperties } from '../../core/forecast/settingValues';
+import type { XmlNode } from '../../core/forecast/xmlTree';
+import { formatBytes, listOf } from '../../core/text';
+import { encodingOf } from '../../core/textFile';
+import { systemProperty } from './management';
+import type { ClassicNode } from './node';
+
+export const mostConfigBytes = 4 * 1024 * 1024;
+
+const bearsOnRemoval =
+  /^(brokerName|queue|topic|physicalName|value|schedulePeriodForDestinationPurge|maxPurged\w+|gc\w+|inactive\w+)$/;
+
+export interface Config {
+  policy: PurgePolicy;
+  /** What the reading assumes, a sentence each. */
+  basis: string[];
+}
+
+/** Rejects with a problem that follows "FILE cannot be used." */
+export async function readConfig(node: ClassicNode, file: string, signal: AbortSignal): Promise<Config> {
+  const { brokers, properties, propertyFiles } = readActivemqXml(await readText(file, signal));
+  const values = new Map(properties);
+  for (const name of propertyFiles) {
+    // The broker's own folders are not ours, so such a file is looked for beside this one.
+    const text = await readText(path.join(path.dirname(file), name), signal).catch(() => '');
+    for (const [key, value] of readProperties(text)) values.set(key, value);
+  }
+  const wanted = [...new Set(brokers.flatMap(({ node }) => placeholdersUnder(node)))].filter(
+    (name) => !values.has(name),
+  );
+  for (const [name, value] of await systemProperties(node, wanted, signal)) values.set(name, value);
+  const assumed = new Set<string>();
+  const lookup: Lookup = (name) => values.get(name) ?? void assumed.add(name);
+
+  const nameOf = (broker: XmlNode) => {
+    const name = expand(settingOf(broker, 'brokerName')?.value ?? '', (key) => values.get(key));
+    return ('value' in name && name.value) || null;
+  };
+  const live = node.identity.name;
+  // The broker replaces odd characters in its name.
+  const broker =
+    brokers.find((each) => nameOf(each.node)?.replace(/[^\w.:-]/g, '_') === live) ??
+    (brokers.length === 1 ? brokers.find((each) => nameOf(each.node) === null) : undefined);
+  if (!broker) {
+    const names = listOf(brokers.map((each) => nameOf(each.node) ?? 'one with no name'));
+    throw new QueuescopeError(
+      'invalid-input',
+      names ? `It configures ${names}, and this broker is named ${live}.` : 'It has no <broker> element.',
+    );
+  }
+  return {
+    policy: new PurgePolicy(broker, lookup),
+    get basis() {
+      const unset = `${listOf([...assumed].map((name) => `\${${name}}`))} could not be found in the file, its property files or the broker's system properties. Where a placeholder has a default, that is assumed.`;
+      return [
+        `The rules come from ${file}. The broker does not show them, so this holds only if it runs with that file.`,
+        ...(assumed.size > 0 ? [unset] : []),
+      ];
+    },
+  };
+}
+
+function placeholdersUnder({ attributes, children }: XmlNode): string[] {
+  const own = [...attributes].flatMap(([name, { value }]) => (bearsOnRemoval.test(name) ? placeholdersIn(value) : []));
+  const policy = children.filter(({ name }) => /policy|defaultEntry|^(property|destination|queue|topic)$/i.test(name));
+  return [...own, ...policy.flatMap(placeholdersUnder)];
+}
+
+/** One by one, since the whole table often holds passwords. */
+async function systemProperties(
+  { management }: ClassicNode,
+  names: string[],
+  signal: AbortSignal,
+): Promise<[string, string][]> {
+  const plain = names.filter((name) => /^[\w.-]+$/.test(name));
+  const answers = await management.bulk(plain.map(systemProperty), signal);
+  return plain.flatMap((name, index) => {
+    const answer = answers[index];
+    return answer?.ok && typeof answer.value === 'string' ? [[name, answer.value]] : [];
+  });
+}
+
+async function readText(file: string, signal: AbortSignal): Promise<string> {
+  let bytes: Buffer;
+  try {
+    const found = await stat(file);
+    if (!found.isFile()) throw new QueuescopeError('invalid-input', 'It is not a file.');
+    if (found.size > mostConfigBytes)
+      throw new QueuescopeError('limit', `It is larger than ${formatBytes(mostConfigBytes)}.`);
+    bytes = await readFile(file, { signal });
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (!code?.startsWith('E')) throw cause;
+    throw new QueuescopeError('storage', code === 'ENOENT' ? 'It does not exist.' : `It cannot be read (${code}).`, {
+      cause,
+    });
+  }
+  const declared = /^<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(bytes.toString('latin1', 0, 200))?.[1];
+  try {
+    // A file that is 8-bit text is not UTF-16, whatever it declares.
+    return new TextDecoder(declared && !/^utf/i.test(declared) ? declared : encodingOf(bytes)).decode(bytes);
+  } catch (cause) {
+    throw new QueuescopeError('invalid-input', `Its encoding, ${declared}, is not known.`, { cause });
+  }
+}

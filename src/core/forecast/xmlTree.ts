@@ -1,0 +1,65 @@
+import { SaxesParser } from 'saxes';
+import { QueuescopeError } from '../errors';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface XmlAttribute {
+  value: string;
+  name: Span;
+  /** From its name to its closing quote. */
+  whole: Span;
+}
+
+export interface XmlNode {
+  /** Without its namespace prefix. */
+  name: string;
+  /** Where its name stands in its start tag. */
+  tag: Span;
+  line: number;
+  attributes: Map<string, XmlAttribute>;
+  children: XmlNode[];
+  text: string;
+  /** Whether part of it is an entity, which is never read. */
+  hasEntity: boolean;
+}
+
+export const mostXmlDepth = 200;
+
+/** The elements of a file with their places in it. Throws `invalid-input` where it is not well-formed. */
+export function readXmlTree(text: string): XmlNode {
+  const parser = new SaxesParser();
+  const blank = () => ({ attributes: new Map(), children: [], text: '', hasEntity: false });
+  const root: XmlNode = { name: '', tag: { start: 0, end: 0 }, line: 1, ...blank() };
+  const open = [root];
+  const current = () => open.at(-1) ?? root;
+  parser.on('opentagstart', ({ name }) => {
+    const start = text.lastIndexOf(`<${name}`, parser.position - 1) + 1;
+    // The parser has read one character past the name, which may be a line break.
+    const line = parser.line - (/[\r\n]/.test(text.charAt(start + name.length)) ? 1 : 0);
+    const node = { name: name.replace(/^.*:/, ''), tag: { start, end: start + name.length }, line, ...blank() };
+    current().children.push(node);
+    if (open.push(node) > mostXmlDepth + 1) {
+      throw new QueuescopeError('limit', `Its elements nest more than ${mostXmlDepth} deep.`);
+    }
+  });
+  parser.on('attribute', ({ name, value }) => {
+    const end = parser.position;
+    const start = text.lastIndexOf(name, text.lastIndexOf(text.charAt(end - 1), end - 2) - name.length);
+    current().attributes.set(name, { value, name: { start, end: start + name.length }, whole: { start, end } });
+  });
+  parser.on('closetag', () => open.pop());
+  parser.on('text', (more) => (current().text += more));
+  parser.on('error', ({ message }) => {
+    if (message.includes('undefined entity')) current().hasEntity = true;
+    else throw new QueuescopeError('invalid-input', `It is not well-formed XML at line ${parser.line}.`);
+  });
+  parser.write(text).close();
+  return root;
+}
+
+export function descendants(node: XmlNode, name: string): XmlNode[] {
+  return node.children.flatMap((child) => [...(child.name === name ? [child] : []), ...descendants(child, name)]);
+}

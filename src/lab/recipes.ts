@@ -1,0 +1,94 @@
+/** What differs between the brokers that the lab can start. */
+import { QueuescopeError } from '../core/errors';
+import { openJolokia } from '../transport/jolokia/discovery';
+import { brokerXml } from './brokerXml';
+import { classicShopSettings, type Manage, openClassicShop } from './classicShop';
+import type { Progress } from './downloads';
+import { brokerReady, downloadArtemis, launchArguments, writeInstance } from './embeddedArtemis';
+import {
+  activemqXml,
+  classicArguments,
+  classicReady,
+  classicVersion,
+  downloadClassic,
+  writeClassic,
+} from './embeddedClassic';
+import { runProgram } from './programs';
+import { openShop } from './shop';
+import type { AmqpLogin } from './shopClient';
+import { shopLayout } from './shopLayout';
+
+export interface Site extends AmqpLogin {
+  folder: string;
+  managementPort: number;
+}
+
+export interface Recipe {
+  label: string;
+  /** The command that starts it. */
+  command: string;
+  /** What to look at first. */
+  firstSteps: string;
+  /** Resolves to the folder of its jars. */
+  download(java: string, signal: AbortSignal, progress: Progress): Promise<string>;
+  /** Writes the instance, and resolves to the JVM's arguments. */
+  install(site: Site, libraries: string): Promise<{ args: string[]; configFile?: string }>;
+  ready: RegExp;
+  fill(site: Site, signal: AbortSignal): Promise<void>;
+}
+
+const artemis: Recipe = {
+  label: 'Apache Artemis 2.57',
+  command: 'startLab',
+  firstSteps: 'Open orders to read messages, or DLQ to see what failed.',
+  download: (_java, signal, progress) => downloadArtemis('2.57.0', ['amqp', 'stomp', 'mqtt'], signal, progress),
+  async install({ folder, port, managementPort, user, password }, libraries) {
+    const xml = brokerXml({ name: 'shop', port, ...shopLayout });
+    await writeInstance(folder, { brokerXml: xml, users: [{ user, password, role: 'amq' }], managementPort });
+    return { args: launchArguments(libraries) };
+  },
+  ready: brokerReady,
+  fill: openShop,
+};
+
+const classic: Recipe = {
+  label: `ActiveMQ Classic ${classicVersion}`,
+  command: 'startClassicLab',
+  firstSteps: 'Open orders to read messages, or ActiveMQ.DLQ to see what failed.',
+  async download(java, signal, progress) {
+    const { output } = await runProgram(java, ['--list-modules'], { signal, timeoutMs: 60_000 });
+    if (output.includes('jdk.compiler')) return downloadClassic(signal, progress);
+    throw new QueuescopeError('unsupported', `This lab needs a JDK, and ${java} is a runtime alone.`, {
+      nextStep: 'Install a JDK, version 17 or newer, and put it on PATH or set JAVA_HOME.',
+    });
+  },
+  async install({ folder, port, managementPort, user, password }, libraries) {
+    const xml = activemqXml({ name: 'shop', user, password, ports: { amqp: port }, ...classicShopSettings });
+    const configFile = await writeClassic(folder, xml, { port: managementPort, user, password });
+    return { args: classicArguments(libraries), configFile };
+  },
+  ready: classicReady,
+  async fill(site, signal) {
+    const { managementPort, user, password } = site;
+    const managementUrl = `http://127.0.0.1:${managementPort}/jolokia`;
+    const endpoint = {
+      kind: 'classic',
+      managementUrl,
+      login: { user, password },
+      tls: {},
+      timeoutMs: 120_000,
+    } as const;
+    const jolokia = await openJolokia(endpoint, { paths: [], pages: [] }, signal);
+    const manage: Manage = (keys, signature, ...args) => {
+      const mbean = `org.apache.activemq:type=Broker,brokerName=shop${keys}`;
+      const operation = signature.replace(/\bS\b/g, 'java.lang.String');
+      return jolokia.one({ type: 'exec', mbean, operation, arguments: args }, signal);
+    };
+    await openClassicShop(site, manage, signal).finally(() => jolokia.close());
+  },
+};
+
+export const recipes = { artemis, classic };
+export type LabKind = keyof typeof recipes;
+export const labKinds = Object.keys(recipes) as LabKind[];
+export const usualLab: LabKind = 'artemis';
