@@ -55,7 +55,7 @@ export function composeServices(host: ServiceHost, drivers: BrokerDriver[]): Ser
   const features = {
     writes,
     search: composeSearch(foundation),
-    forecast: composeForecast(foundation),
+    forecast: composeForecast(foundation, writes),
     tail: composeTail(foundation, writes),
   };
   const watches = new Watches(foundation);
