@@ -125,6 +125,14 @@ describe('an FTL stand-in', () => {
       assert.match((await watch({ scope: 'audit' })).alerts.join(), /billing in audit .*7/);
     });
 
+    it('claims no route and no health that it cannot know', async () => {
+      const message = { address: 'orders.new', body: { text: 'a' } };
+      await assert.rejects(on.run('previewRoute', { message }), { kind: 'unsupported' });
+      const { healthy, unchecked } = await on.run('diagnose', { queue: 'Q:jobs' });
+      assert.equal(healthy, false);
+      assert.match(unchecked.join(), /whether any consumer/);
+    });
+
     it('can be cancelled while the server stalls', async () => {
       const stop = new AbortController();
       on.server.fault(/topics$/, { stall: true, run: () => stop.abort() });

@@ -214,6 +214,12 @@ describe('reading a Solace stand-in', () => {
     assert.deepEqual(await selected('attachmentSize + contentSize > 1000 AND JMSPriority = 4'), large);
     assert.deepEqual(await selected('msgId = 9007199254740993'), [endpoint.msgs[0].replicationGroupMsgId]);
     assert.equal((await on.run('count', { queue: 'q', selector: 'redeliveryCount = 0' })).count, 151);
+    const { hits } = await on.run('search', { queues: ['q'], selector: 'redeliveryCount > 2' });
+    assert.deepEqual(
+      hits.map(({ messageId }) => messageId),
+      tried,
+    );
+    await assert.rejects(on.run('search', { queues: ['q'], selector: "tenant = 'a'" }), /cannot read tenant/);
     await on.write('delete', { queue: 'q', selector: 'redeliveryCount > 2' });
     assert.deepEqual([endpoint.msgs.length, endpoint.msgs.some((each) => each.redeliveryCount)], [151, false]);
     spool.publish(endpoint, 1, { priority: undefined });

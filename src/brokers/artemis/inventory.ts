@@ -17,6 +17,9 @@ import { underManagementLock } from './messages/managementLock';
 import { ownClientPrefix, since, type ArtemisNode } from './node';
 import { readList } from './pagedList';
 
+/** Over AMQP alone, whether an address is blocked costs a message for each. Past this many it stays unknown. */
+export const mostAskedIfBlocked = 500;
+
 export class ArtemisInventory implements Inventory {
   constructor(private readonly node: ArtemisNode) {}
 
@@ -40,7 +43,7 @@ export class ArtemisInventory implements Inventory {
       const rows = await underManagementLock(management, signal, () =>
         readList(management, 'Addresses', undefined, signal),
       );
-      return rows.map(toAddress).sort(byName);
+      return this.withBlocked(rows.map(toAddress).sort(byName), signal);
     }
     const wanted = [...addressAttributes, since(this.node, 42) ? 'QueueCount' : 'QueueNames'];
     if (since(this.node, 50)) wanted.push('BlockedViaManagement');
@@ -63,6 +66,21 @@ export class ArtemisInventory implements Inventory {
     const details = jsonReply(reply, z.array(fieldsSchema), 'list of consumers');
     const byId = new Map(details.map((detail) => [detail.text('sequentialId'), detail]));
     return rows.map((row) => toConsumer(row, byId.get(row.text('id')))).sort((a, b) => Number(a.id) - Number(b.id));
+  }
+
+  private async withBlocked(addresses: Address[], signal: AbortSignal): Promise<Address[]> {
+    if (!since(this.node, 50) || addresses.length > mostAskedIfBlocked) return addresses;
+    const requests = addresses.map(({ name }) => ({
+      resource: { type: 'address', name } as const,
+      attributes: ['BlockedViaManagement'],
+    }));
+    const answers = await this.node.management.batch(requests, signal);
+    return addresses.map((address, index) => {
+      const answer = answers[index];
+      return answer?.ok
+        ? { ...address, blocked: fieldsSchema.parse(answer.value).flag('BlockedViaManagement') }
+        : address;
+    });
   }
 }
 

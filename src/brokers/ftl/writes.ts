@@ -146,9 +146,9 @@ export function ftlWrites(api: WebApi): BrokerWrites {
         const retained = queue.unit === undefined ? retainedIn(queue) : null;
         const fate = kind === 'purge' ? 'may go too' : 'will go too';
         return [
-          ...(retained ? [`The ${plural(retained, 'acknowledged message')} that it retains ${fate}.`] : []),
+          ...(retained ? [`The ${plural(retained, 'acknowledged message')} that ${queue.name} retains ${fate}.`] : []),
           ...(kind === 'delete-queue' && queue.consumerCount
-            ? [`It has ${plural(queue.consumerCount, 'subscriber')}, which will try to create it anew.`]
+            ? [`${queue.name} has ${plural(queue.consumerCount, 'subscriber')}, which will try to create it anew.`]
             : []),
         ];
       },

@@ -36,7 +36,7 @@ export const replay = defineAction({
       needs: [{ on: name, flag: 'delete', purpose: 'A replay, which first deletes every message,' }],
       notes: sentences(
         `A replay first deletes every message on ${name}. ${held} There is no undo.`,
-        `It then gets what the replay log ${log} holds for it. A message that is not in the log does not come back.`,
+        `It then gets what the replay log "${log}" holds for it. A message that is not in the log does not come back.`,
         queue.consumerCount !== 0 &&
           'Its consumers are unbound, and will get messages that they have already processed.',
       ),

@@ -2,6 +2,7 @@ import type { AddressSettings, Overview, SettingValue } from '../../../core/capa
 import { QueuescopeError, unwrap } from '../../../core/errors';
 import type { Address } from '../../../core/topology';
 import { gridOf, type Cell, type ColumnOf } from '../../../core/view/cells';
+import { isTopic } from '../../../core/view/layout';
 import { addressMarks } from '../../../core/view/marks';
 import type { Block } from '../../../protocol/view';
 import type { Snapshot } from '../../../services/reads/snapshots';
@@ -30,7 +31,7 @@ function producerState(address: Address, settings: AddressSettings | undefined, 
       return { value: 'Their messages are dropped: the address is full', tone: 'error' };
   }
   return address.blocked === null
-    ? 'Not blocked by a limit. This version does not tell whether an operator blocked them.'
+    ? 'Not blocked by a limit. The broker does not tell whether an operator blocked them.'
     : 'Not blocked';
 }
 
@@ -133,6 +134,16 @@ async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
   ];
 }
 
+function absence({ services, scope }: Drawing, { gaps: [gap], layout }: Snapshot, name: string): QueuescopeError {
+  if (gap) return new QueuescopeError('broker', gap.reason);
+  const { forecasts } = services.forecast;
+  return (
+    forecasts.explain(scope, { kind: 'topic', name }) ??
+    forecasts.explain(scope, { kind: 'address', name }) ??
+    new QueuescopeError('not-found', `The ${layout ? 'topic' : 'address'} ${name} does not exist on this broker.`)
+  );
+}
+
 export const addressPage: Page<RouteState> = {
   id: 'address',
   identity: ['address'],
@@ -147,16 +158,33 @@ export const addressPage: Page<RouteState> = {
     // A preview may be of a send to an address that is not there, and says what would come of it.
     if (!address && page.state.message !== undefined)
       return { kind: 'Address', title: name, blocks: await routeTab(page, name) };
-    if (!address) throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`);
+    if (!address) throw absence(page, snapshot, name);
     const offered = await page.offers({ at: 'address', address });
-    if (snapshot.layout) {
-      const blocks = [...(await topicBlocks(page, snapshot.layout, snapshot, name)), ...refusalNote(offered)];
-      return { kind: 'Topic', title: name, actions: offered.actions, banners: offered.banners, blocks };
+    const { layout, routingUnknown } = snapshot;
+    const overview = async () => [
+      ...(await (layout ? topicBlocks(page, layout, snapshot, name) : overviewTab(page, address, snapshot))),
+      ...refusalNote(offered),
+    ];
+    if (routingUnknown !== undefined) {
+      const why: Block[] =
+        page.route.tab === 'route'
+          ? [{ type: 'banner', tone: 'info', text: `There is no route map. ${routingUnknown}` }]
+          : [];
+      return {
+        kind: 'Topic',
+        title: name,
+        actions: offered.actions,
+        banners: offered.banners,
+        blocks: [...why, ...(await overview())],
+      };
     }
     return {
-      kind: 'Address',
+      kind: !layout ? 'Address' : isTopic(address) ? 'Topic' : 'Destination',
       title: name,
-      badges: [...address.routingTypes.map((label) => ({ label, tone: 'muted' as const })), ...addressMarks(address)],
+      badges: [
+        ...(layout ? [] : address.routingTypes).map((label) => ({ label, tone: 'muted' as const })),
+        ...addressMarks(address),
+      ],
       actions: [
         page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', address: name })),
         ...offered.actions,
@@ -166,7 +194,7 @@ export const addressPage: Page<RouteState> = {
         {
           id: 'overview',
           label: 'Overview',
-          draw: async () => [...(await overviewTab(page, address, snapshot)), ...refusalNote(offered)],
+          draw: overview,
         },
         { id: 'route', label: 'Route', draw: () => routeTab(page, name) },
         snapshot.has.settings && { id: 'settings', label: 'Settings', draw: () => settingsTab(page, name) },

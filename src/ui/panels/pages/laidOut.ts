@@ -122,7 +122,8 @@ export async function topicBlocks(
   const blocks: Block[] = [];
   for (const list of lists) {
     const rows = snapshot.queues.filter((queue) => queue.address === topic && list.holds(queue));
-    if (rows.length > 0) blocks.push(await listTable(page, list, rows, list.empty, 'Subscriptions'));
+    if (rows.length > 0)
+      blocks.push(await listTable(page, list, rows, list.empty, list.byTopic ? 'Subscriptions' : list.title));
   }
   if (blocks.length === 0) blocks.push({ type: 'state', icon: 'rss', title: 'Nothing subscribes to this topic.' });
   return [...snapshot.gaps.map(gapBanner), ...blocks];

@@ -19,8 +19,11 @@ export function destinationOf(link: Link): { route: Route; name: string } {
     case 'diverts':
       return { route: { page: 'address', address: link.address }, name: 'Diverts' };
     case 'consumers':
-      return { route: { page: 'queue', queue: link.queue, tab: 'consumers' }, name: 'Consumers' };
+      return { route: { page: 'queue', queue: link.queue, scope: link.scope, tab: 'consumers' }, name: 'Consumers' };
     case 'queue':
-      return { route: { page: 'queue', queue: link.queue, tab: link.tab }, name: tabNames[link.tab] };
+      return {
+        route: { page: 'queue', queue: link.queue, scope: link.scope, tab: link.tab },
+        name: tabNames[link.tab],
+      };
   }
 }

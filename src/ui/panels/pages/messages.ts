@@ -176,15 +176,18 @@ function whyEmpty({ scheduledCount, deliveringCount }: Queue, selector: string):
   return rest ? `No message is waiting.${rest}` : 'This queue is empty.';
 }
 
-function columnsFor(page: Context, queue: Queue): ColumnOf<ShownRow>[] {
+function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]): ColumnOf<ShownRow>[] {
   const { time, id, correlation, origin, size, body } = messageColumns;
   if (visibilityOf(page.profile, queue.name) === 'ids') return [time, id, correlation, origin, size];
+  const cause = rows.find(({ failureProperty }) => failureProperty)?.failureProperty;
+  const failure = cause === undefined ? [] : [{ ...propertyColumn(cause, 'Failure'), width: 28 }];
   const pinned = page.services.preferences
     .pinned(page.scope.connection, queue.name)
+    .filter((name) => name !== cause)
     .map((name) => propertyColumn(name));
   if (queue.lastValueKey !== null)
     return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
-  return [time, id, ...pinned, correlation, origin, size, body];
+  return [time, id, ...pinned, correlation, origin, ...failure, size, body];
 }
 
 /** `selectable` is given for a broker that lists no content: it is all that a selector can read there. */
@@ -202,7 +205,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
       failureBlock(read.error, page),
     ];
   }
-  const { rows, offset, total, more, partial, wholeBodiesUnavailable, queue: asRead } = read.value;
+  const { rows, offset, total, more, partial, notice, wholeBodiesUnavailable, queue: asRead } = read.value;
   const selector = state.selector || undefined;
   const [matching, picked] = await Promise.all([
     page.offers({ at: 'matching', queue, place: 'waiting', selector, rows }),
@@ -217,7 +220,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
         ...args(input.rows),
       }),
     );
-  const grid = gridOf(metadataOnly ? metadataColumns(rows) : columnsFor(page, queue), rows, (row) => row.ref);
+  const grid = gridOf(metadataOnly ? metadataColumns(rows) : columnsFor(page, queue, rows), rows, (row) => row.ref);
   const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;
   const reread = page.action({ label: 'Queue has changed: read again', icon: 'refresh' }, () => state.revision++);
 
@@ -225,6 +228,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
     selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
     ...(await attempt(page, () => counts(page, queue))),
     ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
+    ...(notice ? [{ type: 'note', text: notice } as const] : []),
     ...(wholeBodiesUnavailable && rows.length > 0 ? [{ type: 'note', text: wholeBodiesUnavailable } as const] : []),
     ...(rows.length > 0 ? refusalNote(matching) : []),
     {

@@ -132,7 +132,9 @@ export const queuePage: Page<QueueState> = {
           : [],
       badges: queueMarks(queue),
       actions: [
-        page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name })),
+        ...(queue.unit === undefined
+          ? [page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name }))]
+          : []),
         ...offered.actions,
       ],
       banners: [...(await banners(page, queue, layout)), ...(offered.banners ?? [])],

@@ -1,0 +1,257 @@
+import assert from 'node:assert/strict';
+import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
+import { startFtl } from '../../support/ftlStandIn.js';
+import { openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
+import { startSolace } from '../../support/solaceStandIn.js';
+
+describe('the screens of brokers of another shape', () => {
+  let editor, server;
+  const run = (command, args) =>
+    editor.command(`queuescope.${command}`, { connection: server.connection().name, ...args });
+  const headings = async (page) =>
+    (await page.getByRole('columnheader').allInnerTexts()).map((text) => text.trim()).filter(Boolean);
+  const labelled = (page, labels) => shows(page, ...labels.split(', ').map((label) => new RegExp(label, 'i')));
+
+  async function inspect(name, frame) {
+    await editor.screenshot(name);
+    await eventually(async () => assert.deepEqual(await editor.axe(frame), [], name), 4000);
+  }
+
+  async function rowMenu(page, text) {
+    await page.locator('.rows [role=row]', { hasText: text }).first().click({ button: 'right' });
+    await page.getByRole('menuitem').first().waitFor();
+    return (await page.getByRole('menuitem').allInnerTexts()).map((item) => item.replace(/\s+/g, ' ').trim());
+  }
+
+  function connectTo(start) {
+    before(async function () {
+      this.timeout(editorStartMs);
+      [editor, server] = await Promise.all([sharedEditor(), start()]);
+      await editor.reset();
+      await editor.writeConnections({ connections: [server.connection(server.settings)] });
+      await editor.openView();
+    });
+    beforeEach(() => editor.reset());
+    after(async () => {
+      await editor?.writeConnections({ connections: [] });
+      server?.stop();
+    });
+  }
+
+  describe('on an FTL stand-in', () => {
+    let billing, jobs;
+    connectTo(async () => {
+      const ftl = await startFtl({ clusters: { main: ['sales', 'audit'] } });
+      const busy = { inbound_messages_per_sec: 42, outbound_messages_per_sec: 38.5, outbound_message_count: 9100 };
+      billing = ftl.add('orders.new', { name: 'billing', pending: 1250, retained: 300, retention_time: 3600, ...busy });
+      ftl.subscribe(ftl.add('orders.new', { name: 'shipping', pending: 4, retention_time: 3600, ...busy }), 4);
+      ftl.add('quotes.*', { name: '_ephm_4f2a', type: 'last-value', pending: 18 });
+      ftl.add('orders.paid', { name: 'billing', store: 'audit', pending: 7 });
+      jobs = ftl.add('Q:jobs', { pending: 31, ...busy });
+      ftl.add('M:prices', { pending: 512, ...busy });
+      return ftl;
+    });
+
+    it('shows clusters, stores and destinations in the tree', async () => {
+      await editor.row(/^main, 3 of 3 servers/).waitFor();
+      await editor.expand(/^orders\.new/, /^orders\.paid/);
+      await editor.row(/^shipping, 4 · 1 subscriber/).waitFor();
+      await editor.screenshot('ftl tree');
+      const onMap = await editor.contextMenu(/^M:prices/);
+      assert.deepEqual(onMap.filter((item) => /Purge|Delete|Rewind|Pause/.test(item)).length, 2, `${onMap}`);
+      await editor.row(/^billing, 7/).click();
+      await shows(await pageTitled(editor, 'billing'), /orders\.paid/, /audit/);
+    });
+
+    it('lists topics, queues and maps with every column and action', async () => {
+      await run('openBroker');
+      const page = await pageTitled(editor, 'ftl');
+      await inspect('ftl overview', page);
+      const traffic = ['Name', 'Pending Msgs', 'Pending Size', 'Subscribers', 'Msg/s In', 'Msg/s Out', 'Store'];
+      const each = (noun, ...verbs) => verbs.map((verb) => `${verb} ${noun}`);
+      for (const [tab, columns, row, actions] of [
+        [
+          'Topics',
+          [...traffic, 'Durable'],
+          'shipping',
+          [...each('Durable', 'Purge', 'Delete', 'Rewind'), ...each('Topic', 'Rewind', 'Purge', 'Delete')],
+        ],
+        ['Queues', traffic, 'Q:jobs', each('Queue', 'Purge', 'Delete', 'Rewind')],
+        [
+          'Maps',
+          ['Name', 'Total Keys', 'Total Size', 'Keys In/s', 'Keys Out/s', 'Store'],
+          'M:prices',
+          each('Map', 'Purge', 'Delete'),
+        ],
+      ]) {
+        await openTab(page, tab);
+        await eventually(async () => assert.deepEqual((await headings(page)).slice(0, columns.length), columns));
+        await inspect(`ftl ${tab}`, page);
+        const items = await rowMenu(page, row);
+        await editor.screenshot(`ftl ${tab} menu`);
+        await editor.page.keyboard.press('Escape');
+        for (const action of actions)
+          assert.ok(
+            items.some((item) => item.startsWith(action)),
+            `${action} in ${items}`,
+          );
+      }
+      for (const tab of ['Stores', 'Clusters', 'Servers']) {
+        await openTab(page, tab);
+        await shows(page, /main-1/);
+        await inspect(`ftl ${tab}`, page);
+      }
+    });
+
+    const shared =
+      'Total Message Count, Total Message Size, Pending Message Count, Pending Message Size, Last Sub Remove Time, Inbound Message Count, Inbound Message Size, Outbound Message Count, Outbound Message Size, Browsers, Total Redeliveries, Template';
+    for (const [kind, queue, labels] of [
+      ['durable', 'shipping', `${shared}, Swapped Messages, Swapped Message Size, Expiration Count, Durable Type`],
+      ['queue', 'Q:jobs', `${shared}, Swap Message Count, Swap Message Size, Expired Messages`],
+      [
+        'map',
+        'M:prices',
+        'Key Count 512|512 Key Count, Total Size, Swapped Key Count, Swapped Bytes, Last Sub Remove Time, Inbound Key Count, Inbound Byte Count, Outbound Key Count, Outbound Byte Count, Expiration Count, Template',
+      ],
+    ]) {
+      it(`shows every field of a ${kind}`, async () => {
+        await run('openQueue', { queue });
+        const page = await pageTitled(editor, queue);
+        await labelled(page, labels);
+        await inspect(`ftl ${kind}`, page);
+      });
+    }
+
+    it('purges from a topic’s page the one durable that was picked, of two with its name', async () => {
+      await run('openAddress', { address: 'orders.new' });
+      const page = await pageTitled(editor, 'orders.new');
+      await inspect('ftl topic', page);
+      await rowMenu(page, 'billing');
+      await page.getByRole('menuitem', { name: /^Purge Durable/ }).click();
+      await editor.input(/reason/i, 'stale');
+      assert.match(await editor.modal(), /1,250 messages[^]*sales[^]*no undo/);
+      await editor.screenshot('ftl purge');
+      await editor.modal(/^Purge/);
+      await eventually(() => assert.equal(billing.pending, 0));
+      assert.deepEqual([server.writes().length, jobs.pending], [1, 31]);
+    });
+
+    it('shows a lost quorum, and no list as empty', async () => {
+      server.lost = ['main'];
+      await run('refresh');
+      await editor.row(/^main, 1 of 3 servers · no quorum/).waitFor();
+      await run('listQueues');
+      const page = await pageTitled(editor, 'ftl');
+      await shows(page, /has lost its quorum/, /This list is unavailable/);
+      await inspect('ftl quorum', page);
+    });
+  });
+
+  describe('on a Solace stand-in', () => {
+    let dead, orders;
+    connectTo(async () => {
+      const solace = await startSolace({ vpns: { shop: 'up', default: 'down' }, counts: ['msgs'] });
+      const { spool } = solace;
+      solace.settings = { refreshSeconds: 30, access: [{ queues: 'payments*', allow: ['browse'] }] };
+      orders = spool.add('orders/new', { rxMsgRate: 12, txMsgRate: 9, maxRedeliveryCount: 3 });
+      orders.subscriptions.push({ subscriptionTopic: 'shop/orders/*/new', createdByManagement: true });
+      spool.publish(orders, 130, { attachmentSize: 24_000 });
+      spool.bind(orders, { unackedMsgCount: 5, ackedMsgCount: 8200, selector: "region = 'eu'" });
+      spool.publish((dead = spool.add('#DEAD_MSG_QUEUE')), 3, { redeliveryCount: 3, undelivered: false });
+      spool.publish(spool.add('payments', { ingressEnabled: false }), 2);
+      spool.bind(spool.add('audit', { destinationTopic: 'shop/>' }, 'topicEndpoints'));
+      solace.fault(/payments\/txFlows/, { reply: { status: 503, body: '' } });
+      return solace;
+    });
+
+    it('lists queues with counts, spool usage and access, and a dash for a count that fails', async () => {
+      await editor.row(/^orders\/new, 130 · 1 consumer/).waitFor();
+      await run('openBroker');
+      const page = await pageTitled(editor, 'solace');
+      await inspect('solace overview', page);
+      await openTab(page, 'Queues');
+      const rows = await eventually(async () => {
+        const shown = await tableRows(page);
+        assert.equal(shown.length, 3);
+        return Object.fromEntries(shown.map(([name, ...cells]) => [name, cells]));
+      });
+      assert.deepEqual(
+        [rows['orders/new'].slice(0, 3), rows.payments.slice(0, 3)],
+        [
+          ['130', '2.98', '1'],
+          ['2', '< 0.01', '—'],
+        ],
+      );
+      assert.ok(rows.payments.includes('browse'));
+      await inspect('solace queues', page);
+      for (const [tab, text] of [
+        ['Topic endpoints', /shop\/>/],
+        ['Message VPNs', /default down/],
+      ]) {
+        await openTab(page, tab);
+        await shows(page, text);
+        await inspect(`solace ${tab}`, page);
+      }
+    });
+
+    it('shows a queue’s messages, configuration, flows and subscriptions, and says that there are no bodies', async () => {
+      await editor.row(/^orders\/new, /).click();
+      const page = await pageTitled(editor, 'orders/new');
+      await shows(page, /no bodies/, /9007199254740993/, /Redeliveries/, /of 130/);
+      await inspect('solace messages', page);
+      for (const [tab, text] of [
+        ['Overview', /#DEAD_MSG_QUEUE/],
+        ['Consumers', /region = 'eu'/],
+        ['Subscriptions', /shop\/orders/],
+        ['Messages', /rmid1/],
+      ]) {
+        await openTab(page, tab);
+        await shows(page, text);
+        await inspect(`solace queue ${tab}`, page);
+      }
+      await page.locator('.rows [role=row]').first().click();
+      const message = await editor.webview({ selector: 'h1:has-text("rmid1")' });
+      await shows(message, /no bodies/, /DMQ eligible/i);
+      await inspect('solace message', message);
+    });
+
+    it('searches a queue from its row, by id alone', async () => {
+      await run('listQueues');
+      const list = await pageTitled(editor, 'solace');
+      await rowMenu(list, 'orders/new');
+      await editor.screenshot('solace queue menu');
+      await list.getByRole('menuitem', { name: /^Search/ }).click();
+      const page = await pageTitled(editor, 'Search');
+      await shows(page, /no bodies/);
+      await page.getByRole('textbox', { name: /^Search message/ }).fill('9007199254740994');
+      await editor.page.keyboard.press('Enter');
+      await shows(page, /00000002/, /130/);
+      await inspect('solace search', page);
+    });
+
+    it('moves dead messages as a job', async () => {
+      const report = run('move', {
+        queue: '#DEAD_MSG_QUEUE',
+        all: true,
+        limit: 2,
+        target: 'orders/new',
+        reason: 'fixed',
+      });
+      assert.match(await editor.modal(), /Move 2 messages[^]*copied, and deleted once/);
+      await editor.screenshot('solace move');
+      await editor.modal(/^Move/);
+      assert.deepEqual([(await report).status, dead.msgs.length, orders.msgs.length], ['completed', 1, 132]);
+      await editor.screenshot('solace job');
+    });
+
+    it('warns before a replay, from the tree', async () => {
+      await editor.contextMenu(/^orders\/new, /, /^Replay/);
+      await editor.input(/From/, '');
+      await editor.input(/reason/i, 'lost');
+      assert.match(await editor.modal(), /first deletes every message/);
+      await editor.screenshot('solace replay');
+      await editor.modal('Cancel');
+      assert.equal(orders.data.replayStartCount, 0);
+    });
+  });
+});
