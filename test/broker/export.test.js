@@ -149,6 +149,18 @@ describe('exporting messages', () => {
     );
   });
 
+  it('writes each of many hits once, lookalikes too', async () => {
+    const queue = await broker.newQueue('hits');
+    await broker.send(
+      queue,
+      numbered(503, (n) => ({ durable: false, ...(n >= 498 && { message_id: 'twin', body: 'body' }) })),
+    );
+    const refs = (await product.run('search', { queues: [queue], term: 'body' })).hits.map(({ ref }) => ref);
+    const { written, complete } = await product.run('export', { queue, file, refs });
+    assert.deepEqual([written, complete], [503, true]);
+    assert.equal(await exported(), (await broker.browse(queue)).map(({ message_id }) => message_id).join());
+  });
+
   it('says what it left out: a message that has gone, and one that is scheduled', async () => {
     const queue = await broker.newQueue('short');
     await broker.send(

@@ -122,6 +122,25 @@ describe('how far a search says that it looked', () => {
     }
   });
 
+  it('leaves more than 10,000 scheduled messages unread until it is asked for them', async () => {
+    const queue = await broker.newQueue('crowd');
+    const later = { durable: false, message_annotations: { 'x-opt-delivery-delay': types.wrap_long(3_600_000) } };
+    await broker.send(
+      queue,
+      numbered(10_001, () => later),
+    );
+    try {
+      const args = { queues: [queue], messageId: 'm10000' };
+      const spared = await product.run('search', args);
+      assert.deepEqual([spared.scanned, spared.total, spared.complete], [0, 10_001, false]);
+      assert.match(spared.reason, /10,001 scheduled messages went unsearched/);
+      const asked = await product.run('search', { ...args, allHeld: true });
+      assert.deepEqual([idsOf(asked), asked.scanned, asked.complete], [['m10000'], 10_001, true]);
+    } finally {
+      await broker.queue(queue).exec('removeAllMessages()');
+    }
+  });
+
   it('searches what management shows where there is no AMQP, and calls that partial', async () => {
     const blind = productOn(broker.connection({ amqpUrl: undefined }));
     const result = await blind.run('search', { queues: [hundred], term: 'PIN' });

@@ -73,7 +73,7 @@ describe('what becomes of a hit', () => {
 
   describe('under masking', () => {
     const card = '4111 1111 1111 1111';
-    const file = { masking: [{ property: 'ssn' }] };
+    const file = { masking: [{ property: 'ssn' }, { property: 'subject' }] };
     let queue;
     before(async () => {
       queue = await broker.newQueue('secrets');
@@ -118,6 +118,8 @@ describe('what becomes of a hit', () => {
         { payload: 'gift' },
         { property: { name: 'ssn' } },
         { selector: "ssn LIKE '1%'" },
+        { selector: "JMSCorrelationID IN ('ann@example.com')" },
+        { selector: "JMSType LIKE 'a%'" },
       ]) {
         await assert.rejects(search(args), /needs "content" access/);
       }

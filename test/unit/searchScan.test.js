@@ -11,7 +11,7 @@ import { Layout } from '../../src/scan/layout.ts';
 import { Searching } from '../../src/scan/searching.ts';
 import { sievesFor } from '../../src/scan/sieve.ts';
 import { searchLimits } from '../../src/services/search/limits.ts';
-import { decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
+import { decodeInSlices, decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
 import { draftFromArguments, queuesOf } from '../../src/ui/search/draft.ts';
 import { message, seeded } from '../support/messageArbitraries.js';
@@ -148,6 +148,14 @@ describe('the fast scan', () => {
       ['start', bytes(gzipSync('START of it all').subarray(0, -9))],
     ];
     for (const [term, raw] of cases) assert.equal(scan([raw], { term }).hits.length, 1, term);
+  });
+
+  it('reads a huge text in slices as it does at once, whichever character a slice ends in', async () => {
+    for (const lead of ['', 'a', 'ab', 'abc']) {
+      const text = lead + '🙂'.repeat(600_000);
+      const { body } = await decodeInSlices(rhea.message.encode({ body: text }), new AbortController().signal);
+      assert.ok(body.text === text);
+    }
   });
 
   it('counts damaged messages, and neither hangs nor crashes on them', () => {

@@ -55,7 +55,7 @@ export class Exports {
     const read: ContentRead = {
       action: 'export',
       queue: request.queue,
-      needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector)],
+      needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector, given)],
     };
     await this.gate.admit(given, read);
     const referents =

@@ -7,6 +7,7 @@ import type {
   OpenedMessage,
 } from '../../core/capabilities/browsing';
 import { QueuescopeError } from '../../core/errors';
+import { touchesMasked } from '../../core/masking/selectorMask';
 import type { MessageRow } from '../../core/message/message';
 import { readsContent, requireSelector } from '../../core/selector/check';
 import { groupsOf, inSlices } from '../../core/slices';
@@ -51,7 +52,7 @@ export class MessageReads {
 
   async browse(scope: Scope, name: string, request: BrowseRequest, caller: Caller): Promise<ShownPage> {
     const selector = unlessBlank(request.selector);
-    const read = { action: 'browse', queue: name, needs: [listing, ...this.needsOf(selector)] };
+    const read = { action: 'browse', queue: name, needs: [listing, ...this.needsOf(selector, scope)] };
     return this.read(scope, read, caller, async (reading) => {
       const { browsing, queue } = reading;
       const page = await browsing.page(queue, { ...request, selector }, caller.signal);
@@ -102,7 +103,7 @@ export class MessageReads {
     caller: Caller,
   ): Promise<Count> {
     const selector = unlessBlank(request.selector);
-    const needs: Need[] = [listing, ...this.needsOf(selector)];
+    const needs: Need[] = [listing, ...this.needsOf(selector, scope)];
     if (request.grouping?.by === 'property') needs.push(['content', 'Grouping by a property']);
     return this.read(scope, { action: 'count', queue: name, needs }, caller, async ({ browsing, queue }) => {
       const count = await browsing.count(queue, { ...request, selector }, caller.signal);
@@ -162,9 +163,12 @@ export class MessageReads {
   }
 
   /** Without `content`, a selector on a property would let its value be guessed from what matches. */
-  needsOf(selector: string | undefined): Need[] {
+  needsOf(selector: string | undefined, scope?: Scope): Need[] {
     if (selector === undefined || this.originSelectors.has(selector)) return [];
-    return readsContent(requireSelector(selector)) ? [['content', 'Selecting by a property']] : [];
+    const parsed = requireSelector(selector);
+    if (readsContent(parsed)) return [['content', 'Selecting by a property']];
+    const masked = touchesMasked(parsed, scope ? this.gate.profile(scope).masking : []);
+    return masked ? [['content', 'Selecting by a masked value']] : [];
   }
 
   private read<T>(

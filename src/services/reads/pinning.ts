@@ -1,6 +1,7 @@
 /** A search reads whole messages, which carry no broker id. This finds the row of each one again. */
 import type { Browsing, OpenedMessage, Resolution } from '../../core/capabilities/browsing';
 import type { MessageRow } from '../../core/message/message';
+import { groupsOf } from '../../core/slices';
 import { listOf, plural } from '../../core/text';
 import type { Queue } from '../../core/topology';
 import { digestOf } from './digest';
@@ -11,6 +12,8 @@ export type Pin = { status: 'one'; row: MessageRow } | { status: 'gone' | 'ambig
 
 type Unpinned = Referent & { sighting: Sighting };
 
+/** Few enough for one filter to name, so that the rest of a deep queue is neither listed nor read. */
+const hitsAtOnce = 500;
 const gone: Pin = { status: 'gone', reason: 'it is no longer waiting on the queue' };
 
 /** Whether a referent's row has no broker id yet. */
@@ -49,13 +52,27 @@ export async function pin(
 }
 
 /**
- * The whole messages of those referents that are still waiting, in queue order.
+ * The whole messages of those referents that are still waiting.
  * For reading, any message with a hit's properties and body will do, so here lookalikes are no obstacle.
  */
 export async function* openReferents(
   browsing: Browsing,
   queue: Queue,
   referents: readonly Referent[],
+  signal: AbortSignal,
+): AsyncGenerator<OpenedMessage, void> {
+  const given = new Set<string>();
+  for (const some of referents.some(isUnpinned) ? groupsOf(referents, hitsAtOnce) : [referents]) {
+    yield* openSome(browsing, queue, some, given, signal);
+  }
+}
+
+/** `given` holds the broker ids of the messages that have been handed over, which no other referent may claim. */
+async function* openSome(
+  browsing: Browsing,
+  queue: Queue,
+  referents: readonly Referent[],
+  given: Set<string>,
   signal: AbortSignal,
 ): AsyncGenerator<OpenedMessage, void> {
   const known = new Map(referents.filter((each) => !isUnpinned(each)).map(({ row }) => [row.brokerId, row]));
@@ -73,13 +90,14 @@ export async function* openReferents(
   }
   if (left === 0) return;
   for await (const opened of browsing.openMany(queue, [...rows.values()], signal)) {
-    if (opened.join === 'gone') continue;
+    if (opened.join === 'gone' || given.has(opened.row.brokerId)) continue;
     if (!known.has(opened.row.brokerId) && !(opened.join === 'listing' && likely.has(opened.row.brokerId))) {
       const digest = await digestOf(opened.message);
       const wanted = sought.get(digest);
       if (!wanted) continue;
       sought.set(digest, wanted - 1);
     }
+    given.add(opened.row.brokerId);
     yield opened;
     if (--left === 0) return;
   }

@@ -135,7 +135,7 @@ export class Search {
     const { reads, scans, consent } = this.parts;
     const { progress, caller, profile } = this;
     const { scope, queues, criteria } = this.request;
-    const selectorNeeds = reads.messages.needsOf(criteria.selector);
+    const selectorNeeds = reads.messages.needsOf(criteria.selector, scope);
     const { targets, missing, unread } = await findTargets(reads, scans, scope, queues, caller);
     progress.gaps.push(...missing);
     const plans = targets.map((target) => planQueue(profile, target, criteria, selectorNeeds));
