@@ -218,6 +218,6 @@ export class Broker {
     const consumer = await this.hold(queue, count);
     const { connectionID } = (await this.consumers(queue)).find((each) => !before.has(each.sequentialId));
     await this.mbean('queuescope.test:name=Faults').exec('forgetConnection', connectionID);
-    return { ...consumer, close: async () => void consumer.connection.socket.destroy() };
+    return { ...consumer, close: async () => void consumer.connection.socket.destroy(new Error('closed')) };
   }
 }
