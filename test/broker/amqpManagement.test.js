@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import rhea from 'rhea';
 import { managementAddress, operationRequest } from '../../src/brokers/artemis/amqpManagementCodec.ts';
 import { artemisDriver, connectManagement } from '../../src/brokers/artemis/driver.ts';
+import { ArtemisInventory, mostAskedIfBlocked } from '../../src/brokers/artemis/inventory.ts';
 import { AmqpConnection } from '../../src/transport/amqp/connection.ts';
 import { Requester } from '../../src/transport/amqp/requester.ts';
 import { readOpenData } from '../../src/transport/javaOpenData.ts';
@@ -167,6 +168,26 @@ describe('management over AMQP', () => {
     await management.close();
     assert.deepEqual(new Set((await batch).map(({ ok }) => ok)), new Set([true]));
     await assert.rejects(management.batch(calls, signal), { kind: 'cancelled' });
+  });
+
+  it('tells a blocked address, up to the most addresses that it asks about', async () => {
+    const name = await broker.createAddress(broker.unique('blocked'));
+    await broker.address(name).exec('block()');
+    const management = await connectManagement(amqpAlone(broker), signal);
+    closing.push(() => management.close());
+    const options = JSON.stringify({ field: 'name', operation: 'EQUALS', value: name });
+    const [row] = JSON.parse(await broker.exec('listAddresses(java.lang.String,int,int)', options, 1, 1)).data;
+    // A shared broker holds any number of addresses, so the list alone is given.
+    const blockedAmong = async (count) => {
+      const call = async () => JSON.stringify({ data: Array(count).fill(row) });
+      const listed = Object.assign(Object.create(management), { call });
+      const node = { endpoint: amqpAlone(broker), management: listed, identity: { version: '2.57.0' } };
+      return (await new ArtemisInventory(node).addresses(signal))[0].blocked;
+    };
+    assert.deepEqual(
+      [await blockedAmong(mostAskedIfBlocked), await blockedAmong(mostAskedIfBlocked + 1)],
+      [true, null],
+    );
   });
 
   it('lists more rows than one reply may hold', async () => {

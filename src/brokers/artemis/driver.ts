@@ -3,6 +3,7 @@ import type { Endpoint } from '../../core/connection/endpoint';
 import type { BrokerIdentity } from '../../core/topology';
 import { connectAmqpManagement } from './amqpManagement';
 import { Fields } from './fields';
+import { ArtemisForecasting } from './forecasting';
 import { connectJolokia } from './jolokiaManagement';
 import { broker, type Management } from './management';
 import { ArtemisBrowsing } from './messages/browsing';
@@ -45,10 +46,11 @@ export const artemisDriver: BrokerDriver = {
       throw error;
     }
     const browsing = new ArtemisBrowsing(node);
+    const figures = { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node) };
     return {
       identify: async (signal) => (node.identity = await identify(management, signal)),
       checkMessaging: (signal) => browsing.checkMessaging(signal),
-      reads: { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node), browsing },
+      reads: { ...figures, browsing, forecasting: new ArtemisForecasting(node, figures) },
       writes: artemisWrites(node, browsing),
       tailing: new ArtemisTailing(node, browsing.pool),
       close: async () => {

@@ -1,6 +1,7 @@
 import type { BrokerKind, Endpoint } from '../connection/endpoint';
 import type { BrokerIdentity } from '../topology';
 import type { BrowseHarmLog, Browsing } from './browsing';
+import type { Forecasting } from './forecasting';
 import type { Inventory } from './inventory';
 import type { Monitoring } from './monitoring';
 import type { Tailing } from './tailing';
@@ -11,6 +12,7 @@ export interface BrokerReads {
   inventory: Inventory;
   monitoring: Monitoring;
   browsing?: Browsing;
+  forecasting?: Forecasting;
 }
 
 /** One node of one broker. */

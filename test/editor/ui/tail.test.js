@@ -74,7 +74,10 @@ describe('the live tail', () => {
     assert.equal(await broker.count(address), 1005);
   });
 
-  it("is offered on an address's page, and disabled with the reason in production", async () => {
+  it("is offered in the tree and on an address's page, and refused with the reason in production", async () => {
+    await editor.openView();
+    const queueRow = editor.page.locator('.sidebar [role=treeitem][aria-level="3"]').first();
+    await eventually(async () => assert.ok((await editor.contextMenu(queueRow)).includes('Live Tail')));
     const route = { page: 'address', address };
     await editor.command('queuescope.openPage', { connection: 'dev', route });
     const page = await pageTitled(editor, address);
