@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { emptyMessage } from '../../src/core/message/message.ts';
 import { parseMessageText } from '../../src/core/message/readMessage.ts';
 import { readMoment, readNumber } from '../../src/ui/writes/answers.ts';
 import { filterAudit } from '../../src/ui/writes/audit/auditFilter.ts';
 import { argumentsFrom } from '../../src/ui/writes/forms/fieldValues.ts';
 import { messageTextOf } from '../../src/ui/writes/forms/sendText.ts';
 import { markdownOf } from '../../src/ui/writes/jobs/jobMarkdown.ts';
-import { draftTextOf } from '../../src/ui/writes/resend/draftText.ts';
 import { wishesAt } from '../../src/ui/writes/wishes.ts';
 import { productFor } from '../support/product.js';
 
@@ -48,29 +46,6 @@ describe('what a user types for a write', () => {
     assert.deepEqual(message.body, { kind: 'text', text: ' x\n' });
     assert.throws(() => messageTextOf({ properties: 'a = "x", "b": "y"' }), /starts like JSON/);
     assert.throws(() => messageTextOf({ properties: 'a = 1\na = 2' }), /given twice/);
-  });
-});
-
-describe('a message that is opened for a resend', () => {
-  const draftOf = (text) => draftTextOf({ ...emptyMessage(), body: { kind: 'text', text } });
-
-  it('has a compact JSON body laid out for editing', () => {
-    assert.match(draftOf('{"id":9007199254740993,"p":1.10}'), /"id": 9007199254740993,\n\s+"p": 1\.10/);
-  });
-
-  it('reads back as the same text, however that was written', () => {
-    for (const text of [
-      '{"a":1.10}',
-      '{ "a": 1 }',
-      '{"a":"\\u00e9 "}',
-      '[1]\n',
-      '{"a":1,"a":2}',
-      '{"a',
-      '${now}',
-      '',
-    ]) {
-      assert.equal(parseMessageText(draftOf(text)).body.text, text);
-    }
   });
 });
 

@@ -34,7 +34,7 @@ const looks: Record<string, Look> = {
   resubmit: { label: 'Resubmit', icon: 'copy', on: ['message'] },
   deadLetter: { label: 'Dead-Letter', icon: 'error', on: ['message'] },
   expire: { label: 'Expire', icon: 'watch', on: ['message'] },
-  cancelScheduled: { label: 'Cancel Delivery', icon: 'trash', on: ['message'], destructive: true },
+  cancelScheduled: { label: 'Cancel and Delete', icon: 'trash', on: ['message'], destructive: true },
   delete: { label: 'Delete', icon: 'trash', on: ['message'], destructive: true },
 
   pause: { label: 'Pause', icon: 'debug-pause', on: ['queue'], fits: ({ queue }) => mayBe(queue?.paused, false) },
@@ -92,6 +92,10 @@ const looks: Record<string, Look> = {
 
 const order = Object.keys(looks);
 
+export function titleCase(words: string): string {
+  return words.replace(/(?<=^| )\p{Ll}(?=\p{Ll}*(?: |$))/gu, (letter) => letter.toUpperCase());
+}
+
 /** An action that is not listed above still shows, under its own words. */
 export function lookOf(action: Action, queue?: Queue): Look {
   const { name, words, appliesTo } = action;
@@ -100,7 +104,7 @@ export function lookOf(action: Action, queue?: Queue): Look {
     icon: 'tools',
     on: appliesTo ? [appliesTo] : [],
   };
-  const noun = (queue?.noun ?? 'queue').replace(/\b\p{Ll}/gu, (letter) => letter.toUpperCase());
+  const noun = titleCase(queue?.noun ?? 'queue');
   return { ...look, label: look.label.replace('{Queue}', () => noun) };
 }
 

@@ -6,7 +6,7 @@ import type { Place } from '../../services/reads/refs';
 import type { ShownRow } from '../../services/reads/shown';
 import type { ActionLook } from '../panels/page';
 import type { Slot } from '../panels/slots';
-import { actionsOn, lookOf, placeOf, takesSelection, type Subject } from './catalog';
+import { actionsOn, lookOf, placeOf, takesSelection, titleCase, type Subject } from './catalog';
 
 /** An action that a place on a page would show, if the broker and the policy allow it. */
 export interface Wish {
@@ -132,7 +132,7 @@ export function wishesAt(slot: Slot, all: readonly Action[]): Wish[] {
       const { label, command, arguments: given } = slot.remedy;
       const review = given.all || given.selector !== undefined;
       const args = () => ({ ...given, ...(slot.node !== null && { node: slot.node }), ...(review && { review }) });
-      return only(command, { label: review ? `${label}…` : label }, args, given.queue);
+      return only(command, { label: titleCase(label) + (review ? '…' : '') }, args, given.queue);
     }
     case 'queueRows':
       return onQueueRows(all, slot);

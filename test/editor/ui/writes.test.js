@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
+import { appendFile, cp, readFile, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { newJobId } from '../../../src/services/jobs/jobFiles.ts';
 import { sharedBroker, types, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
@@ -80,6 +81,8 @@ describe('changing a broker', () => {
     await shows(job, /dry run: nothing was changed/, /60 Would retry/i, /Run for Real/);
     await inspect('dry run', job);
     assert.equal(await broker.count(dlq), 62);
+    const focused = () => page.evaluate(() => document.activeElement.textContent.trim());
+    await eventually(async () => assert.equal(await focused(), 'Retry Matching…'));
 
     await press(job, 'Run Again…');
     await editor.pick('Only the first…');
@@ -269,13 +272,13 @@ describe('changing a broker', () => {
       await press(await openQueue(queue), 'Diagnose');
       const page = await editor.webview({ selector: '.items' });
       await inspect('remedy', page);
-      await page.getByRole('button', { name: /^Close consumer/ }).click();
+      await page.getByRole('button', { name: /^Close Consumer/ }).click();
       await editor.input('Why?', 'It hangs');
       assert.match(await editor.modal('Close'), /3 messages in flight will return/);
       await editor.notification('Closed consumer');
       assert.equal((await broker.counts(queue)).delivering, 0);
       await eventually(async () =>
-        assert.equal(await page.getByRole('button', { name: /^Close consumer/ }).count(), 0),
+        assert.equal(await page.getByRole('button', { name: /^Close Consumer/ }).count(), 0),
       );
     } finally {
       await consumer.close();
@@ -294,6 +297,7 @@ describe('changing a broker', () => {
     await editor.pick('Schedule…');
     await editor.input('When?', 'in 2 h');
     await editor.pick(`Move 2 picked messages to ${target}`);
+    await editor.input('Why?', 'After the release');
     await editor.modal('Schedule Move');
     const job = await jobTitled('Move 2 messages');
     await shows(job, /Scheduled/, /It runs at .* \(in 1 h 59 min\)/);
@@ -301,6 +305,58 @@ describe('changing a broker', () => {
     await press(job, 'Cancel Job');
     await shows(job, /Cancelled/);
     assert.deepEqual([await broker.count(queue), await broker.count(target)], [3, 0]);
+  });
+
+  /** A copy of a scheduled job's files, changed to be what a window that closed would have left. */
+  async function leftBehind(scheduled, changes, journal = '') {
+    const id = newJobId();
+    const jobs = path.join(editor.storage, 'jobs');
+    const draft = path.join(jobs, `${id}.draft`);
+    await cp(path.join(jobs, scheduled), draft, { recursive: true });
+    const summary = JSON.parse(await readFile(path.join(draft, 'job.json'), 'utf8'));
+    await writeFile(
+      path.join(draft, 'job.json'),
+      JSON.stringify({ ...summary, job: { ...summary.job, ...changes, id } }),
+    );
+    await appendFile(path.join(draft, 'journal.jsonl'), journal);
+    await rename(draft, path.join(jobs, id));
+    if (!changes.status)
+      await cp(path.join(jobs, 'scheduled', `${scheduled}.json`), path.join(jobs, 'scheduled', `${id}.json`));
+    return id;
+  }
+
+  it('reconciles an interrupted job, and asks before it runs one that missed its time', async () => {
+    const [queue, target] = [await broker.newQueue('from'), await broker.newQueue('to')];
+    await broker.send(queue, numbered(3));
+    const at = new Date(Date.now() + 3_600_000).toISOString();
+    const scheduling = run('move', { queue, target, all: true, at, reason: 'Later', quiet: true });
+    await editor.modal('Schedule Move');
+    const { id } = await scheduling;
+    const past = new Date(Date.now() - 3_600_000).toISOString();
+    const cut = await leftBehind(
+      id,
+      { status: 'running', at: null, startedAt: past },
+      '{"type":"step","runs":[[0,2]]}\n',
+    );
+    await leftBehind(id, { at: past });
+    await run('cancelJob', { job: id });
+
+    await run('readJob', { job: cut });
+    const job = await jobTitled('Move 3 messages');
+    await shows(job, /Interrupted/, /outcome of 2 messages is unknown/);
+    await inspect('interrupted', job);
+    await press(job, 'Reconcile');
+    await shows(job, /2 of 2 unknown outcomes settled/);
+    assert.equal(await broker.count(queue), 3);
+
+    await editor.notification('missed its time', 'Show Job');
+    await shows(job, /Missed/, /will not run late by itself/);
+    await inspect('missed', job);
+    assert.equal(await broker.count(queue), 3);
+    await press(job, 'Run Now…');
+    await editor.modal('Run Now');
+    await shows(job, /Completed/, /3 Moved/);
+    assert.equal(await broker.count(target), 3);
   });
 
   it('says why in the place of the actions on a read-only connection', async () => {

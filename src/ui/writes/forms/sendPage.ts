@@ -93,7 +93,7 @@ export function sendPage(writing: Writing): Page<FormState> {
       const reach =
         queue === undefined
           ? 'The broker routes it as it would any producer’s message.'
-          : 'It goes to this queue alone, whatever else is bound to its address.';
+          : 'No other queue on its address gets it. This queue’s filter still applies.';
       return {
         ...heading(route),
         banners: disabled
@@ -112,7 +112,11 @@ export function sendPage(writing: Writing): Page<FormState> {
               page.action({ label: 'Send', icon: 'send', look: 'primary', hint: 'Ctrl+Enter', disabled }, send),
               ...(address === undefined ? [] : [page.action({ label: 'Preview Route' }, preview(address))]),
               page.action({ label: 'Save as Message File…' }, save),
-              page.command({ label: 'Send a File…', disabled }, 'sendFile', { queue, address, scope: route.scope }),
+              page.command({ label: 'Send from a File…', disabled }, 'sendFile', {
+                queue,
+                address,
+                scope: route.scope,
+              }),
             ],
           },
         ],

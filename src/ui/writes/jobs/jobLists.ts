@@ -20,7 +20,11 @@ const onRow = (page: Drawing, look: ActionLook, name: string) =>
 const jobColumns: ColumnOf<Job>[] = [
   { label: 'Created', format: 'time', cell: (job) => Date.parse(job.createdAt) },
   { label: 'Job', width: 30, cell: (job) => job.title },
-  { label: 'Status', width: 14, cell: (job) => ({ value: null, badges: [statusBadge(job)] }) },
+  {
+    label: 'Status',
+    width: 14,
+    cell: (job) => (job.status === 'completed' ? statusBadge(job).label : { value: null, badges: [statusBadge(job)] }),
+  },
   { label: 'Result', cell: (job) => (job.status === 'scheduled' ? null : tallyOf(job)) },
   { label: 'Connection', width: 10, cell: (job) => job.connection },
   { label: 'Reason', cell: (job) => job.reason },

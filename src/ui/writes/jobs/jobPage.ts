@@ -55,7 +55,7 @@ async function nextSteps(page: Context, job: Job, watch: JobWatch): Promise<Bloc
     );
   }
   if (job.unknown > 0 && hasEnded(job)) {
-    const text = `The outcome of ${plural(job.unknown, 'item')} is unknown. Reconcile looks at the broker and changes nothing. Do that before you repeat anything.`;
+    const text = `The outcome of ${plural(job.unknown, job.onMessages ? 'message' : 'item')} is unknown. Reconcile looks at the broker and changes nothing. Do that before you repeat anything.`;
     blocks.push(banner('error', text, button('Reconcile', 'reconcileJob')));
   }
   if (job.safetyCopy && hasEnded(job)) blocks.push(await undoBanner(page, job, watch));
@@ -88,15 +88,17 @@ function figures(job: Job, now: number): Block[] {
       cell: { value: job[outcome], tone: tones[outcome] },
     }));
   const rate = rateOf(job, now);
+  const took = hasEnded(job) && job.status !== 'interrupted' ? elapsedMs(job, now) : null;
   const stats: Fact[] = [
     ...(job.done === job.planned ? [] : [{ label: 'Planned', cell: job.planned }]),
     ...counts,
     ...(rate === null ? [] : [{ label: 'Rate', format: 'rate' as const, cell: rate }]),
+    ...(took === null ? [] : [{ label: 'Took', format: 'duration' as const, cell: took }]),
   ];
   return [{ type: 'stats', sum: counts.length > 1 ? counts.length : 0, stats }];
 }
 
-function details(job: Job, now: number): Block {
+function details(job: Job): Block {
   const time = (label: string, iso: string | null): Fact => ({ label, format: 'time', cell: iso && Date.parse(iso) });
   const facts: Fact[] = [
     { label: 'Chosen', cell: job.chosen && capitalised(job.chosen) },
@@ -105,7 +107,6 @@ function details(job: Job, now: number): Block {
     { label: 'Change reference', cell: job.changeReference },
     time('Scheduled for', job.at),
     job.startedAt === null ? time('Created', job.createdAt) : time('Started', job.startedAt),
-    { label: 'Took', format: 'duration', cell: hasEnded(job) && !job.dryRun ? elapsedMs(job, now) : null },
     { label: 'Job', format: 'code', cell: job.id },
   ];
   return { type: 'facts', title: 'Details', facts: facts.filter(({ cell }) => rich(cell).value !== null) };
@@ -141,9 +142,9 @@ export function jobPage(writing: Writing, watch: JobWatch): Page<ItemsState> {
       const content = isLong(job)
         ? await tabbed(page, [
             { id: 'items', label: job.onMessages ? 'Messages' : 'Items', count: job.planned, draw: items },
-            { id: 'details', label: 'Details', draw: () => Promise.resolve([...summary, details(job, now)]) },
+            { id: 'details', label: 'Details', draw: () => Promise.resolve([...summary, details(job)]) },
           ])
-        : { blocks: [...(await items()), details(job, now)] };
+        : { blocks: [...(await items()), details(job)] };
       return {
         kind: 'Job',
         title: job.title,

@@ -3,6 +3,7 @@ import { allows } from '../../../core/connection/access';
 import { placeOf } from '../../../core/connection/writePolicy';
 import { QueuescopeError } from '../../../core/errors';
 import type { JobReport } from '../../../core/jobs/report';
+import { fixtureText } from '../../../core/message/fixture';
 import { requireWhole } from '../../../core/message/message';
 import { idText } from '../../../core/message/valueText';
 import { scopeOf } from '../../../services/api/command';
@@ -15,7 +16,6 @@ import { withCancellableProgress } from '../../prompts/progress';
 import { requireAvailable } from '../presentations';
 import type { Writing } from '../writing';
 import { Drafts, type Draft } from './drafts';
-import { draftTextOf } from './draftText';
 
 /** A table gives its ticked rows as `refs`. */
 function takeOneRef({ args }: Invocation): void {
@@ -36,11 +36,13 @@ async function edit({ services }: Ui, drafts: Drafts, call: Invocation): Promise
   const failedIn = queues.find(({ name }) => name === row.origin?.queue)?.name;
   const profile = services.registry.byId(scope.connection);
   const removable = join !== 'position' && allows(profile, queue, 'delete');
-  // With no queue that it failed in, it goes where it first went, and never back to a dead-letter address.
-  const address = row.origin?.address ?? message.address;
+  // Where the queue that it failed in is gone, it goes to the address that it first had, which the file names.
   const args = { target: failedIn ?? (row.origin ? undefined : queue), removeOriginal: removable, ...call.args };
   const name = idText(message.messageId) ?? row.brokerId;
-  return drafts.open(name, draftTextOf({ ...message, address }), { args, place: placeOf(profile) });
+  return drafts.open(name, fixtureText(message, row.origin, { keepTimeToLive: true }), {
+    args,
+    place: placeOf(profile),
+  });
 }
 
 /** Edit and resend: the message opens as a message file, and its lenses send it. */
