@@ -59,7 +59,7 @@ for (const version of versions) {
         reported.map(({ messageId }) => messageId),
         ids,
       );
-      assert.equal(reported[0].label, 'line 2');
+      assert.equal(reported[0].label, 'line 2, round 1');
     });
 
     it('sends more messages than a report names, all to the address that overrides theirs', async () => {

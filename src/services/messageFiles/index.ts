@@ -42,7 +42,7 @@ export interface CheckedMessages {
   /** Reads them again, in order and one at a time, and stops if a file has changed since the check. */
   messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage>;
   /** The same for the first `rounds`, without reading `file` bodies, and with the line that each stands on. */
-  envelopes(rounds: number, signal: AbortSignal): AsyncGenerator<{ message: ParsedMessage; label?: string }>;
+  envelopes(rounds: number, signal: AbortSignal): AsyncGenerator<{ message: ParsedMessage; label: string }>;
 }
 
 interface Entry {
@@ -108,7 +108,8 @@ export async function checkMessages(
         if (signal.aborted) throw cancelled();
         const message = parse(entry, index++);
         if (!addresses.has(message.address)) throw addressVaries();
-        yield { message, label: 'file' in input && entry.place ? `line ${entry.place.line}` : undefined };
+        const line = 'file' in input && entry.place ? `line ${entry.place.line}` : 'the message';
+        yield { message, label: repeat > 1 ? `${line}, round ${round + 1}` : line };
       }
     }
   }

@@ -46,11 +46,11 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
     const fixture = this.unsaved.get(uri.toString());
     if (!fixture) return [];
     const lens = (command: vscode.Command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command);
-    const path = withoutIcons(vscode.workspace.asRelativePath(fixture.target));
+    const path = withoutIcons(vscode.workspace.asRelativePath(vscode.Uri.joinPath(fixture.target, '..')));
     const tooltip = 'Check it first: masking cannot catch every sensitive value.';
-    const unmask = { title: '$(eye) Use the Real Values…', command: 'queuescope.unmaskFixture' };
+    const unmask = { title: '$(eye)\u00a0Use the Real Values…', command: 'queuescope.unmaskFixture' };
     return [
-      lens({ title: `$(save) Save to ${path}`, command: 'workbench.action.files.save', tooltip }),
+      lens({ title: `$(save)\u00a0Save in ${path}`, command: 'workbench.action.files.save', tooltip }),
       ...(fixture.exact === undefined ? [] : [lens(unmask)]),
     ];
   }

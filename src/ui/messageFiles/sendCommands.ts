@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import type { JobReport } from '../../core/jobs/report';
+import { memberSpan } from '../../core/message/outline';
 import { parseMessageText } from '../../core/message/readMessage';
 import { splitAddress } from '../../core/routing/bindings';
 import { formatCount, plural } from '../../core/text';
@@ -12,7 +13,7 @@ import { askText } from '../prompts/ask';
 import { inform, warn } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { openJob } from '../writes/jobs/jobRoute';
-import { onDisk, outlineFor } from './documents';
+import { onDisk, outlineFor, rangeOf } from './documents';
 
 /** Send, Send N Times and Preview Route, for the file in the editor. */
 export function addSendCommands(ui: Ui, connection: LensConnection): void {
@@ -30,6 +31,7 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
     if (messages.length > 0 && messages.every(({ message }) => message?.address === null)) {
       await call.address('address', 'The file names no address. Send it to which?');
     }
+    if (!call.quiet) await offerStandIns(document);
     if (document.isDirty && !(await document.save())) throw cancelled();
     const { policy, requireChangeReference } = services.registry.byId(scope.connection);
     // With nothing to ask, a notification tells the outcome and no panel takes the place of the file.
@@ -86,6 +88,19 @@ async function documentOf({ args: { uri } }: Invocation): Promise<vscode.TextDoc
   throw new QueuescopeError('invalid-input', 'No saved message file is open.', {
     nextStep: 'Open a file whose name ends in .message.json or .messages.jsonl.',
   });
+}
+
+/** A fixture is masked by default, so its first send asks rather than fails. */
+async function offerStandIns(document: vscode.TextDocument): Promise<void> {
+  const masked = () => outlineFor(document).messages.filter(({ message }) => message?.incomplete === 'masked');
+  if (masked().length === 0 || !outlineFor(document).whole) return;
+  const question = 'Some values in this file are masked. Accept them as stand-ins, and send it?';
+  if (!(await warn(question, 'Accept and Send'))) throw cancelled();
+  const edit = new vscode.WorkspaceEdit();
+  for (const span of masked().flatMap((record) => memberSpan(record, 'incomplete') ?? [])) {
+    edit.delete(document.uri, rangeOf(document, span));
+  }
+  await vscode.workspace.applyEdit(edit);
 }
 
 async function tell({ panels }: Ui, report: JobReport): Promise<void> {

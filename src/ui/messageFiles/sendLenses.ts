@@ -20,7 +20,7 @@ export function registerSendLenses({ registry }: Services, connection: LensConne
     const args = { uri: document.uri, connectionId: profile?.id };
     const lens = (icon: string, title: string, command: string, tooltip: string, given: object = args) =>
       new vscode.CodeLens(range, {
-        title: `$(${icon}) ${withoutIcons(title)}`,
+        title: `$(${icon})\u00a0${withoutIcons(title)}`,
         command: `queuescope.${command}`,
         tooltip,
         arguments: [given],

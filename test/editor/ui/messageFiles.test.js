@@ -152,6 +152,28 @@ describe('message files in the editor', function () {
     assert.ok((await completions('"n": ')).includes('double'));
   });
 
+  it('asks before it sends masked values, and then drops the mark', async () => {
+    await open('masked.message.json', { incomplete: 'masked', address: queue });
+    await lens('Send to files-dev').click();
+    await editor.notification('are masked', 'Accept and Send');
+    await broker.waitForCount(queue, 1);
+    assert.deepEqual(JSON.parse((await editor.activeText()).text), { address: queue });
+  });
+
+  it('puts the real values into a fixture only when asked to', async () => {
+    await broker.send(queue, { message_id: 'real', body: 'ann@example.com' });
+    const target = { connection: 'files-dev', queue };
+    const [{ ref }] = (await editor.command('queuescope.browse', { ...target, quiet: true })).rows;
+    await editor.command('queuescope.saveAsFixture', { ...target, ref });
+    assert.doesNotMatch((await editor.activeText()).text, /ann@/);
+    await lens('Use the Real Values').click();
+    await editor.modal('Use Real Values');
+    await eventually(async () => {
+      const { incomplete, body } = JSON.parse((await editor.activeText()).text);
+      assert.deepEqual([incomplete, body], [undefined, { text: 'ann@example.com' }]);
+    });
+  });
+
   it('goes from a dead letter to the failing line, and by a masked fixture back to the queue', async () => {
     const dead = await broker.newQueue('dead');
     await broker.addressSettings(queue, { deadLetterAddress: dead });
@@ -191,10 +213,12 @@ describe('message files in the editor', function () {
     assert.doesNotMatch(text, /ann@example|ORIG/);
     assert.ok(!existsSync(file));
     await editor.screenshot('fixture unsaved');
-    await lens('Save to').click();
+    await lens('Save in outbox').click();
     await eventually(async () => assert.equal(await readFile(file, 'utf8'), text));
-    await lens('Send to files-dev').click();
-    await editor.notification(/incomplete \(masked\)/);
+    await assert.rejects(
+      editor.command('queuescope.send', { connection: 'files-dev', file, quiet: true }),
+      /incomplete \(masked\)/,
+    );
     await quickFix('"masked', 'Accept the stand-in values', 'fixture masked');
     await expectProblems();
     await lens('Send to files-dev').click();

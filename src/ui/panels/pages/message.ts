@@ -184,17 +184,12 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
           .map((fact) => (metadataOnly ? asStored(fact) : fact)),
       }));
       const traces = await traceBlocks(page, envelope.properties);
-      const propertyFacts = fieldFacts(producersFirst(envelope.properties)).map((fact) =>
-        traces.has(fact.label)
-          ? { ...fact, cell: { value: 'A stack trace, shown below', tone: 'muted' as const } }
-          : fact,
-      );
       const fields: Block[] = [
         {
           type: 'facts',
           title: 'Properties',
-          facts: propertyFacts,
-          empty: '(none)',
+          facts: fieldFacts(producersFirst(envelope.properties).filter(({ name }) => !traces.has(name))),
+          empty: traces.size > 0 ? '(only what follows)' : '(none)',
           rowActions: [pin],
         },
       ];

@@ -85,7 +85,14 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
             ? `The original is removed from ${name} once the copy is known to be there. That cannot be undone.`
             : `The original stays on ${name}.`,
         ),
-        items: [{ ref, messageId: idText(row.messageId), brokerId: row.brokerId, target: listOf(names) }],
+        items: [
+          {
+            ref,
+            messageId: idText(row.messageId),
+            brokerId: row.brokerId,
+            target: names.length === 1 ? names[0] : target,
+          },
+        ],
         needs: [
           need(name, 'content'),
           ...(removeOriginal ? [need(name, 'delete')] : []),

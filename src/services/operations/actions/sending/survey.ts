@@ -1,7 +1,7 @@
 import { QueuescopeError } from '../../../../core/errors';
 import type { OutgoingMessage } from '../../../../core/message/message';
 import { idText } from '../../../../core/message/valueText';
-import { clip, listOf } from '../../../../core/text';
+import { clip } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import type { CheckedMessages } from '../../../messageFiles';
 import type { PlannedItem } from '../../action';
@@ -37,7 +37,7 @@ export async function survey(
     const { queues, nowhere } = routes.of(message);
     for (const queue of queues) reach.set(queue.name, queue);
     const messageId = idText(message.messageId);
-    const target = listOf(queues.map(({ name }) => name)) || undefined;
+    const target = queues.length === 1 ? queues[0]?.name : undefined;
     const item = named ? { messageId: messageId && clip(messageId, 300), target, label } : nameless;
     items.push(nowhere ? { ...item, skip: nowhere } : item);
     if (nowhere) skipped++;
