@@ -19,7 +19,7 @@ export interface KindFacts {
 export const kindFacts: Record<BrokerKind, KindFacts> = {
   artemis: {
     title: 'Apache Artemis',
-    note: 'Also ActiveMQ Artemis, and Red Hat AMQ Broker 7.',
+    note: 'Also known as ActiveMQ Artemis. Through its web console, its AMQP port, or both.',
     managementPrompt: "Paste the address of the broker's web console, or leave it empty to use the AMQP port alone.",
     managementUrl: (host) => `http://${host}:8161/console`,
     amqp: 'enough',

@@ -12,10 +12,11 @@ import { SourceLenses } from '../lenses/sourceLenses';
 import { registerLensStatus } from '../lenses/statusBar';
 import { registerLinks } from '../links';
 import { registerTools } from '../tools';
+import { addWalkthrough } from './walkthrough';
 
 /** The broker beside the code. Nothing here reads a file or asks a broker until something is shown. */
 export function registerCode(ui: Ui): vscode.Disposable {
-  const { commands, context, panels, services, tree, log } = ui;
+  const { commands, panels, services, tree, log } = ui;
   const files = new EditorFiles();
   const configs = new ConfigFiles(files, log);
   const found = new FoundBrokers(new Discovery(configs, files, services.registry, log));
@@ -25,9 +26,7 @@ export function registerCode(ui: Ui): vscode.Disposable {
   const connections = new ConnectionCommands(services.connections, () => found.choices());
   connections.register(commands);
   commands.add('connectToFound', (call) => connections.add(call, () => found.chosen(call)));
-  commands.add('getStarted', () =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
-  );
+  addWalkthrough(ui);
   addFindUsages(ui, finder);
   panels.addActions((slot, page) => {
     const subject =
