@@ -80,10 +80,10 @@ export function activemqXml({
 `;
 }
 
-/** These jars have no main class. Running one from its source takes a JDK. */
+/** These jars have no main class. Running one from its source takes a JDK. The schema would refuse a placeholder for a number. */
 const launcher = `public class Start {
   public static void main(String[] args) throws Exception {
-    var broker = org.apache.activemq.broker.BrokerFactory.createBroker("xbean:file:etc/activemq.xml");
+    var broker = org.apache.activemq.broker.BrokerFactory.createBroker("xbean:file:etc/activemq.xml?validate=false");
     broker.start();
     broker.waitUntilStopped();
   }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { JolokiaClient } from '../../src/transport/jolokia/client.ts';
 import { eventually, types } from '../support/brokers.js';
 import { sharedClassic, startClassic } from '../support/classic.js';
 import { buildWorker } from '../support/workerBundle.js';
@@ -299,5 +300,24 @@ describe('an ActiveMQ Classic with no policy entry, whose Jolokia denies purge',
     await eventually(() => product.run('listQueues'));
     assertReport(await product.write('retry', { queue: dlq, refs }), { status: 'completed', done: 2 });
     assert.deepEqual(await bodies(broker, queue), names(2));
+  });
+
+  it('lists 2,000 queues in one request', async () => {
+    const add = (_, n) => ({
+      type: 'exec',
+      mbean: broker.objectName,
+      operation: `addQueue(${S})`,
+      arguments: [`many.${n}`],
+    });
+    await broker.jolokiaBulk(Array.from({ length: 2000 }, add));
+    await eventually(() => product.run('listQueues'));
+    const { bulk } = JolokiaClient.prototype;
+    let requests = 0;
+    JolokiaClient.prototype.bulk = function (...args) {
+      if (JSON.stringify(args[0]).includes('destinationType')) requests++;
+      return bulk.apply(this, args);
+    };
+    const { rows } = await product.run('listQueues').finally(() => (JolokiaClient.prototype.bulk = bulk));
+    assert.deepEqual([rows.filter(({ name }) => name.startsWith('many.')).length, requests], [2000, 1]);
   });
 });

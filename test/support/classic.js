@@ -8,7 +8,7 @@
  * Jolokia    jolokia(request), and exec and read on the broker itself, on queue(name), topic(name) and mbean(objectName)
  * Set-up     createQueue(name), newQueue(prefix), createTopic(name), subscribe(topic, clientId, name, selector)
  * Counts     count(queue), waitForCount(queue, n), queueNames(), topicNames(), rows(queue)
- * Messages   send, consume, reject, deadLetter, hold, browse, browseRaw, sendOpenWire, sendStomp: as in broker.js
+ * Messages   send, consume, reject, deadLetter, hold, holdTopic, browse, browseRaw, sendOpenWire, sendStomp: as in broker.js
  *
  * Logins and the scheduler are on. A rejected message goes to ActiveMQ.DLQ, or to DLQ.NAME from a queue named own.*.
  * Queues named deep.* may be browsed to 5,000 messages, and all others to the default 400.
@@ -53,6 +53,13 @@ export class ClassicBroker extends Broker {
 
   connection(overrides = {}) {
     return super.connection({ kind: 'classic', ...overrides });
+  }
+
+  /** Many requests in one round trip, whose answers are not read. */
+  async jolokiaBulk(requests) {
+    const authorization = `Basic ${Buffer.from(`${this.user}:${this.password}`).toString('base64')}`;
+    const headers = { authorization, origin: new URL(this.managementUrl).origin, 'content-type': 'application/json' };
+    await (await fetch(`${this.managementUrl}/`, { method: 'POST', headers, body: JSON.stringify(requests) })).text();
   }
 
   queue(name) {
@@ -128,6 +135,11 @@ export class ClassicBroker extends Broker {
     const consumer = await amqp.attach(this, `queue://${queue}`, options);
     await consumer.take(count);
     return consumer;
+  }
+
+  /** A subscriber that is not durable. Close it. */
+  holdTopic(topic) {
+    return amqp.attach(this, `topic://${topic}`);
   }
 
   browse(queue, options) {

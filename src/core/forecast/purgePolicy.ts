@@ -56,13 +56,7 @@ export class PurgePolicy {
     }
     if (candidates.length === 0) return { value: this.broker.defaultEntry ? [this.broker.defaultEntry] : [] };
     const exact = candidates.filter(({ pattern }) => pattern === name);
-    const beats = (one: Candidate, other: Candidate) =>
-      one === other || (rank(one.pattern, other.pattern) <= 0 && rank(other.pattern, one.pattern) >= 0);
-    const best = exact.length > 0 ? exact : candidates.filter((one) => candidates.every((other) => beats(one, other)));
-    const unbeaten = candidates.filter(
-      (one) => !candidates.some((other) => other.pattern !== one.pattern && beats(other, one)),
-    );
-    return { value: (best.length > 0 ? best : unbeaten.length > 1 ? unbeaten : candidates).map(({ entry }) => entry) };
+    return { value: (exact.length > 0 ? exact : leaders(candidates)).map(({ entry }) => entry) };
   }
 
   private rulingOf({ node, target }: PolicyEntry, sweep: Known<number>): Ruling {
@@ -111,4 +105,15 @@ function rank(one: string, other: string): number {
   if (/[*>]/.test(one) && anyPartMatches(one, other)) return 1;
   if (/[*>]/.test(other) && anyPartMatches(other, one)) return -1;
   return one < other ? -1 : 1;
+}
+
+/** That comparison can run in a circle. The winner is then any entry from which a chain of wins leads to all the others. */
+function leaders(candidates: Candidate[]): Candidate[] {
+  const mayBeat = (one: Candidate, other: Candidate) =>
+    rank(one.pattern, other.pattern) <= 0 || rank(other.pattern, one.pattern) >= 0;
+  return candidates.filter((first) => {
+    const reached = new Set([first]);
+    for (const one of reached) for (const other of candidates) if (mayBeat(one, other)) reached.add(other);
+    return reached.size === candidates.length;
+  });
 }

@@ -9,7 +9,6 @@ import {
   removedAsInactive,
   type Spell,
 } from '../../core/forecast/outlook';
-import type { BrokerSession } from '../connections/sessions';
 import type { Caller } from '../host';
 import { type Gate, offered } from '../reads/gate';
 import { type Scope, scopeKey } from '../reads/scope';
@@ -76,7 +75,8 @@ export class Forecasts {
       const { standings, uptimeMs, basis } = await forecasting.survey(caller.signal, known);
       const at = Date.now();
       const startedAt = uptimeMs === null ? null : beganAt - uptimeMs;
-      const earlier = this.memories.get(keyOf(session));
+      const memoryKey = JSON.stringify([scope.connection, session.identity.id]);
+      const earlier = this.memories.get(memoryKey);
       // A reading that was overtaken would turn the clock back.
       if (earlier && earlier.beganAt > beganAt) return earlier.forecast;
       const before = earlier && isSameRun(earlier.startedAt, startedAt) ? earlier : undefined;
@@ -101,7 +101,7 @@ export class Forecasts {
       const byKey = new Map(outlooks.map((outlook) => [destinationKey(outlook), outlook]));
       const departures = before ? this.departuresOf(scope.connection, before.forecast, byKey, at) : [];
       const forecast = { outlooks, byKey, departures, basis, readAt: at };
-      this.memories.set(keyOf(session), { forecast, beganAt, startedAt, timers, risks });
+      this.memories.set(memoryKey, { forecast, beganAt, startedAt, timers, risks });
       for (const node of [scope.node, session.node ?? undefined])
         this.latest.set(scopeKey({ ...scope, node }), forecast);
       await this.idleness.write(session.identity.id, startedAt, idle);
@@ -155,10 +155,6 @@ export class Forecasts {
 
 export function idleMark({ inUse, counters }: Pick<Standing, 'inUse' | 'counters'>): string | null {
   return inUse === null ? counters : null;
-}
-
-function keyOf({ profile, identity }: BrokerSession): string {
-  return JSON.stringify([profile.id, identity.id]);
 }
 
 function probablyRemoved({ kind, name, rule }: Outlook): QueuescopeError {

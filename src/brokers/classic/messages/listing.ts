@@ -157,7 +157,7 @@ const keyOf = ({ jmsId, digest }: Listed) => `${digest}${jmsId}`;
 
 export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const item of items) groups.get(keyFor(item))?.push(item) ?? groups.set(keyFor(item), [item]);
+  for (const item of items) if (!groups.get(keyFor(item))?.push(item)) groups.set(keyFor(item), [item]);
   return groups;
 }
 
