@@ -30,6 +30,7 @@ describe('policy on writes', () => {
       ...{ queue, target, job, ref, divert, address: queue, forwardingAddress: target, all: true, effect: 'copies' },
       ...{ routingTypes: ['anycast', 'multicast'], settings: { maxConsumers: 1 }, consumer: '1', client: 'c' },
       message: { address: queue, body: { text: 'x' } },
+      ...{ destinations: [target], idleSeconds: 60 },
     };
     const state = async () => [
       await Promise.all(

@@ -207,15 +207,19 @@ for (const version of versions) {
     });
 
     it('stops a retry whose messages keep coming back', async () => {
-      const { queue, dlq } = await withDeadLetters(broker, numbered(300));
+      const { queue, dlq } = await withDeadLetters(broker, numbered(1000));
       const consumer = await broker.hold(queue);
       consumer.receiver.on('message', ({ delivery }) => delivery.reject());
       consumer.receiver.add_credit(1000);
-      const report = await product.write('retry', { queue: dlq, all: true, ratePerSecond: 50 });
+      const report = await product.write('retry', {
+        queue: dlq,
+        all: true,
+        ratePerSecond: version === '2.44' ? 50 : undefined,
+      });
       assert.equal(report.status, 'partial');
       assert.match(report.notes[0], /stopped by itself: its messages keep coming back as dead letters/);
       assert.ok(report.done >= 10 && report.skipped >= 100, `${report.done} were retried`);
-      await broker.waitForCount(dlq, 300);
+      await broker.waitForCount(dlq, 1000);
       await consumer.close();
     });
   });

@@ -34,7 +34,11 @@ export async function failingQueue(broker, { prefix = 'orders', dlqPrefix = 'fai
 /** Fails the messages on a new queue. */
 export async function withDeadLetters(broker, messages, options) {
   const queues = await failingQueue(broker, options);
-  await broker.deadLetter(queues.queue, messages);
+  if (messages.length <= 100) await broker.deadLetter(queues.queue, messages);
+  else {
+    await broker.send(queues.queue, messages);
+    await broker.queue(queues.queue).exec('sendMessagesToDeadLetterAddress(java.lang.String)', '');
+  }
   await broker.waitForCount(queues.dlq, messages.length);
   return queues;
 }

@@ -49,7 +49,7 @@ export class BrokerAccess {
           refs: this.refs,
           settings: this.host.settings(),
           signal: caller.signal,
-          selectorNeeds: (selector) => this.messages.needsOf(selector),
+          selectorNeeds: (selector) => this.messages.needsOf(selector, scope),
         });
       });
     // A session can outlive its node. Nothing has been done yet, and the second try finds the one that is active now.

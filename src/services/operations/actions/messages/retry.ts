@@ -1,11 +1,12 @@
 /** A retry is a move to the one queue where each message failed. Routing it anew would reach every subscriber. */
-import { isKind, QueuescopeError, toQueuescopeError } from '../../../../core/errors';
+import { isKind, toQueuescopeError } from '../../../../core/errors';
 import type { Origin } from '../../../../core/message/message';
-import { formatCount, listOf, plural } from '../../../../core/text';
+import { formatCount, listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { Action, ActionContext } from '../../action';
 import { singleMessages } from './capability';
+import { comebackWatch } from './comebacks';
 import { assign, defineMessageAction } from './declaration';
 import { howMany, isLive, nameOf, sentences, type Entry } from './entry';
 import { reconcileDeparture } from './reconcile';
@@ -13,9 +14,6 @@ import { stepThrough } from './stepping';
 import { sendingTo } from './transfers';
 import { copyAsPrecaution } from './undo';
 
-/** Fewer than this may be chance. */
-export const leastComebacks = 10;
-const lookEveryMs = 200;
 const mostTargetsNamed = 10;
 
 export const retry = (copies: SafetyCopies): Action =>
@@ -27,7 +25,7 @@ export const retry = (copies: SafetyCopies): Action =>
     flag: 'resubmit',
     reason: 'guarded',
     reconcile: reconcileDeparture('moved'),
-    async intend(context, queue, { entries }) {
+    async intend(context, queue, { entries }, { ratePerSecond }) {
       const notes: string[] = [];
       const counts = new Map<Queue, number>();
       let precaution: string | undefined;
@@ -55,7 +53,8 @@ export const retry = (copies: SafetyCopies): Action =>
         ...sendingTo([...counts.keys()], 'Retrying messages'),
         async run(job) {
           if (precaution) await copyAsPrecaution(context, copies, job, queue, entries);
-          await stepThrough(context, job, entries, comebackWatch(context, queue, [...counts.keys()], job.signal));
+          const how = { isPaced: ratePerSecond !== undefined, signal: job.signal };
+          await stepThrough(context, job, entries, comebackWatch(context, queue, [...counts.keys()], how));
         },
       };
     },
@@ -92,30 +91,4 @@ async function byTarget(
     else if (!groups.get(target)?.push(entry)) groups.set(target, [entry]);
   }
   return groups;
-}
-
-/** Stops the job once half of what a target's consumers have finished since it began has failed again. */
-function comebackWatch({ reads }: ActionContext, source: Queue, targets: readonly Queue[], signal: AbortSignal) {
-  const watched = targets.every(({ killed }) => killed !== null) ? targets : [source];
-  const read = async () => {
-    const [only] = watched;
-    if (only && watched.length === 1) return [await reads.inventory.queue(only.name, signal, only.scope ?? null)];
-    return (await reads.inventory.queues(signal)).filter(({ name }) => watched.some((each) => each.name === name));
-  };
-  let start: Map<string, Queue> | undefined;
-  let lookedAt = -Infinity;
-  return async (done: number) => {
-    start ??= new Map((await read()).map((queue) => [queue.name, queue]));
-    if (done < leastComebacks || performance.now() - lookedAt < lookEveryMs) return;
-    for (const now of await read()) {
-      const grown = (key: 'killed' | 'added' | 'acknowledged') => (now[key] ?? 0) - (start?.get(now.name)?.[key] ?? 0);
-      // Where a broker does not count a queue's dead letters, what arrives on the source stands in for them.
-      const [back, fine] =
-        watched === targets ? [grown('killed'), grown('acknowledged')] : [grown('added'), done - grown('added')];
-      if (back < leastComebacks || back < fine) continue;
-      const problem = `The retry stopped by itself: its messages keep coming back as dead letters (${plural(back, 'new one')} ${watched === targets ? 'from' : 'on'} ${now.name} since it began).`;
-      throw new QueuescopeError('unsafe', problem, { nextStep: 'Fix the consumer, then retry one message first.' });
-    }
-    lookedAt = performance.now();
-  };
 }
