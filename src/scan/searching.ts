@@ -85,7 +85,7 @@ export class Searching implements Work {
     const cut = raw.length > previewBytes;
     const kept = cut ? { ...message, body: shortened(message.body, previewBytes) } : message;
     copyBytesWithin(kept);
-    const { body, contentEncoding, deliveryCount, incomplete, ...envelope } = kept;
+    const { body, incomplete, contentEncoding, deliveryCount, userId, replyToGroupId, ...envelope } = kept;
     const shows = !cut || body.kind === 'text' || 'bytes' in body;
     const row: MessageRow = {
       ...envelope,

@@ -7,7 +7,7 @@ import { fill } from './seed.js';
 
 const [deep, tenth] = [scaled(1_000_000), scaled(100_000)];
 const addressSettings = `<address-setting match="paged.#">
-  <max-size-bytes>20M</max-size-bytes><page-size-bytes>5M</page-size-bytes><address-full-policy>PAGE</address-full-policy>
+  <max-size-bytes>5M</max-size-bytes><page-size-bytes>4M</page-size-bytes><address-full-policy>PAGE</address-full-policy>
 </address-setting>`;
 
 await benchmark(async ({ broker, product, goal }) => {

@@ -53,7 +53,7 @@ export function* textsOf(
 }
 
 /** Every plain value within a value, as text. The keys of a map are not among them. */
-export function* leaves(value: TypedValue): Generator<string> {
+export function* leaves(value: TypedValue): Generator<string, void, void> {
   switch (value.type) {
     case 'null':
       return;
@@ -75,7 +75,7 @@ export function* leaves(value: TypedValue): Generator<string> {
   }
 }
 
-function* bodyTexts({ body, contentType }: Searchable, unpack: Unpack, asJson: boolean): Generator<string> {
+function* bodyTexts({ body, contentType }: Searchable, unpack: Unpack, asJson: boolean): Generator<string, void, void> {
   switch (body.kind) {
     case 'none':
       return;

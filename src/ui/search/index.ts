@@ -44,7 +44,7 @@ export function registerSearch({ commands, panels, tree, services }: Ui): vscode
       const sought = criteriaKeys.some((key) => args[key] !== undefined);
       if (!sought || args.queues === undefined) return open(call, sought || args.queues ? args : undefined);
       let shown: Promise<void> | undefined;
-      const caller: ScreenCaller = { ...call.caller, adopt: (search) => (shown = open(call, args, search)) };
+      const caller: ScreenCaller = { ...call.caller, adopt: (search) => void (shown = open(call, args, search)) };
       const result = await run(caller).catch((error: unknown) => {
         // Once the search is on the page, so is its failure.
         if (!shown || isKind(error, 'internal')) throw error;
