@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { createServer, request as forward } from 'node:http';
 import path from 'node:path';
+import { mostRequestsPerSecond } from '../../src/brokers/classic/management.ts';
 import { mostContentBytes } from '../../src/brokers/classic/messages/contents.ts';
 import { dataBody, eventually, sharedBroker, types } from '../support/brokers.js';
 import { sharedClassic } from '../support/classic.js';
@@ -275,6 +278,36 @@ describe('reading ActiveMQ Classic', () => {
     assert.ok(!(await broker.queueNames()).includes(gone));
     // The broker makes this topic when the first consumer or browser attaches.
     assert.ok(!(await broker.topicNames()).includes(`ActiveMQ.Advisory.Consumer.Queue.${emptied}`));
+  });
+
+  it("finds Jolokia from the console's address, and keeps below its web server's limit on requests", async () => {
+    const times = [];
+    const server = createServer((request, response) => {
+      if (!request.url.startsWith('/api/jolokia/')) return void response.writeHead(404).end();
+      times.push(performance.now());
+      const { method, headers } = request;
+      const options = {
+        host: '127.0.0.1',
+        port: broker.ports.management,
+        path: request.url.slice('/api'.length),
+        method,
+        headers,
+      };
+      request.pipe(forward(options, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
+    }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    try {
+      const viaConsole = productOn(
+        broker.connection({ managementUrl: `http://127.0.0.1:${server.address().port}/admin/queues.jsp` }),
+      );
+      const queue = await filled('x');
+      await viaConsole.run('count', { queue });
+      times.length = 0;
+      await Promise.all(Array.from({ length: mostRequestsPerSecond + 1 }, () => viaConsole.run('count', { queue })));
+      assert.ok(times[mostRequestsPerSecond] - times[0] > 990);
+    } finally {
+      server.close().closeAllConnections();
+    }
   });
 
   it('refuses an AMQP port that leads to another broker', async () => {

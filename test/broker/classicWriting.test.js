@@ -161,6 +161,14 @@ describe('changing ActiveMQ Classic', () => {
     await bare.refuses('send', { message: { address: queue, body: { base64: 'AA==' } } }, /not text/);
   });
 
+  it('sends many texts through management in order', async () => {
+    const queue = await broker.newQueue('orders');
+    const message = { address: queue, template: true, body: { text: 'm${index}' } };
+    assertReport(await bare.write('send', { message, repeat: 45 }), { done: 45 });
+    const texts = (await broker.rows(queue)).map(({ Text }) => Text);
+    assert.deepEqual(texts, names(45, Number(texts[0].slice(1))));
+  });
+
   it('puts a purged JMS text message back as a text message', async () => {
     const queue = await broker.newQueue('orders');
     await broker.sendOpenWire(queue, { text: 'order', priority: 6, properties: { tenant: 'acme' } });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
 import { listOf } from '../../core/text';
+import { RequestPace } from '../../transport/http/pace';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
 import { objectSchema } from '../native';
@@ -11,6 +12,9 @@ const layout: JolokiaLayout = { paths: ['api/jolokia', 'jolokia'], pages: ['admi
 
 /** A refusal is forgotten after this long, in case an administrator has lifted it. */
 const refusalLifeMs = 10 * 60_000;
+
+/** From 6.3 the distribution's web server answers 429 to a client that makes over 100 requests a second. */
+export const mostRequestsPerSecond = 80;
 
 export type Attributes = Record<string, unknown>;
 export type Answer = Outcome<unknown> | undefined;
@@ -59,6 +63,7 @@ export function matchesOf(answer: Answer): Attributes[] {
 /** The MBeans of one broker. It remembers which operations were refused, since nothing tells that beforehand. */
 export class Management {
   private readonly refusals = new Map<string, number>();
+  private readonly pace = new RequestPace(mostRequestsPerSecond);
 
   constructor(
     private readonly jolokia: JolokiaClient,
@@ -77,7 +82,8 @@ export class Management {
 
   /** One round trip, run in order. Where the promise rejects, any number of the requests may have run. */
   async bulk(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
-    const answers = await this.jolokia.bulk(requests, signal);
+    const send = () => this.jolokia.bulk(requests, signal);
+    const answers = await (this.jolokia.path.endsWith('/api/jolokia/') ? this.pace.run(send, signal) : send());
     requests.forEach((request, index) => {
       const answer = answers[index];
       if (request.type !== 'exec' || answer?.ok !== false || answer.error.kind !== 'not-permitted') return;

@@ -39,7 +39,7 @@ function readReply(text: string): Entry | Entry[] | undefined {
 export class JolokiaClient {
   constructor(
     private readonly http: HttpClient,
-    private readonly path: string,
+    readonly path: string,
     private readonly origin: string,
   ) {}
 

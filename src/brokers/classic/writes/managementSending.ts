@@ -13,6 +13,9 @@ import type { ClassicNode } from '../node';
 
 export const sendOperation = 'sendTextMessage';
 
+/** The broker opens a connection for each. One that is longer than this goes in a request of its own. */
+const [batchMessages, batchedLength] = [20, 50_000];
+
 export function destinationOf(target: SendTarget): { type: DestinationType; name: string } {
   if ('queue' in target) return { type: 'Queue', name: target.queue.name };
   return { type: target.routingType === 'multicast' ? 'Topic' : 'Queue', name: target.address };
@@ -98,7 +101,7 @@ export class ManagementSending implements TextSending {
     };
   }
 
-  /** One call at a time, so that a refused login is not repeated and nothing follows a failure. */
+  /** The first goes alone, so that a refused login is not repeated. */
   async send(target: SendTarget, messages: readonly OutgoingMessage[], signal: AbortSignal): Promise<SendResult> {
     const { management, endpoint } = this.node;
     const { type, name } = destinationOf(target);
@@ -106,28 +109,29 @@ export class ManagementSending implements TextSending {
     const found = await settle(requireDestination(management, type, name, signal));
     const outcomes: SendOutcome[] = [];
     let failure = found.ok ? null : found.error;
-    for (const message of messages) {
-      if (signal.aborted) failure ??= cancelled();
-      if (failure) {
-        outcomes.push({ status: 'unsent', reason: failure.problem });
-        continue;
-      }
-      const text = message.body.kind === 'text' ? message.body.text : '';
-      const args = [headersOf(message), text, login?.user ?? null, login?.password ?? null];
-      const request = exec(management.destination(type, name), `${sendOperation}(java.util.Map,S,S,S)`, ...args);
-      const result = await settle(management.one(request, AbortSignal.timeout(endpoint.timeoutMs)));
-      if (result.ok) outcomes.push({ status: 'accepted' });
-      else {
-        const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', 'login'].includes(result.error.kind);
-        failure = result.error;
-        outcomes.push({
-          status: answered ? 'rejected' : 'unknown',
-          reason: failure.kind === 'broker' ? 'the broker rejected it' : failure.problem,
-        });
+    const textOf = ({ body }: OutgoingMessage) => (body.kind === 'text' ? body.text : '');
+    const requestFor = (message: OutgoingMessage) => {
+      const args = [headersOf(message), textOf(message), login?.user ?? null, login?.password ?? null];
+      return exec(management.destination(type, name), `${sendOperation}(java.util.Map,S,S,S)`, ...args);
+    };
+    while (outcomes.length < messages.length && !(failure ??= signal.aborted ? cancelled() : null)) {
+      const next = messages.slice(outcomes.length, outcomes.length + (outcomes.length === 0 ? 1 : batchMessages));
+      const batch = next.some((message) => textOf(message).length > batchedLength) ? next.slice(0, 1) : next;
+      const answers = await settle(management.bulk(batch.map(requestFor), AbortSignal.timeout(endpoint.timeoutMs)));
+      for (const answer of answers.ok ? answers.value : batch.map(() => answers)) {
+        if (!answer.ok) failure ??= answer.error;
+        outcomes.push(answer.ok ? { status: 'accepted' } : refusedBy(answer.error));
       }
     }
-    return { outcomes, failure };
+    const reason = failure?.problem ?? '';
+    return { outcomes: messages.map((_, index) => outcomes[index] ?? { status: 'unsent', reason }), failure };
   }
+}
+
+function refusedBy({ kind, problem }: QueuescopeError): SendOutcome {
+  const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', 'login'].includes(kind);
+  // The text of an exception can hold a property's value, and reasons reach the journal.
+  return { status: answered ? 'rejected' : 'unknown', reason: kind === 'broker' ? 'the broker rejected it' : problem };
 }
 
 /** Left to itself, the broker sends a message that is not persistent, with priority 0. */

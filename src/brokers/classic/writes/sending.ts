@@ -4,8 +4,8 @@ import { type Message, type OutgoingMessage, requireWhole } from '../../../core/
 import type { QueueKey, RoutingType } from '../../../core/topology';
 import { decodeMessage, encodeMessage } from '../../../transport/amqp/codec';
 import { spliceEdits } from '../../../transport/amqp/codec/edit';
+import { openOutlet } from '../../../transport/amqp/outlet';
 import type { AmqpPool } from '../../../transport/amqp/pool';
-import { AmqpSender } from '../../../transport/amqp/sender';
 import { provenRow, requireDestination } from '../destination';
 import { ClassicInventory } from '../inventory';
 import { isSubscription, required } from '../inventoryRows';
@@ -21,6 +21,8 @@ export const framingCaveat =
 export class ClassicSending implements Sending {
   readonly text: ManagementSending;
   readonly caveats = [framingCaveat];
+  /** Listing the scheduler's jobs is costly, so `added` does it only once a delay has been asked for. */
+  private scheduling = false;
 
   constructor(
     private readonly node: ClassicNode,
@@ -106,9 +108,6 @@ export class ClassicSending implements Sending {
     });
   }
 
-  /** Listing the scheduler's jobs is costly, so `added` does it only once a delay has been asked for. */
-  private scheduling = false;
-
   encode(message: OutgoingMessage): Uint8Array {
     const own = isStamped(message) ? messageWithoutBrokerKeys(message) : message;
     const asks = [...own.properties, ...own.annotations].some(({ name }) =>
@@ -158,22 +157,13 @@ export class ClassicSending implements Sending {
     return false;
   }
 
-  private async openLink(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
+  private openLink(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
     const { type, name } = destinationOf(target);
-    const connection = await this.pool.take(signal);
-    try {
-      // Read last thing before attaching, since the broker would create what has gone.
+    const find = async () => {
       await requireDestination(this.node.management, type, name, signal);
-      const sender = await AmqpSender.open(connection, { address: `${type.toLowerCase()}://${name}` }, signal);
-      let closed: Promise<void> | undefined;
-      return {
-        send: (messages, signal) => sender.send(messages, signal),
-        close: () => (closed ??= sender.close().finally(() => this.pool.giveBack(connection))),
-      };
-    } catch (error) {
-      this.pool.giveBack(connection);
-      throw error;
-    }
+      return { address: `${type.toLowerCase()}://${name}` };
+    };
+    return openOutlet(this.pool, find, signal);
   }
 }
 

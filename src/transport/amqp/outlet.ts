@@ -1,0 +1,23 @@
+import type { Outlet } from '../../core/capabilities/sending';
+import type { AmqpPool } from './pool';
+import { AmqpSender, type SenderTarget } from './sender';
+
+/** `findTarget` runs last thing before attaching, since a broker would create what has gone. */
+export async function openOutlet(
+  pool: AmqpPool,
+  findTarget: () => Promise<SenderTarget>,
+  signal: AbortSignal,
+): Promise<Outlet> {
+  const connection = await pool.take(signal);
+  try {
+    const sender = await AmqpSender.open(connection, await findTarget(), signal);
+    let closed: Promise<void> | undefined;
+    return {
+      send: (messages, signal) => sender.send(messages, signal),
+      close: () => (closed ??= sender.close().finally(() => pool.giveBack(connection))),
+    };
+  } catch (error) {
+    pool.giveBack(connection);
+    throw error;
+  }
+}
