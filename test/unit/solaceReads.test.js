@@ -128,7 +128,7 @@ describe('reading a Solace stand-in', () => {
     await assert.rejects(on.run('listQueues'), /refused the token/);
     on.connect({ password: 'wrong' });
     on.server.exchanges.length = 0;
-    for (const _ of [1, 2]) await assert.rejects(on.run('listQueues'), { kind: 'login' });
+    for (let attempt = 0; attempt < 2; attempt++) await assert.rejects(on.run('listQueues'), { kind: 'login' });
     assert.equal(on.server.exchanges.length, 1);
   });
 
