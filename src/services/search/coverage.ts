@@ -19,10 +19,11 @@ export function gapSentences(gaps: readonly Gap[]): string[] {
   const byReason = new Map<string, Set<string>>();
   for (const { queue, node, reason } of gaps) {
     const names = byReason.get(reason) ?? new Set();
-    if (queue !== null && (node || !reason.includes(queue))) names.add(node ? `${queue} on ${node}` : queue);
+    const named = !node && ['.', ',', ':', ' '].some((end) => reason.includes(` ${queue}${end}`));
+    if (queue !== null && !named) names.add(node ? `${queue} on ${node}` : queue);
     byReason.set(reason, names);
   }
-  const all = [...byReason].map(([reason, names]) => (names.size > 0 ? `${listOf([...names])}: ${reason}` : reason));
+  const all = [...byReason].map(([reason, names]) => (names.size > 0 ? `In ${listOf([...names])}: ${reason}` : reason));
   const more = all.length - mostSentences;
   return more > 1 ? [...all.slice(0, mostSentences), `There are ${plural(more, 'more gap')}.`] : all;
 }

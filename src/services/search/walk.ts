@@ -1,6 +1,6 @@
 import { isKind, type QueuescopeError, toQueuescopeError } from '../../core/errors';
 import type { Criteria } from '../../core/search/criteria';
-import { formatCount, plural } from '../../core/text';
+import { plural } from '../../core/text';
 import type { Caller } from '../host';
 import type { HeldPlace, Scans, Target } from '../reads/scans';
 import { visibilityOf } from '../reads/shown';
@@ -119,10 +119,7 @@ export class Walk {
       void progress.gap(target, `${plural(number, `${place} message`)} ${what}`);
     if (count > mostHeld) {
       progress.heldLeft += count;
-      return gap(
-        count,
-        `went unsearched: the broker sends them all at once, and they are more than ${formatCount(mostHeld)}.`,
-      );
+      return gap(count, 'went unsearched, because the broker can only send them all at once.');
     }
     const held = await this.scans.held(target, place, criteria.selector, this.caller);
     if (!held) return target.metadataOnly ? undefined : gap(count, 'went unsearched: the broker does not list them.');

@@ -32,7 +32,7 @@ export function startSearch(page: Drawing, session: SearchSession, { allHeld = f
 export function searchForm(page: Drawing, session: SearchSession, { metadataOnly, layout }: Offer): FormBlock {
   const idsOnly = metadataOnly !== undefined;
   const selectable = layout?.selectable ?? [];
-  const { draft } = session;
+  const { draft, search } = session;
   const field = (id: keyof Draft, label: string, more: Partial<FormField> = {}): FormField => ({
     id,
     label,
@@ -78,6 +78,9 @@ export function searchForm(page: Drawing, session: SearchSession, { metadataOnly
         session.draft = readDraft(idsOnly ? { ...values, fields: ['messageId'] } : values);
         startSearch(page, session);
       }),
+      ...(search?.status === 'running'
+        ? [page.action({ label: 'Cancel', icon: 'debug-stop' }, () => search.cancel())]
+        : []),
       page.action({ label: 'Clear Filters', icon: 'clear-all', look: 'icon' }, ({ values }) =>
         session.receive({ draft: readDraft({ queues: values.queues }) }),
       ),

@@ -1,8 +1,9 @@
+import { allows } from '../../core/connection/access';
 import { idText } from '../../core/message/valueText';
 import { fieldLabels } from '../../core/search/criteria';
 import { formatCount, plural } from '../../core/text';
 import { type Cell, type ColumnOf, rich } from '../../core/view/cells';
-import type { Block, TableBlock, TableRow } from '../../protocol/view';
+import type { Block, Pager, TableBlock, TableRow } from '../../protocol/view';
 import type { SearchHit } from '../../services/search/results';
 import type { Search } from '../../services/search/search';
 import type { Drawing } from '../panels/page';
@@ -14,8 +15,9 @@ import type { SearchSession } from './session';
 /** Hits of one queue on one node, all waiting or all in the same other state. Actions apply within one such set. */
 type HitSet = [SearchHit, ...SearchHit[]];
 
-/** Every drawing sends all its rows, so a running search shows only this many of each queue. */
-const rowsWhileRunning = 200;
+/** Every drawing sends all its rows, and some thousands of them would hold up the host. */
+const pageSizes = { few: 500, many: 100 };
+const fewTables = 3;
 
 function matchCell({ excerpt: { field, text, match } }: SearchHit): Cell {
   if (match) return { value: text, match };
@@ -51,18 +53,10 @@ function columnsFor(search: Search, idsOnly: boolean): ColumnOf<SearchHit>[] {
   return [id, ...content, correlation, destination, time];
 }
 
-/** A hit never changes, and there may be tens of thousands to draw again and again. */
-const drawn = new WeakMap<SearchHit, TableRow>();
-
 function rowOf(hit: SearchHit, shown: readonly ColumnOf<SearchHit>[]): TableRow {
-  const { queue } = hit.target;
-  const row = drawn.get(hit) ?? {
-    key: hit.row.ref,
-    cells: shown.map((column) => column.cell(hit)),
-    link: { page: 'message', queue: queue.name, scope: queue.scope, ref: hit.row.ref },
-  };
-  drawn.set(hit, row);
-  return row;
+  const { name: queue, scope } = hit.target.queue;
+  const { ref } = hit.row;
+  return { key: ref, cells: shown.map((column) => column.cell(hit)), link: { page: 'message', queue, scope, ref } };
 }
 
 /** Results outlive what is done to them, so a hit that a job has taken says so. */
@@ -87,36 +81,62 @@ function setsOf(hits: readonly SearchHit[]): HitSet[] {
   return sets;
 }
 
-async function tableOf(
-  page: Drawing,
-  search: Search,
-  hits: HitSet,
-  shown: ColumnOf<SearchHit>[],
-  alone: boolean,
-): Promise<Block[]> {
-  const [{ target, place }] = hits;
+function nameOf([{ target, place }]: HitSet): string {
   const { queue, node } = target;
-  const running = search.status === 'running';
-  const name = [
-    queue.name,
-    queue.scope && `in ${queue.scope}`,
-    node && `on ${node}`,
-    place !== 'waiting' && `(${place === 'scheduled' ? place : 'in flight'})`,
-  ]
-    .filter(Boolean)
-    .join(' ');
-  const listed = running ? hits.slice(0, rowsWhileRunning) : hits;
-  const offered: Offered = running
+  const state = place === 'in-flight' ? '(in flight)' : place === 'scheduled' && '(scheduled)';
+  return [queue.name, queue.scope && `in ${queue.scope}`, node && `on ${node}`, state].filter(Boolean).join(' ');
+}
+
+function pagerOf(page: Drawing, session: SearchSession, hits: HitSet, offset: number, size: number): Pager {
+  const step = (label: string, icon: string, to: number) => {
+    const disabled = to < 0 || to >= hits.length ? 'There is no such page.' : undefined;
+    return page.action({ label, icon, look: 'icon', disabled }, () => session.offsets.set(hits[0], to));
+  };
+  return {
+    label: `${formatCount(offset + 1)}–${formatCount(Math.min(hits.length, offset + size))} of ${formatCount(hits.length)}`,
+    actions: [step('Previous Page', 'chevron-left', offset - size), step('Next Page', 'chevron-right', offset + size)],
+    sizes: [page.action({ label: `${size} a page`, checked: true }, () => undefined)],
+  };
+}
+
+interface Look {
+  columns: ColumnOf<SearchHit>[];
+  pageSize: number;
+  titled: boolean;
+  /** No actions are offered while hits still come in. */
+  running: boolean;
+}
+
+async function tableOf(page: Drawing, session: SearchSession, hits: HitSet, look: Look): Promise<Block[]> {
+  const [{ target, place }] = hits;
+  const queue = target.queue.name;
+  const offset = session.offsets.get(hits[0]) ?? 0;
+  const listed = hits.slice(offset, offset + look.pageSize);
+  const paged = listed.length < hits.length;
+  const offered: Offered = look.running
     ? { actions: [] }
-    : await page.offers({ at: 'messageRows', queue: queue.name, place, rows: hits.map(({ row }) => row) });
-  const first = listed.length < hits.length ? `, the first ${formatCount(listed.length)} shown` : '';
+    : await page.offers({ at: 'messageRows', queue, place, rows: listed.map(({ row }) => row) });
+  const marked = listed.some(({ row }) => offered.fates?.has(row.ref));
+  const exportable =
+    paged && !look.running && place === 'waiting' && !target.metadataOnly && allows(page.profile, queue, 'payload');
+  const all = () => ({ queue, refs: hits.map(({ row }) => row.ref) });
   const table: TableBlock = {
     type: 'table',
-    id: `Matches in ${name}`,
-    title: alone ? undefined : `${name}: ${plural(hits.length, 'match', 'matches')}${first}`,
-    columns: shown.map(({ label, format, hint, width }) => ({ label, format, hint, width })),
-    rows: listed.map((hit) => withFate(rowOf(hit, shown), offered.fates?.get(hit.row.ref))),
+    id: `Matches in ${nameOf(hits)}`,
+    title: look.titled ? `${nameOf(hits)}: ${plural(hits.length, 'match', 'matches')}` : undefined,
+    columns: look.columns.map(({ label, format, hint, width }, at) => ({
+      label,
+      format,
+      hint,
+      width: at === 0 && marked ? 26 : width,
+    })),
+    rows: listed.map((hit) => withFate(rowOf(hit, look.columns), offered.fates?.get(hit.row.ref))),
     empty: 'No message matches.',
+    fixed: paged,
+    pager: paged ? pagerOf(page, session, hits, offset, look.pageSize) : undefined,
+    actions: exportable
+      ? [page.command({ label: `Export All ${formatCount(hits.length)}…`, icon: 'export' }, 'export', all)]
+      : [],
     rowActions: inMenu(offered.actions),
     selectionActions: offered.actions,
   };
@@ -130,14 +150,17 @@ export async function hitTables(
   idsOnly: boolean,
 ): Promise<Block[]> {
   const sets = setsOf(search.results.hits);
-  const shown = columnsFor(search, idsOnly);
-  const [only] = sets.length === 1 && search.status !== 'running' ? (sets[0] ?? []) : [];
+  const [only] = sets.length === 1 ? (sets[0] ?? []) : [];
   // The line above names the queue already, and a table with no title takes the rest of the page.
-  const alone =
+  const named =
     only?.place === 'waiting' && !only.target.node && search.request.queues.join() === only.target.queue.name;
-  const tables = await Promise.all(
-    sets.slice(0, session.tables).map((hits) => tableOf(page, search, hits, shown, alone)),
-  );
+  const look: Look = {
+    columns: columnsFor(search, idsOnly),
+    pageSize: sets.length > fewTables ? pageSizes.many : pageSizes.few,
+    titled: !named,
+    running: search.status === 'running',
+  };
+  const tables = await Promise.all(sets.slice(0, session.tables).map((hits) => tableOf(page, session, hits, look)));
   const rest = sets.slice(session.tables);
   if (rest.length === 0) return tables.flat();
   const text = `${plural(rest.flat().length, 'more match', 'more matches')} in ${plural(rest.length, 'other queue')}.`;

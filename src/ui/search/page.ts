@@ -89,12 +89,11 @@ async function results(page: Drawing, session: SearchSession, search: Search, id
   const sought: Block = { type: 'note', text: criteriaLine(criteria, queues, setting('timeZone')) };
   if (search.failure) return [sought, failureBlock(search.failure, page)];
   const running = search.status === 'running';
-  const actions = running ? [page.action({ label: 'Cancel', icon: 'debug-stop' }, () => search.cancel())] : [];
   const { above, below } = coverage(page, session, search);
   const hits = await hitTables(page, session, search, idsOnly);
   return [
     sought,
-    { type: 'toolbar', text: progressLine(search), actions },
+    { type: 'note', text: progressLine(search) },
     ...stopBanner(page, search),
     ...above,
     ...(hits.length > 0 || running ? hits : [noMatch(search)]),

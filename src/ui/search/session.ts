@@ -1,4 +1,5 @@
 import { Emitter, type Subscription } from '../../core/emitter';
+import type { SearchHit } from '../../services/search/results';
 import type { Search } from '../../services/search/search';
 import { type Draft, readDraft } from './draft';
 
@@ -21,6 +22,8 @@ export class SearchSession {
   mistake: string | undefined;
   /** How many queues' hits are on the page. */
   tables = usualTables;
+  /** Where each table's page starts, by the table's first hit. */
+  readonly offsets = new WeakMap<SearchHit, number>();
   /** When the search last had news. */
   changedAt = Date.now();
   private readonly changed = new Emitter();

@@ -57,10 +57,10 @@ export async function* listAll(
   limit = Infinity,
 ): AsyncGenerator<Listed[], void> {
   const seen = new Set<string>();
+  const most = Math.min(largePage, control.node.management.mostRows ?? Infinity);
   let ceiling = Infinity;
   for (let next = 0, back = 0; seen.size < limit;) {
-    const offset = Math.max(0, next - back);
-    const size = Math.min(largePage, control.node.management.mostRows ?? Infinity, limit - seen.size + back);
+    const { offset, size } = pageFrom(Math.max(0, next - back), most, limit - seen.size + back);
     const { listed, unreadable } = await listRange(control, filter, offset, size);
     if (unreadable > 0) {
       throw new QueuescopeError('unsafe', unreadableNote(unreadable), {
@@ -84,6 +84,15 @@ export async function* listAll(
       });
     }
   }
+}
+
+/** The broker takes a page number and a size, so where it can, the size is chosen to make a page start just before `from`. */
+function pageFrom(from: number, most: number, wanted: number): { offset: number; size: number } {
+  const pagesBefore = Math.ceil(from / most);
+  const size = Math.floor(from / pagesBefore);
+  const offset = size * pagesBefore;
+  const fits = size >= most / 2 && from - offset < size / 2;
+  return fits ? { offset, size } : { offset: from, size: Math.min(most, wanted) };
 }
 
 export async function collect(pages: AsyncIterable<Listed[]>): Promise<Listed[]> {
