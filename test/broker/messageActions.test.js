@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { dataBody, eventually, sharedBroker, types, versions } from '../support/brokers.js';
+import { buildWorker } from '../support/workerBundle.js';
 import {
   assertReport,
   bodies,
@@ -164,6 +165,28 @@ for (const version of versions) {
       assertReport(await product.write('delete', { queue, refs: [refs[2]] }), { skipped: 1 });
     });
 
+    it('moves Core and AMQP messages of several priorities in their order', async () => {
+      const queue = await filledQueue(
+        broker,
+        numbered(30, (n) => ({ priority: n % 2 ? 4 : 8 })),
+      );
+      await broker.sendCore(queue, names(30, 30));
+      const [before, target] = [await bodies(broker, queue), await broker.newQueue('target')];
+      assertReport(await product.write('move', { queue, all: true, limit: 55, target }), { done: 55 });
+      assert.deepEqual(
+        [await bodies(broker, target), await bodies(broker, queue)],
+        [before.slice(0, 55), before.slice(55)],
+      );
+    });
+
+    it('retries, purges and restores through the AMQP port alone', async () => {
+      product.load({ connections: [broker.connection({ managementUrl: undefined })] });
+      const { queue, dlq } = await withDeadLetters(broker, numbered(25));
+      assertReport(await product.write('retry', { queue: dlq, all: true }), { status: 'completed', done: 25 });
+      assertReport(await product.write('restore', { job: (await product.write('purge', { queue })).id }), { done: 25 });
+      assert.deepEqual([await bodies(broker, queue), await broker.count(dlq)], [names(25), 0]);
+    });
+
     it('reaches a queue with an awkward name, and that queue alone', async () => {
       const stem = broker.unique('odd');
       const queues = ['<u>q</u>', 'a:b', 'a/b', 'a,b=c', 'a"b', 'a\\b', 'a b', 'a!b', 'TMP.*', 'TMP.x'].map(
@@ -252,6 +275,15 @@ describe('a selection', () => {
     await product.refuses('delete', { queue, refs }, /501 messages are picked.*at most 500.*writes\.maxPicked/);
     assertReport(await product.write('delete', { queue, refs: refs.slice(1) }), { done: 500 });
     assert.deepEqual(await bodies(broker, queue), ['m0']);
+  });
+
+  it('takes a search hit, and refuses one that cannot be told from its twin', async () => {
+    await buildWorker();
+    const queue = await filledQueue(broker, [...numbered(3), 'twin', 'twin']);
+    const found = async (term) => (await product.run('search', { queues: [queue], term })).hits.map(({ ref }) => ref);
+    await product.refuses('delete', { queue, refs: (await found('twin')).slice(1) }, /cannot be told from others/);
+    assertReport(await product.write('delete', { queue, refs: await found('m1') }), { done: 1 });
+    assert.deepEqual(await bodies(broker, queue), ['m0', 'm2', 'twin', 'twin']);
   });
 
   it('means the same by JMS header names as a browse does', async () => {

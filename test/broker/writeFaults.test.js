@@ -292,7 +292,7 @@ describe('a full disk', () => {
     const queue = await filledQueue(broker, ['copy me']);
     fillDisk('copy me');
     const report = await product.write('purge', { queue });
-    assertReport(report, { skipped: 1, safetyCopy: false });
+    assertReport(report, { status: 'failed', skipped: 1, safetyCopy: false });
     assert.match(report.notes[0], /safety copy cannot be written/);
     assert.deepEqual([await broker.count(queue), readdirSync(join(product.storage, 'copies'))], [1, []]);
   });

@@ -1,5 +1,6 @@
 /** Each way in which the broker's own operations lose, hide or duplicate a message while they report success. */
 import assert from 'node:assert/strict';
+import { drivers } from '../../src/brokers/drivers.ts';
 import { eventually, versions } from '../support/brokers.js';
 import {
   assertReport,
@@ -12,6 +13,7 @@ import {
   scheduledFor,
   withDeadLetters,
   writingOn,
+  writingProduct,
 } from '../support/writes.js';
 
 const update = (broker, name, config) =>
@@ -224,3 +226,35 @@ for (const version of versions) {
     });
   });
 }
+
+describe('the traps of writing, from 2.53', () => {
+  let broker, product;
+  writingOn('2.57', (...given) => ([broker, product] = given));
+
+  it('does not resubmit while a consumer could schedule the messages for redelivery', async () => {
+    const { queue, dlq: target } = await failingQueue(broker, { settings: { redeliveryDelay: 60_000 } });
+    await broker.send(queue, numbered(2));
+    const consumer = await broker.hold(queue);
+    await product.refuses('resubmit', { queue, all: true, target }, /hides it until a restart. Pause the queue first/);
+    await broker.queue(queue).exec('pause()');
+    assertReport(await product.write('resubmit', { queue, all: true, target }), { done: 2 });
+    await consumer.close();
+  });
+
+  it('does not call a move done where the target was disabled between the last check and the write', async () => {
+    const [queue, target] = [await filledQueue(broker, numbered(100)), await broker.newQueue('target')];
+    const artemis = drivers.find(({ kind }) => kind === 'artemis');
+    async function connect(...args) {
+      const adapter = await artemis.connect(...args);
+      const { prepare } = adapter.writes.messages;
+      adapter.writes.messages.prepare = (...step) =>
+        prepare(...step).finally(() => broker.queue(target).exec('disable()'));
+      return adapter;
+    }
+    const raced = writingProduct({ connections: [broker.connection()] }, { drivers: [{ ...artemis, connect }] });
+    const report = await raced.write('move', { queue, all: true, target }).finally(raced.dispose);
+    assertReport(report, { unknown: 20, skipped: 80 });
+    assert.match(report.items[0].reason, /reported success, but .* took only 0 of these 20/);
+    assert.equal(await broker.count(queue), 80);
+  });
+});

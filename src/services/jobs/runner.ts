@@ -58,7 +58,8 @@ export class Runner implements JobRun {
       await this.endStopped();
     } else {
       held.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
-      if (isKind(error, ...refusals))
+      const { done, unknown } = held.ledger.counts;
+      if (isKind(error, ...refusals) || (error.kind === 'storage' && done + unknown === 0))
         await held.end(() => statusOf(held.ledger.counts, true), 'not tried: the job stopped');
       else await held.end('interrupted', 'not tried: the job was interrupted');
     }

@@ -118,5 +118,5 @@ export interface Action<Args = WriteOptions> {
 export function defineAction<Shape extends z.ZodRawShape>(
   action: Action<ArgumentsOf<Shape>> & { arguments: Shape },
 ): Action {
-  return action as unknown as Action;
+  return action;
 }

@@ -28,7 +28,7 @@ export function writeCommands(operations: Operations, jobs: Jobs, copies: Safety
   const commandOf = (action: Action): ApiCommand => {
     if (!action.onJob) {
       return brokerCommand(action.name, { ...options, ...action.arguments }, (scope, args, caller) =>
-        operations.run(action.name, scope, args as WriteOptions, caller),
+        operations.run(action.name, scope, args, caller),
       );
     }
     const { queue, ...own } = action.arguments;

@@ -8,6 +8,11 @@ import type { Justification } from './justification';
 
 const mostReasons = 5;
 
+/** A plan's notes, less those whose condition did not hold. */
+export function sentences(...each: (string | false | 0 | null | undefined)[]): string[] {
+  return each.filter((sentence): sentence is string => !!sentence);
+}
+
 export function confirmationOf(write: {
   action: Action;
   args: WriteOptions;

@@ -1,7 +1,6 @@
 /** The usual shapes of `Plan.run`. */
 import { settle } from '../../core/errors';
-import { done, failed, unknown, type ItemResult } from '../../core/jobs/report';
-import type { JobRun } from '../jobs/jobRun';
+import { done, failed, unknown } from '../../core/jobs/report';
 import type { Plan } from './action';
 
 export interface SingleStep {
@@ -30,24 +29,6 @@ export function singleStep(step: SingleStep): Pick<Plan, 'items' | 'run'> {
       });
     },
   };
-}
-
-/** Takes items from a stream, in plan order, as many at a time as the job allows and at most `most`. */
-export async function streamSteps<T>(
-  job: JobRun,
-  source: AsyncIterable<T> | Iterable<T>,
-  most: number,
-  write: (batch: T[], signal: AbortSignal) => Promise<ItemResult[] | ItemResult>,
-): Promise<void> {
-  const waiting: T[] = [];
-  let next = 0;
-  const step = async () => {
-    const batch = waiting.splice(0, await job.turn(waiting.length));
-    await job.attempt(indices(next, batch.length), (signal) => write(batch, signal));
-    next += batch.length;
-  };
-  for await (const item of source) if (waiting.push(item) >= most) await step();
-  while (waiting.length > 0) await step();
 }
 
 export function indices(from: number, count: number): number[] {

@@ -78,7 +78,7 @@ async function candidates(
 ): Promise<MessageRow[] | null> {
   if (source.ConsumerCount > 0 || source.ScheduledCount > 0) return null;
   const keys = new Set<string>();
-  for (const row of rows) {
+  for (const row of rows.slice(0, management.mostRows)) {
     const key = keyOf(row)?.join(' ');
     if (key === undefined || keys.has(key) || row.priority === null || row.priority !== rows[0]?.priority) break;
     keys.add(key);

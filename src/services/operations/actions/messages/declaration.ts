@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Assessment, MessageOperation, MessageWriteKind } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError } from '../../../../core/errors';
 import type { Queue } from '../../../../core/topology';
-import { defineAction, type Action, type ActionContext, type ArgumentsOf, type Plan } from '../../action';
+import type { Action, ActionContext, ArgumentsOf, Plan } from '../../action';
 import { needing, singleMessages } from './capability';
 import { isLive, itemsOf, nameOf, type Entry } from './entry';
 import { select, selectionArguments, type Places, type Selection, type SelectionArguments } from './selection';
@@ -26,11 +26,11 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<
   arguments: Shape;
   places?: Places;
   /** The target queue. */
-  subject?(args: Args<Shape>): string;
+  subject?: (args: Args<Shape>) => string;
   /** Refuses what it can before a deep queue is listed. */
-  check?(context: ActionContext, queue: Queue, args: Args<Shape>): Promise<unknown>;
+  check?: (context: ActionContext, queue: Queue, args: Args<Shape>) => Promise<unknown>;
   /** Gives each entry its operation or its skip. */
-  intend(context: ActionContext, queue: Queue, selection: Selection, args: Args<Shape>): Promise<Intent>;
+  intend: (context: ActionContext, queue: Queue, selection: Selection, args: Args<Shape>) => Promise<Intent>;
 }
 
 export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: Declaration<Shape>): Action {
@@ -51,7 +51,7 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
       }
       const intent = await intend(context, queue, selection, args);
       const caveats = singleMessages(context).writes.caveats?.(kind, queue) ?? [];
-      const items = [...itemsOf(context, selection.entries), ...unexamined(selection)];
+      const items = (await itemsOf(context, selection.entries)).concat(unexamined(selection));
       const planOf = ({ otherwise, run, ...own }: Intent): Plan => ({
         items,
         chosen: selection.chosen,
@@ -68,7 +68,7 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
       return planOf(intent);
     },
   };
-  return defineAction(action as never);
+  return action;
 }
 
 /** Sends the entries one way, as far as the adapter finds that safe. Rejects where it is not. */

@@ -3,6 +3,7 @@ import { allows } from '../../../../core/connection/access';
 import { createMasker } from '../../../../core/masking/masker';
 import type { MessageRow } from '../../../../core/message/message';
 import { idText } from '../../../../core/message/valueText';
+import { groupsOf, inSlices } from '../../../../core/slices';
 import { clip, formatCount, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import type { Place } from '../../../reads/refs';
@@ -24,11 +25,12 @@ const longestId = 300;
 export const isLive = ({ skip }: Entry): boolean => skip === undefined;
 
 /** A report shows ids as a list of the queue would: masked, and only to a user who may browse it. */
-export function itemsOf({ session: { profile } }: ActionContext, entries: readonly Entry[]): PlannedItem[] {
+export function itemsOf({ session, signal }: ActionContext, entries: readonly Entry[]): Promise<PlannedItem[]> {
+  const { profile } = session;
   const masker = profile.masking.length > 0 ? createMasker(profile.masking) : null;
   const queues = new Set(entries.map(({ queue }) => queue));
   const listable = new Set([...queues].filter(({ name }) => allows(profile, name, 'browse')));
-  return entries.map(({ queue, row, ref, operation, skip }) => {
+  const itemOf = ({ queue, row, ref, operation, skip }: Entry): PlannedItem => {
     const id = listable.has(queue) ? idText((masker?.row(row) ?? row).messageId) : null;
     return {
       ref,
@@ -38,7 +40,8 @@ export function itemsOf({ session: { profile } }: ActionContext, entries: readon
       label: queues.size > 1 ? `in ${queue.name}` : undefined,
       skip,
     };
-  });
+  };
+  return inSlices(groupsOf(entries, 1000), (some) => some.map(itemOf), signal);
 }
 
 /** "3 messages", or "1 of 3 messages" where some are skipped. */
@@ -50,9 +53,4 @@ export function howMany(entries: readonly Entry[], unit = 'message'): string {
 /** "orders", "the map prices in east". */
 export function nameOf({ name, noun, scope }: Queue): string {
   return `${noun ? `the ${noun} ` : ''}${name}${scope === undefined ? '' : ` in ${scope}`}`;
-}
-
-/** Leaves out the sentences whose condition did not hold. */
-export function sentences(...each: (string | false | 0 | null | undefined)[]): string[] {
-  return each.filter((sentence): sentence is string => !!sentence);
 }

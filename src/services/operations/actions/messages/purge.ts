@@ -4,10 +4,11 @@ import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext, Plan } from '../../action';
+import { sentences } from '../../confirmation';
 import { indices } from '../../steps';
 import { messageWrites } from './capability';
 import { itemCounts, listForUndo, purgeCount, purgeTakes, total } from './contents';
-import { itemsOf, nameOf, sentences } from './entry';
+import { itemsOf, nameOf } from './entry';
 import { stepThrough, uncertainUnless } from './stepping';
 import { copiedOf, copyOrSkip, deadLetterNote, noUndoNote, undoNotes } from './undo';
 
@@ -52,7 +53,7 @@ export async function planPurge(context: ActionContext, copies: SafetyCopies, re
       `Messages that arrive after this preview stay. ${button} keeps no copy, and takes those too.`,
       ...caveats,
     ],
-    items: itemsOf(context, entries),
+    items: await itemsOf(context, entries),
     chosen: 'all',
     otherwise: { button, plan: blind(noUndoNote(null, false)) },
     async run(job) {

@@ -5,10 +5,11 @@ import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext, Plan, PlannedItem } from '../../action';
+import { sentences } from '../../confirmation';
 import { indices } from '../../steps';
 import { messageWrites } from './capability';
 import { itemCounts, listForUndo, purgeTakes, total } from './contents';
-import { itemsOf, nameOf, sentences, type Entry } from './entry';
+import { itemsOf, nameOf, type Entry } from './entry';
 import { plainRefusals, type WholeQueues } from './purge';
 import { scheduled, waiting } from './selection';
 import { uncertainUnless } from './stepping';
@@ -49,7 +50,7 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
       'Restore makes the queue again. If a message arrives after this preview, the queue is not deleted.',
       ...caveats,
     ],
-    items: entries.length > 0 ? itemsOf(context, entries) : themselves,
+    items: entries.length > 0 ? await itemsOf(context, entries) : themselves,
     chosen: 'all',
     needs,
     otherwise: { button, plan: blind(noUndoNote(null, false)) },

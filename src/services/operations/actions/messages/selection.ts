@@ -11,8 +11,9 @@ import { nameArgument } from '../../../api/command';
 import { pin } from '../../../reads/pinning';
 import { requireSameBroker, type Place } from '../../../reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleMessages } from './capability';
-import { sentences, type Entry } from './entry';
+import type { Entry } from './entry';
 
 export const rateArgument = z.number().min(0.001).max(1_000_000).optional();
 

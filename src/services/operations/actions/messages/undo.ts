@@ -10,8 +10,9 @@ import type { JobRun } from '../../../jobs/jobRun';
 import type { CopiedMessage } from '../../../safety/copyFile';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleMessages } from './capability';
-import { isLive, sentences, type Entry } from './entry';
+import { isLive, type Entry } from './entry';
 
 export const safetyCopyArgument = { safetyCopy: z.boolean().optional() };
 /** Each is listed, copied and removed by itself, with its row in memory. */
