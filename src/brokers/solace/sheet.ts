@@ -25,12 +25,12 @@ const totals: NativeField[] = [
 
 const spent = 'Out of delivery attempts';
 const deadMessages: NativeField[] = [
-  ['Moved: attempts', 'maxRedeliveryExceededToDmqMsgCount', 'count', spent],
+  ['Moved: tries', 'maxRedeliveryExceededToDmqMsgCount', 'count', spent],
   ['Moved: expired', 'maxTtlExpiredToDmqMsgCount', 'count'],
-  ['Lost: attempts', 'maxRedeliveryExceededToDmqFailedMsgCount', 'count', `${spent}, and the move failed`],
+  ['Lost: tries', 'maxRedeliveryExceededToDmqFailedMsgCount', 'count', `${spent}, and the move failed`],
   ['Lost: expired', 'maxTtlExpiredToDmqFailedMsgCount', 'count', 'Expired, and the move failed'],
-  ['Discarded: attempts', 'maxRedeliveryExceededDiscardedMsgCount', 'count', spent],
-  ['Discarded: expired', 'maxTtlExpiredDiscardedMsgCount', 'count'],
+  ['Dropped: tries', 'maxRedeliveryExceededDiscardedMsgCount', 'count', spent],
+  ['Dropped: expired', 'maxTtlExpiredDiscardedMsgCount', 'count'],
 ];
 
 const configuration: NativeField[] = [
@@ -96,7 +96,7 @@ export function sheetOf(queue: Queue, deadQueueExists: boolean | null): Sheet {
         title: 'Dead message queue',
         facts: [
           { label: 'Queue', cell: deadQueueCell(textIn(native, 'deadMsgQueue'), deadQueueExists) },
-          { label: 'Most redeliveries', format: 'count', cell: redeliveries },
+          { label: 'Redeliveries', format: 'count', cell: redeliveries },
           ...nativeFacts(queue, deadMessages),
         ],
       },

@@ -1,6 +1,6 @@
 import type { MessageGroup } from '../../../core/capabilities/browsing';
 import { settle } from '../../../core/errors';
-import { formatCount } from '../../../core/text';
+import { clip, formatCount } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { gridOf, type Cell, type ColumnOf } from '../../../core/view/cells';
 import type { Block, TableBlock } from '../../../protocol/view';
@@ -119,6 +119,25 @@ export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]
   ];
 }
 
+const mostCloseButtons = 3;
+
+/** A button for each of the consumers that hold most. */
+function closeOffers(page: Context, queue: Queue, held: readonly { consumer: string | null }[]) {
+  const counts = new Map<string, number>();
+  for (const { consumer } of held) if (consumer !== null) counts.set(consumer, (counts.get(consumer) ?? 0) + 1);
+  const holders = [...counts].sort(([, a], [, b]) => b - a).slice(0, mostCloseButtons);
+  return Promise.all(
+    holders.map(([consumer]) => {
+      const remedy = {
+        label: `Close Consumer ${clip(consumer, 30)}`,
+        command: 'closeConsumer' as const,
+        arguments: { queue: queue.name, consumer },
+      };
+      return page.offers({ at: 'remedy', node: null, remedy });
+    }),
+  );
+}
+
 export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]> {
   const warning = warnIfHuge(page, 'messages in flight', queue.deliveringCount);
   if (warning) return warning;
@@ -129,14 +148,17 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
   const holder = ({ consumer, session }: (typeof all)[number]): Cell =>
     consumerLink(consumer) ??
     (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
+  const closing = await closeOffers(page, queue, all);
   return [
     {
       type: 'note',
       text: 'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.',
     },
+    ...closing.slice(0, 1).flatMap(refusalNote),
     {
       ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', width: 24, cell: holder }),
       id: 'Messages in flight',
+      actions: closing.flatMap(({ actions }) => actions),
       empty: 'No consumer owes this queue an acknowledgement.',
     },
   ];
