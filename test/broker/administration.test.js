@@ -270,7 +270,6 @@ for (const version of versions) {
 
     describe('consumers and groups', () => {
       it('closes one consumer, whose messages return, and leaves the other', async () => {
-        await broker.addressSettings(queue, { maxDeliveryAttempts: 5 });
         await broker.send(queue, ['a', 'b']);
         await hold(queue, 2);
         await hold(queue);
@@ -278,7 +277,7 @@ for (const version of versions) {
         const consumer = rows.find(({ inFlight }) => inFlight === 2).id;
         await assert.rejects(product.run('closeConsumer', { queue, consumer }), /needs a reason/);
         await completes('closeConsumer', { queue, consumer });
-        assert.match(said(), /2 messages in flight will return.*delivery limit of 5 attempts.*may attach again/s);
+        assert.match(said(), /2 messages in flight will return.*delivery limit of 1 attempt.*may attach again/s);
         await eventually(async () => {
           const { consumers, delivering, messages } = await broker.counts(queue);
           assert.deepEqual([consumers, delivering, messages], [1, 0, 2]);
@@ -305,11 +304,16 @@ for (const version of versions) {
         await broker.waitForCount(name, 0);
       });
 
-      it('closes a client connection', async () => {
-        await hold(queue);
+      it('closes a client connection, and loses nothing that it held', async () => {
+        const dead = await broker.newQueue('dead');
+        await broker.addressSettings(queue, { deadLetterAddress: dead });
+        await broker.send(queue, 'held');
+        await hold(queue, 1);
         const [{ connectionID: client }] = await broker.consumers(queue);
         await completes('closeConnection', { client });
-        assert.match(said(), new RegExp(`1 consumer, on ${queue}`));
+        assert.match(said(), new RegExp(`1 consumer, on ${queue}.*goes to ${dead}`));
+        // Whether the close uses up the one delivery attempt varies from run to run.
+        await eventually(async () => assert.equal((await broker.count(queue)) + (await broker.count(dead)), 1));
         assert.deepEqual(await broker.consumers(queue), []);
         await refused('closeConnection', { client }, /no client connection/);
       });

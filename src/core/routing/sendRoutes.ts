@@ -3,7 +3,7 @@ import { didYouMean, nearest } from '../connection/suggest';
 import { QueuescopeError } from '../errors';
 import type { OutgoingMessage } from '../message/message';
 import type { Queue, RoutingType } from '../topology';
-import { splitAddress } from './bindings';
+import { boundTo, splitAddress } from './bindings';
 import type { RouteNode, RouteSettings, Topology } from './route';
 import { toRoutedMessage } from './routedMessage';
 import { nodesOf, previewRoute, routeMap } from './routeMap';
@@ -70,9 +70,11 @@ export class Routes {
     }
     const nodes = nodesOf(preview.root).filter(({ kind }) => kind === 'queue');
     const queues = branch.topology.queues.filter(({ name }) => preview.queues.includes(name));
-    const sure = queues.filter(({ name }) =>
-      nodes.some((box) => box.name === name && box.verdict?.outcome === 'takes'),
-    );
+    // A box names its queue without a scope, so namesakes are sure of a message only together.
+    const sure = queues.filter(({ name }) => {
+      const takes = nodes.filter((box) => box.name === name).map(({ verdict }) => verdict?.outcome === 'takes');
+      return queues.filter((each) => each.name === name).length > 1 ? !takes.includes(false) : takes.includes(true);
+    });
     const losesTurns = branch.topology.queues.some((queue) => queue.enabled === false || queue.purgeOnNoConsumers);
     const lost = queues.length === 0 && preview.complete && !this.clustered;
     const route = {
@@ -123,7 +125,14 @@ export class Routes {
     const met = new Set(nodes.map((node) => node.name));
     const pick = <T extends { name: string }>(all: readonly T[]) => all.filter((each) => met.has(each.name));
     const { addresses, queues, diverts } = this.topology;
-    const topology = { ...this.topology, addresses: pick(addresses), queues: pick(queues), diverts: pick(diverts) };
+    const named = pick(queues);
+    const bound = new Set(nodes.flatMap((node) => (node.kind === 'address' ? boundTo(node.name, named) : [])));
+    const topology = {
+      ...this.topology,
+      addresses: pick(addresses),
+      queues: named.filter((each) => bound.has(each)),
+      diverts: pick(diverts),
+    };
     branch = { topology, filtered: nodes.some(({ filter }) => filter), known: new Map() };
     this.branches.set(name, branch);
     return branch;

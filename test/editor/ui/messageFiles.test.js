@@ -16,7 +16,7 @@ describe('message files in the editor', function () {
     [editor, broker] = await Promise.all([sharedEditor(), sharedBroker()]);
     picky = await broker.newQueue('picky', { filter: "tenant = 'a'" });
     const connections = [
-      broker.connection({ name: 'files-dev' }),
+      broker.connection({ name: 'files-dev', refreshSeconds: 2 }),
       broker.connection({ name: 'files-prod', environment: 'production' }),
     ];
     await editor.writeConnections({ connections });
@@ -58,10 +58,14 @@ describe('message files in the editor', function () {
       active.selection = new Selection(at, at);
     }, after);
   async function quickFix(after, title, picture) {
-    await placeCursor(after);
-    await editor.command('editor.action.quickFix');
     const row = editor.page.locator('.action-widget .monaco-list-row', { hasText: title }).first();
-    await row.waitFor();
+    // A queue that a test has just made shows with the next poll.
+    await eventually(async () => {
+      await editor.page.keyboard.press('Escape');
+      await placeCursor(after);
+      await editor.command('editor.action.quickFix');
+      await row.waitFor({ timeout: 2000 });
+    }, 60_000);
     if (picture) await editor.screenshot(picture);
     await editor.page.keyboard.press('Enter');
   }
@@ -174,6 +178,19 @@ describe('message files in the editor', function () {
     });
   });
 
+  it('warns before it reads a message of more than 25 MiB', async () => {
+    await broker.send(queue, { durable: false, body: 'x'.repeat(26 * 1024 * 1024) });
+    const target = { connection: 'files-dev', queue };
+    const [{ ref }] = (await editor.command('queuescope.browse', { ...target, quiet: true })).rows;
+    await editor.command('queuescope.openMessage', { ...target, ref });
+    const frame = await editor.webview({ selector: 'h1' });
+    await shows(frame, /This message is 26\.0 MiB/);
+    assert.equal(await frame.locator('pre.code').count(), 0);
+    await frame.getByRole('button', { name: 'Load It' }).click();
+    await shows(frame, /only the start is shown here/);
+    await broker.queue(queue).exec('removeAllMessages()');
+  });
+
   it('goes from a dead letter to the failing line, and by a masked fixture back to the queue', async () => {
     const dead = await broker.newQueue('dead');
     await broker.addressSettings(queue, { deadLetterAddress: dead });
@@ -215,6 +232,7 @@ describe('message files in the editor', function () {
     await editor.screenshot('fixture unsaved');
     await lens('Save in outbox').click();
     await eventually(async () => assert.equal(await readFile(file, 'utf8'), text));
+    await lens('Send to files-dev').waitFor();
     await assert.rejects(
       editor.command('queuescope.send', { connection: 'files-dev', file, quiet: true }),
       /incomplete \(masked\)/,

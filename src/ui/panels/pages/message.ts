@@ -5,7 +5,7 @@ import type { Envelope, Field, Message, MessageRow } from '../../../core/message
 import { toMessageFile } from '../../../core/message/messageFile';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { idText, typeText } from '../../../core/message/valueText';
-import { clip } from '../../../core/text';
+import { clip, formatBytes } from '../../../core/text';
 import { addressLink, queueLink, rich, yesNo, type Fact } from '../../../core/view/cells';
 import type { Action, Block } from '../../../protocol/view';
 import { renderBody } from '../../../services/bodies/rendering';
@@ -20,6 +20,7 @@ import { fieldCell, producersFirst } from './messageColumns';
 
 interface MessageState {
   showAll: boolean;
+  loadAnyway?: boolean;
 }
 
 type Context = PageContext<MessageState>;
@@ -71,6 +72,8 @@ export function fieldFacts(fields: readonly Field[]): Fact[] {
   }));
 }
 
+/** A larger message is read only once the user has been warned. */
+const largeMessageBytes = 25 * 1024 * 1024;
 const previewLength = 16_384;
 
 /** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
@@ -141,9 +144,14 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       const { scope, state, services } = page;
       const { row: listed, place } = await services.reads.messages.row(scope, queue, ref);
       const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
+      const heldBack = !hidden && !state.loadAnyway && (listed.size ?? 0) > largeMessageBytes;
       const opened = hidden
         ? { ok: false as const, error: hidden }
-        : await settle(page.keep('message', null, () => services.reads.messages.open(scope, queue, ref, page.caller)));
+        : heldBack
+          ? { ok: true as const, value: undefined }
+          : await settle(
+              page.keep('message', null, () => services.reads.messages.open(scope, queue, ref, page.caller)),
+            );
       if (!opened.ok && isKind(opened.error, 'cancelled')) throw opened.error;
       const whole = opened.ok ? opened.value : undefined;
       // A search hit has no broker id until it has been opened.
@@ -158,6 +166,14 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       if (!opened.ok) {
         const rest = hidden ? '' : ' What follows is what the list showed of it, and may be cut.';
         notices.push({ type: 'banner', tone: hidden ? 'muted' : 'warning', text: opened.error.message + rest });
+      }
+      if (heldBack) {
+        notices.push({
+          type: 'banner',
+          tone: 'warning',
+          text: `This message is ${formatBytes(listed.size)}. Reading it takes a few times that in memory. What follows is what the list showed of it, and may be cut.`,
+          actions: [page.action({ label: 'Load It' }, () => (state.loadAnyway = true))],
+        });
       }
       if (whole?.notice)
         notices.push({

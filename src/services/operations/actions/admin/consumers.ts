@@ -27,7 +27,8 @@ async function returning({ reads, signal }: ActionContext, consumers: Consumer[]
     ? ''
     : `, past which a message ${settings.deadLetterAddress ? `goes to ${settings.deadLetterAddress}` : 'is discarded'}`;
   const what = count === null ? 'The messages in flight' : `${plural(count, 'message')} in flight`;
-  return `${what} will return for redelivery. That counts against the delivery limit${limit}${fate}.`;
+  // Whether it does depends on the client's protocol, and on how it was closed.
+  return `${what} will return for redelivery. That can count against the delivery limit${limit}${fate}.`;
 }
 
 export const closeConsumer = defineChange({

@@ -1,13 +1,14 @@
 import type { Sending } from '../../../../core/capabilities/sending';
 import { isKind, settle } from '../../../../core/errors';
 import { done, failed, unknown, type ItemResult } from '../../../../core/jobs/report';
+import { queueArguments, queueId } from '../../../../core/queueScope';
 import { formatCount, listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { sentences } from '../admin/declaration';
 import { soon } from '../admin/lookups';
 import type { Route } from '../../../../core/routing/sendRoutes';
 
-/** By queue name. A queue that has gone, as a temporary subscription may at any time, is left out. */
+/** By `queueId`. A queue that has gone, as a temporary subscription may at any time, is left out. */
 type Totals = Map<string, number>;
 
 /** A broker accepts what it then drops, so only the queues' own counters show that a message arrived. */
@@ -26,7 +27,9 @@ export class Arrivals {
     routes: readonly Route[],
     signal: AbortSignal,
   ): Promise<(accepted: readonly Route[], options: { duplicate: boolean }) => Promise<ItemResult>> {
-    const queues = [...new Map([...new Set(routes)].flatMap(({ queues }) => queues.map((q) => [q.name, q]))).values()];
+    const queues = [
+      ...new Map([...new Set(routes)].flatMap(({ queues }) => queues.map((q) => [queueId(q), q]))).values(),
+    ];
     const onward = this.onward ?? [];
     queues.push(...onward);
     const before = await this.totals(queues, signal);
@@ -34,23 +37,23 @@ export class Arrivals {
       const [sure, most] = [tally(accepted, 'sure'), tally(accepted, 'queues')];
       // A cluster shares anycast messages among its members, so no queue here is sure of any.
       if (this.onward) sure.clear();
-      for (const { name } of onward) most.set(name, accepted.length);
+      for (const queue of onward) most.set(queueId(queue), accepted.length);
       const gains: Totals = new Map();
       const total = () => [...gains.values()].reduce((sum, gain) => sum + gain, 0);
       const short = async () => {
-        for (const [name, now] of await this.totals(queues, AbortSignal.timeout(30_000))) {
+        for (const [id, now] of await this.totals(queues, AbortSignal.timeout(30_000))) {
           // Whatever is over our own number came from other producers.
-          gains.set(name, Math.max(0, Math.min(now - (before.get(name) ?? now), most.get(name) ?? 0)));
+          gains.set(id, Math.max(0, Math.min(now - (before.get(id) ?? now), most.get(id) ?? 0)));
         }
-        const behind = [...gains].filter(([name, gain]) => gain < (sure.get(name) ?? 0)).map(([name]) => name);
+        const behind = [...gains].filter(([id, gain]) => gain < (sure.get(id) ?? 0)).map(([id]) => nameOf(id));
         if (behind.length > 0) return `${listOf(behind)} took fewer than were sent`;
         return total() < accepted.length ? 'the queues took fewer than were sent' : null;
       };
       const wrong = await settle(soon(short, duplicate ? 1000 : 3000));
       if (!wrong.ok) return unknown(`the broker accepted it, but its queues could not be read: ${wrong.error.problem}`);
-      for (const [name, gain] of gains) {
-        if (onward.some((queue) => queue.name === name)) this.elsewhere += gain;
-        else if (gain > 0) this.taken.set(name, (this.taken.get(name) ?? 0) + gain);
+      for (const [id, gain] of gains) {
+        if (onward.some((queue) => queueId(queue) === id)) this.elsewhere += gain;
+        else if (gain > 0) this.taken.set(id, (this.taken.get(id) ?? 0) + gain);
       }
       if (wrong.value === null) return done;
       if (this.onward?.length === 0)
@@ -66,7 +69,7 @@ export class Arrivals {
   /** For the report. */
   summary(): string {
     const takers = [...this.taken].sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
-    const names = takers.map(([name, count]) => `${name} (${formatCount(count)})`);
+    const names = takers.map(([id, count]) => `${nameOf(id)} (${formatCount(count)})`);
     const here = takers.length > 0 && `Taken by ${listOf(names, 20)}.`;
     const others = this.elsewhere > 0 && `${formatCount(this.elsewhere)} went on to other cluster members.`;
     return sentences(here, others).join(' ') || 'No queue is known to have taken any.';
@@ -75,7 +78,7 @@ export class Arrivals {
   private async totals(queues: readonly Queue[], signal: AbortSignal): Promise<Totals> {
     try {
       const added = await this.sending.added(queues, signal);
-      return new Map(queues.map(({ name }, index) => [name, added[index] ?? 0]));
+      return new Map(queues.map((queue, index) => [queueId(queue), added[index] ?? 0]));
     } catch (error) {
       if (!isKind(error, 'not-found')) throw error;
       const each = queues.length === 1 ? [] : await Promise.all(queues.map((queue) => this.totals([queue], signal)));
@@ -86,6 +89,11 @@ export class Arrivals {
 
 function tally(routes: readonly Route[], which: 'sure' | 'queues'): Totals {
   const counts: Totals = new Map();
-  for (const route of routes) for (const { name } of route[which]) counts.set(name, (counts.get(name) ?? 0) + 1);
+  for (const route of routes) for (const id of route[which].map(queueId)) counts.set(id, (counts.get(id) ?? 0) + 1);
   return counts;
+}
+
+function nameOf(id: string): string {
+  const { queue, scope } = queueArguments(id);
+  return scope === undefined ? queue : `${queue} of ${scope}`;
 }

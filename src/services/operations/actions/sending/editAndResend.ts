@@ -44,7 +44,7 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
     offered: ({ sending }) => sending !== undefined,
     obstacle: ({ writes, reads, session }, queue) =>
       Promise.resolve(
-        writes.sending?.exactUnavailable() ??
+        (writes.sending?.text ? null : writes.sending?.exactUnavailable()) ??
           (queue && accessRefusal(session.profile, queue.name, 'content', purpose)?.message) ??
           (queue && reads.browsing?.wholeBodiesUnavailable(queue)) ??
           null,
@@ -61,16 +61,21 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
       const remover = removeOriginal ? await removerFor(context, queue) : undefined;
 
       const to = toRoutedMessage(edited).address;
+      const text = sending.exactUnavailable() === null ? undefined : sending.text;
+      const caveats = text?.warnings ?? sending.caveats ?? [];
       const routeNow = async (signal: AbortSignal) => {
         const routes = await readRoutes(reads, context, sending, [to], { signal, rescue: false });
-        const route = routes.of(edited);
+        const route = routes.of(text?.asSent(edited) ?? edited);
         requireArrival(route, target, removeOriginal);
         if (removeOriginal) await requireRoom(context, route, routes, signal);
         return { route, clustered: routes.clustered };
       };
       const { route } = await routeNow(signal);
-      const content = sending.edited(raw, { ...edited, address: splitAddress(to).address }, route.routingType);
-      const changes = differences(sending.decode(sending.forResend(raw)), sending.decode(content));
+      const bytes = sending.edited(raw, { ...edited, address: splitAddress(to).address }, route.routingType);
+      const copy = sending.decode(bytes);
+      const asText = text?.asSent({ ...copy, delay: edited.delay, routingType: edited.routingType });
+      const content = asText ?? bytes;
+      const changes = differences(sending.decode(sending.forResend(raw)), asText ?? copy);
       const names = route.queues.map((each) => each.name);
       const need = (on: string, flag: AccessNeed['flag']): AccessNeed => ({ on, flag, purpose });
       return {
@@ -80,7 +85,7 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
           changes.length > 0 ? `Changes:\n${changes.join('\n')}` : 'Nothing in the message has been changed.',
           names.length > 0 && `It ${route.sure.length === names.length ? 'will' : 'can'} reach ${listOf(names, 20)}.`,
           displacing(route.queues),
-          ...(sending.caveats ?? []),
+          ...caveats,
           removeOriginal
             ? `The original is removed from ${name} once the copy is known to be there. That cannot be undone.`
             : `The original stays on ${name}.`,
@@ -124,7 +129,7 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
             });
           } finally {
             await dispatch.close();
-            for (const sentence of [dispatch.arrivals.summary(), ...(sending.caveats ?? [])]) job.note(sentence);
+            for (const sentence of [dispatch.arrivals.summary(), ...caveats]) job.note(sentence);
           }
         },
       };
