@@ -32,6 +32,8 @@ export interface Queue extends QueueKey {
   /** What a browse can list. */
   waitingCount: number | null;
   deliveringCount: number | null;
+  /** Set where a browse also lists the messages in flight, so that `waitingCount` includes them. */
+  listsInFlight?: boolean;
   scheduledCount: number | null;
   consumerCount: number | null;
   /** Totals since the broker started. */
@@ -120,4 +122,9 @@ export interface Consumer {
   remoteAddress: string | null;
   /** As `Queue.native`. */
   native?: Record<string, Plain>;
+}
+
+/** How many messages are in flight and are no part of `waitingCount`. */
+export function unlistedInFlight({ listsInFlight, deliveringCount }: Queue): number | null {
+  return listsInFlight ? 0 : deliveringCount;
 }

@@ -61,8 +61,8 @@ export function toQueue(kind: EndpointKind, native: Native): Queue {
     address: textIn(native, 'destinationTopic'),
     routingType: kind === endpointKinds.queue ? 'anycast' : 'multicast',
     messageCount: depth,
-    // The list of messages includes those that a consumer holds.
     waitingCount: depth,
+    listsInFlight: true,
     deliveringCount: numberIn(native, 'txUnackedMsgCount'),
     consumerCount: numberIn(native, 'txFlows.count'),
     added: numberIn(native, 'spooledMsgCount'),
