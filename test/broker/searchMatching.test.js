@@ -83,6 +83,26 @@ describe('what a search matches', () => {
     });
   }
 
+  it('finds and opens messages of every protocol on the distribution, also over AMQP alone', async () => {
+    const broker = await sharedBroker('2.40');
+    const queue = await broker.newQueue('a=b "c"');
+    const [openWire] = await broker.sendOpenWire(queue, ['pin of OpenWire', 'hay']);
+    await broker.sendStomp(queue, ['pin of STOMP']);
+    await broker.send(queue, { message_id: types.wrap_ulong(4471), body: 'pin of AMQP' });
+    for (const connection of [broker.connection(), broker.connection({ managementUrl: undefined })]) {
+      const { run } = productOn(connection);
+      const { hits, complete } = await run('search', { queues: [queue], term: 'PIN' });
+      const opened = await Promise.all(hits.map(({ ref }) => run('openMessage', { queue, ref })));
+      assert.deepEqual(
+        [opened.map(({ body }) => body.text), complete],
+        [['pin of OpenWire', 'pin of STOMP', 'pin of AMQP'], true],
+      );
+      for (const messageId of [openWire, '4471']) {
+        assert.deepEqual(idsOf(await run('search', { queues: [queue], messageId })), [messageId]);
+      }
+    }
+  });
+
   describe('in each field and encoding', () => {
     let broker, product, queue;
     const found = async (term, args) => idsOf(await product.run('search', { queues: [queue], term, ...args })).join();
