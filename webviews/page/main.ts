@@ -8,7 +8,7 @@ import type { Tab } from '../../src/protocol/view';
 import { actionBar } from '../shared/actions';
 import { badge, clock, link } from '../shared/cell';
 import { icon, iconButton } from '../shared/controls';
-import { restoreFocus } from '../shared/focus';
+import '../shared/focus';
 import { go, onHostMessage, remember, send } from '../shared/rpc';
 import '../shared/base.css';
 import '../shared/table.css';
@@ -72,6 +72,5 @@ onHostMessage((message) => {
     remember(frame.route);
   }
   if (frame) render(page(frame), document.body);
-  requestAnimationFrame(restoreFocus);
 });
 send({ type: 'ready' });

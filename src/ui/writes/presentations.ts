@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import type { JobReport } from '../../core/jobs/report';
+import type { Route } from '../../core/view/cells';
 import type { Action } from '../../services/operations/action';
 import { known } from '../../services/reads/snapshots';
 import type { Presentation } from '../commands/commands';
@@ -61,6 +62,12 @@ async function askSubject({ services }: Ui, action: Action, call: Invocation): P
   }
 }
 
+/** The message of the page that had focus, where it is on the queue that the command is about. */
+export async function messageOf(near: Route | undefined, call: Invocation): Promise<string | undefined> {
+  const [queue, { connection }] = [await call.queue(), await call.scope()];
+  return near?.page === 'message' && near.connection === connection && near.queue === queue ? near.ref : undefined;
+}
+
 /** Whether the user must still say what to act on, or how. `review` asks for that list even so. */
 function needsReview({ args }: Invocation, openMessage: string | undefined): boolean {
   const { review } = args;
@@ -76,8 +83,7 @@ function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation 
     const near = ui.panels.activeRoute;
     await askSubject(ui, action, call);
     if (!takesSelection(action)) return;
-    const onMessage = near?.page === 'message' && near.queue === call.args.queue;
-    const review = needsReview(call, onMessage ? near.ref : undefined);
+    const review = needsReview(call, await messageOf(near, call));
     if (review || ('target' in action.arguments && call.args.target === undefined)) {
       await requireAvailable(ui, action.name, call);
     }

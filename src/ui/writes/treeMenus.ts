@@ -1,4 +1,7 @@
 import type * as vscode from 'vscode';
+import { flagsFor } from '../../core/connection/access';
+import { policyRefusal } from '../../core/connection/writePolicy';
+import { listOf } from '../../core/text';
 import type { ActionTarget } from '../../core/view/form';
 import type { Action } from '../../services/operations/action';
 import { refusalOf } from '../../services/operations/permission';
@@ -66,10 +69,13 @@ export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposabl
 
   commands.add('explainRestrictions', async (call) => {
     const profile = services.registry.byId((await call.scope()).connection);
-    const on = { queue: call.text('queue') ?? call.text('address') ?? null };
-    const byFlag = new Map(operations.actions.toReversed().map((action) => [action.flag, action]));
-    const reasons = new Set([...byFlag.values()].flatMap((action) => refusalOf(profile, action, on)?.message ?? []));
-    void inform([...reasons].join(' ') || `The policy of "${profile.name}" allows every change here.`);
+    const name = call.text('queue') ?? call.text('address') ?? '';
+    const allowed = listOf(
+      flagsFor(profile, name).map((flag) => `"${flag}"`),
+      8,
+    );
+    const access = `The access rules of "${profile.name}" allow ${allowed ? `only ${allowed}` : 'nothing'} on ${name}.`;
+    void inform(policyRefusal(profile)?.message ?? access);
   });
 
   return services.registry.onDidChange(() => offered.clear());

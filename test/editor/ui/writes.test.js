@@ -10,18 +10,20 @@ import { openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
 const otherThemes = process.env.QUEUESCOPE_THEMES ? ['light', 'high contrast'] : [];
 
 describe('changing a broker', () => {
-  let editor, broker;
+  let editor, broker, parked;
   const run = (name, args) => editor.command(`queuescope.${name}`, { connection: 'dev', ...args });
   const press = (frame, name) => frame.getByRole('button', { name, exact: true }).first().click();
   const fill = (frame, name, text) => frame.getByRole('textbox', { name, exact: true }).fill(text);
   const jobTitled = (title) => editor.webview({ selector: `h1:text-matches(${JSON.stringify(title)})` });
   const bodies = async (queue) => (await broker.browse(queue)).map(({ body }) => body);
 
+  const picture = (name) => otherThemes.length > 0 && editor.screenshot(`writes ${name}`);
+
   async function inspect(name, frame) {
     for (const theme of [...otherThemes, 'dark']) {
       if (otherThemes.length > 0) await editor.theme(theme);
       if (frame) await eventually(async () => assert.deepEqual(await editor.axe(frame), [], `${name}, ${theme}`), 4000);
-      await editor.screenshot(`writes ${name} ${theme}`);
+      await picture(`${name} ${theme}`);
     }
   }
 
@@ -56,6 +58,8 @@ describe('changing a broker', () => {
       broker.connection({ name: 'live', environment: 'production' }),
       broker.connection({ name: 'view', readOnly: true }),
     ];
+    // A picker may show a list that is a few seconds old.
+    parked = await broker.newQueue('parked');
     await editor.writeConnections({ connections });
     await editor.openView();
     await eventually(() => run('listQueues', { connection: 'view', quiet: true }));
@@ -81,8 +85,6 @@ describe('changing a broker', () => {
     await shows(job, /dry run: nothing was changed/, /60 Would retry/i, /Run for Real/);
     await inspect('dry run', job);
     assert.equal(await broker.count(dlq), 62);
-    const focused = () => page.evaluate(() => document.activeElement.textContent.trim());
-    await eventually(async () => assert.equal(await focused(), 'Retry Matching…'));
 
     await press(job, 'Run Again…');
     await editor.pick('Only the first…');
@@ -99,10 +101,10 @@ describe('changing a broker', () => {
     await editor.input('a second?', '25');
     await editor.pick('Retry every matching message, 25 a second');
     await editor.modal();
-    await editor.screenshot('writes confirmation');
+    await picture('confirmation');
     await editor.modal('Retry');
     job = await jobTitled('Retry 59 messages');
-    await editor.screenshot('writes running');
+    await picture('running');
     await shows(job, /Completed/, /59 Retried/i);
     await inspect('report', job);
     assert.deepEqual([await broker.count(orders), await broker.count(invoices), await broker.count(dlq)], [60, 0, 2]);
@@ -142,7 +144,7 @@ describe('changing a broker', () => {
     await inspect('draft changes');
     await editor.page.locator('.editor-actions').getByRole('button', { name: 'Resend the Edited Message' }).click();
     assert.match(await editor.modal(), new RegExp(`Changes:.*qty.*will reach ${orders}.*original is removed`, 's'));
-    await editor.screenshot('writes resend confirmation');
+    await picture('resend confirmation');
     await editor.modal('Resend');
 
     const job = await jobTitled('Resend 1 message');
@@ -166,14 +168,14 @@ describe('changing a broker', () => {
     await editor.row(new RegExp(`^${queue}, 30`)).waitFor();
     await eventually(async () => assert.ok((await editor.contextMenu(queue)).includes('Purge Queue')));
     await editor.row(queue).click({ button: 'right' });
-    await editor.screenshot('writes tree menu');
+    await picture('tree menu');
     await editor.page.keyboard.press('Escape');
     await editor.contextMenu(queue, 'Purge Queue');
     await editor.input('Why?', 'Flood from the load test');
     await editor.input('change or incident', 'INC-7');
     await editor.input('to go on', queue);
     assert.match(await editor.modal(), /30 messages.*"live" \(production\)/s);
-    await editor.screenshot('writes purge confirmation');
+    await picture('purge confirmation');
     await editor.modal('Purge');
 
     const job = await jobTitled('Purge');
@@ -184,7 +186,7 @@ describe('changing a broker', () => {
     await press(job, 'Restore…');
     for (const prompt of ['Why?', 'change or incident']) {
       await editor.quickInput.filter({ hasText: prompt }).waitFor();
-      await editor.page.keyboard.press('Enter');
+      await editor.quickInput.locator('.quick-input-box input').press('Enter');
     }
     assert.match(await editor.modal('Restore'), /INC-7/);
     const restored = await jobTitled('Restore 30 messages');
@@ -286,13 +288,14 @@ describe('changing a broker', () => {
   });
 
   it('schedules a move of ticked rows, and cancels it', async () => {
-    const [queue, target] = [await broker.newQueue('from'), await broker.newQueue('to')];
+    const [queue, target] = [await broker.newQueue('from'), parked];
     await broker.send(queue, numbered(3));
     const page = await openQueue(queue);
     for (const row of [1, 3]) await page.getByRole('checkbox', { name: `Select row ${row}` }).click();
     await inspect('ticked', page);
     await fromMenu(page, page.locator('qs-table').getByRole('button', { name: 'More Actions' }), 'Dry Run or Schedule');
     await editor.pick(/^Move$/);
+    await editor.quickInput.getByPlaceholder('Move to which queue?').waitFor();
     await editor.pick(target, target);
     await editor.pick('Schedule…');
     await editor.input('When?', 'in 2 h');

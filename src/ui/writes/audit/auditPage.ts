@@ -104,6 +104,9 @@ function filterForm(page: Context, entries: readonly AuditEntry[]): Block {
   };
 }
 
+/** Each reading goes through the whole trail, so a burst of entries gets one. */
+const rereadMs = 1500;
+
 const heading = { kind: 'Record of changes', title: 'Audit Trail' };
 
 export const auditPage: Page<AuditState & { revision: number }> = {
@@ -112,13 +115,23 @@ export const auditPage: Page<AuditState & { revision: number }> = {
   heading: () => heading,
   polls: () => false,
   initialState: () => ({ text: '', connection: '', kind: 'changes', period: 'all', offset: 0, revision: 0 }),
-  follow: ({ services, state }, redraw) =>
-    services.audit.onDidAppend(() => {
+  follow({ services, state }, redraw) {
+    let timer: NodeJS.Timeout | undefined;
+    const readAgain = () => {
+      timer = undefined;
       // Further back, rows would shift under the reader.
       if (state.offset > 0) return;
       state.revision++;
       redraw();
-    }),
+    };
+    const subscription = services.audit.onDidAppend(() => (timer ??= setTimeout(readAgain, rereadMs)));
+    return {
+      dispose() {
+        clearTimeout(timer);
+        subscription.dispose();
+      },
+    };
+  },
 
   async render(page) {
     const { state, services } = page;

@@ -39,7 +39,7 @@ const fields: FormField[] = [
   header('delay', 'Delay (ms)', 'None'),
   header('repeat', 'How many times', '1'),
   { id: 'durable', kind: 'check', label: 'Durable', value: true, folded },
-  { id: 'template', kind: 'check', label: 'Expand ${uuid}, ${now} and ${index}', value: false, folded },
+  { id: 'template', kind: 'check', label: 'Expand ${uuid}, ${now} and ${index}', wide: true, value: false, folded },
 ];
 
 async function saveAsFile(text: string, name: string): Promise<void> {

@@ -73,7 +73,11 @@ export async function itemBlocks(page: PageContext<ItemsState>, job: Job): Promi
   const columns: ColumnOf<JobItem>[] = [
     { label: job.onMessages ? 'Message' : 'Item', format: job.onMessages ? 'code' : 'text', cell: nameOfItem },
     { label: 'Outcome', cell: outcomeCell, width: 12 },
-    ...where('target', { label: 'To', cell: ({ target }) => queueLink(target ?? null) }),
+    // A message that reached several queues has a list of them.
+    ...where('target', {
+      label: 'To',
+      cell: ({ target }) => (target?.includes(' and ') ? target : queueLink(target || null)),
+    }),
     ...where('reason', {
       label: 'Why',
       width: 24,

@@ -6,7 +6,7 @@ import type { Writes } from '../../../services/operations/compose';
 const redrawMs = 400;
 /** The jobs of other windows give no event. */
 const pollMs = 2000;
-const pollsPerListing = 5;
+const pollsPerListing = 15;
 
 /** The jobs as the screens last saw them. It reads files alone, and only while a screen follows it. */
 export class JobWatch {

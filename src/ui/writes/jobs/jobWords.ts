@@ -32,7 +32,6 @@ export function capitalised(text: string): string {
 /** A dry run reads "would move", and never "moved". */
 export function outcomeWord(job: Job, outcome: ItemOutcome): string {
   if (outcome === 'done') return job.doneLabel;
-  if (outcome === 'pending') return 'waiting';
   return outcome === 'skipped' && job.dryRun ? 'would skip' : outcome;
 }
 

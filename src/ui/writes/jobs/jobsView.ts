@@ -42,6 +42,8 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
     this.subscriptions = vscode.Disposable.from(
       this.view,
       this.view.onDidChangeVisibility(() => this.followWhileVisible()),
+      // The user may have started a job in the window that they come from.
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.followWhileVisible()),
       watch.onDidChange(() => this.redraw()),
     );
     this.followWhileVisible();

@@ -13,7 +13,7 @@ import { askRef } from '../../explorer/messageCommands';
 import type { Ui } from '../../feature';
 import { pick, type Choice } from '../../prompts/ask';
 import { withCancellableProgress } from '../../prompts/progress';
-import { requireAvailable } from '../presentations';
+import { messageOf, requireAvailable } from '../presentations';
 import type { Writing } from '../writing';
 import { Drafts, type Draft } from './drafts';
 
@@ -54,8 +54,7 @@ export function presentResend(ui: Ui, writing: Writing): vscode.Disposable {
     async ask(call) {
       const near = ui.panels.activeRoute;
       takeOneRef(call);
-      const queue = await call.queue();
-      if (near?.page === 'message' && near.queue === queue) call.args.ref ??= near.ref;
+      call.args.ref ??= await messageOf(near, call);
       await askRef(call, services);
     },
     async around(call, run) {
