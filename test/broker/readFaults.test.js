@@ -3,6 +3,8 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
+import { listAttempts } from '../../src/brokers/artemis/listRepeat.ts';
+import { connectManagement } from '../../src/brokers/artemis/driver.ts';
 import { eventually, sharedBroker, startBroker, startProxy } from '../support/brokers.js';
 import { serve } from '../support/httpServers.js';
 import { productFor } from '../support/product.js';
@@ -77,6 +79,30 @@ describe('reads while the console misbehaves', () => {
     'answers 403': [(response) => response.writeHead(403).end(), 'login', /lacks a role/],
     'answers 429': [(response) => response.writeHead(429, { 'retry-after': 7 }).end(), 'login', /Wait 7 s/],
   };
+
+  it('ask again for a list that the broker stumbled over, but only so often, and for nothing else', async () => {
+    fault = undefined;
+    const { signal } = new AbortController();
+    const management = await connectManagement({ ...broker.endpoint, managementUrl: `${front.url}/jolokia` }, signal);
+    closing.push(() => management.close());
+    const error = 'Cannot invoke "org.apache.activemq.artemis.core.server.Queue.isAutoCreated()" because "q" is null';
+    const stumbling = (times, signature, ...args) => {
+      fault = (response) => {
+        if (--times === 0) fault = undefined;
+        response.end(JSON.stringify([{ status: 500, error_type: 'java.lang.NullPointerException', error }]));
+      };
+      return management.call({ type: 'broker' }, signature, args, signal);
+    };
+    const list = [
+      'listQueues(java.lang.String,int,int)',
+      JSON.stringify({ field: 'name', operation: 'EQUALS', value: queue }),
+      1,
+      1,
+    ];
+    assert.equal(JSON.parse(await stumbling(listAttempts - 1, ...list)).data[0].name, queue);
+    await assert.rejects(stumbling(listAttempts, ...list), { kind: 'broker', message: /Try again/ });
+    await assert.rejects(stumbling(1, 'closeConnectionWithID(java.lang.String)', 'none'), { kind: 'broker' });
+  });
 
   for (const [what, [misbehave, kind, message]] of Object.entries(faults)) {
     it(`fail with the cause when it ${what}, and work again afterwards`, async () => {

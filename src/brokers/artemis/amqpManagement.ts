@@ -5,6 +5,7 @@ import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { attributeRequest, operationRequest, outcomeOf } from './amqpManagementCodec';
 import { ManagementLine } from './amqpManagementLine';
 import { Fields, fieldsSchema } from './fields';
+import { repeatingLists } from './listRepeat';
 import { type Argument, type Attributes, broker, type Management, type Request, type Resource } from './management';
 import type { ListedType } from './objectName';
 
@@ -47,7 +48,7 @@ class AmqpManagement implements Management {
   }
 
   call(resource: Resource, signature: string, args: readonly Argument[], signal: AbortSignal): Promise<unknown> {
-    return this.one({ resource, signature, args }, signal);
+    return repeatingLists(signature, () => this.one({ resource, signature, args }, signal));
   }
 
   async batch(requests: readonly Request[], signal: AbortSignal): Promise<Outcome<unknown>[]> {

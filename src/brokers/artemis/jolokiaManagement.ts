@@ -4,6 +4,7 @@ import { type Outcome, QueuescopeError, isKind, unwrap } from '../../core/errors
 import { listOf } from '../../core/text';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
+import { repeatingLists } from './listRepeat';
 import {
   type Argument,
   type Attributes,
@@ -41,7 +42,7 @@ class JolokiaManagement implements Management {
   }
 
   call(resource: Resource, signature: string, args: readonly Argument[], signal: AbortSignal): Promise<unknown> {
-    return this.one({ resource, signature, args }, signal);
+    return repeatingLists(signature, () => this.one({ resource, signature, args }, signal));
   }
 
   async batch(requests: readonly Request[], signal: AbortSignal): Promise<Outcome<unknown>[]> {

@@ -33,7 +33,7 @@ export type Request =
 export type Attributes = Record<string, unknown>;
 
 /**
- * All that the adapter needs of Artemis management, whichever protocol carries it. Nothing is ever sent twice.
+ * All that the adapter needs of Artemis management, whichever protocol carries it. No write is ever sent twice.
  * In a reply, a whole number that a double cannot hold is a bigint.
  * A missing resource rejects with `not-found`, and an attribute or operation that this version lacks with `unsupported`.
  */
