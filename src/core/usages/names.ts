@@ -78,7 +78,8 @@ export class Names {
   private indexAssignments(): Map<string, number[]> {
     const { code } = this.source;
     const found = new Map<string, number[]>();
-    for (const { 1: listed, 2: name = '', 3: adds, index } of code.matchAll(assignment)) {
+    for (let match = assignment.exec(code); match; match = assignment.exec(code)) {
+      const { 1: listed, 2: name = '', 3: adds, index } = match;
       // After a bracket or a comma comes a named argument, unless it is spelt as a member of an enumeration.
       if (listed && /^[a-z]/.test(name)) continue;
       const offsets = found.get(name) ?? [];

@@ -21,6 +21,21 @@ const notCode: Record<Language, RegExp> = {
   python: any('#[^\\r\\n]*', block('"'), block("'"), quoted('"'), quoted("'")),
 };
 
+const spaces = (length: number) => ' '.repeat(length);
+const emptyString = (length: number) => `"${'_'.repeat(length - 2)}"`;
+/** A long file has thousands of comments and strings, and making a blank for each would take most of a scan's time. */
+const ready = Array.from({ length: 160 }, (_, length) => ({
+  comment: spaces(length),
+  string: length < 2 ? spaces(length) : emptyString(length),
+}));
+
+function blanked(part: string): string {
+  const blank = ready[part.length];
+  return part[0] === '/' || part[0] === '#'
+    ? (blank?.comment ?? spaces(part.length))
+    : (blank?.string ?? emptyString(part.length));
+}
+
 /** Code is typed with its brackets open, so no search for a closing one runs further than this. */
 export const longestCall = 4000;
 
@@ -33,11 +48,7 @@ export class Source {
     readonly text: string,
     readonly language: Language,
   ) {
-    this.code = text.replace(notCode[language], (part) =>
-      part.length < 2 || part[0] === '/' || part[0] === '#'
-        ? ' '.repeat(part.length)
-        : `"${'_'.repeat(part.length - 2)}"`,
-    );
+    this.code = text.replace(notCode[language], blanked);
   }
 
   codeOf({ start, end }: Span): string {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile, readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { sharedBroker, startProxy } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
@@ -31,6 +31,7 @@ spring.artemis.broker-url: tcp://mq.invalid:61616\n`,
   beforeEach(async () => {
     await editor.reset();
     await editor.writeConnections({ connections: [] });
+    await editor.command('queuescope.reloadConnections');
     await editor.openView();
     await offer(/^Connect to mq,/).waitFor();
   });
@@ -38,6 +39,30 @@ spring.artemis.broker-url: tcp://mq.invalid:61616\n`,
     await proxy?.close();
     await rm(path.join(editor.workspace, 'orders'), { recursive: true, force: true });
     await editor.writeConnections({ connections: [] });
+  });
+
+  it('reads no file and dials no broker at start-up, and logs the file that it cannot parse once it looks', async () => {
+    const log = async () => {
+      const folder = path.join(editor.storage, '../../../logs');
+      const files = (await readdir(folder, { recursive: true })).filter((file) => file.endsWith('Queuescope.log'));
+      const born = await Promise.all(
+        files.map(async (file) => ({ file, at: (await stat(path.join(folder, file))).mtimeMs })),
+      );
+      const own = born.filter(({ at }) => at >= reloaded);
+      return (await Promise.all(own.map(({ file }) => readFile(path.join(folder, file), 'utf8')))).join();
+    };
+    await editor.command('workbench.view.explorer');
+    await editor.writeConnections({ connections: [{ name: 'idle', amqpUrl: proxy.url(broker.amqpUrl) }] });
+    await editor.reload();
+    const reloaded = Date.now();
+    await eventually(() => editor.command('queuescope.reloadConnections'));
+
+    await editor.command('queuescope.getStarted');
+    await editor.page.getByText('Retry a dead letter', { exact: true }).waitFor();
+    assert.equal(proxy.connections, 0);
+    assert.doesNotMatch(await log(), /Skipped/);
+    await editor.palette('Queuescope: Add Connection');
+    await eventually(async () => assert.match(await log(), /Skipped orders\/broker\.xml\. Line 1 is not valid XML/));
   });
 
   it('offers what it found in the welcome view and the wizard, says where, and dials nothing', async () => {
