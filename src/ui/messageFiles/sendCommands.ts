@@ -32,7 +32,10 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
       await call.address('address', 'The file names no address. Send it to which?');
     }
     if (!call.quiet) await offerStandIns(document);
-    if (document.isDirty && !(await document.save())) throw cancelled();
+    // Saving also answers false where Auto Save got there first.
+    if (document.isDirty && !(await document.save()) && document.isDirty) {
+      throw new QueuescopeError('storage', 'The file could not be saved, so nothing was sent.');
+    }
     const { policy, requireChangeReference } = services.registry.byId(scope.connection);
     // With nothing to ask, a notification tells the outcome and no panel takes the place of the file.
     const quiet = call.quiet || (policy === 'open' && !requireChangeReference);

@@ -2,8 +2,8 @@ import type { Outlet, Sending, SendTarget, TextSending } from '../../../../core/
 import { QueuescopeError, unwrap } from '../../../../core/errors';
 import type { Message, OutgoingMessage } from '../../../../core/message/message';
 import type { QueueKey, RoutingType } from '../../../../core/topology';
+import { openOutlet } from '../../../../transport/amqp/outlet';
 import type { AmqpPool } from '../../../../transport/amqp/pool';
-import { AmqpSender } from '../../../../transport/amqp/sender';
 import { fieldsSchema } from '../../fields';
 import { queueResource } from '../../management';
 import { decodeDelivered } from '../../messages/delivered';
@@ -34,19 +34,7 @@ export class ArtemisSending implements Sending {
   async open(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
     const obstacle = targetObstacle(target);
     if (obstacle) throw obstacle;
-    const connection = await this.pool.take(signal);
-    try {
-      // Read last thing before attaching, since the broker would create what has gone.
-      const sender = await AmqpSender.open(connection, await linkTarget(this.node, target, signal), signal);
-      let closed: Promise<void> | undefined;
-      return {
-        send: (messages, signal) => sender.send(messages, signal),
-        close: () => (closed ??= sender.close().finally(() => this.pool.giveBack(connection))),
-      };
-    } catch (error) {
-      this.pool.giveBack(connection);
-      throw error;
-    }
+    return openOutlet(this.pool, () => linkTarget(this.node, target, signal), signal);
   }
 
   async added(queues: readonly QueueKey[], signal: AbortSignal): Promise<number[]> {

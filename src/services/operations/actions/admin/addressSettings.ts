@@ -2,9 +2,10 @@ import type { SettingField, Settings, SettingsEditing } from '../../../../core/c
 import { isWildcard } from '../../../../core/routing/bindings';
 import { plural } from '../../../../core/text';
 import { nameArgument } from '../../../api/command';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
 import { onAddress } from './addresses';
-import { defineChange, invalid, requireUnchanged, sentences } from './declaration';
+import { defineChange, invalid, requireUnchanged } from './declaration';
 import { manageNeeds, queuesUnder } from './lookups';
 import { checkSettings, differing, diffText, readBackProblem, settingsArgument, settingsForm } from './settingChanges';
 

@@ -3,9 +3,10 @@ import { listOf } from '../../../../core/text';
 import type { Address, Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext, Plan } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
 import { onAddress } from './addresses';
-import { defineChange, sentences } from './declaration';
+import { defineChange } from './declaration';
 import { manageNeeds, queuesUnder, requireAddress } from './lookups';
 import { pauseLasts, persistField } from './queueState';
 

@@ -6,8 +6,9 @@ import type { RoutingType } from '../../../../core/topology';
 import type { FormField } from '../../../../core/view/form';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
-import { defineChange, invalid, sentences } from './declaration';
+import { defineChange, invalid } from './declaration';
 import { diverts, findAddress, manageNeeds, queuesUnder, requireAddress, requireUsableName } from './lookups';
 import { routingTypes } from './queues';
 

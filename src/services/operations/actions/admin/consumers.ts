@@ -4,8 +4,9 @@ import { listOf, plural } from '../../../../core/text';
 import type { Consumer } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
-import { defineChange, sentences } from './declaration';
+import { defineChange } from './declaration';
 import { soon } from './lookups';
 
 function whose({ clientId, user, remoteAddress }: Pick<Consumer, 'clientId' | 'user' | 'remoteAddress'>): string {

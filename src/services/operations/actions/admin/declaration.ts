@@ -54,7 +54,4 @@ export function requireUnchanged(what: string, before: unknown, now: unknown): v
   });
 }
 
-/** Leaves out the sentences whose condition did not hold. */
-export function sentences(...each: (string | false | null | undefined)[]): string[] {
-  return each.filter((sentence): sentence is string => !!sentence);
-}
+export { sentences } from '../../confirmation';

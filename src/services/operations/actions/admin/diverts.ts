@@ -7,8 +7,9 @@ import type { FormField } from '../../../../core/view/form';
 import { nameArgument } from '../../../api/command';
 import { visibilityOf } from '../../../reads/shown';
 import type { AccessNeed, ActionContext, Plan } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
-import { defineChange, invalid, requireUnchanged, sentences } from './declaration';
+import { defineChange, invalid, requireUnchanged } from './declaration';
 import { diverts, manageNeeds, queuesUnder, requireAddress } from './lookups';
 import { differing, diffText, readBackProblem, storedFilter } from './settingChanges';
 

@@ -3,8 +3,9 @@ import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';
 import { plural } from '../../../../core/text';
 import { nameArgument } from '../../../api/command';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
-import { defineChange, sentences } from './declaration';
+import { defineChange } from './declaration';
 
 export const unpinGroup = defineChange({
   name: 'unpinGroup',

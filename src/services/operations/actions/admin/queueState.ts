@@ -6,8 +6,9 @@ import type { Queue } from '../../../../core/topology';
 import type { FormField } from '../../../../core/view/form';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
-import { defineChange, effectsOf, invalid, sentences, theQueue } from './declaration';
+import { defineChange, effectsOf, invalid, theQueue } from './declaration';
 import { diverts, findAddress } from './lookups';
 
 const onQueue = { appliesTo: 'queue', about: ({ queue }: { queue: string }) => ({ queue }) } as const;

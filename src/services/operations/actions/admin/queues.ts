@@ -4,8 +4,9 @@ import { isWildcard } from '../../../../core/routing/bindings';
 import { listOf, plural } from '../../../../core/text';
 import { nameArgument } from '../../../api/command';
 import type { AccessNeed } from '../../action';
+import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
-import { defineChange, invalid, requireUnchanged, sentences } from './declaration';
+import { defineChange, invalid, requireUnchanged } from './declaration';
 import { findAddress, manageNeeds, queuesUnder, requireUsableName } from './lookups';
 import { checkSettings, differing, diffText, readBackProblem, settingsArgument, settingsForm } from './settingChanges';
 

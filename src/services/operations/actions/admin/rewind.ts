@@ -7,7 +7,8 @@ import { formatTime, parseTime } from '../../../../core/time';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { ActionContext } from '../../action';
-import { defineChange, effectsOf, invalid, sentences, theQueue } from './declaration';
+import { sentences } from '../../confirmation';
+import { defineChange, effectsOf, invalid, theQueue } from './declaration';
 import { diverts, queuesUnder, soon } from './lookups';
 
 /** What is brought back is routed again, so it can be dropped or taken elsewhere on its way in. */

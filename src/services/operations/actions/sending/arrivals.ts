@@ -4,7 +4,7 @@ import { done, failed, unknown, type ItemResult } from '../../../../core/jobs/re
 import { queueArguments, queueId } from '../../../../core/queueScope';
 import { formatCount, listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
-import { sentences } from '../admin/declaration';
+import { sentences } from '../../confirmation';
 import { soon } from '../admin/lookups';
 import type { Route } from '../../../../core/routing/sendRoutes';
 
