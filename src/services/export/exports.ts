@@ -2,6 +2,7 @@ import path from 'node:path';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import { maxMessageChars } from '../../core/message/jsonSource';
 import { formatBytes, formatCount, plural } from '../../core/text';
+import { unlistedInFlight } from '../../core/topology';
 import type { ServiceHost } from '../foundation';
 import type { Caller } from '../host';
 import type { ContentRead, Gate } from '../reads/gate';
@@ -150,7 +151,7 @@ export class Exports {
     }
     for (const [place, count] of [
       ['scheduled', queue.scheduledCount],
-      ['in-flight', queue.deliveringCount],
+      ['in-flight', unlistedInFlight(queue)],
     ] as const) {
       if (!count || count < 0) continue;
       const held =

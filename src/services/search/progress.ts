@@ -1,4 +1,5 @@
 import type { ConnectionProfile } from '../../core/connection/profile';
+import { unlistedInFlight } from '../../core/topology';
 import type { Place } from '../reads/refs';
 import type { Target } from '../reads/scans';
 import { Censor } from '../reads/shown';
@@ -6,8 +7,7 @@ import { type Gap, unsearchedReason } from './coverage';
 import type { Results } from './results';
 import type { Budget, Flaw, Step } from './threadProtocol';
 
-const counts = { waiting: 'waitingCount', scheduled: 'scheduledCount', 'in-flight': 'deliveringCount' } as const;
-const places = Object.keys(counts) as Place[];
+const places: Place[] = ['waiting', 'scheduled', 'in-flight'];
 
 /** The messages in hand: those at one place in one queue. */
 interface Stretch {
@@ -20,7 +20,11 @@ interface Stretch {
 
 /** `null` where the broker does not tell. */
 function sizeOf({ queue }: Target, place: Place): number | null {
-  const size = queue[counts[place]] ?? (place === 'waiting' ? queue.messageCount : 0);
+  const size = {
+    waiting: queue.waitingCount ?? queue.messageCount,
+    scheduled: queue.scheduledCount ?? 0,
+    'in-flight': unlistedInFlight(queue) ?? 0,
+  }[place];
   return size && Math.max(0, size);
 }
 

@@ -1,6 +1,7 @@
 import { isKind, type QueuescopeError, toQueuescopeError } from '../../core/errors';
 import type { Criteria } from '../../core/search/criteria';
 import { plural } from '../../core/text';
+import { unlistedInFlight } from '../../core/topology';
 import type { Caller } from '../host';
 import type { HeldPlace, Scans, Target } from '../reads/scans';
 import { visibilityOf } from '../reads/shown';
@@ -64,14 +65,14 @@ export class Walk {
 
   private async queue(plan: QueuePlan): Promise<void> {
     const { target, needs, fields, narrowed } = plan;
-    const { name, address, waitingCount, scheduledCount, deliveringCount } = target.queue;
+    const { name, address, waitingCount, scheduledCount } = target.queue;
     const { mostHeld, ...task } = this.order;
     await this.scans.admit(target, { action: 'search', queue: name, needs }, this.caller);
     await this.reader.begin({ kind: 'search', ...task, queue: name, address: address ?? name, fields });
     if (narrowed) this.progress.gap(target, narrowed);
     if (!isEmpty(target, waitingCount)) await this.waiting(target);
     await this.held(plan, 'scheduled', scheduledCount ?? 0);
-    await this.held(plan, 'in-flight', deliveringCount ?? 0);
+    await this.held(plan, 'in-flight', unlistedInFlight(target.queue) ?? 0);
   }
 
   private async waiting(target: Target): Promise<void> {
@@ -122,7 +123,7 @@ export class Walk {
       return gap(count, 'went unsearched, because the broker can only send them all at once.');
     }
     const held = await this.scans.held(target, place, criteria.selector, this.caller);
-    if (!held) return target.metadataOnly ? undefined : gap(count, 'went unsearched: the broker does not list them.');
+    if (!held) return gap(count, 'went unsearched: the broker does not list them.');
     const { rows, untold } = held;
     progress.enter(target, place);
     progress.expect(rows.length + untold);
