@@ -22,7 +22,9 @@ function listRows(parent: Row, place: Place | undefined, { snapshot, layout, arr
     const group = { ...queues, tab: list.id, label: list.title, icon: list.icon };
     if (!list.byTopic) return rowOf(parent, { ...group, items: { ok: true, value } }, arrangement);
     const byTopic = new Map<string | null, Queue[]>();
-    for (const queue of value) byTopic.set(queue.address, [...(byTopic.get(queue.address) ?? []), queue]);
+    const bind = (topic: string | null, queue: Queue) => byTopic.set(topic, [...(byTopic.get(topic) ?? []), queue]);
+    for (const queue of value) bind(queue.address, queue);
+    for (const queue of here) for (const topic of queue.fedBy ?? []) bind(topic, queue);
     const on = ({ name }: Address) => queues.order?.(byTopic.get(name) ?? []) ?? [];
     const topics: Group<Address> = {
       ...group,
@@ -30,7 +32,7 @@ function listRows(parent: Row, place: Place | undefined, { snapshot, layout, arr
         ok: true,
         value: known(snapshot.addresses).filter(
           (address) =>
-            byTopic.has(address.name) ||
+            (byTopic.has(address.name) && isTopic(address)) ||
             (list.everyTopic && isTopic(address) && (arrangement.showInternal || !address.internal)),
         ),
       },

@@ -88,7 +88,7 @@ export function addressRow(parent: Row, address: Address, children: (row: Row) =
 /** A topic on a broker where it is no more than its subscriptions. */
 export function topicRow(parent: Row, address: Address, queues: Queue[], children: (row: Row) => Row[]): Row {
   const { name } = address;
-  const summary = plural(queues.length, queues[0]?.noun ?? 'subscription');
+  const summary = plural(queues.length, queues.find((queue) => queue.address === name)?.noun ?? 'subscription');
   const look = (): RowLook => ({ label: name, icon: 'mention', summary, opens: { page: 'address', address: name } });
   return new Row(
     idUnder(parent, 'address', name),

@@ -4,7 +4,8 @@ import { plural } from '../../../core/text';
 import { formatTime, parseTime } from '../../../core/time';
 import { nameArgument } from '../../api/command';
 import { defineAction } from '../action';
-import { invalid, sentences, theQueue } from './admin/declaration';
+import { sentences } from '../confirmation';
+import { invalid, theQueue } from './admin/declaration';
 
 export const replay = defineAction({
   name: 'replay',

@@ -3,7 +3,8 @@ import { done } from '../../../core/jobs/report';
 import { plural } from '../../../core/text';
 import { nameArgument } from '../../api/command';
 import { defineAction, type PlannedItem } from '../action';
-import { sentences, theQueue } from './admin/declaration';
+import { sentences } from '../confirmation';
+import { theQueue } from './admin/declaration';
 import { manageNeeds } from './admin/lookups';
 
 const mostListed = 8;

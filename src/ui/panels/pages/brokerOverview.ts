@@ -18,7 +18,10 @@ function gauge({ label, unit, used, limit, atLimit }: ResourceUse): Gauge {
   const fraction = used / limit;
   const tone = fraction >= 1 ? 'error' : fraction >= nearlyFull ? 'warning' : undefined;
   const verdict = fraction >= 1 ? 'Full: ' : tone ? 'Nearly full: ' : '';
-  const text = unit === 'percent' ? `${shown(used)} used, limit ${shown(limit)}` : `${shown(used)} of ${shown(limit)}`;
+  const text =
+    unit === 'percent'
+      ? `${shown(used)} used${limit === 100 ? '' : `, limit ${shown(limit)}`}`
+      : `${shown(used)} of ${shown(limit)}`;
   return { label, fraction, tone, text: verdict + text, note: atLimit };
 }
 
@@ -48,7 +51,7 @@ export function failureFacts({ deadLetterAddress, expiryAddress, maxDeliveryAtte
 
 export async function brokerOverview(page: Drawing, snapshot: Snapshot): Promise<Block[]> {
   const { figures } = page.services.reads;
-  const { identity, queues, rates, has } = snapshot;
+  const { identity, queues, rates, has, layout } = snapshot;
   const [overview, defaults] = await Promise.all([
     figures.overview(page.scope, page.caller),
     settle(has.settings ? figures.settings(page.scope, [null], page.caller) : Promise.resolve([])),
@@ -96,7 +99,7 @@ export async function brokerOverview(page: Drawing, snapshot: Snapshot): Promise
     { label: 'In', format: 'rate', cell: rate('in'), note: 'Between the last two readings' },
     { label: 'Out', format: 'rate', cell: rate('out'), note: 'Between the last two readings' },
   ];
-  if (has.addresses) {
+  if (has.addresses && !layout) {
     const cell = { ...linked(unrouted, 'addresses'), tone: unrouted ? ('warning' as const) : undefined };
     stats.push({ label: 'Unrouted', cell, note: 'Accepted and put in no queue, since the broker started' });
   }
@@ -105,14 +108,16 @@ export async function brokerOverview(page: Drawing, snapshot: Snapshot): Promise
     { label: 'Version', cell: identity.version },
     { label: 'Uptime', format: 'duration', cell: overview.uptimeMs },
     { label: 'Its clock', format: 'time', cell: overview.now },
-    { label: 'Node id', format: 'code', cell: identity.id },
+    ...(layout ? [] : [{ label: 'Node id', format: 'code', cell: identity.id } as const]),
     { label: 'Reached at', cell: snapshot.node ?? page.profile.location },
   ];
   const totals: Fact[] = [
     { label: 'Added', format: 'count', cell: sum((queue) => queue.added) },
     { label: 'Acknowledged', format: 'count', cell: sum((queue) => queue.acknowledged) },
     { label: 'Expired', format: 'count', cell: sum((queue) => queue.expired) },
-    { label: 'Out of delivery attempts', format: 'count', cell: sum((queue) => queue.killed) },
+    ...(layout
+      ? []
+      : [{ label: 'Out of delivery attempts', format: 'count', cell: sum((queue) => queue.killed) } as const]),
   ];
   const title = 'Default dead-letter settings';
   const failures: Block[] = defaults.ok

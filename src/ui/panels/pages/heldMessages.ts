@@ -9,7 +9,7 @@ import { visibilityOf, type ShownRow } from '../../../services/reads/shown';
 import { known } from '../../../services/reads/snapshots';
 import type { PageContext } from '../page';
 import { refusalNote } from '../parts';
-import { messageColumns, messageRoute } from './messageColumns';
+import { factColumns, messageColumns, messageRoute } from './messageColumns';
 import { lastOffset, pagerOf } from './pager';
 
 /** The tabs for what a browse never lists. */
@@ -55,12 +55,12 @@ function heldTable<T extends { row: ShownRow }>(
   const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
   const items = all.slice(offset, offset + size);
   const { id, priority, time, properties } = messageColumns;
-  const rest: ColumnOf<ShownRow>[] = [
-    id,
-    priority,
-    time,
-    ...(visibilityOf(page.profile, queue.name) === 'ids' ? [] : [properties]),
-  ];
+  // A broker that lists the jobs of its scheduler tells nothing of their messages.
+  const areJobs = items.every(({ row }) => row.facts && row.bodyKind === null && row.timestamp === null);
+  const rest: ColumnOf<ShownRow>[] =
+    areJobs && items[0]
+      ? factColumns(items[0].row)
+      : [id, priority, time, ...(visibilityOf(page.profile, queue.name) === 'ids' ? [] : [properties])];
   const columns = [first, ...rest.map((column) => ({ ...column, cell: ({ row }: T) => column.cell(row) }))];
   const grid = gridOf(columns, items, ({ row }) => row.ref);
   return {

@@ -10,7 +10,7 @@ import type { Snapshot } from '../../../services/reads/snapshots';
 import { byName, listed } from '../../commands/pickers';
 import type { Drawing } from '../page';
 import type { TabOf } from '../parts';
-import { addressTable, queueListTable, stateColumn } from './lists';
+import { queueListTable, stateColumn, topicTable } from './lists';
 
 /** The parts of pages that an adapter describes in its `Layout`. */
 
@@ -88,12 +88,7 @@ export function listTabs(page: Drawing, { lists }: Layout, snapshot: Snapshot, q
     const own = { id: list.id, label: list.title, count: missing.length > 0 ? null : rows.length, draw };
     if (!list.everyTopic) return [own];
     const count = snapshot.addresses.ok ? topicsIn(snapshot).length : null;
-    const topics = async () => [
-      await addressTable(page, topicsIn(snapshot), {
-        empty: 'This broker has no topics.',
-        omit: ['Routing type', 'Unrouted'],
-      }),
-    ];
+    const topics = async () => [await topicTable(page, topicsIn(snapshot))];
     return [
       { ...own, count, draw: topics },
       { ...own, id: 'subscriptions', label: 'Subscriptions' },
@@ -121,7 +116,9 @@ export async function topicBlocks(
 ): Promise<Block[]> {
   const blocks: Block[] = [];
   for (const list of lists) {
-    const rows = snapshot.queues.filter((queue) => queue.address === topic && list.holds(queue));
+    const rows = snapshot.queues.filter(
+      (queue) => (queue.address === topic || queue.fedBy?.includes(topic)) && list.holds(queue),
+    );
     if (rows.length > 0)
       blocks.push(await listTable(page, list, rows, list.empty, list.byTopic ? 'Subscriptions' : list.title));
   }

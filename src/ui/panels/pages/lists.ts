@@ -137,6 +137,22 @@ export function addressTable(page: Drawing, addresses: readonly Address[], optio
   );
 }
 
+export function topicTable(page: Drawing, topics: readonly Address[]) {
+  const link = ({ name }: Address) => ({ page: 'address', address: name });
+  const columns: ColumnOf<Address>[] = [
+    {
+      label: 'Topic',
+      cell: (topic) => ({ value: topic.name, link: link(topic), badges: addressMarks(topic) }),
+      width: 26,
+    },
+    { label: 'Subscriptions', format: 'count', cell: (topic) => topic.queueCount },
+    { label: 'Enqueued', format: 'count', hint: sinceStart, cell: (topic) => topic.routedCount },
+    { label: 'Memory', format: 'bytes', cell: (topic) => topic.size },
+  ];
+  const list: List<Address> = { id: 'Topics', columns, key: ({ name }) => name, link, slot: { at: 'addressRows' } };
+  return table(page, list, topics, { empty: 'This broker has no topics.' });
+}
+
 export function divertTable(page: Drawing, diverts: readonly Divert[], options: ListOptions) {
   const effect = ({ effect }: Divert): Cell =>
     effect === 'moves'

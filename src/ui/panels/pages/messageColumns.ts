@@ -87,6 +87,11 @@ export const messageColumns = {
   },
 } satisfies Record<string, ColumnOf<ShownRow>>;
 
+/** An adapter gives every row the same facts, so one row names the columns. */
+export function factColumns({ facts = [] }: ShownRow): ColumnOf<ShownRow>[] {
+  return facts.map(({ label, format }, index) => ({ label, format, cell: (row) => row.facts?.[index]?.cell ?? null }));
+}
+
 /** For a broker that lists no content. The first of a row's `facts` is the one that its adapter thinks most of. */
 export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow>[] {
   const { id, priority, size } = messageColumns;
@@ -96,9 +101,7 @@ export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow
     hint: 'When the broker stored it',
     cell: (row) => row.timestamp,
   };
-  const facts = (first?.facts ?? [])
-    .slice(0, 1)
-    .map(({ label, format }) => ({ label, format, cell: (row: ShownRow) => row.facts?.[0]?.cell ?? null }));
+  const facts = first ? factColumns(first).slice(0, 1) : [];
   return [
     time,
     { label: 'Broker’s id', format: 'code', width: 20, cell: (row) => row.brokerId },

@@ -256,6 +256,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
         more,
         qualifier: selector && 'matching',
         lastLabel: 'Jump to Newest',
+        endOutOfReach: partial !== null,
         moveTo: (to) => Object.assign(state, { offset: to }, to === 'last' && { revision: state.revision + 1 }),
       }),
     },

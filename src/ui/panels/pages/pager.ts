@@ -12,6 +12,8 @@ export interface Paging {
   /** Said after the numbers: "matching". */
   qualifier?: string;
   lastLabel?: string;
+  /** The broker does not list the end. */
+  endOutOfReach?: boolean;
   moveTo(offset: number | 'last'): void;
 }
 
@@ -38,7 +40,7 @@ export function pagerOf(page: Drawing, paging: Paging): Pager | undefined {
       step('First Page', 'fold-up', 0, offset > 0),
       step('Previous Page', 'chevron-left', Math.max(0, offset - size), offset > 0),
       step('Next Page', 'chevron-right', offset + size, more),
-      step(lastLabel, 'fold-down', 'last', more || lastLabel !== 'Last Page'),
+      step(lastLabel, 'fold-down', 'last', !paging.endOutOfReach && (more || lastLabel !== 'Last Page')),
     ],
     sizes: pageSizes.map((choice) =>
       page.action({ label: `${choice} a page`, checked: choice === size }, () => {

@@ -60,6 +60,8 @@ export const queuePage: Page<QueueState> = {
     const { has, layout, queueListings, metadataOnly } = await figures.offer(scope, caller);
     const { name, address } = queue;
     const offered = await page.offers({ at: 'queue', queue });
+    // Where a subscription is not a queue to its broker, nothing is scheduled or grouped on it.
+    const isQueue = !layout || queue.routingType !== 'multicast';
     const opensOnMessages = has.browsing && allows(page.profile, name, 'browse');
     const consumers = async (): Promise<Block[]> => {
       const all = await figures.consumers(scope, name, caller);
@@ -102,19 +104,20 @@ export const queuePage: Page<QueueState> = {
           count: queue.waitingCount,
           draw: () => messagesTab(page, queue, metadataOnly === undefined ? undefined : (layout?.selectable ?? [])),
         },
-        has.scheduled && {
-          id: 'scheduled',
-          label: 'Scheduled',
-          count: queue.scheduledCount,
-          draw: () => scheduledTab(page, queue),
-        },
+        has.scheduled &&
+          isQueue && {
+            id: 'scheduled',
+            label: 'Scheduled',
+            count: queue.scheduledCount,
+            draw: () => scheduledTab(page, queue),
+          },
         has.inFlight && {
           id: 'in-flight',
           label: 'In flight',
           count: queue.deliveringCount,
           draw: () => inFlightTab(page, queue),
         },
-        has.groups && { id: 'groups', label: 'Groups', draw: () => groupsTab(page, queue) },
+        has.groups && isQueue && { id: 'groups', label: 'Groups', draw: () => groupsTab(page, queue) },
         { id: 'consumers', label: layout?.consumers.title ?? 'Consumers', count: queue.consumerCount, draw: consumers },
         ...listings,
         has.history && { id: 'counters', label: 'Counters', draw: () => countersTab(page, queue) },
