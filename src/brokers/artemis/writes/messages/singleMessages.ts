@@ -39,6 +39,8 @@ const mostFromHead = 100;
 
 /** Writes by broker id. Each step reads the queues again, because the broker reports success for what it discards. */
 export class ArtemisSingleMessages implements SingleMessageWrites {
+  private readonly names = new Map<string, string>();
+
   constructor(
     private readonly node: ArtemisNode,
     private readonly inventory: Inventory,
@@ -46,12 +48,33 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
   ) {}
 
   slim(row: MessageRow): MessageRow {
+    const { origin } = row;
     const ids = row.properties.filter(({ name }) => idProperties.includes(name));
     return {
-      ...row,
-      ...{ correlationId: null, groupId: null, subject: null, replyTo: null, contentType: null, preview: null },
+      brokerId: row.brokerId,
+      messageId: row.messageId,
+      address: this.shared(row.address),
+      origin: origin && {
+        address: this.shared(origin.address),
+        queue: this.shared(origin.queue),
+        brokerId: origin.brokerId,
+      },
+      priority: row.priority,
+      durable: row.durable,
+      timestamp: row.timestamp,
+      expiration: null,
+      size: row.size,
+      protocol: row.protocol,
+      redelivered: null,
+      bodyKind: row.bodyKind,
       properties: ids.length > 0 ? ids : none,
       annotations: none,
+      correlationId: null,
+      groupId: null,
+      subject: null,
+      replyTo: null,
+      contentType: null,
+      preview: null,
     };
   }
 
@@ -122,6 +145,13 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
         send: (signal) => callById(node, queue, { signature: signatures.remove, rows, notFound }, signal),
       }
     );
+  }
+
+  /** Every row brings its own copy of the same few names. */
+  private shared(name: string | null): string | null {
+    if (this.names.size > 1000) this.names.clear();
+    if (name !== null && !this.names.has(name)) this.names.set(name, name);
+    return name && (this.names.get(name) ?? name);
   }
 
   private async transferStep(

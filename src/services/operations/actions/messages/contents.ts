@@ -1,6 +1,6 @@
 /** All that some queues hold, for a write that takes them whole. */
 import { isKind, toQueuescopeError } from '../../../../core/errors';
-import type { Queue } from '../../../../core/topology';
+import { unlistedInFlight, type Queue } from '../../../../core/topology';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext } from '../../action';
 import { messageWrites } from './capability';
@@ -18,7 +18,7 @@ export function purgeCount(context: ActionContext, queue: Queue): number | null 
   if (queue.waitingCount === null) return queue.messageCount;
   const { inFlight, scheduled } = purgeTakes(context);
   return (
-    queue.waitingCount + (scheduled ? (queue.scheduledCount ?? 0) : 0) + (inFlight ? (queue.deliveringCount ?? 0) : 0)
+    queue.waitingCount + (scheduled ? (queue.scheduledCount ?? 0) : 0) + (inFlight ? (unlistedInFlight(queue) ?? 0) : 0)
   );
 }
 

@@ -22,6 +22,11 @@ export interface Entry {
 
 const longestId = 300;
 
+/** With every field from the start, which takes less memory than adding two later. */
+export function entryOf(queue: Queue, row: MessageRow, place: Place): Entry {
+  return { queue, row, place, operation: undefined, skip: undefined };
+}
+
 export const isLive = ({ skip }: Entry): boolean => skip === undefined;
 
 /** A report shows ids as a list of the queue would: masked, and only to a user who may browse it. */

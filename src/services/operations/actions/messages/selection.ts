@@ -6,14 +6,14 @@ import { emptyMessage, type MessageRow } from '../../../../core/message/message'
 import { requireSelector } from '../../../../core/selector/check';
 import { evaluateSelector } from '../../../../core/selector/evaluate';
 import { formatCount, plural } from '../../../../core/text';
-import type { Queue } from '../../../../core/topology';
+import { unlistedInFlight, type Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import { pin } from '../../../reads/pinning';
 import { requireSameBroker, type Place } from '../../../reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../action';
 import { sentences } from '../../confirmation';
 import { singleMessages } from './capability';
-import type { Entry } from './entry';
+import { entryOf, type Entry } from './entry';
 
 export const rateArgument = z.number().min(0.001).max(1_000_000).optional();
 
@@ -89,6 +89,7 @@ export async function select(
   const first = limit === undefined ? '' : `the first ${formatCount(limit)}`;
   const notes = sentences(
     selector !== undefined &&
+      !found.short &&
       `The selector acts on the whole queue, not on the page${first && `, and takes ${first} that match`}.`,
     selector !== undefined && args.at !== undefined
       ? 'It selects when it runs, so it takes what matches then. The count is of what matches now.'
@@ -100,7 +101,8 @@ export async function select(
   return { ...found, chosen, notes, needs };
 }
 
-function heldNote({ scheduledCount, deliveringCount }: Queue): string {
+function heldNote(queue: Queue): string {
+  const [scheduledCount, deliveringCount] = [queue.scheduledCount, unlistedInFlight(queue)];
   const held = sentences(
     scheduledCount && `${formatCount(scheduledCount)} scheduled`,
     deliveringCount && `${formatCount(deliveringCount)} in flight`,
@@ -116,7 +118,7 @@ export async function waiting(context: ActionContext, queue: Queue, request: Req
   const found: Found = { entries: [] };
   const listing = { ...request, onShort: ({ why }: { why: string }) => (found.short = why) };
   for await (const page of browsing.rows(queue, listing, context.signal)) {
-    for (const row of page) found.entries.push({ queue, row: writes.slim(row), place: 'waiting' });
+    for (const row of page) found.entries.push(entryOf(queue, writes.slim(row), 'waiting'));
   }
   return found;
 }
@@ -129,7 +131,7 @@ export async function scheduled(context: ActionContext, queue: Queue, request: R
     if (entries.length === request.limit) break;
     const match = selector ? evaluateSelector(selector, row) : { matches: true };
     if ('why' in match) return { entries: [], undecided: match.why };
-    if (match.matches) entries.push({ queue, row: writes.slim(row), place: 'scheduled' });
+    if (match.matches) entries.push(entryOf(queue, writes.slim(row), 'scheduled'));
   }
   return { entries };
 }
