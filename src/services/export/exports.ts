@@ -74,6 +74,7 @@ export class Exports {
     const flaws: Partial<Record<Flaw, number>> = {};
     const reasons: (string | null)[] = [];
     let [seen, total] = [0, referents?.length ?? (selector ? null : target.queue.waitingCount)];
+    request.onProgress?.(0, total);
     await writeWhole(file, replace, async (draft) => {
       const thread = threads.take();
       const reader = new ThreadReader(
