@@ -5,7 +5,7 @@ import { sharedClassic } from '../support/classic.js';
 const offers = [
   ...['oddNames', 'addresses', 'topics', 'consumers', 'browse', 'bodies', 'selectors', 'grouping'],
   ...['scheduled', 'groups', 'origins'],
-  ...['send', 'purge', 'delete', 'restore', 'move', 'resubmit', 'retry', 'pause', 'deleteQueue'],
+  ...['send', 'purge', 'delete', 'restore', 'move', 'resubmit', 'retry', 'editAndResend', 'pause', 'deleteQueue'],
 ];
 const lacks = ['listDiverts', 'listInFlight', 'deliverNow'];
 
@@ -33,7 +33,7 @@ function fixtureOn(broker, overrides) {
 }
 
 adapterContract('ActiveMQ Classic with AMQP', {
-  offers: [...offers, 'editAndResend'],
+  offers,
   lacks,
   start: async () => fixtureOn(await sharedClassic()),
 });

@@ -184,7 +184,7 @@ describe('reading ActiveMQ Classic', () => {
         marked,
         consumer.messages.map(({ message_id }) => message_id),
       );
-      assert.match(page.notice, /last 4 rows are in flight/);
+      assert.match(page.notice, /the last 4 are in flight/);
       assert.equal((await product.run('count', { queue, selector: 'n >= 0' })).count, 2);
       assert.deepEqual(await codes({ queue }), ['scheduled', 'held-in-flight']);
     } finally {

@@ -191,6 +191,15 @@ describe('changing ActiveMQ Classic', () => {
     assert.deepEqual(await counts(), [1, 1]);
   });
 
+  it('sends to a topic whose subscriptions share a name', async () => {
+    const [address, name] = [broker.unique('topic'), broker.unique('billing')];
+    const subscriptions = [await broker.subscribe(address, 'eu', name), await broker.subscribe(address, 'us', name)];
+    assertReport(await product.write('send', { message: { address, durable: true, body: { text: 'x' } } }), {
+      done: 1,
+    });
+    for (const each of subscriptions) assert.equal(await each.read('PendingQueueSize'), 1);
+  });
+
   it('schedules a message, cancels it, and has no way to deliver it now', async () => {
     const queue = await broker.newQueue('later');
     const jobs = async () => {

@@ -209,6 +209,7 @@ describe('the forecast on an Artemis with auto-delete', () => {
     }
     await broker.createQueue('auto.unused', { 'auto-delete': true });
     const staying = consumers.pop();
+    assert.equal((await forecastOf(product)).get('queue auto.idle').verdict, 'kept');
     await Promise.all(consumers.map((consumer) => consumer.close()));
     try {
       const forecast = await forecastOf(product);

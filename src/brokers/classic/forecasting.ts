@@ -150,7 +150,7 @@ function fateOf(ruling: Ruling, { activity, onlyBridges, scheduled, rivals }: Si
   const sweeps = 2 + (perSweep > 0 ? Math.ceil(rivals / perSweep) - 1 : 0);
   return {
     verdict: 'at-risk',
-    reason: `It is empty, with no consumer or producer, and the broker removes it after ${timeout} of that.${later}`,
+    reason: `It is empty and unused, and the timeout is ${timeout}.${later}`,
     rule: ruling.rule,
     afterMs: timeoutMs,
     slackMs: sweeps * sweepMs,

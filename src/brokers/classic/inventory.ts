@@ -1,6 +1,6 @@
 import type { Inventory } from '../../core/capabilities/inventory';
 import { QueuescopeError } from '../../core/errors';
-import { queueNamed } from '../../core/queueScope';
+import { queueId, queueNamed } from '../../core/queueScope';
 import type { Address, Consumer, Queue } from '../../core/topology';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
 import { flagIn, type Native, nativeOf, textIn } from '../native';
@@ -18,7 +18,7 @@ import {
   toSubscription,
 } from './inventoryRows';
 import { type Answer, attributesOf, isMissing, type Management, matchesOf, read } from './management';
-import { covers, isAdvisory, nameObstacle } from './names';
+import { covers, isAdvisory, nameObstacle, virtualTopicOf } from './names';
 import type { ClassicNode } from './node';
 import type { JobCounts } from './scheduler';
 
@@ -100,6 +100,8 @@ export class ClassicInventory implements Inventory {
     for (const { address, fedBy = [] } of subscriptionsIn(rowsOf(subscriptions), [...topicRows.keys()])) {
       for (const topic of [address, ...fedBy]) bound.set(topic, (bound.get(topic) ?? 0) + 1);
     }
+    for (const topic of [...queueRows.keys()].flatMap((name) => virtualTopicOf(name) ?? []))
+      bound.set(topic, (bound.get(topic) ?? 0) + 1);
     return [...new Set([...queueRows.keys(), ...topicRows.keys()])]
       .map((name) => toAddress(name, queueRows.get(name), topicRows.get(name), bound.get(name) ?? 0))
       .sort(byName);
@@ -138,7 +140,10 @@ function isListed(row: Native): boolean {
 }
 
 function subscriptionsIn(consumers: Native[], topics?: string[]): Queue[] {
-  return consumers.filter((row) => isOnTopic(row) && isListed(row)).map((row) => toSubscription(row, topics));
+  return consumers
+    .filter((row) => isOnTopic(row) && isListed(row))
+    .map((row) => toSubscription(row, topics))
+    .sort(byName);
 }
 
 function scheduledOn(name: string, counts: JobCounts, topicOfThatName: boolean): number | null {
@@ -153,6 +158,7 @@ export function hiddenBy(occupant: string, name: string): QueuescopeError {
   });
 }
 
-function byName(a: { name: string }, b: { name: string }): number {
-  return a.name < b.name ? -1 : a.name > b.name ? 1 : 0;
+function byName(a: { name: string; scope?: string }, b: { name: string; scope?: string }): number {
+  const [one, other] = [queueId(a), queueId(b)];
+  return one < other ? -1 : one > other ? 1 : 0;
 }

@@ -11,6 +11,7 @@ export const destinationAttributes = [
   'ProducerCount',
   'EnqueueCount',
   'MemoryPercentUsage',
+  'MemoryUsageByteCount',
   'ProducerFlowControl',
 ];
 
@@ -182,7 +183,7 @@ export function toAddress(
     queueCount,
     routedCount: sum('EnqueueCount'),
     unroutedCount: null,
-    size: null,
+    size: sum('MemoryUsageByteCount'),
     limitPercent: Math.max(...rows.map((row) => numberIn(row, 'MemoryPercentUsage') ?? 0)),
     blocksWhenFull: rows.some((row) => flagIn(row, 'ProducerFlowControl')),
     paging: false,

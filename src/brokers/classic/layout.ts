@@ -29,7 +29,6 @@ const subscriptionColumns: ColumnOf<Queue>[] = [
   { label: 'Selector', format: 'code', cell: ({ filter }) => filter, width: 16 },
   figure('Depth', 'messageCount'),
   figure('In flight', 'deliveringCount'),
-  figure('Enqueued', 'added'),
   figure('Dequeued', 'acknowledged'),
 ];
 
@@ -38,10 +37,10 @@ const consumerColumns: ColumnOf<Consumer>[] = [
   { label: 'Selector', format: 'code', cell: ({ selector }) => selector, width: 16 },
   { label: 'In flight', format: 'count', cell: ({ inFlight }) => inFlight },
   nativeColumn(['Prefetch', 'PrefetchSize', 'count']),
-  { label: 'Dispatched', format: 'count', cell: ({ delivered }) => delivered },
   { label: 'Dequeued', format: 'count', cell: ({ acknowledged }) => acknowledged },
   { label: 'Connector', cell: ({ protocol }) => protocol, width: 9 },
-  { label: 'From', cell: ({ remoteAddress }) => remoteAddress, width: 18 },
+  { label: 'From', cell: ({ remoteAddress }) => remoteAddress?.replace(/^tcp:\/\//, '') ?? null, width: 16 },
+  { label: 'Consumer id', format: 'code', cell: ({ id }) => id, width: 16 },
 ];
 
 export const layout: Layout = {

@@ -75,7 +75,7 @@ export async function readOverview({ management }: ClassicNode, signal: AbortSig
         // Options can hold a key store's password.
         facts: Object.entries(connectors)
           .sort()
-          .map(([label, uri]) => ({ label, format: 'code', cell: String(uri).replace(/\?.*/s, '') })),
+          .map(([label, uri]) => ({ label, format: 'code', cell: String(uri).replace(/^.*?:\/\/|\?.*/gs, '') })),
       },
     ],
   };

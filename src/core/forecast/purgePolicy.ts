@@ -31,14 +31,13 @@ export class PurgePolicy {
     const { node, unread } = this.broker;
     const sweep = numberSetting(node, sweepPeriod, this.lookup, 0);
     if ('value' in sweep && sweep.value <= 0) {
-      const why = `the broker never looks for inactive destinations, since ${sweepPeriod} is ${settingOf(node, sweepPeriod) ? sweep.value : 'not set'}`;
+      const why = `the broker never sweeps: ${sweepPeriod} is ${settingOf(node, sweepPeriod) ? sweep.value : 'not set'}`;
       return { removes: 'never', why, rule: { text: '<broker>', line: node.line } };
     }
     const chosen = unread === null ? this.entriesFor(kind, name) : { why: unread };
     if ('why' in chosen) return { removes: 'unknown', why: chosen.why };
     const rulings = chosen.value.map((entry) => this.rulingOf(entry, sweep));
-    const [first = { removes: 'never', why: `no policy entry matches this ${kind}, and by default none is removed` }] =
-      rulings;
+    const [first = { removes: 'never', why: `no policy entry matches this ${kind}` }] = rulings;
     const effect = (ruling: Ruling) => JSON.stringify({ ...ruling, rule: null, why: null });
     if (rulings.every((ruling) => effect(ruling) === effect(first))) return first;
     const lines = chosen.value.map((entry) => entry.node.line).join(' and ');
@@ -73,12 +72,12 @@ export class PurgePolicy {
     const withBridges = flagSetting(node, 'gcWithNetworkConsumers', lookup);
     const perSweep = numberSetting(this.broker.node, 'maxPurgedDestinationsPerSweep', lookup, 0);
     if ('value' in collects && !collects.value) {
-      return { removes: 'never', why: 'its policy entry does not set gcInactiveDestinations to true', rule };
+      return { removes: 'never', why: 'its entry has gcInactiveDestinations off', rule };
     }
     if ('value' in timeout && timeout.value <= 0) {
       return {
         removes: 'never',
-        why: `its policy entry has a timeout of ${timeout.value}, which switches removal off`,
+        why: `its entry has a timeout of ${timeout.value}, which means never`,
         rule,
       };
     }

@@ -7,7 +7,7 @@ import type { Block } from '../../protocol/view';
 import type { Departure, Forecast } from '../../services/forecast/forecasts';
 import { type Page, type PageContext, textOf } from '../panels/page';
 import { tabbed } from '../panels/parts';
-import { ruleText } from './words';
+import { ruleText, windowText } from './words';
 
 interface InactiveState {
   idleSeconds: number;
@@ -23,18 +23,21 @@ const verdicts: Record<Outlook['verdict'], Cell> = {
 
 const name: ColumnOf<Outlook> = {
   label: 'Destination',
-  width: 18,
+  width: 22,
   cell: (each) => (each.kind === 'queue' ? queueLink(each.name, 'overview') : addressLink(each.name)),
 };
 const kind: ColumnOf<Outlook> = { label: 'Kind', width: 7, cell: (each) => each.kind };
 const verdict: ColumnOf<Outlook> = { label: 'Verdict', width: 9, cell: (each) => verdicts[each.verdict] };
-const rule: ColumnOf<Outlook> = { label: 'Decided by', format: 'code', width: 22, cell: ruleText };
+const rule: ColumnOf<Outlook> = {
+  label: 'Decided by',
+  format: 'code',
+  width: 19,
+  cell: (each) => each.rule && { value: each.rule.text, hint: ruleText(each) ?? undefined },
+};
 
-function windowCell({ earliest, latest }: Outlook, now: number): Cell {
-  if (earliest === null) return null;
-  if (latest === null) return { value: 'Overdue', hint: 'It should have gone by now.' };
-  const [from, to] = [earliest - now, formatDuration(Math.max(1000, latest - now))];
-  return from < 1000 ? `Within ${to}` : `In ${formatDuration(from)} to ${to}`;
+function windowCell(outlook: Outlook, now: number): Cell {
+  if (outlook.earliest === null) return null;
+  return windowText(outlook, now) ?? { value: 'overdue', hint: 'It should have gone by now.' };
 }
 
 function summaryOf({ outlooks, basis }: Forecast): Block {
@@ -56,9 +59,9 @@ function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Bloc
     name,
     kind,
     verdict,
-    { label: 'Goes', hint: 'If nothing uses it until then', width: 20, cell: (each) => windowCell(each, readAt) },
+    { label: 'Goes', hint: 'If nothing uses it until then', width: 14, cell: (each) => windowCell(each, readAt) },
     rule,
-    { label: 'Why', width: 44, cell: ({ reason }) => ({ value: reason, hint: reason }) },
+    { label: 'Why', width: 50, cell: ({ reason }) => ({ value: reason, hint: reason }) },
   ];
   const gone: ColumnOf<Departure>[] = [
     { ...name, cell: (each) => each.name },

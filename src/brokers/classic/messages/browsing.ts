@@ -16,7 +16,7 @@ import type {
 import { QueuescopeError } from '../../../core/errors';
 import { emptyMessage, type Message, type MessageRow } from '../../../core/message/message';
 import type { Candidate } from '../../../core/selector/evaluate';
-import { formatCount } from '../../../core/text';
+import { formatCount, plural } from '../../../core/text';
 import { formatDuration } from '../../../core/time';
 import type { Queue } from '../../../core/topology';
 import { decodeMessage } from '../../../transport/amqp/codec';
@@ -60,7 +60,7 @@ export class ClassicBrowsing implements Browsing, Reader {
       more: matches.length > offset + limit,
       partial,
       ...(shown > 0 && {
-        notice: `The last ${shown === 1 ? 'row' : `${formatCount(shown)} rows`} ${unexamined ? 'may be' : shown === 1 ? 'is' : 'are'} in flight to a consumer, going by the broker's counts. Actions leave such messages alone.`,
+        notice: `Of the ${plural(matches.length, 'message')} listed, the last ${formatCount(shown)} ${unexamined ? 'may be' : shown === 1 ? 'is' : 'are'} in flight to a consumer, going by the broker's counts. Actions leave those alone.`,
       }),
     };
   }
@@ -146,6 +146,7 @@ export class ClassicBrowsing implements Browsing, Reader {
         const repeats =
           cronEntry && cronEntry !== 'null' ? cronEntry : repeat ? `Every ${formatDuration(period)}, ${times}` : 'No';
         const facts = [
+          { label: 'Job', cell: jobId, format: 'code' as const },
           { label: "Due by the broker's clock", cell: next },
           { label: 'Repeats', cell: repeats },
         ];

@@ -100,8 +100,7 @@ export class ClassicMessageWrites implements MessageWrites {
       (verdict, index) => typeof verdict === 'string' && skips.set(waiting[index]?.brokerId ?? '', verdict),
     );
     if (!('target' in operation)) return { notes, destinations: [], skips };
-    const risk =
-      target?.doubt && `${target.doubt}, and it drops a message whose id it knows. Each is checked for having arrived`;
+    const risk = target?.doubt && `${target.doubt}. So each is checked for having arrived`;
     const kept = operation.kind === 'move' ? ', and those that can be read whole are first put in a safety copy.' : '.';
     return {
       notes: risk && operation.kind === 'copy' ? [risk + kept] : [],
@@ -184,7 +183,7 @@ export class ClassicMessageWrites implements MessageWrites {
     if (temporary) return 'A subscriber that is not durable cannot be changed. It goes when its client leaves.';
     if (kind === 'restore') return noWayBack;
     if (kind !== 'delete-queue')
-      return 'The broker cannot do this to the messages of a subscription. It can only delete the whole subscription.';
+      return 'The messages of a subscription cannot be moved, retried or deleted. You can only delete the whole subscription.';
     return consumerCount
       ? `The client of ${name} is connected. Stop it first.`
       : this.node.management.refusalOf('destroyDurableSubscriber');

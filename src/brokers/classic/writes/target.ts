@@ -1,6 +1,7 @@
 /** A move or copy keeps the message's id, and the broker reports success even where the target then drops it. */
 import type { MessageOperation } from '../../../core/capabilities/messageWrites';
 import { QueuescopeError } from '../../../core/errors';
+import { formatCount } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { flagIn, numberIn } from '../../native';
 import { requireDestination } from '../destination';
@@ -30,7 +31,7 @@ export async function examineTarget(
     throw new QueuescopeError('unsafe', `${name} is a subscription, and the broker cannot put a message on one alone.`);
   }
   if (name === source.name) {
-    throw new QueuescopeError('unsafe', `The broker drops a copy of a message on the queue that holds it.`, {
+    throw new QueuescopeError('unsafe', 'The broker drops a copy of a message on the queue that holds it.', {
       nextStep: 'Use Edit and Resend, which sends a new message.',
     });
   }
@@ -53,14 +54,13 @@ export async function examineTarget(
   // The broker tells messages apart by an inner id that no row shows. A copy also has the same time.
   const keyOf = ({ jmsId, row }: Listed) => `${row.timestamp} ${jmsId}`;
   const held = new Set(listing?.all.map(keyOf));
-  const remembers = `${name} remembers the ids of messages that it has handed out`;
   return {
     refuses: (entry) =>
       held.has(keyOf(entry)) ? `${name} already holds a message with its id, and would drop this one` : null,
     doubt: listing?.unexamined
-      ? `Only ${listing.all.length} of the ${listing.size.toLocaleString('en-US')} messages on ${name} could be examined`
+      ? `Only ${formatCount(listing.all.length)} of the ${formatCount(listing.size)} messages on ${name} could be examined, and it drops a message whose id it holds`
       : numberIn(state, 'DequeueCount') === 0
         ? null
-        : remembers,
+        : 'A queue drops a message whose id it has seen before, as after a resubmit',
   };
 }
