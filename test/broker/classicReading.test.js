@@ -170,6 +170,21 @@ describe('reading ActiveMQ Classic', () => {
     await assert.rejects(ids("JMSDestination = 'x'"), { kind: 'invalid-input' });
   });
 
+  it("selects and opens truly after another reader has moved the cursor behind a row's bytes", async () => {
+    const queue = await broker.newQueue('bytes');
+    const bytes = Buffer.from('<a>not zeros</a>');
+    await broker.sendOpenWire(queue, { bytes, properties: { n: 1 } });
+    const [{ ref }] = (await bare.run('browse', { queue })).rows;
+    const disturb = () => broker.queue(queue).exec('browse(java.lang.String)', "XPATH '//b'");
+    await disturb();
+    assert.equal((await bare.run('count', { queue, selector: 'n = 1' })).count, 1);
+    for (const on of [bare, product]) {
+      const own = on === bare ? ref : (await on.run('browse', { queue })).rows[0].ref;
+      await disturb();
+      assert.deepEqual((await on.run('openMessage', { queue, ref: own })).body, { base64: bytes.toString('base64') });
+    }
+  });
+
   it('lists messages in flight last and says so, and counts them apart from those that wait or are scheduled', async () => {
     const later = { message_annotations: { 'x-opt-delivery-delay': types.wrap_long(3_600_000) } };
     const queue = await filled([...numbered(6), ...numbered(3, () => later, 6)]);
@@ -237,6 +252,20 @@ describe('reading ActiveMQ Classic', () => {
     const texts = async (scope) => (await openAll(product, queue, { scope })).map(({ body }) => body.text);
     assert.deepEqual([await texts('eu:1'), await texts('us')], [['m0'], ['m0', 'm1', 'm2']]);
     assert.deepEqual(await codes({ queue, scope: 'us' }), ['no-consumer']);
+  });
+
+  it('lists a subscriber that is not durable, and says that it cannot show what waits for it', async () => {
+    const topic = await broker.createTopic(broker.unique('topic'));
+    const subscriber = await broker.holdTopic(topic);
+    try {
+      await broker.send(topic, numbered(2), { multicast: true });
+      const { name: queue } = (await product.run('listQueues')).rows.find(({ address }) => address === topic);
+      const { rows, complete, reason } = await product.run('browse', { queue });
+      assert.deepEqual([rows, complete], [[], false]);
+      assert.match(reason, /0 of 2 examined.*not durable/);
+    } finally {
+      await subscriber.close();
+    }
   });
 
   it('marks advisory topics as internal, and lists clients but not its own', async () => {

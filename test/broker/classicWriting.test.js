@@ -169,6 +169,20 @@ describe('changing ActiveMQ Classic', () => {
     assert.deepEqual(texts, names(45, Number(texts[0].slice(1))));
   });
 
+  it('sends an exported JMS message back to its own queue, with its types', async () => {
+    const queue = await broker.newQueue('orders');
+    await broker.sendOpenWire(queue, { map: { a: 1 }, properties: { n: 7, half: 1.5 } });
+    await buildWorker();
+    await product.run('export', { queue, file: 'jms.messages.jsonl' });
+    assertReport(await product.write('send', { file: 'jms.messages.jsonl' }), { done: 1 });
+    const [original, resent] = await broker.rows(queue);
+    assert.deepEqual(
+      [resent.IntProperties, resent.DoubleProperties],
+      [original.IntProperties, original.DoubleProperties],
+    );
+    assert.deepEqual(await bodies(broker, queue), [{ a: 1 }, { a: 1 }]);
+  });
+
   it('puts a purged JMS text message back as a text message', async () => {
     const queue = await broker.newQueue('orders');
     await broker.sendOpenWire(queue, { text: 'order', priority: 6, properties: { tenant: 'acme' } });
@@ -189,6 +203,13 @@ describe('changing ActiveMQ Classic', () => {
       done: 1,
     });
     assert.deepEqual(await counts(), [1, 1]);
+  });
+
+  it('refuses a send that nothing would keep, or that would create a queue', async () => {
+    const [topic, missing] = [await broker.createTopic(broker.unique('topic')), broker.unique('missing')];
+    await product.refuses('send', { message: { address: topic, body: { text: 'x' } } }, { kind: 'unsafe' });
+    await product.refuses('send', { message: { address: missing, body: { text: 'x' } } }, { kind: 'not-found' });
+    assert.ok(!(await broker.queueNames()).includes(missing));
   });
 
   it('sends to a topic whose subscriptions share a name', async () => {

@@ -10,6 +10,16 @@ import type { Snapshot } from '../reads/snapshots';
 /** Settings can lead to a dead-letter address, whose own settings then matter. More rounds than this find nothing. */
 const mostRounds = 4;
 
+/** A broker that has no address settings drops what nothing takes, and makes a queue of a name that is new. */
+const withoutSettings: RouteSettings = {
+  deadLetterAddress: null,
+  expiryAddress: null,
+  deadLettersUnrouted: false,
+  createsAddresses: true,
+  createsQueues: true,
+  defaultRoutingType: 'anycast',
+};
+
 /** The wiring of a node, with the settings of every address that `draw` comes to. */
 export async function readTopology(
   { figures }: Reads,
@@ -28,14 +38,14 @@ export async function readTopology(
     unroutedIncludesDropped: (await figures.overview(scope, caller)).unroutedIncludesDropped,
   };
   const homes = new Map(snapshot.queues.map((queue) => [queue.name, queue.address]));
-  for (let round = 0; snapshot.has.settings && round < mostRounds; round++) {
+  for (let round = 0; round < mostRounds; round++) {
     const met = nodesOf(draw(topology)).flatMap(({ kind, name }) =>
       kind === 'address' ? name : kind === 'queue' ? (homes.get(name) ?? []) : [],
     );
     const missing = [...new Set(met)].filter((name) => !settings.has(name));
     if (missing.length === 0) break;
-    const read = await figures.settings(scope, missing, caller);
-    read.forEach((each, index) => settings.set(missing[index] ?? '', forRouting(each)));
+    const read = snapshot.has.settings ? (await figures.settings(scope, missing, caller)).map(forRouting) : [];
+    missing.forEach((name, index) => settings.set(name, read[index] ?? withoutSettings));
   }
   return topology;
 }

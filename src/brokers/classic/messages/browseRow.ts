@@ -5,6 +5,7 @@ import { type Body, emptyMessage, type Field, type Message, type MessageRow } fr
 import type { TypedValue } from '../../../core/message/typedValue';
 import { decodeMessage, encodeMessage } from '../../../transport/amqp/codec';
 import { failureProperty, originAnnotation, originNamed } from './brokerKeys';
+import { bareName } from './delivered';
 import { amqpIdOf, isGenerated } from './messageIds';
 import { readNativeStart } from './nativePreview';
 
@@ -116,7 +117,7 @@ export function toListed(source: BrowseRow, content?: Uint8Array): Listed {
   const time = new Date(source.JMSTimestamp ?? 0).getTime() || null;
 
   const envelope = {
-    address: source.JMSDestination?.replace(/^(queue|topic):\/\//, '') ?? null,
+    address: bareName(source.JMSDestination),
     messageId: native?.head.messageId ?? idOf(overAmqp && !isGenerated(jmsId) ? jmsId.replace(/^ID:/, '') : jmsId),
     correlationId: source.JMSCorrelationID ? idOf(source.JMSCorrelationID) : null,
     groupId: source.JMSXGroupID ?? null,

@@ -19,7 +19,6 @@ import type { Candidate } from '../../../core/selector/evaluate';
 import { formatCount, plural } from '../../../core/text';
 import { formatDuration } from '../../../core/time';
 import type { Queue } from '../../../core/topology';
-import { decodeMessage } from '../../../transport/amqp/codec';
 import { AmqpPool } from '../../../transport/amqp/pool';
 import { nativeOf, objectSchema } from '../../native';
 import { provenRow } from '../destination';
@@ -27,6 +26,7 @@ import { isSubscription } from '../inventoryRows';
 import { attributesOf, read } from '../management';
 import type { ClassicNode } from '../node';
 import { tally } from './counting';
+import { decodeDelivered } from './delivered';
 import { fingerprintOf, fits } from './fingerprint';
 import { dialSameBroker, type Reader } from './guardedBrowse';
 import { groupBy, list } from './listing';
@@ -107,7 +107,7 @@ export class ClassicBrowsing implements Browsing, Reader {
   }
 
   decode(raw: Uint8Array): Message {
-    return decodeMessage(raw);
+    return decodeDelivered(raw);
   }
 
   fingerprintOf(message: Message): Fingerprint {
@@ -133,8 +133,8 @@ export class ClassicBrowsing implements Browsing, Reader {
   }
 
   /** Management gives text and bytes whole, so this is told for each message as it is opened. */
-  wholeBodiesUnavailable(queue: Queue): string | null {
-    return queue.temporary ? 'The broker does not show what waits for a subscriber that is not durable.' : null;
+  wholeBodiesUnavailable(): null {
+    return null;
   }
 
   /** The scheduler tells only when a job runs, and nothing of its message. */

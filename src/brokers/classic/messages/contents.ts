@@ -1,4 +1,7 @@
-/** A row shows 255 bytes of a bytes body. Without AMQP, the rest comes from the stored message, as a JSON list of numbers. */
+/**
+ * A row shows 255 bytes of a bytes body, and reads them through a cursor that every reader of that message shares, so
+ * even those can be wrong. This reads the stored body itself, as a JSON list of numbers.
+ */
 import { inflateSync } from 'node:zlib';
 import { z } from 'zod';
 import type { Queue } from '../../../core/topology';
@@ -14,7 +17,7 @@ export const mostContentBytes = 1024 * 1024;
 
 const contentSchema = z.tuple([z.object({ data: z.array(z.number()), offset: z.number(), length: z.number() })]);
 
-/** Leaves out whatever cannot be had this way, or does not agree with its row. */
+/** Leaves out whatever cannot be had this way. */
 export async function fetchContents(
   { management }: ClassicNode,
   queue: Queue,
@@ -23,9 +26,7 @@ export async function fetchContents(
 ): Promise<Map<Listed, Fetched>> {
   const fetched = new Map<Listed, Fetched>();
   const sizeOf = ({ source }: Listed) => source.BodyLength ?? Infinity;
-  const wanted = isSubscription(queue)
-    ? []
-    : entries.filter((entry) => entry.message.incomplete && sizeOf(entry) <= mostContentBytes);
+  const wanted = isSubscription(queue) ? [] : entries.filter((entry) => sizeOf(entry) <= mostContentBytes);
   const mbean = management.destination('Queue', queue.name);
   while (wanted.length > 0) {
     let bytes = 0;
@@ -51,12 +52,11 @@ export async function fetchContents(
 
 /** A client may have compressed it, which puts its length and a zlib stream in its place. */
 function bodyIn(stored: Buffer, { source }: Listed): Buffer | undefined {
-  const start = Buffer.from(source.BodyPreview ?? []);
-  const agrees = (body: Buffer) => body.length === source.BodyLength && start.equals(body.subarray(0, start.length));
-  if (agrees(stored)) return stored;
+  const bodies = [stored];
   try {
-    return [inflateSync(stored.subarray(4), { maxOutputLength: mostContentBytes })].find(agrees);
+    bodies.unshift(inflateSync(stored.subarray(4), { maxOutputLength: mostContentBytes }));
   } catch {
-    return undefined;
+    // It is not compressed.
   }
+  return bodies.find(({ length }) => length === source.BodyLength);
 }

@@ -113,10 +113,9 @@ async function listSubscription(
   signal: AbortSignal,
 ): Promise<Listing> {
   if (queue.temporary) {
-    throw new QueuescopeError(
-      'unsupported',
-      'The broker does not show what waits for a subscriber that is not durable.',
-    );
+    const size = queue.messageCount ?? 0;
+    const partial = `${examined(0, size)} The broker does not show what waits for a subscriber that is not durable.`;
+    return { all: [], matches: [], held: new Set(), size, unexamined: size, partial: size > 0 ? partial : null };
   }
   const mbean = required(queue.native ?? {}, 'objectName');
   const [state, rows] = await node.management.bulk(
@@ -153,7 +152,18 @@ function matching(entries: Listed[], filters: Filter[]): { matches: Listed[]; do
   return { matches, doubt };
 }
 
-const keyOf = ({ jmsId, digest }: Listed) => `${digest}${jmsId}`;
+/** The start of a body is left out, since two listings need not agree on it. */
+const keyOf = ({ jmsId, source }: Listed) =>
+  JSON.stringify([
+    jmsId,
+    source.JMSTimestamp,
+    source.PropertiesText,
+    source.JMSCorrelationID,
+    source.JMSType,
+    source.JMSPriority,
+    source.JMSXGroupID,
+    source.Text?.length,
+  ]);
 
 export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();

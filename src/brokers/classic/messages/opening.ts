@@ -1,11 +1,12 @@
-/** Finds the whole message behind a row: in the row itself where it is all there, and otherwise over AMQP. */
+/** Finds the whole message behind a row: over AMQP where that can be, and otherwise from management. */
 import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/browsing';
 import { isKind, toQueuescopeError } from '../../../core/errors';
 import type { Field, MessageRow } from '../../../core/message/message';
 import type { Queue } from '../../../core/topology';
-import { decodeMessage, spliceMessage } from '../../../transport/amqp/codec';
+import { spliceMessage } from '../../../transport/amqp/codec';
 import { failureProperty, originAnnotation } from './brokerKeys';
 import { decodes, type Listed, rawFromRow } from './browseRow';
+import { decodeDelivered } from './delivered';
 import { fingerprintOf, fits } from './fingerprint';
 import { browseObstacle, guardedBrowse, type Reader } from './guardedBrowse';
 import { fetchContents } from './contents';
@@ -54,18 +55,17 @@ export async function* openListed(
   let obstacle = browseObstacle(reader.node, queue);
   const byId = groupBy(all, ({ jmsId }) => jmsId);
   for (const entries of batchesOf(wanted)) {
-    const needed = entries.filter((entry) => !entry.nativeStart || entry.message.incomplete);
     let fetched = new Map<Listed, Fetched>();
     try {
-      if (obstacle === null && needed.length > 0) fetched = await fetchAll(reader, queue, needed, byId, signal);
+      if (obstacle === null) fetched = await fetchAll(reader, queue, entries, byId, signal);
     } catch (error) {
       const rowsSuffice =
-        needed.every((entry) => !entry.message.incomplete) && !isKind(error, 'cancelled', 'not-found');
+        entries.every((entry) => !entry.message.incomplete) && !isKind(error, 'cancelled', 'not-found');
       if (!rowsSuffice && !isKind(error, 'unsafe', 'not-permitted')) throw error;
       obstacle = toQueuescopeError(error).message;
     }
-    if (obstacle !== null) fetched = await fetchContents(reader.node, queue, needed, signal);
-    const missed = obstacle === null ? needed.filter((entry) => !fetched.has(entry)) : [];
+    if (obstacle !== null) fetched = await fetchContents(reader.node, queue, entries, signal);
+    const missed = obstacle === null ? entries.filter((entry) => !fetched.has(entry)) : [];
     const still =
       missed.length === 0 ? [] : await listIds(reader.node, queue, selectIds(missed.map(({ jmsId }) => jmsId)), signal);
     const remaining = pair(
@@ -95,7 +95,7 @@ function opened(entry: Listed, fetched: Fetched | undefined, obstacle: string | 
   const join = fetched?.join ?? 'matched';
   const notice =
     'Other messages on this queue have the same id and time, so this body was tied to its row by position.';
-  return { row, message: decodeMessage(raw), raw, join, notice: join === 'position' ? notice : null };
+  return { row, message: decodeDelivered(raw), raw, join, notice: join === 'position' ? notice : null };
 }
 
 /** AMQP does not show where a dead letter failed, nor why if it came over AMQP. Its row does. */
@@ -138,7 +138,7 @@ async function fetchAll(
   const fetched = new Map<Listed, Fetched>();
   const raws = await collect(reader, queue, selectIds(ids), candidates.length, signal);
   const owners = raws.map((raw) => {
-    const print = fingerprintOf(decodeMessage(raw));
+    const print = fingerprintOf(decodeDelivered(raw));
     return (print.id === null ? candidates : (byId.get(print.id) ?? [])).filter((entry) => fits(entry, print));
   });
   raws.forEach((raw, index) => {
@@ -147,6 +147,10 @@ async function fetchAll(
     if (sole) fetched.set(owner, { raw, join: 'matched' });
   });
   if (raws.length === 0) return fetched;
+
+  // Management answers by id, and for many in one request.
+  const stored = needed.filter((entry) => entry.nativeStart && !fetched.has(entry));
+  for (const [entry, content] of await fetchContents(reader.node, queue, stored, signal)) fetched.set(entry, content);
 
   for (const entry of needed.filter((each) => !fetched.has(each))) {
     const alike = (byId.get(entry.jmsId) ?? []).filter((twin) => twin.row.timestamp === entry.row.timestamp);
@@ -167,7 +171,7 @@ async function openBeyond(
   const filter = selectOne({ jmsId: readBrokerId(row.brokerId).jmsId, row, slackMs: 0 });
   const [raw, twin] = browseObstacle(reader.node, queue) ? [] : await collect(reader, queue, filter, 2, signal);
   if (!raw) return { row, join: 'gone' };
-  const message = decodeMessage(raw);
+  const message = decodeDelivered(raw);
   const notice = 'Other messages on this queue have the same id, and this is the first of them.';
   const { messageId, correlationId, properties, priority, durable, body } = message;
   const shown = {

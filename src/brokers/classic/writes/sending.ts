@@ -11,6 +11,7 @@ import { ClassicInventory } from '../inventory';
 import { isSubscription, required } from '../inventoryRows';
 import { read } from '../management';
 import { isStamped, messageWithoutBrokerKeys, withoutBrokerKeys } from '../messages/brokerKeys';
+import { decodeDelivered } from '../messages/delivered';
 import { nameObstacle } from '../names';
 import type { ClassicNode } from '../node';
 import { destinationOf, goesAsText, ManagementSending, sendOperation } from './managementSending';
@@ -144,7 +145,7 @@ export class ClassicSending implements Sending {
   }
 
   decode(raw: Uint8Array): Message {
-    return decodeMessage(raw);
+    return decodeDelivered(raw);
   }
 
   /** As for any client, a bare name that is both a queue and a topic means the queue. */

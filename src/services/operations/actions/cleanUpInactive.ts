@@ -12,7 +12,7 @@ import { Idleness } from '../../forecast/idleness';
 import type { JobRun } from '../../jobs/jobRun';
 import { offered } from '../../reads/gate';
 import { type Action, type ActionContext, defineAction } from '../action';
-import { sentences } from './admin/declaration';
+import { sentences } from '../confirmation';
 import type { ActionParts } from './parts';
 
 export const mostCleanedUp = 5000;
