@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import esbuild from 'esbuild';
-import { hostBundle } from './scripts/bundles.js';
+import { extensionBundle, workerBundle } from './scripts/bundles.js';
 import { writeManifest } from './scripts/manifest.js';
 
 process.chdir(fileURLToPath(new URL('.', import.meta.url)));
@@ -8,7 +8,8 @@ const production = process.argv.includes('--production');
 const shared = { bundle: true, minify: production, sourcemap: !production, logLevel: 'warning' };
 
 const bundles = [
-  { ...hostBundle, ...shared },
+  { ...extensionBundle, ...shared, sourcemap: !production && 'inline' },
+  { ...workerBundle, ...shared },
   {
     ...shared,
     entryPoints: { page: 'webviews/page/main.ts' },

@@ -58,6 +58,7 @@ export default typescript.config(
     ['src/services/{connections,reads,operations}/**', 'src/services/*.ts'],
     [editor, layer('transport', 'brokers', 'ui', 'lab')],
   ),
+  imports(['src/scan/**'], [editor, layer('brokers', 'ui', 'lab'), sessions]),
   imports(['src/ui/**'], [layer('transport', 'brokers'), sessions]),
   imports(['webviews/**'], [editor, node, toolkit, layer('transport', 'brokers', 'services', 'ui', 'lab')]),
   imports(['webviews/shared/controls.ts'], [editor, node]),

@@ -1,8 +1,19 @@
-/** The esbuild options of what runs in the extension host: the extension and its scan thread. */
-export const hostBundle = {
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import esbuild from 'esbuild';
+
+/** zod's index holds its messages in fifty languages, which are half of its size. */
+const englishZod = {
+  name: 'english-zod',
+  setup: (build) =>
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
+const host = {
   bundle: true,
   logLevel: 'warning',
-  entryPoints: ['src/extension.ts', 'src/worker.ts'],
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   platform: 'node',
@@ -10,4 +21,33 @@ export const hostBundle = {
   external: ['vscode'],
   // The UMD build of jsonc-parser loads its parts at run time, which a bundle cannot serve.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  plugins: [englishZod],
+};
+
+export const workerBundle = { ...host, entryPoints: ['src/worker.ts'] };
+
+/** The editor loads CommonJS, and esbuild splits only ES modules. So each part is converted once it is split. */
+const writeAsCommonJs = {
+  name: 'write-as-commonjs',
+  setup: (build) =>
+    build.onEnd(async ({ outputFiles = [] }) => {
+      const { minify, sourcemap, target } = build.initialOptions;
+      for (const { path: file, text } of outputFiles) {
+        const supported = { 'dynamic-import': false };
+        const options = { format: 'cjs', platform: 'node', supported, minify, target, sourcemap };
+        await mkdir(path.dirname(file), { recursive: true });
+        await writeFile(file, (await esbuild.transform(text, options)).code);
+      }
+    }),
+};
+
+/** What the source reaches by `import()` goes into parts of its own, which start-up neither reads nor parses. */
+export const extensionBundle = {
+  ...host,
+  entryPoints: ['src/extension.ts'],
+  format: 'esm',
+  splitting: true,
+  chunkNames: 'parts/[name]-[hash]',
+  write: false,
+  plugins: [...host.plugins, writeAsCommonJs],
 };

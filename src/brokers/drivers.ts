@@ -1,7 +1,15 @@
 import type { BrokerDriver } from '../core/capabilities/adapter';
-import { artemisDriver } from './artemis/driver';
-import { classicDriver } from './classic/driver';
-import { ftlDriver } from './ftl/driver';
-import { solaceDriver } from './solace/driver';
+import type { BrokerKind } from '../core/connection/endpoint';
 
-export const drivers: BrokerDriver[] = [artemisDriver, classicDriver, solaceDriver(), ftlDriver];
+/** An adapter and its network libraries take longer to load than all the rest, so each waits for its first connection. */
+function onFirstUse(kind: BrokerKind, label: string, load: () => Promise<BrokerDriver>): BrokerDriver {
+  let driver: Promise<BrokerDriver> | undefined;
+  return { kind, label, connect: async (...dial) => (await (driver ??= load())).connect(...dial) };
+}
+
+export const drivers: BrokerDriver[] = [
+  onFirstUse('artemis', 'Apache Artemis', async () => (await import('./artemis/driver')).artemisDriver),
+  onFirstUse('classic', 'ActiveMQ Classic', async () => (await import('./classic/driver')).classicDriver),
+  onFirstUse('solace', 'Solace PubSub+', async () => (await import('./solace/driver')).solaceDriver()),
+  onFirstUse('ftl', 'TIBCO FTL', async () => (await import('./ftl/driver')).ftlDriver),
+];

@@ -6,8 +6,9 @@ import { cancelled, toQueuescopeError } from '../core/errors';
 import type { Progress } from './downloads';
 import { freePorts } from './freePorts';
 import { JavaProcess, smallJvm } from './javaProcess';
+import { type LabKind, labs, usualLab } from './kinds';
 import { findJava } from './programs';
-import { type LabKind, recipes, usualLab } from './recipes';
+import { recipes } from './recipes';
 
 export interface LabConnection {
   name: string;
@@ -55,7 +56,7 @@ export async function startLab(
   const { user, password } = connection;
   const portOf = (url: string) => Number(new URL(url).port);
 
-  progress(`Starting ${recipe.label}`);
+  progress(`Starting ${labs[kind].label}`);
   const folder = await mkdtemp(path.join(os.tmpdir(), 'queuescope-lab-'));
   const shop = new AbortController();
   const closeShop = (): void => shop.abort();

@@ -5,14 +5,8 @@ import { brokerXml } from './brokerXml';
 import { classicShopSettings, type Manage, openClassicShop } from './classicShop';
 import type { Progress } from './downloads';
 import { brokerReady, downloadArtemis, launchArguments, writeInstance } from './embeddedArtemis';
-import {
-  activemqXml,
-  classicArguments,
-  classicReady,
-  classicVersion,
-  downloadClassic,
-  writeClassic,
-} from './embeddedClassic';
+import { activemqXml, classicArguments, classicReady, downloadClassic, writeClassic } from './embeddedClassic';
+import type { LabKind } from './kinds';
 import { runProgram } from './programs';
 import { openShop } from './shop';
 import type { AmqpLogin } from './shopClient';
@@ -24,11 +18,6 @@ export interface Site extends AmqpLogin {
 }
 
 export interface Recipe {
-  label: string;
-  /** The command that starts it. */
-  command: string;
-  /** What to look at first. */
-  firstSteps: string;
   /** Resolves to the folder of its jars. */
   download(java: string, signal: AbortSignal, progress: Progress): Promise<string>;
   /** Writes the instance, and resolves to the JVM's arguments. */
@@ -38,9 +27,6 @@ export interface Recipe {
 }
 
 const artemis: Recipe = {
-  label: 'Apache Artemis 2.57',
-  command: 'startLab',
-  firstSteps: 'Open orders to read messages, or DLQ to see what failed.',
   download: (_java, signal, progress) => downloadArtemis('2.57.0', ['amqp', 'stomp', 'mqtt'], signal, progress),
   async install({ folder, port, managementPort, user, password }, libraries) {
     const xml = brokerXml({ name: 'shop', port, ...shopLayout });
@@ -52,9 +38,6 @@ const artemis: Recipe = {
 };
 
 const classic: Recipe = {
-  label: `ActiveMQ Classic ${classicVersion}`,
-  command: 'startClassicLab',
-  firstSteps: 'Open orders to read messages, or ActiveMQ.DLQ to see what failed.',
   async download(java, signal, progress) {
     const { output } = await runProgram(java, ['--list-modules'], { signal, timeoutMs: 60_000 });
     if (output.includes('jdk.compiler')) return downloadClassic(signal, progress);
@@ -88,7 +71,4 @@ const classic: Recipe = {
   },
 };
 
-export const recipes = { artemis, classic };
-export type LabKind = keyof typeof recipes;
-export const labKinds = Object.keys(recipes) as LabKind[];
-export const usualLab: LabKind = 'artemis';
+export const recipes: Record<LabKind, Recipe> = { artemis, classic };

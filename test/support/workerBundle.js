@@ -1,7 +1,7 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import esbuild from 'esbuild';
-import { hostBundle } from '../../scripts/bundles.js';
+import { workerBundle } from '../../scripts/bundles.js';
 import { root } from './paths.js';
 
 let built;
@@ -12,7 +12,7 @@ export function buildWorker() {
 }
 
 async function build() {
-  const options = { ...hostBundle, entryPoints: ['src/worker.ts'], absWorkingDir: root, write: false };
+  const options = { ...workerBundle, absWorkingDir: root, write: false };
   const [{ path: file, contents }] = (await esbuild.build(options)).outputFiles;
   await mkdir(path.dirname(file), { recursive: true });
   // Another test process may be loading it.

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { QueuescopeError, toQueuescopeError } from '../../core/errors';
-import { type Lab, type LabConnection, startLab } from '../../lab/lab';
-import { type LabKind, labKinds, recipes, usualLab } from '../../lab/recipes';
+import { type LabKind, labKinds, labs, usualLab } from '../../lab/kinds';
+import type { Lab, LabConnection } from '../../lab/lab';
 import type { ConnectionRegistry } from '../../services/connections/registry';
 import type { Log } from '../../services/host';
 import { inform, showError, warn } from '../prompts/notify';
@@ -24,7 +24,7 @@ class LabCommands {
     if (this.starting) await this.starting.done.catch(() => undefined);
     else if (!this.lab) await this.launch('Starting the lab', kind);
     else if (kind === this.kind) void inform('The lab is already running.');
-    else void inform(`The lab is already running, with ${recipes[this.kind].label}. Stop it first.`);
+    else void inform(`The lab is already running, with ${labs[this.kind].label}. Stop it first.`);
   }
 
   async reset(): Promise<void> {
@@ -58,6 +58,7 @@ class LabCommands {
     this.kind = kind;
     const cancel = new AbortController();
     const done = withCancellableProgress(title, async (signal, report) => {
+      const { startLab } = await import('../../lab/lab');
       const lab = await startLab(AbortSignal.any([signal, cancel.signal]), report, await this.discard(), kind);
       this.show(lab);
       this.deps.log.info(`The lab runs at ${lab.connection.managementUrl} and ${lab.connection.amqpUrl}.`);
@@ -66,14 +67,14 @@ class LabCommands {
     this.starting = { done, cancel };
     await done.finally(() => (this.starting = undefined));
     await vscode.commands.executeCommand('queuescope.brokers.focus');
-    void inform(`The lab is running. ${recipes[kind].firstSteps}`);
+    void inform(`The lab is running. ${labs[kind].firstSteps}`);
   }
 
   private async noticeEnd(lab: Lab): Promise<void> {
     if (this.lab !== lab) return;
     this.show(undefined);
     if (await warn("The lab's broker has stopped.", 'Start Lab'))
-      await vscode.commands.executeCommand(`queuescope.${recipes[this.kind].command}`);
+      await vscode.commands.executeCommand(`queuescope.${labs[this.kind].command}`);
   }
 
   private show(lab: Lab | undefined): void {
@@ -95,7 +96,7 @@ export function registerLab(_context: vscode.ExtensionContext, deps: Dependencie
   // The key outlives a restart of the extension host, and the lab does not.
   void vscode.commands.executeCommand('setContext', 'queuescope.labRunning', false);
   return vscode.Disposable.from(
-    ...labKinds.map((kind) => command(recipes[kind].command, () => lab.start(kind))),
+    ...labKinds.map((kind) => command(labs[kind].command, () => lab.start(kind))),
     command('stopLab', () => lab.stop()),
     command('resetLab', () => lab.reset()),
     command('copyLabLogin', () => lab.copyLogin()),
