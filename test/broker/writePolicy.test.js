@@ -155,6 +155,13 @@ describe('policy on writes', () => {
     );
   });
 
+  it('masks message ids in a report as it does in a list', async () => {
+    configure({}, { masking: [{ pattern: 'tok_[a-z0-9]+' }] });
+    const queue = await filledQueue(broker, { message_id: 'card tok_4471', body: 'x' });
+    const [{ messageId }] = (await product.write('purge', { queue })).items;
+    assert.match(messageId, /^card (?!tok_4471)/);
+  });
+
   it('checks the policy again after the confirmation, and as a job runs', async () => {
     const [queue, target] = [await filledQueue(broker, numbered(200)), await broker.newQueue('target')];
     product.whileConfirming(() => configure({ readOnly: true }));

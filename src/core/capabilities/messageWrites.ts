@@ -41,7 +41,7 @@ export interface Assessment {
 
 /** Every `queue` is as it was at the preview. */
 export interface SingleMessageWrites {
-  /** A row with only what finds its message again, and its id and origin, so that a job can hold very many. */
+  /** A row with only what finds its message again, and its id and origin, so that a job can hold very many. A spread of it may lack fields. */
   slim(row: MessageRow): MessageRow;
   /** Those of the rows whose messages are still waiting, as they are listed now, in queue order. */
   stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]>;

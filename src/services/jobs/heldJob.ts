@@ -61,6 +61,8 @@ export class HeldJob {
         skips.map(({ result }) => result),
       );
       await this.record([{ type: 'items', from, items: identities }, ...results]);
+      // The plan outlives this anyway, so the ledger shares its objects.
+      this.ledger.apply({ type: 'items', from, items: some });
     }
   }
 

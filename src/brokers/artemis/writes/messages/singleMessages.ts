@@ -9,7 +9,7 @@ import type {
 import type { Sending } from '../../../../core/capabilities/sending';
 import { QueuescopeError } from '../../../../core/errors';
 import { failed, skipped } from '../../../../core/jobs/report';
-import type { Field, MessageRow } from '../../../../core/message/message';
+import type { MessageRow } from '../../../../core/message/message';
 import { boundTo } from '../../../../core/routing/bindings';
 import { listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
@@ -28,55 +28,23 @@ import { failureRoute, queuesOn } from './failureRoute';
 import { reachesHeadOnly, refuseHazard } from './hazards';
 import { fitting, intakeOf } from './intake';
 import { lastValueNotes, replacements } from './lastValue';
+import { rowSlimmer } from './slimRow';
 import { addressOf, standingsOf, type Standing } from './standing';
 
 type Transfer = Extract<MessageOperation, { target: Queue }>;
 
-const none: Field[] = [];
-const idProperties = ['NATIVE_MESSAGE_ID', '__HDR_MESSAGE_ID'];
 /** The broker reads only so far ahead into a paged queue, so a longer step would mostly miss. */
 const mostFromHead = 100;
 
 /** Writes by broker id. Each step reads the queues again, because the broker reports success for what it discards. */
 export class ArtemisSingleMessages implements SingleMessageWrites {
-  private readonly names = new Map<string, string>();
+  readonly slim = rowSlimmer();
 
   constructor(
     private readonly node: ArtemisNode,
     private readonly inventory: Inventory,
     private readonly sending: Sending,
   ) {}
-
-  slim(row: MessageRow): MessageRow {
-    const { origin } = row;
-    const ids = row.properties.filter(({ name }) => idProperties.includes(name));
-    return {
-      brokerId: row.brokerId,
-      messageId: row.messageId,
-      address: this.shared(row.address),
-      origin: origin && {
-        address: this.shared(origin.address),
-        queue: this.shared(origin.queue),
-        brokerId: origin.brokerId,
-      },
-      priority: row.priority,
-      durable: row.durable,
-      timestamp: row.timestamp,
-      expiration: null,
-      size: row.size,
-      protocol: row.protocol,
-      redelivered: null,
-      bodyKind: row.bodyKind,
-      properties: ids.length > 0 ? ids : none,
-      annotations: none,
-      correlationId: null,
-      groupId: null,
-      subject: null,
-      replyTo: null,
-      contentType: null,
-      preview: null,
-    };
-  }
 
   async stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]> {
     const wanted = new Set(rows.map(({ brokerId }) => brokerId));
@@ -145,13 +113,6 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
         send: (signal) => callById(node, queue, { signature: signatures.remove, rows, notFound }, signal),
       }
     );
-  }
-
-  /** Every row brings its own copy of the same few names. */
-  private shared(name: string | null): string | null {
-    if (this.names.size > 1000) this.names.clear();
-    if (name !== null && !this.names.has(name)) this.names.set(name, name);
-    return name && (this.names.get(name) ?? name);
   }
 
   private async transferStep(

@@ -1,7 +1,7 @@
 import type { MessageOperation } from '../../../../core/capabilities/messageWrites';
 import { allows } from '../../../../core/connection/access';
 import { createMasker } from '../../../../core/masking/masker';
-import type { MessageRow } from '../../../../core/message/message';
+import { emptyMessage, type MessageRow } from '../../../../core/message/message';
 import { idText } from '../../../../core/message/valueText';
 import { groupsOf, inSlices } from '../../../../core/slices';
 import { clip, formatCount, plural } from '../../../../core/text';
@@ -27,6 +27,12 @@ export function entryOf(queue: Queue, row: MessageRow, place: Place): Entry {
   return { queue, row, place, operation: undefined, skip: undefined };
 }
 
+/** A row that shows nothing but its ids. */
+export function bareRow(brokerId: string, messageId: MessageRow['messageId']): MessageRow {
+  const unlisted = { origin: null, size: null, protocol: null, redelivered: null, bodyKind: null, preview: null };
+  return { ...emptyMessage(), ...unlisted, brokerId, messageId };
+}
+
 export const isLive = ({ skip }: Entry): boolean => skip === undefined;
 
 /** A report shows ids as a list of the queue would: masked, and only to a user who may browse it. */
@@ -36,7 +42,9 @@ export function itemsOf({ session, signal }: ActionContext, entries: readonly En
   const queues = new Set(entries.map(({ queue }) => queue));
   const listable = new Set([...queues].filter(({ name }) => allows(profile, name, 'browse')));
   const itemOf = ({ queue, row, ref, operation, skip }: Entry): PlannedItem => {
-    const id = listable.has(queue) ? idText((masker?.row(row) ?? row).messageId) : null;
+    const id = listable.has(queue)
+      ? idText(masker ? masker.row(bareRow('', row.messageId)).messageId : row.messageId)
+      : null;
     return {
       ref,
       messageId: id && clip(id, longestId),

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';
-import { emptyMessage, type MessageRow } from '../../../../core/message/message';
+import type { MessageRow } from '../../../../core/message/message';
 import { requireSelector } from '../../../../core/selector/check';
 import { evaluateSelector } from '../../../../core/selector/evaluate';
 import { formatCount, plural } from '../../../../core/text';
@@ -13,7 +13,7 @@ import { requireSameBroker, type Place } from '../../../reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../action';
 import { sentences } from '../../confirmation';
 import { singleMessages } from './capability';
-import { entryOf, type Entry } from './entry';
+import { bareRow, entryOf, type Entry } from './entry';
 
 export const rateArgument = z.number().min(0.001).max(1_000_000).optional();
 
@@ -189,11 +189,7 @@ async function pinned(context: ActionContext, queue: Queue, items: readonly Plan
   return items.map(({ ref, brokerId = '', messageId, skip }): Entry => {
     const entry = present.get(brokerId);
     if (entry) return { ...entry, ref, skip };
-    const row: MessageRow = {
-      ...emptyMessage(),
-      ...{ brokerId, origin: null, size: null, protocol: null, redelivered: null, bodyKind: null, preview: null },
-      messageId: messageId ? { type: 'string', value: messageId } : null,
-    };
+    const row = bareRow(brokerId, messageId ? { type: 'string', value: messageId } : null);
     return { queue, row, place: places[0], ref, skip: skip ?? left[places[0]] };
   });
 }

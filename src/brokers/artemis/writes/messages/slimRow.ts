@@ -1,0 +1,85 @@
+import type { Field, MessageRow, Origin } from '../../../../core/message/message';
+import type { TypedValue } from '../../../../core/message/typedValue';
+
+/** What the rows of one queue mostly have in common. */
+type Common = Pick<MessageRow, 'address' | 'priority' | 'durable' | 'protocol' | 'bodyKind'> & {
+  origin: Omit<Origin, 'brokerId'> | null;
+};
+
+const none: Field[] = [];
+const idProperties = ['NATIVE_MESSAGE_ID', '__HDR_MESSAGE_ID'];
+const mostShared = 1000;
+
+/** Gives `SingleMessageWrites.slim`. Rows that are alike share one object for what they have in common. */
+export function rowSlimmer(): (row: MessageRow) => MessageRow {
+  const shared = new Map<string, Common>();
+  return (row) => {
+    const { address, priority, durable, protocol, bodyKind } = row;
+    const origin = row.origin && { address: row.origin.address, queue: row.origin.queue };
+    const own: Common = { address, priority, durable, protocol, bodyKind, origin };
+    const key = JSON.stringify(own);
+    if (shared.size > mostShared) shared.clear();
+    if (!shared.has(key)) shared.set(key, own);
+    return new SlimRow(row, shared.get(key) ?? own);
+  };
+}
+
+/** A job holds one for each message, and the heap grows to four times what is held, so only seven fields are its own. */
+class SlimRow implements MessageRow {
+  readonly brokerId: string;
+  readonly timestamp: number | null;
+  readonly size: number | null;
+  readonly properties: Field[];
+  private readonly id: TypedValue | string | null;
+  private readonly originId: string | null;
+
+  constructor(
+    { brokerId, timestamp, size, properties, messageId, origin }: MessageRow,
+    private readonly common: Common,
+  ) {
+    const ids = properties.filter(({ name }) => idProperties.includes(name));
+    this.brokerId = brokerId;
+    this.timestamp = timestamp;
+    this.size = size;
+    this.properties = ids.length > 0 ? ids : none;
+    this.id = messageId?.type === 'string' ? messageId.value : messageId;
+    this.originId = origin?.brokerId ?? null;
+  }
+
+  get messageId(): TypedValue | null {
+    return typeof this.id === 'string' ? { type: 'string', value: this.id } : this.id;
+  }
+  get origin(): Origin | null {
+    return this.common.origin && { ...this.common.origin, brokerId: this.originId };
+  }
+  get address() {
+    return this.common.address;
+  }
+  get priority() {
+    return this.common.priority;
+  }
+  get durable() {
+    return this.common.durable;
+  }
+  get protocol() {
+    return this.common.protocol;
+  }
+  get bodyKind() {
+    return this.common.bodyKind;
+  }
+
+  declare readonly annotations: Field[];
+  declare readonly correlationId: null;
+  declare readonly groupId: null;
+  declare readonly subject: null;
+  declare readonly replyTo: null;
+  declare readonly contentType: null;
+  declare readonly expiration: null;
+  declare readonly redelivered: null;
+  declare readonly preview: null;
+
+  static {
+    const blank = { correlationId: null, groupId: null, subject: null, replyTo: null, contentType: null };
+    Object.assign(this.prototype, { ...blank, expiration: null, redelivered: null, preview: null, annotations: none });
+  }
+}
