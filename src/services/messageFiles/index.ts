@@ -19,8 +19,9 @@ import { regularFile, unreadable, workspaceFile, type FoundFile } from './worksp
 export const maxBodyFileBytes = 256 * 1024 * 1024;
 const mostKept = 10;
 
-/** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. */
-export type MessageInput = { file: string; picked?: boolean } | { text: string; name?: string } | { message: unknown };
+/** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. `shown` is its text in an editor. */
+export type MessageInput =
+  { file: string; picked?: boolean; shown?: string } | { text: string; name?: string } | { message: unknown };
 
 export interface CheckOptions {
   /** The workspace's folders. */
@@ -143,7 +144,7 @@ async function open(input: MessageInput, folders: readonly string[]) {
   let bases = folders;
   if ('file' in input) {
     const file = await (input.picked ? regularFile(input.file) : workspaceFile(input.file, folders));
-    const source = new RecordFile(file.path, path.basename(input.file));
+    const source = new RecordFile(file.path, path.basename(input.file), input.shown);
     bases = [path.dirname(file.path), ...folders];
     entries = async function* (signal) {
       for await (const { text, place } of source.records(signal)) {

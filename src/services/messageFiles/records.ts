@@ -18,13 +18,19 @@ export function changedSinceCheck(name: string): QueuescopeError {
 export class RecordFile {
   private digests: string[] | undefined;
 
+  /** `shown` is read in place of what is on disk. */
   constructor(
     private readonly path: string,
     private readonly name: string,
+    private readonly shown?: string,
   ) {}
 
   async *records(signal: AbortSignal): AsyncGenerator<MessageRecord> {
     const splitter = new RecordSplitter(this.name, /\.(jsonl|ndjson)$/i.test(this.name));
+    if (this.shown !== undefined) {
+      yield* splitter.push(this.shown);
+      return yield* splitter.end();
+    }
     let decoders: Record<'strict' | 'lenient', InstanceType<typeof TextDecoder>> | undefined;
     let line = 1;
     for await (const chunk of this.chunks(signal)) {

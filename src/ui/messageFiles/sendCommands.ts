@@ -32,15 +32,13 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
       await call.address('address', 'The file names no address. Send it to which?');
     }
     if (!call.quiet) await offerStandIns(document);
-    // Saving also answers false where Auto Save got there first.
-    if (document.isDirty && !(await document.save()) && document.isDirty) {
-      throw new QueuescopeError('storage', 'The file could not be saved, so nothing was sent.');
-    }
+    // What is on screen is what goes. Auto Save may be rewriting the file at this moment.
+    const shown = document.isDirty || outlineFor(document).whole ? document.getText() : undefined;
     const { policy, requireChangeReference } = services.registry.byId(scope.connection);
     // With nothing to ask, a notification tells the outcome and no panel takes the place of the file.
     const quiet = call.quiet || (policy === 'open' && !requireChangeReference);
     const picked = vscode.window.visibleTextEditors.some((editor) => editor.document === document);
-    const args = { file: document.uri.fsPath, picked, address: call.text('address'), repeat, quiet };
+    const args = { file: document.uri.fsPath, picked, shown, address: call.text('address'), repeat, quiet };
     const run = (signal: AbortSignal) =>
       services.writes.operations.run('send', scope, args, { ...call.caller, signal });
     const report = await (quiet ? withCancellableProgress('Sending', run) : run(call.caller.signal));

@@ -51,7 +51,7 @@ export function registerSendLenses({ registry }: Services, connection: LensConne
         preview,
       ];
     }
-    const asks = profile.policy === 'open' ? 'Saves the file and sends it at once' : 'You confirm it first';
+    const asks = profile.policy === 'open' ? 'Sends it at once, unsaved changes included' : 'You confirm it first';
     return [
       lens('send', sendTitle(outline, profile), 'sendOpenFile', asks),
       lens('sync', 'Send N Times…', 'sendOpenFileRepeatedly', 'Send the whole file again and again'),

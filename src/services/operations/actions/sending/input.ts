@@ -18,10 +18,13 @@ export const inputArguments = {
     .optional(),
 };
 
-/** `picked` is no argument of a command. Only a screen that showed a file dialog can add it, through `Operations.run`. */
-export function inputOf(command: string, args: { file?: string; message?: unknown; picked?: boolean }): MessageInput {
-  const { file, message, picked } = args;
-  if (file !== undefined && message === undefined) return { file, picked };
+/** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `Operations.run`. */
+export function inputOf(
+  command: string,
+  args: { file?: string; message?: unknown; picked?: boolean; shown?: string },
+): MessageInput {
+  const { file, message, picked, shown } = args;
+  if (file !== undefined && message === undefined) return { file, picked, shown };
   if (file === undefined && message !== undefined) return typeof message === 'string' ? { text: message } : { message };
   throw invalid(`${command}: Give either the argument "file" or the argument "message".`);
 }
