@@ -53,6 +53,12 @@ describe('an FTL stand-in', () => {
       assert.deepEqual((await on.rows('listAddresses')).map(({ name }) => name).sort(), ['orders.new', 'orders.paid']);
     });
 
+    it('lists the server’s own topics only when asked to', async () => {
+      on.server.add('_own.topic', { name: 'own' });
+      const count = async (args) => (await on.rows('listAddresses', args)).length;
+      assert.deepEqual([await count(), await count({ internal: true })], [2, 3]);
+    });
+
     it('falls back to the stores’ durables where a path is missing or answers otherwise', async () => {
       on.server.lists = ['topics', 'maps'];
       on.server.fault(/maps$/, { reply: { status: 200, body: { something: 'else' } } });

@@ -123,6 +123,21 @@ describe('writing to a Solace stand-in', () => {
     assert.ok(second.at - first.at > 100);
   });
 
+  it('counts once the messages that consumers hold, and does not claim to leave them alone', async () => {
+    on.server.spool.bind(source, { unackedMsgCount: 1 });
+    const { scanned, total, complete } = await on.run('search', {
+      queues: [source.name],
+      term: 'rmid',
+      fields: ['messageId'],
+    });
+    assert.deepEqual([scanned, total, complete], [2, 2, true]);
+    await on.write('resubmit', { queue: source.name, all: true, target: 'target' });
+    assert.match(on.asked(), /Consumers hold 1 message/);
+    assert.doesNotMatch(on.asked(), /in flight/);
+    await on.write('purge', { queue: source.name });
+    assert.match(on.asked(), /Purge 2 messages/);
+  });
+
   it('never purges twice, though the answer is lost and new messages come', async () => {
     on.server.fault(/deleteMsgs/, { drop: true, after: true });
     const report = await on.write('purge', { queue: source.name });

@@ -46,9 +46,13 @@ export function readCommands({ figures, messages }: Reads, audit: AuditTrail): A
       return { rows, ...completeness(gaps.map(({ reason }) => reason).join(' ') || null) };
     }),
 
-    brokerCommand('listAddresses', {}, async (scope, _, caller) =>
-      whole(pickKeys(await figures.addresses(scope, caller), 'name', 'routingTypes', 'unroutedCount', 'paging')),
-    ),
+    brokerCommand('listAddresses', { internal: z.boolean().optional() }, async (scope, args, caller) => {
+      const addresses = await figures.addresses(scope, caller);
+      // Where addresses are topics, the broker may keep several of its own for each queue.
+      const withInternal = args.internal ?? !(await figures.offer(scope, caller)).layout;
+      const shown = addresses.filter(({ internal }) => withInternal || !internal);
+      return whole(pickKeys(shown, 'name', 'routingTypes', 'unroutedCount', 'paging'));
+    }),
 
     brokerCommand('listDiverts', {}, async (scope, _, caller) =>
       whole(pickKeys(await figures.diverts(scope, caller), 'name', 'address', 'forwardingAddress', 'effect', 'filter')),
