@@ -191,7 +191,8 @@ describe('reading a Solace stand-in', () => {
   it('says that there are no bodies, wherever one is needed', async () => {
     queue('q', 1);
     const [{ ref }] = await on.rows('browse', { queue: 'q' });
-    assert.equal((await on.run('openMessage', { queue: 'q', ref })).incomplete, 'cut');
+    const { incomplete, address } = await on.run('openMessage', { queue: 'q', ref });
+    assert.deepEqual([incomplete, address], ['cut', 'q']);
     for (const [name, args] of [
       ['browse', { queue: 'q', selector: 'a = 1' }],
       ['count', { queue: 'q', groupBy: 'tenant' }],
@@ -249,6 +250,16 @@ describe('reading a Solace stand-in', () => {
     assert.equal((await deadQueue()).link.queue, '#DEAD_MSG_QUEUE');
     assert.equal((await figures('overview')).resources[0].limit, 1500 * 1024 ** 2);
     assert.equal((await figures('listing', 'vpns')).rows[0].key, 'shop');
+  });
+
+  it('masks a consumer’s selector for a user without content access', async () => {
+    on.server.spool.bind(queue('q'), { selector: "ssn = '123' AND n > 1" });
+    const selector = async () => (await on.rows('listConsumers', { queue: 'q' }))[0].selector;
+    assert.equal(await selector(), "ssn = '123' AND n > 1");
+    const access = [{ queues: 'q', allow: ['browse', 'payload'] }];
+    on.product.load({ connections: [on.server.connection({ access })], masking: [{ property: 'ssn' }] });
+    assert.match(await selector(), /^ssn = '?•+/);
+    assert.doesNotMatch(await selector(), /123/);
   });
 
   it('diagnoses a paused queue', async () => {

@@ -5,6 +5,7 @@ import { idText } from '../../core/message/valueText';
 import { isoTime } from '../../core/time';
 import type { AuditTrail } from '../audit/trail';
 import type { Reads } from '../reads';
+import { shownConsumers } from '../reads/shownConsumers';
 import { brokerCommand, localCommand, nameArgument, scopeOf, type ApiCommand } from './command';
 
 export const browseLimit = { usual: 50, most: 10_000 };
@@ -25,7 +26,8 @@ export function groupingOf(groupBy: string | undefined): Grouping | undefined {
   return groupBy === 'origin' ? { by: 'origin' } : { by: 'property', name: groupBy };
 }
 
-export function readCommands({ figures, messages }: Reads, audit: AuditTrail): ApiCommand[] {
+export function readCommands(reads: Reads, audit: AuditTrail): ApiCommand[] {
+  const { figures, messages } = reads;
   return [
     brokerCommand('listQueues', {}, async (scope, _, caller) => {
       const counts = ['messageCount', 'deliveringCount', 'scheduledCount', 'consumerCount'] as const;
@@ -61,7 +63,7 @@ export function readCommands({ figures, messages }: Reads, audit: AuditTrail): A
     brokerCommand('listConsumers', { queue: queue.optional() }, async (scope, args, caller) => {
       // A misspelt queue must not pass for one without consumers.
       if (args.queue !== undefined) await figures.queue(scope, args.queue, caller);
-      const consumers = await figures.consumers(scope, args.queue, caller);
+      const consumers = shownConsumers(reads.profile(scope), await figures.consumers(scope, args.queue, caller));
       return whole(pickKeys(consumers, 'id', 'queue', 'selector', 'status', 'inFlight'));
     }),
 
@@ -83,9 +85,12 @@ export function readCommands({ figures, messages }: Reads, audit: AuditTrail): A
       },
     ),
 
-    brokerCommand('openMessage', { queue, ref: nameArgument }, async (scope, args, caller) =>
-      toMessageFile((await messages.open(scope, args.queue, args.ref, caller)).message),
-    ),
+    brokerCommand('openMessage', { queue, ref: nameArgument }, async (scope, args, caller) => {
+      const { message } = await messages.open(scope, args.queue, args.ref, caller);
+      // A producer need not name an address in the message, and without one it could not be sent again.
+      const address = message.address ?? (await figures.queue(scope, args.queue, caller)).address ?? args.queue;
+      return toMessageFile({ ...message, address });
+    }),
 
     brokerCommand('listScheduled', { queue }, async (scope, args, caller) => {
       const list = await messages.scheduled(scope, args.queue, caller);

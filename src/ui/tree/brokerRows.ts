@@ -62,6 +62,7 @@ function contents(parent: Row, { services, filter }: TreeSource): Row[] {
     filter,
     sortBy: setting('sortBy'),
     showInternal: setting('showInternal'),
+    profile: services.reads.profile(scope),
     favourites: services.preferences.favourites(scope.connection),
   };
   const current = new Row(parent.id, { ...parent.subject, snapshot }, parent.look);

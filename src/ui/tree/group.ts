@@ -1,3 +1,4 @@
+import type { ConnectionProfile } from '../../core/connection/profile';
 import type { Outcome } from '../../core/errors';
 import { formatCount } from '../../core/text';
 import { groupRow, noticeRow } from './objectRows';
@@ -9,6 +10,8 @@ export interface Arrangement {
   sortBy: 'name' | 'depth';
   showInternal: boolean;
   favourites: ReadonlySet<string>;
+  /** Its rules say what is masked. */
+  profile: ConnectionProfile;
 }
 
 /** The editor redraws every row of an open group at each refresh. The rest are a click away, in a table. */

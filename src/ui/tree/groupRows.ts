@@ -1,5 +1,6 @@
 import { queueId } from '../../core/queueScope';
 import type { Queue } from '../../core/topology';
+import { shownConsumers } from '../../services/reads/shownConsumers';
 import { known, type Snapshot } from '../../services/reads/snapshots';
 import { byName } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group } from './group';
@@ -41,7 +42,7 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
       icon: 'plug',
       items: snapshot.consumers,
       names: ({ queue, clientId }) => [queue, clientId],
-      order: (items) => items.toSorted((a, b) => byName.compare(a.queue, b.queue)),
+      order: (items) => shownConsumers(arrangement.profile, items).sort((a, b) => byName.compare(a.queue, b.queue)),
       row: consumerRow,
     });
   const { layout, places, has } = snapshot;

@@ -7,6 +7,7 @@ import { gridOf, queueLink, type Cell, type ColumnOf } from '../../../core/view/
 import { isTopic, troubleIn, type Layout, type QueueList, type Sheet } from '../../../core/view/layout';
 import type { Block } from '../../../protocol/view';
 import type { Snapshot } from '../../../services/reads/snapshots';
+import { shownConsumers } from '../../../services/reads/shownConsumers';
 import { byName, listed } from '../../commands/pickers';
 import type { Drawing } from '../page';
 import type { TabOf } from '../parts';
@@ -65,7 +66,13 @@ export function consumersTab(
     const empty = snapshot.gaps.length > 0 ? 'None could be listed.' : `No ${noun} is attached.`;
     return [
       ...snapshot.gaps.map(gapBanner),
-      { type: 'table', id: title, empty, rowActions, ...gridOf([on, ...columns], all, ({ id }) => id) },
+      {
+        type: 'table',
+        id: title,
+        empty,
+        rowActions,
+        ...gridOf([on, ...columns], shownConsumers(page.profile, all), ({ id }) => id),
+      },
     ];
   };
   const isCounted = has.consumerList && consumers.ok && snapshot.gaps.length === 0;
