@@ -268,6 +268,7 @@ for (const [title, start, exists] of [
         .finally(() => consumer?.close());
       assertReport(report, { status: 'partial', done: 2, skipped: 3 });
       assert.match(product.modal(), /Delete 5 inactive destinations/);
+      assert.ok(JSON.stringify(await product.run('readAudit')).includes(idle));
       assert.deepEqual(await Promise.all(names.map((name) => exists(broker, name))), [false, true, true, true, true]);
       const left = await (broker.topicNames ? broker.topicNames() : broker.read('AddressNames'));
       assert.ok(!left.includes(topic));

@@ -10,14 +10,14 @@ const deletions = ['deleteQueue', 'deleteAddress', 'deleteTopic', 'cleanUpInacti
 
 export function composeForecast(
   { gate, state, registry }: Foundation,
-  writes?: Writes,
+  writes: Writes,
 ): Feature & { forecasts: Forecasts } {
   const forecasts = new Forecasts(gate, new Idleness(state));
   gate.explainMissing = ({ profile, node }, name) =>
     forecasts.explain({ connection: profile.id, node: node ?? undefined }, { kind: 'queue', name });
   const subscriptions = [
     registry.onDidChange(() => forecasts.forgetShown()),
-    writes?.jobs.onDidStart(({ job }) => {
+    writes.jobs.onDidStart(({ job }) => {
       if (deletions.includes(job.action) && !job.dryRun)
         forecasts.noteOwnDeletion(job.connectionId, job.queue ?? job.subject);
     }),
@@ -44,5 +44,5 @@ export function composeForecast(
       },
     ),
   ];
-  return { forecasts, commands, dispose: () => subscriptions.forEach((each) => each?.dispose()) };
+  return { forecasts, commands, dispose: () => subscriptions.forEach((each) => each.dispose()) };
 }

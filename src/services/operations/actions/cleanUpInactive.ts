@@ -64,7 +64,7 @@ export const cleanUpInactive = ({ foundation: { state } }: ActionParts): Action 
           'There is no undo. Where the broker creates destinations on demand, a client brings one back by using it.',
         ),
         items: candidates.map((each) => ({ label: labelOf(each), skip: each.skip })),
-        chosen: plural(live.length, 'picked destination'),
+        chosen: listOf(live.map(labelOf), mostNamed),
         needs: live.flatMap(({ name }) =>
           (['manage', 'delete'] as const).map((flag) => ({ on: name, flag, purpose: 'Clean Up Inactive' })),
         ),
