@@ -4,11 +4,11 @@ import type { Consumer } from '../../core/topology';
 import { visibilityOf } from './shown';
 
 /** For display: a selector may quote what the messages are masked for. Diagnosis needs it as it is, to count matches. */
+export function shownSelector(profile: ConnectionProfile, queue: string, selector: string | null): string | null {
+  if (selector === null || visibilityOf(profile, queue) === 'exact') return selector;
+  return createMasker(profile.masking).text(selector);
+}
+
 export function shownConsumers(profile: ConnectionProfile, consumers: readonly Consumer[]): Consumer[] {
-  const masker = createMasker(profile.masking);
-  return consumers.map((consumer) =>
-    consumer.selector === null || visibilityOf(profile, consumer.queue) === 'exact'
-      ? consumer
-      : { ...consumer, selector: masker.text(consumer.selector) },
-  );
+  return consumers.map((each) => ({ ...each, selector: shownSelector(profile, each.queue, each.selector) }));
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { ConnectionProfile } from '../../../core/connection/profile';
 import { settle } from '../../../core/errors';
 import { parseMessageText } from '../../../core/message/readMessage';
 import type { RouteNode, Verdict } from '../../../core/routing/route';
@@ -7,6 +8,7 @@ import { decodeTextFile } from '../../../core/textFile';
 import type { Badge } from '../../../core/view/cells';
 import type { Block, Branch } from '../../../protocol/view';
 import { toRoutedMessage } from '../../../core/routing/routedMessage';
+import { shownSelector } from '../../../services/reads/shownConsumers';
 import { textOf, type PageContext } from '../page';
 import { destinationOf } from './links';
 
@@ -38,16 +40,17 @@ const example = `{
   "properties": { "tenant": "acme" }
 }`;
 
-function branchOf({ kind, name, tags, filter, counts, link, verdict, children }: RouteNode): Branch {
+function branchOf(node: RouteNode, profile: ConnectionProfile): Branch {
+  const { kind, name, tags, filter, counts, link, verdict, children } = node;
   return {
     ...kinds[kind],
     label: name,
     link: link ? destinationOf(link).route : undefined,
-    code: filter ?? undefined,
+    code: (link?.screen === 'consumers' ? shownSelector(profile, link.queue, filter) : filter) ?? undefined,
     badges: tags.map(({ text, attention }) => ({ label: text, tone: attention ? 'warning' : 'muted' })),
     figures: counts.map(({ label, value }) => `${formatCount(value)} ${label}`).join(' · '),
     verdict: verdict ? { ...verdicts[verdict.outcome], why: verdict.reason } : undefined,
-    children: children.map(branchOf),
+    children: children.map((child) => branchOf(child, profile)),
   };
 }
 
@@ -66,7 +69,7 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
   const { diagnosis } = page.services;
   const map = async (): Promise<Block> => ({
     type: 'branches',
-    root: branchOf(await diagnosis.routeMap(scope, address, caller, maxAgeMs)),
+    root: branchOf(await diagnosis.routeMap(scope, address, caller, maxAgeMs), page.profile),
   });
   if (!state.asking && state.message === undefined) {
     const ask = page.action({ label: 'Preview a Message', icon: 'beaker' }, () => (state.asking = true));
@@ -106,6 +109,6 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
   return [
     form,
     { type: 'banner', tone: queues.length === 0 || !complete ? 'warning' : 'good', text: summary },
-    { type: 'branches', root: branchOf(root) },
+    { type: 'branches', root: branchOf(root, page.profile) },
   ];
 }
