@@ -286,6 +286,14 @@ describe('a selection', () => {
     assert.deepEqual(await bodies(broker, queue), ['m0', 'm2', 'twin', 'twin']);
   });
 
+  it("takes the refs of a dry run's report", async () => {
+    const queue = await filledQueue(broker, numbered(3));
+    const [{ ref }] = (await product.write('delete', { queue, selector: 'n = 1', dryRun: true })).items;
+    assert.deepEqual((await product.run('openMessage', { queue, ref })).body, { text: 'm1' });
+    assertReport(await product.write('delete', { queue, refs: [ref] }), { done: 1 });
+    assert.deepEqual(await bodies(broker, queue), ['m0', 'm2']);
+  });
+
   it('means the same by JMS header names as a browse does', async () => {
     const queue = await filledQueue(
       broker,

@@ -231,6 +231,12 @@ describe('safety copies', () => {
     }
   });
 
+  it('counts a later arrival that went with a queue deleted without undo', async () => {
+    const queue = await filledQueue(broker, numbered(2));
+    product.whileConfirming(() => broker.send(queue, 'late').then(() => broker.waitForCount(queue, 3)));
+    assertReport(await product.write('deleteQueue', { queue, safetyCopy: false }), { status: 'completed', done: 3 });
+  });
+
   it('does not browse a queue that a browse would purge', async () => {
     const queue = await broker.newQueue('fleeting', { 'purge-on-no-consumers': true });
     const consumer = await broker.hold(queue);

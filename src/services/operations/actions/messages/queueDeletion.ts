@@ -75,15 +75,16 @@ async function deleteEach(
 ): Promise<void> {
   let from = 0;
   for (const [index, queue] of queues.entries()) {
-    const count = counts?.[index] ?? 1;
+    let count = counts?.[index] ?? 1;
     await job.turn(1);
-    const refusal = await messageWrites(context).obstacle(
-      'delete-queue',
-      await reread(context, queue, job.signal),
-      job.signal,
-    );
+    const now = await reread(context, queue, job.signal);
+    const refusal = await messageWrites(context).obstacle('delete-queue', now, job.signal);
     if (refusal) throw new QueuescopeError('unsafe', refusal);
-    await check?.(queue);
+    if (check) await check(queue);
+    else if (now.messageCount !== null && now.messageCount !== queue.messageCount) {
+      job.note(`${queue.name} held ${plural(now.messageCount, queue.unit ?? 'message')} by then.`);
+      if (counts) await job.resize(from + (count = now.messageCount) + (total(counts.slice(index + 1)) ?? 0));
+    }
     await job.attempt(indices(from, count), async (signal) => {
       await uncertainUnless(plainRefusals, messageWrites(context).deleteQueue(queue, signal));
       return done;

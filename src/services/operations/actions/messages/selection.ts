@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';
+import { mostReportItems } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import { requireSelector } from '../../../../core/selector/check';
 import { evaluateSelector } from '../../../../core/selector/evaluate';
@@ -113,12 +114,20 @@ function heldNote(queue: Queue): string {
 type Found = Pick<Selection, 'entries' | 'short' | 'undecided'>;
 type Request = { selector?: string; limit?: number };
 
+/** As many as a report shows get a ref that other commands take. A ref holds the whole row, so the rest go without. */
+function add({ refs, session }: ActionContext, entries: Entry[], entry: Entry, row: MessageRow): void {
+  if (entries.push(entry) > mostReportItems) return;
+  const { queue, place } = entry;
+  const home = { connection: session.profile.id, broker: session.identity.id, node: session.node };
+  [entry.ref] = refs.issueAll([{ ...home, queue: queue.name, scope: queue.scope, place, row }]);
+}
+
 export async function waiting(context: ActionContext, queue: Queue, request: Request = {}): Promise<Found> {
   const { writes, browsing } = singleMessages(context);
   const found: Found = { entries: [] };
   const listing = { ...request, onShort: ({ why }: { why: string }) => (found.short = why) };
   for await (const page of browsing.rows(queue, listing, context.signal)) {
-    for (const row of page) found.entries.push(entryOf(queue, writes.slim(row), 'waiting'));
+    for (const row of page) add(context, found.entries, entryOf(queue, writes.slim(row), 'waiting'), row);
   }
   return found;
 }
@@ -131,7 +140,7 @@ export async function scheduled(context: ActionContext, queue: Queue, request: R
     if (entries.length === request.limit) break;
     const match = selector ? evaluateSelector(selector, row) : { matches: true };
     if ('why' in match) return { entries: [], undecided: match.why };
-    if (match.matches) entries.push(entryOf(queue, writes.slim(row), 'scheduled'));
+    if (match.matches) add(context, entries, entryOf(queue, writes.slim(row), 'scheduled'), row);
   }
   return { entries };
 }
