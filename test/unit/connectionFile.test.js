@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
+import { accessRefusal } from '../../src/core/connection/access.ts';
 import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
 import { readDeclarations } from '../../src/core/connection/declarations.ts';
 import { addEntry, removeEntry, setInEntry } from '../../src/core/connection/fileEdits.ts';
@@ -113,6 +114,13 @@ describe('the connection file', () => {
       const [{ policy, access }] = profilesOf({ connections: [entry('a')], masking: [rule] });
       assert.deepEqual([policy, access[0][0].allow.filter((flag) => /payload|content/.test(flag))], ['open', []]);
     }
+  });
+
+  it('names a broken masking rule as the cause of a refusal, and only where content is needed', () => {
+    const connections = [entry('a', { access: [{ queues: '*', allow: ['browse', 'payload'] }] })];
+    const [profile] = profilesOf({ connections, masking: [{ pattern: '(' }] });
+    assert.match(accessRefusal(profile, 'orders', 'payload', 'Exporting').message, /a masking rule has a mistake/);
+    assert.match(accessRefusal(profile, 'orders', 'delete', 'Delete').message, /access rules of a do not allow/);
   });
 
   it('confines a syntax error or a repeated key to its entry', () => {

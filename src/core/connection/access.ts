@@ -34,6 +34,10 @@ export function accessRefusal(
   purpose: string,
 ): QueuescopeError | null {
   if (allows(profile, queue, flag)) return null;
+  if (profile.maskingFault && (flag === 'payload' || flag === 'content')) {
+    const problem = `${purpose} needs message content, which stays hidden while a masking rule has a mistake.`;
+    return new QueuescopeError('policy', problem, { nextStep: 'See the Problems view, and your user settings.' });
+  }
   return new QueuescopeError(
     'policy',
     `${purpose} needs "${flag}" access to ${queue}, which the access rules of ${profile.name} do not allow.`,

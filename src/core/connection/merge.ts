@@ -104,12 +104,14 @@ function restrictions(bindings: Binding[], all: Declarations[]) {
   const problem = faults.find(Boolean) ?? general.find(({ effect }) => effect === 'closed')?.message;
   const readOnly = bindings.some(([{ entry, doubtful }]) => entry.readOnly === true || doubtful);
   const access = bindings.flatMap(([{ entry }]) => (entry.access?.length ? [entry.access] : []));
+  const maskingFault = all.some((each) => each.maskingFault);
   return {
     problem,
     policy: problem ? 'disabled' : strictest([...rules.map(({ policy }) => policy), readOnly ? 'read-only' : 'open']),
     production: rules.some(({ production }) => production),
     requireChangeReference: rules.some(({ requireChangeReference }) => requireChangeReference),
-    access: all.some(({ maskingFault }) => maskingFault) ? [...access, noContent] : access,
+    access: maskingFault ? [...access, noContent] : access,
+    ...(maskingFault && { maskingFault }),
     masking: all.flatMap(({ masking }) => masking),
   } satisfies Partial<ConnectionProfile>;
 }

@@ -35,6 +35,8 @@ export interface ConnectionProfile {
   /** One list for each entry that restricts this connection. Every list must allow a flag. */
   access: AccessRule[][];
   masking: MaskingRule[];
+  /** A masking rule could not be read, for which `access` withholds all content. */
+  maskingFault?: boolean;
   /** Seconds between automatic refreshes, with 0 for none. */
   refreshSeconds: number;
   /** The names of its nodes, or none for a single broker. */
