@@ -192,7 +192,7 @@ for (const version of versions) {
       await eventually(async () => assert.ok((await broker.count(queue)) > 0));
       stop.abort();
       const report = await running;
-      assert.deepEqual([report.status, report.done + report.skipped], ['cancelled', 5000]);
+      assert.deepEqual([report.status, report.done + report.skipped], ['cancelled', 5000], report.notes.join(' '));
       assert.equal(await broker.count(queue), report.done);
     });
 
