@@ -26,8 +26,10 @@ type Choices<T> = readonly Choice<T>[] | Promise<readonly Choice<T>[]>;
 type Heading = { title?: string; placeholder: string };
 
 /** Every prompt here rejects with `cancelled` when it is dismissed, which ends a command without a word. */
-function answered<T>(answer: T | undefined): T {
+async function answered<T>(answer: T | undefined): Promise<T> {
   if (answer === undefined) throw cancelled();
+  // A page that opened the prompt gets the focus back a moment later, and would take it from the next prompt.
+  await new Promise((resolve) => setTimeout(resolve, 100));
   return answer;
 }
 
@@ -52,12 +54,12 @@ function toOptions({ title, placeholder }: Heading): vscode.QuickPickOptions {
 }
 
 export async function pick<T>(choices: Choices<T>, heading: Heading): Promise<T> {
-  return answered(await vscode.window.showQuickPick(toItems(choices), toOptions(heading))).value;
+  return (await answered(await vscode.window.showQuickPick(toItems(choices), toOptions(heading)))).value;
 }
 
 export async function pickMany<T>(choices: Choices<T>, heading: Heading): Promise<T[]> {
   const items = await vscode.window.showQuickPick(toItems(choices), { ...toOptions(heading), canPickMany: true });
-  return answered(items).map((item) => item.value);
+  return (await answered(items)).map((item) => item.value);
 }
 
 export async function askText({ title, prompt, value, placeholder, password, validate }: Question): Promise<string> {

@@ -3,9 +3,10 @@ import { QueuescopeError } from '../../core/errors';
 import type { JobReport } from '../../core/jobs/report';
 import type { Route } from '../../core/view/cells';
 import type { Action } from '../../services/operations/action';
+import { refusalOf } from '../../services/operations/permission';
 import { known } from '../../services/reads/snapshots';
 import type { Presentation } from '../commands/commands';
-import type { Invocation } from '../commands/invocation';
+import type { Arguments, Invocation } from '../commands/invocation';
 import type { Ui } from '../feature';
 import { pick, type Choice } from '../prompts/ask';
 import { lookOf, takesSelection, titleOf } from './catalog';
@@ -14,8 +15,20 @@ import { askField, fitsPrompt } from './questions';
 import { askTarget, reviewSelection } from './selection';
 import type { Writing } from './writing';
 
+/** A write that the policy forbids goes to the road at once, which records the refusal and rejects with it. */
+async function requirePermitted({ services }: Pick<Ui, 'services'>, name: string, call: Invocation): Promise<void> {
+  const { operations } = services.writes;
+  const [action, scope] = [operations.action(name), await call.scope()];
+  // A queue that is to be created has no name yet.
+  const args: Arguments = { ...call.args, queue: call.args.queue ?? null };
+  if (refusalOf(services.registry.byId(scope.connection), action, action.about(args))) {
+    await operations.run(name, scope, args, call.caller);
+  }
+}
+
 /** Refuses before any question is asked what would be refused after the last one. */
 export async function requireAvailable({ services }: Pick<Ui, 'services'>, name: string, call: Invocation) {
+  await requirePermitted({ services }, name, call);
   const scope = await call.scope();
   // This signs in where that is needed, which asking for availability never does.
   const { identity } = await services.reads.figures.offer(scope, call.caller);
@@ -98,6 +111,9 @@ function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation 
     const missing = Object.entries(action.arguments).some(
       ([key, schema]) => args[key] === undefined && !z.safeParse(schema, undefined).success,
     );
+    // Whoever gives a reason or a dry run with all that is required has left nothing out.
+    if (!missing && (args.reason !== undefined || args.dryRun !== undefined)) return false;
+    await requirePermitted(ui, action.name, call);
     const fields = await operations.form(action.name, await call.scope(), args, call.caller);
     const untouched = fields.every(({ key, within }) => args[within ?? key] === undefined);
     const [first, second] = fields;

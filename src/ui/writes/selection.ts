@@ -1,4 +1,3 @@
-import { isKind } from '../../core/errors';
 import { requireSelector } from '../../core/selector/check';
 import { clip, formatCount, plural } from '../../core/text';
 import { formatTime } from '../../core/time';
@@ -48,16 +47,10 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
     const value = at && formatTime(Date.parse(at), zone);
     return askOptional({ title, prompt, value }, (text) => new Date(readMoment(text, 'ahead', zone)).toISOString());
   };
-  const askAnother = () => {
-    const { target } = args;
+  const askAnother = async () => {
     delete args.target;
-    return askTarget(action, call).then(
-      () => args.target,
-      (error: unknown) => {
-        args.target = target;
-        throw error;
-      },
-    );
+    await askTarget(action, call);
+    return args.target;
   };
   const speed = numberIn(rate) === undefined ? 'as fast as the broker goes' : `${String(rate)} a second`;
 
@@ -104,23 +97,16 @@ export async function reviewSelection(action: Action, call: Invocation): Promise
       rate !== undefined && `${rate} a second`,
       at && `at ${formatTime(Date.parse(at), setting('timeZone'))}`,
     ];
-    const step = await pick<Step>(
-      [
-        {
-          label: summary.filter(Boolean).join(', '),
-          icon: 'play',
-          description: 'counts them, then asks',
-          value: 'run',
-        },
-        { label: 'Dry run', icon: 'beaker', description: 'changes nothing', value: 'dry run' },
-        ...options(action, call, title),
-      ],
-      { title, placeholder: 'Go on, or change an option first' },
-    );
-    if (typeof step === 'string') return void (args.dryRun = step === 'dry run');
-    // Escape in an option leads back to the list.
-    await step().catch((error: unknown) => {
-      if (!isKind(error, 'cancelled')) throw error;
-    });
+    const label = summary.filter(Boolean).join(', ');
+    const dryRun: Choice<Step> = { label: 'Dry run', icon: 'beaker', description: 'changes nothing', value: 'dry run' };
+    // A command that was given as a dry run stays one.
+    const ways: Choice<Step>[] = args.dryRun
+      ? [{ ...dryRun, label: `Dry run: ${label}` }]
+      : [{ label, icon: 'play', description: 'counts them, then asks', value: 'run' }, dryRun];
+    const placeholder = 'Go on, or change an option first';
+    const step = await pick([...ways, ...options(action, call, title)], { title, placeholder });
+    if (step === 'dry run') args.dryRun ||= true;
+    if (typeof step === 'string') return;
+    await step();
   }
 }

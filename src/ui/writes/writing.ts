@@ -35,7 +35,7 @@ export class Writing implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       jobs.onDidStart(({ job, quiet }) => {
         if (!job.dryRun) this.running.add(job.id);
-        if (!quiet && (job.onMessages || job.dryRun)) openJob(ui.panels, job);
+        if (!quiet && (job.onMessages || job.dryRun)) openJob(ui.panels, job, { focus: job.action !== 'send' });
       }),
       jobs.onDidChange((id) => {
         if (!this.running.has(id)) return;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFile, cp, readFile, rename, writeFile } from 'node:fs/promises';
+import { appendFile, cp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { newJobId } from '../../../src/services/jobs/jobFiles.ts';
 import { sharedBroker, types, unique } from '../../support/brokers.js';
@@ -209,14 +209,17 @@ describe('changing a broker', () => {
     await shows(records, /Action purge/, /Environment production/, /Change INC-7/);
     await inspect('audit', records);
     await press(records, 'Export…');
-    const file = path.join(editor.workspace, 'trail.jsonl');
-    await editor.input('Export the audit trail', file);
-    await editor.notification('Saved 2 entries');
+    const box = editor.quickInput.locator('.quick-input-box input');
+    await eventually(async () => assert.match(await box.inputValue(), /audit-.*\.jsonl$/));
+    await editor.quickInput.getByRole('button', { name: 'OK' }).click();
+    const [, name] = /to (.*)\.$/.exec(await editor.notification('Saved 2 entries'));
+    const file = path.resolve(editor.workspace, name);
     const lines = (await readFile(file, 'utf8')).trim().split('\n');
     assert.deepEqual(
       lines.map((line) => JSON.parse(line).action),
       ['purge', 'restore'],
     );
+    await rm(file);
     await editor.row(/^live/).locator('.monaco-tl-twistie').click();
   });
 
@@ -371,5 +374,21 @@ describe('changing a broker', () => {
     await inspect('read-only', page);
     await run('move', { connection: 'view', queue });
     await editor.notification('is read-only');
+    await run('pause', { connection: 'view', queue });
+    const { rows } = await run('readAudit', { connection: 'view', quiet: true });
+    const refused = rows.filter((row) => row.queue === queue && row.outcome === 'refused');
+    assert.deepEqual(
+      refused.map(({ action }) => action),
+      ['pause', 'move'],
+    );
+  });
+
+  it('keeps a command that was given as a dry run one, while it asks which messages', async () => {
+    const queue = await broker.newQueue('safe');
+    await broker.send(queue, numbered(1));
+    const result = run('delete', { queue, dryRun: true });
+    await editor.pick('Dry run: Delete every message');
+    assert.equal((await result).dryRun, true);
+    assert.equal(await broker.count(queue), 1);
   });
 });

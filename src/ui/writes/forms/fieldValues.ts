@@ -27,7 +27,7 @@ export function controlOf(field: FormField, names: readonly string[], folded?: s
     options: [...(value === '' ? [{ value: '', label: blank }] : []), ...choices],
   });
 
-  if (fixed) return { ...control, kind: 'text', disabled: true, hint: `Fixed: ${fixed}.` };
+  if (fixed) return { ...control, kind: 'text', disabled: true, hint: 'Cannot be changed' };
   switch (kind) {
     case 'boolean':
       return select(options(['true', 'false']));
