@@ -50,10 +50,10 @@ await benchmark(async ({ broker, product, goal }) => {
   await core.fill(await artemis.createQueue('core'), size);
   await artemis.waitForCount('core', size);
   note(`${count(size)} messages sent by a Core client`);
-  const converted = await race({
-    'bare socket': () => bareSocket(artemis, 'core', size),
-    ours: () => ours(queuescope, 'core', size),
-  });
+  const converted = await race(
+    { 'bare socket': () => bareSocket(artemis, 'core', size), ours: () => ours(queuescope, 'core', size) },
+    { rounds: 3 },
+  );
   goal('Search of Core messages, against a bare socket', converted.ours.ms / converted['bare socket'].ms, {
     atMost: 1.5,
     unit: 'x',

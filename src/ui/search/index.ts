@@ -38,11 +38,10 @@ export function registerSearch({ commands, panels, tree, services }: Ui): vscode
 
   commands.present('search', {
     ask: (call) => call.scope(),
-    // The page asks for whatever is missing.
+    // Where the queues are missing, the page asks for them.
     async around(call, run) {
       const { args } = call;
-      const sought = criteriaKeys.some((key) => args[key] !== undefined);
-      if (!sought || args.queues === undefined) return open(call, sought || args.queues ? args : undefined);
+      if (args.queues === undefined) return open(call, criteriaKeys.some((key) => key in args) ? args : undefined);
       let shown: Promise<void> | undefined;
       const caller: ScreenCaller = { ...call.caller, adopt: (search) => void (shown = open(call, args, search)) };
       const result = await run(caller).catch((error: unknown) => {
