@@ -207,6 +207,24 @@ describe('reading ActiveMQ Classic', () => {
     }
   });
 
+  it('searches and exports a message in flight once', async () => {
+    const queue = await filled(
+      numbered(2, () => ({ body: 'held' })),
+      'own',
+    );
+    const consumer = await broker.hold(queue, 2, { selector: 'n >= 0' });
+    try {
+      const { hits, scanned, total, complete } = await product.run('search', { queues: [queue], term: 'held' });
+      assert.deepEqual([hits.length, scanned, total, complete], [2, 2, 2, true]);
+      const exported = await product.run('export', { queue, file: 'held.messages.jsonl' });
+      assert.deepEqual([exported.written, exported.complete], [2, true]);
+      assert.equal((await product.run('count', { queue })).count, 0);
+      assert.deepEqual(await codes({ queue }), ['held-in-flight']);
+    } finally {
+      await consumer.close();
+    }
+  });
+
   it('shows why a dead letter failed, though AMQP does not, and diagnoses its queue', async () => {
     const queue = await filled({ message_id: 'late', body: 'x'.repeat(1000), ttl: 1 }, 'own');
     const dlq = `DLQ.${queue}`;

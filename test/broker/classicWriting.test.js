@@ -112,8 +112,11 @@ describe('changing ActiveMQ Classic', () => {
     const consumer = await broker.hold(queue, 2);
     try {
       assertReport(await product.write('move', { queue, all: true, target }), { done: 3 });
+      assert.match(product.modal(), /also has 2 in flight/);
       assert.deepEqual(await bodies(broker, target), names(3, 2));
       await product.refuses('deleteQueue', { queue }, /has 1 consumer/);
+      assertReport(await product.write('purge', { queue, safetyCopy: false }), { done: 2 });
+      assert.equal(await broker.count(queue), 0);
     } finally {
       await consumer.close();
     }

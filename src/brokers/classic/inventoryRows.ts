@@ -78,7 +78,8 @@ export function toQueue(row: Native, scheduledCount: number | null, ownBrowsers:
     address: nameObstacle(name) ? null : name,
     routingType: 'anycast',
     messageCount: size === null ? null : size + (scheduledCount ?? 0),
-    waitingCount: size === null ? null : size - (deliveringCount ?? 0),
+    waitingCount: size,
+    listsInFlight: true,
     deliveringCount,
     scheduledCount,
     consumerCount,
@@ -92,6 +93,11 @@ export function toQueue(row: Native, scheduledCount: number | null, ownBrowsers:
     ...(virtualTopic && { fedBy: [virtualTopic] }),
     native: row,
   };
+}
+
+/** How many of the listed messages no consumer holds. */
+export function undispatched({ waitingCount, deliveringCount }: Queue): number | null {
+  return waitingCount && waitingCount - (deliveringCount ?? 0);
 }
 
 /** A purge leaves the broker's own count as it was. */
@@ -116,8 +122,9 @@ export function toSubscription(row: Native, topics: readonly string[] = []): Que
   const topic = required(row, 'DestinationName');
   const durableName = textIn(row, 'SubscriptionName');
   const active = flagIn(row, 'Active') !== false;
-  const waitingCount = numberIn(row, 'PendingQueueSize');
+  const pending = numberIn(row, 'PendingQueueSize');
   const deliveringCount = active ? numberIn(row, 'DispatchedQueueSize') : 0;
+  const size = pending === null ? null : pending + (deliveringCount ?? 0);
   const fedBy = nameObstacle(topic) ? topics.filter((name) => name !== topic && covers(topic, name)) : [];
   return {
     ...blankQueue,
@@ -126,8 +133,9 @@ export function toSubscription(row: Native, topics: readonly string[] = []): Que
     noun: durableName === null ? 'subscriber' : 'durable subscription',
     address: topic,
     routingType: 'multicast',
-    messageCount: waitingCount === null ? null : waitingCount + (deliveringCount ?? 0),
-    waitingCount,
+    messageCount: size,
+    waitingCount: size,
+    listsInFlight: true,
     deliveringCount,
     scheduledCount: 0,
     consumerCount: active ? 1 : 0,

@@ -9,7 +9,7 @@ import {
   type Sheet,
 } from '../../core/view/layout';
 import type { Native } from '../native';
-import { isSubscription } from './inventoryRows';
+import { isSubscription, undispatched } from './inventoryRows';
 
 const figure = (
   label: string,
@@ -112,7 +112,7 @@ function statsOf(queue: Queue): Fact[] {
   };
   return [
     stat('Depth', queue.messageCount),
-    stat('Waiting', queue.waitingCount, 'messages'),
+    stat('Waiting', undispatched(queue), 'messages'),
     ...(isSubscription(queue) ? [] : [stat('Scheduled', queue.scheduledCount, 'scheduled')]),
     stat('In flight', queue.deliveringCount, 'consumers'),
     stat('Consumers', queue.consumerCount, 'consumers'),

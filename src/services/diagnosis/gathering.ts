@@ -32,7 +32,9 @@ export class Gathering {
 
   /** `undefined` where this node has no such queue or address. */
   async evidence(target: DiagnosisTarget): Promise<Evidence | undefined> {
-    const queues = 'queue' in target ? this.withoutNamesakes(target.queue) : this.snapshot.queues;
+    const queues = ('queue' in target ? this.withoutNamesakes(target.queue) : this.snapshot.queues).map(
+      apartFromInFlight,
+    );
     const examined = examinedQueues({ target, queues });
     const addressName = 'address' in target ? target.address : (examined[0]?.address ?? null);
     const addresses =
@@ -180,4 +182,11 @@ export class Gathering {
 function couldHold(keeper: Queue, address: string | null): boolean {
   const own = /^_AMQ_ORIG_ADDRESS = '([^']*)'$/.exec(keeper.filter ?? '');
   return !own || own[1] === address;
+}
+
+/** To the rules, a message that a consumer holds is not waiting, even where a browse lists it. */
+function apartFromInFlight(queue: Queue): Queue {
+  const { listsInFlight, waitingCount, deliveringCount } = queue;
+  if (!listsInFlight || !waitingCount || !deliveringCount) return queue;
+  return { ...queue, listsInFlight: false, waitingCount: Math.max(0, waitingCount - deliveringCount) };
 }

@@ -22,7 +22,7 @@ import type { Queue } from '../../../core/topology';
 import { AmqpPool } from '../../../transport/amqp/pool';
 import { nativeOf, objectSchema } from '../../native';
 import { provenRow } from '../destination';
-import { isSubscription } from '../inventoryRows';
+import { isSubscription, undispatched } from '../inventoryRows';
 import { attributesOf, read } from '../management';
 import type { ClassicNode } from '../node';
 import { tally } from './counting';
@@ -68,7 +68,7 @@ export class ClassicBrowsing implements Browsing, Reader {
   async count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count> {
     const filters = [filterOf(request.selector), storedFilterOf(request.storedFilter)];
     if (!request.grouping && filters.every((filter) => !filter) && queue.waitingCount !== null) {
-      return { count: queue.waitingCount, groups: [], partial: null };
+      return { count: undispatched(queue) ?? 0, groups: [], partial: null };
     }
     const { matches, held, unexamined, partial } = await list(this.node, queue, signal, filters);
     // In the head of a longer queue, the last rows need not be the ones in flight.

@@ -7,7 +7,7 @@ import type {
 } from '../../../core/capabilities/messageWrites';
 import { QueuescopeError, settle, unwrap } from '../../../core/errors';
 import type { MessageRow } from '../../../core/message/message';
-import { plural } from '../../../core/text';
+import { formatCount, plural } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { nativeOf, numberIn } from '../../native';
 import { requireDestination } from '../destination';
@@ -94,6 +94,10 @@ export class ClassicMessageWrites implements MessageWrites {
     const waiting = rows.filter((row) => !isScheduled(row));
     const notes = waiting.length < rows.length ? await this.scheduleNotes(queue, signal) : [];
     if (waiting.length === 0 && !('target' in operation)) return { notes, destinations: [] };
+    if (queue.deliveringCount)
+      notes.push(
+        `Only waiting messages are taken. The queue also has ${formatCount(queue.deliveringCount)} in flight.`,
+      );
     const { verdicts, target } = await survey(this.node, queue, operation, waiting, signal);
     const skips = new Map<string, string>();
     verdicts.forEach(
@@ -103,7 +107,7 @@ export class ClassicMessageWrites implements MessageWrites {
     const risk = target?.doubt && `${target.doubt}. So each is checked for having arrived`;
     const kept = operation.kind === 'move' ? ', and those that can be read whole are first put in a safety copy.' : '.';
     return {
-      notes: risk && operation.kind === 'copy' ? [risk + kept] : [],
+      notes: risk && operation.kind === 'copy' ? [...notes, risk + kept] : notes,
       destinations: [operation.target],
       skips,
       ...(risk && operation.kind === 'move' && { safetyCopy: risk + kept }),
