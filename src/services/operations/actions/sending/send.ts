@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Sending } from '../../../../core/capabilities/sending';
-import { cancelled, QueuescopeError } from '../../../../core/errors';
+import { QueuescopeError } from '../../../../core/errors';
 import type { OutgoingMessage } from '../../../../core/message/message';
 import { toRoutedMessage } from '../../../../core/routing/routedMessage';
 import { splitAddress } from '../../../../core/routing/bindings';
@@ -87,9 +87,6 @@ export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>):
           const pack = (message: OutgoingMessage) => parcelOf(sending, routes, asSent(message), text !== undefined);
           try {
             await sendAll(job, dispatch, checked, items, pack);
-          } catch (error) {
-            // A read that a cancel cut short can fail in other words.
-            throw job.signal.aborted ? cancelled() : error;
           } finally {
             await dispatch.close();
             for (const sentence of [dispatch.arrivals.summary(), ...warnings]) job.note(sentence);
