@@ -1,0 +1,282 @@
+/** The edges of docs/limits.md that concern how much is read, kept or waited for. Figures are written out, as the page gives them. */
+import assert from 'node:assert/strict';
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { mock } from 'node:test';
+import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
+import { emptyMessage } from '../../src/core/message/message.ts';
+import { toRoutedMessage } from '../../src/core/routing/routedMessage.ts';
+import { nodesOf, previewRoute } from '../../src/core/routing/routeMap.ts';
+import { Gathering } from '../../src/services/diagnosis/gathering.ts';
+import { JobStore } from '../../src/services/jobs/jobStore.ts';
+import { comebackWatch } from '../../src/services/operations/actions/messages/comebacks.ts';
+import { bareRow, entryOf, itemsOf } from '../../src/services/operations/actions/messages/entry.ts';
+import { Schedule } from '../../src/services/operations/schedule.ts';
+import { Poller } from '../../src/services/poller.ts';
+import { Refs } from '../../src/services/reads/refs.ts';
+import { TraceLog } from '../../src/services/tail/traces.ts';
+import { Standings } from '../../src/services/usages/standing.ts';
+import { WatchReading } from '../../src/services/watches/watchReading.ts';
+import { capped } from '../../src/ui/tree/group.ts';
+import { memoryHost } from '../support/connections.js';
+import { eventually } from '../support/eventually.js';
+import { memoryFiles } from '../support/memoryFiles.js';
+import { root } from '../support/paths.js';
+import { productFor } from '../support/product.js';
+
+const { signal } = new AbortController();
+const times = (length, each) => Array.from({ length }, (_, n) => each(n));
+const queue = (name, fields) => ({ name, address: name, routingType: 'anycast', filter: null, ...fields });
+const ok = (value) => ({ ok: true, value });
+const turn = () => new Promise(setImmediate);
+const connections = [{ name: 'unused', managementUrl: 'http://127.0.0.1:1/jolokia' }];
+
+describe('the limits of arguments and settings', () => {
+  let product;
+  before(() => (product = productFor({ connections })));
+  after(() => product.dispose());
+
+  for (const [command, argument, past, others] of [
+    ['browse', 'limit', 10_001, { queue: 'q' }],
+    ['search', 'maxScanned', 10_000_001, { queues: 'q' }],
+    ['search', 'maxResults', 50_001, { queues: 'q' }],
+  ]) {
+    it(`refuse ${argument} ${past} for ${command}, and name the most`, async () => {
+      const message = new RegExp(`"${argument}".*${past - 1}`);
+      await assert.rejects(product.run(command, { ...others, [argument]: past }), { kind: 'invalid-input', message });
+    });
+  }
+
+  it('take a refresh of once a day, and mark a longer one as a mistake', () => {
+    const read = (refreshSeconds) =>
+      readConnectionFile(Buffer.from(JSON.stringify({ connections: [{ ...connections[0], refreshSeconds }] })));
+    assert.deepEqual(read(86_400).problems, []);
+    assert.match(read(86_401).problems[0].message, /refreshSeconds/);
+  });
+});
+
+describe('the limits of message references', () => {
+  const referent = (n) => ({ connection: 'c', broker: 'b', queue: 'q', row: { brokerId: String(n) } });
+
+  it('last an hour', () => {
+    let now = 0;
+    const refs = new Refs(() => now);
+    const [ref] = refs.issueAll([referent(0)]);
+    now = 3_599_999;
+    assert.equal(refs.resolve(ref, 'c', 'q').row.brokerId, '0');
+    now++;
+    assert.throws(() => refs.resolve(ref, 'c', 'q'), /has expired/);
+  });
+
+  it('keep the newest 200,000', () => {
+    const refs = new Refs();
+    const [first, second] = refs.issueAll(times(200_000, referent));
+    assert.equal(refs.resolve(first, 'c', 'q').row.brokerId, '0');
+    refs.issueAll([referent('one more')]);
+    assert.throws(() => refs.resolve(first, 'c', 'q'), /has expired/);
+    assert.equal(refs.resolve(second, 'c', 'q').row.brokerId, '1');
+  });
+});
+
+describe('the limits of a job', () => {
+  it('stop a retry at 10 comebacks, where those are at least half', async () => {
+    const after = async (killed, acknowledged) => {
+      let target = queue('orders', { killed: 0, acknowledged: 0 });
+      const reads = { inventory: { queue: async () => target } };
+      const watch = comebackWatch({ reads }, queue('DLQ'), [target], { isPaced: true, signal });
+      await watch(0);
+      target = { ...target, killed, acknowledged };
+      await watch(30);
+    };
+    await after(9, 0);
+    await after(10, 11);
+    await assert.rejects(after(10, 10), { kind: 'unsafe', message: /keep coming back .*10 from orders/ });
+  });
+
+  it('cut a message id in a report past 300 characters', async () => {
+    const product = productFor({ connections });
+    const profile = product.services.reads.profile(product.scope);
+    product.dispose();
+    const entries = [300, 301].map((length) =>
+      entryOf(queue('q'), bareRow('1', { type: 'string', value: 'i'.repeat(length) }), 'waiting'),
+    );
+    const [whole, cut] = await itemsOf({ session: { profile }, signal }, entries);
+    assert.equal(whole.messageId, 'i'.repeat(300));
+    assert.match(cut.messageId, /^i{299,300}…$/);
+  });
+});
+
+describe('the limits of time', () => {
+  afterEach(() => (mock.timers.reset(), mock.restoreAll()));
+
+  it('start a scheduled job 30 seconds late, and call a later one missed', async () => {
+    mock.timers.enable({ apis: ['setTimeout'] });
+    const fateAfter = async (lateMs) => {
+      const job = { id: 'j', status: 'scheduled', at: new Date(1000).toISOString() };
+      const held = { job, update: () => undefined, save: async () => undefined, release: async () => undefined };
+      const store = { files: { read: async () => job }, claim: async () => held };
+      const fates = [];
+      const schedule = new Schedule(store, { find: () => ({}) }, async () => fates.push('ran'), { warn: assert.fail });
+      schedule.onDidMiss(() => fates.push('missed'));
+      const now = mock.method(Date, 'now', () => 0);
+      schedule.arm(job);
+      now.mock.mockImplementation(() => 1000 + lateMs);
+      mock.timers.tick(1000);
+      await turn();
+      now.mock.restore();
+      return fates;
+    };
+    assert.deepEqual([await fateAfter(30_000), await fateAfter(30_001)], [['ran'], ['missed']]);
+  });
+
+  it('keep a report for 30 days longer than a safety copy', async () => {
+    const samples = join(root, 'test/samples/storage/jobs');
+    const [id] = readdirSync(samples).sort();
+    const keptAfter = async (ms) => {
+      mock.timers.enable({ apis: ['setTimeout'] });
+      const product = productFor({ connections: [] });
+      try {
+        cpSync(join(samples, id), join(product.storage, 'jobs', id), { recursive: true });
+        const { endedAt } = await product.run('readJob', { job: id });
+        const prune = mock.method(JobStore.prototype, 'prune');
+        mock.method(Date, 'now', () => Date.parse(endedAt) + ms);
+        mock.timers.tick(60_000);
+        mock.timers.reset();
+        await eventually(() => assert.equal(prune.mock.callCount(), 1));
+        await prune.mock.calls[0].result;
+        return readdirSync(join(product.storage, 'jobs')).includes(id);
+      } finally {
+        mock.restoreAll();
+        product.dispose();
+      }
+    };
+    const edge = (7 + 30) * 86_400_000;
+    assert.deepEqual([await keptAfter(edge), await keptAfter(edge + 1)], [true, false]);
+  });
+
+  it('slow a failing refresh to once in 5 minutes, and no further', async () => {
+    mock.timers.enable({ apis: ['setTimeout'] });
+    const work = mock.fn(() => Promise.reject(new Error('No answer.')));
+    const poller = new Poller(work, () => 150_001);
+    poller.start({ now: true });
+    for (const runs of [1, 2]) {
+      await turn();
+      mock.timers.tick(299_999);
+      assert.equal(work.mock.callCount(), runs);
+      mock.timers.tick(1);
+      assert.equal(work.mock.callCount(), runs + 1);
+    }
+    poller.stop();
+  });
+});
+
+describe('the limits of a diagnosis, a route and a watch', () => {
+  const snapshotOf = (queues, consumers = []) => ({
+    ...{ queues, gaps: [], has: { settings: true }, identity: { id: 'b' } },
+    addresses: ok(queues.map(({ name }) => ({ name }))),
+    diverts: ok([]),
+    consumers: ok(consumers),
+  });
+  /** Only the address `last` has a dead-letter address of its own, which is `a`. */
+  const reads = {
+    figures: {
+      overview: async () => ({}),
+      queueDetails: async () => [],
+      settings: async (_scope, names) => names.map((name) => ({ deadLetterAddress: name === 'last' ? 'a' : null })),
+    },
+    messages: { matching: async () => ({ count: 1 }) },
+  };
+  const gather = async (waitingCount, selectors, others = []) => {
+    const consumers = times(selectors, (n) => ({ id: `c${n}`, queue: 'a', selector: `n = ${n}` }));
+    const snapshot = snapshotOf([queue('a', { waitingCount }), ...others], consumers);
+    const gathering = new Gathering(reads, {}, snapshot, { signal });
+    const { selectorMatches, settings } = await gathering.evidence({ queue: 'a' });
+    return { scans: selectorMatches.size, settings, gaps: gathering.gaps.join() };
+  };
+  const others = (count) => times(count, (n) => queue(n === count - 1 ? 'last' : `q${n}`, { killed: 1 }));
+
+  it('make 25 scans, and name the one that was left out', async () => {
+    assert.equal((await gather(1, 25)).gaps, '');
+    const { scans, gaps } = await gather(1, 26);
+    assert.equal(scans, 25);
+    assert.match(gaps, /^The selector of consumer c25 could not be checked.*at most 25 scans/);
+  });
+
+  it('scan a queue of 200,000 messages, and say that a deeper one was not', async () => {
+    assert.equal((await gather(200_000, 1)).scans, 1);
+    const { scans, gaps } = await gather(200_001, 1);
+    assert.equal(scans, 0);
+    assert.match(gaps, /a holds more than 200,000 messages/);
+  });
+
+  it('ask 200 queues where their dead letters go', async () => {
+    const isAsked = async (count) => (await gather(1, 0, others(count))).settings.has('last');
+    assert.deepEqual([await isAsked(200), await isAsked(201)], [true, false]);
+  });
+
+  it("know an address's own dead-letter address among 500 addresses", async () => {
+    const watch = { kind: 'queue', name: 'a', condition: 'newDeadLetters' };
+    const isKnown = async (count) => {
+      const snapshot = snapshotOf([queue('a'), ...others(count - 1)]);
+      return (await new WatchReading(reads).read(watch, {}, snapshot, { signal })).collectsDeadLetters;
+    };
+    assert.deepEqual([await isKnown(500), await isKnown(501)], [true, false]);
+  });
+
+  it('follow a route through 500 addresses, and call a longer one unpredictable', () => {
+    const preview = (count) => {
+      const queues = times(count, (n) => queue(`q${n}`, { enabled: true, messageCount: 0 }));
+      const plain = { address: 'q0', effect: 'copies', filter: null, transformer: null, routingType: 'strip' };
+      const diverts = queues.slice(1).map(({ name }) => ({ ...plain, name: `to ${name}`, forwardingAddress: name }));
+      const addresses = queues.map(({ name }) => ({ name, routingTypes: ['anycast'] }));
+      const settings = new Map(queues.map(({ name }) => [name, {}]));
+      const topology = { queues, diverts, addresses, settings, consumers: [] };
+      return previewRoute(topology, toRoutedMessage(emptyMessage(), 'q0'));
+    };
+    assert.deepEqual([preview(500).complete, preview(501).complete], [true, false]);
+    assert.ok(nodesOf(preview(501).root).some(({ verdict }) => /too many branches/.test(verdict?.reason)));
+  });
+});
+
+describe('the limits of the workspace', () => {
+  it('read 30 files of constants for one source file', async () => {
+    const constants = times(31, (n) => [`Names${n}.java`, `class Names${n} { static final String Q = "q${n}"; }`]);
+    const listeners = times(31, (n) => `@JmsListener(destination = Names${n}.Q) void on${n}() {}`).join('\n');
+    const { finder } = memoryFiles(Object.fromEntries(constants));
+    const usages = await finder.inText('/w/Listeners.java', `class Listeners { ${listeners} }`, null);
+    assert.deepEqual(
+      usages.map(({ name }) => name),
+      times(30, (n) => `q${n}`),
+    );
+  });
+
+  it('offer "Did you mean" for further names within 20,000 comparisons', () => {
+    const secondGuess = (count) => {
+      const queues = [queue('orders'), ...times(count - 1, (n) => queue(String(n)))];
+      const standings = new Standings({ queues, addresses: ok([]) });
+      const guess = (name) => standings.of({ name, written: name, role: 'listens' }).nearest;
+      assert.equal(guess('order'), 'orders');
+      return guess('ordres');
+    };
+    assert.deepEqual([secondGuess(20_000), secondGuess(20_001)], ['orders', undefined]);
+  });
+});
+
+describe('the limits of what a window lists and remembers', () => {
+  it('put 500 rows in a group of the tree, and then one that counts the rest', () => {
+    const parent = { id: 'group', subject: {} };
+    const rows = (count) => capped(parent, times(count, String), 'queues', (_parent, name) => name);
+    assert.equal(rows(500).at(-1), '499');
+    assert.deepEqual([rows(501).length, rows(501).at(-1).look().label], [501, '1 more']);
+  });
+
+  it('remember what the newest 100 tails have yet to remove', async () => {
+    const { host, state } = memoryHost();
+    const traces = new TraceLog({ state: host.state });
+    for (let n = 0; n <= 100; n++) await traces.note('b', { queue: `q${n}`, address: null });
+    assert.deepEqual(
+      state.get('tailTraces').traces.map(({ queue }) => queue),
+      times(100, (n) => `q${n + 1}`),
+    );
+  });
+});
