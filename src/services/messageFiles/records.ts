@@ -29,7 +29,8 @@ export class RecordFile {
     const splitter = new RecordSplitter(this.name, /\.(jsonl|ndjson)$/i.test(this.name));
     if (this.shown !== undefined) {
       yield* splitter.push(this.shown);
-      return yield* splitter.end();
+      yield* splitter.end();
+      return;
     }
     let decoders: Record<'strict' | 'lenient', InstanceType<typeof TextDecoder>> | undefined;
     let line = 1;
