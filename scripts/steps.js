@@ -3,13 +3,18 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-/** Runs Node in the checkout, and resolves to whether it succeeded. */
-export async function node(args, env = {}) {
-  const child = spawn(process.execPath, args, { cwd: root, stdio: 'inherit', env: { ...process.env, ...env } });
+/** Runs Node in the checkout, and resolves to whether it succeeded. A `label` starts each line of its output. */
+export async function node(args, env = {}, label) {
+  const stdio = label ? ['ignore', 'pipe', 'pipe'] : 'inherit';
+  const child = spawn(process.execPath, args, { cwd: root, stdio, env: { ...process.env, ...env } });
+  for (const input of label ? [child.stdout, child.stderr] : []) {
+    createInterface({ input }).on('line', (line) => console.log(`${label.padEnd(6)} | ${line}`));
+  }
   const [code] = await once(child, 'exit');
   return code === 0;
 }

@@ -3,7 +3,7 @@ import { readFile, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { main, node, prepare, root } from './steps.js';
 
-async function mocha(folder, env) {
+async function mocha(folder, env, label) {
   const files = (await readdir(path.join(root, folder), { recursive: true })).filter((file) =>
     file.endsWith('.test.js'),
   );
@@ -12,14 +12,15 @@ async function mocha(folder, env) {
   return node(
     ['node_modules/mocha/bin/mocha.js', ...options, ...files.sort().map((file) => path.join(folder, file))],
     env,
+    label,
   );
 }
 
 const suites = {
-  unit: (env) => mocha('test/unit', env),
-  broker: (env) => mocha('test/broker', env),
-  host: (env) => node(['scripts/hostTests.js'], env),
-  ui: (env) => mocha('test/editor/ui', env),
+  unit: (env) => mocha('test/unit', env, 'unit'),
+  broker: (env) => mocha('test/broker', env, 'broker'),
+  host: (env) => node(['scripts/hostTests.js'], env, 'host'),
+  ui: (env) => mocha('test/editor/ui', env, 'ui'),
 };
 
 /** A suite that ends badly or leaves no count has failed, whatever its tests said. */
@@ -42,17 +43,25 @@ await main(async () => {
 
   let brokers;
   const results = [];
-  for (const name of names) {
-    console.log(`\n== ${name}`);
-    const began = Date.now();
-    try {
-      if (name !== 'unit') await (brokers ??= startSharedBrokers());
-      results.push({ name, ...(await runSuite(name, scratch)), seconds: (Date.now() - began) / 1000 });
-    } catch (error) {
-      console.error(error.message);
-      results.push({ name, passes: 0, failures: 1, seconds: 0 });
+  const inTurn = async (...wanted) => {
+    for (const name of wanted.filter((each) => names.includes(each))) {
+      const began = Date.now();
+      try {
+        if (name !== 'unit') await (brokers ??= startSharedBrokers());
+        results.push({ name, ...(await runSuite(name, scratch)), seconds: (Date.now() - began) / 1000 });
+      } catch (error) {
+        console.error(error.message);
+        results.push({ name, passes: 0, failures: 1, seconds: 0 });
+      }
     }
+  };
+  // The host suite and packaging rewrite dist/, from which other tests load the scan thread. So they come first.
+  await inTurn('host');
+  if (names.includes('ui') && !process.env.QUEUESCOPE_DEV) {
+    process.env.QUEUESCOPE_VSIX ??= await (await import('./vsix.js')).packageExtension(scratch);
   }
+  // These spend most of their time waiting for a broker or the editor.
+  await Promise.all([inTurn('broker'), inTurn('unit', 'ui')]);
   await Promise.all((await brokers?.catch(() => []))?.map((broker) => broker.stop()) ?? []);
   await rm(scratch, { recursive: true, force: true });
 
