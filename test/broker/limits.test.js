@@ -26,6 +26,25 @@ describe('a search that has met a limit', () => {
   });
 });
 
+describe('dry runs', () => {
+  const productOn = searchingProducts();
+
+  it('can be run for real while they are among the newest 50', async () => {
+    const broker = await sharedBroker();
+    const queue = await broker.newQueue('rehearsed');
+    const product = productOn(broker.connection());
+    const { jobs } = product.services.writes;
+    const rehearse = async () => (await product.run('pause', { queue, dryRun: true })).id;
+    const ids = [await rehearse(), await rehearse()];
+    await Promise.all(Array.from({ length: 48 }, rehearse));
+    assert.equal(jobs.canRunForReal(ids[0]), true);
+    await rehearse();
+    assert.deepEqual([jobs.canRunForReal(ids[0]), jobs.canRunForReal(ids[1])], [false, true]);
+    await assert.rejects(jobs.runForReal(ids[0], product.caller), { kind: 'not-found' });
+    assert.equal(await broker.queue(queue).read('Paused'), false);
+  });
+});
+
 /** writePolicy.test.js does the same for writes. */
 describe('a planted password and planted content', () => {
   const productOn = searchingProducts();

@@ -1,9 +1,12 @@
 /** The edges of docs/limits.md that concern how much is read, kept or waited for. Figures are written out, as the page gives them. */
 import assert from 'node:assert/strict';
+import { EventEmitter } from 'node:events';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
+import { listAll } from '../../src/brokers/artemis/messages/listing.ts';
 import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
+import { readYaml } from '../../src/core/discovery/yamlSettings.ts';
 import { emptyMessage } from '../../src/core/message/message.ts';
 import { toRoutedMessage } from '../../src/core/routing/routedMessage.ts';
 import { nodesOf, previewRoute } from '../../src/core/routing/routeMap.ts';
@@ -17,6 +20,8 @@ import { Refs } from '../../src/services/reads/refs.ts';
 import { TraceLog } from '../../src/services/tail/traces.ts';
 import { Standings } from '../../src/services/usages/standing.ts';
 import { WatchReading } from '../../src/services/watches/watchReading.ts';
+import { AmqpSender } from '../../src/transport/amqp/sender.ts';
+import { scheduledTab } from '../../src/ui/panels/pages/heldMessages.ts';
 import { capped } from '../../src/ui/tree/group.ts';
 import { memoryHost } from '../support/connections.js';
 import { eventually } from '../support/eventually.js';
@@ -154,6 +159,31 @@ describe('the limits of time', () => {
     assert.deepEqual([await keptAfter(edge), await keptAfter(edge + 1)], [true, false]);
   });
 
+  it('wait 10 seconds for a broker that holds producers back, and report the message as unsent', async () => {
+    mock.timers.enable({ apis: ['setTimeout', 'Date'] });
+    const session = Object.assign(new EventEmitter(), {
+      begin: () => undefined,
+      outgoing: {},
+      open_sender: () => link,
+    });
+    const link = Object.assign(new EventEmitter(), { credit: 0, session, target: { address: 'q' } });
+    const connection = {
+      timeoutMs: 20_000,
+      rhea: { create_session: () => session },
+      until: async () => undefined,
+      onDidFail: () => ({ dispose: () => undefined }),
+      destroy: (error) => (connection.failure = error),
+    };
+    const sending = (await AmqpSender.open(connection, link.target, signal)).send([Uint8Array.of(0)], signal);
+    mock.timers.tick(9999);
+    await turn();
+    assert.equal(connection.failure, undefined);
+    mock.timers.tick(1);
+    const { outcomes, failure } = await sending;
+    assert.equal(outcomes[0].status, 'unsent');
+    assert.match(failure.message, /within 10 s: it is holding its producers back/);
+  });
+
   it('slow a failing refresh to once in 5 minutes, and no further', async () => {
     mock.timers.enable({ apis: ['setTimeout'] });
     const work = mock.fn(() => Promise.reject(new Error('No answer.')));
@@ -239,6 +269,15 @@ describe('the limits of a diagnosis, a route and a watch', () => {
 });
 
 describe('the limits of the workspace', () => {
+  it('read YAML of 64 levels and 50,000 values, and no more', () => {
+    const nested = (depth) => `${'['.repeat(depth)}x${']'.repeat(depth)}`;
+    // Lists and aliases count too: the outer list, 49 of 999 items each and 48 aliases make 49,049 values.
+    const wide = (count) => `[&a [${'x,'.repeat(999)}],${'*a,'.repeat(48)}${'x,'.repeat(count - 49_049)}]`;
+    assert.equal(readYaml(nested(64), 'f')[0].at(-1).value, 'x');
+    assert.equal(readYaml(wide(50_000), 'f')[0].at(-1).value, 'x');
+    for (const text of [nested(65), wide(50_001)]) assert.throws(() => readYaml(text, 'f'), { kind: 'limit' });
+  });
+
   it('read 30 files of constants for one source file', async () => {
     const constants = times(31, (n) => [`Names${n}.java`, `class Names${n} { static final String Q = "q${n}"; }`]);
     const listeners = times(31, (n) => `@JmsListener(destination = Names${n}.Q) void on${n}() {}`).join('\n');
@@ -268,6 +307,35 @@ describe('the limits of what a window lists and remembers', () => {
     const rows = (count) => capped(parent, times(count, String), 'queues', (_parent, name) => name);
     assert.equal(rows(500).at(-1), '499');
     assert.deepEqual([rows(501).length, rows(501).at(-1).look().label], [501, '1 more']);
+  });
+
+  it('fetch 5,000 scheduled messages unasked, and warn of more', async () => {
+    const page = {
+      state: { fetchAnyway: new Set() },
+      action: (action) => action,
+      keep: () => Promise.reject(new Error('fetched')),
+    };
+    await assert.rejects(scheduledTab(page, queue('q', { scheduledCount: 5000 })), /fetched/);
+    const [{ title, actions }] = await scheduledTab(page, queue('q', { scheduledCount: 5001 }));
+    assert.deepEqual([title, actions[0].label], ['There are 5,001 scheduled messages.', 'Fetch Them All']);
+  });
+
+  it('list a growing queue up to twice its depth and 10,000 more', async () => {
+    const listed = async (length) => {
+      const headers = { durable: true, priority: 4, timestamp: 0, expiration: 0 };
+      const rows = times(length, (n) => ({ ...headers, messageID: String(n) }));
+      const control = {
+        ...{ signal, queue: queue('q'), node: { management: {} } },
+        state: async () => ({ waiting: 0 }),
+        call: async (_signature, page, size) => rows.slice((page - 1) * size, page * size),
+      };
+      let count = 0;
+      for await (const page of listAll(control, '')) count += page.length;
+      return count;
+    };
+    assert.equal(await listed(10_000), 10_000);
+    // The limit is looked at between pages, of which one has up to 5,000 rows.
+    await assert.rejects(listed(15_001), { kind: 'limit', message: /arrive on q faster than they can be listed/ });
   });
 
   it('remember what the newest 100 tails have yet to remove', async () => {
