@@ -93,6 +93,8 @@ for (const version of versions) {
       assert.equal(hash((await broker.consume(queue))[0].body.content), hash(bytes));
       assert.equal((await send(text('later', { address: queue, delay: 600_000 }))).status, 'completed');
       assert.equal((await broker.counts(queue)).scheduled, 1);
+      const [{ due }] = (await product.run('listScheduled', { queue })).rows;
+      assert.ok(Math.abs(Date.parse(due) - Date.now() - 600_000) < 120_000, due);
     });
 
     it('says which subscriptions took it, and skips what no filter would let in', async () => {

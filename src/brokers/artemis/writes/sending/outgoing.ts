@@ -34,7 +34,14 @@ export function encodeNew(message: OutgoingMessage, routingType?: RoutingType | 
   const own = held ? { ...withoutBrokerKeys(message), timeToLive: message.timeToLive } : message;
   const wrong = routingType ? marksOn(own).filter(({ type }) => type !== routingType) : [];
   const annotations = own.annotations.filter(({ name }) => !wrong.some((mark) => mark.name === name));
-  return encodeMessage({ ...own, annotations });
+  return encodeMessage(withDueTime({ ...own, annotations }));
+}
+
+/** The broker lists no due time for a message that asks for a delay. So it is sent as a time, as JMS clients do. */
+function withDueTime({ delay, ...message }: OutgoingMessage): OutgoingMessage {
+  if (!delay) return message;
+  const due = { name: 'x-opt-delivery-time', value: { type: 'long', value: BigInt(Date.now() + delay) } } as const;
+  return { ...message, annotations: [...message.annotations.filter(({ name }) => name !== due.name), due] };
 }
 
 export function forResend(
