@@ -55,6 +55,12 @@ describe('the gate for reads', () => {
     assert.doesNotMatch(JSON.stringify([await product.run('readAudit'), product.logged]), /acme|4111/);
   });
 
+  it('refuses a misspelt connection or scope in place of an empty list', async () => {
+    allowing();
+    await assert.rejects(product.run('readAudit', { connection: 'typo' }), /no connection named "typo"/);
+    await assert.rejects(product.run('listQueues', { scope: 'typo' }), /No queue has the scope "typo"/);
+  });
+
   it('applies a change of the file to a ref that was already given', async () => {
     allowing('browse', 'payload', 'content');
     const [{ ref }] = (await product.run('browse', { queue })).rows;

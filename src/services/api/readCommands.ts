@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Grouping } from '../../core/capabilities/browsing';
+import { QueuescopeError } from '../../core/errors';
 import { toMessageFile } from '../../core/message/messageFile';
 import { idText } from '../../core/message/valueText';
+import { listOf } from '../../core/text';
 import { isoTime } from '../../core/time';
 import type { AuditTrail } from '../audit/trail';
 import type { Reads } from '../reads';
@@ -32,6 +34,12 @@ export function readCommands(reads: Reads, audit: AuditTrail): ApiCommand[] {
     brokerCommand('listQueues', {}, async (scope, _, caller) => {
       const counts = ['messageCount', 'deliveringCount', 'scheduledCount', 'consumerCount'] as const;
       const { queues, gaps } = await figures.survey(scope, caller);
+      const scopes = [...new Set(queues.flatMap((queue) => queue.scope ?? []))];
+      if (scope.scope !== undefined && gaps.length === 0 && !scopes.includes(scope.scope)) {
+        throw new QueuescopeError('not-found', `No queue has the scope "${scope.scope}".`, {
+          nextStep: scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.',
+        });
+      }
       const rows = queues
         .filter((queue) => (scope.scope ?? queue.scope) === queue.scope)
         .flatMap((queue) =>
@@ -116,10 +124,10 @@ export function readCommands(reads: Reads, audit: AuditTrail): ApiCommand[] {
       const only =
         args.connectionId === undefined ? args.connection : registry.byId(scopeOf(args, registry).connection).name;
       const { entries, unreadable } = await audit.read();
-      return {
-        rows: entries.filter((entry) => only === undefined || entry.connection === only),
-        complete: unreadable === 0,
-      };
+      const rows = entries.filter((entry) => only === undefined || entry.connection === only);
+      // The trail outlives a connection, but a misspelt name must not pass for a clean record.
+      if (only !== undefined && rows.length === 0) scopeOf(args, registry);
+      return { rows, complete: unreadable === 0 };
     }),
   ];
 }
