@@ -182,6 +182,7 @@ describe('the limits of a placeholder in activemq.xml', () => {
     const lookup = (name) => (name === '1' ? 'end' : `\${${name - 1}}`);
     assert.deepEqual(expand('${10}', lookup), { value: 'end' });
     assert.match(expand('${11}', lookup).why, /cannot be resolved/);
+    assert.match(expand('${a}'.repeat(1000), () => 'x'.repeat(2 ** 20)).why, /cannot be resolved/);
   });
 
   it('fill in a value of less than 4,096 characters', () => {

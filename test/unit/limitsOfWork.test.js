@@ -242,6 +242,8 @@ describe('the limits of a diagnosis, a route and a watch', () => {
   it('ask 200 queues where their dead letters go', async () => {
     const isAsked = async (count) => (await gather(1, 0, others(count))).settings.has('last');
     assert.deepEqual([await isAsked(200), await isAsked(201)], [true, false]);
+    assert.equal((await gather(1, 0, others(200))).gaps, '');
+    assert.match((await gather(1, 0, others(201))).gaps, /Only 200 of the queues/);
   });
 
   it("know an address's own dead-letter address among 500 addresses", async () => {

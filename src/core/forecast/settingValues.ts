@@ -19,7 +19,10 @@ export function placeholdersIn(text: string): string[] {
 export function expand(text: string, lookup: Lookup): Known<string> {
   let value = text;
   for (let round = 0; round < mostRounds && value.length < mostLength; round++) {
-    value = value.replace(placeholder, (whole, name: string, usual?: string) => lookup(name) ?? usual ?? whole);
+    value = value.replace(placeholder, (whole, name: string, usual?: string) => {
+      const found = lookup(name) ?? usual ?? whole;
+      return found.length < mostLength ? found : whole;
+    });
   }
   return /[$#]\{/.test(value)
     ? { why: `the placeholder in "${clip(text, 80)}" cannot be resolved` }

@@ -44,7 +44,14 @@ export class Gathering {
 
     const diverts = this.list('Diverts', this.snapshot.diverts);
     const consumers = this.list('Consumers', this.snapshot.consumers);
-    const sources = queues.filter((queue) => queue.killed).slice(0, mostSources);
+    const sources = queues.filter((queue) => queue.killed);
+    const unasked = sources.splice(mostSources);
+    if (unasked.length > 0 && this.snapshot.has.settings && examined.some(({ waitingCount }) => waitingCount)) {
+      this.gap(
+        'Whether it is a dead-letter queue',
+        `Only ${mostSources} of the queues that have dead letters were asked where those went.`,
+      );
+    }
     const [overview, settings, groupCounts] = await Promise.all([
       this.attempt('Memory and disk', () => this.reads.figures.overview(this.scope, this.caller)),
       this.settings([addressName, ...[...examined, ...sources].map((queue) => queue.address)]),
