@@ -100,8 +100,13 @@ export class HttpClient {
       chunks.push(chunk);
     }
     if (reply.statusCode === 407) throw this.proxyRefusal('407');
-    // A Jolokia agent that goes by certificates alone answers 401, but offers no way to send a password.
-    if (reply.statusCode === 401 && this.route.certificateRequested && !reply.headers['www-authenticate']) {
+    // A Jolokia agent that goes by certificates alone answers 401 with no way to send a password, or a bare 403.
+    // A console's 403 for a wrong password has headers of its own.
+    const bare =
+      size === 0 && Object.keys(reply.headers).every((name) => /^(date|content-length|connection)$/.test(name));
+    const wantsNoPassword =
+      reply.statusCode === 401 ? !reply.headers['www-authenticate'] : reply.statusCode === 403 && bare;
+    if (wantsNoPassword && this.route.certificateRequested) {
       throw clientCertificateFailure(undefined, this.url, this.endpoint);
     }
     return { status: reply.statusCode, headers: reply.headers, text: Buffer.concat(chunks).toString() };
