@@ -246,13 +246,13 @@ describe('the limits of a diagnosis, a route and a watch', () => {
     assert.match((await gather(1, 0, others(201))).gaps, /Only 200 of the queues/);
   });
 
-  it("know an address's own dead-letter address among 500 addresses", async () => {
+  it("know an address's own dead-letter address among any number of addresses", async () => {
     const watch = { kind: 'queue', name: 'a', condition: 'newDeadLetters' };
     const isKnown = async (count) => {
       const snapshot = snapshotOf([queue('a'), ...others(count - 1)]);
       return (await new WatchReading(reads).read(watch, {}, snapshot, { signal })).collectsDeadLetters;
     };
-    assert.deepEqual([await isKnown(500), await isKnown(501)], [true, false]);
+    assert.deepEqual([await isKnown(500), await isKnown(1501)], [true, true]);
   });
 
   it('follow a route through 500 addresses, and call a longer one unpredictable', () => {

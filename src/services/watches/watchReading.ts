@@ -1,12 +1,12 @@
 import { QueuescopeError, unwrap } from '../../core/errors';
+import { groupsOf } from '../../core/slices';
 import type { Watch, Watched } from '../../core/watches/watch';
 import type { Caller } from '../host';
 import type { Reads } from '../reads';
 import type { Scope } from '../reads/scope';
 import { known, type Snapshot } from '../reads/snapshots';
 
-/** Past this many addresses, only the broker-wide dead-letter address is known as one. */
-const mostAddressesAsked = 500;
+const addressesInARequest = 500;
 
 /** Reads what watches are about, from figures alone: a watch never opens a message. */
 export class WatchReading {
@@ -43,9 +43,11 @@ export class WatchReading {
     let found = this.deadLetterAddresses.get(snapshot.identity.id);
     if (!found) {
       const names = known(snapshot.addresses).map(({ name }) => name);
-      const asked = [null, ...(names.length > mostAddressesAsked ? [] : names)];
-      const settings = snapshot.has.settings ? await this.reads.figures.settings(scope, asked, caller) : [];
-      found = new Set(settings.map(({ deadLetterAddress }) => deadLetterAddress));
+      found = new Set();
+      for (const some of groupsOf(snapshot.has.settings ? [null, ...names] : [], addressesInARequest)) {
+        for (const settings of await this.reads.figures.settings(scope, some, caller))
+          found.add(settings.deadLetterAddress);
+      }
       this.deadLetterAddresses.set(snapshot.identity.id, found);
     }
     return found;
