@@ -129,7 +129,9 @@ export async function browse(broker, address, options) {
   const browser = await attach(broker, address, { ...options, browse: true });
   for (let before = -1; browser.messages.length > before; browser.accept()) {
     before = browser.messages.length;
-    await browser.take(500, { drain: true });
+    // Artemis 2.44 overlooks one drain in a few thousand.
+    const askingAgain = setInterval(() => browser.receiver.drain_credit(), 5000);
+    await browser.take(500, { drain: true }).finally(() => clearInterval(askingAgain));
   }
   await browser.close();
   return browser.messages;

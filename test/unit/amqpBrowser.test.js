@@ -83,7 +83,7 @@ describe('the AMQP browser', () => {
     for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
   });
 
-  async function serve(messages, { listen, mode = 'copy', refuse, falseEndAt } = {}) {
+  async function serve(messages, { listen, mode = 'copy', refuse, falseEndAt, overlooks = 0 } = {}) {
     const container = rhea.create_container();
     const peer = { sent: 0, open: 0, mostCredit: 0 };
     container.on('connection_open', () => peer.open++).on('connection_close', () => peer.open--);
@@ -98,6 +98,7 @@ describe('the AMQP browser', () => {
       const end = Math.min(falseEndAt ?? Infinity, messages.length, peer.sent + sender.credit);
       const sending = peer.sent < end;
       while (peer.sent < end) sender.send(messages[peer.sent++], undefined, 0);
+      if (sender._draining && !sending && overlooks-- > 0) return;
       if (sender._draining && !sending) falseEndAt = undefined;
       sender.set_drained(true);
     });
@@ -119,6 +120,11 @@ describe('the AMQP browser', () => {
 
   const bodies = (count, size = 10) =>
     Array.from({ length: count }, (_, n) => rhea.message.encode({ body: String(n).padEnd(size) }));
+
+  it('asks again where a drain is overlooked', async () => {
+    const { endpoint } = await serve(bodies(3), { overlooks: 1 });
+    assert.deepEqual(await read({ ...endpoint, timeoutMs: 15_000 }, { expected: 4 }), bodies(3));
+  });
 
   it('gives the bytes that were sent, in one frame or many, past the size of a session window', async () => {
     const messages = [...bodies(3000), ...bodies(2, 3_000_000), ...bodies(3000)];

@@ -15,6 +15,8 @@ const mostMessageBytes = 512 * 1024 * 1024;
 const quietMs = 40;
 /** Artemis can answer a drain with nothing in the middle of a queue, so one empty drain proves little. */
 const emptyDrainsToEnd = 5;
+/** Artemis 2.44 overlooks one drain in a few thousand, and answers when it is asked again. */
+const askAgainMs = 2000;
 
 /**
  * Yields the encoded messages of a queue in order, in batches, and takes none of them off it.
@@ -67,6 +69,7 @@ class Browser {
   private typicalBytes: number;
   /** How many had been seen when the drain now under way was asked for. */
   private drainFrom: number | null = null;
+  private askedAt = 0;
   private emptyDrains = 0;
   private ended = false;
   private waiter: (() => void) | null = null;
@@ -150,7 +153,7 @@ class Browser {
     if (this.ended) return;
     if (this.drainFrom !== null) {
       // No event follows a drain that used up its credit, so the credit is what tells.
-      if (credit > 0) return;
+      if (credit > 0) return quiet && Date.now() - this.askedAt > askAgainMs ? this.askToDrain() : undefined;
       this.emptyDrains = this.seen === this.drainFrom ? this.emptyDrains + 1 : 0;
       this.drainFrom = null;
       this.receiver.drain = false;
@@ -161,8 +164,13 @@ class Browser {
     if (credit <= window / 2) this.receiver.add_credit(Math.min(window, this.plan.limit - this.seen) - credit);
     if (quiet || enough) {
       this.drainFrom = this.seen;
-      this.receiver.drain_credit();
+      this.askToDrain();
     }
+  }
+
+  private askToDrain(): void {
+    this.askedAt = Date.now();
+    this.receiver.drain_credit();
   }
 
   private take(payload: Buffer, more: boolean, aborted: boolean): void {
