@@ -39,11 +39,11 @@ describe('the pace of a job', () => {
     assert.ok(resumed.reduce((sum, { count }) => sum + count, 0) <= 76);
   });
 
-  it('starts with 20, grows to 1,000 at most, and shrinks when steps get slow', async () => {
+  it('starts with 20, grows to 2,000 at most, and shrinks when steps get slow', async () => {
     const { steps } = await paced(null, 10_000, (step) => (step === 8 ? 5000 : 10));
     assert.deepEqual(
       steps.slice(0, 9).map(({ count }) => count),
-      [20, 60, 180, 540, 1000, 1000, 1000, 1000, 500],
+      [20, 60, 180, 540, 1620, 2000, 2000, 2000, 1000],
     );
   });
 });

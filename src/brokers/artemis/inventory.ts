@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Inventory } from '../../core/capabilities/inventory';
 import { QueuescopeError } from '../../core/errors';
+import { inSlices } from '../../core/slices';
 import type { Address, Consumer, Divert, Queue } from '../../core/topology';
 import { Fields, fieldsSchema, jsonReply } from './fields';
 import {
@@ -24,7 +25,8 @@ export class ArtemisInventory implements Inventory {
   constructor(private readonly node: ArtemisNode) {}
 
   async queues(signal: AbortSignal): Promise<Queue[]> {
-    return (await readList(this.node.management, 'Queues', undefined, signal)).map(toQueue).sort(byName);
+    const rows = await readList(this.node.management, 'Queues', undefined, signal);
+    return (await inSlices(rows, (row) => [toQueue(row)], signal)).sort(byName);
   }
 
   async queue(name: string, signal: AbortSignal): Promise<Queue> {
@@ -48,7 +50,12 @@ export class ArtemisInventory implements Inventory {
     const wanted = [...addressAttributes, since(this.node, 42) ? 'QueueCount' : 'QueueNames'];
     if (since(this.node, 50)) wanted.push('BlockedViaManagement');
     const all = await management.readAll('address', wanted, signal);
-    return all.map(({ resource, attributes }) => toAddress(addressRow(resource, attributes))).sort(byName);
+    const addresses = await inSlices(
+      all,
+      ({ resource, attributes }) => [toAddress(addressRow(resource, attributes))],
+      signal,
+    );
+    return addresses.sort(byName);
   }
 
   async diverts(signal: AbortSignal): Promise<Divert[]> {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { type Outcome, QueuescopeError, isKind, unwrap } from '../../core/errors';
+import { inSlices } from '../../core/slices';
 import { listOf } from '../../core/text';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
@@ -105,10 +106,11 @@ class JolokiaManagement implements Management {
       signal,
     );
     if (!all?.ok || !counted?.ok) return undefined;
-    const found = Object.entries(asAttributes(all.value)).map(([name, value]) => ({
-      resource: resourceNamed('address', name),
-      attributes: asAttributes(value),
-    }));
+    const found = await inSlices(
+      Object.entries(asAttributes(all.value)),
+      ([name, value]) => [{ resource: resourceNamed('address', name), attributes: asAttributes(value) }],
+      signal,
+    );
     const whole = found.every((each) => attributes.every((attribute) => attribute in each.attributes));
     return whole && found.length === asAttributes(counted.value).AddressCount ? found : undefined;
   }
@@ -124,7 +126,10 @@ class JolokiaManagement implements Management {
 
   private translate(request: Request): JolokiaRequest {
     const mbean = objectName(this.broker, request.resource);
-    if ('signature' in request) return { type: 'exec', mbean, operation: request.signature, arguments: request.args };
+    if ('signature' in request) {
+      const { signature, args, member } = request;
+      return { type: 'exec', mbean, operation: signature, arguments: args, path: member && `*/${member}` };
+    }
     // With no names, Jolokia runs every getter, including those that read messages.
     if (request.attributes.length === 0) throw new QueuescopeError('internal', 'A read must name its attributes.');
     return { type: 'read', mbean, attribute: request.attributes };

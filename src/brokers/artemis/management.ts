@@ -27,8 +27,11 @@ export type Argument = string | number | bigint | boolean | null | Record<string
 
 export type Request =
   | { resource: Resource; attributes: readonly string[] }
-  /** `signature` names the Java overload: `browse(int,int,java.lang.String)`. */
-  | { resource: Resource; signature: string; args: readonly Argument[] };
+  /**
+   * `signature` names the Java overload: `browse(int,int,java.lang.String)`.
+   * With `member`, a list of rows may come as a list of that member's values, which saves most of the reply.
+   */
+  | { resource: Resource; signature: string; args: readonly Argument[]; member?: string };
 
 export type Attributes = Record<string, unknown>;
 

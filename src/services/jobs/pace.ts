@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const firstStep = 20;
-const largestStep = 1000;
+const largestStep = 2000;
 /** A job that has fallen behind its rate makes up no more than this, so that consumers get no burst. */
 const mostCatchUpMs = 500;
 const stepsPerSecond = 10;

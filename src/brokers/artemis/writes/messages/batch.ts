@@ -8,26 +8,29 @@ import { isKind, unwrap } from '../../../../core/errors';
 import { done, unknown } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import { stringLiteral } from '../../../../core/selector/literal';
+import { groupsOf } from '../../../../core/slices';
 import { formatCount } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { type Argument, queueResource } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
 import { idCondition } from '../../messages/messageIds';
 import { originNames } from '../../messages/origin';
-import { QueueControl, readReply } from '../../messages/queueControl';
+import { readReply } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
 import { roleObstacle } from '../role';
 import { resultOfError } from './byId';
 import type { Standing } from './standing';
 
+const browse = 'browse(int,int,java.lang.String)';
 const moveSome = 'moveMessages(int,java.lang.String,java.lang.String,boolean,int)';
 const removeMatching = 'removeMessages(java.lang.String)';
 const flushLimit = 1000;
 const leastBatch = 10;
 const longestId = 512;
+const idsInARange = 32;
 /** A filtered delete scans the whole queue, which beyond this many messages for each removed costs more than it saves. */
 const mostScannedForEach = 500;
-const idsSchema = z.array(z.object({ messageID: z.string() }));
+const idsSchema = z.array(z.union([z.string(), z.object({ messageID: z.string() }).transform((row) => row.messageID)]));
 
 /**
  * The broker moves the first `count` matches. They share a priority, so whatever arrives later sorts behind them.
@@ -102,9 +105,18 @@ function filterFor(rows: readonly MessageRow[]): string {
   }
   // IN takes strings alone.
   const terms = [...literals].flatMap(([name, values]) =>
-    name === originNames.brokerId.property ? values.map((id) => `${name} = ${id}`) : `${name} IN (${values.join(',')})`,
+    name === originNames.brokerId.property ? inRanges(name, values) : `${name} IN (${values.join(',')})`,
   );
   return `AMQPriority = ${rows[0]?.priority} AND (${terms.join(' OR ')})`;
+}
+
+/** The broker tries each term on each message. A range before each group spares it most of them, and matches no more. */
+function inRanges(name: string, ids: string[]): string[] {
+  const rising = ids.toSorted((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  return [...groupsOf(rising, idsInARange)].map(
+    (some) =>
+      `(${name} <= ${some.at(-1)} AND ${name} >= ${some[0]} AND (${some.map((id) => `${name} = ${id}`).join(' OR ')}))`,
+  );
 }
 
 /** How many of the rows are, in order, the first that the filter matches. 0 where it matches more than all of them. */
@@ -117,9 +129,11 @@ async function agreeing(
   signal: AbortSignal,
 ): Promise<number> {
   try {
-    const reply = await new QueueControl(node, queue, signal).call('browse(int,int,java.lang.String)', 1, most, filter);
-    const listed = readReply(idsSchema, reply, 'list of messages');
-    const differing = rows.findIndex((row, index) => row.brokerId !== listed[index]?.messageID);
+    const { management } = node;
+    const request = { resource: queueResource(queue), signature: browse, args: [1, most, filter], member: 'messageID' };
+    const [outcome] = await underManagementLock(management, signal, () => management.batch([request], signal));
+    const listed = readReply(idsSchema, outcome && unwrap(outcome), 'list of messages');
+    const differing = rows.findIndex((row, index) => row.brokerId !== listed[index]);
     return listed.length > rows.length ? 0 : differing < 0 ? rows.length : differing;
   } catch (error) {
     if (isKind(error, 'broker', 'limit')) return 0;

@@ -9,6 +9,8 @@ import type { ActionContext } from '../../action';
 const leastComebacks = 10;
 const lookEvery = { ms: 200, messages: 50 };
 /** Without a rate, a job could end before any consumer has had its say on the first messages. */
+/** Nothing fails in a queue that has no consumer, until one attaches. */
+const lookAtUnreadEveryMs = 1000;
 const verdictWaitMs = 1000;
 
 interface Verdicts {
@@ -44,18 +46,20 @@ export function comebackWatch(
   const isAwaited = ({ queue, back, fine }: Verdicts) =>
     back + fine < leastComebacks && !!queue.consumerCount && !queue.paused && !!queue.messageCount;
 
-  let last: { at: number; done: number } | undefined;
+  let last: { at: number; done: number; isUnread: boolean } | undefined;
   return async (done) => {
     start ??= new Map((await read()).map((queue) => [queue.name, queue]));
     const isRecent = last && performance.now() - last.at < lookEvery.ms && done - last.done < lookEvery.messages;
-    if (done < leastComebacks || isRecent) return;
+    const isQuiet = last?.isUnread && performance.now() - last.at < lookAtUnreadEveryMs;
+    if (done < leastComebacks || isRecent || isQuiet) return;
     let now = await verdicts(done);
     const until = last || isPaced ? 0 : performance.now() + verdictWaitMs;
     while (now.some(isAwaited) && performance.now() < until) {
       await sleep(25, undefined, { signal });
       now = await verdicts(done);
     }
-    last = { at: performance.now(), done };
+    const isUnread = isCounted && now.every(({ queue, back }) => queue.consumerCount === 0 && back === 0);
+    last = { at: performance.now(), done, isUnread };
     const failing = now.find(({ back, fine }) => back >= leastComebacks && back >= fine);
     if (!failing) return;
     const since = `${formatCount(failing.back)} ${isCounted ? 'from' : 'on'} ${failing.queue.name} since it began`;
