@@ -1,6 +1,10 @@
 import { ftlDriver } from '../../src/brokers/ftl/driver.ts';
 import { solaceDriver } from '../../src/brokers/solace/driver.ts';
 import { productFor } from './product.js';
+import { buildWorker } from './workerBundle.js';
+
+// A search needs the scan thread, and these tests may run before any build.
+await buildWorker();
 
 /** Without Solace's limit of ten requests a second, which has a test of its own. */
 export const unpaced = { drivers: [solaceDriver(10_000), ftlDriver] };
