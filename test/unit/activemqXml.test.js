@@ -9,7 +9,7 @@ import { readActivemqXml } from '../../src/core/forecast/activemqXml.ts';
 import { configProblems } from '../../src/core/forecast/configProblems.ts';
 import { advance, outlookOf } from '../../src/core/forecast/outlook.ts';
 import { PurgePolicy } from '../../src/core/forecast/purgePolicy.ts';
-import { mostXmlDepth, readXmlTree } from '../../src/core/forecast/xmlTree.ts';
+import { mostXmlDepth, readXmlTree } from '../../src/core/xmlTree.ts';
 
 const sweep = 'schedulePeriodForDestinationPurge="10000"';
 const collects = 'gcInactiveDestinations="true"';
@@ -129,7 +129,7 @@ describe("a connection's configFile", () => {
   it('says why it cannot be used', async () => {
     await assert.rejects(read(path.join(folder, 'none.xml')), /does not exist/);
     await assert.rejects(read(folder), /not a file/);
-    await assert.rejects(rulingIn('<beans>\n<broker></beans>'), /not well-formed XML at line 2/);
+    await assert.rejects(rulingIn('<beans>\n<broker></beans>'), /Line 2 is not valid XML/);
     await assert.rejects(rulingIn('<beans/>'), /no <broker> element/);
     await assert.rejects(rulingIn('<broker brokerName="other"/>'), /configures other, and this broker is named shop/);
     assert.equal((await rulingIn('<broker/>'.padEnd(mostConfigBytes))).removes, 'never');

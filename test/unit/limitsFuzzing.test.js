@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { keysOf, quote } from '../../src/brokers/artemis/objectName.ts';
 import { formatXml } from '../../src/core/body/formatXml.ts';
 import { QueuescopeError } from '../../src/core/errors.ts';
-import { readXmlTree } from '../../src/core/forecast/xmlTree.ts';
+import { readXmlTree } from '../../src/core/xmlTree.ts';
 import { toMessageFile } from '../../src/core/message/messageFile.ts';
 import { outlineOf } from '../../src/core/message/outline.ts';
 import { parseMessageObject, parseMessageText } from '../../src/core/message/readMessage.ts';

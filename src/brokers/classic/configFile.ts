@@ -4,7 +4,7 @@ import { QueuescopeError } from '../../core/errors';
 import { readActivemqXml, settingOf } from '../../core/forecast/activemqXml';
 import { PurgePolicy } from '../../core/forecast/purgePolicy';
 import { expand, type Lookup, placeholdersIn, readProperties } from '../../core/forecast/settingValues';
-import type { XmlNode } from '../../core/forecast/xmlTree';
+import type { XmlNode } from '../../core/xmlTree';
 import { formatBytes, listOf } from '../../core/text';
 import { encodingOf } from '../../core/textFile';
 import { systemProperty } from './management';

@@ -5,22 +5,21 @@ import { amqpUrlOf, placeAt, socketsIn, type Sighting, type Skip } from './sight
 const noProperties = new Configuration([]);
 
 /** The broker that a `broker.xml` or an `activemq.xml` sets up, by the ports on which it accepts clients. */
-export function brokerFileSightings({ file, elements }: ConfigFile, skip: Skip): Sighting[] {
-  const kind = elements.some(({ name }) => name === 'transportConnector') ? 'classic' : 'artemis';
-  const written = elements.filter(({ name }) => name === 'acceptor' || name === 'transportConnector');
+export function brokerFileSightings({ file, acceptors: written }: ConfigFile, skip: Skip): Sighting[] {
+  const kind = written.some(({ name }) => name === 'transportConnector') ? 'classic' : 'artemis';
   const acceptors = written.flatMap(({ attributes, text, line }) => {
-    const [address = '', options = ''] = (attributes.uri ?? text).trim().split('?');
+    const [address = '', options = ''] = (attributes.get('uri')?.value ?? text).trim().split('?');
     const protocols = /protocols=([^;&]*)/i.exec(options)?.[1]?.toUpperCase() ?? 'AMQP';
     return socketsIn(`${noProperties.fill(address)?.text}?${options}`).map((socket) => ({
       ...socket,
       amqp: kind === 'classic' ? socket.amqp : protocols.includes('AMQP'),
-      line,
+      line: line - 1,
     }));
   });
   const amqp = acceptors.find(({ amqp, secure }) => amqp && !secure) ?? acceptors.find(({ amqp }) => amqp);
   const main = amqp ?? acceptors[0];
   if (!main) {
-    if (written[0]) skip({ file, line: written[0].line }, 'No acceptor has a network address that is written out.');
+    if (written[0]) skip({ file, line: written[0].line - 1 }, 'No acceptor has a network address that is written out.');
     return [];
   }
   return [

@@ -1,9 +1,9 @@
 import { decodeTextFile, encodingOf } from '../textFile';
+import { descendants, readXmlTree } from '../xmlTree';
 import { kindOf } from './fileKinds';
 import type { ConfigFile } from './modules';
 import { readDotenv, readProperties } from './properties';
 import { withProfiles, type Setting } from './setting';
-import { readXml } from './xmlElements';
 import { readYaml } from './yamlSettings';
 
 /** Java writes properties files as ISO 8859-1, and an accent in a comment should not hide a broker. */
@@ -21,8 +21,9 @@ export function readConfigFile(file: string, bytes: Uint8Array): ConfigFile | un
   const { kind, profile } = kindOf(file) ?? {};
   if (!kind) return undefined;
   const text = textOf(bytes);
-  if (kind === 'brokerXml') return { file, kind, settings: [], elements: readXml(text) };
-  if (kind === 'compose') return { file, kind, settings: readYaml(text, file).flat(), elements: [] };
+  if (kind === 'brokerXml')
+    return { file, kind, settings: [], acceptors: descendants(readXmlTree(text), 'acceptor', 'transportConnector') };
+  if (kind === 'compose') return { file, kind, settings: readYaml(text, file).flat(), acceptors: [] };
   const settings =
     kind === 'dotenv'
       ? readDotenv(text, file)
@@ -31,5 +32,5 @@ export function readConfigFile(file: string, bytes: Uint8Array): ConfigFile | un
         : readYaml(text, file).flatMap(withProfiles);
   const inProfile = (setting: Setting): Setting =>
     profile && setting.profiles.length === 0 ? { ...setting, profiles: [profile] } : setting;
-  return { file, kind, settings: settings.map(inProfile), elements: [] };
+  return { file, kind, settings: settings.map(inProfile), acceptors: [] };
 }

@@ -1,12 +1,12 @@
+import type { XmlNode } from '../xmlTree';
 import { isForTests, moduleOf, nameOf, type FileKind } from './fileKinds';
 import type { Setting } from './setting';
-import type { XmlElement } from './xmlElements';
 
 export interface ConfigFile {
   file: string;
   kind: FileKind;
   settings: Setting[];
-  elements: XmlElement[];
+  acceptors: XmlNode[];
 }
 
 /** Weakest first, as Spring, Quarkus and dotenv lay them over each other. */

@@ -1,5 +1,5 @@
 /** What an activemq.xml says about removing inactive destinations, as it is written: no value is interpreted here. */
-import { descendants, readXmlTree, type XmlAttribute, type XmlNode } from './xmlTree';
+import { descendants, readXmlTree, type XmlAttribute, type XmlNode } from '../xmlTree';
 
 export const sweepPeriod = 'schedulePeriodForDestinationPurge';
 export const timeoutName = 'inactiveTimeoutBeforeGC';

@@ -7,7 +7,7 @@ import {
   timeoutName,
 } from './activemqXml';
 import { flagSetting, numberSetting } from './settingValues';
-import type { Span, XmlNode } from './xmlTree';
+import type { Span, XmlNode } from '../xmlTree';
 
 export interface ConfigProblem extends Span {
   code: 'no-sweep' | 'deprecated-timeout' | 'timeout-unused';

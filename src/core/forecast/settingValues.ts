@@ -1,6 +1,6 @@
 import { clip } from '../text';
 import { settingOf } from './activemqXml';
-import type { XmlNode } from './xmlTree';
+import type { XmlNode } from '../xmlTree';
 
 /** A value, or a clause that says why there is none. */
 export type Known<T> = { value: T } | { why: string };

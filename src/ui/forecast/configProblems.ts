@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { isKind } from '../../core/errors';
-import { type ConfigProblem, configProblems } from '../../core/forecast/configProblems';
-import type { Span } from '../../core/forecast/xmlTree';
+import type { ConfigProblem } from '../../core/forecast/configProblems';
+import type { Span } from '../../core/xmlTree';
 
 const pauseMs = 300;
 
@@ -14,10 +14,12 @@ function isXml({ languageId, uri }: vscode.TextDocument): boolean {
   );
 }
 
-function problemsIn(document: vscode.TextDocument): ConfigProblem[] {
-  const text = isXml(document) ? document.getText() : '';
+async function problemsIn(document: vscode.TextDocument): Promise<ConfigProblem[]> {
+  if (!isXml(document) || !bearsOnRemoval.test(document.getText())) return [];
+  // The XML parser would otherwise load at start-up.
+  const { configProblems } = await import('../../core/forecast/configProblems');
   try {
-    return bearsOnRemoval.test(text) ? configProblems(text) : [];
+    return document.isClosed ? [] : configProblems(document.getText());
   } catch (error) {
     // A file is not well-formed for most of the time that someone types in it.
     if (isKind(error, 'invalid-input', 'limit')) return [];
@@ -39,8 +41,8 @@ function diagnosticOf(document: vscode.TextDocument, problem: ConfigProblem): vs
   return Object.assign(diagnostic, { source: 'Queuescope', code: problem.code, tags });
 }
 
-function quickFixes(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
-  return problemsIn(document).flatMap((problem) => {
+async function quickFixes(document: vscode.TextDocument, range: vscode.Range): Promise<vscode.CodeAction[]> {
+  return (await problemsIn(document)).flatMap((problem) => {
     if (!problem.fix || !rangeOf(document, problem).intersection(range)) return [];
     const action = new vscode.CodeAction(problem.fix.title, vscode.CodeActionKind.QuickFix);
     action.edit = new vscode.WorkspaceEdit();
@@ -56,9 +58,9 @@ function quickFixes(document: vscode.TextDocument, range: vscode.Range): vscode.
 export function reportConfigProblems(): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('queuescope.activemq');
   const timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
-  const report = (document: vscode.TextDocument) => {
+  const check = async (document: vscode.TextDocument) => {
     timers.delete(document);
-    const problems = document.isClosed ? [] : problemsIn(document);
+    const problems = await problemsIn(document);
     if (problems.length === 0) collection.delete(document.uri);
     else
       collection.set(
@@ -66,6 +68,7 @@ export function reportConfigProblems(): vscode.Disposable {
         problems.map((problem) => diagnosticOf(document, problem)),
       );
   };
+  const report = (document: vscode.TextDocument) => void check(document);
   vscode.workspace.textDocuments.forEach(report);
   return vscode.Disposable.from(
     collection,

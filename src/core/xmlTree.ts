@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { QueuescopeError } from '../errors';
+import { QueuescopeError } from './errors';
 
 export interface Span {
   start: number;
@@ -18,6 +18,7 @@ export interface XmlNode {
   name: string;
   /** Where its name stands in its start tag. */
   tag: Span;
+  /** Counts from 1. */
   line: number;
   attributes: Map<string, XmlAttribute>;
   children: XmlNode[];
@@ -51,15 +52,19 @@ export function readXmlTree(text: string): XmlNode {
     current().attributes.set(name, { value, name: { start, end: start + name.length }, whole: { start, end } });
   });
   parser.on('closetag', () => open.pop());
-  parser.on('text', (more) => (current().text += more));
+  for (const event of ['text', 'cdata'] as const) parser.on(event, (more) => (current().text += more));
   parser.on('error', ({ message }) => {
+    // Brokers' files pull their parts in as entities, and the rest of the file is still worth reading.
     if (message.includes('undefined entity')) current().hasEntity = true;
-    else throw new QueuescopeError('invalid-input', `It is not well-formed XML at line ${parser.line}.`);
+    else throw new QueuescopeError('invalid-input', `Line ${parser.line} is not valid XML.`);
   });
   parser.write(text).close();
   return root;
 }
 
-export function descendants(node: XmlNode, name: string): XmlNode[] {
-  return node.children.flatMap((child) => [...(child.name === name ? [child] : []), ...descendants(child, name)]);
+export function descendants(node: XmlNode, ...names: string[]): XmlNode[] {
+  return node.children.flatMap((child) => [
+    ...(names.includes(child.name) ? [child] : []),
+    ...descendants(child, ...names),
+  ]);
 }
