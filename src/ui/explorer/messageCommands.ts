@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import { idText } from '../../core/message/valueText';
 import { formatTime } from '../../core/time';
@@ -7,8 +7,8 @@ import type { Invocation } from '../commands/invocation';
 import type { Ui } from '../feature';
 import { pick, pickMany, type Choice } from '../prompts/ask';
 import { inform, warn } from '../prompts/notify';
-import { withCancellableProgress } from '../prompts/progress';
 import { setting } from '../settings';
+import { readWhole } from './wholeMessage';
 
 const pickable = 100;
 
@@ -32,12 +32,7 @@ export async function askRef(call: Invocation, services: Services): Promise<stri
 
 /** Bodies in editor tabs, and the switch that turns them off for a queue that a browse has harmed. */
 export function addMessageCommands({ commands, services, tabs, context }: Ui): void {
-  const open = async (call: Invocation, ref: string) => {
-    const [queue, scope] = [await call.queue(), await call.scope()];
-    return withCancellableProgress('Reading the message', (signal) =>
-      services.reads.messages.open(scope, queue, ref, { ...call.caller, signal }),
-    );
-  };
+  const open = (call: Invocation, ref: string) => readWhole(call, services, ref);
 
   commands.add('openBody', async (call) => tabs.open(await open(call, await askRef(call, services))));
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { known } from '../../services/reads/snapshots';
 import { groupingOf } from '../../services/api/readCommands';
 import type { Services } from '../../services/compose';
@@ -7,6 +7,7 @@ import { describeQueue, listed } from '../commands/pickers';
 import type { Ui } from '../feature';
 import { pick, type Choice } from '../prompts/ask';
 import { askRef } from './messageCommands';
+import { agreeToSize } from './wholeMessage';
 
 type Target = { queue: string; scope?: string } | { address: string };
 
@@ -74,9 +75,11 @@ export function presentReads({ commands, panels, services }: Ui): void {
   });
 
   commands.present('openMessage', {
-    ask: (call) => askRef(call, services),
+    ask: async (call) => agreeToSize(call, services, await askRef(call, services)),
     show: async (call) =>
-      panels.open(await call.route('message', { queue: call.text('queue'), ref: call.text('ref') })),
+      panels.open(await call.route('message', { queue: call.text('queue'), ref: call.text('ref') }), {
+        seed: { loadAnyway: true },
+      }),
   });
 
   commands.present('diagnose', {

@@ -7,10 +7,10 @@ import type { ConnectionProfile } from '../../core/connection/profile';
 import type { ShownMessage } from '../../services/reads/shown';
 import { marksOf, segment } from '../editor/marks';
 import { askRef } from '../explorer/messageCommands';
+import { readWhole } from '../explorer/wholeMessage';
 import type { Ui } from '../feature';
 import { confirm } from '../prompts/notify';
 import { withoutIcons } from '../prompts/plainText';
-import { withCancellableProgress } from '../prompts/progress';
 
 /** Opens a message as a file that has its name in the workspace, and that nothing has written yet. */
 export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
@@ -20,11 +20,8 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
 
   constructor({ commands, panels, services }: Ui) {
     commands.add('saveAsFixture', async (call) => {
-      const [ref, queue, scope] = [await askRef(call, services), await call.queue(), await call.scope()];
-      const shown = await withCancellableProgress('Reading the message', (signal) =>
-        services.reads.messages.open(scope, queue, ref, { ...call.caller, signal }),
-      );
-      await this.open(shown, services.reads.profile(scope));
+      const shown = await readWhole(call, services, await askRef(call, services));
+      await this.open(shown, services.reads.profile(await call.scope()));
     });
     commands.add('unmaskFixture', () => this.unmask());
     panels.addActions((slot, page) => {

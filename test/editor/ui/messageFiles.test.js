@@ -182,8 +182,17 @@ describe('message files in the editor', function () {
     await broker.send(queue, { durable: false, body: 'x'.repeat(26 * 1024 * 1024) });
     const target = { connection: 'files-dev', queue };
     const [{ ref }] = (await editor.command('queuescope.browse', { ...target, quiet: true })).rows;
-    await editor.command('queuescope.openMessage', { ...target, ref });
-    const frame = await editor.webview({ selector: 'h1' });
+    for (const name of ['openMessage', 'openBody', 'saveAsFixture']) {
+      const result = editor.command(`queuescope.${name}`, { ...target, ref });
+      assert.match(await editor.modal('Cancel'), /This message is 26\.0 MiB/);
+      assert.equal((await result) ?? null, null);
+    }
+    const { rows } = await editor.command('queuescope.readAudit', { connection: 'files-dev', quiet: true });
+    assert.ok(!rows.some((row) => row.queue === queue && row.action === 'openMessage'));
+
+    await editor.command('queuescope.openQueue', target);
+    await (await pageTitled(editor, queue)).locator('.rows [role=row]').first().click();
+    const frame = await editor.webview({ selector: 'text=Load It' });
     await shows(frame, /This message is 26\.0 MiB/);
     assert.equal(await frame.locator('pre.code').count(), 0);
     await frame.getByRole('button', { name: 'Load It' }).click();

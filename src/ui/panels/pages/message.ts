@@ -5,12 +5,13 @@ import type { Envelope, Field, Message, MessageRow } from '../../../core/message
 import { toMessageFile } from '../../../core/message/messageFile';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { idText, typeText } from '../../../core/message/valueText';
-import { clip, formatBytes } from '../../../core/text';
+import { clip } from '../../../core/text';
 import { addressLink, queueLink, rich, yesNo, type Fact } from '../../../core/view/cells';
 import type { Action, Block } from '../../../protocol/view';
 import { renderBody } from '../../../services/bodies/rendering';
 import type { ShownMessage } from '../../../services/reads/shown';
 import type { BodyTabs } from '../../editor';
+import { sizeWarning } from '../../explorer/wholeMessage';
 import { findFrames, frameLinks, traceBlocks } from '../../messageFiles/traceLinks';
 import { warn } from '../../prompts/notify';
 import type { Drawing, Page, PageContext } from '../page';
@@ -72,8 +73,6 @@ export function fieldFacts(fields: readonly Field[]): Fact[] {
   }));
 }
 
-/** A larger message is read only once the user has been warned. */
-const largeMessageBytes = 25 * 1024 * 1024;
 const previewLength = 16_384;
 
 /** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
@@ -144,7 +143,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       const { scope, state, services } = page;
       const { row: listed, place } = await services.reads.messages.row(scope, queue, ref);
       const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
-      const heldBack = !hidden && !state.loadAnyway && (listed.size ?? 0) > largeMessageBytes;
+      const heldBack = !hidden && !state.loadAnyway && sizeWarning(listed.size);
       const opened = hidden
         ? { ok: false as const, error: hidden }
         : heldBack
@@ -171,7 +170,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         notices.push({
           type: 'banner',
           tone: 'warning',
-          text: `This message is ${formatBytes(listed.size)}. Reading it takes a few times that in memory. What follows is what the list showed of it, and may be cut.`,
+          text: `${heldBack} What follows is what the list showed of it, and may be cut.`,
           actions: [page.action({ label: 'Load It' }, () => (state.loadAnyway = true))],
         });
       }

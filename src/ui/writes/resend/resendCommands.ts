@@ -10,9 +10,9 @@ import { scopeOf } from '../../../services/api/command';
 import type { Invocation } from '../../commands/invocation';
 import { describeQueue, listed } from '../../commands/pickers';
 import { askRef } from '../../explorer/messageCommands';
+import { readWhole } from '../../explorer/wholeMessage';
 import type { Ui } from '../../feature';
 import { pick, type Choice } from '../../prompts/ask';
-import { withCancellableProgress } from '../../prompts/progress';
 import { messageOf, requireAvailable } from '../presentations';
 import type { Writing } from '../writing';
 import { Drafts, type Draft } from './drafts';
@@ -28,9 +28,7 @@ function takeOneRef({ args }: Invocation): void {
 
 async function edit({ services }: Ui, drafts: Drafts, call: Invocation): Promise<JobReport | undefined> {
   const [scope, queue, ref] = [await call.scope(), await call.queue(), await askRef(call, services)];
-  const { message, row, join } = await withCancellableProgress('Reading the message', (signal) =>
-    services.reads.messages.open(scope, queue, ref, { ...call.caller, signal }),
-  );
+  const { message, row, join } = await readWhole(call, services, ref);
   requireWhole(message);
   const { queues } = await services.reads.snapshots.read(scope, call.caller, 5000);
   const failedIn = queues.find(({ name }) => name === row.origin?.queue)?.name;
