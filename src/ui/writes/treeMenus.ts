@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { flagsFor } from '../../core/connection/access';
 import { policyRefusal } from '../../core/connection/writePolicy';
 import { listOf } from '../../core/text';
@@ -20,6 +20,17 @@ const targets: Partial<Record<RowKind, ActionTarget>> = {
   divert: 'divert',
   consumer: 'consumer',
 };
+
+/** A native menu's titles are fixed, so a map or a subscription gets these commands, whose titles do not say "Queue". */
+const withoutNoun: Record<string, string> = {
+  purge: 'purgeDestination',
+  deleteQueue: 'deleteDestination',
+  rewind: 'rewindDestination',
+};
+
+function commandFor({ name }: Action, { queue }: RowSubject): string {
+  return ((queue?.noun ?? 'queue') !== 'queue' && withoutNoun[name]) || name;
+}
 
 function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
   const target = targets[subject.kind];
@@ -63,7 +74,7 @@ export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposabl
     const on = { queue: subject.queue?.name ?? subject.address?.name ?? null };
     const words = actionsOf(operations.actions, subject)
       .filter(({ name }) => names.has(name))
-      .map((action) => (refusalOf(profile, action, on) ? 'restricted' : `can:${action.name}`));
+      .map((action) => (refusalOf(profile, action, on) ? 'restricted' : `can:${commandFor(action, subject)}`));
     return [...new Set(words)];
   });
 
@@ -78,5 +89,12 @@ export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposabl
     void inform(policyRefusal(profile)?.message ?? access);
   });
 
-  return services.registry.onDidChange(() => offered.clear());
+  return vscode.Disposable.from(
+    services.registry.onDidChange(() => offered.clear()),
+    ...Object.entries(withoutNoun).map(([name, other]) =>
+      vscode.commands.registerCommand(`queuescope.${other}`, (row: unknown) =>
+        vscode.commands.executeCommand(`queuescope.${name}`, row),
+      ),
+    ),
+  );
 }
