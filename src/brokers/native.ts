@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Consumer, Queue } from '../core/topology';
 import type { Plain } from '../core/view/cells';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Zone } from '../core/time';
 import type { Route } from '../core/view/cells';
 import type { PageView } from './view';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Emitter } from '../core/emitter';
 import type { StateStore } from './host';
 

@@ -2,8 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { lock } from 'proper-lockfile';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from '../core/errors';
 
 const staleAfterMs = 10_000;
@@ -66,10 +65,12 @@ export interface Lock {
 
 /** `undefined` where a live holder has it. */
 export async function tryLock(path: string): Promise<Lock | undefined> {
+  // It would otherwise load at start-up, and most windows never run a job.
+  const { default: lockfile } = await import('proper-lockfile');
   let lost = false;
   try {
     const options = { realpath: false, stale: staleAfterMs, update: 2000, onCompromised: () => (lost = true) };
-    const release = await lock(path, options);
+    const release = await lockfile.lock(path, options);
     return {
       get lost() {
         return lost;

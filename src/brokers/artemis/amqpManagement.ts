@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';

@@ -1,6 +1,6 @@
 /** Management requests and replies as AMQP messages, with the values and errors that Jolokia would give. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Outcome, QueuescopeError, settle } from '../../core/errors';
 import { clip } from '../../core/text';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Cluster } from '../../core/capabilities/monitoring';
 import { gridOf, yesNo, type ColumnOf } from '../../core/view/cells';
 import { Fields, fieldsSchema, jsonReply } from './fields';

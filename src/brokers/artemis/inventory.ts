@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Inventory } from '../../core/capabilities/inventory';
 import { QueuescopeError } from '../../core/errors';
 import { inSlices } from '../../core/slices';

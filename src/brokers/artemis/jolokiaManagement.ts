@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { type Outcome, QueuescopeError, isKind, unwrap } from '../../core/errors';
 import { inSlices } from '../../core/slices';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isKind } from '../../core/errors';
 import type { Address, Queue } from '../../core/topology';
 import { fieldsSchema, jsonReply } from './fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { OpenTail, Tailing, TailListener, TailPlan, TailTraces } from '../../core/capabilities/tailing';
 import { isKind, QueuescopeError } from '../../core/errors';
 import { emptyMessage, type Message } from '../../core/message/message';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
 import { type Answer, exec, isMissing, type Management, systemProperty, valueOf } from './management';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Address, Consumer, Queue } from '../../core/topology';
 import { blankConsumer, blankQueue, numberIn, textIn, type Native } from '../native';
 import type { DurableRow } from './replies';

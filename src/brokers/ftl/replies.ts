@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { nativeOf, objectSchema, type Native } from '../native';
 
 /** FTL's replies. The manual's examples differ by version, so a name is all that a row must have. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { hostAndPort, proxyPrefix } from '../../core/connection/address';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { QueuescopeError, type ErrorKind } from '../../core/errors';

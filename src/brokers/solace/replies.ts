@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError, type ErrorKind } from '../../core/errors';
 import { clip } from '../../core/text';
 import { parseJson } from '../../transport/json';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Environment, likelyEnvironment } from './environments';
 import { type Mistake, type Path, check } from './mistakes';
 import type { MaskingRule } from './profile';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConnectionProfile } from './profile';
 
 /** `connection` is an id, or `null` for none. `production` is what it was when the user chose it. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { compilePattern } from '../masking/textMask';
 import { brokerKinds } from './endpoint';
 import { accessFlags, policies } from './profile';

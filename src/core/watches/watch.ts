@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { plural } from '../text';
 import { formatDuration } from '../time';
 import type { Address, Queue } from '../topology';

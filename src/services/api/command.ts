@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { didYouMean, nearest } from '../../core/connection/suggest';
 import { QueuescopeError } from '../../core/errors';
 import type { ConnectionRegistry } from '../connections/registry';

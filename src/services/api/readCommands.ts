@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Grouping } from '../../core/capabilities/browsing';
 import { QueuescopeError } from '../../core/errors';
 import { toMessageFile } from '../../core/message/messageFile';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isLoopback } from '../../core/connection/address';
 import { type Connection, addressesOf } from '../../core/connection/merge';
 import { expand, variablesIn } from '../../core/connection/variables';

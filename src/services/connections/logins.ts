@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
-import { z } from 'zod';
+import * as z from 'zod';
 import { hostAndPort, proxyPrefix } from '../../core/connection/address';
 import type { Login, TlsFiles } from '../../core/connection/endpoint';
 import { QueuescopeError } from '../../core/errors';

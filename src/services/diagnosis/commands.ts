@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DiagnosisTarget } from '../../core/diagnosis/finding';
 import { QueuescopeError } from '../../core/errors';
 import { parseMessageObject } from '../../core/message/readMessage';

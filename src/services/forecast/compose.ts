@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isoTime } from '../../core/time';
 import { brokerCommand } from '../api/command';
 import type { Feature, Foundation } from '../foundation';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { access, mkdir, rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { jobSchema, type Job } from '../../core/jobs/report';
 import { breakLock, hasCode, namesIn, readJson, storageFailure, tryLock, writeJson, type Lock } from '../storage';
 import { Journal, readJournal } from './journal';

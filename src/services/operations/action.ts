@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { BrokerReads } from '../../core/capabilities/adapter';
 import type { BrokerWrites } from '../../core/capabilities/writes';
 import type { AccessFlag } from '../../core/connection/profile';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import { brokerCommand, localCommand, nameArgument, scopeOf, type ApiCommand } from '../api/command';
 import type { ConnectionRegistry } from '../connections/registry';

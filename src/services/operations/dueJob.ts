@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from '../../core/errors';
 import type { Job } from '../../core/jobs/report';
 import type { Caller } from '../host';

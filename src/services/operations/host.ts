@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { StateStore } from '../host';
 
 /** Its text comes partly from a broker or a user, and must be shown as plain text. */

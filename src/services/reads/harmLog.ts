@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BrowseHarmLog } from '../../core/capabilities/browsing';
 import { Emitter } from '../../core/emitter';
 import type { StateStore } from '../host';

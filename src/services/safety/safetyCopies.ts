@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Emitter } from '../../core/emitter';
 import { QueuescopeError } from '../../core/errors';
 import { formatBytes, listOf, plural } from '../../core/text';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isKind } from '../../core/errors';
 import { idText } from '../../core/message/valueText';
 import { searchFields, searchModes } from '../../core/search/criteria';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatBytes, formatCount } from '../../core/text';
 
 const mebibyte = 1024 * 1024;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import { toMessageFile } from '../../core/message/messageFile';
 import { idText } from '../../core/message/valueText';

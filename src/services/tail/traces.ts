@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TailTraces } from '../../core/capabilities/tailing';
 import { toQueuescopeError } from '../../core/errors';
 import type { Foundation } from '../foundation';

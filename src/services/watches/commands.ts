@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import { queueNamed } from '../../core/queueScope';
 import { conditions, watchRules, type Watch } from '../../core/watches/watch';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import { watchSchema, type Watch } from '../../core/watches/watch';
 import type { StateStore } from '../host';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ErrorKind, QueuescopeError } from '../../core/errors';
 
 const amqpError = z.object({ condition: z.string().nullish(), description: z.string().nullish() });

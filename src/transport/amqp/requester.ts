@@ -1,5 +1,5 @@
 import rhea, { type Delivery, type EventContext, type Sender } from 'rhea';
-import { z } from 'zod';
+import * as z from 'zod';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import { formatBytes } from '../../core/text';
 import type { AmqpConnection } from './connection';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { hostAndPort } from '../../core/connection/address';
 import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
 import type { HttpClient, HttpReply } from '../http/client';

@@ -41,10 +41,15 @@ export function describeQueue(queue: Queue): string {
 
 export function listed<T extends { name: string; internal: boolean }>(items: readonly T[]): T[] {
   const all = setting('showInternal');
-  return items.filter(({ internal }) => all || !internal).sort((a, b) => byName.compare(a.name, b.name));
+  return items.filter(({ internal }) => all || !internal).sort((a, b) => compareNames(a.name, b.name));
 }
 
-export const byName = new Intl.Collator('en', { numeric: true });
+let collator: Intl.Collator | undefined;
+
+/** "queue2" comes before "queue10". */
+export function compareNames(a: string, b: string): number {
+  return (collator ??= new Intl.Collator('en', { numeric: true })).compare(a, b);
+}
 
 async function pickName(choices: Promise<Choice<string>[]>, what: string, placeholder: string, usual?: string) {
   const ordered = choices.then((all) => {

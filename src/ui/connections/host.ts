@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ProxySettings } from '../../core/connection/endpoint';
 import type { ConnectionHost } from '../../services/connections/host';
 import type { Log } from '../../services/host';

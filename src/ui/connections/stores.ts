@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type EntryPlace, addEntry, offsetOfEntry, removeEntry, setInEntry } from '../../core/connection/fileEdits';
 import type { Path } from '../../core/connection/mistakes';
 import type { Entry } from '../../core/connection/schema';

@@ -1,5 +1,5 @@
 /** What is typed into the search form. It lives in a panel's memory alone. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import { type Criteria, searchFields, searchModes } from '../../core/search/criteria';
 import { parseTime, type Zone } from '../../core/time';

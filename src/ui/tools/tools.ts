@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { matchesGlob } from '../../core/connection/access';
 import { formatCount } from '../../core/text';
 

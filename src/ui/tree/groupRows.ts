@@ -2,7 +2,7 @@ import { queueId } from '../../core/queueScope';
 import type { Queue } from '../../core/topology';
 import { shownConsumers } from '../../services/reads/shownConsumers';
 import { known, type Snapshot } from '../../services/reads/snapshots';
-import { byName } from '../commands/pickers';
+import { compareNames } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group } from './group';
 import { layoutRows } from './layoutRows';
 import { addressRow, consumerRow, divertRow, divertsFrom, queueRow } from './objectRows';
@@ -13,7 +13,7 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
   const visible = <T extends { internal: boolean }>(all: T[]) =>
     all.filter(({ internal }) => showInternal || !internal);
   const ordered = <T extends { name: string }>(items: T[], depth: (item: T) => number) =>
-    items.toSorted((a, b) => (sortBy === 'depth' ? depth(b) - depth(a) : 0) || byName.compare(a.name, b.name));
+    items.toSorted((a, b) => (sortBy === 'depth' ? depth(b) - depth(a) : 0) || compareNames(a.name, b.name));
   const queues = (label: string, icon: string, value: Queue[]): Group<Queue> => ({
     tab: 'queues',
     label,
@@ -42,7 +42,7 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
       icon: 'plug',
       items: snapshot.consumers,
       names: ({ queue, clientId }) => [queue, clientId],
-      order: (items) => shownConsumers(arrangement.profile, items).sort((a, b) => byName.compare(a.queue, b.queue)),
+      order: (items) => shownConsumers(arrangement.profile, items).sort((a, b) => compareNames(a.queue, b.queue)),
       row: consumerRow,
     });
   const { layout, places, has } = snapshot;

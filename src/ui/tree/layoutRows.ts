@@ -1,7 +1,7 @@
 import type { Address, Queue } from '../../core/topology';
 import { isTopic, type Layout, type Place } from '../../core/view/layout';
 import { known, type Snapshot } from '../../services/reads/snapshots';
-import { byName } from '../commands/pickers';
+import { compareNames } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group } from './group';
 import { groupRow, noticeRow, topicRow } from './objectRows';
 import type { Row } from './row';
@@ -37,7 +37,7 @@ function listRows(parent: Row, place: Place | undefined, { snapshot, layout, arr
         ),
       },
       names: (topic) => [topic, ...on(topic)].map(({ name }) => name),
-      order: (items) => items.toSorted((a, b) => byName.compare(a.name, b.name)),
+      order: (items) => items.toSorted((a, b) => compareNames(a.name, b.name)),
       row: (under, topic) =>
         topicRow(under, topic, on(topic), (row) =>
           capped(row, on(topic), list.id, (at, queue) => queues.row(at, queue)),

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../core/errors';
 import type { JobReport } from '../../core/jobs/report';
 import type { Route } from '../../core/view/cells';

@@ -1,5 +1,5 @@
 /** Reads one row of management's `browse`. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BodyKind, Field, MessageRow } from '../../../core/message/message';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { binaryFromText, javaText, uncut } from './javaText';

@@ -1,5 +1,5 @@
 /** Exact counts. Before 2.50 the broker's own examine only the first 200 messages, and do not say so. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Count, Grouping } from '../../../core/capabilities/browsing';
 import { QueuescopeError } from '../../../core/errors';
 import type { Field, MessageRow } from '../../../core/message/message';

@@ -1,5 +1,5 @@
 /** What a browse never lists: scheduled messages, those in flight, and the groups pinned to consumers. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { endOfJsonString } from '../../../core/body/formatJson';
 import type { InFlightMessage, MessageGroup, ScheduledMessage } from '../../../core/capabilities/browsing';
 import { inSlices } from '../../../core/slices';

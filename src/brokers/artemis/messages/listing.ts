@@ -1,5 +1,5 @@
 /** Waiting messages through management's `browse`, the one call that covers a whole queue and gives the broker's ids. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from '../../../core/errors';
 import { groupsOf, inSlices } from '../../../core/slices';
 import { plural } from '../../../core/text';

@@ -1,5 +1,5 @@
 /** Reads the flat, untyped and bodiless maps in which the broker lists scheduled and in-flight messages. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Field, MessageRow } from '../../../core/message/message';
 import { amqpPropertiesOf, coreHeadersOf, fixedFields, stringField, wholeNumber } from './browseRow';
 import { originOf } from './origin';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DialledPort } from '../../../core/capabilities/scanning';
 import { isKind, QueuescopeError } from '../../../core/errors';
 import { AmqpConnection } from '../../../transport/amqp/connection';

@@ -2,7 +2,7 @@
  * Each time a browser meets a malformed Core message, the broker takes one off the queue's counts until it restarts.
  * A listing stops at that count, and so can hide healthy messages.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import { type QueueControl, type QueueState, readReply } from './queueControl';
 
 /** Consumers can keep the in-flight count above zero, so it is also held against the messages that they really have. */

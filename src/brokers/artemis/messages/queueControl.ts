@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isKind, QueuescopeError } from '../../../core/errors';
 import type { Queue } from '../../../core/topology';
 import { parseJson } from '../../../transport/json';

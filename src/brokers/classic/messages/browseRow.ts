@@ -1,6 +1,6 @@
 /** One row of a management browse, and the whole message where the row holds all of it. */
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Body, emptyMessage, type Field, type Message, type MessageRow } from '../../../core/message/message';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { decodeMessage, encodeMessage } from '../../../transport/amqp/codec';

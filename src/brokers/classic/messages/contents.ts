@@ -3,7 +3,7 @@
  * even those can be wrong. This reads the stored body itself, as a JSON list of numbers.
  */
 import { inflateSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Queue } from '../../../core/topology';
 import { isSubscription } from '../inventoryRows';
 import { exec } from '../management';

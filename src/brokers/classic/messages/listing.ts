@@ -1,5 +1,5 @@
 /** The head of a queue, which is all that management shows, and how much lies beyond it. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../../core/errors';
 import type { MessageRow } from '../../../core/message/message';
 import { formatCount, plural } from '../../../core/text';

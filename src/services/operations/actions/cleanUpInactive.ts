@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Destination, destinationKinds, type Standing } from '../../../core/capabilities/forecasting';
 import { QueuescopeError, settle } from '../../../core/errors';
 import { advance, destinationKey, type Spell } from '../../../core/forecast/outlook';

@@ -8,7 +8,7 @@ import { isTopic, troubleIn, type Layout, type QueueList, type Sheet } from '../
 import type { Block } from '../../../protocol/view';
 import type { Snapshot } from '../../../services/reads/snapshots';
 import { shownConsumers } from '../../../services/reads/shownConsumers';
-import { byName, listed } from '../../commands/pickers';
+import { compareNames, listed } from '../../commands/pickers';
 import type { Drawing } from '../page';
 import type { TabOf } from '../parts';
 import { queueListTable, stateColumn, topicTable } from './lists';
@@ -35,7 +35,7 @@ function listTable(page: Drawing, list: QueueList, queues: readonly Queue[], emp
     ...(list.showsAccess ? [accessColumn(page)] : []),
   ];
   const ordered = queues.toSorted(
-    (a, b) => (list.byTopic && byName.compare(a.address ?? '', b.address ?? '')) || byName.compare(a.name, b.name),
+    (a, b) => (list.byTopic && compareNames(a.address ?? '', b.address ?? '')) || compareNames(a.name, b.name),
   );
   return queueListTable(page, list.title, columns, ordered, { empty, title, withTopics: list.byTopic });
 }

@@ -1,5 +1,5 @@
 import { stringify } from 'lossless-json';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SettingField, Settings, SettingsEditing } from '../../../../core/capabilities/administration';
 import { jsonReply } from '../../fields';
 import { broker } from '../../management';

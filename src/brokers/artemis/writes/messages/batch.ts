@@ -2,7 +2,7 @@
  * Many messages in one call, which is several times faster than a call for each. A filter cannot name broker ids, so
  * it names message ids, and is used only where a listing has just shown that it takes the planned messages alone.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
 import { isKind, unwrap } from '../../../../core/errors';
 import { done, unknown } from '../../../../core/jobs/report';

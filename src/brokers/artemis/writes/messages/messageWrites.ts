@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Inventory } from '../../../../core/capabilities/inventory';
 import type { MessageWriteKind, MessageWrites } from '../../../../core/capabilities/messageWrites';
 import type { Sending } from '../../../../core/capabilities/sending';

@@ -1,5 +1,5 @@
 /** A queue, its address and their settings as they are just before a write. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError, unwrap } from '../../../../core/errors';
 import type { Queue } from '../../../../core/topology';
 import { type Fields, fieldsSchema, jsonReply } from '../../fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { listOf } from '../../../../core/text';
 import type { Address, Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';

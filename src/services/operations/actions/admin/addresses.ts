@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../../../core/errors';
 import { forwardingAddresses } from '../../../../core/routing/bindings';
 import { listOf } from '../../../../core/text';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Administration, Change } from '../../../../core/capabilities/administration';
 import { QueuescopeError } from '../../../../core/errors';
 import type { Queue } from '../../../../core/topology';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { QueuescopeError } from '../../../../core/errors';
 import { boundTo, forwardingAddresses } from '../../../../core/routing/bindings';
 import { listOf, plural } from '../../../../core/text';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Settings } from '../../../../core/capabilities/administration';
 import { isWildcard } from '../../../../core/routing/bindings';
 import { listOf, plural } from '../../../../core/text';

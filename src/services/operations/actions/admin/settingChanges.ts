@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SettingField, Settings } from '../../../../core/capabilities/administration';
 import { didYouMean, nearest } from '../../../../core/connection/suggest';
 import { requireSelector } from '../../../../core/selector/check';

@@ -1,5 +1,5 @@
 /** What the actions on a selection of messages share. */
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Assessment, MessageOperation, MessageWriteKind } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError } from '../../../../core/errors';
 import type { Queue } from '../../../../core/topology';

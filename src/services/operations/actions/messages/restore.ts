@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { restores, type Restoring } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
 import type { JobItem } from '../../../../core/jobs/report';

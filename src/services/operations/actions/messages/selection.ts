@@ -1,5 +1,5 @@
 /** Turns picked rows, a selector or "all" into the messages that a job will keep to. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';
 import { mostReportItems } from '../../../../core/jobs/report';

@@ -1,5 +1,5 @@
 /** Whether a safety copy can be kept, what the confirmation says of it, and taking it. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { restores } from '../../../../core/capabilities/messageWrites';
 import { allows } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { writesSingleMessages, type SingleMessageWrites } from '../../../../core/capabilities/messageWrites';
 import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError, settle } from '../../../../core/errors';

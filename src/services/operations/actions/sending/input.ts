@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Sending } from '../../../../core/capabilities/sending';
 import { QueuescopeError } from '../../../../core/errors';
 import { listOf } from '../../../../core/text';
