@@ -40,3 +40,19 @@ export function shows(frame, ...patterns) {
     for (const pattern of patterns) assert.match(text, pattern);
   });
 }
+
+export const press = (frame, name) => frame.getByRole('button', { name, exact: true }).first().click();
+export const fill = (frame, name, text) => frame.getByRole('textbox', { name, exact: true }).fill(text);
+export const jobTitled = (editor, title) => editor.webview({ selector: `h1:text-matches(${JSON.stringify(title)})` });
+
+/** QUEUESCOPE_THEMES=1 pictures and checks each screen in all three themes. */
+const otherThemes = process.env.QUEUESCOPE_THEMES ? ['light', 'high contrast'] : [];
+
+/** Pictures the window, and holds the frame, if there is one, to axe-core. */
+export async function inspect(editor, name, frame, themes = otherThemes) {
+  for (const theme of [...themes, 'dark']) {
+    if (themes.length > 0) await editor.theme(theme);
+    if (frame) await eventually(async () => assert.deepEqual(await editor.axe(frame), [], `${name}, ${theme}`), 4000);
+    await editor.screenshot(`${name} ${theme}`);
+  }
+}

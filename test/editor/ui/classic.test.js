@@ -2,17 +2,11 @@ import assert from 'node:assert/strict';
 import { startLab } from '../../../src/lab/lab.ts';
 import { ClassicBroker } from '../../support/classic.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
+import { inspect, openTab, pageTitled, press, shows, tableRows } from '../../support/pages.js';
 
 describe('every screen, on the ActiveMQ Classic lab', () => {
   let editor, lab, broker;
   const open = (command, args) => editor.command(`queuescope.${command}`, { connection: 'classic', ...args });
-  const press = (frame, name) => frame.getByRole('button', { name, exact: true }).first().click();
-
-  async function inspect(name, frame) {
-    if (frame) await eventually(async () => assert.deepEqual(await editor.axe(frame), [], name), 4000);
-    await editor.screenshot(`classic ${name}`);
-  }
 
   async function queuePage(queue, args) {
     await open('openQueue', { queue, ...args });
@@ -47,7 +41,7 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await editor.expand(/^Topics/, /^shop\.events/);
     await editor.row(/^catalogue/).waitFor();
     assert.doesNotMatch((await editor.rows()).join('\n'), /Advisory|Diverts|Addresses/);
-    await inspect('tree');
+    await inspect(editor, 'classic tree');
     const menu = (await editor.contextMenu(/^classic/)).join('\n');
     assert.match(menu, /Forecast Inactive Destinations\nClean Up Inactive/);
     assert.doesNotMatch(menu, /Divert/);
@@ -57,7 +51,7 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await open('openBroker');
     const page = await pageTitled(editor, 'classic');
     await shows(page, /ActiveMQ Classic 6\.3\.3/, /Message store/);
-    await inspect('broker', page);
+    await inspect(editor, 'classic broker', page);
     const tabs = {
       Queues: /ActiveMQ\.DLQ/,
       Topics: /shop\.returns/,
@@ -69,18 +63,18 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     for (const [tab, text] of Object.entries(tabs)) {
       await openTab(page, tab);
       await shows(page, text);
-      await inspect(`broker ${tab}`, page);
+      await inspect(editor, `classic broker ${tab}`, page);
     }
   });
 
   it('says that 400 of 520 were examined, and opens a message and its body', async () => {
     const page = await queuePage('orders');
     await shows(page, /400 of 520 examined.*maxBrowsePageSize/);
-    await inspect('messages', page);
+    await inspect(editor, 'classic messages', page);
     await page.locator('.rows [role=row]').first().click();
     const message = await editor.webview({ selector: 'pre.code' });
     await shows(message, /ORD-10001/, /region/);
-    await inspect('message', message);
+    await inspect(editor, 'classic message', message);
     await press(message, 'Open in Editor');
     await eventually(async () => assert.equal(JSON.parse((await editor.activeText()).text).orderId, 'ORD-10001'));
   });
@@ -96,10 +90,10 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
         .count(),
       0,
     );
-    await inspect('scheduled', emails);
+    await inspect(editor, 'classic scheduled', emails);
     const inventory = await queuePage('inventory');
     await shows(inventory, /the last 6 are in flight/);
-    await inspect('in flight', inventory);
+    await inspect(editor, 'classic in flight', inventory);
     for (const [tab, text] of Object.entries({
       Overview: /Browse limit 400/,
       Groups: /MUG-014/,
@@ -107,21 +101,21 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     })) {
       await openTab(inventory, tab);
       await shows(inventory, text);
-      await inspect(`queue ${tab}`, inventory);
+      await inspect(editor, `classic queue ${tab}`, inventory);
     }
   });
 
   it('shows a topic, its subscription and a diagnosis', async () => {
     await editor.expand(/^Topics/);
     await open('openAddress', { address: 'shop.events' });
-    await inspect('topic', await pageTitled(editor, 'shop.events'));
+    await inspect(editor, 'classic topic', await pageTitled(editor, 'shop.events'));
     const subscription = await queuePage('catalogue');
     await eventually(async () => assert.equal((await tableRows(subscription)).length, 16));
-    await inspect('subscription', subscription);
+    await inspect(editor, 'classic subscription', subscription);
     await open('diagnose', { queue: 'shipping' });
     const diagnosis = await editor.webview({ selector: 'text=Findings, likeliest first' });
     await shows(diagnosis, /matches none of the 18 messages/, /ActiveMQ\.DLQ holds 6 messages that failed in shipping/);
-    await inspect('diagnosis', diagnosis);
+    await inspect(editor, 'classic diagnosis', diagnosis);
   });
 
   it('counts dead letters by origin, shows why one failed, and retries an origin', async () => {
@@ -132,12 +126,12 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await press(page, 'Count by Original Address');
     const counts = page.getByRole('grid', { name: 'Counts' });
     await counts.getByText('payments').waitFor();
-    await inspect('dead letters', page);
+    await inspect(editor, 'classic dead letters', page);
     await counts.getByText('shipping').click();
     await press(page, 'Retry Matching…');
     await editor.pick('Retry every matching message');
     assert.match(await editor.modal(), /Retry 6 messages from ActiveMQ\.DLQ/);
-    await inspect('retry');
+    await inspect(editor, 'classic retry');
     await editor.modal('Retry');
     await broker.waitForCount('shipping', 24);
   });
@@ -145,22 +139,22 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
   it('says on a queue why it is at risk, forecasts every destination, and cleans one up', async () => {
     const page = await queuePage('replies.storefront-1');
     await shows(page, /This queue is at risk of removal.*timeout is 5 min.*queue="replies\.>", line \d+/);
-    await inspect('at risk', page);
+    await inspect(editor, 'classic at risk', page);
     await press(page, 'Show Forecast');
     await shows(page, /about to remove 2 of \d+ destinations/);
     assert.deepEqual((await tableRows(page, 'Forecast'))[0].slice(0, 3), ['replies.storefront-1', 'queue', 'At risk']);
-    await inspect('forecast', page);
+    await inspect(editor, 'classic forecast', page);
 
     await openTab(page, 'Clean Up');
     await shows(page, /None has been seen unused for that long/);
     await page.locator('select').selectOption({ label: 'Empty and unused now' });
     await press(page, 'Show');
     await page.locator('.rows [role=row]', { hasText: 'replies.storefront-2' }).getByRole('checkbox').click();
-    await inspect('clean up', page);
+    await inspect(editor, 'classic clean up', page);
     await press(page, 'Delete…');
     await editor.input(/reason|why/i, 'left over');
     assert.match(await editor.modal(), /Delete 1 inactive destination.*replies\.storefront-2/s);
-    await inspect('clean up confirmation');
+    await inspect(editor, 'classic clean up confirmation');
     await editor.modal('Delete');
     await eventually(async () => assert.ok(!(await broker.queueNames()).includes('replies.storefront-2')));
   });
@@ -186,7 +180,7 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await eventually(async () => assert.deepEqual(await codes(), ['no-sweep', 'deprecated-timeout']));
     await editor.command('workbench.actions.view.problems');
     await editor.page.getByText('This clean-up can never run').first().waitFor();
-    await inspect('problems');
+    await inspect(editor, 'classic problems');
     await editor.command('workbench.action.closePanel');
     for (const left of [['deprecated-timeout'], []]) {
       await editor.evaluate(async (vscode, path) => {

@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import { sharedBroker } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { pageTitled, shows } from '../../support/pages.js';
+import { jobTitled, pageTitled, shows } from '../../support/pages.js';
 
 describe('the buttons that start, stop and tidy a job', () => {
   let editor, broker;
   const run = (name, args) => editor.command(`queuescope.${name}`, { connection: 'dev', ...args });
   const press = (frame, name) => frame.getByRole('button', { name }).first().click();
-  const jobTitled = (title) => editor.webview({ selector: `h1:text-matches(${JSON.stringify(title)})` });
 
   before(async function () {
     this.timeout(editorStartMs);
@@ -22,7 +21,7 @@ describe('the buttons that start, stop and tidy a job', () => {
     const [queue, target] = [await broker.newQueue('from'), await broker.newQueue('to')];
     await broker.send(queue, Array.from({ length: 300 }, String));
     await run('move', { queue, target, all: true, ratePerSecond: 5, dryRun: true, reason: 'Misrouted' });
-    await press(await jobTitled('Move 300 messages'), 'Run for Real');
+    await press(await jobTitled(editor, 'Move 300 messages'), 'Run for Real');
     await editor.modal('Move');
     await eventually(async () => assert.ok((await broker.count(target)) > 0));
     const job = await editor.webview({ selector: ':text("Cancel Job")' });
@@ -64,7 +63,7 @@ describe('the buttons that start, stop and tidy a job', () => {
     const { id } = await purged;
     const copies = async () => (await run('listSafetyCopies', { quiet: true })).rows.map(({ job }) => job);
     assert.ok((await copies()).includes(id));
-    await press(await jobTitled('Purge 1 message'), 'Discard Copy');
+    await press(await jobTitled(editor, 'Purge 1 message'), 'Discard Copy');
     await editor.modal('Discard');
     await eventually(async () => assert.ok(!(await copies()).includes(id)));
   });

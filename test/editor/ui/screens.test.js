@@ -1,22 +1,11 @@
 import assert from 'node:assert/strict';
 import { startLab } from '../../../src/lab/lab.ts';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
-
-/** QUEUESCOPE_THEMES=1 pictures and checks each screen in all three themes. */
-const otherThemes = process.env.QUEUESCOPE_THEMES ? ['light', 'high contrast'] : [];
+import { inspect, openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
 
 describe('every screen, on the lab', () => {
   let editor, lab;
   const open = (command, args) => editor.command(`queuescope.${command}`, { connection: 'shop', ...args });
-
-  async function inspect(name, frame, themes = otherThemes) {
-    for (const theme of [...themes, 'dark']) {
-      if (themes.length > 0) await editor.theme(theme);
-      if (frame) await eventually(async () => assert.deepEqual(await editor.axe(frame), [], `${name}, ${theme}`), 4000);
-      await editor.screenshot(`${name} ${theme}`);
-    }
-  }
 
   before(async function () {
     this.timeout(editorStartMs);
@@ -25,7 +14,7 @@ describe('every screen, on the lab', () => {
     await editor.writeConnections({ connections: [] });
     await editor.openView();
     await editor.page.getByRole('button', { name: 'Start Lab' }).waitFor();
-    await inspect('welcome');
+    await inspect(editor, 'welcome');
     await editor.writeConnections({ connections: [{ ...lab.connection, name: 'shop', refreshSeconds: 2 }] });
     await editor.row(/^orders, 2\d\d/).waitFor();
   });
@@ -41,7 +30,7 @@ describe('every screen, on the lab', () => {
     await editor.row(/^DLQ, 24 · no consumer/).waitFor();
     await editor.expand(/^Addresses/);
     await editor.row(/^shop\.returns, 0 queues · 7 unrouted/).waitFor();
-    await inspect('tree');
+    await inspect(editor, 'tree');
     await editor.row(/^Addresses/).click();
   });
 
@@ -49,11 +38,11 @@ describe('every screen, on the lab', () => {
     await editor.row(/^orders, /).click();
     const queue = await pageTitled(editor, 'orders');
     await eventually(async () => assert.equal((await tableRows(queue)).length, 25));
-    await inspect('messages', queue, ['light', 'high contrast']);
+    await inspect(editor, 'messages', queue, ['light', 'high contrast']);
     await queue.locator('.rows [role=row]').first().click();
     const message = await editor.webview({ selector: 'pre.code' });
     await shows(message, /Properties/, /Sent \d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} UTC/);
-    await inspect('message', message);
+    await inspect(editor, 'message', message);
     await message.getByRole('button', { name: 'Open in Editor' }).click();
     await eventually(async () => assert.equal((await editor.activeText()).language, 'json'));
   });
@@ -62,7 +51,7 @@ describe('every screen, on the lab', () => {
     await open('openBroker');
     const page = await pageTitled(editor, 'shop');
     await shows(page, /Apache Artemis 2\.57/, /Uptime/i, /Disk/);
-    await inspect('broker', page);
+    await inspect(editor, 'broker', page);
     const tabs = {
       Addresses: /shop\.returns/,
       Queues: /orders\.review/,
@@ -77,7 +66,7 @@ describe('every screen, on the lab', () => {
     for (const [tab, text] of Object.entries(tabs)) {
       await openTab(page, tab);
       await shows(page, text);
-      await inspect(`broker ${tab}`, page);
+      await inspect(editor, `broker ${tab}`, page);
     }
   });
 
@@ -96,7 +85,7 @@ describe('every screen, on the lab', () => {
       const page = await pageTitled(editor, queue);
       await openTab(page, tab);
       await shows(page, text);
-      await inspect(`queue ${tab}`, page);
+      await inspect(editor, `queue ${tab}`, page);
     });
   }
 
@@ -107,31 +96,31 @@ describe('every screen, on the lab', () => {
     assert.deepEqual(counts, ['payments 14', 'shipping 6', 'emails 4']);
     await page.getByRole('grid', { name: 'Counts' }).getByText('shipping').click();
     await eventually(async () => assert.equal((await tableRows(page, 'Messages')).length, 6));
-    await inspect('counts', page);
+    await inspect(editor, 'counts', page);
   });
 
   it('shows an address, its settings and its route, and previews a message', async () => {
     await open('openAddress', { address: 'orders' });
     const page = await pageTitled(editor, 'orders');
     await shows(page, /Unrouted/, /orders-to-audit/, /Not blocked/);
-    await inspect('address', page);
+    await inspect(editor, 'address', page);
     await openTab(page, 'Settings');
     await shows(page, /deadLetterAddress/);
-    await inspect('address settings', page);
+    await inspect(editor, 'address settings', page);
     await openTab(page, 'Route');
     await shows(page, /orders\.review/);
-    await inspect('route', page);
+    await inspect(editor, 'route', page);
     const { queues } = await open('previewRoute', { message: { address: 'orders', properties: { total: 900 } } });
     assert.deepEqual(queues, ['orders.review']);
     await shows(page, /Takes it/, /Does not/);
-    await inspect('route preview', page);
+    await inspect(editor, 'route preview', page);
   });
 
   it('diagnoses from the tree', async () => {
     await editor.contextMenu(/^shipping, /, 'Diagnose');
     const page = await pageTitled(editor, 'shipping');
     await shows(page, /selector on carrier that matches none of the 18/, /selector-matches-nothing/);
-    await inspect('diagnosis', page);
+    await inspect(editor, 'diagnosis', page);
     await page
       .getByRole('button', { name: /^Show Consumers/ })
       .first()

@@ -3,17 +3,13 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { sharedBroker, startProxy, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { pageTitled, shows, tableRows } from '../../support/pages.js';
-
-/** QUEUESCOPE_THEMES=1 pictures and checks each screen in all three themes. */
-const otherThemes = process.env.QUEUESCOPE_THEMES ? ['light', 'high contrast'] : [];
+import { inspect, pageTitled, press, shows, tableRows } from '../../support/pages.js';
 
 describe('searching and exporting', () => {
   const prefix = unique('orders');
   const [east, west, dead] = [`${prefix}.east`, `${prefix}.west`, unique('dead')];
   let editor, broker, proxy;
   const run = (name, args) => editor.command(`queuescope.${name}`, { connection: 'shop', ...args });
-  const press = (frame, name) => frame.getByRole('button', { name, exact: true }).first().click();
   const box = (frame, name) => frame.getByRole('textbox', { name, exact: true });
   const order = (n) => ({
     message_id: `order-${n}`,
@@ -23,14 +19,6 @@ describe('searching and exporting', () => {
     body: JSON.stringify({ customer: `buyer${n}@example.com`, order: `ORD-${n}`, note: '<b>rush</b>', qty: n % 7 }),
   });
   const orders = (from, to) => Array.from({ length: to - from }, (_, n) => order(from + n));
-
-  async function inspect(name, frame, themes = otherThemes) {
-    for (const theme of [...themes, 'dark']) {
-      if (themes.length > 0) await editor.theme(theme);
-      await eventually(async () => assert.deepEqual(await editor.axe(frame), [], `${name}, ${theme}`), 4000);
-      await editor.screenshot(`search ${name} ${theme}`);
-    }
-  }
 
   before(async function () {
     this.timeout(editorStartMs);
@@ -68,7 +56,7 @@ describe('searching and exporting', () => {
         ],
       ),
     );
-    await inspect('start', page, []);
+    await inspect(editor, 'search start', page, []);
     await box(page, 'Queues').fill(`${prefix}.*, ${dead}`);
     await box(page, 'Search messages').fill('ord-4471');
     await box(page, 'Search messages').press('Enter');
@@ -77,13 +65,13 @@ describe('searching and exporting', () => {
     const [hit] = await tableRows(page, `Matches in ${dead}`);
     assert.deepEqual([hit[0], hit[2]], ['order-4471', 'Payload']);
     assert.match(hit[1], /"••••","order":"ORD-4471","note":"<b>rush<\/b>"/);
-    await inspect('hits', page);
+    await inspect(editor, 'search hits', page);
 
     await page.getByText('order-4471').click();
     const detail = await pageTitled(editor, 'order-4471');
     await shows(detail, /buyer4471@example.com/, new RegExp(west));
     assert.equal(await box(page, 'Search messages').inputValue(), 'ord-4471');
-    await inspect('detail', detail, []);
+    await inspect(editor, 'search detail', detail, []);
 
     const table = page.locator('qs-table', { hasText: 'order-4471' });
     await table.getByRole('checkbox', { name: 'Select all' }).click();
@@ -93,7 +81,7 @@ describe('searching and exporting', () => {
     assert.match(await editor.modal('Move'), new RegExp(`1 message.*${dead}`, 's'));
     const job = await editor.webview({ selector: 'h1:text-matches("Move 1 message")' });
     await shows(job, /Completed/, /order-4471 Moved/);
-    await inspect('moved', job, []);
+    await inspect(editor, 'search moved', job, []);
     assert.deepEqual(
       (await broker.browse(dead)).map(({ message_id }) => message_id),
       ['order-12'],
@@ -101,7 +89,7 @@ describe('searching and exporting', () => {
     assert.equal((await broker.browse(east)).at(-1).message_id, 'order-4471');
     await run('search');
     await shows(await pageTitled(editor, 'Search'), /order-4471 Moved/);
-    await inspect('after the move', page, []);
+    await inspect(editor, 'search after the move', page, []);
   });
 
   it('starts from a queue in the tree, and reaches the message by keyboard alone', async () => {
@@ -125,7 +113,7 @@ describe('searching and exporting', () => {
     assert.deepEqual([result.hits.length, result.complete], [100, false]);
     const page = await pageTitled(editor, 'Search');
     await shows(page, /limit of 100 messages scanned/, /The queue missing does not exist/);
-    await inspect('limit', page);
+    await inspect(editor, 'search limit', page);
     for (const count of [200, 300]) {
       await press(page, 'Continue');
       await shows(page, new RegExp(`${count} matches.*limit of 100`));
@@ -133,7 +121,7 @@ describe('searching and exporting', () => {
     proxy.stall();
     await press(page, 'Continue');
     await shows(page, /30\d matches.* reading /);
-    await inspect('running', page, []);
+    await inspect(editor, 'search running', page, []);
     await press(page, 'Cancel');
     await shows(page, /30\d matches/, /The search was cancelled/);
     proxy.resume();
@@ -149,7 +137,7 @@ describe('searching and exporting', () => {
     await box(page, 'Property value').fill('acme');
     await press(page, 'Search');
     await shows(page, /Property “tenant” is “acme”/, /25 matches · 50 of 50/);
-    await inspect('filters', page);
+    await inspect(editor, 'search filters', page);
     await box(page, 'Search messages').fill('nowhere');
     await press(page, 'Search');
     await shows(page, /No message matches/);
@@ -163,7 +151,7 @@ describe('searching and exporting', () => {
     const page = await pageTitled(editor, 'Search');
     await shows(page, /10 matches/);
     await page.getByRole('checkbox', { name: 'Select all' }).click();
-    await inspect('ticked', page, []);
+    await inspect(editor, 'search ticked', page, []);
     await page.locator('qs-table').getByRole('button', { name: 'More Actions' }).click();
     await page.getByRole('menuitem', { name: 'Export…' }).click();
     const file = path.join(editor.workspace, `${west}.messages.jsonl`);

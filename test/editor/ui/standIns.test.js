@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { startFtl } from '../../support/ftlStandIn.js';
-import { openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
+import { inspect, openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
 import { startSolace } from '../../support/solaceStandIn.js';
 
 describe('the screens of brokers of another shape', () => {
@@ -11,11 +11,6 @@ describe('the screens of brokers of another shape', () => {
   const headings = async (page) =>
     (await page.getByRole('columnheader').allInnerTexts()).map((text) => text.trim()).filter(Boolean);
   const labelled = (page, labels) => shows(page, ...labels.split(', ').map((label) => new RegExp(label, 'i')));
-
-  async function inspect(name, frame) {
-    await editor.screenshot(name);
-    await eventually(async () => assert.deepEqual(await editor.axe(frame), [], name), 4000);
-  }
 
   async function rowMenu(page, text) {
     await page.locator('.rows [role=row]', { hasText: text }).first().click({ button: 'right' });
@@ -58,7 +53,13 @@ describe('the screens of brokers of another shape', () => {
       await editor.row(/^shipping, 4 · 1 subscriber/).waitFor();
       await editor.screenshot('ftl tree');
       const onMap = await editor.contextMenu(/^M:prices/);
-      assert.deepEqual(onMap.filter((item) => /Purge|Delete|Rewind|Pause/.test(item)).length, 2, `${onMap}`);
+      assert.deepEqual(
+        onMap.filter((item) => /Purge|Delete|Rewind|Pause/.test(item)),
+        ['Purge', 'Delete'],
+      );
+      await editor.contextMenu(/^M:prices/, 'Purge');
+      await editor.input('Why?', 'Stale prices');
+      assert.match(await editor.modal('Cancel'), /from the map M:prices/);
       await editor.row(/^billing, 7/).click();
       await shows(await pageTitled(editor, 'billing'), /orders\.paid/, /audit/);
     });
@@ -66,7 +67,7 @@ describe('the screens of brokers of another shape', () => {
     it('lists topics, queues and maps with every column and action', async () => {
       await run('openBroker');
       const page = await pageTitled(editor, 'ftl');
-      await inspect('ftl overview', page);
+      await inspect(editor, 'ftl overview', page);
       const traffic = ['Name', 'Pending Msgs', 'Pending Size', 'Subscribers', 'Msg/s In', 'Msg/s Out', 'Store'];
       const each = (noun, ...verbs) => verbs.map((verb) => `${verb} ${noun}`);
       for (const [tab, columns, row, actions] of [
@@ -86,7 +87,7 @@ describe('the screens of brokers of another shape', () => {
       ]) {
         await openTab(page, tab);
         await eventually(async () => assert.deepEqual((await headings(page)).slice(0, columns.length), columns));
-        await inspect(`ftl ${tab}`, page);
+        await inspect(editor, `ftl ${tab}`, page);
         const items = await rowMenu(page, row);
         await editor.screenshot(`ftl ${tab} menu`);
         await editor.page.keyboard.press('Escape');
@@ -99,7 +100,7 @@ describe('the screens of brokers of another shape', () => {
       for (const tab of ['Stores', 'Clusters', 'Servers']) {
         await openTab(page, tab);
         await shows(page, /main-1/);
-        await inspect(`ftl ${tab}`, page);
+        await inspect(editor, `ftl ${tab}`, page);
       }
     });
 
@@ -118,14 +119,14 @@ describe('the screens of brokers of another shape', () => {
         await run('openQueue', { queue });
         const page = await pageTitled(editor, queue);
         await labelled(page, labels);
-        await inspect(`ftl ${kind}`, page);
+        await inspect(editor, `ftl ${kind}`, page);
       });
     }
 
     it('purges from a topic’s page the one durable that was picked, of two with its name', async () => {
       await run('openAddress', { address: 'orders.new' });
       const page = await pageTitled(editor, 'orders.new');
-      await inspect('ftl topic', page);
+      await inspect(editor, 'ftl topic', page);
       await rowMenu(page, 'billing');
       await page.getByRole('menuitem', { name: /^Purge Durable/ }).click();
       await editor.input(/reason/i, 'stale');
@@ -143,7 +144,7 @@ describe('the screens of brokers of another shape', () => {
       await run('listQueues');
       const page = await pageTitled(editor, 'ftl');
       await shows(page, /has lost its quorum/, /This list is unavailable/);
-      await inspect('ftl quorum', page);
+      await inspect(editor, 'ftl quorum', page);
     });
   });
 
@@ -168,7 +169,7 @@ describe('the screens of brokers of another shape', () => {
       await editor.row(/^orders\/new, 130 · 1 consumer/).waitFor();
       await run('openBroker');
       const page = await pageTitled(editor, 'solace');
-      await inspect('solace overview', page);
+      await inspect(editor, 'solace overview', page);
       await openTab(page, 'Queues');
       const rows = await eventually(async () => {
         const shown = await tableRows(page);
@@ -183,14 +184,14 @@ describe('the screens of brokers of another shape', () => {
         ],
       );
       assert.ok(rows.payments.includes('browse'));
-      await inspect('solace queues', page);
+      await inspect(editor, 'solace queues', page);
       for (const [tab, text] of [
         ['Topic endpoints', /shop\/>/],
         ['Message VPNs', /default down/],
       ]) {
         await openTab(page, tab);
         await shows(page, text);
-        await inspect(`solace ${tab}`, page);
+        await inspect(editor, `solace ${tab}`, page);
       }
     });
 
@@ -198,7 +199,7 @@ describe('the screens of brokers of another shape', () => {
       await editor.row(/^orders\/new, /).click();
       const page = await pageTitled(editor, 'orders/new');
       await shows(page, /no bodies/, /9007199254740993/, /Redeliveries/, /of 130/);
-      await inspect('solace messages', page);
+      await inspect(editor, 'solace messages', page);
       for (const [tab, text] of [
         ['Overview', /#DEAD_MSG_QUEUE/],
         ['Consumers', /region = 'eu'/],
@@ -207,12 +208,12 @@ describe('the screens of brokers of another shape', () => {
       ]) {
         await openTab(page, tab);
         await shows(page, text);
-        await inspect(`solace queue ${tab}`, page);
+        await inspect(editor, `solace queue ${tab}`, page);
       }
       await page.locator('.rows [role=row]').first().click();
       const message = await editor.webview({ selector: 'h1:has-text("rmid1")' });
       await shows(message, /no bodies/, /DMQ eligible/i);
-      await inspect('solace message', message);
+      await inspect(editor, 'solace message', message);
     });
 
     it('searches a queue from its row, by id alone', async () => {
@@ -226,7 +227,7 @@ describe('the screens of brokers of another shape', () => {
       await page.getByRole('textbox', { name: /^Search message/ }).fill('9007199254740994');
       await editor.page.keyboard.press('Enter');
       await shows(page, /00000002/, /130/);
-      await inspect('solace search', page);
+      await inspect(editor, 'solace search', page);
     });
 
     it('moves dead messages as a job', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { dataBody, sharedBroker, types } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { pageTitled, shows, tableRows } from '../../support/pages.js';
+import { inspect, pageTitled, shows, tableRows } from '../../support/pages.js';
 
 const order = (n) => ({
   message_id: `order-${n}`,
@@ -33,11 +33,11 @@ describe('the live tail', () => {
     await editor.command('queuescope.startTail', { connection: 'dev', queue: address });
     const tail = await pageTitled(editor, address);
     await shows(tail, /Live/, /Waiting for messages/);
-    await editor.screenshot('tail waiting');
+    await inspect(editor, 'tail waiting', tail);
     await tail.getByRole('button', { name: 'Pause' }).focus();
     await broker.send(address, [order(1), order(2), { body: dataBody([0, 255, 1]) }, order(3)]);
     await eventually(async () => assert.deepEqual(await ids(tail), ['order-3', '—', 'order-2', 'order-1']));
-    await editor.screenshot('tail live');
+    await inspect(editor, 'tail live', tail);
 
     // Arrivals must not take the keyboard's place away.
     await editor.page.keyboard.press('Enter');
@@ -62,7 +62,7 @@ describe('the live tail', () => {
     await shows(tail, /dropped 5 older messages/);
     await press(tail, 'Stop');
     await shows(tail, /Stopped/);
-    await editor.screenshot('tail stopped');
+    await inspect(editor, 'tail stopped', tail);
     await press(tail, 'Clear');
     await shows(tail, /There are no messages to show/);
     await press(tail, 'Start Again');

@@ -4,28 +4,12 @@ import path from 'node:path';
 import { newJobId } from '../../../src/services/jobs/jobFiles.ts';
 import { sharedBroker, types, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
-
-/** QUEUESCOPE_THEMES=1 pictures and checks each screen in all three themes. */
-const otherThemes = process.env.QUEUESCOPE_THEMES ? ['light', 'high contrast'] : [];
+import { fill, inspect, jobTitled, openTab, pageTitled, press, shows, tableRows } from '../../support/pages.js';
 
 describe('changing a broker', () => {
   let editor, broker, parked;
   const run = (name, args) => editor.command(`queuescope.${name}`, { connection: 'dev', ...args });
-  const press = (frame, name) => frame.getByRole('button', { name, exact: true }).first().click();
-  const fill = (frame, name, text) => frame.getByRole('textbox', { name, exact: true }).fill(text);
-  const jobTitled = (title) => editor.webview({ selector: `h1:text-matches(${JSON.stringify(title)})` });
   const bodies = async (queue) => (await broker.browse(queue)).map(({ body }) => body);
-
-  const picture = (name) => otherThemes.length > 0 && editor.screenshot(`writes ${name}`);
-
-  async function inspect(name, frame) {
-    for (const theme of [...otherThemes, 'dark']) {
-      if (otherThemes.length > 0) await editor.theme(theme);
-      if (frame) await eventually(async () => assert.deepEqual(await editor.axe(frame), [], `${name}, ${theme}`), 4000);
-      await picture(`${name} ${theme}`);
-    }
-  }
 
   async function openQueue(queue, connection = 'dev') {
     await run('openQueue', { connection, queue });
@@ -78,12 +62,12 @@ describe('changing a broker', () => {
     await page.getByRole('grid', { name: 'Counts' }).getByText(orders).click();
     await press(page, 'Retry Matching…');
     assert.equal((await editor.pickLabels())[0], 'Retry every matching message');
-    await inspect('options');
+    await inspect(editor, 'writes options');
     await editor.pick('Dry run');
 
-    let job = await jobTitled('Retry 60 messages');
+    let job = await jobTitled(editor, 'Retry 60 messages');
     await shows(job, /dry run: nothing was changed/, /60 Would retry/i, /Run for Real/);
-    await inspect('dry run', job);
+    await inspect(editor, 'writes dry run', job);
     assert.equal(await broker.count(dlq), 62);
 
     await press(job, 'Run Again…');
@@ -93,7 +77,7 @@ describe('changing a broker', () => {
     assert.match(await editor.modal('Retry'), /Retry 1 message .* "dev"/s);
     await broker.waitForCount(orders, 1);
 
-    job = await jobTitled('Retry 1 message');
+    job = await jobTitled(editor, 'Retry 1 message');
     await press(job, 'Run Again…');
     await editor.pick('Only the first…');
     await editor.input('How many?', '');
@@ -101,12 +85,12 @@ describe('changing a broker', () => {
     await editor.input('a second?', '25');
     await editor.pick('Retry every matching message, 25 a second');
     await editor.modal();
-    await picture('confirmation');
+    await editor.screenshot('writes confirmation');
     await editor.modal('Retry');
-    job = await jobTitled('Retry 59 messages');
-    await picture('running');
+    job = await jobTitled(editor, 'Retry 59 messages');
+    await editor.screenshot('writes running');
     await shows(job, /Completed/, /59 Retried/i);
-    await inspect('report', job);
+    await inspect(editor, 'writes report', job);
     assert.deepEqual([await broker.count(orders), await broker.count(invoices), await broker.count(dlq)], [60, 0, 2]);
     await shows(page, /No waiting message in the whole queue matches/);
 
@@ -131,25 +115,25 @@ describe('changing a broker', () => {
     const page = await openQueue(dlq);
     await page.locator('.rows [role=row]').getByText('order-7').click();
     const panel = await pageTitled(editor, 'order-7');
-    await inspect('message', panel);
+    await inspect(editor, 'writes message', panel);
     await press(panel, 'Edit and Resend');
     await editor.page.locator('.codelens-decoration', { hasText: orders }).waitFor();
     await editor.evaluate(async ({ Range, window: { activeTextEditor: open } }) => {
       const start = open.document.positionAt(open.document.getText().indexOf('"qty": -1') + 7);
       await open.edit((edit) => edit.replace(new Range(start, start.translate(0, 2)), '1'));
     });
-    await inspect('draft');
+    await inspect(editor, 'writes draft');
     await editor.page.locator('.codelens-decoration').getByText('Changes').click();
     await editor.page.locator('.monaco-diff-editor .char-delete').first().waitFor();
-    await inspect('draft changes');
+    await inspect(editor, 'writes draft changes');
     await editor.page.locator('.editor-actions').getByRole('button', { name: 'Resend the Edited Message' }).click();
     assert.match(await editor.modal(), new RegExp(`Changes:.*qty.*will reach ${orders}.*original is removed`, 's'));
-    await picture('resend confirmation');
+    await editor.screenshot('writes resend confirmation');
     await editor.modal('Resend');
 
-    const job = await jobTitled('Resend 1 message');
+    const job = await jobTitled(editor, 'Resend 1 message');
     await shows(job, /Completed/, /order-7 Resent/);
-    await inspect('resent', job);
+    await inspect(editor, 'writes resent', job);
     const [arrived] = await broker.browse(orders);
     assert.equal(arrived.body, '{"id":9007199254740993,"qty":1}');
     assert.ok(arrived.raw.includes(Buffer.from('\x03big\x55\x07', 'latin1')), 'the long is still a long');
@@ -168,46 +152,46 @@ describe('changing a broker', () => {
     await editor.row(new RegExp(`^${queue}, 30`)).waitFor();
     await eventually(async () => assert.ok((await editor.contextMenu(queue)).includes('Purge Queue')));
     await editor.row(queue).click({ button: 'right' });
-    await picture('tree menu');
+    await editor.screenshot('writes tree menu');
     await editor.page.keyboard.press('Escape');
     await editor.contextMenu(queue, 'Purge Queue');
     await editor.input('Why?', 'Flood from the load test');
     await editor.input('change or incident', 'INC-7');
     await editor.input('to go on', queue);
     assert.match(await editor.modal(), /30 messages.*"live" \(production\)/s);
-    await picture('purge confirmation');
+    await editor.screenshot('writes purge confirmation');
     await editor.modal('Purge');
 
-    const job = await jobTitled('Purge');
+    const job = await jobTitled(editor, 'Purge');
     await shows(job, /Completed/, /safety copy of 30 messages/);
     assert.equal(await broker.count(queue), 0);
     await editor.row(new RegExp(`^${queue}, 0`)).waitFor();
-    await inspect('purged', job);
+    await inspect(editor, 'writes purged', job);
     await press(job, 'Restore…');
     for (const prompt of ['Why?', 'change or incident']) {
       await editor.quickInput.filter({ hasText: prompt }).waitFor();
       await editor.quickInput.locator('.quick-input-box input').press('Enter');
     }
     assert.match(await editor.modal('Restore'), /INC-7/);
-    const restored = await jobTitled('Restore 30 messages');
+    const restored = await jobTitled(editor, 'Restore 30 messages');
     await shows(restored, /Completed/, /30 Restored/i);
-    await inspect('restored', restored);
+    await inspect(editor, 'writes restored', restored);
     assert.deepEqual(await bodies(queue), before);
 
     await editor.closeEditors();
     await editor.command('queuescope.listSafetyCopies');
     const records = await pageTitled(editor, 'Safety Copies');
-    await inspect('copies', records);
+    await inspect(editor, 'writes copies', records);
     await openTab(records, 'Jobs');
     await shows(records, /Restore 30 messages/);
-    await inspect('jobs', records);
+    await inspect(editor, 'writes jobs', records);
     await openTab(records, 'Audit trail');
     await fill(records, 'Words', `${queue} completed`);
     await press(records, 'Filter');
     await eventually(async () => assert.equal((await tableRows(records)).length, 2));
     await records.locator('.rows [role=row]').last().click();
     await shows(records, /Action purge/, /Environment production/, /Change INC-7/);
-    await inspect('audit', records);
+    await inspect(editor, 'writes audit', records);
     await press(records, 'Export…');
     const box = editor.quickInput.locator('.quick-input-box input');
     await eventually(async () => assert.match(await box.inputValue(), /audit-.*\.jsonl$/));
@@ -236,8 +220,8 @@ describe('changing a broker', () => {
     await fill(form, 'Properties', 'amount = 2.0\nzip = 01234');
     await form.getByText('Headers and repeats').click();
     await press(form, 'Send');
-    await shows(await jobTitled('Send 1 message'), /Completed/, new RegExp(picky));
-    await inspect('send', form);
+    await shows(await jobTitled(editor, 'Send 1 message'), /Completed/, new RegExp(picky));
+    await inspect(editor, 'writes send', form);
     const [{ body, application_properties: properties }] = await broker.browse(picky);
     assert.deepEqual({ body, ...properties }, { body: 'hello', amount: 2, zip: '01234' });
   });
@@ -250,7 +234,7 @@ describe('changing a broker', () => {
     await shows(form, /Name is required/);
     await fill(form, 'Name', queue);
     await form.getByText('Settings', { exact: true }).click();
-    await inspect('create queue', form);
+    await inspect(editor, 'writes create queue', form);
     await press(form, 'Create…');
     await editor.modal('Create');
     assert.equal((await created).status, 'completed');
@@ -260,7 +244,7 @@ describe('changing a broker', () => {
     await broker.addressSettings(queue, { maxDeliveryAttempts: 3, redeliveryDelay: 50 });
     const saved = run('editAddressSettings', { address: queue });
     const settings = await pageTitled(editor, `Edit Address Settings: ${queue}`);
-    await inspect('address settings', settings);
+    await inspect(editor, 'writes address settings', settings);
     await fill(settings, 'maxDeliveryAttempts', '5');
     await press(settings, 'Save…');
     assert.match(await editor.modal('Save'), /Save 1 setting.*maxDeliveryAttempts: 3 → 5/s);
@@ -276,7 +260,7 @@ describe('changing a broker', () => {
     try {
       await press(await openQueue(queue), 'Diagnose');
       const page = await editor.webview({ selector: '.items' });
-      await inspect('remedy', page);
+      await inspect(editor, 'writes remedy', page);
       await page.getByRole('button', { name: /^Close Consumer/ }).click();
       await editor.input('Why?', 'It hangs');
       assert.match(await editor.modal('Close'), /3 messages in flight will return/);
@@ -295,7 +279,7 @@ describe('changing a broker', () => {
     await broker.send(queue, numbered(3));
     const page = await openQueue(queue);
     for (const row of [1, 3]) await page.getByRole('checkbox', { name: `Select row ${row}` }).click();
-    await inspect('ticked', page);
+    await inspect(editor, 'writes ticked', page);
     await fromMenu(page, page.locator('qs-table').getByRole('button', { name: 'More Actions' }), 'Dry Run or Schedule');
     await editor.pick(/^Move$/);
     await editor.quickInput.getByPlaceholder('Move to which queue?').waitFor();
@@ -305,9 +289,9 @@ describe('changing a broker', () => {
     await editor.pick(`Move 2 picked messages to ${target}`);
     await editor.input('Why?', 'After the release');
     await editor.modal('Schedule Move');
-    const job = await jobTitled('Move 2 messages');
+    const job = await jobTitled(editor, 'Move 2 messages');
     await shows(job, /Scheduled/, /It runs at .* \(in 1 h 59 min\)/);
-    await inspect('scheduled', job);
+    await inspect(editor, 'writes scheduled', job);
     await press(job, 'Cancel Job');
     await shows(job, /Cancelled/);
     assert.deepEqual([await broker.count(queue), await broker.count(target)], [3, 0]);
@@ -348,16 +332,16 @@ describe('changing a broker', () => {
     await run('cancelJob', { job: id });
 
     await run('readJob', { job: cut });
-    const job = await jobTitled('Move 3 messages');
+    const job = await jobTitled(editor, 'Move 3 messages');
     await shows(job, /Interrupted/, /outcome of 2 messages is unknown/);
-    await inspect('interrupted', job);
+    await inspect(editor, 'writes interrupted', job);
     await press(job, 'Reconcile');
     await shows(job, /2 of 2 unknown outcomes settled/);
     assert.equal(await broker.count(queue), 3);
 
     await editor.notification('missed its time', 'Show Job');
     await shows(job, /Missed/, /will not run late by itself/);
-    await inspect('missed', job);
+    await inspect(editor, 'writes missed', job);
     assert.equal(await broker.count(queue), 3);
     await press(job, 'Run Now…');
     await editor.modal('Run Now');
@@ -371,7 +355,7 @@ describe('changing a broker', () => {
     const page = await openQueue(queue, 'view');
     await shows(page, /is read-only, so nothing can be changed/);
     assert.equal(await page.getByRole('button', { name: /Send|Move|Delete/ }).count(), 0);
-    await inspect('read-only', page);
+    await inspect(editor, 'writes read-only', page);
     await run('move', { connection: 'view', queue });
     await editor.notification('is read-only');
     await run('pause', { connection: 'view', queue });
