@@ -52,7 +52,10 @@ class Scan {
     const destination = name && destinationOf(name.text, pattern.kind);
     if (!span || !destination) return [];
     const roles = pattern.role === 'names' ? this.rolesOf(call - target.length) : [pattern.role];
-    return roles.map((role) => ({ ...destination, ...span.shown, role, source: name.source }));
+    // Spreading the two objects would take a tenth of a scan's time.
+    const { name: found, written, kind } = destination;
+    const { start, end } = span.shown;
+    return roles.map((role) => ({ name: found, written, kind, start, end, role, source: name.source }));
   }
 
   private before(offset: number, lookBehind: RegExp): RegExpExecArray | null {
