@@ -7,6 +7,11 @@ import { sourceGlob } from '../../core/usages/usage';
 import type { WorkspaceFiles } from '../../services/discovery/workspaceFiles';
 
 const isOwn = (uri: vscode.Uri) => !isGenerated(vscode.workspace.asRelativePath(uri, false));
+const isFolder = (uri: vscode.Uri) =>
+  vscode.workspace.fs.stat(uri).then(
+    ({ type }) => (type & vscode.FileType.Directory) !== 0,
+    () => false,
+  );
 
 /** The editor's view of the workspace. It watches nothing until something has been looked for. */
 export class EditorFiles implements WorkspaceFiles, vscode.Disposable {
@@ -44,10 +49,15 @@ export class EditorFiles implements WorkspaceFiles, vscode.Disposable {
       watcher.onDidChange(tell(false));
       return watcher;
     });
-    // A folder that is deleted raises one event, under its own name.
-    const deletions = vscode.workspace.createFileSystemWatcher('**', true, true, false);
-    deletions.onDidDelete(tell(true));
+    // A folder that is deleted, moved in or made with files already in it raises one event, under its own name.
+    const entries = vscode.workspace.createFileSystemWatcher('**', false, true, false);
+    entries.onDidDelete(tell(true));
+    entries.onDidCreate(async (uri) => {
+      if (isOwn(uri) && (await isFolder(uri))) this.changed.fire({ file: `${uri.path}/`, listed: true });
+    });
+    // On Linux, the editor may never watch inside such a folder.
+    const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => tell(false)(uri));
     const folders = vscode.workspace.onDidChangeWorkspaceFolders(() => this.changed.fire({ file: '/', listed: true }));
-    return vscode.Disposable.from(...watchers, deletions, folders);
+    return vscode.Disposable.from(...watchers, entries, saves, folders);
   }
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { sharedBroker, startProxy, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
@@ -71,6 +71,17 @@ describe('the broker beside the code', () => {
     }
     await open('broker.xml', `<anycast>\n<queue name="${orders}"/>\n</anycast>`);
     await lensesAre(ordersAt(2)[0]);
+  });
+
+  it('follows a placeholder into a module that is moved into the workspace whole', async () => {
+    await open('src/main/java/Listener.java');
+    await lensesAre(...ordersAt(2));
+    const outside = await mkdtemp(`${editor.workspace}-module-`);
+    await mkdir(path.join(outside, 'src/main/resources'), { recursive: true });
+    await writeFile(path.join(outside, 'src/main/resources/application.properties'), `billing.in=${orders}\n`);
+    await rename(outside, path.join(editor.workspace, 'code/billing'));
+    await open('billing/src/main/java/Bills.java', listener().replace('app.orders', 'billing.in'));
+    await lensesAre(...ordersAt(2));
   });
 
   it('warns of a paused and a missing queue, and sends no request while the user types', async () => {
