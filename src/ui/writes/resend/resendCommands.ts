@@ -30,8 +30,12 @@ async function edit({ services }: Ui, drafts: Drafts, call: Invocation): Promise
   const [scope, queue, ref] = [await call.scope(), await call.queue(), await askRef(call, services)];
   const { message, row, join } = await readWhole(call, services, ref);
   requireWhole(message);
-  const { queues } = await services.reads.snapshots.read(scope, call.caller, 5000);
-  const failedIn = queues.find(({ name }) => name === row.origin?.queue)?.name;
+  const originWithin = async (maxAgeMs: number) => {
+    const { queues } = await services.reads.snapshots.read(scope, call.caller, maxAgeMs);
+    return queues.find(({ name }) => name === row.origin?.queue)?.name;
+  };
+  // Only a fresh reading can say that a queue is gone.
+  const failedIn = row.origin ? ((await originWithin(5000)) ?? (await originWithin(0))) : undefined;
   const profile = services.registry.byId(scope.connection);
   const removable = join !== 'position' && allows(profile, queue, 'delete');
   // Where the queue that it failed in is gone, it goes to the address that it first had, which the file names.
