@@ -2,6 +2,7 @@
  * AMQP with plain rhea, apart from the product's transport. Broker (broker.js) exposes all of it.
  * A message is rhea's object, a string (its body), or a Buffer (a whole encoded message, sent as it is).
  */
+import { setTimeout as sleep } from 'node:timers/promises';
 import rhea from 'rhea';
 
 /** rhea's wrappers for typed values, such as `types.wrap_long(7)`. */
@@ -127,11 +128,14 @@ export async function receive(broker, address, count, outcome, options) {
 
 export async function browse(broker, address, options) {
   const browser = await attach(broker, address, { ...options, browse: true });
-  for (let before = -1; browser.messages.length > before; browser.accept()) {
-    before = browser.messages.length;
+  // A broker that is busy with a large or paged message can answer a drain with nothing, so it is asked twice.
+  for (let emptyDrains = 0; emptyDrains < 2; browser.accept()) {
+    if (emptyDrains > 0) await sleep(25);
+    const before = browser.messages.length;
     // Artemis 2.44 overlooks one drain in a few thousand.
     const askingAgain = setInterval(() => browser.receiver.drain_credit(), 5000);
     await browser.take(500, { drain: true }).finally(() => clearInterval(askingAgain));
+    emptyDrains = browser.messages.length > before ? 0 : emptyDrains + 1;
   }
   await browser.close();
   return browser.messages;

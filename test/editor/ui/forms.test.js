@@ -161,7 +161,7 @@ describe('the forms, prompts and lenses around a write', () => {
     await press(audit, 'Export…');
     const [head, row] = (await saveAs('trail.csv', /audit-.*\.jsonl$/)).split('\r\n');
     assert.match(head, /action.*reason/);
-    assert.match(row, new RegExp(`${queue}.*rewind.*'=1\\+1`));
+    assert.match(row, new RegExp(`,rewind,${queue},.*,'=1\\+1`));
   });
 
   it('closes a consumer from its row', async () => {
