@@ -36,6 +36,7 @@ await benchmark(async ({ broker, product, goal }) => {
 
   const purge = await measure(() => write('purge', { queue: large.queues[0] }, many));
   note(describe(`purge of ${count(many)} with a safety copy`, purge));
+  goal(`Purge ${count(many)} messages, longest block`, purge.blockedMs, { atMost: 100, unit: 'ms' });
   note(describe('its restore', await measure(() => write('restore', { job: purge.result.id }, many))));
   await artemis.waitForCount(large.queues[0], many);
 });

@@ -84,12 +84,13 @@ export class SafetyCopies {
       lock = await this.lock(about.job);
       await mkdir(folder, { mode: 0o700 });
       const file = (writer = await CopyWriter.create(join(folder, 'messages.bin')));
+      const { mostBytes } = this;
       await fill(async (message) => {
         await file.add(message);
-        if (file.bytes <= this.mostBytes) return;
+        if (file.bytes <= mostBytes) return;
         throw new QueuescopeError(
           'limit',
-          `The safety copy outgrew ${formatBytes(this.mostBytes)}, so nothing was removed.`,
+          `The safety copy outgrew ${formatBytes(mostBytes)}, so nothing was removed.`,
           {
             nextStep: 'Raise queuescope.safetyCopies.maxMegabytes, or go without a copy.',
           },

@@ -63,9 +63,10 @@ export function readBrowseRow(listed: BrowseRow, valueLimit: number): Listed {
   );
   const isAmqp = listed.protocol === 'AMQP';
   const content = isAmqp ? amqpContent(listed, fields) : coreContent(listed, fields, valueLimit);
+  // With a spread first, V8 would make a hidden class for each row, which doubles the cost of a long listing.
   const row: MessageRow = {
-    ...fixedFields(listed),
     brokerId: listed.messageID,
+    ...fixedFields(listed),
     size: (listed.persistentSize ?? -1) < 0 ? null : (listed.persistentSize ?? null),
     protocol: listed.protocol ?? null,
     redelivered: listed.redelivered ?? null,

@@ -23,25 +23,27 @@ const amqpExtra = /^_AMQ_(AD|ROUTING_TYPE|ACTUAL_EXPIRY|ORIG_\w+)$/;
 
 export function readMessageMap(map: MessageMap): MessageRow {
   const fields = Object.entries(map).flatMap(([name, value]) => (fixedKeys.has(name) ? [] : untypedField(name, value)));
+  // As in `readBrowseRow`, no object starts with a spread.
+  const brokerId = String(map.messageID);
   const common = {
-    ...fixedFields(map),
-    brokerId: String(map.messageID),
     size: null,
     protocol: null,
     redelivered: null,
     bodyKind: null,
     preview: null,
+    ...fixedFields(map),
   };
   // Only a Core message has its type among the keys.
   if (typeof map.type === 'number' && !('creationTime' in map || 'to' in map || '_AMQ_AD' in map)) {
     const own = fields.filter(({ name }) => name !== 'type');
-    return { ...common, ...coreHeadersOf(map.userID ?? '', own) };
+    return { brokerId, ...common, ...coreHeadersOf(map.userID ?? '', own) };
   }
   const annotations = fields.filter(({ name }) => name.startsWith('x-opt-'));
   const properties = fields.filter(
     ({ name }) => !name.startsWith('x-opt-') && !amqpHeader.test(name) && !amqpExtra.test(name),
   );
   return {
+    brokerId,
     ...common,
     // Unlike a row, a map adds the prefix even to an id that has it.
     messageId: map.userID ? { type: 'string', value: map.userID.replace(/^ID:/, '') } : null,

@@ -50,7 +50,7 @@ class SlimRow implements MessageRow {
     return typeof this.id === 'string' ? { type: 'string', value: this.id } : this.id;
   }
   get origin(): Origin | null {
-    return this.common.origin && { ...this.common.origin, brokerId: this.originId };
+    return this.common.origin && { brokerId: this.originId, ...this.common.origin };
   }
   get address() {
     return this.common.address;
