@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { StringDecoder } from 'node:string_decoder';
 import { request } from 'undici';
 import { hostAndPort } from '../../core/connection/address';
 import type { Endpoint } from '../../core/connection/endpoint';
@@ -89,7 +90,8 @@ export class HttpClient {
       idempotent: false,
     });
     this.everAnswered = true;
-    const chunks: Buffer[] = [];
+    const decoder = new StringDecoder();
+    let text = '';
     let size = 0;
     for await (const chunk of reply.body as AsyncIterable<Buffer>) {
       size += chunk.length;
@@ -97,7 +99,7 @@ export class HttpClient {
         const problem = `The reply from ${hostAndPort(this.url)} is larger than ${formatBytes(this.maxReplyBytes)}.`;
         throw new QueuescopeError('limit', problem, { nextStep: 'Ask for less at a time.' });
       }
-      chunks.push(chunk);
+      text += decoder.write(chunk);
     }
     if (reply.statusCode === 407) throw this.proxyRefusal('407');
     // A Jolokia agent that goes by certificates alone answers 401 with no way to send a password, or a bare 403.
@@ -109,7 +111,7 @@ export class HttpClient {
     if (wantsNoPassword && this.route.certificateRequested) {
       throw clientCertificateFailure(undefined, this.url, this.endpoint);
     }
-    return { status: reply.statusCode, headers: reply.headers, text: Buffer.concat(chunks).toString() };
+    return { status: reply.statusCode, headers: reply.headers, text: text + decoder.end() };
   }
 
   private explain(error: unknown): QueuescopeError {

@@ -15,7 +15,7 @@ export interface Range {
 
 const pageSchema = z.array(browseRowSchema);
 /** A longer page takes over 100 ms to read, and the broker walks the queue from its head for each one. */
-export const largePage = 2500;
+export const largePage = 2000;
 const overlap = 100;
 /** Jolokia's limit on collections cuts a row's own keys too, so a readable page that is shorter was not cut by it. */
 const leastCollectionLimit = 20;

@@ -59,6 +59,6 @@ export async function listForUndo(
     if (!isKind(error, 'unsafe', 'limit', 'unsupported', 'not-permitted')) throw error;
     return toQueuescopeError(error).problem;
   }
-  const entries = all.flat();
+  const entries = new Array<Entry>().concat(...all);
   return sizeObstacle(copies, entries.length, entries) ?? entries;
 }
