@@ -97,6 +97,14 @@ for (const version of versions) {
       assert.ok(Math.abs(Date.parse(due) - Date.now() - 600_000) < 120_000, due);
     });
 
+    it("counts each delay from its own message's turn", async () => {
+      await send(text('later', { address: queue, delay: 600_000 }), { repeat: 3, ratePerSecond: 2 });
+      const held = JSON.parse(await broker.queue(queue).exec('listScheduledMessagesAsJSON()'));
+      const dues = held.map((each) => each['x-opt-delivery-time']);
+      assert.equal(dues.length, 3);
+      assert.ok(Math.max(...dues) - Math.min(...dues) >= 250, String(dues));
+    });
+
     it('says which subscriptions took it, and skips what no filter would let in', async () => {
       const topic = unique('topic');
       const [low, high] = [

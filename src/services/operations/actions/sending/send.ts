@@ -116,7 +116,7 @@ async function sendAll(
   items: readonly PlannedItem[] | number,
   pack: (message: OutgoingMessage) => Parcel,
 ): Promise<void> {
-  const waiting: { index: number; parcel: Parcel }[] = [];
+  const waiting: { index: number; parcel: Parcel; delayed: OutgoingMessage | undefined }[] = [];
   let bytes = 0;
   const flush = async () => {
     for (bytes = 0; waiting.length > 0;) {
@@ -125,7 +125,8 @@ async function sendAll(
       await job.attempt(
         step.map(({ index }) => index),
         async () => {
-          const parcels = step.map(({ parcel }) => parcel);
+          // A delay is sent as a due time, which must count from now and not from before the wait for a turn.
+          const parcels = step.map(({ parcel, delayed }) => (delayed ? pack(delayed) : parcel));
           const { results, failure } = await dispatch.send(parcels, job.signal);
           if (failure) stop.push(failure);
           return results;
@@ -141,7 +142,7 @@ async function sendAll(
     const parcel = pack(message);
     // Counters cannot tell which of several was dropped, so a possible duplicate goes alone.
     if (parcel.duplicate) await flush();
-    waiting.push({ index, parcel });
+    waiting.push({ index, parcel, delayed: message.delay ? message : undefined });
     bytes += parcel.content instanceof Uint8Array ? parcel.content.length : 0;
     if (parcel.duplicate || waiting.length >= stepMessages || bytes >= stepBytes) await flush();
   }
