@@ -11,18 +11,21 @@ import { openForm } from './openForm';
 const mostFiles = 500;
 
 async function pickMessageFile(): Promise<vscode.Uri> {
-  const found = await vscode.workspace.findFiles('**/*.{message.json,messages.jsonl}', '**/node_modules/**', mostFiles);
+  const glob = '**/*.{message.json,messages.jsonl}';
+  const found = await vscode.workspace.findFiles(glob, '**/node_modules/**', mostFiles + 1);
   const choices = found
+    .slice(0, mostFiles)
     .map((uri) => ({ label: vscode.workspace.asRelativePath(uri), icon: 'mail', value: uri }))
     .sort((a, b) => a.label.localeCompare(b.label));
   const browse = { label: 'Browse…', icon: 'folder-opened', value: undefined };
-  const placeholder = 'Send which message file?';
+  const title = 'Send which message file?';
+  const placeholder = found.length > mostFiles ? `${title} Only ${mostFiles} are listed: Browse… has the rest.` : title;
   const picked =
     found.length > 0 ? await pick<vscode.Uri | undefined>([...choices, browse], { placeholder }) : undefined;
   const [file] = picked
     ? [picked]
     : ((await vscode.window.showOpenDialog({
-        title: placeholder,
+        title,
         defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
         filters: { 'Message file': ['json', 'jsonl'] },
       })) ?? []);

@@ -1,0 +1,64 @@
+/** The edges of docs/limits.md in what a page is given to draw. */
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { findFrames, traceBlocks } from '../../../src/ui/messageFiles/traceLinks.ts';
+import { shortened } from '../../../src/ui/panels/viewData.ts';
+import { queueTable } from '../../../src/ui/search/queueTable.ts';
+
+const times = (length, each) => Array.from({ length }, (_, n) => each(n));
+const page = { action: (action) => action, keep: (_name, _key, read) => read() };
+const frame = (name) => `\tat shop.${name}.run(${name}.java:1)\n`;
+
+describe('the limits of a page', () => {
+  it('show 300 characters in a cell and 4,000 in a detail', () => {
+    const texts = (most) => ['x'.repeat(most), 'x'.repeat(most + 1)];
+    const blocks = [
+      { type: 'table', rows: [{ cells: texts(300) }] },
+      { type: 'facts', facts: texts(4000).map((cell) => ({ cell })) },
+    ];
+    const [table, { facts }] = shortened({ blocks }).blocks;
+    for (const [most, [whole, cut]] of [
+      [300, table.rows[0].cells],
+      [4000, facts.map(({ cell }) => cell)],
+    ]) {
+      assert.equal(whole, 'x'.repeat(most));
+      assert.match(cut.value, new RegExp(`^x{${most - 1},${most}}…$`));
+    }
+  });
+
+  it('show 10 properties as stack traces, and 65,536 characters of each', async () => {
+    const trace = (n) => frame('Absent').padEnd(65_536 + n, 'x');
+    const properties = times(11, (n) => ({ name: `p${n}`, value: { type: 'string', value: trace(n) } }));
+    const blocks = await traceBlocks(page, properties);
+    assert.deepEqual(
+      [blocks.size, blocks.get('p0').note, blocks.get('p1').note],
+      [10, 'property', 'property, only the start is shown here'],
+    );
+  });
+
+  it('link the frames of 100 file names', async () => {
+    const folder = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, 'shop');
+    try {
+      for (const name of ['Step99', 'Step100'])
+        await vscode.workspace.fs.writeFile(vscode.Uri.joinPath(folder, `${name}.java`), Buffer.from(''));
+      const linked = await findFrames(times(101, (n) => frame(`Step${n}`)).join(''));
+      assert.deepEqual(
+        linked.map(({ path }) => path.at(-1)),
+        ['Step99.java'],
+      );
+    } finally {
+      await vscode.workspace.fs.delete(folder, { recursive: true });
+    }
+  });
+
+  it('size the deepest 200 queues of the search form', async () => {
+    const queues = times(201, (n) => ({ name: `q${n}`, messageCount: n + 1, consumerCount: 0 }));
+    const figures = { queueDetails: async (_scope, asked) => asked.map(() => ({ size: 7 })) };
+    const drawing = { ...page, profile: { access: [] }, services: { reads: { figures } } };
+    const [, { rows }] = await queueTable({ ...drawing, snapshot: async () => ({ queues }) }, {});
+    assert.deepEqual(
+      rows.map(({ cells }) => cells[2]),
+      [...times(200, () => 7), null],
+    );
+  });
+});
