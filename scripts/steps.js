@@ -8,15 +8,24 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-/** Runs Node in the checkout, and resolves to whether it succeeded. A `label` starts each line of its output. */
-export async function node(args, env = {}, label) {
+/**
+ * Runs Node in the checkout, and resolves to whether it succeeded.
+ * A `label` starts each line of its output. After `timeout` milliseconds it is interrupted.
+ */
+export async function node(args, env = {}, { label, timeout } = {}) {
   const stdio = label ? ['ignore', 'pipe', 'pipe'] : 'inherit';
-  const child = spawn(process.execPath, args, { cwd: root, stdio, env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, args, {
+    cwd: root,
+    stdio,
+    env: { ...process.env, ...env },
+    timeout,
+    killSignal: 'SIGINT',
+  });
   for (const input of label ? [child.stdout, child.stderr] : []) {
     createInterface({ input }).on('line', (line) => console.log(`${label.padEnd(6)} | ${line}`));
   }
   const [code] = await once(child, 'exit');
-  return code === 0;
+  return code === 0 && !child.killed;
 }
 
 export async function build(...flags) {

@@ -3,7 +3,7 @@ import { readFile, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { main, node, prepare, root } from './steps.js';
 
-async function mocha(folder, env, label) {
+async function mocha(folder, env, how) {
   const files = (await readdir(path.join(root, folder), { recursive: true })).filter((file) =>
     file.endsWith('.test.js'),
   );
@@ -12,15 +12,18 @@ async function mocha(folder, env, label) {
   return node(
     ['node_modules/mocha/bin/mocha.js', ...options, ...files.sort().map((file) => path.join(folder, file))],
     env,
-    label,
+    how,
   );
 }
 
 const suites = {
-  unit: (env) => mocha('test/unit', env, 'unit'),
-  broker: (env) => mocha('test/broker', env, 'broker'),
-  host: (env) => node(['scripts/hostTests.js'], env, 'host'),
-  ui: (env) => mocha('test/editor/ui', env, 'ui'),
+  unit: (env) => mocha('test/unit', env, { label: 'unit' }),
+  // Mocha's own time-out cannot end a parser that loops, so the caps are on the process.
+  fuzz: (env) =>
+    mocha('test/fuzz', { ...env, NODE_OPTIONS: '--max-old-space-size=256' }, { label: 'fuzz', timeout: 300_000 }),
+  broker: (env) => mocha('test/broker', env, { label: 'broker' }),
+  host: (env) => node(['scripts/hostTests.js'], env, { label: 'host' }),
+  ui: (env) => mocha('test/editor/ui', env, { label: 'ui' }),
 };
 
 /** A suite that ends badly or leaves no count has failed, whatever its tests said. */
@@ -47,7 +50,7 @@ await main(async () => {
     for (const name of wanted.filter((each) => names.includes(each))) {
       const began = Date.now();
       try {
-        if (name !== 'unit') await (brokers ??= startSharedBrokers());
+        if (name !== 'unit' && name !== 'fuzz') await (brokers ??= startSharedBrokers());
         results.push({ name, ...(await runSuite(name, scratch)), seconds: (Date.now() - began) / 1000 });
       } catch (error) {
         console.error(error.message);
@@ -61,7 +64,7 @@ await main(async () => {
     process.env.QUEUESCOPE_VSIX ??= await (await import('./vsix.js')).packageExtension(scratch);
   }
   // These spend most of their time waiting for a broker or the editor.
-  await Promise.all([inTurn('broker'), inTurn('unit', 'ui')]);
+  await Promise.all([inTurn('broker'), inTurn('unit', 'fuzz', 'ui')]);
   await Promise.all((await brokers?.catch(() => []))?.map((broker) => broker.stop()) ?? []);
   await rm(scratch, { recursive: true, force: true });
 
