@@ -35,6 +35,12 @@ const editableFields = (divert?: Divert): FormField[] => [
     label: 'Routing type',
     kind: 'choice',
     choices: routingTypes,
+    descriptions: {
+      strip: 'Any queue there may take it',
+      pass: 'It keeps its own type',
+      anycast: 'Anycast queues only',
+      multicast: 'Multicast queues only',
+    },
     current: divert?.routingType ?? 'strip',
   },
 ];
