@@ -336,8 +336,8 @@ describe('the limits of what a window lists and remembers', () => {
       return count;
     };
     assert.equal(await listed(10_000), 10_000);
-    // The limit is looked at between pages, of which one has up to 5,000 rows.
-    await assert.rejects(listed(15_001), { kind: 'limit', message: /arrive on q faster than they can be listed/ });
+    // The limit is looked at between pages, of which one has up to 2,000 rows.
+    await assert.rejects(listed(12_001), { kind: 'limit', message: /arrive on q faster than they can be listed/ });
   });
 
   it('remember what the newest 100 tails have yet to remove', async () => {

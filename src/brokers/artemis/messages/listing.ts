@@ -17,6 +17,7 @@ const pageSchema = z.array(browseRowSchema);
 /** A longer page takes over 100 ms to read, and the broker walks the queue from its head for each one. */
 export const largePage = 2000;
 const overlap = 100;
+const mostArrivals = 10_000;
 /** Jolokia's limit on collections cuts a row's own keys too, so a readable page that is shorter was not cut by it. */
 const leastCollectionLimit = 20;
 const mostRows = 2 ** 31 - 1;
@@ -78,7 +79,7 @@ export async function* listAll(
     if (listed.length < size) return;
     next = offset + size;
     back = Math.min(overlap, size - 1) || 1;
-    if (ceiling === Infinity && seen.size < limit) ceiling = 2 * ((await control.state()).waiting + largePage);
+    if (ceiling === Infinity && seen.size < limit) ceiling = 2 * (await control.state()).waiting + mostArrivals;
     if (seen.size > ceiling) {
       throw new QueuescopeError('limit', `Messages arrive on ${control.queue.name} faster than they can be listed.`, {
         nextStep: 'Narrow the selection, or block its producers first.',
