@@ -132,7 +132,10 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
     page.services.reads.messages.count(page.scope, queue.name, { selector, grouping }, page.caller),
   );
   const by = grouping.by === 'origin' ? 'original address' : grouping.name;
-  const shown = groups.slice(0, mostGroups).map((group, index) => ({ ...group, key: String(index) }));
+  // With its value in the key, a picked row's mark does not pass to the group that takes its place.
+  const shown = groups
+    .slice(0, mostGroups)
+    .map((group, index) => ({ ...group, key: `${index} ${group.value?.slice(0, 100)}` }));
   const columns: ColumnOf<(typeof shown)[number]>[] = [
     {
       label: grouping.by === 'origin' ? 'Original address' : by,
@@ -143,7 +146,7 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
     { label: 'Share', format: 'percent', cell: (group) => (group.count / count) * 100 },
   ];
   const filterTo = page.action({ label: 'Show These Messages' }, ({ rows: [key] }) => {
-    const group = shown[Number(key)]?.selector;
+    const group = shown.find((each) => each.key === key)?.selector;
     if (group) Object.assign(state, { selector: selector ? `(${selector}) AND (${group})` : group, offset: 0 });
   });
   const extent =
