@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
 import { startLab } from '../../../src/lab/lab.ts';
 import { ClassicBroker } from '../../support/classic.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
@@ -195,5 +197,30 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
       (await editor.activeText()).text,
       /<broker schedulePeriodForDestinationPurge="10000" .*inactiveTimeoutBeforeGC="30000"/s,
     );
+  });
+
+  it('is found in a compose file, accepted, and shown in a lens', async () => {
+    const { managementUrl, amqpUrl, user, password } = lab.connection;
+    const published = (url, inner) => `"127.0.0.1:${new URL(url).port}:${inner}"`;
+    const compose = `services:\n  mq:\n    image: apache/activemq-classic
+    ports: [${published(managementUrl, 8161)}, ${published(amqpUrl, 5672)}]
+    environment: { ACTIVEMQ_WEB_USER: ${user}, ACTIVEMQ_WEB_PASSWORD: ${password} }\n`;
+    try {
+      await editor.writeFile('found/compose.yml', compose);
+      const file = await editor.writeFile('found/Pay.java', '@JmsListener(destination = "payments")\n');
+      await editor.writeConnections({ connections: [] });
+      await editor.command('queuescope.reloadConnections');
+      await editor.openView();
+      await editor.page.getByRole('treeitem', { name: /^Connect to mq,.*ActiveMQ Classic/ }).click();
+      await editor.pick('Share with the team');
+      await editor.notification('Connected to "mq"');
+      await editor.evaluate(
+        async ({ window, Uri }, file) => void (await window.showTextDocument(Uri.file(file))),
+        file,
+      );
+      await editor.page.locator('.codelens-decoration a', { hasText: 'payments: 12 messages, 1 consumer' }).waitFor();
+    } finally {
+      await rm(path.join(editor.workspace, 'found'), { recursive: true, force: true });
+    }
   });
 });

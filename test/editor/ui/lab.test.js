@@ -39,6 +39,15 @@ describe('the lab, from the installed extension', () => {
     await gone(broker);
   });
 
+  it('starts with ActiveMQ Classic', async () => {
+    await editor.palette('Queuescope: Start Lab with ActiveMQ Classic');
+    await running();
+    await editor.openView();
+    await editor.row(/^ActiveMQ\.DLQ, 2\d/).waitFor();
+    await editor.palette('Queuescope: Stop Lab');
+    await labRow().waitFor({ state: 'detached' });
+  });
+
   it('adds no connection when its start is cancelled', async () => {
     const started = editor.command('queuescope.startLab');
     await editor.notification('Starting the lab', 'Cancel');
