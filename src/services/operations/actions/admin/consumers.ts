@@ -136,7 +136,12 @@ export const closeConnection = defineChange({
         label: `the connection ${id}`,
         write: (signal) => connections.close(id, signal),
         verify: (signal) =>
-          soon(async () => ((await connections.find(id, signal)) ? 'the broker still lists the connection' : null)),
+          soon(async () => {
+            if (await connections.find(id, signal)) return 'the broker still lists the connection';
+            // The broker drops the connection first, and gives back what its consumers held a moment later.
+            const left = consumers.length > 0 ? await reads.inventory.consumers(undefined, signal) : [];
+            return left.some((each) => each.connection === id) ? 'the broker still lists its consumers' : null;
+          }),
       }),
     };
   },
