@@ -2,15 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import esbuild from 'esbuild';
 
-/** zod's index holds its messages in fifty languages, which are half of its size. */
-const englishZod = {
-  name: 'english-zod',
-  setup: (build) =>
-    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js';",
-    })),
-};
-
+// The source imports zod as `* as z`. Its named export `z` would bring all of it, in fifty languages.
 const host = {
   bundle: true,
   logLevel: 'warning',
@@ -21,7 +13,6 @@ const host = {
   external: ['vscode'],
   // The UMD build of jsonc-parser loads its parts at run time, which a bundle cannot serve.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  plugins: [englishZod],
 };
 
 export const workerBundle = { ...host, entryPoints: ['src/worker.ts'] };
@@ -49,5 +40,5 @@ export const extensionBundle = {
   splitting: true,
   chunkNames: 'parts/[name]-[hash]',
   write: false,
-  plugins: [...host.plugins, writeAsCommonJs],
+  plugins: [writeAsCommonJs],
 };
