@@ -105,9 +105,13 @@ export class Operations {
   async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
     const request = this.dryRuns.get(dryRun);
     if (!request) {
-      throw new QueuescopeError('not-found', 'This dry run was made before a reload, or in another window.', {
-        nextStep: 'Start the action again.',
-      });
+      throw new QueuescopeError(
+        'not-found',
+        `This dry run was made before a reload or in another window, or is not among the last ${rememberedDryRuns}.`,
+        {
+          nextStep: 'Start the action again.',
+        },
+      );
     }
     return this.run(
       request.name,

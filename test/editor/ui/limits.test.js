@@ -53,8 +53,19 @@ describe('the limits of lists on screen', () => {
     await offers(501);
   });
 
-  it('list the latest 50 ended jobs, and say how many there are', async () => {
-    for (let n = 0; n <= 50; n++) await run('pause', { queue, dryRun: true, quiet: true });
+  it('give 1,000 items of a report at a time', async () => {
+    const { id } = await run('delete', { queue, all: true, dryRun: true, quiet: true });
+    const items = async (offset) => (await run('readJob', { job: id, offset, quiet: true })).items.length;
+    assert.deepEqual([await items(0), await items(1000)], [1000, 1]);
+  });
+
+  it('list the latest 50 ended jobs, say how many there are, and remember as many dry runs', async () => {
+    const ids = [];
+    for (let n = 0; n <= 50; n++) ids.push((await run('pause', { queue, dryRun: true, quiet: true })).id);
+    await assert.rejects(run('runForReal', { job: ids[0], quiet: true }), /not among the last 50/);
+    const paused = run('runForReal', { job: ids[1], quiet: true });
+    await editor.modal('Pause');
+    assert.equal((await paused).status, 'completed');
     await editor.command('queuescope.jobs.focus');
     await editor.page.locator('.pane-header', { hasText: /latest 50 of \d+/ }).waitFor();
   });
