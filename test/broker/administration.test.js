@@ -395,6 +395,7 @@ for (const version of versions) {
       await broker.send(queue, 'amqp');
       await broker.sendStomp(queue, 'core');
       await broker.consume(queue, 2);
+      await broker.waitForCount(queue, 0);
       await assert.rejects(product.run('rewind', { queue }), /needs a reason/);
       assert.equal((await rewind({ queue })).status, 'completed');
       assert.equal(await broker.count(queue), 2);

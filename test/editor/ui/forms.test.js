@@ -92,7 +92,7 @@ describe('the forms, prompts and lenses around a write', () => {
       (await broker.consume(target, 1)).map(({ body }) => body),
       ['9'],
     );
-    assert.equal(await broker.count(target), 0);
+    await broker.waitForCount(target, 0);
   });
 
   it('previews and saves the message of the send form, and sends nothing', async () => {
