@@ -1,9 +1,13 @@
 /** The edges of docs/limits.md in what a page is given to draw. */
 import assert from 'node:assert/strict';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { findFrames, traceBlocks } from '../../../src/ui/messageFiles/traceLinks.ts';
 import { shortened } from '../../../src/ui/panels/viewData.ts';
 import { queueTable } from '../../../src/ui/search/queueTable.ts';
+import { Writing } from '../../../src/ui/writes/writing.ts';
+import { eventually } from '../../support/eventually.js';
 
 const times = (length, each) => Array.from({ length }, (_, n) => each(n));
 const page = { action: (action) => action, keep: (_name, _key, read) => read() };
@@ -49,6 +53,31 @@ describe('the limits of a page', () => {
     } finally {
       await vscode.workspace.fs.delete(folder, { recursive: true });
     }
+  });
+
+  it('offer 2,000 files for a frame', async () => {
+    const folder = path.join(vscode.workspace.workspaceFolders[0].uri.fsPath, 'modules');
+    try {
+      for (let n = 0; n <= 2000; n++) {
+        await mkdir(path.join(folder, `${n}/shop`), { recursive: true });
+        await writeFile(path.join(folder, `${n}/shop/Twin.java`), '');
+      }
+      await eventually(async () => assert.equal((await findFrames(frame('Twin')))[0]?.files.length, 2000));
+    } finally {
+      await rm(folder, { recursive: true });
+    }
+  });
+
+  it('remember 50 jobs for Run Again, and 5,000 messages that left their queue', async () => {
+    const event = () => ({ dispose() {} });
+    const writes = { jobs: { onDidStart: event, onDidChange: event }, operations: { onDidPlan: event } };
+    const writing = new Writing({ services: { writes } }, { announce() {} });
+    for (let job = 0; job <= 50; job++) {
+      const items = times(job === 0 ? 1 : 100, (n) => ({ ref: `${job}.${n}`, outcome: 'done' }));
+      await writing.follow({ all: true }, async () => ({ id: `j${job}`, action: 'move', onMessages: true, items }));
+    }
+    assert.deepEqual([writing.requestOf('j0'), writing.requestOf('j1')], [undefined, { all: true }]);
+    assert.deepEqual([writing.fates.size, writing.fates.has('0.0'), writing.fates.has('1.0')], [5000, false, true]);
   });
 
   it('size the deepest 200 queues of the search form', async () => {

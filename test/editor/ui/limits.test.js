@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { sharedBroker } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { pageTitled, shows } from '../../support/pages.js';
+import { pageTitled, settled, shows } from '../../support/pages.js';
 
 const times = (length, each) => Array.from({ length }, (_, n) => each(n));
 
@@ -38,6 +38,23 @@ describe('the limits of lists on screen', () => {
   it('show 1,000 groups of a count, and say how many there are', async () => {
     await run('count', { queue, groupBy: 'tenant' });
     await shows(await pageTitled(editor, queue), /1,001 messages by tenant, the largest 1,000 of 1,001 groups/);
+  });
+
+  it('go back through 30 pages of a panel', async () => {
+    await run('openAddress', { address: queue });
+    const page = await pageTitled(editor, queue);
+    const kind = page.locator('.crumbs .muted');
+    const turn = async (control) => {
+      const before = await kind.innerText();
+      await control.click();
+      await eventually(async () => assert.notEqual(await kind.innerText(), before));
+      await settled(page);
+    };
+    // An address and its queue link to each other.
+    for (let n = 0; n < 30; n++) await turn(page.locator('main a, .crumbs a').filter({ hasText: queue }).first());
+    const back = page.getByRole('button', { name: 'Back', exact: true });
+    for (let n = 0; n < 29; n++) await turn(back);
+    assert.equal(await back.count(), 0);
   });
 
   it('offer the first 100 messages to open, and say so', async () => {
