@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { drivers } from '../../src/brokers/drivers.ts';
 import { eventually, versions } from '../support/brokers.js';
+import { startCutter } from '../support/requestCutter.js';
 import {
   assertReport,
   bodies,
@@ -187,8 +188,6 @@ for (const version of versions) {
 
     it('never floods the heap or hides paged messages to reach one behind them', async () => {
       const [{ queue }, target] = [await pagingQueue(broker, 500), await broker.newQueue('target')];
-      // As paging starts, 2.44 can put the first page ahead of messages that are still being journalled.
-      const order = version === '2.44' ? await bodies(broker, queue) : names(479);
       const report = await product.write('move', { queue, selector: 'n >= 480', target });
       if (version === '2.44') {
         assertReport(report, { skipped: 20 });
@@ -206,7 +205,7 @@ for (const version of versions) {
         delivered.push(...(await broker.consume(queue, Math.min(90, left - delivered.length))));
       assert.deepEqual(
         delivered.map(({ body }) => body),
-        order,
+        names(left),
       );
     });
 
@@ -241,6 +240,55 @@ describe('the traps of writing, from 2.53', () => {
     await broker.queue(queue).exec('pause()');
     assertReport(await product.write('resubmit', { queue, all: true, target }), { done: 2 });
     await consumer.close();
+  });
+
+  /** Moves through a proxy, and gives the size of each step and how many filtered moves the broker was sent. */
+  async function watchedMove(args) {
+    const proxy = await startCutter(broker.ports.management);
+    const artemis = drivers.find(({ kind }) => kind === 'artemis');
+    const steps = [];
+    async function connect(...given) {
+      const adapter = await artemis.connect(...given);
+      const { prepare } = adapter.writes.messages;
+      adapter.writes.messages.prepare = async (...planned) => {
+        const step = await prepare(...planned);
+        steps.push(step.count);
+        return step;
+      };
+      return adapter;
+    }
+    const connections = [broker.connection({ managementUrl: proxy.url(broker.managementUrl) })];
+    const watched = writingProduct({ connections }, { drivers: [{ ...artemis, connect }] });
+    try {
+      return { report: await watched.write('move', args), steps, filtered: proxy.times('moveMessages(') };
+    } finally {
+      watched.dispose();
+      proxy.close();
+    }
+  }
+
+  it('sends a paging queue no filtered move, which can take a page twice', async () => {
+    const target = await broker.newQueue('target');
+    const inMemory = await watchedMove({ queue: await filledQueue(broker, numbered(100)), all: true, target });
+    assert.ok(inMemory.filtered > 0);
+    const paging = await watchedMove({ queue: (await pagingQueue(broker, 500)).queue, all: true, target });
+    assertReport(paging.report, { done: 500 });
+    assert.equal(paging.filtered, 0);
+    assert.deepEqual(await bodies(broker, target), [...names(100), ...names(500)]);
+  });
+
+  it('takes short steps behind the head of a deep paging queue, and full ones at its head', async () => {
+    const [{ queue }, target] = [await pagingQueue(broker, 200), await broker.newQueue('target')];
+    await broker.addressSettings(queue, { maxSizeBytes: 2_000_000, pageSizeBytes: 1_000_000 });
+    await broker.send(
+      queue,
+      numbered(60_000, () => ({ durable: false }), 200),
+    );
+    const behind = await watchedMove({ queue, selector: 'n >= 20 AND n < 40', target });
+    const atHead = await watchedMove({ queue, selector: 'n < 20', target });
+    assert.deepEqual([behind.steps[0], atHead.steps], [16, [20]]);
+    assert.deepEqual(await bodies(broker, target), [...names(20, 20), ...names(20)]);
+    await broker.queue(queue).exec('removeAllMessages()');
   });
 
   it('does not call a move done where the target was disabled between the last check and the write', async () => {

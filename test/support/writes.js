@@ -53,8 +53,12 @@ export async function filledQueue(broker, messages, config) {
 export async function pagingQueue(broker, count, settings) {
   const limits = { maxSizeBytes: 50_000, pageSizeBytes: 20_000, maxReadPageMessages: 100, prefetchPageMessages: 100 };
   const queues = await failingQueue(broker, { settings: { ...limits, ...settings } });
-  await broker.send(queues.queue, numbered(count));
-  assert.equal(await broker.address(queues.queue).read('Paging'), true);
+  const messages = numbered(count);
+  // As paging starts, the first page can overtake messages that are still being journalled. So those go one by one.
+  await broker.send(queues.queue, messages.splice(0, 100));
+  while (!(await broker.address(queues.queue).read('Paging'))) await broker.send(queues.queue, messages.shift());
+  await broker.send(queues.queue, messages);
+  assert.deepEqual(await bodies(broker, queues.queue), names(count));
   return queues;
 }
 

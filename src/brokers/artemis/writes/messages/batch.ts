@@ -16,7 +16,7 @@ import { underManagementLock } from '../../messages/managementLock';
 import { idCondition } from '../../messages/messageIds';
 import { originNames } from '../../messages/origin';
 import { readReply } from '../../messages/queueControl';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { roleObstacle } from '../role';
 import { resultOfError } from './byId';
 import type { Standing } from './standing';
@@ -43,8 +43,9 @@ export async function batchMove(
   target: Queue,
   signal: AbortSignal,
 ): Promise<PreparedStep | null> {
-  // Before 2.53, a filter pulls every paged message that it passes over into the heap.
-  if (source.paging && !since(node, 53)) return null;
+  // Before 2.53, a filter pulls every paged message that it passes over into the heap. Since then, it can meet a page
+  // again that it has just emptied: it moves those messages twice, and counts them in place of others (seen on 2.57).
+  if (source.paging) return null;
   const run = await candidates(node, source, rows, moveSome, signal);
   if (!run) return null;
   const count = await agreeing(node, source.queue, run, filterFor(run), run.length, signal);
@@ -120,7 +121,7 @@ function inRanges(name: string, ids: string[]): string[] {
 }
 
 /** How many of the rows are, in order, the first that the filter matches. 0 where it matches more than all of them. */
-async function agreeing(
+export async function agreeing(
   node: ArtemisNode,
   queue: Queue,
   rows: readonly MessageRow[],

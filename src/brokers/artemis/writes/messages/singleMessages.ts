@@ -28,6 +28,7 @@ import { failureRoute, queuesOn } from './failureRoute';
 import { reachesHeadOnly, refuseHazard } from './hazards';
 import { fitting, intakeOf } from './intake';
 import { lastValueNotes, replacements } from './lastValue';
+import { pagedStep } from './pagedStep';
 import { rowSlimmer } from './slimRow';
 import { addressOf, standingsOf, type Standing } from './standing';
 
@@ -101,7 +102,9 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     );
     refuseHazard(node, source, operation);
     const headOnly = reachesHeadOnly(node, source, operation);
-    const rows = headOnly ? planned.slice(0, mostFromHead) : planned;
+    let rows = planned;
+    if (headOnly) rows = planned.slice(0, mostFromHead);
+    else if (source.paging && operation.kind !== 'deliver-now') rows = await pagedStep(node, source, planned, signal);
     const notFound = headOnly ? onDisk : gone;
     if ('target' in operation && target) return this.transferStep(source, target, operation, rows, notFound, signal);
     const { kind } = operation;
