@@ -69,8 +69,13 @@ export class Workbench {
   /** Opens each of these rows in turn. */
   async expand(...names) {
     for (const name of names) {
-      const row = this.row(name);
-      if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
+      await this.row(name).waitFor({ state: 'attached' });
+      const closed = this.row(name).and(this.page.locator('[aria-expanded=false]'));
+      // The editor loses a click on a row that it redraws between the press and the release.
+      for (let clicks = 0; clicks < 3 && (await closed.count()) > 0; clicks++) {
+        await closed.locator('.monaco-tl-twistie').click();
+        await closed.waitFor({ state: 'detached', timeout: 5000 }).catch(() => undefined);
+      }
     }
   }
 
