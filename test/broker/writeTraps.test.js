@@ -291,6 +291,34 @@ describe('the traps of writing, from 2.53', () => {
     await broker.queue(queue).exec('removeAllMessages()');
   });
 
+  it('restores one message at a time where paging starts, since a page overtakes what is being journalled', async () => {
+    const { queue } = await pagingQueue(broker, 300);
+    const artemis = drivers.find(({ kind }) => kind === 'artemis');
+    const isPaging = () => broker.address(queue).read('Paging');
+    const steps = [];
+    async function connect(...args) {
+      const adapter = await artemis.connect(...args);
+      const { prepareRestore } = adapter.writes.messages;
+      adapter.writes.messages.prepareRestore = async (...planned) => {
+        const step = await prepareRestore(...planned);
+        steps.push({ count: step.count, paging: await isPaging() });
+        return step;
+      };
+      return adapter;
+    }
+    const watched = writingProduct({ connections: [broker.connection()] }, { drivers: [{ ...artemis, connect }] });
+    try {
+      const purge = await watched.write('purge', { queue });
+      await eventually(async () => assert.equal(await isPaging(), false));
+      assertReport(await watched.write('restore', { job: purge.id }), { done: 300 });
+    } finally {
+      watched.dispose();
+    }
+    assert.equal(steps.findLast(({ paging }) => !paging).count, 1);
+    assert.ok(steps.some(({ paging, count }) => paging && count > 1));
+    assert.deepEqual(await bodies(broker, queue), names(300));
+  });
+
   it('does not call a move done where the target was disabled between the last check and the write', async () => {
     const [queue, target] = [await filledQueue(broker, numbered(100)), await broker.newQueue('target')];
     const artemis = drivers.find(({ kind }) => kind === 'artemis');

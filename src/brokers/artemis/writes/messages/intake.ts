@@ -1,17 +1,23 @@
 /** Whether a queue keeps what is put into it. Where it does not, the broker still reports success. */
-import { QueuescopeError } from '../../../../core/errors';
+import { QueuescopeError, settle } from '../../../../core/errors';
 import { formatCount, plural } from '../../../../core/text';
 import { Fields } from '../../fields';
 import { broker } from '../../management';
 import type { ArtemisNode } from '../../node';
 import { addressOf, addressResource, type Standing } from './standing';
 
-export interface Intake {
-  /** How many more it is sure to keep. */
+interface Room {
   messages: number;
   bytes: number;
+}
+
+/** How many more a queue is sure to keep. */
+export interface Intake extends Room {
   notes: string[];
 }
+
+const policyOf = ({ settings }: Standing) => settings.text('addressFullMessagePolicy') ?? 'PAGE';
+const limitOf = ({ settings }: Standing, key: string) => settings.positive(key) ?? Infinity;
 
 /** The broker's estimate of a message's memory is well above its encoded size. */
 const memoryOf = (size: number | null) => 3 * (size ?? 100_000) + 2048;
@@ -58,7 +64,7 @@ export async function intakeOf(
 }
 
 /** How many of the leading messages fit. An address that is not yet full takes one of any size. */
-export function fitting(intakes: readonly Intake[], sizes: readonly (number | null)[]): number {
+export function fitting(intakes: readonly Room[], sizes: readonly (number | null)[]): number {
   const most = Math.min(sizes.length, ...intakes.map(({ messages }) => messages));
   let bytes = Math.min(...intakes.map((intake) => intake.bytes));
   let count = 0;
@@ -66,28 +72,41 @@ export function fitting(intakes: readonly Intake[], sizes: readonly (number | nu
   return count;
 }
 
+/**
+ * What the address takes before it starts to page. A send that crosses that point must end there, since the first
+ * page overtakes messages that are still being journalled.
+ */
+export async function roomBeforePaging(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room> {
+  const unlimited = { bytes: Infinity, messages: Infinity };
+  if (target.paging || policyOf(target) !== 'PAGE') return unlimited;
+  const room = await settle(memoryRoom(node, target, signal));
+  if (room.ok) return { bytes: Math.max(1, room.value.bytes), messages: Math.max(1, room.value.messages) };
+  if (room.error.kind === 'not-permitted') return unlimited;
+  throw room.error;
+}
+
 /** `null` where the address pages or blocks without limit, and so loses nothing. */
-async function addressRoom(
-  { management }: ArtemisNode,
-  { queue, store, settings }: Standing,
-  signal: AbortSignal,
-): Promise<Omit<Intake, 'notes'> | null> {
-  const policy = settings.text('addressFullMessagePolicy') ?? 'PAGE';
-  const limit = (key: string) => settings.positive(key) ?? Infinity;
-  const lessHeld = async (most: number) => {
-    if (most === Infinity) return most;
-    const held = new Fields(await management.read(addressResource(queue), ['MessageCount'], signal));
-    return most - (held.number('MessageCount') ?? most);
-  };
-  if (policy === 'DROP' || policy === 'FAIL') {
-    const all = new Fields(await management.read(broker, ['GlobalMaxSize', 'AddressMemoryUsage'], signal));
-    const shared = (all.positive('GlobalMaxSize') ?? Infinity) - (all.number('AddressMemoryUsage') ?? 0);
-    const bytes = store.Paging ? 0 : Math.min(shared, limit('maxSizeBytes') - store.AddressSize);
-    return { bytes, messages: await lessHeld(limit('maxSizeMessages')) };
-  }
-  const [bytes, messages] = [limit('pageLimitBytes'), limit('pageLimitMessages')];
+async function addressRoom(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room | null> {
+  const { store, settings } = target;
+  const policy = policyOf(target);
+  if (policy === 'DROP' || policy === 'FAIL') return memoryRoom(node, target, signal);
+  const [bytes, messages] = [limitOf(target, 'pageLimitBytes'), limitOf(target, 'pageLimitMessages')];
   if (policy !== 'PAGE' || !settings.text('pageFullMessagePolicy') || Math.min(bytes, messages) === Infinity)
     return null;
   const paged = store.Paging ? store.NumberOfPages * (settings.positive('pageSizeBytes') ?? 10 * 1024 ** 2) : 0;
-  return { bytes: bytes - paged, messages: await lessHeld(messages) };
+  return { bytes: bytes - paged, messages: await lessHeld(node, target, messages, signal) };
+}
+
+async function memoryRoom(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room> {
+  const { Paging, AddressSize } = target.store;
+  const all = new Fields(await node.management.read(broker, ['GlobalMaxSize', 'AddressMemoryUsage'], signal));
+  const shared = (all.positive('GlobalMaxSize') ?? Infinity) - (all.number('AddressMemoryUsage') ?? 0);
+  const bytes = Paging ? 0 : Math.min(shared, limitOf(target, 'maxSizeBytes') - AddressSize);
+  return { bytes, messages: await lessHeld(node, target, limitOf(target, 'maxSizeMessages'), signal) };
+}
+
+async function lessHeld(node: ArtemisNode, { queue }: Standing, most: number, signal: AbortSignal): Promise<number> {
+  if (most === Infinity) return most;
+  const held = new Fields(await node.management.read(addressResource(queue), ['MessageCount'], signal));
+  return most - (held.number('MessageCount') ?? most);
 }

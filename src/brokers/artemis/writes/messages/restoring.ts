@@ -13,7 +13,7 @@ import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
 import { confirmArrival } from './arrival';
 import { callById, exceptSettled, signatures } from './byId';
-import { fitting, intakeOf } from './intake';
+import { fitting, intakeOf, roomBeforePaging } from './intake';
 import { lastValueNotes, replacements } from './lastValue';
 import { addressOf, standingsOf, type Standing } from './standing';
 
@@ -51,7 +51,7 @@ export class ArtemisRestoring implements Restoring {
     const messages = all.slice(
       0,
       fitting(
-        [intake],
+        [intake, await roomBeforePaging(node, target, signal)],
         all.map(({ length }) => length),
       ),
     );
