@@ -20,6 +20,22 @@ import {
 const update = (broker, name, config) =>
   broker.exec('updateQueue(java.lang.String)', JSON.stringify({ name, ...config }));
 
+/** A product that awaits `then(step)` between preparing each step with `method` and sending it. */
+function afterPreparing(method, connection, then) {
+  const artemis = drivers.find(({ kind }) => kind === 'artemis');
+  async function connect(...args) {
+    const adapter = await artemis.connect(...args);
+    const prepare = adapter.writes.messages[method];
+    adapter.writes.messages[method] = async (...planned) => {
+      const step = await prepare(...planned);
+      await then(step);
+      return step;
+    };
+    return adapter;
+  }
+  return writingProduct({ connections: [connection] }, { drivers: [{ ...artemis, connect }] });
+}
+
 for (const version of versions) {
   describe(`the traps of writing, on ${version}`, () => {
     let broker, product;
@@ -245,20 +261,9 @@ describe('the traps of writing, from 2.53', () => {
   /** Moves through a proxy, and gives the size of each step and how many filtered moves the broker was sent. */
   async function watchedMove(args) {
     const proxy = await startCutter(broker.ports.management);
-    const artemis = drivers.find(({ kind }) => kind === 'artemis');
     const steps = [];
-    async function connect(...given) {
-      const adapter = await artemis.connect(...given);
-      const { prepare } = adapter.writes.messages;
-      adapter.writes.messages.prepare = async (...planned) => {
-        const step = await prepare(...planned);
-        steps.push(step.count);
-        return step;
-      };
-      return adapter;
-    }
-    const connections = [broker.connection({ managementUrl: proxy.url(broker.managementUrl) })];
-    const watched = writingProduct({ connections }, { drivers: [{ ...artemis, connect }] });
+    const connection = broker.connection({ managementUrl: proxy.url(broker.managementUrl) });
+    const watched = afterPreparing('prepare', connection, ({ count }) => steps.push(count));
     try {
       return { report: await watched.write('move', args), steps, filtered: proxy.times('moveMessages(') };
     } finally {
@@ -293,20 +298,11 @@ describe('the traps of writing, from 2.53', () => {
 
   it('restores one message at a time where paging starts, since a page overtakes what is being journalled', async () => {
     const { queue } = await pagingQueue(broker, 300);
-    const artemis = drivers.find(({ kind }) => kind === 'artemis');
     const isPaging = () => broker.address(queue).read('Paging');
     const steps = [];
-    async function connect(...args) {
-      const adapter = await artemis.connect(...args);
-      const { prepareRestore } = adapter.writes.messages;
-      adapter.writes.messages.prepareRestore = async (...planned) => {
-        const step = await prepareRestore(...planned);
-        steps.push({ count: step.count, paging: await isPaging() });
-        return step;
-      };
-      return adapter;
-    }
-    const watched = writingProduct({ connections: [broker.connection()] }, { drivers: [{ ...artemis, connect }] });
+    const watched = afterPreparing('prepareRestore', broker.connection(), async ({ count }) =>
+      steps.push({ count, paging: await isPaging() }),
+    );
     try {
       const purge = await watched.write('purge', { queue });
       await eventually(async () => assert.equal(await isPaging(), false));
@@ -321,15 +317,7 @@ describe('the traps of writing, from 2.53', () => {
 
   it('does not call a move done where the target was disabled between the last check and the write', async () => {
     const [queue, target] = [await filledQueue(broker, numbered(100)), await broker.newQueue('target')];
-    const artemis = drivers.find(({ kind }) => kind === 'artemis');
-    async function connect(...args) {
-      const adapter = await artemis.connect(...args);
-      const { prepare } = adapter.writes.messages;
-      adapter.writes.messages.prepare = (...step) =>
-        prepare(...step).finally(() => broker.queue(target).exec('disable()'));
-      return adapter;
-    }
-    const raced = writingProduct({ connections: [broker.connection()] }, { drivers: [{ ...artemis, connect }] });
+    const raced = afterPreparing('prepare', broker.connection(), () => broker.queue(target).exec('disable()'));
     const report = await raced.write('move', { queue, all: true, target }).finally(raced.dispose);
     assertReport(report, { unknown: 20, skipped: 80 });
     assert.match(report.items[0].reason, /reported success, but .* took only 0 of these 20/);

@@ -56,7 +56,10 @@ export async function pagingQueue(broker, count, settings) {
   const messages = numbered(count);
   // As paging starts, the first page can overtake messages that are still being journalled. So those go one by one.
   await broker.send(queues.queue, messages.splice(0, 100));
-  while (!(await broker.address(queues.queue).read('Paging'))) await broker.send(queues.queue, messages.shift());
+  while (!(await broker.address(queues.queue).read('Paging'))) {
+    assert.ok(messages.length > 0, 'The address never started to page.');
+    await broker.send(queues.queue, messages.shift());
+  }
   await broker.send(queues.queue, messages);
   assert.deepEqual(await bodies(broker, queues.queue), names(count));
   return queues;

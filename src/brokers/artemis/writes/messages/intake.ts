@@ -16,7 +16,6 @@ export interface Intake extends Room {
   notes: string[];
 }
 
-const policyOf = ({ settings }: Standing) => settings.text('addressFullMessagePolicy') ?? 'PAGE';
 const limitOf = ({ settings }: Standing, key: string) => settings.positive(key) ?? Infinity;
 
 /** The broker's estimate of a message's memory is well above its encoded size. */
@@ -78,7 +77,7 @@ export function fitting(intakes: readonly Room[], sizes: readonly (number | null
  */
 export async function roomBeforePaging(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room> {
   const unlimited = { bytes: Infinity, messages: Infinity };
-  if (target.paging || policyOf(target) !== 'PAGE') return unlimited;
+  if (target.paging || target.fullPolicy !== 'PAGE') return unlimited;
   const room = await settle(memoryRoom(node, target, signal));
   if (room.ok) return { bytes: Math.max(1, room.value.bytes), messages: Math.max(1, room.value.messages) };
   if (room.error.kind === 'not-permitted') return unlimited;
@@ -87,8 +86,7 @@ export async function roomBeforePaging(node: ArtemisNode, target: Standing, sign
 
 /** `null` where the address pages or blocks without limit, and so loses nothing. */
 async function addressRoom(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room | null> {
-  const { store, settings } = target;
-  const policy = policyOf(target);
+  const { store, settings, fullPolicy: policy } = target;
   if (policy === 'DROP' || policy === 'FAIL') return memoryRoom(node, target, signal);
   const [bytes, messages] = [limitOf(target, 'pageLimitBytes'), limitOf(target, 'pageLimitMessages')];
   if (policy !== 'PAGE' || !settings.text('pageFullMessagePolicy') || Math.min(bytes, messages) === Infinity)

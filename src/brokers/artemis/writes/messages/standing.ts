@@ -28,6 +28,8 @@ export interface Standing extends Omit<z.infer<typeof stateSchema>, 'LastValue' 
   /** Its address, whose `Paging` means "full" where it drops or fails instead. */
   store: z.infer<typeof storeSchema>;
   settings: Fields;
+  /** What its address does when it is full. */
+  fullPolicy: string;
   /** Whether some of its messages may be on disk alone. */
   paging: boolean;
   /** Set for a last-value queue. Its `LastValue` can be false where it was given a key alone. */
@@ -65,9 +67,10 @@ export async function standingsOf<const Queues extends readonly Queue[]>(
     const [state, address, json] = own.map(unwrap);
     const store = readReply(storeSchema, address, 'state of an address');
     const settings = readSettings(json);
-    const paging = store.Paging && (settings.text('addressFullMessagePolicy') ?? 'PAGE') === 'PAGE';
+    const fullPolicy = settings.text('addressFullMessagePolicy') ?? 'PAGE';
+    const paging = store.Paging && fullPolicy === 'PAGE';
     const { LastValue, LastValueKey, ...rest } = readReply(stateSchema, state, 'state of a queue');
     const lastValueKey = LastValueKey || (LastValue ? '_AMQ_LVQ_NAME' : null);
-    return { ...rest, queue, store, settings, paging, lastValueKey };
+    return { ...rest, queue, store, settings, fullPolicy, paging, lastValueKey };
   }) as { [Index in keyof Queues]: Standing };
 }
