@@ -47,6 +47,24 @@ describe('the gate for reads', () => {
     await assert.rejects(product.run('listGroups', { queue }), /"content"/);
   });
 
+  it('lets an id or subject be selected only whole without "content"', async () => {
+    allowing('browse', 'payload');
+    for (const selector of [
+      "JMSCorrelationID LIKE '4111%'",
+      "JMSMessageID NOT LIKE 'ID:4%'",
+      'JMSType > JMSCorrelationID',
+      'convert_string_expressions:JMSCorrelationID BETWEEN 4 AND 5',
+      'convert_string_expressions:JMSCorrelationID = 4',
+    ]) {
+      await assert.rejects(product.run('count', { queue, selector }), /"content"/, selector);
+    }
+    const selector = "JMSMessageID = 'ID:m1' AND JMSType IS NULL AND JMSPriority > 0";
+    assert.equal((await product.run('browse', { queue, selector })).rows.length, 1);
+    product.dispose();
+    allowing('browse', 'payload', 'content');
+    assert.equal((await product.run('browse', { queue, selector: "JMSMessageID LIKE 'ID:m%'" })).rows.length, 1);
+  });
+
   it('is exact with "content", and records the read without any of it', async () => {
     allowing('browse', 'payload', 'content');
     await product.run('browse', { queue, selector: "tenant = 'acme'" });
