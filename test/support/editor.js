@@ -12,8 +12,8 @@
  *
  * Here            page, workspace, storage, command, evaluate, writeConnections, writeFile, setting, theme, openView,
  *                 activeText, clipboard, closeEditors, reset, reload
- * workbench.js    palette, pick, pickLabels, input, row, rows, expand, contextMenu, modal, notification, webview, axe,
- *                 screenshot
+ * workbench.js    palette, pick, pickLabels, input, row, rows, expand, collapse, clickRow, contextMenu, modal,
+ *                 notification, webview, axe, screenshot
  *
  * QUEUESCOPE_DEV=1 copies a development build in place of packaging. QUEUESCOPE_VSIX names a package to install.
  */

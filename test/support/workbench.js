@@ -66,17 +66,29 @@ export class Workbench {
       );
   }
 
+  /** The editor loses a click on a row that it redraws between the press and the release. So it is made up to three times. */
+  async #clickWhile(name, state, part) {
+    await this.row(name).waitFor({ state: 'attached' });
+    const row = this.row(name).and(this.page.locator(state));
+    for (let clicks = 0; clicks < 3 && (await row.count()) > 0; clicks++) {
+      await row.locator(part).click();
+      await row.waitFor({ state: 'detached', timeout: 5000 }).catch(() => undefined);
+    }
+  }
+
   /** Opens each of these rows in turn. */
   async expand(...names) {
-    for (const name of names) {
-      await this.row(name).waitFor({ state: 'attached' });
-      const closed = this.row(name).and(this.page.locator('[aria-expanded=false]'));
-      // The editor loses a click on a row that it redraws between the press and the release.
-      for (let clicks = 0; clicks < 3 && (await closed.count()) > 0; clicks++) {
-        await closed.locator('.monaco-tl-twistie').click();
-        await closed.waitFor({ state: 'detached', timeout: 5000 }).catch(() => undefined);
-      }
-    }
+    for (const name of names) await this.#clickWhile(name, '[aria-expanded=false]', '.monaco-tl-twistie');
+  }
+
+  collapse(name) {
+    return this.#clickWhile(name, '[aria-expanded=true]', '.monaco-tl-twistie');
+  }
+
+  /** Clicks a row, so that it opens what it leads to. */
+  async clickRow(name) {
+    if ((await this.row(name).getAttribute('aria-selected')) === 'true') await this.row(name).click();
+    else await this.#clickWhile(name, ':not([aria-selected=true])', '.monaco-tl-contents');
   }
 
   /** Right-clicks a tree row (a name or a locator) and chooses `item`. Without one, returns the items and closes. */

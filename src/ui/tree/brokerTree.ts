@@ -6,6 +6,7 @@ import { withoutIcons, withoutLinks } from '../prompts/plainText';
 import { onSettingsChange, setting } from '../settings';
 import { brokerRows, clock } from './brokerRows';
 import { DrawnRows } from './drawnRows';
+import { openClickedRows, openRow } from './openRow';
 import { Readings } from './readings';
 import type { Row, RowLook, RowSubject } from './row';
 
@@ -35,6 +36,7 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     this.subscriptions = vscode.Disposable.from(
       this.view,
       readings,
+      openClickedRows(this.view),
       this.view.onDidChangeVisibility(({ visible }) => {
         readings.setVisible(visible);
         this.redraw();
@@ -150,7 +152,7 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
       accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
       collapsibleState: row.children ? (look.expanded ? Expanded : Collapsed) : None,
       contextValue: [subject.kind, ...(look.context ?? []), ...this.contexts.flatMap((of) => of(subject))].join(' '),
-      command: commandOf(row, look),
+      command: look.opens === undefined ? undefined : openRow,
     };
   }
 
@@ -173,10 +175,4 @@ function tooltipOf({ label, details = [] }: RowLook, marks: Badge[]): string {
   const lines = [label, ...details, ...marks.flatMap(({ label, hint }) => (hint ? `${label}: ${hint}` : []))];
   const distinct = lines.filter((line, index) => line && !lines[index + 1]?.startsWith(line));
   return distinct.map((line) => revealControls(clip(line, 600))).join('\n');
-}
-
-function commandOf(row: Row, { opens }: RowLook): vscode.Command | undefined {
-  if (opens === undefined) return undefined;
-  if (typeof opens === 'string') return { title: 'Open', command: `queuescope.${opens}`, arguments: [row.args] };
-  return { title: 'Open', command: 'queuescope.openPage', arguments: [{ ...row.args, route: opens }] };
 }

@@ -31,11 +31,11 @@ describe('every screen, on the lab', () => {
     await editor.expand(/^Addresses/);
     await editor.row(/^shop\.returns, 0 queues · 7 unrouted/).waitFor();
     await inspect(editor, 'tree');
-    await editor.row(/^Addresses/).click();
+    await editor.collapse(/^Addresses/);
   });
 
   it('opens a queue from the tree, a message from its row, and the body in a tab', async () => {
-    await editor.row(/^orders, /).click();
+    await editor.clickRow(/^orders, 2\d\d/);
     const queue = await pageTitled(editor, 'orders');
     await eventually(async () => assert.equal((await tableRows(queue)).length, 25));
     await inspect(editor, 'messages', queue, ['light', 'high contrast']);

@@ -60,7 +60,7 @@ describe('the screens of brokers of another shape', () => {
       await editor.contextMenu(/^M:prices/, 'Purge');
       await editor.input('Why?', 'Stale prices');
       assert.match(await editor.modal('Cancel'), /from the map M:prices/);
-      await editor.row(/^billing, 7/).click();
+      await editor.clickRow(/^billing, 7/);
       await shows(await pageTitled(editor, 'billing'), /orders\.paid/, /audit/);
     });
 
@@ -196,7 +196,7 @@ describe('the screens of brokers of another shape', () => {
     });
 
     it('shows a queue’s messages, configuration, flows and subscriptions, and says that there are no bodies', async () => {
-      await editor.row(/^orders\/new, /).click();
+      await editor.clickRow(/^orders\/new, /);
       const page = await pageTitled(editor, 'orders/new');
       await shows(page, /no bodies/, /9007199254740993/, /Redeliveries/, /of 130/);
       await inspect(editor, 'solace messages', page);

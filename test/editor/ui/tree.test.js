@@ -64,13 +64,26 @@ describe('the tree and the pages that it opens', () => {
   it('follows the broker, and keeps what is open and selected', async () => {
     await editor.expand(/^Addresses/, /^q\.a, 1 queue/);
     await listed('q.a', 'q.a', 'q.b', 'q.c', 'q.a', 'q.b', 'q.c');
-    await editor.row(/^q\.a, 0/).click();
+    await editor.clickRow(/^q\.a, 0/);
     await broker.send('q.a', 'new');
     await eventually(async () =>
       assert.equal(await editor.row(/^q\.a, 1 · no consumer/).getAttribute('aria-selected'), 'true'),
     );
     assert.equal(await editor.row(/^q\.a, 1 queue/).getAttribute('aria-expanded'), 'true');
-    await editor.row(/^Addresses/).click();
+    await editor.collapse(/^Addresses/);
+  });
+
+  it('opens a row that is clicked just as its depth changes', async () => {
+    const row = await editor.row(/^q\.c, 1 /).elementHandle();
+    // The window is kept busy, so it still shows the old row once the extension has drawn the new one.
+    const clicked = row.evaluate((element) => {
+      for (const until = Date.now() + 3000; Date.now() < until;);
+      element.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 1 }));
+    });
+    await broker.send('q.c', { body: 'more', application_properties: { passing: true } });
+    await clicked;
+    await broker.consume('q.c', 1, { selector: 'passing = true' });
+    await pageTitled(editor, 'q.c');
   });
 
   it('pages to the newest message, applies a selector and pins a column, and shifts no row by itself', async () => {
@@ -167,12 +180,12 @@ describe('the tree and the pages that it opens', () => {
       amqpUrl: undefined,
     });
     await connect({}, signedOut, mistaken);
-    await editor.row(/^Queues/).click();
+    await editor.collapse(/^Queues/);
     await editor.row(/^prod, production · read-only$/).waitFor();
     await editor.expand(/^prod,/);
     await editor.quickInput.waitFor();
     await editor.page.keyboard.press('Escape');
-    await editor.row(/^Sign in…/).click();
+    await editor.clickRow(/^Sign in…/);
     await editor.input(/password/i, password);
     await editor.row(/^q\.b, 55/).waitFor();
     await editor.expand(/^typo,/);

@@ -204,7 +204,7 @@ describe('changing a broker', () => {
       ['purge', 'restore'],
     );
     await rm(file);
-    await editor.row(/^live/).locator('.monaco-tl-twistie').click();
+    await editor.collapse(/^live/);
   });
 
   it('sends from the form with typed properties, and says which queue took the message', async () => {
