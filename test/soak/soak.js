@@ -18,8 +18,10 @@ if (!(minutes > 0) || !(pauseSeconds >= 0) || !globalThis.gc) {
 }
 
 const samples = 20;
-/** How far each figure may rise from the second quarter of the run to the last. Refs are kept for an hour. */
-const slack = { heapMiB: 10, outsideHeapMiB: 10, sockets: 2, consumers: 0, connections: 2, queues: 0, addresses: 0 };
+/** Refs are kept for an hour, so the heap can be level only in a run whose first half is that long. */
+const heapMiB = minutes >= 120 ? 1 : 10;
+/** How far each figure may rise from the second quarter of the run to the last. */
+const slack = { heapMiB, outsideHeapMiB: 10, sockets: 2, consumers: 0, connections: 2, queues: 0, addresses: 0 };
 
 let sockets = 0;
 subscribe('net.client.socket', ({ socket }) => {

@@ -33,6 +33,9 @@ export interface Sighting {
 const lifetimeMs = 60 * 60 * 1000;
 const capacity = 200_000;
 
+/** Node hands out a UUID as a chain of pieces that takes 500 bytes. Changing its case makes one string of it. */
+const newHandle = (): string => randomUUID().toLowerCase();
+
 /** Random handles to messages. A message that is listed again keeps its handle, and the hour starts anew. */
 export class Refs {
   /** In order of expiry. */
@@ -51,9 +54,9 @@ export class Refs {
     const expires = this.now() + lifetimeMs;
     const refs = referents.map((referent) => {
       const { connection, broker, queue, scope, row, sighting } = referent;
-      const key = sighting ? randomUUID() : JSON.stringify([connection, broker, queue, scope, row.brokerId]);
+      const key = sighting ? newHandle() : JSON.stringify([connection, broker, queue, scope, row.brokerId]);
       this.sightedBytes += sighting?.bytes ?? 0;
-      const ref = this.byMessage.get(key) ?? randomUUID();
+      const ref = this.byMessage.get(key) ?? newHandle();
       this.entries.delete(ref);
       this.entries.set(ref, { referent, key, expires });
       this.byMessage.set(key, ref);
