@@ -4,6 +4,7 @@ import { EventEmitter } from 'node:events';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
+import { requireEffect } from '../../src/brokers/afterWrite.ts';
 import { listAll } from '../../src/brokers/artemis/messages/listing.ts';
 import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
 import { readYaml } from '../../src/core/discovery/yamlSettings.ts';
@@ -182,6 +183,21 @@ describe('the limits of time', () => {
     const { outcomes, failure } = await sending;
     assert.equal(outcomes[0].status, 'unsent');
     assert.match(failure.message, /within 10 s: it is holding its producers back/);
+  });
+
+  it('wait 2 seconds for the effect of a Solace or FTL write, and then call it unknown', async () => {
+    let now;
+    mock.method(performance, 'now', () => now);
+    const unseenUntil = (ms) => {
+      now = 0;
+      const looks = [() => ((now = ms), false), () => true];
+      return requireEffect(async () => looks.shift()(), 'the queue is still there');
+    };
+    await unseenUntil(2000);
+    await assert.rejects(unseenUntil(2001), {
+      kind: 'unexpected-reply',
+      message: /still there\. It may still be at work/,
+    });
   });
 
   it('slow a failing refresh to once in 5 minutes, and no further', async () => {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { mock } from 'node:test';
 import * as vscode from 'vscode';
 import { findFrames, traceBlocks } from '../../../src/ui/messageFiles/traceLinks.ts';
 import { shortened } from '../../../src/ui/panels/viewData.ts';
@@ -53,6 +54,20 @@ describe('the limits of a page', () => {
     } finally {
       await vscode.workspace.fs.delete(folder, { recursive: true });
     }
+  });
+
+  it('search 5 seconds for the files of a trace, and then leave its frames as text', async () => {
+    const endless = (_pattern, _except, _most, token) =>
+      new Promise((_, reject) => token.onCancellationRequested(() => reject(new vscode.CancellationError())));
+    const search = mock.method(vscode.workspace, 'findFiles', endless);
+    const givenUp = () => search.mock.calls[0].arguments[3].isCancellationRequested;
+    // Nothing is awaited while the host's timers are replaced.
+    mock.timers.enable({ apis: ['setTimeout'] });
+    const found = findFrames(frame('Slow'));
+    const steps = [4999, 1].map((ms) => (mock.timers.tick(ms), search.mock.callCount() > 0 && givenUp()));
+    mock.timers.reset();
+    search.mock.restore();
+    assert.deepEqual([steps, await found], [[false, true], []]);
   });
 
   it('offer 2,000 files for a frame', async () => {
