@@ -2,16 +2,25 @@ import { cancelled } from './errors';
 
 const sliceMs = 15;
 
-/** `flatMap` for long work on the host's one thread: it lets everything else run every few milliseconds. */
-export async function inSlices<T, U>(items: Iterable<T>, map: (item: T) => U[], signal: AbortSignal): Promise<U[]> {
-  const all: U[] = [];
+/** For long work on the host's one thread. Awaited between steps, it lets everything else run every few milliseconds. */
+export function breather(signal: AbortSignal): () => Promise<void> | undefined {
   let until = Date.now() + sliceMs;
-  for (const item of items) {
-    for (const each of map(item)) all.push(each);
-    if (Date.now() < until) continue;
+  const rest = async () => {
     await new Promise((resolve) => setTimeout(resolve));
     if (signal.aborted) throw cancelled();
     until = Date.now() + sliceMs;
+  };
+  return () => (Date.now() < until ? undefined : rest());
+}
+
+/** `flatMap` that takes such breaths. */
+export async function inSlices<T, U>(items: Iterable<T>, map: (item: T) => U[], signal: AbortSignal): Promise<U[]> {
+  const all: U[] = [];
+  const breathe = breather(signal);
+  for (const item of items) {
+    for (const each of map(item)) all.push(each);
+    const breath = breathe();
+    if (breath) await breath;
   }
   return all;
 }

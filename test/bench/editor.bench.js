@@ -22,6 +22,19 @@ async function activationMs(editor) {
   return Number(ms);
 }
 
+/** The longest time for which the extension host's timers could not run during `work`. */
+async function blockedMs(editor, work) {
+  await editor.evaluate(() => {
+    const watch = (globalThis.queuescopeBench = { longest: 0, last: Date.now() });
+    watch.timer = setInterval(() => {
+      watch.longest = Math.max(watch.longest, Date.now() - watch.last);
+      watch.last = Date.now();
+    }, 10);
+  });
+  await work();
+  return editor.evaluate(() => (clearInterval(globalThis.queuescopeBench.timer), globalThis.queuescopeBench.longest));
+}
+
 await benchmark(async ({ goal }) => {
   const lab = await startLab(new AbortController().signal, () => undefined);
   const proxy = await startProxy(Number(new URL(lab.connection.managementUrl).port));
@@ -40,8 +53,12 @@ await benchmark(async ({ goal }) => {
     goal('Activation', times[starts >> 1], { atMost: 100, unit: 'ms' });
     goal('Requests before anything is shown', proxy.requests, { atMost: 0 });
 
-    await editor.openView();
-    await editor.row(/^orders,/).waitFor();
+    await sleep(5000);
+    const loading = await blockedMs(editor, async () => {
+      await editor.openView();
+      await editor.row(/^orders,/).waitFor();
+    });
+    goal('The first connection, which loads its adapter, longest block', loading, { atMost: 100, unit: 'ms' });
     const before = { ...proxy };
     await sleep(60_000);
     const [requests, up, down] = ['requests', 'bytesUp', 'bytesDown'].map((key) => proxy[key] - before[key]);

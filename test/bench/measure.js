@@ -37,6 +37,8 @@ export async function benchmark(body) {
   );
   try {
     await buildWorker();
+    // Here loading means compiling TypeScript. What the packaged adapter takes to load is in editor.bench.js.
+    await Promise.all([import('../../src/brokers/artemis/driver.ts'), import('proper-lockfile')]);
     await body({
       goal,
       broker: async (options) => {

@@ -33,10 +33,13 @@ await benchmark(async ({ broker, product, goal }) => {
   goal(`${work}, against ${count(few)}`, times[count(many)].ms / times[count(few)].ms, { atMost: 12, unit: 'x' });
   goal(`${work}, more memory than ${count(few)}`, first[1].peakMb - first[0].peakMb, { atMost: 150, unit: 'MB' });
   goal(`${work}, longest block`, times[count(many)].blockedMs, { atMost: 100, unit: 'ms' });
+  goal('The first move, longest block', first[0].blockedMs, { atMost: 100, unit: 'ms' });
 
   const purge = await measure(() => write('purge', { queue: large.queues[0] }, many));
   note(describe(`purge of ${count(many)} with a safety copy`, purge));
   goal(`Purge ${count(many)} messages, longest block`, purge.blockedMs, { atMost: 100, unit: 'ms' });
-  note(describe('its restore', await measure(() => write('restore', { job: purge.result.id }, many))));
+  const restore = await measure(() => write('restore', { job: purge.result.id }, many));
+  note(describe('its restore', restore));
+  goal(`Restore ${count(many)} messages, longest block`, restore.blockedMs, { atMost: 100, unit: 'ms' });
   await artemis.waitForCount(large.queues[0], many);
 });

@@ -15,7 +15,8 @@ await benchmark(async ({ broker, product, goal }) => {
   note(`${count(size)} messages sent over AMQP`);
   const bare = () => bareSocket(artemis, 'amqp', size);
   for (let n = 0; n < 3; n++) await bare();
-  note(describe('our first search, with a new thread', await measure(() => ours(queuescope, 'amqp', size))));
+  const first = await measure(() => ours(queuescope, 'amqp', size));
+  note(describe('our first search, with a new thread', first));
   const close = await race(
     { 'bare socket': bare, ours: () => ours(queuescope, 'amqp', size) },
     { rounds: 9, warmUps: 2 },
@@ -58,6 +59,6 @@ await benchmark(async ({ broker, product, goal }) => {
     atMost: 1.5,
     unit: 'x',
   });
-  const blocked = [close.ours, converted.ours, ...Object.values(others)].map(({ blockedMs }) => blockedMs);
+  const blocked = [first, close.ours, converted.ours, ...Object.values(others)].map(({ blockedMs }) => blockedMs);
   goal('Longest block of the host by a search', Math.max(...blocked), { atMost: 100, unit: 'ms' });
 });

@@ -7,6 +7,7 @@ import fc from 'fast-check';
 import { keysOf, quote } from '../../src/brokers/artemis/objectName.ts';
 import { HttpClient } from '../../src/transport/http/client.ts';
 import { openJolokia } from '../../src/transport/jolokia/discovery.ts';
+import { takeLongText } from '../../src/transport/jolokia/longText.ts';
 import { parseJson } from '../../src/transport/json.ts';
 import { proxyFor } from '../../src/transport/proxy.ts';
 import { tlsOptions } from '../../src/transport/tls.ts';
@@ -158,6 +159,26 @@ describe('the text of management replies', () => {
       seed: 1,
       examples: [[2n ** 53n + 1n], [2n ** 53n - 1n]],
     });
+  });
+
+  it('reads a long text in pieces, wherever its escapes fall', async () => {
+    const { signal } = new AbortController();
+    const unit = fc.constantFrom('\\', '"', '\u0001', '\n', 'u', 'é', '😀', '\ud83d', 'plain text');
+    const exact = async (pattern) => {
+      const value = pattern.repeat(Math.ceil(1_100_000 / pattern.length));
+      const taken = await takeLongText(JSON.stringify([{ timestamp: 1, value, status: 200 }]), signal);
+      assert.ok(taken.text === value);
+      assert.equal(taken.rest, '[{"timestamp":1,"value":"","status":200}]');
+    };
+    const options = { seed: 1, numRuns: 25, examples: [['\\'], ['x'], ['\u0001']] };
+    await fc.assert(fc.asyncProperty(fc.string({ unit, minLength: 1 }), exact), options);
+  });
+
+  it('takes no long text from a reply with two values, or from one that is cut', async () => {
+    const { signal } = new AbortController();
+    const entry = { value: 'x'.repeat(1_100_000), status: 200 };
+    for (const reply of [JSON.stringify([entry, entry]), JSON.stringify([entry]).slice(0, -1)])
+      assert.equal(await takeLongText(reply, signal), undefined);
   });
 
   it('keeps a key named __proto__ beside a long number', () => {

@@ -5,6 +5,7 @@ import type { HttpClient, HttpReply } from '../http/client';
 import { httpRefusal } from '../http/refusal';
 import { parseJson } from '../json';
 import { isOriginRefusal, jolokiaFailure, originRefusal } from './failure';
+import { takeLongText } from './longText';
 
 export type JolokiaRequest =
   | { type: 'version' }
@@ -52,7 +53,8 @@ export class JolokiaClient {
   async bulk(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
     if (requests.length === 0) return [];
     const reply = await this.post(requests, signal);
-    const entries = readReply(reply.text);
+    const long = await takeLongText(reply.text, signal);
+    const entries = readReply(long?.rest ?? reply.text);
     if (!Array.isArray(entries)) throw this.failureOfAll(reply, entries);
     if (entries.length !== requests.length) {
       throw new QueuescopeError(
@@ -61,7 +63,9 @@ export class JolokiaClient {
       );
     }
     return entries.map((entry) =>
-      entry.status === 200 ? { ok: true, value: entry.value ?? null } : { ok: false, error: jolokiaFailure(entry) },
+      entry.status === 200
+        ? { ok: true, value: long?.text ?? entry.value ?? null }
+        : { ok: false, error: jolokiaFailure(entry) },
     );
   }
 

@@ -14,7 +14,7 @@ const groupsSchema = z.array(z.object({ ...holder, groupID: z.string(), creation
 const mapsSchema = z.array(messageMapSchema);
 const deliveringSchema = z.array(z.object({ consumerName: z.string(), elements: mapsSchema }));
 
-const pieceLength = 64 * 1024;
+const pieceLength = 16 * 1024;
 
 type Holder = Record<keyof typeof holder, string>;
 

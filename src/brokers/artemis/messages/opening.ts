@@ -2,6 +2,7 @@
 import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/browsing';
 import { isKind, toQueuescopeError } from '../../../core/errors';
 import type { Message, MessageRow } from '../../../core/message/message';
+import { breather } from '../../../core/slices';
 import { formatCount } from '../../../core/text';
 import { decodeInSlices } from '../../../transport/amqp/codec';
 import type { AmqpPool } from '../../../transport/amqp/pool';
@@ -99,9 +100,11 @@ export class Opening {
     const request = { filter: this.filter, expected, limit: expected + (this.headOnly ? 0 : headroom), typicalBytes };
     let seen = 0;
     let undecodable = false;
+    const breathe = breather(this.control.signal);
     for await (const batch of guardedBrowse(this.control, this.pool, request)) {
       seen += batch.length;
       for (const raw of batch) {
+        await breathe();
         try {
           const twins = this.accept(raw, asDelivered(await decodeInSlices(raw, this.control.signal)));
           if (this.isComplete(twins)) unfinished.delete(twins);

@@ -5,6 +5,7 @@ import type { Sending } from '../../../../core/capabilities/sending';
 import { QueuescopeError, toQueuescopeError } from '../../../../core/errors';
 import { done, failed, unknown } from '../../../../core/jobs/report';
 import { boundTo } from '../../../../core/routing/bindings';
+import { inSlices } from '../../../../core/slices';
 import type { Queue } from '../../../../core/topology';
 import { broker } from '../../management';
 import { collect, listAll } from '../../messages/listing';
@@ -56,12 +57,7 @@ export class ArtemisRestoring implements Restoring {
       ),
     );
     const settled = target.lastValueKey
-      ? await replacements(
-          node,
-          target,
-          messages.map((raw) => sending.decode(raw)),
-          signal,
-        )
+      ? await replacements(node, target, await inSlices(messages, (raw) => [sending.decode(raw)], signal), signal)
       : [];
     const isDirect = (await this.obstacleOnTheWay(target, signal)) === null;
     const taken = async (signal: AbortSignal) =>
@@ -87,7 +83,7 @@ export class ArtemisRestoring implements Restoring {
     const options = { keepOrigin: true, routingType: queue.routingType };
     let encoded, outlet;
     try {
-      encoded = messages.map((raw) => this.sending.forResend(raw, options));
+      encoded = await inSlices(messages, (raw) => [this.sending.forResend(raw, options)], signal);
       outlet = await this.sending.open({ queue }, signal);
     } catch (error) {
       return messages.map(() => notSent(error));

@@ -6,6 +6,7 @@ import { mostReportItems } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import { requireSelector } from '../../../../core/selector/check';
 import { evaluateSelector } from '../../../../core/selector/evaluate';
+import { breather } from '../../../../core/slices';
 import { formatCount, plural } from '../../../../core/text';
 import { unlistedInFlight, type Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
@@ -126,8 +127,12 @@ export async function waiting(context: ActionContext, queue: Queue, request: Req
   const { writes, browsing } = singleMessages(context);
   const found: Found = { entries: [] };
   const listing = { ...request, onShort: ({ why }: { why: string }) => (found.short = why) };
+  const breathe = breather(context.signal);
   for await (const page of browsing.rows(queue, listing, context.signal)) {
-    for (const row of page) add(context, found.entries, entryOf(queue, writes.slim(row), 'waiting'), row);
+    for (const row of page) {
+      add(context, found.entries, entryOf(queue, writes.slim(row), 'waiting'), row);
+      await breathe();
+    }
   }
   return found;
 }
@@ -136,11 +141,13 @@ export async function scheduled(context: ActionContext, queue: Queue, request: R
   const { writes, browsing } = singleMessages(context);
   const selector = request.selector === undefined ? undefined : requireSelector(request.selector);
   const entries: Entry[] = [];
+  const breathe = breather(context.signal);
   for (const { row } of (await browsing.scheduled?.(queue, context.signal)) ?? []) {
     if (entries.length === request.limit) break;
     const match = selector ? evaluateSelector(selector, row) : { matches: true };
     if ('why' in match) return { entries: [], undecided: match.why };
     if (match.matches) add(context, entries, entryOf(queue, writes.slim(row), 'scheduled'), row);
+    await breathe();
   }
   return { entries };
 }

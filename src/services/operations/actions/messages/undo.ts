@@ -4,6 +4,7 @@ import { restores } from '../../../../core/capabilities/messageWrites';
 import { allows } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';
 import { skipped } from '../../../../core/jobs/report';
+import { breather } from '../../../../core/slices';
 import { formatBytes, formatCount, listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
@@ -161,6 +162,7 @@ async function copyInOrder(context: ActionContext, part: Part, add: Add): Promis
   const isPlain = own.every(([, { row }]) => row.bodyKind !== null) && context.pinned === undefined;
   if (!isPlain || queue.messageCount !== own.length || !(await standsStill())) return copyJoined(context, part, add);
   let seen = 0;
+  const breathe = breather(signal);
   for await (const batch of browsing.stream(queue, {}, signal)) {
     if ('summary' in batch && batch.summary.partial !== null) throw shifted;
     for (const raw of 'messages' in batch ? batch.messages : []) {
@@ -169,6 +171,7 @@ async function copyInOrder(context: ActionContext, part: Part, add: Add): Promis
       if (item === undefined || (message.timestamp || null) !== entry?.row.timestamp) throw shifted;
       if (message.incomplete) miss(part, item, notWhole);
       else await add({ item, queue: place, raw });
+      await breathe();
     }
   }
   if (seen !== own.length || !(await standsStill())) throw shifted;
@@ -177,6 +180,7 @@ async function copyInOrder(context: ActionContext, part: Part, add: Add): Promis
 async function copyJoined(context: ActionContext, part: Part, add: Add): Promise<void> {
   const { queue, place, own, signal } = part;
   const items = new Map(own.map(([item, { row }]) => [row.brokerId, item]));
+  const breathe = breather(signal);
   for await (const opened of singleMessages(context).browsing.openMany(
     queue,
     own.map(([, { row }]) => row),
@@ -188,6 +192,7 @@ async function copyJoined(context: ActionContext, part: Part, add: Add): Promise
     if (opened.join === 'gone') miss(part, item, 'it was no longer waiting when the safety copy was taken');
     else if (opened.raw) await add({ item, queue: place, raw: opened.raw });
     else miss(part, item, notWhole);
+    await breathe();
   }
   for (const item of items.values()) miss(part, item, notWhole);
 }
