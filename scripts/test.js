@@ -46,8 +46,9 @@ await main(async () => {
 
   let brokers;
   const results = [];
-  const inTurn = async (...wanted) => {
-    for (const name of wanted.filter((each) => names.includes(each))) {
+  const chosen = (...wanted) => wanted.filter((each) => names.includes(each));
+  const inTurn = async (waiting) => {
+    for (const name of waiting) {
       const began = Date.now();
       try {
         if (name !== 'unit' && name !== 'fuzz') await (brokers ??= startSharedBrokers());
@@ -59,12 +60,13 @@ await main(async () => {
     }
   };
   // The host suite and packaging rewrite dist/, from which other tests load the scan thread. So they come first.
-  await inTurn('host');
+  await inTurn(chosen('host'));
   if (names.includes('ui') && !process.env.QUEUESCOPE_DEV) {
     process.env.QUEUESCOPE_VSIX ??= await (await import('./vsix.js')).packageExtension(scratch);
   }
-  // These spend most of their time waiting for a broker or the editor.
-  await Promise.all([inTurn('broker'), inTurn('unit', 'fuzz', 'ui')]);
+  // Two run at a time, the longest first. Both loops take from one iterator.
+  const rest = chosen('ui', 'broker', 'unit', 'fuzz').values();
+  await Promise.all([inTurn(rest), inTurn(rest)]);
   await Promise.all((await brokers?.catch(() => []))?.map((broker) => broker.stop()) ?? []);
   await rm(scratch, { recursive: true, force: true });
 

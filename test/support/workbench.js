@@ -1,10 +1,12 @@
 /** Drives the workbench as a user does. A `name` is a string, which matches a part, or a RegExp. See editor.js. */
 import assert from 'node:assert/strict';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import path from 'node:path';
-import axe from 'axe-core';
 import { eventually } from './eventually.js';
 import { root } from './paths.js';
+
+const axeSource = await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 const exactly = (text) => (typeof text === 'string' ? new RegExp(`^${text.replace(/[^\w ]/g, '\\$&')}$`) : text);
 
@@ -140,11 +142,13 @@ export class Workbench {
   /** What axe-core finds wrong in a webview, one line for each rule. A clean one gives []. */
   async axe(frame, options = {}) {
     frame ??= await this.webview();
-    await frame.evaluate(axe.source);
+    if (!(await frame.evaluate(() => 'axe' in window))) await frame.evaluate(axeSource);
     const runOnly = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'];
-    const { violations } = await frame.evaluate((all) => window.axe.run(document, all), {
+    // Describing every element that passes, and sending that here, would take longer than the checks.
+    const violations = await frame.evaluate(async (all) => (await window.axe.run(document, all)).violations, {
       runOnly,
       preload: false,
+      resultTypes: ['violations'],
       ...options,
     });
     return violations.map(
