@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Delivery, EventContext, Sender } from 'rhea';
 import type { SendOutcome, SendResult } from '../../core/capabilities/sending';
 import { cancelled, QueuescopeError } from '../../core/errors';
@@ -11,6 +12,8 @@ export interface SenderTarget {
 
 const mostUnanswered = 500;
 const mostUnansweredBytes = 8 * 1024 * 1024;
+/** rhea writes all that it was given in one go, with a system call for each. */
+const mostPerTurn = 100;
 /** A broker grants credit at once unless it holds producers back, so this need not be as long as other time-outs. */
 const creditWaitMs = 10_000;
 const cancelGraceMs = 2000;
@@ -72,14 +75,19 @@ export class AmqpSender {
     };
     const watch = connection.onDidFail(() => this.wake());
     while (!connection.failure) {
+      const endOfTurn = sent + mostPerTurn;
       // rhea queues what has no credit yet, and such a message could not be told from one that went out.
-      for (let room = signal.aborted ? 0 : spareCredit(link, unanswered.keys()); room > 0; room--) {
+      for (let room = signal.aborted ? 0 : spareCredit(link, unanswered.keys()); room > 0 && sent < endOfTurn; room--) {
         const message = messages[sent];
         if (!message || !link.sendable() || unanswered.size >= mostUnanswered || bytes >= mostUnansweredBytes) break;
         const delivery = link.send(Buffer.from(message.buffer, message.byteOffset, message.length), undefined, 0);
         unanswered.set(delivery, { index: sent++, bytes: message.length });
         bytes += message.length;
         heardAt = Date.now();
+      }
+      if (sent === endOfTurn) {
+        await nextTurn();
+        continue;
       }
       if (unanswered.size === 0 && (sent === messages.length || signal.aborted)) break;
       if (signal.aborted) cancelledAt ??= Date.now();

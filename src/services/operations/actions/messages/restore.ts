@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { restores, type Restoring } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
 import type { JobItem } from '../../../../core/jobs/report';
+import { breather } from '../../../../core/slices';
 import { listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
@@ -163,7 +164,12 @@ async function putBack(
     messages,
   }: { queues: readonly Queue[]; wanted: readonly Wanted[]; messages: AsyncIterable<CopiedMessage> },
 ): Promise<void> {
-  const indexOf = new Map(wanted.flatMap(({ item, skip }, index) => (skip ? [] : [[item, index] as const])));
+  const indexOf = new Map<number, number>();
+  const breathe = breather(job.signal);
+  for (const [index, { item, skip }] of wanted.entries()) {
+    if (!skip) indexOf.set(item, index);
+    await breathe();
+  }
   const buffer: (CopiedMessage & { index: number })[] = [];
   let bytes = 0;
   const step = async () => {
