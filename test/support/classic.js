@@ -28,7 +28,6 @@ import { freePorts } from '../../src/lab/freePorts.ts';
 import { JavaProcess, smallJvm } from '../../src/lab/javaProcess.ts';
 import * as amqp from './amqpClient.js';
 import { Broker } from './broker.js';
-import { recordFile } from './brokers.js';
 import { java, never } from './javaClasses.js';
 import { scratchFolder } from './paths.js';
 
@@ -190,24 +189,7 @@ export async function startClassic(options = {}) {
   return broker;
 }
 
-const classicRecord = () => recordFile().replace(/(\.json)?$/, '.classic.json');
-
-/** Starts the shared one and records it, so that other processes find it. */
-export async function startSharedClassic() {
-  const broker = await startClassic();
-  await writeFile(classicRecord(), JSON.stringify({ version: 1, broker: broker.record }), { mode: 0o600 });
-  return broker;
-}
-
-async function recorded() {
-  const broker = new ClassicBroker(JSON.parse(await readFile(classicRecord(), 'utf8')).broker);
-  await broker.read('BrokerVersion');
-  return broker;
-}
-
 let shared;
 
-/** One that other tests use too: work on unique names. It starts on first use, unless one is recorded. */
-export function sharedClassic() {
-  return (shared ??= recorded().catch(() => startClassic()));
-}
+/** One that the other tests of this process use too: work on unique names. It starts on first use. */
+export const sharedClassic = () => (shared ??= startClassic());
