@@ -152,7 +152,7 @@ export async function startBroker(options = {}) {
 }
 
 /** Where `npm run brokers` records the brokers that it keeps. `npm test` names a file of its own. */
-export const recordFile = () => process.env.QUEUESCOPE_BROKERS ?? path.join(root, '.cache/brokers.json');
+const recordFile = () => process.env.QUEUESCOPE_BROKERS ?? path.join(root, '.cache/brokers.json');
 
 async function recorded(version) {
   try {

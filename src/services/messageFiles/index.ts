@@ -1,7 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { cancelled, QueuescopeError, toQueuescopeError } from '../../core/errors';
 import { JsonSource, located, type Place } from '../../core/message/jsonSource';
 import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../core/message/message';
@@ -12,6 +11,7 @@ import {
   type ParsedMessage,
   type TemplateValues,
 } from '../../core/message/readMessage';
+import { breather } from '../../core/slices';
 import { formatBytes } from '../../core/text';
 import { changedSinceCheck, RecordFile } from './records';
 import { regularFile, unreadable, workspaceFile, type FoundFile } from './workspaceFile';
@@ -102,10 +102,11 @@ export async function checkMessages(
   async function* envelopes(rounds: number, signal: AbortSignal) {
     // A short input is not read from disk again for each repeat.
     const kept: Entry[] | undefined = count <= mostKept && rounds > 1 ? [] : undefined;
+    const breathe = breather(signal);
     for (let round = 0, index = 0; round < rounds; round++) {
       for await (const entry of round > 0 && kept ? kept : entries(signal)) {
         if (round === 0) kept?.push(entry);
-        if (index % 1000 === 999) await setImmediate();
+        await breathe();
         if (signal.aborted) throw cancelled();
         const message = parse(entry, index++);
         if (!addresses.has(message.address)) throw addressVaries();
