@@ -56,7 +56,7 @@ async function quickFixes(document: vscode.TextDocument, range: vscode.Range): P
 
 /** Problems and quick fixes in every open broker configuration. */
 export function reportConfigProblems(): vscode.Disposable {
-  const collection = vscode.languages.createDiagnosticCollection('queuescope.activemq');
+  const collection = vscode.languages.createDiagnosticCollection('queuescope.brokerConfig');
   const timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
   const check = async (document: vscode.TextDocument) => {
     timers.delete(document);

@@ -5,7 +5,7 @@ import { reportConfigProblems } from './configProblems';
 import { inactivePage } from './inactivePage';
 import { markTree } from './treeMarks';
 
-/** The forecast of what a broker deletes by itself, Clean Up Inactive, and Problems in an activemq.xml. */
+/** The forecast of what a broker deletes by itself, Clean Up Inactive, and Problems in its configuration. */
 export function registerForecast(ui: Ui): vscode.Disposable {
   const { panels, commands } = ui;
   panels.addPages(inactivePage);
