@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { Broker } from '../../support/broker.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
+import { pageTitled, shows } from '../../support/pages.js';
 
 describe('the lab, from the installed extension', () => {
   let editor;
@@ -37,6 +38,27 @@ describe('the lab, from the installed extension', () => {
     await editor.palette('Queuescope: Stop Lab');
     await labRow().waitFor({ state: 'detached' });
     await gone(broker);
+  });
+
+  it('is started and shown by the steps of the walkthrough', async () => {
+    const step = async (title, button) => {
+      await editor.reset();
+      await editor.palette('Queuescope: Get Started');
+      const found = editor.page.locator('.getting-started-step', { hasText: title });
+      await found.locator('.step-title').click();
+      await found.getByRole('button', { name: button, exact: true }).click();
+    };
+    await step('Start the lab', 'Start Lab');
+    await running();
+    await editor.screenshot('walkthrough');
+    await step('Read a queue', 'Open orders');
+    await shows(await pageTitled(editor, 'orders'), /1–25 of/);
+    await step('Learn why a listener is silent', 'Diagnose shipping');
+    await shows(await pageTitled(editor, 'shipping'), /selector/);
+    await step('Retry a dead letter', 'Open DLQ');
+    await shows(await pageTitled(editor, 'DLQ'), /1–24 of 24/, /Retry/);
+    await editor.palette('Queuescope: Stop Lab');
+    await labRow().waitFor({ state: 'detached' });
   });
 
   it('starts with ActiveMQ Classic', async () => {
