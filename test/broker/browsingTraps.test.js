@@ -167,7 +167,7 @@ for (const version of versions) {
       try {
         const name = await broker.newQueue('crossed');
         await broker.send(name, 'x');
-        assert.equal(await reader.browsing.checkMessaging(signal), true);
+        assert.equal((await reader.browsing.checkMessaging(signal)).length, 1);
         await assert.rejects(crossed.browsing.checkMessaging(signal), { kind: 'unsafe', message: /another broker/ });
         assert.match((await crossed.openEach(name))[0].notice, /another broker/);
         assert.ok(!(await other.read('QueueNames')).includes(name));

@@ -15,15 +15,24 @@ export interface BrokerReads {
   forecasting?: Forecasting;
 }
 
+/** A messaging port that took the login. */
+export interface ServedPort {
+  /** `host:port`. */
+  place: string;
+  protocols: ('Core' | 'OpenWire' | 'AMQP')[];
+}
+
 /** One node of one broker. */
 export interface BrokerAdapter {
   /** Asks the broker afresh. */
   identify(signal: AbortSignal): Promise<BrokerIdentity>;
   /**
-   * Logs in to the messaging port, and rejects with `unsafe` where it leads to another broker than management does.
-   * Resolves to false where the connection has no such port. A kind of broker that never has one leaves it out.
+   * Logs in to each messaging port, and rejects with `unsafe` where one leads to another broker than management does.
+   * The list is empty where the connection has no such port. A kind of broker that never has one leaves it out.
    */
-  checkMessaging?(signal: AbortSignal): Promise<boolean>;
+  checkMessaging?(signal: AbortSignal): Promise<ServedPort[]>;
+  /** The `brokerUrl` that the broker itself names, for a connection that has none. It dials nothing. */
+  suggestBrokerUrl?(signal: AbortSignal): Promise<string | null>;
   reads: BrokerReads;
   writes?: BrokerWrites;
   tailing?: Tailing;

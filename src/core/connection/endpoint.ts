@@ -26,6 +26,8 @@ export interface Endpoint {
   kind: BrokerKind;
   managementUrl?: string;
   amqpUrl?: string;
+  /** `tcp://host:port` or `ssl://host:port`: Core on Artemis, OpenWire on Classic. It takes `amqpLogin`. */
+  brokerUrl?: string;
   origin?: string;
   vpn?: string;
   /** An absolute path. */

@@ -51,7 +51,7 @@ async function checkNode(
     outcome.value === undefined
       ? `not used with ${identity.product}.`
       : 'not set up. Add "amqpUrl" to read whole message bodies.';
-  const messaging: SideCheck = outcome.value
+  const messaging: SideCheck = outcome.value?.length
     ? { status: 'ok', message: 'logged in.' }
     : { status: 'absent', message: absence };
   return { node, management, messaging };

@@ -1,3 +1,4 @@
+import type { ServedPort } from '../../../core/capabilities/adapter';
 import type {
   BrowsePage,
   BrowseRequest,
@@ -185,11 +186,12 @@ export class ClassicBrowsing implements Browsing, Reader {
   }
 
   /** Logs in afresh, even after a refused login, so only a user's action may lead here. */
-  async checkMessaging(signal: AbortSignal): Promise<boolean> {
-    if (!this.node.endpoint.amqpUrl) return false;
+  async checkMessaging(signal: AbortSignal): Promise<ServedPort[]> {
+    if (!this.node.endpoint.amqpUrl) return [];
     await this.pool.reset();
-    this.pool.giveBack(await this.pool.take(signal));
-    return true;
+    const connection = await this.pool.take(signal);
+    this.pool.giveBack(connection);
+    return [{ place: connection.place, protocols: ['AMQP'] }];
   }
 }
 
