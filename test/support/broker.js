@@ -1,8 +1,9 @@
 /**
  * A running Artemis, and a route to it that shares no code with the product. brokers.js makes these.
  *
- * Facts      version, name, managementUrl, amqpUrl, ports {management, amqp, core, stomp, mqtt, openwire}, user,
- *            password, viewer {user, password} (2.40: may read and retry), endpoint, connection(overrides), unique(prefix)
+ * Facts      version, name, managementUrl, amqpUrl, brokerUrl, ports {management, amqp, core, stomp, mqtt, openwire},
+ *            user, password, viewer {user, password} (2.40: may read and retry), endpoint,
+ *            connection(overrides), unique(prefix)
  * Jolokia    jolokia(request), and exec(signature, ...args) and read(attribute | attributes) on the broker itself,
  *            on address(name), on queue(name, {address, routingType}) and on mbean(objectName)
  * Set-up     createQueue(name, config), newQueue(prefix, config), createAddress, createDivert, addressSettings
@@ -31,6 +32,12 @@ export class Broker {
     Object.assign(this, record);
     this.record = record;
     this.objectName = `org.apache.activemq.artemis:broker=${quote(this.name)}`;
+  }
+
+  /** The port of the broker's own protocol: Core on Artemis, OpenWire on Classic. */
+  get brokerUrl() {
+    const port = this.ports.core ?? this.ports.openwire;
+    return port && `tcp://127.0.0.1:${port}`;
   }
 
   get endpoint() {

@@ -3,8 +3,8 @@
  *
  *   const broker = await sharedClassic();      or startClassic(options), which must be stopped
  *
- * Facts      name, managementUrl, amqpUrl, ports {management, amqp, openwire, stomp}, user, password, configFile,
- *            endpoint, connection(overrides), unique(prefix)
+ * Facts      name, managementUrl, amqpUrl, brokerUrl, ports {management, amqp, openwire, stomp}, user, password,
+ *            configFile, endpoint, connection(overrides), unique(prefix)
  * Jolokia    jolokia(request), and exec and read on the broker itself, on queue(name), topic(name) and mbean(objectName)
  * Set-up     createQueue(name), newQueue(prefix), createTopic(name), subscribe(topic, clientId, name, selector)
  * Counts     count(queue), waitForCount(queue, n), queueNames(), topicNames(), rows(queue)
@@ -146,18 +146,32 @@ export class ClassicBroker extends Broker {
   }
 }
 
+function withMemoryLimit(xml, limit) {
+  if (!limit) return xml;
+  const element = /<memoryUsage [^>]*\/>/;
+  if (!element.test(xml)) throw new Error('This activemq.xml has no memory limit to replace.');
+  return xml.replace(element, `<memoryUsage limit="${limit}"/>`);
+}
+
 /**
  * A broker of the test's own, which also has stop(), restart() and log().
  * Options: name, attributes (of <broker>), policies (<policyEntry> elements), xml (more children of <broker>),
- * jvmArgs, and jolokiaPolicy (the text of a jolokia-access.xml).
+ * jvmArgs, jolokiaPolicy (the text of a jolokia-access.xml), memoryLimit (such as '64 mb'), without (connectors to
+ * leave out, of 'amqp', 'openwire' and 'stomp'), and for benchmarks fullJit and heap (such as '2g').
  */
 export async function startClassic(options = {}) {
-  const [management, amqpPort, openwire, stomp] = await freePorts(4);
-  const { name = 'classic', policies = usualPolicies, jolokiaPolicy, jvmArgs = [] } = options;
+  const { name = 'classic', policies = usualPolicies, jolokiaPolicy, jvmArgs = [], without = [] } = options;
+  const served = ['openwire', 'amqp', 'stomp'].filter((protocol) => !without.includes(protocol));
+  const [management, ...free] = await freePorts(1 + served.length);
+  const ports = Object.fromEntries(served.map((protocol, index) => [protocol, free[index]]));
+  const schemes = Object.fromEntries(served.map((each) => [each === 'openwire' ? 'tcp' : each, ports[each]]));
   const login = { user: 'admin', password: `pw${randomBytes(12).toString('hex')}` };
   const libraries = await downloadClassic(never);
   const folder = await scratchFolder('classic');
-  const xml = activemqXml({ ...options, ...login, name, policies, ports: { tcp: openwire, amqp: amqpPort, stomp } });
+  const xml = withMemoryLimit(
+    activemqXml({ ...options, ...login, name, policies, ports: schemes }),
+    options.memoryLimit,
+  );
   const policy = jolokiaPolicy && { policyLocation: 'file:etc/policy.xml' };
   const configFile = await writeClassic(folder, xml, { port: management, ...login, ...policy });
   if (policy) await writeFile(path.join(folder, 'etc/policy.xml'), jolokiaPolicy);
@@ -166,8 +180,8 @@ export async function startClassic(options = {}) {
     version: classicVersion,
     name,
     managementUrl: `http://127.0.0.1:${management}/jolokia`,
-    amqpUrl: `amqp://127.0.0.1:${amqpPort}`,
-    ports: { management, amqp: amqpPort, openwire, stomp },
+    amqpUrl: ports.amqp && `amqp://127.0.0.1:${ports.amqp}`,
+    ports: { management, ...ports },
     configFile,
     ...login,
   });
@@ -179,7 +193,12 @@ export async function startClassic(options = {}) {
       await running?.end('SIGTERM');
       running = new JavaProcess(
         await java(),
-        [...smallJvm, '-Xmx1g', ...jvmArgs, ...classicArguments(libraries)],
+        [
+          ...(options.fullJit ? [] : smallJvm),
+          `-Xmx${options.heap ?? '1g'}`,
+          ...jvmArgs,
+          ...classicArguments(libraries),
+        ],
         folder,
       );
       await running.waitForLog(classicReady, never);
