@@ -55,5 +55,5 @@ export function connectionsFor(file, drivers, harm = memoryHarmLog(), options = 
   const connections = composeConnections(host, drivers, harm);
   const load = (content, personal) => loadInto(connections.registry, content, personal);
   load(file);
-  return { ...connections, ...recorded, load, dispose: () => connections.sessions.dispose() };
+  return { ...connections, ...recorded, host, load, dispose: () => connections.sessions.dispose() };
 }

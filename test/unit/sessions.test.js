@@ -113,6 +113,29 @@ describe('sessions', () => {
     assert.deepEqual([(await use()).profile.policy, broker.dials.length], ['read-only', 1]);
   });
 
+  it('keep a login that is saved while a refresh tries without one', async () => {
+    // Each of the refresh's two looks, at the secret store and at the broker, may end just as the login is saved.
+    for (const slow of ['get', 'delete']) {
+      const secrets = new Map();
+      const { use, sessions, profile, host } = setUp({ user: undefined }, { secrets });
+      const usual = host.secrets[slow];
+      let reached, release;
+      const held = new Promise((resolve) => (reached = resolve));
+      host.secrets[slow] = async (key) => {
+        host.secrets[slow] = usual;
+        const before = secrets.get(key);
+        await new Promise((resolve) => reached((release = resolve)));
+        return slow === 'get' ? before : usual(key);
+      };
+      const refresh = use().catch(() => undefined);
+      await Promise.race([held, refresh]);
+      await sessions.rememberLogin(profile, { user: 'u', password: 'right' });
+      release?.();
+      await refresh;
+      assert.equal((await use()).endpoint.login.password, 'right');
+    }
+  });
+
   it('forget a password on request', async () => {
     const { use, sessions, profile, secrets } = setUp({}, { answers: ['right'] });
     await use(interactive);

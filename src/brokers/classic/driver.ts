@@ -1,4 +1,5 @@
 import type { BrokerDriver } from '../../core/capabilities/adapter';
+import { suggestBrokerUrl } from './connectorAddress';
 import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';
 import { connectManagement } from './management';
@@ -31,6 +32,7 @@ export const classicDriver: BrokerDriver = {
     return {
       identify: async (signal) => (node.identity = await identify(management, signal)),
       checkMessaging: (signal) => browsing.checkMessaging(signal),
+      suggestBrokerUrl: (signal) => suggestBrokerUrl(node, signal),
       reads: {
         inventory,
         monitoring: new ClassicMonitoring(node),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type Environment, likelyEnvironment } from './environments';
+import { defaultKind, kindFacts } from './kinds';
 import { type Mistake, type Path, check } from './mistakes';
 import type { MaskingRule } from './profile';
 import { type Entry, entrySchema, environmentSchema, fileSchema, fileVersion, maskingSchema } from './schema';
@@ -31,23 +32,41 @@ const looseText = z.string().trim().min(1).optional().catch(undefined);
 
 /** Enough of a broken entry to list it, and to let it bind the connections with its name or endpoint. */
 function remainsOf(value: unknown, index: number): Entry {
-  const remains = z.object({ name: looseText, managementUrl: looseText, amqpUrl: looseText, environment: looseText });
+  const remains = z.object({
+    name: looseText,
+    managementUrl: looseText,
+    amqpUrl: looseText,
+    brokerUrl: looseText,
+    environment: looseText,
+  });
   const { name = `connection ${index + 1}`, ...rest } = remains.safeParse(value).data ?? {};
   return { name, ...rest };
 }
 
-export function hasAddress({ managementUrl, amqpUrl, nodes }: Entry): boolean {
-  return Boolean(managementUrl ?? amqpUrl ?? nodes?.length);
+export function hasAddress({ managementUrl, amqpUrl, brokerUrl, nodes }: Entry): boolean {
+  return Boolean(managementUrl ?? amqpUrl ?? brokerUrl ?? nodes?.length);
 }
 
 function reviewEntry(entry: Entry, path: Path, origin: Origin, environments: Environment[]): Mistake[] {
   const mistakes: Mistake[] = [];
   const add = (effect: Mistake['effect'], at: Path, message: string) =>
     mistakes.push({ path: [...path, ...at], message, effect });
+  const { messaging, title } = kindFacts[entry.kind ?? defaultKind];
+  const portAlone = messaging?.enough && (entry.amqpUrl ?? entry.brokerUrl);
   // A personal entry with no address adjusts the shared one of its name.
-  const amqpAlone = entry.amqpUrl && (entry.kind ?? 'artemis') === 'artemis';
-  if (origin === 'shared' && !entry.managementUrl && !entry.nodes?.length && !amqpAlone) {
-    add('closed', ['name'], `"${entry.name}" needs a "managementUrl".`);
+  if (origin === 'shared' && !entry.managementUrl && !entry.nodes?.length && !portAlone) {
+    add(
+      'closed',
+      ['name'],
+      `"${entry.name}" needs a "managementUrl"${messaging?.enough ? ', a "brokerUrl" or an "amqpUrl"' : ''}.`,
+    );
+  }
+  if (!messaging) {
+    const ignored = `${title} takes no "brokerUrl", so it is ignored.`;
+    if (entry.brokerUrl) add('none', ['brokerUrl'], ignored);
+    for (const [index, node] of entry.nodes?.entries() ?? []) {
+      if (node.brokerUrl) add('none', ['nodes', index, 'brokerUrl'], ignored);
+    }
   }
   const secrets = {
     password: entry.password,

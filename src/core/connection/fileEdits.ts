@@ -97,7 +97,13 @@ export function removeEntry(text: string, place: EntryPlace): string {
 /** `undefined` removes the key. */
 export function setInEntry(text: string, place: EntryPlace, key: Path, value: unknown): string {
   const { node, path } = locate(text, place);
-  if (value !== undefined) return set(text, [...path, ...key], value);
+  if (value !== undefined) {
+    // A node may be written as its management URL alone.
+    const parent = key.slice(0, -1);
+    const short: unknown = key[0] === 'nodes' && findNodeAtLocation(node, parent)?.value;
+    const spelt = typeof short === 'string' ? set(text, [...path, ...parent], { managementUrl: short }) : text;
+    return set(spelt, [...path, ...key], value);
+  }
   const property = findNodeAtLocation(node, key)?.parent;
   return property ? remove(text, property) : text;
 }

@@ -1,4 +1,18 @@
-import type { BrokerKind } from './endpoint';
+import { type BrokerKind, brokerKinds } from './endpoint';
+
+/** The ports that carry whole messages. */
+export interface MessagingFacts {
+  /** What JMS clients speak at `brokerUrl`. */
+  protocol: 'Core' | 'OpenWire';
+  /** Whether such a port can serve with no management address. */
+  enough: boolean;
+  /** What to say where no port serves `protocol`. */
+  withoutProtocol: string;
+  /** What to say where no port serves AMQP, if anything needs it. */
+  withoutAmqp?: string;
+  brokerPrompt: string;
+  amqpPrompt: string;
+}
 
 /** What a user must know of a kind of broker to connect to it. */
 export interface KindFacts {
@@ -10,8 +24,8 @@ export interface KindFacts {
   managementPrompt: string;
   /** Its management address on a host, as it is installed. */
   managementUrl(host: string): string;
-  /** `enough` where the AMQP address can serve alone, and `off` where a new broker does not listen on it. */
-  amqp: 'enough' | 'off' | 'none';
+  /** Absent where it is reached through management alone. */
+  messaging?: MessagingFacts;
   /** Asks for `vpn`. */
   vpnPrompt?: string;
 }
@@ -19,17 +33,31 @@ export interface KindFacts {
 export const kindFacts: Record<BrokerKind, KindFacts> = {
   artemis: {
     title: 'Apache Artemis',
-    note: 'Also known as ActiveMQ Artemis. Through its web console, its AMQP port, or both.',
-    managementPrompt: "Paste the address of the broker's web console, or leave it empty to use the AMQP port alone.",
+    note: 'Also known as ActiveMQ Artemis. Through its web console, its messaging port, or both.',
+    managementPrompt: "Paste the address of the broker's web console, or leave it empty to use a messaging port alone.",
     managementUrl: (host) => `http://${host}:8161/console`,
-    amqp: 'enough',
+    messaging: {
+      protocol: 'Core',
+      enough: true,
+      withoutProtocol: 'Messages stored as Core need a "brokerUrl" whose port serves Core.',
+      withoutAmqp: 'Messages stored as AMQP need an "amqpUrl".',
+      brokerPrompt: 'The address that JMS clients use, which whole messages need. Leave it empty to go without.',
+      amqpPrompt: 'The AMQP address, where AMQP has a port of its own.',
+    },
   },
   classic: {
     title: 'ActiveMQ Classic',
-    note: 'Through its web console. AMQP is optional.',
+    note: 'Through its web console, and OpenWire for whole messages.',
     managementPrompt: "Paste the address of the broker's web console, or its Jolokia URL.",
     managementUrl: (host) => `http://${host}:8161`,
-    amqp: 'off',
+    messaging: {
+      protocol: 'OpenWire',
+      enough: false,
+      withoutProtocol:
+        'Add "brokerUrl" to read whole messages, reach all of a deep queue, and send and restore what JMS consumers can read.',
+      brokerPrompt: "The address that JMS clients use (OpenWire). Leave it empty to be offered the broker's own.",
+      amqpPrompt: 'The AMQP address, if the broker has an AMQP connector.',
+    },
   },
   solace: {
     title: 'Solace PubSub+',
@@ -37,7 +65,6 @@ export const kindFacts: Record<BrokerKind, KindFacts> = {
     untested: true,
     managementPrompt: "Paste the address of the broker's management API (SEMP).",
     managementUrl: (host) => `http://${host}:8080`,
-    amqp: 'none',
     vpnPrompt: 'The message VPN. Leave it empty if your user sees only one.',
   },
   ftl: {
@@ -46,11 +73,10 @@ export const kindFacts: Record<BrokerKind, KindFacts> = {
     untested: true,
     managementPrompt: 'Paste the address of the FTL server.',
     managementUrl: (host) => `http://${host}:8585`,
-    amqp: 'none',
   },
 };
 
 export const defaultKind: BrokerKind = 'artemis';
 
-/** The kinds that a bare AMQP address may lead to. */
-export const amqpKinds: BrokerKind[] = ['artemis', 'classic'];
+/** The kinds that a bare messaging address may lead to. */
+export const messagingKinds = brokerKinds.filter((kind) => kindFacts[kind].messaging);

@@ -1,8 +1,11 @@
 import { hostAndPort, placeOf } from './address';
+import { readBrokerUrl } from './brokerUrl';
 import { type Declarations, type DeclaredEntry, hasAddress, isGeneral } from './declarations';
 import { type EnvironmentRules, environmentRules, strictest } from './environments';
+import { defaultKind, kindFacts } from './kinds';
 import { type AccessRule, type ConnectionProfile, accessFlags } from './profile';
 import type { Entry } from './schema';
+import { normalUrl, urlKeys } from './urls';
 import { type Variables, expand, hasVariable } from './variables';
 
 export type Folder = NonNullable<ConnectionProfile['folder']>;
@@ -20,6 +23,7 @@ export interface NodeAddress {
   location: string;
   managementUrl?: string;
   amqpUrl?: string;
+  brokerUrl?: string;
 }
 
 /** A profile with what it takes to dial it, which only services/connections sees. */
@@ -37,10 +41,20 @@ function locationOf(address = ''): string {
     : address;
 }
 
-/** The top-level URLs are one more node, unless the list has it already. An `amqpUrl` alone serves every node. */
-function nodesOf({ managementUrl, amqpUrl, nodes = [] }: Entry): NodeAddress[] {
-  if (nodes.length === 0)
-    return [{ name: null, location: locationOf(managementUrl ?? amqpUrl), managementUrl, amqpUrl }];
+/** Options and a login are never shown, since they may hold a password. */
+function brokerLocationOf(address = ''): string {
+  const reading = readBrokerUrl(address);
+  if ('url' in reading) return locationOf(reading.url);
+  return hasVariable(address) ? address.replace(/[^/]*@|[?;].*/g, '') : '';
+}
+
+/** The top-level URLs are one more node, unless the list has it already. A messaging URL alone serves every node. */
+function nodesOf({ kind = defaultKind, managementUrl, amqpUrl, brokerUrl, nodes = [] }: Entry): NodeAddress[] {
+  const ifTaken = (address: string | undefined) => kindFacts[kind].messaging && address;
+  if (nodes.length === 0) {
+    const location = locationOf(managementUrl ?? amqpUrl) || brokerLocationOf(brokerUrl);
+    return [{ name: null, location, managementUrl, amqpUrl, brokerUrl: ifTaken(brokerUrl) }];
+  }
   const isTop = (node: { managementUrl: string }) =>
     !managementUrl || placeOf(node.managementUrl) === placeOf(managementUrl);
   const all = managementUrl && !nodes.some(isTop) ? [{ managementUrl }, ...nodes] : nodes;
@@ -54,13 +68,15 @@ function nodesOf({ managementUrl, amqpUrl, nodes = [] }: Entry): NodeAddress[] {
       location,
       managementUrl: node.managementUrl,
       amqpUrl: node.amqpUrl ?? (isTop(node) ? amqpUrl : undefined),
+      brokerUrl: ifTaken(node.brokerUrl ?? (isTop(node) ? brokerUrl : undefined)),
     };
   });
 }
 
-export function addressesOf(entry: Entry): string[] {
-  return [entry, ...(entry.nodes ?? [])].flatMap(({ managementUrl, amqpUrl }) =>
-    [managementUrl ?? [], amqpUrl ?? []].flat(),
+/** Every URL of an entry and of its nodes. A variable that `variables` lacks stays as it is written. */
+export function addressesOf(entry: Entry, variables: Variables): string[] {
+  return [entry, ...(entry.nodes ?? [])].flatMap((node) =>
+    urlKeys.flatMap((key) => (node[key] ? [normalUrl(key, expand(node[key], variables))] : [])),
   );
 }
 
@@ -73,7 +89,7 @@ function overlay(shared: Entry, personal: Entry): Entry {
     ...(replaces('user') && { password: undefined }),
     ...(replaces('amqpUser') && { amqpPassword: undefined }),
     ...(own.managementUrl && { nodes: undefined }),
-    ...(own.nodes && { managementUrl: undefined, amqpUrl: undefined }),
+    ...(own.nodes && { managementUrl: undefined, amqpUrl: undefined, brokerUrl: undefined }),
     ...own,
     environment: shared.environment ?? environment,
     tls: { ...((tls?.cert ?? tls?.pfx) ? { ca: shared.tls?.ca } : shared.tls), ...tls },
@@ -122,7 +138,7 @@ export function mergeConnections(
   lab: Entry | undefined,
   variables: Variables,
 ): Connection[] {
-  const places = (entry: Entry) => addressesOf(entry).map((address) => placeOf(expand(address, variables)));
+  const places = (entry: Entry) => addressesOf(entry, variables).map(placeOf);
   const connections: Connection[] = [];
   const add = (
     source: ConnectionProfile['source'],

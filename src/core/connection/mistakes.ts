@@ -44,6 +44,7 @@ const otherWords: Record<string, string[]> = {
   masking: ['mask', 'masks', 'maskingRules', 'redact'],
   policy: ['disabled', 'enabled'],
   managementUrl: ['url', 'jolokiaUrl', 'consoleUrl', 'host'],
+  brokerUrl: ['coreUrl', 'openwireUrl', 'jmsUrl', 'tcpUrl'],
   user: ['username', 'login'],
   kind: ['type'],
   tls: ['ssl'],

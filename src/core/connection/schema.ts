@@ -19,8 +19,9 @@ const url = (key: UrlKey) =>
   });
 
 const managementUrl = url('managementUrl').describe("The broker's management URL, or any page of its console.");
-const amqpUrl = url('amqpUrl').describe(
-  'The AMQP port, as amqp://host:5672 or amqps://host:5671. Whole bodies need it.',
+const amqpUrl = url('amqpUrl').describe('The AMQP port, as amqp://host:5672 or amqps://host:5671.');
+const brokerUrl = url('brokerUrl').describe(
+  'The address that JMS clients use, as tcp://host:61616 or ssl://host:61616: Core on Artemis, OpenWire on Classic.',
 );
 const secret = (what: string) => z.string().describe(`${what} Use \${env:NAME}, or leave it out to be asked once.`);
 
@@ -39,6 +40,7 @@ export const tlsSchema = z
 export const nodeSchema = z.strictObject({
   name: text.describe('Defaults to its host and port.').optional(),
   managementUrl,
+  brokerUrl: brokerUrl.optional(),
   amqpUrl: amqpUrl.optional(),
 });
 
@@ -53,6 +55,7 @@ export const entrySchema = z
     description: z.string().describe('A note for whoever reads this file.'),
     kind: fixed(brokerKinds).describe('The kind of broker. The default is artemis.'),
     managementUrl,
+    brokerUrl,
     amqpUrl,
     nodes: z
       .array(z.preprocess((node) => (typeof node === 'string' ? { managementUrl: node } : node), nodeSchema))
@@ -60,8 +63,8 @@ export const entrySchema = z
     user: text.describe('Asked for when the broker wants a login and this is left out.'),
     password: secret('The password of "user".'),
     auth: fixed(['basic', 'bearer']).describe('Solace and FTL: with "bearer", "password" holds an OAuth token.'),
-    amqpUser: text.describe('The AMQP user, where it differs from "user".'),
-    amqpPassword: secret('The AMQP password, where it differs from "password".'),
+    amqpUser: text.describe('The user for "brokerUrl" and "amqpUrl", where it differs from "user".'),
+    amqpPassword: secret('The password for "brokerUrl" and "amqpUrl", where it differs from "password".'),
     origin: text
       .regex(/^[!-~]+$/, 'An origin looks like http://localhost.')
       .describe("The Origin header. Defaults to the management URL's own."),

@@ -1,7 +1,10 @@
+import type { ServedPort } from '../../core/capabilities/adapter';
+import { type MessagingFacts, kindFacts } from '../../core/connection/kinds';
 import type { ConnectionProfile } from '../../core/connection/profile';
 import { type ErrorKind, type QueuescopeError, cancelled, settle } from '../../core/errors';
+import { listOf } from '../../core/text';
 import type { Caller } from '../host';
-import type { NodeState, Sessions } from './sessions';
+import type { BrokerSession, NodeState, Sessions } from './sessions';
 
 export interface SideCheck {
   /** `absent` for a side that the connection has no address for, or that a backup keeps closed. */
@@ -10,10 +13,19 @@ export interface SideCheck {
   kind?: ErrorKind;
 }
 
+export interface MessagingCheck extends SideCheck {
+  /** The ports that took the login, with the protocols that each serves. */
+  ports?: ServedPort[];
+  /** What cannot be done with those ports alone, and the key that would mend it. */
+  missing?: string;
+  /** The address that the broker names for itself. It has not been dialled. */
+  suggestedBrokerUrl?: string;
+}
+
 export interface NodeCheck {
   node: string | null;
   management: SideCheck;
-  messaging: SideCheck;
+  messaging: MessagingCheck;
 }
 
 export interface Checkup {
@@ -25,6 +37,34 @@ export interface Checkup {
 function failed({ kind, message }: QueuescopeError): SideCheck {
   if (kind === 'cancelled') throw cancelled();
   return { status: 'failed', kind, message };
+}
+
+function missingFrom(ports: ServedPort[], facts: MessagingFacts): string | undefined {
+  const served = ports.flatMap(({ protocols }) => protocols);
+  if (served.length === 0 && facts.enough) return 'Add "brokerUrl" or "amqpUrl" to read whole messages.';
+  if (!served.includes(facts.protocol)) return facts.withoutProtocol;
+  return served.includes('AMQP') ? undefined : facts.withoutAmqp;
+}
+
+async function checkMessaging(
+  { adapter, endpoint, identity }: BrokerSession,
+  signal: AbortSignal,
+): Promise<MessagingCheck> {
+  const ports = await adapter.checkMessaging?.(signal);
+  const facts = kindFacts[endpoint.kind].messaging;
+  if (!ports || !facts) return { status: 'absent', message: `not used with ${identity.product}.` };
+  const missing = missingFrom(ports, facts);
+  // A role that may not read the connector list still has a working connection.
+  const suggestion = endpoint.brokerUrl ? undefined : await adapter.suggestBrokerUrl?.(signal).catch(() => null);
+  if (signal.aborted) throw cancelled();
+  const serving = ports.map(({ place, protocols }) => `${place} serves ${listOf(protocols)}.`);
+  return {
+    status: ports.length > 0 ? 'ok' : 'absent',
+    message: [ports.length > 0 ? 'logged in.' : 'not set up.', ...serving, missing ?? []].flat().join(' '),
+    ports,
+    ...(missing && { missing }),
+    ...(suggestion && { suggestedBrokerUrl: suggestion }),
+  };
 }
 
 async function checkNode(
@@ -44,17 +84,9 @@ async function checkNode(
   if (backup) return { node, management, messaging: untried };
 
   const outcome = await settle(
-    sessions.use(profile, node ?? undefined, caller, async ({ adapter }) => adapter.checkMessaging?.(caller.signal)),
+    sessions.use(profile, node ?? undefined, caller, (session) => checkMessaging(session, caller.signal)),
   );
-  if (!outcome.ok) return { node, management, messaging: failed(outcome.error) };
-  const absence =
-    outcome.value === undefined
-      ? `not used with ${identity.product}.`
-      : 'not set up. Add "amqpUrl" to read whole message bodies.';
-  const messaging: SideCheck = outcome.value?.length
-    ? { status: 'ok', message: 'logged in.' }
-    : { status: 'absent', message: absence };
-  return { node, management, messaging };
+  return { node, management, messaging: outcome.ok ? outcome.value : failed(outcome.error) };
 }
 
 /** Tries management and messaging on every node, and reports each on its own. */

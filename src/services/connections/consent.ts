@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { isLoopback } from '../../core/connection/address';
 import { type Connection, addressesOf } from '../../core/connection/merge';
-import { expand, variablesIn } from '../../core/connection/variables';
+import { urlKeys } from '../../core/connection/urls';
+import { variablesIn } from '../../core/connection/variables';
 import { QueuescopeError } from '../../core/errors';
 import { listOf } from '../../core/text';
 import type { ConnectionHost } from './host';
@@ -17,16 +18,17 @@ interface Disclosure {
 
 /** The user's own secrets that a connection would send off this machine, to a host that someone else may have chosen. */
 function disclosures({ entry, declared, profile }: Connection, target: Target, host: ConnectionHost): Disclosure[] {
-  const remote = urlsOf(target, 'managementUrl', 'amqpUrl').filter((url) => !isLoopback(url));
+  const remote = urlsOf(target, ...urlKeys).filter((url) => !isLoopback(url));
   const hostnames = [...new Set(remote.map((url) => url.hostname))];
-  const written = [...addressesOf(entry), entry.user, entry.password, entry.amqpUser, entry.amqpPassword];
+  const urls = [entry, ...(entry.nodes ?? [])].flatMap((node) => urlKeys.map((key) => node[key]));
+  const written = [...urls, entry.user, entry.password, entry.amqpUser, entry.amqpPassword];
   const variables = [...new Set(written.flatMap(variablesIn))].map((name) => `the environment variable ${name}`);
   const all = variables.flatMap((what) => hostnames.map((hostname) => ({ what, hostname })));
 
   const personal = declared.shared && declared.personal?.entry;
   if (!personal || ![personal.password, personal.amqpPassword].some((text) => text && variablesIn(text).length === 0))
     return all;
-  const chosen = addressesOf(personal).map((address) => expand(address, host.variables));
+  const chosen = addressesOf(personal, host.variables);
   const own = chosen.filter((address) => URL.canParse(address)).map((address) => new URL(address).hostname);
   const what = `the password of your personal connection "${profile.name}"`;
   return [...all, ...hostnames.filter((hostname) => !own.includes(hostname)).map((hostname) => ({ what, hostname }))];

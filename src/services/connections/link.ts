@@ -33,6 +33,8 @@ export class Link {
   private asking: Promise<Signed> | undefined;
   /** The refusal that stands in for every further attempt until the user signs in. */
   private refusal: { error: QueuescopeError; anonymous: boolean } | undefined;
+  /** Counts the logins saved by `remember`, so that a look into the secret store can tell that it is out of date. */
+  private remembered = 0;
   private closed = false;
 
   constructor(
@@ -81,6 +83,7 @@ export class Link {
 
   async remember(login: Login): Promise<void> {
     await this.logins().remember(login);
+    this.remembered++;
     this.refusal = undefined;
     this.disconnect();
     this.setNeedsLogin(false, true);
@@ -116,7 +119,7 @@ export class Link {
   }
 
   private async resolve(asking: Asking): Promise<Signed> {
-    const { connection, host } = this;
+    const { connection, host, remembered } = this;
     const target = targetOf(connection, host.variables);
     const { passphrase, ...logins } = await requireConsent(connection, target, host, asking !== 'none')
       .then(() => new Logins(target, host).resolve(asking))
@@ -125,6 +128,7 @@ export class Link {
         throw error;
       });
     if (this.closed) throw cancelled();
+    if (asking !== 'all' && remembered !== this.remembered) return this.resolve(asking);
     if (asking === 'all') this.disconnect();
     else if (this.refusal) throw this.refusal.error;
     else if (this.signed) return this.signed;
@@ -139,8 +143,8 @@ export class Link {
       ...logins,
       ...host.network(),
     };
-    const nodes = target.nodes.map(({ managementUrl, amqpUrl, location }) => {
-      const endpoint = { ...common, managementUrl, amqpUrl, tls: { ...target.tls, passphrase } };
+    const nodes = target.nodes.map(({ managementUrl, amqpUrl, brokerUrl, location }) => {
+      const endpoint = { ...common, managementUrl, amqpUrl, brokerUrl, tls: { ...target.tls, passphrase } };
       return new NodeLink(endpoint, this.dial, () => this.events.replaced(location));
     });
     const signed = (this.signed = { nodes, anonymous: !logins.login });
@@ -154,7 +158,7 @@ export class Link {
     this.refusal = { error, anonymous: signed.anonymous };
     this.disconnect();
     // A saved password that is wrong would otherwise be tried again by every new window.
-    await this.logins().forget('management');
+    if (!signed.anonymous) await this.logins().forget('management');
     this.setNeedsLogin(true);
   }
 

@@ -4,6 +4,7 @@ import { createSecureContext } from 'node:tls';
 import * as z from 'zod';
 import { hostAndPort, proxyPrefix } from '../../core/connection/address';
 import type { Login, TlsFiles } from '../../core/connection/endpoint';
+import { messagingKeys, urlKeys } from '../../core/connection/urls';
 import { QueuescopeError } from '../../core/errors';
 import { listOf } from '../../core/text';
 import type { ConnectionHost } from './host';
@@ -45,7 +46,7 @@ export class Logins {
     const { user, password, amqpUser, amqpPassword } = this.target;
     const passphrase = await this.passphrase(asking);
     const login = await this.login('management', user, password, asking);
-    const separate = (amqpUser ?? amqpPassword) !== undefined && urlsOf(this.target, 'amqpUrl').length > 0;
+    const separate = (amqpUser ?? amqpPassword) !== undefined && urlsOf(this.target, ...messagingKeys).length > 0;
     if (!separate) return { login, amqpLogin: login, passphrase };
     return {
       login,
@@ -117,9 +118,9 @@ export class Logins {
   /** Everywhere that the slot's password goes. */
   private urls(slot: Slot): URL[] {
     const { target } = this;
-    if (slot !== 'management') return slot === 'messaging' ? urlsOf(target, 'amqpUrl') : [];
+    if (slot !== 'management') return slot === 'messaging' ? urlsOf(target, ...messagingKeys) : [];
     const separate = (target.amqpUser ?? target.amqpPassword) !== undefined;
-    return separate ? urlsOf(target, 'managementUrl') : urlsOf(target, 'managementUrl', 'amqpUrl');
+    return separate ? urlsOf(target, 'managementUrl') : urlsOf(target, ...urlKeys);
   }
 
   /** Any change to where a password goes, as whom, or under which certificates gives another key, so it is asked for again. */

@@ -12,6 +12,7 @@ export interface LabConnection {
   name: string;
   managementUrl: string;
   amqpUrl: string;
+  brokerUrl?: string;
   user: string;
   password: string;
   kind?: BrokerKind;

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { TlsFiles } from '../../core/connection/endpoint';
 import type { Connection, NodeAddress } from '../../core/connection/merge';
-import { type UrlKey, asAmqpUrl, urlProblem } from '../../core/connection/urls';
+import { type UrlKey, normalUrl, urlProblem } from '../../core/connection/urls';
 import { type Variables, expand, variablesIn } from '../../core/connection/variables';
 import { QueuescopeError } from '../../core/errors';
 
@@ -34,10 +34,14 @@ export function targetOf({ profile, entry, nodes }: Connection, variables: Varia
     const address = text(written)?.trim();
     const problem = address === undefined ? undefined : urlProblem(key, address);
     if (problem)
-      throw new QueuescopeError('invalid-input', `In "${profile.name}", ${written} gives no usable address.`, {
-        nextStep: problem,
-      });
-    return address && key === 'amqpUrl' ? asAmqpUrl(address) : address;
+      throw new QueuescopeError(
+        'invalid-input',
+        `In "${profile.name}", ${written?.replace(/[?;].*/, '')} gives no usable address.`,
+        {
+          nextStep: problem,
+        },
+      );
+    return address && normalUrl(key, address);
   };
   // A shared file is written on one platform and read on all.
   const path = (written: string | undefined) =>
@@ -56,6 +60,7 @@ export function targetOf({ profile, entry, nodes }: Connection, variables: Varia
       ...node,
       managementUrl: url('managementUrl', node.managementUrl),
       amqpUrl: url('amqpUrl', node.amqpUrl),
+      brokerUrl: url('brokerUrl', node.brokerUrl),
     })),
     // A token has no user, so none is asked for.
     user: text(entry.user) ?? (entry.auth === 'bearer' ? 'token' : undefined),

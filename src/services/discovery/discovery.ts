@@ -24,7 +24,7 @@ export class Discovery {
     const files = await this.configs.all();
     if (this.latest?.files !== files) this.latest = { files, found: this.search(files) };
     const entries = this.registry.list().map(({ id }) => this.registry.connection(id).entry);
-    const taken = new Set(entries.flatMap(addressesOf).map(placeOf));
+    const taken = new Set(entries.flatMap((entry) => addressesOf(entry, {})).map(placeOf));
     const isTaken = ({ places, kind, host, managementUrl }: FoundBroker) =>
       places.some((place) => taken.has(place)) ||
       // A broker that is known by its messaging port alone was added with the console on its host.

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { isLoopback } from '../../core/connection/address';
 import { brokerKinds, type BrokerKind, type Login } from '../../core/connection/endpoint';
-import { amqpKinds, defaultKind, kindFacts } from '../../core/connection/kinds';
+import { defaultKind, kindFacts, messagingKinds } from '../../core/connection/kinds';
 import { soundsLikeProduction } from '../../core/connection/lensChoice';
 import type { Entry } from '../../core/connection/schema';
 import type { FoundBroker } from '../../core/discovery/discover';
@@ -45,33 +45,33 @@ const unlessDefault = (kind: BrokerKind) => (kind === defaultKind ? undefined : 
 const parsed = (address: string | undefined) => (address && URL.canParse(address) ? new URL(address) : undefined);
 
 async function askEntry(kind: BrokerKind, registry: ConnectionRegistry): Promise<Entry> {
-  const { amqp, vpnPrompt, title: product } = kindFacts[kind];
+  const { messaging, vpnPrompt, title: product } = kindFacts[kind];
   const title = `Add Connection: ${product}`;
-  const managementUrl = await askUrl(title, kind, 'managementUrl', undefined, amqp === 'enough');
+  const managementUrl = await askUrl(title, kind, 'managementUrl', undefined, messaging?.enough ?? false);
   const web = parsed(managementUrl);
-  const likelyAmqp =
-    web && (web.protocol === 'https:' ? `amqps://${web.hostname}:5671` : `amqp://${web.hostname}:5672`);
-  const amqpUrl =
-    amqp === 'none'
-      ? undefined
-      : await askUrl(title, kind, 'amqpUrl', amqp === 'off' ? undefined : likelyAmqp, managementUrl !== undefined);
+  // A broker that is always reached through its console names its own port once it is connected.
+  const likelyPort =
+    web && messaging?.enough ? `${web.protocol === 'https:' ? 'ssl' : 'tcp'}://${web.hostname}:61616` : undefined;
+  const brokerUrl = messaging && (await askUrl(title, kind, 'brokerUrl', likelyPort, true));
+  const amqpUrl = messaging && (await askUrl(title, kind, 'amqpUrl', undefined, Boolean(managementUrl ?? brokerUrl)));
   const vpn = vpnPrompt && (await askOptional(title, vpnPrompt, undefined));
-  const url = web ?? parsed(amqpUrl);
+  const url = web ?? parsed(brokerUrl ?? amqpUrl);
   const likelyName = url && (isLoopback(url) ? 'local' : url.hostname.replace(/^([a-z][^.]*)\..*/, '$1'));
   const name = await askName(title, likelyName ?? '', namesIn(registry));
   const likely = soundsLikeProduction(`${name} ${url?.hostname}`) ? 'production' : undefined;
   const environment = await askEnvironment(title, environmentsIn(registry), likely);
-  return { name, kind: unlessDefault(kind), managementUrl, amqpUrl, vpn, environment };
+  return { name, kind: unlessDefault(kind), managementUrl, brokerUrl, amqpUrl, vpn, environment };
 }
 
 /** Asks only what the files leave open. A guess at the environment decides what may be written, so it is confirmed. */
 async function entryFor(found: FoundBroker, title: string, registry: ConnectionRegistry): Promise<Entry> {
-  const kind = found.kind ?? (await pick(amqpKinds.map(kindChoice), { title, placeholder: 'Which broker is this?' }));
+  const kind =
+    found.kind ?? (await pick(messagingKinds.map(kindChoice), { title, placeholder: 'Which broker is this?' }));
   const facts = kindFacts[kind];
   const { amqpUrl, user } = found;
   const managementUrl =
     found.managementUrl ??
-    (amqpUrl && facts.amqp === 'enough'
+    (amqpUrl && facts.messaging?.enough
       ? undefined
       : await askUrl(title, kind, 'managementUrl', facts.managementUrl(found.host), false));
   const taken = namesIn(registry);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Connection } from '../../core/connection/merge';
 import type { ConnectionProfile } from '../../core/connection/profile';
 import type { FoundBroker } from '../../core/discovery/discover';
 import { QueuescopeError, isKind } from '../../core/errors';
@@ -6,9 +7,10 @@ import type { Checkup } from '../../services/connections/checkup';
 import type { Connections } from '../../services/connections/compose';
 import type { Commands } from '../commands/commands';
 import type { Invocation } from '../commands/invocation';
-import { confirm, inform, warn } from '../prompts/notify';
+import { confirm, inform, showError, warn } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { runAddWizard, type Offers } from './addWizard';
+import { brokerUrlOffer } from './brokerUrlOffer';
 import { homeOf, runEditWizard } from './editWizard';
 import { reloadCommand } from './loader';
 
@@ -16,7 +18,10 @@ function describe({ connection, ok, nodes }: Checkup): string {
   const lines = nodes.map(({ node, management, messaging }) => {
     const prefix = node === null ? '' : `${node}: `;
     if (management.status === 'failed') return prefix + management.message;
-    return `${prefix}Management: ${management.message} AMQP: ${messaging.message}`;
+    const offer = messaging.suggestedBrokerUrl
+      ? ` The broker's connector list suggests ${messaging.suggestedBrokerUrl}.`
+      : '';
+    return `${prefix}Management: ${management.message} Messaging: ${messaging.message}${offer}`;
   });
   const reached = nodes.some(({ management }) => management.status === 'ok');
   return [
@@ -70,20 +75,27 @@ export class ConnectionCommands {
 
   private async test(profile: ConnectionProfile, quiet = false): Promise<Checkup> {
     if (quiet) return this.connections.test(profile, { signal: new AbortController().signal, interactive: false });
+    const tested = this.connections.registry.connection(profile.id);
     const checkup = await withCancellableProgress(`Connecting to "${profile.name}"`, (signal) =>
       this.connections.test(profile, { signal, interactive: true }),
     );
-    void this.report(profile, checkup);
+    this.report(tested, checkup).catch(showError);
     return checkup;
   }
 
-  private async report(profile: ConnectionProfile, checkup: Checkup): Promise<void> {
-    if (checkup.ok) return void inform(describe(checkup));
+  private async report(tested: Connection, checkup: Checkup): Promise<void> {
+    const offer = brokerUrlOffer(this.connections, tested, checkup);
+    const { profile } = tested;
     const login = checkup.nodes.some(({ management, messaging }) =>
       [management.kind, messaging.kind].includes('login'),
     );
-    const buttons = login ? ['Sign In'] : profile.source === 'lab' ? [] : ['Edit Connection'];
-    if (await warn(describe(checkup), ...buttons)) {
+    const amiss = !checkup.ok || (!offer && checkup.nodes.some(({ messaging }) => messaging.missing));
+    const remedy = login ? 'Sign In' : amiss && profile.source !== 'lab' ? 'Edit Connection' : [];
+    const pressed = await (checkup.ok ? inform : warn)(describe(checkup), ...[offer?.label ?? [], remedy].flat());
+    if (offer && pressed === offer.label) {
+      await offer.accept();
+      await this.test(profile);
+    } else if (pressed) {
       await vscode.commands.executeCommand(login ? 'queuescope.signIn' : 'queuescope.editConnection', {
         connectionId: profile.id,
       });

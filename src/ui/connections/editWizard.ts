@@ -5,6 +5,7 @@ import { kindFacts } from '../../core/connection/kinds';
 import type { Connection } from '../../core/connection/merge';
 import type { Path } from '../../core/connection/mistakes';
 import type { Entry } from '../../core/connection/schema';
+import { tidyUrl } from '../../core/connection/urls';
 import { QueuescopeError } from '../../core/errors';
 import type { ConnectionRegistry } from '../../services/connections/registry';
 import { type Choice, pick } from '../prompts/ask';
@@ -55,8 +56,8 @@ interface Field {
 }
 
 function fieldsOf(entry: Entry, kind: BrokerKind, registry: ConnectionRegistry): Field[] {
-  const { name, managementUrl, amqpUrl, user, environment, readOnly, origin, tls, nodes, vpn } = entry;
-  const { amqp, vpnPrompt } = kindFacts[kind];
+  const { name, managementUrl, brokerUrl, amqpUrl, user, environment, readOnly, origin, tls, nodes, vpn } = entry;
+  const { messaging, vpnPrompt } = kindFacts[kind];
   const text = (label: string, icon: string, key: Path, value: string | undefined, prompt: string): Field => ({
     label,
     icon,
@@ -77,14 +78,27 @@ function fieldsOf(entry: Entry, kind: BrokerKind, registry: ConnectionRegistry):
       key: ['managementUrl'],
       value: managementUrl,
       ask: (title) =>
-        askUrl(title, kind, 'managementUrl', managementUrl, Boolean(nodes ?? (amqp === 'enough' && amqpUrl))),
+        askUrl(
+          title,
+          kind,
+          'managementUrl',
+          managementUrl,
+          Boolean(nodes ?? (messaging?.enough && (brokerUrl ?? amqpUrl))),
+        ),
     },
-    amqp !== 'none' && {
+    messaging !== undefined && {
+      label: `JMS address (${messaging.protocol})`,
+      icon: 'plug',
+      key: ['brokerUrl'],
+      value: brokerUrl && tidyUrl('brokerUrl', brokerUrl),
+      ask: (title) => askUrl(title, kind, 'brokerUrl', brokerUrl, Boolean(managementUrl ?? nodes ?? amqpUrl)),
+    },
+    messaging !== undefined && {
       label: 'AMQP address',
       icon: 'plug',
       key: ['amqpUrl'],
       value: amqpUrl,
-      ask: (title) => askUrl(title, kind, 'amqpUrl', amqpUrl, Boolean(managementUrl ?? nodes)),
+      ask: (title) => askUrl(title, kind, 'amqpUrl', amqpUrl, Boolean(managementUrl ?? nodes ?? brokerUrl)),
     },
     vpnPrompt !== undefined && text('Message VPN', 'layers', ['vpn'], vpn, vpnPrompt),
     text('User', 'account', ['user'], user, 'The user name. Leave it empty to be asked when signing in.'),

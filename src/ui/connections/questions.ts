@@ -8,8 +8,12 @@ import { type Choice, askText, pick } from '../prompts/ask';
 function wording(kind: BrokerKind, key: UrlKey, optional: boolean) {
   const facts = kindFacts[kind];
   if (key === 'managementUrl') return { prompt: facts.managementPrompt, placeholder: facts.managementUrl('localhost') };
+  if (key === 'brokerUrl') {
+    const prompt = (optional && facts.messaging?.brokerPrompt) || 'The address that JMS clients use.';
+    return { prompt, placeholder: 'tcp://localhost:61616' };
+  }
   const prompt = optional
-    ? 'The AMQP address, which whole message bodies need. Leave it empty to go without.'
+    ? `${facts.messaging?.amqpPrompt} Otherwise leave it empty.`
     : 'The AMQP address of the broker.';
   return { prompt, placeholder: 'amqp://localhost:5672' };
 }

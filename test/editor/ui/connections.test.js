@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { sharedBroker } from '../../support/brokers.js';
+import { sharedClassic } from '../../support/classic.js';
 import { editorStartMs, eventually, sharedEditor, startEditor } from '../../support/editor.js';
 
 const testing = (editor, connection) => editor.command('queuescope.testConnection', { connection, quiet: true });
@@ -21,6 +22,10 @@ describe('connections in the editor', () => {
     await editor.palette('Queuescope: Add Connection');
     await editor.pick('Apache Artemis');
     await editor.input('Paste the address', `http://127.0.0.1:${broker.ports.management}/console/artemis?tab=queues`);
+    await editor.input('JMS clients', 'failover:(tcp://a,tcp://b)', { submit: false });
+    await editor.quickInput.getByText('lists 2 brokers').waitFor();
+    await editor.screenshot('connections two brokers');
+    await editor.input('lists 2 brokers', `failover:(nio://127.0.0.1:${broker.ports.amqp})?randomize=false`);
     await editor.input('AMQP address', broker.amqpUrl);
     await editor.input('A name for', name);
     await editor.pick('staging');
@@ -41,7 +46,9 @@ describe('connections in the editor', () => {
     await editor.notification('refused the login', 'Sign In');
     await editor.input('User name', broker.user);
     await editor.input('Password of', broker.password);
-    assert.match(await editor.notification('Connected to "shop"'), /Management: .*2\.40.*AMQP: logged in/);
+    assert.match(await editor.notification('Connected to "shop"'), /Management: .*2\.40.*logged in\. .* serves .*AMQP/);
+    await editor.screenshot('connections connected');
+    assert.ok((await fileText()).includes(`"brokerUrl": "tcp://127.0.0.1:${broker.ports.amqp}"`));
     assert.match(await fileText(), /^\/\/ Our brokers[^]*none yet/);
     assert.ok((await fileText()).includes(`:${broker.ports.management}/console"`));
     assert.ok(!(await fileText()).includes(broker.password));
@@ -75,6 +82,42 @@ describe('connections in the editor', () => {
     );
     assert.equal((await testing(editor, 'mine')).nodes[0].management.kind, 'login');
     await editor.setting('queuescope.connections');
+  });
+
+  it("offers Classic's own OpenWire address, and writes it once accepted with no second sign-in", async function () {
+    this.timeout(editorStartMs);
+    const classic = await sharedClassic();
+    const brokerUrl = `tcp://127.0.0.1:${classic.ports.openwire}`;
+    const written = async () => JSON.parse(await fileText()).connections[0].brokerUrl;
+    await editor.writeConnections({ connections: [] });
+    await editor.palette('Queuescope: Add Connection');
+    await editor.pick('ActiveMQ Classic');
+    await editor.input('Paste the address', classic.managementUrl);
+    await editor.input('JMS clients', '', { submit: false });
+    await editor.screenshot('connections openwire');
+    await editor.page.keyboard.press('Enter');
+    await editor.input('AMQP address', '');
+    await editor.input('A name for', 'legacy');
+    await editor.pick('None');
+    await editor.pick('Share with the team');
+    await editor.input('User name', classic.user);
+    await editor.input('Password of', classic.password);
+    assert.match(await editor.notification('Connected to "legacy"'), /Add "brokerUrl" to read whole messages/);
+    await editor.screenshot('connections offer');
+    assert.equal(await written(), undefined);
+
+    await editor.notification('Connected to "legacy"', `Use ${brokerUrl}`);
+    await eventually(async () => assert.equal(await written(), brokerUrl));
+    await eventually(async () => {
+      const { ok, nodes } = await testing(editor, 'legacy');
+      assert.deepEqual([ok, nodes[0].messaging.suggestedBrokerUrl], [true, undefined]);
+    });
+
+    const editing = editor.command('queuescope.editConnection', { connection: 'legacy' });
+    await editor.pick('JMS address (OpenWire)');
+    await editor.input('JMS clients', '');
+    await editing;
+    assert.equal(await written(), undefined);
   });
 
   it('asks for what another kind of broker needs, and for no AMQP address where it has none', async () => {
