@@ -14,8 +14,8 @@ function workspaceOf(files, connections = []) {
   registry.load({ personal: readDeclarations({ connections }, 'personal'), shared: [], refreshSeconds: 0 });
   const discovery = new Discovery(memory.configs, memory.workspace, registry, memory.log);
   const lines = async () =>
-    (await discovery.offers()).map(({ name, kind, managementUrl, amqpUrl, environment, origins }) =>
-      [name, kind, managementUrl, amqpUrl, environment, ...origins.map((origin) => discovery.where(origin))]
+    (await discovery.offers()).map(({ name, kind, managementUrl, brokerUrl, amqpUrl, environment, origins }) =>
+      [name, kind, managementUrl, brokerUrl, amqpUrl, environment, ...origins.map((origin) => discovery.where(origin))]
         .filter(Boolean)
         .join(' '),
     );
@@ -37,9 +37,9 @@ describe('discovery', () => {
           'application-stage.properties': 'spring.artemis.brokerUrl=tcp://s.example.com:5000',
         }),
         [
-          'local artemis amqp://localhost:61616 development application.yml:3',
-          'stage artemis amqp://s.example.com:5000 staging application-stage.properties:1',
-          'prod artemis amqps://mq.example.com:61616 production application.yml:8',
+          'local artemis tcp://localhost:61616 development application.yml:3',
+          'stage artemis tcp://s.example.com:5000 staging application-stage.properties:1',
+          'prod artemis ssl://mq.example.com:61616 production application.yml:8',
         ],
       );
     });
@@ -50,8 +50,8 @@ describe('discovery', () => {
         'api/src/main/resources/application-prod.yml': 'mq.host: mq1.example.com',
         '.env': 'export MQ_PORT="7000" # moved',
       };
-      const urls = (await workspaceOf(files).discovery.offers()).map(({ amqpUrl }) => amqpUrl);
-      assert.deepEqual(urls, ['amqp://localhost:7000', 'amqp://mq1.example.com:7000']);
+      const urls = (await workspaceOf(files).discovery.offers()).map(({ brokerUrl }) => brokerUrl);
+      assert.deepEqual(urls, ['tcp://localhost:7000', 'tcp://mq1.example.com:7000']);
     });
 
     it('guesses no address for a placeholder with no value, and says so in the log', async () => {
@@ -61,24 +61,30 @@ describe('discovery', () => {
     });
 
     for (const [what, text, expected] of [
-      ['host and port', 'spring.artemis.host = mq\nspring.artemis.port : 5000', ['artemis amqp://mq:5000']],
-      ["Spring's default address", 'spring.artemis.mode=native', ['artemis amqp://localhost:61616']],
-      ['escapes and continued lines', 'spring.artemis.broker-url=tcp\\://m\\u0071\\\n   \\:1', ['artemis amqp://mq:1']],
+      ['host and port', 'spring.artemis.host = mq\nspring.artemis.port : 5000', ['artemis tcp://mq:5000']],
+      ["Spring's default address", 'spring.artemis.mode=native', ['artemis tcp://localhost:61616']],
+      ['escapes and continued lines', 'spring.artemis.broker-url=tcp\\://m\\u0071\\\n   \\:1', ['artemis tcp://mq:1']],
       [
         'each host of a list',
         'spring.artemis.broker-url=(tcp://a:1,tcp://b:2)?ha=true',
-        ['artemis amqp://a:1', 'artemis amqp://b:2'],
+        ['artemis tcp://a:1', 'artemis tcp://b:2'],
       ],
-      ['an IPv6 host', 'spring.artemis.broker-url=tcp://[::1]:1', ['artemis amqp://[::1]:1']],
-      ['Classic, whose port is not AMQP', 'spring.activemq.broker-url=failover:(tcp://a:61616)', ['classic undefined']],
+      ['an IPv6 host', 'spring.artemis.broker-url=tcp://[::1]:1', ['artemis tcp://[::1]:1']],
+      [
+        'Classic, whose port is not AMQP',
+        'spring.activemq.broker-url=failover:(tcp://a:61616)',
+        ['classic tcp://a:61616'],
+      ],
       [
         'Quarkus profiles',
         '%dev.quarkus.artemis.url=tcp://a:1\n%prod.quarkus.artemis."x".url=tcp://b:2',
-        ['artemis amqp://a:1', 'artemis amqp://b:2'],
+        ['artemis tcp://a:1', 'artemis tcp://b:2'],
       ],
+      ["Classic's other transports", 'spring.activemq.broker-url=nio+ssl://a:1', ['classic ssl://a:1']],
+      ['a key that says AMQP', 'app.amqp.url=tcp://a:1', ['undefined amqp://a:1']],
       ['Qpid JMS', 'quarkus.qpid-jms.url=amqps://a', ['undefined amqps://a:5671']],
       ['Reactive Messaging', 'amqp-host=a\namqp-port=7', ['undefined amqp://a:7']],
-      ["a project's own key", 'app.jms.url=tcp://a:1', ['undefined amqp://a:1']],
+      ["a project's own key", 'app.jms.url=tcp://a:1', ['undefined tcp://a:1']],
       ['no embedded broker', 'spring.artemis.mode=embedded\nspring.activemq.broker-url=vm://localhost', []],
       ['no other product', 'spring.rabbitmq.addresses=amqp://a\nmqtt.broker=tcp://a:1883\ndb.url=tcp://a:9', []],
       [
@@ -90,7 +96,7 @@ describe('discovery', () => {
       it(`reads ${what}`, async () => {
         const offers = await workspaceOf({ 'application.properties': text }).discovery.offers();
         assert.deepEqual(
-          offers.map(({ kind, amqpUrl }) => `${kind} ${amqpUrl}`),
+          offers.map(({ kind, brokerUrl, amqpUrl }) => `${kind} ${[brokerUrl, amqpUrl].filter(Boolean)}`),
           expected,
         );
       });
@@ -101,7 +107,7 @@ describe('discovery', () => {
         'src/main/resources/application.yml': `version: @project.version@\n${spring('tcp://a:1')}`,
         'src/test/resources/application.yml': spring('tcp://b:2'),
       };
-      assert.deepEqual(await found(files), ['a artemis amqp://a:1 src/main/resources/application.yml:4']);
+      assert.deepEqual(await found(files), ['a artemis tcp://a:1 src/main/resources/application.yml:4']);
     });
 
     it('reads UTF-16, ISO 8859-1 and any line ending', async () => {
@@ -113,7 +119,7 @@ describe('discovery', () => {
         `\ufeff${text.replaceAll('\n', '\r\n')}`,
       ];
       for (const form of forms)
-        assert.deepEqual(await found({ 'application.yml': form }), ['a artemis amqp://a:1 application.yml:4']);
+        assert.deepEqual(await found({ 'application.yml': form }), ['a artemis tcp://a:1 application.yml:4']);
     });
   });
 
@@ -125,8 +131,8 @@ describe('discovery', () => {
 
     it('puts a host, a port and a login together', async () => {
       const env = 'ARTEMIS_HOST=localhost\nARTEMIS_PORT=5\nARTEMIS_USER=u\nARTEMIS_PASSWORD=a#b';
-      const { kind, amqpUrl, user, password } = await first({ '.env.example': env });
-      assert.deepEqual([kind, amqpUrl, user, password], ['artemis', 'amqp://localhost:5', 'u', 'a#b']);
+      const { kind, brokerUrl, user, password } = await first({ '.env.example': env });
+      assert.deepEqual([kind, brokerUrl, user, password], ['artemis', 'tcp://localhost:5', 'u', 'a#b']);
     });
 
     it("keeps no login of an application's for a broker on another machine", async () => {
@@ -138,11 +144,12 @@ describe('discovery', () => {
 
   describe('in compose files', () => {
     for (const [what, ports, expected] of [
-      ['short ports', '["18161:8161", 1616:61616/tcp]', 'http://localhost:18161 amqp://localhost:1616'],
+      ['short ports', '["18161:8161", 1616:61616/tcp]', 'http://localhost:18161 tcp://localhost:1616'],
       ['a host address', '["127.0.0.1:1:5672", "0.0.0.0:2:8161"]', 'http://localhost:2 amqp://127.0.0.1:1'],
+      ['both messaging ports', '["1:5672", "2:61616"]', 'tcp://localhost:2 amqp://localhost:1'],
       ['a range', '["7000-7001:5671-5672"]', 'amqp://localhost:7001'],
-      ['long ports', '[{target: 61616, published: "9"}, {target: 8161}]', 'amqp://localhost:9'],
-      ['variables', '["${A:-5}:61616", "${B-6}:8161"]', 'http://localhost:6 amqp://localhost:5'],
+      ['long ports', '[{target: 61616, published: "9"}, {target: 8161}]', 'tcp://localhost:9'],
+      ['variables', '["${A:-5}:61616", "${B-6}:8161"]', 'http://localhost:6 tcp://localhost:5'],
     ]) {
       it(`reads ${what}`, async () => {
         const files = { 'compose.yaml': compose('apache/activemq-artemis:${TAG}', ports) };
@@ -163,8 +170,8 @@ describe('discovery', () => {
         '.env': 'P=c',
       });
       assert.deepEqual(
-        [offer.kind, offer.amqpUrl, offer.user, offer.password],
-        ['artemis', 'amqp://localhost:1', 'u', 'a$bc'],
+        [offer.kind, offer.brokerUrl, offer.user, offer.password],
+        ['artemis', 'tcp://localhost:1', 'u', 'a$bc'],
       );
     });
 
@@ -176,7 +183,7 @@ describe('discovery', () => {
         'etc/broker.xml': '<core><acceptor name="a">tcp://0.0.0.0:61616</acceptor></core>',
       };
       assert.deepEqual(await found(files), [
-        'mq artemis http://localhost:8161 amqp://localhost:1616 development compose.yml:3 etc/broker.xml:1 application.yml:3 application-docker.yml:3',
+        'mq artemis http://localhost:8161 tcp://localhost:1616 development compose.yml:3 etc/broker.xml:1 application.yml:3 application-docker.yml:3',
       ]);
     });
 
@@ -186,26 +193,47 @@ describe('discovery', () => {
         found({ ...client, 'compose.yml': compose(image, '["61616:61616", "8161:8161"]') });
       assert.match(
         (await kindWith('apache/activemq-classic')).join('\n'),
-        /^mq classic http:\/\/localhost:8161 development[^\n]*$/,
+        /^mq classic http:\/\/localhost:8161 tcp:\/\/localhost:61616 development[^\n]*$/,
       );
       assert.match((await kindWith('apache/activemq-artemis')).join('\n'), /^mq artemis [^\n]*$/);
     });
   });
 
   describe("in a broker's own file", () => {
-    it('takes the first acceptor that speaks AMQP', async () => {
+    it('takes the first acceptor that speaks each protocol', async () => {
       const xml = `<core>\n<!-- <acceptor>tcp://old:1</acceptor> -->\n<acceptor>tcp://0.0.0.0:2?protocols=STOMP</acceptor>
         <acceptor>\n tcp://\${host:0.0.0.0}:3?a=\${b}&amp;protocols=CORE,AMQP</acceptor>&more;</core>`;
       assert.deepEqual(await found({ 'broker.xml': xml }), [
-        'local artemis amqp://localhost:3 development broker.xml:4',
+        'local artemis tcp://localhost:3 amqp://localhost:3 development broker.xml:4',
       ]);
     });
 
+    for (const [acceptors, expected] of [
+      [['tcp://a:1?protocols=CORE'], ['tcp://a:1', undefined]],
+      [['tcp://a:1?protocols=AMQP,OPENWIRE'], [undefined, 'amqp://a:1']],
+      [['tcp://a:1?sslEnabled=true;enabledProtocols=TLSv1.3'], ['ssl://a:1', 'amqps://a:1']],
+      [
+        ['tcp://a:1?protocols=AMQP', 'tcp://a:2?protocols=CORE'],
+        ['tcp://a:2', 'amqp://a:1'],
+      ],
+    ]) {
+      it(`gives what ${acceptors.join(' and ')} allow`, async () => {
+        const xml = `<core>${acceptors.map((url) => `<acceptor>${url}</acceptor>`).join('')}</core>`;
+        const { brokerUrl, amqpUrl } = await first({ 'broker.xml': xml });
+        assert.deepEqual([brokerUrl, amqpUrl], expected);
+      });
+    }
+
     it('knows Classic by its connectors, and keeps the path of its file', async () => {
       const connectors =
-        '<transportConnector uri="tcp://0.0.0.0:61616"/><transportConnector uri="amqp+nio://0.0.0.0:5672?a=1"/>';
-      const { kind, amqpUrl, configFile } = await first({ 'conf/activemq.xml': `<broker>${connectors}</broker>` });
-      assert.deepEqual([kind, amqpUrl, configFile], ['classic', 'amqp://localhost:5672', '/w/conf/activemq.xml']);
+        '<transportConnector uri="stomp+nio://0.0.0.0:1"/><transportConnector uri="tcp://0.0.0.0:61616"/><transportConnector uri="amqp+nio://0.0.0.0:5672?a=1"/>';
+      const { kind, brokerUrl, amqpUrl, configFile } = await first({
+        'conf/activemq.xml': `<broker>${connectors}</broker>`,
+      });
+      assert.deepEqual(
+        [kind, brokerUrl, amqpUrl, configFile],
+        ['classic', 'tcp://localhost:61616', 'amqp://localhost:5672', '/w/conf/activemq.xml'],
+      );
     });
   });
 
@@ -228,8 +256,12 @@ describe('discovery', () => {
       'application.yml': spring('tcp://a:1'),
     };
     assert.deepEqual(await found(files, [{ name: 'x', managementUrl: 'http://127.0.0.1:8161/console' }]), [
-      'a artemis amqp://a:1 application.yml:3',
+      'a artemis tcp://a:1 application.yml:3',
     ]);
+    assert.deepEqual(
+      await found(files, [{ name: 'x', brokerUrl: 'failover:(tcp://a:1)', amqpUrl: 'amqp://localhost:1' }]),
+      [],
+    );
   });
 
   it('follows files as they change', async () => {

@@ -1,6 +1,6 @@
 import { Configuration } from './configuration';
 import type { ConfigFile } from './modules';
-import { amqpUrlOf, placeAt, socketsIn, type Sighting, type Skip } from './sighting';
+import { amqpUrlOf, brokerUrlOf, placeAt, socketsIn, type Sighting, type Skip } from './sighting';
 
 const noProperties = new Configuration([]);
 
@@ -9,15 +9,18 @@ export function brokerFileSightings({ file, acceptors: written }: ConfigFile, sk
   const kind = written.some(({ name }) => name === 'transportConnector') ? 'classic' : 'artemis';
   const acceptors = written.flatMap(({ attributes, text, line }) => {
     const [address = '', options = ''] = (attributes.get('uri')?.value ?? text).trim().split('?');
-    const protocols = /protocols=([^;&]*)/i.exec(options)?.[1]?.toUpperCase() ?? 'AMQP';
+    const protocols = /(?:^|[;&])\s*protocols=([^;&]*)/i.exec(options)?.[1]?.toUpperCase() ?? 'CORE,AMQP';
     return socketsIn(`${noProperties.fill(address)?.text}?${options}`).map((socket) => ({
       ...socket,
       amqp: kind === 'classic' ? socket.amqp : protocols.includes('AMQP'),
+      jms: kind === 'classic' ? socket.jms : protocols.includes('CORE'),
       line: line - 1,
     }));
   });
-  const amqp = acceptors.find(({ amqp, secure }) => amqp && !secure) ?? acceptors.find(({ amqp }) => amqp);
-  const main = amqp ?? acceptors[0];
+  const serving = (protocol: 'amqp' | 'jms') =>
+    acceptors.find((each) => each[protocol] && !each.secure) ?? acceptors.find((each) => each[protocol]);
+  const [jms, amqp] = [serving('jms'), serving('amqp')];
+  const main = jms ?? amqp ?? acceptors[0];
   if (!main) {
     if (written[0]) skip({ file, line: written[0].line - 1 }, 'No acceptor has a network address that is written out.');
     return [];
@@ -27,6 +30,7 @@ export function brokerFileSightings({ file, acceptors: written }: ConfigFile, sk
       kind,
       by: 'broker',
       host: main.host,
+      brokerUrl: jms && brokerUrlOf(jms),
       amqpUrl: amqp && amqpUrlOf(amqp),
       places: acceptors.map(({ host, port }) => placeAt(host, port)),
       configFile: kind === 'classic' ? file : undefined,

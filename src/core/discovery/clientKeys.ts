@@ -2,7 +2,7 @@ import type { BrokerKind } from '../connection/endpoint';
 import { activeProfiles, Configuration } from './configuration';
 import { kindOf } from './fileKinds';
 import { relaxed, type Setting } from './setting';
-import { amqpUrlOf, placeAt, socketsIn, type Sighting, type Skip, type Socket } from './sighting';
+import { amqpUrlOf, brokerUrlOf, placeAt, socketsIn, type Sighting, type Skip, type Socket } from './sighting';
 
 /** The keys under which one client library is told of its broker. Each key follows the prefix. */
 interface Client {
@@ -34,8 +34,8 @@ function sightingAt(socket: Socket, kind: BrokerKind | undefined, origin: Settin
     kind,
     by: 'client',
     host: socket.host,
-    // Every Artemis acceptor may speak AMQP. Classic's tcp:// port speaks OpenWire alone.
-    amqpUrl: socket.amqp || kind !== 'classic' ? amqpUrlOf(socket) : undefined,
+    brokerUrl: socket.jms ? brokerUrlOf(socket) : undefined,
+    amqpUrl: socket.amqp ? amqpUrlOf(socket) : undefined,
     places: [placeAt(socket.host, socket.port)],
     user: socket.user,
     password: socket.password,
@@ -85,7 +85,7 @@ function fromOwnKey(setting: Setting, configuration: Configuration): Sighting[] 
     .filter(({ host }) => !otherProducts.test(host))
     .filter(({ amqp, port }) => amqp || port === '61616' || (brokerWords.test(key) && !/^[18]883$|^61613$/.test(port)))
     .map((socket) => ({
-      ...sightingAt(socket, kind, setting),
+      ...sightingAt(/amqp/i.test(key) ? { ...socket, amqp: true, jms: false } : socket, kind, setting),
       user: socket.user ?? beside('user', 'username'),
       password: socket.password ?? beside('password', 'pass'),
     }));

@@ -1,14 +1,12 @@
 import type { BrokerKind } from '../connection/endpoint';
 import type { Configuration } from './configuration';
 import type { Setting } from './setting';
-import { amqpUrlOf, placeAt, reachable, type Sighting, type Skip } from './sighting';
+import { amqpUrlOf, brokerUrlOf, placeAt, reachable, type Sighting, type Skip } from './sighting';
 
 interface Product {
   kind: BrokerKind;
   /** Tested on the image's name without its registry's host or its tag. */
   image: RegExp;
-  /** The ports that speak AMQP, the likeliest first. */
-  amqp: string[];
   /** The variables of each image that hold a user and a password. */
   logins: [string, string][];
 }
@@ -17,7 +15,6 @@ const products: Product[] = [
   {
     kind: 'artemis',
     image: /artemis|amq-broker|arkmq/,
-    amqp: ['5672', '61616'],
     logins: [
       ['ARTEMIS_USER', 'ARTEMIS_PASSWORD'],
       ['ARTEMIS_USERNAME', 'ARTEMIS_PASSWORD'],
@@ -27,7 +24,6 @@ const products: Product[] = [
   {
     kind: 'classic',
     image: /activemq/,
-    amqp: ['5672'],
     logins: [
       ['ACTIVEMQ_WEB_USER', 'ACTIVEMQ_WEB_PASSWORD'],
       ['ACTIVEMQ_ADMIN_LOGIN', 'ACTIVEMQ_ADMIN_PASSWORD'],
@@ -37,7 +33,9 @@ const products: Product[] = [
 ];
 
 const consolePort = '8161';
-const brokerPorts = [consolePort, '61616', '5672'];
+const jmsPort = '61616';
+const amqpPort = '5672';
+const brokerPorts = [consolePort, jmsPort, amqpPort];
 
 interface Published {
   host: string;
@@ -79,13 +77,12 @@ function fromService(name: string, settings: Setting[], variables: Configuration
     values.get('network_mode') === 'host' && product
       ? { host: 'localhost', port: inner }
       : entries.map((entry) => publishedBy(entry, inner)).find(Boolean);
-  if (!product && !published('61616')) return [];
+  if (!product && !published(jmsPort)) return [];
   const sockets = brokerPorts.flatMap((inner) => published(inner) ?? []);
   const [first] = sockets;
   if (!first) return (skip(origin, `The service ${name} publishes none of the broker's ports at a fixed number.`), []);
 
-  const web = published(consolePort);
-  const amqp = (product?.amqp ?? ['5672', '61616']).map(published).find(Boolean);
+  const [web, jms, amqp] = [consolePort, jmsPort, amqpPort].map(published);
   const [user, password] =
     product?.logins.map((keys) => keys.map((key) => values.get(`environment.${key}`))).find(([user]) => user) ?? [];
   const aliases = [name, values.get('container_name'), values.get('hostname')].flatMap((each) => each ?? []);
@@ -95,6 +92,7 @@ function fromService(name: string, settings: Setting[], variables: Configuration
       by: 'container',
       host: first.host,
       managementUrl: web && `http://${web.host}:${web.port}`,
+      brokerUrl: jms && brokerUrlOf({ ...jms, secure: false }),
       amqpUrl: amqp && amqpUrlOf({ ...amqp, secure: false }),
       places: [
         ...sockets.map(({ host, port }) => placeAt(host, port)),

@@ -18,6 +18,7 @@ export interface FoundBroker {
   host: string;
   local: boolean;
   managementUrl?: string;
+  brokerUrl?: string;
   amqpUrl?: string;
   places: string[];
   configFile?: string;
@@ -85,7 +86,9 @@ function environmentOf(group: Sighting[], host: string, local: boolean): string 
 }
 
 function foundFrom(first: Sighting, group: Sighting[]): FoundBroker {
-  const { host, managementUrl, amqpUrl } = first;
+  const { host, managementUrl } = first;
+  const url = (key: 'brokerUrl' | 'amqpUrl') =>
+    (first.by === 'client' ? group.find((each) => each[key]) : first)?.[key];
   const local = isLoopback(new URL(`http://${host}`));
   const login = local
     ? (group.find(({ user, password }) => user && password) ?? group.find(({ user }) => user))
@@ -97,7 +100,8 @@ function foundFrom(first: Sighting, group: Sighting[]): FoundBroker {
     host,
     local,
     managementUrl,
-    amqpUrl: first.by === 'client' ? group.find(({ amqpUrl }) => amqpUrl)?.amqpUrl : amqpUrl,
+    brokerUrl: url('brokerUrl'),
+    amqpUrl: url('amqpUrl'),
     places: first.places,
     configFile: group.find(({ configFile }) => configFile)?.configFile,
     environment: environmentOf(group, host, local),

@@ -3,12 +3,13 @@ import type { Origin } from './setting';
 
 /** One mention of a broker in one file. */
 export interface Sighting {
-  /** `undefined` where the file shows only that something speaks AMQP there. */
+  /** `undefined` where the file shows only that some broker listens there. */
   kind: BrokerKind | undefined;
   /** A file that sets a broker up knows it better than one that connects to it. */
   by: 'container' | 'broker' | 'client';
   host: string;
   managementUrl?: string;
+  brokerUrl?: string;
   amqpUrl?: string;
   /** Every "host:port" under which other files may know it. */
   places: string[];
@@ -32,6 +33,8 @@ export interface Socket {
   secure: boolean;
   /** Whether the address says that it speaks AMQP. */
   amqp: boolean;
+  /** Whether it is one that a Core or OpenWire client takes. */
+  jms: boolean;
   user?: string;
   password?: string;
 }
@@ -47,6 +50,10 @@ export function placeAt(host: string, port: string): string {
 
 export function amqpUrlOf({ host, port, secure }: Pick<Socket, 'host' | 'port' | 'secure'>): string {
   return `${secure ? 'amqps' : 'amqp'}://${host}:${port}`;
+}
+
+export function brokerUrlOf({ host, port, secure }: Pick<Socket, 'host' | 'port' | 'secure'>): string {
+  return `${secure ? 'ssl' : 'tcp'}://${host}:${port}`;
 }
 
 function decoded(text: string | undefined): string | undefined {
@@ -66,8 +73,9 @@ export function socketsIn(url: string): Socket[] {
     const scheme = written.toLowerCase();
     const secure = /amqps|ssl/.test(scheme) || /[?&;]sslEnabled=true/i.test(url);
     const amqp = /^(amqp|auto)/.test(scheme);
+    const jms = !scheme.startsWith('amqp');
     const port = given ?? (amqp ? (secure ? '5671' : '5672') : '61616');
-    const socket = { host: reachable(host), port, secure, amqp, user: decoded(user), password: decoded(password) };
+    const socket = { host: reachable(host), port, secure, amqp, jms, user: decoded(user), password: decoded(password) };
     return Number(port) > 0 && URL.canParse(amqpUrlOf(socket)) ? [socket] : [];
   });
 }

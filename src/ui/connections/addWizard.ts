@@ -68,10 +68,10 @@ async function entryFor(found: FoundBroker, title: string, registry: ConnectionR
   const kind =
     found.kind ?? (await pick(messagingKinds.map(kindChoice), { title, placeholder: 'Which broker is this?' }));
   const facts = kindFacts[kind];
-  const { amqpUrl, user } = found;
+  const { brokerUrl, amqpUrl, user } = found;
   const managementUrl =
     found.managementUrl ??
-    (amqpUrl && facts.messaging?.enough
+    ((brokerUrl ?? amqpUrl) && facts.messaging?.enough
       ? undefined
       : await askUrl(title, kind, 'managementUrl', facts.managementUrl(found.host), false));
   const taken = namesIn(registry);
@@ -80,7 +80,7 @@ async function entryFor(found: FoundBroker, title: string, registry: ConnectionR
     found.local && found.environment === 'development'
       ? found.environment
       : await askEnvironment(title, environmentsIn(registry), found.environment);
-  return { name, kind: unlessDefault(kind), managementUrl, amqpUrl, user, environment };
+  return { name, kind: unlessDefault(kind), managementUrl, brokerUrl, amqpUrl, user, environment };
 }
 
 /** Saves a connection. `login` is one that the workspace gives, for the secret store. Nothing is dialled. */

@@ -20,9 +20,9 @@ interface Row {
 const keyOf = ({ kind, places }: FoundBroker) => `${kind} ${places.join()}`;
 const iconOf = ({ environment }: FoundBroker) => (environment === 'production' ? 'shield' : 'plug');
 
-function summaryOf({ kind, amqpUrl, managementUrl, places }: FoundBroker): string {
-  const address = managementUrl ?? amqpUrl;
-  return `${address ? hostAndPort(new URL(address)) : places[0]} · ${kind ? kindFacts[kind].title : 'AMQP'}`;
+function summaryOf({ kind, brokerUrl, amqpUrl, managementUrl, places }: FoundBroker): string {
+  const address = managementUrl ?? brokerUrl ?? amqpUrl;
+  return `${address ? hostAndPort(new URL(address)) : places[0]} · ${kind ? kindFacts[kind].title : brokerUrl ? 'JMS' : 'AMQP'}`;
 }
 
 /** The brokers that the workspace names, in a view beside the welcome text. */

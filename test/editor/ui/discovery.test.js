@@ -100,7 +100,7 @@ spring.artemis.broker-url: tcp://mq.invalid:61616\n`,
     await editor.pick('Share with the team');
     await editor.notification('Connected to "mq"');
     assert.deepEqual(JSON.parse(await fileText()).connections, [
-      { name: 'mq', amqpUrl: `amqp://127.0.0.1:${proxy.port}`, user: broker.user, environment: 'development' },
+      { name: 'mq', brokerUrl: `tcp://127.0.0.1:${proxy.port}`, user: broker.user, environment: 'development' },
     ]);
     const { rows } = await editor.command('queuescope.listQueues', { connection: 'mq', quiet: true });
     assert.ok(rows.some(({ name }) => name === queue));
