@@ -33,7 +33,7 @@ export interface KindFacts {
 export const kindFacts: Record<BrokerKind, KindFacts> = {
   artemis: {
     title: 'Apache Artemis',
-    note: 'Also known as ActiveMQ Artemis. Through its web console, its messaging port, or both.',
+    note: 'Also known as ActiveMQ Artemis. Through its console, a messaging port, or both.',
     managementPrompt: "Paste the address of the broker's web console, or leave it empty to use a messaging port alone.",
     managementUrl: (host) => `http://${host}:8161/console`,
     messaging: {
