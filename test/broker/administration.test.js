@@ -197,10 +197,40 @@ for (const version of versions) {
         await broker.addressSettings(queue, { redeliveryDelay: 250, redeliveryMultiplier: 1.5, maxSizeBytes: 2 ** 40 });
         const before = await settingsOf(queue);
         await completes('editAddressSettings', { address: queue, settings: { maxDeliveryAttempts: 4 } });
-        assert.match(said(), /maxDeliveryAttempts: 1 → 4.*become pinned/s);
+        assert.match(said(), /maxDeliveryAttempts: 1 → 4.*Only what differs/s);
         assert.deepEqual(await settingsOf(queue), { ...before, maxDeliveryAttempts: 4 });
         await completes('editAddressSettings', { address: queue, settings: { redeliveryDelay: null } });
         assert.equal((await settingsOf(queue)).redeliveryDelay, undefined);
+      });
+
+      it('leaves inherited values to follow their wider matches, and keeps its own', async () => {
+        const [stem, last] = [unique('shop'), unique('eu').replace('.', '-')];
+        const address = `${stem}.orders.${last}`;
+        const wider = (n) =>
+          Promise.all([
+            broker.addressSettings(`${stem}.#`, { redeliveryDelay: n, expiryDelay: n, maxDeliveryAttempts: 7 }),
+            broker.addressSettings(`${stem}.*.${last}`, { maxRedeliveryDelay: n }),
+            broker.addressSettings(`${address}.#`, { redistributionDelay: n }),
+          ]);
+        await wider(100);
+        // One of its own is what the widest match has, and not what it would inherit.
+        await broker.addressSettings(address, { expiryDelay: 5, maxDeliveryAttempts: 1 });
+        const before = await settingsOf(address);
+        await completes('editAddressSettings', { address, settings: { defaultRingSize: 9 } });
+        await completes('editAddressSettings', { address: `${stem}.orders.#`, settings: { idCacheSize: 8 } });
+        await wider(200);
+        const followed = { redeliveryDelay: 200, maxRedeliveryDelay: 200, redistributionDelay: 200, idCacheSize: 8 };
+        assert.deepEqual(await settingsOf(address), { ...before, ...followed, defaultRingSize: 9 });
+      });
+
+      it('keeps a value of its own where competing wider matches hide what it would inherit', async () => {
+        const [stem, last] = [unique('shop'), unique('eu').replace('.', '-')];
+        const address = `${stem}.${last}`;
+        await broker.addressSettings(`${stem}.#`, { maxDeliveryAttempts: 7 });
+        await broker.addressSettings(`*.*.${last}`, { maxDeliveryAttempts: 1 });
+        await broker.addressSettings(address, { maxDeliveryAttempts: 7 });
+        await completes('editAddressSettings', { address, settings: { defaultRingSize: 9 } });
+        assert.equal((await settingsOf(address)).maxDeliveryAttempts, 7);
       });
 
       it('offers no setting that the broker ignores', async () => {

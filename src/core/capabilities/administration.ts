@@ -50,7 +50,7 @@ export interface SettingsEditing {
   read(match: string, signal: AbortSignal): Promise<Settings>;
   /** Why the broker would refuse or misread these together. */
   conflict(settings: Settings): string | null;
-  /** Writes back all that applies now, with the changes. */
+  /** Keeps all else that applies now. What equals the inherited value is left to be inherited. */
   update(match: string, changes: Settings, signal: AbortSignal): Promise<void>;
 }
 

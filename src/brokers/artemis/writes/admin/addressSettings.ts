@@ -4,6 +4,7 @@ import type { SettingField, Settings, SettingsEditing } from '../../../../core/c
 import { jsonReply } from '../../fields';
 import { broker } from '../../management';
 import { since, type ArtemisNode } from '../../node';
+import { inheritedSettings, nameUnder, sameValue } from './inheritedSettings';
 
 const words = (list: string) => list.trim().split(/\s+/);
 const of = (kind: SettingField['kind'], keys: string, more?: Partial<SettingField>): SettingField[] =>
@@ -64,7 +65,12 @@ const defaultPageSize = 10 * 1024 * 1024;
 export function settingsEditing(node: ArtemisNode): SettingsEditing {
   const { management } = node;
   const readExact = async (match: string, signal: AbortSignal) => {
-    const reply = await management.call(broker, 'getAddressSettingsAsJSON(java.lang.String)', [match], signal);
+    const reply = await management.call(
+      broker,
+      'getAddressSettingsAsJSON(java.lang.String)',
+      [nameUnder(match)],
+      signal,
+    );
     return jsonReply(reply, z.record(z.string(), z.unknown()), 'address settings');
   };
   const newer = since(node, 50) ? choice('diskFullMessagePolicy', 'BLOCK FAIL DROP') : [];
@@ -82,9 +88,18 @@ export function settingsEditing(node: ArtemisNode): SettingsEditing {
     },
     // A save replaces the match, and a key that it leaves out falls back to the parent's or the built-in value.
     async update(match, changes, signal) {
-      const all = Object.entries({ ...(await readExact(match, signal)), ...changes });
-      const json = stringify(Object.fromEntries(all.filter(([, value]) => value !== null))) ?? '{}';
-      await management.call(broker, 'addAddressSettings(java.lang.String,java.lang.String)', [match, json], signal);
+      const read = (name: string) => readExact(name, signal);
+      const save = (entries: [string, unknown][]) => {
+        const json = stringify(Object.fromEntries(entries)) ?? '{}';
+        return management.call(broker, 'addAddressSettings(java.lang.String,java.lang.String)', [match, json], signal);
+      };
+      const inherited = await inheritedSettings(match, read);
+      const wanted = Object.entries({ ...(await read(match)), ...changes }).filter(([, value]) => value !== null);
+      const own = wanted.filter(([key, value]) => !sameValue(value, inherited[key]));
+      await save(own);
+      const found = await read(match);
+      const notInherited = wanted.filter(([key, value]) => !sameValue(value, found[key]));
+      if (notInherited.length > 0) await save([...own, ...notInherited]);
     },
   };
 }

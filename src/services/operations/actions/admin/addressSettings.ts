@@ -40,7 +40,6 @@ export const editAddressSettings = defineChange({
     const conflict = editing.conflict(wanted);
     if (conflict) throw invalid(`These settings do not fit together: ${conflict}.`);
     const unset = changed.filter((key) => changes[key] === null);
-    const kept = Object.keys(current).filter((key) => !(key in changes));
     const queues = await queuesUnder(context, match);
     return {
       title: `Save ${plural(changed.length, 'setting')} for ${match}`,
@@ -48,8 +47,7 @@ export const editAddressSettings = defineChange({
         diffText(changes, current),
         unset.length > 0 && 'A setting that is unset takes the value of a wider match, or else the built-in one.',
         isWildcard(match) && `${match} is a wildcard, which now covers ${plural(queues.length, 'queue')}.`,
-        kept.length > 0 &&
-          `The ${plural(kept.length, 'other setting')} that now apply are saved with it. Inherited values become pinned on ${match}: a later change to a wider match will not reach them.`,
+        `Only what differs from the wider matches is saved for ${match}. The rest keeps following them.`,
         'The broker stores this, and applies it over its configuration file at every start.',
       ),
       needs: manageNeeds(queues, 'Changing address settings'),
