@@ -50,6 +50,11 @@ export default typescript.config(
   },
   { files: ['src/ui/prompts/**'], rules: { 'no-restricted-syntax': ['error', ...trustedMarkup] } },
   imports(['src/core/**'], [editor, node, layer('protocol', 'transport', 'brokers', 'services', 'ui', 'lab')]),
+  // It needs node:vm to stop a regular expression. No panel masks, so none imports it.
+  imports(
+    ['src/core/masking/timeLimit.ts'],
+    [editor, layer('protocol', 'transport', 'brokers', 'services', 'ui', 'lab')],
+  ),
   imports(['src/protocol/**'], [editor, node, layer('transport', 'brokers', 'services', 'ui', 'lab')]),
   imports(['src/transport/**'], [editor, layer('protocol', 'brokers', 'services', 'ui', 'lab')]),
   imports(['src/brokers/**', 'src/lab/**'], [editor, layer('protocol', 'services', 'ui')]),

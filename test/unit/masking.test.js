@@ -28,13 +28,20 @@ describe('masking text', () => {
     ['<p:ssn kind="a">1</p:ssn><a ssn="2"/><b>3</b>', '<p:ssn>••••</p:ssn><a ssn="••••"/><b>3</b>'],
     ['AmqpValue{{ssn=123 45, b=1}}', 'AmqpValue{{ssn=••••, b=1}}'],
     ['url=/x?ssn=123&b=1', 'url=/x?ssn=••••&b=1'],
+    ['name: Ann\nssn: 078-05-1120\nage: 3', 'name: Ann\nssn: ••••\nage: 3'],
+    ["{'ssn': '078', customer.ssn  =>  [1, 2], b: 1}", "{'ssn': '••••', customer.ssn  =>  ••••, b: 1}"],
+    ['a:\n  ssn:\n    - 078\n    - 079\n  b: 1', 'a:\n  ssn:\n    ••••\n  b: 1'],
+    ['{"note":"ssn: 078","ssn=1":2}', '{"note":"ssn: ••••","ssn=••••":2}'],
+    ['{"no":4000000000000002,"a":[-4000000000000002.5e3]}', '{"no":"••••","a":["••••"]}'],
   ]) {
     it(`hides what is secret in ${text}`, () => assert.equal(masker.text(text), expected));
   }
 
   it('leaves numbers that are no cards, epoch times that pass the Luhn check among them', () => {
     const times = Array.from({ length: 10 }, (_, digit) => `170000000000${digit}`).join(', ');
-    for (const text of ['4111111111111112', times, 'a@b @home lesson=1']) assert.equal(masker.text(text), text);
+    const jmsIds = times.split(', ').map((time) => `ID:host-41234-${time}-1:1:1:1:1`);
+    for (const text of ['4111111111111112', times, 'a@b @home lesson=1', ...jmsIds])
+      assert.equal(masker.text(text), text);
   });
 
   it('shows no part of a secret, wherever a preview cuts it', () => {
@@ -68,10 +75,62 @@ describe('masking text', () => {
       '<a',
       '<ssn ',
       '"ssn":[',
+      'ssn:\n',
+      '":',
       ' ',
     ]) {
       assert.ok(masker.text(`${unit.repeat(200_000 / unit.length)} ${card}`).indexOf(card) < 0, unit);
     }
+  });
+
+  it('keeps JSON valid, whatever a rule matches', () => {
+    const words = fc.constantFrom(
+      'ssn',
+      'ssn=',
+      'ssn: "',
+      '<ssn>',
+      '<ssn a/>',
+      card,
+      Number(card),
+      'a@b.co',
+      '\u0001\n\\"',
+    );
+    const { json } = fc.letrec((tie) => ({
+      json: fc.oneof(
+        { maxDepth: 3 },
+        words,
+        fc.jsonValue({ maxDepth: 1 }),
+        fc.array(tie('json')),
+        fc.dictionary(words.map(String), tie('json')),
+      ),
+    }));
+    const patterns = fc.subarray(['\\d', '.{3}', '":"?\\w', '\\\\', 'u0', 'n', '[,\\]}]', 'true|ul']);
+    fc.assert(
+      fc.property(json, patterns, fc.boolean(), (value, chosen, pretty) => {
+        const rules = createMasker([{ property: 'ssn' }, ...chosen.map((pattern) => ({ pattern }))]);
+        const text = rules.text(JSON.stringify([value], null, pretty ? 1 : 0));
+        assert.ok(Array.isArray(JSON.parse(text)) && !text.includes(card), text);
+      }),
+      any.seeded(1000),
+    );
+  });
+
+  it('hides what a filter compares a secret name with, by any operator', () => {
+    assert.equal(
+      masker.filter(`'1''2' = ssn OR SSN NOT BETWEEN 3 AND 4 AND (ssn LIKE '5%' OR n = 6) AND JMSXGroupID = "7"`),
+      `'••••' = ssn OR SSN NOT BETWEEN '••••' AND '••••' AND (ssn LIKE '••••' OR n = 6) AND JMSXGroupID = '••••'`,
+    );
+  });
+
+  it('stops a pattern that runs away on one text or over many, and still applies it where it is quick', () => {
+    const tooSlow = { kind: 'limit', message: /masking pattern .*\+\$ is too slow/ };
+    const nested = createMasker([{ pattern: '(a+)+$' }]);
+    assert.throws(() => nested.text(`${'a'.repeat(60)}!`), tooSlow);
+    assert.equal(nested.text('baa'), 'b••••');
+    assert.throws(() => createMasker([{ pattern: 'b+b+b+b+b+b+$' }]).text(`${'b'.repeat(500)}!`), tooSlow);
+    const many = createMasker([{ pattern: '(c+)+$' }]);
+    assert.throws(() => Array.from({ length: 100_000 }, () => many.text(`${'c'.repeat(19)}!`)), tooSlow);
+    assert.ok(masker.text(`${'some words '.repeat(500_000)}tok_1`).endsWith('words ••••'));
   });
 
   it('refuses a pattern that does not compile, rather than showing what it should hide', () => {

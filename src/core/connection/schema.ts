@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { compilePattern } from '../masking/textMask';
+import { compilePattern } from '../masking/userPattern';
 import { brokerKinds } from './endpoint';
 import { accessFlags, policies } from './profile';
 import { type UrlKey, urlProblem } from './urls';

@@ -30,6 +30,9 @@ export const itemIdentitySchema = z.object({
   ref: z.string().optional(),
   messageId: z.string().nullable().optional(),
   brokerId: z.string().optional(),
+  /** Masking hides the broker id, so a report shows the mask, and a journal has `sealedId` in place of both. */
+  brokerIdMasked: z.boolean().optional(),
+  sealedId: z.string().optional(),
   /** The queue that it goes to. */
   target: z.string().optional(),
   /** What it is, where it is not a message: "the queue orders". */

@@ -1,22 +1,42 @@
 import { toLatin1 } from '../body/bytes';
 import { decodeText, detectCharset, looksLikeText } from '../body/charset';
-import { bodyLabel } from '../body/snippet';
 import { encodeUtf8 } from '../body/utf8';
 import type { MaskingRule } from '../connection/profile';
+import { isKind } from '../errors';
 import type { Body, Envelope, Field, Message, MessageRow } from '../message/message';
 import type { TypedValue } from '../message/typedValue';
 import { valueText } from '../message/valueText';
+import { maskComparisons } from './filterMask';
+import { hiddenBody } from './hiddenBody';
 import { mask } from './structure';
-import { compilePattern, textMask } from './textMask';
+import { textMask } from './textMask';
+import { UserPattern } from './userPattern';
 
 export { mask };
 
+/** Each of these throws a `limit` error that names the rule, where one of the user's patterns is too slow. */
 export interface Masker {
   row(row: MessageRow): MessageRow;
   /** Gives the same object where there is nothing to hide, and otherwise one that is `incomplete: 'masked'`. */
   message(message: Message): Message;
   /** `cut` says that the text is only a start, so that half a secret at its end is hidden too. */
   text(text: string, cut?: boolean): string;
+  /** A filter or selector. */
+  filter(filter: string): string;
+  /** An id as `idText` writes it, and perhaps shortened. */
+  messageId(text: string): string;
+  /** The id or else the mask. A broker may know a message by the id that its producer chose. */
+  brokerId(id: string): string;
+}
+
+/** For text beside something that must not fail: a pattern that is too slow hides all of it. */
+export function orMask(masked: () => string): string {
+  try {
+    return masked();
+  } catch (error) {
+    if (isKind(error, 'limit')) return mask;
+    throw error;
+  }
 }
 
 const hidden: TypedValue = { type: 'string', value: mask };
@@ -31,21 +51,39 @@ const jmsNames: Record<string, string> = {
   userId: 'JMSXUserID',
 };
 
+/** A group's id is hidden wherever messages are masked. */
+const groupNames = /^(JMSXGroupID|AMQGroupID|_AMQ_GROUP_ID)$/;
+
 export function createMasker(rules: MaskingRule[]): Masker {
   const names = new Set(rules.flatMap((rule) => ('property' in rule ? [rule.property.toLowerCase()] : [])));
-  const patterns = rules.flatMap((rule) => ('pattern' in rule ? [compilePattern(rule.pattern)] : []));
+  const patterns = rules.flatMap((rule) => ('pattern' in rule ? [UserPattern.of(rule.pattern)] : []));
   const isSecret = (name: string) => names.has(name.toLowerCase());
   const maskText = textMask(patterns, names.size ? isSecret : null);
   const text = (text: string, cut = false) => maskText(text, cut);
+  const hidesIds = isSecret('messageId') || isSecret('JMSMessageID');
+  const messageId = (id: string) => {
+    if (hidesIds) return mask;
+    const hex = /(?:^|[:x])((?:[\da-f]{2}){4,})(?: #|…?$)/i.exec(id)?.[1];
+    const spelt = hex?.replace(/../g, (byte) => String.fromCharCode(parseInt(byte, 16))).replaceAll('\0', '');
+    return spelt && text(spelt) !== spelt ? mask : text(id, id.endsWith('…'));
+  };
+  const brokerId = (id: string) => (/^\d*$/.test(id) || messageId(id) === id ? id : mask);
   return {
     text,
+    messageId,
+    brokerId,
+    filter: (filter) =>
+      text(
+        maskComparisons(filter, (name) => groupNames.test(name) || isSecret(name) || isSecret(jmsNames[name] ?? name)),
+      ),
     row(row) {
       const pass = new MaskingPass(text, isSecret);
       const preview = row.preview && {
         ...row.preview,
         body: pass.body(row.preview.body, row.preview.cut, row.contentType),
       };
-      return { ...pass.envelope(row), preview };
+      const origin = row.origin?.brokerId ? { ...row.origin, brokerId: brokerId(row.origin.brokerId) } : row.origin;
+      return { ...pass.envelope(row), preview, origin, brokerId: row.brokerId && brokerId(row.brokerId) };
     },
     message(message) {
       const pass = new MaskingPass(text, isSecret);
@@ -106,7 +144,7 @@ class MaskingPass {
       case 'object': {
         const bytes = body.kind === 'bytes' ? this.bytes(body.bytes, cut, contentType) : null;
         if (bytes) return { kind: 'bytes', bytes };
-        return this.hide({ kind: 'text', text: `${mask} ${bodyLabel(body)}: hidden, because only text can be masked` });
+        return this.hide(hiddenBody(body));
       }
       case 'map':
         return { kind: 'map', entries: this.entries(body.entries, cut) };

@@ -10,16 +10,23 @@ export function* matches(text: string, pattern: RegExp): Generator<Span> {
   for (const { index, 0: found } of text.matchAll(pattern)) if (found) yield [index, index + found.length];
 }
 
+/** A longer run of digits is a card by itself or no part of one, such as the time in an id that a JMS client made. */
+const longestGroup = 12;
+
 /** Tries every run of whole digit groups, so that a card is found beside other numbers too. */
 function* cardNumbers(text: string): Generator<Span> {
   for (const { index: start } of text.matchAll(/(?<!\d)[1-9]\d{3}/g)) {
     let digits = '';
-    for (let at = start; digits.length <= 19; at++) {
+    for (let at = start, group = start; digits.length <= 19; at++) {
       if (isDigit(text, at)) {
         digits += text.charAt(at);
         continue;
       }
+      const isLong = at - group > longestGroup;
+      if (isLong && group > start) break;
       if (isCard(digits)) yield [start, at];
+      if (isLong) break;
+      group = at + 1;
       if (!' -.\u00a0'.includes(text.charAt(at)) || !isDigit(text, at + 1)) break;
     }
   }

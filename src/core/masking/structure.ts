@@ -5,6 +5,8 @@ import type { Span } from './patterns';
 export type Replacement = [...Span, text?: string];
 
 export const mask = '••••';
+/** In the place of a whole JSON value. */
+export const maskedJson = `"${mask}"`;
 
 const escapes: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
@@ -36,20 +38,25 @@ export function* escapedStrings(
   }
 }
 
-/** The values of named keys in JSON, and of named elements and attributes in XML or `name=value` text. */
+/** The values of named keys in JSON, of named elements and attributes in XML, and of `name=value` and `name: value`. */
 export function* namedValues(text: string, isSecret: (name: string) => boolean): Generator<Replacement> {
   const names =
-    /"((?:[^"\\]|\\.){1,256})"\s{0,200}:\s*|<(?:[\w.-]{1,64}:)?([\p{L}\p{N}_.-]{1,256})(?=[\s>])|(?<![\p{L}\p{N}_.-])([\p{L}\p{N}_.-]{1,256}) ?= ?/gu;
+    /"((?:[^"\\]|\\.){1,256})"\s{0,200}:\s*|<(?:[\w.-]{1,64}:)?([\p{L}\p{N}_.-]{1,256})(?=[\s>])|(?<![\p{L}\p{N}_.-])([\p{L}\p{N}_.-]{1,256})["']?[ \t]{0,200}(=>|=|:)[ \t]*/gu;
   for (let found; (found = names.exec(text));) {
-    const [whole, key, element, attribute = ''] = found;
-    if (!isSecret(key === undefined ? (element ?? attribute) : unescape(key))) continue;
+    const [whole, key, element, attribute = '', sign] = found;
+    const name = key === undefined ? (element ?? attribute) : unescape(key);
+    if (!isSecret(name) && !isSecret(name.slice(name.lastIndexOf('.') + 1))) {
+      // What looked like a key may be the text between two quotes, with a name in it.
+      if (key !== undefined && /[=:<]/.test(key)) names.lastIndex = found.index + 1;
+      continue;
+    }
     const start = names.lastIndex;
     const replacement: Replacement =
       key !== undefined
-        ? [start, endOfJsonValue(text, start), `"${mask}"`]
+        ? [start, endOfJsonValue(text, start), maskedJson]
         : element
           ? elementContent(text, start, whole.slice(1))
-          : assignedValue(text, start);
+          : assignedValue(text, start, sign === ':');
     names.lastIndex = replacement[1];
     yield replacement;
   }
@@ -78,13 +85,28 @@ function elementContent(text: string, start: number, name: string): Replacement 
   return [start, closed < 0 ? text.length : closed, `>${mask}`];
 }
 
-function assignedValue(text: string, start: number): Replacement {
-  const quote = text.charAt(start);
-  if (quote === '"' || quote === "'") {
-    const closed = text.indexOf(quote, start + 1);
-    return [start + 1, closed < 0 ? text.length : closed];
+function assignedValue(text: string, start: number, mayBeBelow: boolean): Replacement {
+  const first = text.charAt(start);
+  if (first === '"' || first === "'") {
+    let closed = start + 1;
+    while (closed < text.length && text[closed] !== first) closed += text[closed] === '\\' ? 2 : 1;
+    return [start + 1, Math.min(closed, text.length)];
   }
+  if (first === '{' || first === '[') return [start, endOfJsonValue(text, start)];
+  const below = mayBeBelow && linesBelow(text, start);
+  if (below) return below;
   let end = start;
   while (end < text.length && !',;&}"<\r\n'.includes(text.charAt(end))) end++;
   return [start, end];
+}
+
+/** As in YAML: where nothing follows the colon, the value is the next line and those that are indented as deeply. */
+function linesBelow(text: string, start: number): Span | undefined {
+  const opening = /(?:[|>][+-]?)?\r?\n([ \t]*)/y;
+  opening.lastIndex = start;
+  const indent = opening.exec(text)?.[1];
+  if (indent === undefined) return undefined;
+  let end = text.indexOf('\n', opening.lastIndex);
+  while (end >= 0 && indent && text.startsWith(indent, end + 1)) end = text.indexOf('\n', end + 1);
+  return [opening.lastIndex, end < 0 ? text.length : end];
 }

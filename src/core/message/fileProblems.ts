@@ -1,5 +1,6 @@
 import { nearest } from '../connection/suggest';
 import { toQueuescopeError } from '../errors';
+import { hiddenBodyRefusal, isHiddenBody } from '../masking/hiddenBody';
 import { splitAddress } from '../routing/bindings';
 import type { Topology } from '../routing/route';
 import { Routes, type SendRules } from '../routing/sendRoutes';
@@ -9,7 +10,7 @@ import { memberSpan, valueSpan, type Outline, type OutlinedMessage, type Span } 
 export type Fix = { title: string } & ({ edits: (Span & { text: string })[] } | { createQueue: string });
 
 export interface FileProblem extends Span {
-  code: 'invalid' | 'masked' | 'cut' | 'no-address' | 'unrouted';
+  code: 'invalid' | 'masked' | 'cut' | 'hidden' | 'no-address' | 'unrouted';
   text: string;
   fixes: Fix[];
 }
@@ -27,7 +28,9 @@ const sentence = (clause: string) => clause.charAt(0).toUpperCase() + clause.sli
 /** What would keep a send of this file from delivering. It asks no broker. */
 export function problemsOf(outline: Outline, text: string, destination?: Destination): FileProblem[] {
   const routes = destination && new Routes(destination.topology, plainRules, false);
-  const masked = outline.messages.filter(({ message }) => message?.incomplete === 'masked');
+  const masked = outline.messages.filter(
+    ({ message }) => message?.incomplete === 'masked' && !isHiddenBody(message.body),
+  );
   return [
     ...outline.mistakes.map((mistake) => mistakeProblem(mistake, text)),
     ...masked.map((record) => maskedProblem(record, masked)),
@@ -36,6 +39,9 @@ export function problemsOf(outline: Outline, text: string, destination?: Destina
       if (message?.incomplete === 'cut') {
         const text = 'This is only the start of a message, so it cannot be sent. Read it again over AMQP.';
         return [{ ...valueSpan(record, 'incomplete'), code: 'cut', text, fixes: [] }];
+      }
+      if (message && isHiddenBody(message.body)) {
+        return [{ ...valueSpan(record, 'body'), code: 'hidden', text: hiddenBodyRefusal().message, fixes: [] }];
       }
       return message?.address && routes ? routeProblems(record, message, routes, destination.name) : [];
     }),

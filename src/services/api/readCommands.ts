@@ -7,7 +7,6 @@ import { listOf } from '../../core/text';
 import { isoTime } from '../../core/time';
 import type { AuditTrail } from '../audit/trail';
 import type { Reads } from '../reads';
-import { shownConsumers } from '../reads/shownConsumers';
 import { brokerCommand, localCommand, nameArgument, scopeOf, type ApiCommand } from './command';
 
 export const browseLimit = { usual: 50, most: 10_000 };
@@ -71,7 +70,7 @@ export function readCommands(reads: Reads, audit: AuditTrail): ApiCommand[] {
     brokerCommand('listConsumers', { queue: queue.optional() }, async (scope, args, caller) => {
       // A misspelt queue must not pass for one without consumers.
       if (args.queue !== undefined) await figures.queue(scope, args.queue, caller);
-      const consumers = shownConsumers(reads.profile(scope), await figures.consumers(scope, args.queue, caller));
+      const consumers = await figures.consumers(scope, args.queue, caller);
       return whole(pickKeys(consumers, 'id', 'queue', 'selector', 'status', 'inFlight'));
     }),
 

@@ -9,9 +9,10 @@ import type { Caller } from '../host';
 import type { Reads } from '../reads';
 import { onActiveNodes } from '../reads/activeNodes';
 import type { Scope } from '../reads/scope';
+import { ShownFilters } from '../reads/shownFilters';
 import type { Snapshot } from '../reads/snapshots';
 import { Gathering } from './gathering';
-import { readTopology } from './routeReading';
+import { readTopology, shownRoute } from './routeReading';
 
 interface NodeReading {
   found: NodeEvidence | undefined;
@@ -44,7 +45,8 @@ export class Diagnosis {
   async routeMap(scope: Scope, address: string, caller: Caller, maxAgeMs = 0): Promise<RouteNode> {
     const draw = (topology: Topology) => routeMap(topology, address);
     const snapshot = await this.reads.snapshots.read(scope, caller, maxAgeMs);
-    return draw(await readTopology(this.reads, scope, requireAddresses(snapshot), draw, caller));
+    const map = draw(await readTopology(this.reads, scope, requireAddresses(snapshot), draw, caller));
+    return shownRoute(map, new ShownFilters(this.reads.profile(scope)));
   }
 
   /** Where a message would go if it were sent to one node now. Nothing is sent. */
@@ -62,7 +64,8 @@ export class Diagnosis {
       readTopology(this.reads, scope, snapshot, draw, caller),
       this.members(scope, snapshot, caller),
     ]);
-    const preview = previewRoute(topology, message);
+    const exact = previewRoute(topology, message);
+    const preview = { ...exact, root: shownRoute(exact.root, new ShownFilters(this.reads.profile(scope))) };
     if (members.every(({ id }) => id === snapshot.identity.id)) return preview;
     return {
       ...preview,

@@ -10,6 +10,7 @@ import type { Consumer, Queue } from '../../core/topology';
 import type { Caller } from '../host';
 import type { Reads } from '../reads';
 import type { Scope } from '../reads/scope';
+import { unmasked } from '../reads/shownFilters';
 import type { Snapshot } from '../reads/snapshots';
 
 /** A scan holds the broker's one management lock, so a diagnosis makes few, and none of a very deep queue. */
@@ -102,9 +103,10 @@ export class Gathering {
     const matches = new Map<string, number>();
     for (const queue of queues.filter((each) => each.waitingCount)) {
       const counted = new Map<string, number | null>();
-      for (const { id, selector } of consumersOf(queue.name, consumers, queue.scope)) {
+      for (const consumer of consumersOf(queue.name, consumers, queue.scope)) {
+        const { id, selector } = unmasked(consumer);
         // A subscription holds only what its subscriber's selector has chosen.
-        if (!selector || (queue.noun && selector === queue.filter)) continue;
+        if (!selector || (queue.noun && consumer.selector === queue.filter)) continue;
         if (!counted.has(selector))
           counted.set(selector, await this.scan(`The selector of consumer ${id}`, queue, selector));
         const count = counted.get(selector);

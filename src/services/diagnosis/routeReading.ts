@@ -5,6 +5,7 @@ import { nodesOf } from '../../core/routing/routeMap';
 import type { Caller } from '../host';
 import type { Reads } from '../reads';
 import type { Scope } from '../reads/scope';
+import { type ShownFilters, unmasked } from '../reads/shownFilters';
 import type { Snapshot } from '../reads/snapshots';
 
 /** Settings can lead to a dead-letter address, whose own settings then matter. More rounds than this find nothing. */
@@ -20,7 +21,7 @@ const withoutSettings: RouteSettings = {
   defaultRoutingType: 'anycast',
 };
 
-/** The wiring of a node, with the settings of every address that `draw` comes to. */
+/** The wiring of a node, with the settings of every address that `draw` comes to. Its filters are unmasked. */
 export async function readTopology(
   { figures }: Reads,
   scope: Scope,
@@ -30,10 +31,10 @@ export async function readTopology(
 ): Promise<Topology> {
   const settings = new Map<string, RouteSettings>();
   const topology: Topology = {
-    queues: snapshot.queues,
+    queues: snapshot.queues.map(unmasked),
     addresses: unwrap(snapshot.addresses),
-    diverts: unwrap(snapshot.diverts),
-    consumers: unwrap(snapshot.consumers),
+    diverts: unwrap(snapshot.diverts).map(unmasked),
+    consumers: unwrap(snapshot.consumers).map(unmasked),
     settings,
     unroutedIncludesDropped: (await figures.overview(scope, caller)).unroutedIncludesDropped,
   };
@@ -48,6 +49,16 @@ export async function readTopology(
     missing.forEach((name, index) => settings.set(name, read[index] ?? withoutSettings));
   }
   return topology;
+}
+
+/** A map as this user may see it. */
+export function shownRoute(node: RouteNode, filters: ShownFilters): RouteNode {
+  const queue = node.link && 'queue' in node.link ? node.link.queue : null;
+  return {
+    ...node,
+    filter: node.filter && filters.filter(node.filter, queue),
+    children: node.children.map((child) => shownRoute(child, filters)),
+  };
 }
 
 function forRouting(settings: AddressSettings): RouteSettings {

@@ -48,10 +48,11 @@ export class HeldJob {
     ]);
     for (let from = 0; from < listed.length; from += itemsPerLine) {
       const some = listed.slice(from, from + itemsPerLine);
-      const identities = some.map(({ ref, messageId, brokerId, target, label }) => ({
+      const identities = some.map(({ ref, messageId, brokerId, brokerIdMasked, target, label }) => ({
         ref,
         messageId,
         brokerId,
+        brokerIdMasked,
         target,
         label,
       }));

@@ -7,6 +7,7 @@ import { jobSchema, type Job } from '../../core/jobs/report';
 import { breakLock, hasCode, namesIn, readJson, storageFailure, tryLock, writeJson, type Lock } from '../storage';
 import { Journal, readJournal } from './journal';
 import { Ledger } from './ledger';
+import { SealedIds } from './sealedIds';
 
 const idPattern = /^\d{8}-\d{6}-[0-9a-f]{8}$/;
 const summarySchema = z.object({
@@ -35,7 +36,11 @@ export function isJobId(text: string): boolean {
 
 /** A folder for each job, with its summary, journal and lock. */
 export class JobFiles {
-  constructor(readonly folder: string) {}
+  private readonly sealedIds: SealedIds;
+
+  constructor(readonly folder: string) {
+    this.sealedIds = new SealedIds(join(folder, 'ids.key'));
+  }
 
   async ids(): Promise<string[]> {
     return (await namesIn(this.folder)).filter(isJobId);
@@ -51,13 +56,13 @@ export class JobFiles {
   }
 
   journal(id: string): Journal {
-    return new Journal(this.journalPath(id));
+    return new Journal(this.journalPath(id), this.sealedIds);
   }
 
   async ledger(id: string): Promise<Ledger> {
     const ledger = new Ledger(id);
     try {
-      for await (const record of readJournal(this.journalPath(id))) ledger.apply(record);
+      for await (const record of readJournal(this.journalPath(id), this.sealedIds)) ledger.apply(record);
     } catch (error) {
       throw storageFailure("The job's journal cannot be read", this.folder, error);
     }

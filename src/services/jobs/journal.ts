@@ -3,6 +3,7 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { itemIdentitySchema } from '../../core/jobs/report';
+import type { SealedIds } from './sealedIds';
 
 const whole = z.int().nonnegative();
 /** Items by their places in the plan, as runs of a first place and a length. */
@@ -44,13 +45,19 @@ export class Journal {
   /** A crash or a full disk can leave half a line. */
   private mayBeTorn = true;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly ids: SealedIds,
+  ) {}
 
   async append(records: readonly JournalRecord[], { sync = false } = {}): Promise<void> {
     this.file ??= await open(this.path, 'a', 0o600);
+    const stored: JournalRecord[] = [];
+    for (const record of records)
+      stored.push(record.type === 'items' ? { ...record, items: await this.ids.seal(record.items) } : record);
     const start = this.mayBeTorn ? '\n' : '';
     this.mayBeTorn = true;
-    await this.file.appendFile(start + records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    await this.file.appendFile(start + stored.map((record) => `${JSON.stringify(record)}\n`).join(''));
     this.mayBeTorn = false;
     if (sync) await this.file.datasync();
   }
@@ -62,7 +69,7 @@ export class Journal {
 }
 
 /** A torn line is left out. It was either a step that never started, or a result that stays unknown. */
-export async function* readJournal(path: string): AsyncGenerator<JournalRecord> {
+export async function* readJournal(path: string, ids: SealedIds): AsyncGenerator<JournalRecord> {
   for await (const line of createInterface({ input: createReadStream(path) })) {
     let record: JournalRecord | undefined;
     try {
@@ -70,6 +77,6 @@ export async function* readJournal(path: string): AsyncGenerator<JournalRecord> 
     } catch {
       continue;
     }
-    if (record) yield record;
+    if (record) yield record.type === 'items' ? { ...record, items: await ids.open(record.items) } : record;
   }
 }

@@ -5,6 +5,7 @@ import {
   type JobCounts,
   type JobItem,
 } from '../../core/jobs/report';
+import { mask } from '../../core/masking/structure';
 import type { JournalRecord, Runs } from './journal';
 
 export interface ItemQuery {
@@ -71,6 +72,7 @@ export class Ledger {
     return this.verdicts[index]?.outcome;
   }
 
+  /** For an action, since its broker id is the real one. A report takes its items from `find`. */
   item(index: number): JobItem {
     const { ref = `${this.job}.${index}`, messageId = null, brokerId, target, label } = this.identities[index] ?? {};
     const { outcome, reason } = this.verdicts[index] ?? pending;
@@ -94,15 +96,21 @@ export class Ledger {
     for (const outcome of itemOutcomes.filter((each) => outcomes.includes(each) && this.tally[each] > 0)) {
       this.verdicts.forEach((verdict, index) => {
         if (verdict.outcome !== outcome || (wanted && !this.textOf(index).includes(wanted))) return;
-        if (total++ >= offset && items.length < limit) items.push(this.item(index));
+        if (total++ >= offset && items.length < limit) items.push(this.shown(index));
       });
     }
     return { items, total };
   }
 
+  private shown(index: number): JobItem {
+    return this.identities[index]?.brokerIdMasked ? { ...this.item(index), brokerId: mask } : this.item(index);
+  }
+
   private textOf(index: number): string {
-    const { messageId, brokerId, target, label } = this.identities[index] ?? {};
-    return [messageId, brokerId, target, label, this.verdicts[index]?.reason].join('\n').toLowerCase();
+    const { messageId, brokerId, brokerIdMasked, target, label } = this.identities[index] ?? {};
+    return [messageId, brokerIdMasked ? mask : brokerId, target, label, this.verdicts[index]?.reason]
+      .join('\n')
+      .toLowerCase();
   }
 
   private setAll(runs: Runs, verdict: Verdict): void {

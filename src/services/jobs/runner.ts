@@ -28,12 +28,13 @@ export class Runner implements JobRun {
   private readonly pace: Pace;
   private hasTurn = false;
 
-  /** `guard` rejects where the job may no longer write, and `describe` words an error so that it can be stored. */
+  /** `guard` rejects where the job may no longer write. `describe` words an error, and `redact` any text, so that it can be stored. */
   constructor(
     private readonly held: HeldJob,
     private readonly files: JobFiles,
     private readonly guard: (signal: AbortSignal) => Promise<void>,
     private readonly describe: (error: QueuescopeError) => string,
+    private readonly redact: (text: string) => string,
   ) {
     this.id = held.job.id;
     this.signal = held.stop.signal;
@@ -57,7 +58,7 @@ export class Runner implements JobRun {
     if (this.signal.aborted && error.kind === 'cancelled') {
       await this.endStopped();
     } else {
-      held.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
+      this.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
       const { done, unknown } = held.ledger.counts;
       if (isKind(error, ...refusals) || (error.kind === 'storage' && done + unknown === 0))
         await held.end(() => statusOf(held.ledger.counts, true), 'not tried: the job stopped');
@@ -95,11 +96,11 @@ export class Runner implements JobRun {
       throw error;
     }
     this.pace.took(items.length, startedAt);
-    await this.held.results(items, results);
+    await this.held.results(items, Array.isArray(results) ? results.map(this.storable) : this.storable(results));
   }
 
   settle(items: readonly number[], result: ItemResult): Promise<void> {
-    return this.held.results(items, result);
+    return this.held.results(items, this.storable(result));
   }
 
   resize(planned: number): Promise<void> {
@@ -107,7 +108,7 @@ export class Runner implements JobRun {
   }
 
   note(sentence: string): void {
-    this.held.note(sentence);
+    this.held.note(this.redact(sentence));
   }
 
   busyWith(activity: string): void {
@@ -118,6 +119,9 @@ export class Runner implements JobRun {
     this.held.update({ safetyCopy: true });
     await this.held.save();
   }
+
+  private readonly storable = (result: ItemResult): ItemResult =>
+    result.reason === undefined ? result : { ...result, reason: this.redact(result.reason) };
 
   private endStopped(): Promise<void> {
     if (this.signal.reason === 'cancelled') return this.held.end('cancelled', 'not tried: the job was cancelled');

@@ -2,6 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { cancelled, QueuescopeError, toQueuescopeError } from '../../core/errors';
+import { hiddenBodyRefusal, isHiddenBody } from '../../core/masking/hiddenBody';
 import { JsonSource, located, type Place } from '../../core/message/jsonSource';
 import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../core/message/message';
 import { toMessageFile } from '../../core/message/messageFile';
@@ -87,6 +88,7 @@ export async function checkMessages(
   for await (const entry of entries(signal)) {
     const { bodyFile, ...message } = parse(entry, count++);
     try {
+      if (isHiddenBody(message.body)) throw hiddenBodyRefusal();
       requireWhole(message);
       if (bodyFile !== undefined) await findBody(bodyFile);
       inspect?.(message);

@@ -9,6 +9,7 @@ import type { WriteOptions } from './action';
 import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { storableText, type Execution } from './execution';
 import type { Operations } from './operations';
+import { Redactor } from './redactor';
 
 /** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */
 export async function useBrokerOf<T>(
@@ -43,6 +44,7 @@ export async function runDueJob(
   const { operations, access, execution, files } = parts;
   const { job } = held;
   let args: WriteOptions = {};
+  let redactor = new Redactor({ masking: [] });
   try {
     if (await files.askedToCancel(job.id)) held.stop.abort('cancelled');
     const request = await files.request(job.id);
@@ -57,6 +59,7 @@ export async function runDueJob(
         }));
     const signal = AbortSignal.any([caller.signal, held.stop.signal]);
     await useBrokerOf(access, job, { ...caller, signal }, async (found) => {
+      redactor = new Redactor(found.session.profile);
       const context = { ...found, pinned };
       const plan = await operations.plan(action, args, context);
       const justification = { reason: job.reason, changeReference: job.changeReference };
@@ -69,7 +72,7 @@ export async function runDueJob(
       if (held.stop.signal.reason !== 'cancelled') return;
       await held.end('cancelled', 'not tried: the job was cancelled');
     } else {
-      held.note(storableText(error, args));
+      held.note(redactor.text(storableText(error, args)));
       await held.end('failed', 'not tried: the job could not start');
     }
     await execution.recordEnd(held);

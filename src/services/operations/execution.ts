@@ -14,6 +14,7 @@ import type { Action, ActionContext, Plan, WriteOptions } from './action';
 import { requireBroker } from './brokerAccess';
 import { requireJustification, type Justification } from './justification';
 import { refusalOf } from './permission';
+import { Redactor } from './redactor';
 import { indices } from './steps';
 
 /** A write that has been planned and agreed to. */
@@ -44,7 +45,7 @@ export class Execution {
 
   dryRun(write: Write, caller: Caller): Promise<JobReport> {
     return this.withNewJob(write, null, async (held) => {
-      await held.plan(write.plan.items);
+      await held.plan(await storableItems(write));
       const { ledger } = held;
       const untouched = indices(0, ledger.counts.planned ?? 0).filter((index) => ledger.outcomeOf(index) === 'pending');
       await held.results(untouched, done);
@@ -58,7 +59,7 @@ export class Execution {
     const { plan, args } = write;
     return this.withNewJob(write, at, async (held) => {
       const selectsLater = plan.selectsLater ?? false;
-      await held.plan(selectsLater ? null : plan.items);
+      await held.plan(selectsLater ? null : await storableItems(write));
       await held.save();
       await this.record(held.job);
       await this.store.files.writeRequest(held.job.id, { args: { ...args, ...plan.promised }, selectsLater });
@@ -72,7 +73,7 @@ export class Execution {
   /** Rejects only where the job could not start. After that, whatever happens is in its report. */
   async run(held: HeldJob, write: Write, caller: Caller): Promise<void> {
     await this.check(write, caller.signal);
-    await held.plan(write.plan.items);
+    await held.plan(await storableItems(write));
     held.update({ status: 'running', title: write.plan.title, missed: false, startedAt: new Date().toISOString() });
     await held.save();
     await this.record(held.job, 'started');
@@ -81,9 +82,9 @@ export class Execution {
     if (caller.signal.aborted) cancel();
     this.announce(held, write, caller);
     const guard = (signal: AbortSignal) => this.check(write, signal);
-    await new Runner(held, this.store.files, guard, (error) => storableText(error, write.args)).run((job) =>
-      write.plan.run(job),
-    );
+    const describe = (error: QueuescopeError) => storableText(error, write.args);
+    const { text } = new Redactor(write.context.session.profile);
+    await new Runner(held, this.store.files, guard, describe, text).run((job) => write.plan.run(job));
     caller.signal.removeEventListener('abort', cancel);
     await this.recordEnd(held);
   }
@@ -146,6 +147,10 @@ export class Execution {
   }
 }
 
+function storableItems({ plan, context }: Write): Promise<Plan['items']> {
+  return new Redactor(context.session.profile).items(plan, context.signal);
+}
+
 /** The broker and our own checks quote a selector or a group that they reject, and neither may be stored. */
 export function storableText(error: QueuescopeError, args: object): string {
   const content = ['selector', 'filter', 'group', 'message', 'file', 'settings'].some((key) => key in args);
@@ -174,7 +179,7 @@ function newJob({ action, args, context, plan, justification }: Write, at: numbe
     queue,
     ...(context.scope !== undefined && { scope: context.scope }),
     subject,
-    chosen: plan.chosen ?? null,
+    chosen: new Redactor(profile).chosen(plan),
     ...justification,
     ratePerSecond: args.ratePerSecond ?? null,
     createdAt: new Date().toISOString(),

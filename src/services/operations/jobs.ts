@@ -115,7 +115,7 @@ export class Jobs {
       });
     try {
       const { job } = held;
-      const { items } = held.ledger.find({ outcomes: ['unknown'] });
+      const items = [...held.ledger.all()].filter(({ outcome }) => outcome === 'unknown');
       const results = await useBrokerOf(
         this.access,
         job,

@@ -17,6 +17,7 @@ import type { OperationsHost } from './host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
 import type { KnownBrokers } from './knownBrokers';
 import { refusalOf } from './permission';
+import { Redactor } from './redactor';
 
 export type Availability =
   | { state: 'available' }
@@ -88,7 +89,8 @@ export class Operations {
       const error = toQueuescopeError(cause);
       if (error.kind === 'cancelled') throw error;
       const { reason, changeReference } = justificationIn(args);
-      const refused = { action: name, ...subject, broker, outcome: 'refused', detail: storableText(error, args) };
+      const detail = new Redactor(profile).text(storableText(error, args));
+      const refused = { action: name, ...subject, broker, outcome: 'refused', detail };
       await this.parts.audit
         .append(profile, { ...refused, reason, changeReference: changeReference ?? undefined })
         .catch((failure: unknown) => this.parts.log.warn(toQueuescopeError(failure).message));

@@ -16,6 +16,7 @@ import type { NodeState } from '../connections/sessions';
 import type { Caller } from '../host';
 import { offered, type Gate } from './gate';
 import type { Scope } from './scope';
+import { ShownFilters } from './shownFilters';
 
 export type { NodeState };
 
@@ -48,7 +49,7 @@ export interface Offer {
   routingUnknown?: string;
 }
 
-/** Every read that holds no message content. Each asks the broker afresh. */
+/** Every read that holds no message content. Each asks the broker afresh, and masks the filters in its answer. */
 export class FigureReads {
   constructor(private readonly gate: Gate) {}
 
@@ -88,25 +89,35 @@ export class FigureReads {
   }
 
   queues(scope: Scope, caller: Caller): Promise<Queue[]> {
-    return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.inventory.queues(caller.signal));
+    return this.gate.figures(scope, caller, async ({ adapter, profile }) =>
+      (await adapter.reads.inventory.queues(caller.signal)).map(new ShownFilters(profile).queue),
+    );
   }
 
   /** Every queue that could be read, and what could not. */
   survey(scope: Scope, caller: Caller): Promise<Survey> {
-    return this.gate.figures(scope, caller, async ({ adapter }) => {
+    return this.gate.figures(scope, caller, async ({ adapter, profile }) => {
       const { inventory } = adapter.reads;
-      return (
-        inventory.survey?.(caller.signal) ?? { queues: await inventory.queues(caller.signal), gaps: [], places: [] }
-      );
+      const survey: Survey = (await inventory.survey?.(caller.signal)) ?? {
+        queues: await inventory.queues(caller.signal),
+        gaps: [],
+        places: [],
+      };
+      const shown = new ShownFilters(profile);
+      return { ...survey, queues: survey.queues.map(shown.queue), consumers: survey.consumers?.map(shown.consumer) };
     });
   }
 
   queue(scope: Scope, name: string, caller: Caller): Promise<Queue> {
-    return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.inventory.queue(name, caller.signal));
+    return this.gate.figures(scope, caller, async ({ adapter, profile }) =>
+      new ShownFilters(profile).queue(await adapter.reads.inventory.queue(name, caller.signal)),
+    );
   }
 
   consumers(scope: Scope, queue: string | undefined, caller: Caller): Promise<Consumer[]> {
-    return this.gate.figures(scope, caller, ({ adapter }) => adapter.reads.inventory.consumers(queue, caller.signal));
+    return this.gate.figures(scope, caller, async ({ adapter, profile }) =>
+      (await adapter.reads.inventory.consumers(queue, caller.signal)).map(new ShownFilters(profile).consumer),
+    );
   }
 
   addresses(scope: Scope, caller: Caller): Promise<Address[]> {
@@ -116,9 +127,10 @@ export class FigureReads {
   }
 
   diverts(scope: Scope, caller: Caller): Promise<Divert[]> {
-    return this.gate.figures(scope, caller, (session) =>
-      offered(session.adapter.reads.inventory.diverts?.(caller.signal), session, 'diverts'),
-    );
+    return this.gate.figures(scope, caller, async (session) => {
+      const diverts = await offered(session.adapter.reads.inventory.diverts?.(caller.signal), session, 'diverts');
+      return diverts.map(new ShownFilters(session.profile).divert);
+    });
   }
 
   overview(scope: Scope, caller: Caller): Promise<Overview> {
@@ -157,22 +169,25 @@ export class FigureReads {
   }
 
   sheet(scope: Scope, queue: Queue, caller: Caller): Promise<Sheet> {
-    return this.gate.figures(scope, caller, (session) =>
-      offered(session.adapter.reads.monitoring.sheet?.(queue, caller.signal), session, 'details of a queue'),
-    );
+    return this.gate.figures(scope, caller, async (session) => {
+      const sheet = session.adapter.reads.monitoring.sheet?.(queue, caller.signal);
+      return new ShownFilters(session.profile).sheet(await offered(sheet, session, 'details of a queue'), queue.name);
+    });
   }
 
   queueListing(scope: Scope, id: string, queue: Queue, caller: Caller): Promise<Grid> {
-    return this.gate.figures(scope, caller, (session) => {
+    return this.gate.figures(scope, caller, async (session) => {
       const listing = session.adapter.reads.monitoring.queueListings?.find((candidate) => candidate.id === id);
-      return offered(listing, session, `list of ${id}`).read(queue, caller.signal);
+      const grid = await offered(listing, session, `list of ${id}`).read(queue, caller.signal);
+      return new ShownFilters(session.profile).grid(grid, queue.name);
     });
   }
 
   listing(scope: Scope, id: string, caller: Caller): Promise<Grid> {
-    return this.gate.figures(scope, caller, (session) => {
+    return this.gate.figures(scope, caller, async (session) => {
       const listing = session.adapter.reads.monitoring.listings.find((candidate) => candidate.id === id);
-      return offered(listing, session, `list of ${id}`).read(caller.signal);
+      const grid = await offered(listing, session, `list of ${id}`).read(caller.signal);
+      return new ShownFilters(session.profile).grid(grid, null);
     });
   }
 }

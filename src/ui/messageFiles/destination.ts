@@ -1,5 +1,6 @@
 import type { Destination } from '../../core/message/fileProblems';
 import { plainTopology } from '../../core/routing/sendRoutes';
+import { unmasked } from '../../services/reads/shownFilters';
 import type { Snapshot } from '../../services/reads/snapshots';
 import type { LensConnection } from '../lenses/lensConnection';
 
@@ -12,7 +13,8 @@ export function destinationOf(connection: LensConnection): Destination | undefin
   if (!profile || !snapshot || error || !snapshot.addresses.ok || !snapshot.diverts.ok) return undefined;
   const addresses = snapshot.has.addresses ? snapshot.addresses.value : undefined;
   const topology =
-    topologies.get(snapshot) ?? plainTopology(snapshot.queues, { addresses, diverts: snapshot.diverts.value });
+    topologies.get(snapshot) ??
+    plainTopology(snapshot.queues.map(unmasked), { addresses, diverts: snapshot.diverts.value.map(unmasked) });
   topologies.set(snapshot, topology);
   return { name: profile.name, topology };
 }

@@ -1,6 +1,5 @@
 import { queueId } from '../../core/queueScope';
 import type { Queue } from '../../core/topology';
-import { shownConsumers } from '../../services/reads/shownConsumers';
 import { known, type Snapshot } from '../../services/reads/snapshots';
 import { compareNames } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group } from './group';
@@ -42,7 +41,7 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
       icon: 'plug',
       items: snapshot.consumers,
       names: ({ queue, clientId }) => [queue, clientId],
-      order: (items) => shownConsumers(arrangement.profile, items).sort((a, b) => compareNames(a.queue, b.queue)),
+      order: (items) => [...items].sort((a, b) => compareNames(a.queue, b.queue)),
       row: consumerRow,
     });
   const { layout, places, has } = snapshot;

@@ -7,7 +7,6 @@ import { gridOf, queueLink, type Cell, type ColumnOf } from '../../../core/view/
 import { isTopic, troubleIn, type Layout, type QueueList, type Sheet } from '../../../core/view/layout';
 import type { Block } from '../../../protocol/view';
 import type { Snapshot } from '../../../services/reads/snapshots';
-import { shownConsumers } from '../../../services/reads/shownConsumers';
 import { compareNames, listed } from '../../commands/pickers';
 import type { Drawing } from '../page';
 import type { TabOf } from '../parts';
@@ -71,7 +70,7 @@ export function consumersTab(
         id: title,
         empty,
         rowActions,
-        ...gridOf([on, ...columns], shownConsumers(page.profile, all), ({ id }) => id),
+        ...gridOf([on, ...columns], all, ({ id }) => id),
       },
     ];
   };

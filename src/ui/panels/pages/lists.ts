@@ -5,7 +5,6 @@ import type { Address, Consumer, Divert, Queue } from '../../../core/topology';
 import { addressLink, gridOf, queueLink, type Cell, type ColumnOf, type Route } from '../../../core/view/cells';
 import { addressMarks, queueMarks } from '../../../core/view/marks';
 import type { TableBlock } from '../../../protocol/view';
-import { shownConsumers } from '../../../services/reads/shownConsumers';
 import type { Drawing } from '../page';
 import type { Slot } from '../slots';
 
@@ -214,12 +213,7 @@ export function consumerTable(page: Drawing, consumers: Consumer[], options: Lis
   ];
   const link = ({ queue, scope }: Consumer) => ({ page: 'queue', queue, scope, tab: 'in-flight' });
   const slot: Slot = { at: 'consumerRows', consumers };
-  return table(
-    page,
-    { id: 'Consumers', columns, key: ({ id }) => id, link, slot },
-    shownConsumers(page.profile, consumers),
-    options,
-  );
+  return table(page, { id: 'Consumers', columns, key: ({ id }) => id, link, slot }, consumers, options);
 }
 
 export function producerTable(page: Drawing, producers: readonly Producer[], options: ListOptions) {

@@ -4,7 +4,6 @@ import { gridOf } from '../../../core/view/cells';
 import type { Layout } from '../../../core/view/layout';
 import { queueMarks } from '../../../core/view/marks';
 import type { Block } from '../../../protocol/view';
-import { shownConsumers } from '../../../services/reads/shownConsumers';
 import type { Drawing, Page } from '../page';
 import { refusalNote, tabbed } from '../parts';
 import { countersTab } from './counters';
@@ -75,7 +74,7 @@ export const queuePage: Page<QueueState> = {
           id: layout.consumers.title,
           empty,
           rowActions,
-          ...gridOf(layout.consumers.columns, shownConsumers(page.profile, all), ({ id }) => id),
+          ...gridOf(layout.consumers.columns, all, ({ id }) => id),
         },
       ];
     };

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { ConnectionProfile } from '../../../core/connection/profile';
 import { settle } from '../../../core/errors';
 import { parseMessageText } from '../../../core/message/readMessage';
 import type { RouteNode, Verdict } from '../../../core/routing/route';
@@ -8,7 +7,6 @@ import { decodeTextFile } from '../../../core/textFile';
 import type { Badge } from '../../../core/view/cells';
 import type { Block, Branch } from '../../../protocol/view';
 import { toRoutedMessage } from '../../../core/routing/routedMessage';
-import { shownSelector } from '../../../services/reads/shownConsumers';
 import { textOf, type PageContext } from '../page';
 import { destinationOf } from './links';
 
@@ -40,17 +38,17 @@ const example = `{
   "properties": { "tenant": "acme" }
 }`;
 
-function branchOf(node: RouteNode, profile: ConnectionProfile): Branch {
+function branchOf(node: RouteNode): Branch {
   const { kind, name, tags, filter, counts, link, verdict, children } = node;
   return {
     ...kinds[kind],
     label: name,
     link: link ? destinationOf(link).route : undefined,
-    code: (link?.screen === 'consumers' ? shownSelector(profile, link.queue, filter) : filter) ?? undefined,
+    code: filter ?? undefined,
     badges: tags.map(({ text, attention }) => ({ label: text, tone: attention ? 'warning' : 'muted' })),
     figures: counts.map(({ label, value }) => `${formatCount(value)} ${label}`).join(' · '),
     verdict: verdict ? { ...verdicts[verdict.outcome], why: verdict.reason } : undefined,
-    children: children.map((child) => branchOf(child, profile)),
+    children: children.map(branchOf),
   };
 }
 
@@ -69,7 +67,7 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
   const { diagnosis } = page.services;
   const map = async (): Promise<Block> => ({
     type: 'branches',
-    root: branchOf(await diagnosis.routeMap(scope, address, caller, maxAgeMs), page.profile),
+    root: branchOf(await diagnosis.routeMap(scope, address, caller, maxAgeMs)),
   });
   if (!state.asking && state.message === undefined) {
     const ask = page.action({ label: 'Preview a Message', icon: 'beaker' }, () => (state.asking = true));
@@ -109,6 +107,6 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
   return [
     form,
     { type: 'banner', tone: queues.length === 0 || !complete ? 'warning' : 'good', text: summary },
-    { type: 'branches', root: branchOf(root, page.profile) },
+    { type: 'branches', root: branchOf(root) },
   ];
 }

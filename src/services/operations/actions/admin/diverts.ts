@@ -11,7 +11,7 @@ import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
 import { defineChange, invalid, requireUnchanged } from './declaration';
 import { diverts, manageNeeds, queuesUnder, requireAddress } from './lookups';
-import { differing, diffText, readBackProblem, storedFilter } from './settingChanges';
+import { differing, diffText, readBackProblem, storedFilter, withShownFilter } from './settingChanges';
 
 const effects = ['copies', 'moves'] as const;
 const routingTypes = ['strip', 'pass', 'anycast', 'multicast'] as const;
@@ -189,7 +189,8 @@ export const editDivert = defineChange({
   words: { label: 'Save', verb: 'change', done: 'changed' },
   arguments: { divert: nameArgument, forwardingAddress: nameArgument.optional(), ...editable },
   uses: ({ diverts }) => diverts,
-  form: async (context, { divert }) => editableFields(await requireDivert(context, divert)),
+  form: async (context, { divert }) =>
+    editableFields(withShownFilter(context, await requireDivert(context, divert), null)),
   async plan(context, { divert: name, forwardingAddress, filter, routingType }, editing) {
     const before = await requireDivert(context, name);
     if (before.transformer) {
@@ -201,10 +202,11 @@ export const editDivert = defineChange({
         },
       );
     }
+    const shown = withShownFilter(context, before, null);
     const after = {
       ...before,
       forwardingAddress: forwardingAddress ?? before.forwardingAddress,
-      filter: filter === undefined || filter === before.filter ? before.filter : storedFilter(context, filter),
+      filter: filter === undefined || filter === shown.filter ? before.filter : storedFilter(context, filter),
       routingType: routingType ?? before.routingType,
     };
     const changes = differing(after, { ...before });
@@ -212,7 +214,7 @@ export const editDivert = defineChange({
     const { notes, needs } = await assess(context, after);
     return {
       title: `Change the divert ${name}`,
-      notes: [diffText(changes, { ...before }), ...notes],
+      notes: [diffText(changes, { ...shown }), ...notes],
       needs,
       ...singleStep({
         label: `the divert ${name}`,

@@ -8,7 +8,15 @@ import { sentences } from '../../confirmation';
 import { singleStep } from '../../steps';
 import { defineChange, invalid, requireUnchanged } from './declaration';
 import { findAddress, manageNeeds, queuesUnder, requireUsableName } from './lookups';
-import { checkSettings, differing, diffText, readBackProblem, settingsArgument, settingsForm } from './settingChanges';
+import {
+  checkSettings,
+  differing,
+  diffText,
+  readBackProblem,
+  settingsArgument,
+  settingsForm,
+  withShownFilter,
+} from './settingChanges';
 
 export const routingTypes = ['anycast', 'multicast'] as const;
 
@@ -110,16 +118,20 @@ export const editQueue = defineChange({
   arguments: { queue: nameArgument, settings: settingsArgument },
   about: ({ queue }) => ({ queue }),
   uses: ({ queues }) => queues,
-  async form({ reads, writes, signal }, args) {
+  async form(context, args) {
+    const { reads, writes, signal } = context;
     const editing = writes.administration?.queues;
     const queue = await reads.inventory.queue(args.queue, signal);
-    return editing ? settingsForm(editing.fields, await editing.read(queue, signal)) : [];
+    return editing
+      ? settingsForm(editing.fields, withShownFilter(context, await editing.read(queue, signal), queue.name))
+      : [];
   },
   async plan(context, { queue: name, settings }, editing) {
     const queue = await context.reads.inventory.queue(name, context.signal);
     const current = await editing.read(queue, context.signal);
-    // A stored filter that is given back as it is must not be translated, or refused, a second time.
-    const changes = differing(checkSettings(context, editing.fields, differing(settings, current)), current);
+    const shown = withShownFilter(context, current, name);
+    // A stored filter that is given back as it was shown must not be translated, or refused, a second time.
+    const changes = differing(checkSettings(context, editing.fields, differing(settings, shown)), current);
     for (const { key, kind, fixed } of editing.fields.filter((field) => field.key in changes)) {
       if (fixed)
         throw invalid(
@@ -135,7 +147,7 @@ export const editQueue = defineChange({
     return {
       title: `Change the queue ${name}`,
       notes: sentences(
-        diffText(changes, current),
+        diffText(changes, shown),
         'filter' in changes &&
           'The filter applies to new messages. Those that it turns away are lost unless another queue takes them.',
         ...losses,

@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import type { SettingField, Settings } from '../../../../core/capabilities/administration';
 import { didYouMean, nearest } from '../../../../core/connection/suggest';
+import { mask } from '../../../../core/masking/masker';
 import { requireSelector } from '../../../../core/selector/check';
 import { listOf } from '../../../../core/text';
 import type { FormField } from '../../../../core/view/form';
+import { ShownFilters } from '../../../reads/shownFilters';
 import type { ActionContext } from '../../action';
 import { invalid } from './declaration';
 
@@ -12,8 +14,21 @@ export const settingsArgument = z.record(z.string(), z.union([z.string(), z.numb
 /** The filter as the broker will store it, or `null` for none. */
 export function storedFilter({ writes }: ActionContext, selector: string | null | undefined): string | null {
   if (!selector?.trim()) return null;
+  if (selector.includes(mask)) throw invalid('The filter holds a masked value.', 'Write it out in full.');
   requireSelector(selector);
   return writes.administration?.filterOf?.(selector) ?? selector;
+}
+
+/** The settings of a queue, or with `null` of a divert, as this user may see them. */
+export function withShownFilter<T extends { filter?: Settings[string] }>(
+  { session }: ActionContext,
+  settings: T,
+  queue: string | null,
+): T {
+  const { filter } = settings;
+  return typeof filter === 'string'
+    ? { ...settings, filter: new ShownFilters(session.profile).filter(filter, queue) }
+    : settings;
 }
 
 /** Brokers ignore a key that they do not know and guess at a value of the wrong type, so both are refused here. */

@@ -1,6 +1,5 @@
 import type { MessageOperation } from '../../../../core/capabilities/messageWrites';
 import { allows } from '../../../../core/connection/access';
-import { createMasker } from '../../../../core/masking/masker';
 import { emptyMessage, type MessageRow } from '../../../../core/message/message';
 import { idText } from '../../../../core/message/valueText';
 import { groupsOf, inSlices } from '../../../../core/slices';
@@ -35,16 +34,13 @@ export function bareRow(brokerId: string, messageId: MessageRow['messageId']): M
 
 export const isLive = ({ skip }: Entry): boolean => skip === undefined;
 
-/** A report shows ids as a list of the queue would: masked, and only to a user who may browse it. */
+/** A report shows ids only to a user who may browse the queue. `Redactor` masks them. */
 export function itemsOf({ session, signal }: ActionContext, entries: readonly Entry[]): Promise<PlannedItem[]> {
   const { profile } = session;
-  const masker = profile.masking.length > 0 ? createMasker(profile.masking) : null;
   const queues = new Set(entries.map(({ queue }) => queue));
   const listable = new Set([...queues].filter(({ name }) => allows(profile, name, 'browse')));
   const itemOf = ({ queue, row, ref, operation, skip }: Entry): PlannedItem => {
-    const id = listable.has(queue)
-      ? idText(masker ? masker.row(bareRow('', row.messageId)).messageId : row.messageId)
-      : null;
+    const id = listable.has(queue) ? idText(row.messageId) : null;
     return {
       ref,
       messageId: id && clip(id, longestId),
