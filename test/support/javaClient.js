@@ -30,7 +30,8 @@
  *   replyTo    {queue}, {topic}, {temporaryQueue} or {temporaryTopic}
  *   values     an int is a number and a long a bigint. The other numbers and a char are wrapped, such as {double: 1.5}
  *
- * `properties` holds all that the client lists. `ownProperties(message)` leaves out the broker's stamps.
+ * `properties` holds all that the client lists. `ownProperties(message)` leaves out the broker's stamps, and
+ * `producersPart(message)` also the ids and times.
  */
 import { spawn } from 'node:child_process';
 import path from 'node:path';
@@ -95,10 +96,19 @@ function plain([type, value]) {
 
 const seen = (message) => ({ ...message, body: plain(message.body), properties: plainEntries(message.properties) });
 
-const stamp = /^(_AMQ_.*|JMSXDeliveryCount|dlqDeliveryFailureCause|originalExpiration)$/;
+const stamp = /^(_AMQ_.*|__AMQ_CID|JMSXDeliveryCount|dlqDeliveryFailureCause|originalExpiration)$/;
 
 export const ownProperties = ({ properties }) =>
   Object.fromEntries(Object.entries(properties).filter(([name]) => !stamp.test(name)));
+
+/** What a producer chose, less the sequence in a group, which one client reads as 0 and another as null when unset. */
+export function producersPart(message) {
+  const { body, type, correlationId, replyTo, group, durable, priority } = message;
+  const properties = Object.fromEntries(
+    Object.entries(ownProperties(message)).filter(([name]) => !name.startsWith('JMSXGroup')),
+  );
+  return { class: message.class, body, properties, type, correlationId, replyTo, group, durable, priority };
+}
 
 /** The class path of test/support/java/NAME.java and the three clients. */
 export async function jmsClassPath(name) {
