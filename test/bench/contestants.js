@@ -2,10 +2,9 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { download } from '../../src/lab/downloads.ts';
-import { compile, java, never } from '../support/javaClasses.js';
+import { java } from '../support/javaClasses.js';
+import { jmsClassPath } from '../support/javaClient.js';
 import { connect, needle, needlesIn, orderBody } from './seed.js';
 
 export async function ours(product, queue, count) {
@@ -27,7 +26,7 @@ async function browser(broker, queue, window) {
   return { connection, receiver };
 }
 
-/** The limit: it grants credit and counts transfer frames, and looks at no message. */
+/** The limit over AMQP: it grants credit and counts transfer frames, and looks at no message. */
 export async function bareSocket(broker, queue, count) {
   const { connection, receiver } = await browser(broker, queue, 2 ** 30);
   const { socket } = connection;
@@ -71,19 +70,22 @@ export async function plainRhea(broker, queue, count) {
   connection.close();
 }
 
-/** One JVM with the Core JMS client, which stays warm from call to call and ends with this process. */
-export async function coreClient({ ports, user, password }) {
-  const artifacts = ['org.apache.activemq:artemis-jakarta-client:2.44.0', 'org.slf4j:slf4j-simple:2.0.17'];
-  const libraries = await download('core-client', artifacts, never);
-  const classPath = [path.join(libraries, '*'), await compile('CoreBench', libraries)].join(path.delimiter);
-  const options = ['-Dorg.slf4j.simpleLogger.defaultLogLevel=off', '-cp', classPath, 'CoreBench'];
-  const child = spawn(await java(), options, { stdio: ['pipe', 'pipe', 'inherit'] });
+/** One JVM with the 'core' or 'openwire' JMS client, which stays warm from call to call and ends with this process. */
+export async function jmsClient(broker, protocol) {
+  const options = ['-Dorg.slf4j.simpleLogger.defaultLogLevel=off', '-cp', await jmsClassPath('BrowserBench')];
+  const child = spawn(await java(), [...options, 'BrowserBench'], { stdio: ['pipe', 'pipe', 'inherit'] });
   const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const ask = async (lines) => (child.stdin.write(`${lines.join('\n')}\n`), (await answers.next()).value);
-  assert.equal(await ask([ports.core, user, password]), 'ready');
+  assert.equal(await ask([protocol, broker.brokerUrl, broker.user, broker.password]), 'ready');
   return {
+    /** Creates the queue. The bodies go a few at a time, so that seeding leaves this process small. */
     async fill(queue, count) {
-      assert.equal(await ask(['send', queue, count, ...Array.from({ length: count }, (_, n) => orderBody(n))]), 'sent');
+      await broker.createQueue(queue);
+      for (let from = 0; from < count; from += 2000) {
+        const bodies = Array.from({ length: Math.min(2000, count - from) }, (_, n) => orderBody(from + n));
+        assert.equal(await ask(['send', queue, bodies.length, ...bodies]), 'sent');
+      }
+      await broker.waitForCount(queue, count);
     },
     async search(queue, count) {
       assert.equal(await ask(['browse', queue, count, needle.toLowerCase()]), `${count} ${needlesIn(count)}`);

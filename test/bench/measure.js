@@ -12,6 +12,7 @@
  */
 import { cpus } from 'node:os';
 import { startBroker } from '../support/brokers.js';
+import { startClassic } from '../support/classic.js';
 import { productFor } from '../support/product.js';
 import { buildWorker } from '../support/workerBundle.js';
 
@@ -21,7 +22,10 @@ const megabyte = 1e6;
 export const scaled = (count) => Math.max(1, Math.round(count * scale));
 export const count = (number) => number.toLocaleString('en-US');
 
-/** `broker` takes the options of `startBroker` and `product` those of `productFor`. Both end with the benchmark. */
+/**
+ * `broker` takes the options of `startBroker`, `classic` those of `startClassic`, and `product` those of `productFor`.
+ * All end with the benchmark.
+ */
 export async function benchmark(body) {
   const endings = [];
   const missed = [];
@@ -32,20 +36,26 @@ export async function benchmark(body) {
     console.log(`${held ? 'ok    ' : 'MISSED'} ${name}: ${withUnit(value.toFixed(unit === 'x' ? 2 : 0))} (${bound})`);
     if (!held) missed.push(name);
   };
+  const stoppedAtEnd = (start) => async (options) => {
+    const broker = await start(options);
+    endings.unshift(() => broker.stop());
+    return broker;
+  };
   console.log(
     `Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}${scale === 1 ? '' : `, scale ${scale}`}`,
   );
   try {
     await buildWorker();
     // Here loading means compiling TypeScript. What the packaged adapter takes to load is in editor.bench.js.
-    await Promise.all([import('../../src/brokers/artemis/driver.ts'), import('proper-lockfile')]);
+    await Promise.all([
+      import('../../src/brokers/artemis/driver.ts'),
+      import('../../src/brokers/classic/driver.ts'),
+      import('proper-lockfile'),
+    ]);
     await body({
       goal,
-      broker: async (options) => {
-        const broker = await startBroker(options);
-        endings.unshift(() => broker.stop());
-        return broker;
-      },
+      broker: stoppedAtEnd(startBroker),
+      classic: stoppedAtEnd(startClassic),
       product: (file, options) => {
         const product = productFor(file, options);
         endings.unshift(() => product.dispose());

@@ -3,15 +3,12 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bareSocket, ours } from './contestants.js';
 import { benchmark, count, measure, note, race, scaled } from './measure.js';
-import { fill } from './seed.js';
+import { fill, pagingSettings } from './seed.js';
 
 const [deep, tenth] = [scaled(1_000_000), scaled(100_000)];
-const addressSettings = `<address-setting match="paged.#">
-  <max-size-bytes>5M</max-size-bytes><page-size-bytes>4M</page-size-bytes><address-full-policy>PAGE</address-full-policy>
-</address-setting>`;
 
 await benchmark(async ({ broker, product, goal }) => {
-  const artemis = await broker({ fullJit: true, heap: '3g', retention: false, addressSettings });
+  const artemis = await broker({ fullJit: true, heap: '3g', retention: false, addressSettings: pagingSettings });
   const queuescope = product({ connections: [artemis.connection()] });
   await fill(artemis, 'shallow', 1000);
   await fill(artemis, 'paged.tenth', tenth);

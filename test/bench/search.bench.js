@@ -1,6 +1,7 @@
 // A case-insensitive search of every field of 100,000 messages of 1 KiB, held in the broker's memory.
 import assert from 'node:assert/strict';
-import { bareSocket, coreClient, ours, plainRhea } from './contestants.js';
+import { bareSocket, jmsClient, ours, plainRhea } from './contestants.js';
+import { bareCoreSocket } from './coreSocket.js';
 import { benchmark, count, describe, measure, note, race, scaled } from './measure.js';
 import { fill, needlesIn } from './seed.js';
 
@@ -8,8 +9,8 @@ const size = scaled(100_000);
 
 await benchmark(async ({ broker, product, goal }) => {
   const artemis = await broker({ fullJit: true, heap: '3g', retention: false });
-  const queuescope = product({ connections: [artemis.connection()] });
-  const core = await coreClient(artemis);
+  const queuescope = product({ connections: [artemis.connection({ brokerUrl: artemis.brokerUrl })] });
+  const core = await jmsClient(artemis, 'core');
   await fill(artemis, 'amqp', size);
 
   note(`${count(size)} messages sent over AMQP`);
@@ -21,7 +22,7 @@ await benchmark(async ({ broker, product, goal }) => {
     { 'bare socket': bare, ours: () => ours(queuescope, 'amqp', size) },
     { rounds: 9, warmUps: 2 },
   );
-  goal('Search, against a bare socket', close.ours.ms / close['bare socket'].ms, { atMost: 2, unit: 'x' });
+  goal('Search, against a bare AMQP socket', close.ours.ms / close['bare socket'].ms, { atMost: 1.4, unit: 'x' });
 
   const peers = await race(
     {
@@ -48,17 +49,24 @@ await benchmark(async ({ broker, product, goal }) => {
   );
 
   await artemis.queue('amqp').exec('removeAllMessages()');
-  await core.fill(await artemis.createQueue('core'), size);
-  await artemis.waitForCount('core', size);
+  await core.fill('core', size);
   note(`${count(size)} messages sent by a Core client`);
-  const converted = await race(
-    { 'bare socket': () => bareSocket(artemis, 'core', size), ours: () => ours(queuescope, 'core', size) },
-    { rounds: 3 },
+  const overCore = await race(
+    {
+      'bare Core socket': () => bareCoreSocket(artemis, 'core', size),
+      ours: () => ours(queuescope, 'core', size),
+      'JMS QueueBrowser': () => core.search('core', size),
+    },
+    { rounds: 9, warmUps: 3 },
   );
-  goal('Search of Core messages, against a bare socket', converted.ours.ms / converted['bare socket'].ms, {
-    atMost: 1.5,
+  goal('Search of Core messages, against a bare Core socket', overCore.ours.ms / overCore['bare Core socket'].ms, {
+    atMost: 1.3,
     unit: 'x',
   });
-  const blocked = [first, close.ours, converted.ours, ...Object.values(others)].map(({ blockedMs }) => blockedMs);
+  goal('Search speed on Core messages, against JMS QueueBrowser', overCore['JMS QueueBrowser'].ms / overCore.ours.ms, {
+    atLeast: 1.5,
+    unit: 'x',
+  });
+  const blocked = [first, close.ours, overCore.ours, ...Object.values(others)].map(({ blockedMs }) => blockedMs);
   goal('Longest block of the host by a search', Math.max(...blocked), { atMost: 100, unit: 'ms' });
 });

@@ -28,6 +28,14 @@ export const order = (n) => ({
   body: orderBody(n),
 });
 
+/** Artemis pages addresses named paged.* from 5 MB. */
+export const pagingSettings = `<address-setting match="paged.#">
+  <max-size-bytes>5M</max-size-bytes><page-size-bytes>4M</page-size-bytes><address-full-policy>PAGE</address-full-policy>
+</address-setting>`;
+
+/** As the distribution has it: no policy entry for queues, and 70% of the heap for messages. No AMQP is needed. */
+export const stockClassic = { policies: '', fullJit: true, heap: '3g', memoryLimit: '2150 mb', without: ['amqp'] };
+
 export function connect({ ports, user, password }) {
   const options = {
     host: '127.0.0.1',

@@ -2,34 +2,41 @@ import jakarta.jms.*;
 import java.io.*;
 import java.util.Enumeration;
 import java.util.Locale;
-import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 
 /** Sends text messages, and searches them with a QueueBrowser as desktop tools do. It reads one value a line. */
-public class CoreBench {
+public class BrowserBench {
   public static void main(String[] args) throws Exception {
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
-    ConnectionFactory factory = new ActiveMQConnectionFactory("tcp://127.0.0.1:" + in.readLine());
+    boolean core = in.readLine().equals("core");
+    String url = in.readLine();
+    ConnectionFactory factory = core
+        ? new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory(url)
+        : new org.apache.activemq.ActiveMQConnectionFactory(url);
     Connection connection = factory.createConnection(in.readLine(), in.readLine());
     connection.start();
-    Session session = connection.createSession();
+    Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+    Session sending = connection.createSession(true, Session.SESSION_TRANSACTED);
+    int mode = core ? DeliveryMode.NON_PERSISTENT : DeliveryMode.PERSISTENT;
     System.out.println("ready");
     for (String command; (command = in.readLine()) != null; ) {
       Queue queue = session.createQueue(in.readLine());
       int count = Integer.parseInt(in.readLine());
-      System.out.println(command.equals("send") ? send(session, queue, count, in) : browse(session, queue, count, in.readLine()));
+      System.out.println(command.equals("send") ? send(sending, queue, mode, count, in) : browse(session, queue, count, in.readLine()));
     }
     System.exit(0);
   }
 
-  static String send(Session session, Queue queue, int count, BufferedReader bodies) throws Exception {
+  static String send(Session session, Queue queue, int mode, int count, BufferedReader bodies) throws Exception {
     try (MessageProducer producer = session.createProducer(queue)) {
-      producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+      producer.setDeliveryMode(mode);
       for (int n = 0; n < count; n++) {
         TextMessage message = session.createTextMessage(bodies.readLine());
         message.setStringProperty("tenant", "tenant-" + n % 20);
         message.setIntProperty("attempt", n % 3);
         producer.send(message);
+        if (n % 500 == 499) session.commit();
       }
+      session.commit();
     }
     return "sent";
   }
