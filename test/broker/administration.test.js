@@ -83,10 +83,19 @@ for (const version of versions) {
         );
 
         const sharer = await broker.newQueue('sharer', { address: queue });
-        await completes('disable', { queue });
+        await refused('disable', { queue }, new RegExp(`turn beside ${sharer}.*would be lost.*1 = 0`));
+        await completes('editQueue', { queue, settings: { filter: '1 = 0' } });
         await broker.send(queue, ['a', 'b', 'c', 'd']);
-        assert.match(said(), new RegExp(`reach only ${sharer}.*keeps its turn.*be lost`));
-        await broker.waitForCount(sharer, 2);
+        await broker.waitForCount(sharer, 4);
+      });
+
+      it('refuses a setting that would discard what the queue holds', async () => {
+        await broker.send(queue, ['a', 'b']);
+        for (const settings of [{ ringSize: 1 }, { purgeOnNoConsumers: true }]) {
+          await refused('editQueue', { queue, settings }, /holds 2 messages.*discard/);
+        }
+        await completes('editQueue', { queue, settings: { ringSize: 2 } });
+        assert.equal(await broker.count(queue), 2);
       });
 
       it('creates a queue with its settings, and with a filter in the words of the broker', async () => {
@@ -407,10 +416,7 @@ for (const version of versions) {
       await rewind({ queue: mine, dryRun: true });
       assert.equal((await broker.counts(mine)).added, 3);
       const report = await rewind({ queue: mine, from: '2026-01-02T00:00:00Z' });
-      assert.match(
-        product.confirmations.at(-1).detail,
-        /no count beforehand, and repeats the messages that are still waiting/,
-      );
+      assert.match(product.confirmations.at(-1).detail, /no count beforehand/);
       assert.equal(report.status, 'completed');
       assert.match(report.notes[0], /took 2 messages/);
       assert.deepEqual(
@@ -429,6 +435,13 @@ for (const version of versions) {
       await assert.rejects(product.run('rewind', { queue }), /needs a reason/);
       assert.equal((await rewind({ queue })).status, 'completed');
       assert.equal(await broker.count(queue), 2);
+    });
+
+    it('is refused while the queue holds messages, which would come twice', async () => {
+      const queue = await broker.newQueue('orders');
+      await broker.send(queue, 'once');
+      await assert.rejects(rewind({ queue }), /holds 1 message, which would come a second time/);
+      assert.equal(await broker.count(queue), 1);
     });
 
     it('never gives another queue a second copy through a divert', async () => {

@@ -13,7 +13,7 @@ export function rewinding({ management }: ArtemisNode): Rewinding {
   return {
     caveats: (queue, from) => [
       `It brings back the durable messages that were sent to the address ${queue.address}, acknowledged or not, with new ids.`,
-      'The broker gives no count beforehand, and repeats the messages that are still waiting.',
+      'The broker gives no count beforehand.',
       'What an earlier rewind brought back comes again too.',
       ...(from === null ? [] : ["The time is the producer's own timestamp, so a message without one is left out."]),
     ],

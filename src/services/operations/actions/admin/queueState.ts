@@ -160,7 +160,14 @@ async function fateOfNewMessages(context: ActionContext, queue: Queue): Promise<
   const diverted = forwards.length > 0 ? ` Diverts still forward what they match to ${listOf(forwards)}.` : '';
   if (others.length === 0)
     return `No other queue takes messages sent to ${address}, so new ones will ${lost}.${diverted}`;
-  const reach = `New messages sent to ${address} will reach only ${listOf(others.map(({ name }) => name))}.`;
+  const names = listOf(others.map(({ name }) => name));
+  if (queue.routingType === 'anycast' && queue.enabled !== false && !rescue) {
+    const problem = `${queue.name} would keep its turn beside ${names}, and that share of the messages would be lost.`;
+    throw new QueuescopeError('unsafe', problem, {
+      nextStep: 'Pause it, or give it a filter that nothing matches, such as 1 = 0.',
+    });
+  }
+  const reach = `New messages sent to ${address} will reach only ${names}.`;
   const rest =
     queue.routingType === 'anycast'
       ? `This queue keeps its turn among them, and the messages that fall to it will ${lost}.`

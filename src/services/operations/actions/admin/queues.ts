@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import type { Settings } from '../../../../core/capabilities/administration';
+import { QueuescopeError } from '../../../../core/errors';
 import { isWildcard } from '../../../../core/routing/bindings';
 import { listOf, plural } from '../../../../core/text';
+import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { AccessNeed } from '../../action';
 import { sentences } from '../../confirmation';
@@ -29,6 +31,14 @@ function discards({ purgeOnNoConsumers, ringSize }: Settings): string[] {
       ringSize >= 0 &&
       `Past ${plural(ringSize, 'message')} it will discard the oldest, without dead-lettering them.`,
   );
+}
+
+/** Such settings also take what the queue already holds, of which no copy would be kept. */
+function requireNothingDiscarded({ name, messageCount }: Queue, { purgeOnNoConsumers, ringSize }: Settings): void {
+  const room = purgeOnNoConsumers === true ? 0 : typeof ringSize === 'number' && ringSize >= 0 ? ringSize : Infinity;
+  if (!messageCount || messageCount <= room) return;
+  const problem = `${name} holds ${plural(messageCount, 'message')}, and that setting would discard some or all of them for good.`;
+  throw new QueuescopeError('unsafe', problem, { nextStep: 'Move or purge them first, which can be undone.' });
 }
 
 export const createQueue = defineChange({
@@ -142,6 +152,7 @@ export const editQueue = defineChange({
         throw invalid(`The setting "${key}" can be changed, but not unset.`);
     }
     if (Object.keys(changes).length === 0) throw invalid(`The queue ${name} already has those settings.`);
+    requireNothingDiscarded(queue, changes);
     const losses = discards(changes);
     const needs: AccessNeed[] = [{ on: name, flag: 'delete', purpose: 'Making a queue discard messages' }];
     return {
@@ -156,7 +167,10 @@ export const editQueue = defineChange({
       needs: losses.length > 0 ? needs : [],
       ...singleStep({
         label: `the queue ${name}`,
-        check: async (signal) => requireUnchanged(`the queue ${name}`, current, await editing.read(queue, signal)),
+        async check(signal) {
+          requireUnchanged(`the queue ${name}`, current, await editing.read(queue, signal));
+          requireNothingDiscarded(await context.reads.inventory.queue(name, signal), changes);
+        },
         write: (signal) => editing.update(queue, changes, signal),
         verify: async (signal) => readBackProblem({ ...current, ...changes }, await editing.read(queue, signal)),
       }),

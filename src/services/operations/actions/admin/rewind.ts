@@ -23,6 +23,13 @@ async function receptiveQueue(context: ActionContext, name: string, signal: Abor
         : forwarders.length > 0 &&
           `the divert ${listOf(forwarders)} would send the messages to other queues a second time`;
   if (why) throw new QueuescopeError('unsafe', `${name} cannot be rewound: ${why}.`);
+  // A broker with effects of its own replaces what waits.
+  if (queue.messageCount && !effectsOf(context, 'rewind', queue)) {
+    const holds = `it holds ${plural(queue.messageCount, 'message')}, which would come a second time`;
+    throw new QueuescopeError('unsafe', `${name} cannot be rewound: ${holds}.`, {
+      nextStep: 'Let its consumers finish, or purge it first.',
+    });
+  }
   return queue;
 }
 
@@ -62,10 +69,10 @@ export const rewind = defineChange({
         effects ??
         sentences(
           ...rewinding.caveats(queue, from),
-          `The queue holds ${plural(queue.messageCount ?? 0, 'message')} now. No other queue gets anything, and it cannot be cancelled or undone.`,
+          'No other queue gets anything, and it cannot be cancelled or undone.',
           sharers.length > 0 && `It also gets the messages that went to ${listOf(sharers.map((other) => other.name))}.`,
           (queue.ringSize !== null || queue.lastValueKey !== null) &&
-            'On this kind of queue, old messages will displace newer ones that are waiting.',
+            'On this kind of queue, old messages can displace those that arrive meanwhile.',
         ),
       items: [{ label: theQueue(queue) }],
       async run(job) {
