@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { known } from '../../services/reads/snapshots';
+import { known, type Snapshot } from '../../services/reads/snapshots';
 import { groupingOf } from '../../services/api/readCommands';
 import type { Services } from '../../services/compose';
 import type { Invocation } from '../commands/invocation';
@@ -9,13 +9,18 @@ import { pick, type Choice } from '../prompts/ask';
 import { askRef } from './messageCommands';
 import { agreeToSize } from './wholeMessage';
 
-type Target = { queue: string; scope?: string } | { address: string };
+export type Target = { queue: string; scope?: string } | { address: string };
 
 /** Puts `queue` or `address` into the arguments, where neither is there. */
 export async function askQueueOrAddress(call: Invocation, { reads }: Services, placeholder: string): Promise<void> {
   const scope = await call.scope();
   if (call.quiet || call.args.queue !== undefined || call.args.address !== undefined) return;
-  const choices = reads.snapshots.read(scope, call.caller, 5000).then(({ queues, addresses }): Choice<Target>[] => [
+  const choices = reads.snapshots.read(scope, call.caller, 5000).then(targetChoices);
+  Object.assign(call.args, await pick(choices, { placeholder }));
+}
+
+export function targetChoices({ queues, addresses }: Snapshot): Choice<Target>[] {
+  return [
     ...listed(queues).map((queue) => ({
       label: queue.name,
       icon: 'inbox',
@@ -28,8 +33,7 @@ export async function askQueueOrAddress(call: Invocation, { reads }: Services, p
       description: 'address',
       value: { address: name },
     })),
-  ]);
-  Object.assign(call.args, await pick(choices, { placeholder }));
+  ];
 }
 
 const addressed = z.object({ address: z.string() });

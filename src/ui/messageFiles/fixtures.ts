@@ -1,9 +1,14 @@
 import * as vscode from 'vscode';
-import { QueuescopeError } from '../../core/errors';
-import { createMasker } from '../../core/masking/masker';
+import { cancelled, QueuescopeError } from '../../core/errors';
+import { isHiddenBody } from '../../core/masking/hiddenBody';
+import { createMasker, type Masker } from '../../core/masking/masker';
 import { fixtureText } from '../../core/message/fixture';
+import type { Message } from '../../core/message/message';
 import { idText } from '../../core/message/valueText';
-import type { ConnectionProfile } from '../../core/connection/profile';
+import type { Caller } from '../../services/host';
+import { maskedButForBody, maskedFixture } from '../../services/messageFiles/maskedFixture';
+import type { Reads } from '../../services/reads';
+import type { Scope } from '../../services/reads/scope';
 import type { ShownMessage } from '../../services/reads/shown';
 import { marksOf, segment } from '../editor/marks';
 import { askRef } from '../explorer/messageCommands';
@@ -17,18 +22,20 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
   /** By URI. `exact` is the text without masks, where it differs and this user may see it. */
   private readonly unsaved = new Map<string, { target: vscode.Uri; exact?: string }>();
   private readonly subscriptions: vscode.Disposable;
+  private readonly reads: Reads;
 
   constructor({ commands, panels, services }: Ui) {
+    this.reads = services.reads;
     commands.add('saveAsFixture', async (call) => {
       const shown = await readWhole(call, services, await askRef(call, services));
-      await this.open(shown, services.reads.profile(await call.scope()));
+      await this.open(shown, await call.scope());
     });
     commands.add('unmaskFixture', () => this.unmask());
     panels.addActions((slot, page) => {
       const shown = slot.at === 'message' ? slot.whole : undefined;
       if (!shown) return { actions: [] };
       const look = { label: 'Save as Fixture', icon: 'beaker', disabled: obstacle(shown) };
-      return { actions: [page.action(look, () => this.open(shown, page.profile))] };
+      return { actions: [page.action(look, () => this.open(shown, page.scope))] };
     });
     this.subscriptions = vscode.Disposable.from(
       vscode.languages.registerCodeLensProvider({ scheme: 'untitled', pattern: '**/*.message.json' }, this),
@@ -56,11 +63,19 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private async open(shown: ShownMessage, profile: ConnectionProfile): Promise<void> {
+  private async open(shown: ShownMessage, scope: Scope): Promise<void> {
     const why = obstacle(shown);
     if (why) throw new QueuescopeError('unsafe', why);
-    const masked = shown.masked ? shown.message : createMasker(profile.masking).message(shown.message);
     const { origin } = shown.row;
+    const caller: Caller = { signal: new AbortController().signal, interactive: true };
+    // A producer need not name an address in the message.
+    const address =
+      origin?.address ??
+      shown.message.address ??
+      (await this.reads.figures.queue(scope, shown.queue, caller)).address ??
+      shown.queue;
+    const message = { ...shown.message, address };
+    const masked = shown.masked ? message : await withMasks(message, createMasker(this.reads.profile(scope).masking));
     const name = [origin?.address ?? shown.queue, idText(masked.messageId) ?? shown.row.brokerId].join('-');
     const target = await this.freeFile(
       segment(name)
@@ -68,7 +83,7 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
         .replace(/-$/, ''),
     );
     const uri = target.with({ scheme: 'untitled' });
-    const exact = masked === shown.message ? undefined : fixtureText(shown.message, origin);
+    const exact = masked === message ? undefined : fixtureText(message, origin);
     this.unsaved.set(uri.toString(), { target, exact });
     const document = await vscode.workspace.openTextDocument(uri);
     await replaceText(document, fixtureText(masked, origin));
@@ -105,8 +120,19 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
   }
 }
 
+async function withMasks(message: Message, masker: Masker): Promise<Message> {
+  const masked = await maskedFixture(message, masker);
+  if (masked) return masked;
+  const detail =
+    'It is not text, so masking cannot check it. Whoever can read the repository will see all that it holds.';
+  if (!(await confirm('Put the real body into the fixture?', detail, 'Use Real Body'))) throw cancelled();
+  return maskedButForBody(message, masker);
+}
+
 /** The mark for a masked message can be dropped, so a cut one must never come to carry it. */
 function obstacle(shown: ShownMessage): string | undefined {
+  if (isHiddenBody(shown.message.body))
+    return 'Masking hides its whole body, so a fixture of it needs "content" access.';
   return marksOf(shown).find(({ word }) => word === 'cut')?.sentence;
 }
 

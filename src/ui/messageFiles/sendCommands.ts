@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import type { JobReport } from '../../core/jobs/report';
+import { hiddenBodyRefusal, isHiddenBody } from '../../core/masking/hiddenBody';
 import { memberSpan } from '../../core/message/outline';
 import { parseMessageText } from '../../core/message/readMessage';
 import { splitAddress } from '../../core/routing/bindings';
@@ -10,10 +11,11 @@ import type { Invocation } from '../commands/invocation';
 import type { Ui } from '../feature';
 import type { LensConnection } from '../lenses/lensConnection';
 import { askText } from '../prompts/ask';
-import { inform, warn } from '../prompts/notify';
+import { confirm, inform, warn } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { openJob } from '../writes/jobs/jobRoute';
 import { onDisk, outlineFor, rangeOf } from './documents';
+import { askDestination, askOnce } from './sendDestination';
 
 /** Send, Send N Times and Preview Route, for the file in the editor. */
 export function addSendCommands(ui: Ui, connection: LensConnection): void {
@@ -25,20 +27,25 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
     return call.scope();
   };
 
-  async function send(call: Invocation, document: vscode.TextDocument, repeat?: number) {
-    const scope = await scopeOf(call);
-    const { messages } = outlineFor(document);
-    if (messages.length > 0 && messages.every(({ message }) => message?.address === null)) {
-      await call.address('address', 'The file names no address. Send it to which?');
-    }
-    if (!call.quiet) await offerStandIns(document);
-    // What is on screen is what goes. Auto Save may be rewriting the file at this moment.
-    const shown = document.isDirty || outlineFor(document).whole ? document.getText() : undefined;
+  async function send(call: Invocation, askRepeat?: () => Promise<number>) {
+    const prepare = async () => {
+      const document = await documentOf(call);
+      await scopeOf(call);
+      const repeat = await askRepeat?.();
+      if (!call.quiet) await offerStandIns(document);
+      // What is on screen is what goes. Auto Save may be rewriting the file at this moment.
+      const shown = document.isDirty || outlineFor(document).whole ? document.getText() : undefined;
+      const picked = vscode.window.visibleTextEditors.some((editor) => editor.document === document);
+      const input = { file: document.uri.fsPath, picked, shown };
+      if (!call.quiet) await askDestination(call, services, input, repeat);
+      return { ...input, repeat, queue: call.text('queue'), address: call.text('address') };
+    };
+    const prepared = await (call.quiet ? prepare() : askOnce(prepare));
+    const scope = await call.scope();
     const { policy, requireChangeReference } = services.registry.byId(scope.connection);
-    // With nothing to ask, a notification tells the outcome and no panel takes the place of the file.
+    // With nothing more to ask, a notification tells the outcome and no panel takes the place of the file.
     const quiet = call.quiet || (policy === 'open' && !requireChangeReference);
-    const picked = vscode.window.visibleTextEditors.some((editor) => editor.document === document);
-    const args = { file: document.uri.fsPath, picked, shown, address: call.text('address'), repeat, quiet };
+    const args = { ...prepared, quiet };
     const run = (signal: AbortSignal) =>
       services.writes.operations.run('send', scope, args, { ...call.caller, signal });
     const report = await (quiet ? withCancellableProgress('Sending', run) : run(call.caller.signal));
@@ -46,10 +53,11 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
     return report;
   }
 
-  commands.add('sendOpenFile', async (call) => send(call, await documentOf(call)));
+  commands.add('sendOpenFile', (call) => send(call));
 
-  commands.add('sendOpenFileRepeatedly', async (call) => {
-    const document = await documentOf(call);
+  commands.add('sendOpenFileRepeatedly', (call) => send(call, () => askTimes(call)));
+
+  async function askTimes(call: Invocation): Promise<number> {
     const times = (text: string) => (/^\d[\d,_ ]*$/.test(text.trim()) ? Number(text.replace(/\D/g, '')) : 0);
     lastRepeat = await askText({
       title: `Send to ${services.registry.byId((await scopeOf(call)).connection).name}`,
@@ -60,8 +68,8 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
           ? undefined
           : `Give a whole number from 1 to ${formatCount(mostRepeats)}.`,
     });
-    return send(call, document, times(lastRepeat));
-  });
+    return times(lastRepeat);
+  }
 
   commands.add('previewOpenFile', async (call) => {
     const document = await documentOf(call);
@@ -95,8 +103,10 @@ async function documentOf({ args: { uri } }: Invocation): Promise<vscode.TextDoc
 async function offerStandIns(document: vscode.TextDocument): Promise<void> {
   const masked = () => outlineFor(document).messages.filter(({ message }) => message?.incomplete === 'masked');
   if (masked().length === 0 || !outlineFor(document).whole) return;
+  if (masked().some(({ message }) => message && isHiddenBody(message.body))) throw hiddenBodyRefusal();
   const question = 'Some values in this file are masked. Accept them as stand-ins, and send it?';
-  if (!(await warn(question, 'Accept and Send'))) throw cancelled();
+  const detail = 'Its "incomplete" mark is dropped, and consumers get the masks as they are written.';
+  if (!(await confirm(question, detail, 'Accept and Send'))) throw cancelled();
   const edit = new vscode.WorkspaceEdit();
   for (const span of masked().flatMap((record) => memberSpan(record, 'incomplete') ?? [])) {
     edit.delete(document.uri, rangeOf(document, span));

@@ -51,9 +51,13 @@ export function registerSendLenses({ registry }: Services, connection: LensConne
         preview,
       ];
     }
-    const asks = profile.policy === 'open' ? 'Sends it at once, unsaved changes included' : 'You confirm it first';
     return [
-      lens('send', sendTitle(outline, profile), 'sendOpenFile', asks),
+      lens(
+        'send',
+        sendTitle(outline, profile),
+        'sendOpenFile',
+        'Shows where it goes, then sends it with unsaved changes',
+      ),
       lens('sync', 'Send N Times…', 'sendOpenFileRepeatedly', 'Send the whole file again and again'),
       preview,
     ];
@@ -66,5 +70,5 @@ export function registerSendLenses({ registry }: Services, connection: LensConne
 
 function sendTitle({ messages, whole }: Outline, { name, environment, policy }: ConnectionProfile): string {
   const what = !whole ? ' All' : messages.length > 1 ? ` ${formatCount(messages.length)} Messages` : '';
-  return `Send${what} to ${name}${policy === 'open' ? '' : ` (${environment ?? 'guarded'})…`}`;
+  return `Send${what} to ${name}${policy === 'open' ? '' : ` (${environment ?? 'guarded'})`}…`;
 }

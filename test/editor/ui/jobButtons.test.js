@@ -55,6 +55,7 @@ describe('the buttons that start, stop and tidy a job', () => {
     const file = await editor.writeFile('picked.message.json', JSON.stringify({ address: queue, body: { text: 'x' } }));
     const sent = run('sendFile');
     await editor.pick('picked.message.json');
+    await editor.pick(queue);
     assert.equal((await sent).done, 1);
     await editor.evaluate(({ workspace, Uri }, path) => workspace.fs.delete(Uri.file(path)), file);
 

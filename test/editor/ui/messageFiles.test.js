@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { sharedBroker, unique } from '../../support/brokers.js';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { dataBody, sharedBroker, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { pageTitled, shows } from '../../support/pages.js';
 
@@ -18,6 +19,7 @@ describe('message files in the editor', function () {
     const connections = [
       broker.connection({ name: 'files-dev', refreshSeconds: 2 }),
       broker.connection({ name: 'files-prod', environment: 'production' }),
+      broker.connection({ name: 'files-masked', access: [{ queues: '*', allow: ['browse', 'payload'] }] }),
     ];
     await editor.writeConnections({ connections });
   });
@@ -40,6 +42,13 @@ describe('message files in the editor', function () {
     await editor.evaluate(async ({ window, Uri }, file) => void (await window.showTextDocument(Uri.file(file))), file);
   }
   const lens = (name) => editor.page.locator('.codelens-decoration a', { hasText: name }).first();
+  /** Holds the first row of the open list to this destination, and takes it with Enter. */
+  async function acceptDestination(name, picture) {
+    await editor.quickInput.locator('.monaco-list-row', { hasText: 'as the file says' }).waitFor();
+    assert.equal((await editor.pickLabels())[0], name);
+    if (picture) await editor.screenshot(picture);
+    await editor.page.keyboard.press('Enter');
+  }
   const problems = () =>
     editor.evaluate(({ languages, window }) =>
       languages
@@ -81,9 +90,10 @@ describe('message files in the editor', function () {
     });
   };
 
-  it('sends with one click, by key and N times, and says which queue took it', async () => {
+  it('sends once on a double click, by key and N times, and says which queue took it', async () => {
     await open('order.message.json', { address: queue, template: true, body: { text: 'n${index}' } });
-    await lens('Send to files-dev').click();
+    await lens('Send to files-dev').dblclick({ delay: 80 });
+    await acceptDestination(queue, 'message file destination');
     assert.equal(await editor.notification('Sent 1 message'), `Sent 1 message to files-dev. Taken by ${queue} (1).`);
     await editor.screenshot('message file sent');
     await placeCursor('"text": "');
@@ -91,9 +101,12 @@ describe('message files in the editor', function () {
     await editor.page.keyboard.type('u');
     await editor.page.keyboard.press('Escape');
     await editor.page.keyboard.press('Control+Alt+Enter');
+    await editor.page.keyboard.press('Control+Alt+Enter');
+    await acceptDestination(queue);
     await broker.waitForCount(queue, 2);
     await lens('Send N Times').click();
     await editor.input('How many times', '2');
+    await acceptDestination(queue);
     await editor.notification('Sent 2 messages', 'Show Report');
     assert.deepEqual(
       (await broker.browse(queue)).map(({ body }) => body),
@@ -103,10 +116,27 @@ describe('message files in the editor', function () {
     await editor.screenshot('message file report');
   });
 
+  it('shows the address of a file from the palette, sends nothing on Escape, and sends to another queue', async () => {
+    const other = await broker.newQueue('other');
+    await editor.command('queuescope.refreshLenses', { connection: 'files-dev' });
+    await editor.writeFile('outbox/palette.message.json', JSON.stringify({ address: queue, body: { text: 'p' } }));
+    for (const answer of [() => editor.page.keyboard.press('Escape'), () => editor.pick(other, other)]) {
+      await editor.palette('Queuescope: Send from a File…');
+      await editor.pick('files-dev');
+      await editor.pick('palette.message.json');
+      await editor.quickInput.locator('.monaco-list-row', { hasText: 'as the file says' }).waitFor();
+      assert.equal((await editor.pickLabels())[0], queue);
+      await answer();
+    }
+    await broker.waitForCount(other, 1);
+    assert.equal(await broker.count(queue), 0);
+  });
+
   it('names production in the lens, and sends there only with a reason and a confirmation', async () => {
     await choose('files-prod');
     await open('two.messages.jsonl', `{"address":"${queue}"}\n`.repeat(2));
     await lens('Send 2 Messages to files-prod (production)…').click();
+    await acceptDestination(queue);
     await editor.input('Why?', 'trying it');
     await editor.input('change or incident', 'CHG-1');
     assert.match(await editor.modal(), new RegExp(`Send 2 messages to ${queue} on "files-prod"`));
@@ -159,7 +189,8 @@ describe('message files in the editor', function () {
   it('asks before it sends masked values, and then drops the mark', async () => {
     await open('masked.message.json', { incomplete: 'masked', address: queue });
     await lens('Send to files-dev').click();
-    await editor.notification('are masked', 'Accept and Send');
+    assert.match(await editor.modal('Accept and Send'), /are masked/);
+    await acceptDestination(queue);
     await broker.waitForCount(queue, 1);
     assert.deepEqual(JSON.parse((await editor.activeText()).text), { address: queue });
   });
@@ -176,6 +207,42 @@ describe('message files in the editor', function () {
       const { incomplete, body } = JSON.parse((await editor.activeText()).text);
       assert.deepEqual([incomplete, body], [undefined, { text: 'ann@example.com' }]);
     });
+  });
+
+  async function saveAsFixture(message, connection = 'files-dev') {
+    await broker.queue(queue).exec('removeAllMessages()');
+    await broker.send(queue, message);
+    const target = { connection, queue };
+    const [{ ref }] = (await editor.command('queuescope.browse', { ...target, quiet: true })).rows;
+    await editor.command('queuescope.saveAsFixture', { ...target, ref });
+  }
+  const fixture = async () => JSON.parse((await editor.activeText()).text);
+
+  it("gives a fixture valid JSON, also inside gzip, and its queue's address", async () => {
+    const json = '{"no":4000000000000002}';
+    await saveAsFixture({ body: json });
+    const { address, body } = await fixture();
+    assert.deepEqual([address, body], [queue, { json: { no: '••••' } }]);
+    for (const [text, expected, mark] of [
+      [json, '{"no":"••••"}', 'masked'],
+      ['{"no":7}', '{"no":7}', undefined],
+    ]) {
+      await saveAsFixture({ body: dataBody(gzipSync(text)) });
+      const { body, incomplete } = await fixture();
+      assert.deepEqual([gunzipSync(Buffer.from(body.base64, 'base64')).toString(), incomplete], [expected, mark]);
+    }
+  });
+
+  it('puts a body that masking cannot read into a fixture only when asked to, and with content access', async () => {
+    const bytes = Buffer.from([0, 1, 2, 255, 254, 0, 3]);
+    const saved = saveAsFixture({ body: dataBody(bytes) });
+    await editor.modal();
+    await editor.screenshot('fixture real body');
+    await editor.modal('Use Real Body');
+    await saved;
+    assert.deepEqual((await fixture()).body, { base64: bytes.toString('base64') });
+    await saveAsFixture({ body: dataBody(gzipSync('hello')) }, 'files-masked');
+    await editor.notification('needs "content" access');
   });
 
   it('warns before it reads a message of more than 25 MiB', async () => {
@@ -249,6 +316,7 @@ describe('message files in the editor', function () {
     await quickFix('"masked', 'Accept the stand-in values', 'fixture masked');
     await expectProblems();
     await lens('Send to files-dev').click();
+    await acceptDestination(queue);
     const [got] = await broker.consume(queue);
     await rm(file);
     assert.deepEqual([got.message_id, got.application_properties.stack], ['order-9', stack]);

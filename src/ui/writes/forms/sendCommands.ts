@@ -3,6 +3,7 @@ import { cancelled } from '../../../core/errors';
 import type { Arguments } from '../../commands/invocation';
 import { askQueueOrAddress } from '../../explorer/readPresentations';
 import type { Ui } from '../../feature';
+import { askDestination, askOnce } from '../../messageFiles/sendDestination';
 import { pick } from '../../prompts/ask';
 import { requireAvailable } from '../presentations';
 import type { Writing } from '../writing';
@@ -37,7 +38,11 @@ export function presentSend(ui: Ui, writing: Writing): void {
   ui.commands.present('send', {
     ask: (call) => call.scope(),
     async around(call, run) {
-      if (call.args.message !== undefined || call.args.file !== undefined) return writing.follow(call.args, run);
+      const file = call.text('file');
+      if (file !== undefined && [call.args.queue, call.args.address, call.args.dryRun].every((each) => !each)) {
+        await askOnce(() => askDestination(call, ui.services, { file }));
+      }
+      if (call.args.message !== undefined || file !== undefined) return writing.follow(call.args, run);
       await askQueueOrAddress(call, ui.services, 'Send to which queue or address?');
       await requireAvailable(ui, 'send', call);
       return openForm(ui.panels, 'send', { name: 'send' }, call);
@@ -45,9 +50,13 @@ export function presentSend(ui: Ui, writing: Writing): void {
   });
 
   ui.commands.add('sendFile', async (call) => {
-    await requireAvailable(ui, 'send', call);
+    const file = await askOnce(async () => {
+      await requireAvailable(ui, 'send', call);
+      const { fsPath } = await pickMessageFile();
+      await askDestination(call, ui.services, { file: fsPath, picked: true });
+      return fsPath;
+    });
     const scope = await call.scope();
-    const { fsPath: file } = await pickMessageFile();
     // The user chose it, so it may lie outside the workspace, which no argument of a command can claim.
     const args: Arguments = { queue: call.text('queue'), address: call.text('address'), file, picked: true };
     return writing.follow(args, (caller) => ui.services.writes.operations.run('send', scope, args, caller));

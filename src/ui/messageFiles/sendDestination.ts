@@ -1,0 +1,71 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { cancelled } from '../../core/errors';
+import { listOf, plural } from '../../core/text';
+import type { Services } from '../../services/compose';
+import { checkMessages, type MessageInput } from '../../services/messageFiles';
+import type { Invocation } from '../commands/invocation';
+import { targetChoices, type Target } from '../explorer/readPresentations';
+import { pick, type Choice } from '../prompts/ask';
+
+/** A list opens with no rows for this long, since the second click of a double click could land on one. */
+const doubleClickMs = 500;
+let isAsking = false;
+
+/** Asks the questions of one send. A second click or key press meanwhile starts no other, and leads back to them. */
+export async function askOnce<T>(questions: () => Promise<T>): Promise<T> {
+  if (isAsking) {
+    void vscode.commands.executeCommand('workbench.action.focusQuickOpen');
+    throw cancelled();
+  }
+  isAsking = true;
+  try {
+    return await questions();
+  } finally {
+    isAsking = false;
+  }
+}
+
+/** Shows where a file would go, above all else that it could go to, and puts the answer into the arguments. */
+export async function askDestination(
+  call: Invocation,
+  services: Services,
+  input: Extract<MessageInput, { file: string }>,
+  repeat = 1,
+): Promise<void> {
+  const scope = await call.scope();
+  const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+  const closed = new AbortController();
+  const choices = Promise.all([
+    checkMessages(input, { folders }, closed.signal),
+    services.reads.snapshots.read(scope, call.caller, 5000),
+    sleep(doubleClickMs),
+  ]).then(([{ addresses, count }, snapshot]) => [
+    ...givenChoice(call),
+    ...fileChoice([...addresses.keys()], count * repeat),
+    ...targetChoices(snapshot),
+  ]);
+  const target = await pick<Target | null>(choices, {
+    title: `Send ${path.basename(input.file)} to ${services.registry.byId(scope.connection).name}`,
+    placeholder: 'Where to? Enter sends it to the highlighted one.',
+  }).finally(() => closed.abort());
+  Object.assign(call.args, { queue: undefined, address: undefined }, target);
+}
+
+function givenChoice(call: Invocation): Choice<Target>[] {
+  const [queue, address] = [call.text('queue'), call.text('address')];
+  if (queue !== undefined) return [{ label: queue, icon: 'send', description: 'this queue', value: { queue } }];
+  return address === undefined
+    ? []
+    : [{ label: address, icon: 'send', description: 'this address', value: { address } }];
+}
+
+/** `null` leaves each message its own address. A single one is passed on, so that a change to the file cannot move it. */
+function fileChoice(addresses: (string | null)[], count: number): Choice<Target | null>[] {
+  const named = addresses.filter((address) => address !== null);
+  const [address, other] = named;
+  if (address === undefined || named.length < addresses.length) return [];
+  const description = `as the file says · ${plural(count, 'message')}`;
+  return [{ label: listOf(named, 5), icon: 'send', description, value: other === undefined ? { address } : null }];
+}
