@@ -32,7 +32,10 @@ export class Exporting implements Work {
     } catch {
       return note(step, 'undecodable');
     }
-    const file = toMessageFile(this.censor.whole({ ...message, address: message.address ?? this.task.address }));
+    const file = toMessageFile({
+      ...this.censor.whole({ ...message, address: message.address ?? this.task.address }),
+      origin: this.dialect.originOf(message),
+    });
     if (file.incomplete) note(step, message.incomplete ?? file.incomplete);
     const line = JSON.stringify(file);
     if (line.length > maxMessageChars) note(step, 'too-long');

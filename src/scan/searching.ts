@@ -1,5 +1,6 @@
 import { constants, gunzipSync } from 'node:zlib';
 import type { Dialect } from '../core/capabilities/scanning';
+import { isKind } from '../core/errors';
 import type { Body, Message, MessageRow } from '../core/message/message';
 import { type Excerpt, Excerpts } from '../core/search/excerpt';
 import { type Finding, Matcher } from '../core/search/matcher';
@@ -8,6 +9,8 @@ import { maxUnpackedBytes } from '../services/bodies/gzip';
 import { digestNow } from '../services/reads/digest';
 import { type Visibility, visibilityOf } from '../services/reads/shown';
 import type { Flaw, Hit, Item, SearchTask, Step } from '../services/search/threadProtocol';
+import { wireFormOf } from '../transport/wireForm';
+import { mayMatchJms } from './jmsSieve';
 import { Layout } from './layout';
 import { type Sieve, sievesFor } from './sieve';
 import { note, type Work } from './work';
@@ -54,7 +57,9 @@ export class Searching implements Work {
   private mayMatch(raw: Buffer): boolean {
     const { layout, sieves } = this;
     try {
-      if (sieves.length === 0 || !layout.read(raw)) return true;
+      if (sieves.length === 0) return true;
+      if (wireFormOf(raw) !== 'amqp') return mayMatchJms(raw, sieves, layout);
+      if (!layout.read(raw)) return true;
       const { bodyKind, content } = layout;
       const plain = bodyKind === 'text' || bodyKind === 'bytes';
       if (plain && this.readsBodies && this.dialect.mayBeCut?.(raw, content, bodyKind)) return true;
@@ -70,11 +75,12 @@ export class Searching implements Work {
     let message: Message;
     try {
       message = this.dialect.decode(raw);
-    } catch {
-      this.flaw = 'undecodable';
+    } catch (error) {
+      this.flaw = isKind(error, 'limit') ? 'unpacks-too-far' : 'undecodable';
       return null;
     }
-    const origin = this.dialect.originOf(message);
+    const identity = this.dialect.identityOf?.(raw, message);
+    const origin = identity?.origin ?? this.dialect.originOf(message);
     const searchable = this.asSeen(Object.assign(message, { origin, brokerId: '' }));
     const found = this.match(searchable);
     if (!found) {
@@ -82,7 +88,7 @@ export class Searching implements Work {
       return null;
     }
     const { previewBytes } = this.task;
-    const cut = raw.length > previewBytes;
+    const cut = Math.max(raw.length, lengthOf(message.body)) > previewBytes || itemsIn(message.body) > raw.length;
     const kept = cut ? { ...message, body: shortened(message.body, previewBytes) } : message;
     copyBytesWithin(kept);
     const { body, incomplete, contentEncoding, deliveryCount, userId, replyToGroupId, ...envelope } = kept;
@@ -97,11 +103,12 @@ export class Searching implements Work {
       redelivered: null,
       bodyKind: body.kind,
       preview: shows ? { body, cut: lengthOf(body) < lengthOf(message.body) || incomplete === 'cut' } : null,
+      ...identity,
     };
     const bytes =
-      overheadBytes + Math.max(0, raw.length - (shows ? lengthOf(message.body) - lengthOf(body) : raw.length));
-    const sighting = { message: kept, digest: digestNow(message), bytes };
-    return { row, sighting, bytes, excerpt: this.excerpt(found, searchable, row) };
+      overheadBytes + (shows ? Math.max(lengthOf(body), raw.length - lengthOf(message.body) + lengthOf(body)) : 0);
+    const sighting = identity ? undefined : { message: kept, digest: digestNow(message) };
+    return { row, sighting, bytes, excerpt: this.excerpt(found, searchable, row, false) };
   }
 
   private listed(row: MessageRow): Hit | null {
@@ -113,7 +120,7 @@ export class Searching implements Work {
       return null;
     }
     const bytes = overheadBytes + lengthOf(searchable.body);
-    return { row, bytes, excerpt: this.excerpt(found, searchable, row) };
+    return { row, bytes, excerpt: this.excerpt(found, searchable, row, row.preview?.cut === true) };
   }
 
   /** Without `content`, what is hidden cannot match, so that it cannot be guessed from hits. */
@@ -133,9 +140,8 @@ export class Searching implements Work {
     }
   }
 
-  private excerpt(found: Finding | true, message: Searchable, row: MessageRow): Excerpt {
-    if (found !== true)
-      return this.excerpts.around(found, message, this.matcher, row.brokerId !== '' && row.preview?.cut === true);
+  private excerpt(found: Finding | true, message: Searchable, row: MessageRow, isCut: boolean): Excerpt {
+    if (found !== true) return this.excerpts.around(found, message, this.matcher, isCut);
     const { preview } = row;
     if (!preview || this.visibility === 'ids') return { field: null, text: '', match: null };
     const long = lengthOf(preview.body) > openingBytes;
@@ -157,6 +163,11 @@ export class Searching implements Work {
 
 function lengthOf(body: Body): number {
   return body.kind === 'text' ? body.text.length : 'bytes' in body ? body.bytes.length : 0;
+}
+
+/** More than the message has bytes means that it came compressed. */
+function itemsIn(body: Body): number {
+  return body.kind === 'map' ? body.entries.length : body.kind === 'list' ? body.items.length : 0;
 }
 
 function shortened(body: Body, length: number): Body {

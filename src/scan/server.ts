@@ -1,5 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
-import type { BrowsePlan, Dialect, DialledPort } from '../core/capabilities/scanning';
+import type { BrowsePlan, Dialect, DialledPort, ScanProtocol } from '../core/capabilities/scanning';
 import type { BrokerKind, Endpoint } from '../core/connection/endpoint';
 import { QueuescopeError } from '../core/errors';
 import type {
@@ -16,6 +16,8 @@ import { toFailure } from '../services/search/threadProtocol';
 import { browse } from '../transport/amqp/browser';
 import { decodeMessage } from '../transport/amqp/codec';
 import { AmqpConnection } from '../transport/amqp/connection';
+import { browseCore } from '../transport/core/browser';
+import { CoreConnection } from '../transport/core/connection';
 import { withDeadline } from './deadline';
 import { Exporting } from './exporting';
 import { Searching } from './searching';
@@ -42,7 +44,9 @@ export function serve(port: MessagePort, api: ScanApi): void {
 /** The scan thread. It serves one search or export at a time, which the host cancels by ending the thread. */
 export class ScanServer implements ScanApi {
   private readonly signal = new AbortController().signal;
-  private connection: AmqpConnection | undefined;
+  private readonly connections = new Map<ScanProtocol, AmqpConnection | CoreConnection>();
+  /** The one that is being browsed. */
+  private connection: AmqpConnection | CoreConnection | undefined;
   private work: Work | undefined;
   private browser: AsyncGenerator<Buffer[], void> | undefined;
   private coming: Promise<IteratorResult<Buffer[], void>> | undefined;
@@ -51,21 +55,21 @@ export class ScanServer implements ScanApi {
 
   constructor(private readonly dialects: Partial<Record<BrokerKind, Dialect>>) {}
 
-  async dial(endpoint: Endpoint, clientPrefix: string): Promise<DialledPort> {
-    await this.hangUp();
-    const { clientId, rhea, place } = (this.connection = await AmqpConnection.open(
-      endpoint,
-      clientPrefix,
-      this.signal,
-    ));
-    return { clientId, containerId: rhea.container_id, place };
+  async dial(protocol: ScanProtocol, endpoint: Endpoint, clientPrefix: string): Promise<DialledPort> {
+    await this.detach();
+    await this.connections.get(protocol)?.close();
+    const Connection = protocol === 'core' ? CoreConnection : AmqpConnection;
+    const connection = await Connection.open(endpoint, clientPrefix, this.signal);
+    this.connections.set(protocol, connection);
+    const { clientId, place } = connection;
+    return { clientId, place, containerId: 'rhea' in connection ? connection.rhea.container_id : undefined };
   }
 
   async hangUp(): Promise<void> {
     await this.detach();
-    const { connection } = this;
-    this.connection = undefined;
-    await connection?.close();
+    const open = [...this.connections.values()];
+    this.connections.clear();
+    await Promise.all(open.map((connection) => connection.close()));
   }
 
   async begin(task: SearchTask | ExportTask): Promise<void> {
@@ -74,10 +78,14 @@ export class ScanServer implements ScanApi {
     this.work = task.kind === 'search' ? new Searching(task, dialect) : new Exporting(task, dialect);
   }
 
-  async attach(plan: BrowsePlan): Promise<void> {
+  async attach(protocol: ScanProtocol, plan: BrowsePlan): Promise<void> {
     await this.detach();
-    if (!this.connection) throw new QueuescopeError('internal', 'The scan has no connection.');
-    this.browser = browse(this.connection, plan, this.signal);
+    const connection = (this.connection = this.connections.get(protocol));
+    if (!connection) throw new QueuescopeError('internal', 'The scan has no connection.');
+    this.browser =
+      connection instanceof CoreConnection
+        ? browseCore(connection, plan, this.signal)
+        : browse(connection, plan, this.signal);
   }
 
   async feed(items: Item[]): Promise<void> {

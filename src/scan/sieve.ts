@@ -14,6 +14,8 @@ import type { Layout } from './layout';
 /** What numbers, times, UUIDs, binary values, booleans and chars look like as text. Their bytes do not spell that. */
 const scalarText = /^([-+.:\da-ftxz]+|.)$/isu;
 const scalarWords = ['true', 'false', 'NaN', '-Infinity'];
+/** What the text of a Core or OpenWire message id holds beyond that, which its bytes do not spell either. */
+const idText = /:|^i?d$|^i$/i;
 const otherCharset = /charset="?(?!utf-?8)\w/i;
 const [messageIdField, correlationIdField] = [0, 5];
 
@@ -38,11 +40,14 @@ export function sievesFor(criteria: Criteria, fields: readonly SearchField[], ad
 export class Sieve {
   readonly inText: RegExp;
   /** These read each byte as one character. */
-  private readonly inUtf8: RegExp;
+  readonly inUtf8: RegExp;
   private readonly inUtf16: RegExp;
   private readonly isAscii: boolean;
-  private readonly mayBeScalar: boolean;
-  private readonly wants: Record<SearchField | 'head', boolean>;
+  /** Whether Java's modified UTF-8 spells it as UTF-8 does. */
+  readonly isSameInJava: boolean;
+  readonly mayBeScalar: boolean;
+  readonly mayBeInId: boolean;
+  readonly wants: Record<SearchField | 'head', boolean>;
 
   constructor(text: string, fields: readonly SearchField[]) {
     const units = spellings(text);
@@ -55,6 +60,8 @@ export class Sieve {
     // ASCII is the same in every one-byte charset, but there "ss" may also be written as ß.
     this.isAscii = /^[ -~]*$/.test(text) && !/ss/i.test(text);
     this.mayBeScalar = scalarText.test(text) || scalarWords.some((word) => this.inText.test(word));
+    this.mayBeInId = idText.test(text);
+    this.isSameInJava = !/[\0\ud800-\udfff]/.test(text);
     const has = (field: SearchField) => fields.includes(field);
     this.wants = {
       messageId: has('messageId'),
@@ -66,21 +73,31 @@ export class Sieve {
     };
   }
 
+  /** Whether bytes that were read one to a character hold the text in UTF-16, at any offset. */
+  inWideBytes(bytes: string): boolean {
+    return this.inUtf16.test(bytes);
+  }
+
   passes(raw: Buffer, layout: Layout): boolean {
     const { wants } = this;
     const headEnd = layout.body < 0 ? raw.length : layout.body;
     const text = raw.toString('latin1', wants.head ? 0 : headEnd, wants.payload ? raw.length : headEnd);
     if (this.inUtf8.test(text)) return true;
-    if (wants.payload && layout.bodyKind === 'bytes' && this.bytesMayHide(raw, layout, text)) return true;
+    if (
+      wants.payload &&
+      layout.bodyKind === 'bytes' &&
+      this.bytesMayHide(raw.subarray(layout.content), raw.subarray(0, layout.body), text)
+    )
+      return true;
     return this.mayBeScalar && this.inScalars(raw, layout);
   }
 
   /** Whether a body of bytes could hold the text in gzip or in a charset other than UTF-8. */
-  private bytesMayHide(raw: Buffer, { content, body }: Layout, text: string): boolean {
-    if (raw[content] === 0x1f && raw[content + 1] === 0x8b) return true;
-    if (raw.indexOf(0, content) >= 0 && this.inUtf16.test(text)) return true;
+  bytesMayHide(body: Buffer, head: Buffer, text: string): boolean {
+    if (body[0] === 0x1f && body[1] === 0x8b) return true;
+    if (body.includes(0) && this.inUtf16.test(text)) return true;
     if (this.isAscii) return false;
-    return !isUtf8(raw.subarray(content)) || otherCharset.test(raw.toString('latin1', 0, body));
+    return !isUtf8(body) || otherCharset.test(head.toString('latin1').replaceAll('\0', ''));
   }
 
   private inScalars(raw: Buffer, { properties, applicationProperties, body, bodyKind }: Layout): boolean {

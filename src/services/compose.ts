@@ -11,6 +11,7 @@ import type { Foundation, ServiceHost } from './foundation';
 import { composeOperations } from './operations/compose';
 import { Preferences } from './preferences';
 import type { Reads } from './reads';
+import { ConversionConsent } from './reads/conversionConsent';
 import { FigureReads } from './reads/figureReads';
 import { Gate } from './reads/gate';
 import { HarmLog } from './reads/harmLog';
@@ -38,7 +39,12 @@ export interface Services extends Pick<Foundation, 'registry' | 'reads' | 'diagn
 export function composeServices(host: ServiceHost, drivers: BrokerDriver[]): Services {
   const { state, log } = host.connections;
   const harm = new HarmLog(state);
-  const connections = composeConnections(host.connections, drivers, harm);
+  const conversion = new ConversionConsent(state, (confirmation) => host.confirm(confirmation));
+  const connections = composeConnections(host.connections, drivers, (connection) => ({
+    reasonFor: (broker, queue) => harm.reasonFor(broker, queue),
+    record: (broker, queue, reason) => harm.record(broker, queue, reason),
+    mayConvert: (broker) => conversion.isGiven(connection, broker),
+  }));
   const { registry, sessions } = connections;
   const audit = new AuditTrail(join(host.storage, 'audit'), host.actor);
 
@@ -46,10 +52,23 @@ export function composeServices(host: ServiceHost, drivers: BrokerDriver[]): Ser
   const refs = new Refs();
   const figures = new FigureReads(gate);
   const snapshots = new Snapshots(figures, registry);
-  const messages = new MessageReads(gate, refs);
+  const messages = new MessageReads(gate, refs, conversion);
   const reads: Reads = { profile: (scope) => gate.profile(scope), figures, messages, snapshots };
   const diagnosis = new Diagnosis(reads);
-  const foundation: Foundation = { host, registry, sessions, gate, refs, reads, diagnosis, harm, audit, state, log };
+  const foundation: Foundation = {
+    host,
+    registry,
+    sessions,
+    gate,
+    refs,
+    reads,
+    diagnosis,
+    harm,
+    conversion,
+    audit,
+    state,
+    log,
+  };
 
   const writes = composeOperations(foundation);
   const features = {

@@ -7,6 +7,7 @@ import type { Diagnosis } from './diagnosis/diagnosis';
 import type { Log, StateStore } from './host';
 import type { OperationsHost } from './operations/host';
 import type { Reads } from './reads';
+import type { ConversionConsent } from './reads/conversionConsent';
 import type { Gate } from './reads/gate';
 import type { HarmLog } from './reads/harmLog';
 import type { Refs } from './reads/refs';
@@ -36,6 +37,7 @@ export interface Foundation {
   reads: Reads;
   diagnosis: Diagnosis;
   harm: HarmLog;
+  conversion: ConversionConsent;
   audit: AuditTrail;
   state: StateStore;
   log: Log;

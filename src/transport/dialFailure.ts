@@ -1,6 +1,7 @@
 import { hostAndPort } from '../core/connection/address';
 import type { Endpoint } from '../core/connection/endpoint';
 import { type ErrorKind, QueuescopeError, cancelled } from '../core/errors';
+import { isSecure } from './messagingUrls';
 
 interface Dial {
   url: URL;
@@ -17,7 +18,6 @@ interface Failure {
 }
 
 const hasClientCertificate = ({ tls }: Endpoint) => Boolean(tls.cert ?? tls.pfx);
-const isSecure = (url: URL) => url.protocol.endsWith('s:');
 
 const clientCertificate: Failure = {
   sign: /alert.(certificate|bad.certificate|unknown.ca|unsupported.certificate|decrypt.error|access.denied)/i,
@@ -88,7 +88,7 @@ const failures: Failure[] = [
     kind: 'unreachable',
     explain: ({ place, url }) => [
       `${place} does not speak TLS.`,
-      `Use ${url.protocol.replace('s:', ':')}// or the broker's TLS port.`,
+      `Use ${url.protocol.replace('ssl:', 'tcp:').replace('s:', ':')}// or the broker's TLS port.`,
     ],
   },
   {

@@ -11,7 +11,7 @@ export async function all(iterable) {
 }
 
 /** The product's browsing of one broker, by queue name. `harm` is what it recorded, by queue. Close it. */
-export async function browsingOf(broker, overrides = {}) {
+export async function browsingOf(broker, { mayConvert = false, ...overrides } = {}) {
   const endpoint = { ...broker.endpoint, ...overrides };
   const harm = new Map();
   const { NodeID: id, Version: version } = await broker.read(['NodeID', 'Version']);
@@ -19,7 +19,8 @@ export async function browsingOf(broker, overrides = {}) {
     endpoint,
     management: await connectJolokia(endpoint, signal),
     identity: { id, name: broker.name, product: 'Apache Artemis', version, role: 'active' },
-    harm: { reasonFor: (_, queue) => harm.get(queue), record: (_, queue, reason) => harm.set(queue, reason) },
+    harm: { reasonFor: (_, queue) => harm.get(queue), record: (_, queue, reason) => harm.set(queue, reason), mayConvert: () => mayConvert },
+    holdsMalformed: new Set(),
   };
   const browsing = new ArtemisBrowsing(node);
   const queue = (name) => new ArtemisInventory(node).queue(name, signal);
@@ -43,6 +44,6 @@ export async function browsingOf(broker, overrides = {}) {
       const parts = await all(browsing.stream(await queue(name), request, signal));
       return { raws: parts.flatMap((part) => part.messages ?? []), summary: parts.at(-1).summary };
     },
-    close: () => Promise.all([browsing.close(), node.management.close()]),
+    close: () => Promise.all([browsing.ports.close(), node.management.close()]),
   };
 }

@@ -8,6 +8,7 @@ function memoryHarmLog() {
   return {
     reasonFor: (broker, queue) => entries.get(`${broker} ${queue}`),
     record: (broker, queue, reason) => void entries.set(`${broker} ${queue}`, reason),
+    mayConvert: () => false,
   };
 }
 
@@ -52,7 +53,7 @@ export function memoryHost(options = {}) {
 /** The connection stack alone, over a connection file given as an object or as text. Call `dispose()` at the end. */
 export function connectionsFor(file, drivers, harm = memoryHarmLog(), options = {}) {
   const { host, loadInto, ...recorded } = memoryHost(options);
-  const connections = composeConnections(host, drivers, harm);
+  const connections = composeConnections(host, drivers, () => harm);
   const load = (content, personal) => loadInto(connections.registry, content, personal);
   load(file);
   return { ...connections, ...recorded, host, load, dispose: () => connections.sessions.dispose() };

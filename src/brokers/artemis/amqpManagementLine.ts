@@ -50,7 +50,7 @@ export class ManagementLine {
   private async dial(): Promise<Requester> {
     const { signal } = this.closing;
     const connection = await AmqpConnection.open(this.endpoint, managementClientPrefix, signal).catch(
-      explainClosedPort,
+      (error: unknown) => explainPort(error, this.endpoint),
     );
     try {
       requireArtemis(connection);
@@ -72,7 +72,11 @@ export class ManagementLine {
   }
 }
 
-function explainClosedPort(error: unknown): never {
+function explainPort(error: unknown, { amqpUrl }: Endpoint): never {
+  if (error instanceof QueuescopeError && !amqpUrl && isKind(error, 'unreachable', 'timeout', 'unexpected-reply')) {
+    const nextStep = 'Without "managementUrl", the port of "brokerUrl" must serve AMQP too. Add "managementUrl".';
+    throw new QueuescopeError(error.kind, error.problem, { nextStep, cause: error });
+  }
   if (!(error instanceof QueuescopeError) || error.kind !== 'refused') throw error;
   const backup = 'A backup keeps this port closed until it takes over, and can be seen only through "managementUrl".';
   throw new QueuescopeError('refused', error.problem, {

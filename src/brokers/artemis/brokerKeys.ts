@@ -2,7 +2,7 @@ import type { Field, Message } from '../../core/message/message';
 import { decodeMessage, spliceMessage } from '../../transport/amqp/codec';
 
 /** A message stored as Core carries its origin as properties, and one stored as AMQP as annotations. */
-const originAnnotations = new Map([
+export const originAnnotations = new Map([
   ['_AMQ_ORIG_ADDRESS', 'x-opt-ORIG-ADDRESS'],
   ['_AMQ_ORIG_QUEUE', 'x-opt-ORIG-QUEUE'],
   ['_AMQ_ORIG_MESSAGE_ID', 'x-opt-ORIG-MESSAGE-ID'],
@@ -30,6 +30,8 @@ export function isBrokerKey(name: string): boolean {
 export interface BrokerKeyOptions {
   /** For a restore. The origin stays as annotations only, because a property would shadow the next real one in filters. */
   keepOrigin?: boolean;
+  /** For a restore too. */
+  keepExpiry?: boolean;
 }
 
 /** Drops what the broker stamped on a message during its last stay: origin, schedule, expiry and delivery count. */
@@ -37,11 +39,11 @@ export function withoutBrokerKeys(message: Message, options?: BrokerKeyOptions):
 export function withoutBrokerKeys(raw: Uint8Array, options?: BrokerKeyOptions): Uint8Array;
 export function withoutBrokerKeys(
   source: Message | Uint8Array,
-  { keepOrigin }: BrokerKeyOptions = {},
+  { keepOrigin, keepExpiry }: BrokerKeyOptions = {},
 ): Message | Uint8Array {
   if (source instanceof Uint8Array) {
     return spliceMessage(source, {
-      fields: { timeToLive: null, expiration: null, deliveryCount: null },
+      fields: { ...(!keepExpiry && { timeToLive: null, expiration: null }), deliveryCount: null },
       properties: { drop: isBrokerKey },
       annotations: { drop: isBrokerKey, set: keepOrigin ? originOf(decodeMessage(source, { body: false })) : [] },
       deliveryAnnotations: { drop: () => true },

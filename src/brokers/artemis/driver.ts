@@ -40,7 +40,7 @@ export const artemisDriver: BrokerDriver = {
     const management = await connectManagement(endpoint, signal);
     let node: ArtemisNode;
     try {
-      node = { endpoint, management, harm, identity: await identify(management, signal) };
+      node = { endpoint, management, harm, holdsMalformed: new Set(), identity: await identify(management, signal) };
     } catch (error) {
       await management.close();
       throw error;
@@ -49,12 +49,12 @@ export const artemisDriver: BrokerDriver = {
     const figures = { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node) };
     return {
       identify: async (signal) => (node.identity = await identify(management, signal)),
-      checkMessaging: (signal) => browsing.checkMessaging(signal),
+      checkMessaging: (signal) => browsing.ports.check(signal),
       reads: { ...figures, browsing, forecasting: new ArtemisForecasting(node, figures) },
       writes: artemisWrites(node, browsing),
-      tailing: new ArtemisTailing(node, browsing.pool),
+      tailing: new ArtemisTailing(node, browsing.ports),
       close: async () => {
-        await Promise.all([browsing.close(), management.close()]);
+        await Promise.all([browsing.ports.close(), management.close()]);
       },
     };
   },

@@ -1,7 +1,7 @@
 import type { BrowseHarmLog } from '../../core/capabilities/browsing';
 import type { Endpoint } from '../../core/connection/endpoint';
 import type { BrokerIdentity } from '../../core/topology';
-import { ownClientPrefix } from '../../transport/amqp/ownClient';
+import { ownClientPrefix } from '../../transport/ownClient';
 import type { Management } from './management';
 
 /** What every part of the adapter knows about the node that it speaks to. */
@@ -11,6 +11,8 @@ export interface ArtemisNode {
   /** As last read. */
   identity: BrokerIdentity;
   harm: BrowseHarmLog;
+  /** The queues where a listing has met a malformed Core message. */
+  holdsMalformed: Set<string>;
 }
 
 export { ownClientPrefix };

@@ -4,12 +4,12 @@ import { isKind, QueuescopeError } from '../../core/errors';
 import { emptyMessage, type Message } from '../../core/message/message';
 import { stringLiteral } from '../../core/selector/literal';
 import type { RoutingType } from '../../core/topology';
-import type { AmqpPool } from '../../transport/amqp/pool';
 import { subscribe } from '../../transport/amqp/subscriber';
 import { Fields } from './fields';
 import { ArtemisInventory } from './inventory';
 import { broker, queueResource, type Resource } from './management';
 import { decodeDelivered } from './messages/delivered';
+import type { MessagingPorts } from './messages/messagingPorts';
 import { originOf } from './messages/origin';
 import { readReply } from './messages/queueControl';
 import { ArtemisMonitoring } from './monitoring';
@@ -23,14 +23,13 @@ export const tailRingSize = 1000;
 const credit = 200;
 
 export class ArtemisTailing implements Tailing {
-  /** The pool's connections must be proven to lead to this node. */
   constructor(
     private readonly node: ArtemisNode,
-    private readonly pool: AmqpPool,
+    private readonly ports: MessagingPorts,
   ) {}
 
   unavailable(): string | null {
-    return this.node.endpoint.amqpUrl ? null : 'A live tail needs AMQP. Add "amqpUrl" to the connection.';
+    return this.ports.knows('amqp') !== false ? null : 'A live tail needs AMQP. Add "amqpUrl" to the connection.';
   }
 
   plan(address: string, routingType: RoutingType | undefined, signal: AbortSignal): Promise<TailPlan> {
@@ -39,8 +38,9 @@ export class ArtemisTailing implements Tailing {
   }
 
   async open(plan: TailPlan, listener: TailListener, signal: AbortSignal): Promise<OpenTail> {
-    const connection = await this.pool.take(signal);
-    const close = () => connection.close().finally(() => this.pool.giveBack(connection));
+    if (!(await this.ports.serves('amqp', signal))) throw this.ports.lacking('amqp');
+    const connection = await this.ports.amqp.take(signal);
+    const close = () => connection.close().finally(() => this.ports.amqp.giveBack(connection));
     try {
       await this.createQueue(plan, signal);
       const source = { address: `${tailAddressOf(plan)}::${plan.traces.queue}`, capabilities: ['queue'] };
@@ -57,7 +57,7 @@ export class ArtemisTailing implements Tailing {
       throw error;
     }
     const watch = connection.onDidFail((error) => {
-      this.pool.giveBack(connection);
+      this.ports.amqp.giveBack(connection);
       listener.onFailure(error);
     });
     return { missed: (signal) => this.missed(plan, signal), close: () => (watch.dispose(), close()) };

@@ -4,6 +4,7 @@ import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';
 import { connectManagement } from './management';
 import { ClassicBrowsing } from './messages/browsing';
+import { OpenWireBrowsing } from './messages/openWireBrowsing';
 import { ClassicMonitoring } from './monitoring';
 import { type ClassicNode, identify, product } from './node';
 import { Scheduler } from './scheduler';
@@ -13,7 +14,7 @@ export const classicDriver: BrokerDriver = {
   kind: 'classic',
   label: product,
 
-  async connect(endpoint, _harm, signal) {
+  async connect(endpoint, harm, signal) {
     const management = await connectManagement(endpoint, signal);
     let node: ClassicNode;
     try {
@@ -21,17 +22,20 @@ export const classicDriver: BrokerDriver = {
         endpoint,
         management,
         scheduler: new Scheduler(management),
-        identity: await identify(management, signal),
+        harm,
+        harmless: new Set(),
+        reached: new Map(),
+        ...(await identify(management, signal)),
       };
     } catch (error) {
       await management.close();
       throw error;
     }
     const inventory = new ClassicInventory(node);
-    const browsing = new ClassicBrowsing(node);
+    const browsing = new (endpoint.brokerUrl ? OpenWireBrowsing : ClassicBrowsing)(node);
     return {
-      identify: async (signal) => (node.identity = await identify(management, signal)),
-      checkMessaging: (signal) => browsing.checkMessaging(signal),
+      identify: async (signal) => Object.assign(node, await identify(management, signal)).identity,
+      checkMessaging: (signal) => browsing.ports.check(signal),
       suggestBrokerUrl: (signal) => suggestBrokerUrl(node, signal),
       reads: {
         inventory,
@@ -41,7 +45,7 @@ export const classicDriver: BrokerDriver = {
       },
       writes: classicWrites(browsing),
       close: async () => {
-        await Promise.all([browsing.pool.close(), management.close()]);
+        await Promise.all([browsing.ports.close(), management.close()]);
       },
     };
   },

@@ -1,6 +1,6 @@
 import { QueuescopeError } from '../../core/errors';
 import type { Address, Consumer, Queue } from '../../core/topology';
-import { ownClientPrefix } from '../../transport/amqp/ownClient';
+import { ownClientPrefix } from '../../transport/ownClient';
 import { blankConsumer, blankQueue, flagIn, type Native, numberIn, textIn } from '../native';
 import { covers, isAdvisory, looksLikeDeadLetters, nameObstacle, virtualTopicOf } from './names';
 

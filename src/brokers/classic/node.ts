@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Endpoint } from '../../core/connection/endpoint';
+import type { BrowseHarmLog } from '../../core/capabilities/browsing';
 import { QueuescopeError } from '../../core/errors';
 import type { BrokerIdentity } from '../../core/topology';
 import { flagIn, nativeOf, textIn } from '../native';
+import { type Connectors, readConnectors } from './connectors';
 import { attributesOf, isMissing, type Management, optionalAttributes, read } from './management';
 import type { Scheduler } from './scheduler';
 
@@ -13,15 +15,28 @@ export interface ClassicNode {
   endpoint: Endpoint;
   management: Management;
   scheduler: Scheduler;
-  /** As last read. */
+  /** These two are as last read. */
   identity: BrokerIdentity;
+  connectors: Connectors;
+  harm: BrowseHarmLog;
+  /** The queues where a browser has been seen to leave no mark. */
+  harmless: Set<string>;
+  /** By queue, when the last message arrived that a walk has loaded, where memory stopped one. */
+  reached: Map<string, number>;
 }
 
-export async function identify(management: Management, signal: AbortSignal): Promise<BrokerIdentity> {
+export async function identify(
+  management: Management,
+  signal: AbortSignal,
+): Promise<Pick<ClassicNode, 'identity' | 'connectors'>> {
   const { broker } = management;
   // A broker that waits for the store's lock has no id yet, and fails the whole read that asks for it.
-  const [always, started] = await management.bulk(
-    [read(broker, ['BrokerName', 'BrokerVersion', 'Slave', 'DataDirectory']), read(broker, ['BrokerId'])],
+  const [always, started, transports] = await management.bulk(
+    [
+      read(broker, ['BrokerName', 'BrokerVersion', 'Slave', 'DataDirectory']),
+      read(broker, ['BrokerId']),
+      read(broker, ['TransportConnectors']),
+    ],
     signal,
   );
   if (isMissing(always)) {
@@ -34,11 +49,12 @@ export async function identify(management: Management, signal: AbortSignal): Pro
   // A generated id is new at each start but for the host's name, and a job must know its broker after a restart.
   const host = textIn(row, 'BrokerId')?.replace(/-\d+-\d+-\d+:\d+$/, '');
   const place = createHash('sha256').update(JSON.stringify([host, textIn(row, 'DataDirectory')]));
-  return {
+  const identity: BrokerIdentity = {
     id: `${name}-${place.digest('hex').slice(0, 12)}`,
     name,
     product,
     version: textIn(row, 'BrokerVersion') ?? 'unknown',
     role: flagIn(row, 'Slave') ? 'backup' : 'active',
   };
+  return { identity, connectors: readConnectors(optionalAttributes(transports).TransportConnectors) };
 }

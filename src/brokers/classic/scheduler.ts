@@ -24,6 +24,8 @@ export type JobCounts = Map<string, number> | null;
 export class Scheduler {
   /** As last seen. */
   running: boolean | undefined;
+  /** For all destinations, as last seen. */
+  jobCount = 0;
   readonly mbean: string;
   private restUntil = 0;
 
@@ -58,6 +60,7 @@ export class Scheduler {
       );
     }
     const jobs = Object.values(valueOf(answer, z.record(z.string(), jobSchema), 'list of scheduled messages'));
+    this.jobCount = jobs.length;
     this.restUntil = jobs.length > mostPolledJobs ? Date.now() + restMs : 0;
     return jobs;
   }

@@ -32,7 +32,7 @@ export interface OpenedMessage {
   row: MessageRow;
   /** With `incomplete: 'cut'` where only part could be had. */
   message: Message;
-  /** The AMQP sections as delivered, where the message is whole. */
+  /** The message as the broker stores it, where that could be had whole. Its first byte tells its protocol. */
   raw: Uint8Array | null;
   /** How the body was tied to its row. `listing` means that it is only what the row itself shows. */
   join: 'matched' | 'position' | 'listing';
@@ -139,13 +139,16 @@ export interface Browsing {
    * Without it they pass through `stream`, and where whole bodies cannot be had, `rows` are all that is read.
    */
   scan?(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary>;
-  /** Those of the queues where a scan could destroy a malformed message, for want of a dead-letter queue. */
-  withoutDeadLetterQueue?(queues: readonly Queue[], signal: AbortSignal): Promise<Queue[]>;
+  /**
+   * Whether some of the queue's messages, or of `rows`, can be read only by having the broker convert them, which can
+   * destroy one. They are left out until `BrowseHarmLog.mayConvert` says otherwise.
+   */
+  needsConversion?(queue: Queue, signal: AbortSignal, rows?: readonly MessageRow[]): Promise<boolean>;
   /** Set where rows hold only ids, times and sizes, and a selector can read only those: a sentence that says so. */
   readonly metadataOnly?: string;
   /** Reads a message of a stream, and marks it where the broker delivered less than it holds. */
   decode(raw: Uint8Array): Message;
-  /** The body of a search hit may have been shortened, though never below 4 KiB, or its map or list emptied. */
+  /** For a search hit that came without the broker's id. Its body may have been shortened, though never below 4 KiB, or its map or list emptied. */
   fingerprintOf(message: Message): Fingerprint;
   /** Finds the rows of messages that a stream gave, in the order asked. A tie is never broken by position. */
   resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]>;
@@ -153,6 +156,8 @@ export interface Browsing {
   wholeBodiesUnavailable(queue: Queue): string | null;
   /** The broker sends each of these lists whole. */
   scheduled?(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]>;
+  /** `null` where this connection cannot show the body of a scheduled message. */
+  openScheduled?(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage | null>;
   inFlight?(queue: Queue, signal: AbortSignal): Promise<InFlightMessage[]>;
   groups?(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]>;
 }
@@ -161,4 +166,6 @@ export interface Browsing {
 export interface BrowseHarmLog {
   reasonFor(broker: string, queue: string): string | undefined;
   record(broker: string, queue: string, reason: string): void;
+  /** Whether the user of this connection has accepted what `Browsing.needsConversion` warns of. */
+  mayConvert(broker: string): boolean;
 }

@@ -65,9 +65,11 @@ export interface SingleMessageWrites {
 export interface Restoring {
   /** Creates a queue as `Inventory.queue` once described it. */
   recreateQueue(queue: Queue, signal: AbortSignal): Promise<void>;
+  /** What a confirmation must say of the copy and the restore of these rows on this connection, a sentence each. */
+  restoreCaveats?(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string[]>;
   /** As `assess`, for putting messages back. */
   assessRestore(queue: Queue, count: number, signal: AbortSignal): Promise<Assessment>;
-  /** As `prepare`, for encoded messages that `Browsing` gave. They keep their origin. */
+  /** As `prepare`, for encoded messages that `Browsing` gave. They keep their ids, times and origin. */
   prepareRestore(queue: Queue, messages: readonly Uint8Array[], signal: AbortSignal): Promise<PreparedStep>;
 }
 

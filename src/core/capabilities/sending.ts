@@ -30,17 +30,21 @@ export interface Sending {
   exactUnavailable(): string | null;
   /** Why this target cannot be sent to, as far as its name shows. It sends no request. */
   targetObstacle(target: SendTarget): QueuescopeError | null;
-  /** Rejects where the target is missing, or where sending would make the broker create anything. */
-  open(target: SendTarget, signal: AbortSignal): Promise<Outlet>;
+  /** Its first send fails where the target is missing, or where sending would make the broker create anything. */
+  open(target: SendTarget): Outlet;
   /** How many messages each queue has taken since the broker started. Rejects with `not-found` where one has gone. */
   added(queues: readonly QueueKey[], signal: AbortSignal): Promise<number[]>;
-  /** A new message. One that was read from a queue loses what the broker stamped on it there, and a mark for another type than `routingType`. */
-  encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array;
   /**
-   * A message that was read from a queue, less what the broker stamped on it there, its duplicate id included.
-   * With `routingType`, a mark for the other type is removed too, since the queue would drop the message for it.
+   * Learns which protocols the connection's ports serve, on which `encode` and `reachesQueueAlone` depend.
+   * Only a user's action may lead here.
    */
-  forResend(raw: Uint8Array, options?: { keepOrigin?: boolean; routingType?: RoutingType | null }): Uint8Array;
+  prepare?(signal: AbortSignal): Promise<void>;
+  /** Whether a send of this message to one queue passes the diverts that would copy it. */
+  reachesQueueAlone?(message: OutgoingMessage): boolean;
+  /** A new message. Throws where it could not arrive as it is. One that was read from a queue loses what the broker stamped on it there, and a mark for another type than `routingType`. */
+  encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array;
+  /** A message that was read from a queue, less what the broker stamped on it there, its duplicate id included. */
+  forResend(raw: Uint8Array): Uint8Array;
   /** `forResend` with the changes that make it `edited`. Whatever did not change keeps its bytes. */
   edited(raw: Uint8Array, edited: OutgoingMessage, routingType: RoutingType | null): Uint8Array;
   decode(raw: Uint8Array): Message;
@@ -48,8 +52,8 @@ export interface Sending {
   routingTypeOf(message: OutgoingMessage): RoutingType | null;
   /** Whether it carries an id by which the broker would accept a second one and drop it. */
   mayBeDuplicate(message: Message): boolean;
-  /** What a user must know of a message that goes with its bytes and types, a sentence each. */
-  caveats?: string[];
+  /** What a user must know of what is sent to these queues with its bytes and types, a sentence each. */
+  caveats?(queues: readonly QueueKey[], signal: AbortSignal): Promise<string[]>;
   /** For where `exactUnavailable` gives a reason. */
   text?: TextSending;
 }

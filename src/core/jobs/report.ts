@@ -26,6 +26,11 @@ export const skipped = (reason: string): ItemResult => ({ outcome: 'skipped', re
 export const failed = (reason: string): ItemResult => ({ outcome: 'failed', reason });
 export const unknown = (reason: string): ItemResult => ({ outcome: 'unknown', reason });
 
+/** A broker would take such a message and then discard or dead-letter it, so a restore leaves it in the copy. */
+export function hasExpired({ expiration }: { expiration: number | null }): ItemResult | null {
+  return expiration && expiration <= Date.now() ? skipped('its time to live has run out since it was copied') : null;
+}
+
 export const itemIdentitySchema = z.object({
   ref: z.string().optional(),
   messageId: z.string().nullable().optional(),

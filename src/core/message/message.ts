@@ -59,12 +59,16 @@ export interface MessageRow extends Envelope {
   bodyKind: BodyKind | null;
   /** The start of the body, or `null` where the listing shows none of it. */
   preview: { body: Body; cut: boolean } | null;
+  /** How management finds it again, where that is not by `brokerId`. The id may be one that its producer chose. */
+  locator?: { id: string; arrivedAt: number };
   /** What else this broker lists of it. It holds no content. */
   facts?: Fact[];
 }
 
 /** A message with its body. */
 export interface Message extends Envelope {
+  /** The form in which a broker holds it, or is to get it. `jms` is Core or OpenWire. */
+  protocol?: 'amqp' | 'jms';
   contentEncoding: string | null;
   deliveryCount: number | null;
   body: Body;
@@ -86,6 +90,8 @@ export interface OutgoingMessage extends Message {
   /** Milliseconds until it may be delivered. */
   delay?: number;
   routingType?: 'anycast' | 'multicast';
+  /** Where it failed as a dead letter. */
+  origin?: Pick<Origin, 'address' | 'queue'> | null;
 }
 
 export const javaObjectType = 'application/x-java-serialized-object';
@@ -131,7 +137,7 @@ export function requireWhole(message: Message): void {
     {
       nextStep:
         reason === 'cut'
-          ? 'Read it again over AMQP to get all of it.'
+          ? 'Read it again through a connection that gives whole messages.'
           : 'Read it again with "content" access, or remove "incomplete" to send the masked values as stand-ins.',
     },
   );

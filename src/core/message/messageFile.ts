@@ -3,7 +3,7 @@ import { incompleteness, type Body, type Field, type OutgoingMessage } from './m
 import type { TypedValue } from './typedValue';
 import { shortestFloat, timestampText, valueText } from './valueText';
 
-export const messageFileVersion = 1;
+export const messageFileVersion = 2;
 
 export type FileValue = null | boolean | number | string | FileValue[] | { [key: string]: FileValue };
 type FileFields = Record<string, FileValue>;
@@ -15,7 +15,9 @@ export type FileBody =
 export interface MessageFile {
   version: number;
   incomplete?: 'cut' | 'masked';
+  protocol?: 'amqp' | 'jms';
   address?: string;
+  origin?: { address?: string; queue?: string };
   routingType?: 'anycast' | 'multicast';
   messageId?: FileValue;
   correlationId?: FileValue;
@@ -28,7 +30,7 @@ export interface MessageFile {
   contentType?: string;
   contentEncoding?: string;
   priority?: number;
-  durable?: boolean;
+  durable: boolean;
   timestamp?: string;
   timeToLive?: number;
   delay?: number;
@@ -44,7 +46,13 @@ export function toMessageFile(message: OutgoingMessage): MessageFile {
   const file: MessageFile = {
     version: messageFileVersion,
     incomplete: incompleteness(message),
+    protocol: message.protocol,
     address: message.address ?? undefined,
+    origin: message.origin
+      ? Object.fromEntries(
+          (['address', 'queue'] as const).flatMap((key) => (message.origin?.[key] ? [[key, message.origin[key]]] : [])),
+        )
+      : undefined,
     routingType: message.routingType,
     messageId: message.messageId ? toFileValue(message.messageId) : undefined,
     correlationId: message.correlationId ? toFileValue(message.correlationId) : undefined,
@@ -57,7 +65,7 @@ export function toMessageFile(message: OutgoingMessage): MessageFile {
     contentType: message.contentType ?? undefined,
     contentEncoding: message.contentEncoding ?? undefined,
     priority: message.priority ?? undefined,
-    durable: message.durable ?? undefined,
+    durable: message.durable ?? false,
     timestamp: message.timestamp === null ? undefined : timestampText(message.timestamp),
     timeToLive: message.timeToLive,
     delay: message.delay,

@@ -1,4 +1,5 @@
 import type { Node } from 'jsonc-parser';
+import { jmsObstacle } from './jmsForm';
 import { JsonSource, type Place } from './jsonSource';
 import { bytesBody, emptyMessage, type Field, type OutgoingMessage } from './message';
 import { messageFileVersion } from './messageFile';
@@ -38,7 +39,17 @@ const bodies: Record<string, Reader> = {
 };
 
 const readers: Record<string, Reader> = {
+  protocol: (values, node) => ({ protocol: values.word(node, ['amqp', 'jms'] as const) }),
   address: text('address'),
+  origin: (values, node, source) => {
+    if (node.type !== 'object') throw source.error(node, 'must look like { "address": "orders", "queue": "orders" }.');
+    const parts = source.members(node, ['address', 'queue']);
+    const [address = null, queue = null] = ['address', 'queue'].map((key) => {
+      const part = parts.get(key);
+      return part && part.type !== 'null' ? values.string(part) : null;
+    });
+    return { origin: address === null && queue === null ? null : { address, queue } };
+  },
   routingType: (values, node) => ({ routingType: values.word(node, ['anycast', 'multicast'] as const) }),
   messageId: (values, node) => ({ messageId: values.value(node) }),
   correlationId: (values, node) => ({ correlationId: values.value(node) }),
@@ -96,27 +107,30 @@ export function parseMessageObject(argument: unknown, template?: TemplateValues)
 function readMessage(written: JsonSource, template?: TemplateValues): ParsedMessage {
   const top = written.members(written.root);
   // Before the keys, since a newer format may well have keys that this one does not know.
-  checkVersion(written, top.get('version'));
+  const version = versionOf(written, top.get('version'));
   const isTemplate = top.get('template');
   const source = isTemplate && new FileValues(written).boolean(isTemplate) ? expand(written, template) : written;
 
   const values = new FileValues(source);
-  const message: ParsedMessage = emptyMessage();
+  const message: ParsedMessage = { ...emptyMessage(), durable: true };
   for (const [key, node] of source.members(source.root, messageFileKeys)) {
     if (node.type !== 'null') Object.assign(message, readers[key]?.(values, node, source));
   }
   if (message.body.kind === 'bytes') message.body = bytesBody(message.body.bytes, message.contentType);
+  // Version 1 has no "protocol". What JMS cannot hold can only have been exported from an AMQP message.
+  if (version === 1 && jmsObstacle(message, { nested: true }) !== null) message.protocol ??= 'amqp';
   return message;
 }
 
-function checkVersion(source: JsonSource, node: Node | undefined): void {
-  if (!node) return;
+function versionOf(source: JsonSource, node: Node | undefined): number {
+  if (!node) return messageFileVersion;
   const version: unknown = node.type === 'string' ? Number(node.value) : node.value;
   if (typeof version === 'number' && version > messageFileVersion) {
     const problem = `is ${version}, and this Queuescope reads message files up to version ${messageFileVersion}. Update Queuescope to read a newer version.`;
     throw source.error(node, problem, 'unsupported');
   }
-  if (version !== messageFileVersion) throw source.error(node, `must be ${messageFileVersion}.`);
+  if (version === 1 || version === messageFileVersion) return version;
+  throw source.error(node, `must be 1 or ${messageFileVersion}.`);
 }
 
 /** No value needs an escape or adds a line, so the text itself can be expanded, `json` bodies included. */

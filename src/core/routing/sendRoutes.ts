@@ -9,7 +9,7 @@ import { toRoutedMessage } from './routedMessage';
 import { nodesOf, previewRoute, routeMap } from './routeMap';
 
 /** What only an adapter knows. */
-export type SendRules = Pick<Sending, 'targetObstacle' | 'routingTypeOf'>;
+export type SendRules = Pick<Sending, 'targetObstacle' | 'routingTypeOf' | 'reachesQueueAlone'>;
 
 /** Where one message goes, as the broker was wired when the routes were read. */
 export interface Route {
@@ -53,7 +53,8 @@ export class Routes {
   of(message: OutgoingMessage): Route {
     const routed = toRoutedMessage(message);
     const branch = this.branch(routed.address);
-    const key = `${message.routingType} ${this.sending.routingTypeOf(message)}`;
+    const isAlone = splitAddress(routed.address).queue !== null && this.sending.reachesQueueAlone?.(message) === true;
+    const key = `${message.routingType} ${this.sending.routingTypeOf(message)} ${isAlone}`;
     const known = branch.filtered ? undefined : branch.known.get(key);
     if (known) return known;
 
@@ -61,7 +62,11 @@ export class Routes {
     const routingType = 'queue' in target ? target.queue.routingType : target.routingType;
     // Nothing is filled in on the way, so only the time of expiry is still open.
     const undecided = message.timeToLive ? (['expiration'] as const) : [];
-    const preview = previewRoute(branch.topology, { ...routed, routingType, undecided: [...undecided] });
+    const diverts = branch.topology.diverts.filter(({ effect }) => !isAlone || effect === 'moves');
+    const preview = previewRoute(
+      { ...branch.topology, diverts },
+      { ...routed, routingType, undecided: [...undecided] },
+    );
     const bound = branch.topology.queues.some((queue) => queue.address === preview.root.name);
     if (!bound && routingType !== 'multicast') {
       throw new QueuescopeError('unsafe', `No queue is bound to the address ${preview.root.name}.`, {
@@ -77,6 +82,11 @@ export class Routes {
     });
     const losesTurns = branch.topology.queues.some((queue) => queue.enabled === false || queue.purgeOnNoConsumers);
     const lost = queues.length === 0 && preview.complete && !this.clustered;
+    if (isAlone && 'queue' in target && queues.some(({ name }) => name !== target.queue.name)) {
+      throw new QueuescopeError('unsafe', `A divert could take the message away from ${target.queue.name}.`, {
+        nextStep: `Send it to the address ${preview.root.name}, or remove the divert.`,
+      });
+    }
     const route = {
       ...{ target, routingType, queues, sure },
       certain: sure.length > 0 || (queues.length > 0 && preview.complete && !losesTurns),

@@ -15,8 +15,12 @@ export interface Connections {
   test(profile: ConnectionProfile, caller: Caller): Promise<Checkup>;
 }
 
-export function composeConnections(host: ConnectionHost, drivers: BrokerDriver[], harm: BrowseHarmLog): Connections {
+export function composeConnections(
+  host: ConnectionHost,
+  drivers: BrokerDriver[],
+  harmOf: (connection: string) => BrowseHarmLog,
+): Connections {
   const registry = new ConnectionRegistry(host.variables);
-  const sessions = new Sessions(registry, host, drivers, harm);
+  const sessions = new Sessions(registry, host, drivers, harmOf);
   return { registry, sessions, test: (profile, caller) => checkConnection(sessions, profile, caller) };
 }

@@ -63,7 +63,7 @@ export class Sessions {
     private readonly registry: ConnectionRegistry,
     private readonly host: ConnectionHost,
     private readonly drivers: readonly BrokerDriver[],
-    private readonly harm: BrowseHarmLog,
+    private readonly harmOf: (connection: string) => BrowseHarmLog,
   ) {
     this.subscription = registry.onDidChange(() => this.closeChanged());
   }
@@ -222,7 +222,7 @@ export class Sessions {
       new Link(
         connection,
         this.host,
-        (endpoint, signal) => this.driverFor(profile).connect(endpoint, this.harm, signal),
+        (endpoint, signal) => this.driverFor(profile).connect(endpoint, this.harmOf(profile.id), signal),
         {
           loginChanged: () => this.changed.fire(profile.id),
           replaced: (location) =>

@@ -48,7 +48,7 @@ export class Exports {
   ) {}
 
   async run(given: Scope, request: ExportRequest, caller: Caller): Promise<ExportResult> {
-    const { reads, scans, refs, threads, consent } = this.parts;
+    const { reads, scans, refs, threads } = this.parts;
     const selector = request.selector?.trim() ? request.selector : undefined;
     if (selector !== undefined && request.refs) {
       throw new QueuescopeError('invalid-input', 'export: Give "selector" or "refs", not both.');
@@ -68,7 +68,11 @@ export class Exports {
       throw new QueuescopeError('unsupported', `These messages cannot be exported. ${target?.metadataOnly}`);
     }
     const { file, replace } = await this.destination(request, profile.folder?.path, caller);
-    if (!referents) await consent.ask('Export', profile, [target], caller);
+    await scans.askToConvert(
+      [target],
+      caller,
+      referents?.map(({ row }) => row),
+    );
     await scans.admit(target, read, caller, referents?.length);
 
     const flaws: Partial<Record<Flaw, number>> = {};
@@ -107,7 +111,8 @@ export class Exports {
     const reason = [
       ...reasons,
       gone > 0 && `${formatCount(gone)} of the chosen messages had left the queue.`,
-      undecodable > 0 && `${plural(undecodable, 'message')} could not be written: not well-formed AMQP.`,
+      undecodable > 0 &&
+        `${plural(undecodable, 'message')} could not be written: unreadable, for a body that is malformed or too large.`,
       cut > 0 && `The broker gives only a part of ${plural(cut, 'message')}, which the file marks as "cut".`,
       cut > 0 && target.obstacle,
       tooLong > 0 &&
@@ -135,7 +140,7 @@ export class Exports {
     const { broker, node, scope, queue } = target;
     const home = { connection: scope.connection, broker, node, queue: queue.name, place: 'waiting' } as const;
     const reasons = [];
-    if (target.obstacle === null) reasons.push(await scans.whole(target, { selector }, reader, caller));
+    if (target.obstacle === null) reasons.push(await scans.whole(target, { selector, inOrder: true }, reader, caller));
     else {
       let gone = 0;
       const partial = await scans.listed(target, selector, caller, async (rows) => {

@@ -10,7 +10,7 @@ const storedSchema = z.object({ version: z.literal(1), queues: z.array(harmSchem
 export type Harm = z.infer<typeof harmSchema>;
 
 /** Keeps bodies switched off for a harmed queue, across restarts, until the user says otherwise. */
-export class HarmLog implements BrowseHarmLog {
+export class HarmLog implements Omit<BrowseHarmLog, 'mayConvert'> {
   private readonly recorded = new Emitter<Harm>();
   readonly onDidRecord = this.recorded.event;
 

@@ -14,6 +14,7 @@ import { groupsOf, inSlices } from '../../core/slices';
 import type { Queue } from '../../core/topology';
 import type { BrokerSession } from '../connections/sessions';
 import type { Caller } from '../host';
+import type { ConversionConsent } from './conversionConsent';
 import { offered, type ContentRead, type Gate, type Need } from './gate';
 import { isUnpinned, openReferents } from './pinning';
 import { homeOf, requireSameBroker, type Place, type Referent, type Refs } from './refs';
@@ -48,6 +49,7 @@ export class MessageReads {
   constructor(
     private readonly gate: Gate,
     private readonly refs: Refs,
+    private readonly conversion: ConversionConsent,
   ) {}
 
   async browse(scope: Scope, name: string, request: BrowseRequest, caller: Caller): Promise<ShownPage> {
@@ -87,11 +89,12 @@ export class MessageReads {
     return this.read(home, read, caller, async ({ session, browsing, queue }) => {
       requireSameBroker(referent, session.identity.id);
       const { row, place } = referent;
+      if (place === 'waiting') await this.conversion.ask(session, queue, caller, [row]);
       const opened = isUnpinned(referent)
         ? await openHit(browsing, queue, referent, caller.signal)
         : place === 'waiting'
           ? await browsing.open(queue, row, caller.signal)
-          : withoutBody(row, place);
+          : await openHeld(browsing, queue, referent, caller.signal);
       return { result: new Censor(session.profile, name).message(opened, ref), rows: 1 };
     });
   }
@@ -215,11 +218,20 @@ async function openHit(browsing: Browsing, queue: Queue, hit: Referent, signal: 
   });
 }
 
-export function withoutBody(row: MessageRow, place: Place): OpenedMessage {
+/** As much of a scheduled or in-flight message as the broker shows. */
+export async function openHeld(
+  browsing: Browsing,
+  queue: Queue,
+  { row, place }: Pick<Referent, 'row' | 'place'>,
+  signal: AbortSignal,
+): Promise<OpenedMessage> {
+  const whole = place === 'scheduled' && (await browsing.openScheduled?.(queue, row, signal));
+  if (whole) return whole;
+  const { protocol, origin, ...envelope } = row;
   const state = place === 'scheduled' ? 'scheduled' : 'in flight';
   return {
     row,
-    message: { ...row, contentEncoding: null, deliveryCount: null, body: { kind: 'none' }, incomplete: 'cut' },
+    message: { ...envelope, contentEncoding: null, deliveryCount: null, body: { kind: 'none' }, incomplete: 'cut' },
     raw: null,
     join: 'listing',
     notice: `The broker does not show the body of a message while it is ${state}.`,

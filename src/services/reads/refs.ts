@@ -18,6 +18,8 @@ export interface Referent {
   row: MessageRow;
   /** Set for a search hit that came without a broker id. Its `row` names no message until `pin` has found it. */
   sighting?: Sighting;
+  /** Set for a search hit: how much memory it takes. */
+  bytes?: number;
 }
 
 /** What a search keeps of a whole message, in order to find it again. */
@@ -26,8 +28,6 @@ export interface Sighting {
   message: Message;
   /** Of the whole body. */
   digest: string;
-  /** How much memory it takes. */
-  bytes: number;
 }
 
 const lifetimeMs = 60 * 60 * 1000;
@@ -42,7 +42,7 @@ export class Refs {
   private readonly entries = new Map<string, { referent: Referent; key: string; expires: number }>();
   private readonly byMessage = new Map<string, string>();
 
-  private sightedBytes = 0;
+  private hitBytes = 0;
 
   constructor(private readonly now: () => number = Date.now) {}
 
@@ -53,9 +53,9 @@ export class Refs {
   issueAll(referents: readonly Referent[], { mostBytes = Infinity, together = referents.length } = {}): string[] {
     const expires = this.now() + lifetimeMs;
     const refs = referents.map((referent) => {
-      const { connection, broker, queue, scope, row, sighting } = referent;
-      const key = sighting ? newHandle() : JSON.stringify([connection, broker, queue, scope, row.brokerId]);
-      this.sightedBytes += sighting?.bytes ?? 0;
+      const { connection, broker, queue, scope, row, bytes } = referent;
+      const key = bytes ? newHandle() : JSON.stringify([connection, broker, queue, scope, row.brokerId]);
+      this.hitBytes += bytes ?? 0;
       const ref = this.byMessage.get(key) ?? newHandle();
       this.entries.delete(ref);
       this.entries.set(ref, { referent, key, expires });
@@ -86,10 +86,10 @@ export class Refs {
     const now = this.now();
     for (const [ref, { key, expires, referent }] of this.entries) {
       if (expires > now && this.entries.size <= most) {
-        if (this.sightedBytes <= mostBytes) return;
-        if (!referent.sighting) continue;
+        if (this.hitBytes <= mostBytes) return;
+        if (!referent.bytes) continue;
       }
-      this.sightedBytes -= referent.sighting?.bytes ?? 0;
+      this.hitBytes -= referent.bytes ?? 0;
       this.entries.delete(ref);
       this.byMessage.delete(key);
     }

@@ -6,19 +6,14 @@ import { requireSelector } from '../../core/selector/check';
 import { evaluateSelector } from '../../core/selector/evaluate';
 import { inSlices } from '../../core/slices';
 import type { Queue } from '../../core/topology';
+import type { BrokerSession } from '../connections/sessions';
 import type { Caller } from '../host';
+import type { ConversionConsent } from './conversionConsent';
 import { offered, type ContentRead, type Gate } from './gate';
-import { withoutBody } from './messageReads';
+import { openHeld } from './messageReads';
 import { openReferents } from './pinning';
 import { type Place, type Referent, requireSameBroker } from './refs';
 import type { Scope } from './scope';
-
-/** Where the messages of a scan go, unmasked. It masks whatever it passes on. */
-export interface Reader extends Scanner {
-  /** How many messages are about to come. */
-  expect(count: number): void;
-  read(messages: readonly Uint8Array[]): Promise<void>;
-}
 
 /** One queue on one node, as a scan finds it. */
 export interface Target {
@@ -38,7 +33,10 @@ const pageRows = 200;
 
 /** The gate's way through whole queues. These may browse over the messaging port, so only a user's action leads here. */
 export class Scans {
-  constructor(private readonly gate: Gate) {}
+  constructor(
+    private readonly gate: Gate,
+    private readonly conversion: ConversionConsent,
+  ) {}
 
   targets(scope: Scope, queues: readonly Queue[], caller: Caller): Promise<Target[]> {
     return this.gate.figures(scope, caller, (session) => {
@@ -56,19 +54,13 @@ export class Scans {
     });
   }
 
-  /** Those of the targets whose scan could destroy a malformed message. */
-  async unprotected(targets: readonly Target[], caller: Caller): Promise<Target[]> {
-    const found: Target[] = [];
-    for (const node of new Set(targets.map((target) => target.node))) {
-      const here = targets.filter((each) => each.node === node && !each.obstacle && each.queue.waitingCount !== 0);
-      if (!here[0]) continue;
-      const queues = here.map(({ queue }) => queue);
-      const bare = await this.use(here[0], caller, async (browsing) =>
-        browsing.withoutDeadLetterQueue?.(queues, caller.signal),
-      );
-      found.push(...here.filter(({ queue }) => bare?.includes(queue)));
+  /** Asks, once for a connection, where a scan of these queues or `rows` would leave messages out without a yes. */
+  async askToConvert(targets: readonly Target[], caller: Caller, rows?: readonly MessageRow[]): Promise<void> {
+    for (const target of targets) {
+      if (target.obstacle || target.queue.waitingCount === 0) continue;
+      const ask = (session: BrokerSession) => this.conversion.ask(session, target.queue, caller, rows);
+      if (!(await this.gate.figures(target.scope, caller, ask))) return;
     }
-    return found;
   }
 
   /** A scan shows what it finds as it goes, so it is allowed and recorded before it starts. */
@@ -82,7 +74,7 @@ export class Scans {
   }
 
   /** Sends the whole waiting messages to the reader. This and the next resolve to why some are missing, or `null`. */
-  whole(target: Target, request: ScanRequest, reader: Reader, caller: Caller): Promise<string | null> {
+  whole(target: Target, request: ScanRequest, reader: Scanner, caller: Caller): Promise<string | null> {
     const { queue } = target;
     return this.use(target, caller, async (browsing) => {
       if (browsing.scan) return (await browsing.scan(queue, request, reader, caller.signal)).partial;
@@ -167,7 +159,8 @@ export class Scans {
       for (const referent of referents) requireSameBroker(referent, target.broker);
       const waiting = referents.filter(({ place }) => place === 'waiting');
       for await (const opened of openReferents(browsing, target.queue, waiting, caller.signal)) await take(opened);
-      for (const { row, place } of referents) if (place !== 'waiting') await take(withoutBody(row, place));
+      for (const { row, place } of referents)
+        if (place !== 'waiting') await take(await openHeld(browsing, target.queue, { row, place }, caller.signal));
     });
   }
 

@@ -13,7 +13,8 @@ import { CopyWriter, readCopy, type CopiedMessage } from './copyFile';
 
 const queueSchema = z.looseObject({ name: z.string(), configuration: z.record(z.string(), z.string()) });
 const manifestSchema = z.object({
-  version: z.literal(1),
+  /** In version 1 every message is AMQP. From 2 on, each is in the protocol that stored it. */
+  version: z.literal([1, 2]),
   job: z.string(),
   connection: z.string(),
   connectionId: z.string(),
@@ -99,7 +100,7 @@ export class SafetyCopies {
       await file.finish();
       const { messages, bytes } = file;
       await writeJson(join(folder, 'copy.json'), {
-        version: 1,
+        version: 2,
         ...about,
         createdAt: new Date().toISOString(),
         messages,

@@ -3,15 +3,20 @@ import { Exports } from '../export/exports';
 import type { Feature, Foundation } from '../foundation';
 import { Scans } from '../reads/scans';
 import { searchCommands } from './commands';
-import { ScanConsent } from './consent';
 import { ScanThreads } from './scanThread';
 import { Searches } from './searches';
 
-export function composeSearch({ host, gate, reads, refs, registry }: Foundation): Feature & { searches: Searches } {
-  const scans = new Scans(gate);
+export function composeSearch({
+  host,
+  gate,
+  reads,
+  refs,
+  registry,
+  conversion,
+}: Foundation): Feature & { searches: Searches } {
+  const scans = new Scans(gate, conversion);
   const threads = new ScanThreads(join(host.bundles, 'worker.cjs'));
-  const consent = new ScanConsent(scans, (confirmation) => host.confirm(confirmation));
-  const parts = { reads, scans, refs, threads, consent };
+  const parts = { reads, scans, refs, threads };
   const searches = new Searches(parts, (key) => host.settings(key));
   const watch = registry.onDidChange(() => searches.cancelOutdated());
   return {

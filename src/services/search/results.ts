@@ -48,7 +48,7 @@ export class Results {
     for (const { bytes } of hits) this.bytes += bytes;
     const { scope, broker, node, queue } = target;
     const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope, place };
-    const referents = hits.map(({ row, sighting }) => ({ ...home, row, sighting }));
+    const referents = hits.map(({ row, sighting, bytes }) => ({ ...home, row, sighting, bytes }));
     const refs = this.refs.issueAll(referents, { mostBytes: Math.max(this.bytes, bufferBytes(this.limits)) });
     for (const [at, { row, excerpt }] of hits.entries()) {
       this.hits.push({ target, place, excerpt, row: censor.row({ ...row, preview: null }, refs[at] ?? '') });

@@ -7,7 +7,6 @@ import type { Reads } from '../reads';
 import type { Refs } from '../reads/refs';
 import type { Scans } from '../reads/scans';
 import type { Scope } from '../reads/scope';
-import type { ScanConsent } from './consent';
 import { type Gap, gapSentences } from './coverage';
 import { type Limit, limitSentence, mostHeld, restMs, type SearchLimits } from './limits';
 import { planQueue, type QueuePlan } from './plan';
@@ -37,7 +36,6 @@ export interface SearchParts {
   scans: Scans;
   refs: Refs;
   threads: ScanThreads;
-  consent: ScanConsent;
 }
 
 /** One run over the chosen queues. It can be read at any time, and says how far it has looked. */
@@ -132,7 +130,7 @@ export class Search {
   }
 
   private async plan(): Promise<{ plans: QueuePlan[]; unread: Promise<Gap[]> }> {
-    const { reads, scans, consent } = this.parts;
+    const { reads, scans } = this.parts;
     const { progress, caller, profile } = this;
     const { scope, queues, criteria } = this.request;
     const selectorNeeds = reads.messages.needsOf(criteria.selector, scope);
@@ -147,13 +145,12 @@ export class Search {
       throw first.refusal;
     }
     const askedAt = performance.now();
-    const leftOut = new Set(await consent.ask('Search', profile, allowed, caller));
+    await scans.askToConvert(allowed, caller);
     this.clock.since += performance.now() - askedAt;
     for (const { target, refusal } of plans) {
-      const reason = refusal?.message ?? (leftOut.has(target) && 'You left it out, as it has no dead-letter queue.');
-      if (reason) progress.gap(target, reason, { skipped: true });
+      if (refusal) progress.gap(target, refusal.message, { skipped: true });
     }
-    return { plans: plans.filter(({ target, refusal }) => !refusal && !leftOut.has(target)), unread };
+    return { plans: plans.filter(({ refusal }) => !refusal), unread };
   }
 
   private async rest(): Promise<void> {

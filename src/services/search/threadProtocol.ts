@@ -1,5 +1,5 @@
 /** What the host and the scan thread say to each other. It is all plain data. */
-import type { BrowsePlan, DialledPort } from '../../core/capabilities/scanning';
+import type { BrowsePlan, DialledPort, ScanProtocol } from '../../core/capabilities/scanning';
 import type { Endpoint } from '../../core/connection/endpoint';
 import type { ConnectionProfile } from '../../core/connection/profile';
 import { type ErrorKind, QueuescopeError, toQueuescopeError } from '../../core/errors';
@@ -34,7 +34,7 @@ export interface ExportTask extends Source {
 export type Item = Uint8Array | { row: MessageRow } | { message: Message };
 
 export interface Hit {
-  /** Unmasked. Where the message came whole, it has no broker id and there is a sighting. */
+  /** Unmasked. Where the message came without the broker's id, there is a sighting. */
   row: MessageRow;
   sighting?: Sighting;
   excerpt: Excerpt;
@@ -50,7 +50,8 @@ export interface Budget {
 }
 
 /** What was wrong with a message. */
-export type Flaw = 'undecodable' | 'cut' | 'masked' | 'gzip-limit' | 'gzip-broken' | 'too-deep' | 'too-long';
+export type Flaw =
+  'undecodable' | 'unpacks-too-far' | 'cut' | 'masked' | 'gzip-limit' | 'gzip-broken' | 'too-deep' | 'too-long';
 
 /** What a short spell of work brought. */
 export interface Step {
@@ -64,12 +65,12 @@ export interface Step {
 }
 
 export interface ScanApi {
-  dial(endpoint: Endpoint, clientPrefix: string): Promise<DialledPort>;
+  dial(protocol: ScanProtocol, endpoint: Endpoint, clientPrefix: string): Promise<DialledPort>;
   hangUp(): Promise<void>;
   /** Drops whatever is left of the last task. */
   begin(task: SearchTask | ExportTask): Promise<void>;
   /** Either of these gives the task its messages, which `step` then works through. */
-  attach(plan: BrowsePlan): Promise<void>;
+  attach(protocol: ScanProtocol, plan: BrowsePlan): Promise<void>;
   feed(items: Item[]): Promise<void>;
   step(budget: Budget): Promise<Step>;
   /** Closes the browser, if there is one. */

@@ -1,7 +1,6 @@
-import type { BrowsePlan, DialledPort } from '../../core/capabilities/scanning';
+import type { BrowsePlan, DialledPort, Scanner, ScanProtocol } from '../../core/capabilities/scanning';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { groupsOf } from '../../core/slices';
-import type { Reader } from '../reads/scans';
 import type { ScanThread } from './scanThread';
 import { type Budget, type ExportTask, fromFailure, type Item, type SearchTask, type Step } from './threadProtocol';
 
@@ -18,8 +17,8 @@ const checkMs = 2000;
 const feedItems = 250;
 
 /** Drives the scan thread through the messages of one queue after another. */
-export class ThreadReader implements Reader {
-  private proven: Endpoint | undefined;
+export class ThreadReader implements Scanner {
+  private readonly proven = new Map<ScanProtocol, Endpoint>();
 
   constructor(
     private readonly thread: ScanThread,
@@ -33,20 +32,24 @@ export class ThreadReader implements Reader {
     return this.thread.call(this.signal, 'begin', task);
   }
 
-  async dial(endpoint: Endpoint, clientPrefix: string, prove: (port: DialledPort) => Promise<void>): Promise<void> {
-    if (this.proven === endpoint) return;
-    this.proven = undefined;
-    await prove(await this.thread.call(this.signal, 'dial', endpoint, clientPrefix));
-    this.proven = endpoint;
+  async dial(
+    protocol: ScanProtocol,
+    endpoint: Endpoint,
+    clientPrefix: string,
+    prove: (port: DialledPort) => Promise<void>,
+  ): Promise<void> {
+    if (this.proven.get(protocol) === endpoint) return;
+    this.proven.delete(protocol);
+    await prove(await this.thread.call(this.signal, 'dial', protocol, endpoint, clientPrefix));
+    this.proven.set(protocol, endpoint);
   }
 
-  async browse(plan: BrowsePlan, _signal: AbortSignal, check?: () => Promise<void>): Promise<number> {
-    this.tally.expect(plan.expected);
+  async browse(protocol: ScanProtocol, plan: BrowsePlan, check?: () => Promise<void>): Promise<number> {
     try {
-      await this.thread.call(this.signal, 'attach', plan);
+      await this.thread.call(this.signal, 'attach', protocol, plan);
       return await this.drain(check);
     } catch (error) {
-      this.proven = undefined;
+      this.proven.clear();
       await this.thread.call(this.signal, 'hangUp').catch(() => undefined);
       throw error;
     }

@@ -128,8 +128,9 @@ export class Walk {
     progress.enter(target, place);
     progress.expect(rows.length + untold);
     if (untold > 0) gap(untold, 'went unsearched: the listing shows too little to test the selector.');
-    if (rows.length > 0 && (fields.includes('payload') || criteria.payload !== undefined)) {
-      gap(rows.length, "could be matched by id and properties only: the broker does not show such a message's body.");
+    const unshown = rows.filter(({ preview }) => preview?.cut !== false).length;
+    if (unshown > 0 && (fields.includes('payload') || criteria.payload !== undefined)) {
+      gap(unshown, "could be matched by id and properties only: the broker does not show such a message's body.");
     }
     await this.reader.read(rows.map((row) => ({ row })));
   }

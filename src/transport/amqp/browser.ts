@@ -2,7 +2,8 @@ import rhea, { type Receiver } from 'rhea';
 import type { BrowsePlan } from '../../core/capabilities/scanning';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import { inSlices } from '../../core/slices';
-import { formatBytes } from '../../core/text';
+import { tooLarge } from '../frameReader';
+import { mostMessageBytes } from '../wireForm';
 import type { AmqpConnection } from './connection';
 import { refusal } from './refusal';
 import { creditOf } from './rheaHooks';
@@ -10,7 +11,6 @@ import { creditOf } from './rheaHooks';
 /** More credit than this slows the broker itself. */
 const mostCredit = 1000;
 const bufferBytes = 16 * 1024 * 1024;
-const mostMessageBytes = 512 * 1024 * 1024;
 /** A link that is quiet for this long is asked whether it has more. */
 const quietMs = 40;
 /** Artemis can answer a drain with nothing in the middle of a queue, so one empty drain proves little. */
@@ -181,10 +181,7 @@ class Browser {
     if (more || aborted || this.parts.length > 0) {
       this.parts.push(payload);
       this.partBytes += payload.length;
-      if (this.partBytes > mostMessageBytes) {
-        const problem = `A message is larger than ${formatBytes(mostMessageBytes)}, the most that can be read.`;
-        return this.connection.destroy(new QueuescopeError('limit', problem));
-      }
+      if (this.partBytes > mostMessageBytes) return this.connection.destroy(tooLarge());
       if (more && !aborted) return;
       [message, bytes] = [this.parts, this.partBytes];
       this.parts = [];

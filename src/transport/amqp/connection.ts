@@ -1,17 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import net from 'node:net';
-import tls from 'node:tls';
+import type net from 'node:net';
 import rhea, { type Connection, type ConnectionOptions, type EventContext } from 'rhea';
 import type { Endpoint } from '../../core/connection/endpoint';
 import { Emitter } from '../../core/emitter';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import { dialFailure } from '../dialFailure';
-import { tlsOptions } from '../tls';
+import { socketTo } from '../messagingSocket';
+import { amqpUrlOf, isSecure } from '../messagingUrls';
+import type { ConnectionPool } from '../pool';
 import { maxFrameSize } from './frameSplitter';
 import { refusal } from './refusal';
 import { TransferTap } from './rheaHooks';
 
 const goodbyeMs = 1000;
+
+export type AmqpPool = ConnectionPool<AmqpConnection>;
 
 /** One logged-in socket. It never reconnects: after its first failure it is of no further use. */
 export class AmqpConnection {
@@ -24,18 +27,22 @@ export class AmqpConnection {
   readonly onDidFail = this.failed.event;
   private readonly socket: net.Socket;
 
-  /** Takes plain data only, so that a worker thread can call it. */
-  static async open(endpoint: Endpoint, clientPrefix: string, signal: AbortSignal): Promise<AmqpConnection> {
-    if (!endpoint.amqpUrl) {
+  /** Takes plain data only, so that a worker thread can call it. `onAnswer` is told once the port has spoken AMQP. */
+  static async open(
+    endpoint: Endpoint,
+    clientPrefix: string,
+    signal: AbortSignal,
+    onAnswer?: () => void,
+  ): Promise<AmqpConnection> {
+    const url = amqpUrlOf(endpoint);
+    if (!url) {
       throw new QueuescopeError('unsupported', 'This connection has no AMQP address.', {
         nextStep: 'Add "amqpUrl" to it.',
       });
     }
-    const url = new URL(endpoint.amqpUrl);
-    url.port ||= url.protocol === 'amqps:' ? '5671' : '5672';
-    const security = url.protocol === 'amqps:' ? await tlsOptions(endpoint.tls) : undefined;
-    if (signal.aborted) throw cancelled();
-    const connection = new AmqpConnection(endpoint, url, `${clientPrefix}${randomUUID()}`, security);
+    const dial = await socketTo(url, endpoint, signal);
+    const connection = new AmqpConnection(endpoint, url, `${clientPrefix}${randomUUID()}`, dial);
+    connection.socket.once('data', (first: Buffer) => first.toString('latin1', 0, 4) === 'AMQP' && onAnswer?.());
     await connection.until(connection.rhea, 'connection_open', signal);
     return connection;
   }
@@ -44,15 +51,13 @@ export class AmqpConnection {
     private readonly endpoint: Endpoint,
     url: URL,
     readonly clientId: string,
-    security: tls.ConnectionOptions | undefined,
+    dial: () => net.Socket,
   ) {
     const host = url.hostname.replace(/^\[|\]$/g, '');
     const port = Number(url.port);
     const login = endpoint.amqpLogin ?? endpoint.login;
     this.place = url.host;
-    this.socket = security
-      ? tls.connect({ ...security, host, port, servername: net.isIP(host) ? undefined : host })
-      : net.connect({ host, port });
+    this.socket = dial();
     this.socket.on('error', (error) => this.destroy(dialFailure(error, url, endpoint)));
     this.socket.on('close', () => this.destroy(this.hungUp()));
 
@@ -73,7 +78,7 @@ export class AmqpConnection {
       max_frame_size: maxFrameSize,
       sasl_mechanisms: mechanisms,
       connect: (_port: number, _host: string, _options: unknown, ready: () => void) =>
-        this.socket.once(security ? 'secureConnect' : 'connect', ready),
+        this.socket.once(isSecure(url) ? 'secureConnect' : 'connect', ready),
     } as ConnectionOptions);
     this.tap = new TransferTap(this.rhea, this.socket, (error) => this.destroy(this.garbled(error)));
   }

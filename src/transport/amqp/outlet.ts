@@ -1,5 +1,5 @@
 import type { Outlet } from '../../core/capabilities/sending';
-import type { AmqpPool } from './pool';
+import type { AmqpPool } from './connection';
 import { AmqpSender, type SenderTarget } from './sender';
 
 /** `findTarget` runs last thing before attaching, since a broker would create what has gone. */

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Delivery, EventContext, Sender } from 'rhea';
 import type { SendOutcome, SendResult } from '../../core/capabilities/sending';
 import { cancelled, QueuescopeError } from '../../core/errors';
+import { cancelGraceMs, creditWaitMs, heldBack, slowestUpload } from '../sendPacing';
 import type { AmqpConnection } from './connection';
 import { refusal } from './refusal';
 
@@ -14,11 +15,6 @@ const mostUnanswered = 500;
 const mostUnansweredBytes = 8 * 1024 * 1024;
 /** rhea writes all that it was given in one go, with a system call for each. */
 const mostPerTurn = 100;
-/** A broker grants credit at once unless it holds producers back, so this need not be as long as other time-outs. */
-const creditWaitMs = 10_000;
-const cancelGraceMs = 2000;
-/** The slowest upload that still counts as progress, in bytes a millisecond. */
-const slowestUpload = 128;
 
 /** Sends encoded messages as they are, in order, with many under way at once. */
 export class AmqpSender {
@@ -118,13 +114,9 @@ export class AmqpSender {
   }
 
   private stalled(starved: boolean, waitedMs: number): QueuescopeError {
+    if (starved) return heldBack(this.target.address, waitedMs);
     const within = `within ${Math.round(waitedMs / 100) / 10} s`;
-    if (!starved)
-      return new QueuescopeError('timeout', `The AMQP port ${this.connection.place} did not answer ${within}.`);
-    const problem = `The broker took no message for ${this.target.address} ${within}: it is holding its producers back.`;
-    return new QueuescopeError('timeout', problem, {
-      nextStep: "Check whether the address is blocked or full, and whether the broker's disk is.",
-    });
+    return new QueuescopeError('timeout', `The AMQP port ${this.connection.place} did not answer ${within}.`);
   }
 
   private nap(ms: number, signal: AbortSignal): Promise<void> {

@@ -2,8 +2,9 @@
 import * as z from 'zod';
 import type { BodyKind, Field, MessageRow } from '../../../core/message/message';
 import type { TypedValue } from '../../../core/message/typedValue';
+import { fromJmsId } from '../../../transport/core/message';
 import { binaryFromText, javaText, uncut } from './javaText';
-import { amqpRowId, coreRowId, fromJmsId, textOf } from './messageIds';
+import { amqpRowId, coreRowId, textOf } from './messageIds';
 import { originOf } from './origin';
 
 export const wholeNumber = z.union([z.number(), z.bigint()]);

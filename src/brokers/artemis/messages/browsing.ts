@@ -1,4 +1,3 @@
-import type { ServedPort } from '../../../core/capabilities/adapter';
 import type {
   BrowsePage,
   BrowseRequest,
@@ -19,30 +18,28 @@ import type { Scanner, ScanRequest } from '../../../core/capabilities/scanning';
 import { QueuescopeError } from '../../../core/errors';
 import type { Message, MessageRow } from '../../../core/message/message';
 import type { Queue } from '../../../core/topology';
-import { AmqpPool } from '../../../transport/amqp/pool';
 import { allOf, toFilter } from '../filter';
 import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
-import { withoutDeadLetterQueue } from './deadLetterCover';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf } from './fingerprint';
-import { browseObstacle, guardedBrowse, guardedScan, limitFor, summaryOf } from './guardedBrowse';
+import { halfFilters, halfOf, queueObstacle } from './halves';
 import { listGroups, listInFlight, listScheduled } from './heldMessages';
-import { listAll, listRange, unreadableNote } from './listing';
-import { dialSameBroker } from './messagingPort';
+import { hasRowAt, listAll, listRange, unreadableNote } from './listing';
+import { MessagingPorts } from './messagingPorts';
 import { miscountNote } from './miscount';
 import { filtersForScan } from './narrowFilter';
-import { Opening } from './opening';
+import { openRows } from './opening';
 import { QueueControl } from './queueControl';
 import { resolveFingerprints } from './resolving';
+import { WholeQueue } from './wholeQueue';
 
-/** Rows come from management, which has the broker's ids, and whole messages from an AMQP browser. */
+/** Rows come from management, which has the broker's ids, and whole messages from a browser of the protocol that stored them. */
 export class ArtemisBrowsing implements Browsing {
-  /** Its connections are logged in, and proven to lead to this node. */
-  readonly pool: AmqpPool;
+  readonly ports: MessagingPorts;
 
   constructor(private readonly node: ArtemisNode) {
-    this.pool = new AmqpPool((signal) => dialSameBroker(node, signal));
+    this.ports = new MessagingPorts(node);
   }
 
   async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
@@ -98,31 +95,23 @@ export class ArtemisBrowsing implements Browsing {
     rows: readonly MessageRow[],
     signal: AbortSignal,
   ): AsyncGenerator<OpenedMessage | GoneMessage> {
-    return new Opening(this.control(queue, signal), this.pool, rows).run();
+    return openRows(this.control(queue, signal), this.ports, rows);
   }
 
   async *stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncGenerator<StreamPart> {
-    const control = this.control(queue, signal);
-    const filter = filterOf(request.selector);
-    const expected = await countMatching(control, filter);
-    let seen = 0;
-    for await (const messages of guardedBrowse(control, this.pool, { filter, expected, limit: limitFor(expected) })) {
-      seen += messages.length;
-      yield { messages };
-    }
-    yield { summary: summaryOf(seen, expected) };
+    yield* new WholeQueue(this.control(queue, signal), this.ports, filterOf(request.selector)).stream();
   }
 
   async scan(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary> {
-    return guardedScan(
-      this.control(queue, signal),
-      scanner,
-      allOf(filterOf(request.selector), ...filtersForScan(request)),
-    );
+    const filter = allOf(filterOf(request.selector), ...filtersForScan(request));
+    return new WholeQueue(this.control(queue, signal), this.ports, filter).scan(scanner, request.inOrder ?? false);
   }
 
-  withoutDeadLetterQueue(queues: readonly Queue[], signal: AbortSignal): Promise<Queue[]> {
-    return withoutDeadLetterQueue(this.node, queues, signal);
+  async needsConversion(queue: Queue, signal: AbortSignal, rows?: readonly MessageRow[]): Promise<boolean> {
+    if (queueObstacle(this.ports, queue) || rows?.every((row) => row.brokerId === '' || halfOf(row) === 'amqp'))
+      return false;
+    if (await this.ports.serves('core', signal)) return false;
+    return rows !== undefined || hasRowAt(this.control(queue, signal), halfFilters.core, 0);
   }
 
   decode(raw: Uint8Array): Message {
@@ -138,7 +127,7 @@ export class ArtemisBrowsing implements Browsing {
   }
 
   wholeBodiesUnavailable(queue: Queue): string | null {
-    return browseObstacle(this.node, queue)?.message ?? null;
+    return queueObstacle(this.ports, queue)?.message ?? null;
   }
 
   scheduled(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]> {
@@ -151,19 +140,6 @@ export class ArtemisBrowsing implements Browsing {
 
   groups(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]> {
     return listGroups(this.control(queue, signal));
-  }
-
-  /** Logs in afresh, even after a refused login, so only a user's action may lead here. */
-  async checkMessaging(signal: AbortSignal): Promise<ServedPort[]> {
-    if (!this.node.endpoint.amqpUrl) return [];
-    await this.pool.reset();
-    const connection = await this.pool.take(signal);
-    this.pool.giveBack(connection);
-    return [{ place: connection.place, protocols: ['AMQP'] }];
-  }
-
-  close(): Promise<void> {
-    return this.pool.close();
   }
 
   private control(queue: Queue, signal: AbortSignal): QueueControl {

@@ -1,17 +1,50 @@
 /** What a message is worth, as the broker delivered it or as a row alone shows it. */
 import type { OpenedMessage } from '../../../core/capabilities/browsing';
+import type { RowIdentity } from '../../../core/capabilities/scanning';
+import { isKind, toQueuescopeError } from '../../../core/errors';
 import type { Message, MessageRow } from '../../../core/message/message';
 import { formatCount } from '../../../core/text';
 import { decodeMessage } from '../../../transport/amqp/codec';
+import { fromRecord } from '../../../transport/core/message';
+import { brokerIdIn, readRecord } from '../../../transport/core/record';
+import { wireFormOf } from '../../../transport/wireForm';
 import type { Listed } from './browseRow';
 import { openWireMessageId, textOf } from './messageIds';
 
 export function decodeDelivered(raw: Uint8Array): Message {
-  return asDelivered(decodeMessage(raw));
+  return wireFormOf(raw) === 'core' ? fromRecord(readRecord(raw)) : asDelivered(decodeMessage(raw));
+}
+
+/** Headers and properties alone, which even a message with a malformed body has. */
+export function decodeHead(raw: Uint8Array): Message {
+  const head = { body: false };
+  return wireFormOf(raw) === 'core' ? fromRecord(readRecord(raw), head) : asDelivered(decodeMessage(raw, head));
+}
+
+export function identityOf(raw: Uint8Array): RowIdentity | null {
+  return wireFormOf(raw) === 'core' ? { brokerId: brokerIdIn(raw), protocol: 'CORE' } : null;
+}
+
+/** A body that cannot be read is shown as the bytes that are stored, and those can still be copied and put back. */
+export function fromCore(row: MessageRow, raw: Uint8Array): OpenedMessage {
+  const record = readRecord(raw);
+  try {
+    return { row, message: fromRecord(record), raw, join: 'matched', notice: null };
+  } catch (error) {
+    if (!isKind(error, 'unexpected-reply', 'limit')) throw error;
+    const body = { kind: 'bytes', bytes: record.body } as const;
+    const notice = `The body is unreadable, so these are its stored bytes. ${toQueuescopeError(error).problem}`;
+    const message: Message = { ...fromRecord(record, { body: false }), body, incomplete: 'cut' };
+    return { row, message, raw, join: 'matched', notice };
+  }
 }
 
 export function asDelivered(decoded: Message): Message {
-  const message = { ...decoded, messageId: openWireMessageId(decoded.properties) ?? decoded.messageId };
+  const message: Message = {
+    ...decoded,
+    protocol: 'amqp',
+    messageId: openWireMessageId(decoded.properties) ?? decoded.messageId,
+  };
   return shortfall(message) === null ? message : { ...message, incomplete: 'cut' };
 }
 
@@ -51,6 +84,7 @@ export function fromListing({ row, whole }: Listed, why: string): OpenedMessage 
   const { brokerId, origin, size, protocol, redelivered, bodyKind, preview, ...envelope } = row;
   const message: Message = {
     ...envelope,
+    protocol: protocol === 'AMQP' ? 'amqp' : 'jms',
     contentEncoding: null,
     deliveryCount: null,
     body: preview?.body ?? { kind: 'none' },

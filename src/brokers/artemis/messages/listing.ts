@@ -120,7 +120,7 @@ async function browsePage(
   } catch (error) {
     const { kind, message } = toQueuescopeError(error);
     if (kind !== 'broker' || !/simpleString|readerIndex|IndexOutOfBounds/i.test(message)) throw error;
-    control.recordHarm('it holds a malformed Core message, which the broker dead-letters when a browser meets it');
+    control.node.holdsMalformed.add(control.queue.name);
     return 'malformed';
   }
 }

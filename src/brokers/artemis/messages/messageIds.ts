@@ -3,12 +3,8 @@ import type { Envelope, Field } from '../../../core/message/message';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { valueText } from '../../../core/message/valueText';
 import { stringLiteral } from '../../../core/selector/literal';
+import { fromJmsId, nativeId, openWireId } from '../../../transport/core/message';
 import { binaryText } from './javaText';
-
-/** Holds the id of an AMQP message that was converted to Core. */
-const nativeId = 'NATIVE_MESSAGE_ID';
-/** Holds an OpenWire producer's id. The message's own is one that the broker made. */
-const openWireId = '__HDR_MESSAGE_ID';
 
 export function textOf(fields: readonly Field[], name: string): string | null {
   const value = fields.find((field) => field.name === name)?.value;
@@ -18,15 +14,6 @@ export function textOf(fields: readonly Field[], name: string): string | null {
 function wholeString(fields: readonly Field[], name: string): string | null {
   const field = fields.find((candidate) => candidate.name === name);
   return field?.value.type === 'string' && !field.cut && field.value.value !== '' ? field.value.value : null;
-}
-
-/** Reads the JMS spelling of an AMQP id, such as `ID:AMQP_ULONG:7`. */
-export function fromJmsId(id: string): TypedValue {
-  const [, type, rest = ''] = /^ID:AMQP_(NO_PREFIX|STRING|UUID|ULONG|BINARY):(.*)$/s.exec(id) ?? [];
-  if (type === 'UUID') return { type: 'uuid', value: rest.toLowerCase() };
-  if (type === 'ULONG' && /^\d+$/.test(rest)) return { type: 'ulong', value: BigInt(rest) };
-  if (type === 'BINARY') return { type: 'binary', value: Buffer.from(rest, 'hex') };
-  return { type: 'string', value: type ? rest : id };
 }
 
 export function openWireMessageId(properties: readonly Field[]): TypedValue | null {

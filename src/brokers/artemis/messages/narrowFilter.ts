@@ -1,7 +1,7 @@
 /** Filters that take in given messages and as few others as can be. The same text goes to management and to a link. */
 import type { Fingerprint } from '../../../core/capabilities/browsing';
 import type { ScanRequest } from '../../../core/capabilities/scanning';
-import type { MessageRow } from '../../../core/message/message';
+import type { Envelope, MessageRow } from '../../../core/message/message';
 import { identifier, stringLiteral } from '../../../core/selector/literal';
 import { ownProperties } from './fingerprint';
 import { anyIdFilter, idCondition } from './messageIds';
@@ -34,7 +34,11 @@ export function filterForRow(row: MessageRow): string {
 /** '' (every message) where naming them all would take too much text. */
 export function filterForRows(rows: readonly MessageRow[]): string {
   const [only] = rows;
-  if (only && rows.length === 1) return filterForRow(only);
+  return only && rows.length === 1 ? filterForRow(only) : filterForIds(rows);
+}
+
+/** Likewise, by ids and times alone. */
+export function filterForIds(rows: readonly (Envelope & Partial<Pick<MessageRow, 'origin'>>)[]): string {
   const ids = new Map<string, Set<string>>();
   const others = new Set<string>();
   for (const row of rows) {

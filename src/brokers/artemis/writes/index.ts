@@ -7,7 +7,7 @@ import { artemisMessageWrites } from './messages/messageWrites';
 import { ArtemisSending } from './sending/sending';
 
 export function artemisWrites(node: ArtemisNode, browsing: ArtemisBrowsing): BrokerWrites {
-  const sending = new ArtemisSending(node, browsing.pool);
+  const sending = new ArtemisSending(node, browsing.ports);
   const messages = artemisMessageWrites(node, new ArtemisInventory(node), sending);
   return { administration: artemisAdministration(node), sending, messages };
 }

@@ -18,10 +18,10 @@ export function isStamped({ properties, annotations }: Message): boolean {
   return [...properties, ...annotations].some(({ name }) => name === 'scheduledJobId' || failureKeys.includes(name));
 }
 
-export function withoutBrokerKeys(raw: Uint8Array, keepOrigin = false): Uint8Array {
+export function withoutBrokerKeys(raw: Uint8Array, { keepOrigin = false, keepExpiry = false } = {}): Uint8Array {
   const drop = (name: string) => isBrokerKey(name, keepOrigin);
   return spliceMessage(raw, {
-    fields: { timeToLive: null, expiration: null, deliveryCount: null },
+    fields: { ...(!keepExpiry && { timeToLive: null, expiration: null }), deliveryCount: null },
     properties: { drop },
     annotations: { drop },
     deliveryAnnotations: { drop: () => true },

@@ -4,9 +4,10 @@ import * as z from 'zod';
 import { type Body, emptyMessage, type Field, type Message, type MessageRow } from '../../../core/message/message';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { decodeMessage, encodeMessage } from '../../../transport/amqp/codec';
+import { amqpIdOf } from '../../../transport/openwire/message';
 import { failureProperty, originAnnotation, originNamed } from './brokerKeys';
 import { bareName } from './delivered';
-import { amqpIdOf, isGenerated } from './messageIds';
+import { isGenerated } from './messageIds';
 import { readNativeStart } from './nativePreview';
 
 const text = z.string().nullish();
@@ -160,6 +161,7 @@ export function toListed(source: BrowseRow, content?: Uint8Array): Listed {
     message: {
       ...emptyMessage(),
       ...envelope,
+      protocol: nativeStart ? 'amqp' : 'jms',
       contentEncoding: textOf('JMS_AMQP_ContentEncoding'),
       ...(source.JMSXGroupSeq && { groupSequence: source.JMSXGroupSeq }),
       body: body ?? { kind: 'none' },

@@ -1,4 +1,3 @@
-import type { ServedPort } from '../../../core/capabilities/adapter';
 import type {
   BrowsePage,
   BrowseRequest,
@@ -20,34 +19,32 @@ import type { Candidate } from '../../../core/selector/evaluate';
 import { formatCount, plural } from '../../../core/text';
 import { formatDuration } from '../../../core/time';
 import type { Queue } from '../../../core/topology';
-import { AmqpPool } from '../../../transport/amqp/pool';
+import { amqpIdOf } from '../../../transport/openwire/message';
 import { nativeOf, objectSchema } from '../../native';
 import { provenRow } from '../destination';
 import { isSubscription, undispatched } from '../inventoryRows';
 import { attributesOf, read } from '../management';
 import type { ClassicNode } from '../node';
-import { tally } from './counting';
+import { Tally } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf, fits } from './fingerprint';
-import { dialSameBroker, type Reader } from './guardedBrowse';
 import { groupBy, list } from './listing';
-import { amqpIdOf, brokerIdOf, isGenerated } from './messageIds';
+import { brokerIdOf, isGenerated } from './messageIds';
+import { MessagingPorts, type Reader } from './messagingPorts';
 import { openRows } from './opening';
 import { filterOf, storedFilterOf } from './selectors';
 import { streamMessages } from './streaming';
 
-/** Rows come from management, which shows the head of a queue. AMQP adds only the bodies that rows cut. */
+/** For a connection without `brokerUrl`. Rows come from management, which shows the head of a queue. AMQP adds only the bodies that rows cut. */
 export class ClassicBrowsing implements Browsing, Reader {
-  readonly pool: AmqpPool;
+  readonly ports: MessagingPorts;
 
   constructor(readonly node: ClassicNode) {
-    this.pool = new AmqpPool((signal) => dialSameBroker(node, signal));
+    this.ports = new MessagingPorts(node);
   }
 
   async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
-    if (!Number.isSafeInteger(offset) || offset < 0 || !Number.isSafeInteger(limit) || limit < 0) {
-      throw new QueuescopeError('invalid-input', 'The offset and limit of a page must be whole numbers, 0 or more.');
-    }
+    requireRange({ offset, limit });
     const filter = filterOf(selector);
     const { matches, held, unexamined, partial } = await list(this.node, queue, signal, [filter]);
     const hint = 'The broker marks none, but lists them last and says how many there are.';
@@ -74,7 +71,9 @@ export class ClassicBrowsing implements Browsing, Reader {
     const { matches, held, unexamined, partial } = await list(this.node, queue, signal, filters);
     // In the head of a longer queue, the last rows need not be the ones in flight.
     const waiting = unexamined > 0 ? matches : matches.filter((entry) => !held.has(entry));
-    return { count: waiting.length, groups: request.grouping ? tally(waiting, request.grouping) : [], partial };
+    const tally = request.grouping && new Tally(request.grouping);
+    for (const entry of waiting) tally?.add(entry);
+    return { count: waiting.length, groups: tally?.groups() ?? [], partial };
   }
 
   async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[]> {
@@ -184,15 +183,11 @@ export class ClassicBrowsing implements Browsing, Reader {
         };
       });
   }
+}
 
-  /** Logs in afresh, even after a refused login, so only a user's action may lead here. */
-  async checkMessaging(signal: AbortSignal): Promise<ServedPort[]> {
-    if (!this.node.endpoint.amqpUrl) return [];
-    await this.pool.reset();
-    const connection = await this.pool.take(signal);
-    this.pool.giveBack(connection);
-    return [{ place: connection.place, protocols: ['AMQP'] }];
-  }
+export function requireRange({ offset, limit }: BrowseRequest): void {
+  if (Number.isSafeInteger(offset) && offset >= 0 && Number.isSafeInteger(limit) && limit >= 0) return;
+  throw new QueuescopeError('invalid-input', 'The offset and limit of a page must be whole numbers, 0 or more.');
 }
 
 export function bareRow(brokerId: string): MessageRow {

@@ -4,12 +4,13 @@ import type { TypedValue } from '../../../core/message/typedValue';
 import { valueText } from '../../../core/message/valueText';
 import { identifier, stringLiteral } from '../../../core/selector/literal';
 import type { Listed } from './browseRow';
-import { groupBy } from './listing';
 import { originProperty } from './selectors';
+
+type Counted = Pick<Listed, 'row' | 'cameFrom'>;
 
 const text = (value: string | null): TypedValue | null => (value === null ? null : { type: 'string', value });
 
-const headers = new Map<string, (entry: Listed) => TypedValue | null>([
+const headers = new Map<string, (entry: Counted) => TypedValue | null>([
   ['JMSCorrelationID', ({ row }) => row.correlationId],
   ['JMSType', ({ row }) => text(row.subject)],
   ['JMSXGroupID', ({ row }) => text(row.groupId)],
@@ -18,32 +19,44 @@ const headers = new Map<string, (entry: Listed) => TypedValue | null>([
 ]);
 
 /** The broker counts nothing itself, so groups are tallied from rows. */
-export function tally(entries: readonly Listed[], grouping: Grouping): Count['groups'] {
-  const name = grouping.by === 'origin' ? originProperty : grouping.name;
-  if (name.trim() === '' || /^JMS(MessageID|Timestamp|Expiration|DeliveryMode)$/.test(name)) {
-    throw new QueuescopeError('invalid-input', `Messages cannot be grouped by "${name}".`, {
+export class Tally {
+  private readonly name: string;
+  private readonly byValue = new Map<string | null, { count: number; tests: Set<string | null> }>();
+
+  constructor(private readonly grouping: Grouping) {
+    this.name = grouping.by === 'origin' ? originProperty : grouping.name;
+    if (this.name.trim() !== '' && !/^JMS(MessageID|Timestamp|Expiration|DeliveryMode)$/.test(this.name)) return;
+    throw new QueuescopeError('invalid-input', `Messages cannot be grouped by "${this.name}".`, {
       nextStep: `Name a property, or one of ${[...headers.keys()].join(', ')}.`,
     });
   }
-  const valueOf =
-    headers.get(name) ?? (({ row }: Listed) => row.properties.find((field) => field.name === name)?.value ?? null);
-  const groups = groupBy(entries.map(valueOf), (value) => (value ? `=${valueText(value)}` : ''));
-  return [...groups]
-    .map(([key, values]) => {
-      const value = key === '' ? null : key.slice(1);
-      const tests = [...new Set(values.map((each) => testFor(identifier(name), each)))];
-      return {
-        value: grouping.by === 'origin' ? (value?.replace(/^queue:\/\//, '') ?? null) : value,
-        count: values.length,
-        selector: tests.includes(null) ? null : tests.join(' OR '),
-      };
-    })
-    .sort((a, b) => b.count - a.count || (a.value ?? '\uffff').localeCompare(b.value ?? '\uffff'));
+
+  add(entry: Counted): void {
+    const { name } = this;
+    const header = headers.get(name);
+    const found = header ? header(entry) : entry.row.properties.find((field) => field.name === name)?.value;
+    const value = found && found.type !== 'null' ? found : null;
+    const key = value && valueText(value);
+    const group = this.byValue.get(key) ?? { count: 0, tests: new Set() };
+    group.count++;
+    group.tests.add(testFor(identifier(name), value));
+    this.byValue.set(key, group);
+  }
+
+  groups(): Count['groups'] {
+    return [...this.byValue]
+      .map(([value, { count, tests }]) => ({
+        value: this.grouping.by === 'origin' ? (value?.replace(/^queue:\/\//, '') ?? null) : value,
+        count,
+        selector: tests.has(null) ? null : [...tests].join(' OR '),
+      }))
+      .sort((a, b) => b.count - a.count || (a.value ?? '\uffff').localeCompare(b.value ?? '\uffff'));
+  }
 }
 
 function testFor(name: string, value: TypedValue | null): string | null {
   if (value === null) return `${name} IS NULL`;
   if (value.type === 'string') return `${name} = ${stringLiteral(value.value)}`;
   if (value.type === 'double' && Number.isFinite(value.value)) return `${name} = ${value.value.toExponential()}`;
-  return /^(boolean|byte|short|int|long)$/.test(value.type) ? `${name} = ${valueText(value)}` : null;
+  return /^(boolean|u?byte|u?short|u?int|long)$/.test(value.type) ? `${name} = ${valueText(value)}` : null;
 }

@@ -1,12 +1,119 @@
-import type { Message } from '../../../core/message/message';
+/** What the two forms in which Classic gives a message are worth. */
+import type { OpenedMessage } from '../../../core/capabilities/browsing';
+import type { RowIdentity } from '../../../core/capabilities/scanning';
+import { isKind, toQueuescopeError } from '../../../core/errors';
+import type { Message, MessageRow } from '../../../core/message/message';
 import { decodeMessage } from '../../../transport/amqp/codec';
+import { stringField, valueNamed } from '../../../transport/jms';
+import type { Delivery } from '../../../transport/openwire/browser';
+import { contentOf, fromRecord, holdsAmqp } from '../../../transport/openwire/message';
+import { jmsMessageId, keyText, type OpenWireRecord, readRecord } from '../../../transport/openwire/record';
+import { wireFormOf } from '../../../transport/wireForm';
+import { failureProperty, originAnnotation, originOf } from './brokerKeys';
+import { earlierKey } from './messageIds';
 
 /** The broker addresses a JMS message as `queue://orders`, and every command here takes the bare name. */
 export function bareName(destination: string | null | undefined): string | null {
   return destination?.replace(/^(queue|topic):\/\//, '') ?? null;
 }
 
-export function decodeDelivered(raw: Uint8Array): Message {
-  const message = decodeMessage(raw);
-  return { ...message, address: bareName(message.address) };
+/** A JMS client marks the kind of its message too, which the broker does not as it converts one to AMQP. */
+export function wasConverted({ annotations }: Message): boolean {
+  return Boolean(valueNamed(annotations, 'x-opt-jms-dest')) && !valueNamed(annotations, 'x-opt-jms-msg-type');
+}
+
+export function decodeDelivered(raw: Uint8Array, options?: { body: boolean }): Message {
+  if (wireFormOf(raw) === 'openwire') return messageOf(readRecord(raw), options);
+  const message = decodeMessage(raw, options);
+  return { ...message, protocol: wasConverted(message) ? 'jms' : 'amqp', address: bareName(message.address) };
+}
+
+/** An AMQP producer's message shows as it was sent, with what the broker has since noted on its wrapping. */
+function messageOf(record: OpenWireRecord, options?: { body: boolean }): Message {
+  let message = fromRecord(record, holdsAmqp(record) ? { body: false } : options);
+  if (holdsAmqp(record)) {
+    const inner = decodeMessage(contentOf(record) ?? new Uint8Array(), options);
+    const cause = message.properties.filter(({ name }) => name === failureProperty);
+    const properties = [...inner.properties.filter(({ name }) => name !== cause[0]?.name), ...cause];
+    const { address, expiration, deliveryCount } = message;
+    message = { ...inner, protocol: 'amqp', address, expiration, deliveryCount, properties };
+  }
+  if (record.originalDestination === null) return message;
+  const annotations = message.annotations.filter(({ name }) => name !== originAnnotation);
+  return { ...message, annotations: [...annotations, stringField(originAnnotation, record.originalDestination)] };
+}
+
+function identityOfRecord(record: OpenWireRecord, message: Message): RowIdentity {
+  const origin = originOf(message);
+  return {
+    brokerId: keyText(record.key),
+    locator: { id: jmsMessageId(record), arrivedAt: record.arrivedAt },
+    protocol: message.protocol === 'amqp' ? 'AMQP' : 'OpenWire',
+    origin: origin && { ...origin, brokerId: earlierKey(record.key) },
+    redelivered: record.redeliveries > 0,
+    ...(valueNamed(message.properties, failureProperty) && { failureProperty }),
+  };
+}
+
+export function identityOf(raw: Uint8Array, message: Message): RowIdentity | null {
+  return wireFormOf(raw) === 'openwire' ? identityOfRecord(readRecord(raw), message) : null;
+}
+
+/** A message that cannot be read is shown as the bytes that are stored, and those can still be copied and put back. */
+function readable(record: OpenWireRecord, body: boolean): { message: Message; notice: string | null } {
+  try {
+    return { message: messageOf(record, { body }), notice: null };
+  } catch (error) {
+    if (!isKind(error, 'unexpected-reply', 'invalid-input', 'limit')) throw error;
+    const head = holdsAmqp(record) || !body ? { ...record, properties: null } : record;
+    const bytes = record.content ?? new Uint8Array();
+    return {
+      message: { ...readable(head, false).message, body: { kind: 'bytes', bytes }, incomplete: 'cut' },
+      notice: `The message is unreadable, so these are the stored bytes of its body. ${toQueuescopeError(error).problem}`,
+    };
+  }
+}
+
+export function opened({ raw, record }: Delivery, row: MessageRow): OpenedMessage {
+  return { row, raw, join: 'matched', ...readable(record, true) };
+}
+
+/** With `previewLength`, it has that much of the body. */
+export function rowOf({ raw, record }: Delivery, previewLength = 0): MessageRow {
+  const { message } = readable(record, previewLength > 0);
+  const { body } = message;
+  const length = body.kind === 'text' ? body.text.length : 'bytes' in body ? body.bytes.length : raw.length;
+  const cut = length > previewLength || message.incomplete !== undefined;
+  const start =
+    body.kind === 'text'
+      ? {
+          ...body,
+          text: Buffer.from(body.text.slice(0, previewLength).replace(/[\ud800-\udbff]$/, ''), 'utf16le').toString(
+            'utf16le',
+          ),
+        }
+      : 'bytes' in body
+        ? { ...body, bytes: new Uint8Array(body.bytes.subarray(0, previewLength)) }
+        : raw.length <= Math.max(previewLength, 16 * 1024) && !record.compressed && body;
+  return {
+    address: message.address,
+    messageId: message.messageId ?? { type: 'string', value: jmsMessageId(record) },
+    correlationId: message.correlationId,
+    groupId: message.groupId,
+    subject: message.subject,
+    replyTo: message.replyTo,
+    contentType: message.contentType,
+    priority: record.priority,
+    durable: record.persistent,
+    timestamp: Number(record.timestamp) || null,
+    expiration: message.expiration,
+    properties: message.properties,
+    annotations: message.annotations,
+    origin: null,
+    size: record.content?.length ?? 0,
+    redelivered: null,
+    bodyKind: previewLength > 0 ? body.kind : null,
+    preview: previewLength > 0 && start ? { body: start, cut: start !== body && cut } : null,
+    ...identityOfRecord(record, message),
+  };
 }

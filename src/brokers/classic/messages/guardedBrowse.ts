@@ -1,59 +1,28 @@
 /** The only way to an AMQP browse on Classic, where a careless one creates a queue or keeps an idle one alive. */
-import { QueuescopeError } from '../../../core/errors';
 import { formatBytes } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { browse } from '../../../transport/amqp/browser';
-import { AmqpConnection } from '../../../transport/amqp/connection';
-import { ownClientPrefix } from '../../../transport/amqp/ownClient';
-import type { AmqpPool } from '../../../transport/amqp/pool';
 import { numberIn } from '../../native';
 import { requireDestination } from '../destination';
-import { readConnections, rowsOf } from '../inventory';
 import { isSubscription } from '../inventoryRows';
 import { nameObstacle } from '../names';
 import type { ClassicNode } from '../node';
 import { mostContentBytes } from './contents';
-
-export interface Reader {
-  node: ClassicNode;
-  /** Its connections are logged in, and proven to lead to this broker. */
-  pool: AmqpPool;
-}
-
-/** Logs in to the AMQP port, and proves that it leads to the broker that management speaks for. */
-export async function dialSameBroker(
-  { endpoint, management }: ClassicNode,
-  signal: AbortSignal,
-): Promise<AmqpConnection> {
-  const connection = await AmqpConnection.open(endpoint, ownClientPrefix, signal);
-  try {
-    const [answer] = await management.bulk([readConnections(management, ['ClientId'], connection.clientId)], signal);
-    if (rowsOf(answer).length > 0) return connection;
-    const problem = `The broker that management speaks for does not list the connection to the AMQP port ${connection.place}, so that may lead to another broker.`;
-    throw new QueuescopeError('unsafe', problem, {
-      nextStep: 'Correct "amqpUrl" or "managementUrl", so that both name one broker.',
-    });
-  } catch (error) {
-    await connection.close();
-    throw error;
-  }
-}
+import type { Reader } from './messagingPorts';
 
 /** Why this queue cannot be browsed over AMQP, as a sentence. It sends no request. */
-export function browseObstacle({ endpoint }: ClassicNode, queue: Queue): string | null {
+export function browseObstacle({ endpoint, harm, identity }: ClassicNode, queue: Queue): string | null {
   if (isSubscription(queue))
     return 'Of a subscription the broker shows only text, and the first 255 bytes of anything else.';
   const shown = `Management gives only text, and bytes up to ${formatBytes(mostContentBytes)}`;
-  const obstacle = nameObstacle(queue.name);
-  if (obstacle) return `${shown}, and this queue cannot be browsed over AMQP: ${obstacle}.`;
-  return endpoint.amqpUrl
-    ? null
-    : `${shown}. For the rest, switch on the broker's AMQP connector and add "amqpUrl" to the connection.`;
+  const obstacle = nameObstacle(queue.name) ?? harm.reasonFor(identity.id, queue.name);
+  if (obstacle) return `${shown}, and no browser can be attached to this queue: ${obstacle}.`;
+  return endpoint.amqpUrl ? null : `${shown}. For the rest, add "brokerUrl" to the connection.`;
 }
 
 /** Call it only where `browseObstacle` gives none. Without `expected` it reads all that the broker gives. */
 export async function* guardedBrowse(
-  { node, pool }: Reader,
+  { node, ports: { amqp: pool } }: Reader,
   queue: Queue,
   request: { filter?: string; expected?: number },
   signal: AbortSignal,

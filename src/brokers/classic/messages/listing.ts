@@ -75,7 +75,7 @@ export async function list(
     filters.filter((filter) => 'local' in filter),
   );
   const cause = capped
-    ? `The broker shows only the first ${formatCount(all.length)}. To see more, raise maxBrowsePageSize in the queue's policy entry.`
+    ? `The broker shows only the first ${formatCount(all.length)}. ${node.endpoint.brokerUrl ? 'That is' : 'Add "brokerUrl" to the connection, to reach past'} its maxBrowsePageSize.`
     : "The broker loads no more than the queue's memoryLimit and maxBrowsePageSize allow, or the queue changed meanwhile.";
   return {
     all,

@@ -1,5 +1,6 @@
 import { toHex } from '../../../core/body/bytes';
 import type { TypedValue } from '../../../core/message/typedValue';
+import { keyText, type MessageKey } from '../../../transport/openwire/record';
 
 const typed = /^AMQP_(UUID|ULONG|BINARY|STRING):(.*)$/s;
 
@@ -24,16 +25,18 @@ export function jmsIdOf(id: TypedValue | null): string | null {
   }
 }
 
-/** An id as its AMQP producer set it, from the text that the broker made of it. */
-export function amqpIdOf(text: string): TypedValue {
-  const [, type, value = ''] = typed.exec(text) ?? [];
-  if (type === 'UUID') return { type: 'uuid', value };
-  if (type === 'ULONG' && /^\d+$/.test(value)) return { type: 'ulong', value: BigInt(value) };
-  if (type === 'BINARY') return { type: 'binary', value: Buffer.from(value, 'hex') };
-  return { type: 'string', value: type === 'STRING' ? value : text };
+/** A copy's key tells which message it was made from: it is that one's, with a mark after the connection. */
+export function laterKey(key: MessageKey, mark: string): MessageKey {
+  return { ...key, connection: `${key.connection}~${mark}` };
 }
 
-/** A row's `brokerId` is its JMSMessageID, and where that is not enough a mark after it. */
+/** The `brokerId` of the message that this one is a copy of, if we made it. */
+export function earlierKey(key: MessageKey): string | null {
+  const connection = /^(.*)~[0-9a-f]{8}$/s.exec(key.connection)?.[1];
+  return connection === undefined ? null : keyText({ ...key, connection });
+}
+
+/** From management, a row's `brokerId` is its JMSMessageID, and where that is not enough a mark after it. */
 const marked = /^(.*) #([0-9a-f]{8}\.\d+|beyond|scheduled)$/s;
 
 export function brokerIdOf(jmsId: string, mark: string | null): string {

@@ -1,5 +1,6 @@
 /** Classic reads plain JMS selectors. What it cannot read is tested here, on the same rows that it would test. */
 import { QueuescopeError } from '../../../core/errors';
+import type { Field, MessageRow } from '../../../core/message/message';
 import { requireSelector } from '../../../core/selector/check';
 import { evaluateSelector, type Match } from '../../../core/selector/evaluate';
 import { headerNamed } from '../../../core/selector/headers';
@@ -7,6 +8,7 @@ import { stringLiteral } from '../../../core/selector/literal';
 import { parseSelector } from '../../../core/selector/parse';
 import { type Selector, walk } from '../../../core/selector/syntax';
 import { readOptions } from '../../../core/selector/tokens';
+import type { OpenWireRecord } from '../../../transport/openwire/record';
 import type { Listed } from './browseRow';
 
 /** What the broker's console calls the place that a message last left. In the broker's own selectors it matches nothing. */
@@ -44,7 +46,10 @@ function brokerReads(selector: Selector): boolean {
   return plain;
 }
 
-export function testLocally(filter: Filter, { row, jmsId, cameFrom }: Listed): Match {
+export function testLocally(
+  filter: Filter,
+  { row, jmsId, cameFrom }: Pick<Listed, 'row' | 'jmsId' | 'cameFrom'>,
+): Match {
   const parsed = 'local' in filter ? { ok: true, selector: filter.local } : parseSelector(filter.broker);
   if (!('selector' in parsed)) return { matches: null, why: 'it could not be read' };
   const origin =
@@ -54,6 +59,47 @@ export function testLocally(filter: Filter, { row, jmsId, cameFrom }: Listed): M
     messageId: { type: 'string', value: jmsId },
     properties: [...origin, ...row.properties],
   });
+}
+
+export function candidateOf(row: MessageRow): Pick<Listed, 'row' | 'jmsId' | 'cameFrom'> {
+  const { origin, locator, brokerId } = row;
+  const cameFrom = origin && `${origin.queue === null ? 'topic' : 'queue'}://${origin.address}`;
+  return { row, jmsId: locator?.id ?? brokerId, cameFrom };
+}
+
+/** Tests a selector on the messages that OpenWire brings, and remembers why it could not test one. */
+export class RowSelector {
+  /** Whether it looks into bodies, which only the broker does. */
+  readonly needsBroker: boolean;
+  doubt: string | null = null;
+  private readonly selector: Selector | undefined;
+
+  constructor(text: string | undefined) {
+    this.selector = text && filterOf(text) ? requireSelector(text) : undefined;
+    let hasXpath = false;
+    if (this.selector) walk(this.selector.root, ({ kind }) => (hasXpath ||= kind === 'xpath'));
+    this.needsBroker = hasXpath;
+  }
+
+  get matchesAll(): boolean {
+    return this.selector === undefined;
+  }
+
+  matches(row: MessageRow, { groupSequence, userId }: OpenWireRecord): boolean {
+    if (!this.selector) return true;
+    const headers: Field[] = [
+      { name: 'JMSXGroupSeq', value: { type: 'int', value: BigInt(groupSequence) } },
+      { name: 'JMSXUserID', value: userId === null ? { type: 'null' } : { type: 'string', value: userId } },
+    ];
+    // The broker shows a selector an AMQP symbol as a string.
+    const own = row.properties.map(({ name, value }): Field => ({
+      name,
+      value: value.type === 'symbol' ? { type: 'string', value: value.value } : value,
+    }));
+    const match = testLocally({ local: this.selector }, candidateOf({ ...row, properties: [...own, ...headers] }));
+    if (match.matches === null) this.doubt = `The selector could not be tested on every message, because ${match.why}.`;
+    return match.matches === true;
+  }
 }
 
 export function selectIds(jmsIds: Iterable<string>): string {

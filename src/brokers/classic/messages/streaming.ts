@@ -5,8 +5,10 @@ import type { Queue } from '../../../core/topology';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { decodes } from './browseRow';
 import { fingerprintOf, fits } from './fingerprint';
-import { browseObstacle, guardedBrowse, type Reader } from './guardedBrowse';
+import { browseObstacle, guardedBrowse } from './guardedBrowse';
 import { examined, groupBy, list, type Listing } from './listing';
+import { readMemory } from './memory';
+import type { Reader } from './messagingPorts';
 import { openListed, withFailure } from './opening';
 import type { Filter } from './selectors';
 
@@ -24,7 +26,11 @@ export async function* streamMessages(
   signal: AbortSignal,
 ): AsyncGenerator<StreamPart, void> {
   const listing = await list(reader.node, queue, signal, [filter]);
-  const reachesFurther = !filter && listing.unexamined > 0 && browseObstacle(reader.node, queue) === null;
+  const reachesFurther =
+    !filter &&
+    listing.unexamined > 0 &&
+    browseObstacle(reader.node, queue) === null &&
+    (await readMemory(reader.node, queue.name, signal)).fits;
   yield* (reachesFurther ? streamAll : streamHead)(reader, queue, listing, signal);
 }
 
@@ -50,8 +56,7 @@ async function* streamAll(
     seen += messages.length;
     yield { messages: messages.map(withOrigin) };
   }
-  const cause =
-    "The broker gave no more. To reach further, raise maxBrowsePageSize in the queue's policy entry, and its memoryLimit if the messages do not fit.";
+  const cause = 'The broker gave no more. To reach past maxBrowsePageSize, add "brokerUrl" to the connection.';
   const partial =
     seen < size
       ? `${examined(seen, size)} ${cause}`

@@ -1,17 +1,17 @@
 /** Sends text as a JMS client inside the broker, so that every consumer gets a text message. */
-import type { SendOutcome, SendResult, SendTarget, TextSending } from '../../../core/capabilities/sending';
+import type { SendOutcome, SendResult, SendTarget } from '../../../core/capabilities/sending';
 import { cancelled, QueuescopeError, settle } from '../../../core/errors';
-import { emptyMessage, type Field, type OutgoingMessage, requireWhole } from '../../../core/message/message';
+import type { OutgoingMessage } from '../../../core/message/message';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { idText, valueText } from '../../../core/message/valueText';
 import { requireDestination } from '../destination';
 import { exec } from '../management';
-import { isStamped, messageWithoutBrokerKeys, originAnnotation } from '../messages/brokerKeys';
+import { originAnnotation } from '../messages/brokerKeys';
 import { isGenerated } from '../messages/messageIds';
 import type { DestinationType } from '../names';
 import type { ClassicNode } from '../node';
 
-export const sendOperation = 'sendTextMessage';
+const sendOperation = 'sendTextMessage';
 
 /** The broker opens a connection for each. One that is longer than this goes in a request of its own. */
 const [batchMessages, batchedLength] = [20, 50_000];
@@ -30,76 +30,29 @@ function travels(value: TypedValue): boolean {
   );
 }
 
-function nearest(value: TypedValue): TypedValue {
-  const widened: TypedValue =
-    typeof (value as { value?: unknown }).value === 'bigint'
-      ? { type: 'long', value: (value as { value: bigint }).value }
-      : value;
-  return travels(widened) ? widened : { type: 'string', value: valueText(value) };
-}
-
 /** The broker reads these names as instructions rather than as properties. */
 const reserved = /^(JMS(?!XUserID)|timeToLive$)/;
 
-/** Whether management would deliver all of it, but for an id and a time that JMS stamps on every send. */
-export function goesAsText(message: OutgoingMessage): boolean {
+/**
+ * Whether management would deliver all of it, but for an id and a time that JMS stamps on every send.
+ * With `anyId`, those two may also be its author's own.
+ */
+export function goesAsText(message: OutgoingMessage, { anyId }: { anyId: boolean }): boolean {
   const { messageId: id, correlationId, annotations, properties } = message;
-  const fromJms =
-    id?.type === 'string' && isGenerated(id.value) && annotations.some(({ name }) => name === 'x-opt-jms-dest');
+  const isStamped = id === null ? message.timestamp === null : id.type === 'string' && isGenerated(id.value);
   return (
     message.body.kind === 'text' &&
-    (fromJms || (id === null && message.timestamp === null && message.userId === undefined)) &&
+    (anyId || isStamped) &&
     (correlationId === null || (correlationId.type === 'string' && !correlationId.value.startsWith('AMQP_'))) &&
-    [message.contentEncoding, message.expiration, message.timeToLive ?? null, message.replyToGroupId ?? null].every(
-      (field) => field === null,
-    ) &&
+    [message.contentEncoding, message.replyToGroupId ?? null].every((field) => field === null) &&
     (message.priority ?? 4) <= 9 &&
     annotations.every(({ name }) => /^x-opt-(jms-|delivery-delay$)/.test(name) || name === originAnnotation) &&
     properties.every(({ name, value }) => travels(value) && !reserved.test(name))
   );
 }
 
-export class ManagementSending implements TextSending {
-  readonly warnings = [
-    'Without AMQP a whole number becomes a long, and a fraction or any type but text and boolean becomes a string.',
-    "The broker sets the message's id and time itself, and annotations are left out.",
-  ];
-
+export class ManagementSending {
   constructor(private readonly node: ClassicNode) {}
-
-  asSent(message: OutgoingMessage): OutgoingMessage {
-    requireWhole(message);
-    if (message.body.kind !== 'text') {
-      throw new QueuescopeError('unsupported', 'Without AMQP, a message with a body that is not text cannot be sent.', {
-        nextStep: 'Switch on the broker\'s AMQP connector, and add "amqpUrl" to the connection.',
-      });
-    }
-    const own = isStamped(message) ? messageWithoutBrokerKeys(message) : message;
-    const { address, body, groupId, groupSequence, subject, replyTo, contentType, durable, priority } = own;
-    const { timeToLive, delay, routingType } = own;
-    const correlationId = idText(own.correlationId);
-    return {
-      ...emptyMessage(),
-      ...{
-        address,
-        body,
-        groupId,
-        groupSequence,
-        subject,
-        replyTo,
-        contentType,
-        durable,
-        priority,
-        timeToLive,
-        delay,
-        routingType,
-      },
-      correlationId: correlationId === null ? null : { type: 'string', value: correlationId },
-      properties: own.properties
-        .filter(({ name, value }) => value.type !== 'null' && !reserved.test(name))
-        .map(({ name, value }): Field => ({ name, value: nearest(value) })),
-    };
-  }
 
   /** The first goes alone, so that a refused login is not repeated. */
   async send(target: SendTarget, messages: readonly OutgoingMessage[], signal: AbortSignal): Promise<SendResult> {
@@ -148,8 +101,7 @@ function headersOf(message: OutgoingMessage): Record<string, unknown> {
     JMSReplyTo: message.replyTo,
     JMSXGroupID: message.groupId,
     JMSXGroupSeq: message.groupSequence?.toString(),
-    timeToLive: message.timeToLive?.toString(),
-    AMQ_SCHEDULED_DELAY: message.delay || Number(annotation('x-opt-delivery-delay')) || null,
+    timeToLive: message.expiration ? String(Math.max(1, message.expiration - Date.now())) : null,
     // The broker turns these two back into a content type and an annotation for an AMQP consumer.
     JMS_AMQP_ContentType: message.contentType,
     [`JMS_AMQP_MA_${originAnnotation}`]: annotation(originAnnotation),

@@ -13,17 +13,17 @@ import { nativeOf, numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
 import { attributesOf, exec, read } from '../management';
-import { bareRow } from '../messages/browsing';
+import { bareRow, type ClassicBrowsing } from '../messages/browsing';
 import { list, pair } from '../messages/listing';
 import { readBrokerId } from '../messages/messageIds';
 import { nameObstacle } from '../names';
 import type { ClassicNode } from '../node';
 import { operationNames, prepareById, survey } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
-import { sendOperation } from './managementSending';
-import { restoreStep } from './restoring';
+import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
+import { restoreCaveats, restoreStep } from './restoring';
 import { cancelStep, isScheduled } from './scheduledJobs';
-import { type ClassicSending, framingCaveat } from './sending';
+import type { ClassicSending } from './sending';
 
 const operations: Partial<Record<MessageWriteKind, string>> = {
   remove: operationNames.remove[0],
@@ -43,10 +43,14 @@ export class ClassicMessageWrites implements MessageWrites {
   readonly kinds = ['remove', 'move', 'copy', 'retry', 'cancel-scheduled', 'purge', 'delete-queue', 'restore'] as const;
   readonly purgeTakes = { inFlight: true, scheduled: false };
 
+  private readonly node: ClassicNode;
+
   constructor(
-    private readonly node: ClassicNode,
+    private readonly browsing: ClassicBrowsing,
     private readonly sending: ClassicSending,
-  ) {}
+  ) {
+    this.node = browsing.node;
+  }
 
   obstacle(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
     return Promise.resolve(
@@ -69,12 +73,18 @@ export class ClassicMessageWrites implements MessageWrites {
       : [stay ? `${stay}, and create ${name} again when due.` : 'A client that uses its name creates it again.'];
   }
 
-  slim({ brokerId, messageId, origin, size, timestamp }: MessageRow): MessageRow {
-    return { ...bareRow(brokerId), messageId, origin, size, timestamp };
+  slim({ brokerId, messageId, origin, size, timestamp, protocol, locator, failureProperty }: MessageRow): MessageRow {
+    return { ...bareRow(brokerId), messageId, origin, size, timestamp, protocol, locator, failureProperty };
   }
 
   /** One that a search met beyond the head is passed on, so that the preview can say why it is out of reach. */
   async stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]> {
+    if (rows.some(({ locator }) => locator)) {
+      const there: MessageRow[] = [];
+      for await (const { row, join } of this.browsing.openMany(queue, rows, signal))
+        if (join !== 'gone') there.push(row);
+      return there;
+    }
     const { all, held, unexamined } = await list(this.node, queue, signal);
     const rowOf = new Map([...pair(rows, all)].map(([row, entry]) => [entry, row]));
     const listed = all.flatMap((entry) => {
@@ -98,6 +108,10 @@ export class ClassicMessageWrites implements MessageWrites {
       notes.push(
         `Only waiting messages are taken. The queue also has ${formatCount(queue.deliveringCount)} in flight.`,
       );
+    if (waiting.some(({ locator }) => locator)) {
+      const assessment = await assessOverOpenWire(this.browsing, queue, operation, waiting, signal);
+      return { ...assessment, notes: [...notes, ...assessment.notes] };
+    }
     const { verdicts, target } = await survey(this.node, queue, operation, waiting, signal);
     const skips = new Map<string, string>();
     verdicts.forEach(
@@ -126,7 +140,9 @@ export class ClassicMessageWrites implements MessageWrites {
       );
     }
     if (operation.kind === 'remove' && rows.every(isScheduled)) return Promise.resolve(cancelStep(this.node, rows));
-    return prepareById(this.node, queue, operation, rows, signal);
+    if (rows[0]?.locator) return prepareOverOpenWire(this.browsing, queue, operation, rows, signal);
+    const listed = rows.findIndex(({ locator }) => locator);
+    return prepareById(this.node, queue, operation, listed < 0 ? rows : rows.slice(0, listed), signal);
   }
 
   /** The broker gives no count, so it is what the queue's own counter of departures gained. */
@@ -160,17 +176,21 @@ export class ClassicMessageWrites implements MessageWrites {
     await createDestination(this.node, 'Queue', queue.name, signal);
   }
 
-  assessRestore(queue: Queue): Promise<Assessment> {
+  restoreCaveats(_: Queue, rows: readonly MessageRow[]): Promise<string[]> {
+    return Promise.resolve(restoreCaveats(this.node, rows));
+  }
+
+  async assessRestore(queue: Queue, _count: number, signal: AbortSignal): Promise<Assessment> {
     const obstacle = this.sending.targetObstacle({ queue });
-    if (obstacle) return Promise.reject(obstacle);
-    const notes = this.sending.exactUnavailable()
-      ? ['Without AMQP only text can be put back.', ...this.sending.text.warnings]
-      : [framingCaveat];
-    return Promise.resolve({ notes, destinations: [queue] });
+    if (obstacle) throw obstacle;
+    const notes = this.node.endpoint.brokerUrl
+      ? await this.sending.caveats([queue], signal)
+      : restoreCaveats(this.node);
+    return { notes, destinations: [queue] };
   }
 
   prepareRestore(queue: Queue, messages: readonly Uint8Array[]): Promise<PreparedStep> {
-    return Promise.resolve(restoreStep(this.sending, queue, messages));
+    return Promise.resolve(restoreStep(this.node, this.sending, queue, messages));
   }
 
   private onQueue(kind: MessageWriteKind, queue: Queue | undefined): string | null {
@@ -179,7 +199,7 @@ export class ClassicMessageWrites implements MessageWrites {
     if (kind === 'delete-queue' && queue?.consumerCount) {
       return `${queue.name} has ${plural(queue.consumerCount, 'consumer')}, which would stop getting messages without being told. Stop them first.`;
     }
-    const operation = kind === 'restore' && this.sending.exactUnavailable() ? sendOperation : operations[kind];
+    const operation = operations[kind];
     return operation ? this.node.management.refusalOf(operation) : null;
   }
 

@@ -1,40 +1,52 @@
-import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../../../core/capabilities/sending';
-import { QueuescopeError, settle } from '../../../core/errors';
+import type { Outlet, Sending, SendTarget } from '../../../core/capabilities/sending';
+import { QueuescopeError } from '../../../core/errors';
 import { type Message, type OutgoingMessage, requireWhole } from '../../../core/message/message';
 import type { QueueKey, RoutingType } from '../../../core/topology';
-import { decodeMessage, encodeMessage } from '../../../transport/amqp/codec';
+import { encodeMessage } from '../../../transport/amqp/codec';
 import { spliceEdits } from '../../../transport/amqp/codec/edit';
 import { openOutlet } from '../../../transport/amqp/outlet';
-import type { AmqpPool } from '../../../transport/amqp/pool';
+import { contentOf, holdsAmqp } from '../../../transport/openwire/message';
+import { encodeRecord, readRecord } from '../../../transport/openwire/record';
+import { wireFormOf } from '../../../transport/wireForm';
+import { outletByWay } from '../../outletByWay';
 import { provenRow, requireDestination } from '../destination';
 import { ClassicInventory } from '../inventory';
 import { isSubscription, required } from '../inventoryRows';
 import { read } from '../management';
 import { isStamped, messageWithoutBrokerKeys, withoutBrokerKeys } from '../messages/brokerKeys';
 import { decodeDelivered } from '../messages/delivered';
+import type { Reader } from '../messages/messagingPorts';
 import { nameObstacle } from '../names';
 import type { ClassicNode } from '../node';
-import { destinationOf, goesAsText, ManagementSending, sendOperation } from './managementSending';
+import { destinationOf, goesAsText, ManagementSending } from './managementSending';
+import { idCaveat, losesIds, openWireOutlet } from './openWireOutlet';
+import { jmsRecord } from './outgoing';
 
-export const framingCaveat =
-  'Unless its AMQP connector has transport.transformer=jms, the broker hands what came over AMQP to OpenWire and STOMP consumers as bytes, framing and all. Text with no id of its own, and only string, boolean and long properties, goes through management and arrives as text.';
+const addBrokerUrl = 'Add "brokerUrl" to the connection';
 
+/** With `brokerUrl` everything goes over OpenWire. Without, AMQP goes over its own port, and plain text through management. */
 export class ClassicSending implements Sending {
-  readonly text: ManagementSending;
-  readonly caveats = [framingCaveat];
+  private readonly node: ClassicNode;
   /** Listing the scheduler's jobs is costly, so `added` does it only once a delay has been asked for. */
   private scheduling = false;
 
-  constructor(
-    private readonly node: ClassicNode,
-    private readonly pool: AmqpPool,
-  ) {
-    this.text = new ManagementSending(node);
+  constructor(private readonly reader: Reader) {
+    this.node = reader.node;
   }
 
-  exactUnavailable(): string | null {
-    if (this.node.endpoint.amqpUrl) return null;
-    return 'This connection has no AMQP address. Switch on the broker\'s AMQP connector, and add "amqpUrl" to the connection.';
+  /** `encode` refuses each message that this connection has no exact way for. */
+  exactUnavailable(): null {
+    return null;
+  }
+
+  async caveats(queues: readonly QueueKey[], signal: AbortSignal): Promise<string[]> {
+    const { brokerUrl, amqpUrl } = this.node.endpoint;
+    if (!brokerUrl)
+      return amqpUrl ? [] : [`The broker sets the message's id and time itself. ${addBrokerUrl} to keep them.`];
+    const notes: string[] = [];
+    for (const { name, address } of queues)
+      if (await losesIds(this.node, address ?? name, signal)) notes.push(idCaveat(name));
+    return notes;
   }
 
   targetObstacle(target: SendTarget): QueuescopeError | null {
@@ -48,46 +60,31 @@ export class ClassicSending implements Sending {
     return why === null ? null : new QueuescopeError('unsafe', `Nothing can be sent to ${name} alone: ${why}.`);
   }
 
-  /** Each message takes the way by which it arrives whole, and as text where both would do. */
-  async open(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
-    const obstacle = this.targetObstacle(target);
-    if (obstacle) throw obstacle;
+  open(target: SendTarget): Outlet {
+    const { node, reader } = this;
     const { type, name } = destinationOf(target);
-    await requireDestination(this.node.management, type, name, signal);
-    let link: Outlet | undefined;
-    let textWorks = this.node.management.refusalOf(sendOperation) === null;
-    const sendRun = async (run: Run, signal: AbortSignal): Promise<SendResult> => {
-      if (run.asText && textWorks) {
-        const result = await this.text.send(
-          target,
-          run.raws.map((raw) => decodeMessage(raw)),
-          signal,
-        );
-        const refusedAtOnce = result.failure?.kind === 'not-permitted' && result.outcomes[0]?.status === 'rejected';
-        if (!refusedAtOnce) return result;
-        textWorks = false;
-      }
-      const opened = await settle(link ? Promise.resolve(link) : this.openLink(target, signal));
-      if (!opened.ok) return { outcomes: [], failure: opened.error };
-      link = opened.value;
-      return link.send(run.raws, signal);
+    const find = async (signal: AbortSignal) => {
+      await requireDestination(node.management, type, name, signal);
+      return { address: `${type.toLowerCase()}://${name}` };
     };
-    return {
-      async send(messages, signal) {
-        const outcomes: SendOutcome[] = [];
-        let failure: QueuescopeError | null = null;
-        for (const run of runsOf(messages)) {
-          const result = await sendRun(run, signal);
-          outcomes.push(...result.outcomes);
-          if ((failure = result.failure)) break;
-        }
-        return {
-          outcomes: messages.map((_, at) => outcomes[at] ?? { status: 'unsent', reason: failure?.problem ?? '' }),
-          failure,
-        };
-      },
-      close: async () => link?.close(),
-    };
+    const wayOf = (raw: Uint8Array) =>
+      node.endpoint.brokerUrl ? 'openwire' : wireFormOf(raw) === 'amqp' ? 'amqp' : 'text';
+    return outletByWay(wayOf, async (way, signal) => {
+      const obstacle = this.targetObstacle(target);
+      if (obstacle) throw obstacle;
+      if (way === 'amqp') return openOutlet(reader.ports.amqp, () => find(signal), signal);
+      if (way === 'openwire') return openWireOutlet(reader, { type, name });
+      const text = new ManagementSending(node);
+      return {
+        send: (raws, signal) =>
+          text.send(
+            target,
+            raws.map((raw) => decodeDelivered(raw)),
+            signal,
+          ),
+        close: () => Promise.resolve(),
+      };
+    });
   }
 
   /** A scheduled message is counted while the scheduler holds it, since the queue's own count rises only when it is due. */
@@ -126,22 +123,27 @@ export class ClassicSending implements Sending {
         );
       }
     }
-    return encodeMessage({ ...own, routingType: undefined });
+    if (this.formFor(own) === 'amqp') return encodeMessage({ ...own, routingType: undefined });
+    return encodeRecord(jmsRecord(own));
   }
 
-  forResend(raw: Uint8Array, options?: { keepOrigin?: boolean }): Uint8Array {
-    return withoutBrokerKeys(raw, options?.keepOrigin);
+  forResend(raw: Uint8Array): Uint8Array {
+    const sections = amqpIn(raw);
+    return sections
+      ? withoutBrokerKeys(sections)
+      : encodeRecord(jmsRecord(messageWithoutBrokerKeys(decodeDelivered(raw))));
   }
 
   edited(raw: Uint8Array, edited: OutgoingMessage): Uint8Array {
     requireWhole(edited);
     // A time to live that was only carried along would make an expired message expire again.
-    const carried = edited.timeToLive === decodeMessage(raw, { body: false }).timeToLive;
+    const carried = edited.timeToLive === decodeDelivered(raw, { body: false }).timeToLive;
     const wanted = this.encode({
       ...messageWithoutBrokerKeys(edited),
       timeToLive: carried ? undefined : edited.timeToLive,
     });
-    return spliceEdits(withoutBrokerKeys(raw), wanted);
+    const sections = wireFormOf(wanted) === 'amqp' && amqpIn(raw);
+    return sections ? spliceEdits(withoutBrokerKeys(sections), wanted) : wanted;
   }
 
   decode(raw: Uint8Array): Message {
@@ -158,27 +160,32 @@ export class ClassicSending implements Sending {
     return false;
   }
 
-  private openLink(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
-    const { type, name } = destinationOf(target);
-    const find = async () => {
-      await requireDestination(this.node.management, type, name, signal);
-      return { address: `${type.toLowerCase()}://${name}` };
-    };
-    return openOutlet(this.pool, find, signal);
+  /** Throws where some consumer would get another message than this one. */
+  private formFor(message: OutgoingMessage): 'amqp' | 'jms' {
+    const { endpoint, connectors } = this.node;
+    const { protocol } = message;
+    if (endpoint.brokerUrl) return protocol ?? 'jms';
+    if (endpoint.amqpUrl && (protocol === 'amqp' || !connectors.framesAmqp)) return 'amqp';
+    if (goesAsText(message, { anyId: !endpoint.amqpUrl })) return 'jms';
+    if (endpoint.amqpUrl) {
+      const problem = "The broker's AMQP connector would hand this message to JMS consumers as bytes, framing and all.";
+      throw new QueuescopeError('unsafe', problem, {
+        nextStep: `${addBrokerUrl}. If its consumers all speak AMQP, "protocol": "amqp" in the message sends it regardless.`,
+      });
+    }
+    const what =
+      message.body.kind === 'text'
+        ? 'headers, or properties other than strings, booleans and longs'
+        : 'body, which is not text';
+    throw new QueuescopeError('unsupported', `Management alone cannot send this message's ${what}.`, {
+      nextStep: `${addBrokerUrl}.`,
+    });
   }
 }
 
-interface Run {
-  asText: boolean;
-  raws: Uint8Array[];
-}
-
-function runsOf(messages: readonly Uint8Array[]): Run[] {
-  const runs: Run[] = [];
-  for (const raw of messages) {
-    const asText = goesAsText(decodeMessage(raw));
-    if (runs.at(-1)?.asText !== asText) runs.push({ asText, raws: [] });
-    runs.at(-1)?.raws.push(raw);
-  }
-  return runs;
+/** The sections of a message that was read over AMQP, or that an AMQP producer sent. */
+function amqpIn(raw: Uint8Array): Uint8Array | null {
+  if (wireFormOf(raw) === 'amqp') return raw;
+  const record = readRecord(raw);
+  return holdsAmqp(record) ? contentOf(record) : null;
 }

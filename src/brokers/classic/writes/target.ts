@@ -3,7 +3,7 @@ import type { MessageOperation } from '../../../core/capabilities/messageWrites'
 import { QueuescopeError } from '../../../core/errors';
 import { formatCount } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
-import { flagIn, numberIn } from '../../native';
+import { flagIn, type Native, numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
 import type { Listed } from '../messages/browseRow';
@@ -20,17 +20,19 @@ export interface Target {
   doubt: string | null;
 }
 
-export async function examineTarget(
+/** Rejects where messages must not go there, and gives the target's state. `byBroker` is for its own move and copy. */
+export async function requireTarget(
   node: ClassicNode,
   source: Queue,
   { kind, target }: Transfer,
   signal: AbortSignal,
-): Promise<Target> {
+  { byBroker }: { byBroker: boolean },
+): Promise<Native> {
   const { name } = target;
   if (isSubscription(target)) {
     throw new QueuescopeError('unsafe', `${name} is a subscription, and the broker cannot put a message on one alone.`);
   }
-  if (name === source.name) {
+  if (byBroker && name === source.name) {
     throw new QueuescopeError('unsafe', 'The broker drops a copy of a message on the queue that holds it.', {
       nextStep: 'Use Edit and Resend, which sends a new message.',
     });
@@ -41,7 +43,7 @@ export async function examineTarget(
     'DequeueCount',
     'QueueSize',
   ]);
-  if (kind === 'move' && flagIn(state, 'Paused')) {
+  if (byBroker && kind === 'move' && flagIn(state, 'Paused')) {
     throw new QueuescopeError(
       'unsafe',
       `${name} is paused, and the broker resumes a queue when a message is moved into it.`,
@@ -50,6 +52,18 @@ export async function examineTarget(
       },
     );
   }
+  return state;
+}
+
+export async function examineTarget(
+  node: ClassicNode,
+  source: Queue,
+  transfer: Transfer,
+  signal: AbortSignal,
+): Promise<Target> {
+  const { target } = transfer;
+  const { name } = target;
+  const state = await requireTarget(node, source, transfer, signal, { byBroker: true });
   const listing = numberIn(state, 'QueueSize') === 0 ? undefined : await list(node, target, signal);
   // The broker tells messages apart by an inner id that no row shows. A copy also has the same time.
   const keyOf = ({ jmsId, row }: Listed) => `${row.timestamp} ${jmsId}`;

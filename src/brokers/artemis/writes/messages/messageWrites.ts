@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import type { Inventory } from '../../../../core/capabilities/inventory';
 import type { MessageWriteKind, MessageWrites } from '../../../../core/capabilities/messageWrites';
-import type { Sending } from '../../../../core/capabilities/sending';
 import { QueuescopeError, settle } from '../../../../core/errors';
 import { plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
@@ -11,6 +10,7 @@ import { broker, queueResource } from '../../management';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
 import { roleObstacle } from '../role';
+import type { ArtemisSending } from '../sending/sending';
 import { signatures } from './byId';
 import { ArtemisRestoring, destroyQueue } from './restoring';
 import { ArtemisSingleMessages } from './singleMessages';
@@ -23,7 +23,7 @@ const kinds: MessageWriteKind[] = [
   'restore',
 ];
 
-export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, sending: Sending): MessageWrites {
+export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, sending: ArtemisSending): MessageWrites {
   const { management } = node;
   const single = new ArtemisSingleMessages(node, inventory, sending);
   const restoring = new ArtemisRestoring(node, inventory, sending);
@@ -34,6 +34,7 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
     assess: (queue, operation, count, signal) => single.assess(queue, operation, count, signal),
     prepare: (...args) => single.prepare(...args),
     recreateQueue: (...args) => restoring.recreateQueue(...args),
+    restoreCaveats: (...args) => restoring.restoreCaveats(...args),
     assessRestore: (...args) => restoring.assessRestore(...args),
     prepareRestore: (...args) => restoring.prepareRestore(...args),
     caveats,

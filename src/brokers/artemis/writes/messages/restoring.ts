@@ -1,17 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import type { Inventory } from '../../../../core/capabilities/inventory';
 import type { Assessment, PreparedStep, Restoring, StepResult } from '../../../../core/capabilities/messageWrites';
-import type { Sending } from '../../../../core/capabilities/sending';
 import { QueuescopeError, toQueuescopeError } from '../../../../core/errors';
-import { done, failed, unknown } from '../../../../core/jobs/report';
+import { done, failed, hasExpired, unknown } from '../../../../core/jobs/report';
+import type { MessageRow } from '../../../../core/message/message';
 import { boundTo } from '../../../../core/routing/bindings';
 import { inSlices } from '../../../../core/slices';
+import { plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
+import { wireFormOf } from '../../../../transport/wireForm';
 import { broker } from '../../management';
+import { decodeHead } from '../../messages/delivered';
+import { halfOf, protocolFor } from '../../messages/halves';
 import { collect, listAll } from '../../messages/listing';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
+import { forRestore } from '../sending/outgoing';
+import type { ArtemisSending } from '../sending/sending';
 import { confirmArrival } from './arrival';
 import { callById, exceptSettled, signatures } from './byId';
 import { fitting, intakeOf, roomBeforePaging } from './intake';
@@ -21,27 +27,47 @@ import { addressOf, standingsOf, type Standing } from './standing';
 export const destroyQueue = 'destroyQueue(java.lang.String,boolean,boolean)';
 
 /**
- * Sends to `address::queue`, which reaches that queue alone. Its filter, or a divert that moves, would still take the
- * messages away. They then go through a scratch queue, from which a copy passes both and leaves the origin alone.
+ * Sends to one queue. A divert that moves would still take the messages away, and for AMQP ones the queue's filter and
+ * any divert would apply. They then go through a scratch queue, from which a copy passes all and leaves the origin alone.
  */
 export class ArtemisRestoring implements Restoring {
   constructor(
     private readonly node: ArtemisNode,
     private readonly inventory: Inventory,
-    private readonly sending: Sending,
+    private readonly sending: ArtemisSending,
   ) {}
 
   recreateQueue(queue: Queue, signal: AbortSignal): Promise<void> {
     return createQueue(this.node, { ...queue, settings: { ...queue.configuration, filter: queue.filter } }, signal);
   }
 
+  async restoreCaveats(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string[]> {
+    const control = new QueueControl(this.node, queue, signal);
+    const notes: string[] = [];
+    for (const half of ['core', 'amqp'] as const) {
+      const count = rows.filter((row) => halfOf(row) === half).length;
+      const protocol = count > 0 ? await protocolFor(control, this.sending.ports, half) : half;
+      if (protocol === half) continue;
+      const which = `${plural(count, 'message')} stored as ${half === 'core' ? 'Core' : 'AMQP'}`;
+      notes.push(
+        typeof protocol === 'string'
+          ? `${which} would come back as AMQP, with a new JMSMessageID. For an exact copy, add "brokerUrl" to the connection.`
+          : `${which} cannot be copied, and will stay. ${protocol.message}`,
+      );
+    }
+    return notes;
+  }
+
   async assessRestore(queue: Queue, count: number, signal: AbortSignal): Promise<Assessment> {
     const unavailable = this.sending.exactUnavailable();
-    if (unavailable) throw new QueuescopeError('unsupported', `Messages are restored over AMQP. ${unavailable}`);
+    if (unavailable)
+      throw new QueuescopeError('unsupported', `Messages are restored over a messaging port. ${unavailable}`);
     const [target] = await standingsOf(this.node, [queue], signal);
     const { notes } = await intakeOf(this.node, target, count, signal);
-    const obstacle = await this.obstacleOnTheWay(target, signal);
-    const detour = obstacle ? [`To get past ${obstacle}, they go through a scratch queue that is then removed.`] : [];
+    const obstacle = await this.obstacleOnTheWay(target, false, signal);
+    const detour = obstacle
+      ? [`To get past ${obstacle}, they may go through a scratch queue that is then removed.`]
+      : [];
     return { notes: [...notes, ...lastValueNotes(target), ...detour], destinations: [queue] };
   }
 
@@ -56,10 +82,11 @@ export class ArtemisRestoring implements Restoring {
         all.map(({ length }) => length),
       ),
     );
-    const settled = target.lastValueKey
-      ? await replacements(node, target, await inSlices(messages, (raw) => [sending.decode(raw)], signal), signal)
-      : [];
-    const isDirect = (await this.obstacleOnTheWay(target, signal)) === null;
+    const heads = await inSlices(messages, (raw) => [decodeHead(raw)], signal);
+    const replaced = target.lastValueKey ? await replacements(node, target, heads, signal) : [];
+    const settled = heads.map((head, at) => hasExpired(head) ?? replaced[at] ?? null);
+    const overCore = messages.every((raw) => wireFormOf(raw) === 'core');
+    const isDirect = (await this.obstacleOnTheWay(target, overCore, signal)) === null;
     const taken = async (signal: AbortSignal) =>
       ((await sending.added([queue], signal))[0] ?? 0) - target.MessagesAdded;
     return {
@@ -72,19 +99,22 @@ export class ArtemisRestoring implements Restoring {
     };
   }
 
-  private async obstacleOnTheWay({ queue, Filter }: Standing, signal: AbortSignal): Promise<string | null> {
-    if (Filter) return `the filter of ${queue.name}`;
+  private async obstacleOnTheWay(
+    { queue, Filter }: Standing,
+    overCore: boolean,
+    signal: AbortSignal,
+  ): Promise<string | null> {
+    if (Filter && !overCore) return `the filter of ${queue.name}`;
     const diverts = boundTo(addressOf(queue), (await this.inventory.diverts?.(signal)) ?? []);
-    const mover = diverts.find(({ effect }) => effect === 'moves');
-    return mover ? `the divert ${mover.name}` : null;
+    const divert = diverts.find(({ effect }) => effect === 'moves' || !overCore);
+    return divert ? `the divert ${divert.name}` : null;
   }
 
   private async send(queue: Queue, messages: Uint8Array[], signal: AbortSignal): Promise<StepResult[]> {
-    const options = { keepOrigin: true, routingType: queue.routingType };
     let encoded, outlet;
     try {
-      encoded = await inSlices(messages, (raw) => [this.sending.forResend(raw, options)], signal);
-      outlet = await this.sending.open({ queue }, signal);
+      encoded = await inSlices(messages, (raw) => [forRestore(raw, queue.routingType)], signal);
+      outlet = this.sending.open({ queue });
     } catch (error) {
       return messages.map(() => notSent(error));
     }
@@ -92,7 +122,7 @@ export class ArtemisRestoring implements Restoring {
     return outcomes.map((outcome) => {
       if (outcome.status === 'accepted') return done;
       if (outcome.status === 'unsent') return failed(`it was not sent: ${outcome.reason}`);
-      return outcome.status === 'unknown' ? unknown(`no answer came: ${outcome.reason}`) : failed(outcome.reason);
+      return outcome.status === 'unknown' ? unknown(outcome.reason) : failed(outcome.reason);
     });
   }
 

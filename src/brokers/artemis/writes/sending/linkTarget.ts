@@ -13,10 +13,14 @@ export function nameObstacle(name: string): string | null {
   return /\?|::|:$/.test(name) ? 'the broker splits a name at "?" or "::", and would take it for another' : null;
 }
 
-export function targetObstacle(target: SendTarget): QueuescopeError | null {
+/** Over Core the broker reads nothing into a question mark. */
+export function targetObstacle(target: SendTarget, overCore = false): QueuescopeError | null {
   const names = 'queue' in target ? [target.queue.name, target.queue.address ?? ''] : [target.address];
-  const why = names.map(nameObstacle).find((found) => found !== null);
-  if (why) return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]} over AMQP: ${why}.`);
+  const why = names
+    .filter((name) => !overCore || name.includes('::'))
+    .map(nameObstacle)
+    .find((found) => found !== null);
+  if (why) return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]}: ${why}.`);
   // A message to this address is a management call, which no policy of ours would have seen.
   if (names.some((name) => /^activemq\.management(\.|$)/.test(name))) {
     return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]}: the broker runs its messages as commands.`);

@@ -11,7 +11,7 @@ const textType = 3;
 
 export class ManagementSending implements TextSending {
   readonly warnings = [
-    'Without AMQP every property becomes a string, so a selector on a number or a boolean will not match.',
+    'Without a messaging port every property becomes a string, so a selector on a number or a boolean will not match.',
     "The broker sets the message's id, time and priority itself, and its reply-to, content type and annotations are left out.",
   ];
 
@@ -28,8 +28,8 @@ export class ManagementSending implements TextSending {
             ? 'a time to live'
             : null;
     if (lacks) {
-      throw new QueuescopeError('unsupported', `Without AMQP, a message with ${lacks} cannot be sent.`, {
-        nextStep: 'Add "amqpUrl" to the connection.',
+      throw new QueuescopeError('unsupported', `Without a messaging port, a message with ${lacks} cannot be sent.`, {
+        nextStep: 'Add "brokerUrl" or "amqpUrl" to the connection.',
       });
     }
     const { address, body, groupId, subject, durable } = message;
@@ -93,7 +93,7 @@ export class ManagementSending implements TextSending {
       'not-permitted',
       `The broker did not accept the login for a send through management. ${aftermath}`,
       {
-        nextStep: 'Add "amqpUrl" to the connection.',
+        nextStep: 'Add "brokerUrl" or "amqpUrl" to the connection.',
       },
     );
   }

@@ -1,13 +1,16 @@
 import type { Outlet, Sending, SendTarget, TextSending } from '../../../../core/capabilities/sending';
-import { QueuescopeError, unwrap } from '../../../../core/errors';
+import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
 import type { Message, OutgoingMessage } from '../../../../core/message/message';
 import type { QueueKey, RoutingType } from '../../../../core/topology';
 import { openOutlet } from '../../../../transport/amqp/outlet';
-import type { AmqpPool } from '../../../../transport/amqp/pool';
+import { wireFormOf } from '../../../../transport/wireForm';
+import { outletByWay } from '../../../outletByWay';
 import { fieldsSchema } from '../../fields';
 import { queueResource } from '../../management';
 import { decodeDelivered } from '../../messages/delivered';
+import type { MessagingPorts } from '../../messages/messagingPorts';
 import type { ArtemisNode } from '../../node';
+import { openCoreOutlet } from './coreOutlet';
 import { linkTarget, targetObstacle } from './linkTarget';
 import { ManagementSending } from './managementSending';
 import { encodeNew, forResend, hasDuplicateId, routingTypeOf, withEdits } from './outgoing';
@@ -15,26 +18,41 @@ import { encodeNew, forResend, hasDuplicateId, routingTypeOf, withEdits } from '
 export class ArtemisSending implements Sending {
   readonly text: TextSending;
 
-  /** The pool's connections must be proven to lead to this node, as those of `ArtemisBrowsing.pool` are. */
   constructor(
     private readonly node: ArtemisNode,
-    private readonly pool: AmqpPool,
+    readonly ports: MessagingPorts,
   ) {
     this.text = new ManagementSending(node);
   }
 
   exactUnavailable(): string | null {
-    return this.node.endpoint.amqpUrl ? null : 'This connection has no AMQP address. Add "amqpUrl" to it.';
+    return this.ports.exist ? null : 'This connection has no messaging port. Add "brokerUrl" or "amqpUrl" to it.';
   }
 
   targetObstacle(target: SendTarget): QueuescopeError | null {
     return targetObstacle(target);
   }
 
-  async open(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
-    const obstacle = targetObstacle(target);
-    if (obstacle) throw obstacle;
-    return openOutlet(this.pool, () => linkTarget(this.node, target, signal), signal);
+  async prepare(signal: AbortSignal): Promise<void> {
+    // A port that fails here fails the send too, which reports it.
+    for (const protocol of ['amqp', 'core'] as const) await settle(this.ports.serves(protocol, signal));
+  }
+
+  reachesQueueAlone(message: OutgoingMessage): boolean {
+    return this.goesOverCore(message);
+  }
+
+  open(target: SendTarget): Outlet {
+    const { node, ports } = this;
+    return outletByWay(wireFormOf, async (form, signal) => {
+      if (form === 'openwire')
+        throw new QueuescopeError('unsupported', 'This message is in the form of another kind of broker.');
+      const obstacle = targetObstacle(target, form === 'core');
+      if (obstacle) throw obstacle;
+      if (!(await ports.serves(form, signal))) throw ports.lacking(form);
+      if (form === 'core') return openCoreOutlet(node, ports.core, target, signal);
+      return openOutlet(ports.amqp, () => linkTarget(node, target, signal), signal);
+    });
   }
 
   async added(queues: readonly QueueKey[], signal: AbortSignal): Promise<number[]> {
@@ -50,15 +68,15 @@ export class ArtemisSending implements Sending {
   }
 
   encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array {
-    return encodeNew(message, routingType);
+    return encodeNew(message, this.requireWay(message), routingType);
   }
 
-  forResend(raw: Uint8Array, options?: { keepOrigin?: boolean; routingType?: RoutingType | null }): Uint8Array {
-    return forResend(raw, options);
+  forResend(raw: Uint8Array): Uint8Array {
+    return forResend(raw);
   }
 
   edited(raw: Uint8Array, edited: OutgoingMessage, routingType: RoutingType | null): Uint8Array {
-    return withEdits(raw, edited, routingType);
+    return withEdits(raw, edited, this.requireWay(edited), routingType);
   }
 
   decode(raw: Uint8Array): Message {
@@ -71,5 +89,20 @@ export class ArtemisSending implements Sending {
 
   mayBeDuplicate(message: Message): boolean {
     return hasDuplicateId(message);
+  }
+
+  /** The broker converts either form for any consumer. Without a wish, AMQP goes first, since it holds every type. */
+  private goesOverCore({ protocol }: OutgoingMessage): boolean {
+    return protocol ? protocol === 'jms' : this.ports.knows('amqp') === false && this.ports.exist;
+  }
+
+  /** Gives whether that way is Core. */
+  private requireWay(message: OutgoingMessage): boolean {
+    const way = this.goesOverCore(message) ? 'core' : 'amqp';
+    if (this.ports.knows(way) !== false || !this.ports.exist) return way === 'core';
+    const { problem, nextStep } = this.ports.lacking(way);
+    throw new QueuescopeError('unsupported', `The message has "protocol": "${message.protocol}". ${problem}`, {
+      nextStep: `${nextStep} Or remove "protocol", and the broker converts it for its consumers.`,
+    });
   }
 }

@@ -41,7 +41,7 @@ export const deleteMessages = (copies: SafetyCopies): Action =>
       if (obstacle || safetyCopy === false) return { ...without(noUndoNote(obstacle, safetyCopy)), button };
       return {
         title,
-        notes: [fate, ...undoNotes(context, entries), ...notes],
+        notes: [fate, ...(await undoNotes(context, entries)), ...notes],
         promised: { safetyCopy: true },
         otherwise: { button, intent: without(noUndoNote(null, false)) },
         async run(job) {

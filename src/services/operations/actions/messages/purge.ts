@@ -49,7 +49,7 @@ export async function planPurge(context: ActionContext, copies: SafetyCopies, re
     title: titleOf(entries.length),
     notes: [
       ...fate,
-      ...undoNotes(context, entries),
+      ...(await undoNotes(context, entries)),
       `Messages that arrive after this preview stay. ${button} keeps no copy, and takes those too.`,
       ...caveats,
     ],

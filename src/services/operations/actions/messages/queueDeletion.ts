@@ -46,7 +46,7 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
     title: titleOf(entries.length),
     notes: [
       ...fate,
-      ...undoNotes(context, entries),
+      ...(await undoNotes(context, entries)),
       'Restore makes the queue again. If a message arrives after this preview, the queue is not deleted.',
       ...caveats,
     ],

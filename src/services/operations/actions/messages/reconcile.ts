@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
 import { done, skipped, unknown, type ItemResult, type JobItem } from '../../../../core/jobs/report';
+import type { MessageRow } from '../../../../core/message/message';
 import type { Queue } from '../../../../core/topology';
 import type { Place } from '../../../reads/refs';
 import type { Action, ActionContext } from '../../action';
@@ -18,8 +19,11 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
   const { browsing } = singleMessages(context);
   const queue = await reads.inventory.queue(name, signal, scope);
   const places = new Map<string, Place>();
-  const note = (place: Place, rows: { brokerId: string }[]) => {
-    for (const { brokerId } of rows) if (ids.has(brokerId)) places.set(brokerId, place);
+  const note = (place: Place, rows: MessageRow[]) => {
+    // A job that ran through management alone knows a message by the id that management does.
+    for (const { brokerId, locator } of rows) {
+      for (const id of [brokerId, locator?.id]) if (id !== undefined && ids.has(id)) places.set(id, place);
+    }
   };
   for await (const page of browsing.rows(queue, {}, signal)) note('waiting', page);
   if (queue.scheduledCount)

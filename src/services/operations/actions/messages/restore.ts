@@ -63,7 +63,7 @@ export const restore = ({ copies, store }: ActionParts): Action =>
         notes: sentences(
           missing.length > 0 &&
             `${listOf(missing.map(nameOf))} no longer ${missing.length > 1 ? 'exist' : 'exists'}, and will be made again as before.`,
-          'They go back in their order, behind what is waiting now, and no other queue gets them. They no longer expire.',
+          'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
           doubtful > 0 &&
             `${plural(doubtful, 'message')} left the queue while the job's outcome was in doubt. Any that a consumer took will be repeated.`,
           ...notes,

@@ -49,12 +49,22 @@ export function noUndoNote(obstacle: string | null, wanted: boolean | undefined)
   return `There is no undo. ${wanted === false ? 'No safety copy is kept.' : obstacle}`;
 }
 
-export function undoNotes({ settings }: ActionContext, entries: readonly Entry[]): string[] {
-  const copied = copiedOf(entries).length;
+export async function undoNotes(
+  { settings, writes, signal }: ActionContext,
+  entries: readonly Entry[],
+): Promise<string[]> {
+  const waiting = copiedOf(entries);
+  const caveats: string[] = [];
+  for (const queue of new Set(waiting.map((entry) => entry.queue))) {
+    const rows = waiting.filter((entry) => entry.queue === queue).map(({ row }) => row);
+    caveats.push(...((await writes.messages?.restoreCaveats?.(queue, rows, signal)) ?? []));
+  }
+  const copied = waiting.length;
   const scheduled = entries.filter(isLive).length - copied;
   return sentences(
     copied > 0 &&
       `A safety copy of ${plural(copied, 'message')} is kept first, and can be restored for ${plural(settings.safetyCopyDays, 'day')}.`,
+    ...new Set(caveats),
     scheduled > 0 && `There is no undo for ${plural(scheduled, 'scheduled message')}, since those cannot be read.`,
   );
 }
@@ -150,7 +160,7 @@ function miss({ missed }: Part, item: number, reason: string): void {
   if (!missed.get(reason)?.push(item)) missed.set(reason, [item]);
 }
 
-/** A whole queue that has stood still since the preview arrives in the order of its rows, and needs no joining. */
+/** AMQP messages carry no broker id. But a whole queue that has stood still since the preview arrives in the order of its rows, and needs no joining. */
 async function copyInOrder(context: ActionContext, part: Part, add: Add): Promise<void> {
   const { queue, place, own, signal } = part;
   const { browsing } = singleMessages(context);
@@ -159,7 +169,9 @@ async function copyInOrder(context: ActionContext, part: Part, add: Add): Promis
     const isIdle = now.consumerCount === 0 && now.scheduledCount === 0 && now.messageCount === own.length;
     return isIdle && now.added !== null && now.added === queue.added && now.acknowledged === queue.acknowledged;
   };
-  const isPlain = own.every(([, { row }]) => row.bodyKind !== null) && context.pinned === undefined;
+  const isPlain =
+    own.every(([, { row }]) => row.bodyKind !== null && row.protocol === 'AMQP' && !row.locator) &&
+    context.pinned === undefined;
   if (!isPlain || queue.messageCount !== own.length || !(await standsStill())) return copyJoined(context, part, add);
   let seen = 0;
   const breathe = breather(signal);

@@ -81,13 +81,12 @@ export class Dispatch {
     const bytes = contents.filter((content) => content instanceof Uint8Array);
     const texts = contents.filter((content): content is OutgoingMessage => !(content instanceof Uint8Array));
     if (texts.length > 0 && this.sending.text) return this.sending.text.send(target, texts, signal);
-    const outlet = await settle(this.outlet(target, signal));
-    return outlet.ok ? outlet.value.send(bytes, signal) : { outcomes: [], failure: outlet.error };
+    return (await this.outlet(target)).send(bytes, signal);
   }
 
-  private async outlet(target: SendTarget, signal: AbortSignal): Promise<Outlet> {
+  private async outlet(target: SendTarget): Promise<Outlet> {
     const key = keyOf(target);
-    const outlet = this.outlets.get(key) ?? (await this.sending.open(target, signal));
+    const outlet = this.outlets.get(key) ?? this.sending.open(target);
     this.outlets.delete(key);
     this.outlets.set(key, outlet);
     for (const [oldKey, old] of [...this.outlets].slice(0, -mostOutlets)) {

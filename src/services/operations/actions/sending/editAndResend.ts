@@ -57,13 +57,14 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
       const sending = sendingOf(context);
       const queue = await context.reads.inventory.queue(name, signal);
       const address = target === undefined ? undefined : await addressOfQueue(context, target);
-      const edited = await onlyMessage(inputOf('editAndResend', args), host.folders(), address, signal);
-      const { row, raw } = await original(context, queue, ref, removeOriginal);
+      const given = await onlyMessage(inputOf('editAndResend', args), host.folders(), address, signal);
+      const { row, raw, protocol } = await original(context, queue, ref, removeOriginal);
+      const edited = { ...given, protocol: given.protocol ?? protocol };
+      await sending.prepare?.(signal);
       const remover = removeOriginal ? await removerFor(context, queue) : undefined;
 
       const to = toRoutedMessage(edited).address;
       const text = sending.exactUnavailable() === null ? undefined : sending.text;
-      const caveats = text?.warnings ?? sending.caveats ?? [];
       const routeNow = async (signal: AbortSignal) => {
         const routes = await readRoutes(reads, context, sending, [to], { signal, rescue: false });
         const route = routes.of(text?.asSent(edited) ?? edited);
@@ -72,6 +73,7 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
         return { route, clustered: routes.clustered };
       };
       const { route } = await routeNow(signal);
+      const caveats = text?.warnings ?? (await sending.caveats?.(route.queues, signal)) ?? [];
       const bytes = sending.edited(raw, { ...edited, address: splitAddress(to).address }, route.routingType);
       const copy = sending.decode(bytes);
       const asText = text?.asSent({ ...copy, delay: edited.delay, routingType: edited.routingType });
@@ -159,8 +161,8 @@ async function original({ refs, reads, session, signal }: ActionContext, queue: 
   if (found?.status !== 'one') {
     throw new QueuescopeError('not-found', `The message cannot be resent: ${found?.reason}.`);
   }
-  const { row, raw, join, notice } = await reads.browsing.open(queue, found.row, signal);
-  if (raw === null) {
+  const { row, raw, join, notice, message } = await reads.browsing.open(queue, found.row, signal);
+  if (raw === null || message.incomplete) {
     throw new QueuescopeError('unsafe', 'The original cannot be read whole, so it cannot be resent.', {
       nextStep: notice ?? undefined,
     });
@@ -169,7 +171,7 @@ async function original({ refs, reads, session, signal }: ActionContext, queue: 
     const problem = `Other messages on ${queue.name} look like this one, so it is not certain which to remove.`;
     throw new QueuescopeError('unsafe', problem, { nextStep: 'Resend it and keep the original.' });
   }
-  return { row, raw };
+  return { row, raw, protocol: message.protocol };
 }
 
 async function removerFor({ writes: { messages }, signal }: ActionContext, queue: Queue): Promise<SingleMessageWrites> {

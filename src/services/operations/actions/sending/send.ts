@@ -50,6 +50,7 @@ export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>):
         throw invalid('send: Give either the argument "address" or the argument "queue".');
       }
       const address = args.queue === undefined ? args.address : await addressOfQueue(context, args.queue);
+      await sending.prepare?.(signal);
       const text = sending.exactUnavailable() === null ? undefined : sending.text;
       const asSent = (message: OutgoingMessage) => text?.asSent(message) ?? message;
       const inspect = (message: OutgoingMessage) => {
@@ -65,7 +66,7 @@ export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>):
       const addresses = [...checked.addresses.keys()].filter((each) => each !== null);
       const routes = await readRoutes(reads, context, sending, addresses);
       const { items, sendable, reach } = await survey(checked, routes, asSent, signal);
-      const warnings = text?.warnings ?? sending.caveats ?? [];
+      const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
       const names = reach.map(({ name }) => name);
       const to = args.queue ?? listOf(addresses, 3);
       const homes = addresses.map((each) => splitAddress(each)).flatMap((each) => each.queue ?? each.address);

@@ -1,20 +1,25 @@
-import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../../core/errors';
-import type { AmqpConnection } from './connection';
+import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../core/errors';
+
+export interface Pooled {
+  readonly failure: QueuescopeError | null;
+  destroy(reason: QueuescopeError): void;
+  close(): Promise<void>;
+}
 
 /** Lends each job a connection of its own, so that cancelling or holding back one job leaves the others alone. */
-export class AmqpPool {
-  private spare: { connection: AmqpConnection; timer: NodeJS.Timeout } | null = null;
-  private readonly lent = new Set<AmqpConnection>();
+export class ConnectionPool<Connection extends Pooled> {
+  private spare: { connection: Connection; timer: NodeJS.Timeout } | null = null;
+  private readonly lent = new Set<Connection>();
   private refusedLogin: QueuescopeError | null = null;
   private closed = false;
 
   constructor(
-    private readonly dial: (signal: AbortSignal) => Promise<AmqpConnection>,
+    private readonly dial: (signal: AbortSignal) => Promise<Connection>,
     private readonly idleMs = 15_000,
   ) {}
 
   /** Once a login was refused this rejects without dialling, since brokers lock out a user who keeps failing. */
-  async take(signal: AbortSignal): Promise<AmqpConnection> {
+  async take(signal: AbortSignal): Promise<Connection> {
     if (this.refusedLogin) throw this.refusedLogin;
     const spare = this.takeSpare();
     try {
@@ -31,7 +36,7 @@ export class AmqpPool {
     }
   }
 
-  giveBack(connection: AmqpConnection): void {
+  giveBack(connection: Connection): void {
     this.lent.delete(connection);
     if (connection.failure || this.spare || this.closed) return void connection.close();
     const timer = setTimeout(() => void this.takeSpare()?.close(), this.idleMs);
@@ -50,7 +55,7 @@ export class AmqpPool {
     await this.takeSpare()?.close();
   }
 
-  private takeSpare(): AmqpConnection | undefined {
+  private takeSpare(): Connection | undefined {
     const spare = this.spare;
     this.spare = null;
     clearTimeout(spare?.timer);

@@ -1,0 +1,74 @@
+/** Converting a message is where the broker cuts or destroys it. So a queue is read in halves, each in its own protocol. */
+import type { ScanProtocol } from '../../../core/capabilities/scanning';
+import { QueuescopeError } from '../../../core/errors';
+import type { MessageRow } from '../../../core/message/message';
+import type { Queue } from '../../../core/topology';
+import type { ArtemisNode } from '../node';
+import type { MessagingPorts } from './messagingPorts';
+import type { QueueControl } from './queueControl';
+
+/** An AMQP message always answers to this name with a number, whereas Core keeps it under another. */
+const splitter = 'JMSXGroupSeq';
+export const halfFilters: Record<ScanProtocol, string> = {
+  core: `${splitter} IS NULL`,
+  amqp: `${splitter} IS NOT NULL`,
+};
+
+export const otherHalf = (half: ScanProtocol): ScanProtocol => (half === 'core' ? 'amqp' : 'core');
+
+/** A Core message that was given that very name as a property falls among the AMQP ones. */
+export function halfOf({ protocol, properties }: MessageRow): ScanProtocol {
+  return protocol === 'AMQP' || properties.some(({ name }) => name === splitter) ? 'amqp' : 'core';
+}
+
+export const miscounted =
+  'its count of messages in flight is too low, as happens once a browser has met a malformed Core message';
+
+function unsafe({ name }: Queue, why: string): QueuescopeError {
+  return new QueuescopeError('unsafe', `Whole messages are not read from ${name}: ${why}.`);
+}
+
+/** Why no browser of any protocol may be attached to this queue. It sends no request. */
+export function queueObstacle(ports: MessagingPorts, queue: Queue): QueuescopeError | null {
+  if (!ports.exist) return ports.lacking('core');
+  if (queue.purgeOnNoConsumers)
+    return unsafe(queue, 'it purges itself when it has no consumer, and closing a browser sets that off');
+  if (queue.temporary && !queue.consumerCount) {
+    return unsafe(queue, 'it is temporary and has no consumer, so closing a browser could remove it');
+  }
+  return queue.name.includes('::') ? unsafe(queue, 'the broker splits its name at "::"') : null;
+}
+
+/** Why the broker must not be made to convert this queue's Core messages again. */
+export function harmObstacle(node: ArtemisNode, queue: Queue): QueuescopeError | null {
+  const harm = node.harm.reasonFor(node.identity.id, queue.name);
+  if (harm !== undefined) return unsafe(queue, harm);
+  return (queue.deliveringCount ?? 0) < 0 ? unsafe(queue, miscounted) : null;
+}
+
+/** The protocol in which the messages of one half can be read, or why they cannot be. */
+export async function protocolFor(
+  control: QueueControl,
+  ports: MessagingPorts,
+  half: ScanProtocol,
+): Promise<ScanProtocol | QueuescopeError> {
+  const { node, queue, signal } = control;
+  const obstacle = queueObstacle(ports, queue);
+  if (obstacle) return obstacle;
+  if (half === 'core' && (await ports.serves('core', signal))) return 'core';
+  if (half === 'amqp' && !(await ports.serves('amqp', signal))) return ports.lacking('amqp');
+  if (half === 'core') {
+    if (!node.harm.mayConvert(node.identity.id)) {
+      const { problem, nextStep } = ports.lacking('core');
+      const risk = 'Converting a Core message to AMQP can destroy it, so that is not done without your consent.';
+      return new QueuescopeError('unsafe', `${problem} ${risk}`, { nextStep });
+    }
+    if (node.holdsMalformed.has(queue.name))
+      control.recordHarm('it holds a malformed Core message, which the broker dead-letters when a browser meets it');
+    const harm = harmObstacle(node, queue);
+    if (harm) return harm;
+  }
+  const address = queue.address ?? queue.name;
+  if (!/\?|::/.test(`${address} ${queue.name}`) && !address.endsWith(':')) return 'amqp';
+  return unsafe(queue, 'over AMQP the broker splits its name at "?" or "::", and would create another queue');
+}

@@ -1,0 +1,166 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import type { ServedPort } from '../../../core/capabilities/adapter';
+import type { DialledPort, ScanProtocol } from '../../../core/capabilities/scanning';
+import { isKind, QueuescopeError, settle } from '../../../core/errors';
+import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connection';
+import { CoreConnection, type CorePool } from '../../../transport/core/connection';
+import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';
+import { ConnectionPool } from '../../../transport/pool';
+import { broker } from '../management';
+import { type ArtemisNode, ownClientPrefix } from '../node';
+import { readJsonReply } from './queueControl';
+
+const connectionsSchema = z.object({ data: z.array(z.object({ clientID: z.string().nullish() })) });
+
+/** An acceptor neither answers nor closes for a protocol that it lacks. So these are waited, round a dial in the other. */
+const [doubtAfterMs, lastChanceMs] = [500, 1500];
+
+const keys = { core: 'brokerUrl', amqp: 'amqpUrl' } as const;
+const labels = { core: 'Core', amqp: 'AMQP' } as const;
+
+/** The ways to a node's messages. Their connections are logged in, and proven to lead to that node. */
+export class MessagingPorts {
+  readonly amqp: AmqpPool;
+  readonly core: CorePool;
+  private served: Partial<Record<ScanProtocol, boolean>> = {};
+
+  constructor(private readonly node: ArtemisNode) {
+    const answered = (protocol: ScanProtocol) => () => void (this.served[protocol] = true);
+    this.amqp = new ConnectionPool(async (signal) => {
+      const connection = await AmqpConnection.open(node.endpoint, ownClientPrefix, signal, answered('amqp'));
+      return this.proven(connection, connection.rhea.container_id, signal);
+    });
+    this.core = new ConnectionPool(async (signal) =>
+      this.proven(
+        await CoreConnection.open(node.endpoint, ownClientPrefix, signal, answered('core')),
+        undefined,
+        signal,
+      ),
+    );
+  }
+
+  get exist(): boolean {
+    return amqpUrlOf(this.node.endpoint) !== undefined;
+  }
+
+  /** `undefined` where only a dial can tell. A key that names a port for the protocol is taken at its word. */
+  knows(protocol: ScanProtocol): boolean | undefined {
+    return this.exist && (this.node.endpoint[keys[protocol]] !== undefined || this.served[protocol]);
+  }
+
+  /** Rejects where the port answers in no protocol. */
+  async serves(protocol: ScanProtocol, signal: AbortSignal): Promise<boolean> {
+    const known = this.knows(protocol);
+    if (known !== undefined) return known;
+    const giveUp = new AbortController();
+    const attempt = settle(this.visit(protocol, AbortSignal.any([signal, giveUp.signal])));
+    const within = (ms: number) => Promise.race([attempt, sleep(ms, undefined, { ref: false })]);
+    try {
+      const early = await within(doubtAfterMs);
+      if (early?.ok === false && !isKind(early.error, 'unreachable', 'unexpected-reply')) throw early.error;
+      if (!this.served[protocol]) await this.visit(protocol === 'core' ? 'amqp' : 'core', signal);
+      if (!this.served[protocol]) await within(lastChanceMs);
+      if (signal.aborted || this.served[protocol]) {
+        const outcome = await attempt;
+        if (!outcome.ok) throw outcome.error;
+      }
+      return (this.served[protocol] ??= false);
+    } finally {
+      giveUp.abort();
+    }
+  }
+
+  /** Why messages cannot travel in a protocol that `serves` has denied. */
+  lacking(protocol: ScanProtocol): QueuescopeError {
+    const place = amqpUrlOf(this.node.endpoint)?.host;
+    const other = labels[protocol === 'core' ? 'amqp' : 'core'];
+    return place === undefined
+      ? new QueuescopeError(
+          'unsupported',
+          'Whole messages come over a messaging port, and this connection names none.',
+          {
+            nextStep: 'Add "brokerUrl" or "amqpUrl" to it.',
+          },
+        )
+      : new QueuescopeError('unsupported', `The port ${place} serves ${other}, but not ${labels[protocol]}.`, {
+          nextStep: `Add "${keys[protocol]}" to the connection, with a port that does.`,
+        });
+  }
+
+  /** Logs in afresh, even after a refused login or a silence, so only a user's action may lead here. */
+  async check(signal: AbortSignal): Promise<ServedPort[]> {
+    this.served = {};
+    await Promise.all([this.amqp.reset(), this.core.reset()]);
+    const ports = new Map<string, ServedPort['protocols']>();
+    const urls = { core: brokerUrlOf(this.node.endpoint), amqp: amqpUrlOf(this.node.endpoint) };
+    // A port that was named for a protocol goes first, so that an error is about that one.
+    const protocols: ScanProtocol[] = this.knows('core') ? ['core', 'amqp'] : ['amqp', 'core'];
+    for (const protocol of protocols) {
+      const place = urls[protocol]?.host;
+      if (place === undefined || !(await this.serves(protocol, signal))) continue;
+      await this.visit(protocol, signal);
+      ports.set(place, [...(ports.get(place) ?? []), labels[protocol]].sort().reverse());
+    }
+    return [...ports].map(([place, protocols]) => ({ place, protocols }));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.amqp.close(), this.core.close()]);
+  }
+
+  private async visit(protocol: ScanProtocol, signal: AbortSignal): Promise<void> {
+    if (protocol === 'core') this.core.giveBack(await this.core.take(signal));
+    else this.amqp.giveBack(await this.amqp.take(signal));
+  }
+
+  private async proven<Connection extends AmqpConnection | CoreConnection>(
+    connection: Connection,
+    containerId: string | undefined,
+    signal: AbortSignal,
+  ): Promise<Connection> {
+    try {
+      await this.prove({ clientId: connection.clientId, place: connection.place, containerId }, signal);
+      return connection;
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  /** On any other broker, management's checks would hold nothing back, and a browse could create a queue. */
+  async prove(port: DialledPort, signal: AbortSignal): Promise<void> {
+    if (await this.isListed(port, signal)) return;
+    const { amqpUrl, brokerUrl } = this.node.endpoint;
+    const key = brokerUrl && (!amqpUrl || port.containerId === undefined) ? 'brokerUrl' : 'amqpUrl';
+    throw new QueuescopeError(
+      'unsafe',
+      `The port ${port.place} leads to another broker than the management address does.`,
+      {
+        nextStep: `Correct "${key}" or "managementUrl", so that both name one node.`,
+      },
+    );
+  }
+
+  private async isListed(port: DialledPort, signal: AbortSignal): Promise<boolean> {
+    const { management, identity, endpoint } = this.node;
+    const options = JSON.stringify({ field: 'clientID', operation: 'EQUALS', value: port.clientId });
+    try {
+      const reply = await management.call(
+        broker,
+        'listConnections(java.lang.String,int,int)',
+        [options, 1, 200],
+        signal,
+      );
+      const { data } = readJsonReply(connectionsSchema, reply, 'list of connections');
+      return data.some(({ clientID }) => clientID === port.clientId);
+    } catch (error) {
+      if (!isKind(error, 'not-permitted')) throw error;
+      // A broker may give its node id as its container id, which is proof enough for a role that cannot list connections.
+      if (port.containerId === identity.id) return true;
+      if (port.containerId !== undefined || amqpUrlOf(endpoint)?.host !== port.place) throw error;
+      await this.visit('amqp', signal);
+      return true;
+    }
+  }
+}

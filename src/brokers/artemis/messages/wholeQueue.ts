@@ -1,0 +1,155 @@
+/** Reads all that a filter matches, half by half. */
+import type { StreamPart, StreamSummary } from '../../../core/capabilities/browsing';
+import type { Scanner, ScanProtocol } from '../../../core/capabilities/scanning';
+import type { QueuescopeError } from '../../../core/errors';
+import { formatCount, plural } from '../../../core/text';
+import { brokerIdIn } from '../../../transport/core/record';
+import { wireFormOf } from '../../../transport/wireForm';
+import { allOf } from '../filter';
+import { countMatching } from './counting';
+import { guardedBrowse, guardedScan, type Pass } from './guardedBrowse';
+import { halfFilters, halfOf, otherHalf, protocolFor, queueObstacle } from './halves';
+import { hasRowAt, listAll, listRange } from './listing';
+import { merged } from './merging';
+import type { MessagingPorts } from './messagingPorts';
+import type { QueueControl } from './queueControl';
+
+/** Interleaved messages are handed on once they come to this. */
+const mergedBatch = { count: 500, bytes: 4 * 1024 * 1024 };
+
+export class WholeQueue {
+  private expected = 0;
+  private seen = 0;
+  private leftOut = 0;
+  private outrun = false;
+  private readonly notes: string[] = [];
+
+  constructor(
+    private readonly control: QueueControl,
+    private readonly ports: MessagingPorts,
+    private readonly filter: string,
+  ) {
+    const obstacle = queueObstacle(ports, control.queue);
+    if (obstacle) throw obstacle;
+  }
+
+  /** In the order of the queue. */
+  async *stream(): AsyncGenerator<StreamPart, void> {
+    const first = await this.begin();
+    for await (const messages of first ? this.inOrder(first, await this.holds(otherHalf(first))) : [])
+      yield { messages };
+    yield { summary: this.summary() };
+  }
+
+  /** Straight to the scan thread. It asks management as little as it can, since that takes longer than most scans. */
+  async scan(scanner: Scanner, inOrder: boolean): Promise<StreamSummary> {
+    const { control, ports } = this;
+    const first = await this.begin();
+    scanner.expect(this.expected);
+    if (!first) return this.summary();
+    const second = otherHalf(first);
+    if (inOrder && (await this.holds(second))) {
+      for await (const messages of this.inOrder(first, true)) await scanner.read(messages);
+      return this.summary();
+    }
+    const scanHalf = async (half: ScanProtocol) => {
+      const pass = await this.passFor(half);
+      const result = pass && (await guardedScan(control, ports, scanner, pass));
+      if (pass && result) this.count(pass, result.seen);
+      return result?.before;
+    };
+    const before = await scanHalf(first);
+    // Later arrivals count among those seen, so the number alone does not show that the other half is empty.
+    const isAll = before && this.seen >= this.expected && before.MessagesAdded === control.queue.added;
+    const isStill = isAll && (await control.state()).MessagesAdded === before.MessagesAdded;
+    if (!inOrder && !isStill && (await this.holds(second))) await scanHalf(second);
+    return this.summary();
+  }
+
+  /** Gives the half of the first message, or nothing where no message matches. */
+  private async begin(): Promise<ScanProtocol | undefined> {
+    const { control, filter } = this;
+    if (filter === '' && control.queue.waitingCount === 0) return undefined;
+    const [expected, head] = await Promise.all([countMatching(control, filter), listRange(control, filter, 0, 1)]);
+    this.expected = expected;
+    const row = head.listed[0]?.row;
+    return expected === 0 ? undefined : row ? halfOf(row) : 'core';
+  }
+
+  private holds(half: ScanProtocol): Promise<boolean> {
+    return hasRowAt(this.control, allOf(halfFilters[half], this.filter), 0);
+  }
+
+  private async passFor(half: ScanProtocol, expected?: number): Promise<Pass | undefined> {
+    const protocol = await protocolFor(this.control, this.ports, half);
+    if (typeof protocol !== 'string') return void (await this.leaveOut(half, protocol));
+    // A browser also gets what arrives later, so with a fast producer it would never end.
+    const limit = 2 * this.expected + 1000;
+    expected ??= Math.max(1, this.expected - this.seen - this.leftOut);
+    return { half, protocol, filter: this.filter, expected, limit };
+  }
+
+  private async leaveOut(half: ScanProtocol, why: QueuescopeError): Promise<void> {
+    const count = await countMatching(this.control, allOf(halfFilters[half], this.filter));
+    this.leftOut += count;
+    const stored = `${plural(count, 'message')} stored as ${half === 'core' ? 'Core' : 'AMQP'}`;
+    if (count > 0) this.notes.push(`${stored} ${count === 1 ? 'was' : 'were'} left out. ${why.message}`);
+  }
+
+  private count(pass: Pass, seen: number): void {
+    this.seen += seen;
+    this.outrun ||= seen >= pass.limit;
+  }
+
+  private async *read(pass: Pass | undefined): AsyncGenerator<Buffer[], void> {
+    if (!pass) return;
+    let seen = 0;
+    for await (const batch of guardedBrowse(this.control, this.ports, pass)) {
+      seen += batch.length;
+      yield batch;
+    }
+    this.count(pass, seen);
+  }
+
+  /** Only management knows how the halves interleave. On a queue that moves meanwhile, each half still keeps its order. */
+  private async *inOrder(first: ScanProtocol, isMixed: boolean): AsyncGenerator<Buffer[], void> {
+    if (!isMixed) return yield* this.read(await this.passFor(first));
+    const places: Record<ScanProtocol, number[]> = { core: [], amqp: [] };
+    const placeOfId = new Map<string, number>();
+    for await (const page of listAll(this.control, this.filter)) {
+      for (const { row } of page) {
+        const place = places.core.length + places.amqp.length;
+        places[halfOf(row)].push(place);
+        if (halfOf(row) === 'core') placeOfId.set(row.brokerId, place);
+      }
+    }
+    const core = await this.passFor('core', Math.max(1, places.core.length));
+    const amqp = await this.passFor('amqp', Math.max(1, places.amqp.length));
+    const unplaced = [places.core.values(), places.amqp.values()];
+    const placeOf = (raw: Buffer, source: number) =>
+      (wireFormOf(raw) === 'core' ? placeOfId.get(brokerIdIn(raw)) : unplaced[source]?.next().value) ?? Infinity;
+    const batch: Buffer[] = [];
+    let bytes = 0;
+    for await (const raw of merged([oneByOne(this.read(core)), oneByOne(this.read(amqp))], placeOf)) {
+      bytes += raw.length;
+      if (batch.push(raw) < mergedBatch.count && bytes < mergedBatch.bytes) continue;
+      bytes = 0;
+      yield batch.splice(0);
+    }
+    if (batch.length > 0) yield batch;
+  }
+
+  private summary(): StreamSummary {
+    const { seen, expected, leftOut } = this;
+    const notes = [...this.notes];
+    if (seen + leftOut < expected) {
+      const share = `${formatCount(seen)} of ${plural(expected - leftOut, 'message')} arrived.`;
+      notes.push(`${share} The rest left the queue meanwhile, or the broker could not deliver them.`);
+    } else if (this.outrun) notes.push('Messages arrived faster than they were read, so the newest are left out.');
+    return { seen, expected, partial: notes.join(' ') || null };
+  }
+}
+
+async function* oneByOne(batches: AsyncGenerator<Buffer[], void>): AsyncGenerator<Buffer, void> {
+  for await (const batch of batches) yield* batch;
+}

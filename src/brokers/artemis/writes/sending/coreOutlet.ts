@@ -1,0 +1,77 @@
+import type { Outlet, SendResult, SendTarget } from '../../../../core/capabilities/sending';
+import { settle } from '../../../../core/errors';
+import type { Field } from '../../../../core/message/message';
+import { inSlices } from '../../../../core/slices';
+import type { QueueKey, RoutingType } from '../../../../core/topology';
+import { ByteWriter } from '../../../../transport/binary';
+import type { CoreConnection, CorePool } from '../../../../transport/core/connection';
+import { routingMark } from '../../../../transport/core/message';
+import { type CoreRecord, readRecord } from '../../../../transport/core/record';
+import { sendCore } from '../../../../transport/core/sender';
+import { byteField } from '../../../../transport/jms';
+import type { ArtemisNode } from '../../node';
+import { linkTarget } from './linkTarget';
+import { readBack, readIntake } from './readBack';
+
+/** Names the one queue of an address that is to get a message, past its filter and any divert that copies. */
+const routeTo = '_AMQ_ROUTE_TO';
+
+export async function openCoreOutlet(
+  node: ArtemisNode,
+  pool: CorePool,
+  target: SendTarget,
+  signal: AbortSignal,
+): Promise<Outlet> {
+  const connection = await pool.take(signal);
+  let isOpen = true;
+  return {
+    async send(messages, signal) {
+      const result = await settle(
+        'queue' in target
+          ? toQueue(node, connection, target.queue, messages, signal)
+          : toAddress(node, connection, target, messages, signal),
+      );
+      return result.ok ? result.value : { outcomes: [], failure: result.error };
+    },
+    close() {
+      if (isOpen) pool.giveBack(connection);
+      isOpen = false;
+      return Promise.resolve();
+    },
+  };
+}
+
+/** These two reject only before anything has left. */
+async function toAddress(
+  node: ArtemisNode,
+  connection: CoreConnection,
+  target: SendTarget,
+  messages: readonly Uint8Array[],
+  signal: AbortSignal,
+): Promise<SendResult> {
+  const { address, capabilities: [kind] = [] } = await linkTarget(node, target, signal);
+  const type = kind === undefined ? null : kind === 'topic' ? 'multicast' : 'anycast';
+  const records = await inSlices(messages, (raw) => [aimed(readRecord(raw), address, type, [])], signal);
+  return sendCore(connection, address, records, signal);
+}
+
+async function toQueue(
+  node: ArtemisNode,
+  connection: CoreConnection,
+  queue: QueueKey,
+  messages: readonly Uint8Array[],
+  signal: AbortSignal,
+): Promise<SendResult> {
+  const address = queue.address ?? queue.name;
+  const before = await readIntake(node, queue, signal);
+  const id: Field = { name: routeTo, value: { type: 'binary', value: new ByteWriter().long(before.ID).done() } };
+  const records = await inSlices(messages, (raw) => [aimed(readRecord(raw), address, queue.routingType, [id])], signal);
+  return readBack(node, queue, before, messages, await sendCore(connection, address, records, signal));
+}
+
+/** The broker drops a message that is marked for the other kind of queue. */
+function aimed(record: CoreRecord, address: string, type: RoutingType | null, more: Field[]): CoreRecord {
+  const own = record.properties.filter(({ name }) => name !== routingMark && !name.startsWith(routeTo));
+  const mark = type === null ? [] : [byteField(routingMark, type === 'anycast' ? 1 : 0)];
+  return { ...record, id: 0n, address, properties: [...own, ...mark, ...more] };
+}

@@ -1,0 +1,94 @@
+/** What a browse loads stays in the broker's memory until it is consumed, and a full memory stalls every queue. */
+import { formatBytes } from '../../../core/text';
+import { flagIn, nativeOf, numberIn } from '../../native';
+import { provenRow } from '../destination';
+import { required } from '../inventoryRows';
+import { exec, optionalAttributes, read } from '../management';
+import type { ClassicNode } from '../node';
+
+/** Shares of the broker's memory. Nothing deep is loaded past the first, and nothing at all past the second. */
+export const brokerShare = { toLoad: 0.5, toLook: 0.8 };
+/** The broker itself loads no more of a queue past this share of its limit, but it checks only between pages. */
+const ownMark = 0.7;
+/** The default of `maxPageSize`. Each round of a browse loads so many. */
+export const pageMessages = 200;
+/** What the broker counts for a message beside its content. */
+const overheadBytes = 1024;
+
+const attributes = [
+  ...['Name', 'QueueSize', 'DequeueCount', 'ExpiredCount', 'CacheEnabled'],
+  ...['MemoryLimit', 'MemoryUsageByteCount', 'AverageMessageSize', 'StoreMessageSize'],
+];
+
+export interface QueueMemory {
+  size: number;
+  /** How many have left it since the broker started. */
+  departed: number;
+  /** How many a browser cannot see yet. `null` where the broker does not tell. */
+  unpaged: number | null;
+  /** The most that one browse gives where a policy entry matches the queue. `null` before 6.3. */
+  browseCap: number | null;
+  messageBytes: number;
+  /** Whether a browse of all of it would keep within the marks. */
+  fits: boolean;
+  /** How many more may be loaded. */
+  room: number;
+  /** Whether a browse for a few messages, which loads a page or two, may be made. */
+  mayLook: boolean;
+  /** Whether the broker itself has stopped loading this queue. */
+  isFull: boolean;
+  /** Why no more is loaded, as a sentence. */
+  why: string;
+}
+
+/** It rejects where the queue is missing, which a browse would create. */
+export async function readMemory({ management }: ClassicNode, name: string, signal: AbortSignal): Promise<QueueMemory> {
+  const mbean = management.destination('Queue', name);
+  const [state, cursor, cap, whole] = await management.bulk(
+    [
+      read(mbean, attributes),
+      exec(mbean, 'cursorSize()'),
+      read(mbean, ['MaxBrowsePageSize']),
+      read(management.broker, ['MemoryLimit', 'MemoryPercentUsage']),
+    ],
+    signal,
+  );
+  const [row, broker] = [provenRow(state, 'Queue', name), nativeOf(optionalAttributes(whole))];
+  const figure = (key: string) => numberIn(row, key) ?? 0;
+  const [size, used, limit] = [
+    Number(required(row, 'QueueSize')),
+    figure('MemoryUsageByteCount'),
+    figure('MemoryLimit'),
+  ];
+  const unpaged = cursor?.ok && typeof cursor.value === 'number' ? cursor.value : null;
+  const messageBytes = Math.max(figure('AverageMessageSize'), figure('StoreMessageSize') / (size || 1) + overheadBytes);
+  const onDisk = flagIn(row, 'CacheEnabled')
+    ? 0
+    : Math.min((unpaged ?? size) * messageBytes, size * messageBytes - used);
+  const isFull = onDisk > 0 && used >= ownMark * limit;
+  const most = isFull ? 0 : Math.max(0, Math.min(onDisk, ownMark * limit - used + pageMessages * messageBytes));
+
+  const brokerLimit = numberIn(broker, 'MemoryLimit') ?? limit;
+  // The broker tells its own use in whole percent only.
+  const brokerUsed = Math.max(used, ((numberIn(broker, 'MemoryPercentUsage') ?? 0) / 100) * brokerLimit);
+  const brokerRoom = brokerShare.toLoad * brokerLimit - brokerUsed;
+  // At its own limit a queue blocks its producers.
+  const queueRoom = 0.95 * limit - used;
+  const room = Math.max(0, Math.min(brokerRoom, queueRoom));
+  const page = Math.min(most, pageMessages * messageBytes);
+  return {
+    size,
+    departed: figure('DequeueCount') + figure('ExpiredCount'),
+    unpaged,
+    browseCap: numberIn(nativeOf(optionalAttributes(cap)), 'MaxBrowsePageSize'),
+    messageBytes,
+    fits: most <= room,
+    room: Math.floor(room / messageBytes),
+    mayLook: page === 0 || brokerUsed + page <= brokerShare.toLook * brokerLimit,
+    isFull,
+    why:
+      limit < brokerLimit && (isFull || queueRoom < brokerRoom)
+        ? `The rest does not fit in the ${formatBytes(limit)} of memory that the queue's memoryLimit allows.`
+        : `What is read stays in the broker's memory, and more would take over ${100 * brokerShare.toLoad}% of its memoryUsage limit of ${formatBytes(brokerLimit)}, which can stall every queue.`,
+  };
+}

@@ -1,0 +1,226 @@
+import type {
+  BrowsePage,
+  BrowseRequest,
+  Count,
+  CountRequest,
+  GoneMessage,
+  OpenedMessage,
+  RowsRequest,
+  ScheduledMessage,
+  StreamPart,
+} from '../../../core/capabilities/browsing';
+import { isKind, QueuescopeError } from '../../../core/errors';
+import type { MessageRow } from '../../../core/message/message';
+import { breather } from '../../../core/slices';
+import { formatCount } from '../../../core/text';
+import type { Queue } from '../../../core/topology';
+import { isSubscription } from '../inventoryRows';
+import { nameObstacle } from '../names';
+import { ClassicBrowsing, requireRange } from './browsing';
+import { Tally } from './counting';
+import { opened, rowOf } from './delivered';
+import { Holders } from './inFlight';
+import { readBrokerId } from './messageIds';
+import { fewEnough, QueueBrowser, stayOf, stayOfRow } from './queueBrowser';
+import { mostScheduledCopies, readScheduled } from './scheduledBodies';
+import { candidateOf, RowSelector } from './selectors';
+import { Walk } from './walk';
+
+const previewLength = 256;
+/** A search reads a scheduled message through its row. */
+const scheduledPreviewLength = 64 * 1024;
+/** For more rows than this, reading the queue once costs less than asking for them by id. */
+const mostLookedUp = 1000;
+
+const overwritten = "The scheduler does not show a waiting message's JMSType, nor whether it is persistent.";
+
+/**
+ * Reads whole queues over OpenWire, and tests selectors here, since the broker's own stop at the first stretch without a
+ * match. What OpenWire cannot serve is left to management, which shows the head of a queue.
+ */
+export class OpenWireBrowsing extends ClassicBrowsing {
+  override async page(queue: Queue, request: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
+    requireRange(request);
+    const { offset, limit } = request;
+    const selector = new RowSelector(request.selector);
+    const browser = await this.browserFor(queue, selector, signal);
+    if (!browser) return super.page(queue, request, signal);
+    const walk = new Walk(browser, selector.matchesAll ? offset + limit + 1 : Infinity);
+    const holders = await Holders.of(this.node, queue, signal);
+    const hint = 'The broker marks none, but says how many each consumer holds.';
+    const facts = [{ label: 'State', cell: { value: 'Probably in flight', hint } }];
+    const rows: MessageRow[] = [];
+    let matches = 0;
+    for await (const batch of walk.batches()) {
+      for (const delivery of batch) {
+        const bare = rowOf(delivery);
+        const isHeld = holders.holds(bare);
+        if (!selector.matches(bare, delivery.record) || ++matches <= offset || rows.length === limit) continue;
+        rows.push({ ...rowOf(delivery, previewLength), ...(isHeld && { facts }) });
+      }
+      if (matches > offset + limit) break;
+    }
+    const more = matches > offset + limit;
+    const partial = walk.partial ?? selector.doubt;
+    const held = rows.filter((row) => row.facts).length;
+    const known = selector.matchesAll ? Math.max(walk.size, matches) : null;
+    return {
+      rows,
+      total: more || partial !== null ? known : matches,
+      more,
+      partial,
+      ...(held > 0 && {
+        notice: `${formatCount(held)} of these ${held === 1 ? 'is' : 'are'} in flight to a consumer, going by the broker's counts. Actions leave those alone.`,
+      }),
+    };
+  }
+
+  /** A consumer's filter is counted for Diagnose, which no one has asked to read deep. */
+  override async count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count> {
+    const selector = new RowSelector(request.selector);
+    const isShallow = request.storedFilter !== undefined || (selector.matchesAll && !request.grouping);
+    const browser = isShallow ? null : await this.browserFor(queue, selector, signal);
+    if (!browser) return super.count(queue, request, signal);
+    const tally = request.grouping && new Tally(request.grouping);
+    const walk = new Walk(browser);
+    let count = 0;
+    for await (const rows of this.waiting(browser, walk, selector)) {
+      count += rows.length;
+      for (const row of rows) tally?.add(candidateOf(row));
+    }
+    return { count, groups: tally?.groups() ?? [], partial: walk.partial ?? selector.doubt };
+  }
+
+  override async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[]> {
+    const selector = new RowSelector(request.selector);
+    const browser = await this.browserFor(queue, selector, signal);
+    if (!browser) return yield* super.rows(queue, request, signal);
+    const walk = new Walk(browser);
+    let left = request.limit ?? Infinity;
+    for await (const rows of this.waiting(browser, walk, selector)) {
+      yield rows.slice(0, left);
+      if ((left -= rows.length) <= 0) return;
+    }
+    if (selector.doubt !== null) throw new QueuescopeError('limit', selector.doubt);
+    if (walk.partial === null) return;
+    if (!request.onShort) throw new QueuescopeError('limit', walk.partial);
+    request.onShort({ why: walk.partial, unexamined: Math.max(1, walk.size - walk.seen) });
+  }
+
+  override async *openMany(
+    queue: Queue,
+    given: readonly MessageRow[],
+    signal: AbortSignal,
+  ): AsyncGenerator<OpenedMessage | GoneMessage> {
+    yield* super.openMany(
+      queue,
+      given.filter(({ locator }) => !locator),
+      signal,
+    );
+    const pending = new Map(given.filter(({ locator }) => locator).map((row) => [stayOfRow(row), row]));
+    const browser = new QueueBrowser(this, queue, signal);
+    const breathe = breather(signal);
+    const walk = pending.size > mostLookedUp ? new Walk(browser) : undefined;
+    for await (const batch of walk?.batches() ?? []) {
+      for (const delivery of batch) {
+        const row = pending.get(stayOf(delivery));
+        if (row && pending.delete(stayOf(delivery))) yield opened(delivery, row);
+        await breathe();
+      }
+      if (pending.size === 0) break;
+    }
+    while (pending.size > 0) {
+      const some = fewEnough([...pending.values()]);
+      const found = walk?.partial === null ? [] : await browser.someOf(some);
+      for (const delivery of found) {
+        const row = pending.get(stayOf(delivery));
+        if (row && pending.delete(stayOf(delivery))) yield opened(delivery, row);
+      }
+      for (const row of found.length === 0 ? some : []) if (pending.delete(stayOfRow(row))) yield { row, join: 'gone' };
+    }
+  }
+
+  override async *stream(
+    queue: Queue,
+    request: { selector?: string },
+    signal: AbortSignal,
+  ): AsyncGenerator<StreamPart> {
+    const selector = new RowSelector(request.selector);
+    const browser = await this.browserFor(queue, selector, signal);
+    if (!browser) return yield* super.stream(queue, request, signal);
+    const walk = new Walk(browser);
+    let seen = 0;
+    for await (const batch of walk.batches()) {
+      const some = selector.matchesAll ? batch : batch.filter((each) => selector.matches(rowOf(each), each.record));
+      seen += some.length;
+      if (some.length > 0) yield { messages: some.map(({ raw }) => raw) };
+    }
+    const unexamined = walk.partial === null ? 0 : Math.max(0, walk.size - walk.seen);
+    yield { summary: { seen, expected: seen + unexamined, partial: walk.partial ?? selector.doubt } };
+  }
+
+  /** A role that may not ask the scheduler still gets what management lists. */
+  override async scheduled(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]> {
+    const jobs = await super.scheduled(queue, signal);
+    if (jobs.length === 0 || this.node.scheduler.jobCount > mostScheduledCopies) return jobs;
+    const rows = new Map<string, MessageRow>();
+    try {
+      await readScheduled(
+        this,
+        queue.name,
+        null,
+        (job, copy) => rows.set(job, rowOf(copy, scheduledPreviewLength)),
+        signal,
+      );
+    } catch (error) {
+      if (!isKind(error, 'not-permitted')) throw error;
+    }
+    return jobs.map(({ row: listed, due }) => {
+      const { brokerId, facts } = listed;
+      const row = rows.get(readBrokerId(brokerId).jmsId);
+      const undecided = ['subject', 'durable'] as const;
+      return { due, row: row ? { ...row, brokerId, facts, locator: undefined, durable: null, undecided } : listed };
+    });
+  }
+
+  async openScheduled(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage | null> {
+    const job = (await super.scheduled(queue, signal)).find((each) => each.row.brokerId === row.brokerId);
+    if (!job) throw new QueuescopeError('not-found', `That message is no longer scheduled for ${queue.name}.`);
+    if (job.due === null && this.node.scheduler.jobCount > mostScheduledCopies) return null;
+    const found: OpenedMessage[] = [];
+    const { jmsId } = readBrokerId(row.brokerId);
+    await readScheduled(this, queue.name, job.due, (id, copy) => id === jmsId && found.push(opened(copy, row)), signal);
+    const [whole] = found;
+    if (!whole || whole.message.protocol === 'amqp') return whole ?? null;
+    const message = { ...whole.message, durable: null, incomplete: 'cut' } as const;
+    return { ...whole, message, raw: null, notice: whole.notice ?? overwritten };
+  }
+
+  /** `null` where management must serve. */
+  private async browserFor(queue: Queue, selector: RowSelector, signal: AbortSignal): Promise<QueueBrowser | null> {
+    const { harm, identity } = this.node;
+    const isBarred = nameObstacle(queue.name) !== null || harm.reasonFor(identity.id, queue.name) !== undefined;
+    if (isSubscription(queue) || isBarred || selector.needsBroker) return null;
+    const browser = new QueueBrowser(this, queue, signal);
+    if (queue.waitingCount === 0 || this.node.harmless.has(queue.name)) return browser;
+    try {
+      if ((await browser.memory()).size > 0) await browser.requireHarmless();
+    } catch (error) {
+      if (harm.reasonFor(identity.id, queue.name) === undefined) throw error;
+      return null;
+    }
+    return browser;
+  }
+
+  /** The rows that match and that no consumer holds. */
+  private async *waiting(browser: QueueBrowser, walk: Walk, selector: RowSelector): AsyncGenerator<MessageRow[], void> {
+    const holders = await Holders.of(this.node, browser.queue, browser.signal);
+    for await (const batch of walk.batches()) {
+      const rows = batch.flatMap((delivery) => {
+        const row = rowOf(delivery);
+        return !holders.holds(row) && selector.matches(row, delivery.record) ? [row] : [];
+      });
+      if (rows.length > 0) yield rows;
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import { randomBytes } from 'node:crypto';
+import type { Outlet, SendResult } from '../../../core/capabilities/sending';
+import { settle } from '../../../core/errors';
+import { inSlices } from '../../../core/slices';
+import { stringField } from '../../../transport/jms';
+import type { OpenWireConnection } from '../../../transport/openwire/connection';
+import { holdsAmqp } from '../../../transport/openwire/message';
+import { jmsMessageId, keyText, type OpenWireRecord } from '../../../transport/openwire/record';
+import { sendOpenWire } from '../../../transport/openwire/sender';
+import { decodeFields, encodeFields } from '../../../transport/openwire/values';
+import { requireDestination } from '../destination';
+import { ClassicInventory } from '../inventory';
+import { laterKey } from '../messages/messageIds';
+import type { Reader } from '../messages/messagingPorts';
+import type { DestinationType } from '../names';
+import type { ClassicNode } from '../node';
+import { asRecord } from './outgoing';
+
+/** Holds the JMSMessageID that a message had, where it cannot keep it. */
+export const formerIdProperty = 'originalMessageId';
+
+/**
+ * A STOMP client cannot acknowledge a message whose id is not its key. So where the broker has such consumers, ids are
+ * kept only for a queue that is seen to have none but others.
+ */
+export async function losesIds(node: ClassicNode, queue: string, signal: AbortSignal): Promise<boolean> {
+  const { stomp } = node.connectors;
+  if (stomp.length === 0) return false;
+  const consumers = await new ClassicInventory(node).consumers(undefined, signal);
+  const own = consumers.filter(({ address }) => address === queue);
+  return (own.length > 0 ? own : consumers).some(({ protocol }) => stomp.includes(protocol ?? ''));
+}
+
+export function idCaveat(queue: string): string {
+  return `A STOMP client, which may read ${queue}, could not acknowledge a message that kept its JMSMessageID. So each gets a new one, and the old one in the property ${formerIdProperty}.`;
+}
+
+/** Sends as a producer of its own. It never rejects. */
+export async function sendRecords(
+  { node, ports }: Reader,
+  { type, name }: { type: DestinationType; name: string },
+  records: readonly OpenWireRecord[],
+  signal: AbortSignal,
+): Promise<SendResult> {
+  const work = async () => {
+    const connection = await ports.openWire.take(signal);
+    try {
+      const newIds = await losesIds(node, name, signal);
+      const mark = randomBytes(4).toString('hex');
+      const destination = `${type.toLowerCase()}://${name}`;
+      const aim = (record: OpenWireRecord) => [
+        { ...withNewKey(record, connection, mark, newIds), destination, redeliveries: 0 },
+      ];
+      const aimed = await inSlices(records, aim, signal);
+      // Last thing before sending, since the broker would create what has gone.
+      await requireDestination(node.management, type, name, signal);
+      return await sendOpenWire(connection, aimed, signal);
+    } finally {
+      ports.openWire.giveBack(connection);
+    }
+  };
+  const result = await settle(work());
+  if (result.ok) return result.value;
+  return { outcomes: records.map(() => ({ status: 'unsent', reason: result.error.problem })), failure: result.error };
+}
+
+export function openWireOutlet(reader: Reader, destination: { type: DestinationType; name: string }): Outlet {
+  return {
+    send: (messages, signal) => sendRecords(reader, destination, messages.map(asRecord), signal),
+    close: () => Promise.resolve(),
+  };
+}
+
+/** A queue drops, without a word, a message whose key it remembers. So each gets a new key, and carries its id along. */
+function withNewKey(
+  record: OpenWireRecord,
+  connection: OpenWireConnection,
+  mark: string,
+  newIds: boolean,
+): OpenWireRecord {
+  const isNew = record.key.connection === '';
+  const key = isNew
+    ? { connection: connection.id, session: 1n, producer: 1n, sequence: BigInt(connection.nextNumber()) }
+    : laterKey(record.key, mark);
+  const textId = record.textId ?? (isNew ? null : keyText(record.key));
+  if (!newIds || textId === null || holdsAmqp(record)) return { ...record, key, textId };
+  const fields = decodeFields(record.properties).filter(({ name }) => name !== formerIdProperty);
+  const properties = encodeFields([...fields, stringField(formerIdProperty, jmsMessageId(record))]);
+  return { ...record, key, textId: null, properties };
+}

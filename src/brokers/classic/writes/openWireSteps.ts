@@ -1,0 +1,121 @@
+/** Removes, moves and copies messages that were listed over OpenWire, at any depth. */
+import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../../../core/capabilities/messageWrites';
+import { settle } from '../../../core/errors';
+import { done, failed, unknown } from '../../../core/jobs/report';
+import type { MessageRow } from '../../../core/message/message';
+import type { Queue } from '../../../core/topology';
+import { flagIn, type Native, numberIn } from '../../native';
+import { requireDestination } from '../destination';
+import type { Reader } from '../messages/messagingPorts';
+import { QueueBrowser, stayOfRow } from '../messages/queueBrowser';
+import { depart, held, heldNow, isPresent, type Present, survey } from './departure';
+import { idCaveat, losesIds, sendRecords } from './openWireOutlet';
+import { resultOfSend } from './restoring';
+import { requireTarget, type Transfer } from './target';
+
+/**
+ * The broker's own move overwrites a message's origin, resumes a paused target, and has the target drop a message whose
+ * key it remembers. A queue forgets the key of what it dead-letters, so that move serves for a retry.
+ * Everything else is sent anew, and removed only once the broker has committed the copy.
+ */
+function goesByBroker({ retry }: Transfer, target: Native, { failureProperty }: MessageRow): boolean {
+  return retry === true && failureProperty !== undefined && !flagIn(target, 'Paused');
+}
+
+export async function assessOverOpenWire(
+  reader: Reader,
+  queue: Queue,
+  operation: MessageOperation,
+  rows: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<Assessment> {
+  const inFlight = queue.deliveringCount ? await heldNow(new QueueBrowser(reader, queue, signal)) : new Set();
+  const holding = rows.filter((row) => inFlight.has(stayOfRow(row)));
+  const skips = new Map(holding.map(({ brokerId }) => [brokerId, held.reason ?? '']));
+  if (!('target' in operation)) return { notes: [], destinations: [], skips };
+  const { name } = operation.target;
+  const target = await requireTarget(reader.node, queue, operation, signal, { byBroker: false });
+  const isSentAnew = rows.some((row) => !goesByBroker(operation, target, row));
+  const notes = [
+    ...(flagIn(target, 'Paused') ? [`${name} is paused, so the messages will wait there.`] : []),
+    ...(isSentAnew && (await losesIds(reader.node, name, signal)) ? [idCaveat(name)] : []),
+  ];
+  const mayDrop = numberIn(target, 'DequeueCount') !== 0 || numberIn(target, 'QueueSize') !== 0;
+  const safetyCopy =
+    'A queue drops a message that it has been given a copy of since it failed. So they are first put in a safety copy.';
+  const isAtRisk = mayDrop && rows.some((row) => goesByBroker(operation, target, row));
+  return { notes, destinations: [operation.target], skips, ...(isAtRisk && { safetyCopy }) };
+}
+
+export async function prepareOverOpenWire(
+  reader: Reader,
+  queue: Queue,
+  operation: MessageOperation,
+  offered: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<PreparedStep> {
+  const transfer = 'target' in operation ? operation : undefined;
+  const target = transfer && (await requireTarget(reader.node, queue, transfer, signal, { byBroker: false }));
+  const wayOf = (row?: MessageRow) => Boolean(transfer && target && row && goesByBroker(transfer, target, row));
+  const byBroker = wayOf(offered[0]);
+  const other = offered.findIndex((row) => !row.locator || wayOf(row) !== byBroker);
+  const rows = other < 0 ? offered : offered.slice(0, other);
+  const verdicts = await survey(new QueueBrowser(reader, queue, signal), rows, operation.kind !== 'copy');
+  const present = verdicts.filter(isPresent);
+  return {
+    count: verdicts.length,
+    async send(signal) {
+      const browser = new QueueBrowser(reader, queue, signal);
+      const results = await (!transfer
+        ? depart(browser, present, undefined)
+        : byBroker
+          ? moveByBroker(browser, present, transfer.target.name)
+          : sendAnew(browser, present, transfer));
+      return verdicts.map((each) =>
+        isPresent(each) ? (results.get(each) ?? unknown('the broker gave no answer')) : each,
+      );
+    },
+  };
+}
+
+async function sendAnew(browser: QueueBrowser, messages: Present[], { kind, target, retry }: Transfer) {
+  const { reader, queue, signal } = browser;
+  const source = `queue://${queue.name}`;
+  const records = messages.map(({ delivery: { record } }) => ({
+    ...record,
+    originalDestination: retry ? source : (record.originalDestination ?? source),
+  }));
+  const { outcomes } = await sendRecords(reader, { type: 'Queue', name: target.name }, records, signal);
+  const results = new Map<Present, StepResult>(messages.map((each, at) => [each, resultOfSend(outcomes[at])]));
+  if (kind === 'copy') return results;
+  const copied = messages.filter((each) => results.get(each) === done);
+  const removal = await settle(depart(browser, copied, undefined));
+  for (const each of copied) {
+    const result = removal.ok ? removal.value.get(each) : unknown(removal.error.problem);
+    const both = `${target.name} got its copy, but the original`;
+    if (result?.outcome === 'unknown')
+      results.set(each, unknown(`${both} may not have been removed: ${result.reason}`));
+    else if (result !== done) results.set(each, failed(`${both} was not removed: ${result?.reason}`));
+  }
+  return results;
+}
+
+async function moveByBroker(browser: QueueBrowser, messages: Present[], target: string) {
+  const { reader, queue, signal } = browser;
+  const added = async () =>
+    numberIn(
+      await requireDestination(reader.node.management, 'Queue', target, signal, ['EnqueueCount']),
+      'EnqueueCount',
+    ) ?? 0;
+  const before = await added();
+  const results = await depart(browser, messages, target);
+  const moved = messages.filter((each) => results.get(each) === done);
+  const after = await settle(added());
+  if (after.ok && after.value - before >= moved.length) return results;
+  const cause = `${target} did not grow by as many: it has seen that id before, or only forwards to other destinations`;
+  const doubt = !after.ok
+    ? unknown(`the broker took the request, but ${target} could not be read`)
+    : (after.value === before ? failed : unknown)(`it left ${queue.name}, but ${cause}`);
+  for (const each of moved) results.set(each, doubt);
+  return results;
+}

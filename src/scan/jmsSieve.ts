@@ -1,0 +1,69 @@
+/** The sieve for Core and OpenWire messages. A plain text or bytes message is told from its bytes, and any other passes. */
+import type { Message } from '../core/message/message';
+import { textsOf } from '../core/search/texts';
+import { asBuffer } from '../transport/binary';
+import * as core from '../transport/core/message';
+import { bodyAt, bodyEndAt, coreTypes, readRecord as readCoreRecord } from '../transport/core/record';
+import * as openWire from '../transport/openwire/message';
+import { messageTypes, readRecord as readOpenWireRecord } from '../transport/openwire/record';
+import { wireFormOf } from '../transport/wireForm';
+import type { Layout } from './layout';
+import type { Sieve } from './sieve';
+
+const compressedFlag = Buffer.from(core.compressedFlag, 'utf16le').toString('latin1');
+const headFields = ['messageId', 'correlationId', 'properties'] as const;
+
+/** It may throw for a malformed message. */
+export function mayMatchJms(raw: Buffer, sieves: readonly Sieve[], layout: Layout): boolean {
+  return wireFormOf(raw) === 'core' ? mayMatchCore(raw, sieves) : mayMatchOpenWire(raw, sieves, layout);
+}
+
+function mayMatchCore(raw: Buffer, sieves: readonly Sieve[]): boolean {
+  const bodyEnd = raw.readInt32BE(bodyEndAt);
+  // The id comes first, and then the address and the user id, either of which may be missing.
+  let at = bodyEnd + 8;
+  at += raw[at] ? 5 + raw.readInt32BE(at + 1) : 1;
+  const type = raw[at + (raw[at] ? 17 : 1)];
+  const isText = type === coreTypes.text && raw[bodyAt] !== 0 && raw.readInt32BE(bodyAt + 1) === bodyEnd - bodyAt - 5;
+  const head = raw.toString('latin1', bodyEnd);
+  if ((!isText && type !== coreTypes.bytes) || head.includes(compressedFlag)) return true;
+  return sieves.every((sieve) => {
+    if (sieve.wants.payload) {
+      const body = isText ? raw.toString('utf16le', bodyAt + 5, bodyEnd) : raw.toString('latin1', bodyAt, bodyEnd);
+      if ((isText ? sieve.inText : sieve.inUtf8).test(body)) return true;
+      if (!isText && sieve.bytesMayHide(raw.subarray(bodyAt, bodyEnd), raw.subarray(bodyEnd), body)) return true;
+    }
+    if (!sieve.wants.head) return false;
+    if (sieve.inWideBytes(head) || sieve.inUtf8.test(head)) return true;
+    return mayBeUnspelt(sieve) && inHead(sieve, core.fromRecord(readCoreRecord(raw), { body: false }));
+  });
+}
+
+function mayMatchOpenWire(raw: Buffer, sieves: readonly Sieve[], layout: Layout): boolean {
+  const record = readOpenWireRecord(raw);
+  const { type, compressed } = record;
+  if (compressed || !record.content || (type !== messageTypes.text && type !== messageTypes.bytes)) return true;
+  const content = asBuffer(record.content);
+  if (type === messageTypes.text && content.readInt32BE(0) !== content.length - 4) return true;
+  const isAmqp = openWire.holdsAmqp(record);
+  if (isAmqp && !layout.read(content)) return true;
+  const text = raw.toString('latin1');
+  return sieves.every((sieve) => {
+    if (!sieve.isSameInJava || sieve.inUtf8.test(text)) return true;
+    if (isAmqp) return sieve.passes(content, layout);
+    const properties = asBuffer(record.properties ?? new Uint8Array());
+    if (type === messageTypes.bytes && sieve.wants.payload && sieve.bytesMayHide(content, properties, text))
+      return true;
+    return sieve.wants.head && mayBeUnspelt(sieve) && inHead(sieve, openWire.fromRecord(record, { body: false }));
+  });
+}
+
+const mayBeUnspelt = ({ mayBeScalar, mayBeInId }: Sieve) => mayBeScalar || mayBeInId;
+
+function inHead({ inText }: Sieve, message: Message): boolean {
+  const searchable = Object.assign(message, { origin: null, brokerId: '' });
+  for (const field of headFields) {
+    for (const { text } of textsOf(searchable, field, (bytes) => bytes)) if (inText.test(text)) return true;
+  }
+  return false;
+}

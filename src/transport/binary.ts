@@ -1,0 +1,171 @@
+/** Big-endian fields, as Java's data streams write them. */
+import { isUtf8 } from 'node:buffer';
+import { QueuescopeError } from '../core/errors';
+
+export const asBuffer = (bytes: Uint8Array): Buffer =>
+  Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export function malformed(protocol: string, detail: string): QueuescopeError {
+  return new QueuescopeError('unexpected-reply', `This is not well-formed ${protocol}: ${detail}.`);
+}
+
+/** Every length is held against what is left before anything is allocated. Bytes come as views. */
+export class ByteReader {
+  readonly buffer: Buffer;
+
+  constructor(
+    bytes: Uint8Array,
+    private readonly protocol: string,
+    public at = 0,
+  ) {
+    this.buffer = asBuffer(bytes);
+  }
+
+  get left(): number {
+    return this.buffer.length - this.at;
+  }
+
+  fail(detail: string): QueuescopeError {
+    return malformed(this.protocol, detail);
+  }
+
+  /** Gives where the skipped bytes start. */
+  skip(length: number): number {
+    if (length < 0 || length > this.left) throw this.fail('a length runs past the end');
+    return (this.at += length) - length;
+  }
+
+  /** For a count of items that take at least one byte each. */
+  count(count: number): number {
+    if (count < 0 || count > this.left) throw this.fail('a count runs past the end');
+    return count;
+  }
+
+  bytes(length: number): Buffer {
+    const start = this.skip(length);
+    return this.buffer.subarray(start, start + length);
+  }
+
+  boolean(): boolean {
+    return this.byte() !== 0;
+  }
+
+  byte(): number {
+    return this.buffer.readInt8(this.skip(1));
+  }
+
+  short(): number {
+    return this.buffer.readInt16BE(this.skip(2));
+  }
+
+  unsignedShort(): number {
+    return this.buffer.readUInt16BE(this.skip(2));
+  }
+
+  int(): number {
+    return this.buffer.readInt32BE(this.skip(4));
+  }
+
+  long(): bigint {
+    return this.buffer.readBigInt64BE(this.skip(8));
+  }
+
+  float(): number {
+    return this.buffer.readFloatBE(this.skip(4));
+  }
+
+  double(): number {
+    return this.buffer.readDoubleBE(this.skip(8));
+  }
+
+  /** Java's modified UTF-8, in which NUL takes two bytes and each surrogate three. */
+  javaUtf8(length: number): string {
+    const bytes = this.bytes(length);
+    if (isUtf8(bytes)) return bytes.toString();
+    const units = Buffer.allocUnsafe(2 * length);
+    let end = 0;
+    for (let at = 0; at < length;) {
+      const first = bytes.readUInt8(at++);
+      const more = first < 0x80 ? 0 : first >> 5 === 6 ? 1 : first >> 4 === 14 ? 2 : -1;
+      if (more < 0 || at + more > length) throw this.fail('a text is not in UTF-8');
+      let unit = more === 0 ? first : first & (0x3f >> more);
+      for (const stop = at + more; at < stop; at++) unit = (unit << 6) | (bytes.readUInt8(at) & 0x3f);
+      end = units.writeUInt16LE(unit, end);
+    }
+    return units.toString('utf16le', 0, end);
+  }
+}
+
+export function toJavaUtf8(text: string): Buffer {
+  if (!/[\0\ud800-\udfff]/.test(text)) return Buffer.from(text);
+  const bytes = Buffer.allocUnsafe(3 * text.length);
+  let end = 0;
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    if (unit > 0 && unit < 0x80) bytes[end++] = unit;
+    else {
+      if (unit >= 0x800) bytes[end++] = 0xe0 | (unit >> 12);
+      bytes[end++] = unit >= 0x800 ? 0x80 | ((unit >> 6) & 0x3f) : 0xc0 | (unit >> 6);
+      bytes[end++] = 0x80 | (unit & 0x3f);
+    }
+  }
+  return bytes.subarray(0, end);
+}
+
+export class ByteWriter {
+  private buffer = Buffer.allocUnsafe(256);
+  private at = 0;
+
+  done(): Buffer {
+    return this.buffer.subarray(0, this.at);
+  }
+
+  bytes(bytes: Uint8Array): this {
+    this.room(bytes.length).set(bytes, this.at);
+    this.at += bytes.length;
+    return this;
+  }
+
+  boolean(value: boolean): this {
+    return this.byte(value ? 1 : 0);
+  }
+
+  byte(value: number): this {
+    return this.moveTo(this.room(1).writeUInt8(value & 0xff, this.at));
+  }
+
+  /** Signed or not. */
+  short(value: number): this {
+    return this.moveTo(this.room(2).writeUInt16BE(value & 0xffff, this.at));
+  }
+
+  int(value: number): this {
+    return this.moveTo(this.room(4).writeInt32BE(value | 0, this.at));
+  }
+
+  long(value: bigint | number): this {
+    return this.moveTo(this.room(8).writeBigInt64BE(BigInt(value), this.at));
+  }
+
+  float(value: number): this {
+    return this.moveTo(this.room(4).writeFloatBE(value, this.at));
+  }
+
+  double(value: number): this {
+    return this.moveTo(this.room(8).writeDoubleBE(value, this.at));
+  }
+
+  private moveTo(at: number): this {
+    this.at = at;
+    return this;
+  }
+
+  private room(length: number): Buffer {
+    if (this.at + length > this.buffer.length) {
+      const larger = Buffer.allocUnsafe(Math.max(2 * this.buffer.length, this.at + length + 256));
+      this.buffer.copy(larger, 0, 0, this.at);
+      this.buffer = larger;
+    }
+    return this.buffer;
+  }
+}

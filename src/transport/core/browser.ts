@@ -1,0 +1,174 @@
+import type { BrowsePlan } from '../../core/capabilities/scanning';
+import { QueuescopeError } from '../../core/errors';
+import { tooLarge } from '../frameReader';
+import { coreDelivery, mostMessageBytes } from '../wireForm';
+import { type CoreConnection, fieldsAt, packets } from './connection';
+import { bodyAt, bodyEndAt, readRecord, trailerBytes } from './record';
+import { CoreReader } from './values';
+
+/** Credit counts the bytes of whole packets. This much is all that can arrive unasked, but for the last packet. */
+const windowBytes = 2 * 1024 * 1024;
+const markerProperty = '_hornetq.forced.delivery.seq';
+/** With fewer messages than management counted, the end must show this often. */
+const emptyPromptsWhenShort = 3;
+
+let lastConsumer = 0;
+
+/**
+ * Yields the encoded messages of a queue in order, once each, and takes none of them off it.
+ * A message may be a view of a larger buffer: copy one that is kept for long.
+ */
+export async function* browseCore(
+  connection: CoreConnection,
+  plan: BrowsePlan,
+  signal: AbortSignal,
+): AsyncGenerator<Buffer[], void> {
+  await requireHarmless(connection, plan.address, signal);
+  const browser = new Browser(connection, plan);
+  await browser.attach(signal);
+  try {
+    for (let batch = await browser.next(signal); batch; batch = await browser.next(signal)) yield batch;
+  } finally {
+    await browser.detach(signal);
+  }
+}
+
+/** Asked of the very broker that is about to be browsed, and last thing before. */
+async function requireHarmless(connection: CoreConnection, queue: string, signal: AbortSignal): Promise<void> {
+  const info = await connection.call(connection.packet(packets.queryQueue).simpleString(queue), signal);
+  if (!info.boolean()) throw new QueuescopeError('not-found', `The queue ${queue} does not exist on this broker.`);
+  info.skip(14);
+  for (let names = 0; names < 3; names++) info.optionalSimpleString();
+  info.skip(2);
+  if (!info.boolean()) return;
+  const why = 'it purges itself when it has no consumer, and closing a browser sets that off';
+  throw new QueuescopeError('unsafe', `Whole messages are not read from ${queue}: ${why}.`);
+}
+
+class Browser {
+  private readonly id = ++lastConsumer;
+  private batch: Buffer[] = [];
+  private large: { raw: Buffer; filled: number } | null = null;
+  /** A paging queue that is trimmed meanwhile delivers some twice. Ids are dense, so each has one bit. */
+  private readonly ids = new Map<number, number>();
+  private seen = 0;
+  /** Credit that has been used and not given back. */
+  private spent = 0;
+  /** `fruitless` while nothing has come since the prompt, which went with all credit in hand. */
+  private prompt: 'none' | 'fruitless' | 'fruitful' = 'none';
+  private emptyPrompts = 0;
+
+  constructor(
+    private readonly connection: CoreConnection,
+    private readonly plan: BrowsePlan,
+  ) {}
+
+  async attach(signal: AbortSignal): Promise<void> {
+    const { connection, plan } = this;
+    const create = connection.packet(packets.createConsumer).long(this.id).simpleString(plan.address);
+    // Browse only, with a reply, at the usual priority.
+    await connection.call(
+      create
+        .optionalSimpleString(plan.filter || null)
+        .boolean(true)
+        .boolean(true)
+        .int(0),
+      signal,
+    );
+    connection.onPacket = (type, packet) => this.take(type, packet);
+    this.spent = windowBytes;
+  }
+
+  async next(signal: AbortSignal): Promise<Buffer[] | null> {
+    for (;;) {
+      const { batch, plan, seen } = this;
+      const hasEnded = seen >= plan.limit || this.emptyPrompts >= (seen >= plan.expected ? 1 : emptyPromptsWhenShort);
+      if (!hasEnded) this.steer();
+      this.batch = [];
+      if (batch.length > 0) return batch;
+      if (hasEnded) return null;
+      const isDue = () => this.batch.length > 0 || this.prompt === 'none' || this.spent >= windowBytes / 2;
+      await this.connection.until(isDue, signal);
+    }
+  }
+
+  /** What was read stands, whatever becomes of the connection now. */
+  async detach(signal: AbortSignal): Promise<void> {
+    const { connection } = this;
+    connection.onPacket = undefined;
+    await connection.call(connection.packet(packets.closeConsumer).long(this.id), signal).catch(() => undefined);
+  }
+
+  /** A marker also comes where credit or the socket's buffer ran out, so only a prompt that brings nothing is the end. */
+  private steer(): void {
+    const { connection, spent } = this;
+    if (spent >= windowBytes / 2) {
+      connection.post(connection.packet(packets.credit).long(this.id).int(spent));
+      this.spent = 0;
+    }
+    if (this.prompt !== 'none') return;
+    this.prompt = this.large ? 'fruitful' : 'fruitless';
+    connection.post(connection.packet(packets.prompt).long(this.id).long(0));
+  }
+
+  private take(type: number, packet: Buffer): void {
+    if (type === packets.consumerClosed) {
+      const problem = `${this.connection.title} ended the browse, as it does when the queue is deleted.`;
+      return this.connection.destroy(new QueuescopeError('not-found', problem));
+    }
+    if (type === packets.message && isMarker(packet)) {
+      this.emptyPrompts = this.prompt === 'fruitless' ? this.emptyPrompts + 1 : 0;
+      this.prompt = 'none';
+      return;
+    }
+    if (type === packets.message) this.add(packet);
+    else if (type === packets.largeMessage) this.beginLarge(new CoreReader(packet, fieldsAt));
+    else if (type === packets.part) this.continueLarge(new CoreReader(packet, fieldsAt));
+    else return;
+    this.spent += packet.length + 4;
+    this.emptyPrompts = 0;
+    if (this.prompt === 'fruitless') this.prompt = 'fruitful';
+  }
+
+  private add(raw: Buffer): void {
+    const head = raw.readInt32BE(bodyEndAt);
+    const low = raw.readUInt32BE(head + 4);
+    const word = raw.readInt32BE(head) * 2 ** 27 + (low >>> 5);
+    const [bits, bit] = [this.ids.get(word) ?? 0, 1 << (low & 31)];
+    if (bits & bit || this.seen >= this.plan.limit) return;
+    this.ids.set(word, bits | bit);
+    this.seen++;
+    this.batch.push(raw);
+  }
+
+  /** A large message is put together in the form of an ordinary one. */
+  private beginLarge(reader: CoreReader): void {
+    reader.skip(8);
+    const [deliveryCount, size] = [reader.int(), Number(reader.long())];
+    if (size < 0) throw reader.fail('a large message has no size');
+    if (size > mostMessageBytes) throw tooLarge();
+    const head = reader.bytes(reader.left);
+    const raw = Buffer.alloc(bodyAt + size + head.length + trailerBytes);
+    raw[0] = coreDelivery;
+    raw.writeInt32BE(bodyAt + size, bodyEndAt);
+    head.copy(raw, bodyAt + size);
+    raw.writeInt32BE(deliveryCount, raw.length - 4);
+    this.large = { raw, filled: bodyAt };
+  }
+
+  private continueLarge(reader: CoreReader): void {
+    const { large } = this;
+    const [bytes, continues] = [reader.bytes(reader.int()), reader.boolean()];
+    const left = large ? large.raw.readInt32BE(bodyEndAt) - large.filled - bytes.length : -1;
+    if (!large || left < 0 || (!continues && left > 0)) throw reader.fail('a large body is not of its stated size');
+    large.filled += bytes.copy(large.raw, large.filled);
+    if (continues) return;
+    this.large = null;
+    this.add(large.raw);
+  }
+}
+
+function isMarker(packet: Buffer): boolean {
+  const hasNoBody = packet.readInt32BE(bodyEndAt) <= bodyAt + 4;
+  return hasNoBody && readRecord(packet).properties[0]?.name === markerProperty;
+}

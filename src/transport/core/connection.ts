@@ -1,0 +1,185 @@
+import { randomUUID } from 'node:crypto';
+import type net from 'node:net';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { cancelled, type ErrorKind, isKind, type Outcome, QueuescopeError, unwrap } from '../../core/errors';
+import { FramedConnection, goodbyeMs } from '../framedConnection';
+import { socketTo } from '../messagingSocket';
+import { brokerUrlOf } from '../messagingUrls';
+import type { ConnectionPool } from '../pool';
+import { coreDelivery } from '../wireForm';
+import { CoreReader, CoreWriter } from './values';
+
+export type CorePool = ConnectionPool<CoreConnection>;
+
+export const packets = {
+  ping: 10,
+  disconnect: 11,
+  consumerClosed: 12,
+  error: 20,
+  done: 21,
+  createSession: 30,
+  sessionCreated: 31,
+  createConsumer: 40,
+  queryQueue: 45,
+  queueInfo: -14,
+  closeSession: 69,
+  credit: 70,
+  send: 71,
+  sendLarge: 72,
+  sendPart: 73,
+  closeConsumer: 74,
+  message: coreDelivery,
+  largeMessage: 76,
+  part: 77,
+  prompt: 78,
+  askToSend: 79,
+  maySend: 80,
+  mayNotSend: 82,
+  uniqueMetadata: 106,
+  disconnectWithReason: 124,
+} as const;
+
+/** The newest that 2.19 takes. Every later broker speaks it too. */
+const version = 131;
+const channels = { ping: 0, login: 1, session: 10 };
+/** The broker cuts off a client that is silent for this long. */
+const timeToLiveMs = 60_000;
+/** The size of the parts in which a large body travels, either way. */
+export const partBytes = 100 * 1024;
+/** Where the fields of a packet start, after its type and channel. */
+export const fieldsAt = 9;
+
+const refusals: Record<number, [ErrorKind, string]> = {
+  100: ['not-found', 'the queue does not exist'],
+  103: ['invalid-input', 'it cannot read the selector'],
+  105: ['not-permitted', 'your user lacks the permission'],
+  108: ['unsupported', 'it does not speak this version of Core'],
+  113: ['broker', 'it has seen that duplicate id before'],
+  210: ['limit', 'the address is full'],
+};
+
+/** One logged-in Core session. */
+export class CoreConnection extends FramedConnection {
+  /** Takes the packets that answer no request. */
+  onPacket: ((type: number, packet: Buffer) => void) | undefined;
+  /** Replies come in the order of their requests. */
+  private readonly awaited: { reply?: Outcome<CoreReader> }[] = [];
+
+  /** Takes plain data only, so that a worker thread can call it. `onAnswer` is told once the port has spoken Core. */
+  static async open(
+    endpoint: Endpoint,
+    clientPrefix: string,
+    signal: AbortSignal,
+    onAnswer?: () => void,
+  ): Promise<CoreConnection> {
+    const url = brokerUrlOf(endpoint);
+    if (!url) throw new QueuescopeError('unsupported', 'This connection has no "brokerUrl".');
+    const dial = await socketTo(url, endpoint, signal);
+    const connection = new CoreConnection(endpoint, url, dial, `${clientPrefix}${randomUUID()}`, onAnswer);
+    try {
+      await connection.logIn(signal);
+      return connection;
+    } catch (error) {
+      connection.destroy(cancelled());
+      throw isKind(error, 'not-permitted') ? connection.loginRefused() : error;
+    }
+  }
+
+  private constructor(
+    endpoint: Endpoint,
+    url: URL,
+    dial: () => net.Socket,
+    readonly clientId: string,
+    private readonly onAnswer: (() => void) | undefined,
+  ) {
+    super('Core', endpoint, url, dial);
+  }
+
+  /** Starts a packet of this session. */
+  packet(type: number, channel = channels.session): CoreWriter {
+    return new CoreWriter().byte(type).long(channel);
+  }
+
+  /** For a packet that gets no reply. */
+  post(packet: CoreWriter): void {
+    this.write(packet.done());
+  }
+
+  /** Gives where the reply will be put. */
+  ask(packet: CoreWriter): { reply?: Outcome<CoreReader> } {
+    const slot = {};
+    this.awaited.push(slot);
+    this.post(packet);
+    return slot;
+  }
+
+  async call(packet: CoreWriter, signal: AbortSignal): Promise<CoreReader> {
+    const slot = this.ask(packet);
+    await this.until(() => slot.reply !== undefined, signal);
+    return unwrap(slot.reply ?? { ok: false, error: cancelled() });
+  }
+
+  async close(): Promise<void> {
+    if (this.failure) return;
+    this.hold(false);
+    await this.call(this.packet(packets.closeSession), AbortSignal.timeout(goodbyeMs)).catch(() => undefined);
+    this.destroy(cancelled());
+  }
+
+  protected take(frame: Buffer): boolean {
+    const type = frame.readInt8(0);
+    switch (type) {
+      case packets.ping:
+        this.onAnswer?.();
+        return false;
+      case packets.disconnect:
+      case packets.disconnectWithReason:
+        this.destroy(this.hungUp());
+        break;
+      case packets.error:
+      case packets.done:
+      case packets.sessionCreated:
+      case packets.queueInfo: {
+        const reader = new CoreReader(frame, fieldsAt);
+        const reply: Outcome<CoreReader> =
+          type === packets.error ? { ok: false, error: this.refusal(reader) } : { ok: true, value: reader };
+        const slot = this.awaited.shift();
+        if (slot) slot.reply = reply;
+        else if (!reply.ok) this.destroy(reply.error);
+        break;
+      }
+      default:
+        this.onPacket?.(type, frame);
+    }
+    return true;
+  }
+
+  private async logIn(signal: AbortSignal): Promise<void> {
+    const login = this.endpoint.amqpLogin ?? this.endpoint.login;
+    const ping = () => this.packet(packets.ping, channels.ping).long(timeToLiveMs).done();
+    this.socket.write('ARTEMIS');
+    this.write(ping());
+    this.beat(timeToLiveMs / 4, ping);
+    const session = this.packet(packets.createSession, channels.login)
+      .string(randomUUID())
+      .long(channels.session)
+      .int(version)
+      .optionalString(login?.user ?? null)
+      .optionalString(login?.password ?? null)
+      .int(partBytes);
+    // No XA; sends and acknowledgements commit themselves; no confirmation window, pre-acknowledgement or address.
+    await this.call(session.boolean(false).boolean(true).boolean(true).int(-1).boolean(false).boolean(false), signal);
+    // This is how a JMS client sets its client id, by which management then lists the connection.
+    const naming = this.packet(packets.uniqueMetadata).string('jms-client-id').string(this.clientId);
+    await this.call(naming.boolean(true), signal);
+  }
+
+  /** The broker's own text can quote a filter or a message, so only its code is kept. */
+  private refusal(reader: CoreReader): QueuescopeError {
+    const [kind, reason] = refusals[reader.int()] ?? ['broker', 'its log says why'];
+    const code = /\bAMQ\d{6}\b/.exec(reader.optionalString() ?? '')?.[0];
+    return new QueuescopeError(kind, `${this.title} refused: ${reason}${code ? ` (${code})` : ''}.`, {
+      nextStep: kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
+    });
+  }
+}

@@ -1,0 +1,158 @@
+import type net from 'node:net';
+import type { Endpoint } from '../core/connection/endpoint';
+import { cancelled, isKind, QueuescopeError, toQueuescopeError } from '../core/errors';
+import { dialFailure } from './dialFailure';
+import { FrameReader } from './frameReader';
+
+/** How long a broker gets to answer a goodbye. */
+export const goodbyeMs = 1000;
+
+/**
+ * What Core and OpenWire share: one socket that carries frames with a length in front.
+ * It never reconnects, so after its first failure it is of no further use.
+ */
+export abstract class FramedConnection {
+  /** `host:port`, for messages. */
+  readonly place: string;
+  failure: QueuescopeError | null = null;
+  protected readonly socket: net.Socket;
+  private readonly waiters = new Set<() => void>();
+  private heardAt = 0;
+  private heartbeat: NodeJS.Timeout | undefined;
+
+  protected constructor(
+    private readonly protocol: 'Core' | 'OpenWire',
+    protected readonly endpoint: Endpoint,
+    url: URL,
+    dial: () => net.Socket,
+  ) {
+    this.place = url.host;
+    let isProgress = false;
+    const frames = new FrameReader((frame) => {
+      if (!this.failure && this.take(frame)) isProgress = true;
+    });
+    this.socket = dial();
+    this.socket.on('error', (error) => this.destroy(dialFailure(error, url, endpoint)));
+    this.socket.on('close', () => this.destroy(this.hungUp()));
+    this.socket.on('data', (chunk: Buffer) => {
+      isProgress = false;
+      try {
+        frames.push(chunk);
+      } catch (error) {
+        this.destroy(isKind(error, 'limit') ? toQueuescopeError(error) : this.garbled(error));
+      }
+      if (isProgress || frames.isWithinFrame) this.heardAt = Date.now();
+      for (const wake of this.waiters) wake();
+    });
+  }
+
+  /** Gives false for a frame that only shows that the broker is alive. What it throws ends the connection. */
+  protected abstract take(frame: Buffer): boolean;
+
+  /** Says goodbye first, since a broker logs a warning for a socket that just vanishes. */
+  abstract close(): Promise<void>;
+
+  get timeoutMs(): number {
+    return this.endpoint.timeoutMs;
+  }
+
+  /** `host:port` with its protocol, to start a sentence. */
+  get title(): string {
+    return `The ${this.protocol} port ${this.place}`;
+  }
+
+  /**
+   * Resolves once `isReady` holds. A cancel, or silence for `patienceMs`, ends the connection, whose state is then
+   * unknown. `onSilence` words the latter.
+   */
+  until(
+    isReady: () => boolean,
+    signal: AbortSignal,
+    { patienceMs = this.timeoutMs, onSilence = () => this.silent() } = {},
+  ): Promise<void> {
+    if (signal.aborted) this.destroy(cancelled());
+    return new Promise((resolve, reject) => {
+      const began = Date.now();
+      const abort = () => this.destroy(cancelled());
+      const watch = () => {
+        const left = Math.max(began, this.heardAt) + patienceMs - Date.now();
+        if (left > 0) timer = setTimeout(watch, left);
+        else this.destroy(onSilence());
+      };
+      let timer = setTimeout(watch, patienceMs);
+      const look = () => {
+        const isDone = !signal.aborted && isReady();
+        if (!isDone && !this.failure) return;
+        clearTimeout(timer);
+        this.waiters.delete(look);
+        signal.removeEventListener('abort', abort);
+        if (!isDone && this.failure) reject(this.failure);
+        else resolve();
+      };
+      this.waiters.add(look);
+      signal.addEventListener('abort', abort);
+      look();
+    });
+  }
+
+  /** Stops or resumes reading, which the broker feels as back-pressure. */
+  hold(held: boolean): void {
+    if (held) this.socket.pause();
+    else this.socket.resume();
+  }
+
+  destroy(reason: QueuescopeError): void {
+    if (this.failure) return;
+    this.failure = reason;
+    clearInterval(this.heartbeat);
+    this.socket.destroy();
+    for (const wake of this.waiters) wake();
+  }
+
+  /** Frames that are written in one turn of the event loop leave together. */
+  protected write(frame: Uint8Array): void {
+    if (this.failure) return;
+    const length = Buffer.allocUnsafe(4);
+    length.writeInt32BE(frame.length);
+    this.socket.cork();
+    this.socket.write(length);
+    this.socket.write(frame);
+    process.nextTick(() => this.socket.uncork());
+  }
+
+  protected beat(everyMs: number, frame: () => Uint8Array): void {
+    if (!this.failure) this.heartbeat = setInterval(() => this.write(frame()), everyMs).unref();
+  }
+
+  protected loginRefused(): QueuescopeError {
+    const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
+    const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
+    return new QueuescopeError('login', `${this.title} refused ${who}.`, {
+      nextStep: 'Run "Queuescope: Sign In" to try again. Where messaging has users of its own, set "amqpUser".',
+    });
+  }
+
+  protected hungUp(): QueuescopeError {
+    return new QueuescopeError('unreachable', `${this.title} closed the connection.`, {
+      nextStep: `Check that the broker is running, that this port speaks ${this.protocol}, and whether it expects ssl://.`,
+    });
+  }
+
+  private silent(): QueuescopeError {
+    const from = this.endpoint.dialledFrom ? `, dialled from ${this.endpoint.dialledFrom},` : '';
+    const problem = this.socket.connecting
+      ? 'did not accept a connection'
+      : 'accepted the connection but did not answer';
+    return new QueuescopeError('timeout', `${this.title}${from} ${problem} within ${this.timeoutMs / 1000} s.`, {
+      nextStep: `Check that "brokerUrl" names a port that serves ${this.protocol}, and whether that expects ssl://.`,
+    });
+  }
+
+  private garbled(cause: unknown): QueuescopeError {
+    const detail = toQueuescopeError(cause).problem.replace(/^This is not well-formed \w+: |\.$/g, '');
+    return new QueuescopeError('unexpected-reply', `${this.place} did not answer in ${this.protocol}: ${detail}.`, {
+      nextStep: 'Check the port in "brokerUrl", and whether it expects ssl://.',
+      cause,
+    });
+  }
+}

@@ -1,0 +1,15 @@
+import net from 'node:net';
+import tls from 'node:tls';
+import type { Endpoint } from '../core/connection/endpoint';
+import { cancelled } from '../core/errors';
+import { isSecure } from './messagingUrls';
+import { tlsOptions } from './tls';
+
+/** Reads the certificates, and gives what starts the dial. Its socket needs an error listener at once. */
+export async function socketTo(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<() => net.Socket> {
+  const security = isSecure(url) ? await tlsOptions(endpoint.tls) : undefined;
+  if (signal.aborted) throw cancelled();
+  const place = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port) };
+  const servername = net.isIP(place.host) ? undefined : place.host;
+  return () => (security ? tls.connect({ ...security, ...place, servername }) : net.connect(place)).setNoDelay();
+}
