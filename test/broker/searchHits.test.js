@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { dataBody, sharedBroker } from '../support/brokers.js';
+import { SearchSession } from '../../src/ui/search/session.ts';
+import { dataBody, eventually, sharedBroker } from '../support/brokers.js';
+import { collectGarbage } from '../support/garbage.js';
 import { idsOf, linesOf, numbered, searchingProducts, startSearch } from '../support/searching.js';
 
 describe('what becomes of a hit', () => {
@@ -31,6 +33,34 @@ describe('what becomes of a hit', () => {
       [await bodies(queue), await bodies(target)],
       [['body 0', 'body 2', 'no id', 'stomp two'], ['body 1']],
     );
+  });
+
+  it('frees 256 MB of hits when their page closes, and keeps the one that was opened', async () => {
+    const queue = await broker.newQueue('heavy');
+    const body = dataBody(Buffer.alloc(1024 * 1024, 'pin '));
+    for (let sent = 0; sent < 260; sent += 20)
+      await broker.send(
+        queue,
+        numbered(20, (n) => ({ body, durable: false, message_id: `m${sent + n}` })),
+      );
+    const own = productOn(broker.connection(), { settings: { 'search.previewBytes': 1024 * 1024 } });
+    const megabytes = () => {
+      collectGarbage();
+      const { heapUsed, external } = process.memoryUsage();
+      return (heapUsed + external) / 2 ** 20;
+    };
+    const [session, search] = [new SearchSession(), startSearch(own, [queue], { term: 'pin' })];
+    session.show(search);
+    await search.settled();
+    assert.equal(search.stop, 'maxBufferMegabytes');
+    const [opened, other] = search.results.hits.slice(-2).map(({ row }) => row.ref);
+    await own.run('openMessage', { queue, ref: opened });
+    const held = megabytes();
+    session.dispose();
+    await eventually(() => assert.ok(held - megabytes() > 200, `${held} MB became ${megabytes()}`));
+    assert.ok((await own.run('openMessage', { queue, ref: opened })).messageId);
+    await assert.rejects(own.run('openMessage', { queue, ref: other }), /has expired/);
+    await broker.queue(queue).exec('removeAllMessages()');
   });
 
   it('shows a hit that has a lookalike, and will not change either', async () => {

@@ -25,6 +25,7 @@ import { AmqpSender } from '../../src/transport/amqp/sender.ts';
 import { scheduledTab } from '../../src/ui/panels/pages/heldMessages.ts';
 import { capped } from '../../src/ui/tree/group.ts';
 import { memoryHost } from '../support/connections.js';
+import { collectGarbage } from '../support/garbage.js';
 import { eventually } from '../support/eventually.js';
 import { memoryFiles } from '../support/memoryFiles.js';
 import { root } from '../support/paths.js';
@@ -71,6 +72,20 @@ describe('the limits of message references', () => {
     now = 3_599_999;
     assert.equal(refs.resolve(ref, 'c', 'q').row.brokerId, '0');
     now++;
+    assert.throws(() => refs.resolve(ref, 'c', 'q'), /has expired/);
+  });
+
+  it('let go of their messages after that hour, with no further listing', async () => {
+    mock.timers.enable({ apis: ['setTimeout'] });
+    let now = 0;
+    const refs = new Refs(() => now);
+    const [ref] = refs.issueAll([referent(0)]);
+    const held = new WeakRef(refs.resolve(ref, 'c', 'q'));
+    mock.timers.tick((now = 3_600_000));
+    mock.timers.reset();
+    await turn();
+    collectGarbage();
+    assert.equal(held.deref(), undefined);
     assert.throws(() => refs.resolve(ref, 'c', 'q'), /has expired/);
   });
 

@@ -31,6 +31,7 @@ export interface Sighting {
 }
 
 const lifetimeMs = 60 * 60 * 1000;
+const sweepMs = 60_000;
 const capacity = 200_000;
 
 /** Node hands out a UUID as a chain of pieces that takes 500 bytes. Changing its case makes one string of it. */
@@ -39,10 +40,11 @@ const newHandle = (): string => randomUUID().toLowerCase();
 /** Random handles to messages. A message that is listed again keeps its handle, and the hour starts anew. */
 export class Refs {
   /** In order of expiry. */
-  private readonly entries = new Map<string, { referent: Referent; key: string; expires: number }>();
+  private readonly entries = new Map<string, { referent: Referent; key: string; expires: number; used: boolean }>();
   private readonly byMessage = new Map<string, string>();
 
   private hitBytes = 0;
+  private sweep: NodeJS.Timeout | undefined;
 
   constructor(private readonly now: () => number = Date.now) {}
 
@@ -58,7 +60,7 @@ export class Refs {
       this.hitBytes += bytes ?? 0;
       const ref = this.byMessage.get(key) ?? newHandle();
       this.entries.delete(ref);
-      this.entries.set(ref, { referent, key, expires });
+      this.entries.set(ref, { referent, key, expires, used: false });
       this.byMessage.set(key, ref);
       return ref;
     });
@@ -79,20 +81,38 @@ export class Refs {
       const home = referent.connection === connection ? `the queue ${referent.queue}` : 'another connection';
       throw new QueuescopeError('invalid-input', `This message reference belongs to ${home}, not to ${queue} here.`);
     }
+    entry.used = true;
     return referent;
+  }
+
+  /** Ends these handles early. One that has been used keeps its hour, since a page, a draft or a dry run may hold it. */
+  release(refs: Iterable<string>): void {
+    for (const ref of refs) if (this.entries.get(ref)?.used === false) this.remove(ref);
   }
 
   private evict(most: number, mostBytes: number): void {
     const now = this.now();
-    for (const [ref, { key, expires, referent }] of this.entries) {
+    for (const [ref, { expires, referent }] of this.entries) {
       if (expires > now && this.entries.size <= most) {
-        if (this.hitBytes <= mostBytes) return;
+        if (this.hitBytes <= mostBytes) break;
         if (!referent.bytes) continue;
       }
-      this.hitBytes -= referent.bytes ?? 0;
-      this.entries.delete(ref);
-      this.byMessage.delete(key);
+      this.remove(ref);
     }
+    if (this.entries.size === 0) return;
+    // What has expired is freed although nothing more is listed.
+    this.sweep ??= setTimeout(() => {
+      this.sweep = undefined;
+      this.evict(Infinity, Infinity);
+    }, sweepMs).unref();
+  }
+
+  private remove(ref: string): void {
+    const entry = this.entries.get(ref);
+    if (!entry) return;
+    this.hitBytes -= entry.referent.bytes ?? 0;
+    this.entries.delete(ref);
+    this.byMessage.delete(entry.key);
   }
 }
 

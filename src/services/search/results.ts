@@ -21,6 +21,7 @@ export class Results {
   dropped = 0;
   private bytes = 0;
   private scannedBefore = 0;
+  private closed = false;
 
   constructor(
     private readonly refs: Refs,
@@ -44,7 +45,7 @@ export class Results {
 
   add({ seen, hits }: Step, target: Target, place: Place, censor: Censor): void {
     this.scanned += seen;
-    if (hits.length === 0) return;
+    if (hits.length === 0 || this.closed) return;
     for (const { bytes } of hits) this.bytes += bytes;
     const { scope, broker, node, queue } = target;
     const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope, place };
@@ -59,8 +60,19 @@ export class Results {
   renew(): void {
     if (this.limit !== 'maxScanned') {
       this.dropped += this.hits.length;
-      [this.hits, this.bytes] = [[], 0];
+      this.free();
     }
     this.scannedBefore = this.scanned;
+  }
+
+  /** Frees the hits, and takes no more. */
+  close(): void {
+    this.closed = true;
+    this.free();
+  }
+
+  private free(): void {
+    this.refs.release(this.hits.map(({ row }) => row.ref));
+    [this.hits, this.bytes] = [[], 0];
   }
 }

@@ -37,7 +37,7 @@ export class SearchSession {
     this.show(search);
   }
 
-  /** The search that it takes the place of is cancelled. */
+  /** The search that it takes the place of is cancelled, and its hits are freed. */
   show(search: Search | undefined): void {
     this.dispose();
     [this.search, this.mistake, this.tables] = [search, undefined, usualTables];
@@ -58,6 +58,7 @@ export class SearchSession {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.search?.cancel();
+    this.search?.results.close();
   }
 
   private redraw(): void {
