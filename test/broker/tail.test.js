@@ -1,8 +1,18 @@
 import assert from 'node:assert/strict';
-import { tailRingSize } from '../../src/brokers/artemis/tailing.ts';
+import { tailRingSize } from '../../src/brokers/artemis/tail/tailing.ts';
 import { tailLimits } from '../../src/services/tail/buffer.ts';
-import { dataBody, eventually, sharedBroker, startProxy, types, versions } from '../support/brokers.js';
+import {
+  dataBody,
+  eventually,
+  freePorts,
+  sharedBroker,
+  startBroker,
+  startProxy,
+  types,
+  versions,
+} from '../support/brokers.js';
 import { productFor } from '../support/product.js';
+import { failingQueue } from '../support/writes.js';
 
 const numbered = (count, from = 0) =>
   Array.from({ length: count }, (_, n) => ({ message_id: `m${from + n}`, body: `body ${from + n}`, durable: false }));
@@ -61,7 +71,7 @@ for (const [version, overrides] of [
         assert.deepEqual([rows.map(({ messageId }) => messageId), complete], [ids.toReversed(), true]);
 
         const traces = await on.traces(address);
-        assert.equal(traces.length, routingType === 'anycast' ? 2 : 1);
+        assert.equal(traces.length, routingType === 'anycast' ? 3 : 2);
         const listed = [];
         for (const list of ['listQueues', 'listAddresses', 'listConsumers'])
           listed.push(...(await product.run(list)).rows);
@@ -80,6 +90,54 @@ for (const [version, overrides] of [
         ]);
       });
     }
+
+    it('puts no copy on the expiry queue, and says which messages it left out for that', async () => {
+      const { broker } = on;
+      const product = on.start();
+      const { queue: address, expired } = await failingQueue(broker);
+      assert.match((await product.run('startTail', { address })).notes[0], /have an expiry are not shown/);
+      const late = numbered(200).map((message) => ({ ...message, absolute_expiry_time: new Date(Date.now() - 1000) }));
+      await broker.send(address, late);
+      await broker.sendCore(address, { text: 'late', timeToLive: 1 });
+      await broker.send(address, numbered(1));
+      await broker.consume(address);
+      await broker.waitForCount(address, 0);
+      const { leftOut, complete, reason } = await on.arrived(product, address, 1);
+      assert.deepEqual([leftOut, complete], [201, false]);
+      assert.match(reason, /have an expiry/);
+      await product.run('stopTail', { address });
+      assert.equal(await broker.count(expired), 201);
+
+      // The broker gives these their expiry itself.
+      const { queue: timed } = await failingQueue(broker, { settings: { expiryDelay: 600_000 } });
+      await product.run('startTail', { address: timed });
+      await broker.send(timed, numbered(2));
+      await broker.sendCore(timed, 'core');
+      assert.equal((await on.arrived(product, timed, 0)).leftOut, 3);
+    });
+
+    it('shows Core messages, large and malformed ones too, and dead-letters none', async () => {
+      const { broker } = on;
+      const product = on.start();
+      const { queue: address, dlq } = await failingQueue(broker);
+      await product.run('startTail', { address });
+      const [large, tooLarge] = [Buffer.alloc(600_000, 7), Buffer.alloc(tailLimits.messageBytes + 1)];
+      const malformed = ['text', 'map', 'stream'].map((malformed) => ({ malformed }));
+      const sent = [...malformed, { bytes: tooLarge }, { bytes: large }, { text: 'fine' }];
+      await broker.sendCore(
+        address,
+        sent.map((message, n) => ({ ...message, properties: { n } })),
+      );
+      const shown = [];
+      for (const { ref } of (await on.arrived(product, address, sent.length)).rows.toReversed()) {
+        const { properties, body, incomplete } = await product.run('openTailMessage', { address, ref });
+        shown.push([properties.n, incomplete ?? body]);
+      }
+      const expected = ['cut', 'cut', 'cut', 'cut', { base64: large.toString('base64') }, { text: 'fine' }];
+      assert.deepEqual(shown, [...expected.entries()]);
+      await product.run('stopTail', { address });
+      assert.deepEqual([await broker.count(address), await broker.count(dlq)], [sent.length, 0]);
+    });
 
     it('is refused where it would stop unrouted messages from being dead-lettered, there or below', async () => {
       const { broker } = on;
@@ -206,6 +264,56 @@ describe('a live tail', () => {
     await proxy.close();
   });
 
+  it('dead-letters nothing that was on its way when its socket broke', async () => {
+    const { broker } = on;
+    const proxy = await startProxy(broker.ports.amqp);
+    const product = on.start({ amqpUrl: proxy.url(broker.amqpUrl), brokerUrl: undefined });
+    const { queue: address, dlq } = await failingQueue(broker);
+    await broker.addressSettings(`${address}.#`, { deadLetterAddress: dlq });
+    await product.run('startTail', { address });
+    proxy.stall();
+    await broker.sendCore(address, ['a', 'b', { bytes: Buffer.alloc(600_000) }]);
+    await broker.send(address, numbered(3));
+    await proxy.close();
+    await eventually(async () => assert.ok((await on.traces(address)).length <= 1));
+    assert.deepEqual([await broker.count(address), await broker.count(dlq)], [6, 0]);
+  });
+
+  it('leaves out only what its port and the settings force it to, and ends once those make it unsafe', async function () {
+    this.timeout(60_000);
+    const [amqp, management, amqpOnly] = await freePorts(3);
+    const acceptors = `<acceptor name="only">tcp://127.0.0.1:${amqpOnly}?protocols=AMQP;securityDomain=activemq</acceptor>`;
+    const broker = await startBroker({ ports: { amqp, management }, acceptors });
+    try {
+      await broker.addressSettings('#', { autoDeleteQueues: false, deadLetterAddress: 'DLQ' });
+      const [address, guarded] = [await broker.newQueue('plain'), await broker.newQueue('guarded')];
+      const product = on.start(broker.connection());
+      for (const each of [address, guarded]) await product.run('startTail', { address: each });
+      await broker.send(address, { body: 'soon', ttl: 600_000 });
+      assert.equal((await on.arrived(product, address, 1)).complete, true);
+
+      const narrow = on.start(broker.connection({ amqpUrl: `amqp://127.0.0.1:${amqpOnly}`, brokerUrl: undefined }));
+      const mixed = await broker.newQueue('mixed');
+      await narrow.run('startTail', { address: mixed });
+      await broker.sendCore(mixed, { malformed: 'map' });
+      await broker.send(mixed, 'over AMQP');
+      const { leftOut, reason } = await on.arrived(narrow, mixed, 1);
+      assert.deepEqual([leftOut, await broker.count('DLQ')], [1, 0]);
+      assert.match(reason, /Core.*not shown. Add "brokerUrl"/);
+
+      await broker.addressSettings(address, { expiryAddress: 'ExpiryQueue' });
+      await broker.addressSettings(guarded, { sendToDLAOnNoRoute: true });
+      for (const [each, why] of [
+        [address, /now has an expiry/],
+        [guarded, /dead-letters what no queue takes/],
+      ]) {
+        await eventually(async () => assert.match((await product.run('readTail', { address: each })).reason, why));
+      }
+    } finally {
+      await broker.stop();
+    }
+  });
+
   it('is refused where it could take messages or consumers from anyone', async () => {
     const { broker } = on;
     const { address: tailed } = await tailing();
@@ -234,7 +342,7 @@ describe('a live tail', () => {
       [{ readOnly: true }, /read-only/],
       [{ access: [{ queues: '*', allow: ['browse', 'content'] }] }, /"manage" access/],
       [{ access: [{ queues: 'payments.*', allow: ['browse'] }] }, /"payload" access to payments/],
-      [{ amqpUrl: undefined }, /Add "amqpUrl"/],
+      [{ amqpUrl: undefined, brokerUrl: undefined }, /Add "amqpUrl"/],
     ]) {
       const product = on.start(entry);
       await assert.rejects(product.run('startTail', { address }), { message });

@@ -10,7 +10,7 @@ import { ArtemisBrowsing } from './messages/browsing';
 import { ArtemisMonitoring } from './monitoring';
 import type { ArtemisNode } from './node';
 import { InventoryWithoutOwn } from './ownQueues';
-import { ArtemisTailing } from './tailing';
+import { ArtemisTailing } from './tail/tailing';
 import { artemisWrites } from './writes';
 
 const product = 'Apache Artemis';

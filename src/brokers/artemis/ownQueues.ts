@@ -33,7 +33,8 @@ export class InventoryWithoutOwn extends ArtemisInventory {
   override async addresses(signal: AbortSignal): Promise<Address[]> {
     const addresses = await super.addresses(signal);
     const suspects = addresses.filter(
-      ({ name, queueCount }) => queueCount === 1 && (uuid.test(name) || name.endsWith('.#')),
+      ({ name, queueCount }) =>
+        (queueCount === 1 && uuid.test(name)) || ((queueCount === 1 || queueCount === 2) && name.endsWith('.#')),
     );
     const own = await this.ownAmong(suspects, signal);
     return addresses.filter(({ name }) => !own.has(name));

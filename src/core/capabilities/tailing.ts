@@ -9,27 +9,43 @@ export interface TailTraces {
   address: string | null;
 }
 
+/** One of a tail's queues, and the protocol in which it is read. */
+export interface TailFeed {
+  protocol: 'amqp' | 'core';
+  queue: string;
+  filter: string;
+}
+
 export interface TailPlan {
   address: string;
   routingType: RoutingType;
   /** The real queues that get the same messages, whose access rules therefore apply. */
   queues: string[];
   traces: TailTraces;
-  /** What this tail will not see, and what it changes while it runs. */
+  feeds: TailFeed[];
+  /** The kinds of message that it takes no copy of, a sentence each. */
+  leftOut: string[];
+  /** What else this tail will not see, and what it changes while it runs. */
   notes: string[];
 }
 
 export interface TailListener {
-  /** Of a larger message, `onMessage` gets only this much. */
+  /** Of a larger message, `onMessage` gets at most this much. */
   mostBytes: number;
   onMessage(bytes: Uint8Array, size: number): void;
   /** The tail has ended without having been closed. */
   onFailure(error: QueuescopeError): void;
 }
 
-export interface OpenTail {
+export interface Unseen {
   /** At least this many copies were dropped or expired on the broker before they were read. */
-  missed(signal: AbortSignal): Promise<number>;
+  missed: number;
+  /** Sends of which it took no copy. They are counted only where its plan leaves some out. */
+  leftOut: number;
+}
+
+export interface OpenTail {
+  unseen(signal: AbortSignal): Promise<Unseen>;
   close(): Promise<void>;
 }
 
@@ -42,6 +58,6 @@ export interface Tailing {
   open(plan: TailPlan, listener: TailListener, signal: AbortSignal): Promise<OpenTail>;
   /** Resolves to false, and removes nothing, while a tail is still reading there. */
   remove(traces: TailTraces, signal: AbortSignal): Promise<boolean>;
-  /** Where `bytes` is only the start of a message, this gives what precedes its body, marked as cut. */
-  decode(bytes: Uint8Array, size: number): { message: Message; origin: Origin | null };
+  /** Where `bytes` is only part of a message, this gives what precedes its body, marked as cut. So is one whose body is unreadable, with a `notice`. */
+  decode(bytes: Uint8Array, size: number): { message: Message; origin: Origin | null; notice?: string };
 }

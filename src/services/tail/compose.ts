@@ -39,18 +39,19 @@ export const composeTail: (foundation: Foundation, writes: Feature) => LiveTail 
         args.queue === undefined ? undefined : await foundation.reads.figures.queue(scope, args.queue, caller);
       const name = args.address ?? queue?.address ?? args.queue ?? '';
       const { plan } = await tails.start(scope, name, args.routingType ?? queue?.routingType ?? undefined, caller);
-      return { address: plan.address, routingType: plan.routingType, notes: plan.notes };
+      return { address: plan.address, routingType: plan.routingType, notes: [...plan.leftOut, ...plan.notes] };
     }),
 
     brokerCommand('readTail', { address, filter: z.string().optional() }, async (scope, args, caller) => {
       const tail = tailOf(scope, args.address);
       await tail.countMissed(caller.signal);
-      const { rows, received, dropped, missed, waiting } = tail.read(args.filter);
+      const { rows, received, dropped, missed, leftOut, waiting } = tail.read(args.filter);
       return {
         rows: rows.map(({ row, time }) => ({ ref: row.ref, messageId: idText(row.messageId), time: isoTime(time) })),
         running: !tail.ended,
-        ...{ received, dropped, missed },
-        complete: dropped + missed + waiting === 0 && !tail.ended?.failure,
+        ...{ received, dropped, missed, leftOut },
+        complete: dropped + missed + leftOut + waiting === 0 && !tail.ended?.failure,
+        ...(leftOut > 0 && { reason: tail.plan.leftOut.join(' ') }),
         ...(tail.ended?.failure && { reason: tail.ended.failure.message }),
       };
     }),

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { OpenTail, Tailing, TailPlan } from '../../core/capabilities/tailing';
+import type { OpenTail, Tailing, TailPlan, Unseen } from '../../core/capabilities/tailing';
 import type { ConnectionProfile } from '../../core/connection/profile';
 import { QueuescopeError, settle } from '../../core/errors';
 import type { Scope } from '../reads/scope';
@@ -19,6 +19,8 @@ export interface TailReading {
   dropped: number;
   /** Dropped or expired on the broker before they could be read. */
   missed: number;
+  /** Sent to the address, and of a kind that the plan leaves out. */
+  leftOut: number;
   /** Arrived since the pause. */
   waiting: number;
   searchesWholeBodies: boolean;
@@ -43,8 +45,8 @@ export class Tail {
   private shown = new TailBuffer();
   /** What arrives during a pause, so that the rows on screen stay where they are. */
   private held: TailBuffer | null = null;
-  private missed = 0;
-  private missedAtClear = 0;
+  private unseen: Unseen = { missed: 0, leftOut: 0 };
+  private unseenAtClear = this.unseen;
   private counting = false;
   private countedAt = 0;
   private view: TailView | undefined;
@@ -89,24 +91,24 @@ export class Tail {
   clear(): void {
     this.shown = new TailBuffer();
     this.held &&= new TailBuffer();
-    this.missedAtClear = this.missed;
+    this.unseenAtClear = this.unseen;
     this.events.changed();
   }
 
-  /** Asks the broker what it has dropped. A failure leaves the last figure, since the link reports its own. */
+  /** Asks the broker what it has dropped or left out. A failure leaves the last figure, since the link reports its own. */
   async countMissed(signal: AbortSignal): Promise<void> {
-    const outcome = this.link && !this.ended ? await settle(this.link.missed(signal)) : undefined;
-    if (outcome?.ok) this.missed = Math.max(this.missed, outcome.value);
+    const outcome = this.link && !this.ended ? await settle(this.link.unseen(signal)) : undefined;
+    if (outcome?.ok) this.unseen = { ...outcome.value, missed: Math.max(this.unseen.missed, outcome.value.missed) };
   }
 
   /** Has that figure brought up to date before long. Nobody waits for it, so a busy broker delays no drawing. */
   watchMissed(): void {
     if (this.counting || Date.now() - this.countedAt < recountMs) return;
-    const before = this.missed;
+    const before = this.unseen;
     this.counting = true;
     void this.countMissed(AbortSignal.timeout(countDeadlineMs)).then(() => {
       [this.counting, this.countedAt] = [false, Date.now()];
-      if (this.missed !== before) this.events.changed();
+      if (this.unseen.missed !== before.missed || this.unseen.leftOut !== before.leftOut) this.events.changed();
     });
   }
 
@@ -124,7 +126,8 @@ export class Tail {
       kept: arrivals.length,
       received: arrivals.length + dropped + waiting,
       dropped: dropped + (this.held?.dropped ?? 0),
-      missed: this.missed - this.missedAtClear,
+      missed: this.unseen.missed - this.unseenAtClear.missed,
+      leftOut: Math.max(0, this.unseen.leftOut - this.unseenAtClear.leftOut),
       waiting,
       searchesWholeBodies: view.searchesWholeBodies,
     };

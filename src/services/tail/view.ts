@@ -76,6 +76,7 @@ export class TailView {
         : null;
     try {
       decoded = this.tailing.decode(bytes, size);
+      notice ??= decoded.notice ?? null;
     } catch (error) {
       decoded = { message: { ...emptyMessage(), incomplete: 'cut' }, origin: null };
       notice = toQueuescopeError(error).problem;

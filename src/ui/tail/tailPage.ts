@@ -64,12 +64,13 @@ function stateBadge({ ended, paused }: Tail): Badge {
     : { label: 'Live', tone: 'good', icon: 'broadcast' };
 }
 
-function warnings(tail: Tail, { dropped, missed }: TailReading): Block[] {
+function warnings(tail: Tail, { dropped, missed, leftOut }: TailReading): Block[] {
   const limits = `${formatCount(tailLimits.messages)} messages or ${tailLimits.bytes / 1024 ** 2} MiB`;
   const texts = [
     tail.ended?.failure && `The tail has stopped, so later messages are not shown. ${tail.ended.failure.message}`,
     missed > 0 &&
       `The tail missed ${plural(missed, 'message')} that came too fast, or expired before it could read them. Real consumers lost nothing.`,
+    leftOut > 0 && [`The tail left out ${plural(leftOut, 'message')}.`, ...tail.plan.leftOut].join(' '),
   ];
   const pushedOut = `The tail dropped ${plural(dropped, 'older message')}: it keeps the latest ${limits}.`;
   return [
@@ -187,7 +188,7 @@ export function tailPage(): Page<TailState> {
         blocks: [
           filterForm(page, reading),
           ...messageTable(page, tail, reading),
-          { type: 'note', text: tail.plan.notes.join(' ') },
+          { type: 'note', text: [...(reading.leftOut > 0 ? [] : tail.plan.leftOut), ...tail.plan.notes].join(' ') },
         ],
       });
     },

@@ -60,6 +60,8 @@ describe('the live tail', () => {
       Array.from({ length: 1000 }, (_, n) => order(n + 6)),
     );
     await shows(tail, /dropped 5 older messages/);
+    await broker.send(address, { body: 'expiring', ttl: 600_000 });
+    await shows(tail, /left out 1 message\. Messages that have an expiry are not shown/);
     await press(tail, 'Stop');
     await shows(tail, /Stopped/);
     await inspect(editor, 'tail stopped', tail);
@@ -71,7 +73,7 @@ describe('the live tail', () => {
     assert.equal((await tailAddresses()).length, 1);
     await editor.closeEditors();
     await eventually(async () => assert.deepEqual(await tailAddresses(), []));
-    assert.equal(await broker.count(address), 1005);
+    assert.equal(await broker.count(address), 1006);
   });
 
   it("is offered in the tree and on an address's page, and refused with the reason in production", async () => {

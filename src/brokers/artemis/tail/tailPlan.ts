@@ -1,32 +1,40 @@
-import { randomUUID } from 'node:crypto';
-import type { BrokerReads } from '../../core/capabilities/adapter';
-import type { TailPlan } from '../../core/capabilities/tailing';
-import { QueuescopeError } from '../../core/errors';
-import { addressMatches, boundTo, isWildcard } from '../../core/routing/bindings';
-import { listOf } from '../../core/text';
-import type { Address, Queue, RoutingType } from '../../core/topology';
-import { tailQueuePrefix } from './ownQueues';
-import { nameObstacle } from './writes/sending/linkTarget';
+import type { BrokerReads } from '../../../core/capabilities/adapter';
+import type { TailPlan } from '../../../core/capabilities/tailing';
+import { QueuescopeError } from '../../../core/errors';
+import { addressMatches, boundTo, isWildcard } from '../../../core/routing/bindings';
+import { listOf } from '../../../core/text';
+import type { Address, Queue, RoutingType } from '../../../core/topology';
+import { tailQueuePrefix } from '../ownQueues';
+import { nameObstacle } from '../writes/sending/linkTarget';
+import { feedQueues, feedsOf, type Served } from './tailFeeds';
 
 /** A second queue on an anycast address would take its share of the messages. One on a wildcard address gets copies. */
 export function tailAddressOf({ address, routingType }: Pick<TailPlan, 'address' | 'routingType'>): string {
   return routingType === 'anycast' ? `${address}.#` : address;
 }
 
+export interface TailRequest {
+  name: string;
+  wanted: RoutingType | undefined;
+  /** The name of the tail's queue, which exists already where a running tail is planned again. */
+  queue: string;
+  served: Served;
+}
+
 /** `reads` must list our own queues too, since another window's tail is in the way like any other queue. */
 export async function planTail(
   { inventory, monitoring }: BrokerReads,
-  name: string,
-  wanted: RoutingType | undefined,
+  { name, wanted, queue: own, served }: TailRequest,
   signal: AbortSignal,
 ): Promise<TailPlan> {
   const refuse = (why: string, nextStep = 'Pause its queue and browse that instead.') =>
     new QueuescopeError('unsafe', `${name} cannot be tailed: ${why}.`, { nextStep });
-  const [addresses = [], queues, diverts = []] = await Promise.all([
+  const [addresses = [], listed, diverts = []] = await Promise.all([
     inventory.addresses?.(signal),
     inventory.queues(signal),
     inventory.diverts?.(signal),
   ]);
+  const queues = listed.filter((queue) => !Object.values(feedQueues(own)).includes(queue.name));
   const address = addresses.find((each) => each.name === name);
   if (!address) {
     throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`, {
@@ -75,13 +83,17 @@ export async function planTail(
   }
 
   const moving = boundTo(name, diverts).filter(({ effect }) => effect === 'moves');
+  const traces = { queue: own, address: existing ? null : home };
+  const copied =
+    routingType === 'anycast' ? settings.filter((_, at) => [name, home].includes(names[at] ?? '')) : settings;
   return {
     address: name,
     routingType,
     queues: boundTo(name, queues)
       .map((queue) => queue.name)
       .filter((queue) => !queue.startsWith(tailQueuePrefix)),
-    traces: { queue: `${tailQueuePrefix}${randomUUID()}`, address: existing ? null : home },
+    traces,
+    ...feedsOf({ address: name, routingType, traces }, served, copied),
     notes: [
       address.routingTypes.length > 1 &&
         `This address is both anycast and multicast. Only ${routingType} sends are shown.`,
