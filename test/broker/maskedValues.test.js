@@ -34,7 +34,9 @@ describe('a masked value', () => {
       const [product, queue] = [start(broker, noContent, []), await broker.newQueue('ids')];
       const shown = [];
       for (const messageId of ['ann@example.com', { binary: btoa('ann@example.com') }]) {
-        shown.push(await product.write('send', { queue, message: { messageId, body: { text: 'x' } } }));
+        shown.push(
+          await product.write('send', { queue, message: { messageId, protocol: 'amqp', body: { text: 'x' } } }),
+        );
         shown.push(
           await product.services.reads.messages.browse(product.scope, queue, { offset: 0, limit: 9 }, product.caller),
         );
