@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { Producer } from './jmsProducer';
 import { series, scheduled } from './shop';
 import { type AmqpLogin, ShopClient } from './shopClient';
 import * as make from './shopMessages';
@@ -6,12 +7,12 @@ import * as make from './shopMessages';
 /** Idle reply queues go after five minutes. Every other destination stays. */
 export const classicShopSettings = {
   attributes: 'schedulePeriodForDestinationPurge="10000"',
-  policies: `<policyEntry queue=">"/>
-      <policyEntry queue="replies.>" gcInactiveDestinations="true" inactiveTimeoutBeforeGC="300000"/>`,
+  policies: `<policyEntry queue="replies.>" gcInactiveDestinations="true" inactiveTimeoutBeforeGC="300000"/>`,
   xml: `<destinations>
       <queue physicalName="replies.storefront-1"/>
       <queue physicalName="replies.storefront-2"/>
       <queue physicalName="orders.legacy"/>
+      <queue physicalName="emails"/>
       <queue physicalName="Consumer.billing.VirtualTopic.shipments"/>
       <topic physicalName="shop.returns"/>
     </destinations>`,
@@ -21,7 +22,12 @@ export const classicShopSettings = {
 export type Manage = (keys: string, operation: string, ...args: (string | null)[]) => Promise<unknown>;
 
 /** Fills the queues, then keeps the consumers and the traffic going until `signal` aborts. */
-export async function openClassicShop(login: AmqpLogin, manage: Manage, signal: AbortSignal): Promise<void> {
+export async function openClassicShop(
+  login: AmqpLogin,
+  jms: Producer,
+  manage: Manage,
+  signal: AbortSignal,
+): Promise<void> {
   setMaxListeners(0, signal);
   const client = (name: string): ShopClient => new ShopClient(name, login, signal);
   const storefront = client('storefront');
@@ -38,7 +44,7 @@ export async function openClassicShop(login: AmqpLogin, manage: Manage, signal: 
     ['payments', make.failedPayment, 14],
     ['shipping', make.shipment, 6],
   ] as const) {
-    await storefront.send(queue, series(build, count));
+    await jms.send(queue, series(build, count));
     await storefront.reject(queue, count);
   }
   const backlog = {
@@ -51,7 +57,7 @@ export async function openClassicShop(login: AmqpLogin, manage: Manage, signal: 
     'topic://shop.events': series(make.shopEvent, 40),
     'topic://VirtualTopic.shipments': series(make.shipment, 5, 40),
   };
-  for (const [address, messages] of Object.entries(backlog)) await storefront.send(address, messages);
+  for (const [address, messages] of Object.entries(backlog)) await jms.send(address, messages);
   await manage(',destinationType=Queue,destinationName=invoices', 'pause()');
 
   await client('payment-service').hold('payments', 3);

@@ -8,11 +8,12 @@ import { freePorts } from './freePorts';
 import { JavaProcess, smallJvm } from './javaProcess';
 import { type LabKind, labs, usualLab } from './kinds';
 import { findJava } from './programs';
-import { recipes } from './recipes';
+import { type Recipe, recipes } from './recipes';
 
 export interface LabConnection {
   name: string;
   managementUrl: string;
+  brokerUrl: string;
   amqpUrl: string;
   user: string;
   password: string;
@@ -28,11 +29,12 @@ export interface Lab {
   stop(): Promise<void>;
 }
 
-async function newConnection(): Promise<LabConnection> {
-  const [management, amqp] = await freePorts(2);
+async function newConnection({ sharesPort }: Recipe): Promise<LabConnection> {
+  const [management, amqp, jms = amqp] = await freePorts(sharesPort ? 2 : 3);
   return {
     name: 'Lab',
     managementUrl: `http://127.0.0.1:${management}/jolokia`,
+    brokerUrl: `tcp://127.0.0.1:${jms}`,
     amqpUrl: `amqp://127.0.0.1:${amqp}`,
     user: 'lab',
     password: randomBytes(18).toString('hex'),
@@ -52,7 +54,7 @@ export async function startLab(
   const recipe = recipes[kind];
   const java = await findJava(signal);
   const libraries = await recipe.download(java, signal, progress);
-  const connection = { ...(reuse ?? (await newConnection())) };
+  const connection = { ...(reuse ?? (await newConnection(recipe))) };
   const { user, password } = connection;
   const portOf = (url: string) => Number(new URL(url).port);
 
@@ -72,6 +74,7 @@ export async function startLab(
       user,
       password,
       port: portOf(connection.amqpUrl),
+      jmsPort: portOf(connection.brokerUrl),
       managementPort: portOf(connection.managementUrl),
     };
     const { args, configFile } = await recipe.install(site, libraries);

@@ -1,4 +1,5 @@
 /** What differs between the brokers that the lab can start. */
+import type { Endpoint } from '../core/connection/endpoint';
 import { QueuescopeError } from '../core/errors';
 import { openJolokia } from '../transport/jolokia/discovery';
 import { brokerXml } from './brokerXml';
@@ -6,6 +7,7 @@ import { classicShopSettings, type Manage, openClassicShop } from './classicShop
 import type { Progress } from './downloads';
 import { brokerReady, downloadArtemis, launchArguments, writeInstance } from './embeddedArtemis';
 import { activemqXml, classicArguments, classicReady, downloadClassic, writeClassic } from './embeddedClassic';
+import { coreProducer, openWireProducer } from './jmsProducer';
 import type { LabKind } from './kinds';
 import { runProgram } from './programs';
 import { openShop } from './shop';
@@ -15,9 +17,19 @@ import { shopLayout } from './shopLayout';
 export interface Site extends AmqpLogin {
   folder: string;
   managementPort: number;
+  /** Where JMS clients connect. */
+  jmsPort: number;
+}
+
+function endpointOf(kind: LabKind, { managementPort, jmsPort, user, password }: Site): Endpoint {
+  const managementUrl = `http://127.0.0.1:${managementPort}/jolokia`;
+  const brokerUrl = `tcp://127.0.0.1:${jmsPort}`;
+  return { kind, managementUrl, brokerUrl, login: { user, password }, tls: {}, timeoutMs: 120_000 };
 }
 
 export interface Recipe {
+  /** Whether one port serves both AMQP and JMS clients. */
+  sharesPort: boolean;
   /** Resolves to the folder of its jars. */
   download(java: string, signal: AbortSignal, progress: Progress): Promise<string>;
   /** Writes the instance, and resolves to the JVM's arguments. */
@@ -27,6 +39,7 @@ export interface Recipe {
 }
 
 const artemis: Recipe = {
+  sharesPort: true,
   download: (_java, signal, progress) => downloadArtemis('2.57.0', ['amqp', 'stomp', 'mqtt'], signal, progress),
   async install({ folder, port, managementPort, user, password }, libraries) {
     const xml = brokerXml({ name: 'shop', port, ...shopLayout });
@@ -34,10 +47,11 @@ const artemis: Recipe = {
     return { args: launchArguments(libraries) };
   },
   ready: brokerReady,
-  fill: openShop,
+  fill: (site, signal) => openShop(site, coreProducer(endpointOf('artemis', site), signal), signal),
 };
 
 const classic: Recipe = {
+  sharesPort: false,
   async download(java, signal, progress) {
     const { output } = await runProgram(java, ['--list-modules'], { signal, timeoutMs: 60_000 });
     if (output.includes('jdk.compiler')) return downloadClassic(signal, progress);
@@ -45,29 +59,22 @@ const classic: Recipe = {
       nextStep: 'Install a JDK, version 17 or newer, and put it on PATH or set JAVA_HOME.',
     });
   },
-  async install({ folder, port, managementPort, user, password }, libraries) {
-    const xml = activemqXml({ name: 'shop', user, password, ports: { amqp: port }, ...classicShopSettings });
+  async install({ folder, port, jmsPort, managementPort, user, password }, libraries) {
+    const ports = { tcp: jmsPort, amqp: port };
+    const xml = activemqXml({ name: 'shop', user, password, ports, ...classicShopSettings });
     const configFile = await writeClassic(folder, xml, { port: managementPort, user, password });
     return { args: classicArguments(libraries), configFile };
   },
   ready: classicReady,
   async fill(site, signal) {
-    const { managementPort, user, password } = site;
-    const managementUrl = `http://127.0.0.1:${managementPort}/jolokia`;
-    const endpoint = {
-      kind: 'classic',
-      managementUrl,
-      login: { user, password },
-      tls: {},
-      timeoutMs: 120_000,
-    } as const;
+    const endpoint = endpointOf('classic', site);
     const jolokia = await openJolokia(endpoint, { paths: [], pages: [] }, signal);
     const manage: Manage = (keys, signature, ...args) => {
       const mbean = `org.apache.activemq:type=Broker,brokerName=shop${keys}`;
       const operation = signature.replace(/\bS\b/g, 'java.lang.String');
       return jolokia.one({ type: 'exec', mbean, operation, arguments: args }, signal);
     };
-    await openClassicShop(site, manage, signal).finally(() => jolokia.close());
+    await openClassicShop(site, openWireProducer(endpoint, signal), manage, signal).finally(() => jolokia.close());
   },
 };
 

@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import rhea, { type Message } from 'rhea';
+import type { Producer } from './jmsProducer';
 import { type AmqpLogin, ShopClient } from './shopClient';
 import * as make from './shopMessages';
 
 const minute = 60_000;
+const coreAddresses = ['shipping', 'inventory'];
 
 /** Messages numbered from `first`, made about a minute apart up to now. */
 export function series(build: (n: number) => Message, count: number, first = 1): Message[] {
@@ -21,19 +23,20 @@ export function scheduled(message: Message, index: number): Message {
 }
 
 /** Fills the queues of shopLayout, then keeps its consumers and its traffic going until `signal` aborts. */
-export async function openShop(login: AmqpLogin, signal: AbortSignal): Promise<void> {
+export async function openShop(login: AmqpLogin, jms: Producer, signal: AbortSignal): Promise<void> {
   setMaxListeners(0, signal);
   const client = (name: string): ShopClient => new ShopClient(name, login, signal);
   const storefront = client('storefront');
   const payments = client('payment-service');
   const labels = client('label-printer');
+  const producerFor = (address: string) => (coreAddresses.includes(address) ? jms : storefront);
 
   for (const [queue, build, count] of [
     ['payments', make.failedPayment, 14],
     ['shipping', make.shipment, 6],
     ['emails', make.email, 4],
   ] as const) {
-    await storefront.send(queue, series(build, count));
+    await producerFor(queue).send(queue, series(build, count));
     await storefront.reject(queue, count);
   }
 
@@ -52,7 +55,7 @@ export async function openShop(login: AmqpLogin, signal: AbortSignal): Promise<v
     'shop.events': series(make.shopEvent, 40),
     'shop.returns': series(make.returnRequest, 7),
   };
-  for (const [address, messages] of Object.entries(backlog)) await storefront.send(address, messages);
+  for (const [address, messages] of Object.entries(backlog)) await producerFor(address).send(address, messages);
   await storefront.manage('invoices', 'pause');
   await storefront.manage('orders.legacy', 'disable');
 

@@ -112,13 +112,11 @@ export function email(n: number): Message {
   return json('SendEmail', body, { correlation_id: orderId(n), application_properties: { template } });
 }
 
+/** A map message. */
 export function reservation(n: number): Message {
   const { sku } = nth(products, n);
-  return json(
-    'ReserveStock',
-    { orderId: orderId(n), sku, quantity: 1 + (n % 3) },
-    { correlation_id: orderId(n), group_id: sku },
-  );
+  const body = { orderId: orderId(n), sku, quantity: types.wrap_int(1 + (n % 3)) };
+  return { durable: true, subject: 'ReserveStock', correlation_id: orderId(n), group_id: sku, body };
 }
 
 export function invoice(n: number): Message {

@@ -7,13 +7,17 @@ import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { startLab } from '../../src/lab/lab.ts';
 import { Broker } from '../support/broker.js';
+import { ClassicBroker } from '../support/classic.js';
 import { eventually } from '../support/eventually.js';
 import { java, never } from '../support/javaClasses.js';
+import { browseWithJava } from '../support/javaClient.js';
 import { root, scratchFolder } from '../support/paths.js';
 
 const quiet = () => undefined;
-const routeTo = (connection) =>
-  new Broker({ ...connection, name: 'shop', ports: { amqp: Number(new URL(connection.amqpUrl).port) } });
+function routeTo({ brokerUrl, ...connection }, Route = Broker) {
+  const [amqp, jms] = [connection.amqpUrl, brokerUrl].map((url) => Number(new URL(url).port));
+  return new Route({ ...connection, name: 'shop', ports: { amqp, core: jms, openwire: jms } });
+}
 
 describe('the lab', () => {
   let lab;
@@ -59,6 +63,18 @@ describe('the lab', () => {
       .queue('DLQ')
       .exec('countMessages(java.lang.String,java.lang.String)', null, '_AMQ_ORIG_ADDRESS');
     assert.deepEqual(JSON.parse(origins), { payments: 14, shipping: 6, emails: 4 });
+  });
+
+  it('holds messages that are stored as Core, among its dead letters too', async () => {
+    const protocols = async (queue) => (await broker.queue(queue).exec('browse()')).map(({ protocol }) => protocol);
+    assert.deepEqual(await protocols('shipping'), Array(18).fill('CORE'));
+    assert.deepEqual(await protocols('DLQ'), [
+      ...Array(14).fill('AMQP'),
+      ...Array(6).fill('CORE'),
+      ...Array(4).fill('AMQP'),
+    ]);
+    const [{ body }] = await browseWithJava(broker, 'core', 'inventory', 1);
+    assert.deepEqual(Object.keys(body).sort(), ['orderId', 'quantity', 'sku']);
   });
 
   it('has scheduled, in-flight and expired messages', async () => {
@@ -111,6 +127,32 @@ describe('the lab', () => {
     await assert.rejects(broker.read('Version'), /fetch failed/);
     lab = await startLab(never, quiet, lab.connection);
     assert.equal(await broker.count('DLQ'), 24);
+  });
+});
+
+describe('the lab with ActiveMQ Classic', () => {
+  let lab;
+  let broker;
+  before(async () => {
+    lab = await startLab(never, quiet, undefined, 'classic');
+    broker = routeTo(lab.connection, ClassicBroker);
+  });
+  after(() => lab?.stop());
+
+  it('has stock OpenWire and AMQP connectors', async () => {
+    const uris = Object.values(await broker.read('TransportConnectors'));
+    assert.deepEqual(uris.map((uri) => uri.replace(/\/\/[\w.-]+:\d+$/, '')).sort(), ['amqp:', 'tcp:']);
+  });
+
+  it('holds what a JMS consumer reads as text and maps, among its dead letters too', async () => {
+    const first = async (queue) => (await browseWithJava(broker, 'openwire', queue, 1))[0];
+    const [order, reservation, failed] = [await first('orders'), await first('inventory'), await first('ActiveMQ.DLQ')];
+    assert.deepEqual([order.class, reservation.class, failed.class], ['text', 'map', 'text']);
+    assert.deepEqual([order.type, order.properties.items], ['OrderPlaced', 2]);
+    assert.deepEqual(
+      await Promise.all(['orders', 'ActiveMQ.DLQ', 'emails'].map((queue) => broker.count(queue))),
+      [520, 20, 0],
+    );
   });
 });
 

@@ -61,7 +61,7 @@ class LabCommands {
       const { startLab } = await import('../../lab/lab');
       const lab = await startLab(AbortSignal.any([signal, cancel.signal]), report, await this.discard(), kind);
       this.show(lab);
-      this.deps.log.info(`The lab runs at ${lab.connection.managementUrl} and ${lab.connection.amqpUrl}.`);
+      this.deps.log.info(`The lab runs at ${lab.connection.managementUrl} and ${lab.connection.brokerUrl}.`);
       void lab.ended.then(() => this.noticeEnd(lab));
     });
     this.starting = { done, cancel };

@@ -21,11 +21,9 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     // Its idle queues last five minutes, so it starts once the editor is there.
     lab = await startLab(new AbortController().signal, () => undefined, undefined, 'classic');
     const { connection } = lab;
-    broker = new ClassicBroker({
-      ...connection,
-      name: 'shop',
-      ports: { amqp: Number(new URL(connection.amqpUrl).port) },
-    });
+    const { managementUrl, amqpUrl, user, password } = connection;
+    const ports = { amqp: Number(new URL(amqpUrl).port) };
+    broker = new ClassicBroker({ managementUrl, amqpUrl, user, password, name: 'shop', ports });
     await editor.reset();
     await editor.writeConnections({ connections: [{ ...connection, name: 'classic', refreshSeconds: 2 }] });
     await editor.openView();

@@ -21,7 +21,8 @@ describe('the lab, from the installed extension', () => {
     await editor.palette('Queuescope: Start Lab');
     await running();
     await editor.command('queuescope.copyLabLogin');
-    return new Broker({ ...JSON.parse(await editor.clipboard()), name: 'shop' });
+    const { managementUrl, user, password } = JSON.parse(await editor.clipboard());
+    return new Broker({ managementUrl, user, password, name: 'shop' });
   }
 
   it('starts, shows in the tree, resets and stops', async () => {
