@@ -19,10 +19,10 @@ import path from 'node:path';
 import { brokerXml } from '../../src/lab/brokerXml.ts';
 import { brokerReady, downloadArtemis, launchArguments, writeInstance } from '../../src/lab/embeddedArtemis.ts';
 import { freePorts } from '../../src/lab/freePorts.ts';
-import { JavaProcess, smallJvm } from '../../src/lab/javaProcess.ts';
+import { JavaProcess } from '../../src/lab/javaProcess.ts';
 import { Broker } from './broker.js';
 import { createDistribution } from './distribution.js';
-import { compile, java, never } from './javaClasses.js';
+import { compile, java, never, quickBrokerJvm } from './javaClasses.js';
 import { root, scratchFolder } from './paths.js';
 
 export { dataBody, types } from './amqpClient.js';
@@ -139,9 +139,7 @@ export async function startBroker(options = {}) {
     await mkdir(path.dirname(path.join(folder, file)), { recursive: true });
     await writeFile(path.join(folder, file), content);
   }
-  // Without this, every other call to the Jolokia agent waits 40 ms for an acknowledgement.
-  const quick = [...smallJvm, '-Dsun.net.httpserver.nodelay=true'];
-  const jvm = [...(options.fullJit ? [] : quick), `-Xmx${options.heap ?? '2g'}`, ...(options.jvmArgs ?? [])];
+  const jvm = [...(options.fullJit ? [] : quickBrokerJvm), `-Xmx${options.heap ?? '2g'}`, ...(options.jvmArgs ?? [])];
   const broker = new OwnBroker(record, folder, async () => {
     const started = new JavaProcess(await java(), [...jvm, ...args], folder);
     await started.waitForLog(distribution ? /AMQ241004/ : brokerReady, never);

@@ -25,10 +25,10 @@ import {
   writeClassic,
 } from '../../src/lab/embeddedClassic.ts';
 import { freePorts } from '../../src/lab/freePorts.ts';
-import { JavaProcess, smallJvm } from '../../src/lab/javaProcess.ts';
+import { JavaProcess } from '../../src/lab/javaProcess.ts';
 import * as amqp from './amqpClient.js';
 import { Broker } from './broker.js';
-import { java, never } from './javaClasses.js';
+import { java, never, quickBrokerJvm } from './javaClasses.js';
 import { scratchFolder } from './paths.js';
 
 const escapes = { '=': '&amp;', '*': '&ast;', '?': '&qe;' };
@@ -194,7 +194,7 @@ export async function startClassic(options = {}) {
       running = new JavaProcess(
         await java(),
         [
-          ...(options.fullJit ? [] : smallJvm),
+          ...(options.fullJit ? [] : quickBrokerJvm),
           `-Xmx${options.heap ?? '1g'}`,
           ...jvmArgs,
           ...classicArguments(libraries),

@@ -1,10 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { cached } from '../../src/lab/downloads.ts';
+import { smallJvm } from '../../src/lab/javaProcess.ts';
 import { findJava, findProgram, runProgram } from '../../src/lab/programs.ts';
 import { root } from './paths.js';
 
 export const never = new AbortController().signal;
+
+/** Without the last option, every other call to the Jolokia agent waits 40 ms for an acknowledgement. */
+export const quickBrokerJvm = [...smallJvm, '-Dsun.net.httpserver.nodelay=true'];
 
 let found;
 export const java = () => (found ??= findJava(never));
