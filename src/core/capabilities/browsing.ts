@@ -17,6 +17,8 @@ export interface BrowsePage {
   more: boolean;
   /** Why part of the queue is out of reach, or `null` where none is. */
   partial: string | null;
+  /** How many rows lie within reach, where only this read could tell. */
+  reached?: number;
   /** What else to know of these rows. */
   notice?: string;
 }

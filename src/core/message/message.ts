@@ -83,6 +83,8 @@ export interface Message extends Envelope {
   timeToLive?: number;
   /** Set where this is not the whole original, which must then never be sent. */
   incomplete?: 'cut' | 'masked';
+  /** Set where only headers were cut. */
+  wholeBody?: true;
 }
 
 /** A message to be sent, with what only a sender can ask for. */
@@ -141,4 +143,8 @@ export function requireWhole(message: Message): void {
           : 'Read it again with "content" access, or remove "incomplete" to send the masked values as stand-ins.',
     },
   );
+}
+
+export function isBodyCut({ incomplete, wholeBody }: Message): boolean {
+  return incomplete === 'cut' && !wholeBody;
 }

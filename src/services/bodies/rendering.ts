@@ -7,7 +7,7 @@ import { detectLanguage, type BodyLanguage } from '../../core/body/language';
 import { bodyValue, typedBodyText } from '../../core/body/snippet';
 import { encodeUtf8 } from '../../core/body/utf8';
 import { settle } from '../../core/errors';
-import type { Body, Message } from '../../core/message/message';
+import { type Body, isBodyCut, type Message } from '../../core/message/message';
 import { formatBytes, formatCount } from '../../core/text';
 import { unpackGzip } from './gzip';
 
@@ -44,7 +44,7 @@ const plain = { charset: null, decodable: false, unpacked: false, notice: null }
 /** Text is formatted by default. Hex always shows the bytes as sent, so for gzip the packed ones. */
 export async function renderBody(message: Message, choice: ViewChoice = {}): Promise<RenderedBody> {
   const { body, contentType } = message;
-  const cut = message.incomplete === 'cut';
+  const cut = isBodyCut(message);
   switch (body.kind) {
     case 'none':
       return {

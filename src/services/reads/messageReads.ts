@@ -27,6 +27,7 @@ export interface ShownPage {
   total: number | null;
   more: boolean;
   partial: string | null;
+  reached?: number;
   notice?: string;
   /** Why whole bodies cannot be had from this queue. */
   wholeBodiesUnavailable: string | null;

@@ -84,7 +84,7 @@ export class MessagingPorts {
           },
         )
       : new QueuescopeError('unsupported', `The port ${place} serves ${other}, but not ${labels[protocol]}.`, {
-          nextStep: `Add "${keys[protocol]}" to the connection, with a port that does.`,
+          nextStep: `Add "${keys[protocol]}" to the connection, with a port that serves ${labels[protocol]}.`,
         });
   }
 

@@ -69,6 +69,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
       total: more || partial !== null ? known : matches,
       more,
       partial,
+      ...(walk.partial !== null && { reached: matches }),
       ...(held > 0 && {
         notice: `${formatCount(held)} of these ${held === 1 ? 'is' : 'are'} in flight to a consumer, going by the broker's counts. Actions leave those alone.`,
       }),
@@ -192,7 +193,8 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     await readScheduled(this, queue.name, job.due, (id, copy) => id === jmsId && found.push(opened(copy, row)), signal);
     const [whole] = found;
     if (!whole || whole.message.protocol === 'amqp') return whole ?? null;
-    const message = { ...whole.message, durable: null, incomplete: 'cut' } as const;
+    const wholeBody = whole.message.incomplete ? undefined : true;
+    const message = { ...whole.message, durable: null, incomplete: 'cut', wholeBody } as const;
     return { ...whole, message, raw: null, notice: whole.notice ?? overwritten };
   }
 
