@@ -144,7 +144,15 @@ export type Block =
   /** With `sum`, the first figure is drawn as the sum of the next that many. */
   | { type: 'stats'; stats: Fact[]; sum?: number }
   | { type: 'gauges'; title?: string; gauges: Gauge[] }
-  | { type: 'code'; title: string; note?: string; text: string; links?: CodeLink[]; actions?: Action[] }
+  | {
+      type: 'code';
+      title: string;
+      note?: string;
+      text: string;
+      unwrapped?: boolean;
+      links?: CodeLink[];
+      actions?: Action[];
+    }
   | { type: 'list'; title?: string; items: ListItem[] }
   | { type: 'chart'; title: string; bars: { label: string; value: number | null }[] }
   | { type: 'branches'; root: Branch }

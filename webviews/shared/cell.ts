@@ -37,18 +37,22 @@ export function shownText(cell: Cell, format: Format | undefined): string {
 }
 
 export function cellContent(cell: Cell, format: Format | undefined, { tabbable = true, lines = false } = {}) {
-  const { value, link: route, tone, hint, badges = [], match } = rich(cell);
+  const { value, link: route, tone, hint, badges = [], match, keepEnd } = rich(cell);
   if (value === null && badges.length > 0) return html`${badges.map(badge)}`;
   const whole = cellText(value, format, clock.zone);
   const text = lines ? whole : briefText(value, format);
   const part = (start: number, end?: number) => revealControls(text.slice(start, end), { keepLines: lines });
-  const content = match ? html`${part(0, match[0])}<mark>${part(...match)}</mark>${part(match[1])}` : part(0);
+  const marked = match ? html`${part(0, match[0])}<mark>${part(...match)}</mark>${part(match[1])}` : part(0);
+  const content = keepEnd ? html`<bdi dir="ltr">${marked}</bdi>` : marked;
   const age =
     format === 'instant' && typeof value === 'number' ? formatAge(value, Date.now(), lines ? 2 : 1) : undefined;
   const quiet = value === null || (value === 0 && !tone && !lines);
-  const classes = ['value', format === 'code' && value !== null ? 'code' : '', quiet ? 'muted' : (tone ?? '')].join(
-    ' ',
-  );
+  const classes = [
+    'value',
+    format === 'code' && value !== null ? 'code' : '',
+    quiet ? 'muted' : (tone ?? ''),
+    keepEnd ? 'keep-end' : '',
+  ].join(' ');
   const title = hint ?? ((typeof value === 'string' && !lines) || text !== whole ? whole : nothing);
   // prettier-ignore
   return html`<span class=${classes} title=${title}>${route ? link(route, content, tabbable) : content}</span>${

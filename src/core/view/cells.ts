@@ -30,6 +30,8 @@ export interface RichCell {
   /** Shown on hover. */
   hint?: string;
   badges?: Badge[];
+  /** Where a table's column is too narrow, the start gives way and not the end. */
+  keepEnd?: boolean;
   /** The part of the text to highlight. */
   match?: [start: number, end: number];
 }

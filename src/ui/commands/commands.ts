@@ -47,17 +47,17 @@ export class Commands implements vscode.Disposable {
 
   private register(name: string, run: (call: Invocation) => unknown, keys?: readonly string[]): void {
     const handle = async (given: unknown) => {
-      let quiet = false;
+      let call: Invocation | undefined;
       try {
-        const call = new Invocation(argumentsOf(name, given, keys), this.services, this.panels.activeRoute);
-        quiet = call.quiet;
+        call = new Invocation(argumentsOf(name, given, keys), this.services, this.panels.activeRoute);
+
         return await run(call);
       } catch (cause) {
         const error = toQueuescopeError(cause);
         // A message may quote a selector, so the log gets the kind alone.
         if (error.kind !== 'cancelled') this.log.warn(`The command ${name} failed (${error.kind}).`);
-        if (quiet) throw new Error(error.message, { cause });
-        void showError(error);
+        if (call?.quiet) throw new Error(error.message, { cause });
+        void showFailure(error, call?.args.connection);
         return undefined;
       }
     };
@@ -75,6 +75,13 @@ export class Commands implements vscode.Disposable {
     await presentation.show?.(call, result);
     return result;
   }
+}
+
+/** Test Connection finds the address that such an error asks for. A button also unfolds the notification. */
+async function showFailure(error: QueuescopeError, connection: unknown): Promise<void> {
+  const buttons = error.nextStep?.includes('"brokerUrl"') ? ['Test Connection'] : [];
+  if (await showError(error, ...buttons))
+    await vscode.commands.executeCommand('queuescope.testConnection', { connection });
 }
 
 /** A tree row gives all that it knows, of which a command takes the `keys` that it has. */

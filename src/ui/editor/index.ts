@@ -7,7 +7,7 @@ import type { ShownMessage } from '../../services/reads/shown';
 import { pick } from '../prompts/ask';
 import { showError } from '../prompts/notify';
 import { Documents, urisOf } from './documents';
-import { extensions, marksOf, segment, titleOf } from './marks';
+import { bodyMarksOf, extensions, marksOf, segment, titleOf } from './marks';
 import { saveBody } from './saveBody';
 
 interface OpenBody extends ViewChoice {
@@ -69,7 +69,7 @@ export class BodyTabs implements vscode.Disposable {
       path: pathOf(shown, `${titleOf(shown, ...notes)}.${extensions[language]}`),
       flags: [...views.filter((other) => other !== view), ...(decodable ? ['charset'] : []), 'save'],
       text,
-      notices: [...marksOf(shown).map(({ sentence }) => sentence), ...(notice ? [notice] : [])],
+      notices: [...bodyMarksOf(shown).map(({ sentence }) => sentence), ...(notice ? [notice] : [])],
       subject: open,
     };
     const [uri] = await this.documents.show([page], (uri) => vscode.window.showTextDocument(uri, { preview: false }));

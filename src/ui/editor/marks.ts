@@ -29,6 +29,11 @@ export function marksOf({ message, join, notice }: ShownMessage): Mark[] {
   return marks;
 }
 
+/** A message that lacks only headers has a whole body. */
+export function bodyMarksOf(shown: ShownMessage): Mark[] {
+  return marksOf(shown).filter(({ word }) => word !== 'cut' || !shown.message.wholeBody);
+}
+
 /** Safe as one segment of a path on any platform, and as a label. */
 export function segment(text: string): string {
   return revealControls(clip(text, 60)).replace(/[/\\:*?"<>|]|\$(?=\()|^\./g, '_') || '_';
@@ -36,7 +41,7 @@ export function segment(text: string): string {
 
 /** "order-1 (cut, gzip)". */
 export function titleOf(shown: ShownMessage, ...notes: string[]): string {
-  const words = [...marksOf(shown).map(({ word }) => word), ...notes];
+  const words = [...bodyMarksOf(shown).map(({ word }) => word), ...notes];
   const name = segment(idText(shown.message.messageId) ?? `message ${shown.row.brokerId}`);
   return words.length ? `${name} (${words.join(', ')})` : name;
 }

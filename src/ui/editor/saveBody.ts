@@ -9,12 +9,12 @@ import { formatBytes } from '../../core/text';
 import { bodyBytes } from '../../services/bodies/rendering';
 import type { ShownMessage } from '../../services/reads/shown';
 import { confirm, inform } from '../prompts/notify';
-import { extensions, marksOf, titleOf } from './marks';
+import { extensions, bodyMarksOf, titleOf } from './marks';
 
 /** Writes the body as it was sent, whatever view of it is open. */
 export async function saveBody(shown: ShownMessage): Promise<void> {
   const { body } = shown.message;
-  const marks = marksOf(shown);
+  const marks = bodyMarksOf(shown);
   const detail = marks.map(({ sentence }) => sentence).join('\n');
   if (body.kind === 'none') throw new QueuescopeError('invalid-input', `There is no body to save. ${detail}`.trim());
   if (

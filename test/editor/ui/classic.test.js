@@ -67,13 +67,16 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     }
   });
 
-  it('says that 400 of 520 were examined, and opens a message and its body', async () => {
+  it('pages past the browse limit, and opens a message and its body', async () => {
     const page = await queuePage('orders');
-    await shows(page, /400 of 520 examined.*maxBrowsePageSize/);
+    await press(page, 'Jump to Newest');
+    await shows(page, /501–520 of 520/);
+    await press(page, 'First Page');
+    await shows(page, /1–25 of 520/);
     await inspect(editor, 'classic messages', page);
     await page.locator('.rows [role=row]').first().click();
     const message = await editor.webview({ selector: 'pre.code' });
-    await shows(message, /ORD-10001/, /region/);
+    await shows(message, /Stored as OpenWire/, /ORD-10001/, /region/);
     await inspect(editor, 'classic message', message);
     await press(message, 'Open in Editor');
     await eventually(async () => assert.equal(JSON.parse((await editor.activeText()).text).orderId, 'ORD-10001'));
@@ -92,7 +95,7 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     );
     await inspect(editor, 'classic scheduled', emails);
     const inventory = await queuePage('inventory');
-    await shows(inventory, /the last 6 are in flight/);
+    await shows(inventory, /6 of these are in flight/);
     await inspect(editor, 'classic in flight', inventory);
     for (const [tab, text] of Object.entries({
       Overview: /Browse limit 400/,

@@ -78,7 +78,7 @@ function draw(block: Block): TemplateResult {
           <h2>${revealControls(block.title)}</h2>
           <span class="muted">${block.note}</span><span class="spacer"></span>${actionBar(block.actions)}
         </div>
-        <pre class="code" tabindex="0" role="region" aria-label=${block.title}>
+        <pre class="code ${block.unwrapped ? 'unwrapped' : ''}" tabindex="0" role="region" aria-label=${block.title}>
 ${linkedCode(block.text, block.links)}</pre>
       </section>`;
     case 'list':

@@ -42,6 +42,8 @@ function warnIfHuge(page: Context, what: string, count: number | null): Block[] 
   ];
 }
 
+const hasBodies = (items: readonly { row: ShownRow }[]) => items.some(({ row }) => row.preview !== null);
+
 /** One page of a list that came whole, in the broker's order. */
 function heldTable<T extends { row: ShownRow }>(
   page: Context,
@@ -54,13 +56,11 @@ function heldTable<T extends { row: ShownRow }>(
   const last = lastOffset(all.length, size);
   const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
   const items = all.slice(offset, offset + size);
-  const { id, priority, time, properties } = messageColumns;
-  // A broker that lists the jobs of its scheduler tells nothing of their messages.
+  const { id, priority, time, properties, body } = messageColumns;
+  const content = visibilityOf(page.profile, queue.name) === 'ids' ? [] : [hasBodies(items) ? body : properties];
+  // Where only the jobs of a scheduler are listed, they tell nothing of their messages.
   const areJobs = items.every(({ row }) => row.facts && row.bodyKind === null && row.timestamp === null);
-  const rest: ColumnOf<ShownRow>[] =
-    areJobs && items[0]
-      ? factColumns(items[0].row)
-      : [id, priority, time, ...(visibilityOf(page.profile, queue.name) === 'ids' ? [] : [properties])];
+  const rest: ColumnOf<ShownRow>[] = areJobs && items[0] ? factColumns(items[0].row) : [id, priority, time, ...content];
   const columns = [first, ...rest.map((column) => ({ ...column, cell: ({ row }: T) => column.cell(row) }))];
   const grid = gridOf(columns, items, ({ row }) => row.ref);
   return {
@@ -101,8 +101,9 @@ export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]
     page.offers({ at: 'messageRows', queue: queue.name, place: 'scheduled', rows }),
   ]);
   const unknown = { value: null, hint: 'It was given a delay, and the broker does not list when that ends.' };
+  const bodies = all.length === 0 || hasBodies(all) ? '' : ', and this list has no bodies';
   return [
-    { type: 'note', text: 'Each is held until its time. A browse never lists them, and the broker shows no body.' },
+    { type: 'note', text: `Each is held until its time. A browse never lists them${bodies}.` },
     ...refusalNote(matching),
     {
       ...heldTable(page, queue, 'scheduled', all, {

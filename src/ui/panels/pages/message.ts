@@ -1,12 +1,12 @@
 import { bodyLabel } from '../../../core/body/snippet';
 import { accessRefusal } from '../../../core/connection/access';
 import { isKind, settle } from '../../../core/errors';
-import type { Envelope, Field, Message, MessageRow } from '../../../core/message/message';
+import { type Envelope, type Field, isBodyCut, type Message, type MessageRow } from '../../../core/message/message';
 import { toMessageFile } from '../../../core/message/messageFile';
 import type { TypedValue } from '../../../core/message/typedValue';
 import { idText, typeText } from '../../../core/message/valueText';
 import { clip } from '../../../core/text';
-import { addressLink, queueLink, rich, yesNo, type Fact } from '../../../core/view/cells';
+import { addressLink, queueLink, rich, yesNo, type Badge, type Fact } from '../../../core/view/cells';
 import type { Action, Block } from '../../../protocol/view';
 import { renderBody } from '../../../services/bodies/rendering';
 import type { ShownMessage } from '../../../services/reads/shown';
@@ -26,22 +26,32 @@ interface MessageState {
 
 type Context = PageContext<MessageState>;
 
+const maskedBadge: Badge = {
+  label: 'Masked',
+  tone: 'info',
+  icon: 'eye-closed',
+  hint: 'You have no "content" access to this queue.',
+};
+
 function idFact(label: string, id: TypedValue | null): Fact {
   return { label, format: 'code', cell: idText(id), note: id && id.type !== 'string' ? typeText(id) : undefined };
 }
 
 export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undefined): Record<string, Fact[]> {
+  // Classic knows a JMS message by its producer's id, to which its adapter may add a word.
+  const hasOwnId = !`${row.brokerId} `.startsWith(`${idText(envelope.messageId)} `);
+  const brokerId: Fact = { label: 'Broker’s id', format: 'code', cell: row.brokerId || null };
   return {
     Identity: [
       idFact('Message id', envelope.messageId),
       idFact('Correlation id', envelope.correlationId),
-      { label: 'Broker’s id', format: 'code', cell: row.brokerId || null },
+      ...(hasOwnId ? [brokerId] : []),
       { label: 'Group', format: 'code', cell: envelope.groupId },
       { label: 'Address', cell: addressLink(envelope.address) },
       { label: 'Original address', cell: addressLink(row.origin?.address ?? null) },
       { label: 'Original queue', cell: queueLink(row.origin?.queue ?? null) },
       { label: 'Reply to', cell: envelope.replyTo },
-      { label: 'Subject', cell: envelope.subject },
+      { label: whole?.protocol === 'jms' ? 'JMSType' : 'Subject', cell: envelope.subject },
     ],
     Headers: [
       { label: 'Sent', format: 'instant', cell: envelope.timestamp },
@@ -53,10 +63,16 @@ export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message 
       { label: 'Size', format: 'bytes', cell: row.size },
       { label: 'Content type', cell: envelope.contentType },
       { label: 'Content encoding', cell: whole?.contentEncoding ?? null },
-      { label: 'Stored as', cell: row.protocol },
+
       ...(row.facts ?? []),
     ],
   };
+}
+
+/** A row names the protocol where the broker lists it. Otherwise the message tells at least which family it is of. */
+function protocolBadges({ protocol }: MessageRow, whole: Message | undefined): Badge[] {
+  const name = protocol ?? (whole?.protocol && { amqp: 'AMQP', jms: 'JMS' }[whole.protocol]);
+  return name ? [{ label: `Stored as ${name === 'CORE' ? 'Core' : name}` }] : [];
 }
 
 /** A broker that lists only metadata gives the time at which it stored a message, to the second. */
@@ -76,7 +92,7 @@ export function fieldFacts(fields: readonly Field[]): Fact[] {
 const previewLength = 16_384;
 
 /** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
-async function previewOf(message: Message): Promise<{ text: string; partial: boolean }> {
+async function previewOf(message: Message): Promise<{ text: string; partial: boolean; isHex: boolean }> {
   const { body } = message;
   const start =
     body.kind === 'text' && body.text.length > previewLength
@@ -84,30 +100,39 @@ async function previewOf(message: Message): Promise<{ text: string; partial: boo
       : 'bytes' in body && body.bytes.length > previewLength
         ? { ...body, bytes: body.bytes.subarray(0, previewLength) }
         : undefined;
-  const { text } = await renderBody(start ? { ...message, body: start, incomplete: 'cut' } : message);
-  return { text: text.slice(0, previewLength), partial: start !== undefined || text.length > previewLength };
+  const shown: Message = start ? { ...message, body: start, incomplete: 'cut', wholeBody: undefined } : message;
+  const { text, language } = await renderBody(shown);
+  return {
+    text: text.slice(0, previewLength),
+    partial: start !== undefined || text.length > previewLength,
+    isHex: language === 'hex',
+  };
 }
 
 async function copyBody(message: Message): Promise<void> {
   const { text, notice } = await renderBody(message, { view: 'sent' });
   await copy(text);
-  const caveat = message.incomplete ? `The copied body is ${message.incomplete}, and not the original.` : notice;
+  const isOriginal = message.incomplete !== 'masked' && !isBodyCut(message);
+  const caveat = isOriginal ? notice : `The copied body is ${message.incomplete}, and not the original.`;
   if (caveat) void warn(caveat);
 }
 
 export async function bodyBlock(page: Drawing, tabs: BodyTabs, shown: ShownMessage): Promise<Block> {
   const { message } = shown;
-  const { text, partial } = await page.keep('preview', null, () => previewOf(message));
+  const { text, partial, isHex } = await page.keep('preview', null, () => previewOf(message));
+  const isCut = isBodyCut(message);
   if (message.body.kind === 'none') {
-    const empty = message.incomplete === 'cut' ? 'The body could not be read.' : 'This message has no body.';
+    const empty = isCut ? 'The body could not be read.' : 'This message has no body.';
     return { type: 'facts', title: 'Body', facts: [], empty };
   }
-  const extent = message.incomplete === 'cut' ? 'cut by the broker' : partial && 'only the start is shown here';
+  const label = message.protocol === 'jms' && message.body.kind === 'list' ? 'Stream' : bodyLabel(message.body);
+  const extent = isCut ? 'cut by the broker' : partial && 'only the start is shown here';
   return {
     type: 'code',
     title: 'Body',
-    note: [bodyLabel(message.body), extent].filter(Boolean).join(', '),
-    text: partial || message.incomplete === 'cut' ? `${text}…` : text,
+    note: [label, extent].filter(Boolean).join(', '),
+    text: partial || isCut ? `${text}…` : text,
+    unwrapped: isHex,
     links: await page.keep('body frames', null, () => findFrames(text)).then((frames) => frameLinks(page, frames)),
     actions: [
       page.action({ label: 'Open in Editor', icon: 'go-to-file' }, () => tabs.open(shown)),
@@ -177,7 +202,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       if (whole?.notice)
         notices.push({
           type: 'banner',
-          tone: whole.join === 'position' || metadataOnly ? 'info' : 'warning',
+          tone: whole.join === 'position' || whole.message.wholeBody || metadataOnly ? 'info' : 'warning',
           text: whole.notice,
         });
 
@@ -220,9 +245,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         kind: { waiting: 'Message', scheduled: 'Scheduled message', 'in-flight': 'Message in flight' }[place],
         title: clip(idText(envelope.messageId) ?? (row.brokerId ? `#${row.brokerId}` : 'Message'), 200),
         crumbs: [{ label: queue, link: { page: 'queue', queue } }],
-        badges: whole?.masked
-          ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access to this queue.' }]
-          : [],
+        badges: [...protocolBadges(row, whole?.message), ...(whole?.masked ? [maskedBadge] : [])],
         banners: offered.banners,
         actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
         blocks: [

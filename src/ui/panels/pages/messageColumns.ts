@@ -1,5 +1,5 @@
 import { bodyLabel, bodySnippet } from '../../../core/body/snippet';
-import type { Field } from '../../../core/message/message';
+import type { BodyKind, Field } from '../../../core/message/message';
 import { idText, valueText } from '../../../core/message/valueText';
 import { clip } from '../../../core/text';
 import type { Cell, ColumnOf, Route } from '../../../core/view/cells';
@@ -38,8 +38,14 @@ export function propertyColumn(name: string, label = name): ColumnOf<ShownRow> {
   return { label, cell, width: 10 };
 }
 
+const unlisted: Partial<Record<BodyKind, string>> = {
+  none: '(no body)',
+  map: '(map: open to read)',
+  object: '(Java object)',
+};
+
 function bodyCell({ preview, bodyKind }: ShownRow): Cell {
-  if (!preview) return { value: bodyKind === 'none' ? '(no body)' : '(open to read)', tone: 'muted' };
+  if (!preview) return { value: (bodyKind && unlisted[bodyKind]) ?? '(open to read)', tone: 'muted' };
   // Bytes that are not text cannot be masked, so a sentence stands in for their preview.
   if ((bodyKind === 'bytes' || bodyKind === 'object') && preview.body.kind === 'text') {
     return { value: bodyKind === 'bytes' ? '(bytes: open to read)' : '(Java object)', tone: 'muted' };
@@ -47,6 +53,15 @@ function bodyCell({ preview, bodyKind }: ShownRow): Cell {
   const text = bodySnippet(preview.body, snippetLength);
   if (text === '') return { value: `(${bodyLabel(preview.body).toLowerCase()})`, tone: 'muted' };
   return preview.cut && !text.endsWith('…') ? `${text}…` : text;
+}
+
+/** OpenWire and Qpid clients count their messages at the end of an id, so all those of one producer start alike. */
+const counted = /^ID:.+:\d+[:-]\d+$/;
+
+function idCell({ messageId, brokerId }: ShownRow): Cell {
+  const id = idText(messageId);
+  if (id !== null) return counted.test(id) ? { value: id, keepEnd: true } : id;
+  return { value: `#${brokerId}`, tone: 'muted', hint: 'The producer gave it no id. This is the broker’s.' };
 }
 
 export const messageColumns = {
@@ -59,12 +74,7 @@ export const messageColumns = {
     label: 'Message id',
     format: 'code',
     width: 14,
-    cell: (row) =>
-      idText(row.messageId) ?? {
-        value: `#${row.brokerId}`,
-        tone: 'muted',
-        hint: 'The producer gave it no id. This is the broker’s.',
-      },
+    cell: idCell,
   },
   correlation: { label: 'Correlation id', format: 'code', width: 10, cell: (row) => idText(row.correlationId) },
   origin: {

@@ -40,7 +40,9 @@ async function readPage(page: Context, queue: Queue, limit: number): Promise<Sho
   }
   // The end was asked for, or the queue has shrunk below the page that was.
   const { count } = await messages.count(scope, queue.name, { selector }, caller);
-  const last = await read(lastOffset(count, limit));
+  const end = await read(lastOffset(count, limit));
+  // Where the end is out of reach, the last page that is not takes its place.
+  const last = end.rows.length === 0 && end.reached ? await read(lastOffset(end.reached, limit)) : end;
   return { ...last, total: last.total ?? (last.more ? null : count) };
 }
 
@@ -240,7 +242,11 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
       fixed: true,
       columns: grid.columns,
       rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
-      empty: partial ? 'None could be listed.' : whyEmpty(asRead, state.selector),
+      empty: partial
+        ? selector
+          ? 'None of those examined matches this selector.'
+          : 'None could be listed.'
+        : whyEmpty(asRead, state.selector),
       actions: [...(rows.length > 0 ? matching.actions : []), ...(moved ? [reread] : [])],
       rowActions: [
         ...(metadataOnly ? [] : [onRows('Open Body', 'go-to-file', 'openBody', ([ref]) => ({ ref }))]),
