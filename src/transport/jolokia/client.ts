@@ -28,6 +28,14 @@ const entrySchema = z
 const replySchema = z.union([z.array(entrySchema), entrySchema]);
 type Entry = z.infer<typeof entrySchema>;
 
+/** Jolokia 2.6 escapes control characters with the six signs after 9 for hex digits, as in `\u001;` for ESC. */
+function withSoundEscapes(text: string): string {
+  if (!/\\u00[01][:-?]/.test(text)) return text;
+  return text.replace(/\\\\|(\\u00[01])([:-?])/g, (escape, start?: string, digit?: string) =>
+    start && digit ? start + (digit.charCodeAt(0) - 48).toString(16) : escape,
+  );
+}
+
 function readReply(text: string): Entry | Entry[] | undefined {
   try {
     return replySchema.safeParse(parseJson(text)).data;
@@ -53,8 +61,9 @@ export class JolokiaClient {
   async bulk(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
     if (requests.length === 0) return [];
     const reply = await this.post(requests, signal);
-    const long = await takeLongText(reply.text, signal);
-    const entries = readReply(long?.rest ?? reply.text);
+    const text = withSoundEscapes(reply.text);
+    const long = await takeLongText(text, signal);
+    const entries = readReply(long?.rest ?? text);
     if (!Array.isArray(entries)) throw this.failureOfAll(reply, entries);
     if (entries.length !== requests.length) {
       throw new QueuescopeError(
