@@ -1,6 +1,8 @@
 /** Big-endian fields, as Java's data streams write them. */
 import { isUtf8 } from 'node:buffer';
 import { QueuescopeError } from '../core/errors';
+import { maxValues } from '../core/message/typedValue';
+import { formatCount } from '../core/text';
 
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -12,6 +14,7 @@ export function malformed(protocol: string, detail: string): QueuescopeError {
 /** Every length is held against what is left before anything is allocated. Bytes come as views. */
 export class ByteReader {
   readonly buffer: Buffer;
+  private values = 0;
 
   constructor(
     bytes: Uint8Array,
@@ -39,6 +42,12 @@ export class ByteReader {
   count(count: number): number {
     if (count < 0 || count > this.left) throw this.fail('a count runs past the end');
     return count;
+  }
+
+  /** To be called for each typed value that is read. */
+  countValue(): void {
+    if (++this.values <= maxValues) return;
+    throw new QueuescopeError('limit', `The message holds more than ${formatCount(maxValues)} values.`);
   }
 
   bytes(length: number): Buffer {

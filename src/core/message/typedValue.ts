@@ -17,6 +17,8 @@ export type ValueType = TypedValue['type'];
 
 /** How deep lists, maps, arrays and described values may nest, on the wire and in a file. */
 export const maxValueDepth = 100;
+/** In one message. A value takes far more memory than bytes on the wire, where a null may take one or none. */
+export const maxValues = 2_000_000;
 
 const signed = (bits: bigint): [bigint, bigint] => [-(1n << (bits - 1n)), (1n << (bits - 1n)) - 1n];
 const unsigned = (bits: bigint): [bigint, bigint] => [0n, (1n << bits) - 1n];

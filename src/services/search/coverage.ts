@@ -31,7 +31,7 @@ export function gapSentences(gaps: readonly Gap[]): string[] {
 export function unsearchedReason(flaw: Flaw, count: number): string {
   const reasons: Partial<Record<Flaw, string>> = {
     undecodable: 'unreadable, for a malformed body',
-    'unpacks-too-far': 'a compressed body that unpacks past the limit',
+    'unpacks-too-far': 'a body that unpacks past the limit of bytes or values',
     cut: 'the broker gives only a part',
     'gzip-limit': `gzip that unpacks past the limit of ${formatBytes(maxUnpackedBytes)}`,
     'gzip-broken': 'gzip that does not unpack',

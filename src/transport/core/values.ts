@@ -44,6 +44,7 @@ export class CoreReader extends ByteReader {
   }
 
   value(inStream: boolean): TypedValue {
+    this.countValue();
     const tag = this.byte();
     switch (tag) {
       case 0:

@@ -41,6 +41,7 @@ function readFields(reader: WireReader, depth: number): Field[] {
 
 function readValue(reader: WireReader, depth: number): TypedValue {
   if (depth > maxValueDepth) throw reader.fail('its values are nested too deeply');
+  reader.countValue();
   const tag = reader.byte();
   switch (tag) {
     case 0:

@@ -1,11 +1,8 @@
 import { toHex } from '../../../core/body/bytes';
 import { decodeUtf8 } from '../../../core/body/utf8';
 import { QueuescopeError } from '../../../core/errors';
-import { maxValueDepth, type TypedValue, type ValueType } from '../../../core/message/typedValue';
+import { maxValueDepth, maxValues, type TypedValue, type ValueType } from '../../../core/message/typedValue';
 import { formatCount } from '../../../core/text';
-
-/** An array of nulls takes no bytes for its items, so the size of a message alone does not bound its values. */
-export const maxValues = 2_000_000;
 
 const codes: Record<ValueType, number[]> = {
   described: [0x00],
