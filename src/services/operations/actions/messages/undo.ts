@@ -203,7 +203,7 @@ async function copyJoined(context: ActionContext, part: Part, add: Add): Promise
     items.delete(opened.row.brokerId);
     if (opened.join === 'gone') miss(part, item, 'it was no longer waiting when the safety copy was taken');
     else if (opened.raw) await add({ item, queue: place, raw: opened.raw });
-    else miss(part, item, notWhole);
+    else miss(part, item, opened.notice ? `${notWhole}. ${opened.notice}` : notWhole);
     await breathe();
   }
   for (const item of items.values()) miss(part, item, notWhole);
