@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
-import { toMessageFile } from '../../src/core/message/messageFile.ts';
+import { messageFileVersion, toMessageFile } from '../../src/core/message/messageFile.ts';
 import { messageFileKeys, parseMessageObject, parseMessageText } from '../../src/core/message/readMessage.ts';
 import { valueTypes } from '../../src/core/message/readValue.ts';
 import { RecordSplitter } from '../../src/core/message/recordSplitter.ts';
@@ -26,12 +26,22 @@ describe('a message file', () => {
     fc.assert(
       fc.property(any.message, (message) => {
         const exported = decodeMessage(encodeMessage(message));
+        // A file always says so, since one that does not is durable.
+        const durable = message.durable ?? false;
         const line = Buffer.from(messageLine(exported)).toString();
         for (const parsed of [parseMessageText(line), parseMessageObject(toMessageFile(exported))]) {
-          assert.deepEqual(sorted(decodeMessage(encodeMessage(parsed))), sorted(message));
+          assert.deepEqual(sorted(decodeMessage(encodeMessage(parsed))), sorted({ ...message, durable }));
         }
       }),
       any.seeded(500),
+    );
+  });
+
+  it('is durable unless it says otherwise', () => {
+    const texts = ['{}', '{"version": 1}', '{"durable": false}'];
+    assert.deepEqual(
+      texts.map((text) => parseMessageText(text).durable),
+      [true, true, false],
     );
   });
 
@@ -72,7 +82,9 @@ describe('a message file', () => {
     ['{"properties": {"n": {"byte": 128}}}', /from -128 to 127/],
     ['{"properties": {"n": 9223372036854775808}}', /to 9223372036854775807/],
     ['{"properties": {"n": 1, "n": 2}}', /given twice/],
-    ['{"version": 2, "novel": 1}', /"version" is 2, and this Queuescope reads message files up to version 1/],
+    ['{"version": 3, "novel": 1}', /"version" is 3, and this Queuescope reads message files up to version 2/],
+    ['{"protocol": "core"}', /"protocol" .*amqp.*jms/],
+    ['{"origin": "orders"}', /"origin" must look like/],
     ['{"body": {"text": "a", "base64": ""}}', /exactly one of/],
     ['{"body": {"base64": "a!"}}', /not valid base64/],
     ['{"body": {"text": "\\ud800"}}', /half of a surrogate pair/],
@@ -89,6 +101,7 @@ describe('a message file', () => {
     const schema = JSON.parse(await readFile(new URL('../../media/schemas/message.schema.json', import.meta.url)));
     assert.deepEqual(Object.keys(schema.properties).sort(), messageFileKeys.toSorted());
     assert.deepEqual(Object.keys(schema.definitions.value.properties).sort(), valueTypes.toSorted());
+    assert.equal(schema.properties.version.enum.at(-1), messageFileVersion);
   });
 
   it('is split into the same messages wherever its chunks end', () => {

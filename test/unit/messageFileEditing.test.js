@@ -97,6 +97,8 @@ describe('completion in a message file', () => {
     assert.deepEqual(at('{"broken\n{"pri|"}', true), ['key', '"pri"', 'address']);
     assert.deepEqual(at('{"body":{"|"}}', true), ['key', '""', 'text']);
     assert.deepEqual(at('{"properties":{"n":{"|"}}}', true), ['key', '""', 'null']);
+    assert.deepEqual(at('{"origin":{"|"}}', true), ['key', '""', 'address']);
+    assert.ok(slotAt('{""}', 2, true).keys.includes('protocol'));
     assert.equal(at('{"body":{"json":{"address":"|"}}}'), undefined);
   });
 });
@@ -119,7 +121,7 @@ describe('a fixture', () => {
   it('goes to where a dead letter was first sent, without what the broker stamped on it', () => {
     const dead = '{"address":"DLQ","properties":{"_AMQ_DUPL_ID":"1","n":1},"annotations":{"x-opt-ORIG-QUEUE":"q"}}';
     const file = JSON.parse(fixtureText(parseMessageText(dead), { address: 'orders' }));
-    assert.deepEqual(file, { version: 1, address: 'orders', properties: { n: 1 } });
+    assert.deepEqual(file, { version: 2, address: 'orders', durable: true, properties: { n: 1 } });
   });
 });
 

@@ -3,12 +3,14 @@ import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lensChoiceSchema } from '../../src/core/connection/lensChoice.ts';
+import { parseMessageText } from '../../src/core/message/readMessage.ts';
 import { requireConsent } from '../../src/services/connections/consent.ts';
 import { Logins } from '../../src/services/connections/logins.ts';
 import { Idleness } from '../../src/services/forecast/idleness.ts';
 import { JobFiles } from '../../src/services/jobs/jobFiles.ts';
 import { KnownBrokers } from '../../src/services/operations/knownBrokers.ts';
 import { Preferences } from '../../src/services/preferences.ts';
+import { ConversionConsent } from '../../src/services/reads/conversionConsent.ts';
 import { HarmLog } from '../../src/services/reads/harmLog.ts';
 import { TraceLog } from '../../src/services/tail/traces.ts';
 import { WatchStore } from '../../src/services/watches/watchStore.ts';
@@ -57,6 +59,17 @@ describe('stored files', () => {
     assert.deepEqual([read[0].body.text, [...read[1].body.bytes]], ['hello', [0, 255]]);
   });
 
+  it('opens a message file of version 2', () => {
+    const lines = readFileSync(join(samples, 'version-2.messages.jsonl'), 'utf8').trimEnd().split('\n');
+    const [dead, plain] = lines.map((line) => parseMessageText(line));
+    assert.deepEqual([dead.protocol, dead.origin, dead.durable], ['jms', { address: 'orders', queue: 'orders' }, true]);
+    assert.deepEqual(dead.body.entries[0][1], { type: 'long', value: 7n });
+    assert.deepEqual(
+      [plain.protocol, plain.origin, plain.durable, plain.body.text],
+      ['amqp', undefined, false, 'hello'],
+    );
+  });
+
   it('opens the audit trail', async () => {
     const { rows, complete } = await product.run('readAudit');
     const expected = ['move started', 'move scheduled', 'purge refused', 'purge completed', 'purge started'];
@@ -68,7 +81,7 @@ describe('stored files', () => {
     appendFileSync(path('jobs', cutOff, 'journal.jsonl'), '{"type":"result","runs":[[1,1]],"outc');
     assert.equal((await product.run('readJob', { job: cutOff })).unknown, 1);
     for (const file of [path('jobs', purged, 'job.json'), path('copies', purged, 'copy.json')]) {
-      writeFileSync(file, readFileSync(file, 'utf8').replace('"version":1', '"version":2'));
+      writeFileSync(file, readFileSync(file, 'utf8').replace('"version":1', '"version":3'));
     }
     assert.deepEqual(
       (await product.run('listJobs')).rows.map(({ id }) => id),
@@ -95,6 +108,18 @@ describe('stored state', () => {
     const connection = { entry: { password: '${env:MQ_PASSWORD}' }, declared: {}, profile };
     await assert.rejects(requireConsent(connection, target, memoryHost().host, false), /needs your consent/);
     await assert.doesNotReject(requireConsent(connection, target, host, false));
+  });
+
+  it('opens a consent to convert messages, which holds for one connection to one broker', () => {
+    const consent = new ConversionConsent(memoryHost({ state: sample('conversion-consent.json') }).host.state);
+    assert.deepEqual(
+      [
+        consent.isGiven(profile.id, 'node-1'),
+        consent.isGiven(profile.id, 'node-2'),
+        consent.isGiven('other', 'node-1'),
+      ],
+      [true, false, false],
+    );
   });
 
   it('opens the brokers that connections led to', () => {

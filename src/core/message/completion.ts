@@ -1,6 +1,6 @@
 import { getLocation } from 'jsonc-parser';
 import type { Span } from './outline';
-import { bodyForms, messageFileKeys } from './readMessage';
+import { bodyForms, messageFileKeys, originKeys } from './readMessage';
 import { valueTypes } from './readValue';
 
 /** What may be written at a place in a message file. `span` is what a choice replaces, quotes included. */
@@ -23,6 +23,7 @@ export function slotAt(text: string, offset: number, lines: boolean): Slot | und
   if (location.isAtPropertyKey) {
     if (path.length === 1) return { span, wants: 'key', keys: messageFileKeys.filter((key) => key !== '$schema') };
     if (path.length === 2 && path[0] === 'body') return { span, wants: 'key', keys: bodyForms };
+    if (path.length === 2 && path[0] === 'origin') return { span, wants: 'key', keys: originKeys };
     return path.length === 3 && inFields ? { span, wants: 'key', keys: valueTypes } : undefined;
   }
   if (path.length === 1 && (path[0] === 'address' || path[0] === 'replyTo')) return { span, wants: 'address' };

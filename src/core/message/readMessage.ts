@@ -38,13 +38,15 @@ const bodies: Record<string, Reader> = {
   value: (values, node) => ({ body: { kind: 'value', value: values.value(node) } }),
 };
 
+export const originKeys = ['address', 'queue'];
+
 const readers: Record<string, Reader> = {
-  protocol: (values, node) => ({ protocol: values.word(node, ['amqp', 'jms'] as const) }),
   address: text('address'),
+  protocol: (values, node) => ({ protocol: values.word(node, ['amqp', 'jms'] as const) }),
   origin: (values, node, source) => {
     if (node.type !== 'object') throw source.error(node, 'must look like { "address": "orders", "queue": "orders" }.');
-    const parts = source.members(node, ['address', 'queue']);
-    const [address = null, queue = null] = ['address', 'queue'].map((key) => {
+    const parts = source.members(node, originKeys);
+    const [address = null, queue = null] = originKeys.map((key) => {
       const part = parts.get(key);
       return part && part.type !== 'null' ? values.string(part) : null;
     });
