@@ -36,7 +36,8 @@ export const dueTime = '_AMQ_SCHED_DELIVERY';
 const [correlation, groupSequence] = ['JMSCorrelationID', '_AMQ_GROUP_SEQUENCE'];
 /** Of one connection and one hop, which no consumer is shown. */
 const hidden = /^(__AMQ_CID$|_AMQ_ROUTING_TYPE$|_AMQ_ROUTE_TO|_AMQ_GROUP_SEQUENCE$)/;
-const uuid = /^ID:([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$/;
+/** The ids that a user id can hold unchanged. */
+const uuid = /^ID:([0-9a-f]{8}-[0-9a-f]{4}-1[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12})$/;
 const classes = new Map<number, JmsClass>(Object.entries(coreTypes).map(([name, type]) => [type, name as JmsClass]));
 
 /** Reads the JMS spelling of an AMQP id, such as `ID:AMQP_ULONG:7`. */
@@ -53,8 +54,16 @@ function toJmsId(id: TypedValue): string {
   return `ID:AMQP_${id.type.toUpperCase()}:${id.type === 'binary' ? toHex(id.value).toUpperCase() : valueText(id)}`;
 }
 
-export function userIdText(userId: Uint8Array): string {
-  const hex = Buffer.from(userId).toString('hex');
+/** The broker and its clients read every user id as a time-based UUID, by overwriting its version and variant. */
+function asTimeBased(userId: Uint8Array): Buffer {
+  const bytes = Buffer.from(userId);
+  bytes.writeUInt8((bytes.readUInt8(6) & 0x0f) | 0x10, 6);
+  bytes.writeUInt8((bytes.readUInt8(8) & 0x3f) | 0x80, 8);
+  return bytes;
+}
+
+function userIdText(userId: Uint8Array): string {
+  const hex = asTimeBased(userId).toString('hex');
   return `ID:${hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')}`;
 }
 
@@ -161,7 +170,7 @@ export function toRecord(message: OutgoingMessage, now = Date.now()): CoreRecord
   return {
     id: 0n,
     address: message.address,
-    userId: userId === null ? null : Buffer.from(userId.replaceAll('-', ''), 'hex'),
+    userId: userId === null ? null : asTimeBased(Buffer.from(userId.replaceAll('-', ''), 'hex')),
     type: coreTypes[kind],
     durable: message.durable ?? false,
     expiration: BigInt(timeToLive ? now + timeToLive : (message.expiration ?? 0)),
