@@ -10,7 +10,10 @@ import { wireFormOf } from '../transport/wireForm';
 import type { Layout } from './layout';
 import type { Sieve } from './sieve';
 
-const compressedFlag = Buffer.from(core.compressedFlag, 'utf16le').toString('latin1');
+const wide = (text: string) => Buffer.from(text, 'utf16le').toString('latin1');
+const compressedFlag = wide(core.compressedFlag);
+/** An id that was binary in AMQP is stored in hex, and searched as the text that its bytes hold too. */
+const binaryId = wide('ID:AMQP_BINARY:');
 const headFields = ['messageId', 'correlationId', 'properties'] as const;
 
 /** It may throw for a malformed message. */
@@ -35,7 +38,8 @@ function mayMatchCore(raw: Buffer, sieves: readonly Sieve[]): boolean {
     }
     if (!sieve.wants.head) return false;
     if (sieve.inWideBytes(head) || sieve.inUtf8.test(head)) return true;
-    return mayBeUnspelt(sieve) && inHead(sieve, core.fromRecord(readCoreRecord(raw), { body: false }));
+    const isUnspelt = mayBeUnspelt(sieve) || head.includes(binaryId);
+    return isUnspelt && inHead(sieve, core.fromRecord(readCoreRecord(raw), { body: false }));
   });
 }
 

@@ -72,18 +72,15 @@ export class Searching implements Work {
   }
 
   private whole(raw: Uint8Array): Hit | null {
-    let message: Message;
-    try {
-      message = this.dialect.decode(raw);
-    } catch (error) {
-      this.flaw = isKind(error, 'limit') ? 'unpacks-too-far' : 'undecodable';
-      return null;
-    }
+    const message = this.decoded(raw);
+    if (!message) return null;
+    const hasBody = this.flaw === undefined;
     const identity = this.dialect.identityOf?.(raw, message);
     const origin = identity?.origin ?? this.dialect.originOf(message);
     const searchable = this.asSeen(Object.assign(message, { origin, brokerId: '' }));
     const found = this.match(searchable);
     if (!found) {
+      if (!hasBody && !this.readsBodies) this.flaw = undefined;
       if (message.incomplete && this.readsBodies) this.flaw ??= 'cut';
       return null;
     }
@@ -92,7 +89,7 @@ export class Searching implements Work {
     const kept = cut ? { ...message, body: shortened(message.body, previewBytes) } : message;
     copyBytesWithin(kept);
     const { body, incomplete, contentEncoding, deliveryCount, userId, replyToGroupId, ...envelope } = kept;
-    const shows = !cut || body.kind === 'text' || 'bytes' in body;
+    const shows = hasBody && (!cut || body.kind === 'text' || 'bytes' in body);
     const row: MessageRow = {
       ...envelope,
       address: envelope.address ?? this.task.address,
@@ -101,7 +98,7 @@ export class Searching implements Work {
       size: raw.length,
       protocol: null,
       redelivered: null,
-      bodyKind: body.kind,
+      bodyKind: hasBody ? body.kind : null,
       preview: shows ? { body, cut: lengthOf(body) < lengthOf(message.body) || incomplete === 'cut' } : null,
       ...identity,
     };
@@ -109,6 +106,20 @@ export class Searching implements Work {
       overheadBytes + (shows ? Math.max(lengthOf(body), raw.length - lengthOf(message.body) + lengthOf(body)) : 0);
     const sighting = identity ? undefined : { message: kept, digest: digestNow(message) };
     return { row, sighting, bytes, excerpt: this.excerpt(found, searchable, row, false) };
+  }
+
+  /** A message with an unreadable body is still to be found by its id or a property, since it is one to repair. */
+  private decoded(raw: Uint8Array): Message | null {
+    try {
+      return this.dialect.decode(raw);
+    } catch (error) {
+      this.flaw = isKind(error, 'limit') ? 'unpacks-too-far' : 'undecodable';
+    }
+    try {
+      return this.dialect.decodeHead?.(raw) ?? null;
+    } catch {
+      return null;
+    }
   }
 
   private listed(row: MessageRow): Hit | null {

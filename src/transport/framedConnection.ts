@@ -149,7 +149,10 @@ export abstract class FramedConnection {
   }
 
   private garbled(cause: unknown): QueuescopeError {
-    const detail = toQueuescopeError(cause).problem.replace(/^This is not well-formed \w+: |\.$/g, '');
+    const detail =
+      cause instanceof RangeError
+        ? 'a length runs past the end'
+        : toQueuescopeError(cause).problem.replace(/^This is not well-formed \w+: |\.$/g, '');
     return new QueuescopeError('unexpected-reply', `${this.place} did not answer in ${this.protocol}: ${detail}.`, {
       nextStep: 'Check the port in "brokerUrl", and whether it expects ssl://.',
       cause,

@@ -90,71 +90,98 @@ for (const version of versions) {
         assert.match(opened.notice, /purges itself/);
         await assert.rejects(all(reader.browsing.stream(queue, {}, signal)), { kind: 'unsafe' });
       }
-      await reader.browsing.close();
+      await reader.browsing.ports.close();
       assert.equal(await broker.count(name), 1);
     });
 
-    it('does not browse names that AMQP would split', async () => {
+    it('does not browse over AMQP the names that it would split, but reads their Core messages', async () => {
       const base = broker.unique('split');
       const feeder = await broker.newQueue('feeder');
       for (const name of [`${base}?b`, `${base}:`]) {
         await broker.createQueue(name);
-        await broker.send(feeder, 'x');
+        await broker.send(feeder, 'amqp');
+        await broker.sendCore(feeder, 'core');
         await broker.queue(feeder).exec('moveMessages(java.lang.String,java.lang.String)', '', name);
-        const [opened] = await reader.openEach(name);
-        assert.deepEqual([opened.join, opened.message.body.text], ['listing', 'x']);
-        await assert.rejects(reader.stream(name), { kind: 'unsafe' });
+        assert.deepEqual(
+          (await reader.openEach(name)).map(({ join, message }) => `${join} ${message.body.text}`),
+          ['listing amqp', 'matched core'],
+        );
+        const { raws, summary } = await reader.stream(name);
+        assert.equal(raws.length, 1);
+        assert.match(summary.partial, /^1 message stored as AMQP was left out.*splits its name/);
       }
       assert.match(
         reader.browsing.wholeBodiesUnavailable({ ...(await reader.queue(feeder)), name: 'a::b' }),
         /splits its name/,
       );
-      assert.deepEqual([(await queueNames()).filter((name) => name.includes(base)).length, proxy.connections], [2, 0]);
+      assert.equal((await queueNames()).filter((name) => name.includes(base)).length, 2);
     });
 
-    describe('with a malformed Core message', () => {
-      let name, dead;
+    describe('with a malformed Core message, and consent to convert on a port that serves AMQP alone', () => {
+      let name, dead, port, converting;
+      before(async () => {
+        port = await startProxy(broker.ports.amqp, { deafTo: 'ARTEMIS' });
+        converting = await browsingOf(broker, { amqpUrl: port.url(broker.amqpUrl), mayConvert: true });
+      });
+      after(() => converting.close().then(port.close));
+
       async function plant(malformed) {
         [name, dead] = [await broker.newQueue('malformed'), await broker.newQueue('dead')];
         await broker.addressSettings(name, { deadLetterAddress: dead });
         await broker.sendCore(name, ['before', { malformed }, 'after']);
       }
 
+      async function assertLeftOut() {
+        const { raws, summary } = await converting.stream(name);
+        assert.deepEqual(raws, []);
+        assert.match(summary.partial, /stored as Core (was|were) left out.*malformed Core message/);
+      }
+
+      it('marks compressed bytes, which the broker cuts as it converts them', async () => {
+        const queue = await broker.newQueue('compressed');
+        await broker.sendCore(queue, [{ bytes: Buffer.alloc(300_000, 'b') }], { compress: true });
+        const [{ message, raw, notice }] = await converting.openEach(queue);
+        assert.deepEqual([message.incomplete, raw], ['cut', null]);
+        assert.match(notice, /of its 300,000 bytes/);
+      });
+
       it('lists around a text one, and never browses that queue', async () => {
         await plant('text');
-        const { rows, partial } = await reader.page(name);
+        const { rows, partial } = await converting.page(name);
         assert.deepEqual([rows.map((row) => row.preview?.body.text), partial], [['before', undefined, 'after'], null]);
-        assert.match((await reader.open(name, rows[1])).notice, /malformed Core message/);
-        await assert.rejects(reader.stream(name), { kind: 'unsafe' });
-        assert.deepEqual([await broker.count(name), await broker.count(dead), proxy.connections], [3, 0, 0]);
+        assert.match((await converting.open(name, rows[1])).notice, /malformed Core message/);
+        await assertLeftOut();
+        assert.deepEqual([await broker.count(name), await broker.count(dead)], [3, 0]);
       });
 
       it('opens the neighbours of a map one without meeting it', async () => {
         await plant('map');
-        const { rows } = await reader.page(name);
-        assert.equal((await reader.open(name, rows[2])).join, 'matched');
+        const { rows } = await converting.page(name);
+        assert.equal((await converting.open(name, rows[2])).join, 'matched');
         assert.deepEqual([await broker.count(name), await broker.count(dead)], [3, 0]);
       });
 
       it('stays off once opening it did harm, and says that lists may be short', async () => {
         await plant('map');
-        const { rows } = await reader.page(name);
+        const { rows } = await converting.page(name);
         for (const attempt of [1, 2])
-          assert.match((await reader.open(name, rows[1])).notice, /malformed Core message/, `attempt ${attempt}`);
-        await assert.rejects(reader.stream(name), { kind: 'unsafe' });
+          assert.match((await converting.open(name, rows[1])).notice, /malformed Core message/, `attempt ${attempt}`);
+        await assertLeftOut();
         assert.equal(await broker.count(dead), 1);
-        assert.match((await reader.page(name)).partial, /lost count/);
-        await assert.rejects(all(reader.browsing.rows(await reader.queue(name), {}, signal)), { kind: 'unsafe' });
+        assert.match((await converting.page(name)).partial, /lost count/);
+        await assert.rejects(all(converting.browsing.rows(await converting.queue(name), {}, signal)), {
+          kind: 'unsafe',
+        });
       });
 
       it('notices harm from a stream while a consumer keeps the in-flight count above zero', async () => {
         await plant('stream');
         const consumer = await broker.hold(name, 1);
         try {
-          await assert.rejects(reader.stream(name), { kind: 'unsafe' });
-          await assert.rejects(reader.stream(name), { kind: 'unsafe' });
+          await assert.rejects(converting.stream(name), { kind: 'unsafe' });
+          await assertLeftOut();
           assert.equal(await broker.count(dead), 1);
-          assert.match((await reader.page(name)).partial, /lost count/);
+          assert.match((await converting.page(name)).partial, /lost count/);
         } finally {
           await consumer.close();
         }
@@ -167,8 +194,8 @@ for (const version of versions) {
       try {
         const name = await broker.newQueue('crossed');
         await broker.send(name, 'x');
-        assert.equal((await reader.browsing.checkMessaging(signal)).length, 1);
-        await assert.rejects(crossed.browsing.checkMessaging(signal), { kind: 'unsafe', message: /another broker/ });
+        assert.equal((await reader.browsing.ports.check(signal)).length, 1);
+        await assert.rejects(crossed.browsing.ports.check(signal), { kind: 'unsafe', message: /another broker/ });
         assert.match((await crossed.openEach(name))[0].notice, /another broker/);
         assert.ok(!(await other.read('QueueNames')).includes(name));
       } finally {

@@ -15,7 +15,7 @@ const wellFormed = (value) =>
         ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, wellFormed(each)]))
         : value;
 
-/** AMQP allows only simple values as properties, and the broker acts on a time to live and a priority. */
+/** AMQP allows only simple values as properties, and the broker acts on a time to live and a priority. A file always says whether it is durable. */
 const sendable = fc
   .tuple(message, fc.array(scalar(), { maxLength: 8 }), fc.array(scalar(), { maxLength: 3 }))
   .map(([whole, properties, annotations]) =>
@@ -23,6 +23,7 @@ const sendable = fc
       ...whole,
       timeToLive: undefined,
       priority: 4,
+      durable: whole.durable ?? false,
       properties: properties.map((value, index) => ({ name: `p${index}`, value })),
       annotations: annotations.map((value, index) => ({ name: `x-opt-own-${index}`, value })),
     }),
@@ -86,8 +87,8 @@ for (const [from, to] of [versions, [...versions].reverse()]) {
       assert.deepEqual(await content(target), await content(source));
       const [row] = await target.queue(queue).exec('browse()');
       const kinds = { i: 'Int', l: 'Long', d: 'Double', f: 'Float', s: 'Short' };
-      for (const [name, kind] of Object.entries(kinds))
-        assert.ok(`applicationProperties.${name}` in row[`${kind}Properties`]);
+      for (const [name, kind] of Object.entries(kinds)) assert.ok(name in row[`${kind}Properties`], name);
+      assert.equal(row.protocol, 'CORE');
     });
   });
 }

@@ -47,8 +47,8 @@ for (const version of versions) {
       it('gives no body where one twin leaves and another comes between listing and browsing', async () => {
         const { rows } = await reader.page(queue);
         const racing = await browsingOf(broker);
-        const take = racing.browsing.pool.take.bind(racing.browsing.pool);
-        racing.browsing.pool.take = async (ownSignal) => {
+        const take = racing.browsing.ports.amqp.take.bind(racing.browsing.ports.amqp);
+        racing.browsing.ports.amqp.take = async (ownSignal) => {
           await broker.consume(queue);
           await broker.send(queue, twin(3));
           return take(ownSignal);
@@ -69,8 +69,8 @@ for (const version of versions) {
       const queue = await broker.newQueue('jumped');
       await broker.send(queue, 'listed');
       const racing = await browsingOf(broker);
-      const take = racing.browsing.pool.take.bind(racing.browsing.pool);
-      racing.browsing.pool.take = async (ownSignal) => {
+      const take = racing.browsing.ports.amqp.take.bind(racing.browsing.ports.amqp);
+      racing.browsing.ports.amqp.take = async (ownSignal) => {
         await broker.send(queue, { body: 'urgent', priority: 9 });
         return take(ownSignal);
       };

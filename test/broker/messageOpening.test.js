@@ -176,7 +176,7 @@ for (const version of versions) {
       );
     });
 
-    it('gives long values whole, and marks them as cut without AMQP', async () => {
+    it('gives long values whole, and marks them as cut without a messaging port', async () => {
       const queue = await broker.newQueue('long');
       const [text, stack] = [`a${'🙂'.repeat(2500)}`, `a${'🙂'.repeat(2000)}`];
       await broker.send(queue, { body: text, application_properties: { stack } });
@@ -193,7 +193,7 @@ for (const version of versions) {
         );
       for (const each of await managementOnly.openEach(queue)) {
         assert.deepEqual([each.join, each.message.incomplete, each.raw], ['listing', 'cut', null]);
-        assert.match(each.notice, /no AMQP address/);
+        assert.match(each.notice, /names none\. Add "brokerUrl" or "amqpUrl"/);
       }
     });
 
@@ -296,17 +296,15 @@ for (const version of versions) {
       );
     });
 
-    it('marks compressed Core bytes that arrive truncated, and opens compressed text whole', async () => {
+    it('opens compressed Core bodies whole, which AMQP gives cut', async () => {
       const queue = await broker.newQueue('compressed');
-      await broker.sendCore(queue, [{ bytes: Buffer.alloc(300_000, 'b') }, { text: 't'.repeat(300_000) }], {
-        compress: true,
-      });
-      const [bytes, text] = await reader.openEach(queue);
+      const sent = ['b'.repeat(300_000), 't'.repeat(300_000)];
+      await broker.sendCore(queue, [{ bytes: Buffer.from(sent[0]) }, { text: sent[1] }], { compress: true });
+      const opened = await reader.openEach(queue);
+      assertMatched(opened);
+      assert.deepEqual(opened.map(content).map(hash), sent.map(hash));
       const [delivered] = await broker.browse(queue);
       assert.ok(delivered.body.content.length < 300_000);
-      assert.deepEqual([bytes.message.incomplete, bytes.raw], ['cut', null]);
-      assert.match(bytes.notice, /of its 300,000 bytes/);
-      assert.deepEqual([content(text).length, text.message.incomplete], [300_000, undefined]);
     });
   });
 }

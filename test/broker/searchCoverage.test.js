@@ -141,11 +141,11 @@ describe('how far a search says that it looked', () => {
     }
   });
 
-  it('searches what management shows where there is no AMQP, and calls that partial', async () => {
+  it('searches what management shows where there is no messaging port, and calls that partial', async () => {
     const blind = productOn(broker.connection({ amqpUrl: undefined }));
     const result = await blind.run('search', { queues: [hundred], term: 'PIN' });
     assert.deepEqual([result.hits.length, result.scanned, result.total, result.complete], [10, 100, 100, false]);
-    assert.match(result.reason, /Only what the broker lists was searched.*no AMQP address/);
+    assert.match(result.reason, /Only what the broker lists was searched.*Add "brokerUrl" or "amqpUrl"/);
   });
 
   it('does not purge a queue that a browser would purge', async () => {
@@ -155,17 +155,6 @@ describe('how far a search says that it looked', () => {
     const result = await product.run('search', { queues: [queue], term: 'body 1' });
     assert.deepEqual([idsOf(result), result.complete, await broker.count(queue)], [['m1'], false, 2]);
     await consumer.close();
-  });
-
-  it('stops reading a queue whose malformed message the broker dead-letters', async () => {
-    const [queue, dead] = [await broker.newQueue('malformed'), await broker.newQueue('dead')];
-    await broker.addressSettings(queue, { deadLetterAddress: dead });
-    await broker.sendCore(queue, ['pin', { malformed: 'text' }]);
-    const first = await product.run('search', { queues: [queue], term: 'pin' });
-    assert.deepEqual([first.hits.length, first.complete], [1, false]);
-    assert.match(first.reason, /malformed Core message/);
-    await product.run('search', { queues: [queue], term: 'pin' }).catch(() => undefined);
-    assert.equal(await broker.count(dead), 1);
   });
 
   it('stops a runaway regular expression, and a gzip body that unpacks too far', async () => {
@@ -181,32 +170,13 @@ describe('how far a search says that it looked', () => {
     await noBrowser(queue);
   });
 
-  it('asks once, outside open environments, before it scans queues with no dead-letter queue', async () => {
+  it('asks nothing before it scans a queue with no dead-letter queue, in production too', async () => {
     const bare = await broker.newQueue('bare');
     await broker.addressSettings(bare, { deadLetterAddress: unique('nowhere') });
-    await broker.send(bare, { message_id: 'bare', body: 'pin' });
-    const args = { queues: [bare, hundred], term: 'pin' };
-    await product.run('search', args);
-    assert.deepEqual(product.confirmations, []);
-
-    const guarded = productOn(broker.connection({ environment: 'production' }), { onConfirm: () => undefined });
-    assert.equal(await guarded.run('search', args), undefined);
-    assert.equal(await guarded.run('export', { queue: bare, file: 'no.messages.jsonl' }), undefined);
-    assert.match(
-      guarded.confirmations[0].message,
-      new RegExp(`^Search ${bare}, which has no dead-letter queue, on .*production`),
-    );
-    assert.deepEqual((await guarded.run('readAudit')).rows, []);
-    guarded.onConfirm = ({ buttons }) => buttons[1];
-    assert.deepEqual(
-      (await guarded.run('search', args)).skipped.map(({ queue }) => queue),
-      [bare],
-    );
-    guarded.onConfirm = ({ buttons }) => buttons[0];
-    assert.equal((await guarded.run('search', args)).hits.length, 11);
-    await guarded.run('search', args);
-    await guarded.run('export', { queue: bare, file: 'yes.messages.jsonl' });
-    assert.equal(guarded.confirmations.length, 4);
+    await broker.sendCore(bare, 'pin');
+    const guarded = productOn(broker.connection({ environment: 'production' }));
+    const { hits } = await guarded.run('search', { queues: [bare], term: 'pin', quiet: false });
+    assert.deepEqual([hits.length, guarded.confirmations], [1, []]);
   });
 
   describe('when the network fails', () => {

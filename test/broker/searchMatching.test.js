@@ -33,7 +33,7 @@ describe('what a search matches', () => {
         await broker.queue(queue).exec('removeAllMessages()');
       });
 
-      it('finds every body type of a Core client, and says which one the broker cuts', async () => {
+      it('finds every body type of a Core client, compressed too', async () => {
         const queue = await broker.newQueue('core');
         const large = `${'z'.repeat(400_000)} needle`;
         const ids = await broker.sendCore(queue, [
@@ -53,10 +53,9 @@ describe('what a search matches', () => {
         assert.deepEqual(idsOf(await product.run('search', { queues: [queue], messageId: ids[8] })), [ids[8]]);
         for (const { ref } of result.hits) assert.ok(await product.run('openMessage', { queue, ref }));
 
-        await broker.sendCore(queue, { bytes: Buffer.from(large) }, { compress: true });
-        const cut = await product.run('search', { queues: [queue], term: 'needle' });
-        assert.equal(cut.complete, false);
-        assert.match(cut.reason, /1 message could not be searched in full \(the broker gives only a part\)/);
+        const [packed] = await broker.sendCore(queue, { bytes: Buffer.from(large) }, { compress: true });
+        const more = await product.run('search', { queues: [queue], term: 'needle' });
+        assert.deepEqual([idsOf(more), more.complete], [[...ids.slice(0, 8), packed], true]);
       });
 
       it('needs every filter to hold, and leaves out a message with no timestamp', async () => {

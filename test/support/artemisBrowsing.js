@@ -19,7 +19,11 @@ export async function browsingOf(broker, { mayConvert = false, ...overrides } = 
     endpoint,
     management: await connectJolokia(endpoint, signal),
     identity: { id, name: broker.name, product: 'Apache Artemis', version, role: 'active' },
-    harm: { reasonFor: (_, queue) => harm.get(queue), record: (_, queue, reason) => harm.set(queue, reason), mayConvert: () => mayConvert },
+    harm: {
+      reasonFor: (_, queue) => harm.get(queue),
+      record: (_, queue, reason) => harm.set(queue, reason),
+      mayConvert: () => mayConvert,
+    },
     holdsMalformed: new Set(),
   };
   const browsing = new ArtemisBrowsing(node);

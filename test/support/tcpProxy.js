@@ -8,10 +8,13 @@ import net from 'node:net';
  *   stall(), resume()     hold and release all bytes, on open and new connections
  *   cut()                 reset every open connection
  *   cutAfter(bytes)       do so once the server has sent that many more bytes
+ *   greetings             the first bytes of each connection, as text
  *   connections, open, bytesUp, bytesDown, and requests (of HTTP)
  *   close()               after which the port refuses
+ *
+ * With `deafTo`, a connection that starts with that text gets no answer, as from an acceptor that lacks its protocol.
  */
-export async function startProxy(targetPort) {
+export async function startProxy(targetPort, { deafTo } = {}) {
   const sockets = new Set();
   let stalled = false;
   let allowance = Infinity;
@@ -24,7 +27,10 @@ export async function startProxy(targetPort) {
 
   function relay(from, to, counter) {
     sockets.add(from.setNoDelay());
+    let greeting;
     from.on('data', (bytes) => {
+      if (counter === 'bytesUp' && !greeting) proxy.greetings.push((greeting = bytes.toString('latin1', 0, 7)));
+      if (deafTo && greeting?.startsWith(deafTo)) return;
       proxy[counter] += bytes.length;
       if (counter === 'bytesUp' && /^(GET|POST|PUT|PATCH|DELETE) \//.test(bytes.toString('latin1', 0, 8)))
         proxy.requests++;
@@ -46,6 +52,7 @@ export async function startProxy(targetPort) {
   const proxy = {
     port: server.address().port,
     connections: 0,
+    greetings: [],
     requests: 0,
     bytesUp: 0,
     bytesDown: 0,

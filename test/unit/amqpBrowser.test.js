@@ -8,7 +8,7 @@ import rhea from 'rhea';
 import { browse } from '../../src/transport/amqp/browser.ts';
 import { AmqpConnection } from '../../src/transport/amqp/connection.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
-import { AmqpPool } from '../../src/transport/amqp/pool.ts';
+import { ConnectionPool } from '../../src/transport/pool.ts';
 import { certificate } from '../support/certificates.js';
 import { eventually } from '../support/eventually.js';
 import { scratchFolder } from '../support/paths.js';
@@ -188,7 +188,7 @@ describe('the AMQP browser', () => {
 
   it('reuses a connection, and closes it when idle', async () => {
     const peer = await serve([]);
-    const pool = new AmqpPool((ownSignal) => AmqpConnection.open(peer.endpoint, 'test-', ownSignal), 20);
+    const pool = new ConnectionPool((ownSignal) => AmqpConnection.open(peer.endpoint, 'test-', ownSignal), 20);
     const first = await pool.take(signal);
     pool.giveBack(first);
     assert.equal(await pool.take(signal), first);

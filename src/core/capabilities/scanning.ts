@@ -69,6 +69,8 @@ export type RowIdentity = Pick<MessageRow, 'brokerId' | 'protocol'> &
 export interface Dialect {
   /** The same as `Browsing.decode`. */
   decode(raw: Uint8Array): Message;
+  /** Headers and properties alone, where `decode` fails on the body and the message carries the broker's id. */
+  decodeHead?(raw: Uint8Array): Message | null;
   originOf(message: Message): Origin | null;
   /** What a row has beyond its message, where the encoded message carries the broker's id. */
   identityOf?(raw: Uint8Array, message: Message): RowIdentity | null;

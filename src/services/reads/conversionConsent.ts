@@ -17,7 +17,8 @@ const [convert, leaveOut] = ['Read Them', 'Leave Them Out'];
  * A yes holds for that connection and broker for good, and a no until the window closes.
  */
 export class ConversionConsent {
-  private readonly declined = new Set<string>();
+  /** By connection and broker, so that reads which start together share one question. */
+  private readonly asked = new Map<string, Promise<void>>();
 
   constructor(
     private readonly state: StateStore,
@@ -31,11 +32,22 @@ export class ConversionConsent {
   /** Resolves to whether there may still be something to ask, of another queue. A quiet command asks nothing. */
   async ask(session: BrokerSession, queue: Queue, caller: Caller, rows?: readonly MessageRow[]): Promise<boolean> {
     const { profile, identity, adapter } = session;
-    if (!caller.interactive || this.declined.has(profile.id)) return false;
-    if (this.isGiven(profile.id, identity.id)) return true;
-    // What keeps this from being known also fails the read that follows, which reports it.
-    const needed = adapter.reads.browsing?.needsConversion?.(queue, caller.signal, rows).catch(() => null);
-    if (!(await needed)) return (await needed) === false;
+    const asking = `${profile.id} ${identity.id}`;
+    if (!caller.interactive) return false;
+    if (!this.isGiven(profile.id, identity.id) && !this.asked.has(asking)) {
+      // What keeps this from being known also fails the read that follows, which reports it.
+      const needed = await adapter.reads.browsing?.needsConversion?.(queue, caller.signal, rows).catch(() => null);
+      if (!needed) return needed === false;
+      if (!this.asked.has(asking)) this.asked.set(asking, this.put(session, queue));
+    }
+    await this.asked.get(asking)?.catch((error: unknown) => {
+      this.asked.delete(asking);
+      throw error;
+    });
+    return this.isGiven(profile.id, identity.id);
+  }
+
+  private async put({ profile, identity }: BrokerSession, queue: Queue): Promise<void> {
     const answer = await this.confirm({
       message: `Have the broker convert JMS messages to AMQP, to read them on "${profile.name}"?`,
       detail: [
@@ -45,10 +57,9 @@ export class ConversionConsent {
       ].join('\n\n'),
       buttons: [convert, leaveOut],
     });
-    if (answer !== convert) return !this.declined.add(profile.id);
+    if (answer !== convert) return;
     const given = [...this.given(), { connection: profile.id, broker: identity.id }];
     await this.state.update(key, { version: 1, given });
-    return true;
   }
 
   private given() {

@@ -48,7 +48,8 @@ async function requireHarmless(connection: CoreConnection, queue: string, signal
 class Browser {
   private readonly id = ++lastConsumer;
   private batch: Buffer[] = [];
-  private large: { raw: Buffer; filled: number } | null = null;
+  /** `stalledAt` is when a prompt first brought no further part of it. */
+  private large: { raw: Buffer; filled: number; stalledAt?: number } | null = null;
   /** A paging queue that is trimmed meanwhile delivers some twice. Ids are dense, so each has one bit. */
   private readonly ids = new Map<number, number>();
   private seen = 0;
@@ -107,27 +108,35 @@ class Browser {
       this.spent = 0;
     }
     if (this.prompt !== 'none') return;
-    this.prompt = this.large ? 'fruitful' : 'fruitless';
+    this.prompt = 'fruitless';
     connection.post(connection.packet(packets.prompt).long(this.id).long(0));
   }
 
   private take(type: number, packet: Buffer): void {
+    // The connection's previous browser, of another queue, may have had packets on their way as it was closed.
+    if (consumerOf(type, packet) !== this.id) return;
     if (type === packets.consumerClosed) {
       const problem = `${this.connection.title} ended the browse, as it does when the queue is deleted.`;
       return this.connection.destroy(new QueuescopeError('not-found', problem));
     }
-    if (type === packets.message && isMarker(packet)) {
-      this.emptyPrompts = this.prompt === 'fruitless' ? this.emptyPrompts + 1 : 0;
-      this.prompt = 'none';
-      return;
-    }
+    if (type === packets.message && isMarker(packet)) return this.takeMarker();
     if (type === packets.message) this.add(packet);
     else if (type === packets.largeMessage) this.beginLarge(new CoreReader(packet, fieldsAt));
-    else if (type === packets.part) this.continueLarge(new CoreReader(packet, fieldsAt));
-    else return;
+    else this.continueLarge(new CoreReader(packet, fieldsAt));
     this.spent += packet.length + 4;
     this.emptyPrompts = 0;
     if (this.prompt === 'fruitless') this.prompt = 'fruitful';
+  }
+
+  private takeMarker(): void {
+    const { connection, large } = this;
+    const isEmpty = this.prompt === 'fruitless';
+    this.emptyPrompts = isEmpty && !large ? this.emptyPrompts + 1 : 0;
+    this.prompt = 'none';
+    // Markers keep the connection from falling silent, so a body that never goes on needs a deadline of its own.
+    if (!large || !isEmpty || Date.now() - (large.stalledAt ??= Date.now()) < connection.timeoutMs) return;
+    const problem = `${connection.title} sent no more of a large message for ${connection.timeoutMs / 1000} s.`;
+    connection.destroy(new QueuescopeError('timeout', problem, { nextStep: "The broker's log may say why." }));
   }
 
   private add(raw: Buffer): void {
@@ -145,6 +154,7 @@ class Browser {
   private beginLarge(reader: CoreReader): void {
     reader.skip(8);
     const [deliveryCount, size] = [reader.int(), Number(reader.long())];
+    if (this.large) throw reader.fail('a large body is not of its stated size');
     if (size < 0) throw reader.fail('a large message has no size');
     if (size > mostMessageBytes) throw tooLarge();
     const head = reader.bytes(reader.left);
@@ -162,9 +172,25 @@ class Browser {
     const left = large ? large.raw.readInt32BE(bodyEndAt) - large.filled - bytes.length : -1;
     if (!large || left < 0 || (!continues && left > 0)) throw reader.fail('a large body is not of its stated size');
     large.filled += bytes.copy(large.raw, large.filled);
+    large.stalledAt = undefined;
     if (continues) return;
     this.large = null;
     this.add(large.raw);
+  }
+}
+
+/** The low half of the consumer's id, in the packets that go to a consumer. */
+function consumerOf(type: number, packet: Buffer): number | undefined {
+  switch (type) {
+    case packets.message:
+      return packet.readInt32BE(packet.length - trailerBytes + 4);
+    case packets.part:
+      return packet.readInt32BE(packet.length - 4);
+    case packets.largeMessage:
+    case packets.consumerClosed:
+      return packet.readInt32BE(fieldsAt + 4);
+    default:
+      return undefined;
   }
 }
 

@@ -21,6 +21,10 @@ export function decodeHead(raw: Uint8Array): Message {
   return wireFormOf(raw) === 'core' ? fromRecord(readRecord(raw), head) : asDelivered(decodeMessage(raw, head));
 }
 
+export function decodeCoreHead(raw: Uint8Array): Message | null {
+  return wireFormOf(raw) === 'core' ? decodeHead(raw) : null;
+}
+
 export function identityOf(raw: Uint8Array): RowIdentity | null {
   return wireFormOf(raw) === 'core' ? { brokerId: brokerIdIn(raw), protocol: 'CORE' } : null;
 }

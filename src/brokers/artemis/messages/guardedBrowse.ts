@@ -67,7 +67,7 @@ export async function guardedScan(
   const prove = async (port: DialledPort) => {
     [cleared] = await Promise.all([clearToBrowse(control, ports, pass), ports.prove(port, control.signal)]);
   };
-  await scanner.dial(pass.protocol, control.node.endpoint, ownClientPrefix, prove);
+  await ports.logIn(() => scanner.dial(pass.protocol, control.node.endpoint, ownClientPrefix, prove));
   const before = cleared ?? (await clearToBrowse(control, ports, pass));
   if (before.waiting === 0) return { seen: 0, before };
   let seen: number;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { ServedPort } from '../../../core/capabilities/adapter';
 import type { DialledPort, ScanProtocol } from '../../../core/capabilities/scanning';
-import { isKind, QueuescopeError, settle } from '../../../core/errors';
+import { isKind, QueuescopeError, settle, unwrap } from '../../../core/errors';
 import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connection';
 import { CoreConnection, type CorePool } from '../../../transport/core/connection';
 import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';
@@ -24,20 +24,27 @@ export class MessagingPorts {
   readonly amqp: AmqpPool;
   readonly core: CorePool;
   private served: Partial<Record<ScanProtocol, boolean>> = {};
+  private refusedLogin: QueuescopeError | null = null;
 
   constructor(private readonly node: ArtemisNode) {
     const answered = (protocol: ScanProtocol) => () => void (this.served[protocol] = true);
     this.amqp = new ConnectionPool(async (signal) => {
-      const connection = await AmqpConnection.open(node.endpoint, ownClientPrefix, signal, answered('amqp'));
+      const open = () => AmqpConnection.open(node.endpoint, ownClientPrefix, signal, answered('amqp'));
+      const connection = await this.logIn(open);
       return this.proven(connection, connection.rhea.container_id, signal);
     });
-    this.core = new ConnectionPool(async (signal) =>
-      this.proven(
-        await CoreConnection.open(node.endpoint, ownClientPrefix, signal, answered('core')),
-        undefined,
-        signal,
-      ),
-    );
+    this.core = new ConnectionPool(async (signal) => {
+      const open = () => CoreConnection.open(node.endpoint, ownClientPrefix, signal, answered('core'));
+      return this.proven(await this.logIn(open), undefined, signal);
+    });
+  }
+
+  /** Both protocols and the scan thread send one password, and brokers lock out a user who keeps failing. */
+  async logIn<T>(dial: () => Promise<T>): Promise<T> {
+    if (this.refusedLogin) throw this.refusedLogin;
+    const outcome = await settle(dial());
+    if (!outcome.ok && outcome.error.kind === 'login') this.refusedLogin = outcome.error;
+    return unwrap(outcome);
   }
 
   get exist(): boolean {
@@ -91,6 +98,7 @@ export class MessagingPorts {
   /** Logs in afresh, even after a refused login or a silence, so only a user's action may lead here. */
   async check(signal: AbortSignal): Promise<ServedPort[]> {
     this.served = {};
+    this.refusedLogin = null;
     await Promise.all([this.amqp.reset(), this.core.reset()]);
     const ports = new Map<string, ServedPort['protocols']>();
     const urls = { core: brokerUrlOf(this.node.endpoint), amqp: amqpUrlOf(this.node.endpoint) };

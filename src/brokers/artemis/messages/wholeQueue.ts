@@ -1,7 +1,7 @@
 /** Reads all that a filter matches, half by half. */
 import type { StreamPart, StreamSummary } from '../../../core/capabilities/browsing';
 import type { Scanner, ScanProtocol } from '../../../core/capabilities/scanning';
-import type { QueuescopeError } from '../../../core/errors';
+import { isKind, type QueuescopeError } from '../../../core/errors';
 import { formatCount, plural } from '../../../core/text';
 import { brokerIdIn } from '../../../transport/core/record';
 import { wireFormOf } from '../../../transport/wireForm';
@@ -70,14 +70,16 @@ export class WholeQueue {
   private async begin(): Promise<ScanProtocol | undefined> {
     const { control, filter } = this;
     if (filter === '' && control.queue.waitingCount === 0) return undefined;
-    const [expected, head] = await Promise.all([countMatching(control, filter), listRange(control, filter, 0, 1)]);
+    const listing = unlessUnlistable(listRange(control, filter, 0, 1));
+    const [expected, head] = await Promise.all([countMatching(control, filter), listing]);
     this.expected = expected;
-    const row = head.listed[0]?.row;
-    return expected === 0 ? undefined : row ? halfOf(row) : 'core';
+    if (expected === 0) return undefined;
+    const row = head?.listed[0]?.row;
+    return row ? halfOf(row) : (await this.holds('core')) ? 'core' : 'amqp';
   }
 
-  private holds(half: ScanProtocol): Promise<boolean> {
-    return hasRowAt(this.control, allOf(halfFilters[half], this.filter), 0);
+  private async holds(half: ScanProtocol): Promise<boolean> {
+    return (await unlessUnlistable(hasRowAt(this.control, allOf(halfFilters[half], this.filter), 0))) ?? true;
   }
 
   private async passFor(half: ScanProtocol, expected?: number): Promise<Pass | undefined> {
@@ -114,15 +116,15 @@ export class WholeQueue {
   /** Only management knows how the halves interleave. On a queue that moves meanwhile, each half still keeps its order. */
   private async *inOrder(first: ScanProtocol, isMixed: boolean): AsyncGenerator<Buffer[], void> {
     if (!isMixed) return yield* this.read(await this.passFor(first));
-    const places: Record<ScanProtocol, number[]> = { core: [], amqp: [] };
-    const placeOfId = new Map<string, number>();
-    for await (const page of listAll(this.control, this.filter)) {
-      for (const { row } of page) {
-        const place = places.core.length + places.amqp.length;
-        places[halfOf(row)].push(place);
-        if (halfOf(row) === 'core') placeOfId.set(row.brokerId, place);
-      }
+    const order = await unlessUnlistable(this.listOrder());
+    if (!order) {
+      this.notes.push(
+        'The broker could not list this queue, so Core and AMQP messages are each in order, but not together.',
+      );
+      for (const half of [first, otherHalf(first)]) yield* this.read(await this.passFor(half));
+      return;
     }
+    const { places, placeOfId } = order;
     const core = await this.passFor('core', Math.max(1, places.core.length));
     const amqp = await this.passFor('amqp', Math.max(1, places.amqp.length));
     const unplaced = [places.core.values(), places.amqp.values()];
@@ -139,6 +141,19 @@ export class WholeQueue {
     if (batch.length > 0) yield batch;
   }
 
+  private async listOrder() {
+    const places: Record<ScanProtocol, number[]> = { core: [], amqp: [] };
+    const placeOfId = new Map<string, number>();
+    for await (const page of listAll(this.control, this.filter)) {
+      for (const { row } of page) {
+        const place = places.core.length + places.amqp.length;
+        places[halfOf(row)].push(place);
+        if (halfOf(row) === 'core') placeOfId.set(row.brokerId, place);
+      }
+    }
+    return { places, placeOfId };
+  }
+
   private summary(): StreamSummary {
     const { seen, expected, leftOut } = this;
     const notes = [...this.notes];
@@ -148,6 +163,14 @@ export class WholeQueue {
     } else if (this.outrun) notes.push('Messages arrived faster than they were read, so the newest are left out.');
     return { seen, expected, partial: notes.join(' ') || null };
   }
+}
+
+/** Management decodes each message that it lists, and fails on some that a browser delivers whole. */
+function unlessUnlistable<T>(listing: Promise<T>): Promise<T | undefined> {
+  return listing.catch((error: unknown) => {
+    if (!isKind(error, 'broker', 'invalid-input', 'unexpected-reply', 'unsafe', 'limit')) throw error;
+    return undefined;
+  });
 }
 
 async function* oneByOne(batches: AsyncGenerator<Buffer[], void>): AsyncGenerator<Buffer, void> {
