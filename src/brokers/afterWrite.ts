@@ -1,5 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import type { SendOutcome } from '../core/capabilities/sending';
 import { QueuescopeError, settle } from '../core/errors';
+import { done, failed, type ItemResult, unknown } from '../core/jobs/report';
 
 /** How long a broker that has said yes gets to show the effect. */
 export const effectWithinMs = 2000;
@@ -29,4 +31,10 @@ export function holdsOnlyNewer(
 ): boolean | null {
   if (after.count === null) return null;
   return after.count <= (before.added === null || after.added === null ? 0 : Math.max(0, after.added - before.added));
+}
+
+export function resultOfSend(outcome: SendOutcome | undefined): ItemResult {
+  if (outcome?.status === 'accepted') return done;
+  if (outcome?.status === 'unknown') return unknown(outcome.reason);
+  return failed(outcome?.status === 'rejected' ? outcome.reason : `it was not sent: ${outcome?.reason}`);
 }

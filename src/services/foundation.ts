@@ -1,3 +1,4 @@
+import type { Dialect } from '../core/capabilities/scanning';
 import type { ApiCommand } from './api/command';
 import type { AuditTrail } from './audit/trail';
 import type { ConnectionHost } from './connections/host';
@@ -34,6 +35,8 @@ export interface Foundation {
   sessions: Sessions;
   gate: Gate;
   refs: Refs;
+  /** By kind of broker. */
+  dialects: ReadonlyMap<string, Dialect>;
   reads: Reads;
   diagnosis: Diagnosis;
   harm: HarmLog;

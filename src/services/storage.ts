@@ -2,10 +2,12 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from '../core/errors';
 
-const staleAfterMs = 10_000;
+/** A lock whose holder was killed is free after this long. */
+export const staleAfterMs = 10_000;
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -80,6 +82,13 @@ export async function tryLock(path: string): Promise<Lock | undefined> {
   } catch (error) {
     if (hasCode(error, 'ELOCKED')) return undefined;
     throw error;
+  }
+}
+
+export async function waitForLock(take: () => Promise<Lock | undefined>, signal: AbortSignal): Promise<Lock> {
+  for (; ; await sleep(50, undefined, { signal })) {
+    const lock = await take();
+    if (lock) return lock;
   }
 }
 

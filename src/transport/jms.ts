@@ -52,6 +52,8 @@ const vendorHeaders = {
   contentEncoding: 'JMS_AMQP_ContentEncoding',
   replyToGroupId: 'JMS_AMQP_ReplyToGroupID',
 } as const;
+/** Artemis adds it, with no value, to a Core message that it converts to AMQP. */
+const deliveryCount = 'JMSXDeliveryCount';
 const vendorAnnotation = 'JMS_AMQP_MA_';
 
 /** Takes a text property out of the list, for a header that it stands for. */
@@ -101,13 +103,19 @@ export function jmsProperties(message: Message): Field[] {
   const annotations = message.annotations
     .filter(({ name }) => !/^x-opt-(jms-|routing-type$|delivery-)/.test(name))
     .map(({ name, value }) => ({ name: vendorAnnotation + name, value }));
-  return [...message.properties, ...headers, ...annotations];
+  const own = message.properties.filter(({ name, value }) => name !== deliveryCount || value.type !== 'null');
+  return [...own, ...headers, ...annotations];
 }
 
-/** Classic does not mark a map or stream as it converts one, so a JMS client on AMQP takes it for an object without this. */
-export function classProperty({ body, annotations }: Message): Field[] {
-  const value = valueNamed(annotations, classMark);
-  return value && (body.kind === 'map' || body.kind === 'list') ? [{ name: vendorAnnotation + classMark, value }] : [];
+/**
+ * As Classic converts a message for a JMS client on AMQP, it marks no class, and that client then mistakes a map, a stream
+ * or no body. So a message from such a client takes its mark along. One that Artemis converted from Core never
+ * had one.
+ */
+export function classProperty({ body, annotations, properties }: Message): Field[] {
+  const value = valueNamed(properties, deliveryCount) ? undefined : valueNamed(annotations, classMark);
+  const isMistaken = body.kind === 'map' || body.kind === 'list' || body.kind === 'none';
+  return value && isMistaken ? [{ name: vendorAnnotation + classMark, value }] : [];
 }
 
 const destinationKinds = ['queue', 'topic', 'temp-queue', 'temp-topic'];

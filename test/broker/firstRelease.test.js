@@ -115,7 +115,7 @@ for (const [kind, { start, urls, remove, clients }] of Object.entries(brokers)) 
         await assertArrival(await product.write('restore', { job: await installSafetyCopy() }));
       });
 
-      if (kind === 'classic') {
+      if (client === 'openwire') {
         it('sends an export of Core messages from Artemis, and that client reads every kind of body', async () => {
           await assertArrival(await sendExportOf(join(samples, 'artemis-core'), { queue }));
         });

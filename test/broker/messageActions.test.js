@@ -88,8 +88,8 @@ for (const version of versions) {
     it('skips an origin that is a divert or a dead-letter queue', async () => {
       const { dlq } = await withDeadLetters(broker, numbered(1));
       const [holding, front] = [await broker.newQueue('holding'), await broker.newQueue('front')];
-      await product.write('move', { queue: dlq, all: true, target: holding });
-      assert.match(product.modal(), /becomes their origin/);
+      await product.write('move', { queue: dlq, all: true, target: holding, keepOrigin: false });
+      assert.match(product.modal(), /loses the origin of 1 message/);
       await broker.createDivert({ address: front, forwardingAddress: holding, exclusive: true });
       await broker.send(front, 'diverted');
       const report = await product.write('retry', { queue: holding, all: true });
@@ -227,7 +227,7 @@ for (const version of versions) {
       assertReport(await product.write('deliverNow', { queue, refs: [first.ref] }), { skipped: 1 });
       assertReport(await product.write('deliverNow', { queue, selector: 'n > 2' }), { done: 2 });
       assertReport(await product.write('cancelScheduled', { queue, selector: 'n = 1' }), { done: 1 });
-      assert.match(product.modal(), /no undo/);
+      assert.match(product.modal(), /safety copy of 1 message/);
       assert.deepEqual((await bodies(broker, queue)).sort(), ['m0', 'm3', 'm4']);
       await eventually(async () => assert.equal(await broker.count(queue), 4));
       assert.equal((await broker.counts(queue)).scheduled, 1);

@@ -54,7 +54,7 @@ for (const version of versions) {
       await product.refuses('restore', { job: purge.id }, /restored already/);
     });
 
-    it('restores Core messages of every body type, and leaves one that the broker delivers cut', async () => {
+    it('restores Core messages of every body type, and a compressed one', async () => {
       const queue = await broker.newQueue('core');
       const kinds = [
         { text: 'a' },
@@ -65,23 +65,23 @@ for (const version of versions) {
       ];
       await broker.sendCore(queue, kinds);
       await broker.sendCore(queue, { bytes: Buffer.alloc(300_000) }, { compress: true });
-      const originals = (await broker.browse(queue)).slice(0, 5);
+      const originals = await broker.browse(queue);
       const purge = await product.write('purge', { queue });
-      assertReport(purge, { status: 'partial', done: 5, skipped: 1 });
-      assert.match(purge.items[0].reason, /cannot be read whole/);
-      assertReport(await product.write('restore', { job: purge.id }), { done: 5 });
+      assertReport(purge, { status: 'completed', done: 6 });
+      assertReport(await product.write('restore', { job: purge.id }), { done: 6 });
       const view = ({ body, message_id, content_type }) => ({ body, message_id, content_type });
-      assert.deepEqual((await broker.browse(queue)).slice(1).map(view), originals.map(view));
+      assert.deepEqual((await broker.browse(queue)).map(view), originals.map(view));
     });
 
-    it('lets later arrivals stay, and counts scheduled messages as having no undo', async () => {
+    it('lets later arrivals stay, and copies scheduled messages too', async () => {
       const queue = await filledQueue(broker, [...numbered(12), ...numbered(2, () => scheduledFor(3_600_000), 50)]);
       product.whileConfirming(() => broker.send(queue, { body: 'late', priority: 9 }));
       const purge = await product.write('purge', { queue });
       assertReport(purge, { status: 'completed', done: 14 });
-      assert.match(product.modal(), /safety copy of 12 messages[^]*no undo for 2 scheduled messages/);
+      assert.match(product.modal(), /safety copy of 14 messages[^]*with its due time/);
       await broker.waitForCount(queue, 1);
-      assertReport(await product.write('restore', { job: purge.id }), { done: 12 });
+      assertReport(await product.write('restore', { job: purge.id }), { done: 14 });
+      assert.equal((await broker.counts(queue)).scheduled, 2);
       assert.deepEqual(await bodies(broker, queue), ['late', ...names(12)]);
     });
 
@@ -217,7 +217,7 @@ describe('safety copies', () => {
   it('says why there is no undo, and refuses where one was demanded', async () => {
     const plain = broker.connection();
     for (const [connection, settings, cause] of [
-      [{ ...plain, amqpUrl: undefined }, {}, /no AMQP address/],
+      [{ ...plain, amqpUrl: undefined }, {}, /names none/],
       [{ ...plain, access: [{ queues: '*', allow: ['browse', 'payload', 'delete'] }] }, {}, /needs "content" access/],
       [plain, { 'safetyCopies.maxMegabytes': 0.1 }, /maxMegabytes allows/],
     ]) {
@@ -259,19 +259,31 @@ describe('safety copies', () => {
     assert.deepEqual((await bodies(broker, queue)).sort(), names(200).sort());
   });
 
-  it('are kept for their owner alone, expire by size and age, and can be discarded', async () => {
+  it('are kept for their owner alone and as long as promised, unless the user gives them up', async () => {
     product.settings['safetyCopies.maxMegabytes'] = 0.2;
-    const jobs = [];
-    for (let n = 0; n < 3; n++)
-      jobs.unshift((await product.write('purge', { queue: await filledQueue(broker, heavy(2)) })).id);
-    assert.deepEqual(await listed(), jobs.slice(0, 2));
+    const purge = async () => product.write('purge', { queue: await filledQueue(broker, heavy(2)) });
+    const [first, second] = [(await purge()).id, (await purge()).id];
+    product.onConfirm = () => undefined;
+    assert.equal(await purge(), undefined);
+    assert.deepEqual(product.confirmations.at(-1).buttons, ['Purge and Discard 1 Older Copy', 'Purge Without Undo']);
+    assert.match(product.modal(), /no room[^]*the copy of 2 messages from source\./);
+    product.onConfirm = ({ buttons }) => buttons[1];
+    await purge();
+    assert.deepEqual(await listed(), [second, first]);
+    product.onConfirm = ({ buttons }) => buttons[0];
+    const third = (await purge()).id;
+    assert.deepEqual(await listed(), [third, second]);
+    const { rows } = await product.run('readAudit');
+    const { job, reason } = rows.find(({ action }) => action === 'discardSafetyCopy');
+    assert.deepEqual([job, reason], [first, `Given up to make room for the copy of the job ${third}`]);
     for (const name of readdirSync(product.storage, { recursive: true })) {
       assert.equal(statSync(join(product.storage, name)).mode & 0o077, 0, name);
     }
-    assert.deepEqual(await product.run('discardSafetyCopy', { job: jobs[0] }), { discarded: true });
-    assert.deepEqual(await listed(), [jobs[1]]);
-    product.settings['safetyCopies.maxDays'] = 1e-9;
-    assert.deepEqual([await listed(), readdirSync(join(product.storage, 'copies'))], [[], []]);
+    assert.deepEqual(await product.run('discardSafetyCopy', { job: third }), { discarded: true });
+    Object.assign(product.settings, { 'safetyCopies.maxDays': 1e-9, 'safetyCopies.maxMegabytes': 0.1 });
+    const brief = await product.write('purge', { queue: await filledQueue(broker, numbered(1)) });
+    assertReport(brief, { done: 1, safetyCopy: true });
+    assert.deepEqual([await listed(), readdirSync(join(product.storage, 'copies'))], [[second], [second]]);
   });
 
   it('restores nothing from a damaged copy', async () => {

@@ -1,4 +1,5 @@
 import type { BrokerDriver } from '../../core/capabilities/adapter';
+import { dialects } from '../dialects';
 import { suggestBrokerUrl } from './connectorAddress';
 import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';
@@ -13,6 +14,7 @@ import { classicWrites } from './writes';
 export const classicDriver: BrokerDriver = {
   kind: 'classic',
   label: product,
+  dialect: dialects.classic,
 
   async connect(endpoint, harm, signal) {
     const management = await connectManagement(endpoint, signal);

@@ -4,6 +4,7 @@ import type { BrowseHarmLog, Browsing } from './browsing';
 import type { Forecasting } from './forecasting';
 import type { Inventory } from './inventory';
 import type { Monitoring } from './monitoring';
+import type { Dialect } from './scanning';
 import type { Tailing } from './tailing';
 import type { BrokerWrites } from './writes';
 
@@ -42,6 +43,8 @@ export interface BrokerAdapter {
 export interface BrokerDriver {
   kind: BrokerKind;
   label: string;
+  /** How its encoded messages are read with no connection. */
+  dialect?: Dialect;
   /** Resolves once management has answered. */
   connect(endpoint: Endpoint, harm: BrowseHarmLog, signal: AbortSignal): Promise<BrokerAdapter>;
 }

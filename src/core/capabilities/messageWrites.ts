@@ -5,8 +5,11 @@ import type { Queue } from '../topology';
 /** What can be done to a message that is named by its broker id. `remove` also serves for a scheduled one. */
 export type MessageOperation =
   | { kind: 'remove' | 'dead-letter' | 'expire' | 'deliver-now' }
-  /** To that queue alone, whatever else is bound beside it. With `retry`, it is the queue where they failed. */
-  | { kind: 'move' | 'copy'; target: Queue; retry?: boolean };
+  /**
+   * To that queue alone, whatever else is bound beside it. With `retry`, it is the queue where they failed.
+   * Any other move keeps origin and expiry, unless the user has agreed to a `lossy` one.
+   */
+  | { kind: 'move' | 'copy'; target: Queue; retry?: boolean; lossy?: boolean; copiesFirst?: boolean };
 
 /** `retry` says that rows carry an origin to move them back to, and `cancel-scheduled` that `remove` takes scheduled rows. */
 export type MessageWriteKind =
@@ -37,6 +40,15 @@ export interface Assessment {
   skips?: Map<string, string>;
   /** Why a move could lose a message unseen. Those that can be read whole are then copied first. */
   safetyCopy?: string;
+  /** A move sends some of them anew and then removes the originals, so no consumer may take one in between. */
+  copiesFirst?: boolean;
+}
+
+/** Takes the messages that a step removes, by their broker ids. It resolves once they are on disk. */
+export interface Keeper {
+  /** The job's id. */
+  job: string;
+  keep(messages: ReadonlyMap<string, Uint8Array>): Promise<void>;
 }
 
 /** Every `queue` is as it was at the preview. */
@@ -53,6 +65,13 @@ export interface SingleMessageWrites {
     signal: AbortSignal,
     rows?: readonly MessageRow[],
   ): Promise<Assessment>;
+  /** Why a move of these rows cannot keep their origin or expiry, as a sentence, or `null`. `target` may not exist yet. */
+  moveLoss?(
+    queue: Queue,
+    rows: readonly MessageRow[],
+    target: Queue | undefined,
+    signal: AbortSignal,
+  ): Promise<string | null>;
   /** Changes nothing, and rejects as `assess` does. */
   prepare(
     queue: Queue,
@@ -65,6 +84,20 @@ export interface SingleMessageWrites {
 export interface Restoring {
   /** Creates a queue as `Inventory.queue` once described it. */
   recreateQueue(queue: Queue, signal: AbortSignal): Promise<void>;
+  /** Why these rows could be copied but not put back, as a sentence, or `null`. */
+  restoreObstacle?(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string | null>;
+  /** A waiting message as a copy is to hold it, with what only its row shows. */
+  forCopy?(raw: Uint8Array, row?: MessageRow): Uint8Array;
+  /** Why the queue's scheduled messages cannot be copied, as a sentence, or `null`. */
+  scheduledObstacle(queue: Queue, signal: AbortSignal): Promise<string | null>;
+  /** As `prepare`, for removing scheduled messages. None goes before `keeper` has it, with its due time. */
+  prepareTaking(queue: Queue, rows: readonly MessageRow[], keeper: Keeper, signal: AbortSignal): Promise<PreparedStep>;
+  /** For a broker on which such a step, when it is cut off, leaves messages on a queue of the job's own. */
+  aside?: {
+    /** Their broker ids as they were. It changes nothing. */
+    list(job: string, signal: AbortSignal): Promise<string[]>;
+    finish(queue: Queue, keeper: Keeper, signal: AbortSignal): Promise<void>;
+  };
   /** What a confirmation must say of the copy and the restore of these rows on this connection, a sentence each. */
   restoreCaveats?(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string[]>;
   /** As `assess`, for putting messages back. */

@@ -41,6 +41,10 @@ export interface Sending {
   prepare?(signal: AbortSignal): Promise<void>;
   /** Whether a send of this message to one queue passes the diverts that would copy it. */
   reachesQueueAlone?(message: OutgoingMessage): boolean;
+  /** False where the broker gives this message an id and a time of its own. */
+  keepsId?(raw: Uint8Array): boolean;
+  /** For each accepted message, whether the queue may have dropped it. Where others send too, its counter cannot tell. */
+  mayHaveDropped?(queue: QueueKey, sent: readonly Uint8Array[], signal: AbortSignal): Promise<boolean[]>;
   /** A new message. Throws where it could not arrive as it is. One that was read from a queue loses what the broker stamped on it there, and a mark for another type than `routingType`. */
   encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array;
   /** A message that was read from a queue, less what the broker stamped on it there, its duplicate id included. */

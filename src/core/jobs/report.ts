@@ -31,6 +31,33 @@ export function hasExpired({ expiration }: { expiration: number | null }): ItemR
   return expiration && expiration <= Date.now() ? skipped('its time to live has run out since it was copied') : null;
 }
 
+/** A move that sends a message anew has two halves, and this is the result where only the first was done. */
+export const halfMoved = (target: string, why = 'the job was cut off'): ItemResult =>
+  failed(`${target} got its copy, but the original was not removed: ${why}`);
+export const isHalfMoved = ({ reason }: { reason?: string }): boolean =>
+  reason?.includes(' got its copy, but the original was not removed') ?? false;
+
+/** Whether Resume takes it up: nothing was done to it, and not for a reason of its own. */
+export function isLeft({ outcome, reason = '' }: Pick<JobItem, 'outcome' | 'reason'>): boolean {
+  return outcome === 'failed' || (outcome === 'skipped' && /^not (tried|done|sent)\b/.test(reason));
+}
+
+/** A queue's counters just before a step sent to it. */
+const markSchema = z.object({
+  queue: z.string(),
+  scope: z.string().optional(),
+  added: z.number().nullable(),
+  departed: z.number().nullable(),
+});
+/** What tells afterwards which messages of a step arrived. `keys` has a digest of each one's id and time. */
+export const traceSchema = z.object({ marks: z.array(markSchema), keys: z.array(z.string()) });
+export type Trace = z.infer<typeof traceSchema>;
+
+export interface TracedItem extends JobItem {
+  /** Items of one step share `marks`. */
+  trace?: { marks: Trace['marks']; key: string };
+}
+
 export const itemIdentitySchema = z.object({
   ref: z.string().optional(),
   messageId: z.string().nullable().optional(),
@@ -104,6 +131,12 @@ export const jobSchema = z.object({
   activity: z.string().nullable(),
   /** Why it stopped, and what else its reader should know. */
   notes: z.array(z.string()),
+  /** The queues that it has paused and not resumed. On a job that has ended, somebody must. */
+  paused: z.array(z.string()).optional(),
+  /** The arguments that Resume needs and that nothing else here shows. They hold no content. */
+  request: z.record(z.string(), z.unknown()).optional(),
+  /** The job that took up what this one left. */
+  resumedAs: z.string().optional(),
 });
 
 export type Job = z.infer<typeof jobSchema>;

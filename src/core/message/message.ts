@@ -96,6 +96,9 @@ export interface OutgoingMessage extends Message {
   origin?: Pick<Origin, 'address' | 'queue'> | null;
 }
 
+/** Holds the id that a message had, where a broker could not let its copy keep it. */
+export const formerIdProperty = 'originalMessageId';
+
 export const javaObjectType = 'application/x-java-serialized-object';
 
 export function emptyMessage(): Message {

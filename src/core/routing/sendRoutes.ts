@@ -2,6 +2,7 @@ import type { Sending, SendTarget } from '../capabilities/sending';
 import { didYouMean, nearest } from '../connection/suggest';
 import { QueuescopeError } from '../errors';
 import type { OutgoingMessage } from '../message/message';
+import { listOf } from '../text';
 import type { Queue, RoutingType } from '../topology';
 import { boundTo, splitAddress } from './bindings';
 import type { RouteNode, RouteSettings, Topology } from './route';
@@ -83,9 +84,15 @@ export class Routes {
     const losesTurns = branch.topology.queues.some((queue) => queue.enabled === false || queue.purgeOnNoConsumers);
     const lost = queues.length === 0 && preview.complete && !this.clustered;
     if (isAlone && 'queue' in target && queues.some(({ name }) => name !== target.queue.name)) {
-      throw new QueuescopeError('unsafe', `A divert could take the message away from ${target.queue.name}.`, {
-        nextStep: `Send it to the address ${preview.root.name}, or remove the divert.`,
-      });
+      const others = queues.map(({ name }) => name).filter((name) => name !== target.queue.name);
+      const verb = others.length === queues.length ? 'would' : 'might';
+      throw new QueuescopeError(
+        'unsafe',
+        `Because of a divert, it ${verb} not reach ${target.queue.name}, only ${listOf(others)}.`,
+        {
+          nextStep: `Send it to the address ${preview.root.name}, or remove the divert.`,
+        },
+      );
     }
     const route = {
       ...{ target, routingType, queues, sure },

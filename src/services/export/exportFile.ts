@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { lstat, mkdir, open, realpath, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { QueuescopeError, toQueuescopeError } from '../../core/errors';
+import { cancelled, QueuescopeError, toQueuescopeError } from '../../core/errors';
+import type { ServiceHost } from '../foundation';
+import type { Caller } from '../host';
 
 /** Where a file that may not exist yet would lie, with the links among its folders resolved. */
 async function realPlace(file: string): Promise<string> {
@@ -25,6 +27,22 @@ export async function isTaken(file: string): Promise<boolean> {
   const stats = await lstat(file).catch(() => null);
   if (stats && !stats.isFile()) throw new QueuescopeError('invalid-input', `${file} is not a regular file.`);
   return stats !== null;
+}
+
+/** Asks before it lets a file be replaced, unless the dialog in which it was `picked` has. */
+export async function exportPlace(
+  host: Pick<ServiceHost, 'folders' | 'confirm'>,
+  { file: name, picked }: { file: string; picked?: boolean },
+  base: string | undefined,
+  caller: Caller,
+): Promise<{ file: string; replace: boolean }> {
+  const file = picked ? path.resolve(name) : await placeInWorkspace(name, host.folders(), base);
+  if (!(await isTaken(file))) return { file, replace: false };
+  if (picked) return { file, replace: true };
+  if (!caller.interactive) throw alreadyExists(name);
+  const question = { message: `Replace ${name}?`, detail: 'That file already exists.', buttons: ['Replace'] };
+  if ((await host.confirm(question)) === undefined) throw cancelled();
+  return { file, replace: true };
 }
 
 /** Has `write` fill a draft beside the file, which takes the file's name only once it is whole and on disk. */

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { cancelled, QueuescopeError } from '../../core/errors';
 import { maxMessageChars } from '../../core/message/jsonSource';
 import { formatBytes, formatCount, plural } from '../../core/text';
@@ -13,7 +12,7 @@ import { mostHeld } from '../search/limits';
 import type { SearchParts } from '../search/search';
 import type { Flaw, Item } from '../search/threadProtocol';
 import { ThreadReader } from '../search/threadReader';
-import { alreadyExists, isTaken, placeInWorkspace, writeWhole } from './exportFile';
+import { exportPlace, writeWhole } from './exportFile';
 
 export interface ExportRequest {
   queue: string;
@@ -67,7 +66,7 @@ export class Exports {
     if (!target || target.metadataOnly) {
       throw new QueuescopeError('unsupported', `These messages cannot be exported. ${target?.metadataOnly}`);
     }
-    const { file, replace } = await this.destination(request, profile.folder?.path, caller);
+    const { file, replace } = await exportPlace(this.host, request, profile.folder?.path, caller);
     await scans.askToConvert(
       [target],
       caller,
@@ -122,16 +121,6 @@ export class Exports {
       .join(' ');
     const complete = !reasons.some(Boolean) && gone + undecodable + cut === 0;
     return { written: seen - undecodable, complete, ...(reason && { reason }), masked, file };
-  }
-
-  private async destination({ file: name, picked }: ExportRequest, base: string | undefined, caller: Caller) {
-    const file = picked ? path.resolve(name) : await placeInWorkspace(name, this.host.folders(), base);
-    if (!(await isTaken(file))) return { file, replace: false };
-    if (picked) return { file, replace: true };
-    if (!caller.interactive) throw alreadyExists(name);
-    const question = { message: `Replace ${name}?`, detail: 'That file already exists.', buttons: ['Replace'] };
-    if ((await this.host.confirm(question)) === undefined) throw cancelled();
-    return { file, replace: true };
   }
 
   /** Resolves to the reasons why some are missing. */

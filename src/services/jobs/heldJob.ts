@@ -1,9 +1,20 @@
 import { QueuescopeError } from '../../core/errors';
-import { skipped, unknown, type ItemIdentity, type ItemResult, type Job, type JobStatus } from '../../core/jobs/report';
+import {
+  skipped,
+  unknown,
+  type ItemIdentity,
+  type ItemResult,
+  type Job,
+  type JobStatus,
+  type Trace,
+} from '../../core/jobs/report';
+import { listOf } from '../../core/text';
 import { storageFailure, type Lock } from '../storage';
 import type { JobFiles } from './jobFiles';
 import { runsOf, type Journal, type JournalRecord } from './journal';
 import type { Ledger } from './ledger';
+
+type Planned = ItemIdentity & { skip?: string };
 
 const itemsPerLine = 1000;
 const summaryEveryMs = 1000;
@@ -41,38 +52,50 @@ export class HeldJob {
     if (!this.summary.notes.includes(sentence)) this.update({ notes: [...this.summary.notes, sentence] });
   }
 
-  async plan(items: readonly (ItemIdentity & { skip?: string })[] | number | null): Promise<void> {
+  /** Call it once those queues are known to run again, or another job has taken them over. */
+  forgetPauses(): void {
+    const { paused = [], notes } = this.summary;
+    this.update({ paused: undefined, notes: notes.filter((note) => note !== pauseWarning(paused)) });
+  }
+
+  async plan(items: readonly Planned[] | number | null): Promise<void> {
     const listed = typeof items === 'number' || items === null ? [] : items;
     await this.record([
-      { type: 'plan', version: 1, planned: items === listed ? listed.length : (items as number | null) },
+      { type: 'plan', version: 2, planned: items === listed ? listed.length : (items as number | null) },
     ]);
     for (let from = 0; from < listed.length; from += itemsPerLine) {
       const some = listed.slice(from, from + itemsPerLine);
-      const identities = some.map(({ ref, messageId, brokerId, brokerIdMasked, target, label }) => ({
-        ref,
-        messageId,
-        brokerId,
-        brokerIdMasked,
-        target,
-        label,
-      }));
       const skips = some.flatMap(({ skip }, offset) => (skip ? [{ index: from + offset, result: skipped(skip) }] : []));
       const results = resultRecords(
         skips.map(({ index }) => index),
         skips.map(({ result }) => result),
       );
-      await this.record([{ type: 'items', from, items: identities }, ...results]);
+      await this.record([{ type: 'items', from, items: some.map(identityOf) }, ...results]);
       // The plan outlives this anyway, so the ledger shares its objects.
       this.ledger.apply({ type: 'items', from, items: some });
     }
   }
 
+  /** Takes up again those of `left` that the new plan of a resumed job does not skip. All else keeps its outcome. */
+  async reopen(left: readonly number[], items: readonly Planned[] | number | null): Promise<void> {
+    const listed = typeof items === 'number' || items === null ? [] : items;
+    const open = left.filter((index) => !listed[index]?.skip);
+    const gone = left.filter((index) => listed[index]?.skip && this.ledger.outcomeOf(index) === 'skipped');
+    await this.results(
+      gone,
+      gone.map((index) => skipped(listed[index]?.skip ?? '')),
+    );
+    for (const [from, count] of listed.length > 0 ? runsOf(open) : [])
+      await this.record([{ type: 'items', from, items: listed.slice(from, from + count).map(identityOf) }]);
+    await this.record([{ type: 'reopen', runs: runsOf(open) }]);
+  }
+
   /** Resolves once the step is on disk. Where it rejects, the step has not begun. */
-  async beginStep(items: readonly number[]): Promise<void> {
+  async beginStep(items: readonly number[], trace?: Trace): Promise<void> {
     if (this.lock.lost) {
       throw new QueuescopeError('storage', 'This window lost its hold on the job, as happens when the machine sleeps.');
     }
-    const record: JournalRecord = { type: 'step', runs: runsOf(items) };
+    const record: JournalRecord = { type: 'step', runs: runsOf(items), trace };
     await this.guarded(this.journal.append([record], { sync: true }));
     this.ledger.apply(record);
   }
@@ -103,6 +126,7 @@ export class HeldJob {
     if (this.ledger.counts.planned === null && !this.summary.dryRun) records.unshift({ type: 'resize', planned: 0 });
     for (const record of records) this.ledger.apply(record);
     await this.journal.append(records, { sync: true }).catch(tolerate);
+    if (this.summary.paused?.length) this.note(pauseWarning(this.summary.paused));
     const endedAt = new Date().toISOString();
     this.update({ status: typeof status === 'string' ? status : status(), endedAt, activity: null, missed: false });
     await this.save().catch(tolerate);
@@ -123,6 +147,10 @@ export class HeldJob {
   }
 }
 
+function identityOf({ ref, messageId, brokerId, brokerIdMasked, target, label }: ItemIdentity): ItemIdentity {
+  return { ref, messageId, brokerId, brokerIdMasked, target, label };
+}
+
 function resultRecord(items: readonly number[], { outcome, reason }: ItemResult): JournalRecord {
   return { type: 'result', runs: runsOf(items), outcome, reason };
 }
@@ -135,4 +163,8 @@ function resultRecords(items: readonly number[], results: readonly ItemResult[])
     if (!groups.get(key)?.items.push(item)) groups.set(key, { result, items: [item] });
   });
   return [...groups.values()].map((group) => resultRecord(group.items, group.result));
+}
+
+function pauseWarning(queues: readonly string[]): string {
+  return `This job paused ${listOf([...queues])} and could not resume it, so its consumers may be getting nothing. Resume the job or the queue.`;
 }

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { access, mkdir, rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -11,7 +11,7 @@ import { SealedIds } from './sealedIds';
 
 const idPattern = /^\d{8}-\d{6}-[0-9a-f]{8}$/;
 const summarySchema = z.object({
-  version: z.literal(1),
+  version: z.literal([1, 2]),
   job: jobSchema,
   writer: z.object({ host: z.string(), pid: z.number() }),
 });
@@ -52,7 +52,7 @@ export class JobFiles {
 
   write(job: Job, options?: { sync: boolean }): Promise<void> {
     const writer = { host: hostname(), pid: process.pid };
-    return writeJson(join(this.folder, job.id, 'job.json'), { version: 1, job, writer }, options);
+    return writeJson(join(this.folder, job.id, 'job.json'), { version: 2, job, writer }, options);
   }
 
   journal(id: string): Journal {
@@ -72,6 +72,15 @@ export class JobFiles {
   async lock(id: string): Promise<Lock | undefined> {
     await mkdir(join(this.folder, id), { recursive: true, mode: 0o700 });
     return tryLock(join(this.folder, id, 'job'));
+  }
+
+  /** The lock by which the jobs of all windows take turns at one queue. */
+  async queueLock(broker: string, queue: string): Promise<Lock | undefined> {
+    await mkdir(join(this.folder, 'queues'), { recursive: true, mode: 0o700 });
+    const name = createHash('sha256')
+      .update(JSON.stringify([broker, queue]))
+      .digest('hex');
+    return tryLock(join(this.folder, 'queues', name.slice(0, 32)));
   }
 
   /** Takes the lock of a running job without waiting for it to go stale, where its process is known to have ended. */
@@ -94,6 +103,10 @@ export class JobFiles {
   /** For a job that another window runs. */
   askToCancel(id: string): Promise<void> {
     return writeFile(join(this.folder, id, 'cancel'), '', { mode: 0o600 });
+  }
+
+  forgetCancel(id: string): Promise<void> {
+    return rm(join(this.folder, id, 'cancel'), { force: true });
   }
 
   askedToCancel(id: string): Promise<boolean> {

@@ -1,4 +1,4 @@
-import type { ItemResult } from '../../core/jobs/report';
+import type { ItemIdentity, ItemResult, Trace } from '../../core/jobs/report';
 
 /** A running job, as its action sees it. Items are named by their place in the plan. */
 export interface JobRun {
@@ -15,7 +15,19 @@ export interface JobRun {
    * unless one has just been taken. Where `write` rejects, the items are failed if the error shows that nothing
    * was done and otherwise unknown, and this rejects too.
    */
-  attempt(items: readonly number[], write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>): Promise<void>;
+  attempt(
+    items: readonly number[],
+    write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>,
+    trace?: Trace,
+  ): Promise<void>;
+  /** Runs `work` while no other job, of any window, is at work on this queue. */
+  alone<T>(queue: string, work: () => Promise<T>): Promise<T>;
+  /** The queues that this job has paused and not resumed. */
+  readonly paused: readonly string[];
+  /** Resolves once that is on disk, so that it outlives a crash. */
+  setPaused(queues: readonly string[]): Promise<void>;
+  /** Before the first step, for a job that chooses its messages again. The items are already masked. */
+  replan(title: string, items: readonly (ItemIdentity & { skip?: string })[] | number | null): Promise<void>;
   /** For an outcome that took no write. */
   settle(items: readonly number[], result: ItemResult): Promise<void>;
   /** For a write whose count only the broker's answer gives. New items are pending. */

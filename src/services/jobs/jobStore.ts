@@ -44,8 +44,7 @@ export class JobStore {
   async open(id: string): Promise<{ job: Job; ledger: Ledger }> {
     const job = await this.get(id);
     const known = this.held.get(id) ?? this.recent.get(id);
-    const isCurrent =
-      known && (known instanceof HeldJob || JSON.stringify(known.job.notes) === JSON.stringify(job.notes));
+    const isCurrent = known && (known instanceof HeldJob || stateOf(known.job) === stateOf(job));
     const ledger = isCurrent ? known.ledger : await this.ledgerOf(job);
     const opened = { job: { ...job, ...ledger.counts }, ledger };
     if (!isCurrent) this.remember(opened);
@@ -72,9 +71,10 @@ export class JobStore {
     return lock && this.load(id, lock);
   }
 
-  /** Removes the jobs that ended before then. */
-  async prune(before: number): Promise<void> {
+  /** Removes the jobs that ended before then, but for those that concern the `kept` ones. */
+  async prune(before: number, kept: ReadonlySet<string | null>): Promise<void> {
     for (const job of await this.list()) {
+      if (kept.has(job.id) || kept.has(job.subject)) continue;
       if (job.endedAt !== null && Date.parse(job.endedAt) < before) await this.files.remove(job.id);
     }
   }
@@ -86,7 +86,10 @@ export class JobStore {
     if (live) return live.job;
     const stored = await this.files.read(id);
     if (stored && hasEnded(stored)) return stored;
-    const known = this.held.get(id) ?? this.recent.get(id);
+    // Another window may have resumed a job that this one remembers as ended.
+    const remembered = this.recent.get(id);
+    const known =
+      this.held.get(id) ?? (stored?.startedAt === remembered?.job.startedAt || !stored ? remembered : undefined);
     if (known || stored?.status !== 'running') return known?.job ?? stored;
     const started = this.recovering.get(id) ?? this.recover(stored).finally(() => this.recovering.delete(id));
     this.recovering.set(id, started);
@@ -154,6 +157,11 @@ export class JobStore {
     if (hasEnded(entry.job)) this.recent.set(entry.job.id, entry);
     for (const id of [...this.recent.keys()].slice(0, -keptInMemory)) this.recent.delete(id);
   }
+}
+
+/** Whatever changes an ended job's journal changes this too. */
+function stateOf({ notes, startedAt, endedAt, unknown }: Job): string {
+  return JSON.stringify([notes, startedAt, endedAt, unknown]);
 }
 
 export function reportOf({ job, ledger }: { job: Job; ledger: Ledger }, offset = 0): JobReport {

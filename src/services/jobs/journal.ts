@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
-import { itemIdentitySchema } from '../../core/jobs/report';
+import { itemIdentitySchema, traceSchema } from '../../core/jobs/report';
 import type { SealedIds } from './sealedIds';
 
 const whole = z.int().nonnegative();
@@ -12,11 +12,13 @@ export type Runs = z.infer<typeof runs>;
 
 const recordSchema = z.discriminatedUnion('type', [
   /** Starts afresh: a scheduled job is planned again when it runs. */
-  z.object({ type: z.literal('plan'), version: z.literal(1), planned: z.number().nullable() }),
+  z.object({ type: z.literal('plan'), version: z.literal([1, 2]), planned: z.number().nullable() }),
   z.object({ type: z.literal('items'), from: z.number(), items: z.array(itemIdentitySchema) }),
   z.object({ type: z.literal('resize'), planned: z.number() }),
   /** On disk before the request leaves. */
-  z.object({ type: z.literal('step'), runs }),
+  z.object({ type: z.literal('step'), runs, trace: traceSchema.optional() }),
+  /** A resumed job takes these up again. Since version 2, as is a step's trace. */
+  z.object({ type: z.literal('reopen'), runs }),
   z.object({
     type: z.literal('result'),
     runs,

@@ -4,6 +4,7 @@ import {
   type ItemOutcome,
   type JobCounts,
   type JobItem,
+  type TracedItem,
 } from '../../core/jobs/report';
 import { mask } from '../../core/masking/structure';
 import type { JournalRecord, Runs } from './journal';
@@ -31,6 +32,8 @@ export class Ledger {
   private identities: ItemIdentity[] = [];
   /** Items that share a result share its object. */
   private verdicts: Verdict[] = [];
+  /** Kept only while an item's outcome is open. */
+  private readonly traces = new Map<number, TracedItem['trace']>();
   private tally = { unknown: 0, failed: 0, skipped: 0, pending: 0, done: 0 };
 
   constructor(private readonly job: string) {}
@@ -55,6 +58,11 @@ export class Ledger {
         break;
       case 'step':
         this.setAll(record.runs, inStep);
+        for (const [at, index] of record.trace ? itemsIn(record.runs).entries() : [])
+          this.traces.set(index, { marks: record.trace?.marks ?? [], key: record.trace?.keys[at] ?? '' });
+        break;
+      case 'reopen':
+        this.setAll(record.runs, pending);
         break;
       case 'result':
         this.setAll(record.runs, { outcome: record.outcome, reason: record.reason });
@@ -83,6 +91,13 @@ export class Ledger {
   /** In plan order. */
   *all(): Generator<JobItem> {
     for (let index = 0; index < this.verdicts.length; index++) yield this.item(index);
+  }
+
+  /** Those whose outcome is not known, in plan order. */
+  doubtful(): TracedItem[] {
+    return this.verdicts.flatMap(({ outcome }, index) =>
+      outcome === 'unknown' ? { ...this.item(index), trace: this.traces.get(index) } : [],
+    );
   }
 
   /** Problems first, and otherwise in plan order. */
@@ -126,6 +141,7 @@ export class Ledger {
     this.tally[before.outcome]--;
     this.tally[verdict.outcome]++;
     this.verdicts[index] = verdict;
+    if (verdict.outcome !== 'unknown') this.traces.delete(index);
   }
 
   private resize(planned: number): void {
@@ -134,4 +150,8 @@ export class Ledger {
     while (this.verdicts.length < planned) this.verdicts.push(pending);
     this.planned = planned;
   }
+}
+
+function itemsIn(runs: Runs): number[] {
+  return runs.flatMap(([from, count]) => Array.from({ length: count }, (_, offset) => from + offset));
 }

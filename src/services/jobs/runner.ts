@@ -1,5 +1,6 @@
 import { cancelled, isKind, settle, toQueuescopeError, type ErrorKind, type QueuescopeError } from '../../core/errors';
-import { failed, statusOf, unknown, type ItemResult } from '../../core/jobs/report';
+import { failed, statusOf, unknown, type ItemResult, type Trace } from '../../core/jobs/report';
+import { waitForLock } from '../storage';
 import type { HeldJob } from './heldJob';
 import type { JobFiles } from './jobFiles';
 import type { JobRun } from './jobRun';
@@ -27,6 +28,7 @@ export class Runner implements JobRun {
   readonly signal: AbortSignal;
   private readonly pace: Pace;
   private hasTurn = false;
+  private readonly locked = new Set<string>();
 
   /** `guard` rejects where the job may no longer write. `describe` words an error, and `redact` any text, so that it can be stored. */
   constructor(
@@ -78,12 +80,13 @@ export class Runner implements JobRun {
   async attempt(
     items: readonly number[],
     write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>,
+    trace?: Trace,
   ): Promise<void> {
     if (!this.hasTurn) await this.turn(items.length);
     this.hasTurn = false;
     if (this.signal.aborted) throw cancelled();
     if (this.held.job.activity !== null) this.held.update({ activity: null });
-    await this.held.beginStep(items);
+    await this.held.beginStep(items, trace);
     const startedAt = performance.now();
     let results: ItemResult[] | ItemResult;
     try {
@@ -97,6 +100,40 @@ export class Runner implements JobRun {
     }
     this.pace.took(items.length, startedAt);
     await this.held.results(items, Array.isArray(results) ? results.map(this.storable) : this.storable(results));
+  }
+
+  async alone<T>(queue: string, work: () => Promise<T>): Promise<T> {
+    if (this.locked.has(queue)) return work();
+    const lock = await waitForLock(async () => {
+      const taken = await this.files.queueLock(this.held.job.broker, queue);
+      if (taken) return taken;
+      // The policy may change during the wait, so the next step checks it again.
+      this.hasTurn = false;
+      this.busyWith(`Waiting for another job on ${queue}`);
+      return undefined;
+    }, this.signal);
+    this.locked.add(queue);
+    try {
+      return await work();
+    } finally {
+      this.locked.delete(queue);
+      await lock.release();
+    }
+  }
+
+  get paused(): readonly string[] {
+    return this.held.job.paused ?? [];
+  }
+
+  async setPaused(queues: readonly string[]): Promise<void> {
+    this.held.forgetPauses();
+    if (queues.length > 0) this.held.update({ paused: [...queues] });
+    await this.held.save();
+  }
+
+  async replan(title: string, items: Parameters<JobRun['replan']>[1]): Promise<void> {
+    await this.held.plan(items);
+    this.held.update({ title });
   }
 
   settle(items: readonly number[], result: ItemResult): Promise<void> {

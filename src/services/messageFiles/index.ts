@@ -29,6 +29,8 @@ export interface CheckOptions {
   folders: readonly string[];
   /** Overrides the address of every message. */
   address?: string;
+  /** Gives a message the address that it is to go to, where `address` does not. */
+  addressOf?: (message: OutgoingMessage) => string | null;
   /** How many times the whole input is sent. */
   repeat?: number;
   /** Sees each message of the first round as it is checked, without a `file` body. What it throws gets the line. */
@@ -39,6 +41,8 @@ export interface CheckedMessages {
   /** With repeats. */
   count: number;
   repeat: number;
+  /** Of the text of a file's messages, to tell later whether it is the same. */
+  digest: string;
   /** How many go to each address in one round, with `null` for those that name none. */
   addresses: Map<string | null, number>;
   /** Reads them again, in order and one at a time, and stops if a file has changed since the check. */
@@ -49,6 +53,7 @@ export interface CheckedMessages {
 
 interface Entry {
   place: Place | null;
+  text?: string;
   parse(template: TemplateValues): ParsedMessage;
 }
 
@@ -80,12 +85,14 @@ export async function checkMessages(
   const seed = randomBytes(16).toString('hex');
   const parse = (entry: Entry, index: number): ParsedMessage => {
     const message = entry.parse({ index, uuid: uuidOf(seed, index), now: Date.now() });
-    return { ...message, address: address ?? message.address };
+    return { ...message, address: address ?? options.addressOf?.(message) ?? message.address };
   };
 
   const addresses = new Map<string | null, number>();
+  const hash = createHash('sha256');
   let count = 0;
   for await (const entry of entries(signal)) {
+    hash.update(`${entry.text}\n`);
     const { bodyFile, ...message } = parse(entry, count++);
     try {
       if (isHiddenBody(message.body)) throw hiddenBodyRefusal();
@@ -126,7 +133,7 @@ export async function checkMessages(
       yield message;
     }
   }
-  return { count: count * repeat, repeat, addresses, messages, envelopes };
+  return { count: count * repeat, repeat, digest: hash.digest('hex'), addresses, messages, envelopes };
 }
 
 /** Random, yet the same at each reading, so that what is sent has the ids that were previewed. */
@@ -151,7 +158,7 @@ async function open(input: MessageInput, folders: readonly string[]) {
     bases = [path.dirname(file.path), ...folders];
     entries = async function* (signal) {
       for await (const { text, place } of source.records(signal)) {
-        yield { place, parse: (template) => parseMessageText(text, place, template) };
+        yield { place, text, parse: (template) => parseMessageText(text, place, template) };
       }
     };
   } else if ('text' in input) {

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import type { BrokerReads } from '../../core/capabilities/adapter';
 import type { BrokerWrites } from '../../core/capabilities/writes';
 import type { AccessFlag } from '../../core/connection/profile';
-import type { ItemIdentity, ItemResult, Job, JobItem } from '../../core/jobs/report';
+import type { ItemIdentity, ItemResult, Job, JobItem, TracedItem } from '../../core/jobs/report';
 import type { Queue } from '../../core/topology';
 import type { ActionTarget, FormField } from '../../core/view/form';
 import type { BrokerSession } from '../connections/sessions';
@@ -25,6 +25,10 @@ export interface ActionContext {
   selectorNeeds(selector: string): [AccessFlag, string][];
   /** The items of a scheduled job that is now due, where it must keep to those that were previewed. */
   pinned?: readonly PlannedItem[];
+  /** The job that goes on, with `pinned` for its items. */
+  resumed?: Job;
+  /** Nobody is there to choose, as when a scheduled job is due. */
+  unattended?: boolean;
 }
 
 /** A flag on a queue, or on an address by its name. `purpose` starts the sentence that refuses it. */
@@ -37,6 +41,8 @@ export interface AccessNeed {
 export interface PlannedItem extends ItemIdentity {
   /** Why the preview already leaves it out. */
   skip?: string;
+  /** Its target has a copy already, so all that is left of its move is to remove it. */
+  isCopied?: boolean;
 }
 
 /** What a write will do. Making one changes nothing; an action that must refuse rejects instead. */
@@ -61,6 +67,10 @@ export interface Plan {
   selectsLater?: boolean;
   /** Arguments that hold a scheduled job to what its confirmation promised. */
   promised?: Record<string, unknown>;
+  /** What the job stores for `Action.resume`. It holds no content. */
+  request?: Record<string, unknown>;
+  /** The ids of ended jobs whose work this one finishes. */
+  continues?: string[];
   /** Settles every item through `job`. What it leaves pending is skipped. See steps.ts for the usual shapes. */
   run(job: JobRun): Promise<void>;
 }
@@ -111,7 +121,16 @@ export interface Action<Args = WriteOptions> {
   obstacle?(context: ActionContext, queue: Queue | undefined): Promise<string | null>;
   plan(context: ActionContext, args: Args): Promise<Plan>;
   /** Looks at the broker, and gives one result for each item whose outcome is unknown. It changes nothing there. */
-  reconcile?(context: ActionContext, job: Job, items: readonly JobItem[]): Promise<ItemResult[]>;
+  reconcile?(context: ActionContext, job: Job, items: readonly TracedItem[]): Promise<ItemResult[]>;
+  /**
+   * The write that does the items that are `left`, or `undefined` where the job does not tell enough. It is planned with
+   * the job's items pinned, or with `afresh` as a new job. `given` are its arguments, if this window still has them.
+   */
+  resume?(
+    job: Job,
+    left: readonly JobItem[],
+    given: WriteOptions | undefined,
+  ): { action?: string; args: object; afresh?: boolean } | undefined;
 }
 
 /** Types `args` from `arguments`, and gives a declaration that can be listed with the others. */

@@ -1,4 +1,5 @@
 import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../core/errors';
+import type { Job } from '../../core/jobs/report';
 import type { Gate } from '../reads/gate';
 import type { MessageReads } from '../reads/messageReads';
 import { homeOf, type Refs } from '../reads/refs';
@@ -64,4 +65,28 @@ export function requireBroker(expected: string, now: { id: string; role: string 
   throw new QueuescopeError('unsafe', `${change} since this was previewed.`, {
     nextStep: 'Check where it leads, and start again.',
   });
+}
+
+/** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */
+export async function useBrokerOf<T>(
+  access: BrokerAccess,
+  job: Job,
+  caller: Caller,
+  work: Parameters<typeof access.use<T>>[3],
+): Promise<T> {
+  const active: Scope = { connection: job.connectionId, scope: job.scope };
+  const isActive =
+    job.node === null ||
+    (await access.use(active, caller, { afresh: false }, ({ session }) =>
+      Promise.resolve(session.identity.id === job.broker),
+    ));
+  return access.use(
+    isActive ? active : { ...active, node: job.node ?? undefined },
+    caller,
+    { afresh: true },
+    (context) => {
+      requireBroker(job.broker, context.session.identity);
+      return work(context);
+    },
+  );
 }

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../core/errors';
 import { brokerCommand, localCommand, nameArgument, scopeOf, type ApiCommand } from '../api/command';
 import type { ConnectionRegistry } from '../connections/registry';
+import type { CopyContents } from '../safety/copyContents';
 import type { SafetyCopies } from '../safety/safetyCopies';
 import type { Action, WriteOptions } from './action';
+import type { JobConnections } from './jobConnections';
 import type { Jobs } from './jobs';
 import { longestJustification } from './justification';
 import type { Operations } from './operations';
@@ -22,7 +23,14 @@ function connectionIn(args: Named, registry: ConnectionRegistry): string | undef
     : scopeOf(args, registry).connection;
 }
 
-export function writeCommands(operations: Operations, jobs: Jobs, copies: SafetyCopies): ApiCommand[] {
+export function writeCommands(parts: {
+  operations: Operations;
+  jobs: Jobs;
+  copies: SafetyCopies;
+  contents: CopyContents;
+  connections: JobConnections;
+}): ApiCommand[] {
+  const { operations, jobs, copies, contents, connections } = parts;
   const job = nameArgument;
 
   const commandOf = (action: Action): ApiCommand => {
@@ -33,16 +41,20 @@ export function writeCommands(operations: Operations, jobs: Jobs, copies: Safety
     }
     const { queue, ...own } = action.arguments;
     return localCommand(action.name, { ...options, ...own, job }, async (args, caller, registry) => {
-      const { connectionId, connection, node, queue, scope: within } = await jobs.get(args.job);
-      if ((connectionIn(args, registry) ?? connectionId) !== connectionId) {
-        throw new QueuescopeError(
-          'invalid-input',
-          `The job ${args.job} ran on "${connection}", not on this connection.`,
-        );
-      }
-      const scope = { connection: connectionId, node: args.node ?? node ?? undefined, scope: within };
+      const home = await connections.reach(await jobs.get(args.job), connectionIn(args, registry));
+      const { queue } = home;
+      const scope = { connection: home.connectionId, node: args.node ?? home.node ?? undefined, scope: home.scope };
       return operations.run(action.name, scope, { ...args, queue } as WriteOptions, caller);
     });
+  };
+
+  /** A connection also has the jobs that ran on its broker under a name that has since gone. */
+  const jobsOf = async (args: Named, registry: ConnectionRegistry) => {
+    const [connection, all] = [connectionIn(args, registry), await jobs.list()];
+    if (connection === undefined) return all;
+    const orphans = all.filter(({ connectionId }) => !registry.find(connectionId));
+    const broker = orphans.length > 0 ? await connections.brokerOf(connection) : undefined;
+    return all.filter((job) => job.connectionId === connection || (job.broker === broker && orphans.includes(job)));
   };
 
   return [
@@ -53,20 +65,30 @@ export function writeCommands(operations: Operations, jobs: Jobs, copies: Safety
     localCommand('readJob', { job, offset: z.int().nonnegative().optional() }, (args) =>
       jobs.report(args.job, args.offset),
     ),
-    localCommand('reconcileJob', { job }, (args, caller) => jobs.reconcile(args.job, caller)),
-    localCommand('listJobs', {}, async (args, _, registry) => {
+    localCommand('reconcileJob', { job }, (args, caller, registry) =>
+      jobs.reconcile(args.job, caller, connectionIn(args, registry)),
+    ),
+    localCommand('resumeJob', { ...options, job }, (args, caller, registry) => {
+      const { quiet, reason, changeReference, dryRun } = args;
       const connection = connectionIn(args, registry);
+      return jobs.resume(args.job, { quiet, reason, changeReference, dryRun, connection }, caller);
+    }),
+    localCommand('listJobs', {}, async (args, _, registry) => {
       const rows = [];
-      for (const { id, connectionId } of await jobs.list()) {
-        if ((connection ?? connectionId) === connectionId) rows.push(await jobs.report(id));
-      }
+      for (const { id } of await jobsOf(args, registry)) rows.push(await jobs.report(id));
       return { rows, complete: true };
     }),
     localCommand('listSafetyCopies', {}, async (args, _, registry) => {
       const connection = connectionIn(args, registry);
-      const rows = (await copies.list()).filter(({ connectionId }) => (connection ?? connectionId) === connectionId);
+      const own = new Set((await jobsOf(args, registry)).map(({ id }) => id));
+      const rows = (await copies.list()).filter(
+        (copy) => own.has(copy.job) || (connection ?? copy.connectionId) === copy.connectionId,
+      );
       return { rows, complete: true };
     }),
+    localCommand('exportSafetyCopy', { job, file: nameArgument }, ({ job, file }, caller) =>
+      contents.export(job, { file }, caller),
+    ),
     localCommand('discardSafetyCopy', { job }, async (args) => ({ discarded: await copies.discardAsking(args.job) })),
   ];
 }

@@ -3,22 +3,28 @@ import { toQueuescopeError } from '../../core/errors';
 import type { Feature, Foundation } from '../foundation';
 import { JobFiles } from '../jobs/jobFiles';
 import { JobStore } from '../jobs/jobStore';
+import { CopyContents } from '../safety/copyContents';
 import { SafetyCopies } from '../safety/safetyCopies';
 import { allActions } from './actions';
+import { Aftermath } from './aftermath';
 import { BrokerAccess } from './brokerAccess';
 import { writeCommands } from './commands';
 import { runDueJob } from './dueJob';
 import { Execution } from './execution';
 import { operationSettings, type OperationsHost } from './host';
+import { JobConnections } from './jobConnections';
 import { Jobs } from './jobs';
 import { KnownBrokers } from './knownBrokers';
 import { Operations } from './operations';
+import { Resuming } from './resuming';
 import { Schedule } from './schedule';
 
 export interface Writes extends Feature {
   operations: Operations;
   jobs: Jobs;
   copies: SafetyCopies;
+  contents: CopyContents;
+  connections: JobConnections;
 }
 
 /** A report outlives its safety copy, whose restore needs it, by this long. */
@@ -40,8 +46,11 @@ export function composeOperations(foundation: Foundation): Writes {
   const copies = new SafetyCopies(host, audit);
   const known = new KnownBrokers(state);
   const access = new BrokerAccess(gate, refs, reads.messages, host, known);
-  const execution = new Execution(gate, store, audit);
-  const operations: Operations = new Operations(allActions({ foundation, copies, store }), {
+  const aftermath = new Aftermath(store, access, audit);
+  const connections = new JobConnections(registry, gate);
+  const contents = new CopyContents(foundation, copies, store, connections);
+  const execution = new Execution(gate, store, audit, aftermath);
+  const operations: Operations = new Operations(allActions({ foundation, copies, contents, store, aftermath }), {
     ...{ gate, access, execution, audit, known, host, log },
     scheduled: (job) => schedule.arm(job),
   });
@@ -51,12 +60,13 @@ export function composeOperations(foundation: Foundation): Writes {
     (held, caller) => runDueJob({ operations, access, execution, files }, held, caller),
     log,
   );
-  const jobs = new Jobs(store, schedule, operations, access, execution, audit);
+  const resuming = new Resuming(store, operations, access, aftermath, connections);
+  const jobs = new Jobs(store, schedule, operations, resuming, execution, audit);
   schedule.start();
 
   const tidy = async () => {
-    await copies.expire();
-    await store.prune(Date.now() - (host.settings().safetyCopyDays + reportDays) * dayMs);
+    const kept = new Set((await copies.list()).map(({ job }) => job));
+    await store.prune(Date.now() - (host.settings().safetyCopyDays + reportDays) * dayMs, kept);
   };
   const tidying = setTimeout(() => {
     tidy().catch((error: unknown) => log.warn(`Removing old jobs: ${toQueuescopeError(error).message}`));
@@ -66,7 +76,9 @@ export function composeOperations(foundation: Foundation): Writes {
     operations,
     jobs,
     copies,
-    commands: writeCommands(operations, jobs, copies),
+    contents,
+    connections,
+    commands: writeCommands({ operations, jobs, copies, contents, connections }),
     dispose() {
       clearTimeout(tidying);
       schedule.dispose();

@@ -1,39 +1,13 @@
 import * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from '../../core/errors';
-import type { Job } from '../../core/jobs/report';
 import type { Caller } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
 import type { JobFiles } from '../jobs/jobFiles';
-import type { Scope } from '../reads/scope';
 import type { WriteOptions } from './action';
-import { requireBroker, type BrokerAccess } from './brokerAccess';
+import { useBrokerOf, type BrokerAccess } from './brokerAccess';
 import { storableText, type Execution } from './execution';
 import type { Operations } from './operations';
 import { Redactor } from './redactor';
-
-/** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */
-export async function useBrokerOf<T>(
-  access: BrokerAccess,
-  job: Job,
-  caller: Caller,
-  work: Parameters<typeof access.use<T>>[3],
-): Promise<T> {
-  const active: Scope = { connection: job.connectionId, scope: job.scope };
-  const isActive =
-    job.node === null ||
-    (await access.use(active, caller, { afresh: false }, ({ session }) =>
-      Promise.resolve(session.identity.id === job.broker),
-    ));
-  return access.use(
-    isActive ? active : { ...active, node: job.node ?? undefined },
-    caller,
-    { afresh: true },
-    (context) => {
-      requireBroker(job.broker, context.session.identity);
-      return work(context);
-    },
-  );
-}
 
 /** Plans a scheduled job again and runs it. It was confirmed when it was scheduled, and all else is checked anew. */
 export async function runDueJob(
@@ -60,7 +34,7 @@ export async function runDueJob(
     const signal = AbortSignal.any([caller.signal, held.stop.signal]);
     await useBrokerOf(access, job, { ...caller, signal }, async (found) => {
       redactor = new Redactor(found.session.profile);
-      const context = { ...found, pinned };
+      const context = { ...found, pinned, unattended: true };
       const plan = await operations.plan(action, args, context);
       const justification = { reason: job.reason, changeReference: job.changeReference };
       await execution.run(held, { action, args, context, plan, justification }, caller);

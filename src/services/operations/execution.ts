@@ -1,16 +1,19 @@
 import { Emitter } from '../../core/emitter';
 import { isKind, QueuescopeError, settle, toQueuescopeError } from '../../core/errors';
 import { done, statusOf, type Job, type JobReport } from '../../core/jobs/report';
+import { formatCount } from '../../core/text';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
 import { auditEventOf } from '../jobs/jobAudit';
+import type { JobRun } from '../jobs/jobRun';
 import { newJobId } from '../jobs/jobFiles';
 import { reportOf, type JobStore } from '../jobs/jobStore';
 import { Runner } from '../jobs/runner';
 import type { Gate } from '../reads/gate';
 import { storageFailure } from '../storage';
 import type { Action, ActionContext, Plan, WriteOptions } from './action';
+import type { Aftermath } from './aftermath';
 import { requireBroker } from './brokerAccess';
 import { requireJustification, type Justification } from './justification';
 import { refusalOf } from './permission';
@@ -41,6 +44,7 @@ export class Execution {
     private readonly gate: Gate,
     private readonly store: JobStore,
     private readonly audit: AuditTrail,
+    private readonly aftermath: Aftermath,
   ) {}
 
   dryRun(write: Write, caller: Caller): Promise<JobReport> {
@@ -77,6 +81,33 @@ export class Execution {
     held.update({ status: 'running', title: write.plan.title, missed: false, startedAt: new Date().toISOString() });
     await held.save();
     await this.record(held.job, 'started');
+    await this.aftermath.handOver(write.plan.continues ?? [], held);
+    await this.drive(held, write, caller);
+  }
+
+  /** Takes up those items of an ended job that are `left`. */
+  async resume({ id, endedAt }: Job, left: readonly number[], write: Write, caller: Caller): Promise<JobReport> {
+    const held = await this.aftermath.claim(id);
+    try {
+      if (held.job.endedAt !== endedAt)
+        throw new QueuescopeError('unsafe', 'This job has been resumed elsewhere since the preview.');
+      await this.check(write, caller.signal);
+      const { profile, node } = write.context.session;
+      const place = { connection: profile.name, connectionId: profile.id, environment: profile.environment, node };
+      await this.record({ ...held.job, ...place, ...write.justification }, 'resumed');
+      await this.store.files.forgetCancel(id);
+      held.update({ ...place, status: 'running', startedAt: new Date().toISOString(), endedAt: null, notes: [] });
+      held.note(`It was resumed with ${formatCount(left.length)} left to do.`);
+      await held.save();
+      await held.reopen(left, await storableItems(write));
+      await this.drive(held, write, caller);
+      return reportOf(held);
+    } finally {
+      await held.release();
+    }
+  }
+
+  private async drive(held: HeldJob, write: Write, caller: Caller): Promise<void> {
     const cancel = () => held.stop.abort('cancelled');
     caller.signal.addEventListener('abort', cancel);
     if (caller.signal.aborted) cancel();
@@ -84,7 +115,8 @@ export class Execution {
     const guard = (signal: AbortSignal) => this.check(write, signal);
     const describe = (error: QueuescopeError) => storableText(error, write.args);
     const { text } = new Redactor(write.context.session.profile);
-    await new Runner(held, this.store.files, guard, describe, text).run((job) => write.plan.run(job));
+    const work = (job: JobRun) => write.plan.run(job).finally(() => this.aftermath.release(held, write.action));
+    await new Runner(held, this.store.files, guard, describe, text).run(work);
     caller.signal.removeEventListener('abort', cancel);
     await this.recordEnd(held);
   }
@@ -191,5 +223,6 @@ function newJob({ action, args, context, plan, justification }: Write, at: numbe
     safetyCopy: false,
     activity: null,
     notes: [],
+    ...(plan.request && { request: plan.request }),
   };
 }

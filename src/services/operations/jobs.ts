@@ -2,18 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Event } from '../../core/emitter';
 import { QueuescopeError } from '../../core/errors';
 import { hasEnded, type Job, type JobItem, type JobReport } from '../../core/jobs/report';
-import { formatCount, plural } from '../../core/text';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller } from '../host';
 import { auditEventOf } from '../jobs/jobAudit';
-import { reportOf, type JobStore } from '../jobs/jobStore';
+import type { JobStore } from '../jobs/jobStore';
 import type { ItemQuery } from '../jobs/ledger';
 import type { WriteOptions } from './action';
-import type { BrokerAccess } from './brokerAccess';
-import { useBrokerOf } from './dueJob';
 import type { Execution, JobStart } from './execution';
 import { justificationIn } from './justification';
 import type { Operations } from './operations';
+import type { ResumeOptions, Resuming } from './resuming';
 import type { Schedule } from './schedule';
 
 const cancelWaitMs = 15_000;
@@ -31,7 +29,7 @@ export class Jobs {
     private readonly store: JobStore,
     private readonly schedule: Schedule,
     private readonly operations: Operations,
-    private readonly access: BrokerAccess,
+    private readonly resuming: Resuming,
     private readonly execution: Execution,
     private readonly audit: AuditTrail,
   ) {
@@ -102,43 +100,17 @@ export class Jobs {
   }
 
   /** Looks at the broker and settles what it can of a job's unknown items. It changes nothing there. */
-  async reconcile(id: string, caller: Caller): Promise<JobReport> {
-    const before = await this.get(id);
-    if (!hasEnded(before))
-      throw new QueuescopeError('invalid-input', 'This job has not ended, so there is nothing to reconcile.');
-    if (before.unknown === 0) return this.report(id);
-    const action = this.operations.action(before.action);
-    const held = await this.store.claim(id);
-    if (!held)
-      throw new QueuescopeError('invalid-input', 'Another window holds this job.', {
-        nextStep: 'Try again in ten seconds.',
-      });
-    try {
-      const { job } = held;
-      const items = [...held.ledger.all()].filter(({ outcome }) => outcome === 'unknown');
-      const results = await useBrokerOf(
-        this.access,
-        job,
-        caller,
-        async (context) => (await action.reconcile?.(context, job, items)) ?? [],
-      );
-      await held.results(
-        items.slice(0, results.length).map(({ index }) => index),
-        results,
-      );
-      const { unknown: left, done, planned } = held.job;
-      const advice =
-        left > 0 ? ' The broker shows nothing that settles the rest: look for them before you repeat anything.' : '';
-      held.note(
-        `Reconciled: ${formatCount(items.length - left)} of ${plural(items.length, 'unknown outcome')} settled.${advice}`,
-      );
-      if (done === planned) held.update({ status: 'completed' });
-      await held.save();
-      await this.execution.recordEnd(held, 'reconciled');
-      return reportOf(held);
-    } finally {
-      await held.release();
-    }
+  reconcile(id: string, caller: Caller, connection?: string): Promise<JobReport> {
+    return this.resuming.reconcile(id, caller, connection);
+  }
+
+  canResume(id: string): Promise<boolean> {
+    return this.resuming.canResume(id);
+  }
+
+  /** Reconciles, confirms what is left, and does that. `undefined` where the user declined. */
+  resume(id: string, options: ResumeOptions, caller: Caller): Promise<JobReport | undefined> {
+    return this.resuming.resume(id, options, caller);
   }
 
   private async cancelWaiting(id: string): Promise<boolean> {

@@ -1,7 +1,8 @@
 import { placeOf } from '../../core/connection/writePolicy';
 import { Emitter } from '../../core/emitter';
 import { QueuescopeError, isKind, toQueuescopeError } from '../../core/errors';
-import type { JobReport } from '../../core/jobs/report';
+import type { Job, JobReport } from '../../core/jobs/report';
+import { formatCount, listOf } from '../../core/text';
 import { parseTime } from '../../core/time';
 import type { Queue } from '../../core/topology';
 import type { FormField } from '../../core/view/form';
@@ -9,9 +10,9 @@ import type { AuditTrail } from '../audit/trail';
 import type { Caller, Log } from '../host';
 import type { Gate } from '../reads/gate';
 import type { Scope } from '../reads/scope';
-import type { Action, ActionContext, Plan, WriteOptions } from './action';
-import type { BrokerAccess } from './brokerAccess';
-import { confirmationOf } from './confirmation';
+import type { Action, ActionContext, Plan, PlannedItem, WriteOptions } from './action';
+import { requireBroker, type BrokerAccess } from './brokerAccess';
+import { confirmationOf, sentences } from './confirmation';
 import { storableText, type Execution, type Write } from './execution';
 import type { OperationsHost } from './host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
@@ -38,7 +39,14 @@ export interface OperationsParts {
   scheduled: (job: JobReport) => void;
 }
 
-const rememberedDryRuns = 50;
+/** An ended job that a write takes up. With `left`, which are places among its `pinned` items, that job itself goes on. */
+export interface Resumed {
+  job: Job;
+  left?: readonly number[];
+  pinned?: readonly PlannedItem[];
+}
+
+const rememberedRequests = 50;
 
 /** The one road for every write: policy, plan, preview, reason, confirm, and then on to `Execution`. */
 export class Operations {
@@ -46,8 +54,8 @@ export class Operations {
   /** With the caller's signal, once its write is planned and before anything is asked. */
   readonly onDidPlan = this.planned.event;
   private readonly prompts: JustificationPrompts;
-  /** In memory only, since arguments can hold content. */
-  private readonly dryRuns = new Map<string, { name: string; scope: Scope; args: WriteOptions }>();
+  /** What dry runs and unfinished jobs were asked to do. In memory only, since arguments can hold content. */
+  private readonly requests = new Map<string, { name: string; scope: Scope; args: WriteOptions }>();
 
   constructor(
     readonly actions: readonly Action[],
@@ -63,7 +71,13 @@ export class Operations {
   }
 
   /** `args` have been read by the action's schema, as its command does. `undefined` where the user declined. */
-  async run(name: string, scope: Scope, args: WriteOptions, caller: Caller): Promise<JobReport | undefined> {
+  async run(
+    name: string,
+    scope: Scope,
+    args: WriteOptions,
+    caller: Caller,
+    resumed?: Resumed,
+  ): Promise<JobReport | undefined> {
     const action = this.action(name);
     const profile = this.parts.gate.profile(scope);
     const subject = action.about(args);
@@ -75,15 +89,21 @@ export class Operations {
       if (!asks && !args.dryRun) requireJustification(profile, action, justificationIn(args));
       const at = timeOf(args);
       const home = this.parts.access.homeOf(scope, subject.queue, args);
-      const report = await this.parts.access.use(home, caller, { afresh: true }, async (context) => {
-        broker = context.session.identity.id;
-        const plan = await this.plan(action, args, context);
+      const report = await this.parts.access.use(home, caller, { afresh: true }, async (found) => {
+        broker = found.session.identity.id;
+        if (resumed) requireBroker(resumed.job.broker, found.session.identity);
+        const context = resumed?.pinned ? { ...found, pinned: resumed.pinned, resumed: resumed.job } : found;
+        const own = await this.plan(action, args, context);
+        const plan = resumed ? takingUp(own, resumed) : own;
         this.planned.fire(caller.signal);
         const write = { action, args, context, plan, justification: justificationIn(args) };
-        return args.dryRun ? this.parts.execution.dryRun(write, caller) : this.confirmAndRun(write, at, asks, caller);
+        return args.dryRun
+          ? this.parts.execution.dryRun(write, caller)
+          : this.confirmAndRun(write, { at, asks, resumed }, caller);
       });
-      if (report?.dryRun) this.dryRuns.set(report.id, { name, scope, args });
-      for (const id of [...this.dryRuns.keys()].slice(0, -rememberedDryRuns)) this.dryRuns.delete(id);
+      if (report && (report.dryRun || report.status !== 'completed'))
+        this.requests.set(report.id, { name, scope, args });
+      for (const id of [...this.requests.keys()].slice(0, -rememberedRequests)) this.requests.delete(id);
       return report;
     } catch (cause) {
       const error = toQueuescopeError(cause);
@@ -100,16 +120,21 @@ export class Operations {
 
   /** Whether `runForReal` can: only in the window that made the dry run. */
   remembers(dryRun: string): boolean {
-    return this.dryRuns.has(dryRun);
+    return this.requests.get(dryRun)?.args.dryRun === true;
+  }
+
+  /** The arguments of a job that did not complete, in the window that ran it. */
+  argumentsOf(job: string): WriteOptions | undefined {
+    return this.requests.get(job)?.args;
   }
 
   /** Plans afresh, and asks as any write does. */
   async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
-    const request = this.dryRuns.get(dryRun);
-    if (!request) {
+    const request = this.requests.get(dryRun);
+    if (!request?.args.dryRun) {
       throw new QueuescopeError(
         'not-found',
-        `This dry run was made before a reload or in another window, or is not among the last ${rememberedDryRuns}.`,
+        `This dry run was made before a reload or in another window, or is not among the last ${rememberedRequests}.`,
         {
           nextStep: 'Start the action again.',
         },
@@ -192,8 +217,7 @@ export class Operations {
 
   private async confirmAndRun(
     planned: Write,
-    at: number | null,
-    asks: boolean,
+    { at, asks, resumed }: { at: number | null; asks: boolean; resumed: Resumed | undefined },
     caller: Caller,
   ): Promise<JobReport | undefined> {
     const { host, known, execution } = this.parts;
@@ -206,8 +230,16 @@ export class Operations {
     if (!justification) return undefined;
     let { plan } = planned;
     const warning = known.warning(session);
-    if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open') {
-      const confirmation = confirmationOf({ action, args, plan, session, at, justification, warning });
+    if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open' || resumed) {
+      const confirmation = confirmationOf({
+        action,
+        args,
+        plan: asShown(plan, resumed),
+        session,
+        at,
+        justification,
+        warning,
+      });
       const pressed = confirmation.buttons.indexOf((await host.confirm(confirmation)) ?? '');
       const chosen = [plan, plan.otherwise?.plan][pressed];
       if (!chosen) return undefined;
@@ -215,12 +247,38 @@ export class Operations {
       known.accept(session);
     }
     const write = { ...planned, plan, justification };
+    if (resumed?.left) return execution.resume(resumed.job, resumed.left, write, caller);
     if (at === null) return execution.start(write, caller);
     await execution.check(write, caller.signal);
     const report = await execution.schedule(write, at);
     this.parts.scheduled(report);
     return report;
   }
+}
+
+function takingUp(plan: Plan, resumed: Resumed): Plan {
+  const { job, left } = resumed;
+  const { otherwise, continues = [] } = plan;
+  if (continues.includes(job.id)) return plan;
+  return {
+    ...plan,
+    notes: sentences(
+      `This finishes the job "${job.title}", of which ${formatCount(job.done)} of ${formatCount(job.planned)} are done.`,
+      job.unknown > 0 && `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again.`,
+      job.paused && `That job left ${listOf(job.paused)} paused. It is resumed at the end.`,
+      ...plan.notes,
+    ),
+    continues: left ? continues : [...continues, job.id],
+    otherwise: otherwise && { ...otherwise, plan: takingUp(otherwise.plan, resumed) },
+  };
+}
+
+/** What a resumed job has settled is not among what it "will skip". */
+function asShown(plan: Plan, resumed: Resumed | undefined): Plan {
+  const { items } = plan;
+  if (!resumed?.left) return plan;
+  const isListed = typeof items !== 'number' && items !== null;
+  return { ...plan, items: isListed ? resumed.left.flatMap((index) => items[index] ?? []) : resumed.left.length };
 }
 
 /** An action that creates or restores a queue has none to look at yet. */

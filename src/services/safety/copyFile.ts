@@ -1,5 +1,5 @@
 /** Encoded messages one after another, each behind a header of four 32-bit numbers: item, queue, length and CRC-32. */
-import { open, type FileHandle } from 'node:fs/promises';
+import { open, truncate, writeFile, type FileHandle } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { QueuescopeError } from '../../core/errors';
 
@@ -15,15 +15,22 @@ const headerBytes = 16;
 const bufferBytes = 1024 * 1024;
 
 export class CopyWriter {
-  bytes = 0;
-  messages = 0;
   private buffered: Uint8Array[] = [];
-  private flushed = 0;
+  private flushed: number;
 
-  private constructor(private readonly file: FileHandle) {}
+  private constructor(
+    private readonly file: FileHandle,
+    public bytes: number,
+    public messages: number,
+  ) {
+    this.flushed = bytes;
+  }
 
-  static async create(path: string): Promise<CopyWriter> {
-    return new CopyWriter(await open(path, 'ax', 0o600));
+  /** Goes on after what the manifest counts. Anything beyond that was never finished. */
+  static async open(path: string, { bytes, messages } = { bytes: 0, messages: 0 }): Promise<CopyWriter> {
+    await writeFile(path, '', { flag: 'a', mode: 0o600 });
+    await truncate(path, bytes);
+    return new CopyWriter(await open(path, 'a'), bytes, messages);
   }
 
   async add({ item, queue, raw }: CopiedMessage): Promise<void> {
@@ -52,10 +59,10 @@ export class CopyWriter {
 }
 
 /** Rejects at the first message that is not as it was written. */
-export async function* readCopy(path: string): AsyncGenerator<CopiedMessage> {
+export async function* readCopy(path: string, bytes: number): AsyncGenerator<CopiedMessage> {
   const file = await open(path, 'r');
   try {
-    let left = (await file.stat()).size;
+    let left = bytes;
     let buffer = Buffer.alloc(0);
     const take = async (length: number) => {
       if (length > buffer.length + left) throw damaged();

@@ -8,7 +8,16 @@ import type { Queue } from '../../core/topology';
 import type { AuditTrail } from '../audit/trail';
 import { isJobId } from '../jobs/jobFiles';
 import type { OperationsHost } from '../operations/host';
-import { namesIn, readJson, storageFailure, tryLock, writeJson, type Lock } from '../storage';
+import {
+  namesIn,
+  readJson,
+  staleAfterMs,
+  storageFailure,
+  tryLock,
+  waitForLock,
+  writeJson,
+  type Lock,
+} from '../storage';
 import { CopyWriter, readCopy, type CopiedMessage } from './copyFile';
 
 const queueSchema = z.looseObject({ name: z.string(), configuration: z.record(z.string(), z.string()) });
@@ -20,6 +29,10 @@ const manifestSchema = z.object({
   connectionId: z.string(),
   environment: z.string().nullable(),
   createdAt: z.string(),
+  /** As its confirmation promised. Version 1 has neither this nor `kind`. */
+  expiresAt: z.string().optional(),
+  /** The kind of broker, which tells how its messages are read. */
+  kind: z.string().optional(),
   messages: z.number(),
   bytes: z.number(),
   /** As they were, so that a deleted one can be made again. */
@@ -27,7 +40,7 @@ const manifestSchema = z.object({
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;
-export type SafetyCopy = Omit<Manifest, 'version' | 'queues'> & { queues: string[]; expiresAt: string };
+export type SafetyCopy = Omit<Manifest, 'version' | 'queues' | 'kind'> & { queues: string[]; expiresAt: string };
 
 const dayMs = 24 * 60 * 60 * 1000;
 
@@ -52,7 +65,7 @@ export class SafetyCopies {
   /** Newest first. */
   async list(): Promise<SafetyCopy[]> {
     await this.expire();
-    return (await this.manifests()).map(({ version, queues, ...copy }) => ({
+    return (await this.manifests()).map(({ version, queues, kind, ...copy }) => ({
       ...copy,
       queues: queues.map(({ name }) => name),
       expiresAt: new Date(this.expiryOf(copy)).toISOString(),
@@ -68,23 +81,45 @@ export class SafetyCopies {
     );
   }
 
-  read(job: string): AsyncGenerator<CopiedMessage> {
-    return readCopy(join(this.folder, job, 'messages.bin'));
+  /** Each item once, in the order in which they were copied. */
+  async *read(job: string): AsyncGenerator<CopiedMessage> {
+    const seen = new Set<number>();
+    const { bytes } = await this.manifest(job);
+    for await (const message of readCopy(join(this.folder, job, 'messages.bin'), bytes)) {
+      if (!seen.has(message.item)) yield message;
+      seen.add(message.item);
+    }
   }
 
-  /** Resolves once all that `fill` added is on disk. Where it rejects, nothing is kept. */
+  /** The items that a job's copy holds, which is none where it has no copy. */
+  async itemsOf(job: string): Promise<Set<number>> {
+    const items = new Set<number>();
+    if (await this.find(job)) for await (const { item } of this.read(job)) items.add(item);
+    return items;
+  }
+
+  /** The oldest copies, as many as would have to go for this much more to fit. */
+  async inTheWayOf(bytes: number): Promise<SafetyCopy[]> {
+    let room = this.mostBytes - bytes;
+    return (await this.list()).filter((copy) => (room -= copy.bytes) < 0 && copy.bytes > 0 && bytes > 0);
+  }
+
+  /** Adds to the job's copy, or begins it. Resolves once all that `fill` added is on disk. Where it rejects, none of that is kept. */
   async keep(
-    about: Omit<Manifest, 'version' | 'createdAt' | 'messages' | 'bytes'>,
+    about: Omit<Manifest, 'version' | 'createdAt' | 'expiresAt' | 'messages' | 'bytes'>,
     fill: (add: (message: CopiedMessage) => Promise<void>) => Promise<void>,
   ): Promise<void> {
     const folder = join(this.folder, about.job);
     let lock: Lock | undefined;
     let writer: CopyWriter | undefined;
+    let isNew = false;
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       lock = await this.lock(about.job);
-      await mkdir(folder, { mode: 0o700 });
-      const file = (writer = await CopyWriter.create(join(folder, 'messages.bin')));
+      const before = await this.find(about.job);
+      isNew = before === undefined;
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      const file = (writer = await CopyWriter.open(join(folder, 'messages.bin'), before));
       const { mostBytes } = this;
       await fill(async (message) => {
         await file.add(message);
@@ -99,16 +134,21 @@ export class SafetyCopies {
       });
       await file.finish();
       const { messages, bytes } = file;
+      const createdAt = new Date().toISOString();
+      const expiresAt = new Date(
+        Math.max(this.expiryOf({ createdAt }), this.expiryOf(before ?? { createdAt })),
+      ).toISOString();
       await writeJson(join(folder, 'copy.json'), {
-        version: 2,
         ...about,
-        createdAt: new Date().toISOString(),
+        createdAt,
+        ...before,
+        version: 2,
+        expiresAt,
         messages,
         bytes,
       });
-      await this.expire();
     } catch (error) {
-      await rm(folder, { recursive: true, force: true }).catch(() => undefined);
+      if (isNew) await rm(folder, { recursive: true, force: true }).catch(() => undefined);
       throw storageFailure('The safety copy cannot be written', this.folder, error);
     } finally {
       await writer?.close();
@@ -117,40 +157,47 @@ export class SafetyCopies {
     this.changed.fire();
   }
 
-  /** While it is held, no window restores, discards or expires the copy. */
-  async lock(job: string): Promise<Lock> {
-    const lock = await tryLock(join(this.folder, job));
-    if (lock) return lock;
-    throw new QueuescopeError('unsafe', 'This safety copy is being written or restored.', {
-      nextStep: 'Wait for that job to end.',
+  /** While it is held, no window restores, discards or expires the copy. It waits for that of a killed window to lapse. */
+  lock(job: string): Promise<Lock> {
+    const patience = AbortSignal.timeout(staleAfterMs + 2000);
+    return waitForLock(() => tryLock(join(this.folder, job)), patience).catch((error: unknown) => {
+      if (!patience.aborted) throw error;
+      throw new QueuescopeError('unsafe', 'This safety copy is being written or restored.', {
+        nextStep: 'Wait for that job to end.',
+      });
     });
   }
 
   /** False where the user declined. */
   async discardAsking(job: string): Promise<boolean> {
-    const { connection, environment, messages, queues } = await this.manifest(job);
+    const { connection, messages, queues } = await this.manifest(job);
     const names = queues.map(({ name }) => name);
     const message = `Discard the safety copy of ${plural(messages, 'message')} from ${listOf(names)} on "${connection}"?`;
     if (!(await this.host.confirm({ message, detail: 'They can then no longer be restored.', buttons: ['Discard'] })))
       return false;
+    await this.discard(job);
+    return true;
+  }
+
+  /** Only for a copy that the user has chosen to give up. `reason` is for the audit trail. */
+  async discard(job: string, reason?: string): Promise<void> {
     const lock = await this.lock(job);
     try {
-      const event = { action: 'discardSafetyCopy', queue: names[0] ?? null, job, counts: { messages } };
+      const manifest = await this.find(job);
+      if (!manifest) return;
+      const { connection, environment, messages, queues } = manifest;
+      const event = { action: 'discardSafetyCopy', queue: queues[0]?.name ?? null, job, counts: { messages }, reason };
       await this.audit.append({ name: connection, environment }, { ...event, outcome: 'completed' });
       await this.remove(job);
     } finally {
       await lock.release();
     }
-    return true;
   }
 
-  /** Removes what is too old, what a crash left half written, and then the oldest until the rest fit. */
-  async expire(): Promise<void> {
-    let room = this.mostBytes;
+  /** Removes what has lasted as long as was promised, and what a crash left half written. */
+  private async expire(): Promise<void> {
     const manifests = await this.manifests();
-    const kept = new Set(
-      manifests.filter((copy) => this.expiryOf(copy) > Date.now() && (room -= copy.bytes) >= 0).map(({ job }) => job),
-    );
+    const kept = new Set(manifests.filter((copy) => this.expiryOf(copy) > Date.now()).map(({ job }) => job));
     for (const job of (await namesIn(this.folder)).filter((name) => isJobId(name) && !kept.has(name))) {
       const lock = await tryLock(join(this.folder, job));
       if (!lock) continue;
@@ -167,8 +214,10 @@ export class SafetyCopies {
     this.changed.fire();
   }
 
-  private expiryOf({ createdAt }: { createdAt: string }): number {
-    return Date.parse(createdAt) + this.host.settings().safetyCopyDays * dayMs;
+  /** A longer setting extends a promise, and a shorter one, as another workspace may have, does not break it. */
+  private expiryOf({ createdAt, expiresAt }: Pick<Manifest, 'createdAt' | 'expiresAt'>): number {
+    const bySetting = Date.parse(createdAt) + this.host.settings().safetyCopyDays * dayMs;
+    return Math.max(bySetting, Date.parse(expiresAt ?? createdAt));
   }
 
   private async find(job: string): Promise<Manifest | undefined> {

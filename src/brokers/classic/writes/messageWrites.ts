@@ -1,5 +1,6 @@
 import type {
   Assessment,
+  Keeper,
   MessageOperation,
   MessageWriteKind,
   MessageWrites,
@@ -22,7 +23,7 @@ import { operationNames, prepareById, survey } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
 import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
 import { restoreCaveats, restoreStep } from './restoring';
-import { cancelStep, isScheduled } from './scheduledJobs';
+import { cancelStep, isScheduled, scheduledObstacle, takingStep } from './scheduledJobs';
 import type { ClassicSending } from './sending';
 
 const operations: Partial<Record<MessageWriteKind, string>> = {
@@ -174,6 +175,22 @@ export class ClassicMessageWrites implements MessageWrites {
   async recreateQueue(queue: Queue, signal: AbortSignal): Promise<void> {
     if (isSubscription(queue)) throw new QueuescopeError('unsupported', noWayBack);
     await createDestination(this.node, 'Queue', queue.name, signal);
+  }
+
+  scheduledObstacle(): Promise<string | null> {
+    return Promise.resolve(scheduledObstacle(this.node));
+  }
+
+  prepareTaking(queue: Queue, rows: readonly MessageRow[], keeper: Keeper, signal: AbortSignal): Promise<PreparedStep> {
+    return takingStep(this.browsing, queue, rows, keeper, signal);
+  }
+
+  moveLoss(_: Queue, rows: readonly MessageRow[]): Promise<string | null> {
+    const loses = rows.some(({ origin, locator }) => origin && !locator);
+    const why = this.node.endpoint.brokerUrl
+      ? 'This queue cannot be read over OpenWire.'
+      : 'Keeping it needs "brokerUrl" in the connection.';
+    return Promise.resolve(loses ? why : null);
   }
 
   restoreCaveats(_: Queue, rows: readonly MessageRow[]): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Outlet, SendResult } from '../../../core/capabilities/sending';
 import { settle } from '../../../core/errors';
+import { formerIdProperty } from '../../../core/message/message';
 import { inSlices } from '../../../core/slices';
 import { stringField } from '../../../transport/jms';
 import type { OpenWireConnection } from '../../../transport/openwire/connection';
@@ -15,9 +16,6 @@ import type { Reader } from '../messages/messagingPorts';
 import type { DestinationType } from '../names';
 import type { ClassicNode } from '../node';
 import { asRecord } from './outgoing';
-
-/** Holds the JMSMessageID that a message had, where it cannot keep it. */
-export const formerIdProperty = 'originalMessageId';
 
 /**
  * A STOMP client cannot acknowledge a message whose id is not its key. So where the broker has such consumers, ids are

@@ -4,13 +4,13 @@ import { settle } from '../../../core/errors';
 import { done, failed, unknown } from '../../../core/jobs/report';
 import type { MessageRow } from '../../../core/message/message';
 import type { Queue } from '../../../core/topology';
+import { resultOfSend } from '../../afterWrite';
 import { flagIn, type Native, numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import type { Reader } from '../messages/messagingPorts';
 import { QueueBrowser, stayOfRow } from '../messages/queueBrowser';
 import { depart, held, heldNow, isPresent, type Present, survey } from './departure';
 import { idCaveat, losesIds, sendRecords } from './openWireOutlet';
-import { resultOfSend } from './restoring';
 import { requireTarget, type Transfer } from './target';
 
 /**
@@ -44,7 +44,7 @@ export async function assessOverOpenWire(
   const safetyCopy =
     'A queue drops a message that it has been given a copy of since it failed. So they are first put in a safety copy.';
   const isAtRisk = mayDrop && rows.some((row) => goesByBroker(operation, target, row));
-  return { notes, destinations: [operation.target], skips, ...(isAtRisk && { safetyCopy }) };
+  return { notes, destinations: [operation.target], skips, copiesFirst: isSentAnew, ...(isAtRisk && { safetyCopy }) };
 }
 
 export async function prepareOverOpenWire(

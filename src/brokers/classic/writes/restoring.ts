@@ -1,22 +1,27 @@
 import type { PreparedStep } from '../../../core/capabilities/messageWrites';
-import type { SendOutcome } from '../../../core/capabilities/sending';
 import { settle } from '../../../core/errors';
-import { done, failed, hasExpired, type ItemResult, skipped, unknown } from '../../../core/jobs/report';
+import { done, hasExpired, type ItemResult, skipped, unknown } from '../../../core/jobs/report';
 import type { MessageRow } from '../../../core/message/message';
 import { plural } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { encodeRecord, readRecord } from '../../../transport/openwire/record';
 import { wireFormOf } from '../../../transport/wireForm';
+import { resultOfSend } from '../../afterWrite';
 import { decodeDelivered } from '../messages/delivered';
 import type { ClassicNode } from '../node';
 import { goesAsText } from './managementSending';
 import { amqpForRestore, jmsForRestore } from './outgoing';
+import { isScheduled, rescheduled } from './scheduledJobs';
 import type { ClassicSending } from './sending';
 
 const needsOpenWire = skipped('it can be put back as it was only through a connection with "brokerUrl"');
 
 /** What a connection without `brokerUrl` cannot do for these rows. */
 export function restoreCaveats({ endpoint, connectors }: ClassicNode, rows?: readonly MessageRow[]): string[] {
+  if (rows?.some(isScheduled))
+    return [
+      'The scheduler shows neither the JMSType of a message nor whether it is persistent. So it comes back with none, and persistent.',
+    ];
   if (endpoint.brokerUrl || (endpoint.amqpUrl && !connectors.framesAmqp)) return [];
   const count = rows?.filter(({ protocol }) => protocol !== 'AMQP' || !endpoint.amqpUrl).length;
   if (count === 0) return [];
@@ -26,9 +31,15 @@ export function restoreCaveats({ endpoint, connectors }: ClassicNode, rows?: rea
 }
 
 /** The message as it is to be sent, or why it is left in the copy. */
-function forRestore({ endpoint, connectors }: ClassicNode, raw: Uint8Array): Uint8Array | ItemResult {
+function forRestore({ endpoint, connectors, scheduler }: ClassicNode, raw: Uint8Array): Uint8Array | ItemResult {
   if (wireFormOf(raw) === 'openwire') {
-    return endpoint.brokerUrl ? (hasExpired({ expiration: Number(readRecord(raw).expiration) }) ?? raw) : needsOpenWire;
+    if (!endpoint.brokerUrl) return needsOpenWire;
+    const record = readRecord(raw);
+    const later = rescheduled(record);
+    if (!later) return hasExpired({ expiration: Number(record.expiration) }) ?? raw;
+    return scheduler.running === false
+      ? skipped("the broker's scheduler is off, so it would not wait")
+      : encodeRecord(later);
   }
   const sections = amqpForRestore(raw);
   const message = decodeDelivered(sections);
@@ -41,12 +52,6 @@ function forRestore({ endpoint, connectors }: ClassicNode, raw: Uint8Array): Uin
   return text ? encodeRecord(text) : needsOpenWire;
 }
 
-export function resultOfSend(outcome: SendOutcome | undefined): ItemResult {
-  if (outcome?.status === 'accepted') return done;
-  if (outcome?.status === 'unknown') return unknown(outcome.reason);
-  return failed(outcome?.status === 'rejected' ? outcome.reason : `it was not sent: ${outcome?.reason}`);
-}
-
 export function restoreStep(
   node: ClassicNode,
   sending: ClassicSending,
@@ -55,6 +60,10 @@ export function restoreStep(
 ): PreparedStep {
   const ways = messages.slice(0, node.endpoint.brokerUrl ? 1000 : 200).map((raw) => forRestore(node, raw));
   const sendable = ways.filter((way) => way instanceof Uint8Array);
+  // The queue counts a scheduled message only when it is due.
+  const later = new Set<unknown>(
+    ways.filter((way, at) => way !== messages[at] && wireFormOf(messages[at] ?? new Uint8Array()) === 'openwire'),
+  );
   return {
     count: ways.length,
     async send(signal) {
@@ -62,7 +71,7 @@ export function restoreStep(
       const outlet = sending.open({ queue });
       const { outcomes } = await outlet.send(sendable, signal).finally(() => outlet.close());
       const after = await settle(sending.added([queue], signal));
-      const accepted = outcomes.filter(({ status }) => status === 'accepted').length;
+      const accepted = outcomes.filter(({ status }, at) => status === 'accepted' && !later.has(sendable[at])).length;
       // The broker's yes to a message with a new key is the proof. A queue that only forwards shows here.
       const isShort = after.ok && (after.value[0] ?? 0) - before < accepted;
       const doubt = unknown(`the broker accepted it, but ${queue.name} did not grow by as many as were sent`);

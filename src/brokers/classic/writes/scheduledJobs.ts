@@ -1,9 +1,18 @@
-import type { PreparedStep } from '../../../core/capabilities/messageWrites';
+import type { Keeper, PreparedStep } from '../../../core/capabilities/messageWrites';
 import { unwrap } from '../../../core/errors';
 import { done, failed, skipped } from '../../../core/jobs/report';
 import type { MessageRow } from '../../../core/message/message';
+import { formatCount } from '../../../core/text';
+import type { Queue } from '../../../core/topology';
+import { asBuffer } from '../../../transport/binary';
+import { longField, numberNamed, valueNamed } from '../../../transport/jms';
+import type { Delivery } from '../../../transport/openwire/browser';
+import { encodeRecord, type OpenWireRecord } from '../../../transport/openwire/record';
+import { decodeFields, encodeFields } from '../../../transport/openwire/values';
 import { type Answer, exec } from '../management';
 import { readBrokerId } from '../messages/messageIds';
+import type { Reader } from '../messages/messagingPorts';
+import { mostScheduledCopies, readScheduled } from '../messages/scheduledBodies';
 import type { ClassicNode } from '../node';
 
 const stepJobs = 200;
@@ -29,4 +38,65 @@ export function cancelStep({ management, scheduler }: ClassicNode, rows: readonl
       });
     },
   };
+}
+
+/** A whole message shows a property of this name as the annotation for a due time. */
+const dueProperty = 'JMS_AMQP_MA_x-opt-delivery-time';
+const [delayProperty, repeatProperty] = ['AMQ_SCHEDULED_DELAY', 'AMQ_SCHEDULED_REPEAT'];
+
+export function scheduledObstacle({ endpoint, scheduler }: ClassicNode): string | null {
+  if (!endpoint.brokerUrl) return 'A copy of a scheduled message needs "brokerUrl" in the connection.';
+  return scheduler.jobCount > mostScheduledCopies
+    ? `Scheduled messages are not copied while the broker has over ${formatCount(mostScheduledCopies)}.`
+    : null;
+}
+
+/** `cancelStep`, once each is in the copy with the time at which it is next due and the repeats that it has left. */
+export async function takingStep(
+  reader: Reader,
+  { name }: Queue,
+  offered: readonly MessageRow[],
+  keeper: Keeper,
+  signal: AbortSignal,
+): Promise<PreparedStep> {
+  const rows = offered.slice(0, stepJobs);
+  const jobs = new Map((await reader.node.scheduler.jobsFor(name, signal)).map((job) => [job.jobId, job]));
+  const brokerIds = new Map(rows.map(({ brokerId }) => [readBrokerId(brokerId).jmsId, brokerId]));
+  const whole = new Map<string, Uint8Array>();
+  const take = (id: string, { record }: Delivery) => {
+    const [job, brokerId] = [jobs.get(id), brokerIds.get(id)];
+    if (!job || brokerId === undefined) return;
+    const fields = decodeFields(record.properties);
+    const due = job.due ?? Date.now() + (numberNamed(fields, delayProperty) ?? 0);
+    const repeats = valueNamed(fields, repeatProperty)
+      ? [{ name: repeatProperty, value: { type: 'int', value: BigInt(job.repeat) } } as const]
+      : [];
+    const own = fields.filter(({ name }) => ![dueProperty, delayProperty, repeatProperty].includes(name));
+    const properties = encodeFields([...own, ...repeats, longField(dueProperty, due)]);
+    whole.set(brokerId, encodeRecord({ ...record, persistent: true, properties }));
+  };
+  await readScheduled(reader, name, null, take, signal);
+  const copied = rows.filter(({ brokerId }) => whole.has(brokerId));
+  return {
+    count: rows.length,
+    async send(signal) {
+      await keeper.keep(whole);
+      const results = (copied.length > 0 ? await cancelStep(reader.node, copied).send(signal) : []).values();
+      const left = skipped('it is no longer scheduled for this queue');
+      return rows.map(({ brokerId }) => (whole.has(brokerId) && results.next().value) || left);
+    },
+  };
+}
+
+/** A message that `takingStep` copied, as it is to be scheduled now. `null` for any other. */
+export function rescheduled(record: OpenWireRecord): OpenWireRecord | null {
+  if (!record.properties || !asBuffer(record.properties).includes(dueProperty)) return null;
+  const fields = decodeFields(record.properties);
+  const due = numberNamed(fields, dueProperty);
+  if (due === undefined || valueNamed(fields, delayProperty) || valueNamed(fields, 'scheduledJobId')) return null;
+  // A delay would shift every turn of a cron entry.
+  const delay = valueNamed(fields, 'AMQ_SCHEDULED_CRON')
+    ? []
+    : [longField(delayProperty, Math.max(1, due - Date.now()))];
+  return { ...record, properties: encodeFields([...fields.filter(({ name }) => name !== dueProperty), ...delay]) };
 }

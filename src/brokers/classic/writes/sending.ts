@@ -5,6 +5,7 @@ import type { QueueKey, RoutingType } from '../../../core/topology';
 import { encodeMessage } from '../../../transport/amqp/codec';
 import { spliceEdits } from '../../../transport/amqp/codec/edit';
 import { openOutlet } from '../../../transport/amqp/outlet';
+import { stringField } from '../../../transport/jms';
 import { contentOf, holdsAmqp } from '../../../transport/openwire/message';
 import { encodeRecord, readRecord } from '../../../transport/openwire/record';
 import { wireFormOf } from '../../../transport/wireForm';
@@ -13,7 +14,7 @@ import { provenRow, requireDestination } from '../destination';
 import { ClassicInventory } from '../inventory';
 import { isSubscription, required } from '../inventoryRows';
 import { read } from '../management';
-import { isStamped, messageWithoutBrokerKeys, withoutBrokerKeys } from '../messages/brokerKeys';
+import { isStamped, messageWithoutBrokerKeys, originAnnotation, withoutBrokerKeys } from '../messages/brokerKeys';
 import { decodeDelivered } from '../messages/delivered';
 import type { Reader } from '../messages/messagingPorts';
 import { nameObstacle } from '../names';
@@ -123,8 +124,13 @@ export class ClassicSending implements Sending {
         );
       }
     }
-    if (this.formFor(own) === 'amqp') return encodeMessage({ ...own, routingType: undefined });
-    return encodeRecord(jmsRecord(own));
+    const form = this.formFor(own);
+    const { queue, address } = message.origin ?? {};
+    const origin = queue ? `queue://${queue}` : address && `topic://${address}`;
+    const isText = form === 'jms' && !this.node.endpoint.brokerUrl;
+    const annotations = [...own.annotations, ...(origin && !isText ? [stringField(originAnnotation, origin)] : [])];
+    if (form === 'amqp') return encodeMessage({ ...own, annotations, routingType: undefined });
+    return encodeRecord(jmsRecord({ ...own, annotations }));
   }
 
   forResend(raw: Uint8Array): Uint8Array {
@@ -148,6 +154,12 @@ export class ClassicSending implements Sending {
 
   decode(raw: Uint8Array): Message {
     return decodeDelivered(raw);
+  }
+
+  keepsId(raw: Uint8Array): boolean {
+    const { endpoint, connectors } = this.node;
+    if (endpoint.brokerUrl || !endpoint.amqpUrl || wireFormOf(raw) !== 'amqp') return Boolean(endpoint.brokerUrl);
+    return !connectors.framesAmqp || decodeDelivered(raw, { body: false }).protocol === 'amqp';
   }
 
   /** As for any client, a bare name that is both a queue and a topic means the queue. */

@@ -15,6 +15,6 @@ export function allActions(parts: ActionParts): Action[] {
     cleanUpInactive(parts),
     replay,
     rewindTopic,
-    ...sendingActions(parts.foundation),
+    ...sendingActions(parts),
   ];
 }

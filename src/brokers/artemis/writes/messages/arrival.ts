@@ -2,7 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { StepResult } from '../../../../core/capabilities/messageWrites';
 import { settle } from '../../../../core/errors';
 import { unknown } from '../../../../core/jobs/report';
+import type { Envelope } from '../../../../core/message/message';
 import { formatCount } from '../../../../core/text';
+import type { ArtemisNode } from '../../node';
+import { mayHaveDropped, readIntake } from '../sending/readBack';
+import type { Standing } from './standing';
 
 const patienceMs = 5000;
 
@@ -10,9 +14,20 @@ export interface Destination {
   name: string;
   /** How many messages it has taken since the step was prepared. */
   taken(signal: AbortSignal): Promise<number>;
+  /** For each message of the step, whether it may have been dropped while others moved the counter. */
+  dropped(signal: AbortSignal): Promise<boolean[]>;
 }
 
-/** Holds the broker's "done" against the destination's own counter, which trails a write a little. */
+/** `messages` are all those of the step. */
+export function arrivalAt(node: ArtemisNode, target: Standing, messages: readonly Envelope[]): Destination {
+  return {
+    name: target.queue.name,
+    taken: async (signal) => (await readIntake(node, target.queue, signal)).MessagesAdded - target.MessagesAdded,
+    dropped: (signal) => mayHaveDropped(node, target.queue, messages, { signal }),
+  };
+}
+
+/** Holds the broker's "done" against the destination: first its counter, which trails a write a little, then its state. */
 export async function confirmArrival(
   results: StepResult[],
   destination: Destination,
@@ -23,7 +38,15 @@ export async function confirmArrival(
   const deadline = Date.now() + patienceMs;
   for (let pause = 5; ; pause = Math.min(250, pause * 2)) {
     const taken = await settle(destination.taken(signal));
-    if (taken.ok && taken.value >= sent) return results;
+    if (taken.ok && taken.value >= sent) {
+      const dropped = await settle(destination.dropped(signal));
+      const doubt = unknown(
+        `the broker reported success, but it was not found on ${destination.name}, which can drop messages`,
+      );
+      return results.map((result, at) =>
+        result.outcome === 'done' && (!dropped.ok || dropped.value[at]) ? doubt : result,
+      );
+    }
     if (!taken.ok || Date.now() > deadline) {
       const doubt = unknown(
         taken.ok

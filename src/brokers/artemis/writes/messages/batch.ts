@@ -80,7 +80,7 @@ async function candidates(
   signature: string,
   signal: AbortSignal,
 ): Promise<MessageRow[] | null> {
-  if (source.ConsumerCount > 0 || source.ScheduledCount > 0) return null;
+  if ((source.ConsumerCount > 0 && !source.Paused) || source.ScheduledCount > 0) return null;
   const keys = new Set<string>();
   for (const row of rows.slice(0, management.mostRows)) {
     const key = keyOf(row)?.join(' ');

@@ -10,10 +10,14 @@ import { broker, queueResource } from '../../management';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
 import { roleObstacle } from '../role';
+import { deliverMatching, destroyQueue } from '../scratchQueue';
+import { forCopy } from '../sending/outgoing';
 import type { ArtemisSending } from '../sending/sending';
 import { signatures } from './byId';
-import { ArtemisRestoring, destroyQueue } from './restoring';
+import { KeepingMove } from './keepingMove';
+import { ArtemisRestoring } from './restoring';
 import { ArtemisSingleMessages } from './singleMessages';
+import { ScheduledTaking } from './takingScheduled';
 
 /** The first 2.x release that can do it. */
 const firstRelease: Partial<Record<MessageWriteKind, number>> = { 'deliver-now': 25, copy: 39 };
@@ -25,18 +29,26 @@ const kinds: MessageWriteKind[] = [
 
 export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, sending: ArtemisSending): MessageWrites {
   const { management } = node;
-  const single = new ArtemisSingleMessages(node, inventory, sending);
-  const restoring = new ArtemisRestoring(node, inventory, sending);
+  const keeping = new KeepingMove(node, sending);
+  const single = new ArtemisSingleMessages(node, inventory, keeping);
+  const restoring = new ArtemisRestoring(node, sending);
+  const taking = new ScheduledTaking(node, sending.ports);
   return {
     kinds,
     slim: (row) => single.slim(row),
     stillWaiting: (...args) => single.stillWaiting(...args),
-    assess: (queue, operation, count, signal) => single.assess(queue, operation, count, signal),
+    assess: (...args) => single.assess(...args),
+    moveLoss: (...args) => keeping.loss(...args),
     prepare: (...args) => single.prepare(...args),
     recreateQueue: (...args) => restoring.recreateQueue(...args),
+    restoreObstacle: (...args) => restoring.restoreObstacle(...args),
     restoreCaveats: (...args) => restoring.restoreCaveats(...args),
     assessRestore: (...args) => restoring.assessRestore(...args),
     prepareRestore: (...args) => restoring.prepareRestore(...args),
+    forCopy,
+    scheduledObstacle: (...args) => taking.obstacle(...args),
+    prepareTaking: (...args) => taking.prepare(...args),
+    aside: taking,
     caveats,
 
     async obstacle(kind, queue, signal) {
@@ -73,18 +85,15 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
     },
 
     async deliverMatching(queue, selector, signal) {
-      await new QueueControl(node, queue, signal).call(
-        'deliverScheduledMessages(java.lang.String)',
-        toFilter(selector),
-      );
+      await new QueueControl(node, queue, signal).call(deliverMatching, toFilter(selector));
     },
   };
 }
 
 function caveats(kind: MessageWriteKind, { name }: Queue): string[] {
   if (kind === 'deliver-now') return ['Each goes to the head of the queue, so they may not keep their order.'];
-  if (kind !== 'move' && kind !== 'dead-letter' && kind !== 'expire') return [];
+  if (kind !== 'dead-letter' && kind !== 'expire') return [];
   return [
-    `They lose their expiry, and ${name} becomes their origin in place of any earlier one: Retry then leads here.`,
+    `As for any message that fails there, their expiry ends and ${name} becomes their origin: Retry then leads here.`,
   ];
 }

@@ -1,39 +1,29 @@
-import { randomUUID } from 'node:crypto';
-import type { Inventory } from '../../../../core/capabilities/inventory';
-import type { Assessment, PreparedStep, Restoring, StepResult } from '../../../../core/capabilities/messageWrites';
-import { QueuescopeError, toQueuescopeError } from '../../../../core/errors';
-import { done, failed, hasExpired, unknown } from '../../../../core/jobs/report';
+import type { Assessment, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
+import { QueuescopeError } from '../../../../core/errors';
+import { hasExpired } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
-import { boundTo } from '../../../../core/routing/bindings';
 import { inSlices } from '../../../../core/slices';
 import { plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
-import { wireFormOf } from '../../../../transport/wireForm';
-import { broker } from '../../management';
 import { decodeHead } from '../../messages/delivered';
 import { halfOf, protocolFor } from '../../messages/halves';
-import { collect, listAll } from '../../messages/listing';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
-import { forRestore } from '../sending/outgoing';
+import { scratchObstacle } from '../scratchQueue';
+import { Path } from '../sending/path';
+import { detourKeepsOrigin } from '../sending/queueOutlet';
 import type { ArtemisSending } from '../sending/sending';
-import { confirmArrival } from './arrival';
-import { callById, exceptSettled, signatures } from './byId';
+import { arrivalAt, confirmArrival } from './arrival';
+import { exceptSettled } from './byId';
 import { fitting, intakeOf, roomBeforePaging } from './intake';
 import { lastValueNotes, replacements } from './lastValue';
-import { addressOf, standingsOf, type Standing } from './standing';
+import { standingsOf } from './standing';
 
-export const destroyQueue = 'destroyQueue(java.lang.String,boolean,boolean)';
-
-/**
- * Sends to one queue. A divert that moves would still take the messages away, and for AMQP ones the queue's filter and
- * any divert would apply. They then go through a scratch queue, from which a copy passes all and leaves the origin alone.
- */
-export class ArtemisRestoring implements Restoring {
+/** Puts messages back on one queue, past its filter and any divert. */
+export class ArtemisRestoring {
   constructor(
     private readonly node: ArtemisNode,
-    private readonly inventory: Inventory,
     private readonly sending: ArtemisSending,
   ) {}
 
@@ -41,11 +31,25 @@ export class ArtemisRestoring implements Restoring {
     return createQueue(this.node, { ...queue, settings: { ...queue.configuration, filter: queue.filter } }, signal);
   }
 
+  async restoreObstacle(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string | null> {
+    const { node } = this;
+    const path = await Path.to(node, queue, true, signal);
+    const hindered = rows.find((row) => path.barrier(row.address, halfOf(row) === 'core') ?? halfOf(row) === 'amqp');
+    const what = hindered && (path.barrier(hindered.address, halfOf(hindered) === 'core') ?? path.hindrance);
+    if (!what) return null;
+    const refusal = await scratchObstacle(node, signal);
+    if (refusal) return `A restore would need a scratch queue to get past ${what}. ${refusal}`;
+    return detourKeepsOrigin(node) || !rows.some(({ origin }) => origin)
+      ? null
+      : `Before Artemis 2.39, a message cannot get past ${what} with its origin.`;
+  }
+
   async restoreCaveats(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string[]> {
     const control = new QueueControl(this.node, queue, signal);
     const notes: string[] = [];
     for (const half of ['core', 'amqp'] as const) {
-      const count = rows.filter((row) => halfOf(row) === half).length;
+      // The list of scheduled messages does not say how each is stored.
+      const count = rows.filter((row) => row.protocol !== null && halfOf(row) === half).length;
       const protocol = count > 0 ? await protocolFor(control, this.sending.ports, half) : half;
       if (protocol === half) continue;
       const which = `${plural(count, 'message')} stored as ${half === 'core' ? 'Core' : 'AMQP'}`;
@@ -55,6 +59,11 @@ export class ArtemisRestoring implements Restoring {
           : `${which} cannot be copied, and will stay. ${protocol.message}`,
       );
     }
+    const expiring = rows.filter(({ expiration }) => expiration);
+    const path = expiring.length > 0 ? await Path.to(this.node, queue, true, signal) : undefined;
+    const barriers = expiring.flatMap((row) => path?.barrier(row.address, halfOf(row) === 'core') ?? []);
+    if (barriers.length > 0)
+      notes.push(`While ${barriers[0]} stands, ${plural(barriers.length, 'message')} would come back with no expiry.`);
     return notes;
   }
 
@@ -63,10 +72,11 @@ export class ArtemisRestoring implements Restoring {
     if (unavailable)
       throw new QueuescopeError('unsupported', `Messages are restored over a messaging port. ${unavailable}`);
     const [target] = await standingsOf(this.node, [queue], signal);
-    const { notes } = await intakeOf(this.node, target, count, signal);
-    const obstacle = await this.obstacleOnTheWay(target, false, signal);
-    const detour = obstacle
-      ? [`To get past ${obstacle}, they may go through a scratch queue that is then removed.`]
+    // The caller says whether it will be enabled by then.
+    const { notes } = await intakeOf(this.node, { ...target, Enabled: queue.enabled !== false }, count, signal);
+    const { hindrance } = await Path.to(this.node, queue, true, signal);
+    const detour = hindrance
+      ? [`To get past ${hindrance}, they may go through a scratch queue that is then removed. That way ends an expiry.`]
       : [];
     return { notes: [...notes, ...lastValueNotes(target), ...detour], destinations: [queue] };
   }
@@ -85,83 +95,13 @@ export class ArtemisRestoring implements Restoring {
     const heads = await inSlices(messages, (raw) => [decodeHead(raw)], signal);
     const replaced = target.lastValueKey ? await replacements(node, target, heads, signal) : [];
     const settled = heads.map((head, at) => hasExpired(head) ?? replaced[at] ?? null);
-    const overCore = messages.every((raw) => wireFormOf(raw) === 'core');
-    const isDirect = (await this.obstacleOnTheWay(target, overCore, signal)) === null;
-    const taken = async (signal: AbortSignal) =>
-      ((await sending.added([queue], signal))[0] ?? 0) - target.MessagesAdded;
+    const path = await Path.to(node, queue, true, signal);
     return {
       count: messages.length,
-      send: (signal) =>
-        exceptSettled(messages, settled, async (open) => {
-          const results = await (isDirect ? this.send(queue, open, signal) : this.sendByDetour(queue, open, signal));
-          return confirmArrival(results, { name: queue.name, taken }, signal);
-        }),
+      async send(signal): Promise<StepResult[]> {
+        const results = await exceptSettled(messages, settled, (open) => sending.place(queue, path, open, signal));
+        return confirmArrival(results, arrivalAt(node, target, heads), signal);
+      },
     };
   }
-
-  private async obstacleOnTheWay(
-    { queue, Filter }: Standing,
-    overCore: boolean,
-    signal: AbortSignal,
-  ): Promise<string | null> {
-    if (Filter && !overCore) return `the filter of ${queue.name}`;
-    const diverts = boundTo(addressOf(queue), (await this.inventory.diverts?.(signal)) ?? []);
-    const divert = diverts.find(({ effect }) => effect === 'moves' || !overCore);
-    return divert ? `the divert ${divert.name}` : null;
-  }
-
-  private async send(queue: Queue, messages: Uint8Array[], signal: AbortSignal): Promise<StepResult[]> {
-    let encoded, outlet;
-    try {
-      encoded = await inSlices(messages, (raw) => [forRestore(raw, queue.routingType)], signal);
-      outlet = this.sending.open({ queue });
-    } catch (error) {
-      return messages.map(() => notSent(error));
-    }
-    const { outcomes } = await outlet.send(encoded, signal).finally(() => outlet.close());
-    return outcomes.map((outcome) => {
-      if (outcome.status === 'accepted') return done;
-      if (outcome.status === 'unsent') return failed(`it was not sent: ${outcome.reason}`);
-      return outcome.status === 'unknown' ? unknown(outcome.reason) : failed(outcome.reason);
-    });
-  }
-
-  private async sendByDetour(queue: Queue, messages: Uint8Array[], signal: AbortSignal): Promise<StepResult[]> {
-    const { node } = this;
-    const name = `queuescope.restore.${randomUUID()}`;
-    const scratch: Queue = { ...queue, name, address: name };
-    try {
-      let staged;
-      try {
-        const settings = { durable: false, ringSize: -1, lastValue: false, purgeOnNoConsumers: false };
-        await createQueue(node, { ...scratch, settings }, signal);
-        const refusal = (await this.send(scratch, messages, signal)).find(({ outcome }) => outcome !== 'done');
-        staged = await collect(listAll(new QueueControl(node, scratch, signal), ''));
-        if (staged.length !== messages.length) {
-          return messages.map(() => failed(refusal?.reason ?? 'the scratch queue did not keep them all'));
-        }
-      } catch (error) {
-        return messages.map(() => notSent(error));
-      }
-      const rows = staged.map(({ row }) => row);
-      const results = await callById(node, scratch, { signature: signatures.copy, rows, args: [queue.name] }, signal);
-      // The scratch queue sorts by priority, so a result that differs from the others cannot be tied to its message.
-      const alike = results.every(({ outcome }) => outcome === results[0]?.outcome);
-      return alike ? results : results.map(() => unknown('the broker copied only some from the scratch queue'));
-    } finally {
-      await node.management
-        .batch(
-          [
-            { resource: broker, signature: destroyQueue, args: [name, true, true] },
-            { resource: broker, signature: 'deleteAddress(java.lang.String,boolean)', args: [name, false] },
-          ],
-          signal,
-        )
-        .catch(() => undefined);
-    }
-  }
-}
-
-function notSent(error: unknown): StepResult {
-  return failed(`it was not sent: ${toQueuescopeError(error).problem}`);
 }

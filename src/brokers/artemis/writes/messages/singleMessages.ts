@@ -6,7 +6,6 @@ import type {
   SingleMessageWrites,
   StepResult,
 } from '../../../../core/capabilities/messageWrites';
-import type { Sending } from '../../../../core/capabilities/sending';
 import { QueuescopeError } from '../../../../core/errors';
 import { failed, skipped } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
@@ -20,19 +19,23 @@ import { filterForRows } from '../../messages/narrowFilter';
 import { QueueControl } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
 import { roleObstacle } from '../role';
-import { confirmArrival } from './arrival';
+import { mayHaveDropped } from '../sending/readBack';
+import { arrivalAt, confirmArrival } from './arrival';
 import { batchMove, batchRemove } from './batch';
 import { callById, exceptSettled, gone, onDisk, signatures } from './byId';
 import { deliverNowStep } from './deliverNow';
 import { failureRoute, queuesOn } from './failureRoute';
 import { reachesHeadOnly, refuseHazard } from './hazards';
 import { fitting, intakeOf } from './intake';
+import { hasMoreToLose, type KeepingMove } from './keepingMove';
 import { lastValueNotes, replacements } from './lastValue';
 import { pagedStep } from './pagedStep';
 import { rowSlimmer } from './slimRow';
 import { addressOf, standingsOf, type Standing } from './standing';
 
 type Transfer = Extract<MessageOperation, { target: Queue }>;
+
+const keeps = ({ kind, retry, lossy }: Transfer) => kind === 'move' && !retry && !lossy;
 
 /** The broker reads only so far ahead into a paged queue, so a longer step would mostly miss. */
 const mostFromHead = 100;
@@ -44,7 +47,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
   constructor(
     private readonly node: ArtemisNode,
     private readonly inventory: Inventory,
-    private readonly sending: Sending,
+    private readonly keeping: KeepingMove,
   ) {}
 
   async stillWaiting(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<MessageRow[]> {
@@ -58,7 +61,13 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     return found;
   }
 
-  async assess(queue: Queue, operation: MessageOperation, count: number, signal: AbortSignal): Promise<Assessment> {
+  async assess(
+    queue: Queue,
+    operation: MessageOperation,
+    count: number,
+    signal: AbortSignal,
+    rows: readonly MessageRow[] = [],
+  ): Promise<Assessment> {
     const { node, inventory } = this;
     const [source] = await standingsOf(node, [queue], signal);
     refuseHazard(node, source, operation);
@@ -71,7 +80,12 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
       const [target] = await standingsOf(node, [operation.target], signal);
       const intake = await intakeOf(node, target, count, signal);
       await this.usesBrokersRetry(source, operation, signal);
-      return { notes: [...notes, ...intake.notes, ...lastValueNotes(target)], destinations: [operation.target] };
+      const copiesFirst = keeps(operation) && rows.some(hasMoreToLose);
+      return {
+        notes: [...notes, ...intake.notes, ...lastValueNotes(target)],
+        destinations: [operation.target],
+        copiesFirst,
+      };
     }
     const { kind } = operation;
     if (kind !== 'dead-letter' && kind !== 'expire') return { notes, destinations: [] };
@@ -128,14 +142,19 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
   ): Promise<PreparedStep> {
     const { node } = this;
     const intake = await intakeOf(node, target, 1, signal);
-    const rows = planned.slice(
+    const fit = planned.slice(
       0,
       fitting(
         [intake],
         planned.map(({ size }) => size),
       ),
     );
-    const settled = await this.leftAlone(source, target, operation, rows, signal);
+    const [rows, way] = keeps(operation) ? await this.keeping.lead(source, fit, signal) : [fit, 'atomic' as const];
+    const settled = await this.leftAlone(source, target, way === 'copy' ? way : operation.kind, rows, signal);
+    if (way !== 'atomic') {
+      refuseHazard(node, source, { kind: 'remove' });
+      return this.keeping.step({ source, target, way }, rows, { settled, notFound }, signal);
+    }
     const retries = await this.usesBrokersRetry(source, operation, signal);
     const mayBatch = operation.kind === 'move' && !retries && !settled.some(Boolean);
     // Rejecting duplicates would delete them from the source.
@@ -154,18 +173,16 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
               ),
         ),
     };
-    const taken = async (signal: AbortSignal) =>
-      ((await this.sending.added([target.queue], signal))[0] ?? 0) - target.MessagesAdded;
     return {
       count: step.count,
-      send: async (signal) => confirmArrival(await step.send(signal), { name: target.queue.name, taken }, signal),
+      send: async (signal) => confirmArrival(await step.send(signal), arrivalAt(node, target, rows), signal),
     };
   }
 
   private async leftAlone(
     source: Standing,
     target: Standing,
-    { kind }: Transfer,
+    kind: Transfer['kind'],
     rows: readonly MessageRow[],
     signal: AbortSignal,
   ): Promise<(StepResult | null)[]> {
@@ -210,7 +227,12 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     const added = async (signal: AbortSignal) =>
       (await queuesOn(node, route.address, signal)).reduce((sum, queue) => sum + (queue.added ?? 0), 0);
     const before = await added(signal);
-    const destination = { name: route.address, taken: async (signal: AbortSignal) => (await added(signal)) - before };
+    const only = route.queues.length === 1 ? route.queues[0] : undefined;
+    const destination = {
+      name: route.address,
+      taken: async (signal: AbortSignal) => (await added(signal)) - before,
+      dropped: async (signal: AbortSignal) => (only ? mayHaveDropped(node, only, rows, { signal }) : []),
+    };
     const call = { signature: signatures[kind], rows, notFound };
     return {
       count: rows.length,

@@ -34,7 +34,7 @@ class SlimRow implements MessageRow {
   private readonly originId: string | null;
 
   constructor(
-    { brokerId, timestamp, size, properties, messageId, origin }: MessageRow,
+    { brokerId, timestamp, size, properties, messageId, origin, expiration }: MessageRow,
     private readonly common: Common,
   ) {
     const ids = properties.filter(({ name }) => idProperties.includes(name));
@@ -44,6 +44,7 @@ class SlimRow implements MessageRow {
     this.properties = ids.length > 0 ? ids : none;
     this.id = messageId?.type === 'string' ? messageId.value : messageId;
     this.originId = origin?.brokerId ?? null;
+    if (expiration) this.expiration = expiration;
   }
 
   get messageId(): TypedValue | null {
@@ -74,7 +75,7 @@ class SlimRow implements MessageRow {
   declare readonly subject: null;
   declare readonly replyTo: null;
   declare readonly contentType: null;
-  declare readonly expiration: null;
+  declare readonly expiration: number | null;
   declare readonly redelivered: null;
   declare readonly preview: null;
 

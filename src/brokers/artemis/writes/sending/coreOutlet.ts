@@ -10,7 +10,7 @@ import { type CoreRecord, readRecord } from '../../../../transport/core/record';
 import { sendCore } from '../../../../transport/core/sender';
 import { byteField } from '../../../../transport/jms';
 import type { ArtemisNode } from '../../node';
-import { linkTarget } from './linkTarget';
+import { type ArtemisTarget, linkTarget } from './linkTarget';
 import { readBack, readIntake } from './readBack';
 
 /** Names the one queue of an address that is to get a message, past its filter and any divert that copies. */
@@ -19,7 +19,7 @@ const routeTo = '_AMQ_ROUTE_TO';
 export async function openCoreOutlet(
   node: ArtemisNode,
   pool: CorePool,
-  target: SendTarget,
+  target: ArtemisTarget,
   signal: AbortSignal,
 ): Promise<Outlet> {
   const connection = await pool.take(signal);
@@ -28,7 +28,7 @@ export async function openCoreOutlet(
     async send(messages, signal) {
       const result = await settle(
         'queue' in target
-          ? toQueue(node, connection, target.queue, messages, signal)
+          ? toQueue(node, connection, target, messages, signal)
           : toAddress(node, connection, target, messages, signal),
       );
       return result.ok ? result.value : { outcomes: [], failure: result.error };
@@ -58,11 +58,11 @@ async function toAddress(
 async function toQueue(
   node: ArtemisNode,
   connection: CoreConnection,
-  queue: QueueKey,
+  { queue, via }: { queue: QueueKey; via?: string },
   messages: readonly Uint8Array[],
   signal: AbortSignal,
 ): Promise<SendResult> {
-  const address = queue.address ?? queue.name;
+  const address = via ?? queue.address ?? queue.name;
   const before = await readIntake(node, queue, signal);
   const id: Field = { name: routeTo, value: { type: 'binary', value: new ByteWriter().long(before.ID).done() } };
   const records = await inSlices(messages, (raw) => [aimed(readRecord(raw), address, queue.routingType, [id])], signal);

@@ -9,6 +9,9 @@ import { queueResource } from '../../management';
 import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
 
+/** `via` is the address to send to, for a queue on a wildcard address. */
+export type ArtemisTarget = SendTarget & { via?: string };
+
 export function nameObstacle(name: string): string | null {
   return /\?|::|:$/.test(name) ? 'the broker splits a name at "?" or "::", and would take it for another' : null;
 }
@@ -28,7 +31,7 @@ export function targetObstacle(target: SendTarget, overCore = false): Queuescope
   return null;
 }
 
-export async function linkTarget(node: ArtemisNode, target: SendTarget, signal: AbortSignal): Promise<SenderTarget> {
+export async function linkTarget(node: ArtemisNode, target: ArtemisTarget, signal: AbortSignal): Promise<SenderTarget> {
   const link = (address: string, type: RoutingType | null) => ({
     address,
     capabilities: type === null ? [] : [type === 'multicast' ? 'topic' : 'queue'],
@@ -37,7 +40,7 @@ export async function linkTarget(node: ArtemisNode, target: SendTarget, signal: 
   if ('queue' in target) {
     const { queue } = target;
     await management.read(queueResource(queue), ['Name'], signal).catch(missing(`queue ${queue.name}`));
-    return link(`${queue.address ?? queue.name}::${queue.name}`, queue.routingType);
+    return link(`${target.via ?? queue.address ?? queue.name}::${queue.name}`, queue.routingType);
   }
   const { address } = target;
   const reply = await management

@@ -1,14 +1,18 @@
-import { requireWhole, type Message, type OutgoingMessage } from '../../../../core/message/message';
+import type { Field, Message, MessageRow, Origin, OutgoingMessage } from '../../../../core/message/message';
+import { requireWhole } from '../../../../core/message/message';
 import { valueText } from '../../../../core/message/valueText';
 import type { RoutingType } from '../../../../core/topology';
 import { decodeMessage, encodeMessage, spliceMessage } from '../../../../transport/amqp/codec';
 import { spliceEdits } from '../../../../transport/amqp/codec/edit';
-import { toRecord } from '../../../../transport/core/message';
+import { dueTime, toRecord } from '../../../../transport/core/message';
 import { encodeRecord, readRecord } from '../../../../transport/core/record';
+import { longField, numberNamed, stringField, valueNamed } from '../../../../transport/jms';
 import { wireFormOf } from '../../../../transport/wireForm';
 import { withoutBrokerKeys } from '../../brokerKeys';
 import { decodeDelivered, decodeHead } from '../../messages/delivered';
-import { originOf } from '../../messages/origin';
+import { originNames, originOf } from '../../messages/origin';
+
+const dueAnnotation = 'x-opt-delivery-time';
 
 /** The annotations by which a message asks for one kind of queue. The first that it has decides. */
 const routingMarks: [name: string, meanings: RoutingType[]][] = [
@@ -37,16 +41,17 @@ export function encodeNew(message: OutgoingMessage, overCore: boolean, routingTy
   const stamp = /^(_AMQ_ORIG_|x-opt-ORIG-|_AMQ_LARGE_|JMSXDeliveryCount$)/;
   const held = [...message.properties, ...message.annotations].some(({ name }) => stamp.test(name));
   const own = held ? { ...withoutBrokerKeys(message), timeToLive: message.timeToLive } : message;
-  if (overCore) return encodeRecord(toRecord(own));
+  const origin = originFields(message.origin, overCore);
+  if (overCore) return encodeRecord(toRecord({ ...own, properties: [...own.properties, ...origin] }));
   const wrong = routingType ? marksOn(own).filter(({ type }) => type !== routingType) : [];
   const annotations = own.annotations.filter(({ name }) => !wrong.some((mark) => mark.name === name));
-  return encodeMessage(withDueTime({ ...own, annotations }));
+  return encodeMessage(withDueTime({ ...own, annotations: [...annotations, ...origin] }));
 }
 
 /** The broker lists no due time for a message that asks for a delay. So it is sent as a time, as JMS clients do. */
 function withDueTime({ delay, ...message }: OutgoingMessage): OutgoingMessage {
   if (!delay) return message;
-  const due = { name: 'x-opt-delivery-time', value: { type: 'long', value: BigInt(Date.now() + delay) } } as const;
+  const due = longField(dueAnnotation, Date.now() + delay);
   return { ...message, annotations: [...message.annotations.filter(({ name }) => name !== due.name), due] };
 }
 
@@ -55,7 +60,7 @@ export function forResend(raw: Uint8Array): Uint8Array {
   return encodeRecord(toRecord(withoutBrokerKeys(decodeDelivered(raw))));
 }
 
-/** The message as it was, but for what would have the broker drop it or hold it back. */
+/** The message as it was, but for what would have the broker drop it. A due time stays while it lies ahead. */
 export function forRestore(raw: Uint8Array, routingType: RoutingType | null): Uint8Array {
   if (wireFormOf(raw) === 'core') {
     const record = readRecord(raw);
@@ -65,7 +70,9 @@ export function forRestore(raw: Uint8Array, routingType: RoutingType | null): Ui
   // The broker ends a message's expiry as it moves it, but leaves the time to live in its header.
   const head = decodeMessage(raw, { body: false });
   const keepExpiry = Boolean(head.expiration) || originOf(head) === null;
-  return forQueuesOf(routingType, withoutBrokerKeys(raw, { keepOrigin: true, keepExpiry }));
+  const own = forQueuesOf(routingType, withoutBrokerKeys(raw, { keepOrigin: true, keepExpiry }));
+  if (!isAhead(head.annotations, dueAnnotation)) return own;
+  return spliceMessage(own, { annotations: { set: head.annotations.filter(({ name }) => name === dueAnnotation) } });
 }
 
 function forQueuesOf(routingType: RoutingType | null | undefined, raw: Uint8Array): Uint8Array {
@@ -86,4 +93,58 @@ export function withEdits(
   const own = { ...withoutBrokerKeys(edited), timeToLive: carried ? undefined : edited.timeToLive };
   if (overCore || wireFormOf(original) === 'core') return encodeNew(own, overCore, routingType);
   return forQueuesOf(routingType, spliceEdits(withoutBrokerKeys(original), encodeMessage(own)));
+}
+
+/** A waiting message that is to come back as one: not held by a due time that was overruled, and with its real expiry. */
+export function forCopy(raw: Uint8Array, row?: MessageRow): Uint8Array {
+  if (wireFormOf(raw) === 'core') {
+    const record = readRecord(raw);
+    if (!isAhead(record.properties, dueTime)) return raw;
+    return encodeRecord({ ...record, properties: record.properties.filter(({ name }) => name !== dueTime) });
+  }
+  const head = decodeMessage(raw, { body: false });
+  // A time to live alone would start again.
+  const expiration = !head.expiration && row?.expiration ? row.expiration : undefined;
+  const drop = isAhead(head.annotations, dueAnnotation) ? [dueAnnotation] : [];
+  return expiration || drop.length > 0 ? spliceMessage(raw, { fields: { expiration }, annotations: { drop } }) : raw;
+}
+
+export interface Schedule {
+  row: MessageRow;
+  due: number;
+}
+
+/** A scheduled message as it was before the move by which it was read. */
+export function asScheduled(raw: Uint8Array, schedule: Schedule | undefined): Uint8Array {
+  const isCore = wireFormOf(raw) === 'core';
+  const { row, due } = schedule ?? {};
+  const address = row?.address ?? originOf(decodeHead(raw))?.address ?? null;
+  const isStamp = (name: string) => /^(_AMQ_ORIG_|x-opt-ORIG-|x-opt-delivery-delay$)/.test(name);
+  const set = [
+    ...originFields(row?.origin, isCore),
+    ...(due ? [longField(isCore ? dueTime : dueAnnotation, due)] : []),
+  ];
+  if (!isCore) {
+    const fields = { address, expiration: row?.expiration ?? undefined };
+    return spliceMessage(raw, { fields, annotations: { drop: isStamp, set } });
+  }
+  const record = readRecord(raw);
+  const own = record.properties.filter(({ name }) => !isStamp(name) && !valueNamed(set, name));
+  return encodeRecord({ ...record, address, expiration: BigInt(row?.expiration ?? 0), properties: [...own, ...set] });
+}
+
+function isAhead(fields: readonly Field[], name: string): boolean {
+  return (numberNamed(fields, name) ?? 0) > Date.now();
+}
+
+/** As properties of a Core message, or annotations of an AMQP one. */
+function originFields(origin: Partial<Origin> | null | undefined, isCore: boolean): Field[] {
+  if (!origin) return [];
+  const nameOf = (key: keyof typeof originNames) => originNames[key][isCore ? 'property' : 'annotation'];
+  const { queue, address = queue, brokerId } = origin;
+  return [
+    ...((address ?? queue) ? [stringField(nameOf('address'), address ?? queue ?? '')] : []),
+    ...(queue ? [stringField(nameOf('queue'), queue)] : []),
+    ...(brokerId && /^\d{1,18}$/.test(brokerId) ? [longField(nameOf('brokerId'), BigInt(brokerId))] : []),
+  ];
 }

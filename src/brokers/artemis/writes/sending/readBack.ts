@@ -1,7 +1,7 @@
 /** The broker acknowledges messages that it drops, and other producers move its counters. So what was sent is looked for. */
 import * as z from 'zod';
 import type { SendOutcome, SendResult } from '../../../../core/capabilities/sending';
-import { settle } from '../../../../core/errors';
+import { settle, unwrap } from '../../../../core/errors';
 import type { Envelope } from '../../../../core/message/message';
 import { groupsOf, inSlices } from '../../../../core/slices';
 import type { QueueKey } from '../../../../core/topology';
@@ -11,11 +11,13 @@ import { allOf } from '../../filter';
 import { queueResource } from '../../management';
 import { wholeNumber } from '../../messages/browseRow';
 import { decodeHead } from '../../messages/delivered';
+import { listScheduled } from '../../messages/heldMessages';
 import { listAll } from '../../messages/listing';
 import { idKey } from '../../messages/messageIds';
 import { filterForIds } from '../../messages/narrowFilter';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
+import { standingsOf } from '../messages/standing';
 
 const intakeSchema = z.object({
   ID: wholeNumber,
@@ -65,10 +67,7 @@ export async function findWaiting(
   });
 }
 
-/**
- * Makes unknown each accepted message that is not on the queue, unless it may have left in the ordinary way.
- * Where the queue's own counter is short too, that is left to the caller, who knows the likely cause.
- */
+/** Makes unknown each accepted message that is in doubt. */
 export async function readBack(
   node: ArtemisNode,
   queue: QueueKey,
@@ -76,28 +75,72 @@ export async function readBack(
   sent: readonly Uint8Array[],
   { outcomes, failure }: SendResult,
 ): Promise<SendResult> {
+  const accepted = sent.filter((_, at) => outcomes[at]?.status === 'accepted');
+  const heads = await inSlices(accepted, (raw) => [decodeHead(raw)], new AbortController().signal);
+  const doubts = (await doubtsAbout(node, queue, before, heads)).values();
+  const judge = (outcome: SendOutcome): SendOutcome => {
+    const reason = outcome.status === 'accepted' && doubts.next().value;
+    return reason ? { status: 'unknown', reason } : outcome;
+  };
+  return { outcomes: outcomes.map(judge), failure };
+}
+
+/**
+ * A reason for each message that is not on the queue, unless it may have left in the ordinary way.
+ * Where the queue's own counter is short too, that is left to the caller, who knows the likely cause.
+ */
+export async function doubtsAbout(
+  node: ArtemisNode,
+  queue: QueueKey,
+  before: Intake,
+  messages: readonly Envelope[],
+): Promise<(string | null)[]> {
+  if (messages.length === 0) return [];
   const signal = AbortSignal.timeout(10 * node.endpoint.timeoutMs);
-  const accepted = [...sent.entries()].filter(([at]) => outcomes[at]?.status === 'accepted');
-  if (accepted.length === 0) return { outcomes, failure };
-  let missing = accepted.map(([at]) => at);
+  let found = messages.map(() => false);
   let isShort = false;
-  const heads = await inSlices(accepted, ([, raw]) => [decodeHead(raw)], signal);
   const look = async () => {
-    const found = await findWaiting(node, queue, heads, signal);
-    missing = accepted.filter((_, index) => !found[index]).map(([at]) => at);
+    found = await findWaiting(node, queue, messages, signal);
+    const missing = found.filter((each) => !each).length;
     const now = await readIntake(node, queue, signal);
     const grown = (key: Exclude<keyof Intake, 'ID' | 'Enabled' | 'LastValue'>) => now[key] - before[key];
     const departed = grown('MessagesAcknowledged') + grown('MessagesExpired') + grown('MessagesKilled');
     const displaces = now.LastValue || now.RingSize >= 0;
     const elsewhere = displaces ? Infinity : departed + now.DeliveringCount + now.ScheduledCount;
-    isShort = grown('MessagesAdded') < accepted.length;
+    isShort = grown('MessagesAdded') < messages.length;
     const hasTaken = now.ID === before.ID && before.Enabled && now.Enabled && !isShort;
-    return missing.length === 0 || (hasTaken && missing.length <= elsewhere) || undefined;
+    return missing === 0 || (hasTaken && missing <= elsewhere) || undefined;
   };
   const seen = await settle(lookFor(look));
-  if (seen.ok ? seen.value || isShort : seen.error.kind === 'not-permitted') return { outcomes, failure };
+  if (seen.ok ? seen.value || isShort : seen.error.kind === 'not-permitted') return messages.map(() => null);
   const reason = seen.ok ? `it is not on ${queue.name}` : `${queue.name} could not be read afterwards`;
-  const doubt: SendOutcome = { status: 'unknown', reason: `the broker accepted it, but ${reason}` };
-  const doubted = new Set(missing);
-  return { outcomes: outcomes.map((outcome, at) => (doubted.has(at) ? doubt : outcome)), failure };
+  return found.map((each) => (each ? null : `the broker accepted it, but ${reason}`));
+}
+
+/**
+ * For each message that the broker has just accepted, whether the queue may have dropped it. A queue drops only in
+ * states that management shows, so only in those are the messages looked for, and then one that is not seen counts.
+ */
+export async function mayHaveDropped(
+  node: ArtemisNode,
+  queue: QueueKey,
+  messages: readonly Envelope[],
+  { duplicate = false, signal }: { duplicate?: boolean; signal: AbortSignal },
+): Promise<boolean[]> {
+  const look = async () => {
+    const [now] = await standingsOf(node, [{ ...blankQueue, ...queue }], signal);
+    const isUnread = now.ConsumerCount === 0;
+    const drops = now.fullPolicy === 'DROP' || now.settings.text('pageFullMessagePolicy') === 'DROP';
+    const isFull =
+      now.store.Paging || now.store.AddressSize > 0.8 * (now.settings.positive('maxSizeBytes') ?? Infinity);
+    const mayDrop =
+      !now.Enabled || (isUnread && (duplicate || now.PurgeOnNoConsumers)) || (drops && (isFull || isUnread));
+    if (!mayDrop) return [];
+    const scheduled = now.ScheduledCount > 0 ? await listScheduled(new QueueControl(node, now.queue, signal)) : [];
+    const later = new Set(scheduled.map(({ row }) => keyOf(row)));
+    const found = await findWaiting(node, queue, messages, signal);
+    return messages.map((message, at) => !found[at] && !later.has(keyOf(message)));
+  };
+  const dropped = await settle(look());
+  return !dropped.ok && dropped.error.kind === 'not-permitted' ? [] : unwrap(dropped);
 }

@@ -1,5 +1,8 @@
 import type { Outlet, Sending, SendTarget, TextSending } from '../../../../core/capabilities/sending';
-import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
+import { isKind, QueuescopeError, settle, unwrap } from '../../../../core/errors';
+import type { ItemResult } from '../../../../core/jobs/report';
+import { inSlices } from '../../../../core/slices';
+import { resultOfSend } from '../../../afterWrite';
 import type { Message, OutgoingMessage } from '../../../../core/message/message';
 import type { QueueKey, RoutingType } from '../../../../core/topology';
 import { openOutlet } from '../../../../transport/amqp/outlet';
@@ -7,13 +10,16 @@ import { wireFormOf } from '../../../../transport/wireForm';
 import { outletByWay } from '../../../outletByWay';
 import { fieldsSchema } from '../../fields';
 import { queueResource } from '../../management';
-import { decodeDelivered } from '../../messages/delivered';
+import { decodeDelivered, decodeHead } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
 import type { ArtemisNode } from '../../node';
 import { openCoreOutlet } from './coreOutlet';
-import { linkTarget, targetObstacle } from './linkTarget';
+import { type ArtemisTarget, linkTarget, targetObstacle } from './linkTarget';
 import { ManagementSending } from './managementSending';
-import { encodeNew, forResend, hasDuplicateId, routingTypeOf, withEdits } from './outgoing';
+import { encodeNew, forResend, forRestore, hasDuplicateId, routingTypeOf, withEdits } from './outgoing';
+import { expires, Path, routesByName } from './path';
+import { queueOutlet } from './queueOutlet';
+import { mayHaveDropped } from './readBack';
 
 export class ArtemisSending implements Sending {
   readonly text: TextSending;
@@ -39,10 +45,41 @@ export class ArtemisSending implements Sending {
   }
 
   reachesQueueAlone(message: OutgoingMessage): boolean {
-    return this.goesOverCore(message);
+    return this.goesOverCore(message) || routesByName(this.node) || !expires(message);
   }
 
+  /** The detour would end an expiry, so such a message meets the diverts, as `reachesQueueAlone` says. */
   open(target: SendTarget): Outlet {
+    if (!('queue' in target)) return this.direct(target);
+    const { queue } = target;
+    return outletByWay(
+      () => queue,
+      async (_, signal) => {
+        const path = await Path.to(this.node, queue, false, signal).catch((error: unknown) => {
+          if (!isKind(error, 'not-permitted')) throw error;
+        });
+        const route = (message: Message, overCore: boolean) =>
+          path?.direct(message, overCore) ?? (!path || expires(message) ? (queue.address ?? queue.name) : null);
+        return queueOutlet(this.node, queue, route, (each) => this.direct(each));
+      },
+    );
+  }
+
+  /** Puts messages that a queue has held on this one alone, whatever lies on the way. */
+  async place(queue: QueueKey, path: Path, raws: readonly Uint8Array[], signal: AbortSignal): Promise<ItemResult[]> {
+    const messages = await inSlices(raws, (raw) => [forRestore(raw, queue.routingType)], signal);
+    const route = (message: Message, overCore: boolean) => path.direct(message, overCore);
+    const outlet = queueOutlet(this.node, queue, route, (each) => this.direct(each));
+    const { outcomes } = await outlet.send(messages, signal).finally(() => outlet.close());
+    return outcomes.map(resultOfSend);
+  }
+
+  mayHaveDropped(queue: QueueKey, sent: readonly Uint8Array[], signal: AbortSignal): Promise<boolean[]> {
+    const heads = sent.map(decodeHead);
+    return mayHaveDropped(this.node, queue, heads, { duplicate: heads.some(hasDuplicateId), signal });
+  }
+
+  private direct(target: ArtemisTarget): Outlet {
     const { node, ports } = this;
     return outletByWay(wireFormOf, async (form, signal) => {
       if (form === 'openwire')

@@ -1,17 +1,21 @@
-/** Stops a retry whose messages fail again. A message gets a new id on each way, so it goes by the queues' counters. */
+/** Stops a retry whose messages fail again. The queues' counters tell when to look, and then its own messages are counted. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QueuescopeError } from '../../../../core/errors';
 import { formatCount } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import type { ActionContext } from '../../action';
+import { reread } from '../../custody';
+import { keyOf, keysOf } from '../../tracing';
+import type { Entry } from './entry';
 
 /** Fewer than this may be chance. */
 const leastComebacks = 10;
 const lookEvery = { ms: 200, messages: 50 };
-/** Without a rate, a job could end before any consumer has had its say on the first messages. */
 /** Nothing fails in a queue that has no consumer, until one attaches. */
 const lookAtUnreadEveryMs = 1000;
+/** Without a rate, a job could end before any consumer has had its say on the first messages. */
 const verdictWaitMs = 1000;
+const mostExamined = 1000;
 
 interface Verdicts {
   queue: Queue;
@@ -19,13 +23,14 @@ interface Verdicts {
   fine: number;
 }
 
-/** Call the result before each step, with how many have been retried. It rejects once half of those finished have failed. */
+/** Call the result before each step, with those that have been retried. It rejects once half of those finished have failed. */
 export function comebackWatch(
-  { reads }: ActionContext,
+  context: ActionContext,
   source: Queue,
   targets: readonly Queue[],
   { isPaced, signal }: { isPaced: boolean; signal: AbortSignal },
-): (done: number) => Promise<void> {
+): (retried: readonly Entry[]) => Promise<void> {
+  const { reads } = context;
   // Where a broker does not count each queue's dead letters, what arrives on the source stands in for them.
   const isCounted = targets.every(({ killed }) => killed !== null);
   const watched = new Set((isCounted ? targets : [source]).map(({ name }) => name));
@@ -47,7 +52,9 @@ export function comebackWatch(
     back + fine < leastComebacks && !!queue.consumerCount && !queue.paused && !!queue.messageCount;
 
   let last: { at: number; done: number; isUnread: boolean } | undefined;
-  return async (done) => {
+  let nextExamination = leastComebacks;
+  return async (retried) => {
+    const done = retried.length;
     start ??= new Map((await read()).map((queue) => [queue.name, queue]));
     const isRecent = last && performance.now() - last.at < lookEvery.ms && done - last.done < lookEvery.messages;
     const isQuiet = last?.isUnread && performance.now() - last.at < lookAtUnreadEveryMs;
@@ -60,9 +67,19 @@ export function comebackWatch(
     }
     const isUnread = isCounted && now.every(({ queue, back }) => queue.consumerCount === 0 && back === 0);
     last = { at: performance.now(), done, isUnread };
-    const failing = now.find(({ back, fine }) => back >= leastComebacks && back >= fine);
-    if (!failing) return;
-    const since = `${formatCount(failing.back)} ${isCounted ? 'from' : 'on'} ${failing.queue.name} since it began`;
+    const suspects = now.reduce((sum, { back }) => sum + back, 0);
+    if (suspects < nextExamination) return;
+    nextExamination = suspects + Math.max(leastComebacks, Math.ceil(suspects / 4));
+    const own = await ownComebacks(context, source, retried, signal);
+    const isFailing = ([name, back]: [string, number]) => {
+      const counted = now.find(({ queue }) => queue.name === name);
+      const sent = retried.filter(({ row }) => row.origin?.queue === name).length;
+      const finished = Math.min(sent, counted ? counted.back + counted.fine : sent);
+      return back >= leastComebacks && 2 * back >= finished;
+    };
+    const [name, back] = [...own].find(isFailing) ?? [];
+    if (back === undefined) return;
+    const since = `${formatCount(back)} from ${name} since it began`;
     throw new QueuescopeError(
       'unsafe',
       `The retry stopped by itself: its messages keep coming back as dead letters (${since}).`,
@@ -71,4 +88,30 @@ export function comebackWatch(
       },
     );
   };
+}
+
+/** By the queue where they failed again. They are looked for at the tail. */
+async function ownComebacks(context: ActionContext, source: Queue, retried: readonly Entry[], signal: AbortSignal) {
+  const now = await reread(context, source, signal);
+  const arrivals = Math.max(0, (now.added ?? 0) - (source.added ?? 0));
+  const limit = Math.min(mostExamined, arrivals);
+  const waited = new Map<string, number>();
+  for (const { row } of retried) {
+    const key = `${row.origin?.queue} ${keyOf(row)}`;
+    waited.set(key, (waited.get(key) ?? 0) + 1);
+  }
+  const own = new Map<string, number>();
+  const tail = Math.max(0, (now.waitingCount ?? 0) - limit);
+  const page = limit > 0 ? await context.reads.browsing?.page(now, { offset: tail, limit }, signal) : undefined;
+  for (const row of page?.rows ?? []) {
+    const queue = row.origin?.queue ?? '';
+    const key = keysOf(row)
+      .map((each) => `${queue} ${each}`)
+      .find((each) => waited.get(each));
+    if (key === undefined) continue;
+    waited.set(key, (waited.get(key) ?? 1) - 1);
+    own.set(queue, (own.get(queue) ?? 0) + 1);
+  }
+  // The newest stand for all.
+  return new Map([...own].map(([queue, count]) => [queue, Math.round((count * arrivals) / limit)]));
 }

@@ -7,7 +7,7 @@ import { messageWrites } from './capability';
 import { assign } from './declaration';
 import type { Entry } from './entry';
 import { scheduled, waiting } from './selection';
-import { copyObstacle, sizeObstacle } from './undo';
+import { copyObstacle, countObstacle, offerUndo, type Undo } from './undo';
 
 export function purgeTakes(context: ActionContext): { inFlight: boolean; scheduled: boolean } {
   return messageWrites(context).purgeTakes ?? { inFlight: false, scheduled: true };
@@ -34,15 +34,15 @@ export function itemCounts(counts: readonly (number | null)[]): number[] | null 
   return (total(counts) ?? Infinity) <= mostCounted ? counts.map((count) => count ?? 0) : null;
 }
 
-/** Every message, where a safety copy can be kept, and otherwise why not. With `byId`, each is to be removed by itself. */
+/** Every message, where a safety copy can be kept, and otherwise why not. With `byId`, each is to be removed by itself, as a scheduled one always is. */
 export async function listForUndo(
   context: ActionContext,
   copies: SafetyCopies,
   queues: readonly Queue[],
-  { byId }: { byId: boolean },
-): Promise<Entry[] | string> {
+  { byId, label }: { byId: boolean; label: string },
+): Promise<Undo | string> {
   const count = queues.reduce((sum, { messageCount }) => sum + (messageCount ?? 0), 0);
-  const obstacle = (await copyObstacle(context, queues)) ?? sizeObstacle(copies, count);
+  const obstacle = (await copyObstacle(context, queues)) ?? countObstacle(count);
   if (obstacle) return obstacle;
   const all: Entry[][] = [];
   try {
@@ -52,13 +52,12 @@ export async function listForUndo(
       const later =
         queue.scheduledCount && purgeTakes(context).scheduled ? (await scheduled(context, queue)).entries : [];
       const own = entries.concat(later);
-      if (byId) await assign(context, queue, own, { kind: 'remove' });
+      if (byId || later.length > 0) await assign(context, queue, byId ? own : later, { kind: 'remove' });
       all.push(own);
     }
   } catch (error) {
     if (!isKind(error, 'unsafe', 'limit', 'unsupported', 'not-permitted')) throw error;
     return toQueuescopeError(error).problem;
   }
-  const entries = new Array<Entry>().concat(...all);
-  return sizeObstacle(copies, entries.length, entries) ?? entries;
+  return offerUndo(context, copies, { queues, entries: new Array<Entry>().concat(...all), label });
 }

@@ -2,12 +2,22 @@
 import type * as z from 'zod';
 import type { Assessment, MessageOperation, MessageWriteKind } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError } from '../../../../core/errors';
+import type { Job, JobItem } from '../../../../core/jobs/report';
 import type { Queue } from '../../../../core/topology';
 import type { Action, ActionContext, ArgumentsOf, Plan } from '../../action';
+import { isConsumed, pauseObstacle } from '../../custody';
+import { keepingUp } from './busyQueues';
 import { needing, singleMessages } from './capability';
 import { isLive, itemsOf, nameOf, type Entry } from './entry';
-import { select, selectionArguments, type Places, type Selection, type SelectionArguments } from './selection';
-import { stepThrough } from './stepping';
+import {
+  choosesAgain,
+  select,
+  selectionArguments,
+  type Places,
+  type Selection,
+  type SelectionArguments,
+} from './selection';
+import { copiesFirst, stepThrough } from './stepping';
 
 /** `run` defaults to taking each entry through its operation. */
 export type Intent = Pick<Plan, 'title' | 'notes'> &
@@ -22,6 +32,8 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<
   'name' | 'words' | 'flag' | 'reason' | 'form' | 'typedName' | 'reconcile'
 > {
   kind: MessageWriteKind;
+  /** Where `kind` alone does not tell. */
+  offered?: Action['offered'];
   /** Beyond those of a selection. */
   arguments: Shape;
   places?: Places;
@@ -33,42 +45,75 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<
   intend: (context: ActionContext, queue: Queue, selection: Selection, args: Args<Shape>) => Promise<Intent>;
 }
 
+/** A job on fewer, chosen by a selector, is over before a pause would help. */
+const leastPausedFor = 100;
+const removal = { kind: 'remove' } as const;
+
 export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: Declaration<Shape>): Action {
   const { kind, places = ['waiting'], subject, check, intend, ...rest } = declaration;
+
+  const planNow = async (context: ActionContext, args: Args<Shape>) => {
+    const queue = await context.reads.inventory.queue(args.queue, context.signal);
+    await check?.(context, queue, args);
+    const selection = await select(context, queue, args, places);
+    const selectsLater = args.selector !== undefined && args.at !== undefined;
+    if (selection.entries.length === 0 && !selection.undecided && !args.dryRun && !selectsLater) {
+      throw nothingSelected(queue, args, places, selection);
+    }
+    const intent = await intend(context, queue, selection, args);
+    const caveats = singleMessages(context).writes.caveats?.(kind, queue) ?? [];
+    const items = (await itemsOf(context, selection.entries)).concat(unexamined(selection));
+    const planOf = ({ otherwise, run, ...own }: Intent): Plan => ({
+      items,
+      chosen: selection.chosen,
+      selectsLater,
+      ...own,
+      notes: [...own.notes, ...caveats, ...selection.notes],
+      needs: [...selection.needs, ...(own.needs ?? [])],
+      otherwise: otherwise && { button: otherwise.button, plan: planOf(otherwise.intent) },
+      run(job) {
+        if (selection.short) job.note(selection.short);
+        return run ? run(job) : stepThrough(context, job, selection.entries);
+      },
+    });
+    return { queue, entries: selection.entries, plan: planOf(intent) };
+  };
+
   const action: Action<Args<Shape>> = {
-    ...rest,
     ...needing(kind),
+    ...rest,
     appliesTo: 'message',
     arguments: { ...selectionArguments, ...declaration.arguments },
     about: (args) => ({ queue: args.queue, subject: subject?.(args) }),
+    resume: (job, left) => resumption(job, left, subject !== undefined),
     async plan(context, args) {
-      const queue = await context.reads.inventory.queue(args.queue, context.signal);
-      await check?.(context, queue, args);
-      const selection = await select(context, queue, args, places);
-      const selectsLater = args.selector !== undefined && args.at !== undefined;
-      if (selection.entries.length === 0 && !selection.undecided && !args.dryRun && !selectsLater) {
-        throw nothingSelected(queue, args, places, selection);
-      }
-      const intent = await intend(context, queue, selection, args);
-      const caveats = singleMessages(context).writes.caveats?.(kind, queue) ?? [];
-      const items = (await itemsOf(context, selection.entries)).concat(unexamined(selection));
-      const planOf = ({ otherwise, run, ...own }: Intent): Plan => ({
-        items,
-        chosen: selection.chosen,
-        selectsLater,
-        ...own,
-        notes: [...own.notes, ...caveats, ...selection.notes],
-        needs: [...selection.needs, ...(own.needs ?? [])],
-        otherwise: otherwise && { button: otherwise.button, plan: planOf(otherwise.intent) },
-        run(job) {
-          if (selection.short) job.note(selection.short);
-          return run ? run(job) : stepThrough(context, job, selection.entries);
-        },
-      });
-      return planOf(intent);
+      const { queue, entries, plan } = await planNow(context, args);
+      const note = await pauseForCopies(context, queue, entries);
+      const again = choosesAgain(args) && !context.pinned;
+      const takes = places[0] === 'waiting' && kind !== 'copy';
+      const planAgain = async (now: ActionContext) => (await planNow(now, args)).plan;
+      const busy = { ...args, queues: [queue], planAgain: again ? planAgain : undefined };
+      const whole = takes && (again || entries.length >= leastPausedFor) ? await keepingUp(context, plan, busy) : plan;
+      const isSaid = whole.notes.some((each) => each.includes('paused while the job runs'));
+      return note && !isSaid ? { ...whole, notes: [...whole.notes, note] } : whole;
     },
   };
   return action;
+}
+
+/** Gives `Action.resume` for a job that knows its messages by their broker ids. */
+export function resumption({ queue, subject, planned }: Job, left: readonly JobItem[], hasTarget: boolean) {
+  if (left.some(({ brokerId }) => brokerId === undefined)) return undefined;
+  return { args: { queue, all: true, limit: planned, ...(hasTarget && { target: subject }) } };
+}
+
+/** A consumer that took a message between its copy and its removal would leave two. */
+async function pauseForCopies(context: ActionContext, queue: Queue, entries: readonly Entry[]): Promise<string | null> {
+  if (!isConsumed(queue) || !entries.some(({ operation, skip }) => !skip && copiesFirst(operation))) return null;
+  const obstacle = await pauseObstacle(context, queue);
+  if (!obstacle) return `${queue.name} is paused for a moment at each step, so that no consumer takes a message twice.`;
+  const problem = `${queue.name} has consumers, which could take a message as it is moved, and it cannot be paused.`;
+  throw new QueuescopeError('unsafe', `${problem} ${obstacle}`, { nextStep: 'Stop its consumers first.' });
 }
 
 /** Sends the entries one way, as far as the adapter finds that safe. Rejects where it is not. */
@@ -76,13 +121,14 @@ export async function assign(
   context: ActionContext,
   queue: Queue,
   entries: readonly Entry[],
-  operation: MessageOperation,
+  wanted: MessageOperation,
 ): Promise<Assessment> {
   const live = entries.filter(isLive);
   const rows = live.map(({ row }) => row);
-  const assessment = await singleMessages(context).writes.assess(queue, operation, rows.length, context.signal, rows);
+  const assessment = await singleMessages(context).writes.assess(queue, wanted, rows.length, context.signal, rows);
+  const operation = assessment.copiesFirst && wanted.kind === 'move' ? { ...wanted, copiesFirst: true } : wanted;
   for (const entry of live) {
-    entry.operation = operation;
+    entry.operation = entry.isCopied ? removal : operation;
     entry.skip = assessment.skips?.get(entry.row.brokerId);
   }
   return assessment;

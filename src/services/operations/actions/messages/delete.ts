@@ -1,19 +1,11 @@
+import type { Queue } from '../../../../core/topology';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
-import type { Action } from '../../action';
+import type { Action, ActionContext } from '../../action';
+import { removeWithUndo } from './copying';
 import { assign, defineMessageAction, type Intent } from './declaration';
-import { howMany, nameOf } from './entry';
+import { howMany, itemsOf, nameOf, type Entry } from './entry';
 import { reconcileDeparture } from './reconcile';
-import { stepThrough } from './stepping';
-import {
-  copiedOf,
-  copyObstacle,
-  copyOrSkip,
-  deadLetterNote,
-  noUndoNote,
-  safetyCopyArgument,
-  sizeObstacle,
-  undoNotes,
-} from './undo';
+import { deadLetterNote, noUndoNote, offerUndo, safetyCopyArgument } from './undo';
 
 export const deleteMessages = (copies: SafetyCopies): Action =>
   defineMessageAction({
@@ -27,27 +19,38 @@ export const deleteMessages = (copies: SafetyCopies): Action =>
     typedName: ({ queue, all, limit }) => (all && limit === undefined ? queue : undefined),
     reconcile: reconcileDeparture('removed'),
     async intend(context, queue, { entries }, { safetyCopy }) {
-      const { notes } = await assign(context, queue, entries, { kind: 'remove' });
-      const title = `Delete ${howMany(entries)} from ${nameOf(queue)}`;
+      const titleOf = (some: readonly Entry[]) => `Delete ${howMany(some)} from ${nameOf(queue)}`;
       const fate = await deadLetterNote(context, [queue]);
-      const button = 'Delete Without Undo';
-      const without = (note: string): Intent => ({
-        title,
-        notes: [fate, note, ...notes],
-        promised: { safetyCopy: false },
-      });
-      const obstacle =
-        (await copyObstacle(context, [queue])) ?? sizeObstacle(copies, copiedOf(entries).length, entries);
-      if (obstacle || safetyCopy === false) return { ...without(noUndoNote(obstacle, safetyCopy)), button };
-      return {
-        title,
-        notes: [fate, ...(await undoNotes(context, entries)), ...notes],
-        promised: { safetyCopy: true },
-        otherwise: { button, intent: without(noUndoNote(null, false)) },
-        async run(job) {
-          if (copiedOf(entries).length > 0) await copyOrSkip(context, copies, job, [queue], entries);
-          await stepThrough(context, job, entries);
-        },
-      };
+      return removal(context, copies, queue, entries, { titleOf, fate, label: 'Delete', safetyCopy });
     },
   });
+
+/** With an undo where there can be one, and a second button to go without. */
+export async function removal(
+  context: ActionContext,
+  copies: SafetyCopies,
+  queue: Queue,
+  entries: readonly Entry[],
+  words: { titleOf(entries: readonly Entry[]): string; fate: string; label: string; safetyCopy: boolean | undefined },
+): Promise<Intent> {
+  const { fate, label, safetyCopy } = words;
+  const { notes } = await assign(context, queue, entries, { kind: 'remove' });
+  const button = `${label} Without Undo`;
+  const without = (note: string): Intent => ({
+    title: words.titleOf(entries),
+    notes: [fate, note, ...notes],
+    button,
+    promised: { safetyCopy: false },
+  });
+  const undo = safetyCopy === false ? '' : await offerUndo(context, copies, { queues: [queue], entries, label });
+  if (typeof undo === 'string') return without(noUndoNote(undo, safetyCopy));
+  return {
+    title: words.titleOf(undo.entries),
+    notes: [fate, ...undo.notes, ...notes],
+    ...(undo.entries !== entries && { items: await itemsOf(context, undo.entries) }),
+    button: undo.button,
+    promised: { safetyCopy: true },
+    otherwise: safetyCopy ? undefined : { button, intent: without(noUndoNote(null, false)) },
+    run: (job) => removeWithUndo(context, copies, job, undo),
+  };
+}

@@ -17,6 +17,8 @@ export interface Entry {
   /** Entries that go the same way share one object. */
   operation?: MessageOperation;
   skip?: string;
+  /** As `PlannedItem.isCopied`. */
+  isCopied?: boolean;
 }
 
 const longestId = 300;

@@ -5,15 +5,20 @@ import type { JobRun } from '../../../jobs/jobRun';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext, Plan } from '../../action';
 import { sentences } from '../../confirmation';
+import { isConsumed, reread } from '../../custody';
 import { indices } from '../../steps';
+import { keepingUp } from './busyQueues';
 import { messageWrites } from './capability';
 import { itemCounts, listForUndo, purgeCount, purgeTakes, total } from './contents';
-import { itemsOf, nameOf } from './entry';
-import { stepThrough, uncertainUnless } from './stepping';
-import { copiedOf, copyOrSkip, deadLetterNote, noUndoNote, undoNotes } from './undo';
+import { removeWithUndo } from './copying';
+import { isLive, itemsOf, nameOf } from './entry';
+import { uncertainUnless } from './stepping';
+import { deadLetterNote, noUndoNote } from './undo';
 
 /** What the broker itself says no to, before it has changed anything. */
 export const plainRefusals = ['not-permitted', 'not-found', 'unsafe', 'unsupported', 'login', 'origin'] as const;
+
+const withoutUndo = 'Purge Without Undo';
 
 /** `place` ends the title: "orders", "the 3 subscriptions of prices". */
 export interface WholeQueues {
@@ -24,6 +29,15 @@ export interface WholeQueues {
 
 /** With an undo it removes the listed messages one by one. Without, the broker's own purge takes whatever is there. */
 export async function planPurge(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
+  const plan = await planNow(context, copies, request);
+  const planAgain = async (now: ActionContext) => {
+    const queues = await Promise.all(request.queues.map((queue) => reread(now, queue, now.signal)));
+    return planNow(now, copies, { ...request, queues });
+  };
+  return plan.button === withoutUndo ? plan : keepingUp(context, plan, { queues: request.queues, planAgain });
+}
+
+async function planNow(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
   const { queues, place, safetyCopy } = request;
   const unit = queues[0]?.unit ?? 'message';
   const counts = queues.map((queue) => purgeCount(context, queue));
@@ -42,24 +56,23 @@ export async function planPurge(context: ActionContext, copies: SafetyCopies, re
     chosen: 'all',
     run: (job) => purgeBlindly(context, job, queues, itemCounts(counts)),
   });
-  const button = 'Purge Without Undo';
-  const entries = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: true });
-  if (typeof entries === 'string') return { ...blind(noUndoNote(entries, safetyCopy)), button };
+  const undo = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: true, label: 'Purge' });
+  if (typeof undo === 'string') return { ...blind(noUndoNote(undo, safetyCopy)), button: withoutUndo };
+  const otherwise = safetyCopy ? undefined : { button: withoutUndo, plan: blind(noUndoNote(null, false)) };
+  const arrivals = queues.some(isConsumed)
+    ? sentences(otherwise && `${withoutUndo} keeps no copy, and pauses nothing.`)
+    : sentences(
+        'Messages that arrive after this preview stay.',
+        otherwise && `${withoutUndo} keeps no copy, and takes those too.`,
+      );
   return {
-    title: titleOf(entries.length),
-    notes: [
-      ...fate,
-      ...(await undoNotes(context, entries)),
-      `Messages that arrive after this preview stay. ${button} keeps no copy, and takes those too.`,
-      ...caveats,
-    ],
-    items: await itemsOf(context, entries),
+    title: titleOf(undo.entries.filter(isLive).length),
+    notes: sentences(...fate, ...undo.notes, arrivals.join(' '), ...caveats),
+    items: await itemsOf(context, undo.entries),
     chosen: 'all',
-    otherwise: { button, plan: blind(noUndoNote(null, false)) },
-    async run(job) {
-      if (copiedOf(entries).length > 0) await copyOrSkip(context, copies, job, queues, entries);
-      await stepThrough(context, job, entries);
-    },
+    button: undo.button,
+    otherwise,
+    run: (job) => removeWithUndo(context, copies, job, undo),
   };
 }
 

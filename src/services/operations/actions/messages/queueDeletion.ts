@@ -6,14 +6,16 @@ import type { JobRun } from '../../../jobs/jobRun';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext, Plan, PlannedItem } from '../../action';
 import { sentences } from '../../confirmation';
+import { reread } from '../../custody';
 import { indices } from '../../steps';
 import { messageWrites } from './capability';
 import { itemCounts, listForUndo, purgeTakes, total } from './contents';
-import { itemsOf, nameOf, type Entry } from './entry';
+import { keepCopy, takeEach } from './copying';
+import { isLive, itemsOf, nameOf, type Entry } from './entry';
 import { plainRefusals, type WholeQueues } from './purge';
 import { scheduled, waiting } from './selection';
 import { uncertainUnless } from './stepping';
-import { deadLetterNote, keepCopy, noUndoNote, undoNotes } from './undo';
+import { deadLetterNote, noUndoNote } from './undo';
 
 const goWithout = 'Stop its producers and try again, or go without a safety copy.';
 
@@ -40,64 +42,81 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
     run: (job) => deleteEach(context, job, queues, counted),
   });
   const button = 'Delete Without Undo';
-  const entries = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: false });
-  if (typeof entries === 'string') return { ...blind(noUndoNote(entries, safetyCopy)), button };
+  const undo = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: false, label: 'Delete' });
+  if (typeof undo === 'string') return { ...blind(noUndoNote(undo, safetyCopy)), button };
+  const { entries } = undo;
+  // Whatever cannot be copied would go with its queue.
+  if (!entries.every(isLive))
+    return { ...blind(noUndoNote('Some of its messages cannot be copied.', safetyCopy)), button };
   return {
     title: titleOf(entries.length),
     notes: [
       ...fate,
-      ...(await undoNotes(context, entries)),
+      ...undo.notes,
       'Restore makes the queue again. If a message arrives after this preview, the queue is not deleted.',
       ...caveats,
     ],
     items: entries.length > 0 ? await itemsOf(context, entries) : themselves,
     chosen: 'all',
     needs,
-    otherwise: { button, plan: blind(noUndoNote(null, false)) },
+    button: undo.button,
+    otherwise: safetyCopy ? undefined : { button, plan: blind(noUndoNote(null, false)) },
     async run(job) {
-      const uncopied = new Set([...(await keepCopy(context, copies, job, queues, entries)).values()].flat());
-      const covered = entries.filter((_, item) => !uncopied.has(item));
-      const own = (queue: Queue, among: readonly Entry[]) => among.filter((entry) => entry.queue === queue);
-      const check = (queue: Queue) =>
-        requireCovered({ ...context, signal: job.signal }, queue, own(queue, covered), uncopied.size === 0);
-      const listed = entries.length > 0 ? queues.map((queue) => own(queue, entries).length) : null;
-      await deleteEach(context, job, queues, listed, check);
+      const uncopied = new Set([...(await keepCopy(context, copies, job, undo)).values()].flat());
+      const itemsOn = (queue: Queue, place?: Entry['place']) =>
+        [...entries.keys()].filter(
+          (item) => entries[item]?.queue === queue && (place ?? entries[item].place) === entries[item].place,
+        );
+      const check = (queue: Queue, place?: Entry['place']) => {
+        const covered = itemsOn(queue, place).flatMap((item) => (uncopied.has(item) ? [] : (entries[item] ?? [])));
+        return requireCovered({ ...context, signal: job.signal }, queue, covered, uncopied.size === 0);
+      };
+      if (entries.some(({ place }) => place === 'scheduled')) {
+        for (const queue of queues) await check(queue);
+        await takeEach(context, copies, job, undo);
+      }
+      for (const [index, queue] of queues.entries()) {
+        await job.alone(queue.name, async () => {
+          await requireDeletable(context, job, queue);
+          await check(queue, 'waiting');
+          await deleteOne(context, job, queue, entries.length > 0 ? itemsOn(queue, 'waiting') : [index]);
+        });
+      }
     },
   };
 }
 
-async function deleteEach(
-  context: ActionContext,
-  job: JobRun,
-  queues: readonly Queue[],
-  counts: number[] | null,
-  check?: (queue: Queue) => Promise<void>,
-): Promise<void> {
+async function deleteEach(context: ActionContext, job: JobRun, queues: readonly Queue[], counts: number[] | null) {
   let from = 0;
   for (const [index, queue] of queues.entries()) {
     let count = counts?.[index] ?? 1;
-    await job.turn(1);
-    const now = await reread(context, queue, job.signal);
-    const refusal = await messageWrites(context).obstacle('delete-queue', now, job.signal);
-    if (refusal) throw new QueuescopeError('unsafe', refusal);
-    if (check) await check(queue);
-    else if (now.messageCount !== null && now.messageCount !== queue.messageCount) {
+    const now = await requireDeletable(context, job, queue);
+    if (now.messageCount !== null && now.messageCount !== queue.messageCount) {
       job.note(`${queue.name} held ${plural(now.messageCount, queue.unit ?? 'message')} by then.`);
       if (counts) await job.resize(from + (count = now.messageCount) + (total(counts.slice(index + 1)) ?? 0));
     }
-    await job.attempt(indices(from, count), async (signal) => {
-      await uncertainUnless(plainRefusals, messageWrites(context).deleteQueue(queue, signal));
-      return done;
-    });
+    await deleteOne(context, job, queue, indices(from, count));
     from += count;
   }
 }
 
-function reread({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal): Promise<Queue> {
-  return reads.inventory.queue(name, signal, scope ?? null);
+/** Gives the queue as it is now. */
+async function requireDeletable(context: ActionContext, job: JobRun, queue: Queue): Promise<Queue> {
+  await job.turn(1);
+  const now = await reread(context, queue, job.signal);
+  const refusal = await messageWrites(context).obstacle('delete-queue', now, job.signal);
+  if (refusal) throw new QueuescopeError('unsafe', refusal);
+  return now;
 }
 
-/** Rejects where the queue holds a message that is neither in the copy nor was counted as having no undo. */
+function deleteOne(context: ActionContext, job: JobRun, queue: Queue, items: readonly number[]): Promise<void> {
+  return job.attempt(items, async (signal) => {
+    await uncertainUnless(plainRefusals, messageWrites(context).deleteQueue(queue, signal));
+    return done;
+  });
+}
+
+/** Rejects where the queue holds a message that is not among those `covered`. */
 async function requireCovered(context: ActionContext, queue: Queue, covered: readonly Entry[], isWhole: boolean) {
   const now = await reread(context, queue, context.signal);
   if (isWhole && now.added !== null && now.added === queue.added && now.messageCount === covered.length) return;

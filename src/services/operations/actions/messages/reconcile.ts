@@ -1,11 +1,12 @@
 /** Settles unknown outcomes by looking where the messages are now. Nothing here changes the broker. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
-import { done, skipped, unknown, type ItemResult, type JobItem } from '../../../../core/jobs/report';
+import { done, halfMoved, skipped, unknown, type ItemResult, type JobItem } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import type { Queue } from '../../../../core/topology';
 import type { Place } from '../../../reads/refs';
 import type { Action, ActionContext } from '../../action';
+import { arrivalsOf, asBefore } from '../../tracing';
 import { singleMessages } from './capability';
 
 type Reconcile = NonNullable<Action['reconcile']>;
@@ -58,17 +59,21 @@ async function placesAtRest(
   });
 }
 
-const asBefore = ({ reason }: JobItem) => unknown(reason ?? 'nothing shows what became of it');
-
 /** For a write that takes messages off their queue. A moved one is done only once it has been seen where it went. */
 export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
-  return async (context, { queue }, items) => {
+  return async (context, job, items) => {
+    const { queue } = job;
     if (queue === null || !items.some(({ brokerId }) => brokerId)) return items.map(asBefore);
     const places = await placesAtRest(context, queue, items);
     const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
     const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
-    return items.map((item): ItemResult => {
+    const copied = await arrivalsOf(context, job, items);
+    return items.map((item, at): ItemResult => {
       if (item.brokerId === undefined) return asBefore(item);
+      // A move that sends anew may have been cut off between its two halves.
+      if (copied[at]) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
+      if (item.trace && copied[at] === null && places.has(item.brokerId))
+        return unknown(`it is still on ${queue}, but a consumer may have taken a copy from where it was to go`);
       if (places.has(item.brokerId)) return skipped(`not done: it is still on ${queue}`);
       if (!arrived) return { ...done, reason: `it is no longer on ${queue}` };
       if (arrived.has(item.brokerId)) return done;

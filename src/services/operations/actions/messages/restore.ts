@@ -1,202 +1,253 @@
 import * as z from 'zod';
-import { restores, type Restoring } from '../../../../core/capabilities/messageWrites';
-import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
-import type { JobItem } from '../../../../core/jobs/report';
-import { breather } from '../../../../core/slices';
-import { listOf, plural } from '../../../../core/text';
+import { restores, type MessageWrites, type Restoring } from '../../../../core/capabilities/messageWrites';
+import { QueuescopeError } from '../../../../core/errors';
+import { hasEnded, type Job } from '../../../../core/jobs/report';
+import { formatCount, listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { JobRun } from '../../../jobs/jobRun';
-import type { JobStore } from '../../../jobs/jobStore';
 import type { CopiedMessage } from '../../../safety/copyFile';
-import { defineAction, type Action, type ActionContext, type PlannedItem } from '../../action';
+import type { Manifest } from '../../../safety/safetyCopies';
+import { defineAction, type Action, type ActionContext, type Plan } from '../../action';
 import { sentences } from '../../confirmation';
+import { isConsumed, pauseObstacle } from '../../custody';
+import { reconcileArrival } from '../../tracing';
 import type { ActionParts } from '../parts';
+import { sendingOf } from '../sending/input';
 import { needing } from './capability';
 import { nameOf } from './entry';
-import { placesOf } from './reconcile';
+import { findQueue, missingFrom, restoredBy, restoresOf, type Missing } from './missing';
+import { putBack } from './puttingBack';
 import { rateArgument } from './selection';
-import { takeStep } from './stepping';
+import { findTarget, sendingTo } from './transfers';
 
-const mostBuffered = { messages: 1000, bytes: 16 * 1024 * 1024 };
+const requestSchema = z.object({ target: z.string().optional(), disables: z.array(z.string()).default([]) });
 
-/** A message of the copy that is to go back. `item` is its place in the job that removed it. */
-type Wanted = PlannedItem & Omit<CopiedMessage, 'raw'> & { doubtful: boolean };
-
-export const restore = ({ copies, store }: ActionParts): Action =>
+export const restore = (parts: ActionParts): Action =>
   defineAction({
     ...needing('restore'),
     name: 'restore',
     words: { label: 'Restore', verb: 'restore', done: 'restored' },
-    arguments: { job: nameArgument, queue: z.string().nullable(), ratePerSecond: rateArgument },
+    arguments: {
+      job: nameArgument,
+      queue: z.string().nullable(),
+      target: nameArgument.optional(),
+      ratePerSecond: rateArgument,
+    },
     flag: 'manage',
     reason: 'guarded',
     onJob: true,
     about: ({ queue, job }) => ({ queue, subject: job }),
-    async plan(context, { job: id }) {
-      const { session, signal } = context;
-      const writes = context.writes.messages;
-      if (!restores(writes))
-        throw new QueuescopeError('unsupported', `${session.identity.product} cannot put messages back.`);
-      const { queues } = await copies.manifest(id);
-      const earlier = await restoredBefore(store, id);
-      const wanted = await wantedOf(context, { copies, store }, id, queues, earlier);
-      const live = wanted.filter(({ skip }) => !skip);
-      const missing: Queue[] = [];
-      const notes: string[] = [];
-      for (const [place, queue] of queues.entries()) {
-        const now = await find(context, queue, signal);
-        const count = live.filter((each) => each.queue === place).length;
-        if (!now) missing.push(queue);
-        else if (count > 0) notes.push(...(await writes.assessRestore(now, count, signal)).notes);
-      }
-      if (live.length === 0 && missing.length === 0) {
-        const why =
-          earlier.size > 0
-            ? 'Its messages have been restored already.'
-            : 'It removed none of the messages that it copied.';
-        throw new QueuescopeError('invalid-input', `There is nothing to restore from the job ${id}. ${why}`);
-      }
-      const doubtful = live.filter((each) => each.doubtful).length;
-      return {
-        title: `Restore ${plural(live.length, 'message')} to ${listOf(queues.map(nameOf))}`,
-        notes: sentences(
-          missing.length > 0 &&
-            `${listOf(missing.map(nameOf))} no longer ${missing.length > 1 ? 'exist' : 'exists'}, and will be made again as before.`,
-          'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
-          doubtful > 0 &&
-            `${plural(doubtful, 'message')} left the queue while the job's outcome was in doubt. Any that a consumer took will be repeated.`,
-          ...notes,
-        ),
-        items: wanted,
-        chosen: 'a safety copy',
-        needs: queues.map(({ name }) => ({ on: name, flag: 'manage', purpose: 'Restore' })),
-        async run(job) {
-          const lock = await copies.lock(id);
-          try {
-            if ((await restoredBefore(store, id)).size !== earlier.size) {
-              throw new QueuescopeError('unsafe', 'Another job has restored from this copy since the preview.');
-            }
-            for (const queue of missing)
-              await job.attempt([], (signal) => writes.recreateQueue(queue, signal).then(() => []));
-            await putBack(context, writes, job, { queues, wanted, messages: copies.read(id) });
-          } finally {
-            await lock.release();
-          }
-        },
-      };
-    },
+    reconcile: reconcileArrival,
+    resume: ({ subject, queue, request }) => ({
+      args: { job: subject, queue, target: requestSchema.parse(request ?? {}).target },
+      afresh: true,
+    }),
+    plan: (context, { job, target }) => planRestore(context, parts, job, target),
   });
 
-async function find({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal): Promise<Queue | undefined> {
-  const found = await settle(reads.inventory.queue(name, signal, scope ?? null));
-  return !found.ok && found.error.kind === 'not-found' ? undefined : unwrap(found);
-}
-
-/** By ref, the items that an earlier restore of this copy put back, or may have. */
-async function restoredBefore(store: JobStore, id: string): Promise<Map<string, JobItem>> {
-  const items = new Map<string, JobItem>();
-  for (const job of await store.list()) {
-    if (job.action !== 'restore' || job.subject !== id || job.dryRun) continue;
-    const { ledger } = await store.open(job.id);
-    for (const item of ledger.find({ outcomes: ['done', 'unknown'] }).items) items.set(item.ref, item);
+async function planRestore(context: ActionContext, parts: ActionParts, id: string, target?: string): Promise<Plan> {
+  const { copies, store, contents } = parts;
+  const { session } = context;
+  const writes = context.writes.messages;
+  if (!restores(writes))
+    throw new QueuescopeError('unsupported', `${session.identity.product} cannot put messages back.`);
+  const manifest = await copies.manifest(id);
+  const source = await store.open(id);
+  const earlier = await settledRestores(context, parts, source.job);
+  const isHome = source.job.broker === session.identity.id;
+  const other = target === undefined ? undefined : await findTarget(context, target);
+  const isElsewhere = !isHome || manifest.queues.some(({ name }) => name !== (target ?? name));
+  if (isElsewhere) await contents.requireReadable(manifest, source.job, 'Restoring elsewhere');
+  const targets = manifest.queues.map((queue) => other ?? queue);
+  const restored = await restoredBy(store, earlier);
+  const missing = await missingFrom(context, parts, source, manifest, restored);
+  const unfinished = earlier.filter(({ status, resumedAs }) => status !== 'completed' && !resumedAs);
+  const homes = await surveyHomes(context, writes, { targets, missing, unfinished });
+  const leftPaused = unfinished.flatMap(({ paused = [] }) => paused);
+  if (missing.length + homes.absent.length + homes.disabled.length + leftPaused.length === 0) {
+    const why =
+      restored.size > 0
+        ? 'Its messages have been restored already.'
+        : 'It removed none of the messages that it copied.';
+    throw new QueuescopeError('invalid-input', `There is nothing to restore from the job ${id}. ${why}`);
   }
-  return items;
+  const unique = [...new Set(targets)];
+  const doubtful = missing.filter((each) => each.doubtful).length;
+  const unsure = missing.filter((each) => each.mayBeBack).length;
+  const planOf = (repeats: boolean): Plan => {
+    const skip = repeats ? undefined : 'an earlier restore was cut off, and a consumer may have taken it since';
+    const items = missing.map((each) => ({
+      ...each,
+      target: targets[each.queue]?.name,
+      skip: each.mayBeBack ? skip : undefined,
+    }));
+    return {
+      title: `Restore ${plural(missing.length - (repeats ? 0 : unsure), 'message')} to ${listOf(unique.map(nameOf))}`,
+      notes: sentences(
+        isElsewhere && elsewhereNote(manifest, isHome),
+        restored.size > unsure &&
+          `${formatCount(restored.size - unsure)} have been restored already, and are not sent again.`,
+        'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
+        doubtful > 0 &&
+          `${plural(doubtful, 'message')} left the queue while the job's outcome was in doubt. Any that a consumer took will be repeated.`,
+        ...homes.notes,
+        leftPaused.length > 0 && `An earlier restore left ${listOf(leftPaused)} paused. It is resumed at the end.`,
+      ),
+      items,
+      chosen: 'a safety copy',
+      request: { target, disables: homes.disabled.map(({ name }) => name) },
+      continues: unfinished.map((job) => job.id),
+      destinations: isElsewhere && isHome ? sendingTo(unique, '').destinations : [],
+      needs: [
+        ...unique.map(({ name }) => ({ on: name, flag: 'manage' as const, purpose: 'Restore' })),
+        ...((isElsewhere && sendingTo(unique, 'Restoring elsewhere').needs) || []),
+      ],
+      async run(job) {
+        await copyAside(writes, parts, job, manifest, missing);
+        const lock = await copies.lock(id);
+        try {
+          const others = (await restoresOf(store, id)).filter((each) => each.id !== job.id);
+          if (JSON.stringify([...(await restoredBy(store, others))]) !== JSON.stringify([...restored]))
+            throw new QueuescopeError('unsafe', 'Another job has restored from this copy since the preview.');
+          const messages = inFormOf(context, writes, parts, manifest);
+          await withHomes(context, writes, job, homes, () =>
+            putBack(context, writes, job, { targets, paused: homes.paused, items, messages }),
+          );
+        } finally {
+          await lock.release();
+        }
+      },
+    };
+  };
+  const otherwise = { button: 'Restore the Skipped Too', plan: planOf(true) };
+  return { ...planOf(false), otherwise: unsure > 0 ? otherwise : undefined };
 }
 
-/** Only what the job took away: a copy is made before the job knows how far it will get. */
-async function wantedOf(
-  context: ActionContext,
-  { copies, store }: Pick<ActionParts, 'copies' | 'store'>,
-  id: string,
-  queues: readonly Queue[],
-  earlier: Map<string, JobItem>,
-): Promise<Wanted[]> {
-  const { job, ledger } = await store.open(id);
-  if (job.endedAt === null)
-    throw new QueuescopeError('invalid-input', 'That job is still running.', {
+function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): string {
+  const from = `The copy was taken from ${listOf(queues.map(nameOf))} on "${connection}"`;
+  return isHome
+    ? `${from}, and its messages go to another queue.`
+    : `${from}. That was another broker, or this one under another host name.`;
+}
+
+/** The earlier restores of a job's copy, once all that the broker can tell of their outcomes is in their reports. */
+async function settledRestores(context: ActionContext, { store, aftermath }: ActionParts, source: Job): Promise<Job[]> {
+  const earlier = await restoresOf(store, source.id);
+  if (![source, ...earlier].every(hasEnded)) {
+    const which = hasEnded(source) ? 'A restore of this copy' : 'That job';
+    throw new QueuescopeError('invalid-input', `${which} is still running.`, {
       nextStep: 'Wait for it, or cancel it.',
     });
-  if (job.broker !== context.session.identity.id) {
-    throw new QueuescopeError('unsafe', 'This copy was taken from another broker than the connection now leads to.');
   }
-  const wanted: Wanted[] = [];
-  for await (const { item, queue } of copies.read(id)) {
-    const { outcome, messageId, brokerId, target } = ledger.item(item);
-    const ref = `${id}.${item}`;
-    const before = earlier.get(ref)?.outcome;
-    // A message that was moved is not missing.
-    if (outcome === 'skipped' || (outcome === 'done' && target !== undefined) || before === 'done') continue;
-    const skip = before && 'an earlier restore was cut off, and may have put it back';
-    wanted.push({
-      item,
-      queue,
-      ref,
-      messageId,
-      brokerId,
-      target: queues[queue]?.name,
-      skip,
-      doubtful: outcome !== 'done',
-    });
+  for (const { id, unknown, broker } of earlier) {
+    if (unknown > 0 && broker === context.session.identity.id)
+      await aftermath.reconcile(id, { reconcile: reconcileArrival }, context);
   }
-  const stayed = new Set<Wanted>();
-  for (const [place, queue] of queues.entries()) {
-    const doubtful = wanted.filter((each) => each.doubtful && each.queue === place);
-    if (doubtful.length === 0 || !(await find(context, queue, context.signal))) continue;
-    const places = await placesOf(
-      context,
-      queue.name,
-      new Set(doubtful.map(({ brokerId = '' }) => brokerId)),
-      queue.scope,
-    );
-    for (const each of doubtful) if (places.has(each.brokerId ?? '')) stayed.add(each);
-  }
-  return wanted.filter((each) => !stayed.has(each));
+  return restoresOf(store, source.id);
 }
 
-async function putBack(
+interface Homes {
+  absent: Queue[];
+  /** They take nothing while they are, so each is enabled for the restore. */
+  disabled: Queue[];
+  paused: Set<string>;
+  notes: string[];
+}
+
+async function surveyHomes(
+  context: ActionContext,
+  writes: Restoring,
+  { targets, missing, unfinished }: { targets: Queue[]; missing: Missing[]; unfinished: Job[] },
+): Promise<Homes> {
+  const homes: Homes = { absent: [], disabled: [], paused: new Set(), notes: [] };
+  const leftEnabled = unfinished.flatMap(({ request }) => requestSchema.parse(request ?? {}).disables);
+  for (const was of new Set(targets)) {
+    const now = await findQueue(context, was, context.signal);
+    const count = missing.filter(({ queue }) => targets[queue] === was).length;
+    const isDisabled = was.enabled === false && (!now || (now.enabled === false && count > 0));
+    if (isDisabled || leftEnabled.includes(was.name)) {
+      homes.disabled.push(now ?? was);
+      homes.notes.push(`${was.name} was disabled. It is enabled while its messages go back, and then disabled again.`);
+    }
+    if (!now) {
+      homes.absent.push(was);
+      homes.notes.push(
+        `${nameOf(was)} no longer exists, and will be made again as before${was.paused ? ', paused' : ''}.`,
+      );
+    } else if (count > 0) {
+      const asThen = isDisabled ? { ...now, enabled: true } : now;
+      homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal)).notes);
+      if (now.consumerCount && !(await pauseObstacle(context, now))) homes.paused.add(now.name);
+      if (homes.paused.has(now.name) && isConsumed(now))
+        homes.notes.push(
+          `${now.name} is paused for a moment at each step, so that a restore that is cut off repeats nothing.`,
+        );
+    }
+  }
+  return homes;
+}
+
+async function withHomes(
   context: ActionContext,
   writes: Restoring,
   job: JobRun,
-  {
-    queues,
-    wanted,
-    messages,
-  }: { queues: readonly Queue[]; wanted: readonly Wanted[]; messages: AsyncIterable<CopiedMessage> },
-): Promise<void> {
-  const indexOf = new Map<number, number>();
-  const breathe = breather(job.signal);
-  for (const [index, { item, skip }] of wanted.entries()) {
-    if (!skip) indexOf.set(item, index);
-    await breathe();
+  homes: Homes,
+  work: () => Promise<void>,
+) {
+  const { administration } = context.writes;
+  const write = (change: (signal: AbortSignal) => Promise<void> | undefined) =>
+    job.attempt([], async (signal) => (await change(signal), []));
+  for (const queue of homes.absent) {
+    await write(async (signal) => {
+      await writes.recreateQueue(queue, signal);
+      const made = queue.paused && (await findQueue(context, queue, signal));
+      if (made) await administration?.setPaused?.(made, true, queue.configuration.persistedPause === 'true', signal);
+    });
   }
-  const buffer: (CopiedMessage & { index: number })[] = [];
-  let bytes = 0;
-  const step = async () => {
-    const offered = buffer.slice(0, await job.turn(buffer.length));
-    const copied = queues[offered[0]?.queue ?? 0];
-    const queue = copied && (await find(context, copied, job.signal));
-    if (!queue) throw new QueuescopeError('not-found', `The queue ${copied?.name} no longer exists.`);
-    const prepared = await writes.prepareRestore(
-      queue,
-      offered.map(({ raw }) => raw),
-      job.signal,
-    );
-    const taken = buffer.splice(0, Math.max(1, prepared.count));
-    for (const { raw } of taken) bytes -= raw.length;
-    await takeStep(
-      job,
-      taken.map(({ index }) => index),
-      prepared,
-    );
-  };
-  for await (const message of messages) {
-    const index = indexOf.get(message.item);
-    if (index === undefined) continue;
-    while (buffer[0] && buffer[0].queue !== message.queue) await step();
-    buffer.push({ ...message, index });
-    bytes += message.raw.length;
-    while (buffer.length >= mostBuffered.messages || bytes > mostBuffered.bytes) await step();
+  try {
+    for (const queue of homes.disabled) await write((signal) => administration?.setEnabled?.(queue, true, signal));
+    await work();
+  } finally {
+    for (const queue of homes.disabled) {
+      await administration
+        ?.setEnabled?.(queue, false, AbortSignal.timeout(60_000))
+        .catch(() => job.note(`${queue.name} could not be disabled again.`));
+    }
   }
-  while (buffer.length > 0) await step();
+}
+
+/** Adds to the copy what a job that was cut off had only set aside. */
+async function copyAside(
+  writes: Restoring,
+  { copies }: ActionParts,
+  job: JobRun,
+  manifest: Manifest,
+  missing: Missing[],
+) {
+  const aside = missing.filter(({ isAside }) => isAside);
+  const queue = manifest.queues[aside[0]?.queue ?? 0];
+  const keep = (messages: ReadonlyMap<string, Uint8Array>) =>
+    copies.keep(manifest, async (add) => {
+      for (const { item, queue, brokerId = '' } of aside) {
+        const raw = messages.get(brokerId);
+        if (raw) await add({ item, queue, raw });
+      }
+    });
+  if (queue) await writes.aside?.finish(queue, { job: manifest.job, keep }, job.signal);
+}
+
+/** Another kind of broker gets each as a new message with the same ids, times and origin. */
+async function* inFormOf(
+  context: ActionContext,
+  writes: MessageWrites,
+  { copies, contents }: ActionParts,
+  manifest: Manifest,
+): AsyncGenerator<CopiedMessage> {
+  const isForeign = (manifest.kind ?? context.session.profile.kind) !== context.session.profile.kind;
+  if (isForeign) await sendingOf(context).prepare?.(context.signal);
+  for await (const { raw, ...place } of copies.read(manifest.job)) {
+    if (isForeign) yield { ...place, raw: sendingOf(context).encode(contents.decode(manifest, raw)) };
+    else yield { ...place, raw: (manifest.version === 1 && writes.forCopy?.(raw)) || raw };
+  }
 }

@@ -8,12 +8,12 @@ import type { Action, ActionContext } from '../../action';
 import { sentences } from '../../confirmation';
 import { singleMessages } from './capability';
 import { comebackWatch } from './comebacks';
+import { copyAsPrecaution } from './copying';
 import { assign, defineMessageAction } from './declaration';
 import { howMany, isLive, nameOf, type Entry } from './entry';
 import { reconcileDeparture } from './reconcile';
 import { stepThrough } from './stepping';
 import { sendingTo } from './transfers';
-import { copyAsPrecaution } from './undo';
 
 const mostTargetsNamed = 10;
 
@@ -55,7 +55,7 @@ export const retry = (copies: SafetyCopies): Action =>
         async run(job) {
           if (precaution) await copyAsPrecaution(context, copies, job, queue, entries);
           const how = { isPaced: ratePerSecond !== undefined, signal: job.signal };
-          await stepThrough(context, job, entries, comebackWatch(context, queue, [...counts.keys()], how));
+          await stepThrough(context, job, entries, { watch: comebackWatch(context, queue, [...counts.keys()], how) });
         },
       };
     },

@@ -3,13 +3,16 @@ import { QueuescopeError } from '../../../../core/errors';
 import { done } from '../../../../core/jobs/report';
 import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
-import type { ActionContext } from '../../action';
+import type { SafetyCopies } from '../../../safety/safetyCopies';
+import type { Action, ActionContext } from '../../action';
 import { indices } from '../../steps';
 import { singleMessages } from './capability';
 import { assign, defineMessageAction } from './declaration';
-import { howMany, nameOf } from './entry';
+import { removal } from './delete';
+import { howMany, nameOf, type Entry } from './entry';
 import { reconcileDelivery, reconcileDeparture } from './reconcile';
 import { uncertainUnless } from './stepping';
+import { safetyCopyArgument } from './undo';
 
 const irreversible = 'A message that is delivered early cannot be scheduled again.';
 
@@ -70,24 +73,20 @@ async function deliverMatching(context: ActionContext, job: JobRun, queue: Queue
   job.note('The broker gives no count. This one is of the messages that left the schedule early.');
 }
 
-export const cancelScheduled = defineMessageAction({
-  name: 'cancelScheduled',
-  kind: 'cancel-scheduled',
-  words: { label: 'Delete Scheduled', verb: 'delete', done: 'deleted' },
-  arguments: {},
-  places: ['scheduled'],
-  flag: 'delete',
-  reason: 'always',
-  reconcile: reconcileDeparture('removed'),
-  async intend(context, queue, { entries, undecided }) {
-    if (undecided !== undefined) throw cannotTell(undecided, 'Pick the rows instead.');
-    const { notes } = await assign(context, queue, entries, { kind: 'remove' });
-    return {
-      title: `Cancel ${howMany(entries, 'scheduled message')} of ${nameOf(queue)}`,
-      notes: [
-        'They are deleted, and never delivered. There is no undo, because a scheduled message cannot be read.',
-        ...notes,
-      ],
-    };
-  },
-});
+export const cancelScheduled = (copies: SafetyCopies): Action =>
+  defineMessageAction({
+    name: 'cancelScheduled',
+    kind: 'cancel-scheduled',
+    words: { label: 'Delete Scheduled', verb: 'delete', done: 'deleted' },
+    arguments: safetyCopyArgument,
+    places: ['scheduled'],
+    flag: 'delete',
+    reason: 'always',
+    reconcile: reconcileDeparture('removed'),
+    async intend(context, queue, { entries, undecided }, { safetyCopy }) {
+      if (undecided !== undefined) throw cannotTell(undecided, 'Pick the rows instead.');
+      const titleOf = (some: readonly Entry[]) => `Cancel ${howMany(some, 'scheduled message')} of ${nameOf(queue)}`;
+      const fate = 'They are deleted, and not delivered.';
+      return removal(context, copies, queue, entries, { titleOf, fate, label: 'Delete Scheduled', safetyCopy });
+    },
+  });

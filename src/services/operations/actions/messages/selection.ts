@@ -14,6 +14,7 @@ import { pin } from '../../../reads/pinning';
 import { requireSameBroker, type Place } from '../../../reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../action';
 import { sentences } from '../../confirmation';
+import { isConsumed } from '../../custody';
 import { singleMessages } from './capability';
 import { bareRow, entryOf, type Entry } from './entry';
 
@@ -56,6 +57,11 @@ const left: Record<Place, string> = {
   'in-flight': elsewhere['in-flight'],
 };
 
+/** Whether it means whatever is waiting, or the first so many, rather than the very messages that were previewed. */
+export function choosesAgain({ refs, all, limit, at }: SelectionArguments): boolean {
+  return !refs && at === undefined && (all === true || limit !== undefined);
+}
+
 export async function select(
   context: ActionContext,
   queue: Queue,
@@ -95,7 +101,9 @@ export async function select(
       `The selector acts on the whole queue, not on the page${first && `, and takes ${first} that match`}.`,
     selector !== undefined && args.at !== undefined
       ? 'It selects when it runs, so it takes what matches then. The count is of what matches now.'
-      : !found.undecided && 'Messages that arrive after this preview are left alone.',
+      : !found.undecided &&
+          !(choosesAgain(args) && isConsumed(queue)) &&
+          'Messages that arrive after this preview are left alone.',
     places[0] === 'waiting' && heldNote(queue),
     found.short,
   );
@@ -195,16 +203,16 @@ async function picked(context: ActionContext, queue: Queue, refs: string[], plac
   return [...live, ...rest];
 }
 
-/** Refs do not outlive the window, so a scheduled job finds its messages by the broker ids in its journal. */
+/** Refs do not outlive the window, so a scheduled or resumed job finds its messages by the broker ids in its journal. */
 async function pinned(context: ActionContext, queue: Queue, items: readonly PlannedItem[], places: Places) {
   const present = new Map<string, Entry>();
-  for (const place of places) {
+  for (const place of places.filter((each) => each === places[0] || queue.scheduledCount !== 0)) {
     const { entries } = await (place === 'waiting' ? waiting : scheduled)(context, queue);
     for (const entry of entries) present.set(entry.row.brokerId, entry);
   }
-  return items.map(({ ref, brokerId = '', messageId, skip }): Entry => {
+  return items.map(({ ref, brokerId = '', messageId, skip, isCopied }): Entry => {
     const entry = present.get(brokerId);
-    if (entry) return { ...entry, ref, skip };
+    if (entry) return { ...entry, ref, skip, isCopied };
     const row = bareRow(brokerId, messageId ? { type: 'string', value: messageId } : null);
     return { queue, row, place: places[0], ref, skip: skip ?? left[places[0]] };
   });

@@ -1,8 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
+import type { Keeper, MessageOperation, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError, toQueuescopeError, type ErrorKind } from '../../../../core/errors';
+import type { Trace } from '../../../../core/jobs/report';
+import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
 import type { ActionContext } from '../../action';
+import { inCustody } from '../../custody';
+import { keyOf, traceTo } from '../../tracing';
 import { singleMessages } from './capability';
 import type { Entry } from './entry';
 
@@ -27,9 +31,18 @@ export async function uncertainUnless<T>(kinds: readonly ErrorKind[], write: Pro
 }
 
 /** Rejects after a step with a failed or unknown result, since whatever caused that would meet the next one too. */
-export async function takeStep(job: JobRun, items: readonly number[], step: PreparedStep): Promise<StepResult[]> {
+export async function takeStep(
+  job: JobRun,
+  items: readonly number[],
+  step: PreparedStep,
+  trace?: Trace,
+): Promise<StepResult[]> {
   let results: StepResult[] = [];
-  await job.attempt(items, async (signal) => (results = await uncertainUnless(['not-permitted'], step.send(signal))));
+  await job.attempt(
+    items,
+    async (signal) => (results = await uncertainUnless(['not-permitted'], step.send(signal))),
+    trace,
+  );
   const doubt = results.find(({ outcome }) => outcome === 'unknown');
   const problem = doubt ?? results.find(({ outcome }) => outcome === 'failed');
   if (!problem) return results;
@@ -39,16 +52,27 @@ export async function takeStep(job: JobRun, items: readonly number[], step: Prep
   );
 }
 
-/** Takes each entry that has an operation and no skip through it. `watch` runs before each step, and may stop the job. */
+export const copiesFirst = (operation?: MessageOperation): boolean =>
+  operation !== undefined && 'target' in operation && operation.copiesFirst === true;
+
+export interface Stepping {
+  /** Runs before each step, with the entries that are done, and may stop the job. */
+  watch?: (done: readonly Entry[]) => Promise<void>;
+  /** With this, a scheduled message is removed only once the safety copy has it. */
+  keeperOf?: (queue: Queue) => Keeper;
+}
+
+/** Takes each entry that has an operation and no skip through it. */
 export async function stepThrough(
   context: ActionContext,
   job: JobRun,
   entries: readonly Entry[],
-  watch?: (done: number) => Promise<void>,
+  { watch, keeperOf }: Stepping = {},
 ): Promise<void> {
   const { writes } = singleMessages(context);
   let ahead: [index: number, entry: Entry][] = [];
-  let [next, done] = [0, 0];
+  let next = 0;
+  const done: Entry[] = [];
   let progressAt = -Infinity;
   for (;;) {
     for (; next < entries.length && ahead.length < lookAhead; next++) {
@@ -63,17 +87,27 @@ export async function stepThrough(
     );
     const offered = alike.slice(0, await job.turn(alike.length));
     await watch?.(done);
-    const step = await writes.prepare(
-      queue,
-      operation,
-      offered.map(([, { row }]) => row),
-      job.signal,
-    );
-    const items = offered.slice(0, Math.max(1, step.count)).map(([index]) => index);
-    const results = await takeStep(job, items, step);
-    const succeeded = results.filter(({ outcome }) => outcome === 'done').length;
-    done += succeeded;
-    if (succeeded > 0) progressAt = performance.now();
+    const rows = offered.map(([, { row }]) => row);
+    const consumers = !copiesFirst(operation) ? 'allow' : queue.consumerCount ? 'pause' : 'refuse';
+    const results = await inCustody(context, job, queue, consumers, async () => {
+      const taking =
+        place === 'scheduled' && keeperOf && writes.prepareTaking?.(queue, rows, keeperOf(queue), job.signal);
+      const step = await (taking || writes.prepare(queue, operation, rows, job.signal));
+      const taken = offered.slice(0, Math.max(1, step.count));
+      const isSent = 'target' in operation && (operation.kind === 'copy' || copiesFirst(operation));
+      const keys = () => taken.map(([, { row }]) => keyOf(row));
+      const trace = isSent ? await traceTo(context, [operation.target], keys(), job.signal) : undefined;
+      return takeStep(
+        job,
+        taken.map(([index]) => index),
+        step,
+        trace,
+      );
+    });
+    const items = offered.slice(0, Math.max(1, results.length)).map(([index]) => index);
+    const succeeded = offered.filter((_, at) => results[at]?.outcome === 'done');
+    if (watch) for (const [, entry] of succeeded) done.push(entry);
+    if (succeeded.length > 0) progressAt = performance.now();
     const isPatient = performance.now() - progressAt < reachPatienceMs;
     const finished = new Set(items.filter((_, at) => !(results[at]?.outOfReach && isPatient)));
     ahead = ahead.filter(([index]) => !finished.has(index));

@@ -1,16 +1,12 @@
-/** Move, resubmit, dead-letter and expire: to one queue that the user or the broker's settings name. */
-import { QueuescopeError } from '../../../../core/errors';
+/** Resubmit, dead-letter and expire: to one queue that the user or the broker's settings name. */
 import type { Queue } from '../../../../core/topology';
 import type { FormField } from '../../../../core/view/form';
 import { nameArgument } from '../../../api/command';
-import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { Action, ActionContext, Plan } from '../../action';
-import { sentences } from '../../confirmation';
+import { reconcileArrival } from '../../tracing';
 import { assign, defineMessageAction } from './declaration';
 import { howMany, nameOf } from './entry';
 import { reconcileDeparture } from './reconcile';
-import { stepThrough } from './stepping';
-import { copyAsPrecaution } from './undo';
 
 const targetField: FormField = { key: 'target', label: 'Target queue', kind: 'queue', required: true };
 
@@ -24,42 +20,11 @@ export function sendingTo(targets: readonly Queue[], purpose: string): Pick<Plan
   return { destinations, needs: destinations.map((on) => ({ on, flag: 'send', purpose })) };
 }
 
-const toTarget = {
+export const toTarget = {
   arguments: { target: nameArgument },
   subject: ({ target }: { target: string }) => target,
   form: () => Promise.resolve([targetField]),
 };
-
-export const move = (copies: SafetyCopies): Action =>
-  defineMessageAction({
-    ...toTarget,
-    name: 'move',
-    kind: 'move',
-    words: { label: 'Move', verb: 'move', done: 'moved' },
-    flag: 'move',
-    reason: 'always',
-    reconcile: reconcileDeparture('moved'),
-    async check(context, queue, { target }) {
-      const { name, scope } = await findTarget(context, target);
-      if (name !== queue.name || scope !== queue.scope) return;
-      throw new QueuescopeError('invalid-input', `The messages are already on ${name}.`, {
-        nextStep: 'Name another target.',
-      });
-    },
-    async intend(context, queue, { entries }, args) {
-      const target = await findTarget(context, args.target);
-      const { notes, safetyCopy } = await assign(context, queue, entries, { kind: 'move', target });
-      return {
-        title: `Move ${howMany(entries)} from ${nameOf(queue)} to ${nameOf(target)}`,
-        notes: sentences(...notes, safetyCopy),
-        ...sendingTo([target], 'Moving messages'),
-        async run(job) {
-          if (safetyCopy) await copyAsPrecaution(context, copies, job, queue, entries);
-          await stepThrough(context, job, entries);
-        },
-      };
-    },
-  });
 
 export const resubmit = defineMessageAction({
   ...toTarget,
@@ -68,6 +33,7 @@ export const resubmit = defineMessageAction({
   words: { label: 'Resubmit', verb: 'resubmit', done: 'resubmitted' },
   flag: 'resubmit',
   reason: 'guarded',
+  reconcile: reconcileArrival,
   check: (context, _, { target }) => findTarget(context, target),
   async intend(context, queue, { entries }, args) {
     const target = await findTarget(context, args.target);

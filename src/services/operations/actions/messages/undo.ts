@@ -1,25 +1,32 @@
-/** Whether a safety copy can be kept, what the confirmation says of it, and taking it. */
+/** Whether a safety copy can be kept and put back, and what the confirmation says of it. */
 import * as z from 'zod';
 import { restores } from '../../../../core/capabilities/messageWrites';
 import { allows } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';
-import { skipped } from '../../../../core/jobs/report';
-import { breather } from '../../../../core/slices';
-import { formatBytes, formatCount, listOf, plural } from '../../../../core/text';
+import { formatBytes, listOf, plural } from '../../../../core/text';
+import { formatTime } from '../../../../core/time';
 import type { Queue } from '../../../../core/topology';
-import type { JobRun } from '../../../jobs/jobRun';
-import type { CopiedMessage } from '../../../safety/copyFile';
-import type { SafetyCopies } from '../../../safety/safetyCopies';
+import type { SafetyCopies, SafetyCopy } from '../../../safety/safetyCopies';
 import type { ActionContext } from '../../action';
 import { sentences } from '../../confirmation';
-import { singleMessages } from './capability';
 import { isLive, type Entry } from './entry';
 
 export const safetyCopyArgument = { safetyCopy: z.boolean().optional() };
 /** Each is listed, copied and removed by itself, with its row in memory. */
 export const mostCopiedMessages = 200_000;
+/** A guess at what a message takes in a copy beyond the size that its row gives. */
+const headerBytes = 256;
 
-type Add = (message: CopiedMessage) => Promise<void>;
+/** An undo that can be promised. */
+export interface Undo {
+  queues: readonly Queue[];
+  /** The same array as was offered, unless some cannot be copied. Those are then skipped in this one. */
+  entries: readonly Entry[];
+  notes: string[];
+  /** Older copies that must go to make room, which `button` then says. */
+  givenUp: SafetyCopy[];
+  button: string | undefined;
+}
 
 /** Why no copy of these queues can be kept and put back, as a sentence, or `null`. */
 export async function copyObstacle(context: ActionContext, queues: readonly Queue[]): Promise<string | null> {
@@ -36,37 +43,71 @@ export async function copyObstacle(context: ActionContext, queues: readonly Queu
   return null;
 }
 
-export function sizeObstacle(copies: SafetyCopies, count: number, entries: readonly Entry[] = []): string | null {
-  if (count > mostCopiedMessages) return `A safety copy holds at most ${plural(mostCopiedMessages, 'message')}.`;
-  const bytes = copiedOf(entries).reduce((sum, { row }) => sum + (row.size ?? 0), 0);
-  if (bytes <= copies.mostBytes) return null;
-  return `They take ${formatBytes(bytes)}, and queuescope.safetyCopies.maxMegabytes allows ${formatBytes(copies.mostBytes)}.`;
+export function countObstacle(count: number): string | null {
+  return count > mostCopiedMessages ? `A safety copy holds at most ${plural(mostCopiedMessages, 'message')}.` : null;
+}
+
+/** The undo, or why there is none. `label` is the first button as it would otherwise read. */
+export async function offerUndo(
+  context: ActionContext,
+  copies: SafetyCopies,
+  { queues, entries: offered, label }: Pick<Undo, 'queues' | 'entries'> & { label: string },
+): Promise<Undo | string> {
+  const { settings, session, signal } = context;
+  const writes = context.writes.messages;
+  const obstacle = (await copyObstacle(context, queues)) ?? countObstacle(offered.filter(isLive).length);
+  if (obstacle || !restores(writes)) return obstacle ?? '';
+  let entries = offered;
+  const notes: string[] = [];
+  for (const queue of queues) {
+    const isScheduled = (entry: Entry) => entry.queue === queue && entry.place === 'scheduled' && isLive(entry);
+    const why = entries.some(isScheduled) && (await writes.scheduledObstacle(queue, signal));
+    if (why) {
+      const skip = 'it is scheduled and cannot be copied, so it stays';
+      entries = entries.map((entry) => (isScheduled(entry) ? { ...entry, skip } : entry));
+      if (!entries.some(isLive)) return why;
+      notes.push(why);
+    }
+    const rows = entries.filter((entry) => entry.queue === queue && isLive(entry)).map(({ row }) => row);
+    const refusal = await writes.restoreObstacle?.(queue, rows, signal);
+    if (refusal) return refusal;
+    notes.push(...((await writes.restoreCaveats?.(queue, rows, signal)) ?? []));
+  }
+  const live = entries.filter(isLive);
+  const bytes = context.resumed?.safetyCopy ? 0 : live.reduce((sum, { row }) => sum + (row.size ?? 0) + headerBytes, 0);
+  const limit = `queuescope.safetyCopies.maxMegabytes allows ${formatBytes(copies.mostBytes)}`;
+  if (bytes > copies.mostBytes) return `They take ${formatBytes(bytes)}, and ${limit}.`;
+  const givenUp = await copies.inTheWayOf(bytes);
+  if (givenUp.length > 0 && context.unattended) return `There is no room beside the other safety copies: ${limit}.`;
+  const scheduled = live.filter(({ place }) => place === 'scheduled').length;
+  const barred = queues.filter(({ name }) => !allows(session.profile, name, 'manage')).map(({ name }) => name);
+  return {
+    queues,
+    entries,
+    givenUp,
+    button:
+      givenUp.length > 0 ? `${label} and Discard ${plural(givenUp.length, 'Older Copy', 'Older Copies')}` : undefined,
+    notes: sentences(
+      live.length > 0 &&
+        `A safety copy of ${plural(live.length, 'message')} is kept first, and can be restored for ${plural(settings.safetyCopyDays, 'day')}.`,
+      scheduled > 0 && `A scheduled message comes back with its due time.`,
+      barred.length > 0 &&
+        `Restoring needs a connection with "manage" access to ${listOf(barred)}, which this one lacks.`,
+      ...new Set(notes),
+      givenUp.length > 0 &&
+        `There is no room for it, since ${limit}. To make room, ${listOf(givenUp.map(describe))} would be discarded for good. To give up others instead, cancel and discard them in the Jobs view.`,
+    ),
+  };
+}
+
+function describe({ messages, queues, createdAt }: SafetyCopy): string {
+  return `the copy of ${plural(messages, 'message')} from ${listOf(queues)} (${formatTime(Date.parse(createdAt), 'local')})`;
 }
 
 /** `wanted` is the argument. An explicit `true`, which a scheduled job also has, is a promise that must be kept. */
 export function noUndoNote(obstacle: string | null, wanted: boolean | undefined): string {
   if (wanted) throw new QueuescopeError('unsafe', `No safety copy can be kept, so nothing was removed. ${obstacle}`);
   return `There is no undo. ${wanted === false ? 'No safety copy is kept.' : obstacle}`;
-}
-
-export async function undoNotes(
-  { settings, writes, signal }: ActionContext,
-  entries: readonly Entry[],
-): Promise<string[]> {
-  const waiting = copiedOf(entries);
-  const caveats: string[] = [];
-  for (const queue of new Set(waiting.map((entry) => entry.queue))) {
-    const rows = waiting.filter((entry) => entry.queue === queue).map(({ row }) => row);
-    caveats.push(...((await writes.messages?.restoreCaveats?.(queue, rows, signal)) ?? []));
-  }
-  const copied = waiting.length;
-  const scheduled = entries.filter(isLive).length - copied;
-  return sentences(
-    copied > 0 &&
-      `A safety copy of ${plural(copied, 'message')} is kept first, and can be restored for ${plural(settings.safetyCopyDays, 'day')}.`,
-    ...new Set(caveats),
-    scheduled > 0 && `There is no undo for ${plural(scheduled, 'scheduled message')}, since those cannot be read.`,
-  );
 }
 
 export async function deadLetterNote({ reads, signal }: ActionContext, queues: readonly Queue[]): Promise<string> {
@@ -77,134 +118,4 @@ export async function deadLetterNote({ reads, signal }: ActionContext, queues: r
   );
   const missed = addresses.filter((address) => !own.has(address));
   return `They are discarded${missed.length > 0 ? `, and will not reach the dead-letter address ${listOf(missed)}` : ', not dead-lettered'}.`;
-}
-
-export const copiedOf = (entries: readonly Entry[]): Entry[] =>
-  entries.filter((entry) => isLive(entry) && entry.place === 'waiting');
-
-/** Copies the waiting entries, and skips each that it could not, so that nothing goes uncopied. */
-export async function copyOrSkip(
-  context: ActionContext,
-  copies: SafetyCopies,
-  job: JobRun,
-  queues: readonly Queue[],
-  entries: readonly Entry[],
-): Promise<void> {
-  for (const [reason, items] of await keepCopy(context, copies, job, queues, entries)) {
-    for (const entry of items.map((item) => entries[item])) if (entry) entry.skip = reason;
-    await job.settle(items, skipped(reason));
-  }
-}
-
-/** For a move that the broker might turn into a loss. What cannot be copied is moved all the same, as its confirmation says. */
-export async function copyAsPrecaution(
-  context: ActionContext,
-  copies: SafetyCopies,
-  job: JobRun,
-  queue: Queue,
-  entries: readonly Entry[],
-): Promise<void> {
-  const obstacle = (await copyObstacle(context, [queue])) ?? sizeObstacle(copies, entries.length, entries);
-  if (obstacle) job.note(`No safety copy was kept. ${obstacle}`);
-  else await keepCopy(context, copies, job, [queue], entries);
-}
-
-/** Gives the items that are not in the copy, by reason. */
-export async function keepCopy(
-  context: ActionContext,
-  copies: SafetyCopies,
-  job: JobRun,
-  queues: readonly Queue[],
-  entries: readonly Entry[],
-): Promise<Map<string, number[]>> {
-  const { name: connection, id: connectionId, environment } = context.session.profile;
-  const total = formatCount(copiedOf(entries).length);
-  const missed = new Map<string, number[]>();
-  const keep = (copyQueue: typeof copyJoined) => {
-    let count = 0;
-    job.busyWith('Keeping a safety copy');
-    return copies.keep({ job: job.id, connection, connectionId, environment, queues: [...queues] }, async (add) => {
-      const counting: Add = (message) => {
-        if (++count % 500 === 0) job.busyWith(`Keeping a safety copy: ${formatCount(count)} of ${total}`);
-        return add(message);
-      };
-      for (const [place, queue] of queues.entries()) {
-        const own = [...entries.entries()].filter(
-          ([, entry]) => entry.queue === queue && isLive(entry) && entry.place === 'waiting',
-        );
-        if (own.length > 0) await copyQueue(context, { queue, place, own, missed, signal: job.signal }, counting);
-      }
-    });
-  };
-  await keep(copyInOrder).catch((error: unknown) => {
-    if (error !== shifted) throw error;
-    missed.clear();
-    return keep(copyJoined);
-  });
-  await job.keptSafetyCopy();
-  return missed;
-}
-
-interface Part {
-  queue: Queue;
-  place: number;
-  own: [item: number, entry: Entry][];
-  missed: Map<string, number[]>;
-  signal: AbortSignal;
-}
-
-const shifted = new QueuescopeError('unsafe', 'The queue changed while it was being copied.');
-const notWhole = 'it was left, because it cannot be read whole for a safety copy';
-
-function miss({ missed }: Part, item: number, reason: string): void {
-  if (!missed.get(reason)?.push(item)) missed.set(reason, [item]);
-}
-
-/** AMQP messages carry no broker id. But a whole queue that has stood still since the preview arrives in the order of its rows, and needs no joining. */
-async function copyInOrder(context: ActionContext, part: Part, add: Add): Promise<void> {
-  const { queue, place, own, signal } = part;
-  const { browsing } = singleMessages(context);
-  const standsStill = async () => {
-    const now = await context.reads.inventory.queue(queue.name, signal, queue.scope ?? null);
-    const isIdle = now.consumerCount === 0 && now.scheduledCount === 0 && now.messageCount === own.length;
-    return isIdle && now.added !== null && now.added === queue.added && now.acknowledged === queue.acknowledged;
-  };
-  const isPlain =
-    own.every(([, { row }]) => row.bodyKind !== null && row.protocol === 'AMQP' && !row.locator) &&
-    context.pinned === undefined;
-  if (!isPlain || queue.messageCount !== own.length || !(await standsStill())) return copyJoined(context, part, add);
-  let seen = 0;
-  const breathe = breather(signal);
-  for await (const batch of browsing.stream(queue, {}, signal)) {
-    if ('summary' in batch && batch.summary.partial !== null) throw shifted;
-    for (const raw of 'messages' in batch ? batch.messages : []) {
-      const [item, entry] = own[seen++] ?? [];
-      const message = browsing.decode(raw);
-      if (item === undefined || (message.timestamp || null) !== entry?.row.timestamp) throw shifted;
-      if (message.incomplete) miss(part, item, notWhole);
-      else await add({ item, queue: place, raw });
-      await breathe();
-    }
-  }
-  if (seen !== own.length || !(await standsStill())) throw shifted;
-}
-
-async function copyJoined(context: ActionContext, part: Part, add: Add): Promise<void> {
-  const { queue, place, own, signal } = part;
-  const items = new Map(own.map(([item, { row }]) => [row.brokerId, item]));
-  const breathe = breather(signal);
-  for await (const opened of singleMessages(context).browsing.openMany(
-    queue,
-    own.map(([, { row }]) => row),
-    signal,
-  )) {
-    const item = items.get(opened.row.brokerId);
-    if (item === undefined) continue;
-    items.delete(opened.row.brokerId);
-    if (opened.join === 'gone') miss(part, item, 'it was no longer waiting when the safety copy was taken');
-    else if (opened.raw) await add({ item, queue: place, raw: opened.raw });
-    else miss(part, item, opened.notice ? `${notWhole}. ${opened.notice}` : notWhole);
-    await breathe();
-  }
-  for (const item of items.values()) miss(part, item, notWhole);
 }

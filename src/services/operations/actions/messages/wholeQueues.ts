@@ -1,12 +1,14 @@
 /** Purge and delete, of one queue or of every subscription of a topic. */
 import type { MessageWriteKind } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError } from '../../../../core/errors';
+import type { Job } from '../../../../core/jobs/report';
 import { listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import { defineAction, type Action, type ActionContext, type Plan } from '../../action';
 import { messageWrites, needing } from './capability';
+import { resumption } from './declaration';
 import { nameOf } from './entry';
 import { planPurge } from './purge';
 import { planDeletion } from './queueDeletion';
@@ -23,6 +25,7 @@ const onQueue = {
   arguments: { queue: nameArgument, ...safetyCopyArgument },
   about: ({ queue }: { queue: string }) => ({ queue }),
   typedName: ({ queue }: { queue: string }) => queue,
+  resume: ({ queue }: Job) => ({ args: { queue }, afresh: true }),
 } as const;
 
 const onTopic = {
@@ -30,6 +33,7 @@ const onTopic = {
   arguments: { address: nameArgument, ...safetyCopyArgument },
   about: ({ address }: { address: string }) => ({ queue: null, subject: address }),
   typedName: ({ address }: { address: string }) => address,
+  resume: ({ subject }: Job) => ({ args: { address: subject }, afresh: true }),
 } as const;
 
 export function wholeQueueActions(copies: SafetyCopies): Action[] {
@@ -40,6 +44,10 @@ export function wholeQueueActions(copies: SafetyCopies): Action[] {
       name: 'purge',
       words: purged,
       reconcile: reconcileDeparture('removed'),
+      resume(job, left) {
+        const byId = resumption(job, left, false);
+        return byId ? { ...byId, action: 'delete' } : onQueue.resume(job);
+      },
       async plan(context, { queue: name, safetyCopy }) {
         const queue = await context.reads.inventory.queue(name, context.signal);
         return planPurge(context, copies, { queues: [queue], place: nameOf(queue), safetyCopy });

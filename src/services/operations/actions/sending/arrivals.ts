@@ -22,6 +22,10 @@ export class Arrivals {
     private readonly onward: readonly Queue[] | null,
   ) {}
 
+  get isClustered(): boolean {
+    return this.onward !== null;
+  }
+
   /** Call it just before sending. What it gives judges those of the messages that the broker then accepted. */
   async expect(
     routes: readonly Route[],

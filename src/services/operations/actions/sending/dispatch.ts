@@ -1,8 +1,11 @@
 import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../../../../core/capabilities/sending';
 import { QueuescopeError, settle } from '../../../../core/errors';
-import { failed, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
+import { failed, skipped, unknown, type ItemResult, type Trace } from '../../../../core/jobs/report';
 import type { OutgoingMessage } from '../../../../core/message/message';
+import { inSlices } from '../../../../core/slices';
 import type { Queue } from '../../../../core/topology';
+import type { ActionContext } from '../../action';
+import { keyOfRaw, traceTo, untraceable } from '../../tracing';
 import { Arrivals } from './arrivals';
 import type { Route } from '../../../../core/routing/sendRoutes';
 
@@ -56,13 +59,14 @@ export class Dispatch {
       accepted.map(({ route }) => route),
       { duplicate },
     );
-    const results = parcels.map((_, index): ItemResult => {
+    const dropped = arrival.outcome === 'done' ? await this.dropped(accepted) : new Map<Parcel, ItemResult>();
+    const results = parcels.map((parcel, index): ItemResult => {
       const outcome = outcomes[index] ?? { status: 'unsent', reason: failure?.problem ?? 'an earlier one failed' };
-      if (outcome.status === 'accepted') return arrival;
+      if (outcome.status === 'accepted') return dropped.get(parcel) ?? arrival;
       return { rejected: failed, unknown, unsent: notSent }[outcome.status](outcome.reason);
     });
     const refused = outcomes.some(({ status }) => status === 'rejected');
-    if (!failure && (refused || (arrival.outcome === 'failed' && !duplicate))) {
+    if (!failure && (refused || ((arrival.outcome === 'failed' || dropped.size > 0) && !duplicate))) {
       failure = new QueuescopeError('unsafe', 'The send stopped, because the broker did not keep what it was given.');
     }
     // Where every message is accounted for, a broker that holds producers back has refused, not vanished.
@@ -75,6 +79,24 @@ export class Dispatch {
   async close(): Promise<void> {
     await Promise.allSettled([...this.outlets.values()].map((outlet) => outlet.close()));
     this.outlets.clear();
+  }
+
+  /** Other producers move a queue's counter too, so where it can drop messages they are looked for. */
+  private async dropped(parcels: readonly Parcel[]): Promise<Map<Parcel, ItemResult>> {
+    const results = new Map<Parcel, ItemResult>();
+    const routes = [...new Set(parcels.map(({ route }) => route))];
+    // What a full address drops, it drops for all its queues.
+    const queues = new Map(routes.flatMap(({ sure }) => sure.map((queue) => [queue.address, queue])));
+    for (const queue of this.arrivals.isClustered ? [] : queues.values()) {
+      const own = parcels.filter(({ route, content }) => route.sure.includes(queue) && content instanceof Uint8Array);
+      const raws = own.map(({ content }) => content).filter((content) => content instanceof Uint8Array);
+      const look = this.sending.mayHaveDropped?.(queue, raws, AbortSignal.timeout(120_000));
+      const found = await settle(look ?? Promise.resolve([]));
+      const doubt = unknown(`the broker accepted it, but it was not found on ${queue.name}, which may have dropped it`);
+      for (const [at, parcel] of own.entries())
+        if (found.ok ? found.value[at] : found.error.kind !== 'not-found') results.set(parcel, doubt);
+    }
+    return results;
   }
 
   private async sendRun(target: SendTarget, contents: Parcel['content'][], signal: AbortSignal): Promise<SendResult> {
@@ -95,6 +117,14 @@ export class Dispatch {
     }
     return outlet;
   }
+}
+
+export async function traceOf(context: ActionContext, parcels: readonly Parcel[], signal: AbortSignal): Promise<Trace> {
+  const queues = new Set([...new Set(parcels.map(({ route }) => route))].flatMap((route) => route.queues));
+  const keyOfParcel = ({ content }: Parcel) => [
+    content instanceof Uint8Array ? keyOfRaw(context, content) : untraceable,
+  ];
+  return traceTo(context, [...queues], await inSlices(parcels, keyOfParcel, signal), signal);
 }
 
 function notSent(reason: string): ItemResult {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { writesSingleMessages, type SingleMessageWrites } from '../../../../core/capabilities/messageWrites';
 import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError, settle } from '../../../../core/errors';
-import { done, failed, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
+import { done, failed, halfMoved, isHalfMoved, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
 import { differences } from '../../../../core/message/differences';
 import type { MessageRow, OutgoingMessage } from '../../../../core/message/message';
 import { idText } from '../../../../core/message/valueText';
@@ -12,21 +12,29 @@ import type { Route, Routes } from '../../../../core/routing/sendRoutes';
 import { listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
-import type { Foundation } from '../../../foundation';
+import type { JobRun } from '../../../jobs/jobRun';
 import { checkMessages, type MessageInput } from '../../../messageFiles';
 import { pin } from '../../../reads/pinning';
 import { requireSameBroker } from '../../../reads/refs';
 import { defineAction, type AccessNeed, type Action, type ActionContext } from '../../action';
 import { sentences } from '../../confirmation';
+import { inCustody, isConsumed, pauseObstacle } from '../../custody';
+import { reconcileArrival } from '../../tracing';
 import { invalid } from '../admin/declaration';
-import { Dispatch } from './dispatch';
+import { keepCopy } from '../messages/copying';
+import { resumption } from '../messages/declaration';
+import { entryOf } from '../messages/entry';
+import { reconcileDeparture } from '../messages/reconcile';
+import { noUndoNote, offerUndo, safetyCopyArgument } from '../messages/undo';
+import type { ActionParts } from '../parts';
+import { Dispatch, traceOf } from './dispatch';
 import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
 import { readRoutes } from './readRoutes';
 
 const purpose = 'Edit and Resend';
 const removal = { kind: 'remove' } as const;
 
-export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>): Action {
+export function editAndResendAction({ foundation: { host, reads }, copies }: ActionParts): Action {
   return defineAction({
     name: 'editAndResend',
     appliesTo: 'message',
@@ -37,11 +45,18 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
       ...inputArguments,
       target: nameArgument.optional(),
       removeOriginal: z.boolean().optional(),
+      ...safetyCopyArgument,
     },
     flag: 'resubmit',
     reason: 'guarded',
     onMessages: true,
     about: ({ queue, target }) => ({ queue, subject: target }),
+    reconcile: (context, job, items) =>
+      (job.request?.removeOriginal ? reconcileDeparture('moved') : reconcileArrival)(context, job, items),
+    resume(job, left, given) {
+      const removal = left.every(isHalfMoved) && resumption(job, left, false);
+      return removal ? { ...removal, action: 'delete' } : given && { args: given, afresh: true };
+    },
     offered: ({ sending }) => sending !== undefined,
     obstacle: ({ writes, reads, session }, queue) =>
       Promise.resolve(
@@ -80,6 +95,13 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
       const content = asText ?? bytes;
       const changes = differences(sending.decode(sending.forResend(raw)), asText ?? copy);
       const names = route.queues.map((each) => each.name);
+      const entries = [entryOf(queue, row, 'waiting')];
+      const wantsUndo = removeOriginal && args.safetyCopy !== false;
+      const offer = wantsUndo ? await offerUndo(context, copies, { queues: [queue], entries, label: 'Resend' }) : '';
+      const undo = typeof offer === 'string' ? undefined : offer;
+      const undoNotes =
+        typeof offer !== 'string' ? offer.notes : removeOriginal ? [noUndoNote(offer, args.safetyCopy)] : [];
+      const pauses = removeOriginal && isConsumed(queue) && !(await pauseObstacle(context, queue));
       const need = (on: string, flag: AccessNeed['flag']): AccessNeed => ({ on, flag, purpose });
       return {
         title: `Resend 1 message from ${name} to ${target ?? to}`,
@@ -90,9 +112,13 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
           displacing(route.queues),
           ...caveats,
           removeOriginal
-            ? `The original is removed from ${name} once the copy is known to be there. That cannot be undone.`
+            ? `The original is removed from ${name} once the copy is known to be there.`
             : `The original stays on ${name}.`,
+          ...undoNotes,
+          pauses && `${name} is paused for that moment, so that no consumer takes the original too.`,
         ),
+        button: undo ? undo.button : removeOriginal ? 'Resend Without Undo' : undefined,
+        request: { removeOriginal },
         items: [
           {
             ref,
@@ -107,35 +133,42 @@ export function editAndResendAction({ host, reads }: Pick<Foundation, 'host' | '
           ...[target ?? to, ...names].map((on) => need(on, 'send')),
         ],
         destinations: names,
-        async run(job) {
-          await job.turn(1);
-          const now = await routeNow(job.signal);
-          if (now.route.queues.some((each) => !names.includes(each.name))) {
-            throw new QueuescopeError('unsafe', 'The message would now reach a queue that the preview did not name.');
-          }
-          if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
-            return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
-          }
-          // A copy on its way to another cluster member is not yet known to be there.
-          const dispatch = new Dispatch(sending, now.clustered ? [] : null);
-          try {
-            await job.attempt([0], async (signal) => {
-              const { results, failure } = await dispatch.send(
-                [{ route: now.route, content, duplicate: false }],
-                signal,
-              );
+        run: (job) => inCustody(context, job, queue, pauses ? 'pause' : 'allow', () => resend(job)),
+      };
+
+      async function resend(job: JobRun): Promise<void> {
+        await job.turn(1);
+        const now = await routeNow(job.signal);
+        if (now.route.queues.some((each) => !names.includes(each.name))) {
+          throw new QueuescopeError('unsafe', 'The message would now reach a queue that the preview did not name.');
+        }
+        if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
+          return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
+        }
+        const [uncopied] = undo ? (await keepCopy(context, copies, job, undo)).keys() : [];
+        if (uncopied) return job.settle([0], skipped(`nothing was sent: ${uncopied}`));
+        const parcels = [{ route: now.route, content, duplicate: false }];
+        const trace = await traceOf(context, parcels, job.signal);
+        // A copy on its way to another cluster member is not yet known to be there.
+        const dispatch = new Dispatch(sending, now.clustered ? [] : null);
+        try {
+          await job.attempt(
+            [0],
+            async (signal) => {
+              const { results, failure } = await dispatch.send(parcels, signal);
               const [sent = unknown('the broker gave no answer')] = results;
-              if (sent.outcome === 'done') return remover ? remove(remover, queue, row, signal) : done;
+              if (sent.outcome === 'done') return remover ? remove(remover, queue, row, listOf(names), signal) : done;
               if (failure) job.note(failure.message);
               job.note(`The original was left on ${name}.`);
               return sent.outcome === 'skipped' ? failed(sent.reason ?? 'not sent') : sent;
-            });
-          } finally {
-            await dispatch.close();
-            for (const sentence of [dispatch.arrivals.summary(), ...caveats]) job.note(sentence);
-          }
-        },
-      };
+            },
+            trace,
+          );
+        } finally {
+          await dispatch.close();
+          for (const sentence of [dispatch.arrivals.summary(), ...caveats]) job.note(sentence);
+        }
+      }
     },
   });
 }
@@ -185,11 +218,14 @@ async function removerFor({ writes: { messages }, signal }: ActionContext, queue
 
 function requireArrival(route: Route, target: string | undefined, removes: boolean): void {
   const missed = target !== undefined && !route.queues.some(({ name }) => name === target);
+  const others = route.queues.map(({ name }) => name).filter((name) => name !== (target ?? name));
   const why =
     route.nowhere ??
-    (missed
-      ? `it would not reach ${target}${route.queues.length > 0 ? `, only ${listOf(route.queues.map(({ name }) => name))}` : ''}`
-      : removes && !route.certain && 'it is not certain that a queue would take it');
+    (others.length > 0 && !missed
+      ? `a divert would copy it to ${listOf(others)} too, and only a message with no time to live can get past that`
+      : missed
+        ? `it would not reach ${target}${route.queues.length > 0 ? `, only ${listOf(route.queues.map(({ name }) => name))}` : ''}`
+        : removes && !route.certain && 'it is not certain that a queue would take it');
   if (!why) return;
   throw new QueuescopeError('unsafe', `The message was not resent: ${why}.`, { nextStep: 'The original stays.' });
 }
@@ -213,9 +249,10 @@ async function remove(
   messages: SingleMessageWrites,
   queue: Queue,
   row: MessageRow,
+  target: string,
   signal: AbortSignal,
 ): Promise<ItemResult> {
-  const kept = (why: string | undefined) => failed(`it was copied, but the original was not removed: ${why}`);
+  const kept = (why: string | undefined) => halfMoved(target, why);
   const step = await settle(messages.prepare(queue, removal, [row], signal));
   if (!step.ok) return kept(step.error.problem);
   const sent = await settle(step.value.send(signal));

@@ -1,8 +1,8 @@
-import type { Foundation } from '../../../foundation';
 import type { Action } from '../../action';
+import type { ActionParts } from '../parts';
 import { editAndResendAction } from './editAndResend';
 import { sendAction } from './send';
 
-export function sendingActions(foundation: Pick<Foundation, 'host' | 'reads'>): Action[] {
-  return [sendAction(foundation), editAndResendAction(foundation)];
+export function sendingActions(parts: ActionParts): Action[] {
+  return [sendAction(parts.foundation), editAndResendAction(parts)];
 }

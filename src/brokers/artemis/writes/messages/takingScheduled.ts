@@ -1,0 +1,182 @@
+/**
+ * The broker shows no body of a scheduled message. So one that is to be removed is moved to a durable queue of the job's
+ * own, delivered there and read. That queue goes only once the safety copy has all that it holds.
+ */
+import type { Keeper, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
+import { isKind, QueuescopeError, settle, unwrap } from '../../../../core/errors';
+import { done, failed, skipped } from '../../../../core/jobs/report';
+import type { MessageRow } from '../../../../core/message/message';
+import { stringLiteral } from '../../../../core/selector/literal';
+import type { Queue } from '../../../../core/topology';
+import { queueResource } from '../../management';
+import { queueObstacle } from '../../messages/halves';
+import { listScheduled } from '../../messages/heldMessages';
+import { collect, hasRowAt, listAll } from '../../messages/listing';
+import { idCondition, textOf } from '../../messages/messageIds';
+import type { MessagingPorts } from '../../messages/messagingPorts';
+import { openRows } from '../../messages/opening';
+import { QueueControl } from '../../messages/queueControl';
+import { since, type ArtemisNode } from '../../node';
+import { roleObstacle } from '../role';
+import { createScratch, deliverMatching, listScratch, removeScratch } from '../scratchQueue';
+import { scratchObstacle, scratchQueue } from '../scratchQueue';
+import { asScheduled, type Schedule } from '../sending/outgoing';
+import { callById, signatures } from './byId';
+import { intakeOf } from './intake';
+import { standingsOf, type Standing } from './standing';
+
+const moveMatching = 'moveMessages(java.lang.String,java.lang.String)';
+const mostInAStep = 500;
+const notScheduled = skipped('it is no longer scheduled');
+const unreadable = skipped('it was left, because it cannot be read whole for a safety copy');
+
+const asideOf = (job: string) => scratchQueue(`queuescope.aside.${job}`);
+
+export class ScheduledTaking {
+  constructor(
+    private readonly node: ArtemisNode,
+    private readonly ports: MessagingPorts,
+  ) {}
+
+  async obstacle(queue: Queue, signal: AbortSignal): Promise<string | null> {
+    const { node } = this;
+    if (!since(node, 25)) return 'Scheduled messages can be copied from Artemis 2.25 on.';
+    const [source] = await standingsOf(node, [queue], signal);
+    if (source.paging && !since(node, 53)) return 'Before Artemis 2.53, they cannot be copied from a paging queue.';
+    const role = (signature: string) => roleObstacle(node.management, queueResource(queue), signature, signal);
+    return (
+      queueObstacle(this.ports, asideOf(''))?.message ??
+      (await scratchObstacle(node, signal)) ??
+      (await role(moveMatching)) ??
+      role(deliverMatching)
+    );
+  }
+
+  async prepare(
+    queue: Queue,
+    offered: readonly MessageRow[],
+    keeper: Keeper,
+    signal: AbortSignal,
+  ): Promise<PreparedStep> {
+    const { node, ports } = this;
+    const obstacle = await this.obstacle(queue, signal);
+    if (obstacle) throw new QueuescopeError('unsafe', obstacle);
+    const [source] = await standingsOf(node, [queue], signal);
+    const control = new QueueControl(node, queue, signal);
+    const listed = await listScheduled(control);
+    const all = new Map(listed.map(({ row, due }) => [row.brokerId, { row, due: due ?? guessDue(row, source) }]));
+    const ids = offered.slice(0, mostInAStep).map(({ brokerId }) => brokerId);
+    const results = new Map<string, StepResult>();
+    // One that then proves unreadable is moved back, which would cost it its origin and expiry.
+    const readsAll = (await ports.serves('core', signal)) && (await ports.serves('amqp', signal));
+    const rows = ids.flatMap((id) => all.get(id)?.row ?? []);
+    for (const row of rows) if (!readsAll && (row.origin ?? row.expiration)) results.set(row.brokerId, unreadable);
+    if (!since(node, 53)) {
+      const chosen = new Set(ids);
+      const others = new Set(listed.filter(({ row }) => !chosen.has(row.brokerId)).map(({ row }) => termOf(row)));
+      const isShared = rows.length > 0 && (await hasRowAt(control, filterOf(rows), 0));
+      for (const row of rows) {
+        if (others.has(termOf(row)) || (isShared && (await hasRowAt(control, termOf(row), 0))))
+          results.set(
+            row.brokerId,
+            skipped('it was left, because the broker cannot copy it apart from its lookalikes'),
+          );
+      }
+    }
+    const taken = rows.filter(({ brokerId }) => !results.has(brokerId));
+    return {
+      count: ids.length,
+      send: async (signal) => {
+        const kept = taken.length > 0 ? await this.take(queue, taken, all, keeper, signal) : results;
+        return ids.map((id) => results.get(id) ?? kept.get(id) ?? notScheduled);
+      },
+    };
+  }
+
+  async list(job: string, signal: AbortSignal): Promise<string[]> {
+    const control = new QueueControl(this.node, asideOf(job), signal);
+    const found = await settle(listScheduled(control));
+    if (!found.ok && isKind(found.error, 'not-found')) return [];
+    return [...unwrap(found), ...(await collect(listAll(control, '')))].flatMap(
+      ({ row }) => row.origin?.brokerId ?? [],
+    );
+  }
+
+  async finish(queue: Queue, keeper: Keeper, signal: AbortSignal): Promise<void> {
+    const there = await settle(new QueueControl(this.node, asideOf(keeper.job), signal).state());
+    if (there.ok) await this.drain(queue, undefined, keeper, signal);
+    else if (!isKind(there.error, 'not-found')) throw there.error;
+  }
+
+  private async take(
+    queue: Queue,
+    rows: MessageRow[],
+    all: Map<string, Schedule>,
+    keeper: Keeper,
+    signal: AbortSignal,
+  ) {
+    const { node } = this;
+    const aside = asideOf(keeper.job);
+    const ready = async () => {
+      await createScratch(node, aside, true, signal);
+      await intakeOf(node, (await standingsOf(node, [aside], signal))[0], rows.length, signal);
+    };
+    const made = await settle(ready());
+    if (!made.ok) {
+      await settle(this.finish(queue, keeper, signal));
+      return new Map(rows.map(({ brokerId }) => [brokerId, failed(`it could not be copied: ${made.error.problem}`)]));
+    }
+    if (since(node, 53))
+      await callById(node, queue, { signature: signatures.move, rows, args: [aside.name, false] }, signal);
+    else await new QueueControl(node, queue, signal).call(moveMatching, filterOf(rows), aside.name);
+    const chosen = new Set(rows.map(({ brokerId }) => brokerId));
+    return this.drain(queue, new Map([...all].filter(([id]) => chosen.has(id))), keeper, signal);
+  }
+
+  /** Without `schedules`, as after a crash, only what a message itself carries is known of it. */
+  private async drain(queue: Queue, schedules: Map<string, Schedule> | undefined, keeper: Keeper, signal: AbortSignal) {
+    const { node } = this;
+    const aside = asideOf(keeper.job);
+    const rows = await listScratch(node, aside, signal);
+    const results = new Map<string, StepResult>();
+    const back: MessageRow[] = [];
+    const batch = new Map<string, Uint8Array>();
+    let bytes = 0;
+    for await (const opened of openRows(new QueueControl(node, aside, signal), this.ports, rows)) {
+      const id = opened.row.origin?.brokerId ?? '';
+      const raw = opened.join !== 'gone' && (schedules?.has(id) ?? true) && opened.raw;
+      results.set(id, raw ? done : unreadable);
+      if (raw) batch.set(id, asScheduled(raw, schedules?.get(id)));
+      else back.push(opened.row);
+      if ((bytes += raw ? raw.length : 0) < 16 * 1024 * 1024) continue;
+      await keeper.keep(batch);
+      batch.clear();
+      bytes = 0;
+    }
+    await keeper.keep(batch);
+    const returned = await callById(
+      node,
+      aside,
+      { signature: signatures.move, rows: back, args: [queue.name, false] },
+      signal,
+    );
+    if (returned.some(({ outcome }) => outcome !== 'done'))
+      throw new QueuescopeError('unexpected-reply', `Messages that cannot be copied are left on ${aside.name}.`);
+    await removeScratch(node, aside, signal);
+    return results;
+  }
+}
+
+/** The broker lists no due time for a delay, nor for a redelivery. This one is not earlier than the first such wait. */
+function guessDue({ annotations, timestamp }: MessageRow, { settings }: Standing): number {
+  const delay = Number(textOf(annotations, 'x-opt-delivery-delay'));
+  return delay ? (timestamp ?? Date.now()) + delay : Date.now() + (settings.positive('redeliveryDelay') ?? 0);
+}
+
+/** Before 2.53 only a filter moves a scheduled message. */
+function termOf(row: MessageRow): string {
+  const id = idCondition(row);
+  return `(${id ? `${id[0]} = ${stringLiteral(id[1])}` : 'AMQUserID IS NULL'} AND AMQTimestamp = ${row.timestamp ?? 0})`;
+}
+
+const filterOf = (rows: readonly MessageRow[]) => [...new Set(rows.map(termOf))].join(' OR ');

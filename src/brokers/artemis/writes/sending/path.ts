@@ -1,0 +1,88 @@
+/** What lies between a sender and one queue: its filter, the diverts of its address, and a wildcard in that address. */
+import type { Message } from '../../../../core/message/message';
+import { addressMatches, boundTo, isWildcard } from '../../../../core/routing/bindings';
+import { evaluateFilter } from '../../../../core/selector/evaluate';
+import type { Divert, QueueKey } from '../../../../core/topology';
+import { Fields } from '../../fields';
+import { ArtemisInventory } from '../../inventory';
+import { queueResource } from '../../management';
+import { since, type ArtemisNode } from '../../node';
+
+export const expires = ({ expiration, timeToLive }: Pick<Message, 'expiration' | 'timeToLive'>): boolean =>
+  Boolean(expiration || timeToLive);
+
+/** Before 2.43, a send to `address::queue` passes the queue's filter and any divert that copies. */
+export const routesByName = (node: ArtemisNode): boolean => !since(node, 43);
+
+export class Path {
+  private readonly address: string;
+
+  private constructor(
+    private readonly node: ArtemisNode,
+    private readonly queue: QueueKey,
+    private readonly filter: string | null,
+    private readonly diverts: readonly Divert[],
+    /** For a queue on a wildcard address: those that feed it, and to which a send creates nothing. */
+    private readonly feeders: ReadonlySet<string>,
+  ) {
+    this.address = queue.address ?? queue.name;
+  }
+
+  /** Without `pastFilter`, the queue's filter is left to do its work. */
+  static async to(node: ArtemisNode, queue: QueueKey, pastFilter: boolean, signal: AbortSignal): Promise<Path> {
+    const inventory = new ArtemisInventory(node);
+    const address = queue.address ?? queue.name;
+    const state = pastFilter ? await node.management.read(queueResource(queue), ['Filter'], signal) : {};
+    const filter = new Fields(state).text('Filter');
+    const feeders = (isWildcard(address) ? await inventory.addresses(signal) : []).filter(
+      ({ name, routingTypes, queueCount }) =>
+        !isWildcard(name) &&
+        !/\?|::/.test(name) &&
+        addressMatches(address, name) &&
+        routingTypes.includes(queue.routingType ?? 'multicast') &&
+        (queue.routingType !== 'anycast' || Boolean(queueCount)),
+    );
+    const names = new Set(feeders.map(({ name }) => name));
+    return new Path(node, queue, filter, await inventory.diverts(signal), names);
+  }
+
+  /** What stands in the way of every message that was sent to this address, or `null`. */
+  barrier(sentTo: string | null, overCore: boolean): string | null {
+    const via = this.via(sentTo);
+    if (via === null) return `the wildcard in the address of ${this.queue.name}`;
+    const divert = this.divertsOn(via, overCore).find(({ filter }) => filter === null);
+    return divert ? `the divert ${divert.name}` : null;
+  }
+
+  /** What may stand in the way of some, or `null`. */
+  get hindrance(): string | null {
+    if (isWildcard(this.address)) return `the wildcard in the address of ${this.queue.name}`;
+    if (this.filter && !routesByName(this.node)) return `the filter of ${this.queue.name}`;
+    const [divert] = this.divertsOn(this.address, false);
+    return divert ? `the divert ${divert.name}` : null;
+  }
+
+  /**
+   * The address by which this message reaches the queue alone, or `null` where it must take the detour.
+   * That ends its expiry, so only for one that has any is our own reading of a filter relied on.
+   */
+  direct(message: Message, overCore: boolean): string | null {
+    const via = this.via(message.address);
+    if (via === null) return null;
+    const verdict = (filter: string | null) =>
+      filter === null ? true : expires(message) ? evaluateFilter(filter, { ...message, address: via }).matches : null;
+    const passesFilter = overCore || routesByName(this.node) || verdict(this.filter) === true;
+    return passesFilter && this.divertsOn(via, overCore).every(({ filter }) => verdict(filter) === false) ? via : null;
+  }
+
+  /** The broker takes no send to a wildcard. A consumer there goes by the address that a message was sent to. */
+  private via(sentTo: string | null): string | null {
+    if (!isWildcard(this.address)) return this.address;
+    return sentTo !== null && this.feeders.has(sentTo) ? sentTo : null;
+  }
+
+  private divertsOn(address: string, overCore: boolean): Divert[] {
+    const passesCopying = overCore || routesByName(this.node);
+    return boundTo(address, this.diverts).filter(({ effect }) => effect === 'moves' || !passesCopying);
+  }
+}

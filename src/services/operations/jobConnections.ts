@@ -1,0 +1,41 @@
+import { QueuescopeError, settle } from '../../core/errors';
+import type { Job } from '../../core/jobs/report';
+import type { ConnectionRegistry } from '../connections/registry';
+import type { Gate } from '../reads/gate';
+
+const probeMs = 5000;
+
+/** A job and its safety copy belong to a broker, whatever the connections to it are now called. */
+export class JobConnections {
+  constructor(
+    private readonly registry: ConnectionRegistry,
+    private readonly gate: Gate,
+  ) {}
+
+  /** The identity of the broker behind a connection, where it answers without a prompt. */
+  async brokerOf(connection: string): Promise<string | undefined> {
+    const caller = { signal: AbortSignal.timeout(probeMs), interactive: false };
+    const found = await settle(
+      this.gate.figures({ connection }, caller, ({ identity }) => Promise.resolve(identity.id)),
+    );
+    return found.ok ? found.value : undefined;
+  }
+
+  /** The job's own connection, or where that has gone, another to its broker. */
+  async find({ connectionId, broker }: Pick<Job, 'connectionId' | 'broker'>): Promise<string | undefined> {
+    if (this.registry.find(connectionId)) return connectionId;
+    const ids = this.registry.list().map(({ id }) => id);
+    const brokers = await Promise.all(ids.map((id) => this.brokerOf(id)));
+    return ids[brokers.indexOf(broker)];
+  }
+
+  /** The job as it is reached now: through `given`, if the user named a connection. */
+  async reach(job: Job, given: string | undefined): Promise<Job> {
+    const all = this.registry.list();
+    const connectionId = given ?? (await this.find(job)) ?? (all.length === 1 ? all[0]?.id : undefined);
+    if (connectionId === job.connectionId) return job;
+    if (connectionId !== undefined) return { ...job, connectionId, node: null };
+    const problem = `The connection "${job.connection}" has been removed or renamed, and no other is seen to lead to its broker.`;
+    throw new QueuescopeError('not-found', problem, { nextStep: 'Name one with "connection".' });
+  }
+}

@@ -1,0 +1,87 @@
+import { QueuescopeError } from '../../core/errors';
+import { hasEnded, isHalfMoved, isLeft, type Job, type JobItem, type JobReport } from '../../core/jobs/report';
+import type { Caller } from '../host';
+import type { JobStore } from '../jobs/jobStore';
+import type { PlannedItem, WriteOptions } from './action';
+import type { Aftermath } from './aftermath';
+import { useBrokerOf, type BrokerAccess } from './brokerAccess';
+import type { JobConnections } from './jobConnections';
+import type { Operations } from './operations';
+
+/** `connection` is the id of one that leads to the job's broker, in place of its own. */
+export type ResumeOptions = WriteOptions & { connection?: string };
+
+/** Finishes jobs that ended early: first by looking at the broker, then by doing what is left. */
+export class Resuming {
+  constructor(
+    private readonly store: JobStore,
+    private readonly operations: Operations,
+    private readonly access: BrokerAccess,
+    private readonly aftermath: Aftermath,
+    private readonly connections: JobConnections,
+  ) {}
+
+  /** Settles what it can of a job's unknown items. It changes nothing on the broker. */
+  async reconcile(id: string, caller: Caller, connection?: string): Promise<JobReport> {
+    const job = await this.ended(id, 'reconcile');
+    if (job.unknown > 0 || job.paused) {
+      const action = this.operations.action(job.action);
+      await useBrokerOf(this.access, await this.connections.reach(job, connection), caller, (context) =>
+        this.aftermath.reconcile(id, action, context),
+      );
+    }
+    return this.store.report(id);
+  }
+
+  /** Whether Resume has anything to do. It asks no broker. */
+  async canResume(id: string): Promise<boolean> {
+    const { job, ledger } = await this.store.open(id);
+    if (!hasEnded(job) || job.dryRun || job.resumedAs) return false;
+    if (job.paused) return true;
+    if (job.status === 'completed' || !this.operations.action(job.action).resume) return false;
+    return job.unknown > 0 || ledger.find({ outcomes: ['failed', 'skipped'] }).items.some(isLeft);
+  }
+
+  /** The job goes on under its own id, with one report and one safety copy, unless it has to be planned afresh. */
+  async resume(id: string, { connection, ...options }: ResumeOptions, caller: Caller): Promise<JobReport | undefined> {
+    const { dryRun, resumedAs, status, paused } = await this.ended(id, 'resume');
+    if (resumedAs) throw invalid(`This job has been taken up by the job ${resumedAs}.`, 'Resume that one.');
+    if (dryRun) throw invalid('This job was a dry run.', 'Run it for real instead.');
+    if (status === 'completed' && !paused) throw invalid('This job is complete, so there is nothing to resume.');
+    await this.reconcile(id, caller, connection);
+    const { job: stored, ledger } = await this.store.open(id);
+    const job = await this.connections.reach(stored, connection);
+    const items = [...ledger.all()];
+    const left = items.filter(isLeft);
+    const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
+    const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
+    given.changeReference ??= job.changeReference ?? undefined;
+    if (left.length === 0) {
+      for (const queue of job.paused ?? [])
+        if (!(await this.operations.run('resume', scope, { ...given, queue } as WriteOptions, caller)))
+          return undefined;
+      return this.reconcile(id, caller, connection);
+    }
+    const action = this.operations.action(job.action);
+    const way = action.resume?.(job, left, this.operations.argumentsOf(id));
+    if (!way) throw invalid(`${action.words.label} cannot be resumed from what its job has stored.`, 'Start it again.');
+    const args = { ratePerSecond: job.ratePerSecond ?? undefined, ...way.args, ...given };
+    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned: items.map(pinnedOf) }) };
+    return this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
+  }
+
+  private async ended(id: string, verb: string): Promise<Job> {
+    const job = await this.store.get(id);
+    if (hasEnded(job)) return job;
+    throw invalid(`This job has not ended, so there is nothing to ${verb}.`);
+  }
+}
+
+function pinnedOf(item: JobItem): PlannedItem {
+  const { ref, messageId, brokerId } = item;
+  return { ref, messageId, brokerId, skip: isLeft(item) ? undefined : 'it is settled', isCopied: isHalfMoved(item) };
+}
+
+function invalid(problem: string, nextStep?: string): QueuescopeError {
+  return new QueuescopeError('invalid-input', problem, { nextStep });
+}
