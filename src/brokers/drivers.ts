@@ -4,7 +4,12 @@ import type { BrokerKind } from '../core/connection/endpoint';
 /** An adapter and its network libraries take longer to load than all the rest, so each waits for its first connection. */
 function onFirstUse(kind: BrokerKind, label: string, load: () => Promise<BrokerDriver>): BrokerDriver {
   let driver: Promise<BrokerDriver> | undefined;
-  return { kind, label, connect: async (...dial) => (await (driver ??= load())).connect(...dial) };
+  return {
+    kind,
+    label,
+    connect: async (...dial) => (await (driver ??= load())).connect(...dial),
+    dialect: async () => (await import('./dialects')).dialects[kind],
+  };
 }
 
 export const drivers: BrokerDriver[] = [

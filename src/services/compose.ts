@@ -61,7 +61,7 @@ export function composeServices(host: ServiceHost, drivers: BrokerDriver[]): Ser
     sessions,
     gate,
     refs,
-    dialects: new Map(drivers.flatMap(({ kind, dialect }) => (dialect ? [[kind, dialect]] : []))),
+    drivers,
     reads,
     diagnosis,
     harm,

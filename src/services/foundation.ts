@@ -1,4 +1,4 @@
-import type { Dialect } from '../core/capabilities/scanning';
+import type { BrokerDriver } from '../core/capabilities/adapter';
 import type { ApiCommand } from './api/command';
 import type { AuditTrail } from './audit/trail';
 import type { ConnectionHost } from './connections/host';
@@ -35,8 +35,7 @@ export interface Foundation {
   sessions: Sessions;
   gate: Gate;
   refs: Refs;
-  /** By kind of broker. */
-  dialects: ReadonlyMap<string, Dialect>;
+  drivers: readonly BrokerDriver[];
   reads: Reads;
   diagnosis: Diagnosis;
   harm: HarmLog;

@@ -297,7 +297,10 @@ describe('send with management alone', function () {
 
   it('refuses what only AMQP can carry', async () => {
     for (const more of [{ body: { base64: 'AAEC' } }, { delay: 5 }, { timeToLive: 5 }]) {
-      await assert.rejects(product.run('send', { message: text('x', { address: queue, ...more }) }), /Add "amqpUrl"/);
+      await assert.rejects(
+        product.run('send', { message: text('x', { address: queue, ...more }) }),
+        /Add "brokerUrl" or "amqpUrl"/,
+      );
     }
   });
 });

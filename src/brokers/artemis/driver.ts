@@ -1,7 +1,6 @@
 import type { BrokerDriver } from '../../core/capabilities/adapter';
 import type { Endpoint } from '../../core/connection/endpoint';
 import type { BrokerIdentity } from '../../core/topology';
-import { dialects } from '../dialects';
 import { connectAmqpManagement } from './amqpManagement';
 import { Fields } from './fields';
 import { ArtemisForecasting } from './forecasting';
@@ -36,7 +35,6 @@ async function identify(management: Management, signal: AbortSignal): Promise<Br
 export const artemisDriver: BrokerDriver = {
   kind: 'artemis',
   label: product,
-  dialect: dialects.artemis,
 
   async connect(endpoint, harm, signal) {
     const management = await connectManagement(endpoint, signal);

@@ -1,5 +1,4 @@
 import type { BrokerDriver } from '../../core/capabilities/adapter';
-import { dialects } from '../dialects';
 import { suggestBrokerUrl } from './connectorAddress';
 import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';
@@ -14,7 +13,6 @@ import { classicWrites } from './writes';
 export const classicDriver: BrokerDriver = {
   kind: 'classic',
   label: product,
-  dialect: dialects.classic,
 
   async connect(endpoint, harm, signal) {
     const management = await connectManagement(endpoint, signal);

@@ -44,7 +44,7 @@ export interface BrokerDriver {
   kind: BrokerKind;
   label: string;
   /** How its encoded messages are read with no connection. */
-  dialect?: Dialect;
+  dialect?(): Promise<Dialect | undefined>;
   /** Resolves once management has answered. */
   connect(endpoint: Endpoint, harm: BrowseHarmLog, signal: AbortSignal): Promise<BrokerAdapter>;
 }

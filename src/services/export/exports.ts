@@ -128,7 +128,7 @@ export class Exports {
     const { scans } = this.parts;
     const { broker, node, scope, queue } = target;
     const home = { connection: scope.connection, broker, node, queue: queue.name, place: 'waiting' } as const;
-    const reasons = [];
+    const reasons = [target.uncounted];
     if (target.obstacle === null) reasons.push(await scans.whole(target, { selector, inOrder: true }, reader, caller));
     else {
       let gone = 0;

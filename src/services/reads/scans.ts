@@ -25,11 +25,14 @@ export interface Target {
   obstacle: string | null;
   /** Why its rows hold only ids, times and sizes. */
   metadataOnly: string | undefined;
+  /** Says that it may have scheduled messages, where the broker has too many to count them by queue. */
+  uncounted: string | null;
 }
 
 export type HeldPlace = Exclude<Place, 'waiting'>;
 
 const pageRows = 200;
+const uncounted = 'Any scheduled messages were left out, because the broker does not tell how many this queue has.';
 
 /** The gate's way through whole queues. These may browse over the messaging port, so only a user's action leads here. */
 export class Scans {
@@ -49,6 +52,7 @@ export class Scans {
         queue,
         obstacle: browsing.metadataOnly ?? browsing.wholeBodiesUnavailable(queue),
         metadataOnly: browsing.metadataOnly,
+        uncounted: queue.scheduledCount === null && browsing.scheduled ? uncounted : null,
       }));
       return Promise.resolve(targets);
     });

@@ -1,12 +1,12 @@
 import { appendFile } from 'node:fs/promises';
-import type { Dialect } from '../../core/capabilities/scanning';
 import { accessRefusal } from '../../core/connection/access';
-import { QueuescopeError, toQueuescopeError } from '../../core/errors';
+import { isKind, QueuescopeError, toQueuescopeError } from '../../core/errors';
 import type { Job } from '../../core/jobs/report';
 import type { OutgoingMessage } from '../../core/message/message';
 import { toMessageFile } from '../../core/message/messageFile';
 import { breather } from '../../core/slices';
 import { plural } from '../../core/text';
+import type { Queue } from '../../core/topology';
 import { exportPlace, writeWhole } from '../export/exportFile';
 import type { Foundation } from '../foundation';
 import type { Caller } from '../host';
@@ -14,12 +14,14 @@ import type { JobStore } from '../jobs/jobStore';
 import type { JobConnections } from '../operations/jobConnections';
 import type { Manifest, SafetyCopies } from './safetyCopies';
 
+type Decoder = (raw: Uint8Array) => OutgoingMessage;
+
 const flushChars = 256 * 1024;
 
 /** Lets the messages of a safety copy go elsewhere than back, under the access rules of the queue that they came from. */
 export class CopyContents {
   constructor(
-    private readonly foundation: Pick<Foundation, 'registry' | 'audit' | 'host' | 'dialects'>,
+    private readonly foundation: Pick<Foundation, 'registry' | 'audit' | 'host' | 'drivers'>,
     private readonly copies: SafetyCopies,
     private readonly store: JobStore,
     private readonly connections: JobConnections,
@@ -36,17 +38,20 @@ export class CopyContents {
     if (refusal) throw refusal;
   }
 
-  decode({ kind }: Manifest, raw: Uint8Array): OutgoingMessage {
-    const { dialects } = this.foundation;
-    // A copy of version 1 names no kind, and is AMQP, which any of them reads.
-    const candidates: Dialect[] = kind === undefined ? [...dialects.values()] : [dialects.get(kind) ?? []].flat();
-    const readings = candidates.map((dialect) => {
-      const message = dialect.decode(raw);
-      return { ...message, origin: dialect.originOf(message) };
-    });
-    const message = readings.find(({ origin }) => origin) ?? readings[0];
-    if (message) return message;
-    throw new QueuescopeError('unsupported', 'This copy is from a kind of broker whose messages cannot be read.');
+  /** Gives what reads the messages of a copy, with where each failed. */
+  async decoderOf({ kind }: Manifest): Promise<Decoder> {
+    // A copy of version 1 names no kind. It is AMQP, which each reads, and only the right one finds an origin in.
+    const drivers = this.foundation.drivers.filter((driver) => driver.kind === (kind ?? driver.kind));
+    const dialects = await Promise.all(drivers.map(async (driver) => driver.dialect?.()));
+    return (raw) => {
+      const readings = dialects.flatMap((dialect) => {
+        const message = dialect?.decode(raw);
+        return dialect && message ? { ...message, origin: dialect.originOf(message) } : [];
+      });
+      const message = readings.find(({ origin }) => origin) ?? readings[0];
+      if (message) return message;
+      throw new QueuescopeError('unsupported', 'This copy is from a kind of broker whose messages cannot be read.');
+    };
   }
 
   /** Leaves out what the job copied and then did not remove. `picked` says that the user chose the file in a dialog. */
@@ -61,13 +66,14 @@ export class CopyContents {
       throw error;
     });
     const { file, replace } = await exportPlace(host, request, undefined, caller);
+    const decode = await this.decoderOf(manifest);
     let [written, unreadable] = [0, 0];
     await writeWhole(file, replace, async (draft) => {
       const breathe = breather(caller.signal);
       let lines = '';
       for await (const { item, queue, raw } of this.copies.read(id)) {
         if (ledger.outcomeOf(item) === 'skipped') continue;
-        const line = this.lineOf(manifest, queue, raw);
+        const line = lineOf(decode, raw, manifest.queues[queue]);
         if (line === null) unreadable++;
         else written++;
         lines += line ?? '';
@@ -80,14 +86,16 @@ export class CopyContents {
     const reason = `${plural(unreadable, 'message')} could not be written, for a malformed body. Restore puts back all.`;
     return { written, complete: unreadable === 0, ...(unreadable > 0 && { reason }), file };
   }
+}
 
-  private lineOf(manifest: Manifest, queue: number, raw: Uint8Array): string | null {
-    const home = manifest.queues[queue];
-    try {
-      const message = this.decode(manifest, raw);
-      return `${JSON.stringify(toMessageFile({ ...message, address: message.address ?? home?.address ?? home?.name ?? null }))}\n`;
-    } catch {
-      return null;
-    }
+/** `null` for a message whose body is malformed. */
+function lineOf(decode: Decoder, raw: Uint8Array, home: Queue | undefined): string | null {
+  try {
+    const message = decode(raw);
+    const address = message.address ?? home?.address ?? home?.name ?? null;
+    return `${JSON.stringify(toMessageFile({ ...message, address }))}\n`;
+  } catch (error) {
+    if (isKind(error, 'unsupported')) throw error;
+    return null;
   }
 }

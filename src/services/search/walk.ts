@@ -45,7 +45,7 @@ export class Walk {
     const failures: QueuescopeError[] = [];
     for (const plan of plans) {
       const { target } = plan;
-      if (isEmpty(target, target.queue.messageCount)) continue;
+      if (isEmpty(target, target.queue.messageCount) && !target.uncounted) continue;
       if (failures.some((error) => endsAll(error, this.order.criteria))) {
         progress.gap(target, 'The search had ended.', { skipped: true });
         continue;
@@ -71,6 +71,7 @@ export class Walk {
     await this.reader.begin({ kind: 'search', ...task, queue: name, address: address ?? name, fields });
     if (narrowed) this.progress.gap(target, narrowed);
     if (!isEmpty(target, waitingCount)) await this.waiting(target);
+    if (target.uncounted) this.progress.gap(target, target.uncounted);
     await this.held(plan, 'scheduled', scheduledCount ?? 0);
     await this.held(plan, 'in-flight', unlistedInFlight(target.queue) ?? 0);
   }

@@ -7,6 +7,7 @@ import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connectio
 import { CoreConnection, type CorePool } from '../../../transport/core/connection';
 import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';
 import { ConnectionPool } from '../../../transport/pool';
+import { lookFor } from '../../afterWrite';
 import { broker } from '../management';
 import { type ArtemisNode, ownClientPrefix } from '../node';
 import { readJsonReply } from './queueControl';
@@ -138,7 +139,8 @@ export class MessagingPorts {
 
   /** On any other broker, management's checks would hold nothing back, and a browse could create a queue. */
   async prove(port: DialledPort, signal: AbortSignal): Promise<void> {
-    if (await this.isListed(port, signal)) return;
+    // An older broker answers a login before it lists the client's id.
+    if (await lookFor(async () => (await this.isListed(port, signal)) || undefined)) return;
     const { amqpUrl, brokerUrl } = this.node.endpoint;
     const key = brokerUrl && (!amqpUrl || port.containerId === undefined) ? 'brokerUrl' : 'amqpUrl';
     throw new QueuescopeError(

@@ -20,7 +20,7 @@ const needsOpenWire = skipped('it can be put back as it was only through a conne
 export function restoreCaveats({ endpoint, connectors }: ClassicNode, rows?: readonly MessageRow[]): string[] {
   if (rows?.some(isScheduled))
     return [
-      'The scheduler shows neither the JMSType of a message nor whether it is persistent. So it comes back with none, and persistent.',
+      'The scheduler hides the JMSMessageID, JMSType and persistence of a message. So a scheduled one comes back with a new id, no JMSType, and persistent.',
     ];
   if (endpoint.brokerUrl || (endpoint.amqpUrl && !connectors.framesAmqp)) return [];
   const count = rows?.filter(({ protocol }) => protocol !== 'AMQP' || !endpoint.amqpUrl).length;

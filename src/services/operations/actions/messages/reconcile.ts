@@ -27,7 +27,7 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
     }
   };
   for await (const page of browsing.rows(queue, {}, signal)) note('waiting', page);
-  if (queue.scheduledCount)
+  if (queue.scheduledCount !== 0)
     note(
       'scheduled',
       ((await browsing.scheduled?.(queue, signal)) ?? []).map(({ row }) => row),

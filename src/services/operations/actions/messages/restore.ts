@@ -245,9 +245,10 @@ async function* inFormOf(
   manifest: Manifest,
 ): AsyncGenerator<CopiedMessage> {
   const isForeign = (manifest.kind ?? context.session.profile.kind) !== context.session.profile.kind;
+  const decode = isForeign && (await contents.decoderOf(manifest));
   if (isForeign) await sendingOf(context).prepare?.(context.signal);
   for await (const { raw, ...place } of copies.read(manifest.job)) {
-    if (isForeign) yield { ...place, raw: sendingOf(context).encode(contents.decode(manifest, raw)) };
+    if (decode) yield { ...place, raw: sendingOf(context).encode(decode(raw)) };
     else yield { ...place, raw: (manifest.version === 1 && writes.forCopy?.(raw)) || raw };
   }
 }

@@ -1,0 +1,47 @@
+/** Other clients at work on a queue, for as long as a test needs them. */
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Calls `turn` again and again. The function that it gives stops that, and waits for the last turn. */
+export function keepDoing(turn, everyMs = 50) {
+  let isOn = true;
+  const running = (async () => {
+    for (let round = 0; isOn; round++) await Promise.all([turn(round), sleep(everyMs)]);
+  })();
+  running.catch(() => undefined);
+  return () => ((isOn = false), running);
+}
+
+/** A producer and a consumer, each at up to 200 a second. `stop` resolves to the bodies that they sent and took. */
+export async function startTraffic(broker, queue) {
+  const sent = [];
+  const consumer = await broker.hold(queue);
+  const { receiver, messages } = consumer;
+  let granted = 0;
+  const stops = [
+    keepDoing(async () => {
+      const batch = Array.from({ length: 50 }, (_, n) => `live${sent.length + n}`);
+      await broker.send(
+        queue,
+        batch.map((body) => ({ body, message_id: body, creation_time: new Date() })),
+      );
+      sent.push(...batch);
+    }, 250),
+    keepDoing(() => {
+      consumer.accept();
+      const more = 10 - (granted - messages.length);
+      if (more > 0) receiver.add_credit(more);
+      granted += Math.max(0, more);
+    }),
+  ];
+  return {
+    taken: () => messages.length,
+    async stop() {
+      await Promise.all(stops.map((stop) => stop()));
+      if (granted > messages.length) await consumer.take(granted - messages.length, { drain: true });
+      consumer.accept();
+      const taken = messages.map(({ body }) => body);
+      await consumer.close();
+      return { sent, taken };
+    },
+  };
+}
