@@ -182,15 +182,17 @@ for (const version of versions) {
       assert.deepEqual(await forms(queue), expected);
     });
 
-    it('reads a STOMP message with a group sequence, once, in its place', async () => {
+    it('reads a STOMP message over Core, even with a header named as the one that splits the halves', async () => {
       const queue = await broker.newQueue('sequenced');
-      await broker.sendStomp(queue, [{ body: 'a' }, { body: 'b', headers: { JMSXGroupSeq: '2' } }, { body: 'c' }]);
-      await broker.waitForCount(queue, 3);
-      assert.deepEqual(textsOf((await reader.stream(queue)).raws), ['a', 'b', 'c']);
-      assert.deepEqual(
-        (await reader.openEach(queue)).map(({ join, message }) => `${join} ${message.body.text}`),
-        ['matched a', 'matched b', 'matched c'],
-      );
+      await broker.sendStomp(queue, [{ body: 'a', headers: { JMSXGroupSeq: '2' } }]);
+      await broker.waitForCount(queue, 1);
+      await broker.send(queue, { body: 'b', group_id: 'g', group_sequence: 2 });
+      assert.deepEqual((await reader.stream(queue)).raws.map(wireFormOf), ['core', 'amqp']);
+      const { protocol, properties } = await product.run('openMessage', {
+        queue,
+        ref: (await product.refsOf(queue))[0],
+      });
+      assert.deepEqual([protocol, properties.JMSXGroupSeq], ['jms', '2']);
     });
 
     it('finds AMQP messages that cannot be converted to Core, and the Core ones behind them', async () => {
@@ -327,6 +329,16 @@ for (const version of versions) {
           [id],
         );
       }
+    });
+
+    it('finds the one Core message behind thousands of paged AMQP ones', async () => {
+      const { queue } = await failingQueue(broker, { settings: { maxSizeBytes: 50_000, pageSizeBytes: 20_000 } });
+      await broker.send(queue, Array(2000).fill({ durable: false, body: 'hay' }));
+      await broker.sendCore(queue, 'pin');
+      await broker.waitForCount(queue, 2001);
+      const { hits, scanned, complete } = await product.run('search', { queues: [queue], term: 'pin' });
+      assert.deepEqual([hits.length, scanned, complete], [1, 2001, true]);
+      await empty(queue);
     });
 
     it('leaves no browser behind a search that stops at a limit', async () => {

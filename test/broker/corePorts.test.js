@@ -32,7 +32,7 @@ describe('the ports of an Artemis broker', () => {
         retention: false,
         acceptors:
           acceptor(amqpOnly, 'protocols=AMQP') +
-          acceptor(coreOnly, 'protocols=CORE') +
+          acceptor(coreOnly, 'protocols=CORE;anycastPrefix=jms.queue.') +
           acceptor(secure, `sslEnabled=true;needClientAuth=true;${keys}`),
         files: Object.fromEntries(
           ['server.p12', 'ca.p12'].map((name) => [name, readFileSync(path.join(folder, name))]),
@@ -115,6 +115,17 @@ describe('the ports of an Artemis broker', () => {
     );
     const { status, missing } = await product.test();
     assert.deepEqual([status, /"amqpUrl"/.test(missing)], ['ok', true]);
+  });
+
+  it('give a queue its own Core messages where an acceptor would take a prefix off its name', async () => {
+    const product = connect({ brokerUrl: `tcp://127.0.0.1:${coreOnly}` });
+    const absent = unique('absent');
+    for (const name of [`jms.queue.${queue}`, `jms.queue.${absent}`]) {
+      await broker.sendStomp(await broker.createQueue(name), [{ body: 'own' }]);
+      await broker.waitForCount(name, 1);
+      assert.deepEqual((await exported(product, { queue: name })).lines, ['jms own']);
+    }
+    assert.ok(!(await broker.read('QueueNames')).includes(absent));
   });
 
   describe('where one serves AMQP alone', () => {

@@ -53,6 +53,14 @@ for (const version of versions) {
       assert.deepEqual([opened, seen[0]], [[...ids, seen[6]], timeBased]);
     });
 
+    it('stores the property JMSXGroupSeq where a JMS client looks for it', async () => {
+      const queue = await broker.newQueue('sequence');
+      await product.write('send', { queue, message: jms('a', { groupId: 'g', properties: { JMSXGroupSeq: 3 } }) });
+      const [{ groupSequence }] = await browseWithJava(broker, 'core', queue);
+      const { protocol } = await product.run('openMessage', { queue, ref: (await product.refsOf(queue))[0] });
+      assert.deepEqual([groupSequence, protocol], [3, 'jms']);
+    });
+
     it('restores to one subscription, past a filter that no longer matches, and to no sibling', async () => {
       const config = { address: broker.unique('topic'), routingType: 'multicast' };
       const queue = await holding('mine', config);

@@ -44,7 +44,7 @@ function deliveriesTo(consumer) {
 
 /**
  * A loopback stand-in for a Core port, for what a real broker cannot be made to do on cue. It takes any login and has
- * every queue. `peer.onPrompt(send, count, socket)` gives the buffers that answer a prompt, and `peer.heard` lists
+ * the queue `q`. `peer.onPrompt(send, count, socket)` gives the buffers that answer a prompt, and `peer.heard` lists
  * the type of each packet that came.
  */
 export async function startCorePeer() {
@@ -60,7 +60,9 @@ export async function startCorePeer() {
         const answer = peer.onPrompt(deliveriesTo(frame.readBigInt64BE(9)), prompts++, socket);
         if (answer) socket.write(Buffer.concat(answer));
       } else if (type === packets.queryQueue)
-        socket.write(done(packet(packets.queueInfo).boolean(true).bytes(Buffer.alloc(20))));
+        socket.write(
+          done(packet(packets.queueInfo).boolean(true).bytes(Buffer.alloc(16)).optionalSimpleString('q').int(0)),
+        );
       else if (type !== packets.credit) socket.write(done(packet(packets.done)));
     });
     socket.on('data', (chunk) => {

@@ -3,6 +3,7 @@ import { QueuescopeError } from '../../core/errors';
 import { tooLarge } from '../frameReader';
 import { coreDelivery, mostMessageBytes } from '../wireForm';
 import { type CoreConnection, fieldsAt, packets } from './connection';
+import { harmlessName } from './queueQuery';
 import { bodyAt, bodyEndAt, readRecord, trailerBytes } from './record';
 import { CoreReader } from './values';
 
@@ -23,26 +24,13 @@ export async function* browseCore(
   plan: BrowsePlan,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer[], void> {
-  await requireHarmless(connection, plan.address, signal);
-  const browser = new Browser(connection, plan);
+  const browser = new Browser(connection, { ...plan, address: await harmlessName(connection, plan.address, signal) });
   await browser.attach(signal);
   try {
     for (let batch = await browser.next(signal); batch; batch = await browser.next(signal)) yield batch;
   } finally {
     await browser.detach(signal);
   }
-}
-
-/** Asked of the very broker that is about to be browsed, and last thing before. */
-async function requireHarmless(connection: CoreConnection, queue: string, signal: AbortSignal): Promise<void> {
-  const info = await connection.call(connection.packet(packets.queryQueue).simpleString(queue), signal);
-  if (!info.boolean()) throw new QueuescopeError('not-found', `The queue ${queue} does not exist on this broker.`);
-  info.skip(14);
-  for (let names = 0; names < 3; names++) info.optionalSimpleString();
-  info.skip(2);
-  if (!info.boolean()) return;
-  const why = 'it purges itself when it has no consumer, and closing a browser sets that off';
-  throw new QueuescopeError('unsafe', `Whole messages are not read from ${queue}: ${why}.`);
 }
 
 class Browser {

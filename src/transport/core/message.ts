@@ -33,7 +33,7 @@ export const largeSize = '_AMQ_LARGE_SIZE';
 export const routingMark = '_AMQ_ROUTING_TYPE';
 export const dueTime = '_AMQ_SCHED_DELIVERY';
 
-const [correlation, groupSequence] = ['JMSCorrelationID', '_AMQ_GROUP_SEQUENCE'];
+const [correlation, groupSequence, jmsGroupSequence] = ['JMSCorrelationID', '_AMQ_GROUP_SEQUENCE', 'JMSXGroupSeq'];
 /** Of one connection and one hop, which no consumer is shown. */
 const hidden = /^(__AMQ_CID$|_AMQ_ROUTING_TYPE$|_AMQ_ROUTE_TO|_AMQ_GROUP_SEQUENCE$)/;
 /** The ids that a user id can hold unchanged. */
@@ -138,9 +138,12 @@ export function toRecord(message: OutgoingMessage, now = Date.now()): CoreRecord
   const { messageId, correlationId, annotations, timeToLive, delay } = message;
   const kind = classOf(message);
   const id = messageId && messageId.type !== 'null' ? toJmsId(messageId) : null;
-  const own = jmsProperties(message).filter(
+  const given = jmsProperties(message).filter(
     ({ name, value }) => !hidden.test(name) && name !== nativeId && (name !== openWireId || valueText(value) === id),
   );
+  // A JMS client stores this property under the broker's name, and looks for it there.
+  const own = given.filter(({ name, value }) => name !== jmsGroupSequence || value.type === 'string');
+  const sequence = message.groupSequence ?? (own.length < given.length ? numberNamed(given, jmsGroupSequence) : 0);
   const isUuid = uuid.exec(id ?? '')?.[1];
   const wait = delay ?? numberNamed(annotations, 'x-opt-delivery-delay');
   const due = wait ? now + wait : numberNamed(annotations, 'x-opt-delivery-time');
@@ -159,9 +162,7 @@ export function toRecord(message: OutgoingMessage, now = Date.now()): CoreRecord
       isPlain ? { name: correlation, value: correlationId } : stringField(correlation, toJmsId(correlationId)),
     );
   }
-  if (message.groupSequence) {
-    headers.push({ name: groupSequence, value: { type: 'int', value: BigInt(message.groupSequence | 0) } });
-  }
+  if (sequence) headers.push({ name: groupSequence, value: { type: 'int', value: BigInt(sequence | 0) } });
   if (due) headers.push(longField(dueTime, due));
   if (isTopic !== undefined) headers.push(byteField(routingMark, isTopic ? 0 : 1));
   // A JMS client stamps both on whatever it sends. A message with a time alone came from one that is not.

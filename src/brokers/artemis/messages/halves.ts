@@ -7,18 +7,22 @@ import type { ArtemisNode } from '../node';
 import type { MessagingPorts } from './messagingPorts';
 import type { QueueControl } from './queueControl';
 
-/** An AMQP message always answers to this name with a number, whereas Core keeps it under another. */
+/**
+ * An AMQP message always answers to this name with a number, whereas Core keeps that under another.
+ * A STOMP header of this name is stored as text, and a number is like no text.
+ */
 const splitter = 'JMSXGroupSeq';
 export const halfFilters: Record<ScanProtocol, string> = {
-  core: `${splitter} IS NULL`,
-  amqp: `${splitter} IS NOT NULL`,
+  core: `${splitter} IS NULL OR ${splitter} LIKE '%'`,
+  amqp: `${splitter} NOT LIKE '%'`,
 };
 
 export const otherHalf = (half: ScanProtocol): ScanProtocol => (half === 'core' ? 'amqp' : 'core');
 
-/** A Core message that was given that very name as a property falls among the AMQP ones. */
+/** A Core message that holds a number under that very name falls among the AMQP ones. */
 export function halfOf({ protocol, properties }: MessageRow): ScanProtocol {
-  return protocol === 'AMQP' || properties.some(({ name }) => name === splitter) ? 'amqp' : 'core';
+  const type = properties.find(({ name }) => name === splitter)?.value.type ?? 'null';
+  return protocol === 'AMQP' || (type !== 'null' && type !== 'string') ? 'amqp' : 'core';
 }
 
 export const miscounted =

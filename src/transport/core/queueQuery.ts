@@ -1,0 +1,30 @@
+import { QueuescopeError } from '../../core/errors';
+import { type CoreConnection, packets } from './connection';
+
+/** The name that reaches this queue alone. Asked of the very broker that is about to be browsed, and last thing before. */
+export async function harmlessName(connection: CoreConnection, queue: string, signal: AbortSignal): Promise<string> {
+  let name = queue;
+  let info = await queueInfo(connection, name, signal);
+  // An acceptor takes its `anycastPrefix` or `multicastPrefix` off a name, once.
+  if (info.name && info.name !== queue && queue.endsWith(info.name)) {
+    name = queue.slice(0, -info.name.length) + queue;
+    info = await queueInfo(connection, name, signal);
+  }
+  if (!info.exists) throw new QueuescopeError('not-found', `The queue ${queue} does not exist on this broker.`);
+  if (info.name === queue && !info.purges) return name;
+  const why =
+    info.name === queue
+      ? 'it purges itself when it has no consumer, and closing a browser sets that off'
+      : 'the broker takes its name for that of another queue';
+  throw new QueuescopeError('unsafe', `Whole messages are not read from ${queue}: ${why}.`);
+}
+
+async function queueInfo(connection: CoreConnection, queue: string, signal: AbortSignal) {
+  const reply = await connection.call(connection.packet(packets.queryQueue).simpleString(queue), signal);
+  const exists = reply.boolean();
+  reply.skip(14);
+  // Its filter and its address come first.
+  const [, , name] = [reply.optionalSimpleString(), reply.optionalSimpleString(), reply.optionalSimpleString()];
+  reply.skip(2);
+  return { exists, name, purges: reply.boolean() };
+}
