@@ -38,7 +38,7 @@ function idFact(label: string, id: TypedValue | null): Fact {
 }
 
 export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undefined): Record<string, Fact[]> {
-  // Classic knows a JMS message by its producer's id, to which its adapter may add a word.
+  // A broker may know a JMS message by its producer's id, to which its adapter may add a word.
   const hasOwnId = !`${row.brokerId} `.startsWith(`${idText(envelope.messageId)} `);
   const brokerId: Fact = { label: 'Broker’s id', format: 'code', cell: row.brokerId || null };
   return {
