@@ -177,7 +177,7 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
         await sendWithJava(broker, client, queue, names(100));
         await product.write('resubmit', { queue, all: true, target });
         assert.deepEqual(await texts(target, 100), names(100));
-        const stop = keepDoing(() => broker.send(target, ['other', 'other']));
+        const stop = keepDoing(() => sendWithJava(broker, client, target, ['other', 'other']));
         assertReport(await product.write('move', { queue, all: true, target }).finally(stop), { done: 100 });
         const all = await texts(target, await broker.count(target));
         assert.deepEqual(

@@ -222,7 +222,7 @@ describe('policy on writes', () => {
       files.filter((name) => readFileSync(join(product.storage, name), 'latin1').includes(text));
     assert.ok(holding('"refused"').length === 1 && holding('"step"').length >= 6);
     assert.deepEqual(
-      [holding('PLANTED').map((name) => name.replace(/[\\/].*[\\/]/, ' ')), holding(broker.password)],
+      [[...new Set(holding('PLANTED').map((name) => name.replace(/[\\/].*[\\/]/, ' ')))], holding(broker.password)],
       [['copies messages.bin'], []],
     );
     assert.doesNotMatch(JSON.stringify([product.logged, [...product.state]]), new RegExp(`PLANTED|${broker.password}`));

@@ -161,7 +161,7 @@ export class CoreConnection extends FramedConnection {
     this.write(ping());
     this.beat(timeToLiveMs / 4, ping);
     const session = this.packet(packets.createSession, channels.login)
-      .string(randomUUID())
+      .string(this.clientId)
       .long(channels.session)
       .int(version)
       .optionalString(login?.user ?? null)
@@ -169,9 +169,10 @@ export class CoreConnection extends FramedConnection {
       .int(partBytes);
     // No XA; sends and acknowledgements commit themselves; no confirmation window, pre-acknowledgement or address.
     await this.call(session.boolean(false).boolean(true).boolean(true).int(-1).boolean(false).boolean(false), signal);
-    // This is how a JMS client sets its client id, by which management then lists the connection.
-    const naming = this.packet(packets.uniqueMetadata).string('jms-client-id').string(this.clientId);
-    await this.call(naming.boolean(true), signal);
+    // This is how a JMS client sets its client id, by which management then lists the connection. An older broker
+    // shows that id only for a session that is marked as a JMS one.
+    for (const key of ['jms-session', 'jms-client-id'])
+      await this.call(this.packet(packets.uniqueMetadata).string(key).string(this.clientId).boolean(true), signal);
   }
 
   /** The broker's own text can quote a filter or a message, so only its code is kept. */

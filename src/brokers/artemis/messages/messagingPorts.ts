@@ -7,12 +7,11 @@ import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connectio
 import { CoreConnection, type CorePool } from '../../../transport/core/connection';
 import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';
 import { ConnectionPool } from '../../../transport/pool';
-import { lookFor } from '../../afterWrite';
 import { broker } from '../management';
 import { type ArtemisNode, ownClientPrefix } from '../node';
 import { readJsonReply } from './queueControl';
 
-const connectionsSchema = z.object({ data: z.array(z.object({ clientID: z.string().nullish() })) });
+const clientsSchema = z.object({ data: z.array(z.record(z.string(), z.unknown())) });
 
 /** An acceptor neither answers nor closes for a protocol that it lacks. So these are waited, round a dial in the other. */
 const [doubtAfterMs, lastChanceMs] = [500, 1500];
@@ -139,8 +138,7 @@ export class MessagingPorts {
 
   /** On any other broker, management's checks would hold nothing back, and a browse could create a queue. */
   async prove(port: DialledPort, signal: AbortSignal): Promise<void> {
-    // An older broker answers a login before it lists the client's id.
-    if (await lookFor(async () => (await this.isListed(port, signal)) || undefined)) return;
+    if (await this.isListed(port, signal)) return;
     const { amqpUrl, brokerUrl } = this.node.endpoint;
     const key = brokerUrl && (!amqpUrl || port.containerId === undefined) ? 'brokerUrl' : 'amqpUrl';
     throw new QueuescopeError(
@@ -154,16 +152,17 @@ export class MessagingPorts {
 
   private async isListed(port: DialledPort, signal: AbortSignal): Promise<boolean> {
     const { management, identity, endpoint } = this.node;
-    const options = JSON.stringify({ field: 'clientID', operation: 'EQUALS', value: port.clientId });
+    const lists = async (list: string, field: 'clientID' | 'id') => {
+      const options = JSON.stringify({ field, operation: 'EQUALS', value: port.clientId });
+      const reply = await management.call(broker, `${list}(java.lang.String,int,int)`, [options, 1, 200], signal);
+      return readJsonReply(clientsSchema, reply, 'list of clients').data.some((row) => row[field] === port.clientId);
+    };
     try {
-      const reply = await management.call(
-        broker,
-        'listConnections(java.lang.String,int,int)',
-        [options, 1, 200],
-        signal,
+      // An older broker cannot find a Core connection by its client id, which is also the name of its session.
+      return (
+        (await lists('listConnections', 'clientID')) ||
+        (port.containerId === undefined && (await lists('listSessions', 'id')))
       );
-      const { data } = readJsonReply(connectionsSchema, reply, 'list of connections');
-      return data.some(({ clientID }) => clientID === port.clientId);
     } catch (error) {
       if (!isKind(error, 'not-permitted')) throw error;
       // A broker may give its node id as its container id, which is proof enough for a role that cannot list connections.

@@ -48,7 +48,7 @@ export async function takeStep(
   if (!problem) return results;
   throw new QueuescopeError(
     doubt ? 'unexpected-reply' : 'unsafe',
-    `The job stopped at a message because ${problem.reason}.`,
+    `The job stopped at a message because ${problem.reason?.replace(/\.$/, '')}.`,
   );
 }
 
