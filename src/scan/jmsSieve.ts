@@ -58,7 +58,10 @@ function mayMatchOpenWire(raw: Buffer, sieves: readonly Sieve[], layout: Layout)
     const properties = asBuffer(record.properties ?? new Uint8Array());
     if (type === messageTypes.bytes && sieve.wants.payload && sieve.bytesMayHide(content, properties, text))
       return true;
-    return sieve.wants.head && mayBeUnspelt(sieve) && inHead(sieve, openWire.fromRecord(record, { body: false }));
+    // A binary id is searched as text too, but is stored in hex.
+    const isUnspelt =
+      mayBeUnspelt(sieve) || [record.textId, record.correlationId].some((id) => id?.includes('AMQP_BINARY:'));
+    return sieve.wants.head && isUnspelt && inHead(sieve, openWire.fromRecord(record, { body: false }));
   });
 }
 
