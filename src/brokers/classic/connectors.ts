@@ -4,7 +4,7 @@ import { nativeOf, objectSchema } from '../native';
 export interface Connectors {
   /** Whether a consumer that does not speak AMQP could get what is sent over AMQP as bytes, framing and all. */
   framesAmqp: boolean;
-  /** The names of those that serve STOMP. */
+  /** The names of those that serve STOMP, or may, as a WebSocket connector does. */
   stomp: string[];
 }
 
@@ -16,6 +16,6 @@ export function readConnectors(attribute: unknown): Connectors {
   const isAmqpAlone = uris.length > 0 && uris.every((uri) => /^amqp/i.test(uri));
   return {
     framesAmqp: !converts && !isAmqpAlone,
-    stomp: all.filter(([, uri]) => /^stomp/i.test(String(uri))).map(([name]) => name),
+    stomp: all.filter(([, uri]) => /^(stomp|ws)/i.test(String(uri))).map(([name]) => name),
   };
 }

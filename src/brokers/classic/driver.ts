@@ -4,6 +4,7 @@ import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';
 import { connectManagement } from './management';
 import { ClassicBrowsing } from './messages/browsing';
+import { KeptHead } from './messages/keptHead';
 import { OpenWireBrowsing } from './messages/openWireBrowsing';
 import { ClassicMonitoring } from './monitoring';
 import { type ClassicNode, identify, product } from './node';
@@ -25,6 +26,7 @@ export const classicDriver: BrokerDriver = {
         harm,
         harmless: new Set(),
         reached: new Map(),
+        keptHead: new KeptHead(),
         ...(await identify(management, signal)),
       };
     } catch (error) {

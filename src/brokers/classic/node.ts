@@ -6,6 +6,7 @@ import type { BrokerIdentity } from '../../core/topology';
 import { flagIn, nativeOf, textIn } from '../native';
 import { type Connectors, readConnectors } from './connectors';
 import { attributesOf, isMissing, type Management, optionalAttributes, read } from './management';
+import type { KeptHead } from './messages/keptHead';
 import type { Scheduler } from './scheduler';
 
 export const product = 'ActiveMQ Classic';
@@ -23,6 +24,7 @@ export interface ClassicNode {
   harmless: Set<string>;
   /** By queue, when the last message arrived that a walk has loaded, where memory stopped one. */
   reached: Map<string, number>;
+  keptHead: KeptHead;
 }
 
 export async function identify(

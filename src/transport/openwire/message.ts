@@ -1,4 +1,5 @@
 /** Between an OpenWire message and our model, which shows it as its consumers get it. */
+import { constants, inflateSync } from 'node:zlib';
 import { toHex } from '../../core/body/bytes';
 import { requireJmsForm } from '../../core/message/jmsForm';
 import { type Body, type Field, type Message, type OutgoingMessage, requireWhole } from '../../core/message/message';
@@ -49,8 +50,13 @@ export function idTextOf(id: TypedValue | null): string | null {
 
 export function holdsAmqp({ type, properties }: OpenWireRecord): boolean {
   if (type !== messageTypes.bytes || !properties || !asBuffer(properties).includes(nativeFlagBytes)) return false;
-  const flag = valueNamed(decodeFields(properties), nativeFlag);
-  return flag?.type === 'boolean' && flag.value;
+  try {
+    const flag = valueNamed(decodeFields(properties), nativeFlag);
+    return flag?.type === 'boolean' && flag.value;
+  } catch {
+    // Decoding the message will say what is wrong with its properties.
+    return false;
+  }
 }
 
 export function contentOf({ type, content, compressed }: OpenWireRecord): Uint8Array | null {
@@ -58,6 +64,32 @@ export function contentOf({ type, content, compressed }: OpenWireRecord): Uint8A
   // A bytes message alone states its size in front.
   if (type !== messageTypes.bytes) return inflateBody(content);
   return inflateBody(content.subarray(4), new WireReader(content).int());
+}
+
+/**
+ * A text or bytes message with no more than `bytes` of its body, and `null` for any other, or one that is no longer.
+ * It unpacks only the start of what is compressed.
+ */
+export function startOf(record: OpenWireRecord, bytes: number): OpenWireRecord | null {
+  const { type, content, compressed } = record;
+  const isText = type === messageTypes.text;
+  if (!content || content.length <= bytes || (!isText && type !== messageTypes.bytes) || holdsAmqp(record)) return null;
+  const plain = compressed ? inflateStart(content.subarray(isText ? 0 : 4, bytes)) : content;
+  if (!plain) return null;
+  let end = Math.min(plain.length - 1, bytes);
+  if (!isText) return { ...record, compressed: false, content: plain.subarray(0, end) };
+  while (((plain[end] ?? 0) & 0xc0) === 0x80 && end > 4) end--;
+  const text = plain.subarray(4, end);
+  return { ...record, compressed: false, content: new WireWriter().int(text.length).bytes(text).done() };
+}
+
+function inflateStart(packed: Uint8Array): Uint8Array | null {
+  try {
+    return inflateSync(packed, { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    // Reading it whole will say what is wrong.
+    return null;
+  }
 }
 
 /** The message as a JMS consumer gets it. Throws where it is malformed, which the broker never checks. */
@@ -169,6 +201,7 @@ function headOf(message: OutgoingMessage, properties: Field[], now: number): Omi
     redeliveries: 0,
     userId: userId ? Buffer.from(userId).toString() : null,
     arrivedAt: 0,
+    dispatchedAt: 0,
     blob: [],
   };
 }

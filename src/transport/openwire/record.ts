@@ -37,6 +37,8 @@ export interface OpenWireRecord {
   userId: string | null;
   /** When it came to this queue, by the broker's clock. */
   arrivedAt: number;
+  /** When the broker handed it to us, by the same clock. It is not encoded. */
+  dispatchedAt: number;
   /** Where the body of a blob message lies, and of what type it is. */
   blob: Wire[];
 }
@@ -54,6 +56,11 @@ export function keyText({ connection, session, producer, sequence }: MessageKey)
 export function jmsMessageId({ key, textId }: OpenWireRecord): string {
   if (textId === null) return keyText(key);
   return textId.startsWith('ID:') ? textId : `ID:${textId}`;
+}
+
+/** The broker shows a browser an overdue message, and expires it in the same step. */
+export function hasExpired({ expiration, dispatchedAt }: OpenWireRecord): boolean {
+  return expiration > 0n && expiration < dispatchedAt;
 }
 
 export function toDestination(qualified: string | null): Struct | null {
@@ -109,6 +116,7 @@ export function recordOf(reader: WireReader): OpenWireRecord {
     redeliveries: Number(fields[22]),
     userId: text(fields[25]),
     arrivedAt: Number(long(fields[29])),
+    dispatchedAt: Number(long(fields[30])),
     blob: fields.slice(commonFields),
   };
 }

@@ -5,18 +5,22 @@ import type { Answer, OpenWireConnection } from './connection';
 import { type OpenWireRecord, recordFields } from './record';
 import { struct, types } from './wire';
 
-/** A transaction takes its queue's memory until it commits, and one that fills that waits for itself. */
-const batch = { count: 200, bytes: 256 * 1024 };
+const mostInBatch = { count: 200, bytes: 256 * 1024 };
 const steps = { begin: 0, commit: 2, rollBack: 4 };
 
 const sizeOf = ({ content, properties }: OpenWireRecord) => (content?.length ?? 0) + (properties?.length ?? 0) + 1024;
 
-/** Sends messages as they are, in order, in small transactions. It never rejects. */
+/**
+ * Sends messages as they are, in order, in small transactions. It never rejects.
+ * A transaction takes the destination's memory until it commits, and one that fills `memoryLimit` waits for itself.
+ */
 export function sendOpenWire(
   connection: OpenWireConnection,
   records: readonly OpenWireRecord[],
   signal: AbortSignal,
+  memoryLimit = Infinity,
 ): Promise<SendResult> {
+  const batch = { ...mostInBatch, bytes: Math.min(mostInBatch.bytes, memoryLimit / 8) };
   return inBatches(records, signal, (from) => sendBatch(connection, leading(records, from, batch, sizeOf), signal));
 }
 

@@ -76,7 +76,7 @@ export class ClassicBrowsing implements Browsing, Reader {
     return { count: waiting.length, groups: tally?.groups() ?? [], partial };
   }
 
-  async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[]> {
+  async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[], void> {
     const { selector, limit = Infinity } = request;
     const { matches, held, unexamined, partial } = await list(this.node, queue, signal, [filterOf(selector)]);
     const rows = matches.filter((entry) => !held.has(entry)).slice(0, limit);
@@ -102,7 +102,11 @@ export class ClassicBrowsing implements Browsing, Reader {
     return openRows(this, queue, rows, signal);
   }
 
-  async *stream(queue: Queue, { selector }: { selector?: string }, signal: AbortSignal): AsyncGenerator<StreamPart> {
+  async *stream(
+    queue: Queue,
+    { selector }: { selector?: string },
+    signal: AbortSignal,
+  ): AsyncGenerator<StreamPart, void> {
     yield* streamMessages(this, queue, filterOf(selector), signal);
   }
 

@@ -6,11 +6,25 @@ import type { Message, MessageRow } from '../../../core/message/message';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { stringField, valueNamed } from '../../../transport/jms';
 import type { Delivery } from '../../../transport/openwire/browser';
-import { contentOf, fromRecord, holdsAmqp } from '../../../transport/openwire/message';
-import { jmsMessageId, keyText, type OpenWireRecord, readRecord } from '../../../transport/openwire/record';
+import { contentOf, fromRecord, holdsAmqp, startOf } from '../../../transport/openwire/message';
+import {
+  jmsMessageId,
+  keyText,
+  messageTypes,
+  type OpenWireRecord,
+  readRecord,
+} from '../../../transport/openwire/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import { failureProperty, originAnnotation, originOf } from './brokerKeys';
 import { earlierKey } from './messageIds';
+
+/** A larger map or stream is not decoded for its row. */
+const mostPreviewedBytes = 16 * 1024;
+const unreadKinds: Record<number, MessageRow['bodyKind']> = {
+  [messageTypes.map]: 'map',
+  [messageTypes.stream]: 'list',
+  [messageTypes.object]: 'object',
+};
 
 /** The broker addresses a JMS message as `queue://orders`, and every command here takes the bare name. */
 export function bareName(destination: string | null | undefined): string | null {
@@ -65,10 +79,10 @@ function readable(record: OpenWireRecord, body: boolean): { message: Message; no
     return { message: messageOf(record, { body }), notice: null };
   } catch (error) {
     if (!isKind(error, 'unexpected-reply', 'invalid-input', 'limit')) throw error;
-    const head = holdsAmqp(record) || !body ? { ...record, properties: null } : record;
+    const head = body ? readable(record, false).message : messageOf({ ...record, properties: null }, { body });
     const bytes = record.content ?? new Uint8Array();
     return {
-      message: { ...readable(head, false).message, body: { kind: 'bytes', bytes }, incomplete: 'cut' },
+      message: { ...head, body: { kind: 'bytes', bytes }, incomplete: 'cut' },
       notice: `The message is unreadable, so these are the stored bytes of its body. ${toQueuescopeError(error).problem}`,
     };
   }
@@ -78,23 +92,29 @@ export function opened({ raw, record }: Delivery, row: MessageRow): OpenedMessag
   return { row, raw, join: 'matched', ...readable(record, true) };
 }
 
+/** Copies, since a row outlives its listing and a slice would keep the whole body alive. */
+function previewOf({ body, incomplete }: Message, length: number, isStart: boolean): MessageRow['preview'] {
+  const isCut = (whole: number) => whole > length || isStart || incomplete !== undefined;
+  if ('bytes' in body) {
+    return { body: { ...body, bytes: new Uint8Array(body.bytes.subarray(0, length)) }, cut: isCut(body.bytes.length) };
+  }
+  if (body.kind !== 'text') return { body, cut: false };
+  const cut = isCut(body.text.length);
+  const start = cut ? body.text.slice(0, length).replace(/[\ud800-\udbff]$/, '') : body.text;
+  return { body: { ...body, text: Buffer.from(start, 'utf16le').toString('utf16le') }, cut };
+}
+
 /** With `previewLength`, it has that much of the body. */
 export function rowOf({ raw, record }: Delivery, previewLength = 0): MessageRow {
-  const { message } = readable(record, previewLength > 0);
+  // A character takes three bytes at most, and zlib needs some to start.
+  const start = previewLength > 0 ? startOf(record, 3 * previewLength + 1024) : null;
+  const isValues = record.type === messageTypes.map || record.type === messageTypes.stream;
+  const isSmall = raw.length <= Math.max(previewLength, mostPreviewedBytes);
+  const readsBody =
+    previewLength > 0 && (isValues ? isSmall && !record.compressed : start !== null || isSmall || !record.compressed);
+  const { message } = readable(start ?? record, readsBody);
   const { body } = message;
-  const length = body.kind === 'text' ? body.text.length : 'bytes' in body ? body.bytes.length : raw.length;
-  const cut = length > previewLength || message.incomplete !== undefined;
-  const start =
-    body.kind === 'text'
-      ? {
-          ...body,
-          text: Buffer.from(body.text.slice(0, previewLength).replace(/[\ud800-\udbff]$/, ''), 'utf16le').toString(
-            'utf16le',
-          ),
-        }
-      : 'bytes' in body
-        ? { ...body, bytes: new Uint8Array(body.bytes.subarray(0, previewLength)) }
-        : raw.length <= Math.max(previewLength, 16 * 1024) && !record.compressed && body;
+  const shows = readsBody && (isSmall || body.kind === 'text' || 'bytes' in body);
   return {
     address: message.address,
     messageId: message.messageId ?? { type: 'string', value: jmsMessageId(record) },
@@ -112,8 +132,8 @@ export function rowOf({ raw, record }: Delivery, previewLength = 0): MessageRow 
     origin: null,
     size: record.content?.length ?? 0,
     redelivered: null,
-    bodyKind: previewLength > 0 ? body.kind : null,
-    preview: previewLength > 0 && start ? { body: start, cut: start !== body && cut } : null,
+    bodyKind: readsBody ? body.kind : (unreadKinds[record.type] ?? null),
+    preview: shows ? previewOf(message, previewLength, start !== null) : null,
     ...identityOfRecord(record, message),
   };
 }

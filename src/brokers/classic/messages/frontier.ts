@@ -15,9 +15,10 @@ interface Seen {
 }
 
 export class Frontier {
-  /** Every message that arrived before this has been seen. */
-  private floor = 0;
   private recent: Seen[] = [];
+
+  /** Every message that arrived before `floor` has been seen. */
+  constructor(public floor = 0) {}
 
   add(seen: Seen): void {
     if (seen.arrivedAt >= this.floor) this.recent.push(seen);

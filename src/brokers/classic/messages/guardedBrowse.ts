@@ -1,13 +1,13 @@
 /** The only way to an AMQP browse on Classic, where a careless one creates a queue or keeps an idle one alive. */
+import { QueuescopeError } from '../../../core/errors';
 import { formatBytes } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
 import { browse } from '../../../transport/amqp/browser';
-import { numberIn } from '../../native';
-import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
 import { nameObstacle } from '../names';
 import type { ClassicNode } from '../node';
 import { mostContentBytes } from './contents';
+import { readMemory } from './memory';
 import type { Reader } from './messagingPorts';
 
 /** Why this queue cannot be browsed over AMQP, as a sentence. It sends no request. */
@@ -30,12 +30,9 @@ export async function* guardedBrowse(
   const connection = await pool.take(signal);
   try {
     // Read last thing before attaching. A queue that holds a message is not idle, so no browser can prolong its life.
-    const state = await requireDestination(node.management, 'Queue', queue.name, signal, [
-      'QueueSize',
-      'AverageMessageSize',
-    ]);
-    const size = numberIn(state, 'QueueSize') ?? 0;
+    const { size, mayLook, why, messageBytes } = await readMemory(node, queue.name, signal);
     if (size === 0) return;
+    if (!mayLook) throw new QueuescopeError('unsafe', `No browser is attached to ${queue.name}. ${why}`);
     const { filter, expected } = request;
     const plan = {
       address: `queue://${queue.name}`,
@@ -43,7 +40,7 @@ export async function* guardedBrowse(
       expected: expected ?? size,
       // With no policy entry a browser follows a fast producer for ever.
       limit: expected ?? 2 * size + 1000,
-      typicalBytes: numberIn(state, 'AverageMessageSize') || undefined,
+      typicalBytes: Math.ceil(messageBytes),
     };
     yield* browse(connection, plan, signal);
   } finally {

@@ -11,6 +11,7 @@ import { inFlightOf, isSubscription, required, toSubscription, subscriptionAttri
 import { type Answer, attributesOf, exec, isMissing, optionalAttributes, read, valueOf } from '../management';
 import type { ClassicNode } from '../node';
 import { browseRowSchema, type Listed, toListed } from './browseRow';
+import { readMemory } from './memory';
 import { brokerIdOf, readBrokerId } from './messageIds';
 import { type Filter, testLocally } from './selectors';
 
@@ -75,7 +76,7 @@ export async function list(
     filters.filter((filter) => 'local' in filter),
   );
   const cause = capped
-    ? `The broker shows only the first ${formatCount(all.length)}. ${node.endpoint.brokerUrl ? 'That is' : 'Add "brokerUrl" to the connection, to reach past'} its maxBrowsePageSize.`
+    ? `The broker shows only the first ${formatCount(all.length)}. ${await whyNoFurther(node, queue, size > all.length, signal)}`
     : "The broker loads no more than the queue's memoryLimit and maxBrowsePageSize allow, or the queue changed meanwhile.";
   return {
     all,
@@ -85,6 +86,14 @@ export async function list(
     unexamined: size - all.length,
     partial: size > all.length ? `${examined(all.length, size)} ${cause}` : local.doubt,
   };
+}
+
+async function whyNoFurther(node: ClassicNode, { name }: Queue, isShort: boolean, signal: AbortSignal) {
+  if (!node.endpoint.brokerUrl) return 'Add "brokerUrl" to the connection, to reach past its maxBrowsePageSize.';
+  const harm = node.harm.reasonFor(node.identity.id, name);
+  if (harm !== undefined) return `That is its maxBrowsePageSize, and no browser is attached to ${name}: ${harm}.`;
+  const memory = isShort ? await readMemory(node, name, signal) : undefined;
+  return memory?.mayLook === false ? memory.why : 'That is its maxBrowsePageSize.';
 }
 
 /** Only those of these ids that the head holds, which spares the broker sending every other body. */

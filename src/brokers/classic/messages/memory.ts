@@ -1,4 +1,5 @@
 /** What a browse loads stays in the broker's memory until it is consumed, and a full memory stalls every queue. */
+import { QueuescopeError } from '../../../core/errors';
 import { formatBytes } from '../../../core/text';
 import { flagIn, nativeOf, numberIn } from '../../native';
 import { provenRow } from '../destination';
@@ -6,8 +7,8 @@ import { required } from '../inventoryRows';
 import { exec, optionalAttributes, read } from '../management';
 import type { ClassicNode } from '../node';
 
-/** Shares of the broker's memory. Nothing deep is loaded past the first, and nothing at all past the second. */
-export const brokerShare = { toLoad: 0.5, toLook: 0.8 };
+/** Shares of the broker's memory: the most that a deep read, a look at a few messages and a write may bring it to. */
+const brokerShare = { toLoad: 0.5, toLook: 0.8, toChange: 0.9 };
 /** The broker itself loads no more of a queue past this share of its limit, but it checks only between pages. */
 const ownMark = 0.7;
 /** The default of `maxPageSize`. Each round of a browse loads so many. */
@@ -16,14 +17,16 @@ export const pageMessages = 200;
 const overheadBytes = 1024;
 
 const attributes = [
-  ...['Name', 'QueueSize', 'DequeueCount', 'ExpiredCount', 'CacheEnabled'],
+  ...['Name', 'QueueSize', 'EnqueueCount', 'DequeueCount', 'CacheEnabled', 'PrioritizedMessages'],
   ...['MemoryLimit', 'MemoryUsageByteCount', 'AverageMessageSize', 'StoreMessageSize'],
 ];
 
 export interface QueueMemory {
   size: number;
-  /** How many have left it since the broker started. */
+  /** How many have left it since the broker started, expired ones included. */
   departed: number;
+  /** It stays the same for as long as the same messages lead the queue. */
+  headStamp: string;
   /** How many a browser cannot see yet. `null` where the broker does not tell. */
   unpaged: number | null;
   /** The most that one browse gives where a policy entry matches the queue. `null` before 6.3. */
@@ -35,10 +38,19 @@ export interface QueueMemory {
   room: number;
   /** Whether a browse for a few messages, which loads a page or two, may be made. */
   mayLook: boolean;
+  /** How many calls a write may make, each of which loads a page. */
+  calls: number;
   /** Whether the broker itself has stopped loading this queue. */
   isFull: boolean;
   /** Why no more is loaded, as a sentence. */
   why: string;
+}
+
+export function tooFull(queue: string): QueuescopeError {
+  const problem = `The broker's memory is nearly full, and each change to ${queue} has it load more of that queue, which can stall every queue.`;
+  return new QueuescopeError('limit', problem, {
+    nextStep: "Let consumers catch up, or raise the broker's memoryUsage limit. A restart also frees what was browsed.",
+  });
 }
 
 /** It rejects where the queue is missing, which a browse would create. */
@@ -75,16 +87,21 @@ export async function readMemory({ management }: ClassicNode, name: string, sign
   // At its own limit a queue blocks its producers.
   const queueRoom = 0.95 * limit - used;
   const room = Math.max(0, Math.min(brokerRoom, queueRoom));
-  const page = Math.min(most, pageMessages * messageBytes);
+  const page = pageMessages * messageBytes;
+  const roomUpTo = (share: number) => Math.max(0, share * brokerLimit - brokerUsed);
+  const departed = figure('DequeueCount');
+  const stamp = [departed, figure('EnqueueCount') - size, flagIn(row, 'PrioritizedMessages') && size];
   return {
     size,
-    departed: figure('DequeueCount') + figure('ExpiredCount'),
+    departed,
+    headStamp: stamp.join(' '),
     unpaged,
     browseCap: numberIn(nativeOf(optionalAttributes(cap)), 'MaxBrowsePageSize'),
     messageBytes,
     fits: most <= room,
     room: Math.floor(room / messageBytes),
-    mayLook: page === 0 || brokerUsed + page <= brokerShare.toLook * brokerLimit,
+    mayLook: Math.min(most, 2 * page) <= roomUpTo(brokerShare.toLook),
+    calls: most <= roomUpTo(brokerShare.toChange) ? Infinity : Math.floor(roomUpTo(brokerShare.toChange) / page),
     isFull,
     why:
       limit < brokerLimit && (isFull || queueRoom < brokerRoom)

@@ -14,14 +14,16 @@ import type { MessageRow } from '../../../core/message/message';
 import { breather } from '../../../core/slices';
 import { formatCount } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
+import type { Delivery } from '../../../transport/openwire/browser';
 import { isSubscription } from '../inventoryRows';
 import { nameObstacle } from '../names';
 import { ClassicBrowsing, requireRange } from './browsing';
 import { Tally } from './counting';
 import { opened, rowOf } from './delivered';
 import { Holders } from './inFlight';
+import { usualBrowseLimit } from './listing';
 import { readBrokerId } from './messageIds';
-import { fewEnough, QueueBrowser, stayOf, stayOfRow } from './queueBrowser';
+import { fewEnough, type Purpose, QueueBrowser, stayOf, stayOfRow } from './queueBrowser';
 import { mostScheduledCopies, readScheduled } from './scheduledBodies';
 import { candidateOf, RowSelector } from './selectors';
 import { Walk } from './walk';
@@ -31,6 +33,7 @@ const previewLength = 256;
 const scheduledPreviewLength = 64 * 1024;
 /** For more rows than this, reading the queue once costs less than asking for them by id. */
 const mostLookedUp = 1000;
+const mostListedBytes = 64 * 1024 * 1024;
 
 const overwritten = "The scheduler does not show a waiting message's JMSType, nor whether it is persistent.";
 
@@ -92,9 +95,9 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     return { count, groups: tally?.groups() ?? [], partial: walk.partial ?? selector.doubt };
   }
 
-  override async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[]> {
+  override async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[], void> {
     const selector = new RowSelector(request.selector);
-    const browser = await this.browserFor(queue, selector, signal);
+    const browser = await this.browserFor(queue, selector, signal, 'write');
     if (!browser) return yield* super.rows(queue, request, signal);
     const walk = new Walk(browser);
     let left = request.limit ?? Infinity;
@@ -104,7 +107,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     }
     if (selector.doubt !== null) throw new QueuescopeError('limit', selector.doubt);
     if (walk.partial === null) return;
-    if (!request.onShort) throw new QueuescopeError('limit', walk.partial);
+    if (!request.onShort || walk.seen === 0) throw new QueuescopeError('limit', walk.partial);
     request.onShort({ why: walk.partial, unexamined: Math.max(1, walk.size - walk.seen) });
   }
 
@@ -121,22 +124,23 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     const pending = new Map(given.filter(({ locator }) => locator).map((row) => [stayOfRow(row), row]));
     const browser = new QueueBrowser(this, queue, signal);
     const breathe = breather(signal);
-    const walk = pending.size > mostLookedUp ? new Walk(browser) : undefined;
-    for await (const batch of walk?.batches() ?? []) {
-      for (const delivery of batch) {
+    async function* among(deliveries: readonly Delivery[]) {
+      for (const delivery of deliveries) {
         const row = pending.get(stayOf(delivery));
         if (row && pending.delete(stayOf(delivery))) yield opened(delivery, row);
         await breathe();
       }
+    }
+    if (pending.size > 0) yield* among(await browser.kept());
+    const walk = pending.size > mostLookedUp ? new Walk(browser) : undefined;
+    for await (const batch of walk?.batches() ?? []) {
+      yield* among(batch);
       if (pending.size === 0) break;
     }
     while (pending.size > 0) {
       const some = fewEnough([...pending.values()]);
       const found = walk?.partial === null ? [] : await browser.someOf(some);
-      for (const delivery of found) {
-        const row = pending.get(stayOf(delivery));
-        if (row && pending.delete(stayOf(delivery))) yield opened(delivery, row);
-      }
+      yield* among(found);
       for (const row of found.length === 0 ? some : []) if (pending.delete(stayOfRow(row))) yield { row, join: 'gone' };
     }
   }
@@ -145,7 +149,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     queue: Queue,
     request: { selector?: string },
     signal: AbortSignal,
-  ): AsyncGenerator<StreamPart> {
+  ): AsyncGenerator<StreamPart, void> {
     const selector = new RowSelector(request.selector);
     const browser = await this.browserFor(queue, selector, signal);
     if (!browser) return yield* super.stream(queue, request, signal);
@@ -199,14 +203,25 @@ export class OpenWireBrowsing extends ClassicBrowsing {
   }
 
   /** `null` where management must serve. */
-  private async browserFor(queue: Queue, selector: RowSelector, signal: AbortSignal): Promise<QueueBrowser | null> {
+  private async browserFor(
+    queue: Queue,
+    selector: RowSelector,
+    signal: AbortSignal,
+    purpose: Purpose = 'read',
+  ): Promise<QueueBrowser | null> {
     const { harm, identity } = this.node;
     const isBarred = nameObstacle(queue.name) !== null || harm.reasonFor(identity.id, queue.name) !== undefined;
     if (isSubscription(queue) || isBarred || selector.needsBroker) return null;
-    const browser = new QueueBrowser(this, queue, signal);
-    if (queue.waitingCount === 0 || this.node.harmless.has(queue.name)) return browser;
+    const browser = new QueueBrowser(this, queue, signal, purpose);
+    const { size, mayLook, messageBytes } = await browser.memory();
+    if (!mayLook) {
+      // To list, management loads no more than the broker's own look for expired messages does. But it sends every body
+      // whole, and to change its rows it loads a page for each.
+      const isLight = purpose === 'read' && usualBrowseLimit * messageBytes <= mostListedBytes;
+      return isLight && (await browser.kept()).length === 0 ? null : browser;
+    }
     try {
-      if ((await browser.memory()).size > 0) await browser.requireHarmless();
+      if (size > 0) await browser.requireHarmless();
     } catch (error) {
       if (harm.reasonFor(identity.id, queue.name) === undefined) throw error;
       return null;

@@ -5,15 +5,17 @@ import type { MessageRow } from '../../../core/message/message';
 import { stringLiteral } from '../../../core/selector/literal';
 import type { Queue } from '../../../core/topology';
 import { browseOpenWire, type Delivery, type Reading } from '../../../transport/openwire/browser';
-import { keyText } from '../../../transport/openwire/record';
+import { hasExpired, keyText } from '../../../transport/openwire/record';
 import { leading } from '../../../transport/sendPacing';
 import { exec } from '../management';
 import { arrival } from './frontier';
-import { pageMessages, type QueueMemory, readMemory } from './memory';
+import { pageMessages, type QueueMemory, readMemory, tooFull } from './memory';
 import type { Reader } from './messagingPorts';
 
 /** While pages are loaded, the memory is read again after this many at most. */
 const roundsPerLook = 10;
+/** A step of a write loads two pages as it browses, and one as it removes. */
+const callsPerStep = 3;
 
 const marksRedelivered =
   'its policy entry has persistJMSRedelivered, with which a browser marks every message that it reads as redelivered';
@@ -41,17 +43,28 @@ export function fewEnough(rows: readonly MessageRow[]): MessageRow[] {
 export const stayOf = ({ record }: Delivery): string => `${keyText(record.key)} ${record.arrivedAt}`;
 export const stayOfRow = ({ brokerId, locator }: MessageRow): string => `${brokerId} ${locator?.arrivedAt}`;
 
+export type Purpose = 'read' | 'write';
+
 /** Browses of one queue, for the length of one request. */
 export class QueueBrowser {
   constructor(
     readonly reader: Reader,
     readonly queue: Queue,
     readonly signal: AbortSignal,
+    /** A write may take more of the broker's memory, since it is how a queue gets drained. */
+    readonly purpose: Purpose = 'read',
   ) {}
 
   /** Call it before a browse, and browse only a queue that holds a message, since that one is not idle. */
   memory(): Promise<QueueMemory> {
     return readMemory(this.reader.node, this.queue.name, this.signal);
+  }
+
+  /** What an earlier read has kept of the head, as far as that still holds. */
+  async kept(): Promise<Delivery[]> {
+    const { keptHead } = this.reader.node;
+    const { name } = this.queue;
+    return keptHead.isOf(name) ? keptHead.get(name, (await this.memory()).headStamp).deliveries : [];
   }
 
   async *browse(reading: Pick<Reading, 'selector' | 'limit'>): AsyncGenerator<Delivery[], void> {
@@ -115,8 +128,10 @@ export class QueueBrowser {
   async around(rows: readonly MessageRow[]): Promise<Delivery[]> {
     const memory = await this.memory();
     if (memory.size === 0) return [];
-    if (!memory.mayLook) throw new QueuescopeError('limit', `${this.queue.name} is not read further. ${memory.why}`);
-    return this.collect({ selector: selectRows(rows) });
+    if (this.purpose === 'write' && memory.calls < callsPerStep) throw tooFull(this.queue.name);
+    if (this.purpose === 'read' && !memory.mayLook)
+      throw new QueuescopeError('limit', `${this.queue.name} is not read further. ${memory.why}`);
+    return (await this.collect({ selector: selectRows(rows) })).filter(({ record }) => !hasExpired(record));
   }
 
   /**

@@ -1,14 +1,15 @@
 import { formatCount } from '../../../core/text';
 import type { Delivery, Reading } from '../../../transport/openwire/browser';
-import { jmsMessageId, type MessageKey } from '../../../transport/openwire/record';
+import { hasExpired, jmsMessageId, type MessageKey } from '../../../transport/openwire/record';
 import { arrival, Frontier } from './frontier';
+import { extend } from './keptHead';
 import { examined } from './listing';
 import { pageMessages, type QueueMemory } from './memory';
 import type { QueueBrowser } from './queueBrowser';
 
 const watchEveryMs = 1000;
-/** Where memory is short, one browse takes no more than this, since the broker loads on while it lasts. */
-const meteredStep = { count: 2000, bytes: 16 * 1024 * 1024 };
+/** The broker loads on while a browse lasts. One of this size ends by itself, however slowly it is taken from us. */
+const meteredStep = { count: 1000, bytes: 16 * 1024 * 1024 };
 /** Where the broker does not tell its cap, a browse that gives more than this is taken to have none. */
 const highestCap = 100_000;
 
@@ -24,9 +25,11 @@ export class Walk {
   size = 0;
   /** Why it ended short. It is set once all batches have been taken. */
   partial: string | null = null;
+  /** Those that were seen, and those that expired as they were read. */
+  private met = 0;
   private readonly sequences = new Map<string, Set<number | bigint>>();
   private frontier: Frontier | null = new Frontier();
-  private cap = highestCap;
+  private cap: number | null = null;
   private latest = 0;
   private stopped: string | null = null;
 
@@ -44,8 +47,8 @@ export class Walk {
     const isWhole = this.limit === Infinity;
     // A browser follows a fast producer for ever.
     this.limit = Math.min(this.limit, 2 * start.size + 1000);
-    this.cap = start.browseCap ?? highestCap;
-    yield* start.fits ? this.freely(isWhole) : this.metered(start);
+    this.cap = start.browseCap;
+    yield* start.fits ? this.freely(isWhole) : this.sparingly(start);
     if (this.partial !== null) return;
     if (this.seen >= this.limit && isWhole) {
       this.partial = 'Messages arrived faster than they were read, so the newest are left out.';
@@ -57,33 +60,60 @@ export class Walk {
     yield* this.once({ limit: this.limit });
     if (this.seen >= Math.min(this.limit, this.size) || !this.frontier) return;
     if (isWhole) this.stopped = await this.browser.loadPast(Number.MAX_SAFE_INTEGER);
-    yield* this.inSteps(this.frontier, Infinity, () => Promise.resolve(Infinity));
+    yield* this.inSteps(this.frontier, Infinity, () => Promise.resolve(isWhole ? Infinity : this.limit));
+  }
+
+  /** Starts from what has been kept of the head, and keeps what it adds to that. */
+  private async *sparingly(start: QueueMemory): Batches {
+    const { keptHead } = this.browser.reader.node;
+    const head = keptHead.get(this.browser.queue.name, start.headStamp);
+    const frontier = (this.frontier = new Frontier(head.floor));
+    const { deliveries } = head;
+    for (let at = 0; at < deliveries.length && this.seen < this.limit; at += pageMessages)
+      yield this.fresh(deliveries.slice(at, at + pageMessages));
+    if (this.seen >= this.limit) return;
+    let hasRoom = true;
+    try {
+      for await (const batch of this.metered(start, frontier)) {
+        hasRoom &&= extend(head, batch, frontier.floor);
+        yield batch;
+      }
+    } finally {
+      keptHead.keep(head);
+    }
   }
 
   /** What an earlier walk has loaded can be read again at little cost, up to the time that it reached. */
-  private async *metered(start: QueueMemory): Batches {
+  private async *metered(start: QueueMemory, frontier: Frontier): Batches {
     const { reached } = this.browser.reader.node;
     const { name } = this.browser.queue;
-    const frontier = (this.frontier ??= new Frontier());
-    this.cap = Infinity;
-    const stepIf = (allowed: (memory: QueueMemory) => number) => async () => {
+    const stepOf = (allowed: (memory: QueueMemory) => number) => async () => {
       const memory = await this.browser.memory();
-      const count = Math.min(allowed(memory), meteredStep.count, Math.ceil(meteredStep.bytes / memory.messageBytes));
+      const count = allowed(memory);
       this.stopped = count > 0 ? null : memory.why;
       return count;
     };
-    const known = reached.get(name);
-    if (known !== undefined)
-      yield* this.inSteps(
-        frontier,
-        known + 1,
-        stepIf(({ mayLook }) => (mayLook ? Infinity : 0)),
-      );
+    const known = reached.get(name) ?? 0;
+    const again = stepOf(({ mayLook }) => (mayLook ? this.limit : 0));
+    if (known > this.latest) yield* this.inSteps(frontier, known + 1, again);
     // The broker keeps the head of every queue loaded, to look for expired messages.
-    if (this.seen === 0 && start.mayLook) yield* this.once({ limit: Math.min(this.limit, pageMessages) });
-    const room = ({ fits, room }: QueueMemory) => (fits ? Infinity : room < 2 * pageMessages ? 0 : Math.ceil(room / 4));
-    yield* this.inSteps(frontier, Infinity, stepIf(room));
-    reached.set(name, Math.max(known ?? 0, this.latest));
+    if (this.met === 0 && start.mayLook) yield* this.once({ limit: Math.min(this.limit, pageMessages) });
+    yield* this.inSteps(
+      frontier,
+      Infinity,
+      stepOf((memory) => this.nextStep(memory)),
+    );
+    reached.set(name, Math.max(known, this.latest));
+  }
+
+  /** A step loads about three pages, whatever it reads. A write may go past the first mark for what is loaded already. */
+  private nextStep({ fits, room, mayLook, size, unpaged, messageBytes }: QueueMemory): number {
+    if (fits) return this.limit;
+    const unread = size - (unpaged ?? size) - this.met;
+    const isWorthIt = this.browser.purpose === 'write' && mayLook && unread >= meteredStep.count;
+    if (room < 3 * pageMessages && !isWorthIt) return 0;
+    const most = Math.min(meteredStep.count, Math.ceil(meteredStep.bytes / messageBytes), this.limit);
+    return Math.min(most, Math.max(unread, Math.ceil(room / 4)));
   }
 
   /** Browses for what has not been seen and arrived before `ceiling`. `stepSize` gives 0 to stop. */
@@ -96,12 +126,14 @@ export class Walk {
       }
       const [bound, limit] = [Math.min(next, ceiling), await stepSize()];
       if (limit === 0) return;
-      const before = this.seen;
+      const before = this.met;
       const came: number = yield* this.once({ selector: frontier.selector(bound, strict), limit });
-      strict = this.seen === before && came > 0 && !strict;
-      if (this.seen > before || strict) continue;
+      if (this.seen >= this.limit) return;
+      const gaveAll = this.cap !== null && came !== this.cap && came < limit && bound !== Infinity;
+      strict = !gaveAll && this.met === before && came > 0 && !strict;
+      if (!gaveAll && (this.met > before || strict)) continue;
+      if (bound !== Infinity) frontier.raise(bound);
       if (bound === ceiling) return;
-      frontier.raise(bound);
     }
   }
 
@@ -111,8 +143,8 @@ export class Walk {
     for await (const batch of this.browser.browse({ selector, limit: limit === Infinity ? undefined : limit })) {
       came += batch.length;
       // That shows that no cap applies, so no second browse will be needed.
-      if (came > this.cap && selector === undefined) this.frontier = null;
-      const fresh = batch.filter((delivery) => this.seen < this.limit && this.admit(delivery));
+      if (came > (this.cap ?? highestCap) && selector === undefined && limit > this.size) this.frontier = null;
+      const fresh = this.fresh(batch);
       if (fresh.length > 0) yield fresh;
       if (this.seen >= this.limit) break;
       if (Date.now() - watchedAt < watchEveryMs) continue;
@@ -126,12 +158,16 @@ export class Walk {
     return came;
   }
 
-  private admit({ record }: Delivery): boolean {
-    if (!this.isNew(record.key)) return false;
-    this.seen++;
-    this.latest = Math.max(this.latest, record.arrivedAt);
-    this.frontier?.add({ id: jmsMessageId(record), arrivedAt: record.arrivedAt });
-    return true;
+  private fresh(batch: readonly Delivery[]): Delivery[] {
+    return batch.filter(({ record }) => {
+      if (this.seen >= this.limit || !this.isNew(record.key)) return false;
+      this.met++;
+      this.latest = Math.max(this.latest, record.arrivedAt);
+      this.frontier?.add({ id: jmsMessageId(record), arrivedAt: record.arrivedAt });
+      if (hasExpired(record)) return false;
+      this.seen++;
+      return true;
+    });
   }
 
   private isNew({ connection, session, producer, sequence }: MessageKey): boolean {
@@ -144,7 +180,7 @@ export class Walk {
   private shortfall(start: QueueMemory, end: QueueMemory): string | null {
     const why = this.stopped ?? (end.isFull ? end.why : null);
     if (why !== null) return `${examined(this.seen, start.size)} ${why}`;
-    const missing = start.size - this.seen - (end.departed - start.departed);
+    const missing = start.size - this.seen - Math.max(end.departed - start.departed, this.met - this.seen);
     return missing > 0 ? `${examined(this.seen, start.size)} The broker did not show ${formatCount(missing)}.` : null;
   }
 }

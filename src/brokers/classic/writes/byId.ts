@@ -11,6 +11,7 @@ import { nativeOf, numberIn } from '../../native';
 import { type Answer, exec, optionalAttributes, read } from '../management';
 import type { Listed } from '../messages/browseRow';
 import { groupBy, list, pair } from '../messages/listing';
+import { readMemory, tooFull } from '../messages/memory';
 import { readBrokerId } from '../messages/messageIds';
 import { selectOne } from '../messages/selectors';
 import type { ClassicNode } from '../node';
@@ -74,7 +75,9 @@ export async function prepareById(
   signal: AbortSignal,
 ): Promise<PreparedStep> {
   const { management } = node;
-  const rows = offered.slice(0, stepMessages);
+  const { calls } = await readMemory(node, queue.name, signal);
+  if (calls === 0) throw tooFull(queue.name);
+  const rows = offered.slice(0, Math.min(stepMessages, calls));
   const { verdicts } = await survey(node, queue, operation, rows, signal);
   const mbean = management.destination('Queue', queue.name);
   const to = 'target' in operation ? operation.target.name : undefined;

@@ -21,6 +21,7 @@ import { nameObstacle } from '../names';
 import type { ClassicNode } from '../node';
 import { operationNames, prepareById, survey } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
+import { frameCaveats } from './openWireOutlet';
 import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
 import { restoreCaveats, restoreStep } from './restoring';
 import { cancelStep, isScheduled, scheduledObstacle, takingStep } from './scheduledJobs';
@@ -193,8 +194,9 @@ export class ClassicMessageWrites implements MessageWrites {
     return Promise.resolve(loses ? why : null);
   }
 
-  restoreCaveats(_: Queue, rows: readonly MessageRow[]): Promise<string[]> {
-    return Promise.resolve(restoreCaveats(this.node, rows));
+  async restoreCaveats(_: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string[]> {
+    const tooLarge = this.node.endpoint.brokerUrl ? await frameCaveats(this.browsing, rows, signal) : [];
+    return [...restoreCaveats(this.node, rows), ...tooLarge];
   }
 
   async assessRestore(queue: Queue, _count: number, signal: AbortSignal): Promise<Assessment> {

@@ -1,14 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import type { Outlet, SendResult } from '../../../core/capabilities/sending';
 import { settle } from '../../../core/errors';
-import { formerIdProperty } from '../../../core/message/message';
+import { formerIdProperty, type MessageRow } from '../../../core/message/message';
 import { inSlices } from '../../../core/slices';
+import { formatBytes, plural } from '../../../core/text';
 import { stringField } from '../../../transport/jms';
 import type { OpenWireConnection } from '../../../transport/openwire/connection';
 import { holdsAmqp } from '../../../transport/openwire/message';
 import { jmsMessageId, keyText, type OpenWireRecord } from '../../../transport/openwire/record';
 import { sendOpenWire } from '../../../transport/openwire/sender';
 import { decodeFields, encodeFields } from '../../../transport/openwire/values';
+import { numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { ClassicInventory } from '../inventory';
 import { laterKey } from '../messages/messageIds';
@@ -16,6 +18,9 @@ import type { Reader } from '../messages/messagingPorts';
 import type { DestinationType } from '../names';
 import type { ClassicNode } from '../node';
 import { asRecord } from './outgoing';
+
+/** About what a message takes in a frame beside its body. */
+const headBytes = 1024;
 
 /**
  * A STOMP client cannot acknowledge a message whose id is not its key. So where the broker has such consumers, ids are
@@ -31,6 +36,20 @@ export async function losesIds(node: ClassicNode, queue: string, signal: AbortSi
 
 export function idCaveat(queue: string): string {
   return `A STOMP client, which may read ${queue}, could not acknowledge a message that kept its JMSMessageID. So each gets a new one, and the old one in the property ${formerIdProperty}.`;
+}
+
+/** A message may have come through another port, or before the limit was lowered. A row tells only its body's size. */
+export async function frameCaveats(
+  { ports }: Reader,
+  rows: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const connection = await ports.openWire.take(signal);
+  ports.openWire.giveBack(connection);
+  const { mostFrameBytes, place } = connection;
+  const count = rows.filter(({ size }) => (size ?? 0) + headBytes > mostFrameBytes).length;
+  const limit = `the ${formatBytes(mostFrameBytes)} that wireFormat.maxFrameSize allows on ${place}`;
+  return count > 0 ? [`Putting ${plural(count, 'message')} back needs more than ${limit}.`] : [];
 }
 
 /** Sends as a producer of its own. It never rejects. */
@@ -51,8 +70,8 @@ export async function sendRecords(
       ];
       const aimed = await inSlices(records, aim, signal);
       // Last thing before sending, since the broker would create what has gone.
-      await requireDestination(node.management, type, name, signal);
-      return await sendOpenWire(connection, aimed, signal);
+      const state = await requireDestination(node.management, type, name, signal, ['MemoryLimit']);
+      return await sendOpenWire(connection, aimed, signal, numberIn(state, 'MemoryLimit') || Infinity);
     } finally {
       ports.openWire.giveBack(connection);
     }

@@ -60,12 +60,12 @@ export async function prepareOverOpenWire(
   const byBroker = wayOf(offered[0]);
   const other = offered.findIndex((row) => !row.locator || wayOf(row) !== byBroker);
   const rows = other < 0 ? offered : offered.slice(0, other);
-  const verdicts = await survey(new QueueBrowser(reader, queue, signal), rows, operation.kind !== 'copy');
+  const verdicts = await survey(new QueueBrowser(reader, queue, signal, 'write'), rows, operation.kind !== 'copy');
   const present = verdicts.filter(isPresent);
   return {
     count: verdicts.length,
     async send(signal) {
-      const browser = new QueueBrowser(reader, queue, signal);
+      const browser = new QueueBrowser(reader, queue, signal, 'write');
       const results = await (!transfer
         ? depart(browser, present, undefined)
         : byBroker
