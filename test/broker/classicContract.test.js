@@ -32,14 +32,24 @@ function fixtureOn(broker, overrides) {
   };
 }
 
+adapterContract('ActiveMQ Classic with OpenWire', {
+  offers,
+  lacks,
+  async start() {
+    const broker = await sharedClassic();
+    return fixtureOn(broker, { brokerUrl: broker.brokerUrl, amqpUrl: undefined });
+  },
+});
+
 adapterContract('ActiveMQ Classic with AMQP', {
   offers,
   lacks,
-  start: async () => fixtureOn(await sharedClassic()),
+  start: async () => ({ ...fixtureOn(await sharedClassic()), sendAs: 'amqp' }),
 });
 
 adapterContract('ActiveMQ Classic through Jolokia alone', {
-  offers,
+  // The contract's messages have an int property, which management cannot send.
+  offers: offers.filter((offer) => !['send', 'restore', 'editAndResend'].includes(offer)),
   lacks,
   start: async () => fixtureOn(await sharedClassic(), { amqpUrl: undefined }),
 });

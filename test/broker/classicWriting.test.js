@@ -1,20 +1,24 @@
 import assert from 'node:assert/strict';
+import { copyFile } from 'node:fs/promises';
+import path from 'node:path';
 import { JolokiaClient } from '../../src/transport/jolokia/client.ts';
 import { eventually, types } from '../support/brokers.js';
 import { sharedClassic, startClassic } from '../support/classic.js';
+import { browseWithJava, consumeWithJava, ownProperties, producersPart } from '../support/javaClient.js';
 import { buildWorker } from '../support/workerBundle.js';
 import { assertReport, bodies, names, numbered, writingProduct } from '../support/writes.js';
 
 const S = 'java.lang.String';
 
 describe('changing ActiveMQ Classic', () => {
-  let broker, product, bare;
+  let broker, product, bare, openWire;
   before(async () => {
     broker = await sharedClassic();
     product = writingProduct({ connections: [broker.connection()] });
     bare = writingProduct({ connections: [broker.connection({ amqpUrl: undefined })] });
+    openWire = writingProduct({ connections: [broker.connection({ brokerUrl: broker.brokerUrl })] });
   });
-  after(() => [product, bare].forEach((each) => each?.dispose()));
+  after(() => [product, bare, openWire].forEach((each) => each?.dispose()));
 
   const filled = async (messages, prefix = 'orders') => {
     const queue = await broker.newQueue(prefix);
@@ -89,9 +93,9 @@ describe('changing ActiveMQ Classic', () => {
     await copy(queue, target);
     await broker.consume(target);
     await broker.waitForCount(target, 0);
-    const report = await bare.write('move', { queue, all: true, target });
+    const report = await product.write('move', { queue, all: true, target });
     assertReport(report, { failed: 1 });
-    assertReport(await bare.write('restore', { job: report.id }), { done: 1 });
+    assertReport(await product.write('restore', { job: report.id }), { done: 1 });
     assert.deepEqual(await bodies(broker, queue), ['m0']);
   });
 
@@ -149,19 +153,51 @@ describe('changing ActiveMQ Classic', () => {
     assert.deepEqual(await bodies(broker, queue), names(3));
   });
 
-  it('sends text so that a JMS consumer gets a text message, and anything else whole over AMQP', async () => {
+  it('sends plain text as a JMS text message without brokerUrl', async () => {
     const queue = await broker.newQueue('orders');
     const head = { address: queue, durable: true, correlationId: 'c-7', groupId: 'acme', subject: 'Order' };
     await product.write('send', { message: { ...head, properties: { a: 'x', rush: true }, body: { text: 'plain' } } });
-    await product.write('send', { message: { ...head, properties: { half: 1.5, n: 7 }, body: { text: 'typed' } } });
-    const [plain, typed] = await broker.rows(queue);
-    assert.deepEqual(
-      [plain.Text, plain.JMSPriority, plain.JMSDeliveryMode, plain.PropertiesText],
-      ['plain', 4, 'PERSISTENT', '{a=x, rush=true}'],
-    );
-    assert.deepEqual([plain.JMSCorrelationID, plain.JMSXGroupID, plain.JMSType], ['c-7', 'acme', 'Order']);
-    assert.deepEqual([typed.IntProperties, typed.DoubleProperties], [{ n: 7 }, { half: 1.5 }]);
-    await bare.refuses('send', { message: { address: queue, body: { base64: 'AA==' } } }, /not text/);
+    assert.deepEqual(producersPart((await consumeWithJava(broker, 'openwire', queue))[0]), {
+      ...{ class: 'text', body: 'plain', properties: { a: 'x', rush: true } },
+      ...{ type: 'Order', correlationId: 'c-7', replyTo: null, group: 'acme', durable: true, priority: 4 },
+    });
+  });
+
+  it('sends text with quantity = 7 as text with an int, and without brokerUrl only where it is told to use AMQP', async () => {
+    const queue = await broker.newQueue('orders');
+    const message = { address: queue, properties: { quantity: 7 }, body: { text: 'order' } };
+    await product.refuses('send', { message }, /framing.*"brokerUrl".*"protocol": "amqp"/);
+    await bare.refuses('send', { message }, /"brokerUrl"/);
+    await bare.refuses('send', { message: { address: queue, body: { base64: 'AA==' } } }, /not text.*"brokerUrl"/);
+    assert.equal(await broker.count(queue), 0);
+    for (const [on, protocol, client] of [
+      [openWire, undefined, 'openwire'],
+      [product, 'amqp', 'qpid'],
+      [openWire, 'amqp', 'qpid'],
+    ]) {
+      assertReport(await on.write('send', { message: { ...message, protocol } }), { status: 'completed', done: 1 });
+      const [seen] = await consumeWithJava(broker, client, queue);
+      assert.deepEqual([seen.class, seen.body, ownProperties(seen)], ['text', 'order', { quantity: 7 }]);
+    }
+  });
+
+  it('says before a delete that its restore will need brokerUrl, and keeps the copy until it has that', async () => {
+    const queue = await broker.newQueue('orders');
+    await broker.sendOpenWire(queue, [{ map: { a: 1 } }, { bytes: Buffer.from([1, 2]), properties: { n: 7 } }]);
+    const sent = (await browseWithJava(broker, 'openwire', queue, 2)).map(producersPart);
+    const own = writingProduct({ connections: [broker.connection()] });
+    try {
+      const { id: job } = await own.write('delete', { queue, all: true });
+      assert.match(own.modal(), /2 messages back exactly needs "brokerUrl"/);
+      const refused = await own.write('restore', { job }).catch((error) => error.message);
+      assert.match(JSON.stringify(refused), /brokerUrl/);
+      assert.equal(await broker.count(queue), 0);
+      own.load({ connections: [broker.connection({ brokerUrl: broker.brokerUrl })] });
+      assertReport(await own.write('restore', { job }), { status: 'completed', done: 2 });
+      assert.deepEqual((await consumeWithJava(broker, 'openwire', queue, 2)).map(producersPart), sent);
+    } finally {
+      own.dispose();
+    }
   });
 
   it('sends many texts through management in order', async () => {
@@ -172,18 +208,17 @@ describe('changing ActiveMQ Classic', () => {
     assert.deepEqual(texts, names(45, Number(texts[0].slice(1))));
   });
 
-  it('sends an exported JMS message back to its own queue, with its types', async () => {
+  it('sends a JMS message that was exported over AMQP only with brokerUrl, and then with its types', async () => {
     const queue = await broker.newQueue('orders');
     await broker.sendOpenWire(queue, { map: { a: 1 }, properties: { n: 7, half: 1.5 } });
     await buildWorker();
-    await product.run('export', { queue, file: 'jms.messages.jsonl' });
-    assertReport(await product.write('send', { file: 'jms.messages.jsonl' }), { done: 1 });
-    const [original, resent] = await broker.rows(queue);
-    assert.deepEqual(
-      [resent.IntProperties, resent.DoubleProperties],
-      [original.IntProperties, original.DoubleProperties],
-    );
-    assert.deepEqual(await bodies(broker, queue), [{ a: 1 }, { a: 1 }]);
+    const file = 'jms.messages.jsonl';
+    await product.run('export', { queue, file });
+    await product.refuses('send', { file }, /"brokerUrl"/);
+    await copyFile(path.join(product.folder, file), path.join(openWire.folder, file));
+    assertReport(await openWire.write('send', { file }), { done: 1 });
+    const [original, resent] = (await consumeWithJava(broker, 'openwire', queue, 2)).map(producersPart);
+    assert.deepEqual(resent, original);
   });
 
   it('puts a purged JMS text message back as a text message', async () => {
@@ -233,7 +268,7 @@ describe('changing ActiveMQ Classic', () => {
       return Object.values(all).filter(({ destinationName }) => destinationName === queue).length;
     };
     const message = { address: queue, delay: 3_600_000, body: { text: 'later' } };
-    assertReport(await product.write('send', { message: { ...message, messageId: 'own' } }), { done: 1 });
+    assertReport(await openWire.write('send', { message: { ...message, messageId: 'own' } }), { done: 1 });
     assertReport(await bare.write('send', { message }), { done: 1 });
     assert.equal(await jobs(), 2);
     await product.refuses('deliverNow', { queue, all: true }, { kind: 'unsupported' });

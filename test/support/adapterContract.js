@@ -24,6 +24,7 @@
  * selectors, grouping, scheduled, inFlight, groups   (send honours the keys below)
  * origins       deadLetters(messages)   resolves to {queue, origin}: a new dead-letter queue, and where they failed
  * a write's name: send, purge, delete, move, resubmit, retry, deliverNow, editAndResend, restore, closeConsumer, and
+ *   send        sendAs           optional: the "protocol" that a message must name
  *   pause       isPaused(queue)
  *   deleteQueue exists(queue)
  *

@@ -27,7 +27,7 @@ export function writeContract(on) {
   when(['send'], 'sends a message that arrives with its body and typed properties', async () => {
     const { queue } = await on.plant(0);
     const message = { address: queue, properties: { n: 7, rush: true }, body: { text: 'Привет' } };
-    await write('send', { message, repeat: 2 }, 2);
+    await write('send', { message: { ...message, protocol: on.fixture.sendAs }, repeat: 2 }, 2);
     await holds(queue, ['Привет', 'Привет']);
     if (on.offers('selectors')) assert.equal((await on.run('count', { queue, selector: 'n > 5 AND rush' })).count, 2);
   });

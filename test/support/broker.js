@@ -77,6 +77,7 @@ export class Broker {
       objectName: mbean,
       exec: (operation, ...args) => this.jolokia({ type: 'exec', mbean, operation, arguments: args }),
       read: (attribute) => this.jolokia({ type: 'read', mbean, attribute }),
+      write: (attribute, value) => this.jolokia({ type: 'write', mbean, attribute, value }),
     };
   }
 

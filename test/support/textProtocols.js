@@ -1,4 +1,4 @@
-/** The least of STOMP 1.2 and MQTT 3.1.1 that sends messages and learns that they arrived. */
+/** The least of STOMP 1.2 and MQTT 3.1.1 that the tests need. */
 import { randomUUID } from 'node:crypto';
 import net from 'node:net';
 
@@ -45,6 +45,35 @@ export function sendStomp({ ports, user, password }, destination, messages, { mu
   });
   const login = frame('CONNECT', { 'accept-version': '1.2', host: 'localhost', login: user, passcode: password });
   return converse(ports.stomp, [login, ...sends, frame('DISCONNECT', { receipt: 'end' })]);
+}
+
+/**
+ * A STOMP connection that stays open. `ask(command, headers, body)` resolves at the broker's receipt, and `messages`
+ * gathers the headers of each text that is delivered. Close it.
+ */
+export async function stompSession({ ports, user, password }) {
+  const socket = net.connect(ports.stomp, '127.0.0.1').setEncoding('utf8');
+  const [messages, waiting] = [[], []];
+  let rest = '';
+  socket.on('data', (text) => {
+    const frames = (rest + text).split('\0');
+    rest = frames.pop();
+    for (const each of frames) {
+      const [command, ...lines] = each.trimStart().split('\n\n')[0].split('\n');
+      const headers = Object.fromEntries(
+        lines.map((line) => line.split(':').map((part) => part.replaceAll('\\c', ':'))),
+      );
+      if (command === 'MESSAGE') messages.push(headers);
+      else waiting.shift()?.(command === 'ERROR' && new Error(`STOMP: ${headers.message}`));
+    }
+  });
+  const ask = (command, headers, body) =>
+    new Promise((resolve, reject) => {
+      waiting.push((error) => (error ? reject(error) : resolve()));
+      socket.write(frame(command, { ...headers, ...(command !== 'CONNECT' && { receipt: 'r' }) }, body)[0]);
+    });
+  await ask('CONNECT', { 'accept-version': '1.2', host: 'localhost', login: user, passcode: password });
+  return { ask, messages, close: () => ask('DISCONNECT').finally(() => socket.destroy()) };
 }
 
 function packet(type, ...parts) {
