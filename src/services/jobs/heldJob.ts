@@ -165,6 +165,6 @@ function resultRecords(items: readonly number[], results: readonly ItemResult[])
   return [...groups.values()].map((group) => resultRecord(group.items, group.result));
 }
 
-function pauseWarning(queues: readonly string[]): string {
+export function pauseWarning(queues: readonly string[]): string {
   return `This job paused ${listOf([...queues])} and could not resume it, so its consumers may be getting nothing. Resume the job or the queue.`;
 }

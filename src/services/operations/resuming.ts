@@ -38,8 +38,11 @@ export class Resuming {
     const { job, ledger } = await this.store.open(id);
     if (!hasEnded(job) || job.dryRun || job.resumedAs) return false;
     if (job.paused) return true;
-    if (job.status === 'completed' || !this.operations.action(job.action).resume) return false;
-    return job.unknown > 0 || ledger.find({ outcomes: ['failed', 'skipped'] }).items.some(isLeft);
+    if (job.status === 'completed') return false;
+    const open = [...ledger.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
+    const way =
+      open.length > 0 && this.operations.action(job.action).resume?.(job, open, this.operations.argumentsOf(id));
+    return Boolean(way);
   }
 
   /** The job goes on under its own id, with one report and one safety copy, unless it has to be planned afresh. */

@@ -25,7 +25,7 @@ const moves = ['move', 'retry', 'park'];
 const takers = [...moves, 'delete', 'purge', 'deleteQueue', 'cancelScheduled', 'deadLetter', 'expire'];
 
 /** A moved message is missing only where the move failed. Reconciling gives a reason with each `done` that it infers. */
-export function wasTaken({ action }: Pick<Job, 'action'>, item: JobItem): boolean {
+export function wasTaken({ action }: Pick<Job, 'action'>, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
   if (item.outcome === 'unknown') return true;
   return moves.includes(action) ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
 }
