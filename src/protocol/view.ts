@@ -16,6 +16,8 @@ export interface Action {
   hint?: string;
   /** For a switch: whether it is on. */
   checked?: boolean;
+  /** For an action on a table's rows: the keys of those that offer it, where not all do. */
+  only?: string[];
 }
 
 export interface TableRow {

@@ -3,8 +3,10 @@ import { readFileSync } from 'node:fs';
 import { parseMessageText } from '../../src/core/message/readMessage.ts';
 import { readMoment, readNumber } from '../../src/ui/writes/answers.ts';
 import { filterAudit } from '../../src/ui/writes/audit/auditFilter.ts';
+import { actionWords, countsOf } from '../../src/ui/writes/audit/auditWords.ts';
 import { argumentsFrom } from '../../src/ui/writes/forms/fieldValues.ts';
 import { messageTextOf } from '../../src/ui/writes/forms/sendText.ts';
+import { restoredShare, standingOf } from '../../src/ui/writes/jobs/copyStanding.ts';
 import { markdownOf } from '../../src/ui/writes/jobs/jobMarkdown.ts';
 import { wishesAt } from '../../src/ui/writes/wishes.ts';
 import { productFor } from '../support/product.js';
@@ -70,11 +72,54 @@ describe('a report as Markdown', () => {
   });
 });
 
+describe('how far a job has been undone', () => {
+  const counts = { done: 0, skipped: 0, failed: 0, unknown: 0 };
+  const ended = { ...counts, status: 'completed', createdAt: '1', endedAt: '2' };
+  const purge = { ...ended, id: 'p', action: 'purge', done: 9 };
+  const restore = (more) => ({ ...ended, action: 'restore', subject: 'p', createdAt: '3', endedAt: '4', ...more });
+  const standing = (job, restores = [], found = {}) =>
+    standingOf({ items: async () => ({ items: [], total: 0, ...found }) }, [...restores, job], job, { messages: 9 });
+
+  it('counts a part as a part, and offers the rest', async () => {
+    const found = await standing(purge, [restore({ status: 'cancelled', done: 3, skipped: 6 })]);
+    assert.deepEqual([restoredShare(found), found.restorable], ['3 of 9 restored', true]);
+  });
+
+  it('offers nothing once all are back or have expired, nor while a restore runs', async () => {
+    const part = restore({ status: 'partial', done: 3, skipped: 6 });
+    assert.equal((await standing(purge, [restore({ done: 6 }), part])).restorable, false);
+    assert.equal((await standing(purge, [part], { total: 6 })).restorable, false);
+    assert.equal((await standing(purge, [restore({ status: 'running' })])).restorable, false);
+  });
+
+  it('offers what a job took when it was resumed after its restore', async () => {
+    assert.ok((await standing({ ...purge, endedAt: '5' }, [restore({ done: 3 })])).restorable);
+  });
+
+  it('offers the precaution copy of a retry only where a message is missing', async () => {
+    const retry = { ...purge, action: 'retry' };
+    assert.equal((await standing(retry)).restorable, false);
+    assert.ok((await standing({ ...retry, done: 8, failed: 1 }, [], { items: [{ outcome: 'failed' }] })).restorable);
+  });
+});
+
+describe('the words of the audit page', () => {
+  it('tells the counts of a resumed job from those of its end, and counts the messages of a copy', () => {
+    assert.equal(
+      countsOf({ action: 'park', outcome: 'resumed', counts: { planned: 9, done: 3 } }),
+      '3 of 9 done before',
+    );
+    const exported = { action: 'exportSafetyCopy', outcome: 'read', counts: { rows: 2 } };
+    assert.deepEqual([actionWords(exported), countsOf(exported)], ['export safety copy', '2 messages']);
+  });
+});
+
 describe('the audit filter', () => {
   it('combines kind, connection, period and words', () => {
     const entry = (outcome, more) => ({
       time: '2026-03-01T12:00:00Z',
       connection: 'a',
+      action: 'purge',
       outcome,
       reason: 'Flood',
       ...more,
@@ -107,10 +152,12 @@ describe('where writes are offered', () => {
       );
   });
 
-  it('offers Retry only with an origin, and scheduled messages only their own actions', () => {
+  it('offers Retry and Park only with an origin, and scheduled messages only their own actions', () => {
     const on = (place, origin) => names({ at: 'message', queue: 'q', place, row: { origin } });
     assert.ok(on('waiting', {}).includes('retry'));
-    assert.ok(!on('waiting', null).includes('retry'));
+    assert.ok(on('waiting', {}).includes('park'));
+    assert.ok(!on('waiting', null).some((name) => name === 'retry' || name === 'park'));
+    assert.ok(!names({ at: 'message', queue: 'DLQ.parked', place: 'waiting', row: { origin: {} } }).includes('park'));
     assert.deepEqual(on('scheduled', {}), ['deliverNow', 'cancelScheduled']);
   });
 

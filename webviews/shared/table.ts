@@ -66,6 +66,10 @@ export class Table extends LightElement {
     return this.block.rowActions?.filter((action) => action.look === 'icon') ?? [];
   }
 
+  private offeredOn(key: string, actions: Action[] = []): Action[] {
+    return actions.filter(({ only }) => only?.includes(key) ?? true);
+  }
+
   private get tickable(): boolean {
     return !!this.block.selectionActions?.length;
   }
@@ -185,7 +189,7 @@ export class Table extends LightElement {
       ${
         rowActions?.length
           ? html`<div role="gridcell" class="row-actions">
-              ${this.inline.map((action) => iconButton(action, () => act(action, [key]), active))}
+              ${this.offeredOn(key, this.inline).map((action) => iconButton(action, () => act(action, [key]), active))}
               ${iconButton({ label: 'Row Actions', icon: 'ellipsis' }, (event) => this.menu(row, event), active)}
             </div>`
           : nothing
@@ -238,7 +242,7 @@ export class Table extends LightElement {
       run: () => send({ type: 'copyCell', table: this.block.id, row: key, column }),
     };
     const { left, bottom } = target.getBoundingClientRect();
-    const items = [copy, ...menuItems(this.block.rowActions ?? [], (action) => act(action, [key]))];
+    const items = [copy, ...menuItems(this.offeredOn(key, this.block.rowActions), (action) => act(action, [key]))];
     openMenu(items, event.clientX || left, event.clientY || bottom);
   }
 

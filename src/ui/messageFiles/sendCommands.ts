@@ -15,7 +15,7 @@ import { confirm, inform, warn } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { openJob } from '../writes/jobs/jobRoute';
 import { onDisk, outlineFor, rangeOf } from './documents';
-import { askDestination, askOnce } from './sendDestination';
+import { askDestination, askOnce, destinationIn } from './sendDestination';
 
 /** Send, Send N Times and Preview Route, for the file in the editor. */
 export function addSendCommands(ui: Ui, connection: LensConnection): void {
@@ -38,7 +38,7 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
       const picked = vscode.window.visibleTextEditors.some((editor) => editor.document === document);
       const input = { file: document.uri.fsPath, picked, shown };
       if (!call.quiet) await askDestination(call, services, input, repeat);
-      return { ...input, repeat, queue: call.text('queue'), address: call.text('address') };
+      return { ...input, repeat, ...destinationIn(call) };
     };
     const prepared = await (call.quiet ? prepare() : askOnce(prepare));
     const scope = await call.scope();

@@ -2,12 +2,15 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { cancelled } from '../../core/errors';
+import type { OutgoingMessage } from '../../core/message/message';
 import { listOf, plural } from '../../core/text';
 import type { Services } from '../../services/compose';
 import { checkMessages, type MessageInput } from '../../services/messageFiles';
 import type { Invocation } from '../commands/invocation';
 import { targetChoices, type Target } from '../explorer/readPresentations';
 import { pick, type Choice } from '../prompts/ask';
+
+type ToOrigin = { toOrigin: true };
 
 /** A list opens with no rows for this long, since the second click of a double click could land on one. */
 const doubleClickMs = 500;
@@ -37,20 +40,23 @@ export async function askDestination(
   const scope = await call.scope();
   const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
   const closed = new AbortController();
+  const origins = new Set<string | null>();
+  const inspect = ({ origin }: OutgoingMessage) => void origins.add(origin?.queue ?? null);
   const choices = Promise.all([
-    checkMessages(input, { folders }, closed.signal),
+    checkMessages(input, { folders, inspect }, closed.signal),
     services.reads.snapshots.read(scope, call.caller, 5000),
     sleep(doubleClickMs),
   ]).then(([{ addresses, count }, snapshot]) => [
     ...givenChoice(call),
+    ...originChoice([...origins], count * repeat),
     ...fileChoice([...addresses.keys()], count * repeat),
     ...targetChoices(snapshot),
   ]);
-  const target = await pick<Target | null>(choices, {
+  const target = await pick<Target | ToOrigin | null>(choices, {
     title: `Send ${path.basename(input.file)} to ${services.registry.byId(scope.connection).name}`,
     placeholder: 'Where to? Enter sends it to the highlighted one.',
   }).finally(() => closed.abort());
-  Object.assign(call.args, { queue: undefined, address: undefined }, target);
+  Object.assign(call.args, { queue: undefined, address: undefined, toOrigin: undefined }, target);
 }
 
 function givenChoice(call: Invocation): Choice<Target>[] {
@@ -59,6 +65,24 @@ function givenChoice(call: Invocation): Choice<Target>[] {
   return address === undefined
     ? []
     : [{ label: address, icon: 'send', description: 'this address', value: { address } }];
+}
+
+/** Only where every message says where it failed. */
+function originChoice(origins: (string | null)[], count: number): Choice<ToOrigin>[] {
+  const queues = origins.filter((queue) => queue !== null);
+  if (queues.length < origins.length) return [];
+  const label = count === 1 ? 'Where it failed' : 'Where each failed';
+  const description = `${listOf(queues, 5)} · ${plural(count, 'message')}`;
+  return [{ label, icon: 'debug-restart', description, value: { toOrigin: true } }];
+}
+
+/** What `askDestination` has put into the arguments. */
+export function destinationIn(call: Invocation) {
+  return {
+    queue: call.text('queue'),
+    address: call.text('address'),
+    toOrigin: call.args.toOrigin === true || undefined,
+  };
 }
 
 /** `null` leaves each message its own address. A single one is passed on, so that a change to the file cannot move it. */

@@ -8,7 +8,7 @@ import type { Invocation } from '../commands/invocation';
 import { inform, warn } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 
-async function askFile(queue: string): Promise<string> {
+export async function askExportFile(queue: string): Promise<string> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
   const name = `${queue
     .replace(/[^\p{L}\p{N}._-]+/gu, '-')
@@ -36,7 +36,7 @@ export function exportPresentation(): Presentation {
   return {
     async ask(call) {
       const queue = await call.queue('queue', 'Export which queue?');
-      await call.ask('file', () => (picked.add(call), askFile(queue)));
+      await call.ask('file', () => (picked.add(call), askExportFile(queue)));
     },
     around: (call, run) =>
       withCancellableProgress(`Exporting ${call.text('queue')}`, (signal, report) => {

@@ -1,6 +1,8 @@
+import * as z from 'zod';
 import type { Address, Queue } from '../../core/topology';
 import type { ActionTarget } from '../../core/view/form';
 import type { Action } from '../../services/operations/action';
+import { parkedName } from '../../services/operations/actions/messages/moves';
 
 /** What is known of the object whose menu is drawn. A table's row menu is the same for every row, and knows nothing. */
 export interface Subject {
@@ -28,6 +30,7 @@ const looks: Record<string, Look> = {
   send: { label: 'Send Message…', icon: 'send', on: ['queue', 'address', 'broker'] },
 
   retry: { label: 'Retry', icon: 'debug-restart', on: ['message'] },
+  park: { label: 'Park', icon: 'archive', on: ['message'] },
   editAndResend: { label: 'Edit and Resend', icon: 'edit', on: ['message'] },
   deliverNow: { label: 'Deliver Now', icon: 'run', on: ['message'] },
   move: { label: 'Move', icon: 'arrow-right', on: ['message'] },
@@ -126,6 +129,16 @@ export function actionsOn(all: readonly Action[], target: ActionTarget, subject:
 /** Whether it acts on picked messages, a selector or all of them. */
 export function takesSelection(action: Action): boolean {
   return 'refs' in action.arguments;
+}
+
+/** Whether it cannot do without a target queue. Park has one of its own. */
+export function needsTarget({ arguments: { target } }: Action): boolean {
+  return target !== undefined && !z.safeParse(target, undefined).success;
+}
+
+/** What is parked already has no need of another side queue. */
+export function suitsQueue({ name }: Action, queue: string): boolean {
+  return name !== 'park' || !queue.endsWith(parkedName(''));
 }
 
 const forScheduled = ['deliverNow', 'cancelScheduled'];

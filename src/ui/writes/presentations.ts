@@ -9,7 +9,7 @@ import type { Presentation } from '../commands/commands';
 import type { Arguments, Invocation } from '../commands/invocation';
 import type { Ui } from '../feature';
 import { pick, type Choice } from '../prompts/ask';
-import { lookOf, takesSelection, titleOf } from './catalog';
+import { lookOf, needsTarget, takesSelection, titleOf } from './catalog';
 import { openForm } from './forms/openForm';
 import { askField, fitsPrompt } from './questions';
 import { askTarget, reviewSelection } from './selection';
@@ -97,10 +97,10 @@ function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation 
     await askSubject(ui, action, call);
     if (!takesSelection(action)) return;
     const review = needsReview(call, await messageOf(near, call));
-    if (review || ('target' in action.arguments && call.args.target === undefined)) {
+    if (review || (needsTarget(action) && call.args.target === undefined)) {
       await requireAvailable(ui, action.name, call);
     }
-    await askTarget(action, call);
+    if (needsTarget(action)) await askTarget(action, call);
     if (review) await reviewSelection(action, call);
   };
 

@@ -2,6 +2,7 @@ import { requireSelector } from '../../core/selector/check';
 import { clip, formatCount, plural } from '../../core/text';
 import { formatTime } from '../../core/time';
 import type { Action } from '../../services/operations/action';
+import { parkedName } from '../../services/operations/actions/messages/moves';
 import type { Invocation } from '../commands/invocation';
 import { pick, type Choice } from '../prompts/ask';
 import { setting } from '../settings';
@@ -24,7 +25,11 @@ function whichMessages(action: Action, { refs, selector, limit }: Invocation['ar
 }
 
 export async function askTarget(action: Action, call: Invocation): Promise<void> {
-  if ('target' in action.arguments) await call.queue('target', `${titleOf(action)} to which queue?`);
+  await call.queue('target', `${titleOf(action)} to which queue?`);
+}
+
+function targetOf({ name }: Action, call: Invocation): string | undefined {
+  return call.text('target') ?? (name === 'park' ? parkedName(call.text('queue') ?? '') : undefined);
 }
 
 function options(action: Action, call: Invocation, title: string): Choice<Step>[] {
@@ -67,7 +72,7 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
           ),
         ]
       : []),
-    ...option('target', { label: 'Target…', icon: 'inbox', description: call.text('target') }, askAnother),
+    ...option('target', { label: 'Target…', icon: 'inbox', description: targetOf(action, call) }, askAnother),
     ...option('ratePerSecond', { label: 'Rate…', icon: 'dashboard', description: speed }, () =>
       askNumber('How many messages a second? Blank for no limit.', rate, (text) =>
         readNumber(text, 'It', { whole: false, least: 0.1 }),
@@ -90,10 +95,10 @@ export async function reviewSelection(action: Action, call: Invocation): Promise
   const { args } = call;
   const title = `${titleOf(action)}: ${await call.queue()}`;
   for (;;) {
-    const target = call.text('target');
+    const target = targetOf(action, call);
     const [rate, at] = [numberIn(args.ratePerSecond), call.text('at')];
     const summary = [
-      `${capitalised(action.words.verb)} ${whichMessages(action, args)}${target ? ` to ${target}` : ''}`,
+      `${capitalised(action.words.verb)} ${whichMessages(action, args)}${target ? ` ${action.name === 'park' ? 'in' : 'to'} ${target}` : ''}`,
       rate !== undefined && `${rate} a second`,
       at && `at ${formatTime(Date.parse(at), setting('timeZone'))}`,
     ];

@@ -9,7 +9,7 @@ import { scopeKey } from '../../services/reads/scope';
 import type { Ui } from '../feature';
 import { inform } from '../prompts/notify';
 import type { RowKind, RowSubject } from '../tree/row';
-import { actionsOn, placeOf, takesSelection } from './catalog';
+import { actionsOn, placeOf, suitsQueue, takesSelection } from './catalog';
 
 const targets: Partial<Record<RowKind, ActionTarget>> = {
   broker: 'broker',
@@ -39,7 +39,11 @@ function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
     (placeOf(action) === 'scheduled' ? queue?.scheduledCount : queue?.waitingCount) !== 0;
   return [
     ...(target ? actionsOn(all, target, subject) : []),
-    ...(queue ? actionsOn(all, 'message').filter((action) => takesSelection(action) && hasSome(action)) : []),
+    ...(queue
+      ? actionsOn(all, 'message').filter(
+          (action) => takesSelection(action) && hasSome(action) && suitsQueue(action, queue.name),
+        )
+      : []),
   ];
 }
 

@@ -6,7 +6,16 @@ import type { Place } from '../../services/reads/refs';
 import type { ShownRow } from '../../services/reads/shown';
 import type { ActionLook } from '../panels/page';
 import type { Slot } from '../panels/slots';
-import { actionsOn, lookOf, placeOf, takesSelection, titleCase, type Subject } from './catalog';
+import {
+  actionsOn,
+  lookOf,
+  needsTarget,
+  placeOf,
+  suitsQueue,
+  takesSelection,
+  titleCase,
+  type Subject,
+} from './catalog';
 
 /** An action that a place on a page would show, if the broker and the policy allow it. */
 export interface Wish {
@@ -33,10 +42,15 @@ function restyled(wished: Wish, look: Partial<ActionLook>): Wish {
 
 const named = ({ name, scope }: Queue) => ({ queue: name, scope });
 
-/** Retry needs an origin, whatever the queue is called. */
-function onMessages(all: readonly Action[], place: Place, rows: readonly ShownRow[]): Action[] {
+/** These are for dead letters, which have an origin, whatever their queue is called. */
+const needOrigin = ['retry', 'park'];
+
+function onMessages(all: readonly Action[], queue: string, place: Place, rows: readonly ShownRow[]): Action[] {
   return actionsOn(all, 'message').filter(
-    (action) => placeOf(action) === place && (action.name !== 'retry' || rows.some(({ origin }) => origin !== null)),
+    (action) =>
+      placeOf(action) === place &&
+      suitsQueue(action, queue) &&
+      (!needOrigin.includes(action.name) || rows.some(({ origin }) => origin !== null)),
   );
 }
 
@@ -44,7 +58,7 @@ function onPicked(actions: Action[], buttons: string[], queue: string, refsOf: (
   return actions.map((action) => {
     const args = (rows: string[]) => ({ queue, refs: refsOf(rows) });
     const wished = wish(action, buttons, args, queue);
-    return takesSelection(action) && 'target' in action.arguments
+    return takesSelection(action) && needsTarget(action)
       ? restyled(wished, { label: `${wished.look.label} To…` })
       : wished;
   });
@@ -103,10 +117,10 @@ export function wishesAt(slot: Slot, all: readonly Action[]): Wish[] {
     case 'matching': {
       const { queue, selector } = slot;
       const args = () => ({ ...named(queue), ...(selector ? { selector } : { all: true }), review: true });
-      return onMessages(all, slot.place, slot.rows)
+      return onMessages(all, queue.name, slot.place, slot.rows)
         .filter(takesSelection)
         .map((action) => {
-          const wished = wish(action, ['retry', 'move', 'deliverNow', 'cancelScheduled'], args, queue);
+          const wished = wish(action, ['retry', 'park', 'move', 'deliverNow', 'cancelScheduled'], args, queue);
           const which = slot.place === 'scheduled' ? '' : selector ? ' Matching' : ' All';
           const hint =
             'Acts on the whole queue, not on this page. A dry run, the first N, a rate and a time come next.';
@@ -114,13 +128,13 @@ export function wishesAt(slot: Slot, all: readonly Action[]): Wish[] {
         });
     }
     case 'message': {
-      const actions = onMessages(all, slot.place, [slot.row]);
-      const buttons = ['retry', 'editAndResend', 'deliverNow', 'cancelScheduled'];
+      const actions = onMessages(all, slot.queue, slot.place, [slot.row]);
+      const buttons = ['retry', 'park', 'editAndResend', 'deliverNow', 'cancelScheduled'];
       return onPicked(actions, buttons, slot.queue, () => [slot.row.ref]);
     }
     case 'messageRows': {
-      const buttons = ['retry', 'move', 'delete', 'deliverNow', 'cancelScheduled'];
-      return onPicked(onMessages(all, slot.place, slot.rows), buttons, slot.queue, (rows) => rows);
+      const buttons = ['retry', 'park', 'move', 'delete', 'deliverNow', 'cancelScheduled'];
+      return onPicked(onMessages(all, slot.queue, slot.place, slot.rows), buttons, slot.queue, (rows) => rows);
     }
     case 'groups':
       return slot.count === 0 ? [] : only('unpinGroup', {}, () => named(slot.queue), slot.queue);

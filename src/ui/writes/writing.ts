@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { Emitter } from '../../core/emitter';
 import { hasEnded, type Job, type JobReport } from '../../core/jobs/report';
 import type { Caller } from '../../services/host';
 import type { Arguments } from '../commands/invocation';
@@ -11,8 +12,8 @@ import { capitalised } from './jobs/jobWords';
 
 const rememberedJobs = 50;
 const rememberedMessages = 5000;
-/** These leave a message waiting in its queue. */
-const keepsSource = ['resubmit', 'deliverNow'];
+/** These take no message out of its queue, unless they are asked to remove the original. */
+const keepsSource = ['resubmit', 'deliverNow', 'editAndResend', 'send', 'restore'];
 
 function keepNewest(map: Map<string, unknown>, most: number): void {
   for (const key of [...map.keys()].slice(0, -most)) map.delete(key);
@@ -24,6 +25,9 @@ export class Writing implements vscode.Disposable {
   private readonly requests = new Map<string, Arguments>();
   /** By ref: "moved", for each message that a job of this window took out of its queue. */
   readonly fates = new Map<string, string>();
+  private readonly finished = new Emitter<JobReport>();
+  /** With the report of each write that the user started from a screen. */
+  readonly onDidEnd = this.finished.event;
   private readonly running = new Set<string>();
   private readonly subscriptions: vscode.Disposable;
 
@@ -82,8 +86,9 @@ export class Writing implements vscode.Disposable {
     this.requests.set(report.id, request);
     keepNewest(this.requests, rememberedJobs);
     this.watch.announce(report.id);
+    this.finished.fire(report);
     if (report.dryRun) return;
-    if (args.removeOriginal === true || (message === undefined && !keepsSource.includes(report.action))) {
+    if (args.removeOriginal === true || !keepsSource.includes(report.action)) {
       for (const { ref, outcome } of report.items) if (outcome === 'done') this.fates.set(ref, report.doneLabel);
       keepNewest(this.fates, rememberedMessages);
     }

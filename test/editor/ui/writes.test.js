@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { appendFile, cp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { newJobId } from '../../../src/services/jobs/jobFiles.ts';
 import { sharedBroker, types, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
+import { leftBehind } from '../../support/leftBehind.js';
 import { fill, inspect, jobTitled, openTab, pageTitled, press, shows, tableRows } from '../../support/pages.js';
 
 describe('changing a broker', () => {
@@ -118,6 +118,7 @@ describe('changing a broker', () => {
     await inspect(editor, 'writes message', panel);
     await press(panel, 'Edit and Resend');
     await editor.page.locator('.codelens-decoration', { hasText: orders }).waitFor();
+    assert.doesNotMatch(await editor.activeText(), /"origin"|ORIG/);
     await editor.evaluate(async ({ Range, window: { activeTextEditor: open } }) => {
       const start = open.document.positionAt(open.document.getText().indexOf('"qty": -1') + 7);
       await open.edit((edit) => edit.replace(new Range(start, start.translate(0, 2)), '1'));
@@ -132,11 +133,12 @@ describe('changing a broker', () => {
     await editor.modal('Resend');
 
     const job = await jobTitled(editor, 'Resend 1 message');
-    await shows(job, /Completed/, /order-7 Resent/);
+    await shows(job, /Completed/, /order-7 Resent/, /safety copy of 1 message.*Restore…/);
     await inspect(editor, 'writes resent', job);
     const [arrived] = await broker.browse(orders);
     assert.equal(arrived.body, '{"id":9007199254740993,"qty":1}');
     assert.ok(arrived.raw.includes(Buffer.from('\x03big\x55\x07', 'latin1')), 'the long is still a long');
+    assert.ok(!arrived.raw.includes('ORIG'), 'it is a dead letter no more');
     assert.equal(await broker.count(dlq), 0);
     const tabs = () =>
       editor.evaluate(({ window }) => window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => tab.label)));
@@ -297,24 +299,6 @@ describe('changing a broker', () => {
     assert.deepEqual([await broker.count(queue), await broker.count(target)], [3, 0]);
   });
 
-  /** A copy of a scheduled job's files, changed to be what a window that closed would have left. */
-  async function leftBehind(scheduled, changes, journal = '') {
-    const id = newJobId();
-    const jobs = path.join(editor.storage, 'jobs');
-    const draft = path.join(jobs, `${id}.draft`);
-    await cp(path.join(jobs, scheduled), draft, { recursive: true });
-    const summary = JSON.parse(await readFile(path.join(draft, 'job.json'), 'utf8'));
-    await writeFile(
-      path.join(draft, 'job.json'),
-      JSON.stringify({ ...summary, job: { ...summary.job, ...changes, id } }),
-    );
-    await appendFile(path.join(draft, 'journal.jsonl'), journal);
-    await rename(draft, path.join(jobs, id));
-    if (!changes.status)
-      await cp(path.join(jobs, 'scheduled', `${scheduled}.json`), path.join(jobs, 'scheduled', `${id}.json`));
-    return id;
-  }
-
   it('reconciles an interrupted job, and asks before it runs one that missed its time', async () => {
     const [queue, target] = [await broker.newQueue('from'), await broker.newQueue('to')];
     await broker.send(queue, numbered(3));
@@ -324,11 +308,12 @@ describe('changing a broker', () => {
     const { id } = await scheduling;
     const past = new Date(Date.now() - 3_600_000).toISOString();
     const cut = await leftBehind(
+      editor,
       id,
       { status: 'running', at: null, startedAt: past },
       '{"type":"step","runs":[[0,2]]}\n',
     );
-    await leftBehind(id, { at: past });
+    await leftBehind(editor, id, { at: past });
     await run('cancelJob', { job: id });
 
     await run('readJob', { job: cut });

@@ -1,5 +1,5 @@
-import { formatCount } from '../../../core/text';
 import type { AuditEntry } from '../../../services/audit/entry';
+import { actionWords } from './auditWords';
 
 export const kinds = {
   changes: 'Changes and refusals',
@@ -27,12 +27,6 @@ export interface AuditFilter {
   period: keyof typeof periods;
 }
 
-export function countsOf({ counts = {} }: AuditEntry): string {
-  const all = Object.entries(counts).filter(([key, count]) => count || key === 'done' || key === 'rows');
-  const telling = counts.planned === counts.done ? all.filter(([key]) => key !== 'planned') : all;
-  return telling.map(([key, count]) => `${formatCount(count)} ${key}`).join(', ');
-}
-
 /** Every column of an entry, in the order of an export. */
 export const auditKeys = [
   ...(['time', 'actor', 'environment', 'connection', 'broker', 'node', 'action', 'queue', 'subject'] as const),
@@ -49,7 +43,7 @@ export function filterAudit(entries: readonly AuditEntry[], filter: AuditFilter,
   return entries.filter((entry) => {
     if (!isWanted(entry) || (filter.connection && entry.connection !== filter.connection)) return false;
     if (Date.parse(entry.time) < since) return false;
-    const text = words.length > 0 ? auditKeys.map((key) => entry[key] ?? '').join(' ') : '';
+    const text = words.length > 0 ? [actionWords(entry), ...auditKeys.map((key) => entry[key] ?? '')].join(' ') : '';
     return words.every((word) => text.toLowerCase().includes(word));
   });
 }

@@ -6,7 +6,8 @@ import { textOf, type Page, type PageContext } from '../../panels/page';
 import { lastOffset, pagerOf } from '../../panels/pages/pager';
 import { recordTabs } from '../jobs/jobLists';
 import { exportAudit } from './auditExport';
-import { countsOf, filterAudit, kinds, periods, type AuditFilter } from './auditFilter';
+import { filterAudit, kinds, periods, type AuditFilter } from './auditFilter';
+import { actionWords, countsOf, meaningOf } from './auditWords';
 
 interface AuditState extends AuditFilter {
   offset: number;
@@ -24,7 +25,7 @@ function outcomeCell({ outcome, detail }: AuditEntry): Cell {
 
 const columns: ColumnOf<AuditEntry>[] = [
   { label: 'Time', format: 'time', cell: ({ time }) => Date.parse(time) },
-  { label: 'Action', width: 10, cell: ({ action }) => action },
+  { label: 'Action', width: 12, cell: actionWords },
   { label: 'On', width: 14, cell: ({ queue, subject }) => queue ?? subject ?? null },
   { label: 'Outcome', width: 10, cell: outcomeCell },
   { label: 'Counts', width: 10, cell: (entry) => countsOf(entry) || null },
@@ -39,10 +40,12 @@ function entryFacts(page: Context, entry: AuditEntry): Block {
   const more = { Environment: environment, Broker: broker, Node: node, Target: queue && subject, Chosen: chosen };
   const facts: Fact[] = [
     ...columns.map((column) => ({ label: column.label, format: column.format, cell: column.cell(entry) })),
-    ...Object.entries({ 'Refused because': detail, ...more, Job: job }).map(([label, cell]) => ({
-      label,
-      cell: cell ?? null,
-    })),
+    ...Object.entries({ Meaning: meaningOf(entry), 'Refused because': detail, ...more, Job: job }).map(
+      ([label, cell]) => ({
+        label,
+        cell: cell ?? null,
+      }),
+    ),
   ];
   return {
     type: 'facts',

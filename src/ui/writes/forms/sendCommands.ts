@@ -3,7 +3,7 @@ import { cancelled } from '../../../core/errors';
 import type { Arguments } from '../../commands/invocation';
 import { askQueueOrAddress } from '../../explorer/readPresentations';
 import type { Ui } from '../../feature';
-import { askDestination, askOnce } from '../../messageFiles/sendDestination';
+import { askDestination, askOnce, destinationIn } from '../../messageFiles/sendDestination';
 import { pick } from '../../prompts/ask';
 import { requireAvailable } from '../presentations';
 import type { Writing } from '../writing';
@@ -39,7 +39,10 @@ export function presentSend(ui: Ui, writing: Writing): void {
     ask: (call) => call.scope(),
     async around(call, run) {
       const file = call.text('file');
-      if (file !== undefined && [call.args.queue, call.args.address, call.args.dryRun].every((each) => !each)) {
+      if (
+        file !== undefined &&
+        [call.args.queue, call.args.address, call.args.toOrigin, call.args.dryRun].every((each) => !each)
+      ) {
         await askOnce(() => askDestination(call, ui.services, { file }));
       }
       if (call.args.message !== undefined || file !== undefined) return writing.follow(call.args, run);
@@ -58,7 +61,7 @@ export function presentSend(ui: Ui, writing: Writing): void {
     });
     const scope = await call.scope();
     // The user chose it, so it may lie outside the workspace, which no argument of a command can claim.
-    const args: Arguments = { queue: call.text('queue'), address: call.text('address'), file, picked: true };
+    const args: Arguments = { ...destinationIn(call), file, picked: true };
     return writing.follow(args, (caller) => ui.services.writes.operations.run('send', scope, args, caller));
   });
 }

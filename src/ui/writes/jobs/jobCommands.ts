@@ -1,48 +1,35 @@
 import * as vscode from 'vscode';
 import { placeOf } from '../../../core/connection/writePolicy';
-import { QueuescopeError } from '../../../core/errors';
 import { hasEnded, type Job } from '../../../core/jobs/report';
-import { formatTime } from '../../../core/time';
 import type { Invocation } from '../../commands/invocation';
 import type { Ui } from '../../feature';
-import { pick } from '../../prompts/ask';
 import { confirm, inform, showError, warn } from '../../prompts/notify';
-import { setting } from '../../settings';
 import type { Writing } from '../writing';
 import { markdownOf } from './jobMarkdown';
+import type { JobOffers } from './jobOffers';
+import { askConnection, askJob, timeOf } from './jobQuestions';
 import { openJob } from './jobRoute';
 import type { JobWatch } from './jobWatch';
-import { statusBadge, tallyOf } from './jobWords';
 
-const timeOf = (iso: string | null) => formatTime(Date.parse(iso ?? ''), setting('timeZone'));
 const titleOn = (job: Job) => `${job.title} on ${placeOf({ name: job.connection, environment: job.environment })}`;
 
 export function addJobCommands(
   { commands, panels, services }: Ui,
   writing: Writing,
   watch: JobWatch,
+  offers: JobOffers,
 ): vscode.Disposable {
-  const { jobs, copies } = services.writes;
+  const { writes } = services;
+  const { jobs } = writes;
 
-  /** The newest job that fits comes first, so that Enter takes it. */
-  const askJob = (call: Invocation, placeholder: string, none: string, fits: (job: Job) => boolean = () => true) =>
-    call.ask('job', async () => {
-      const fitting = (await jobs.list()).filter(fits);
-      if (fitting.length === 0) throw new QueuescopeError('not-found', none);
-      const choices = fitting.map((job) => ({
-        label: job.title,
-        icon: statusBadge(job).icon,
-        description: `${statusBadge(job).label} · ${tallyOf(job)} · ${job.connection} · ${timeOf(job.createdAt)}`,
-        value: job.id,
-      }));
-      return pick(choices, { placeholder });
-    });
-  const askCopy = async (call: Invocation, placeholder: string) => {
-    const kept = new Set((await copies.list()).map(({ job }) => job));
-    const none = 'There is no safety copy. One is kept before a delete or a purge.';
-    return askJob(call, placeholder, none, ({ id }) => kept.has(id));
+  const askAmong = (call: Invocation, placeholder: string, none: string, fits: (job: Job) => boolean = () => true) =>
+    askJob(call, placeholder, none, async () => (await jobs.list()).filter(fits));
+  /** Its links lead through the connection that now reaches its broker. */
+  const show = async (call: Invocation) => {
+    const job = await jobs.get(call.text('job') ?? '');
+    const found = await writes.connections.find(job);
+    openJob(panels, found === undefined ? job : await writes.connections.reach(job, found));
   };
-  const show = async (call: Invocation) => openJob(panels, await jobs.get(call.text('job') ?? ''));
   const runNow = (job: Job) => {
     openJob(panels, job);
     return jobs.runNow(job.id, { signal: new AbortController().signal, interactive: true });
@@ -56,32 +43,44 @@ export function addJobCommands(
   commands.present('listJobs', opens('jobs'));
   commands.present('listSafetyCopies', opens('copies'));
   commands.present('readAudit', opens('audit'));
-  commands.present('readJob', { ...directly, ask: (call) => askJob(call, 'Open which job?', noJobs), show });
+  commands.present('readJob', { ...directly, ask: (call) => askAmong(call, 'Open which job?', noJobs), show });
   commands.present('cancelJob', {
     ...directly,
-    ask: (call) => askJob(call, 'Cancel which job?', 'No job is running or scheduled.', (job) => !hasEnded(job)),
+    ask: (call) => askAmong(call, 'Cancel which job?', 'No job is running or scheduled.', (job) => !hasEnded(job)),
   });
   commands.present('reconcileJob', {
-    ask: (call) =>
-      askJob(call, 'Reconcile which job?', 'No job has an unknown outcome.', (job) => hasEnded(job) && job.unknown > 0),
+    async ask(call) {
+      const isUnsettled = (job: Job) => hasEnded(job) && job.unknown > 0;
+      await askConnection(
+        call,
+        writes,
+        await askAmong(call, 'Reconcile which job?', 'No job has an unknown outcome.', isUnsettled),
+      );
+    },
     show,
   });
-  commands.present('restore', {
-    ask: (call) => askCopy(call, 'Undo which job?'),
-    around: (call, run) => writing.follow(call.args, run),
-  });
-  commands.present('discardSafetyCopy', {
-    ...directly,
-    ask: (call) => askCopy(call, 'Discard the copy of which job?'),
+  commands.present('resumeJob', {
+    async ask(call) {
+      const resumable = async () =>
+        (await offers.all(({ status }) => status !== 'completed'))
+          .filter((offer) => offer.resumable)
+          .map(({ job }) => job);
+      await askConnection(
+        call,
+        writes,
+        await askJob(call, 'Resume which job?', 'No job has anything left to do.', resumable),
+      );
+    },
+    around: (call, run) => writing.follow(writing.requestOf(call.text('job') ?? '') ?? {}, run),
   });
 
   commands.add('runForReal', async (call) => {
     const none = 'No dry run has been made in this window.';
-    const id = await askJob(call, 'Run which dry run for real?', none, (job) => jobs.canRunForReal(job.id));
+    const id = await askAmong(call, 'Run which dry run for real?', none, (job) => jobs.canRunForReal(job.id));
     return writing.follow({ ...writing.requestOf(id), dryRun: undefined }, (caller) => jobs.runForReal(id, caller));
   });
   commands.add('runJobNow', async (call) => {
-    const id = await askJob(call, 'Run which job now?', 'No job is scheduled.', (job) => job.status === 'scheduled');
+    const id = await askAmong(call, 'Run which job now?', 'No job is scheduled.', (job) => job.status === 'scheduled');
     const job = await jobs.get(id);
     const agreed = await confirm(`${titleOn(job)} now?`, `It was scheduled for ${timeOf(job.at)}.`, 'Run Now');
     return agreed && runNow(job);
@@ -89,7 +88,7 @@ export function addJobCommands(
   commands.add('copyJobReport', async (call) => {
     const near = panels.activeRoute;
     if (near?.page === 'job') call.args.job ??= near.job;
-    const text = markdownOf(await jobs.report(await askJob(call, 'Copy the report of which job?', noJobs)));
+    const text = markdownOf(await jobs.report(await askAmong(call, 'Copy the report of which job?', noJobs)));
     await vscode.env.clipboard.writeText(text);
     if (!call.quiet) void inform('The report is on the clipboard, as Markdown.');
     return text;

@@ -1,12 +1,8 @@
-import * as vscode from 'vscode';
 import type { Job } from '../../../core/jobs/report';
-import { formatBytes, listOf, plural } from '../../../core/text';
 import { gridOf, type ColumnOf } from '../../../core/view/cells';
-import type { SafetyCopy } from '../../../services/safety/safetyCopies';
 import type { ActionLook, Drawing, Page } from '../../panels/page';
-import { jobRoute } from './jobRoute';
 import type { JobWatch } from './jobWatch';
-import { statusBadge, tallyOf } from './jobWords';
+import { leftPaused, pausedBadge, statusBadge, tallyOf } from './jobWords';
 
 /** The three records of what was written, as tabs of one another. */
 export function recordTabs({ route }: Drawing) {
@@ -14,7 +10,7 @@ export function recordTabs({ route }: Drawing) {
   return Object.entries(tabs).map(([page, label]) => ({ label, link: { page }, current: page === route.page }));
 }
 
-const onRow = (page: Drawing, look: ActionLook, name: string) =>
+export const onRow = (page: Drawing, look: ActionLook, name: string) =>
   page.command(look, name, ({ rows: [job] }) => ({ job }));
 
 const jobColumns: ColumnOf<Job>[] = [
@@ -23,7 +19,10 @@ const jobColumns: ColumnOf<Job>[] = [
   {
     label: 'Status',
     width: 14,
-    cell: (job) => (job.status === 'completed' ? statusBadge(job).label : { value: null, badges: [statusBadge(job)] }),
+    cell(job) {
+      const badge = leftPaused(job).length > 0 ? pausedBadge : statusBadge(job);
+      return job.status === 'completed' && badge !== pausedBadge ? badge.label : { value: null, badges: [badge] };
+    },
   },
   { label: 'Result', cell: (job) => (job.status === 'scheduled' ? null : tallyOf(job)) },
   { label: 'Connection', width: 10, cell: (job) => job.connection },
@@ -42,63 +41,10 @@ export function jobsPage(watch: JobWatch): Page {
     follow: (_, redraw) => watch.follow(undefined, redraw),
     async render(page) {
       if (page.cause !== 'change') await watch.readAll();
-      const { jobs } = watch;
-      const { columns, rows } = gridOf(jobColumns, jobs, ({ id }) => id);
-      const links = jobs.map(jobRoute);
-      const table = { columns, rows: rows.map((row, index) => ({ ...row, link: links[index] })) };
+      const open = onRow(page, { label: 'Open the Job' }, 'readJob');
+      const table = { open, ...gridOf(jobColumns, watch.jobs, ({ id }) => id) };
       const empty = 'There are no jobs yet. Every change to a broker is one.';
       return { ...heading, tabs: recordTabs(page), blocks: [{ type: 'table', id: 'Jobs', empty, ...table }] };
     },
   };
 }
-
-const copyColumns: ColumnOf<SafetyCopy>[] = [
-  { label: 'Taken', format: 'time', cell: (copy) => Date.parse(copy.createdAt) },
-  { label: 'Queue', width: 20, cell: (copy) => listOf(copy.queues) },
-  { label: 'Connection', width: 10, cell: (copy) => copy.connection },
-  { label: 'Messages', format: 'count', cell: (copy) => copy.messages },
-  { label: 'Size', format: 'bytes', cell: (copy) => copy.bytes },
-  { label: 'Kept until', format: 'time', cell: (copy) => Date.parse(copy.expiresAt) },
-];
-
-const copiesHeading = { kind: 'Record of changes', title: 'Safety Copies' };
-
-export const copiesPage: Page = {
-  id: 'copies',
-  identity: [],
-  heading: () => copiesHeading,
-  polls: () => false,
-  initialState: () => ({}),
-  follow: ({ services }, redraw) => services.writes.copies.onDidChange(redraw),
-  async render(page) {
-    const { copies } = page.services.writes;
-    const all = await copies.list();
-    const used = all.reduce((sum, { bytes }) => sum + bytes, 0);
-    const limits = page.action({ label: 'Change the Limits', icon: 'gear', look: 'icon' }, () =>
-      vscode.commands.executeCommand('workbench.action.openSettings', 'queuescope.safetyCopies'),
-    );
-    const text = `${plural(all.length, 'copy', 'copies')}, ${formatBytes(used)} of ${formatBytes(copies.mostBytes)}. The oldest go first when room runs out.`;
-    return {
-      ...copiesHeading,
-      tabs: recordTabs(page),
-      blocks: [
-        { type: 'toolbar', text, actions: [limits] },
-        {
-          type: 'table',
-          id: 'Safety copies',
-          empty: 'There is no safety copy. One is kept before a delete or a purge, so that it can be undone.',
-          open: onRow(page, { label: 'Open the Job' }, 'readJob'),
-          rowActions: [
-            onRow(page, { label: 'Restore…', icon: 'discard', look: 'icon' }, 'restore'),
-            onRow(
-              page,
-              { label: 'Discard Copy…', icon: 'trash', look: 'menu', destructive: true },
-              'discardSafetyCopy',
-            ),
-          ],
-          ...gridOf(copyColumns, all, ({ job }) => job),
-        },
-      ],
-    };
-  },
-};

@@ -1,67 +1,19 @@
 import { hasEnded, type ItemOutcome, type Job } from '../../../core/jobs/report';
-import { formatBytes, formatCount, plural } from '../../../core/text';
-import { formatAge, formatDuration, formatTime } from '../../../core/time';
+import { formatCount } from '../../../core/text';
+import { formatDuration } from '../../../core/time';
 import { rich, type Fact, type Tone } from '../../../core/view/cells';
 import type { Action, Block } from '../../../protocol/view';
-import type { ActionLook, Page, PageContext } from '../../panels/page';
+import type { Page, PageContext } from '../../panels/page';
 import { tabbed } from '../../panels/parts';
-import { setting } from '../../settings';
 import { takesSelection } from '../catalog';
 import type { Writing } from '../writing';
+import { bannersOf, onJob } from './jobBanners';
 import { isLong, itemBlocks, type ItemsState } from './jobItems';
+import type { JobOffers } from './jobOffers';
 import type { JobWatch } from './jobWatch';
-import { capitalised, elapsedMs, isMissed, outcomeWord, rateOf, restoreOf, settledOf, statusBadge } from './jobWords';
+import { capitalised, elapsedMs, outcomeWord, rateOf, settledOf, statusBadge } from './jobWords';
 
 type Context = PageContext<ItemsState>;
-
-const banner = (tone: Tone, text: string, ...actions: Action[]): Block => ({ type: 'banner', tone, text, actions });
-const timeOf = (iso: string) => formatTime(Date.parse(iso), setting('timeZone'));
-
-async function undoBanner(page: Context, job: Job, watch: JobWatch): Promise<Block> {
-  const copy = (await page.services.writes.copies.list()).find((each) => each.job === job.id);
-  const restored = restoreOf(watch.jobs, job.id);
-  const discard = copy ? [page.command({ label: 'Discard Copy…' }, 'discardSafetyCopy', { job: job.id })] : [];
-  if (restored) {
-    const show = page.command({ label: 'Show That Job' }, 'readJob', { job: restored.id });
-    return banner('good', `This was undone at ${timeOf(restored.createdAt)}.`, show, ...discard);
-  }
-  if (!copy) return banner('muted', 'There is no safety copy of this job any more.');
-  const text = `A safety copy of ${plural(copy.messages, 'message')} (${formatBytes(copy.bytes)}) is kept until ${timeOf(copy.expiresAt)}.`;
-  const restore = page.command({ label: 'Restore…', icon: 'discard', look: 'primary' }, 'restore', { job: job.id });
-  return banner('info', text, restore, ...discard);
-}
-
-/** What the job's state asks of its reader, with the button that does it. */
-async function nextSteps(page: Context, job: Job, watch: JobWatch): Promise<Block[]> {
-  const { jobs } = page.services.writes;
-  const button = (label: string, name: string, look?: Partial<ActionLook>) =>
-    page.command({ label, look: 'primary', ...look }, name, { job: job.id });
-  const blocks: Block[] = [];
-
-  if (job.dryRun) {
-    const real = jobs.canRunForReal(job.id) && job.done > 0 ? [button('Run for Real…', 'runForReal')] : [];
-    blocks.push(banner('info', 'This was a dry run: nothing was changed.', ...real));
-  }
-  if (job.status === 'scheduled' && job.at !== null) {
-    const when = `${timeOf(job.at)} (${formatAge(Date.parse(job.at), Date.now())})`;
-    blocks.push(
-      isMissed(job)
-        ? banner('warning', `It was due at ${when}, and will not run late by itself.`, button('Run Now…', 'runJobNow'))
-        : banner(
-            'info',
-            `It runs at ${when}, if the editor is open.`,
-            button('Run Now…', 'runJobNow', { look: undefined }),
-          ),
-    );
-  }
-  if (job.unknown > 0 && hasEnded(job)) {
-    const text = `The outcome of ${plural(job.unknown, job.onMessages ? 'message' : 'item')} is unknown. Reconcile looks at the broker and changes nothing. Do that before you repeat anything.`;
-    blocks.push(banner('error', text, button('Reconcile', 'reconcileJob')));
-  }
-  if (job.safetyCopy && hasEnded(job)) blocks.push(await undoBanner(page, job, watch));
-  const tone = job.status === 'completed' ? 'info' : job.status === 'failed' ? 'error' : 'warning';
-  return [...job.notes.map((note) => banner(tone, note)), ...blocks];
-}
 
 function progress(job: Job, now: number): Block[] {
   if (job.status !== 'running') return [];
@@ -112,11 +64,11 @@ function details(job: Job): Block {
   return { type: 'facts', title: 'Details', facts: facts.filter(({ cell }) => rich(cell).value !== null) };
 }
 
-export function jobPage(writing: Writing, watch: JobWatch): Page<ItemsState> {
+export function jobPage(writing: Writing, watch: JobWatch, offers: JobOffers): Page<ItemsState> {
   const runAgain = (page: Context, job: Job): Action[] => {
     const request = writing.requestOf(job.id);
     const action = page.services.writes.operations.actions.find(({ name }) => name === job.action);
-    if (!request || !action || !takesSelection(action) || !hasEnded(job) || job.unknown > 0) return [];
+    if (!request?.queue || !action || !takesSelection(action) || !hasEnded(job) || job.unknown > 0) return [];
     if (request.refs !== undefined && !job.dryRun) return [];
     const look = { label: 'Run Again…', icon: 'redo', hint: 'The same selection, with another count, rate or time' };
     return [page.command(look, job.action, { ...request, at: undefined, dryRun: undefined, review: true })];
@@ -134,7 +86,9 @@ export function jobPage(writing: Writing, watch: JobWatch): Page<ItemsState> {
     async render(page) {
       const job = await page.services.writes.jobs.get(page.route.job ?? '');
       const now = Date.now();
-      const onJob = (look: ActionLook, name: string) => page.command(look, name, { job: job.id });
+      // A restore of this job is another job, and may be from any window.
+      if (job.safetyCopy && page.cause !== 'change') await watch.readAll();
+      const [offer] = await offers.of([job], watch.jobs);
       const { queue } = job;
       const summary = [...progress(job, now), ...figures(job, now)];
       const items = async () => [...summary, ...(await itemBlocks(page, job))];
@@ -151,11 +105,11 @@ export function jobPage(writing: Writing, watch: JobWatch): Page<ItemsState> {
         crumbs: queue === null ? [] : [{ label: queue, link: { page: 'queue', queue } }],
         badges: [statusBadge(job)],
         actions: [
-          ...(hasEnded(job) ? [] : [onJob({ label: 'Cancel Job', icon: 'debug-stop' }, 'cancelJob')]),
+          ...(hasEnded(job) ? [] : [onJob(page, job, { label: 'Cancel Job', icon: 'debug-stop' }, 'cancelJob')]),
           ...runAgain(page, job),
-          onJob({ label: 'Copy as Markdown', icon: 'copy' }, 'copyJobReport'),
+          onJob(page, job, { label: 'Copy as Markdown', icon: 'copy' }, 'copyJobReport'),
         ],
-        banners: await nextSteps(page, job, watch),
+        banners: offer && bannersOf(page, offer),
         ...content,
       };
     },

@@ -8,7 +8,7 @@ const redrawMs = 400;
 const pollMs = 2000;
 const pollsPerListing = 15;
 
-/** The jobs as the screens last saw them. It reads files alone, and only while a screen follows it. */
+/** The jobs as the screens last saw them. It reads files alone, and polls them only while a screen follows it. */
 export class JobWatch {
   /** With the ids that changed. */
   private readonly changed = new Emitter<ReadonlySet<string>>();
@@ -45,9 +45,10 @@ export class JobWatch {
     if (differing.length > 0) this.changed.fire(new Set(differing));
   }
 
-  /** `id` is `undefined` for every job. */
+  /** `id` is `undefined` for every job. A job is also drawn again when a restore of it changes. */
   follow(id: string | undefined, redraw: () => void): Subscription {
-    const subscription = this.onDidChange((ids) => (id === undefined || ids.has(id)) && redraw());
+    const concerns = (changed: string) => changed === id || this.known.get(changed)?.subject === id;
+    const subscription = this.onDidChange((ids) => (id === undefined || [...ids].some(concerns)) && redraw());
     if (id !== undefined) this.touch(id);
     if (this.followers++ === 0) this.poll = setInterval(() => this.look(), pollMs);
     return {

@@ -1,5 +1,5 @@
 import { hasEnded, type ItemOutcome, type Job, type JobItem, type JobStatus } from '../../../core/jobs/report';
-import { formatCount } from '../../../core/text';
+import { formatCount, listOf } from '../../../core/text';
 import type { Badge } from '../../../core/view/cells';
 
 /** How a job reads, the same in the Jobs view, its panel and a copied report. */
@@ -35,6 +35,8 @@ export function outcomeWord(job: Job, outcome: ItemOutcome): string {
   return outcome === 'skipped' && job.dryRun ? 'would skip' : outcome;
 }
 
+export const pausedBadge: Badge & { icon: string } = { label: 'Queue left paused', icon: 'debug-pause', tone: 'error' };
+
 /** "12 moved, 1 skipped". */
 export function tallyOf(job: Job): string {
   return (['done', 'skipped', 'failed', 'unknown'] as const)
@@ -63,9 +65,14 @@ export function rateOf(job: Job, now: number): number | null {
     : (job.done / elapsed) * 1000;
 }
 
-/** The job that has put back all that this one removed. */
-export function restoreOf(all: readonly Job[], id: string): Job | undefined {
-  return all.find((job) => job.action === 'restore' && job.subject === id && job.status === 'completed' && !job.dryRun);
+/** The queues that a job paused, and did not resume before it ended. */
+export function leftPaused(job: Job): string[] {
+  return (hasEnded(job) && job.paused) || [];
+}
+
+export function pausedSentence(job: Job, subject: string): string {
+  const queues = leftPaused(job);
+  return `${subject} left ${listOf(queues)} paused on "${job.connection}", so ${queues.length > 1 ? 'their' : 'its'} consumers may be getting nothing.`;
 }
 
 export function nameOfItem({ label, messageId, brokerId, index }: JobItem): string {

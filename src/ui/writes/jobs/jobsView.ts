@@ -1,14 +1,16 @@
 import * as vscode from 'vscode';
 import type { Subscription } from '../../../core/emitter';
 import { hasEnded, type Job } from '../../../core/jobs/report';
-import { clip, formatCount, plural, revealControls } from '../../../core/text';
+import { clip, formatCount, listOf, plural, revealControls } from '../../../core/text';
 import { formatTime } from '../../../core/time';
 import type { Tone } from '../../../core/view/cells';
 import type { Writes } from '../../../services/operations/compose';
 import { withoutIcons } from '../../prompts/plainText';
 import { setting } from '../../settings';
+import { restoredShare } from './copyStanding';
+import type { JobOffer, JobOffers } from './jobOffers';
 import type { JobWatch } from './jobWatch';
-import { isMissed, restoreOf, settledOf, statusBadge, tallyOf } from './jobWords';
+import { isMissed, leftPaused, pausedBadge, settledOf, statusBadge, tallyOf } from './jobWords';
 
 /** It is also the argument of the commands in its menu. */
 type JobRow = { job: string };
@@ -25,19 +27,19 @@ function summaryOf(job: Job): string {
   return job.status === 'completed' && !job.dryRun ? tallyOf(job) : `${label.toLowerCase()}: ${tallyOf(job)}`;
 }
 
-/** The Jobs view: what runs or waits first, then the latest that have ended. */
+/** The Jobs view: what runs, waits or has left a queue paused first, then the latest that have ended. */
 export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = vscode.window.createTreeView<JobRow>('queuescope.jobs', { treeDataProvider: this });
   private readonly subscriptions: vscode.Disposable;
   private following: Subscription | undefined;
-  private shown = new Map<string, Job>();
-  private copied = new Set<string>();
+  private shown = new Map<string, JobOffer>();
 
   constructor(
     private readonly watch: JobWatch,
-    private readonly writes: Pick<Writes, 'jobs' | 'copies'>,
+    private readonly writes: Pick<Writes, 'jobs'>,
+    private readonly offers: JobOffers,
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.view,
@@ -51,27 +53,31 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
 
   async getChildren(): Promise<JobRow[]> {
     const { jobs } = this.watch;
-    const listed = [...jobs.filter((job) => !hasEnded(job)), ...jobs.filter(hasEnded).slice(0, mostRows)];
-    const restorable = listed.some((job) => job.safetyCopy && hasEnded(job));
-    this.copied = new Set(restorable ? (await this.writes.copies.list()).map(({ job }) => job) : []);
-    this.shown = new Map(listed.map((job) => [job.id, job]));
+    const isUrgent = (job: Job) => !hasEnded(job) || leftPaused(job).length > 0;
+    const listed = [...jobs.filter(isUrgent), ...jobs.filter((job) => !isUrgent(job)).slice(0, mostRows)];
+    this.shown = new Map((await this.offers.of(listed, jobs)).map((offer) => [offer.job.id, offer]));
     this.view.description = jobs.length > listed.length ? `latest ${listed.length} of ${jobs.length}` : undefined;
     return listed.map(({ id }) => ({ job: id }));
   }
 
   getTreeItem(row: JobRow): vscode.TreeItem {
-    const job = this.shown.get(row.job);
-    if (!job) return { label: row.job };
-    const { icon, tone, label: status } = statusBadge(job);
+    const offer = this.shown.get(row.job);
+    if (!offer) return { label: row.job };
+    const { job, copy, standing } = offer;
+    const paused = leftPaused(job);
+    const { label: status } = statusBadge(job);
+    const { icon, tone } = paused.length > 0 ? pausedBadge : statusBadge(job);
     const colour = tone && colours[tone];
     // A long title pushes the description out of sight.
     const share =
       job.status === 'running' && job.planned ? `${Math.floor((settledOf(job) / job.planned) * 100)}% ` : '';
-    const label = withoutIcons(share + job.title);
-    const description = withoutIcons(`${summaryOf(job)} · ${job.connection}`);
+    const label = withoutIcons((paused.length > 0 ? `Left ${listOf(paused)} paused: ` : share) + job.title);
+    const restored = standing?.latestRestore && standing.taken > 0 ? [restoredShare(standing)] : [];
+    const description = withoutIcons([...restored, summaryOf(job), job.connection].join(' · '));
     const lines = [
       `${job.title} on "${job.connection}"`,
       `${status}: ${tallyOf(job)}`,
+      ...restored,
       formatTime(Date.parse(job.createdAt), setting('timeZone')),
     ];
     const words = [
@@ -79,8 +85,10 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
       job.status,
       this.writes.jobs.canRunForReal(job.id) && 'dryRun',
       hasEnded(job) && job.unknown > 0 && 'unsettled',
-      hasEnded(job) && this.copied.has(job.id) && 'copied',
-      hasEnded(job) && this.copied.has(job.id) && !restoreOf(this.watch.jobs, job.id) && 'restorable',
+      offer.resumable && 'resumable',
+      paused.length > 0 && 'leftPaused',
+      copy && 'copied',
+      standing?.restorable && 'restorable',
     ];
     return {
       id: job.id,
@@ -105,8 +113,9 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
   }
 
   private redraw(): void {
-    const value = this.watch.jobs.filter((job) => job.status === 'running' || isMissed(job)).length;
-    this.view.badge = value > 0 ? { value, tooltip: `${plural(value, 'job')} running or missed` } : undefined;
+    const value = this.watch.jobs.filter((job) => job.status === 'running' || isMissed(job) || job.paused).length;
+    this.view.badge =
+      value > 0 ? { value, tooltip: `${plural(value, 'job')} running, missed or with a queue left paused` } : undefined;
     this.changed.fire();
   }
 
