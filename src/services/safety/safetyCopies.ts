@@ -98,10 +98,14 @@ export class SafetyCopies {
     return items;
   }
 
-  /** The oldest copies, as many as would have to go for this much more to fit. */
+  /** The copies that would have to go for this much more to fit. Newer ones stay first, and then any older one that still fits. */
   async inTheWayOf(bytes: number): Promise<SafetyCopy[]> {
     let room = this.mostBytes - bytes;
-    return (await this.list()).filter((copy) => (room -= copy.bytes) < 0 && copy.bytes > 0 && bytes > 0);
+    return (bytes > 0 ? await this.list() : []).filter((copy) => {
+      const fits = copy.bytes <= room;
+      if (fits) room -= copy.bytes;
+      return !fits;
+    });
   }
 
   /** Adds to the job's copy, or begins it. Resolves once all that `fill` added is on disk. Where it rejects, none of that is kept. */
