@@ -89,7 +89,9 @@ export function editAndResendAction({ foundation: { host, reads }, copies }: Act
       };
       const { route } = await routeNow(signal);
       const caveats = text?.warnings ?? (await sending.caveats?.(route.queues, signal)) ?? [];
-      const bytes = sending.edited(raw, { ...edited, address: splitAddress(to).address }, route.routingType);
+      // Back where it failed, it is a dead letter no more.
+      const origin = route.queues.some((each) => each.name === edited.origin?.queue) ? null : edited.origin;
+      const bytes = sending.edited(raw, { ...edited, origin, address: splitAddress(to).address }, route.routingType);
       const copy = sending.decode(bytes);
       const asText = text?.asSent({ ...copy, delay: edited.delay, routingType: edited.routingType });
       const content = asText ?? bytes;
