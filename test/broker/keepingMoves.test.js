@@ -108,7 +108,19 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
       await product.refuses('park', { queue: dlq, all: true }, /would lose[^]*brokerUrl/);
       assertReport(await product.write('move', { queue: dlq, all: true, target }), { done: 2 });
       assert.match(product.modal(), /loses the origin of 1 message[^]*brokerUrl/);
-      assert.deepEqual(product.confirmations.at(-1).buttons, ['Move and Lose Them']);
+      assert.deepEqual(product.confirmations.at(-1).buttons, ['Move Without Origin or Expiry']);
+    });
+
+    it('resends an edit to where it failed with no origin, even one that names it', async () => {
+      const { dlq, queues } = await failing(broker, 1);
+      const [target] = queues;
+      await deadLetterWithJava(broker, client, target, ['dead']);
+      await broker.waitForCount(dlq, 1);
+      const [{ ref }] = (await product.run('browse', { queue: dlq })).rows;
+      const message = { origin: { address: target, queue: target }, body: { text: 'mended' } };
+      assertReport(await product.write('editAndResend', { queue: dlq, ref, target, message }), { done: 1 });
+      const { groups } = await product.run('count', { queue: target, groupBy: 'origin' });
+      assert.ok(groups.every(({ value }) => value === null));
     });
 
     it('finishes a healthy retry while others make dead letters', async () => {

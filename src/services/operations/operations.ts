@@ -263,7 +263,7 @@ function takingUp(plan: Plan, resumed: Resumed): Plan {
   return {
     ...plan,
     notes: sentences(
-      `This finishes the job "${job.title}", of which ${formatCount(job.done)} of ${formatCount(job.planned)} are done.`,
+      `This finishes the job "${job.title}", which has done ${formatCount(job.done)} of ${formatCount(job.planned)}.`,
       job.unknown > 0 && `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again.`,
       job.paused && `That job left ${listOf(job.paused)} paused. It is resumed at the end.`,
       ...plan.notes,

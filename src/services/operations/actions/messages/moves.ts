@@ -40,8 +40,8 @@ export const move = (copies: SafetyCopies): Action =>
       return {
         ...intent,
         title,
-        notes: sentences(lost && `${lost} ${loss ?? ''}`.trim(), ...intent.notes),
-        button: lost ? 'Move and Lose Them' : undefined,
+        notes: sentences(lost && `${lost.sentence} ${loss ?? ''}`.trim(), ...intent.notes),
+        button: lost?.button,
         promised: { keepOrigin: !lossy },
       };
     },
@@ -65,8 +65,8 @@ export const park = (copies: SafetyCopies): Action =>
       if (target) requireOther(queue, target);
       const loss = await lossOf(context, queue, entries, target);
       if (loss) throw cannotKeep(loss);
-      const title = `Park ${howMany(entries)} from ${nameOf(queue)} on ${name}`;
-      const purpose = `They wait on ${name}, from where Retry sends each to the queue where it failed.`;
+      const title = `Park ${howMany(entries)} from ${nameOf(queue)} in ${name}`;
+      const purpose = 'Retry works from there, and sends each to the queue where it failed.';
       if (target) {
         const intent = await moveTo(context, copies, { queue, entries, target, lossy: false });
         return { ...intent, title, notes: [purpose, ...intent.notes] };
@@ -138,14 +138,15 @@ async function lossOf(context: ActionContext, queue: Queue, entries: readonly En
   return (await singleMessages(context).writes.moveLoss?.(queue, rows, target, context.signal)) ?? null;
 }
 
-function whatIsLost(queue: Queue, entries: readonly Entry[], target: Queue): string | null {
+function whatIsLost(queue: Queue, entries: readonly Entry[], target: Queue) {
   const rows = goesHome(entries, target) ? [] : entries.filter(isLive).map(({ row }) => row);
   const [origins, expiries] = [rows.filter((row) => row.origin).length, rows.filter((row) => row.expiration).length];
   const lost = sentences(
     origins && `the origin of ${plural(origins, 'message')}, so that Retry leads to ${queue.name}`,
     expiries && `the expiry of ${plural(expiries, 'message')}`,
   );
-  return lost.length > 0 ? `This move loses ${listOf(lost)}.` : null;
+  const button = `Move Without ${sentences(origins && 'Origin', expiries && 'Expiry').join(' or ')}`;
+  return lost.length > 0 ? { sentence: `This move loses ${listOf(lost)}.`, button } : null;
 }
 
 function cannotKeep(loss: string): QueuescopeError {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { restores, type MessageWrites, type Restoring } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError } from '../../../../core/errors';
 import { hasEnded, type Job } from '../../../../core/jobs/report';
-import { formatCount, listOf, plural } from '../../../../core/text';
+import { listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { JobRun } from '../../../jobs/jobRun';
@@ -86,8 +86,7 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
       title: `Restore ${plural(missing.length - (repeats ? 0 : unsure), 'message')} to ${listOf(unique.map(nameOf))}`,
       notes: sentences(
         isElsewhere && elsewhereNote(manifest, isHome),
-        restored.size > unsure &&
-          `${formatCount(restored.size - unsure)} have been restored already, and are not sent again.`,
+        restored.size > unsure && `This leaves out the ${plural(restored.size - unsure, 'message')} restored already.`,
         'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
         doubtful > 0 &&
           `${plural(doubtful, 'message')} left the queue while the job's outcome was in doubt. Any that a consumer took will be repeated.`,

@@ -16,6 +16,7 @@ export const safetyCopyArgument = { safetyCopy: z.boolean().optional() };
 export const mostCopiedMessages = 200_000;
 /** A guess at what a message takes in a copy beyond the size that its row gives. */
 const headerBytes = 256;
+const mostNamed = 8;
 
 /** An undo that can be promised. */
 export interface Undo {
@@ -95,13 +96,19 @@ export async function offerUndo(
         `Restoring needs a connection with "manage" access to ${listOf(barred)}, which this one lacks.`,
       ...new Set(notes),
       givenUp.length > 0 &&
-        `There is no room for it, since ${limit}. To make room, ${listOf(givenUp.map(describe))} would be discarded for good. To give up others instead, cancel and discard them in the Jobs view.`,
+        `There is no room for it, since ${limit}. These would be discarded for good:\n${describe(givenUp)}\nTo give up others instead, cancel and run Show Safety Copies.`,
     ),
   };
 }
 
-function describe({ messages, queues, createdAt }: SafetyCopy): string {
-  return `the copy of ${plural(messages, 'message')} from ${listOf(queues)} (${formatTime(Date.parse(createdAt), 'local')})`;
+function describe(copies: readonly SafetyCopy[]): string {
+  const lines = copies
+    .slice(0, mostNamed)
+    .map(
+      ({ messages, queues, createdAt }) =>
+        `• the copy of ${plural(messages, 'message')} from ${listOf(queues)}, ${formatTime(Date.parse(createdAt), 'local')}`,
+    );
+  return sentences(...lines, copies.length > mostNamed && `• ${copies.length - mostNamed} more`).join('\n');
 }
 
 /** `wanted` is the argument. An explicit `true`, which a scheduled job also has, is a promise that must be kept. */
