@@ -13,6 +13,7 @@ import { eventually } from '../support/eventually.js';
 import { consumeWithJava } from '../support/javaClient.js';
 import { scratchFolder } from '../support/paths.js';
 import { startProxy } from '../support/tcpProxy.js';
+import { stompSession } from '../support/textProtocols.js';
 import { buildWorker } from '../support/workerBundle.js';
 import { assertReport, names, writingProduct } from '../support/writes.js';
 
@@ -205,7 +206,7 @@ describe("Classic's OpenWire port", () => {
     });
   });
 
-  it('marks one message at most where persistJMSRedelivered is set, and lists the queue through management', async () => {
+  it('marks one message only where persistJMSRedelivered is set, and lists the queue through management', async () => {
     const [queue, product] = [await filled(names(450), 'marked'), productWith()];
     assert.equal((await product.run('browse', { queue })).rows.length, 50);
     const found = await product.run('search', { queues: [queue], term: 'm399' });
@@ -215,6 +216,13 @@ describe("Classic's OpenWire port", () => {
       (await takeAll(queue)).filter(({ redelivered }) => redelivered).map(({ body }) => body),
       ['m0'],
     );
+  });
+
+  it('notices persistJMSRedelivered on a queue that has a consumer too', async () => {
+    const [queue, stomp] = [await filled(names(10), 'marked'), await stompSession(broker)];
+    await stomp.ask('SUBSCRIBE', { id: 1, destination: `/queue/${queue}`, selector: 'other = 1' });
+    assert.equal((await productWith().refsOf(queue).finally(stomp.close)).length, 10);
+    assert.equal((await takeAll(queue)).filter(({ redelivered }) => redelivered).length, 2);
   });
 
   it('loses and doubles nothing where the target is full', async () => {

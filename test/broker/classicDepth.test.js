@@ -142,6 +142,17 @@ describe('the whole of a Classic queue, where a policy entry caps browsers', () 
     const { rows, total, complete } = await product.run('browse', { queue, limit: 100 });
     assert.deepEqual([rows.length, total, complete], [100, 400, true]);
     assert.ok((await product.run('openMessage', { queue, ref: rows[99].ref })).body.text === textOf(99));
+    const bare = writingProduct({ connections: [broker.connection()] });
+    await assert.rejects(bare.run('browse', { queue }).finally(bare.dispose), /too large.*"brokerUrl"/);
+  });
+
+  it('skips the messages that leave during the confirmation, and deletes all the others', async () => {
+    const { queue } = await filled(orders(900));
+    product.whileConfirming(() =>
+      broker.queue(queue).exec('removeMatchingMessages(java.lang.String)', 'n % 7 = 0 OR n >= 850'),
+    );
+    assertReport(await product.write('delete', { queue, selector: 'n > 0' }), { done: 728, skipped: 171 });
+    assert.equal(await broker.count(queue), 0);
   });
 
   it('leaves no mark on what it has read, also on a paused queue', async () => {

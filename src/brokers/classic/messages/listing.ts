@@ -1,6 +1,6 @@
 /** The head of a queue, which is all that management shows, and how much lies beyond it. */
 import * as z from 'zod';
-import { QueuescopeError } from '../../../core/errors';
+import { isKind, QueuescopeError } from '../../../core/errors';
 import type { MessageRow } from '../../../core/message/message';
 import { formatCount, plural } from '../../../core/text';
 import type { Queue } from '../../../core/topology';
@@ -53,16 +53,24 @@ export async function list(
   const { management } = node;
   const mbean = management.destination('Queue', queue.name);
   const remote = filters.flatMap((filter) => ('broker' in filter ? [filter.broker] : []));
-  const [before, limit, rows, ...rest] = await management.bulk(
-    [
-      read(mbean, stateAttributes),
-      read(mbean, ['MaxBrowsePageSize']),
-      exec(mbean, 'browse()'),
-      ...remote.map((selector) => exec(mbean, 'browse(S)', selector)),
-      read(mbean, stateAttributes),
-    ],
-    signal,
-  );
+  const [before, limit, rows, ...rest] = await management
+    .bulk(
+      [
+        read(mbean, stateAttributes),
+        read(mbean, ['MaxBrowsePageSize']),
+        exec(mbean, 'browse()'),
+        ...remote.map((selector) => exec(mbean, 'browse(S)', selector)),
+        read(mbean, stateAttributes),
+      ],
+      signal,
+    )
+    .catch((error: unknown) => {
+      if (!isKind(error, 'limit') || node.endpoint.brokerUrl) throw error;
+      throw new QueuescopeError('limit', `The messages of ${queue.name} are too large for management to list.`, {
+        nextStep: 'Add "brokerUrl" to the connection.',
+        cause: error,
+      });
+    });
   const states = [before, rest.pop()].map((answer) => provenRow(answer, 'Queue', queue.name));
   const all = named(listedIn(rows));
   const sizes = states.map((state) => Number(required(state, 'QueueSize')));

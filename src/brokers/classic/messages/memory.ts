@@ -38,6 +38,8 @@ export interface QueueMemory {
   room: number;
   /** Whether a browse for a few messages, which loads a page or two, may be made. */
   mayLook: boolean;
+  /** Whether management may list its head, which loads that much and no more. */
+  mayList: boolean;
   /** How many calls a write may make, each of which loads a page. */
   calls: number;
   /** Whether the broker itself has stopped loading this queue. */
@@ -101,6 +103,8 @@ export async function readMemory({ management }: ClassicNode, name: string, sign
     fits: most <= room,
     room: Math.floor(room / messageBytes),
     mayLook: Math.min(most, 2 * page) <= roomUpTo(brokerShare.toLook),
+    mayList:
+      Math.min(most, (2 * pageMessages - size + (unpaged ?? size)) * messageBytes) <= roomUpTo(brokerShare.toChange),
     calls: most <= roomUpTo(brokerShare.toChange) ? Infinity : Math.floor(roomUpTo(brokerShare.toChange) / page),
     isFull,
     why:

@@ -213,11 +213,10 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     const isBarred = nameObstacle(queue.name) !== null || harm.reasonFor(identity.id, queue.name) !== undefined;
     if (isSubscription(queue) || isBarred || selector.needsBroker) return null;
     const browser = new QueueBrowser(this, queue, signal, purpose);
-    const { size, mayLook, messageBytes } = await browser.memory();
+    const { size, mayLook, mayList, messageBytes } = await browser.memory();
     if (!mayLook) {
-      // To list, management loads no more than the broker's own look for expired messages does. But it sends every body
-      // whole, and to change its rows it loads a page for each.
-      const isLight = purpose === 'read' && usualBrowseLimit * messageBytes <= mostListedBytes;
+      // Management sends every body whole, and to change its rows it loads a page for each.
+      const isLight = purpose === 'read' && mayList && usualBrowseLimit * messageBytes <= mostListedBytes;
       return isLight && (await browser.kept()).length === 0 ? null : browser;
     }
     try {

@@ -1,5 +1,4 @@
 /** The only way to an OpenWire browse, where a careless one creates a queue, keeps an idle one alive or fills the broker. */
-import * as z from 'zod';
 import { QueuescopeError } from '../../../core/errors';
 import type { MessageRow } from '../../../core/message/message';
 import { stringLiteral } from '../../../core/selector/literal';
@@ -91,16 +90,24 @@ export class QueueBrowser {
     const { node } = this.reader;
     const { name } = this.queue;
     if (node.harmless.has(name)) return;
-    const [first] = await this.collect({ selector: 'JMSRedelivered = FALSE', limit: 1 });
-    if (!first) return;
-    const look = exec(node.management.destination('Queue', name), 'getMessage(S)', keyText(first.record.key));
-    const [answer] = await node.management.bulk([{ ...look, path: 'JMSRedelivered' }], this.signal);
-    const wasMarked = first.record.redeliveries > 0 || (answer?.ok && z.literal(true).safeParse(answer.value).success);
-    // A consumer may just have given it back.
-    if (!wasMarked || (this.queue.consumerCount && first.record.redeliveries === 0))
-      return void node.harmless.add(name);
+    // A consumer may just have given the first back, so it then takes a second.
+    for (let tries = this.queue.consumerCount ? 2 : 1; tries > 0; tries--) {
+      const wasMarked = await this.marksOne();
+      if (wasMarked === false) node.harmless.add(name);
+      if (!wasMarked) return;
+    }
     node.harm.record(node.identity.id, name, marksRedelivered);
     throw new QueuescopeError('unsafe', `Whole messages are not read from ${name}: ${marksRedelivered}.`);
+  }
+
+  /** `null` where every message is marked already. */
+  private async marksOne(): Promise<boolean | null> {
+    const { management } = this.reader.node;
+    const [first] = await this.collect({ selector: 'JMSRedelivered = FALSE', limit: 1 });
+    if (!first) return null;
+    const look = exec(management.destination('Queue', this.queue.name), 'getMessage(S)', keyText(first.record.key));
+    const [answer] = await management.bulk([{ ...look, path: 'JMSRedelivered' }], this.signal);
+    return first.record.redeliveries > 0 || (answer?.ok === true && answer.value === true);
   }
 
   /**

@@ -48,7 +48,9 @@ export async function survey(browser: QueueBrowser, offered: readonly MessageRow
     const stays = new Set(seen.map(stayOf));
     const missing = rows.filter((row) => !stays.has(stayOfRow(row)));
     // A cap on browsers may have kept some back, which are then for a later step.
-    const later = new Set(seen.length > 0 && missing.length > 0 ? (await browser.someOf(missing)).map(stayOf) : []);
+    if (seen.length === 0 || missing.length === 0) break;
+    const isTail = missing[0] === rows.at(-missing.length);
+    const later = new Set(isTail ? missing.map(stayOfRow) : (await browser.someOf(missing)).map(stayOf));
     const cut = rows.findIndex((row) => !stays.has(stayOfRow(row)) && later.has(stayOfRow(row)));
     if (cut < 0) break;
     rows = rows.slice(0, Math.max(1, cut));
