@@ -101,16 +101,22 @@ describe('the limits of message references', () => {
 
 describe('the limits of a job', () => {
   it('stop a retry at 10 comebacks, where those are at least half', async () => {
-    const after = async (killed, acknowledged) => {
-      let target = queue('orders', { killed: 0, acknowledged: 0 });
-      const reads = { inventory: { queue: async () => target } };
-      const watch = comebackWatch({ reads }, queue('DLQ'), [target], { isPaced: true, signal });
-      await watch(0);
-      target = { ...target, killed, acknowledged };
-      await watch(30);
+    const rowOf = (id) => ({ ...bareRow('1', { type: 'string', value: id }), origin: { queue: 'orders' } });
+    const after = async (killed, acknowledged, prefix = 'own') => {
+      const queues = { orders: queue('orders', { killed: 0, acknowledged: 0 }), DLQ: queue('DLQ', { added: 0 }) };
+      const reads = {
+        inventory: { queue: async (name) => queues[name] },
+        browsing: { page: async () => ({ rows: times(killed, (n) => rowOf(prefix + n)) }) },
+      };
+      const watch = comebackWatch({ reads }, queues.DLQ, [queues.orders], { isPaced: true, signal });
+      await watch([]);
+      queues.orders = { ...queues.orders, killed, acknowledged };
+      queues.DLQ = { ...queues.DLQ, added: killed, waitingCount: killed };
+      await watch(times(30, (n) => ({ row: rowOf(`own${n}`) })));
     };
     await after(9, 0);
     await after(10, 11);
+    await after(20, 0, 'other');
     await assert.rejects(after(10, 10), { kind: 'unsafe', message: /keep coming back .*10 from orders/ });
   });
 

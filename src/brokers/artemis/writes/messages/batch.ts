@@ -1,6 +1,7 @@
 /**
  * Many messages in one call, which is several times faster than a call for each. A filter cannot name broker ids, so
  * it names message ids, and is used only where a listing has just shown that it takes the planned messages alone.
+ * On a paging queue, `pagedStep` says where it is safe: before 2.53, a filter pulls every page that it passes into the heap.
  */
 import * as z from 'zod';
 import type { PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
@@ -23,8 +24,9 @@ import type { Standing } from './standing';
 
 const browse = 'browse(int,int,java.lang.String)';
 const moveSome = 'moveMessages(int,java.lang.String,java.lang.String,boolean,int)';
-const removeMatching = 'removeMessages(java.lang.String)';
-const flushLimit = 1000;
+const removeMatching = 'removeMessages(int,java.lang.String)';
+/** More than any step has, since a commit among the pages can empty one that the call then meets again. */
+const flushLimit = 1_000_000;
 const leastBatch = 10;
 const longestId = 512;
 const idsInARange = 32;
@@ -43,9 +45,6 @@ export async function batchMove(
   target: Queue,
   signal: AbortSignal,
 ): Promise<PreparedStep | null> {
-  // Before 2.53, a filter pulls every paged message that it passes over into the heap. Since then, it can meet a page
-  // again that it has just emptied: it moves those messages twice, and counts them in place of others (seen on 2.57).
-  if (source.paging) return null;
   const run = await candidates(node, source, rows, moveSome, signal);
   if (!run) return null;
   const count = await agreeing(node, source.queue, run, filterFor(run), run.length, signal);
@@ -61,7 +60,7 @@ export async function batchRemove(
   rows: readonly MessageRow[],
   signal: AbortSignal,
 ): Promise<PreparedStep | null> {
-  const run = source.paging ? null : await candidates(node, source, rows, removeMatching, signal);
+  const run = await candidates(node, source, rows, removeMatching, signal);
   if (!run || source.MessageCount > run.length * mostScannedForEach) return null;
   const isQuiet = source.MessagesAdded === source.queue.added;
   if (!isQuiet && run.some(({ timestamp }) => timestamp === null)) return null;
@@ -69,7 +68,7 @@ export async function batchRemove(
   if (!Number.isSafeInteger(newest)) return null;
   const filter = `AMQTimestamp <= ${newest} AND ${filterFor(run)}`;
   const isExact = (await agreeing(node, source.queue, run, filter, run.length + 1, signal)) === run.length;
-  return isExact ? stepOf(node, source.queue, removeMatching, [filter], run.length) : null;
+  return isExact ? stepOf(node, source.queue, removeMatching, [flushLimit, filter], run.length) : null;
 }
 
 /** The leading rows that one filter can name. A consumer could take one of them, and a filter also meets scheduled messages. */

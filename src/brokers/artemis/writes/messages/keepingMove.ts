@@ -144,7 +144,7 @@ export class KeepingMove {
   private async removeOriginals(source: Standing, { name }: Queue, rows: MessageRow[], signal: AbortSignal) {
     const { node } = this;
     const remove = async () => {
-      const batch = await batchRemove(node, source, rows, signal);
+      const batch = source.paging ? null : await batchRemove(node, source, rows, signal);
       return batch?.count === rows.length
         ? batch.send(signal)
         : callById(node, source.queue, { signature: signatures.remove, rows }, signal);

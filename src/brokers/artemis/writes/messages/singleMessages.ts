@@ -29,7 +29,7 @@ import { reachesHeadOnly, refuseHazard } from './hazards';
 import { fitting, intakeOf } from './intake';
 import { hasMoreToLose, type KeepingMove } from './keepingMove';
 import { lastValueNotes, replacements } from './lastValue';
-import { pagedStep } from './pagedStep';
+import { pagedStep, type Reach } from './pagedStep';
 import { rowSlimmer } from './slimRow';
 import { addressOf, standingsOf, type Standing } from './standing';
 
@@ -116,16 +116,20 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     );
     refuseHazard(node, source, operation);
     const headOnly = reachesHeadOnly(node, source, operation);
-    let rows = planned;
-    if (headOnly) rows = planned.slice(0, mostFromHead);
-    else if (source.paging && operation.kind !== 'deliver-now') rows = await pagedStep(node, source, planned, signal);
-    const notFound = headOnly ? onDisk : gone;
-    if ('target' in operation && target) return this.transferStep(source, target, operation, rows, notFound, signal);
     const { kind } = operation;
+    const reach: Reach = headOnly
+      ? { byId: mostFromHead, byFilter: false }
+      : source.paging && kind !== 'deliver-now'
+        ? await pagedStep(node, source, planned, signal)
+        : { byId: planned.length, byFilter: true };
+    const rows = planned.slice(0, reach.byId);
+    const notFound = headOnly ? onDisk : gone;
+    if ('target' in operation && target)
+      return this.transferStep(source, target, operation, planned, { ...reach, notFound }, signal);
     if (kind === 'deliver-now') return deliverNowStep(node, source, rows, signal);
     if (kind === 'dead-letter' || kind === 'expire') return this.failureStep(source, kind, rows, notFound, signal);
     return (
-      (await batchRemove(node, source, rows, signal)) ?? {
+      (reach.byFilter && (await batchRemove(node, source, planned, signal))) || {
         count: rows.length,
         send: (signal) => callById(node, queue, { signature: signatures.remove, rows, notFound }, signal),
       }
@@ -137,7 +141,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     target: Standing,
     operation: Transfer,
     planned: readonly MessageRow[],
-    notFound: StepResult,
+    { byId, byFilter, notFound }: Reach & { notFound: StepResult },
     signal: AbortSignal,
   ): Promise<PreparedStep> {
     const { node } = this;
@@ -149,17 +153,18 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
         planned.map(({ size }) => size),
       ),
     );
-    const [rows, way] = keeps(operation) ? await this.keeping.lead(source, fit, signal) : [fit, 'atomic' as const];
-    const settled = await this.leftAlone(source, target, way === 'copy' ? way : operation.kind, rows, signal);
+    const [run, way] = keeps(operation) ? await this.keeping.lead(source, fit, signal) : [fit, 'atomic' as const];
+    const settled = await this.leftAlone(source, target, way === 'copy' ? way : operation.kind, run, signal);
+    const rows = run.slice(0, byId);
     if (way !== 'atomic') {
       refuseHazard(node, source, { kind: 'remove' });
       return this.keeping.step({ source, target, way }, rows, { settled, notFound }, signal);
     }
     const retries = await this.usesBrokersRetry(source, operation, signal);
-    const mayBatch = operation.kind === 'move' && !retries && !settled.some(Boolean);
+    const mayBatch = byFilter && operation.kind === 'move' && !retries && !settled.some(Boolean);
     // Rejecting duplicates would delete them from the source.
     const args = operation.kind === 'move' ? [target.queue.name, false] : [target.queue.name];
-    const step: PreparedStep = (mayBatch && (await batchMove(node, source, rows, target.queue, signal))) || {
+    const step: PreparedStep = (mayBatch && (await batchMove(node, source, run, target.queue, signal))) || {
       count: rows.length,
       send: (signal) =>
         exceptSettled(rows, settled, (open) =>
@@ -175,7 +180,8 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     };
     return {
       count: step.count,
-      send: async (signal) => confirmArrival(await step.send(signal), arrivalAt(node, target, rows), signal),
+      send: async (signal) =>
+        confirmArrival(await step.send(signal), arrivalAt(node, target, run.slice(0, step.count)), signal),
     };
   }
 
