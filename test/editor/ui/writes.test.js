@@ -118,7 +118,7 @@ describe('changing a broker', () => {
     await inspect(editor, 'writes message', panel);
     await press(panel, 'Edit and Resend');
     await editor.page.locator('.codelens-decoration', { hasText: orders }).waitFor();
-    assert.doesNotMatch(await editor.activeText(), /"origin"|ORIG/);
+    assert.doesNotMatch((await editor.activeText()).text, /"origin"|ORIG/);
     await editor.evaluate(async ({ Range, window: { activeTextEditor: open } }) => {
       const start = open.document.positionAt(open.document.getText().indexOf('"qty": -1') + 7);
       await open.edit((edit) => edit.replace(new Range(start, start.translate(0, 2)), '1'));

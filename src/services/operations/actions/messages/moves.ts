@@ -56,7 +56,7 @@ export const park = (copies: SafetyCopies): Action =>
     words: { label: 'Park', verb: 'park', done: 'parked' },
     arguments: { target: nameArgument.optional() },
     offered: ({ messages, administration }) =>
-      Boolean(messages?.kinds.includes('retry') && administration?.createQueue),
+      Boolean(messages?.kinds.includes('retry')) && administration?.createQueue !== undefined,
     subject: ({ queue, target }) => target ?? parkedName(queue),
     async intend(context, queue, { entries }, args) {
       const name = args.target ?? parkedName(queue.name);
