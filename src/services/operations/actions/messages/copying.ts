@@ -19,7 +19,7 @@ type Add = (message: CopiedMessage) => Promise<void>;
 /** Copies and then removes. What could not be copied is skipped, so that nothing goes uncopied. */
 export async function removeWithUndo(context: ActionContext, copies: SafetyCopies, job: JobRun, undo: Undo) {
   const { entries } = undo;
-  if (!entries.some(isLive)) return;
+  if (!entries.some(isLive) && !context.resumed) return;
   for (const [reason, items] of await keepCopy(context, copies, job, undo)) {
     for (const entry of items.map((item) => entries[item])) if (entry) entry.skip = reason;
     await job.settle(items, skipped(reason));

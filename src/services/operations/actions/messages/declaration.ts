@@ -93,7 +93,10 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
       const takes = places[0] === 'waiting' && kind !== 'copy';
       const planAgain = async (now: ActionContext) => (await planNow(now, args)).plan;
       const busy = { ...args, queues: [queue], planAgain: again ? planAgain : undefined };
-      const whole = takes && (again || entries.length >= leastPausedFor) ? await keepingUp(context, plan, busy) : plan;
+      const whole =
+        takes && (again || context.resumed || entries.length >= leastPausedFor)
+          ? await keepingUp(context, plan, busy)
+          : plan;
       const isSaid = whole.notes.some((each) => each.includes('paused while the job runs'));
       return note && !isSaid ? { ...whole, notes: [...whole.notes, note] } : whole;
     },
