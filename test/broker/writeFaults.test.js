@@ -27,7 +27,9 @@ const faults = ['before', 'after', 'mid'];
 const withoutIds = () => ({ message_id: undefined });
 
 async function behindCutters(broker, work) {
-  const [management, amqp] = await Promise.all([broker.ports.management, broker.ports.amqp].map(startCutter));
+  const [management, amqp] = await Promise.all(
+    [broker.ports.management, broker.ports.amqp].map((port) => startCutter(port)),
+  );
   const urls = { managementUrl: management.url(broker.managementUrl), amqpUrl: amqp.url(broker.amqpUrl) };
   const file = { connections: [broker.connection(urls)] };
   const product = writingProduct(file);
@@ -84,11 +86,17 @@ describe('a connection that is cut', () => {
       },
     ],
     ['move', 'moveMessage(long', 12, true, () => transfer(withoutIds)],
-    ['resubmit', 'copyMessage(', 12, false, () => transfer()],
+    ['resubmit', 'copyMessage(', 12, true, () => transfer()],
     ['deadLetter', 'sendMessageToDeadLetterAddress(', 12, true, () => failing('dlq')],
     ['expire', 'expireMessage(', 12, true, () => failing('expired')],
     ['delete', 'removeMessages(', 1, true, async () => removal(await filledQueue(broker, numbered(12)), { all: true })],
-    ['cancelScheduled', 'removeMessage(', 12, true, async () => removal(await later(), { all: true })],
+    [
+      'cancelScheduled',
+      'removeMessage(',
+      12,
+      true,
+      async () => removal(await later(), { all: true, safetyCopy: false }),
+    ],
     [
       'deliverNow',
       'deliverScheduledMessage(',
@@ -156,7 +164,7 @@ describe('a connection that is cut', () => {
   }
 
   for (const action of ['restore', 'send']) {
-    it(`tells the truth about a ${action} over AMQP, and sends nothing twice`, async () => {
+    it(`tells the truth about a ${action} over AMQP, repeats nothing by itself, and finishes it on Resume`, async () => {
       const attempt = (fault) =>
         behindCutters(broker, async ({ product, amqp }) => {
           const queue = await filledQueue(
@@ -171,9 +179,9 @@ describe('a connection that is cut', () => {
           assertAddsUp(report);
           assert.ok(report.unknown > 0 && report.status !== 'completed', JSON.stringify(report));
           await eventually(async () => assert.ok((await broker.count(queue)) >= report.done));
-          if (action === 'restore')
-            await product.write('restore', args).catch((error) => assert.match(error.message, /nothing to restore/));
-          assert.ok(amqp.times('payload') <= 12 && (await broker.count(queue)) <= 12);
+          assert.ok(amqp.times('payload') <= 12);
+          await product.write('resumeJob', { job: report.id });
+          assert.equal(await broker.count(queue), 12);
         });
       await Promise.all(faults.map(attempt));
     });
@@ -340,7 +348,7 @@ describe('a broker that goes away', () => {
     await assertTrue(report, broker, queue, target, 300);
     const reconciled = await product.run('reconcileJob', { job: report.id });
     assertReport(reconciled, { done: await broker.count(target), skipped: await broker.count(queue) });
-    assertReport(await product.write('move', { queue, all: true, target }), { done: reconciled.skipped });
+    assertReport(await product.write('resumeJob', { job: report.id }), { status: 'completed', done: 300 });
     assert.deepEqual((await bodies(broker, target)).sort(), names(300).sort());
   }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { halfMoved } from '../../src/core/jobs/report.ts';
 import { Ledger } from '../../src/services/jobs/ledger.ts';
 import { runsOf } from '../../src/services/jobs/journal.ts';
 import { Pace } from '../../src/services/jobs/pace.ts';
@@ -49,6 +50,20 @@ describe('the pace of a job', () => {
 });
 
 describe('the ledger of a job', () => {
+  it('remembers that a target has a copy until the original is gone, however often the job is cut', () => {
+    const ledger = new Ledger('job');
+    const runs = [[0, 1]];
+    const after = (...records) => {
+      for (const record of records) ledger.apply({ runs, reason: 'not tried', ...record });
+      return [ledger.item(0).outcome, ledger.mayBeHalfMoved()];
+    };
+    after({ type: 'plan', planned: 1 }, { type: 'items', from: 0, items: [{ brokerId: '7' }] });
+    assert.deepEqual(after({ type: 'result', ...halfMoved('holding') }), ['failed', ['7']]);
+    assert.deepEqual(after({ type: 'reopen' }, { type: 'end' }), ['failed', ['7']]);
+    assert.deepEqual(after({ type: 'reopen' }, { type: 'step' }, { type: 'end' }), ['unknown', ['7']]);
+    assert.deepEqual(after({ type: 'result', outcome: 'done' }), ['done', []]);
+  });
+
   it('adds up whatever its journal holds, and calls unknown exactly what was in a step at the end', () => {
     const record = fc.record({
       items: fc.uniqueArray(fc.nat(29)),

@@ -37,6 +37,9 @@ export const halfMoved = (target: string, why = 'the job was cut off'): ItemResu
 export const isHalfMoved = ({ reason }: { reason?: string }): boolean =>
   reason?.includes(' got its copy, but the original was not removed') ?? false;
 
+/** A scheduled message is read on a queue of the job's own, where a cut can leave it. */
+export const setAside = unknown('it is set aside on the broker, until the job is resumed or restored');
+
 /** Whether Resume takes it up: nothing was done to it, and not for a reason of its own. */
 export function isLeft({ outcome, reason = '' }: Pick<JobItem, 'outcome' | 'reason'>): boolean {
   return outcome === 'failed' || (outcome === 'skipped' && /^not (tried|done|sent)\b/.test(reason));
@@ -48,6 +51,7 @@ const markSchema = z.object({
   scope: z.string().optional(),
   added: z.number().nullable(),
   departed: z.number().nullable(),
+  inFlight: z.number().optional(),
 });
 /** What tells afterwards which messages of a step arrived. `keys` has a digest of each one's id and time. */
 export const traceSchema = z.object({ marks: z.array(markSchema), keys: z.array(z.string()) });
@@ -56,6 +60,8 @@ export type Trace = z.infer<typeof traceSchema>;
 export interface TracedItem extends JobItem {
   /** Items of one step share `marks`. */
   trace?: { marks: Trace['marks']; key: string };
+  /** Its target is known to have a copy. */
+  isCopied?: boolean;
 }
 
 export const itemIdentitySchema = z.object({

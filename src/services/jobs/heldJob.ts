@@ -166,5 +166,5 @@ function resultRecords(items: readonly number[], results: readonly ItemResult[])
 }
 
 export function pauseWarning(queues: readonly string[]): string {
-  return `This job paused ${listOf([...queues])} and could not resume it, so its consumers may be getting nothing. Resume the job or the queue.`;
+  return `This job paused ${listOf([...queues])} and has not resumed it, so its consumers may be getting nothing. Resume the job or the queue.`;
 }

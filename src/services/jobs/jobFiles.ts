@@ -1,5 +1,5 @@
-import { createHash, randomBytes } from 'node:crypto';
-import { access, mkdir, rm, writeFile } from 'node:fs/promises';
+import { randomBytes } from 'node:crypto';
+import { access, mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -8,6 +8,7 @@ import { breakLock, hasCode, namesIn, readJson, storageFailure, tryLock, writeJs
 import { Journal, readJournal } from './journal';
 import { Ledger } from './ledger';
 import { SealedIds } from './sealedIds';
+import { SharedQueues } from './sharedQueues';
 
 const idPattern = /^\d{8}-\d{6}-[0-9a-f]{8}$/;
 const summarySchema = z.object({
@@ -36,9 +37,11 @@ export function isJobId(text: string): boolean {
 
 /** A folder for each job, with its summary, journal and lock. */
 export class JobFiles {
+  readonly queues: SharedQueues;
   private readonly sealedIds: SealedIds;
 
   constructor(readonly folder: string) {
+    this.queues = new SharedQueues(join(folder, 'queues'));
     this.sealedIds = new SealedIds(join(folder, 'ids.key'));
   }
 
@@ -69,18 +72,17 @@ export class JobFiles {
     return ledger;
   }
 
+  /** 0 for a job that has been removed. */
+  journalBytes(id: string): Promise<number> {
+    return stat(this.journalPath(id)).then(
+      ({ size }) => size,
+      (error: Error) => (hasCode(error, 'ENOENT') ? 0 : Promise.reject(error)),
+    );
+  }
+
   async lock(id: string): Promise<Lock | undefined> {
     await mkdir(join(this.folder, id), { recursive: true, mode: 0o700 });
     return tryLock(join(this.folder, id, 'job'));
-  }
-
-  /** The lock by which the jobs of all windows take turns at one queue. */
-  async queueLock(broker: string, queue: string): Promise<Lock | undefined> {
-    await mkdir(join(this.folder, 'queues'), { recursive: true, mode: 0o700 });
-    const name = createHash('sha256')
-      .update(JSON.stringify([broker, queue]))
-      .digest('hex');
-    return tryLock(join(this.folder, 'queues', name.slice(0, 32)));
   }
 
   /** Takes the lock of a running job without waiting for it to go stale, where its process is known to have ended. */

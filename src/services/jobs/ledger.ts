@@ -1,4 +1,5 @@
 import {
+  isHalfMoved,
   itemOutcomes,
   type ItemIdentity,
   type ItemOutcome,
@@ -34,12 +35,18 @@ export class Ledger {
   private verdicts: Verdict[] = [];
   /** Kept only while an item's outcome is open. */
   private readonly traces = new Map<number, TracedItem['trace']>();
+  /** Until such an item is done, nothing that befalls it may hide that its target has a copy. */
+  private readonly halfMoved = new Map<number, Verdict>();
   private tally = { unknown: 0, failed: 0, skipped: 0, pending: 0, done: 0 };
 
   constructor(private readonly job: string) {}
 
   get counts(): JobCounts {
     return { planned: this.planned, ...this.tally };
+  }
+
+  get hasHalfMoved(): boolean {
+    return this.halfMoved.size > 0;
   }
 
   apply(record: JournalRecord): void {
@@ -93,11 +100,18 @@ export class Ledger {
     for (let index = 0; index < this.verdicts.length; index++) yield this.item(index);
   }
 
-  /** Those whose outcome is not known, in plan order. */
+  /** Those whose outcome is not known or that are half moved, in plan order. */
   doubtful(): TracedItem[] {
     return this.verdicts.flatMap(({ outcome }, index) =>
-      outcome === 'unknown' ? { ...this.item(index), trace: this.traces.get(index) } : [],
+      outcome === 'unknown' || this.halfMoved.has(index)
+        ? { ...this.item(index), trace: this.traces.get(index), isCopied: this.halfMoved.has(index) }
+        : [],
     );
+  }
+
+  /** The broker ids of the messages whose target has a copy or may have one, and that are not done. */
+  mayBeHalfMoved(): string[] {
+    return [...this.traces.keys(), ...this.halfMoved.keys()].flatMap((index) => this.identities[index]?.brokerId ?? []);
   }
 
   /** Problems first, and otherwise in plan order. */
@@ -135,9 +149,13 @@ export class Ledger {
     }
   }
 
-  private set(index: number, verdict: Verdict): void {
+  private set(index: number, given: Verdict): void {
     const before = this.verdicts[index];
     if (!before) return;
+    if (isHalfMoved(given)) this.halfMoved.set(index, given);
+    else if (given.outcome === 'done') this.halfMoved.delete(index);
+    const isNotDone = given.outcome === 'skipped' || given.outcome === 'failed';
+    const verdict = (isNotDone && this.halfMoved.get(index)) || given;
     this.tally[before.outcome]--;
     this.tally[verdict.outcome]++;
     this.verdicts[index] = verdict;

@@ -29,6 +29,7 @@ export class Runner implements JobRun {
   private readonly pace: Pace;
   private hasTurn = false;
   private readonly locked = new Set<string>();
+  private readonly othersHalfMoved = new Map<string, { bytes: number; ids: string[] }>();
 
   /** `guard` rejects where the job may no longer write. `describe` words an error, and `redact` any text, so that it can be stored. */
   constructor(
@@ -105,7 +106,7 @@ export class Runner implements JobRun {
   async alone<T>(queue: string, work: () => Promise<T>): Promise<T> {
     if (this.locked.has(queue)) return work();
     const lock = await waitForLock(async () => {
-      const taken = await this.files.queueLock(this.held.job.broker, queue);
+      const taken = await this.files.queues.lock(this.held.job.broker, queue);
       if (taken) return taken;
       // The policy may change during the wait, so the next step checks it again.
       this.hasTurn = false;
@@ -119,6 +120,25 @@ export class Runner implements JobRun {
       this.locked.delete(queue);
       await lock.release();
     }
+  }
+
+  async copying<T>(queue: string, step: () => Promise<T>): Promise<T> {
+    const { broker } = this.held.job;
+    await this.files.queues.addCopier(broker, queue, this.id);
+    const result = await step();
+    if (this.held.ledger.mayBeHalfMoved().length === 0) await this.files.queues.removeCopier(broker, queue, this.id);
+    return result;
+  }
+
+  async halfMovedByOthers(queue: string): Promise<ReadonlySet<string>> {
+    const { broker } = this.held.job;
+    const found = new Set<string>();
+    for (const id of (await this.files.queues.copiers(broker, queue)).filter((each) => each !== this.id)) {
+      const ids = await this.halfMovedBy(id);
+      if (ids.length === 0) await this.files.queues.removeCopier(broker, queue, id);
+      for (const brokerId of ids) found.add(brokerId);
+    }
+    return found;
   }
 
   get paused(): readonly string[] {
@@ -155,6 +175,16 @@ export class Runner implements JobRun {
   async keptSafetyCopy(): Promise<void> {
     this.held.update({ safetyCopy: true });
     await this.held.save();
+  }
+
+  /** A journal can be long, so it is read again only where it has grown. */
+  private async halfMovedBy(id: string): Promise<string[]> {
+    const bytes = await this.files.journalBytes(id);
+    const known = this.othersHalfMoved.get(id);
+    if (bytes === 0 || known?.bytes === bytes) return known?.ids ?? [];
+    const ids = (await this.files.ledger(id)).mayBeHalfMoved();
+    this.othersHalfMoved.set(id, { bytes, ids });
+    return ids;
   }
 
   private readonly storable = (result: ItemResult): ItemResult =>

@@ -1,16 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKind, QueuescopeError, settle } from '../../core/errors';
-import type { Job } from '../../core/jobs/report';
+import { skipped, type Job } from '../../core/jobs/report';
 import { formatCount, plural } from '../../core/text';
 import type { AuditTrail } from '../audit/trail';
 import type { HeldJob } from '../jobs/heldJob';
 import { auditEventOf } from '../jobs/jobAudit';
 import type { JobStore } from '../jobs/jobStore';
+import { accountedForByOthers } from '../jobs/otherJobs';
+import { waitForLock } from '../storage';
 import type { Action, ActionContext } from './action';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
 import { setPaused } from './custody';
 
 const releaseTries = 3;
+const halfMovedWarning =
+  'Some messages are on both queues, and consumers would get them twice. Resume removes the originals.';
+const takenByAnother = skipped('another job has dealt with it');
 
 /** What a job that was cut off leaves behind: outcomes that are not known, and queues that are still paused. */
 export class Aftermath {
@@ -27,7 +32,9 @@ export class Aftermath {
       const count = held.job.unknown;
       await this.settleDoubts(held, action, context);
       if ((await this.stillPaused(held.job, context)).length === 0) held.forgetPauses();
-      const { unknown: left, done, planned } = held.job;
+      const { unknown: left, done, planned, broker, queue } = held.job;
+      // What no look can settle is for the user to decide, so other jobs stop leaving it alone.
+      if (queue !== null && !held.ledger.hasHalfMoved) await this.store.files.queues.removeCopier(broker, queue, id);
       const advice = ' The broker shows nothing that settles the rest: look for them before you repeat anything.';
       const settled = `${formatCount(count - left)} of ${plural(count, 'unknown outcome')} settled`;
       if (count > 0) held.note(`Reconciled: ${settled}.${left > 0 ? advice : ''}`);
@@ -49,10 +56,19 @@ export class Aftermath {
         // Once consumers are back, nothing shows any more which messages of the last step arrived.
         const look = await settle(this.settleDoubts(held, action, context));
         if (!look.ok && tries < releaseTries) return;
-        for (const queue of await this.stillPaused(held.job, context)) await setPaused(context, queue, false);
+        if (held.ledger.hasHalfMoved) return;
+        for (const queue of await this.stillPaused(held.job, context)) {
+          // Another job may have found it paused, and be in a step that counts on that.
+          const lock = await waitForLock(
+            () => this.store.files.queues.lock(held.job.broker, queue.name),
+            context.signal,
+          );
+          await setPaused(context, queue, false).finally(() => lock.release());
+        }
         held.forgetPauses();
       };
       await settle(useBrokerOf(this.access, held.job, caller, work));
+      if (held.job.paused && held.ledger.hasHalfMoved) return held.note(halfMovedWarning);
     }
   }
 
@@ -86,9 +102,12 @@ export class Aftermath {
   private async settleDoubts(held: HeldJob, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
     const items = held.ledger.doubtful();
     const results = (items.length > 0 && (await action.reconcile?.(context, held.job, items))) || [];
+    // A removal is inferred from a message's absence, which another job may explain.
+    const isInferred = (at: number) => results[at]?.outcome === 'done' && results[at].reason && !items[at]?.isCopied;
+    const others = items.some((_, at) => isInferred(at)) ? await accountedForByOthers(this.store, held.job) : undefined;
     await held.results(
       items.slice(0, results.length).map(({ index }) => index),
-      results,
+      results.map((result, at) => (isInferred(at) && others?.has(items[at]?.brokerId ?? '') ? takenByAnother : result)),
     );
   }
 

@@ -33,7 +33,10 @@ export class JobConnections {
   async reach(job: Job, given: string | undefined): Promise<Job> {
     const all = this.registry.list();
     const connectionId = given ?? (await this.find(job)) ?? (all.length === 1 ? all[0]?.id : undefined);
-    if (connectionId === job.connectionId) return job;
+    if (connectionId === job.connectionId) {
+      // A failover keeps the broker's identity, and the node that ran the job may be gone.
+      return job.node !== null && (await this.brokerOf(connectionId)) === job.broker ? { ...job, node: null } : job;
+    }
     if (connectionId !== undefined) return { ...job, connectionId, node: null };
     const problem = `The connection "${job.connection}" has been removed or renamed, and no other is seen to lead to its broker.`;
     throw new QueuescopeError('not-found', problem, { nextStep: 'Name one with "connection".' });

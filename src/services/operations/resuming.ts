@@ -1,5 +1,13 @@
 import { QueuescopeError } from '../../core/errors';
-import { hasEnded, isHalfMoved, isLeft, type Job, type JobItem, type JobReport } from '../../core/jobs/report';
+import {
+  hasEnded,
+  isHalfMoved,
+  isLeft,
+  setAside,
+  type Job,
+  type JobItem,
+  type JobReport,
+} from '../../core/jobs/report';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import type { PlannedItem, WriteOptions } from './action';
@@ -24,7 +32,7 @@ export class Resuming {
   /** Settles what it can of a job's unknown items. It changes nothing on the broker. */
   async reconcile(id: string, caller: Caller, connection?: string): Promise<JobReport> {
     const job = await this.ended(id, 'reconcile');
-    if (job.unknown > 0 || job.paused) {
+    if (job.paused || (await this.store.open(id)).ledger.doubtful().length > 0) {
       const action = this.operations.action(job.action);
       await useBrokerOf(this.access, await this.connections.reach(job, connection), caller, (context) =>
         this.aftermath.reconcile(id, action, context),
@@ -55,7 +63,7 @@ export class Resuming {
     const { job: stored, ledger } = await this.store.open(id);
     const job = await this.connections.reach(stored, connection);
     const items = [...ledger.all()];
-    const left = items.filter(isLeft);
+    const left = items.filter((item) => isLeft(item) || isSetAside(item));
     const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
@@ -70,7 +78,8 @@ export class Resuming {
     if (!way) throw invalid(`${action.words.label} cannot be resumed from what its job has stored.`, 'Start it again.');
     const args = { ratePerSecond: job.ratePerSecond ?? undefined, ...way.args, ...given };
     const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned: items.map(pinnedOf) }) };
-    return this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
+    const report = await this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
+    return report?.id === id && left.some(isSetAside) ? this.reconcile(id, caller, connection) : report;
   }
 
   private async ended(id: string, verb: string): Promise<Job> {
@@ -80,9 +89,12 @@ export class Resuming {
   }
 }
 
+const isSetAside = ({ reason }: JobItem) => reason === setAside.reason;
+
 function pinnedOf(item: JobItem): PlannedItem {
   const { ref, messageId, brokerId } = item;
-  return { ref, messageId, brokerId, skip: isLeft(item) ? undefined : 'it is settled', isCopied: isHalfMoved(item) };
+  const settled = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : 'it is settled';
+  return { ref, messageId, brokerId, skip: isLeft(item) ? undefined : settled, isCopied: isHalfMoved(item) };
 }
 
 function invalid(problem: string, nextStep?: string): QueuescopeError {

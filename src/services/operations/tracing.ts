@@ -15,6 +15,8 @@ type Identity = Pick<Envelope, 'messageId' | 'timestamp'>;
 
 /** For a message to which the broker gives an id and a time of its own. No row has this key. */
 export const untraceable = '?';
+/** Of a message with no id, time or origin. Where more such arrived than were sent, nothing tells ours from the others. */
+const featureless = '?0';
 const settleMs = 300;
 const mostLooks = 20;
 const fewQueues = 3;
@@ -34,13 +36,23 @@ function idOf({ messageId }: Identity): string | null {
 
 export const keyOf = (message: Identity): string => digest(idOf(message), message.timestamp || null);
 
+/** As `keyOf`, for a write that keeps the origin, which then tells dead letters with no id apart. */
+export function keptKeyOf(row: MessageRow): string {
+  return withOrigin(keyOf(row), row);
+}
+
+function withOrigin(key: string, { origin }: MessageRow): string {
+  return key.startsWith('?') && /^\d+$/.test(origin?.brokerId ?? '') ? `${key}/${origin?.brokerId}` : key;
+}
+
 /** The keys of the messages that this row can be. A broker fills in an id or a time that a message lacks. */
 export function keysOf(row: MessageRow): string[] {
   const former = row.properties.find(({ name }) => name === formerIdProperty)?.value;
   const ids = [idOf(row), ...(former ? [valueText(former)] : [])];
   const time = row.timestamp || null;
   const exact = ids.flatMap((id) => (id === null ? [] : [digest(id, time), digest(id, null)]));
-  return time === null && row.messageId !== null ? exact : [...exact, digest(null, time)];
+  if (time === null && row.messageId !== null) return exact;
+  return [...exact, ...new Set([digest(null, time), withOrigin(digest(null, time), row)])];
 }
 
 const departedFrom = ({ acknowledged, expired, killed }: Queue) =>
@@ -65,6 +77,7 @@ export async function traceTo(
     scope: queue.scope,
     added: queue.added,
     departed: departedFrom(queue),
+    inFlight: queue.deliveringCount ?? 0,
   }));
   return { marks, keys };
 }
@@ -147,7 +160,9 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
   // A restart begins the counters again, with what the queue holds.
   const hasRestarted = now.added < mark.added || departed < mark.departed;
   const arrivals = now.added - (hasRestarted ? mark.added - mark.departed : mark.added);
-  const isHeld = now.paused && job.paused?.includes(mark.queue);
+  // Under the job's pause, consumers can finish only what they held. Anything more was taken in some other way.
+  const isHeld =
+    now.paused && job.paused?.includes(mark.queue) && !hasRestarted && departed - mark.departed <= (mark.inFlight ?? 0);
   const isStill = isWhole && (isHeld || departed === (hasRestarted ? 0 : mark.departed));
   const later = rows.filter(({ order }) => order === Infinity).length;
   const fresh = rows
@@ -164,8 +179,9 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
     return false;
   });
   const isAllSeen = !hasRestarted && arrivals === matched.filter(Boolean).length;
+  const hasStrangers = byKey.get(featureless)?.some((row) => unexplained.has(row));
   return keys.map((key, at) => {
-    if (matched[at]) return true;
+    if (matched[at]) return key === featureless && hasStrangers ? null : true;
     return isAllSeen || (isStill && (!key.startsWith('?') || unexplained.size === 0)) ? false : null;
   });
 }

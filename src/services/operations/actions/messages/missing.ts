@@ -4,6 +4,7 @@ import { isHalfMoved, type Job, type JobItem } from '../../../../core/jobs/repor
 import type { Queue } from '../../../../core/topology';
 import type { JobStore } from '../../../jobs/jobStore';
 import type { Ledger } from '../../../jobs/ledger';
+import { accountedForByOthers, moves } from '../../../jobs/otherJobs';
 import type { Manifest } from '../../../safety/safetyCopies';
 import type { ActionContext, PlannedItem } from '../../action';
 import type { ActionParts } from '../parts';
@@ -20,9 +21,6 @@ export interface Missing extends PlannedItem {
   /** It is not in the copy yet, but on the queue where its job had set it aside. */
   isAside: boolean;
 }
-
-const moves = ['move', 'retry', 'park'];
-const takers = [...moves, 'delete', 'purge', 'deleteQueue', 'cancelScheduled', 'deadLetter', 'expire'];
 
 /** A moved message is missing only where the move failed. Reconciling gives a reason with each `done` that it infers. */
 export function wasTaken({ action }: Pick<Job, 'action'>, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
@@ -79,7 +77,7 @@ export async function missingFrom(
   }
   if (!missing.some(({ doubtful }) => doubtful)) return missing;
 
-  const elsewhere = await takenByOthers(store, job);
+  const elsewhere = await accountedForByOthers(store, job);
   const stayed = new Set(missing.filter(({ doubtful, brokerId = '' }) => doubtful && elsewhere.has(brokerId)));
   for (const [place, queue] of queues.entries()) {
     // A number means another message on another broker.
@@ -92,18 +90,4 @@ export async function missingFrom(
     for (const each of doubtful) if (places.has(each.brokerId ?? '')) stayed.add(each);
   }
   return missing.filter((each) => !stayed.has(each));
-}
-
-/** The broker ids that other jobs on the same queue, of any window, have since taken or put back. */
-async function takenByOthers(store: JobStore, own: Job): Promise<Set<string>> {
-  const ids = new Set<string>();
-  for (const job of await store.list()) {
-    const isOther = job.id !== own.id && job.subject !== own.id && !job.dryRun;
-    const overlaps =
-      job.broker === own.broker && job.queue === own.queue && (job.endedAt ?? own.createdAt) >= own.createdAt;
-    if (!isOther || !overlaps || ![...takers, 'restore'].includes(job.action)) continue;
-    for (const { outcome, reason, brokerId } of (await store.open(job.id)).ledger.all())
-      if (outcome === 'done' && reason === undefined && brokerId !== undefined) ids.add(brokerId);
-  }
-  return ids;
 }

@@ -1,7 +1,16 @@
 /** Settles unknown outcomes by looking where the messages are now. Nothing here changes the broker. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
-import { done, halfMoved, skipped, unknown, type ItemResult, type JobItem } from '../../../../core/jobs/report';
+import {
+  done,
+  failed,
+  halfMoved,
+  setAside,
+  skipped,
+  unknown,
+  type ItemResult,
+  type JobItem,
+} from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import type { Queue } from '../../../../core/topology';
 import type { Place } from '../../../reads/refs';
@@ -67,14 +76,20 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
     const places = await placesAtRest(context, queue, items);
     const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
     const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
+    const aside = new Set(how === 'removed' ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
     const copied = await arrivalsOf(context, job, items);
     return items.map((item, at): ItemResult => {
       if (item.brokerId === undefined) return asBefore(item);
       // A move that sends anew may have been cut off between its two halves.
-      if (copied[at]) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
+      if (item.outcome === 'failed')
+        return places.has(item.brokerId)
+          ? failed(item.reason ?? '')
+          : { ...done, reason: 'the original has since left' };
+      if (copied[at] || item.isCopied) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
       if (item.trace && copied[at] === null && places.has(item.brokerId))
         return unknown(`it is still on ${queue}, but a consumer may have taken a copy from where it was to go`);
       if (places.has(item.brokerId)) return skipped(`not done: it is still on ${queue}`);
+      if (aside.has(item.brokerId)) return setAside;
       if (!arrived) return { ...done, reason: `it is no longer on ${queue}` };
       if (arrived.has(item.brokerId)) return done;
       return unknown(`it has left ${queue}, but is not waiting where it was to go; a consumer may have taken it`);

@@ -6,6 +6,7 @@ import { listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
 import type { JobRun } from '../../../jobs/jobRun';
+import { moves } from '../../../jobs/otherJobs';
 import type { CopiedMessage } from '../../../safety/copyFile';
 import type { Manifest } from '../../../safety/safetyCopies';
 import { defineAction, type Action, type ActionContext, type Plan } from '../../action';
@@ -18,6 +19,7 @@ import { needing } from './capability';
 import { nameOf } from './entry';
 import { findQueue, missingFrom, restoredBy, restoresOf, type Missing } from './missing';
 import { putBack } from './puttingBack';
+import { reconcileDeparture } from './reconcile';
 import { rateArgument } from './selection';
 import { findTarget, sendingTo } from './transfers';
 
@@ -53,8 +55,8 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
   if (!restores(writes))
     throw new QueuescopeError('unsupported', `${session.identity.product} cannot put messages back.`);
   const manifest = await copies.manifest(id);
+  const earlier = await settledRestores(context, parts, await store.get(id));
   const source = await store.open(id);
-  const earlier = await settledRestores(context, parts, source.job);
   const isHome = source.job.broker === session.identity.id;
   const other = target === undefined ? undefined : await findTarget(context, target);
   const isElsewhere = !isHome || manifest.queues.some(({ name }) => name !== (target ?? name));
@@ -139,10 +141,11 @@ async function settledRestores(context: ActionContext, { store, aftermath }: Act
       nextStep: 'Wait for it, or cancel it.',
     });
   }
-  for (const { id, unknown, broker } of earlier) {
-    if (unknown > 0 && broker === context.session.identity.id)
-      await aftermath.reconcile(id, { reconcile: reconcileArrival }, context);
-  }
+  const isOpen = ({ unknown, broker }: Job) => unknown > 0 && broker === context.session.identity.id;
+  // What a move took is missing only if it did not arrive.
+  if (isOpen(source) && moves.includes(source.action))
+    await aftermath.reconcile(source.id, { reconcile: reconcileDeparture('moved') }, context);
+  for (const { id } of earlier.filter(isOpen)) await aftermath.reconcile(id, { reconcile: reconcileArrival }, context);
   return restoresOf(store, source.id);
 }
 

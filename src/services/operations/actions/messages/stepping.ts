@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Keeper, MessageOperation, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError, toQueuescopeError, type ErrorKind } from '../../../../core/errors';
-import type { Trace } from '../../../../core/jobs/report';
+import { skipped, type Trace } from '../../../../core/jobs/report';
 import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
 import type { ActionContext } from '../../action';
 import { inCustody } from '../../custody';
-import { keyOf, traceTo } from '../../tracing';
+import { keptKeyOf, traceTo } from '../../tracing';
 import { singleMessages } from './capability';
 import type { Entry } from './entry';
 
@@ -14,6 +14,13 @@ import type { Entry } from './entry';
 const lookAhead = 5000;
 /** Paged messages come within reach a moment after those ahead of them have gone. */
 const reachPatienceMs = 1500;
+
+/** Any other operation would give a message that is half moved a second new home. */
+const staysOrGoes: MessageOperation['kind'][] = ['remove', 'copy', 'deliver-now'];
+const leftToOther = skipped('not done: an interrupted job may have copied it already, so resume that job first');
+
+type Placed = [index: number, entry: Entry];
+const indicesOf = (some: readonly Placed[]) => some.map(([index]) => index);
 
 /** A write that rejects may have done any part of its work, unless its error is of one of these kinds. */
 export async function uncertainUnless<T>(kinds: readonly ErrorKind[], write: Promise<T>): Promise<T> {
@@ -69,8 +76,7 @@ export async function stepThrough(
   entries: readonly Entry[],
   { watch, keeperOf }: Stepping = {},
 ): Promise<void> {
-  const { writes } = singleMessages(context);
-  let ahead: [index: number, entry: Entry][] = [];
+  let ahead: Placed[] = [];
   let next = 0;
   const done: Entry[] = [];
   let progressAt = -Infinity;
@@ -87,24 +93,18 @@ export async function stepThrough(
     );
     const offered = alike.slice(0, await job.turn(alike.length));
     await watch?.(done);
-    const rows = offered.map(([, { row }]) => row);
     const consumers = !copiesFirst(operation) ? 'allow' : queue.consumerCount ? 'pause' : 'refuse';
-    const results = await inCustody(context, job, queue, consumers, async () => {
-      const taking =
-        place === 'scheduled' && keeperOf && writes.prepareTaking?.(queue, rows, keeperOf(queue), job.signal);
-      const step = await (taking || writes.prepare(queue, operation, rows, job.signal));
-      const taken = offered.slice(0, Math.max(1, step.count));
-      const isSent = 'target' in operation && (operation.kind === 'copy' || copiesFirst(operation));
-      const keys = () => taken.map(([, { row }]) => keyOf(row));
-      const trace = isSent ? await traceTo(context, [operation.target], keys(), job.signal) : undefined;
-      return takeStep(
-        job,
-        taken.map(([index]) => index),
-        step,
-        trace,
-      );
+    const results = await inCustody(context, job, queue, consumers, async (): Promise<StepResult[]> => {
+      const claimed = staysOrGoes.includes(operation.kind) ? undefined : await job.halfMovedByOthers(queue.name);
+      const isClaimed = ([, { row }]: Placed) => claimed?.has(row.brokerId) ?? false;
+      const leaves = claimed?.has(first.row.brokerId) ?? false;
+      const end = offered.findIndex((each) => isClaimed(each) !== leaves);
+      const run = end < 0 ? offered : offered.slice(0, end);
+      if (!leaves) return oneStep(context, job, { queue, place, operation, keeperOf }, run);
+      await job.settle(indicesOf(run), leftToOther);
+      return run.map(() => leftToOther);
     });
-    const items = offered.slice(0, Math.max(1, results.length)).map(([index]) => index);
+    const items = indicesOf(offered.slice(0, Math.max(1, results.length)));
     const succeeded = offered.filter((_, at) => results[at]?.outcome === 'done');
     if (watch) for (const [, entry] of succeeded) done.push(entry);
     if (succeeded.length > 0) progressAt = performance.now();
@@ -113,4 +113,23 @@ export async function stepThrough(
     ahead = ahead.filter(([index]) => !finished.has(index));
     if (finished.size === 0) await sleep(50, undefined, { signal: job.signal });
   }
+}
+
+/** Takes as many of the leading entries as the adapter allows. */
+async function oneStep(
+  context: ActionContext,
+  job: JobRun,
+  { queue, place, operation, keeperOf }: Pick<Entry, 'queue' | 'place'> & Stepping & { operation: MessageOperation },
+  offered: readonly Placed[],
+): Promise<StepResult[]> {
+  const { writes } = singleMessages(context);
+  const rows = offered.map(([, { row }]) => row);
+  const taking = place === 'scheduled' && keeperOf && writes.prepareTaking?.(queue, rows, keeperOf(queue), job.signal);
+  const step = await (taking || writes.prepare(queue, operation, rows, job.signal));
+  const items = indicesOf(offered.slice(0, Math.max(1, step.count)));
+  if (!('target' in operation) || !(operation.kind === 'copy' || copiesFirst(operation)))
+    return takeStep(job, items, step);
+  const trace = await traceTo(context, [operation.target], rows.slice(0, items.length).map(keptKeyOf), job.signal);
+  const take = () => takeStep(job, items, step, trace);
+  return operation.kind === 'copy' ? take() : job.copying(queue.name, take);
 }
