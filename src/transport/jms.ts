@@ -112,7 +112,10 @@ export function jmsProperties(message: Message): Field[] {
  * or no body. So a message from such a client takes its mark along. One that Artemis converted from Core never
  * had one.
  */
-export function classProperty({ body, annotations, properties }: Message): Field[] {
+export function classProperty(message: Message): Field[] {
+  const { body, annotations, properties, protocol } = message;
+  // That mark is our own, for the class of a JMS message that has no body.
+  if (body.kind === 'none' && protocol === 'jms' && classOf(message) !== 'message') return [];
   const value = valueNamed(properties, deliveryCount) ? undefined : valueNamed(annotations, classMark);
   const isMistaken = body.kind === 'map' || body.kind === 'list' || body.kind === 'none';
   return value && isMistaken ? [{ name: vendorAnnotation + classMark, value }] : [];
