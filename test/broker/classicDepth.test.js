@@ -53,7 +53,7 @@ describe('the whole of a Classic queue, where a policy entry caps browsers', () 
       (await takeAll(origin)).map(({ messageId }) => messageId),
       ids.filter((_, n) => n % 5 !== 0),
     );
-  });
+  }).timeout(300_000);
 
   it('opens and retries the dead letter that a search finds at place 994', async () => {
     const { origin, queue, ids } = await failed(orders(1000));

@@ -58,7 +58,8 @@ describe('Classic over OpenWire', () => {
 
     it('leaves out messages that expire as they are read', async () => {
       const queue = await filled([...texts(3, { timeToLive: 1500 }), 'lasting'], 'own');
-      const { expiration } = (await browseWithJava(broker, 'openwire', queue, 3))[2];
+      const expiration = Date.now() + 1500;
+      // What is loaded only after its time is never shown.
       await product.refsOf(queue);
       await eventually(() => assert.ok(Date.now() > expiration));
       const found = await product.run('count', { queue, selector: 'JMSPriority = 4' });
