@@ -1,5 +1,7 @@
 /** What a browse loads stays in a Classic broker's memory, and a full memory stalls every queue. */
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { startClassic } from '../support/classic.js';
 import { browseWithJava, consumeWithJava } from '../support/javaClient.js';
 import { buildWorker } from '../support/workerBundle.js';
@@ -69,15 +71,31 @@ describe('a restarted Classic with 32 MB of memory and no AMQP connector', () =>
     assert.ok((await broker.queue('limited').read('MemoryPercentUsage')) < 100);
   });
 
-  it('deletes as far as it can reach, calls that partial, and goes on from there the next time', async () => {
-    for (let left = depth; left > 0;) {
-      const { status, done } = await product.write('delete', { queue: 'first', all: true });
-      assert.ok(done > 0 && done < depth);
-      left -= done;
-      assert.deepEqual([status, await broker.count('first')], [left > 0 ? 'partial' : 'completed', left]);
-      if (left > 0) assert.match(product.modal(), /examined.*memoryUsage/s);
-      assert.ok((await used()) < 90);
-    }
+  it('deletes by selector as far as it can reach, and calls that partial', async () => {
+    const { status, done } = await product.write('delete', { queue: 'limited', selector: 'n < 100 OR n >= 1900' });
+    assert.deepEqual([status, done], ['partial', 100]);
+    assert.match(product.modal(), /examined.*memoryLimit/s);
+  });
+
+  it('moves and purges all of a queue that it can see only the head of, in one job and with undo', async () => {
+    const target = await broker.newQueue('target');
+    const move = await product.write('move', { queue: 'limited', all: true, limit: 1700, target });
+    assertReport(move, { status: 'completed', done: 1700 });
+    assert.deepEqual([await broker.count('limited'), await broker.count(target)], [200, 1700]);
+    await broker.exec('removeQueue(java.lang.String)', target);
+
+    const purge = await product.write('purge', { queue: 'first' });
+    assertReport(purge, { status: 'completed', done: depth });
+    assert.match(product.modal(), /^Purge 8,000 messages.*safety copy of 8,000 messages.*shows only the first/s);
+    assert.ok((await used()) < 90);
+    const file = 'first.messages.jsonl';
+    await product.run('exportSafetyCopy', { job: purge.id, file });
+    const lines = readFileSync(join(product.folder, file), 'utf8').trim().split('\n');
+    assert.deepEqual(
+      [await broker.count('first'), lines.map((line) => JSON.parse(line).properties.n)],
+      [0, [...Array(depth).keys()]],
+    );
+    assertReport(await product.write('restore', { job: purge.id, dryRun: true }), { done: depth });
   });
 
   it('stops well before the memory is full, says how far it got and why, and leaves other queues working', async () => {
@@ -91,13 +109,6 @@ describe('a restarted Classic with 32 MB of memory and no AMQP connector', () =>
     }
     assert.ok((await used()) < 90);
     await assertOthersWork();
-  });
-
-  it('promises no undo for a purge that it cannot copy', async () => {
-    product.whileConfirming(() => Promise.reject(new Error('declined')));
-    await assert.rejects(product.write('purge', { queue: 'second' }), /declined/);
-    assert.match(product.modal(), /no undo.*of 8,000 examined/s);
-    assert.equal(await broker.count('second'), depth);
   });
 
   it('still lists the head where others have filled the memory, and refuses what would load more', async () => {

@@ -26,8 +26,11 @@ export interface BrowsePage {
 export interface RowsRequest {
   selector?: string;
   limit?: number;
-  /** With this, a broker that lists only the head of a queue says so here and ends, in place of rejecting. */
-  onShort?(short: { why: string; unexamined: number }): void;
+  /**
+   * With this, a broker that lists only the head of a queue says so here and ends, in place of rejecting.
+   * `recedes` says that more comes within reach as those that it listed leave.
+   */
+  onShort?(short: { why: string; unexamined: number; recedes?: boolean }): void;
 }
 
 export interface OpenedMessage {

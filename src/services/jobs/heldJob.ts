@@ -63,8 +63,12 @@ export class HeldJob {
     await this.record([
       { type: 'plan', version: 2, planned: items === listed ? listed.length : (items as number | null) },
     ]);
-    for (let from = 0; from < listed.length; from += itemsPerLine) {
-      const some = listed.slice(from, from + itemsPerLine);
+    await this.identify(0, listed);
+  }
+
+  async identify(first: number, listed: readonly Planned[]): Promise<void> {
+    for (let from = first; from < first + listed.length; from += itemsPerLine) {
+      const some = listed.slice(from - first, from - first + itemsPerLine);
       const skips = some.flatMap(({ skip }, offset) => (skip ? [{ index: from + offset, result: skipped(skip) }] : []));
       const results = resultRecords(
         skips.map(({ index }) => index),

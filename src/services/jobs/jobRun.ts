@@ -30,6 +30,8 @@ export interface JobRun {
   readonly paused: readonly string[];
   /** Resolves once that is on disk, so that it outlives a crash. */
   setPaused(queues: readonly string[]): Promise<void>;
+  /** Names pending items that were planned with no identity, from this place on. They are already masked. */
+  identify(from: number, items: readonly (ItemIdentity & { skip?: string })[]): Promise<void>;
   /** Before the first step, for a job that chooses its messages again. The items are already masked. */
   replan(title: string, items: readonly (ItemIdentity & { skip?: string })[] | number | null): Promise<void>;
   /** For an outcome that took no write. */

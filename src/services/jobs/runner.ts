@@ -151,6 +151,10 @@ export class Runner implements JobRun {
     await this.held.save();
   }
 
+  identify(...args: Parameters<JobRun['identify']>): Promise<void> {
+    return this.held.identify(...args);
+  }
+
   async replan(title: string, items: Parameters<JobRun['replan']>[1]): Promise<void> {
     await this.held.plan(items);
     this.held.update({ title });

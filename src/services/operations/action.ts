@@ -27,6 +27,10 @@ export interface ActionContext {
   pinned?: readonly PlannedItem[];
   /** The job that goes on, with `pinned` for its items. */
   resumed?: Job;
+  /** A later round of a job: how many items came `before`, whose broker ids are `seen`, and the `most` that it may add. */
+  round?: { before: number; seen: ReadonlySet<string>; most: number };
+  /** How many messages later rounds will add to those that are listed. */
+  unlisted?: number;
   /** Nobody is there to choose, as when a scheduled job is due. */
   unattended?: boolean;
 }

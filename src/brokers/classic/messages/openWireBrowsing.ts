@@ -108,7 +108,11 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     if (selector.doubt !== null) throw new QueuescopeError('limit', selector.doubt);
     if (walk.partial === null) return;
     if (!request.onShort || walk.seen === 0) throw new QueuescopeError('limit', walk.partial);
-    request.onShort({ why: walk.partial, unexamined: Math.max(1, walk.size - walk.seen) });
+    request.onShort({
+      why: walk.partial,
+      unexamined: Math.max(1, walk.size - walk.seen),
+      recedes: walk.seen < walk.size,
+    });
   }
 
   override async *openMany(

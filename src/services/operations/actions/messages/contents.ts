@@ -40,14 +40,16 @@ export async function listForUndo(
   copies: SafetyCopies,
   queues: readonly Queue[],
   { byId, label }: { byId: boolean; label: string },
-): Promise<Undo | string> {
+): Promise<(Undo & { rest: number }) | string> {
   const count = queues.reduce((sum, { messageCount }) => sum + (messageCount ?? 0), 0);
   const obstacle = (await copyObstacle(context, queues)) ?? countObstacle(count);
   if (obstacle) return obstacle;
   const all: Entry[][] = [];
+  let unlisted = 0;
   try {
     for (const queue of queues) {
-      const { entries, short } = await waiting(context, queue);
+      const { entries, short, rest = 0 } = await waiting(context, queue, { inRounds: byId && queues.length === 1 });
+      unlisted += rest;
       if (short) return short;
       const later =
         queue.scheduledCount && purgeTakes(context).scheduled ? (await scheduled(context, queue)).entries : [];
@@ -59,5 +61,7 @@ export async function listForUndo(
     if (!isKind(error, 'unsafe', 'limit', 'unsupported', 'not-permitted')) throw error;
     return toQueuescopeError(error).problem;
   }
-  return offerUndo(context, copies, { queues, entries: new Array<Entry>().concat(...all), label });
+  const entries = new Array<Entry>().concat(...all);
+  const undo = await offerUndo({ ...context, unlisted }, copies, { queues, entries, label });
+  return typeof undo === 'string' ? undo : { ...undo, rest: unlisted };
 }

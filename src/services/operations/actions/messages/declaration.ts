@@ -6,6 +6,7 @@ import type { Job, JobItem } from '../../../../core/jobs/report';
 import type { Queue } from '../../../../core/topology';
 import type { Action, ActionContext, ArgumentsOf, Plan } from '../../action';
 import { isConsumed, pauseObstacle } from '../../custody';
+import { refusalOf } from '../../permission';
 import { keepingUp } from './busyQueues';
 import { needing, singleMessages } from './capability';
 import { isLive, itemsOf, nameOf, type Entry } from './entry';
@@ -17,6 +18,7 @@ import {
   type Selection,
   type SelectionArguments,
 } from './selection';
+import { inRounds, type Round } from './rounds';
 import { copiesFirst, stepThrough } from './stepping';
 
 /** `run` defaults to taking each entry through its operation. */
@@ -52,15 +54,17 @@ const removal = { kind: 'remove' } as const;
 export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: Declaration<Shape>): Action {
   const { kind, places = ['waiting'], subject, check, intend, ...rest } = declaration;
 
-  const planNow = async (context: ActionContext, args: Args<Shape>) => {
+  const takes = places[0] === 'waiting' && kind !== 'copy';
+
+  const planNow = async (context: ActionContext, args: Args<Shape>): Promise<Round & { queue: Queue }> => {
     const queue = await context.reads.inventory.queue(args.queue, context.signal);
     await check?.(context, queue, args);
-    const selection = await select(context, queue, args, places);
+    const selection = await select(context, queue, args, places, takes);
     const selectsLater = args.selector !== undefined && args.at !== undefined;
     if (selection.entries.length === 0 && !selection.undecided && !args.dryRun && !selectsLater) {
       throw nothingSelected(queue, args, places, selection);
     }
-    const intent = await intend(context, queue, selection, args);
+    const intent = await intend({ ...context, unlisted: selection.rest }, queue, selection, args);
     const caveats = singleMessages(context).writes.caveats?.(kind, queue) ?? [];
     const items = (await itemsOf(context, selection.entries)).concat(unexamined(selection));
     const planOf = ({ otherwise, run, ...own }: Intent): Plan => ({
@@ -76,7 +80,16 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
         return run ? run(job) : stepThrough(context, job, selection.entries);
       },
     });
-    return { queue, entries: selection.entries, plan: planOf(intent) };
+    const round = { queue, entries: selection.entries, plan: planOf(intent) };
+    if (!selection.rest || context.round) return round;
+    const planNext = async (later: ActionContext) => {
+      const next = await planNow(later, args);
+      // A retry can meet origins that the first round did not.
+      const refusal = refusalOf(later.session.profile, action, action.about(args), next.plan);
+      if (refusal) throw refusal;
+      return next;
+    };
+    return { ...round, plan: inRounds(context, round, selection.rest, planNext) };
   };
 
   const action: Action<Args<Shape>> = {
@@ -90,7 +103,6 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
       const { queue, entries, plan } = await planNow(context, args);
       const note = await pauseForCopies(context, queue, entries);
       const again = choosesAgain(args) && !context.pinned;
-      const takes = places[0] === 'waiting' && kind !== 'copy';
       const planAgain = async (now: ActionContext) => (await planNow(now, args)).plan;
       const busy = { ...args, queues: [queue], planAgain: again ? planAgain : undefined };
       const whole =
@@ -105,9 +117,10 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
 }
 
 /** Gives `Action.resume` for a job that knows its messages by their broker ids. */
-export function resumption({ queue, subject, planned }: Job, left: readonly JobItem[], hasTarget: boolean) {
-  if (left.some(({ brokerId }) => brokerId === undefined)) return undefined;
-  return { args: { queue, all: true, limit: planned, ...(hasTarget && { target: subject }) } };
+export function resumption({ queue, subject, planned, request }: Job, left: readonly JobItem[], hasTarget: boolean) {
+  const args = { queue, all: true, limit: planned, ...(hasTarget && { target: subject }) };
+  if (left.every(({ brokerId }) => brokerId !== undefined)) return { args };
+  return request?.inRounds ? { args: { ...args, limit: left.length }, afresh: true } : undefined;
 }
 
 /** A consumer that took a message between its copy and its removal would leave two. */

@@ -12,6 +12,7 @@ import { messageWrites } from './capability';
 import { itemCounts, listForUndo, purgeCount, purgeTakes, total } from './contents';
 import { removeWithUndo } from './copying';
 import { isLive, itemsOf, nameOf } from './entry';
+import { inRounds, type Round } from './rounds';
 import { uncertainUnless } from './stepping';
 import { deadLetterNote, noUndoNote } from './undo';
 
@@ -29,15 +30,17 @@ export interface WholeQueues {
 
 /** With an undo it removes the listed messages one by one. Without, the broker's own purge takes whatever is there. */
 export async function planPurge(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
-  const plan = await planNow(context, copies, request);
-  const planAgain = async (now: ActionContext) => {
-    const queues = await Promise.all(request.queues.map((queue) => reread(now, queue, now.signal)));
-    return planNow(now, copies, { ...request, queues });
-  };
+  const { plan } = await planNow(context, copies, request);
+  const planAgain = async (now: ActionContext) => (await planAfresh(now, copies, request)).plan;
   return plan.button === withoutUndo ? plan : keepingUp(context, plan, { queues: request.queues, planAgain });
 }
 
-async function planNow(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
+async function planAfresh(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Round> {
+  const queues = await Promise.all(request.queues.map((queue) => reread(context, queue, context.signal)));
+  return planNow(context, copies, { ...request, queues });
+}
+
+async function planNow(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Round> {
   const { queues, place, safetyCopy } = request;
   const unit = queues[0]?.unit ?? 'message';
   const counts = queues.map((queue) => purgeCount(context, queue));
@@ -57,7 +60,8 @@ async function planNow(context: ActionContext, copies: SafetyCopies, request: Wh
     run: (job) => purgeBlindly(context, job, queues, itemCounts(counts)),
   });
   const undo = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: true, label: 'Purge' });
-  if (typeof undo === 'string') return { ...blind(noUndoNote(undo, safetyCopy)), button: withoutUndo };
+  if (typeof undo === 'string')
+    return { plan: { ...blind(noUndoNote(undo, safetyCopy)), button: withoutUndo }, entries: [] };
   const otherwise = safetyCopy ? undefined : { button: withoutUndo, plan: blind(noUndoNote(null, false)) };
   const arrivals = queues.some(isConsumed)
     ? sentences(otherwise && `${withoutUndo} keeps no copy, and pauses nothing.`)
@@ -65,7 +69,7 @@ async function planNow(context: ActionContext, copies: SafetyCopies, request: Wh
         'Messages that arrive after this preview stay.',
         otherwise && `${withoutUndo} keeps no copy, and takes those too.`,
       );
-  return {
+  const plan: Plan = {
     title: titleOf(undo.entries.filter(isLive).length),
     notes: sentences(...fate, ...undo.notes, arrivals.join(' '), ...caveats),
     items: await itemsOf(context, undo.entries),
@@ -74,6 +78,9 @@ async function planNow(context: ActionContext, copies: SafetyCopies, request: Wh
     otherwise,
     run: (job) => removeWithUndo(context, copies, job, undo),
   };
+  const round = { plan, entries: undo.entries };
+  if (undo.rest === 0 || context.round) return round;
+  return { ...round, plan: inRounds(context, round, undo.rest, (later) => planAfresh(later, copies, request)) };
 }
 
 async function purgeBlindly(context: ActionContext, job: JobRun, queues: readonly Queue[], counts: number[] | null) {

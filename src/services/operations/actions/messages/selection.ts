@@ -1,5 +1,6 @@
 /** Turns picked rows, a selector or "all" into the messages that a job will keep to. */
 import * as z from 'zod';
+import type { RowsRequest } from '../../../../core/capabilities/browsing';
 import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError } from '../../../../core/errors';
 import { mostReportItems } from '../../../../core/jobs/report';
@@ -42,6 +43,8 @@ export interface Selection {
   needs: AccessNeed[];
   /** Why the broker listed only part of the queue. */
   short?: string;
+  /** How many more the job is to take in later rounds, where the broker lists them once these have gone. */
+  rest?: number;
   /** Why our evaluator cannot tell which scheduled messages match. */
   undecided?: string;
 }
@@ -67,6 +70,7 @@ export async function select(
   queue: Queue,
   args: SelectionArguments,
   places: Places,
+  takes: boolean,
 ): Promise<Selection> {
   const { refs, selector, limit } = args;
   if ([refs, selector, args.all || undefined].filter((given) => given !== undefined).length !== 1) {
@@ -93,7 +97,11 @@ export async function select(
       needs,
     };
   }
-  const found = await (places[0] === 'waiting' ? waiting : scheduled)(context, queue, { selector, limit });
+  const found = await (places[0] === 'waiting' ? waiting : scheduled)(context, queue, {
+    selector,
+    limit,
+    inRounds: takes && selector === undefined && args.at === undefined,
+  });
   const first = limit === undefined ? '' : `the first ${formatCount(limit)}`;
   const notes = sentences(
     selector !== undefined &&
@@ -120,8 +128,9 @@ function heldNote(queue: Queue): string {
   return held.length > 0 ? `Only waiting messages are taken. The queue also has ${held.join(' and ')}.` : '';
 }
 
-type Found = Pick<Selection, 'entries' | 'short' | 'undecided'>;
-type Request = { selector?: string; limit?: number };
+type Found = Pick<Selection, 'entries' | 'short' | 'rest' | 'undecided'>;
+/** `inRounds` is for a job that takes every message that it lists off the queue. */
+type Request = { selector?: string; limit?: number; inRounds?: boolean };
 
 /** As many as a report shows get a ref that other commands take. A ref holds the whole row, so the rest go without. */
 function add({ refs, session }: ActionContext, entries: Entry[], entry: Entry, row: MessageRow): void {
@@ -133,12 +142,21 @@ function add({ refs, session }: ActionContext, entries: Entry[], entry: Entry, r
 
 export async function waiting(context: ActionContext, queue: Queue, request: Request = {}): Promise<Found> {
   const { writes, browsing } = singleMessages(context);
-  const found: Found = { entries: [] };
-  const listing = { ...request, onShort: ({ why }: { why: string }) => (found.short = why) };
+  const { round } = context;
+  const earlier: Entry = { ...entryOf(queue, bareRow('', null), 'waiting'), skip: 'an earlier round had it' };
+  const found: Found = { entries: new Array<Entry>(round?.before ?? 0).fill(earlier) };
+  const onShort: RowsRequest['onShort'] = ({ why, unexamined, recedes }) => {
+    if (request.inRounds && recedes)
+      found.rest = Math.min(unexamined, (request.limit ?? Infinity) - found.entries.length);
+    else found.short = why;
+  };
   const breathe = breather(context.signal);
+  const listing = { selector: request.selector, limit: round ? undefined : request.limit, onShort };
   for await (const page of browsing.rows(queue, listing, context.signal)) {
     for (const row of page) {
+      if (round?.seen.has(row.brokerId)) continue;
       add(context, found.entries, entryOf(queue, writes.slim(row), 'waiting'), row);
+      if (round && found.entries.length === round.before + round.most) return found;
       await breathe();
     }
   }

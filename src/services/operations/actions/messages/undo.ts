@@ -54,9 +54,9 @@ export async function offerUndo(
   copies: SafetyCopies,
   { queues, entries: offered, label }: Pick<Undo, 'queues' | 'entries'> & { label: string },
 ): Promise<Undo | string> {
-  const { settings, session, signal } = context;
+  const { settings, session, signal, unlisted = 0 } = context;
   const writes = context.writes.messages;
-  const obstacle = (await copyObstacle(context, queues)) ?? countObstacle(offered.filter(isLive).length);
+  const obstacle = (await copyObstacle(context, queues)) ?? countObstacle(offered.filter(isLive).length + unlisted);
   if (obstacle || !restores(writes)) return obstacle ?? '';
   let entries = offered;
   const notes: string[] = [];
@@ -75,7 +75,9 @@ export async function offerUndo(
     notes.push(...((await writes.restoreCaveats?.(queue, rows, signal)) ?? []));
   }
   const live = entries.filter(isLive);
-  const bytes = context.resumed?.safetyCopy ? 0 : live.reduce((sum, { row }) => sum + (row.size ?? 0) + headerBytes, 0);
+  const listed = live.reduce((sum, { row }) => sum + (row.size ?? 0) + headerBytes, 0);
+  // The room for a job's copy is settled once, at its start.
+  const bytes = context.round || context.resumed?.safetyCopy ? 0 : listed * (1 + unlisted / (live.length || 1));
   const limit = `queuescope.safetyCopies.maxMegabytes allows ${formatBytes(copies.mostBytes)}`;
   if (bytes > copies.mostBytes) return `They take ${formatBytes(bytes)}, and ${limit}.`;
   const givenUp = await copies.inTheWayOf(bytes);
@@ -90,7 +92,7 @@ export async function offerUndo(
       givenUp.length > 0 ? `${label} and Discard ${plural(givenUp.length, 'Older Copy', 'Older Copies')}` : undefined,
     notes: sentences(
       live.length > 0 &&
-        `A safety copy of ${plural(live.length, 'message')} is kept first, and can be restored for ${plural(settings.safetyCopyDays, 'day')}.`,
+        `A safety copy of ${plural(live.length + unlisted, 'message')} is kept first, and can be restored for ${plural(settings.safetyCopyDays, 'day')}.`,
       scheduled > 0 && `A scheduled message comes back with its due time.`,
       barred.length > 0 &&
         `Restoring needs a connection with "manage" access to ${listOf(barred)}, which this one lacks.`,
