@@ -20,6 +20,10 @@ const restMs = 5 * 60_000;
 /** How many jobs wait for each name, or `null` where that is unknown. A job does not say whether it means a queue or a topic. */
 export type JobCounts = Map<string, number> | null;
 
+/** Before 5.18.4 it cannot be asked. 5.18.6 can, and leaves the name out of its answer. */
+const noDestinations = () =>
+  new QueuescopeError('unsupported', 'This version of the broker does not say where a scheduled message goes.');
+
 /** The broker's one scheduler, which is off unless `schedulerSupport` is set. */
 export class Scheduler {
   /** As last seen. */
@@ -45,20 +49,17 @@ export class Scheduler {
   countsOf(answer: Answer): JobCounts {
     if (answer?.ok !== true && !isMissing(answer)) return null;
     const counts = new Map<string, number>();
-    for (const { destinationName: name } of this.jobsOf(answer))
-      if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
+    for (const { destinationName: name } of this.jobsOf(answer)) {
+      if (!name) return null;
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+    }
     return counts;
   }
 
   jobsOf(answer: Answer): ScheduledJob[] {
     this.running = !isMissing(answer);
     if (!this.running) return [];
-    if (answer?.ok === false && answer.error.kind === 'unsupported') {
-      throw new QueuescopeError(
-        'unsupported',
-        'Before 5.18.4 and 6.1 the broker does not say where a scheduled message goes.',
-      );
-    }
+    if (answer?.ok === false && answer.error.kind === 'unsupported') throw noDestinations();
     const jobs = Object.values(valueOf(answer, z.record(z.string(), jobSchema), 'list of scheduled messages'));
     this.jobCount = jobs.length;
     this.restUntil = jobs.length > mostPolledJobs ? Date.now() + restMs : 0;
@@ -68,7 +69,9 @@ export class Scheduler {
   /** Soonest first. `due` is `null` where the broker's time zone cannot be read, since its times name none. */
   async jobsFor(name: string, signal: AbortSignal): Promise<(ScheduledJob & { due: number | null })[]> {
     const [list, zone] = await this.management.bulk([this.listRequest, systemProperty('user.timezone')], signal);
-    return this.jobsOf(list)
+    const jobs = this.jobsOf(list);
+    if (jobs.some(({ destinationName }) => !destinationName)) throw noDestinations();
+    return jobs
       .filter((job) => job.destinationName === name)
       .sort((a, b) => a.next.localeCompare(b.next) || a.jobId.localeCompare(b.jobId, 'en', { numeric: true }))
       .map((job) => ({
