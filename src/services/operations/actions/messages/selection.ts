@@ -228,8 +228,15 @@ async function pinned(context: ActionContext, queue: Queue, items: readonly Plan
     const { entries } = await (place === 'waiting' ? waiting : scheduled)(context, queue);
     for (const entry of entries) present.set(entry.row.brokerId, entry);
   }
+  // A job that ran through management alone knows a message by the id that management does.
+  const known = new Set(items.map(({ brokerId }) => brokerId));
+  const byLocator = new Map<string | undefined, Entry | null>();
+  for (const entry of present.values()) {
+    const { brokerId, locator } = entry.row;
+    if (locator && !known.has(brokerId)) byLocator.set(locator.id, byLocator.has(locator.id) ? null : entry);
+  }
   return items.map(({ ref, brokerId = '', messageId, skip, isCopied }): Entry => {
-    const entry = present.get(brokerId);
+    const entry = present.get(brokerId) ?? byLocator.get(brokerId);
     if (entry) return { ...entry, ref, skip, isCopied };
     const row = bareRow(brokerId, messageId ? { type: 'string', value: messageId } : null);
     return { queue, row, place: places[0], ref, skip: skip ?? left[places[0]] };
