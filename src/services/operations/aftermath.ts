@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKind, QueuescopeError, settle } from '../../core/errors';
-import { skipped, type Job } from '../../core/jobs/report';
+import type { Job } from '../../core/jobs/report';
 import { formatCount, plural } from '../../core/text';
 import type { AuditTrail } from '../audit/trail';
 import type { HeldJob } from '../jobs/heldJob';
 import { auditEventOf } from '../jobs/jobAudit';
 import type { JobStore } from '../jobs/jobStore';
-import { accountedForByOthers } from '../jobs/otherJobs';
+import { inLightOfOthers } from '../jobs/otherJobs';
 import { waitForLock } from '../storage';
 import type { Action, ActionContext } from './action';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
@@ -15,7 +15,6 @@ import { setPaused } from './custody';
 const releaseTries = 3;
 const halfMovedWarning =
   'Some messages are on both queues, and consumers would get them twice. Resume removes the originals.';
-const takenByAnother = skipped('another job has dealt with it');
 
 /** What a job that was cut off leaves behind: outcomes that are not known, and queues that are still paused. */
 export class Aftermath {
@@ -102,12 +101,11 @@ export class Aftermath {
   private async settleDoubts(held: HeldJob, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
     const items = held.ledger.doubtful();
     const results = (items.length > 0 && (await action.reconcile?.(context, held.job, items))) || [];
-    // A removal is inferred from a message's absence, which another job may explain.
-    const isInferred = (at: number) => results[at]?.outcome === 'done' && results[at].reason && !items[at]?.isCopied;
-    const others = items.some((_, at) => isInferred(at)) ? await accountedForByOthers(this.store, held.job) : undefined;
+    if (results.length === 0) return;
+    const corrected = await inLightOfOthers(this.store, held.job, items, results);
     await held.results(
       items.slice(0, results.length).map(({ index }) => index),
-      results.map((result, at) => (isInferred(at) && others?.has(items[at]?.brokerId ?? '') ? takenByAnother : result)),
+      corrected,
     );
   }
 

@@ -10,6 +10,7 @@ import {
 } from '../../core/jobs/report';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
+import { restoredBy, restoresOf } from '../jobs/otherJobs';
 import type { PlannedItem, WriteOptions } from './action';
 import type { Aftermath } from './aftermath';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
@@ -63,7 +64,8 @@ export class Resuming {
     const { job: stored, ledger } = await this.store.open(id);
     const job = await this.connections.reach(stored, connection);
     const items = [...ledger.all()];
-    const left = items.filter((item) => isLeft(item) || isSetAside(item));
+    const restored = await restoredBy(this.store, await restoresOf(this.store, id));
+    const left = items.filter((item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item));
     const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
@@ -77,7 +79,9 @@ export class Resuming {
     const way = action.resume?.(job, left, this.operations.argumentsOf(id));
     if (!way) throw invalid(`${action.words.label} cannot be resumed from what its job has stored.`, 'Start it again.');
     const args = { ratePerSecond: job.ratePerSecond ?? undefined, ...way.args, ...given };
-    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned: items.map(pinnedOf) }) };
+    const open = new Set(left);
+    const pinned = items.map((item) => pinnedOf(item, open.has(item)));
+    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned }) };
     const report = await this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
     return report?.id === id && left.some(isSetAside) ? this.reconcile(id, caller, connection) : report;
   }
@@ -91,10 +95,10 @@ export class Resuming {
 
 const isSetAside = ({ reason }: JobItem) => reason === setAside.reason;
 
-function pinnedOf(item: JobItem): PlannedItem {
+function pinnedOf(item: JobItem, isOpen: boolean): PlannedItem {
   const { ref, messageId, brokerId } = item;
   const settled = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : 'it is settled';
-  return { ref, messageId, brokerId, skip: isLeft(item) ? undefined : settled, isCopied: isHalfMoved(item) };
+  return { ref, messageId, brokerId, skip: isOpen && isLeft(item) ? undefined : settled, isCopied: isHalfMoved(item) };
 }
 
 function invalid(problem: string, nextStep?: string): QueuescopeError {

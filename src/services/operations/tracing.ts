@@ -51,8 +51,10 @@ export function keysOf(row: MessageRow): string[] {
   const ids = [idOf(row), ...(former ? [valueText(former)] : [])];
   const time = row.timestamp || null;
   const exact = ids.flatMap((id) => (id === null ? [] : [digest(id, time), digest(id, null)]));
-  if (time === null && row.messageId !== null) return exact;
-  return [...exact, ...new Set([digest(null, time), withOrigin(digest(null, time), row)])];
+  // Only an AMQP producer can leave out both.
+  const mayBeBare = idOf(row) === null ? time === null : row.protocol === 'AMQP' && idOf(row) === row.locator?.id;
+  const bare = [...(time === null ? [] : [digest(null, time)]), ...(mayBeBare ? [featureless] : [])];
+  return [...new Set([...exact, ...bare, ...bare.map((key) => withOrigin(key, row))])];
 }
 
 const departedFrom = ({ acknowledged, expired, killed }: Queue) =>

@@ -2,7 +2,6 @@
 import { settle, unwrap } from '../../../../core/errors';
 import { isHalfMoved, type Job, type JobItem } from '../../../../core/jobs/report';
 import type { Queue } from '../../../../core/topology';
-import type { JobStore } from '../../../jobs/jobStore';
 import type { Ledger } from '../../../jobs/ledger';
 import { accountedForByOthers, moves } from '../../../jobs/otherJobs';
 import type { Manifest } from '../../../safety/safetyCopies';
@@ -26,21 +25,6 @@ export interface Missing extends PlannedItem {
 export function wasTaken({ action }: Pick<Job, 'action'>, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
   if (item.outcome === 'unknown') return true;
   return moves.includes(action) ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
-}
-
-export async function restoresOf(store: JobStore, id: string): Promise<Job[]> {
-  return (await store.list()).filter((job) => job.action === 'restore' && job.subject === id && !job.dryRun);
-}
-
-/** By ref, whether an earlier restore is sure to have put it back. One that none may have is absent. */
-export async function restoredBy(store: JobStore, restores: readonly Job[]): Promise<Map<string, boolean>> {
-  const refs = new Map<string, boolean>();
-  for (const job of restores) {
-    const { ledger } = await store.open(job.id);
-    for (const { ref, outcome } of ledger.find({ outcomes: ['done', 'unknown'] }).items)
-      refs.set(ref, outcome === 'done' || refs.get(ref) === true);
-  }
-  return refs;
 }
 
 export async function findQueue({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal) {

@@ -113,7 +113,10 @@ async function arrivals(context: ActionContext, source: string, items: readonly 
   for (const destination of destinations) {
     for await (const page of singleMessages(context).browsing.rows(destination, { selector }, signal)) {
       // A broker either keeps a moved message's id, or records the one that it had.
-      for (const { brokerId, origin } of page) ids.add(origin?.brokerId ?? brokerId);
+      for (const { brokerId, origin, locator } of page) {
+        ids.add(origin?.brokerId ?? brokerId);
+        if (locator) ids.add(locator.id);
+      }
     }
   }
   return ids;
