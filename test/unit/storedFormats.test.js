@@ -8,13 +8,17 @@ import { requireConsent } from '../../src/services/connections/consent.ts';
 import { Logins } from '../../src/services/connections/logins.ts';
 import { Idleness } from '../../src/services/forecast/idleness.ts';
 import { JobFiles } from '../../src/services/jobs/jobFiles.ts';
+import { readJournal } from '../../src/services/jobs/journal.ts';
+import { SealedIds } from '../../src/services/jobs/sealedIds.ts';
 import { KnownBrokers } from '../../src/services/operations/knownBrokers.ts';
+import { keyOf } from '../../src/services/operations/tracing.ts';
 import { Preferences } from '../../src/services/preferences.ts';
 import { ConversionConsent } from '../../src/services/reads/conversionConsent.ts';
 import { HarmLog } from '../../src/services/reads/harmLog.ts';
 import { TraceLog } from '../../src/services/tail/traces.ts';
 import { WatchStore } from '../../src/services/watches/watchStore.ts';
 import { decodeMessage } from '../../src/transport/amqp/codec/index.ts';
+import { wireFormOf } from '../../src/transport/wireForm.ts';
 import { memoryHost } from '../support/connections.js';
 import { root } from '../support/paths.js';
 import { productFor } from '../support/product.js';
@@ -89,6 +93,49 @@ describe('stored files', () => {
     );
     assert.deepEqual((await product.run('listSafetyCopies')).rows, []);
     assert.ok(existsSync(path('copies', purged, 'messages.bin')));
+  });
+});
+
+describe('stored files of version 2', () => {
+  const [purge, resumed] = readdirSync(join(samples, 'storage-2/jobs')).sort();
+  let product;
+  beforeEach(() => {
+    product = productFor({ connections: [] }, { settings: { 'safetyCopies.maxDays': 100_000 } });
+    cpSync(join(samples, 'storage-2'), product.storage, { recursive: true });
+  });
+  afterEach(() => product.dispose());
+
+  it('opens every record of a job that was resumed, and its trace still names its messages', async () => {
+    const { status, done } = await product.run('readJob', { job: resumed });
+    assert.deepEqual([status, done], ['completed', 3]);
+    const file = join(product.storage, 'jobs', resumed, 'journal.jsonl');
+    const written = readFileSync(file, 'utf8')
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+    const read = [];
+    for await (const record of readJournal(file, new SealedIds(join(product.storage, 'ids.key')))) read.push(record);
+    assert.deepEqual(read, written);
+    assert.deepEqual(read.find(({ type }) => type === 'reopen').runs, [[0, 3]]);
+    assert.deepEqual(
+      read.find(({ type }) => type === 'step').trace.keys,
+      ['m0', 'm1', 'm2'].map((value) => keyOf({ messageId: { type: 'string', value }, timestamp: null })),
+    );
+  });
+
+  it('opens a safety copy with an AMQP and a Core message', async () => {
+    const { copies, contents } = product.services.writes;
+    const [{ job, messages, queues }] = (await product.run('listSafetyCopies')).rows;
+    assert.deepEqual([job, messages, queues], [purge, 2, ['orders']]);
+    const manifest = await copies.manifest(job);
+    assert.deepEqual([manifest.kind, manifest.expiresAt], ['artemis', '2027-01-07T08:20:15.691Z']);
+    const decode = await contents.decoderOf(manifest);
+    const read = [];
+    for await (const { raw } of copies.read(job)) read.push([wireFormOf(raw), decode(raw).body.text]);
+    assert.deepEqual(read, [
+      ['amqp', 'hello'],
+      ['core', 'from a Core producer'],
+    ]);
   });
 });
 
