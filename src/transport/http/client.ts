@@ -25,6 +25,12 @@ export interface HttpReply {
 
 const defaultMaxReplyBytes = 128 * 1024 ** 2;
 
+/**
+ * Jolokia's agent holds a reply's body back until its head is acknowledged, which TCP delays by 40 ms on a connection
+ * that has been used before. After this many such stalls in a row, a near server gets a new connection for each request.
+ */
+const stall = { leastMs: 30, mostBytes: 16 * 1024, inARow: 3, nearMs: 15 };
+
 function authorizationOf({ login, auth }: Endpoint): string | undefined {
   if (!login) return undefined;
   if (auth !== 'bearer') return `Basic ${Buffer.from(`${login.user}:${login.password}`).toString('base64')}`;
@@ -38,6 +44,8 @@ function authorizationOf({ login, auth }: Endpoint): string | undefined {
 export class HttpClient {
   private closing = false;
   private everAnswered = false;
+  private stalls = 0;
+  private quickestMs = Infinity;
 
   private constructor(
     readonly url: URL,
@@ -81,6 +89,9 @@ export class HttpClient {
   }
 
   private async exchange({ method, path, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
+    const { protocol } = this.url;
+    const isStalling = this.stalls >= stall.inARow;
+    const sentAt = performance.now();
     const reply = await request(`${this.url.origin}/${path.replace(/^\//, '')}`, {
       dispatcher: this.route.dispatcher,
       method,
@@ -88,7 +99,9 @@ export class HttpClient {
       body,
       signal,
       idempotent: false,
+      reset: (isStalling && this.quickestMs < stall.nearMs && protocol === 'http:' && !this.route.proxy) || undefined,
     });
+    const headAt = performance.now();
     this.everAnswered = true;
     const decoder = new StringDecoder();
     let text = '';
@@ -101,6 +114,9 @@ export class HttpClient {
       }
       text += decoder.write(chunk);
     }
+    this.quickestMs = Math.min(this.quickestMs, headAt - sentAt);
+    if (!isStalling && size < stall.mostBytes)
+      this.stalls = performance.now() - headAt > stall.leastMs ? this.stalls + 1 : 0;
     if (reply.statusCode === 407) throw this.proxyRefusal('407');
     // A Jolokia agent that goes by certificates alone answers 401 with no way to send a password, or a bare 403.
     // A console's 403 for a wrong password has headers of its own.
