@@ -24,6 +24,8 @@ export interface StepResult extends ItemResult {
 export interface PreparedStep {
   /** How many of the leading messages it covers: at least one. */
   count: number;
+  /** The whole messages by broker id, where preparing had to read them anyway. */
+  contents?: ReadonlyMap<string, Uint8Array>;
   /**
    * Writes once, verifies, and gives one result for each. Where it rejects, any number may have gone through.
    * The job stops after a step with a failed or unknown result.
@@ -40,6 +42,8 @@ export interface Assessment {
   skips?: Map<string, string>;
   /** Why a move could lose a message unseen. Those that can be read whole are then copied first. */
   safetyCopy?: string;
+  /** Each step will have `contents`, from which that copy can be taken. */
+  stepsHaveContents?: boolean;
   /** A move sends some of them anew and then removes the originals, so no consumer may take one in between. */
   copiesFirst?: boolean;
 }

@@ -44,7 +44,13 @@ export async function assessOverOpenWire(
   const safetyCopy =
     'A queue drops a message that it has been given a copy of since it failed. So they are first put in a safety copy.';
   const isAtRisk = mayDrop && rows.some((row) => goesByBroker(operation, target, row));
-  return { notes, destinations: [operation.target], skips, copiesFirst: isSentAnew, ...(isAtRisk && { safetyCopy }) };
+  return {
+    notes,
+    destinations: [operation.target],
+    skips,
+    copiesFirst: isSentAnew,
+    ...(isAtRisk && { safetyCopy, stepsHaveContents: true }),
+  };
 }
 
 export async function prepareOverOpenWire(
@@ -64,6 +70,7 @@ export async function prepareOverOpenWire(
   const present = verdicts.filter(isPresent);
   return {
     count: verdicts.length,
+    ...(byBroker && { contents: new Map(present.map(({ row, delivery }) => [row.brokerId, delivery.raw])) }),
     async send(signal) {
       const browser = new QueueBrowser(reader, queue, signal, 'write');
       const results = await (!transfer

@@ -11,7 +11,7 @@ import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { ActionContext } from '../../action';
 import { singleMessages } from './capability';
 import { isLive, type Entry } from './entry';
-import { stepThrough } from './stepping';
+import { stepThrough, type Stepping } from './stepping';
 import { offerUndo, type Undo } from './undo';
 
 type Add = (message: CopiedMessage) => Promise<void>;
@@ -30,32 +30,46 @@ export async function removeWithUndo(context: ActionContext, copies: SafetyCopie
 /** Removes the entries that have an operation. A scheduled one is added to the copy as it goes. */
 export async function takeEach(context: ActionContext, copies: SafetyCopies, job: JobRun, undo: Undo): Promise<void> {
   const { queues, entries } = undo;
-  const keeperOf = (queue: Queue): Keeper => ({
-    job: job.id,
-    keep: (messages) =>
-      copies.keep(aboutCopy(context, job, queues), async (add) => {
-        for (const [item, entry] of entries.entries()) {
-          const raw = entry.queue === queue && messages.get(entry.row.brokerId);
-          if (raw) await add({ item, queue: queues.indexOf(queue), raw });
-        }
-      }),
-  });
+  const keeperOf = keepers(context, copies, job, undo);
   const [first] = queues;
   if (context.resumed && first) await context.writes.messages?.aside?.finish(first, keeperOf(first), job.signal);
   await stepThrough(context, job, entries, { keeperOf });
 }
 
-/** For a move that the broker might turn into a loss. What cannot be copied is moved all the same, as its confirmation says. */
+/**
+ * For a move that the broker might turn into a loss. What cannot be copied is moved all the same, as its confirmation
+ * says. It gives what the steps need, where they take the copy as they go.
+ */
 export async function copyAsPrecaution(
   context: ActionContext,
   copies: SafetyCopies,
   job: JobRun,
-  queue: Queue,
-  entries: readonly Entry[],
-): Promise<void> {
+  { queue, entries, byStep }: { queue: Queue; entries: readonly Entry[]; byStep: boolean | undefined },
+): Promise<Stepping> {
   const undo = await offerUndo({ ...context, unattended: true }, copies, { queues: [queue], entries, label: '' });
   if (typeof undo === 'string') job.note(`No safety copy was kept. ${undo}`);
-  else await keepCopy(context, copies, job, undo);
+  else await keepCopy(context, copies, job, byStep ? { ...undo, entries: [] } : undo);
+  return byStep && typeof undo !== 'string' ? { keeperOf: keepers(context, copies, job, undo) } : {};
+}
+
+function keepers(context: ActionContext, copies: SafetyCopies, job: JobRun, { queues, entries }: Undo) {
+  const items = new Map<Queue, Map<string, number>>();
+  return (queue: Queue): Keeper => ({
+    job: job.id,
+    keep: (messages) =>
+      copies.keep(aboutCopy(context, job, queues), async (add) => {
+        const own =
+          items.get(queue) ??
+          new Map(entries.flatMap((each, item) => (each.queue === queue ? [[each.row.brokerId, item]] : [])));
+        items.set(queue, own);
+        const found = [...messages].map(([id, raw]) => ({
+          item: own.get(id) ?? -1,
+          queue: queues.indexOf(queue),
+          raw,
+        }));
+        for (const message of found.sort((a, b) => a.item - b.item)) if (message.item >= 0) await add(message);
+      }),
+  });
 }
 
 function aboutCopy({ session }: ActionContext, job: JobRun, queues: readonly Queue[]) {

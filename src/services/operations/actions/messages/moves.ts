@@ -117,13 +117,17 @@ async function moveTo(
   { queue, entries, target, lossy }: { queue: Queue; entries: readonly Entry[]; target: Queue; lossy: boolean },
 ): Promise<Omit<Intent, 'title'> & Required<Pick<Intent, 'run'>>> {
   const retry = goesHome(entries, target);
-  const { notes, safetyCopy } = await assign(context, queue, entries, { kind: 'move', target, lossy, retry });
+  const {
+    notes,
+    safetyCopy,
+    stepsHaveContents: byStep,
+  } = await assign(context, queue, entries, { kind: 'move', target, lossy, retry });
   return {
     notes: sentences(...notes, safetyCopy),
     ...sendingTo([target], 'Moving messages'),
     async run(job) {
-      if (safetyCopy) await copyAsPrecaution(context, copies, job, queue, entries);
-      await stepThrough(context, job, entries);
+      const keeping = safetyCopy ? await copyAsPrecaution(context, copies, job, { queue, entries, byStep }) : {};
+      await stepThrough(context, job, entries, keeping);
     },
   };
 }

@@ -1,4 +1,5 @@
 /** A retry is a move to the one queue where each message failed. Routing it anew would reach every subscriber. */
+import type { Assessment } from '../../../../core/capabilities/messageWrites';
 import { isKind, toQueuescopeError } from '../../../../core/errors';
 import type { Origin } from '../../../../core/message/message';
 import { formatCount, listOf } from '../../../../core/text';
@@ -29,12 +30,12 @@ export const retry = (copies: SafetyCopies): Action =>
     async intend(context, queue, { entries }, { ratePerSecond }) {
       const notes: string[] = [];
       const counts = new Map<Queue, number>();
-      let precaution: string | undefined;
+      let precaution: Assessment | undefined;
       for (const [target, own] of await byTarget(context, queue, entries)) {
         try {
           const assessment = await assign(context, queue, own, { kind: 'move', target, retry: true });
           notes.push(...assessment.notes);
-          precaution ??= assessment.safetyCopy;
+          if (assessment.safetyCopy) precaution ??= assessment;
           counts.set(target, own.filter(isLive).length);
         } catch (error) {
           if (!isKind(error, 'unsafe')) throw error;
@@ -49,13 +50,17 @@ export const retry = (copies: SafetyCopies): Action =>
         notes: sentences(
           counts.size > 0 && `Each goes back to the one queue where it failed: ${listOf(shares, mostTargetsNamed)}.`,
           ...new Set(notes),
-          precaution,
+          precaution?.safetyCopy,
         ),
         ...sendingTo([...counts.keys()], 'Retrying messages'),
         async run(job) {
-          if (precaution) await copyAsPrecaution(context, copies, job, queue, entries);
+          const byStep = precaution?.stepsHaveContents;
+          const keeping = precaution && (await copyAsPrecaution(context, copies, job, { queue, entries, byStep }));
           const how = { isPaced: ratePerSecond !== undefined, signal: job.signal };
-          await stepThrough(context, job, entries, { watch: comebackWatch(context, queue, [...counts.keys()], how) });
+          await stepThrough(context, job, entries, {
+            ...keeping,
+            watch: comebackWatch(context, queue, [...counts.keys()], how),
+          });
         },
       };
     },

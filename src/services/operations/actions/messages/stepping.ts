@@ -65,7 +65,7 @@ export const copiesFirst = (operation?: MessageOperation): boolean =>
 export interface Stepping {
   /** Runs before each step, with the entries that are done, and may stop the job. */
   watch?: (done: readonly Entry[]) => Promise<void>;
-  /** With this, a scheduled message is removed only once the safety copy has it. */
+  /** With this, a scheduled message goes only once the safety copy has it, and so do a step's `contents`. */
   keeperOf?: (queue: Queue) => Keeper;
 }
 
@@ -126,6 +126,7 @@ async function oneStep(
   const rows = offered.map(([, { row }]) => row);
   const taking = place === 'scheduled' && keeperOf && writes.prepareTaking?.(queue, rows, keeperOf(queue), job.signal);
   const step = await (taking || writes.prepare(queue, operation, rows, job.signal));
+  if (step.contents) await keeperOf?.(queue).keep(step.contents);
   const items = indicesOf(offered.slice(0, Math.max(1, step.count)));
   if (!('target' in operation) || !(operation.kind === 'copy' || copiesFirst(operation)))
     return takeStep(job, items, step);
