@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { eventually, sharedBroker } from '../support/brokers.js';
 import { sharedClassic } from '../support/classic.js';
 import { browseWithJava, consumeWithJava, deadLetterWithJava, sendWithJava } from '../support/javaClient.js';
-import { keepDoing, startTraffic } from '../support/traffic.js';
+import { drain, keepDoing, startTraffic } from '../support/traffic.js';
 import { assertReport, bodies, filledQueue, names, numbered, writingProduct } from '../support/writes.js';
 
 const hour = 3_600_000;
@@ -155,7 +155,7 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
       const traffic = await startTraffic(broker, queue);
       const untilTaken = (more) => {
         const goal = traffic.taken() + more;
-        return eventually(() => assert.ok(traffic.taken() >= goal));
+        return eventually(() => assert.ok(traffic.taken() >= goal, 'the consumer stands still'));
       };
       let purge;
       try {
@@ -178,8 +178,7 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
         purge = { ...purge, ...(await traffic.stop()) };
       }
       assertReport(await product.write('restore', { job: purge.id }), { status: 'completed', done: purge.done });
-      const rest = await broker.consume(queue, await broker.count(queue));
-      const all = [...purge.taken, ...rest.map(({ body }) => body), ...(await bodies(broker, target))];
+      const all = [...purge.taken, ...(await drain(broker, queue)), ...(await bodies(broker, target))];
       assert.deepEqual(all.sort(), [...names(backlog), ...purge.sent].sort());
     });
 
@@ -196,6 +195,39 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
           all.filter((body) => body !== 'other'),
           names(100),
         );
+      });
+
+      it('loses none of those through management alone either, where the broker drops them', async () => {
+        const [queue, target] = [await broker.newQueue('source'), await broker.newQueue('target')];
+        await sendWithJava(broker, client, queue, names(100));
+        product.load({ connections: [broker.connection()] });
+        await product.write('resubmit', { queue, all: true, target });
+        await texts(target, 100);
+        const stop = keepDoing(() => sendWithJava(broker, client, target, Array(50).fill('other')), 1);
+        const move = await product.write('move', { queue, all: true, target }).finally(stop);
+        assert.equal(move.done, 0);
+        await product.write('restore', { job: move.id });
+        assert.deepEqual((await texts(queue, await broker.count(queue))).sort(), names(100).sort());
+      });
+
+      it('finds a retried message that its queue dropped, while another producer sends there', async () => {
+        const { dlq, queues } = await failing(broker, 1);
+        const [queue] = queues;
+        await deadLetterWithJava(broker, client, queue, names(40));
+        await broker.waitForCount(dlq, 40);
+        // The broker's own copy has the key of its original, which the queue then remembers.
+        await broker.queue(dlq).exec('copyMatchingMessagesTo(java.lang.String,java.lang.String,int)', '', queue, 1);
+        assert.deepEqual(await texts(queue, 1), ['m0']);
+        const stop = keepDoing(() => sendWithJava(broker, client, queue, Array(20).fill('other')), 1);
+        const retry = await product.write('retry', { queue: dlq, all: true }).finally(stop);
+        assert.notEqual(retry.status, 'completed');
+        await product.write('restore', { job: retry.id });
+        assertReport(await product.write('retry', { queue: dlq, all: true }), {
+          status: 'completed',
+          done: 40 - retry.done,
+        });
+        const all = await texts(queue, await broker.count(queue));
+        assert.deepEqual(all.filter((body) => body !== 'other').sort(), names(40).sort());
       });
       return;
     }

@@ -45,3 +45,15 @@ export async function startTraffic(broker, queue) {
     },
   };
 }
+
+/** Takes all that a queue holds, and gives the bodies. Classic loads no more for a consumer until it acknowledges. */
+export async function drain(broker, queue) {
+  const count = await broker.count(queue);
+  const consumer = await broker.hold(queue);
+  while (consumer.messages.length < count) {
+    await consumer.take(500, { drain: true });
+    consumer.accept();
+  }
+  await consumer.close();
+  return consumer.messages.map(({ body }) => body);
+}

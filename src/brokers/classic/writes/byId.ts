@@ -3,6 +3,7 @@
  * The broker's operations by id look only at what it has loaded, which a listing just before makes sure of.
  */
 import type { MessageOperation, PreparedStep, StepResult } from '../../../core/capabilities/messageWrites';
+import { settle } from '../../../core/errors';
 import { done, failed, skipped, unknown } from '../../../core/jobs/report';
 import type { MessageRow } from '../../../core/message/message';
 import type { Queue } from '../../../core/topology';
@@ -78,7 +79,7 @@ export async function prepareById(
   const { calls } = await readMemory(node, queue.name, signal);
   if (calls === 0) throw tooFull(queue.name);
   const rows = offered.slice(0, Math.min(stepMessages, calls));
-  const { verdicts } = await survey(node, queue, operation, rows, signal);
+  const { verdicts, target } = await survey(node, queue, operation, rows, signal);
   const mbean = management.destination('Queue', queue.name);
   const to = 'target' in operation ? operation.target.name : undefined;
   const [byId, bySelector] = operationNames[operation.kind as keyof typeof operationNames];
@@ -100,12 +101,26 @@ export async function prepareById(
       );
       const stride = 1 + probes.length;
       if (refusal && live.every((_, index) => !answers[index * stride + probes.length]?.ok)) throw refusal;
-      return verdicts.map((verdict) => {
+      const results = verdicts.map((verdict) => {
         if (typeof verdict === 'string') return skipped(verdict);
         const at = live.indexOf(verdict) * stride + probes.length;
         const result = resultOf(answers[at]);
         if (to === undefined || result.outcome !== 'done') return result;
         return arrival(operation.kind === 'move' ? queue.name : null, to, answers[at - 1], answers[at + 1]);
+      });
+      if (!('target' in operation) || !target?.doubt || live.length === 0) return results;
+      // Another producer's message can have moved the counter in place of one that was dropped.
+      const after = await settle(examineTarget(node, queue, operation, signal));
+      const gain = after.ok ? after.value.added - target.added : Infinity;
+      const counted = results.filter((result) => result === done).length;
+      if (gain <= counted || (operation.retry && counted === live.length)) return results;
+      const doubt = unknown(
+        `others send to ${to} too, and it was not found there. To be sure of each, add "brokerUrl"`,
+      );
+      return results.map((result, at) => {
+        const verdict = verdicts[at];
+        const isThere = after.ok && typeof verdict === 'object' && after.value.refuses(verdict.entry) !== null;
+        return result === done && !isThere ? doubt : result;
       });
     },
   };

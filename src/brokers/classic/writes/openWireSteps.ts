@@ -3,15 +3,22 @@ import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../
 import { settle } from '../../../core/errors';
 import { done, failed, unknown } from '../../../core/jobs/report';
 import type { MessageRow } from '../../../core/message/message';
+import { stringLiteral } from '../../../core/selector/literal';
+import { groupsOf } from '../../../core/slices';
 import type { Queue } from '../../../core/topology';
+import { jmsMessageId, keyText } from '../../../transport/openwire/record';
 import { resultOfSend } from '../../afterWrite';
 import { flagIn, type Native, numberIn } from '../../native';
 import { requireDestination } from '../destination';
+import { arrival } from '../messages/frontier';
+import { pageMessages } from '../messages/memory';
 import type { Reader } from '../messages/messagingPorts';
 import { QueueBrowser, stayOfRow } from '../messages/queueBrowser';
 import { depart, held, heldNow, isPresent, type Present, survey } from './departure';
 import { idCaveat, losesIds, sendRecords } from './openWireOutlet';
 import { requireTarget, type Transfer } from './target';
+
+const counted = ['EnqueueCount', 'DequeueCount', 'ConsumerCount'];
 
 /**
  * The broker's own move overwrites a message's origin, resumes a paused target, and has the target drop a message whose
@@ -76,7 +83,7 @@ export async function prepareOverOpenWire(
       const results = await (!transfer
         ? depart(browser, present, undefined)
         : byBroker
-          ? moveByBroker(browser, present, transfer.target.name)
+          ? moveByBroker(browser, present, transfer.target)
           : sendAnew(browser, present, transfer));
       return verdicts.map((each) =>
         isPresent(each) ? (results.get(each) ?? unknown('the broker gave no answer')) : each,
@@ -107,22 +114,51 @@ async function sendAnew(browser: QueueBrowser, messages: Present[], { kind, targ
   return results;
 }
 
-async function moveByBroker(browser: QueueBrowser, messages: Present[], target: string) {
+/** Where the target's counter has not grown by exactly as many, as when others send too, the messages are looked for there. */
+async function moveByBroker(browser: QueueBrowser, messages: Present[], target: Queue) {
   const { reader, queue, signal } = browser;
-  const added = async () =>
-    numberIn(
-      await requireDestination(reader.node.management, 'Queue', target, signal, ['EnqueueCount']),
-      'EnqueueCount',
-    ) ?? 0;
-  const before = await added();
-  const results = await depart(browser, messages, target);
+  const { name } = target;
+  const counters = async () => {
+    const state = await requireDestination(reader.node.management, 'Queue', name, signal, counted);
+    const [added = 0, taken = 0, consumers = 0] = counted.map((key) => numberIn(state, key) ?? 0);
+    return { added, taken, consumers };
+  };
+  const before = await counters();
+  const results = await depart(browser, messages, name);
   const moved = messages.filter((each) => results.get(each) === done);
-  const after = await settle(added());
-  if (after.ok && after.value - before >= moved.length) return results;
-  const cause = `${target} did not grow by as many: it has seen that id before, or only forwards to other destinations`;
-  const doubt = !after.ok
-    ? unknown(`the broker took the request, but ${target} could not be read`)
-    : (after.value === before ? failed : unknown)(`it left ${queue.name}, but ${cause}`);
-  for (const each of moved) results.set(each, doubt);
+  const judge = async (): Promise<(message: Present) => StepResult> => {
+    const after = await counters();
+    const gain = after.added - before.added;
+    const isUnread = after.taken === before.taken && after.consumers === 0;
+    // With both producers and consumers at work, nothing can show a drop. The safety copy is for that.
+    if (gain === moved.length || (gain > moved.length && !isUnread)) return () => done;
+    const dropped = `it left ${queue.name}, but ${name} did not take it: it has seen that id before, or only forwards to other destinations`;
+    if (gain === 0) return () => failed(dropped);
+    const there = await arrivedOn(new QueueBrowser(reader, target, signal, 'write'), moved);
+    const isSure = there !== null && isUnread && (await counters()).taken === before.taken;
+    const absent = isSure
+      ? failed(dropped)
+      : gain > moved.length
+        ? done
+        : unknown(`it left ${queue.name}, but ${name} did not grow by as many`);
+    return ({ delivery }) => (there?.has(keyText(delivery.record.key)) ? done : absent);
+  };
+  const verdict = await settle(judge());
+  const doubt = unknown(`the broker took the request, but ${name} could not be read`);
+  for (const each of moved) results.set(each, verdict.ok ? verdict.value(each) : doubt);
   return results;
+}
+
+/** The keys of those that have just come to this queue, or `null` where memory bars the way to its tail. */
+async function arrivedOn(browser: QueueBrowser, moved: readonly Present[]): Promise<Set<string> | null> {
+  if ((await browser.memory()).size === 0) return new Set();
+  if ((await browser.loadPast(Number.MAX_SAFE_INTEGER)) !== null) return null;
+  const since = Math.min(...moved.map(({ delivery }) => delivery.record.dispatchedAt));
+  const keys = new Set<string>();
+  for (const some of groupsOf(moved, pageMessages)) {
+    const ids = some.map(({ delivery }) => stringLiteral(jmsMessageId(delivery.record)));
+    const selector = `${arrival} >= ${since} AND JMSMessageID IN (${ids.join(',')})`;
+    for (const { record } of await browser.collect({ selector })) keys.add(keyText(record.key));
+  }
+  return keys;
 }

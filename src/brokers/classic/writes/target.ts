@@ -18,6 +18,8 @@ export interface Target {
   refuses(entry: Listed): string | null;
   /** Why it may drop a message all the same, or `null`. */
   doubt: string | null;
+  /** How many it has taken since the broker started. */
+  added: number;
 }
 
 /** Rejects where messages must not go there, and gives the target's state. `byBroker` is for its own move and copy. */
@@ -42,6 +44,7 @@ export async function requireTarget(
     'Paused',
     'DequeueCount',
     'QueueSize',
+    'EnqueueCount',
   ]);
   if (byBroker && kind === 'move' && flagIn(state, 'Paused')) {
     throw new QueuescopeError(
@@ -69,6 +72,7 @@ export async function examineTarget(
   const keyOf = ({ jmsId, row }: Listed) => `${row.timestamp} ${jmsId}`;
   const held = new Set(listing?.all.map(keyOf));
   return {
+    added: numberIn(state, 'EnqueueCount') ?? 0,
     refuses: (entry) =>
       held.has(keyOf(entry)) ? `${name} already holds a message with its id, and would drop this one` : null,
     doubt: listing?.unexamined

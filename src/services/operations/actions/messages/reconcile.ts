@@ -1,5 +1,6 @@
 /** Settles unknown outcomes by looking where the messages are now. Nothing here changes the broker. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RowsRequest } from '../../../../core/capabilities/browsing';
 import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
 import {
   done,
@@ -35,7 +36,11 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
       for (const id of [brokerId, locator?.id]) if (id !== undefined && ids.has(id)) places.set(id, place);
     }
   };
-  for await (const page of browsing.rows(queue, {}, signal)) note('waiting', page);
+  // A message that was within a fixed head has only moved forward since. What memory shows can shrink.
+  const onShort: RowsRequest['onShort'] = ({ why, recedes }) => {
+    if (recedes) throw new QueuescopeError('limit', why);
+  };
+  for await (const page of browsing.rows(queue, { onShort }, signal)) note('waiting', page);
   if (queue.scheduledCount !== 0)
     note(
       'scheduled',
@@ -109,9 +114,10 @@ async function arrivals(context: ActionContext, source: string, items: readonly 
     destinations = all.filter(({ address }) => address !== null && addresses.includes(address));
   }
   const ids = new Set<string>();
-  const selector = reads.monitoring.failedIn?.(source);
+  // One that is out of sight stays unknown.
+  const request = { selector: reads.monitoring.failedIn?.(source), onShort: () => undefined };
   for (const destination of destinations) {
-    for await (const page of singleMessages(context).browsing.rows(destination, { selector }, signal)) {
+    for await (const page of singleMessages(context).browsing.rows(destination, request, signal)) {
       // A broker either keeps a moved message's id, or records the one that it had.
       for (const { brokerId, origin, locator } of page) {
         ids.add(origin?.brokerId ?? brokerId);
