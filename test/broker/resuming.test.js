@@ -100,6 +100,20 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           }
         }));
 
+      it('lifts the pause on Resume where everything had arrived before the outage', () =>
+        withWindows(broker, async ({ product, messaging, open, outage }) => {
+          const { queue, job } = await purged(product, messages(1));
+          const consumer = await broker.hold(queue, 0, { selector: 'n < 0' });
+          try {
+            outage(messaging.at(payload(0), 'after'));
+            const first = assertCutOff(await product.write('restore', { job }));
+            assertReport(await open().write('resumeJob', { job: first }), { done: 1, paused: undefined });
+            assert.deepEqual([await broker.count(queue), await isPaused(queue)], [1, false]);
+          } finally {
+            await consumer.close();
+          }
+        }));
+
       it('does not send again what another job took from the queue that it left paused', () =>
         withWindows(broker, async ({ product, messaging, open, outage }) => {
           const { queue, job } = await purged(product, messages(12));
@@ -296,18 +310,22 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           }
         }));
 
-      it('moves a message with an expiry once', () =>
-        inWindows(['part', 'after'], async ({ product, messaging, open }, fault) => {
+      it('moves a message with an expiry and no id once, whatever else arrives on the target', () =>
+        inWindows(['before', 'after'], async ({ product, messaging, open }, fault) => {
           const expiry = new Date(Date.now() + hour);
           const queue = await filledQueue(
             broker,
-            messages(90, () => ({ absolute_expiry_time: expiry })),
+            messages(90, () => ({ absolute_expiry_time: expiry, ...withoutIds() })),
           );
           const target = await broker.newQueue('target');
           void messaging.at(payload(25), fault);
-          await resumes(open(), assertCutOff(await product.write('move', { queue, all: true, target })), 90);
-          const arrived = await broker.browse(target);
-          assert.deepEqual([arrived.map(({ body }) => body), await broker.count(queue)], [payloads(90), 0]);
+          const job = assertCutOff(await product.write('move', { queue, all: true, target }));
+          await broker.send(target, 'a stranger');
+          const { unknown } = await open().write('resumeJob', { job });
+          const arrived = (await broker.browse(target)).filter(({ body }) => body !== 'a stranger');
+          const stayed = await bodies(broker, queue);
+          assert.deepEqual([...arrived.map(({ body }) => body), ...stayed].sort(), payloads(90).sort());
+          assert.equal(stayed.length, unknown);
           assert.ok(arrived.every(({ absolute_expiry_time }) => absolute_expiry_time > new Date()));
         }));
 

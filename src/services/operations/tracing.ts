@@ -15,8 +15,8 @@ type Identity = Pick<Envelope, 'messageId' | 'timestamp'>;
 
 /** For a message to which the broker gives an id and a time of its own. No row has this key. */
 export const untraceable = '?';
-/** Of a message with no id, time or origin. Where more such arrived than were sent, nothing tells ours from the others. */
-const featureless = '?0';
+/** Of a message with nothing to know it by. Where more such arrived than were sent, nothing tells ours from the others. */
+export const featureless = '?0';
 const settleMs = 300;
 const mostLooks = 20;
 const fewQueues = 3;
@@ -36,13 +36,14 @@ function idOf({ messageId }: Identity): string | null {
 
 export const keyOf = (message: Identity): string => digest(idOf(message), message.timestamp || null);
 
-/** As `keyOf`, for a write that keeps the origin, which then tells dead letters with no id apart. */
+/** As `keyOf`, for a write that keeps the origin and the expiry, which then tell messages with no id apart. */
 export function keptKeyOf(row: MessageRow): string {
-  return withOrigin(keyOf(row), row);
+  return narrowed(keyOf(row), row);
 }
 
-function withOrigin(key: string, { origin }: MessageRow): string {
-  return key.startsWith('?') && /^\d+$/.test(origin?.brokerId ?? '') ? `${key}/${origin?.brokerId}` : key;
+function narrowed(key: string, { origin, expiration }: MessageRow): string {
+  const mark = /^\d+$/.test(origin?.brokerId ?? '') ? origin?.brokerId : expiration;
+  return key.startsWith('?') && mark ? `${key}/${mark}` : key;
 }
 
 /** The keys of the messages that this row can be. A broker fills in an id or a time that a message lacks. */
@@ -54,7 +55,7 @@ export function keysOf(row: MessageRow): string[] {
   // Only an AMQP producer can leave out both.
   const mayBeBare = idOf(row) === null ? time === null : row.protocol === 'AMQP' && idOf(row) === row.locator?.id;
   const bare = [...(time === null ? [] : [digest(null, time)]), ...(mayBeBare ? [featureless] : [])];
-  return [...new Set([...exact, ...bare, ...bare.map((key) => withOrigin(key, row))])];
+  return [...new Set([...exact, ...bare, ...bare.map((key) => narrowed(key, row))])];
 }
 
 const departedFrom = ({ acknowledged, expired, killed }: Queue) =>

@@ -16,7 +16,7 @@ import type { MessageRow } from '../../../../core/message/message';
 import type { Queue } from '../../../../core/topology';
 import type { Place } from '../../../reads/refs';
 import type { Action, ActionContext } from '../../action';
-import { arrivalsOf, asBefore } from '../../tracing';
+import { arrivalsOf, asBefore, featureless } from '../../tracing';
 import { singleMessages } from './capability';
 
 type Reconcile = NonNullable<Action['reconcile']>;
@@ -90,6 +90,10 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
         return places.has(item.brokerId)
           ? failed(item.reason ?? '')
           : { ...done, reason: 'the original has since left' };
+      if (copied[at] && item.trace?.key === featureless && places.has(item.brokerId))
+        return unknown(
+          `it is still on ${queue}, and has no id to tell whether a message like it on the target is its copy`,
+        );
       if (copied[at] || item.isCopied) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
       if (item.trace && copied[at] === null && places.has(item.brokerId))
         return unknown(`it is still on ${queue}, but a consumer may have taken a copy from where it was to go`);
