@@ -49,8 +49,10 @@ export function optionalAttributes(answer: Answer): Attributes {
   return (answer?.ok && objectSchema.safeParse(answer.value).data) || {};
 }
 
+/** Where all that a pattern matched has gone before it is read, as short-lived consumers do, Jolokia misses the attributes. */
 export function isMissing(answer: Answer): boolean {
-  return answer?.ok === false && answer.error.kind === 'not-found';
+  if (answer?.ok !== false) return false;
+  return answer.error.kind === 'not-found' || answer.error.problem.includes('No attribute found for any MBean');
 }
 
 /** The answer to a read by pattern, each with its `objectName`. A pattern that matches nothing is answered with 404. */
