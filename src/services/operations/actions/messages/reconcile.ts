@@ -14,6 +14,7 @@ import {
 } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import type { Queue } from '../../../../core/topology';
+import { moves } from '../../../jobs/otherJobs';
 import type { Place } from '../../../reads/refs';
 import type { Action, ActionContext } from '../../action';
 import { arrivalsOf, asBefore, featureless } from '../../tracing';
@@ -82,6 +83,8 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
     const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
     const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
     const aside = new Set(how === 'removed' ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
+    // Otherwise a lookalike on the target would cost the original for good.
+    const canUndo = job.safetyCopy && !moves.includes(job.action);
     const copied = await arrivalsOf(context, job, items);
     return items.map((item, at): ItemResult => {
       if (item.brokerId === undefined) return asBefore(item);
@@ -90,7 +93,7 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
         return places.has(item.brokerId)
           ? failed(item.reason ?? '')
           : { ...done, reason: 'the original has since left' };
-      if (copied[at] && item.trace?.key === featureless && places.has(item.brokerId))
+      if (copied[at] && item.trace?.key === featureless && !canUndo && places.has(item.brokerId))
         return unknown(
           `it is still on ${queue}, and has no id to tell whether a message like it on the target is its copy`,
         );
