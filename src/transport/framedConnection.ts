@@ -3,6 +3,8 @@ import type { Endpoint } from '../core/connection/endpoint';
 import { cancelled, isKind, QueuescopeError, toQueuescopeError } from '../core/errors';
 import { dialFailure } from './dialFailure';
 import { FrameReader } from './frameReader';
+import { socketTo } from './messagingSocket';
+import { brokerUrlOf } from './messagingUrls';
 
 /** How long a broker gets to answer a goodbye. */
 export const goodbyeMs = 1000;
@@ -19,6 +21,24 @@ export abstract class FramedConnection {
   private readonly waiters = new Set<() => void>();
   private heardAt = 0;
   private heartbeat: NodeJS.Timeout | undefined;
+
+  /** Connects to `brokerUrl` and logs in. */
+  protected static async dial<Connection extends FramedConnection>(
+    endpoint: Endpoint,
+    create: (url: URL, dial: () => net.Socket) => Connection,
+    signal: AbortSignal,
+  ): Promise<Connection> {
+    const url = brokerUrlOf(endpoint);
+    if (!url) throw new QueuescopeError('unsupported', 'This connection has no "brokerUrl".');
+    const connection = create(url, await socketTo(url, endpoint, signal));
+    try {
+      await connection.logIn(signal);
+      return connection;
+    } catch (error) {
+      connection.destroy(cancelled());
+      throw isKind(error, 'not-permitted') ? connection.loginRefused() : error;
+    }
+  }
 
   protected constructor(
     private readonly protocol: 'Core' | 'OpenWire',
@@ -45,6 +65,8 @@ export abstract class FramedConnection {
       for (const wake of this.waiters) wake();
     });
   }
+
+  protected abstract logIn(signal: AbortSignal): Promise<void>;
 
   /** Gives false for a frame that only shows that the broker is alive. What it throws ends the connection. */
   protected abstract take(frame: Buffer): boolean;

@@ -25,9 +25,7 @@ const undone = async (product, action, args, done) => {
   assertReport(await product.write('restore', { job: report.id }), { status: 'completed', done });
 };
 const scheduledOn = async (broker, queue) =>
-  JSON.parse(await broker.queue(queue).exec('listScheduledMessagesAsJSON()'))
-    .map(({ messageID, ...map }) => map)
-    .sort((a, b) => a.n - b.n);
+  JSON.parse(await broker.queue(queue).exec('listScheduledMessagesAsJSON()')).sort((a, b) => a.n - b.n);
 const dueOf = (map) => map._AMQ_SCHED_DELIVERY ?? map['x-opt-delivery-time'];
 const essence = (map) => [map.n, map.userID, dueOf(map), map.expiration, map.timestamp, map._AMQ_ORIG_QUEUE];
 

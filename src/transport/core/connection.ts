@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
 import type { Endpoint } from '../../core/connection/endpoint';
-import { cancelled, type ErrorKind, isKind, type Outcome, QueuescopeError, unwrap } from '../../core/errors';
+import { cancelled, type ErrorKind, type Outcome, QueuescopeError, unwrap } from '../../core/errors';
 import { FramedConnection, goodbyeMs } from '../framedConnection';
-import { socketTo } from '../messagingSocket';
-import { brokerUrlOf } from '../messagingUrls';
 import type { ConnectionPool } from '../pool';
 import { coreDelivery } from '../wireForm';
 import { CoreReader, CoreWriter } from './values';
@@ -66,23 +64,18 @@ export class CoreConnection extends FramedConnection {
   private readonly awaited: { reply?: Outcome<CoreReader> }[] = [];
 
   /** Takes plain data only, so that a worker thread can call it. `onAnswer` is told once the port has spoken Core. */
-  static async open(
+  static open(
     endpoint: Endpoint,
     clientPrefix: string,
     signal: AbortSignal,
     onAnswer?: () => void,
   ): Promise<CoreConnection> {
-    const url = brokerUrlOf(endpoint);
-    if (!url) throw new QueuescopeError('unsupported', 'This connection has no "brokerUrl".');
-    const dial = await socketTo(url, endpoint, signal);
-    const connection = new CoreConnection(endpoint, url, dial, `${clientPrefix}${randomUUID()}`, onAnswer);
-    try {
-      await connection.logIn(signal);
-      return connection;
-    } catch (error) {
-      connection.destroy(cancelled());
-      throw isKind(error, 'not-permitted') ? connection.loginRefused() : error;
-    }
+    const clientId = `${clientPrefix}${randomUUID()}`;
+    return FramedConnection.dial(
+      endpoint,
+      (url, dial) => new CoreConnection(endpoint, url, dial, clientId, onAnswer),
+      signal,
+    );
   }
 
   private constructor(
@@ -154,7 +147,7 @@ export class CoreConnection extends FramedConnection {
     return true;
   }
 
-  private async logIn(signal: AbortSignal): Promise<void> {
+  protected async logIn(signal: AbortSignal): Promise<void> {
     const login = this.endpoint.amqpLogin ?? this.endpoint.login;
     const ping = () => this.packet(packets.ping, channels.ping).long(timeToLiveMs).done();
     this.socket.write('ARTEMIS');

@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
 import type { Endpoint } from '../../core/connection/endpoint';
-import { cancelled, type ErrorKind, isKind, QueuescopeError } from '../../core/errors';
+import { type ErrorKind, QueuescopeError } from '../../core/errors';
 import type { Field } from '../../core/message/message';
 import { FramedConnection, goodbyeMs } from '../framedConnection';
 import { longField, numberNamed } from '../jms';
-import { socketTo } from '../messagingSocket';
-import { brokerUrlOf } from '../messagingUrls';
 import type { ConnectionPool } from '../pool';
 import { decodeFields, encodeFields } from './values';
 import { encodeStruct, type Struct, struct, types, type Wire, WireReader, WireWriter } from './wire';
@@ -47,18 +45,13 @@ export class OpenWireConnection extends FramedConnection {
   private lastNumber = 0;
   private greeted = false;
 
-  static async open(endpoint: Endpoint, clientPrefix: string, signal: AbortSignal): Promise<OpenWireConnection> {
-    const url = brokerUrlOf(endpoint);
-    if (!url) throw new QueuescopeError('unsupported', 'This connection has no "brokerUrl".');
-    const dial = await socketTo(url, endpoint, signal);
-    const connection = new OpenWireConnection(endpoint, url, dial, `${clientPrefix}${randomUUID()}`);
-    try {
-      await connection.logIn(signal);
-      return connection;
-    } catch (error) {
-      connection.destroy(cancelled());
-      throw isKind(error, 'not-permitted') ? connection.loginRefused() : error;
-    }
+  static open(endpoint: Endpoint, clientPrefix: string, signal: AbortSignal): Promise<OpenWireConnection> {
+    const clientId = `${clientPrefix}${randomUUID()}`;
+    return FramedConnection.dial(
+      endpoint,
+      (url, dial) => new OpenWireConnection(endpoint, url, dial, clientId),
+      signal,
+    );
   }
 
   private constructor(
@@ -139,7 +132,7 @@ export class OpenWireConnection extends FramedConnection {
     this.greeted = true;
   }
 
-  private async logIn(signal: AbortSignal): Promise<void> {
+  protected async logIn(signal: AbortSignal): Promise<void> {
     const { user = null, password = null } = this.endpoint.amqpLogin ?? this.endpoint.login ?? {};
     const wishes = encodeFields(options);
     const greeting = new WireWriter().byte(types.wireFormat).bytes(magic).int(version);

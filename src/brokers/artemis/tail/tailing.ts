@@ -24,7 +24,7 @@ import type { ArtemisNode } from '../node';
 import { tailQueuePrefix } from '../ownQueues';
 import { readList } from '../pagedList';
 import { decodeArrival } from './arrival';
-import { CoreSubscriber } from './coreSubscriber';
+import { CoreSubscriber } from '../../../transport/core/subscriber';
 import { countUnseen, resourceOf } from './tailCounts';
 import { feedQueues } from './tailFeeds';
 import { planTail, tailAddressOf } from './tailPlan';

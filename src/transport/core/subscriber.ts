@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { TailListener } from '../../../core/capabilities/tailing';
-import type { Endpoint } from '../../../core/connection/endpoint';
-import { cancelled, QueuescopeError } from '../../../core/errors';
-import { type CoreConnection, fieldsAt, packets, partBytes } from '../../../transport/core/connection';
-import { bodyAt, bodyEndAt, encodeRecord, readRecord, trailerBytes } from '../../../transport/core/record';
-import { CoreReader } from '../../../transport/core/values';
-import { goodbyeMs } from '../../../transport/framedConnection';
-import { coreDelivery } from '../../../transport/wireForm';
+import type { TailListener } from '../../core/capabilities/tailing';
+import type { Endpoint } from '../../core/connection/endpoint';
+import { cancelled, QueuescopeError } from '../../core/errors';
+import { type CoreConnection, fieldsAt, packets, partBytes } from './connection';
+import { bodyAt, bodyEndAt, encodeRecord, readRecord, trailerBytes } from './record';
+import { CoreReader } from './values';
+import { goodbyeMs } from '../framedConnection';
+import { coreDelivery } from '../wireForm';
 
 const [loginChannel, channel, version, consumer, startDelivery] = [1, 11, 131, 1, 67];
 /** Credit counts the bytes of whole packets. */
