@@ -22,7 +22,7 @@ export async function node(args, env = {}, { label, timeout } = {}) {
     killSignal: 'SIGINT',
   });
   for (const input of label ? [child.stdout, child.stderr] : []) {
-    createInterface({ input }).on('line', (line) => console.log(`${label.padEnd(6)} | ${line}`));
+    createInterface({ input }).on('line', (line) => console.log(`${label.padEnd(7)} | ${line}`));
   }
   const [code] = await once(child, 'exit');
   return code === 0 && !child.killed;

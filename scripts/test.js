@@ -3,9 +3,9 @@ import { readFile, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { main, node, prepare, root } from './steps.js';
 
-async function mocha(folder, env, how) {
-  const files = (await readdir(path.join(root, folder), { recursive: true })).filter((file) =>
-    file.endsWith('.test.js'),
+async function mocha(folder, env, { only = () => true, ...how }) {
+  const files = (await readdir(path.join(root, folder), { recursive: true })).filter(
+    (file) => file.endsWith('.test.js') && only(file),
   );
   if (files.length === 0) throw new Error(`${folder} holds no test.`);
   const options = ['--exit', '--reporter', './test/support/countingReporter.cjs'];
@@ -16,20 +16,24 @@ async function mocha(folder, env, how) {
   );
 }
 
+/** The broker suite is too long for one process. Its first part takes about as long as the ui suite does beside it. */
+const brokerPartOf = (file) => (/^(resuming|write)/.test(file) ? 1 : file < 'r' ? 0 : 2);
+
 const suites = {
   unit: (env) => mocha('test/unit', env, { label: 'unit' }),
   // Mocha's own time-out cannot end a parser that loops, so the caps are on the process.
   fuzz: (env) =>
     mocha('test/fuzz', { ...env, NODE_OPTIONS: '--max-old-space-size=256' }, { label: 'fuzz', timeout: 300_000 }),
-  broker: (env) => mocha('test/broker', env, { label: 'broker' }),
+  broker: (env, part) =>
+    mocha('test/broker', env, { label: `broker${part + 1}`, only: (file) => brokerPartOf(file) === part }),
   host: (env) => node(['scripts/hostTests.js'], env, { label: 'host' }),
   ui: (env) => mocha('test/editor/ui', env, { label: 'ui' }),
 };
 
 /** A suite that ends badly or leaves no count has failed, whatever its tests said. */
-async function runSuite(name, scratch) {
-  const file = path.join(scratch, `${name}.json`);
-  const ok = await suites[name]({ QUEUESCOPE_COUNTS: file });
+async function runSuite(name, part, scratch) {
+  const file = path.join(scratch, `${name}${part}.json`);
+  const ok = await suites[name]({ QUEUESCOPE_COUNTS: file }, part);
   const { passes = 0, failures = 0 } = JSON.parse(await readFile(file, 'utf8').catch(() => '{}'));
   return { passes, failures: failures || (ok && passes > 0 ? 0 : 1) };
 }
@@ -46,13 +50,16 @@ await main(async () => {
 
   let brokers;
   const results = [];
-  const chosen = (...wanted) => wanted.filter((each) => names.includes(each));
+  const chosen = (...wanted) =>
+    wanted
+      .filter((each) => names.includes(each))
+      .flatMap((name) => (name === 'broker' ? [0, 1, 2] : [0]).map((part) => [name, part]));
   const inTurn = async (waiting) => {
-    for (const name of waiting) {
+    for (const [name, part] of waiting) {
       const began = Date.now();
       try {
         if (name !== 'unit' && name !== 'fuzz') await (brokers ??= startSharedBrokers());
-        results.push({ name, ...(await runSuite(name, scratch)), seconds: (Date.now() - began) / 1000 });
+        results.push({ name, ...(await runSuite(name, part, scratch)), seconds: (Date.now() - began) / 1000 });
       } catch (error) {
         console.error(error.message);
         results.push({ name, passes: 0, failures: 1, seconds: 0 });
@@ -70,8 +77,10 @@ await main(async () => {
   await Promise.all((await brokers?.catch(() => []))?.map((broker) => broker.stop()) ?? []);
   await rm(scratch, { recursive: true, force: true });
 
-  const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
-  for (const { name, passes, failures, seconds } of results) {
+  const total = (key, some = results) => some.reduce((sum, result) => sum + result[key], 0);
+  for (const name of new Set(results.map((result) => result.name))) {
+    const parts = results.filter((result) => result.name === name);
+    const [passes, failures, seconds] = ['passes', 'failures', 'seconds'].map((key) => total(key, parts));
     console.log(
       `${name.padEnd(7)} ${failures ? 'FAILED' : 'ok    '} ${passes}/${passes + failures} in ${seconds.toFixed(0)} s`,
     );

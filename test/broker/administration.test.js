@@ -395,7 +395,7 @@ for (const version of versions) {
       const address = await broker.newQueue('text');
       const report = await plain.run('send', { message: { address, body: { text: 'x' } } }).finally(plain.dispose);
       assert.deepEqual([report.status, report.failed], ['failed', 1]);
-      assert.match(report.notes.join(), /did not accept the login.*Add "amqpUrl"/);
+      assert.match(report.notes.join(), /did not accept the login.*Add "brokerUrl" or "amqpUrl"/);
       assert.ok(!JSON.stringify(report).includes(broker.password));
       await broker.send(address, 'over AMQP');
       await broker.waitForCount(address, 1);

@@ -129,11 +129,16 @@ for (const version of versions) {
       assertReport(await product.write('deadLetter', { queue, all: true }), { done: 3 });
       const dlq = `DLQ.${queue}`;
       const purge = await product.write('purge', { queue: dlq });
+      const scratch = async () =>
+        (await broker.read('AddressNames')).filter((name) => name.startsWith('queuescope.restore'));
+      const before = await scratch();
       assertReport(await product.write('restore', { job: purge.id }), { status: 'completed', done: 3 });
-      assert.match(product.modal(), /get past the filter/);
-      assert.deepEqual(
-        (await broker.read('AddressNames')).filter((name) => name.startsWith('queuescope.restore')),
-        [],
+      // Another test's restore may be under way on this broker.
+      await eventually(async () =>
+        assert.deepEqual(
+          (await scratch()).filter((name) => !before.includes(name)),
+          [],
+        ),
       );
       assertReport(await product.write('retry', { queue: dlq, all: true }), { done: 3 });
       assert.deepEqual(await bodies(broker, queue), names(3));

@@ -47,8 +47,9 @@ async function purgesScheduled(broker, product) {
   assert.deepEqual((await scheduledOn(broker, queue)).map(essence), before);
   await broker.queue(queue).exec('deliverScheduledMessages(java.lang.String)', '');
   assert.deepEqual((await bodies(broker, queue)).sort(), names(10));
+  const own = (await product.run('listJobs')).rows.map(({ id }) => `queuescope.aside.${id}`);
   assert.deepEqual(
-    (await broker.read('AddressNames')).filter((name) => name.startsWith('queuescope.aside')),
+    (await broker.read('AddressNames')).filter((name) => own.includes(name)),
     [],
   );
 }
