@@ -5,7 +5,7 @@ import { asBuffer } from '../transport/binary';
 import * as core from '../transport/core/message';
 import { bodyAt, bodyEndAt, coreTypes, readRecord as readCoreRecord } from '../transport/core/record';
 import * as openWire from '../transport/openwire/message';
-import { messageTypes, readRecord as readOpenWireRecord } from '../transport/openwire/record';
+import { messageTypes, readPayload, readRecord as readOpenWireRecord } from '../transport/openwire/record';
 import { wireFormOf } from '../transport/wireForm';
 import type { Layout } from './layout';
 import type { Sieve } from './sieve';
@@ -44,7 +44,7 @@ function mayMatchCore(raw: Buffer, sieves: readonly Sieve[]): boolean {
 }
 
 function mayMatchOpenWire(raw: Buffer, sieves: readonly Sieve[], layout: Layout): boolean {
-  const record = readOpenWireRecord(raw);
+  const record = readPayload(raw);
   const { type, compressed } = record;
   if (compressed || !record.content || (type !== messageTypes.text && type !== messageTypes.bytes)) return true;
   const content = asBuffer(record.content);
@@ -59,9 +59,10 @@ function mayMatchOpenWire(raw: Buffer, sieves: readonly Sieve[], layout: Layout)
     if (type === messageTypes.bytes && sieve.wants.payload && sieve.bytesMayHide(content, properties, text))
       return true;
     // A binary id is searched as text too, but is stored in hex.
-    const isUnspelt =
-      mayBeUnspelt(sieve) || [record.textId, record.correlationId].some((id) => id?.includes('AMQP_BINARY:'));
-    return sieve.wants.head && isUnspelt && inHead(sieve, openWire.fromRecord(record, { body: false }));
+    const isUnspelt = mayBeUnspelt(sieve) || text.includes('AMQP_BINARY:');
+    return (
+      sieve.wants.head && isUnspelt && inHead(sieve, openWire.fromRecord(readOpenWireRecord(raw), { body: false }))
+    );
   });
 }
 

@@ -4,6 +4,9 @@ import { QueuescopeError } from '../core/errors';
 import { maxValues } from '../core/message/typedValue';
 import { formatCount } from '../core/text';
 
+/** Up to this length, looking at each byte costs less than a call that does. */
+const shortText = 100;
+
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
@@ -60,7 +63,7 @@ export class ByteReader {
   }
 
   byte(): number {
-    return this.buffer.readInt8(this.skip(1));
+    return ((this.buffer[this.skip(1)] ?? 0) << 24) >> 24;
   }
 
   short(): number {
@@ -76,7 +79,12 @@ export class ByteReader {
   }
 
   long(): bigint {
-    return this.buffer.readBigInt64BE(this.skip(8));
+    const at = this.skip(8);
+    const high = this.buffer.readInt32BE(at);
+    // Most are small, and making one BigInt from a number is several times quicker than joining two.
+    if (high < 0 || high >= 2 ** 21) return this.buffer.readBigInt64BE(at);
+    const value = high * 2 ** 32 + this.buffer.readUInt32BE(at + 4);
+    return value === 0 ? 0n : BigInt(value);
   }
 
   float(): number {
@@ -89,7 +97,9 @@ export class ByteReader {
 
   /** Java's modified UTF-8, in which NUL takes two bytes and each surrogate three. */
   javaUtf8(length: number): string {
-    const bytes = this.bytes(length);
+    const start = this.skip(length);
+    if (length <= shortText && this.isAscii(start)) return this.buffer.toString('latin1', start, this.at);
+    const bytes = this.buffer.subarray(start, this.at);
     if (isUtf8(bytes)) return bytes.toString();
     const units = Buffer.allocUnsafe(2 * length);
     let end = 0;
@@ -102,6 +112,11 @@ export class ByteReader {
       end = units.writeUInt16LE(unit, end);
     }
     return units.toString('utf16le', 0, end);
+  }
+
+  private isAscii(from: number): boolean {
+    for (let at = from; at < this.at; at++) if ((this.buffer[at] ?? 0) > 0x7f) return false;
+    return true;
   }
 }
 

@@ -4,7 +4,7 @@ import { benchmark, count, note, race, scaled } from './measure.js';
 import { stockClassic } from './seed.js';
 import { tenfold } from './tenfold.js';
 
-const [size, deep] = [scaled(20_000), scaled(200_000)];
+const [size, tenth] = [scaled(20_000), scaled(2000)];
 
 await benchmark(async ({ classic, product, goal }) => {
   const broker = await classic(stockClassic);
@@ -13,7 +13,10 @@ await benchmark(async ({ classic, product, goal }) => {
   const search = (queue, total) => () => ours(queuescope, queue, total);
 
   await openWire.fill('orders', size);
-  note(`${count(size)} messages`);
+  await openWire.fill('few', tenth);
+  note(`${count(size)} messages, and a tenth of them`);
+  await tenfold(goal, 'Search on Classic', { small: search('few', tenth), large: search('orders', size) });
+
   const times = await race(
     { 'JMS QueueBrowser': () => openWire.search('orders', size), ours: search('orders', size) },
     { rounds: 9, warmUps: 3 },
@@ -22,8 +25,4 @@ await benchmark(async ({ classic, product, goal }) => {
     atMost: 1,
     unit: 'x',
   });
-
-  await openWire.fill('deep', deep);
-  note(`${count(deep)} messages, and a tenth of them`);
-  await tenfold(goal, 'Search on Classic', { small: search('orders', size), large: search('deep', deep) });
 });

@@ -282,17 +282,18 @@ describe('the traps of writing, from 2.53', () => {
     assert.deepEqual(await bodies(broker, target), [...names(100), ...names(500)]);
   });
 
-  it('takes short steps behind the head of a deep paging queue, and full ones at its head', async () => {
+  it('takes full steps in a deep paging queue near its head or by filter, and short ones by id', async () => {
     const [{ queue }, target] = [await pagingQueue(broker, 200), await broker.newQueue('target')];
     await broker.addressSettings(queue, { maxSizeBytes: 2_000_000, pageSizeBytes: 1_000_000 });
     await broker.send(
       queue,
-      numbered(60_000, () => ({ durable: false }), 200),
+      numbered(60_000, (n) => ({ durable: false, ...(n >= 10_000 && n < 10_020 && { message_id: undefined }) }), 200),
     );
-    const behind = await watchedMove({ queue, selector: 'n >= 20 AND n < 40', target });
-    const atHead = await watchedMove({ queue, selector: 'n < 20', target });
-    assert.deepEqual([behind.steps[0], atHead.steps], [16, [20]]);
-    assert.deepEqual(await bodies(broker, target), [...names(20, 20), ...names(20)]);
+    const from = (n) => watchedMove({ queue, selector: `n >= ${n} AND n < ${n + 20}`, target });
+    const [byFilter, near] = [await from(30_000), await from(20)];
+    const byId = await from(10_000);
+    assert.deepEqual([byFilter.steps, near.steps, byId.steps[0]], [[20], [20], 16]);
+    assert.deepEqual(await bodies(broker, target), [...names(20, 30_000), ...names(20, 20), ...names(20, 10_000)]);
     await broker.queue(queue).exec('removeAllMessages()');
   });
 

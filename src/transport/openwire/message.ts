@@ -19,7 +19,7 @@ import {
   qualifiedReplyTo,
   valueNamed,
 } from '../jms';
-import { keyText, messageTypes, noKey, type OpenWireRecord } from './record';
+import { keyText, messageTypes, noKey, type OpenWireRecord, type Payload } from './record';
 import { decodeFields, decodeItems, encodeFields, encodeItems, toEntries, toFields } from './values';
 import { WireReader, WireWriter } from './wire';
 
@@ -48,7 +48,7 @@ export function idTextOf(id: TypedValue | null): string | null {
   return `AMQP_${id.type.toUpperCase()}:${id.type === 'binary' ? toHex(id.value).toUpperCase() : valueText(id)}`;
 }
 
-export function holdsAmqp({ type, properties }: OpenWireRecord): boolean {
+export function holdsAmqp({ type, properties }: Payload): boolean {
   if (type !== messageTypes.bytes || !properties || !asBuffer(properties).includes(nativeFlagBytes)) return false;
   try {
     const flag = valueNamed(decodeFields(properties), nativeFlag);

@@ -83,6 +83,18 @@ export function readRecord(raw: Uint8Array): OpenWireRecord {
   return recordOf(new WireReader(raw));
 }
 
+export type Payload = Pick<OpenWireRecord, 'type' | 'content' | 'properties' | 'compressed'>;
+
+/** Several times quicker than `readRecord`, for a search. */
+export function readPayload(raw: Uint8Array): Payload {
+  const reader = new WireReader(raw);
+  const type = reader.byte();
+  reader.pass(type, 0, 17);
+  const [content, properties] = [bytes(reader.field('y')), bytes(reader.field('y'))];
+  reader.pass(type, 19, 21);
+  return { type, content, properties, compressed: reader.boolean() };
+}
+
 /** Reads the message at the reader's place, and leaves the reader behind it. */
 export function recordOf(reader: WireReader): OpenWireRecord {
   const { type, fields } = reader.struct();

@@ -91,6 +91,21 @@ export class WireReader extends ByteReader {
     return { type, fields };
   }
 
+  /** Passes over the fields of a structure from `from` to before `to`, and builds nothing. */
+  pass(type: number, from = 0, to = Infinity, depth = 0): void {
+    const layout = layouts[type];
+    if (layout === undefined || depth > maxValueDepth) throw this.fail('a structure cannot be read');
+    for (let at = from; at < Math.min(to, layout.length); at++) {
+      const kind = layout.charAt(at);
+      if (kind === 'z' || kind === 'b') this.skip(1);
+      else if (kind === 'i' || kind === 'l') this.skip(kind === 'i' ? 4 : 8);
+      else if (kind !== 'o' && kind !== 's') this.field(kind, depth);
+      else if (!this.boolean()) continue;
+      else if (kind === 's') this.skip(this.unsignedShort());
+      else this.pass(this.byte(), 0, Infinity, depth + 1);
+    }
+  }
+
   field(kind: string, depth = 0): Wire {
     if (kind === 'z') return this.boolean();
     if (kind === 'i') return this.int();

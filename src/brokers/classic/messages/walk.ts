@@ -7,6 +7,7 @@ import { examined } from './listing';
 import { pageMessages, type QueueMemory } from './memory';
 import type { QueueBrowser } from './queueBrowser';
 
+const mostSmall = 2n ** 30n;
 const watchEveryMs = 1000;
 /** The broker loads on while a browse lasts. One of this size ends by itself, however slowly it is taken from us. */
 const meteredStep = { count: 1000, bytes: 16 * 1024 * 1024 };
@@ -28,6 +29,8 @@ export class Walk {
   /** Those that were seen, and those that expired as they were read. */
   private met = 0;
   private readonly sequences = new Map<string, Set<number | bigint>>();
+  /** Most messages come from the same producer as the one before. */
+  private last: { key: MessageKey; own: Set<number | bigint> } | undefined;
   private frontier: Frontier | null = new Frontier();
   private cap: number | null = null;
   private latest = 0;
@@ -170,11 +173,16 @@ export class Walk {
     });
   }
 
-  private isNew({ connection, session, producer, sequence }: MessageKey): boolean {
-    const sender = `${connection}:${session}:${producer}`;
-    const own = this.sequences.get(sender) ?? new Set();
-    if (own.size === 0) this.sequences.set(sender, own);
-    return own.size < own.add(sequence < 2n ** 30n ? Number(sequence) : sequence).size;
+  private isNew(key: MessageKey): boolean {
+    const { connection, session, producer, sequence } = key;
+    const last = this.last?.key;
+    if (!this.last || last?.connection !== connection || last.session !== session || last.producer !== producer) {
+      const sender = `${connection}:${session}:${producer}`;
+      this.last = { key, own: this.sequences.get(sender) ?? new Set() };
+      this.sequences.set(sender, this.last.own);
+    }
+    const { own } = this.last;
+    return own.size < own.add(sequence < mostSmall ? Number(sequence) : sequence).size;
   }
 
   private shortfall(start: QueueMemory, end: QueueMemory): string | null {
