@@ -27,9 +27,9 @@ const defaultMaxReplyBytes = 128 * 1024 ** 2;
 
 /**
  * Jolokia's agent holds a reply's body back until its head is acknowledged, which TCP delays by 40 ms on a connection
- * that has been used before. After this many such stalls in a row, a near server gets a new connection for each request.
+ * that has been used before. Where that keeps happening, a near server gets a new connection for each request.
  */
-const stall = { leastMs: 30, mostBytes: 16 * 1024, inARow: 3, nearMs: 15 };
+const stall = { leastMs: 30, mostBytes: 16 * 1024, enough: 2, fading: 0.2, nearMs: 15 };
 
 function authorizationOf({ login, auth }: Endpoint): string | undefined {
   if (!login) return undefined;
@@ -90,7 +90,7 @@ export class HttpClient {
 
   private async exchange({ method, path, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
     const { protocol } = this.url;
-    const isStalling = this.stalls >= stall.inARow;
+    const isStalling = this.stalls >= stall.enough;
     const sentAt = performance.now();
     const reply = await request(`${this.url.origin}/${path.replace(/^\//, '')}`, {
       dispatcher: this.route.dispatcher,
@@ -115,8 +115,8 @@ export class HttpClient {
       text += decoder.write(chunk);
     }
     this.quickestMs = Math.min(this.quickestMs, headAt - sentAt);
-    if (!isStalling && size < stall.mostBytes)
-      this.stalls = performance.now() - headAt > stall.leastMs ? this.stalls + 1 : 0;
+    const hasStalled = size < stall.mostBytes && performance.now() - headAt > stall.leastMs;
+    if (!isStalling) this.stalls = Math.max(0, this.stalls + (hasStalled ? 1 : -stall.fading));
     if (reply.statusCode === 407) throw this.proxyRefusal('407');
     // A Jolokia agent that goes by certificates alone answers 401 with no way to send a password, or a bare 403.
     // A console's 403 for a wrong password has headers of its own.

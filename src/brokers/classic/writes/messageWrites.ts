@@ -37,6 +37,8 @@ const operations: Partial<Record<MessageWriteKind, string>> = {
   'delete-queue': 'removeQueue',
 };
 
+const blankRow = bareRow('');
+
 const noWayBack =
   'The broker cannot put a message back on one subscription alone, so a safety copy of this one cannot be restored.';
 
@@ -76,7 +78,17 @@ export class ClassicMessageWrites implements MessageWrites {
   }
 
   slim({ brokerId, messageId, origin, size, timestamp, protocol, locator, failureProperty }: MessageRow): MessageRow {
-    return { ...bareRow(brokerId), messageId, origin, size, timestamp, protocol, locator, failureProperty };
+    // What all rows lack is shared, which is several times quicker than a spread, and smaller.
+    return Object.assign(Object.create(blankRow) as MessageRow, {
+      brokerId,
+      messageId,
+      origin,
+      size,
+      timestamp,
+      protocol,
+      locator,
+      failureProperty,
+    });
   }
 
   /** One that a search met beyond the head is passed on, so that the preview can say why it is out of reach. */
