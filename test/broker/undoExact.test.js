@@ -83,6 +83,13 @@ for (const version of versions) {
     it('restores a subscription on a wildcard address, and no other', () => restoresWildcard(broker, product));
     it('brings scheduled messages back with their due times and expiry', () => purgesScheduled(broker, product));
 
+    it('copies a small share of a deep queue, and only that, in order', async () => {
+      const longId = (n) => ({ message_id: `a-long-id-that-fills-a-filter-quickly-${n}`, durable: false });
+      const queue = await filledQueue(broker, numbered(6500, longId));
+      await undone(product, 'delete', { queue, selector: 'n >= 100 AND n < 1400' }, 1300);
+      assert.deepEqual(await bodies(broker, queue), [...names(100), ...names(5100, 1400), ...names(1300, 100)]);
+    });
+
     it('brings back messages that waited for redelivery, still waiting', async () => {
       const { queue } = await failingQueue(broker, { settings: { redeliveryDelay: hour, maxDeliveryAttempts: 5 } });
       await broker.send(queue, numbered(10));

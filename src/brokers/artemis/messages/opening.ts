@@ -3,7 +3,8 @@ import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/brow
 import type { ScanProtocol } from '../../../core/capabilities/scanning';
 import { isKind, type QueuescopeError, toQueuescopeError } from '../../../core/errors';
 import type { MessageRow } from '../../../core/message/message';
-import { breather } from '../../../core/slices';
+import { breather, groupsOf } from '../../../core/slices';
+import type { Queue } from '../../../core/topology';
 import { brokerIdIn } from '../../../transport/core/record';
 import { fromCore } from './delivered';
 import { guardedBrowse } from './guardedBrowse';
@@ -14,6 +15,8 @@ import { merged } from './merging';
 import type { MessagingPorts } from './messagingPorts';
 import { filterForRows } from './narrowFilter';
 import type { QueueControl } from './queueControl';
+
+const [rowsInAPart, mostParts] = [1000, 50];
 
 type Results = AsyncGenerator<OpenedMessage | GoneMessage, void>;
 
@@ -48,7 +51,25 @@ async function* openHalf(
   const rest = [...pending.values()];
   // What Core did not bring has gone, unless its row did not tell that it is of the other half.
   if (protocol === 'core') yield* openHalf(control, ports, 'amqp', rest);
-  else yield* new Joining(control, ports, half, rest).run(typeof protocol === 'string' ? null : protocol.message);
+  else {
+    const obstacle = typeof protocol === 'string' ? null : protocol.message;
+    for (const some of partsOf(control.queue, rest)) yield* new Joining(control, ports, half, some).run(obstacle);
+  }
+}
+
+/**
+ * Rows that no one filter can name are joined against the whole queue. Where they are a small share of it, a few
+ * filters cost the broker far less. Rising ids of one priority are in the queue's order, which the parts must keep.
+ */
+function partsOf({ messageCount }: Queue, rows: MessageRow[]): MessageRow[][] {
+  const isFew = rows.length * 4 < (messageCount ?? 0) && rows.length <= mostParts * rowsInAPart;
+  if (rows.length <= rowsInAPart || !isFew || filterForRows(rows) !== '') return [rows];
+  const isInOrder = rows.every((row, at) => {
+    const before = rows[at - 1];
+    return !before || (before.priority === row.priority && BigInt(before.brokerId) < BigInt(row.brokerId));
+  });
+  const parts = [...groupsOf(rows, rowsInAPart)];
+  return isInOrder && parts.every((some) => filterForRows(some) !== '') ? parts : [rows];
 }
 
 /** No filter can test the broker's id, so this narrows by what else the rows show. */

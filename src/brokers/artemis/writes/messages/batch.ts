@@ -31,7 +31,7 @@ const leastBatch = 10;
 const longestId = 512;
 const idsInARange = 32;
 /** A filtered delete scans the whole queue, which beyond this many messages for each removed costs more than it saves. */
-const mostScannedForEach = 500;
+const mostScannedForEach = 3000;
 const idsSchema = z.array(z.union([z.string(), z.object({ messageID: z.string() }).transform((row) => row.messageID)]));
 
 /**
