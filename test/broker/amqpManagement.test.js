@@ -48,6 +48,7 @@ for (const version of allVersions) {
         {},
       ]);
       await broker.sendStomp(queue, ['text', { body: Buffer.from([1, 200]) }]);
+      await broker.waitForCount(queue, 5);
       const [ours, theirs] = await Promise.all(
         [amqp, jolokia].map((each) => each.call(queueNamed(queue), browse, [1, 10, ''], signal)),
       );
