@@ -1,7 +1,7 @@
 // Rewrites what is made from the zod schema of connections: npx tsx scripts/connectionSchema.js
 import { readFile, writeFile } from 'node:fs/promises';
 import { format, resolveConfig } from 'prettier';
-import { connectionJsonSchema } from '../src/core/connection/jsonSchema.ts';
+import { connectionJsonSchema } from '../src/model/connection/jsonSchema.ts';
 
 const schemaFile = new URL('../media/schemas/connections.schema.json', import.meta.url);
 const contributionFile = new URL('../contributions/connections.json', import.meta.url);

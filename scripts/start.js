@@ -13,7 +13,7 @@ const settings = { 'workbench.startupEditor': 'readme' };
 /** A profile of its own makes this a new process, which gets our variables even if VS Code is already open. */
 async function openDesktop(executable, folder, env) {
   const { writeSettings } = await import('../test/support/codeServer.js');
-  const { endWithThisProcess } = await import('../src/lab/javaProcess.ts');
+  const { endWithThisProcess } = await import('../src/features/lab/javaProcess.ts');
   await build();
   await writeSettings(folder, settings);
   const profile = [
@@ -39,7 +39,7 @@ async function serveToBrowser(folder, env) {
 
 await main(async () => {
   await prepare();
-  const { startLab } = await import('../src/lab/lab.ts');
+  const { startLab } = await import('../src/features/lab/lab.ts');
   const { findDesktopCode } = await import('../test/support/editorPrograms.js');
   const { scratchFolder } = await import('../test/support/paths.js');
 

@@ -1,22 +1,22 @@
 import * as vscode from 'vscode';
 import { drivers } from './brokers/drivers';
-import { composeServices } from './services/compose';
-import { registerCode } from './ui/code';
-import { Commands } from './ui/commands/commands';
-import { registerConnections } from './ui/connections';
-import { BodyTabs } from './ui/editor';
-import { registerExplorer } from './ui/explorer';
-import type { Ui } from './ui/feature';
-import { registerForecast } from './ui/forecast';
-import { serviceHost } from './ui/host';
-import { registerLab } from './ui/lab';
-import { registerMessageFiles } from './ui/messageFiles';
-import { Panels } from './ui/panels/panels';
-import { registerSearch } from './ui/search';
-import { registerTail } from './ui/tail';
-import { BrokerTree } from './ui/tree/brokerTree';
-import { registerWatches } from './ui/watches';
-import { registerWrites } from './ui/writes';
+import { composeServices } from './product';
+import { registerCode } from './features/code/ui/register';
+import { Commands } from './workbench/commands/commands';
+import { registerConnections } from './features/connections/ui/register';
+import { BodyTabs } from './features/bodies/ui/bodyTabs';
+import { registerExplorer } from './features/browse/ui/register';
+import type { Ui } from './workbench/feature';
+import { registerForecast } from './features/inactive/ui/register';
+import { serviceHost } from './workbench/host';
+import { registerLab } from './features/lab/ui/register';
+import { registerMessageFiles } from './features/send/ui/register';
+import { Panels } from './workbench/panels/panels';
+import { registerSearch } from './features/search/ui/register';
+import { registerTail } from './features/tail/ui/register';
+import { BrokerTree } from './workbench/tree/brokerTree';
+import { registerWatches } from './features/watches/ui/register';
+import { registerWrites } from './features/jobs/ui/register';
 
 const features = [
   registerExplorer,

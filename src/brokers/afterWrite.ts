@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { SendOutcome } from '../core/capabilities/sending';
-import { QueuescopeError, settle } from '../core/errors';
-import { done, failed, type ItemResult, unknown } from '../core/jobs/report';
+import type { SendOutcome } from '../model/capabilities/sending';
+import { QueuescopeError, settle } from '../base/errors';
+import { done, failed, type ItemResult, unknown } from '../model/job';
 
 /** How long a broker that has said yes gets to show the effect. */
 export const effectWithinMs = 2000;

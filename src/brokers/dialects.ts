@@ -1,5 +1,5 @@
-import type { Dialect } from '../core/capabilities/scanning';
-import type { BrokerKind } from '../core/connection/endpoint';
+import type { Dialect } from '../model/capabilities/scanning';
+import type { BrokerKind } from '../model/connection/endpoint';
 import { decodeDelivered, decodeCoreHead, identityOf, mayBeCut } from './artemis/messages/delivered';
 import { originOf } from './artemis/messages/origin';
 import { originOf as classicOriginOf } from './classic/messages/brokerKeys';

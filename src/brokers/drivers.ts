@@ -1,5 +1,5 @@
-import type { BrokerDriver } from '../core/capabilities/adapter';
-import type { BrokerKind } from '../core/connection/endpoint';
+import type { BrokerDriver } from '../model/capabilities/adapter';
+import type { BrokerKind } from '../model/connection/endpoint';
 
 /** An adapter and its network libraries take longer to load than all the rest, so each waits for its first connection. */
 function onFirstUse(kind: BrokerKind, label: string, load: () => Promise<BrokerDriver>): BrokerDriver {

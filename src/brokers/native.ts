@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Consumer, Queue } from '../core/topology';
-import type { Plain } from '../core/view/cells';
+import type { Consumer, Queue } from '../model/topology';
+import type { Plain } from '../model/view/cells';
 
 /** For brokers that answer in typed JSON, in which any field may be missing. */
 
@@ -38,8 +38,8 @@ export function flagIn(native: Native | undefined, key: string): boolean | null 
 }
 
 /** Unknown where any part is. */
-export function sumOf(figures: readonly (number | null)[]): number | null {
-  return figures.reduce((sum, figure) => (sum === null || figure === null ? null : sum + figure), 0);
+export function sumOf(stats: readonly (number | null)[]): number | null {
+  return stats.reduce((sum, figure) => (sum === null || figure === null ? null : sum + figure), 0);
 }
 
 /** A queue of which nothing is known, to be filled in. */

@@ -1,5 +1,5 @@
-import type { Outlet } from '../core/capabilities/sending';
-import { settle } from '../core/errors';
+import type { Outlet } from '../model/capabilities/sending';
+import { settle } from '../base/errors';
 import { inBatches } from '../transport/sendPacing';
 
 /** One outlet for messages that must go different ways. They stay in order, and each way is opened when first needed. */

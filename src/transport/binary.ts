@@ -1,8 +1,8 @@
 /** Big-endian fields, as Java's data streams write them. */
 import { isUtf8 } from 'node:buffer';
-import { QueuescopeError } from '../core/errors';
-import { maxValues } from '../core/message/typedValue';
-import { formatCount } from '../core/text';
+import { QueuescopeError } from '../base/errors';
+import { maxValues } from '../model/message/typedValue';
+import { formatCount } from '../base/text';
 
 /** Up to this length, looking at each byte costs less than a call that does. */
 const shortText = 100;

@@ -1,6 +1,6 @@
-import { hostAndPort } from '../core/connection/address';
-import type { Endpoint } from '../core/connection/endpoint';
-import { type ErrorKind, QueuescopeError, cancelled } from '../core/errors';
+import { hostAndPort } from '../model/connection/address';
+import type { Endpoint } from '../model/connection/endpoint';
+import { type ErrorKind, QueuescopeError, cancelled } from '../base/errors';
 import { isSecure } from './messagingUrls';
 
 interface Dial {

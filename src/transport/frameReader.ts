@@ -1,5 +1,5 @@
-import { QueuescopeError } from '../core/errors';
-import { formatBytes } from '../core/text';
+import { QueuescopeError } from '../base/errors';
+import { formatBytes } from '../base/text';
 import { mostMessageBytes } from './wireForm';
 
 /** No greeting is longer, whereas the first bytes of another protocol read as a far greater length. */

@@ -1,6 +1,6 @@
 import type net from 'node:net';
-import type { Endpoint } from '../core/connection/endpoint';
-import { cancelled, isKind, QueuescopeError, toQueuescopeError } from '../core/errors';
+import type { Endpoint } from '../model/connection/endpoint';
+import { cancelled, isKind, QueuescopeError, toQueuescopeError } from '../base/errors';
 import { dialFailure } from './dialFailure';
 import { FrameReader } from './frameReader';
 import { socketTo } from './messagingSocket';

@@ -27,7 +27,7 @@ export function readOpenData(bytes: Buffer): unknown {
   return plain(readJava(bytes), 1);
 }
 
-type Entry = [key: JavaValue, value: JavaValue];
+type MapEntry = [key: JavaValue, value: JavaValue];
 
 function requireComposite(value: JavaValue): JavaObject {
   if (value instanceof JavaObject && value.className === composite) return value;
@@ -45,16 +45,16 @@ function fieldOf(object: JavaObject, name: string): JavaValue {
   return value;
 }
 
-function entriesOf(owner: JavaObject, field: string): Entry[] {
+function entriesOf(owner: JavaObject, field: string): MapEntry[] {
   const map = fieldOf(owner, field);
   if (!(map instanceof JavaObject) || map.written.length % 2 !== 0) throw javaFault(`its ${field} is not a map`);
-  const entries: Entry[] = [];
+  const entries: MapEntry[] = [];
   for (let at = 0; at < map.written.length; at += 2)
     entries.push([map.written[at] ?? null, map.written[at + 1] ?? null]);
   return entries;
 }
 
-function keyAndValue(row: JavaValue): Entry {
+function keyAndValue(row: JavaValue): MapEntry {
   const cells = fieldOf(requireComposite(row), 'contents');
   // The columns are sorted by name.
   const [keyName, key = null, valueName, value = null] = cells instanceof JavaObject ? cells.written : [];

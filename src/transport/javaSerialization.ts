@@ -1,5 +1,5 @@
 /** Reads Java's object serialisation stream as data. No class is looked up, and nothing in a stream is run. */
-import { QueuescopeError } from '../core/errors';
+import { QueuescopeError } from '../base/errors';
 
 export const javaLimits = { bytes: 16 * 1024 * 1024, depth: 64, values: 1_000_000, ancestors: 16 };
 

@@ -1,10 +1,10 @@
 /** How a JMS message appears in our model, which is the same for Core and OpenWire. */
 import { inflateSync } from 'node:zlib';
-import { QueuescopeError } from '../core/errors';
-import { type Body, type Field, javaObjectType, type Message } from '../core/message/message';
-import type { TypedValue } from '../core/message/typedValue';
-import { valueText } from '../core/message/valueText';
-import { formatBytes } from '../core/text';
+import { QueuescopeError } from '../base/errors';
+import { type Body, type Field, javaObjectType, type Message } from '../model/message/message';
+import type { TypedValue } from '../model/message/typedValue';
+import { valueText } from '../model/message/valueText';
+import { formatBytes } from '../base/text';
 
 /** In the order of their numbers in the annotation by which JMS clients mark an AMQP message. */
 const classes = ['message', 'object', 'map', 'bytes', 'stream', 'text'] as const;

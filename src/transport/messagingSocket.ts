@@ -1,7 +1,7 @@
 import net from 'node:net';
 import tls from 'node:tls';
-import type { Endpoint } from '../core/connection/endpoint';
-import { cancelled } from '../core/errors';
+import type { Endpoint } from '../model/connection/endpoint';
+import { cancelled } from '../base/errors';
 import { isSecure } from './messagingUrls';
 import { tlsOptions } from './tls';
 

@@ -1,4 +1,4 @@
-import type { Endpoint } from '../core/connection/endpoint';
+import type { Endpoint } from '../model/connection/endpoint';
 
 const amqpPorts: Record<string, string> = { 'amqp:': '5672', 'amqps:': '5671' };
 

@@ -1,4 +1,4 @@
-import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../core/errors';
+import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../base/errors';
 
 export interface Pooled {
   readonly failure: QueuescopeError | null;

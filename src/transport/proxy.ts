@@ -1,6 +1,6 @@
-import { hostAndPort, isLoopback } from '../core/connection/address';
-import type { ProxySettings } from '../core/connection/endpoint';
-import { QueuescopeError } from '../core/errors';
+import { hostAndPort, isLoopback } from '../model/connection/address';
+import type { ProxySettings } from '../model/connection/endpoint';
+import { QueuescopeError } from '../base/errors';
 
 function exempts(entry: string, url: URL): boolean {
   const domain = entry

@@ -1,6 +1,6 @@
 /** The waits that every sender shares. */
-import type { SendOutcome, SendResult } from '../core/capabilities/sending';
-import { cancelled, QueuescopeError } from '../core/errors';
+import type { SendOutcome, SendResult } from '../model/capabilities/sending';
+import { cancelled, QueuescopeError } from '../base/errors';
 
 /** A broker lets a producer send at once unless it holds it back, so this need not be as long as other time-outs. */
 export const creditWaitMs = 10_000;

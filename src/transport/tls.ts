@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import tls from 'node:tls';
-import type { TlsFiles } from '../core/connection/endpoint';
-import { QueuescopeError } from '../core/errors';
+import type { TlsFiles } from '../model/connection/endpoint';
+import { QueuescopeError } from '../base/errors';
 
 async function read(files: TlsFiles, key: 'ca' | 'cert' | 'key' | 'pfx'): Promise<Buffer | undefined> {
   const path = files[key];

@@ -1,6 +1,6 @@
 // What the installed extension costs at start-up and while idle, in a real editor.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startLab } from '../../src/lab/lab.ts';
+import { startLab } from '../../src/features/lab/lab.ts';
 import { startProxy } from '../support/brokers.js';
 import { startEditor } from '../support/editor.js';
 import { benchmark, count, note } from './measure.js';

@@ -14,10 +14,10 @@ await benchmark(async ({ broker, product, goal }) => {
   const queuescope = product({ connections: [artemis.connection()] });
   const { run, scope, caller, services } = queuescope;
   const timed = async (name, work) => {
-    const figures = await measure(work);
-    note(describe(name, figures));
-    goal(`Longest block of the host: ${name}`, figures.blockedMs, { atMost: 100, unit: 'ms' });
-    return figures;
+    const stats = await measure(work);
+    note(describe(name, stats));
+    goal(`Longest block of the host: ${name}`, stats.blockedMs, { atMost: 100, unit: 'ms' });
+    return stats;
   };
   const cancelled = async (name, afterMs, work) => {
     const controller = new AbortController();

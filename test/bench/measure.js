@@ -107,8 +107,8 @@ export async function race(contestants, { rounds = 5, warmUps = 1, before } = {}
   for (let round = -warmUps; round < rounds; round++) {
     for (const [name, work] of Object.entries(contestants)) {
       await before?.(name);
-      const { result, ...figures } = await measure(work);
-      if (round >= 0) runs[name].push({ ...figures, ms: result?.ownMs ?? figures.ms });
+      const { result, ...stats } = await measure(work);
+      if (round >= 0) runs[name].push({ ...stats, ms: result?.ownMs ?? stats.ms });
     }
   }
   const medians = {};

@@ -106,7 +106,7 @@ for (const version of allVersions) {
           const adapter = await artemisDriver.connect(endpoint, noHarm, signal);
           const { inventory, monitoring } = adapter.reads;
           const queue = await inventory.queue(name, signal);
-          const figures = {
+          const stats = {
             queue,
             identity: await adapter.identify(signal),
             address: { ...(await inventory.addresses(signal)).find((each) => each.name === name), blocked: null },
@@ -119,7 +119,7 @@ for (const version of allVersions) {
             editable: await adapter.writes.administration.queues.read(queue, signal),
           };
           await adapter.close();
-          return figures;
+          return stats;
         }),
       );
       assert.deepEqual(ours, theirs);

@@ -5,7 +5,7 @@ import { rm } from 'node:fs/promises';
 import net from 'node:net';
 import path from 'node:path';
 import { classicDriver } from '../../src/brokers/classic/driver.ts';
-import { freePorts } from '../../src/lab/freePorts.ts';
+import { freePorts } from '../../src/features/lab/freePorts.ts';
 import { certificate, packPkcs12 } from '../support/certificates.js';
 import { sharedClassic, startClassic } from '../support/classic.js';
 import { connectionsFor } from '../support/connections.js';

@@ -291,14 +291,14 @@ describe('reading ActiveMQ Classic', () => {
     await openAll(product, queue);
     const consumer = await broker.hold(queue);
     try {
-      const { figures } = product.services.reads;
-      const advisories = (await figures.addresses(product.scope, product.caller)).filter(({ name }) =>
+      const { stats } = product.services.reads;
+      const advisories = (await stats.addresses(product.scope, product.caller)).filter(({ name }) =>
         name.includes('.Advisory.'),
       );
       assert.ok(advisories.length > 0 && advisories.every(({ internal }) => internal));
-      const clients = JSON.stringify(await figures.listing(product.scope, 'connections', product.caller));
+      const clients = JSON.stringify(await stats.listing(product.scope, 'connections', product.caller));
       assert.ok(clients.includes(consumer.connection.container.id) && !clients.includes('queuescope-'));
-      const { resources, groups } = await figures.overview(product.scope, product.caller);
+      const { resources, groups } = await stats.overview(product.scope, product.caller);
       assert.deepEqual(
         resources.map(({ kind }) => kind),
         ['memory', 'disk', 'other'],

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { emptyMessage } from '../../src/core/message/message.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
 import { encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { browseCore } from '../../src/transport/core/browser.ts';
 import { CoreConnection } from '../../src/transport/core/connection.ts';

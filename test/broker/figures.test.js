@@ -4,13 +4,13 @@ import { productFor } from '../support/product.js';
 
 for (const version of allVersions) {
   describe(`the figures of Artemis ${version}`, () => {
-    let broker, product, figures, scope, caller;
+    let broker, product, stats, scope, caller;
     const cleanUps = [];
     before(async () => {
       broker = await sharedBroker(version);
       product = productFor({ connections: [broker.connection()] });
       ({ scope, caller } = product);
-      ({ figures } = product.services.reads);
+      ({ stats } = product.services.reads);
     });
     after(async () => {
       for (const cleanUp of cleanUps) await cleanUp();
@@ -18,10 +18,10 @@ for (const version of allVersions) {
     });
 
     it('gives the version, uptime and resources', async () => {
-      const { identity } = await figures.offer(scope, caller);
+      const { identity } = await stats.offer(scope, caller);
       assert.equal(identity.version, await broker.read('Version'));
       assert.equal(identity.id, await broker.read('NodeID'));
-      const { uptimeMs, resources } = await figures.overview(scope, caller);
+      const { uptimeMs, resources } = await stats.overview(scope, caller);
       assert.ok(uptimeMs > 0 && uptimeMs <= (await broker.read('UptimeMillis')));
       assert.equal(resources.find(({ kind }) => kind === 'memory').limit, await broker.read('GlobalMaxSize'));
     });
@@ -34,11 +34,11 @@ for (const version of allVersions) {
       const later = { body: 'later', message_annotations: { 'x-opt-delivery-delay': 3_600_000 } };
       await broker.send(name, ['e', 'f', later, later, later]);
       await eventually(async () => {
-        const queue = await figures.queue(scope, name, caller);
+        const queue = await stats.queue(scope, name, caller);
         const { messageCount, waitingCount, scheduledCount, deliveringCount } = queue;
         assert.deepEqual([messageCount, waitingCount, scheduledCount, deliveringCount], [9, 2, 3, 4]);
       });
-      const [holder] = await figures.consumers(scope, name, caller);
+      const [holder] = await stats.consumers(scope, name, caller);
       assert.equal(holder.inFlight, 4);
       assert.equal(holder.id, String((await broker.consumers(name))[0].sequentialId));
     });
@@ -47,8 +47,8 @@ for (const version of allVersions) {
       const [stamped, bare] = [await broker.newQueue('stamped'), await broker.newQueue('bare')];
       await broker.send(stamped, { body: 'old', creation_time: new Date(Date.now() - 600_000) });
       await broker.send(bare, 'timeless');
-      const queues = await Promise.all([stamped, bare].map((name) => figures.queue(scope, name, caller)));
-      const [old, timeless] = await figures.queueDetails(scope, queues, caller);
+      const queues = await Promise.all([stamped, bare].map((name) => stats.queue(scope, name, caller)));
+      const [old, timeless] = await stats.queueDetails(scope, queues, caller);
       assert.ok(old.oldestAgeMs >= 600_000 && old.oldestAgeMs < 900_000, String(old.oldestAgeMs));
       assert.equal(timeless.oldestAgeMs, null);
     });
@@ -58,7 +58,7 @@ for (const version of allVersions) {
       await broker.createAddress(name, 'multicast');
       await broker.send(name, ['a', 'b'], { multicast: true });
       await broker.address(name).exec('block()');
-      const address = (await figures.addresses(scope, caller)).find((each) => each.name === name);
+      const address = (await stats.addresses(scope, caller)).find((each) => each.name === name);
       await broker.address(name).exec('unblock()');
       const { routingTypes, queueCount, unroutedCount, paging, blocked } = address;
       assert.deepEqual(
@@ -76,7 +76,7 @@ for (const version of allVersions) {
     it('tells the settings of an address from the defaults', async () => {
       const address = broker.unique('settings');
       await broker.addressSettings(address, { deadLetterAddress: 'elsewhere', maxDeliveryAttempts: 7 });
-      const [own, defaults] = await figures.settings(scope, [address, null], caller);
+      const [own, defaults] = await stats.settings(scope, [address, null], caller);
       assert.deepEqual([own.deadLetterAddress, own.maxDeliveryAttempts], ['elsewhere', 7]);
       assert.equal(defaults.deadLetterAddress, 'DLQ');
     });
@@ -86,16 +86,16 @@ for (const version of allVersions) {
       const consumer = await broker.hold(name);
       cleanUps.push(() => consumer.close());
       const [{ connectionID }] = await broker.consumers(name);
-      const { rows } = await figures.listing(scope, 'connections', caller);
+      const { rows } = await stats.listing(scope, 'connections', caller);
       assert.ok(rows.some(({ key }) => key === connectionID));
-      assert.deepEqual((await figures.listing(scope, 'bridges', caller)).rows, []);
-      const { availability, inSync } = await figures.cluster(scope, caller);
+      assert.deepEqual((await stats.listing(scope, 'bridges', caller)).rows, []);
+      const { availability, inSync } = await stats.cluster(scope, caller);
       assert.deepEqual([availability, inSync], ['none', null]);
     });
 
     it('has an hourly history only while counters are on', async () => {
-      const queue = await figures.queue(scope, await broker.newQueue('history'), caller);
-      const history = await figures.history(scope, queue, caller);
+      const queue = await stats.queue(scope, await broker.newQueue('history'), caller);
+      const history = await stats.history(scope, queue, caller);
       assert.equal(Array.isArray(history), await broker.read('MessageCounterEnabled'));
     });
   });

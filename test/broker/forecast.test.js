@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import fc from 'fast-check';
-import { readActivemqXml } from '../../src/core/forecast/activemqXml.ts';
-import { PurgePolicy } from '../../src/core/forecast/purgePolicy.ts';
-import { mostCleanedUp } from '../../src/services/operations/actions/cleanUpInactive.ts';
+import { readActivemqXml } from '../../src/model/forecast/activemqXml.ts';
+import { PurgePolicy } from '../../src/model/forecast/purgePolicy.ts';
+import { mostCleanedUp } from '../../src/features/inactive/cleanUpInactive.ts';
 import { eventually, sharedBroker, startBroker } from '../support/brokers.js';
 import { sharedClassic, startClassic } from '../support/classic.js';
 import { buildWorker } from '../support/workerBundle.js';

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { readdir, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { startLab } from '../../src/lab/lab.ts';
+import { startLab } from '../../src/features/lab/lab.ts';
 import { Broker } from '../support/broker.js';
 import { ClassicBroker } from '../support/classic.js';
 import { eventually } from '../support/eventually.js';
@@ -192,7 +192,7 @@ describe('starting the lab', () => {
   }
 
   it('ends the broker and removes its data when the owning process is killed', async () => {
-    const script = `const { startLab } = await import('./src/lab/lab.ts');
+    const script = `const { startLab } = await import('./src/features/lab/lab.ts');
       console.log((await startLab(new AbortController().signal, () => {})).pid + '');`;
     const options = { cwd: root, env: { ...process.env, TMPDIR: folder }, stdio: ['ignore', 'pipe', 'inherit'] };
     const owner = spawn(process.execPath, ['--import=tsx', '--input-type=module', '-e', script], options);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
-import { Discovery } from '../../src/services/discovery/discovery.ts';
+import { Discovery } from '../../src/features/code/discovery/discovery.ts';
 import { eventually, sharedBroker } from '../support/brokers.js';
 import { memoryFiles } from '../support/memoryFiles.js';
 import { numbered, searchingProducts, startSearch } from '../support/searching.js';

@@ -81,7 +81,7 @@ describe('a masked value', () => {
     const { services, scope, caller } = product;
     const shown = {
       snapshot: await services.reads.snapshots.read(scope, caller),
-      queue: await services.reads.figures.queue(scope, queue, caller),
+      queue: await services.reads.stats.queue(scope, queue, caller),
       diverts: await product.run('listDiverts'),
       consumers: await product.run('listConsumers', { queue }),
       route: await services.diagnosis.routeMap(scope, queue, caller),
@@ -113,7 +113,7 @@ describe('a masked value', () => {
     const { services, scope, caller } = start(broker);
     const { queues } = await services.reads.snapshots.read(scope, caller);
     const subscription = queues.find((each) => each.address === topic);
-    const shown = JSON.stringify([subscription, await services.reads.figures.sheet(scope, subscription, caller)]);
+    const shown = JSON.stringify([subscription, await services.reads.stats.sheet(scope, subscription, caller)]);
     assert.match(shown, /ssn = '••••'/);
     assert.doesNotMatch(shown, secrets);
   });

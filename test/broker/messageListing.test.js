@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { idText } from '../../src/core/message/valueText.ts';
+import { idText } from '../../src/model/message/valueText.ts';
 import { all, browsingOf, signal } from '../support/artemisBrowsing.js';
 import { eventually, sharedBroker, startBroker, types, versions } from '../support/brokers.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import rhea from 'rhea';
-import { idText } from '../../src/core/message/valueText.ts';
+import { idText } from '../../src/model/message/valueText.ts';
 import { browsingOf, signal } from '../support/artemisBrowsing.js';
 import { allVersions, dataBody, sharedBroker, types, versions } from '../support/brokers.js';
 

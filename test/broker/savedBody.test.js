@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash, randomBytes } from 'node:crypto';
-import { bodyBytes } from '../../src/services/bodies/rendering.ts';
+import { bodyBytes } from '../../src/features/bodies/rendering.ts';
 import { sharedBroker } from '../support/brokers.js';
 import { productFor } from '../support/product.js';
 

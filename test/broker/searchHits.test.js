@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { SearchSession } from '../../src/ui/search/session.ts';
+import { SearchSession } from '../../src/features/search/ui/session.ts';
 import { dataBody, eventually, sharedBroker } from '../support/brokers.js';
 import { collectGarbage } from '../support/garbage.js';
 import { idsOf, linesOf, numbered, searchingProducts, startSearch } from '../support/searching.js';

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { allOf, toFilter } from '../../src/brokers/artemis/filter.ts';
-import { checkSelector } from '../../src/core/selector/check.ts';
-import { evaluateFilter } from '../../src/core/selector/evaluate.ts';
+import { checkSelector } from '../../src/model/selector/check.ts';
+import { evaluateFilter } from '../../src/model/selector/evaluate.ts';
 import { sharedBroker, types, versions } from '../support/brokers.js';
 import { envelopes, filters } from '../support/selectorSamples.js';
 

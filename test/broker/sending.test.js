@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash, randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { mostMessages, mostRepeats } from '../../src/services/operations/actions/sending/send.ts';
+import { mostMessages, mostRepeats } from '../../src/features/send/send.ts';
 import { eventually, sharedBroker, startProxy, unique, versions } from '../support/brokers.js';
 import { productFor } from '../support/product.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { tailRingSize } from '../../src/brokers/artemis/tail/tailing.ts';
-import { tailLimits } from '../../src/services/tail/buffer.ts';
+import { tailLimits } from '../../src/features/tail/buffer.ts';
 import {
   dataBody,
   eventually,

@@ -3,7 +3,7 @@ import { toConsumers, toDurable, toQueue } from '../../src/brokers/ftl/durables.
 import { layout } from '../../src/brokers/ftl/layout.ts';
 import * as replies from '../../src/brokers/ftl/replies.ts';
 import { sheetOf } from '../../src/brokers/ftl/sheets.ts';
-import { rich } from '../../src/core/view/cells.ts';
+import { rich } from '../../src/model/view/cells.ts';
 import { startFtl } from '../support/ftlStandIn.js';
 import { basicLogin } from '../support/standIn.js';
 import { jsonFilesIn, textOf } from './data.js';

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import rhea from 'rhea';
 import { withoutBrokerKeys } from '../../src/brokers/artemis/brokerKeys.ts';
-import { decodeUtf8, encodeUtf8 } from '../../src/core/body/utf8.ts';
-import { QueuescopeError } from '../../src/core/errors.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { valueText } from '../../src/core/message/valueText.ts';
+import { decodeUtf8, encodeUtf8 } from '../../src/base/utf8.ts';
+import { QueuescopeError } from '../../src/base/errors.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { valueText } from '../../src/model/message/valueText.ts';
 import {
   decodeMessage,
   encodeMessage,

@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { dialects } from '../../src/brokers/dialects.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { maxValues } from '../../src/core/message/typedValue.ts';
-import { searchFields } from '../../src/core/search/criteria.ts';
-import { Matcher } from '../../src/core/search/matcher.ts';
-import { textsOf } from '../../src/core/search/texts.ts';
-import { mayMatchJms } from '../../src/scan/jmsSieve.ts';
-import { Searching } from '../../src/scan/searching.ts';
-import { sievesFor } from '../../src/scan/sieve.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { maxValues } from '../../src/model/message/typedValue.ts';
+import { searchFields } from '../../src/features/search/matching/criteria.ts';
+import { Matcher } from '../../src/features/search/matching/matcher.ts';
+import { textsOf } from '../../src/features/search/matching/texts.ts';
+import { mayMatchJms } from '../../src/features/search/thread/jmsPrefilter.ts';
+import { Searching } from '../../src/features/search/thread/searching.ts';
+import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { browseCore } from '../../src/transport/core/browser.ts';
 import { CoreConnection } from '../../src/transport/core/connection.ts';
 import { compressedFlag, largeSize, toRecord } from '../../src/transport/core/message.ts';
@@ -178,7 +178,7 @@ describe('the sieve for Core messages', () => {
     ]) {
       const raw = encode({ messageId: { type: 'string', value: 'm' }, properties, body });
       for (const term of ['ord-4471', '4471'])
-        assert.equal(mayMatchJms(raw, sievesFor({ term }, searchFields, 'q')), false);
+        assert.equal(mayMatchJms(raw, prefiltersFor({ term }, searchFields, 'q')), false);
     }
   });
 });

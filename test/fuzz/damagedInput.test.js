@@ -2,15 +2,15 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { keysOf, quote } from '../../src/brokers/artemis/objectName.ts';
-import { formatXml } from '../../src/core/body/formatXml.ts';
-import { QueuescopeError } from '../../src/core/errors.ts';
-import { readXmlTree } from '../../src/core/xmlTree.ts';
-import { toMessageFile } from '../../src/core/message/messageFile.ts';
-import { outlineOf } from '../../src/core/message/outline.ts';
-import { parseMessageObject, parseMessageText } from '../../src/core/message/readMessage.ts';
-import { RecordSplitter } from '../../src/core/message/recordSplitter.ts';
-import { jsonPathFinder } from '../../src/core/search/jsonPath.ts';
-import { checkSelector, requireSelector } from '../../src/core/selector/check.ts';
+import { formatXml } from '../../src/features/bodies/formatXml.ts';
+import { QueuescopeError } from '../../src/base/errors.ts';
+import { readXmlTree } from '../../src/base/xmlTree.ts';
+import { toMessageFile } from '../../src/model/message/messageFile.ts';
+import { outlineOf } from '../../src/features/send/files/outline.ts';
+import { parseMessageObject, parseMessageText } from '../../src/model/message/readMessage.ts';
+import { RecordSplitter } from '../../src/features/send/files/recordSplitter.ts';
+import { jsonPathFinder } from '../../src/features/search/matching/jsonPath.ts';
+import { checkSelector, requireSelector } from '../../src/model/selector/check.ts';
 import { decodeMessage, encodeMessage, spliceMessage } from '../../src/transport/amqp/codec/index.ts';
 import * as any from '../support/messageArbitraries.js';
 

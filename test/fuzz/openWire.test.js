@@ -5,13 +5,13 @@ import { constants, deflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { opened, rowOf } from '../../src/brokers/classic/messages/delivered.ts';
 import { dialects } from '../../src/brokers/dialects.ts';
-import { searchFields } from '../../src/core/search/criteria.ts';
-import { Matcher } from '../../src/core/search/matcher.ts';
-import { textsOf } from '../../src/core/search/texts.ts';
-import { mayMatchJms } from '../../src/scan/jmsSieve.ts';
-import { Layout } from '../../src/scan/layout.ts';
-import { Searching } from '../../src/scan/searching.ts';
-import { sievesFor } from '../../src/scan/sieve.ts';
+import { searchFields } from '../../src/features/search/matching/criteria.ts';
+import { Matcher } from '../../src/features/search/matching/matcher.ts';
+import { textsOf } from '../../src/features/search/matching/texts.ts';
+import { mayMatchJms } from '../../src/features/search/thread/jmsPrefilter.ts';
+import { SectionOffsets } from '../../src/features/search/thread/layout.ts';
+import { Searching } from '../../src/features/search/thread/searching.ts';
+import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { mostInflatedBytes } from '../../src/transport/jms.ts';
 import { browseOpenWire } from '../../src/transport/openwire/browser.ts';
@@ -256,11 +256,11 @@ describe('the fast scan of OpenWire messages', () => {
       ...plainText,
       correlationId: `AMQP_BINARY:${Buffer.from('order').toString('hex').toUpperCase()}`,
     });
-    assert.ok(mayMatchJms(raw, sievesFor({ term: 'order' }, ['correlationId'], 'q'), new Layout()));
+    assert.ok(mayMatchJms(raw, prefiltersFor({ term: 'order' }, ['correlationId'], 'q'), new SectionOffsets()));
   });
 
   it('spares an ordinary text its decoding', () => {
     const raw = encodeRecord({ ...sample, ...plainText });
-    assert.equal(mayMatchJms(raw, sievesFor({ term: 'ord-4471' }, searchFields, 'q'), new Layout()), false);
+    assert.equal(mayMatchJms(raw, prefiltersFor({ term: 'ord-4471' }, searchFields, 'q'), new SectionOffsets()), false);
   });
 });

@@ -3,17 +3,17 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import rhea from 'rhea';
 import { dialects } from '../../src/brokers/dialects.ts';
-import { searchFields } from '../../src/core/search/criteria.ts';
-import { finderFor } from '../../src/core/search/finders.ts';
-import { Matcher } from '../../src/core/search/matcher.ts';
-import { textsOf } from '../../src/core/search/texts.ts';
-import { Layout } from '../../src/scan/layout.ts';
-import { Searching } from '../../src/scan/searching.ts';
-import { sievesFor } from '../../src/scan/sieve.ts';
-import { searchLimits } from '../../src/services/search/limits.ts';
+import { searchFields } from '../../src/features/search/matching/criteria.ts';
+import { finderFor } from '../../src/features/search/matching/finders.ts';
+import { Matcher } from '../../src/features/search/matching/matcher.ts';
+import { textsOf } from '../../src/features/search/matching/texts.ts';
+import { SectionOffsets } from '../../src/features/search/thread/layout.ts';
+import { Searching } from '../../src/features/search/thread/searching.ts';
+import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
+import { searchLimits } from '../../src/features/search/limits.ts';
 import { decodeInSlices, decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
-import { draftFromArguments, queuesOf } from '../../src/ui/search/draft.ts';
+import { draftFromArguments, queuesOf } from '../../src/features/search/ui/draft.ts';
 import { message, seeded } from '../support/messageArbitraries.js';
 
 const profile = { kind: 'artemis', access: [], masking: [] };
@@ -128,12 +128,12 @@ describe('the fast scan', () => {
   });
 
   it('spares ordinary messages their decoding', () => {
-    const layout = new Layout();
+    const layout = new SectionOffsets();
     for (const body of ['{"order":"ORD-1"}', rhea.message.data_section(Buffer.from([8, 0, 0x96, 1]))]) {
       const raw = rhea.message.encode({ message_id: 'm', application_properties: { n: 12 }, body });
       assert.ok(layout.read(raw));
       for (const term of ['ord-4471', '4471'])
-        assert.equal(sievesFor({ term }, searchFields, 'q')[0].passes(raw, layout), false);
+        assert.equal(prefiltersFor({ term }, searchFields, 'q')[0].passes(raw, layout), false);
     }
   });
 

@@ -1,6 +1,6 @@
 /** The read-only adapter contract, on a server that the user names. There is no default address. */
 import { resolve } from 'node:path';
-import { brokerKinds } from '../../src/core/connection/endpoint.ts';
+import { brokerKinds } from '../../src/model/connection/endpoint.ts';
 import { readOnlyContract } from '../support/adapterContract.js';
 
 const variable = (name) => process.env[`QUEUESCOPE_LIVE_${name}`] || undefined;

@@ -79,7 +79,7 @@ async function measure() {
   globalThis.gc();
   const { heapUsed, external, rss } = process.memoryUsage();
   const open = sockets;
-  const figures = await broker.read(['ConnectionCount', 'QueueCount', 'AddressCount']);
+  const stats = await broker.read(['ConnectionCount', 'QueueCount', 'AddressCount']);
   const inMiB = (bytes) => Math.round((bytes / 1024 ** 2) * 10) / 10;
   return {
     heapMiB: inMiB(heapUsed),
@@ -87,9 +87,9 @@ async function measure() {
     residentMiB: inMiB(rss),
     sockets: open,
     consumers: JSON.parse(await broker.exec('listAllConsumersAsJSON()')).length,
-    connections: figures.ConnectionCount,
-    queues: figures.QueueCount,
-    addresses: figures.AddressCount,
+    connections: stats.ConnectionCount,
+    queues: stats.QueueCount,
+    addresses: stats.AddressCount,
   };
 }
 

@@ -16,10 +16,15 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { brokerXml } from '../../src/lab/brokerXml.ts';
-import { brokerReady, downloadArtemis, launchArguments, writeInstance } from '../../src/lab/embeddedArtemis.ts';
-import { freePorts } from '../../src/lab/freePorts.ts';
-import { JavaProcess } from '../../src/lab/javaProcess.ts';
+import { brokerXml } from '../../src/features/lab/brokerXml.ts';
+import {
+  brokerReady,
+  downloadArtemis,
+  launchArguments,
+  writeInstance,
+} from '../../src/features/lab/embeddedArtemis.ts';
+import { freePorts } from '../../src/features/lab/freePorts.ts';
+import { JavaProcess } from '../../src/features/lab/javaProcess.ts';
 import { Broker } from './broker.js';
 import { createDistribution } from './distribution.js';
 import { compile, java, never, quickBrokerJvm } from './javaClasses.js';

@@ -23,9 +23,9 @@ import {
   classicVersion,
   downloadClassic,
   writeClassic,
-} from '../../src/lab/embeddedClassic.ts';
-import { freePorts } from '../../src/lab/freePorts.ts';
-import { JavaProcess } from '../../src/lab/javaProcess.ts';
+} from '../../src/features/lab/embeddedClassic.ts';
+import { freePorts } from '../../src/features/lab/freePorts.ts';
+import { JavaProcess } from '../../src/features/lab/javaProcess.ts';
 import * as amqp from './amqpClient.js';
 import { Broker } from './broker.js';
 import { java, never, quickBrokerJvm } from './javaClasses.js';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { endWithThisProcess } from '../../src/lab/javaProcess.ts';
+import { endWithThisProcess } from '../../src/features/lab/javaProcess.ts';
 import { codeServerCommand } from './editorPrograms.js';
 
 const quietSettings = {

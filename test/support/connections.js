@@ -1,7 +1,7 @@
-import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
-import { readDeclarations } from '../../src/core/connection/declarations.ts';
-import { cancelled } from '../../src/core/errors.ts';
-import { composeConnections } from '../../src/services/connections/compose.ts';
+import { readConnectionFile } from '../../src/model/connection/connectionFile.ts';
+import { readDeclarations } from '../../src/model/connection/declarations.ts';
+import { cancelled } from '../../src/base/errors.ts';
+import { composeConnections } from '../../src/engine/connections/compose.ts';
 
 function memoryHarmLog() {
   const entries = new Map();

@@ -1,6 +1,6 @@
 /** fast-check generators for what a Core message can hold. */
 import fc from 'fast-check';
-import { emptyMessage, javaObjectType } from '../../src/core/message/message.ts';
+import { emptyMessage, javaObjectType } from '../../src/model/message/message.ts';
 import { scalar, text } from './messageArbitraries.js';
 
 const char = fc.nat(0xffff).map((unit) => ({ type: 'char', value: String.fromCharCode(unit) }));

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { emptyMessage } from '../../src/core/message/message.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
 import { packets } from '../../src/transport/core/connection.ts';
 import { toRecord } from '../../src/transport/core/message.ts';
 import { writeHead, writeMessage } from '../../src/transport/core/record.ts';

@@ -2,8 +2,8 @@
 import { appendFile, readFile, readdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { cached, download } from '../../src/lab/downloads.ts';
-import { smallJvm } from '../../src/lab/javaProcess.ts';
+import { cached, download } from '../../src/features/lab/downloads.ts';
+import { smallJvm } from '../../src/features/lab/javaProcess.ts';
 import { java, mustRun, never } from './javaClasses.js';
 
 const artifact = 'org.apache.activemq:apache-artemis:2.40.0:tar.gz:bin';

@@ -2,8 +2,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { cacheFolder } from '../../src/lab/downloads.ts';
-import { findProgram } from '../../src/lab/programs.ts';
+import { cacheFolder } from '../../src/features/lab/downloads.ts';
+import { findProgram } from '../../src/features/lab/programs.ts';
 import { mustRun } from './javaClasses.js';
 
 const firstFile = (files) => files.find((file) => file && existsSync(file) && statSync(file).isFile());

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { cached } from '../../src/lab/downloads.ts';
-import { smallJvm } from '../../src/lab/javaProcess.ts';
-import { findJava, findProgram, runProgram } from '../../src/lab/programs.ts';
+import { cached } from '../../src/features/lab/downloads.ts';
+import { smallJvm } from '../../src/features/lab/javaProcess.ts';
+import { findJava, findProgram, runProgram } from '../../src/features/lab/programs.ts';
 import { root } from './paths.js';
 
 export const never = new AbortController().signal;

@@ -36,8 +36,8 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { download } from '../../src/lab/downloads.ts';
-import { smallJvm } from '../../src/lab/javaProcess.ts';
+import { download } from '../../src/features/lab/downloads.ts';
+import { smallJvm } from '../../src/features/lab/javaProcess.ts';
 import { compile, java, never } from './javaClasses.js';
 
 const artifacts = [

@@ -1,6 +1,6 @@
 import { appendFile, cp, readFile, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { newJobId } from '../../src/services/jobs/jobFiles.ts';
+import { newJobId } from '../../src/engine/jobs/jobFiles.ts';
 
 /** A copy of a scheduled job's files, changed to be what a window that closed would have left. */
 export async function leftBehind(editor, scheduled, changes, journal = '') {

@@ -1,8 +1,8 @@
-import { Emitter } from '../../src/core/emitter.ts';
-import { kindOf } from '../../src/core/discovery/fileKinds.ts';
-import { languageOf, sourceGlob } from '../../src/core/usages/usage.ts';
-import { ConfigFiles } from '../../src/services/discovery/configFiles.ts';
-import { UsageFinder } from '../../src/services/usages/usageFinder.ts';
+import { Emitter } from '../../src/base/emitter.ts';
+import { kindOf } from '../../src/features/code/discovery/fileKinds.ts';
+import { languageOf, sourceGlob } from '../../src/features/code/usages/usage.ts';
+import { ConfigFiles } from '../../src/features/code/discovery/configFiles.ts';
+import { UsageFinder } from '../../src/features/code/usages/usageFinder.ts';
 
 /** A workspace at /w that holds `files`, by their relative paths. `write(path)` with no content deletes one. */
 export function memoryFiles(files) {

@@ -1,8 +1,8 @@
 /** fast-check generators for every AMQP type, and for whole messages. */
 import fc from 'fast-check';
-import { decodeUtf8 } from '../../src/core/body/utf8.ts';
-import { bytesBody, emptyMessage, javaObjectType } from '../../src/core/message/message.ts';
-import { integerRanges } from '../../src/core/message/typedValue.ts';
+import { decodeUtf8 } from '../../src/base/utf8.ts';
+import { bytesBody, emptyMessage, javaObjectType } from '../../src/model/message/message.ts';
+import { integerRanges } from '../../src/model/message/typedValue.ts';
 
 export const seeded = (numRuns) => ({ seed: 4471, numRuns });
 

@@ -1,7 +1,7 @@
 /** fast-check generators for what an OpenWire message can hold. */
 import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
-import { emptyMessage } from '../../src/core/message/message.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
 import { toRecord } from '../../src/transport/openwire/message.ts';
 import { messageTypes } from '../../src/transport/openwire/record.ts';
 import { scalar } from './messageArbitraries.js';

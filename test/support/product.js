@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { drivers } from '../../src/brokers/drivers.ts';
-import { composeServices } from '../../src/services/compose.ts';
+import { composeServices } from '../../src/product.ts';
 import { memoryHost } from './connections.js';
 import { root } from './paths.js';
 

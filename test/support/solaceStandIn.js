@@ -78,8 +78,8 @@ export async function startSolace(options = {}) {
         : [];
     const msgSpoolUsage = msgs.reduce((sum, { attachmentSize }) => sum + attachmentSize, 0);
     const limits = { maxMsgSpoolUsage: 1500, maxConnectionCount: 100, maxEndpointCount: 1000 };
-    const figures = { msgSpoolUsage, msgSpoolMsgCount: msgs.length, rxMsgRate: 12, txMsgRate: 9 };
-    return { msgVpnName, state: broker.vpns[msgVpnName], enabled: true, ...limits, ...figures };
+    const stats = { msgSpoolUsage, msgSpoolMsgCount: msgs.length, rxMsgRate: 12, txMsgRate: 9 };
+    return { msgVpnName, state: broker.vpns[msgVpnName], enabled: true, ...limits, ...stats };
   }
 
   function read(request, collection, name, below, id) {

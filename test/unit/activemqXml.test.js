@@ -5,11 +5,11 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { mostConfigBytes, readConfig } from '../../src/brokers/classic/configFile.ts';
 import { timeIn } from '../../src/brokers/classic/scheduler.ts';
-import { readActivemqXml } from '../../src/core/forecast/activemqXml.ts';
-import { configProblems } from '../../src/core/forecast/configProblems.ts';
-import { advance, outlookOf } from '../../src/core/forecast/outlook.ts';
-import { PurgePolicy } from '../../src/core/forecast/purgePolicy.ts';
-import { mostXmlDepth, readXmlTree } from '../../src/core/xmlTree.ts';
+import { readActivemqXml } from '../../src/model/forecast/activemqXml.ts';
+import { configProblems } from '../../src/features/inactive/configProblems.ts';
+import { advance, outlookOf } from '../../src/model/forecast/outlook.ts';
+import { PurgePolicy } from '../../src/model/forecast/purgePolicy.ts';
+import { mostXmlDepth, readXmlTree } from '../../src/base/xmlTree.ts';
 
 const sweep = 'schedulePeriodForDestinationPurge="10000"';
 const collects = 'gcInactiveDestinations="true"';
@@ -176,10 +176,10 @@ describe('the window of a forecast', () => {
   const fate = { verdict: 'at-risk', reason: 'Idle.', rule: { text: 'r' }, afterMs: 30, slackMs: 20 };
   const standing = (timer) => ({ name: 'q', kind: 'queue', fate, timer });
   const windowAfter = (readings, now) => {
-    let spells = new Map();
+    let periods = new Map();
     for (const [timer, from, at] of readings)
-      spells = advance(spells, [standing(timer)], (each) => each.timer, { from, at });
-    const timer = spells.get('queue:q');
+      periods = advance(periods, [standing(timer)], (each) => each.timer, { from, at });
+    const timer = periods.get('queue:q');
     const { earliest, latest } = outlookOf(standing(''), { timer, risk: timer }, now);
     return [earliest, latest];
   };

@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { decodeText, detectCharset } from '../../src/core/body/charset.ts';
-import { formatJson } from '../../src/core/body/formatJson.ts';
-import { formatXml } from '../../src/core/body/formatXml.ts';
-import { hexDump } from '../../src/core/body/hexDump.ts';
-import { detectLanguage } from '../../src/core/body/language.ts';
-import { bodyLabel, bodyPreview, bodySnippet } from '../../src/core/body/snippet.ts';
-import { toCsv } from '../../src/core/csv.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { parseMessageText } from '../../src/core/message/readMessage.ts';
-import { comparisonText } from '../../src/services/bodies/comparison.ts';
-import { bodyBytes, maxHexBytes, renderBody } from '../../src/services/bodies/rendering.ts';
+import { decodeText, detectCharset } from '../../src/model/body/charset.ts';
+import { formatJson } from '../../src/model/body/formatJson.ts';
+import { formatXml } from '../../src/features/bodies/formatXml.ts';
+import { hexDump } from '../../src/model/body/hexDump.ts';
+import { detectLanguage } from '../../src/model/body/language.ts';
+import { bodyLabel, bodyPreview, bodySnippet } from '../../src/model/body/snippet.ts';
+import { toCsv } from '../../src/base/csv.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { parseMessageText } from '../../src/model/message/readMessage.ts';
+import { comparisonText } from '../../src/features/bodies/comparison.ts';
+import { bodyBytes, maxHexBytes, renderBody } from '../../src/features/bodies/rendering.ts';
 import { seeded } from '../support/messageArbitraries.js';
 
 const bytes = (content, encoding) => ({ kind: 'bytes', bytes: Buffer.from(content, encoding) });

@@ -3,11 +3,11 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { openWireAddress } from '../../src/brokers/classic/connectorAddress.ts';
-import { brokerUrlKey } from '../../src/core/connection/brokerUrlKey.ts';
-import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
-import { setInEntry } from '../../src/core/connection/fileEdits.ts';
-import { tidyUrl, urlProblem } from '../../src/core/connection/urls.ts';
-import { QueuescopeError } from '../../src/core/errors.ts';
+import { brokerUrlKey } from '../../src/model/connection/brokerUrlKey.ts';
+import { readConnectionFile } from '../../src/model/connection/connectionFile.ts';
+import { setInEntry } from '../../src/model/connection/fileEdits.ts';
+import { tidyUrl, urlProblem } from '../../src/model/connection/urls.ts';
+import { QueuescopeError } from '../../src/base/errors.ts';
 import { connectionsFor } from '../support/connections.js';
 
 const quiet = { signal: new AbortController().signal, interactive: false };

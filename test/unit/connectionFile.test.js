@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
-import { accessRefusal } from '../../src/core/connection/access.ts';
-import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
-import { readDeclarations } from '../../src/core/connection/declarations.ts';
-import { addEntry, removeEntry, setInEntry } from '../../src/core/connection/fileEdits.ts';
-import { connectionJsonSchema } from '../../src/core/connection/jsonSchema.ts';
-import { policies } from '../../src/core/connection/profile.ts';
-import { tidyUrl } from '../../src/core/connection/urls.ts';
-import { ConnectionRegistry } from '../../src/services/connections/registry.ts';
+import { accessRefusal } from '../../src/model/connection/access.ts';
+import { readConnectionFile } from '../../src/model/connection/connectionFile.ts';
+import { readDeclarations } from '../../src/model/connection/declarations.ts';
+import { addEntry, removeEntry, setInEntry } from '../../src/model/connection/fileEdits.ts';
+import { connectionJsonSchema } from '../../src/model/connection/jsonSchema.ts';
+import { policies } from '../../src/model/connection/profile.ts';
+import { tidyUrl } from '../../src/model/connection/urls.ts';
+import { ConnectionRegistry } from '../../src/engine/connections/registry.ts';
 
 const asBytes = (file) =>
   Buffer.isBuffer(file) ? file : Buffer.from(typeof file === 'string' ? file : JSON.stringify(file, null, 2));

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { toMessageFile } from '../../src/core/message/messageFile.ts';
-import { parseMessageText } from '../../src/core/message/readMessage.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { toMessageFile } from '../../src/model/message/messageFile.ts';
+import { parseMessageText } from '../../src/model/message/readMessage.ts';
 import { compressedFlag, fromRecord, largeSize, nativeId, toRecord } from '../../src/transport/core/message.ts';
 import { brokerIdIn, encodeRecord, readRecord } from '../../src/transport/core/record.ts';
 import { CoreReader, CoreWriter } from '../../src/transport/core/values.ts';

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { readDeclarations } from '../../src/core/connection/declarations.ts';
-import { Configuration, placeholderLimits } from '../../src/core/discovery/configuration.ts';
-import { isGenerated } from '../../src/core/discovery/fileKinds.ts';
-import { yamlLimits } from '../../src/core/discovery/yamlSettings.ts';
-import { ConnectionRegistry } from '../../src/services/connections/registry.ts';
-import { mostConfigFiles } from '../../src/services/discovery/configFiles.ts';
-import { Discovery } from '../../src/services/discovery/discovery.ts';
+import { readDeclarations } from '../../src/model/connection/declarations.ts';
+import { Configuration, placeholderLimits } from '../../src/features/code/discovery/configuration.ts';
+import { isGenerated } from '../../src/features/code/discovery/fileKinds.ts';
+import { yamlLimits } from '../../src/features/code/discovery/yamlSettings.ts';
+import { ConnectionRegistry } from '../../src/engine/connections/registry.ts';
+import { mostConfigFiles } from '../../src/features/code/discovery/configFiles.ts';
+import { Discovery } from '../../src/features/code/discovery/discovery.ts';
 import { memoryFiles } from '../support/memoryFiles.js';
 
 function workspaceOf(files, connections = []) {

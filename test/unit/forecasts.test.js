@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mostPolledJobs, Scheduler } from '../../src/brokers/classic/scheduler.ts';
-import { Forecasts, mostDepartures } from '../../src/services/forecast/forecasts.ts';
-import { Idleness } from '../../src/services/forecast/idleness.ts';
+import { Forecasts, mostDepartures } from '../../src/features/inactive/forecasts.ts';
+import { Idleness } from '../../src/features/inactive/idleness.ts';
 
 describe('the memory of a forecast', () => {
   const scope = { connection: 'shop' };
@@ -19,7 +19,7 @@ describe('the memory of a forecast', () => {
       adapter: { reads: { forecasting: { survey: async () => next } } },
     };
     const state = { get: (key) => stored.get(key), update: async (key, value) => void stored.set(key, value) };
-    const forecasts = new Forecasts({ figures: (_scope, _caller, work) => work(session) }, new Idleness(state));
+    const forecasts = new Forecasts({ stats: (_scope, _caller, work) => work(session) }, new Idleness(state));
     const read = (standings, uptimeMs = 3_600_000) => {
       next = { standings, uptimeMs, basis: [] };
       return forecasts.read(scope, caller);

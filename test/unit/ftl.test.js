@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rich } from '../../src/core/view/cells.ts';
+import { rich } from '../../src/model/view/cells.ts';
 import { startFtl } from '../support/ftlStandIn.js';
 import { eachWith } from '../support/standInProduct.js';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { halfMoved } from '../../src/core/jobs/report.ts';
-import { Ledger } from '../../src/services/jobs/ledger.ts';
-import { runsOf } from '../../src/services/jobs/journal.ts';
-import { Pace } from '../../src/services/jobs/pace.ts';
+import { halfMoved } from '../../src/model/job.ts';
+import { Ledger } from '../../src/engine/jobs/ledger.ts';
+import { runsOf } from '../../src/engine/jobs/journal.ts';
+import { Pace } from '../../src/engine/jobs/pace.ts';
 
 const never = new AbortController().signal;
 

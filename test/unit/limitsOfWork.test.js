@@ -6,24 +6,24 @@ import { join } from 'node:path';
 import { mock } from 'node:test';
 import { requireEffect } from '../../src/brokers/afterWrite.ts';
 import { listAll } from '../../src/brokers/artemis/messages/listing.ts';
-import { readConnectionFile } from '../../src/core/connection/connectionFile.ts';
-import { readYaml } from '../../src/core/discovery/yamlSettings.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { toRoutedMessage } from '../../src/core/routing/routedMessage.ts';
-import { nodesOf, previewRoute } from '../../src/core/routing/routeMap.ts';
-import { Gathering } from '../../src/services/diagnosis/gathering.ts';
-import { JobStore } from '../../src/services/jobs/jobStore.ts';
-import { comebackWatch } from '../../src/services/operations/actions/messages/comebacks.ts';
-import { bareRow, entryOf, itemsOf } from '../../src/services/operations/actions/messages/entry.ts';
-import { Schedule } from '../../src/services/operations/schedule.ts';
-import { Poller } from '../../src/services/poller.ts';
-import { Refs } from '../../src/services/reads/refs.ts';
-import { TraceLog } from '../../src/services/tail/traces.ts';
-import { Standings } from '../../src/services/usages/standing.ts';
-import { WatchReading } from '../../src/services/watches/watchReading.ts';
+import { readConnectionFile } from '../../src/model/connection/connectionFile.ts';
+import { readYaml } from '../../src/features/code/discovery/yamlSettings.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { toRoutedMessage } from '../../src/model/routing/routedMessage.ts';
+import { nodesOf, previewRoute } from '../../src/model/routing/routeMap.ts';
+import { Gathering } from '../../src/features/diagnosis/gathering.ts';
+import { JobStore } from '../../src/engine/jobs/jobStore.ts';
+import { watchReturns } from '../../src/features/repair/returns.ts';
+import { bareRow, entryOf, itemsOf } from '../../src/features/repair/entry.ts';
+import { Schedule } from '../../src/engine/writes/schedule.ts';
+import { Poller } from '../../src/base/poller.ts';
+import { Refs } from '../../src/engine/reads/refs.ts';
+import { TraceLog } from '../../src/features/tail/traces.ts';
+import { Standings } from '../../src/features/code/usages/destinationState.ts';
+import { WatchReading } from '../../src/features/watches/watchReading.ts';
 import { AmqpSender } from '../../src/transport/amqp/sender.ts';
-import { scheduledTab } from '../../src/ui/panels/pages/heldMessages.ts';
-import { capped } from '../../src/ui/tree/group.ts';
+import { scheduledTab } from '../../src/features/browse/ui/pages/heldMessages.ts';
+import { capped } from '../../src/workbench/tree/group.ts';
 import { memoryHost } from '../support/connections.js';
 import { collectGarbage } from '../support/garbage.js';
 import { eventually } from '../support/eventually.js';
@@ -63,12 +63,12 @@ describe('the limits of arguments and settings', () => {
 });
 
 describe('the limits of message references', () => {
-  const referent = (n) => ({ connection: 'c', broker: 'b', queue: 'q', row: { brokerId: String(n) } });
+  const refTarget = (n) => ({ connection: 'c', broker: 'b', queue: 'q', row: { brokerId: String(n) } });
 
   it('last an hour', () => {
     let now = 0;
     const refs = new Refs(() => now);
-    const [ref] = refs.issueAll([referent(0)]);
+    const [ref] = refs.issueAll([refTarget(0)]);
     now = 3_599_999;
     assert.equal(refs.resolve(ref, 'c', 'q').row.brokerId, '0');
     now++;
@@ -79,7 +79,7 @@ describe('the limits of message references', () => {
     mock.timers.enable({ apis: ['setTimeout'] });
     let now = 0;
     const refs = new Refs(() => now);
-    const [ref] = refs.issueAll([referent(0)]);
+    const [ref] = refs.issueAll([refTarget(0)]);
     const held = new WeakRef(refs.resolve(ref, 'c', 'q'));
     mock.timers.tick((now = 3_600_000));
     mock.timers.reset();
@@ -91,9 +91,9 @@ describe('the limits of message references', () => {
 
   it('keep the newest 200,000', () => {
     const refs = new Refs();
-    const [first, second] = refs.issueAll(times(200_000, referent));
+    const [first, second] = refs.issueAll(times(200_000, refTarget));
     assert.equal(refs.resolve(first, 'c', 'q').row.brokerId, '0');
-    refs.issueAll([referent('one more')]);
+    refs.issueAll([refTarget('one more')]);
     assert.throws(() => refs.resolve(first, 'c', 'q'), /has expired/);
     assert.equal(refs.resolve(second, 'c', 'q').row.brokerId, '1');
   });
@@ -108,7 +108,7 @@ describe('the limits of a job', () => {
         inventory: { queue: async (name) => queues[name] },
         browsing: { page: async () => ({ rows: times(killed, (n) => rowOf(prefix + n)) }) },
       };
-      const watch = comebackWatch({ reads }, queues.DLQ, [queues.orders], { isPaced: true, signal });
+      const watch = watchReturns({ reads }, queues.DLQ, [queues.orders], { isPaced: true, signal });
       await watch([]);
       queues.orders = { ...queues.orders, killed, acknowledged };
       queues.DLQ = { ...queues.DLQ, added: killed, waitingCount: killed };
@@ -246,7 +246,7 @@ describe('the limits of a diagnosis, a route and a watch', () => {
   });
   /** Only the address `last` has a dead-letter address of its own, which is `a`. */
   const reads = {
-    figures: {
+    stats: {
       overview: async () => ({}),
       queueDetails: async () => [],
       settings: async (_scope, names) => names.map((name) => ({ deadLetterAddress: name === 'last' ? 'a' : null })),

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { bodyPreview } from '../../src/core/body/snippet.ts';
-import { createMasker } from '../../src/core/masking/masker.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { toMessageFile } from '../../src/core/message/messageFile.ts';
-import { parseMessageObject } from '../../src/core/message/readMessage.ts';
+import { bodyPreview } from '../../src/model/body/snippet.ts';
+import { createMasker } from '../../src/model/masking/masker.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { toMessageFile } from '../../src/model/message/messageFile.ts';
+import { parseMessageObject } from '../../src/model/message/readMessage.ts';
 import * as any from '../support/messageArbitraries.js';
 
 const masker = createMasker([{ property: 'ssn' }, { pattern: 'tok_[a-z0-9]+' }]);

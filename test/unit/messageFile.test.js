@@ -3,12 +3,12 @@ import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
-import { messageFileVersion, toMessageFile } from '../../src/core/message/messageFile.ts';
-import { messageFileKeys, parseMessageObject, parseMessageText } from '../../src/core/message/readMessage.ts';
-import { valueTypes } from '../../src/core/message/readValue.ts';
-import { RecordSplitter } from '../../src/core/message/recordSplitter.ts';
-import { typeText, valueText } from '../../src/core/message/valueText.ts';
-import { checkMessages, messageLine } from '../../src/services/messageFiles/index.ts';
+import { messageFileVersion, toMessageFile } from '../../src/model/message/messageFile.ts';
+import { messageFileKeys, parseMessageObject, parseMessageText } from '../../src/model/message/readMessage.ts';
+import { valueTypes } from '../../src/model/message/readValue.ts';
+import { RecordSplitter } from '../../src/features/send/files/recordSplitter.ts';
+import { typeText, valueText } from '../../src/model/message/valueText.ts';
+import { checkMessages, messageLine } from '../../src/features/send/files/messageInput.ts';
 import { decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import * as any from '../support/messageArbitraries.js';
 

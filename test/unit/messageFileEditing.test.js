@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { slotAt } from '../../src/core/message/completion.ts';
-import { differences } from '../../src/core/message/differences.ts';
-import { problemsOf } from '../../src/core/message/fileProblems.ts';
-import { fixtureText } from '../../src/core/message/fixture.ts';
-import { toMessageFile } from '../../src/core/message/messageFile.ts';
-import { outlineLimits, outlineOf } from '../../src/core/message/outline.ts';
-import { parseMessageText } from '../../src/core/message/readMessage.ts';
-import { plainTopology } from '../../src/core/routing/sendRoutes.ts';
-import { filesOf, framesIn } from '../../src/core/stackTrace.ts';
+import { slotAt } from '../../src/features/send/files/completion.ts';
+import { differences } from '../../src/features/send/differences.ts';
+import { problemsOf } from '../../src/features/send/files/fileProblems.ts';
+import { fixtureText } from '../../src/features/send/files/fixture.ts';
+import { toMessageFile } from '../../src/model/message/messageFile.ts';
+import { outlineLimits, outlineOf } from '../../src/features/send/files/outline.ts';
+import { parseMessageText } from '../../src/model/message/readMessage.ts';
+import { plainTopology } from '../../src/model/routing/sendRoutes.ts';
+import { filesOf, framesIn } from '../../src/features/browse/stackTrace.ts';
 import { message, seeded } from '../support/messageArbitraries.js';
 
 const queue = (name, more) => ({

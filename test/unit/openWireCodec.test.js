@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { rowOf } from '../../src/brokers/classic/messages/delivered.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
 import { fromRecord, toRecord } from '../../src/transport/openwire/message.ts';
 import { encodeRecord, readRecord } from '../../src/transport/openwire/record.ts';
 import { decodeFields, decodeItems, encodeFields, encodeItems } from '../../src/transport/openwire/values.ts';

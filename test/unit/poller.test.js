@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
-import { QueuescopeError } from '../../src/core/errors.ts';
-import { Poller } from '../../src/services/poller.ts';
+import { QueuescopeError } from '../../src/base/errors.ts';
+import { Poller } from '../../src/base/poller.ts';
 
 describe('a poller', () => {
   beforeEach(() => mock.timers.enable({ apis: ['setTimeout'] }));

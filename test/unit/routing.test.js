@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { diagnose } from '../../src/core/diagnosis/diagnose.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { addressMatches } from '../../src/core/routing/bindings.ts';
-import { toRoutedMessage } from '../../src/core/routing/routedMessage.ts';
-import { nodesOf, previewRoute, routeMap } from '../../src/core/routing/routeMap.ts';
+import { diagnose } from '../../src/features/diagnosis/rules/diagnose.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { addressMatches } from '../../src/model/routing/bindings.ts';
+import { toRoutedMessage } from '../../src/model/routing/routedMessage.ts';
+import { nodesOf, previewRoute, routeMap } from '../../src/model/routing/routeMap.ts';
 
 const queue = (name, fields) => ({
   name,

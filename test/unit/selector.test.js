@@ -1,11 +1,17 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { allOf, toFilter } from '../../src/brokers/artemis/filter.ts';
-import { emptyMessage } from '../../src/core/message/message.ts';
-import { applyFix, checkSelector, propertiesOf, readsContent, requireSelector } from '../../src/core/selector/check.ts';
-import { completeSelector } from '../../src/core/selector/complete.ts';
-import { evaluateFilter, evaluateSelector } from '../../src/core/selector/evaluate.ts';
-import { identifier, stringLiteral } from '../../src/core/selector/literal.ts';
+import { emptyMessage } from '../../src/model/message/message.ts';
+import {
+  applyFix,
+  checkSelector,
+  propertiesOf,
+  readsContent,
+  requireSelector,
+} from '../../src/model/selector/check.ts';
+import { completeSelector } from '../../src/model/selector/complete.ts';
+import { evaluateFilter, evaluateSelector } from '../../src/model/selector/evaluate.ts';
+import { identifier, stringLiteral } from '../../src/model/selector/literal.ts';
 import { envelopes, filters } from '../support/selectorSamples.js';
 
 const errorsOf = (text) => checkSelector(text).filter(({ severity }) => severity === 'error');

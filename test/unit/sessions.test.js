@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { managementLogin } from '../../src/core/connection/endpoint.ts';
-import { QueuescopeError } from '../../src/core/errors.ts';
+import { managementLogin } from '../../src/model/connection/endpoint.ts';
+import { QueuescopeError } from '../../src/base/errors.ts';
 import { connectionsFor } from '../support/connections.js';
 
 const quiet = { signal: new AbortController().signal, interactive: false };

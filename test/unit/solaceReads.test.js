@@ -16,8 +16,7 @@ describe('reading a Solace stand-in', () => {
     return endpoint;
   };
   const many = (count) => Array.from({ length: count }, (_, n) => queue(n === 150 ? 'a/b' : `q${n}`, 1).name);
-  const figures = (read, ...args) =>
-    on.product.services.reads.figures[read](on.product.scope, ...args, on.product.caller);
+  const stats = (read, ...args) => on.product.services.reads.stats[read](on.product.scope, ...args, on.product.caller);
 
   it('follows cursors through short and empty pages, and never to the host that a link names', async () => {
     const elsewhere = await serve((_, response) => response.end());
@@ -77,7 +76,7 @@ describe('reading a Solace stand-in', () => {
     on.server.counts = ['txFlows'];
     const counts = (await on.rows('listQueues')).map(({ messageCount }) => messageCount);
     assert.deepEqual(counts, [...Array(mostCountRequests).fill(1), null]);
-    assert.equal((await figures('queue', last)).messageCount, 1);
+    assert.equal((await stats('queue', last)).messageCount, 1);
   });
 
   it('polls with no request for each queue', async () => {
@@ -242,14 +241,14 @@ describe('reading a Solace stand-in', () => {
 
   it('shows a queue’s subscriptions, and whether its dead message queue exists', async () => {
     queue('q').subscriptions.push({ subscriptionTopic: 'orders/>', createdByManagement: true });
-    const read = await figures('queue', 'q');
-    assert.deepEqual((await figures('queueListing', 'subscriptions', read)).rows[0].cells, ['orders/>', 'Yes']);
-    const deadQueue = async () => (await figures('sheet', read)).groups[1].facts[0].cell;
+    const read = await stats('queue', 'q');
+    assert.deepEqual((await stats('queueListing', 'subscriptions', read)).rows[0].cells, ['orders/>', 'Yes']);
+    const deadQueue = async () => (await stats('sheet', read)).groups[1].facts[0].cell;
     assert.equal((await deadQueue()).badges[0].label, 'Does not exist');
     queue('#DEAD_MSG_QUEUE');
     assert.equal((await deadQueue()).link.queue, '#DEAD_MSG_QUEUE');
-    assert.equal((await figures('overview')).resources[0].limit, 1500 * 1024 ** 2);
-    assert.equal((await figures('listing', 'vpns')).rows[0].key, 'shop');
+    assert.equal((await stats('overview')).resources[0].limit, 1500 * 1024 ** 2);
+    assert.equal((await stats('listing', 'vpns')).rows[0].key, 'shop');
   });
 
   it('masks a consumer’s selector for a user without content access', async () => {

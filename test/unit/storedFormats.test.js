@@ -2,21 +2,21 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { lensChoiceSchema } from '../../src/core/connection/lensChoice.ts';
-import { parseMessageText } from '../../src/core/message/readMessage.ts';
-import { requireConsent } from '../../src/services/connections/consent.ts';
-import { Logins } from '../../src/services/connections/logins.ts';
-import { Idleness } from '../../src/services/forecast/idleness.ts';
-import { JobFiles } from '../../src/services/jobs/jobFiles.ts';
-import { readJournal } from '../../src/services/jobs/journal.ts';
-import { SealedIds } from '../../src/services/jobs/sealedIds.ts';
-import { KnownBrokers } from '../../src/services/operations/knownBrokers.ts';
-import { keyOf } from '../../src/services/operations/tracing.ts';
-import { Preferences } from '../../src/services/preferences.ts';
-import { ConversionConsent } from '../../src/services/reads/conversionConsent.ts';
-import { HarmLog } from '../../src/services/reads/harmLog.ts';
-import { TraceLog } from '../../src/services/tail/traces.ts';
-import { WatchStore } from '../../src/services/watches/watchStore.ts';
+import { lensChoiceSchema } from '../../src/model/connection/lensChoice.ts';
+import { parseMessageText } from '../../src/model/message/readMessage.ts';
+import { requireConsent } from '../../src/engine/connections/consent.ts';
+import { Logins } from '../../src/engine/connections/logins.ts';
+import { Idleness } from '../../src/features/inactive/idleness.ts';
+import { JobFiles } from '../../src/engine/jobs/jobFiles.ts';
+import { readJournal } from '../../src/engine/jobs/journal.ts';
+import { SealedIds } from '../../src/engine/jobs/sealedIds.ts';
+import { KnownBrokers } from '../../src/engine/writes/knownBrokers.ts';
+import { keyOf } from '../../src/engine/writes/tracing.ts';
+import { Preferences } from '../../src/engine/preferences.ts';
+import { ConversionConsent } from '../../src/engine/reads/conversionConsent.ts';
+import { HarmLog } from '../../src/engine/reads/harmLog.ts';
+import { TraceLog } from '../../src/features/tail/traces.ts';
+import { WatchStore } from '../../src/features/watches/watchStore.ts';
 import { decodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { wireFormOf } from '../../src/transport/wireForm.ts';
 import { memoryHost } from '../support/connections.js';
@@ -195,8 +195,8 @@ describe('stored state', () => {
       identity: { id: 'node-1' },
       adapter: { tailing: { remove: async ({ queue }) => removed.push(queue) } },
     };
-    const gate = { profile: () => profile, figures: (scope, caller, work) => work(session) };
-    await new TraceLog({ state, gate, log: host.log }).sweep({ connection: profile.id });
+    const readAccess = { profile: () => profile, stats: (scope, caller, work) => work(session) };
+    await new TraceLog({ state, readAccess, log: host.log }).sweep({ connection: profile.id });
     assert.deepEqual(removed, ['queuescope.tail.1']);
   });
 });

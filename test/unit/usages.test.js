@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { connectionForLenses } from '../../src/core/connection/lensChoice.ts';
-import { Configuration } from '../../src/core/discovery/configuration.ts';
-import { linkQuery, longestLink, readLink } from '../../src/core/link.ts';
-import { findUsages } from '../../src/core/usages/findUsages.ts';
-import { longestCall } from '../../src/core/usages/source.ts';
-import { longestChain, longestName } from '../../src/core/usages/values.ts';
-import { concerns, Standings } from '../../src/services/usages/standing.ts';
-import { usageLimits } from '../../src/services/usages/usageFinder.ts';
-import { lensesOf } from '../../src/ui/lenses/lensText.ts';
-import { mostToolRows, tools } from '../../src/ui/tools/tools.ts';
+import { connectionForLenses } from '../../src/model/connection/lensChoice.ts';
+import { Configuration } from '../../src/features/code/discovery/configuration.ts';
+import { linkQuery, longestLink, readLink } from '../../src/features/code/link.ts';
+import { findUsages } from '../../src/features/code/usages/findUsages.ts';
+import { longestCall } from '../../src/features/code/usages/source.ts';
+import { longestChain, longestName } from '../../src/features/code/usages/values.ts';
+import { concerns, Standings } from '../../src/features/code/usages/destinationState.ts';
+import { usageLimits } from '../../src/features/code/usages/usageFinder.ts';
+import { lensesOf } from '../../src/features/code/ui/lensText.ts';
+import { mostToolRows, tools } from '../../src/features/assistant/tools.ts';
 import { memoryFiles } from '../support/memoryFiles.js';
 
 async function usages(file, text, files = {}, environment = null) {

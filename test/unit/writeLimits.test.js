@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { refuseHazard } from '../../src/brokers/artemis/writes/messages/hazards.ts';
-import { itemCounts } from '../../src/services/operations/actions/messages/contents.ts';
-import { rateArgument } from '../../src/services/operations/actions/messages/selection.ts';
-import { countObstacle } from '../../src/services/operations/actions/messages/undo.ts';
+import { itemCounts } from '../../src/features/repair/contents.ts';
+import { rateArgument } from '../../src/features/repair/selection.ts';
+import { whyNoCount } from '../../src/features/repair/undo.ts';
 
 describe('the limits of a write', () => {
   it('refuses to delete by id from a paging queue on the releases where that can deadlock, and only there', () => {
@@ -14,8 +14,8 @@ describe('the limits of a write', () => {
   });
 
   it('keeps a safety copy of 200,000 messages and no more', () => {
-    assert.equal(countObstacle(200_000), null);
-    assert.match(countObstacle(200_001), /at most 200,000 messages/);
+    assert.equal(whyNoCount(200_000), null);
+    assert.match(whyNoCount(200_001), /at most 200,000 messages/);
   });
 
   it('gives an item to each of 1,000,000 purged messages, and beyond that or with no count, to each queue', () => {

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { parseMessageText } from '../../src/core/message/readMessage.ts';
-import { readMoment, readNumber } from '../../src/ui/writes/answers.ts';
-import { filterAudit } from '../../src/ui/writes/audit/auditFilter.ts';
-import { actionWords, countsOf } from '../../src/ui/writes/audit/auditWords.ts';
-import { argumentsFrom } from '../../src/ui/writes/forms/fieldValues.ts';
-import { messageTextOf } from '../../src/ui/writes/forms/sendText.ts';
-import { restoredShare, standingOf } from '../../src/ui/writes/jobs/copyStanding.ts';
-import { markdownOf } from '../../src/ui/writes/jobs/jobMarkdown.ts';
-import { wishesAt } from '../../src/ui/writes/wishes.ts';
+import { parseMessageText } from '../../src/model/message/readMessage.ts';
+import { readMoment, readNumber } from '../../src/workbench/writes/answers.ts';
+import { filterAudit } from '../../src/features/audit/ui/auditFilter.ts';
+import { actionWords, countsOf } from '../../src/features/audit/ui/auditWords.ts';
+import { argumentsFrom } from '../../src/workbench/writes/fieldValues.ts';
+import { messageTextOf } from '../../src/features/send/ui/sendText.ts';
+import { restoredShare, standingOf } from '../../src/features/jobs/ui/copyState.ts';
+import { markdownOf } from '../../src/features/jobs/ui/jobMarkdown.ts';
+import { actionButtonsAt } from '../../src/workbench/writes/actionButtons.ts';
 import { productFor } from '../support/product.js';
 
 describe('what a user types for a write', () => {
@@ -139,7 +139,7 @@ describe('where writes are offered', () => {
     ({ actions } = product.services.writes.operations);
   });
   after(() => product.dispose());
-  const names = (slot) => wishesAt(slot, actions).map(({ action }) => action.name);
+  const names = (slot) => actionButtonsAt(slot, actions).map(({ action }) => action.name);
 
   it('has a palette entry for each action on messages', () => {
     const { commands } = JSON.parse(readFileSync('contributions/writes.json', 'utf8')).contributes;

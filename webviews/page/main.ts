@@ -1,10 +1,10 @@
 import '@vscode/codicons/dist/codicon.css';
 import { html, nothing, render, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import { formatCount, revealControls } from '../../src/core/text';
-import { formatTime } from '../../src/core/time';
-import type { Frame } from '../../src/protocol/messages';
-import type { Tab } from '../../src/protocol/view';
+import { formatCount, revealControls } from '../../src/base/text';
+import { formatTime } from '../../src/base/time';
+import type { PanelFrame } from '../../src/model/panel/messages';
+import type { Tab } from '../../src/model/panel/view';
 import { actionBar } from '../shared/actions';
 import { badge, clock, link } from '../shared/cell';
 import { icon, iconButton } from '../shared/controls';
@@ -16,7 +16,7 @@ import '../shared/form.css';
 import { blocks } from './blocks';
 import './page.css';
 
-let frame: Frame | undefined;
+let frame: PanelFrame | undefined;
 let busy = false;
 
 function tabs(list: readonly Tab[]): TemplateResult {
@@ -30,7 +30,7 @@ function tabs(list: readonly Tab[]): TemplateResult {
   </nav>`;
 }
 
-function freshness({ readAt, stale, zone }: Frame): TemplateResult {
+function freshness({ readAt, stale, zone }: PanelFrame): TemplateResult {
   const time = readAt === null ? '' : formatTime(readAt, zone, { date: Date.now() - readAt > 12 * 3_600_000 });
   return html`<div class="freshness">
     ${stale ? badge({ label: 'Stale', tone: 'warning', icon: 'history' }) : nothing}
@@ -43,7 +43,7 @@ function freshness({ readAt, stale, zone }: Frame): TemplateResult {
   </div>`;
 }
 
-function page(shown: Frame): TemplateResult {
+function page(shown: PanelFrame): TemplateResult {
   const { kind, title, crumbs = [], badges, actions, banners = [], tabs: sections, blocks: content } = shown.view;
   return html`<div class="busy ${busy ? 'on' : ''}"></div>
     <header>

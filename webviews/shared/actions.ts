@@ -1,23 +1,23 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import type { Action } from '../../src/protocol/view';
+import type { Button } from '../../src/model/panel/view';
 import { button, checkbox, iconButton } from './controls';
 import { openMenuBelow, type MenuItem } from './menu';
 import { act } from './rpc';
 
-type Run = (action: Action) => void;
+type Run = (action: Button) => void;
 
-export function menuItems(actions: readonly Action[], run: Run): MenuItem[] {
+export function menuItems(actions: readonly Button[], run: Run): MenuItem[] {
   return actions.map((action) => ({ ...action, run: () => run(action) }));
 }
 
-function control(action: Action, run: Run): TemplateResult {
+function control(action: Button, run: Run): TemplateResult {
   const press = () => action.disabled ?? run(action);
   if (action.look === 'icon') return iconButton(action, press);
   return action.checked === undefined ? button(action, action.look === 'primary', press) : checkbox(action, press);
 }
 
 /** Buttons, and one More button for the actions that belong in a menu. */
-export function actionBar(actions: readonly Action[] | undefined, run: Run = act): TemplateResult | typeof nothing {
+export function actionBar(actions: readonly Button[] | undefined, run: Run = act): TemplateResult | typeof nothing {
   if (!actions?.length) return nothing;
   const more = menuItems(
     actions.filter((action) => action.look === 'menu'),

@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import { revealControls } from '../../src/core/text';
-import { formatAge, type Zone } from '../../src/core/time';
-import { rich, type Badge, type Cell, type Format, type Plain, type Route } from '../../src/core/view/cells';
-import { cellText } from '../../src/core/view/cellText';
+import { revealControls } from '../../src/base/text';
+import { formatAge, type Zone } from '../../src/base/time';
+import { rich, type Badge, type Cell, type Format, type Plain, type Route } from '../../src/model/view/cells';
+import { cellText } from '../../src/model/view/cellText';
 import { icon } from './controls';
 import { go } from './rpc';
 

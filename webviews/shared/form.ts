@@ -1,7 +1,7 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
-import type { Action, FieldValue, FormBlock, FormField } from '../../src/protocol/view';
+import type { Button, FieldValue, FormBlock, PanelField } from '../../src/model/panel/view';
 import { actionBar } from './actions';
 import { checkbox, textField } from './controls';
 import { LightElement } from './element';
@@ -51,7 +51,7 @@ export class Form extends LightElement {
     </div>`;
   }
 
-  private field(field: FormField): TemplateResult {
+  private field(field: PanelField): TemplateResult {
     const labelled = field.kind !== 'check' && (!this.block.inline || field.folded !== undefined);
     return html`<div class="field ${field.kind} ${field.wide ? 'wide' : ''}">
       ${labelled ? html`<span class="label" aria-hidden="true">${field.label}</span>` : nothing} ${this.control(field)}
@@ -59,7 +59,7 @@ export class Form extends LightElement {
     </div>`;
   }
 
-  private control(field: FormField): TemplateResult {
+  private control(field: PanelField): TemplateResult {
     const { id, label, placeholder = '', options = [] } = field;
     const value = this.drafts.get(id) ?? field.value;
     const set = (next: FieldValue) => (this.drafts = new Map(this.drafts).set(id, next));
@@ -107,7 +107,7 @@ export class Form extends LightElement {
     }
   }
 
-  private submit(action: Action): void {
+  private submit(action: Button): void {
     act(action, [], Object.fromEntries(this.block.fields.map(({ id, value }) => [id, this.drafts.get(id) ?? value])));
   }
 

@@ -1,14 +1,14 @@
-import type { Route } from '../../src/core/view/cells';
-import type { HostMessage, Intent } from '../../src/protocol/messages';
-import type { Action, FieldValue } from '../../src/protocol/view';
+import type { Route } from '../../src/model/view/cells';
+import type { HostMessage, PanelIntent } from '../../src/model/panel/messages';
+import type { Button, FieldValue } from '../../src/model/panel/view';
 
 const editor = acquireVsCodeApi<Route>();
 
-export function send(intent: Intent): void {
+export function send(intent: PanelIntent): void {
   editor.postMessage(intent);
 }
 
-export function act(action: Action, rows: string[] = [], values: Record<string, FieldValue> = {}): void {
+export function act(action: Button, rows: string[] = [], values: Record<string, FieldValue> = {}): void {
   if (action.disabled === undefined) send({ type: 'act', action: action.id, rows, values });
 }
 

@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
-import { applyFix, checkSelector } from '../../src/core/selector/check';
-import { completeSelector } from '../../src/core/selector/complete';
+import { applyFix, checkSelector } from '../../src/model/selector/check';
+import { completeSelector } from '../../src/model/selector/complete';
 import { icon } from './controls';
 import { LightElement } from './element';
 

@@ -3,10 +3,10 @@ import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
 import { repeat } from 'lit/directives/repeat.js';
-import { formatCount, plural } from '../../src/core/text';
-import type { Column } from '../../src/core/view/cells';
-import { isNumeric } from '../../src/core/view/cellText';
-import type { Action, Pager, TableBlock, TableRow } from '../../src/protocol/view';
+import { formatCount, plural } from '../../src/base/text';
+import type { Column } from '../../src/model/view/cells';
+import { isNumeric } from '../../src/model/view/cellText';
+import type { Button, Pager, TableBlock, TableRow } from '../../src/model/panel/view';
 import { actionBar, menuItems } from './actions';
 import { cellContent } from './cell';
 import { icon, iconButton, textField } from './controls';
@@ -62,11 +62,11 @@ export class Table extends LightElement {
       ${this.rows.length === 0 ? html`<p class="empty">No row matches the filter.</p>` : nothing} ${this.paging(pager)}`;
   }
 
-  private get inline(): Action[] {
+  private get inline(): Button[] {
     return this.block.rowActions?.filter((action) => action.look === 'icon') ?? [];
   }
 
-  private offeredOn(key: string, actions: Action[] = []): Action[] {
+  private offeredOn(key: string, actions: Button[] = []): Button[] {
     return actions.filter(({ only }) => only?.includes(key) ?? true);
   }
 

@@ -1,6 +1,6 @@
-import { rich, type Column } from '../../src/core/view/cells';
-import { isNumeric } from '../../src/core/view/cellText';
-import type { TableBlock, TableRow } from '../../src/protocol/view';
+import { rich, type Column } from '../../src/model/view/cells';
+import { isNumeric } from '../../src/model/view/cellText';
+import type { TableBlock, TableRow } from '../../src/model/panel/view';
 import { shownText } from './cell';
 
 export interface Sort {

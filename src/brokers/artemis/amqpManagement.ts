@@ -1,12 +1,19 @@
 import * as z from 'zod';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { type Outcome, QueuescopeError, unwrap } from '../../base/errors';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { attributeRequest, operationRequest, outcomeOf } from './amqpManagementCodec';
 import { ManagementLine } from './amqpManagementLine';
 import { Fields, fieldsSchema } from './fields';
 import { repeatingLists } from './listRepeat';
-import { type Argument, type Attributes, broker, type Management, type Request, type Resource } from './management';
+import {
+  type Argument,
+  type Attributes,
+  broker,
+  type Management,
+  type ManagementRequest,
+  type Resource,
+} from './management';
 import type { ListedType } from './objectName';
 
 const nameLists: Record<ListedType, string> = {
@@ -27,7 +34,7 @@ function located(type: ListedType, name: string, row = new Fields({})): Resource
   return { type, name, address: row.text('Address'), routingType };
 }
 
-function messagesFor(request: Request): AmqpRequest[] {
+function messagesFor(request: ManagementRequest): AmqpRequest[] {
   if ('signature' in request) return [operationRequest(request.resource, request.signature, request.args)];
   if (request.attributes.length === 0) throw new QueuescopeError('internal', 'A read must name its attributes.');
   return request.attributes.map((attribute) => attributeRequest(request.resource, attribute));
@@ -51,7 +58,7 @@ class AmqpManagement implements Management {
     return repeatingLists(signature, () => this.one({ resource, signature, args }, signal));
   }
 
-  async batch(requests: readonly Request[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
+  async batch(requests: readonly ManagementRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
     if (requests.length === 0) return [];
     const replies = await this.line.exchange(requests.flatMap(messagesFor), signal);
     const outcomes: Outcome<unknown>[] = [];
@@ -101,7 +108,7 @@ class AmqpManagement implements Management {
     return this.line.close();
   }
 
-  private async one(request: Request, signal: AbortSignal): Promise<unknown> {
+  private async one(request: ManagementRequest, signal: AbortSignal): Promise<unknown> {
     const [outcome] = await this.batch([request], signal);
     return outcome && unwrap(outcome);
   }

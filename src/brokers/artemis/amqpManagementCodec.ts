@@ -1,8 +1,8 @@
 /** Management requests and replies as AMQP messages, with the values and errors that Jolokia would give. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as z from 'zod';
-import { type Outcome, QueuescopeError, settle } from '../../core/errors';
-import { clip } from '../../core/text';
+import { type Outcome, QueuescopeError, settle } from '../../base/errors';
+import { clip } from '../../base/text';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { readOpenData } from '../../transport/javaOpenData';
 import { parseJson } from '../../transport/json';

@@ -1,5 +1,5 @@
-import type { Endpoint } from '../../core/connection/endpoint';
-import { cancelled, isKind, QueuescopeError, unwrap } from '../../core/errors';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { cancelled, isKind, QueuescopeError, unwrap } from '../../base/errors';
 import { AmqpConnection } from '../../transport/amqp/connection';
 import { type AmqpReply, type AmqpRequest, Requester } from '../../transport/amqp/requester';
 import { attributeRequest, managementAddress, notPermitted, outcomeOf } from './amqpManagementCodec';

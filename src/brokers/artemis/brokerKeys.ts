@@ -1,4 +1,4 @@
-import type { Field, Message } from '../../core/message/message';
+import type { Field, Message } from '../../model/message/message';
 import { decodeMessage, spliceMessage } from '../../transport/amqp/codec';
 
 /** A message stored as Core carries its origin as properties, and one stored as AMQP as annotations. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Cluster } from '../../core/capabilities/monitoring';
-import { gridOf, yesNo, type ColumnOf } from '../../core/view/cells';
+import type { Cluster } from '../../model/capabilities/monitoring';
+import { gridOf, yesNo, type ColumnOf } from '../../model/view/cells';
 import { Fields, fieldsSchema, jsonReply } from './fields';
 import { broker, type Management } from './management';
 

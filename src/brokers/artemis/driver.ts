@@ -1,6 +1,6 @@
-import type { BrokerDriver } from '../../core/capabilities/adapter';
-import type { Endpoint } from '../../core/connection/endpoint';
-import type { BrokerIdentity } from '../../core/topology';
+import type { BrokerDriver } from '../../model/capabilities/adapter';
+import type { Endpoint } from '../../model/connection/endpoint';
+import type { BrokerIdentity } from '../../model/topology';
 import { connectAmqpManagement } from './amqpManagement';
 import { Fields } from './fields';
 import { ArtemisForecasting } from './forecasting';
@@ -46,11 +46,11 @@ export const artemisDriver: BrokerDriver = {
       throw error;
     }
     const browsing = new ArtemisBrowsing(node);
-    const figures = { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node) };
+    const stats = { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node) };
     return {
       identify: async (signal) => (node.identity = await identify(management, signal)),
       checkMessaging: (signal) => browsing.ports.check(signal),
-      reads: { ...figures, browsing, forecasting: new ArtemisForecasting(node, figures) },
+      reads: { ...stats, browsing, forecasting: new ArtemisForecasting(node, stats) },
       writes: artemisWrites(node, browsing),
       tailing: new ArtemisTailing(node, browsing.ports),
       close: async () => {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 import { parseJson } from '../../transport/json';
 
 /**

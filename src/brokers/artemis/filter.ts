@@ -1,8 +1,8 @@
-import { QueuescopeError } from '../../core/errors';
-import { requireSelector } from '../../core/selector/check';
-import { headers } from '../../core/selector/headers';
-import { convertStringsPrefix, nativeText } from '../../core/selector/native';
-import { readOptions } from '../../core/selector/tokens';
+import { QueuescopeError } from '../../base/errors';
+import { requireSelector } from '../../model/selector/check';
+import { headers } from '../../model/selector/headers';
+import { convertStringsPrefix, nativeText } from '../../model/selector/native';
+import { readOptions } from '../../model/selector/tokens';
 
 /**
  * Checks a selector and gives the filter that means the same to management and to an AMQP link.

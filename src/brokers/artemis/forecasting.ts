@@ -3,17 +3,17 @@ import type {
   Fate,
   Forecasting,
   KnownLists,
-  Standing,
-  Survey,
+  InactiveStatus,
+  InactiveSurvey,
   Use,
-} from '../../core/capabilities/forecasting';
-import type { Inventory } from '../../core/capabilities/inventory';
-import type { AddressSettings, Monitoring } from '../../core/capabilities/monitoring';
-import { QueuescopeError } from '../../core/errors';
-import { forwardingAddresses } from '../../core/routing/bindings';
-import { listOf, plural } from '../../core/text';
-import { formatDuration } from '../../core/time';
-import type { Address, Queue } from '../../core/topology';
+} from '../../model/capabilities/forecasting';
+import type { Inventory } from '../../model/capabilities/inventory';
+import type { AddressSettings, Monitoring } from '../../model/capabilities/monitoring';
+import { QueuescopeError } from '../../base/errors';
+import { forwardingAddresses } from '../../model/routing/bindings';
+import { listOf, plural } from '../../base/text';
+import { formatDuration } from '../../base/time';
+import type { Address, Queue } from '../../model/topology';
 import { Fields, fieldsSchema } from './fields';
 import { broker } from './management';
 import type { ArtemisNode } from './node';
@@ -38,7 +38,7 @@ export class ArtemisForecasting implements Forecasting {
     private readonly reads: { inventory: Inventory; monitoring: Monitoring },
   ) {}
 
-  async survey(signal: AbortSignal, known?: KnownLists): Promise<Survey> {
+  async survey(signal: AbortSignal, known?: KnownLists): Promise<InactiveSurvey> {
     const { inventory, monitoring } = this.reads;
     const lists = known ?? {
       queues: await inventory.queues(signal),
@@ -121,7 +121,7 @@ export class ArtemisForecasting implements Forecasting {
     return new Map(ties.filter((tie): tie is [string, string] => typeof tie[0] === 'string'));
   }
 
-  private ofQueue(queue: Queue, settings: AddressSettings | undefined, ties: Ties): Standing {
+  private ofQueue(queue: Queue, settings: AddressSettings | undefined, ties: Ties): InactiveStatus {
     const { name, consumerCount, messageCount } = queue;
     const standing = { name, kind: 'queue', ...queueUse(queue, ties), timer: null } as const;
     if (!settings || !deletesItself(queue)) {
@@ -166,7 +166,7 @@ export class ArtemisForecasting implements Forecasting {
   }
 
   /** `settings` are read only for one that the broker created by itself. */
-  private ofAddress(address: Address, settings: AddressSettings | undefined, ties: Ties): Standing {
+  private ofAddress(address: Address, settings: AddressSettings | undefined, ties: Ties): InactiveStatus {
     const { name } = address;
     const standing = { name, kind: 'address', ...addressUse(address, ties), timer: '' } as const;
     const rule = { text: `auto-delete-addresses on ${name}` };

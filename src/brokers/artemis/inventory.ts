@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Inventory } from '../../core/capabilities/inventory';
-import { QueuescopeError } from '../../core/errors';
-import { inSlices } from '../../core/slices';
-import type { Address, Consumer, Divert, Queue } from '../../core/topology';
+import type { Inventory } from '../../model/capabilities/inventory';
+import { QueuescopeError } from '../../base/errors';
+import { inSlices } from '../../base/yielding';
+import type { Address, Consumer, Divert, Queue } from '../../model/topology';
 import { Fields, fieldsSchema, jsonReply } from './fields';
 import {
   addressAttributes,

@@ -1,4 +1,4 @@
-import type { Address, Consumer, Divert, Queue, RoutingType } from '../../core/topology';
+import type { Address, Consumer, Divert, Queue, RoutingType } from '../../model/topology';
 import { Fields } from './fields';
 import type { Attributes, Resource } from './management';
 

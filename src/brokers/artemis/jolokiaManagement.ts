@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { type Outcome, QueuescopeError, isKind, unwrap } from '../../core/errors';
-import { inSlices } from '../../core/slices';
-import { listOf } from '../../core/text';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { type Outcome, QueuescopeError, isKind, unwrap } from '../../base/errors';
+import { inSlices } from '../../base/yielding';
+import { listOf } from '../../base/text';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
 import { repeatingLists } from './listRepeat';
@@ -11,7 +11,7 @@ import {
   type Attributes,
   type Management,
   missingResource,
-  type Request,
+  type ManagementRequest,
   type Resource,
 } from './management';
 import { type ListedType, keysOf, objectName, patternFor, resourceNamed } from './objectName';
@@ -46,7 +46,7 @@ class JolokiaManagement implements Management {
     return repeatingLists(signature, () => this.one({ resource, signature, args }, signal));
   }
 
-  async batch(requests: readonly Request[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
+  async batch(requests: readonly ManagementRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
     const outcomes = await this.jolokia.bulk(
       requests.map((request) => this.translate(request)),
       signal,
@@ -119,12 +119,12 @@ class JolokiaManagement implements Management {
     return this.jolokia.close();
   }
 
-  private async one(request: Request, signal: AbortSignal): Promise<unknown> {
+  private async one(request: ManagementRequest, signal: AbortSignal): Promise<unknown> {
     const [outcome] = await this.batch([request], signal);
     return outcome && unwrap(outcome);
   }
 
-  private translate(request: Request): JolokiaRequest {
+  private translate(request: ManagementRequest): JolokiaRequest {
     const mbean = objectName(this.broker, request.resource);
     if ('signature' in request) {
       const { signature, args, member } = request;

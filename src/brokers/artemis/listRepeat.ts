@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 
 export const listAttempts = 4;
 

@@ -1,5 +1,5 @@
-import type { Listing } from '../../core/capabilities/monitoring';
-import { gridOf, queueLink, type Cell, type ColumnOf } from '../../core/view/cells';
+import type { Listing } from '../../model/capabilities/monitoring';
+import { gridOf, queueLink, type Cell, type ColumnOf } from '../../model/view/cells';
 import { Fields } from './fields';
 import { isOwn } from './inventory';
 import { since, type ArtemisNode } from './node';

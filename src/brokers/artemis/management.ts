@@ -1,5 +1,5 @@
-import { type Outcome, QueuescopeError } from '../../core/errors';
-import type { QueueKey } from '../../core/topology';
+import { type Outcome, QueuescopeError } from '../../base/errors';
+import type { QueueKey } from '../../model/topology';
 
 export type Resource =
   | { type: 'broker' }
@@ -25,7 +25,7 @@ export function missingResource(resource: Resource, cause?: QueuescopeError): Qu
 /** A `long` is a bigint. */
 export type Argument = string | number | bigint | boolean | null | Record<string, string>;
 
-export type Request =
+export type ManagementRequest =
   | { resource: Resource; attributes: readonly string[] }
   /**
    * `signature` names the Java overload: `browse(int,int,java.lang.String)`.
@@ -48,7 +48,7 @@ export interface Management {
   read(resource: Resource, attributes: readonly string[], signal: AbortSignal): Promise<Attributes>;
   call(resource: Resource, signature: string, args: readonly Argument[], signal: AbortSignal): Promise<unknown>;
   /** Runs in order, in one round trip where it can. Where the promise itself rejects, any number of them may have run. */
-  batch(requests: readonly Request[], signal: AbortSignal): Promise<Outcome<unknown>[]>;
+  batch(requests: readonly ManagementRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]>;
   /** The same attributes of every resource of a type. */
   readAll(
     type: Exclude<Resource['type'], 'broker'>,

@@ -8,10 +8,10 @@ import type {
   Overview,
   Producer,
   QueueDetail,
-} from '../../core/capabilities/monitoring';
-import { unwrap } from '../../core/errors';
-import { stringLiteral } from '../../core/selector/literal';
-import type { Queue } from '../../core/topology';
+} from '../../model/capabilities/monitoring';
+import { unwrap } from '../../base/errors';
+import { stringLiteral } from '../../model/selector/literal';
+import type { Queue } from '../../model/topology';
 import { readCluster } from './cluster';
 import { Fields, fieldsSchema, jsonReply } from './fields';
 import { isOwn } from './inventory';

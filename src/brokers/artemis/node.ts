@@ -1,6 +1,6 @@
-import type { BrowseHarmLog } from '../../core/capabilities/browsing';
-import type { Endpoint } from '../../core/connection/endpoint';
-import type { BrokerIdentity } from '../../core/topology';
+import type { BrowseHarmLog } from '../../model/capabilities/browsing';
+import type { Endpoint } from '../../model/connection/endpoint';
+import type { BrokerIdentity } from '../../model/topology';
 import { ownClientPrefix } from '../../transport/ownClient';
 import type { Management } from './management';
 

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 import type { Resource } from './management';
 
 /** As the JDK's `ObjectName.quote`. An unescaped `*` or `?` would run an operation on every MBean that it matches. */

@@ -1,5 +1,5 @@
-import type { Overview } from '../../core/capabilities/monitoring';
-import { yesNo } from '../../core/view/cells';
+import type { Overview } from '../../model/capabilities/monitoring';
+import { yesNo } from '../../model/view/cells';
 import { Fields } from './fields';
 import { broker } from './management';
 import { since, type ArtemisNode } from './node';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { isKind } from '../../core/errors';
-import type { Address, Queue } from '../../core/topology';
+import { isKind } from '../../base/errors';
+import type { Address, Queue } from '../../model/topology';
 import { fieldsSchema, jsonReply } from './fields';
 import { ArtemisInventory, isOwn } from './inventory';
 import { broker, type Management } from './management';

@@ -1,12 +1,12 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { QueuescopeError } from '../../core/errors';
-import { readActivemqXml, settingOf } from '../../core/forecast/activemqXml';
-import { PurgePolicy } from '../../core/forecast/purgePolicy';
-import { expand, type Lookup, placeholdersIn, readProperties } from '../../core/forecast/settingValues';
-import type { XmlNode } from '../../core/xmlTree';
-import { formatBytes, listOf } from '../../core/text';
-import { encodingOf } from '../../core/textFile';
+import { QueuescopeError } from '../../base/errors';
+import { readActivemqXml, settingOf } from '../../model/forecast/activemqXml';
+import { PurgePolicy } from '../../model/forecast/purgePolicy';
+import { expand, type Lookup, placeholdersIn, readProperties } from '../../model/forecast/settingValues';
+import type { XmlNode } from '../../base/xmlTree';
+import { formatBytes, listOf } from '../../base/text';
+import { encodingOf } from '../../base/textFile';
 import { systemProperty } from './management';
 import type { ClassicNode } from './node';
 

@@ -1,5 +1,5 @@
-import { isLoopback } from '../../core/connection/address';
-import { readBrokerUrl } from '../../core/connection/brokerUrl';
+import { isLoopback } from '../../model/connection/address';
+import { readBrokerUrl } from '../../model/connection/brokerUrl';
 import { objectSchema } from '../native';
 import { attributesOf, read } from './management';
 import type { ClassicNode } from './node';

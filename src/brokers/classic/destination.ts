@@ -1,8 +1,8 @@
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 import { type Native, nativeOf } from '../native';
 import { hiddenBy } from './inventory';
 import { required } from './inventoryRows';
-import { type Answer, attributesOf, isMissing, type Management, read } from './management';
+import { type ManagementAnswer, attributesOf, isMissing, type ClassicManagement, read } from './management';
 import type { DestinationType } from './names';
 
 export function gone(name: string, noun = 'queue'): QueuescopeError {
@@ -10,7 +10,7 @@ export function gone(name: string, noun = 'queue'): QueuescopeError {
 }
 
 /** The attributes that a read gave, once its `Name` shows that they are this destination's and not a look-alike's. */
-export function provenRow(answer: Answer, type: DestinationType, name: string): Native {
+export function provenRow(answer: ManagementAnswer, type: DestinationType, name: string): Native {
   if (isMissing(answer)) throw gone(name, type.toLowerCase());
   const row = nativeOf(attributesOf(answer));
   if (required(row, 'Name') !== name) throw hiddenBy(required(row, 'Name'), name);
@@ -19,7 +19,7 @@ export function provenRow(answer: Answer, type: DestinationType, name: string): 
 
 /** Every write and every AMQP link starts here, since the broker would create what is missing, or act on a look-alike. */
 export async function requireDestination(
-  management: Management,
+  management: ClassicManagement,
   type: DestinationType,
   name: string,
   signal: AbortSignal,

@@ -1,4 +1,4 @@
-import type { BrokerDriver } from '../../core/capabilities/adapter';
+import type { BrokerDriver } from '../../model/capabilities/adapter';
 import { suggestBrokerUrl } from './connectorAddress';
 import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';

@@ -1,8 +1,15 @@
-import type { Destination, Fate, Forecasting, Standing, Survey, Use } from '../../core/capabilities/forecasting';
-import { settle } from '../../core/errors';
-import type { Ruling } from '../../core/forecast/purgePolicy';
-import { listOf, plural } from '../../core/text';
-import { formatDuration } from '../../core/time';
+import type {
+  Destination,
+  Fate,
+  Forecasting,
+  InactiveStatus,
+  InactiveSurvey,
+  Use,
+} from '../../model/capabilities/forecasting';
+import { settle } from '../../base/errors';
+import type { Ruling } from '../../model/forecast/purgePolicy';
+import { listOf, plural } from '../../base/text';
+import { formatDuration } from '../../base/time';
 import { flagIn, type Native, nativeOf, numberIn } from '../native';
 import { readConfig } from './configFile';
 import { provenRow } from './destination';
@@ -11,7 +18,7 @@ import { isOnTopic, required } from './inventoryRows';
 import { optionalAttributes, read } from './management';
 import { covers, isAdvisory } from './names';
 import type { ClassicNode } from './node';
-import type { JobCounts } from './scheduler';
+import type { ScheduledCounts } from './scheduler';
 
 const attributes = ['Name', 'QueueSize', 'ConsumerCount', 'ProducerCount', 'EnqueueCount', 'DequeueCount'];
 
@@ -30,7 +37,7 @@ function activityOf(row: Native, kind: Destination['kind']): string[] {
   ].filter(Boolean);
 }
 
-function useOf(row: Native, kind: Destination['kind'], jobs: JobCounts): Use {
+function useOf(row: Native, kind: Destination['kind'], jobs: ScheduledCounts): Use {
   const scheduled = jobs?.get(required(row, 'Name'));
   const clauses = [
     ...activityOf(row, kind),
@@ -48,7 +55,7 @@ const sentence = (clause: string) => `${clause.charAt(0).toUpperCase()}${clause.
 export class ClassicForecasting implements Forecasting {
   constructor(private readonly node: ClassicNode) {}
 
-  async survey(signal: AbortSignal): Promise<Survey> {
+  async survey(signal: AbortSignal): Promise<InactiveSurvey> {
     const { management, scheduler, endpoint } = this.node;
     const file = endpoint.configFile;
     const config = file === undefined ? undefined : await settle(readConfig(this.node, file, signal));
@@ -76,7 +83,7 @@ export class ClassicForecasting implements Forecasting {
     const bridged = removable.some(({ ruling }) => ruling?.removes === 'when-idle' && ruling.withBridges);
     const consumers = bridged ? await this.consumers(signal) : [];
     const unusable = !config ? noFile : config.ok ? '' : `${file} cannot be used. ${config.error.problem}`;
-    const standings = rows.map(({ row, kind, name, ruling }): Standing => {
+    const standings = rows.map(({ row, kind, name, ruling }): InactiveStatus => {
       const use = useOf(row, kind, counts);
       const activity = activityOf(row, kind);
       const own = consumers.filter(

@@ -1,7 +1,7 @@
-import type { Inventory } from '../../core/capabilities/inventory';
-import { QueuescopeError } from '../../core/errors';
-import { queueId, queueNamed } from '../../core/queueScope';
-import type { Address, Consumer, Queue } from '../../core/topology';
+import type { Inventory } from '../../model/capabilities/inventory';
+import { QueuescopeError } from '../../base/errors';
+import { queueId, queueNamed } from '../../model/queueScope';
+import type { Address, Consumer, Queue } from '../../model/topology';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
 import { flagIn, type Native, nativeOf, textIn } from '../native';
 import {
@@ -17,15 +17,15 @@ import {
   toQueue,
   toSubscription,
 } from './inventoryRows';
-import { type Answer, attributesOf, isMissing, type Management, matchesOf, read } from './management';
-import { covers, isAdvisory, nameObstacle, virtualTopicOf } from './names';
+import { type ManagementAnswer, attributesOf, isMissing, type ClassicManagement, matchesOf, read } from './management';
+import { covers, isAdvisory, nameProblem, virtualTopicOf } from './names';
 import type { ClassicNode } from './node';
-import type { JobCounts } from './scheduler';
+import type { ScheduledCounts } from './scheduler';
 
-export const rowsOf = (answer: Answer): Native[] => matchesOf(answer).map(nativeOf);
+export const rowsOf = (answer: ManagementAnswer): Native[] => matchesOf(answer).map(nativeOf);
 
 /** Each connection is registered twice: by its client id, and by its remote address. */
-export function readConnections({ broker }: Management, attributes: string[], clientId = '*'): JolokiaRequest {
+export function readConnections({ broker }: ClassicManagement, attributes: string[], clientId = '*'): JolokiaRequest {
   return read(`${broker},connectionViewType=clientId,connectionName=${clientId},*`, attributes);
 }
 
@@ -93,9 +93,9 @@ export class ClassicInventory implements Inventory {
       ],
       signal,
     );
-    const named = (answer: Answer) => new Map(rowsOf(answer).map((row) => [required(row, 'Name'), row]));
+    const named = (answer: ManagementAnswer) => new Map(rowsOf(answer).map((row) => [required(row, 'Name'), row]));
     const [queueRows, topicRows] = [named(queues), named(topics)];
-    for (const name of queueRows.keys()) if (nameObstacle(name)) queueRows.delete(name);
+    for (const name of queueRows.keys()) if (nameProblem(name)) queueRows.delete(name);
     const bound = new Map([...queueRows.keys()].map((name): [string | null, number] => [name, 1]));
     for (const { address, fedBy = [] } of subscriptionsIn(rowsOf(subscriptions), [...topicRows.keys()])) {
       for (const topic of [address, ...fedBy]) bound.set(topic, (bound.get(topic) ?? 0) + 1);
@@ -146,7 +146,7 @@ function subscriptionsIn(consumers: Native[], topics?: string[]): Queue[] {
     .sort(byName);
 }
 
-function scheduledOn(name: string, counts: JobCounts, topicOfThatName: boolean): number | null {
+function scheduledOn(name: string, counts: ScheduledCounts, topicOfThatName: boolean): number | null {
   const count = counts === null ? null : (counts.get(name) ?? 0);
   return count && topicOfThatName ? null : count;
 }

@@ -1,8 +1,8 @@
-import { QueuescopeError } from '../../core/errors';
-import type { Address, Consumer, Queue } from '../../core/topology';
+import { QueuescopeError } from '../../base/errors';
+import type { Address, Consumer, Queue } from '../../model/topology';
 import { ownClientPrefix } from '../../transport/ownClient';
 import { blankConsumer, blankQueue, flagIn, type Native, numberIn, textIn } from '../native';
-import { covers, isAdvisory, looksLikeDeadLetters, nameObstacle, virtualTopicOf } from './names';
+import { covers, isAdvisory, looksLikeDeadLetters, nameProblem, virtualTopicOf } from './names';
 
 export const destinationAttributes = [
   'Name',
@@ -75,7 +75,7 @@ export function toQueue(row: Native, scheduledCount: number | null, ownBrowsers:
     ...blankQueue,
     name,
     // Nothing can be sent to a name that the broker would read as several.
-    address: nameObstacle(name) ? null : name,
+    address: nameProblem(name) ? null : name,
     routingType: 'anycast',
     messageCount: size === null ? null : size + (scheduledCount ?? 0),
     waitingCount: size,
@@ -125,7 +125,7 @@ export function toSubscription(row: Native, topics: readonly string[] = []): Que
   const pending = numberIn(row, 'PendingQueueSize');
   const deliveringCount = active ? numberIn(row, 'DispatchedQueueSize') : 0;
   const size = pending === null ? null : pending + (deliveringCount ?? 0);
-  const fedBy = nameObstacle(topic) ? topics.filter((name) => name !== topic && covers(topic, name)) : [];
+  const fedBy = nameProblem(topic) ? topics.filter((name) => name !== topic && covers(topic, name)) : [];
   return {
     ...blankQueue,
     name: durableName ?? consumerId(row),

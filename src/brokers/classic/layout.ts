@@ -1,5 +1,5 @@
-import type { Consumer, Queue } from '../../core/topology';
-import { addressLink, type Cell, type ColumnOf, type Fact, type Format, yesNo } from '../../core/view/cells';
+import type { Consumer, Queue } from '../../model/topology';
+import { addressLink, type Cell, type ColumnOf, type Fact, type Format, yesNo } from '../../model/view/cells';
 import {
   type Layout,
   nameColumn,
@@ -7,7 +7,7 @@ import {
   nativeFacts,
   type NativeField,
   type Sheet,
-} from '../../core/view/layout';
+} from '../../model/view/layout';
 import type { Native } from '../native';
 import { isSubscription, undispatched } from './inventoryRows';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
-import { listOf } from '../../core/text';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { type Outcome, QueuescopeError, unwrap } from '../../base/errors';
+import { listOf } from '../../base/text';
 import { RequestPace } from '../../transport/http/pace';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
@@ -16,8 +16,8 @@ const refusalLifeMs = 10 * 60_000;
 /** From 6.3 the distribution's web server answers 429 to a client that makes over 100 requests a second. */
 export const mostRequestsPerSecond = 80;
 
-export type Attributes = Record<string, unknown>;
-export type Answer = Outcome<unknown> | undefined;
+export type MBeanAttributes = Record<string, unknown>;
+export type ManagementAnswer = Outcome<unknown> | undefined;
 
 export const read = (mbean: string, attribute: readonly string[]): JolokiaRequest => ({
   type: 'read',
@@ -34,36 +34,36 @@ export function systemProperty(name: string): JolokiaRequest {
   return { type: 'read', mbean: 'java.lang:type=Runtime', attribute: 'SystemProperties', path: name };
 }
 
-export function valueOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T {
+export function valueOf<T>(answer: ManagementAnswer, schema: z.ZodType<T>, what: string): T {
   const parsed = schema.safeParse(answer && unwrap(answer));
   if (parsed.success) return parsed.data;
   throw new QueuescopeError('unexpected-reply', `The broker's ${what} is not in the form that ActiveMQ Classic gives.`);
 }
 
-export function attributesOf(answer: Answer): Attributes {
+export function attributesOf(answer: ManagementAnswer): MBeanAttributes {
   return valueOf(answer, objectSchema, 'answer to a read');
 }
 
 /** For what only some versions have, or some roles may read. */
-export function optionalAttributes(answer: Answer): Attributes {
+export function optionalAttributes(answer: ManagementAnswer): MBeanAttributes {
   return (answer?.ok && objectSchema.safeParse(answer.value).data) || {};
 }
 
 /** Where all that a pattern matched has gone before it is read, as short-lived consumers do, Jolokia misses the attributes. */
-export function isMissing(answer: Answer): boolean {
+export function isMissing(answer: ManagementAnswer): boolean {
   if (answer?.ok !== false) return false;
   return answer.error.kind === 'not-found' || answer.error.problem.includes('No attribute found for any MBean');
 }
 
 /** The answer to a read by pattern, each with its `objectName`. A pattern that matches nothing is answered with 404. */
-export function matchesOf(answer: Answer): Attributes[] {
+export function matchesOf(answer: ManagementAnswer): MBeanAttributes[] {
   if (isMissing(answer)) return [];
   const all = valueOf(answer, z.record(z.string(), objectSchema), 'list');
   return Object.entries(all).map(([objectName, attributes]) => ({ ...attributes, objectName }));
 }
 
 /** The MBeans of one broker. It remembers which operations were refused, since nothing tells that beforehand. */
-export class Management {
+export class ClassicManagement {
   private readonly refusals = new Map<string, number>();
   private readonly pace = new RequestPace(mostRequestsPerSecond);
 
@@ -128,10 +128,10 @@ async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<
 }
 
 /** Resolves once the agent has taken the login and named its broker. */
-export async function connectManagement(endpoint: Endpoint, signal: AbortSignal): Promise<Management> {
+export async function connectManagement(endpoint: Endpoint, signal: AbortSignal): Promise<ClassicManagement> {
   const jolokia = await openJolokia(endpoint, layout, signal);
   try {
-    return new Management(jolokia, await findBroker(jolokia, signal));
+    return new ClassicManagement(jolokia, await findBroker(jolokia, signal));
   } catch (error) {
     void jolokia.close();
     throw error;

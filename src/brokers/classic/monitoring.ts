@@ -1,8 +1,8 @@
-import type { Listing, Monitoring, Overview, Producer, QueueDetail } from '../../core/capabilities/monitoring';
-import { stringLiteral } from '../../core/selector/literal';
-import type { Queue } from '../../core/topology';
-import { type ColumnOf, gridOf } from '../../core/view/cells';
-import type { Sheet } from '../../core/view/layout';
+import type { Listing, Monitoring, Overview, Producer, QueueDetail } from '../../model/capabilities/monitoring';
+import { stringLiteral } from '../../model/selector/literal';
+import type { Queue } from '../../model/topology';
+import { type ColumnOf, gridOf } from '../../model/view/cells';
+import type { Sheet } from '../../model/view/layout';
 import { type Native, nativeOf, numberIn, objectSchema, textIn } from '../native';
 import { provenRow } from './destination';
 import { readConnections, rowsOf } from './inventory';

@@ -1,4 +1,4 @@
-import { anyPartMatches, isPattern } from '../../core/forecast/wildcards';
+import { anyPartMatches, isPattern } from '../../model/forecast/wildcards';
 
 export type DestinationType = 'Queue' | 'Topic';
 
@@ -32,7 +32,7 @@ export function covers(asked: string, name: string): boolean {
 }
 
 /** Why the broker would take this name for another destination, or for several, wherever it is passed as text. */
-export function nameObstacle(name: string): string | null {
+export function nameProblem(name: string): string | null {
   if (name.includes(',')) return 'the broker reads a comma as a list of destinations';
   if (name.includes('?')) return 'the broker reads what follows a question mark as options';
   if (name.includes('://')) return 'the broker reads what comes before "://" as a type of destination';

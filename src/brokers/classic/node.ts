@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { Endpoint } from '../../core/connection/endpoint';
-import type { BrowseHarmLog } from '../../core/capabilities/browsing';
-import { QueuescopeError } from '../../core/errors';
-import type { BrokerIdentity } from '../../core/topology';
+import type { Endpoint } from '../../model/connection/endpoint';
+import type { BrowseHarmLog } from '../../model/capabilities/browsing';
+import { QueuescopeError } from '../../base/errors';
+import type { BrokerIdentity } from '../../model/topology';
 import { flagIn, nativeOf, textIn } from '../native';
 import { type Connectors, readConnectors } from './connectors';
-import { attributesOf, isMissing, type Management, optionalAttributes, read } from './management';
+import { attributesOf, isMissing, type ClassicManagement, optionalAttributes, read } from './management';
 import type { KeptHead } from './messages/keptHead';
 import type { Scheduler } from './scheduler';
 
@@ -14,7 +14,7 @@ export const product = 'ActiveMQ Classic';
 /** What every part of the adapter knows about the broker that it speaks to. */
 export interface ClassicNode {
   endpoint: Endpoint;
-  management: Management;
+  management: ClassicManagement;
   scheduler: Scheduler;
   /** These two are as last read. */
   identity: BrokerIdentity;
@@ -28,7 +28,7 @@ export interface ClassicNode {
 }
 
 export async function identify(
-  management: Management,
+  management: ClassicManagement,
   signal: AbortSignal,
 ): Promise<Pick<ClassicNode, 'identity' | 'connectors'>> {
   const { broker } = management;

@@ -1,6 +1,6 @@
-import type { Overview, ResourceUse } from '../../core/capabilities/monitoring';
-import { formatBytes } from '../../core/text';
-import type { Fact } from '../../core/view/cells';
+import type { Overview, ResourceUse } from '../../model/capabilities/monitoring';
+import { formatBytes } from '../../base/text';
+import type { Fact } from '../../model/view/cells';
 import { nativeOf, numberIn, objectSchema, textIn } from '../native';
 import { attributesOf, optionalAttributes, read } from './management';
 import type { ClassicNode } from './node';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
-import { type Answer, exec, isMissing, type Management, systemProperty, valueOf } from './management';
+import { type ManagementAnswer, exec, isMissing, type ClassicManagement, systemProperty, valueOf } from './management';
 
 const jobSchema = z.object({
   jobId: z.string(),
@@ -18,7 +18,7 @@ export const mostPolledJobs = 2000;
 const restMs = 5 * 60_000;
 
 /** How many jobs wait for each name, or `null` where that is unknown. A job does not say whether it means a queue or a topic. */
-export type JobCounts = Map<string, number> | null;
+export type ScheduledCounts = Map<string, number> | null;
 
 /** Before 5.18.4 it cannot be asked. 5.18.6 can, and leaves the name out of its answer. */
 const noDestinations = () =>
@@ -33,7 +33,7 @@ export class Scheduler {
   readonly mbean: string;
   private restUntil = 0;
 
-  constructor(private readonly management: Management) {
+  constructor(private readonly management: ClassicManagement) {
     this.mbean = `${management.broker},service=JobScheduler,name=JMS`;
   }
 
@@ -46,7 +46,7 @@ export class Scheduler {
     return Date.now() < this.restUntil ? [] : [this.listRequest];
   }
 
-  countsOf(answer: Answer): JobCounts {
+  countsOf(answer: ManagementAnswer): ScheduledCounts {
     if (answer?.ok !== true && !isMissing(answer)) return null;
     const counts = new Map<string, number>();
     for (const { destinationName: name } of this.jobsOf(answer)) {
@@ -56,7 +56,7 @@ export class Scheduler {
     return counts;
   }
 
-  jobsOf(answer: Answer): ScheduledJob[] {
+  jobsOf(answer: ManagementAnswer): ScheduledJob[] {
     this.running = !isMissing(answer);
     if (!this.running) return [];
     if (answer?.ok === false && answer.error.kind === 'unsupported') throw noDestinations();

@@ -1,6 +1,6 @@
-import type { Gap } from '../../core/capabilities/inventory';
-import { isKind, type Outcome, type QueuescopeError } from '../../core/errors';
-import { formatCount, listOf } from '../../core/text';
+import type { Gap } from '../../model/capabilities/inventory';
+import { isKind, type Outcome, type QueuescopeError } from '../../base/errors';
+import { formatCount, listOf } from '../../base/text';
 import { numberIn, textIn } from '../native';
 import { hasLostQuorum, part, readClusters, type PersistenceCluster, type Store } from './clusters';
 import { storeId, toDurable, type Durable, type Kind } from './durables';

@@ -1,7 +1,7 @@
-import { isKind, settle, type Outcome } from '../../core/errors';
-import { formatCount, listOf, plural } from '../../core/text';
-import type { Badge } from '../../core/view/cells';
-import type { Place } from '../../core/view/layout';
+import { isKind, settle, type Outcome } from '../../base/errors';
+import { formatCount, listOf, plural } from '../../base/text';
+import type { Badge } from '../../model/view/cells';
+import type { QueueContainer } from '../../model/view/layout';
 import { numberIn, type Native } from '../native';
 import { storeId } from './durables';
 import { clustersSchema, quorumSchema, storesSchema, type Quorum } from './replies';
@@ -34,9 +34,9 @@ export async function readClusters(api: WebApi, signal: AbortSignal): Promise<Pe
         part(api.get(['clusters', name, 'quorum'], quorumSchema, signal)),
         part(api.get(['clusters', name, 'stores'], storesSchema, signal)),
       ]);
-      const figures = new Map(listed.ok ? listed.value.map((store) => [store.name, store.native]) : []);
-      const names = [...new Set([...figures.keys(), ...(configured ?? [])])];
-      const stores = names.map((store) => ({ cluster: name, store, native: figures.get(store) ?? {} }));
+      const stats = new Map(listed.ok ? listed.value.map((store) => [store.name, store.native]) : []);
+      const names = [...new Set([...stats.keys(), ...(configured ?? [])])];
+      const stores = names.map((store) => ({ cluster: name, store, native: stats.get(store) ?? {} }));
       return { name, quorum, stores, unlisted: listed.ok || configured ? null : listed.error.problem };
     }),
   );
@@ -59,7 +59,7 @@ export function quorumMarks({ name, quorum }: PersistenceCluster): Badge[] {
   return [{ label: 'No quorum', tone: 'error', icon: 'error', hint }];
 }
 
-export function toPlace(cluster: PersistenceCluster): Place {
+export function toPlace(cluster: PersistenceCluster): QueueContainer {
   const { name, quorum, stores } = cluster;
   const members = (key: string) => (quorum.ok ? numberIn(quorum.value.native, key) : null);
   const [present, all] = [members('current_member_count'), members('max_member_count')];

@@ -1,7 +1,7 @@
-import type { BrokerDriver } from '../../core/capabilities/adapter';
-import { hostAndPort, placeOf } from '../../core/connection/address';
-import { QueuescopeError, isKind, toQueuescopeError } from '../../core/errors';
-import type { BrokerIdentity } from '../../core/topology';
+import type { BrokerDriver } from '../../model/capabilities/adapter';
+import { hostAndPort, placeOf } from '../../model/connection/address';
+import { QueuescopeError, isKind, toQueuescopeError } from '../../base/errors';
+import type { BrokerIdentity } from '../../model/topology';
 import { textIn } from '../native';
 import { part } from './clusters';
 import { FtlInventory } from './inventory';

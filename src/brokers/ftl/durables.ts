@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Address, Consumer, Queue } from '../../core/topology';
+import type { Address, Consumer, Queue } from '../../model/topology';
 import { blankConsumer, blankQueue, numberIn, textIn, type Native } from '../native';
 import type { DurableRow } from './replies';
 import type { StoreKey } from './webApi';

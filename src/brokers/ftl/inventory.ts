@@ -1,7 +1,7 @@
-import type { Inventory, Survey } from '../../core/capabilities/inventory';
-import { QueuescopeError, isKind } from '../../core/errors';
-import { queueId, queueNamed } from '../../core/queueScope';
-import type { Address, Consumer, Queue } from '../../core/topology';
+import type { Inventory, Survey } from '../../model/capabilities/inventory';
+import { QueuescopeError, isKind } from '../../base/errors';
+import { queueId, queueNamed } from '../../model/queueScope';
+import type { Address, Consumer, Queue } from '../../model/topology';
 import { textIn } from '../native';
 import { takeCensus, type Census } from './census';
 import { toPlace } from './clusters';

@@ -1,6 +1,6 @@
-import type { Consumer, Queue } from '../../core/topology';
-import { addressLink, type Cell, type ColumnOf } from '../../core/view/cells';
-import { nameColumn, nativeColumn, type Layout, type NativeField, type QueueList } from '../../core/view/layout';
+import type { Consumer, Queue } from '../../model/topology';
+import { addressLink, type Cell, type ColumnOf } from '../../model/view/cells';
+import { nameColumn, nativeColumn, type Layout, type NativeField, type QueueList } from '../../model/view/layout';
 import { textIn } from '../native';
 import type { Kind } from './durables';
 

@@ -1,7 +1,7 @@
-import type { Listing, Monitoring, Overview, QueueDetail } from '../../core/capabilities/monitoring';
-import type { Queue } from '../../core/topology';
-import { gridOf, type Cell, type ColumnOf, type Grid } from '../../core/view/cells';
-import { nativeColumn, type NativeField, type Sheet } from '../../core/view/layout';
+import type { Listing, Monitoring, Overview, QueueDetail } from '../../model/capabilities/monitoring';
+import type { Queue } from '../../model/topology';
+import { gridOf, type Cell, type ColumnOf, type Grid } from '../../model/view/cells';
+import { nativeColumn, type NativeField, type Sheet } from '../../model/view/layout';
 import { numberIn, sumOf } from '../native';
 import { quorumMarks, readClusters, type PersistenceCluster, type Store } from './clusters';
 import { storeId } from './durables';

@@ -1,6 +1,6 @@
-import type { Queue } from '../../core/topology';
-import { addressLink, type FactGroup } from '../../core/view/cells';
-import { nativeFacts, type NativeField, type Sheet } from '../../core/view/layout';
+import type { Queue } from '../../model/topology';
+import { addressLink, type FactGroup } from '../../model/view/cells';
+import { nativeFacts, type NativeField, type Sheet } from '../../model/view/layout';
 import { textIn } from '../native';
 import { subscriberCell } from './layout';
 

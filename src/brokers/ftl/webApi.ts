@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { hostAndPort, proxyPrefix } from '../../core/connection/address';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { QueuescopeError, type ErrorKind } from '../../core/errors';
-import { clip } from '../../core/text';
+import { hostAndPort, proxyPrefix } from '../../model/connection/address';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { QueuescopeError, type ErrorKind } from '../../base/errors';
+import { clip } from '../../base/text';
 import { HttpClient, type HttpReply, type HttpRequest } from '../../transport/http/client';
 import { httpRefusal } from '../../transport/http/refusal';
 import { segment } from '../../transport/http/segment';

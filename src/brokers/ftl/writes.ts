@@ -1,8 +1,8 @@
-import type { Rewinding } from '../../core/capabilities/administration';
-import type { BrokerWrites } from '../../core/capabilities/writes';
-import { QueuescopeError } from '../../core/errors';
-import { plural } from '../../core/text';
-import type { Queue } from '../../core/topology';
+import type { Rewinding } from '../../model/capabilities/administration';
+import type { BrokerWrites } from '../../model/capabilities/writes';
+import { QueuescopeError } from '../../base/errors';
+import { plural } from '../../base/text';
+import type { Queue } from '../../model/topology';
 import { holdsOnlyNewer, requireEffect } from '../afterWrite';
 import { flagIn, numberIn, textIn } from '../native';
 import { isLastValue, toDurable, toQueue } from './durables';
@@ -20,7 +20,7 @@ function aimAt({ native }: Queue): Aim {
   return { cluster: cluster ?? '', store: store ?? '', name: name ?? '', id: textIn(native, 'durable_id') };
 }
 
-function rewindObstacle(queue: Queue): string | null {
+function whyNoRewind(queue: Queue): string | null {
   const cannot = `The ${queue.noun} ${queue.name} cannot be rewound`;
   if (queue.unit !== undefined) return `${cannot}: a map keeps no history.`;
   if (isLastValue(queue)) return `${cannot}: a rewind has no effect on a last-value subscription.`;
@@ -31,13 +31,13 @@ function rewindObstacle(queue: Queue): string | null {
   return `${cannot} while it has ${plural(queue.consumerCount, 'subscriber')}. Their programs must close them first.`;
 }
 
-function deleteObstacle({ native, name, noun }: Queue): string | null {
+function whyNoDelete({ native, name, noun }: Queue): string | null {
   if (flagIn(native, 'dynamic') !== false) return null;
   return `The ${noun} ${name} is static: only a change to the realm's configuration can remove it. It can be purged.`;
 }
 
-function refuse(obstacle: string | null): void {
-  if (obstacle !== null) throw new QueuescopeError('unsupported', obstacle);
+function refuse(unavailableReason: string | null): void {
+  if (unavailableReason !== null) throw new QueuescopeError('unsupported', unavailableReason);
 }
 
 function retainedIn({ native }: Queue): number | null {
@@ -75,13 +75,13 @@ class DurableCommands {
   }
 
   async delete(planned: Queue, signal: AbortSignal): Promise<void> {
-    refuse(deleteObstacle(await this.single(planned, signal)));
+    refuse(whyNoDelete(await this.single(planned, signal)));
     await this.send('delete_durables', planned, (now) => now === undefined, `${planned.name} is still listed`, signal);
   }
 
   async rewind(planned: Queue, signal: AbortSignal): Promise<void> {
     const before = await this.single(planned, signal);
-    refuse(rewindObstacle({ ...before, native: { ...planned.native, ...before.native } }));
+    refuse(whyNoRewind({ ...before, native: { ...planned.native, ...before.native } }));
     const retained = retainedIn(before);
     const isRewound = (now: Queue | undefined) =>
       now !== undefined && (!retained || (retainedIn(now) ?? retained) < retained);
@@ -132,7 +132,7 @@ export function ftlWrites(api: WebApi): BrokerWrites {
     wholeOnly: true,
     caveats: rewindEffects,
     check: async (queue, signal) => {
-      refuse(rewindObstacle(queue));
+      refuse(whyNoRewind(queue));
       await commands.single(queue, signal);
     },
     rewind: (queue, _from, signal) => commands.rewind(queue, signal),
@@ -141,7 +141,7 @@ export function ftlWrites(api: WebApi): BrokerWrites {
     messages: {
       kinds: ['purge', 'delete-queue'],
       purgeTakes: { inFlight: true, scheduled: true },
-      obstacle: (kind, queue) => Promise.resolve(queue && kind === 'delete-queue' ? deleteObstacle(queue) : null),
+      unavailableReason: (kind, queue) => Promise.resolve(queue && kind === 'delete-queue' ? whyNoDelete(queue) : null),
       caveats: (kind, queue) => {
         const retained = queue.unit === undefined ? retainedIn(queue) : null;
         const fate = kind === 'purge' ? 'may go too' : 'will go too';
@@ -156,7 +156,7 @@ export function ftlWrites(api: WebApi): BrokerWrites {
       deleteQueue: (queue, signal) => commands.delete(queue, signal),
     },
     administration: {
-      obstacle: (_change, queue) => Promise.resolve(queue ? rewindObstacle(queue) : null),
+      unavailableReason: (_change, queue) => Promise.resolve(queue ? whyNoRewind(queue) : null),
       effects: (_change, queue) => rewindEffects(queue),
       rewinding,
     },

@@ -6,12 +6,12 @@ import type {
   CountRequest,
   GoneMessage,
   OpenedMessage,
-} from '../../core/capabilities/browsing';
-import { QueuescopeError, isKind } from '../../core/errors';
-import { emptyMessage, type MessageRow } from '../../core/message/message';
-import { idText } from '../../core/message/valueText';
-import type { Queue } from '../../core/topology';
-import { nativeFacts } from '../../core/view/layout';
+} from '../../model/capabilities/browsing';
+import { QueuescopeError, isKind } from '../../base/errors';
+import { emptyMessage, type MessageRow } from '../../model/message/message';
+import { idText } from '../../model/message/valueText';
+import type { Queue } from '../../model/topology';
+import { nativeFacts } from '../../model/view/layout';
 import { numberIn, sumOf, textIn, type Native } from '../native';
 import { pathOf, requiredIn, timeIn } from './endpoints';
 import { metadataOnly, rowTest } from './selecting';

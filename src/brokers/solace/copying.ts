@@ -1,13 +1,13 @@
-import { QueuescopeError } from '../../core/errors';
-import { done, failed, unknown, type ItemResult } from '../../core/jobs/report';
-import type { MessageRow } from '../../core/message/message';
-import { formatBytes } from '../../core/text';
-import type { Queue } from '../../core/topology';
+import { QueuescopeError } from '../../base/errors';
+import { done, failed, unknown, type ItemResult } from '../../model/job';
+import type { MessageRow } from '../../model/message/message';
+import { formatBytes } from '../../base/text';
+import type { Queue } from '../../model/topology';
 import { lookFor } from '../afterWrite';
 import { numberIn, sumOf, type Native } from '../native';
 import { kindOf, toQueue } from './endpoints';
 import { megabyte, quotaOf } from './layout';
-import { isPartitioned } from './obstacles';
+import { isPartitioned } from './unavailable';
 
 /** What a copy does at a full, shut or partitioned target is not documented, so none of them is ever tried. */
 export function requireReceptive(source: Queue, target: Queue, row?: MessageRow): void {

@@ -1,7 +1,7 @@
-import type { BrokerAdapter, BrokerDriver } from '../../core/capabilities/adapter';
-import { hostAndPort, placeOf } from '../../core/connection/address';
-import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../core/errors';
-import type { BrokerIdentity } from '../../core/topology';
+import type { BrokerAdapter, BrokerDriver } from '../../model/capabilities/adapter';
+import { hostAndPort, placeOf } from '../../model/connection/address';
+import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
+import type { BrokerIdentity } from '../../model/topology';
 import { HttpClient } from '../../transport/http/client';
 import { RequestPace } from '../../transport/http/pace';
 import { textIn } from '../native';

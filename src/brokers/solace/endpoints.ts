@@ -1,7 +1,7 @@
-import { QueuescopeError } from '../../core/errors';
-import type { Consumer, Queue } from '../../core/topology';
+import { QueuescopeError } from '../../base/errors';
+import type { Consumer, Queue } from '../../model/topology';
 import { blankConsumer, blankQueue, flagIn, numberIn, textIn, type Native } from '../native';
-import type { Path } from './semp';
+import type { SempPath } from './semp';
 import type { Vpn } from './vpn';
 
 /** Queues and topic endpoints work alike, under other words. One of each may have the same name. */
@@ -32,7 +32,7 @@ export function kindOf({ scope }: Queue): EndpointKind {
   return scope === undefined ? endpointKinds.queue : endpointKinds.topicEndpoint;
 }
 
-export function pathOf(vpn: Vpn, queue: Queue, ...below: string[]): Path {
+export function pathOf(vpn: Vpn, queue: Queue, ...below: string[]): SempPath {
   return [...vpn.path, kindOf(queue).collection, queue.name, ...below];
 }
 

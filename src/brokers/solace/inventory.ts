@@ -1,7 +1,7 @@
-import type { Inventory, Survey } from '../../core/capabilities/inventory';
-import { QueuescopeError, isKind } from '../../core/errors';
-import type { Consumer, Queue } from '../../core/topology';
-import type { Badge } from '../../core/view/cells';
+import type { Inventory, Survey } from '../../model/capabilities/inventory';
+import { QueuescopeError, isKind } from '../../base/errors';
+import type { Consumer, Queue } from '../../model/topology';
+import type { Badge } from '../../model/view/cells';
 import { textIn, type Native } from '../native';
 import { endpointKinds, pathOf, requiredIn, toConsumer, toQueue, type EndpointKind } from './endpoints';
 import { readVpn, type Vpn } from './vpn';

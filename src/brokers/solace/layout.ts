@@ -1,6 +1,6 @@
-import type { Consumer, Queue } from '../../core/topology';
-import type { Cell, ColumnOf } from '../../core/view/cells';
-import { nameColumn, nativeColumn, type Layout } from '../../core/view/layout';
+import type { Consumer, Queue } from '../../model/topology';
+import type { Cell, ColumnOf } from '../../model/view/cells';
+import { nameColumn, nativeColumn, type Layout } from '../../model/view/layout';
 import { numberIn } from '../native';
 import { endpointKinds, kindOf } from './endpoints';
 import { selectable } from './selecting';

@@ -4,20 +4,20 @@ import type {
   MessageWriteKind,
   MessageWrites,
   PreparedStep,
-} from '../../core/capabilities/messageWrites';
-import { QueuescopeError, isKind, settle } from '../../core/errors';
-import { done, failed, skipped, unknown, type ItemResult } from '../../core/jobs/report';
-import type { MessageRow } from '../../core/message/message';
-import { idText } from '../../core/message/valueText';
-import { plural } from '../../core/text';
-import type { Queue } from '../../core/topology';
+} from '../../model/capabilities/messageWrites';
+import { QueuescopeError, isKind, settle } from '../../base/errors';
+import { done, failed, skipped, unknown, type ItemResult } from '../../model/job';
+import type { MessageRow } from '../../model/message/message';
+import { idText } from '../../model/message/valueText';
+import { plural } from '../../base/text';
+import type { Queue } from '../../model/topology';
 import { holdsOnlyNewer, lookFor, requireEffect } from '../afterWrite';
 import { numberIn } from '../native';
 import { isSameMessage, type SolaceBrowsing } from './browsing';
 import { arrivalAt, requireReceptive } from './copying';
 import { kindOf, pathOf } from './endpoints';
 import type { SolaceInventory } from './inventory';
-import { accessObstacle, configurationObstacle, versionObstacle } from './obstacles';
+import { accessProblem, configurationProblem, versionProblem } from './unavailable';
 import type { Vpn } from './vpn';
 
 /** Up to this many messages are looked up one by one. For more, reading the queue's list takes fewer requests. */
@@ -39,14 +39,14 @@ export class SolaceMessageWrites implements MessageWrites {
     private readonly browsing: SolaceBrowsing,
   ) {}
 
-  obstacle(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
+  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
     const own: Partial<Record<MessageWriteKind, string | null>> = {
-      move: versionObstacle(this.vpn, 'Moving a message', 29),
-      copy: versionObstacle(this.vpn, 'Copying a message', 29),
-      purge: versionObstacle(this.vpn, 'Purging', 28),
-      'delete-queue': configurationObstacle(queue),
+      move: versionProblem(this.vpn, 'Moving a message', 29),
+      copy: versionProblem(this.vpn, 'Copying a message', 29),
+      purge: versionProblem(this.vpn, 'Purging', 28),
+      'delete-queue': configurationProblem(queue),
     };
-    return Promise.resolve(accessObstacle(this.vpn) ?? own[kind] ?? null);
+    return Promise.resolve(accessProblem(this.vpn) ?? own[kind] ?? null);
   }
 
   caveats(kind: MessageWriteKind, { consumerCount }: Queue): string[] {

@@ -1,8 +1,8 @@
-import type { Listing, Monitoring, Overview, QueueDetail, QueueListing } from '../../core/capabilities/monitoring';
-import { settle } from '../../core/errors';
-import type { Queue } from '../../core/topology';
-import { gridOf, type ColumnOf } from '../../core/view/cells';
-import { nativeColumn, nativeFacts, type Sheet } from '../../core/view/layout';
+import type { Listing, Monitoring, Overview, QueueDetail, QueueListing } from '../../model/capabilities/monitoring';
+import { settle } from '../../base/errors';
+import type { Queue } from '../../model/topology';
+import { gridOf, type ColumnOf } from '../../model/view/cells';
+import { nativeColumn, nativeFacts, type Sheet } from '../../model/view/layout';
 import { numberIn, textIn, type Native } from '../native';
 import { endpointKinds, kindOf, pathOf, requiredIn } from './endpoints';
 import type { SolaceInventory } from './inventory';

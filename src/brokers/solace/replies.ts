@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { QueuescopeError, type ErrorKind } from '../../core/errors';
-import { clip } from '../../core/text';
+import { QueuescopeError, type ErrorKind } from '../../base/errors';
+import { clip } from '../../base/text';
 import { parseJson } from '../../transport/json';
 import { nativeOf, objectSchema, type Native } from '../native';
 

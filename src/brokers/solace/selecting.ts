@@ -1,9 +1,9 @@
-import { QueuescopeError } from '../../core/errors';
-import type { Field, MessageRow } from '../../core/message/message';
-import { requireSelector } from '../../core/selector/check';
-import { evaluateSelector } from '../../core/selector/evaluate';
-import { headerNamed } from '../../core/selector/headers';
-import { walk } from '../../core/selector/syntax';
+import { QueuescopeError } from '../../base/errors';
+import type { Field, MessageRow } from '../../model/message/message';
+import { requireSelector } from '../../model/selector/check';
+import { evaluateSelector } from '../../model/selector/evaluate';
+import { headerNamed } from '../../model/selector/headers';
+import { walk } from '../../model/selector/syntax';
 import { textIn, type Native } from '../native';
 
 /** SEMP takes no selector, so one is tested here, on the fields that it lists. */

@@ -1,6 +1,6 @@
-import { hostAndPort, proxyPrefix } from '../../core/connection/address';
-import { QueuescopeError, settle } from '../../core/errors';
-import { formatCount } from '../../core/text';
+import { hostAndPort, proxyPrefix } from '../../model/connection/address';
+import { QueuescopeError, settle } from '../../base/errors';
+import { formatCount } from '../../base/text';
 import type { HttpClient, HttpReply, HttpRequest } from '../../transport/http/client';
 import type { RequestPace } from '../../transport/http/pace';
 import { httpRefusal } from '../../transport/http/refusal';
@@ -8,12 +8,12 @@ import { segment } from '../../transport/http/segment';
 import type { Native } from '../native';
 import { readReply, type SempPage } from './replies';
 
-export type Path = readonly string[];
+export type SempPath = readonly string[];
 
 interface Call {
   method: HttpRequest['method'];
   api: 'monitor' | 'action' | 'config';
-  path: Path;
+  path: SempPath;
   query?: Record<string, string | undefined>;
   body?: object;
 }
@@ -38,14 +38,14 @@ export class Semp {
     private readonly pace: RequestPace,
   ) {}
 
-  async one(path: Path, signal: AbortSignal, select?: string): Promise<Native> {
+  async one(path: SempPath, signal: AbortSignal, select?: string): Promise<Native> {
     const [row] = (await this.send({ method: 'GET', api: 'monitor', path, query: { select } }, signal)).rows ?? [];
     if (row) return row;
     throw new QueuescopeError('unexpected-reply', `The broker answered HTTP 200 for ${path.join('/')}, with no data.`);
   }
 
   /** A page may be short or empty while more follow: only the lack of a cursor ends a list. */
-  async *pages(path: Path, signal: AbortSignal, count = pageSize): AsyncIterable<SempPage & { rows: Native[] }> {
+  async *pages(path: SempPath, signal: AbortSignal, count = pageSize): AsyncIterable<SempPage & { rows: Native[] }> {
     const used = new Set<string>();
     for (let cursor: string | undefined; ;) {
       const page = await this.send(
@@ -63,22 +63,22 @@ export class Semp {
     }
   }
 
-  async all(path: Path, signal: AbortSignal): Promise<Native[]> {
+  async all(path: SempPath, signal: AbortSignal): Promise<Native[]> {
     const rows: Native[] = [];
     for await (const page of this.pages(path, signal)) rows.push(...page.rows);
     return rows;
   }
 
-  async act(path: Path, body: object, signal: AbortSignal): Promise<void> {
+  async act(path: SempPath, body: object, signal: AbortSignal): Promise<void> {
     await this.send({ method: 'PUT', api: 'action', path, body }, signal);
   }
 
   /** A PUT would reset every attribute that it left out. */
-  async configure(path: Path, changes: object, signal: AbortSignal): Promise<void> {
+  async configure(path: SempPath, changes: object, signal: AbortSignal): Promise<void> {
     await this.send({ method: 'PATCH', api: 'config', path, body: changes }, signal);
   }
 
-  async delete(path: Path, signal: AbortSignal): Promise<void> {
+  async delete(path: SempPath, signal: AbortSignal): Promise<void> {
     await this.send({ method: 'DELETE', api: 'config', path }, signal);
   }
 

@@ -1,6 +1,6 @@
-import type { Queue } from '../../core/topology';
-import { queueLink, type Cell, type Fact } from '../../core/view/cells';
-import { nativeFacts, type NativeField, type Sheet } from '../../core/view/layout';
+import type { Queue } from '../../model/topology';
+import { queueLink, type Cell, type Fact } from '../../model/view/cells';
+import { nativeFacts, type NativeField, type Sheet } from '../../model/view/layout';
 import { numberIn, textIn } from '../native';
 import { timeIn } from './endpoints';
 import { quotaOf, spoolCell } from './layout';

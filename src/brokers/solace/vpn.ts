@@ -1,13 +1,13 @@
-import { QueuescopeError, isKind, settle } from '../../core/errors';
-import { listOf } from '../../core/text';
+import { QueuescopeError, isKind, settle } from '../../base/errors';
+import { listOf } from '../../base/text';
 import { textIn, type Native } from '../native';
-import type { Path, Semp } from './semp';
+import type { SempPath, Semp } from './semp';
 
 /** The one message VPN of a connection, and what the login may do in it. */
 export interface Vpn {
   semp: Semp;
   name: string;
-  path: Path;
+  path: SempPath;
   /** `null` where the broker does not tell. */
   accessLevel: string | null;
   /** "2.39". */

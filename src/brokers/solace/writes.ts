@@ -1,8 +1,8 @@
-import type { Administration, Change } from '../../core/capabilities/administration';
-import type { Replaying } from '../../core/capabilities/replaying';
-import type { BrokerWrites } from '../../core/capabilities/writes';
-import { QueuescopeError } from '../../core/errors';
-import type { Queue } from '../../core/topology';
+import type { Administration, Change } from '../../model/capabilities/administration';
+import type { Replaying } from '../../model/capabilities/replaying';
+import type { BrokerWrites } from '../../model/capabilities/writes';
+import { QueuescopeError } from '../../base/errors';
+import type { Queue } from '../../model/topology';
 import { requireEffect } from '../afterWrite';
 import { flagIn, numberIn, textIn } from '../native';
 import type { SolaceBrowsing } from './browsing';
@@ -10,7 +10,7 @@ import { kindOf, pathOf, requiredIn } from './endpoints';
 import type { SolaceInventory } from './inventory';
 import { fateWhileShut } from './layout';
 import { SolaceMessageWrites } from './messageWrites';
-import { accessObstacle, configurationObstacle, isPartitioned } from './obstacles';
+import { accessProblem, configurationProblem, isPartitioned } from './unavailable';
 import type { Vpn } from './vpn';
 
 function effects(change: Change, queue: Queue): string[] | undefined {
@@ -30,7 +30,7 @@ function effects(change: Change, queue: Queue): string[] | undefined {
 
 function administration(vpn: Vpn): Administration {
   return {
-    obstacle: (_change, queue) => Promise.resolve(accessObstacle(vpn) ?? configurationObstacle(queue)),
+    unavailableReason: (_change, queue) => Promise.resolve(accessProblem(vpn) ?? configurationProblem(queue)),
     effects,
     pauseAlwaysLasts: true,
     setPaused: (queue, paused, _persist, signal) =>
@@ -41,8 +41,8 @@ function administration(vpn: Vpn): Administration {
 
 function replaying(vpn: Vpn, inventory: SolaceInventory): Replaying {
   return {
-    obstacle: (queue) =>
-      accessObstacle(vpn) ??
+    unavailableReason: (queue) =>
+      accessProblem(vpn) ??
       (isPartitioned(queue) ? `${queue?.name} is partitioned, and such a queue cannot be replayed.` : null),
 
     async log(signal) {

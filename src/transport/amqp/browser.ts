@@ -1,7 +1,7 @@
 import rhea, { type Receiver } from 'rhea';
-import type { BrowsePlan } from '../../core/capabilities/scanning';
-import { cancelled, QueuescopeError } from '../../core/errors';
-import { inSlices } from '../../core/slices';
+import type { BrowsePlan } from '../../model/capabilities/scanning';
+import { cancelled, QueuescopeError } from '../../base/errors';
+import { inSlices } from '../../base/yielding';
 import { tooLarge } from '../frameReader';
 import { mostMessageBytes } from '../wireForm';
 import type { AmqpConnection } from './connection';

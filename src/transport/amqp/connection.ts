@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
 import rhea, { type Connection, type ConnectionOptions, type EventContext } from 'rhea';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { Emitter } from '../../core/emitter';
-import { cancelled, QueuescopeError } from '../../core/errors';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { Emitter } from '../../base/emitter';
+import { cancelled, QueuescopeError } from '../../base/errors';
 import { dialFailure } from '../dialFailure';
 import { socketTo } from '../messagingSocket';
 import { amqpUrlOf, isSecure } from '../messagingUrls';

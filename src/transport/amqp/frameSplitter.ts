@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 
 /** The largest frame that we tell a broker it may send. */
 export const maxFrameSize = 1024 * 1024;

@@ -1,4 +1,4 @@
-import type { Outlet } from '../../core/capabilities/sending';
+import type { Outlet } from '../../model/capabilities/sending';
 import type { AmqpPool } from './connection';
 import { AmqpSender, type SenderTarget } from './sender';
 

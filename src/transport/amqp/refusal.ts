@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type ErrorKind, QueuescopeError } from '../../core/errors';
+import { type ErrorKind, QueuescopeError } from '../../base/errors';
 
 const amqpError = z.object({ condition: z.string().nullish(), description: z.string().nullish() });
 

@@ -1,7 +1,7 @@
 import rhea, { type Delivery, type EventContext, type Sender } from 'rhea';
 import * as z from 'zod';
-import { cancelled, QueuescopeError } from '../../core/errors';
-import { formatBytes } from '../../core/text';
+import { cancelled, QueuescopeError } from '../../base/errors';
+import { formatBytes } from '../../base/text';
 import type { AmqpConnection } from './connection';
 import { refusal } from './refusal';
 import { subscribe } from './subscriber';

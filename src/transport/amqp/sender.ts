@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Delivery, EventContext, Sender } from 'rhea';
-import type { SendOutcome, SendResult } from '../../core/capabilities/sending';
-import { cancelled, QueuescopeError } from '../../core/errors';
+import type { SendOutcome, SendResult } from '../../model/capabilities/sending';
+import { cancelled, QueuescopeError } from '../../base/errors';
 import { cancelGraceMs, creditWaitMs, heldBack, slowestUpload } from '../sendPacing';
 import type { AmqpConnection } from './connection';
 import { refusal } from './refusal';

@@ -1,5 +1,5 @@
-import type { BrowsePlan } from '../../core/capabilities/scanning';
-import { QueuescopeError } from '../../core/errors';
+import type { BrowsePlan } from '../../model/capabilities/scanning';
+import { QueuescopeError } from '../../base/errors';
 import { tooLarge } from '../frameReader';
 import { coreDelivery, mostMessageBytes } from '../wireForm';
 import { type CoreConnection, fieldsAt, packets } from './connection';

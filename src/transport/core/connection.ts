@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { cancelled, type ErrorKind, type Outcome, QueuescopeError, unwrap } from '../../core/errors';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { cancelled, type ErrorKind, type Outcome, QueuescopeError, unwrap } from '../../base/errors';
 import { FramedConnection, goodbyeMs } from '../framedConnection';
 import type { ConnectionPool } from '../pool';
 import { coreDelivery } from '../wireForm';

@@ -1,10 +1,10 @@
 /** Between a Core message and our model, which shows it as a JMS consumer gets it. */
 import { randomUUID } from 'node:crypto';
-import { toHex } from '../../core/body/bytes';
-import { requireJmsForm } from '../../core/message/jmsForm';
-import { type Body, type Field, type Message, type OutgoingMessage, requireWhole } from '../../core/message/message';
-import type { TypedValue } from '../../core/message/typedValue';
-import { valueText } from '../../core/message/valueText';
+import { toHex } from '../../base/bytes';
+import { requireJmsForm } from '../../model/message/jmsForm';
+import { type Body, type Field, type Message, type OutgoingMessage, requireWhole } from '../../model/message/message';
+import type { TypedValue } from '../../model/message/typedValue';
+import { valueText } from '../../model/message/valueText';
 import {
   byteField,
   classOf,

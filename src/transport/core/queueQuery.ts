@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 import { type CoreConnection, packets } from './connection';
 
 /** The name that reaches this queue alone. Asked of the very broker that is about to be browsed, and last thing before. */

@@ -2,7 +2,7 @@
  * A Core message as the broker stores it. Encoded, it is the packet that delivers it, less that packet's length:
  * type, channel, where the body ends, body, head, consumer and delivery count. So a browse copies no byte.
  */
-import type { Field } from '../../core/message/message';
+import type { Field } from '../../model/message/message';
 import { coreDelivery } from '../wireForm';
 import { CoreReader, CoreWriter } from './values';
 

@@ -1,5 +1,5 @@
-import type { SendOutcome, SendResult } from '../../core/capabilities/sending';
-import { QueuescopeError, settle } from '../../core/errors';
+import type { SendOutcome, SendResult } from '../../model/capabilities/sending';
+import { QueuescopeError, settle } from '../../base/errors';
 import { numberNamed } from '../jms';
 import { creditWaitMs, heldBack, inBatches, leading, slowestUpload, withGrace } from '../sendPacing';
 import { type CoreConnection, packets, partBytes } from './connection';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { TailListener } from '../../core/capabilities/tailing';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { cancelled, QueuescopeError } from '../../core/errors';
+import type { TailListener } from '../../model/capabilities/tailing';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { cancelled, QueuescopeError } from '../../base/errors';
 import { type CoreConnection, fieldsAt, packets, partBytes } from './connection';
 import { bodyAt, bodyEndAt, encodeRecord, readRecord, trailerBytes } from './record';
 import { CoreReader } from './values';

@@ -1,7 +1,7 @@
 /** The strings, typed values and property tables of the Core protocol. */
-import { QueuescopeError } from '../../core/errors';
-import type { Field } from '../../core/message/message';
-import type { TypedValue } from '../../core/message/typedValue';
+import { QueuescopeError } from '../../base/errors';
+import type { Field } from '../../model/message/message';
+import type { TypedValue } from '../../model/message/typedValue';
 import { ByteReader, ByteWriter, toJavaUtf8 } from '../binary';
 
 /** From these lengths on, a `string` changes its form. */

@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { StringDecoder } from 'node:string_decoder';
 import { request } from 'undici';
-import { hostAndPort } from '../../core/connection/address';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { QueuescopeError, cancelled, isKind } from '../../core/errors';
-import { formatBytes } from '../../core/text';
+import { hostAndPort } from '../../model/connection/address';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { QueuescopeError, cancelled, isKind } from '../../base/errors';
+import { formatBytes } from '../../base/text';
 import { clientCertificateFailure, dialFailure } from '../dialFailure';
-import { type Route, routeTo } from './route';
+import { type HttpRoute, routeTo } from './route';
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -50,7 +50,7 @@ export class HttpClient {
   private constructor(
     readonly url: URL,
     readonly endpoint: Endpoint,
-    private readonly route: Route,
+    private readonly route: HttpRoute,
     private readonly maxReplyBytes: number,
   ) {}
 

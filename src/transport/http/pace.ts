@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { cancelled } from '../../core/errors';
+import { cancelled } from '../../base/errors';
 
 /**
  * Lets at most `most` requests reach a server in any `windowMs`. A request keeps its place until a whole window after

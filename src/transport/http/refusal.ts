@@ -1,6 +1,6 @@
-import { hostAndPort } from '../../core/connection/address';
-import { managementLogin } from '../../core/connection/endpoint';
-import { QueuescopeError } from '../../core/errors';
+import { hostAndPort } from '../../model/connection/address';
+import { managementLogin } from '../../model/connection/endpoint';
+import { QueuescopeError } from '../../base/errors';
 import type { HttpClient, HttpReply } from './client';
 
 const signIn = 'Run "Queuescope: Sign In" to try again.';

@@ -1,11 +1,11 @@
 import { TLSSocket } from 'node:tls';
 import { Agent, type Dispatcher, ProxyAgent, buildConnector } from 'undici';
-import type { Endpoint } from '../../core/connection/endpoint';
+import type { Endpoint } from '../../model/connection/endpoint';
 import { proxyFor } from '../proxy';
 import { tlsOptions } from '../tls';
 
 /** The sockets of one connection. VS Code's own `fetch` would drop its client certificate. */
-export interface Route {
+export interface HttpRoute {
   dispatcher: Dispatcher;
   proxy?: URL;
   /** Whether the server asked for a client certificate in the last handshake. Known on a direct route only. */
@@ -15,7 +15,7 @@ export interface Route {
 /** The client's one deadline for a request stands for undici's own. */
 const limits = { connections: 8, headersTimeout: 0, bodyTimeout: 0 };
 
-function direct(options: buildConnector.BuildOptions): Route {
+function direct(options: buildConnector.BuildOptions): HttpRoute {
   const connector = buildConnector(options);
   const connect: buildConnector.connector = (target, done) =>
     connector(target, (...result) => {
@@ -23,11 +23,11 @@ function direct(options: buildConnector.BuildOptions): Route {
       route.certificateRequested = result[1] instanceof TLSSocket && result[1].getSharedSigalgs().length > 0;
       done(...result);
     });
-  const route: Route = { dispatcher: new Agent({ ...limits, connect }) };
+  const route: HttpRoute = { dispatcher: new Agent({ ...limits, connect }) };
   return route;
 }
 
-export async function routeTo(url: URL, endpoint: Endpoint): Promise<Route> {
+export async function routeTo(url: URL, endpoint: Endpoint): Promise<HttpRoute> {
   const timeout = endpoint.timeoutMs;
   const proxy = proxyFor(url, endpoint.proxy);
   const { secureContext } = url.protocol === 'https:' ? await tlsOptions(endpoint.tls) : {};

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../core/errors';
+import { QueuescopeError } from '../../base/errors';
 
 /** A name as one segment of a path. Refuses those that a URL would fold away, which would address the parent. */
 export function segment(name: string): string {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { hostAndPort } from '../../core/connection/address';
-import { type Outcome, QueuescopeError, unwrap } from '../../core/errors';
+import { hostAndPort } from '../../model/connection/address';
+import { type Outcome, QueuescopeError, unwrap } from '../../base/errors';
 import type { HttpClient, HttpReply } from '../http/client';
 import { httpRefusal } from '../http/refusal';
 import { parseJson } from '../json';
@@ -26,7 +26,7 @@ const entrySchema = z
   // Other web frameworks also answer with a status and an error, but name no Java exception.
   .refine((entry) => entry.status === 200 || typeof entry.error_type === 'string');
 const replySchema = z.union([z.array(entrySchema), entrySchema]);
-type Entry = z.infer<typeof entrySchema>;
+type ReplyEntry = z.infer<typeof entrySchema>;
 
 /** Jolokia 2.6 escapes control characters with the six signs after 9 for hex digits, as in `\u001;` for ESC. */
 function withSoundEscapes(text: string): string {
@@ -36,7 +36,7 @@ function withSoundEscapes(text: string): string {
   );
 }
 
-function readReply(text: string): Entry | Entry[] | undefined {
+function readReply(text: string): ReplyEntry | ReplyEntry[] | undefined {
   try {
     return replySchema.safeParse(parseJson(text)).data;
   } catch {
@@ -102,7 +102,7 @@ export class JolokiaClient {
     );
   }
 
-  private failureOfAll(reply: HttpReply, entry: Entry | undefined): QueuescopeError {
+  private failureOfAll(reply: HttpReply, entry: ReplyEntry | undefined): QueuescopeError {
     const { status, text, headers } = reply;
     if (isOriginRefusal(entry ?? { status, error: text })) return originRefusal(this.origin);
     if (entry && entry.status !== 200 && status !== 401) return jolokiaFailure(entry);

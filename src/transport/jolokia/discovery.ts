@@ -1,7 +1,7 @@
-import { hostAndPort, isLoopback, proxyPrefix } from '../../core/connection/address';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../core/errors';
-import { listOf } from '../../core/text';
+import { hostAndPort, isLoopback, proxyPrefix } from '../../model/connection/address';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
+import { listOf } from '../../base/text';
 import { HttpClient } from '../http/client';
 import { JolokiaClient } from './client';
 

@@ -1,5 +1,5 @@
-import { QueuescopeError } from '../../core/errors';
-import { clip } from '../../core/text';
+import { QueuescopeError } from '../../base/errors';
+import { clip } from '../../base/text';
 
 export interface JolokiaFailure {
   status: number;

@@ -1,5 +1,5 @@
 /** Many operations answer with one string, which can be too long to unescape without holding up the host. */
-import { inSlices } from '../../core/slices';
+import { inSlices } from '../../base/yielding';
 
 const longText = 1024 * 1024;
 const pieceLength = 128 * 1024;

@@ -8,7 +8,7 @@ export interface Delivery {
   record: OpenWireRecord;
 }
 
-export interface Reading {
+export interface BrowseOptions {
   /** Qualified: `queue://orders`. The broker creates one that is missing. */
   destination: string;
   selector?: string;
@@ -28,7 +28,7 @@ const rangeAck = 2;
  */
 export async function* browseOpenWire(
   connection: OpenWireConnection,
-  reading: Reading,
+  reading: BrowseOptions,
   signal: AbortSignal,
 ): AsyncGenerator<Delivery[], void> {
   const browser = new Browser(connection, reading);
@@ -53,7 +53,7 @@ class Browser {
 
   constructor(
     private readonly connection: OpenWireConnection,
-    private readonly reading: Reading,
+    private readonly reading: BrowseOptions,
   ) {
     this.number = BigInt(connection.nextNumber());
     this.id = struct(types.consumerId, connection.id, 1, this.number);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
-import type { Endpoint } from '../../core/connection/endpoint';
-import { type ErrorKind, QueuescopeError } from '../../core/errors';
-import type { Field } from '../../core/message/message';
+import type { Endpoint } from '../../model/connection/endpoint';
+import { type ErrorKind, QueuescopeError } from '../../base/errors';
+import type { Field } from '../../model/message/message';
 import { FramedConnection, goodbyeMs } from '../framedConnection';
 import { longField, numberNamed } from '../jms';
 import type { ConnectionPool } from '../pool';
@@ -12,7 +12,7 @@ import { encodeStruct, type Struct, struct, types, type Wire, WireReader, WireWr
 export type OpenWirePool = ConnectionPool<OpenWireConnection>;
 
 /** Where the answer to a command will be put. `refusal` is `null` for a yes. */
-export interface Answer {
+export interface OpenWireAnswer {
   refusal?: QueuescopeError | null;
 }
 
@@ -41,7 +41,7 @@ export class OpenWireConnection extends FramedConnection {
   readonly id = `ID:${randomUUID()}`;
   readonly connectionId = struct(types.connectionId, this.id);
   readonly producerId = struct(types.producerId, this.id, 1, 1);
-  private readonly awaited = new Map<number, Answer>();
+  private readonly awaited = new Map<number, OpenWireAnswer>();
   private lastNumber = 0;
   private greeted = false;
 
@@ -74,7 +74,7 @@ export class OpenWireConnection extends FramedConnection {
   }
 
   /** Throws `limit`, and sends nothing, where the command is too long for the broker. */
-  ask(type: number, ...fields: Wire[]): Answer {
+  ask(type: number, ...fields: Wire[]): OpenWireAnswer {
     const [number, answer] = [this.nextNumber(), {}];
     const frame = encodeStruct(struct(type, number, true, ...fields));
     if (frame.length > this.mostFrameBytes) {
@@ -134,9 +134,9 @@ export class OpenWireConnection extends FramedConnection {
 
   protected async logIn(signal: AbortSignal): Promise<void> {
     const { user = null, password = null } = this.endpoint.amqpLogin ?? this.endpoint.login ?? {};
-    const wishes = encodeFields(options);
+    const actionButtons = encodeFields(options);
     const greeting = new WireWriter().byte(types.wireFormat).bytes(magic).int(version);
-    this.write(greeting.boolean(true).int(wishes.length).bytes(wishes).done());
+    this.write(greeting.boolean(true).int(actionButtons.length).bytes(actionButtons).done());
     await this.until(() => this.greeted, signal);
     await this.call(
       signal,

@@ -1,7 +1,7 @@
-import type { SendOutcome, SendResult } from '../../core/capabilities/sending';
-import { type QueuescopeError, settle, toQueuescopeError } from '../../core/errors';
+import type { SendOutcome, SendResult } from '../../model/capabilities/sending';
+import { type QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
 import { creditWaitMs, heldBack, inBatches, leading, slowestUpload, withGrace } from '../sendPacing';
-import type { Answer, OpenWireConnection } from './connection';
+import type { OpenWireAnswer, OpenWireConnection } from './connection';
 import { type OpenWireRecord, recordFields } from './record';
 import { struct, types } from './wire';
 
@@ -34,7 +34,7 @@ async function sendBatch(
   const end = (step: number) =>
     settle(withGrace(signal, (late) => connection.call(late, types.transactionInfo, connectionId, transaction, step)));
   connection.post(types.transactionInfo, connectionId, transaction, steps.begin);
-  const answers = records.map((record): Answer => {
+  const answers = records.map((record): OpenWireAnswer => {
     try {
       return connection.ask(record.type, ...recordFields(record, producerId, transaction));
     } catch (error) {

@@ -1,8 +1,8 @@
 /** The typed values of OpenWire, in properties and in map and stream bodies. */
-import { QueuescopeError } from '../../core/errors';
-import type { Field } from '../../core/message/message';
-import { maxValueDepth, type TypedValue } from '../../core/message/typedValue';
-import { valueText } from '../../core/message/valueText';
+import { QueuescopeError } from '../../base/errors';
+import type { Field } from '../../model/message/message';
+import { maxValueDepth, type TypedValue } from '../../model/message/typedValue';
+import { valueText } from '../../model/message/valueText';
 import { toJavaUtf8 } from '../binary';
 import { WireReader, WireWriter } from './wire';
 

@@ -1,6 +1,6 @@
 /** The structures of OpenWire version 12, in loose encoding and without its cache. One table reads and writes them. */
-import { QueuescopeError } from '../../core/errors';
-import { maxValueDepth } from '../../core/message/typedValue';
+import { QueuescopeError } from '../../base/errors';
+import { maxValueDepth } from '../../model/message/typedValue';
 import { ByteReader, ByteWriter, toJavaUtf8 } from '../binary';
 
 export interface Struct {

@@ -4,10 +4,10 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
-import { findFrames, traceBlocks } from '../../../src/ui/messageFiles/traceLinks.ts';
-import { shortened } from '../../../src/ui/panels/viewData.ts';
-import { queueTable } from '../../../src/ui/search/queueTable.ts';
-import { Writing } from '../../../src/ui/writes/writing.ts';
+import { findFrames, traceBlocks } from '../../../src/features/browse/ui/traceLinks.ts';
+import { shortened } from '../../../src/workbench/panels/viewData.ts';
+import { queueTable } from '../../../src/features/search/ui/queueTable.ts';
+import { Writing } from '../../../src/workbench/writes/writing.ts';
 import { eventually } from '../../support/eventually.js';
 
 const times = (length, each) => Array.from({ length }, (_, n) => each(n));
@@ -97,8 +97,8 @@ describe('the limits of a page', () => {
 
   it('size the deepest 200 queues of the search form', async () => {
     const queues = times(201, (n) => ({ name: `q${n}`, messageCount: n + 1, consumerCount: 0 }));
-    const figures = { queueDetails: async (_scope, asked) => asked.map(() => ({ size: 7 })) };
-    const drawing = { ...page, profile: { access: [] }, services: { reads: { figures } } };
+    const stats = { queueDetails: async (_scope, asked) => asked.map(() => ({ size: 7 })) };
+    const drawing = { ...page, profile: { access: [] }, services: { reads: { stats } } };
     const [, { rows }] = await queueTable({ ...drawing, snapshot: async () => ({ queues }) }, {});
     assert.deepEqual(
       rows.map(({ cells }) => cells[2]),

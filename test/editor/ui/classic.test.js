@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { startLab } from '../../../src/lab/lab.ts';
+import { startLab } from '../../../src/features/lab/lab.ts';
 import { ClassicBroker } from '../../support/classic.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { inspect, openTab, pageTitled, press, shows, tableRows } from '../../support/pages.js';

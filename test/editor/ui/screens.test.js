@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { startLab } from '../../../src/lab/lab.ts';
+import { startLab } from '../../../src/features/lab/lab.ts';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { inspect, openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
 

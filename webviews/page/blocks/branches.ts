@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import { revealControls } from '../../../src/core/text';
-import type { Branch } from '../../../src/protocol/view';
+import { revealControls } from '../../../src/base/text';
+import type { Branch } from '../../../src/model/panel/view';
 import { badge, link } from '../../shared/cell';
 import { icon } from '../../shared/controls';
 
@@ -10,7 +10,7 @@ function branch({
   label,
   link: route,
   code,
-  figures,
+  countsText,
   badges,
   verdict,
   children,
@@ -20,7 +20,7 @@ function branch({
     <div class="branch ${verdict ? `verdict-${verdict.tone}` : ''}">
       <div class="branch-head">
         ${icon(name)}<span class="muted">${kind}</span><strong>${route ? link(route, text) : text}</strong>
-        ${badges?.map(badge)} ${figures ? html`<span class="muted">${figures}</span>` : nothing}
+        ${badges?.map(badge)} ${countsText ? html`<span class="muted">${countsText}</span>` : nothing}
       </div>
       ${code ? html`<div class="branch-line">${icon('filter')}<code>${revealControls(code)}</code></div>` : nothing}
       ${verdict ? html`<div class="branch-line">${badge(verdict)}<span>${revealControls(verdict.why)}</span></div>` : nothing}

@@ -2,7 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
-import { formatCount } from '../../../src/core/text';
+import { formatCount } from '../../../src/base/text';
 import { LightElement } from '../../shared/element';
 
 const height = 260;

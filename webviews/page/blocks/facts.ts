@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import { revealControls } from '../../../src/core/text';
-import { rich, type Fact } from '../../../src/core/view/cells';
-import type { FactsBlock, Gauge } from '../../../src/protocol/view';
+import { revealControls } from '../../../src/base/text';
+import { rich, type Fact } from '../../../src/model/view/cells';
+import type { FactsBlock, Gauge } from '../../../src/model/panel/view';
 import { actionBar } from '../../shared/actions';
 import { cellContent } from '../../shared/cell';
 import { iconButton } from '../../shared/controls';
@@ -32,18 +32,18 @@ export function facts({ title, facts, empty, actions, rowActions = [] }: FactsBl
   </section>`;
 }
 
-export function stats(figures: readonly Fact[], sum = 0): TemplateResult {
+export function stats(numbers: readonly Fact[], sum = 0): TemplateResult {
   const stat = ({ label, cell, format = 'count', note }: Fact) =>
     html`<div class="stat" title=${note ?? nothing}>
       <div class="figure">${cellContent(cell, format, { lines: true })}</div>
       <div class="muted">${label}</div>
     </div>`;
-  const terms = sum > 0 ? figures.slice(0, sum + 1) : [];
+  const terms = sum > 0 ? numbers.slice(0, sum + 1) : [];
   const sign = (index: number) =>
     index === 0 ? nothing : html`<span class="sign muted">${index === 1 ? '=' : '+'}</span>`;
   return html`<div class="stats">
     ${terms.length > 0 ? html`<div class="sum">${terms.map((term, index) => html`${sign(index)}${stat(term)}`)}</div>` : nothing}
-    ${figures.slice(terms.length).map(stat)}
+    ${numbers.slice(terms.length).map(stat)}
   </div>`;
 }
 

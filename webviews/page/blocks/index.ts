@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
-import { revealControls } from '../../../src/core/text';
-import type { Tone } from '../../../src/core/view/cells';
-import type { Block, CodeLink, ListItem } from '../../../src/protocol/view';
+import { revealControls } from '../../../src/base/text';
+import type { Tone } from '../../../src/model/view/cells';
+import type { Block, CodeLink, ListItem } from '../../../src/model/panel/view';
 import { actionBar } from '../../shared/actions';
 import { icon } from '../../shared/controls';
 import '../../shared/form';

@@ -1,7 +1,7 @@
 /** Reads one row of management's `browse`. */
 import * as z from 'zod';
-import type { BodyKind, Field, MessageRow } from '../../../core/message/message';
-import type { TypedValue } from '../../../core/message/typedValue';
+import type { BodyKind, Field, MessageRow } from '../../../model/message/message';
+import type { TypedValue } from '../../../model/message/typedValue';
 import { fromJmsId } from '../../../transport/core/message';
 import { binaryFromText, javaText, uncut } from './javaText';
 import { amqpRowId, coreRowId, textOf } from './messageIds';

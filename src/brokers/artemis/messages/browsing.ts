@@ -13,17 +13,17 @@ import type {
   ScheduledMessage,
   StreamPart,
   StreamSummary,
-} from '../../../core/capabilities/browsing';
-import type { Scanner, ScanRequest } from '../../../core/capabilities/scanning';
-import { QueuescopeError } from '../../../core/errors';
-import type { Message, MessageRow } from '../../../core/message/message';
-import type { Queue } from '../../../core/topology';
+} from '../../../model/capabilities/browsing';
+import type { Scanner, ScanRequest } from '../../../model/capabilities/scanning';
+import { QueuescopeError } from '../../../base/errors';
+import type { Message, MessageRow } from '../../../model/message/message';
+import type { Queue } from '../../../model/topology';
 import { allOf, toFilter } from '../filter';
 import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf } from './fingerprint';
-import { halfFilters, halfOf, queueObstacle } from './halves';
+import { halfFilters, halfOf, queueProblem } from './halves';
 import { listGroups, listInFlight, listScheduled } from './heldMessages';
 import { hasRowAt, listAll, listRange, unreadableNote } from './listing';
 import { MessagingPorts } from './messagingPorts';
@@ -108,7 +108,7 @@ export class ArtemisBrowsing implements Browsing {
   }
 
   async needsConversion(queue: Queue, signal: AbortSignal, rows?: readonly MessageRow[]): Promise<boolean> {
-    if (queueObstacle(this.ports, queue) || rows?.every((row) => row.brokerId === '' || halfOf(row) === 'amqp'))
+    if (queueProblem(this.ports, queue) || rows?.every((row) => row.brokerId === '' || halfOf(row) === 'amqp'))
       return false;
     if (await this.ports.serves('core', signal)) return false;
     return rows !== undefined || hasRowAt(this.control(queue, signal), halfFilters.core, 0);
@@ -127,7 +127,7 @@ export class ArtemisBrowsing implements Browsing {
   }
 
   wholeBodiesUnavailable(queue: Queue): string | null {
-    return queueObstacle(this.ports, queue)?.message ?? null;
+    return queueProblem(this.ports, queue)?.message ?? null;
   }
 
   scheduled(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]> {

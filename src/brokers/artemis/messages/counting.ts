@@ -1,11 +1,11 @@
 /** Exact counts. Before 2.50 the broker's own examine only the first 200 messages, and do not say so. */
 import * as z from 'zod';
-import type { Count, Grouping } from '../../../core/capabilities/browsing';
-import { QueuescopeError } from '../../../core/errors';
-import type { Field, MessageRow } from '../../../core/message/message';
-import { idText } from '../../../core/message/valueText';
-import { identifier, stringLiteral } from '../../../core/selector/literal';
-import { plural } from '../../../core/text';
+import type { Count, Grouping } from '../../../model/capabilities/browsing';
+import { QueuescopeError } from '../../../base/errors';
+import type { Field, MessageRow } from '../../../model/message/message';
+import { idText } from '../../../model/message/valueText';
+import { identifier, stringLiteral } from '../../../model/selector/literal';
+import { plural } from '../../../base/text';
 import { allOf } from '../filter';
 import { since } from '../node';
 import { javaText } from './javaText';

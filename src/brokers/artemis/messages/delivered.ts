@@ -1,9 +1,9 @@
 /** What a message is worth, as the broker delivered it or as a row alone shows it. */
-import type { OpenedMessage } from '../../../core/capabilities/browsing';
-import type { RowIdentity } from '../../../core/capabilities/scanning';
-import { isKind, toQueuescopeError } from '../../../core/errors';
-import type { Message, MessageRow } from '../../../core/message/message';
-import { formatCount } from '../../../core/text';
+import type { OpenedMessage } from '../../../model/capabilities/browsing';
+import type { RowIdentity } from '../../../model/capabilities/scanning';
+import { isKind, toQueuescopeError } from '../../../base/errors';
+import type { Message, MessageRow } from '../../../model/message/message';
+import { formatCount } from '../../../base/text';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { fromRecord } from '../../../transport/core/message';
 import { brokerIdIn, readRecord } from '../../../transport/core/record';

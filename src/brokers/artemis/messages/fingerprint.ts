@@ -1,6 +1,6 @@
 /** What a row and the message that an AMQP browser gets for it have in common, since the latter has no broker id. */
-import type { Fingerprint } from '../../../core/capabilities/browsing';
-import type { Body, Envelope, Field, Message, MessageRow } from '../../../core/message/message';
+import type { Fingerprint } from '../../../model/capabilities/browsing';
+import type { Body, Envelope, Field, Message, MessageRow } from '../../../model/message/message';
 import { idKey } from './messageIds';
 import { originOf } from './origin';
 

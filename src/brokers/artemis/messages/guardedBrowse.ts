@@ -1,11 +1,11 @@
 /** The only way to a browse on Artemis, where a careless one creates, purges or dead-letters. */
-import type { BrowsePlan, DialledPort, Scanner, ScanProtocol } from '../../../core/capabilities/scanning';
+import type { BrowsePlan, DialledPort, Scanner, ScanProtocol } from '../../../model/capabilities/scanning';
 import { browse } from '../../../transport/amqp/browser';
 import { browseCore } from '../../../transport/core/browser';
 import type { ConnectionPool, Pooled } from '../../../transport/pool';
 import { allOf } from '../filter';
 import { ownClientPrefix } from '../node';
-import { halfFilters, harmObstacle, miscounted, queueObstacle } from './halves';
+import { halfFilters, whyBrowseHarms, miscounted, queueProblem } from './halves';
 import type { MessagingPorts } from './messagingPorts';
 import { hasLostCount } from './miscount';
 import { QueueControl, type QueueState } from './queueControl';
@@ -95,8 +95,8 @@ async function clearToBrowse(control: QueueControl, ports: MessagingPorts, pass:
     temporary: state.Temporary,
     consumerCount: state.ConsumerCount,
   };
-  const obstacle = queueObstacle(ports, queue) ?? (converts(pass) ? harmObstacle(control.node, queue) : null);
-  if (obstacle) throw obstacle;
+  const unavailableReason = queueProblem(ports, queue) ?? (converts(pass) ? whyBrowseHarms(control.node, queue) : null);
+  if (unavailableReason) throw unavailableReason;
   return state;
 }
 
@@ -124,6 +124,6 @@ async function inspect(control: QueueControl, pass: Pass, before: QueueState, sh
   const after = await control.state();
   const suspect = after.DeliveringCount < 0 || (short && after.MessagesKilled > before.MessagesKilled);
   if (suspect && (await hasLostCount(control, after))) control.recordHarm(miscounted);
-  const harm = harmObstacle(control.node, control.queue);
+  const harm = whyBrowseHarms(control.node, control.queue);
   if (harm) throw harm;
 }

@@ -1,8 +1,8 @@
 /** Converting a message is where the broker cuts or destroys it. So a queue is read in halves, each in its own protocol. */
-import type { ScanProtocol } from '../../../core/capabilities/scanning';
-import { QueuescopeError } from '../../../core/errors';
-import type { MessageRow } from '../../../core/message/message';
-import type { Queue } from '../../../core/topology';
+import type { ScanProtocol } from '../../../model/capabilities/scanning';
+import { QueuescopeError } from '../../../base/errors';
+import type { MessageRow } from '../../../model/message/message';
+import type { Queue } from '../../../model/topology';
 import type { ArtemisNode } from '../node';
 import type { MessagingPorts } from './messagingPorts';
 import type { QueueControl } from './queueControl';
@@ -33,7 +33,7 @@ function unsafe({ name }: Queue, why: string): QueuescopeError {
 }
 
 /** Why no browser of any protocol may be attached to this queue. It sends no request. */
-export function queueObstacle(ports: MessagingPorts, queue: Queue): QueuescopeError | null {
+export function queueProblem(ports: MessagingPorts, queue: Queue): QueuescopeError | null {
   if (!ports.exist) return ports.lacking('core');
   if (queue.purgeOnNoConsumers)
     return unsafe(queue, 'it purges itself when it has no consumer, and closing a browser sets that off');
@@ -44,7 +44,7 @@ export function queueObstacle(ports: MessagingPorts, queue: Queue): QueuescopeEr
 }
 
 /** Why the broker must not be made to convert this queue's Core messages again. */
-export function harmObstacle(node: ArtemisNode, queue: Queue): QueuescopeError | null {
+export function whyBrowseHarms(node: ArtemisNode, queue: Queue): QueuescopeError | null {
   const harm = node.harm.reasonFor(node.identity.id, queue.name);
   if (harm !== undefined) return unsafe(queue, harm);
   return (queue.deliveringCount ?? 0) < 0 ? unsafe(queue, miscounted) : null;
@@ -57,8 +57,8 @@ export async function protocolFor(
   half: ScanProtocol,
 ): Promise<ScanProtocol | QueuescopeError> {
   const { node, queue, signal } = control;
-  const obstacle = queueObstacle(ports, queue);
-  if (obstacle) return obstacle;
+  const unavailableReason = queueProblem(ports, queue);
+  if (unavailableReason) return unavailableReason;
   if (half === 'core' && (await ports.serves('core', signal))) return 'core';
   if (half === 'amqp' && !(await ports.serves('amqp', signal))) return ports.lacking('amqp');
   if (half === 'core') {
@@ -69,7 +69,7 @@ export async function protocolFor(
     }
     if (node.holdsMalformed.has(queue.name))
       control.recordHarm('it holds a malformed Core message, which the broker dead-letters when a browser meets it');
-    const harm = harmObstacle(node, queue);
+    const harm = whyBrowseHarms(node, queue);
     if (harm) return harm;
   }
   const address = queue.address ?? queue.name;

@@ -1,8 +1,8 @@
 /** What a browse never lists: scheduled messages, those in flight, and the groups pinned to consumers. */
 import * as z from 'zod';
-import { endOfJsonString } from '../../../core/body/formatJson';
-import type { InFlightMessage, MessageGroup, ScheduledMessage } from '../../../core/capabilities/browsing';
-import { inSlices } from '../../../core/slices';
+import { endOfJsonString } from '../../../model/body/formatJson';
+import type { InFlightMessage, MessageGroup, ScheduledMessage } from '../../../model/capabilities/browsing';
+import { inSlices } from '../../../base/yielding';
 import { wholeNumber } from './browseRow';
 import { dueTime, messageMapSchema, readMessageMap } from './messageMap';
 import { type QueueControl, readJsonReply } from './queueControl';

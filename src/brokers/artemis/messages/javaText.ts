@@ -1,6 +1,6 @@
 /** How the broker's Java code words values in a listing, and the way back. */
-import type { TypedValue } from '../../../core/message/typedValue';
-import { valueText } from '../../../core/message/valueText';
+import type { TypedValue } from '../../../model/message/typedValue';
+import { valueText } from '../../../model/message/valueText';
 
 const cutMark = /, \+ (\d{1,10}) more$/;
 

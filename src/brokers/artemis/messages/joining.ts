@@ -1,17 +1,17 @@
 /** Ties rows, which have the broker's ids, to whole AMQP messages, which have none. */
-import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/browsing';
-import type { ScanProtocol } from '../../../core/capabilities/scanning';
-import { isKind, toQueuescopeError } from '../../../core/errors';
-import type { Message, MessageRow } from '../../../core/message/message';
-import { breather } from '../../../core/slices';
-import { formatCount } from '../../../core/text';
+import type { GoneMessage, OpenedMessage } from '../../../model/capabilities/browsing';
+import type { ScanProtocol } from '../../../model/capabilities/scanning';
+import { isKind, toQueuescopeError } from '../../../base/errors';
+import type { Message, MessageRow } from '../../../model/message/message';
+import { yielder } from '../../../base/yielding';
+import { formatCount } from '../../../base/text';
 import { decodeInSlices } from '../../../transport/amqp/codec';
 import { allOf } from '../filter';
 import type { Listed } from './browseRow';
 import { asDelivered, fromDelivery, fromListing } from './delivered';
 import { fingerprintOf, rowFingerprint } from './fingerprint';
 import { guardedBrowse } from './guardedBrowse';
-import { halfFilters, harmObstacle } from './halves';
+import { halfFilters, whyBrowseHarms } from './halves';
 import { collect, largePage, listAll } from './listing';
 import type { MessagingPorts } from './messagingPorts';
 import { filterForRows } from './narrowFilter';
@@ -59,7 +59,7 @@ export class Joining {
   }
 
   /** With an `obstacle`, it gives what the listing shows. */
-  async *run(obstacle: string | null): AsyncGenerator<OpenedMessage | GoneMessage, void> {
+  async *run(unavailableReason: string | null): AsyncGenerator<OpenedMessage | GoneMessage, void> {
     const wanted = new Map(this.wanted.map((row) => [row.brokerId, row]));
     if (wanted.size === 0) return;
     this.start = await this.control.state();
@@ -69,7 +69,7 @@ export class Joining {
     this.listed = listed.map(({ row }) => row);
     this.index = new TwinIndex(this.listed);
 
-    let why = obstacle;
+    let why = unavailableReason;
     if (why === null && this.pending.size > 0) {
       try {
         why = yield* this.fetch();
@@ -106,11 +106,11 @@ export class Joining {
     const pass = { half: this.half, protocol: 'amqp', filter: this.filter, expected, limit, typicalBytes } as const;
     let seen = 0;
     let undecodable = false;
-    const breathe = breather(this.control.signal);
+    const yieldIfDue = yielder(this.control.signal);
     for await (const batch of guardedBrowse(this.control, this.ports, pass)) {
       seen += batch.length;
       for (const raw of batch) {
-        await breathe();
+        await yieldIfDue();
         try {
           const twins = this.accept(raw, asDelivered(await decodeInSlices(raw, this.control.signal)));
           if (this.isComplete(twins)) unfinished.delete(twins);
@@ -141,7 +141,7 @@ export class Joining {
     const mismatch = undecodable
       ? 'It is not well-formed AMQP.'
       : 'No message that arrived over AMQP agrees with its row.';
-    return (converts && harmObstacle(this.control.node, this.control.queue)?.message) || mismatch;
+    return (converts && whyBrowseHarms(this.control.node, this.control.queue)?.message) || mismatch;
   }
 
   private accept(delivered: Buffer, message: Message): Twins {

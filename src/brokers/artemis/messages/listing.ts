@@ -1,8 +1,8 @@
 /** Waiting messages through management's `browse`, the one call that covers a whole queue and gives the broker's ids. */
 import * as z from 'zod';
-import { QueuescopeError, toQueuescopeError } from '../../../core/errors';
-import { groupsOf, inSlices } from '../../../core/slices';
-import { plural } from '../../../core/text';
+import { QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { groupsOf, inSlices } from '../../../base/yielding';
+import { plural } from '../../../base/text';
 import { type BrowseRow, browseRowSchema, type Listed, readBrowseRow } from './browseRow';
 import { messageMapSchema, readMessageMap } from './messageMap';
 import { type QueueControl, readJsonReply, readReply } from './queueControl';

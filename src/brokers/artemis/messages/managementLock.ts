@@ -1,4 +1,4 @@
-import { cancelled } from '../../../core/errors';
+import { cancelled } from '../../../base/errors';
 import type { Management } from '../management';
 
 const lastInLine = new WeakMap<Management, Promise<unknown>>();

@@ -1,8 +1,8 @@
 /** A message's id as its producer set it, as a row shows it, and as a filter finds it. */
-import type { Envelope, Field } from '../../../core/message/message';
-import type { TypedValue } from '../../../core/message/typedValue';
-import { valueText } from '../../../core/message/valueText';
-import { stringLiteral } from '../../../core/selector/literal';
+import type { Envelope, Field } from '../../../model/message/message';
+import type { TypedValue } from '../../../model/message/typedValue';
+import { valueText } from '../../../model/message/valueText';
+import { stringLiteral } from '../../../model/selector/literal';
 import { fromJmsId, nativeId, openWireId } from '../../../transport/core/message';
 import { binaryText } from './javaText';
 

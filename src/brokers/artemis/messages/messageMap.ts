@@ -1,6 +1,6 @@
 /** Reads the flat, untyped and bodiless maps in which the broker lists scheduled and in-flight messages. */
 import * as z from 'zod';
-import type { Field, MessageRow } from '../../../core/message/message';
+import type { Field, MessageRow } from '../../../model/message/message';
 import { amqpPropertiesOf, coreHeadersOf, fixedFields, stringField, wholeNumber } from './browseRow';
 import { originOf } from './origin';
 

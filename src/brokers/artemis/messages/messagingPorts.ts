@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import type { ServedPort } from '../../../core/capabilities/adapter';
-import type { DialledPort, ScanProtocol } from '../../../core/capabilities/scanning';
-import { isKind, QueuescopeError, settle, unwrap } from '../../../core/errors';
+import type { ServedPort } from '../../../model/capabilities/adapter';
+import type { DialledPort, ScanProtocol } from '../../../model/capabilities/scanning';
+import { isKind, QueuescopeError, settle, unwrap } from '../../../base/errors';
 import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connection';
 import { CoreConnection, type CorePool } from '../../../transport/core/connection';
 import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';

@@ -1,8 +1,8 @@
 /** Filters that take in given messages and as few others as can be. The same text goes to management and to a link. */
-import type { Fingerprint } from '../../../core/capabilities/browsing';
-import type { ScanRequest } from '../../../core/capabilities/scanning';
-import type { Envelope, MessageRow } from '../../../core/message/message';
-import { identifier, stringLiteral } from '../../../core/selector/literal';
+import type { Fingerprint } from '../../../model/capabilities/browsing';
+import type { ScanRequest } from '../../../model/capabilities/scanning';
+import type { Envelope, MessageRow } from '../../../model/message/message';
+import { identifier, stringLiteral } from '../../../model/selector/literal';
 import { ownProperties } from './fingerprint';
 import { anyIdFilter, idCondition } from './messageIds';
 import { annotationName, originNames } from './origin';

@@ -1,10 +1,10 @@
 /** The whole messages behind rows. A Core message carries its row's id, and an AMQP one must be joined to its row. */
-import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/browsing';
-import type { ScanProtocol } from '../../../core/capabilities/scanning';
-import { isKind, type QueuescopeError, toQueuescopeError } from '../../../core/errors';
-import type { MessageRow } from '../../../core/message/message';
-import { breather, groupsOf } from '../../../core/slices';
-import type { Queue } from '../../../core/topology';
+import type { GoneMessage, OpenedMessage } from '../../../model/capabilities/browsing';
+import type { ScanProtocol } from '../../../model/capabilities/scanning';
+import { isKind, type QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import type { MessageRow } from '../../../model/message/message';
+import { yielder, groupsOf } from '../../../base/yielding';
+import type { Queue } from '../../../model/topology';
 import { brokerIdIn } from '../../../transport/core/record';
 import { fromCore } from './delivered';
 import { guardedBrowse } from './guardedBrowse';
@@ -52,8 +52,9 @@ async function* openHalf(
   // What Core did not bring has gone, unless its row did not tell that it is of the other half.
   if (protocol === 'core') yield* openHalf(control, ports, 'amqp', rest);
   else {
-    const obstacle = typeof protocol === 'string' ? null : protocol.message;
-    for (const some of partsOf(control.queue, rest)) yield* new Joining(control, ports, half, some).run(obstacle);
+    const unavailableReason = typeof protocol === 'string' ? null : protocol.message;
+    for (const some of partsOf(control.queue, rest))
+      yield* new Joining(control, ports, half, some).run(unavailableReason);
   }
 }
 
@@ -76,13 +77,13 @@ function partsOf({ messageCount }: Queue, rows: MessageRow[]): MessageRow[][] {
 async function* pickById(control: QueueControl, ports: MessagingPorts, pending: Map<string, MessageRow>): Results {
   const filter = filterForRows([...pending.values()]);
   const limit = 2 * (control.queue.messageCount ?? 0) + pending.size + 1000;
-  const breathe = breather(control.signal);
+  const yieldIfDue = yielder(control.signal);
   const pass = { half: 'core', protocol: 'core', filter, expected: pending.size, limit } as const;
   for await (const batch of guardedBrowse(control, ports, pass)) {
     for (const raw of batch) {
       const row = pending.get(brokerIdIn(raw));
       if (row && pending.delete(row.brokerId)) yield fromCore(row, raw);
-      await breathe();
+      await yieldIfDue();
     }
     if (pending.size === 0) return;
   }

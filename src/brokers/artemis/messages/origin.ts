@@ -1,4 +1,4 @@
-import type { Envelope, Field, Origin } from '../../../core/message/message';
+import type { Envelope, Field, Origin } from '../../../model/message/message';
 import { textOf } from './messageIds';
 
 /** Filters know the first spelling for Core and AMQP messages alike. A restored message has only the second. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { isKind, QueuescopeError } from '../../../core/errors';
-import type { Queue } from '../../../core/topology';
+import { isKind, QueuescopeError } from '../../../base/errors';
+import type { Queue } from '../../../model/topology';
 import { parseJson } from '../../../transport/json';
 import { type Argument, broker, queueResource } from '../management';
 import type { ArtemisNode } from '../node';

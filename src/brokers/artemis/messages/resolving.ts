@@ -1,4 +1,4 @@
-import type { Fingerprint, Resolution } from '../../../core/capabilities/browsing';
+import type { Fingerprint, Resolution } from '../../../model/capabilities/browsing';
 import { collect, listAll } from './listing';
 import { filterForFingerprints } from './narrowFilter';
 import type { QueueControl } from './queueControl';

@@ -1,5 +1,5 @@
-import type { Fingerprint } from '../../../core/capabilities/browsing';
-import type { MessageRow } from '../../../core/message/message';
+import type { Fingerprint } from '../../../model/capabilities/browsing';
+import type { MessageRow } from '../../../model/message/message';
 import { headKey, rowFingerprint, sharedWidth } from './fingerprint';
 
 interface SameHead {

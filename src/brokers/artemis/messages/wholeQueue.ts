@@ -1,14 +1,14 @@
 /** Reads all that a filter matches, half by half. */
-import type { StreamPart, StreamSummary } from '../../../core/capabilities/browsing';
-import type { Scanner, ScanProtocol } from '../../../core/capabilities/scanning';
-import { isKind, type QueuescopeError } from '../../../core/errors';
-import { formatCount, plural } from '../../../core/text';
+import type { StreamPart, StreamSummary } from '../../../model/capabilities/browsing';
+import type { Scanner, ScanProtocol } from '../../../model/capabilities/scanning';
+import { isKind, type QueuescopeError } from '../../../base/errors';
+import { formatCount, plural } from '../../../base/text';
 import { brokerIdIn } from '../../../transport/core/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import { allOf } from '../filter';
 import { countMatching } from './counting';
 import { guardedBrowse, guardedScan, type Pass } from './guardedBrowse';
-import { halfFilters, halfOf, otherHalf, protocolFor, queueObstacle } from './halves';
+import { halfFilters, halfOf, otherHalf, protocolFor, queueProblem } from './halves';
 import { hasRowAt, listAll, listRange } from './listing';
 import { merged } from './merging';
 import type { MessagingPorts } from './messagingPorts';
@@ -29,8 +29,8 @@ export class WholeQueue {
     private readonly ports: MessagingPorts,
     private readonly filter: string,
   ) {
-    const obstacle = queueObstacle(ports, control.queue);
-    if (obstacle) throw obstacle;
+    const unavailableReason = queueProblem(ports, control.queue);
+    if (unavailableReason) throw unavailableReason;
   }
 
   /** In the order of the queue. */

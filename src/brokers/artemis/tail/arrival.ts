@@ -1,5 +1,5 @@
-import { toQueuescopeError } from '../../../core/errors';
-import { emptyMessage, type Message } from '../../../core/message/message';
+import { toQueuescopeError } from '../../../base/errors';
+import { emptyMessage, type Message } from '../../../model/message/message';
 import { wireFormOf } from '../../../transport/wireForm';
 import { decodeDelivered, decodeHead } from '../messages/delivered';
 

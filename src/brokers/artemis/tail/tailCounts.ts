@@ -1,4 +1,4 @@
-import type { TailPlan, Unseen } from '../../../core/capabilities/tailing';
+import type { TailPlan, Unseen } from '../../../model/capabilities/tailing';
 import { Fields } from '../fields';
 import { type Management, queueResource, type Resource } from '../management';
 import { tailAddressOf } from './tailPlan';

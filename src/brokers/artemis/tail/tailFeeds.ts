@@ -1,6 +1,6 @@
-import type { AddressSettings } from '../../../core/capabilities/monitoring';
-import type { TailFeed, TailPlan } from '../../../core/capabilities/tailing';
-import { stringLiteral } from '../../../core/selector/literal';
+import type { AddressSettings } from '../../../model/capabilities/monitoring';
+import type { TailFeed, TailPlan } from '../../../model/capabilities/tailing';
+import { stringLiteral } from '../../../model/selector/literal';
 
 /** Which protocols the connection's ports serve. */
 export type Served = Record<TailFeed['protocol'], boolean>;

@@ -1,11 +1,11 @@
-import type { BrokerReads } from '../../../core/capabilities/adapter';
-import type { TailPlan } from '../../../core/capabilities/tailing';
-import { QueuescopeError } from '../../../core/errors';
-import { addressMatches, boundTo, isWildcard } from '../../../core/routing/bindings';
-import { listOf } from '../../../core/text';
-import type { Address, Queue, RoutingType } from '../../../core/topology';
+import type { BrokerReads } from '../../../model/capabilities/adapter';
+import type { TailPlan } from '../../../model/capabilities/tailing';
+import { QueuescopeError } from '../../../base/errors';
+import { addressMatches, boundTo, isWildcard } from '../../../model/routing/bindings';
+import { listOf } from '../../../base/text';
+import type { Address, Queue, RoutingType } from '../../../model/topology';
 import { tailQueuePrefix } from '../ownQueues';
-import { nameObstacle } from '../writes/sending/linkTarget';
+import { nameProblem } from '../writes/sending/linkTarget';
 import { feedQueues, feedsOf, type Served } from './tailFeeds';
 
 /** A second queue on an anycast address would take its share of the messages. One on a wildcard address gets copies. */
@@ -45,8 +45,8 @@ export async function planTail(
   if (!routingType || !address.routingTypes.includes(routingType)) {
     throw new QueuescopeError('invalid-input', `The address ${name} is not ${routingType ?? 'routed'}.`);
   }
-  const obstacle = nameObstacle(name);
-  if (obstacle) throw refuse(obstacle);
+  const unavailableReason = nameProblem(name);
+  if (unavailableReason) throw refuse(unavailableReason);
   if (routingType === 'anycast' && isWildcard(name)) {
     throw refuse('it is a wildcard address', 'Tail one of the addresses that it matches.');
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import type { BrokerReads } from '../../../core/capabilities/adapter';
+import type { BrokerReads } from '../../../model/capabilities/adapter';
 import type {
   OpenTail,
   TailFeed,
@@ -9,9 +9,9 @@ import type {
   TailListener,
   TailPlan,
   TailTraces,
-} from '../../../core/capabilities/tailing';
-import { isKind, QueuescopeError, settle, toQueuescopeError } from '../../../core/errors';
-import type { RoutingType } from '../../../core/topology';
+} from '../../../model/capabilities/tailing';
+import { isKind, QueuescopeError, settle, toQueuescopeError } from '../../../base/errors';
+import type { RoutingType } from '../../../model/topology';
 import { subscribe } from '../../../transport/amqp/subscriber';
 import { Fields } from '../fields';
 import { ArtemisInventory } from '../inventory';

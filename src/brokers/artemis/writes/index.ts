@@ -1,4 +1,4 @@
-import type { BrokerWrites } from '../../../core/capabilities/writes';
+import type { BrokerWrites } from '../../../model/capabilities/writes';
 import { ArtemisInventory } from '../inventory';
 import type { ArtemisBrowsing } from '../messages/browsing';
 import type { ArtemisNode } from '../node';

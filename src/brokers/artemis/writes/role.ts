@@ -4,7 +4,7 @@ const lifetimeMs = 60_000;
 const answers = new WeakMap<Management, Map<string, { allowed: boolean; expires: number }>>();
 
 /** Why the user's role cannot run an operation, or `null` where it can or the broker cannot say beforehand. */
-export async function roleObstacle(
+export async function roleProblem(
   management: Management,
   resource: Resource,
   signature: string,

@@ -1,15 +1,15 @@
 /** A queue of our own, on an address of the same name, through which messages pass. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QueuescopeError, unwrap } from '../../../core/errors';
-import type { MessageRow } from '../../../core/message/message';
-import type { Queue } from '../../../core/topology';
+import { QueuescopeError, unwrap } from '../../../base/errors';
+import type { MessageRow } from '../../../model/message/message';
+import type { Queue } from '../../../model/topology';
 import { blankQueue } from '../../native';
 import { broker } from '../management';
 import { collect, listAll } from '../messages/listing';
 import { QueueControl } from '../messages/queueControl';
 import type { ArtemisNode } from '../node';
 import { createQueue } from './admin/queues';
-import { roleObstacle } from './role';
+import { roleProblem } from './role';
 
 export const destroyQueue = 'destroyQueue(java.lang.String,boolean,boolean)';
 export const deliverMatching = 'deliverScheduledMessages(java.lang.String)';
@@ -18,10 +18,10 @@ export function scratchQueue(name: string, routingType: Queue['routingType'] = '
   return { ...blankQueue, name, address: name, routingType };
 }
 
-export async function scratchObstacle({ management }: ArtemisNode, signal: AbortSignal): Promise<string | null> {
+export async function whyNoScratchQueue({ management }: ArtemisNode, signal: AbortSignal): Promise<string | null> {
   return (
-    (await roleObstacle(management, broker, 'createQueue(java.lang.String,boolean)', signal)) ??
-    roleObstacle(management, broker, destroyQueue, signal)
+    (await roleProblem(management, broker, 'createQueue(java.lang.String,boolean)', signal)) ??
+    roleProblem(management, broker, destroyQueue, signal)
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Field, Message, Origin } from '../../../core/message/message';
+import type { Field, Message, Origin } from '../../../model/message/message';
 import { spliceMessage } from '../../../transport/amqp/codec';
 
 export const failureProperty = 'dlqDeliveryFailureCause';

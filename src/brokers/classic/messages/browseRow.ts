@@ -1,8 +1,8 @@
 /** One row of a management browse, and the whole message where the row holds all of it. */
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { type Body, emptyMessage, type Field, type Message, type MessageRow } from '../../../core/message/message';
-import type { TypedValue } from '../../../core/message/typedValue';
+import { type Body, emptyMessage, type Field, type Message, type MessageRow } from '../../../model/message/message';
+import type { TypedValue } from '../../../model/message/typedValue';
 import { decodeMessage, encodeMessage } from '../../../transport/amqp/codec';
 import { amqpIdOf } from '../../../transport/openwire/message';
 import { failureProperty, originAnnotation, originNamed } from './brokerKeys';
@@ -48,13 +48,13 @@ export const browseRowSchema = z.object({
   BodyPreview: z.array(z.number()).nullish(),
   ContentMap: text,
 });
-export type BrowseRow = z.infer<typeof browseRowSchema>;
+export type ClassicBrowseRow = z.infer<typeof browseRowSchema>;
 
-export interface Listed {
+export interface ListedMessage {
   row: MessageRow;
   jmsId: string;
   /** Tells apart messages that share an id, as far as their rows do. */
-  digest: string;
+  contentHash: string;
   /** Where it last was, as the broker words it: `queue://orders`. */
   cameFrom: string | null;
   /** How much later than the row's timestamp the true one may be. Jolokia 1 gives whole seconds. */
@@ -63,14 +63,14 @@ export interface Listed {
   nativeStart: Uint8Array | null;
   /** All that the row shows. It is `incomplete` unless that is the whole message. */
   message: Message;
-  source: BrowseRow;
+  source: ClassicBrowseRow;
 }
 
 const previewLength = 256;
 const types = ['String', 'Boolean', 'Byte', 'Short', 'Int', 'Long', 'Float', 'Double'] as const;
 const annotationPrefix = 'JMS_AMQP_MA_';
 
-function fieldsOf(source: BrowseRow): Field[] {
+function fieldsOf(source: ClassicBrowseRow): Field[] {
   const fields = types.flatMap((type) =>
     source[`${type}Properties`].map(([name, value]): Field => {
       if (type === 'String') return { name, value: { type: 'string', value: String(value) } };
@@ -90,13 +90,13 @@ function fieldsOf(source: BrowseRow): Field[] {
 }
 
 /** A char, bytes, a map or null is in the text of the properties, but in none of the typed tables. */
-function listsEveryProperty({ PropertiesText: all }: BrowseRow, fields: Field[]): boolean {
+function listsEveryProperty({ PropertiesText: all }: ClassicBrowseRow, fields: Field[]): boolean {
   const signs = (value: string) => value.split('=').length - 1;
   const own = fields.map(({ name, value }) => 1 + signs(name) + (value.type === 'string' ? signs(value.value) : 0));
   return !!all && signs(all) === own.reduce((sum, count) => sum + count, 0);
 }
 
-function bodyOf(source: BrowseRow, bytes: Uint8Array | null): { body: Body | null; cut: boolean } {
+function bodyOf(source: ClassicBrowseRow, bytes: Uint8Array | null): { body: Body | null; cut: boolean } {
   // A message with no text is listed with the text "null".
   if (typeof source.Text === 'string')
     return { body: { kind: 'text', text: source.Text }, cut: source.Text === 'null' };
@@ -105,7 +105,7 @@ function bodyOf(source: BrowseRow, bytes: Uint8Array | null): { body: Body | nul
 }
 
 /** `content` is the whole of a bytes body, where that was fetched apart. */
-export function toListed(source: BrowseRow, content?: Uint8Array): Listed {
+export function toListed(source: ClassicBrowseRow, content?: Uint8Array): ListedMessage {
   const jmsId = source.JMSMessageID;
   const fields = fieldsOf(source);
   const valueOf = (name: string) => fields.find((field) => field.name === name)?.value;
@@ -153,7 +153,7 @@ export function toListed(source: BrowseRow, content?: Uint8Array): Listed {
       preview: body && previewOf(body, cut),
     },
     jmsId,
-    digest: digestOf(source),
+    contentHash: contentHashOf(source),
     cameFrom,
     slackMs: typeof source.JMSTimestamp === 'string' && !source.JMSTimestamp.includes('.') ? 999 : 0,
     nativeStart,
@@ -177,7 +177,14 @@ function previewOf(body: Body, cut: boolean): MessageRow['preview'] {
   return { body: { kind: 'text', text: Buffer.from(start).toString() }, cut: true };
 }
 
-function digestOf({ JMSTimestamp, PropertiesText, Text, BodyPreview, BodyLength, ContentMap }: BrowseRow): string {
+function contentHashOf({
+  JMSTimestamp,
+  PropertiesText,
+  Text,
+  BodyPreview,
+  BodyLength,
+  ContentMap,
+}: ClassicBrowseRow): string {
   const content = [
     JMSTimestamp,
     PropertiesText,
@@ -191,7 +198,7 @@ function digestOf({ JMSTimestamp, PropertiesText, Text, BodyPreview, BodyLength,
 }
 
 /** The message as AMQP sections, where its row holds all of it. One that did not come over AMQP is marked as the broker would. */
-export function rawFromRow({ message, nativeStart, row }: Listed): Uint8Array | null {
+export function rawFromRow({ message, nativeStart, row }: ListedMessage): Uint8Array | null {
   if (message.incomplete) return null;
   if (nativeStart) return decodes(nativeStart) ? nativeStart : null;
   const mark: Field[] = row.protocol ? [] : [{ name: 'x-opt-jms-dest', value: { type: 'byte', value: 0n } }];

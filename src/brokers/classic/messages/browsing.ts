@@ -12,35 +12,35 @@ import type {
   RowsRequest,
   ScheduledMessage,
   StreamPart,
-} from '../../../core/capabilities/browsing';
-import { QueuescopeError } from '../../../core/errors';
-import { emptyMessage, type Message, type MessageRow } from '../../../core/message/message';
-import type { Candidate } from '../../../core/selector/evaluate';
-import { formatCount, plural } from '../../../core/text';
-import { formatDuration } from '../../../core/time';
-import type { Queue } from '../../../core/topology';
+} from '../../../model/capabilities/browsing';
+import { QueuescopeError } from '../../../base/errors';
+import { emptyMessage, type Message, type MessageRow } from '../../../model/message/message';
+import type { Candidate } from '../../../model/selector/evaluate';
+import { formatCount, plural } from '../../../base/text';
+import { formatDuration } from '../../../base/time';
+import type { Queue } from '../../../model/topology';
 import { amqpIdOf } from '../../../transport/openwire/message';
 import { nativeOf, objectSchema } from '../../native';
 import { provenRow } from '../destination';
 import { isSubscription, undispatched } from '../inventoryRows';
 import { attributesOf, read } from '../management';
 import type { ClassicNode } from '../node';
-import { Tally } from './counting';
+import { GroupCounter } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf, fits } from './fingerprint';
 import { groupBy, list } from './listing';
 import { brokerIdOf, isGenerated } from './messageIds';
-import { MessagingPorts, type Reader } from './messagingPorts';
+import { ClassicPorts, type Reader } from './messagingPorts';
 import { openRows } from './opening';
 import { filterOf, storedFilterOf } from './selectors';
 import { streamMessages } from './streaming';
 
 /** For a connection without `brokerUrl`. Rows come from management, which shows the head of a queue. AMQP adds only the bodies that rows cut. */
 export class ClassicBrowsing implements Browsing, Reader {
-  readonly ports: MessagingPorts;
+  readonly ports: ClassicPorts;
 
   constructor(readonly node: ClassicNode) {
-    this.ports = new MessagingPorts(node);
+    this.ports = new ClassicPorts(node);
   }
 
   async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
@@ -71,7 +71,7 @@ export class ClassicBrowsing implements Browsing, Reader {
     const { matches, held, unexamined, partial } = await list(this.node, queue, signal, filters);
     // In the head of a longer queue, the last rows need not be the ones in flight.
     const waiting = unexamined > 0 ? matches : matches.filter((entry) => !held.has(entry));
-    const tally = request.grouping && new Tally(request.grouping);
+    const tally = request.grouping && new GroupCounter(request.grouping);
     for (const entry of waiting) tally?.add(entry);
     return { count: waiting.length, groups: tally?.groups() ?? [], partial };
   }

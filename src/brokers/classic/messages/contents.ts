@@ -4,11 +4,11 @@
  */
 import { inflateSync } from 'node:zlib';
 import * as z from 'zod';
-import type { Queue } from '../../../core/topology';
+import type { Queue } from '../../../model/topology';
 import { isSubscription } from '../inventoryRows';
 import { exec } from '../management';
 import type { ClassicNode } from '../node';
-import { type Listed, rawFromRow, toListed } from './browseRow';
+import { type ListedMessage, rawFromRow, toListed } from './browseRow';
 import type { Fetched } from './opening';
 import { selectOne } from './selectors';
 
@@ -21,11 +21,11 @@ const contentSchema = z.tuple([z.object({ data: z.array(z.number()), offset: z.n
 export async function fetchContents(
   { management }: ClassicNode,
   queue: Queue,
-  entries: readonly Listed[],
+  entries: readonly ListedMessage[],
   signal: AbortSignal,
-): Promise<Map<Listed, Fetched>> {
-  const fetched = new Map<Listed, Fetched>();
-  const sizeOf = ({ source }: Listed) => source.BodyLength ?? Infinity;
+): Promise<Map<ListedMessage, Fetched>> {
+  const fetched = new Map<ListedMessage, Fetched>();
+  const sizeOf = ({ source }: ListedMessage) => source.BodyLength ?? Infinity;
   const wanted = isSubscription(queue) ? [] : entries.filter((entry) => sizeOf(entry) <= mostContentBytes);
   const mbean = management.destination('Queue', queue.name);
   while (wanted.length > 0) {
@@ -51,7 +51,7 @@ export async function fetchContents(
 }
 
 /** A client may have compressed it, which puts its length and a zlib stream in its place. */
-function bodyIn(stored: Buffer, { source }: Listed): Buffer | undefined {
+function bodyIn(stored: Buffer, { source }: ListedMessage): Buffer | undefined {
   const bodies = [stored];
   try {
     bodies.unshift(inflateSync(stored.subarray(4), { maxOutputLength: mostContentBytes }));

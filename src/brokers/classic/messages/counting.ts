@@ -1,12 +1,12 @@
-import type { Count, Grouping } from '../../../core/capabilities/browsing';
-import { QueuescopeError } from '../../../core/errors';
-import type { TypedValue } from '../../../core/message/typedValue';
-import { valueText } from '../../../core/message/valueText';
-import { identifier, stringLiteral } from '../../../core/selector/literal';
-import type { Listed } from './browseRow';
+import type { Count, Grouping } from '../../../model/capabilities/browsing';
+import { QueuescopeError } from '../../../base/errors';
+import type { TypedValue } from '../../../model/message/typedValue';
+import { valueText } from '../../../model/message/valueText';
+import { identifier, stringLiteral } from '../../../model/selector/literal';
+import type { ListedMessage } from './browseRow';
 import { originProperty } from './selectors';
 
-type Counted = Pick<Listed, 'row' | 'cameFrom'>;
+type Counted = Pick<ListedMessage, 'row' | 'cameFrom'>;
 
 const text = (value: string | null): TypedValue | null => (value === null ? null : { type: 'string', value });
 
@@ -19,7 +19,7 @@ const headers = new Map<string, (entry: Counted) => TypedValue | null>([
 ]);
 
 /** The broker counts nothing itself, so groups are tallied from rows. */
-export class Tally {
+export class GroupCounter {
   private readonly name: string;
   private readonly byValue = new Map<string | null, { count: number; tests: Set<string | null> }>();
 

@@ -1,8 +1,8 @@
 /** What the two forms in which Classic gives a message are worth. */
-import type { OpenedMessage } from '../../../core/capabilities/browsing';
-import type { RowIdentity } from '../../../core/capabilities/scanning';
-import { isKind, toQueuescopeError } from '../../../core/errors';
-import type { Message, MessageRow } from '../../../core/message/message';
+import type { OpenedMessage } from '../../../model/capabilities/browsing';
+import type { RowIdentity } from '../../../model/capabilities/scanning';
+import { isKind, toQueuescopeError } from '../../../base/errors';
+import type { Message, MessageRow } from '../../../model/message/message';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { stringField, valueNamed } from '../../../transport/jms';
 import type { Delivery } from '../../../transport/openwire/browser';

@@ -1,7 +1,7 @@
 /** What a row and the whole message have in common. A message that was sent with no id arrives with none. */
-import type { Fingerprint } from '../../../core/capabilities/browsing';
-import type { Body, Field, Message } from '../../../core/message/message';
-import type { Listed } from './browseRow';
+import type { Fingerprint } from '../../../model/capabilities/browsing';
+import type { Body, Field, Message } from '../../../model/message/message';
+import type { ListedMessage } from './browseRow';
 import { isGenerated, jmsIdOf } from './messageIds';
 
 const mostWidth = 1024;
@@ -17,7 +17,7 @@ export function fingerprintOf(message: Message): Fingerprint {
 }
 
 /** Whether nothing that the row shows tells against it. */
-export function fits({ row, jmsId, nativeStart, slackMs, message }: Listed, print: Fingerprint): boolean {
+export function fits({ row, jmsId, nativeStart, slackMs, message }: ListedMessage, print: Fingerprint): boolean {
   if (print.id === null ? !nativeStart || !isGenerated(jmsId) : print.id !== jmsId) return false;
   const lead = print.timestamp === null || row.timestamp === null ? 0 : print.timestamp - row.timestamp;
   if (lead < 0 || lead > slackMs) return false;

@@ -2,7 +2,7 @@
  * Selects the messages of a queue that have not been seen yet, by when they arrived and by id.
  * "Later than the last one" would not do: a transaction puts its messages behind some that arrived after them.
  */
-import { stringLiteral } from '../../../core/selector/literal';
+import { stringLiteral } from '../../../model/selector/literal';
 
 export const arrival = 'JMSActiveMQBrokerInTime';
 

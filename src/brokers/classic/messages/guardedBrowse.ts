@@ -1,22 +1,22 @@
 /** The only way to an AMQP browse on Classic, where a careless one creates a queue or keeps an idle one alive. */
-import { QueuescopeError } from '../../../core/errors';
-import { formatBytes } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+import { QueuescopeError } from '../../../base/errors';
+import { formatBytes } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import { browse } from '../../../transport/amqp/browser';
 import { isSubscription } from '../inventoryRows';
-import { nameObstacle } from '../names';
+import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
 import { mostContentBytes } from './contents';
 import { readMemory } from './memory';
 import type { Reader } from './messagingPorts';
 
 /** Why this queue cannot be browsed over AMQP, as a sentence. It sends no request. */
-export function browseObstacle({ endpoint, harm, identity }: ClassicNode, queue: Queue): string | null {
+export function whyNoBrowse({ endpoint, harm, identity }: ClassicNode, queue: Queue): string | null {
   if (isSubscription(queue))
     return 'Of a subscription the broker shows only text, and the first 255 bytes of anything else.';
   const shown = `Management gives only text, and bytes up to ${formatBytes(mostContentBytes)}`;
-  const obstacle = nameObstacle(queue.name) ?? harm.reasonFor(identity.id, queue.name);
-  if (obstacle) return `${shown}, and no browser can be attached to this queue: ${obstacle}.`;
+  const unavailableReason = nameProblem(queue.name) ?? harm.reasonFor(identity.id, queue.name);
+  if (unavailableReason) return `${shown}, and no browser can be attached to this queue: ${unavailableReason}.`;
   return endpoint.amqpUrl ? null : `${shown}. For the rest, add "brokerUrl" to the connection.`;
 }
 

@@ -1,7 +1,7 @@
 /** The broker marks no message as in flight. It says how many each consumer holds, and lists first those that none does. */
 import * as z from 'zod';
-import type { MessageRow } from '../../../core/message/message';
-import type { Queue } from '../../../core/topology';
+import type { MessageRow } from '../../../model/message/message';
+import type { Queue } from '../../../model/topology';
 import { ClassicInventory } from '../inventory';
 import { exec } from '../management';
 import type { ClassicNode } from '../node';

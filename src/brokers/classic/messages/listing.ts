@@ -1,16 +1,16 @@
 /** The head of a queue, which is all that management shows, and how much lies beyond it. */
 import * as z from 'zod';
-import { isKind, QueuescopeError } from '../../../core/errors';
-import type { MessageRow } from '../../../core/message/message';
-import { formatCount, plural } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+import { isKind, QueuescopeError } from '../../../base/errors';
+import type { MessageRow } from '../../../model/message/message';
+import { formatCount, plural } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import { exceptionOf } from '../../../transport/jolokia/failure';
 import { nativeOf, numberIn } from '../../native';
 import { gone, provenRow } from '../destination';
 import { inFlightOf, isSubscription, required, toSubscription, subscriptionAttributes } from '../inventoryRows';
-import { type Answer, attributesOf, exec, isMissing, optionalAttributes, read, valueOf } from '../management';
+import { type ManagementAnswer, attributesOf, exec, isMissing, optionalAttributes, read, valueOf } from '../management';
 import type { ClassicNode } from '../node';
-import { browseRowSchema, type Listed, toListed } from './browseRow';
+import { browseRowSchema, type ListedMessage, toListed } from './browseRow';
 import { readMemory } from './memory';
 import { brokerIdOf, readBrokerId } from './messageIds';
 import { type Filter, testLocally } from './selectors';
@@ -18,13 +18,13 @@ import { type Filter, testLocally } from './selectors';
 /** The broker's default for `maxBrowsePageSize`, which it tells only from 6.3 on. */
 export const usualBrowseLimit = 400;
 
-export interface Listing {
+export interface MessageListing {
   /** Every message that was examined, in delivery order. */
-  all: Listed[];
+  all: ListedMessage[];
   /** Those of them that the filters match. */
-  matches: Listed[];
+  matches: ListedMessage[];
   /** Those that a consumer may hold. The broker marks none, but lists them last and says how many there are. */
-  held: Set<Listed>;
+  held: Set<ListedMessage>;
   /** How many the queue holds, in flight included. */
   size: number;
   unexamined: number;
@@ -34,7 +34,7 @@ export interface Listing {
 
 const stateAttributes = ['Name', 'QueueSize', 'InFlightCount', 'ConsumerCount'];
 
-function listedIn(answer: Answer): Listed[] {
+function listedIn(answer: ManagementAnswer): ListedMessage[] {
   if (answer?.ok === false && /InvalidSelectorException$/.test(exceptionOf(answer.error))) {
     throw new QueuescopeError('invalid-input', 'The broker cannot read this selector.');
   }
@@ -47,7 +47,7 @@ export async function list(
   queue: Queue,
   signal: AbortSignal,
   given: readonly (Filter | null)[] = [],
-): Promise<Listing> {
+): Promise<MessageListing> {
   const filters = given.filter((filter) => filter !== null);
   if (isSubscription(queue)) return listSubscription(node, queue, filters, signal);
   const { management } = node;
@@ -110,7 +110,7 @@ export async function listIds(
   queue: Queue,
   selector: string,
   signal: AbortSignal,
-): Promise<Listed[]> {
+): Promise<ListedMessage[]> {
   if (isSubscription(queue)) return (await list(node, queue, signal)).all;
   const mbean = node.management.destination('Queue', queue.name);
   const [state, rows] = await node.management.bulk([read(mbean, ['Name']), exec(mbean, 'browse(S)', selector)], signal);
@@ -128,7 +128,7 @@ async function listSubscription(
   queue: Queue,
   filters: Filter[],
   signal: AbortSignal,
-): Promise<Listing> {
+): Promise<MessageListing> {
   if (queue.temporary) {
     const size = queue.messageCount ?? 0;
     const partial = `${examined(0, size)} The broker does not show what waits for a subscriber that is not durable.`;
@@ -157,7 +157,7 @@ async function listSubscription(
   return { all, matches, held: new Set(), size, unexamined: Math.max(0, size - all.length), partial };
 }
 
-function matching(entries: Listed[], filters: Filter[]): { matches: Listed[]; doubt: string | null } {
+function matching(entries: ListedMessage[], filters: Filter[]): { matches: ListedMessage[]; doubt: string | null } {
   let doubt: string | null = null;
   const matches = entries.filter((entry) =>
     filters.every((filter) => {
@@ -170,7 +170,7 @@ function matching(entries: Listed[], filters: Filter[]): { matches: Listed[]; do
 }
 
 /** The start of a body is left out, since two listings need not agree on it. */
-const keyOf = ({ jmsId, source }: Listed) =>
+const keyOf = ({ jmsId, source }: ListedMessage) =>
   JSON.stringify([
     jmsId,
     source.JMSTimestamp,
@@ -189,21 +189,23 @@ export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => string): Map
 }
 
 /** Producers choose their own ids over AMQP, and may use one twice. */
-function named(entries: Listed[]): Listed[] {
+function named(entries: ListedMessage[]): ListedMessage[] {
   for (const twins of groupBy(entries, ({ jmsId }) => jmsId).values()) {
     if (twins.length === 1 && readBrokerId(twins[0]?.jmsId ?? '').mark === null) continue;
-    for (const alike of groupBy(twins, ({ digest }) => digest).values()) {
-      alike.forEach(({ row, jmsId, digest }, place) => (row.brokerId = brokerIdOf(jmsId, `${digest}.${place}`)));
+    for (const alike of groupBy(twins, ({ contentHash }) => contentHash).values()) {
+      alike.forEach(
+        ({ row, jmsId, contentHash }, place) => (row.brokerId = brokerIdOf(jmsId, `${contentHash}.${place}`)),
+      );
     }
   }
   return entries;
 }
 
 /** The entry that each row of an earlier listing is now. An id that has come round again is another message. */
-export function pair(rows: readonly MessageRow[], entries: readonly Listed[]): Map<MessageRow, Listed> {
+export function pair(rows: readonly MessageRow[], entries: readonly ListedMessage[]): Map<MessageRow, ListedMessage> {
   const byId = groupBy(entries, ({ jmsId }) => jmsId);
-  const pairs = new Map<MessageRow, Listed>();
-  const taken = new Set<Listed>();
+  const pairs = new Map<MessageRow, ListedMessage>();
+  const taken = new Set<ListedMessage>();
   for (const row of rows) {
     const { jmsId, mark } = readBrokerId(row.brokerId);
     const candidates = (byId.get(jmsId) ?? []).filter(
@@ -211,7 +213,7 @@ export function pair(rows: readonly MessageRow[], entries: readonly Listed[]): M
         !taken.has(entry) &&
         (mark === null
           ? entry.row.timestamp === (row.timestamp ?? entry.row.timestamp)
-          : mark.startsWith(entry.digest)),
+          : mark.startsWith(entry.contentHash)),
     );
     const entry = candidates.find((each) => each.row.brokerId === row.brokerId) ?? candidates[0];
     if (!entry) continue;

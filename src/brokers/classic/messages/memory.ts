@@ -1,6 +1,6 @@
 /** What a browse loads stays in the broker's memory until it is consumed, and a full memory stalls every queue. */
-import { QueuescopeError } from '../../../core/errors';
-import { formatBytes } from '../../../core/text';
+import { QueuescopeError } from '../../../base/errors';
+import { formatBytes } from '../../../base/text';
 import { flagIn, nativeOf, numberIn } from '../../native';
 import { provenRow } from '../destination';
 import { required } from '../inventoryRows';

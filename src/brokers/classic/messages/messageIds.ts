@@ -1,5 +1,5 @@
-import { toHex } from '../../../core/body/bytes';
-import type { TypedValue } from '../../../core/message/typedValue';
+import { toHex } from '../../../base/bytes';
+import type { TypedValue } from '../../../model/message/typedValue';
 import { keyText, type MessageKey } from '../../../transport/openwire/record';
 
 const typed = /^AMQP_(UUID|ULONG|BINARY|STRING):(.*)$/s;

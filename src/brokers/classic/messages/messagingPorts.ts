@@ -1,5 +1,5 @@
-import type { ServedPort } from '../../../core/capabilities/adapter';
-import { QueuescopeError } from '../../../core/errors';
+import type { ServedPort } from '../../../model/capabilities/adapter';
+import { QueuescopeError } from '../../../base/errors';
 import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connection';
 import { OpenWireConnection, type OpenWirePool } from '../../../transport/openwire/connection';
 import { ownClientPrefix } from '../../../transport/ownClient';
@@ -9,11 +9,11 @@ import type { ClassicNode } from '../node';
 
 export interface Reader {
   node: ClassicNode;
-  ports: MessagingPorts;
+  ports: ClassicPorts;
 }
 
 /** The ways to a broker's messages. Their connections are logged in, and proven to lead to that broker. */
-export class MessagingPorts {
+export class ClassicPorts {
   readonly amqp: AmqpPool;
   readonly openWire: OpenWirePool;
 

@@ -1,4 +1,4 @@
-import { bytesBody, type Body, type Message } from '../../../core/message/message';
+import { bytesBody, type Body, type Message } from '../../../model/message/message';
 import { decodeMessage, ValueReader } from '../../../transport/amqp/codec';
 
 /**

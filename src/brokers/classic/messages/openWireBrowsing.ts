@@ -8,17 +8,17 @@ import type {
   RowsRequest,
   ScheduledMessage,
   StreamPart,
-} from '../../../core/capabilities/browsing';
-import { isKind, QueuescopeError } from '../../../core/errors';
-import type { MessageRow } from '../../../core/message/message';
-import { breather } from '../../../core/slices';
-import { formatCount } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+} from '../../../model/capabilities/browsing';
+import { isKind, QueuescopeError } from '../../../base/errors';
+import type { MessageRow } from '../../../model/message/message';
+import { yielder } from '../../../base/yielding';
+import { formatCount } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import type { Delivery } from '../../../transport/openwire/browser';
 import { isSubscription } from '../inventoryRows';
-import { nameObstacle } from '../names';
+import { nameProblem } from '../names';
 import { ClassicBrowsing, requireRange } from './browsing';
-import { Tally } from './counting';
+import { GroupCounter } from './counting';
 import { opened, rowOf } from './delivered';
 import { Holders } from './inFlight';
 import { usualBrowseLimit } from './listing';
@@ -85,7 +85,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     const isShallow = request.storedFilter !== undefined || (selector.matchesAll && !request.grouping);
     const browser = isShallow ? null : await this.browserFor(queue, selector, signal);
     if (!browser) return super.count(queue, request, signal);
-    const tally = request.grouping && new Tally(request.grouping);
+    const tally = request.grouping && new GroupCounter(request.grouping);
     const walk = new Walk(browser);
     let count = 0;
     for await (const rows of this.waiting(browser, walk, selector)) {
@@ -127,12 +127,12 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     );
     const pending = new Map(given.filter(({ locator }) => locator).map((row) => [stayOfRow(row), row]));
     const browser = new QueueBrowser(this, queue, signal);
-    const breathe = breather(signal);
+    const yieldIfDue = yielder(signal);
     async function* among(deliveries: readonly Delivery[]) {
       for (const delivery of deliveries) {
         const row = pending.get(stayOf(delivery));
         if (row && pending.delete(stayOf(delivery))) yield opened(delivery, row);
-        await breathe();
+        await yieldIfDue();
       }
     }
     if (pending.size > 0) yield* among(await browser.kept());
@@ -214,7 +214,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     purpose: Purpose = 'read',
   ): Promise<QueueBrowser | null> {
     const { harm, identity } = this.node;
-    const isBarred = nameObstacle(queue.name) !== null || harm.reasonFor(identity.id, queue.name) !== undefined;
+    const isBarred = nameProblem(queue.name) !== null || harm.reasonFor(identity.id, queue.name) !== undefined;
     if (isSubscription(queue) || isBarred || selector.needsBroker) return null;
     const browser = new QueueBrowser(this, queue, signal, purpose);
     const { size, mayLook, mayList, messageBytes } = await browser.memory();

@@ -1,14 +1,14 @@
 /** Finds the whole message behind a row: over AMQP where that can be, and otherwise from management. */
-import type { GoneMessage, OpenedMessage } from '../../../core/capabilities/browsing';
-import { isKind, toQueuescopeError } from '../../../core/errors';
-import type { Field, MessageRow } from '../../../core/message/message';
-import type { Queue } from '../../../core/topology';
+import type { GoneMessage, OpenedMessage } from '../../../model/capabilities/browsing';
+import { isKind, toQueuescopeError } from '../../../base/errors';
+import type { Field, MessageRow } from '../../../model/message/message';
+import type { Queue } from '../../../model/topology';
 import { spliceMessage } from '../../../transport/amqp/codec';
 import { failureProperty, originAnnotation } from './brokerKeys';
-import { decodes, type Listed, rawFromRow } from './browseRow';
+import { decodes, type ListedMessage, rawFromRow } from './browseRow';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf, fits } from './fingerprint';
-import { browseObstacle, guardedBrowse } from './guardedBrowse';
+import { whyNoBrowse, guardedBrowse } from './guardedBrowse';
 import type { Reader } from './messagingPorts';
 import { fetchContents } from './contents';
 import { groupBy, list, listIds, pair } from './listing';
@@ -49,24 +49,24 @@ export async function* openRows(
 export async function* openListed(
   reader: Reader,
   queue: Queue,
-  wanted: readonly Listed[],
-  all: readonly Listed[],
+  wanted: readonly ListedMessage[],
+  all: readonly ListedMessage[],
   signal: AbortSignal,
-): AsyncGenerator<[Listed, OpenedMessage | GoneMessage], void> {
-  let obstacle = browseObstacle(reader.node, queue);
+): AsyncGenerator<[ListedMessage, OpenedMessage | GoneMessage], void> {
+  let unavailableReason = whyNoBrowse(reader.node, queue);
   const byId = groupBy(all, ({ jmsId }) => jmsId);
   for (const entries of batchesOf(wanted)) {
-    let fetched = new Map<Listed, Fetched>();
+    let fetched = new Map<ListedMessage, Fetched>();
     try {
-      if (obstacle === null) fetched = await fetchAll(reader, queue, entries, byId, signal);
+      if (unavailableReason === null) fetched = await fetchAll(reader, queue, entries, byId, signal);
     } catch (error) {
       const rowsSuffice =
         entries.every((entry) => !entry.message.incomplete) && !isKind(error, 'cancelled', 'not-found');
       if (!rowsSuffice && !isKind(error, 'unsafe', 'not-permitted')) throw error;
-      obstacle = toQueuescopeError(error).message;
+      unavailableReason = toQueuescopeError(error).message;
     }
-    if (obstacle !== null) fetched = await fetchContents(reader.node, queue, entries, signal);
-    const missed = obstacle === null ? entries.filter((entry) => !fetched.has(entry)) : [];
+    if (unavailableReason !== null) fetched = await fetchContents(reader.node, queue, entries, signal);
+    const missed = unavailableReason === null ? entries.filter((entry) => !fetched.has(entry)) : [];
     const still =
       missed.length === 0 ? [] : await listIds(reader.node, queue, selectIds(missed.map(({ jmsId }) => jmsId)), signal);
     const remaining = pair(
@@ -75,7 +75,7 @@ export async function* openListed(
     );
     for (const entry of entries) {
       const left = missed.includes(entry) && !remaining.has(entry.row);
-      yield [entry, left ? { row: entry.row, join: 'gone' } : opened(entry, fetched.get(entry), obstacle)];
+      yield [entry, left ? { row: entry.row, join: 'gone' } : opened(entry, fetched.get(entry), unavailableReason)];
     }
   }
 }
@@ -85,11 +85,11 @@ export interface Fetched {
   join: 'matched' | 'position';
 }
 
-function opened(entry: Listed, fetched: Fetched | undefined, obstacle: string | null): OpenedMessage {
+function opened(entry: ListedMessage, fetched: Fetched | undefined, unavailableReason: string | null): OpenedMessage {
   const { row } = entry;
   const found = fetched?.raw ?? rawFromRow(entry);
   if (!found) {
-    const notice = obstacle ?? 'The broker lists this message, but did not deliver it as well-formed AMQP.';
+    const notice = unavailableReason ?? 'The broker lists this message, but did not deliver it as well-formed AMQP.';
     return { row, message: { ...entry.message, incomplete: 'cut' }, raw: null, join: 'listing', notice };
   }
   const raw = withFailure(found, entry);
@@ -100,15 +100,15 @@ function opened(entry: Listed, fetched: Fetched | undefined, obstacle: string | 
 }
 
 /** AMQP does not show where a dead letter failed, nor why if it came over AMQP. Its row does. */
-export function withFailure(raw: Uint8Array, { cameFrom, row, nativeStart }: Listed): Uint8Array {
+export function withFailure(raw: Uint8Array, { cameFrom, row, nativeStart }: ListedMessage): Uint8Array {
   if (cameFrom === null) return raw;
   const origin: Field = { name: originAnnotation, value: { type: 'string', value: cameFrom } };
   const cause = nativeStart ? row.properties.filter(({ name }) => name === failureProperty) : [];
   return spliceMessage(raw, { annotations: { set: [origin] }, properties: { set: cause } });
 }
 
-function* batchesOf(entries: readonly Listed[]): Generator<Listed[]> {
-  let [rows, idLength, bytes]: [Listed[], number, number] = [[], 0, 0];
+function* batchesOf(entries: readonly ListedMessage[]): Generator<ListedMessage[]> {
+  let [rows, idLength, bytes]: [ListedMessage[], number, number] = [[], 0, 0];
   for (const entry of entries) {
     rows.push(entry);
     idLength += entry.jmsId.length;
@@ -130,13 +130,13 @@ async function collect(reader: Reader, queue: Queue, filter: string, expected: n
 async function fetchAll(
   reader: Reader,
   queue: Queue,
-  needed: Listed[],
-  byId: Map<string, Listed[]>,
+  needed: ListedMessage[],
+  byId: Map<string, ListedMessage[]>,
   signal: AbortSignal,
-): Promise<Map<Listed, Fetched>> {
+): Promise<Map<ListedMessage, Fetched>> {
   const ids = new Set(needed.map(({ jmsId }) => jmsId));
   const candidates = [...ids].flatMap((id) => byId.get(id) ?? []);
-  const fetched = new Map<Listed, Fetched>();
+  const fetched = new Map<ListedMessage, Fetched>();
   const raws = await collect(reader, queue, selectIds(ids), candidates.length, signal);
   const owners = raws.map((raw) => {
     const print = fingerprintOf(decodeDelivered(raw));
@@ -170,7 +170,7 @@ async function openBeyond(
   signal: AbortSignal,
 ): Promise<OpenedMessage | GoneMessage> {
   const filter = selectOne({ jmsId: readBrokerId(row.brokerId).jmsId, row, slackMs: 0 });
-  const [raw, twin] = browseObstacle(reader.node, queue) ? [] : await collect(reader, queue, filter, 2, signal);
+  const [raw, twin] = whyNoBrowse(reader.node, queue) ? [] : await collect(reader, queue, filter, 2, signal);
   if (!raw) return { row, join: 'gone' };
   const message = decodeDelivered(raw);
   const notice = 'Other messages on this queue have the same id, and this is the first of them.';

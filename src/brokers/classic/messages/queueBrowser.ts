@@ -1,9 +1,9 @@
 /** The only way to an OpenWire browse, where a careless one creates a queue, keeps an idle one alive or fills the broker. */
-import { QueuescopeError } from '../../../core/errors';
-import type { MessageRow } from '../../../core/message/message';
-import { stringLiteral } from '../../../core/selector/literal';
-import type { Queue } from '../../../core/topology';
-import { browseOpenWire, type Delivery, type Reading } from '../../../transport/openwire/browser';
+import { QueuescopeError } from '../../../base/errors';
+import type { MessageRow } from '../../../model/message/message';
+import { stringLiteral } from '../../../model/selector/literal';
+import type { Queue } from '../../../model/topology';
+import { browseOpenWire, type Delivery, type BrowseOptions } from '../../../transport/openwire/browser';
 import { hasExpired, keyText } from '../../../transport/openwire/record';
 import { leading } from '../../../transport/sendPacing';
 import { exec } from '../management';
@@ -66,7 +66,7 @@ export class QueueBrowser {
     return keptHead.isOf(name) ? keptHead.get(name, (await this.memory()).headStamp).deliveries : [];
   }
 
-  async *browse(reading: Pick<Reading, 'selector' | 'limit'>): AsyncGenerator<Delivery[], void> {
+  async *browse(reading: Pick<BrowseOptions, 'selector' | 'limit'>): AsyncGenerator<Delivery[], void> {
     const { openWire } = this.reader.ports;
     const connection = await openWire.take(this.signal);
     try {
@@ -76,7 +76,7 @@ export class QueueBrowser {
     }
   }
 
-  async collect(reading: Pick<Reading, 'selector' | 'limit'>): Promise<Delivery[]> {
+  async collect(reading: Pick<BrowseOptions, 'selector' | 'limit'>): Promise<Delivery[]> {
     const all: Delivery[][] = [];
     for await (const batch of this.browse(reading)) all.push(batch);
     return all.flat();

@@ -1,5 +1,5 @@
 /** The scheduler sends a copy of each of its messages, on request, to a temporary queue. That changes no job. */
-import { emptyMessage } from '../../../core/message/message';
+import { emptyMessage } from '../../../model/message/message';
 import { stringField, longField, valueNamed } from '../../../transport/jms';
 import { browseOpenWire, type Delivery } from '../../../transport/openwire/browser';
 import { toRecord } from '../../../transport/openwire/message';

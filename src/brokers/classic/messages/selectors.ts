@@ -1,15 +1,15 @@
 /** Classic reads plain JMS selectors. What it cannot read is tested here, on the same rows that it would test. */
-import { QueuescopeError } from '../../../core/errors';
-import type { Field, MessageRow } from '../../../core/message/message';
-import { requireSelector } from '../../../core/selector/check';
-import { evaluateSelector, type Match } from '../../../core/selector/evaluate';
-import { headerNamed } from '../../../core/selector/headers';
-import { stringLiteral } from '../../../core/selector/literal';
-import { parseSelector } from '../../../core/selector/parse';
-import { type Selector, walk } from '../../../core/selector/syntax';
-import { readOptions } from '../../../core/selector/tokens';
+import { QueuescopeError } from '../../../base/errors';
+import type { Field, MessageRow } from '../../../model/message/message';
+import { requireSelector } from '../../../model/selector/check';
+import { evaluateSelector, type Match } from '../../../model/selector/evaluate';
+import { headerNamed } from '../../../model/selector/headers';
+import { stringLiteral } from '../../../model/selector/literal';
+import { parseSelector } from '../../../model/selector/parse';
+import { type Selector, walk } from '../../../model/selector/syntax';
+import { readOptions } from '../../../model/selector/tokens';
 import type { OpenWireRecord } from '../../../transport/openwire/record';
-import type { Listed } from './browseRow';
+import type { ListedMessage } from './browseRow';
 
 /** What the broker's console calls the place that a message last left. In the broker's own selectors it matches nothing. */
 export const originProperty = 'OriginalDestination';
@@ -48,7 +48,7 @@ function brokerReads(selector: Selector): boolean {
 
 export function testLocally(
   filter: Filter,
-  { row, jmsId, cameFrom }: Pick<Listed, 'row' | 'jmsId' | 'cameFrom'>,
+  { row, jmsId, cameFrom }: Pick<ListedMessage, 'row' | 'jmsId' | 'cameFrom'>,
 ): Match {
   const parsed = 'local' in filter ? { ok: true, selector: filter.local } : parseSelector(filter.broker);
   if (!('selector' in parsed)) return { matches: null, why: 'it could not be read' };
@@ -61,7 +61,7 @@ export function testLocally(
   });
 }
 
-export function candidateOf(row: MessageRow): Pick<Listed, 'row' | 'jmsId' | 'cameFrom'> {
+export function candidateOf(row: MessageRow): Pick<ListedMessage, 'row' | 'jmsId' | 'cameFrom'> {
   const { origin, locator, brokerId } = row;
   const cameFrom = origin && `${origin.queue === null ? 'topic' : 'queue'}://${origin.address}`;
   return { row, jmsId: locator?.id ?? brokerId, cameFrom };
@@ -107,7 +107,11 @@ export function selectIds(jmsIds: Iterable<string>): string {
 }
 
 /** As narrow as a selector can be without naming content. */
-export function selectOne({ jmsId, row: { timestamp }, slackMs }: Pick<Listed, 'jmsId' | 'row' | 'slackMs'>): string {
+export function selectOne({
+  jmsId,
+  row: { timestamp },
+  slackMs,
+}: Pick<ListedMessage, 'jmsId' | 'row' | 'slackMs'>): string {
   const time = timestamp === null ? '' : ` AND JMSTimestamp BETWEEN ${timestamp} AND ${timestamp + slackMs}`;
   return `JMSMessageID = ${stringLiteral(jmsId)}${time}`;
 }

@@ -1,12 +1,12 @@
-import type { StreamPart } from '../../../core/capabilities/browsing';
-import { QueuescopeError } from '../../../core/errors';
-import { plural } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+import type { StreamPart } from '../../../model/capabilities/browsing';
+import { QueuescopeError } from '../../../base/errors';
+import { plural } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { decodes } from './browseRow';
 import { fingerprintOf, fits } from './fingerprint';
-import { browseObstacle, guardedBrowse } from './guardedBrowse';
-import { examined, groupBy, list, type Listing } from './listing';
+import { whyNoBrowse, guardedBrowse } from './guardedBrowse';
+import { examined, groupBy, list, type MessageListing } from './listing';
 import { readMemory } from './memory';
 import type { Reader } from './messagingPorts';
 import { openListed, withFailure } from './opening';
@@ -29,7 +29,7 @@ export async function* streamMessages(
   const reachesFurther =
     !filter &&
     listing.unexamined > 0 &&
-    browseObstacle(reader.node, queue) === null &&
+    whyNoBrowse(reader.node, queue) === null &&
     (await readMemory(reader.node, queue.name, signal)).fits;
   yield* (reachesFurther ? streamAll : streamHead)(reader, queue, listing, signal);
 }
@@ -38,7 +38,7 @@ export async function* streamMessages(
 async function* streamAll(
   reader: Reader,
   queue: Queue,
-  { all, size }: Listing,
+  { all, size }: MessageListing,
   signal: AbortSignal,
 ): AsyncGenerator<StreamPart> {
   const moved = all.filter(({ cameFrom }) => cameFrom !== null);
@@ -69,7 +69,7 @@ async function* streamAll(
 async function* streamHead(
   reader: Reader,
   queue: Queue,
-  listing: Listing,
+  listing: MessageListing,
   signal: AbortSignal,
 ): AsyncGenerator<StreamPart> {
   const { all, matches, unexamined } = listing;

@@ -1,5 +1,5 @@
-import { formatCount } from '../../../core/text';
-import type { Delivery, Reading } from '../../../transport/openwire/browser';
+import { formatCount } from '../../../base/text';
+import type { Delivery, BrowseOptions } from '../../../transport/openwire/browser';
 import { hasExpired, jmsMessageId, type MessageKey } from '../../../transport/openwire/record';
 import { arrival, Frontier } from './frontier';
 import { extend } from './keptHead';
@@ -141,7 +141,7 @@ export class Walk {
   }
 
   /** One browse. It gives how many came, those seen before included. */
-  private async *once({ selector, limit = Infinity }: Pick<Reading, 'selector' | 'limit'>): Batches<number> {
+  private async *once({ selector, limit = Infinity }: Pick<BrowseOptions, 'selector' | 'limit'>): Batches<number> {
     let [came, watchedAt] = [0, Date.now()];
     for await (const batch of this.browser.browse({ selector, limit: limit === Infinity ? undefined : limit })) {
       came += batch.length;

@@ -1,9 +1,9 @@
-import type { Administration, Change } from '../../../core/capabilities/administration';
-import type { Queue } from '../../../core/topology';
+import type { Administration, Change } from '../../../model/capabilities/administration';
+import type { Queue } from '../../../model/topology';
 import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
 import { exec } from '../management';
-import { nameObstacle } from '../names';
+import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
 import { createDestination, removeDestination } from './destinations';
 
@@ -23,7 +23,7 @@ export function classicAdministration(node: ClassicNode): Administration {
     await management.one(exec(management.destination('Queue', name), signature, ...args), signal);
   };
   return {
-    obstacle(change, queue) {
+    unavailableReason(change, queue) {
       if (queue && isSubscription(queue))
         return Promise.resolve('The broker can do this to a queue, but not to a subscription.');
       const refusals = (operations[change] ?? []).map((operation) => management.refusalOf(operation));
@@ -31,7 +31,7 @@ export function classicAdministration(node: ClassicNode): Administration {
     },
     pauseNeverLasts: true,
     queuesHaveNoAddress: true,
-    nameObstacle,
+    nameProblem,
     setPaused: (queue, paused, _persist, signal) => call(queue, signal, paused ? 'pause()' : 'resume()'),
     unpinGroup: (queue, group, signal) =>
       group === null

@@ -2,21 +2,21 @@
  * Removes, moves and copies messages one by one, many to a request.
  * The broker's operations by id look only at what it has loaded, which a listing just before makes sure of.
  */
-import type { MessageOperation, PreparedStep, StepResult } from '../../../core/capabilities/messageWrites';
-import { settle } from '../../../core/errors';
-import { done, failed, skipped, unknown } from '../../../core/jobs/report';
-import type { MessageRow } from '../../../core/message/message';
-import type { Queue } from '../../../core/topology';
+import type { MessageOperation, PreparedStep, StepResult } from '../../../model/capabilities/messageWrites';
+import { settle } from '../../../base/errors';
+import { done, failed, skipped, unknown } from '../../../model/job';
+import type { MessageRow } from '../../../model/message/message';
+import type { Queue } from '../../../model/topology';
 import type { JolokiaRequest } from '../../../transport/jolokia/client';
 import { nativeOf, numberIn } from '../../native';
-import { type Answer, exec, optionalAttributes, read } from '../management';
-import type { Listed } from '../messages/browseRow';
+import { type ManagementAnswer, exec, optionalAttributes, read } from '../management';
+import type { ListedMessage } from '../messages/browseRow';
 import { groupBy, list, pair } from '../messages/listing';
 import { readMemory, tooFull } from '../messages/memory';
 import { readBrokerId } from '../messages/messageIds';
 import { selectOne } from '../messages/selectors';
 import type { ClassicNode } from '../node';
-import { examineTarget, type Target } from './target';
+import { examineTarget, type MoveTarget } from './target';
 
 /** A request cannot stop halfway, so this is also the most that one unforeseen drop can take with it. */
 export const stepMessages = 50;
@@ -27,10 +27,10 @@ export const operationNames = {
   copy: ['copyMessageTo', 'copyMatchingMessagesTo'],
 } as const;
 
-export interface Survey {
+export interface MoveSurvey {
   /** For each row, the message as it is listed now, or why it must be left alone. */
-  verdicts: ({ entry: Listed; hasTwins: boolean } | string)[];
-  target: Target | undefined;
+  verdicts: ({ entry: ListedMessage; hasTwins: boolean } | string)[];
+  target: MoveTarget | undefined;
 }
 
 export async function survey(
@@ -39,13 +39,13 @@ export async function survey(
   operation: MessageOperation,
   rows: readonly MessageRow[],
   signal: AbortSignal,
-): Promise<Survey> {
+): Promise<MoveSurvey> {
   const target = 'target' in operation ? await examineTarget(node, queue, operation, signal) : undefined;
   const { all, held, unexamined } = await list(node, queue, signal);
   const pairs = pair(rows, all);
   const chosen = new Set(pairs.values());
   const byId = groupBy(all, ({ jmsId }) => jmsId);
-  const verdicts = rows.map((row): Survey['verdicts'][number] => {
+  const verdicts = rows.map((row): MoveSurvey['verdicts'][number] => {
     const entry = pairs.get(row);
     if (!entry) {
       return unexamined > 0 && readBrokerId(row.brokerId).mark === 'beyond'
@@ -126,7 +126,7 @@ export async function prepareById(
   };
 }
 
-function resultOf(answer: Answer): StepResult {
+function resultOf(answer: ManagementAnswer): StepResult {
   if (answer?.ok) return answer.value ? done : skipped('it left the queue just before its turn');
   if (answer?.error.kind === 'not-found') return skipped('its queue no longer exists');
   // The text of an exception can hold the message that it concerns.
@@ -135,7 +135,7 @@ function resultOf(answer: Answer): StepResult {
     : unknown('the broker answered with an error');
 }
 
-function arrival(leftQueue: string | null, target: string, ...probes: Answer[]): StepResult {
+function arrival(leftQueue: string | null, target: string, ...probes: ManagementAnswer[]): StepResult {
   const [before = null, after = null] = probes.map((probe) =>
     numberIn(nativeOf(optionalAttributes(probe)), 'EnqueueCount'),
   );

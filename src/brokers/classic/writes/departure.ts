@@ -1,8 +1,8 @@
 /** Takes chosen messages off a queue through management, many to a call, and tells what became of each. */
 import * as z from 'zod';
-import type { StepResult } from '../../../core/capabilities/messageWrites';
-import { done, skipped, unknown } from '../../../core/jobs/report';
-import type { MessageRow } from '../../../core/message/message';
+import type { StepResult } from '../../../model/capabilities/messageWrites';
+import { done, skipped, unknown } from '../../../model/job';
+import type { MessageRow } from '../../../model/message/message';
 import type { Delivery } from '../../../transport/openwire/browser';
 import { jmsMessageId } from '../../../transport/openwire/record';
 import { exec, valueOf } from '../management';

@@ -1,15 +1,15 @@
 /** Creating and removing. The broker takes a name as text here, and reads wildcards, lists and options into it. */
-import { isKind, QueuescopeError, settle } from '../../../core/errors';
-import type { Queue } from '../../../core/topology';
+import { isKind, QueuescopeError, settle } from '../../../base/errors';
+import type { Queue } from '../../../model/topology';
 import { numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { ClassicInventory } from '../inventory';
 import { exec } from '../management';
-import { type DestinationType, nameObstacle } from '../names';
+import { type DestinationType, nameProblem } from '../names';
 import type { ClassicNode } from '../node';
 
 export function requirePlainName(name: string): void {
-  const why = nameObstacle(name);
+  const why = nameProblem(name);
   if (why) throw new QueuescopeError('unsafe', `The name ${name} cannot be used here: ${why}.`);
 }
 

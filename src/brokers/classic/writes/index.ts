@@ -1,4 +1,4 @@
-import type { BrokerWrites } from '../../../core/capabilities/writes';
+import type { BrokerWrites } from '../../../model/capabilities/writes';
 import type { ClassicBrowsing } from '../messages/browsing';
 import { classicAdministration } from './administration';
 import { ClassicMessageWrites } from './messageWrites';

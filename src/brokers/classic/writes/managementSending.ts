@@ -1,9 +1,9 @@
 /** Sends text as a JMS client inside the broker, so that every consumer gets a text message. */
-import type { SendOutcome, SendResult, SendTarget } from '../../../core/capabilities/sending';
-import { cancelled, QueuescopeError, settle } from '../../../core/errors';
-import type { OutgoingMessage } from '../../../core/message/message';
-import type { TypedValue } from '../../../core/message/typedValue';
-import { idText, valueText } from '../../../core/message/valueText';
+import type { SendOutcome, SendResult, SendTarget } from '../../../model/capabilities/sending';
+import { cancelled, QueuescopeError, settle } from '../../../base/errors';
+import type { OutgoingMessage } from '../../../model/message/message';
+import type { TypedValue } from '../../../model/message/typedValue';
+import { idText, valueText } from '../../../model/message/valueText';
 import { requireDestination } from '../destination';
 import { exec } from '../management';
 import { originAnnotation } from '../messages/brokerKeys';
@@ -51,7 +51,7 @@ export function goesAsText(message: OutgoingMessage, { anyId }: { anyId: boolean
   );
 }
 
-export class ManagementSending {
+export class ClassicManagementSending {
   constructor(private readonly node: ClassicNode) {}
 
   /** The first goes alone, so that a refused login is not repeated. */

@@ -5,11 +5,11 @@ import type {
   MessageWriteKind,
   MessageWrites,
   PreparedStep,
-} from '../../../core/capabilities/messageWrites';
-import { QueuescopeError, settle, unwrap } from '../../../core/errors';
-import type { MessageRow } from '../../../core/message/message';
-import { formatCount, plural } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+} from '../../../model/capabilities/messageWrites';
+import { QueuescopeError, settle, unwrap } from '../../../base/errors';
+import type { MessageRow } from '../../../model/message/message';
+import { formatCount, plural } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import { nativeOf, numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
@@ -17,14 +17,14 @@ import { attributesOf, exec, read } from '../management';
 import { bareRow, type ClassicBrowsing } from '../messages/browsing';
 import { list, pair } from '../messages/listing';
 import { readBrokerId } from '../messages/messageIds';
-import { nameObstacle } from '../names';
+import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
 import { operationNames, prepareById, survey } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
 import { frameCaveats } from './openWireOutlet';
 import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
 import { restoreCaveats, restoreStep } from './restoring';
-import { cancelStep, isScheduled, scheduledObstacle, takingStep } from './scheduledJobs';
+import { cancelStep, isScheduled, whyNoScheduled, takingStep } from './scheduledJobs';
 import type { ClassicSending } from './sending';
 
 const operations: Partial<Record<MessageWriteKind, string>> = {
@@ -56,7 +56,7 @@ export class ClassicMessageWrites implements MessageWrites {
     this.node = browsing.node;
   }
 
-  obstacle(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
+  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
     return Promise.resolve(
       queue && isSubscription(queue) ? this.onSubscription(kind, queue) : this.onQueue(kind, queue),
     );
@@ -190,8 +190,8 @@ export class ClassicMessageWrites implements MessageWrites {
     await createDestination(this.node, 'Queue', queue.name, signal);
   }
 
-  scheduledObstacle(): Promise<string | null> {
-    return Promise.resolve(scheduledObstacle(this.node));
+  whyNoScheduled(): Promise<string | null> {
+    return Promise.resolve(whyNoScheduled(this.node));
   }
 
   prepareTaking(queue: Queue, rows: readonly MessageRow[], keeper: Keeper, signal: AbortSignal): Promise<PreparedStep> {
@@ -212,8 +212,8 @@ export class ClassicMessageWrites implements MessageWrites {
   }
 
   async assessRestore(queue: Queue, _count: number, signal: AbortSignal): Promise<Assessment> {
-    const obstacle = this.sending.targetObstacle({ queue });
-    if (obstacle) throw obstacle;
+    const unavailableReason = this.sending.targetProblem({ queue });
+    if (unavailableReason) throw unavailableReason;
     const notes = this.node.endpoint.brokerUrl
       ? await this.sending.caveats([queue], signal)
       : restoreCaveats(this.node);
@@ -225,7 +225,7 @@ export class ClassicMessageWrites implements MessageWrites {
   }
 
   private onQueue(kind: MessageWriteKind, queue: Queue | undefined): string | null {
-    const why = queue && (kind === 'delete-queue' || kind === 'restore') && nameObstacle(queue.name);
+    const why = queue && (kind === 'delete-queue' || kind === 'restore') && nameProblem(queue.name);
     if (why) return `The broker would not take the name ${queue.name} for this queue alone: ${why}.`;
     if (kind === 'delete-queue' && queue?.consumerCount) {
       return `${queue.name} has ${plural(queue.consumerCount, 'consumer')}, which would stop getting messages without being told. Stop them first.`;

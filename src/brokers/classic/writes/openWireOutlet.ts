@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import type { Outlet, SendResult } from '../../../core/capabilities/sending';
-import { settle } from '../../../core/errors';
-import { formerIdProperty, type MessageRow } from '../../../core/message/message';
-import { inSlices } from '../../../core/slices';
-import { formatBytes, plural } from '../../../core/text';
+import type { Outlet, SendResult } from '../../../model/capabilities/sending';
+import { settle } from '../../../base/errors';
+import { formerIdProperty, type MessageRow } from '../../../model/message/message';
+import { inSlices } from '../../../base/yielding';
+import { formatBytes, plural } from '../../../base/text';
 import { stringField } from '../../../transport/jms';
 import type { OpenWireConnection } from '../../../transport/openwire/connection';
 import { holdsAmqp } from '../../../transport/openwire/message';

@@ -1,11 +1,11 @@
 /** Removes, moves and copies messages that were listed over OpenWire, at any depth. */
-import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../../../core/capabilities/messageWrites';
-import { settle } from '../../../core/errors';
-import { done, failed, unknown } from '../../../core/jobs/report';
-import type { MessageRow } from '../../../core/message/message';
-import { stringLiteral } from '../../../core/selector/literal';
-import { groupsOf } from '../../../core/slices';
-import type { Queue } from '../../../core/topology';
+import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../../../model/capabilities/messageWrites';
+import { settle } from '../../../base/errors';
+import { done, failed, unknown } from '../../../model/job';
+import type { MessageRow } from '../../../model/message/message';
+import { stringLiteral } from '../../../model/selector/literal';
+import { groupsOf } from '../../../base/yielding';
+import type { Queue } from '../../../model/topology';
 import { jmsMessageId, keyText } from '../../../transport/openwire/record';
 import { resultOfSend } from '../../afterWrite';
 import { flagIn, type Native, numberIn } from '../../native';

@@ -1,6 +1,6 @@
 /** A message as it is to be sent over OpenWire, from either form in which it was read. */
-import { jmsObstacle } from '../../../core/message/jmsForm';
-import type { Message, OutgoingMessage } from '../../../core/message/message';
+import { whyNotJms } from '../../../model/message/jmsForm';
+import type { Message, OutgoingMessage } from '../../../model/message/message';
 import { decodeMessage, spliceMessage } from '../../../transport/amqp/codec';
 import { valueNamed } from '../../../transport/jms';
 import { toRecord, wrapAmqp } from '../../../transport/openwire/message';
@@ -41,6 +41,6 @@ export function amqpForRestore(raw: Uint8Array): Uint8Array {
 
 /** For a JMS message that was copied over AMQP. `null` where JMS cannot hold it, and so it was none. */
 export function jmsForRestore(message: Message): OpenWireRecord | null {
-  if (jmsObstacle(message, { nested: true }) !== null) return null;
+  if (whyNotJms(message, { nested: true }) !== null) return null;
   return jmsRecord({ ...message, timeToLive: message.expiration ? undefined : message.timeToLive });
 }

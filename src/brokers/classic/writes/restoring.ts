@@ -1,9 +1,9 @@
-import type { PreparedStep } from '../../../core/capabilities/messageWrites';
-import { settle } from '../../../core/errors';
-import { done, hasExpired, type ItemResult, skipped, unknown } from '../../../core/jobs/report';
-import type { MessageRow } from '../../../core/message/message';
-import { plural } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+import type { PreparedStep } from '../../../model/capabilities/messageWrites';
+import { settle } from '../../../base/errors';
+import { done, hasExpired, type ItemResult, skipped, unknown } from '../../../model/job';
+import type { MessageRow } from '../../../model/message/message';
+import { plural } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import { encodeRecord, readRecord } from '../../../transport/openwire/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import { resultOfSend } from '../../afterWrite';

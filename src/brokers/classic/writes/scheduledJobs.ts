@@ -1,15 +1,15 @@
-import type { Keeper, PreparedStep } from '../../../core/capabilities/messageWrites';
-import { unwrap } from '../../../core/errors';
-import { done, failed, skipped } from '../../../core/jobs/report';
-import type { MessageRow } from '../../../core/message/message';
-import { formatCount } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+import type { Keeper, PreparedStep } from '../../../model/capabilities/messageWrites';
+import { unwrap } from '../../../base/errors';
+import { done, failed, skipped } from '../../../model/job';
+import type { MessageRow } from '../../../model/message/message';
+import { formatCount } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import { asBuffer } from '../../../transport/binary';
 import { longField, numberNamed, valueNamed } from '../../../transport/jms';
 import type { Delivery } from '../../../transport/openwire/browser';
 import { encodeRecord, type OpenWireRecord } from '../../../transport/openwire/record';
 import { decodeFields, encodeFields } from '../../../transport/openwire/values';
-import { type Answer, exec } from '../management';
+import { type ManagementAnswer, exec } from '../management';
 import { readBrokerId } from '../messages/messageIds';
 import type { Reader } from '../messages/messagingPorts';
 import { mostScheduledCopies, readScheduled } from '../messages/scheduledBodies';
@@ -24,7 +24,7 @@ export function isScheduled({ brokerId }: MessageRow): boolean {
 /** The broker answers alike whether or not a job exists, so the list is read on either side in the same request. */
 export function cancelStep({ management, scheduler }: ClassicNode, rows: readonly MessageRow[]): PreparedStep {
   const ids = rows.slice(0, stepJobs).map(({ brokerId }) => readBrokerId(brokerId).jmsId);
-  const idsIn = (answer: Answer) => new Set(scheduler.jobsOf(answer).map(({ jobId }) => jobId));
+  const idsIn = (answer: ManagementAnswer) => new Set(scheduler.jobsOf(answer).map(({ jobId }) => jobId));
   return {
     count: ids.length,
     async send(signal) {
@@ -44,7 +44,7 @@ export function cancelStep({ management, scheduler }: ClassicNode, rows: readonl
 const dueProperty = 'JMS_AMQP_MA_x-opt-delivery-time';
 const [delayProperty, repeatProperty] = ['AMQ_SCHEDULED_DELAY', 'AMQ_SCHEDULED_REPEAT'];
 
-export function scheduledObstacle({ endpoint, scheduler }: ClassicNode): string | null {
+export function whyNoScheduled({ endpoint, scheduler }: ClassicNode): string | null {
   if (!endpoint.brokerUrl) return 'A copy of a scheduled message needs "brokerUrl" in the connection.';
   return scheduler.jobCount > mostScheduledCopies
     ? `Scheduled messages are not copied while the broker has over ${formatCount(mostScheduledCopies)}.`

@@ -1,7 +1,7 @@
-import type { Outlet, Sending, SendTarget } from '../../../core/capabilities/sending';
-import { QueuescopeError } from '../../../core/errors';
-import { type Message, type OutgoingMessage, requireWhole } from '../../../core/message/message';
-import type { QueueKey, RoutingType } from '../../../core/topology';
+import type { Outlet, Sending, SendTarget } from '../../../model/capabilities/sending';
+import { QueuescopeError } from '../../../base/errors';
+import { type Message, type OutgoingMessage, requireWhole } from '../../../model/message/message';
+import type { QueueKey, RoutingType } from '../../../model/topology';
 import { encodeMessage } from '../../../transport/amqp/codec';
 import { spliceEdits } from '../../../transport/amqp/codec/edit';
 import { openOutlet } from '../../../transport/amqp/outlet';
@@ -17,9 +17,9 @@ import { read } from '../management';
 import { isStamped, messageWithoutBrokerKeys, originAnnotation, withoutBrokerKeys } from '../messages/brokerKeys';
 import { decodeDelivered } from '../messages/delivered';
 import type { Reader } from '../messages/messagingPorts';
-import { nameObstacle } from '../names';
+import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
-import { destinationOf, goesAsText, ManagementSending } from './managementSending';
+import { destinationOf, goesAsText, ClassicManagementSending } from './managementSending';
 import { idCaveat, losesIds, openWireOutlet } from './openWireOutlet';
 import { jmsRecord } from './outgoing';
 
@@ -50,14 +50,14 @@ export class ClassicSending implements Sending {
     return notes;
   }
 
-  targetObstacle(target: SendTarget): QueuescopeError | null {
+  targetProblem(target: SendTarget): QueuescopeError | null {
     if ('queue' in target && isSubscription(target.queue)) {
       return new QueuescopeError('unsupported', 'The broker cannot send to one subscription alone.', {
         nextStep: `Send to its topic, ${target.queue.address}, which reaches every subscriber.`,
       });
     }
     const { name } = destinationOf(target);
-    const why = nameObstacle(name);
+    const why = nameProblem(name);
     return why === null ? null : new QueuescopeError('unsafe', `Nothing can be sent to ${name} alone: ${why}.`);
   }
 
@@ -71,11 +71,11 @@ export class ClassicSending implements Sending {
     const wayOf = (raw: Uint8Array) =>
       node.endpoint.brokerUrl ? 'openwire' : wireFormOf(raw) === 'amqp' ? 'amqp' : 'text';
     return outletByWay(wayOf, async (way, signal) => {
-      const obstacle = this.targetObstacle(target);
-      if (obstacle) throw obstacle;
+      const unavailableReason = this.targetProblem(target);
+      if (unavailableReason) throw unavailableReason;
       if (way === 'amqp') return openOutlet(reader.ports.amqp, () => find(signal), signal);
       if (way === 'openwire') return openWireOutlet(reader, { type, name });
-      const text = new ManagementSending(node);
+      const text = new ClassicManagementSending(node);
       return {
         send: (raws, signal) =>
           text.send(

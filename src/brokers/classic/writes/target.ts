@@ -1,21 +1,21 @@
 /** A move or copy keeps the message's id, and the broker reports success even where the target then drops it. */
-import type { MessageOperation } from '../../../core/capabilities/messageWrites';
-import { QueuescopeError } from '../../../core/errors';
-import { formatCount } from '../../../core/text';
-import type { Queue } from '../../../core/topology';
+import type { MessageOperation } from '../../../model/capabilities/messageWrites';
+import { QueuescopeError } from '../../../base/errors';
+import { formatCount } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
 import { flagIn, type Native, numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
-import type { Listed } from '../messages/browseRow';
+import type { ListedMessage } from '../messages/browseRow';
 import { list } from '../messages/listing';
 import type { ClassicNode } from '../node';
 import { requirePlainName } from './destinations';
 
 export type Transfer = Extract<MessageOperation, { target: Queue }>;
 
-export interface Target {
+export interface MoveTarget {
   /** Why a message must not be sent there, or `null`. */
-  refuses(entry: Listed): string | null;
+  refuses(entry: ListedMessage): string | null;
   /** Why it may drop a message all the same, or `null`. */
   doubt: string | null;
   /** How many it has taken since the broker started. */
@@ -63,13 +63,13 @@ export async function examineTarget(
   source: Queue,
   transfer: Transfer,
   signal: AbortSignal,
-): Promise<Target> {
+): Promise<MoveTarget> {
   const { target } = transfer;
   const { name } = target;
   const state = await requireTarget(node, source, transfer, signal, { byBroker: true });
   const listing = numberIn(state, 'QueueSize') === 0 ? undefined : await list(node, target, signal);
   // The broker tells messages apart by an inner id that no row shows. A copy also has the same time.
-  const keyOf = ({ jmsId, row }: Listed) => `${row.timestamp} ${jmsId}`;
+  const keyOf = ({ jmsId, row }: ListedMessage) => `${row.timestamp} ${jmsId}`;
   const held = new Set(listing?.all.map(keyOf));
   return {
     added: numberIn(state, 'EnqueueCount') ?? 0,

@@ -1,9 +1,9 @@
-import { concatBytes } from '../../../core/body/bytes';
-import { decodeUtf8 } from '../../../core/body/utf8';
-import { bytesBody, emptyMessage, type Field, type Message } from '../../../core/message/message';
-import type { TypedValue } from '../../../core/message/typedValue';
-import { valueText } from '../../../core/message/valueText';
-import { inSlices } from '../../../core/slices';
+import { concatBytes } from '../../../base/bytes';
+import { decodeUtf8 } from '../../../base/utf8';
+import { bytesBody, emptyMessage, type Field, type Message } from '../../../model/message/message';
+import type { TypedValue } from '../../../model/message/typedValue';
+import { valueText } from '../../../model/message/valueText';
+import { inSlices } from '../../../base/yielding';
 import { malformed, ValueReader } from './reader';
 import {
   headerFields,

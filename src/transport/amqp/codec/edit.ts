@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { concatBytes } from '../../../core/body/bytes';
-import type { Field, Message } from '../../../core/message/message';
-import { toMessageFile } from '../../../core/message/messageFile';
+import { concatBytes } from '../../../base/bytes';
+import type { Field, Message } from '../../../model/message/message';
+import { toMessageFile } from '../../../model/message/messageFile';
 import { decodeMessage } from './decode';
 import { headerFields, propertyFields, sectionBounds } from './sections';
 import { type FieldChanges, type MapChanges, spliceMessage } from './splice';

@@ -1,7 +1,7 @@
-import { concatBytes } from '../../../core/body/bytes';
-import { bodyValue } from '../../../core/body/snippet';
-import { requireWhole, type Field, type OutgoingMessage } from '../../../core/message/message';
-import type { TypedValue } from '../../../core/message/typedValue';
+import { concatBytes } from '../../../base/bytes';
+import { bodyValue } from '../../../model/body/snippet';
+import { requireWhole, type Field, type OutgoingMessage } from '../../../model/message/message';
+import type { TypedValue } from '../../../model/message/typedValue';
 import type { SectionName } from './sections';
 import { encodeSection, spliceMessage } from './splice';
 import { encodeValue } from './writer';

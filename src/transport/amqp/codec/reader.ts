@@ -1,8 +1,8 @@
-import { toHex } from '../../../core/body/bytes';
-import { decodeUtf8 } from '../../../core/body/utf8';
-import { QueuescopeError } from '../../../core/errors';
-import { maxValueDepth, maxValues, type TypedValue, type ValueType } from '../../../core/message/typedValue';
-import { formatCount } from '../../../core/text';
+import { toHex } from '../../../base/bytes';
+import { decodeUtf8 } from '../../../base/utf8';
+import { QueuescopeError } from '../../../base/errors';
+import { maxValueDepth, maxValues, type TypedValue, type ValueType } from '../../../model/message/typedValue';
+import { formatCount } from '../../../base/text';
 
 const codes: Record<ValueType, number[]> = {
   described: [0x00],

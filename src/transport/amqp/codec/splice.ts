@@ -1,7 +1,7 @@
-import { concatBytes } from '../../../core/body/bytes';
-import type { Field } from '../../../core/message/message';
-import type { TypedValue } from '../../../core/message/typedValue';
-import { valueText } from '../../../core/message/valueText';
+import { concatBytes } from '../../../base/bytes';
+import type { Field } from '../../../model/message/message';
+import type { TypedValue } from '../../../model/message/typedValue';
+import { valueText } from '../../../model/message/valueText';
 import { ValueReader } from './reader';
 import { headerFields, propertyFields, sectionBounds, sectionCode, type FieldName, type SectionName } from './sections';
 import { encodeItems, encodeValue } from './writer';

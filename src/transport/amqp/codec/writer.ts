@@ -1,7 +1,7 @@
-import { concatBytes, fromHex } from '../../../core/body/bytes';
-import { encodeUtf8 } from '../../../core/body/utf8';
-import { QueuescopeError } from '../../../core/errors';
-import { fitsInteger, type TypedValue } from '../../../core/message/typedValue';
+import { concatBytes, fromHex } from '../../../base/bytes';
+import { encodeUtf8 } from '../../../base/utf8';
+import { QueuescopeError } from '../../../base/errors';
+import { fitsInteger, type TypedValue } from '../../../model/message/typedValue';
 import { widestCode } from './reader';
 
 const integerWidths = { byte: 1, ubyte: 1, short: 2, ushort: 2, int: 4, uint: 4, long: 8, ulong: 8, timestamp: 8 };

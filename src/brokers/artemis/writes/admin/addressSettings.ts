@@ -1,6 +1,6 @@
 import { stringify } from 'lossless-json';
 import * as z from 'zod';
-import type { SettingField, Settings, SettingsEditing } from '../../../../core/capabilities/administration';
+import type { SettingField, Settings, SettingsEditing } from '../../../../model/capabilities/administration';
 import { jsonReply } from '../../fields';
 import { broker } from '../../management';
 import { since, type ArtemisNode } from '../../node';

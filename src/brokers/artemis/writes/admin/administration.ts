@@ -1,14 +1,14 @@
-import type { Administration } from '../../../../core/capabilities/administration';
-import { QueuescopeError } from '../../../../core/errors';
+import type { Administration } from '../../../../model/capabilities/administration';
+import { QueuescopeError } from '../../../../base/errors';
 import { toFilter } from '../../filter';
 import { broker, queueResource, type Resource } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
 import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
-import { nameObstacle } from '../sending/linkTarget';
+import { nameProblem } from '../sending/linkTarget';
 import { settingsEditing } from './addressSettings';
 import { divertEditing } from './diverts';
-import { changeObstacle } from './obstacles';
+import { whyNoChange } from './unavailable';
 import { createQueue, queueEditing } from './queues';
 import { rewinding } from './replay';
 
@@ -23,12 +23,12 @@ export function artemisAdministration(node: ArtemisNode): Administration {
   const types = (routingTypes: readonly string[]) => routingTypes.join(',').toUpperCase();
 
   return {
-    obstacle: (change, queue, signal) => changeObstacle(node, change, queue, signal),
+    unavailableReason: (change, queue, signal) => whyNoChange(node, change, queue, signal),
     setPaused: (queue, ...rest) => pause(queueResource(queue), ...rest),
     setEnabled: (queue, enabled, signal) => call(queueResource(queue), enabled ? 'enable()' : 'disable()', [], signal),
     setAddressPaused: ({ name }, ...rest) => pause(address(name), ...rest),
     setBlocked: ({ name }, blocked, signal) => call(address(name), blocked ? 'block()' : 'unblock()', [], signal),
-    nameObstacle,
+    nameProblem,
     filterOf: toFilter,
     createQueue: (queue, signal) => createQueue(node, queue, signal),
     queues: queueEditing(node),

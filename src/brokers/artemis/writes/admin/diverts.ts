@@ -1,5 +1,5 @@
-import type { DivertEditing } from '../../../../core/capabilities/administration';
-import type { Divert } from '../../../../core/topology';
+import type { DivertEditing } from '../../../../model/capabilities/administration';
+import type { Divert } from '../../../../model/topology';
 import { broker } from '../../management';
 import type { ArtemisNode } from '../../node';
 

@@ -1,5 +1,5 @@
-import type { NewQueue, QueueEditing, SettingField, Settings } from '../../../../core/capabilities/administration';
-import type { Queue } from '../../../../core/topology';
+import type { NewQueue, QueueEditing, SettingField, Settings } from '../../../../model/capabilities/administration';
+import type { Queue } from '../../../../model/topology';
 import { Fields } from '../../fields';
 import { broker, queueResource } from '../../management';
 import type { ArtemisNode } from '../../node';

@@ -1,9 +1,9 @@
-import type { Rewinding } from '../../../../core/capabilities/administration';
-import { QueuescopeError, settle } from '../../../../core/errors';
+import type { Rewinding } from '../../../../model/capabilities/administration';
+import { QueuescopeError, settle } from '../../../../base/errors';
 import { broker } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
 import type { ArtemisNode } from '../../node';
-import { targetObstacle } from '../sending/linkTarget';
+import { targetProblem } from '../sending/linkTarget';
 
 const signature = 'replay(java.lang.String,java.lang.String,java.lang.String)';
 
@@ -20,7 +20,7 @@ export function rewinding({ management }: ArtemisNode): Rewinding {
 
     /** No attribute tells. The broker looks for its retention journal before it notices that no address is given. */
     async check(queue, signal) {
-      if (targetObstacle({ queue })) {
+      if (targetProblem({ queue })) {
         throw new QueuescopeError('unsafe', `${queue.name} cannot be rewound: the broker would misread its name.`);
       }
       const probe = await settle(replay([null, null, '1 = 0'], signal));

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { StepResult } from '../../../../core/capabilities/messageWrites';
-import { settle } from '../../../../core/errors';
-import { unknown } from '../../../../core/jobs/report';
-import type { Envelope } from '../../../../core/message/message';
-import { formatCount } from '../../../../core/text';
+import type { StepResult } from '../../../../model/capabilities/messageWrites';
+import { settle } from '../../../../base/errors';
+import { unknown } from '../../../../model/job';
+import type { Envelope } from '../../../../model/message/message';
+import { formatCount } from '../../../../base/text';
 import type { ArtemisNode } from '../../node';
 import { mayHaveDropped, readIntake } from '../sending/readBack';
-import type { Standing } from './standing';
+import type { QueueFacts } from './queueFacts';
 
 const patienceMs = 5000;
 
-export interface Destination {
+export interface ArrivalTarget {
   name: string;
   /** How many messages it has taken since the step was prepared. */
   taken(signal: AbortSignal): Promise<number>;
@@ -19,7 +19,7 @@ export interface Destination {
 }
 
 /** `messages` are all those of the step. */
-export function arrivalAt(node: ArtemisNode, target: Standing, messages: readonly Envelope[]): Destination {
+export function arrivalAt(node: ArtemisNode, target: QueueFacts, messages: readonly Envelope[]): ArrivalTarget {
   return {
     name: target.queue.name,
     taken: async (signal) => (await readIntake(node, target.queue, signal)).MessagesAdded - target.MessagesAdded,
@@ -30,7 +30,7 @@ export function arrivalAt(node: ArtemisNode, target: Standing, messages: readonl
 /** Holds the broker's "done" against the destination: first its counter, which trails a write a little, then its state. */
 export async function confirmArrival(
   results: StepResult[],
-  destination: Destination,
+  destination: ArrivalTarget,
   signal: AbortSignal,
 ): Promise<StepResult[]> {
   const sent = results.filter(({ outcome }) => outcome === 'done').length;

@@ -4,23 +4,23 @@
  * On a paging queue, `pagedStep` says where it is safe: before 2.53, a filter pulls every page that it passes into the heap.
  */
 import * as z from 'zod';
-import type { PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
-import { isKind, unwrap } from '../../../../core/errors';
-import { done, unknown } from '../../../../core/jobs/report';
-import type { MessageRow } from '../../../../core/message/message';
-import { stringLiteral } from '../../../../core/selector/literal';
-import { groupsOf } from '../../../../core/slices';
-import { formatCount } from '../../../../core/text';
-import type { Queue } from '../../../../core/topology';
+import type { PreparedStep, StepResult } from '../../../../model/capabilities/messageWrites';
+import { isKind, unwrap } from '../../../../base/errors';
+import { done, unknown } from '../../../../model/job';
+import type { MessageRow } from '../../../../model/message/message';
+import { stringLiteral } from '../../../../model/selector/literal';
+import { groupsOf } from '../../../../base/yielding';
+import { formatCount } from '../../../../base/text';
+import type { Queue } from '../../../../model/topology';
 import { type Argument, queueResource } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
 import { idCondition } from '../../messages/messageIds';
 import { originNames } from '../../messages/origin';
 import { readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
-import { roleObstacle } from '../role';
+import { roleProblem } from '../role';
 import { resultOfError } from './byId';
-import type { Standing } from './standing';
+import type { QueueFacts } from './queueFacts';
 
 const browse = 'browse(int,int,java.lang.String)';
 const moveSome = 'moveMessages(int,java.lang.String,java.lang.String,boolean,int)';
@@ -40,7 +40,7 @@ const idsSchema = z.array(z.union([z.string(), z.object({ messageID: z.string() 
  */
 export async function batchMove(
   node: ArtemisNode,
-  source: Standing,
+  source: QueueFacts,
   rows: readonly MessageRow[],
   target: Queue,
   signal: AbortSignal,
@@ -56,7 +56,7 @@ export async function batchMove(
 /** A delete takes every match, so nothing else may match, and nothing that is sent from now on either. */
 export async function batchRemove(
   node: ArtemisNode,
-  source: Standing,
+  source: QueueFacts,
   rows: readonly MessageRow[],
   signal: AbortSignal,
 ): Promise<PreparedStep | null> {
@@ -74,7 +74,7 @@ export async function batchRemove(
 /** The leading rows that one filter can name. A consumer could take one of them, and a filter also meets scheduled messages. */
 async function candidates(
   { management }: ArtemisNode,
-  source: Standing,
+  source: QueueFacts,
   rows: readonly MessageRow[],
   signature: string,
   signal: AbortSignal,
@@ -87,7 +87,7 @@ async function candidates(
     keys.add(key);
   }
   if (keys.size < leastBatch) return null;
-  const refusal = await roleObstacle(management, queueResource(source.queue), signature, signal);
+  const refusal = await roleProblem(management, queueResource(source.queue), signature, signal);
   return refusal === null ? rows.slice(0, keys.size) : null;
 }
 

@@ -1,8 +1,8 @@
-import type { StepResult } from '../../../../core/capabilities/messageWrites';
-import type { Outcome, QueuescopeError } from '../../../../core/errors';
-import { done, failed, skipped, unknown } from '../../../../core/jobs/report';
-import type { MessageRow } from '../../../../core/message/message';
-import type { Queue } from '../../../../core/topology';
+import type { StepResult } from '../../../../model/capabilities/messageWrites';
+import type { Outcome, QueuescopeError } from '../../../../base/errors';
+import { done, failed, skipped, unknown } from '../../../../model/job';
+import type { MessageRow } from '../../../../model/message/message';
+import type { Queue } from '../../../../model/topology';
 import { type Argument, queueResource } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
 import type { ArtemisNode } from '../../node';

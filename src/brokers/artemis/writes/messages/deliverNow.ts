@@ -1,19 +1,19 @@
 /** The broker answers nothing to an early delivery, whether or not it found the message, so its list must tell. */
-import type { PreparedStep } from '../../../../core/capabilities/messageWrites';
-import { failed, skipped } from '../../../../core/jobs/report';
-import type { MessageRow } from '../../../../core/message/message';
+import type { PreparedStep } from '../../../../model/capabilities/messageWrites';
+import { failed, skipped } from '../../../../model/job';
+import type { MessageRow } from '../../../../model/message/message';
 import { listScheduled } from '../../messages/heldMessages';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { callById, exceptSettled, signatures } from './byId';
-import type { Standing } from './standing';
+import type { QueueFacts } from './queueFacts';
 
 /** The list comes whole. Beyond this length it is read only where the count does not add up. */
 const longList = 5000;
 
 export async function deliverNowStep(
   node: ArtemisNode,
-  { queue, ScheduledCount }: Standing,
+  { queue, ScheduledCount }: QueueFacts,
   rows: readonly MessageRow[],
   signal: AbortSignal,
 ): Promise<PreparedStep> {

@@ -1,19 +1,19 @@
 /** Where the broker sends a dead letter or an expired message. With nowhere to send it, it discards it and says "done". */
-import type { Inventory } from '../../../../core/capabilities/inventory';
-import { unwrap } from '../../../../core/errors';
-import { emptyMessage, type Field } from '../../../../core/message/message';
-import { boundTo } from '../../../../core/routing/bindings';
-import { propertiesOf } from '../../../../core/selector/check';
-import { evaluateFilter } from '../../../../core/selector/evaluate';
-import { headers } from '../../../../core/selector/headers';
-import { parseSelector } from '../../../../core/selector/parse';
-import type { Queue } from '../../../../core/topology';
+import type { Inventory } from '../../../../model/capabilities/inventory';
+import { unwrap } from '../../../../base/errors';
+import { emptyMessage, type Field } from '../../../../model/message/message';
+import { boundTo } from '../../../../model/routing/bindings';
+import { propertiesOf } from '../../../../model/selector/check';
+import { evaluateFilter } from '../../../../model/selector/evaluate';
+import { headers } from '../../../../model/selector/headers';
+import { parseSelector } from '../../../../model/selector/parse';
+import type { Queue } from '../../../../model/topology';
 import { toQueue } from '../../inventoryRows';
 import { originNames } from '../../messages/origin';
 import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
 import { intakeOf, unsafe, type Intake } from './intake';
-import { addressOf, readSettings, settingsRequest, standingsOf, type Standing } from './standing';
+import { addressOf, readSettings, settingsRequest, standingsOf, type QueueFacts } from './queueFacts';
 
 const wording = {
   'dead-letter': { key: 'deadLetterAddress', creates: 'autoCreateDeadLetterResources', name: 'dead-letter address' },
@@ -34,7 +34,7 @@ export async function queuesOn(node: ArtemisNode, address: string, signal: Abort
 /** For messages that were sent to `sentTo`. Rejects with `unsafe` unless each is sure to be kept. */
 export async function failureRoute(
   { node, inventory }: { node: ArtemisNode; inventory: Inventory },
-  source: Standing,
+  source: QueueFacts,
   request: { kind: keyof typeof wording; sentTo: string; count: number },
   signal: AbortSignal,
 ): Promise<FailureRoute> {

@@ -1,10 +1,10 @@
 /** States of a source queue in which a write by id harms other messages, or the broker. */
-import type { MessageOperation } from '../../../../core/capabilities/messageWrites';
+import type { MessageOperation } from '../../../../model/capabilities/messageWrites';
 import { since, type ArtemisNode } from '../../node';
 import { unsafe } from './intake';
-import type { Standing } from './standing';
+import type { QueueFacts } from './queueFacts';
 
-export function refuseHazard(node: ArtemisNode, source: Standing, { kind }: MessageOperation): void {
+export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: MessageOperation): void {
   const { name } = source.queue;
   const release = `Artemis ${node.identity.version}`;
   if (kind === 'dead-letter' && source.paging && !since(node, 53)) {
@@ -30,6 +30,6 @@ export function refuseHazard(node: ArtemisNode, source: Standing, { kind }: Mess
 }
 
 /** Whether a call by id sees only the messages that are in memory. */
-export function reachesHeadOnly(node: ArtemisNode, source: Standing, { kind }: MessageOperation): boolean {
+export function reachesHeadOnly(node: ArtemisNode, source: QueueFacts, { kind }: MessageOperation): boolean {
   return source.paging && (kind === 'expire' || !since(node, 53));
 }

@@ -1,10 +1,10 @@
 /** Whether a queue keeps what is put into it. Where it does not, the broker still reports success. */
-import { QueuescopeError, settle } from '../../../../core/errors';
-import { formatCount, plural } from '../../../../core/text';
+import { QueuescopeError, settle } from '../../../../base/errors';
+import { formatCount, plural } from '../../../../base/text';
 import { Fields } from '../../fields';
 import { broker } from '../../management';
 import type { ArtemisNode } from '../../node';
-import { addressOf, addressResource, type Standing } from './standing';
+import { addressOf, addressResource, type QueueFacts } from './queueFacts';
 
 interface Room {
   messages: number;
@@ -16,7 +16,7 @@ export interface Intake extends Room {
   notes: string[];
 }
 
-const limitOf = ({ settings }: Standing, key: string) => settings.positive(key) ?? Infinity;
+const limitOf = ({ settings }: QueueFacts, key: string) => settings.positive(key) ?? Infinity;
 
 /** The broker's estimate of a message's memory is well above its encoded size. */
 const memoryOf = (size: number | null) => 3 * (size ?? 100_000) + 2048;
@@ -28,7 +28,7 @@ export function unsafe(problem: string, nextStep?: string): QueuescopeError {
 /** Rejects with `unsafe` unless the queue keeps at least `count` more. */
 export async function intakeOf(
   node: ArtemisNode,
-  target: Standing,
+  target: QueueFacts,
   count: number,
   signal: AbortSignal,
 ): Promise<Intake> {
@@ -75,7 +75,7 @@ export function fitting(intakes: readonly Room[], sizes: readonly (number | null
  * What the address takes before it starts to page. A send that crosses that point must end there, since the first
  * page overtakes messages that are still being journalled.
  */
-export async function roomBeforePaging(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room> {
+export async function roomBeforePaging(node: ArtemisNode, target: QueueFacts, signal: AbortSignal): Promise<Room> {
   const unlimited = { bytes: Infinity, messages: Infinity };
   if (target.paging || target.fullPolicy !== 'PAGE') return unlimited;
   const room = await settle(memoryRoom(node, target, signal));
@@ -85,7 +85,7 @@ export async function roomBeforePaging(node: ArtemisNode, target: Standing, sign
 }
 
 /** `null` where the address pages or blocks without limit, and so loses nothing. */
-async function addressRoom(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room | null> {
+async function addressRoom(node: ArtemisNode, target: QueueFacts, signal: AbortSignal): Promise<Room | null> {
   const { store, settings, fullPolicy: policy } = target;
   if (policy === 'DROP' || policy === 'FAIL') return memoryRoom(node, target, signal);
   const [bytes, messages] = [limitOf(target, 'pageLimitBytes'), limitOf(target, 'pageLimitMessages')];
@@ -95,7 +95,7 @@ async function addressRoom(node: ArtemisNode, target: Standing, signal: AbortSig
   return { bytes: bytes - paged, messages: await lessHeld(node, target, messages, signal) };
 }
 
-async function memoryRoom(node: ArtemisNode, target: Standing, signal: AbortSignal): Promise<Room> {
+async function memoryRoom(node: ArtemisNode, target: QueueFacts, signal: AbortSignal): Promise<Room> {
   const { Paging, AddressSize } = target.store;
   const all = new Fields(await node.management.read(broker, ['GlobalMaxSize', 'AddressMemoryUsage'], signal));
   const shared = (all.positive('GlobalMaxSize') ?? Infinity) - (all.number('AddressMemoryUsage') ?? 0);
@@ -103,7 +103,7 @@ async function memoryRoom(node: ArtemisNode, target: Standing, signal: AbortSign
   return { bytes, messages: await lessHeld(node, target, limitOf(target, 'maxSizeMessages'), signal) };
 }
 
-async function lessHeld(node: ArtemisNode, { queue }: Standing, most: number, signal: AbortSignal): Promise<number> {
+async function lessHeld(node: ArtemisNode, { queue }: QueueFacts, most: number, signal: AbortSignal): Promise<number> {
   if (most === Infinity) return most;
   const held = new Fields(await node.management.read(addressResource(queue), ['MessageCount'], signal));
   return most - (held.number('MessageCount') ?? most);

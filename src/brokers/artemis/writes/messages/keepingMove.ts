@@ -2,11 +2,11 @@
  * The broker's own move ends a message's expiry and overwrites its origin. A message that has either is copied,
  * looked for on the target, and only then removed.
  */
-import type { PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
-import { settle } from '../../../../core/errors';
-import { done, halfMoved, hasExpired, skipped, unknown } from '../../../../core/jobs/report';
-import type { MessageRow } from '../../../../core/message/message';
-import type { Queue } from '../../../../core/topology';
+import type { PreparedStep, StepResult } from '../../../../model/capabilities/messageWrites';
+import { settle } from '../../../../base/errors';
+import { done, halfMoved, hasExpired, skipped, unknown } from '../../../../model/job';
+import type { MessageRow } from '../../../../model/message/message';
+import type { Queue } from '../../../../model/topology';
 import { wireFormOf } from '../../../../transport/wireForm';
 import { queueResource } from '../../management';
 import { decodeHead } from '../../messages/delivered';
@@ -14,9 +14,9 @@ import { halfOf, protocolFor } from '../../messages/halves';
 import { openRows } from '../../messages/opening';
 import { QueueControl } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
-import { roleObstacle } from '../role';
+import { roleProblem } from '../role';
 import { forCopy } from '../sending/outgoing';
-import { Path } from '../sending/path';
+import { SendPath } from '../sending/path';
 import { detourKeepsOrigin } from '../sending/queueOutlet';
 import { doubtsAbout, readIntake } from '../sending/readBack';
 import type { ArtemisSending } from '../sending/sending';
@@ -24,7 +24,7 @@ import { arrivalAt, confirmArrival } from './arrival';
 import { batchRemove } from './batch';
 import { callById, exceptSettled, gone, signatures } from './byId';
 import { fitting, roomBeforePaging } from './intake';
-import { standingsOf, type Standing } from './standing';
+import { standingsOf, type QueueFacts } from './queueFacts';
 
 /** From the cheapest. Each keeps all that the one before it does. */
 const ways = ['atomic', 'copy', 'send'] as const;
@@ -46,7 +46,7 @@ export class KeepingMove {
     const { node } = this;
     if (!all.some(hasMoreToLose)) return null;
     const [source] = await standingsOf(node, [queue], signal);
-    const refusal = await roleObstacle(node.management, queueResource(queue), signatures.remove, signal);
+    const refusal = await roleProblem(node.management, queueResource(queue), signatures.remove, signal);
     if (refusal) return refusal;
     const wayOf = await this.ways(source, signal);
     const rows = all.filter((row) => wayOf(row) === 'send');
@@ -58,13 +58,13 @@ export class KeepingMove {
       if (typeof protocol !== 'string') return protocol.message;
       if (protocol !== half) return 'An exact copy of a Core message needs "brokerUrl" in the connection.';
     }
-    const path = target && rows.length > 0 ? await Path.to(node, target, true, signal) : undefined;
+    const path = target && rows.length > 0 ? await SendPath.to(node, target, true, signal) : undefined;
     const barrier = rows.map((row) => path?.barrier(row.address, halfOf(row) === 'core')).find(Boolean);
     return barrier ? `No exact copy gets past ${barrier}.` : null;
   }
 
   /** The leading rows that go one way, and that way. */
-  async lead(source: Standing, rows: readonly MessageRow[], signal: AbortSignal): Promise<[MessageRow[], Way]> {
+  async lead(source: QueueFacts, rows: readonly MessageRow[], signal: AbortSignal): Promise<[MessageRow[], Way]> {
     const wayOf = await this.ways(source, signal);
     const ranks = rows.map((row) => ways.indexOf(wayOf(row)));
     const rank = Math.max(...ranks.slice(0, shortestRun));
@@ -74,7 +74,7 @@ export class KeepingMove {
 
   /** `settled` has a result for each row that is to be left alone. */
   async step(
-    { source, target, way }: { source: Standing; target: Standing; way: Way },
+    { source, target, way }: { source: QueueFacts; target: QueueFacts; way: Way },
     offered: readonly MessageRow[],
     { settled, notFound }: { settled: readonly (StepResult | null)[]; notFound: StepResult },
     signal: AbortSignal,
@@ -107,18 +107,18 @@ export class KeepingMove {
     };
   }
 
-  private async ways(source: Standing, signal: AbortSignal): Promise<(row: MessageRow) => Way> {
+  private async ways(source: QueueFacts, signal: AbortSignal): Promise<(row: MessageRow) => Way> {
     const { node } = this;
     const mayCopy =
       detourKeepsOrigin(node) &&
-      (await roleObstacle(node.management, queueResource(source.queue), signatures.copy, signal)) === null;
+      (await roleProblem(node.management, queueResource(source.queue), signatures.copy, signal)) === null;
     return ({ expiration, origin }) => (expiration ? 'send' : !origin ? 'atomic' : mayCopy ? 'copy' : 'send');
   }
 
   /** Reads the messages now, and gives what sends them. */
   private async sender(queue: Queue, target: Queue, rows: readonly MessageRow[], signal: AbortSignal) {
     const { node, sending } = this;
-    const path = await Path.to(node, target, true, signal);
+    const path = await SendPath.to(node, target, true, signal);
     const whole = new Map<string, Uint8Array | StepResult>();
     for await (const opened of openRows(new QueueControl(node, queue, signal), sending.ports, rows)) {
       const raw = opened.join !== 'gone' && opened.raw && forCopy(opened.raw, opened.row);
@@ -141,7 +141,7 @@ export class KeepingMove {
     };
   }
 
-  private async removeOriginals(source: Standing, { name }: Queue, rows: MessageRow[], signal: AbortSignal) {
+  private async removeOriginals(source: QueueFacts, { name }: Queue, rows: MessageRow[], signal: AbortSignal) {
     const { node } = this;
     const remove = async () => {
       const batch = source.paging ? null : await batchRemove(node, source, rows, signal);

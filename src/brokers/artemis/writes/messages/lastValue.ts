@@ -1,16 +1,16 @@
 /** A last-value queue destroys the message that it holds for a key when another with that key arrives. */
-import { skipped, type ItemResult } from '../../../../core/jobs/report';
-import type { Envelope } from '../../../../core/message/message';
+import { skipped, type ItemResult } from '../../../../model/job';
+import type { Envelope } from '../../../../model/message/message';
 import { listAll } from '../../messages/listing';
 import { textOf } from '../../messages/messageIds';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
-import type { Standing } from './standing';
+import type { QueueFacts } from './queueFacts';
 
 /** A listing may cut a value, so those that begin alike count as one key. */
 const comparedLength = 200;
 
-export function lastValueNotes({ queue, lastValueKey }: Standing): string[] {
+export function lastValueNotes({ queue, lastValueKey }: QueueFacts): string[] {
   return lastValueKey
     ? [`${queue.name} keeps one message for each key. A message that would replace another there is skipped.`]
     : [];
@@ -19,7 +19,7 @@ export function lastValueNotes({ queue, lastValueKey }: Standing): string[] {
 /** For each message, the result that it gets without being sent, or `null` where it replaces nothing. */
 export async function replacements(
   node: ArtemisNode,
-  target: Standing,
+  target: QueueFacts,
   messages: readonly (Envelope | undefined)[],
   signal: AbortSignal,
 ): Promise<(ItemResult | null)[]> {

@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import type { Inventory } from '../../../../core/capabilities/inventory';
-import type { MessageWriteKind, MessageWrites } from '../../../../core/capabilities/messageWrites';
-import { QueuescopeError, settle } from '../../../../core/errors';
-import { plural } from '../../../../core/text';
-import type { Queue } from '../../../../core/topology';
+import type { Inventory } from '../../../../model/capabilities/inventory';
+import type { MessageWriteKind, MessageWrites } from '../../../../model/capabilities/messageWrites';
+import { QueuescopeError, settle } from '../../../../base/errors';
+import { plural } from '../../../../base/text';
+import type { Queue } from '../../../../model/topology';
 import { Fields } from '../../fields';
 import { toFilter } from '../../filter';
 import { broker, queueResource } from '../../management';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
-import { roleObstacle } from '../role';
+import { roleProblem } from '../role';
 import { deliverMatching, destroyQueue } from '../scratchQueue';
 import { forCopy } from '../sending/outgoing';
 import type { ArtemisSending } from '../sending/sending';
@@ -41,29 +41,29 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
     moveLoss: (...args) => keeping.loss(...args),
     prepare: (...args) => single.prepare(...args),
     recreateQueue: (...args) => restoring.recreateQueue(...args),
-    restoreObstacle: (...args) => restoring.restoreObstacle(...args),
+    whyNoRestore: (...args) => restoring.whyNoRestore(...args),
     restoreCaveats: (...args) => restoring.restoreCaveats(...args),
     assessRestore: (...args) => restoring.assessRestore(...args),
     prepareRestore: (...args) => restoring.prepareRestore(...args),
     forCopy,
-    scheduledObstacle: (...args) => taking.obstacle(...args),
+    whyNoScheduled: (...args) => taking.unavailableReason(...args),
     prepareTaking: (...args) => taking.prepare(...args),
     aside: taking,
     caveats,
 
-    async obstacle(kind, queue, signal) {
+    async unavailableReason(kind, queue, signal) {
       const first = firstRelease[kind];
       if (first && !since(node, first)) {
         return `This needs Artemis 2.${first} or later, and the broker runs ${node.identity.version}.`;
       }
       if (kind === 'restore') return sending.exactUnavailable();
       if (kind === 'delete-queue') {
-        const refusal = await roleObstacle(management, broker, destroyQueue, signal);
+        const refusal = await roleProblem(management, broker, destroyQueue, signal);
         if (refusal || !queue?.consumerCount) return refusal;
         return `${queue.name} has ${plural(queue.consumerCount, 'consumer')}. Stop or close them before you delete it.`;
       }
       if (!queue) return null;
-      const refusal = (signature: string) => roleObstacle(management, queueResource(queue), signature, signal);
+      const refusal = (signature: string) => roleProblem(management, queueResource(queue), signature, signal);
       return kind === 'retry' && (await refusal(signatures.move)) === null ? null : refusal(signatures[kind]);
     },
 

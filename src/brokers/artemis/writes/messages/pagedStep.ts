@@ -1,10 +1,10 @@
 /** How much of a paging queue one step takes, where a call by id reads every page ahead of its message (from 2.53). */
-import type { MessageRow } from '../../../../core/message/message';
+import type { MessageRow } from '../../../../model/message/message';
 import { listRange } from '../../messages/listing';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { agreeing } from './batch';
-import type { Standing } from './standing';
+import type { QueueFacts } from './queueFacts';
 
 /** The broker reads about this many paged messages in seven seconds. */
 const mostReadForAStep = 1_000_000;
@@ -24,7 +24,7 @@ export interface Reach {
 
 export async function pagedStep(
   node: ArtemisNode,
-  source: Standing,
+  source: QueueFacts,
   planned: readonly MessageRow[],
   signal: AbortSignal,
 ): Promise<Reach> {
@@ -47,7 +47,7 @@ export async function pagedStep(
 }
 
 /** The broker reads ahead only while its queue holds less than its limits in memory, so never deeper than this. */
-function readAhead({ settings }: Standing, rows: readonly MessageRow[]): number {
+function readAhead({ settings }: QueueFacts, rows: readonly MessageRow[]): number {
   const limit = (...keys: string[]) => Math.min(...keys.map((key) => settings.positive(key) ?? Infinity));
   const usual =
     settings.number('maxReadPageBytes') === null

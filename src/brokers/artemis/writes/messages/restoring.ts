@@ -1,24 +1,24 @@
-import type { Assessment, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
-import { QueuescopeError } from '../../../../core/errors';
-import { hasExpired } from '../../../../core/jobs/report';
-import type { MessageRow } from '../../../../core/message/message';
-import { inSlices } from '../../../../core/slices';
-import { plural } from '../../../../core/text';
-import type { Queue } from '../../../../core/topology';
+import type { Assessment, PreparedStep, StepResult } from '../../../../model/capabilities/messageWrites';
+import { QueuescopeError } from '../../../../base/errors';
+import { hasExpired } from '../../../../model/job';
+import type { MessageRow } from '../../../../model/message/message';
+import { inSlices } from '../../../../base/yielding';
+import { plural } from '../../../../base/text';
+import type { Queue } from '../../../../model/topology';
 import { decodeHead } from '../../messages/delivered';
 import { halfOf, protocolFor } from '../../messages/halves';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
-import { scratchObstacle } from '../scratchQueue';
-import { Path } from '../sending/path';
+import { whyNoScratchQueue } from '../scratchQueue';
+import { SendPath } from '../sending/path';
 import { detourKeepsOrigin } from '../sending/queueOutlet';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
 import { exceptSettled } from './byId';
 import { fitting, intakeOf, roomBeforePaging } from './intake';
 import { lastValueNotes, replacements } from './lastValue';
-import { standingsOf } from './standing';
+import { standingsOf } from './queueFacts';
 
 /** Puts messages back on one queue, past its filter and any divert. */
 export class ArtemisRestoring {
@@ -31,13 +31,13 @@ export class ArtemisRestoring {
     return createQueue(this.node, { ...queue, settings: { ...queue.configuration, filter: queue.filter } }, signal);
   }
 
-  async restoreObstacle(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string | null> {
+  async whyNoRestore(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string | null> {
     const { node } = this;
-    const path = await Path.to(node, queue, true, signal);
+    const path = await SendPath.to(node, queue, true, signal);
     const hindered = rows.find((row) => path.barrier(row.address, halfOf(row) === 'core') ?? halfOf(row) === 'amqp');
     const what = hindered && (path.barrier(hindered.address, halfOf(hindered) === 'core') ?? path.hindrance);
     if (!what) return null;
-    const refusal = await scratchObstacle(node, signal);
+    const refusal = await whyNoScratchQueue(node, signal);
     if (refusal) return `A restore would need a scratch queue to get past ${what}. ${refusal}`;
     return detourKeepsOrigin(node) || !rows.some(({ origin }) => origin)
       ? null
@@ -60,7 +60,7 @@ export class ArtemisRestoring {
       );
     }
     const expiring = rows.filter(({ expiration }) => expiration);
-    const path = expiring.length > 0 ? await Path.to(this.node, queue, true, signal) : undefined;
+    const path = expiring.length > 0 ? await SendPath.to(this.node, queue, true, signal) : undefined;
     const barriers = expiring.flatMap((row) => path?.barrier(row.address, halfOf(row) === 'core') ?? []);
     if (barriers.length > 0)
       notes.push(`While ${barriers[0]} stands, ${plural(barriers.length, 'message')} would come back with no expiry.`);
@@ -74,7 +74,7 @@ export class ArtemisRestoring {
     const [target] = await standingsOf(this.node, [queue], signal);
     // The caller says whether it will be enabled by then.
     const { notes } = await intakeOf(this.node, { ...target, Enabled: queue.enabled !== false }, count, signal);
-    const { hindrance } = await Path.to(this.node, queue, true, signal);
+    const { hindrance } = await SendPath.to(this.node, queue, true, signal);
     const detour = hindrance
       ? [`To get past ${hindrance}, they may go through a scratch queue that is then removed. That way ends an expiry.`]
       : [];
@@ -95,7 +95,7 @@ export class ArtemisRestoring {
     const heads = await inSlices(messages, (raw) => [decodeHead(raw)], signal);
     const replaced = target.lastValueKey ? await replacements(node, target, heads, signal) : [];
     const settled = heads.map((head, at) => hasExpired(head) ?? replaced[at] ?? null);
-    const path = await Path.to(node, queue, true, signal);
+    const path = await SendPath.to(node, queue, true, signal);
     return {
       count: messages.length,
       async send(signal): Promise<StepResult[]> {

@@ -1,24 +1,24 @@
-import type { Inventory } from '../../../../core/capabilities/inventory';
+import type { Inventory } from '../../../../model/capabilities/inventory';
 import type {
   Assessment,
   MessageOperation,
   PreparedStep,
   SingleMessageWrites,
   StepResult,
-} from '../../../../core/capabilities/messageWrites';
-import { QueuescopeError } from '../../../../core/errors';
-import { failed, skipped } from '../../../../core/jobs/report';
-import type { MessageRow } from '../../../../core/message/message';
-import { boundTo } from '../../../../core/routing/bindings';
-import { listOf } from '../../../../core/text';
-import type { Queue } from '../../../../core/topology';
+} from '../../../../model/capabilities/messageWrites';
+import { QueuescopeError } from '../../../../base/errors';
+import { failed, skipped } from '../../../../model/job';
+import type { MessageRow } from '../../../../model/message/message';
+import { boundTo } from '../../../../model/routing/bindings';
+import { listOf } from '../../../../base/text';
+import type { Queue } from '../../../../model/topology';
 import { queueResource } from '../../management';
 import { listScheduled } from '../../messages/heldMessages';
 import { listAll } from '../../messages/listing';
 import { filterForRows } from '../../messages/narrowFilter';
 import { QueueControl } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
-import { roleObstacle } from '../role';
+import { roleProblem } from '../role';
 import { mayHaveDropped } from '../sending/readBack';
 import { arrivalAt, confirmArrival } from './arrival';
 import { batchMove, batchRemove } from './batch';
@@ -31,7 +31,7 @@ import { hasMoreToLose, type KeepingMove } from './keepingMove';
 import { lastValueNotes, replacements } from './lastValue';
 import { pagedStep, type Reach } from './pagedStep';
 import { rowSlimmer } from './slimRow';
-import { addressOf, standingsOf, type Standing } from './standing';
+import { addressOf, standingsOf, type QueueFacts } from './queueFacts';
 
 type Transfer = Extract<MessageOperation, { target: Queue }>;
 
@@ -137,8 +137,8 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
   }
 
   private async transferStep(
-    source: Standing,
-    target: Standing,
+    source: QueueFacts,
+    target: QueueFacts,
     operation: Transfer,
     planned: readonly MessageRow[],
     { byId, byFilter, notFound }: Reach & { notFound: StepResult },
@@ -186,8 +186,8 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
   }
 
   private async leftAlone(
-    source: Standing,
-    target: Standing,
+    source: QueueFacts,
+    target: QueueFacts,
     kind: Transfer['kind'],
     rows: readonly MessageRow[],
     signal: AbortSignal,
@@ -211,7 +211,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
   }
 
   private async failureStep(
-    source: Standing,
+    source: QueueFacts,
     kind: 'dead-letter' | 'expire',
     planned: readonly MessageRow[],
     notFound: StepResult,
@@ -250,9 +250,13 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
    * A role may have the broker's own retry and no move. That call routes through the original address again, so it
    * serves only where the address leads to the one queue, and nothing can filter or divert on the way.
    */
-  private async usesBrokersRetry(source: Standing, { target, retry }: Transfer, signal: AbortSignal): Promise<boolean> {
+  private async usesBrokersRetry(
+    source: QueueFacts,
+    { target, retry }: Transfer,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const { node, inventory } = this;
-    if (!retry || !(await roleObstacle(node.management, queueResource(source.queue), signatures.move, signal)))
+    if (!retry || !(await roleProblem(node.management, queueResource(source.queue), signatures.move, signal)))
       return false;
     const [queues, diverts = []] = await Promise.all([inventory.queues(signal), inventory.diverts?.(signal)]);
     const bound = boundTo(addressOf(target), [...queues, ...diverts]);

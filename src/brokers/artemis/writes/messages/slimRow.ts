@@ -1,5 +1,5 @@
-import type { Field, MessageRow, Origin } from '../../../../core/message/message';
-import type { TypedValue } from '../../../../core/message/typedValue';
+import type { Field, MessageRow, Origin } from '../../../../model/message/message';
+import type { TypedValue } from '../../../../model/message/typedValue';
 
 /** What the rows of one queue mostly have in common. */
 type Common = Pick<MessageRow, 'address' | 'priority' | 'durable' | 'protocol' | 'bodyKind'> & {

@@ -2,14 +2,14 @@
  * The broker shows no body of a scheduled message. So one that is to be removed is moved to a durable queue of the job's
  * own, delivered there and read. That queue goes only once the safety copy has all that it holds.
  */
-import type { Keeper, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
-import { isKind, QueuescopeError, settle, unwrap } from '../../../../core/errors';
-import { done, failed, skipped } from '../../../../core/jobs/report';
-import type { MessageRow } from '../../../../core/message/message';
-import { stringLiteral } from '../../../../core/selector/literal';
-import type { Queue } from '../../../../core/topology';
+import type { Keeper, PreparedStep, StepResult } from '../../../../model/capabilities/messageWrites';
+import { isKind, QueuescopeError, settle, unwrap } from '../../../../base/errors';
+import { done, failed, skipped } from '../../../../model/job';
+import type { MessageRow } from '../../../../model/message/message';
+import { stringLiteral } from '../../../../model/selector/literal';
+import type { Queue } from '../../../../model/topology';
 import { queueResource } from '../../management';
-import { queueObstacle } from '../../messages/halves';
+import { queueProblem } from '../../messages/halves';
 import { listScheduled } from '../../messages/heldMessages';
 import { collect, hasRowAt, listAll } from '../../messages/listing';
 import { idCondition, textOf } from '../../messages/messageIds';
@@ -17,13 +17,13 @@ import type { MessagingPorts } from '../../messages/messagingPorts';
 import { openRows } from '../../messages/opening';
 import { QueueControl } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
-import { roleObstacle } from '../role';
+import { roleProblem } from '../role';
 import { createScratch, deliverMatching, listScratch, removeScratch } from '../scratchQueue';
-import { scratchObstacle, scratchQueue } from '../scratchQueue';
-import { asScheduled, type Schedule } from '../sending/outgoing';
+import { whyNoScratchQueue, scratchQueue } from '../scratchQueue';
+import { asScheduled, type ScheduledRow } from '../sending/outgoing';
 import { callById, signatures } from './byId';
 import { intakeOf } from './intake';
-import { standingsOf, type Standing } from './standing';
+import { standingsOf, type QueueFacts } from './queueFacts';
 
 const moveMatching = 'moveMessages(java.lang.String,java.lang.String)';
 const mostInAStep = 500;
@@ -38,15 +38,15 @@ export class ScheduledTaking {
     private readonly ports: MessagingPorts,
   ) {}
 
-  async obstacle(queue: Queue, signal: AbortSignal): Promise<string | null> {
+  async unavailableReason(queue: Queue, signal: AbortSignal): Promise<string | null> {
     const { node } = this;
     if (!since(node, 25)) return 'Scheduled messages can be copied from Artemis 2.25 on.';
     const [source] = await standingsOf(node, [queue], signal);
     if (source.paging && !since(node, 53)) return 'Before Artemis 2.53, they cannot be copied from a paging queue.';
-    const role = (signature: string) => roleObstacle(node.management, queueResource(queue), signature, signal);
+    const role = (signature: string) => roleProblem(node.management, queueResource(queue), signature, signal);
     return (
-      queueObstacle(this.ports, asideOf(''))?.message ??
-      (await scratchObstacle(node, signal)) ??
+      queueProblem(this.ports, asideOf(''))?.message ??
+      (await whyNoScratchQueue(node, signal)) ??
       (await role(moveMatching)) ??
       role(deliverMatching)
     );
@@ -59,8 +59,8 @@ export class ScheduledTaking {
     signal: AbortSignal,
   ): Promise<PreparedStep> {
     const { node, ports } = this;
-    const obstacle = await this.obstacle(queue, signal);
-    if (obstacle) throw new QueuescopeError('unsafe', obstacle);
+    const unavailableReason = await this.unavailableReason(queue, signal);
+    if (unavailableReason) throw new QueuescopeError('unsafe', unavailableReason);
     const [source] = await standingsOf(node, [queue], signal);
     const control = new QueueControl(node, queue, signal);
     const listed = await listScheduled(control);
@@ -111,7 +111,7 @@ export class ScheduledTaking {
   private async take(
     queue: Queue,
     rows: MessageRow[],
-    all: Map<string, Schedule>,
+    all: Map<string, ScheduledRow>,
     keeper: Keeper,
     signal: AbortSignal,
   ) {
@@ -134,7 +134,12 @@ export class ScheduledTaking {
   }
 
   /** Without `schedules`, as after a crash, only what a message itself carries is known of it. */
-  private async drain(queue: Queue, schedules: Map<string, Schedule> | undefined, keeper: Keeper, signal: AbortSignal) {
+  private async drain(
+    queue: Queue,
+    schedules: Map<string, ScheduledRow> | undefined,
+    keeper: Keeper,
+    signal: AbortSignal,
+  ) {
     const { node } = this;
     const aside = asideOf(keeper.job);
     const rows = await listScratch(node, aside, signal);
@@ -168,7 +173,7 @@ export class ScheduledTaking {
 }
 
 /** The broker lists no due time for a delay, nor for a redelivery. This one is not earlier than the first such wait. */
-function guessDue({ annotations, timestamp }: MessageRow, { settings }: Standing): number {
+function guessDue({ annotations, timestamp }: MessageRow, { settings }: QueueFacts): number {
   const delay = Number(textOf(annotations, 'x-opt-delivery-delay'));
   return delay ? (timestamp ?? Date.now()) + delay : Date.now() + (settings.positive('redeliveryDelay') ?? 0);
 }

@@ -1,8 +1,8 @@
-import type { Outlet, SendResult, SendTarget } from '../../../../core/capabilities/sending';
-import { settle } from '../../../../core/errors';
-import type { Field } from '../../../../core/message/message';
-import { inSlices } from '../../../../core/slices';
-import type { QueueKey, RoutingType } from '../../../../core/topology';
+import type { Outlet, SendResult, SendTarget } from '../../../../model/capabilities/sending';
+import { settle } from '../../../../base/errors';
+import type { Field } from '../../../../model/message/message';
+import { inSlices } from '../../../../base/yielding';
+import type { QueueKey, RoutingType } from '../../../../model/topology';
 import { ByteWriter } from '../../../../transport/binary';
 import type { CoreConnection, CorePool } from '../../../../transport/core/connection';
 import { routingMark } from '../../../../transport/core/message';

@@ -1,7 +1,7 @@
 /** Attaching a sender creates whatever its target lacks: the address, a routing type of it, or a queue. */
-import type { SendTarget } from '../../../../core/capabilities/sending';
-import { isKind, QueuescopeError } from '../../../../core/errors';
-import type { RoutingType } from '../../../../core/topology';
+import type { SendTarget } from '../../../../model/capabilities/sending';
+import { isKind, QueuescopeError } from '../../../../base/errors';
+import type { RoutingType } from '../../../../model/topology';
 import type { SenderTarget } from '../../../../transport/amqp/sender';
 import { Fields } from '../../fields';
 import { toQueue } from '../../inventoryRows';
@@ -12,16 +12,16 @@ import { readList } from '../../pagedList';
 /** `via` is the address to send to, for a queue on a wildcard address. */
 export type ArtemisTarget = SendTarget & { via?: string };
 
-export function nameObstacle(name: string): string | null {
+export function nameProblem(name: string): string | null {
   return /\?|::|:$/.test(name) ? 'the broker splits a name at "?" or "::", and would take it for another' : null;
 }
 
 /** Over Core the broker reads nothing into a question mark. */
-export function targetObstacle(target: SendTarget, overCore = false): QueuescopeError | null {
+export function targetProblem(target: SendTarget, overCore = false): QueuescopeError | null {
   const names = 'queue' in target ? [target.queue.name, target.queue.address ?? ''] : [target.address];
   const why = names
     .filter((name) => !overCore || name.includes('::'))
-    .map(nameObstacle)
+    .map(nameProblem)
     .find((found) => found !== null);
   if (why) return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]}: ${why}.`);
   // A message to this address is a management call, which no policy of ours would have seen.

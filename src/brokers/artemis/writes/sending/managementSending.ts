@@ -1,7 +1,7 @@
-import type { SendOutcome, SendResult, SendTarget, TextSending } from '../../../../core/capabilities/sending';
-import { cancelled, QueuescopeError, settle } from '../../../../core/errors';
-import { emptyMessage, requireWhole, type OutgoingMessage } from '../../../../core/message/message';
-import { idText, valueText } from '../../../../core/message/valueText';
+import type { SendOutcome, SendResult, SendTarget, TextSending } from '../../../../model/capabilities/sending';
+import { cancelled, QueuescopeError, settle } from '../../../../base/errors';
+import { emptyMessage, requireWhole, type OutgoingMessage } from '../../../../model/message/message';
+import { idText, valueText } from '../../../../model/message/valueText';
 import { isBrokerKey } from '../../brokerKeys';
 import { broker, queueResource, type Resource } from '../../management';
 import type { ArtemisNode } from '../../node';

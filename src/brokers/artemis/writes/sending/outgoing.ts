@@ -1,7 +1,7 @@
-import type { Field, Message, MessageRow, Origin, OutgoingMessage } from '../../../../core/message/message';
-import { requireWhole } from '../../../../core/message/message';
-import { valueText } from '../../../../core/message/valueText';
-import type { RoutingType } from '../../../../core/topology';
+import type { Field, Message, MessageRow, Origin, OutgoingMessage } from '../../../../model/message/message';
+import { requireWhole } from '../../../../model/message/message';
+import { valueText } from '../../../../model/message/valueText';
+import type { RoutingType } from '../../../../model/topology';
 import { decodeMessage, encodeMessage, spliceMessage } from '../../../../transport/amqp/codec';
 import { spliceEdits } from '../../../../transport/amqp/codec/edit';
 import { dueTime, toRecord } from '../../../../transport/core/message';
@@ -109,13 +109,13 @@ export function forCopy(raw: Uint8Array, row?: MessageRow): Uint8Array {
   return expiration || drop.length > 0 ? spliceMessage(raw, { fields: { expiration }, annotations: { drop } }) : raw;
 }
 
-export interface Schedule {
+export interface ScheduledRow {
   row: MessageRow;
   due: number;
 }
 
 /** A scheduled message as it was before the move by which it was read. */
-export function asScheduled(raw: Uint8Array, schedule: Schedule | undefined): Uint8Array {
+export function asScheduled(raw: Uint8Array, schedule: ScheduledRow | undefined): Uint8Array {
   const isCore = wireFormOf(raw) === 'core';
   const { row, due } = schedule ?? {};
   const address = row?.address ?? originOf(decodeHead(raw))?.address ?? null;

@@ -1,8 +1,8 @@
 /** What lies between a sender and one queue: its filter, the diverts of its address, and a wildcard in that address. */
-import type { Message } from '../../../../core/message/message';
-import { addressMatches, boundTo, isWildcard } from '../../../../core/routing/bindings';
-import { evaluateFilter } from '../../../../core/selector/evaluate';
-import type { Divert, QueueKey } from '../../../../core/topology';
+import type { Message } from '../../../../model/message/message';
+import { addressMatches, boundTo, isWildcard } from '../../../../model/routing/bindings';
+import { evaluateFilter } from '../../../../model/selector/evaluate';
+import type { Divert, QueueKey } from '../../../../model/topology';
 import { Fields } from '../../fields';
 import { ArtemisInventory } from '../../inventory';
 import { queueResource } from '../../management';
@@ -14,7 +14,7 @@ export const expires = ({ expiration, timeToLive }: Pick<Message, 'expiration' |
 /** Before 2.43, a send to `address::queue` passes the queue's filter and any divert that copies. */
 export const routesByName = (node: ArtemisNode): boolean => !since(node, 43);
 
-export class Path {
+export class SendPath {
   private readonly address: string;
 
   private constructor(
@@ -29,7 +29,7 @@ export class Path {
   }
 
   /** Without `pastFilter`, the queue's filter is left to do its work. */
-  static async to(node: ArtemisNode, queue: QueueKey, pastFilter: boolean, signal: AbortSignal): Promise<Path> {
+  static async to(node: ArtemisNode, queue: QueueKey, pastFilter: boolean, signal: AbortSignal): Promise<SendPath> {
     const inventory = new ArtemisInventory(node);
     const address = queue.address ?? queue.name;
     const state = pastFilter ? await node.management.read(queueResource(queue), ['Filter'], signal) : {};
@@ -43,7 +43,7 @@ export class Path {
         (queue.routingType !== 'anycast' || Boolean(queueCount)),
     );
     const names = new Set(feeders.map(({ name }) => name));
-    return new Path(node, queue, filter, await inventory.diverts(signal), names);
+    return new SendPath(node, queue, filter, await inventory.diverts(signal), names);
   }
 
   /** What stands in the way of every message that was sent to this address, or `null`. */

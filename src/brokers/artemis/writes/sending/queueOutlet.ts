@@ -1,9 +1,9 @@
 /** Sends to one queue and no other. Where no send can do that, the broker copies the messages over from a scratch queue. */
 import { randomUUID } from 'node:crypto';
-import type { Outlet, SendOutcome, SendResult } from '../../../../core/capabilities/sending';
-import { QueuescopeError, settle } from '../../../../core/errors';
-import type { Message } from '../../../../core/message/message';
-import type { QueueKey } from '../../../../core/topology';
+import type { Outlet, SendOutcome, SendResult } from '../../../../model/capabilities/sending';
+import { QueuescopeError, settle } from '../../../../base/errors';
+import type { Message } from '../../../../model/message/message';
+import type { QueueKey } from '../../../../model/topology';
 import { wireFormOf } from '../../../../transport/wireForm';
 import { outletByWay } from '../../../outletByWay';
 import { decodeHead } from '../../messages/delivered';

@@ -1,10 +1,10 @@
 /** The broker acknowledges messages that it drops, and other producers move its counters. So what was sent is looked for. */
 import * as z from 'zod';
-import type { SendOutcome, SendResult } from '../../../../core/capabilities/sending';
-import { settle, unwrap } from '../../../../core/errors';
-import type { Envelope } from '../../../../core/message/message';
-import { groupsOf, inSlices } from '../../../../core/slices';
-import type { QueueKey } from '../../../../core/topology';
+import type { SendOutcome, SendResult } from '../../../../model/capabilities/sending';
+import { settle, unwrap } from '../../../../base/errors';
+import type { Envelope } from '../../../../model/message/message';
+import { groupsOf, inSlices } from '../../../../base/yielding';
+import type { QueueKey } from '../../../../model/topology';
 import { blankQueue } from '../../../native';
 import { lookFor } from '../../../afterWrite';
 import { allOf } from '../../filter';
@@ -17,7 +17,7 @@ import { idKey } from '../../messages/messageIds';
 import { filterForIds } from '../../messages/narrowFilter';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
-import { standingsOf } from '../messages/standing';
+import { standingsOf } from '../messages/queueFacts';
 
 const intakeSchema = z.object({
   ID: wholeNumber,
@@ -31,11 +31,15 @@ const intakeSchema = z.object({
   DeliveringCount: z.number(),
   ScheduledCount: z.number(),
 });
-export type Intake = z.infer<typeof intakeSchema>;
+export type IntakeCounters = z.infer<typeof intakeSchema>;
 
 const perFilter = 1000;
 
-export async function readIntake({ management }: ArtemisNode, queue: QueueKey, signal: AbortSignal): Promise<Intake> {
+export async function readIntake(
+  { management }: ArtemisNode,
+  queue: QueueKey,
+  signal: AbortSignal,
+): Promise<IntakeCounters> {
   const reply = await management.read(queueResource(queue), Object.keys(intakeSchema.shape), signal);
   return readReply(intakeSchema, reply, 'state of a queue');
 }
@@ -71,7 +75,7 @@ export async function findWaiting(
 export async function readBack(
   node: ArtemisNode,
   queue: QueueKey,
-  before: Intake,
+  before: IntakeCounters,
   sent: readonly Uint8Array[],
   { outcomes, failure }: SendResult,
 ): Promise<SendResult> {
@@ -92,7 +96,7 @@ export async function readBack(
 export async function doubtsAbout(
   node: ArtemisNode,
   queue: QueueKey,
-  before: Intake,
+  before: IntakeCounters,
   messages: readonly Envelope[],
 ): Promise<(string | null)[]> {
   if (messages.length === 0) return [];
@@ -103,7 +107,7 @@ export async function doubtsAbout(
     found = await findWaiting(node, queue, messages, signal);
     const missing = found.filter((each) => !each).length;
     const now = await readIntake(node, queue, signal);
-    const grown = (key: Exclude<keyof Intake, 'ID' | 'Enabled' | 'LastValue'>) => now[key] - before[key];
+    const grown = (key: Exclude<keyof IntakeCounters, 'ID' | 'Enabled' | 'LastValue'>) => now[key] - before[key];
     const departed = grown('MessagesAcknowledged') + grown('MessagesExpired') + grown('MessagesKilled');
     const displaces = now.LastValue || now.RingSize >= 0;
     const elsewhere = displaces ? Infinity : departed + now.DeliveringCount + now.ScheduledCount;

@@ -1,10 +1,10 @@
-import type { Outlet, Sending, SendTarget, TextSending } from '../../../../core/capabilities/sending';
-import { isKind, QueuescopeError, settle, unwrap } from '../../../../core/errors';
-import type { ItemResult } from '../../../../core/jobs/report';
-import { inSlices } from '../../../../core/slices';
+import type { Outlet, Sending, SendTarget, TextSending } from '../../../../model/capabilities/sending';
+import { isKind, QueuescopeError, settle, unwrap } from '../../../../base/errors';
+import type { ItemResult } from '../../../../model/job';
+import { inSlices } from '../../../../base/yielding';
 import { resultOfSend } from '../../../afterWrite';
-import type { Message, OutgoingMessage } from '../../../../core/message/message';
-import type { QueueKey, RoutingType } from '../../../../core/topology';
+import type { Message, OutgoingMessage } from '../../../../model/message/message';
+import type { QueueKey, RoutingType } from '../../../../model/topology';
 import { openOutlet } from '../../../../transport/amqp/outlet';
 import { wireFormOf } from '../../../../transport/wireForm';
 import { outletByWay } from '../../../outletByWay';
@@ -14,10 +14,10 @@ import { decodeDelivered, decodeHead } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
 import type { ArtemisNode } from '../../node';
 import { openCoreOutlet } from './coreOutlet';
-import { type ArtemisTarget, linkTarget, targetObstacle } from './linkTarget';
+import { type ArtemisTarget, linkTarget, targetProblem } from './linkTarget';
 import { ManagementSending } from './managementSending';
 import { encodeNew, forResend, forRestore, hasDuplicateId, routingTypeOf, withEdits } from './outgoing';
-import { expires, Path, routesByName } from './path';
+import { expires, SendPath, routesByName } from './path';
 import { queueOutlet } from './queueOutlet';
 import { mayHaveDropped } from './readBack';
 
@@ -35,8 +35,8 @@ export class ArtemisSending implements Sending {
     return this.ports.exist ? null : 'This connection has no messaging port. Add "brokerUrl" or "amqpUrl" to it.';
   }
 
-  targetObstacle(target: SendTarget): QueuescopeError | null {
-    return targetObstacle(target);
+  targetProblem(target: SendTarget): QueuescopeError | null {
+    return targetProblem(target);
   }
 
   async prepare(signal: AbortSignal): Promise<void> {
@@ -55,7 +55,7 @@ export class ArtemisSending implements Sending {
     return outletByWay(
       () => queue,
       async (_, signal) => {
-        const path = await Path.to(this.node, queue, false, signal).catch((error: unknown) => {
+        const path = await SendPath.to(this.node, queue, false, signal).catch((error: unknown) => {
           if (!isKind(error, 'not-permitted')) throw error;
         });
         const route = (message: Message, overCore: boolean) =>
@@ -66,7 +66,12 @@ export class ArtemisSending implements Sending {
   }
 
   /** Puts messages that a queue has held on this one alone, whatever lies on the way. */
-  async place(queue: QueueKey, path: Path, raws: readonly Uint8Array[], signal: AbortSignal): Promise<ItemResult[]> {
+  async place(
+    queue: QueueKey,
+    path: SendPath,
+    raws: readonly Uint8Array[],
+    signal: AbortSignal,
+  ): Promise<ItemResult[]> {
     const messages = await inSlices(raws, (raw) => [forRestore(raw, queue.routingType)], signal);
     const route = (message: Message, overCore: boolean) => path.direct(message, overCore);
     const outlet = queueOutlet(this.node, queue, route, (each) => this.direct(each));
@@ -84,8 +89,8 @@ export class ArtemisSending implements Sending {
     return outletByWay(wireFormOf, async (form, signal) => {
       if (form === 'openwire')
         throw new QueuescopeError('unsupported', 'This message is in the form of another kind of broker.');
-      const obstacle = targetObstacle(target, form === 'core');
-      if (obstacle) throw obstacle;
+      const unavailableReason = targetProblem(target, form === 'core');
+      if (unavailableReason) throw unavailableReason;
       if (!(await ports.serves(form, signal))) throw ports.lacking(form);
       if (form === 'core') return openCoreOutlet(node, ports.core, target, signal);
       return openOutlet(ports.amqp, () => linkTarget(node, target, signal), signal);

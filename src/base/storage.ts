@@ -1,0 +1,98 @@
+/** Owner-only files that several windows share. */
+import { randomBytes } from 'node:crypto';
+import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as z from 'zod';
+import { QueuescopeError, toQueuescopeError } from './errors';
+
+/** A lock whose holder was killed is free after this long. */
+export const staleAfterMs = 10_000;
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+export function storageFailure(what: string, folder: string, cause: unknown): QueuescopeError {
+  if (cause instanceof QueuescopeError) return cause;
+  return new QueuescopeError('storage', `${what}: ${toQueuescopeError(cause).problem}.`, {
+    nextStep: `Check the free space and permissions of ${folder}.`,
+    cause,
+  });
+}
+
+/** A reader sees the old file or the new one, never half of either. */
+export async function writeJson(path: string, value: unknown, { sync = true } = {}): Promise<void> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
+  try {
+    const file = await open(draft, 'w', 0o600);
+    try {
+      await file.writeFile(JSON.stringify(value));
+      if (sync) await file.datasync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+}
+
+/** `undefined` where the file is missing, damaged, or of a version that the schema does not know. */
+export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  try {
+    return schema.safeParse(JSON.parse(await readFile(path, 'utf8'))).data;
+  } catch (error) {
+    if (error instanceof SyntaxError || hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export async function namesIn(folder: string): Promise<string[]> {
+  try {
+    return await readdir(folder);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return [];
+    throw error;
+  }
+}
+
+export interface Lock {
+  /** Its heartbeat stopped for so long, as in sleep, that another window may have taken it. */
+  readonly lost: boolean;
+  release(): Promise<void>;
+}
+
+/** `undefined` where a live holder has it. */
+export async function tryLock(path: string): Promise<Lock | undefined> {
+  // It would otherwise load at start-up, and most windows never run a job.
+  const { default: lockfile } = await import('proper-lockfile');
+  let lost = false;
+  try {
+    const options = { realpath: false, stale: staleAfterMs, update: 2000, onCompromised: () => (lost = true) };
+    const release = await lockfile.lock(path, options);
+    return {
+      get lost() {
+        return lost;
+      },
+      release: () => release().catch(() => undefined),
+    };
+  } catch (error) {
+    if (hasCode(error, 'ELOCKED')) return undefined;
+    throw error;
+  }
+}
+
+export async function waitForLock(take: () => Promise<Lock | undefined>, signal: AbortSignal): Promise<Lock> {
+  for (; ; await sleep(50, undefined, { signal })) {
+    const lock = await take();
+    if (lock) return lock;
+  }
+}
+
+/** Only for a lock whose holder is known to be dead. */
+export function breakLock(path: string): Promise<void> {
+  return rm(`${path}.lock`, { recursive: true, force: true });
+}

@@ -1,0 +1,30 @@
+import { cancelled } from './errors';
+
+const sliceMs = 15;
+
+/** For long work on the host's one thread. Awaited between steps, it lets everything else run every few milliseconds. */
+export function yielder(signal: AbortSignal): () => Promise<void> | undefined {
+  let until = Date.now() + sliceMs;
+  const rest = async () => {
+    await new Promise((resolve) => setTimeout(resolve));
+    if (signal.aborted) throw cancelled();
+    until = Date.now() + sliceMs;
+  };
+  return () => (Date.now() < until ? undefined : rest());
+}
+
+/** `flatMap` that takes such breaths. */
+export async function inSlices<T, U>(items: Iterable<T>, map: (item: T) => U[], signal: AbortSignal): Promise<U[]> {
+  const all: U[] = [];
+  const yieldIfDue = yielder(signal);
+  for (const item of items) {
+    for (const each of map(item)) all.push(each);
+    const yielding = yieldIfDue();
+    if (yielding) await yielding;
+  }
+  return all;
+}
+
+export function* groupsOf<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+}

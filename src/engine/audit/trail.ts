@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { mkdir, open, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { Emitter } from '../../base/emitter';
+import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { auditEntrySchema, auditVersion, type AuditEntry, type AuditEvent } from './entry';
+
+export interface AuditReading {
+  /** Newest first. */
+  entries: AuditEntry[];
+  /** Lines that are torn, or that a newer release wrote. */
+  unreadable: number;
+}
+
+/** Append-only JSONL. Each window has a file of its own, so that lines never interleave. */
+export class AuditTrail {
+  private readonly appended = new Emitter();
+  readonly onDidAppend = this.appended.event;
+  private readonly file: string;
+  private last: Promise<unknown> = Promise.resolve();
+  private mayBeTorn = false;
+
+  constructor(
+    private readonly folder: string,
+    private readonly actor: string,
+  ) {
+    this.file = join(folder, `${new Date().toISOString().slice(0, 10)}-${randomBytes(4).toString('hex')}.jsonl`);
+  }
+
+  /** Resolves once the entry is on disk, and rejects with `storage` where it is not. */
+  append(profile: Pick<ConnectionProfile, 'name' | 'environment'>, event: AuditEvent): Promise<void> {
+    const entry: AuditEntry = {
+      version: auditVersion,
+      time: new Date().toISOString(),
+      actor: this.actor,
+      environment: profile.environment,
+      connection: profile.name,
+      ...event,
+      broker: event.broker ?? null,
+      reason: event.reason ?? null,
+    };
+    const written = this.last.then(() => this.write(entry));
+    this.last = written.catch(() => undefined);
+    return written;
+  }
+
+  async read(): Promise<AuditReading> {
+    await this.last;
+    const reading: AuditReading = { entries: [], unreadable: 0 };
+    const names = await readdir(this.folder).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === 'ENOENT') return [];
+      throw this.failure('read', error);
+    });
+    for (const name of names.filter((candidate) => candidate.endsWith('.jsonl'))) {
+      for await (const line of createInterface({ input: createReadStream(join(this.folder, name)) })) {
+        if (line.trim() === '') continue;
+        try {
+          reading.entries.push(auditEntrySchema.parse(JSON.parse(line)));
+        } catch {
+          reading.unreadable++;
+        }
+      }
+    }
+    reading.entries.reverse().sort((a, b) => (a.time < b.time ? 1 : a.time > b.time ? -1 : 0));
+    return reading;
+  }
+
+  private async write(entry: AuditEntry): Promise<void> {
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      const file = await open(this.file, 'a', 0o600);
+      try {
+        const line = `${this.mayBeTorn ? '\n' : ''}${JSON.stringify(entry)}\n`;
+        this.mayBeTorn = true;
+        await file.appendFile(line);
+        if (entry.outcome !== 'read') await file.datasync();
+        this.mayBeTorn = false;
+      } finally {
+        await file.close();
+      }
+    } catch (error) {
+      throw this.failure('written', error);
+    }
+    this.appended.fire();
+  }
+
+  private failure(verb: string, cause: unknown): QueuescopeError {
+    return new QueuescopeError('storage', `The audit trail cannot be ${verb}: ${toQueuescopeError(cause).problem}.`, {
+      nextStep: `Check the free space and permissions of ${this.folder}.`,
+      cause,
+    });
+  }
+}

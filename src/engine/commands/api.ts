@@ -1,0 +1,30 @@
+import { QueuescopeError } from '../../base/errors';
+import type { ConnectionRegistry } from '../connections/registry';
+import type { Caller } from '../host';
+import type { ApiCommand } from './command';
+
+/** The commands of the public surface, by name. */
+export class Api {
+  private readonly commands: Map<string, ApiCommand>;
+
+  constructor(
+    private readonly registry: ConnectionRegistry,
+    commands: readonly ApiCommand[],
+  ) {
+    this.commands = new Map(commands.map((command) => [command.name, command]));
+  }
+
+  list(): ApiCommand[] {
+    return [...this.commands.values()];
+  }
+
+  find(name: string): ApiCommand | undefined {
+    return this.commands.get(name);
+  }
+
+  async run(name: string, args: unknown, caller: Caller): Promise<unknown> {
+    const command = this.find(name);
+    if (!command) throw new QueuescopeError('invalid-input', `There is no command "${name}".`);
+    return command.run(args, caller, this.registry);
+  }
+}

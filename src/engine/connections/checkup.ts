@@ -1,0 +1,105 @@
+import type { ServedPort } from '../../model/capabilities/adapter';
+import { type MessagingFacts, kindFacts } from '../../model/connection/kinds';
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { type ErrorKind, type QueuescopeError, cancelled, settle } from '../../base/errors';
+import { listOf } from '../../base/text';
+import type { Caller } from '../host';
+import type { BrokerSession, NodeState, Sessions } from './sessions';
+
+export interface SideCheck {
+  /** `absent` for a side that the connection has no address for, or that a backup keeps closed. */
+  status: 'ok' | 'failed' | 'absent';
+  message: string;
+  kind?: ErrorKind;
+}
+
+export interface MessagingCheck extends SideCheck {
+  /** The ports that took the login, with the protocols that each serves. */
+  ports?: ServedPort[];
+  /** What cannot be done with those ports alone, and the key that would mend it. */
+  missing?: string;
+  /** The address that the broker names for itself. It has not been dialled. */
+  suggestedBrokerUrl?: string;
+}
+
+export interface NodeCheck {
+  node: string | null;
+  management: SideCheck;
+  messaging: MessagingCheck;
+}
+
+export interface Checkup {
+  connection: string;
+  ok: boolean;
+  nodes: NodeCheck[];
+}
+
+function failed({ kind, message }: QueuescopeError): SideCheck {
+  if (kind === 'cancelled') throw cancelled();
+  return { status: 'failed', kind, message };
+}
+
+function missingFrom(ports: ServedPort[], facts: MessagingFacts): string | undefined {
+  const served = ports.flatMap(({ protocols }) => protocols);
+  if (served.length === 0 && facts.enough) return 'Add "brokerUrl" or "amqpUrl" to read whole messages.';
+  if (!served.includes(facts.protocol)) return facts.withoutProtocol;
+  return served.includes('AMQP') ? undefined : facts.withoutAmqp;
+}
+
+async function checkMessaging(
+  { adapter, endpoint, identity }: BrokerSession,
+  signal: AbortSignal,
+): Promise<MessagingCheck> {
+  const ports = await adapter.checkMessaging?.(signal);
+  const facts = kindFacts[endpoint.kind].messaging;
+  if (!ports || !facts) return { status: 'absent', message: `not used with ${identity.product}.` };
+  const missing = missingFrom(ports, facts);
+  // A role that may not read the connector list still has a working connection.
+  const suggestion = endpoint.brokerUrl ? undefined : await adapter.suggestBrokerUrl?.(signal).catch(() => null);
+  if (signal.aborted) throw cancelled();
+  const serving = ports.map(({ place, protocols }) => `${place} serves ${listOf(protocols)}.`);
+  return {
+    status: ports.length > 0 ? 'ok' : 'absent',
+    message: [ports.length > 0 ? 'logged in.' : 'not set up.', ...serving, missing ?? []].flat().join(' '),
+    ports,
+    ...(missing && { missing }),
+    ...(suggestion && { suggestedBrokerUrl: suggestion }),
+  };
+}
+
+async function checkNode(
+  sessions: Sessions,
+  profile: ConnectionProfile,
+  state: NodeState,
+  caller: Caller,
+): Promise<NodeCheck> {
+  const { name: node, identity, error, location } = state;
+  const untried: SideCheck = { status: 'absent', message: 'not tried.' };
+  if (!identity) return { node, management: failed(error ?? cancelled()), messaging: untried };
+  const backup = identity.role === 'backup';
+  const management: SideCheck = {
+    status: 'ok',
+    message: `${identity.product} ${identity.version} at ${location}${backup ? ', a backup' : ''}.`,
+  };
+  if (backup) return { node, management, messaging: untried };
+
+  const outcome = await settle(
+    sessions.use(profile, node ?? undefined, caller, (session) => checkMessaging(session, caller.signal)),
+  );
+  return { node, management, messaging: outcome.ok ? outcome.value : failed(outcome.error) };
+}
+
+/** Tries management and messaging on every node, and reports each on its own. */
+export async function checkConnection(
+  sessions: Sessions,
+  profile: ConnectionProfile,
+  caller: Caller,
+): Promise<Checkup> {
+  const nodes: NodeCheck[] = [];
+  for (const state of await sessions.nodes(profile, caller, { afresh: true }))
+    nodes.push(await checkNode(sessions, profile, state, caller));
+  const ok = nodes.every(
+    ({ management, messaging }) => management.status !== 'failed' && messaging.status !== 'failed',
+  );
+  return { connection: profile.name, ok, nodes };
+}

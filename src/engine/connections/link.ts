@@ -1,0 +1,174 @@
+import { type Login, managementLogin } from '../../model/connection/endpoint';
+import type { Connection } from '../../model/connection/merge';
+import { type QueuescopeError, cancelled, isKind, toQueuescopeError } from '../../base/errors';
+import type { Caller } from '../host';
+import { requireConsent } from './consent';
+import type { ConnectionHost } from './host';
+import { type Asking, Logins } from './logins';
+import { type Dial, NodeLink, type OpenNode, until } from './nodeLink';
+import { targetOf } from './target';
+
+/** How long a single broker is taken to be the one that it was. No broker restarts faster. */
+const identityAgeMs = 3000;
+
+export interface LinkEvents {
+  /** Whether a login is needed has changed, or the user has given one. */
+  loginChanged(): void;
+  replaced(location: string): void;
+}
+
+interface Signed {
+  nodes: NodeLink[];
+  anonymous: boolean;
+}
+
+/** One connection's login, and the links to its nodes that use it. */
+export class ConnectionLink {
+  /** The node that was last found active. */
+  active: number | undefined;
+  /** Whether a node has accepted the present login. */
+  proven = false;
+  needsLogin = false;
+  private signed: Signed | undefined;
+  private asking: Promise<Signed> | undefined;
+  /** The refusal that stands in for every further attempt until the user signs in. */
+  private refusal: { error: QueuescopeError; anonymous: boolean } | undefined;
+  /** Counts the logins saved by `remember`, so that a look into the secret store can tell that it is out of date. */
+  private remembered = 0;
+  private closed = false;
+
+  constructor(
+    readonly connection: Connection,
+    private readonly host: ConnectionHost,
+    private readonly dial: Dial,
+    private readonly events: LinkEvents,
+  ) {}
+
+  async open(index: number, caller: Caller): Promise<OpenNode> {
+    const signed = await until(this.credentials(caller.interactive), caller.signal);
+    const node = signed.nodes[index];
+    if (!node || signed !== this.signed) throw this.refusal?.error ?? cancelled();
+    // Among several nodes, roles change with no failure to show for it.
+    const opening = node.open(signed.nodes.length > 1 ? 0 : identityAgeMs).catch(async (error: unknown) => {
+      if (isKind(error, 'login')) await this.refuse(signed, toQueuescopeError(error));
+      throw error;
+    });
+    try {
+      const opened = await until(opening, caller.signal);
+      this.proven = true;
+      return opened;
+    } catch (error) {
+      if (caller.interactive && signed.anonymous && isKind(error, 'login')) return this.open(index, caller);
+      throw error;
+    }
+  }
+
+  /** Takes note of an error from work on a node. */
+  async failed(index: number, { endpoint }: OpenNode, error: QueuescopeError): Promise<void> {
+    const { signed } = this;
+    const node = signed?.nodes[index];
+    if (!signed || node?.endpoint !== endpoint) return;
+    if (error.kind !== 'login') node.doubt();
+    else if (error.cause === managementLogin || !endpoint.managementUrl) await this.refuse(signed, error);
+    else await this.logins().forget('messaging');
+  }
+
+  doubt(): void {
+    for (const node of this.signed?.nodes ?? []) node.doubt();
+  }
+
+  async signIn(): Promise<void> {
+    await this.ask('all');
+  }
+
+  async remember(login: Login): Promise<void> {
+    await this.logins().remember(login);
+    this.remembered++;
+    this.refusal = undefined;
+    this.disconnect();
+    this.setNeedsLogin(false, true);
+  }
+
+  async forget(): Promise<void> {
+    await this.logins().forget('management', 'messaging', 'passphrase');
+    this.disconnect();
+    this.events.loginChanged();
+  }
+
+  /** The next use dials afresh. A refusal still stands. */
+  disconnect(): void {
+    for (const node of this.signed?.nodes ?? []) node.close();
+    this.signed = undefined;
+    this.proven = false;
+  }
+
+  close(): void {
+    this.closed = true;
+    this.disconnect();
+  }
+
+  private async credentials(interactive: boolean): Promise<Signed> {
+    if (interactive && this.asking) return this.asking;
+    if (this.refusal?.anonymous && interactive) return this.ask('all');
+    if (this.refusal) throw this.refusal.error;
+    return this.signed ?? (interactive ? this.ask('missing') : this.resolve('none'));
+  }
+
+  private ask(asking: Asking): Promise<Signed> {
+    return (this.asking ??= this.resolve(asking).finally(() => (this.asking = undefined)));
+  }
+
+  private async resolve(asking: Asking): Promise<Signed> {
+    const { connection, host, remembered } = this;
+    const target = targetOf(connection, host.variables);
+    const { passphrase, ...logins } = await requireConsent(connection, target, host, asking !== 'none')
+      .then(() => new Logins(target, host).resolve(asking))
+      .catch((error: unknown) => {
+        if (!this.signed && isKind(error, 'login', 'cancelled')) this.setNeedsLogin(true);
+        throw error;
+      });
+    if (this.closed) throw cancelled();
+    if (asking !== 'all' && remembered !== this.remembered) return this.resolve(asking);
+    if (asking === 'all') this.disconnect();
+    else if (this.refusal) throw this.refusal.error;
+    else if (this.signed) return this.signed;
+
+    const { origin, vpn, auth } = connection.entry;
+    const common = {
+      kind: connection.profile.kind,
+      origin,
+      vpn,
+      auth,
+      configFile: target.configFile,
+      ...logins,
+      ...host.network(),
+    };
+    const nodes = target.nodes.map(({ managementUrl, amqpUrl, brokerUrl, location }) => {
+      const endpoint = { ...common, managementUrl, amqpUrl, brokerUrl, tls: { ...target.tls, passphrase } };
+      return new NodeLink(endpoint, this.dial, () => this.events.replaced(location));
+    });
+    const signed = (this.signed = { nodes, anonymous: !logins.login });
+    this.refusal = undefined;
+    this.setNeedsLogin(false, asking === 'all');
+    return signed;
+  }
+
+  private async refuse(signed: Signed, error: QueuescopeError): Promise<void> {
+    if (signed !== this.signed) return;
+    this.refusal = { error, anonymous: signed.anonymous };
+    this.disconnect();
+    // A saved password that is wrong would otherwise be tried again by every new window.
+    if (!signed.anonymous) await this.logins().forget('management');
+    this.setNeedsLogin(true);
+  }
+
+  private setNeedsLogin(needed: boolean, announce = false): void {
+    const changed = needed !== this.needsLogin;
+    this.needsLogin = needed;
+    if (changed || announce) this.events.loginChanged();
+  }
+
+  private logins(): Logins {
+    return new Logins(targetOf(this.connection, this.host.variables), this.host);
+  }
+}

@@ -1,0 +1,250 @@
+import type { BrokerAdapter, BrokerDriver } from '../../model/capabilities/adapter';
+import type { BrowseHarmLog } from '../../model/capabilities/browsing';
+import type { Endpoint, Login } from '../../model/connection/endpoint';
+import type { Connection } from '../../model/connection/merge';
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { Emitter, type Subscription } from '../../base/emitter';
+import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
+import { listOf } from '../../base/text';
+import type { BrokerIdentity } from '../../model/topology';
+import type { Caller } from '../host';
+import type { ConnectionHost } from './host';
+import { ConnectionLink } from './link';
+import type { OpenNode } from './nodeLink';
+import type { ConnectionRegistry } from './registry';
+
+export interface BrokerSession {
+  profile: ConnectionProfile;
+  node: string | null;
+  identity: BrokerIdentity;
+  adapter: BrokerAdapter;
+  endpoint: Endpoint;
+}
+
+export interface NodeState {
+  name: string | null;
+  location: string;
+  identity: BrokerIdentity | null;
+  error: QueuescopeError | null;
+}
+
+/** All that decides where and as whom a connection dials, and whether it may. */
+function dialKey({
+  profile,
+  entry: { environment, readOnly, access, refreshSeconds, description, ...rest },
+}: Connection): string {
+  return JSON.stringify([rest, profile.policy === 'disabled']);
+}
+
+function backupRefusal({ profile, nodes }: Connection, index: number): QueuescopeError {
+  const subject = nodes[index]?.name ? `The node ${nodes[index].name}` : `The broker at ${profile.location}`;
+  return new QueuescopeError('unsupported', `${subject} is a backup, and serves no queues until it takes over.`, {
+    nextStep:
+      nodes.length > 1 ? 'Use the active node.' : 'List the primary and the backup under "nodes" in the connection.',
+  });
+}
+
+/** Hands out the adapter of a connection's node. Work is never run twice, whatever becomes of the node. */
+export class Sessions {
+  private readonly changed = new Emitter<string>();
+  /** With a profile's id: it has signed in or out, failed over, or leads to another broker. */
+  readonly onDidChange = this.changed.event;
+  private readonly moved = new Emitter<string>();
+  /** With a sentence for the user: a connection now speaks to another node or broker. */
+  readonly onDidMove = this.moved.event;
+  private readonly connected = new Emitter<{ connection: string; node?: string; adapter: BrokerAdapter }>();
+  /** A node is used for the first time since it was dialled. */
+  readonly onDidConnect = this.connected.event;
+  private readonly used = new WeakSet<BrokerAdapter>();
+  private readonly links = new Map<string, ConnectionLink>();
+  private readonly subscription: Subscription;
+
+  constructor(
+    private readonly registry: ConnectionRegistry,
+    private readonly host: ConnectionHost,
+    private readonly drivers: readonly BrokerDriver[],
+    private readonly harmOf: (connection: string) => BrowseHarmLog,
+  ) {
+    this.subscription = registry.onDidChange(() => this.closeChanged());
+  }
+
+  /** With no node named, the active one. */
+  async use<T>(
+    profile: ConnectionProfile,
+    node: string | undefined,
+    caller: Caller,
+    work: (session: BrokerSession) => Promise<T>,
+  ): Promise<T> {
+    const link = this.linkTo(profile);
+    const [index, open] =
+      node === undefined ? await this.activeNode(link, caller) : await this.namedNode(link, node, caller);
+    if (!this.used.has(open.adapter)) {
+      this.used.add(open.adapter);
+      this.connected.fire({ connection: profile.id, node, adapter: open.adapter });
+    }
+    try {
+      return await work({
+        ...open,
+        profile: this.registry.byId(profile.id),
+        node: link.connection.nodes[index]?.name ?? null,
+      });
+    } catch (error) {
+      await link.failed(index, open, toQueuescopeError(error));
+      throw error;
+    }
+  }
+
+  async nodes(profile: ConnectionProfile, caller: Caller, { afresh = false } = {}): Promise<NodeState[]> {
+    const link = this.linkTo(profile);
+    if (afresh) link.doubt();
+    const states: Promise<NodeState>[] = [];
+    let asker = caller;
+    for (const [index, { name, location }] of link.connection.nodes.entries()) {
+      const state = settle(link.open(index, asker)).then((outcome): NodeState =>
+        outcome.ok
+          ? { name, location, identity: outcome.value.identity, error: null }
+          : { name, location, identity: null, error: outcome.error },
+      );
+      states.push(state);
+      // One node at a time until the login is known to be right, so that a wrong one is sent once.
+      if (!link.proven && isKind((await state).error, 'login', 'cancelled')) asker = { ...caller, interactive: false };
+    }
+    return Promise.all(states);
+  }
+
+  needsLogin(profile: ConnectionProfile): boolean {
+    return this.links.get(profile.id)?.needsLogin ?? false;
+  }
+
+  /** Asks for whatever the entry does not give, and lifts a refusal. It does not dial. */
+  async signIn(profile: ConnectionProfile): Promise<void> {
+    await this.linkTo(profile).signIn();
+  }
+
+  /** Saves a login as if the user had typed it. It does not dial. */
+  async rememberLogin(profile: ConnectionProfile, login: Login): Promise<void> {
+    await this.linkOf(this.registry.connection(profile.id)).remember(login);
+  }
+
+  async forgetPassword(profile: ConnectionProfile): Promise<void> {
+    await this.linkOf(this.registry.connection(profile.id)).forget();
+  }
+
+  /** For a change in the proxy or the time-out. */
+  reconnect(): void {
+    for (const link of this.links.values()) link.disconnect();
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    for (const link of this.links.values()) link.close();
+    this.links.clear();
+  }
+
+  private async namedNode(link: ConnectionLink, name: string, caller: Caller): Promise<[number, OpenNode]> {
+    const { nodes, profile } = link.connection;
+    const index = nodes.findIndex((node) => node.name === name);
+    if (index < 0) {
+      throw new QueuescopeError('not-found', `"${profile.name}" has no node named "${name}".`, {
+        nextStep:
+          profile.nodes.length > 0
+            ? `Its nodes are ${listOf(profile.nodes)}.`
+            : 'It is a single broker: leave the node out.',
+      });
+    }
+    const open = await link.open(index, caller);
+    if (open.identity.role === 'backup') throw backupRefusal(link.connection, index);
+    return [index, open];
+  }
+
+  private async activeNode(link: ConnectionLink, caller: Caller): Promise<[number, OpenNode]> {
+    const { nodes, profile } = link.connection;
+    const failures: QueuescopeError[] = [];
+    for (const index of new Set([link.active ?? 0, ...nodes.keys()])) {
+      const outcome = await settle(link.open(index, caller));
+      if (outcome.ok && outcome.value.identity.role === 'active') {
+        const before = link.active;
+        link.active = index;
+        if (before !== undefined && before !== index) {
+          this.announce(
+            profile,
+            `"${profile.name}" failed over from ${nodes[before]?.name} to ${nodes[index]?.name}, which is now active.`,
+          );
+        }
+        return [index, outcome.value];
+      }
+      const failure = outcome.ok ? backupRefusal(link.connection, index) : outcome.error;
+      if (nodes.length === 1 || isKind(failure, 'login', 'cancelled', 'invalid-input')) throw failure;
+      failures.push(failure);
+    }
+    const cause = failures.find(({ kind }) => kind !== 'unsupported');
+    const problem = [`No node of "${profile.name}" is active.`, ...failures.map((failure) => failure.problem)].join(
+      ' ',
+    );
+    throw new QueuescopeError(cause?.kind ?? 'unreachable', problem, {
+      nextStep: cause?.nextStep ?? 'Start the primary.',
+      cause,
+    });
+  }
+
+  /** Goes by the connection as it is declared now, since the caller's profile may be older. */
+  private linkTo({ id }: ConnectionProfile): ConnectionLink {
+    const connection = this.registry.connection(id);
+    const { name, policy, problem, source } = connection.profile;
+    if (problem) {
+      throw new QueuescopeError('policy', `"${name}" is disabled by a mistake in its settings. ${problem}`, {
+        nextStep:
+          source === 'shared' ? 'See the Problems view, and your user settings.' : 'Fix it in your user settings.',
+      });
+    }
+    if (policy === 'disabled')
+      throw new QueuescopeError('policy', `"${name}" is disabled by its environment's policy.`);
+    this.driverFor(connection.profile);
+    return this.linkOf(connection);
+  }
+
+  private driverFor({ kind }: ConnectionProfile): BrokerDriver {
+    const driver = this.drivers.find((each) => each.kind === kind);
+    if (driver) return driver;
+    throw new QueuescopeError(
+      'unsupported',
+      `The broker kind "${kind}" is not supported by this version of Queuescope.`,
+      {
+        nextStep: `It connects to ${listOf(this.drivers.map(({ label }) => label))}.`,
+      },
+    );
+  }
+
+  private linkOf(connection: Connection): ConnectionLink {
+    const { profile } = connection;
+    const link =
+      this.links.get(profile.id) ??
+      new ConnectionLink(
+        connection,
+        this.host,
+        (endpoint, signal) => this.driverFor(profile).connect(endpoint, this.harmOf(profile.id), signal),
+        {
+          loginChanged: () => this.changed.fire(profile.id),
+          replaced: (location) =>
+            this.announce(profile, `"${profile.name}" now leads to another broker than before, at ${location}.`),
+        },
+      );
+    this.links.set(profile.id, link);
+    return link;
+  }
+
+  private announce(profile: ConnectionProfile, sentence: string): void {
+    this.host.log.info(sentence);
+    this.moved.fire(sentence);
+    this.changed.fire(profile.id);
+  }
+
+  private closeChanged(): void {
+    for (const [id, link] of this.links) {
+      const now = this.registry.find(id);
+      if (now && dialKey(now) === dialKey(link.connection)) continue;
+      link.close();
+      this.links.delete(id);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { randomBytes } from 'node:crypto';
+import { lstat, mkdir, open, realpath, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { cancelled, QueuescopeError, toQueuescopeError } from '../base/errors';
+import type { ServiceHost } from './engine';
+import type { Caller } from './host';
+
+/** Where a file that may not exist yet would lie, with the links among its folders resolved. */
+async function realPlace(file: string): Promise<string> {
+  const folder = path.dirname(file);
+  if (folder === file) return file;
+  return path.join(await realpath(folder).catch(() => realPlace(folder)), path.basename(file));
+}
+
+/** Refuses a place outside the workspace. A relative name starts from `base`. */
+export async function placeInWorkspace(name: string, folders: readonly string[], base = folders[0]): Promise<string> {
+  const roots = await Promise.all(folders.map((folder) => realpath(folder).catch(() => folder)));
+  const file = await realPlace(path.resolve(base ?? '', name));
+  if (roots.some((root) => file.startsWith(path.join(root, path.sep)))) return file;
+  throw new QueuescopeError('invalid-input', `The file ${name} is outside the workspace.`, {
+    nextStep: 'Name a file inside it, or leave "file" out to pick one in a dialog.',
+  });
+}
+
+/** Refuses what is there and is no plain file: a link could lead anywhere. */
+export async function isTaken(file: string): Promise<boolean> {
+  const stats = await lstat(file).catch(() => null);
+  if (stats && !stats.isFile()) throw new QueuescopeError('invalid-input', `${file} is not a regular file.`);
+  return stats !== null;
+}
+
+/** Asks before it lets a file be replaced, unless the dialog in which it was `picked` has. */
+export async function exportPlace(
+  host: Pick<ServiceHost, 'folders' | 'confirm'>,
+  { file: name, picked }: { file: string; picked?: boolean },
+  base: string | undefined,
+  caller: Caller,
+): Promise<{ file: string; replace: boolean }> {
+  const file = picked ? path.resolve(name) : await placeInWorkspace(name, host.folders(), base);
+  if (!(await isTaken(file))) return { file, replace: false };
+  if (picked) return { file, replace: true };
+  if (!caller.interactive) throw alreadyExists(name);
+  const question = { message: `Replace ${name}?`, detail: 'That file already exists.', buttons: ['Replace'] };
+  if ((await host.confirm(question)) === undefined) throw cancelled();
+  return { file, replace: true };
+}
+
+/** Has `write` fill a draft beside the file, which takes the file's name only once it is whole and on disk. */
+export async function writeWhole(
+  file: string,
+  replace: boolean,
+  write: (draft: string) => Promise<void>,
+): Promise<void> {
+  const draft = `${file}.${randomBytes(4).toString('hex')}.partial`;
+  const storage = (cause: unknown): never => {
+    throw new QueuescopeError('storage', `The export could not be written: ${toQueuescopeError(cause).problem}.`, {
+      nextStep: `Check the free space and permissions of ${path.dirname(file)}.`,
+      cause,
+    });
+  };
+  await mkdir(path.dirname(file), { recursive: true }).catch(storage);
+  const handle = await open(draft, 'wx', 0o600).catch(storage);
+  try {
+    try {
+      await write(draft);
+      await handle.datasync().catch(storage);
+    } finally {
+      await handle.close();
+    }
+    if (!replace && (await isTaken(file))) throw alreadyExists(file);
+    await rename(draft, file).catch(storage);
+  } finally {
+    await rm(draft, { force: true, maxRetries: 3 });
+  }
+}
+
+export function alreadyExists(file: string): QueuescopeError {
+  return new QueuescopeError('invalid-input', `The file ${file} already exists, and was left as it is.`, {
+    nextStep: 'Name another file, or remove that one first.',
+  });
+}

@@ -1,0 +1,174 @@
+import { QueuescopeError } from '../../base/errors';
+import {
+  skipped,
+  unknown,
+  type ItemIdentity,
+  type ItemResult,
+  type Job,
+  type JobStatus,
+  type Trace,
+} from '../../model/job';
+import { listOf } from '../../base/text';
+import { storageFailure, type Lock } from '../../base/storage';
+import type { JobFiles } from './jobFiles';
+import { runsOf, type Journal, type JournalRecord } from './journal';
+import type { Ledger } from './ledger';
+
+type Planned = ItemIdentity & { skip?: string };
+
+const itemsPerLine = 1000;
+const summaryEveryMs = 1000;
+
+/** A job whose lock this window holds, and which it alone may therefore change. */
+export class HeldJob {
+  /** Its reason is the status that the job ends with. */
+  readonly stop = new AbortController();
+  readonly released: Promise<void>;
+  private markReleased: () => void = () => undefined;
+  private readonly journal: Journal;
+  private savedAt = 0;
+
+  constructor(
+    private summary: Job,
+    readonly ledger: Ledger,
+    private readonly files: JobFiles,
+    private readonly lock: Lock,
+    private readonly events: { changed(): void; released(): void },
+  ) {
+    this.journal = files.journal(summary.id);
+    this.released = new Promise((resolve) => (this.markReleased = resolve));
+  }
+
+  get job(): Job {
+    return { ...this.summary, ...this.ledger.counts };
+  }
+
+  update(changes: Partial<Job>): void {
+    this.summary = { ...this.summary, ...changes };
+    this.events.changed();
+  }
+
+  note(sentence: string): void {
+    if (!this.summary.notes.includes(sentence)) this.update({ notes: [...this.summary.notes, sentence] });
+  }
+
+  /** Call it once those queues are known to run again, or another job has taken them over. */
+  forgetPauses(): void {
+    const { paused = [], notes } = this.summary;
+    this.update({ paused: undefined, notes: notes.filter((note) => note !== pauseWarning(paused)) });
+  }
+
+  async plan(items: readonly Planned[] | number | null): Promise<void> {
+    const listed = typeof items === 'number' || items === null ? [] : items;
+    await this.record([
+      { type: 'plan', version: 2, planned: items === listed ? listed.length : (items as number | null) },
+    ]);
+    await this.identify(0, listed);
+  }
+
+  async identify(first: number, listed: readonly Planned[]): Promise<void> {
+    for (let from = first; from < first + listed.length; from += itemsPerLine) {
+      const some = listed.slice(from - first, from - first + itemsPerLine);
+      const skips = some.flatMap(({ skip }, offset) => (skip ? [{ index: from + offset, result: skipped(skip) }] : []));
+      const results = resultRecords(
+        skips.map(({ index }) => index),
+        skips.map(({ result }) => result),
+      );
+      await this.record([{ type: 'items', from, items: some.map(identityOf) }, ...results]);
+      // The plan outlives this anyway, so the ledger shares its objects.
+      this.ledger.apply({ type: 'items', from, items: some });
+    }
+  }
+
+  /** Takes up again those of `left` that the new plan of a resumed job does not skip. All else keeps its outcome. */
+  async reopen(left: readonly number[], items: readonly Planned[] | number | null): Promise<void> {
+    const listed = typeof items === 'number' || items === null ? [] : items;
+    const open = left.filter((index) => !listed[index]?.skip);
+    const gone = left.filter((index) => listed[index]?.skip && this.ledger.outcomeOf(index) === 'skipped');
+    await this.results(
+      gone,
+      gone.map((index) => skipped(listed[index]?.skip ?? '')),
+    );
+    for (const [from, count] of listed.length > 0 ? runsOf(open) : [])
+      await this.record([{ type: 'items', from, items: listed.slice(from, from + count).map(identityOf) }]);
+    await this.record([{ type: 'reopen', runs: runsOf(open) }]);
+  }
+
+  /** Resolves once the step is on disk. Where it rejects, the step has not begun. */
+  async beginStep(items: readonly number[], trace?: Trace): Promise<void> {
+    if (this.lock.lost) {
+      throw new QueuescopeError('storage', 'This window lost its hold on the job, as happens when the machine sleeps.');
+    }
+    const record: JournalRecord = { type: 'step', runs: runsOf(items), trace };
+    await this.guarded(this.journal.append([record], { sync: true }));
+    this.ledger.apply(record);
+  }
+
+  /** One result for each item, or one for all. */
+  results(items: readonly number[], results: readonly ItemResult[] | ItemResult): Promise<void> {
+    return this.record('outcome' in results ? [resultRecord(items, results)] : resultRecords(items, results));
+  }
+
+  /** What is known stays known to this window, even where the disk then refuses it. */
+  async record(records: JournalRecord[]): Promise<void> {
+    for (const record of records) this.ledger.apply(record);
+    this.events.changed();
+    await this.guarded(this.journal.append(records));
+    if (this.savedAt > 0 && Date.now() - this.savedAt > summaryEveryMs) await this.save({ sync: false });
+  }
+
+  async save(options?: { sync: boolean }): Promise<void> {
+    this.savedAt = Date.now();
+    await this.guarded(this.files.write(this.job, options));
+  }
+
+  /** It never rejects: a failure to store the end becomes a note. `untried` is the reason for what is still pending. */
+  async end(status: JobStatus | (() => JobStatus), untried: string): Promise<void> {
+    const tolerate = (error: unknown) =>
+      this.note(storageFailure('The report cannot be stored', this.files.folder, error).message);
+    const records: JournalRecord[] = [{ type: 'end', reason: untried }];
+    if (this.ledger.counts.planned === null && !this.summary.dryRun) records.unshift({ type: 'resize', planned: 0 });
+    for (const record of records) this.ledger.apply(record);
+    await this.journal.append(records, { sync: true }).catch(tolerate);
+    if (this.summary.paused?.length) this.note(pauseWarning(this.summary.paused));
+    const endedAt = new Date().toISOString();
+    this.update({ status: typeof status === 'string' ? status : status(), endedAt, activity: null, missed: false });
+    await this.save().catch(tolerate);
+    await this.files.removeRequest(this.summary.id).catch(tolerate);
+  }
+
+  async release(): Promise<void> {
+    await this.journal.close().catch(() => undefined);
+    await this.lock.release();
+    this.events.released();
+    this.markReleased();
+  }
+
+  private guarded(work: Promise<void>): Promise<void> {
+    return work.catch((error: unknown) => {
+      throw storageFailure("The job's journal cannot be written", this.files.folder, error);
+    });
+  }
+}
+
+function identityOf({ ref, messageId, brokerId, brokerIdMasked, target, label }: ItemIdentity): ItemIdentity {
+  return { ref, messageId, brokerId, brokerIdMasked, target, label };
+}
+
+function resultRecord(items: readonly number[], { outcome, reason }: ItemResult): JournalRecord {
+  return { type: 'result', runs: runsOf(items), outcome, reason };
+}
+
+function resultRecords(items: readonly number[], results: readonly ItemResult[]): JournalRecord[] {
+  const groups = new Map<string, { result: ItemResult; items: number[] }>();
+  items.forEach((item, at) => {
+    const result = results[at] ?? unknown('the broker gave no answer for it');
+    const key = `${result.outcome} ${result.reason}`;
+    if (!groups.get(key)?.items.push(item)) groups.set(key, { result, items: [item] });
+  });
+  return [...groups.values()].map((group) => resultRecord(group.items, group.result));
+}
+
+export function pauseWarning(queues: readonly string[]): string {
+  return `This job paused ${listOf([...queues])} and has not resumed it, so its consumers may be getting nothing. Resume the job or the queue.`;
+}

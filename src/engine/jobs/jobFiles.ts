@@ -1,0 +1,162 @@
+import { randomBytes } from 'node:crypto';
+import { access, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { jobSchema, type Job } from '../../model/job';
+import {
+  breakLock,
+  hasCode,
+  namesIn,
+  readJson,
+  storageFailure,
+  tryLock,
+  writeJson,
+  type Lock,
+} from '../../base/storage';
+import { Journal, readJournal } from './journal';
+import { Ledger } from './ledger';
+import { SealedIds } from './sealedIds';
+import { SharedQueues } from './sharedQueues';
+
+const idPattern = /^\d{8}-\d{6}-[0-9a-f]{8}$/;
+const summarySchema = z.object({
+  version: z.literal([1, 2]),
+  job: jobSchema,
+  writer: z.object({ host: z.string(), pid: z.number() }),
+});
+const requestSchema = z.object({
+  version: z.literal(1),
+  args: z.record(z.string(), z.unknown()),
+  selectsLater: z.boolean(),
+});
+
+/** What a scheduled job needs when it runs. It can hold a selector, so it has a file of its own, which goes with it. */
+export type ScheduledRequest = Omit<z.infer<typeof requestSchema>, 'version'>;
+
+/** The time in UTC, then random digits. */
+export function newJobId(): string {
+  const time = new Date().toISOString().replace(/[-:]/g, '').slice(0, 15).replace('T', '-');
+  return `${time}-${randomBytes(4).toString('hex')}`;
+}
+
+export function isJobId(text: string): boolean {
+  return idPattern.test(text);
+}
+
+/** A folder for each job, with its summary, journal and lock. */
+export class JobFiles {
+  readonly queues: SharedQueues;
+  private readonly sealedIds: SealedIds;
+
+  constructor(readonly folder: string) {
+    this.queues = new SharedQueues(join(folder, 'queues'));
+    this.sealedIds = new SealedIds(join(folder, 'ids.key'));
+  }
+
+  async ids(): Promise<string[]> {
+    return (await namesIn(this.folder)).filter(isJobId);
+  }
+
+  async read(id: string): Promise<Job | undefined> {
+    return isJobId(id) ? (await this.summary(id))?.job : undefined;
+  }
+
+  write(job: Job, options?: { sync: boolean }): Promise<void> {
+    const writer = { host: hostname(), pid: process.pid };
+    return writeJson(join(this.folder, job.id, 'job.json'), { version: 2, job, writer }, options);
+  }
+
+  journal(id: string): Journal {
+    return new Journal(this.journalPath(id), this.sealedIds);
+  }
+
+  async ledger(id: string): Promise<Ledger> {
+    const ledger = new Ledger(id);
+    try {
+      for await (const record of readJournal(this.journalPath(id), this.sealedIds)) ledger.apply(record);
+    } catch (error) {
+      throw storageFailure("The job's journal cannot be read", this.folder, error);
+    }
+    return ledger;
+  }
+
+  /** 0 for a job that has been removed. */
+  journalBytes(id: string): Promise<number> {
+    return stat(this.journalPath(id)).then(
+      ({ size }) => size,
+      (error: Error) => (hasCode(error, 'ENOENT') ? 0 : Promise.reject(error)),
+    );
+  }
+
+  async lock(id: string): Promise<Lock | undefined> {
+    await mkdir(join(this.folder, id), { recursive: true, mode: 0o700 });
+    return tryLock(join(this.folder, id, 'job'));
+  }
+
+  /** Takes the lock of a running job without waiting for it to go stale, where its process is known to have ended. */
+  async lockFromDead(id: string): Promise<Lock | undefined> {
+    if (!(await this.writerIsDead(id))) return undefined;
+    await breakLock(join(this.folder, id, 'job'));
+    return this.lock(id);
+  }
+
+  private async writerIsDead(id: string): Promise<boolean> {
+    const writer = (await this.summary(id))?.writer;
+    if (writer?.host !== hostname()) return false;
+    try {
+      return !process.kill(writer.pid, 0);
+    } catch (error) {
+      return hasCode(error, 'ESRCH');
+    }
+  }
+
+  /** For a job that another window runs. */
+  askToCancel(id: string): Promise<void> {
+    return writeFile(join(this.folder, id, 'cancel'), '', { mode: 0o600 });
+  }
+
+  forgetCancel(id: string): Promise<void> {
+    return rm(join(this.folder, id, 'cancel'), { force: true });
+  }
+
+  askedToCancel(id: string): Promise<boolean> {
+    return access(join(this.folder, id, 'cancel')).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  async scheduledIds(): Promise<string[]> {
+    return (await namesIn(join(this.folder, 'scheduled'))).map((name) => name.replace(/\.json$/, '')).filter(isJobId);
+  }
+
+  request(id: string): Promise<ScheduledRequest | undefined> {
+    return readJson(this.requestPath(id), requestSchema);
+  }
+
+  writeRequest(id: string, request: ScheduledRequest): Promise<void> {
+    return writeJson(this.requestPath(id), { version: 1, ...request });
+  }
+
+  removeRequest(id: string): Promise<void> {
+    return rm(this.requestPath(id), { force: true });
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.removeRequest(id);
+    await rm(join(this.folder, id), { recursive: true, force: true });
+  }
+
+  private summary(id: string) {
+    return readJson(join(this.folder, id, 'job.json'), summarySchema);
+  }
+
+  private journalPath(id: string): string {
+    return join(this.folder, id, 'journal.jsonl');
+  }
+
+  private requestPath(id: string): string {
+    return join(this.folder, 'scheduled', `${id}.json`);
+  }
+}

@@ -1,0 +1,169 @@
+import { Emitter } from '../../base/emitter';
+import { QueuescopeError } from '../../base/errors';
+import { hasEnded, mostReportItems, type Job, type JobReport } from '../../model/job';
+import type { AuditTrail } from '../audit/trail';
+import { storageFailure, type Lock } from '../../base/storage';
+import { HeldJob } from './heldJob';
+import { auditEventOf } from './jobAudit';
+import type { JobFiles } from './jobFiles';
+import { Ledger } from './ledger';
+
+const keptInMemory = 3;
+
+/** The jobs of every window. One that is found running with nobody to run it becomes interrupted. */
+export class JobStore {
+  private readonly changed = new Emitter<string>();
+  /** With a job's id, at every step of a job that this window runs. */
+  readonly onDidChange = this.changed.event;
+  private readonly held = new Map<string, HeldJob>();
+  /** Ended jobs, whose journals may be large, or may have failed to take the last results. */
+  private readonly recent = new Map<string, { job: Job; ledger: Ledger }>();
+  private readonly recovering = new Map<string, Promise<Job>>();
+
+  constructor(
+    readonly files: JobFiles,
+    private readonly audit: AuditTrail,
+  ) {}
+
+  /** Newest first. */
+  async list(): Promise<Job[]> {
+    const jobs: Job[] = [];
+    for (const id of await this.files.ids()) {
+      const job = await this.find(id);
+      if (job) jobs.push(job);
+    }
+    return jobs.sort((a, b) => (a.createdAt < b.createdAt ? 1 : -1));
+  }
+
+  async get(id: string): Promise<Job> {
+    const job = await this.find(id);
+    if (job) return job;
+    throw new QueuescopeError('not-found', `There is no job "${id}".`, { nextStep: 'See the Jobs view for the ids.' });
+  }
+
+  async open(id: string): Promise<{ job: Job; ledger: Ledger }> {
+    const job = await this.get(id);
+    const known = this.held.get(id) ?? this.recent.get(id);
+    const isCurrent = known && (known instanceof HeldJob || stateOf(known.job) === stateOf(job));
+    const ledger = isCurrent ? known.ledger : await this.ledgerOf(job);
+    const opened = { job: { ...job, ...ledger.counts }, ledger };
+    if (!isCurrent) this.remember(opened);
+    return opened;
+  }
+
+  async report(id: string, offset = 0): Promise<JobReport> {
+    return reportOf(await this.open(id), offset);
+  }
+
+  heldHere(): HeldJob[] {
+    return [...this.held.values()];
+  }
+
+  async create(job: Job): Promise<HeldJob> {
+    const lock = await this.lock(job.id);
+    if (!lock) throw new QueuescopeError('internal', 'A new job is already locked.');
+    return this.hold(job, new Ledger(job.id), lock);
+  }
+
+  /** The job as it is once its lock is ours, or `undefined` where someone holds it. */
+  async claim(id: string): Promise<HeldJob | undefined> {
+    const lock = this.held.has(id) ? undefined : await this.lock(id);
+    return lock && this.load(id, lock);
+  }
+
+  /** Removes the jobs that ended before then, but for those that concern the `kept` ones. */
+  async prune(before: number, kept: ReadonlySet<string | null>): Promise<void> {
+    for (const job of await this.list()) {
+      if (kept.has(job.id) || kept.has(job.subject)) continue;
+      if (job.endedAt !== null && Date.parse(job.endedAt) < before) await this.files.remove(job.id);
+    }
+  }
+
+  private async find(id: string): Promise<Job | undefined> {
+    const recovery = this.recovering.get(id);
+    if (recovery) return recovery;
+    const live = this.held.get(id);
+    if (live) return live.job;
+    const stored = await this.files.read(id);
+    if (stored && hasEnded(stored)) return stored;
+    // Another window may have resumed a job that this one remembers as ended.
+    const remembered = this.recent.get(id);
+    const known =
+      this.held.get(id) ?? (stored?.startedAt === remembered?.job.startedAt || !stored ? remembered : undefined);
+    if (known || stored?.status !== 'running') return known?.job ?? stored;
+    const started = this.recovering.get(id) ?? this.recover(stored).finally(() => this.recovering.delete(id));
+    this.recovering.set(id, started);
+    return started;
+  }
+
+  private async recover(stored: Job): Promise<Job> {
+    const lock = (await this.lock(stored.id)) ?? (await this.files.lockFromDead(stored.id));
+    if (!lock) return stored;
+    const held = await this.load(stored.id, lock);
+    try {
+      if (held.job.status === 'running') {
+        held.note('The editor stopped while this job was running.');
+        await held.end('interrupted', 'not tried: the job was interrupted');
+        const { job } = held;
+        await this.audit
+          .append({ name: job.connection, environment: job.environment }, auditEventOf(job))
+          .catch(() => undefined);
+      }
+      return held.job;
+    } finally {
+      await held.release();
+    }
+  }
+
+  private async load(id: string, lock: Lock): Promise<HeldJob> {
+    try {
+      const job = await this.files.read(id);
+      if (!job) throw new QueuescopeError('not-found', `There is no job "${id}".`);
+      return this.hold(job, await this.ledgerOf(job), lock);
+    } catch (error) {
+      await lock.release();
+      throw error;
+    }
+  }
+
+  /** On a full disk, the summary of a job can come to say that it ended although its journal does not. */
+  private async ledgerOf(job: Job): Promise<Ledger> {
+    const ledger = await this.files.ledger(job.id);
+    if (hasEnded(job) && ledger.counts.pending > 0) ledger.apply({ type: 'end', reason: 'not tried: the job stopped' });
+    return ledger;
+  }
+
+  private lock(id: string): Promise<Lock | undefined> {
+    return this.files.lock(id).catch((error: unknown) => {
+      throw storageFailure("The job's journal cannot be written", this.files.folder, error);
+    });
+  }
+
+  private hold(job: Job, ledger: Ledger, lock: Lock): HeldJob {
+    const held: HeldJob = new HeldJob(job, ledger, this.files, lock, {
+      changed: () => this.changed.fire(job.id),
+      released: () => {
+        this.held.delete(job.id);
+        this.remember({ job: held.job, ledger });
+        this.changed.fire(job.id);
+      },
+    });
+    this.held.set(job.id, held);
+    return held;
+  }
+
+  private remember(entry: { job: Job; ledger: Ledger }): void {
+    this.recent.delete(entry.job.id);
+    if (hasEnded(entry.job)) this.recent.set(entry.job.id, entry);
+    for (const id of [...this.recent.keys()].slice(0, -keptInMemory)) this.recent.delete(id);
+  }
+}
+
+/** Whatever changes an ended job's journal changes this too. */
+function stateOf({ notes, startedAt, endedAt, unknown }: Job): string {
+  return JSON.stringify([notes, startedAt, endedAt, unknown]);
+}
+
+export function reportOf({ job, ledger }: { job: Job; ledger: Ledger }, offset = 0): JobReport {
+  return { ...job, items: ledger.find({ offset, limit: mostReportItems }).items };
+}

@@ -1,0 +1,58 @@
+/** What the reports of other jobs, of any window, tell of the messages that one job may have taken. */
+import { done, skipped, type ItemResult, type Job, type TracedItem } from '../../model/job';
+import type { JobStore } from './jobStore';
+
+export const moves = ['move', 'retry', 'park'];
+const takers = [...moves, 'delete', 'purge', 'deleteQueue', 'cancelScheduled', 'deadLetter', 'expire', 'editAndResend'];
+
+/** The broker ids of the messages that another job is known to have taken or put back, or found there afterwards. */
+export async function accountedForByOthers(store: JobStore, own: Job): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for (const job of await store.list()) {
+    const isOther = job.id !== own.id && job.subject !== own.id && !job.dryRun;
+    const overlaps =
+      job.broker === own.broker && job.queue === own.queue && (job.endedAt ?? own.createdAt) >= own.createdAt;
+    const takes = takers.includes(job.action);
+    if (!isOther || !overlaps || !(takes || job.action === 'restore')) continue;
+    const isLater = takes && own.endedAt !== null && job.createdAt > own.endedAt;
+    for (const { outcome, reason, brokerId } of (await store.open(job.id)).ledger.all()) {
+      const isSure = outcome === 'done' && reason === undefined;
+      if (brokerId !== undefined && (isSure || (isLater && outcome !== 'skipped'))) ids.add(brokerId);
+    }
+  }
+  return ids;
+}
+
+export async function restoresOf(store: JobStore, id: string): Promise<Job[]> {
+  return (await store.list()).filter((job) => job.action === 'restore' && job.subject === id && !job.dryRun);
+}
+
+/** By ref, whether an earlier restore is sure to have put it back. One that none may have is absent. */
+export async function restoredBy(store: JobStore, restores: readonly Job[]): Promise<Map<string, boolean>> {
+  const refs = new Map<string, boolean>();
+  for (const job of restores) {
+    const { ledger } = await store.open(job.id);
+    for (const { ref, outcome } of ledger.find({ outcomes: ['done', 'unknown'] }).items)
+      refs.set(ref, outcome === 'done' || refs.get(ref) === true);
+  }
+  return refs;
+}
+
+/** A look at a queue infers a removal from an absence, which another job may explain, and may mistake what was restored. */
+export async function inLightOfOthers(
+  store: JobStore,
+  own: Job,
+  items: readonly TracedItem[],
+  results: readonly ItemResult[],
+): Promise<ItemResult[]> {
+  if (!takers.includes(own.action)) return [...results];
+  const restored = await restoredBy(store, await restoresOf(store, own.id));
+  const others = await accountedForByOthers(store, own);
+  return results.map((result, at) => {
+    const { index, brokerId = '', isCopied } = items[at] ?? {};
+    const reason = 'it has since been restored';
+    if (restored.get(`${own.id}.${index}`)) return moves.includes(own.action) ? skipped(reason) : { ...done, reason };
+    const isInferred = result.outcome === 'done' && result.reason !== undefined && !isCopied;
+    return isInferred && others.has(brokerId) ? skipped('another job has dealt with it') : result;
+  });
+}

@@ -1,0 +1,202 @@
+import { cancelled, isKind, settle, toQueuescopeError, type ErrorKind, type QueuescopeError } from '../../base/errors';
+import { failed, statusOf, unknown, type ItemResult, type Trace } from '../../model/job';
+import { waitForLock } from '../../base/storage';
+import type { HeldJob } from './heldJob';
+import type { JobFiles } from './jobFiles';
+import type { JobRun } from './jobRun';
+import { Pace } from './pace';
+
+/** The broker, or a check of ours, answered no: the request did nothing. */
+const refusals: ErrorKind[] = [
+  'not-permitted',
+  'login',
+  'origin',
+  'policy',
+  'invalid-input',
+  'not-found',
+  'unsupported',
+  'unsafe',
+  'broker',
+  'limit',
+];
+const never = new AbortController().signal;
+const cancelPollMs = 500;
+
+/** Takes one job from its first step to its end. */
+export class Runner implements JobRun {
+  readonly id: string;
+  readonly signal: AbortSignal;
+  private readonly pace: Pace;
+  private hasTurn = false;
+  private readonly locked = new Set<string>();
+  private readonly othersHalfMoved = new Map<string, { bytes: number; ids: string[] }>();
+
+  /** `guard` rejects where the job may no longer write. `describe` words an error, and `redact` any text, so that it can be stored. */
+  constructor(
+    private readonly held: HeldJob,
+    private readonly files: JobFiles,
+    private readonly guard: (signal: AbortSignal) => Promise<void>,
+    private readonly describe: (error: QueuescopeError) => string,
+    private readonly redact: (text: string) => string,
+  ) {
+    this.id = held.job.id;
+    this.signal = held.stop.signal;
+    this.pace = new Pace(held.job.ratePerSecond);
+  }
+
+  /** Ends the job however `work` ends, and gives the error that stopped it. */
+  async run(work: (job: JobRun) => Promise<void>): Promise<QueuescopeError | undefined> {
+    const { held } = this;
+    const poll = setInterval(() => {
+      void this.files.askedToCancel(this.id).then((asked) => asked && held.stop.abort('cancelled'));
+    }, cancelPollMs);
+    const outcome = await settle(Promise.resolve().then(() => work(this)));
+    clearInterval(poll);
+    if (outcome.ok) {
+      const stoppedEarly = this.signal.aborted && held.ledger.counts.pending > 0;
+      await (stoppedEarly ? this.endStopped() : held.end(() => statusOf(held.ledger.counts, false), 'not tried'));
+      return undefined;
+    }
+    const { error } = outcome;
+    if (this.signal.aborted && error.kind === 'cancelled') {
+      await this.endStopped();
+    } else {
+      this.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
+      const { done, unknown } = held.ledger.counts;
+      if (isKind(error, ...refusals) || (error.kind === 'storage' && done + unknown === 0))
+        await held.end(() => statusOf(held.ledger.counts, true), 'not tried: the job stopped');
+      else await held.end('interrupted', 'not tried: the job was interrupted');
+    }
+    return error;
+  }
+
+  async turn(most: number): Promise<number> {
+    if (this.signal.aborted) throw cancelled();
+    const count = await this.pace.next(most, this.signal);
+    await this.guard(this.signal);
+    this.hasTurn = true;
+    return count;
+  }
+
+  async attempt(
+    items: readonly number[],
+    write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>,
+    trace?: Trace,
+  ): Promise<void> {
+    if (!this.hasTurn) await this.turn(items.length);
+    this.hasTurn = false;
+    if (this.signal.aborted) throw cancelled();
+    if (this.held.job.activity !== null) this.held.update({ activity: null });
+    await this.held.beginStep(items, trace);
+    const startedAt = performance.now();
+    let results: ItemResult[] | ItemResult;
+    try {
+      results = await write(never);
+    } catch (cause) {
+      const error = toQueuescopeError(cause);
+      const problem = this.describe(error);
+      const doubt = error.kind === 'unexpected-reply' ? problem : `no answer came: ${problem}`;
+      await this.settle(items, isKind(error, ...refusals) ? failed(problem) : unknown(doubt));
+      throw error;
+    }
+    this.pace.took(items.length, startedAt);
+    await this.held.results(items, Array.isArray(results) ? results.map(this.storable) : this.storable(results));
+  }
+
+  async alone<T>(queue: string, work: () => Promise<T>): Promise<T> {
+    if (this.locked.has(queue)) return work();
+    const lock = await waitForLock(async () => {
+      const taken = await this.files.queues.lock(this.held.job.broker, queue);
+      if (taken) return taken;
+      // The policy may change during the wait, so the next step checks it again.
+      this.hasTurn = false;
+      this.busyWith(`Waiting for another job on ${queue}`);
+      return undefined;
+    }, this.signal);
+    this.locked.add(queue);
+    try {
+      return await work();
+    } finally {
+      this.locked.delete(queue);
+      await lock.release();
+    }
+  }
+
+  async copying<T>(queue: string, step: () => Promise<T>): Promise<T> {
+    const { broker } = this.held.job;
+    await this.files.queues.addCopier(broker, queue, this.id);
+    const result = await step();
+    if (this.held.ledger.mayBeHalfMoved().length === 0) await this.files.queues.removeCopier(broker, queue, this.id);
+    return result;
+  }
+
+  async halfMovedByOthers(queue: string): Promise<ReadonlySet<string>> {
+    const { broker } = this.held.job;
+    const found = new Set<string>();
+    for (const id of (await this.files.queues.copiers(broker, queue)).filter((each) => each !== this.id)) {
+      const ids = await this.halfMovedBy(id);
+      if (ids.length === 0) await this.files.queues.removeCopier(broker, queue, id);
+      for (const brokerId of ids) found.add(brokerId);
+    }
+    return found;
+  }
+
+  get paused(): readonly string[] {
+    return this.held.job.paused ?? [];
+  }
+
+  async setPaused(queues: readonly string[]): Promise<void> {
+    this.held.forgetPauses();
+    if (queues.length > 0) this.held.update({ paused: [...queues] });
+    await this.held.save();
+  }
+
+  identify(...args: Parameters<JobRun['identify']>): Promise<void> {
+    return this.held.identify(...args);
+  }
+
+  async replan(title: string, items: Parameters<JobRun['replan']>[1]): Promise<void> {
+    await this.held.plan(items);
+    this.held.update({ title });
+  }
+
+  settle(items: readonly number[], result: ItemResult): Promise<void> {
+    return this.held.results(items, this.storable(result));
+  }
+
+  resize(planned: number): Promise<void> {
+    return this.held.record([{ type: 'resize', planned }]);
+  }
+
+  note(sentence: string): void {
+    this.held.note(this.redact(sentence));
+  }
+
+  busyWith(activity: string): void {
+    this.held.update({ activity });
+  }
+
+  async keptSafetyCopy(): Promise<void> {
+    this.held.update({ safetyCopy: true });
+    await this.held.save();
+  }
+
+  /** A journal can be long, so it is read again only where it has grown. */
+  private async halfMovedBy(id: string): Promise<string[]> {
+    const bytes = await this.files.journalBytes(id);
+    const known = this.othersHalfMoved.get(id);
+    if (bytes === 0 || known?.bytes === bytes) return known?.ids ?? [];
+    const ids = (await this.files.ledger(id)).mayBeHalfMoved();
+    this.othersHalfMoved.set(id, { bytes, ids });
+    return ids;
+  }
+
+  private readonly storable = (result: ItemResult): ItemResult =>
+    result.reason === undefined ? result : { ...result, reason: this.redact(result.reason) };
+
+  private endStopped(): Promise<void> {
+    if (this.signal.reason === 'cancelled') return this.held.end('cancelled', 'not tried: the job was cancelled');
+    this.held.note('The editor closed while this job was running.');
+    return this.held.end('interrupted', 'not tried: the job was interrupted');
+  }
+}

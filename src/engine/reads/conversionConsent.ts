@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import type { MessageRow } from '../../model/message/message';
+import type { Queue } from '../../model/topology';
+import type { BrokerSession } from '../connections/sessions';
+import type { Caller, StateStore } from '../host';
+import type { OperationsHost } from '../writes/host';
+
+const key = 'conversionConsent';
+const storedSchema = z.object({
+  version: z.literal(1),
+  given: z.array(z.object({ connection: z.string(), broker: z.string() })),
+});
+const [convert, leaveOut] = ['Read Them', 'Leave Them Out'];
+
+/**
+ * Asks before messages are read that the broker must convert, which can destroy one.
+ * A yes holds for that connection and broker for good, and a no until the window closes.
+ */
+export class ConversionConsent {
+  /** By connection and broker, so that reads which start together share one question. */
+  private readonly asked = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly state: StateStore,
+    private readonly confirm: OperationsHost['confirm'],
+  ) {}
+
+  isGiven(connection: string, broker: string): boolean {
+    return this.given().some((each) => each.connection === connection && each.broker === broker);
+  }
+
+  /** Resolves to whether there may still be something to ask, of another queue. A quiet command asks nothing. */
+  async ask(session: BrokerSession, queue: Queue, caller: Caller, rows?: readonly MessageRow[]): Promise<boolean> {
+    const { profile, identity, adapter } = session;
+    const asking = `${profile.id} ${identity.id}`;
+    if (!caller.interactive) return false;
+    if (!this.isGiven(profile.id, identity.id) && !this.asked.has(asking)) {
+      // What keeps this from being known also fails the read that follows, which reports it.
+      const needed = await adapter.reads.browsing?.needsConversion?.(queue, caller.signal, rows).catch(() => null);
+      if (!needed) return needed === false;
+      if (!this.asked.has(asking)) this.asked.set(asking, this.put(session, queue));
+    }
+    await this.asked.get(asking)?.catch((error: unknown) => {
+      this.asked.delete(asking);
+      throw error;
+    });
+    return this.isGiven(profile.id, identity.id);
+  }
+
+  private async put({ profile, identity }: BrokerSession, queue: Queue): Promise<void> {
+    const answer = await this.confirm({
+      message: `Have the broker convert JMS messages to AMQP, to read them on "${profile.name}"?`,
+      detail: [
+        `${queue.name} holds messages that are stored as Core, and this connection's port serves AMQP alone. Converting changes no healthy message. But the broker dead-letters a malformed one, and deletes it where there is no dead-letter queue.`,
+        'To read them exactly and with no risk, add "brokerUrl" to the connection, with a port that serves Core.',
+        `${convert} is remembered for this connection.`,
+      ].join('\n\n'),
+      buttons: [convert, leaveOut],
+    });
+    if (answer !== convert) return;
+    const given = [...this.given(), { connection: profile.id, broker: identity.id }];
+    await this.state.update(key, { version: 1, given });
+  }
+
+  private given() {
+    return storedSchema.safeParse(this.state.get(key)).data?.given ?? [];
+  }
+}

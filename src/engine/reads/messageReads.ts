@@ -1,0 +1,240 @@
+import type {
+  BrowseRequest,
+  Browsing,
+  Count,
+  Grouping,
+  MessageGroup,
+  OpenedMessage,
+} from '../../model/capabilities/browsing';
+import { QueuescopeError } from '../../base/errors';
+import { touchesMasked } from '../../model/masking/selectorMask';
+import type { MessageRow } from '../../model/message/message';
+import { readsContent, requireSelector } from '../../model/selector/check';
+import { groupsOf, inSlices } from '../../base/yielding';
+import type { Queue } from '../../model/topology';
+import type { BrokerSession } from '../connections/sessions';
+import type { Caller } from '../host';
+import type { ConversionConsent } from './conversionConsent';
+import { offered, type ContentRead, type ReadAccess, type Need } from './readAccess';
+import { isUnpinned, openRefTargets } from './pinning';
+import { homeOf, requireSameBroker, type MessagePlace, type RefTarget, type Refs } from './refs';
+import type { Scope } from './scope';
+import { Redactor, type ShownMessage, type ShownRow } from './shown';
+
+export interface ShownPage {
+  queue: Queue;
+  rows: ShownRow[];
+  total: number | null;
+  more: boolean;
+  partial: string | null;
+  reached?: number;
+  notice?: string;
+  /** Why whole bodies cannot be had from this queue. */
+  wholeBodiesUnavailable: string | null;
+}
+
+interface Reading {
+  session: BrokerSession;
+  browsing: Browsing;
+  queue: Queue;
+  signal: AbortSignal;
+}
+
+const listing: Need = ['browse', 'Listing messages'];
+
+/** Every read of messages, as panels, tabs and commands get it: allowed, masked and recorded. */
+export class MessageReads {
+  /** Selectors that we made for origin groups. They name properties, but give away no content. */
+  private readonly originSelectors = new Set<string>();
+
+  constructor(
+    private readonly readAccess: ReadAccess,
+    private readonly refs: Refs,
+    private readonly conversion: ConversionConsent,
+  ) {}
+
+  async browse(scope: Scope, name: string, request: BrowseRequest, caller: Caller): Promise<ShownPage> {
+    const selector = unlessBlank(request.selector);
+    const read = { action: 'browse', queue: name, needs: [listing, ...this.needsOf(selector, scope)] };
+    return this.read(scope, read, caller, async (reading) => {
+      const { browsing, queue } = reading;
+      const page = await browsing.page(queue, { ...request, selector }, caller.signal);
+      const shown = await this.show(
+        reading,
+        'waiting',
+        page.rows.map((row) => ({ row })),
+      );
+      const rows = shown.map(({ row }) => row);
+      const wholeBodiesUnavailable = browsing.wholeBodiesUnavailable(queue);
+      return { result: { ...page, rows, queue, wholeBodiesUnavailable }, rows: rows.length };
+    });
+  }
+
+  /** What the listing said of a message, with no request. */
+  async row(scope: Scope, queue: string, ref: string): Promise<{ row: ShownRow; place: MessagePlace }> {
+    await this.readAccess.admit(scope, { action: 'browse', queue, needs: [listing] });
+    const { row, place } = this.refs.resolve(ref, scope.connection, queue);
+    return { row: new Redactor(this.readAccess.profile(scope), queue).row(row, ref), place };
+  }
+
+  /** It may browse over the messaging port, so only a user's action may lead here. */
+  async open(scope: Scope, name: string, ref: string, caller: Caller): Promise<ShownMessage> {
+    const read: ContentRead = {
+      action: 'openMessage',
+      queue: name,
+      needs: [listing, ['payload', 'Opening a message']],
+    };
+    await this.readAccess.admit(scope, read);
+    const refTarget = this.refs.resolve(ref, scope.connection, name);
+    const home = homeOf(refTarget, scope);
+    return this.read(home, read, caller, async ({ session, browsing, queue }) => {
+      requireSameBroker(refTarget, session.identity.id);
+      const { row, place } = refTarget;
+      if (place === 'waiting') await this.conversion.ask(session, queue, caller, [row]);
+      const opened = isUnpinned(refTarget)
+        ? await openHit(browsing, queue, refTarget, caller.signal)
+        : place === 'waiting'
+          ? await browsing.open(queue, row, caller.signal)
+          : await openHeld(browsing, queue, refTarget, caller.signal);
+      return { result: new Redactor(session.profile, name).message(opened, ref), rows: 1 };
+    });
+  }
+
+  async count(
+    scope: Scope,
+    name: string,
+    request: { selector?: string; grouping?: Grouping },
+    caller: Caller,
+  ): Promise<Count> {
+    const selector = unlessBlank(request.selector);
+    const needs: Need[] = [listing, ...this.needsOf(selector, scope)];
+    if (request.grouping?.by === 'property') needs.push(['content', 'Grouping by a property']);
+    return this.read(scope, { action: 'count', queue: name, needs }, caller, async ({ browsing, queue }) => {
+      const count = await browsing.count(queue, { ...request, selector }, caller.signal);
+      if (request.grouping?.by === 'origin') {
+        for (const group of count.groups) if (group.selector) this.originSelectors.add(group.selector);
+      }
+      return { result: count, rows: count.count };
+    });
+  }
+
+  /** How many waiting messages a selector of the broker's own matches, such as a consumer's. It reads no content. */
+  async matching(scope: Scope, queue: Queue, selector: string, caller: Caller): Promise<Count> {
+    return this.readAccess.stats(scope, caller, (session) =>
+      offered(session.adapter.reads.browsing, session, 'browsing').count(
+        queue,
+        { storedFilter: selector },
+        caller.signal,
+      ),
+    );
+  }
+
+  /** A selector for the dead letters that failed in one queue. Like an origin group's, it needs no `content`. */
+  async failedIn(scope: Scope, queue: string, caller: Caller): Promise<string | undefined> {
+    const selector = await this.readAccess.stats(scope, caller, ({ adapter }) =>
+      Promise.resolve(adapter.reads.monitoring.failedIn?.(queue)),
+    );
+    if (selector !== undefined) this.originSelectors.add(selector);
+    return selector;
+  }
+
+  async scheduled(scope: Scope, name: string, caller: Caller): Promise<{ row: ShownRow; due: number | null }[]> {
+    return this.read(scope, { action: 'listScheduled', queue: name, needs: [listing] }, caller, async (reading) => {
+      const { browsing, session, queue } = reading;
+      const list = await offered(browsing.scheduled?.(queue, caller.signal), session, 'scheduled messages');
+      return { result: await this.show(reading, 'scheduled', list), rows: list.length };
+    });
+  }
+
+  async inFlight(
+    scope: Scope,
+    name: string,
+    caller: Caller,
+  ): Promise<{ row: ShownRow; consumer: string | null; session: string | null }[]> {
+    return this.read(scope, { action: 'listInFlight', queue: name, needs: [listing] }, caller, async (reading) => {
+      const { browsing, session, queue } = reading;
+      const list = await offered(browsing.inFlight?.(queue, caller.signal), session, 'list of messages in flight');
+      return { result: await this.show(reading, 'in-flight', list), rows: list.length };
+    });
+  }
+
+  async groups(scope: Scope, name: string, caller: Caller): Promise<MessageGroup[]> {
+    const read: ContentRead = { action: 'listGroups', queue: name, needs: [['content', 'Listing group ids']] };
+    return this.read(scope, read, caller, async ({ browsing, session, queue }) => {
+      const groups = await offered(browsing.groups?.(queue, caller.signal), session, 'message groups');
+      return { result: groups, rows: groups.length };
+    });
+  }
+
+  /** Without `content`, a selector on a property would let its value be guessed from what matches. */
+  needsOf(selector: string | undefined, scope?: Scope): Need[] {
+    if (selector === undefined || this.originSelectors.has(selector)) return [];
+    const parsed = requireSelector(selector);
+    if (readsContent(parsed)) return [['content', 'Selecting by a property']];
+    const masked = touchesMasked(parsed, scope ? this.readAccess.profile(scope).masking : []);
+    return masked ? [['content', 'Selecting by a masked value']] : [];
+  }
+
+  private read<T>(
+    scope: Scope,
+    read: ContentRead,
+    caller: Caller,
+    work: (reading: Reading) => Promise<{ result: T; rows: number }>,
+  ): Promise<T> {
+    return this.readAccess.content(scope, caller, read, async (session) => {
+      const { inventory, browsing } = session.adapter.reads;
+      const reader = offered(browsing, session, 'way to list messages');
+      const { signal } = caller;
+      return work({ session, browsing: reader, queue: await inventory.queue(read.queue, signal), signal });
+    });
+  }
+
+  private show<T extends { row: MessageRow }>(
+    { session, queue, signal }: Reading,
+    place: MessagePlace,
+    items: readonly T[],
+  ): Promise<(Omit<T, 'row'> & { row: ShownRow })[]> {
+    const { profile, identity, node } = session;
+    const redactor = new Redactor(profile, queue.name);
+    const home = { connection: profile.id, broker: identity.id, node, queue: queue.name, scope: queue.scope, place };
+    const showSome = (some: T[]) => {
+      const refs = this.refs.issueAll(
+        some.map(({ row }) => ({ row, ...home })),
+        { together: items.length },
+      );
+      return some.map((item, index) => ({ ...item, row: redactor.row(item.row, refs[index] ?? '') }));
+    };
+    return inSlices(groupsOf(items, 100), showSome, signal);
+  }
+}
+
+function unlessBlank(selector: string | undefined): string | undefined {
+  return selector?.trim() ? selector : undefined;
+}
+
+async function openHit(browsing: Browsing, queue: Queue, hit: RefTarget, signal: AbortSignal): Promise<OpenedMessage> {
+  for await (const opened of openRefTargets(browsing, queue, [hit], signal)) return opened;
+  throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
+    nextStep: 'It was consumed, moved or expired, or a consumer holds it. Search again.',
+  });
+}
+
+/** As much of a scheduled or in-flight message as the broker shows. */
+export async function openHeld(
+  browsing: Browsing,
+  queue: Queue,
+  { row, place }: Pick<RefTarget, 'row' | 'place'>,
+  signal: AbortSignal,
+): Promise<OpenedMessage> {
+  const whole = place === 'scheduled' && (await browsing.openScheduled?.(queue, row, signal));
+  if (whole) return whole;
+  const { protocol, origin, ...envelope } = row;
+  const state = place === 'scheduled' ? 'scheduled' : 'in flight';
+  return {
+    row,
+    message: { ...envelope, contentEncoding: null, deliveryCount: null, body: { kind: 'none' }, incomplete: 'cut' },
+    raw: null,
+    join: 'listing',
+    notice: `The broker does not show the body of a message while it is ${state}.`,
+  };
+}

@@ -1,0 +1,130 @@
+import { randomUUID } from 'node:crypto';
+import { QueuescopeError } from '../../base/errors';
+import type { Message, MessageRow } from '../../model/message/message';
+import type { Scope } from './scope';
+
+export type MessagePlace = 'waiting' | 'scheduled' | 'in-flight';
+
+export interface RefTarget {
+  connection: string;
+  /** The identity of the broker that listed it. */
+  broker: string;
+  node: string | null;
+  queue: string;
+  /** That of its queue. */
+  scope?: string;
+  place: MessagePlace;
+  /** Unmasked, so it never leaves services. */
+  row: MessageRow;
+  /** Set for a search hit that came without a broker id. Its `row` names no message until `pin` has found it. */
+  searched?: SearchedMessage;
+  /** Set for a search hit: how much memory it takes. */
+  bytes?: number;
+}
+
+/** What a search keeps of a whole message, in order to find it again. */
+export interface SearchedMessage {
+  /** With no more of its body than a preview. */
+  message: Message;
+  /** Of the whole body. */
+  contentHash: string;
+}
+
+const lifetimeMs = 60 * 60 * 1000;
+const sweepMs = 60_000;
+const capacity = 200_000;
+
+/** Node hands out a UUID as a chain of pieces that takes 500 bytes. Changing its case makes one string of it. */
+const newHandle = (): string => randomUUID().toLowerCase();
+
+/** Random handles to messages. A message that is listed again keeps its handle, and the hour starts anew. */
+export class Refs {
+  /** In order of expiry. */
+  private readonly entries = new Map<string, { refTarget: RefTarget; key: string; expires: number; used: boolean }>();
+  private readonly byMessage = new Map<string, string>();
+
+  private hitBytes = 0;
+  private sweep: NodeJS.Timeout | undefined;
+
+  constructor(private readonly now: () => number = Date.now) {}
+
+  /**
+   * Where search hits take more than `mostBytes` together, the oldest of them expire.
+   * `together` is the length of the whole list that these are a part of, all of which stays.
+   */
+  issueAll(refTargets: readonly RefTarget[], { mostBytes = Infinity, together = refTargets.length } = {}): string[] {
+    const expires = this.now() + lifetimeMs;
+    const refs = refTargets.map((refTarget) => {
+      const { connection, broker, queue, scope, row, bytes } = refTarget;
+      const key = bytes ? newHandle() : JSON.stringify([connection, broker, queue, scope, row.brokerId]);
+      this.hitBytes += bytes ?? 0;
+      const ref = this.byMessage.get(key) ?? newHandle();
+      this.entries.delete(ref);
+      this.entries.set(ref, { refTarget, key, expires, used: false });
+      this.byMessage.set(key, ref);
+      return ref;
+    });
+    this.evict(Math.max(capacity, together), mostBytes);
+    return refs;
+  }
+
+  /** Refuses a handle that has expired, or that belongs to another connection or queue. */
+  resolve(ref: string, connection: string, queue: string): RefTarget {
+    const entry = this.entries.get(ref);
+    if (!entry || entry.expires <= this.now()) {
+      throw new QueuescopeError('not-found', 'This message reference has expired or is unknown.', {
+        nextStep: 'Browse or search again.',
+      });
+    }
+    const { refTarget } = entry;
+    if (refTarget.connection !== connection || refTarget.queue !== queue) {
+      const home = refTarget.connection === connection ? `the queue ${refTarget.queue}` : 'another connection';
+      throw new QueuescopeError('invalid-input', `This message reference belongs to ${home}, not to ${queue} here.`);
+    }
+    entry.used = true;
+    return refTarget;
+  }
+
+  /** Ends these handles early. One that has been used keeps its hour, since a page, a draft or a dry run may hold it. */
+  release(refs: Iterable<string>): void {
+    for (const ref of refs) if (this.entries.get(ref)?.used === false) this.remove(ref);
+  }
+
+  private evict(most: number, mostBytes: number): void {
+    const now = this.now();
+    for (const [ref, { expires, refTarget }] of this.entries) {
+      if (expires > now && this.entries.size <= most) {
+        if (this.hitBytes <= mostBytes) break;
+        if (!refTarget.bytes) continue;
+      }
+      this.remove(ref);
+    }
+    if (this.entries.size === 0) return;
+    // What has expired is freed although nothing more is listed.
+    this.sweep ??= setTimeout(() => {
+      this.sweep = undefined;
+      this.evict(Infinity, Infinity);
+    }, sweepMs).unref();
+  }
+
+  private remove(ref: string): void {
+    const entry = this.entries.get(ref);
+    if (!entry) return;
+    this.hitBytes -= entry.refTarget.bytes ?? 0;
+    this.entries.delete(ref);
+    this.byMessage.delete(entry.key);
+  }
+}
+
+/** Ids mean nothing on another broker, which a forwarded port can come to lead to. */
+export function requireSameBroker(refTarget: Pick<RefTarget, 'broker'>, broker: string): void {
+  if (refTarget.broker === broker) return;
+  throw new QueuescopeError('unsafe', 'This message was listed on another broker than the connection now leads to.', {
+    nextStep: 'Browse or search again.',
+  });
+}
+
+/** Where to ask for a message. A search covers several nodes and scopes, so its caller need not know. */
+export function homeOf(refTarget: RefTarget, { connection, node, scope }: Scope): Scope {
+  return { connection, node: node ?? refTarget.node ?? undefined, scope: scope ?? refTarget.scope };
+}

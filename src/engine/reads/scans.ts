@@ -1,0 +1,177 @@
+import type { Browsing, OpenedMessage } from '../../model/capabilities/browsing';
+import type { Scanner, ScanRequest } from '../../model/capabilities/scanning';
+import { isKind, toQueuescopeError } from '../../base/errors';
+import type { MessageRow } from '../../model/message/message';
+import { requireSelector } from '../../model/selector/check';
+import { evaluateSelector } from '../../model/selector/evaluate';
+import { inSlices } from '../../base/yielding';
+import type { Queue } from '../../model/topology';
+import type { BrokerSession } from '../connections/sessions';
+import type { Caller } from '../host';
+import type { ConversionConsent } from './conversionConsent';
+import { offered, type ContentRead, type ReadAccess } from './readAccess';
+import { openHeld } from './messageReads';
+import { openRefTargets } from './pinning';
+import { type MessagePlace, type RefTarget, requireSameBroker } from './refs';
+import type { Scope } from './scope';
+
+/** One queue on one node, as a scan finds it. */
+export interface ScanTarget {
+  scope: Scope;
+  broker: string;
+  node: string | null;
+  queue: Queue;
+  /** Why whole messages cannot be had from it. */
+  unavailableReason: string | null;
+  /** Why its rows hold only ids, times and sizes. */
+  metadataOnly: string | undefined;
+  /** Says that it may have scheduled messages, where the broker has too many to count them by queue. */
+  uncounted: string | null;
+}
+
+export type HeldPlace = Exclude<MessagePlace, 'waiting'>;
+
+const pageRows = 200;
+const uncounted = 'Any scheduled messages were left out, because the broker does not tell how many this queue has.';
+
+/** The gate's way through whole queues. These may browse over the messaging port, so only a user's action leads here. */
+export class Scans {
+  constructor(
+    private readonly readAccess: ReadAccess,
+    private readonly conversion: ConversionConsent,
+  ) {}
+
+  targets(scope: Scope, queues: readonly Queue[], caller: Caller): Promise<ScanTarget[]> {
+    return this.readAccess.stats(scope, caller, (session) => {
+      const browsing = offered(session.adapter.reads.browsing, session, 'way to list messages');
+      const { identity, node } = session;
+      const targets = queues.map((queue) => ({
+        scope: { connection: scope.connection, node: node ?? undefined, scope: queue.scope },
+        broker: identity.id,
+        node,
+        queue,
+        unavailableReason: browsing.metadataOnly ?? browsing.wholeBodiesUnavailable(queue),
+        metadataOnly: browsing.metadataOnly,
+        uncounted: queue.scheduledCount === null && browsing.scheduled ? uncounted : null,
+      }));
+      return Promise.resolve(targets);
+    });
+  }
+
+  /** Asks, once for a connection, where a scan of these queues or `rows` would leave messages out without a yes. */
+  async askToConvert(targets: readonly ScanTarget[], caller: Caller, rows?: readonly MessageRow[]): Promise<void> {
+    for (const target of targets) {
+      if (target.unavailableReason || target.queue.waitingCount === 0) continue;
+      const ask = (session: BrokerSession) => this.conversion.ask(session, target.queue, caller, rows);
+      if (!(await this.readAccess.stats(target.scope, caller, ask))) return;
+    }
+  }
+
+  /** A scan shows what it finds as it goes, so it is allowed and recorded before it starts. */
+  async admit(
+    { scope, queue }: ScanTarget,
+    read: ContentRead,
+    caller: Caller,
+    rows = queue.messageCount ?? 0,
+  ): Promise<void> {
+    await this.readAccess.content(scope, caller, read, () => Promise.resolve({ result: null, rows }));
+  }
+
+  /** Sends the whole waiting messages to the reader. This and the next resolve to why some are missing, or `null`. */
+  whole(target: ScanTarget, request: ScanRequest, reader: Scanner, caller: Caller): Promise<string | null> {
+    const { queue } = target;
+    return this.use(target, caller, async (browsing) => {
+      if (browsing.scan) return (await browsing.scan(queue, request, reader, caller.signal)).partial;
+      for await (const part of browsing.stream(queue, { selector: request.selector }, caller.signal)) {
+        if ('messages' in part) await reader.read(part.messages);
+        else {
+          reader.expect(part.summary.expected);
+          return part.summary.partial;
+        }
+      }
+      return null;
+    });
+  }
+
+  /** Hands over the waiting rows, page by page. */
+  listed(
+    target: ScanTarget,
+    selector: string | undefined,
+    caller: Caller,
+    take: (rows: MessageRow[]) => Promise<void>,
+  ): Promise<string | null> {
+    const { queue } = target;
+    return this.use(target, caller, async (browsing) => {
+      const seen = new Set<string>();
+      const takeFresh = (rows: MessageRow[]) =>
+        take(rows.filter(({ brokerId }) => !seen.has(brokerId) && seen.add(brokerId)));
+      let taking = false;
+      let refusal: string;
+      try {
+        let short: string | null = null;
+        for await (const rows of browsing.rows(
+          queue,
+          { selector, onShort: ({ why }) => (short = why) },
+          caller.signal,
+        )) {
+          taking = true;
+          await takeFresh(rows);
+          taking = false;
+        }
+        return short;
+      } catch (error) {
+        if (taking || !isKind(error, 'limit', 'unsafe', 'unsupported')) throw error;
+        refusal = toQueuescopeError(error).message;
+      }
+      // The broker will not give them all, and pages show as many as it does.
+      const end = (queue.waitingCount ?? Infinity) + pageRows;
+      for (let offset = 0, partial: string | null = null; ; offset += pageRows) {
+        const page = await browsing.page(queue, { selector, offset, limit: pageRows }, caller.signal);
+        await takeFresh(page.rows);
+        partial ??= page.partial;
+        if (!page.more || offset > end) return partial ?? refusal;
+      }
+    });
+  }
+
+  /** `null` where the broker lists none. Those that the selector cannot be tested on here are `untold`. */
+  held(
+    target: ScanTarget,
+    place: HeldPlace,
+    selector: string | undefined,
+    caller: Caller,
+  ): Promise<{ rows: MessageRow[]; untold: number } | null> {
+    return this.use(target, caller, async (browsing) => {
+      const list = await browsing[place === 'scheduled' ? 'scheduled' : 'inFlight']?.(target.queue, caller.signal);
+      if (!list) return null;
+      const rows = list.map(({ row }) => row);
+      if (selector === undefined) return { rows, untold: 0 };
+      const parsed = requireSelector(selector);
+      const verdicts = await inSlices(rows, (row) => [evaluateSelector(parsed, row).matches], caller.signal);
+      return { rows: rows.filter((_, at) => verdicts[at]), untold: verdicts.filter((each) => each === null).length };
+    });
+  }
+
+  /** Hands over as much of each message as can be had, and passes over those that have gone. */
+  opened(
+    target: ScanTarget,
+    refTargets: readonly RefTarget[],
+    caller: Caller,
+    take: (opened: OpenedMessage) => Promise<void>,
+  ): Promise<void> {
+    return this.use(target, caller, async (browsing) => {
+      for (const refTarget of refTargets) requireSameBroker(refTarget, target.broker);
+      const waiting = refTargets.filter(({ place }) => place === 'waiting');
+      for await (const opened of openRefTargets(browsing, target.queue, waiting, caller.signal)) await take(opened);
+      for (const { row, place } of refTargets)
+        if (place !== 'waiting') await take(await openHeld(browsing, target.queue, { row, place }, caller.signal));
+    });
+  }
+
+  private use<T>(target: ScanTarget, caller: Caller, work: (browsing: Browsing) => Promise<T>): Promise<T> {
+    return this.readAccess.stats(target.scope, caller, (session) => {
+      requireSameBroker(target, session.identity.id);
+      return work(offered(session.adapter.reads.browsing, session, 'way to list messages'));
+    });
+  }
+}

@@ -1,0 +1,72 @@
+import type { OpenedMessage } from '../../model/capabilities/browsing';
+import { allows } from '../../model/connection/access';
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { createMasker } from '../../model/masking/masker';
+import type { Message, MessageRow } from '../../model/message/message';
+
+declare const throughReadAccess: unique symbol;
+
+/** Content as this user may see it. Only this file makes one. */
+export type Shown<T> = T & { readonly [throughReadAccess]: true };
+
+export type ShownRow = Shown<MessageRow & { ref: string }>;
+
+export type ShownMessage = Shown<
+  Pick<OpenedMessage, 'message' | 'join' | 'notice'> & {
+    ref: string;
+    /** The connection's name. */
+    connection: string;
+    queue: string;
+    row: MessageRow;
+    /** Whether this user sees masked values. */
+    masked: boolean;
+  }
+>;
+
+/** `ids`: ids, times and sizes alone. */
+export type Visibility = 'ids' | 'masked' | 'exact';
+
+export function visibilityOf(profile: ConnectionProfile, queue: string): Visibility {
+  return allows(profile, queue, 'content') ? 'exact' : allows(profile, queue, 'payload') ? 'masked' : 'ids';
+}
+
+/** Applies one connection's access and masking rules to the messages of one queue. */
+export class Redactor {
+  readonly visibility: Visibility;
+  private readonly masker;
+
+  constructor(
+    private readonly profile: ConnectionProfile,
+    private readonly queue: string,
+  ) {
+    this.visibility = visibilityOf(profile, queue);
+    this.masker = createMasker(profile.masking);
+  }
+
+  /** A row's preview is masked for everyone: it is on screen without anyone having asked to read it. */
+  row(row: MessageRow, ref: string): ShownRow {
+    const masked = this.masker.row(row);
+    const hidden = { properties: [], annotations: [], preview: null, subject: null, replyTo: null };
+    const shown: MessageRow = {
+      exact: { ...row, preview: masked.preview },
+      masked: { ...masked, groupId: null },
+      ids: { ...masked, groupId: null, ...hidden },
+    }[this.visibility];
+    return { ...shown, ref } as ShownRow;
+  }
+
+  message({ row, message, join, notice }: OpenedMessage, ref: string): ShownMessage {
+    const masked = this.visibility !== 'exact';
+    const shown = this.whole(message);
+    const { profile, queue } = this;
+    const result = { ref, connection: profile.name, queue, row: this.row(row, ref), message: shown, join, notice };
+    return { ...result, masked } as typeof result & ShownMessage;
+  }
+
+  /** A whole message as this user may have it, on screen or in a file. */
+  whole(message: Message): Message {
+    if (this.visibility === 'exact') return message;
+    const masked = this.masker.message(message);
+    return masked.groupId === null ? masked : { ...masked, groupId: null, incomplete: 'masked' };
+  }
+}

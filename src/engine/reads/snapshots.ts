@@ -1,0 +1,148 @@
+import type { Survey } from '../../model/capabilities/inventory';
+import { Emitter } from '../../base/emitter';
+import { cancelled, isKind, settle, toQueuescopeError, type Outcome, type QueuescopeError } from '../../base/errors';
+import { ratesBetween, type Rates, type RateSample } from '../../model/rates';
+import type { Address, Consumer, Divert, Queue } from '../../model/topology';
+import type { ConnectionRegistry } from '../connections/registry';
+import type { Caller } from '../host';
+import type { StatsReads, Offer } from './statsReads';
+import { scopeKey, type Scope } from './scope';
+
+/** One broker at one moment. A list that a role may not read fails alone; one that this broker lacks is empty. */
+export interface Snapshot extends Offer, Pick<Survey, 'gaps' | 'places'> {
+  readAt: number;
+  queues: Queue[];
+  addresses: Outcome<Address[]>;
+  diverts: Outcome<Divert[]>;
+  consumers: Outcome<Consumer[]>;
+  /** By `queueId`. */
+  rates: Map<string, Rates>;
+}
+
+/** With both a snapshot and an error, the snapshot is stale. */
+export interface SnapshotState {
+  snapshot?: Snapshot;
+  error?: QueuescopeError;
+}
+
+interface Slot extends SnapshotState {
+  scope: Scope;
+  /** The connection as it was configured, as JSON. */
+  profile: string;
+  sample?: RateSample & { broker: string };
+  reading?: { result: Promise<Snapshot>; interactive: boolean; startedAt: number };
+}
+
+/** Readings closer together than this give rates that are mostly noise, and ones further apart are no longer current. */
+const rateWindowMs = { least: 900, most: 10 * 60_000 };
+
+/** The latest snapshot of each broker, shared by everything that shows figures, so that they cost one reading. */
+export class Snapshots {
+  private readonly changed = new Emitter<Scope>();
+  readonly onDidChange = this.changed.event;
+  private readonly slots = new Map<string, Slot>();
+  private readonly lifetime = new AbortController();
+
+  constructor(
+    private readonly reads: StatsReads,
+    private readonly registry: ConnectionRegistry,
+  ) {
+    registry.onDidChange(() => this.forgetChanged());
+  }
+
+  /** What is known, with no request. */
+  peek(scope: Scope): SnapshotState {
+    return this.slots.get(scopeKey(scope)) ?? {};
+  }
+
+  /** A snapshot that was started at most `maxAgeMs` ago. One caller's cancel does not end another's wait. */
+  async read(scope: Scope, caller: Caller, maxAgeMs = 0): Promise<Snapshot> {
+    const key = scopeKey(scope);
+    const slot = this.slots.get(key) ?? { scope, profile: JSON.stringify(this.registry.byId(scope.connection)) };
+    this.slots.set(key, slot);
+    const oldest = Date.now() - maxAgeMs;
+    if (slot.snapshot && !slot.error && slot.snapshot.readAt > oldest) return slot.snapshot;
+    while (slot.reading) {
+      const { result, startedAt, interactive } = slot.reading;
+      if (startedAt >= oldest && (interactive || !caller.interactive)) return untilAborted(result, caller.signal);
+      await untilAborted(settle(result), caller.signal);
+    }
+    const result = this.take(slot, caller.interactive);
+    slot.reading = { result, interactive: caller.interactive, startedAt: Date.now() };
+    return untilAborted(result, caller.signal);
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+  }
+
+  /** What was read through a connection that has changed may be of another broker, or no longer allowed. */
+  private forgetChanged(): void {
+    const current = new Set(this.registry.list().map((profile) => JSON.stringify(profile)));
+    for (const [key, slot] of this.slots) if (!current.has(slot.profile)) this.slots.delete(key);
+  }
+
+  private async take(slot: Slot, interactive: boolean): Promise<Snapshot> {
+    const { scope } = slot;
+    const caller = { signal: this.lifetime.signal, interactive };
+    try {
+      const survey = await this.reads.survey(scope, caller);
+      const { queues, gaps, places } = survey;
+      const readAt = Date.now();
+      const offer = await this.reads.offer(scope, caller);
+      const { has } = offer;
+      const list = <T>(given: T[] | undefined, offered: boolean, read: () => Promise<T[]>) =>
+        settle(given || !offered ? Promise.resolve(given ?? []) : read());
+      const [addresses, diverts, consumers] = await Promise.all([
+        list(survey.addresses, has.addresses, () => this.reads.addresses(scope, caller)),
+        list(undefined, has.diverts, () => this.reads.diverts(scope, caller)),
+        list(survey.consumers, has.consumerList, () => this.reads.consumers(scope, undefined, caller)),
+      ]);
+      markInternal(known(addresses), queues);
+      const rates = this.ratesFor(slot, { at: readAt, queues, broker: offer.identity.id });
+      slot.snapshot = { ...offer, readAt, queues, gaps, places, addresses, diverts, consumers, rates };
+      slot.error = undefined;
+      return slot.snapshot;
+    } catch (error) {
+      if (!isKind(error, 'cancelled')) slot.error = toQueuescopeError(error);
+      // The broker may restart while it is out of reach, which resets its counters.
+      slot.sample = undefined;
+      throw error;
+    } finally {
+      slot.reading = undefined;
+      this.changed.fire(scope);
+    }
+  }
+
+  private ratesFor(slot: Slot, sample: RateSample & { broker: string }): Map<string, Rates> {
+    const before = slot.sample?.broker === sample.broker ? slot.sample : undefined;
+    const elapsed = before ? sample.at - before.at : Infinity;
+    if (slot.snapshot && elapsed < rateWindowMs.least) return slot.snapshot.rates;
+    slot.sample = sample;
+    return before && elapsed <= rateWindowMs.most ? ratesBetween(before, sample) : new Map<string, Rates>();
+  }
+}
+
+/** An address that exists only for internal or temporary queues is internal too. */
+function markInternal(addresses: Address[], queues: readonly Queue[]): void {
+  const passing = (queue: Queue) => queue.internal || queue.temporary;
+  const hidden = new Set(
+    queues.filter((queue) => passing(queue) && queue.address === queue.name).map(({ name }) => name),
+  );
+  for (const queue of queues) if (!passing(queue) && queue.address !== null) hidden.delete(queue.address);
+  for (const address of addresses) address.internal ||= hidden.has(address.name);
+}
+
+function untilAborted<T>(result: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(cancelled());
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort, { once: true });
+    result.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** The items of a list that could be read, and none where it could not. For joins, never for "nothing here". */
+export function known<T>(list: Outcome<T[]>): T[] {
+  return list.ok ? list.value : [];
+}

@@ -1,0 +1,145 @@
+import type * as z from 'zod';
+import type { BrokerReads } from '../../model/capabilities/adapter';
+import type { BrokerWrites } from '../../model/capabilities/writes';
+import type { AccessFlag } from '../../model/connection/profile';
+import type { ItemIdentity, ItemResult, Job, JobItem, TracedItem } from '../../model/job';
+import type { Queue } from '../../model/topology';
+import type { ActionTarget, FormField } from '../../model/view/form';
+import type { BrokerSession } from '../connections/sessions';
+import type { JobRun } from '../jobs/jobRun';
+import type { Refs } from '../reads/refs';
+import type { OperationSettings } from './host';
+
+/** The broker as an action sees it: unmasked, and with its write interface. */
+export interface ActionContext {
+  session: BrokerSession;
+  /** The command's `scope`, in which `reads` looks for the queue that it names. */
+  scope?: string;
+  reads: BrokerReads;
+  writes: BrokerWrites;
+  refs: Refs;
+  settings: OperationSettings;
+  /** For planning. A running job has its own. */
+  signal: AbortSignal;
+  /** The flags that a selector needs on its queue. */
+  selectorNeeds(selector: string): [AccessFlag, string][];
+  /** The items of a scheduled job that is now due, where it must keep to those that were previewed. */
+  pinned?: readonly PlannedItem[];
+  /** The job that goes on, with `pinned` for its items. */
+  resumed?: Job;
+  /** A later round of a job: how many items came `before`, whose broker ids are `seen`, and the `most` that it may add. */
+  round?: { before: number; seen: ReadonlySet<string>; most: number };
+  /** How many messages later rounds will add to those that are listed. */
+  unlisted?: number;
+  /** Nobody is there to choose, as when a scheduled job is due. */
+  unattended?: boolean;
+}
+
+/** A flag on a queue, or on an address by its name. `purpose` starts the sentence that refuses it. */
+export interface AccessNeed {
+  on: string;
+  flag: AccessFlag;
+  purpose: string;
+}
+
+export interface PlannedItem extends ItemIdentity {
+  /** Why the preview already leaves it out. */
+  skip?: string;
+  /** Its target has a copy already, so all that is left of its move is to remove it. */
+  isCopied?: boolean;
+}
+
+/** What a write will do. Making one changes nothing; an action that must refuse rejects instead. */
+export interface Plan {
+  /** "Move 3 messages from a to b". It is stored, so it holds no content. The road adds the connection and a question mark. */
+  title: string;
+  /** Sentences for the confirmation. They are never stored. */
+  notes: string[];
+  /** A bare number is for items that have no identity, such as the lines of a file. `null` claims no count. */
+  items: readonly PlannedItem[] | number | null;
+  /** How the messages were chosen, for the audit trail: "one group". */
+  chosen?: string;
+  /** Flags beyond the action's own. They are checked before the confirmation, after it, and at each step. */
+  needs?: AccessNeed[];
+  /** Queues that the messages go to, none of which may be easier to read than the action's queue. */
+  destinations?: string[];
+  /** The label of the first button, where the action's will not do. */
+  button?: string;
+  /** A second button, and what runs in its place. */
+  otherwise?: { button: string; plan: Plan };
+  /** Whether a scheduled job chooses its messages when it runs. */
+  selectsLater?: boolean;
+  /** Arguments that hold a scheduled job to what its confirmation promised. */
+  promised?: Record<string, unknown>;
+  /** What the job stores for `Action.resume`. It holds no content. */
+  request?: Record<string, unknown>;
+  /** The ids of ended jobs whose work this one finishes. */
+  continues?: string[];
+  /** Settles every item through `job`. What it leaves pending is skipped. See steps.ts for the usual shapes. */
+  run(job: JobRun): Promise<void>;
+}
+
+/** What every write takes beside its own arguments. */
+export interface WriteOptions {
+  quiet?: boolean;
+  reason?: string;
+  changeReference?: string;
+  dryRun?: boolean;
+  /** The road honours these two for an action that lists them among its arguments. */
+  ratePerSecond?: number;
+  at?: string;
+}
+
+export type ArgumentsOf<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>> & WriteOptions;
+
+/** One kind of write. The road does all that is not declared here. */
+export interface Action<Args = WriteOptions> {
+  /** The command's name. */
+  name: string;
+  /** `label` is the first button and starts a refusal ("Move"). The others end "would ..." and label a done item. */
+  words: { label: string; verb: string; done: string };
+  arguments: z.ZodRawShape;
+  /** The kind of thing whose menu offers it. */
+  appliesTo?: ActionTarget;
+  /** What to ask for beyond the target, which `args` names. It changes nothing. */
+  form?(context: ActionContext, args: Args): Promise<FormField[]>;
+  /** Needed on the queue that `about` gives, or with none on its subject. */
+  flag: AccessFlag;
+  /** Where a reason is required. */
+  reason: 'always' | 'guarded';
+  /** It needs no change reference, because it must be quick in an incident. */
+  urgent?: boolean;
+  /** It has no confirmation in an open environment. */
+  unconfirmedWhenOpen?: boolean;
+  /** Its items are messages, so the job's panel opens. */
+  onMessages?: boolean;
+  /** Its command takes a `job`, which gives the connection and the `queue` argument. */
+  onJob?: boolean;
+  /** What it concerns, for policy and the audit trail. `subject` is an address, a divert or a target queue. */
+  about(args: Args): { queue: string | null; subject?: string };
+  /** The name to type in a guarded environment, where the write takes a whole queue or topic. */
+  typedName?(args: Args): string | undefined;
+  /** Whether this kind of broker has it at all. */
+  offered(writes: BrokerWrites): boolean;
+  /** Why this version, connection, role or queue cannot, or `null`. It is called while pages are drawn. */
+  unavailableReason?(context: ActionContext, queue: Queue | undefined): Promise<string | null>;
+  plan(context: ActionContext, args: Args): Promise<Plan>;
+  /** Looks at the broker, and gives one result for each item whose outcome is unknown. It changes nothing there. */
+  reconcile?(context: ActionContext, job: Job, items: readonly TracedItem[]): Promise<ItemResult[]>;
+  /**
+   * The write that does the items that are `left`, or `undefined` where the job does not tell enough. It is planned with
+   * the job's items pinned, or with `afresh` as a new job. `given` are its arguments, if this window still has them.
+   */
+  resume?(
+    job: Job,
+    left: readonly JobItem[],
+    given: WriteOptions | undefined,
+  ): { action?: string; args: object; afresh?: boolean } | undefined;
+}
+
+/** Types `args` from `arguments`, and gives a declaration that can be listed with the others. */
+export function defineAction<Shape extends z.ZodRawShape>(
+  action: Action<ArgumentsOf<Shape>> & { arguments: Shape },
+): Action {
+  return action;
+}

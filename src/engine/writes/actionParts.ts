@@ -1,0 +1,14 @@
+import type { Foundation } from '../engine';
+import type { JobStore } from '../jobs/jobStore';
+import type { CopyContents } from '../copies/copyContents';
+import type { SafetyCopies } from '../copies/safetyCopies';
+import type { Aftermath } from './aftermath';
+
+/** What a declaration may need beside the broker. */
+export interface ActionParts {
+  foundation: Foundation;
+  copies: SafetyCopies;
+  contents: CopyContents;
+  store: JobStore;
+  aftermath: Aftermath;
+}

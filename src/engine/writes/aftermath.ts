@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isKind, QueuescopeError, settle } from '../../base/errors';
+import type { Job } from '../../model/job';
+import { formatCount, plural } from '../../base/text';
+import type { AuditTrail } from '../audit/trail';
+import type { HeldJob } from '../jobs/heldJob';
+import { auditEventOf } from '../jobs/jobAudit';
+import type { JobStore } from '../jobs/jobStore';
+import { inLightOfOthers } from '../jobs/otherJobs';
+import { waitForLock } from '../../base/storage';
+import type { Action, ActionContext } from './action';
+import { useBrokerOf, type BrokerAccess } from './brokerAccess';
+import { setPaused } from './custody';
+
+const releaseTries = 3;
+const halfMovedWarning =
+  'Some messages are on both queues, and consumers would get them twice. Resume removes the originals.';
+
+/** What a job that was cut off leaves behind: outcomes that are not known, and queues that are still paused. */
+export class Aftermath {
+  constructor(
+    private readonly store: JobStore,
+    private readonly access: BrokerAccess,
+    private readonly audit: AuditTrail,
+  ) {}
+
+  /** Settles what it can of an ended job by looking at the broker, where it changes nothing. */
+  async reconcile(id: string, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
+    const held = await this.claim(id);
+    try {
+      const count = held.job.unknown;
+      await this.settleDoubts(held, action, context);
+      if ((await this.stillPaused(held.job, context)).length === 0) held.forgetPauses();
+      const { unknown: left, done, planned, broker, queue } = held.job;
+      // What no look can settle is for the user to decide, so other jobs stop leaving it alone.
+      if (queue !== null && !held.ledger.hasHalfMoved) await this.store.files.queues.removeCopier(broker, queue, id);
+      const advice = ' The broker shows nothing that settles the rest: look for them before you repeat anything.';
+      const settled = `${formatCount(count - left)} of ${plural(count, 'unknown outcome')} settled`;
+      if (count > 0) held.note(`Reconciled: ${settled}.${left > 0 ? advice : ''}`);
+      if (done === planned) held.update({ status: 'completed' });
+      await held.save();
+      const { job } = held;
+      await this.audit.append({ name: job.connection, environment: job.environment }, auditEventOf(job, 'reconciled'));
+    } finally {
+      await held.release();
+    }
+  }
+
+  /** The last thing that a running job does. It never rejects: a queue that stays paused is in the job's report. */
+  async release(held: HeldJob, action: Action): Promise<void> {
+    for (let tries = 1; held.job.paused && tries <= releaseTries; tries++) {
+      if (tries > 1) await sleep(1000);
+      const caller = { signal: AbortSignal.timeout(120_000), interactive: false };
+      const work = async (context: ActionContext) => {
+        // Once consumers are back, nothing shows any more which messages of the last step arrived.
+        const look = await settle(this.settleDoubts(held, action, context));
+        if (!look.ok && tries < releaseTries) return;
+        if (held.ledger.hasHalfMoved) return;
+        for (const queue of await this.stillPaused(held.job, context)) {
+          // Another job may have found it paused, and be in a step that counts on that.
+          const lock = await waitForLock(
+            () => this.store.files.queues.lock(held.job.broker, queue.name),
+            context.signal,
+          );
+          await setPaused(context, queue, false).finally(() => lock.release());
+        }
+        held.forgetPauses();
+      };
+      await settle(useBrokerOf(this.access, held.job, caller, work));
+      if (held.job.paused && held.ledger.hasHalfMoved) return held.note(halfMovedWarning);
+    }
+  }
+
+  /** A new job takes over from ended ones, with the queues that they left paused. */
+  async handOver(ids: readonly string[], heir: HeldJob): Promise<void> {
+    for (const id of ids) {
+      const held = await this.claim(id);
+      try {
+        const { paused = [], broker } = held.job;
+        if (paused.length > 0 && broker === heir.job.broker) {
+          heir.update({ paused: [...new Set([...(heir.job.paused ?? []), ...paused])] });
+          await heir.save();
+          held.forgetPauses();
+        }
+        held.update({ resumedAs: heir.job.id });
+        await held.save();
+      } finally {
+        await held.release();
+      }
+    }
+  }
+
+  async claim(id: string): Promise<HeldJob> {
+    const held = await this.store.claim(id);
+    if (held) return held;
+    throw new QueuescopeError('invalid-input', 'Another window holds this job.', {
+      nextStep: 'Try again in ten seconds.',
+    });
+  }
+
+  private async settleDoubts(held: HeldJob, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
+    const items = held.ledger.doubtful();
+    const results = (items.length > 0 && (await action.reconcile?.(context, held.job, items))) || [];
+    if (results.length === 0) return;
+    const corrected = await inLightOfOthers(this.store, held.job, items, results);
+    await held.results(
+      items.slice(0, results.length).map(({ index }) => index),
+      corrected,
+    );
+  }
+
+  private async stillPaused({ paused = [] }: Job, { reads, signal }: ActionContext) {
+    const queues = [];
+    for (const name of paused) {
+      const found = await settle(reads.inventory.queue(name, signal, null));
+      if (!found.ok && !isKind(found.error, 'not-found')) throw found.error;
+      if (found.ok && found.value.paused) queues.push(found.value);
+    }
+    return queues;
+  }
+}

@@ -1,0 +1,92 @@
+import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../base/errors';
+import type { Job } from '../../model/job';
+import type { ReadAccess } from '../reads/readAccess';
+import type { MessageReads } from '../reads/messageReads';
+import { homeOf, type Refs } from '../reads/refs';
+import type { Scope } from '../reads/scope';
+import type { Caller } from '../host';
+import type { ActionContext } from './action';
+import type { OperationsHost } from './host';
+import type { KnownBrokers } from './knownBrokers';
+
+/** The one way to an adapter's write interface, and to its messages unmasked. */
+export class BrokerAccess {
+  constructor(
+    private readonly readAccess: ReadAccess,
+    private readonly refs: Refs,
+    private readonly messages: Pick<MessageReads, 'needsOf'>,
+    private readonly host: Pick<OperationsHost, 'settings'>,
+    private readonly known: KnownBrokers,
+  ) {}
+
+  /** A search covers every node, so a write on what it found goes to the node where it was found. */
+  homeOf(scope: Scope, queue: string | null, args: object): Scope {
+    const { ref, refs } = args as { ref?: unknown; refs?: unknown };
+    const first: unknown = Array.isArray(refs) ? refs[0] : ref;
+    if (queue === null || typeof first !== 'string') return scope;
+    return { ...scope, ...homeOf(this.refs.resolve(first, scope.connection, queue), scope) };
+  }
+
+  /** With `afresh`, the broker is asked who it is rather than taken for the one that last answered. */
+  async use<T>(
+    scope: Scope,
+    caller: Caller,
+    { afresh }: { afresh: boolean },
+    work: (context: ActionContext) => Promise<T>,
+  ): Promise<T> {
+    let isStale = false;
+    const attempt = () =>
+      this.readAccess.stats(scope, caller, async (found) => {
+        this.known.saw(found);
+        const { adapter } = found;
+        const answer = afresh ? await settle(adapter.identify(caller.signal)) : undefined;
+        isStale = answer?.ok === false && isKind(answer.error, 'refused', 'unreachable');
+        const session = answer ? { ...found, identity: unwrap(answer) } : found;
+        return work({
+          session,
+          scope: scope.scope,
+          reads: adapter.reads,
+          writes: adapter.writes ?? {},
+          refs: this.refs,
+          settings: this.host.settings(),
+          signal: caller.signal,
+          selectorNeeds: (selector) => this.messages.needsOf(selector, scope),
+        });
+      });
+    // A session can outlive its node. Nothing has been done yet, and the second try finds the one that is active now.
+    return attempt().catch((error: unknown) => (isStale ? attempt() : Promise.reject(toQueuescopeError(error))));
+  }
+}
+
+/** On another broker the same names and ids mean other queues and messages. */
+export function requireBroker(expected: string, now: { id: string; role: string }): void {
+  if (now.id === expected && now.role === 'active') return;
+  const change = now.id === expected ? 'The broker has become a backup' : 'The connection now leads to another broker';
+  throw new QueuescopeError('unsafe', `${change} since this was previewed.`, {
+    nextStep: 'Check where it leads, and start again.',
+  });
+}
+
+/** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */
+export async function useBrokerOf<T>(
+  access: BrokerAccess,
+  job: Job,
+  caller: Caller,
+  work: Parameters<typeof access.use<T>>[3],
+): Promise<T> {
+  const active: Scope = { connection: job.connectionId, scope: job.scope };
+  const isActive =
+    job.node === null ||
+    (await access.use(active, caller, { afresh: false }, ({ session }) =>
+      Promise.resolve(session.identity.id === job.broker),
+    ));
+  return access.use(
+    isActive ? active : { ...active, node: job.node ?? undefined },
+    caller,
+    { afresh: true },
+    (context) => {
+      requireBroker(job.broker, context.session.identity);
+      return work(context);
+    },
+  );
+}

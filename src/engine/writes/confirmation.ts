@@ -1,0 +1,62 @@
+import { placeOf } from '../../model/connection/writePolicy';
+import { clip, formatCount } from '../../base/text';
+import { formatDuration, formatTime } from '../../base/time';
+import type { BrokerSession } from '../connections/sessions';
+import type { Action, Plan, WriteOptions } from './action';
+import type { Confirmation } from './host';
+import type { Justification } from './justification';
+
+const mostReasons = 5;
+
+/** A plan's notes, less those whose condition did not hold. */
+export function sentences(...each: (string | false | 0 | null | undefined)[]): string[] {
+  return each.filter((sentence): sentence is string => !!sentence);
+}
+
+export function confirmationOf(write: {
+  action: Action;
+  args: WriteOptions;
+  plan: Plan;
+  session: BrokerSession;
+  at: number | null;
+  justification: Justification;
+  warning: string | null;
+}): Confirmation {
+  const { action, args, plan, session, at, justification } = write;
+  const rate = args.ratePerSecond;
+  const count = typeof plan.items === 'number' ? plan.items : plan.items?.filter(({ skip }) => !skip).length;
+  const paragraphs = [
+    write.warning,
+    ...plan.notes,
+    skipsOf(plan),
+    rate !== undefined &&
+      count !== undefined &&
+      `At ${formatCount(rate)} a second, this takes about ${formatDuration((count / rate) * 1000)}.`,
+    at !== null && `It runs at ${formatTime(at, 'local')}, and only if the editor is open then.`,
+    [
+      justification.reason && `Reason: ${clip(justification.reason, 200)}`,
+      justification.changeReference && `Change reference: ${clip(justification.changeReference, 200)}`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
+  ];
+  const node = session.node === null ? '' : `, node ${session.node}`;
+  const buttons = [plan.button ?? action.words.label, ...(plan.otherwise ? [plan.otherwise.button] : [])];
+  return {
+    message: `${plan.title} on ${placeOf(session.profile)}${node}?`,
+    detail: paragraphs.filter(Boolean).join('\n\n'),
+    buttons: buttons.map((button) => (at === null ? button : `Schedule ${button}`)),
+  };
+}
+
+function skipsOf({ items }: Plan): string {
+  const counts = new Map<string, number>();
+  if (typeof items !== 'number')
+    for (const { skip } of items ?? []) if (skip) counts.set(skip, (counts.get(skip) ?? 0) + 1);
+  const reasons = [...counts].sort((a, b) => b[1] - a[1]);
+  const others = reasons.slice(mostReasons).reduce((sum, [, count]) => sum + count, 0);
+  return [
+    ...reasons.slice(0, mostReasons).map(([reason, count]) => `${formatCount(count)} will be skipped: ${reason}.`),
+    ...(others > 0 ? [`${formatCount(others)} more will be skipped for other reasons.`] : []),
+  ].join('\n');
+}

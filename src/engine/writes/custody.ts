@@ -1,0 +1,56 @@
+/** Keeps other jobs, and where need be consumers, away from a queue while a job works on it. */
+import { QueuescopeError } from '../../base/errors';
+import type { Queue } from '../../model/topology';
+import type { JobRun } from '../jobs/jobRun';
+import type { ActionContext } from './action';
+
+/** What to do about consumers. `refuse` is for work that they would harm, where the confirmation spoke of no pause. */
+export type Consumers = 'allow' | 'pause' | 'refuse';
+
+export function reread({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal): Promise<Queue> {
+  return reads.inventory.queue(name, signal, scope ?? null);
+}
+
+export const isConsumed = ({ consumerCount, paused }: Queue): boolean => Boolean(consumerCount) && !paused;
+
+/** Why a job cannot pause this queue, as a sentence, or `null`. A pause that outlived the broker would be too much of a risk. */
+export async function whyNoPause({ writes, signal }: ActionContext, queue: Queue): Promise<string | null> {
+  const { administration } = writes;
+  if (!administration?.setPaused || administration.pauseAlwaysLasts) return 'This broker cannot pause it for a moment.';
+  for (const change of ['pause', 'resume'] as const) {
+    const unavailableReason = await administration.unavailableReason?.(change, queue, signal);
+    if (unavailableReason) return unavailableReason;
+  }
+  return null;
+}
+
+/** Where `work` rejects, the queue stays paused for `Aftermath`, which first looks at what the cut left there. */
+export function inCustody<T>(
+  context: ActionContext,
+  job: JobRun,
+  queue: Queue,
+  consumers: Consumers,
+  work: () => Promise<T>,
+): Promise<T> {
+  return job.alone(queue.name, async () => {
+    if (consumers === 'allow' || !isConsumed(await reread(context, queue, job.signal))) return work();
+    if (consumers === 'refuse') {
+      const problem = `A consumer has attached to ${queue.name} since the preview, and could take a message twice.`;
+      throw new QueuescopeError('unsafe', problem, { nextStep: 'Resume the job, which then pauses the queue.' });
+    }
+    await job.setPaused([...new Set([...job.paused, queue.name])]);
+    await setPaused(context, queue, true);
+    const result = await work();
+    await setPaused(context, queue, false);
+    await job.setPaused(job.paused.filter((name) => name !== queue.name));
+    return result;
+  });
+}
+
+/** A broker swallows the failure of either call, so the state is read back. */
+export async function setPaused(context: ActionContext, queue: Queue, paused: boolean): Promise<void> {
+  const signal = AbortSignal.timeout(60_000);
+  await context.writes.administration?.setPaused?.(queue, paused, false, signal);
+  if ((await reread(context, queue, signal)).paused === paused) return;
+  throw new QueuescopeError('unsafe', `${queue.name} could not be ${paused ? 'paused' : 'resumed'}.`);
+}

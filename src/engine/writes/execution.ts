@@ -1,0 +1,230 @@
+import { Emitter } from '../../base/emitter';
+import { isKind, QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
+import { done, statusOf, type Job, type JobReport } from '../../model/job';
+import { formatCount } from '../../base/text';
+import type { AuditTrail } from '../audit/trail';
+import type { Caller } from '../host';
+import type { HeldJob } from '../jobs/heldJob';
+import { auditEventOf } from '../jobs/jobAudit';
+import type { JobRun } from '../jobs/jobRun';
+import { newJobId } from '../jobs/jobFiles';
+import { reportOf, type JobStore } from '../jobs/jobStore';
+import { Runner } from '../jobs/runner';
+import type { ReadAccess } from '../reads/readAccess';
+import { storageFailure } from '../../base/storage';
+import type { Action, ActionContext, Plan, WriteOptions } from './action';
+import type { Aftermath } from './aftermath';
+import { requireBroker } from './brokerAccess';
+import { requireJustification, type Justification } from './justification';
+import { refusalOf } from './permission';
+import { JobRedactor } from './redactor';
+import { indices } from './steps';
+
+/** A write that has been planned and agreed to. */
+export interface Write {
+  action: Action;
+  args: WriteOptions;
+  context: ActionContext;
+  plan: Plan;
+  justification: Justification;
+}
+
+export interface JobStart {
+  job: Job;
+  /** No panel is wanted: the command was quiet, or a schedule started the job. */
+  quiet: boolean;
+}
+
+/** The part of the road after the confirmation: journal, audit, run, report. */
+export class Execution {
+  private readonly started = new Emitter<JobStart>();
+  readonly onDidStart = this.started.event;
+
+  constructor(
+    private readonly readAccess: ReadAccess,
+    private readonly store: JobStore,
+    private readonly audit: AuditTrail,
+    private readonly aftermath: Aftermath,
+  ) {}
+
+  dryRun(write: Write, caller: Caller): Promise<JobReport> {
+    return this.withNewJob(write, null, async (held) => {
+      await held.plan(await storableItems(write));
+      const { ledger } = held;
+      const untouched = indices(0, ledger.counts.planned ?? 0).filter((index) => ledger.outcomeOf(index) === 'pending');
+      await held.results(untouched, done);
+      await held.end(ledger.counts.planned === null ? 'completed' : statusOf(ledger.counts, false), 'not tried');
+      await this.record(held.job);
+      this.announce(held, write, caller);
+    });
+  }
+
+  schedule(write: Write, at: number): Promise<JobReport> {
+    const { plan, args } = write;
+    return this.withNewJob(write, at, async (held) => {
+      const selectsLater = plan.selectsLater ?? false;
+      await held.plan(selectsLater ? null : await storableItems(write));
+      await held.save();
+      await this.record(held.job);
+      await this.store.files.writeRequest(held.job.id, { args: { ...args, ...plan.promised }, selectsLater });
+    });
+  }
+
+  start(write: Write, caller: Caller): Promise<JobReport> {
+    return this.withNewJob(write, null, (held) => this.run(held, write, caller));
+  }
+
+  /** Rejects only where the job could not start. After that, whatever happens is in its report. */
+  async run(held: HeldJob, write: Write, caller: Caller): Promise<void> {
+    await this.check(write, caller.signal);
+    await held.plan(await storableItems(write));
+    held.update({ status: 'running', title: write.plan.title, missed: false, startedAt: new Date().toISOString() });
+    await held.save();
+    await this.record(held.job, 'started');
+    await this.aftermath.handOver(write.plan.continues ?? [], held);
+    await this.drive(held, write, caller);
+  }
+
+  /** Takes up those items of an ended job that are `left`. */
+  async resume({ id, endedAt }: Job, left: readonly number[], write: Write, caller: Caller): Promise<JobReport> {
+    const held = await this.aftermath.claim(id);
+    try {
+      if (held.job.endedAt !== endedAt)
+        throw new QueuescopeError('unsafe', 'This job has been resumed elsewhere since the preview.');
+      await this.check(write, caller.signal);
+      const { profile, node } = write.context.session;
+      const place = { connection: profile.name, connectionId: profile.id, environment: profile.environment, node };
+      await this.record({ ...held.job, ...place, ...write.justification }, 'resumed');
+      await this.store.files.forgetCancel(id);
+      held.update({ ...place, status: 'running', startedAt: new Date().toISOString(), endedAt: null, notes: [] });
+      held.note(`It was resumed with ${formatCount(left.length)} left to do.`);
+      await held.save();
+      await held.reopen(left, await storableItems(write));
+      await this.drive(held, write, caller);
+      return reportOf(held);
+    } finally {
+      await held.release();
+    }
+  }
+
+  private async drive(held: HeldJob, write: Write, caller: Caller): Promise<void> {
+    const cancel = () => held.stop.abort('cancelled');
+    caller.signal.addEventListener('abort', cancel);
+    if (caller.signal.aborted) cancel();
+    this.announce(held, write, caller);
+    const guard = (signal: AbortSignal) => this.check(write, signal);
+    const describe = (error: QueuescopeError) => storableText(error, write.args);
+    const { text } = new JobRedactor(write.context.session.profile);
+    const work = (job: JobRun) => write.plan.run(job).finally(() => this.aftermath.release(held, write.action));
+    await new Runner(held, this.store.files, guard, describe, text).run(work);
+    caller.signal.removeEventListener('abort', cancel);
+    await this.recordEnd(held);
+  }
+
+  /** The broker has already changed, so a trail that fails now can only be reported. */
+  async recordEnd(held: HeldJob, outcome?: string): Promise<void> {
+    await this.record(held.job, outcome).catch((error: unknown) => held.note(toQueuescopeError(error).message));
+  }
+
+  /** The policy as it is now, and that the broker is the one that was previewed. */
+  async check({ action, args, context, plan, justification }: Write, signal: AbortSignal): Promise<void> {
+    const { profile, adapter, identity, node } = context.session;
+    const scope = { connection: profile.id, node: node ?? undefined };
+    const now = this.readAccess.profile(scope);
+    const refusal = refusalOf(now, action, action.about(args), plan);
+    if (refusal) throw refusal;
+    requireJustification(now, action, justification);
+    const answer = await settle(adapter.identify(signal));
+    if (answer.ok) return requireBroker(identity.id, answer.value);
+    // The session of the preview may have been closed since, which the one that replaced it can explain.
+    const current = isKind(answer.error, 'unreachable')
+      ? await settle(
+          this.readAccess.stats(scope, { signal, interactive: false }, (session) => Promise.resolve(session)),
+        )
+      : undefined;
+    if (!current?.ok || current.value.adapter.reads.monitoring === adapter.reads.monitoring) throw answer.error;
+    requireBroker(identity.id, current.value.identity);
+    throw new QueuescopeError('unreachable', 'The connection was lost or changed since this was previewed.', {
+      nextStep: 'Start again.',
+    });
+  }
+
+  private record(job: Job, outcome?: string): Promise<void> {
+    return this.audit.append({ name: job.connection, environment: job.environment }, auditEventOf(job, outcome));
+  }
+
+  private announce({ job }: HeldJob, { args }: Write, caller: Caller): void {
+    try {
+      this.started.fire({ job, quiet: args.quiet === true || !caller.interactive });
+    } catch {
+      // A screen that fails to open must not decide the fate of a write.
+    }
+  }
+
+  /** A job that did not get as far as starting leaves nothing behind. */
+  private async withNewJob(
+    write: Write,
+    at: number | null,
+    work: (held: HeldJob) => Promise<void>,
+  ): Promise<JobReport> {
+    const held = await this.store.create(newJob(write, at));
+    try {
+      await work(held);
+      return reportOf(held);
+    } catch (error) {
+      await this.store.files.remove(held.job.id).catch(() => undefined);
+      held.update({ status: 'running' });
+      throw storageFailure('The job cannot be stored', this.store.files.folder, error);
+    } finally {
+      await held.release();
+    }
+  }
+}
+
+function storableItems({ plan, context }: Write): Promise<Plan['items']> {
+  return new JobRedactor(context.session.profile).items(plan, context.signal);
+}
+
+/** The broker and our own checks quote a selector or a group that they reject, and neither may be stored. */
+export function storableText(error: QueuescopeError, args: object): string {
+  const content = ['selector', 'filter', 'group', 'message', 'file', 'settings'].some((key) => key in args);
+  if (!content || !['invalid-input', 'broker', 'internal'].includes(error.kind)) return error.message;
+  const code = /\b[A-Z]{3}\d{6}\b/.exec(error.problem)?.[0];
+  return error.kind === 'broker' ? `The broker refused it${code ? ` (${code})` : ''}.` : 'What was given is not valid.';
+}
+
+function newJob({ action, args, context, plan, justification }: Write, at: number | null): Job {
+  const { profile, node, identity } = context.session;
+  const { queue, subject = null } = action.about(args);
+  const dryRun = args.dryRun ?? false;
+  return {
+    id: newJobId(),
+    action: action.name,
+    dryRun,
+    status: at === null ? 'running' : 'scheduled',
+    ...{ planned: null, done: 0, skipped: 0, failed: 0, unknown: 0, pending: 0 },
+    title: plan.title,
+    doneLabel: dryRun ? `would ${action.words.verb}` : action.words.done,
+    connection: profile.name,
+    connectionId: profile.id,
+    environment: profile.environment,
+    node,
+    broker: identity.id,
+    queue,
+    ...(context.scope !== undefined && { scope: context.scope }),
+    subject,
+    chosen: new JobRedactor(profile).chosen(plan),
+    ...justification,
+    ratePerSecond: args.ratePerSecond ?? null,
+    createdAt: new Date().toISOString(),
+    at: at === null ? null : new Date(at).toISOString(),
+    startedAt: null,
+    endedAt: null,
+    missed: false,
+    onMessages: action.onMessages ?? false,
+    safetyCopy: false,
+    activity: null,
+    notes: [],
+    ...(plan.request && { request: plan.request }),
+  };
+}

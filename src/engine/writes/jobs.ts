@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Event } from '../../base/emitter';
+import { QueuescopeError } from '../../base/errors';
+import { hasEnded, type Job, type JobItem, type JobReport } from '../../model/job';
+import type { AuditTrail } from '../audit/trail';
+import type { Caller } from '../host';
+import { auditEventOf } from '../jobs/jobAudit';
+import type { JobStore } from '../jobs/jobStore';
+import type { ItemQuery } from '../jobs/ledger';
+import type { WriteOptions } from './action';
+import type { Execution, JobStart } from './execution';
+import { justificationIn } from './justification';
+import type { WritePipeline } from './writePipeline';
+import type { ResumeOptions, Resuming } from './resuming';
+import type { Schedule } from './schedule';
+
+const cancelWaitMs = 15_000;
+
+/** What the Jobs view, the job panel and the commands on jobs need. It covers the jobs of every window. */
+export class Jobs {
+  /** With a job's id, at every step of a job in this window. Those of other windows must be polled. */
+  readonly onDidChange: Event<string>;
+  /** Also for a dry run, which has ended by then. */
+  readonly onDidStart: Event<JobStart>;
+  /** Ask the user, then call `runNow` or `cancel`. */
+  readonly onDidMiss: Event<Job>;
+
+  constructor(
+    private readonly store: JobStore,
+    private readonly schedule: Schedule,
+    private readonly operations: WritePipeline,
+    private readonly resuming: Resuming,
+    private readonly execution: Execution,
+    private readonly audit: AuditTrail,
+  ) {
+    this.onDidChange = store.onDidChange;
+    this.onDidStart = execution.onDidStart;
+    this.onDidMiss = schedule.onDidMiss;
+  }
+
+  /** Newest first. */
+  list(): Promise<Job[]> {
+    return this.store.list();
+  }
+
+  get(id: string): Promise<Job> {
+    return this.store.get(id);
+  }
+
+  report(id: string, offset = 0): Promise<JobReport> {
+    return this.store.report(id, offset);
+  }
+
+  /** Problems first. `total` is how many match. */
+  async items(id: string, query: ItemQuery = {}): Promise<{ items: JobItem[]; total: number }> {
+    return (await this.store.open(id)).ledger.find(query);
+  }
+
+  async missed(): Promise<Job[]> {
+    await this.schedule.look();
+    return (await this.list()).filter((job) => job.missed);
+  }
+
+  /** For a scheduled job, missed or not. It asks nothing: the job was confirmed when it was scheduled. */
+  async runNow(id: string, caller: Caller): Promise<JobReport> {
+    await this.get(id);
+    if (await this.schedule.runNow(id, caller)) return this.report(id);
+    throw new QueuescopeError('invalid-input', 'This job is no longer waiting to be run.');
+  }
+
+  canRunForReal(id: string): boolean {
+    return this.operations.remembers(id);
+  }
+
+  runForReal(id: string, caller: Caller): Promise<JobReport | undefined> {
+    return this.operations.runForReal(id, caller);
+  }
+
+  /** No policy, broker or audit trail can stand in its way. The step under way finishes, so that its outcome is known. */
+  async cancel(id: string, options: WriteOptions = {}): Promise<JobReport> {
+    const job = await this.get(id);
+    if (hasEnded(job)) return this.report(id);
+    const here = this.store.heldHere().find((held) => held.job.id === id);
+    here?.stop.abort('cancelled');
+    await this.store.files.askToCancel(id).catch(() => undefined);
+    await here?.released;
+    for (const until = Date.now() + cancelWaitMs; !hasEnded(await this.get(id)) && Date.now() < until;) {
+      if (!(await this.cancelWaiting(id))) await sleep(100);
+    }
+    const { reason, changeReference } = justificationIn(options);
+    const report = await this.report(id);
+    const event = {
+      ...auditEventOf(report),
+      action: 'cancelJob',
+      reason,
+      changeReference: changeReference ?? undefined,
+    };
+    await this.audit.append({ name: job.connection, environment: job.environment }, event).catch(() => undefined);
+    return report;
+  }
+
+  /** Looks at the broker and settles what it can of a job's unknown items. It changes nothing there. */
+  reconcile(id: string, caller: Caller, connection?: string): Promise<JobReport> {
+    return this.resuming.reconcile(id, caller, connection);
+  }
+
+  canResume(id: string): Promise<boolean> {
+    return this.resuming.canResume(id);
+  }
+
+  /** Reconciles, confirms what is left, and does that. `undefined` where the user declined. */
+  resume(id: string, options: ResumeOptions, caller: Caller): Promise<JobReport | undefined> {
+    return this.resuming.resume(id, options, caller);
+  }
+
+  private async cancelWaiting(id: string): Promise<boolean> {
+    const held = await this.store.claim(id);
+    try {
+      if (held?.job.status !== 'scheduled') return false;
+      await held.end('cancelled', 'not tried: the job was cancelled');
+      await this.execution.recordEnd(held);
+      return true;
+    } finally {
+      await held?.release();
+    }
+  }
+}

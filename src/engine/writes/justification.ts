@@ -1,0 +1,88 @@
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { placeOf } from '../../model/connection/writePolicy';
+import { QueuescopeError } from '../../base/errors';
+import type { Action, WriteOptions } from './action';
+import type { OperationsHost } from './host';
+
+export interface Justification {
+  reason: string | null;
+  changeReference: string | null;
+}
+
+type Part = keyof Justification;
+
+export const longestJustification = 1000;
+const rememberedMs = 60 * 60 * 1000;
+const wording: Record<Part, { name: string; prompt: string }> = {
+  reason: { name: 'reason', prompt: 'Why? The reason goes into the audit trail.' },
+  changeReference: {
+    name: 'change reference',
+    prompt: 'The change or incident that this belongs to, such as CHG-1042.',
+  },
+};
+
+export function justificationIn({ reason, changeReference }: WriteOptions): Justification {
+  return { reason: reason?.trim() || null, changeReference: changeReference?.trim() || null };
+}
+
+function missingParts(profile: ConnectionProfile, action: Action, given: Justification): Part[] {
+  const required = {
+    reason: action.reason === 'always' || profile.policy === 'guarded',
+    changeReference: profile.requireChangeReference && !action.urgent,
+  };
+  return (['reason', 'changeReference'] as const).filter((part) => required[part] && given[part] === null);
+}
+
+export function requireJustification(profile: ConnectionProfile, action: Action, given: Justification): void {
+  const missing = missingParts(profile, action, given);
+  if (missing.length === 0) return;
+  const needed = missing.map((part) => `a ${wording[part].name}`).join(' and ');
+  throw new QueuescopeError('policy', `${action.words.label} on ${placeOf(profile)} needs ${needed}.`, {
+    nextStep: `Give ${missing.map((part) => `"${part}"`).join(' and ')}.`,
+  });
+}
+
+/** Asks for what a write still needs, and offers each connection's last answers again for an hour. */
+export class JustificationPrompts {
+  private readonly last = new Map<string, { answer: string; at: number }>();
+
+  constructor(private readonly host: Pick<OperationsHost, 'ask'>) {}
+
+  /** `undefined` where the user backed out. */
+  async complete(
+    profile: ConnectionProfile,
+    action: Action,
+    args: WriteOptions,
+    title: string,
+  ): Promise<Justification | undefined> {
+    const given = justificationIn(args);
+    for (const part of missingParts(profile, action, given)) {
+      const { name, prompt } = wording[part];
+      const before = this.last.get(`${part} ${profile.id}`);
+      const answer = await this.host.ask({
+        kind: part,
+        title,
+        prompt,
+        value: before && Date.now() - before.at < rememberedMs ? before.answer : undefined,
+        validate: (text) =>
+          text.trim() === ''
+            ? `A ${name} is required.`
+            : text.length > longestJustification
+              ? `This ${name} is too long.`
+              : undefined,
+      });
+      if (!answer?.trim()) return undefined;
+      given[part] = answer.trim();
+    }
+    for (const part of ['reason', 'changeReference'] as const) {
+      const answer = given[part];
+      if (answer !== null) this.last.set(`${part} ${profile.id}`, { answer, at: Date.now() });
+    }
+    const name = profile.policy === 'guarded' ? action.typedName?.(args) : undefined;
+    if (name === undefined) return given;
+    const validate = (text: string) => (text === name ? undefined : `Type ${name} exactly.`);
+    return (await this.host.ask({ kind: 'name', title, prompt: `Type ${name} to go on.`, validate })) === name
+      ? given
+      : undefined;
+  }
+}

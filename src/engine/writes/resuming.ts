@@ -1,0 +1,98 @@
+import { QueuescopeError } from '../../base/errors';
+import { hasEnded, isHalfMoved, isLeft, setAside, type Job, type JobItem, type JobReport } from '../../model/job';
+import type { Caller } from '../host';
+import type { JobStore } from '../jobs/jobStore';
+import { restoredBy, restoresOf } from '../jobs/otherJobs';
+import type { PlannedItem, WriteOptions } from './action';
+import type { Aftermath } from './aftermath';
+import { useBrokerOf, type BrokerAccess } from './brokerAccess';
+import type { JobConnections } from './jobConnections';
+import type { WritePipeline } from './writePipeline';
+
+/** `connection` is the id of one that leads to the job's broker, in place of its own. */
+export type ResumeOptions = WriteOptions & { connection?: string };
+
+/** Finishes jobs that ended early: first by looking at the broker, then by doing what is left. */
+export class Resuming {
+  constructor(
+    private readonly store: JobStore,
+    private readonly operations: WritePipeline,
+    private readonly access: BrokerAccess,
+    private readonly aftermath: Aftermath,
+    private readonly connections: JobConnections,
+  ) {}
+
+  /** Settles what it can of a job's unknown items. It changes nothing on the broker. */
+  async reconcile(id: string, caller: Caller, connection?: string): Promise<JobReport> {
+    const job = await this.ended(id, 'reconcile');
+    if (job.paused || (await this.store.open(id)).ledger.doubtful().length > 0) {
+      const action = this.operations.action(job.action);
+      await useBrokerOf(this.access, await this.connections.reach(job, connection), caller, (context) =>
+        this.aftermath.reconcile(id, action, context),
+      );
+    }
+    return this.store.report(id);
+  }
+
+  /** Whether Resume has anything to do. It asks no broker. */
+  async canResume(id: string): Promise<boolean> {
+    const { job, ledger } = await this.store.open(id);
+    if (!hasEnded(job) || job.dryRun || job.resumedAs) return false;
+    if (job.paused) return true;
+    if (job.status === 'completed') return false;
+    const open = [...ledger.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
+    const way =
+      open.length > 0 && this.operations.action(job.action).resume?.(job, open, this.operations.argumentsOf(id));
+    return Boolean(way);
+  }
+
+  /** The job goes on under its own id, with one report and one safety copy, unless it has to be planned afresh. */
+  async resume(id: string, { connection, ...options }: ResumeOptions, caller: Caller): Promise<JobReport | undefined> {
+    const { dryRun, resumedAs, status, paused } = await this.ended(id, 'resume');
+    if (resumedAs) throw invalid(`This job has been taken up by the job ${resumedAs}.`, 'Resume that one.');
+    if (dryRun) throw invalid('This job was a dry run.', 'Run it for real instead.');
+    if (status === 'completed' && !paused) throw invalid('This job is complete, so there is nothing to resume.');
+    await this.reconcile(id, caller, connection);
+    const { job: stored, ledger } = await this.store.open(id);
+    const job = await this.connections.reach(stored, connection);
+    const items = [...ledger.all()];
+    const restored = await restoredBy(this.store, await restoresOf(this.store, id));
+    const left = items.filter((item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item));
+    const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
+    const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
+    given.changeReference ??= job.changeReference ?? undefined;
+    if (left.length === 0) {
+      for (const queue of job.paused ?? [])
+        if (!(await this.operations.run('resume', scope, { ...given, queue } as WriteOptions, caller)))
+          return undefined;
+      return this.reconcile(id, caller, connection);
+    }
+    const action = this.operations.action(job.action);
+    const way = action.resume?.(job, left, this.operations.argumentsOf(id));
+    if (!way) throw invalid(`${action.words.label} cannot be resumed from what its job has stored.`, 'Start it again.');
+    const args = { ratePerSecond: job.ratePerSecond ?? undefined, ...way.args, ...given };
+    const open = new Set(left);
+    const pinned = items.map((item) => pinnedOf(item, open.has(item)));
+    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned }) };
+    const report = await this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
+    return report?.id === id && left.some(isSetAside) ? this.reconcile(id, caller, connection) : report;
+  }
+
+  private async ended(id: string, verb: string): Promise<Job> {
+    const job = await this.store.get(id);
+    if (hasEnded(job)) return job;
+    throw invalid(`This job has not ended, so there is nothing to ${verb}.`);
+  }
+}
+
+const isSetAside = ({ reason }: JobItem) => reason === setAside.reason;
+
+function pinnedOf(item: JobItem, isOpen: boolean): PlannedItem {
+  const { ref, messageId, brokerId } = item;
+  const settled = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : 'it is settled';
+  return { ref, messageId, brokerId, skip: isOpen && isLeft(item) ? undefined : settled, isCopied: isHalfMoved(item) };
+}
+
+function invalid(problem: string, nextStep?: string): QueuescopeError {
+  return new QueuescopeError('invalid-input', problem, { nextStep });
+}

@@ -1,0 +1,118 @@
+import { Emitter, type Subscription } from '../../base/emitter';
+import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { hasEnded, type Job } from '../../model/job';
+import type { ConnectionRegistry } from '../connections/registry';
+import type { Caller, Log } from '../host';
+import type { HeldJob } from '../jobs/heldJob';
+import type { JobStore } from '../jobs/jobStore';
+
+const lookEveryMs = 10_000;
+/** A timer that fires later than this has slept. */
+const graceMs = 30_000;
+/** How long a job that has just come due is left to the window that has its timer. */
+const headStartMs = 2000;
+
+/** Starts scheduled jobs on time, in one window, and never late. */
+export class Schedule {
+  private readonly missed = new Emitter<Job>();
+  /** Once in each window, for a job whose time passed while nothing could run it. */
+  readonly onDidMiss = this.missed.event;
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly announced = new Set<string>();
+  private poll: NodeJS.Timeout | undefined;
+  private subscription: Subscription | undefined;
+  private disposed = false;
+
+  /** `run` takes a job that is due to its end. */
+  constructor(
+    private readonly store: JobStore,
+    private readonly registry: ConnectionRegistry,
+    private readonly run: (held: HeldJob, caller: Caller) => Promise<void>,
+    private readonly log: Log,
+  ) {}
+
+  /** Watches for what other windows schedule, and for connections that load. It asks no broker. */
+  start(): void {
+    const look = () => this.inBackground(this.look());
+    this.poll = setInterval(look, lookEveryMs).unref();
+    this.subscription = this.registry.onDidChange(look);
+    look();
+  }
+
+  async look(): Promise<void> {
+    for (const id of await this.store.files.scheduledIds()) {
+      if (this.timers.has(id)) continue;
+      const job = await this.store.files.read(id);
+      if (!job || hasEnded(job)) await this.store.files.removeRequest(id);
+      else if (job.status !== 'scheduled' || !this.registry.find(job.connectionId)) continue;
+      else if (dueTime(job) > Date.now()) this.arm(job);
+      else if (Date.now() - dueTime(job) > headStartMs) await this.miss(id);
+      else setTimeout(() => this.disposed || this.inBackground(this.look()), headStartMs).unref();
+    }
+  }
+
+  /** It waits in short stretches, since a timer does not count the time that the machine sleeps. */
+  arm(job: Job): void {
+    if (this.disposed) return;
+    clearTimeout(this.timers.get(job.id));
+    const fire = () => {
+      if (dueTime(job) > Date.now()) return this.arm(job);
+      this.inBackground(this.fire(job).finally(() => this.timers.delete(job.id)));
+    };
+    this.timers.set(job.id, setTimeout(fire, Math.min(lookEveryMs, dueTime(job) - Date.now())).unref());
+  }
+
+  /** Runs a job that still waits, whatever its time. False where another window has it, or it no longer waits. */
+  async runNow(id: string, caller: Caller): Promise<boolean> {
+    const held = await this.store.claim(id);
+    try {
+      if (held?.job.status !== 'scheduled') return false;
+      if (!this.registry.find(held.job.connectionId)) {
+        throw new QueuescopeError(
+          'not-found',
+          `This job belongs to "${held.job.connection}", which this window has not loaded.`,
+        );
+      }
+      await this.run(held, caller);
+      return true;
+    } finally {
+      await held?.release();
+    }
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearInterval(this.poll);
+    this.subscription?.dispose();
+    for (const timer of this.timers.values()) clearTimeout(timer);
+  }
+
+  private async fire(job: Job): Promise<void> {
+    if (!this.registry.find(job.connectionId)) return;
+    if (Date.now() - dueTime(job) > graceMs || (await this.store.files.read(job.id))?.missed) return this.miss(job.id);
+    await this.runNow(job.id, { signal: new AbortController().signal, interactive: false });
+  }
+
+  private async miss(id: string): Promise<void> {
+    if (this.announced.has(id) || this.disposed) return;
+    const held = await this.store.claim(id);
+    if (!held) return;
+    try {
+      if (held.job.status !== 'scheduled') return;
+      held.update({ missed: true });
+      await held.save();
+    } finally {
+      await held.release();
+    }
+    this.announced.add(id);
+    this.missed.fire(held.job);
+  }
+
+  private inBackground(work: Promise<void>): void {
+    work.catch((error: unknown) => this.log.warn(`Scheduled jobs: ${toQueuescopeError(error).message}`));
+  }
+}
+
+function dueTime({ at }: Job): number {
+  return Date.parse(at ?? '');
+}

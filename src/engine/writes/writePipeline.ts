@@ -1,0 +1,303 @@
+import { placeOf } from '../../model/connection/writePolicy';
+import { Emitter } from '../../base/emitter';
+import { QueuescopeError, isKind, toQueuescopeError } from '../../base/errors';
+import type { Job, JobReport } from '../../model/job';
+import { formatCount, listOf } from '../../base/text';
+import { parseTime } from '../../base/time';
+import type { Queue } from '../../model/topology';
+import type { FormField } from '../../model/view/form';
+import type { AuditTrail } from '../audit/trail';
+import type { Caller, Log } from '../host';
+import type { ReadAccess } from '../reads/readAccess';
+import type { Scope } from '../reads/scope';
+import type { Action, ActionContext, Plan, PlannedItem, WriteOptions } from './action';
+import { requireBroker, type BrokerAccess } from './brokerAccess';
+import { confirmationOf, sentences } from './confirmation';
+import { storableText, type Execution, type Write } from './execution';
+import type { OperationsHost } from './host';
+import { justificationIn, JustificationPrompts, requireJustification } from './justification';
+import type { KnownBrokers } from './knownBrokers';
+import { refusalOf } from './permission';
+import { JobRedactor } from './redactor';
+
+export type Availability =
+  | { state: 'available' }
+  /** This kind of broker has no such thing: show nothing. */
+  | { state: 'absent' }
+  /** Show the reason in the action's place. */
+  | { state: 'refused'; reason: string };
+
+export interface PipelineParts {
+  readAccess: ReadAccess;
+  access: BrokerAccess;
+  execution: Execution;
+  audit: AuditTrail;
+  known: KnownBrokers;
+  host: OperationsHost;
+  log: Log;
+  /** Called with each job that has just been scheduled. */
+  scheduled: (job: JobReport) => void;
+}
+
+/** An ended job that a write takes up. With `left`, which are places among its `pinned` items, that job itself goes on. */
+export interface Resumed {
+  job: Job;
+  left?: readonly number[];
+  pinned?: readonly PlannedItem[];
+}
+
+const rememberedRequests = 50;
+
+/** The one road for every write: policy, plan, preview, reason, confirm, and then on to `Execution`. */
+export class WritePipeline {
+  private readonly planned = new Emitter<AbortSignal>();
+  /** With the caller's signal, once its write is planned and before anything is asked. */
+  readonly onDidPlan = this.planned.event;
+  private readonly prompts: JustificationPrompts;
+  /** What dry runs and unfinished jobs were asked to do. In memory only, since arguments can hold content. */
+  private readonly requests = new Map<string, { name: string; scope: Scope; args: WriteOptions }>();
+
+  constructor(
+    readonly actions: readonly Action[],
+    private readonly parts: PipelineParts,
+  ) {
+    this.prompts = new JustificationPrompts(parts.host);
+  }
+
+  action(name: string): Action {
+    const action = this.actions.find((each) => each.name === name);
+    if (!action) throw new QueuescopeError('invalid-input', `There is no action "${name}".`);
+    return action;
+  }
+
+  /** `args` have been read by the action's schema, as its command does. `undefined` where the user declined. */
+  async run(
+    name: string,
+    scope: Scope,
+    args: WriteOptions,
+    caller: Caller,
+    resumed?: Resumed,
+  ): Promise<JobReport | undefined> {
+    const action = this.action(name);
+    const profile = this.parts.readAccess.profile(scope);
+    const subject = action.about(args);
+    let broker: string | undefined;
+    try {
+      const refusal = refusalOf(profile, action, subject);
+      if (refusal) throw refusal;
+      const asks = caller.interactive && !args.quiet;
+      if (!asks && !args.dryRun) requireJustification(profile, action, justificationIn(args));
+      const at = timeOf(args);
+      const home = this.parts.access.homeOf(scope, subject.queue, args);
+      const report = await this.parts.access.use(home, caller, { afresh: true }, async (found) => {
+        broker = found.session.identity.id;
+        if (resumed) requireBroker(resumed.job.broker, found.session.identity);
+        const context = resumed?.pinned ? { ...found, pinned: resumed.pinned, resumed: resumed.job } : found;
+        const own = await this.plan(action, args, context);
+        const plan = resumed ? takingUp(own, resumed) : own;
+        this.planned.fire(caller.signal);
+        const write = { action, args, context, plan, justification: justificationIn(args) };
+        return args.dryRun
+          ? this.parts.execution.dryRun(write, caller)
+          : this.confirmAndRun(write, { at, asks, resumed }, caller);
+      });
+      if (report && (report.dryRun || report.status !== 'completed'))
+        this.requests.set(report.id, { name, scope, args });
+      for (const id of [...this.requests.keys()].slice(0, -rememberedRequests)) this.requests.delete(id);
+      return report;
+    } catch (cause) {
+      const error = toQueuescopeError(cause);
+      if (error.kind === 'cancelled') throw error;
+      const { reason, changeReference } = justificationIn(args);
+      const detail = new JobRedactor(profile).text(storableText(error, args));
+      const refused = { action: name, ...subject, broker, outcome: 'refused', detail };
+      await this.parts.audit
+        .append(profile, { ...refused, reason, changeReference: changeReference ?? undefined })
+        .catch((failure: unknown) => this.parts.log.warn(toQueuescopeError(failure).message));
+      throw error;
+    }
+  }
+
+  /** Whether `runForReal` can: only in the window that made the dry run. */
+  remembers(dryRun: string): boolean {
+    return this.requests.get(dryRun)?.args.dryRun === true;
+  }
+
+  /** The arguments of a job that did not complete, in the window that ran it. */
+  argumentsOf(job: string): WriteOptions | undefined {
+    return this.requests.get(job)?.args;
+  }
+
+  /** Plans afresh, and asks as any write does. */
+  async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
+    const request = this.requests.get(dryRun);
+    if (!request?.args.dryRun) {
+      throw new QueuescopeError(
+        'not-found',
+        `This dry run was made before a reload or in another window, or is not among the last ${rememberedRequests}.`,
+        {
+          nextStep: 'Start the action again.',
+        },
+      );
+    }
+    return this.run(
+      request.name,
+      request.scope,
+      { ...request.args, dryRun: false, quiet: !caller.interactive },
+      caller,
+    );
+  }
+
+  /** The names of the actions that this kind of broker has. It never prompts. */
+  offered(scope: Scope, signal = AbortSignal.timeout(10_000)): Promise<string[]> {
+    return this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, ({ writes }) =>
+      Promise.resolve(this.actions.filter((action) => action.offered(writes)).map(({ name }) => name)),
+    );
+  }
+
+  /** `on` is the queue, or the name of the address or divert, that the action would concern. It never rejects or prompts. */
+  async availability(
+    name: string,
+    scope: Scope,
+    on?: Queue | string,
+    signal = AbortSignal.timeout(10_000),
+  ): Promise<Availability> {
+    const action = this.actions.find((each) => each.name === name);
+    if (!action) return { state: 'absent' };
+    const queue = typeof on === 'string' ? undefined : on;
+    let refusal: QueuescopeError | null = null;
+    try {
+      refusal = refusalOf(this.parts.readAccess.profile(scope), action, {
+        queue: typeof on === 'string' ? on : (on?.name ?? null),
+      });
+      return await this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, async (context) => {
+        if (!action.offered(context.writes)) return { state: 'absent' };
+        const reason = refusal?.message ?? (await action.unavailableReason?.(context, queue));
+        return reason ? { state: 'refused', reason } : { state: 'available' };
+      });
+    } catch (error) {
+      return { state: 'refused', reason: (refusal ?? toQueuescopeError(error)).message };
+    }
+  }
+
+  /** What an action asks for beyond its target, with the values that apply now. */
+  async form(name: string, scope: Scope, args: object, caller: Caller): Promise<FormField[]> {
+    const action = this.action(name);
+    const refusal = refusalOf(this.parts.readAccess.profile(scope), action, action.about(args));
+    if (refusal) throw refusal;
+    return this.parts.access.use(
+      scope,
+      caller,
+      { afresh: false },
+      async (context) => (await action.form?.(context, args)) ?? [],
+    );
+  }
+
+  /** Everything that can refuse a write before anyone is asked. */
+  async plan(action: Action, args: WriteOptions, context: ActionContext): Promise<Plan> {
+    const { profile, identity } = context.session;
+    if (!action.offered(context.writes)) {
+      throw new QueuescopeError(
+        'unsupported',
+        `${action.words.label} is not something that ${identity.product} can do.`,
+      );
+    }
+    const subject = action.about(args);
+    if (action.unavailableReason) {
+      const queue = subject.queue === null ? undefined : await findQueue(context, subject.queue);
+      const unavailableReason = await action.unavailableReason(context, queue);
+      if (unavailableReason)
+        throw new QueuescopeError(
+          /not permitted/.test(unavailableReason) ? 'not-permitted' : 'unsupported',
+          unavailableReason,
+        );
+    }
+    const plan = await action.plan(context, args);
+    const refusal = refusalOf(profile, action, subject, plan);
+    if (refusal) throw refusal;
+    return plan;
+  }
+
+  private async confirmAndRun(
+    planned: Write,
+    { at, asks, resumed }: { at: number | null; asks: boolean; resumed: Resumed | undefined },
+    caller: Caller,
+  ): Promise<JobReport | undefined> {
+    const { host, known, execution } = this.parts;
+    const { action, args, context } = planned;
+    const { session } = context;
+    const title = `${planned.plan.title} on ${placeOf(session.profile)}`;
+    const justification = asks
+      ? await this.prompts.complete(session.profile, action, args, title)
+      : planned.justification;
+    if (!justification) return undefined;
+    let { plan } = planned;
+    const warning = known.warning(session);
+    if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open' || resumed) {
+      const confirmation = confirmationOf({
+        action,
+        args,
+        plan: asShown(plan, resumed),
+        session,
+        at,
+        justification,
+        warning,
+      });
+      const pressed = confirmation.buttons.indexOf((await host.confirm(confirmation)) ?? '');
+      const chosen = [plan, plan.otherwise?.plan][pressed];
+      if (!chosen) return undefined;
+      plan = chosen;
+      known.accept(session);
+    }
+    const write = { ...planned, plan, justification };
+    if (resumed?.left) return execution.resume(resumed.job, resumed.left, write, caller);
+    if (at === null) return execution.start(write, caller);
+    await execution.check(write, caller.signal);
+    const report = await execution.schedule(write, at);
+    this.parts.scheduled(report);
+    return report;
+  }
+}
+
+function takingUp(plan: Plan, resumed: Resumed): Plan {
+  const { job, left } = resumed;
+  const { otherwise, continues = [] } = plan;
+  if (continues.includes(job.id)) return plan;
+  return {
+    ...plan,
+    notes: sentences(
+      `This finishes the job "${job.title}", which has done ${formatCount(job.done)} of ${formatCount(job.planned)}.`,
+      job.unknown > 0 && `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again.`,
+      job.paused && `That job left ${listOf(job.paused)} paused. It is resumed at the end.`,
+      ...plan.notes,
+    ),
+    continues: left ? continues : [...continues, job.id],
+    otherwise: otherwise && { ...otherwise, plan: takingUp(otherwise.plan, resumed) },
+  };
+}
+
+/** What a resumed job has settled is not among what it "will skip". */
+function asShown(plan: Plan, resumed: Resumed | undefined): Plan {
+  const { items } = plan;
+  if (!resumed?.left) return plan;
+  const isListed = typeof items !== 'number' && items !== null;
+  return { ...plan, items: isListed ? resumed.left.flatMap((index) => items[index] ?? []) : resumed.left.length };
+}
+
+/** An action that creates or restores a queue has none to look at yet. */
+async function findQueue({ reads, signal }: ActionContext, name: string): Promise<Queue | undefined> {
+  try {
+    return await reads.inventory.queue(name, signal);
+  } catch (error) {
+    if (isKind(error, 'not-found')) return undefined;
+    throw error;
+  }
+}
+
+function timeOf({ at }: WriteOptions): number | null {
+  const time = at === undefined ? null : parseTime(at);
+  if (time === null || time > Date.now()) return time;
+  throw new QueuescopeError('invalid-input', `The time ${at} has already passed.`, {
+    nextStep: 'Give a later one, or none to run it now.',
+  });
+}

@@ -1,0 +1,57 @@
+import type * as z from 'zod';
+import type { Administration, Change } from '../../model/capabilities/administration';
+import { QueuescopeError } from '../../base/errors';
+import type { Queue } from '../../model/topology';
+import { defineAction, type Action, type ActionContext, type ArgumentsOf, type Plan } from '../../engine/writes/action';
+
+type Declaration<Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | 'offered' | 'plan'> & {
+  name: Change;
+  reason?: Action['reason'];
+  /** The part of the broker's administration that it uses. Where that is absent, so is the action. */
+  uses: (administration: Administration) => Part | undefined;
+  plan: (context: ActionContext, args: Args, part: Part) => Promise<Plan>;
+};
+
+/** An action that needs `manage` access, and by default a reason only in a guarded environment. */
+export function defineChange<Shape extends z.ZodRawShape, Part>(
+  declaration: Declaration<ArgumentsOf<Shape>, Part> & { arguments: Shape },
+): Action {
+  const { uses, plan, ...rest } = declaration;
+  return defineAction<Shape>({
+    flag: 'manage',
+    reason: 'guarded',
+    offered: ({ administration }) => administration !== undefined && uses(administration) !== undefined,
+    unavailableReason: async ({ writes, signal }, queue) =>
+      (await writes.administration?.unavailableReason?.(rest.name, queue, signal)) ?? null,
+    ...rest,
+    async plan(context, args) {
+      const { administration } = context.writes;
+      const part = administration && uses(administration);
+      if (part !== undefined) return plan(context, args, part);
+      throw new QueuescopeError('unsupported', `${context.session.identity.product} cannot do ${rest.name}.`);
+    },
+  });
+}
+
+/** "the queue orders", or "the durable billing in shop". */
+export function theQueue({ noun = 'queue', name, scope }: Queue): string {
+  return `the ${noun} ${name}${scope === undefined ? '' : ` in ${scope}`}`;
+}
+
+export function effectsOf({ writes }: ActionContext, change: Change, queue: Queue): string[] | undefined {
+  return writes.administration?.effects?.(change, queue);
+}
+
+export function invalid(problem: string, nextStep?: string): QueuescopeError {
+  return new QueuescopeError('invalid-input', problem, { nextStep });
+}
+
+/** Stops a write whose subject someone changed while the confirmation was open. */
+export function requireUnchanged(what: string, before: unknown, now: unknown): void {
+  if (JSON.stringify(before) === JSON.stringify(now)) return;
+  throw new QueuescopeError('unsafe', `Someone changed ${what} after the preview, so nothing was written.`, {
+    nextStep: 'Look at it and try again.',
+  });
+}
+
+export { sentences } from '../../engine/writes/confirmation';

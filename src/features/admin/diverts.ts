@@ -1,0 +1,265 @@
+import * as z from 'zod';
+import { QueuescopeError } from '../../base/errors';
+import { addressMatches, boundTo, forwardingAddresses, splitAddress } from '../../model/routing/bindings';
+import { listOf } from '../../base/text';
+import type { Divert, Queue } from '../../model/topology';
+import type { FormField } from '../../model/view/form';
+import { nameArgument } from '../../engine/commands/command';
+import { visibilityOf } from '../../engine/reads/shown';
+import type { AccessNeed, ActionContext, Plan } from '../../engine/writes/action';
+import { sentences } from '../../engine/writes/confirmation';
+import { singleStep } from '../../engine/writes/steps';
+import { defineChange, invalid, requireUnchanged } from './declaration';
+import { diverts, manageNeeds, queuesUnder, requireAddress } from '../../engine/writes/lookups';
+import { differing, diffText, readBackProblem, storedFilter, withShownFilter } from './settingChanges';
+
+const effects = ['copies', 'moves'] as const;
+const routingTypes = ['strip', 'pass', 'anycast', 'multicast'] as const;
+const editable = { filter: z.string().nullable().optional(), routingType: z.enum(routingTypes).optional() };
+const onDivert = {
+  appliesTo: 'divert',
+  about: ({ divert }: { divert: string }) => ({ queue: null, subject: divert }),
+} as const;
+
+const editableFields = (divert?: Divert): FormField[] => [
+  {
+    key: 'forwardingAddress',
+    label: 'To address',
+    kind: 'address',
+    required: true,
+    current: divert?.forwardingAddress,
+  },
+  { key: 'filter', label: 'Filter', kind: 'selector', hint: 'Blank for every message', current: divert?.filter },
+  {
+    key: 'routingType',
+    label: 'Routing type',
+    kind: 'choice',
+    choices: routingTypes,
+    descriptions: {
+      strip: 'Any queue there may take it',
+      pass: 'It keeps its own type',
+      anycast: 'Anycast queues only',
+      multicast: 'Multicast queues only',
+    },
+    current: divert?.routingType ?? 'strip',
+  },
+];
+
+async function findDivert(context: ActionContext, name: string, signal: AbortSignal): Promise<Divert | undefined> {
+  return (await diverts(context, signal)).find((divert) => divert.name === name);
+}
+
+async function requireDivert(context: ActionContext, name: string): Promise<Divert> {
+  const divert = await findDivert(context, name, context.signal);
+  if (divert) return divert;
+  throw new QueuescopeError('not-found', `The divert ${name} does not exist on this broker.`);
+}
+
+function readsBack(context: ActionContext, wanted: Divert) {
+  return async (signal: AbortSignal) => {
+    const found = await findDivert(context, wanted.name, signal);
+    return found ? readBackProblem({ ...wanted }, { ...found }) : 'the broker took the request, but has no such divert';
+  };
+}
+
+/** The broker accepts a divert that loops or leads nowhere, and then fails or drops every message that it matches. */
+async function assess(context: ActionContext, divert: Divert): Promise<Pick<Plan, 'notes' | 'needs'>> {
+  const { reads, session, signal } = context;
+  const queues = await reads.inventory.queues(signal);
+  const others = (await diverts(context, signal)).filter(({ name }) => name !== divert.name);
+  const reached = new Set<Queue>();
+  const addresses = new Set(forwardingAddresses(divert));
+  for (const target of addresses) {
+    const { address } = splitAddress(target);
+    if (addressMatches(divert.address, address))
+      throw invalid(`The divert would send messages round in a loop, back to ${address}.`);
+    const type =
+      divert.routingType === 'anycast' || divert.routingType === 'multicast' ? divert.routingType : undefined;
+    const takers = boundTo(address, queues).filter(
+      (queue) => queue.enabled !== false && (!type || queue.routingType === type),
+    );
+    for (const queue of takers) reached.add(queue);
+    for (const next of boundTo(address, others).flatMap(forwardingAddresses)) addresses.add(next);
+  }
+  const to = listOf(forwardingAddresses(divert));
+  if (addresses.size === 0) throw invalid('The argument "forwardingAddress" names no address.');
+  if (reached.size === 0 && divert.effect === 'moves') {
+    throw new QueuescopeError(
+      'unsafe',
+      `No queue would take what is moved to ${to}, so those messages would be lost.`,
+      {
+        nextStep: 'Create or enable a queue there first.',
+      },
+    );
+  }
+  const sources = await queuesUnder(context, divert.address);
+  const openness = (name: string) => ['ids', 'masked', 'exact'].indexOf(visibilityOf(session.profile, name));
+  const least = Math.min(...[divert.address, ...sources.map(({ name }) => name)].map(openness));
+  const leak = [...reached].find(({ name }) => openness(name) > least);
+  if (leak)
+    throw new QueuescopeError(
+      'policy',
+      `The access rules make ${leak.name} easier to read than ${divert.address}, so nothing may be diverted there.`,
+    );
+
+  const what = divert.filter === null ? 'Every message' : 'Each matching message';
+  const sendNeeds = [...reached].map(({ name }): AccessNeed => ({
+    on: name,
+    flag: 'send',
+    purpose: 'Diverting messages',
+  }));
+  return {
+    notes: sentences(
+      divert.effect === 'moves'
+        ? `${what} sent to ${divert.address} will go to ${to} instead${sources.length > 0 ? `, and no longer reach ${listOf(sources.map(({ name }) => name))}` : ''}.`
+        : `${what} sent to ${divert.address} will also be copied to ${to}.`,
+      reached.size > 0
+        ? `From there it can reach ${listOf([...reached].map(({ name }) => name))}.`
+        : 'No queue there would take the copies.',
+    ),
+    needs: [
+      { on: divert.address, flag: 'manage', purpose: 'Diverting messages' },
+      ...manageNeeds(sources, 'Diverting messages'),
+      ...sendNeeds,
+    ],
+  };
+}
+
+export const createDivert = defineChange({
+  ...onDivert,
+  appliesTo: 'broker',
+  name: 'createDivert',
+  words: { label: 'Create', verb: 'create', done: 'created' },
+  arguments: {
+    divert: nameArgument,
+    address: nameArgument,
+    forwardingAddress: nameArgument,
+    effect: z.enum(effects),
+    ...editable,
+  },
+  uses: ({ diverts }) => diverts,
+  form: (_, { address }) =>
+    Promise.resolve([
+      { key: 'divert', label: 'Name', kind: 'text', required: true },
+      { key: 'address', label: 'From address', kind: 'address', required: true, current: address },
+      {
+        key: 'effect',
+        label: 'Effect',
+        kind: 'choice',
+        choices: effects,
+        descriptions: { copies: 'Both addresses get the message', moves: 'The first address no longer gets it' },
+        required: true,
+      },
+      ...editableFields(),
+    ]),
+  async plan(context, { divert: name, address, forwardingAddress, effect, filter, routingType = 'strip' }, editing) {
+    const { reads, signal } = context;
+    // The broker keeps one set of names for both, and only logs a clash.
+    const bindings = [...(await diverts(context, signal)), ...(await reads.inventory.queues(signal))];
+    if (bindings.some((binding) => binding.name === name))
+      throw invalid(`A divert or queue named ${name} already exists.`);
+    await requireAddress(context, address);
+    const divert = {
+      name,
+      routingName: name,
+      address,
+      forwardingAddress,
+      effect,
+      filter: storedFilter(context, filter),
+      routingType,
+      transformer: null,
+    };
+    const { notes, needs } = await assess(context, divert);
+    return {
+      title: `Create the divert ${name}`,
+      notes: sentences(...notes, divert.filter && `Filter: ${divert.filter}`),
+      needs,
+      ...singleStep({
+        label: `the divert ${name}`,
+        write: (signal) => editing.create(divert, signal),
+        verify: readsBack(context, divert),
+      }),
+    };
+  },
+});
+
+export const editDivert = defineChange({
+  ...onDivert,
+  name: 'editDivert',
+  words: { label: 'Save', verb: 'change', done: 'changed' },
+  arguments: { divert: nameArgument, forwardingAddress: nameArgument.optional(), ...editable },
+  uses: ({ diverts }) => diverts,
+  form: async (context, { divert }) =>
+    editableFields(withShownFilter(context, await requireDivert(context, divert), null)),
+  async plan(context, { divert: name, forwardingAddress, filter, routingType }, editing) {
+    const before = await requireDivert(context, name);
+    if (before.transformer) {
+      throw new QueuescopeError(
+        'unsafe',
+        `The divert ${name} has a transformer, which a change from here would drop.`,
+        {
+          nextStep: "Change it in the broker's configuration.",
+        },
+      );
+    }
+    const shown = withShownFilter(context, before, null);
+    const after = {
+      ...before,
+      forwardingAddress: forwardingAddress ?? before.forwardingAddress,
+      filter: filter === undefined || filter === shown.filter ? before.filter : storedFilter(context, filter),
+      routingType: routingType ?? before.routingType,
+    };
+    const changes = differing(after, { ...before });
+    if (Object.keys(changes).length === 0) throw invalid(`The divert ${name} already has those settings.`);
+    const { notes, needs } = await assess(context, after);
+    return {
+      title: `Change the divert ${name}`,
+      notes: [diffText(changes, { ...shown }), ...notes],
+      needs,
+      ...singleStep({
+        label: `the divert ${name}`,
+        check: async (signal) =>
+          requireUnchanged(`the divert ${name}`, before, await findDivert(context, name, signal)),
+        write: (signal) => editing.update(after, signal),
+        verify: readsBack(context, after),
+      }),
+    };
+  },
+});
+
+export const deleteDivert = defineChange({
+  ...onDivert,
+  name: 'deleteDivert',
+  words: { label: 'Delete', verb: 'delete', done: 'deleted' },
+  reason: 'always',
+  arguments: { divert: nameArgument },
+  uses: ({ diverts }) => diverts,
+  async plan(context, { divert: name }, editing) {
+    const divert = await requireDivert(context, name);
+    const sources = await queuesUnder(context, divert.address);
+    return {
+      title: `Delete the divert ${name}`,
+      notes: sentences(
+        `It ${divert.effect} messages from ${divert.address} to ${divert.forwardingAddress}, which will get no more of them.`,
+        divert.effect === 'moves' &&
+          sources.length > 0 &&
+          `They will reach ${listOf(sources.map((queue) => queue.name))} instead.`,
+        sources.length === 0 &&
+          `No queue is bound to ${divert.address}, so they will be lost unless another divert takes them.`,
+        "A divert that the broker's configuration declares comes back at a restart.",
+      ),
+      needs: [
+        { on: divert.address, flag: 'manage', purpose: 'Deleting a divert' },
+        ...manageNeeds(sources, 'Deleting a divert'),
+      ],
+      ...singleStep({
+        label: `the divert ${name}`,
+        check: async (signal) =>
+          requireUnchanged(`the divert ${name}`, divert, await findDivert(context, name, signal)),
+        write: (signal) => editing.delete(divert, signal),
+        verify: async (signal) =>
+          (await findDivert(context, name, signal)) ? 'the broker took the request, but the divert still exists' : null,
+      }),
+    };
+  },
+});

@@ -1,0 +1,62 @@
+import type { MessageGroup } from '../../model/capabilities/browsing';
+import { accessRefusal } from '../../model/connection/access';
+import { QueuescopeError } from '../../base/errors';
+import { plural } from '../../base/text';
+import { nameArgument } from '../../engine/commands/command';
+import { sentences } from '../../engine/writes/confirmation';
+import { singleStep } from '../../engine/writes/steps';
+import { defineChange } from './declaration';
+
+export const unpinGroup = defineChange({
+  name: 'unpinGroup',
+  appliesTo: 'queue',
+  words: { label: 'Unpin', verb: 'unpin', done: 'unpinned' },
+  arguments: { queue: nameArgument, group: nameArgument.optional() },
+  about: ({ queue }) => ({ queue }),
+  uses: (administration) => administration.unpinGroup?.bind(administration),
+  async plan({ reads, session, signal }, { queue: name, group }, unpin) {
+    // Checked here, since whether a group exists is already content.
+    const refusal = group === undefined ? null : accessRefusal(session.profile, name, 'content', 'Naming a group');
+    if (refusal) throw refusal;
+    const queue = await reads.inventory.queue(name, signal);
+    const pinned = async (signal: AbortSignal): Promise<MessageGroup[]> =>
+      ((await reads.browsing?.groups?.(queue, signal)) ?? []).filter(
+        (each) => group === undefined || each.group === group,
+      );
+    const before = await pinned(signal);
+    if (before.length === 0) {
+      throw new QueuescopeError(
+        'not-found',
+        `${group === undefined ? 'No group is' : 'That group is not'} pinned on ${name}.`,
+      );
+    }
+    let stayed = 0;
+    const step = singleStep({
+      label: group === undefined ? 'every group' : 'one group',
+      write: (signal) => unpin(queue, group ?? null, signal),
+      async verify(signal) {
+        const held = new Map(before.map((each) => [each.group, each.consumer]));
+        stayed = (await pinned(signal)).filter((each) => held.get(each.group) === each.consumer).length;
+        const { waitingCount, added } = await reads.inventory.queue(name, signal);
+        const idle = queue.waitingCount === 0 && waitingCount === 0 && added === queue.added;
+        return stayed > 0 && idle ? `the broker took the request, but still lists ${plural(stayed, 'group')}` : null;
+      },
+    });
+    return {
+      title: `Unpin ${group === undefined ? `every message group (${before.length})` : 'one message group'} of ${name}`,
+      chosen: group === undefined ? 'all groups' : 'one group',
+      notes: sentences(
+        group !== undefined && `The group ${group} is pinned to consumer ${before[0]?.consumer ?? '(unknown)'}.`,
+        "A group's next message picks a consumer afresh, and the rest of the group follows it. Nothing is lost, but what is in flight stays where it is, so a group can be worked on out of order.",
+      ),
+      items: step.items,
+      async run(job) {
+        await step.run(job);
+        if (stayed > 0)
+          job.note(
+            `${plural(stayed, 'group')} then had the same consumer as before, which a next message may have picked again.`,
+          );
+      },
+    };
+  },
+});

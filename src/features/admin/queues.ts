@@ -1,0 +1,179 @@
+import * as z from 'zod';
+import type { Settings } from '../../model/capabilities/administration';
+import { QueuescopeError } from '../../base/errors';
+import { isWildcard } from '../../model/routing/bindings';
+import { listOf, plural } from '../../base/text';
+import type { Queue } from '../../model/topology';
+import { nameArgument } from '../../engine/commands/command';
+import type { AccessNeed } from '../../engine/writes/action';
+import { sentences } from '../../engine/writes/confirmation';
+import { singleStep } from '../../engine/writes/steps';
+import { defineChange, invalid, requireUnchanged } from './declaration';
+import { findAddress, manageNeeds, queuesUnder, requireUsableName } from '../../engine/writes/lookups';
+import {
+  checkSettings,
+  differing,
+  diffText,
+  readBackProblem,
+  settingsArgument,
+  settingsForm,
+  withShownFilter,
+} from './settingChanges';
+
+export const routingTypes = ['anycast', 'multicast'] as const;
+
+/** The settings by which a queue discards messages without a dead letter. */
+function discards({ purgeOnNoConsumers, ringSize }: Settings): string[] {
+  return sentences(
+    purgeOnNoConsumers === true &&
+      'It will discard all that it holds when its last consumer leaves, and take nothing while it has none.',
+    typeof ringSize === 'number' &&
+      ringSize >= 0 &&
+      `Past ${plural(ringSize, 'message')} it will discard the oldest, without dead-lettering them.`,
+  );
+}
+
+/** Such settings also take what the queue already holds, of which no copy would be kept. */
+function requireNothingDiscarded({ name, messageCount }: Queue, { purgeOnNoConsumers, ringSize }: Settings): void {
+  const room = purgeOnNoConsumers === true ? 0 : typeof ringSize === 'number' && ringSize >= 0 ? ringSize : Infinity;
+  if (!messageCount || messageCount <= room) return;
+  const problem = `${name} holds ${plural(messageCount, 'message')}, and that setting would discard some or all of them for good.`;
+  throw new QueuescopeError('unsafe', problem, { nextStep: 'Move or purge them first, which can be undone.' });
+}
+
+export const createQueue = defineChange({
+  name: 'createQueue',
+  appliesTo: 'broker',
+  words: { label: 'Create', verb: 'create', done: 'created' },
+  arguments: {
+    queue: nameArgument,
+    address: nameArgument.optional(),
+    routingType: z.enum(routingTypes).optional(),
+    settings: settingsArgument.optional(),
+  },
+  about: ({ queue, address }) => ({ queue, subject: address }),
+  uses: (administration) => administration.createQueue?.bind(administration),
+  form: ({ reads, writes }, { address }) =>
+    Promise.resolve([
+      { key: 'queue', label: 'Name', kind: 'text', required: true },
+      ...(reads.inventory.addresses && !writes.administration?.queuesHaveNoAddress
+        ? ([
+            {
+              key: 'address',
+              label: 'Address',
+              kind: 'address',
+              hint: "The queue's name, unless given",
+              current: address,
+            },
+            { key: 'routingType', label: 'Routing type', kind: 'choice', choices: routingTypes },
+          ] as const)
+        : []),
+      ...settingsForm((writes.administration?.queues?.fields ?? []).map(({ fixed, ...field }) => field)),
+    ]),
+  async plan(context, args, create) {
+    const { reads, writes, signal } = context;
+    const { queue: name, address: home = name } = args;
+    const editing = writes.administration?.queues;
+    for (const each of [name, home]) requireUsableName(context, each);
+    const settings = differing(checkSettings(context, editing?.fields ?? [], args.settings ?? {}), {});
+    if ((await reads.inventory.queues(signal)).some((queue) => queue.name === name)) {
+      throw invalid(`The queue ${name} already exists.`);
+    }
+    const addressed = reads.inventory.addresses !== undefined && !writes.administration?.queuesHaveNoAddress;
+    if (!addressed && (home !== name || args.routingType === 'multicast')) {
+      throw invalid(`${context.session.identity.product} does not bind a new queue to an address.`);
+    }
+    const address = addressed ? await findAddress(context, home, signal) : undefined;
+    const routingType = args.routingType ?? (address?.routingTypes.join() === 'multicast' ? 'multicast' : 'anycast');
+    const siblings = addressed ? await queuesUnder(context, home) : [];
+    const sharers = siblings.filter((queue) => queue.address === home && queue.routingType === 'anycast');
+    return {
+      title: `Create the queue ${name}`,
+      notes: sentences(
+        addressed && `It will be ${routingType}, on the address ${home}${address ? '' : ', which is created too'}.`,
+        address && !address.routingTypes.includes(routingType) && `The address becomes ${routingType} as well.`,
+        addressed &&
+          isWildcard(home) &&
+          'That address is a wildcard, so the queue takes messages sent to all that it matches.',
+        routingType === 'anycast' &&
+          sharers.length > 0 &&
+          `It will take a share of the messages that now go to ${listOf(sharers.map((queue) => queue.name))}.`,
+        diffText(settings),
+        ...discards(settings),
+      ),
+      needs: manageNeeds(siblings, 'Adding a queue to an address'),
+      ...singleStep({
+        label: `the queue ${name}`,
+        write: (signal) =>
+          create(
+            { name, address: addressed ? home : null, routingType: addressed ? routingType : null, settings },
+            signal,
+          ),
+        async verify(signal) {
+          const queue = await reads.inventory.queue(name, signal);
+          if (addressed && (queue.address !== home || queue.routingType !== routingType)) {
+            return `the broker made it ${queue.routingType}, on the address ${queue.address}`;
+          }
+          return editing ? readBackProblem(settings, await editing.read(queue, signal)) : null;
+        },
+      }),
+    };
+  },
+});
+
+export const editQueue = defineChange({
+  name: 'editQueue',
+  appliesTo: 'queue',
+  words: { label: 'Save', verb: 'change', done: 'changed' },
+  arguments: { queue: nameArgument, settings: settingsArgument },
+  about: ({ queue }) => ({ queue }),
+  uses: ({ queues }) => queues,
+  async form(context, args) {
+    const { reads, writes, signal } = context;
+    const editing = writes.administration?.queues;
+    const queue = await reads.inventory.queue(args.queue, signal);
+    return editing
+      ? settingsForm(editing.fields, withShownFilter(context, await editing.read(queue, signal), queue.name))
+      : [];
+  },
+  async plan(context, { queue: name, settings }, editing) {
+    const queue = await context.reads.inventory.queue(name, context.signal);
+    const current = await editing.read(queue, context.signal);
+    const shown = withShownFilter(context, current, name);
+    // A stored filter that is given back as it was shown must not be translated, or refused, a second time.
+    const changes = differing(checkSettings(context, editing.fields, differing(settings, shown)), current);
+    for (const { key, kind, fixed } of editing.fields.filter((field) => field.key in changes)) {
+      if (fixed)
+        throw invalid(
+          `The setting "${key}" cannot be changed: ${fixed}.`,
+          'Create another queue and move the messages.',
+        );
+      if (changes[key] === null && kind !== 'selector')
+        throw invalid(`The setting "${key}" can be changed, but not unset.`);
+    }
+    if (Object.keys(changes).length === 0) throw invalid(`The queue ${name} already has those settings.`);
+    requireNothingDiscarded(queue, changes);
+    const losses = discards(changes);
+    const needs: AccessNeed[] = [{ on: name, flag: 'delete', purpose: 'Making a queue discard messages' }];
+    return {
+      title: `Change the queue ${name}`,
+      notes: sentences(
+        diffText(changes, shown),
+        'filter' in changes &&
+          'The filter applies to new messages. Those that it turns away are lost unless another queue takes them.',
+        ...losses,
+        'Every other setting stays as it is.',
+      ),
+      needs: losses.length > 0 ? needs : [],
+      ...singleStep({
+        label: `the queue ${name}`,
+        async check(signal) {
+          requireUnchanged(`the queue ${name}`, current, await editing.read(queue, signal));
+          requireNothingDiscarded(await context.reads.inventory.queue(name, signal), changes);
+        },
+        write: (signal) => editing.update(queue, changes, signal),
+        verify: async (signal) => readBackProblem({ ...current, ...changes }, await editing.read(queue, signal)),
+      }),
+    };
+  },
+});

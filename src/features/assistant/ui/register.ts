@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { QueuescopeError } from '../../../base/errors';
+import { listOf } from '../../../base/text';
+import type { Services } from '../../../product';
+import { noConnection } from '../../../workbench/commands/pickers';
+import type { LensConnection } from '../../../workbench/lensConnection';
+import { tools, type Tool } from '../tools';
+
+/** The tools for language models. They run read commands, so the gate holds for them too, and they never ask. */
+export function registerTools({ api, registry }: Services, lenses: LensConnection): vscode.Disposable {
+  const connectionFor = (name: unknown) => {
+    const profile = typeof name === 'string' ? registry.byName(name) : lenses.profile;
+    if (profile) return profile;
+    const names = registry.list().map((each) => each.name);
+    if (names.length === 0) throw noConnection();
+    throw new QueuescopeError(
+      'invalid-input',
+      `The argument "connection" is missing. The connections are ${listOf(names, 20)}.`,
+    );
+  };
+
+  const invoke = async (tool: Tool, given: unknown, token: vscode.CancellationToken) => {
+    const input = tool.input.safeParse(given ?? {});
+    if (!input.success) throw new QueuescopeError('invalid-input', z.prettifyError(input.error));
+    const { id, name, environment } = connectionFor(input.data.connection);
+    const cancel = new AbortController();
+    const listening = token.onCancellationRequested(() => cancel.abort());
+    try {
+      const args = { ...tool.arguments(input.data), connectionId: id, quiet: true };
+      const result = await api.run(tool.name, args, { signal: cancel.signal, interactive: false });
+      const answer = { connection: name, environment, ...tool.answer(result, input.data) };
+      return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(JSON.stringify(answer))]);
+    } finally {
+      listening.dispose();
+    }
+  };
+
+  return vscode.Disposable.from(
+    ...tools.map((tool) =>
+      vscode.lm.registerTool(`queuescope_${tool.name}`, {
+        prepareInvocation: () => ({ invocationMessage: tool.progress }),
+        invoke: ({ input }, token) => invoke(tool, input, token),
+      }),
+    ),
+  );
+}

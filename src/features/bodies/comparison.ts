@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import { bodyLabel } from '../../model/body/snippet';
+import { toHex } from '../../base/bytes';
+import type { Field, Message } from '../../model/message/message';
+import { toFileValue } from '../../model/message/messageFile';
+import type { TypedValue } from '../../model/message/typedValue';
+import { timestampText, typeText, valueText } from '../../model/message/valueText';
+import { plural, revealControls } from '../../base/text';
+import { bodyBytes, renderBody } from './rendering';
+
+/**
+ * A message as lines for a diff: one field a line, in a fixed order, with types.
+ * The body's digest shows a difference that formatting or a charset would hide.
+ */
+export async function comparisonText(message: Message): Promise<string> {
+  const { text, notice } = await renderBody(message);
+  const bytes = bodyBytes(message.body);
+  const facts = [`type: ${bodyLabel(message.body)}`];
+  if (['text', 'bytes', 'object'].includes(message.body.kind)) {
+    facts.push(`size: ${plural(bytes.length, 'byte')}`, `SHA-256: ${createHash('sha256').update(bytes).digest('hex')}`);
+  }
+  const sections = [
+    section('Headers', headerLines(message)),
+    section('Properties', fieldLines(message.properties)),
+    section('Annotations', fieldLines(message.annotations)),
+    section('Body', notice ? [...facts, notice] : facts),
+  ];
+  return `${[...sections, text].join('\n\n')}\n`;
+}
+
+function section(title: string, lines: string[]): string {
+  return [title, ...lines.map((line) => `  ${revealControls(line)}`)].join('\n');
+}
+
+function headerLines(message: Message): string[] {
+  const time = (value: number | null) => (value ? timestampText(value) : null);
+  const { address, groupId, groupSequence, subject, replyTo, replyToGroupId, contentType, contentEncoding } = message;
+  const { priority, durable, timeToLive, deliveryCount } = message;
+  const ids = (['messageId', 'correlationId'] as const).flatMap((name) => {
+    const id = message[name];
+    return id ? [typedLine(name, id)] : [];
+  });
+  const others = {
+    address,
+    groupId,
+    groupSequence,
+    subject,
+    replyTo,
+    replyToGroupId,
+    contentType,
+    contentEncoding,
+    priority,
+    durable,
+    userId: message.userId && toHex(message.userId),
+    timestamp: time(message.timestamp),
+    expiration: time(message.expiration),
+    timeToLive,
+    deliveryCount,
+  };
+  return [
+    ...ids,
+    ...Object.entries(others).flatMap(([name, value]) => ((value ?? null) === null ? [] : [`${name}: ${value}`])),
+  ];
+}
+
+function fieldLines(fields: Field[]): string[] {
+  return fields
+    .toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name))
+    .map(({ name, value, cut }) => typedLine(name, value) + (cut ? ' … (cut)' : ''));
+}
+
+function typedLine(name: string, value: TypedValue): string {
+  const quoted = ['string', 'list', 'array', 'map', 'described'].includes(value.type);
+  return `${name} (${typeText(value)}): ${quoted ? JSON.stringify(toFileValue(value)) : valueText(value)}`;
+}

@@ -1,0 +1,130 @@
+import { isGzip } from '../../base/bytes';
+import { decodeText, detectCharset, type Charset } from '../../model/body/charset';
+import { formatJson } from '../../model/body/formatJson';
+import { formatXml } from './formatXml';
+import { hexDump } from '../../model/body/hexDump';
+import { detectLanguage, type BodyLanguage } from '../../model/body/language';
+import { bodyValue, typedBodyText } from '../../model/body/snippet';
+import { encodeUtf8 } from '../../base/utf8';
+import { settle } from '../../base/errors';
+import { type Body, isBodyCut, type Message } from '../../model/message/message';
+import { formatBytes, formatCount } from '../../base/text';
+import { unpackGzip } from '../../model/body/gzip';
+
+export type BodyView = 'formatted' | 'sent' | 'hex';
+
+export interface ViewChoice {
+  view?: BodyView;
+  charset?: Charset;
+}
+
+export interface RenderedBody {
+  text: string;
+  language: BodyLanguage | 'hex';
+  /** The view that could be given, which may not be the one asked for. */
+  view: BodyView;
+  /** The views that this body has. */
+  views: BodyView[];
+  /** How its bytes were read, or `null` where it was not read from bytes. */
+  charset: Charset | null;
+  /** Whether the body is bytes, which can be read in another charset. */
+  decodable: boolean;
+  unpacked: boolean;
+  /** Why this is less than the whole body, or not what was asked for. */
+  notice: string | null;
+}
+
+/** The editor stops sharing a document with extensions at 50 million characters. */
+export const maxShownChars = 40_000_000;
+/** A dump is five times the size of its bytes. */
+export const maxHexBytes = 4 * 1024 * 1024;
+
+const plain = { charset: null, decodable: false, unpacked: false, notice: null };
+
+/** Text is formatted by default. Hex always shows the bytes as sent, so for gzip the packed ones. */
+export async function renderBody(message: Message, choice: ViewChoice = {}): Promise<RenderedBody> {
+  const { body, contentType } = message;
+  const cut = isBodyCut(message);
+  switch (body.kind) {
+    case 'none':
+      return {
+        ...plain,
+        text: '',
+        language: 'plaintext',
+        view: 'sent',
+        views: ['sent'],
+        notice: 'This message has no body.',
+      };
+    case 'text': {
+      const rendered = asText(body.text, contentType, cut, choice.view);
+      return choice.view === 'hex' ? asHex(encodeUtf8(body.text), rendered.views) : rendered;
+    }
+    case 'object':
+      return asHex(body.bytes, ['hex']);
+    case 'bytes': {
+      const unpacking = isGzip(body.bytes) ? await settle(unpackGzip(body.bytes, { cut })) : null;
+      if (unpacking?.ok === false) {
+        const rendered = asHex(body.bytes, ['hex']);
+        return {
+          ...rendered,
+          notice: `${unpacking.error.message} ${rendered.notice ?? 'These are its packed bytes.'}`,
+        };
+      }
+      const bytes = unpacking?.value ?? body.bytes;
+      const charset = choice.charset ?? detectCharset(bytes, contentType);
+      const read = { decodable: true, unpacked: unpacking !== null };
+      const rendered: RenderedBody = charset
+        ? { ...asText(decodeText(bytes, charset, cut), contentType, cut, choice.view), ...read, charset }
+        : { ...asHex(bytes, ['hex']), ...read, ...(unpacking && { view: 'formatted', views: ['formatted', 'hex'] }) };
+      return choice.view === 'hex' ? { ...asHex(body.bytes, rendered.views), decodable: true } : rendered;
+    }
+    default:
+      return capped({
+        ...plain,
+        text: typedBodyText(bodyValue(body)),
+        language: 'json',
+        view: 'formatted',
+        views: ['formatted'],
+      });
+  }
+}
+
+/** What Save As writes: the exact bytes of text and bytes, and JSON with types for a map, list or value. */
+export function bodyBytes(body: Body): Uint8Array {
+  if (body.kind === 'none') return new Uint8Array();
+  if (body.kind === 'text') return encodeUtf8(body.text);
+  return 'bytes' in body ? body.bytes : encodeUtf8(typedBodyText(bodyValue(body)));
+}
+
+function asText(text: string, contentType: string | null, cut: boolean, view: BodyView | undefined): RenderedBody {
+  const language = detectLanguage(text, contentType);
+  const options = { cut, maxLength: maxShownChars };
+  const formatted =
+    language === 'json' ? formatJson(text, options) : language === 'xml' ? formatXml(text, options) : null;
+  const views: BodyView[] = formatted === null || formatted === text ? ['sent', 'hex'] : ['formatted', 'sent', 'hex'];
+  return formatted !== null && views.includes('formatted') && view !== 'sent'
+    ? { ...plain, language, views, view: 'formatted', text: formatted }
+    : capped({ ...plain, language, views, view: 'sent', text });
+}
+
+function asHex(bytes: Uint8Array, views: BodyView[]): RenderedBody {
+  const text = hexDump(bytes.subarray(0, maxHexBytes));
+  const rendered: RenderedBody = { ...plain, text, language: 'hex', view: 'hex', views };
+  return bytes.length > maxHexBytes
+    ? shortened(rendered, `${formatBytes(maxHexBytes)} of ${formatBytes(bytes.length)}`)
+    : rendered;
+}
+
+function capped(rendered: RenderedBody): RenderedBody {
+  const { text } = rendered;
+  if (text.length <= maxShownChars) return rendered;
+  return shortened(
+    { ...rendered, text: text.slice(0, maxShownChars) },
+    `${formatCount(maxShownChars)} of ${formatCount(text.length)} characters`,
+  );
+}
+
+function shortened(rendered: RenderedBody, extent: string): RenderedBody {
+  const notice = `Only the first ${extent} are shown. Save As writes the whole body.`;
+  return { ...rendered, text: `${rendered.text}\n… ${notice}`, notice };
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import { withoutIcons } from '../../../workbench/prompts/plainText';
+
+export const scheme = 'queuescope-body';
+
+export interface BodyDocument<T> {
+  /** Its last segment is the tab's title, and its extension sets the language. */
+  path: string;
+  /** Words that menus test for in the address. */
+  flags?: string[];
+  text: string;
+  /** Shown above the first line, so that they are not copied with the text. */
+  notices: string[];
+  subject: T;
+}
+
+/** Read-only documents that live in memory for as long as a tab shows them. */
+export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.CodeLensProvider, vscode.Disposable {
+  private readonly pages = new Map<string, BodyDocument<T>>();
+  private readonly opening = new Set<string>();
+  private readonly registrations = vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(scheme, this),
+    vscode.languages.registerCodeLensProvider({ scheme }, this),
+    vscode.window.tabGroups.onDidChangeTabs(() => this.release()),
+    vscode.window.tabGroups.onDidChangeTabGroups(() => this.release()),
+  );
+
+  constructor() {
+    // Content is never stored, so a tab restored from the last window has nothing to show.
+    void this.close((uri) => !this.pages.has(uri.authority));
+  }
+
+  subjectOf(uri: vscode.Uri): T | undefined {
+    return uri.scheme === scheme ? this.pages.get(uri.authority)?.subject : undefined;
+  }
+
+  /** An open page with the same title and text is shown again, rather than a twin of it. */
+  async show(pages: BodyDocument<T>[], reveal: (...uris: vscode.Uri[]) => Thenable<unknown>): Promise<vscode.Uri[]> {
+    const uris = pages.map((page) => {
+      const query = page.flags?.join('.') ?? '';
+      const twin = [...this.pages].find(
+        ([, open]) => open.path === page.path && open.text === page.text && pages.length === 1,
+      );
+      const authority = twin?.[0] ?? randomUUID();
+      this.pages.set(authority, page);
+      this.opening.add(authority);
+      return vscode.Uri.from({ scheme, authority, path: page.path, query });
+    });
+    try {
+      await reveal(...uris);
+    } catch (error) {
+      for (const { authority } of uris) this.opening.delete(authority);
+      this.release();
+      throw error;
+    }
+    this.release();
+    return uris;
+  }
+
+  async close(which: (uri: vscode.Uri) => boolean, group?: vscode.TabGroup): Promise<void> {
+    const tabs = (group?.tabs ?? allTabs()).filter((tab) => urisOf(tab).some(which));
+    if (tabs.length) await vscode.window.tabGroups.close(tabs, true);
+  }
+
+  provideTextDocumentContent(uri: vscode.Uri): string {
+    const page = this.pages.get(uri.authority);
+    if (!page) throw new Error('This message is no longer in memory. Open it again from its queue.');
+    return page.text;
+  }
+
+  provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
+    return (this.pages.get(uri.authority)?.notices ?? []).map(
+      (notice) =>
+        new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
+          title: `$(warning)\u00a0${withoutIcons(notice)}`,
+          command: '',
+        }),
+    );
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+    this.pages.clear();
+  }
+
+  /** A page is kept until its tab has been seen, since the editor reports a new tab some time after opening it. */
+  private release(): void {
+    const shown = new Set(allTabs().flatMap((tab) => urisOf(tab).map(({ authority }) => authority)));
+    for (const key of this.pages.keys()) {
+      if (shown.has(key)) this.opening.delete(key);
+      else if (!this.opening.has(key)) this.pages.delete(key);
+    }
+  }
+}
+
+function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+}
+
+/** The documents of ours that a tab shows. */
+export function urisOf({ input }: vscode.Tab): vscode.Uri[] {
+  const uris =
+    input instanceof vscode.TabInputText
+      ? [input.uri]
+      : input instanceof vscode.TabInputTextDiff
+        ? [input.original, input.modified]
+        : [];
+  return uris.filter((uri) => uri.scheme === scheme);
+}

@@ -1,0 +1,199 @@
+import type { MessageGroup } from '../../../../model/capabilities/browsing';
+import { settle } from '../../../../base/errors';
+import { clip, formatCount } from '../../../../base/text';
+import type { Queue } from '../../../../model/topology';
+import { gridOf, type Cell, type ColumnOf } from '../../../../model/view/cells';
+import type { Block, TableBlock } from '../../../../model/panel/view';
+import type { MessagePlace } from '../../../../engine/reads/refs';
+import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
+import { known } from '../../../../engine/reads/snapshots';
+import type { PageContext } from '../../../../workbench/panels/page';
+import { refusalNote } from '../../../../workbench/panels/parts';
+import { factColumns, messageColumns, messageRoute } from './messageColumns';
+import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
+
+/** The tabs for what a browse never lists. */
+
+export interface HeldState {
+  /** The lists that the user has agreed to fetch whatever their length. */
+  fetchAnyway: Set<string>;
+  offsets?: Partial<Record<MessagePlace, number>>;
+}
+
+type Context = PageContext<HeldState>;
+
+/** The broker builds each of these lists in its heap and sends it whole. */
+const hugeList = 5000;
+
+function warnIfHuge(page: Context, what: string, count: number | null): Block[] | undefined {
+  if ((count ?? 0) <= hugeList || page.state.fetchAnyway.has(what)) return undefined;
+  const fetch = page.action({ label: 'Fetch Them All', look: 'primary' }, () => page.state.fetchAnyway.add(what));
+  const text =
+    'The broker can only send this list whole. That takes its memory, and may hold up other operators until it is done.';
+  return [
+    {
+      type: 'state',
+      icon: 'warning',
+      tone: 'warning',
+      title: `There are ${formatCount(count)} ${what}.`,
+      text,
+      actions: [fetch],
+    },
+  ];
+}
+
+const hasBodies = (items: readonly { row: ShownRow }[]) => items.some(({ row }) => row.preview !== null);
+
+/** One page of a list that came whole, in the broker's order. */
+function heldTable<T extends { row: ShownRow }>(
+  page: Context,
+  queue: Queue,
+  place: MessagePlace,
+  all: readonly T[],
+  first: ColumnOf<T>,
+): Pick<TableBlock, 'type' | 'fixed' | 'columns' | 'rows' | 'pager'> {
+  const size = page.services.preferences.pageSize;
+  const last = lastOffset(all.length, size);
+  const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
+  const items = all.slice(offset, offset + size);
+  const { id, priority, time, properties, body } = messageColumns;
+  const content = visibilityOf(page.profile, queue.name) === 'ids' ? [] : [hasBodies(items) ? body : properties];
+  // Where only the jobs of a scheduler are listed, they tell nothing of their messages.
+  const areJobs = items.every(({ row }) => row.facts && row.bodyKind === null && row.timestamp === null);
+  const rest: ColumnOf<ShownRow>[] = areJobs && items[0] ? factColumns(items[0].row) : [id, priority, time, ...content];
+  const columns = [first, ...rest.map((column) => ({ ...column, cell: ({ row }: T) => column.cell(row) }))];
+  const grid = gridOf(columns, items, ({ row }) => row.ref);
+  return {
+    type: 'table',
+    fixed: true,
+    columns: grid.columns,
+    rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
+    pager: pagerOf(page, {
+      offset,
+      shown: items.length,
+      total: all.length,
+      more: offset < last,
+      moveTo: (to) => (page.state.offsets = { ...page.state.offsets, [place]: to === 'last' ? last : to }),
+    }),
+  };
+}
+
+/** Names a consumer by its client too, where the broker tells that. */
+async function consumerLinks(page: Context, queue: Queue): Promise<(id: string | null) => Cell> {
+  const consumers = known(await settle(page.services.reads.stats.consumers(page.scope, queue.name, page.caller)));
+  const clients = new Map(consumers.map(({ id, clientId, remoteAddress }) => [id, clientId ?? remoteAddress]));
+  return (id) => {
+    if (id === null) return null;
+    const client = clients.get(id);
+    return { value: client ? `${id} (${client})` : id, link: { page: 'queue', queue: queue.name, tab: 'consumers' } };
+  };
+}
+
+export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]> {
+  const warning = warnIfHuge(page, 'scheduled messages', queue.scheduledCount);
+  if (warning) return warning;
+  const all = await page.keep('scheduled', null, () =>
+    page.services.reads.messages.scheduled(page.scope, queue.name, page.caller),
+  );
+  const rows = all.slice(0, 100).map(({ row }) => row);
+  const [matching, picked] = await Promise.all([
+    page.offers({ at: 'matching', queue, place: 'scheduled', selector: undefined, rows }),
+    page.offers({ at: 'messageRows', queue: queue.name, place: 'scheduled', rows }),
+  ]);
+  const unknown = { value: null, hint: 'It was given a delay, and the broker does not list when that ends.' };
+  const bodies = all.length === 0 || hasBodies(all) ? '' : ', and this list has no bodies';
+  return [
+    { type: 'note', text: `Each is held until its time. A browse never lists them${bodies}.` },
+    ...refusalNote(matching),
+    {
+      ...heldTable(page, queue, 'scheduled', all, {
+        label: 'Scheduled for',
+        format: 'instant',
+        cell: ({ due }) => due ?? unknown,
+      }),
+      id: 'Scheduled messages',
+      empty: 'Nothing is scheduled.',
+      actions: all.length > 0 ? matching.actions : [],
+      rowActions: picked.actions.map((action) => ({ ...action, look: action.destructive ? 'menu' : 'icon' })),
+      selectionActions: picked.actions,
+    },
+  ];
+}
+
+const mostCloseButtons = 3;
+
+/** A button for each of the consumers that hold most. */
+function closeOffers(page: Context, queue: Queue, held: readonly { consumer: string | null }[]) {
+  const counts = new Map<string, number>();
+  for (const { consumer } of held) if (consumer !== null) counts.set(consumer, (counts.get(consumer) ?? 0) + 1);
+  const holders = [...counts].sort(([, a], [, b]) => b - a).slice(0, mostCloseButtons);
+  return Promise.all(
+    holders.map(([consumer]) => {
+      const remedy = {
+        label: `Close Consumer ${clip(consumer, 30)}`,
+        command: 'closeConsumer' as const,
+        arguments: { queue: queue.name, consumer },
+      };
+      return page.offers({ at: 'remedy', node: null, remedy });
+    }),
+  );
+}
+
+export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]> {
+  const warning = warnIfHuge(page, 'messages in flight', queue.deliveringCount);
+  if (warning) return warning;
+  const all = await page.keep('in-flight', null, () =>
+    page.services.reads.messages.inFlight(page.scope, queue.name, page.caller),
+  );
+  const consumerLink = await consumerLinks(page, queue);
+  const holder = ({ consumer, session }: (typeof all)[number]): Cell =>
+    consumerLink(consumer) ??
+    (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
+  const closing = await closeOffers(page, queue, all);
+  return [
+    {
+      type: 'note',
+      text: 'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.',
+    },
+    ...closing.slice(0, 1).flatMap(refusalNote),
+    {
+      ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', width: 24, cell: holder }),
+      id: 'Messages in flight',
+      actions: closing.flatMap(({ actions }) => actions),
+      empty: 'No consumer owes this queue an acknowledgement.',
+    },
+  ];
+}
+
+export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
+  const { stats, messages } = page.services.reads;
+  const [detail] = await page.keep('group count', null, () => stats.queueDetails(page.scope, [queue], page.caller));
+  const warning = warnIfHuge(page, 'message groups', detail?.groupCount ?? null);
+  if (warning) return warning;
+  const groups = await page.keep('groups', null, () => messages.groups(page.scope, queue.name, page.caller));
+  const consumerLink = await consumerLinks(page, queue);
+  const columns: ColumnOf<MessageGroup>[] = [
+    { label: 'Group', cell: ({ group }) => group, width: 20 },
+    { label: 'Consumer', width: 24, cell: ({ consumer }) => consumerLink(consumer) },
+    { label: 'Connection', format: 'code', cell: ({ connection }) => connection },
+    { label: 'Session', format: 'code', cell: ({ session }) => session },
+    { label: 'Consumer since', format: 'time', cell: ({ consumerSince }) => consumerSince },
+  ];
+  const [every, one] = await Promise.all([
+    page.offers({ at: 'groups', queue, count: groups.length }),
+    page.offers({ at: 'groupRows', queue }),
+  ]);
+  const sorted = [...groups].sort((a, b) => a.group.localeCompare(b.group));
+  return [
+    { type: 'note', text: 'All the messages of a group go to one consumer, until it leaves or the group is unpinned.' },
+    ...refusalNote(every),
+    {
+      type: 'table',
+      id: 'Message groups',
+      empty: 'No group is pinned to a consumer.',
+      actions: every.actions,
+      rowActions: one.actions,
+      ...gridOf(columns, sorted, ({ group }) => group),
+    },
+  ];
+}

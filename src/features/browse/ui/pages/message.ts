@@ -1,0 +1,262 @@
+import { bodyLabel } from '../../../../model/body/snippet';
+import { accessRefusal } from '../../../../model/connection/access';
+import { isKind, settle } from '../../../../base/errors';
+import { type Envelope, type Field, isBodyCut, type Message, type MessageRow } from '../../../../model/message/message';
+import { toMessageFile } from '../../../../model/message/messageFile';
+import type { TypedValue } from '../../../../model/message/typedValue';
+import { idText, typeText } from '../../../../model/message/valueText';
+import { clip } from '../../../../base/text';
+import { addressLink, queueLink, rich, yesNo, type Badge, type Fact } from '../../../../model/view/cells';
+import type { Button, Block } from '../../../../model/panel/view';
+import { renderBody } from '../../../bodies/rendering';
+import type { ShownMessage } from '../../../../engine/reads/shown';
+import type { BodyTabs } from '../../../bodies/ui/bodyTabs';
+import { sizeWarning } from '../wholeMessage';
+import { findFrames, frameLinks, traceBlocks } from '../traceLinks';
+import { warn } from '../../../../workbench/prompts/notify';
+import type { Drawing, Page, PageContext } from '../../../../workbench/panels/page';
+import { refusalNote } from '../../../../workbench/panels/parts';
+import { copy } from '../../../../workbench/panels/viewData';
+import { fieldCell, producersFirst } from './messageColumns';
+
+interface MessageState {
+  showAll: boolean;
+  loadAnyway?: boolean;
+}
+
+type Context = PageContext<MessageState>;
+
+const maskedBadge: Badge = {
+  label: 'Masked',
+  tone: 'info',
+  icon: 'eye-closed',
+  hint: 'You have no "content" access to this queue.',
+};
+
+function idFact(label: string, id: TypedValue | null): Fact {
+  return { label, format: 'code', cell: idText(id), note: id && id.type !== 'string' ? typeText(id) : undefined };
+}
+
+export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undefined): Record<string, Fact[]> {
+  // A broker may know a JMS message by its producer's id, to which its adapter may add a word.
+  const hasOwnId = !`${row.brokerId} `.startsWith(`${idText(envelope.messageId)} `);
+  const brokerId: Fact = { label: 'Broker’s id', format: 'code', cell: row.brokerId || null };
+  return {
+    Identity: [
+      idFact('Message id', envelope.messageId),
+      idFact('Correlation id', envelope.correlationId),
+      ...(hasOwnId ? [brokerId] : []),
+      { label: 'Group', format: 'code', cell: envelope.groupId },
+      { label: 'Address', cell: addressLink(envelope.address) },
+      { label: 'Original address', cell: addressLink(row.origin?.address ?? null) },
+      { label: 'Original queue', cell: queueLink(row.origin?.queue ?? null) },
+      { label: 'Reply to', cell: envelope.replyTo },
+      { label: whole?.protocol === 'jms' ? 'JMSType' : 'Subject', cell: envelope.subject },
+    ],
+    Headers: [
+      { label: 'Sent', format: 'instant', cell: envelope.timestamp },
+      { label: 'Expires', format: 'instant', cell: envelope.expiration },
+      { label: 'Priority', cell: envelope.priority === null ? null : String(envelope.priority) },
+      { label: 'Durable', cell: yesNo(envelope.durable) },
+      { label: 'Delivery count', format: 'count', cell: whole?.deliveryCount ?? null },
+      { label: 'Redelivered', cell: yesNo(row.redelivered) },
+      { label: 'Size', format: 'bytes', cell: row.size },
+      { label: 'Content type', cell: envelope.contentType },
+      { label: 'Content encoding', cell: whole?.contentEncoding ?? null },
+
+      ...(row.facts ?? []),
+    ],
+  };
+}
+
+/** A row names the protocol where the broker lists it. Otherwise the message tells at least which family it is of. */
+function protocolBadges({ protocol }: MessageRow, whole: Message | undefined): Badge[] {
+  const name = protocol ?? (whole?.protocol && { amqp: 'AMQP', jms: 'JMS' }[whole.protocol]);
+  return name ? [{ label: `Stored as ${name === 'CORE' ? 'Core' : name}` }] : [];
+}
+
+/** A broker that lists only metadata gives the time at which it stored a message, to the second. */
+function asStored(fact: Fact): Fact {
+  return fact.label === 'Sent' ? { ...fact, label: 'Stored', format: 'time' } : fact;
+}
+
+export function fieldFacts(fields: readonly Field[]): Fact[] {
+  return fields.map((field) => ({
+    label: field.name,
+    format: 'code',
+    cell: fieldCell(field),
+    note: typeText(field.value),
+  }));
+}
+
+const previewLength = 16_384;
+
+/** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
+async function previewOf(message: Message): Promise<{ text: string; partial: boolean; isHex: boolean }> {
+  const { body } = message;
+  const start =
+    body.kind === 'text' && body.text.length > previewLength
+      ? { ...body, text: body.text.slice(0, previewLength) }
+      : 'bytes' in body && body.bytes.length > previewLength
+        ? { ...body, bytes: body.bytes.subarray(0, previewLength) }
+        : undefined;
+  const shown: Message = start ? { ...message, body: start, incomplete: 'cut', wholeBody: undefined } : message;
+  const { text, language } = await renderBody(shown);
+  return {
+    text: text.slice(0, previewLength),
+    partial: start !== undefined || text.length > previewLength,
+    isHex: language === 'hex',
+  };
+}
+
+async function copyBody(message: Message): Promise<void> {
+  const { text, notice } = await renderBody(message, { view: 'sent' });
+  await copy(text);
+  const isOriginal = message.incomplete !== 'masked' && !isBodyCut(message);
+  const caveat = isOriginal ? notice : `The copied body is ${message.incomplete}, and not the original.`;
+  if (caveat) void warn(caveat);
+}
+
+export async function bodyBlock(page: Drawing, tabs: BodyTabs, shown: ShownMessage): Promise<Block> {
+  const { message } = shown;
+  const { text, partial, isHex } = await page.keep('preview', null, () => previewOf(message));
+  const isCut = isBodyCut(message);
+  if (message.body.kind === 'none') {
+    const empty = isCut ? 'The body could not be read.' : 'This message has no body.';
+    return { type: 'facts', title: 'Body', facts: [], empty };
+  }
+  const label = message.protocol === 'jms' && message.body.kind === 'list' ? 'Stream' : bodyLabel(message.body);
+  const extent = isCut ? 'cut by the broker' : partial && 'only the start is shown here';
+  return {
+    type: 'code',
+    title: 'Body',
+    note: [label, extent].filter(Boolean).join(', '),
+    text: partial || isCut ? `${text}…` : text,
+    unwrapped: isHex,
+    links: await page.keep('body frames', null, () => findFrames(text)).then((frames) => frameLinks(page, frames)),
+    actions: [
+      page.action({ label: 'Open in Editor', icon: 'go-to-file' }, () => tabs.open(shown)),
+      page.action({ label: 'Copy Body', icon: 'copy', look: 'icon' }, () => copyBody(message)),
+      page.action({ label: 'Save Body As…', icon: 'save-as', look: 'icon' }, () => tabs.saveAs(shown)),
+    ],
+  };
+}
+
+function previewRouteAction(page: Context, { message, row }: ShownMessage): Button[] {
+  const address = row.origin?.address ?? message.address;
+  if (address === null) return [];
+  const preview = () => {
+    const headers = toMessageFile({ ...message, address, body: { kind: 'none' }, incomplete: undefined });
+    page.go({ page: 'address', address, tab: 'route' }, { message: JSON.stringify(headers, null, 2) });
+  };
+  const disabled = message.incomplete && 'Its properties may be cut or masked, so its route cannot be told.';
+  return [page.action({ label: 'Preview Route', icon: 'type-hierarchy-sub', look: 'menu', disabled }, preview)];
+}
+
+export function messagePage(tabs: BodyTabs): Page<MessageState> {
+  return {
+    id: 'message',
+    identity: ['queue', 'ref'],
+    beside: true,
+    heading: (route) => ({ kind: 'Message', title: `Message in ${route.queue}` }),
+    // Reading a body may browse the queue, which only a user's action may cause.
+    polls: () => false,
+    initialState: () => ({ showAll: false }),
+
+    async render(page) {
+      const { queue = '', ref = '' } = page.route;
+      const { scope, state, services } = page;
+      const { row: listed, place } = await services.reads.messages.row(scope, queue, ref);
+      const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
+      const heldBack = !hidden && !state.loadAnyway && sizeWarning(listed.size);
+      const opened = hidden
+        ? { ok: false as const, error: hidden }
+        : heldBack
+          ? { ok: true as const, value: undefined }
+          : await settle(
+              page.keep('message', null, () => services.reads.messages.open(scope, queue, ref, page.caller)),
+            );
+      if (!opened.ok && isKind(opened.error, 'cancelled')) throw opened.error;
+      const whole = opened.ok ? opened.value : undefined;
+      // A search hit has no broker id until it has been opened.
+      const row = { ...listed, brokerId: whole?.row.brokerId || listed.brokerId };
+      const envelope: Envelope = whole?.message ?? row;
+
+      const { metadataOnly } = await page
+        .keep('offer', null, () => services.reads.stats.offer(scope, page.caller))
+        .catch(() => ({ metadataOnly: undefined }));
+
+      const notices: Block[] = [];
+      if (!opened.ok) {
+        const rest = hidden ? '' : ' What follows is what the list showed of it, and may be cut.';
+        notices.push({ type: 'banner', tone: hidden ? 'muted' : 'warning', text: opened.error.message + rest });
+      }
+      if (heldBack) {
+        notices.push({
+          type: 'banner',
+          tone: 'warning',
+          text: `${heldBack} What follows is what the list showed of it, and may be cut.`,
+          actions: [page.action({ label: 'Load It' }, () => (state.loadAnyway = true))],
+        });
+      }
+      if (whole?.notice)
+        notices.push({
+          type: 'banner',
+          tone: whole.join === 'position' || whole.message.wholeBody || metadataOnly ? 'info' : 'warning',
+          text: whole.notice,
+        });
+
+      const pinned = services.preferences.pinned(scope.connection, queue);
+      const pin = page.action(
+        { label: 'Pin or Unpin as a Column', icon: 'pin', look: 'icon' },
+        ({ rows: [name = ''] }) =>
+          services.preferences.setPinned(
+            scope.connection,
+            queue,
+            pinned.includes(name) ? pinned.filter((other) => other !== name) : [...pinned, name],
+          ),
+      );
+      const groups = Object.entries(headerFacts(envelope, row, whole?.message)).map(([title, facts]): Block => ({
+        type: 'facts',
+        title,
+        facts: facts
+          .filter(({ cell }) => state.showAll || rich(cell).value !== null)
+          .map((fact) => (metadataOnly ? asStored(fact) : fact)),
+      }));
+      const traces = await traceBlocks(page, envelope.properties);
+      const fields: Block[] = [
+        {
+          type: 'facts',
+          title: 'Properties',
+          facts: fieldFacts(producersFirst(envelope.properties).filter(({ name }) => !traces.has(name))),
+          empty: traces.size > 0 ? '(only what follows)' : '(none)',
+          rowActions: [pin],
+        },
+      ];
+      if (state.showAll || envelope.annotations.length > 0) {
+        fields.push({ type: 'facts', title: 'Annotations', facts: fieldFacts(envelope.annotations), empty: '(none)' });
+      }
+      const offered = await page.offers({ at: 'message', queue, place, row, whole });
+      const showAll = page.action(
+        { label: 'Show all data', checked: state.showAll },
+        () => (state.showAll = !state.showAll),
+      );
+      return {
+        kind: { waiting: 'Message', scheduled: 'Scheduled message', 'in-flight': 'Message in flight' }[place],
+        title: clip(idText(envelope.messageId) ?? (row.brokerId ? `#${row.brokerId}` : 'Message'), 200),
+        crumbs: [{ label: queue, link: { page: 'queue', queue } }],
+        badges: [...protocolBadges(row, whole?.message), ...(whole?.masked ? [maskedBadge] : [])],
+        banners: offered.banners,
+        actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
+        blocks: [
+          ...notices,
+          ...(whole && !metadataOnly ? [await bodyBlock(page, tabs, whole)] : []),
+          ...(hidden || metadataOnly ? [] : [...fields.slice(0, 1), ...traces.values()]),
+          { type: 'columns', blocks: groups },
+          ...(hidden || metadataOnly ? [] : fields.slice(1)),
+          ...refusalNote(offered),
+        ],
+      };
+    },
+  };
+}

@@ -1,0 +1,273 @@
+import type { Grouping } from '../../../../model/capabilities/browsing';
+import { accessRefusal } from '../../../../model/connection/access';
+import { isKind, settle } from '../../../../base/errors';
+import { formatCount, plural } from '../../../../base/text';
+import type { Queue } from '../../../../model/topology';
+import { gridOf, type ColumnOf } from '../../../../model/view/cells';
+import type { Block } from '../../../../model/panel/view';
+import type { ShownPage } from '../../../../engine/reads/messageReads';
+import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
+import { askText, pick, pickMany } from '../../../../workbench/prompts/ask';
+import { textOf, type PageContext } from '../../../../workbench/panels/page';
+import { attempt, failureBlock, inMenu, refusalNote } from '../../../../workbench/panels/parts';
+import { messageColumns, messageRoute, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
+import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
+
+export interface MessagesState {
+  selector: string;
+  offset: number | 'last';
+  /** Raised to read the same page again, and to drop what was typed in the selector box. */
+  revision: number;
+  /** What is counted above the table, and over which messages. */
+  counting?: { grouping: Grouping; selector: string };
+}
+
+type Context = PageContext<MessagesState>;
+
+const mostGroups = 1000;
+
+async function readPage(page: Context, queue: Queue, limit: number): Promise<ShownPage & { offset: number }> {
+  const { state, scope, caller } = page;
+  const { messages } = page.services.reads;
+  const { selector } = state;
+  const read = async (offset: number) => ({
+    ...(await messages.browse(scope, queue.name, { selector, offset, limit }, caller)),
+    offset,
+  });
+  if (state.offset !== 'last') {
+    const asked = await read(state.offset);
+    if (asked.rows.length > 0 || state.offset === 0) return asked;
+  }
+  // The end was asked for, or the queue has shrunk below the page that was.
+  const { count } = await messages.count(scope, queue.name, { selector }, caller);
+  const end = await read(lastOffset(count, limit));
+  // Where the end is out of reach, the last page that is not takes its place.
+  const last = end.rows.length === 0 && end.reached ? await read(lastOffset(end.reached, limit)) : end;
+  return { ...last, total: last.total ?? (last.more ? null : count) };
+}
+
+async function askProperty(names: readonly string[]): Promise<string> {
+  const choices = [
+    ...names.map((name) => ({ label: name, value: name })),
+    { label: 'Another property…', icon: 'edit', value: '' },
+  ];
+  const picked = names.length > 0 ? await pick(choices, { placeholder: 'Count the messages by which property?' }) : '';
+  return (
+    picked || askText({ prompt: 'The name of the property', validate: (text) => (text ? undefined : 'Type a name.') })
+  );
+}
+
+async function pinColumns(page: Context, queue: string, names: readonly string[]): Promise<void> {
+  const { preferences } = page.services;
+  const pinned = preferences.pinned(page.scope.connection, queue);
+  const choices = [...new Set([...pinned, ...names])].map((name) => ({
+    label: name,
+    value: name,
+    picked: pinned.includes(name),
+  }));
+  await preferences.setPinned(
+    page.scope.connection,
+    queue,
+    await pickMany(choices, { placeholder: 'Properties to show as columns' }),
+  );
+}
+
+function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly: boolean): Block {
+  const { state } = page;
+  const apply = (selector: string) =>
+    Object.assign(state, { selector: selector.trim(), offset: 0, revision: state.revision + 1 });
+  const countBy = (grouping: Grouping, typed: string) =>
+    (apply(typed).counting = { grouping, selector: state.selector });
+  const noContent = accessRefusal(page.profile, queue.name, 'content', 'Grouping by a property')?.problem;
+  const pinnable = names.length > 0 || page.services.preferences.pinned(page.scope.connection, queue.name).length > 0;
+  const onContent = () => [
+    page.action({ label: 'Count by Original Address', icon: 'type-hierarchy-super', look: 'icon' }, ({ values }) =>
+      countBy({ by: 'origin' }, textOf(values, 'selector')),
+    ),
+    page.action(
+      { label: 'Count by Property…', icon: 'group-by-ref-type', look: 'icon', disabled: noContent },
+      async ({ values }) => countBy({ by: 'property', name: await askProperty(names) }, textOf(values, 'selector')),
+    ),
+    page.action(
+      {
+        label: 'Pin Columns…',
+        icon: 'pin',
+        look: 'icon',
+        disabled: pinnable ? undefined : 'These messages show no properties.',
+      },
+      () => pinColumns(page, queue.name, names),
+    ),
+  ];
+  return {
+    type: 'form',
+    id: 'Selector',
+    inline: true,
+    revision: state.revision,
+    fields: [
+      {
+        id: 'selector',
+        kind: 'selector',
+        label: 'Selector',
+        wide: true,
+        value: state.selector,
+        placeholder: metadataOnly
+          ? `Selector on ${names.join(', ')}`
+          : "Selector over the whole queue, such as tenant = 'acme'",
+        options: names.map((name) => ({ value: name, label: name })),
+      },
+    ],
+    actions: [
+      page.action({ label: 'Apply' }, ({ values }) => apply(textOf(values, 'selector'))),
+      ...(state.selector
+        ? [page.action({ label: 'Clear Selector', icon: 'clear-all', look: 'icon' }, () => apply(''))]
+        : []),
+      ...(metadataOnly ? [] : onContent()),
+    ],
+  };
+}
+
+async function counts(page: Context, queue: Queue): Promise<Block[]> {
+  const { state } = page;
+  if (!state.counting) return [];
+  const { grouping, selector } = state.counting;
+  const { count, groups, partial } = await page.keep('count', state.counting, () =>
+    page.services.reads.messages.count(page.scope, queue.name, { selector, grouping }, page.caller),
+  );
+  const by = grouping.by === 'origin' ? 'original address' : grouping.name;
+  // With its value in the key, a picked row's mark does not pass to the group that takes its place.
+  const shown = groups
+    .slice(0, mostGroups)
+    .map((group, index) => ({ ...group, key: `${index} ${group.value?.slice(0, 100)}` }));
+  const columns: ColumnOf<(typeof shown)[number]>[] = [
+    {
+      label: grouping.by === 'origin' ? 'Original address' : by,
+      width: 30,
+      cell: ({ value }) => value ?? { value: '(none)', tone: 'muted' },
+    },
+    { label: 'Messages', format: 'count', cell: (group) => group.count },
+    { label: 'Share', format: 'percent', cell: (group) => (group.count / count) * 100 },
+  ];
+  const filterTo = page.action({ label: 'Show These Messages' }, ({ rows: [key] }) => {
+    const group = shown.find((each) => each.key === key)?.selector;
+    if (group) Object.assign(state, { selector: selector ? `(${selector}) AND (${group})` : group, offset: 0 });
+  });
+  const extent =
+    groups.length > mostGroups
+      ? `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups`
+      : '';
+  return [
+    ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
+    {
+      type: 'table',
+      id: 'Counts',
+      title: `${plural(count, selector ? 'matching message' : 'message')} by ${by}${extent}`,
+      empty: 'There is nothing to count.',
+      open: filterTo,
+      actions: [
+        page.action({ label: 'Close Counts', icon: 'close', look: 'icon' }, () => (state.counting = undefined)),
+      ],
+      ...gridOf(columns, shown, ({ key }) => key),
+    },
+  ];
+}
+
+function whyEmpty({ scheduledCount, deliveringCount }: Queue, selector: string): string {
+  const elsewhere = [
+    scheduledCount && `${formatCount(scheduledCount)} scheduled`,
+    deliveringCount && `${formatCount(deliveringCount)} in flight`,
+  ].filter(Boolean);
+  const rest = elsewhere.length > 0 ? ` A browse never lists the ${elsewhere.join(' and ')}: see the other tabs.` : '';
+  if (selector) return `No waiting message in the whole queue matches this selector.${rest}`;
+  return rest ? `No message is waiting.${rest}` : 'This queue is empty.';
+}
+
+function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]): ColumnOf<ShownRow>[] {
+  const { time, id, correlation, origin, size, body } = messageColumns;
+  if (visibilityOf(page.profile, queue.name) === 'ids') return [time, id, correlation, origin, size];
+  const cause = rows.find(({ failureProperty }) => failureProperty)?.failureProperty;
+  const failure = cause === undefined ? [] : [{ ...propertyColumn(cause, 'Failure'), width: 28 }];
+  const pinned = page.services.preferences
+    .pinned(page.scope.connection, queue.name)
+    .filter((name) => name !== cause)
+    .map((name) => propertyColumn(name));
+  if (queue.lastValueKey !== null)
+    return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
+  return [time, id, ...pinned, correlation, origin, ...failure, size, body];
+}
+
+/** `selectable` is given for a broker that lists no content: it is all that a selector can read there. */
+export async function messagesTab(page: Context, queue: Queue, selectable?: string[]): Promise<Block[]> {
+  const { state } = page;
+  const metadataOnly = selectable !== undefined;
+  const limit = page.services.preferences.pageSize;
+  const read = await settle(
+    page.keep('page', [state.selector, state.offset, state.revision, limit], () => readPage(page, queue, limit)),
+  );
+  if (!read.ok) {
+    if (isKind(read.error, 'cancelled')) throw read.error;
+    return [
+      ...(state.selector ? [selectorForm(page, queue, selectable ?? [], metadataOnly)] : []),
+      failureBlock(read.error, page),
+    ];
+  }
+  const { rows, offset, total, more, partial, notice, wholeBodiesUnavailable, queue: asRead } = read.value;
+  const selector = state.selector || undefined;
+  const [matching, picked] = await Promise.all([
+    page.offers({ at: 'matching', queue, place: 'waiting', selector, rows }),
+    page.offers({ at: 'messageRows', queue: queue.name, place: 'waiting', rows }),
+  ]);
+  const onRows = (label: string, icon: string, name: string, args: (refs: string[]) => object) =>
+    page.command(
+      { label, icon, look: 'icon', disabled: accessRefusal(page.profile, queue.name, 'payload', label)?.problem },
+      name,
+      (input) => ({
+        queue: queue.name,
+        ...args(input.rows),
+      }),
+    );
+  const grid = gridOf(metadataOnly ? metadataColumns(rows) : columnsFor(page, queue, rows), rows, (row) => row.ref);
+  const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;
+  const reread = page.action({ label: 'Queue has changed: read again', icon: 'refresh' }, () => state.revision++);
+
+  return [
+    selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
+    ...(await attempt(page, () => counts(page, queue))),
+    ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
+    ...(notice ? [{ type: 'note', text: notice } as const] : []),
+    ...(wholeBodiesUnavailable && rows.length > 0 ? [{ type: 'note', text: wholeBodiesUnavailable } as const] : []),
+    ...(rows.length > 0 ? refusalNote(matching) : []),
+    {
+      type: 'table',
+      id: 'Messages',
+      fixed: true,
+      columns: grid.columns,
+      rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
+      empty: partial
+        ? selector
+          ? 'None of those examined matches this selector.'
+          : 'None could be listed.'
+        : whyEmpty(asRead, state.selector),
+      actions: [...(rows.length > 0 ? matching.actions : []), ...(moved ? [reread] : [])],
+      rowActions: [
+        ...(metadataOnly ? [] : [onRows('Open Body', 'go-to-file', 'openBody', ([ref]) => ({ ref }))]),
+        ...inMenu(picked.actions),
+      ],
+      selectionActions: [
+        ...picked.actions,
+        ...(metadataOnly
+          ? []
+          : [{ ...onRows('Compare', 'diff', 'compareMessages', (refs) => ({ refs })), look: undefined }]),
+      ],
+      pager: pagerOf(page, {
+        offset,
+        shown: rows.length,
+        total,
+        more,
+        qualifier: selector && 'matching',
+        lastLabel: 'Jump to Newest',
+        endOutOfReach: partial !== null,
+        moveTo: (to) => Object.assign(state, { offset: to }, to === 'last' && { revision: state.revision + 1 }),
+      }),
+    },
+  ];
+}

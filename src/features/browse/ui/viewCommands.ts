@@ -1,0 +1,51 @@
+import { queueId } from '../../../model/queueScope';
+import { routeSchema } from '../../../model/panel/messages';
+import type { Ui } from '../../../workbench/feature';
+import { askText } from '../../../workbench/prompts/ask';
+import { changeSetting } from '../../../workbench/settings';
+import { pickAnyQueue } from './goToQueue';
+
+/** The commands that open pages and arrange the tree. */
+export function addViewCommands({ commands, panels, services, tree }: Ui): void {
+  commands.add('openPage', async (call) =>
+    panels.open({ ...routeSchema.parse(call.args.route), ...(await call.scope()) }),
+  );
+  commands.add('openBroker', async (call) => panels.open(await call.route('broker')));
+  commands.add('openQueue', async (call) =>
+    panels.open(await call.route('queue', { queue: await call.queue(), tab: call.text('tab') })),
+  );
+  commands.add('openAddress', async (call) =>
+    panels.open(await call.route('address', { address: await call.address() })),
+  );
+  commands.add('showRoute', async (call) =>
+    panels.open(await call.route('address', { address: await call.address(), tab: 'route' })),
+  );
+  commands.add('goToQueue', async () => panels.open(await pickAnyQueue(services)));
+
+  commands.add('refresh', async (call) => {
+    const named = call.args.connection ?? call.args.connectionId;
+    await tree.refresh(named === undefined ? undefined : (await call.scope()).connection, { interactive: !call.quiet });
+  });
+  commands.add('filter', async (call) => {
+    const question = { prompt: 'Show only the names that hold each of these words', value: tree.filter };
+    tree.filter = await call.ask('text', () => askText(question));
+  });
+  commands.add('clearFilter', () => void (tree.filter = ''));
+  commands.add('sortByName', () => changeSetting('sortBy', 'name'));
+  commands.add('sortByDepth', () => changeSetting('sortBy', 'depth'));
+  commands.add('showInternal', () => changeSetting('showInternal', true));
+  commands.add('hideInternal', () => changeSetting('showInternal', false));
+  commands.add('startAutoRefresh', () => changeSetting('autoRefresh', true));
+  commands.add('stopAutoRefresh', () => changeSetting('autoRefresh', false));
+
+  for (const [name, favourite] of [
+    ['addFavourite', true],
+    ['removeFavourite', false],
+  ] as const) {
+    commands.add(name, async (call) => {
+      const name = await call.queue();
+      const { connection, scope } = await call.scope();
+      await services.preferences.setFavourite(connection, queueId({ name, scope }), favourite);
+    });
+  }
+}

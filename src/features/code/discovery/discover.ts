@@ -1,0 +1,123 @@
+import { isLoopback } from '../../../model/connection/address';
+import type { BrokerKind } from '../../../model/connection/endpoint';
+import { soundsLikeProduction } from '../../../model/connection/lensChoice';
+import { brokerFileMentions } from './acceptors';
+import { clientMentions } from './clientKeys';
+import { composeMentions } from './composeServices';
+import { Configuration } from './configuration';
+import { folderOf, moduleOf, nameOf } from './fileKinds';
+import { settingsAround, type ConfigFile } from './modules';
+import type { FileLine } from './setting';
+import type { BrokerMention, Skip } from './mention';
+
+/** A broker that the workspace names, with all that its files say of it put together. */
+export interface FoundBroker {
+  name: string;
+  /** `undefined` where no file says which product it is. */
+  kind: BrokerKind | undefined;
+  host: string;
+  local: boolean;
+  managementUrl?: string;
+  brokerUrl?: string;
+  amqpUrl?: string;
+  places: string[];
+  configFile?: string;
+  environment?: string;
+  /** Only for a broker on this machine: anywhere else it is the application's own, not one for a person. */
+  user?: string;
+  password?: string;
+  origins: (FileLine & { profile?: string })[];
+}
+
+function mentionsIn(files: readonly ConfigFile[], skip: Skip): BrokerMention[] {
+  const ofKind = (...kinds: string[]) => files.filter(({ kind }) => kinds.includes(kind));
+  const containers = ofKind('compose').flatMap(({ file, settings }) => {
+    const base = files.find((other) => other.file !== file && other.file === file.replace('.override.', '.'));
+    const variables = new Configuration(settingsAround(file, files, ['dotenv']));
+    return composeMentions([...(base?.settings ?? []), ...settings], variables, skip);
+  });
+  const modules = new Set(ofKind('application', 'dotenv').map(({ file }) => moduleOf(file)));
+  return [
+    ...containers,
+    ...ofKind('brokerXml').flatMap((file) => brokerFileMentions(file, skip)),
+    ...[...modules].flatMap((module) => clientMentions(settingsAround(module, files, ['application', 'dotenv']), skip)),
+  ];
+}
+
+/** The file of a broker that runs in a container names ports inside it. */
+function isMountedIn(container: BrokerMention, { by, kind, places, origin }: BrokerMention): boolean {
+  const inside = container.innerPorts?.some((port) => places.includes(`localhost:${port}`)) ?? false;
+  return (
+    by === 'broker' && inside && kind === container.kind && origin.file.startsWith(folderOf(container.origin.file))
+  );
+}
+
+function grouped(mentions: BrokerMention[]): BrokerMention[][] {
+  const groups: BrokerMention[][] = [];
+  for (const mention of mentions) {
+    const sharesPlace = (other: BrokerMention) => {
+      // Two files that each set up a broker on one port are alternatives, unless they agree.
+      const rivals = mention.by !== 'client' && other.kind && mention.kind && other.kind !== mention.kind;
+      const places = mention.by === 'container' ? mention.places.slice(0, 1) : mention.places;
+      return !rivals && places.some((place) => other.places.includes(place));
+    };
+    const hosts = groups.filter(([first]) => first && isMountedIn(first, mention));
+    const group = hosts.length === 1 ? hosts[0] : groups.find(([first]) => first && sharesPlace(first));
+    if (group) group.push(mention);
+    else groups.push([mention]);
+  }
+  return groups;
+}
+
+const environments: [RegExp, string][] = [
+  [/^(local|dev|development|docker|default)$/i, 'development'],
+  [/^(stage|staging|stg)$/i, 'staging'],
+];
+
+function environmentOf(group: BrokerMention[], host: string, local: boolean): string | undefined {
+  const profiles = group.flatMap(({ profile }) => profile ?? []);
+  const setUpHere = local && group.some(({ by, profile }) => by !== 'client' || profile === undefined);
+  if (setUpHere) return 'development';
+  if ([host, ...profiles].some(soundsLikeProduction)) return 'production';
+  const [profile] = profiles;
+  return profile && (environments.find(([pattern]) => pattern.test(profile))?.[1] ?? profile);
+}
+
+function foundFrom(first: BrokerMention, group: BrokerMention[]): FoundBroker {
+  const { host, managementUrl } = first;
+  const url = (key: 'brokerUrl' | 'amqpUrl') =>
+    (first.by === 'client' ? group.find((each) => each[key]) : first)?.[key];
+  const local = isLoopback(new URL(`http://${host}`));
+  const login = local
+    ? (group.find(({ user, password }) => user && password) ?? group.find(({ user }) => user))
+    : undefined;
+  const origins = new Map(group.toReversed().map(({ origin, profile }) => [origin.file, { ...origin, profile }]));
+  return {
+    name: first.service ?? first.profile ?? (local ? 'local' : host.replace(/^([a-z][^.]*)\..*/, '$1')),
+    kind: group.find(({ kind }) => kind)?.kind,
+    host,
+    local,
+    managementUrl,
+    brokerUrl: url('brokerUrl'),
+    amqpUrl: url('amqpUrl'),
+    places: first.places,
+    configFile: group.find(({ configFile }) => configFile)?.configFile,
+    environment: environmentOf(group, host, local),
+    user: login?.user,
+    password: login?.password,
+    origins: [...origins.values()].reverse(),
+  };
+}
+
+/** The brokers that some files name, those on this machine first and production last. It dials nothing. */
+export function discover(files: readonly ConfigFile[], skip: Skip): FoundBroker[] {
+  const ordered = files.toSorted(
+    (a, b) =>
+      Number(nameOf(b.file).includes('.override.')) - Number(nameOf(a.file).includes('.override.')) ||
+      a.file.localeCompare(b.file),
+  );
+  const rank = ({ local, environment }: FoundBroker) => (environment === 'production' ? 2 : local ? 0 : 1);
+  return grouped(mentionsIn(ordered, skip))
+    .flatMap((group) => (group[0] ? [foundFrom(group[0], group)] : []))
+    .sort((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,90 @@
+import { clip, plural } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
+import type { Usage } from '../usages/usage';
+import type { Badge, Route } from '../../../model/view/cells';
+import { addressMarks, queueMarks } from '../../../model/view/marks';
+import type { DestinationState } from '../usages/destinationState';
+
+export interface Lens {
+  /** A codicon's name. */
+  icon?: string;
+  text: string;
+  hint?: string;
+  /** A page, or the name of a command that takes the connection. */
+  opens: Route | string;
+}
+
+const counted = (count: number | null, what: string) => (count === null ? `— ${what}s` : plural(count, what));
+
+function sum(queues: Queue[], key: 'messageCount' | 'consumerCount' | 'killed'): number | null {
+  return queues.reduce<number | null>(
+    (total, { [key]: count }) => (total === null || count === null ? null : total + count),
+    0,
+  );
+}
+
+function stats(queues: Queue[]): string[] {
+  const killed = sum(queues, 'killed');
+  return [
+    counted(sum(queues, 'messageCount'), 'message'),
+    counted(sum(queues, 'consumerCount'), 'consumer'),
+    ...(killed ? [plural(killed, 'dead-lettered', 'dead-lettered')] : []),
+  ];
+}
+
+/** What needs attention, most pressing first. */
+export function marksOf(standing: DestinationState): Badge[] {
+  if (standing.is === 'queue') {
+    const ofAddress = standing.address ? addressMarks(standing.address) : [];
+    return [
+      ...queueMarks(standing.queue),
+      ...ofAddress.map((mark) => ({ ...mark, label: `Address ${mark.label.toLowerCase()}` })),
+    ];
+  }
+  if (standing.is !== 'address') return [];
+  const hint = 'No queue is bound to this address, so no queue of its own keeps what is sent to it.';
+  const unbound: Badge[] = standing.queues.length === 0 ? [{ label: 'No queue', tone: 'warning', hint }] : [];
+  return [...addressMarks(standing.address), ...unbound];
+}
+
+/** The lenses above one name: its figures, which open it, and then Diagnose with any warning. */
+export function lensesOf({ name, role }: Usage, standing: DestinationState, connection: string): Lens[] {
+  const short = clip(name, 60);
+  if (standing.is === 'unknown')
+    return [{ icon: 'question', text: `${short}: not a queue, and addresses cannot be read`, opens: 'listAddresses' }];
+  if (standing.is === 'missing') {
+    const guess = standing.nearest === undefined ? '' : `. Did you mean ${clip(standing.nearest, 60)}?`;
+    const text = `${short} does not exist on ${connection}${guess}`;
+    return [{ icon: 'warning', text, hint: 'List the queues that exist', opens: 'listQueues' }];
+  }
+
+  const [page, subject, parts] =
+    standing.is === 'queue'
+      ? ['queue', { queue: standing.queue.name, scope: standing.queue.scope }, stats([standing.queue])]
+      : [
+          'address',
+          { address: standing.address.name },
+          [plural(standing.queues.length, 'queue'), ...(standing.queues.length > 0 ? stats(standing.queues) : [])],
+        ];
+  const open: Lens = {
+    text: `${short}: ${parts.join(', ')}`,
+    hint: `Open the ${page} on ${connection}`,
+    opens: { page, ...subject },
+  };
+  // A broker's own file lists every queue, and many of those rightly have no consumer.
+  const [mark] = marksOf(standing).filter(({ label }) => role !== 'declares' || label !== 'No consumer');
+  if (role === 'declares' && !mark) return [open];
+  // What is sent passes the diverts and filters of an address before it reaches a queue.
+  const sentTo = role === 'sends' && standing.is === 'queue' && standing.address?.name === standing.queue.name;
+  const diagnosis = { page: 'diagnosis', ...(sentTo ? { address: standing.address?.name } : subject) };
+  const question = role === 'sends' ? 'Find out where its messages go' : 'Find out why messages wait, or do not arrive';
+  return [
+    open,
+    {
+      icon: mark && 'warning',
+      text: mark ? `${mark.label}: Diagnose` : 'Diagnose',
+      hint: mark?.hint ?? question,
+      opens: diagnosis,
+    },
+  ];
+}

@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import { ConfigFiles } from '../discovery/configFiles';
+import { Discovery } from '../discovery/discovery';
+import { UsageFinder } from '../usages/usageFinder';
+import { ConnectionCommands } from '../../connections/ui/commands';
+import { FoundBrokers } from './foundBrokers';
+import { EditorFiles } from './workspaceFiles';
+import type { Ui } from '../../../workbench/feature';
+import { addFindUsages } from './findUsages';
+import { lensConnectionOf } from '../../../workbench/lensConnection';
+import { SourceLenses } from './sourceLenses';
+import { registerLensStatus } from './statusBar';
+import { registerLinks } from './links';
+import { registerTools } from '../../assistant/ui/register';
+import { addWalkthrough } from '../../lab/ui/walkthrough';
+
+/** The broker beside the code. Nothing here reads a file or asks a broker until something is shown. */
+export function registerCode(ui: Ui): vscode.Disposable {
+  const { commands, panels, services, tree, log } = ui;
+  const files = new EditorFiles();
+  const configs = new ConfigFiles(files, log);
+  const found = new FoundBrokers(new Discovery(configs, files, services.registry, log));
+  const finder = new UsageFinder(files, configs);
+  const connection = lensConnectionOf(ui);
+
+  const connections = new ConnectionCommands(services.connections, () => found.choices());
+  connections.register(commands);
+  commands.add('connectToFound', (call) => connections.add(call, () => found.chosen(call)));
+  addWalkthrough(ui);
+  addFindUsages(ui, finder);
+  panels.addActions((slot, page) => {
+    const subject =
+      slot.at === 'queue' ? { queue: slot.queue.name } : slot.at === 'address' && { address: slot.address.name };
+    if (!subject) return { actions: [] };
+    return {
+      actions: [
+        page.command({ label: 'Find Usages', icon: 'references', look: 'menu' }, 'findUsages', subject),
+        page.command({ label: 'Copy Link', icon: 'link', look: 'menu' }, 'copyLink', subject),
+      ],
+    };
+  });
+
+  const lookAgain = () => {
+    if (tree.visible && services.registry.list().length === 0) void found.refresh();
+  };
+  lookAgain();
+  return vscode.Disposable.from(
+    files,
+    vscode.window.registerTreeDataProvider('queuescope.found', found),
+    vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
+    tree.onDidChangeVisibility(lookAgain),
+    configs.onDidChange(lookAgain),
+    services.registry.onDidChange(lookAgain),
+    new SourceLenses(finder, connection, services.registry),
+    registerLensStatus(ui, connection),
+    registerLinks(ui),
+    registerTools(services, connection),
+  );
+}

@@ -1,0 +1,49 @@
+import * as vscode from 'vscode';
+import { brokerUrlKey } from '../../../model/connection/brokerUrlKey';
+import type { Connection } from '../../../model/connection/merge';
+import { QueuescopeError, settle } from '../../../base/errors';
+import type { Checkup } from '../../../engine/connections/checkup';
+import type { Connections } from '../../../engine/connections/compose';
+import { homeOf } from './editWizard';
+import { reloadCommand } from './loader';
+
+export interface BrokerUrlOffer {
+  label: string;
+  /** Writes the addresses to the connection. It does not dial them. */
+  accept(): Promise<void>;
+}
+
+/** The button that adds the addresses which a test of the connection has suggested. */
+export function brokerUrlOffer(
+  { registry, sessions }: Connections,
+  tested: Connection,
+  checkup: Checkup,
+): BrokerUrlOffer | undefined {
+  const edits = checkup.nodes.flatMap(({ node, messaging: { suggestedBrokerUrl: url } }) => {
+    const at = brokerUrlKey(tested, node);
+    return url && at ? [{ ...at, url }] : [];
+  });
+  if (!edits[0]) return undefined;
+
+  const { profile } = tested;
+  const accept = async () => {
+    const now = registry.connection(profile.id);
+    if (JSON.stringify(now.nodes) !== JSON.stringify(tested.nodes)) {
+      throw new QueuescopeError('invalid-input', `The addresses of "${profile.name}" have changed since this test.`, {
+        nextStep: 'Run "Queuescope: Test Connection" again.',
+      });
+    }
+    // A saved password is bound to its addresses. The user has just chosen this one, on a host that has it already.
+    const caller = { signal: new AbortController().signal, interactive: false };
+    const login = await settle(
+      sessions.use(profile, undefined, caller, ({ endpoint }) => Promise.resolve(endpoint.login)),
+    );
+    for (const { source, key, url } of edits) {
+      const { store, place } = await homeOf({ ...now, declared: { [source]: now.declared[source] } }, profile.name);
+      await store.set(place, key, url);
+    }
+    await vscode.commands.executeCommand(reloadCommand);
+    if (login.ok && login.value && now.entry.password === undefined) await sessions.rememberLogin(profile, login.value);
+  };
+  return { label: edits.length === 1 ? `Use ${edits[0].url}` : 'Use These Addresses', accept };
+}

@@ -1,0 +1,132 @@
+import * as vscode from 'vscode';
+import type { Connection } from '../../../model/connection/merge';
+import type { ConnectionProfile } from '../../../model/connection/profile';
+import type { FoundBroker } from '../../code/discovery/discover';
+import { QueuescopeError, isKind } from '../../../base/errors';
+import type { Checkup } from '../../../engine/connections/checkup';
+import type { Connections } from '../../../engine/connections/compose';
+import type { Commands } from '../../../workbench/commands/commands';
+import type { Invocation } from '../../../workbench/commands/invocation';
+import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
+import { withCancellableProgress } from '../../../workbench/prompts/progress';
+import { runAddWizard, type Offers } from './addWizard';
+import { brokerUrlOffer } from './brokerUrlOffer';
+import { homeOf, runEditWizard } from './editWizard';
+import { reloadCommand } from './loader';
+
+function describe({ connection, ok, nodes }: Checkup): string {
+  const lines = nodes.map(({ node, management, messaging }) => {
+    const prefix = node === null ? '' : `${node}: `;
+    if (management.status === 'failed') return prefix + management.message;
+    const offer = messaging.suggestedBrokerUrl
+      ? ` The broker's connector list suggests ${messaging.suggestedBrokerUrl}.`
+      : '';
+    return `${prefix}Management: ${management.message} Messaging: ${messaging.message}${offer}`;
+  });
+  const reached = nodes.some(({ management }) => management.status === 'ok');
+  return [
+    ok
+      ? `Connected to "${connection}".`
+      : reached
+        ? `"${connection}" works in part.`
+        : `Cannot connect to "${connection}".`,
+    ...lines,
+  ].join(' ');
+}
+
+/** The commands that add, change and sign in to connections. */
+export class ConnectionCommands {
+  constructor(
+    private readonly connections: Connections,
+    private readonly offers: Offers,
+  ) {}
+
+  register(commands: Commands): void {
+    const on = (name: string, run: (profile: ConnectionProfile, call: Invocation) => Promise<unknown>) =>
+      commands.add(name, async (call) => run(this.connections.registry.byId((await call.scope()).connection), call));
+    commands.add('addConnection', (call) => this.add(call));
+    on('editConnection', (profile, call) => this.edit(profile, call));
+    on('testConnection', (profile, { quiet }) => this.test(profile, quiet));
+    on('removeConnection', (profile) => this.remove(profile));
+    on('signIn', (profile, call) => this.signIn(profile, call));
+    on('forgetPassword', (profile, { quiet }) => this.forget(profile, quiet));
+  }
+
+  /** With `found`, it is one of the brokers that the workspace names. */
+  async add(call: Invocation, found?: () => Promise<FoundBroker>): Promise<Checkup> {
+    refuseQuiet(call);
+    const { registry, sessions } = this.connections;
+    const { name, login } = await runAddWizard(registry, this.offers, await found?.());
+    await vscode.commands.executeCommand(reloadCommand);
+    const profile = registry.byName(name);
+    if (login) await sessions.rememberLogin(profile, login);
+    const checkup = await this.test(profile);
+    await vscode.commands.executeCommand('queuescope.brokers.focus');
+    return checkup;
+  }
+
+  private async edit(profile: ConnectionProfile, call: Invocation): Promise<void> {
+    refuseQuiet(call);
+    const { registry } = this.connections;
+    const redial = await runEditWizard(registry.connection(profile.id), registry);
+    await vscode.commands.executeCommand(reloadCommand);
+    if (redial) await this.test(profile);
+  }
+
+  private async test(profile: ConnectionProfile, quiet = false): Promise<Checkup> {
+    if (quiet) return this.connections.test(profile, { signal: new AbortController().signal, interactive: false });
+    const tested = this.connections.registry.connection(profile.id);
+    const checkup = await withCancellableProgress(`Connecting to "${profile.name}"`, (signal) =>
+      this.connections.test(profile, { signal, interactive: true }),
+    );
+    this.report(tested, checkup).catch(showError);
+    return checkup;
+  }
+
+  private async report(tested: Connection, checkup: Checkup): Promise<void> {
+    const offer = brokerUrlOffer(this.connections, tested, checkup);
+    const { profile } = tested;
+    const login = checkup.nodes.some(({ management, messaging }) =>
+      [management.kind, messaging.kind].includes('login'),
+    );
+    const amiss = !checkup.ok || (!offer && checkup.nodes.some(({ messaging }) => messaging.missing));
+    const remedy = login ? 'Sign In' : amiss && profile.source !== 'lab' ? 'Edit Connection' : [];
+    const pressed = await (checkup.ok ? inform : warn)(describe(checkup), ...[offer?.label ?? [], remedy].flat());
+    if (offer && pressed === offer.label) {
+      await offer.accept();
+      await this.test(profile);
+    } else if (pressed) {
+      await vscode.commands.executeCommand(login ? 'queuescope.signIn' : 'queuescope.editConnection', {
+        connectionId: profile.id,
+      });
+    }
+  }
+
+  private async signIn(profile: ConnectionProfile, call: Invocation): Promise<Checkup> {
+    refuseQuiet(call);
+    await this.connections.sessions.signIn(profile);
+    return this.test(profile);
+  }
+
+  private async forget(profile: ConnectionProfile, quiet = false): Promise<void> {
+    await this.connections.sessions.forgetPassword(profile);
+    if (!quiet) void inform(`No password is saved for "${profile.name}" any more.`);
+  }
+
+  private async remove(profile: ConnectionProfile): Promise<void> {
+    const { registry, sessions } = this.connections;
+    const { store, place } = await homeOf(registry.connection(profile.id), `Remove ${profile.name}`);
+    const detail = `It is taken out of ${store.label}, and its saved password is forgotten. Nothing changes on the broker.`;
+    if (!(await confirm(`Remove the connection "${profile.name}"?`, detail, 'Remove'))) return;
+    // An entry whose variables are not set cannot name its secret, and must still be removable.
+    await sessions.forgetPassword(profile).catch((error: unknown) => {
+      if (!isKind(error, 'invalid-input')) throw error;
+    });
+    await store.remove(place);
+    await vscode.commands.executeCommand(reloadCommand);
+  }
+}
+
+function refuseQuiet({ quiet }: Invocation): void {
+  if (quiet) throw new QueuescopeError('invalid-input', 'This command asks questions, so it cannot run with "quiet".');
+}

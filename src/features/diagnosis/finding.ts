@@ -1,0 +1,63 @@
+import type { ScreenLink } from '../../model/routing/link';
+
+export type FindingCode =
+  | 'unrouted'
+  | 'no-queue'
+  | 'anycast-shared'
+  | 'queue-filter'
+  | 'divert-moves'
+  | 'queue-disabled'
+  | 'queue-paused'
+  | 'address-paused'
+  | 'scheduled'
+  | 'no-consumer'
+  | 'consumer-orphaned'
+  | 'selector-matches-nothing'
+  | 'held-in-flight'
+  | 'group-pinned'
+  | 'producers-blocked'
+  | 'address-full'
+  | 'paging'
+  | 'dead-lettered'
+  | 'expired';
+
+/** The write that would put it right: `queuescope.<command>` with these arguments, the connection and the node. */
+export interface Remedy {
+  label: string;
+  command: 'resume' | 'enable' | 'closeConsumer' | 'unpinGroup' | 'deliverNow' | 'retry';
+  arguments: { queue: string; scope?: string; consumer?: string; selector?: string; all?: true };
+}
+
+/** It holds no group id and no property value, so anyone who may see the queue may read it. */
+export interface Finding {
+  code: FindingCode;
+  severity: 'problem' | 'note';
+  /** The name of the address, queue or divert that it is about. */
+  subject: string;
+  /** One plain sentence, with its evidence. */
+  message: string;
+  /** The node where it holds, on a connection that has several. */
+  node: string | null;
+  link: ScreenLink;
+  remedy: Remedy | null;
+}
+
+export type DiagnosisTarget = { address: string } | { queue: string };
+
+export interface DiagnosisReport {
+  target: DiagnosisTarget;
+  /** Likeliest first. */
+  findings: Finding[];
+  /** No finding is a problem, and the answer is complete. */
+  healthy: boolean;
+  /** The answer in one sentence. */
+  summary: string;
+  /** One sentence for each thing that could not be checked. */
+  unchecked: string[];
+  /** False where a read failed or a node was not read. What a broker's version never tells does not count. */
+  complete: boolean;
+  /** How to read the counters behind these findings. */
+  caveats: string[];
+  /** The nodes that were read, on a connection that has several. */
+  nodes: string[];
+}

@@ -1,0 +1,137 @@
+import { consumersOf, isOrphaned } from '../../../model/routing/consumers';
+import { checkSelector } from '../../../model/selector/check';
+import { formatCount, listOf, plural } from '../../../base/text';
+import type { Consumer, Queue } from '../../../model/topology';
+import { addressRule, queueRule, type DiagnosisRule } from './evidence';
+import { testedNames } from './filterWords';
+import type { Remedy } from '../finding';
+
+/** A consumer that holds messages and has done nothing for this long is stuck, not busy. */
+const stuckAfterMs = 5 * 60_000;
+
+const waiting = ({ waitingCount }: Queue) => (waitingCount ? `, with ${plural(waitingCount, 'message')} waiting` : '');
+
+function close({ id, queue }: Consumer): Remedy {
+  return { label: `Close consumer ${id}`, command: 'closeConsumer', arguments: { queue, consumer: id } };
+}
+
+const addressPaused = addressRule('address-paused', (name, { address }) =>
+  address?.paused
+    ? { severity: 'problem', message: `The address ${name} is paused: its queues take messages but hand none out.` }
+    : undefined,
+);
+
+const queuePaused = queueRule('queue-paused', (queue, { address }) => {
+  if (!queue.paused) return undefined;
+  // Resuming the queue does nothing while its address is paused.
+  const byAddress = address?.paused && address.name === queue.address;
+  return {
+    severity: 'problem',
+    message: `${queue.name} is paused${byAddress ? ' with its address' : ''} and hands nothing out${waiting(queue)}.`,
+    remedy: byAddress ? null : { label: 'Resume', command: 'resume', arguments: { queue: queue.name } },
+  };
+});
+
+const scheduled = queueRule('scheduled', ({ name, scheduledCount }) =>
+  scheduledCount
+    ? {
+        severity: 'note',
+        message: `${name} holds ${plural(scheduledCount, 'message')} for a later delivery time, which a browse does not list.`,
+        link: { screen: 'queue', queue: name, tab: 'scheduled' },
+        remedy: { label: 'Deliver now', command: 'deliverNow', arguments: { queue: name, all: true } },
+      }
+    : undefined,
+);
+
+const heldInFlight = queueRule(
+  'held-in-flight',
+  ({ name, scope, deliveringCount }, { consumers, overview, broker }) => {
+    if (deliveringCount === null || deliveringCount <= 0) return undefined;
+    const holders = consumersOf(name, consumers ?? [], scope)
+      .filter((consumer) => consumer.inFlight)
+      .sort((a, b) => (b.inFlight ?? 0) - (a.inFlight ?? 0));
+    const idleMs = ({ lastDeliveredAt, lastAcknowledgedAt }: Consumer) =>
+      overview?.now && lastDeliveredAt ? overview.now - Math.max(lastDeliveredAt, lastAcknowledgedAt ?? 0) : 0;
+    const stuck = holders.find((consumer) => idleMs(consumer) >= stuckAfterMs);
+    const by = listOf(
+      holders.map((consumer) => `consumer ${consumer.id} holds ${formatCount(consumer.inFlight)}`),
+      3,
+    );
+    const idle =
+      stuck &&
+      `; consumer ${stuck.id} has acknowledged nothing for ${plural(Math.floor(idleMs(stuck) / 60_000), 'minute')}`;
+    const culprit = stuck ?? holders[0];
+    return {
+      severity: stuck ? 'problem' : 'note',
+      message: `${name} has ${plural(deliveringCount, 'message')} delivered and not yet acknowledged${by && ` (${by})`}${idle ?? ''}.`,
+      link:
+        broker?.listsInFlight === false
+          ? { screen: 'consumers', queue: name }
+          : { screen: 'queue', queue: name, tab: 'in-flight' },
+      remedy: culprit ? close(culprit) : null,
+    };
+  },
+);
+
+const groupPinned = queueRule('group-pinned', ({ name }, { groupCounts }) => {
+  const count = groupCounts.get(name);
+  if (!count) return undefined;
+  return {
+    severity: 'note',
+    message: `${name} has ${plural(count, 'message group')} pinned, and a group's messages wait for its own consumer.`,
+    link: { screen: 'queue', queue: name, tab: 'groups' },
+    remedy: { label: 'Unpin every group', command: 'unpinGroup', arguments: { queue: name } },
+  };
+});
+
+const noConsumer = queueRule('no-consumer', (queue) => {
+  if (queue.consumerCount !== 0) return undefined;
+  const discards = queue.purgeOnNoConsumers ? ', and is set to discard every message while it has none' : '';
+  return {
+    severity: queue.waitingCount || discards ? 'problem' : 'note',
+    message: `${queue.name} has no consumer${discards || waiting(queue)}.`,
+    link: { screen: 'consumers', queue: queue.name },
+  };
+});
+
+const consumerOrphaned = queueRule('consumer-orphaned', ({ name }, { consumers }) =>
+  consumersOf(name, consumers ?? [])
+    .filter(isOrphaned)
+    .map((consumer) => ({
+      severity: 'problem',
+      message: `Consumer ${consumer.id} of ${name} is orphaned: its connection is gone, yet it keeps its place${
+        consumer.inFlight ? ` and ${plural(consumer.inFlight, 'message')}` : ''
+      }.`,
+      link: { screen: 'consumers', queue: name },
+      remedy: close(consumer),
+    })),
+);
+
+const selectorMatchesNothing = queueRule('selector-matches-nothing', ({ name, scope, waitingCount }, evidence) => {
+  if (!waitingCount) return undefined;
+  const all = consumersOf(name, evidence.consumers ?? [], scope);
+  const idle = all.filter((consumer) => evidence.selectorMatches.get(consumer.id) === 0);
+  const served = all.some((consumer) => !idle.includes(consumer) && !isOrphaned(consumer));
+  return idle.map(({ id, selector }) => {
+    const mistaken = checkSelector(selector ?? '').some((problem) => problem.severity === 'error');
+    return {
+      severity: served ? 'note' : 'problem',
+      message:
+        `Consumer ${id} has a selector${testedNames(selector ?? '')} that matches none of the ` +
+        `${plural(waitingCount, 'message')} waiting in ${name}${mistaken ? ', and seems to have a mistake in it' : ''}.`,
+      link: { screen: 'consumers', queue: name },
+    };
+  });
+});
+
+/** Why a message that is in a queue does not leave it. */
+export const deliveryRules: DiagnosisRule[] = [
+  addressPaused,
+  queuePaused,
+  scheduled,
+  heldInFlight,
+  groupPinned,
+  noConsumer,
+  consumerOrphaned,
+  selectorMatchesNothing,
+];

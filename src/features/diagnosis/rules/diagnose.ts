@@ -1,0 +1,82 @@
+import { plural } from '../../../base/text';
+import { deliveryRules } from './deliveryRules';
+import type { Evidence } from './evidence';
+import { failureRules } from './failureRules';
+import type { DiagnosisReport, DiagnosisTarget, Finding } from '../finding';
+import { routingRules } from './routingRules';
+
+/** In the order that a message meets them: from the address down. */
+const rules = [...routingRules, ...deliveryRules, ...failureRules];
+
+export interface NodeEvidence {
+  /** `null` on a connection with one node. */
+  node: string | null;
+  evidence: Evidence;
+}
+
+/** `gaps` are sentences about what could not be read, each of which makes the answer partial. */
+export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[], gaps: string[]): DiagnosisReport {
+  const all = rules.flatMap((rule) =>
+    nodes.flatMap(({ node, evidence }) =>
+      rule.observe(evidence).map((seen): Finding => ({
+        code: rule.code,
+        remedy: null,
+        ...seen,
+        node,
+        message: onNode(node, seen.message),
+      })),
+    ),
+  );
+  const problems = all.filter((finding) => finding.severity === 'problem');
+  const notes = all.filter((finding) => finding.severity === 'note');
+  const complete = gaps.length === 0;
+  const distinct = (sentences: (evidence: Evidence) => string[]) => [
+    ...new Set(nodes.flatMap(({ evidence }) => sentences(evidence))),
+  ];
+  return {
+    target,
+    findings: [...problems, ...notes],
+    healthy: complete && problems.length === 0,
+    summary: summarise('queue' in target ? target.queue : target.address, problems.length, notes.length, complete),
+    unchecked: [...gaps, ...distinct(blindSpots)],
+    complete,
+    caveats: distinct(caveats),
+    nodes: nodes.flatMap(({ node }) => node ?? []),
+  };
+}
+
+export function onNode(node: string | null, sentence: string): string {
+  return node === null ? sentence : `On ${node}: ${sentence}`;
+}
+
+function summarise(name: string, problems: number, notes: number, complete: boolean): string {
+  const noted = notes > 0 ? `, with ${plural(notes, 'note')}` : '';
+  if (problems > 0) {
+    return `${name} has ${plural(problems, 'problem')}${noted}${complete ? '' : ', and not everything could be checked'}.`;
+  }
+  return complete
+    ? `${name} is healthy${noted}.`
+    : `No problem was found in ${name}, but not everything could be checked.`;
+}
+
+function blindSpots({ address }: Evidence): string[] {
+  if (!address) return [];
+  return [
+    ...(address.blocked === null ? ['This broker does not tell whether an operator has blocked producers.'] : []),
+    ...(address.unroutedCount === null && address.routingTypes.includes('multicast')
+      ? ['This broker does not tell how many messages were unrouted.']
+      : []),
+  ];
+}
+
+function caveats({ address, overview, broker }: Evidence): string[] {
+  if (broker) return broker.routingUnknown ? [] : ['Expired messages are counted since the broker started.'];
+  const restart = 'Unrouted, dead-lettered and expired are counted since the broker started.';
+  if (!address || !overview) return [restart];
+  return [
+    restart,
+    overview.unroutedIncludesDropped
+      ? 'On this broker, unrouted also counts what filters and disabled queues turned away, and what only a divert took.'
+      : 'On this broker, unrouted counts only what was sent while nothing was bound to the address: what filters and disabled queues turn away leaves no trace.',
+  ];
+}

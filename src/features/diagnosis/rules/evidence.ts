@@ -1,0 +1,80 @@
+import type { AddressSettings, Overview } from '../../../model/capabilities/monitoring';
+import { boundTo } from '../../../model/routing/bindings';
+import type { Address, Consumer, Divert, Queue } from '../../../model/topology';
+import type { DiagnosisTarget, Finding, FindingCode } from '../finding';
+
+/** One node at one moment. What could not be read is `null` or missing, and the rules that need it stay silent. */
+export interface Evidence {
+  target: DiagnosisTarget;
+  /** The name of the address that is asked about, or of the queue's. */
+  addressName: string | null;
+  address: Address | null;
+  /** Every queue of the node. */
+  queues: readonly Queue[];
+  diverts: readonly Divert[] | null;
+  consumers: readonly Consumer[] | null;
+  overview: Pick<Overview, 'now' | 'resources' | 'unroutedIncludesDropped'> | null;
+  /** How a broker that is not made of addresses and queues differs. */
+  broker?: { listsInFlight: boolean; routingUnknown: boolean; explainDisabled(queue: Queue): string | undefined };
+  /** By address. */
+  settings: ReadonlyMap<string, AddressSettings>;
+  /** By queue: how many message groups are pinned. */
+  groupCounts: ReadonlyMap<string, number>;
+  /** By consumer id: how many waiting messages its selector matches. */
+  selectorMatches: ReadonlyMap<string, number>;
+  /** By queue: where its dead letters lie now. */
+  deadLetters: ReadonlyMap<string, { queue: string; count: number; selector: string }>;
+}
+
+export type Observation = Pick<Finding, 'severity' | 'subject' | 'message' | 'link'> & Partial<Pick<Finding, 'remedy'>>;
+
+export interface DiagnosisRule {
+  code: FindingCode;
+  observe(evidence: Evidence): Observation[];
+}
+
+/** The queue that is asked about, or all that get the address's messages. */
+export function examinedQueues({ target, queues }: Pick<Evidence, 'target' | 'queues'>): Queue[] {
+  return 'queue' in target ? queues.filter((queue) => queue.name === target.queue) : boundTo(target.address, queues);
+}
+
+type Seen = Omit<Observation, 'subject' | 'link'> & Partial<Observation>;
+type Sighting = Seen | Seen[] | undefined;
+
+/** A rule about the address, which is its subject and its link unless it says otherwise. */
+export function addressRule(code: FindingCode, look: (name: string, evidence: Evidence) => Sighting): DiagnosisRule {
+  return {
+    code,
+    observe(evidence) {
+      const address = evidence.addressName;
+      if (address === null) return [];
+      const link = { screen: 'address', address } as const;
+      return [look(address, evidence) ?? []].flat().map((seen) => ({ subject: address, link, ...seen }));
+    },
+  };
+}
+
+/** A rule about each examined queue, which is its subject and its link unless it says otherwise. */
+export function queueRule(code: FindingCode, look: (queue: Queue, evidence: Evidence) => Sighting): DiagnosisRule {
+  return {
+    code,
+    observe: (evidence) =>
+      examinedQueues(evidence).flatMap((queue) => {
+        const link = { screen: 'queue', queue: queue.name, tab: 'overview' } as const;
+        return [look(queue, evidence) ?? []]
+          .flat()
+          .map((seen) => within(queue, { subject: queue.name, link, ...seen }));
+      }),
+  };
+}
+
+/** A name alone may lead to another queue, on a broker whose names are not unique. */
+function within({ name, scope }: Queue, seen: Observation): Observation {
+  if (scope === undefined) return seen;
+  const { link, remedy } = seen;
+  return {
+    ...seen,
+    link: 'queue' in link && link.queue === name ? { ...link, scope } : link,
+    ...(remedy?.arguments.queue === name && { remedy: { ...remedy, arguments: { ...remedy.arguments, scope } } }),
+  };
+}

@@ -1,0 +1,74 @@
+import { boundTo } from '../../../model/routing/bindings';
+import { formatCount, plural } from '../../../base/text';
+import type { Queue } from '../../../model/topology';
+import { queueRule, type Evidence, type Observation, type DiagnosisRule } from './evidence';
+
+const messagesOf = (queue: string) => ({ screen: 'queue', queue, tab: 'messages' }) as const;
+
+/** Where the messages go that leave a queue this way, as the end of a sentence. */
+function fate(
+  queue: Queue,
+  key: 'deadLetterAddress' | 'expiryAddress',
+  { settings, queues, diverts }: Evidence,
+): Pick<Observation, 'severity'> & Partial<Observation> & { words: string } {
+  const target = settings.get(queue.address ?? '')?.[key];
+  const kind = key === 'expiryAddress' ? 'expiry' : 'dead-letter';
+  if (target === undefined) return { severity: 'note', words: '' };
+  if (target === null)
+    return { severity: 'problem', words: `, and with no ${kind} address such messages are discarded` };
+  const [keeper] = boundTo(target, queues);
+  if (!keeper && boundTo(target, diverts ?? []).length === 0) {
+    return { severity: 'problem', words: `, and its ${kind} address ${target} has no queue to keep such messages` };
+  }
+  return {
+    severity: 'note',
+    words: `; such messages go to ${target}`,
+    ...(keeper && { link: messagesOf(keeper.name) }),
+  };
+}
+
+const failedHere = queueRule('dead-lettered', (queue, evidence) => {
+  const held = evidence.deadLetters.get(queue.name);
+  if (held?.count) {
+    const total = queue.killed ? ` (${formatCount(queue.killed)} dead-lettered since the broker started)` : '';
+    return {
+      severity: 'problem',
+      message: `${held.queue} holds ${plural(held.count, 'message')} that failed in ${queue.name}${total}.`,
+      link: messagesOf(held.queue),
+      remedy: { label: 'Retry', command: 'retry', arguments: { queue: held.queue, selector: held.selector } },
+    };
+  }
+  if (!queue.killed) return undefined;
+  const { words, ...rest } = fate(queue, 'deadLetterAddress', evidence);
+  return {
+    ...rest,
+    message: `${queue.name} has given up on ${plural(queue.killed, 'message')} since the broker started${words}.`,
+  };
+});
+
+const failedElsewhere = queueRule(
+  'dead-lettered',
+  ({ name, address, waitingCount, holdsDeadLetters }, { settings }) => {
+    const collects =
+      holdsDeadLetters ?? [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address);
+    if (!collects || !waitingCount) return undefined;
+    return {
+      severity: 'problem',
+      message: `${name} is a dead-letter queue and holds ${plural(waitingCount, 'message')}; count them by original address to see where they failed.`,
+      link: messagesOf(name),
+      remedy: { label: 'Retry all', command: 'retry', arguments: { queue: name, all: true } },
+    };
+  },
+);
+
+const expired = queueRule('expired', (queue, evidence) => {
+  if (!queue.expired) return undefined;
+  const { words, ...rest } = fate(queue, 'expiryAddress', evidence);
+  return {
+    ...rest,
+    message: `${plural(queue.expired, 'message')} expired in ${queue.name} since the broker started${words}.`,
+  };
+});
+
+/** Where a message went that left a queue without being consumed. */
+export const failureRules: DiagnosisRule[] = [failedHere, failedElsewhere, expired];

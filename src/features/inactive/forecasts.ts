@@ -1,0 +1,168 @@
+import type { Destination, KnownLists, InactiveStatus } from '../../model/capabilities/forecasting';
+import { Emitter } from '../../base/emitter';
+import { QueuescopeError } from '../../base/errors';
+import {
+  advance,
+  destinationKey,
+  type Outlook,
+  outlookOf,
+  removedAsInactive,
+  type Period,
+} from '../../model/forecast/outlook';
+import type { Caller } from '../../engine/host';
+import { type ReadAccess, offered } from '../../engine/reads/readAccess';
+import { type Scope, scopeKey } from '../../engine/reads/scope';
+import { type Idleness, isSameRun } from './idleness';
+
+export interface Departure extends Outlook {
+  /** It went between these two times. */
+  lastSeenAt: number;
+  missedAt: number;
+}
+
+export interface Forecast {
+  /** At risk first, soonest first. */
+  outlooks: Outlook[];
+  byKey: ReadonlyMap<string, Outlook>;
+  /** Those that were at risk and have since gone, newest first. */
+  departures: Departure[];
+  basis: string[];
+  readAt: number;
+}
+
+interface Memory {
+  forecast: Forecast;
+  beganAt: number;
+  startedAt: number | null;
+  timers: Map<string, Period>;
+  risks: Map<string, Period>;
+}
+
+export const mostDepartures = 200;
+/** Our own deletion of a name explains its absence for this long. */
+const ownDeletionMs = 10 * 60_000;
+
+const order = { 'at-risk': 0, unknown: 1, kept: 2 };
+
+/** Which destinations a broker is about to delete by itself, from what its settings say and what each reading showed. */
+export class Forecasts {
+  private readonly changed = new Emitter<Scope>();
+  readonly onDidChange = this.changed.event;
+  /** By connection and broker, since a connection may come to lead to another. */
+  private readonly memories = new Map<string, Memory>();
+  private readonly latest = new Map<string, Forecast>();
+  private ownDeletions: { connection: string; name: string | null; at: number }[] = [];
+
+  constructor(
+    private readonly readAccess: ReadAccess,
+    private readonly idleness: Idleness,
+  ) {}
+
+  /** What is known, with no request. */
+  peek(scope: Scope): Forecast | undefined {
+    return this.latest.get(scopeKey(scope));
+  }
+
+  /** Whether this kind of broker deletes anything by itself. */
+  isOffered(scope: Scope, caller: Caller): Promise<boolean> {
+    return this.readAccess.stats(scope, caller, ({ adapter }) =>
+      Promise.resolve(adapter.reads.forecasting !== undefined),
+    );
+  }
+
+  read(scope: Scope, caller: Caller, known?: KnownLists & { readAt: number }): Promise<Forecast> {
+    return this.readAccess.stats(scope, caller, async (session) => {
+      const forecasting = offered(session.adapter.reads.forecasting, session, 'removal of inactive destinations');
+      const beganAt = known?.readAt ?? Date.now();
+      const { standings, uptimeMs, basis } = await forecasting.survey(caller.signal, known);
+      const at = Date.now();
+      const startedAt = uptimeMs === null ? null : beganAt - uptimeMs;
+      const memoryKey = JSON.stringify([scope.connection, session.identity.id]);
+      const earlier = this.memories.get(memoryKey);
+      // A reading that was overtaken would turn the clock back.
+      if (earlier && earlier.beganAt > beganAt) return earlier.forecast;
+      const before = earlier && isSameRun(earlier.startedAt, startedAt) ? earlier : undefined;
+      const times = { from: before?.beganAt ?? startedAt, at };
+      const timers = advance(before?.timers ?? new Map(), standings, ({ timer }) => timer, times);
+      const risks = advance(
+        before?.risks ?? new Map(),
+        standings,
+        ({ fate }) => (fate.verdict === 'at-risk' ? '' : null),
+        times,
+      );
+      const idle = advance(this.idleness.read(session.identity.id, startedAt), standings, idleMark, times);
+      const outlooks = standings
+        .map((standing) => {
+          const key = destinationKey(standing);
+          return outlookOf(standing, { timer: timers.get(key), risk: risks.get(key), idle: idle.get(key) }, at);
+        })
+        .sort(
+          (a, b) =>
+            order[a.verdict] - order[b.verdict] || (a.latest ?? 0) - (b.latest ?? 0) || a.name.localeCompare(b.name),
+        );
+      const byKey = new Map(outlooks.map((outlook) => [destinationKey(outlook), outlook]));
+      const departures = before ? this.departuresOf(scope.connection, before.forecast, byKey, at) : [];
+      const forecast = { outlooks, byKey, departures, basis, readAt: at };
+      this.memories.set(memoryKey, { forecast, beganAt, startedAt, timers, risks });
+      for (const node of [scope.node, session.node ?? undefined])
+        this.latest.set(scopeKey({ ...scope, node }), forecast);
+      await this.idleness.write(session.identity.id, startedAt, idle);
+      this.changed.fire(scope);
+      return forecast;
+    });
+  }
+
+  /** For a destination that is known to be missing now: why, where it was at risk and its time had come. */
+  explain(scope: Scope, destination: Destination): QueuescopeError | undefined {
+    const forecast = this.peek(scope);
+    const key = destinationKey(destination);
+    const last = forecast?.byKey.get(key);
+    const known = last
+      ? this.wasDue(scope.connection, last, Date.now()) && last
+      : forecast?.departures.find((each) => destinationKey(each) === key);
+    return known ? probablyRemoved(known) : undefined;
+  }
+
+  /** Keeps what we delete ourselves from being blamed on the broker. `null` stands for any name. */
+  noteOwnDeletion(connection: string, name: string | null): void {
+    const now = Date.now();
+    this.ownDeletions = [
+      ...this.ownDeletions.filter(({ at }) => now - at < ownDeletionMs),
+      { connection, name, at: now },
+    ];
+  }
+
+  /** A connection that was edited may lead elsewhere, or name another file. */
+  forgetShown(): void {
+    this.latest.clear();
+  }
+
+  private departuresOf(connection: string, before: Forecast, present: Forecast['byKey'], now: number): Departure[] {
+    const fresh = before.outlooks
+      .filter((outlook) => !present.has(destinationKey(outlook)) && this.wasDue(connection, outlook, now))
+      .map((outlook) => ({ ...outlook, lastSeenAt: before.readAt, missedAt: now }));
+    return [...fresh, ...before.departures.filter((each) => !present.has(destinationKey(each)))].slice(
+      0,
+      mostDepartures,
+    );
+  }
+
+  private wasDue(connection: string, { name, verdict, earliest }: Outlook, now: number): boolean {
+    const ours = this.ownDeletions.some(
+      (each) => each.connection === connection && (each.name ?? name) === name && now - each.at < ownDeletionMs,
+    );
+    return verdict === 'at-risk' && (earliest ?? Infinity) <= now && !ours;
+  }
+}
+
+export function idleMark({ inUse, counters }: Pick<InactiveStatus, 'inUse' | 'counters'>): string | null {
+  return inUse === null ? counters : null;
+}
+
+function probablyRemoved({ kind, name, rule }: Outlook): QueuescopeError {
+  const by = rule ? ` It was at risk under ${rule.text}${rule.line ? ` at line ${rule.line}` : ''}.` : '';
+  return new QueuescopeError('not-found', `The ${kind} ${name} has gone: the broker probably removed it as inactive.`, {
+    nextStep: `${by} Where the broker creates destinations on demand, the next client to use it brings it back.`.trim(),
+    cause: removedAsInactive,
+  });
+}

@@ -1,0 +1,189 @@
+import * as vscode from 'vscode';
+import { destinationKey, type Outlook } from '../../../model/forecast/outlook';
+import { formatCount, plural } from '../../../base/text';
+import { formatDuration } from '../../../base/time';
+import { addressLink, type Cell, type ColumnOf, gridOf, queueLink } from '../../../model/view/cells';
+import type { Block } from '../../../model/panel/view';
+import type { Departure, Forecast } from '../forecasts';
+import { type Page, type PageContext, textOf } from '../../../workbench/panels/page';
+import { tabbed } from '../../../workbench/panels/parts';
+import { ruleText, windowText } from './words';
+
+interface InactiveState {
+  idleSeconds: number;
+}
+
+const idleChoices = [0, 60, 600, 3600, 86_400, 7 * 86_400];
+
+const verdicts: Record<Outlook['verdict'], Cell> = {
+  'at-risk': { value: 'At risk', tone: 'warning' },
+  unknown: { value: 'Unknown', tone: 'muted' },
+  kept: 'Kept',
+};
+
+const name: ColumnOf<Outlook> = {
+  label: 'Destination',
+  width: 22,
+  cell: (each) => (each.kind === 'queue' ? queueLink(each.name, 'overview') : addressLink(each.name)),
+};
+const kind: ColumnOf<Outlook> = { label: 'Kind', width: 7, cell: (each) => each.kind };
+const verdict: ColumnOf<Outlook> = { label: 'Verdict', width: 9, cell: (each) => verdicts[each.verdict] };
+const rule: ColumnOf<Outlook> = {
+  label: 'Decided by',
+  format: 'code',
+  width: 19,
+  cell: (each) => each.rule && { value: each.rule.text, hint: ruleText(each) ?? undefined },
+};
+
+function windowCell(outlook: Outlook, now: number): Cell {
+  if (outlook.earliest === null) return null;
+  return windowText(outlook, now) ?? { value: 'overdue', hint: 'It should have gone by now.' };
+}
+
+function summaryOf({ outlooks, basis }: Forecast): Block {
+  const count = (wanted: Outlook['verdict']) => outlooks.filter((each) => each.verdict === wanted).length;
+  const [atRisk, unknown] = [count('at-risk'), count('unknown')];
+  if (unknown > 0 && outlooks.every(({ reason }) => reason === basis[0])) {
+    return { type: 'banner', tone: 'info', text: `Nothing can be forecast. ${basis[0]}` };
+  }
+  const doubt = unknown > 0 ? ` For ${formatCount(unknown)} it cannot be told.` : '';
+  if (atRisk === 0)
+    return { type: 'banner', tone: doubt ? 'info' : 'good', text: `No destination is known to be at risk.${doubt}` };
+  const text = `The broker is about to remove ${formatCount(atRisk)} of ${plural(outlooks.length, 'destination')}, unless something uses ${atRisk === 1 ? 'it' : 'them'}.${doubt}`;
+  return { type: 'banner', tone: 'warning', text };
+}
+
+function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Block[] {
+  const { outlooks, departures, basis, byKey, readAt } = forecast;
+  const columns: ColumnOf<Outlook>[] = [
+    name,
+    kind,
+    verdict,
+    { label: 'Goes', hint: 'If nothing uses it until then', width: 14, cell: (each) => windowCell(each, readAt) },
+    rule,
+    { label: 'Why', width: 50, cell: ({ reason }) => ({ value: reason, hint: reason }) },
+  ];
+  const gone: ColumnOf<Departure>[] = [
+    { ...name, cell: (each) => each.name },
+    kind,
+    { label: 'Last seen', format: 'time', cell: (each) => each.lastSeenAt },
+    { label: 'Found missing', format: 'time', cell: (each) => each.missedAt },
+    rule,
+  ];
+  const showRule = page.action(
+    { label: 'Show Policy Entry', icon: 'go-to-file', look: 'icon' },
+    async ({ rows: [key = ''] }) => {
+      const { file = outlooks.find((each) => each.rule?.file)?.rule?.file, line = 1 } = byKey.get(key)?.rule ?? {};
+      if (file)
+        await vscode.window.showTextDocument(vscode.Uri.file(file), {
+          selection: new vscode.Range(line - 1, 0, line - 1, 0),
+        });
+    },
+  );
+  const summary = summaryOf(forecast);
+  const notes = basis.filter((sentence) => summary.type === 'banner' && !summary.text.includes(sentence));
+  return [
+    summary,
+    ...notes.map((text): Block => ({ type: 'note', text })),
+    {
+      type: 'table',
+      id: 'Forecast',
+      empty: 'This broker has no destination.',
+      ...gridOf(columns, outlooks, destinationKey),
+      rowActions: outlooks.some((each) => each.rule?.file) ? [showRule] : [],
+    },
+    ...(departures.length > 0
+      ? [
+          {
+            type: 'table',
+            id: 'Removed',
+            title: 'Gone, probably removed as inactive',
+            empty: '',
+            ...gridOf(gone, departures, destinationKey),
+          } as const,
+        ]
+      : []),
+  ];
+}
+
+async function cleanUpTab(page: PageContext<InactiveState>, { outlooks, byKey, readAt }: Forecast): Promise<Block[]> {
+  const { state, scope } = page;
+  const { idleSeconds } = state;
+  const seenMs = ({ idleSince }: Outlook) => (idleSince === null ? -1 : readAt - idleSince);
+  const idle = outlooks
+    .filter((each) => seenMs(each) >= idleSeconds * 1000)
+    .sort((a, b) => seenMs(b) - seenMs(a) || a.name.localeCompare(b.name));
+  const younger = outlooks.filter((each) => each.idleSince !== null).length - idle.length;
+  const availability = await page.services.writes.operations.availability('cleanUpInactive', scope, undefined);
+  const refusal = availability.state === 'refused' ? availability.reason : undefined;
+  const remove = page.command(
+    { label: 'Delete…', icon: 'trash', destructive: true, disabled: refusal },
+    'cleanUpInactive',
+    ({ rows }) => ({
+      idleSeconds,
+      destinations: rows.flatMap((key) => byKey.get(key) ?? []).map((each) => ({ name: each.name, kind: each.kind })),
+    }),
+  );
+  const columns: ColumnOf<Outlook>[] = [
+    name,
+    kind,
+    { label: 'Seen unused for', format: 'duration', cell: seenMs },
+    { label: 'Since', format: 'time', cell: (each) => each.idleSince },
+    { ...verdict, label: 'By the broker' },
+  ];
+  const options = idleChoices.map((seconds) => ({
+    value: String(seconds),
+    label: seconds === 0 ? 'Empty and unused now' : `Empty and unused for at least ${formatDuration(seconds * 1000)}`,
+  }));
+  return [
+    {
+      type: 'form',
+      id: 'Idle time',
+      inline: true,
+      fields: [{ id: 'idleSeconds', label: 'Unused for', kind: 'select', value: String(idleSeconds), options }],
+      actions: [
+        page.action(
+          { label: 'Show' },
+          ({ values }) => (state.idleSeconds = Number(textOf(values, 'idleSeconds')) || 0),
+        ),
+      ],
+    },
+    {
+      type: 'note',
+      text: `The broker does not tell when a destination was last used, so the time counts from when Queuescope first saw it empty, with no client and no traffic. ${refusal ?? 'Tick those to delete.'}`,
+    },
+    {
+      type: 'table',
+      id: 'Inactive destinations',
+      empty:
+        younger > 0
+          ? `None has been seen unused for that long. ${plural(younger, 'destination is', 'destinations are')} unused now.`
+          : 'Every destination is in use.',
+      ...gridOf(columns, idle, destinationKey),
+      selectionActions: [remove],
+    },
+  ];
+}
+
+export const inactivePage: Page<InactiveState> = {
+  id: 'inactive',
+  identity: [],
+  heading: () => ({ kind: 'Forecast', title: 'Inactive destinations' }),
+  polls: () => true,
+  initialState: () => ({ idleSeconds: 600 }),
+
+  async render(page) {
+    const forecast = await page.services.forecast.forecasts.read(page.scope, page.caller);
+    const atRisk = forecast.outlooks.filter((each) => each.verdict === 'at-risk').length;
+    const content = await tabbed(page, [
+      {
+        id: 'forecast',
+        label: 'Forecast',
+        count: atRisk || undefined,
+        draw: () => Promise.resolve(forecastTab(page, forecast)),
+      },
+      { id: 'clean-up', label: 'Clean Up', draw: () => cleanUpTab(page, forecast) },
+    ]);
+    return { kind: 'Forecast', title: 'Inactive destinations', ...content };
+  },
+};

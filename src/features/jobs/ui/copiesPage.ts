@@ -1,0 +1,83 @@
+import * as vscode from 'vscode';
+import { formatBytes, listOf, plural } from '../../../base/text';
+import { gridOf, type ColumnOf } from '../../../model/view/cells';
+import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
+import type { ActionLook, Page } from '../../../workbench/panels/page';
+import { restoredShare, type CopyState } from './copyState';
+import { onRow, recordTabs } from './jobLists';
+import type { JobOffers } from './jobOffers';
+import type { JobWatch } from '../../../workbench/writes/jobWatch';
+
+type CopyRow = SafetyCopy & { standing: CopyState | undefined };
+
+function stateOf({ standing }: CopyRow): string | null {
+  if (!standing) return null;
+  if (standing.latestRestore) return standing.taken > 0 ? restoredShare(standing) : 'Restored';
+  return standing.restorable ? 'Can be restored' : 'Nothing is missing';
+}
+
+const columns: ColumnOf<CopyRow>[] = [
+  { label: 'Taken', format: 'time', cell: (copy) => Date.parse(copy.createdAt) },
+  { label: 'Queue', width: 20, cell: (copy) => listOf(copy.queues) },
+  { label: 'Connection', width: 10, cell: (copy) => copy.connection },
+  { label: 'Messages', format: 'count', cell: (copy) => copy.messages },
+  { label: 'State', width: 14, cell: stateOf },
+  { label: 'Size', format: 'bytes', cell: (copy) => copy.bytes },
+  { label: 'Kept until', format: 'time', cell: (copy) => Date.parse(copy.expiresAt) },
+];
+
+const heading = { kind: 'Record of changes', title: 'Safety Copies' };
+
+export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
+  return {
+    id: 'copies',
+    identity: [],
+    heading: () => heading,
+    polls: () => false,
+    initialState: () => ({}),
+    follow: (_, redraw) => watch.follow(undefined, redraw),
+    async render(page) {
+      if (page.cause !== 'change') await watch.readAll();
+      const { copies } = page.services.writes;
+      const known = await offers.of(
+        watch.jobs.filter(({ safetyCopy }) => safetyCopy),
+        watch.jobs,
+      );
+      const all = (await copies.list()).map((copy) => ({
+        ...copy,
+        standing: known.find(({ job }) => job.id === copy.job)?.standing,
+      }));
+      const used = all.reduce((sum, { bytes }) => sum + bytes, 0);
+      const limits = page.action({ label: 'Change the Limits', icon: 'gear', look: 'icon' }, () =>
+        vscode.commands.executeCommand('workbench.action.openSettings', 'queuescope.safetyCopies'),
+      );
+      const text = `${plural(all.length, 'copy', 'copies')}, ${formatBytes(used)} of ${formatBytes(copies.mostBytes)}. None goes before its time unless you give it up.`;
+      const only = all.filter(({ standing }) => standing?.restorable).map(({ job }) => job);
+      const onRestorable = (look: ActionLook, name: string) => ({ ...onRow(page, look, name), only });
+      return {
+        ...heading,
+        tabs: recordTabs(page),
+        blocks: [
+          { type: 'toolbar', text, actions: [limits] },
+          {
+            type: 'table',
+            id: 'Safety copies',
+            empty: 'There is no safety copy. One is kept before messages are removed, so that they can be restored.',
+            open: onRow(page, { label: 'Open the Job' }, 'readJob'),
+            rowActions: [
+              onRestorable({ label: 'Restore…', icon: 'discard', look: 'icon' }, 'restore'),
+              onRestorable({ label: 'Restore To…', icon: 'arrow-right', look: 'menu' }, 'restoreTo'),
+              onRow(page, { label: 'Export…', icon: 'export', look: 'menu' }, 'exportSafetyCopy'),
+              onRow(
+                page,
+                { label: 'Discard Copy…', icon: 'trash', look: 'menu', destructive: true },
+                'discardSafetyCopy',
+              ),
+            ],
+            ...gridOf(columns, all, ({ job }) => job),
+          },
+        ],
+      };
+    },
+  };
+}

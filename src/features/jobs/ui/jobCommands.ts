@@ -1,0 +1,115 @@
+import * as vscode from 'vscode';
+import { placeOf } from '../../../model/connection/writePolicy';
+import { hasEnded, type Job } from '../../../model/job';
+import type { Invocation } from '../../../workbench/commands/invocation';
+import type { Ui } from '../../../workbench/feature';
+import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
+import type { Writing } from '../../../workbench/writes/writing';
+import { markdownOf } from './jobMarkdown';
+import type { JobOffers } from './jobOffers';
+import { askConnection, askJob, timeOf } from './jobQuestions';
+import { openJob } from '../../../workbench/writes/jobRoute';
+import type { JobWatch } from '../../../workbench/writes/jobWatch';
+
+const titleOn = (job: Job) => `${job.title} on ${placeOf({ name: job.connection, environment: job.environment })}`;
+
+export function addJobCommands(
+  { commands, panels, services }: Ui,
+  writing: Writing,
+  watch: JobWatch,
+  offers: JobOffers,
+): vscode.Disposable {
+  const { writes } = services;
+  const { jobs } = writes;
+
+  const askAmong = (call: Invocation, placeholder: string, none: string, fits: (job: Job) => boolean = () => true) =>
+    askJob(call, placeholder, none, async () => (await jobs.list()).filter(fits));
+  /** Its links lead through the connection that now reaches its broker. */
+  const show = async (call: Invocation) => {
+    const job = await jobs.get(call.text('job') ?? '');
+    const found = await writes.connections.find(job);
+    openJob(panels, found === undefined ? job : await writes.connections.reach(job, found));
+  };
+  const runNow = (job: Job) => {
+    openJob(panels, job);
+    return jobs.runNow(job.id, { signal: new AbortController().signal, interactive: true });
+  };
+  const noJobs = 'There are no jobs yet.';
+  const directly = {
+    around: (call: Invocation, run: (caller: Invocation['caller']) => Promise<unknown>) => run(call.caller),
+  };
+  const opens = (page: string) => ({ ask: () => Promise.resolve(), show: () => panels.open({ page }), ...directly });
+
+  commands.present('listJobs', opens('jobs'));
+  commands.present('listSafetyCopies', opens('copies'));
+  commands.present('readAudit', opens('audit'));
+  commands.present('readJob', { ...directly, ask: (call) => askAmong(call, 'Open which job?', noJobs), show });
+  commands.present('cancelJob', {
+    ...directly,
+    ask: (call) => askAmong(call, 'Cancel which job?', 'No job is running or scheduled.', (job) => !hasEnded(job)),
+  });
+  commands.present('reconcileJob', {
+    async ask(call) {
+      const isUnsettled = (job: Job) => hasEnded(job) && job.unknown > 0;
+      await askConnection(
+        call,
+        writes,
+        await askAmong(call, 'Reconcile which job?', 'No job has an unknown outcome.', isUnsettled),
+      );
+    },
+    show,
+  });
+  commands.present('resumeJob', {
+    async ask(call) {
+      const resumable = async () =>
+        (await offers.all(({ status }) => status !== 'completed'))
+          .filter((offer) => offer.resumable)
+          .map(({ job }) => job);
+      await askConnection(
+        call,
+        writes,
+        await askJob(call, 'Resume which job?', 'No job has anything left to do.', resumable),
+      );
+    },
+    around: (call, run) => writing.follow(writing.requestOf(call.text('job') ?? '') ?? {}, run),
+  });
+
+  commands.add('runForReal', async (call) => {
+    const none = 'No dry run has been made in this window.';
+    const id = await askAmong(call, 'Run which dry run for real?', none, (job) => jobs.canRunForReal(job.id));
+    return writing.follow({ ...writing.requestOf(id), dryRun: undefined }, (caller) => jobs.runForReal(id, caller));
+  });
+  commands.add('runJobNow', async (call) => {
+    const id = await askAmong(call, 'Run which job now?', 'No job is scheduled.', (job) => job.status === 'scheduled');
+    const job = await jobs.get(id);
+    const agreed = await confirm(`${titleOn(job)} now?`, `It was scheduled for ${timeOf(job.at)}.`, 'Run Now');
+    return agreed && runNow(job);
+  });
+  commands.add('copyJobReport', async (call) => {
+    const near = panels.activeRoute;
+    if (near?.page === 'job') call.args.job ??= near.job;
+    const text = markdownOf(await jobs.report(await askAmong(call, 'Copy the report of which job?', noJobs)));
+    await vscode.env.clipboard.writeText(text);
+    if (!call.quiet) void inform('The report is on the clipboard, as Markdown.');
+    return text;
+  });
+
+  const asked = new Set<string>();
+  const askAboutMissed = async (job: Job) => {
+    if (asked.has(job.id)) return;
+    asked.add(job.id);
+    watch.touch(job.id);
+    const text = `A job missed its time, ${timeOf(job.at)}, and has not run: ${titleOn(job)}.`;
+    const answer = await warn(text, 'Show Job', 'Run Now', 'Cancel Job');
+    if (answer === 'Show Job') openJob(panels, job);
+    else if (answer === 'Run Now') await runNow(job);
+    else if (answer === 'Cancel Job') await jobs.cancel(job.id);
+  };
+  const onMissed = (job: Job) => void askAboutMissed(job).catch(showError);
+  // The schedule may have found some before these screens were there to hear of it.
+  jobs.missed().then(
+    (missed) => missed.filter((job) => !hasEnded(job) && services.registry.find(job.connectionId)).forEach(onMissed),
+    () => undefined,
+  );
+  return jobs.onDidMiss(onMissed);
+}

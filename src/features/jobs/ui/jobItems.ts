@@ -1,0 +1,107 @@
+import { itemOutcomes, type ItemOutcome, type Job, type JobItem } from '../../../model/job';
+import { formatCount } from '../../../base/text';
+import { gridOf, queueLink, type Badge, type ColumnOf } from '../../../model/view/cells';
+import type { Block } from '../../../model/panel/view';
+import { textOf, type PageContext } from '../../../workbench/panels/page';
+import { lastOffset, pagerOf } from '../../../workbench/panels/pager';
+import { capitalised, nameOfItem, outcomeWord } from '../../../workbench/writes/jobWords';
+
+export interface ItemsState {
+  text: string;
+  outcome?: ItemOutcome;
+  offset: number;
+}
+
+const marks: Record<ItemOutcome, Omit<Badge, 'label'> | undefined> = {
+  done: undefined,
+  pending: undefined,
+  skipped: { tone: 'warning', icon: 'debug-step-over' },
+  failed: { tone: 'error', icon: 'error' },
+  unknown: { tone: 'error', icon: 'question' },
+};
+
+export function isLong({ planned }: Job): boolean {
+  return (planned ?? 0) > 5;
+}
+
+function filterForm(page: PageContext<ItemsState>, job: Job): Block {
+  const { state } = page;
+  const outcomes = itemOutcomes.filter((outcome) => job[outcome] > 0 || outcome === state.outcome);
+  const label = (outcome: ItemOutcome) => `${capitalised(outcomeWord(job, outcome))} (${formatCount(job[outcome])})`;
+  return {
+    type: 'form',
+    id: 'Filter the items',
+    inline: true,
+    eager: true,
+    fields: [
+      { id: 'text', kind: 'text', label: 'Text', wide: true, value: state.text, placeholder: 'Id, target or reason' },
+      {
+        id: 'outcome',
+        kind: 'select',
+        label: 'Outcome',
+        value: state.outcome ?? '',
+        options: [{ value: '', label: 'Every outcome' }, ...outcomes.map((value) => ({ value, label: label(value) }))],
+      },
+    ],
+    actions: [
+      page.action({ label: 'Filter' }, ({ values }) => {
+        const outcome = itemOutcomes.find((each) => each === values.outcome);
+        Object.assign(state, { text: textOf(values, 'text').trim(), outcome, offset: 0 });
+      }),
+    ],
+  };
+}
+
+/** One page of a job's items, problems first. The filter covers all of them, however many there are. */
+export async function itemBlocks(page: PageContext<ItemsState>, job: Job): Promise<Block[]> {
+  const { state, services } = page;
+  if (!job.planned) return [];
+  const limit = services.preferences.pageSize;
+  const query = { limit, text: state.text || undefined, outcomes: state.outcome && [state.outcome] };
+  const find = () => services.writes.jobs.items(job.id, { ...query, offset: state.offset });
+  let { items, total } = await find();
+  if (items.length === 0 && state.offset > 0) {
+    state.offset = lastOffset(total, limit);
+    ({ items, total } = await find());
+  }
+
+  const outcomeCell = ({ outcome }: JobItem) => {
+    const [label, mark] = [capitalised(outcomeWord(job, outcome)), marks[outcome]];
+    return mark ? { value: null, badges: [{ label, ...mark }] } : label;
+  };
+  const where = (key: keyof JobItem, column: ColumnOf<JobItem>) => (items.some((item) => item[key]) ? [column] : []);
+  const columns: ColumnOf<JobItem>[] = [
+    { label: job.onMessages ? 'Message' : 'Item', format: job.onMessages ? 'code' : 'text', cell: nameOfItem },
+    { label: 'Outcome', cell: outcomeCell, width: 12 },
+    // A message that reached several queues has a list of them.
+    ...where('target', {
+      label: 'To',
+      cell: ({ target }) => (target?.includes(' and ') ? target : queueLink(target || null)),
+    }),
+    ...where('reason', {
+      label: 'Why',
+      width: 24,
+      cell: ({ reason }) => (reason ? { value: capitalised(reason), hint: reason } : ''),
+    }),
+  ];
+  return [
+    ...(isLong(job) ? [filterForm(page, job)] : []),
+    {
+      type: 'table',
+      id: 'Items',
+      title: isLong(job) ? undefined : job.onMessages ? 'Messages' : 'Items',
+      fixed: true,
+      empty: 'No item matches the filter.',
+      ...gridOf(columns, items, ({ index }) => String(index)),
+      pager: isLong(job)
+        ? pagerOf(page, {
+            offset: state.offset,
+            shown: items.length,
+            total,
+            more: state.offset + items.length < total,
+            moveTo: (to) => (state.offset = to === 'last' ? lastOffset(total, limit) : to),
+          })
+        : undefined,
+    },
+  ];
+}

@@ -1,0 +1,50 @@
+import type { Job } from '../../../model/job';
+import { gridOf, type ColumnOf } from '../../../model/view/cells';
+import type { ActionLook, Drawing, Page } from '../../../workbench/panels/page';
+import type { JobWatch } from '../../../workbench/writes/jobWatch';
+import { leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+
+/** The three records of what was written, as tabs of one another. */
+export function recordTabs({ route }: Drawing) {
+  const tabs = { jobs: 'Jobs', copies: 'Safety copies', audit: 'Audit trail' };
+  return Object.entries(tabs).map(([page, label]) => ({ label, link: { page }, current: page === route.page }));
+}
+
+export const onRow = (page: Drawing, look: ActionLook, name: string) =>
+  page.command(look, name, ({ rows: [job] }) => ({ job }));
+
+const jobColumns: ColumnOf<Job>[] = [
+  { label: 'Created', format: 'time', cell: (job) => Date.parse(job.createdAt) },
+  { label: 'Job', width: 30, cell: (job) => job.title },
+  {
+    label: 'Status',
+    width: 14,
+    cell(job) {
+      const badge = leftPaused(job).length > 0 ? pausedBadge : statusBadge(job);
+      return job.status === 'completed' && badge !== pausedBadge ? badge.label : { value: null, badges: [badge] };
+    },
+  },
+  { label: 'Result', cell: (job) => (job.status === 'scheduled' ? null : tallyOf(job)) },
+  { label: 'Connection', width: 10, cell: (job) => job.connection },
+  { label: 'Reason', cell: (job) => job.reason },
+  { label: 'Change', width: 10, cell: (job) => job.changeReference },
+];
+
+export function jobsPage(watch: JobWatch): Page {
+  const heading = { kind: 'Record of changes', title: 'Jobs' };
+  return {
+    id: 'jobs',
+    identity: [],
+    heading: () => heading,
+    polls: () => false,
+    initialState: () => ({}),
+    follow: (_, redraw) => watch.follow(undefined, redraw),
+    async render(page) {
+      if (page.cause !== 'change') await watch.readAll();
+      const open = onRow(page, { label: 'Open the Job' }, 'readJob');
+      const table = { open, ...gridOf(jobColumns, watch.jobs, ({ id }) => id) };
+      const empty = 'There are no jobs yet. Every change to a broker is one.';
+      return { ...heading, tabs: recordTabs(page), blocks: [{ type: 'table', id: 'Jobs', empty, ...table }] };
+    },
+  };
+}

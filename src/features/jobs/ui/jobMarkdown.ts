@@ -1,0 +1,56 @@
+import { placeOf } from '../../../model/connection/writePolicy';
+import type { JobReport } from '../../../model/job';
+import { clip, formatCount, revealControls } from '../../../base/text';
+import { formatTime } from '../../../base/time';
+import { nameOfItem, outcomeWord, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+
+/** Names and reasons come from brokers and users, and must not become links, markup or table cells in a ticket. */
+function plain(text: string): string {
+  return revealControls(clip(text, 1000))
+    .replace(/[\\`*_[\]<>|~&$@#]/g, '\\$&')
+    .replace(/:(?=\/\/)|(?<=\bwww)\./gi, '\\$&');
+}
+
+function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => '---'), ...rows.map((row) => row.map(plain))]
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
+}
+
+/** A report for a ticket. Like the job itself, it holds no body, property value or selector. */
+export function markdownOf(report: JobReport): string {
+  const time = (iso: string | null) => iso && formatTime(Date.parse(iso), 'utc');
+  const facts = {
+    Status: report.dryRun ? 'Dry run: nothing was changed' : statusBadge(report).label,
+    Result: report.planned === null ? null : `${tallyOf(report)} (of ${formatCount(report.planned)})`,
+    Connection: placeOf({ name: report.connection, environment: report.environment }),
+    Node: report.node,
+    Queue: report.queue,
+    Chosen: report.chosen,
+    'Rate limit': report.ratePerSecond === null ? null : `${report.ratePerSecond} a second`,
+    Reason: report.reason,
+    'Change reference': report.changeReference,
+    'Scheduled for': time(report.at),
+    Started: time(report.startedAt),
+    Ended: time(report.endedAt),
+    Job: report.id,
+  };
+  const { items } = report;
+  const rows = items.map((item) => [
+    nameOfItem(item),
+    outcomeWord(report, item.outcome),
+    item.target ?? '',
+    item.reason ?? '',
+  ]);
+  const parts = [
+    `### ${report.dryRun ? 'Dry run: ' : ''}${plain(report.title)}`,
+    Object.entries(facts)
+      .flatMap(([label, value]) => (value ? `- **${label}:** ${plain(value)}` : []))
+      .join('\n'),
+    ...report.notes.map((note) => `> ${plain(note)}`),
+    items.length > 0 && table([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], rows),
+    items.length < (report.planned ?? 0) &&
+      `The table holds ${formatCount(items.length)} of ${formatCount(report.planned)} items, problems first.`,
+  ];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}

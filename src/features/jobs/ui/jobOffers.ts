@@ -1,0 +1,48 @@
+import { hasEnded, type Job } from '../../../model/job';
+import type { Writes } from '../../../engine/writes/compose';
+import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
+import { standingOf, type CopyState } from './copyState';
+
+/** What can still be done about a job. */
+export interface JobOffer {
+  job: Job;
+  resumable: boolean;
+  copy: SafetyCopy | undefined;
+  /** For a job that kept a safety copy, even one that has gone. */
+  standing: CopyState | undefined;
+}
+
+/** Keeps its answers until a job changes, since each may read a long journal. */
+export class JobOffers {
+  private readonly known = new Map<string, { key: string; offer: JobOffer }>();
+
+  constructor(private readonly writes: Pick<Writes, 'jobs' | 'copies'>) {}
+
+  /** `all` is every job, newest first. */
+  async of(wanted: readonly Job[], all: readonly Job[]): Promise<JobOffer[]> {
+    const copies = wanted.some((job) => job.safetyCopy && hasEnded(job)) ? await this.writes.copies.list() : [];
+    const offers: JobOffer[] = [];
+    for (const job of wanted) {
+      const copy = copies.find((each) => each.job === job.id);
+      const key = JSON.stringify([job, copy, all.filter(({ subject }) => subject === job.id)]);
+      const known = this.known.get(job.id);
+      const offer = known?.key === key ? known.offer : await this.read(job, copy, all);
+      this.known.set(job.id, { key, offer });
+      offers.push(offer);
+    }
+    return offers;
+  }
+
+  /** Of every job, newest first. */
+  async all(fits: (job: Job) => boolean): Promise<JobOffer[]> {
+    const all = await this.writes.jobs.list();
+    return this.of(all.filter(fits), all);
+  }
+
+  private async read(job: Job, copy: SafetyCopy | undefined, all: readonly Job[]): Promise<JobOffer> {
+    const { jobs } = this.writes;
+    if (!hasEnded(job)) return { job, resumable: false, copy: undefined, standing: undefined };
+    const resumable = job.status !== 'completed' && (await jobs.canResume(job.id));
+    return { job, resumable, copy, standing: job.safetyCopy ? await standingOf(jobs, all, job, copy) : undefined };
+  }
+}

@@ -1,0 +1,127 @@
+import * as vscode from 'vscode';
+import type { Subscription } from '../../../base/emitter';
+import { hasEnded, type Job } from '../../../model/job';
+import { clip, formatCount, listOf, plural, revealControls } from '../../../base/text';
+import { formatTime } from '../../../base/time';
+import type { Tone } from '../../../model/view/cells';
+import type { Writes } from '../../../engine/writes/compose';
+import { withoutIcons } from '../../../workbench/prompts/plainText';
+import { setting } from '../../../workbench/settings';
+import { restoredShare } from './copyState';
+import type { JobOffer, JobOffers } from './jobOffers';
+import type { JobWatch } from '../../../workbench/writes/jobWatch';
+import { isMissed, leftPaused, pausedBadge, settledOf, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+
+/** It is also the argument of the commands in its menu. */
+type JobRow = { job: string };
+
+const mostRows = 50;
+const colours: Partial<Record<Tone, string>> = { error: 'list.errorForeground', warning: 'list.warningForeground' };
+
+function summaryOf(job: Job): string {
+  if (job.status === 'running') return `${formatCount(settledOf(job))} of ${formatCount(job.planned)}`;
+  const { label } = statusBadge(job);
+  if (job.status === 'scheduled')
+    return `${label.toLowerCase()}, ${formatTime(Date.parse(job.at ?? ''), setting('timeZone'))}`;
+  if (!job.onMessages) return label.toLowerCase();
+  return job.status === 'completed' && !job.dryRun ? tallyOf(job) : `${label.toLowerCase()}: ${tallyOf(job)}`;
+}
+
+/** The Jobs view: what runs, waits or has left a queue paused first, then the latest that have ended. */
+export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = vscode.window.createTreeView<JobRow>('queuescope.jobs', { treeDataProvider: this });
+  private readonly subscriptions: vscode.Disposable;
+  private following: Subscription | undefined;
+  private shown = new Map<string, JobOffer>();
+
+  constructor(
+    private readonly watch: JobWatch,
+    private readonly writes: Pick<Writes, 'jobs'>,
+    private readonly offers: JobOffers,
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      this.view,
+      this.view.onDidChangeVisibility(() => this.followWhileVisible()),
+      // The user may have started a job in the window that they come from.
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.followWhileVisible()),
+      watch.onDidChange(() => this.redraw()),
+    );
+    this.followWhileVisible();
+  }
+
+  async getChildren(): Promise<JobRow[]> {
+    const { jobs } = this.watch;
+    const isUrgent = (job: Job) => !hasEnded(job) || leftPaused(job).length > 0;
+    const listed = [...jobs.filter(isUrgent), ...jobs.filter((job) => !isUrgent(job)).slice(0, mostRows)];
+    this.shown = new Map((await this.offers.of(listed, jobs)).map((offer) => [offer.job.id, offer]));
+    this.view.description = jobs.length > listed.length ? `latest ${listed.length} of ${jobs.length}` : undefined;
+    return listed.map(({ id }) => ({ job: id }));
+  }
+
+  getTreeItem(row: JobRow): vscode.TreeItem {
+    const offer = this.shown.get(row.job);
+    if (!offer) return { label: row.job };
+    const { job, copy, standing } = offer;
+    const paused = leftPaused(job);
+    const { label: status } = statusBadge(job);
+    const { icon, tone } = paused.length > 0 ? pausedBadge : statusBadge(job);
+    const colour = tone && colours[tone];
+    // A long title pushes the description out of sight.
+    const share =
+      job.status === 'running' && job.planned ? `${Math.floor((settledOf(job) / job.planned) * 100)}% ` : '';
+    const label = withoutIcons((paused.length > 0 ? `Left ${listOf(paused)} paused: ` : share) + job.title);
+    const restored = standing?.latestRestore && standing.taken > 0 ? [restoredShare(standing)] : [];
+    const description = withoutIcons([...restored, summaryOf(job), job.connection].join(' · '));
+    const lines = [
+      `${job.title} on "${job.connection}"`,
+      `${status}: ${tallyOf(job)}`,
+      ...restored,
+      formatTime(Date.parse(job.createdAt), setting('timeZone')),
+    ];
+    const words = [
+      'job',
+      job.status,
+      this.writes.jobs.canRunForReal(job.id) && 'dryRun',
+      hasEnded(job) && job.unknown > 0 && 'unsettled',
+      offer.resumable && 'resumable',
+      paused.length > 0 && 'leftPaused',
+      copy && 'copied',
+      standing?.restorable && 'restorable',
+    ];
+    return {
+      id: job.id,
+      label,
+      description,
+      iconPath: new vscode.ThemeIcon(
+        job.status === 'running' ? 'sync~spin' : icon,
+        colour ? new vscode.ThemeColor(colour) : undefined,
+      ),
+      tooltip: [...lines, ...(job.reason ? [`Reason: ${job.reason}`] : []), ...job.notes]
+        .map((line) => revealControls(clip(line, 600)))
+        .join('\n'),
+      accessibilityInformation: { label: `${label}, ${description}` },
+      contextValue: words.filter(Boolean).join(' '),
+      command: { title: 'Open', command: 'queuescope.readJob', arguments: [row] },
+    };
+  }
+
+  dispose(): void {
+    this.following?.dispose();
+    this.subscriptions.dispose();
+  }
+
+  private redraw(): void {
+    const value = this.watch.jobs.filter((job) => job.status === 'running' || isMissed(job) || job.paused).length;
+    this.view.badge =
+      value > 0 ? { value, tooltip: `${plural(value, 'job')} running, missed or with a queue left paused` } : undefined;
+    this.changed.fire();
+  }
+
+  private followWhileVisible(): void {
+    this.following?.dispose();
+    this.following = this.view.visible ? this.watch.follow(undefined, () => undefined) : undefined;
+    if (this.view.visible) this.watch.readAll().catch(() => (this.view.message = 'The jobs cannot be read.'));
+  }
+}

@@ -1,0 +1,21 @@
+import * as vscode from 'vscode';
+import type { Ui } from '../../../workbench/feature';
+
+/** Get Started, and the buttons of its steps. */
+export function addWalkthrough({ commands, context, panels, services }: Ui): void {
+  commands.add('getStarted', async () => {
+    const open = () =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
+    // The first opening in a window only makes the editor load the walkthroughs of extensions (VS Code 1.114).
+    await open();
+    await open();
+  });
+
+  // The steps invite a retry, so they must never land on one of the user's own brokers.
+  commands.add('showInLab', async (call) => {
+    const lab = () => services.registry.list().find(({ source }) => source === 'lab');
+    if (!lab()) await vscode.commands.executeCommand('queuescope.startLab');
+    const connection = lab()?.id;
+    if (connection) panels.open({ page: call.text('page') ?? 'queue', connection, queue: call.text('queue') });
+  });
+}

@@ -1,0 +1,77 @@
+/** Which messages of a safety copy are missing from the broker: those that its job took, and no restore has put back. */
+import { settle, unwrap } from '../../base/errors';
+import { isHalfMoved, type Job, type JobItem } from '../../model/job';
+import type { Queue } from '../../model/topology';
+import type { Ledger } from '../../engine/jobs/ledger';
+import { accountedForByOthers, moves } from '../../engine/jobs/otherJobs';
+import type { Manifest } from '../../engine/copies/safetyCopies';
+import type { ActionContext, PlannedItem } from '../../engine/writes/action';
+import type { ActionParts } from '../../engine/writes/actionParts';
+import { placesOf } from './reconcile';
+
+/** A message that is to go back. `item` is its place in the job that removed it, and `queue` its queue's in the copy. */
+export interface Missing extends PlannedItem {
+  item: number;
+  queue: number;
+  /** It left its queue, but whether that job took it is not known. */
+  doubtful: boolean;
+  /** An earlier restore may have put it back. */
+  mayBeBack: boolean;
+  /** It is not in the copy yet, but on the queue where its job had set it aside. */
+  isAside: boolean;
+}
+
+/** A moved message is missing only where the move failed. Reconciling gives a reason with each `done` that it infers. */
+export function wasTaken({ action }: Pick<Job, 'action'>, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
+  if (item.outcome === 'unknown') return true;
+  return moves.includes(action) ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
+}
+
+export async function findQueue({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal) {
+  const found = await settle(reads.inventory.queue(name, signal, scope ?? null));
+  return !found.ok && found.error.kind === 'not-found' ? undefined : unwrap(found);
+}
+
+export async function missingFrom(
+  context: ActionContext,
+  { copies, store }: Pick<ActionParts, 'copies' | 'store'>,
+  { job, ledger }: { job: Job; ledger: Ledger },
+  { queues }: Manifest,
+  restored: ReadonlyMap<string, boolean>,
+): Promise<Missing[]> {
+  const isHome = job.broker === context.session.identity.id;
+  const missing: Missing[] = [];
+  const copied = new Set<number>();
+  const add = (item: number, queue: number, isAside: boolean) => {
+    const taken = ledger.item(item);
+    const { outcome, reason, messageId, brokerId } = taken;
+    const ref = `${job.id}.${item}`;
+    if (!(isAside || wasTaken(job, taken)) || restored.get(ref)) return;
+    const doubtful = !isAside && (outcome !== 'done' || reason !== undefined);
+    missing.push({ item, queue, ref, messageId, brokerId, doubtful, mayBeBack: restored.has(ref), isAside });
+  };
+  for await (const { item, queue } of copies.read(job.id)) {
+    copied.add(item);
+    add(item, queue, false);
+  }
+  const aside = new Set(isHome ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
+  for (const { index, brokerId = '', outcome, label } of aside.size > 0 ? ledger.all() : []) {
+    const place = queues.findIndex(({ name }) => label === `in ${name}`);
+    if (outcome !== 'skipped' && !copied.has(index) && aside.delete(brokerId)) add(index, Math.max(0, place), true);
+  }
+  if (!missing.some(({ doubtful }) => doubtful)) return missing;
+
+  const elsewhere = await accountedForByOthers(store, job);
+  const stayed = new Set(missing.filter(({ doubtful, brokerId = '' }) => doubtful && elsewhere.has(brokerId)));
+  for (const [place, queue] of queues.entries()) {
+    // A number means another message on another broker.
+    const doubtful = missing.filter(
+      (each) => each.doubtful && each.queue === place && (isHome || !/^\d+$/.test(each.brokerId ?? '')),
+    );
+    if (doubtful.length === 0 || !(await findQueue(context, queue, context.signal))) continue;
+    const ids = new Set(doubtful.map(({ brokerId = '' }) => brokerId));
+    const places = await placesOf(context, queue.name, ids, queue.scope);
+    for (const each of doubtful) if (places.has(each.brokerId ?? '')) stayed.add(each);
+  }
+  return missing.filter((each) => !stayed.has(each));
+}

@@ -1,0 +1,145 @@
+/** Settles unknown outcomes by looking where the messages are now. Nothing here changes the broker. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RowsRequest } from '../../model/capabilities/browsing';
+import { QueuescopeError, settle, unwrap } from '../../base/errors';
+import { done, failed, halfMoved, setAside, skipped, unknown, type ItemResult, type JobItem } from '../../model/job';
+import type { MessageRow } from '../../model/message/message';
+import type { Queue } from '../../model/topology';
+import { moves } from '../../engine/jobs/otherJobs';
+import type { MessagePlace } from '../../engine/reads/refs';
+import type { Action, ActionContext } from '../../engine/writes/action';
+import { arrivalsOf, asBefore, featureless } from '../../engine/writes/tracing';
+import { singleMessages } from './capability';
+
+type Reconcile = NonNullable<Action['reconcile']>;
+
+const settleMs = 300;
+const mostLooks = 20;
+
+/** Where on the queue each of these broker ids is. One that is missing has left it. */
+export async function placesOf(context: ActionContext, name: string, ids: ReadonlySet<string>, scope?: string) {
+  const { reads, signal } = context;
+  const { browsing } = singleMessages(context);
+  const queue = await reads.inventory.queue(name, signal, scope);
+  const places = new Map<string, MessagePlace>();
+  const note = (place: MessagePlace, rows: MessageRow[]) => {
+    // A job that ran through management alone knows a message by the id that management does.
+    for (const { brokerId, locator } of rows) {
+      for (const id of [brokerId, locator?.id]) if (id !== undefined && ids.has(id)) places.set(id, place);
+    }
+  };
+  // A message that was within a fixed head has only moved forward since. What memory shows can shrink.
+  const onShort: RowsRequest['onShort'] = ({ why, recedes }) => {
+    if (recedes) throw new QueuescopeError('limit', why);
+  };
+  for await (const page of browsing.rows(queue, { onShort }, signal)) note('waiting', page);
+  if (queue.scheduledCount !== 0)
+    note(
+      'scheduled',
+      ((await browsing.scheduled?.(queue, signal)) ?? []).map(({ row }) => row),
+    );
+  if (queue.consumerCount)
+    note(
+      'in-flight',
+      ((await browsing.inFlight?.(queue, signal)) ?? []).map(({ row }) => row),
+    );
+  return places;
+}
+
+/** The broker goes on with a request whose connection was cut, so this looks until two looks agree. */
+async function placesAtRest(
+  context: ActionContext,
+  name: string,
+  items: readonly JobItem[],
+): Promise<Map<string, MessagePlace>> {
+  const ids = new Set(items.flatMap(({ brokerId }) => brokerId ?? []));
+  let before = await placesOf(context, name, ids);
+  for (let looks = 1; looks < mostLooks; looks++) {
+    await sleep(settleMs, undefined, { signal: context.signal });
+    const now = await placesOf(context, name, ids);
+    if (now.size === before.size && [...now].every(([id, place]) => before.get(id) === place)) return now;
+    before = now;
+  }
+  throw new QueuescopeError('unsafe', `These messages are still leaving ${name}.`, {
+    nextStep: 'Reconcile again in a moment.',
+  });
+}
+
+/** For a write that takes messages off their queue. A moved one is done only once it has been seen where it went. */
+export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
+  return async (context, job, items) => {
+    const { queue } = job;
+    if (queue === null || !items.some(({ brokerId }) => brokerId)) return items.map(asBefore);
+    const places = await placesAtRest(context, queue, items);
+    const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
+    const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
+    const aside = new Set(how === 'removed' ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
+    // Otherwise a lookalike on the target would cost the original for good.
+    const canUndo = job.safetyCopy && !moves.includes(job.action);
+    const copied = await arrivalsOf(context, job, items);
+    return items.map((item, at): ItemResult => {
+      if (item.brokerId === undefined) return asBefore(item);
+      // A move that sends anew may have been cut off between its two halves.
+      if (item.outcome === 'failed')
+        return places.has(item.brokerId)
+          ? failed(item.reason ?? '')
+          : { ...done, reason: 'the original has since left' };
+      if (copied[at] && item.trace?.key === featureless && !canUndo && places.has(item.brokerId))
+        return unknown(
+          `it is still on ${queue}, and has no id to tell whether a message like it on the target is its copy`,
+        );
+      if (copied[at] || item.isCopied) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
+      if (item.trace && copied[at] === null && places.has(item.brokerId))
+        return unknown(`it is still on ${queue}, but a consumer may have taken a copy from where it was to go`);
+      if (places.has(item.brokerId)) return skipped(`not done: it is still on ${queue}`);
+      if (aside.has(item.brokerId)) return setAside;
+      if (!arrived) return { ...done, reason: `it is no longer on ${queue}` };
+      if (arrived.has(item.brokerId)) return done;
+      return unknown(`it has left ${queue}, but is not waiting where it was to go; a consumer may have taken it`);
+    });
+  };
+}
+
+/** The ids that these messages had on the source, for those that are now at their destination. */
+async function arrivals(context: ActionContext, source: string, items: readonly JobItem[]): Promise<Set<string>> {
+  const { reads, signal } = context;
+  const all = await reads.inventory.queues(signal);
+  const named = new Set(items.map(({ target }) => target));
+  let destinations: Queue[] = all.filter(({ name }) => named.has(name));
+  if (named.has(undefined)) {
+    const [detail] = await reads.monitoring.queueDetails([await reads.inventory.queue(source, signal)], signal);
+    const addresses = [detail?.deadLetterAddress, detail?.expiryAddress];
+    destinations = all.filter(({ address }) => address !== null && addresses.includes(address));
+  }
+  const ids = new Set<string>();
+  // One that is out of sight stays unknown.
+  const request = { selector: reads.monitoring.failedIn?.(source), onShort: () => undefined };
+  for (const destination of destinations) {
+    for await (const page of singleMessages(context).browsing.rows(destination, request, signal)) {
+      // A broker either keeps a moved message's id, or records the one that it had.
+      for (const { brokerId, origin, locator } of page) {
+        ids.add(origin?.brokerId ?? brokerId);
+        if (locator) ids.add(locator.id);
+      }
+    }
+  }
+  return ids;
+}
+
+export const reconcileDelivery: Reconcile = async (context, { queue }, items) => {
+  if (queue === null) return items.map(asBefore);
+  const places = await placesAtRest(context, queue, items);
+  return items.map((item) => {
+    if (item.brokerId === undefined) return asBefore(item);
+    return places.get(item.brokerId) === 'scheduled' ? skipped('not done: it is still scheduled') : done;
+  });
+};
+
+export const reconcileQueueDeletion: Reconcile = async (context, job, items) => {
+  await sleep(settleMs, undefined, { signal: context.signal });
+  const found = await settle(context.reads.inventory.queue(job.queue ?? '', context.signal));
+  if (!found.ok && found.error.kind === 'not-found') return items.map(() => done);
+  unwrap(found);
+  // A client may have created it anew, which only its messages can show.
+  return reconcileDeparture('removed')(context, job, items);
+};

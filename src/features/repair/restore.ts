@@ -1,0 +1,256 @@
+import * as z from 'zod';
+import { restores, type MessageWrites, type Restoring } from '../../model/capabilities/messageWrites';
+import { QueuescopeError } from '../../base/errors';
+import { hasEnded, type Job } from '../../model/job';
+import { listOf, plural } from '../../base/text';
+import type { Queue } from '../../model/topology';
+import { nameArgument } from '../../engine/commands/command';
+import type { JobRun } from '../../engine/jobs/jobRun';
+import { moves, restoredBy, restoresOf } from '../../engine/jobs/otherJobs';
+import type { CopiedMessage } from '../../engine/copies/copyFile';
+import type { Manifest } from '../../engine/copies/safetyCopies';
+import { defineAction, type Action, type ActionContext, type Plan } from '../../engine/writes/action';
+import { sentences } from '../../engine/writes/confirmation';
+import { isConsumed, whyNoPause } from '../../engine/writes/custody';
+import { reconcileArrival } from '../../engine/writes/tracing';
+import type { ActionParts } from '../../engine/writes/actionParts';
+import { sendingOf } from '../send/input';
+import { needing } from './capability';
+import { nameOf } from './entry';
+import { findQueue, missingFrom, type Missing } from './missing';
+import { putBack } from './puttingBack';
+import { reconcileDeparture } from './reconcile';
+import { rateArgument } from './selection';
+import { findTarget, sendingTo } from './transfers';
+
+const requestSchema = z.object({ target: z.string().optional(), disables: z.array(z.string()).default([]) });
+
+export const restore = (parts: ActionParts): Action =>
+  defineAction({
+    ...needing('restore'),
+    name: 'restore',
+    words: { label: 'Restore', verb: 'restore', done: 'restored' },
+    arguments: {
+      job: nameArgument,
+      queue: z.string().nullable(),
+      target: nameArgument.optional(),
+      ratePerSecond: rateArgument,
+    },
+    flag: 'manage',
+    reason: 'guarded',
+    onJob: true,
+    about: ({ queue, job }) => ({ queue, subject: job }),
+    reconcile: reconcileArrival,
+    resume: ({ subject, queue, request }) => ({
+      args: { job: subject, queue, target: requestSchema.parse(request ?? {}).target },
+      afresh: true,
+    }),
+    plan: (context, { job, target }) => planRestore(context, parts, job, target),
+  });
+
+async function planRestore(context: ActionContext, parts: ActionParts, id: string, target?: string): Promise<Plan> {
+  const { copies, store, contents } = parts;
+  const { session } = context;
+  const writes = context.writes.messages;
+  if (!restores(writes))
+    throw new QueuescopeError('unsupported', `${session.identity.product} cannot put messages back.`);
+  const manifest = await copies.manifest(id);
+  const earlier = await settledRestores(context, parts, await store.get(id));
+  const source = await store.open(id);
+  const isHome = source.job.broker === session.identity.id;
+  const other = target === undefined ? undefined : await findTarget(context, target);
+  const isElsewhere = !isHome || manifest.queues.some(({ name }) => name !== (target ?? name));
+  if (isElsewhere) await contents.requireReadable(manifest, source.job, 'Restoring elsewhere');
+  const targets = manifest.queues.map((queue) => other ?? queue);
+  const restored = await restoredBy(store, earlier);
+  const missing = await missingFrom(context, parts, source, manifest, restored);
+  const unfinished = earlier.filter(({ status, resumedAs }) => status !== 'completed' && !resumedAs);
+  const homes = await surveyHomes(context, writes, { targets, missing, unfinished });
+  const leftPaused = unfinished.flatMap(({ paused = [] }) => paused);
+  if (missing.length + homes.absent.length + homes.disabled.length + leftPaused.length === 0) {
+    const why =
+      restored.size > 0
+        ? 'Its messages have been restored already.'
+        : 'It removed none of the messages that it copied.';
+    throw new QueuescopeError('invalid-input', `There is nothing to restore from the job ${id}. ${why}`);
+  }
+  const unique = [...new Set(targets)];
+  const doubtful = missing.filter((each) => each.doubtful).length;
+  const unsure = missing.filter((each) => each.mayBeBack).length;
+  const planOf = (repeats: boolean): Plan => {
+    const skip = repeats ? undefined : 'an earlier restore was cut off, and a consumer may have taken it since';
+    const items = missing.map((each) => ({
+      ...each,
+      target: targets[each.queue]?.name,
+      skip: each.mayBeBack ? skip : undefined,
+    }));
+    return {
+      title: `Restore ${plural(missing.length - (repeats ? 0 : unsure), 'message')} to ${listOf(unique.map(nameOf))}`,
+      notes: sentences(
+        isElsewhere && elsewhereNote(manifest, isHome),
+        restored.size > unsure && `This leaves out the ${plural(restored.size - unsure, 'message')} restored already.`,
+        'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
+        doubtful > 0 &&
+          `${plural(doubtful, 'message')} left the queue while the job's outcome was in doubt. Any that a consumer took will be repeated.`,
+        ...homes.notes,
+        leftPaused.length > 0 && `An earlier restore left ${listOf(leftPaused)} paused. It is resumed at the end.`,
+      ),
+      items,
+      chosen: 'a safety copy',
+      request: { target, disables: homes.disabled.map(({ name }) => name) },
+      continues: unfinished.map((job) => job.id),
+      destinations: isElsewhere && isHome ? sendingTo(unique, '').destinations : [],
+      needs: [
+        ...unique.map(({ name }) => ({ on: name, flag: 'manage' as const, purpose: 'Restore' })),
+        ...((isElsewhere && sendingTo(unique, 'Restoring elsewhere').needs) || []),
+      ],
+      async run(job) {
+        await copyAside(writes, parts, job, manifest, missing);
+        const lock = await copies.lock(id);
+        try {
+          const others = (await restoresOf(store, id)).filter((each) => each.id !== job.id);
+          if (JSON.stringify([...(await restoredBy(store, others))]) !== JSON.stringify([...restored]))
+            throw new QueuescopeError('unsafe', 'Another job has restored from this copy since the preview.');
+          const messages = inFormOf(context, writes, parts, manifest);
+          await withHomes(context, writes, job, homes, () =>
+            putBack(context, writes, job, { targets, paused: homes.paused, items, messages }),
+          );
+        } finally {
+          await lock.release();
+        }
+      },
+    };
+  };
+  const otherwise = { button: 'Restore the Skipped Too', plan: planOf(true) };
+  return { ...planOf(false), otherwise: unsure > 0 ? otherwise : undefined };
+}
+
+function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): string {
+  const from = `The copy was taken from ${listOf(queues.map(nameOf))} on "${connection}"`;
+  return isHome
+    ? `${from}, and its messages go to another queue.`
+    : `${from}. That was another broker, or this one under another host name.`;
+}
+
+/** The earlier restores of a job's copy, once all that the broker can tell of their outcomes is in their reports. */
+async function settledRestores(context: ActionContext, { store, aftermath }: ActionParts, source: Job): Promise<Job[]> {
+  const earlier = await restoresOf(store, source.id);
+  if (![source, ...earlier].every(hasEnded)) {
+    const which = hasEnded(source) ? 'A restore of this copy' : 'That job';
+    throw new QueuescopeError('invalid-input', `${which} is still running.`, {
+      nextStep: 'Wait for it, or cancel it.',
+    });
+  }
+  const isOpen = ({ unknown, broker }: Job) => unknown > 0 && broker === context.session.identity.id;
+  // What a move took is missing only if it did not arrive.
+  if (isOpen(source) && moves.includes(source.action))
+    await aftermath.reconcile(source.id, { reconcile: reconcileDeparture('moved') }, context);
+  for (const { id } of earlier.filter(isOpen)) await aftermath.reconcile(id, { reconcile: reconcileArrival }, context);
+  return restoresOf(store, source.id);
+}
+
+interface Homes {
+  absent: Queue[];
+  /** They take nothing while they are, so each is enabled for the restore. */
+  disabled: Queue[];
+  paused: Set<string>;
+  notes: string[];
+}
+
+async function surveyHomes(
+  context: ActionContext,
+  writes: Restoring,
+  { targets, missing, unfinished }: { targets: Queue[]; missing: Missing[]; unfinished: Job[] },
+): Promise<Homes> {
+  const homes: Homes = { absent: [], disabled: [], paused: new Set(), notes: [] };
+  const leftEnabled = unfinished.flatMap(({ request }) => requestSchema.parse(request ?? {}).disables);
+  for (const was of new Set(targets)) {
+    const now = await findQueue(context, was, context.signal);
+    const count = missing.filter(({ queue }) => targets[queue] === was).length;
+    const isDisabled = was.enabled === false && (!now || (now.enabled === false && count > 0));
+    if (isDisabled || leftEnabled.includes(was.name)) {
+      homes.disabled.push(now ?? was);
+      homes.notes.push(`${was.name} was disabled. It is enabled while its messages go back, and then disabled again.`);
+    }
+    if (!now) {
+      homes.absent.push(was);
+      homes.notes.push(
+        `${nameOf(was)} no longer exists, and will be made again as before${was.paused ? ', paused' : ''}.`,
+      );
+    } else if (count > 0) {
+      const asThen = isDisabled ? { ...now, enabled: true } : now;
+      homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal)).notes);
+      if (now.consumerCount && !(await whyNoPause(context, now))) homes.paused.add(now.name);
+      if (homes.paused.has(now.name) && isConsumed(now))
+        homes.notes.push(
+          `${now.name} is paused for a moment at each step, so that a restore that is cut off repeats nothing.`,
+        );
+    }
+  }
+  return homes;
+}
+
+async function withHomes(
+  context: ActionContext,
+  writes: Restoring,
+  job: JobRun,
+  homes: Homes,
+  work: () => Promise<void>,
+) {
+  const { administration } = context.writes;
+  const write = (change: (signal: AbortSignal) => Promise<void> | undefined) =>
+    job.attempt([], async (signal) => (await change(signal), []));
+  for (const queue of homes.absent) {
+    await write(async (signal) => {
+      await writes.recreateQueue(queue, signal);
+      const made = queue.paused && (await findQueue(context, queue, signal));
+      if (made) await administration?.setPaused?.(made, true, queue.configuration.persistedPause === 'true', signal);
+    });
+  }
+  try {
+    for (const queue of homes.disabled) await write((signal) => administration?.setEnabled?.(queue, true, signal));
+    await work();
+  } finally {
+    for (const queue of homes.disabled) {
+      await administration
+        ?.setEnabled?.(queue, false, AbortSignal.timeout(60_000))
+        .catch(() => job.note(`${queue.name} could not be disabled again.`));
+    }
+  }
+}
+
+/** Adds to the copy what a job that was cut off had only set aside. */
+async function copyAside(
+  writes: Restoring,
+  { copies }: ActionParts,
+  job: JobRun,
+  manifest: Manifest,
+  missing: Missing[],
+) {
+  const aside = missing.filter(({ isAside }) => isAside);
+  const queue = manifest.queues[aside[0]?.queue ?? 0];
+  const keep = (messages: ReadonlyMap<string, Uint8Array>) =>
+    copies.keep(manifest, async (add) => {
+      for (const { item, queue, brokerId = '' } of aside) {
+        const raw = messages.get(brokerId);
+        if (raw) await add({ item, queue, raw });
+      }
+    });
+  if (queue) await writes.aside?.finish(queue, { job: manifest.job, keep }, job.signal);
+}
+
+/** Another kind of broker gets each as a new message with the same ids, times and origin. */
+async function* inFormOf(
+  context: ActionContext,
+  writes: MessageWrites,
+  { copies, contents }: ActionParts,
+  manifest: Manifest,
+): AsyncGenerator<CopiedMessage> {
+  const isForeign = (manifest.kind ?? context.session.profile.kind) !== context.session.profile.kind;
+  const decode = isForeign && (await contents.decoderOf(manifest));
+  if (isForeign) await sendingOf(context).prepare?.(context.signal);
+  for await (const { raw, ...place } of copies.read(manifest.job)) {
+    if (decode) yield { ...place, raw: sendingOf(context).encode(decode(raw)) };
+    else yield { ...place, raw: (manifest.version === 1 && writes.forCopy?.(raw)) || raw };
+  }
+}

@@ -1,0 +1,122 @@
+/** Stops a retry whose messages fail again. The queues' counters tell when to look, and then its own messages are counted. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { QueuescopeError } from '../../base/errors';
+import { formatCount } from '../../base/text';
+import type { Queue } from '../../model/topology';
+import type { ActionContext } from '../../engine/writes/action';
+import { reread } from '../../engine/writes/custody';
+import { keyOf, keysOf } from '../../engine/writes/tracing';
+import type { ChosenMessage } from './entry';
+
+/** Fewer than this may be chance. */
+const leastReturns = 10;
+const lookEvery = { ms: 200, messages: 50 };
+/** Nothing fails in a queue that has no consumer, until one attaches. */
+const lookAtUnreadEveryMs = 1000;
+/** Without a rate, a job could end before any consumer has had its say on the first messages. */
+const verdictWaitMs = 1000;
+const mostExamined = 1000;
+
+interface Verdicts {
+  queue: Queue;
+  back: number;
+  fine: number;
+}
+
+/** Call the result before each step, with those that have been retried. It rejects once half of those finished have failed. */
+export function watchReturns(
+  context: ActionContext,
+  source: Queue,
+  targets: readonly Queue[],
+  { isPaced, signal }: { isPaced: boolean; signal: AbortSignal },
+): (retried: readonly ChosenMessage[]) => Promise<void> {
+  const { reads } = context;
+  // Where a broker does not count each queue's dead letters, what arrives on the source stands in for them.
+  const isCounted = targets.every(({ killed }) => killed !== null);
+  const watched = new Set((isCounted ? targets : [source]).map(({ name }) => name));
+  const read = async () => {
+    const [only] = isCounted ? targets : [source];
+    if (only && watched.size === 1) return [await reads.inventory.queue(only.name, signal, only.scope ?? null)];
+    return (await reads.inventory.queues(signal)).filter(({ name }) => watched.has(name));
+  };
+  let start: Map<string, Queue> | undefined;
+  const verdicts = async (done: number): Promise<Verdicts[]> =>
+    (await read()).map((queue) => {
+      const grown = (key: 'killed' | 'added' | 'acknowledged') =>
+        (queue[key] ?? 0) - (start?.get(queue.name)?.[key] ?? 0);
+      return isCounted
+        ? { queue, back: grown('killed'), fine: grown('acknowledged') }
+        : { queue, back: grown('added'), fine: done - grown('added') };
+    });
+  const isAwaited = ({ queue, back, fine }: Verdicts) =>
+    back + fine < leastReturns && !!queue.consumerCount && !queue.paused && !!queue.messageCount;
+
+  let last: { at: number; done: number; isUnread: boolean } | undefined;
+  let nextExamination = leastReturns;
+  return async (retried) => {
+    const done = retried.length;
+    start ??= new Map((await read()).map((queue) => [queue.name, queue]));
+    const isRecent = last && performance.now() - last.at < lookEvery.ms && done - last.done < lookEvery.messages;
+    const isQuiet = last?.isUnread && performance.now() - last.at < lookAtUnreadEveryMs;
+    if (done < leastReturns || isRecent || isQuiet) return;
+    let now = await verdicts(done);
+    const until = last || isPaced ? 0 : performance.now() + verdictWaitMs;
+    while (now.some(isAwaited) && performance.now() < until) {
+      await sleep(25, undefined, { signal });
+      now = await verdicts(done);
+    }
+    const isUnread = isCounted && now.every(({ queue, back }) => queue.consumerCount === 0 && back === 0);
+    last = { at: performance.now(), done, isUnread };
+    const suspects = now.reduce((sum, { back }) => sum + back, 0);
+    if (suspects < nextExamination) return;
+    nextExamination = suspects + Math.max(leastReturns, Math.ceil(suspects / 4));
+    const own = await ownReturns(context, source, retried, signal);
+    const isFailing = ([name, back]: [string, number]) => {
+      const counted = now.find(({ queue }) => queue.name === name);
+      const sent = retried.filter(({ row }) => row.origin?.queue === name).length;
+      const finished = Math.min(sent, counted ? counted.back + counted.fine : sent);
+      return back >= leastReturns && 2 * back >= finished;
+    };
+    const [name, back] = [...own].find(isFailing) ?? [];
+    if (back === undefined) return;
+    const since = `${formatCount(back)} from ${name} since it began`;
+    throw new QueuescopeError(
+      'unsafe',
+      `The retry stopped by itself: its messages keep coming back as dead letters (${since}).`,
+      {
+        nextStep: 'Fix the consumer, then retry one message first.',
+      },
+    );
+  };
+}
+
+/** By the queue where they failed again. They are looked for at the tail. */
+async function ownReturns(
+  context: ActionContext,
+  source: Queue,
+  retried: readonly ChosenMessage[],
+  signal: AbortSignal,
+) {
+  const now = await reread(context, source, signal);
+  const arrivals = Math.max(0, (now.added ?? 0) - (source.added ?? 0));
+  const limit = Math.min(mostExamined, arrivals);
+  const waited = new Map<string, number>();
+  for (const { row } of retried) {
+    const key = `${row.origin?.queue} ${keyOf(row)}`;
+    waited.set(key, (waited.get(key) ?? 0) + 1);
+  }
+  const own = new Map<string, number>();
+  const tail = Math.max(0, (now.waitingCount ?? 0) - limit);
+  const page = limit > 0 ? await context.reads.browsing?.page(now, { offset: tail, limit }, signal) : undefined;
+  for (const row of page?.rows ?? []) {
+    const queue = row.origin?.queue ?? '';
+    const key = keysOf(row)
+      .map((each) => `${queue} ${each}`)
+      .find((each) => waited.get(each));
+    if (key === undefined) continue;
+    waited.set(key, (waited.get(key) ?? 1) - 1);
+    own.set(queue, (own.get(queue) ?? 0) + 1);
+  }
+  // The newest stand for all.
+  return new Map([...own].map(([queue, count]) => [queue, Math.round((count * arrivals) / limit)]));
+}

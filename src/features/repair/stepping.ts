@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Keeper, MessageOperation, PreparedStep, StepResult } from '../../model/capabilities/messageWrites';
+import { QueuescopeError, toQueuescopeError, type ErrorKind } from '../../base/errors';
+import { skipped, type Trace } from '../../model/job';
+import type { Queue } from '../../model/topology';
+import type { JobRun } from '../../engine/jobs/jobRun';
+import type { ActionContext } from '../../engine/writes/action';
+import { inCustody } from '../../engine/writes/custody';
+import { keptKeyOf, traceTo } from '../../engine/writes/tracing';
+import { singleMessages } from './capability';
+import type { ChosenMessage } from './entry';
+
+/** How far ahead a step looks for messages that go the same way as the first. */
+const lookAhead = 5000;
+/** Paged messages come within reach a moment after those ahead of them have gone. */
+const reachPatienceMs = 1500;
+
+/** Any other operation would give a message that is half moved a second new home. */
+const staysOrGoes: MessageOperation['kind'][] = ['remove', 'copy', 'deliver-now'];
+const leftToOther = skipped('not done: an interrupted job may have copied it already, so resume that job first');
+
+type Placed = [index: number, entry: ChosenMessage];
+const indicesOf = (some: readonly Placed[]) => some.map(([index]) => index);
+
+/** A write that rejects may have done any part of its work, unless its error is of one of these kinds. */
+export async function uncertainUnless<T>(kinds: readonly ErrorKind[], write: Promise<T>): Promise<T> {
+  try {
+    return await write;
+  } catch (cause) {
+    const error = toQueuescopeError(cause);
+    if (kinds.includes(error.kind) || ['unreachable', 'timeout', 'refused'].includes(error.kind)) throw error;
+    // The text of a broker's exception can hold the message or filter that it concerns.
+    const code = /\b[A-Z]{3}\d{6}\b/.exec(error.problem)?.[0];
+    const problem =
+      error.kind === 'broker' ? `The broker answered with an error${code ? ` (${code})` : ''}.` : error.problem;
+    throw new QueuescopeError('unexpected-reply', problem, { cause });
+  }
+}
+
+/** Rejects after a step with a failed or unknown result, since whatever caused that would meet the next one too. */
+export async function takeStep(
+  job: JobRun,
+  items: readonly number[],
+  step: PreparedStep,
+  trace?: Trace,
+): Promise<StepResult[]> {
+  let results: StepResult[] = [];
+  await job.attempt(
+    items,
+    async (signal) => (results = await uncertainUnless(['not-permitted'], step.send(signal))),
+    trace,
+  );
+  const doubt = results.find(({ outcome }) => outcome === 'unknown');
+  const problem = doubt ?? results.find(({ outcome }) => outcome === 'failed');
+  if (!problem) return results;
+  throw new QueuescopeError(
+    doubt ? 'unexpected-reply' : 'unsafe',
+    `The job stopped at a message because ${problem.reason?.replace(/\.$/, '')}.`,
+  );
+}
+
+export const copiesFirst = (operation?: MessageOperation): boolean =>
+  operation !== undefined && 'target' in operation && operation.copiesFirst === true;
+
+export interface Stepping {
+  /** Runs before each step, with the entries that are done, and may stop the job. */
+  watch?: (done: readonly ChosenMessage[]) => Promise<void>;
+  /** With this, a scheduled message goes only once the safety copy has it, and so do a step's `contents`. */
+  keeperOf?: (queue: Queue) => Keeper;
+}
+
+/** Takes each entry that has an operation and no skip through it. */
+export async function stepThrough(
+  context: ActionContext,
+  job: JobRun,
+  entries: readonly ChosenMessage[],
+  { watch, keeperOf }: Stepping = {},
+): Promise<void> {
+  let ahead: Placed[] = [];
+  let next = 0;
+  const done: ChosenMessage[] = [];
+  let progressAt = -Infinity;
+  for (;;) {
+    for (; next < entries.length && ahead.length < lookAhead; next++) {
+      const entry = entries[next];
+      if (entry?.operation && !entry.skip) ahead.push([next, entry]);
+    }
+    const first = ahead[0]?.[1];
+    if (!first?.operation) return;
+    const { queue, place, operation } = first;
+    const alike = ahead.filter(
+      ([, each]) => each.operation === operation && each.queue === queue && each.place === place,
+    );
+    const offered = alike.slice(0, await job.turn(alike.length));
+    await watch?.(done);
+    const consumers = !copiesFirst(operation) ? 'allow' : queue.consumerCount ? 'pause' : 'refuse';
+    const results = await inCustody(context, job, queue, consumers, async (): Promise<StepResult[]> => {
+      const claimed = staysOrGoes.includes(operation.kind) ? undefined : await job.halfMovedByOthers(queue.name);
+      const isClaimed = ([, { row }]: Placed) => claimed?.has(row.brokerId) ?? false;
+      const leaves = claimed?.has(first.row.brokerId) ?? false;
+      const end = offered.findIndex((each) => isClaimed(each) !== leaves);
+      const run = end < 0 ? offered : offered.slice(0, end);
+      if (!leaves) return oneStep(context, job, { queue, place, operation, keeperOf }, run);
+      await job.settle(indicesOf(run), leftToOther);
+      return run.map(() => leftToOther);
+    });
+    const items = indicesOf(offered.slice(0, Math.max(1, results.length)));
+    const succeeded = offered.filter((_, at) => results[at]?.outcome === 'done');
+    if (watch) for (const [, entry] of succeeded) done.push(entry);
+    if (succeeded.length > 0) progressAt = performance.now();
+    const isPatient = performance.now() - progressAt < reachPatienceMs;
+    const finished = new Set(items.filter((_, at) => !(results[at]?.outOfReach && isPatient)));
+    ahead = ahead.filter(([index]) => !finished.has(index));
+    if (finished.size === 0) await sleep(50, undefined, { signal: job.signal });
+  }
+}
+
+/** Takes as many of the leading entries as the adapter allows. */
+async function oneStep(
+  context: ActionContext,
+  job: JobRun,
+  {
+    queue,
+    place,
+    operation,
+    keeperOf,
+  }: Pick<ChosenMessage, 'queue' | 'place'> & Stepping & { operation: MessageOperation },
+  offered: readonly Placed[],
+): Promise<StepResult[]> {
+  const { writes } = singleMessages(context);
+  const rows = offered.map(([, { row }]) => row);
+  const taking = place === 'scheduled' && keeperOf && writes.prepareTaking?.(queue, rows, keeperOf(queue), job.signal);
+  const step = await (taking || writes.prepare(queue, operation, rows, job.signal));
+  if (step.contents) await keeperOf?.(queue).keep(step.contents);
+  const items = indicesOf(offered.slice(0, Math.max(1, step.count)));
+  if (!('target' in operation) || !(operation.kind === 'copy' || copiesFirst(operation)))
+    return takeStep(job, items, step);
+  const trace = await traceTo(context, [operation.target], rows.slice(0, items.length).map(keptKeyOf), job.signal);
+  const take = () => takeStep(job, items, step, trace);
+  return operation.kind === 'copy' ? take() : job.copying(queue.name, take);
+}

@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import { Exports } from './exports';
+import type { Feature, Foundation } from '../../engine/engine';
+import { Scans } from '../../engine/reads/scans';
+import { searchCommands } from './commands';
+import { ScanThreads } from './scanThread';
+import { Searches } from './searches';
+
+export function composeSearch({
+  host,
+  readAccess,
+  reads,
+  refs,
+  registry,
+  conversion,
+}: Foundation): Feature & { searches: Searches } {
+  const scans = new Scans(readAccess, conversion);
+  const threads = new ScanThreads(join(host.bundles, 'worker.cjs'));
+  const parts = { reads, scans, refs, threads };
+  const searches = new Searches(parts, (key) => host.settings(key));
+  const watch = registry.onDidChange(() => searches.cancelOutdated());
+  return {
+    searches,
+    commands: searchCommands(searches, new Exports(parts, readAccess, host)),
+    dispose: () => {
+      watch.dispose();
+      searches.dispose();
+    },
+  };
+}

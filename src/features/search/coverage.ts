@@ -1,0 +1,41 @@
+import { formatBytes, listOf, plural } from '../../base/text';
+import { maxUnpackedBytes } from '../../model/body/gzip';
+import type { Flaw } from './threadProtocol';
+
+/** One way in which a search or export fell short. */
+export interface SearchGap {
+  /** `null` where it concerns no one queue. */
+  queue: string | null;
+  node?: string | null;
+  /** Whether none of the queue was read. */
+  skipped?: boolean;
+  reason: string;
+}
+
+const mostSentences = 8;
+
+/** Gaps with one reason make one sentence. */
+export function gapSentences(gaps: readonly SearchGap[]): string[] {
+  const byReason = new Map<string, Set<string>>();
+  for (const { queue, node, reason } of gaps) {
+    const names = byReason.get(reason) ?? new Set();
+    const named = !node && ['.', ',', ':', ' '].some((end) => reason.includes(` ${queue}${end}`));
+    if (queue !== null && !named) names.add(node ? `${queue} on ${node}` : queue);
+    byReason.set(reason, names);
+  }
+  const all = [...byReason].map(([reason, names]) => (names.size > 0 ? `In ${listOf([...names])}: ${reason}` : reason));
+  const more = all.length - mostSentences;
+  return more > 1 ? [...all.slice(0, mostSentences), `There are ${plural(more, 'more gap')}.`] : all;
+}
+
+export function unsearchedReason(flaw: Flaw, count: number): string {
+  const reasons: Partial<Record<Flaw, string>> = {
+    undecodable: 'unreadable, for a malformed body',
+    'unpacks-too-far': 'a body that unpacks past the limit of bytes or values',
+    cut: 'the broker gives only a part',
+    'gzip-limit': `gzip that unpacks past the limit of ${formatBytes(maxUnpackedBytes)}`,
+    'gzip-broken': 'gzip that does not unpack',
+    'too-deep': 'nested too deeply to be read',
+  };
+  return `${plural(count, 'message')} could not be searched in full (${reasons[flaw] ?? flaw}).`;
+}

@@ -1,0 +1,183 @@
+import { cancelled, QueuescopeError } from '../../base/errors';
+import { maxMessageChars } from '../../model/message/jsonSource';
+import { formatBytes, formatCount, plural } from '../../base/text';
+import { unlistedInFlight } from '../../model/topology';
+import type { ServiceHost } from '../../engine/engine';
+import type { Caller } from '../../engine/host';
+import type { ContentRead, ReadAccess } from '../../engine/reads/readAccess';
+import { homeOf, type RefTarget } from '../../engine/reads/refs';
+import type { ScanTarget } from '../../engine/reads/scans';
+import type { Scope } from '../../engine/reads/scope';
+import { mostHeld } from './limits';
+import type { SearchParts } from './search';
+import type { Flaw, Item } from './threadProtocol';
+import { ThreadReader } from './threadReader';
+import { exportPlace, writeWhole } from '../../engine/exportFile';
+
+export interface ExportRequest {
+  queue: string;
+  file: string;
+  selector?: string;
+  refs?: string[];
+  /** The user chose this file in a dialog, which has already asked about replacing it. */
+  picked?: boolean;
+  onProgress?(written: number, total: number | null): void;
+}
+
+export interface ExportResult {
+  written: number;
+  /** Whether every message that was meant is there, and none is cut. */
+  complete: boolean;
+  reason?: string;
+  /** How many have values hidden, and so cannot be sent. */
+  masked: number;
+  file: string;
+}
+
+const unlimited = { scanned: Infinity, results: Infinity, bytes: Infinity };
+/** Messages that pass through the host are handed on once they come to this. */
+const handOnBytes = 1024 * 1024;
+
+/** Writes messages to a `.messages.jsonl` file. */
+export class Exports {
+  constructor(
+    private readonly parts: SearchParts,
+    private readonly readAccess: ReadAccess,
+    private readonly host: Pick<ServiceHost, 'folders' | 'confirm'>,
+  ) {}
+
+  async run(given: Scope, request: ExportRequest, caller: Caller): Promise<ExportResult> {
+    const { reads, scans, refs, threads } = this.parts;
+    const selector = request.selector?.trim() ? request.selector : undefined;
+    if (selector !== undefined && request.refs) {
+      throw new QueuescopeError('invalid-input', 'export: Give "selector" or "refs", not both.');
+    }
+    const read: ContentRead = {
+      action: 'export',
+      queue: request.queue,
+      needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector, given)],
+    };
+    await this.readAccess.admit(given, read);
+    const refTargets =
+      request.refs && [...new Set(request.refs)].map((ref) => refs.resolve(ref, given.connection, request.queue));
+    const scope = refTargets?.[0] ? homeOf(refTargets[0], given) : given;
+    const profile = reads.profile(scope);
+    const [target] = await scans.targets(scope, [await reads.stats.queue(scope, request.queue, caller)], caller);
+    if (!target || target.metadataOnly) {
+      throw new QueuescopeError('unsupported', `These messages cannot be exported. ${target?.metadataOnly}`);
+    }
+    const { file, replace } = await exportPlace(this.host, request, profile.folder?.path, caller);
+    await scans.askToConvert(
+      [target],
+      caller,
+      refTargets?.map(({ row }) => row),
+    );
+    await scans.admit(target, read, caller, refTargets?.length);
+
+    const flaws: Partial<Record<Flaw, number>> = {};
+    const reasons: (string | null)[] = [];
+    let [seen, total] = [0, refTargets?.length ?? (selector ? null : target.queue.waitingCount)];
+    request.onProgress?.(0, total);
+    await writeWhole(file, replace, async (draft) => {
+      const thread = threads.take();
+      const reader = new ThreadReader(
+        thread,
+        {
+          budget: () => unlimited,
+          expect: (count) => (total = count),
+          take: (step) => {
+            seen += step.seen;
+            for (const [flaw, count] of Object.entries(step.flaws) as [Flaw, number][])
+              flaws[flaw] = (flaws[flaw] ?? 0) + count;
+            request.onProgress?.(seen, total === null ? null : Math.max(total, seen));
+          },
+        },
+        caller.signal,
+      );
+      try {
+        const { name, address } = target.queue;
+        await reader.begin({ kind: 'export', profile, queue: name, address: address ?? name, file: draft });
+        if (refTargets) await this.writeChosen(target, refTargets, reader, caller);
+        else reasons.push(...(await this.writeQueue(target, selector, reader, caller)));
+      } finally {
+        await threads.giveBack(thread);
+      }
+      if (caller.signal.aborted) throw cancelled();
+    });
+
+    const { undecodable = 0, cut = 0, masked = 0, 'too-long': tooLong = 0 } = flaws;
+    const gone = (refTargets?.length ?? seen) - seen;
+    const reason = [
+      ...reasons,
+      gone > 0 && `${formatCount(gone)} of the chosen messages had left the queue.`,
+      undecodable > 0 &&
+        `${plural(undecodable, 'message')} could not be written: unreadable, for a body that is malformed or too large.`,
+      cut > 0 && `The broker gives only a part of ${plural(cut, 'message')}, which the file marks as "cut".`,
+      cut > 0 && target.unavailableReason,
+      tooLong > 0 &&
+        `${plural(tooLong, 'line')} of the file cannot be sent again: the most is ${formatBytes(maxMessageChars)}.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+    const complete = !reasons.some(Boolean) && gone + undecodable + cut === 0;
+    return { written: seen - undecodable, complete, ...(reason && { reason }), masked, file };
+  }
+
+  /** Resolves to the reasons why some are missing. */
+  private async writeQueue(target: ScanTarget, selector: string | undefined, reader: ThreadReader, caller: Caller) {
+    const { scans } = this.parts;
+    const { broker, node, scope, queue } = target;
+    const home = { connection: scope.connection, broker, node, queue: queue.name, place: 'waiting' } as const;
+    const reasons = [target.uncounted];
+    if (target.unavailableReason === null)
+      reasons.push(await scans.whole(target, { selector, inOrder: true }, reader, caller));
+    else {
+      let gone = 0;
+      const partial = await scans.listed(target, selector, caller, async (rows) => {
+        gone +=
+          rows.length -
+          (await this.writeChosen(
+            target,
+            rows.map((row) => ({ ...home, row })),
+            reader,
+            caller,
+          ));
+      });
+      reasons.push(partial, gone > 0 ? `${plural(gone, 'message')} left the queue meanwhile.` : null);
+    }
+    for (const [place, count] of [
+      ['scheduled', queue.scheduledCount],
+      ['in-flight', unlistedInFlight(queue)],
+    ] as const) {
+      if (!count || count < 0) continue;
+      const held =
+        selector === undefined || count > mostHeld ? null : await scans.held(target, place, selector, caller);
+      const left = held ? held.rows.length + held.untold : count;
+      if (left > 0)
+        reasons.push(
+          `The file leaves out ${plural(left, `${place} message`)}, whose content the broker does not show.`,
+        );
+    }
+    return reasons;
+  }
+
+  /** Resolves to how many were still there. */
+  private async writeChosen(
+    target: ScanTarget,
+    refTargets: readonly RefTarget[],
+    reader: ThreadReader,
+    caller: Caller,
+  ): Promise<number> {
+    const items: Item[] = [];
+    let [bytes, found] = [0, 0];
+    await this.parts.scans.opened(target, refTargets, caller, async ({ raw, message }) => {
+      items.push(raw ?? { message });
+      found++;
+      if ((bytes += raw?.length ?? 1024) < handOnBytes) return;
+      bytes = 0;
+      await reader.read(items.splice(0));
+    });
+    await reader.read(items);
+    return found;
+  }
+}

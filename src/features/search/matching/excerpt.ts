@@ -1,0 +1,84 @@
+/** The line that stands for a hit in the results. It is masked for everyone, as every stored preview is. */
+import { bodySnippet } from '../../../model/body/snippet';
+import type { MaskingRule } from '../../../model/connection/profile';
+import { createMasker, mask, type Masker } from '../../../model/masking/masker';
+import type { SecretRange } from '../../../model/masking/patterns';
+import type { MessageRow } from '../../../model/message/message';
+import { clip, revealControls } from '../../../base/text';
+import type { SearchField } from './criteria';
+import type { FieldMatch, Matcher } from './matcher';
+import type { Searchable } from './texts';
+
+export interface Excerpt {
+  /** `null` where nothing was looked for, and the text is the start of the body. */
+  field: SearchField | null;
+  /** Of a property. */
+  name?: string;
+  text: string;
+  /** `null` where masking hides the match. */
+  match: SecretRange | null;
+}
+
+const [before, longestMatch, after] = [16, 120, 120];
+/** A secret that the built-in patterns know starts and ends within this many characters of any part of it. */
+const reach = 16 * 1024;
+/** The user's rules may begin anywhere, so the text is masked from its start, if that is no further away than this. */
+const mostMasked = 4 * 1024 * 1024;
+
+export class Excerpts {
+  private readonly masker: Masker;
+
+  constructor(private readonly rules: MaskingRule[]) {
+    this.masker = createMasker(rules);
+  }
+
+  /** The match is looked for again once the text is masked, so that no part of a secret can show. */
+  around(finding: FieldMatch, message: Searchable, matcher: Matcher, bodyIsCut: boolean): Excerpt {
+    const { field, needle, name } = finding;
+    const isText = field === 'payload' && (needle.asJson || message.body.kind === 'text' || 'bytes' in message.body);
+    const again = isText
+      ? this.withinText(finding, bodyIsCut)
+      : matcher.locate(this.masked(message, field), needle, [field]);
+    const named = name === undefined ? {} : { name: clip(this.masker.text(again?.name ?? name), 80) };
+    return { field, ...named, ...(again ? window(again) : { text: mask, match: null }) };
+  }
+
+  opening(row: MessageRow): Excerpt {
+    const { preview } = this.masker.row({ ...row, properties: [], annotations: [] });
+    return { field: null, text: preview ? bodySnippet(preview.body, before + after) : '', match: null };
+  }
+
+  /** For a user who must not learn a hidden value from what matches. */
+  masked(message: Searchable, field?: SearchField): Searchable {
+    const preview = field === 'payload' ? { body: message.body, cut: false } : null;
+    const row = this.masker.row({ ...message, size: null, protocol: null, redelivered: null, bodyKind: null, preview });
+    return { ...row, body: row.preview?.body ?? { kind: 'none' } };
+  }
+
+  private withinText(
+    { text, span: [start, end], needle }: FieldMatch,
+    cut: boolean,
+  ): Pick<FieldMatch, 'text' | 'span' | 'name'> | null {
+    const from = this.rules.length > 0 || needle.asJson ? 0 : Math.max(0, start - reach);
+    const to = Math.min(end, start + longestMatch) + reach;
+    if (to - from > mostMasked) return null;
+    const masked = this.masker.text(text.slice(from, to), cut || to < text.length);
+    const span = needle.find(masked);
+    return span && { text: masked, span };
+  }
+}
+
+function window({ text, span: [start, end] }: Pick<FieldMatch, 'text' | 'span'>): Pick<Excerpt, 'text' | 'match'> {
+  const line = (from: number, to: number) =>
+    revealControls(
+      text
+        .slice(from, to)
+        .replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '')
+        .replace(/\s+/g, ' '),
+    );
+  const stop = Math.min(end, start + longestMatch);
+  const lead = `${start > before ? '…' : ''}${line(Math.max(0, start - before), start).trimStart()}`;
+  const match = line(start, stop);
+  const tail = `${line(stop, stop + after)}${stop + after < text.length ? '…' : ''}`;
+  return { text: lead + match + tail, match: [lead.length, lead.length + match.length] };
+}

@@ -1,0 +1,78 @@
+import type { Excerpt } from './matching/excerpt';
+import type { MessagePlace, Refs } from '../../engine/reads/refs';
+import type { ScanTarget } from '../../engine/reads/scans';
+import type { Redactor, ShownRow } from '../../engine/reads/shown';
+import { bufferBytes, type Limit, type SearchLimits } from './limits';
+import type { Budget, Step } from './threadProtocol';
+
+export interface SearchHit {
+  target: ScanTarget;
+  place: MessagePlace;
+  /** Without its preview, for which the excerpt stands. */
+  row: ShownRow;
+  excerpt: Excerpt;
+}
+
+/** The hits of a search, and how much is left of its limits. */
+export class Results {
+  hits: SearchHit[] = [];
+  scanned = 0;
+  /** How many hits Continue has dropped to make room. */
+  dropped = 0;
+  private bytes = 0;
+  private scannedBefore = 0;
+  private closed = false;
+
+  constructor(
+    private readonly refs: Refs,
+    readonly limits: SearchLimits,
+  ) {}
+
+  get budget(): Budget {
+    const { limits } = this;
+    return {
+      scanned: this.scannedBefore + limits.maxScanned - this.scanned,
+      results: limits.maxResults - this.hits.length,
+      bytes: bufferBytes(limits) - this.bytes,
+    };
+  }
+
+  /** The limit that has been reached, if one has. */
+  get limit(): Limit | null {
+    const { scanned, results, bytes } = this.budget;
+    return results <= 0 ? 'maxResults' : bytes <= 0 ? 'maxBufferMegabytes' : scanned <= 0 ? 'maxScanned' : null;
+  }
+
+  add({ seen, hits }: Step, target: ScanTarget, place: MessagePlace, redactor: Redactor): void {
+    this.scanned += seen;
+    if (hits.length === 0 || this.closed) return;
+    for (const { bytes } of hits) this.bytes += bytes;
+    const { scope, broker, node, queue } = target;
+    const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope, place };
+    const refTargets = hits.map(({ row, searched, bytes }) => ({ ...home, row, searched, bytes }));
+    const refs = this.refs.issueAll(refTargets, { mostBytes: Math.max(this.bytes, bufferBytes(this.limits)) });
+    for (const [at, { row, excerpt }] of hits.entries()) {
+      this.hits.push({ target, place, excerpt, row: redactor.row({ ...row, preview: null }, refs[at] ?? '') });
+    }
+  }
+
+  /** Grants the limits again. Where the hits themselves are the limit, the next ones take their place. */
+  renew(): void {
+    if (this.limit !== 'maxScanned') {
+      this.dropped += this.hits.length;
+      this.free();
+    }
+    this.scannedBefore = this.scanned;
+  }
+
+  /** Frees the hits, and takes no more. */
+  close(): void {
+    this.closed = true;
+    this.free();
+  }
+
+  private free(): void {
+    this.refs.release(this.hits.map(({ row }) => row.ref));
+    [this.hits, this.bytes] = [[], 0];
+  }
+}

@@ -1,0 +1,181 @@
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { Emitter } from '../../base/emitter';
+import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../../base/errors';
+import type { Criteria } from './matching/criteria';
+import type { Caller } from '../../engine/host';
+import type { Reads } from '../../engine/reads';
+import type { Refs } from '../../engine/reads/refs';
+import type { Scans } from '../../engine/reads/scans';
+import type { Scope } from '../../engine/reads/scope';
+import { type SearchGap, gapSentences } from './coverage';
+import { type Limit, limitSentence, mostHeld, restMs, type SearchLimits } from './limits';
+import { planQueue, type QueuePlan } from './plan';
+import { SearchProgress } from './progress';
+import { Results } from './results';
+import type { ScanThreads } from './scanThread';
+import { findTargets } from './targets';
+import { ThreadReader } from './threadReader';
+import { SearchWalk } from './walk';
+
+export interface SearchRequest {
+  scope: Scope;
+  /** Names and globs. */
+  queues: string[];
+  /** Already checked. */
+  criteria: Criteria;
+  limits: SearchLimits;
+  /** Reads the scheduled and in-flight messages however many there are. */
+  allHeld?: boolean;
+  /** Whether it keeps its place at a limit, for Continue. */
+  rests: boolean;
+  interactive: boolean;
+}
+
+export interface SearchParts {
+  reads: Reads;
+  scans: Scans;
+  refs: Refs;
+  threads: ScanThreads;
+}
+
+/** One run over the chosen queues. It can be read at any time, and says how far it has looked. */
+export class Search {
+  status: 'running' | 'resting' | 'ended' = 'running';
+  readonly results: Results;
+  /** The connection as it was when the search began. */
+  readonly profile: ConnectionProfile;
+  readonly progress: SearchProgress;
+  /** What stopped it short of the end. */
+  stop: Limit | 'cancelled' | 'declined' | null = null;
+  /** Set where nothing at all could be searched. */
+  failure: QueuescopeError | null = null;
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  private readonly controller = new AbortController();
+  private readonly caller: Caller;
+  private clock = { ms: 0, since: performance.now() };
+  private wake: ((goOn: boolean) => void) | undefined;
+
+  constructor(
+    private readonly parts: SearchParts,
+    readonly request: SearchRequest,
+  ) {
+    this.results = new Results(parts.refs, request.limits);
+    this.profile = parts.reads.profile(request.scope);
+    this.progress = new SearchProgress(this.results, this.profile, () => this.changed.fire());
+    this.caller = { signal: this.controller.signal, interactive: request.interactive };
+    void this.run();
+  }
+
+  get complete(): boolean {
+    return this.status === 'ended' && !this.stop && !this.failure && this.progress.gaps.length === 0;
+  }
+
+  /** Time spent at rest is not counted. */
+  get elapsedMs(): number {
+    return this.clock.ms + (this.status === 'running' ? performance.now() - this.clock.since : 0);
+  }
+
+  /** Why it stopped short, as a sentence. */
+  get stopReason(): string | null {
+    const { stop } = this;
+    if (stop === 'cancelled' || stop === 'declined') return 'The search was cancelled.';
+    return stop && limitSentence(stop, this.request.limits);
+  }
+
+  get shortfalls(): string[] {
+    return [...(this.stopReason ? [this.stopReason] : []), ...gapSentences(this.progress.gaps)];
+  }
+
+  /** Resolves once it has ended or come to rest. */
+  async settled(): Promise<void> {
+    while (this.status === 'running') {
+      await new Promise<void>((resolve) => {
+        const watch = this.onDidChange(() => (watch.dispose(), resolve()));
+      });
+    }
+  }
+
+  /** It takes effect at once, and the hits stay. */
+  cancel(): void {
+    if (this.status === 'resting') return this.wake?.(false);
+    if (this.status === 'ended') return;
+    this.stop = 'cancelled';
+    this.controller.abort();
+    this.become('ended');
+  }
+
+  continue(): void {
+    this.wake?.(true);
+  }
+
+  private async run(): Promise<void> {
+    const { progress, caller, profile } = this;
+    const { criteria, limits, allHeld } = this.request;
+    const { scans, threads } = this.parts;
+    const thread = threads.take();
+    try {
+      const { plans, unread } = await this.plan();
+      progress.start(plans.map(({ target }) => target));
+      const reader = new ThreadReader(thread, progress, caller.signal, () => this.rest());
+      const order = { profile, criteria, previewBytes: limits.previewBytes, mostHeld: allHeld ? Infinity : mostHeld };
+      const noted = unread.then((gaps) => progress.gaps.unshift(...gaps));
+      await new SearchWalk(scans, reader, progress, order, caller).through(plans).finally(() => noted);
+    } catch (error) {
+      if (!isKind(error, 'cancelled')) this.failure = toQueuescopeError(error);
+      else this.stop ??= 'declined';
+    }
+    await threads.giveBack(thread);
+    this.become('ended');
+  }
+
+  private async plan(): Promise<{ plans: QueuePlan[]; unread: Promise<SearchGap[]> }> {
+    const { reads, scans } = this.parts;
+    const { progress, caller, profile } = this;
+    const { scope, queues, criteria } = this.request;
+    const selectorNeeds = reads.messages.needsOf(criteria.selector, scope);
+    const { targets, missing, unread } = await findTargets(reads, scans, scope, queues, caller);
+    progress.gaps.push(...missing);
+    const plans = targets.map((target) => planQueue(profile, target, criteria, selectorNeeds));
+    const allowed = plans.filter(({ refusal }) => !refusal).map(({ target }) => target);
+    const [first] = plans;
+    if (first?.refusal && allowed.length === 0) {
+      // The gate records a refusal.
+      await scans.admit(first.target, { action: 'search', queue: first.target.queue.name, needs: first.needs }, caller);
+      throw first.refusal;
+    }
+    const askedAt = performance.now();
+    await scans.askToConvert(allowed, caller);
+    this.clock.since += performance.now() - askedAt;
+    for (const { target, refusal } of plans) {
+      if (refusal) progress.gap(target, refusal.message, { skipped: true });
+    }
+    return { plans: plans.filter(({ refusal }) => !refusal), unread };
+  }
+
+  private async rest(): Promise<void> {
+    if (this.caller.signal.aborted) throw cancelled();
+    this.stop = this.results.limit;
+    if (!this.request.rests) throw cancelled();
+    await new Promise<void>((resolve, reject) => {
+      const timer = setTimeout(() => this.wake?.(false), restMs).unref();
+      this.wake = (goOn) => {
+        clearTimeout(timer);
+        this.wake = undefined;
+        if (goOn) {
+          this.stop = null;
+          this.results.renew();
+          resolve();
+        } else reject(cancelled());
+        this.become(goOn ? 'running' : 'ended');
+      };
+      this.become('resting');
+    });
+  }
+
+  private become(status: Search['status']): void {
+    this.clock = { ms: this.elapsedMs, since: performance.now() };
+    this.status = status;
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,148 @@
+import type { MessagePort } from 'node:worker_threads';
+import type { BrowsePlan, Dialect, DialledPort, ScanProtocol } from '../../../model/capabilities/scanning';
+import type { BrokerKind, Endpoint } from '../../../model/connection/endpoint';
+import { QueuescopeError } from '../../../base/errors';
+import type { Budget, ExportTask, Item, Reply, ThreadRequest, ScanApi, SearchTask, Step } from '../threadProtocol';
+import { toFailure } from '../threadProtocol';
+import { browse } from '../../../transport/amqp/browser';
+import { decodeMessage } from '../../../transport/amqp/codec';
+import { AmqpConnection } from '../../../transport/amqp/connection';
+import { browseCore } from '../../../transport/core/browser';
+import { CoreConnection } from '../../../transport/core/connection';
+import { withDeadline } from './deadline';
+import { Exporting } from './exporting';
+import { Searching } from './searching';
+import type { Work } from './work';
+
+/** A step is reported after this long, or with this many hits or bytes of them, which the host takes in at once. */
+const stepMs = 100;
+const stepHits = 250;
+const stepBytes = 4 * 1024 * 1024;
+
+const plainAmqp: Dialect = { decode: (raw) => decodeMessage(raw), originOf: () => null };
+
+export function serve(port: MessagePort, api: ScanApi): void {
+  const reply = (message: Reply) => port.postMessage(message);
+  port.on('message', ({ id, method, args }: ThreadRequest) => {
+    const call = async () => (api[method] as (...args: unknown[]) => Promise<unknown>).apply(api, args);
+    call().then(
+      (value) => reply({ id, value }),
+      (error: unknown) => reply({ id, failure: toFailure(error) }),
+    );
+  });
+}
+
+/** The scan thread. It serves one search or export at a time, which the host cancels by ending the thread. */
+export class ScanServer implements ScanApi {
+  private readonly signal = new AbortController().signal;
+  private readonly connections = new Map<ScanProtocol, AmqpConnection | CoreConnection>();
+  /** The one that is being browsed. */
+  private connection: AmqpConnection | CoreConnection | undefined;
+  private work: Work | undefined;
+  private browser: AsyncGenerator<Buffer[], void> | undefined;
+  private coming: Promise<IteratorResult<Buffer[], void>> | undefined;
+  private batch: Item[] = [];
+  private at = 0;
+
+  constructor(private readonly dialects: Partial<Record<BrokerKind, Dialect>>) {}
+
+  async dial(protocol: ScanProtocol, endpoint: Endpoint, clientPrefix: string): Promise<DialledPort> {
+    await this.detach();
+    await this.connections.get(protocol)?.close();
+    const Connection = protocol === 'core' ? CoreConnection : AmqpConnection;
+    const connection = await Connection.open(endpoint, clientPrefix, this.signal);
+    this.connections.set(protocol, connection);
+    const { clientId, place } = connection;
+    return { clientId, place, containerId: 'rhea' in connection ? connection.rhea.container_id : undefined };
+  }
+
+  async hangUp(): Promise<void> {
+    await this.detach();
+    const open = [...this.connections.values()];
+    this.connections.clear();
+    await Promise.all(open.map((connection) => connection.close()));
+  }
+
+  async begin(task: SearchTask | ExportTask): Promise<void> {
+    await this.detach();
+    const dialect = this.dialects[task.profile.kind] ?? plainAmqp;
+    this.work = task.kind === 'search' ? new Searching(task, dialect) : new Exporting(task, dialect);
+  }
+
+  async attach(protocol: ScanProtocol, plan: BrowsePlan): Promise<void> {
+    await this.detach();
+    const connection = (this.connection = this.connections.get(protocol));
+    if (!connection) throw new QueuescopeError('internal', 'The scan has no connection.');
+    this.browser =
+      connection instanceof CoreConnection
+        ? browseCore(connection, plan, this.signal)
+        : browse(connection, plan, this.signal);
+  }
+
+  async feed(items: Item[]): Promise<void> {
+    await this.detach();
+    // A Buffer crosses between threads as a plain Uint8Array.
+    this.batch = items.map((item) =>
+      item instanceof Uint8Array ? Buffer.from(item.buffer, item.byteOffset, item.length) : item,
+    );
+  }
+
+  async detach(): Promise<void> {
+    const { browser, coming } = this;
+    [this.browser, this.coming, this.batch, this.at] = [undefined, undefined, [], 0];
+    // A generator cannot be ended while it waits, but a closed connection wakes it.
+    if (coming) await this.connection?.close();
+    await browser?.return();
+  }
+
+  async step(budget: Budget): Promise<Step> {
+    const step: Step = { seen: 0, hits: [], flaws: {}, state: 'more' };
+    const slice = { bytes: 0, until: performance.now() + stepMs, over: false };
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<null>((resolve) => (timer = setTimeout(resolve, stepMs, null)));
+    try {
+      const { work } = this;
+      if (!work) throw new QueuescopeError('internal', 'The scan has no task.');
+      while (step.state === 'more' && !slice.over) {
+        if (this.at < this.batch.length) {
+          if (work.mayRunAway) withDeadline(() => this.workOn(work, budget, step, slice));
+          else this.workOn(work, budget, step, slice);
+        } else if (!this.browser) step.state = 'end';
+        else if (!(await this.refill(this.browser, late))) break;
+      }
+      work.flush?.();
+    } catch (error) {
+      step.failure = toFailure(error);
+    } finally {
+      clearTimeout(timer);
+    }
+    return step;
+  }
+
+  /** Resolves to false where the step's time ran out first. */
+  private async refill(browser: AsyncGenerator<Buffer[], void>, late: Promise<null>): Promise<boolean> {
+    [this.batch, this.at] = [[], 0];
+    const next = await Promise.race([late, (this.coming ??= browser.next())]);
+    if (!next) return false;
+    this.coming = undefined;
+    if (next.done) this.browser = undefined;
+    else this.batch = next.value;
+    return true;
+  }
+
+  private workOn(work: Work, budget: Budget, step: Step, slice: { bytes: number; until: number; over: boolean }): void {
+    for (let item; !slice.over && (item = this.batch[this.at]); this.at++) {
+      if (step.seen >= budget.scanned || step.hits.length >= budget.results || slice.bytes >= budget.bytes) {
+        step.state = 'full';
+        return;
+      }
+      const bytes = work.visit(item, step);
+      step.seen++;
+      slice.bytes += bytes;
+      // The clock costs as much as a small message does.
+      if (bytes > 0 || work.mayRunAway || step.seen % 64 === 0) {
+        slice.over = step.hits.length >= stepHits || slice.bytes >= stepBytes || performance.now() > slice.until;
+      }
+    }
+  }
+}

@@ -1,0 +1,96 @@
+/** What the host and the scan thread say to each other. It is all plain data. */
+import type { BrowsePlan, DialledPort, ScanProtocol } from '../../model/capabilities/scanning';
+import type { Endpoint } from '../../model/connection/endpoint';
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { type ErrorKind, QueuescopeError, toQueuescopeError } from '../../base/errors';
+import type { Message, MessageRow } from '../../model/message/message';
+import type { Criteria, SearchField } from './matching/criteria';
+import type { Excerpt } from './matching/excerpt';
+import type { SearchedMessage } from '../../engine/reads/refs';
+
+/** The queue that messages are read from, and whose access and masking rules apply to them. */
+export interface ScannedQueue {
+  profile: ConnectionProfile;
+  queue: string;
+  /** Stands in for the address of a message that names none. */
+  address: string;
+}
+
+export interface SearchTask extends ScannedQueue {
+  kind: 'search';
+  criteria: Criteria;
+  /** Those in which the term is looked for on this queue. */
+  fields: SearchField[];
+  previewBytes: number;
+}
+
+export interface ExportTask extends ScannedQueue {
+  kind: 'export';
+  /** An existing file, to which lines are added. */
+  file: string;
+}
+
+/** An encoded message, a row to search, or a message to export. */
+export type Item = Uint8Array | { row: MessageRow } | { message: Message };
+
+export interface Hit {
+  /** Unmasked. Where the message came without the broker's id, there is a sighting. */
+  row: MessageRow;
+  searched?: SearchedMessage;
+  excerpt: Excerpt;
+  /** How much memory it takes. */
+  bytes: number;
+}
+
+/** How much more may be scanned and kept. */
+export interface Budget {
+  scanned: number;
+  results: number;
+  bytes: number;
+}
+
+/** What was wrong with a message. */
+export type Flaw =
+  'undecodable' | 'unpacks-too-far' | 'cut' | 'masked' | 'gzip-limit' | 'gzip-broken' | 'too-deep' | 'too-long';
+
+/** What a short spell of work brought. */
+export interface Step {
+  seen: number;
+  hits: Hit[];
+  flaws: Partial<Record<Flaw, number>>;
+  /** `full`: the budget is spent and another message is at hand. */
+  state: 'more' | 'full' | 'end';
+  /** What ended the work, after all of the above. */
+  failure?: Failure;
+}
+
+export interface ScanApi {
+  dial(protocol: ScanProtocol, endpoint: Endpoint, clientPrefix: string): Promise<DialledPort>;
+  hangUp(): Promise<void>;
+  /** Drops whatever is left of the last task. */
+  begin(task: SearchTask | ExportTask): Promise<void>;
+  /** Either of these gives the task its messages, which `step` then works through. */
+  attach(protocol: ScanProtocol, plan: BrowsePlan): Promise<void>;
+  feed(items: Item[]): Promise<void>;
+  step(budget: Budget): Promise<Step>;
+  /** Closes the browser, if there is one. */
+  detach(): Promise<void>;
+}
+
+export type ThreadRequest = { id: number; method: keyof ScanApi; args: unknown[] };
+export type Reply = { id: number; value?: unknown; failure?: Failure };
+
+export interface Failure {
+  kind: ErrorKind;
+  problem: string;
+  nextStep: string | undefined;
+}
+
+export function toFailure(error: unknown): Failure {
+  const { kind, problem, nextStep } = toQueuescopeError(error);
+  return { kind, problem, nextStep };
+}
+
+export function fromFailure({ kind, problem, nextStep }: Failure): QueuescopeError {
+  return new QueuescopeError(kind, problem, { nextStep });
+}

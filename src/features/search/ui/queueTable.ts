@@ -1,0 +1,64 @@
+import { flagsFor } from '../../../model/connection/access';
+import { accessFlags } from '../../../model/connection/profile';
+import { queueArguments, queueId } from '../../../model/queueScope';
+import type { Queue } from '../../../model/topology';
+import { type ColumnOf, gridOf } from '../../../model/view/cells';
+import type { Block } from '../../../model/panel/view';
+import { listed } from '../../../workbench/commands/pickers';
+import type { ActionInput, Drawing } from '../../../workbench/panels/page';
+import { queuesText } from './draft';
+import type { SearchSession } from './session';
+
+/** A size costs the broker a read for each queue, so only the deepest get one. */
+const mostSized = 200;
+
+async function sizesOf(page: Drawing, queues: readonly Queue[]): Promise<Map<string, number | null>> {
+  const deepest = queues.filter(({ messageCount }) => messageCount !== 0).slice(0, mostSized);
+  const details = await page.services.reads.stats.queueDetails(page.scope, deepest, page.caller).catch(() => []);
+  return new Map(deepest.map((queue, at) => [queueId(queue), details[at]?.size ?? null]));
+}
+
+/** The queues to choose from, deepest first, before there are results to show. */
+export async function queueTable(page: Drawing, session: SearchSession): Promise<Block[]> {
+  const { queues, sizes } = await page.keep('queues', null, async () => {
+    const all = listed((await page.snapshot()).queues).sort((a, b) => (b.messageCount ?? 0) - (a.messageCount ?? 0));
+    return { queues: all, sizes: await sizesOf(page, all) };
+  });
+  const { profile } = page;
+  const columns: ColumnOf<Queue>[] = [
+    { label: 'Queue', width: 24, cell: ({ name, scope }) => (scope === undefined ? name : `${name} in ${scope}`) },
+    { label: 'Messages', format: 'count', cell: (queue) => queue.messageCount },
+    {
+      label: 'Size',
+      format: 'bytes',
+      cell: (queue) => (queue.messageCount === 0 ? 0 : (sizes.get(queueId(queue)) ?? null)),
+    },
+    { label: 'Consumers', format: 'count', cell: (queue) => queue.consumerCount },
+    {
+      label: 'Access',
+      hint: 'What the connection allows. Searching payloads and properties needs "content".',
+      width: 14,
+      cell: ({ name }) => {
+        const flags = flagsFor(profile, name);
+        return flags.length === accessFlags.length ? { value: 'all', tone: 'muted' } : flags.join(', ') || 'none';
+      },
+    },
+  ];
+  const choose = ({ rows }: ActionInput) => {
+    session.draft = { ...session.draft, queues: queuesText(rows.map((id) => queueArguments(id).queue)) };
+  };
+  return [
+    {
+      type: 'note',
+      text: 'Type what to look for and press Enter. To narrow the search, name queues above or pick them here.',
+    },
+    {
+      type: 'table',
+      id: 'Queues',
+      ...gridOf(columns, queues, queueId),
+      empty: 'This broker has no queues.',
+      open: page.action({ label: 'Use This Queue' }, choose),
+      selectionActions: [page.action({ label: 'Use These Queues' }, choose)],
+    },
+  ];
+}

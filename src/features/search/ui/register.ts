@@ -1,0 +1,65 @@
+import * as vscode from 'vscode';
+import { allows } from '../../../model/connection/access';
+import { isKind } from '../../../base/errors';
+import type { ScreenCaller } from '../commands';
+import type { Search } from '../search';
+import type { Invocation } from '../../../workbench/commands/invocation';
+import type { Ui } from '../../../workbench/feature';
+import { draftFromArguments } from './draft';
+import { exportPresentation } from './exportCommand';
+import { offerSearch } from './offers';
+import { searchPage } from './page';
+
+const criteriaKeys = [
+  'term',
+  'destination',
+  'messageId',
+  'correlationId',
+  'property',
+  'payload',
+  'selector',
+  'from',
+  'to',
+];
+
+export function registerSearch({ commands, panels, tree, services }: Ui): vscode.Disposable {
+  panels.addPages(searchPage);
+  panels.addActions(offerSearch);
+  commands.present('export', exportPresentation());
+
+  /** With no arguments to put into the form, a page that is open keeps its draft and results. */
+  const open = async (call: Invocation, args: object | undefined, search?: Search) =>
+    panels.open(await call.route('search'), { seed: args && { arrival: { draft: draftFromArguments(args), search } } });
+
+  commands.add('searchHere', (call) => {
+    const queue = call.text('queue');
+    return open(call, queue === undefined ? undefined : { queues: [queue] });
+  });
+
+  commands.present('search', {
+    ask: (call) => call.scope(),
+    // Where the queues are missing, the page asks for them.
+    async around(call, run) {
+      const { args } = call;
+      if (args.queues === undefined) return open(call, criteriaKeys.some((key) => key in args) ? args : undefined);
+      let shown: Promise<void> | undefined;
+      const caller: ScreenCaller = { ...call.caller, adopt: (search) => void (shown = open(call, args, search)) };
+      const result = await run(caller).catch((error: unknown) => {
+        // Once the search is on the page, so is its failure.
+        if (!shown || isKind(error, 'internal')) throw error;
+      });
+      await shown;
+      return result;
+    },
+  });
+
+  tree.addContext(({ snapshot, queue, scope }) => {
+    const profile = services.registry.find(scope.connection)?.profile;
+    if (!profile || snapshot?.has.browsing === false) return [];
+    if (!queue) return ['searchable'];
+    const exportable = snapshot?.metadataOnly === undefined && allows(profile, queue.name, 'payload');
+    return allows(profile, queue.name, 'browse') ? ['searchable', ...(exportable ? ['exportable'] : [])] : [];
+  });
+
+  return vscode.Disposable.from();
+}

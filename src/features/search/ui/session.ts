@@ -1,0 +1,69 @@
+import { Emitter, type Subscription } from '../../../base/emitter';
+import type { SearchHit } from '../results';
+import type { Search } from '../search';
+import { type SearchDraft, readDraft } from './draft';
+
+/** What a command hands to the page. */
+export interface SearchSeed {
+  draft: SearchDraft;
+  search?: Search;
+}
+
+const redrawMs = 250;
+const usualTables = 10;
+
+/** One search panel's draft and results. They go with the panel, and so does its search. */
+export class SearchSession {
+  draft = readDraft({});
+  /** Raised to drop what was typed and not sent. */
+  revision = 0;
+  search: Search | undefined;
+  /** Why the draft could not be searched for. */
+  mistake: string | undefined;
+  /** How many queues' hits are on the page. */
+  tables = usualTables;
+  /** Where each table's page starts, by the table's first hit. */
+  readonly offsets = new WeakMap<SearchHit, number>();
+  /** When the search last had news. */
+  changedAt = Date.now();
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  private watch: Subscription | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  receive({ draft, search }: SearchSeed): void {
+    this.draft = draft;
+    this.revision++;
+    this.show(search);
+  }
+
+  /** The search that it takes the place of is cancelled, and its hits are freed. */
+  show(search: Search | undefined): void {
+    this.dispose();
+    [this.search, this.mistake, this.tables] = [search, undefined, usualTables];
+    this.changedAt = Date.now();
+    this.watch = search?.onDidChange(() => {
+      this.changedAt = Date.now();
+      if (search.status === 'running') this.timer ??= setTimeout(() => this.redraw(), redrawMs);
+      else this.redraw();
+    });
+  }
+
+  showMoreTables(): void {
+    this.tables += usualTables;
+  }
+
+  dispose(): void {
+    this.watch?.dispose();
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.search?.cancel();
+    this.search?.results.close();
+  }
+
+  private redraw(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,138 @@
+import { isKind, type QueuescopeError, toQueuescopeError } from '../../base/errors';
+import type { Criteria } from './matching/criteria';
+import { plural } from '../../base/text';
+import { unlistedInFlight } from '../../model/topology';
+import type { Caller } from '../../engine/host';
+import type { HeldPlace, Scans, ScanTarget } from '../../engine/reads/scans';
+import { visibilityOf } from '../../engine/reads/shown';
+import type { QueuePlan } from './plan';
+import type { SearchProgress } from './progress';
+import type { SearchTask } from './threadProtocol';
+import type { ThreadReader } from './threadReader';
+
+/** What is the same for every queue of a search. */
+export interface WalkOrder extends Pick<SearchTask, 'profile' | 'criteria' | 'previewBytes'> {
+  /** The most scheduled or in-flight messages of a queue to ask for. */
+  mostHeld: number;
+}
+
+/** A broker that has lost count of a queue may say that it is empty. */
+function isEmpty({ queue }: ScanTarget, count: number | null): boolean {
+  return count === 0 && (queue.deliveringCount ?? 0) >= 0;
+}
+
+/** These would only happen again at the next queue, each time after the same wait. */
+function endsAll(error: QueuescopeError, { mode }: Criteria): boolean {
+  return isKind(error, 'storage', 'timeout', 'internal') || (error.kind === 'limit' && mode === 'regex');
+}
+
+/** Searches one queue after another, each in the best way that it allows. */
+export class SearchWalk {
+  /** By node, why its messaging port failed, so that it is not waited for again at every queue. */
+  private readonly deadPorts = new Map<string | null, string>();
+
+  constructor(
+    private readonly scans: Scans,
+    private readonly reader: ThreadReader,
+    private readonly progress: SearchProgress,
+    private readonly order: WalkOrder,
+    private readonly caller: Caller,
+  ) {}
+
+  /** A queue that fails becomes a gap. It rejects where that leaves nothing scanned at all. */
+  async through(plans: readonly QueuePlan[]): Promise<void> {
+    const { progress } = this;
+    const failures: QueuescopeError[] = [];
+    for (const plan of plans) {
+      const { target } = plan;
+      if (isEmpty(target, target.queue.messageCount) && !target.uncounted) continue;
+      if (failures.some((error) => endsAll(error, this.order.criteria))) {
+        progress.gap(target, 'The search had ended.', { skipped: true });
+        continue;
+      }
+      const before = progress.results.scanned;
+      try {
+        await this.queue(plan);
+      } catch (cause) {
+        const error = toQueuescopeError(cause);
+        if (error.kind === 'cancelled') throw error;
+        failures.push(error);
+        progress.gap(target, error.message, { skipped: progress.results.scanned === before });
+      }
+    }
+    if (failures[0] && progress.results.scanned === 0) throw failures[0];
+  }
+
+  private async queue(plan: QueuePlan): Promise<void> {
+    const { target, needs, fields, narrowed } = plan;
+    const { name, address, waitingCount, scheduledCount } = target.queue;
+    const { mostHeld, ...task } = this.order;
+    await this.scans.admit(target, { action: 'search', queue: name, needs }, this.caller);
+    await this.reader.begin({ kind: 'search', ...task, queue: name, address: address ?? name, fields });
+    if (narrowed) this.progress.gap(target, narrowed);
+    if (!isEmpty(target, waitingCount)) await this.waiting(target);
+    if (target.uncounted) this.progress.gap(target, target.uncounted);
+    await this.held(plan, 'scheduled', scheduledCount ?? 0);
+    await this.held(plan, 'in-flight', unlistedInFlight(target.queue) ?? 0);
+  }
+
+  private async waiting(target: ScanTarget): Promise<void> {
+    const { progress, reader } = this;
+    const before = progress.results.scanned;
+    progress.enter(target, 'waiting');
+    const read = target.unavailableReason ?? this.deadPorts.get(target.node) ?? (await this.whole(target));
+    let partial: string | null;
+    if (typeof read === 'string') {
+      const { selector } = this.order.criteria;
+      const why = `Only what the broker lists was searched, which is the start of each body and value. ${read}`;
+      if (!target.metadataOnly) progress.gap(target, why);
+      partial = await this.scans.listed(target, selector, this.caller, (rows) =>
+        reader.read(rows.map((row) => ({ row }))),
+      );
+    } else partial = read.partial;
+    if (partial) progress.gap(target, partial);
+    else progress.expect(progress.results.scanned - before);
+  }
+
+  /** Resolves to a sentence where not one whole message could be had, and the rows may still be read. */
+  private async whole(target: ScanTarget): Promise<{ partial: string | null } | string> {
+    const { profile, criteria } = this.order;
+    const { selector, from, to } = criteria;
+    // A count of what the broker matched would give away an id that masking hides.
+    const messageId = visibilityOf(profile, target.queue.name) === 'exact' ? criteria.messageId : undefined;
+    const before = this.progress.results.scanned;
+    try {
+      return { partial: await this.scans.whole(target, { selector, from, to, messageId }, this.reader, this.caller) };
+    } catch (cause) {
+      const error = toQueuescopeError(cause);
+      const started = this.progress.results.scanned > before;
+      if (started || isKind(error, 'cancelled', 'not-found', 'invalid-input', 'limit', 'internal')) throw error;
+      if (!isKind(error, 'unsafe', 'unsupported', 'not-permitted', 'broker'))
+        this.deadPorts.set(target.node, error.message);
+      return error.message;
+    }
+  }
+
+  private async held({ target, fields }: QueuePlan, place: HeldPlace, count: number): Promise<void> {
+    if (count <= 0) return;
+    const { progress } = this;
+    const { criteria, mostHeld } = this.order;
+    const gap = (number: number, what: string) =>
+      void progress.gap(target, `${plural(number, `${place} message`)} ${what}`);
+    if (count > mostHeld) {
+      progress.heldLeft += count;
+      return gap(count, 'went unsearched, because the broker can only send them all at once.');
+    }
+    const held = await this.scans.held(target, place, criteria.selector, this.caller);
+    if (!held) return gap(count, 'went unsearched: the broker does not list them.');
+    const { rows, untold } = held;
+    progress.enter(target, place);
+    progress.expect(rows.length + untold);
+    if (untold > 0) gap(untold, 'went unsearched: the listing shows too little to test the selector.');
+    const unshown = rows.filter(({ preview }) => preview?.cut !== false).length;
+    if (unshown > 0 && (fields.includes('payload') || criteria.payload !== undefined)) {
+      gap(unshown, "could be matched by id and properties only: the broker does not show such a message's body.");
+    }
+    await this.reader.read(rows.map((row) => ({ row })));
+  }
+}

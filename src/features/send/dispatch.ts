@@ -1,0 +1,146 @@
+import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../../model/capabilities/sending';
+import { QueuescopeError, settle } from '../../base/errors';
+import { failed, skipped, unknown, type ItemResult, type Trace } from '../../model/job';
+import type { OutgoingMessage } from '../../model/message/message';
+import { inSlices } from '../../base/yielding';
+import type { Queue } from '../../model/topology';
+import type { ActionContext } from '../../engine/writes/action';
+import { keyOfRaw, traceTo, untraceable } from '../../engine/writes/tracing';
+import { Arrivals } from './arrivals';
+import type { SendRoute } from '../../model/routing/sendRoutes';
+
+/** A message that is ready to go: as bytes over the messaging port, or else as text through management. */
+export interface Parcel {
+  route: SendRoute;
+  content: Uint8Array | OutgoingMessage;
+  /** Whether the broker may drop it for an id that it has seen before. */
+  duplicate: boolean;
+}
+
+/** Each holds a connection of its own. */
+const mostOutlets = 8;
+
+/** Sends parcels in order, to any number of targets, and finds out what became of each. */
+export class Dispatch {
+  readonly arrivals: Arrivals;
+  /** Least recently used first. */
+  private readonly outlets = new Map<string, Outlet>();
+
+  constructor(
+    private readonly sending: Sending,
+    onward: readonly Queue[] | null,
+  ) {
+    this.arrivals = new Arrivals(sending, onward);
+  }
+
+  /** Rejects only before anything has left. `failure` says why no more should be sent. */
+  async send(
+    parcels: readonly Parcel[],
+    signal: AbortSignal,
+  ): Promise<{ results: ItemResult[]; failure: QueuescopeError | null }> {
+    const watch = await settle(
+      this.arrivals.expect(
+        parcels.map(({ route }) => route),
+        signal,
+      ),
+    );
+    if (!watch.ok) return { results: parcels.map(() => notSent(watch.error.problem)), failure: watch.error };
+    const outcomes: SendOutcome[] = [];
+    let failure: QueuescopeError | null = null;
+    for (const { target, contents } of runsOf(parcels)) {
+      const result = await this.sendRun(target, contents, signal);
+      outcomes.push(...result.outcomes);
+      failure = result.failure;
+      if (failure || result.outcomes.some(({ status }) => status !== 'accepted')) break;
+    }
+    const accepted = parcels.filter((_, index) => outcomes[index]?.status === 'accepted');
+    const duplicate = accepted.some((parcel) => parcel.duplicate);
+    const arrival = await watch.value(
+      accepted.map(({ route }) => route),
+      { duplicate },
+    );
+    const dropped = arrival.outcome === 'done' ? await this.dropped(accepted) : new Map<Parcel, ItemResult>();
+    const results = parcels.map((parcel, index): ItemResult => {
+      const outcome = outcomes[index] ?? { status: 'unsent', reason: failure?.problem ?? 'an earlier one failed' };
+      if (outcome.status === 'accepted') return dropped.get(parcel) ?? arrival;
+      return { rejected: failed, unknown, unsent: notSent }[outcome.status](outcome.reason);
+    });
+    const refused = outcomes.some(({ status }) => status === 'rejected');
+    if (!failure && (refused || ((arrival.outcome === 'failed' || dropped.size > 0) && !duplicate))) {
+      failure = new QueuescopeError('unsafe', 'The send stopped, because the broker did not keep what it was given.');
+    }
+    // Where every message is accounted for, a broker that holds producers back has refused, not vanished.
+    if (failure?.kind === 'timeout' && results.every(({ outcome }) => outcome !== 'unknown')) {
+      failure = new QueuescopeError('limit', failure.problem, { nextStep: failure.nextStep });
+    }
+    return { results, failure };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.outlets.values()].map((outlet) => outlet.close()));
+    this.outlets.clear();
+  }
+
+  /** Other producers move a queue's counter too, so where it can drop messages they are looked for. */
+  private async dropped(parcels: readonly Parcel[]): Promise<Map<Parcel, ItemResult>> {
+    const results = new Map<Parcel, ItemResult>();
+    const routes = [...new Set(parcels.map(({ route }) => route))];
+    // What a full address drops, it drops for all its queues.
+    const queues = new Map(routes.flatMap(({ sure }) => sure.map((queue) => [queue.address, queue])));
+    for (const queue of this.arrivals.isClustered ? [] : queues.values()) {
+      const own = parcels.filter(({ route, content }) => route.sure.includes(queue) && content instanceof Uint8Array);
+      const raws = own.map(({ content }) => content).filter((content) => content instanceof Uint8Array);
+      const look = this.sending.mayHaveDropped?.(queue, raws, AbortSignal.timeout(120_000));
+      const found = await settle(look ?? Promise.resolve([]));
+      const doubt = unknown(`the broker accepted it, but it was not found on ${queue.name}, which may have dropped it`);
+      for (const [at, parcel] of own.entries())
+        if (found.ok ? found.value[at] : found.error.kind !== 'not-found') results.set(parcel, doubt);
+    }
+    return results;
+  }
+
+  private async sendRun(target: SendTarget, contents: Parcel['content'][], signal: AbortSignal): Promise<SendResult> {
+    const bytes = contents.filter((content) => content instanceof Uint8Array);
+    const texts = contents.filter((content): content is OutgoingMessage => !(content instanceof Uint8Array));
+    if (texts.length > 0 && this.sending.text) return this.sending.text.send(target, texts, signal);
+    return (await this.outlet(target)).send(bytes, signal);
+  }
+
+  private async outlet(target: SendTarget): Promise<Outlet> {
+    const key = keyOf(target);
+    const outlet = this.outlets.get(key) ?? this.sending.open(target);
+    this.outlets.delete(key);
+    this.outlets.set(key, outlet);
+    for (const [oldKey, old] of [...this.outlets].slice(0, -mostOutlets)) {
+      this.outlets.delete(oldKey);
+      await old.close();
+    }
+    return outlet;
+  }
+}
+
+export async function traceOf(context: ActionContext, parcels: readonly Parcel[], signal: AbortSignal): Promise<Trace> {
+  const queues = new Set([...new Set(parcels.map(({ route }) => route))].flatMap((route) => route.queues));
+  const keyOfParcel = ({ content }: Parcel) => [
+    content instanceof Uint8Array ? keyOfRaw(context, content) : untraceable,
+  ];
+  return traceTo(context, [...queues], await inSlices(parcels, keyOfParcel, signal), signal);
+}
+
+function notSent(reason: string): ItemResult {
+  return skipped(`not sent: ${reason}`);
+}
+
+function keyOf(target: SendTarget): string {
+  return JSON.stringify('queue' in target ? [target.queue.name] : [target.address, target.routingType]);
+}
+
+function runsOf(parcels: readonly Parcel[]) {
+  const runs: { key: string; target: SendTarget; contents: Parcel['content'][] }[] = [];
+  for (const { route, content } of parcels) {
+    const key = keyOf(route.target);
+    if (runs.at(-1)?.key !== key) runs.push({ key, target: route.target, contents: [] });
+    runs.at(-1)?.contents.push(content);
+  }
+  return runs;
+}

@@ -1,0 +1,266 @@
+import * as z from 'zod';
+import { writesSingleMessages, type SingleMessageWrites } from '../../model/capabilities/messageWrites';
+import { accessRefusal } from '../../model/connection/access';
+import { QueuescopeError, settle } from '../../base/errors';
+import { done, failed, halfMoved, isHalfMoved, skipped, unknown, type ItemResult } from '../../model/job';
+import { differences } from './differences';
+import type { MessageRow, OutgoingMessage } from '../../model/message/message';
+import { idText } from '../../model/message/valueText';
+import { splitAddress } from '../../model/routing/bindings';
+import { toRoutedMessage } from '../../model/routing/routedMessage';
+import type { SendRoute, Routes } from '../../model/routing/sendRoutes';
+import { listOf } from '../../base/text';
+import type { Queue } from '../../model/topology';
+import { nameArgument } from '../../engine/commands/command';
+import type { JobRun } from '../../engine/jobs/jobRun';
+import { checkMessages, type MessageInput } from './files/messageInput';
+import { pin } from '../../engine/reads/pinning';
+import { requireSameBroker } from '../../engine/reads/refs';
+import { defineAction, type AccessNeed, type Action, type ActionContext } from '../../engine/writes/action';
+import { sentences } from '../../engine/writes/confirmation';
+import { inCustody, isConsumed, whyNoPause } from '../../engine/writes/custody';
+import { reconcileArrival } from '../../engine/writes/tracing';
+import { invalid } from '../admin/declaration';
+import { keepCopy } from '../repair/copying';
+import { resumption } from '../repair/declaration';
+import { entryOf } from '../repair/entry';
+import { reconcileDeparture } from '../repair/reconcile';
+import { noUndoNote, offerUndo, safetyCopyArgument } from '../repair/undo';
+import type { ActionParts } from '../../engine/writes/actionParts';
+import { Dispatch, traceOf } from './dispatch';
+import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
+import { readRoutes } from './readRoutes';
+
+const purpose = 'Edit and Resend';
+const removal = { kind: 'remove' } as const;
+
+export function editAndResendAction({ foundation: { host, reads }, copies }: ActionParts): Action {
+  return defineAction({
+    name: 'editAndResend',
+    appliesTo: 'message',
+    words: { label: 'Resend', verb: 'resend', done: 'resent' },
+    arguments: {
+      queue: nameArgument,
+      ref: nameArgument,
+      ...inputArguments,
+      target: nameArgument.optional(),
+      removeOriginal: z.boolean().optional(),
+      ...safetyCopyArgument,
+    },
+    flag: 'resubmit',
+    reason: 'guarded',
+    onMessages: true,
+    about: ({ queue, target }) => ({ queue, subject: target }),
+    reconcile: (context, job, items) =>
+      (job.request?.removeOriginal ? reconcileDeparture('moved') : reconcileArrival)(context, job, items),
+    resume(job, left, given) {
+      const removal = left.every(isHalfMoved) && resumption(job, left, false);
+      return removal ? { ...removal, action: 'delete' } : given && { args: given, afresh: true };
+    },
+    offered: ({ sending }) => sending !== undefined,
+    unavailableReason: ({ writes, reads, session }, queue) =>
+      Promise.resolve(
+        (writes.sending?.text ? null : writes.sending?.exactUnavailable()) ??
+          (queue && accessRefusal(session.profile, queue.name, 'content', purpose)?.message) ??
+          (queue && reads.browsing?.wholeBodiesUnavailable(queue)) ??
+          null,
+      ),
+
+    async plan(context, args) {
+      const { queue: name, ref, target, removeOriginal = false } = args;
+      const { signal } = context;
+      const sending = sendingOf(context);
+      const queue = await context.reads.inventory.queue(name, signal);
+      const address = target === undefined ? undefined : await addressOfQueue(context, target);
+      const given = await onlyMessage(inputOf('editAndResend', args), host.folders(), address, signal);
+      const { row, raw, protocol } = await original(context, queue, ref, removeOriginal);
+      const edited = { ...given, protocol: given.protocol ?? protocol };
+      await sending.prepare?.(signal);
+      const remover = removeOriginal ? await removerFor(context, queue) : undefined;
+
+      const to = toRoutedMessage(edited).address;
+      const text = sending.exactUnavailable() === null ? undefined : sending.text;
+      const routeNow = async (signal: AbortSignal) => {
+        const routes = await readRoutes(reads, context, sending, [to], { signal, rescue: false });
+        const route = routes.of(text?.asSent(edited) ?? edited);
+        requireArrival(route, target, removeOriginal);
+        if (removeOriginal) await requireRoom(context, route, routes, signal);
+        return { route, clustered: routes.clustered };
+      };
+      const { route } = await routeNow(signal);
+      const caveats = text?.warnings ?? (await sending.caveats?.(route.queues, signal)) ?? [];
+      // Back where it failed, it is a dead letter no more.
+      const origin = route.queues.some((each) => each.name === edited.origin?.queue) ? null : edited.origin;
+      const bytes = sending.edited(raw, { ...edited, origin, address: splitAddress(to).address }, route.routingType);
+      const copy = sending.decode(bytes);
+      const asText = text?.asSent({ ...copy, delay: edited.delay, routingType: edited.routingType });
+      const content = asText ?? bytes;
+      const changes = differences(sending.decode(sending.forResend(raw)), asText ?? copy);
+      const names = route.queues.map((each) => each.name);
+      const entries = [entryOf(queue, row, 'waiting')];
+      const wantsUndo = removeOriginal && args.safetyCopy !== false;
+      const offer = wantsUndo ? await offerUndo(context, copies, { queues: [queue], entries, label: 'Resend' }) : '';
+      const undo = typeof offer === 'string' ? undefined : offer;
+      const undoNotes =
+        typeof offer !== 'string' ? offer.notes : removeOriginal ? [noUndoNote(offer, args.safetyCopy)] : [];
+      const pauses = removeOriginal && isConsumed(queue) && !(await whyNoPause(context, queue));
+      const need = (on: string, flag: AccessNeed['flag']): AccessNeed => ({ on, flag, purpose });
+      return {
+        title: `Resend 1 message from ${name} to ${target ?? to}`,
+        chosen: `one message, broker id ${row.brokerId}`,
+        notes: sentences(
+          changes.length > 0 ? `Changes:\n${changes.join('\n')}` : 'Nothing in the message has been changed.',
+          names.length > 0 && `It ${route.sure.length === names.length ? 'will' : 'can'} reach ${listOf(names, 20)}.`,
+          displacing(route.queues),
+          ...caveats,
+          removeOriginal
+            ? `The original is removed from ${name} once the copy is known to be there.`
+            : `The original stays on ${name}.`,
+          ...undoNotes,
+          pauses && `${name} is paused for that moment, so that no consumer takes the original too.`,
+        ),
+        button: undo ? undo.button : removeOriginal ? 'Resend Without Undo' : undefined,
+        request: { removeOriginal },
+        items: [
+          {
+            ref,
+            messageId: idText(row.messageId),
+            brokerId: row.brokerId,
+            target: names.length === 1 ? names[0] : target,
+          },
+        ],
+        needs: [
+          need(name, 'content'),
+          ...(removeOriginal ? [need(name, 'delete')] : []),
+          ...[target ?? to, ...names].map((on) => need(on, 'send')),
+        ],
+        destinations: names,
+        run: (job) => inCustody(context, job, queue, pauses ? 'pause' : 'allow', () => resend(job)),
+      };
+
+      async function resend(job: JobRun): Promise<void> {
+        await job.turn(1);
+        const now = await routeNow(job.signal);
+        if (now.route.queues.some((each) => !names.includes(each.name))) {
+          throw new QueuescopeError('unsafe', 'The message would now reach a queue that the preview did not name.');
+        }
+        if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
+          return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
+        }
+        const [uncopied] = undo ? (await keepCopy(context, copies, job, undo)).keys() : [];
+        if (uncopied) return job.settle([0], skipped(`nothing was sent: ${uncopied}`));
+        const parcels = [{ route: now.route, content, duplicate: false }];
+        const trace = await traceOf(context, parcels, job.signal);
+        // A copy on its way to another cluster member is not yet known to be there.
+        const dispatch = new Dispatch(sending, now.clustered ? [] : null);
+        try {
+          await job.attempt(
+            [0],
+            async (signal) => {
+              const { results, failure } = await dispatch.send(parcels, signal);
+              const [sent = unknown('the broker gave no answer')] = results;
+              if (sent.outcome === 'done') return remover ? remove(remover, queue, row, listOf(names), signal) : done;
+              if (failure) job.note(failure.message);
+              job.note(`The original was left on ${name}.`);
+              return sent.outcome === 'skipped' ? failed(sent.reason ?? 'not sent') : sent;
+            },
+            trace,
+          );
+        } finally {
+          await dispatch.close();
+          for (const sentence of [dispatch.arrivals.summary(), ...caveats]) job.note(sentence);
+        }
+      }
+    },
+  });
+}
+
+async function onlyMessage(
+  input: MessageInput,
+  folders: string[],
+  address: string | undefined,
+  signal: AbortSignal,
+): Promise<OutgoingMessage> {
+  const checked = await checkMessages(input, { folders, address }, signal);
+  if (checked.count === 1) for await (const message of checked.messages(signal)) return message;
+  throw invalid(`Edit and Resend takes one message, and the file holds ${checked.count}.`, 'Use Send for several.');
+}
+
+async function original({ refs, reads, session, signal }: ActionContext, queue: Queue, ref: string, removes: boolean) {
+  const refTarget = refs.resolve(ref, session.profile.id, queue.name);
+  requireSameBroker(refTarget, session.identity.id);
+  if (refTarget.place !== 'waiting' || !reads.browsing) {
+    throw new QueuescopeError('unsupported', 'Only a waiting message can be resent: the broker shows no other body.');
+  }
+  const [found] = await pin(reads.browsing, queue, [refTarget], signal);
+  if (found?.status !== 'one') {
+    throw new QueuescopeError('not-found', `The message cannot be resent: ${found?.reason}.`);
+  }
+  const { row, raw, join, notice, message } = await reads.browsing.open(queue, found.row, signal);
+  if (raw === null || message.incomplete) {
+    throw new QueuescopeError('unsafe', 'The original cannot be read whole, so it cannot be resent.', {
+      nextStep: notice ?? undefined,
+    });
+  }
+  if (removes && join === 'position') {
+    const problem = `Other messages on ${queue.name} look like this one, so it is not certain which to remove.`;
+    throw new QueuescopeError('unsafe', problem, { nextStep: 'Resend it and keep the original.' });
+  }
+  return { row, raw, protocol: message.protocol };
+}
+
+async function removerFor({ writes: { messages }, signal }: ActionContext, queue: Queue): Promise<SingleMessageWrites> {
+  const unavailableReason = await messages?.unavailableReason('remove', queue, signal);
+  if (!writesSingleMessages(messages) || !messages.kinds.includes('remove') || unavailableReason) {
+    throw new QueuescopeError('unsupported', `The original cannot be removed. ${unavailableReason ?? ''}`.trim());
+  }
+  await messages.assess(queue, removal, 1, signal);
+  return messages;
+}
+
+function requireArrival(route: SendRoute, target: string | undefined, removes: boolean): void {
+  const missed = target !== undefined && !route.queues.some(({ name }) => name === target);
+  const others = route.queues.map(({ name }) => name).filter((name) => name !== (target ?? name));
+  const why =
+    route.nowhere ??
+    (others.length > 0 && !missed
+      ? `a divert would copy it to ${listOf(others)} too, and only a message with no time to live can get past that`
+      : missed
+        ? `it would not reach ${target}${route.queues.length > 0 ? `, only ${listOf(route.queues.map(({ name }) => name))}` : ''}`
+        : removes && !route.certain && 'it is not certain that a queue would take it');
+  if (!why) return;
+  throw new QueuescopeError('unsafe', `The message was not resent: ${why}.`, { nextStep: 'The original stays.' });
+}
+
+/** On a busy queue other producers move the counter, which would hide that the copy was dropped. */
+async function requireRoom({ reads }: ActionContext, route: SendRoute, { topology }: Routes, signal: AbortSignal) {
+  const homes = new Set(route.queues.map(({ address }) => address));
+  const full = topology.addresses.filter(
+    ({ name, paging, limitPercent }) => homes.has(name) && (paging || (limitPercent ?? 0) >= 90),
+  );
+  const names = full.map(({ name }) => name);
+  const settings = names.length === 0 ? [] : ((await reads.monitoring.settings?.(names, signal)) ?? []);
+  const dropping = names.find((_, index) => settings[index]?.whenFull === 'drop');
+  if (dropping === undefined) return;
+  throw new QueuescopeError('unsafe', `The address ${dropping} is full or nearly so, and then drops what is sent.`, {
+    nextStep: 'The original stays.',
+  });
+}
+
+async function remove(
+  messages: SingleMessageWrites,
+  queue: Queue,
+  row: MessageRow,
+  target: string,
+  signal: AbortSignal,
+): Promise<ItemResult> {
+  const kept = (why: string | undefined) => halfMoved(target, why);
+  const step = await settle(messages.prepare(queue, removal, [row], signal));
+  if (!step.ok) return kept(step.error.problem);
+  const sent = await settle(step.value.send(signal));
+  const result = sent.ok ? sent.value[0] : unknown(sent.error.problem);
+  if (result?.outcome === 'done') return done;
+  return result?.outcome === 'unknown'
+    ? unknown(`it was copied, but whether the original was removed is not known: ${result.reason}`)
+    : kept(result?.reason);
+}

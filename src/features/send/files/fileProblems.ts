@@ -1,0 +1,120 @@
+import { nearest } from '../../../base/suggest';
+import { toQueuescopeError } from '../../../base/errors';
+import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
+import { splitAddress } from '../../../model/routing/bindings';
+import type { Topology } from '../../../model/routing/route';
+import { Routes, type SendRules } from '../../../model/routing/sendRoutes';
+import type { OutgoingMessage } from '../../../model/message/message';
+import { memberSpan, valueSpan, type Outline, type OutlinedMessage, type JsonRange } from './outline';
+
+export type Fix = { title: string } & ({ edits: (JsonRange & { text: string })[] } | { createQueue: string });
+
+export interface FileProblem extends JsonRange {
+  code: 'invalid' | 'masked' | 'cut' | 'hidden' | 'no-address' | 'unrouted';
+  text: string;
+  fixes: Fix[];
+}
+
+/** The broker that the file would be sent to, as last read. */
+export interface FileDestination {
+  name: string;
+  topology: Topology;
+}
+
+const plainRules: SendRules = { targetProblem: () => null, routingTypeOf: ({ routingType }) => routingType ?? null };
+
+const sentence = (clause: string) => clause.charAt(0).toUpperCase() + clause.slice(1);
+
+/** What would keep a send of this file from delivering. It asks no broker. */
+export function problemsOf(outline: Outline, text: string, destination?: FileDestination): FileProblem[] {
+  const routes = destination && new Routes(destination.topology, plainRules, false);
+  const masked = outline.messages.filter(
+    ({ message }) => message?.incomplete === 'masked' && !isHiddenBody(message.body),
+  );
+  return [
+    ...outline.mistakes.map((mistake) => mistakeProblem(mistake, text)),
+    ...masked.map((record) => maskedProblem(record, masked)),
+    ...outline.messages.flatMap((record): FileProblem[] => {
+      const { message } = record;
+      if (message?.incomplete === 'cut') {
+        const text = 'This is only the start of a message, so it cannot be sent. Read it again over AMQP.';
+        return [{ ...valueSpan(record, 'incomplete'), code: 'cut', text, fixes: [] }];
+      }
+      if (message && isHiddenBody(message.body)) {
+        return [{ ...valueSpan(record, 'body'), code: 'hidden', text: hiddenBodyRefusal().message, fixes: [] }];
+      }
+      return message?.address && routes ? routeProblems(record, message, routes, destination.name) : [];
+    }),
+  ];
+}
+
+function mistakeProblem({ problem, ...span }: Outline['mistakes'][number], text: string): FileProblem {
+  const meant = /Did you mean "(\w+)"\?$/.exec(problem)?.[1];
+  const written = /^"([^"]*)"$/.exec(text.slice(span.offset, span.offset + span.length))?.[1];
+  const fits = meant !== undefined && written !== undefined && nearest(written, [meant]) === meant;
+  return { ...span, code: 'invalid', text: sentence(problem), fixes: fits ? [changeTo(meant, span)] : [] };
+}
+
+function changeTo(name: string, span: JsonRange): Fix {
+  return { title: `Change to "${name}"`, edits: [{ ...span, text: JSON.stringify(name) }] };
+}
+
+function maskedProblem(record: OutlinedMessage, all: OutlinedMessage[]): FileProblem {
+  const accept = (title: string, records: OutlinedMessage[]): Fix => ({
+    title,
+    get edits() {
+      return records.flatMap((each) => memberSpan(each, 'incomplete') ?? []).map((span) => ({ ...span, text: '' }));
+    },
+  });
+  return {
+    ...valueSpan(record, 'incomplete'),
+    code: 'masked',
+    text: 'Some values are masked, so Send refuses this message until you accept them as stand-ins.',
+    fixes: [
+      accept('Accept the stand-in values', [record]),
+      ...(all.length > 1 ? [accept('Accept the stand-in values of every message', all)] : []),
+    ],
+  };
+}
+
+function routeProblems(record: OutlinedMessage, message: OutgoingMessage, routes: Routes, on: string): FileProblem[] {
+  const { addresses, queues, diverts } = routes.topology;
+  const written = message.address ?? '';
+  const { address, queue } = splitAddress(written);
+  const exists = addresses.some(({ name }) => name === address);
+  let why: string;
+  try {
+    const { nowhere } = exists ? routes.of(message) : { nowhere: '' };
+    if (nowhere === null) return [];
+    why = `${sentence(nowhere)}.`;
+  } catch (error) {
+    why = toQueuescopeError(error).problem;
+  }
+  const span = valueSpan(record, 'address');
+  const live = [...new Set([...queues, ...diverts].flatMap((binding) => binding.address ?? []))];
+  const bound = live.includes(address);
+  const home = queues.find(({ name }) => name === written)?.address;
+  const near =
+    queue !== null && exists
+      ? nearest(
+          written,
+          queues.map((each) => `${each.address}::${each.name}`).filter((each) => each !== written),
+        )
+      : bound
+        ? undefined
+        : home
+          ? `${home}::${written}`
+          : nearest(address, live);
+  const fixes = [
+    ...(near === undefined ? [] : [changeTo(near, span)]),
+    ...(bound || home || queue !== null
+      ? []
+      : [{ title: `Create the queue ${address} on ${on}`, createQueue: address }]),
+  ];
+  const hint = home && !exists ? ` It is a queue on the address ${home}.` : '';
+  return [
+    exists
+      ? { ...span, code: 'unrouted', text: `On ${on}, this message would go nowhere. ${why}`, fixes }
+      : { ...span, code: 'no-address', text: `The address ${address} does not exist on ${on}.${hint}`, fixes },
+  ];
+}

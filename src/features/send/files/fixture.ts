@@ -1,0 +1,37 @@
+import { formatJson } from '../../../model/body/formatJson';
+import type { Field, Message, Origin } from '../../../model/message/message';
+import { toMessageFile } from '../../../model/message/messageFile';
+import { parseMessageText } from '../../../model/message/readMessage';
+
+/** What brokers stamp on a message for one stay in a queue. Sent again, some would delay it or have it dropped. */
+const stamps =
+  /^(_AMQ_(ORIG_|ACTUAL_EXPIRY|SCHED_|LARGE_|DUPL_ID)|JMSXDeliveryCount$|x-opt-(ORIG-|ACTUAL-EXPIRY|delivery-))/;
+
+/** A message as a file that people will read and edit, addressed to where its producer sent it. */
+export function fixtureText(message: Message, origin: Origin | null, { keepTimeToLive = false } = {}): string {
+  const own = (fields: Field[]) => fields.filter(({ name }) => !stamps.test(name));
+  const { body, ...file } = toMessageFile({
+    ...message,
+    address: origin?.address ?? message.address,
+    timeToLive: keepTimeToLive ? message.timeToLive : undefined,
+    properties: own(message.properties),
+    annotations: own(message.annotations),
+  });
+  const plain = `${JSON.stringify({ ...file, body }, null, 2)}\n`;
+  const text = message.body.kind === 'text' ? message.body.text : '';
+  const json = /^[[{]/.test(text) ? formatJson(text) : null;
+  if (json === null) return plain;
+  const head = JSON.stringify(file, null, 2).replace(/\n}$/, '');
+  const readable = `${head},\n  "body": {\n    "json": ${json.replaceAll('\n', '\n    ')}\n  }\n}\n`;
+  return sends(readable, text) ? readable : plain;
+}
+
+/** A `json` body goes without its white space, so it suits only a text that had none. */
+function sends(file: string, text: string): boolean {
+  try {
+    const { body } = parseMessageText(file);
+    return body.kind === 'text' && body.text === text;
+  } catch {
+    return false;
+  }
+}

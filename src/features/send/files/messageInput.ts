@@ -1,0 +1,184 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { cancelled, QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
+import { JsonSource, located, type SourceLine } from '../../../model/message/jsonSource';
+import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../../model/message/message';
+import { toMessageFile } from '../../../model/message/messageFile';
+import {
+  parseMessageObject,
+  parseMessageText,
+  type ParsedMessage,
+  type TemplateValues,
+} from '../../../model/message/readMessage';
+import { yielder } from '../../../base/yielding';
+import { formatBytes } from '../../../base/text';
+import { changedSinceCheck, RecordFile } from './records';
+import { regularFile, unreadable, workspaceFile, type FoundFile } from './workspaceFile';
+
+export const maxBodyFileBytes = 256 * 1024 * 1024;
+const mostKept = 10;
+
+/** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. `shown` is its text in an editor. */
+export type MessageInput =
+  { file: string; picked?: boolean; shown?: string } | { text: string; name?: string } | { message: unknown };
+
+export interface CheckOptions {
+  /** The workspace's folders. */
+  folders: readonly string[];
+  /** Overrides the address of every message. */
+  address?: string;
+  /** Gives a message the address that it is to go to, where `address` does not. */
+  addressOf?: (message: OutgoingMessage) => string | null;
+  /** How many times the whole input is sent. */
+  repeat?: number;
+  /** Sees each message of the first round as it is checked, without a `file` body. What it throws gets the line. */
+  inspect?: (message: OutgoingMessage) => void;
+}
+
+export interface CheckedMessages {
+  /** With repeats. */
+  count: number;
+  repeat: number;
+  /** Of the text of a file's messages, to tell later whether it is the same. */
+  contentHash: string;
+  /** How many go to each address in one round, with `null` for those that name none. */
+  addresses: Map<string | null, number>;
+  /** Reads them again, in order and one at a time, and stops if a file has changed since the check. */
+  messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage>;
+  /** The same for the first `rounds`, without reading `file` bodies, and with the line that each stands on. */
+  envelopes(rounds: number, signal: AbortSignal): AsyncGenerator<{ message: ParsedMessage; label: string }>;
+}
+
+interface FileEntry {
+  place: SourceLine | null;
+  text?: string;
+  parse(template: TemplateValues): ParsedMessage;
+}
+
+/** One line of a `.messages.jsonl` file. */
+export function messageLine(message: Message): string {
+  return `${JSON.stringify(toMessageFile(message))}\n`;
+}
+
+/** Reads all of the input before anything is sent, in memory that does not grow with its length. */
+export async function checkMessages(
+  input: MessageInput,
+  options: CheckOptions,
+  signal: AbortSignal,
+): Promise<CheckedMessages> {
+  const { folders, address, repeat = 1, inspect } = options;
+  const { entries, bases } = await open(input, folders);
+  const bodyFiles = new Map<string, FoundFile>();
+  const findBody = async (name: string) => {
+    const file = bodyFiles.get(name) ?? (await workspaceFile(name, folders, bases));
+    if (file.size > maxBodyFileBytes) {
+      throw new QueuescopeError(
+        'limit',
+        `The body file ${name} is over the limit of ${formatBytes(maxBodyFileBytes)}.`,
+      );
+    }
+    bodyFiles.set(name, file);
+    return file;
+  };
+  const seed = randomBytes(16).toString('hex');
+  const parse = (entry: FileEntry, index: number): ParsedMessage => {
+    const message = entry.parse({ index, uuid: uuidOf(seed, index), now: Date.now() });
+    return { ...message, address: address ?? options.addressOf?.(message) ?? message.address };
+  };
+
+  const addresses = new Map<string | null, number>();
+  const hash = createHash('sha256');
+  let count = 0;
+  for await (const entry of entries(signal)) {
+    hash.update(`${entry.text}\n`);
+    const { bodyFile, ...message } = parse(entry, count++);
+    try {
+      if (isHiddenBody(message.body)) throw hiddenBodyRefusal();
+      requireWhole(message);
+      if (bodyFile !== undefined) await findBody(bodyFile);
+      inspect?.(message);
+    } catch (cause) {
+      const error = toQueuescopeError(cause);
+      throw entry.place ? located(entry.place, error.message, error.kind) : error;
+    }
+    addresses.set(message.address, (addresses.get(message.address) ?? 0) + 1);
+  }
+  if (count === 0)
+    throw new QueuescopeError('invalid-input', `${'file' in input ? input.file : 'The text'} holds no message.`);
+
+  async function* envelopes(rounds: number, signal: AbortSignal) {
+    // A short input is not read from disk again for each repeat.
+    const kept: FileEntry[] | undefined = count <= mostKept && rounds > 1 ? [] : undefined;
+    const yieldIfDue = yielder(signal);
+    for (let round = 0, index = 0; round < rounds; round++) {
+      for await (const entry of round > 0 && kept ? kept : entries(signal)) {
+        if (round === 0) kept?.push(entry);
+        await yieldIfDue();
+        if (signal.aborted) throw cancelled();
+        const message = parse(entry, index++);
+        if (!addresses.has(message.address)) throw addressVaries();
+        const line = 'file' in input && entry.place ? `line ${entry.place.line}` : 'the message';
+        yield { message, label: repeat > 1 ? `${line}, round ${round + 1}` : line };
+      }
+    }
+  }
+
+  async function* messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage> {
+    for await (const envelope of envelopes(repeat, signal)) {
+      const { bodyFile, ...message } = envelope.message;
+      if (bodyFile !== undefined)
+        message.body = bytesBody(await readBody(await findBody(bodyFile), bodyFile), message.contentType);
+      yield message;
+    }
+  }
+  return { count: count * repeat, repeat, contentHash: hash.digest('hex'), addresses, messages, envelopes };
+}
+
+/** Random, yet the same at each reading, so that what is sent has the ids that were previewed. */
+function uuidOf(seed: string, index: number): string {
+  const hex = createHash('sha256').update(`${seed} ${index}`).digest('hex');
+  return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+}
+
+/** An address that the confirmation did not name must get nothing. */
+function addressVaries(): QueuescopeError {
+  return new QueuescopeError('unsafe', 'The template gives another address than it did when it was checked.', {
+    nextStep: 'Use a fixed address.',
+  });
+}
+
+async function open(input: MessageInput, folders: readonly string[]) {
+  let entries: (signal: AbortSignal) => Iterable<FileEntry> | AsyncIterable<FileEntry>;
+  let bases = folders;
+  if ('file' in input) {
+    const file = await (input.picked ? regularFile(input.file) : workspaceFile(input.file, folders));
+    const source = new RecordFile(file.path, path.basename(input.file), input.shown);
+    bases = [path.dirname(file.path), ...folders];
+    entries = async function* (signal) {
+      for await (const { text, place } of source.records(signal)) {
+        yield { place, text, parse: (template) => parseMessageText(text, place, template) };
+      }
+    };
+  } else if ('text' in input) {
+    const place = { name: input.name ?? 'The message', line: 1 };
+    entries = () => [{ place, parse: (template) => parseMessageText(input.text, place, template) }];
+  } else {
+    // The caller keeps its object, and could change it between the check and the send.
+    const copy: unknown = JSON.parse(JsonSource.of(input.message).text);
+    entries = () => [{ place: null, parse: (template) => parseMessageObject(copy, template) }];
+  }
+  return { entries, bases };
+}
+
+async function readBody(file: FoundFile, name: string): Promise<Uint8Array> {
+  const unchanged = async () => {
+    const now = await regularFile(file.path, name);
+    if (now.path !== file.path || now.stamp !== file.stamp) throw changedSinceCheck(name);
+  };
+  await unchanged();
+  const bytes = await readFile(file.path).catch((cause: unknown) => Promise.reject(unreadable(name, cause)));
+  await unchanged();
+  return bytes;
+}

@@ -1,0 +1,91 @@
+import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+import { toQueuescopeError } from '../../../base/errors';
+import { locationOf } from '../../../model/message/jsonSource';
+import { parseMessageText, type ParsedMessage } from '../../../model/message/readMessage';
+import { RecordSplitter } from './recordSplitter';
+
+export interface JsonRange {
+  offset: number;
+  length: number;
+}
+
+/** One message of an open file. */
+export interface OutlinedMessage {
+  offset: number;
+  text: string;
+  /** Absent where it has a mistake. */
+  message?: ParsedMessage;
+}
+
+export interface Outline {
+  messages: OutlinedMessage[];
+  mistakes: (JsonRange & { problem: string })[];
+  /** Whether that is all of the file. */
+  whole: boolean;
+}
+
+/** An editor reads a file again at each pause in typing. A send checks all of it. */
+export const outlineLimits = { messages: 1000, characters: 2_000_000 };
+
+/** Reads an editor's text as a send would, but goes on past a message with a mistake. */
+export function outlineOf(text: string, lines: boolean): Outline {
+  const start = text.slice(0, outlineLimits.characters);
+  const lineStarts = [0, ...[...start.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
+  const outline: Outline = { messages: [], mistakes: [], whole: start.length === text.length };
+  const mistake = (cause: unknown, record?: OutlinedMessage) => {
+    const error = toQueuescopeError(cause);
+    const { line = 1, problem = error.message, span } = locationOf(error) ?? {};
+    const lineStart = lineStarts[line - 1] ?? start.length;
+    const written = start.slice(lineStart, lineStarts[line]);
+    const wholeLine = {
+      offset: lineStart + written.length - written.trimStart().length,
+      length: written.trim().length,
+    };
+    // An expanded placeholder shifts what follows it.
+    const exact = record && span?.length && !record.text.slice(0, span.offset + span.length).includes('${');
+    outline.mistakes.push({ ...(exact ? { ...span, offset: record.offset + span.offset } : wholeLine), problem });
+  };
+  const splitter = new RecordSplitter('', lines);
+  function* records() {
+    yield* splitter.push(start);
+    if (outline.whole) yield* splitter.end();
+  }
+  try {
+    let end = 0;
+    for (const { text, place } of records()) {
+      if (outline.messages.length === outlineLimits.messages) return { ...outline, whole: false };
+      const offset = start.indexOf(text, Math.max(end, lineStarts[place.line - 1] ?? 0));
+      const record: OutlinedMessage = { offset, text };
+      end = offset + text.length;
+      outline.messages.push(record);
+      try {
+        record.message = parseMessageText(text, place);
+      } catch (error) {
+        mistake(error, record);
+      }
+    }
+  } catch (error) {
+    mistake(error);
+    outline.whole = false;
+  }
+  return outline;
+}
+
+/** Where the value of a key stands in the file, or else the message's opening brace. */
+export function valueSpan({ offset, text }: OutlinedMessage, key: string): JsonRange {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const node = root && findNodeAtLocation(root, [key]);
+  return { offset: offset + (node?.offset ?? 0), length: node?.length ?? 1 };
+}
+
+/** What to delete to remove a key, with its comma, and with its line where it has that to itself. */
+export function memberSpan({ offset, text }: OutlinedMessage, key: string): JsonRange | undefined {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const member = root && findNodeAtLocation(root, [key])?.parent;
+  if (!member) return undefined;
+  const end = member.offset + member.length;
+  const after = /^\s*,\s*/.exec(text.slice(end))?.[0].length;
+  const before = after === undefined ? (/,\s*$/.exec(text.slice(0, member.offset).slice(-200))?.[0].length ?? 0) : 0;
+  const [from, to] = [member.offset - before, end + (after ?? 0)];
+  return { offset: offset + from, length: to - from };
+}

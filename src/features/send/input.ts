@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import type { Sending } from '../../model/capabilities/sending';
+import { QueuescopeError } from '../../base/errors';
+import { listOf } from '../../base/text';
+import type { Queue } from '../../model/topology';
+import { nameArgument } from '../../engine/commands/command';
+import type { MessageInput } from './files/messageInput';
+import type { ActionContext } from '../../engine/writes/action';
+import { invalid } from '../admin/declaration';
+
+export const inputArguments = {
+  file: nameArgument.optional(),
+  /** Text is read as a message file is, so `2.0` stays a double. The object is left as it came, odd keys and all. */
+  message: z
+    .custom<string | object>((value) => typeof value === 'string' || (typeof value === 'object' && value !== null), {
+      error: 'it must be a message, as in a message file',
+    })
+    .optional(),
+};
+
+/** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `Operations.run`. */
+export function inputOf(
+  command: string,
+  args: { file?: string; message?: unknown; picked?: boolean; shown?: string },
+): MessageInput {
+  const { file, message, picked, shown } = args;
+  if (file !== undefined && message === undefined) return { file, picked, shown };
+  if (file === undefined && message !== undefined) return typeof message === 'string' ? { text: message } : { message };
+  throw invalid(`${command}: Give either the argument "file" or the argument "message".`);
+}
+
+export function sendingOf({ writes, session }: ActionContext): Sending {
+  if (writes.sending) return writes.sending;
+  throw new QueuescopeError('unsupported', `Queuescope cannot send to ${session.identity.product}.`);
+}
+
+/** The address that leads to this queue and to none of its neighbours. */
+export async function addressOfQueue({ reads, signal }: ActionContext, name: string): Promise<string> {
+  const queue = await reads.inventory.queue(name, signal, null);
+  return `${queue.address ?? name}::${name}`;
+}
+
+/** A warning, where an arrival can destroy a message that is already there. */
+export function displacing(queues: readonly Queue[]): string | null {
+  const names = queues
+    .filter((queue) => queue.ringSize !== null || queue.lastValueKey !== null)
+    .map(({ name }) => name);
+  return names.length === 0 ? null : `On ${listOf(names)}, a new message can displace one that is waiting, for good.`;
+}

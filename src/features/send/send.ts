@@ -1,0 +1,200 @@
+import * as z from 'zod';
+import type { Sending } from '../../model/capabilities/sending';
+import { QueuescopeError } from '../../base/errors';
+import type { OutgoingMessage } from '../../model/message/message';
+import { toRoutedMessage } from '../../model/routing/routedMessage';
+import { splitAddress } from '../../model/routing/bindings';
+import type { Routes } from '../../model/routing/sendRoutes';
+import { formatCount, listOf, plural } from '../../base/text';
+import { nameArgument } from '../../engine/commands/command';
+import type { Foundation } from '../../engine/engine';
+import type { JobRun } from '../../engine/jobs/jobRun';
+import { checkMessages, type CheckedMessages } from './files/messageInput';
+import { defineAction, type Action, type ActionContext } from '../../engine/writes/action';
+import { sentences } from '../../engine/writes/confirmation';
+import { reconcileArrival } from '../../engine/writes/tracing';
+import { invalid } from '../admin/declaration';
+import { Dispatch, traceOf, type Parcel } from './dispatch';
+import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
+import { readRoutes } from './readRoutes';
+import { survey } from './survey';
+
+export const mostRepeats = 1_000_000;
+export const mostMessages = 10_000_000;
+const stepMessages = 1000;
+const stepBytes = 16 * 1024 * 1024;
+
+export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>): Action {
+  return defineAction({
+    name: 'send',
+    words: { label: 'Send', verb: 'send', done: 'sent' },
+    arguments: {
+      ...inputArguments,
+      address: nameArgument.optional(),
+      queue: nameArgument.optional(),
+      toOrigin: z.boolean().optional(),
+      repeat: z.int().min(1).max(mostRepeats).optional(),
+      ratePerSecond: z.number().positive().optional(),
+    },
+    flag: 'send',
+    reason: 'guarded',
+    unconfirmedWhenOpen: true,
+    onMessages: true,
+    about: ({ queue, address, message }) => ({ queue: queue ?? null, subject: address ?? addressIn(message) }),
+    reconcile: reconcileArrival,
+    resume({ request }, _, given) {
+      const args = given ?? request;
+      return args && { args };
+    },
+    offered: ({ sending }) => sending !== undefined,
+    unavailableReason: ({ writes: { sending } }) =>
+      Promise.resolve(sending && !sending.text ? sending.exactUnavailable() : null),
+
+    async plan(context, args) {
+      const { signal } = context;
+      const sending = sendingOf(context);
+      if (args.queue !== undefined && args.address !== undefined) {
+        throw invalid('send: Give either the argument "address" or the argument "queue".');
+      }
+      if (args.toOrigin && (args.queue ?? args.address) !== undefined)
+        throw invalid('send: With "toOrigin", give neither "address" nor "queue".');
+      const address = args.queue === undefined ? args.address : await addressOfQueue(context, args.queue);
+      await sending.prepare?.(signal);
+      const text = sending.exactUnavailable() === null ? undefined : sending.text;
+      const asSent = (message: OutgoingMessage) => text?.asSent(message) ?? message;
+      const inspect = (message: OutgoingMessage) => {
+        toRoutedMessage(message);
+        sending.encode(asSent(message));
+      };
+      const addressOf = args.toOrigin ? await originAddresses(context) : undefined;
+      const options = { folders: host.folders(), address, addressOf, repeat: args.repeat, inspect };
+      const input = inputOf('send', args);
+      const checked = await checkMessages(input, options, signal);
+      const { pinned, resumed } = context;
+      if (resumed?.request && resumed.request.contentHash !== checked.contentHash)
+        throw new QueuescopeError('unsafe', `${args.file} has changed since it was sent, so the rest cannot be told.`);
+      if (checked.count > mostMessages) {
+        const problem = `That is ${formatCount(checked.count)} messages, and one send takes ${formatCount(mostMessages)} at most.`;
+        throw new QueuescopeError('limit', problem);
+      }
+      const addresses = [...checked.addresses.keys()].filter((each) => each !== null);
+      const routes = await readRoutes(reads, context, sending, addresses);
+      const surveyed = await survey(checked, routes, asSent, signal);
+      const { items, reach } = surveyed;
+      const skips = (index: number) =>
+        Boolean(pinned?.[index]?.skip ?? (typeof items !== 'number' && items[index]?.skip));
+      const sendable = pinned ? pinned.filter((_, index) => !skips(index)).length : surveyed.sendable;
+      const { queue, repeat, toOrigin } = args;
+      const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
+      const names = reach.map(({ name }) => name);
+      const to = queue ?? listOf(toOrigin ? names : addresses, 3);
+      const homes = addresses.map((each) => splitAddress(each)).flatMap((each) => each.queue ?? each.address);
+      return {
+        title: `Send ${plural(sendable, 'message')} to ${to}`,
+        chosen: args.file === undefined ? 'given in the command' : 'a file',
+        notes: sentences(
+          names.length > 0 && `${sendable === 1 ? 'It' : 'They'} can reach ${listOf(names, 20)}.`,
+          routes.clustered && 'Other cluster members may take messages too, or instead.',
+          displacing(reach),
+          ...warnings,
+          'What is sent cannot be taken back.',
+        ),
+        items,
+        request:
+          'file' in input
+            ? {
+                file: input.file,
+                picked: input.picked,
+                contentHash: checked.contentHash,
+                address: args.address,
+                queue,
+                repeat,
+                toOrigin,
+              }
+            : undefined,
+        needs: [...new Set([...homes, ...names])].map((on) => ({ on, flag: 'send', purpose: 'Sending' })),
+        async run(job) {
+          const onward = routes.topology.queues.filter(({ internal, temporary }) => internal && !temporary);
+          const dispatch = new Dispatch(sending, routes.clustered ? onward : null);
+          const pack = (message: OutgoingMessage) => parcelOf(sending, routes, asSent(message), text !== undefined);
+          try {
+            await sendAll(context, job, dispatch, checked, { skips, pack });
+          } finally {
+            await dispatch.close();
+            for (const sentence of [dispatch.arrivals.summary(), ...warnings]) job.note(sentence);
+          }
+        },
+      };
+    },
+  });
+}
+
+/** So that the audit trail names it, for a refusal too. */
+function addressIn(message: unknown): string | undefined {
+  return z.object({ address: nameArgument }).safeParse(message).data?.address;
+}
+
+function parcelOf(sending: Sending, routes: Routes, message: OutgoingMessage, asText: boolean): Parcel {
+  const route = routes.of(message);
+  // Back where it failed, it is a dead letter no more.
+  const origin = route.queues.some(({ name }) => name === message.origin?.queue) ? null : message.origin;
+  const addressed = { ...message, origin, address: splitAddress(message.address ?? '').address };
+  const content = asText ? addressed : sending.encode(addressed, route.routingType);
+  return { route, content, duplicate: sending.mayBeDuplicate(message) };
+}
+
+/** Gives the address that leads to the queue where a message failed, and to no other. */
+async function originAddresses({ reads, signal }: ActionContext): Promise<(message: OutgoingMessage) => string> {
+  const queues = new Map((await reads.inventory.queues(signal)).map((queue) => [queue.name, queue]));
+  return ({ origin }) => {
+    if (!origin?.queue) throw invalid('A message has no "origin" with a queue, so nothing says where it failed.');
+    const queue = queues.get(origin.queue);
+    if (queue) return `${queue.address ?? queue.name}::${queue.name}`;
+    throw new QueuescopeError(
+      'not-found',
+      `The queue ${origin.queue}, where a message failed, does not exist on this broker.`,
+    );
+  };
+}
+
+async function sendAll(
+  context: ActionContext,
+  job: JobRun,
+  dispatch: Dispatch,
+  checked: CheckedMessages,
+  { skips, pack }: { skips: (index: number) => boolean; pack: (message: OutgoingMessage) => Parcel },
+): Promise<void> {
+  const waiting: { index: number; parcel: Parcel; delayed: OutgoingMessage | undefined }[] = [];
+  let bytes = 0;
+  const flush = async () => {
+    for (bytes = 0; waiting.length > 0;) {
+      const step = waiting.splice(0, await job.turn(waiting.length));
+      const stop: QueuescopeError[] = [];
+      // A delay is sent as a due time, which must count from now and not from before the wait for a turn.
+      const parcels = step.map(({ parcel, delayed }) => (delayed ? pack(delayed) : parcel));
+      const trace = await traceOf(context, parcels, job.signal);
+      await job.attempt(
+        step.map(({ index }) => index),
+        async () => {
+          const { results, failure } = await dispatch.send(parcels, job.signal);
+          if (failure) stop.push(failure);
+          return results;
+        },
+        trace,
+      );
+      if (stop[0]) throw stop[0];
+    }
+  };
+  let next = 0;
+  for await (const message of checked.messages(job.signal)) {
+    const index = next++;
+    if (skips(index)) continue;
+    const parcel = pack(message);
+    // Counters cannot tell which of several was dropped, so a possible duplicate goes alone.
+    if (parcel.duplicate) await flush();
+    waiting.push({ index, parcel, delayed: message.delay ? message : undefined });
+    bytes += parcel.content instanceof Uint8Array ? parcel.content.length : 0;
+    if (parcel.duplicate || waiting.length >= stepMessages || bytes >= stepBytes) await flush();
+  }
+  await flush();
+}

@@ -1,0 +1,120 @@
+import * as vscode from 'vscode';
+import { allows } from '../../../model/connection/access';
+import { placeOf } from '../../../model/connection/writePolicy';
+import { QueuescopeError } from '../../../base/errors';
+import type { JobReport } from '../../../model/job';
+import { fixtureText } from '../files/fixture';
+import { requireWhole } from '../../../model/message/message';
+import { idText } from '../../../model/message/valueText';
+import { scopeOf } from '../../../engine/commands/command';
+import type { Invocation } from '../../../workbench/commands/invocation';
+import { describeQueue, listed } from '../../../workbench/commands/pickers';
+import { askRef } from '../../browse/ui/messageCommands';
+import { readWhole } from '../../browse/ui/wholeMessage';
+import type { Ui } from '../../../workbench/feature';
+import { pick, type Choice } from '../../../workbench/prompts/ask';
+import { messageOf, requireAvailable } from '../../../workbench/writes/presentations';
+import type { Writing } from '../../../workbench/writes/writing';
+import { Drafts, type ResendDraft } from './drafts';
+
+/** A table gives its ticked rows as `refs`. */
+function takeOneRef({ args }: Invocation): void {
+  const { refs } = args;
+  delete args.refs;
+  if (!Array.isArray(refs)) return;
+  if (refs.length > 1) throw new QueuescopeError('invalid-input', 'Edit and Resend takes one message at a time.');
+  args.ref = refs[0];
+}
+
+async function edit({ services }: Ui, drafts: Drafts, call: Invocation): Promise<JobReport | undefined> {
+  const [scope, queue, ref] = [await call.scope(), await call.queue(), await askRef(call, services)];
+  const { message, row, join } = await readWhole(call, services, ref);
+  requireWhole(message);
+  const originWithin = async (maxAgeMs: number) => {
+    const { queues } = await services.reads.snapshots.read(scope, call.caller, maxAgeMs);
+    return queues.find(({ name }) => name === row.origin?.queue)?.name;
+  };
+  // Only a fresh reading can say that a queue is gone.
+  const failedIn = row.origin ? ((await originWithin(5000)) ?? (await originWithin(0))) : undefined;
+  const profile = services.registry.byId(scope.connection);
+  const removable = join !== 'position' && allows(profile, queue, 'delete');
+  // Where the queue that it failed in is gone, it goes to the address that it first had, which the file names.
+  const args = { target: failedIn ?? (row.origin ? undefined : queue), removeOriginal: removable, ...call.args };
+  const name = idText(message.messageId) ?? row.brokerId;
+  return drafts.open(name, fixtureText(message, row.origin, { keepTimeToLive: true }), {
+    args,
+    place: placeOf(profile),
+  });
+}
+
+/** Edit and resend: the message opens as a message file, and its lenses send it. */
+export function presentResend(ui: Ui, writing: Writing): vscode.Disposable {
+  const { commands, services } = ui;
+  const drafts = new Drafts();
+
+  commands.present('editAndResend', {
+    async ask(call) {
+      const near = ui.panels.activeRoute;
+      takeOneRef(call);
+      call.args.ref ??= await messageOf(near, call);
+      await askRef(call, services);
+    },
+    async around(call, run) {
+      if (call.args.message !== undefined || call.args.file !== undefined) return writing.follow(call.args, run);
+      await requireAvailable(ui, 'editAndResend', call);
+      return edit(ui, drafts, call);
+    },
+  });
+
+  const onDraft = (name: string, run: (draft: ResendDraft, call: Invocation) => unknown) =>
+    commands.add(name, (call) => {
+      const { uri = vscode.window.activeTextEditor?.document.uri } = call.args;
+      const draft = drafts.of(uri instanceof vscode.Uri ? uri : undefined);
+      if (draft) return run(draft, call);
+      throw new QueuescopeError('not-found', 'This editor holds no message that is being edited for a resend.', {
+        nextStep: 'Open a message, and choose Edit and Resend.',
+      });
+    });
+
+  onDraft('resendDraft', async (draft) => {
+    if (draft.busy) return undefined;
+    draft.busy = true;
+    try {
+      const message = (await vscode.workspace.openTextDocument(draft.uri)).getText();
+      const report = await writing.run('editAndResend', { ...draft.args, message });
+      if (report) draft.settle(report);
+      if (report?.status === 'completed' && !report.dryRun) await drafts.close(draft);
+      return report;
+    } finally {
+      draft.busy = false;
+      if (!drafts.of(draft.uri)) draft.settle(undefined);
+    }
+  });
+
+  onDraft('changeDraftTarget', async (draft, call) => {
+    const snapshot = services.reads.snapshots.read(scopeOf(draft.args, services.registry), call.caller, 5000);
+    const choices = snapshot.then(({ queues }): Choice<string | undefined>[] => [
+      {
+        label: 'Its address',
+        icon: 'mention',
+        description: 'every queue that the message is routed to',
+        value: undefined,
+      },
+      ...listed(queues).map((queue) => ({
+        label: queue.name,
+        icon: 'inbox',
+        description: describeQueue(queue),
+        value: queue.name,
+      })),
+    ]);
+    drafts.change(draft, { target: await pick(choices, { placeholder: 'Resend it to which queue?' }) });
+  });
+
+  onDraft('toggleDraftRemoval', (draft) => drafts.change(draft, { removeOriginal: !draft.args.removeOriginal }));
+
+  onDraft('showDraftChanges', ({ original, uri }) =>
+    vscode.commands.executeCommand('vscode.diff', original, uri, 'Original ↔ Edited'),
+  );
+
+  return drafts;
+}

@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import { cancelled } from '../../../base/errors';
+import type { Arguments } from '../../../workbench/commands/invocation';
+import { askQueueOrAddress } from '../../browse/ui/readPresentations';
+import type { Ui } from '../../../workbench/feature';
+import { askDestination, askOnce, destinationIn } from './sendDestination';
+import { pick } from '../../../workbench/prompts/ask';
+import { requireAvailable } from '../../../workbench/writes/presentations';
+import type { Writing } from '../../../workbench/writes/writing';
+import { openForm } from '../../../workbench/writes/openForm';
+
+const mostFiles = 500;
+
+async function pickMessageFile(): Promise<vscode.Uri> {
+  const glob = '**/*.{message.json,messages.jsonl}';
+  const found = await vscode.workspace.findFiles(glob, '**/node_modules/**', mostFiles + 1);
+  const choices = found
+    .slice(0, mostFiles)
+    .map((uri) => ({ label: vscode.workspace.asRelativePath(uri), icon: 'mail', value: uri }))
+    .sort((a, b) => a.label.localeCompare(b.label));
+  const browse = { label: 'Browse…', icon: 'folder-opened', value: undefined };
+  const title = 'Send which message file?';
+  const placeholder = found.length > mostFiles ? `${title} Only ${mostFiles} are listed: Browse… has the rest.` : title;
+  const picked =
+    found.length > 0 ? await pick<vscode.Uri | undefined>([...choices, browse], { placeholder }) : undefined;
+  const [file] = picked
+    ? [picked]
+    : ((await vscode.window.showOpenDialog({
+        title,
+        defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
+        filters: { 'Message file': ['json', 'jsonl'] },
+      })) ?? []);
+  if (!file) throw cancelled();
+  return file;
+}
+
+export function presentSend(ui: Ui, writing: Writing): void {
+  ui.commands.present('send', {
+    ask: (call) => call.scope(),
+    async around(call, run) {
+      const file = call.text('file');
+      if (
+        file !== undefined &&
+        [call.args.queue, call.args.address, call.args.toOrigin, call.args.dryRun].every((each) => !each)
+      ) {
+        await askOnce(() => askDestination(call, ui.services, { file }));
+      }
+      if (call.args.message !== undefined || file !== undefined) return writing.follow(call.args, run);
+      await askQueueOrAddress(call, ui.services, 'Send to which queue or address?');
+      await requireAvailable(ui, 'send', call);
+      return openForm(ui.panels, 'send', { name: 'send' }, call);
+    },
+  });
+
+  ui.commands.add('sendFile', async (call) => {
+    const file = await askOnce(async () => {
+      await requireAvailable(ui, 'send', call);
+      const { fsPath } = await pickMessageFile();
+      await askDestination(call, ui.services, { file: fsPath, picked: true });
+      return fsPath;
+    });
+    const scope = await call.scope();
+    // The user chose it, so it may lie outside the workspace, which no argument of a command can claim.
+    const args: Arguments = { ...destinationIn(call), file, picked: true };
+    return writing.follow(args, (caller) => ui.services.writes.operations.run('send', scope, args, caller));
+  });
+}

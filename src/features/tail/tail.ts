@@ -1,0 +1,160 @@
+import { randomUUID } from 'node:crypto';
+import type { OpenTail, Tailing, TailPlan, Unseen } from '../../model/capabilities/tailing';
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { QueuescopeError, settle } from '../../base/errors';
+import type { Scope } from '../../engine/reads/scope';
+import type { ShownMessage } from '../../engine/reads/shown';
+import { type TailedMessage, TailBuffer, tailLimits } from './buffer';
+import { tailRefusal } from './permission';
+import { type TailRow, TailView } from './view';
+
+export interface TailReading {
+  /** Newest first. */
+  rows: TailRow[];
+  /** In the buffer, whether or not the filter matches them. */
+  kept: number;
+  /** Since the start, or the last Clear. */
+  received: number;
+  /** Pushed out of the buffer by newer ones. */
+  dropped: number;
+  /** Dropped or expired on the broker before they could be read. */
+  missed: number;
+  /** Sent to the address, and of a kind that the plan leaves out. */
+  leftOut: number;
+  /** Arrived since the pause. */
+  waiting: number;
+  searchesWholeBodies: boolean;
+}
+
+export interface TailEvents {
+  profile(): ConnectionProfile;
+  changed(): void;
+  failed(error: QueuescopeError): void;
+}
+
+const recountMs = 3000;
+const countDeadlineMs = 10_000;
+
+/** One address being watched, and what has arrived. Its messages stay readable after it has ended. */
+export class Tail {
+  /** `null` while it runs. `failure` is why it ended by itself. */
+  ended: { failure: QueuescopeError | null } | null = null;
+  /** Since the start. */
+  total = 0;
+  private readonly id = randomUUID();
+  private shown = new TailBuffer();
+  /** What arrives during a pause, so that the rows on screen stay where they are. */
+  private held: TailBuffer | null = null;
+  private unseen: Unseen = { missed: 0, leftOut: 0 };
+  private unseenAtClear = this.unseen;
+  private counting = false;
+  private countedAt = 0;
+  private view: TailView | undefined;
+  private link: OpenTail | undefined;
+
+  constructor(
+    readonly scope: Scope,
+    readonly plan: TailPlan,
+    private readonly tailing: Tailing,
+    private readonly events: TailEvents,
+  ) {}
+
+  get paused(): boolean {
+    return this.held !== null;
+  }
+
+  async open(signal: AbortSignal): Promise<void> {
+    const onMessage = (bytes: Uint8Array, size: number) => {
+      (this.held ?? this.shown).add({ number: ++this.total, time: Date.now(), bytes, size });
+      this.events.changed();
+    };
+    const onFailure = (error: QueuescopeError) => this.events.failed(error);
+    this.link = await this.tailing.open(
+      this.plan,
+      { mostBytes: tailLimits.messageBytes, onMessage, onFailure },
+      signal,
+    );
+  }
+
+  async close(failure: QueuescopeError | null): Promise<void> {
+    this.ended = { failure };
+    this.setPaused(false);
+    await this.link?.close();
+  }
+
+  setPaused(paused: boolean): void {
+    if (!paused && this.held) this.shown.absorb(this.held);
+    this.held = paused ? (this.held ?? new TailBuffer()) : null;
+    this.events.changed();
+  }
+
+  clear(): void {
+    this.shown = new TailBuffer();
+    this.held &&= new TailBuffer();
+    this.unseenAtClear = this.unseen;
+    this.events.changed();
+  }
+
+  /** Asks the broker what it has dropped or left out. A failure leaves the last figure, since the link reports its own. */
+  async countMissed(signal: AbortSignal): Promise<void> {
+    const outcome = this.link && !this.ended ? await settle(this.link.unseen(signal)) : undefined;
+    if (outcome?.ok) this.unseen = { ...outcome.value, missed: Math.max(this.unseen.missed, outcome.value.missed) };
+  }
+
+  /** Has that figure brought up to date before long. Nobody waits for it, so a busy broker delays no drawing. */
+  watchMissed(): void {
+    if (this.counting || Date.now() - this.countedAt < recountMs) return;
+    const before = this.unseen;
+    this.counting = true;
+    void this.countMissed(AbortSignal.timeout(countDeadlineMs)).then(() => {
+      [this.counting, this.countedAt] = [false, Date.now()];
+      if (this.unseen.missed !== before.missed || this.unseen.leftOut !== before.leftOut) this.events.changed();
+    });
+  }
+
+  /** `filter` is text to find in ids, properties and bodies, in any case. */
+  read(filter = ''): TailReading {
+    const view = this.allowedView();
+    const term = filter.trim().toLowerCase();
+    const { arrivals, dropped } = this.shown;
+    const waiting = this.held ? this.held.arrivals.length + this.held.dropped : 0;
+    return {
+      rows: arrivals
+        .filter((arrival) => term === '' || view.matches(arrival, term))
+        .map((arrival) => view.row(arrival))
+        .reverse(),
+      kept: arrivals.length,
+      received: arrivals.length + dropped + waiting,
+      dropped: dropped + (this.held?.dropped ?? 0),
+      missed: this.unseen.missed - this.unseenAtClear.missed,
+      leftOut: Math.max(0, this.unseen.leftOut - this.unseenAtClear.leftOut),
+      waiting,
+      searchesWholeBodies: view.searchesWholeBodies,
+    };
+  }
+
+  message(ref: string): ShownMessage {
+    const arrival = this.shown.arrivals.find((each) => this.refOf(each) === ref);
+    if (!arrival) throw messageGone();
+    return this.allowedView().message(arrival);
+  }
+
+  /** By the rules as they are now, not as they were when a message arrived. */
+  private allowedView(): TailView {
+    const profile = this.events.profile();
+    if (this.view?.profile === profile) return this.view;
+    const refusal = tailRefusal(profile, this.plan.address, this.plan.queues);
+    if (refusal) throw refusal;
+    return (this.view = new TailView(profile, this.plan, this.tailing, (arrival) => this.refOf(arrival)));
+  }
+
+  private refOf({ number }: TailedMessage): string {
+    return `${this.id}.${number}`;
+  }
+}
+
+export function messageGone(): QueuescopeError {
+  return new QueuescopeError('not-found', 'The tail no longer holds this message.', {
+    nextStep: 'Pause a tail to keep its messages from being pushed out.',
+  });
+}

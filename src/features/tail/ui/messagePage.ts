@@ -1,0 +1,55 @@
+import { idText } from '../../../model/message/valueText';
+import { clip } from '../../../base/text';
+import { rich } from '../../../model/view/cells';
+import type { Block } from '../../../model/panel/view';
+import type { BodyTabs } from '../../bodies/ui/bodyTabs';
+import type { Page } from '../../../workbench/panels/page';
+import { bodyBlock, fieldFacts, headerFacts } from '../../browse/ui/pages/message';
+import { producersFirst } from '../../browse/ui/pages/messageColumns';
+
+/** A tail's copy of a message. It is on no queue, so nothing can be done to it but look. */
+export function tailMessagePage(tabs: BodyTabs): Page {
+  return {
+    id: 'tailMessage',
+    identity: ['address', 'ref'],
+    beside: true,
+    heading: (route) => ({ kind: 'Message', title: `Message to ${route.address}` }),
+    polls: () => false,
+    initialState: () => ({}),
+
+    async render(page) {
+      const { address = '', ref = '' } = page.route;
+      const shown = await page.keep('message', null, () => page.services.tail.tails.open(page.scope, address, ref));
+      const { message, row, notice, masked } = shown;
+      // The row's id is its number in the tail, and the delivery count is that of our own copy.
+      const groups = Object.entries(
+        headerFacts(message, { ...row, brokerId: '' }, { ...message, deliveryCount: null }),
+      ).map(([title, facts]): Block => ({
+        type: 'facts',
+        title,
+        facts: facts.filter(({ cell }) => (rich(cell).value ?? '') !== ''),
+      }));
+      const annotations: Block = { type: 'facts', title: 'Annotations', facts: fieldFacts(message.annotations) };
+      return {
+        kind: 'Message seen by a tail',
+        title: clip(idText(message.messageId) ?? `#${row.brokerId}`, 200),
+        crumbs: [{ label: address, link: { page: 'address', address } }],
+        badges: masked
+          ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access here.' }]
+          : [],
+        blocks: [
+          ...(notice === null ? [] : [{ type: 'banner', tone: 'warning', text: notice } as const]),
+          await bodyBlock(page, tabs, shown),
+          {
+            type: 'facts',
+            title: 'Properties',
+            facts: fieldFacts(producersFirst(message.properties)),
+            empty: '(none)',
+          },
+          { type: 'columns', blocks: groups },
+          ...(message.annotations.length > 0 ? [annotations] : []),
+        ],
+      };
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Ui } from '../../../workbench/feature';
+import type { ActionProvider } from '../../../workbench/panels/slots';
+import { tailMessagePage } from './messagePage';
+import { tailPage } from './tailPage';
+
+const startedSchema = z.object({ address: z.string(), routingType: z.string() });
+
+const offerTail: ActionProvider = async (slot, page) => {
+  const address = slot.at === 'address' ? slot.address.name : slot.at === 'queue' ? slot.queue.address : null;
+  if (address === null) return { actions: [] };
+  const availability = await page.services.tail.tails.availability(page.scope, address);
+  if (availability.state === 'absent') return { actions: [] };
+  const disabled = availability.state === 'refused' ? availability.reason : undefined;
+  const look = { label: 'Live Tail', icon: 'broadcast', hint: `Watch what is sent to ${address}.`, disabled };
+  const routingType = slot.at === 'queue' ? (slot.queue.routingType ?? undefined) : undefined;
+  const place = slot.at === 'queue' || disabled ? ({ look: 'menu' } as const) : {};
+  return { actions: [page.command({ ...look, ...place }, 'startTail', { address, routingType })] };
+};
+
+export function registerTail({ services, panels, commands, tabs, tree }: Ui): vscode.Disposable {
+  panels.addPages(tailPage(), tailMessagePage(tabs));
+  panels.addActions(offerTail);
+  tree.addContext(({ kind, scope }) =>
+    (kind === 'queue' || kind === 'address') && services.tail.tails.offeredOn(scope) ? ['tailable'] : [],
+  );
+  commands.present('startTail', {
+    ask: (call) => (call.args.queue === undefined ? call.address('address', 'Tail which address?') : call.scope()),
+    show: async (call, started) => panels.open(await call.route('tail', startedSchema.parse(started))),
+  });
+  return vscode.Disposable.from();
+}

@@ -1,0 +1,115 @@
+import { bodySnippet } from '../../model/body/snippet';
+import type { Tailing, TailPlan } from '../../model/capabilities/tailing';
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { toQueuescopeError } from '../../base/errors';
+import { type Body, emptyMessage, type Message, type MessageRow } from '../../model/message/message';
+import { idText, valueText } from '../../model/message/valueText';
+import { formatBytes } from '../../base/text';
+import { Redactor, type ShownMessage, type ShownRow } from '../../engine/reads/shown';
+import { type TailedMessage, tailLimits } from './buffer';
+import { strictest } from './permission';
+
+export interface TailRow {
+  number: number;
+  time: number;
+  row: ShownRow;
+}
+
+const previewLength = 256;
+
+/** Arrivals as one profile's rules let them be seen. Each is decoded when it is first drawn, and not as it arrives. */
+export class TailView {
+  private readonly redactor: Redactor;
+  private readonly rows = new WeakMap<TailedMessage, TailRow>();
+  private readonly verdicts = new WeakMap<TailedMessage, { term: string; matches: boolean }>();
+
+  constructor(
+    readonly profile: ConnectionProfile,
+    plan: TailPlan,
+    private readonly tailing: Pick<Tailing, 'decode'>,
+    private readonly refOf: (arrival: TailedMessage) => string,
+  ) {
+    this.redactor = new Redactor(profile, strictest(profile, plan.address, plan.queues));
+  }
+
+  /** Otherwise a filter sees only the masked start of a body. */
+  get searchesWholeBodies(): boolean {
+    return this.redactor.visibility === 'exact';
+  }
+
+  row(arrival: TailedMessage): TailRow {
+    const { number, time } = arrival;
+    const row = this.rows.get(arrival) ?? {
+      number,
+      time,
+      row: this.redactor.row(this.read(arrival).row, this.refOf(arrival)),
+    };
+    this.rows.set(arrival, row);
+    return row;
+  }
+
+  message(arrival: TailedMessage): ShownMessage {
+    return this.redactor.message({ ...this.read(arrival), raw: null, join: 'matched' }, this.refOf(arrival));
+  }
+
+  /** `term` is in lower case. */
+  matches(arrival: TailedMessage, term: string): boolean {
+    const known = this.verdicts.get(arrival);
+    if (known?.term === term) return known.matches;
+    const { row } = this.row(arrival);
+    const body = this.searchesWholeBodies ? this.read(arrival).message.body : row.preview?.body;
+    const texts = [
+      ...[idText(row.messageId), idText(row.correlationId), row.subject, row.groupId],
+      ...row.properties.map(({ name, value }) => `${name}=${valueText(value)}`),
+      body && textOf(body),
+    ];
+    const matches = texts.some((text) => text?.toLowerCase().includes(term));
+    this.verdicts.set(arrival, { term, matches });
+    return matches;
+  }
+
+  private read({ number, bytes, size }: TailedMessage): { row: MessageRow; message: Message; notice: string | null } {
+    let decoded: ReturnType<Tailing['decode']>;
+    let notice =
+      bytes.length < size
+        ? `It is ${formatBytes(size)}, and a tail keeps no body of a message over ${formatBytes(tailLimits.messageBytes)}.`
+        : null;
+    try {
+      decoded = this.tailing.decode(bytes, size);
+      notice ??= decoded.notice ?? null;
+    } catch (error) {
+      decoded = { message: { ...emptyMessage(), incomplete: 'cut' }, origin: null };
+      notice = toQueuescopeError(error).problem;
+    }
+    const { message, origin } = decoded;
+    const { address, messageId, correlationId, groupId, subject, replyTo, contentType, body } = message;
+    const { priority, durable, timestamp, expiration, properties, annotations } = message;
+    const row: MessageRow = {
+      ...{ address, messageId, correlationId, groupId, subject, replyTo, contentType },
+      ...{ priority, durable, timestamp, expiration, properties, annotations, origin, size },
+      brokerId: String(number),
+      protocol: null,
+      redelivered: null,
+      bodyKind: notice === null ? body.kind : null,
+      preview: notice === null ? previewOf(body) : null,
+    };
+    return {
+      row,
+      message,
+      notice: notice ?? (message.incomplete ? 'The broker delivered only part of this message.' : null),
+    };
+  }
+}
+
+function previewOf(body: Body): MessageRow['preview'] {
+  if (body.kind === 'text') {
+    return { body: { ...body, text: body.text.slice(0, previewLength) }, cut: body.text.length > previewLength };
+  }
+  if (!('bytes' in body)) return { body, cut: false };
+  return { body: { ...body, bytes: body.bytes.subarray(0, previewLength) }, cut: body.bytes.length > previewLength };
+}
+
+function textOf(body: Body): string {
+  if (body.kind === 'text') return body.text;
+  return 'bytes' in body ? new TextDecoder().decode(body.bytes) : bodySnippet(body, tailLimits.messageBytes);
+}

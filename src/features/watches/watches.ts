@@ -1,0 +1,202 @@
+import { randomUUID } from 'node:crypto';
+import { Emitter, type Subscription } from '../../base/emitter';
+import { isKind, settle, toQueuescopeError } from '../../base/errors';
+import { watchRules, type Watch, type Watched } from './watch';
+import type { Foundation } from '../../engine/engine';
+import type { Caller } from '../../engine/host';
+import { Poller } from '../../base/poller';
+import { onActiveNodes } from '../../engine/reads/activeNodes';
+import { WatchReading } from './watchReading';
+import { WatchStore } from './watchStore';
+
+/** Something that a watch has found, for as long as it stays so. */
+export interface Alert {
+  key: string;
+  connection: string;
+  node?: string;
+  /** Missing where a broker, node or cluster member could not be read. */
+  watch?: Watch;
+  text: string;
+}
+
+/** For a connection whose automatic refresh is off. */
+const usualIntervalMs = 30_000;
+
+/** Checks the watches of each connection at its refresh interval, whether or not anything is on screen. */
+export class Watches {
+  private readonly raised = new Emitter<Alert>();
+  /** Once for each crossing. */
+  readonly onDidRaise = this.raised.event;
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  private readonly store: WatchStore;
+  private readonly reading: WatchReading;
+  private readonly pollers = new Map<string, Poller>();
+  private readonly found = new Map<string, Alert[]>();
+  /** The latest counters of the watches on what is new, by watch and node. */
+  private readonly counters = new Map<string, Watch['seen']>();
+  private readonly subscriptions: Subscription[];
+
+  constructor(private readonly parts: Pick<Foundation, 'registry' | 'sessions' | 'reads' | 'state'>) {
+    const { registry, sessions } = parts;
+    this.store = new WatchStore(parts.state);
+    this.reading = new WatchReading(parts.reads);
+    this.subscriptions = [
+      registry.onDidChange(() => this.arrange()),
+      sessions.onDidChange((connection) => {
+        const profile = registry.find(connection)?.profile;
+        if (profile && !sessions.needsLogin(profile)) this.pollers.get(connection)?.start({ now: true });
+      }),
+    ];
+  }
+
+  /** Those whose connection is loaded. */
+  list(): Watch[] {
+    return this.store.list().filter(({ connection }) => this.parts.registry.find(connection));
+  }
+
+  alerts(): Alert[] {
+    return [...this.found.values()].flat();
+  }
+
+  /** It takes the place of a watch on the same thing for the same condition. */
+  async add(wanted: Omit<Watch, 'id' | 'seen'>): Promise<Watch> {
+    const watch = { ...wanted, id: randomUUID(), seen: {} };
+    const same = (other: Watch) =>
+      (['connection', 'kind', 'name', 'scope', 'condition'] as const).every((key) => other[key] === watch[key]);
+    await this.store.change((watches) => [...watches.filter((other) => !same(other)), watch]);
+    // What is new counts from this moment.
+    await settle(this.check(watch.connection, { signal: new AbortController().signal, interactive: false }, 0));
+    this.arrange({ now: false });
+    return watch;
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.store.change((watches) => watches.filter((watch) => watch.id !== id));
+    this.forget(id);
+    this.arrange({ now: false });
+  }
+
+  /** What was new no longer is. A watch on a level stays raised until the level falls. */
+  async acknowledge(id: string): Promise<void> {
+    const seen = this.counters.get(id);
+    if (!seen) return;
+    await this.remember(id, seen);
+    this.forget(id);
+  }
+
+  dispose(): void {
+    for (const subscription of this.subscriptions) subscription.dispose();
+    for (const poller of this.pollers.values()) poller.stop();
+  }
+
+  private arrange({ now = true } = {}): void {
+    const wanted = new Set(this.list().map(({ connection }) => connection));
+    for (const [connection, poller] of this.pollers) {
+      if (wanted.has(connection)) continue;
+      poller.stop();
+      this.pollers.delete(connection);
+      this.found.delete(connection);
+    }
+    for (const connection of wanted) {
+      const intervalMs = () =>
+        (this.parts.registry.find(connection)?.profile.refreshSeconds ?? 0) * 1000 || usualIntervalMs;
+      const check = (signal: AbortSignal) => this.check(connection, { signal, interactive: false }, intervalMs() / 2);
+      const poller = this.pollers.get(connection) ?? new Poller(check, intervalMs);
+      this.pollers.set(connection, poller);
+      poller.start({ now });
+    }
+    this.changed.fire();
+  }
+
+  private async check(connection: string, caller: Caller, maxAgeMs: number): Promise<void> {
+    const { reads } = this.parts;
+    const { name } = reads.profile({ connection });
+    const watches = this.list().filter((watch) => watch.connection === connection);
+    try {
+      const { read, gaps } = await onActiveNodes(reads.stats, { connection }, caller, async (scope) => {
+        const snapshot = await reads.snapshots.read(scope, caller, maxAgeMs);
+        return Promise.all(watches.map((watch) => this.reading.read(watch, scope, snapshot, caller)));
+      });
+      const alerts: Alert[] = gaps.map((gap) => ({
+        key: gap.split('. ')[0] ?? gap,
+        connection,
+        text: `The watches on ${name} see only a part. ${gap}`,
+      }));
+      for (const [index, watch] of watches.entries()) {
+        const nodes = read.flatMap(({ node, value }) => (value[index] ? [{ node, watched: value[index] }] : []));
+        alerts.push(...(await this.judge(watch, name, nodes)));
+      }
+      this.publish(connection, alerts);
+    } catch (error) {
+      if (isKind(error, 'cancelled')) throw error;
+      // What was raised stays so: nothing says that it has passed.
+      const standing = (this.found.get(connection) ?? []).filter(({ watch }) => watch);
+      const text = `The watches on ${name} cannot be checked. ${toQueuescopeError(error).message}`;
+      this.publish(connection, [{ key: 'unreachable', connection, text }, ...standing]);
+      throw error;
+    }
+  }
+
+  private async judge(
+    watch: Watch,
+    place: string,
+    nodes: { node: string | null; watched: Watched }[],
+  ): Promise<Alert[]> {
+    const rule = watchRules[watch.condition];
+    const alert = (state: string, node: string | null, words: string): Alert => ({
+      key: JSON.stringify([watch.id, node, state]),
+      connection: watch.connection,
+      node: node ?? undefined,
+      watch,
+      text: `${watch.name}${watch.scope === undefined ? '' : ` in ${watch.scope}`} on ${node === null ? place : `${place} (${node})`} ${words}.`,
+    });
+    if (nodes.length === 0) return [alert('gone', null, 'does not exist')];
+
+    const stored = this.store.list().find(({ id }) => id === watch.id)?.seen ?? {};
+    const seen = { ...stored };
+    const alerts: Alert[] = [];
+    for (const { node, watched } of nodes) {
+      let figure = rule.figure(watched);
+      if (figure === null) {
+        alerts.push(
+          alert('unknown', node, `cannot be watched for "${rule.label}" now: the broker gives no such figure`),
+        );
+        continue;
+      }
+      if (rule.rising) {
+        const at = node ?? '';
+        this.counters.set(watch.id, { ...this.counters.get(watch.id), [at]: figure });
+        const before = seen[at] ?? figure;
+        // A counter that fell began anew with the broker.
+        figure -= seen[at] = figure < before ? 0 : before;
+      }
+      if (figure >= watch.threshold) alerts.push(alert('crossed', node, rule.says(figure)));
+    }
+    if (JSON.stringify(seen) !== JSON.stringify(stored)) await this.remember(watch.id, seen);
+    return alerts;
+  }
+
+  private remember(id: string, seen: Watch['seen']): Promise<void> {
+    return this.store.change((all) => all.map((watch) => (watch.id === id ? { ...watch, seen } : watch)));
+  }
+
+  private forget(id: string): void {
+    for (const [connection, alerts] of this.found) {
+      this.found.set(
+        connection,
+        alerts.filter(({ watch }) => watch?.id !== id),
+      );
+    }
+    this.changed.fire();
+  }
+
+  private publish(connection: string, alerts: Alert[]): void {
+    const watches = this.list().filter((watch) => watch.connection === connection);
+    const current = alerts.filter(({ watch }) => watches.some(({ id }) => id === (watch?.id ?? id)));
+    const before = new Set(this.found.get(connection)?.map(({ key }) => key));
+    this.found.set(connection, current);
+    for (const alert of current) if (!before.has(alert.key)) this.raised.fire(alert);
+    this.changed.fire();
+  }
+}

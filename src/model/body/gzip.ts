@@ -1,0 +1,25 @@
+import { promisify } from 'node:util';
+import { constants, gunzip } from 'node:zlib';
+import { QueuescopeError } from '../../base/errors';
+import { formatBytes } from '../../base/text';
+
+export const maxUnpackedBytes = 32 * 1024 * 1024;
+
+/** Stops at the limit rather than unpacking first and measuring after. Bytes that are `cut` give what they hold. */
+export async function unpackGzip(
+  bytes: Uint8Array,
+  { cut = false, limit = maxUnpackedBytes } = {},
+): Promise<Uint8Array> {
+  try {
+    const finishFlush = cut ? constants.Z_SYNC_FLUSH : constants.Z_FINISH;
+    return await promisify(gunzip)(bytes, { maxOutputLength: limit, finishFlush });
+  } catch (cause) {
+    if (cause instanceof RangeError) {
+      throw new QueuescopeError('limit', `The gzip body unpacks to more than the limit of ${formatBytes(limit)}.`, {
+        cause,
+      });
+    }
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new QueuescopeError('invalid-input', `The body starts like gzip but does not unpack: ${reason}.`, { cause });
+  }
+}

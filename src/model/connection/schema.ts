@@ -1,0 +1,120 @@
+import * as z from 'zod';
+import { compilePattern } from '../masking/userPattern';
+import { brokerKinds } from './endpoint';
+import { accessFlags, policies } from './profile';
+import { type UrlKey, urlProblem } from './urls';
+import { hasVariable } from './variables';
+
+export const fileVersion = 1;
+
+const text = z.string().trim().min(1);
+
+const fixed = <const T extends readonly string[]>(values: T) =>
+  z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), z.enum(values));
+
+const url = (key: UrlKey) =>
+  text.superRefine((value, context) => {
+    const message = hasVariable(value) ? undefined : urlProblem(key, value);
+    if (message) context.addIssue({ code: 'custom', message });
+  });
+
+const managementUrl = url('managementUrl').describe("The broker's management URL, or any page of its console.");
+const amqpUrl = url('amqpUrl').describe('The AMQP port, as amqp://host:5672 or amqps://host:5671.');
+const brokerUrl = url('brokerUrl').describe(
+  'The address that JMS clients use, as tcp://host:61616 or ssl://host:61616: Core on Artemis, OpenWire on Classic.',
+);
+const secret = (what: string) => z.string().describe(`${what} Use \${env:NAME}, or leave it out to be asked once.`);
+
+export const tlsSchema = z
+  .strictObject({
+    ca: text.describe('The certificate of a private authority, as PEM or DER.'),
+    cert: text.describe('A client certificate, as PEM.'),
+    key: text.describe("The client certificate's key, as PEM."),
+    pfx: text.describe('A client certificate and its key, as PKCS#12.'),
+    passphrase: secret('The passphrase of "pfx" or "key".'),
+  })
+  .partial()
+  .refine((tls) => !tls.key || tls.cert, '"tls.key" needs "tls.cert".')
+  .refine((tls) => !tls.pfx || !tls.cert, 'Give either "tls.pfx" or "tls.cert", not both.');
+
+export const nodeSchema = z.strictObject({
+  name: text.describe('Defaults to its host and port.').optional(),
+  managementUrl,
+  brokerUrl: brokerUrl.optional(),
+  amqpUrl: amqpUrl.optional(),
+});
+
+export const accessSchema = z.strictObject({
+  queues: text.describe('A glob of queue names, such as "payments.*".'),
+  allow: z.array(fixed(accessFlags)).describe('What may be done on those queues.'),
+});
+
+export const entrySchema = z
+  .strictObject({
+    name: text.describe('The name in the tree and in commands.'),
+    description: z.string().describe('A note for whoever reads this file.'),
+    kind: fixed(brokerKinds).describe('The kind of broker. The default is artemis.'),
+    managementUrl,
+    brokerUrl,
+    amqpUrl,
+    nodes: z
+      .array(z.preprocess((node) => (typeof node === 'string' ? { managementUrl: node } : node), nodeSchema))
+      .describe('A primary and its backups, or the members of a cluster. The active one is used.'),
+    user: text.describe('Asked for when the broker wants a login and this is left out.'),
+    password: secret('The password of "user".'),
+    auth: fixed(['basic', 'bearer']).describe('Solace and FTL: with "bearer", "password" holds an OAuth token.'),
+    amqpUser: text.describe('The user for "brokerUrl" and "amqpUrl", where it differs from "user".'),
+    amqpPassword: secret('The password for "brokerUrl" and "amqpUrl", where it differs from "password".'),
+    origin: text
+      .regex(/^[!-~]+$/, 'An origin looks like http://localhost.')
+      .describe("The Origin header. Defaults to the management URL's own."),
+    tls: tlsSchema.describe('Certificate files, relative to the workspace folder.'),
+    environment: text.describe('Chooses a policy from "environments". "production" and "prod" are guarded by default.'),
+    readOnly: z.boolean().describe('Refuses every write.'),
+    access: z.array(accessSchema).describe('The first rule that matches a queue decides. With none, all is allowed.'),
+    refreshSeconds: z.number().min(0).max(86400).describe('Seconds between automatic refreshes, or 0 for none.'),
+    vpn: text.describe('Solace: the message VPN.'),
+    configFile: text.describe("ActiveMQ Classic: the path of the broker's activemq.xml."),
+  })
+  .partial()
+  .required({ name: true });
+
+export const environmentSchema = z
+  .strictObject({
+    policy: fixed(policies).describe('What may be done through connections of this environment.'),
+    requireChangeReference: z.boolean().describe('Whether every write needs a change reference.'),
+  })
+  .partial();
+
+export const maskingSchema = z
+  .strictObject({
+    property: text.describe('The name of a property or field whose value is hidden.'),
+    pattern: z
+      .string()
+      .min(1)
+      .refine(isPattern, 'This is not a valid regular expression.')
+      .describe('A regular expression whose matches are hidden.'),
+  })
+  .partial()
+  .refine((rule) => Object.keys(rule).length > 0, 'A masking rule needs "property" or "pattern".');
+
+function isPattern(pattern: string): boolean {
+  try {
+    return Boolean(compilePattern(pattern));
+  } catch {
+    return false;
+  }
+}
+
+export const fileSchema = z
+  .strictObject({
+    $schema: z.string(),
+    version: z.literal(fileVersion).describe('The version of this format.'),
+    connections: z.array(entrySchema).describe('The brokers to connect to.'),
+    environments: z.record(z.string(), environmentSchema).describe('The policy of each environment, by its name.'),
+    masking: z.array(maskingSchema).describe('What to hide in message content.'),
+  })
+  .partial();
+
+export type ConnectionEntry = z.infer<typeof entrySchema>;
+export type EnvironmentEntry = z.infer<typeof environmentSchema>;

@@ -1,0 +1,61 @@
+/** Turns readings of a broker into windows of time. The broker's own timer is never shown, so it is bounded by what was seen. */
+import type { Destination, PurgeRule, InactiveStatus } from '../capabilities/forecasting';
+
+/** A stretch of time in which something has stayed the same. */
+export interface Period {
+  mark: string;
+  /** When it was first seen so. It began no later. */
+  since: number;
+  /** When it was last seen otherwise, or the broker started. It began no sooner. */
+  notBefore: number | null;
+}
+
+export interface Outlook extends Destination {
+  verdict: 'kept' | 'at-risk' | 'unknown';
+  reason: string;
+  rule: PurgeRule | null;
+  /** The window in which it would go if nothing used it. `latest` is `null` once that has passed. */
+  earliest: number | null;
+  latest: number | null;
+  /** Since when it has been seen empty and unused. */
+  idleSince: number | null;
+}
+
+/** The `cause` of the error that says so. */
+export const removedAsInactive = 'removed as inactive';
+
+export function destinationKey({ kind, name }: Destination): string {
+  return `${kind}:${name}`;
+}
+
+/** Carries spells from one reading to the next. `from` is when the earlier reading began, and `at` when this one ended. */
+export function advance(
+  periods: ReadonlyMap<string, Period>,
+  standings: readonly InactiveStatus[],
+  markOf: (standing: InactiveStatus) => string | null,
+  { from, at }: { from: number | null; at: number },
+): Map<string, Period> {
+  const next = new Map<string, Period>();
+  for (const standing of standings) {
+    const [key, mark] = [destinationKey(standing), markOf(standing)];
+    const before = periods.get(key);
+    if (mark !== null) next.set(key, before?.mark === mark ? before : { mark, since: at, notBefore: from });
+  }
+  return next;
+}
+
+const overdue =
+  'It has outlived the time by which it should have gone. A client may attach now and then, or the broker may run with other settings.';
+
+export function outlookOf(
+  { name, kind, fate }: InactiveStatus,
+  { timer, risk, idle }: Partial<Record<'timer' | 'risk' | 'idle', Period>>,
+  now: number,
+): Outlook {
+  const { verdict, reason, rule = null } = fate;
+  const outlook = { name, kind, verdict, reason, rule, earliest: null, latest: null, idleSince: idle?.since ?? null };
+  if (fate.verdict !== 'at-risk') return outlook;
+  const earliest = Math.max(now, (timer?.notBefore ?? -Infinity) + fate.afterMs);
+  const latest = Math.max((timer?.since ?? now) + fate.afterMs, risk?.since ?? now) + fate.slackMs;
+  return latest < now ? { ...outlook, earliest, reason: `${reason} ${overdue}` } : { ...outlook, earliest, latest };
+}

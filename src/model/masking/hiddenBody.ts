@@ -1,0 +1,22 @@
+import { bodyLabel } from '../body/snippet';
+import { QueuescopeError } from '../../base/errors';
+import type { Body } from '../message/message';
+import { mask } from './structure';
+
+const why = ': hidden, because only text can be masked';
+
+/** What is shown in the place of a body that patterns cannot read. */
+export function hiddenBody(body: Body): Body {
+  return { kind: 'text', text: `${mask} ${bodyLabel(body)}${why}` };
+}
+
+/** It goes by the text, since a file's `incomplete` mark can be dropped. */
+export function isHiddenBody(body: Body): boolean {
+  return body.kind === 'text' && body.text.length < 100 && body.text.startsWith(mask) && body.text.endsWith(why);
+}
+
+export function hiddenBodyRefusal(): QueuescopeError {
+  return new QueuescopeError('unsafe', 'Masking hid the whole body, and the note in its place cannot be sent.', {
+    nextStep: 'Write a body, or read the message again with "content" access.',
+  });
+}

@@ -1,0 +1,38 @@
+import * as z from 'zod';
+import type { Zone } from '../../base/time';
+import type { Route } from '../view/cells';
+import type { PageView } from './view';
+
+export interface PanelFrame {
+  /** Changes when the panel moves to another page or tab, which starts its scroll, sorting and drafts anew. */
+  key: string;
+  /** What a restored panel opens again. It holds scope only. */
+  route: Route;
+  view: PageView;
+  /** `null` while the page is first read. */
+  readAt: number | null;
+  stale: boolean;
+  canGoBack: boolean;
+  zone: Zone;
+}
+
+export type HostMessage = { type: 'frame'; frame: PanelFrame } | { type: 'busy'; busy: boolean };
+
+export const routeSchema = z.object({ page: z.string() }).catchall(z.string().optional());
+
+export const intentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['ready', 'refresh', 'back', 'cancel']) }),
+  z.object({ type: z.literal('go'), route: routeSchema }),
+  z.object({
+    type: z.literal('act'),
+    action: z.string(),
+    rows: z.array(z.string()),
+    values: z.record(z.string(), z.union([z.string(), z.boolean(), z.array(z.string())])),
+  }),
+  /** Panels hold shortened text, so the host copies and exports from its own. */
+  z.object({ type: z.literal('copyFact'), block: z.string(), index: z.int() }),
+  z.object({ type: z.literal('copyCell'), table: z.string(), row: z.string(), column: z.int() }),
+  z.object({ type: z.literal('exportTable'), table: z.string(), rows: z.array(z.string()) }),
+]);
+
+export type PanelIntent = z.infer<typeof intentSchema>;

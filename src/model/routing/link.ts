@@ -1,0 +1,12 @@
+/** The screen that shows something. */
+export type ScreenLink =
+  | { screen: 'overview' }
+  | { screen: 'address'; address: string }
+  | {
+      screen: 'queue';
+      queue: string;
+      scope?: string;
+      tab: 'overview' | 'messages' | 'scheduled' | 'in-flight' | 'groups';
+    }
+  | { screen: 'consumers'; queue: string; scope?: string }
+  | { screen: 'diverts'; address: string };

@@ -1,9 +1,0 @@
-import { QueuescopeError } from '../core/errors';
-import { withinTime } from '../core/masking/timeLimit';
-import { runawayMs } from '../services/search/limits';
-
-export function withDeadline(work: () => void): void {
-  if (withinTime(runawayMs, () => (work(), true))) return;
-  const problem = `The regular expression ran for ${runawayMs / 1000} s on one message, and was stopped.`;
-  throw new QueuescopeError('limit', problem, { nextStep: 'Take out repeats within repeats, such as (a+)+.' });
-}

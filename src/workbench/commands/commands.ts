@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import type { ApiCommand } from '../../engine/commands/command';
+import type { Services } from '../../product';
+import type { Caller, Log } from '../../engine/host';
+import type { Panels } from '../panels/panels';
+import { showError } from '../prompts/notify';
+import { withCancellableProgress } from '../prompts/progress';
+import { Row } from '../tree/row';
+import { Invocation, type Arguments } from './invocation';
+
+/** What a command of the public surface does beyond giving its result. A quiet run uses none of it. */
+export interface Presentation {
+  /** Asks for what is missing. Without it, the connection is asked for, and the queue if the command takes one. */
+  ask?(call: Invocation): Promise<unknown>;
+  /** Gives the result, by calling `run`. Without it, slow work shows progress and can be cancelled. */
+  around?(call: Invocation, run: (caller: Caller) => Promise<unknown>): Promise<unknown>;
+  show?(call: Invocation, result: unknown): unknown;
+}
+
+/** Registers commands, and is the one place where their errors are shown. */
+export class Commands implements vscode.Disposable {
+  private readonly presentations = new Map<string, Presentation>();
+  private readonly registered: vscode.Disposable[] = [];
+
+  constructor(
+    private readonly services: Services,
+    private readonly panels: Panels,
+    private readonly log: Log,
+  ) {
+    for (const command of services.api.list())
+      this.register(command.name, (call) => this.run(command, call), command.keys);
+  }
+
+  present(name: string, presentation: Presentation): void {
+    this.presentations.set(name, presentation);
+  }
+
+  /** A command that exists only in the editor. A file that it is run on comes as `args.uri`. */
+  add(name: string, run: (call: Invocation) => unknown): void {
+    this.register(name, run);
+  }
+
+  dispose(): void {
+    for (const command of this.registered) command.dispose();
+  }
+
+  private register(name: string, run: (call: Invocation) => unknown, keys?: readonly string[]): void {
+    const handle = async (given: unknown) => {
+      let call: Invocation | undefined;
+      try {
+        call = new Invocation(argumentsOf(name, given, keys), this.services, this.panels.activeRoute);
+
+        return await run(call);
+      } catch (cause) {
+        const error = toQueuescopeError(cause);
+        // A message may quote a selector, so the log gets the kind alone.
+        if (error.kind !== 'cancelled') this.log.warn(`The command ${name} failed (${error.kind}).`);
+        if (call?.quiet) throw new Error(error.message, { cause });
+        void showFailure(error, call?.args.connection);
+        return undefined;
+      }
+    };
+    this.registered.push(vscode.commands.registerCommand(`queuescope.${name}`, handle));
+  }
+
+  private async run(command: ApiCommand, call: Invocation): Promise<unknown> {
+    const run = (caller: Caller) => this.services.api.run(command.name, call.args, caller);
+    if (call.quiet) return run(call.caller);
+    const presentation = this.presentations.get(command.name) ?? {};
+    if (presentation.ask) await presentation.ask(call);
+    else await (command.keys.includes('queue') ? call.queue() : call.scope());
+    const result = await (presentation.around?.(call, run) ??
+      withCancellableProgress('Asking the broker', (signal) => run({ signal, interactive: true })));
+    await presentation.show?.(call, result);
+    return result;
+  }
+}
+
+/** Test Connection finds the address that such an error asks for. A button also unfolds the notification. */
+async function showFailure(error: QueuescopeError, connection: unknown): Promise<void> {
+  const buttons = error.nextStep?.includes('"brokerUrl"') ? ['Test Connection'] : [];
+  if (await showError(error, ...buttons))
+    await vscode.commands.executeCommand('queuescope.testConnection', { connection });
+}
+
+/** A tree row gives all that it knows, of which a command takes the `keys` that it has. */
+function argumentsOf(name: string, given: unknown, keys: readonly string[] | undefined): Arguments {
+  if (given === undefined || given === null) return {};
+  if (given instanceof Row) {
+    return Object.fromEntries(Object.entries(given.args).filter(([key]) => keys?.includes(key) ?? true));
+  }
+  if (given instanceof vscode.Uri) return keys ? (keys.includes('file') ? { file: given.fsPath } : {}) : { uri: given };
+  if (typeof given === 'object' && !Array.isArray(given)) return { ...given };
+  throw new QueuescopeError('invalid-input', `${name}: It takes one object of arguments.`);
+}

@@ -1,0 +1,82 @@
+import { QueuescopeError } from '../../base/errors';
+import { queueArguments, queueId } from '../../model/queueScope';
+import type { Route } from '../../model/view/cells';
+import { scopeOf } from '../../engine/commands/command';
+import type { Services } from '../../product';
+import type { Caller } from '../../engine/host';
+import type { Scope } from '../../engine/reads/scope';
+import { pickAddress, pickConnection, pickQueue } from './pickers';
+
+export type Arguments = Record<string, unknown>;
+
+/** One run of a command. Its methods ask for what is missing, and put the answer into `args`. */
+export class Invocation {
+  readonly quiet: boolean;
+  /** For reads made while asking. */
+  readonly caller: Caller;
+
+  constructor(
+    readonly args: Arguments,
+    private readonly services: Services,
+    /** The page that has focus, whose queue is offered first. */
+    private readonly near: Route | undefined,
+  ) {
+    this.quiet = args.quiet === true;
+    this.caller = { signal: new AbortController().signal, interactive: !this.quiet };
+  }
+
+  text(key: string): string | undefined {
+    const value = this.args[key];
+    if (value === undefined || typeof value === 'string') return value;
+    throw new QueuescopeError('invalid-input', `The argument "${key}" must be text.`);
+  }
+
+  async scope(): Promise<Scope> {
+    const { args, services } = this;
+    if (args.connection === undefined && args.connectionId === undefined && !this.quiet) {
+      args.connectionId = (await pickConnection(services.registry.list(), this.near?.connection)).id;
+    }
+    const named = { connection: this.text('connection'), connectionId: this.text('connectionId') };
+    return scopeOf({ ...named, node: this.text('node'), scope: this.text('scope') }, services.registry);
+  }
+
+  queue(key = 'queue', placeholder = 'Which queue?'): Promise<string> {
+    return this.ask(key, async () => {
+      const scope = await this.scope();
+      const snapshot = this.services.reads.snapshots.read(scope, this.caller, recentMs);
+      const near = key === 'queue' ? this.nearOn(scope) : undefined;
+      const usual = near?.queue && queueId({ name: near.queue, scope: near.scope });
+      const picked = queueArguments(await pickQueue(snapshot, placeholder, usual));
+      if (key === 'queue') this.args.scope = picked.scope;
+      return picked.queue;
+    });
+  }
+
+  address(key = 'address', placeholder = 'Which address?'): Promise<string> {
+    return this.ask(key, async () => {
+      const scope = await this.scope();
+      const snapshot = this.services.reads.snapshots.read(scope, this.caller, recentMs);
+      return pickAddress(snapshot, placeholder, this.nearOn(scope)?.address);
+    });
+  }
+
+  /** A text argument, or else the answer to `question`. A quiet command fails instead of asking. */
+  async ask(key: string, question: () => Promise<string>): Promise<string> {
+    const given = this.text(key);
+    if (given !== undefined) return given;
+    if (this.quiet) throw new QueuescopeError('invalid-input', `The argument "${key}" is missing.`);
+    return (this.args[key] = await question());
+  }
+
+  /** A page on the connection and node of this command. */
+  async route(page: string, parameters: Record<string, string | undefined> = {}): Promise<Route> {
+    return { ...(await this.scope()), ...parameters, page };
+  }
+
+  private nearOn({ connection }: Scope): Route | undefined {
+    return this.near?.connection === connection ? this.near : undefined;
+  }
+}
+
+/** A list to pick from may be this old. */
+const recentMs = 5000;

@@ -1,0 +1,51 @@
+import { hostname } from 'node:os';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { ProxySettings } from '../model/connection/endpoint';
+import type { ConnectionHost } from '../engine/connections/host';
+import type { Log } from '../engine/host';
+import { askText } from './prompts/ask';
+import { confirm } from './prompts/notify';
+
+const proxySchema = z.object({
+  proxy: z.string().trim().catch(''),
+  proxySupport: z.string().catch('override'),
+  proxyAuthorization: z.string().min(1).optional().catch(undefined),
+  noProxy: z.array(z.string()).catch([]),
+});
+
+/** As VS Code reads it: the setting, then the usual environment variables. */
+function proxySettings(): ProxySettings | undefined {
+  const { proxy, proxySupport, proxyAuthorization, noProxy } = proxySchema.parse(
+    vscode.workspace.getConfiguration().get('http') ?? {},
+  );
+  const variable = (name: string) => process.env[name] ?? process.env[name.toUpperCase()];
+  const url = proxy || variable('https_proxy') || variable('http_proxy');
+  if (!url || proxySupport === 'off') return undefined;
+  const exempt = noProxy.length > 0 ? noProxy : (variable('no_proxy')?.split(',') ?? []);
+  return { url, noProxy: exempt, authorization: proxyAuthorization };
+}
+
+function dialledFrom(): string | undefined {
+  const remote = vscode.env.remoteName;
+  if (remote === undefined) return undefined;
+  const place =
+    remote === 'wsl' ? 'the WSL machine' : remote.endsWith('container') ? 'the container' : 'the remote host';
+  return `${place} ${hostname()}`;
+}
+
+export function connectionHost(context: vscode.ExtensionContext, log: Log): ConnectionHost {
+  const timeoutSeconds = () =>
+    z.number().min(1).max(3600).catch(20).parse(vscode.workspace.getConfiguration('queuescope').get('timeoutSeconds'));
+  return {
+    secrets: context.secrets,
+    state: context.globalState,
+    prompts: {
+      ask: askText,
+      allow: async (question, detail) => (await confirm(question, detail, 'Allow')) !== undefined,
+    },
+    variables: process.env,
+    network: () => ({ timeoutMs: timeoutSeconds() * 1000, proxy: proxySettings(), dialledFrom: dialledFrom() }),
+    log,
+  };
+}

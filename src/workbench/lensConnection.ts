@@ -1,0 +1,133 @@
+import * as vscode from 'vscode';
+import { connectionForLenses, lensChoiceSchema, mayBeProduction } from '../model/connection/lensChoice';
+import type { ConnectionProfile } from '../model/connection/profile';
+import type { Services } from '../product';
+import { Poller } from '../base/poller';
+import type { SnapshotState } from '../engine/reads/snapshots';
+import type { Ui } from './feature';
+import { onSettingsChange, refreshIntervalMs } from './settings';
+
+const stateKey = 'lensConnection';
+
+/** The connection whose state shows in files. It is read only while a file that shows it is on screen. */
+export class LensConnection implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** Another connection, a new snapshot of it, or a change in `onScreen`. */
+  readonly onDidChange = this.changed.event;
+  private readonly users = new WeakMap<vscode.TextDocument, Set<string>>();
+  private readonly poller: Poller;
+  private readonly subscriptions: vscode.Disposable;
+  /** The profile that is being polled, as JSON. */
+  private polled: string | undefined;
+  private shown = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly memory: vscode.Memento,
+  ) {
+    const { registry, reads, connections } = services;
+    this.poller = new Poller(
+      (signal) => this.read(signal),
+      () => refreshIntervalMs(this.profile),
+    );
+    this.subscriptions = vscode.Disposable.from(
+      this.changed,
+      vscode.window.onDidChangeVisibleTextEditors(() => this.follow()),
+      onSettingsChange(() => this.polled !== undefined && this.poller.start()),
+      registry.onDidChange(() => this.restart()),
+      reads.snapshots.onDidChange(({ connection }) => connection === this.profile?.id && this.changed.fire()),
+      connections.sessions.onDidChange((connection) => {
+        const { profile } = this;
+        if (profile?.id !== connection || connections.sessions.needsLogin(profile)) return;
+        if (this.polled !== undefined) this.poller.start({ now: true });
+      }),
+    );
+  }
+
+  get profile(): ConnectionProfile | undefined {
+    return connectionForLenses(this.services.registry.list(), this.choice);
+  }
+
+  /** Whether the user has said that files should show no connection. */
+  get declined(): boolean {
+    return this.choice?.connection === null;
+  }
+
+  /** Whether a file that shows the connection's state is on screen. */
+  get onScreen(): boolean {
+    return this.shown;
+  }
+
+  /** What is known of the connection, with no request. */
+  peek(): SnapshotState {
+    const { profile } = this;
+    return profile ? this.services.reads.snapshots.peek({ connection: profile.id }) : {};
+  }
+
+  /** Says whether `user`, a provider's name, shows the connection in a document. Repeating it sends no request. */
+  showsIn(document: vscode.TextDocument, user: string, shows = true): void {
+    const users = this.users.get(document) ?? new Set();
+    this.users.set(document, users);
+    if (users.has(user) === shows) return;
+    if (shows) users.add(user);
+    else users.delete(user);
+    this.follow();
+  }
+
+  async choose(profile: ConnectionProfile | undefined): Promise<void> {
+    const production = profile !== undefined && mayBeProduction(profile);
+    await this.memory.update(stateKey, { version: 1, connection: profile?.id ?? null, production });
+    this.restart();
+  }
+
+  dispose(): void {
+    this.poller.stop();
+    this.subscriptions.dispose();
+  }
+
+  private get choice() {
+    return lensChoiceSchema.safeParse(this.memory.get(stateKey)).data;
+  }
+
+  private restart(): void {
+    // A changed address or login leaves the profile as it was.
+    this.polled = undefined;
+    this.follow();
+    this.changed.fire();
+  }
+
+  private follow(): void {
+    const shown = vscode.window.visibleTextEditors.some(({ document }) => this.users.get(document)?.size);
+    const wanted = shown ? JSON.stringify(this.profile) : undefined;
+    if (wanted === undefined) this.poller.stop();
+    else if (wanted !== this.polled) this.poller.start({ now: true });
+    this.polled = wanted;
+    if (shown === this.shown) return;
+    this.shown = shown;
+    this.changed.fire();
+  }
+
+  /** The choice may change during a reading, and the new connection must not wait for the next poll. */
+  private async read(signal: AbortSignal): Promise<void> {
+    const { profile } = this;
+    if (!profile) return;
+    const maxAgeMs = refreshIntervalMs(profile) / 2 || Infinity;
+    try {
+      await this.services.reads.snapshots.read({ connection: profile.id }, { signal, interactive: false }, maxAgeMs);
+    } finally {
+      if (JSON.stringify(this.profile) !== JSON.stringify(profile)) setTimeout(() => this.restart());
+    }
+  }
+}
+
+const ofWindow = new WeakMap<Ui, LensConnection>();
+
+/** Source files and message files share one choice. */
+export function lensConnectionOf(ui: Ui): LensConnection {
+  const known = ofWindow.get(ui);
+  if (known) return known;
+  const created = new LensConnection(ui.services, ui.context.workspaceState);
+  ui.context.subscriptions.push(created);
+  ofWindow.set(ui, created);
+  return created;
+}

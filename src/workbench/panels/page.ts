@@ -1,0 +1,73 @@
+import type { ConnectionProfile } from '../../model/connection/profile';
+import type { Subscription } from '../../base/emitter';
+import type { Route } from '../../model/view/cells';
+import type { Button, FieldValue, PageView } from '../../model/panel/view';
+import type { Services } from '../../product';
+import type { Caller } from '../../engine/host';
+import type { Scope } from '../../engine/reads/scope';
+import type { Snapshot } from '../../engine/reads/snapshots';
+import type { Offered, Slot } from './slots';
+
+/** Why a page is drawn. `change` follows an action or a tab; `refresh` is the user asking for new figures. */
+export type Cause = 'open' | 'change' | 'refresh' | 'poll';
+
+export interface ActionInput {
+  /** The keys of the table rows that it was run on. */
+  rows: string[];
+  /** The values of the form that it was run from. */
+  values: Record<string, FieldValue>;
+}
+
+export type ActionLook = Omit<Button, 'id'>;
+
+/** The part of a page's context that does not depend on which page it is. */
+export interface Drawing {
+  readonly services: Services;
+  readonly route: Route;
+  /** These two throw on a page that belongs to no connection. */
+  readonly scope: Scope;
+  readonly profile: ConnectionProfile;
+  readonly caller: Caller;
+  readonly cause: Cause;
+  /** A button. After `run`, the page is drawn again; what it throws is shown as a notification. */
+  action(look: ActionLook, run: (input: ActionInput) => unknown): Button;
+  /** A button that runs `queuescope.NAME` on this page's connection and node. */
+  command(look: ActionLook, name: string, args?: object | ((input: ActionInput) => object)): Button;
+  /** What other features offer at a place on the page. */
+  offers(slot: Slot): Promise<Offered>;
+  /** `seed` sets part of the target page's state, for what must stay out of a route, such as a selector. */
+  go(route: Route, seed?: object): void;
+  /** Loads once, and again only on Refresh or when `inputs` differ. Polls leave it, so its rows never shift. */
+  keep<T>(key: string, inputs: unknown, load: () => Promise<T>): Promise<T>;
+  /** The shared snapshot, as fresh as the cause calls for. */
+  snapshot(): Promise<Snapshot>;
+  /** How old a shared reading may be for this drawing. */
+  readonly maxAgeMs: number;
+}
+
+export interface PageContext<State> extends Drawing {
+  /** In memory alone. It lasts through tabs and Back, and goes with the panel. */
+  readonly state: State;
+}
+
+export interface Page<State = object> {
+  /** The `page` of its routes. */
+  id: string;
+  /** The route parameters that tell one such page from another. The rest, such as `tab`, move within it. */
+  identity: string[];
+  /** Its name before anything has been read. An empty title stands for the connection's name. */
+  heading(route: Route): { kind: string; title: string };
+  /** It opens beside the page that links to it, in one panel that is reused. */
+  beside?: boolean;
+  /** Whether it is drawn again at its connection's refresh interval while it is visible. */
+  polls(route: Route): boolean;
+  initialState(): State;
+  /** Lets a page follow events of its own for as long as it is in a panel's history. */
+  follow?(page: { route: Route; state: State; services: Services }, redraw: () => void): Subscription;
+  render(context: PageContext<State>): Promise<PageView>;
+}
+
+export function textOf(values: ActionInput['values'], id: string): string {
+  const value = values[id];
+  return typeof value === 'string' ? value : '';
+}

@@ -1,0 +1,225 @@
+import * as vscode from 'vscode';
+import { isKind, toQueuescopeError } from '../../base/errors';
+import { clip, revealControls } from '../../base/text';
+import type { Route } from '../../model/view/cells';
+import { intentSchema, type HostMessage, type PanelIntent } from '../../model/panel/messages';
+import type { PageView } from '../../model/panel/view';
+import { Poller } from '../../base/poller';
+import { showError } from '../prompts/notify';
+import { setting } from '../settings';
+import { webviewDocument, webviewOptions } from './document';
+import type { Cause, Drawing, Page } from './page';
+import { failureBlock, profileBadges } from './parts';
+import { shortened, takeFromView } from './viewData';
+import { identityOf, Visit, type PanelServices } from './visit';
+
+export interface PanelHome extends PanelServices {
+  extension: vscode.Uri;
+  /** Decides which panel a link opens in. */
+  follow(from: Panel, route: Route, seed?: object): void;
+}
+
+interface Shown {
+  key: string;
+  view: PageView;
+  readAt: number | null;
+  /** Why it could not be read again. */
+  staleness?: string;
+}
+
+const longestHistory = 30;
+/** A read that takes less than this shows no sign of waiting. */
+const patienceMs = 200;
+
+/** One editor tab. It draws the page on top of its history, and polls only while it is visible. */
+export class Panel {
+  private readonly history: Visit[] = [];
+  private readonly poller: Poller;
+  private drawing: AbortController | undefined;
+  private shown: Shown | undefined;
+  private ready = false;
+  private missed: Cause | undefined;
+
+  constructor(
+    readonly webviewPanel: vscode.WebviewPanel,
+    private readonly home: PanelHome,
+  ) {
+    this.poller = new Poller(
+      () => (this.drawing ? Promise.resolve() : this.draw('poll')),
+      () => this.visit?.intervalMs ?? 0,
+    );
+    const { webview } = webviewPanel;
+    webview.options = webviewOptions(home.extension);
+    webview.html = webviewDocument(webview, home.extension);
+    webview.onDidReceiveMessage((message: unknown) => {
+      const intent = intentSchema.safeParse(message);
+      if (intent.success) this.handle(intent.data).catch(showError);
+    });
+    let visible = webviewPanel.visible;
+    webviewPanel.onDidChangeViewState(() => {
+      if (visible === webviewPanel.visible) return;
+      visible = webviewPanel.visible;
+      if (!visible) this.poller.stop();
+      else if (this.missed) this.redraw(this.missed);
+      else this.poller.start({ now: (this.visit?.intervalMs ?? 0) > 0 });
+    });
+    webviewPanel.onDidDispose(() => {
+      this.ready = false;
+      this.poller.stop();
+      this.drawing?.abort();
+      for (const visit of this.history.splice(0)) visit.dispose();
+    });
+  }
+
+  get visit(): Visit | undefined {
+    return this.history.at(-1);
+  }
+
+  shows(page: Page, route: Route): boolean {
+    return this.visit !== undefined && identityOf(this.visit.page, this.visit.route) === identityOf(page, route);
+  }
+
+  /** With `replace`, the page takes the place of the history. */
+  show(page: Page, route: Route, { seed, replace = false }: { seed?: object; replace?: boolean } = {}): void {
+    const same = this.shows(page, route) ? this.visit : undefined;
+    const visit =
+      same ??
+      new Visit(page, route, this.home, {
+        go: (target, targetSeed) => this.home.follow(this, target, targetSeed),
+        redraw: (source) => source === this.visit && this.redraw('change'),
+      });
+    if (!same) {
+      const dropped = replace ? this.history.length : this.history.length + 1 - longestHistory;
+      for (const old of this.history.splice(0, Math.max(0, dropped))) old.dispose();
+      this.history.push(visit);
+    }
+    visit.route = route;
+    Object.assign(visit.state, seed);
+    this.redraw('open');
+  }
+
+  /** A hidden panel is drawn when it is next seen. */
+  redraw(cause: Cause): void {
+    if (!this.webviewPanel.visible && cause !== 'open') {
+      if (this.missed !== 'refresh') this.missed = cause;
+      return;
+    }
+    this.missed = undefined;
+    const resume = () => this.visit && this.webviewPanel.visible && this.poller.start();
+    this.draw(cause).then(resume, (error: unknown) =>
+      isKind(error, 'login', 'policy') ? this.poller.stop() : resume(),
+    );
+  }
+
+  private async handle(intent: PanelIntent): Promise<void> {
+    switch (intent.type) {
+      case 'ready':
+        this.ready = true;
+        this.post({ type: 'busy', busy: this.drawing !== undefined });
+        return this.postFrame();
+      case 'refresh':
+        return this.redraw('refresh');
+      case 'cancel':
+        return this.drawing?.abort();
+      case 'back':
+        if (this.history.length > 1) this.history.pop()?.dispose();
+        return this.redraw('change');
+      case 'go':
+        return this.home.follow(this, intent.route);
+      case 'act': {
+        const { visit } = this;
+        const before = visit?.route;
+        await visit?.handler(intent.action)?.(intent);
+        if (visit && visit === this.visit && visit.route === before) this.redraw('change');
+        return;
+      }
+      default:
+        return this.shown && takeFromView(this.shown.view, intent);
+    }
+  }
+
+  /** Shows its own failure, and rejects with it too, so that polling backs off. */
+  private async draw(cause: Cause): Promise<void> {
+    const { visit } = this;
+    if (!visit) return;
+    this.drawing?.abort();
+    const drawing = (this.drawing = new AbortController());
+    const { page, route } = visit;
+    const key = JSON.stringify([identityOf(page, route), route.tab]);
+    const drawn = visit.context(cause, drawing.signal);
+    const blank = { ...page.heading(route), blocks: [] };
+    const present = (shown: Omit<Shown, 'key'>) => {
+      this.shown = { ...shown, key, view: this.located(shown.view, drawn.context) };
+      this.postFrame();
+    };
+    const waiting = setTimeout(() => {
+      if (cause === 'poll' || this.drawing !== drawing) return;
+      this.post({ type: 'busy', busy: true });
+      const reading = { type: 'state', icon: 'loading codicon-modifier-spin', title: 'Reading…' } as const;
+      if (this.shown?.key !== key) present({ view: { ...blank, blocks: [reading] }, readAt: null });
+    }, patienceMs);
+    this.label(page, route);
+    try {
+      const view = await page.render(drawn.context);
+      if (this.drawing === drawing) present({ view, readAt: view.readAt ?? drawn.oldest() });
+    } catch (error) {
+      if (this.drawing !== drawing) return;
+      // Figures that can no longer be read stay up, marked. What is gone or no longer allowed does not.
+      if (this.shown?.key === key && this.shown.readAt !== null && !isKind(error, 'policy', 'not-found')) {
+        this.shown.staleness = toQueuescopeError(error).message;
+        this.postFrame();
+      } else present({ view: { ...blank, blocks: [failureBlock(error, drawn.context)] }, readAt: null });
+      throw error;
+    } finally {
+      clearTimeout(waiting);
+      if (this.drawing === drawing) {
+        this.drawing = undefined;
+        this.post({ type: 'busy', busy: false });
+      }
+    }
+  }
+
+  /** Every page of a connection names it, and says whether it is production. */
+  private located(view: PageView, { route, services }: Drawing): PageView {
+    const profile = services.registry.list().find(({ id }) => id === route.connection);
+    if (!profile) return view;
+    const label = route.node === undefined ? profile.name : `${profile.name} (${route.node})`;
+    return {
+      ...view,
+      title: view.title || label,
+      crumbs: [...(route.page === 'broker' ? [] : [{ label, link: { page: 'broker' } }]), ...(view.crumbs ?? [])],
+      badges: [...(view.badges ?? []), ...profileBadges(profile)],
+    };
+  }
+
+  private label(page: Page, route: Route): void {
+    const connection = this.home.services.registry.list().find(({ id }) => id === route.connection)?.name;
+    const parts = [clip(page.heading(route).title, 40), connection].filter(Boolean);
+    this.webviewPanel.title = revealControls(parts.join(' · '));
+    const icon = (theme: string) => vscode.Uri.joinPath(this.home.extension, 'media', `panel-${theme}.svg`);
+    this.webviewPanel.iconPath ??= { light: icon('light'), dark: icon('dark') };
+  }
+
+  private postFrame(): void {
+    if (!this.shown || !this.visit) return;
+    const { key, view, readAt, staleness } = this.shown;
+    const stale =
+      staleness === undefined
+        ? []
+        : [{ type: 'banner', tone: 'warning', text: `This is out of date. ${staleness}` } as const];
+    const frame = {
+      key,
+      readAt,
+      route: this.visit.route,
+      view: shortened({ ...view, banners: [...stale, ...(view.banners ?? [])] }),
+      stale: stale.length > 0,
+      canGoBack: this.history.length > 1,
+      zone: setting('timeZone'),
+    };
+    this.post({ type: 'frame', frame });
+  }
+
+  private post(message: HostMessage): void {
+    if (this.ready) void this.webviewPanel.webview.postMessage(message);
+  }
+}

@@ -1,0 +1,109 @@
+import * as vscode from 'vscode';
+import { QueuescopeError } from '../../base/errors';
+import type { Route } from '../../model/view/cells';
+import { routeSchema } from '../../model/panel/messages';
+import type { Services } from '../../product';
+import { onSettingsChange } from '../settings';
+import { webviewOptions } from './document';
+import type { Page } from './page';
+import { Panel, type PanelHome } from './panel';
+import type { ActionProvider } from './slots';
+
+const viewType = 'queuescope.page';
+
+/** Opens pages. Features add their own pages, and actions for the pages of others. */
+export class Panels implements vscode.Disposable {
+  private readonly pages = new Map<string, Page>();
+  private readonly providers: ActionProvider[] = [];
+  private readonly panels = new Set<Panel>();
+  private readonly home: PanelHome;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly extension: vscode.Uri,
+    services: Services,
+  ) {
+    this.home = { extension, services, providers: this.providers, follow: (...link) => this.follow(...link) };
+    const each = (visit: (panel: Panel) => void) => () => this.panels.forEach(visit);
+    this.subscriptions = vscode.Disposable.from(
+      vscode.window.registerWebviewPanelSerializer(viewType, {
+        deserializeWebviewPanel: (panel, state) => Promise.resolve(this.restore(panel, state)),
+      }),
+      onSettingsChange(each((panel) => panel.redraw('change'))),
+      services.preferences.onDidChange(each((panel) => panel.redraw('change'))),
+      services.registry.onDidChange(each((panel) => panel.redraw('change'))),
+      services.connections.sessions.onDidChange((connection) => this.refresh(connection)),
+    );
+  }
+
+  addPages(...pages: Page[]): void {
+    for (const page of pages) this.pages.set(page.id, page);
+  }
+
+  addActions(provider: ActionProvider): void {
+    this.providers.push(provider);
+  }
+
+  /** Reveals the panel that shows this page, or opens one. `seed` sets part of the page's state. */
+  open(route: Route, { seed, beside = false }: { seed?: object; beside?: boolean } = {}): void {
+    const page = this.pageOf(route);
+    const panels = [...this.panels];
+    const reused = page.beside ? panels.find((panel) => panel.visit?.page === page) : undefined;
+    const existing = panels.find((panel) => panel.shows(page, route)) ?? reused;
+    const viewColumn = beside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    const options = { ...webviewOptions(this.extension), retainContextWhenHidden: true };
+    const panel =
+      existing ??
+      this.adopt(vscode.window.createWebviewPanel(viewType, '', { viewColumn, preserveFocus: beside }, options));
+    existing?.webviewPanel.reveal(undefined, beside);
+    panel.show(page, route, { seed, replace: true });
+  }
+
+  /** Reads the polling pages of a connection again, as after a write to it. */
+  refresh(connection: string): void {
+    for (const panel of this.panels) {
+      const { visit } = panel;
+      if (visit?.route.connection === connection && visit.page.polls(visit.route)) panel.redraw('refresh');
+    }
+  }
+
+  /** The route of the panel that has focus, so that a command from the palette can start from it. */
+  get activeRoute(): Route | undefined {
+    return [...this.panels].find((panel) => panel.webviewPanel.active)?.visit?.route;
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private follow(from: Panel, link: Route, seed?: object): void {
+    const here = from.visit?.route;
+    // A scope goes with the name of one queue.
+    const scope = link.scope ?? (link.queue !== undefined && link.queue === here?.queue ? here.scope : undefined);
+    const route =
+      link.connection === undefined ? { connection: here?.connection, node: here?.node, ...link, scope } : link;
+    const page = this.pageOf(route);
+    if (page.beside && from.visit?.page !== page) this.open(route, { seed, beside: true });
+    else from.show(page, route, { seed });
+  }
+
+  private restore(webviewPanel: vscode.WebviewPanel, state: unknown): void {
+    const route = routeSchema.safeParse(state).data;
+    const page = route && this.pages.get(route.page);
+    if (route && page) this.adopt(webviewPanel).show(page, route);
+    else webviewPanel.dispose();
+  }
+
+  private adopt(webviewPanel: vscode.WebviewPanel): Panel {
+    const panel = new Panel(webviewPanel, this.home);
+    this.panels.add(panel);
+    webviewPanel.onDidDispose(() => this.panels.delete(panel));
+    return panel;
+  }
+
+  private pageOf(route: Route): Page {
+    const page = this.pages.get(route.page);
+    if (!page) throw new QueuescopeError('not-found', `There is no page "${route.page}".`);
+    return page;
+  }
+}

@@ -1,0 +1,83 @@
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { isKind, toQueuescopeError, type ErrorKind } from '../../base/errors';
+import type { Badge, Route } from '../../model/view/cells';
+import type { Button, Block, Tab } from '../../model/panel/view';
+import type { Drawing } from './page';
+import type { Offered } from './slots';
+
+/** Pieces that many pages are made of. */
+
+export function profileBadges({ environment, production, policy }: ConnectionProfile): Badge[] {
+  const badges: Badge[] = [];
+  if (environment !== null) {
+    badges.push(
+      production ? { label: environment, tone: 'warning', icon: 'shield' } : { label: environment, tone: 'muted' },
+    );
+  }
+  if (policy === 'read-only') badges.push({ label: 'Read-only', tone: 'muted', icon: 'lock' });
+  return badges;
+}
+
+const failureIcons: Partial<Record<ErrorKind, string>> = {
+  policy: 'lock',
+  'not-permitted': 'lock',
+  login: 'key',
+  'not-found': 'question',
+  unsupported: 'circle-slash',
+  cancelled: 'debug-stop',
+};
+
+export function failureBlock(failure: unknown, page: Drawing): Block {
+  const { kind, problem, nextStep } = toQueuescopeError(failure);
+  const icon = failureIcons[kind];
+  const actions = kind === 'login' ? [page.command({ label: 'Sign In', look: 'primary' }, 'signIn')] : [];
+  return {
+    type: 'state',
+    icon: icon ?? 'error',
+    tone: icon ? undefined : 'error',
+    title: problem,
+    text: nextStep,
+    actions,
+  };
+}
+
+/** Draws one part of a page, and in its place the reason where it cannot be read. */
+export async function attempt(page: Drawing, draw: () => Promise<Block[]>): Promise<Block[]> {
+  try {
+    return await draw();
+  } catch (error) {
+    if (isKind(error, 'cancelled', 'internal')) throw error;
+    return [failureBlock(error, page)];
+  }
+}
+
+export function refusalNote({ refusal }: Offered): Block[] {
+  return refusal === undefined ? [] : [{ type: 'note', text: refusal }];
+}
+
+/** For places with room for one button only. */
+export function inMenu(actions: readonly Button[]): Button[] {
+  return actions.map((action) => ({ ...action, look: 'menu' }));
+}
+
+export interface TabOf {
+  id: string;
+  label: string;
+  count?: number | null;
+  draw(): Promise<Block[]>;
+}
+
+/** The tab strip, and the content of the tab that the route names, or else of the usual or first one. */
+export async function tabbed(
+  page: Drawing,
+  list: readonly (TabOf | false)[],
+  usual?: string,
+): Promise<{ tabs: Tab[]; blocks: Block[] }> {
+  const present = list.filter((tab) => tab !== false);
+  const shown = present.find(({ id }) => id === (page.route.tab ?? usual)) ?? present[0];
+  const link = (tab: string): Route => ({ ...page.route, tab });
+  return {
+    tabs: present.map(({ id, label, count }) => ({ label, count, link: link(id), current: id === shown?.id })),
+    blocks: shown ? await attempt(page, () => shown.draw()) : [],
+  };
+}

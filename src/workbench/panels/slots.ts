@@ -1,0 +1,42 @@
+import type { Remedy } from '../../features/diagnosis/finding';
+import type { Address, Consumer, Queue } from '../../model/topology';
+import type { Button, Block } from '../../model/panel/view';
+import type { MessagePlace } from '../../engine/reads/refs';
+import type { ShownMessage, ShownRow } from '../../engine/reads/shown';
+import type { Drawing } from './page';
+
+/** The places where a page lets other features add actions. Those named `…Rows` are run with row keys. */
+export type Slot =
+  | { at: 'broker'; tab: string }
+  | { at: 'queue'; queue: Queue }
+  | { at: 'address'; address: Address }
+  | { at: 'settings'; address: string }
+  /** Every message at one place in a queue that a selector matches, or all of them. `rows` are the ones on screen. */
+  | { at: 'matching'; queue: Queue; place: MessagePlace; selector: string | undefined; rows: ShownRow[] }
+  | { at: 'message'; queue: string; place: MessagePlace; row: ShownRow; whole: ShownMessage | undefined }
+  | { at: 'groups'; queue: Queue; count: number }
+  | { at: 'remedy'; remedy: Remedy; node: string | null }
+  /** Keyed by ref. `queue` is the queue's name. */
+  | { at: 'messageRows'; queue: string; place: MessagePlace; rows: ShownRow[] }
+  /** Keyed by `queueId`. With `withTopics`, each row also stands for the topic that it subscribes to. */
+  | { at: 'queueRows'; queues: readonly Queue[]; withTopics?: boolean }
+  /** Keyed by name. */
+  | { at: 'addressRows' | 'divertRows' }
+  /** Keyed by id. */
+  | { at: 'consumerRows'; consumers: Consumer[] }
+  /** Keyed by group id. */
+  | { at: 'groupRows'; queue: Queue }
+  /** Keyed as the adapter's listing has it. */
+  | { at: 'listingRows'; listing: string };
+
+export interface Offered {
+  actions: Button[];
+  /** Shown in the place of actions that are not allowed here at all. */
+  refusal?: string;
+  /** Shown at the top of a broker's, queue's or address's page. */
+  banners?: Block[];
+  /** At `messageRows`: by ref, what a job of this window did to a message that has left the queue: "moved". */
+  fates?: ReadonlyMap<string, string>;
+}
+
+export type ActionProvider = (slot: Slot, page: Drawing) => Offered | Promise<Offered>;

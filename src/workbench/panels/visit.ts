@@ -1,0 +1,132 @@
+import * as vscode from 'vscode';
+import type { Subscription } from '../../base/emitter';
+import { QueuescopeError, settle, unwrap, type Outcome } from '../../base/errors';
+import type { Route } from '../../model/view/cells';
+import type { Services } from '../../product';
+import type { Scope } from '../../engine/reads/scope';
+import { refreshIntervalMs } from '../settings';
+import type { ActionInput, Cause, Page, PageContext } from './page';
+import type { ActionProvider } from './slots';
+
+export interface PanelServices {
+  services: Services;
+  providers: readonly ActionProvider[];
+}
+
+type Handler = (input: ActionInput) => unknown;
+
+/** A click may arrive for a drawing that a poll has just replaced. It must still do what its button said. */
+const drawingsKept = 4;
+/** Moving between tabs reuses a reading this young. */
+const recentMs = 3000;
+
+let lastActionId = 0;
+
+export function identityOf(page: Page, route: Route): string {
+  return JSON.stringify([
+    page.id,
+    route.connection,
+    route.node,
+    route.scope,
+    ...page.identity.map((key) => route[key]),
+  ]);
+}
+
+/** One page in a panel's history, with all that it remembers. */
+export class Visit {
+  readonly state: object;
+  private readonly kept = new Map<string, { inputs: string; outcome: Outcome<unknown>; readAt: number }>();
+  private readonly drawings: Map<string, Handler>[] = [];
+  private readonly following: Subscription | undefined;
+
+  constructor(
+    readonly page: Page,
+    public route: Route,
+    private readonly shared: PanelServices,
+    private readonly panel: { go(route: Route, seed?: object): void; redraw(visit: Visit): void },
+  ) {
+    this.state = page.initialState();
+    this.following = page.follow?.({ route, state: this.state, services: shared.services }, () => panel.redraw(this));
+  }
+
+  get intervalMs(): number {
+    const profile = this.shared.services.registry.list().find(({ id }) => id === this.route.connection);
+    return this.page.polls(this.route) ? refreshIntervalMs(profile) : 0;
+  }
+
+  handler(id: string): Handler | undefined {
+    return this.drawings.find((handlers) => handlers.has(id))?.get(id);
+  }
+
+  dispose(): void {
+    this.following?.dispose();
+  }
+
+  /** `oldest` gives the time of the oldest reading that the drawing used. */
+  context(cause: Cause, signal: AbortSignal): { context: PageContext<object>; oldest(): number } {
+    const { services, providers } = this.shared;
+    const { route } = this;
+    const handlers = new Map<string, Handler>();
+    this.drawings.unshift(handlers);
+    this.drawings.length = Math.min(this.drawings.length, drawingsKept);
+    if (cause === 'refresh') this.kept.clear();
+    let oldest = Date.now();
+
+    const context: PageContext<object> = {
+      services,
+      route,
+      cause,
+      state: this.state,
+      caller: { signal, interactive: cause !== 'poll' },
+      maxAgeMs: cause === 'refresh' ? 0 : cause === 'poll' ? this.intervalMs / 2 : recentMs,
+      get scope(): Scope {
+        if (route.connection === undefined) throw new QueuescopeError('internal', 'This page has no connection.');
+        return { connection: route.connection, node: route.node, scope: route.scope };
+      },
+      get profile() {
+        return services.registry.byId(this.scope.connection);
+      },
+      action: (look, run) => {
+        const id = String(++lastActionId);
+        handlers.set(id, run);
+        return { ...look, id };
+      },
+      command: (look, name, args = {}) =>
+        context.action(look, (input) =>
+          vscode.commands.executeCommand(`queuescope.${name}`, {
+            connectionId: route.connection,
+            node: route.node,
+            scope: route.scope,
+            ...(typeof args === 'function' ? (args as (input: ActionInput) => object)(input) : args),
+          }),
+        ),
+      offers: async (slot) => {
+        const all = await Promise.all(providers.map(async (provide) => provide(slot, context)));
+        return {
+          actions: all.flatMap(({ actions }) => actions),
+          refusal: all.find(({ refusal }) => refusal)?.refusal,
+          fates: all.find(({ fates }) => fates)?.fates,
+          banners: all.flatMap(({ banners }) => banners ?? []),
+        };
+      },
+      go: (target, seed) => this.panel.go(target, seed),
+      keep: async <T>(key: string, inputs: unknown, load: () => Promise<T>) => {
+        let entry = this.kept.get(key);
+        // What was read under other access or masking rules must not stay on screen.
+        const wanted = JSON.stringify([inputs, route.connection && context.profile]);
+        if (entry?.inputs !== wanted || (!entry.outcome.ok && cause === 'open')) {
+          entry = { inputs: wanted, outcome: await settle(load()), readAt: Date.now() };
+          if (!signal.aborted) this.kept.set(key, entry);
+        }
+        if (entry.outcome.ok) oldest = Math.min(oldest, entry.readAt);
+        return unwrap(entry.outcome) as T;
+      },
+      snapshot: async () => {
+        const snapshot = await services.reads.snapshots.read(context.scope, context.caller, context.maxAgeMs);
+        oldest = Math.min(oldest, snapshot.readAt);
+        return snapshot;
+      },
+    };
+    return { context, oldest: () => oldest };
+  }
+}

@@ -1,0 +1,63 @@
+import type { ConnectionProfile } from '../../model/connection/profile';
+import type { Outcome } from '../../base/errors';
+import { formatCount } from '../../base/text';
+import { groupRow, noticeRow } from './objectRows';
+import type { Row } from './row';
+
+/** How the user has chosen to see the tree. */
+export interface Arrangement {
+  filter: string;
+  sortBy: 'name' | 'depth';
+  showInternal: boolean;
+  favourites: ReadonlySet<string>;
+  /** Its rules say what is masked. */
+  profile: ConnectionProfile;
+}
+
+/** The editor redraws every row of an open group at each refresh. The rest are a click away, in a table. */
+export const mostRows = 500;
+
+export interface Group<T> {
+  /** The broker page's tab that lists the same. */
+  tab: string;
+  label: string;
+  icon: string;
+  items: Outcome<T[]>;
+  names(item: T): (string | null)[];
+  order?(items: T[]): T[];
+  row(parent: Row, item: T): Row;
+  expanded?: boolean;
+}
+
+/** Each word of the filter must be in one of the names, in any case. */
+function matcher(filter: string): (names: (string | null)[]) => boolean {
+  const words = filter
+    .toLowerCase()
+    .split(/[\s*]+/)
+    .filter(Boolean);
+  return (names) => words.every((word) => names.some((name) => name?.toLowerCase().includes(word)));
+}
+
+export function capped<T>(parent: Row, items: T[], tab: string, row: (parent: Row, item: T) => Row): Row[] {
+  const rows = items.slice(0, mostRows).map((item) => row(parent, item));
+  if (items.length <= mostRows) return rows;
+  const label = `${formatCount(items.length - mostRows)} more`;
+  const look = { label, icon: 'ellipsis', summary: 'open the list, or filter', opens: { page: 'broker', tab } };
+  return [...rows, noticeRow(parent, 'more', look)];
+}
+
+export function rowOf<T>(parent: Row, group: Group<T>, { filter }: Arrangement): Row {
+  const { tab, label, icon, items, expanded } = group;
+  if (!items.ok) {
+    const marks = [{ label: 'Could not be read', tone: 'error', icon: 'error', hint: items.error.message } as const];
+    return noticeRow(parent, label, { label, icon, marks, opens: { page: 'broker', tab } });
+  }
+  const matches = matcher(filter);
+  const shown = items.value.filter((item) => matches(group.names(item)));
+  const summary = (filter ? `${formatCount(shown.length)} of ` : '') + formatCount(items.value.length);
+  const children = (row: Row) =>
+    shown.length > 0
+      ? capped(row, group.order?.(shown) ?? shown, tab, (under, item) => group.row(under, item))
+      : [noticeRow(row, 'none', { label: items.value.length > 0 ? 'None matches the filter' : 'None', icon: 'blank' })];
+  return groupRow(parent, label, () => ({ label, icon, summary, expanded, context: [tab] }), children);
+}

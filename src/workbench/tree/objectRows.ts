@@ -1,0 +1,141 @@
+import { queueArguments, queueId } from '../../model/queueScope';
+import { clip, formatCount, plural } from '../../base/text';
+import type { Address, Consumer, Divert, Queue } from '../../model/topology';
+import { rich, type Badge } from '../../model/view/cells';
+import { cellText } from '../../model/view/cellText';
+import { addressMarks, queueMarks } from '../../model/view/marks';
+import { known, type Snapshot } from '../../engine/reads/snapshots';
+import { Row, type RowKind, type RowLook, type RowSubject } from './row';
+
+/** The rows for what a broker holds. */
+
+function subjectUnder({ subject: { scope, snapshot } }: Row, kind: RowKind): RowSubject {
+  return { kind, scope, snapshot };
+}
+
+function idUnder(parent: Row, kind: RowKind, name: string): string {
+  return `${parent.id}/${kind}:${JSON.stringify(name)}`;
+}
+
+const lines = (...all: (string | false | null | undefined)[]) => all.filter((line) => typeof line === 'string');
+
+export function noticeRow(parent: Row, key: string, look: RowLook): Row {
+  return new Row(idUnder(parent, 'notice', key), subjectUnder(parent, 'notice'), () => look);
+}
+
+export function groupRow(parent: Row, key: string, look: () => RowLook, children: (group: Row) => Row[]): Row {
+  return new Row(idUnder(parent, 'group', key), subjectUnder(parent, 'group'), look, children);
+}
+
+export function queueRow(parent: Row, queue: Queue, favourite: boolean): Row {
+  const { name, address, messageCount, consumerCount } = queue;
+  const look = (): RowLook => {
+    const rates = parent.subject.snapshot?.rates.get(queueId(queue));
+    const layout = parent.subject.snapshot?.layout;
+    const list = layout?.lists.find((each) => each.holds(queue));
+    const stats = list?.columns.map(
+      (column) => `${column.label}: ${cellText(rich(column.cell(queue)).value, column.format, 'utc')}`,
+    );
+    const rate = (value: number | null) => cellText(value, 'rate', 'utc');
+    return {
+      label: name,
+      icon: queue.routingType === 'multicast' ? 'rss' : (list?.icon ?? 'inbox'),
+      summary: lines(
+        formatCount(messageCount),
+        !!consumerCount && plural(consumerCount, layout?.consumers.noun ?? 'consumer'),
+        !layout && queue.scope,
+      ).join(' · '),
+      marks: queueMarks(queue),
+      details:
+        stats ??
+        lines(
+          `${formatCount(queue.waitingCount)} waiting, ${formatCount(queue.scheduledCount)} scheduled, ${formatCount(queue.deliveringCount)} in flight`,
+          `Consumers: ${formatCount(consumerCount)}`,
+          rates && `In ${rate(rates.in)}, out ${rate(rates.out)}`,
+          address !== null && `Address: ${address}${queue.routingType ? ` (${queue.routingType})` : ''}`,
+          queue.filter !== null && `Filter: ${queue.filter}`,
+        ),
+      context: lines(favourite && 'favourite', queue.paused && 'paused', queue.enabled === false && 'disabled'),
+      opens: { page: 'queue', queue: name },
+    };
+  };
+  const subject = { ...subjectUnder(parent, 'queue'), queue };
+  return new Row(idUnder(parent, 'queue', queueId(queue)), subject, look, undefined, queueArguments(queueId(queue)));
+}
+
+export function addressRow(parent: Row, address: Address, children: (row: Row) => Row[]): Row {
+  const { name, queueCount, unroutedCount } = address;
+  const look = (): RowLook => {
+    const hint = 'Sends that no queue of this address took, since the broker started.';
+    const unrouted: Badge[] = unroutedCount
+      ? [{ label: `${formatCount(unroutedCount)} unrouted`, tone: 'warning', icon: 'warning', hint }]
+      : [];
+    return {
+      label: name,
+      icon: 'mention',
+      summary: queueCount === null ? undefined : plural(queueCount, 'queue'),
+      marks: [...addressMarks(address), ...unrouted],
+      details: lines(`Routing type: ${address.routingTypes.join(', ')}`, `Routed: ${formatCount(address.routedCount)}`),
+      context: lines(address.paused && 'paused', address.blocked && 'blocked'),
+      opens: { page: 'address', address: name },
+    };
+  };
+  const subject = { ...subjectUnder(parent, 'address'), address };
+  const bound = queueCount !== 0 || divertsFrom(parent.subject.snapshot, name).length > 0;
+  return new Row(idUnder(parent, 'address', name), subject, look, bound ? children : undefined, { address: name });
+}
+
+/** A topic on a broker where it is no more than its subscriptions. */
+export function topicRow(parent: Row, address: Address, queues: Queue[], children: (row: Row) => Row[]): Row {
+  const { name } = address;
+  const summary = plural(queues.length, queues.find((queue) => queue.address === name)?.noun ?? 'subscription');
+  const look = (): RowLook => ({ label: name, icon: 'mention', summary, opens: { page: 'address', address: name } });
+  return new Row(
+    idUnder(parent, 'address', name),
+    { ...subjectUnder(parent, 'address'), address },
+    look,
+    queues.length > 0 ? children : undefined,
+    {
+      address: name,
+    },
+  );
+}
+
+export function divertsFrom(snapshot: Snapshot | undefined, address: string): Divert[] {
+  return snapshot ? known(snapshot.diverts).filter((divert) => divert.address === address) : [];
+}
+
+export function divertRow(parent: Row, { name, address, forwardingAddress, effect, filter }: Divert): Row {
+  const look = (): RowLook => ({
+    label: name,
+    icon: 'git-branch',
+    summary: `${effect} ${address} → ${forwardingAddress}`,
+    details: lines(filter !== null && `Filter: ${filter}`),
+    opens: { page: 'address', address, tab: 'route' },
+  });
+  return new Row(idUnder(parent, 'divert', name), subjectUnder(parent, 'divert'), look, undefined, { divert: name });
+}
+
+export function consumerRow(parent: Row, consumer: Consumer): Row {
+  const { id, queue, selector, inFlight, browser } = consumer;
+  const orphaned: Badge = { label: 'Orphaned', tone: 'error', icon: 'warning', hint: 'Its connection is gone.' };
+  const look = (): RowLook => ({
+    label: queue,
+    icon: browser ? 'eye' : 'plug',
+    summary: lines(
+      browser && 'browser',
+      !!inFlight && `${formatCount(inFlight)} in flight`,
+      selector !== null && clip(selector, 60),
+      consumer.clientId ?? consumer.remoteAddress,
+    ).join(' · '),
+    marks: consumer.status?.toLowerCase() === 'orphaned' ? [orphaned] : [],
+    details: lines(
+      `Consumer ${id}`,
+      selector !== null && `Selector: ${selector}`,
+      lines(consumer.user, consumer.protocol, consumer.remoteAddress).join(' · '),
+    ),
+    opens: { page: 'queue', queue, tab: 'consumers' },
+  });
+  const names = { ...queueArguments(queueId({ name: queue, scope: consumer.scope })), consumer: id };
+  return new Row(idUnder(parent, 'consumer', id), subjectUnder(parent, 'consumer'), look, undefined, names);
+}

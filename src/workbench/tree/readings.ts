@@ -1,0 +1,138 @@
+import { isKind, settle, toQueuescopeError, type QueuescopeError } from '../../base/errors';
+import type { Services } from '../../product';
+import type { Caller } from '../../engine/host';
+import { Poller } from '../../base/poller';
+import type { NodeState } from '../../engine/reads/statsReads';
+import { scopeKey, type Scope } from '../../engine/reads/scope';
+import { refreshIntervalMs } from '../settings';
+
+interface Followed {
+  scope: Scope;
+  poller: Poller;
+  /** For a connection with nodes, whose own row shows them rather than queues. */
+  nodes?: NodeState[];
+  error?: QueuescopeError;
+}
+
+/** Keeps the brokers whose rows are open up to date, for as long as the tree is visible. */
+export class Readings {
+  private readonly followed = new Map<string, Followed>();
+  private readonly lifetime = new AbortController();
+  private visible = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly changed: () => void,
+  ) {}
+
+  /** With `interactive`, the first reading may ask for a password. */
+  follow(scope: Scope, interactive: boolean): void {
+    if (this.followed.has(scopeKey(scope))) return;
+    const followed: Followed = {
+      scope,
+      poller: new Poller(
+        (signal) => this.read(followed, { signal, interactive: false }, this.intervalMs(scope) / 2),
+        () => (this.visible ? this.intervalMs(scope) : 0),
+      ),
+    };
+    this.followed.set(scopeKey(scope), followed);
+    void this.readNow(followed, interactive, 1000);
+  }
+
+  /** A connection takes its nodes with it. */
+  drop({ connection, node }: Scope): void {
+    for (const [key, { scope, poller }] of this.followed) {
+      if (scope.connection !== connection || (node !== undefined && scope.node !== node)) continue;
+      poller.stop();
+      this.followed.delete(key);
+    }
+  }
+
+  setVisible(visible: boolean): void {
+    this.visible = visible;
+    this.reschedule({ now: true });
+  }
+
+  /** For a change in whether or how often to refresh. */
+  reschedule({ now = false } = {}): void {
+    for (const { scope, poller } of this.followed.values()) {
+      if (!this.visible) poller.stop();
+      else poller.start({ now: now && this.intervalMs(scope) > 0 });
+    }
+  }
+
+  /** Reads one connection again, or all. */
+  async refresh(connection: string | undefined, interactive: boolean): Promise<void> {
+    const chosen = [...this.followed.values()].filter(
+      ({ scope }) => (connection ?? scope.connection) === scope.connection,
+    );
+    if (this.visible) await Promise.all(chosen.map((followed) => this.readNow(followed, interactive, 0)));
+  }
+
+  /** A connection that has changed starts anew when its row is next drawn. */
+  forgetChanged(): void {
+    for (const { scope, nodes } of this.followed.values()) {
+      const { snapshot, error } = this.services.reads.snapshots.peek(scope);
+      if (nodes || !(snapshot ?? error)) this.drop(scope);
+    }
+  }
+
+  node({ connection, node }: Scope): NodeState | undefined {
+    return this.followed.get(scopeKey({ connection }))?.nodes?.find(({ name }) => name === node);
+  }
+
+  failure(scope: Scope): QueuescopeError | undefined {
+    return this.followed.get(scopeKey(scope))?.error;
+  }
+
+  /** When the oldest of what the tree shows was read. */
+  get readAt(): number | undefined {
+    const { snapshots } = this.services.reads;
+    const times = [...this.followed.values()].flatMap(({ scope }) => snapshots.peek(scope).snapshot?.readAt ?? []);
+    return times.length > 0 ? Math.min(...times) : undefined;
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+    this.setVisible(false);
+  }
+
+  private intervalMs({ connection }: Scope): number {
+    return refreshIntervalMs(this.services.registry.find(connection)?.profile);
+  }
+
+  private async readNow(followed: Followed, interactive: boolean, maxAgeMs: number): Promise<void> {
+    const { signal } = this.lifetime;
+    let outcome = await settle(this.read(followed, { signal, interactive }, maxAgeMs));
+    // A dismissed password prompt leaves no error to show, and a reading that may not ask does.
+    if (!outcome.ok && outcome.error.kind === 'cancelled' && !signal.aborted) {
+      outcome = await settle(this.read(followed, { signal, interactive: false }, maxAgeMs));
+    }
+    const ended = !outcome.ok && isKind(outcome.error, 'login', 'policy');
+    if (ended || this.followed.get(scopeKey(followed.scope)) !== followed) followed.poller.stop();
+    else followed.poller.start();
+  }
+
+  private async read(followed: Followed, caller: Caller, maxAgeMs: number): Promise<unknown> {
+    const { scope } = followed;
+    const { reads } = this.services;
+    const profile = reads.profile(scope);
+    if (scope.node !== undefined || profile.nodes.length === 0 || profile.policy === 'disabled') {
+      return reads.snapshots.read(scope, caller, maxAgeMs);
+    }
+    try {
+      followed.nodes = await this.services.connections.sessions.nodes(profile, caller, { afresh: true });
+      const active = followed.nodes.filter(({ identity }) => identity?.role === 'active');
+      for (const { name } of followed.nodes.filter((node) => !active.includes(node)))
+        this.drop({ ...scope, node: name ?? '' });
+      const failure = active.length === 0 && followed.nodes.find(({ error }) => error)?.error;
+      if (failure) throw failure;
+      return (followed.error = undefined);
+    } catch (error) {
+      if (!isKind(error, 'cancelled')) followed.error = toQueuescopeError(error);
+      throw error;
+    } finally {
+      this.changed();
+    }
+  }
+}

@@ -1,0 +1,186 @@
+import { queueArguments, queueId } from '../../model/queueScope';
+import type { Queue } from '../../model/topology';
+import type { ActionTarget } from '../../model/view/form';
+import type { Action } from '../../engine/writes/action';
+import type { MessagePlace } from '../../engine/reads/refs';
+import type { ShownRow } from '../../engine/reads/shown';
+import type { ActionLook } from '../panels/page';
+import type { Slot } from '../panels/slots';
+import {
+  actionsOn,
+  lookOf,
+  needsTarget,
+  placeOf,
+  suitsQueue,
+  takesSelection,
+  titleCase,
+  type MenuSubject,
+} from './catalog';
+
+/** An action that a place on a page would show, if the broker and the policy allow it. */
+export interface ActionButton {
+  action: Action;
+  look: ActionLook;
+  /** `rows` are the keys of the table rows that it was run on. */
+  args(rows: string[]): object;
+  /** The queue, or the name of the address, that decides whether it is allowed. */
+  on?: Queue | string;
+  /** It shows only where the action's form has this field. */
+  field?: string;
+}
+
+/** Those that are named are buttons, and the rest go under More. */
+function actionButton(
+  action: Action,
+  buttons: readonly string[],
+  args: ActionButton['args'],
+  on?: ActionButton['on'],
+): ActionButton {
+  const { label, icon, destructive } = lookOf(action, typeof on === 'object' ? on : undefined);
+  const look = buttons.includes(action.name) ? undefined : 'menu';
+  return { action, args, on, look: { label, icon, destructive, look } };
+}
+
+function restyled(offered: ActionButton, look: Partial<ActionLook>): ActionButton {
+  return { ...offered, look: { ...offered.look, ...look } };
+}
+
+const named = ({ name, scope }: Queue) => ({ queue: name, scope });
+
+/** These are for dead letters, which have an origin, whatever their queue is called. */
+const needOrigin = ['retry', 'park'];
+
+function onMessages(all: readonly Action[], queue: string, place: MessagePlace, rows: readonly ShownRow[]): Action[] {
+  return actionsOn(all, 'message').filter(
+    (action) =>
+      placeOf(action) === place &&
+      suitsQueue(action, queue) &&
+      (!needOrigin.includes(action.name) || rows.some(({ origin }) => origin !== null)),
+  );
+}
+
+function onPicked(
+  actions: Action[],
+  buttons: string[],
+  queue: string,
+  refsOf: (rows: string[]) => string[],
+): ActionButton[] {
+  return actions.map((action) => {
+    const args = (rows: string[]) => ({ queue, refs: refsOf(rows) });
+    const offered = actionButton(action, buttons, args, queue);
+    return takesSelection(action) && needsTarget(action)
+      ? restyled(offered, { label: `${offered.look.label} To…` })
+      : offered;
+  });
+}
+
+/** A pause that outlives a restart is a second entry, so that the plain one stays quick. */
+function withLasting(actionButtons: ActionButton[]): ActionButton[] {
+  return actionButtons.flatMap((offered) => {
+    if (!('persist' in offered.action.arguments)) return [offered];
+    const lasting = restyled(offered, { label: `${offered.look.label}, Even Across Restarts`, look: 'menu' });
+    return [offered, { ...lasting, field: 'persist', args: (rows) => ({ ...offered.args(rows), persist: true }) }];
+  });
+}
+
+/** Rows of one kind lend the menu their words. Whether one of them allows an action is said when it is chosen. */
+function onQueueRows(
+  all: readonly Action[],
+  { queues, withTopics }: Extract<Slot, { at: 'queueRows' }>,
+): ActionButton[] {
+  const [first] = queues;
+  const kind =
+    first && queues.every(({ noun }) => noun === first.noun) ? { ...first, paused: null, enabled: null } : undefined;
+  const own = actionsOn(all, 'queue', { queue: kind }).map((action) =>
+    restyled(
+      actionButton(action, [], ([id = '']) => queueArguments(id)),
+      { label: lookOf(action, kind).label },
+    ),
+  );
+  const topicOf = ([id]: string[]) => ({ address: queues.find((queue) => queueId(queue) === id)?.address });
+  const topics = withTopics ? actionsOn(all, 'address').filter(({ name }) => name.endsWith('Topic')) : [];
+  return [...own, ...topics.map((action) => actionButton(action, [], topicOf))];
+}
+
+const brokerButtons: Record<string, string> = {
+  overview: 'send',
+  queues: 'createQueue',
+  subscriptions: 'createQueue',
+  addresses: 'createAddress',
+  diverts: 'createDivert',
+};
+
+export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButton[] {
+  const of = (target: ActionTarget, buttons: string[], args: ActionButton['args'], subject: MenuSubject = {}) =>
+    actionsOn(all, target, subject).map((action) =>
+      actionButton(action, buttons, args, subject.queue ?? subject.address?.name),
+    );
+  const only = (name: string, look: Partial<ActionLook>, args: ActionButton['args'], on?: ActionButton['on']) =>
+    all
+      .filter((action) => action.name === name)
+      .map((action) => restyled(actionButton(action, [name], args, on), look));
+
+  switch (slot.at) {
+    case 'broker':
+      return of('broker', [brokerButtons[slot.tab] ?? ''], () => ({}));
+    case 'queue':
+      return withLasting(of('queue', ['send'], () => named(slot.queue), slot));
+    case 'address':
+      return withLasting(of('address', ['send'], () => ({ address: slot.address.name }), slot));
+    case 'settings':
+      return only('editAddressSettings', { label: 'Edit Settings…' }, () => ({ address: slot.address }), slot.address);
+    case 'matching': {
+      const { queue, selector } = slot;
+      const args = () => ({ ...named(queue), ...(selector ? { selector } : { all: true }), review: true });
+      return onMessages(all, queue.name, slot.place, slot.rows)
+        .filter(takesSelection)
+        .map((action) => {
+          const offered = actionButton(action, ['retry', 'park', 'move', 'deliverNow', 'cancelScheduled'], args, queue);
+          const which = slot.place === 'scheduled' ? '' : selector ? ' Matching' : ' All';
+          const hint =
+            'Acts on the whole queue, not on this page. A dry run, the first N, a rate and a time come next.';
+          return restyled(offered, { label: `${offered.look.label}${which}…`, hint });
+        });
+    }
+    case 'message': {
+      const actions = onMessages(all, slot.queue, slot.place, [slot.row]);
+      const buttons = ['retry', 'park', 'editAndResend', 'deliverNow', 'cancelScheduled'];
+      return onPicked(actions, buttons, slot.queue, () => [slot.row.ref]);
+    }
+    case 'messageRows': {
+      const buttons = ['retry', 'park', 'move', 'delete', 'deliverNow', 'cancelScheduled'];
+      return onPicked(onMessages(all, slot.queue, slot.place, slot.rows), buttons, slot.queue, (rows) => rows);
+    }
+    case 'groups':
+      return slot.count === 0 ? [] : only('unpinGroup', {}, () => named(slot.queue), slot.queue);
+    case 'groupRows': {
+      const args = ([group]: string[]) => ({ ...named(slot.queue), group });
+      return only('unpinGroup', { label: 'Unpin', look: 'icon' }, args, slot.queue);
+    }
+    case 'remedy': {
+      const { label, command, arguments: given } = slot.remedy;
+      const review = given.all || given.selector !== undefined;
+      const args = () => ({ ...given, ...(slot.node !== null && { node: slot.node }), ...(review && { review }) });
+      return only(command, { label: titleCase(label) + (review ? '…' : '') }, args, given.queue);
+    }
+    case 'queueRows':
+      return onQueueRows(all, slot);
+    case 'addressRows':
+      return of('address', [], ([address]) => ({ address }));
+    case 'divertRows':
+      return of('divert', [], ([divert]) => ({ divert }));
+    case 'consumerRows': {
+      const find = (id?: string) => slot.consumers.find((consumer) => consumer.id === id);
+      const consumer = ([id]: string[]) => ({ queue: find(id)?.queue, scope: find(id)?.scope, consumer: id });
+      const client = ([id]: string[]) => ({ client: find(id)?.connection ?? undefined });
+      return [
+        ...of('consumer', [], consumer).map((offered) => restyled(offered, { look: 'icon' })),
+        ...of('client', [], client),
+      ];
+    }
+    case 'listingRows':
+      return slot.listing === 'connections' ? of('client', [], ([client]) => ({ client })) : [];
+    default:
+      return [];
+  }
+}

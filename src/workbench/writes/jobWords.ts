@@ -1,0 +1,80 @@
+import { hasEnded, type ItemOutcome, type Job, type JobItem, type JobStatus } from '../../model/job';
+import { formatCount, listOf } from '../../base/text';
+import type { Badge } from '../../model/view/cells';
+
+/** How a job reads, the same in the Jobs view, its panel and a copied report. */
+
+const statuses: Record<JobStatus, Badge & { icon: string }> = {
+  scheduled: { label: 'Scheduled', icon: 'calendar', tone: 'info' },
+  running: { label: 'Running', icon: 'sync', tone: 'info' },
+  completed: { label: 'Completed', icon: 'pass', tone: 'good' },
+  partial: { label: 'Partly done', icon: 'warning', tone: 'warning' },
+  failed: { label: 'Failed', icon: 'error', tone: 'error' },
+  cancelled: { label: 'Cancelled', icon: 'circle-slash', tone: 'muted' },
+  interrupted: { label: 'Interrupted', icon: 'debug-disconnect', tone: 'error' },
+};
+
+export function isMissed({ status, missed }: Job): boolean {
+  return missed && status === 'scheduled';
+}
+
+export function statusBadge(job: Job): Badge & { icon: string } {
+  if (job.dryRun) return { label: 'Dry run', icon: 'beaker', tone: 'info' };
+  if (isMissed(job)) return { label: 'Missed', icon: 'bell-dot', tone: 'warning' };
+  if (job.status === 'partial' && job.done + job.unknown === 0) return { ...statuses.partial, label: 'Nothing done' };
+  return statuses[job.status];
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** A dry run reads "would move", and never "moved". */
+export function outcomeWord(job: Job, outcome: ItemOutcome): string {
+  if (outcome === 'done') return job.doneLabel;
+  return outcome === 'skipped' && job.dryRun ? 'would skip' : outcome;
+}
+
+export const pausedBadge: Badge & { icon: string } = { label: 'Queue left paused', icon: 'debug-pause', tone: 'error' };
+
+/** "12 moved, 1 skipped". */
+export function tallyOf(job: Job): string {
+  return (['done', 'skipped', 'failed', 'unknown'] as const)
+    .filter((outcome) => job[outcome] > 0 || outcome === 'done')
+    .map((outcome) => {
+      const parts = [formatCount(job[outcome]), outcomeWord(job, outcome)];
+      return (job.dryRun ? parts.reverse() : parts).join(' ');
+    })
+    .join(', ');
+}
+
+export function settledOf(job: Job): number {
+  return job.done + job.skipped + job.failed + job.unknown;
+}
+
+export function elapsedMs(job: Job, now: number): number | null {
+  if (job.startedAt === null || (hasEnded(job) && job.endedAt === null)) return null;
+  return Math.max(0, (job.endedAt === null ? now : Date.parse(job.endedAt)) - Date.parse(job.startedAt));
+}
+
+/** Items a second, once there is enough to go by. */
+export function rateOf(job: Job, now: number): number | null {
+  const elapsed = elapsedMs(job, now);
+  return job.dryRun || job.status === 'interrupted' || elapsed === null || elapsed < 1000 || job.done < 2
+    ? null
+    : (job.done / elapsed) * 1000;
+}
+
+/** The queues that a job paused, and did not resume before it ended. */
+export function leftPaused(job: Job): string[] {
+  return (hasEnded(job) && job.paused) || [];
+}
+
+export function pausedSentence(job: Job, subject: string): string {
+  const queues = leftPaused(job);
+  return `${subject} left ${listOf(queues)} paused on "${job.connection}", so ${queues.length > 1 ? 'their' : 'its'} consumers may be getting nothing.`;
+}
+
+export function nameOfItem({ label, messageId, brokerId, index }: JobItem): string {
+  return label ?? messageId ?? (brokerId === undefined ? `Message ${formatCount(index + 1)}` : `#${brokerId}`);
+}

@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import type { Button } from '../../model/panel/view';
+import type { Drawing } from '../panels/page';
+import type { ActionProvider, Offered } from '../panels/slots';
+import { pick } from '../prompts/ask';
+import { takesSelection, titleOf } from './catalog';
+import { actionButtonsAt, type ActionButton } from './actionButtons';
+import type { Writing } from './writing';
+
+/** Picked rows go straight to the confirmation. This is their way to a dry run, a rate or a time. */
+function withOptions(page: Drawing, actionButtons: ActionButton[]): Button[] {
+  const choices = actionButtons
+    .filter(({ action }) => takesSelection(action))
+    .map((actionButton) => ({
+      label: titleOf(actionButton.action),
+      icon: actionButton.look.icon,
+      value: actionButton,
+    }));
+  if (choices.length === 0) return [];
+  return [
+    page.action({ label: 'Dry Run or Schedule…', icon: 'beaker', look: 'menu' }, async ({ rows }) => {
+      const actionButton = await pick(choices, { placeholder: 'Which action?' });
+      const { connection: connectionId, ...within } = page.scope;
+      const args = { connectionId, ...within, ...actionButton.args(rows), review: true };
+      await vscode.commands.executeCommand(`queuescope.${actionButton.action.name}`, args);
+    }),
+  ];
+}
+
+async function hasField({ services, scope, caller }: Drawing, actionButton: ActionButton): Promise<boolean> {
+  if (actionButton.field === undefined) return true;
+  const fields = await services.writes.operations
+    .form(actionButton.action.name, scope, actionButton.args([]), caller)
+    .catch(() => []);
+  return fields.some(({ key }) => key === actionButton.field);
+}
+
+/** The writes at each place on a page. What a broker lacks is left out, and what is refused says why. */
+export function offerWrites(writing: Writing): ActionProvider {
+  return async (slot, page): Promise<Offered> => {
+    if (slot.at === 'message') {
+      if (slot.place === 'in-flight') {
+        return { actions: [], refusal: 'A consumer holds this message. Closing the consumer returns it to the queue.' };
+      }
+      const fate = writing.fates.get(slot.row.ref);
+      const text = `This message has left the queue: it was ${fate}.`;
+      if (fate) return { actions: [], banners: [{ type: 'banner', tone: 'info', text }] };
+    }
+
+    const { operations } = page.services.writes;
+    const scope = slot.at === 'remedy' && slot.node !== null ? { ...page.scope, node: slot.node } : page.scope;
+    const judged = await Promise.all(
+      actionButtonsAt(slot, operations.actions).map(async (actionButton) => {
+        const availability = await operations.availability(actionButton.action.name, scope, actionButton.on);
+        if (availability.state === 'absent' || !(await hasField(page, actionButton))) return [];
+        return [{ actionButton, reason: availability.state === 'refused' ? availability.reason : undefined }];
+      }),
+    );
+    const present = judged.flat();
+    const allowed = present.filter(({ reason }) => reason === undefined).map(({ actionButton }) => actionButton);
+    if (allowed.length === 0 && new Set(present.map(({ reason }) => reason)).size <= 1) {
+      return { actions: [], refusal: present[0]?.reason, fates: writing.fates };
+    }
+
+    // A menu prints the reason under its entry, where a disabled button would hide it in a tooltip.
+    const actions = present.map(({ actionButton, reason }) =>
+      page.command(
+        reason ? { ...actionButton.look, look: 'menu', disabled: reason } : actionButton.look,
+        actionButton.action.name,
+        ({ rows }) => actionButton.args(rows),
+      ),
+    );
+    const picked = slot.at === 'message' || slot.at === 'messageRows';
+    return { actions: [...actions, ...(picked ? withOptions(page, allowed) : [])], fates: writing.fates };
+  };
+}

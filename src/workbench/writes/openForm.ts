@@ -1,0 +1,57 @@
+import type { JobReport } from '../../model/job';
+import type { Route } from '../../model/view/cells';
+import type { Block } from '../../model/panel/view';
+import type { Action } from '../../engine/writes/action';
+import type { Arguments, Invocation } from '../commands/invocation';
+import type { Page } from '../panels/page';
+import type { Panels } from '../panels/panels';
+
+export interface FormState {
+  /** What the command was given beyond the names in the route, such as a reason. */
+  given: Arguments;
+  /** The commands that opened the form, which resolve with its first job, or with nothing once it closes. */
+  waiting: ((report: JobReport | undefined) => void)[];
+  opener?: FormState['waiting'][number];
+  /** What came of the last press of a button. */
+  outcome?: Block;
+  busy?: boolean;
+}
+
+export const routeNames = ['queue', 'scope', 'address', 'divert'];
+
+export function namesIn(route: Route): Arguments {
+  return Object.fromEntries(routeNames.flatMap((key) => (route[key] === undefined ? [] : [[key, route[key]]])));
+}
+
+export function argumentsIn(route: Route, state: FormState): Arguments {
+  return { ...state.given, connectionId: route.connection, node: route.node, ...namesIn(route) };
+}
+
+export function settleForm(state: FormState, report?: JobReport): void {
+  welcomeOpener(state);
+  for (const resolve of state.waiting.splice(0)) resolve(report);
+}
+
+/** A form that is opened again gets a second opener, and must not forget the first. */
+export function welcomeOpener(state: FormState): void {
+  if (state.opener) state.waiting.push(state.opener);
+  state.opener = undefined;
+}
+
+export const formBasics = {
+  identity: ['action', ...routeNames],
+  polls: () => false,
+  initialState: () => ({ given: {}, waiting: [] }),
+  follow: ({ state }) => ({ dispose: () => settleForm(state) }),
+} satisfies Partial<Page<FormState>>;
+
+export async function openForm(
+  panels: Panels,
+  page: string,
+  { name: action }: Pick<Action, 'name'>,
+  call: Invocation,
+): Promise<JobReport | undefined> {
+  const names = routeNames.flatMap((key) => (call.text(key) === undefined ? [] : [[key, call.text(key)] as const]));
+  const route = await call.route(page, { action, ...Object.fromEntries(names) });
+  return new Promise((opener) => panels.open(route, { seed: { given: call.args, opener, outcome: undefined } }));
+}

@@ -1,0 +1,139 @@
+import * as z from 'zod';
+import { QueuescopeError } from '../../base/errors';
+import type { JobReport } from '../../model/job';
+import type { Route } from '../../model/view/cells';
+import type { Action } from '../../engine/writes/action';
+import { refusalOf } from '../../engine/writes/permission';
+import { known } from '../../engine/reads/snapshots';
+import type { Presentation } from '../commands/commands';
+import type { Arguments, Invocation } from '../commands/invocation';
+import type { Ui } from '../feature';
+import { pick, type Choice } from '../prompts/ask';
+import { lookOf, needsTarget, takesSelection, titleOf } from './catalog';
+import { openForm } from './openForm';
+import { askField, fitsPrompt } from './questions';
+import { askTarget, reviewSelection } from './selection';
+import type { Writing } from './writing';
+
+/** A write that the policy forbids goes to the road at once, which records the refusal and rejects with it. */
+async function requirePermitted({ services }: Pick<Ui, 'services'>, name: string, call: Invocation): Promise<void> {
+  const { operations } = services.writes;
+  const [action, scope] = [operations.action(name), await call.scope()];
+  // A queue that is to be created has no name yet.
+  const args: Arguments = { ...call.args, queue: call.args.queue ?? null };
+  if (refusalOf(services.registry.byId(scope.connection), action, action.about(args))) {
+    await operations.run(name, scope, args, call.caller);
+  }
+}
+
+/** Refuses before any question is asked what would be refused after the last one. */
+export async function requireAvailable({ services }: Pick<Ui, 'services'>, name: string, call: Invocation) {
+  await requirePermitted({ services }, name, call);
+  const scope = await call.scope();
+  // This signs in where that is needed, which asking for availability never does.
+  const { identity } = await services.reads.stats.offer(scope, call.caller);
+  const { operations } = services.writes;
+  const found = await operations.availability(name, scope, call.text('queue') ?? call.text('address'));
+  if (found.state === 'available') return;
+  const absent = `${titleOf(operations.action(name))} is not something that ${identity.product} can do.`;
+  throw new QueuescopeError('unsupported', found.state === 'refused' ? found.reason : absent);
+}
+
+async function pickFrom(choices: Choice<string>[], what: string, title: string): Promise<string> {
+  if (choices.length === 0) throw new QueuescopeError('not-found', `This broker has no ${what} to choose.`);
+  return pick(choices, { title, placeholder: `Which ${what}?` });
+}
+
+/** Asks which object the action is about, where it came from the palette. */
+async function askSubject({ services }: Ui, action: Action, call: Invocation): Promise<void> {
+  const title = titleOf(action);
+  const [target] = lookOf(action).on;
+  const snapshot = async () => services.reads.snapshots.read(await call.scope(), call.caller, 5000);
+  await call.scope();
+  if (target === 'queue' || target === 'message' || target === 'consumer') {
+    await call.queue('queue', `${title}: which queue?`);
+  } else if (target === 'address') await call.address('address', `${title}: which address?`);
+  else if (target === 'divert') {
+    await call.ask('divert', async () => {
+      const choices = known((await snapshot()).diverts).map(({ name, effect, address, forwardingAddress }) => ({
+        label: name,
+        description: `${effect} ${address} → ${forwardingAddress}`,
+        value: name,
+      }));
+      return pickFrom(choices, 'divert', title);
+    });
+  } else if (target === 'client') {
+    await call.ask('client', async () => {
+      const { rows } = await services.reads.stats.listing(await call.scope(), 'connections', call.caller);
+      const choices = rows.map(({ key, cells }) => ({
+        label: key,
+        description: cells.flatMap((cell) => (typeof cell === 'string' && cell !== key ? cell : [])).join(' · '),
+        value: key,
+      }));
+      return pickFrom(choices, 'client connection', title);
+    });
+  }
+}
+
+/** The message of the page that had focus, where it is on the queue that the command is about. */
+export async function messageOf(near: Route | undefined, call: Invocation): Promise<string | undefined> {
+  const [queue, { connection }] = [await call.queue(), await call.scope()];
+  return near?.page === 'message' && near.connection === connection && near.queue === queue ? near.ref : undefined;
+}
+
+/** Whether the user must still say what to act on, or how. `review` asks for that list even so. */
+function needsReview({ args }: Invocation, openMessage: string | undefined): boolean {
+  const { review } = args;
+  delete args.review;
+  if (args.refs !== undefined || args.selector !== undefined || args.all !== undefined) return review === true;
+  Object.assign(args, openMessage === undefined ? { all: true } : { refs: [openMessage] });
+  return true;
+}
+
+function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation {
+  const { operations } = ui.services.writes;
+  const asked = async (call: Invocation) => {
+    const near = ui.panels.activeRoute;
+    await askSubject(ui, action, call);
+    if (!takesSelection(action)) return;
+    const review = needsReview(call, await messageOf(near, call));
+    if (review || (needsTarget(action) && call.args.target === undefined)) {
+      await requireAvailable(ui, action.name, call);
+    }
+    if (needsTarget(action)) await askTarget(action, call);
+    if (review) await reviewSelection(action, call);
+  };
+
+  /** Asks for the rest in a prompt, or gives true where it takes a page. */
+  const needsPage = async (call: Invocation): Promise<boolean> => {
+    if (!action.form) return false;
+    const { args } = call;
+    const missing = Object.entries(action.arguments).some(
+      ([key, schema]) => args[key] === undefined && !z.safeParse(schema, undefined).success,
+    );
+    // Whoever gives a reason or a dry run with all that is required has left nothing out.
+    if (!missing && (args.reason !== undefined || args.dryRun !== undefined)) return false;
+    await requirePermitted(ui, action.name, call);
+    const fields = await operations.form(action.name, await call.scope(), args, call.caller);
+    const untouched = fields.every(({ key, within }) => args[within ?? key] === undefined);
+    const [first, second] = fields;
+    if (!first || !(missing || untouched) || (first.kind === 'boolean' && !second)) return false;
+    await requireAvailable(ui, action.name, call);
+    if (second || !fitsPrompt(first)) return true;
+    args[first.key] = await askField(titleOf(action), first);
+    return false;
+  };
+
+  return {
+    ask: asked,
+    around: async (call, run): Promise<JobReport | undefined> =>
+      (await needsPage(call)) ? openForm(ui.panels, 'form', action, call) : writing.follow(call.args, run),
+  };
+}
+
+/** How each write's command asks for what is missing. Those with screens of their own replace this. */
+export function presentWrites(ui: Ui, writing: Writing): void {
+  for (const action of ui.services.writes.operations.actions) {
+    ui.commands.present(action.name, presentationOf(ui, writing, action));
+  }
+}

@@ -1,0 +1,104 @@
+import * as vscode from 'vscode';
+import { flagsFor } from '../../model/connection/access';
+import { policyRefusal } from '../../model/connection/writePolicy';
+import { listOf } from '../../base/text';
+import type { ActionTarget } from '../../model/view/form';
+import type { Action } from '../../engine/writes/action';
+import { refusalOf } from '../../engine/writes/permission';
+import { scopeKey } from '../../engine/reads/scope';
+import type { Ui } from '../feature';
+import { inform } from '../prompts/notify';
+import type { RowKind, RowSubject } from '../tree/row';
+import { actionsOn, placeOf, suitsQueue, takesSelection } from './catalog';
+
+const targets: Partial<Record<RowKind, ActionTarget>> = {
+  broker: 'broker',
+  node: 'broker',
+  group: 'broker',
+  address: 'address',
+  queue: 'queue',
+  divert: 'divert',
+  consumer: 'consumer',
+};
+
+/** A native menu's titles are fixed, so a map or a subscription gets these commands, whose titles do not say "Queue". */
+const withoutNoun: Record<string, string> = {
+  purge: 'purgeDestination',
+  deleteQueue: 'deleteDestination',
+  rewind: 'rewindDestination',
+};
+
+function commandFor({ name }: Action, { queue }: RowSubject): string {
+  return ((queue?.noun ?? 'queue') !== 'queue' && withoutNoun[name]) || name;
+}
+
+function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
+  const target = targets[subject.kind];
+  const { queue } = subject;
+  const hasSome = (action: Action) =>
+    (placeOf(action) === 'scheduled' ? queue?.scheduledCount : queue?.waitingCount) !== 0;
+  return [
+    ...(target ? actionsOn(all, target, subject) : []),
+    ...(queue
+      ? actionsOn(all, 'message').filter(
+          (action) => takesSelection(action) && hasSome(action) && suitsQueue(action, queue.name),
+        )
+      : []),
+  ];
+}
+
+/**
+ * Gives a tree row the word `can:NAME` for each write that its menu shows. A native menu cannot say why an entry is
+ * missing, so a row that the policy restricts gets `restricted`, and with it one entry that tells.
+ */
+export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposable {
+  const { operations } = services.writes;
+  const offered = new Map<string, ReadonlySet<string>>();
+
+  const offeredFor = ({ scope, snapshot }: RowSubject): ReadonlySet<string> | undefined => {
+    if (!snapshot) return undefined;
+    const key = JSON.stringify([scopeKey(scope), snapshot.identity]);
+    if (!offered.has(key)) {
+      offered.set(key, new Set());
+      operations.offered(scope).then(
+        (names) => {
+          offered.set(key, new Set(names));
+          tree.redraw();
+        },
+        () => offered.delete(key),
+      );
+    }
+    return offered.get(key);
+  };
+
+  tree.addContext((subject) => {
+    const profile = services.registry.find(subject.scope.connection)?.profile;
+    const names = offeredFor(subject);
+    if (!profile || !names) return [];
+    const on = { queue: subject.queue?.name ?? subject.address?.name ?? null };
+    const words = actionsOf(operations.actions, subject)
+      .filter(({ name }) => names.has(name))
+      .map((action) => (refusalOf(profile, action, on) ? 'restricted' : `can:${commandFor(action, subject)}`));
+    return [...new Set(words)];
+  });
+
+  commands.add('explainRestrictions', async (call) => {
+    const profile = services.registry.byId((await call.scope()).connection);
+    const name = call.text('queue') ?? call.text('address') ?? '';
+    const allowed = listOf(
+      flagsFor(profile, name).map((flag) => `"${flag}"`),
+      8,
+    );
+    const access = `The access rules of "${profile.name}" allow ${allowed ? `only ${allowed}` : 'nothing'} on ${name}.`;
+    void inform(policyRefusal(profile)?.message ?? access);
+  });
+
+  return vscode.Disposable.from(
+    services.registry.onDidChange(() => offered.clear()),
+    ...Object.entries(withoutNoun).map(([name, other]) =>
+      vscode.commands.registerCommand(`queuescope.${other}`, (row: unknown) =>
+        vscode.commands.executeCommand(`queuescope.${name}`, row),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,111 @@
+import * as vscode from 'vscode';
+import { Emitter } from '../../base/emitter';
+import { hasEnded, type Job, type JobReport } from '../../model/job';
+import type { Caller } from '../../engine/host';
+import type { Arguments } from '../commands/invocation';
+import type { Ui } from '../feature';
+import { inform } from '../prompts/notify';
+import { withCancellableProgress } from '../prompts/progress';
+import { openJob } from './jobRoute';
+import type { JobWatch } from './jobWatch';
+import { capitalised } from './jobWords';
+
+const rememberedJobs = 50;
+const rememberedMessages = 5000;
+/** These take no message out of its queue, unless they are asked to remove the original. */
+const keepsSource = ['resubmit', 'deliverNow', 'editAndResend', 'send', 'restore'];
+
+function keepNewest(map: Map<string, unknown>, most: number): void {
+  for (const key of [...map.keys()].slice(0, -most)) map.delete(key);
+}
+
+/** What the screens do round every write: show that it is being planned, show how it ended, and read the broker again. */
+export class Writing implements vscode.Disposable {
+  /** In memory only, since arguments can hold content. */
+  private readonly requests = new Map<string, Arguments>();
+  /** By ref: "moved", for each message that a job of this window took out of its queue. */
+  readonly fates = new Map<string, string>();
+  private readonly finished = new Emitter<JobReport>();
+  /** With the report of each write that the user started from a screen. */
+  readonly onDidEnd = this.finished.event;
+  private readonly running = new Set<string>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly ui: Pick<Ui, 'services' | 'panels' | 'tree'>,
+    private readonly watch: Pick<JobWatch, 'announce'>,
+  ) {
+    const { jobs } = ui.services.writes;
+    this.subscriptions = vscode.Disposable.from(
+      jobs.onDidStart(({ job, quiet }) => {
+        if (!job.dryRun) this.running.add(job.id);
+        if (!quiet && (job.onMessages || job.dryRun)) openJob(ui.panels, job, { focus: job.action !== 'send' });
+      }),
+      jobs.onDidChange((id) => {
+        if (!this.running.has(id)) return;
+        jobs.get(id).then(
+          (job) => hasEnded(job) && this.running.delete(id) && this.readAgain(job),
+          () => this.running.delete(id),
+        );
+      }),
+    );
+  }
+
+  /** For a form or a draft, which shows its own errors. `undefined` where the user declined. */
+  run(name: string, args: Arguments): Promise<JobReport | undefined> {
+    return this.follow(args, (caller) => this.ui.services.api.run(name, args, caller));
+  }
+
+  /** Planning may read a whole queue, so it shows progress with Cancel. A running job has its own Cancel. */
+  async follow(args: Arguments, write: (caller: Caller) => Promise<unknown>): Promise<JobReport | undefined> {
+    const { result } = await withCancellableProgress('Working out what this would do', async (signal) => {
+      let planned = () => undefined as void;
+      const subscription = this.ui.services.writes.operations.onDidPlan((of) => of === signal && planned());
+      const result = write({ signal, interactive: true }) as Promise<JobReport | undefined>;
+      await Promise.race([result, new Promise<void>((resolve) => (planned = resolve))]).finally(() =>
+        subscription.dispose(),
+      );
+      return { result };
+    });
+    const report = await result;
+    if (report) this.ended(report, args);
+    return report;
+  }
+
+  /** The arguments that a job of this window was started with. */
+  requestOf(job: string): Arguments | undefined {
+    return this.requests.get(job);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private ended(report: JobReport, args: Arguments): void {
+    const { message, ...request } = args;
+    this.requests.set(report.id, request);
+    keepNewest(this.requests, rememberedJobs);
+    this.watch.announce(report.id);
+    this.finished.fire(report);
+    if (report.dryRun) return;
+    if (args.removeOriginal === true || !keepsSource.includes(report.action)) {
+      for (const { ref, outcome } of report.items) if (outcome === 'done') this.fates.set(ref, report.doneLabel);
+      keepNewest(this.fates, rememberedMessages);
+    }
+    if (report.status === 'scheduled' || (!report.onMessages && report.status !== 'completed')) {
+      openJob(this.ui.panels, report);
+    } else if (!report.onMessages) {
+      void inform([`${this.inPastTense(report)} on "${report.connection}".`, ...report.notes].join(' '));
+    }
+  }
+
+  private inPastTense({ action, title, doneLabel }: Job): string {
+    const verb = capitalised(this.ui.services.writes.operations.action(action).words.verb);
+    return title.startsWith(`${verb} `) ? capitalised(doneLabel) + title.slice(verb.length) : `Done: ${title}`;
+  }
+
+  private readAgain({ connectionId }: Job): void {
+    this.ui.panels.refresh(connectionId);
+    void this.ui.tree.refresh(connectionId);
+  }
+}
