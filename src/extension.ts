@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { drivers } from './brokers/drivers';
-import { composeServices } from './product';
+import { createEngine } from './engine/createEngine';
+import { manifests } from './features/manifests';
 import { registerCode } from './features/code/ui/register';
 import { Commands } from './workbench/commands/commands';
 import { registerConnections } from './features/connections/ui/register';
@@ -8,7 +9,7 @@ import { BodyTabs } from './features/bodies/ui/bodyTabs';
 import { registerExplorer } from './features/browse/ui/register';
 import type { Ui } from './workbench/feature';
 import { registerForecast } from './features/inactive/ui/register';
-import { serviceHost } from './workbench/host';
+import { editorHost } from './workbench/host';
 import { registerLab } from './features/lab/ui/register';
 import { registerMessageFiles } from './features/send/ui/register';
 import { Panels } from './workbench/panels/panels';
@@ -31,18 +32,18 @@ const features = [
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel('Queuescope', { log: true });
-  const services = composeServices(serviceHost(context, log), drivers);
-  context.subscriptions.push(log, services, await registerConnections(context, services.connections));
+  const engine = createEngine(editorHost(context, log), drivers, manifests);
+  context.subscriptions.push(log, engine, await registerConnections(engine));
 
-  const panels = new Panels(context.extensionUri, services);
-  const commands = new Commands(services, panels, log);
-  const ui: Ui = { context, services, panels, commands, tabs: new BodyTabs(), tree: new BrokerTree(services), log };
+  const panels = new Panels(context.extensionUri, engine);
+  const commands = new Commands(engine, panels, log);
+  const ui: Ui = { context, engine, panels, commands, tabs: new BodyTabs(), tree: new BrokerTree(engine), log };
   context.subscriptions.push(
     panels,
     commands,
     ui.tabs,
     ui.tree,
-    registerLab(context, { registry: services.registry, log }),
+    registerLab(context, { registry: engine.registry, log }),
     ...features.map((register) => register(ui)),
   );
 }

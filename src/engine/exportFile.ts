@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { lstat, mkdir, open, realpath, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { cancelled, QueuescopeError, toQueuescopeError } from '../base/errors';
-import type { ServiceHost } from './engine';
+import type { Host } from './host';
 import type { Caller } from './host';
 
 /** Where a file that may not exist yet would lie, with the links among its folders resolved. */
@@ -31,7 +31,7 @@ export async function isTaken(file: string): Promise<boolean> {
 
 /** Asks before it lets a file be replaced, unless the dialog in which it was `picked` has. */
 export async function exportPlace(
-  host: Pick<ServiceHost, 'folders' | 'confirm'>,
+  host: Pick<Host, 'folders' | 'confirm'>,
   { file: name, picked }: { file: string; picked?: boolean },
   base: string | undefined,
   caller: Caller,

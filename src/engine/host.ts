@@ -1,3 +1,6 @@
+import type { Endpoint } from '../model/connection/endpoint';
+import type { Variables } from '../model/connection/variables';
+
 export interface Log {
   info(line: string): void;
   warn(line: string): void;
@@ -14,4 +17,61 @@ export interface Caller {
   signal: AbortSignal;
   /** Whether a missing password may be asked for. Polls and quiet commands never ask. */
   interactive: boolean;
+}
+
+export interface SecretStore {
+  get(key: string): PromiseLike<string | undefined>;
+  store(key: string, value: string): PromiseLike<void>;
+  delete(key: string): PromiseLike<void>;
+}
+
+export interface LoginPrompts {
+  /** Rejects with `cancelled` when it is dismissed. */
+  ask(question: { title: string; prompt: string; value?: string; password?: boolean }): Promise<string>;
+  allow(question: string, detail: string): Promise<boolean>;
+}
+
+/** Its text comes partly from a broker or a user, and must be shown as plain text. */
+export interface Confirmation {
+  /** One line that names the count, the queue, the connection and its environment. */
+  message: string;
+  /** Paragraphs, with a blank line between them. */
+  detail: string;
+  /** The first goes on. The editor adds Cancel. */
+  buttons: string[];
+}
+
+export interface Question {
+  kind: 'reason' | 'changeReference' | 'name';
+  title: string;
+  prompt: string;
+  /** What was given within the last hour, to fill the box with. */
+  value?: string;
+  /** What is wrong with an answer, or `undefined`. */
+  validate(answer: string): string | undefined;
+}
+
+/** What the engine needs of the program that runs it: the editor, a command line or a test. */
+export interface Host {
+  log: Log;
+  /** Must be out of a workspace's reach, since it holds what the user has allowed. */
+  state: StateStore;
+  secrets: SecretStore;
+  variables: Variables;
+  /** A folder for files that only this user may read. */
+  storage: string;
+  /** The folder that holds the built bundles. */
+  bundles: string;
+  /** Who the audit trail says is acting. */
+  actor: string;
+  /** The setting `queuescope.KEY` as it is now. */
+  settings(key: string): unknown;
+  /** The paths of the workspace folders. */
+  folders(): string[];
+  /** Read at each dial. */
+  network(): Pick<Endpoint, 'timeoutMs' | 'proxy' | 'dialledFrom'>;
+  prompts: LoginPrompts;
+  /** A modal. Resolves to the button that was pressed, or to `undefined` where it was dismissed. */
+  confirm(confirmation: Confirmation): Promise<string | undefined>;
+  ask(question: Question): Promise<string | undefined>;
 }

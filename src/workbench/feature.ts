@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Services } from '../product';
+import type { Engine } from '../engine/engine';
 import type { Log } from '../engine/host';
 import type { Commands } from './commands/commands';
 import type { BodyTabs } from '../features/bodies/ui/bodyTabs';
@@ -9,7 +9,7 @@ import type { BrokerTree } from './tree/brokerTree';
 /** What every feature's screens are built on. */
 export interface Ui {
   context: vscode.ExtensionContext;
-  services: Services;
+  engine: Engine;
   panels: Panels;
   commands: Commands;
   tabs: BodyTabs;

@@ -1,9 +1,9 @@
 import { userInfo } from 'node:os';
 import * as vscode from 'vscode';
 import { isKind } from '../base/errors';
-import type { ServiceHost } from '../engine/engine';
+import type { Host } from '../engine/host';
 import type { Log } from '../engine/host';
-import { connectionHost } from '../features/connections/ui/register';
+import { network } from './network';
 import { askText } from './prompts/ask';
 import { confirm } from './prompts/notify';
 
@@ -16,9 +16,17 @@ function actor(): string {
   }
 }
 
-export function serviceHost(context: vscode.ExtensionContext, log: Log): ServiceHost {
+export function editorHost(context: vscode.ExtensionContext, log: Log): Host {
   return {
-    connections: connectionHost(context, log),
+    log,
+    state: context.globalState,
+    secrets: context.secrets,
+    variables: process.env,
+    network,
+    prompts: {
+      ask: askText,
+      allow: async (question, detail) => (await confirm(question, detail, 'Allow')) !== undefined,
+    },
     storage: context.globalStorageUri.fsPath,
     bundles: context.asAbsolutePath('dist'),
     actor: actor(),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { connectionForLenses, lensChoiceSchema, mayBeProduction } from '../model/connection/lensChoice';
 import type { ConnectionProfile } from '../model/connection/profile';
-import type { Services } from '../product';
+import type { Engine } from '../engine/engine';
 import { Poller } from '../base/poller';
 import type { SnapshotState } from '../engine/reads/snapshots';
 import type { Ui } from './feature';
@@ -22,10 +22,10 @@ export class LensConnection implements vscode.Disposable {
   private shown = false;
 
   constructor(
-    private readonly services: Services,
+    private readonly engine: Engine,
     private readonly memory: vscode.Memento,
   ) {
-    const { registry, reads, connections } = services;
+    const { registry, reads, connections } = engine;
     this.poller = new Poller(
       (signal) => this.read(signal),
       () => refreshIntervalMs(this.profile),
@@ -36,16 +36,16 @@ export class LensConnection implements vscode.Disposable {
       onSettingsChange(() => this.polled !== undefined && this.poller.start()),
       registry.onDidChange(() => this.restart()),
       reads.snapshots.onDidChange(({ connection }) => connection === this.profile?.id && this.changed.fire()),
-      connections.sessions.onDidChange((connection) => {
+      connections.onDidChange((connection) => {
         const { profile } = this;
-        if (profile?.id !== connection || connections.sessions.needsLogin(profile)) return;
+        if (profile?.id !== connection || connections.needsLogin(profile)) return;
         if (this.polled !== undefined) this.poller.start({ now: true });
       }),
     );
   }
 
   get profile(): ConnectionProfile | undefined {
-    return connectionForLenses(this.services.registry.list(), this.choice);
+    return connectionForLenses(this.engine.registry.list(), this.choice);
   }
 
   /** Whether the user has said that files should show no connection. */
@@ -61,7 +61,7 @@ export class LensConnection implements vscode.Disposable {
   /** What is known of the connection, with no request. */
   peek(): SnapshotState {
     const { profile } = this;
-    return profile ? this.services.reads.snapshots.peek({ connection: profile.id }) : {};
+    return profile ? this.engine.reads.snapshots.peek({ connection: profile.id }) : {};
   }
 
   /** Says whether `user`, a provider's name, shows the connection in a document. Repeating it sends no request. */
@@ -113,7 +113,7 @@ export class LensConnection implements vscode.Disposable {
     if (!profile) return;
     const maxAgeMs = refreshIntervalMs(profile) / 2 || Infinity;
     try {
-      await this.services.reads.snapshots.read({ connection: profile.id }, { signal, interactive: false }, maxAgeMs);
+      await this.engine.reads.snapshots.read({ connection: profile.id }, { signal, interactive: false }, maxAgeMs);
     } finally {
       if (JSON.stringify(this.profile) !== JSON.stringify(profile)) setTimeout(() => this.restart());
     }
@@ -126,7 +126,7 @@ const ofWindow = new WeakMap<Ui, LensConnection>();
 export function lensConnectionOf(ui: Ui): LensConnection {
   const known = ofWindow.get(ui);
   if (known) return known;
-  const created = new LensConnection(ui.services, ui.context.workspaceState);
+  const created = new LensConnection(ui.engine, ui.context.workspaceState);
   ui.context.subscriptions.push(created);
   ofWindow.set(ui, created);
   return created;

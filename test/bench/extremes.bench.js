@@ -12,7 +12,7 @@ const scheduled = scaled(100_000);
 await benchmark(async ({ broker, product, goal }) => {
   const artemis = await broker({ fullJit: true, heap: '3g', retention: false });
   const queuescope = product({ connections: [artemis.connection()] });
-  const { run, scope, caller, services } = queuescope;
+  const { run, scope, caller, engine } = queuescope;
   const timed = async (name, work) => {
     const stats = await measure(work);
     note(describe(name, stats));
@@ -39,7 +39,7 @@ await benchmark(async ({ broker, product, goal }) => {
     const { file } = await run('export', { queue: 'huge', file: 'huge.messages.jsonl' });
     assert.ok((await stat(file)).size > bytes);
   });
-  const open = (by) => services.reads.messages.open(scope, 'huge', ref, by);
+  const open = (by) => engine.reads.messages.open(scope, 'huge', ref, by);
   const opened = await timed('open it', async () =>
     assert.equal((await open(caller)).message.body.text.length, bytes + needle.length),
   );
@@ -47,7 +47,7 @@ await benchmark(async ({ broker, product, goal }) => {
 
   const later = { 'x-opt-delivery-delay': rhea.types.wrap_long(3_600_000) };
   await fill(artemis, 'later', scheduled, (n) => ({ message_id: `m${n}`, message_annotations: later, body: 'x' }));
-  const list = (by) => services.reads.messages.scheduled(scope, 'later', by);
+  const list = (by) => engine.reads.messages.scheduled(scope, 'later', by);
   const listed = await timed('list the scheduled messages', async () =>
     assert.equal((await list(caller)).length, scheduled),
   );

@@ -18,8 +18,8 @@ await benchmark(async ({ broker, product, goal }) => {
   });
   const all = queues + 2;
   const ours = product({ connections: [artemis.connection()] });
-  const refresh = async ({ services, scope, caller }) => {
-    const snapshot = await services.reads.snapshots.read(scope, caller);
+  const refresh = async ({ engine, scope, caller }) => {
+    const snapshot = await engine.reads.snapshots.read(scope, caller);
     assert.equal(snapshot.queues.filter(({ internal }) => !internal).length, all);
     assert.equal(snapshot.addresses.value.filter(({ internal }) => !internal).length, all);
   };

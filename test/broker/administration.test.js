@@ -125,12 +125,7 @@ for (const version of versions) {
       });
 
       it('can change every setting that its form offers as changeable', async () => {
-        const fields = await product.services.writes.operations.form(
-          'editQueue',
-          product.scope,
-          { queue },
-          product.caller,
-        );
+        const fields = await product.engine.writes.pipeline.form('editQueue', product.scope, { queue }, product.caller);
         const values = { boolean: true, integer: 5, text: 'first', selector: 'n = 1' };
         const settings = Object.fromEntries(
           fields.filter(({ fixed }) => !fixed).map(({ key, kind }) => [key, values[kind]]),
@@ -244,8 +239,8 @@ for (const version of versions) {
 
       it('offers no setting that the broker ignores', async () => {
         const address = unique('unused');
-        const { operations } = product.services.writes;
-        const fields = await operations.form('editAddressSettings', product.scope, { address }, product.caller);
+        const { pipeline } = product.engine.writes;
+        const fields = await pipeline.form('editAddressSettings', product.scope, { address }, product.caller);
         const valueOf = ({ kind, choices }) =>
           choices?.at(-1) ?? { boolean: true, integer: 4096, number: 0.5, text: 'x' }[kind];
         const settings = Object.fromEntries(fields.map((field) => [field.key, valueOf(field)]));

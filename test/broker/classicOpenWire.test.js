@@ -85,7 +85,7 @@ describe('Classic over OpenWire', () => {
     it('marks the messages that a consumer holds, and moves only the others', async () => {
       const [queue, target] = [await filled(texts(450)), await broker.newQueue('target')];
       closing(await broker.hold(queue, 2));
-      const { messages } = product.services.reads;
+      const { messages } = product.engine.reads;
       const page = await messages.browse(product.scope, queue, { offset: 0, limit: 5 }, product.caller);
       assert.deepEqual(
         page.rows.map(({ facts }) => facts !== undefined),

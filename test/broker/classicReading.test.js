@@ -44,7 +44,7 @@ describe('reading ActiveMQ Classic', () => {
 
   it('previews the start of a long AMQP text in its row', async () => {
     const queue = await filled({ body: 'é '.repeat(500) });
-    const page = await product.services.reads.messages.browse(
+    const page = await product.engine.reads.messages.browse(
       product.scope,
       queue,
       { offset: 0, limit: 1 },
@@ -192,7 +192,7 @@ describe('reading ActiveMQ Classic', () => {
     try {
       const row = (await product.run('listQueues')).rows.find(({ name }) => name === queue);
       assert.deepEqual([row.messageCount, row.scheduledCount, row.deliveringCount], [9, 3, 4]);
-      const { messages } = product.services.reads;
+      const { messages } = product.engine.reads;
       const page = await messages.browse(product.scope, queue, { offset: 0, limit: 10 }, product.caller);
       const marked = page.rows.filter(({ facts }) => facts).map(({ messageId }) => messageId.value);
       assert.deepEqual(
@@ -291,7 +291,7 @@ describe('reading ActiveMQ Classic', () => {
     await openAll(product, queue);
     const consumer = await broker.hold(queue);
     try {
-      const { stats } = product.services.reads;
+      const { stats } = product.engine.reads;
       const advisories = (await stats.addresses(product.scope, product.caller)).filter(({ name }) =>
         name.includes('.Advisory.'),
       );

@@ -59,7 +59,7 @@ describe('the ports of an Artemis broker', () => {
     const connection = broker.connection({ amqpUrl: undefined, ...urls });
     const product = writingProduct({ connections: [connection] }, { folder, ...options });
     closing.push(product.dispose);
-    const { connections, registry } = product.services;
+    const { connections, registry } = product.engine;
     return Object.assign(product, {
       search: (more) => product.run('search', { queues: [queue], term: 'pin', ...more }),
       open: async (at, more) => product.run('openMessage', { queue, ref: (await product.refsOf(queue))[at], ...more }),

@@ -10,7 +10,7 @@ for (const version of allVersions) {
       broker = await sharedBroker(version);
       product = productFor({ connections: [broker.connection()] });
       ({ scope, caller } = product);
-      ({ stats } = product.services.reads);
+      ({ stats } = product.engine.reads);
     });
     after(async () => {
       for (const cleanUp of cleanUps) await cleanUp();
@@ -103,7 +103,7 @@ for (const version of allVersions) {
 
 describe('a snapshot of a broker', () => {
   let broker, proxy, product;
-  const read = () => product.services.reads.snapshots.read(product.scope, product.caller);
+  const read = () => product.engine.reads.snapshots.read(product.scope, product.caller);
   before(async () => {
     broker = await startBroker({ retention: false });
     proxy = await startProxy(broker.ports.management);
@@ -143,7 +143,7 @@ describe('a snapshot of a broker', () => {
     await broker.consume('first', 5);
     await broker.kill();
     await assert.rejects(read());
-    const { snapshot, error } = product.services.reads.snapshots.peek(product.scope);
+    const { snapshot, error } = product.engine.reads.snapshots.peek(product.scope);
     assert.ok(error && snapshot.queues.length > 0);
 
     await broker.restart();

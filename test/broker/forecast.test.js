@@ -101,7 +101,7 @@ describe('the forecast on an ActiveMQ Classic that removes inactive destinations
     const lookAtAll = async () => {
       const now = await present();
       for (const key of wanted) if (!now.includes(key) && !missedAt.has(key)) missedAt.set(key, Date.now());
-      await product.services.reads.snapshots.read(product.scope, product.caller);
+      await product.engine.reads.snapshots.read(product.scope, product.caller);
       await product.run('search', { queues: ['*'], term: 'x' });
       for (const queue of ['idle', 'paused', 'holding'])
         await product.run('browse', { queue }).catch(({ kind }) => assert.equal(kind, 'not-found'));

@@ -25,7 +25,7 @@ for (const version of versions) {
       const { queue, dlq } = await withDeadLetters(broker, numbered(5000));
       for (const limit of [1, 20])
         assertReport(await product.write('retry', { queue: dlq, all: true, limit }), { done: limit });
-      const started = new Promise((resolve) => product.services.writes.jobs.onDidStart(({ job }) => resolve(job)));
+      const started = new Promise((resolve) => product.engine.writes.jobs.onDidStart(({ job }) => resolve(job)));
       const running = product.write('retry', { queue: dlq, all: true, ratePerSecond: 50 });
       const { id, startedAt } = await started;
       assert.match(product.modal(), /^Retry 4,979 messages[^]*At 50 a second/);
@@ -69,7 +69,7 @@ describe('jobs', () => {
       assert.ok(report.endedAt);
       return report;
     });
-  const runNow = (window, job) => window.services.writes.jobs.runNow(job, window.caller);
+  const runNow = (window, job) => window.engine.writes.jobs.runNow(job, window.caller);
 
   it('runs a scheduled job at its time, in one window of two', async () => {
     const job = await product.write('resubmit', { queue, all: true, target, at: inMs(3000) });
@@ -105,10 +105,10 @@ describe('jobs', () => {
 
   it('never runs a job late by itself, and asks', async () => {
     const job = await product.write('move', { queue, all: true, target, at: inMs(2500) });
-    product.services.dispose();
+    product.engine.dispose();
     await eventually(() => assert.ok(Date.now() > Date.parse(job.at)));
     const reopened = anotherWindow();
-    const missed = await new Promise((resolve) => reopened.services.writes.jobs.onDidMiss(resolve));
+    const missed = await new Promise((resolve) => reopened.engine.writes.jobs.onDidMiss(resolve));
     assert.deepEqual(
       [missed.id, missed.status, missed.missed, await broker.count(queue)],
       [job.id, 'scheduled', true, 5],
@@ -171,7 +171,7 @@ describe('jobs', () => {
   it('marks a job as interrupted when its window closes', async () => {
     const running = product.write('move', { queue, all: true, target, ratePerSecond: 0.01 });
     await eventually(async () => assert.equal((await product.run('listJobs')).rows[0].done, 1));
-    product.services.dispose();
+    product.engine.dispose();
     assertReport(await ended(anotherWindow(), (await running).id), { status: 'interrupted', done: 1, skipped: 4 });
   });
 

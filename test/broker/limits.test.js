@@ -33,7 +33,7 @@ describe('dry runs', () => {
     const broker = await sharedBroker();
     const queue = await broker.newQueue('rehearsed');
     const product = productOn(broker.connection());
-    const { jobs } = product.services.writes;
+    const { jobs } = product.engine.writes;
     const rehearse = async () => (await product.run('pause', { queue, dryRun: true })).id;
     const ids = [await rehearse(), await rehearse()];
     await Promise.all(Array.from({ length: 48 }, rehearse));

@@ -1,3 +1,4 @@
+import { diagnosisService } from '../../src/features/diagnosis/diagnosis.ts';
 import assert from 'node:assert/strict';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -38,7 +39,7 @@ describe('a masked value', () => {
           await product.write('send', { queue, message: { messageId, protocol: 'amqp', body: { text: 'x' } } }),
         );
         shown.push(
-          await product.services.reads.messages.browse(product.scope, queue, { offset: 0, limit: 9 }, product.caller),
+          await product.engine.reads.messages.browse(product.scope, queue, { offset: 0, limit: 9 }, product.caller),
         );
         const refs = await product.refsOf(queue);
         shown.push(await product.write('delete', { queue, refs, dryRun: true }));
@@ -78,15 +79,15 @@ describe('a masked value', () => {
     const divert = await broker.createDivert({ address: queue, forwardingAddress: copies, filter });
     const consumer = await broker.hold(queue, 0, { selector: filter });
     const product = start(broker);
-    const { services, scope, caller } = product;
+    const { engine, scope, caller } = product;
     const shown = {
-      snapshot: await services.reads.snapshots.read(scope, caller),
-      queue: await services.reads.stats.queue(scope, queue, caller),
+      snapshot: await engine.reads.snapshots.read(scope, caller),
+      queue: await engine.reads.stats.queue(scope, queue, caller),
       diverts: await product.run('listDiverts'),
       consumers: await product.run('listConsumers', { queue }),
-      route: await services.diagnosis.routeMap(scope, queue, caller),
-      queueForm: await services.writes.operations.form('editQueue', scope, { queue }, caller),
-      divertForm: await services.writes.operations.form('editDivert', scope, { divert }, caller),
+      route: await engine.get(diagnosisService).routeMap(scope, queue, caller),
+      queueForm: await engine.writes.pipeline.form('editQueue', scope, { queue }, caller),
+      divertForm: await engine.writes.pipeline.form('editDivert', scope, { divert }, caller),
     };
     await consumer.close();
     const masked = "ssn IN ('••••') AND buyer = '••••' AND tenant = 'acme'";
@@ -110,10 +111,10 @@ describe('a masked value', () => {
     const broker = await sharedClassic();
     const [topic, name] = [unique('prices'), unique('picky')];
     await broker.subscribe(topic, unique('client'), name, "ssn = '078-05-1120'");
-    const { services, scope, caller } = start(broker);
-    const { queues } = await services.reads.snapshots.read(scope, caller);
+    const { engine, scope, caller } = start(broker);
+    const { queues } = await engine.reads.snapshots.read(scope, caller);
     const subscription = queues.find((each) => each.address === topic);
-    const shown = JSON.stringify([subscription, await services.reads.stats.sheet(scope, subscription, caller)]);
+    const shown = JSON.stringify([subscription, await engine.reads.stats.sheet(scope, subscription, caller)]);
     assert.match(shown, /ssn = '••••'/);
     assert.doesNotMatch(shown, secrets);
   });

@@ -57,8 +57,8 @@ for (const version of versions) {
     it('retries from the origin whatever the dead-letter queue is called, also by selector', async () => {
       for (const dlqPrefix of ['failed.orders', 'DLQ.orders']) {
         const { queue, dlq } = await withDeadLetters(broker, numbered(4), { dlqPrefix });
-        const { operations } = product.services.writes;
-        assert.deepEqual(await operations.availability('retry', product.scope, dlq), { state: 'available' });
+        const { pipeline } = product.engine.writes;
+        assert.deepEqual(await pipeline.availability('retry', product.scope, dlq), { state: 'available' });
         assertReport(await product.write('retry', { queue: dlq, selector: 'n >= 2' }), { done: 2 });
         assert.match(product.modal(), /whole queue, not on the page/);
         assert.deepEqual([await bodies(broker, queue), await bodies(broker, dlq)], [names(2, 2), names(2)]);
@@ -121,7 +121,7 @@ for (const version of versions) {
       assertReport(dry, { dryRun: true, status: 'completed', done: 300, doneLabel: 'would move' });
       assert.deepEqual([product.confirmations, await broker.count(queue)], [[], 1000]);
       product.onAsk = () => 'a reason';
-      const real = await product.services.writes.jobs.runForReal(dry.id, { ...product.caller, interactive: true });
+      const real = await product.engine.writes.jobs.runForReal(dry.id, { ...product.caller, interactive: true });
       assertReport(real, { dryRun: false, done: 300, doneLabel: 'moved', reason: 'a reason' });
       assert.deepEqual(await bodies(broker, target), names(300, 700));
     });

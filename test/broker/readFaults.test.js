@@ -123,7 +123,7 @@ describe('reads while the console misbehaves', () => {
         const asked = front.requests.length;
         await assert.rejects(product.run('listQueues'), { kind });
         assert.equal(front.requests.length, asked, 'a refused login is not repeated');
-        await product.services.connections.sessions.signIn(product.services.registry.list()[0]);
+        await product.engine.connections.signIn(product.engine.registry.list()[0]);
       }
       const read = () => bodyOfFirst(product, queue);
       assert.equal(await (kind === 'timeout' ? eventually(read) : read()), 'intact');
@@ -222,7 +222,7 @@ describe('reads on a broker of their own', () => {
       const urls = { amqpUrl: `amqp://127.0.0.1:${port}`, managementUrl: `http://127.0.0.1:${port}/jolokia` };
       const product = productOn(broker.connection({ ...urls, ...overrides }));
       const moves = [];
-      product.services.connections.sessions.onDidMove((sentence) => moves.push(sentence));
+      product.engine.connections.onDidMove((sentence) => moves.push(sentence));
       const [{ ref }] = (await product.run('browse', { queue })).rows;
 
       leadTo(other.ports[side]);

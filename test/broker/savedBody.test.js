@@ -15,7 +15,7 @@ describe('the bytes that Save Body As writes', () => {
     const product = productFor({ connections: [broker.connection({ managementUrl: undefined })] });
     try {
       const [{ ref }] = (await product.run('browse', { queue })).rows;
-      const { message } = await product.services.reads.messages.open(product.scope, queue, ref, product.caller);
+      const { message } = await product.engine.reads.messages.open(product.scope, queue, ref, product.caller);
       assert.equal(hash(bodyBytes(message.body)), hash(text));
     } finally {
       product.dispose();

@@ -1,3 +1,4 @@
+import { tailService } from '../../src/features/tail/tails.ts';
 import assert from 'node:assert/strict';
 import { tailRingSize } from '../../src/brokers/artemis/tail/tailing.ts';
 import { tailLimits } from '../../src/features/tail/buffer.ts';
@@ -186,7 +187,7 @@ describe('a live tail', () => {
     const product = on.start(...given);
     const address = await on.broker.newQueue('tailed');
     await product.run('startTail', { address });
-    return { product, address, tail: product.services.tail.tails.find(product.scope, address) };
+    return { product, address, tail: product.engine.get(tailService).find(product.scope, address) };
   }
 
   it('opens a message with its bytes and types, and finds text deep in a body', async () => {

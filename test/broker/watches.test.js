@@ -1,3 +1,4 @@
+import { watchService } from '../../src/features/watches/watches.ts';
 import assert from 'node:assert/strict';
 import { eventually, sharedBroker, startProxy, versions } from '../support/brokers.js';
 import { productFor } from '../support/product.js';
@@ -14,7 +15,7 @@ for (const version of versions) {
         { connections: [broker.connection({ name: 'shop', refreshSeconds: 1, ...changes })] },
         options,
       );
-      const { watches } = product.services;
+      const watches = product.engine.get(watchService);
       const raised = [];
       watches.onDidRaise(({ text }) => raised.push(text));
       products.push(product);

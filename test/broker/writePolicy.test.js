@@ -45,8 +45,8 @@ describe('policy on writes', () => {
     const before = await state();
     const wire = await startCutter(broker.ports.management);
     configure({ readOnly: true, managementUrl: wire.url(broker.managementUrl) });
-    const { operations } = product.services.writes;
-    for (const action of operations.actions) {
+    const { pipeline } = product.engine.writes;
+    for (const action of pipeline.actions) {
       const keys = Object.entries(action.arguments)
         .filter(([key, schema]) => ['all', 'message'].includes(key) || !schema.safeParse(undefined).success)
         .map(([key]) => key)
@@ -58,10 +58,10 @@ describe('policy on writes', () => {
       assert.deepEqual([entry.action, entry.outcome], [action.name, 'refused']);
     }
     assert.equal(wire.times('POST'), 0);
-    for (const { name } of operations.actions)
-      assert.notEqual((await operations.availability(name, product.scope, queue)).state, 'available');
+    for (const { name } of pipeline.actions)
+      assert.notEqual((await pipeline.availability(name, product.scope, queue)).state, 'available');
     wire.close();
-    assert.ok(operations.actions.length >= 36);
+    assert.ok(pipeline.actions.length >= 36);
     assert.deepEqual([await state(), product.questions], [before, []]);
   });
 

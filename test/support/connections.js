@@ -1,7 +1,8 @@
 import { readConnectionFile } from '../../src/model/connection/connectionFile.ts';
 import { readDeclarations } from '../../src/model/connection/declarations.ts';
 import { cancelled } from '../../src/base/errors.ts';
-import { composeConnections } from '../../src/engine/connections/compose.ts';
+import { ConnectionRegistry } from '../../src/engine/connections/registry.ts';
+import { Sessions } from '../../src/engine/connections/sessions.ts';
 
 function memoryHarmLog() {
   const entries = new Map();
@@ -53,8 +54,10 @@ export function memoryHost(options = {}) {
 /** The connection stack alone, over a connection file given as an object or as text. Call `dispose()` at the end. */
 export function connectionsFor(file, drivers, harm = memoryHarmLog(), options = {}) {
   const { host, loadInto, ...recorded } = memoryHost(options);
-  const connections = composeConnections(host, drivers, () => harm);
-  const load = (content, personal) => loadInto(connections.registry, content, personal);
+  const registry = new ConnectionRegistry(host.variables);
+  const sessions = new Sessions(registry, host, drivers, () => harm);
+  const test = (profile, caller) => sessions.test(profile, caller);
+  const load = (content, personal) => loadInto(registry, content, personal);
   load(file);
-  return { ...connections, ...recorded, host, load, dispose: () => connections.sessions.dispose() };
+  return { registry, sessions, test, ...recorded, host, load, dispose: () => sessions.dispose() };
 }

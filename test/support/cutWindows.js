@@ -66,12 +66,12 @@ export async function withWindows(broker, work) {
     // Its locks would otherwise take ten seconds to lapse.
     for (const name of readdirSync(storage, { recursive: true }))
       if (name.endsWith('.lock')) utimesSync(join(storage, name), 0, 0);
-    return (await product.services.writes.jobs.list())[0].id;
+    return (await product.engine.writes.jobs.list())[0].id;
   };
   try {
     await work({ product, management, messaging, file, open, outage, killed });
   } finally {
-    for (const window of windows) window.services.dispose();
+    for (const window of windows) window.engine.dispose();
     for (const close of [...windows.map(({ dispose }) => dispose), management.close, messaging.close]) close();
   }
 }

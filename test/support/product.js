@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { drivers } from '../../src/brokers/drivers.ts';
-import { composeServices } from '../../src/product.ts';
+import { createEngine } from '../../src/engine/createEngine.ts';
+import { manifests } from '../../src/features/manifests.ts';
 import { memoryHost } from './connections.js';
 import { root } from './paths.js';
 
@@ -19,12 +20,12 @@ export function productFor(file, options = {}) {
   const scratch = mkdtempSync(join(tmpdir(), 'queuescope-'));
   const { folder = join(scratch, 'workspace'), storage = join(scratch, 'storage'), settings = {} } = options;
   mkdirSync(folder, { recursive: true });
-  const { host: connections, loadInto, ...recorded } = memoryHost({ ...options, folder });
+  const { host, loadInto, ...recorded } = memoryHost({ ...options, folder });
   const confirmations = [];
   const questions = [];
-  const services = composeServices(
+  const engine = createEngine(
     {
-      connections,
+      ...host,
       storage,
       bundles: join(root, 'dist'),
       actor: 'tester',
@@ -34,11 +35,12 @@ export function productFor(file, options = {}) {
       ask: async (question) => (questions.push(question), product.onAsk(question)),
     },
     options.drivers ?? drivers,
+    manifests,
   );
-  const first = () => services.registry.list()[0];
+  const first = () => engine.registry.list()[0];
   const product = {
     ...recorded,
-    services,
+    engine,
     folder,
     storage,
     settings,
@@ -50,15 +52,15 @@ export function productFor(file, options = {}) {
     get scope() {
       return { connection: first().id };
     },
-    load: (content, personal) => loadInto(services.registry, content, personal),
+    load: (content, personal) => loadInto(engine.registry, content, personal),
     run: (name, args = {}, { signal = product.caller.signal } = {}) =>
-      services.api.run(
+      engine.api.run(
         name,
         { connection: first()?.name, quiet: true, ...args },
         { signal, interactive: args.quiet === false },
       ),
     dispose: () => {
-      services.dispose();
+      engine.dispose();
       rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
     },
   };

@@ -1,3 +1,4 @@
+import { searchService } from '../../src/features/search/service.ts';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { productFor } from './product.js';
@@ -25,7 +26,7 @@ export const idsOf = ({ hits }) => hits.map(({ messageId }) => messageId);
 /** A search as the page runs it, which rests at a limit. */
 export function startSearch(product, queues, criteria, more = {}) {
   const order = { scope: product.scope, queues, criteria, rests: true, interactive: false, ...more };
-  return product.services.search.searches.start(order);
+  return product.engine.get(searchService).searches.start(order);
 }
 
 export async function linesOf(product, file) {

@@ -26,7 +26,7 @@ export function currentSurface() {
     (name) => readJson('contributions', name).contributes,
   );
   const product = productFor({ connections: [] });
-  const api = product.services.api.list();
+  const api = product.engine.api.list();
   product.dispose();
   const names = [
     ...parts.flatMap(({ commands = [] }) => commands.map(({ command }) => `command ${command}`)),

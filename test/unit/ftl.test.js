@@ -27,7 +27,7 @@ describe('an FTL stand-in', () => {
   ];
   const pending = () =>
     [billing, shipping, twin, jobs, prices].map((each) => (on.server.durables.includes(each) ? each.pending : 'gone'));
-  const snapshot = () => on.product.services.reads.snapshots.read(on.product.scope, on.product.caller);
+  const snapshot = () => on.product.engine.reads.snapshots.read(on.product.scope, on.product.caller);
   const inSales = { queue: 'billing', scope: 'sales' };
 
   afterEach('no request addresses a whole store', () => {

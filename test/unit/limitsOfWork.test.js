@@ -122,7 +122,7 @@ describe('the limits of a job', () => {
 
   it('cut a message id in a report past 300 characters', async () => {
     const product = productFor({ connections });
-    const profile = product.services.reads.profile(product.scope);
+    const profile = product.engine.reads.profile(product.scope);
     product.dispose();
     const entries = [300, 301].map((length) =>
       entryOf(queue('q'), bareRow('1', { type: 'string', value: 'i'.repeat(length) }), 'waiting'),
@@ -379,7 +379,7 @@ describe('the limits of what a window lists and remembers', () => {
 
   it('remember what the newest 100 tails have yet to remove', async () => {
     const { host, state } = memoryHost();
-    const traces = new TraceLog({ state: host.state });
+    const traces = new TraceLog({ host });
     for (let n = 0; n <= 100; n++) await traces.note('b', { queue: `q${n}`, address: null });
     assert.deepEqual(
       state.get('tailTraces').traces.map(({ queue }) => queue),

@@ -16,7 +16,7 @@ describe('reading a Solace stand-in', () => {
     return endpoint;
   };
   const many = (count) => Array.from({ length: count }, (_, n) => queue(n === 150 ? 'a/b' : `q${n}`, 1).name);
-  const stats = (read, ...args) => on.product.services.reads.stats[read](on.product.scope, ...args, on.product.caller);
+  const stats = (read, ...args) => on.product.engine.reads.stats[read](on.product.scope, ...args, on.product.caller);
 
   it('follows cursors through short and empty pages, and never to the host that a link names', async () => {
     const elsewhere = await serve((_, response) => response.end());
@@ -81,7 +81,7 @@ describe('reading a Solace stand-in', () => {
 
   it('polls with no request for each queue', async () => {
     for (const name of many(30)) on.server.spool.bind(on.server.spool.queues.get(name));
-    await on.product.services.reads.snapshots.read(on.product.scope, on.product.caller);
+    await on.product.engine.reads.snapshots.read(on.product.scope, on.product.caller);
     assert.deepEqual(
       on.server.exchanges.filter(({ path }) => /queues\//.test(path)),
       [],
@@ -177,8 +177,8 @@ describe('reading a Solace stand-in', () => {
 
   it('lists ids with every digit, times, sizes and redeliveries', async () => {
     on.server.spool.publish(queue('q'), 2, { spooledTime: 1_700_000_000, contentSize: 5, redeliveryCount: 3 });
-    const { services, scope, caller } = on.product;
-    const { rows } = await services.reads.messages.browse(scope, 'q', { offset: 0, limit: 5 }, caller);
+    const { engine, scope, caller } = on.product;
+    const { rows } = await engine.reads.messages.browse(scope, 'q', { offset: 0, limit: 5 }, caller);
     assert.deepEqual(
       rows.map(({ brokerId }) => brokerId),
       ['9007199254740993', '9007199254740994'],

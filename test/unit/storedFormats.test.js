@@ -58,7 +58,7 @@ describe('stored files', () => {
     const [{ job, messages, queues }] = (await product.run('listSafetyCopies')).rows;
     assert.deepEqual([job, messages, queues], [purged, 2, ['orders']]);
     const read = [];
-    for await (const { raw } of product.services.writes.copies.read(job)) read.push(decodeMessage(raw));
+    for await (const { raw } of product.engine.writes.copies.read(job)) read.push(decodeMessage(raw));
     assert.deepEqual(read[0].properties, [{ name: 'total', value: { type: 'double', value: 2 } }]);
     assert.deepEqual([read[0].body.text, [...read[1].body.bytes]], ['hello', [0, 255]]);
   });
@@ -124,7 +124,7 @@ describe('stored files of version 2', () => {
   });
 
   it('opens a safety copy with an AMQP and a Core message', async () => {
-    const { copies, contents } = product.services.writes;
+    const { copies, contents } = product.engine.writes;
     const [{ job, messages, queues }] = (await product.run('listSafetyCopies')).rows;
     assert.deepEqual([job, messages, queues], [purge, 2, ['orders']]);
     const manifest = await copies.manifest(job);
@@ -196,7 +196,7 @@ describe('stored state', () => {
       adapter: { tailing: { remove: async ({ queue }) => removed.push(queue) } },
     };
     const readAccess = { profile: () => profile, stats: (scope, caller, work) => work(session) };
-    await new TraceLog({ state, readAccess, log: host.log }).sweep({ connection: profile.id });
+    await new TraceLog({ host: { ...host, state }, readAccess }).sweep({ connection: profile.id });
     assert.deepEqual(removed, ['queuescope.tail.1']);
   });
 });

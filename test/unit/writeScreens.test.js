@@ -136,7 +136,7 @@ describe('where writes are offered', () => {
   let product, actions;
   before(async () => {
     product = await productFor({ connections: [] });
-    ({ actions } = product.services.writes.operations);
+    ({ actions } = product.engine.writes.pipeline);
   });
   after(() => product.dispose());
   const names = (slot) => actionButtonsAt(slot, actions).map(({ action }) => action.name);

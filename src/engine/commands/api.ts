@@ -5,21 +5,13 @@ import type { ApiCommand } from './command';
 
 /** The commands of the public surface, by name. */
 export class Api {
-  private readonly commands: Map<string, ApiCommand>;
-
   constructor(
     private readonly registry: ConnectionRegistry,
-    commands: readonly ApiCommand[],
-  ) {
-    this.commands = new Map(commands.map((command) => [command.name, command]));
-  }
-
-  list(): ApiCommand[] {
-    return [...this.commands.values()];
-  }
+    readonly list: () => ApiCommand[],
+  ) {}
 
   find(name: string): ApiCommand | undefined {
-    return this.commands.get(name);
+    return this.list().find((command) => command.name === name);
   }
 
   async run(name: string, args: unknown, caller: Caller): Promise<unknown> {

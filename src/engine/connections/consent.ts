@@ -5,7 +5,7 @@ import { urlKeys } from '../../model/connection/urls';
 import { variablesIn } from '../../model/connection/variables';
 import { QueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
-import type { ConnectionHost } from './host';
+import type { Host } from '../host';
 import { type DialTarget, urlsOf } from './target';
 
 const stateKey = 'connections.consent';
@@ -17,7 +17,7 @@ interface Disclosure {
 }
 
 /** The user's own secrets that a connection would send off this machine, to a host that someone else may have chosen. */
-function disclosures({ entry, declared, profile }: Connection, target: DialTarget, host: ConnectionHost): Disclosure[] {
+function disclosures({ entry, declared, profile }: Connection, target: DialTarget, host: Host): Disclosure[] {
   const remote = urlsOf(target, ...urlKeys).filter((url) => !isLoopback(url));
   const hostnames = [...new Set(remote.map((url) => url.hostname))];
   const urls = [entry, ...(entry.nodes ?? [])].flatMap((node) => urlKeys.map((key) => node[key]));
@@ -38,7 +38,7 @@ function disclosures({ entry, declared, profile }: Connection, target: DialTarge
 export async function requireConsent(
   connection: Connection,
   target: DialTarget,
-  host: ConnectionHost,
+  host: Host,
   interactive: boolean,
 ): Promise<void> {
   const allowed = () => stateSchema.safeParse(host.state.get(stateKey)).data?.allowed ?? [];

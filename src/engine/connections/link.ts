@@ -3,7 +3,7 @@ import type { Connection } from '../../model/connection/merge';
 import { type QueuescopeError, cancelled, isKind, toQueuescopeError } from '../../base/errors';
 import type { Caller } from '../host';
 import { requireConsent } from './consent';
-import type { ConnectionHost } from './host';
+import type { Host } from '../host';
 import { type Asking, Logins } from './logins';
 import { type Dial, NodeLink, type OpenNode, until } from './nodeLink';
 import { targetOf } from './target';
@@ -39,7 +39,7 @@ export class ConnectionLink {
 
   constructor(
     readonly connection: Connection,
-    private readonly host: ConnectionHost,
+    private readonly host: Host,
     private readonly dial: Dial,
     private readonly events: LinkEvents,
   ) {}

@@ -7,7 +7,7 @@ import type { Login, TlsFiles } from '../../model/connection/endpoint';
 import { messagingKeys, urlKeys } from '../../model/connection/urls';
 import { QueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
-import type { ConnectionHost } from './host';
+import type { Host } from '../host';
 import { type DialTarget, urlsOf } from './target';
 
 export interface Credentials {
@@ -38,7 +38,7 @@ async function passphraseFails({ key, cert, pfx }: TlsFiles, passphrase: string)
 export class Logins {
   constructor(
     private readonly target: DialTarget,
-    private readonly host: ConnectionHost,
+    private readonly host: Host,
   ) {}
 
   /** With no user named or saved there is no login, and the broker is tried without one. */

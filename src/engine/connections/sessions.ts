@@ -8,17 +8,23 @@ import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/e
 import { listOf } from '../../base/text';
 import type { BrokerIdentity } from '../../model/topology';
 import type { Caller } from '../host';
-import type { ConnectionHost } from './host';
+import type { Host } from '../host';
+import { checkConnection, type Checkup } from './checkup';
 import { ConnectionLink } from './link';
 import type { OpenNode } from './nodeLink';
 import type { ConnectionRegistry } from './registry';
 
-export interface BrokerSession {
+/** A session with no way to write. */
+export interface ReadSession {
   profile: ConnectionProfile;
   node: string | null;
   identity: BrokerIdentity;
-  adapter: BrokerAdapter;
+  adapter: Omit<BrokerAdapter, 'writes' | 'close'>;
   endpoint: Endpoint;
+}
+
+export interface BrokerSession extends ReadSession {
+  adapter: BrokerAdapter;
 }
 
 export interface NodeState {
@@ -44,6 +50,9 @@ function backupRefusal({ profile, nodes }: Connection, index: number): Queuescop
   });
 }
 
+/** Signing in and out, and what becomes of a connection. It has no way to an adapter. */
+export type Connections = Omit<Sessions, 'use' | 'dispose'>;
+
 /** Hands out the adapter of a connection's node. Work is never run twice, whatever becomes of the node. */
 export class Sessions {
   private readonly changed = new Emitter<string>();
@@ -52,7 +61,7 @@ export class Sessions {
   private readonly moved = new Emitter<string>();
   /** With a sentence for the user: a connection now speaks to another node or broker. */
   readonly onDidMove = this.moved.event;
-  private readonly connected = new Emitter<{ connection: string; node?: string; adapter: BrokerAdapter }>();
+  private readonly connected = new Emitter<{ connection: string; node?: string } & Pick<ReadSession, 'adapter'>>();
   /** A node is used for the first time since it was dialled. */
   readonly onDidConnect = this.connected.event;
   private readonly used = new WeakSet<BrokerAdapter>();
@@ -61,7 +70,7 @@ export class Sessions {
 
   constructor(
     private readonly registry: ConnectionRegistry,
-    private readonly host: ConnectionHost,
+    private readonly host: Host,
     private readonly drivers: readonly BrokerDriver[],
     private readonly harmOf: (connection: string) => BrowseHarmLog,
   ) {
@@ -124,6 +133,20 @@ export class Sessions {
   /** Saves a login as if the user had typed it. It does not dial. */
   async rememberLogin(profile: ConnectionProfile, login: Login): Promise<void> {
     await this.linkOf(this.registry.connection(profile.id)).remember(login);
+  }
+
+  /** Saves the login anew after `edit` has changed the addresses to which it is bound. */
+  async keepingLogin(profile: ConnectionProfile, edit: () => Promise<void>): Promise<void> {
+    const caller = { signal: new AbortController().signal, interactive: false };
+    const login = await settle(this.use(profile, undefined, caller, ({ endpoint }) => Promise.resolve(endpoint.login)));
+    await edit();
+    if (login.ok && login.value && this.registry.connection(profile.id).entry.password === undefined) {
+      await this.rememberLogin(profile, login.value);
+    }
+  }
+
+  test(profile: ConnectionProfile, caller: Caller): Promise<Checkup> {
+    return checkConnection(this, profile, caller);
   }
 
   async forgetPassword(profile: ConnectionProfile): Promise<void> {

@@ -8,7 +8,7 @@ import { yielder } from '../../base/yielding';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { exportPlace, writeWhole } from '../exportFile';
-import type { Foundation } from '../engine';
+import type { Engine } from '../engine';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import type { JobConnections } from '../writes/jobConnections';
@@ -21,7 +21,7 @@ const flushChars = 256 * 1024;
 /** Lets the messages of a safety copy go elsewhere than back, under the access rules of the queue that they came from. */
 export class CopyContents {
   constructor(
-    private readonly foundation: Pick<Foundation, 'registry' | 'audit' | 'host' | 'drivers'>,
+    private readonly engine: Pick<Engine, 'registry' | 'audit' | 'host' | 'drivers'>,
     private readonly copies: SafetyCopies,
     private readonly store: JobStore,
     private readonly connections: JobConnections,
@@ -31,7 +31,7 @@ export class CopyContents {
   async requireReadable({ queues }: Manifest, job: Job, purpose: string): Promise<void> {
     const connection = await this.connections.find(job);
     if (connection === undefined) return;
-    const profile = this.foundation.registry.byId(connection);
+    const profile = this.engine.registry.byId(connection);
     if (profile.policy === 'disabled')
       throw new QueuescopeError('policy', `The copy came from "${profile.name}", which is disabled.`);
     const refusal = queues.map(({ name }) => accessRefusal(profile, name, 'content', purpose)).find(Boolean);
@@ -41,7 +41,7 @@ export class CopyContents {
   /** Gives what reads the messages of a copy, with where each failed. */
   async decoderOf({ kind }: Manifest): Promise<Decoder> {
     // A copy of version 1 names no kind. It is AMQP, which each reads, and only the right one finds an origin in.
-    const drivers = this.foundation.drivers.filter((driver) => driver.kind === (kind ?? driver.kind));
+    const drivers = this.engine.drivers.filter((driver) => driver.kind === (kind ?? driver.kind));
     const dialects = await Promise.all(drivers.map(async (driver) => driver.dialect?.()));
     return (raw) => {
       const readings = dialects.flatMap((dialect) => {
@@ -56,7 +56,7 @@ export class CopyContents {
 
   /** Leaves out what the job copied and then did not remove. `picked` says that the user chose the file in a dialog. */
   async export(id: string, request: { file: string; picked?: boolean }, caller: Caller) {
-    const { audit, host } = this.foundation;
+    const { audit, host } = this.engine;
     const manifest = await this.copies.manifest(id);
     const { job, ledger } = await this.store.open(id);
     const source = { name: manifest.connection, environment: manifest.environment };

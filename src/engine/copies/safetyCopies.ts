@@ -7,7 +7,8 @@ import { formatBytes, listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { AuditTrail } from '../audit/trail';
 import { isJobId } from '../jobs/jobFiles';
-import type { OperationsHost } from '../writes/host';
+import type { Host } from '../host';
+import { writeSettings } from '../writes/settings';
 import {
   namesIn,
   readJson,
@@ -51,15 +52,15 @@ export class SafetyCopies {
   private readonly folder: string;
 
   constructor(
-    private readonly host: Pick<OperationsHost, 'storageFolder' | 'settings' | 'confirm'>,
+    private readonly host: Pick<Host, 'storage' | 'settings' | 'confirm'>,
     private readonly audit: AuditTrail,
   ) {
-    this.folder = join(host.storageFolder, 'copies');
+    this.folder = join(host.storage, 'copies');
   }
 
   /** For all copies together, and so for any one. */
   get mostBytes(): number {
-    return this.host.settings().safetyCopyMegabytes * 1024 * 1024;
+    return writeSettings(this.host).safetyCopyMegabytes * 1024 * 1024;
   }
 
   /** Newest first. */
@@ -220,7 +221,7 @@ export class SafetyCopies {
 
   /** A longer setting extends a promise, and a shorter one, as another workspace may have, does not break it. */
   private expiryOf({ createdAt, expiresAt }: Pick<Manifest, 'createdAt' | 'expiresAt'>): number {
-    const bySetting = Date.parse(createdAt) + this.host.settings().safetyCopyDays * dayMs;
+    const bySetting = Date.parse(createdAt) + writeSettings(this.host).safetyCopyDays * dayMs;
     return Math.max(bySetting, Date.parse(expiresAt ?? createdAt));
   }
 

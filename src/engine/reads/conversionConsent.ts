@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
-import type { BrokerSession } from '../connections/sessions';
+import type { ReadSession } from '../connections/sessions';
 import type { Caller, StateStore } from '../host';
-import type { OperationsHost } from '../writes/host';
+import type { Host } from '../host';
 
 const key = 'conversionConsent';
 const storedSchema = z.object({
@@ -22,7 +22,7 @@ export class ConversionConsent {
 
   constructor(
     private readonly state: StateStore,
-    private readonly confirm: OperationsHost['confirm'],
+    private readonly confirm: Host['confirm'],
   ) {}
 
   isGiven(connection: string, broker: string): boolean {
@@ -30,7 +30,7 @@ export class ConversionConsent {
   }
 
   /** Resolves to whether there may still be something to ask, of another queue. A quiet command asks nothing. */
-  async ask(session: BrokerSession, queue: Queue, caller: Caller, rows?: readonly MessageRow[]): Promise<boolean> {
+  async ask(session: ReadSession, queue: Queue, caller: Caller, rows?: readonly MessageRow[]): Promise<boolean> {
     const { profile, identity, adapter } = session;
     const asking = `${profile.id} ${identity.id}`;
     if (!caller.interactive) return false;
@@ -47,7 +47,7 @@ export class ConversionConsent {
     return this.isGiven(profile.id, identity.id);
   }
 
-  private async put({ profile, identity }: BrokerSession, queue: Queue): Promise<void> {
+  private async put({ profile, identity }: ReadSession, queue: Queue): Promise<void> {
     const answer = await this.confirm({
       message: `Have the broker convert JMS messages to AMQP, to read them on "${profile.name}"?`,
       detail: [

@@ -12,7 +12,7 @@ import type { MessageRow } from '../../model/message/message';
 import { readsContent, requireSelector } from '../../model/selector/check';
 import { groupsOf, inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
-import type { BrokerSession } from '../connections/sessions';
+import type { ReadSession } from '../connections/sessions';
 import type { Caller } from '../host';
 import type { ConversionConsent } from './conversionConsent';
 import { offered, type ContentRead, type ReadAccess, type Need } from './readAccess';
@@ -34,7 +34,7 @@ export interface ShownPage {
 }
 
 interface Reading {
-  session: BrokerSession;
+  session: ReadSession;
   browsing: Browsing;
   queue: Queue;
   signal: AbortSignal;

@@ -4,10 +4,10 @@ import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import type { AuditEvent } from '../audit/entry';
 import type { AuditTrail } from '../audit/trail';
 import type { ConnectionRegistry } from '../connections/registry';
-import type { BrokerSession, NodeState, Sessions } from '../connections/sessions';
+import type { MissingExplainer, ScopedSessions } from '../connections/scopedSessions';
+import type { NodeState, ReadSession } from '../connections/sessions';
 import type { Caller, Log } from '../host';
-import { explainingMissing, type MissingExplainer } from './missing';
-import { type Scope, withinScope } from './scope';
+import type { Scope } from './scope';
 
 /** A flag that a read needs, and the start of the sentence that refuses it. */
 export type Need = [flag: AccessFlag, purpose: string];
@@ -21,12 +21,9 @@ export interface ContentRead {
 
 /** The one way to a broker's read interface: policy, then fetch and mask, then audit. */
 export class ReadAccess {
-  /** Says why a queue is missing, where more is known than that. */
-  explainMissing: MissingExplainer = () => undefined;
-
   constructor(
     private readonly registry: ConnectionRegistry,
-    private readonly sessions: Sessions,
+    private readonly scoped: ScopedSessions,
     private readonly audit: AuditTrail,
     private readonly log: Log,
   ) {}
@@ -36,15 +33,22 @@ export class ReadAccess {
     return this.registry.byId(scope.connection);
   }
 
+  /** Says why a destination is missing, where more is known than that. */
+  get explainMissing(): MissingExplainer {
+    return this.scoped.explainMissing;
+  }
+
+  set explainMissing(explain: MissingExplainer) {
+    this.scoped.explainMissing = explain;
+  }
+
   async nodes(scope: Scope, caller: Caller): Promise<NodeState[]> {
-    return this.sessions.nodes(this.profile(scope), caller);
+    return this.scoped.sessions.nodes(this.profile(scope), caller);
   }
 
   /** For what holds no message content. Sessions refuse a disabled connection. */
-  async stats<T>(scope: Scope, caller: Caller, work: (session: BrokerSession) => Promise<T>): Promise<T> {
-    return this.sessions.use(this.profile(scope), scope.node, caller, (session) =>
-      work(explainingMissing(withinScope(session, scope), this.explainMissing)),
-    );
+  async stats<T>(scope: Scope, caller: Caller, work: (session: ReadSession) => Promise<T>): Promise<T> {
+    return this.scoped.use(scope, caller, work);
   }
 
   /** Records a refusal, and rejects with it, where the access rules lack a flag. */
@@ -63,7 +67,7 @@ export class ReadAccess {
     scope: Scope,
     caller: Caller,
     read: ContentRead,
-    work: (session: BrokerSession) => Promise<{ result: T; rows: number }>,
+    work: (session: ReadSession) => Promise<{ result: T; rows: number }>,
   ): Promise<T> {
     await this.admit(scope, read);
     return this.stats(scope, caller, async (session) => {
@@ -92,7 +96,7 @@ export class ReadAccess {
 }
 
 /** Returns a capability, or refuses because this kind of broker lacks it. `what` is a plural: "diverts". */
-export function offered<T>(capability: T | undefined, session: BrokerSession, what: string): T {
+export function offered<T>(capability: T | undefined, session: ReadSession, what: string): T {
   if (capability === undefined) throw new QueuescopeError('unsupported', `${session.identity.product} has no ${what}.`);
   return capability;
 }

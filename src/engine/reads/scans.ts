@@ -6,7 +6,7 @@ import { requireSelector } from '../../model/selector/check';
 import { evaluateSelector } from '../../model/selector/evaluate';
 import { inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
-import type { BrokerSession } from '../connections/sessions';
+import type { ReadSession } from '../connections/sessions';
 import type { Caller } from '../host';
 import type { ConversionConsent } from './conversionConsent';
 import { offered, type ContentRead, type ReadAccess } from './readAccess';
@@ -62,7 +62,7 @@ export class Scans {
   async askToConvert(targets: readonly ScanTarget[], caller: Caller, rows?: readonly MessageRow[]): Promise<void> {
     for (const target of targets) {
       if (target.unavailableReason || target.queue.waitingCount === 0) continue;
-      const ask = (session: BrokerSession) => this.conversion.ask(session, target.queue, caller, rows);
+      const ask = (session: ReadSession) => this.conversion.ask(session, target.queue, caller, rows);
       if (!(await this.readAccess.stats(target.scope, caller, ask))) return;
     }
   }

@@ -5,20 +5,20 @@ import type { AccessFlag } from '../../model/connection/profile';
 import type { ItemIdentity, ItemResult, Job, JobItem, TracedItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { ActionTarget, FormField } from '../../model/view/form';
-import type { BrokerSession } from '../connections/sessions';
+import type { ReadSession } from '../connections/sessions';
 import type { JobRun } from '../jobs/jobRun';
 import type { Refs } from '../reads/refs';
-import type { OperationSettings } from './host';
+import type { WriteSettings } from './settings';
 
 /** The broker as an action sees it: unmasked, and with its write interface. */
 export interface ActionContext {
-  session: BrokerSession;
+  session: ReadSession;
   /** The command's `scope`, in which `reads` looks for the queue that it names. */
   scope?: string;
   reads: BrokerReads;
   writes: BrokerWrites;
   refs: Refs;
-  settings: OperationSettings;
+  settings: WriteSettings;
   /** For planning. A running job has its own. */
   signal: AbortSignal;
   /** The flags that a selector needs on its queue. */

@@ -1,4 +1,4 @@
-import type { Foundation } from '../engine';
+import type { Engine } from '../engine';
 import type { JobStore } from '../jobs/jobStore';
 import type { CopyContents } from '../copies/copyContents';
 import type { SafetyCopies } from '../copies/safetyCopies';
@@ -6,7 +6,7 @@ import type { Aftermath } from './aftermath';
 
 /** What a declaration may need beside the broker. */
 export interface ActionParts {
-  foundation: Foundation;
+  engine: Pick<Engine, 'host' | 'reads'>;
   copies: SafetyCopies;
   contents: CopyContents;
   store: JobStore;

@@ -1,21 +1,22 @@
 import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../base/errors';
 import type { Job } from '../../model/job';
-import type { ReadAccess } from '../reads/readAccess';
+import type { ScopedSessions } from '../connections/scopedSessions';
 import type { MessageReads } from '../reads/messageReads';
 import { homeOf, type Refs } from '../reads/refs';
 import type { Scope } from '../reads/scope';
 import type { Caller } from '../host';
 import type { ActionContext } from './action';
-import type { OperationsHost } from './host';
+import type { Host } from '../host';
+import { writeSettings } from './settings';
 import type { KnownBrokers } from './knownBrokers';
 
 /** The one way to an adapter's write interface, and to its messages unmasked. */
 export class BrokerAccess {
   constructor(
-    private readonly readAccess: ReadAccess,
+    private readonly sessions: ScopedSessions,
     private readonly refs: Refs,
     private readonly messages: Pick<MessageReads, 'needsOf'>,
-    private readonly host: Pick<OperationsHost, 'settings'>,
+    private readonly host: Pick<Host, 'settings'>,
     private readonly known: KnownBrokers,
   ) {}
 
@@ -36,7 +37,7 @@ export class BrokerAccess {
   ): Promise<T> {
     let isStale = false;
     const attempt = () =>
-      this.readAccess.stats(scope, caller, async (found) => {
+      this.sessions.use(scope, caller, async (found) => {
         this.known.saw(found);
         const { adapter } = found;
         const answer = afresh ? await settle(adapter.identify(caller.signal)) : undefined;
@@ -48,7 +49,7 @@ export class BrokerAccess {
           reads: adapter.reads,
           writes: adapter.writes ?? {},
           refs: this.refs,
-          settings: this.host.settings(),
+          settings: writeSettings(this.host),
           signal: caller.signal,
           selectorNeeds: (selector) => this.messages.needsOf(selector, scope),
         });

@@ -1,9 +1,9 @@
 import { placeOf } from '../../model/connection/writePolicy';
 import { clip, formatCount } from '../../base/text';
 import { formatDuration, formatTime } from '../../base/time';
-import type { BrokerSession } from '../connections/sessions';
+import type { ReadSession } from '../connections/sessions';
 import type { Action, Plan, WriteOptions } from './action';
-import type { Confirmation } from './host';
+import type { Confirmation } from '../host';
 import type { Justification } from './justification';
 
 const mostReasons = 5;
@@ -17,7 +17,7 @@ export function confirmationOf(write: {
   action: Action;
   args: WriteOptions;
   plan: Plan;
-  session: BrokerSession;
+  session: ReadSession;
   at: number | null;
   justification: Justification;
   warning: string | null;

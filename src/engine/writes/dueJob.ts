@@ -11,11 +11,11 @@ import { JobRedactor } from './redactor';
 
 /** Plans a scheduled job again and runs it. It was confirmed when it was scheduled, and all else is checked anew. */
 export async function runDueJob(
-  parts: { operations: WritePipeline; access: BrokerAccess; execution: Execution; files: JobFiles },
+  parts: { pipeline: WritePipeline; access: BrokerAccess; execution: Execution; files: JobFiles },
   held: HeldJob,
   caller: Caller,
 ): Promise<void> {
-  const { operations, access, execution, files } = parts;
+  const { pipeline, access, execution, files } = parts;
   const { job } = held;
   let args: WriteOptions = {};
   let redactor = new JobRedactor({ masking: [] });
@@ -23,7 +23,7 @@ export async function runDueJob(
     if (await files.askedToCancel(job.id)) held.stop.abort('cancelled');
     const request = await files.request(job.id);
     if (!request) throw new QueuescopeError('storage', 'What this job was to do is no longer stored.');
-    const action = operations.action(job.action);
+    const action = pipeline.action(job.action);
     args = z.object(action.arguments).parse(request.args);
     const pinned = request.selectsLater
       ? undefined
@@ -35,7 +35,7 @@ export async function runDueJob(
     await useBrokerOf(access, job, { ...caller, signal }, async (found) => {
       redactor = new JobRedactor(found.session.profile);
       const context = { ...found, pinned, unattended: true };
-      const plan = await operations.plan(action, args, context);
+      const plan = await pipeline.plan(action, args, context);
       const justification = { reason: job.reason, changeReference: job.changeReference };
       await execution.run(held, { action, args, context, plan, justification }, caller);
     });

@@ -28,7 +28,7 @@ export class Jobs {
   constructor(
     private readonly store: JobStore,
     private readonly schedule: Schedule,
-    private readonly operations: WritePipeline,
+    private readonly pipeline: WritePipeline,
     private readonly resuming: Resuming,
     private readonly execution: Execution,
     private readonly audit: AuditTrail,
@@ -69,11 +69,11 @@ export class Jobs {
   }
 
   canRunForReal(id: string): boolean {
-    return this.operations.remembers(id);
+    return this.pipeline.remembers(id);
   }
 
   runForReal(id: string, caller: Caller): Promise<JobReport | undefined> {
-    return this.operations.runForReal(id, caller);
+    return this.pipeline.runForReal(id, caller);
   }
 
   /** No policy, broker or audit trail can stand in its way. The step under way finishes, so that its outcome is known. */

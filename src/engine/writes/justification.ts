@@ -2,7 +2,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import { placeOf } from '../../model/connection/writePolicy';
 import { QueuescopeError } from '../../base/errors';
 import type { Action, WriteOptions } from './action';
-import type { OperationsHost } from './host';
+import type { Host } from '../host';
 
 export interface Justification {
   reason: string | null;
@@ -46,7 +46,7 @@ export function requireJustification(profile: ConnectionProfile, action: Action,
 export class JustificationPrompts {
   private readonly last = new Map<string, { answer: string; at: number }>();
 
-  constructor(private readonly host: Pick<OperationsHost, 'ask'>) {}
+  constructor(private readonly host: Pick<Host, 'ask'>) {}
 
   /** `undefined` where the user backed out. */
   async complete(

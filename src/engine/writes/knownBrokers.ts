@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { BrokerSession } from '../connections/sessions';
+import type { ReadSession } from '../connections/sessions';
 import type { StateStore } from '../host';
 
 const key = 'knownBrokers';
@@ -10,17 +10,17 @@ export class KnownBrokers {
   constructor(private readonly state: StateStore) {}
 
   /** Only the first sight counts: a change stands until a write has been confirmed with its warning. */
-  saw(session: BrokerSession): void {
+  saw(session: ReadSession): void {
     if (this.all()[keyOf(session)] === undefined) this.accept(session);
   }
 
-  accept(session: BrokerSession): void {
+  accept(session: ReadSession): void {
     const brokers = this.all();
     if (brokers[keyOf(session)] === session.identity.id) return;
     void this.state.update(key, { version: 1, brokers: { ...brokers, [keyOf(session)]: session.identity.id } });
   }
 
-  warning(session: BrokerSession): string | null {
+  warning(session: ReadSession): string | null {
     const before = this.all()[keyOf(session)];
     const { id, name } = session.identity;
     if (before === undefined || before === id) return null;
@@ -32,6 +32,6 @@ export class KnownBrokers {
   }
 }
 
-function keyOf({ profile, node }: BrokerSession): string {
+function keyOf({ profile, node }: ReadSession): string {
   return JSON.stringify([profile.id, node]);
 }

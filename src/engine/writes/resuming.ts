@@ -16,7 +16,7 @@ export type ResumeOptions = WriteOptions & { connection?: string };
 export class Resuming {
   constructor(
     private readonly store: JobStore,
-    private readonly operations: WritePipeline,
+    private readonly pipeline: WritePipeline,
     private readonly access: BrokerAccess,
     private readonly aftermath: Aftermath,
     private readonly connections: JobConnections,
@@ -26,7 +26,7 @@ export class Resuming {
   async reconcile(id: string, caller: Caller, connection?: string): Promise<JobReport> {
     const job = await this.ended(id, 'reconcile');
     if (job.paused || (await this.store.open(id)).ledger.doubtful().length > 0) {
-      const action = this.operations.action(job.action);
+      const action = this.pipeline.action(job.action);
       await useBrokerOf(this.access, await this.connections.reach(job, connection), caller, (context) =>
         this.aftermath.reconcile(id, action, context),
       );
@@ -41,8 +41,7 @@ export class Resuming {
     if (job.paused) return true;
     if (job.status === 'completed') return false;
     const open = [...ledger.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
-    const way =
-      open.length > 0 && this.operations.action(job.action).resume?.(job, open, this.operations.argumentsOf(id));
+    const way = open.length > 0 && this.pipeline.action(job.action).resume?.(job, open, this.pipeline.argumentsOf(id));
     return Boolean(way);
   }
 
@@ -63,18 +62,17 @@ export class Resuming {
     given.changeReference ??= job.changeReference ?? undefined;
     if (left.length === 0) {
       for (const queue of job.paused ?? [])
-        if (!(await this.operations.run('resume', scope, { ...given, queue } as WriteOptions, caller)))
-          return undefined;
+        if (!(await this.pipeline.run('resume', scope, { ...given, queue } as WriteOptions, caller))) return undefined;
       return this.reconcile(id, caller, connection);
     }
-    const action = this.operations.action(job.action);
-    const way = action.resume?.(job, left, this.operations.argumentsOf(id));
+    const action = this.pipeline.action(job.action);
+    const way = action.resume?.(job, left, this.pipeline.argumentsOf(id));
     if (!way) throw invalid(`${action.words.label} cannot be resumed from what its job has stored.`, 'Start it again.');
     const args = { ratePerSecond: job.ratePerSecond ?? undefined, ...way.args, ...given };
     const open = new Set(left);
     const pinned = items.map((item) => pinnedOf(item, open.has(item)));
     const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned }) };
-    const report = await this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
+    const report = await this.pipeline.run(way.action ?? job.action, scope, args, caller, resumed);
     return report?.id === id && left.some(isSetAside) ? this.reconcile(id, caller, connection) : report;
   }
 

@@ -14,7 +14,7 @@ import type { Action, ActionContext, Plan, PlannedItem, WriteOptions } from './a
 import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { confirmationOf, sentences } from './confirmation';
 import { storableText, type Execution, type Write } from './execution';
-import type { OperationsHost } from './host';
+import type { Host } from '../host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
 import type { KnownBrokers } from './knownBrokers';
 import { refusalOf } from './permission';
@@ -33,7 +33,7 @@ export interface PipelineParts {
   execution: Execution;
   audit: AuditTrail;
   known: KnownBrokers;
-  host: OperationsHost;
+  host: Host;
   log: Log;
   /** Called with each job that has just been scheduled. */
   scheduled: (job: JobReport) => void;

@@ -1,3 +1,4 @@
+import type { Service } from '../../engine/engine';
 import type { Cluster } from '../../model/capabilities/monitoring';
 import { diagnose, onNode, type NodeEvidence } from './rules/diagnose';
 import type { DiagnosisReport, DiagnosisTarget } from './finding';
@@ -98,3 +99,5 @@ function requireAddresses(snapshot: Snapshot): Snapshot {
   if (snapshot.has.addresses) return snapshot;
   throw new QueuescopeError('unsupported', `${snapshot.identity.product} has no addresses.`);
 }
+
+export const diagnosisService: Service<Diagnosis> = ({ reads }) => new Diagnosis(reads);

@@ -32,7 +32,11 @@ interface Candidate extends Destination {
 
 const labelOf = ({ kind, name }: Destination) => `the ${kind} ${name}`;
 
-export const cleanUpInactive = ({ foundation: { state } }: ActionParts): Action =>
+export const cleanUpInactive = ({
+  engine: {
+    host: { state },
+  },
+}: ActionParts): Action =>
   defineAction({
     name: 'cleanUpInactive',
     words: { label: 'Delete', verb: 'delete', done: 'deleted' },

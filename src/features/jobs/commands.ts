@@ -24,19 +24,19 @@ function connectionIn(args: Named, registry: ConnectionRegistry): string | undef
 }
 
 export function writeCommands(parts: {
-  operations: WritePipeline;
+  pipeline: WritePipeline;
   jobs: Jobs;
   copies: SafetyCopies;
   contents: CopyContents;
   connections: JobConnections;
 }): ApiCommand[] {
-  const { operations, jobs, copies, contents, connections } = parts;
+  const { pipeline, jobs, copies, contents, connections } = parts;
   const job = nameArgument;
 
   const commandOf = (action: Action): ApiCommand => {
     if (!action.onJob) {
       return brokerCommand(action.name, { ...options, ...action.arguments }, (scope, args, caller) =>
-        operations.run(action.name, scope, args, caller),
+        pipeline.run(action.name, scope, args, caller),
       );
     }
     const { queue, ...own } = action.arguments;
@@ -44,7 +44,7 @@ export function writeCommands(parts: {
       const home = await connections.reach(await jobs.get(args.job), connectionIn(args, registry));
       const { queue } = home;
       const scope = { connection: home.connectionId, node: args.node ?? home.node ?? undefined, scope: home.scope };
-      return operations.run(action.name, scope, { ...args, queue } as WriteOptions, caller);
+      return pipeline.run(action.name, scope, { ...args, queue } as WriteOptions, caller);
     });
   };
 
@@ -58,7 +58,7 @@ export function writeCommands(parts: {
   };
 
   return [
-    ...operations.actions.map(commandOf),
+    ...pipeline.actions.map(commandOf),
     localCommand('cancelJob', { ...options, job }, (args) =>
       args.dryRun ? jobs.report(args.job) : jobs.cancel(args.job, args),
     ),

@@ -2,7 +2,7 @@ import { cancelled, QueuescopeError } from '../../base/errors';
 import { maxMessageChars } from '../../model/message/jsonSource';
 import { formatBytes, formatCount, plural } from '../../base/text';
 import { unlistedInFlight } from '../../model/topology';
-import type { ServiceHost } from '../../engine/engine';
+import type { Host } from '../../engine/host';
 import type { Caller } from '../../engine/host';
 import type { ContentRead, ReadAccess } from '../../engine/reads/readAccess';
 import { homeOf, type RefTarget } from '../../engine/reads/refs';
@@ -43,7 +43,7 @@ export class Exports {
   constructor(
     private readonly parts: SearchParts,
     private readonly readAccess: ReadAccess,
-    private readonly host: Pick<ServiceHost, 'folders' | 'confirm'>,
+    private readonly host: Pick<Host, 'folders' | 'confirm'>,
   ) {}
 
   async run(given: Scope, request: ExportRequest, caller: Caller): Promise<ExportResult> {

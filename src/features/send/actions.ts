@@ -4,5 +4,5 @@ import { editAndResendAction } from './editAndResend';
 import { sendAction } from './send';
 
 export function sendingActions(parts: ActionParts): Action[] {
-  return [sendAction(parts.foundation), editAndResendAction(parts)];
+  return [sendAction(parts.engine), editAndResendAction(parts)];
 }

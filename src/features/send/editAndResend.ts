@@ -34,7 +34,7 @@ import { readRoutes } from './readRoutes';
 const purpose = 'Edit and Resend';
 const removal = { kind: 'remove' } as const;
 
-export function editAndResendAction({ foundation: { host, reads }, copies }: ActionParts): Action {
+export function editAndResendAction({ engine: { host, reads }, copies }: ActionParts): Action {
   return defineAction({
     name: 'editAndResend',
     appliesTo: 'message',

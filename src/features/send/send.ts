@@ -7,7 +7,7 @@ import { splitAddress } from '../../model/routing/bindings';
 import type { Routes } from '../../model/routing/sendRoutes';
 import { formatCount, listOf, plural } from '../../base/text';
 import { nameArgument } from '../../engine/commands/command';
-import type { Foundation } from '../../engine/engine';
+import type { Engine } from '../../engine/engine';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { checkMessages, type CheckedMessages } from './files/messageInput';
 import { defineAction, type Action, type ActionContext } from '../../engine/writes/action';
@@ -24,7 +24,7 @@ export const mostMessages = 10_000_000;
 const stepMessages = 1000;
 const stepBytes = 16 * 1024 * 1024;
 
-export function sendAction({ host, reads }: Pick<Foundation, 'host' | 'reads'>): Action {
+export function sendAction({ host, reads }: Pick<Engine, 'host' | 'reads'>): Action {
   return defineAction({
     name: 'send',
     words: { label: 'Send', verb: 'send', done: 'sent' },

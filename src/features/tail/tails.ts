@@ -3,7 +3,7 @@ import { Emitter, type Subscription } from '../../base/emitter';
 import { cancelled, QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
 import type { RoutingType } from '../../model/topology';
 import type { AuditEvent } from '../../engine/audit/entry';
-import type { Foundation } from '../../engine/engine';
+import type { Engine, Service } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import type { Availability } from '../../engine/writes/writePipeline';
 import { offered } from '../../engine/reads/readAccess';
@@ -39,15 +39,15 @@ export class Tails {
   private readonly subscriptions: Subscription[];
   private disposed = false;
 
-  constructor(private readonly foundation: Foundation) {
-    this.traces = new TraceLog(foundation);
+  constructor(private readonly engine: Engine) {
+    this.traces = new TraceLog(engine);
     this.subscriptions = [
-      foundation.sessions.onDidConnect(({ adapter, ...scope }) => {
+      engine.connections.onDidConnect(({ adapter, ...scope }) => {
         if (adapter.tailing?.unavailable() === null) this.capable.add(scope.connection);
         else this.capable.delete(scope.connection);
         void this.traces.sweep(scope);
       }),
-      foundation.registry.onDidChange(() => this.endForbidden()),
+      engine.registry.onDidChange(() => this.endForbidden()),
     ];
   }
 
@@ -57,7 +57,7 @@ export class Tails {
 
   /** For menus, which cannot wait: as far as is known without a request. */
   offeredOn({ connection }: Scope): boolean {
-    const profile = this.foundation.registry.list().find(({ id }) => id === connection);
+    const profile = this.engine.registry.list().find(({ id }) => id === connection);
     return this.capable.has(connection) && profile?.policy === 'open';
   }
 
@@ -65,7 +65,7 @@ export class Tails {
   async availability(scope: Scope, address: string): Promise<Availability> {
     const caller = { signal: AbortSignal.timeout(glanceMs), interactive: false };
     try {
-      return await this.foundation.readAccess.stats(
+      return await this.engine.readAccess.stats(
         scope,
         caller,
         ({ adapter: { tailing }, profile }): Promise<Availability> => {
@@ -122,7 +122,7 @@ export class Tails {
   }
 
   private async begin(scope: Scope, address: string, type: RoutingType | undefined, caller: Caller): Promise<Tail> {
-    const { readAccess, audit, log } = this.foundation;
+    const { readAccess, audit, host } = this.engine;
     const profile = readAccess.profile(scope);
     const permit = (queues?: string[]) => {
       const refusal = tailRefusal(readAccess.profile(scope), address, queues);
@@ -168,7 +168,9 @@ export class Tails {
           outcome: 'refused',
           detail: error.problem,
         };
-        await audit.append(profile, refused).catch((failure: unknown) => log.warn(toQueuescopeError(failure).message));
+        await audit
+          .append(profile, refused)
+          .catch((failure: unknown) => host.log.warn(toQueuescopeError(failure).message));
       }
       throw error;
     }
@@ -202,20 +204,22 @@ export class Tails {
   private endForbidden(): void {
     for (const entry of this.entries.values()) {
       const { scope, plan } = entry.tail;
-      const profile = this.foundation.registry.list().find(({ id }) => id === scope.connection);
+      const profile = this.engine.registry.list().find(({ id }) => id === scope.connection);
       const refusal = profile ? tailRefusal(profile, plan.address, plan.queues) : connectionChanged();
       if (refusal) void this.end(entry, refusal);
     }
   }
 
   private async record({ tail, profile, broker }: RunningTail, event: Omit<AuditEvent, 'queue'>): Promise<void> {
-    const { audit, log } = this.foundation;
+    const { audit, host } = this.engine;
     await audit
       .append(profile, { ...event, queue: null, subject: tail.plan.address, broker })
-      .catch((error: unknown) => log.warn(toQueuescopeError(error).message));
+      .catch((error: unknown) => host.log.warn(toQueuescopeError(error).message));
   }
 }
 
 function connectionChanged(): QueuescopeError {
   return new QueuescopeError('unreachable', 'Its connection was changed or dialled anew.');
 }
+
+export const tailService: Service<Tails> = (engine) => new Tails(engine);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { TailTraces } from '../../model/capabilities/tailing';
 import { toQueuescopeError } from '../../base/errors';
-import type { Foundation } from '../../engine/engine';
+import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
 
 const key = 'tailTraces';
@@ -18,7 +18,7 @@ export class TraceLog {
   private readonly inUse = new Set<string>();
   private sweeping: Promise<void> = Promise.resolve();
 
-  constructor(private readonly foundation: Pick<Foundation, 'state' | 'readAccess' | 'log'>) {}
+  constructor(private readonly engine: Pick<Engine, 'host' | 'readAccess'>) {}
 
   async note(broker: string, traces: TailTraces): Promise<void> {
     this.inUse.add(traces.queue);
@@ -35,13 +35,13 @@ export class TraceLog {
   sweep(scope: Scope): Promise<void> {
     return (this.sweeping = this.sweeping.then(() =>
       this.remove(scope).catch((error: unknown) =>
-        this.foundation.log.warn(`What a live tail left could not be removed yet (${toQueuescopeError(error).kind}).`),
+        this.engine.host.log.warn(`What a live tail left could not be removed yet (${toQueuescopeError(error).kind}).`),
       ),
     ));
   }
 
   private async remove(scope: Scope): Promise<void> {
-    const { readAccess } = this.foundation;
+    const { readAccess } = this.engine;
     const left = this.list().filter(({ queue }) => !this.inUse.has(queue));
     if (left.length === 0 || readAccess.profile(scope).policy !== 'open') return;
     const signal = AbortSignal.timeout(deadlineMs);
@@ -55,10 +55,10 @@ export class TraceLog {
   }
 
   private list(): Trace[] {
-    return storedSchema.safeParse(this.foundation.state.get(key)).data?.traces ?? [];
+    return storedSchema.safeParse(this.engine.host.state.get(key)).data?.traces ?? [];
   }
 
   private async save(traces: Trace[]): Promise<void> {
-    await this.foundation.state.update(key, { version: 1, traces });
+    await this.engine.host.state.update(key, { version: 1, traces });
   }
 }

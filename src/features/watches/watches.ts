@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Emitter, type Subscription } from '../../base/emitter';
 import { isKind, settle, toQueuescopeError } from '../../base/errors';
 import { watchRules, type Watch, type Watched } from './watch';
-import type { Foundation } from '../../engine/engine';
+import type { Engine, Service } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import { Poller } from '../../base/poller';
 import { onActiveNodes } from '../../engine/reads/activeNodes';
@@ -37,15 +37,15 @@ export class Watches {
   private readonly counters = new Map<string, Watch['seen']>();
   private readonly subscriptions: Subscription[];
 
-  constructor(private readonly parts: Pick<Foundation, 'registry' | 'sessions' | 'reads' | 'state'>) {
-    const { registry, sessions } = parts;
-    this.store = new WatchStore(parts.state);
+  constructor(private readonly parts: Pick<Engine, 'registry' | 'connections' | 'reads' | 'host'>) {
+    const { registry, connections } = parts;
+    this.store = new WatchStore(parts.host.state);
     this.reading = new WatchReading(parts.reads);
     this.subscriptions = [
       registry.onDidChange(() => this.arrange()),
-      sessions.onDidChange((connection) => {
+      connections.onDidChange((connection) => {
         const profile = registry.find(connection)?.profile;
-        if (profile && !sessions.needsLogin(profile)) this.pollers.get(connection)?.start({ now: true });
+        if (profile && !connections.needsLogin(profile)) this.pollers.get(connection)?.start({ now: true });
       }),
     ];
   }
@@ -200,3 +200,5 @@ export class Watches {
     this.changed.fire();
   }
 }
+
+export const watchService: Service<Watches> = (engine) => new Watches(engine);

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import type { ApiCommand } from '../../engine/commands/command';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import type { Caller, Log } from '../../engine/host';
 import type { Panels } from '../panels/panels';
 import { showError } from '../prompts/notify';
@@ -24,11 +24,11 @@ export class Commands implements vscode.Disposable {
   private readonly registered: vscode.Disposable[] = [];
 
   constructor(
-    private readonly services: Services,
+    private readonly engine: Engine,
     private readonly panels: Panels,
     private readonly log: Log,
   ) {
-    for (const command of services.api.list())
+    for (const command of engine.api.list())
       this.register(command.name, (call) => this.run(command, call), command.keys);
   }
 
@@ -49,7 +49,7 @@ export class Commands implements vscode.Disposable {
     const handle = async (given: unknown) => {
       let call: Invocation | undefined;
       try {
-        call = new Invocation(argumentsOf(name, given, keys), this.services, this.panels.activeRoute);
+        call = new Invocation(argumentsOf(name, given, keys), this.engine, this.panels.activeRoute);
 
         return await run(call);
       } catch (cause) {
@@ -65,7 +65,7 @@ export class Commands implements vscode.Disposable {
   }
 
   private async run(command: ApiCommand, call: Invocation): Promise<unknown> {
-    const run = (caller: Caller) => this.services.api.run(command.name, call.args, caller);
+    const run = (caller: Caller) => this.engine.api.run(command.name, call.args, caller);
     if (call.quiet) return run(call.caller);
     const presentation = this.presentations.get(command.name) ?? {};
     if (presentation.ask) await presentation.ask(call);

@@ -2,7 +2,7 @@ import { QueuescopeError } from '../../base/errors';
 import { queueArguments, queueId } from '../../model/queueScope';
 import type { Route } from '../../model/view/cells';
 import { scopeOf } from '../../engine/commands/command';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import type { Scope } from '../../engine/reads/scope';
 import { pickAddress, pickConnection, pickQueue } from './pickers';
@@ -17,7 +17,7 @@ export class Invocation {
 
   constructor(
     readonly args: Arguments,
-    private readonly services: Services,
+    private readonly engine: Engine,
     /** The page that has focus, whose queue is offered first. */
     private readonly near: Route | undefined,
   ) {
@@ -32,18 +32,18 @@ export class Invocation {
   }
 
   async scope(): Promise<Scope> {
-    const { args, services } = this;
+    const { args, engine } = this;
     if (args.connection === undefined && args.connectionId === undefined && !this.quiet) {
-      args.connectionId = (await pickConnection(services.registry.list(), this.near?.connection)).id;
+      args.connectionId = (await pickConnection(engine.registry.list(), this.near?.connection)).id;
     }
     const named = { connection: this.text('connection'), connectionId: this.text('connectionId') };
-    return scopeOf({ ...named, node: this.text('node'), scope: this.text('scope') }, services.registry);
+    return scopeOf({ ...named, node: this.text('node'), scope: this.text('scope') }, engine.registry);
   }
 
   queue(key = 'queue', placeholder = 'Which queue?'): Promise<string> {
     return this.ask(key, async () => {
       const scope = await this.scope();
-      const snapshot = this.services.reads.snapshots.read(scope, this.caller, recentMs);
+      const snapshot = this.engine.reads.snapshots.read(scope, this.caller, recentMs);
       const near = key === 'queue' ? this.nearOn(scope) : undefined;
       const usual = near?.queue && queueId({ name: near.queue, scope: near.scope });
       const picked = queueArguments(await pickQueue(snapshot, placeholder, usual));
@@ -55,7 +55,7 @@ export class Invocation {
   address(key = 'address', placeholder = 'Which address?'): Promise<string> {
     return this.ask(key, async () => {
       const scope = await this.scope();
-      const snapshot = this.services.reads.snapshots.read(scope, this.caller, recentMs);
+      const snapshot = this.engine.reads.snapshots.read(scope, this.caller, recentMs);
       return pickAddress(snapshot, placeholder, this.nearOn(scope)?.address);
     });
   }

@@ -2,7 +2,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Subscription } from '../../base/emitter';
 import type { Route } from '../../model/view/cells';
 import type { Button, FieldValue, PageView } from '../../model/panel/view';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import type { Scope } from '../../engine/reads/scope';
 import type { Snapshot } from '../../engine/reads/snapshots';
@@ -22,7 +22,7 @@ export type ActionLook = Omit<Button, 'id'>;
 
 /** The part of a page's context that does not depend on which page it is. */
 export interface Drawing {
-  readonly services: Services;
+  readonly engine: Engine;
   readonly route: Route;
   /** These two throw on a page that belongs to no connection. */
   readonly scope: Scope;
@@ -63,7 +63,7 @@ export interface Page<State = object> {
   polls(route: Route): boolean;
   initialState(): State;
   /** Lets a page follow events of its own for as long as it is in a panel's history. */
-  follow?(page: { route: Route; state: State; services: Services }, redraw: () => void): Subscription;
+  follow?(page: { route: Route; state: State; engine: Engine }, redraw: () => void): Subscription;
   render(context: PageContext<State>): Promise<PageView>;
 }
 

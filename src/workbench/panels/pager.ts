@@ -24,7 +24,7 @@ export function lastOffset(total: number, size: number): number {
 export function pagerOf(page: Drawing, paging: Paging): Pager | undefined {
   const { offset, shown, more, qualifier, lastLabel = 'Last Page' } = paging;
   if (shown === 0 && offset === 0) return undefined;
-  const { preferences } = page.services;
+  const { preferences } = page.engine;
   const size = preferences.pageSize;
   const total = paging.total ?? (more ? null : offset + shown);
   const step = (label: string, icon: string, to: number | 'last', possible: boolean) =>

@@ -11,9 +11,9 @@ import { webviewDocument, webviewOptions } from './document';
 import type { Cause, Drawing, Page } from './page';
 import { failureBlock, profileBadges } from './parts';
 import { shortened, takeFromView } from './viewData';
-import { identityOf, Visit, type PanelServices } from './visit';
+import { identityOf, Visit, type PanelContext } from './visit';
 
-export interface PanelHome extends PanelServices {
+export interface PanelHome extends PanelContext {
   extension: vscode.Uri;
   /** Decides which panel a link opens in. */
   follow(from: Panel, route: Route, seed?: object): void;
@@ -180,8 +180,8 @@ export class Panel {
   }
 
   /** Every page of a connection names it, and says whether it is production. */
-  private located(view: PageView, { route, services }: Drawing): PageView {
-    const profile = services.registry.list().find(({ id }) => id === route.connection);
+  private located(view: PageView, { route, engine }: Drawing): PageView {
+    const profile = engine.registry.list().find(({ id }) => id === route.connection);
     if (!profile) return view;
     const label = route.node === undefined ? profile.name : `${profile.name} (${route.node})`;
     return {
@@ -193,7 +193,7 @@ export class Panel {
   }
 
   private label(page: Page, route: Route): void {
-    const connection = this.home.services.registry.list().find(({ id }) => id === route.connection)?.name;
+    const connection = this.home.engine.registry.list().find(({ id }) => id === route.connection)?.name;
     const parts = [clip(page.heading(route).title, 40), connection].filter(Boolean);
     this.webviewPanel.title = revealControls(parts.join(' · '));
     const icon = (theme: string) => vscode.Uri.joinPath(this.home.extension, 'media', `panel-${theme}.svg`);

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { QueuescopeError } from '../../base/errors';
 import type { Route } from '../../model/view/cells';
 import { routeSchema } from '../../model/panel/messages';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import { onSettingsChange } from '../settings';
 import { webviewOptions } from './document';
 import type { Page } from './page';
@@ -21,18 +21,18 @@ export class Panels implements vscode.Disposable {
 
   constructor(
     private readonly extension: vscode.Uri,
-    services: Services,
+    engine: Engine,
   ) {
-    this.home = { extension, services, providers: this.providers, follow: (...link) => this.follow(...link) };
+    this.home = { extension, engine, providers: this.providers, follow: (...link) => this.follow(...link) };
     const each = (visit: (panel: Panel) => void) => () => this.panels.forEach(visit);
     this.subscriptions = vscode.Disposable.from(
       vscode.window.registerWebviewPanelSerializer(viewType, {
         deserializeWebviewPanel: (panel, state) => Promise.resolve(this.restore(panel, state)),
       }),
       onSettingsChange(each((panel) => panel.redraw('change'))),
-      services.preferences.onDidChange(each((panel) => panel.redraw('change'))),
-      services.registry.onDidChange(each((panel) => panel.redraw('change'))),
-      services.connections.sessions.onDidChange((connection) => this.refresh(connection)),
+      engine.preferences.onDidChange(each((panel) => panel.redraw('change'))),
+      engine.registry.onDidChange(each((panel) => panel.redraw('change'))),
+      engine.connections.onDidChange((connection) => this.refresh(connection)),
     );
   }
 

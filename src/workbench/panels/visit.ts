@@ -2,14 +2,14 @@ import * as vscode from 'vscode';
 import type { Subscription } from '../../base/emitter';
 import { QueuescopeError, settle, unwrap, type Outcome } from '../../base/errors';
 import type { Route } from '../../model/view/cells';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
 import { refreshIntervalMs } from '../settings';
 import type { ActionInput, Cause, Page, PageContext } from './page';
 import type { ActionProvider } from './slots';
 
-export interface PanelServices {
-  services: Services;
+export interface PanelContext {
+  engine: Engine;
   providers: readonly ActionProvider[];
 }
 
@@ -42,15 +42,15 @@ export class Visit {
   constructor(
     readonly page: Page,
     public route: Route,
-    private readonly shared: PanelServices,
+    private readonly shared: PanelContext,
     private readonly panel: { go(route: Route, seed?: object): void; redraw(visit: Visit): void },
   ) {
     this.state = page.initialState();
-    this.following = page.follow?.({ route, state: this.state, services: shared.services }, () => panel.redraw(this));
+    this.following = page.follow?.({ route, state: this.state, engine: shared.engine }, () => panel.redraw(this));
   }
 
   get intervalMs(): number {
-    const profile = this.shared.services.registry.list().find(({ id }) => id === this.route.connection);
+    const profile = this.shared.engine.registry.list().find(({ id }) => id === this.route.connection);
     return this.page.polls(this.route) ? refreshIntervalMs(profile) : 0;
   }
 
@@ -64,7 +64,7 @@ export class Visit {
 
   /** `oldest` gives the time of the oldest reading that the drawing used. */
   context(cause: Cause, signal: AbortSignal): { context: PageContext<object>; oldest(): number } {
-    const { services, providers } = this.shared;
+    const { engine, providers } = this.shared;
     const { route } = this;
     const handlers = new Map<string, Handler>();
     this.drawings.unshift(handlers);
@@ -73,7 +73,7 @@ export class Visit {
     let oldest = Date.now();
 
     const context: PageContext<object> = {
-      services,
+      engine,
       route,
       cause,
       state: this.state,
@@ -84,7 +84,7 @@ export class Visit {
         return { connection: route.connection, node: route.node, scope: route.scope };
       },
       get profile() {
-        return services.registry.byId(this.scope.connection);
+        return engine.registry.byId(this.scope.connection);
       },
       action: (look, run) => {
         const id = String(++lastActionId);
@@ -122,7 +122,7 @@ export class Visit {
         return unwrap(entry.outcome) as T;
       },
       snapshot: async () => {
-        const snapshot = await services.reads.snapshots.read(context.scope, context.caller, context.maxAgeMs);
+        const snapshot = await engine.reads.snapshots.read(context.scope, context.caller, context.maxAgeMs);
         oldest = Math.min(oldest, snapshot.readAt);
         return snapshot;
       },

@@ -2,7 +2,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import type { QueuescopeError } from '../../base/errors';
 import { formatTime } from '../../base/time';
 import type { Badge } from '../../model/view/cells';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
 import type { SnapshotState } from '../../engine/reads/snapshots';
 import { setting } from '../settings';
@@ -12,7 +12,7 @@ import type { Readings } from './readings';
 import { Row, type RowLook } from './row';
 
 export interface TreeSource {
-  services: Services;
+  engine: Engine;
   readings: Readings;
   filter: string;
 }
@@ -54,16 +54,16 @@ function failureRows(parent: Row, error: QueuescopeError): Row[] {
   ];
 }
 
-function contents(parent: Row, { services, filter }: TreeSource): Row[] {
+function contents(parent: Row, { engine, filter }: TreeSource): Row[] {
   const { scope } = parent.subject;
-  const { snapshot, error } = services.reads.snapshots.peek(scope);
+  const { snapshot, error } = engine.reads.snapshots.peek(scope);
   if (!snapshot && !error) return [noticeRow(parent, 'waiting', { label: 'Connecting…', icon: 'loading~spin' })];
   const arrangement = {
     filter,
     sortBy: setting('sortBy'),
     showInternal: setting('showInternal'),
-    profile: services.reads.profile(scope),
-    favourites: services.preferences.favourites(scope.connection),
+    profile: engine.reads.profile(scope),
+    favourites: engine.preferences.favourites(scope.connection),
   };
   const current = new Row(parent.id, { ...parent.subject, snapshot }, parent.look);
   return [...(error ? failureRows(parent, error) : []), ...(snapshot ? groupRows(current, snapshot, arrangement) : [])];
@@ -75,7 +75,7 @@ function productLine({ snapshot }: SnapshotState): string[] {
 
 function nodeRow(parent: Row, node: string, source: TreeSource): Row {
   const scope: Scope = { connection: parent.connectionId, node };
-  const state = source.services.reads.snapshots.peek(scope);
+  const state = source.engine.reads.snapshots.peek(scope);
   const { identity, location, error } = source.readings.node(scope) ?? {};
   const active = identity?.role === 'active';
   const look = (): RowLook => ({
@@ -94,12 +94,12 @@ function nodeRow(parent: Row, node: string, source: TreeSource): Row {
 }
 
 export function brokerRows(source: TreeSource): Row[] {
-  const { services, readings } = source;
-  const all = services.registry.list();
+  const { engine, readings } = source;
+  const all = engine.registry.list();
   return all.map((profile) => {
     const scope = { connection: profile.id };
     const clustered = profile.nodes.length > 0;
-    const state = clustered ? { error: readings.failure(scope) } : services.reads.snapshots.peek(scope);
+    const state = clustered ? { error: readings.failure(scope) } : engine.reads.snapshots.peek(scope);
     const disabled = profile.policy === 'disabled';
     const twin = all.some(({ id, name }) => name === profile.name && id !== profile.id);
     const look = (): RowLook => ({
@@ -110,7 +110,7 @@ export function brokerRows(source: TreeSource): Row[] {
       details: [profile.location, ...productLine(state)],
       context: [
         ...(profile.source === 'lab' ? ['lab'] : []),
-        ...(services.connections.sessions.needsLogin(profile) ? ['signed-out'] : []),
+        ...(engine.connections.needsLogin(profile) ? ['signed-out'] : []),
       ],
       expanded: opensByItself(profile, all),
     });

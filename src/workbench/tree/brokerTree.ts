@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { clip, revealControls } from '../../base/text';
 import type { Badge, Tone } from '../../model/view/cells';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import { withoutIcons, withoutLinks } from '../prompts/plainText';
 import { onSettingsChange, setting } from '../settings';
 import { brokerRows, clock } from './brokerRows';
@@ -29,8 +29,8 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   private readonly subscriptions: vscode.Disposable;
   private text = '';
 
-  constructor(private readonly services: Services) {
-    const readings = (this.readings = new Readings(services, () => this.redraw()));
+  constructor(private readonly engine: Engine) {
+    const readings = (this.readings = new Readings(engine, () => this.redraw()));
     this.view = vscode.window.createTreeView('queuescope.brokers', { treeDataProvider: this, showCollapseAll: true });
     readings.setVisible(this.view.visible);
     this.subscriptions = vscode.Disposable.from(
@@ -54,15 +54,15 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
         readings.reschedule();
         this.redraw();
       }),
-      services.registry.onDidChange(() => {
+      engine.registry.onDidChange(() => {
         readings.forgetChanged();
         this.redraw();
       }),
-      services.preferences.onDidChange(() => this.redraw()),
-      services.reads.snapshots.onDidChange(() => this.redraw()),
-      services.connections.sessions.onDidChange((connection) => {
-        const profile = services.registry.find(connection)?.profile;
-        if (profile && !services.connections.sessions.needsLogin(profile)) void readings.refresh(connection, false);
+      engine.preferences.onDidChange(() => this.redraw()),
+      engine.reads.snapshots.onDidChange(() => this.redraw()),
+      engine.connections.onDidChange((connection) => {
+        const profile = engine.registry.find(connection)?.profile;
+        if (profile && !engine.connections.needsLogin(profile)) void readings.refresh(connection, false);
         this.redraw();
       }),
     );
@@ -125,8 +125,8 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   }
 
   private childrenOf(row: Row | undefined): Row[] {
-    if (!row) return brokerRows({ services: this.services, readings: this.readings, filter: this.text });
-    if (!this.services.registry.find(row.connectionId)) return [];
+    if (!row) return brokerRows({ engine: this.engine, readings: this.readings, filter: this.text });
+    if (!this.engine.registry.find(row.connectionId)) return [];
     const closed = [...this.closed].some((id) => row.id === id || row.id.startsWith(`${id}/`));
     // A row that opened by itself must not ask for a password.
     if (!closed) this.follow(row, !row.look().expanded);

@@ -1,5 +1,5 @@
 import { isKind, settle, toQueuescopeError, type QueuescopeError } from '../../base/errors';
-import type { Services } from '../../product';
+import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import { Poller } from '../../base/poller';
 import type { NodeState } from '../../engine/reads/statsReads';
@@ -21,7 +21,7 @@ export class Readings {
   private visible = false;
 
   constructor(
-    private readonly services: Services,
+    private readonly engine: Engine,
     private readonly changed: () => void,
   ) {}
 
@@ -72,7 +72,7 @@ export class Readings {
   /** A connection that has changed starts anew when its row is next drawn. */
   forgetChanged(): void {
     for (const { scope, nodes } of this.followed.values()) {
-      const { snapshot, error } = this.services.reads.snapshots.peek(scope);
+      const { snapshot, error } = this.engine.reads.snapshots.peek(scope);
       if (nodes || !(snapshot ?? error)) this.drop(scope);
     }
   }
@@ -87,7 +87,7 @@ export class Readings {
 
   /** When the oldest of what the tree shows was read. */
   get readAt(): number | undefined {
-    const { snapshots } = this.services.reads;
+    const { snapshots } = this.engine.reads;
     const times = [...this.followed.values()].flatMap(({ scope }) => snapshots.peek(scope).snapshot?.readAt ?? []);
     return times.length > 0 ? Math.min(...times) : undefined;
   }
@@ -98,7 +98,7 @@ export class Readings {
   }
 
   private intervalMs({ connection }: Scope): number {
-    return refreshIntervalMs(this.services.registry.find(connection)?.profile);
+    return refreshIntervalMs(this.engine.registry.find(connection)?.profile);
   }
 
   private async readNow(followed: Followed, interactive: boolean, maxAgeMs: number): Promise<void> {
@@ -115,13 +115,13 @@ export class Readings {
 
   private async read(followed: Followed, caller: Caller, maxAgeMs: number): Promise<unknown> {
     const { scope } = followed;
-    const { reads } = this.services;
+    const { reads } = this.engine;
     const profile = reads.profile(scope);
     if (scope.node !== undefined || profile.nodes.length === 0 || profile.policy === 'disabled') {
       return reads.snapshots.read(scope, caller, maxAgeMs);
     }
     try {
-      followed.nodes = await this.services.connections.sessions.nodes(profile, caller, { afresh: true });
+      followed.nodes = await this.engine.connections.nodes(profile, caller, { afresh: true });
       const active = followed.nodes.filter(({ identity }) => identity?.role === 'active');
       for (const { name } of followed.nodes.filter((node) => !active.includes(node)))
         this.drop({ ...scope, node: name ?? '' });

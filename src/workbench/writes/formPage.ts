@@ -66,7 +66,7 @@ export function formPage(writing: Writing, actionOf: (name: string) => Action): 
       const action = actionOf(route.action ?? '');
       const given = argumentsIn(route, state);
       const fields = await page.keep('fields', state.saved, () =>
-        page.services.writes.operations.form(action.name, scope, given, page.caller),
+        page.engine.writes.pipeline.form(action.name, scope, given, page.caller),
       );
       const controls = await Promise.all(
         fields.map(async (field) => controlOf(field, await namesFor(page, field), foldOf(field, fields))),
@@ -80,7 +80,7 @@ export function formPage(writing: Writing, actionOf: (name: string) => Action): 
           if (report) settleForm(state, report);
           if (report?.status !== 'completed' || report.dryRun) return undefined;
           state.saved = (state.saved ?? 0) + 1;
-          await page.services.reads.snapshots.read(scope, page.caller).catch(() => undefined);
+          await page.engine.reads.snapshots.read(scope, page.caller).catch(() => undefined);
           page.go(resultOf(report, args));
           return undefined;
         });

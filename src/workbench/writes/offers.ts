@@ -27,9 +27,9 @@ function withOptions(page: Drawing, actionButtons: ActionButton[]): Button[] {
   ];
 }
 
-async function hasField({ services, scope, caller }: Drawing, actionButton: ActionButton): Promise<boolean> {
+async function hasField({ engine, scope, caller }: Drawing, actionButton: ActionButton): Promise<boolean> {
   if (actionButton.field === undefined) return true;
-  const fields = await services.writes.operations
+  const fields = await engine.writes.pipeline
     .form(actionButton.action.name, scope, actionButton.args([]), caller)
     .catch(() => []);
   return fields.some(({ key }) => key === actionButton.field);
@@ -47,11 +47,11 @@ export function offerWrites(writing: Writing): ActionProvider {
       if (fate) return { actions: [], banners: [{ type: 'banner', tone: 'info', text }] };
     }
 
-    const { operations } = page.services.writes;
+    const { pipeline } = page.engine.writes;
     const scope = slot.at === 'remedy' && slot.node !== null ? { ...page.scope, node: slot.node } : page.scope;
     const judged = await Promise.all(
-      actionButtonsAt(slot, operations.actions).map(async (actionButton) => {
-        const availability = await operations.availability(actionButton.action.name, scope, actionButton.on);
+      actionButtonsAt(slot, pipeline.actions).map(async (actionButton) => {
+        const availability = await pipeline.availability(actionButton.action.name, scope, actionButton.on);
         if (availability.state === 'absent' || !(await hasField(page, actionButton))) return [];
         return [{ actionButton, reason: availability.state === 'refused' ? availability.reason : undefined }];
       }),

@@ -16,26 +16,26 @@ import { askTarget, reviewSelection } from './selection';
 import type { Writing } from './writing';
 
 /** A write that the policy forbids goes to the road at once, which records the refusal and rejects with it. */
-async function requirePermitted({ services }: Pick<Ui, 'services'>, name: string, call: Invocation): Promise<void> {
-  const { operations } = services.writes;
-  const [action, scope] = [operations.action(name), await call.scope()];
+async function requirePermitted({ engine }: Pick<Ui, 'engine'>, name: string, call: Invocation): Promise<void> {
+  const { pipeline } = engine.writes;
+  const [action, scope] = [pipeline.action(name), await call.scope()];
   // A queue that is to be created has no name yet.
   const args: Arguments = { ...call.args, queue: call.args.queue ?? null };
-  if (refusalOf(services.registry.byId(scope.connection), action, action.about(args))) {
-    await operations.run(name, scope, args, call.caller);
+  if (refusalOf(engine.registry.byId(scope.connection), action, action.about(args))) {
+    await pipeline.run(name, scope, args, call.caller);
   }
 }
 
 /** Refuses before any question is asked what would be refused after the last one. */
-export async function requireAvailable({ services }: Pick<Ui, 'services'>, name: string, call: Invocation) {
-  await requirePermitted({ services }, name, call);
+export async function requireAvailable({ engine }: Pick<Ui, 'engine'>, name: string, call: Invocation) {
+  await requirePermitted({ engine }, name, call);
   const scope = await call.scope();
   // This signs in where that is needed, which asking for availability never does.
-  const { identity } = await services.reads.stats.offer(scope, call.caller);
-  const { operations } = services.writes;
-  const found = await operations.availability(name, scope, call.text('queue') ?? call.text('address'));
+  const { identity } = await engine.reads.stats.offer(scope, call.caller);
+  const { pipeline } = engine.writes;
+  const found = await pipeline.availability(name, scope, call.text('queue') ?? call.text('address'));
   if (found.state === 'available') return;
-  const absent = `${titleOf(operations.action(name))} is not something that ${identity.product} can do.`;
+  const absent = `${titleOf(pipeline.action(name))} is not something that ${identity.product} can do.`;
   throw new QueuescopeError('unsupported', found.state === 'refused' ? found.reason : absent);
 }
 
@@ -45,10 +45,10 @@ async function pickFrom(choices: Choice<string>[], what: string, title: string):
 }
 
 /** Asks which object the action is about, where it came from the palette. */
-async function askSubject({ services }: Ui, action: Action, call: Invocation): Promise<void> {
+async function askSubject({ engine }: Ui, action: Action, call: Invocation): Promise<void> {
   const title = titleOf(action);
   const [target] = lookOf(action).on;
-  const snapshot = async () => services.reads.snapshots.read(await call.scope(), call.caller, 5000);
+  const snapshot = async () => engine.reads.snapshots.read(await call.scope(), call.caller, 5000);
   await call.scope();
   if (target === 'queue' || target === 'message' || target === 'consumer') {
     await call.queue('queue', `${title}: which queue?`);
@@ -64,7 +64,7 @@ async function askSubject({ services }: Ui, action: Action, call: Invocation): P
     });
   } else if (target === 'client') {
     await call.ask('client', async () => {
-      const { rows } = await services.reads.stats.listing(await call.scope(), 'connections', call.caller);
+      const { rows } = await engine.reads.stats.listing(await call.scope(), 'connections', call.caller);
       const choices = rows.map(({ key, cells }) => ({
         label: key,
         description: cells.flatMap((cell) => (typeof cell === 'string' && cell !== key ? cell : [])).join(' · '),
@@ -91,7 +91,7 @@ function needsReview({ args }: Invocation, openMessage: string | undefined): boo
 }
 
 function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation {
-  const { operations } = ui.services.writes;
+  const { pipeline } = ui.engine.writes;
   const asked = async (call: Invocation) => {
     const near = ui.panels.activeRoute;
     await askSubject(ui, action, call);
@@ -114,7 +114,7 @@ function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation 
     // Whoever gives a reason or a dry run with all that is required has left nothing out.
     if (!missing && (args.reason !== undefined || args.dryRun !== undefined)) return false;
     await requirePermitted(ui, action.name, call);
-    const fields = await operations.form(action.name, await call.scope(), args, call.caller);
+    const fields = await pipeline.form(action.name, await call.scope(), args, call.caller);
     const untouched = fields.every(({ key, within }) => args[within ?? key] === undefined);
     const [first, second] = fields;
     if (!first || !(missing || untouched) || (first.kind === 'boolean' && !second)) return false;
@@ -133,7 +133,7 @@ function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation 
 
 /** How each write's command asks for what is missing. Those with screens of their own replace this. */
 export function presentWrites(ui: Ui, writing: Writing): void {
-  for (const action of ui.services.writes.operations.actions) {
+  for (const action of ui.engine.writes.pipeline.actions) {
     ui.commands.present(action.name, presentationOf(ui, writing, action));
   }
 }

@@ -51,8 +51,8 @@ function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
  * Gives a tree row the word `can:NAME` for each write that its menu shows. A native menu cannot say why an entry is
  * missing, so a row that the policy restricts gets `restricted`, and with it one entry that tells.
  */
-export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposable {
-  const { operations } = services.writes;
+export function addTreeMenus({ tree, engine, commands }: Ui): vscode.Disposable {
+  const { pipeline } = engine.writes;
   const offered = new Map<string, ReadonlySet<string>>();
 
   const offeredFor = ({ scope, snapshot }: RowSubject): ReadonlySet<string> | undefined => {
@@ -60,7 +60,7 @@ export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposabl
     const key = JSON.stringify([scopeKey(scope), snapshot.identity]);
     if (!offered.has(key)) {
       offered.set(key, new Set());
-      operations.offered(scope).then(
+      pipeline.offered(scope).then(
         (names) => {
           offered.set(key, new Set(names));
           tree.redraw();
@@ -72,18 +72,18 @@ export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposabl
   };
 
   tree.addContext((subject) => {
-    const profile = services.registry.find(subject.scope.connection)?.profile;
+    const profile = engine.registry.find(subject.scope.connection)?.profile;
     const names = offeredFor(subject);
     if (!profile || !names) return [];
     const on = { queue: subject.queue?.name ?? subject.address?.name ?? null };
-    const words = actionsOf(operations.actions, subject)
+    const words = actionsOf(pipeline.actions, subject)
       .filter(({ name }) => names.has(name))
       .map((action) => (refusalOf(profile, action, on) ? 'restricted' : `can:${commandFor(action, subject)}`));
     return [...new Set(words)];
   });
 
   commands.add('explainRestrictions', async (call) => {
-    const profile = services.registry.byId((await call.scope()).connection);
+    const profile = engine.registry.byId((await call.scope()).connection);
     const name = call.text('queue') ?? call.text('address') ?? '';
     const allowed = listOf(
       flagsFor(profile, name).map((flag) => `"${flag}"`),
@@ -94,7 +94,7 @@ export function addTreeMenus({ tree, services, commands }: Ui): vscode.Disposabl
   });
 
   return vscode.Disposable.from(
-    services.registry.onDidChange(() => offered.clear()),
+    engine.registry.onDidChange(() => offered.clear()),
     ...Object.entries(withoutNoun).map(([name, other]) =>
       vscode.commands.registerCommand(`queuescope.${other}`, (row: unknown) =>
         vscode.commands.executeCommand(`queuescope.${name}`, row),

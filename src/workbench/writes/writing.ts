@@ -32,10 +32,10 @@ export class Writing implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    private readonly ui: Pick<Ui, 'services' | 'panels' | 'tree'>,
+    private readonly ui: Pick<Ui, 'engine' | 'panels' | 'tree'>,
     private readonly watch: Pick<JobWatch, 'announce'>,
   ) {
-    const { jobs } = ui.services.writes;
+    const { jobs } = ui.engine.writes;
     this.subscriptions = vscode.Disposable.from(
       jobs.onDidStart(({ job, quiet }) => {
         if (!job.dryRun) this.running.add(job.id);
@@ -53,14 +53,14 @@ export class Writing implements vscode.Disposable {
 
   /** For a form or a draft, which shows its own errors. `undefined` where the user declined. */
   run(name: string, args: Arguments): Promise<JobReport | undefined> {
-    return this.follow(args, (caller) => this.ui.services.api.run(name, args, caller));
+    return this.follow(args, (caller) => this.ui.engine.api.run(name, args, caller));
   }
 
   /** Planning may read a whole queue, so it shows progress with Cancel. A running job has its own Cancel. */
   async follow(args: Arguments, write: (caller: Caller) => Promise<unknown>): Promise<JobReport | undefined> {
     const { result } = await withCancellableProgress('Working out what this would do', async (signal) => {
       let planned = () => undefined as void;
-      const subscription = this.ui.services.writes.operations.onDidPlan((of) => of === signal && planned());
+      const subscription = this.ui.engine.writes.pipeline.onDidPlan((of) => of === signal && planned());
       const result = write({ signal, interactive: true }) as Promise<JobReport | undefined>;
       await Promise.race([result, new Promise<void>((resolve) => (planned = resolve))]).finally(() =>
         subscription.dispose(),
@@ -100,7 +100,7 @@ export class Writing implements vscode.Disposable {
   }
 
   private inPastTense({ action, title, doneLabel }: Job): string {
-    const verb = capitalised(this.ui.services.writes.operations.action(action).words.verb);
+    const verb = capitalised(this.ui.engine.writes.pipeline.action(action).words.verb);
     return title.startsWith(`${verb} `) ? capitalised(doneLabel) + title.slice(verb.length) : `Done: ${title}`;
   }
 

@@ -85,8 +85,8 @@ describe('the limits of a page', () => {
 
   it('remember 50 jobs for Run Again, and 5,000 messages that left their queue', async () => {
     const event = () => ({ dispose() {} });
-    const writes = { jobs: { onDidStart: event, onDidChange: event }, operations: { onDidPlan: event } };
-    const writing = new Writing({ services: { writes } }, { announce() {} });
+    const writes = { jobs: { onDidStart: event, onDidChange: event }, pipeline: { onDidPlan: event } };
+    const writing = new Writing({ engine: { writes } }, { announce() {} });
     for (let job = 0; job <= 50; job++) {
       const items = times(job === 0 ? 1 : 100, (n) => ({ ref: `${job}.${n}`, outcome: 'done' }));
       await writing.follow({ all: true }, async () => ({ id: `j${job}`, action: 'move', onMessages: true, items }));
@@ -98,7 +98,7 @@ describe('the limits of a page', () => {
   it('size the deepest 200 queues of the search form', async () => {
     const queues = times(201, (n) => ({ name: `q${n}`, messageCount: n + 1, consumerCount: 0 }));
     const stats = { queueDetails: async (_scope, asked) => asked.map(() => ({ size: 7 })) };
-    const drawing = { ...page, profile: { access: [] }, services: { reads: { stats } } };
+    const drawing = { ...page, profile: { access: [] }, engine: { reads: { stats } } };
     const [, { rows }] = await queueTable({ ...drawing, snapshot: async () => ({ queues }) }, {});
     assert.deepEqual(
       rows.map(({ cells }) => cells[2]),

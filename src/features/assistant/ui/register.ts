@@ -2,13 +2,13 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { QueuescopeError } from '../../../base/errors';
 import { listOf } from '../../../base/text';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import { noConnection } from '../../../workbench/commands/pickers';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { tools, type Tool } from '../tools';
 
 /** The tools for language models. They run read commands, so the gate holds for them too, and they never ask. */
-export function registerTools({ api, registry }: Services, lenses: LensConnection): vscode.Disposable {
+export function registerTools({ api, registry }: Engine, lenses: LensConnection): vscode.Disposable {
   const connectionFor = (name: unknown) => {
     const profile = typeof name === 'string' ? registry.byName(name) : lenses.profile;
     if (profile) return profile;

@@ -118,7 +118,7 @@ export const auditPage: Page<AuditState & { revision: number }> = {
   heading: () => heading,
   polls: () => false,
   initialState: () => ({ text: '', connection: '', kind: 'changes', period: 'all', offset: 0, revision: 0 }),
-  follow({ services, state }, redraw) {
+  follow({ engine, state }, redraw) {
     let timer: NodeJS.Timeout | undefined;
     const readAgain = () => {
       timer = undefined;
@@ -127,7 +127,7 @@ export const auditPage: Page<AuditState & { revision: number }> = {
       state.revision++;
       redraw();
     };
-    const subscription = services.audit.onDidAppend(() => (timer ??= setTimeout(readAgain, rereadMs)));
+    const subscription = engine.audit.onDidAppend(() => (timer ??= setTimeout(readAgain, rereadMs)));
     return {
       dispose() {
         clearTimeout(timer);
@@ -137,10 +137,10 @@ export const auditPage: Page<AuditState & { revision: number }> = {
   },
 
   async render(page) {
-    const { state, services } = page;
-    const { entries, unreadable } = await page.keep('trail', state.revision, () => services.audit.read());
+    const { state, engine } = page;
+    const { entries, unreadable } = await page.keep('trail', state.revision, () => engine.audit.read());
     const matching = filterAudit(entries, state, Date.now());
-    const size = services.preferences.pageSize;
+    const size = engine.preferences.pageSize;
     const last = lastOffset(matching.length, size);
     const offset = Math.min(state.offset, last);
     const shown = matching.slice(offset, offset + size);

@@ -2,7 +2,7 @@ import type { ConnectionProfile } from '../../../model/connection/profile';
 import { settle } from '../../../base/errors';
 import { queueId } from '../../../model/queueScope';
 import type { Route } from '../../../model/view/cells';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import type { Scope } from '../../../engine/reads/scope';
 import { describeQueue, listed, noConnection } from '../../../workbench/commands/pickers';
 import { pickAsTheyCome, type Choice } from '../../../workbench/prompts/ask';
@@ -10,13 +10,13 @@ import { pickAsTheyCome, type Choice } from '../../../workbench/prompts/ask';
 const recentMs = 10_000;
 
 async function choicesOn(
-  services: Services,
+  engine: Engine,
   profile: ConnectionProfile,
   scope: Scope,
   signal: AbortSignal,
 ): Promise<Choice<Route>[]> {
   const place = [profile.name, scope.node, profile.production && profile.environment].filter(Boolean).join(' · ');
-  const read = await settle(services.reads.snapshots.read(scope, { signal, interactive: false }, recentMs));
+  const read = await settle(engine.reads.snapshots.read(scope, { signal, interactive: false }, recentMs));
   if (!read.ok) {
     // A backup has no queues to miss.
     if (scope.node !== undefined && read.error.kind === 'unsupported') return [];
@@ -25,7 +25,7 @@ async function choicesOn(
       { label: place, icon: 'warning', description: 'its queues are not listed', detail: read.error.problem, value },
     ];
   }
-  const favourites = services.preferences.favourites(profile.id);
+  const favourites = engine.preferences.favourites(profile.id);
   return listed(read.value.queues)
     .sort((a, b) => Number(favourites.has(queueId(b))) - Number(favourites.has(queueId(a))))
     .map((queue) => ({
@@ -37,13 +37,13 @@ async function choicesOn(
 }
 
 /** Lets the user pick among the queues of every connection. It asks for no password. */
-export async function pickAnyQueue(services: Services): Promise<Route> {
-  const profiles = services.registry.list().filter(({ policy }) => policy !== 'disabled');
+export async function pickAnyQueue(engine: Engine): Promise<Route> {
+  const profiles = engine.registry.list().filter(({ policy }) => policy !== 'disabled');
   if (profiles.length === 0) throw noConnection();
   const done = new AbortController();
   const lists = profiles.flatMap((profile) =>
     (profile.nodes.length > 0 ? profile.nodes : [undefined]).map((node) =>
-      choicesOn(services, profile, { connection: profile.id, node }, done.signal),
+      choicesOn(engine, profile, { connection: profile.id, node }, done.signal),
     ),
   );
   return pickAsTheyCome(lists, { placeholder: 'Go to a queue' }).finally(() => done.abort());

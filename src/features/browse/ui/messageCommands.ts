@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { QueuescopeError } from '../../../base/errors';
 import { idText } from '../../../model/message/valueText';
 import { formatTime } from '../../../base/time';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Ui } from '../../../workbench/feature';
 import { pick, pickMany, type Choice } from '../../../workbench/prompts/ask';
@@ -12,7 +12,7 @@ import { readWhole } from './wholeMessage';
 
 const pickable = 100;
 
-async function messageChoices(call: Invocation, { reads }: Services): Promise<Choice<string>[]> {
+async function messageChoices(call: Invocation, { reads }: Engine): Promise<Choice<string>[]> {
   const queue = await call.queue();
   const { rows } = await reads.messages.browse(await call.scope(), queue, { offset: 0, limit: pickable }, call.caller);
   if (rows.length === 0) throw new QueuescopeError('not-found', `No message is waiting in ${queue}.`);
@@ -24,37 +24,37 @@ async function messageChoices(call: Invocation, { reads }: Services): Promise<Ch
   }));
 }
 
-export async function askRef(call: Invocation, services: Services): Promise<string> {
+export async function askRef(call: Invocation, engine: Engine): Promise<string> {
   await call.queue();
   const placeholder = `Which message? Up to the first ${pickable} are listed.`;
-  return call.ask('ref', () => pick(messageChoices(call, services), { placeholder }));
+  return call.ask('ref', () => pick(messageChoices(call, engine), { placeholder }));
 }
 
 /** Bodies in editor tabs, and the switch that turns them off for a queue that a browse has harmed. */
-export function addMessageCommands({ commands, services, tabs, context }: Ui): void {
-  const open = (call: Invocation, ref: string) => readWhole(call, services, ref);
+export function addMessageCommands({ commands, engine, tabs, context }: Ui): void {
+  const open = (call: Invocation, ref: string) => readWhole(call, engine, ref);
 
-  commands.add('openBody', async (call) => tabs.open(await open(call, await askRef(call, services))));
+  commands.add('openBody', async (call) => tabs.open(await open(call, await askRef(call, engine))));
 
   commands.add('compareMessages', async (call) => {
     await call.queue();
     const given =
       call.args.refs ??
-      (call.quiet ? [] : await pickMany(messageChoices(call, services), { placeholder: 'Tick two messages' }));
+      (call.quiet ? [] : await pickMany(messageChoices(call, engine), { placeholder: 'Tick two messages' }));
     const refs = z.tuple([z.string(), z.string()]).safeParse(given).data;
     if (!refs) throw new QueuescopeError('invalid-input', 'Compare takes exactly two messages.');
     await tabs.compare(await open(call, refs[0]), await open(call, refs[1]));
   });
 
   commands.add('allowBodies', async () => {
-    const choices = services.harm.list().map((harm) => ({ label: harm.queue, detail: harm.reason, value: harm }));
+    const choices = engine.harm.list().map((harm) => ({ label: harm.queue, detail: harm.reason, value: harm }));
     if (choices.length === 0) return void inform('Whole bodies are not switched off for any queue.');
     const { broker, queue } = await pick(choices, { placeholder: 'Read whole bodies from which queue again?' });
-    services.harm.clear(broker, queue);
+    engine.harm.clear(broker, queue);
   });
 
   context.subscriptions.push(
-    services.harm.onDidRecord(({ queue, reason }) => {
+    engine.harm.onDidRecord(({ queue, reason }) => {
       void warn(
         `${reason} Whole bodies are now off for ${queue}, until you run "Queuescope: Allow Whole Bodies Again".`,
       );

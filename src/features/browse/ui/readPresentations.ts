@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { known, type Snapshot } from '../../../engine/reads/snapshots';
 import { groupingOf } from '../commands';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { describeQueue, listed } from '../../../workbench/commands/pickers';
 import type { Ui } from '../../../workbench/feature';
@@ -12,7 +12,7 @@ import { agreeToSize } from './wholeMessage';
 export type QueueOrAddress = { queue: string; scope?: string } | { address: string };
 
 /** Puts `queue` or `address` into the arguments, where neither is there. */
-export async function askQueueOrAddress(call: Invocation, { reads }: Services, placeholder: string): Promise<void> {
+export async function askQueueOrAddress(call: Invocation, { reads }: Engine, placeholder: string): Promise<void> {
   const scope = await call.scope();
   if (call.quiet || call.args.queue !== undefined || call.args.address !== undefined) return;
   const choices = reads.snapshots.read(scope, call.caller, 5000).then(targetChoices);
@@ -39,7 +39,7 @@ export function targetChoices({ queues, addresses }: Snapshot): Choice<QueueOrAd
 const addressed = z.object({ address: z.string() });
 
 /** The page that each read of the public surface opens when it is not quiet. */
-export function presentReads({ commands, panels, services }: Ui): void {
+export function presentReads({ commands, panels, engine }: Ui): void {
   const openQueue = async (call: Invocation, tab: string, seed?: object) =>
     panels.open(await call.route('queue', { queue: await call.queue(), tab }), { seed });
 
@@ -79,7 +79,7 @@ export function presentReads({ commands, panels, services }: Ui): void {
   });
 
   commands.present('openMessage', {
-    ask: async (call) => agreeToSize(call, services, await askRef(call, services)),
+    ask: async (call) => agreeToSize(call, engine, await askRef(call, engine)),
     show: async (call) =>
       panels.open(await call.route('message', { queue: call.text('queue'), ref: call.text('ref') }), {
         seed: { loadAnyway: true },
@@ -87,7 +87,7 @@ export function presentReads({ commands, panels, services }: Ui): void {
   });
 
   commands.present('diagnose', {
-    ask: (call) => askQueueOrAddress(call, services, 'Diagnose which queue or address?'),
+    ask: (call) => askQueueOrAddress(call, engine, 'Diagnose which queue or address?'),
     show: async (call, report) => {
       const route = await call.route('diagnosis', { queue: call.text('queue'), address: call.text('address') });
       panels.open(route, { seed: { fresh: report } });

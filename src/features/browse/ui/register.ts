@@ -11,7 +11,7 @@ import { addViewCommands } from './viewCommands';
 
 /** The pages and commands for looking at a broker. */
 export function registerExplorer(ui: Ui): vscode.Disposable {
-  const { panels, tabs, services } = ui;
+  const { panels, tabs, engine } = ui;
   panels.addPages(brokerPage, addressPage, queuePage, diagnosisPage, messagePage(tabs));
   addViewCommands(ui);
   addMessageCommands(ui);
@@ -20,8 +20,8 @@ export function registerExplorer(ui: Ui): vscode.Disposable {
     vscode.commands.executeCommand(
       'setContext',
       'queuescope.connections',
-      services.registry.list().length > 0 ? 'some' : 'none',
+      engine.registry.list().length > 0 ? 'some' : 'none',
     );
   void announce();
-  return vscode.Disposable.from(services.registry.onDidChange(() => void announce()));
+  return vscode.Disposable.from(engine.registry.onDidChange(() => void announce()));
 }

@@ -6,7 +6,7 @@ import { changeSetting } from '../../../workbench/settings';
 import { pickAnyQueue } from './goToQueue';
 
 /** The commands that open pages and arrange the tree. */
-export function addViewCommands({ commands, panels, services, tree }: Ui): void {
+export function addViewCommands({ commands, panels, engine, tree }: Ui): void {
   commands.add('openPage', async (call) =>
     panels.open({ ...routeSchema.parse(call.args.route), ...(await call.scope()) }),
   );
@@ -20,7 +20,7 @@ export function addViewCommands({ commands, panels, services, tree }: Ui): void 
   commands.add('showRoute', async (call) =>
     panels.open(await call.route('address', { address: await call.address(), tab: 'route' })),
   );
-  commands.add('goToQueue', async () => panels.open(await pickAnyQueue(services)));
+  commands.add('goToQueue', async () => panels.open(await pickAnyQueue(engine)));
 
   commands.add('refresh', async (call) => {
     const named = call.args.connection ?? call.args.connectionId;
@@ -45,7 +45,7 @@ export function addViewCommands({ commands, panels, services, tree }: Ui): void 
     commands.add(name, async (call) => {
       const name = await call.queue();
       const { connection, scope } = await call.scope();
-      await services.preferences.setFavourite(connection, queueId({ name, scope }), favourite);
+      await engine.preferences.setFavourite(connection, queueId({ name, scope }), favourite);
     });
   }
 }

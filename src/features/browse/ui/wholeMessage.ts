@@ -1,6 +1,6 @@
 import { cancelled } from '../../../base/errors';
 import { formatBytes } from '../../../base/text';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import type { ShownMessage } from '../../../engine/reads/shown';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { confirm } from '../../../workbench/prompts/notify';
@@ -15,17 +15,17 @@ export function sizeWarning(size: number | null): string | undefined {
 }
 
 /** Rejects as cancelled where the message is large and the user would rather not read it. */
-export async function agreeToSize(call: Invocation, { reads }: Services, ref: string): Promise<void> {
+export async function agreeToSize(call: Invocation, { reads }: Engine, ref: string): Promise<void> {
   if (call.quiet) return;
   const { row } = await reads.messages.row(await call.scope(), await call.queue(), ref);
   const warning = sizeWarning(row.size);
   if (warning && !(await confirm('Load a large message?', warning, 'Load It'))) throw cancelled();
 }
 
-export async function readWhole(call: Invocation, services: Services, ref: string): Promise<ShownMessage> {
+export async function readWhole(call: Invocation, engine: Engine, ref: string): Promise<ShownMessage> {
   const [queue, scope] = [await call.queue(), await call.scope()];
-  await agreeToSize(call, services, ref);
+  await agreeToSize(call, engine, ref);
   return withCancellableProgress('Reading the message', (signal) =>
-    services.reads.messages.open(scope, queue, ref, { ...call.caller, signal }),
+    engine.reads.messages.open(scope, queue, ref, { ...call.caller, signal }),
   );
 }

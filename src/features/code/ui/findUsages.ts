@@ -46,23 +46,23 @@ async function offer(name: string, usages: PlacedUsage[], files: number, gap: st
 }
 
 /** Find Usages: the code that sends to a queue or address, and listens on it. */
-export function addFindUsages({ commands, services }: Ui, finder: UsageFinder): void {
+export function addFindUsages({ commands, engine }: Ui, finder: UsageFinder): void {
   const targetOf = async (call: Invocation) => {
     const address = call.args.queue === undefined ? call.text('address') : undefined;
     if (address !== undefined) return { name: address, address };
     const queue = await call.queue();
     const scope = await call.scope();
-    const seen = services.reads.snapshots.peek(scope).snapshot?.queues.find(({ name }) => name === queue);
+    const seen = engine.reads.snapshots.peek(scope).snapshot?.queues.find(({ name }) => name === queue);
     return {
       name: queue,
       queue,
-      address: (seen ?? (await services.reads.stats.queue(scope, queue, call.caller))).address,
+      address: (seen ?? (await engine.reads.stats.queue(scope, queue, call.caller))).address,
     };
   };
 
   commands.add('findUsages', async (call) => {
     const target = await targetOf(call);
-    const { environment } = services.reads.profile(await call.scope());
+    const { environment } = engine.reads.profile(await call.scope());
     const search = (signal: AbortSignal) => finder.everywhere(environment, unsaved, signal);
     const { usages, files, unread, listedAll } = await (call.quiet
       ? search(call.caller.signal)

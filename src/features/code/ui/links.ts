@@ -22,10 +22,10 @@ async function connectionNamed(name: string, all: ConnectionProfile[]): Promise<
 }
 
 /** Copy Link, and the opening of such links. */
-export function registerLinks({ commands, context, panels, services }: Ui): vscode.Disposable {
+export function registerLinks({ commands, context, panels, engine }: Ui): vscode.Disposable {
   const open = async ({ path, query }: vscode.Uri) => {
     const { connection, node, scope, queue, address } = readLink(path, query);
-    const { id } = await connectionNamed(connection, services.registry.list());
+    const { id } = await connectionNamed(connection, engine.registry.list());
     const page = queue ? { page: 'queue', queue, scope } : address ? { page: 'address', address } : { page: 'broker' };
     panels.open({ ...page, connection: id, node });
   };
@@ -38,7 +38,7 @@ export function registerLinks({ commands, context, panels, services }: Ui): vsco
       Object.assign(call.args, { connectionId, node, scope, queue, address });
     } else if (Object.keys(call.args).length === 0) await call.queue();
     const { connection, node, scope } = await call.scope();
-    const { name } = services.registry.byId(connection);
+    const { name } = engine.registry.byId(connection);
     const queue = call.text('queue');
     const address = queue === undefined ? call.text('address') : undefined;
     // No system opens the scheme of an editor in a browser.

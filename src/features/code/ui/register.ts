@@ -16,14 +16,14 @@ import { addWalkthrough } from '../../lab/ui/walkthrough';
 
 /** The broker beside the code. Nothing here reads a file or asks a broker until something is shown. */
 export function registerCode(ui: Ui): vscode.Disposable {
-  const { commands, panels, services, tree, log } = ui;
+  const { commands, panels, engine, tree, log } = ui;
   const files = new EditorFiles();
   const configs = new ConfigFiles(files, log);
-  const found = new FoundBrokers(new Discovery(configs, files, services.registry, log));
+  const found = new FoundBrokers(new Discovery(configs, files, engine.registry, log));
   const finder = new UsageFinder(files, configs);
   const connection = lensConnectionOf(ui);
 
-  const connections = new ConnectionCommands(services.connections, () => found.choices());
+  const connections = new ConnectionCommands(engine, () => found.choices());
   connections.register(commands);
   commands.add('connectToFound', (call) => connections.add(call, () => found.chosen(call)));
   addWalkthrough(ui);
@@ -41,7 +41,7 @@ export function registerCode(ui: Ui): vscode.Disposable {
   });
 
   const lookAgain = () => {
-    if (tree.visible && services.registry.list().length === 0) void found.refresh();
+    if (tree.visible && engine.registry.list().length === 0) void found.refresh();
   };
   lookAgain();
   return vscode.Disposable.from(
@@ -50,10 +50,10 @@ export function registerCode(ui: Ui): vscode.Disposable {
     vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
     tree.onDidChangeVisibility(lookAgain),
     configs.onDidChange(lookAgain),
-    services.registry.onDidChange(lookAgain),
-    new SourceLenses(finder, connection, services.registry),
+    engine.registry.onDidChange(lookAgain),
+    new SourceLenses(finder, connection, engine.registry),
     registerLensStatus(ui, connection),
     registerLinks(ui),
-    registerTools(services, connection),
+    registerTools(engine, connection),
   );
 }

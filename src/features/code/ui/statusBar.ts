@@ -22,13 +22,13 @@ function choicesOf(all: ConnectionProfile[], current: ConnectionProfile | undefi
 }
 
 /** Names the connection that lenses show, while any is on screen, and lets the user choose another. */
-export function registerLensStatus({ commands, services }: Ui, connection: LensConnection): vscode.Disposable {
+export function registerLensStatus({ commands, engine }: Ui, connection: LensConnection): vscode.Disposable {
   commands.add('chooseLensConnection', async (call) => {
     const named = call.quiet || (call.args.connection ?? call.args.connectionId) !== undefined;
     await connection.choose(
       named
-        ? services.registry.byId((await call.scope()).connection)
-        : await pick(choicesOf(services.registry.list(), connection.profile), {
+        ? engine.registry.byId((await call.scope()).connection)
+        : await pick(choicesOf(engine.registry.list(), connection.profile), {
             placeholder: 'Which connection should source and message files use?',
           }),
     );
@@ -36,14 +36,14 @@ export function registerLensStatus({ commands, services }: Ui, connection: LensC
 
   commands.add(
     'refreshLenses',
-    async (call) => void (await services.reads.snapshots.read(await call.scope(), call.caller)),
+    async (call) => void (await engine.reads.snapshots.read(await call.scope(), call.caller)),
   );
 
   const item = vscode.window.createStatusBarItem('queuescope.lensConnection', vscode.StatusBarAlignment.Right, 90);
   item.name = 'Queuescope Connection for Lenses';
   item.command = 'queuescope.chooseLensConnection';
   const draw = () => {
-    if (!connection.onScreen || services.registry.list().length === 0) return item.hide();
+    if (!connection.onScreen || engine.registry.list().length === 0) return item.hide();
     const { profile } = connection;
     const { error } = connection.peek();
     const production = profile !== undefined && mayBeProduction(profile);

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { brokerUrlKey } from '../../../model/connection/brokerUrlKey';
 import type { Connection } from '../../../model/connection/merge';
-import { QueuescopeError, settle } from '../../../base/errors';
+import { QueuescopeError } from '../../../base/errors';
 import type { Checkup } from '../../../engine/connections/checkup';
-import type { Connections } from '../../../engine/connections/compose';
+import type { Engine } from '../../../engine/engine';
 import { homeOf } from './editWizard';
 import { reloadCommand } from './loader';
 
@@ -15,7 +15,7 @@ export interface BrokerUrlOffer {
 
 /** The button that adds the addresses which a test of the connection has suggested. */
 export function brokerUrlOffer(
-  { registry, sessions }: Connections,
+  { registry, connections }: Engine,
   tested: Connection,
   checkup: Checkup,
 ): BrokerUrlOffer | undefined {
@@ -34,16 +34,13 @@ export function brokerUrlOffer(
       });
     }
     // A saved password is bound to its addresses. The user has just chosen this one, on a host that has it already.
-    const caller = { signal: new AbortController().signal, interactive: false };
-    const login = await settle(
-      sessions.use(profile, undefined, caller, ({ endpoint }) => Promise.resolve(endpoint.login)),
-    );
-    for (const { source, key, url } of edits) {
-      const { store, place } = await homeOf({ ...now, declared: { [source]: now.declared[source] } }, profile.name);
-      await store.set(place, key, url);
-    }
-    await vscode.commands.executeCommand(reloadCommand);
-    if (login.ok && login.value && now.entry.password === undefined) await sessions.rememberLogin(profile, login.value);
+    await connections.keepingLogin(profile, async () => {
+      for (const { source, key, url } of edits) {
+        const { store, place } = await homeOf({ ...now, declared: { [source]: now.declared[source] } }, profile.name);
+        await store.set(place, key, url);
+      }
+      await vscode.commands.executeCommand(reloadCommand);
+    });
   };
   return { label: edits.length === 1 ? `Use ${edits[0].url}` : 'Use These Addresses', accept };
 }

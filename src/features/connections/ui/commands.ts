@@ -4,7 +4,7 @@ import type { ConnectionProfile } from '../../../model/connection/profile';
 import type { FoundBroker } from '../../code/discovery/discover';
 import { QueuescopeError, isKind } from '../../../base/errors';
 import type { Checkup } from '../../../engine/connections/checkup';
-import type { Connections } from '../../../engine/connections/compose';
+import type { Engine } from '../../../engine/engine';
 import type { Commands } from '../../../workbench/commands/commands';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
@@ -37,13 +37,13 @@ function describe({ connection, ok, nodes }: Checkup): string {
 /** The commands that add, change and sign in to connections. */
 export class ConnectionCommands {
   constructor(
-    private readonly connections: Connections,
+    private readonly engine: Engine,
     private readonly offers: Offers,
   ) {}
 
   register(commands: Commands): void {
     const on = (name: string, run: (profile: ConnectionProfile, call: Invocation) => Promise<unknown>) =>
-      commands.add(name, async (call) => run(this.connections.registry.byId((await call.scope()).connection), call));
+      commands.add(name, async (call) => run(this.engine.registry.byId((await call.scope()).connection), call));
     commands.add('addConnection', (call) => this.add(call));
     on('editConnection', (profile, call) => this.edit(profile, call));
     on('testConnection', (profile, { quiet }) => this.test(profile, quiet));
@@ -55,11 +55,11 @@ export class ConnectionCommands {
   /** With `found`, it is one of the brokers that the workspace names. */
   async add(call: Invocation, found?: () => Promise<FoundBroker>): Promise<Checkup> {
     refuseQuiet(call);
-    const { registry, sessions } = this.connections;
+    const { registry, connections } = this.engine;
     const { name, login } = await runAddWizard(registry, this.offers, await found?.());
     await vscode.commands.executeCommand(reloadCommand);
     const profile = registry.byName(name);
-    if (login) await sessions.rememberLogin(profile, login);
+    if (login) await connections.rememberLogin(profile, login);
     const checkup = await this.test(profile);
     await vscode.commands.executeCommand('queuescope.brokers.focus');
     return checkup;
@@ -67,24 +67,25 @@ export class ConnectionCommands {
 
   private async edit(profile: ConnectionProfile, call: Invocation): Promise<void> {
     refuseQuiet(call);
-    const { registry } = this.connections;
+    const { registry } = this.engine;
     const redial = await runEditWizard(registry.connection(profile.id), registry);
     await vscode.commands.executeCommand(reloadCommand);
     if (redial) await this.test(profile);
   }
 
   private async test(profile: ConnectionProfile, quiet = false): Promise<Checkup> {
-    if (quiet) return this.connections.test(profile, { signal: new AbortController().signal, interactive: false });
-    const tested = this.connections.registry.connection(profile.id);
+    if (quiet)
+      return this.engine.connections.test(profile, { signal: new AbortController().signal, interactive: false });
+    const tested = this.engine.registry.connection(profile.id);
     const checkup = await withCancellableProgress(`Connecting to "${profile.name}"`, (signal) =>
-      this.connections.test(profile, { signal, interactive: true }),
+      this.engine.connections.test(profile, { signal, interactive: true }),
     );
     this.report(tested, checkup).catch(showError);
     return checkup;
   }
 
   private async report(tested: Connection, checkup: Checkup): Promise<void> {
-    const offer = brokerUrlOffer(this.connections, tested, checkup);
+    const offer = brokerUrlOffer(this.engine, tested, checkup);
     const { profile } = tested;
     const login = checkup.nodes.some(({ management, messaging }) =>
       [management.kind, messaging.kind].includes('login'),
@@ -104,22 +105,22 @@ export class ConnectionCommands {
 
   private async signIn(profile: ConnectionProfile, call: Invocation): Promise<Checkup> {
     refuseQuiet(call);
-    await this.connections.sessions.signIn(profile);
+    await this.engine.connections.signIn(profile);
     return this.test(profile);
   }
 
   private async forget(profile: ConnectionProfile, quiet = false): Promise<void> {
-    await this.connections.sessions.forgetPassword(profile);
+    await this.engine.connections.forgetPassword(profile);
     if (!quiet) void inform(`No password is saved for "${profile.name}" any more.`);
   }
 
   private async remove(profile: ConnectionProfile): Promise<void> {
-    const { registry, sessions } = this.connections;
+    const { registry, connections } = this.engine;
     const { store, place } = await homeOf(registry.connection(profile.id), `Remove ${profile.name}`);
     const detail = `It is taken out of ${store.label}, and its saved password is forgotten. Nothing changes on the broker.`;
     if (!(await confirm(`Remove the connection "${profile.name}"?`, detail, 'Remove'))) return;
     // An entry whose variables are not set cannot name its secret, and must still be removable.
-    await sessions.forgetPassword(profile).catch((error: unknown) => {
+    await connections.forgetPassword(profile).catch((error: unknown) => {
       if (!isKind(error, 'invalid-input')) throw error;
     });
     await store.remove(place);

@@ -3,6 +3,7 @@ import { listOf } from '../../../base/text';
 import type { Block, ListItem } from '../../../model/panel/view';
 import type { Drawing, Page } from '../../../workbench/panels/page';
 import { destinationOf } from '../../../workbench/panels/links';
+import { diagnosisService } from '../diagnosis';
 
 async function itemOf(page: Drawing, { code, severity, message, link, remedy, node }: Finding): Promise<ListItem> {
   const { route, name } = destinationOf(link);
@@ -43,7 +44,7 @@ export const diagnosisPage: Page<DiagnosisState> = {
     const report = await page.keep(
       'report',
       [target, state.revision],
-      async () => fresh ?? page.services.diagnosis.diagnose(page.scope, target, page.caller),
+      async () => fresh ?? page.engine.get(diagnosisService).diagnose(page.scope, target, page.caller),
     );
     const problems = report.findings.some(({ severity }) => severity === 'problem');
     const blocks: Block[] = [

@@ -3,13 +3,14 @@ import type { Drawing } from '../../../workbench/panels/page';
 import type { ActionProvider, Offered } from '../../../workbench/panels/slots';
 import { listsOf, outlookFor } from './treeMarks';
 import { ruleText, windowSentence } from './words';
+import { forecastService } from '../service';
 
 /** What was not at risk is looked at again this often, since a forecast covers the whole broker. */
 const keptForMs = 15_000;
 
 async function riskBanner(page: Drawing, subject: Parameters<typeof outlookFor>[1]): Promise<Offered['banners']> {
   const { scope, caller } = page;
-  const { forecasts } = page.services.forecast;
+  const { forecasts } = page.engine.get(forecastService);
   let forecast = forecasts.peek(scope);
   const last = outlookFor(forecast, subject);
   const goodForMs = last && last.verdict !== 'at-risk' && page.cause !== 'refresh' ? keptForMs : page.maxAgeMs;
@@ -31,7 +32,7 @@ async function riskBanner(page: Drawing, subject: Parameters<typeof outlookFor>[
 export const offerForecast: ActionProvider = async (slot, page) => {
   if (slot.at !== 'broker' && slot.at !== 'queue' && slot.at !== 'address') return { actions: [] };
   try {
-    if (!(await page.services.forecast.forecasts.isOffered(page.scope, page.caller))) return { actions: [] };
+    if (!(await page.engine.get(forecastService).forecasts.isOffered(page.scope, page.caller))) return { actions: [] };
     if (slot.at === 'broker') {
       return {
         actions: [

@@ -8,6 +8,7 @@ import type { Departure, Forecast } from '../forecasts';
 import { type Page, type PageContext, textOf } from '../../../workbench/panels/page';
 import { tabbed } from '../../../workbench/panels/parts';
 import { ruleText, windowText } from './words';
+import { forecastService } from '../service';
 
 interface InactiveState {
   idleSeconds: number;
@@ -114,7 +115,7 @@ async function cleanUpTab(page: PageContext<InactiveState>, { outlooks, byKey, r
     .filter((each) => seenMs(each) >= idleSeconds * 1000)
     .sort((a, b) => seenMs(b) - seenMs(a) || a.name.localeCompare(b.name));
   const younger = outlooks.filter((each) => each.idleSince !== null).length - idle.length;
-  const availability = await page.services.writes.operations.availability('cleanUpInactive', scope, undefined);
+  const availability = await page.engine.writes.pipeline.availability('cleanUpInactive', scope, undefined);
   const refusal = availability.state === 'refused' ? availability.reason : undefined;
   const remove = page.command(
     { label: 'Delete…', icon: 'trash', destructive: true, disabled: refusal },
@@ -173,7 +174,7 @@ export const inactivePage: Page<InactiveState> = {
   initialState: () => ({ idleSeconds: 600 }),
 
   async render(page) {
-    const forecast = await page.services.forecast.forecasts.read(page.scope, page.caller);
+    const forecast = await page.engine.get(forecastService).forecasts.read(page.scope, page.caller);
     const atRisk = forecast.outlooks.filter((each) => each.verdict === 'at-risk').length;
     const content = await tabbed(page, [
       {

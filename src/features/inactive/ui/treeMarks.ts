@@ -8,6 +8,7 @@ import { type Scope, scopeKey } from '../../../engine/reads/scope';
 import type { Snapshot } from '../../../engine/reads/snapshots';
 import type { Ui } from '../../../workbench/feature';
 import { windowSentence } from './words';
+import { forecastService } from '../service';
 
 /** A subscription that is named within a scope is no destination, whatever queue shares its name. */
 export function outlookFor(
@@ -27,8 +28,8 @@ export function listsOf({ queues, addresses, diverts, readAt }: Snapshot) {
 }
 
 /** A forecast follows each snapshot that the tree draws, so none is made while the tree is hidden. */
-export function markTree({ services, tree, log }: Ui): vscode.Disposable {
-  const { forecasts } = services.forecast;
+export function markTree({ engine, tree, log }: Ui): vscode.Disposable {
+  const { forecasts } = engine.get(forecastService);
   const lifetime = new AbortController();
   const followed = new Map<string, { readAt: number; busy: boolean; marked?: string; failure?: string }>();
 
@@ -70,7 +71,7 @@ export function markTree({ services, tree, log }: Ui): vscode.Disposable {
   });
   return vscode.Disposable.from(
     subscription,
-    services.registry.onDidChange(() => followed.clear()),
+    engine.registry.onDidChange(() => followed.clear()),
     { dispose: () => lifetime.abort() },
   );
 }

@@ -38,7 +38,7 @@ export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
     follow: (_, redraw) => watch.follow(undefined, redraw),
     async render(page) {
       if (page.cause !== 'change') await watch.readAll();
-      const { copies } = page.services.writes;
+      const { copies } = page.engine.writes;
       const known = await offers.of(
         watch.jobs.filter(({ safetyCopy }) => safetyCopy),
         watch.jobs,

@@ -12,8 +12,8 @@ import type { JobOffer, JobOffers } from './jobOffers';
 import { askConnection, askJob } from './jobQuestions';
 
 /** Restore, Restore To, Export and Discard, on a job's safety copy. */
-export function addCopyCommands({ commands, services }: Ui, writing: Writing, offers: JobOffers): void {
-  const { writes, registry, reads } = services;
+export function addCopyCommands({ commands, engine }: Ui, writing: Writing, offers: JobOffers): void {
+  const { writes, registry, reads } = engine;
 
   const askAmong = (call: Invocation, placeholder: string, none: string, fits: (offer: JobOffer) => unknown) =>
     askJob(call, placeholder, none, async () =>

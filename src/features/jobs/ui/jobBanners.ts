@@ -90,7 +90,7 @@ function unfinishedBanners(page: Drawing, { job, resumable }: JobOffer): Block[]
 function waitingBanners(page: Drawing, job: Job): Block[] {
   if (job.dryRun) {
     const real =
-      page.services.writes.jobs.canRunForReal(job.id) &&
+      page.engine.writes.jobs.canRunForReal(job.id) &&
       job.done > 0 &&
       onJob(page, job, { label: 'Run for Real…', look: 'primary' }, 'runForReal');
     return [banner('info', 'This was a dry run: nothing was changed.', real)];

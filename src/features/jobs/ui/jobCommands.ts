@@ -14,12 +14,12 @@ import type { JobWatch } from '../../../workbench/writes/jobWatch';
 const titleOn = (job: Job) => `${job.title} on ${placeOf({ name: job.connection, environment: job.environment })}`;
 
 export function addJobCommands(
-  { commands, panels, services }: Ui,
+  { commands, panels, engine }: Ui,
   writing: Writing,
   watch: JobWatch,
   offers: JobOffers,
 ): vscode.Disposable {
-  const { writes } = services;
+  const { writes } = engine;
   const { jobs } = writes;
 
   const askAmong = (call: Invocation, placeholder: string, none: string, fits: (job: Job) => boolean = () => true) =>
@@ -108,7 +108,7 @@ export function addJobCommands(
   const onMissed = (job: Job) => void askAboutMissed(job).catch(showError);
   // The schedule may have found some before these screens were there to hear of it.
   jobs.missed().then(
-    (missed) => missed.filter((job) => !hasEnded(job) && services.registry.find(job.connectionId)).forEach(onMissed),
+    (missed) => missed.filter((job) => !hasEnded(job) && engine.registry.find(job.connectionId)).forEach(onMissed),
     () => undefined,
   );
   return jobs.onDidMiss(onMissed);

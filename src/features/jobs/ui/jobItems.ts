@@ -54,11 +54,11 @@ function filterForm(page: PageContext<ItemsState>, job: Job): Block {
 
 /** One page of a job's items, problems first. The filter covers all of them, however many there are. */
 export async function itemBlocks(page: PageContext<ItemsState>, job: Job): Promise<Block[]> {
-  const { state, services } = page;
+  const { state, engine } = page;
   if (!job.planned) return [];
-  const limit = services.preferences.pageSize;
+  const limit = engine.preferences.pageSize;
   const query = { limit, text: state.text || undefined, outcomes: state.outcome && [state.outcome] };
-  const find = () => services.writes.jobs.items(job.id, { ...query, offset: state.offset });
+  const find = () => engine.writes.jobs.items(job.id, { ...query, offset: state.offset });
   let { items, total } = await find();
   if (items.length === 0 && state.offset > 0) {
     state.offset = lastOffset(total, limit);

@@ -74,7 +74,7 @@ function details(job: Job): Block {
 export function jobPage(writing: Writing, watch: JobWatch, offers: JobOffers): Page<ItemsState> {
   const runAgain = (page: Context, job: Job): Button[] => {
     const request = writing.requestOf(job.id);
-    const action = page.services.writes.operations.actions.find(({ name }) => name === job.action);
+    const action = page.engine.writes.pipeline.actions.find(({ name }) => name === job.action);
     if (!request?.queue || !action || !takesSelection(action) || !hasEnded(job) || job.unknown > 0) return [];
     if (request.refs !== undefined && !job.dryRun) return [];
     const look = { label: 'Run Again…', icon: 'redo', hint: 'The same selection, with another count, rate or time' };
@@ -91,7 +91,7 @@ export function jobPage(writing: Writing, watch: JobWatch, offers: JobOffers): P
     follow: ({ route }, redraw) => watch.follow(route.job ?? '', redraw),
 
     async render(page) {
-      const job = await page.services.writes.jobs.get(page.route.job ?? '');
+      const job = await page.engine.writes.jobs.get(page.route.job ?? '');
       const now = Date.now();
       // A restore of this job is another job, and may be from any window.
       if (job.safetyCopy && page.cause !== 'change') await watch.readAll();

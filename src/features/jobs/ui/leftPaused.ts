@@ -13,8 +13,8 @@ import { leftPaused, pausedSentence } from '../../../workbench/writes/jobWords';
 const lookAgainMs = 5000;
 
 /** Tells of each queue that a job has left paused, at start-up and when the job ends, and resumes it on request. */
-export function watchPauses({ commands, services, log }: Ui, writing: Writing, watch: JobWatch): vscode.Disposable {
-  const { jobs, connections } = services.writes;
+export function watchPauses({ commands, engine, log }: Ui, writing: Writing, watch: JobWatch): vscode.Disposable {
+  const { jobs, connections } = engine.writes;
   const told = new Set<string>();
   const failed = (error: unknown) => log.warn(`Looking for paused queues: ${toQueuescopeError(error).message}`);
   const pausing = async () => (await jobs.list()).filter((job) => leftPaused(job).length > 0);
@@ -40,7 +40,7 @@ export function watchPauses({ commands, services, log }: Ui, writing: Writing, w
 
   commands.add('resumeJobQueues', async (call) => {
     const id = await askJob(call, 'Resume the queues of which job?', 'No job has left a queue paused.', pausing);
-    await askConnection(call, services.writes, id);
+    await askConnection(call, engine.writes, id);
     const given = (call.args.connection ?? call.args.connectionId) ? (await call.scope()).connection : undefined;
     // Once consumers are back, nothing shows any more which messages of the job's last step arrived.
     const report = await withCancellableProgress('Asking the broker', (signal) =>

@@ -23,14 +23,14 @@ import { Writing } from '../../../workbench/writes/writing';
 /** The screens for changing a broker: menus and buttons, forms, jobs, safety copies and the audit trail. */
 export function registerWrites(ui: Ui): vscode.Disposable {
   const { panels, log } = ui;
-  const { writes } = ui.services;
+  const { writes } = ui.engine;
   const watch = new JobWatch(writes, (error) => log.warn(`Listing the jobs: ${toQueuescopeError(error).message}`));
   const writing = new Writing(ui, watch);
   const offers = new JobOffers(writes);
 
   panels.addActions(offerWrites(writing));
   panels.addPages(
-    formPage(writing, (name) => writes.operations.action(name)),
+    formPage(writing, (name) => writes.pipeline.action(name)),
     sendPage(writing),
     jobPage(writing, watch, offers),
     jobsPage(watch),

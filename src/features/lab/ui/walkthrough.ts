@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Ui } from '../../../workbench/feature';
 
 /** Get Started, and the buttons of its steps. */
-export function addWalkthrough({ commands, context, panels, services }: Ui): void {
+export function addWalkthrough({ commands, context, panels, engine }: Ui): void {
   commands.add('getStarted', async () => {
     const open = () =>
       vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
@@ -13,7 +13,7 @@ export function addWalkthrough({ commands, context, panels, services }: Ui): voi
 
   // The steps invite a retry, so they must never land on one of the user's own brokers.
   commands.add('showInLab', async (call) => {
-    const lab = () => services.registry.list().find(({ source }) => source === 'lab');
+    const lab = () => engine.registry.list().find(({ source }) => source === 'lab');
     if (!lab()) await vscode.commands.executeCommand('queuescope.startLab');
     const connection = lab()?.id;
     if (connection) panels.open({ page: call.text('page') ?? 'queue', connection, queue: call.text('queue') });

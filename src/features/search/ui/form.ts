@@ -8,6 +8,7 @@ import type { Drawing } from '../../../workbench/panels/page';
 import { setting } from '../../../workbench/settings';
 import { criteriaOf, type SearchDraft, queuesOf, readDraft } from './draft';
 import type { SearchSession } from './session';
+import { searchService } from '../service';
 
 const folded = 'Advanced filters';
 
@@ -22,7 +23,7 @@ export function startSearch(page: Drawing, session: SearchSession, { allHeld = f
   const { draft } = session;
   try {
     const order = { scope: page.scope, queues: queuesOf(draft), criteria: criteriaOf(draft, setting('timeZone')) };
-    session.show(page.services.search.searches.start({ ...order, allHeld, rests: true, interactive: true }));
+    session.show(page.engine.get(searchService).searches.start({ ...order, allHeld, rests: true, interactive: true }));
   } catch (error) {
     session.mistake = toQueuescopeError(error).message;
   }

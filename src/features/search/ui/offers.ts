@@ -46,6 +46,6 @@ function actionsAt(slot: Slot, page: Drawing, exports: boolean): Button[] {
 /** Search and Export on other pages, where the broker has the messages for them. */
 export const offerSearch: ActionProvider = async (slot, page) => {
   if (!places.includes(slot.at)) return { actions: [] };
-  const offer = await page.services.reads.stats.offer(page.scope, page.caller).catch(() => undefined);
+  const offer = await page.engine.reads.stats.offer(page.scope, page.caller).catch(() => undefined);
   return { actions: offer?.has.browsing ? actionsAt(slot, page, offer.metadataOnly === undefined) : [] };
 };

@@ -14,6 +14,7 @@ import { hitTables } from './hitTables';
 import { queueTable } from './queueTable';
 import { type SearchSeed, SearchSession } from './session';
 import { criteriaLine, progressLine } from './summary';
+import { searchService } from '../service';
 
 interface SearchState {
   session: SearchSession;
@@ -116,21 +117,21 @@ export const searchPage: Page<SearchState> = {
   polls: () => false,
   initialState: () => ({ session: new SearchSession() }),
 
-  follow({ state: { session }, services }, redraw) {
-    services.search.searches.warm();
+  follow({ state: { session }, engine }, redraw) {
+    engine.get(searchService).searches.warm();
     const watch = session.onDidChange(redraw);
     return { dispose: () => [watch, session].forEach((each) => each.dispose()) };
   },
 
   async render(page) {
-    const { state, services } = page;
+    const { state, engine } = page;
     const { session, arrival } = state;
     state.arrival = undefined;
     if (arrival) session.receive(arrival);
     else if (page.cause === 'refresh' && session.search) startSearch(page, session);
-    if (session.search && !services.search.searches.isCurrent(session.search)) session.show(undefined);
+    if (session.search && !engine.get(searchService).searches.isCurrent(session.search)) session.show(undefined);
 
-    const offer = await page.keep('offer', null, () => services.reads.stats.offer(page.scope, page.caller));
+    const offer = await page.keep('offer', null, () => engine.reads.stats.offer(page.scope, page.caller));
     if (!offer.has.browsing) {
       throw new QueuescopeError(
         'unsupported',

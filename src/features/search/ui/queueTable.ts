@@ -14,7 +14,7 @@ const mostSized = 200;
 
 async function sizesOf(page: Drawing, queues: readonly Queue[]): Promise<Map<string, number | null>> {
   const deepest = queues.filter(({ messageCount }) => messageCount !== 0).slice(0, mostSized);
-  const details = await page.services.reads.stats.queueDetails(page.scope, deepest, page.caller).catch(() => []);
+  const details = await page.engine.reads.stats.queueDetails(page.scope, deepest, page.caller).catch(() => []);
   return new Map(deepest.map((queue, at) => [queueId(queue), details[at]?.size ?? null]));
 }
 

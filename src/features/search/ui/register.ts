@@ -22,7 +22,7 @@ const criteriaKeys = [
   'to',
 ];
 
-export function registerSearch({ commands, panels, tree, services }: Ui): vscode.Disposable {
+export function registerSearch({ commands, panels, tree, engine }: Ui): vscode.Disposable {
   panels.addPages(searchPage);
   panels.addActions(offerSearch);
   commands.present('export', exportPresentation());
@@ -54,7 +54,7 @@ export function registerSearch({ commands, panels, tree, services }: Ui): vscode
   });
 
   tree.addContext(({ snapshot, queue, scope }) => {
-    const profile = services.registry.find(scope.connection)?.profile;
+    const profile = engine.registry.find(scope.connection)?.profile;
     if (!profile || snapshot?.has.browsing === false) return [];
     if (!queue) return ['searchable'];
     const exportable = snapshot?.metadataOnly === undefined && allows(profile, queue.name, 'payload');

@@ -19,7 +19,7 @@ import { askDestination, askOnce, destinationIn } from './sendDestination';
 
 /** Send, Send N Times and Preview Route, for the file in the editor. */
 export function addSendCommands(ui: Ui, connection: LensConnection): void {
-  const { commands, services, panels } = ui;
+  const { commands, engine, panels } = ui;
   let lastRepeat = '10';
 
   const scopeOf = (call: Invocation) => {
@@ -37,17 +37,16 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
       const shown = document.isDirty || outlineFor(document).whole ? document.getText() : undefined;
       const picked = vscode.window.visibleTextEditors.some((editor) => editor.document === document);
       const input = { file: document.uri.fsPath, picked, shown };
-      if (!call.quiet) await askDestination(call, services, input, repeat);
+      if (!call.quiet) await askDestination(call, engine, input, repeat);
       return { ...input, repeat, ...destinationIn(call) };
     };
     const prepared = await (call.quiet ? prepare() : askOnce(prepare));
     const scope = await call.scope();
-    const { policy, requireChangeReference } = services.registry.byId(scope.connection);
+    const { policy, requireChangeReference } = engine.registry.byId(scope.connection);
     // With nothing more to ask, a notification tells the outcome and no panel takes the place of the file.
     const quiet = call.quiet || (policy === 'open' && !requireChangeReference);
     const args = { ...prepared, quiet };
-    const run = (signal: AbortSignal) =>
-      services.writes.operations.run('send', scope, args, { ...call.caller, signal });
+    const run = (signal: AbortSignal) => engine.writes.pipeline.run('send', scope, args, { ...call.caller, signal });
     const report = await (quiet ? withCancellableProgress('Sending', run) : run(call.caller.signal));
     if (report && quiet && !call.quiet) void tell(ui, report);
     return report;
@@ -60,7 +59,7 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
   async function askTimes(call: Invocation): Promise<number> {
     const times = (text: string) => (/^\d[\d,_ ]*$/.test(text.trim()) ? Number(text.replace(/\D/g, '')) : 0);
     lastRepeat = await askText({
-      title: `Send to ${services.registry.byId((await scopeOf(call)).connection).name}`,
+      title: `Send to ${engine.registry.byId((await scopeOf(call)).connection).name}`,
       prompt: 'How many times? With "template": true, ${index}, ${uuid} and ${now} differ in each message.',
       value: lastRepeat,
       validate: (text) =>

@@ -24,10 +24,10 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private readonly reads: Reads;
 
-  constructor({ commands, panels, services }: Ui) {
-    this.reads = services.reads;
+  constructor({ commands, panels, engine }: Ui) {
+    this.reads = engine.reads;
     commands.add('saveAsFixture', async (call) => {
-      const shown = await readWhole(call, services, await askRef(call, services));
+      const shown = await readWhole(call, engine, await askRef(call, engine));
       await this.open(shown, await call.scope());
     });
     commands.add('unmaskFixture', () => this.unmask());

@@ -11,7 +11,7 @@ export function registerMessageFiles(ui: Ui): vscode.Disposable {
   const connection = lensConnectionOf(ui);
   addSendCommands(ui, connection);
   return vscode.Disposable.from(
-    registerSendLenses(ui.services, connection),
+    registerSendLenses(ui.engine, connection),
     registerCompletions(connection),
     new MessageProblems(connection),
     new Fixtures(ui),

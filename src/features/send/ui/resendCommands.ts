@@ -26,17 +26,17 @@ function takeOneRef({ args }: Invocation): void {
   args.ref = refs[0];
 }
 
-async function edit({ services }: Ui, drafts: Drafts, call: Invocation): Promise<JobReport | undefined> {
-  const [scope, queue, ref] = [await call.scope(), await call.queue(), await askRef(call, services)];
-  const { message, row, join } = await readWhole(call, services, ref);
+async function edit({ engine }: Ui, drafts: Drafts, call: Invocation): Promise<JobReport | undefined> {
+  const [scope, queue, ref] = [await call.scope(), await call.queue(), await askRef(call, engine)];
+  const { message, row, join } = await readWhole(call, engine, ref);
   requireWhole(message);
   const originWithin = async (maxAgeMs: number) => {
-    const { queues } = await services.reads.snapshots.read(scope, call.caller, maxAgeMs);
+    const { queues } = await engine.reads.snapshots.read(scope, call.caller, maxAgeMs);
     return queues.find(({ name }) => name === row.origin?.queue)?.name;
   };
   // Only a fresh reading can say that a queue is gone.
   const failedIn = row.origin ? ((await originWithin(5000)) ?? (await originWithin(0))) : undefined;
-  const profile = services.registry.byId(scope.connection);
+  const profile = engine.registry.byId(scope.connection);
   const removable = join !== 'position' && allows(profile, queue, 'delete');
   // Where the queue that it failed in is gone, it goes to the address that it first had, which the file names.
   const args = { target: failedIn ?? (row.origin ? undefined : queue), removeOriginal: removable, ...call.args };
@@ -49,7 +49,7 @@ async function edit({ services }: Ui, drafts: Drafts, call: Invocation): Promise
 
 /** Edit and resend: the message opens as a message file, and its lenses send it. */
 export function presentResend(ui: Ui, writing: Writing): vscode.Disposable {
-  const { commands, services } = ui;
+  const { commands, engine } = ui;
   const drafts = new Drafts();
 
   commands.present('editAndResend', {
@@ -57,7 +57,7 @@ export function presentResend(ui: Ui, writing: Writing): vscode.Disposable {
       const near = ui.panels.activeRoute;
       takeOneRef(call);
       call.args.ref ??= await messageOf(near, call);
-      await askRef(call, services);
+      await askRef(call, engine);
     },
     async around(call, run) {
       if (call.args.message !== undefined || call.args.file !== undefined) return writing.follow(call.args, run);
@@ -92,7 +92,7 @@ export function presentResend(ui: Ui, writing: Writing): vscode.Disposable {
   });
 
   onDraft('changeDraftTarget', async (draft, call) => {
-    const snapshot = services.reads.snapshots.read(scopeOf(draft.args, services.registry), call.caller, 5000);
+    const snapshot = engine.reads.snapshots.read(scopeOf(draft.args, engine.registry), call.caller, 5000);
     const choices = snapshot.then(({ queues }): Choice<string | undefined>[] => [
       {
         label: 'Its address',

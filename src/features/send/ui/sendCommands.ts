@@ -43,10 +43,10 @@ export function presentSend(ui: Ui, writing: Writing): void {
         file !== undefined &&
         [call.args.queue, call.args.address, call.args.toOrigin, call.args.dryRun].every((each) => !each)
       ) {
-        await askOnce(() => askDestination(call, ui.services, { file }));
+        await askOnce(() => askDestination(call, ui.engine, { file }));
       }
       if (call.args.message !== undefined || file !== undefined) return writing.follow(call.args, run);
-      await askQueueOrAddress(call, ui.services, 'Send to which queue or address?');
+      await askQueueOrAddress(call, ui.engine, 'Send to which queue or address?');
       await requireAvailable(ui, 'send', call);
       return openForm(ui.panels, 'send', { name: 'send' }, call);
     },
@@ -56,12 +56,12 @@ export function presentSend(ui: Ui, writing: Writing): void {
     const file = await askOnce(async () => {
       await requireAvailable(ui, 'send', call);
       const { fsPath } = await pickMessageFile();
-      await askDestination(call, ui.services, { file: fsPath, picked: true });
+      await askDestination(call, ui.engine, { file: fsPath, picked: true });
       return fsPath;
     });
     const scope = await call.scope();
     // The user chose it, so it may lie outside the workspace, which no argument of a command can claim.
     const args: Arguments = { ...destinationIn(call), file, picked: true };
-    return writing.follow(args, (caller) => ui.services.writes.operations.run('send', scope, args, caller));
+    return writing.follow(args, (caller) => ui.engine.writes.pipeline.run('send', scope, args, caller));
   });
 }

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { cancelled } from '../../../base/errors';
 import type { OutgoingMessage } from '../../../model/message/message';
 import { listOf, plural } from '../../../base/text';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import { checkMessages, type MessageInput } from '../files/messageInput';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { targetChoices, type QueueOrAddress } from '../../browse/ui/readPresentations';
@@ -33,7 +33,7 @@ export async function askOnce<T>(questions: () => Promise<T>): Promise<T> {
 /** Shows where a file would go, above all else that it could go to, and puts the answer into the arguments. */
 export async function askDestination(
   call: Invocation,
-  services: Services,
+  engine: Engine,
   input: Extract<MessageInput, { file: string }>,
   repeat = 1,
 ): Promise<void> {
@@ -44,7 +44,7 @@ export async function askDestination(
   const inspect = ({ origin }: OutgoingMessage) => void origins.add(origin?.queue ?? null);
   const choices = Promise.all([
     checkMessages(input, { folders, inspect }, closed.signal),
-    services.reads.snapshots.read(scope, call.caller, 5000),
+    engine.reads.snapshots.read(scope, call.caller, 5000),
     sleep(doubleClickMs),
   ]).then(([{ addresses, count }, snapshot]) => [
     ...givenChoice(call),
@@ -53,7 +53,7 @@ export async function askDestination(
     ...targetChoices(snapshot),
   ]);
   const target = await pick<QueueOrAddress | ToOrigin | null>(choices, {
-    title: `Send ${path.basename(input.file)} to ${services.registry.byId(scope.connection).name}`,
+    title: `Send ${path.basename(input.file)} to ${engine.registry.byId(scope.connection).name}`,
     placeholder: 'Where to? Enter sends it to the highlighted one.',
   }).finally(() => closed.abort());
   Object.assign(call.args, { queue: undefined, address: undefined, toOrigin: undefined }, target);

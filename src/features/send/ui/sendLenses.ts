@@ -3,13 +3,13 @@ import type { ConnectionProfile } from '../../../model/connection/profile';
 import { policyRefusal } from '../../../model/connection/writePolicy';
 import type { Outline } from '../files/outline';
 import { formatCount } from '../../../base/text';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { onDisk, outlineFor } from './documents';
 
 /** Each lens carries the connection that it names, so a click cannot go to one that was chosen since. */
-export function registerSendLenses({ registry }: Services, connection: LensConnection): vscode.Disposable {
+export function registerSendLenses({ registry }: Engine, connection: LensConnection): vscode.Disposable {
   const provideCodeLenses = (document: vscode.TextDocument) => {
     connection.showsIn(document, 'messageFiles');
     const outline = outlineFor(document);

@@ -9,6 +9,7 @@ import type { Writing } from '../../../workbench/writes/writing';
 import { submit } from '../../../workbench/writes/formPage';
 import { argumentsIn, formBasics, settleForm, welcomeOpener, type FormState } from '../../../workbench/writes/openForm';
 import { messageTextOf } from './sendText';
+import { diagnosisService } from '../../diagnosis/diagnosis';
 
 const folded = 'Headers and repeats';
 const header = (id: string, label: string, placeholder?: string): PanelField => ({
@@ -62,10 +63,10 @@ export function sendPage(writing: Writing): Page<FormState> {
     heading,
 
     async render(page) {
-      const { state, route, scope, services } = page;
+      const { state, route, scope, engine } = page;
       const { queue, address } = route;
       welcomeOpener(state);
-      const found = await services.writes.operations.availability('send', scope, queue ?? address);
+      const found = await engine.writes.pipeline.availability('send', scope, queue ?? address);
       const disabled = found.state === 'refused' ? found.reason : undefined;
 
       const send = ({ values }: ActionInput) =>
@@ -80,12 +81,14 @@ export function sendPage(writing: Writing): Page<FormState> {
       const preview = (to: string) => (input: ActionInput) =>
         submit(state, async (): Promise<Block> => {
           const message = toRoutedMessage(parseMessageText(messageTextOf(input.values)), to);
-          const { queues, complete, summary } = await services.diagnosis.previewRoute(scope, message, page.caller, 0);
+          const { queues, complete, summary } = await engine
+            .get(diagnosisService)
+            .previewRoute(scope, message, page.caller, 0);
           return { type: 'banner', tone: queues.length > 0 && complete ? 'info' : 'warning', text: summary };
         });
       const save = ({ values }: ActionInput) =>
         submit(state, async () => {
-          const home = address ?? (await services.reads.stats.queue(scope, queue ?? '', page.caller)).address;
+          const home = address ?? (await engine.reads.stats.queue(scope, queue ?? '', page.caller)).address;
           await saveAsFile(messageTextOf({ ...values, address: home ?? queue }), queue ?? address ?? 'new');
           return undefined;
         });

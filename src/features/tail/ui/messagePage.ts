@@ -6,6 +6,7 @@ import type { BodyTabs } from '../../bodies/ui/bodyTabs';
 import type { Page } from '../../../workbench/panels/page';
 import { bodyBlock, fieldFacts, headerFacts } from '../../browse/ui/pages/message';
 import { producersFirst } from '../../browse/ui/pages/messageColumns';
+import { tailService } from '../tails';
 
 /** A tail's copy of a message. It is on no queue, so nothing can be done to it but look. */
 export function tailMessagePage(tabs: BodyTabs): Page {
@@ -19,7 +20,7 @@ export function tailMessagePage(tabs: BodyTabs): Page {
 
     async render(page) {
       const { address = '', ref = '' } = page.route;
-      const shown = await page.keep('message', null, () => page.services.tail.tails.open(page.scope, address, ref));
+      const shown = await page.keep('message', null, () => page.engine.get(tailService).open(page.scope, address, ref));
       const { message, row, notice, masked } = shown;
       // The row's id is its number in the tail, and the delivery count is that of our own copy.
       const groups = Object.entries(

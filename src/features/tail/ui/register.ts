@@ -4,13 +4,14 @@ import type { Ui } from '../../../workbench/feature';
 import type { ActionProvider } from '../../../workbench/panels/slots';
 import { tailMessagePage } from './messagePage';
 import { tailPage } from './tailPage';
+import { tailService } from '../tails';
 
 const startedSchema = z.object({ address: z.string(), routingType: z.string() });
 
 const offerTail: ActionProvider = async (slot, page) => {
   const address = slot.at === 'address' ? slot.address.name : slot.at === 'queue' ? slot.queue.address : null;
   if (address === null) return { actions: [] };
-  const availability = await page.services.tail.tails.availability(page.scope, address);
+  const availability = await page.engine.get(tailService).availability(page.scope, address);
   if (availability.state === 'absent') return { actions: [] };
   const disabled = availability.state === 'refused' ? availability.reason : undefined;
   const look = { label: 'Live Tail', icon: 'broadcast', hint: `Watch what is sent to ${address}.`, disabled };
@@ -19,11 +20,11 @@ const offerTail: ActionProvider = async (slot, page) => {
   return { actions: [page.command({ ...look, ...place }, 'startTail', { address, routingType })] };
 };
 
-export function registerTail({ services, panels, commands, tabs, tree }: Ui): vscode.Disposable {
+export function registerTail({ engine, panels, commands, tabs, tree }: Ui): vscode.Disposable {
   panels.addPages(tailPage(), tailMessagePage(tabs));
   panels.addActions(offerTail);
   tree.addContext(({ kind, scope }) =>
-    (kind === 'queue' || kind === 'address') && services.tail.tails.offeredOn(scope) ? ['tailable'] : [],
+    (kind === 'queue' || kind === 'address') && engine.get(tailService).offeredOn(scope) ? ['tailable'] : [],
   );
   commands.present('startTail', {
     ask: (call) => (call.args.queue === undefined ? call.address('address', 'Tail which address?') : call.scope()),

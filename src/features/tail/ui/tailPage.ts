@@ -7,6 +7,7 @@ import { tailKey } from '../tails';
 import type { TailRow } from '../view';
 import { textOf, type Page, type PageContext } from '../../../workbench/panels/page';
 import { messageColumns } from '../../browse/ui/pages/messageColumns';
+import { tailService } from '../tails';
 
 interface TailState {
   filter: string;
@@ -52,7 +53,7 @@ function controls(page: Context, tail: Tail): Button[] {
       );
   const stop = page.action(
     { label: 'Stop', icon: 'debug-stop', hint: 'Removes the tail from the broker, and keeps the list.' },
-    () => page.services.tail.tails.stop(page.scope, tail.plan.address),
+    () => page.engine.get(tailService).stop(page.scope, tail.plan.address),
   );
   return [pause, clear, stop];
 }
@@ -139,8 +140,8 @@ export function tailPage(): Page<TailState> {
     polls: () => true,
     initialState: () => ({ filter: '', revision: 0 }),
 
-    follow({ route: { connection = '', node, address = '' }, services }, redraw) {
-      const { tails } = services.tail;
+    follow({ route: { connection = '', node, address = '' }, engine }, redraw) {
+      const tails = engine.get(tailService);
       const key = tailKey({ connection, node }, address);
       viewers.set(key, (viewers.get(key) ?? 0) + 1);
       let timer: NodeJS.Timeout | undefined;
@@ -164,7 +165,7 @@ export function tailPage(): Page<TailState> {
 
     render(page) {
       const { address = '' } = page.route;
-      const tail = page.services.tail.tails.find(page.scope, address);
+      const tail = page.engine.get(tailService).find(page.scope, address);
       const frame = {
         kind: 'Live tail',
         title: address,

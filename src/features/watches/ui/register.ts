@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { QueuescopeError } from '../../../base/errors';
 import { clip, plural } from '../../../base/text';
 import { conditions, describeCondition, watchRules, type Watch } from '../watch';
-import type { Services } from '../../../product';
+import type { Engine } from '../../../engine/engine';
 import type { Alert } from '../watches';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { askQueueOrAddress } from '../../browse/ui/readPresentations';
@@ -10,12 +10,13 @@ import type { Ui } from '../../../workbench/feature';
 import { askText, pick } from '../../../workbench/prompts/ask';
 import { inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
+import { watchService } from '../watches';
 
-async function askWatch(call: Invocation, services: Services): Promise<void> {
-  await askQueueOrAddress(call, services, 'Watch which queue or address?');
+async function askWatch(call: Invocation, engine: Engine): Promise<void> {
+  await askQueueOrAddress(call, engine, 'Watch which queue or address?');
   if (call.args.condition !== undefined) return;
   const title = `Watch ${call.text('queue') ?? call.text('address')}`;
-  const { has } = await services.reads.stats.offer(await call.scope(), call.caller);
+  const { has } = await engine.reads.stats.offer(await call.scope(), call.caller);
   const choices = conditions
     .filter((condition) => (condition !== 'unrouted' || has.addresses) && (condition !== 'scheduled' || has.scheduled))
     .map((value) => ({ label: watchRules[value].label, value }));
@@ -28,7 +29,9 @@ async function askWatch(call: Invocation, services: Services): Promise<void> {
   );
 }
 
-function pickWatch({ watches, registry }: Services, placeholder: string): Promise<Watch> {
+function pickWatch(engine: Engine, placeholder: string): Promise<Watch> {
+  const { registry } = engine;
+  const watches = engine.get(watchService);
   const choices = watches.list().map((watch) => {
     const alert = watches
       .alerts()
@@ -48,8 +51,8 @@ function pickWatch({ watches, registry }: Services, placeholder: string): Promis
 }
 
 /** Notifications, the status bar item, and the commands that start and stop watches. */
-export function registerWatches({ services, commands, panels, tree }: Ui): vscode.Disposable {
-  const { watches } = services;
+export function registerWatches({ engine, commands, panels, tree }: Ui): vscode.Disposable {
+  const watches = engine.get(watchService);
   const look = async ({ connection, node, watch }: Omit<Alert, 'key' | 'text'>) => {
     panels.open(
       watch
@@ -60,19 +63,19 @@ export function registerWatches({ services, commands, panels, tree }: Ui): vscod
   };
 
   commands.present('watch', {
-    ask: (call) => askWatch(call, services),
+    ask: (call) => askWatch(call, engine),
     show: (call) => void inform(`Watching ${call.text('queue') ?? call.text('address')} while the editor is open.`),
   });
   commands.present('listWatches', {
     ask: () => Promise.resolve(),
     show: () => {
-      pickWatch(services, 'Choose a watch to diagnose')
+      pickWatch(engine, 'Choose a watch to diagnose')
         .then((watch) => look({ ...watch, watch }))
         .catch(showError);
     },
   });
   commands.present('unwatch', {
-    ask: (call) => call.ask('watch', async () => (await pickWatch(services, 'Stop which watch?')).id),
+    ask: (call) => call.ask('watch', async () => (await pickWatch(engine, 'Stop which watch?')).id),
   });
   commands.add('showAlerts', async () => {
     const [only, ...more] = watches.alerts();

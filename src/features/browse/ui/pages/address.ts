@@ -36,7 +36,7 @@ function producerState(address: Address, settings: AddressSettings | undefined, 
 }
 
 async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot): Promise<Block[]> {
-  const { stats } = page.services.reads;
+  const { stats } = page.engine.reads;
   const { scope, caller } = page;
   const [overview, [settings]] = await Promise.all([
     stats.overview(scope, caller),
@@ -95,7 +95,7 @@ async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot):
 }
 
 async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
-  const [own, defaults] = await page.services.reads.stats.settings(page.scope, [address, null], page.caller);
+  const [own, defaults] = await page.engine.reads.stats.settings(page.scope, [address, null], page.caller);
   if (!own || !defaults) return [];
   const shown = (value: SettingValue | undefined) =>
     value === undefined ? { value: null, hint: 'Nobody set it.' } : { value: String(value) };
@@ -132,12 +132,11 @@ async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
   ];
 }
 
-function absence({ services, scope }: Drawing, { gaps: [gap], layout }: Snapshot, name: string): QueuescopeError {
+function absence({ engine, scope }: Drawing, { gaps: [gap], layout }: Snapshot, name: string): QueuescopeError {
   if (gap) return new QueuescopeError('broker', gap.reason);
-  const { forecasts } = services.forecast;
   return (
-    forecasts.explain(scope, { kind: 'topic', name }) ??
-    forecasts.explain(scope, { kind: 'address', name }) ??
+    engine.readAccess.explainMissing(scope, { kind: 'topic', name }) ??
+    engine.readAccess.explainMissing(scope, { kind: 'address', name }) ??
     new QueuescopeError('not-found', `The ${layout ? 'topic' : 'address'} ${name} does not exist on this broker.`)
   );
 }

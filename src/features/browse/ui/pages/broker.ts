@@ -22,7 +22,7 @@ export const brokerPage: Page = {
   initialState: () => ({}),
 
   async render(page) {
-    const { stats } = page.services.reads;
+    const { stats } = page.engine.reads;
     const { scope, caller } = page;
     const snapshot = await page.snapshot();
     const { has, rates, identity, layout } = snapshot;

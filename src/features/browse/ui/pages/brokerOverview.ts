@@ -50,7 +50,7 @@ export function failureFacts({ deadLetterAddress, expiryAddress, maxDeliveryAtte
 }
 
 export async function brokerOverview(page: Drawing, snapshot: Snapshot): Promise<Block[]> {
-  const { stats } = page.services.reads;
+  const { stats } = page.engine.reads;
   const { identity, queues, rates, has, layout } = snapshot;
   const [overview, defaults] = await Promise.all([
     stats.overview(page.scope, page.caller),

@@ -40,7 +40,7 @@ function role({ identity, error }: NodeState): Cell {
 }
 
 export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise<Block[]> {
-  const { stats } = page.services.reads;
+  const { stats } = page.engine.reads;
   const [cluster, nodes] = await Promise.all([
     stats.cluster(page.scope, page.caller),
     stats.nodes(page.scope, page.caller),

@@ -14,7 +14,7 @@ const columns: ColumnOf<Bar>[] = [
 ];
 
 export async function countersTab(page: Drawing, queue: Queue): Promise<Block[]> {
-  const history = await page.services.reads.stats.history(page.scope, queue, page.caller);
+  const history = await page.engine.reads.stats.history(page.scope, queue, page.caller);
   if (history === null) {
     const text =
       'The broker keeps no history, so there is nothing to chart. Switch on message counters in its configuration.';

@@ -52,7 +52,7 @@ function heldTable<T extends { row: ShownRow }>(
   all: readonly T[],
   first: ColumnOf<T>,
 ): Pick<TableBlock, 'type' | 'fixed' | 'columns' | 'rows' | 'pager'> {
-  const size = page.services.preferences.pageSize;
+  const size = page.engine.preferences.pageSize;
   const last = lastOffset(all.length, size);
   const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
   const items = all.slice(offset, offset + size);
@@ -80,7 +80,7 @@ function heldTable<T extends { row: ShownRow }>(
 
 /** Names a consumer by its client too, where the broker tells that. */
 async function consumerLinks(page: Context, queue: Queue): Promise<(id: string | null) => Cell> {
-  const consumers = known(await settle(page.services.reads.stats.consumers(page.scope, queue.name, page.caller)));
+  const consumers = known(await settle(page.engine.reads.stats.consumers(page.scope, queue.name, page.caller)));
   const clients = new Map(consumers.map(({ id, clientId, remoteAddress }) => [id, clientId ?? remoteAddress]));
   return (id) => {
     if (id === null) return null;
@@ -93,7 +93,7 @@ export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]
   const warning = warnIfHuge(page, 'scheduled messages', queue.scheduledCount);
   if (warning) return warning;
   const all = await page.keep('scheduled', null, () =>
-    page.services.reads.messages.scheduled(page.scope, queue.name, page.caller),
+    page.engine.reads.messages.scheduled(page.scope, queue.name, page.caller),
   );
   const rows = all.slice(0, 100).map(({ row }) => row);
   const [matching, picked] = await Promise.all([
@@ -143,7 +143,7 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
   const warning = warnIfHuge(page, 'messages in flight', queue.deliveringCount);
   if (warning) return warning;
   const all = await page.keep('in-flight', null, () =>
-    page.services.reads.messages.inFlight(page.scope, queue.name, page.caller),
+    page.engine.reads.messages.inFlight(page.scope, queue.name, page.caller),
   );
   const consumerLink = await consumerLinks(page, queue);
   const holder = ({ consumer, session }: (typeof all)[number]): Cell =>
@@ -166,7 +166,7 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
 }
 
 export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
-  const { stats, messages } = page.services.reads;
+  const { stats, messages } = page.engine.reads;
   const [detail] = await page.keep('group count', null, () => stats.queueDetails(page.scope, [queue], page.caller));
   const warning = warnIfHuge(page, 'message groups', detail?.groupCount ?? null);
   if (warning) return warning;

@@ -53,9 +53,7 @@ export function consumersTab(
   const draw = async (): Promise<Block[]> => {
     const all = has.consumerList
       ? unwrap(consumers)
-      : await page.keep('consumers', null, () =>
-          page.services.reads.stats.consumers(page.scope, undefined, page.caller),
-        );
+      : await page.keep('consumers', null, () => page.engine.reads.stats.consumers(page.scope, undefined, page.caller));
     const on: ColumnOf<Consumer> = {
       label: 'On',
       width: 20,

@@ -165,17 +165,15 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
 
     async render(page) {
       const { queue = '', ref = '' } = page.route;
-      const { scope, state, services } = page;
-      const { row: listed, place } = await services.reads.messages.row(scope, queue, ref);
+      const { scope, state, engine } = page;
+      const { row: listed, place } = await engine.reads.messages.row(scope, queue, ref);
       const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
       const heldBack = !hidden && !state.loadAnyway && sizeWarning(listed.size);
       const opened = hidden
         ? { ok: false as const, error: hidden }
         : heldBack
           ? { ok: true as const, value: undefined }
-          : await settle(
-              page.keep('message', null, () => services.reads.messages.open(scope, queue, ref, page.caller)),
-            );
+          : await settle(page.keep('message', null, () => engine.reads.messages.open(scope, queue, ref, page.caller)));
       if (!opened.ok && isKind(opened.error, 'cancelled')) throw opened.error;
       const whole = opened.ok ? opened.value : undefined;
       // A search hit has no broker id until it has been opened.
@@ -183,7 +181,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       const envelope: Envelope = whole?.message ?? row;
 
       const { metadataOnly } = await page
-        .keep('offer', null, () => services.reads.stats.offer(scope, page.caller))
+        .keep('offer', null, () => engine.reads.stats.offer(scope, page.caller))
         .catch(() => ({ metadataOnly: undefined }));
 
       const notices: Block[] = [];
@@ -206,11 +204,11 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
           text: whole.notice,
         });
 
-      const pinned = services.preferences.pinned(scope.connection, queue);
+      const pinned = engine.preferences.pinned(scope.connection, queue);
       const pin = page.action(
         { label: 'Pin or Unpin as a Column', icon: 'pin', look: 'icon' },
         ({ rows: [name = ''] }) =>
-          services.preferences.setPinned(
+          engine.preferences.setPinned(
             scope.connection,
             queue,
             pinned.includes(name) ? pinned.filter((other) => other !== name) : [...pinned, name],

@@ -28,7 +28,7 @@ const mostGroups = 1000;
 
 async function readPage(page: Context, queue: Queue, limit: number): Promise<ShownPage & { offset: number }> {
   const { state, scope, caller } = page;
-  const { messages } = page.services.reads;
+  const { messages } = page.engine.reads;
   const { selector } = state;
   const read = async (offset: number) => ({
     ...(await messages.browse(scope, queue.name, { selector, offset, limit }, caller)),
@@ -58,7 +58,7 @@ async function askProperty(names: readonly string[]): Promise<string> {
 }
 
 async function pinColumns(page: Context, queue: string, names: readonly string[]): Promise<void> {
-  const { preferences } = page.services;
+  const { preferences } = page.engine;
   const pinned = preferences.pinned(page.scope.connection, queue);
   const choices = [...new Set([...pinned, ...names])].map((name) => ({
     label: name,
@@ -79,7 +79,7 @@ function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly
   const countBy = (grouping: Grouping, typed: string) =>
     (apply(typed).counting = { grouping, selector: state.selector });
   const noContent = accessRefusal(page.profile, queue.name, 'content', 'Grouping by a property')?.problem;
-  const pinnable = names.length > 0 || page.services.preferences.pinned(page.scope.connection, queue.name).length > 0;
+  const pinnable = names.length > 0 || page.engine.preferences.pinned(page.scope.connection, queue.name).length > 0;
   const onContent = () => [
     page.action({ label: 'Count by Original Address', icon: 'type-hierarchy-super', look: 'icon' }, ({ values }) =>
       countBy({ by: 'origin' }, textOf(values, 'selector')),
@@ -131,7 +131,7 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
   if (!state.counting) return [];
   const { grouping, selector } = state.counting;
   const { count, groups, partial } = await page.keep('count', state.counting, () =>
-    page.services.reads.messages.count(page.scope, queue.name, { selector, grouping }, page.caller),
+    page.engine.reads.messages.count(page.scope, queue.name, { selector, grouping }, page.caller),
   );
   const by = grouping.by === 'origin' ? 'original address' : grouping.name;
   // With its value in the key, a picked row's mark does not pass to the group that takes its place.
@@ -186,7 +186,7 @@ function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]): Col
   if (visibilityOf(page.profile, queue.name) === 'ids') return [time, id, correlation, origin, size];
   const cause = rows.find(({ failureProperty }) => failureProperty)?.failureProperty;
   const failure = cause === undefined ? [] : [{ ...propertyColumn(cause, 'Failure'), width: 28 }];
-  const pinned = page.services.preferences
+  const pinned = page.engine.preferences
     .pinned(page.scope.connection, queue.name)
     .filter((name) => name !== cause)
     .map((name) => propertyColumn(name));
@@ -199,7 +199,7 @@ function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]): Col
 export async function messagesTab(page: Context, queue: Queue, selectable?: string[]): Promise<Block[]> {
   const { state } = page;
   const metadataOnly = selectable !== undefined;
-  const limit = page.services.preferences.pageSize;
+  const limit = page.engine.preferences.pageSize;
   const read = await settle(
     page.keep('page', [state.selector, state.offset, state.revision, limit], () => readPage(page, queue, limit)),
   );

@@ -55,7 +55,7 @@ export const queuePage: Page<QueuePageState> = {
 
   async render(page) {
     const { scope, caller } = page;
-    const { stats } = page.services.reads;
+    const { stats } = page.engine.reads;
     const queue = await stats.queue(scope, page.route.queue ?? '', caller);
     const { has, layout, queueListings, metadataOnly } = await stats.offer(scope, caller);
     const { name, address } = queue;

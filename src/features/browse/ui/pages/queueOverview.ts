@@ -27,7 +27,7 @@ function deadLetterAction(page: Drawing, queue: Queue, detail: QueueDetail, { qu
   if (!target) return [];
   const show = async () => {
     const caller = { signal: new AbortController().signal, interactive: true };
-    const selector = (await page.services.reads.messages.failedIn(page.scope, queue.name, caller)) ?? '';
+    const selector = (await page.engine.reads.messages.failedIn(page.scope, queue.name, caller)) ?? '';
     page.go({ page: 'queue', queue: target.name, tab: 'messages' }, { selector, offset: 0 });
   };
   return [page.action({ label: 'Show Its Dead Letters', hint: `In ${target.name}` }, show)];
@@ -36,7 +36,7 @@ function deadLetterAction(page: Drawing, queue: Queue, detail: QueueDetail, { qu
 export async function queueOverview(page: Drawing, queue: Queue): Promise<Block[]> {
   const [snapshot, [detail]] = await Promise.all([
     page.snapshot(),
-    page.services.reads.stats.queueDetails(page.scope, [queue], page.caller),
+    page.engine.reads.stats.queueDetails(page.scope, [queue], page.caller),
   ]);
   if (!detail) return [];
   const rates = snapshot.rates.get(queueId(queue));

@@ -9,6 +9,7 @@ import type { Block, Branch } from '../../../../model/panel/view';
 import { toRoutedMessage } from '../../../../model/routing/routedMessage';
 import { textOf, type PageContext } from '../../../../workbench/panels/page';
 import { destinationOf } from '../../../../workbench/panels/links';
+import { diagnosisService } from '../../../diagnosis/diagnosis';
 
 export interface RouteState {
   /** The text of the message file whose route is previewed. */
@@ -64,7 +65,7 @@ async function pickMessageFile(): Promise<string | undefined> {
 
 export async function routeTab(page: PageContext<RouteState>, address: string): Promise<Block[]> {
   const { state, scope, caller, maxAgeMs } = page;
-  const { diagnosis } = page.services;
+  const diagnosis = page.engine.get(diagnosisService);
   const map = async (): Promise<Block> => ({
     type: 'branches',
     root: branchOf(await diagnosis.routeMap(scope, address, caller, maxAgeMs)),

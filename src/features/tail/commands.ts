@@ -3,18 +3,14 @@ import { QueuescopeError } from '../../base/errors';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { isoTime } from '../../base/time';
-import { brokerCommand, nameArgument } from '../../engine/commands/command';
-import type { Feature, Foundation } from '../../engine/engine';
+import { brokerCommand, nameArgument, type ApiCommand } from '../../engine/commands/command';
+import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
 import type { Tail } from './tail';
-import { Tails } from './tails';
+import { tailService } from './tails';
 
-export interface LiveTail extends Feature {
-  tails: Tails;
-}
-
-export const composeTail: (foundation: Foundation, writes: Feature) => LiveTail = (foundation) => {
-  const tails = new Tails(foundation);
+export function tailCommands(engine: Engine): ApiCommand[] {
+  const tails = engine.get(tailService);
   const address = nameArgument;
 
   function tailOf(scope: Scope, name: string): Tail {
@@ -30,13 +26,12 @@ export const composeTail: (foundation: Foundation, writes: Feature) => LiveTail 
     queue: nameArgument.optional(),
     routingType: z.enum(['anycast', 'multicast']).optional(),
   };
-  const commands = [
+  return [
     brokerCommand('startTail', target, async (scope, args, caller) => {
       if ((args.address === undefined) === (args.queue === undefined)) {
         throw new QueuescopeError('invalid-input', 'startTail: Give either "address" or "queue".');
       }
-      const queue =
-        args.queue === undefined ? undefined : await foundation.reads.stats.queue(scope, args.queue, caller);
+      const queue = args.queue === undefined ? undefined : await engine.reads.stats.queue(scope, args.queue, caller);
       const name = args.address ?? queue?.address ?? args.queue ?? '';
       const { plan } = await tails.start(scope, name, args.routingType ?? queue?.routingType ?? undefined, caller);
       return { address: plan.address, routingType: plan.routingType, notes: [...plan.leftOut, ...plan.notes] };
@@ -66,5 +61,4 @@ export const composeTail: (foundation: Foundation, writes: Feature) => LiveTail 
       return { received: tail.total };
     }),
   ];
-  return { tails, commands, dispose: () => tails.dispose() };
-};
+}

@@ -2,10 +2,7 @@ import { hostname } from 'node:os';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { ProxySettings } from '../model/connection/endpoint';
-import type { ConnectionHost } from '../engine/connections/host';
-import type { Log } from '../engine/host';
-import { askText } from './prompts/ask';
-import { confirm } from './prompts/notify';
+import type { Host } from '../engine/host';
 
 const proxySchema = z.object({
   proxy: z.string().trim().catch(''),
@@ -34,18 +31,8 @@ function dialledFrom(): string | undefined {
   return `${place} ${hostname()}`;
 }
 
-export function connectionHost(context: vscode.ExtensionContext, log: Log): ConnectionHost {
-  const timeoutSeconds = () =>
-    z.number().min(1).max(3600).catch(20).parse(vscode.workspace.getConfiguration('queuescope').get('timeoutSeconds'));
-  return {
-    secrets: context.secrets,
-    state: context.globalState,
-    prompts: {
-      ask: askText,
-      allow: async (question, detail) => (await confirm(question, detail, 'Allow')) !== undefined,
-    },
-    variables: process.env,
-    network: () => ({ timeoutMs: timeoutSeconds() * 1000, proxy: proxySettings(), dialledFrom: dialledFrom() }),
-    log,
-  };
-}
+export const network: Host['network'] = () => {
+  const seconds = vscode.workspace.getConfiguration('queuescope').get('timeoutSeconds');
+  const timeoutMs = z.number().min(1).max(3600).catch(20).parse(seconds) * 1000;
+  return { timeoutMs, proxy: proxySettings(), dialledFrom: dialledFrom() };
+};

@@ -1,19 +1,11 @@
 import { join } from 'node:path';
 import { Exports } from './exports';
-import type { Feature, Foundation } from '../../engine/engine';
+import type { Engine } from '../../engine/engine';
 import { Scans } from '../../engine/reads/scans';
-import { searchCommands } from './commands';
 import { ScanThreads } from './scanThread';
 import { Searches } from './searches';
 
-export function composeSearch({
-  host,
-  readAccess,
-  reads,
-  refs,
-  registry,
-  conversion,
-}: Foundation): Feature & { searches: Searches } {
+export function searchService({ host, readAccess, reads, refs, registry, conversion }: Engine) {
   const scans = new Scans(readAccess, conversion);
   const threads = new ScanThreads(join(host.bundles, 'worker.cjs'));
   const parts = { reads, scans, refs, threads };
@@ -21,7 +13,7 @@ export function composeSearch({
   const watch = registry.onDidChange(() => searches.cancelOutdated());
   return {
     searches,
-    commands: searchCommands(searches, new Exports(parts, readAccess, host)),
+    exports: new Exports(parts, readAccess, host),
     dispose: () => {
       watch.dispose();
       searches.dispose();

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import type { BrokerDriver } from '../model/capabilities/adapter';
+import { AuditTrail } from './audit/trail';
+import { Api } from './commands/api';
+import { ConnectionRegistry } from './connections/registry';
+import { ScopedSessions } from './connections/scopedSessions';
+import { Sessions } from './connections/sessions';
+import type { Engine, Service } from './engine';
+import type { Host } from './host';
+import type { Manifest } from './manifest';
+import { Preferences } from './preferences';
+import { ConversionConsent } from './reads/conversionConsent';
+import { HarmLog } from './reads/harmLog';
+import { MessageReads } from './reads/messageReads';
+import { ReadAccess } from './reads/readAccess';
+import { Refs } from './reads/refs';
+import { Snapshots } from './reads/snapshots';
+import { StatsReads } from './reads/statsReads';
+import { composeWrites } from './writes/compose';
+
+export function createEngine(host: Host, drivers: BrokerDriver[], manifests: readonly Manifest[]): Engine {
+  const harm = new HarmLog(host.state);
+  const conversion = new ConversionConsent(host.state, (confirmation) => host.confirm(confirmation));
+  const registry = new ConnectionRegistry(host.variables);
+  const sessions = new Sessions(registry, host, drivers, (connection) => ({
+    reasonFor: (broker, queue) => harm.reasonFor(broker, queue),
+    record: (broker, queue, reason) => harm.record(broker, queue, reason),
+    mayConvert: (broker) => conversion.isGiven(connection, broker),
+  }));
+  const scoped = new ScopedSessions(registry, sessions);
+  const audit = new AuditTrail(join(host.storage, 'audit'), host.actor);
+
+  const readAccess = new ReadAccess(registry, scoped, audit, host.log);
+  const refs = new Refs();
+  const stats = new StatsReads(readAccess);
+  const reads = {
+    profile: readAccess.profile.bind(readAccess),
+    stats,
+    messages: new MessageReads(readAccess, refs, conversion),
+    snapshots: new Snapshots(stats, registry),
+  };
+  const shared = { host, drivers, registry, readAccess, reads, refs, audit };
+  const writes = composeWrites(shared, scoped, (parts) => manifests.flatMap((each) => each.actions?.(parts) ?? []));
+
+  const services = new Map<Service<object>, { dispose?(): void }>();
+  const engine: Engine = {
+    ...shared,
+    connections: sessions,
+    harm,
+    conversion,
+    writes,
+    preferences: new Preferences(host.state),
+    api: new Api(registry, () => manifests.flatMap((each) => each.commands?.(engine) ?? [])),
+    get<T extends object>(service: Service<T>) {
+      if (!services.has(service)) services.set(service, service(engine));
+      return services.get(service) as T;
+    },
+    dispose() {
+      for (const part of [writes, ...services.values(), reads.snapshots, sessions]) part.dispose?.();
+    },
+  };
+  for (const service of manifests.flatMap(({ start = [] }) => start)) engine.get(service);
+  return engine;
+}

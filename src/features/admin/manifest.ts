@@ -1,0 +1,8 @@
+import type { Manifest } from '../../engine/manifest';
+import { adminActions } from './actions';
+import { replay } from './replay';
+import { rewindTopic } from './rewindTopic';
+
+export const manifest: Manifest = {
+  actions: () => [...adminActions, replay, rewindTopic],
+};
