@@ -71,3 +71,7 @@ export function unwrap<T>(outcome: Outcome<T>): T {
   if (!outcome.ok) throw outcome.error;
   return outcome.value;
 }
+
+export function invalid(problem: string, nextStep?: string): QueuescopeError {
+  return new QueuescopeError('invalid-input', problem, { nextStep });
+}

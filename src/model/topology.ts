@@ -128,3 +128,5 @@ export interface Consumer {
 export function unlistedInFlight({ listsInFlight, deliveringCount }: Queue): number | null {
   return listsInFlight ? 0 : deliveringCount;
 }
+
+export const parkedName = (queue: string): string => `${queue}.parked`;

@@ -4,7 +4,7 @@ import type { ConnectionProfile } from '../model/connection/profile';
 import type { Engine } from '../engine/engine';
 import { Poller } from '../base/poller';
 import type { SnapshotState } from '../engine/reads/snapshots';
-import type { Ui } from './feature';
+import type { Shared } from './workbench';
 import { onSettingsChange, refreshIntervalMs } from './settings';
 
 const stateKey = 'lensConnection';
@@ -120,14 +120,6 @@ export class LensConnection implements vscode.Disposable {
   }
 }
 
-const ofWindow = new WeakMap<Ui, LensConnection>();
-
 /** Source files and message files share one choice. */
-export function lensConnectionOf(ui: Ui): LensConnection {
-  const known = ofWindow.get(ui);
-  if (known) return known;
-  const created = new LensConnection(ui.engine, ui.context.workspaceState);
-  ui.context.subscriptions.push(created);
-  ofWindow.set(ui, created);
-  return created;
-}
+export const sharedLensConnection: Shared<LensConnection> = ({ engine, context }) =>
+  new LensConnection(engine, context.workspaceState);

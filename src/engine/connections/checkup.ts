@@ -1,10 +1,8 @@
 import type { ServedPort } from '../../model/capabilities/adapter';
 import { type MessagingFacts, kindFacts } from '../../model/connection/kinds';
-import type { ConnectionProfile } from '../../model/connection/profile';
 import { type ErrorKind, type QueuescopeError, cancelled, settle } from '../../base/errors';
 import { listOf } from '../../base/text';
-import type { Caller } from '../host';
-import type { BrokerSession, NodeState, Sessions } from './sessions';
+import type { BrokerSession, NodeState } from './session';
 
 export interface SideCheck {
   /** `absent` for a side that the connection has no address for, or that a backup keeps closed. */
@@ -67,12 +65,13 @@ async function checkMessaging(
   };
 }
 
-async function checkNode(
-  sessions: Sessions,
-  profile: ConnectionProfile,
-  state: NodeState,
-  caller: Caller,
-): Promise<NodeCheck> {
+/** Runs work on a named node, or on the only one. */
+type UseNode = (
+  node: string | undefined,
+  work: (session: BrokerSession) => Promise<MessagingCheck>,
+) => Promise<MessagingCheck>;
+
+async function checkNode(state: NodeState, use: UseNode, signal: AbortSignal): Promise<NodeCheck> {
   const { name: node, identity, error, location } = state;
   const untried: SideCheck = { status: 'absent', message: 'not tried.' };
   if (!identity) return { node, management: failed(error ?? cancelled()), messaging: untried };
@@ -83,23 +82,21 @@ async function checkNode(
   };
   if (backup) return { node, management, messaging: untried };
 
-  const outcome = await settle(
-    sessions.use(profile, node ?? undefined, caller, (session) => checkMessaging(session, caller.signal)),
-  );
+  const outcome = await settle(use(node ?? undefined, (session) => checkMessaging(session, signal)));
   return { node, management, messaging: outcome.ok ? outcome.value : failed(outcome.error) };
 }
 
 /** Tries management and messaging on every node, and reports each on its own. */
 export async function checkConnection(
-  sessions: Sessions,
-  profile: ConnectionProfile,
-  caller: Caller,
+  connection: string,
+  states: NodeState[],
+  use: UseNode,
+  signal: AbortSignal,
 ): Promise<Checkup> {
   const nodes: NodeCheck[] = [];
-  for (const state of await sessions.nodes(profile, caller, { afresh: true }))
-    nodes.push(await checkNode(sessions, profile, state, caller));
+  for (const state of states) nodes.push(await checkNode(state, use, signal));
   const ok = nodes.every(
     ({ management, messaging }) => management.status !== 'failed' && messaging.status !== 'failed',
   );
-  return { connection: profile.name, ok, nodes };
+  return { connection, ok, nodes };
 }

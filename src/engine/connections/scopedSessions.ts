@@ -3,8 +3,9 @@ import type { Destination } from '../../model/capabilities/forecasting';
 import type { Inventory } from '../../model/capabilities/inventory';
 import type { Caller } from '../host';
 import type { Scope } from '../reads/scope';
+import type { BrokerSession } from './session';
 import type { ConnectionRegistry } from './registry';
-import type { BrokerSession, Sessions } from './sessions';
+import type { Sessions } from './sessions';
 
 /** An error of kind `not-found` that says what became of a destination, or `undefined` where nothing is known. */
 export type MissingExplainer = (scope: Scope, missing: Destination) => QueuescopeError | undefined;

@@ -1,38 +1,17 @@
 import type { BrokerAdapter, BrokerDriver } from '../../model/capabilities/adapter';
 import type { BrowseHarmLog } from '../../model/capabilities/browsing';
-import type { Endpoint, Login } from '../../model/connection/endpoint';
+import type { Login } from '../../model/connection/endpoint';
 import type { Connection } from '../../model/connection/merge';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter, type Subscription } from '../../base/emitter';
 import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
-import type { BrokerIdentity } from '../../model/topology';
-import type { Caller } from '../host';
-import type { Host } from '../host';
+import type { Caller, Host } from '../host';
+import type { ReadSession, BrokerSession, NodeState } from './session';
 import { checkConnection, type Checkup } from './checkup';
 import { ConnectionLink } from './link';
 import type { OpenNode } from './nodeLink';
 import type { ConnectionRegistry } from './registry';
-
-/** A session with no way to write. */
-export interface ReadSession {
-  profile: ConnectionProfile;
-  node: string | null;
-  identity: BrokerIdentity;
-  adapter: Omit<BrokerAdapter, 'writes' | 'close'>;
-  endpoint: Endpoint;
-}
-
-export interface BrokerSession extends ReadSession {
-  adapter: BrokerAdapter;
-}
-
-export interface NodeState {
-  name: string | null;
-  location: string;
-  identity: BrokerIdentity | null;
-  error: QueuescopeError | null;
-}
 
 /** All that decides where and as whom a connection dials, and whether it may. */
 function dialKey({
@@ -145,8 +124,9 @@ export class Sessions {
     }
   }
 
-  test(profile: ConnectionProfile, caller: Caller): Promise<Checkup> {
-    return checkConnection(this, profile, caller);
+  async test(profile: ConnectionProfile, caller: Caller): Promise<Checkup> {
+    const states = await this.nodes(profile, caller, { afresh: true });
+    return checkConnection(profile.name, states, (node, work) => this.use(profile, node, caller, work), caller.signal);
   }
 
   async forgetPassword(profile: ConnectionProfile): Promise<void> {

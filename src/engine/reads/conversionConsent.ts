@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
-import type { ReadSession } from '../connections/sessions';
 import type { Caller, StateStore } from '../host';
 import type { Host } from '../host';
+import type { ReadSession } from '../connections/session';
 
 const key = 'conversionConsent';
 const storedSchema = z.object({

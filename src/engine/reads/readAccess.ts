@@ -5,8 +5,8 @@ import type { AuditEvent } from '../audit/entry';
 import type { AuditTrail } from '../audit/trail';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { MissingExplainer, ScopedSessions } from '../connections/scopedSessions';
-import type { NodeState, ReadSession } from '../connections/sessions';
 import type { Caller, Log } from '../host';
+import type { ReadSession, NodeState } from '../connections/session';
 import type { Scope } from './scope';
 
 /** A flag that a read needs, and the start of the sentence that refuses it. */

@@ -12,8 +12,8 @@ import type {
 import type { Address, BrokerIdentity, Consumer, Divert, Queue } from '../../model/topology';
 import type { Grid } from '../../model/view/cells';
 import type { Layout, Sheet } from '../../model/view/layout';
-import type { NodeState } from '../connections/sessions';
 import type { Caller } from '../host';
+import type { NodeState } from '../connections/session';
 import { offered, type ReadAccess } from './readAccess';
 import type { Scope } from './scope';
 import { ShownFilters } from './shownFilters';

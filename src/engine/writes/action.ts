@@ -5,9 +5,9 @@ import type { AccessFlag } from '../../model/connection/profile';
 import type { ItemIdentity, ItemResult, Job, JobItem, TracedItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { ActionTarget, FormField } from '../../model/view/form';
-import type { ReadSession } from '../connections/sessions';
 import type { JobRun } from '../jobs/jobRun';
 import type { Refs } from '../reads/refs';
+import type { ReadSession } from '../connections/session';
 import type { WriteSettings } from './settings';
 
 /** The broker as an action sees it: unmasked, and with its write interface. */

@@ -1,9 +1,9 @@
 import { placeOf } from '../../model/connection/writePolicy';
 import { clip, formatCount } from '../../base/text';
 import { formatDuration, formatTime } from '../../base/time';
-import type { ReadSession } from '../connections/sessions';
 import type { Action, Plan, WriteOptions } from './action';
 import type { Confirmation } from '../host';
+import type { ReadSession } from '../connections/session';
 import type { Justification } from './justification';
 
 const mostReasons = 5;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { ReadSession } from '../connections/sessions';
 import type { StateStore } from '../host';
+import type { ReadSession } from '../connections/session';
 
 const key = 'knownBrokers';
 const storedSchema = z.object({ version: z.literal(1), brokers: z.record(z.string(), z.string()) });

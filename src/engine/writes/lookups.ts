@@ -1,9 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { addressMatches } from '../../model/routing/bindings';
 import type { Address, Divert, Queue } from '../../model/topology';
+import type { Sending } from '../../model/capabilities/sending';
 import type { AccessNeed, ActionContext } from './action';
-import { invalid } from '../../features/admin/declaration';
 
 export async function findAddress(
   { reads }: ActionContext,
@@ -45,4 +45,9 @@ export async function soon(wrong: () => Promise<string | null>, withinMs = 3000)
     const problem = await wrong();
     if (problem === null || Date.now() > deadline) return problem;
   }
+}
+
+export function sendingOf({ writes, session }: ActionContext): Sending {
+  if (writes.sending) return writes.sending;
+  throw new QueuescopeError('unsupported', `Queuescope cannot send to ${session.identity.product}.`);
 }

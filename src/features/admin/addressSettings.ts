@@ -5,8 +5,9 @@ import { nameArgument } from '../../engine/commands/command';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
 import { onAddress } from './addresses';
-import { defineChange, invalid, requireUnchanged } from './declaration';
+import { defineChange, requireUnchanged } from './declaration';
 import { manageNeeds, queuesUnder } from '../../engine/writes/lookups';
+import { invalid } from '../../base/errors';
 import { checkSettings, differing, diffText, readBackProblem, settingsArgument, settingsForm } from './settingChanges';
 
 /** A key that a newer broker reports is a real one, and keeps the type that it has. */

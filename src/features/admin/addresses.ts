@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { forwardingAddresses } from '../../model/routing/bindings';
 import { listOf } from '../../base/text';
 import type { RoutingType } from '../../model/topology';
@@ -8,7 +8,7 @@ import { nameArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
-import { defineChange, invalid } from './declaration';
+import { defineChange } from './declaration';
 import {
   diverts,
   findAddress,

@@ -42,10 +42,6 @@ export function effectsOf({ writes }: ActionContext, change: Change, queue: Queu
   return writes.administration?.effects?.(change, queue);
 }
 
-export function invalid(problem: string, nextStep?: string): QueuescopeError {
-  return new QueuescopeError('invalid-input', problem, { nextStep });
-}
-
 /** Stops a write whose subject someone changed while the confirmation was open. */
 export function requireUnchanged(what: string, before: unknown, now: unknown): void {
   if (JSON.stringify(before) === JSON.stringify(now)) return;
@@ -53,5 +49,3 @@ export function requireUnchanged(what: string, before: unknown, now: unknown): v
     nextStep: 'Look at it and try again.',
   });
 }
-
-export { sentences } from '../../engine/writes/confirmation';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { addressMatches, boundTo, forwardingAddresses, splitAddress } from '../../model/routing/bindings';
 import { listOf } from '../../base/text';
 import type { Divert, Queue } from '../../model/topology';
@@ -9,7 +9,7 @@ import { visibilityOf } from '../../engine/reads/shown';
 import type { AccessNeed, ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
-import { defineChange, invalid, requireUnchanged } from './declaration';
+import { defineChange, requireUnchanged } from './declaration';
 import { diverts, manageNeeds, queuesUnder, requireAddress } from '../../engine/writes/lookups';
 import { differing, diffText, readBackProblem, storedFilter, withShownFilter } from './settingChanges';
 

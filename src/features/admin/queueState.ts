@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { boundTo, forwardingAddresses } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -8,7 +8,7 @@ import { nameArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
-import { defineChange, effectsOf, invalid, theQueue } from './declaration';
+import { defineChange, effectsOf, theQueue } from './declaration';
 import { diverts, findAddress } from '../../engine/writes/lookups';
 
 const onQueue = { appliesTo: 'queue', about: ({ queue }: { queue: string }) => ({ queue }) } as const;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Settings } from '../../model/capabilities/administration';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { isWildcard } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -8,7 +8,7 @@ import { nameArgument } from '../../engine/commands/command';
 import type { AccessNeed } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
-import { defineChange, invalid, requireUnchanged } from './declaration';
+import { defineChange, requireUnchanged } from './declaration';
 import { findAddress, manageNeeds, queuesUnder, requireUsableName } from '../../engine/writes/lookups';
 import {
   checkSettings,

@@ -1,11 +1,11 @@
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import { formatTime, parseTime } from '../../base/time';
 import { nameArgument } from '../../engine/commands/command';
 import { defineAction } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { invalid, theQueue } from './declaration';
+import { theQueue } from './declaration';
 
 export const replay = defineAction({
   name: 'replay',

@@ -1,5 +1,5 @@
 import { exposureRefusal } from '../../model/connection/writePolicy';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { done, unknown } from '../../model/job';
 import { boundTo } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
@@ -8,7 +8,7 @@ import type { Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { defineChange, effectsOf, invalid, theQueue } from './declaration';
+import { defineChange, effectsOf, theQueue } from './declaration';
 import { diverts, queuesUnder, soon } from '../../engine/writes/lookups';
 
 /** What is brought back is routed again, so it can be dropped or taken elsewhere on its way in. */

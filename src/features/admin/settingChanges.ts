@@ -7,7 +7,7 @@ import { listOf } from '../../base/text';
 import type { FormField } from '../../model/view/form';
 import { ShownFilters } from '../../engine/reads/shownFilters';
 import type { ActionContext } from '../../engine/writes/action';
-import { invalid } from './declaration';
+import { invalid } from '../../base/errors';
 
 export const settingsArgument = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
 

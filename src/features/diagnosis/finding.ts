@@ -1,4 +1,5 @@
 import type { ScreenLink } from '../../model/routing/link';
+import type { Remedy } from '../../model/routing/remedy';
 
 export type FindingCode =
   | 'unrouted'
@@ -20,13 +21,6 @@ export type FindingCode =
   | 'paging'
   | 'dead-lettered'
   | 'expired';
-
-/** The write that would put it right: `queuescope.<command>` with these arguments, the connection and the node. */
-export interface Remedy {
-  label: string;
-  command: 'resume' | 'enable' | 'closeConsumer' | 'unpinGroup' | 'deliverNow' | 'retry';
-  arguments: { queue: string; scope?: string; consumer?: string; selector?: string; all?: true };
-}
 
 /** It holds no group id and no property value, so anyone who may see the queue may read it. */
 export interface Finding {

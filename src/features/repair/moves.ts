@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { QueuescopeError, settle, unwrap } from '../../base/errors';
 import { listOf, plural } from '../../base/text';
-import type { Queue } from '../../model/topology';
+import { parkedName, type Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { SafetyCopies } from '../../engine/copies/safetyCopies';
@@ -46,8 +46,6 @@ export const move = (copies: SafetyCopies): Action =>
       };
     },
   });
-
-export const parkedName = (queue: string): string => `${queue}.parked`;
 
 export const park = (copies: SafetyCopies): Action =>
   defineMessageAction({

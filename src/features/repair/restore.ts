@@ -14,7 +14,7 @@ import { sentences } from '../../engine/writes/confirmation';
 import { isConsumed, whyNoPause } from '../../engine/writes/custody';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import type { ActionParts } from '../../engine/writes/actionParts';
-import { sendingOf } from '../send/input';
+import { sendingOf } from '../../engine/writes/lookups';
 import { needing } from './capability';
 import { nameOf } from './entry';
 import { findQueue, missingFrom, type Missing } from './missing';

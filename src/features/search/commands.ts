@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { isKind } from '../../base/errors';
 import { idText } from '../../model/message/valueText';
-import { searchFields, searchModes } from './matching/criteria';
+import { searchFields } from './matching/criteria';
 import { parseTime } from '../../base/time';
 import { type ApiCommand, brokerCommand, nameArgument } from '../../engine/commands/command';
 import type { ExportRequest, Exports } from './exports';
 import type { Caller } from '../../engine/host';
+import { searchModes } from './matching/finders';
 import { limitRanges } from './limits';
 import type { Search } from './search';
 import type { Searches } from './searches';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { writesSingleMessages, type SingleMessageWrites } from '../../model/capabilities/messageWrites';
 import { accessRefusal } from '../../model/connection/access';
-import { QueuescopeError, settle } from '../../base/errors';
+import { QueuescopeError, settle, invalid } from '../../base/errors';
 import { done, failed, halfMoved, isHalfMoved, skipped, unknown, type ItemResult } from '../../model/job';
 import { differences } from './differences';
 import type { MessageRow, OutgoingMessage } from '../../model/message/message';
@@ -20,15 +20,19 @@ import { defineAction, type AccessNeed, type Action, type ActionContext } from '
 import { sentences } from '../../engine/writes/confirmation';
 import { inCustody, isConsumed, whyNoPause } from '../../engine/writes/custody';
 import { reconcileArrival } from '../../engine/writes/tracing';
-import { invalid } from '../admin/declaration';
-import { keepCopy } from '../repair/copying';
-import { resumption } from '../repair/declaration';
-import { entryOf } from '../repair/entry';
-import { reconcileDeparture } from '../repair/reconcile';
-import { noUndoNote, offerUndo, safetyCopyArgument } from '../repair/undo';
 import type { ActionParts } from '../../engine/writes/actionParts';
+import { sendingOf } from '../../engine/writes/lookups';
+import {
+  keepCopy,
+  resumption,
+  entryOf,
+  reconcileDeparture,
+  noUndoNote,
+  offerUndo,
+  safetyCopyArgument,
+} from '../repair';
 import { Dispatch, traceOf } from './dispatch';
-import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
+import { addressOfQueue, displacing, inputArguments, inputOf } from './input';
 import { readRoutes } from './readRoutes';
 
 const purpose = 'Edit and Resend';

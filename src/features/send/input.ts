@@ -1,12 +1,10 @@
 import * as z from 'zod';
-import type { Sending } from '../../model/capabilities/sending';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
 import type { MessageInput } from './files/messageInput';
 import type { ActionContext } from '../../engine/writes/action';
-import { invalid } from '../admin/declaration';
 
 export const inputArguments = {
   file: nameArgument.optional(),
@@ -27,11 +25,6 @@ export function inputOf(
   if (file !== undefined && message === undefined) return { file, picked, shown };
   if (file === undefined && message !== undefined) return typeof message === 'string' ? { text: message } : { message };
   throw invalid(`${command}: Give either the argument "file" or the argument "message".`);
-}
-
-export function sendingOf({ writes, session }: ActionContext): Sending {
-  if (writes.sending) return writes.sending;
-  throw new QueuescopeError('unsupported', `Queuescope cannot send to ${session.identity.product}.`);
 }
 
 /** The address that leads to this queue and to none of its neighbours. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Sending } from '../../model/capabilities/sending';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, invalid } from '../../base/errors';
 import type { OutgoingMessage } from '../../model/message/message';
 import { toRoutedMessage } from '../../model/routing/routedMessage';
 import { splitAddress } from '../../model/routing/bindings';
@@ -13,9 +13,9 @@ import { checkMessages, type CheckedMessages } from './files/messageInput';
 import { defineAction, type Action, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { reconcileArrival } from '../../engine/writes/tracing';
-import { invalid } from '../admin/declaration';
+import { sendingOf } from '../../engine/writes/lookups';
 import { Dispatch, traceOf, type Parcel } from './dispatch';
-import { addressOfQueue, displacing, inputArguments, inputOf, sendingOf } from './input';
+import { addressOfQueue, displacing, inputArguments, inputOf } from './input';
 import { readRoutes } from './readRoutes';
 import { survey } from './survey';
 

@@ -71,3 +71,5 @@ export function textOf(values: ActionInput['values'], id: string): string {
   const value = values[id];
   return typeof value === 'string' ? value : '';
 }
+
+export type ActionProvider = (slot: Slot, page: Drawing) => Offered | Promise<Offered>;

@@ -5,9 +5,8 @@ import { routeSchema } from '../../model/panel/messages';
 import type { Engine } from '../../engine/engine';
 import { onSettingsChange } from '../settings';
 import { webviewOptions } from './document';
-import type { Page } from './page';
+import type { Page, ActionProvider } from './page';
 import { Panel, type PanelHome } from './panel';
-import type { ActionProvider } from './slots';
 
 const viewType = 'queuescope.page';
 

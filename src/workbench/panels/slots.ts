@@ -1,9 +1,8 @@
-import type { Remedy } from '../../features/diagnosis/finding';
 import type { Address, Consumer, Queue } from '../../model/topology';
 import type { Button, Block } from '../../model/panel/view';
 import type { MessagePlace } from '../../engine/reads/refs';
 import type { ShownMessage, ShownRow } from '../../engine/reads/shown';
-import type { Drawing } from './page';
+import type { Remedy } from '../../model/routing/remedy';
 
 /** The places where a page lets other features add actions. Those named `…Rows` are run with row keys. */
 export type Slot =
@@ -38,5 +37,3 @@ export interface Offered {
   /** At `messageRows`: by ref, what a job of this window did to a message that has left the queue: "moved". */
   fates?: ReadonlyMap<string, string>;
 }
-
-export type ActionProvider = (slot: Slot, page: Drawing) => Offered | Promise<Offered>;

@@ -5,8 +5,7 @@ import type { Route } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
 import { refreshIntervalMs } from '../settings';
-import type { ActionInput, Cause, Page, PageContext } from './page';
-import type { ActionProvider } from './slots';
+import type { ActionInput, Cause, Page, PageContext, ActionProvider } from './page';
 
 export interface PanelContext {
   engine: Engine;

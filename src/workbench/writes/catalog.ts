@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import type { Address, Queue } from '../../model/topology';
+import { type Address, type Queue, parkedName } from '../../model/topology';
 import type { ActionTarget } from '../../model/view/form';
 import type { Action } from '../../engine/writes/action';
-import { parkedName } from '../../features/repair/moves';
 
 /** What is known of the object whose menu is drawn. A table's row menu is the same for every row, and knows nothing. */
 export interface MenuSubject {

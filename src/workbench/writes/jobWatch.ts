@@ -1,6 +1,8 @@
 import { Emitter, type Subscription } from '../../base/emitter';
 import { hasEnded, type Job } from '../../model/job';
 import type { Writes } from '../../engine/writes/compose';
+import { toQueuescopeError } from '../../base/errors';
+import type { Shared } from '../workbench';
 
 /** A job changes at every step, which is far more often than anyone can read. */
 const redrawMs = 400;
@@ -95,3 +97,6 @@ export class JobWatch {
     if (differing.size > 0) this.changed.fire(differing);
   }
 }
+
+export const sharedJobWatch: Shared<JobWatch> = ({ engine, log }) =>
+  new JobWatch(engine.writes, (error) => log.warn(`Listing the jobs: ${toQueuescopeError(error).message}`));

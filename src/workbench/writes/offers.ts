@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Button } from '../../model/panel/view';
-import type { Drawing } from '../panels/page';
-import type { ActionProvider, Offered } from '../panels/slots';
+import type { Drawing, ActionProvider } from '../panels/page';
+import type { Offered } from '../panels/slots';
 import { pick } from '../prompts/ask';
 import { takesSelection, titleOf } from './catalog';
 import { actionButtonsAt, type ActionButton } from './actionButtons';

@@ -7,7 +7,7 @@ import { refusalOf } from '../../engine/writes/permission';
 import { known } from '../../engine/reads/snapshots';
 import type { Presentation } from '../commands/commands';
 import type { Arguments, Invocation } from '../commands/invocation';
-import type { Ui } from '../feature';
+import type { Workbench } from '../workbench';
 import { pick, type Choice } from '../prompts/ask';
 import { lookOf, needsTarget, takesSelection, titleOf } from './catalog';
 import { openForm } from './openForm';
@@ -16,7 +16,7 @@ import { askTarget, reviewSelection } from './selection';
 import type { Writing } from './writing';
 
 /** A write that the policy forbids goes to the road at once, which records the refusal and rejects with it. */
-async function requirePermitted({ engine }: Pick<Ui, 'engine'>, name: string, call: Invocation): Promise<void> {
+async function requirePermitted({ engine }: Pick<Workbench, 'engine'>, name: string, call: Invocation): Promise<void> {
   const { pipeline } = engine.writes;
   const [action, scope] = [pipeline.action(name), await call.scope()];
   // A queue that is to be created has no name yet.
@@ -27,7 +27,7 @@ async function requirePermitted({ engine }: Pick<Ui, 'engine'>, name: string, ca
 }
 
 /** Refuses before any question is asked what would be refused after the last one. */
-export async function requireAvailable({ engine }: Pick<Ui, 'engine'>, name: string, call: Invocation) {
+export async function requireAvailable({ engine }: Pick<Workbench, 'engine'>, name: string, call: Invocation) {
   await requirePermitted({ engine }, name, call);
   const scope = await call.scope();
   // This signs in where that is needed, which asking for availability never does.
@@ -45,7 +45,7 @@ async function pickFrom(choices: Choice<string>[], what: string, title: string):
 }
 
 /** Asks which object the action is about, where it came from the palette. */
-async function askSubject({ engine }: Ui, action: Action, call: Invocation): Promise<void> {
+async function askSubject({ engine }: Workbench, action: Action, call: Invocation): Promise<void> {
   const title = titleOf(action);
   const [target] = lookOf(action).on;
   const snapshot = async () => engine.reads.snapshots.read(await call.scope(), call.caller, 5000);
@@ -90,15 +90,15 @@ function needsReview({ args }: Invocation, openMessage: string | undefined): boo
   return true;
 }
 
-function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation {
-  const { pipeline } = ui.engine.writes;
+function presentationOf(workbench: Workbench, writing: Writing, action: Action): Presentation {
+  const { pipeline } = workbench.engine.writes;
   const asked = async (call: Invocation) => {
-    const near = ui.panels.activeRoute;
-    await askSubject(ui, action, call);
+    const near = workbench.panels.activeRoute;
+    await askSubject(workbench, action, call);
     if (!takesSelection(action)) return;
     const review = needsReview(call, await messageOf(near, call));
     if (review || (needsTarget(action) && call.args.target === undefined)) {
-      await requireAvailable(ui, action.name, call);
+      await requireAvailable(workbench, action.name, call);
     }
     if (needsTarget(action)) await askTarget(action, call);
     if (review) await reviewSelection(action, call);
@@ -113,12 +113,12 @@ function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation 
     );
     // Whoever gives a reason or a dry run with all that is required has left nothing out.
     if (!missing && (args.reason !== undefined || args.dryRun !== undefined)) return false;
-    await requirePermitted(ui, action.name, call);
+    await requirePermitted(workbench, action.name, call);
     const fields = await pipeline.form(action.name, await call.scope(), args, call.caller);
     const untouched = fields.every(({ key, within }) => args[within ?? key] === undefined);
     const [first, second] = fields;
     if (!first || !(missing || untouched) || (first.kind === 'boolean' && !second)) return false;
-    await requireAvailable(ui, action.name, call);
+    await requireAvailable(workbench, action.name, call);
     if (second || !fitsPrompt(first)) return true;
     args[first.key] = await askField(titleOf(action), first);
     return false;
@@ -127,13 +127,13 @@ function presentationOf(ui: Ui, writing: Writing, action: Action): Presentation 
   return {
     ask: asked,
     around: async (call, run): Promise<JobReport | undefined> =>
-      (await needsPage(call)) ? openForm(ui.panels, 'form', action, call) : writing.follow(call.args, run),
+      (await needsPage(call)) ? openForm(workbench.panels, 'form', action, call) : writing.follow(call.args, run),
   };
 }
 
 /** How each write's command asks for what is missing. Those with screens of their own replace this. */
-export function presentWrites(ui: Ui, writing: Writing): void {
-  for (const action of ui.engine.writes.pipeline.actions) {
-    ui.commands.present(action.name, presentationOf(ui, writing, action));
+export function presentWrites(workbench: Workbench, writing: Writing): void {
+  for (const action of workbench.engine.writes.pipeline.actions) {
+    workbench.commands.present(action.name, presentationOf(workbench, writing, action));
   }
 }

@@ -6,7 +6,7 @@ import type { ActionTarget } from '../../model/view/form';
 import type { Action } from '../../engine/writes/action';
 import { refusalOf } from '../../engine/writes/permission';
 import { scopeKey } from '../../engine/reads/scope';
-import type { Ui } from '../feature';
+import type { Workbench } from '../workbench';
 import { inform } from '../prompts/notify';
 import type { RowKind, RowSubject } from '../tree/row';
 import { actionsOn, placeOf, suitsQueue, takesSelection } from './catalog';
@@ -51,7 +51,7 @@ function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
  * Gives a tree row the word `can:NAME` for each write that its menu shows. A native menu cannot say why an entry is
  * missing, so a row that the policy restricts gets `restricted`, and with it one entry that tells.
  */
-export function addTreeMenus({ tree, engine, commands }: Ui): vscode.Disposable {
+export function addTreeMenus({ tree, engine, commands }: Workbench): vscode.Disposable {
   const { pipeline } = engine.writes;
   const offered = new Map<string, ReadonlySet<string>>();
 

@@ -3,11 +3,11 @@ import { Emitter } from '../../base/emitter';
 import { hasEnded, type Job, type JobReport } from '../../model/job';
 import type { Caller } from '../../engine/host';
 import type { Arguments } from '../commands/invocation';
-import type { Ui } from '../feature';
+import type { Workbench, Shared } from '../workbench';
 import { inform } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { openJob } from './jobRoute';
-import type { JobWatch } from './jobWatch';
+import { type JobWatch, sharedJobWatch } from './jobWatch';
 import { capitalised } from './jobWords';
 
 const rememberedJobs = 50;
@@ -32,14 +32,14 @@ export class Writing implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    private readonly ui: Pick<Ui, 'engine' | 'panels' | 'tree'>,
+    private readonly workbench: Pick<Workbench, 'engine' | 'panels' | 'tree'>,
     private readonly watch: Pick<JobWatch, 'announce'>,
   ) {
-    const { jobs } = ui.engine.writes;
+    const { jobs } = workbench.engine.writes;
     this.subscriptions = vscode.Disposable.from(
       jobs.onDidStart(({ job, quiet }) => {
         if (!job.dryRun) this.running.add(job.id);
-        if (!quiet && (job.onMessages || job.dryRun)) openJob(ui.panels, job, { focus: job.action !== 'send' });
+        if (!quiet && (job.onMessages || job.dryRun)) openJob(workbench.panels, job, { focus: job.action !== 'send' });
       }),
       jobs.onDidChange((id) => {
         if (!this.running.has(id)) return;
@@ -53,14 +53,14 @@ export class Writing implements vscode.Disposable {
 
   /** For a form or a draft, which shows its own errors. `undefined` where the user declined. */
   run(name: string, args: Arguments): Promise<JobReport | undefined> {
-    return this.follow(args, (caller) => this.ui.engine.api.run(name, args, caller));
+    return this.follow(args, (caller) => this.workbench.engine.api.run(name, args, caller));
   }
 
   /** Planning may read a whole queue, so it shows progress with Cancel. A running job has its own Cancel. */
   async follow(args: Arguments, write: (caller: Caller) => Promise<unknown>): Promise<JobReport | undefined> {
     const { result } = await withCancellableProgress('Working out what this would do', async (signal) => {
       let planned = () => undefined as void;
-      const subscription = this.ui.engine.writes.pipeline.onDidPlan((of) => of === signal && planned());
+      const subscription = this.workbench.engine.writes.pipeline.onDidPlan((of) => of === signal && planned());
       const result = write({ signal, interactive: true }) as Promise<JobReport | undefined>;
       await Promise.race([result, new Promise<void>((resolve) => (planned = resolve))]).finally(() =>
         subscription.dispose(),
@@ -93,19 +93,21 @@ export class Writing implements vscode.Disposable {
       keepNewest(this.fates, rememberedMessages);
     }
     if (report.status === 'scheduled' || (!report.onMessages && report.status !== 'completed')) {
-      openJob(this.ui.panels, report);
+      openJob(this.workbench.panels, report);
     } else if (!report.onMessages) {
       void inform([`${this.inPastTense(report)} on "${report.connection}".`, ...report.notes].join(' '));
     }
   }
 
   private inPastTense({ action, title, doneLabel }: Job): string {
-    const verb = capitalised(this.ui.engine.writes.pipeline.action(action).words.verb);
+    const verb = capitalised(this.workbench.engine.writes.pipeline.action(action).words.verb);
     return title.startsWith(`${verb} `) ? capitalised(doneLabel) + title.slice(verb.length) : `Done: ${title}`;
   }
 
   private readAgain({ connectionId }: Job): void {
-    this.ui.panels.refresh(connectionId);
-    void this.ui.tree.refresh(connectionId);
+    this.workbench.panels.refresh(connectionId);
+    void this.workbench.tree.refresh(connectionId);
   }
 }
+
+export const sharedWriting: Shared<Writing> = (workbench) => new Writing(workbench, workbench.get(sharedJobWatch));

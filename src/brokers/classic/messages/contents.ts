@@ -9,8 +9,12 @@ import { isSubscription } from '../inventoryRows';
 import { exec } from '../management';
 import type { ClassicNode } from '../node';
 import { type ListedMessage, rawFromRow, toListed } from './browseRow';
-import type { Fetched } from './opening';
 import { selectOne } from './selectors';
+
+export interface Fetched {
+  raw: Uint8Array;
+  join: 'matched' | 'position';
+}
 
 /** The broker builds a list of boxed numbers for it, many times this size. One request asks for no more in all. */
 export const mostContentBytes = 1024 * 1024;

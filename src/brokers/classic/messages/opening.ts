@@ -10,7 +10,7 @@ import { decodeDelivered } from './delivered';
 import { fingerprintOf, fits } from './fingerprint';
 import { whyNoBrowse, guardedBrowse } from './guardedBrowse';
 import type { Reader } from './messagingPorts';
-import { fetchContents } from './contents';
+import { fetchContents, type Fetched } from './contents';
 import { groupBy, list, listIds, pair } from './listing';
 import { readBrokerId } from './messageIds';
 import { selectIds, selectOne } from './selectors';
@@ -78,11 +78,6 @@ export async function* openListed(
       yield [entry, left ? { row: entry.row, join: 'gone' } : opened(entry, fetched.get(entry), unavailableReason)];
     }
   }
-}
-
-export interface Fetched {
-  raw: Uint8Array;
-  join: 'matched' | 'position';
 }
 
 function opened(entry: ListedMessage, fetched: Fetched | undefined, unavailableReason: string | null): OpenedMessage {

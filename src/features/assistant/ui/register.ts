@@ -2,13 +2,15 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { QueuescopeError } from '../../../base/errors';
 import { listOf } from '../../../base/text';
-import type { Engine } from '../../../engine/engine';
 import { noConnection } from '../../../workbench/commands/pickers';
-import type { LensConnection } from '../../../workbench/lensConnection';
 import { tools, type Tool } from '../tools';
+import { sharedLensConnection } from '../../../workbench/lensConnection';
+import type { Workbench } from '../../../workbench/workbench';
 
-/** The tools for language models. They run read commands, so the gate holds for them too, and they never ask. */
-export function registerTools({ api, registry }: Engine, lenses: LensConnection): vscode.Disposable {
+/** The tools for language models. They run read commands, so the access rules hold for them too, and they never ask. */
+export function register(workbench: Workbench): vscode.Disposable {
+  const { api, registry } = workbench.engine;
+  const lenses = workbench.get(sharedLensConnection);
   const connectionFor = (name: unknown) => {
     const profile = typeof name === 'string' ? registry.byName(name) : lenses.profile;
     if (profile) return profile;

@@ -4,7 +4,7 @@ import type { Block, PanelField } from '../../../model/panel/view';
 import type { AuditEntry } from '../../../engine/audit/entry';
 import { textOf, type Page, type PageContext } from '../../../workbench/panels/page';
 import { lastOffset, pagerOf } from '../../../workbench/panels/pager';
-import { recordTabs } from '../../jobs/ui/jobLists';
+import { recordTabs } from '../../jobs/ui';
 import { exportAudit } from './auditExport';
 import { filterAudit, kinds, periods, type AuditFilter } from './auditFilter';
 import { actionWords, countsOf, meaningOf } from './auditWords';

@@ -6,6 +6,7 @@ import { renderBody, type ViewChoice } from '../rendering';
 import type { ShownMessage } from '../../../engine/reads/shown';
 import { pick } from '../../../workbench/prompts/ask';
 import { showError } from '../../../workbench/prompts/notify';
+import type { Shared } from '../../../workbench/workbench';
 import { Documents, urisOf } from './documents';
 import { bodyMarksOf, extensions, marksOf, segment, titleOf } from './marks';
 import { saveBody } from './saveBody';
@@ -111,6 +112,8 @@ export class BodyTabs implements vscode.Disposable {
     });
   }
 }
+
+export const sharedBodyTabs: Shared<BodyTabs> = () => new BodyTabs();
 
 function pathOf({ connection, queue }: ShownMessage, name: string): string {
   return `/${segment(connection)}/${segment(queue)}/${name}`;

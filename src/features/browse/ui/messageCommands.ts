@@ -4,10 +4,11 @@ import { idText } from '../../../model/message/valueText';
 import { formatTime } from '../../../base/time';
 import type { Engine } from '../../../engine/engine';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { pick, pickMany, type Choice } from '../../../workbench/prompts/ask';
 import { inform, warn } from '../../../workbench/prompts/notify';
 import { setting } from '../../../workbench/settings';
+import { sharedBodyTabs } from '../../bodies/ui';
 import { readWhole } from './wholeMessage';
 
 const pickable = 100;
@@ -31,7 +32,9 @@ export async function askRef(call: Invocation, engine: Engine): Promise<string> 
 }
 
 /** Bodies in editor tabs, and the switch that turns them off for a queue that a browse has harmed. */
-export function addMessageCommands({ commands, engine, tabs, context }: Ui): void {
+export function addMessageCommands(workbench: Workbench): void {
+  const { commands, engine, context } = workbench;
+  const tabs = workbench.get(sharedBodyTabs);
   const open = (call: Invocation, ref: string) => readWhole(call, engine, ref);
 
   commands.add('openBody', async (call) => tabs.open(await open(call, await askRef(call, engine))));

@@ -1,45 +1,14 @@
 import * as z from 'zod';
-import { known, type Snapshot } from '../../../engine/reads/snapshots';
 import { groupingOf } from '../commands';
-import type { Engine } from '../../../engine/engine';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import { describeQueue, listed } from '../../../workbench/commands/pickers';
-import type { Ui } from '../../../workbench/feature';
-import { pick, type Choice } from '../../../workbench/prompts/ask';
+import type { Workbench } from '../../../workbench/workbench';
 import { askRef } from './messageCommands';
 import { agreeToSize } from './wholeMessage';
-
-export type QueueOrAddress = { queue: string; scope?: string } | { address: string };
-
-/** Puts `queue` or `address` into the arguments, where neither is there. */
-export async function askQueueOrAddress(call: Invocation, { reads }: Engine, placeholder: string): Promise<void> {
-  const scope = await call.scope();
-  if (call.quiet || call.args.queue !== undefined || call.args.address !== undefined) return;
-  const choices = reads.snapshots.read(scope, call.caller, 5000).then(targetChoices);
-  Object.assign(call.args, await pick(choices, { placeholder }));
-}
-
-export function targetChoices({ queues, addresses }: Snapshot): Choice<QueueOrAddress>[] {
-  return [
-    ...listed(queues).map((queue) => ({
-      label: queue.name,
-      icon: 'inbox',
-      description: `queue · ${describeQueue(queue)}`,
-      value: { queue: queue.name, scope: queue.scope },
-    })),
-    ...listed(known(addresses)).map(({ name }) => ({
-      label: name,
-      icon: 'mention',
-      description: 'address',
-      value: { address: name },
-    })),
-  ];
-}
 
 const addressed = z.object({ address: z.string() });
 
 /** The page that each read of the public surface opens when it is not quiet. */
-export function presentReads({ commands, panels, engine }: Ui): void {
+export function presentReads({ commands, panels, engine }: Workbench): void {
   const openQueue = async (call: Invocation, tab: string, seed?: object) =>
     panels.open(await call.route('queue', { queue: await call.queue(), tab }), { seed });
 
@@ -84,14 +53,6 @@ export function presentReads({ commands, panels, engine }: Ui): void {
       panels.open(await call.route('message', { queue: call.text('queue'), ref: call.text('ref') }), {
         seed: { loadAnyway: true },
       }),
-  });
-
-  commands.present('diagnose', {
-    ask: (call) => askQueueOrAddress(call, engine, 'Diagnose which queue or address?'),
-    show: async (call, report) => {
-      const route = await call.route('diagnosis', { queue: call.text('queue'), address: call.text('address') });
-      panels.open(route, { seed: { fresh: report } });
-    },
   });
 
   commands.present('previewRoute', {

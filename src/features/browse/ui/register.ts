@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
+import { sharedBodyTabs } from '../../bodies/ui';
 import { addressPage } from './pages/address';
 import { brokerPage } from './pages/broker';
-import { diagnosisPage } from '../../diagnosis/ui/diagnosisPage';
 import { messagePage } from './pages/message';
 import { queuePage } from './pages/queue';
 import { addMessageCommands } from './messageCommands';
@@ -10,12 +10,12 @@ import { presentReads } from './readPresentations';
 import { addViewCommands } from './viewCommands';
 
 /** The pages and commands for looking at a broker. */
-export function registerExplorer(ui: Ui): vscode.Disposable {
-  const { panels, tabs, engine } = ui;
-  panels.addPages(brokerPage, addressPage, queuePage, diagnosisPage, messagePage(tabs));
-  addViewCommands(ui);
-  addMessageCommands(ui);
-  presentReads(ui);
+export function register(workbench: Workbench): vscode.Disposable {
+  const { panels, engine } = workbench;
+  panels.addPages(brokerPage, addressPage, queuePage, messagePage(workbench.get(sharedBodyTabs)));
+  addViewCommands(workbench);
+  addMessageCommands(workbench);
+  presentReads(workbench);
   const announce = () =>
     vscode.commands.executeCommand(
       'setContext',

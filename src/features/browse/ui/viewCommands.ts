@@ -1,12 +1,12 @@
 import { queueId } from '../../../model/queueScope';
 import { routeSchema } from '../../../model/panel/messages';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { askText } from '../../../workbench/prompts/ask';
 import { changeSetting } from '../../../workbench/settings';
 import { pickAnyQueue } from './goToQueue';
 
 /** The commands that open pages and arrange the tree. */
-export function addViewCommands({ commands, panels, engine, tree }: Ui): void {
+export function addViewCommands({ commands, panels, engine, tree }: Workbench): void {
   commands.add('openPage', async (call) =>
     panels.open({ ...routeSchema.parse(call.args.route), ...(await call.scope()) }),
   );

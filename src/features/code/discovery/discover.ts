@@ -1,33 +1,13 @@
 import { isLoopback } from '../../../model/connection/address';
-import type { BrokerKind } from '../../../model/connection/endpoint';
 import { soundsLikeProduction } from '../../../model/connection/lensChoice';
+import type { FoundBroker } from '../../../model/connection/foundBroker';
 import { brokerFileMentions } from './acceptors';
 import { clientMentions } from './clientKeys';
 import { composeMentions } from './composeServices';
 import { Configuration } from './configuration';
 import { folderOf, moduleOf, nameOf } from './fileKinds';
 import { settingsAround, type ConfigFile } from './modules';
-import type { FileLine } from './setting';
 import type { BrokerMention, Skip } from './mention';
-
-/** A broker that the workspace names, with all that its files say of it put together. */
-export interface FoundBroker {
-  name: string;
-  /** `undefined` where no file says which product it is. */
-  kind: BrokerKind | undefined;
-  host: string;
-  local: boolean;
-  managementUrl?: string;
-  brokerUrl?: string;
-  amqpUrl?: string;
-  places: string[];
-  configFile?: string;
-  environment?: string;
-  /** Only for a broker on this machine: anywhere else it is the application's own, not one for a person. */
-  user?: string;
-  password?: string;
-  origins: (FileLine & { profile?: string })[];
-}
 
 function mentionsIn(files: readonly ConfigFile[], skip: Skip): BrokerMention[] {
   const ofKind = (...kinds: string[]) => files.filter(({ kind }) => kinds.includes(kind));

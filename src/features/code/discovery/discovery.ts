@@ -1,10 +1,10 @@
 import { placeOf } from '../../../model/connection/address';
 import { addressesOf } from '../../../model/connection/merge';
-import { discover, type FoundBroker } from './discover';
+import { discover } from './discover';
 import type { ConfigFile } from './modules';
-import type { FileLine } from './setting';
 import type { ConnectionRegistry } from '../../../engine/connections/registry';
 import type { Log } from '../../../engine/host';
+import type { FoundBroker, FileLine } from '../../../model/connection/foundBroker';
 import type { ConfigFiles } from './configFiles';
 import type { WorkspaceFiles } from './workspaceFiles';
 

@@ -1,5 +1,5 @@
 import type { BrokerKind } from '../../../model/connection/endpoint';
-import type { FileLine } from './setting';
+import type { FileLine } from '../../../model/connection/foundBroker';
 
 /** One mention of a broker in one file. */
 export interface BrokerMention {

@@ -1,10 +1,5 @@
 import { QueuescopeError } from '../../../base/errors';
-
-/** Where something is written. `file` is a path with forward slashes, and `line` counts from 0. */
-export interface FileLine {
-  file: string;
-  line: number;
-}
+import type { FileLine } from '../../../model/connection/foundBroker';
 
 /** One key of an application's configuration, as it is written: its placeholders are not yet filled. */
 export interface Setting extends FileLine {

@@ -5,7 +5,7 @@ import type { Role } from '../usages/usage';
 import { concerns } from '../usages/destinationState';
 import { usageLimits, type PlacedUsage, type UsageFinder } from '../usages/usageFinder';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { pick } from '../../../workbench/prompts/ask';
 import { inform } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
@@ -46,7 +46,7 @@ async function offer(name: string, usages: PlacedUsage[], files: number, gap: st
 }
 
 /** Find Usages: the code that sends to a queue or address, and listens on it. */
-export function addFindUsages({ commands, engine }: Ui, finder: UsageFinder): void {
+export function addFindUsages({ commands, engine }: Workbench, finder: UsageFinder): void {
   const targetOf = async (call: Invocation) => {
     const address = call.args.queue === undefined ? call.text('address') : undefined;
     if (address !== undefined) return { name: address, address };

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { hostAndPort } from '../../../model/connection/address';
 import { kindFacts } from '../../../model/connection/kinds';
-import type { FoundBroker } from '../discovery/discover';
 import { nameOf } from '../discovery/fileKinds';
 import { QueuescopeError } from '../../../base/errors';
 import { listOf, revealControls } from '../../../base/text';
@@ -9,6 +8,7 @@ import type { Discovery } from '../discovery/discovery';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
+import type { FoundBroker } from '../../../model/connection/foundBroker';
 
 /** A row of the view, which is also the argument of its commands. It holds no login. */
 interface Row {

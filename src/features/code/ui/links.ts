@@ -4,7 +4,7 @@ import { QueuescopeError } from '../../../base/errors';
 import { linkQuery, readLink } from '../link';
 import { clip } from '../../../base/text';
 import { pickConnection } from '../../../workbench/commands/pickers';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { askText } from '../../../workbench/prompts/ask';
 import { inform, showError } from '../../../workbench/prompts/notify';
 
@@ -22,7 +22,7 @@ async function connectionNamed(name: string, all: ConnectionProfile[]): Promise<
 }
 
 /** Copy Link, and the opening of such links. */
-export function registerLinks({ commands, context, panels, engine }: Ui): vscode.Disposable {
+export function registerLinks({ commands, context, panels, engine }: Workbench): vscode.Disposable {
   const open = async ({ path, query }: vscode.Uri) => {
     const { connection, node, scope, queue, address } = readLink(path, query);
     const { id } = await connectionNamed(connection, engine.registry.list());

@@ -2,32 +2,29 @@ import * as vscode from 'vscode';
 import { ConfigFiles } from '../discovery/configFiles';
 import { Discovery } from '../discovery/discovery';
 import { UsageFinder } from '../usages/usageFinder';
-import { ConnectionCommands } from '../../connections/ui/commands';
 import { FoundBrokers } from './foundBrokers';
 import { EditorFiles } from './workspaceFiles';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { addFindUsages } from './findUsages';
-import { lensConnectionOf } from '../../../workbench/lensConnection';
+import { sharedLensConnection } from '../../../workbench/lensConnection';
+import { sharedConnectionCommands } from '../../connections/ui';
 import { SourceLenses } from './sourceLenses';
 import { registerLensStatus } from './statusBar';
 import { registerLinks } from './links';
-import { registerTools } from '../../assistant/ui/register';
-import { addWalkthrough } from '../../lab/ui/walkthrough';
 
 /** The broker beside the code. Nothing here reads a file or asks a broker until something is shown. */
-export function registerCode(ui: Ui): vscode.Disposable {
-  const { commands, panels, engine, tree, log } = ui;
+export function register(workbench: Workbench): vscode.Disposable {
+  const { commands, panels, engine, tree, log } = workbench;
   const files = new EditorFiles();
   const configs = new ConfigFiles(files, log);
   const found = new FoundBrokers(new Discovery(configs, files, engine.registry, log));
   const finder = new UsageFinder(files, configs);
-  const connection = lensConnectionOf(ui);
+  const connection = workbench.get(sharedLensConnection);
 
-  const connections = new ConnectionCommands(engine, () => found.choices());
-  connections.register(commands);
+  const connections = workbench.get(sharedConnectionCommands);
+  connections.offers = () => found.choices();
   commands.add('connectToFound', (call) => connections.add(call, () => found.chosen(call)));
-  addWalkthrough(ui);
-  addFindUsages(ui, finder);
+  addFindUsages(workbench, finder);
   panels.addActions((slot, page) => {
     const subject =
       slot.at === 'queue' ? { queue: slot.queue.name } : slot.at === 'address' && { address: slot.address.name };
@@ -52,8 +49,7 @@ export function registerCode(ui: Ui): vscode.Disposable {
     configs.onDidChange(lookAgain),
     engine.registry.onDidChange(lookAgain),
     new SourceLenses(finder, connection, engine.registry),
-    registerLensStatus(ui, connection),
-    registerLinks(ui),
-    registerTools(engine, connection),
+    registerLensStatus(workbench, connection),
+    registerLinks(workbench),
   );
 }

@@ -3,7 +3,7 @@ import { mayBeProduction } from '../../../model/connection/lensChoice';
 import type { ConnectionProfile } from '../../../model/connection/profile';
 import { revealControls } from '../../../base/text';
 import { noConnection } from '../../../workbench/commands/pickers';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import type { LensConnection } from '../../../workbench/lensConnection';
@@ -22,7 +22,7 @@ function choicesOf(all: ConnectionProfile[], current: ConnectionProfile | undefi
 }
 
 /** Names the connection that lenses show, while any is on screen, and lets the user choose another. */
-export function registerLensStatus({ commands, engine }: Ui, connection: LensConnection): vscode.Disposable {
+export function registerLensStatus({ commands, engine }: Workbench, connection: LensConnection): vscode.Disposable {
   commands.add('chooseLensConnection', async (call) => {
     const named = call.quiet || (call.args.connection ?? call.args.connectionId) !== undefined;
     await connection.choose(

@@ -5,9 +5,9 @@ import { brokerKinds, type BrokerKind, type Login } from '../../../model/connect
 import { defaultKind, kindFacts, messagingKinds } from '../../../model/connection/kinds';
 import { soundsLikeProduction } from '../../../model/connection/lensChoice';
 import type { ConnectionEntry } from '../../../model/connection/schema';
-import type { FoundBroker } from '../../code/discovery/discover';
 import type { ConnectionRegistry } from '../../../engine/connections/registry';
 import { type Choice, pick } from '../../../workbench/prompts/ask';
+import type { FoundBroker } from '../../../model/connection/foundBroker';
 import { askEnvironment, askName, askOptional, askUrl, environmentsIn, kindChoice, namesIn } from './questions';
 import { type EntryStore, PersonalStore, SharedStore } from './stores';
 

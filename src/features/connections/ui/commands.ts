@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Connection } from '../../../model/connection/merge';
 import type { ConnectionProfile } from '../../../model/connection/profile';
-import type { FoundBroker } from '../../code/discovery/discover';
 import { QueuescopeError, isKind } from '../../../base/errors';
 import type { Checkup } from '../../../engine/connections/checkup';
 import type { Engine } from '../../../engine/engine';
@@ -9,6 +8,8 @@ import type { Commands } from '../../../workbench/commands/commands';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
+import type { FoundBroker } from '../../../model/connection/foundBroker';
+import type { Shared } from '../../../workbench/workbench';
 import { runAddWizard, type Offers } from './addWizard';
 import { brokerUrlOffer } from './brokerUrlOffer';
 import { homeOf, runEditWizard } from './editWizard';
@@ -36,10 +37,10 @@ function describe({ connection, ok, nodes }: Checkup): string {
 
 /** The commands that add, change and sign in to connections. */
 export class ConnectionCommands {
-  constructor(
-    private readonly engine: Engine,
-    private readonly offers: Offers,
-  ) {}
+  /** The brokers that Add Connection offers before it asks for an address. */
+  offers: Offers = () => Promise.resolve([]);
+
+  constructor(private readonly engine: Engine) {}
 
   register(commands: Commands): void {
     const on = (name: string, run: (profile: ConnectionProfile, call: Invocation) => Promise<unknown>) =>
@@ -127,6 +128,8 @@ export class ConnectionCommands {
     await vscode.commands.executeCommand(reloadCommand);
   }
 }
+
+export const sharedConnectionCommands: Shared<ConnectionCommands> = ({ engine }) => new ConnectionCommands(engine);
 
 function refuseQuiet({ quiet }: Invocation): void {
   if (quiet) throw new QueuescopeError('invalid-input', 'This command asks questions, so it cannot run with "quiet".');

@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
-import type { Engine } from '../../../engine/engine';
 import { warn } from '../../../workbench/prompts/notify';
+import type { Workbench } from '../../../workbench/workbench';
+import { sharedConnectionCommands } from './commands';
 import { ConnectionLoader, reloadCommand } from './loader';
 
 /** Resolves once the connection files are loaded. */
-export async function registerConnections({ registry, connections }: Engine): Promise<vscode.Disposable> {
+export async function register(workbench: Workbench): Promise<vscode.Disposable> {
+  const { registry, connections } = workbench.engine;
+  workbench.get(sharedConnectionCommands).register(workbench.commands);
   const loader = new ConnectionLoader(registry);
   const network = ['http', 'queuescope.timeoutSeconds'];
   const disposable = vscode.Disposable.from(

@@ -2,9 +2,9 @@ import { consumersOf, isOrphaned } from '../../../model/routing/consumers';
 import { checkSelector } from '../../../model/selector/check';
 import { formatCount, listOf, plural } from '../../../base/text';
 import type { Consumer, Queue } from '../../../model/topology';
+import type { Remedy } from '../../../model/routing/remedy';
 import { addressRule, queueRule, type DiagnosisRule } from './evidence';
 import { testedNames } from './filterWords';
-import type { Remedy } from '../finding';
 
 /** A consumer that holds messages and has done nothing for this long is stuck, not busy. */
 const stuckAfterMs = 5 * 60_000;

@@ -1,6 +1,6 @@
 import { isKind } from '../../../base/errors';
-import type { Drawing } from '../../../workbench/panels/page';
-import type { ActionProvider, Offered } from '../../../workbench/panels/slots';
+import type { Drawing, ActionProvider } from '../../../workbench/panels/page';
+import type { Offered } from '../../../workbench/panels/slots';
 import { listsOf, outlookFor } from './treeMarks';
 import { ruleText, windowSentence } from './words';
 import { forecastService } from '../service';

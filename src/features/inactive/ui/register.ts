@@ -1,18 +1,18 @@
 import * as vscode from 'vscode';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { offerForecast } from './banners';
 import { reportConfigProblems } from './configProblems';
 import { inactivePage } from './inactivePage';
 import { markTree } from './treeMarks';
 
 /** The forecast of what a broker deletes by itself, Clean Up Inactive, and Problems in its configuration. */
-export function registerForecast(ui: Ui): vscode.Disposable {
-  const { panels, commands } = ui;
+export function register(workbench: Workbench): vscode.Disposable {
+  const { panels, commands } = workbench;
   panels.addPages(inactivePage);
   panels.addActions(offerForecast);
   commands.present('forecastInactive', { show: async (call) => panels.open(await call.route('inactive')) });
   commands.present('listInactive', {
     show: async (call) => panels.open(await call.route('inactive', { tab: 'clean-up' })),
   });
-  return vscode.Disposable.from(markTree(ui), reportConfigProblems());
+  return vscode.Disposable.from(markTree(workbench), reportConfigProblems());
 }

@@ -6,7 +6,7 @@ import type { Address, Queue } from '../../../model/topology';
 import type { Forecast } from '../forecasts';
 import { type Scope, scopeKey } from '../../../engine/reads/scope';
 import type { Snapshot } from '../../../engine/reads/snapshots';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { windowSentence } from './words';
 import { forecastService } from '../service';
 
@@ -28,7 +28,7 @@ export function listsOf({ queues, addresses, diverts, readAt }: Snapshot) {
 }
 
 /** A forecast follows each snapshot that the tree draws, so none is made while the tree is hidden. */
-export function markTree({ engine, tree, log }: Ui): vscode.Disposable {
+export function markTree({ engine, tree, log }: Workbench): vscode.Disposable {
   const { forecasts } = engine.get(forecastService);
   const lifetime = new AbortController();
   const followed = new Map<string, { readAt: number; busy: boolean; marked?: string; failure?: string }>();

@@ -2,17 +2,17 @@ import * as vscode from 'vscode';
 import { listOf, plural } from '../../../base/text';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { describeQueue, listed, pickConnection } from '../../../workbench/commands/pickers';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
 import { inform, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
-import { askExportFile } from '../../search/ui/exportCommand';
 import type { Writing } from '../../../workbench/writes/writing';
+import { askExportFile } from '../../search/ui';
 import type { JobOffer, JobOffers } from './jobOffers';
 import { askConnection, askJob } from './jobQuestions';
 
 /** Restore, Restore To, Export and Discard, on a job's safety copy. */
-export function addCopyCommands({ commands, engine }: Ui, writing: Writing, offers: JobOffers): void {
+export function addCopyCommands({ commands, engine }: Workbench, writing: Writing, offers: JobOffers): void {
   const { writes, registry, reads } = engine;
 
   const askAmong = (call: Invocation, placeholder: string, none: string, fits: (offer: JobOffer) => unknown) =>

@@ -1,8 +1,8 @@
 import { hasEnded, hasExpired, type Job } from '../../../model/job';
 import { formatCount } from '../../../base/text';
-import { wasTaken } from '../../repair/missing';
 import type { Jobs } from '../../../engine/writes/jobs';
 import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
+import { wasTaken } from '../../repair';
 
 /** How far a job has been undone, by the reports alone. */
 export interface CopyState {

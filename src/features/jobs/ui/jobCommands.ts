@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { placeOf } from '../../../model/connection/writePolicy';
 import { hasEnded, type Job } from '../../../model/job';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
 import type { Writing } from '../../../workbench/writes/writing';
 import { markdownOf } from './jobMarkdown';
@@ -14,7 +14,7 @@ import type { JobWatch } from '../../../workbench/writes/jobWatch';
 const titleOn = (job: Job) => `${job.title} on ${placeOf({ name: job.connection, environment: job.environment })}`;
 
 export function addJobCommands(
-  { commands, panels, engine }: Ui,
+  { commands, panels, engine }: Workbench,
   writing: Writing,
   watch: JobWatch,
   offers: JobOffers,

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { toQueuescopeError } from '../../../base/errors';
 import type { Job } from '../../../model/job';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { inform, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { Writing } from '../../../workbench/writes/writing';
@@ -13,7 +13,11 @@ import { leftPaused, pausedSentence } from '../../../workbench/writes/jobWords';
 const lookAgainMs = 5000;
 
 /** Tells of each queue that a job has left paused, at start-up and when the job ends, and resumes it on request. */
-export function watchPauses({ commands, engine, log }: Ui, writing: Writing, watch: JobWatch): vscode.Disposable {
+export function watchPauses(
+  { commands, engine, log }: Workbench,
+  writing: Writing,
+  watch: JobWatch,
+): vscode.Disposable {
   const { jobs, connections } = engine.writes;
   const told = new Set<string>();
   const failed = (error: unknown) => log.warn(`Looking for paused queues: ${toQueuescopeError(error).message}`);

@@ -1,10 +1,7 @@
 import * as vscode from 'vscode';
-import { toQueuescopeError } from '../../../base/errors';
-import type { Ui } from '../../../workbench/feature';
-import { auditPage } from '../../audit/ui/auditPage';
-import { formPage } from '../../../workbench/writes/formPage';
-import { presentSend } from '../../send/ui/sendCommands';
-import { sendPage } from '../../send/ui/sendPage';
+import type { Workbench } from '../../../workbench/workbench';
+import { sharedJobWatch } from '../../../workbench/writes/jobWatch';
+import { sharedWriting } from '../../../workbench/writes/writing';
 import { copiesPage } from './copiesPage';
 import { addCopyCommands } from './copyCommands';
 import { addJobCommands } from './jobCommands';
@@ -12,41 +9,20 @@ import { jobsPage } from './jobLists';
 import { JobOffers } from './jobOffers';
 import { jobPage } from './jobPage';
 import { JobsView } from './jobsView';
-import { JobWatch } from '../../../workbench/writes/jobWatch';
 import { watchPauses } from './leftPaused';
-import { offerWrites } from '../../../workbench/writes/offers';
-import { presentWrites } from '../../../workbench/writes/presentations';
-import { presentResend } from '../../send/ui/resendCommands';
-import { addTreeMenus } from '../../../workbench/writes/treeMenus';
-import { Writing } from '../../../workbench/writes/writing';
 
-/** The screens for changing a broker: menus and buttons, forms, jobs, safety copies and the audit trail. */
-export function registerWrites(ui: Ui): vscode.Disposable {
-  const { panels, log } = ui;
-  const { writes } = ui.engine;
-  const watch = new JobWatch(writes, (error) => log.warn(`Listing the jobs: ${toQueuescopeError(error).message}`));
-  const writing = new Writing(ui, watch);
+/** The screens of jobs and their safety copies. */
+export function register(workbench: Workbench): vscode.Disposable {
+  const { writes } = workbench.engine;
+  const watch = workbench.get(sharedJobWatch);
+  const writing = workbench.get(sharedWriting);
   const offers = new JobOffers(writes);
 
-  panels.addActions(offerWrites(writing));
-  panels.addPages(
-    formPage(writing, (name) => writes.pipeline.action(name)),
-    sendPage(writing),
-    jobPage(writing, watch, offers),
-    jobsPage(watch),
-    copiesPage(watch, offers),
-    auditPage,
-  );
-  presentWrites(ui, writing);
-  presentSend(ui, writing);
-  addCopyCommands(ui, writing, offers);
+  workbench.panels.addPages(jobPage(writing, watch, offers), jobsPage(watch), copiesPage(watch, offers));
+  addCopyCommands(workbench, writing, offers);
   return vscode.Disposable.from(
-    writing,
-    watch,
     new JobsView(watch, writes, offers),
-    presentResend(ui, writing),
-    addJobCommands(ui, writing, watch, offers),
-    watchPauses(ui, writing, watch),
-    addTreeMenus(ui),
+    addJobCommands(workbench, writing, watch, offers),
+    watchPauses(workbench, writing, watch),
   );
 }

@@ -6,6 +6,8 @@ import type { ConnectionRegistry } from '../../../engine/connections/registry';
 import type { Log } from '../../../engine/host';
 import { inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
+import type { Workbench } from '../../../workbench/workbench';
+import { addWalkthrough } from './walkthrough';
 
 interface Dependencies {
   registry: ConnectionRegistry;
@@ -84,7 +86,9 @@ class LabCommands {
   }
 }
 
-export function registerLab(_context: vscode.ExtensionContext, deps: Dependencies): vscode.Disposable {
+export function register(workbench: Workbench): vscode.Disposable {
+  const deps = { registry: workbench.engine.registry, log: workbench.log };
+  addWalkthrough(workbench);
   const lab = new LabCommands(deps);
   const command = (name: string, run: () => Promise<void>): vscode.Disposable =>
     vscode.commands.registerCommand(`queuescope.${name}`, () =>

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 
 /** Get Started, and the buttons of its steps. */
-export function addWalkthrough({ commands, context, panels, engine }: Ui): void {
+export function addWalkthrough({ commands, context, panels, engine }: Workbench): void {
   commands.add('getStarted', async () => {
     const open = () =>
       vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);

@@ -1,7 +1,7 @@
 import { QueuescopeError } from '../../../base/errors';
 import { requireSelector } from '../../../model/selector/check';
 import { formatCount } from '../../../base/text';
-import { finderFor } from './finders';
+import { finderFor, type SearchMode } from './finders';
 
 export const searchFields = ['messageId', 'correlationId', 'destination', 'properties', 'payload'] as const;
 export type SearchField = (typeof searchFields)[number];
@@ -15,8 +15,6 @@ export const fieldLabels: Record<SearchField, string> = {
 };
 
 /** How the term is read. A JSON path looks at the payload alone. */
-export const searchModes = ['text', 'regex', 'jsonPath'] as const;
-export type SearchMode = (typeof searchModes)[number];
 
 export const maxTermLength = 1000;
 

@@ -1,8 +1,10 @@
 import { QueuescopeError } from '../../../base/errors';
 import type { SecretRange } from '../../../model/masking/patterns';
 import { patternOf, spellings } from './caseless';
-import type { SearchMode } from './criteria';
 import { jsonPathFinder } from './jsonPath';
+
+export const searchModes = ['text', 'regex', 'jsonPath'] as const;
+export type SearchMode = (typeof searchModes)[number];
 
 /** Gives the first place where it matches a text. */
 export type Finder = (text: string) => SecretRange | null;

@@ -1,8 +1,9 @@
 /** What is typed into the search form. It lives in a panel's memory alone. */
 import * as z from 'zod';
 import { QueuescopeError } from '../../../base/errors';
-import { type Criteria, searchFields, searchModes } from '../matching/criteria';
+import { type Criteria, searchFields } from '../matching/criteria';
 import { parseTime, type Zone } from '../../../base/time';
+import { searchModes } from '../matching/finders';
 
 const text = z.string().catch('');
 

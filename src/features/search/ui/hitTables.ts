@@ -7,9 +7,9 @@ import type { Block, Pager, TableBlock, TableRow } from '../../../model/panel/vi
 import type { SearchHit } from '../results';
 import type { Search } from '../search';
 import type { Drawing } from '../../../workbench/panels/page';
-import { messageColumns } from '../../browse/ui/pages/messageColumns';
 import { inMenu, refusalNote } from '../../../workbench/panels/parts';
 import type { Offered } from '../../../workbench/panels/slots';
+import { messageColumns } from '../../browse/ui';
 import type { SearchSession } from './session';
 
 /** Hits of one queue on one node, all waiting or all in the same other state. Actions apply within one such set. */

@@ -1,8 +1,8 @@
 import { accessRefusal } from '../../../model/connection/access';
 import { queueArguments } from '../../../model/queueScope';
 import type { Button } from '../../../model/panel/view';
-import type { ActionInput, Drawing } from '../../../workbench/panels/page';
-import type { ActionProvider, Slot } from '../../../workbench/panels/slots';
+import type { ActionInput, Drawing, ActionProvider } from '../../../workbench/panels/page';
+import type { Slot } from '../../../workbench/panels/slots';
 
 const searchLook = { label: 'Search Messages', icon: 'search' };
 const places: Slot['at'][] = ['broker', 'queue', 'queueRows', 'matching', 'messageRows'];

@@ -1,10 +1,9 @@
-import * as vscode from 'vscode';
 import { allows } from '../../../model/connection/access';
 import { isKind } from '../../../base/errors';
 import type { ScreenCaller } from '../commands';
 import type { Search } from '../search';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { draftFromArguments } from './draft';
 import { exportPresentation } from './exportCommand';
 import { offerSearch } from './offers';
@@ -22,7 +21,7 @@ const criteriaKeys = [
   'to',
 ];
 
-export function registerSearch({ commands, panels, tree, engine }: Ui): vscode.Disposable {
+export function register({ commands, panels, tree, engine }: Workbench): void {
   panels.addPages(searchPage);
   panels.addActions(offerSearch);
   commands.present('export', exportPresentation());
@@ -60,6 +59,4 @@ export function registerSearch({ commands, panels, tree, engine }: Ui): vscode.D
     const exportable = snapshot?.metadataOnly === undefined && allows(profile, queue.name, 'payload');
     return allows(profile, queue.name, 'browse') ? ['searchable', ...(exportable ? ['exportable'] : [])] : [];
   });
-
-  return vscode.Disposable.from();
 }

@@ -8,7 +8,7 @@ import { splitAddress } from '../../../model/routing/bindings';
 import { formatCount, plural } from '../../../base/text';
 import { mostRepeats } from '../send';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { askText } from '../../../workbench/prompts/ask';
 import { confirm, inform, warn } from '../../../workbench/prompts/notify';
@@ -18,8 +18,8 @@ import { onDisk, outlineFor, rangeOf } from './documents';
 import { askDestination, askOnce, destinationIn } from './sendDestination';
 
 /** Send, Send N Times and Preview Route, for the file in the editor. */
-export function addSendCommands(ui: Ui, connection: LensConnection): void {
-  const { commands, engine, panels } = ui;
+export function addSendCommands(workbench: Workbench, connection: LensConnection): void {
+  const { commands, engine, panels } = workbench;
   let lastRepeat = '10';
 
   const scopeOf = (call: Invocation) => {
@@ -48,7 +48,7 @@ export function addSendCommands(ui: Ui, connection: LensConnection): void {
     const args = { ...prepared, quiet };
     const run = (signal: AbortSignal) => engine.writes.pipeline.run('send', scope, args, { ...call.caller, signal });
     const report = await (quiet ? withCancellableProgress('Sending', run) : run(call.caller.signal));
-    if (report && quiet && !call.quiet) void tell(ui, report);
+    if (report && quiet && !call.quiet) void tell(workbench, report);
     return report;
   }
 
@@ -113,7 +113,7 @@ async function offerStandIns(document: vscode.TextDocument): Promise<void> {
   await vscode.workspace.applyEdit(edit);
 }
 
-async function tell({ panels }: Ui, report: JobReport): Promise<void> {
+async function tell({ panels }: Workbench, report: JobReport): Promise<void> {
   const { done, planned, connection, notes, items } = report;
   const whole = report.status === 'completed';
   const count = whole ? plural(done, 'message') : `${formatCount(done)} of ${plural(planned ?? 0, 'message')}`;

@@ -10,12 +10,11 @@ import { maskedButForBody, maskedFixture } from '../files/maskedFixture';
 import type { Reads } from '../../../engine/reads';
 import type { Scope } from '../../../engine/reads/scope';
 import type { ShownMessage } from '../../../engine/reads/shown';
-import { marksOf, segment } from '../../bodies/ui/marks';
-import { askRef } from '../../browse/ui/messageCommands';
-import { readWhole } from '../../browse/ui/wholeMessage';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { confirm } from '../../../workbench/prompts/notify';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
+import { marksOf, segment } from '../../bodies/ui';
+import { askRef, readWhole } from '../../browse/ui';
 
 /** Opens a message as a file that has its name in the workspace, and that nothing has written yet. */
 export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
@@ -24,7 +23,7 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private readonly reads: Reads;
 
-  constructor({ commands, panels, engine }: Ui) {
+  constructor({ commands, panels, engine }: Workbench) {
     this.reads = engine.reads;
     commands.add('saveAsFixture', async (call) => {
       const shown = await readWhole(call, engine, await askRef(call, engine));

@@ -1,19 +1,27 @@
 import * as vscode from 'vscode';
-import type { Ui } from '../../../workbench/feature';
-import { lensConnectionOf } from '../../../workbench/lensConnection';
+import type { Workbench } from '../../../workbench/workbench';
+import { sharedLensConnection } from '../../../workbench/lensConnection';
+import { sharedWriting } from '../../../workbench/writes/writing';
 import { registerCompletions } from './completions';
 import { Fixtures } from './fixtures';
 import { MessageProblems } from './problems';
 import { addSendCommands } from './fileCommands';
+import { presentResend } from './resendCommands';
+import { presentSend } from './sendCommands';
 import { registerSendLenses } from './sendLenses';
+import { sendPage } from './sendPage';
 
-export function registerMessageFiles(ui: Ui): vscode.Disposable {
-  const connection = lensConnectionOf(ui);
-  addSendCommands(ui, connection);
+export function register(workbench: Workbench): vscode.Disposable {
+  const connection = workbench.get(sharedLensConnection);
+  const writing = workbench.get(sharedWriting);
+  workbench.panels.addPages(sendPage(writing));
+  presentSend(workbench, writing);
+  addSendCommands(workbench, connection);
   return vscode.Disposable.from(
-    registerSendLenses(ui.engine, connection),
+    presentResend(workbench, writing),
+    registerSendLenses(workbench.engine, connection),
     registerCompletions(connection),
     new MessageProblems(connection),
-    new Fixtures(ui),
+    new Fixtures(workbench),
   );
 }

@@ -9,12 +9,11 @@ import { idText } from '../../../model/message/valueText';
 import { scopeOf } from '../../../engine/commands/command';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { describeQueue, listed } from '../../../workbench/commands/pickers';
-import { askRef } from '../../browse/ui/messageCommands';
-import { readWhole } from '../../browse/ui/wholeMessage';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
 import { messageOf, requireAvailable } from '../../../workbench/writes/presentations';
 import type { Writing } from '../../../workbench/writes/writing';
+import { askRef, readWhole } from '../../browse/ui';
 import { Drafts, type ResendDraft } from './drafts';
 
 /** A table gives its ticked rows as `refs`. */
@@ -26,7 +25,7 @@ function takeOneRef({ args }: Invocation): void {
   args.ref = refs[0];
 }
 
-async function edit({ engine }: Ui, drafts: Drafts, call: Invocation): Promise<JobReport | undefined> {
+async function edit({ engine }: Workbench, drafts: Drafts, call: Invocation): Promise<JobReport | undefined> {
   const [scope, queue, ref] = [await call.scope(), await call.queue(), await askRef(call, engine)];
   const { message, row, join } = await readWhole(call, engine, ref);
   requireWhole(message);
@@ -48,21 +47,21 @@ async function edit({ engine }: Ui, drafts: Drafts, call: Invocation): Promise<J
 }
 
 /** Edit and resend: the message opens as a message file, and its lenses send it. */
-export function presentResend(ui: Ui, writing: Writing): vscode.Disposable {
-  const { commands, engine } = ui;
+export function presentResend(workbench: Workbench, writing: Writing): vscode.Disposable {
+  const { commands, engine } = workbench;
   const drafts = new Drafts();
 
   commands.present('editAndResend', {
     async ask(call) {
-      const near = ui.panels.activeRoute;
+      const near = workbench.panels.activeRoute;
       takeOneRef(call);
       call.args.ref ??= await messageOf(near, call);
       await askRef(call, engine);
     },
     async around(call, run) {
       if (call.args.message !== undefined || call.args.file !== undefined) return writing.follow(call.args, run);
-      await requireAvailable(ui, 'editAndResend', call);
-      return edit(ui, drafts, call);
+      await requireAvailable(workbench, 'editAndResend', call);
+      return edit(workbench, drafts, call);
     },
   });
 

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { cancelled } from '../../../base/errors';
 import type { Arguments } from '../../../workbench/commands/invocation';
-import { askQueueOrAddress } from '../../browse/ui/readPresentations';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { askDestination, askOnce, destinationIn } from './sendDestination';
 import { pick } from '../../../workbench/prompts/ask';
 import { requireAvailable } from '../../../workbench/writes/presentations';
 import type { Writing } from '../../../workbench/writes/writing';
 import { openForm } from '../../../workbench/writes/openForm';
+import { askQueueOrAddress } from '../../../workbench/commands/queueOrAddress';
 
 const mostFiles = 500;
 
@@ -34,8 +34,8 @@ async function pickMessageFile(): Promise<vscode.Uri> {
   return file;
 }
 
-export function presentSend(ui: Ui, writing: Writing): void {
-  ui.commands.present('send', {
+export function presentSend(workbench: Workbench, writing: Writing): void {
+  workbench.commands.present('send', {
     ask: (call) => call.scope(),
     async around(call, run) {
       const file = call.text('file');
@@ -43,25 +43,25 @@ export function presentSend(ui: Ui, writing: Writing): void {
         file !== undefined &&
         [call.args.queue, call.args.address, call.args.toOrigin, call.args.dryRun].every((each) => !each)
       ) {
-        await askOnce(() => askDestination(call, ui.engine, { file }));
+        await askOnce(() => askDestination(call, workbench.engine, { file }));
       }
       if (call.args.message !== undefined || file !== undefined) return writing.follow(call.args, run);
-      await askQueueOrAddress(call, ui.engine, 'Send to which queue or address?');
-      await requireAvailable(ui, 'send', call);
-      return openForm(ui.panels, 'send', { name: 'send' }, call);
+      await askQueueOrAddress(call, workbench.engine, 'Send to which queue or address?');
+      await requireAvailable(workbench, 'send', call);
+      return openForm(workbench.panels, 'send', { name: 'send' }, call);
     },
   });
 
-  ui.commands.add('sendFile', async (call) => {
+  workbench.commands.add('sendFile', async (call) => {
     const file = await askOnce(async () => {
-      await requireAvailable(ui, 'send', call);
+      await requireAvailable(workbench, 'send', call);
       const { fsPath } = await pickMessageFile();
-      await askDestination(call, ui.engine, { file: fsPath, picked: true });
+      await askDestination(call, workbench.engine, { file: fsPath, picked: true });
       return fsPath;
     });
     const scope = await call.scope();
     // The user chose it, so it may lie outside the workspace, which no argument of a command can claim.
     const args: Arguments = { ...destinationIn(call), file, picked: true };
-    return writing.follow(args, (caller) => ui.engine.writes.pipeline.run('send', scope, args, caller));
+    return writing.follow(args, (caller) => workbench.engine.writes.pipeline.run('send', scope, args, caller));
   });
 }

@@ -7,8 +7,8 @@ import { listOf, plural } from '../../../base/text';
 import type { Engine } from '../../../engine/engine';
 import { checkMessages, type MessageInput } from '../files/messageInput';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import { targetChoices, type QueueOrAddress } from '../../browse/ui/readPresentations';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
+import { type QueueOrAddress, targetChoices } from '../../../workbench/commands/queueOrAddress';
 
 type ToOrigin = { toOrigin: true };
 

@@ -8,8 +8,8 @@ import { readNumber } from '../../../workbench/writes/answers';
 import type { Writing } from '../../../workbench/writes/writing';
 import { submit } from '../../../workbench/writes/formPage';
 import { argumentsIn, formBasics, settleForm, welcomeOpener, type FormState } from '../../../workbench/writes/openForm';
+import { diagnosisService } from '../../diagnosis';
 import { messageTextOf } from './sendText';
-import { diagnosisService } from '../../diagnosis/diagnosis';
 
 const folded = 'Headers and repeats';
 const header = (id: string, label: string, placeholder?: string): PanelField => ({

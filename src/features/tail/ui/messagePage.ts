@@ -2,11 +2,10 @@ import { idText } from '../../../model/message/valueText';
 import { clip } from '../../../base/text';
 import { rich } from '../../../model/view/cells';
 import type { Block } from '../../../model/panel/view';
-import type { BodyTabs } from '../../bodies/ui/bodyTabs';
 import type { Page } from '../../../workbench/panels/page';
-import { bodyBlock, fieldFacts, headerFacts } from '../../browse/ui/pages/message';
-import { producersFirst } from '../../browse/ui/pages/messageColumns';
 import { tailService } from '../tails';
+import type { BodyTabs } from '../../bodies/ui';
+import { bodyBlock, fieldFacts, headerFacts, producersFirst } from '../../browse/ui';
 
 /** A tail's copy of a message. It is on no queue, so nothing can be done to it but look. */
 export function tailMessagePage(tabs: BodyTabs): Page {

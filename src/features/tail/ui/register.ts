@@ -1,10 +1,10 @@
-import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Ui } from '../../../workbench/feature';
-import type { ActionProvider } from '../../../workbench/panels/slots';
+import type { Workbench } from '../../../workbench/workbench';
 import { tailMessagePage } from './messagePage';
 import { tailPage } from './tailPage';
 import { tailService } from '../tails';
+import type { ActionProvider } from '../../../workbench/panels/page';
+import { sharedBodyTabs } from '../../bodies/ui';
 
 const startedSchema = z.object({ address: z.string(), routingType: z.string() });
 
@@ -20,8 +20,9 @@ const offerTail: ActionProvider = async (slot, page) => {
   return { actions: [page.command({ ...look, ...place }, 'startTail', { address, routingType })] };
 };
 
-export function registerTail({ engine, panels, commands, tabs, tree }: Ui): vscode.Disposable {
-  panels.addPages(tailPage(), tailMessagePage(tabs));
+export function register(workbench: Workbench): void {
+  const { engine, panels, commands, tree } = workbench;
+  panels.addPages(tailPage(), tailMessagePage(workbench.get(sharedBodyTabs)));
   panels.addActions(offerTail);
   tree.addContext(({ kind, scope }) =>
     (kind === 'queue' || kind === 'address') && engine.get(tailService).offeredOn(scope) ? ['tailable'] : [],
@@ -30,5 +31,4 @@ export function registerTail({ engine, panels, commands, tabs, tree }: Ui): vsco
     ask: (call) => (call.args.queue === undefined ? call.address('address', 'Tail which address?') : call.scope()),
     show: async (call, started) => panels.open(await call.route('tail', startedSchema.parse(started))),
   });
-  return vscode.Disposable.from();
 }

@@ -6,8 +6,8 @@ import type { Tail, TailReading } from '../tail';
 import { tailKey } from '../tails';
 import type { TailRow } from '../view';
 import { textOf, type Page, type PageContext } from '../../../workbench/panels/page';
-import { messageColumns } from '../../browse/ui/pages/messageColumns';
 import { tailService } from '../tails';
+import { messageColumns } from '../../browse/ui';
 
 interface TailState {
   filter: string;

@@ -5,12 +5,12 @@ import { conditions, describeCondition, watchRules, type Watch } from '../watch'
 import type { Engine } from '../../../engine/engine';
 import type { Alert } from '../watches';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import { askQueueOrAddress } from '../../browse/ui/readPresentations';
-import type { Ui } from '../../../workbench/feature';
+import type { Workbench } from '../../../workbench/workbench';
 import { askText, pick } from '../../../workbench/prompts/ask';
 import { inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { watchService } from '../watches';
+import { askQueueOrAddress } from '../../../workbench/commands/queueOrAddress';
 
 async function askWatch(call: Invocation, engine: Engine): Promise<void> {
   await askQueueOrAddress(call, engine, 'Watch which queue or address?');
@@ -51,7 +51,7 @@ function pickWatch(engine: Engine, placeholder: string): Promise<Watch> {
 }
 
 /** Notifications, the status bar item, and the commands that start and stop watches. */
-export function registerWatches({ engine, commands, panels, tree }: Ui): vscode.Disposable {
+export function register({ engine, commands, panels, tree }: Workbench): vscode.Disposable {
   const watches = engine.get(watchService);
   const look = async ({ connection, node, watch }: Omit<Alert, 'key' | 'text'>) => {
     panels.open(

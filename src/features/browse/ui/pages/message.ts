@@ -8,15 +8,15 @@ import { idText, typeText } from '../../../../model/message/valueText';
 import { clip } from '../../../../base/text';
 import { addressLink, queueLink, rich, yesNo, type Badge, type Fact } from '../../../../model/view/cells';
 import type { Button, Block } from '../../../../model/panel/view';
-import { renderBody } from '../../../bodies/rendering';
 import type { ShownMessage } from '../../../../engine/reads/shown';
-import type { BodyTabs } from '../../../bodies/ui/bodyTabs';
 import { sizeWarning } from '../wholeMessage';
 import { findFrames, frameLinks, traceBlocks } from '../traceLinks';
 import { warn } from '../../../../workbench/prompts/notify';
 import type { Drawing, Page, PageContext } from '../../../../workbench/panels/page';
 import { refusalNote } from '../../../../workbench/panels/parts';
 import { copy } from '../../../../workbench/panels/viewData';
+import { renderBody } from '../../../bodies';
+import type { BodyTabs } from '../../../bodies/ui';
 import { fieldCell, producersFirst } from './messageColumns';
 
 interface MessageState {

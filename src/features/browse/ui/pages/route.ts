@@ -9,7 +9,7 @@ import type { Block, Branch } from '../../../../model/panel/view';
 import { toRoutedMessage } from '../../../../model/routing/routedMessage';
 import { textOf, type PageContext } from '../../../../workbench/panels/page';
 import { destinationOf } from '../../../../workbench/panels/links';
-import { diagnosisService } from '../../../diagnosis/diagnosis';
+import { diagnosisService } from '../../../diagnosis';
 
 export interface RouteState {
   /** The text of the message file whose route is previewed. */

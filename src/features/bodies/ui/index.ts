@@ -1,0 +1,2 @@
+export { sharedBodyTabs, type BodyTabs } from './bodyTabs';
+export { marksOf, segment } from './marks';

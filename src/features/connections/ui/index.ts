@@ -1,0 +1,1 @@
+export { sharedConnectionCommands } from './commands';

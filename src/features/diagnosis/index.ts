@@ -1,0 +1,1 @@
+export { diagnosisService } from './diagnosis';

@@ -1,0 +1,14 @@
+import { askQueueOrAddress } from '../../../workbench/commands/queueOrAddress';
+import type { Workbench } from '../../../workbench/workbench';
+import { diagnosisPage } from './diagnosisPage';
+
+export function register({ commands, panels, engine }: Workbench): void {
+  panels.addPages(diagnosisPage);
+  commands.present('diagnose', {
+    ask: (call) => askQueueOrAddress(call, engine, 'Diagnose which queue or address?'),
+    show: async (call, report) => {
+      const route = await call.route('diagnosis', { queue: call.text('queue'), address: call.text('address') });
+      panels.open(route, { seed: { fresh: report } });
+    },
+  });
+}

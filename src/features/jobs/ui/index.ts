@@ -1,0 +1,1 @@
+export { recordTabs } from './jobLists';

@@ -1,0 +1,1 @@
+export { askExportFile } from './exportCommand';

@@ -1,0 +1,6 @@
+/** The write that would put it right: `queuescope.<command>` with these arguments, the connection and the node. */
+export interface Remedy {
+  label: string;
+  command: 'resume' | 'enable' | 'closeConsumer' | 'unpinGroup' | 'deliverNow' | 'retry';
+  arguments: { queue: string; scope?: string; consumer?: string; selector?: string; all?: true };
+}
