@@ -27,18 +27,24 @@ export type ErrorKind =
   | 'cancelled'
   | 'internal';
 
+/** What would help, for the program that shows the error to offer in its own way: as a button, or as a command to type. */
+export type Suggestion = 'signIn' | 'addConnection' | 'testConnection' | 'checkConnectionFile' | 'listJobs';
+
 /** The one error that reaches users. Its message is the problem followed by the next step. */
 export class QueuescopeError extends Error {
   override readonly name = 'QueuescopeError';
+  /** It names no view or menu, since a command line shows it too. */
   readonly nextStep: string | undefined;
+  readonly suggests: Suggestion | undefined;
 
   constructor(
     readonly kind: ErrorKind,
     readonly problem: string,
-    options: { nextStep?: string; cause?: unknown } = {},
+    options: { nextStep?: string; suggests?: Suggestion; cause?: unknown } = {},
   ) {
     super(options.nextStep ? `${problem} ${options.nextStep}` : problem, { cause: options.cause });
     this.nextStep = options.nextStep;
+    this.suggests = options.suggests ?? (kind === 'login' ? 'signIn' : undefined);
   }
 }
 

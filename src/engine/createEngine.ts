@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { BrokerDriver } from '../model/capabilities/adapter';
 import { AuditTrail } from './audit/trail';
 import { Api } from './commands/api';
+import { ConnectionFiles } from './connections/connectionFiles';
 import { ConnectionRegistry } from './connections/registry';
 import { ScopedSessions } from './connections/scopedSessions';
 import { Sessions } from './connections/sessions';
@@ -45,6 +46,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
   const services = new Map<Service<object>, { dispose?(): void }>();
   const engine: Engine = {
     ...shared,
+    connectionFiles: new ConnectionFiles(host, registry),
     connections: sessions,
     harm,
     conversion,

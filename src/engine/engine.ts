@@ -1,6 +1,7 @@
 import type { BrokerDriver } from '../model/capabilities/adapter';
 import type { AuditTrail } from './audit/trail';
 import type { Api } from './commands/api';
+import type { ConnectionFiles } from './connections/connectionFiles';
 import type { Connections } from './connections/sessions';
 import type { ConnectionRegistry } from './connections/registry';
 import type { Host } from './host';
@@ -20,6 +21,7 @@ export interface Engine {
   host: Host;
   drivers: readonly BrokerDriver[];
   registry: ConnectionRegistry;
+  connectionFiles: ConnectionFiles;
   connections: Connections;
   readAccess: ReadAccess;
   reads: Reads;

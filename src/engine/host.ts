@@ -1,4 +1,5 @@
 import type { Endpoint } from '../model/connection/endpoint';
+import type { Folder } from '../model/connection/merge';
 import type { Variables } from '../model/connection/variables';
 
 export interface Log {
@@ -66,6 +67,10 @@ export interface Host {
   actor: string;
   /** The setting `queuescope.KEY` as it is now. */
   settings(key: string): unknown;
+  /** The user's own value of that setting, whatever a workspace says. */
+  userSetting(key: string): unknown;
+  /** The folders whose connection files may be read. */
+  trustedFolders(): Folder[];
   /** The paths of the workspace folders. */
   folders(): string[];
   /** Read at each dial. */

@@ -150,7 +150,7 @@ export abstract class FramedConnection {
     const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
     const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
     return new QueuescopeError('login', `${this.title} refused ${who}.`, {
-      nextStep: 'Run "Queuescope: Sign In" to try again. Where messaging has users of its own, set "amqpUser".',
+      nextStep: 'Use Sign In to try again. Where messaging has users of its own, set "amqpUser".',
     });
   }
 

@@ -46,7 +46,7 @@ function clientFilesFailure(cause: unknown, files: TlsFiles): QueuescopeError {
   if (/mac verify|bad decrypt|interrupted or cancelled|bad password/i.test(text)) {
     return failure(
       `The passphrase of ${files.pfx ?? files.key ?? files.cert} is missing or wrong.`,
-      'Run "Queuescope: Sign In" to enter it.',
+      'Use Sign In to enter it.',
     );
   }
   if (/key values mismatch/i.test(text)) {

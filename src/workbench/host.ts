@@ -1,8 +1,7 @@
 import { userInfo } from 'node:os';
 import * as vscode from 'vscode';
 import { isKind } from '../base/errors';
-import type { Host } from '../engine/host';
-import type { Log } from '../engine/host';
+import type { Host, Log } from '../engine/host';
 import { network } from './network';
 import { askText } from './prompts/ask';
 import { confirm } from './prompts/notify';
@@ -31,6 +30,11 @@ export function editorHost(context: vscode.ExtensionContext, log: Log): Host {
     bundles: context.asAbsolutePath('dist'),
     actor: actor(),
     settings: (key) => vscode.workspace.getConfiguration('queuescope').get(key),
+    userSetting: (key) => vscode.workspace.getConfiguration('queuescope').inspect(key)?.globalValue,
+    trustedFolders: () =>
+      (vscode.workspace.workspaceFolders ?? []).flatMap(({ name, uri }) =>
+        vscode.workspace.isTrusted && uri.scheme === 'file' ? { name, path: uri.fsPath } : [],
+      ),
     folders: () => (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath),
     confirm: ({ message, detail, buttons }) => confirm(message, detail, ...buttons),
     ask: (question) =>

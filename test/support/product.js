@@ -30,6 +30,8 @@ export function productFor(file, options = {}) {
       bundles: join(root, 'dist'),
       actor: 'tester',
       settings: (key) => product.settings[key],
+      userSetting: (key) => options.personal?.[key],
+      trustedFolders: () => [{ name: 'workspace', path: folder }],
       folders: () => [folder],
       confirm: async (confirmation) => (confirmations.push(confirmation), product.onConfirm(confirmation)),
       ask: async (question) => (questions.push(question), product.onAsk(question)),

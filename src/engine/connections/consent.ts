@@ -51,7 +51,7 @@ export async function requireConsent(
   const detail = `The connection "${target.name}" asks for this. Allow it only if you trust that host with the value.`;
   if (!interactive || !(await host.prompts.allow(`Send ${sending}?`, detail))) {
     throw new QueuescopeError('login', `"${target.name}" needs your consent to send ${sending}.`, {
-      nextStep: 'Run "Queuescope: Sign In" to give it.',
+      nextStep: 'Use Sign In to give it.',
     });
   }
   await host.state.update(stateKey, { version: 1, allowed: [...allowed(), ...open.map(keyOf)] });

@@ -101,7 +101,7 @@ export class Logins {
     });
     if (await passphraseFails(tls, passphrase)) {
       throw new QueuescopeError('login', `That passphrase does not open ${file}.`, {
-        nextStep: 'Run "Queuescope: Sign In" to try again.',
+        nextStep: 'Use Sign In to try again.',
       });
     }
     await this.save('passphrase', { user: '', password: passphrase });
@@ -111,7 +111,7 @@ export class Logins {
   private requireAsking(asking: Asking, what: string): void {
     if (asking !== 'none') return;
     throw new QueuescopeError('login', `"${this.target.name}" needs ${what}.`, {
-      nextStep: 'Run "Queuescope: Sign In".',
+      nextStep: 'Use Sign In.',
     });
   }
 

@@ -7,6 +7,7 @@ import type { Variables } from '../../model/connection/variables';
 import { Emitter } from '../../base/emitter';
 import { QueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
+import { connectionFilePath } from '../../model/connection/filePath';
 
 export interface LabEntry {
   name: string;
@@ -63,9 +64,10 @@ export class ConnectionRegistry {
     }
     if (matches[0]) return matches[0];
     const names = all.map((profile) => profile.name);
-    const known = names.length > 0 ? `The connections are ${listOf(names)}.` : 'Run "Queuescope: Add Connection".';
+    const known = names.length > 0 ? `The connections are ${listOf(names)}.` : `Add one to ${connectionFilePath}.`;
     throw new QueuescopeError('not-found', `There is no connection named "${name}".`, {
       nextStep: didYouMean(nearest(name, names)).trim() || known,
+      suggests: names.length === 0 ? 'addConnection' : undefined,
     });
   }
 

@@ -7,6 +7,7 @@ import { Emitter, type Subscription } from '../../base/emitter';
 import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
 import type { Caller, Host } from '../host';
+import { connectionFilePath } from '../../model/connection/filePath';
 import type { ReadSession, BrokerSession, NodeState } from './session';
 import { checkConnection, type Checkup } from './checkup';
 import { ConnectionLink } from './link';
@@ -196,8 +197,8 @@ export class Sessions {
     const { name, policy, problem, source } = connection.profile;
     if (problem) {
       throw new QueuescopeError('policy', `"${name}" is disabled by a mistake in its settings. ${problem}`, {
-        nextStep:
-          source === 'shared' ? 'See the Problems view, and your user settings.' : 'Fix it in your user settings.',
+        nextStep: `Correct it in ${source === 'shared' ? `${connectionFilePath} or ` : ''}your user settings.`,
+        suggests: source === 'shared' ? 'checkConnectionFile' : undefined,
       });
     }
     if (policy === 'disabled')

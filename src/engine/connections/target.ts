@@ -26,7 +26,7 @@ export function targetOf({ profile, entry, nodes }: Connection, variables: Varia
       'invalid-input',
       `"${profile.name}" uses the environment variable ${unset}, which is not set.`,
       {
-        nextStep: 'Set it, and start the editor again from there.',
+        nextStep: 'Set it, and start this program again from there.',
       },
     );
   };

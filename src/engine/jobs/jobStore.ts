@@ -38,7 +38,10 @@ export class JobStore {
   async get(id: string): Promise<Job> {
     const job = await this.find(id);
     if (job) return job;
-    throw new QueuescopeError('not-found', `There is no job "${id}".`, { nextStep: 'See the Jobs view for the ids.' });
+    throw new QueuescopeError('not-found', `There is no job "${id}".`, {
+      nextStep: 'List the jobs for their ids.',
+      suggests: 'listJobs',
+    });
   }
 
   async open(id: string): Promise<{ job: Job; ledger: Ledger }> {

@@ -194,7 +194,7 @@ async function picked(context: ActionContext, queue: Queue, refs: string[], plac
     const [found, ref = ''] = [pins[index], refs[index]];
     if (found?.status === 'ambiguous') {
       throw new QueuescopeError('unsafe', `A picked message cannot be told from others: ${found.reason}.`, {
-        nextStep: "Pick it on the queue's Messages tab, where each row has the broker's id.",
+        nextStep: "Browse the queue and pick it there, where each row has the broker's id.",
       });
     }
     if (found?.status !== 'one') entries.set(ref, { queue, row, place, ref, skip: left[place] });

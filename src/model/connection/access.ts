@@ -36,7 +36,10 @@ export function accessRefusal(
   if (allows(profile, queue, flag)) return null;
   if (profile.maskingFault && (flag === 'payload' || flag === 'content')) {
     const problem = `${purpose} needs message content, which stays hidden while a masking rule has a mistake.`;
-    return new QueuescopeError('policy', problem, { nextStep: 'See the Problems view, and your user settings.' });
+    return new QueuescopeError('policy', problem, {
+      nextStep: 'Correct it in the connection file or in your user settings.',
+      suggests: 'checkConnectionFile',
+    });
   }
   return new QueuescopeError(
     'policy',

@@ -11,8 +11,6 @@ import { decodeTextFile } from '../../base/textFile';
 import { type Declarations, readDeclarations, withConsequence } from './declarations';
 import type { Mistake, KeyPath } from './mistakes';
 
-export const connectionFilePath = '.vscode/queuescope.json';
-
 /** Both count from 0. */
 export interface Position {
   line: number;

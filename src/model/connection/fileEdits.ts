@@ -8,7 +8,7 @@ import {
   parseTree,
 } from 'jsonc-parser';
 import { QueuescopeError } from '../../base/errors';
-import { connectionFilePath } from './connectionFile';
+import { connectionFilePath } from './filePath';
 import type { KeyPath } from './mistakes';
 import { type ConnectionEntry, fileVersion } from './schema';
 
@@ -24,7 +24,8 @@ function treeOf(text: string): Node | undefined {
     Number(version) > fileVersion
   ) {
     throw new QueuescopeError('invalid-input', `${connectionFilePath} has a mistake, so it was left as it is.`, {
-      nextStep: 'Fix what the Problems view lists, and try again.',
+      nextStep: 'Correct the file, and try again.',
+      suggests: 'checkConnectionFile',
     });
   }
   return root;

@@ -163,7 +163,7 @@ export class AmqpConnection {
     const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
     const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
     return new QueuescopeError('login', `The AMQP port ${this.place} refused ${who}.`, {
-      nextStep: 'Run "Queuescope: Sign In" to try again. Where AMQP has users of its own, set "amqpUser".',
+      nextStep: 'Use Sign In to try again. Where AMQP has users of its own, set "amqpUser".',
       cause: error,
     });
   }

@@ -3,7 +3,7 @@ import { managementLogin } from '../../model/connection/endpoint';
 import { QueuescopeError } from '../../base/errors';
 import type { HttpClient, HttpReply } from './client';
 
-const signIn = 'Run "Queuescope: Sign In" to try again.';
+const signIn = 'Use Sign In to try again.';
 
 /** What a status means on any management API, or `undefined` where the API's own reply must say. */
 export function httpRefusal(

@@ -57,7 +57,7 @@ export class Commands implements vscode.Disposable {
         // A message may quote a selector, so the log gets the kind alone.
         if (error.kind !== 'cancelled') this.log.warn(`The command ${name} failed (${error.kind}).`);
         if (call?.quiet) throw new Error(error.message, { cause });
-        void showFailure(error, call?.args.connection);
+        void showError(error, call?.args.connection);
         return undefined;
       }
     };
@@ -75,13 +75,6 @@ export class Commands implements vscode.Disposable {
     await presentation.show?.(call, result);
     return result;
   }
-}
-
-/** Test Connection finds the address that such an error asks for. A button also unfolds the notification. */
-async function showFailure(error: QueuescopeError, connection: unknown): Promise<void> {
-  const buttons = error.nextStep?.includes('"brokerUrl"') ? ['Test Connection'] : [];
-  if (await showError(error, ...buttons))
-    await vscode.commands.executeCommand('queuescope.testConnection', { connection });
 }
 
 /** A tree row gives all that it knows, of which a command takes the `keys` that it has. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { toQueuescopeError } from '../../base/errors';
+import { toQueuescopeError, type Suggestion } from '../../base/errors';
 import { withoutLinks } from './plainText';
 
 /** Each resolves to the button that was pressed. */
@@ -11,10 +11,24 @@ export async function warn<T extends string>(text: string, ...buttons: T[]): Pro
   return vscode.window.showWarningMessage(withoutLinks(text), ...buttons);
 }
 
-/** Shows nothing for a cancellation, which the user knows about. */
-export async function showError<T extends string>(error: unknown, ...buttons: T[]): Promise<T | undefined> {
-  const { kind, message } = toQueuescopeError(error);
-  return kind === 'cancelled' ? undefined : vscode.window.showErrorMessage(withoutLinks(message), ...buttons);
+const suggested: Record<Suggestion, [label: string, command: string]> = {
+  signIn: ['Sign In', 'queuescope.signIn'],
+  addConnection: ['Add Connection', 'queuescope.addConnection'],
+  testConnection: ['Test Connection', 'queuescope.testConnection'],
+  checkConnectionFile: ['Show Problems', 'workbench.actions.view.problems'],
+  listJobs: ['List Jobs', 'queuescope.listJobs'],
+};
+
+/** With a button for what the error suggests, which acts on `connection`, a name. A cancellation is not shown. */
+export async function showError(error: unknown, connection?: unknown): Promise<void> {
+  const { kind, message, nextStep, suggests } = toQueuescopeError(error);
+  if (kind === 'cancelled') return;
+  const suggestion = suggests ?? (nextStep?.includes('"brokerUrl"') ? 'testConnection' : undefined);
+  if (!suggestion) return void (await vscode.window.showErrorMessage(withoutLinks(message)));
+  const [label, command] = suggested[suggestion];
+  const args = suggestion === 'signIn' || suggestion === 'testConnection' ? [{ connection }] : [];
+  if (await vscode.window.showErrorMessage(withoutLinks(message), label))
+    await vscode.commands.executeCommand(command, ...args);
 }
 
 /** A modal question. The first button goes on. */

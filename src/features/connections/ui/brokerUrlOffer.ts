@@ -1,11 +1,9 @@
-import * as vscode from 'vscode';
 import { brokerUrlKey } from '../../../model/connection/brokerUrlKey';
 import type { Connection } from '../../../model/connection/merge';
 import { QueuescopeError } from '../../../base/errors';
 import type { Checkup } from '../../../engine/connections/checkup';
 import type { Engine } from '../../../engine/engine';
 import { homeOf } from './editWizard';
-import { reloadCommand } from './loader';
 
 export interface BrokerUrlOffer {
   label: string;
@@ -15,7 +13,7 @@ export interface BrokerUrlOffer {
 
 /** The button that adds the addresses which a test of the connection has suggested. */
 export function brokerUrlOffer(
-  { registry, connections }: Engine,
+  { registry, connections, connectionFiles }: Engine,
   tested: Connection,
   checkup: Checkup,
 ): BrokerUrlOffer | undefined {
@@ -39,7 +37,7 @@ export function brokerUrlOffer(
         const { store, place } = await homeOf({ ...now, declared: { [source]: now.declared[source] } }, profile.name);
         await store.set(place, key, url);
       }
-      await vscode.commands.executeCommand(reloadCommand);
+      await connectionFiles.load();
     });
   };
   return { label: edits.length === 1 ? `Use ${edits[0].url}` : 'Use These Addresses', accept };

@@ -13,7 +13,6 @@ import type { Shared } from '../../../workbench/workbench';
 import { runAddWizard, type Offers } from './addWizard';
 import { brokerUrlOffer } from './brokerUrlOffer';
 import { homeOf, runEditWizard } from './editWizard';
-import { reloadCommand } from './loader';
 
 function describe({ connection, ok, nodes }: Checkup): string {
   const lines = nodes.map(({ node, management, messaging }) => {
@@ -58,7 +57,7 @@ export class ConnectionCommands {
     refuseQuiet(call);
     const { registry, connections } = this.engine;
     const { name, login } = await runAddWizard(registry, this.offers, await found?.());
-    await vscode.commands.executeCommand(reloadCommand);
+    await this.engine.connectionFiles.load();
     const profile = registry.byName(name);
     if (login) await connections.rememberLogin(profile, login);
     const checkup = await this.test(profile);
@@ -70,7 +69,7 @@ export class ConnectionCommands {
     refuseQuiet(call);
     const { registry } = this.engine;
     const redial = await runEditWizard(registry.connection(profile.id), registry);
-    await vscode.commands.executeCommand(reloadCommand);
+    await this.engine.connectionFiles.load();
     if (redial) await this.test(profile);
   }
 
@@ -125,7 +124,7 @@ export class ConnectionCommands {
       if (!isKind(error, 'invalid-input')) throw error;
     });
     await store.remove(place);
-    await vscode.commands.executeCommand(reloadCommand);
+    await this.engine.connectionFiles.load();
   }
 }
 

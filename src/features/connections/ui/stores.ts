@@ -4,9 +4,13 @@ import { type EntryPlace, addEntry, offsetOfEntry, removeEntry, setInEntry } fro
 import type { KeyPath } from '../../../model/connection/mistakes';
 import type { ConnectionEntry } from '../../../model/connection/schema';
 import { QueuescopeError } from '../../../base/errors';
-import { fileIn, userSetting } from './loader';
+import { connectionFilePath } from '../../../model/connection/filePath';
 
 type Edit = (text: string) => string;
+
+export function fileIn(folder: vscode.Uri): vscode.Uri {
+  return vscode.Uri.joinPath(folder, connectionFilePath);
+}
 
 /** A place where connections are declared. */
 export abstract class EntryStore {
@@ -72,7 +76,7 @@ export class PersonalStore extends EntryStore {
   }
 
   protected async edit(change: Edit): Promise<void> {
-    const before = userSetting('connections') ?? [];
+    const before = vscode.workspace.getConfiguration('queuescope').inspect('connections')?.globalValue ?? [];
     if (!Array.isArray(before))
       throw new QueuescopeError('invalid-input', 'Your setting queuescope.connections must be a list in [ ].');
     const after: unknown = JSON.parse(change(JSON.stringify({ connections: before })));

@@ -1,0 +1,54 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { Emitter } from '../../base/emitter';
+import { hasCode } from '../../base/storage';
+import { readConnectionFile, unreadableFile, type ConnectionFile } from '../../model/connection/connectionFile';
+import { readDeclarations, type Declarations } from '../../model/connection/declarations';
+import type { Folder } from '../../model/connection/merge';
+import type { Host } from '../host';
+import { connectionFilePath } from '../../model/connection/filePath';
+import type { ConnectionRegistry } from './registry';
+
+/** What was read, with its mistakes. A folder that has no connection file is not among `shared`. */
+export interface Loaded {
+  personal: Declarations;
+  shared: { folder: Folder; declarations: ConnectionFile }[];
+}
+
+async function readFolder(folder: Folder): Promise<Loaded['shared']> {
+  try {
+    return [{ folder, declarations: readConnectionFile(await readFile(join(folder.path, connectionFilePath))) }];
+  } catch (error) {
+    return hasCode(error, 'ENOENT', 'ENOTDIR') ? [] : [{ folder, declarations: unreadableFile(error) }];
+  }
+}
+
+/** Fills the registry from the folders' connection files and the user's settings. It watches neither. */
+export class ConnectionFiles {
+  private readonly loaded = new Emitter<Loaded>();
+  readonly onDidLoad = this.loaded.event;
+  private latest: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly host: Host,
+    private readonly registry: ConnectionRegistry,
+  ) {}
+
+  /** Loads run in turn, so that a slow read cannot overwrite a later one. */
+  load(): Promise<Loaded> {
+    const read = () => this.read();
+    return (this.latest = this.latest.then(read, read));
+  }
+
+  private async read(): Promise<Loaded> {
+    const { host } = this;
+    const shared = (await Promise.all(host.trustedFolders().map(readFolder))).flat();
+    const own = ['connections', 'environments', 'masking'].map((key) => [key, host.userSetting(key)]);
+    const personal = readDeclarations(Object.fromEntries(own), 'personal');
+    const refreshSeconds = z.number().min(0).catch(10).parse(host.settings('autoRefreshSeconds'));
+    this.registry.load({ personal, shared, refreshSeconds });
+    this.loaded.fire({ personal, shared });
+    return { personal, shared };
+  }
+}

@@ -1,0 +1,1 @@
+export const connectionFilePath = '.vscode/queuescope.json';
