@@ -1,10 +1,11 @@
 /** Owner-only files that several windows share. */
 import { randomBytes } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import stubbornFs from 'stubborn-fs';
 import type * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from './errors';
+import { readUntil } from './waiting';
 
 /** A lock whose holder was killed is free after this long. */
 export const staleAfterMs = 10_000;
@@ -21,23 +22,24 @@ export function storageFailure(what: string, folder: string, cause: unknown): Qu
   });
 }
 
+/** Lends `use` a name beside `path`, and removes whatever is left under that name afterwards. */
+export async function withDraft(path: string, use: (draft: string) => Promise<void>): Promise<void> {
+  const draft = `${path}.${randomBytes(4).toString('hex')}.partial`;
+  await use(draft).finally(() => rm(draft, { force: true, maxRetries: 3 }).catch(() => undefined));
+}
+
+/** Windows refuses a rename for as long as a reader or a virus scanner has the file open, so this tries again. */
+export function replaceFile(draft: string, path: string): Promise<void> {
+  return stubbornFs.retry.rename({ timeout: 2000, interval: 50 })(draft, path);
+}
+
 /** A reader sees the old file or the new one, never half of either. */
 export async function writeJson(path: string, value: unknown, { sync = true } = {}): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
-  try {
-    const file = await open(draft, 'w', 0o600);
-    try {
-      await file.writeFile(JSON.stringify(value));
-      if (sync) await file.datasync();
-    } finally {
-      await file.close();
-    }
-    await rename(draft, path);
-  } catch (error) {
-    await rm(draft, { force: true });
-    throw error;
-  }
+  await withDraft(path, async (draft) => {
+    await writeFile(draft, JSON.stringify(value), { mode: 0o600, flush: sync });
+    await replaceFile(draft, path);
+  });
 }
 
 /** `undefined` where the file is missing, damaged, or of a version that the schema does not know. */
@@ -86,10 +88,7 @@ export async function tryLock(path: string): Promise<Lock | undefined> {
 }
 
 export async function waitForLock(take: () => Promise<Lock | undefined>, signal: AbortSignal): Promise<Lock> {
-  for (; ; await sleep(50, undefined, { signal })) {
-    const lock = await take();
-    if (lock) return lock;
-  }
+  return (await readUntil(take, Boolean, { withinMs: Infinity, signal })) as Lock;
 }
 
 /** Only for a lock whose holder is known to be dead. */

@@ -1,26 +1,40 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { QueuescopeError } from './errors';
 
-/** Without a byte order mark, UTF-16 gives itself away by the zero half of its first character, which is ASCII in JSON. */
-export function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
+/**
+ * Decodes a file chunk by chunk: as UTF-8, or as UTF-16 where a byte order mark says so. `more` tells that another chunk
+ * follows. It throws what `refuse` makes of the first line that is neither, since a guess would change the text.
+ */
+export function textFileDecoder(refuse: (line: number, problem: string) => Error) {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let line = 1;
+  return (chunk: Uint8Array, more = false): string => {
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8', { fatal: true });
+    let text: string;
+    try {
+      text = decoder.decode(chunk, { stream: more });
+    } catch {
+      // The chunk may start inside a character, which is no fault.
+      const lossy = new TextDecoder(decoder.encoding).decode(chunk).replace(/^\ufffd+/, '');
+      const problem = `is not valid ${decoder.encoding.toUpperCase()} text`;
+      throw refuse(line + lineEndsIn(lossy, lossy.indexOf('\ufffd')), problem);
+    }
+    const nul = text.indexOf('\0');
+    line += lineEndsIn(text, nul < 0 ? text.length : nul);
+    if (nul >= 0) throw refuse(line, 'holds a NUL character, as UTF-16 without a byte order mark does');
+    return text;
+  };
 }
 
-/**
- * Reads UTF-8 or UTF-16 and drops the byte order mark. Line ends stay as they are.
- * Any other encoding is refused, because a guess at it would change the text.
- */
+export const saveAsUtf8 = 'Save the file with the encoding UTF-8.';
+
+/** Drops the byte order mark. Line ends stay as they are. */
 export function decodeTextFile(bytes: Uint8Array): string {
-  const encoding = encodingOf(bytes);
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch (cause) {
-    const lenient = new TextDecoder(encoding).decode(bytes);
-    const line = lenient.slice(0, lenient.indexOf('\ufffd')).split('\n').length;
-    throw new QueuescopeError('invalid-input', `Line ${line} is not valid ${encoding.toUpperCase()} text.`, {
-      nextStep: 'Save the file with the encoding UTF-8.',
-      cause,
-    });
-  }
+  return textFileDecoder(
+    (line, problem) => new QueuescopeError('invalid-input', `Line ${line} ${problem}.`, { nextStep: saveAsUtf8 }),
+  )(bytes);
+}
+
+function lineEndsIn(text: string, end: number): number {
+  return text.slice(0, Math.max(0, end)).split('\n').length - 1;
 }

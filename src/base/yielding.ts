@@ -3,18 +3,18 @@ import { cancelled } from './errors';
 const sliceMs = 15;
 
 /** For long work on the host's one thread. Awaited between steps, it lets everything else run every few milliseconds. */
-export function yielder(signal: AbortSignal): () => Promise<void> | undefined {
+export function yielder(signal?: AbortSignal): () => Promise<void> | undefined {
   let until = Date.now() + sliceMs;
   const rest = async () => {
     await new Promise((resolve) => setTimeout(resolve));
-    if (signal.aborted) throw cancelled();
+    if (signal?.aborted) throw cancelled();
     until = Date.now() + sliceMs;
   };
   return () => (Date.now() < until ? undefined : rest());
 }
 
-/** `flatMap` that takes such breaths. */
-export async function inSlices<T, U>(items: Iterable<T>, map: (item: T) => U[], signal: AbortSignal): Promise<U[]> {
+/** Like `flatMap`, but yields to the event loop every 15 ms. */
+export async function inSlices<T, U>(items: Iterable<T>, map: (item: T) => U[], signal?: AbortSignal): Promise<U[]> {
   const all: U[] = [];
   const yieldIfDue = yielder(signal);
   for (const item of items) {

@@ -1,17 +1,14 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import type { SendOutcome } from '../model/capabilities/sending';
 import { QueuescopeError, settle } from '../base/errors';
+import { readUntil } from '../base/waiting';
 import { done, failed, type ItemResult, unknown } from '../model/job';
 
 /** How long a broker that has said yes gets to show the effect. */
-export const effectWithinMs = 2000;
+const effectWithinMs = 2000;
 
 /** Reads until `look` gives something, and gives `undefined` when time is up. */
-export async function lookFor<T>(look: () => Promise<T | undefined>): Promise<T | undefined> {
-  for (const deadline = performance.now() + effectWithinMs; ; await pause(200)) {
-    const seen = await look();
-    if (seen !== undefined || performance.now() > deadline) return seen;
-  }
+export function lookFor<T>(look: () => Promise<T | undefined>): Promise<T | undefined> {
+  return readUntil(look, (seen) => seen !== undefined, { withinMs: effectWithinMs, everyMs: 200 });
 }
 
 /** Rejects, with a kind that jobs report as unknown, unless `shows` comes to hold. `lack` says what is seen instead. */

@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import { lstat, mkdir, open, realpath, rename, rm } from 'node:fs/promises';
+import { lstat, mkdir, open, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { cancelled, QueuescopeError, toQueuescopeError } from '../base/errors';
+import { cancelled, QueuescopeError } from '../base/errors';
+import { replaceFile, storageFailure, withDraft } from '../base/storage';
 import type { Host } from './host';
 import type { Caller } from './host';
 
@@ -51,16 +51,12 @@ export async function writeWhole(
   replace: boolean,
   write: (draft: string) => Promise<void>,
 ): Promise<void> {
-  const draft = `${file}.${randomBytes(4).toString('hex')}.partial`;
   const storage = (cause: unknown): never => {
-    throw new QueuescopeError('storage', `The export could not be written: ${toQueuescopeError(cause).problem}.`, {
-      nextStep: `Check the free space and permissions of ${path.dirname(file)}.`,
-      cause,
-    });
+    throw storageFailure('The export could not be written', path.dirname(file), cause);
   };
   await mkdir(path.dirname(file), { recursive: true }).catch(storage);
-  const handle = await open(draft, 'wx', 0o600).catch(storage);
-  try {
+  await withDraft(file, async (draft) => {
+    const handle = await open(draft, 'wx', 0o600).catch(storage);
     try {
       await write(draft);
       await handle.datasync().catch(storage);
@@ -68,10 +64,8 @@ export async function writeWhole(
       await handle.close();
     }
     if (!replace && (await isTaken(file))) throw alreadyExists(file);
-    await rename(draft, file).catch(storage);
-  } finally {
-    await rm(draft, { force: true, maxRetries: 3 });
-  }
+    await replaceFile(draft, file).catch(storage);
+  });
 }
 
 export function alreadyExists(file: string): QueuescopeError {

@@ -1,16 +1,11 @@
 import type { Endpoint } from '../model/connection/endpoint';
 import type { Folder } from '../model/connection/merge';
 import type { Variables } from '../model/connection/variables';
+import type { StateStore } from '../base/storedState';
 
 export interface Log {
   info(line: string): void;
   warn(line: string): void;
-}
-
-/** Small values that outlive a restart. */
-export interface StateStore {
-  get(key: string): unknown;
-  update(key: string, value: unknown): PromiseLike<void>;
 }
 
 /** Who wants something of a broker. */

@@ -1,17 +1,16 @@
 import * as z from 'zod';
 import { Emitter } from '../base/emitter';
-import type { StateStore } from './host';
+import { type StateStore, storedState } from '../base/storedState';
 
 export const pageSizes = [25, 50, 100] as const;
 
-const key = 'preferences';
 const place = { connection: z.string(), queue: z.string() };
 const schema = z.object({
-  version: z.literal(1),
   favourites: z.array(z.object(place)),
   pinned: z.array(z.object({ ...place, properties: z.array(z.string()) })),
   pageSize: z.literal(pageSizes),
 });
+const stored = storedState('preferences', schema);
 
 type Stored = z.infer<typeof schema>;
 
@@ -53,11 +52,11 @@ export class Preferences {
   }
 
   private read(): Stored {
-    return schema.safeParse(this.state.get(key)).data ?? { version: 1, favourites: [], pinned: [], pageSize: 25 };
+    return stored.read(this.state) ?? { favourites: [], pinned: [], pageSize: 25 };
   }
 
   private async write(change: Partial<Stored>): Promise<void> {
-    await this.state.update(key, { ...this.read(), ...change });
+    await stored.write(this.state, { ...this.read(), ...change });
     this.changed.fire();
   }
 }

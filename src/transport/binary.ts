@@ -3,12 +3,12 @@ import { isUtf8 } from 'node:buffer';
 import { QueuescopeError } from '../base/errors';
 import { maxValues } from '../model/message/typedValue';
 import { formatCount } from '../base/text';
+import { asBuffer } from '../base/bytes';
+
+export { asBuffer };
 
 /** Up to this length, looking at each byte costs less than a call that does. */
 const shortText = 100;
-
-export const asBuffer = (bytes: Uint8Array): Buffer =>
-  Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export function malformed(protocol: string, detail: string): QueuescopeError {
   return new QueuescopeError('unexpected-reply', `This is not well-formed ${protocol}: ${detail}.`);

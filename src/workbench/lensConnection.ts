@@ -3,11 +3,12 @@ import { connectionForLenses, lensChoiceSchema, mayBeProduction } from '../model
 import type { ConnectionProfile } from '../model/connection/profile';
 import type { Engine } from '../engine/engine';
 import { Poller } from '../base/poller';
+import { storedState } from '../base/storedState';
 import type { SnapshotState } from '../engine/reads/snapshots';
 import type { Shared } from './workbench';
 import { onSettingsChange, refreshIntervalMs } from './settings';
 
-const stateKey = 'lensConnection';
+const stored = storedState('lensConnection', lensChoiceSchema);
 
 /** The connection whose state shows in files. It is read only while a file that shows it is on screen. */
 export class LensConnection implements vscode.Disposable {
@@ -76,7 +77,7 @@ export class LensConnection implements vscode.Disposable {
 
   async choose(profile: ConnectionProfile | undefined): Promise<void> {
     const production = profile !== undefined && mayBeProduction(profile);
-    await this.memory.update(stateKey, { version: 1, connection: profile?.id ?? null, production });
+    await stored.write(this.memory, { connection: profile?.id ?? null, production });
     this.restart();
   }
 
@@ -86,7 +87,7 @@ export class LensConnection implements vscode.Disposable {
   }
 
   private get choice() {
-    return lensChoiceSchema.safeParse(this.memory.get(stateKey)).data;
+    return stored.read(this.memory);
   }
 
   private restart(): void {

@@ -110,12 +110,13 @@ describe("a connection's configFile", () => {
     );
   });
 
-  it('reads UTF-8 with a mark, UTF-16, Latin-1 and Windows line ends', async () => {
+  it('reads UTF-8 with a mark, UTF-16 and Windows line ends, and refuses Latin-1', async () => {
     const text = xml(`<policyEntry queue="café" ${collects}/>`).replaceAll('\n', '\r\n');
     const latin = Buffer.from(`<?xml version="1.0" encoding="ISO-8859-1"?>${text}`, 'latin1');
-    for (const content of [`\ufeff${text}`, Buffer.from(`\ufeff${text}`, 'utf16le'), latin]) {
+    for (const content of [`\ufeff${text}`, Buffer.from(`\ufeff${text}`, 'utf16le')]) {
       assert.equal((await rulingIn(content, 'café')).rule.line, 3);
     }
+    await assert.rejects(rulingIn(latin, 'café'), /Line 3 is not valid UTF-8/);
   });
 
   it('fills placeholders from a property file beside it', async () => {
@@ -124,6 +125,8 @@ describe("a connection's configFile", () => {
       '<bean class="x.PropertyPlaceholderConfigurer"><property name="locations"><value>file:${activemq.conf}/gc.properties</value></property></bean>';
     const text = `<beans>${configurer}${xml(`<policyEntry queue=">" ${collects} inactiveTimeoutBeforeGC="\${after}"/>`)}</beans>`;
     assert.equal((await rulingIn(text)).timeoutMs, 1234);
+    write('gc.properties', Buffer.from('# Büro\nafter = 1234\n', 'latin1'));
+    await assert.rejects(rulingIn(text), /In gc\.properties: Line 1 is not valid UTF-8/);
   });
 
   it('says why it cannot be used', async () => {

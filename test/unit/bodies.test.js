@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { decodeText, detectCharset } from '../../src/model/body/charset.ts';
+import { charsetOf, decodeText } from '../../src/model/body/charset.ts';
 import { formatJson } from '../../src/model/body/formatJson.ts';
 import { formatXml } from '../../src/features/bodies/formatXml.ts';
 import { hexDump } from '../../src/model/body/hexDump.ts';
-import { detectLanguage } from '../../src/model/body/language.ts';
+import { formatOf } from '../../src/features/bodies/formats.ts';
 import { bodyLabel, bodyPreview, bodySnippet } from '../../src/model/body/snippet.ts';
 import { toCsv } from '../../src/base/csv.ts';
 import { emptyMessage } from '../../src/model/message/message.ts';
@@ -61,10 +61,13 @@ describe('formatting a body', () => {
     const cases = [
       ['\ufeff {"a', 'text/xml', 'json'],
       ['<order id', null, 'xml'],
-      ['[2026-03-01] started', null, 'plaintext'],
+      ['[2026-03-01] started', null, 'txt'],
       ['a: 1', 'application/x-yaml', 'yaml'],
+      ['12', 'Application/Problem+JSON ; charset=utf-8', 'json'],
+      ['<html><p></html>', null, 'html'],
     ];
-    for (const [text, contentType, language] of cases) assert.equal(detectLanguage(text, contentType), language);
+    for (const [text, contentType, extension] of cases)
+      assert.equal(formatOf({ text, contentType }).extension, extension);
   });
 
   it('dumps bytes with offsets and their ASCII', () => {
@@ -76,21 +79,32 @@ describe('formatting a body', () => {
 });
 
 describe('showing a body', () => {
-  it('reads bytes in the charset that they are in', () => {
-    for (const [text, encoding] of [
-      ['\ufeffПривет 🙂', 'utf8'],
-      ['café', 'latin1'],
-      ['Grüße aus Köln', 'latin1'],
+  it('reads bytes in the charset that the message declares, or as UTF-8', () => {
+    for (const [text, encoding, contentType] of [
+      ['\ufeffПривет 🙂', 'utf8', 'text/plain; charset=iso-8859-1'],
+      ['Grüße aus Köln', 'utf8'],
+      ['café', 'latin1', 'text/plain; charset=ISO-8859-1'],
+      ['<?xml version="1.0" encoding="ISO-8859-1"?><a>Köln</a>', 'latin1'],
       ['\ufeffПривет', 'utf16le'],
-      ['hello', 'utf16le'],
+      ['hello', 'utf16le', 'text/plain; charset="utf-16le"'],
     ]) {
       const sent = Buffer.from(text, encoding);
-      assert.equal(decodeText(sent, detectCharset(sent)), text.replace('\ufeff', ''));
-      assert.equal(bodySnippet({ kind: 'bytes', bytes: sent }, 50), text.replace('\ufeff', ''));
+      assert.equal(decodeText(sent, charsetOf(sent, contentType)), text.replace('\ufeff', ''));
+      assert.equal(bodySnippet({ kind: 'bytes', bytes: sent }, 60, { contentType }), text.replace('\ufeff', ''));
     }
-    assert.equal(detectCharset(Buffer.of(0xcf, 0xf0, 0xe8), 'text/plain; charset=cp1251'), 'windows-1251');
+    assert.equal(charsetOf(Buffer.of(0xcf, 0xf0, 0xe8), 'text/plain; charset=cp1251'), 'windows-1251');
     assert.equal(decodeText(Buffer.of(0x80), 'windows-1252'), '€');
-    assert.equal(detectCharset(Buffer.of(0, 1, 2, 3, 200)), null);
+    assert.equal(charsetOf(Buffer.of(0, 1, 2, 3, 200)), null);
+  });
+
+  it('shows bytes of an undeclared charset in hex, and offers a choice', async () => {
+    for (const body of [bytes('café', 'latin1'), bytes('Grüße aus Köln', 'latin1'), bytes('hello', 'utf16le')]) {
+      const { view, decodable } = await render(body);
+      assert.deepEqual([view, decodable], ['hex', true]);
+    }
+    assert.equal(bodySnippet(bytes('café', 'latin1'), 50), '63 61 66 e9');
+    assert.equal(bodySnippet(bytes(Buffer.from('café').subarray(0, 4)), 50, { cut: true }), 'caf');
+    assert.equal(charsetOf(Buffer.from(`${'a'.repeat(65_535)}é`)), 'utf-8');
   });
 
   it('takes a chosen charset', async () => {

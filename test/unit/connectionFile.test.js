@@ -40,7 +40,7 @@ describe('the connection file', () => {
   const spellings = {
     'a BOM': `\ufeff${text}`,
     'UTF-16': Buffer.from(`\ufeff${text}`, 'utf16le'),
-    'big-endian UTF-16 with no BOM': Buffer.from(text, 'utf16le').swap16(),
+    'big-endian UTF-16': Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
     CRLF: text.replaceAll('\n', '\r\n'),
     'comments and trailing commas': `// top\n${text.replace(/\n\s*([}\]])/g, ', /* note */\n$1')}`,
     'capitals in fixed values': text.replace(/artemis|read-only|browse/g, (word) => word.toUpperCase()),
@@ -55,6 +55,10 @@ describe('the connection file', () => {
 
   it('names the line of text in another encoding', () => {
     assert.match(problemsOf(Buffer.from(text, 'latin1'))[0].message, /^Line 11 is not valid UTF-8/);
+    assert.match(
+      problemsOf(Buffer.from('{}', 'utf16le'))[0].message,
+      /UTF-16 without a byte order mark.*Save the file/,
+    );
   });
 
   it('marks an unknown key at its line, says what was meant, and keeps the others working', () => {

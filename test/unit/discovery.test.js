@@ -110,16 +110,18 @@ describe('discovery', () => {
       assert.deepEqual(await found(files), ['a artemis tcp://a:1 src/main/resources/application.yml:4']);
     });
 
-    it('reads UTF-16, ISO 8859-1 and any line ending', async () => {
+    it('reads UTF-16 and any line ending, and says why it skips another encoding', async () => {
       const text = `# Büro\n${spring('tcp://a:1')}`;
       const forms = [
         Buffer.from(`\ufeff${text}`, 'utf16le'),
-        Buffer.from(text, 'latin1'),
         text.replaceAll('\n', '\r'),
         `\ufeff${text.replaceAll('\n', '\r\n')}`,
       ];
       for (const form of forms)
         assert.deepEqual(await found({ 'application.yml': form }), ['a artemis tcp://a:1 application.yml:4']);
+      const { lines, logged } = workspaceOf({ 'application.yml': Buffer.from(text, 'latin1') });
+      assert.deepEqual(await lines(), []);
+      assert.match(logged.join(), /Line 1 is not valid UTF-8 text\. Save the file with the encoding UTF-8/);
     });
   });
 

@@ -185,8 +185,11 @@ describe('masking a message', () => {
   it('masks bytes that are text, and withholds those that are not', () => {
     const shown = (bytes, contentType) =>
       bodyPreview(masked({ contentType, body: { base64: bytes.toString('base64') } }).body, 1e6).text;
-    for (const encoding of ['utf8', 'latin1', 'utf16le'])
-      assert.equal(shown(Buffer.from(`né ${card}`, encoding)), 'né ••••');
+    assert.equal(shown(Buffer.from(`né ${card}`)), 'né ••••');
+    for (const encoding of ['latin1', 'utf-16le']) {
+      assert.equal(shown(Buffer.from(`né ${card}`, encoding), `text/plain; charset=${encoding}`), 'né ••••');
+      assert.match(shown(Buffer.from(`né ${card}`, encoding)), /^•••• Bytes: hidden/);
+    }
     assert.match(shown(gzipSync(card)), /^•••• Bytes \(gzip\): hidden/);
     assert.match(shown(Buffer.from(card), 'application/x-java-serialized-object'), /Java object: hidden/);
     assert.match(shown(Buffer.from(card), 'text/plain; charset=utf-16le'), /hidden/);

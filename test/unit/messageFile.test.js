@@ -144,7 +144,7 @@ describe('reading message files', () => {
     'a BOM and CRLF': `\ufeff${lines.join('\r\n')}\r\n`,
     'blank lines': `\n${lines.join('\n \n')}\n\n`,
     'UTF-16 LE': Buffer.from(`\ufeff${lines.join('\n')}`, 'utf16le'),
-    'UTF-16 BE with no BOM': Buffer.from(lines.join('\n'), 'utf16le').swap16(),
+    'UTF-16 BE': Buffer.from(`\ufeff${lines.join('\n')}`, 'utf16le').swap16(),
     'an array on one line': `[${lines}]`,
     'an indented array': JSON.stringify(
       lines.map((line) => JSON.parse(line)),
@@ -178,6 +178,9 @@ describe('reading message files', () => {
     }
     await assert.rejects(check(`[${lines}`), /ends before the \]/);
     await assert.rejects(check('\n'), /holds no message/);
+    await assert.rejects(check(Buffer.from(lines[1], 'utf16le')), /line 1: .*UTF-16 without a byte order mark/);
+    const long = Buffer.from(`{"subject": "${'€'.repeat(100)}"}\n`.repeat(2000));
+    await assert.rejects(check(Buffer.concat([long, Buffer.of(0xe9)])), /line 2001: this is not valid UTF-8/);
   });
 
   it('refuses a line past the limit without holding more of it', () => {

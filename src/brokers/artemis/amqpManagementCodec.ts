@@ -1,8 +1,8 @@
 /** Management requests and replies as AMQP messages, with the values and errors that Jolokia would give. */
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as z from 'zod';
 import { type Outcome, QueuescopeError, settle } from '../../base/errors';
 import { clip } from '../../base/text';
+import { inSlices } from '../../base/yielding';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { readOpenData } from '../../transport/javaOpenData';
 import { parseJson } from '../../transport/json';
@@ -12,7 +12,6 @@ export const managementAddress = 'activemq.management';
 
 const compositeKey = 'javax.management.openmbean.CompositeData';
 const compositesSchema = z.strictObject({ [compositeKey]: z.array(z.string()) });
-const rowsPerTurn = 100;
 
 function resourceName(resource: Resource): string {
   return resource.type === 'broker' ? 'broker' : `${resource.type.replace('-', '')}.${resource.name}`;
@@ -48,11 +47,7 @@ async function valueOf(resource: Resource, reply: AmqpReply | undefined): Promis
   if (!succeeded) throw failure(resource, typeof value === 'string' ? value : 'it failed, and gave no reason');
   const composites = typeof value === 'object' ? compositesSchema.safeParse(value).data : undefined;
   if (!composites) return value;
-  const rows: unknown[] = [];
-  for (const row of composites[compositeKey]) {
-    if (rows.push(readOpenData(Buffer.from(row, 'base64'))) % rowsPerTurn === 0) await nextTurn();
-  }
-  return rows;
+  return inSlices(composites[compositeKey], (row) => [readOpenData(Buffer.from(row, 'base64'))]);
 }
 
 function elementOf(body: unknown): unknown {

@@ -1,12 +1,13 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { QueuescopeError } from '../../base/errors';
+import { parseLines } from 'dot-properties';
+import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import { readActivemqXml, settingOf } from '../../model/forecast/activemqXml';
 import { PurgePolicy } from '../../model/forecast/purgePolicy';
-import { expand, type Lookup, placeholdersIn, readProperties } from '../../model/forecast/settingValues';
+import { expand, type Lookup, placeholdersIn } from '../../model/forecast/settingValues';
 import type { XmlNode } from '../../base/xmlTree';
 import { formatBytes, listOf } from '../../base/text';
-import { encodingOf } from '../../base/textFile';
+import { decodeTextFile } from '../../base/textFile';
 import { systemProperty } from './management';
 import type { ClassicNode } from './node';
 
@@ -23,12 +24,12 @@ export interface Config {
 
 /** Rejects with a problem that follows "FILE cannot be used." */
 export async function readConfig(node: ClassicNode, file: string, signal: AbortSignal): Promise<Config> {
-  const { brokers, properties, propertyFiles } = readActivemqXml(await readText(file, signal));
+  const { brokers, properties, propertyFiles } = readActivemqXml(decodeTextFile(await readBytes(file, signal)));
   const values = new Map(properties);
   for (const name of propertyFiles) {
     // The broker's own folders are not ours, so such a file is looked for beside this one.
-    const text = await readText(path.join(path.dirname(file), name), signal).catch(() => '');
-    for (const [key, value] of readProperties(text)) values.set(key, value);
+    const bytes = await readBytes(path.join(path.dirname(file), name), signal).catch(() => new Uint8Array());
+    for (const [key, value] of propertiesIn(name, bytes)) values.set(key, value);
   }
   const wanted = [...new Set(brokers.flatMap(({ node }) => placeholdersUnder(node)))].filter(
     (name) => !values.has(name),
@@ -85,14 +86,13 @@ async function systemProperties(
   });
 }
 
-async function readText(file: string, signal: AbortSignal): Promise<string> {
-  let bytes: Buffer;
+async function readBytes(file: string, signal: AbortSignal): Promise<Buffer> {
   try {
     const found = await stat(file);
     if (!found.isFile()) throw new QueuescopeError('invalid-input', 'It is not a file.');
     if (found.size > mostConfigBytes)
       throw new QueuescopeError('limit', `It is larger than ${formatBytes(mostConfigBytes)}.`);
-    bytes = await readFile(file, { signal });
+    return await readFile(file, { signal });
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     if (!code?.startsWith('E')) throw cause;
@@ -100,11 +100,13 @@ async function readText(file: string, signal: AbortSignal): Promise<string> {
       cause,
     });
   }
-  const declared = /^<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(bytes.toString('latin1', 0, 200))?.[1];
+}
+
+/** One that is there and is not text is refused, since its values would give way to the placeholders' defaults. */
+function propertiesIn(name: string, bytes: Uint8Array): [string, string][] {
   try {
-    // A file that is 8-bit text is not UTF-16, whatever it declares.
-    return new TextDecoder(declared && !/^utf/i.test(declared) ? declared : encodingOf(bytes)).decode(bytes);
+    return parseLines(decodeTextFile(bytes)).filter((line): line is [string, string] => Array.isArray(line));
   } catch (cause) {
-    throw new QueuescopeError('invalid-input', `Its encoding, ${declared}, is not known.`, { cause });
+    throw new QueuescopeError('invalid-input', `In ${name}: ${toQueuescopeError(cause).message}`, { cause });
   }
 }

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, open, readdir } from 'node:fs/promises';
+import { mkdir, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import pLimit from 'p-limit';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter } from '../../base/emitter';
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { namesIn, storageFailure } from '../../base/storage';
 import { auditEntrySchema, auditVersion, type AuditEntry, type AuditEvent } from './entry';
 
 export interface AuditReading {
@@ -20,7 +21,7 @@ export class AuditTrail {
   private readonly appended = new Emitter();
   readonly onDidAppend = this.appended.event;
   private readonly file: string;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly serially = pLimit(1);
   private mayBeTorn = false;
 
   constructor(
@@ -42,17 +43,14 @@ export class AuditTrail {
       broker: event.broker ?? null,
       reason: event.reason ?? null,
     };
-    const written = this.last.then(() => this.write(entry));
-    this.last = written.catch(() => undefined);
-    return written;
+    return this.serially(() => this.write(entry));
   }
 
   async read(): Promise<AuditReading> {
-    await this.last;
+    await this.serially(() => undefined);
     const reading: AuditReading = { entries: [], unreadable: 0 };
-    const names = await readdir(this.folder).catch((error: NodeJS.ErrnoException) => {
-      if (error.code === 'ENOENT') return [];
-      throw this.failure('read', error);
+    const names = await namesIn(this.folder).catch((error: unknown) => {
+      throw storageFailure('The audit trail cannot be read', this.folder, error);
     });
     for (const name of names.filter((candidate) => candidate.endsWith('.jsonl'))) {
       for await (const line of createInterface({ input: createReadStream(join(this.folder, name)) })) {
@@ -82,15 +80,8 @@ export class AuditTrail {
         await file.close();
       }
     } catch (error) {
-      throw this.failure('written', error);
+      throw storageFailure('The audit trail cannot be written', this.folder, error);
     }
     this.appended.fire();
-  }
-
-  private failure(verb: string, cause: unknown): QueuescopeError {
-    return new QueuescopeError('storage', `The audit trail cannot be ${verb}: ${toQueuescopeError(cause).problem}.`, {
-      nextStep: `Check the free space and permissions of ${this.folder}.`,
-      cause,
-    });
   }
 }

@@ -5,11 +5,11 @@ import { urlKeys } from '../../model/connection/urls';
 import { variablesIn } from '../../model/connection/variables';
 import { QueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
+import { storedState } from '../../base/storedState';
 import type { Host } from '../host';
 import { type DialTarget, urlsOf } from './target';
 
-const stateKey = 'connections.consent';
-const stateSchema = z.object({ version: z.literal(1), allowed: z.array(z.string()) });
+const stored = storedState('connections.consent', z.object({ allowed: z.array(z.string()) }));
 
 interface Disclosure {
   what: string;
@@ -41,7 +41,7 @@ export async function requireConsent(
   host: Host,
   interactive: boolean,
 ): Promise<void> {
-  const allowed = () => stateSchema.safeParse(host.state.get(stateKey)).data?.allowed ?? [];
+  const allowed = () => stored.read(host.state)?.allowed ?? [];
   const keyOf = ({ what, hostname }: Disclosure) => `${hostname} ${what}`;
   const open = disclosures(connection, target, host).filter((each) => !allowed().includes(keyOf(each)));
   if (open.length === 0) return;
@@ -54,5 +54,5 @@ export async function requireConsent(
       nextStep: 'Use Sign In to give it.',
     });
   }
-  await host.state.update(stateKey, { version: 1, allowed: [...allowed(), ...open.map(keyOf)] });
+  await stored.write(host.state, { allowed: [...allowed(), ...open.map(keyOf)] });
 }

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { link, readFile, rm, writeFile } from 'node:fs/promises';
+import { link, readFile, writeFile } from 'node:fs/promises';
 import type { ItemIdentity } from '../../model/job';
-import { hasCode } from '../../base/storage';
+import { hasCode, withDraft } from '../../base/storage';
 
 const cipher = 'aes-256-gcm';
 const [keyBytes, nonceBytes, tagBytes] = [32, 12, 16];
@@ -42,15 +42,10 @@ export class SealedIds {
 
   /** A link cannot replace a file, so of two windows that make a key at once, both use the first one's. */
   private async createKey(): Promise<Buffer> {
-    const draft = `${this.keyFile}.${randomBytes(4).toString('hex')}.tmp`;
-    try {
+    await withDraft(this.keyFile, async (draft) => {
       await writeFile(draft, randomBytes(keyBytes), { mode: 0o600, flush: true });
       await link(draft, this.keyFile);
-    } catch (error) {
-      if (!hasCode(error, 'EEXIST')) throw error;
-    } finally {
-      await rm(draft, { force: true });
-    }
+    }).catch((error: Error) => hasCode(error, 'EEXIST') || Promise.reject(error));
     return readFile(this.keyFile);
   }
 }

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
 import { bodyValue } from '../../model/body/snippet';
 import type { Message } from '../../model/message/message';
 import { valueText } from '../../model/message/valueText';
+import { inSlices } from '../../base/yielding';
 
 const pieceSize = 2 * 1024 * 1024;
 
@@ -13,13 +13,10 @@ export function contentHashNow(message: Message): string {
   return hash.digest('base64');
 }
 
-/** As `digestNow`, but it lets other work run while it reads a large body. */
+/** As `contentHashNow`, but it lets other work run while it reads a large body. */
 export async function contentHashOf(message: Message): Promise<string> {
   const hash = createHash('sha256');
-  for (const piece of piecesOf(message)) {
-    hash.update(piece);
-    if (piece.length >= pieceSize) await setImmediate();
-  }
+  await inSlices(piecesOf(message), (piece) => [hash.update(piece)]);
   return hash.digest('base64');
 }
 

@@ -1,15 +1,16 @@
 import * as z from 'zod';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
-import type { Caller, StateStore } from '../host';
-import type { Host } from '../host';
 import type { ReadSession } from '../connections/session';
+import type { Caller, Host } from '../host';
+import { type StateStore, storedState } from '../../base/storedState';
 
-const key = 'conversionConsent';
-const storedSchema = z.object({
-  version: z.literal(1),
-  given: z.array(z.object({ connection: z.string(), broker: z.string() })),
-});
+const stored = storedState(
+  'conversionConsent',
+  z.object({
+    given: z.array(z.object({ connection: z.string(), broker: z.string() })),
+  }),
+);
 const [convert, leaveOut] = ['Read Them', 'Leave Them Out'];
 
 /**
@@ -59,10 +60,10 @@ export class ConversionConsent {
     });
     if (answer !== convert) return;
     const given = [...this.given(), { connection: profile.id, broker: identity.id }];
-    await this.state.update(key, { version: 1, given });
+    await stored.write(this.state, { given });
   }
 
   private given() {
-    return storedSchema.safeParse(this.state.get(key)).data?.given ?? [];
+    return stored.read(this.state)?.given ?? [];
   }
 }

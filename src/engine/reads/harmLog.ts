@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import type { BrowseHarmLog } from '../../model/capabilities/browsing';
 import { Emitter } from '../../base/emitter';
-import type { StateStore } from '../host';
+import { type StateStore, storedState } from '../../base/storedState';
 
-const key = 'browseHarm';
 const harmSchema = z.object({ broker: z.string(), queue: z.string(), reason: z.string() });
-const storedSchema = z.object({ version: z.literal(1), queues: z.array(harmSchema) });
+const stored = storedState('browseHarm', z.object({ queues: z.array(harmSchema) }));
 
 export type Harm = z.infer<typeof harmSchema>;
 
@@ -17,7 +16,7 @@ export class HarmLog implements Omit<BrowseHarmLog, 'mayConvert'> {
   constructor(private readonly state: StateStore) {}
 
   list(): Harm[] {
-    return storedSchema.safeParse(this.state.get(key)).data?.queues ?? [];
+    return stored.read(this.state)?.queues ?? [];
   }
 
   reasonFor(broker: string, queue: string): string | undefined {
@@ -35,6 +34,6 @@ export class HarmLog implements Omit<BrowseHarmLog, 'mayConvert'> {
   }
 
   private save(queues: Harm[]): void {
-    void this.state.update(key, { version: 1, queues });
+    void stored.write(this.state, { queues });
   }
 }

@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import type { StateStore } from '../host';
 import type { ReadSession } from '../connections/session';
+import { type StateStore, storedState } from '../../base/storedState';
 
-const key = 'knownBrokers';
-const storedSchema = z.object({ version: z.literal(1), brokers: z.record(z.string(), z.string()) });
+const stored = storedState('knownBrokers', z.object({ brokers: z.record(z.string(), z.string()) }));
 
 /** Remembers which broker each connection led to, since a forwarded port can come to lead to another. */
 export class KnownBrokers {
@@ -17,7 +16,7 @@ export class KnownBrokers {
   accept(session: ReadSession): void {
     const brokers = this.all();
     if (brokers[keyOf(session)] === session.identity.id) return;
-    void this.state.update(key, { version: 1, brokers: { ...brokers, [keyOf(session)]: session.identity.id } });
+    void stored.write(this.state, { brokers: { ...brokers, [keyOf(session)]: session.identity.id } });
   }
 
   warning(session: ReadSession): string | null {
@@ -28,7 +27,7 @@ export class KnownBrokers {
   }
 
   private all(): Record<string, string> {
-    return storedSchema.safeParse(this.state.get(key)).data?.brokers ?? {};
+    return stored.read(this.state)?.brokers ?? {};
   }
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { matchesGlob } from '../../model/connection/access';
+import { matchesGlob } from '../../base/wildcards';
 import { formatCount } from '../../base/text';
 
 /** A model's context is small, and a broker may have thousands of queues. */

@@ -1,14 +1,12 @@
 import { isGzip } from '../../base/bytes';
-import { decodeText, detectCharset, type Charset } from '../../model/body/charset';
-import { formatJson } from '../../model/body/formatJson';
-import { formatXml } from './formatXml';
+import { charsetOf, decodeText, type Charset } from '../../model/body/charset';
 import { hexDump } from '../../model/body/hexDump';
-import { detectLanguage, type BodyLanguage } from '../../model/body/language';
 import { bodyValue, typedBodyText } from '../../model/body/snippet';
 import { encodeUtf8 } from '../../base/utf8';
 import { settle } from '../../base/errors';
 import { type Body, isBodyCut, type Message } from '../../model/message/message';
 import { formatBytes, formatCount } from '../../base/text';
+import { type BodyContent, formatOf } from './formats';
 import { unpackGzip } from '../../model/body/gzip';
 
 export type BodyView = 'formatted' | 'sent' | 'hex';
@@ -20,7 +18,9 @@ export interface ViewChoice {
 
 export interface RenderedBody {
   text: string;
-  language: BodyLanguage | 'hex';
+  /** Of the tab that shows it. */
+  extension: string;
+  isDump: boolean;
   /** The view that could be given, which may not be the one asked for. */
   view: BodyView;
   /** The views that this body has. */
@@ -39,7 +39,7 @@ export const maxShownChars = 40_000_000;
 /** A dump is five times the size of its bytes. */
 export const maxHexBytes = 4 * 1024 * 1024;
 
-const plain = { charset: null, decodable: false, unpacked: false, notice: null };
+const plain = { extension: 'txt', isDump: false, charset: null, decodable: false, unpacked: false, notice: null };
 
 /** Text is formatted by default. Hex always shows the bytes as sent, so for gzip the packed ones. */
 export async function renderBody(message: Message, choice: ViewChoice = {}): Promise<RenderedBody> {
@@ -47,16 +47,9 @@ export async function renderBody(message: Message, choice: ViewChoice = {}): Pro
   const cut = isBodyCut(message);
   switch (body.kind) {
     case 'none':
-      return {
-        ...plain,
-        text: '',
-        language: 'plaintext',
-        view: 'sent',
-        views: ['sent'],
-        notice: 'This message has no body.',
-      };
+      return { ...plain, text: '', view: 'sent', views: ['sent'], notice: 'This message has no body.' };
     case 'text': {
-      const rendered = asText(body.text, contentType, cut, choice.view);
+      const rendered = asFormat({ bytes: null, text: body.text, contentType, cut }, choice.view);
       return choice.view === 'hex' ? asHex(encodeUtf8(body.text), rendered.views) : rendered;
     }
     case 'object':
@@ -71,18 +64,19 @@ export async function renderBody(message: Message, choice: ViewChoice = {}): Pro
         };
       }
       const bytes = unpacking?.value ?? body.bytes;
-      const charset = choice.charset ?? detectCharset(bytes, contentType);
-      const read = { decodable: true, unpacked: unpacking !== null };
-      const rendered: RenderedBody = charset
-        ? { ...asText(decodeText(bytes, charset, cut), contentType, cut, choice.view), ...read, charset }
-        : { ...asHex(bytes, ['hex']), ...read, ...(unpacking && { view: 'formatted', views: ['formatted', 'hex'] }) };
+      const charset = choice.charset ?? charsetOf(bytes, contentType, cut);
+      const text = charset && decodeText(bytes, charset, cut);
+      const read = { decodable: true, unpacked: unpacking !== null, charset };
+      const rendered = { ...asFormat({ bytes, text, contentType, cut }, choice.view), ...read };
+      // Hex is kept for the packed bytes, so a dump of the unpacked ones stands as the formatted view.
+      if (unpacking && rendered.isDump) [rendered.view, rendered.views] = ['formatted', ['formatted', 'hex']];
       return choice.view === 'hex' ? { ...asHex(body.bytes, rendered.views), decodable: true } : rendered;
     }
     default:
       return capped({
         ...plain,
         text: typedBodyText(bodyValue(body)),
-        language: 'json',
+        extension: 'json',
         view: 'formatted',
         views: ['formatted'],
       });
@@ -96,20 +90,23 @@ export function bodyBytes(body: Body): Uint8Array {
   return 'bytes' in body ? body.bytes : encodeUtf8(typedBodyText(bodyValue(body)));
 }
 
-function asText(text: string, contentType: string | null, cut: boolean, view: BodyView | undefined): RenderedBody {
-  const language = detectLanguage(text, contentType);
-  const options = { cut, maxLength: maxShownChars };
-  const formatted =
-    language === 'json' ? formatJson(text, options) : language === 'xml' ? formatXml(text, options) : null;
-  const views: BodyView[] = formatted === null || formatted === text ? ['sent', 'hex'] : ['formatted', 'sent', 'hex'];
-  return formatted !== null && views.includes('formatted') && view !== 'sent'
-    ? { ...plain, language, views, view: 'formatted', text: formatted }
-    : capped({ ...plain, language, views, view: 'sent', text });
+function asFormat(content: BodyContent, view: BodyView | undefined): RenderedBody {
+  const { text, bytes } = content;
+  const { extension, format } = formatOf(content);
+  const formatted = format?.(content, maxShownChars) ?? null;
+  const views: BodyView[] = text === null ? ['hex'] : ['sent', 'hex'];
+  if (formatted !== null && formatted !== text) {
+    views.unshift('formatted');
+    if (view !== 'sent') return { ...plain, extension, views, view: 'formatted', text: formatted };
+  }
+  return text === null
+    ? asHex(bytes ?? new Uint8Array(), views)
+    : capped({ ...plain, extension, views, view: 'sent', text });
 }
 
 function asHex(bytes: Uint8Array, views: BodyView[]): RenderedBody {
   const text = hexDump(bytes.subarray(0, maxHexBytes));
-  const rendered: RenderedBody = { ...plain, text, language: 'hex', view: 'hex', views };
+  const rendered: RenderedBody = { ...plain, text, isDump: true, view: 'hex', views };
   return bytes.length > maxHexBytes
     ? shortened(rendered, `${formatBytes(maxHexBytes)} of ${formatBytes(bytes.length)}`)
     : rendered;

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { Period } from '../../model/forecast/outlook';
-import type { StateStore } from '../../engine/host';
+import { type StateStore, storedState } from '../../base/storedState';
 
 const storedSchema = z.object({
-  version: z.literal(1),
   startedAt: z.number().nullable(),
   /** A destination's key, its counters, and since when it has been seen so. */
   idle: z.array(z.tuple([z.string(), z.string(), z.number()])),
 });
+const storedFor = (broker: string) => storedState(`idle:${broker}`, storedSchema);
 
 /** The broker's start is worked out from its uptime, so it wavers by as long as a request takes. */
 const sameStartMs = 60_000;
@@ -24,18 +24,15 @@ export class Idleness {
   constructor(private readonly state: StateStore) {}
 
   read(broker: string, startedAt: number | null): Map<string, Period> {
-    const stored = storedSchema.safeParse(this.state.get(keyOf(broker))).data;
+    const stored = storedFor(broker).read(this.state);
     const idle = stored && isSameRun(stored.startedAt, startedAt) ? stored.idle : [];
     return new Map(idle.map(([key, mark, since]) => [key, { mark, since, notBefore: null }]));
   }
 
   async write(broker: string, startedAt: number | null, periods: ReadonlyMap<string, Period>): Promise<void> {
-    const rowsOf = (all: ReadonlyMap<string, Period>) => [...all].map(([key, { mark, since }]) => [key, mark, since]);
+    const rowsOf = (all: ReadonlyMap<string, Period>) =>
+      [...all].map(([key, { mark, since }]) => [key, mark, since] satisfies [string, string, number]);
     if (JSON.stringify(rowsOf(periods)) === JSON.stringify(rowsOf(this.read(broker, startedAt)))) return;
-    await this.state.update(keyOf(broker), { version: 1, startedAt, idle: rowsOf(periods) });
+    await storedFor(broker).write(this.state, { startedAt, idle: rowsOf(periods) });
   }
-}
-
-function keyOf(broker: string): string {
-  return `idle:${broker}`;
 }

@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { QueuescopeError, cancelled } from '../../base/errors';
+import { readUntil } from '../../base/waiting';
 
 /** Starts sooner and takes less memory, at some cost in top speed. */
 export const smallJvm = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Xss512k'];
@@ -61,22 +61,18 @@ export class JavaProcess {
 
   /** Ends the process if the line does not come. */
   async waitForLog(ready: RegExp, signal: AbortSignal, timeoutMs = 240_000): Promise<void> {
-    const deadline = Date.now() + timeoutMs;
-    for (;;) {
-      const log = await readFile(this.logFile, 'utf8');
-      const fatal = /AMQ22(4097|4000).*(\n.*)?|Exception in thread "main".*/.exec(log)?.[0];
-      if (!fatal && !this.ended && !signal.aborted) {
-        if (ready.test(log)) return;
-        if (Date.now() < deadline) {
-          await delay(100);
-          continue;
-        }
-      }
-      const problem = fatal || this.ended ? 'The broker could not start' : 'The broker did not start in time';
-      await this.end('SIGKILL');
-      if (signal.aborted) throw cancelled();
-      throw new QueuescopeError('broker', `${problem}: ${fatal ?? log.trim().slice(-600)}`);
-    }
+    const fatalIn = (log: string) => /AMQ22(4097|4000).*(\n.*)?|Exception in thread "main".*/.exec(log)?.[0];
+    const isOver = (log: string) => fatalIn(log) !== undefined || this.ended || signal.aborted;
+    const log = await readUntil(
+      () => readFile(this.logFile, 'utf8'),
+      (log) => isOver(log) || ready.test(log),
+      { withinMs: timeoutMs, everyMs: 100 },
+    );
+    if (!isOver(log) && ready.test(log)) return;
+    const problem = isOver(log) ? 'The broker could not start' : 'The broker did not start in time';
+    await this.end('SIGKILL');
+    if (signal.aborted) throw cancelled();
+    throw new QueuescopeError('broker', `${problem}: ${fatalIn(log) ?? log.trim().slice(-600)}`);
   }
 
   /** A process that ignores SIGTERM for 20 seconds is killed. */

@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
+import { type BirpcReturn, createBirpc } from 'birpc';
 import { cancelled, QueuescopeError, toQueuescopeError } from '../../base/errors';
-import { fromFailure, type Reply, type ThreadRequest, type ScanApi } from './threadProtocol';
+import { channelOver, type Failure, fromFailure, type ScanApi } from './threadProtocol';
 
 /** A thread that has run a scan is kept this long, since its code is then compiled for speed. */
 const idleMs = 2 * 60 * 1000;
@@ -9,13 +10,13 @@ const goodbyeMs = 3000;
 /** The host's end of one scan thread. */
 export class ScanThread {
   private readonly worker: Worker;
-  private readonly waiting = new Map<number, (reply: Reply | QueuescopeError) => void>();
-  private lastId = 0;
+  private readonly rpc: BirpcReturn<ScanApi>;
+  private calls = 0;
   private failure: QueuescopeError | null = null;
 
   constructor(file: string) {
     this.worker = new Worker(file, { execArgv: [] });
-    this.worker.on('message', (reply: Reply) => this.waiting.get(reply.id)?.(reply));
+    this.rpc = createBirpc<ScanApi>({}, channelOver(this.worker));
     this.worker.on('error', (cause) => {
       const problem = `The scan stopped unexpectedly: ${toQueuescopeError(cause).problem}`;
       void this.end(new QueuescopeError('internal', problem, { cause }));
@@ -29,33 +30,28 @@ export class ScanThread {
   }
 
   /** A cancel ends the thread, which is the one way to stop it in the middle of a message. */
-  call<Method extends keyof ScanApi>(
+  async call<Method extends keyof ScanApi>(
     signal: AbortSignal,
     method: Method,
     ...args: Parameters<ScanApi[Method]>
   ): Promise<Awaited<ReturnType<ScanApi[Method]>>> {
-    return new Promise((resolve, reject) => {
-      const abort = () => void this.end();
-      if (signal.aborted) abort();
-      if (this.failure) return reject(this.failure);
-      const id = ++this.lastId;
-      this.worker.postMessage({ id, method, args } satisfies ThreadRequest);
-      this.waiting.set(id, (reply) => {
-        signal.removeEventListener('abort', abort);
-        this.waiting.delete(id);
-        if (this.waiting.size === 0) this.worker.unref();
-        if (reply instanceof QueuescopeError) reject(reply);
-        else if (reply.failure) reject(fromFailure(reply.failure));
-        else resolve(reply.value as Awaited<ReturnType<ScanApi[Method]>>);
-      });
-      signal.addEventListener('abort', abort);
-      this.worker.ref();
-    });
+    const abort = () => void this.end();
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    if (this.calls++ === 0) this.worker.ref();
+    try {
+      return await this.rpc.$call(method, ...args);
+    } catch (error) {
+      throw this.failure ?? (error instanceof Error ? error : fromFailure(error as Failure));
+    } finally {
+      signal.removeEventListener('abort', abort);
+      if (--this.calls === 0) this.worker.unref();
+    }
   }
 
   async end(reason = cancelled()): Promise<void> {
     this.failure ??= reason;
-    for (const answer of [...this.waiting.values()]) answer(this.failure);
+    this.rpc.$close();
     await this.worker.terminate();
   }
 }

@@ -1,4 +1,4 @@
-import { matchesGlob } from '../../model/connection/access';
+import { matchesGlob } from '../../base/wildcards';
 import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../base/errors';
 import { queueId } from '../../model/queueScope';
 import { listOf } from '../../base/text';

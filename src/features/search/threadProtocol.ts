@@ -1,4 +1,6 @@
 /** What the host and the scan thread say to each other. It is all plain data. */
+import type { MessagePort, Worker } from 'node:worker_threads';
+import type { ChannelOptions } from 'birpc';
 import type { BrowsePlan, DialledPort, ScanProtocol } from '../../model/capabilities/scanning';
 import type { Endpoint } from '../../model/connection/endpoint';
 import type { ConnectionProfile } from '../../model/connection/profile';
@@ -77,8 +79,10 @@ export interface ScanApi {
   detach(): Promise<void>;
 }
 
-export type ThreadRequest = { id: number; method: keyof ScanApi; args: unknown[] };
-export type Reply = { id: number; value?: unknown; failure?: Failure };
+/** For birpc. A step takes as long as it takes, since a cancel ends the thread. */
+export function channelOver(port: MessagePort | Worker): ChannelOptions & { timeout: number } {
+  return { post: (data) => port.postMessage(data), on: (take) => void port.on('message', take), timeout: -1 };
+}
 
 export interface Failure {
   kind: ErrorKind;

@@ -1,12 +1,13 @@
 import * as z from 'zod';
+import pLimit from 'p-limit';
 import type { TailTraces } from '../../model/capabilities/tailing';
 import { toQueuescopeError } from '../../base/errors';
+import { storedState } from '../../base/storedState';
 import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
 
-const key = 'tailTraces';
 const traceSchema = z.object({ broker: z.string(), queue: z.string(), address: z.string().nullable() });
-const storedSchema = z.object({ version: z.literal(1), traces: z.array(traceSchema) });
+const stored = storedState('tailTraces', z.object({ traces: z.array(traceSchema) }));
 type Trace = z.infer<typeof traceSchema>;
 
 /** A broker that is never reached again would otherwise be remembered for ever. */
@@ -16,7 +17,7 @@ const deadlineMs = 30_000;
 /** Notes what each tail creates before it does so, so that it is removed even after the editor was killed. */
 export class TraceLog {
   private readonly inUse = new Set<string>();
-  private sweeping: Promise<void> = Promise.resolve();
+  private readonly serially = pLimit(1);
 
   constructor(private readonly engine: Pick<Engine, 'host' | 'readAccess'>) {}
 
@@ -33,11 +34,9 @@ export class TraceLog {
 
   /** Removes what ended tails left on one broker. It never rejects: what stays is tried again at the next connection. */
   sweep(scope: Scope): Promise<void> {
-    return (this.sweeping = this.sweeping.then(() =>
-      this.remove(scope).catch((error: unknown) =>
-        this.engine.host.log.warn(`What a live tail left could not be removed yet (${toQueuescopeError(error).kind}).`),
-      ),
-    ));
+    return this.serially(() => this.remove(scope)).catch((error: unknown) =>
+      this.engine.host.log.warn(`What a live tail left could not be removed yet (${toQueuescopeError(error).kind}).`),
+    );
   }
 
   private async remove(scope: Scope): Promise<void> {
@@ -55,10 +54,10 @@ export class TraceLog {
   }
 
   private list(): Trace[] {
-    return storedSchema.safeParse(this.engine.host.state.get(key)).data?.traces ?? [];
+    return stored.read(this.engine.host.state)?.traces ?? [];
   }
 
   private async save(traces: Trace[]): Promise<void> {
-    await this.engine.host.state.update(key, { version: 1, traces });
+    await stored.write(this.engine.host.state, { traces });
   }
 }

@@ -1,30 +1,26 @@
 import * as z from 'zod';
 import { QueuescopeError } from '../../base/errors';
+import { type StateStore, storedState } from '../../base/storedState';
 import { watchSchema, type Watch } from './watch';
-import type { StateStore } from '../../engine/host';
 
-const key = 'watches';
-const storedSchema = z.object({ version: z.literal(1), watches: z.array(watchSchema) });
+const stored = storedState('watches', z.object({ watches: z.array(watchSchema) }));
 
 /** The watches of every workspace. Each window runs those whose connection it has. */
 export class WatchStore {
   constructor(private readonly state: StateStore) {}
 
   list(): Watch[] {
-    return storedSchema.safeParse(this.state.get(key)).data?.watches ?? [];
+    return stored.read(this.state)?.watches ?? [];
   }
 
   async change(edit: (watches: Watch[]) => Watch[]): Promise<void> {
-    const stored = this.state.get(key);
-    if (stored !== undefined && !storedSchema.safeParse(stored).success) {
+    if (stored.isUnreadable(this.state)) {
       throw new QueuescopeError(
         'storage',
         'The saved watches are in a form that this version cannot read, so it leaves them alone.',
-        {
-          nextStep: 'Update Queuescope.',
-        },
+        { nextStep: 'Update Queuescope.' },
       );
     }
-    await this.state.update(key, { version: 1, watches: edit(this.list()) });
+    await stored.write(this.state, { watches: edit(this.list()) });
   }
 }

@@ -1,3 +1,4 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { toLatin1 } from '../../base/bytes';
 
 export const charsets = [
@@ -42,59 +43,32 @@ export function decodeText(bytes: Uint8Array, charset: Charset, cut = false): st
   return decoder.decode(bytes, { stream: true }) + (cut ? '' : decoder.decode());
 }
 
-/** Goes by a BOM, then the content type, then the first 64 KiB. Gives `null` for bytes that are not text. */
-export function detectCharset(bytes: Uint8Array, contentType: string | null = null): Charset | null {
-  const sample = bytes.subarray(0, sampleBytes);
-  const candidates = [
-    byMark(sample),
-    declaredCharset(contentType),
-    byZeros(sample),
-    'utf-8',
-    declaredInXml(sample),
-  ] as const;
-  for (const charset of candidates) {
-    if (charset && readsAs(sample, charset)) return charset;
-  }
-  const high = sample.reduce((count, byte) => count + (byte >> 7), 0);
-  if (high > sample.length * 0.4) return null;
-  return (['iso-8859-1', 'windows-1252'] as const).find((charset) => readsAs(sample, charset)) ?? null;
+/**
+ * What the message declares by a byte order mark, its content type or an XML declaration, and otherwise UTF-8. Nothing is
+ * guessed: it gives `null` where the bytes are not text in that charset.
+ */
+export function charsetOf(bytes: Uint8Array, contentType: string | null = null, cut = false): Charset | null {
+  const inType = charsetNamed(/;\s*charset="?([\w-]+)/i.exec(contentType?.slice(0, 200) ?? '')?.[1]);
+  const charset = getBOMEncoding(bytes) ?? inType ?? 'utf-8';
+  if (isTextIn(bytes, charset, cut)) return charset;
+  // This comes last, since a program that sends XML as UTF-8 often leaves the declaration as it was.
+  const inXml = charsetNamed(/^<\?xml[^>]*encoding=["']([\w-]+)/.exec(toLatin1(bytes.subarray(0, 200)))?.[1]);
+  return inXml && isTextIn(bytes, inXml, cut) ? inXml : null;
 }
 
-function readsAs(sample: Uint8Array, charset: Charset): boolean {
+/** Goes by the first 64 KiB. Bytes that are `cut` may end inside a character. */
+export function isTextIn(bytes: Uint8Array, charset: Charset, cut = false): boolean {
+  const sample = bytes.subarray(0, sampleBytes);
   if (charset === 'iso-8859-1') return looksLikeText(toLatin1(sample));
   try {
-    const text = new TextDecoder(charset, { fatal: true }).decode(sample, { stream: true });
-    // "café" in Latin-1 is also ASCII followed by the start of a UTF-8 character.
-    const lastIsLatin1 = charset === 'utf-8' && (sample.at(-1) ?? 0) >= 0xc0 && text.length === sample.length - 1;
-    return looksLikeText(text) && !lastIsLatin1;
+    const stream = cut || sample.length < bytes.length;
+    return looksLikeText(new TextDecoder(charset, { fatal: true }).decode(sample, { stream }));
   } catch {
     return false;
   }
 }
 
-function byMark([first, second, third]: Uint8Array): Charset | null {
-  if (first === 0xef && second === 0xbb && third === 0xbf) return 'utf-8';
-  if (first === 0xff && second === 0xfe) return 'utf-16le';
-  return first === 0xfe && second === 0xff ? 'utf-16be' : null;
-}
-
-/** UTF-16 that is mostly Latin has a zero in every other byte. */
-function byZeros(sample: Uint8Array): Charset | null {
-  const head = sample.subarray(0, 256);
-  const zeros = (parity: number) => head.filter((byte, at) => byte === 0 && at % 2 === parity).length;
-  if (head.length < 4) return null;
-  if (zeros(1) > head.length * 0.3) return 'utf-16le';
-  return zeros(0) > head.length * 0.3 ? 'utf-16be' : null;
-}
-
-function declaredCharset(contentType: string | null): Charset | null {
-  return charsetNamed(/;\s*charset="?([\w-]+)/i.exec(contentType?.slice(0, 200) ?? '')?.[1]);
-}
-
-function declaredInXml(sample: Uint8Array): Charset | null {
-  return charsetNamed(/^<\?xml[^>]*encoding=["']([\w-]+)/.exec(toLatin1(sample.subarray(0, 200)))?.[1]);
-}
-
+/** `null` for a name that is unknown, that leaves the byte order open, or that UTF-8 covers. */
 function charsetNamed(name: string | undefined): Charset | null {
   if (!name || /^(utf-?16|(us-)?ascii)$/i.test(name)) return null;
   if (/^(iso[-_]?8859[-_]1|latin-?1)$/i.test(name)) return 'iso-8859-1';

@@ -4,15 +4,20 @@ import type { TypedValue } from '../message/typedValue';
 import { typeText, valueText } from '../message/valueText';
 import { clip, revealControls } from '../../base/text';
 import { isGzip, toHex } from '../../base/bytes';
-import { decodeText, detectCharset } from './charset';
+import { charsetOf, decodeText } from './charset';
 import { hexDump, hexLineBytes } from './hexDump';
-import { detectLanguage } from './language';
 
 export interface BodyPreview {
   text: string;
   cut: boolean;
-  /** A language id of the editor, or `hex` for a hex dump. */
-  language: string;
+  /** `json` for typed values, and `hex` for a hex dump. */
+  language: 'plaintext' | 'json' | 'hex';
+}
+
+/** What its message or row says of a body. */
+interface BodyFacts {
+  contentType?: string | null;
+  cut?: boolean;
 }
 
 export function bodyLabel(body: Body): string {
@@ -35,25 +40,23 @@ export function bodyLabel(body: Body): string {
 }
 
 /** The start of a body as sent: text, bytes as text where they are text and as hex elsewhere, values with types. */
-export function bodyPreview(body: Body, maxChars: number): BodyPreview {
-  const start = (text: string, more: boolean, language: string): BodyPreview => ({
+export function bodyPreview(body: Body, maxChars: number, { contentType, cut }: BodyFacts = {}): BodyPreview {
+  const start = (text: string, more: boolean, language: BodyPreview['language'] = 'plaintext'): BodyPreview => ({
     text: text.length > maxChars ? text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, '') : text,
     cut: more || text.length > maxChars,
     language,
   });
   switch (body.kind) {
     case 'none':
-      return start('', false, 'plaintext');
+      return start('', false);
     case 'text':
-      return start(body.text, false, detectLanguage(body.text));
+      return start(body.text, false);
     case 'bytes':
     case 'object': {
       const head = body.bytes.subarray(0, maxChars * 4 + 4);
-      const charset = body.kind === 'bytes' ? detectCharset(head) : null;
-      if (charset) {
-        const text = decodeText(head, charset, true);
-        return start(text, head.length < body.bytes.length, detectLanguage(text));
-      }
+      const more = head.length < body.bytes.length;
+      const charset = body.kind === 'bytes' ? charsetOf(head, contentType, cut || more) : null;
+      if (charset) return start(decodeText(head, charset, true), more);
       const shown = Math.max(1, Math.floor(maxChars / 78)) * hexLineBytes;
       return start(hexDump(body.bytes.subarray(0, shown)), shown < body.bytes.length, 'hex');
     }
@@ -63,7 +66,7 @@ export function bodyPreview(body: Body, maxChars: number): BodyPreview {
 }
 
 /** One line for a table cell, with "…" where it is cut. */
-export function bodySnippet(body: Body, maxChars: number): string {
+export function bodySnippet(body: Body, maxChars: number, facts?: BodyFacts): string {
   const line = (text: string, more = false) =>
     clip(
       revealControls(
@@ -81,8 +84,10 @@ export function bodySnippet(body: Body, maxChars: number): string {
     case 'bytes':
     case 'object': {
       if (body.kind === 'object' || isGzip(body.bytes)) return line(bodyLabel(body));
-      const { text, cut, language } = bodyPreview(body, maxChars * 8);
-      return language === 'hex' ? line(toHex(body.bytes.subarray(0, maxChars), ' ')) : line(text, cut);
+      const { text, cut, language } = bodyPreview(body, maxChars * 8, facts);
+      return language === 'hex'
+        ? line(toHex(body.bytes.subarray(0, maxChars)).replace(/..(?!$)/g, '$& '))
+        : line(text, cut);
     }
     default:
       return line(valueText(bodyValue(body, maxChars)));

@@ -1,18 +1,6 @@
 import { QueuescopeError } from '../../base/errors';
+import { matchesGlob } from '../../base/wildcards';
 import { accessFlags, type AccessFlag, type ConnectionProfile } from './profile';
-
-/** `*` stands for any run of characters and `?` for one. It takes time in proportion to the two lengths' product. */
-export function matchesGlob(glob: string, name: string): boolean {
-  const [pattern, text] = [[...glob], [...name]];
-  let [p, t, star, resume] = [0, 0, -1, 0];
-  while (t < text.length) {
-    if (pattern[p] === '*') [star, resume] = [p++, t];
-    else if (pattern[p] === '?' || pattern[p] === text[t]) [p, t] = [p + 1, t + 1];
-    else if (star >= 0) [p, t] = [star + 1, ++resume];
-    else return false;
-  }
-  return pattern.slice(p).every((character) => character === '*');
-}
 
 /** What the access rules allow on a queue. Policy may still refuse a write. */
 export function allows(profile: ConnectionProfile, queue: string, flag: AccessFlag): boolean {

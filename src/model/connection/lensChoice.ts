@@ -2,11 +2,7 @@ import * as z from 'zod';
 import type { ConnectionProfile } from './profile';
 
 /** `connection` is an id, or `null` for none. `production` is what it was when the user chose it. */
-export const lensChoiceSchema = z.object({
-  version: z.literal(1),
-  connection: z.string().nullable(),
-  production: z.boolean(),
-});
+export const lensChoiceSchema = z.object({ connection: z.string().nullable(), production: z.boolean() });
 
 export type LensChoice = z.infer<typeof lensChoiceSchema>;
 

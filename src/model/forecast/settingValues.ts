@@ -57,10 +57,3 @@ export function flagSetting(node: XmlNode, name: string, lookup: Lookup): Known<
     /^(true|on|yes|1)$/i.test(text) ? true : /^(false|off|no|0)$/i.test(text) ? false : undefined;
   return read(node, name, lookup, false, parse, 'true or false');
 }
-
-/** The `key=value` lines of a Java properties file. */
-export function readProperties(text: string): Map<string, string> {
-  const lines = text.replace(/\\\r?\n[ \t]*/g, '').split(/\r\n?|\n/);
-  const pairs = lines.map((line) => /^\s*([^\s=:#!][^\s=:]*)\s*[=:\s]\s*(.*)$/.exec(line));
-  return new Map(pairs.flatMap((pair) => (pair ? [[pair[1] ?? '', pair[2] ?? '']] : [])));
-}

@@ -1,4 +1,5 @@
 /** ActiveMQ's destination names: dots divide words, `*` is one word, and a last `>` is all the rest, which may be none. */
+import { covers } from '../../base/wildcards';
 
 export function isPattern(name: string): boolean {
   return name.split('.').some((word) => word === '*' || word === '>');
@@ -17,11 +18,11 @@ export function partsOf(name: string): string[] {
  * in `>`, and is a plain word to any other.
  */
 export function patternMatches(pattern: string, name: string): boolean {
-  const [wanted, words] = [pattern.split('.'), name.split('.').map((word) => word.trim())];
-  const open = wanted.at(-1) === '>';
-  while (wanted.at(-1) === '>') wanted.pop();
-  const fits = open ? words.length >= wanted.length : words.length === wanted.length;
-  return fits && wanted.every((word, at) => word === '*' || word === words[at] || (open && words[at] === '*'));
+  // Only the last `>` are wildcards. A dot stands in for them, since no word holds one.
+  const wanted = pattern.split('.').map((word, at, all) => (all.slice(at).every((rest) => rest === '>') ? '.' : word));
+  const words = name.split('.').map((word) => word.trim());
+  const open = wanted.at(-1) === '.';
+  return covers(wanted, words, '.', (word, given) => word === '*' || word === given || (open && given === '*'));
 }
 
 export function anyPartMatches(pattern: string, name: string): boolean {

@@ -1,5 +1,5 @@
 import { toLatin1 } from '../../base/bytes';
-import { decodeText, detectCharset, looksLikeText } from '../body/charset';
+import { charsetOf, decodeText, looksLikeText } from '../body/charset';
 import { encodeUtf8 } from '../../base/utf8';
 import type { MaskingRule } from '../connection/profile';
 import { isKind } from '../../base/errors';
@@ -220,16 +220,16 @@ class MaskingPass {
 
   /** Masked text comes back as UTF-8. Gives `null` for bytes that are not text from end to end. */
   private bytes(bytes: Uint8Array, cut: boolean, contentType: string | null): Uint8Array | null {
-    const charset = detectCharset(bytes, contentType);
+    const charset = charsetOf(bytes, contentType, cut);
     if (!charset) return null;
     const text = decodeText(bytes, charset, cut);
     if (!looksLikeText(text) || text.includes('\ufffd')) return null;
     const masked = this.text(text, cut);
     // A BOM outranks the charset that the content type may still name.
     if (masked !== text) return encodeUtf8(charset === 'utf-8' ? masked : `\ufeff${masked}`);
-    // The charset is a guess or the producer's claim, and the viewer can choose another.
-    const plain = charset === 'utf-8' ? '' : toLatin1(bytes).replaceAll('\0', '');
-    return this.maskText(plain, cut) === plain ? bytes : null;
+    // The charset is only the producer's claim, and the viewer can choose another.
+    const others = charset === 'utf-8' ? [] : [toLatin1(bytes).replaceAll('\0', ''), decodeText(bytes, 'utf-8', cut)];
+    return others.every((other) => this.maskText(other, cut) === other) ? bytes : null;
   }
 
   private text(text: string, cut = false): string {

@@ -1,4 +1,5 @@
 import type { Divert, Queue } from '../topology';
+import { covers } from '../../base/wildcards';
 
 export const isWildcard = (address: string): boolean => address.split('.').some((word) => word === '#' || word === '*');
 
@@ -6,17 +7,7 @@ export const isWildcard = (address: string): boolean => address.split('.').some(
 export function addressMatches(pattern: string, address: string): boolean {
   if (pattern === address) return true;
   if (!isWildcard(pattern)) return false;
-  const words = address.split('.');
-  /** For each number of words, whether the pattern so far can cover just that many. */
-  let covers = [true, ...words.map(() => false)];
-  for (const part of pattern.split('.')) {
-    const before = covers;
-    const least = before.indexOf(true);
-    covers = before.map((_, count) =>
-      part === '#' ? least >= 0 && count >= least : !!before[count - 1] && (part === '*' || part === words[count - 1]),
-    );
-  }
-  return covers[words.length] ?? false;
+  return covers(pattern.split('.'), address.split('.'), '#', (wanted, word) => wanted === '*' || wanted === word);
 }
 
 /** The queues or diverts that a message sent to this address meets, those on wildcard addresses included. */

@@ -1,54 +1,32 @@
-import { setMaxListeners } from 'node:events';
-import { cancelled } from '../../base/errors';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { inTurn, sleep } from '../../base/waiting';
 
 /**
  * Lets at most `most` requests reach a server in any `windowMs`. A request keeps its place until a whole window after
  * it has ended, so the limit holds where they arrive, however long each was on its way.
  */
 export class RequestPace {
-  private free: number;
-  private readonly waiting = new Set<() => void>();
-  private readonly timers = new Set<NodeJS.Timeout>();
+  private readonly limit: LimitFunction;
+  /** When each place that is not in use comes free, soonest first. */
+  private readonly freeAt: number[];
 
   constructor(
     most: number,
     private readonly windowMs = 1000,
   ) {
-    this.free = most;
+    this.limit = pLimit(most);
+    this.freeAt = Array<number>(most).fill(0);
   }
 
-  async run<T>(request: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    await this.take(signal);
-    try {
-      return await request();
-    } finally {
-      const timer = setTimeout(() => this.release(timer), this.windowMs);
-      this.timers.add(this.waiting.size > 0 ? timer : timer.unref());
-    }
-  }
-
-  private async take(signal: AbortSignal): Promise<void> {
-    if (signal.aborted) throw cancelled();
-    if (this.free > 0) return void this.free--;
-    // A timer keeps the process alive only while someone waits for it.
-    for (const timer of this.timers) timer.ref();
-    await new Promise<void>((resolve, reject) => {
-      const admit = () => resolve(signal.removeEventListener('abort', leave));
-      const leave = () => {
-        this.waiting.delete(admit);
-        reject(cancelled());
-      };
-      this.waiting.add(admit);
-      setMaxListeners(0, signal);
-      signal.addEventListener('abort', leave, { once: true });
+  run<T>(request: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    return inTurn(this.limit, signal, async () => {
+      const wait = (this.freeAt.shift() ?? 0) - performance.now();
+      try {
+        if (wait > 0) await sleep(wait, signal);
+        return await request();
+      } finally {
+        this.freeAt.push(performance.now() + this.windowMs);
+      }
     });
-  }
-
-  private release(timer: NodeJS.Timeout): void {
-    this.timers.delete(timer);
-    const [next] = this.waiting;
-    if (!next) return void this.free++;
-    this.waiting.delete(next);
-    next();
   }
 }

@@ -1,12 +1,12 @@
 /** Between an OpenWire message and our model, which shows it as its consumers get it. */
 import { constants, inflateSync } from 'node:zlib';
-import { toHex } from '../../base/bytes';
+import { asBuffer, toHex } from '../../base/bytes';
 import { requireJmsForm } from '../../model/message/jmsForm';
 import { type Body, type Field, type Message, type OutgoingMessage, requireWhole } from '../../model/message/message';
 import type { TypedValue } from '../../model/message/typedValue';
 import { valueText } from '../../model/message/valueText';
 import { decodeMessage } from '../amqp/codec';
-import { asBuffer, toJavaUtf8 } from '../binary';
+import { toJavaUtf8 } from '../binary';
 import {
   classOf,
   classProperty,

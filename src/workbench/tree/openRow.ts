@@ -1,6 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Row } from './row';
+import { readUntil } from '../../base/waiting';
 
 /**
  * What a click on a row runs. It has no arguments, as the editor drops those when it redraws the row: a click on a
@@ -8,15 +8,10 @@ import type { Row } from './row';
  */
 export const openRow: vscode.Command = { title: 'Open', command: 'queuescope.openRow' };
 
-/** While the rows around it are redrawn, the view does not know its selection. */
-async function selectedRow(view: vscode.TreeView<Row>): Promise<Row | undefined> {
-  for (let waits = 0; view.selection.length === 0 && waits < 100; waits++) await delay(50);
-  return view.selection[0];
-}
-
 export function openClickedRows(view: vscode.TreeView<Row>): vscode.Disposable {
   return vscode.commands.registerCommand(openRow.command, async () => {
-    const row = await selectedRow(view);
+    // While the rows around it are redrawn, the view does not know its selection.
+    const row = await readUntil(() => view.selection[0], Boolean, { withinMs: 5000 });
     const opens = row?.look().opens;
     if (!row || opens === undefined) return;
     if (typeof opens === 'string') await vscode.commands.executeCommand(`queuescope.${opens}`, row.args);

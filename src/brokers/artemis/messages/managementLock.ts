@@ -1,7 +1,8 @@
-import { cancelled } from '../../../base/errors';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { inTurn } from '../../../base/waiting';
 import type { Management } from '../management';
 
-const lastInLine = new WeakMap<Management, Promise<unknown>>();
+const locks = new WeakMap<Management, LimitFunction>();
 
 /**
  * Browses, counts and message writes share one broker-wide lock, and a call that waits for it for a minute fails.
@@ -12,14 +13,7 @@ export function underManagementLock<T>(
   signal: AbortSignal,
   work: () => Promise<T>,
 ): Promise<T> {
-  if (signal.aborted) return Promise.reject(cancelled());
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(cancelled());
-    signal.addEventListener('abort', abort);
-    const turn = (lastInLine.get(management) ?? Promise.resolve()).then(() => {
-      signal.removeEventListener('abort', abort);
-      return signal.aborted ? undefined : work().then(resolve);
-    });
-    lastInLine.set(management, turn.catch(reject));
-  });
+  const lock = locks.get(management) ?? pLimit(1);
+  locks.set(management, lock);
+  return inTurn(lock, signal, work);
 }

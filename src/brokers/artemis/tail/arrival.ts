@@ -1,4 +1,5 @@
 import { toQueuescopeError } from '../../../base/errors';
+import { asBuffer } from '../../../base/bytes';
 import { emptyMessage, type Message } from '../../../model/message/message';
 import { wireFormOf } from '../../../transport/wireForm';
 import { decodeDelivered, decodeHead } from '../messages/delivered';
@@ -16,7 +17,7 @@ export function decodeArrival(bytes: Uint8Array, size: number): { message: Messa
 
 /** An AMQP body section starts with the bytes 00 53 and one of 75 to 77. Cut there, what precedes it is a whole message. */
 function beforeBody(start: Uint8Array): Message {
-  const bytes = Buffer.from(start.buffer, start.byteOffset, start.length);
+  const bytes = asBuffer(start);
   const marker = Buffer.from([0x00, 0x53]);
   for (let at = bytes.indexOf(marker), tries = 0; at >= 0 && tries < 100; at = bytes.indexOf(marker, at + 1), tries++) {
     if (![0x75, 0x76, 0x77].includes(bytes[at + 2] ?? 0)) continue;

@@ -8,7 +8,7 @@ import { pick } from '../../../workbench/prompts/ask';
 import { showError } from '../../../workbench/prompts/notify';
 import type { Shared } from '../../../workbench/workbench';
 import { Documents, urisOf } from './documents';
-import { bodyMarksOf, extensions, marksOf, segment, titleOf } from './marks';
+import { bodyMarksOf, marksOf, segment, titleOf } from './marks';
 import { saveBody } from './saveBody';
 
 interface OpenBody extends ViewChoice {
@@ -59,15 +59,18 @@ export class BodyTabs implements vscode.Disposable {
 
   private async show(open: OpenBody): Promise<vscode.Uri | undefined> {
     const { shown } = open;
-    const { text, language, view, views, charset, decodable, unpacked, notice } = await renderBody(shown.message, open);
+    const { text, extension, isDump, view, views, charset, decodable, unpacked, notice } = await renderBody(
+      shown.message,
+      open,
+    );
     const notes = [
       unpacked && 'unpacked',
-      language === 'hex' && 'hex',
+      isDump && 'hex',
       view === 'sent' && views.includes('formatted') && 'as sent',
       charset !== 'utf-8' && charset,
     ].filter((note) => typeof note === 'string');
     const page = {
-      path: pathOf(shown, `${titleOf(shown, ...notes)}.${extensions[language]}`),
+      path: pathOf(shown, `${titleOf(shown, ...notes)}.${extension}`),
       flags: [...views.filter((other) => other !== view), ...(decodable ? ['charset'] : []), 'save'],
       text,
       notices: [...bodyMarksOf(shown).map(({ sentence }) => sentence), ...(notice ? [notice] : [])],
@@ -89,7 +92,7 @@ export class BodyTabs implements vscode.Disposable {
       description: id === open.charset ? 'current' : undefined,
       value: id,
     }));
-    const charset = await pick([{ label: 'Detect', value: undefined }, ...choices], {
+    const charset = await pick([{ label: 'As declared, or UTF-8', value: undefined }, ...choices], {
       placeholder: 'Read the bytes of this body as',
     });
     await this.replace(uri, { shown: open.shown, charset, view: open.view === 'hex' ? undefined : open.view });

@@ -45,5 +45,3 @@ export function titleOf(shown: ShownMessage, ...notes: string[]): string {
   const name = segment(idText(shown.message.messageId) ?? `message ${shown.row.brokerId}`);
   return words.length ? `${name} (${words.join(', ')})` : name;
 }
-
-export const extensions = { json: 'json', xml: 'xml', html: 'html', yaml: 'yaml', plaintext: 'txt', hex: 'txt' };

@@ -1,15 +1,15 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { isGzip } from '../../../base/bytes';
-import { detectLanguage } from '../../../model/body/language';
 import { bodyPreview } from '../../../model/body/snippet';
 import { cancelled, QueuescopeError, toQueuescopeError } from '../../../base/errors';
 import type { Message } from '../../../model/message/message';
 import { formatBytes } from '../../../base/text';
+import { formatOf } from '../formats';
 import { bodyBytes } from '../rendering';
 import type { ShownMessage } from '../../../engine/reads/shown';
 import { confirm, inform } from '../../../workbench/prompts/notify';
-import { extensions, bodyMarksOf, titleOf } from './marks';
+import { bodyMarksOf, titleOf } from './marks';
 
 /** Writes the body as it was sent, whatever view of it is open. */
 export async function saveBody(shown: ShownMessage): Promise<void> {
@@ -42,7 +42,7 @@ export async function saveBody(shown: ShownMessage): Promise<void> {
 function extensionOf({ body, contentType }: Message): string {
   if (body.kind === 'object') return 'ser';
   if (body.kind === 'bytes' && isGzip(body.bytes)) return 'gz';
-  const { text, language } = bodyPreview(body, 2000);
+  const { text, language } = bodyPreview(body, 2000, { contentType });
   if (language === 'hex') return 'bin';
-  return extensions[language === 'json' ? language : detectLanguage(text, contentType)];
+  return language === 'json' ? 'json' : formatOf({ bytes: null, text, contentType, cut: true }).extension;
 }

@@ -1,4 +1,4 @@
-import { decodeTextFile, encodingOf } from '../../../base/textFile';
+import { decodeTextFile } from '../../../base/textFile';
 import { descendants, readXmlTree } from '../../../base/xmlTree';
 import { kindOf } from './fileKinds';
 import type { ConfigFile } from './modules';
@@ -6,21 +6,11 @@ import { readDotenv, readProperties } from './properties';
 import { withProfiles, type Setting } from './setting';
 import { readYaml } from './yamlSettings';
 
-/** Java writes properties files as ISO 8859-1, and an accent in a comment should not hide a broker. */
-function textOf(bytes: Uint8Array): string {
-  try {
-    return decodeTextFile(bytes);
-  } catch (error) {
-    if (encodingOf(bytes) !== 'utf-8') throw error;
-    return new TextDecoder('latin1').decode(bytes);
-  }
-}
-
 /** `undefined` for a file of no known name. It throws where the file cannot be parsed. */
 export function readConfigFile(file: string, bytes: Uint8Array): ConfigFile | undefined {
   const { kind, profile } = kindOf(file) ?? {};
   if (!kind) return undefined;
-  const text = textOf(bytes);
+  const text = decodeTextFile(bytes);
   if (kind === 'brokerXml')
     return { file, kind, settings: [], acceptors: descendants(readXmlTree(text), 'acceptor', 'transportConnector') };
   if (kind === 'compose') return { file, kind, settings: readYaml(text, file).flat(), acceptors: [] };

@@ -58,7 +58,7 @@ export class ConfigFiles {
       const { readConfigFile } = await import('./configFile');
       return readConfigFile(file, await this.workspace.read(file));
     } catch (error) {
-      this.log.warn(`Skipped ${this.workspace.label(file)}. ${toQueuescopeError(error).problem}`);
+      this.log.warn(`Skipped ${this.workspace.label(file)}. ${toQueuescopeError(error).message}`);
       return undefined;
     }
   }

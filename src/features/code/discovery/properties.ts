@@ -1,32 +1,17 @@
+import { Comment, Pair, parseLines } from 'dot-properties';
+import { lineFinder } from './lines';
 import { withProfiles, type Setting } from './setting';
-
-const escapes: Record<string, string> = { t: '\t', n: '\n', r: '\r', f: '\f' };
-
-function unescaped(text: string): string {
-  return text.replace(/\\(u[0-9a-f]{4}|.)/gis, (_, escape: string) =>
-    escape.length > 1 ? String.fromCharCode(parseInt(escape.slice(1), 16)) : (escapes[escape] ?? escape),
-  );
-}
-
-function continues(line: string): boolean {
-  let slashes = 0;
-  while (line[line.length - 1 - slashes] === '\\') slashes++;
-  return slashes % 2 === 1;
-}
 
 /** A Java properties file, in which Spring's `#---` starts another document. */
 export function readProperties(text: string, file: string): Setting[] {
-  const lines = text.split(/\r\n?|\n/);
+  // The parser takes a backslash before a lone CR for an escape.
+  const source = text.replace(/\r\n?/g, '\n');
+  const lineAt = lineFinder(source);
   const documents: Setting[][] = [[]];
-  for (let next = 0; next < lines.length;) {
-    const line = next;
-    let part = lines[next++]?.trimStart() ?? '';
-    if (/^[#!]---\s*$/.test(part)) documents.push([]);
-    if (/^([#!]|$)/.test(part)) continue;
-    let before = '';
-    while (continues(part)) [before, part] = [before + part.slice(0, -1), lines[next++]?.trimStart() ?? ''];
-    const [, key = '', value = ''] = /^((?:\\.|[^\s=:\\])*)\s*[=:]?\s*(.*)$/s.exec(before + part) ?? [];
-    documents.at(-1)?.push({ key: unescaped(key), value: unescaped(value), file, line, profiles: [] });
+  for (const node of parseLines(source, true)) {
+    if (node instanceof Comment && /^[#!]---\s*$/.test(node.comment)) documents.push([]);
+    if (node instanceof Pair)
+      documents.at(-1)?.push({ key: node.key, value: node.value, file, line: lineAt(node.range[0]), profiles: [] });
   }
   return documents.flatMap(withProfiles);
 }

@@ -73,7 +73,8 @@ export function addFindUsages({ commands, engine }: Workbench, finder: UsageFind
       .sort((a, b) => order.indexOf(a.role) - order.indexOf(b.role));
     const gaps = [
       !listedAll && `Only the first ${formatCount(usageLimits.files)} files were searched.`,
-      unread > 0 && `${plural(unread, 'file')} could not be read, or had more than ${formatBytes(largestFileBytes)}.`,
+      unread > 0 &&
+        `${plural(unread, 'file')} could not be read as UTF-8 or UTF-16 text, or had more than ${formatBytes(largestFileBytes)}.`,
     ];
     const reason = gaps.filter(Boolean).join(' ') || undefined;
     if (!call.quiet) await offer(target.name, own, files, reason);

@@ -3,7 +3,7 @@ import { settingsFor, type ConfigFile } from '../discovery/modules';
 import { lineFinder } from '../discovery/lines';
 import { Emitter } from '../../../base/emitter';
 import { cancelled, settle } from '../../../base/errors';
-import { encodingOf } from '../../../base/textFile';
+import { decodeTextFile } from '../../../base/textFile';
 import { findUsages, mayHaveUsages } from './findUsages';
 import { SourceFile } from './source';
 import { endingsOf, languageOf, sourceGlob, type Language, type Usage } from './usage';
@@ -69,7 +69,7 @@ export class UsageFinder {
     }
   }
 
-  /** `unsaved` gives the text of a file that is open. `unread` counts those that are too large or cannot be read. */
+  /** `unsaved` gives the text of a file that is open. `unread` counts those that are too large, unreadable or not text. */
   async everywhere(
     environment: string | null,
     unsaved: (file: string) => string | undefined,
@@ -97,8 +97,8 @@ export class UsageFinder {
   }
 
   private async textOf(file: string): Promise<string | undefined> {
-    const read = await settle(this.workspace.read(file));
-    return read.ok ? new TextDecoder(encodingOf(read.value)).decode(read.value) : undefined;
+    const read = await settle(this.workspace.read(file).then(decodeTextFile));
+    return read.ok ? read.value : undefined;
   }
 
   private async configuration(file: string, environment: string | null): Promise<Configuration> {

@@ -45,7 +45,10 @@ export class Excerpts {
 
   opening(row: MessageRow): Excerpt {
     const { preview } = this.masker.row({ ...row, properties: [], annotations: [] });
-    return { field: null, text: preview ? bodySnippet(preview.body, before + after) : '', match: null };
+    const text = preview
+      ? bodySnippet(preview.body, before + after, { contentType: row.contentType, cut: preview.cut })
+      : '';
+    return { field: null, text, match: null };
   }
 
   /** For a user who must not learn a hidden value from what matches. */

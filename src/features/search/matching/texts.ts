@@ -1,6 +1,7 @@
 /** The texts that each field of a message offers to a search. */
+import { isUtf8 } from 'node:buffer';
 import { isGzip } from '../../../base/bytes';
-import { decodeText, detectCharset } from '../../../model/body/charset';
+import { charsetOf, decodeText, isTextIn } from '../../../model/body/charset';
 import { bodyValue } from '../../../model/body/snippet';
 import type { Body, Envelope, Origin } from '../../../model/message/message';
 import type { TypedValue } from '../../../model/message/typedValue';
@@ -84,9 +85,13 @@ function* bodyTexts({ body, contentType }: Searchable, unpack: Unpack, asJson: b
     case 'bytes':
     case 'object': {
       const bytes = isGzip(body.bytes) ? unpack(body.bytes) : body.bytes;
-      const charset = detectCharset(bytes, contentType);
-      if (charset && charset !== 'utf-8') yield decodeText(bytes, charset);
-      // The charset is a guess, and a binary format mostly holds its strings as UTF-8.
+      const charset = charsetOf(bytes, contentType, true);
+      // Bytes that declare nothing and are not UTF-8 are also read in each usual way, so that no match is missed.
+      const usual = () => (bytes.includes(0) ? (['utf-16le', 'utf-16be'] as const) : (['windows-1252'] as const));
+      const isKnown = charset !== null && (charset !== 'utf-8' || isUtf8(bytes));
+      const readings = isKnown ? [charset] : usual().filter((each) => isTextIn(bytes, each, true));
+      for (const each of readings) if (each !== 'utf-8') yield decodeText(bytes, each);
+      // A declaration may be wrong, and a binary format mostly holds its strings as UTF-8.
       return yield lenientUtf8.decode(bytes);
     }
     default:

@@ -1,7 +1,7 @@
 /** The sieve for Core and OpenWire messages. A plain text or bytes message is told from its bytes, and any other passes. */
 import type { Message } from '../../../model/message/message';
 import { textsOf } from '../matching/texts';
-import { asBuffer } from '../../../transport/binary';
+import { asBuffer } from '../../../base/bytes';
 import * as core from '../../../transport/core/message';
 import { bodyAt, bodyEndAt, coreTypes, readRecord as readCoreRecord } from '../../../transport/core/record';
 import * as openWire from '../../../transport/openwire/message';

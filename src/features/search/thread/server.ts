@@ -1,9 +1,11 @@
 import type { MessagePort } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
 import type { BrowsePlan, Dialect, DialledPort, ScanProtocol } from '../../../model/capabilities/scanning';
 import type { BrokerKind, Endpoint } from '../../../model/connection/endpoint';
 import { QueuescopeError } from '../../../base/errors';
-import type { Budget, ExportTask, Item, Reply, ThreadRequest, ScanApi, SearchTask, Step } from '../threadProtocol';
-import { toFailure } from '../threadProtocol';
+import { asBuffer } from '../../../base/bytes';
+import type { Budget, ExportTask, Item, ScanApi, SearchTask, Step } from '../threadProtocol';
+import { channelOver, toFailure } from '../threadProtocol';
 import { browse } from '../../../transport/amqp/browser';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { AmqpConnection } from '../../../transport/amqp/connection';
@@ -21,14 +23,14 @@ const stepBytes = 4 * 1024 * 1024;
 
 const plainAmqp: Dialect = { decode: (raw) => decodeMessage(raw), originOf: () => null };
 
+/** An error would lose its kind on the way to the host, so it travels as a `Failure`. */
 export function serve(port: MessagePort, api: ScanApi): void {
-  const reply = (message: Reply) => port.postMessage(message);
-  port.on('message', ({ id, method, args }: ThreadRequest) => {
-    const call = async () => (api[method] as (...args: unknown[]) => Promise<unknown>).apply(api, args);
-    call().then(
-      (value) => reply({ id, value }),
-      (error: unknown) => reply({ id, failure: toFailure(error) }),
-    );
+  createBirpc(api, {
+    ...channelOver(port),
+    resolver:
+      (_, method) =>
+      (...args: unknown[]) =>
+        (method.apply(api, args) as Promise<unknown>).catch((error: unknown) => Promise.reject(toFailure(error))), // eslint-disable-line @typescript-eslint/prefer-promise-reject-errors
   });
 }
 
@@ -82,9 +84,7 @@ export class ScanServer implements ScanApi {
   async feed(items: Item[]): Promise<void> {
     await this.detach();
     // A Buffer crosses between threads as a plain Uint8Array.
-    this.batch = items.map((item) =>
-      item instanceof Uint8Array ? Buffer.from(item.buffer, item.byteOffset, item.length) : item,
-    );
+    this.batch = items.map((item) => (item instanceof Uint8Array ? asBuffer(item) : item));
   }
 
   async detach(): Promise<void> {

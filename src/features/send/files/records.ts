@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { cancelled, QueuescopeError } from '../../../base/errors';
 import { located } from '../../../model/message/jsonSource';
 import { RecordSplitter, type MessageRecord } from './recordSplitter';
-import { encodingOf } from '../../../base/textFile';
+import { saveAsUtf8, textFileDecoder } from '../../../base/textFile';
 import { unreadable } from './workspaceFile';
 
 const chunkBytes = 256 * 1024;
@@ -32,30 +32,14 @@ export class RecordFile {
       yield* splitter.end();
       return;
     }
-    let decoders: Record<'strict' | 'lenient', InstanceType<typeof TextDecoder>> | undefined;
-    let line = 1;
-    for await (const chunk of this.chunks(signal)) {
-      const encoding = encodingOf(chunk);
-      decoders ??= { strict: new TextDecoder(encoding, { fatal: true }), lenient: new TextDecoder(encoding) };
-      const options = { stream: chunk.length > 0 };
-      // The strict decoder says that a byte is wrong, and the lenient one where.
-      const text = decoders.lenient.decode(chunk, options);
-      try {
-        decoders.strict.decode(chunk, options);
-      } catch {
-        line += countLines(text.slice(0, text.indexOf('\ufffd')));
-        throw located(
-          { name: this.name, line },
-          `this is not valid ${decoders.strict.encoding.toUpperCase()} text. Save the file with the encoding UTF-8.`,
-        );
-      }
-      line += countLines(text);
-      yield* splitter.push(text);
-    }
+    const decode = textFileDecoder((line, problem) =>
+      located({ name: this.name, line }, `this ${problem}. ${saveAsUtf8}`),
+    );
+    for await (const chunk of this.chunks(signal)) yield* splitter.push(decode(chunk, true));
+    yield* splitter.push(decode(new Uint8Array()));
     yield* splitter.end();
   }
 
-  /** Ends with an empty chunk. */
   private async *chunks(signal: AbortSignal): AsyncGenerator<Uint8Array> {
     const contentHashes: string[] = [];
     try {
@@ -72,10 +56,5 @@ export class RecordFile {
     }
     if (this.contentHashes && this.contentHashes.length !== contentHashes.length) throw changedSinceCheck(this.name);
     this.contentHashes = contentHashes;
-    yield new Uint8Array();
   }
-}
-
-function countLines(text: string): number {
-  return text.split('\n').length - 1;
 }

@@ -101,11 +101,11 @@ async function previewOf(message: Message): Promise<{ text: string; partial: boo
         ? { ...body, bytes: body.bytes.subarray(0, previewLength) }
         : undefined;
   const shown: Message = start ? { ...message, body: start, incomplete: 'cut', wholeBody: undefined } : message;
-  const { text, language } = await renderBody(shown);
+  const { text, isDump } = await renderBody(shown);
   return {
     text: text.slice(0, previewLength),
     partial: start !== undefined || text.length > previewLength,
-    isHex: language === 'hex',
+    isHex: isDump,
   };
 }
 

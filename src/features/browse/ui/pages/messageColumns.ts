@@ -44,13 +44,13 @@ const unlisted: Partial<Record<BodyKind, string>> = {
   object: '(Java object)',
 };
 
-function bodyCell({ preview, bodyKind }: ShownRow): Cell {
+function bodyCell({ preview, bodyKind, contentType }: ShownRow): Cell {
   if (!preview) return { value: (bodyKind && unlisted[bodyKind]) ?? '(open to read)', tone: 'muted' };
   // Bytes that are not text cannot be masked, so a sentence stands in for their preview.
   if ((bodyKind === 'bytes' || bodyKind === 'object') && preview.body.kind === 'text') {
     return { value: bodyKind === 'bytes' ? '(bytes: open to read)' : '(Java object)', tone: 'muted' };
   }
-  const text = bodySnippet(preview.body, snippetLength);
+  const text = bodySnippet(preview.body, snippetLength, { contentType, cut: preview.cut });
   if (text === '') return { value: `(${bodyLabel(preview.body).toLowerCase()})`, tone: 'muted' };
   return preview.cut && !text.endsWith('…') ? `${text}…` : text;
 }
