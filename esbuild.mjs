@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import esbuild from 'esbuild';
+import { tsImport } from 'tsx/esm/api';
 import { extensionBundle, workerBundle } from './scripts/bundles.js';
-import { writeManifest } from './scripts/manifest.js';
 
 process.chdir(fileURLToPath(new URL('.', import.meta.url)));
 const production = process.argv.includes('--production');
@@ -21,7 +21,8 @@ const bundles = [
   },
 ];
 
-await writeManifest();
+const { writeGenerated } = await tsImport('./scripts/manifest.js', import.meta.url);
+await writeGenerated();
 if (process.argv.includes('--watch')) {
   for (const bundle of bundles) await (await esbuild.context(bundle)).watch();
 } else {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { BrokerDriver } from '../model/capabilities/adapter';
 import { AuditTrail } from './audit/trail';
+import { actionCommand } from './commands/actionCommand';
 import { Api } from './commands/api';
 import { ConnectionFiles } from './connections/connectionFiles';
 import { ConnectionRegistry } from './connections/registry';
@@ -52,7 +53,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     conversion,
     writes,
     preferences: new Preferences(host.state),
-    api: new Api(registry, () => manifests.flatMap((each) => each.commands?.(engine) ?? [])),
+    api: new Api(() => engine, [...manifests.flatMap(({ commands = [] }) => commands), ...writes.pipeline.actions.map(actionCommand)]),
     get<T extends object>(service: Service<T>) {
       if (!services.has(service)) services.set(service, service(engine));
       return services.get(service) as T;

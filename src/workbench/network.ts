@@ -3,6 +3,8 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { ProxySettings } from '../model/connection/endpoint';
 import type { Host } from '../engine/host';
+import { connectionSettings, readSetting } from '../engine/settings';
+import { settingValue } from './settings';
 
 const proxySchema = z.object({
   proxy: z.string().trim().catch(''),
@@ -32,7 +34,6 @@ function dialledFrom(): string | undefined {
 }
 
 export const network: Host['network'] = () => {
-  const seconds = vscode.workspace.getConfiguration('queuescope').get('timeoutSeconds');
-  const timeoutMs = z.number().min(1).max(3600).catch(20).parse(seconds) * 1000;
+  const timeoutMs = readSetting(connectionSettings, 'timeoutSeconds', settingValue) * 1000;
   return { timeoutMs, proxy: proxySettings(), dialledFrom: dialledFrom() };
 };

@@ -1,17 +1,14 @@
 import * as vscode from 'vscode';
-import * as z from 'zod';
+import type * as z from 'zod';
+import { readSetting } from '../engine/settings';
+import { manifest } from './manifest';
 
-const schemas = {
-  timeZone: z.enum(['local', 'utc']).catch('local'),
-  autoRefresh: z.boolean().catch(true),
-  showInternal: z.boolean().catch(false),
-  sortBy: z.enum(['name', 'depth']).catch('name'),
-};
+type Settings = { [Key in keyof typeof manifest.settings]: z.output<(typeof manifest.settings)[Key]> };
 
-type Settings = { [Key in keyof typeof schemas]: z.infer<(typeof schemas)[Key]> };
+export const settingValue = (key: string): unknown => vscode.workspace.getConfiguration('queuescope').get(key);
 
-export function setting<Key extends keyof Settings>(key: Key): Settings[Key] {
-  return schemas[key].parse(vscode.workspace.getConfiguration('queuescope').get(key)) as Settings[Key];
+export function setting<Key extends keyof Settings>(key: Key) {
+  return readSetting(manifest.settings, key, settingValue);
 }
 
 /** Writes where the value in force was set, so that the change shows. */

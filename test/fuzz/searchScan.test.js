@@ -10,7 +10,7 @@ import { textsOf } from '../../src/features/search/matching/texts.ts';
 import { SectionOffsets } from '../../src/features/search/thread/layout.ts';
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
-import { searchLimits } from '../../src/features/search/limits.ts';
+import { searchLimits } from '../../src/features/search/settings.ts';
 import { decodeInSlices, decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
 import { draftFromArguments, queuesOf } from '../../src/features/search/ui/draft.ts';

@@ -1,7 +1,8 @@
 /** Every name that a user's key binding, task, settings or files may rely on. `npm run surface` records it. */
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { argumentNames } from '../../src/engine/commands/command.ts';
 import { root } from './paths.js';
 import { productFor } from './product.js';
 
@@ -22,20 +23,16 @@ function keysOf(schema, at) {
 }
 
 export function currentSurface() {
-  const parts = readdirSync(path.join(root, 'contributions')).map(
-    (name) => readJson('contributions', name).contributes,
-  );
+  const { commands, configuration, languageModelTools } = readJson('package.json').contributes;
   const product = productFor({ connections: [] });
   const api = product.engine.api.list();
   product.dispose();
   const names = [
-    ...parts.flatMap(({ commands = [] }) => commands.map(({ command }) => `command ${command}`)),
+    ...commands.map(({ command }) => `command ${command}`),
     ...api.map(({ name }) => `command queuescope.${name}`),
-    ...api.flatMap(({ name, keys }) => keys.map((key) => `argument ${name}.${key}`)),
-    ...parts.flatMap(({ configuration }) =>
-      Object.keys(configuration?.properties ?? {}).map((key) => `setting ${key}`),
-    ),
-    ...parts.flatMap(({ languageModelTools = [] }) => languageModelTools.map(({ name }) => `tool ${name}`)),
+    ...api.flatMap((command) => argumentNames(command).map((key) => `argument ${command.name}.${key}`)),
+    ...Object.keys(configuration.properties).map((key) => `setting ${key}`),
+    ...languageModelTools.map(({ name }) => `tool ${name}`),
     ...keysOf(readJson('media/schemas/connections.schema.json'), 'key connections'),
     ...keysOf(readJson('media/schemas/message.schema.json'), 'key message'),
   ];

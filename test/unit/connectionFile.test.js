@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { accessRefusal } from '../../src/model/connection/access.ts';
 import { readConnectionFile } from '../../src/model/connection/connectionFile.ts';
 import { readDeclarations } from '../../src/model/connection/declarations.ts';
 import { addEntry, removeEntry, setInEntry } from '../../src/model/connection/fileEdits.ts';
-import { connectionJsonSchema } from '../../src/model/connection/jsonSchema.ts';
 import { policies } from '../../src/model/connection/profile.ts';
 import { tidyUrl } from '../../src/model/connection/urls.ts';
 import { ConnectionRegistry } from '../../src/engine/connections/registry.ts';
@@ -200,22 +198,6 @@ describe('the connection file', () => {
       fc.property(fc.oneof(value, shaped), (any) => Array.isArray(profilesOf(JSON.stringify(any), any))),
       { seed: 1, numRuns: 200 },
     );
-  });
-
-  it('ships JSON Schemas that are in step with the reader (npx tsx scripts/connectionSchema.js rewrites them)', async () => {
-    const read = async (path) => JSON.parse(await readFile(new URL(`../../${path}`, import.meta.url), 'utf8'));
-    const schema = JSON.parse(JSON.stringify(connectionJsonSchema()));
-    assert.deepEqual(await read('media/schemas/connections.schema.json'), schema);
-    const { properties } = (await read('contributions/connections.json')).contributes.configuration;
-    for (const key of ['connections', 'environments', 'masking']) {
-      const setting = properties[`queuescope.${key}`];
-      assert.deepEqual(setting, {
-        ...schema.properties[key],
-        scope: 'application',
-        default: setting.default,
-        description: setting.description,
-      });
-    }
   });
 });
 

@@ -142,7 +142,7 @@ describe('where writes are offered', () => {
   const names = (slot) => actionButtonsAt(slot, actions).map(({ action }) => action.name);
 
   it('has a palette entry for each action on messages', () => {
-    const { commands } = JSON.parse(readFileSync('contributions/writes.json', 'utf8')).contributes;
+    const { commands } = JSON.parse(readFileSync('package.json', 'utf8')).contributes;
     const offered = names({ at: 'message', queue: 'q', place: 'waiting', row: { origin: {} } });
     assert.ok(offered.length >= 7);
     for (const name of offered)

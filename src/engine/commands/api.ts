@@ -1,22 +1,34 @@
 import { QueuescopeError } from '../../base/errors';
-import type { ConnectionRegistry } from '../connections/registry';
+import type { Engine } from '../engine';
 import type { Caller } from '../host';
-import type { ApiCommand } from './command';
+import { parseArguments, scopeOf, type Command } from './command';
 
 /** The commands of the public surface, by name. */
 export class Api {
   constructor(
-    private readonly registry: ConnectionRegistry,
-    readonly list: () => ApiCommand[],
+    private readonly engine: () => Engine,
+    private readonly commands: readonly Command[],
   ) {}
 
-  find(name: string): ApiCommand | undefined {
-    return this.list().find((command) => command.name === name);
+  list(): readonly Command[] {
+    return this.commands;
   }
 
-  async run(name: string, args: unknown, caller: Caller): Promise<unknown> {
+  find(name: string): Command | undefined {
+    return this.commands.find((command) => command.name === name);
+  }
+
+  async run(name: string, given: unknown, caller: Caller): Promise<unknown> {
     const command = this.find(name);
     if (!command) throw new QueuescopeError('invalid-input', `There is no command "${name}".`);
-    return command.run(args, caller, this.registry);
+    const [engine, args] = [this.engine(), parseArguments(command, given)];
+    const scope = command.local ? undefined : scopeOf(args, engine.registry);
+    return command.run(args, {
+      engine,
+      caller,
+      get scope() {
+        return scope ?? scopeOf(args, engine.registry);
+      },
+    });
   }
 }

@@ -2,57 +2,68 @@ import * as z from 'zod';
 import { didYouMean, nearest } from '../../base/suggest';
 import { QueuescopeError } from '../../base/errors';
 import type { ConnectionRegistry } from '../connections/registry';
+import type { Engine } from '../engine';
 import type { Caller } from '../host';
 import type { Scope } from '../reads/scope';
-
-/** A command of the public surface, free of the editor. It resolves to plain JSON data. */
-export interface ApiCommand {
-  name: string;
-  /** The names of its arguments. */
-  keys: string[];
-  run(args: unknown, caller: Caller, registry: ConnectionRegistry): Promise<unknown>;
-}
+import type { CommandLook } from './menus';
 
 export const nameArgument = z.string().min(1, 'must not be empty');
 
-const common = {
-  quiet: z.boolean().optional(),
-  connection: nameArgument.optional(),
-  /** How our own tree and panels name a connection, since two folders may use one name. */
-  connectionId: z.string().optional(),
-  node: nameArgument.optional(),
-  scope: nameArgument.optional(),
+export const commonArguments = {
+  connection: nameArgument.optional().describe('Its name. Where two folders use one name, write `folder/name`.'),
+  connectionId: z.string().optional().describe('How our own tree and panels name a connection.'),
+  node: nameArgument.optional().describe("One of the connection's `nodes`. Without it, the active one."),
+  scope: nameArgument.optional().describe("Where a queue's name is not unique: an FTL store, or a Classic client id."),
+  quiet: z.boolean().optional().describe("Open nothing, and ask nothing but a write's confirmation."),
 };
 
-type Common = z.infer<z.ZodObject<typeof common>>;
-type Arguments<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>> & Common;
+type Common = z.infer<z.ZodObject<typeof commonArguments>>;
 
-/** A command that needs no broker, though it may be given a connection. */
-export function localCommand<Shape extends z.ZodRawShape>(
-  name: string,
-  shape: Shape,
-  run: (args: Arguments<Shape>, caller: Caller, registry: ConnectionRegistry) => Promise<unknown>,
-): ApiCommand {
-  const schema = z.strictObject({ ...common, ...shape });
-  const keys = Object.keys(schema.shape);
-  return {
-    name,
-    keys,
-    run: async (args, caller, registry) => {
-      const parsed = schema.safeParse(args ?? {}, { reportInput: true });
-      if (parsed.success) return run(parsed.data as Arguments<Shape>, caller, registry);
-      const problems = parsed.error.issues.map((issue) => describe(issue, keys));
-      throw new QueuescopeError('invalid-input', `${name}: ${problems.join(' ')}`);
-    },
-  };
+export interface CommandContext {
+  engine: Engine;
+  /** The connection, node and scope that the arguments name. Reading it throws where they name none. */
+  readonly scope: Scope;
+  caller: Caller;
 }
 
-export function brokerCommand<Shape extends z.ZodRawShape>(
-  name: string,
-  shape: Shape,
-  run: (scope: Scope, args: Arguments<Shape>, caller: Caller) => Promise<unknown>,
-): ApiCommand {
-  return localCommand(name, shape, (args, caller, registry) => run(scopeOf(args, registry), args, caller));
+/** A command of the public surface, free of the editor. It resolves to plain JSON data. */
+export interface Command<Name extends string = string, Args = Common, Result = unknown> extends CommandLook {
+  name: Name;
+  /** Beyond the common ones. Each has a description. */
+  arguments: z.ZodRawShape;
+  /** The type of what `run` gives. It is checked by the compiler, and never applied to a result. */
+  result: z.ZodType<Result>;
+  /** It needs no connection, though it may be given one. */
+  local?: boolean;
+  run(args: Args, context: CommandContext): Promise<NoInfer<Result>>;
+}
+
+/** Types `args` from `arguments`, and gives a definition that can be listed with the others. */
+export function defineCommand<Name extends string, Shape extends z.ZodRawShape, Result>(
+  command: Command<Name, z.infer<z.ZodObject<Shape>> & Common, Result> & { arguments: Shape },
+): Command<Name, Common, Result> {
+  return command;
+}
+
+export function argumentNames(command: Command): string[] {
+  return Object.keys({ ...commonArguments, ...command.arguments });
+}
+
+/** zod compiles a schema on its first use. */
+const schemas = new WeakMap<Command, z.ZodType<Common>>();
+
+export function parseArguments(command: Command, given: unknown): Common {
+  const schema = schemas.get(command) ?? z.strictObject({ ...commonArguments, ...command.arguments });
+  schemas.set(command, schema);
+  const parsed = schema.safeParse(given ?? {}, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => describe(issue, argumentNames(command)));
+  throw new QueuescopeError('invalid-input', `${command.name}: ${problems.join(' ')}`);
+}
+
+/** The id of the connection, where the arguments name one. */
+export function connectionIn(args: Common, registry: ConnectionRegistry): string | undefined {
+  return (args.connection ?? args.connectionId) === undefined ? undefined : scopeOf(args, registry).connection;
 }
 
 export function scopeOf({ connection, connectionId, node, scope }: Common, registry: ConnectionRegistry): Scope {

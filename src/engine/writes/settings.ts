@@ -1,21 +1,34 @@
 import * as z from 'zod';
 import type { Host } from '../host';
+import { readSetting, type Settings } from '../settings';
 
-export interface WriteSettings {
-  /** `queuescope.writes.maxPicked` */
-  maxPicked: number;
-  /** `queuescope.safetyCopies.maxDays` */
-  safetyCopyDays: number;
-  /** `queuescope.safetyCopies.maxMegabytes`, for all copies together. */
-  safetyCopyMegabytes: number;
-}
+/** A workspace cannot loosen these. */
+const scope = 'application';
 
-/** A value that is not a positive number gives way to the default. */
-export function writeSettings(host: Pick<Host, 'settings'>): WriteSettings {
-  const read = (key: string, otherwise: number) => z.number().positive().catch(otherwise).parse(host.settings(key));
+export const declaredWriteSettings = {
+  'writes.maxPicked': z.int().min(1).default(500).meta({
+    scope,
+    description: 'The most picked rows or search results that one change may act on. A selector has no such limit.',
+  }),
+  'safetyCopies.maxDays': z.number().positive().default(7).meta({
+    scope,
+    description: 'How many days a safety copy is kept. A lower value does not shorten a copy that exists.',
+  }),
+  'safetyCopies.maxMegabytes': z.number().positive().default(1024).meta({
+    scope,
+    description:
+      'The room for all safety copies together. When it runs out, you choose what to give up. A removal that is larger than this has no undo.',
+  }),
+} satisfies Settings;
+
+export type WriteSettings = ReturnType<typeof writeSettings>;
+
+export function writeSettings(host: Pick<Host, 'settings'>) {
+  const read = (key: keyof typeof declaredWriteSettings) =>
+    readSetting(declaredWriteSettings, key, (name) => host.settings(name));
   return {
-    maxPicked: read('writes.maxPicked', 500),
-    safetyCopyDays: read('safetyCopies.maxDays', 7),
-    safetyCopyMegabytes: read('safetyCopies.maxMegabytes', 1024),
+    maxPicked: read('writes.maxPicked'),
+    safetyCopyDays: read('safetyCopies.maxDays'),
+    safetyCopyMegabytes: read('safetyCopies.maxMegabytes'),
   };
 }

@@ -3,6 +3,6 @@ import { adminActions } from './actions';
 import { replay } from './replay';
 import { rewindTopic } from './rewindTopic';
 
-export const manifest: Manifest = {
+export const manifest = {
   actions: () => [...adminActions, replay, rewindTopic],
-};
+} satisfies Manifest;

@@ -5,21 +5,30 @@ import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { listOf } from '../../base/text';
 import { isoTime } from '../../base/time';
-import type { AuditTrail } from '../../engine/audit/trail';
-import type { Reads } from '../../engine/reads';
-import { brokerCommand, localCommand, nameArgument, scopeOf, type ApiCommand } from '../../engine/commands/command';
+import { defineCommand, nameArgument } from '../../engine/commands/command';
+import { onTreeRow, rowIs } from '../../engine/commands/menus';
+import { completeness, countOrNull, listOfRows, messageFile, messageRow, routingType, text, textOrNull } from '../../engine/commands/results';
 
 export const browseLimit = { usual: 50, most: 10_000 };
 
-const queue = nameArgument;
-const selector = z.string().optional();
+const queue = nameArgument.describe('The queue to read.');
+const selector = z.string().optional().describe('Only the messages that this JMS selector matches.');
+
+const onFolder = (folder: string) => ({ icon: 'list-flat', menus: [onTreeRow('inline@1', rowIs(folder))] });
 
 function whole<T>(rows: T[]): { rows: T[]; complete: true } {
   return { rows, complete: true };
 }
 
-function pickKeys<T, K extends keyof T>(items: readonly T[], ...keys: K[]): Pick<T, K>[] {
-  return items.map((item) => Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<T, K>);
+function coverage(partial: string | null): { complete: boolean; reason?: string } {
+  return partial === null ? { complete: true } : { complete: false, reason: partial };
+}
+
+/** Each item with only the keys that `row` declares. */
+function rowsOf<T, K extends keyof T & string>(row: { shape: Record<K, unknown> }, items: readonly T[]): Pick<T, K>[] {
+  const keys = Object.keys(row.shape) as K[];
+  const entriesOf = (item: T) => keys.filter((key) => item[key] !== undefined).map((key) => [key, item[key]]);
+  return items.map((item) => Object.fromEntries(entriesOf(item)) as Pick<T, K>);
 }
 
 export function groupingOf(groupBy: string | undefined): Grouping | undefined {
@@ -27,110 +36,164 @@ export function groupingOf(groupBy: string | undefined): Grouping | undefined {
   return groupBy === 'origin' ? { by: 'origin' } : { by: 'property', name: groupBy };
 }
 
-export function readCommands(reads: Reads, audit: AuditTrail): ApiCommand[] {
-  const { stats, messages } = reads;
-  return [
-    brokerCommand('listQueues', {}, async (scope, _, caller) => {
-      const counts = ['messageCount', 'deliveringCount', 'scheduledCount', 'consumerCount'] as const;
-      const { queues, gaps } = await stats.survey(scope, caller);
-      const scopes = [...new Set(queues.flatMap((queue) => queue.scope ?? []))];
-      if (scope.scope !== undefined && gaps.length === 0 && !scopes.includes(scope.scope)) {
-        throw new QueuescopeError('not-found', `No queue has the scope "${scope.scope}".`, {
-          nextStep: scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.',
-        });
-      }
-      const rows = queues
-        .filter((queue) => (scope.scope ?? queue.scope) === queue.scope)
-        .flatMap((queue) =>
-          pickKeys(
-            [queue],
-            'name',
-            ...(queue.scope === undefined ? [] : ['scope' as const]),
-            'address',
-            'routingType',
-            ...counts,
-            'paused',
-          ),
-        );
-      return { rows, ...completeness(gaps.map(({ reason }) => reason).join(' ') || null) };
-    }),
+const queueRow = z.object({
+  name: text,
+  scope: text.optional(),
+  address: textOrNull,
+  routingType: routingType.nullable(),
+  messageCount: countOrNull,
+  deliveringCount: countOrNull,
+  scheduledCount: countOrNull,
+  consumerCount: countOrNull,
+  paused: z.boolean().nullable(),
+});
 
-    brokerCommand('listAddresses', { internal: z.boolean().optional() }, async (scope, args, caller) => {
-      const addresses = await stats.addresses(scope, caller);
-      // Where addresses are topics, the broker may keep several of its own for each queue.
-      const withInternal = args.internal ?? !(await stats.offer(scope, caller)).layout;
-      const shown = addresses.filter(({ internal }) => withInternal || !internal);
-      return whole(pickKeys(shown, 'name', 'routingTypes', 'unroutedCount', 'paging'));
-    }),
+export const listQueues = defineCommand({
+  name: 'listQueues',
+  title: 'List Queues',
+  description: 'Lists the queues.',
+  ...onFolder('queues'),
+  arguments: {},
+  result: listOfRows(queueRow),
+  async run(_, { engine, scope, caller }) {
+    const { queues, gaps } = await engine.reads.stats.survey(scope, caller);
+    const scopes = [...new Set(queues.flatMap((queue) => queue.scope ?? []))];
+    if (scope.scope !== undefined && gaps.length === 0 && !scopes.includes(scope.scope)) {
+      throw new QueuescopeError('not-found', `No queue has the scope "${scope.scope}".`, {
+        nextStep: scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.',
+      });
+    }
+    const inScope = queues.filter((queue) => (scope.scope ?? queue.scope) === queue.scope);
+    return { rows: rowsOf(queueRow, inScope), ...coverage(gaps.map(({ reason }) => reason).join(' ') || null) };
+  },
+});
 
-    brokerCommand('listDiverts', {}, async (scope, _, caller) =>
-      whole(pickKeys(await stats.diverts(scope, caller), 'name', 'address', 'forwardingAddress', 'effect', 'filter')),
-    ),
+const addressRow = z.object({ name: text, routingTypes: z.array(routingType), unroutedCount: countOrNull, paging: z.boolean().nullable() });
 
-    brokerCommand('listConsumers', { queue: queue.optional() }, async (scope, args, caller) => {
-      // A misspelt queue must not pass for one without consumers.
-      if (args.queue !== undefined) await stats.queue(scope, args.queue, caller);
-      const consumers = await stats.consumers(scope, args.queue, caller);
-      return whole(pickKeys(consumers, 'id', 'queue', 'selector', 'status', 'inFlight'));
-    }),
+export const listAddresses = defineCommand({
+  name: 'listAddresses',
+  title: 'List Addresses',
+  description: 'Lists the addresses or topics.',
+  ...onFolder('addresses'),
+  arguments: { internal: z.boolean().optional().describe('Whether to include those that the broker keeps for itself.') },
+  result: listOfRows(addressRow),
+  async run(args, { engine, scope, caller }) {
+    const { stats } = engine.reads;
+    const addresses = await stats.addresses(scope, caller);
+    // Where addresses are topics, the broker may keep several of its own for each queue.
+    const withInternal = args.internal ?? !(await stats.offer(scope, caller)).layout;
+    const shown = addresses.filter(({ internal }) => withInternal || !internal);
+    return whole(rowsOf(addressRow, shown));
+  },
+});
 
-    brokerCommand(
-      'browse',
-      {
-        queue,
-        selector,
-        offset: z.int().min(0).default(0),
-        limit: z.int().min(1).max(browseLimit.most).default(browseLimit.usual),
-      },
-      async (scope, { queue, selector, offset, limit }, caller) => {
-        const { rows, total, partial } = await messages.browse(scope, queue, { selector, offset, limit }, caller);
-        return {
-          rows: rows.map(({ ref, messageId }) => ({ ref, messageId: idText(messageId) })),
-          total,
-          ...completeness(partial),
-        };
-      },
-    ),
+const divertRow = z.object({ name: text, address: text, forwardingAddress: text, effect: z.enum(['moves', 'copies']), filter: textOrNull });
 
-    brokerCommand('openMessage', { queue, ref: nameArgument }, async (scope, args, caller) => {
-      const { message } = await messages.open(scope, args.queue, args.ref, caller);
-      // A producer need not name an address in the message, and without one it could not be sent again.
-      const address = message.address ?? (await stats.queue(scope, args.queue, caller)).address ?? args.queue;
-      return toMessageFile({ ...message, address });
-    }),
+export const listDiverts = defineCommand({
+  name: 'listDiverts',
+  title: 'List Diverts',
+  description: 'Lists the diverts, whose `effect` is `moves` or `copies`.',
+  ...onFolder('diverts'),
+  arguments: {},
+  result: listOfRows(divertRow),
+  run: async (_, { engine, scope, caller }) => whole(rowsOf(divertRow, await engine.reads.stats.diverts(scope, caller))),
+});
 
-    brokerCommand('listScheduled', { queue }, async (scope, args, caller) => {
-      const list = await messages.scheduled(scope, args.queue, caller);
-      return whole(list.map(({ row, due }) => ({ ref: row.ref, messageId: idText(row.messageId), due: isoTime(due) })));
-    }),
+const consumerRow = z.object({ id: text, queue: text, selector: textOrNull, status: textOrNull, inFlight: countOrNull });
 
-    brokerCommand('listInFlight', { queue }, async (scope, args, caller) => {
-      const list = await messages.inFlight(scope, args.queue, caller);
-      return whole(list.map(({ row, consumer }) => ({ ref: row.ref, messageId: idText(row.messageId), consumer })));
-    }),
+export const listConsumers = defineCommand({
+  name: 'listConsumers',
+  title: 'List Consumers',
+  description: "Lists the consumers, without Queuescope's own browsers.",
+  ...onFolder('consumers'),
+  arguments: { queue: nameArgument.optional().describe('Only the consumers of this queue.') },
+  result: listOfRows(consumerRow),
+  async run(args, { engine, scope, caller }) {
+    const { stats } = engine.reads;
+    // A misspelt queue must not pass for one without consumers.
+    if (args.queue !== undefined) await stats.queue(scope, args.queue, caller);
+    return whole(rowsOf(consumerRow, await stats.consumers(scope, args.queue, caller)));
+  },
+});
 
-    brokerCommand('listGroups', { queue }, async (scope, args, caller) =>
-      whole(pickKeys(await messages.groups(scope, args.queue, caller), 'group', 'consumer')),
-    ),
+export const browse = defineCommand({
+  name: 'browse',
+  title: 'Browse Messages',
+  description: `Lists waiting messages, ${browseLimit.usual} unless \`limit\` is given.`,
+  arguments: {
+    queue,
+    selector,
+    offset: z.int().min(0).default(0).describe('How many messages to pass over.'),
+    limit: z.int().min(1).max(browseLimit.most).default(browseLimit.usual).describe('The most messages to list.'),
+  },
+  result: listOfRows(messageRow).extend({ total: countOrNull }),
+  async run({ queue, selector, offset, limit }, { engine, scope, caller }) {
+    const { rows, total, partial } = await engine.reads.messages.browse(scope, queue, { selector, offset, limit }, caller);
+    return { rows: rows.map(({ ref, messageId }) => ({ ref, messageId: idText(messageId) })), total, ...coverage(partial) };
+  },
+});
 
-    brokerCommand('count', { queue, selector, groupBy: nameArgument.optional() }, async (scope, args, caller) => {
-      const request = { selector: args.selector, grouping: groupingOf(args.groupBy) };
-      const { count, groups, partial } = await messages.count(scope, args.queue, request, caller);
-      return { count, groups: pickKeys(groups, 'value', 'count'), ...completeness(partial) };
-    }),
+export const openMessage = defineCommand({
+  name: 'openMessage',
+  title: 'Open Message…',
+  description: 'Reads one message whole.',
+  arguments: { queue, ref: nameArgument.describe('The message, from a list or a search.') },
+  result: messageFile,
+  async run(args, { engine: { reads }, scope, caller }) {
+    const { message } = await reads.messages.open(scope, args.queue, args.ref, caller);
+    // A producer need not name an address in the message, and without one it could not be sent again.
+    const address = message.address ?? (await reads.stats.queue(scope, args.queue, caller)).address ?? args.queue;
+    return toMessageFile({ ...message, address });
+  },
+});
 
-    localCommand('readAudit', {}, async (args, _, registry) => {
-      const only =
-        args.connectionId === undefined ? args.connection : registry.byId(scopeOf(args, registry).connection).name;
-      const { entries, unreadable } = await audit.read();
-      const rows = entries.filter((entry) => only === undefined || entry.connection === only);
-      // The trail outlives a connection, but a misspelt name must not pass for a clean record.
-      if (only !== undefined && rows.length === 0) scopeOf(args, registry);
-      return { rows, complete: unreadable === 0 };
-    }),
-  ];
-}
+export const listScheduled = defineCommand({
+  name: 'listScheduled',
+  title: 'List Scheduled Messages',
+  description: 'Lists messages that are not yet due.',
+  arguments: { queue },
+  result: listOfRows(messageRow.extend({ due: textOrNull })),
+  async run(args, { engine, scope, caller }) {
+    const list = await engine.reads.messages.scheduled(scope, args.queue, caller);
+    return whole(list.map(({ row, due }) => ({ ref: row.ref, messageId: idText(row.messageId), due: isoTime(due) })));
+  },
+});
 
-function completeness(partial: string | null): { complete: boolean; reason?: string } {
-  return partial === null ? { complete: true } : { complete: false, reason: partial };
-}
+export const listInFlight = defineCommand({
+  name: 'listInFlight',
+  title: 'List Messages in Flight',
+  description: 'Lists messages that consumers hold.',
+  arguments: { queue },
+  result: listOfRows(messageRow.extend({ consumer: textOrNull })),
+  async run(args, { engine, scope, caller }) {
+    const list = await engine.reads.messages.inFlight(scope, args.queue, caller);
+    return whole(list.map(({ row, consumer }) => ({ ref: row.ref, messageId: idText(row.messageId), consumer })));
+  },
+});
+
+const groupRow = z.object({ group: text, consumer: textOrNull });
+
+export const listGroups = defineCommand({
+  name: 'listGroups',
+  title: 'List Message Groups',
+  description: 'Lists pinned message groups.',
+  arguments: { queue },
+  result: listOfRows(groupRow),
+  run: async (args, { engine, scope, caller }) =>
+    whole(rowsOf(groupRow, await engine.reads.messages.groups(scope, args.queue, caller))),
+});
+
+const countRow = z.object({ value: textOrNull, count: z.number() });
+
+export const count = defineCommand({
+  name: 'count',
+  title: 'Count Messages by Origin',
+  description: 'Counts waiting messages, grouped by `origin` or a property.',
+  arguments: { queue, selector, groupBy: nameArgument.optional().describe('`origin`, or the name of a property.') },
+  result: z.object({ count: countOrNull, groups: z.array(countRow), ...completeness }),
+  async run({ queue, selector, groupBy }, { engine, scope, caller }) {
+    const request = { selector, grouping: groupingOf(groupBy) };
+    const { count, groups, partial } = await engine.reads.messages.count(scope, queue, request, caller);
+    return { count, groups: rowsOf(countRow, groups), ...coverage(partial) };
+  },
+});

@@ -1,7 +1,4 @@
 import type { Manifest } from '../../engine/manifest';
-import { diagnosisCommands } from './commands';
-import { diagnosisService } from './diagnosis';
+import { diagnose, previewRoute } from './commands';
 
-export const manifest: Manifest = {
-  commands: (engine) => diagnosisCommands(engine.get(diagnosisService)),
-};
+export const manifest = { commands: [diagnose, previewRoute] } satisfies Manifest;

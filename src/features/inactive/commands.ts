@@ -1,29 +1,51 @@
 import * as z from 'zod';
 import { isoTime } from '../../base/time';
-import { brokerCommand, type ApiCommand } from '../../engine/commands/command';
-import type { Forecasts } from './forecasts';
+import { defineCommand } from '../../engine/commands/command';
+import { onTreeRow, rowIs } from '../../engine/commands/menus';
+import { countOrNull, listOfRows, text, textOrNull } from '../../engine/commands/results';
+import { forecastService } from './service';
 
-export function forecastCommands(forecasts: Forecasts): ApiCommand[] {
-  return [
-    brokerCommand('forecastInactive', {}, async (scope, _, caller) => {
-      const { outlooks, basis } = await forecasts.read(scope, caller);
-      const rows = outlooks.map(({ name, kind, verdict, reason, rule, earliest, latest }) => ({
-        ...{ name, kind, verdict, reason, rule: rule?.text ?? null, line: rule?.line ?? null },
-        earliest: isoTime(earliest),
-        latest: isoTime(latest),
-      }));
-      return { rows, complete: true, basis };
-    }),
-    brokerCommand(
-      'listInactive',
-      { idleSeconds: z.number().min(0).default(0) },
-      async (scope, { idleSeconds }, caller) => {
-        const { outlooks, readAt } = await forecasts.read(scope, caller);
-        const rows = outlooks
-          .filter(({ idleSince }) => idleSince !== null && readAt - idleSince >= idleSeconds * 1000)
-          .map(({ name, kind, idleSince }) => ({ name, kind, idleSince: isoTime(idleSince) }));
-        return { rows, complete: true };
-      },
-    ),
-  ];
-}
+const onBroker = (group: string) => [onTreeRow(group, rowIs('broker', 'node'), rowIs('forecast'))];
+const destination = z.object({ name: text, kind: z.enum(['queue', 'topic', 'address']) });
+const outlook = destination.extend({
+  verdict: z.enum(['kept', 'at-risk', 'unknown']),
+  reason: text,
+  rule: textOrNull,
+  line: countOrNull,
+  earliest: textOrNull,
+  latest: textOrNull,
+});
+
+export const forecastInactive = defineCommand({
+  name: 'forecastInactive',
+  title: 'Forecast Inactive Destinations',
+  description: 'Says which destinations the broker will remove: `kept`, `at-risk` or `unknown`.',
+  menus: onBroker('6_inactive@1'),
+  arguments: {},
+  result: listOfRows(outlook).extend({ basis: z.array(text) }),
+  async run(_, { engine, scope, caller }) {
+    const { outlooks, basis } = await engine.get(forecastService).forecasts.read(scope, caller);
+    const rows = outlooks.map(({ name, kind, verdict, reason, rule, earliest, latest }) => ({
+      ...{ name, kind, verdict, reason, rule: rule?.text ?? null, line: rule?.line ?? null },
+      earliest: isoTime(earliest),
+      latest: isoTime(latest),
+    }));
+    return { rows, complete: true, basis };
+  },
+});
+
+export const listInactive = defineCommand({
+  name: 'listInactive',
+  title: 'Clean Up Inactive…',
+  description: 'Lists empty, unused destinations.',
+  menus: onBroker('6_inactive@2'),
+  arguments: { idleSeconds: z.number().min(0).default(0).describe('Only those seen idle for at least this long.') },
+  result: listOfRows(destination.extend({ idleSince: textOrNull })),
+  async run({ idleSeconds }, { engine, scope, caller }) {
+    const { outlooks, readAt } = await engine.get(forecastService).forecasts.read(scope, caller);
+    const rows = outlooks
+      .filter(({ idleSince }) => idleSince !== null && readAt - idleSince >= idleSeconds * 1000)
+      .map(({ name, kind, idleSince }) => ({ name, kind, idleSince: isoTime(idleSince) }));
+    return { rows, complete: true };
+  },
+});

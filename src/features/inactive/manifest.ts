@@ -1,10 +1,10 @@
 import type { Manifest } from '../../engine/manifest';
 import { cleanUpInactive } from './cleanUpInactive';
-import { forecastCommands } from './commands';
+import { forecastInactive, listInactive } from './commands';
 import { forecastService } from './service';
 
-export const manifest: Manifest = {
-  commands: (engine) => forecastCommands(engine.get(forecastService).forecasts),
+export const manifest = {
+  commands: [forecastInactive, listInactive],
   actions: (parts) => [cleanUpInactive(parts)],
   start: [forecastService],
-};
+} satisfies Manifest;

@@ -1,94 +1,133 @@
 import * as z from 'zod';
-import { brokerCommand, localCommand, nameArgument, scopeOf, type ApiCommand } from '../../engine/commands/command';
-import type { ConnectionRegistry } from '../../engine/connections/registry';
-import type { CopyContents } from '../../engine/copies/copyContents';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
-import type { Action, WriteOptions } from '../../engine/writes/action';
-import type { JobConnections } from '../../engine/writes/jobConnections';
-import type { Jobs } from '../../engine/writes/jobs';
-import { longestJustification } from '../../engine/writes/justification';
-import type { WritePipeline } from '../../engine/writes/writePipeline';
+import { jobArgument as job, writeArguments } from '../../engine/commands/actionCommand';
+import { connectionIn, defineCommand, nameArgument } from '../../engine/commands/command';
+import { inJobsTitle, onJobRow, rowIs } from '../../engine/commands/menus';
+import { completeness, jobReport, listOfRows, text } from '../../engine/commands/results';
+import type { Engine } from '../../engine/engine';
 
-const options = {
-  reason: z.string().max(longestJustification).optional(),
-  changeReference: z.string().max(longestJustification).optional(),
-  dryRun: z.boolean().optional(),
-};
-
-type Named = Parameters<typeof scopeOf>[0];
-
-function connectionIn(args: Named, registry: ConnectionRegistry): string | undefined {
-  return args.connection === undefined && args.connectionId === undefined
-    ? undefined
-    : scopeOf(args, registry).connection;
+/** A connection also has the jobs that ran on its broker under a name that has since gone. */
+async function jobsOf({ writes, registry }: Engine, connection: string | undefined) {
+  const all = await writes.jobs.list();
+  if (connection === undefined) return all;
+  const orphans = all.filter(({ connectionId }) => !registry.find(connectionId));
+  const broker = orphans.length > 0 ? await writes.connections.brokerOf(connection) : undefined;
+  return all.filter((job) => job.connectionId === connection || (job.broker === broker && orphans.includes(job)));
 }
 
-export function writeCommands(parts: {
-  pipeline: WritePipeline;
-  jobs: Jobs;
-  copies: SafetyCopies;
-  contents: CopyContents;
-  connections: JobConnections;
-}): ApiCommand[] {
-  const { pipeline, jobs, copies, contents, connections } = parts;
-  const job = nameArgument;
+export const listJobs = defineCommand({
+  name: 'listJobs',
+  title: 'Show All Jobs',
+  description: 'Lists the jobs, newest first.',
+  icon: 'list-flat',
+  menus: [inJobsTitle('navigation@1')],
+  local: true,
+  arguments: {},
+  result: listOfRows(jobReport),
+  async run(args, { engine }) {
+    const jobs = await jobsOf(engine, connectionIn(args, engine.registry));
+    const rows = [];
+    for (const { id } of jobs) rows.push(await engine.writes.jobs.report(id));
+    return { rows, complete: true };
+  },
+});
 
-  const commandOf = (action: Action): ApiCommand => {
-    if (!action.onJob) {
-      return brokerCommand(action.name, { ...options, ...action.arguments }, (scope, args, caller) =>
-        pipeline.run(action.name, scope, args, caller),
-      );
-    }
-    const { queue, ...own } = action.arguments;
-    return localCommand(action.name, { ...options, ...own, job }, async (args, caller, registry) => {
-      const home = await connections.reach(await jobs.get(args.job), connectionIn(args, registry));
-      const { queue } = home;
-      const scope = { connection: home.connectionId, node: args.node ?? home.node ?? undefined, scope: home.scope };
-      return pipeline.run(action.name, scope, { ...args, queue } as WriteOptions, caller);
-    });
-  };
+export const readJob = defineCommand({
+  name: 'readJob',
+  title: 'Open Job…',
+  description: 'Reads a job, with its items from `offset` on.',
+  local: true,
+  arguments: { job, offset: z.int().nonnegative().optional().describe('How many items to pass over.') },
+  result: jobReport,
+  run: (args, { engine }) => engine.writes.jobs.report(args.job, args.offset),
+});
 
-  /** A connection also has the jobs that ran on its broker under a name that has since gone. */
-  const jobsOf = async (args: Named, registry: ConnectionRegistry) => {
-    const [connection, all] = [connectionIn(args, registry), await jobs.list()];
-    if (connection === undefined) return all;
-    const orphans = all.filter(({ connectionId }) => !registry.find(connectionId));
-    const broker = orphans.length > 0 ? await connections.brokerOf(connection) : undefined;
-    return all.filter((job) => job.connectionId === connection || (job.broker === broker && orphans.includes(job)));
-  };
+export const cancelJob = defineCommand({
+  name: 'cancelJob',
+  title: 'Cancel Job',
+  description: 'Stops a running or scheduled job.',
+  icon: 'debug-stop',
+  menus: ['inline@1', '9_remove@1'].map((group) => onJobRow(group, rowIs('running', 'scheduled'))),
+  local: true,
+  arguments: { job, ...writeArguments },
+  result: jobReport,
+  run: (args, { engine: { writes } }) => (args.dryRun ? writes.jobs.report(args.job) : writes.jobs.cancel(args.job, args)),
+});
 
-  return [
-    ...pipeline.actions.map(commandOf),
-    localCommand('cancelJob', { ...options, job }, (args) =>
-      args.dryRun ? jobs.report(args.job) : jobs.cancel(args.job, args),
-    ),
-    localCommand('readJob', { job, offset: z.int().nonnegative().optional() }, (args) =>
-      jobs.report(args.job, args.offset),
-    ),
-    localCommand('reconcileJob', { job }, (args, caller, registry) =>
-      jobs.reconcile(args.job, caller, connectionIn(args, registry)),
-    ),
-    localCommand('resumeJob', { ...options, job }, (args, caller, registry) => {
-      const { quiet, reason, changeReference, dryRun } = args;
-      const connection = connectionIn(args, registry);
-      return jobs.resume(args.job, { quiet, reason, changeReference, dryRun, connection }, caller);
-    }),
-    localCommand('listJobs', {}, async (args, _, registry) => {
-      const rows = [];
-      for (const { id } of await jobsOf(args, registry)) rows.push(await jobs.report(id));
-      return { rows, complete: true };
-    }),
-    localCommand('listSafetyCopies', {}, async (args, _, registry) => {
-      const connection = connectionIn(args, registry);
-      const own = new Set((await jobsOf(args, registry)).map(({ id }) => id));
-      const rows = (await copies.list()).filter(
-        (copy) => own.has(copy.job) || (connection ?? copy.connectionId) === copy.connectionId,
-      );
-      return { rows, complete: true };
-    }),
-    localCommand('exportSafetyCopy', { job, file: nameArgument }, ({ job, file }, caller) =>
-      contents.export(job, { file }, caller),
-    ),
-    localCommand('discardSafetyCopy', { job }, async (args) => ({ discarded: await copies.discardAsking(args.job) })),
-  ];
-}
+export const reconcileJob = defineCommand({
+  name: 'reconcileJob',
+  title: 'Reconcile Job',
+  description: "Looks at the broker to settle a job's unknown items.",
+  icon: 'sync',
+  menus: ['inline@2', '1_job@3'].map((group) => onJobRow(group, rowIs('unsettled'))),
+  local: true,
+  arguments: { job },
+  result: jobReport,
+  run: (args, { engine, caller }) => engine.writes.jobs.reconcile(args.job, caller, connectionIn(args, engine.registry)),
+});
+
+export const resumeJob = defineCommand({
+  name: 'resumeJob',
+  title: 'Resume Job…',
+  description: 'Does what a job left undone.',
+  icon: 'debug-continue',
+  menus: ['inline@0', '1_job@0'].map((group) => onJobRow(group, rowIs('resumable'))),
+  local: true,
+  arguments: { job, ...writeArguments },
+  result: jobReport.optional(),
+  run(args, { engine, caller }) {
+    const { quiet, reason, changeReference, dryRun } = args;
+    const connection = connectionIn(args, engine.registry);
+    return engine.writes.jobs.resume(args.job, { quiet, reason, changeReference, dryRun, connection }, caller);
+  },
+});
+
+const safetyCopy = z.object({
+  job: text,
+  connection: text,
+  queues: z.array(text),
+  messages: z.number(),
+  bytes: z.number(),
+  createdAt: text,
+  expiresAt: text,
+});
+
+export const listSafetyCopies = defineCommand({
+  name: 'listSafetyCopies',
+  title: 'Show Safety Copies',
+  description: 'Lists what can be restored.',
+  icon: 'archive',
+  menus: [inJobsTitle('navigation@2')],
+  local: true,
+  arguments: {},
+  result: listOfRows(safetyCopy),
+  async run(args, { engine }) {
+    const connection = connectionIn(args, engine.registry);
+    const own = new Set((await jobsOf(engine, connection)).map(({ id }) => id));
+    const rows = (await engine.writes.copies.list()).filter(
+      (copy) => own.has(copy.job) || (connection ?? copy.connectionId) === copy.connectionId,
+    );
+    return { rows, complete: true };
+  },
+});
+
+export const exportSafetyCopy = defineCommand({
+  name: 'exportSafetyCopy',
+  title: 'Export Safety Copy…',
+  description: 'Writes a safety copy to a file, given `content` access to its queues.',
+  menus: [onJobRow('2_copy@2', rowIs('copied'))],
+  local: true,
+  arguments: { job, file: nameArgument.describe('A new `.messages.jsonl` file in the workspace.') },
+  result: z.object({ written: z.number(), file: text, ...completeness }),
+  run: ({ job, file }, { engine, caller }) => engine.writes.contents.export(job, { file }, caller),
+});
+
+export const discardSafetyCopy = defineCommand({
+  name: 'discardSafetyCopy',
+  title: 'Discard Safety Copy…',
+  description: "Gives up a job's undo, after asking.",
+  menus: [onJobRow('9_remove@2', rowIs('copied'))],
+  local: true,
+  arguments: { job },
+  result: z.object({ discarded: z.boolean() }),
+  run: async ({ job }, { engine }) => ({ discarded: await engine.writes.copies.discardAsking(job) }),
+});

@@ -1,6 +1,6 @@
 import type { Manifest } from '../../engine/manifest';
 import { messageActions } from './actions';
 
-export const manifest: Manifest = {
+export const manifest = {
   actions: messageActions,
-};
+} satisfies Manifest;

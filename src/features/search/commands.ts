@@ -3,13 +3,15 @@ import { isKind } from '../../base/errors';
 import { idText } from '../../model/message/valueText';
 import { searchFields } from './matching/criteria';
 import { parseTime } from '../../base/time';
-import { type ApiCommand, brokerCommand, nameArgument } from '../../engine/commands/command';
-import type { ExportRequest, Exports } from './exports';
+import { defineCommand, nameArgument } from '../../engine/commands/command';
+import { hasConnections, inTreeTitle, onTreeRow, rowIs } from '../../engine/commands/menus';
+import { completeness, countOrNull, messageRow, text, textOrNull } from '../../engine/commands/results';
+import type { ExportRequest } from './exports';
 import type { Caller } from '../../engine/host';
 import { searchModes } from './matching/finders';
-import { limitRanges } from './limits';
+import { highestLimits } from './settings';
 import type { Search } from './search';
-import type { Searches } from './searches';
+import { searchService } from './service';
 
 /** What only our own screens can add to a command. No argument can, so none can claim that a file was picked. */
 export interface ScreenCaller extends Caller, Pick<ExportRequest, 'picked' | 'onProgress'> {
@@ -17,72 +19,102 @@ export interface ScreenCaller extends Caller, Pick<ExportRequest, 'picked' | 'on
   adopt?(search: Search): void;
 }
 
-const text = z.string().optional();
-const upTo = (limit: keyof typeof limitRanges) => z.int().min(1).max(limitRanges[limit].most).optional();
+const optional = (description: string) => z.string().optional().describe(description);
+const upTo = (limit: keyof typeof highestLimits) =>
+  z.int().min(1).max(highestLimits[limit]).optional().describe(`In place of the setting \`search.${limit}\`.`);
+const selector = optional('Only the messages that this JMS selector matches.');
 
-const searchArguments = {
-  queues: z.preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(nameArgument).min(1)),
-  term: text,
-  mode: z.enum(searchModes).optional(),
-  fields: z.array(z.enum(searchFields)).optional(),
-  destination: text,
-  messageId: text,
-  correlationId: text,
-  property: z
-    .strictObject({
-      name: nameArgument,
-      value: z.union([z.string(), z.number(), z.boolean()]).transform(String).optional(),
+const hit = messageRow.extend({ queue: text, node: text.optional(), scope: text.optional(), state: text.optional() });
+
+export const search = defineCommand({
+  name: 'search',
+  title: 'Search Messages…',
+  description: 'Finds messages by their content. It fails where nothing could be scanned.',
+  icon: 'search',
+  menus: [inTreeTitle('navigation@1', hasConnections)],
+  arguments: {
+    queues: z
+      .preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(nameArgument).min(1))
+      .describe('Names or globs of the queues to scan.'),
+    term: optional('What to look for.'),
+    mode: z.enum(searchModes).optional().describe('How `term` is read.'),
+    fields: z.array(z.enum(searchFields)).optional().describe('Where `term` is looked for.'),
+    destination: optional("Text in the message's destination."),
+    messageId: optional('Text in its message id.'),
+    correlationId: optional('Text in its correlation id.'),
+    property: z
+      .strictObject({
+        name: nameArgument,
+        value: z.union([z.string(), z.number(), z.boolean()]).transform(String).optional(),
+      })
+      .optional()
+      .describe('A property that it has, and optionally its value.'),
+    payload: optional('Text in its body.'),
+    selector,
+    from: optional('The earliest timestamp, as ISO 8601, in UTC unless it states a zone.'),
+    to: optional('The latest timestamp, as `from`.'),
+    maxScanned: upTo('maxScanned'),
+    maxResults: upTo('maxResults'),
+    allHeld: z.boolean().optional().describe('Read scheduled and in-flight lists of any length.'),
+  },
+  result: z
+    .object({
+      hits: z.array(hit),
+      scanned: z.number(),
+      total: countOrNull,
+      skipped: z.array(z.object({ queue: textOrNull, node: text.optional(), reason: text })).optional(),
+      ...completeness,
     })
     .optional(),
-  payload: text,
-  selector: text,
-  from: text,
-  to: text,
-  maxScanned: upTo('maxScanned'),
-  maxResults: upTo('maxResults'),
-  allHeld: z.boolean().optional(),
-};
+  async run(args, { engine, scope, ...context }) {
+    const caller: ScreenCaller = context.caller;
+    const { queues, term, mode, fields, destination, messageId, correlationId, property, payload, selector } = args;
+    const [from, to] = [args.from, args.to].map((time) => (time ? parseTime(time, 'utc') : undefined));
+    const search = engine.get(searchService).searches.start({
+      scope,
+      queues,
+      criteria: { term, mode, fields, destination, messageId, correlationId, property, payload, selector, from, to },
+      maxScanned: args.maxScanned,
+      maxResults: args.maxResults,
+      allHeld: args.allHeld,
+      rests: caller.adopt !== undefined,
+      interactive: caller.interactive,
+    });
+    caller.adopt?.(search);
+    const cancel = () => search.cancel();
+    caller.signal.addEventListener('abort', cancel);
+    if (caller.signal.aborted) cancel();
+    await search.settled();
+    caller.signal.removeEventListener('abort', cancel);
+    if (search.failure) throw search.failure;
+    return search.stop === 'declined' ? undefined : resultOf(search);
+  },
+});
 
-export function searchCommands(searches: Searches, exports: Exports): ApiCommand[] {
-  return [
-    brokerCommand('search', searchArguments, async (scope, args, caller: ScreenCaller) => {
-      const { queues, term, mode, fields, destination, messageId, correlationId, property, payload, selector } = args;
-      const [from, to] = [args.from, args.to].map((time) => (time ? parseTime(time, 'utc') : undefined));
-      const search = searches.start({
-        scope,
-        queues,
-        criteria: { term, mode, fields, destination, messageId, correlationId, property, payload, selector, from, to },
-        maxScanned: args.maxScanned,
-        maxResults: args.maxResults,
-        allHeld: args.allHeld,
-        rests: caller.adopt !== undefined,
-        interactive: caller.interactive,
-      });
-      caller.adopt?.(search);
-      const cancel = () => search.cancel();
-      caller.signal.addEventListener('abort', cancel);
-      if (caller.signal.aborted) cancel();
-      await search.settled();
-      caller.signal.removeEventListener('abort', cancel);
-      if (search.failure) throw search.failure;
-      return search.stop === 'declined' ? undefined : resultOf(search);
-    }),
-
-    brokerCommand(
-      'export',
-      { queue: nameArgument, file: nameArgument, selector: text, refs: z.array(nameArgument).min(1).optional() },
-      async (scope, { queue, file, selector, refs }, caller: ScreenCaller) => {
-        const { picked, onProgress } = caller;
-        try {
-          return await exports.run(scope, { queue, file, selector, refs, picked, onProgress }, caller);
-        } catch (error) {
-          if (isKind(error, 'cancelled') && !caller.signal.aborted) return undefined;
-          throw error;
-        }
-      },
-    ),
-  ];
-}
+export const exportMessages = defineCommand({
+  name: 'export',
+  title: 'Export Messages…',
+  description: 'Writes messages to a file. A quiet one replaces no file.',
+  icon: 'export',
+  menus: [onTreeRow('1_look@8', rowIs('queue'), rowIs('exportable'))],
+  arguments: {
+    queue: nameArgument.describe('The queue to read.'),
+    file: nameArgument.describe('A new `.messages.jsonl` file in the workspace.'),
+    selector,
+    refs: z.array(nameArgument).min(1).optional().describe('In place of `selector`: only these messages.'),
+  },
+  result: z.object({ written: z.number(), masked: z.number(), file: text, ...completeness }).optional(),
+  async run({ queue, file, selector, refs }, { engine, scope, caller }) {
+    const { picked, onProgress }: ScreenCaller = caller;
+    try {
+      const request = { queue, file, selector, refs, picked, onProgress };
+      return await engine.get(searchService).exports.run(scope, request, caller);
+    } catch (error) {
+      if (isKind(error, 'cancelled') && !caller.signal.aborted) return undefined;
+      throw error;
+    }
+  },
+});
 
 function resultOf({ results, progress: { total, gaps }, complete, shortfalls }: Search) {
   const where = (node: string | null | undefined, scope?: string) => ({

@@ -1,7 +1,18 @@
+import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import type { Manifest } from '../../engine/manifest';
-import { searchCommands } from './commands';
-import { searchService } from './service';
+import { exportMessages, search } from './commands';
+import { searchSettings } from './settings';
 
-export const manifest: Manifest = {
-  commands: (engine) => searchCommands(engine.get(searchService).searches, engine.get(searchService).exports),
-};
+export const manifest = {
+  commands: [search, exportMessages],
+  editorCommands: {
+    searchHere: {
+      title: search.title,
+      description: 'Opens the search form on a broker or a queue.',
+      icon: 'search',
+      palette: false,
+      menus: [onTreeRow('1_look@7', rowIs('broker', 'node', 'queues', 'queue'), rowIs('searchable'))],
+    },
+  },
+  settings: searchSettings,
+} satisfies Manifest;

@@ -2,7 +2,8 @@ import type { Excerpt } from './matching/excerpt';
 import type { MessagePlace, Refs } from '../../engine/reads/refs';
 import type { ScanTarget } from '../../engine/reads/scans';
 import type { Redactor, ShownRow } from '../../engine/reads/shown';
-import { bufferBytes, type Limit, type SearchLimits } from './limits';
+import { bufferBytes, type Limit } from './limits';
+import type { SearchLimits } from './settings';
 import type { Budget, Step } from './threadProtocol';
 
 export interface SearchHit {

@@ -1,5 +1,5 @@
 import { checkCriteria } from './matching/criteria';
-import { searchLimits } from './limits';
+import { searchLimits } from './settings';
 import { Search, type SearchParts, type SearchRequest } from './search';
 
 /** The two limits take the place of their settings. */

@@ -3,62 +3,95 @@ import { QueuescopeError } from '../../base/errors';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { isoTime } from '../../base/time';
-import { brokerCommand, nameArgument, type ApiCommand } from '../../engine/commands/command';
-import type { Engine } from '../../engine/engine';
-import type { Scope } from '../../engine/reads/scope';
+import { defineCommand, nameArgument, type CommandContext } from '../../engine/commands/command';
+import { onTreeRow, rowIs } from '../../engine/commands/menus';
+import { listOfRows, messageFile, messageRow, routingType, text, textOrNull } from '../../engine/commands/results';
 import type { Tail } from './tail';
 import { tailService } from './tails';
 
-export function tailCommands(engine: Engine): ApiCommand[] {
-  const tails = engine.get(tailService);
-  const address = nameArgument;
+const address = nameArgument.describe('The address that is tailed.');
 
-  function tailOf(scope: Scope, name: string): Tail {
-    const tail = tails.find(scope, name);
-    if (tail) return tail;
-    throw new QueuescopeError('not-found', `There is no live tail of ${name} in this window.`, {
-      nextStep: 'Start one first.',
-    });
-  }
-
-  const target = {
-    address: address.optional(),
-    queue: nameArgument.optional(),
-    routingType: z.enum(['anycast', 'multicast']).optional(),
-  };
-  return [
-    brokerCommand('startTail', target, async (scope, args, caller) => {
-      if ((args.address === undefined) === (args.queue === undefined)) {
-        throw new QueuescopeError('invalid-input', 'startTail: Give either "address" or "queue".');
-      }
-      const queue = args.queue === undefined ? undefined : await engine.reads.stats.queue(scope, args.queue, caller);
-      const name = args.address ?? queue?.address ?? args.queue ?? '';
-      const { plan } = await tails.start(scope, name, args.routingType ?? queue?.routingType ?? undefined, caller);
-      return { address: plan.address, routingType: plan.routingType, notes: [...plan.leftOut, ...plan.notes] };
-    }),
-
-    brokerCommand('readTail', { address, filter: z.string().optional() }, async (scope, args, caller) => {
-      const tail = tailOf(scope, args.address);
-      await tail.countMissed(caller.signal);
-      const { rows, received, dropped, missed, leftOut, waiting } = tail.read(args.filter);
-      return {
-        rows: rows.map(({ row, time }) => ({ ref: row.ref, messageId: idText(row.messageId), time: isoTime(time) })),
-        running: !tail.ended,
-        ...{ received, dropped, missed, leftOut },
-        complete: dropped + missed + leftOut + waiting === 0 && !tail.ended?.failure,
-        ...(leftOut > 0 && { reason: tail.plan.leftOut.join(' ') }),
-        ...(tail.ended?.failure && { reason: tail.ended.failure.message }),
-      };
-    }),
-
-    brokerCommand('openTailMessage', { address, ref: nameArgument }, async (scope, args) =>
-      toMessageFile((await tails.open(scope, args.address, args.ref)).message),
-    ),
-
-    brokerCommand('stopTail', { address }, async (scope, args) => {
-      const tail = tailOf(scope, args.address);
-      await tails.stop(scope, args.address);
-      return { received: tail.total };
-    }),
-  ];
+function tailOf({ engine, scope }: CommandContext, name: string): Tail {
+  const tail = engine.get(tailService).find(scope, name);
+  if (tail) return tail;
+  throw new QueuescopeError('not-found', `There is no live tail of ${name} in this window.`, {
+    nextStep: 'Start one first.',
+  });
 }
+
+export const startTail = defineCommand({
+  name: 'startTail',
+  title: 'Live Tail',
+  description: 'Starts copying what reaches an address or a queue, until `stopTail`.',
+  icon: 'broadcast',
+  menus: [onTreeRow('1_look@6', rowIs('tailable'))],
+  arguments: {
+    address: nameArgument.optional().describe('The address to tail.'),
+    queue: nameArgument.optional().describe('In place of `address`: a queue, whose address is tailed.'),
+    routingType: routingType.optional().describe('Which traffic to copy, where the address has both kinds.'),
+  },
+  result: z.object({ address: text, routingType, notes: z.array(text) }),
+  async run(args, { engine, scope, caller }) {
+    if ((args.address === undefined) === (args.queue === undefined)) {
+      throw new QueuescopeError('invalid-input', 'startTail: Give either "address" or "queue".');
+    }
+    const queue = args.queue === undefined ? undefined : await engine.reads.stats.queue(scope, args.queue, caller);
+    const name = args.address ?? queue?.address ?? args.queue ?? '';
+    const type = args.routingType ?? queue?.routingType ?? undefined;
+    const { plan } = await engine.get(tailService).start(scope, name, type, caller);
+    return { address: plan.address, routingType: plan.routingType, notes: [...plan.leftOut, ...plan.notes] };
+  },
+});
+
+export const readTail = defineCommand({
+  name: 'readTail',
+  title: 'Read Live Tail',
+  description: 'Lists what a tail holds, newest first.',
+  unlisted: true,
+  arguments: { address, filter: z.string().optional().describe("As the filter box of the tail's page.") },
+  result: listOfRows(messageRow.extend({ time: textOrNull })).extend({
+    running: z.boolean(),
+    received: z.number(),
+    dropped: z.number(),
+    missed: z.number(),
+    leftOut: z.number(),
+  }),
+  async run(args, context) {
+    const tail = tailOf(context, args.address);
+    await tail.countMissed(context.caller.signal);
+    const { rows, received, dropped, missed, leftOut, waiting } = tail.read(args.filter);
+    return {
+      rows: rows.map(({ row, time }) => ({ ref: row.ref, messageId: idText(row.messageId), time: isoTime(time) })),
+      running: !tail.ended,
+      ...{ received, dropped, missed, leftOut },
+      complete: dropped + missed + leftOut + waiting === 0 && !tail.ended?.failure,
+      ...(leftOut > 0 && { reason: tail.plan.leftOut.join(' ') }),
+      ...(tail.ended?.failure && { reason: tail.ended.failure.message }),
+    };
+  },
+});
+
+export const openTailMessage = defineCommand({
+  name: 'openTailMessage',
+  title: 'Open Tailed Message',
+  description: 'Reads one tailed message whole.',
+  unlisted: true,
+  arguments: { address, ref: nameArgument.describe('The message, from `readTail`.') },
+  result: messageFile,
+  run: async ({ address, ref }, { engine, scope }) =>
+    toMessageFile((await engine.get(tailService).open(scope, address, ref)).message),
+});
+
+export const stopTail = defineCommand({
+  name: 'stopTail',
+  title: 'Stop Live Tail',
+  description: 'Ends a tail.',
+  unlisted: true,
+  arguments: { address },
+  result: z.object({ received: z.number() }),
+  async run(args, context) {
+    const tail = tailOf(context, args.address);
+    await context.engine.get(tailService).stop(context.scope, args.address);
+    return { received: tail.total };
+  },
+});

@@ -1,8 +1,8 @@
 import type { Manifest } from '../../engine/manifest';
-import { tailCommands } from './commands';
+import { openTailMessage, readTail, startTail, stopTail } from './commands';
 import { tailService } from './tails';
 
-export const manifest: Manifest = {
-  commands: tailCommands,
+export const manifest = {
+  commands: [startTail, readTail, openTailMessage, stopTail],
   start: [tailService],
-};
+} satisfies Manifest;

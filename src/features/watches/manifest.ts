@@ -1,8 +1,9 @@
 import type { Manifest } from '../../engine/manifest';
-import { watchCommands } from './commands';
+import { listWatches, unwatch, watch } from './commands';
 import { watchService } from './watches';
 
-export const manifest: Manifest = {
-  commands: (engine) => watchCommands(engine.get(watchService), engine.reads),
+export const manifest = {
+  commands: [watch, listWatches, unwatch],
+  editorCommands: { showAlerts: { title: 'Show Raised Watches', description: 'Lists the alerts that are raised.' } },
   start: [watchService],
-};
+} satisfies Manifest;

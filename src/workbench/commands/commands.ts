@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { QueuescopeError, toQueuescopeError } from '../../base/errors';
-import type { ApiCommand } from '../../engine/commands/command';
+import { argumentNames, type Command } from '../../engine/commands/command';
 import type { Engine } from '../../engine/engine';
 import type { Caller, Log } from '../../engine/host';
 import type { Panels } from '../panels/panels';
@@ -8,6 +8,7 @@ import { showError } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { Row } from '../tree/row';
 import { Invocation, type Arguments } from './invocation';
+import type { EditorCommandName, EngineCommandName, ResultOf } from './names';
 
 /** What a command of the public surface does beyond giving its result. A quiet run uses none of it. */
 export interface Presentation {
@@ -29,15 +30,15 @@ export class Commands implements vscode.Disposable {
     private readonly log: Log,
   ) {
     for (const command of engine.api.list())
-      this.register(command.name, (call) => this.run(command, call), command.keys);
+      this.register(command.name, (call) => this.run(command, call), argumentNames(command));
   }
 
-  present(name: string, presentation: Presentation): void {
+  present(name: EngineCommandName, presentation: Presentation): void {
     this.presentations.set(name, presentation);
   }
 
   /** A command that exists only in the editor. A file that it is run on comes as `args.uri`. */
-  add(name: string, run: (call: Invocation) => unknown): void {
+  add<Name extends EditorCommandName>(name: Name, run: (call: Invocation) => ResultOf<Name>): void {
     this.register(name, run);
   }
 
@@ -64,12 +65,12 @@ export class Commands implements vscode.Disposable {
     this.registered.push(vscode.commands.registerCommand(`queuescope.${name}`, handle));
   }
 
-  private async run(command: ApiCommand, call: Invocation): Promise<unknown> {
+  private async run(command: Command, call: Invocation): Promise<unknown> {
     const run = (caller: Caller) => this.engine.api.run(command.name, call.args, caller);
     if (call.quiet) return run(call.caller);
     const presentation = this.presentations.get(command.name) ?? {};
     if (presentation.ask) await presentation.ask(call);
-    else await (command.keys.includes('queue') ? call.queue() : call.scope());
+    else await ('queue' in command.arguments ? call.queue() : call.scope());
     const result = await (presentation.around?.(call, run) ??
       withCancellableProgress('Asking the broker', (signal) => run({ signal, interactive: true })));
     await presentation.show?.(call, result);

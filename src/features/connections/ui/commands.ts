@@ -6,6 +6,7 @@ import type { Checkup } from '../../../engine/connections/checkup';
 import type { Engine } from '../../../engine/engine';
 import type { Commands } from '../../../workbench/commands/commands';
 import type { Invocation } from '../../../workbench/commands/invocation';
+import type { EditorCommandName } from '../../../workbench/commands/names';
 import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { FoundBroker } from '../../../model/connection/foundBroker';
@@ -42,7 +43,7 @@ export class ConnectionCommands {
   constructor(private readonly engine: Engine) {}
 
   register(commands: Commands): void {
-    const on = (name: string, run: (profile: ConnectionProfile, call: Invocation) => Promise<unknown>) =>
+    const on = (name: EditorCommandName, run: (profile: ConnectionProfile, call: Invocation) => Promise<unknown>) =>
       commands.add(name, async (call) => run(this.engine.registry.byId((await call.scope()).connection), call));
     commands.add('addConnection', (call) => this.add(call));
     on('editConnection', (profile, call) => this.edit(profile, call));

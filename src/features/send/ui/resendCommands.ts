@@ -8,6 +8,7 @@ import { requireWhole } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
 import { scopeOf } from '../../../engine/commands/command';
 import type { Invocation } from '../../../workbench/commands/invocation';
+import type { EditorCommandName } from '../../../workbench/commands/names';
 import { describeQueue, listed } from '../../../workbench/commands/pickers';
 import type { Workbench } from '../../../workbench/workbench';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
@@ -65,7 +66,7 @@ export function presentResend(workbench: Workbench, writing: Writing): vscode.Di
     },
   });
 
-  const onDraft = (name: string, run: (draft: ResendDraft, call: Invocation) => unknown) =>
+  const onDraft = (name: EditorCommandName, run: (draft: ResendDraft, call: Invocation) => unknown) =>
     commands.add(name, (call) => {
       const { uri = vscode.window.activeTextEditor?.document.uri } = call.args;
       const draft = drafts.of(uri instanceof vscode.Uri ? uri : undefined);

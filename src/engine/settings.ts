@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import type { Host } from './host';
+
+/** By the KEY of `queuescope.KEY`. Each schema has a default and a description, and its `meta` goes to package.json. */
+export type Settings = Record<string, z.ZodDefault>;
+
+/** A value that the schema refuses gives way to the default. */
+export function readSetting<Declared extends Settings, Key extends keyof Declared & string>(
+  declared: Declared,
+  key: Key,
+  valueOf: Host['settings'],
+): z.output<Declared[Key]> {
+  const schema = declared[key] as Declared[Key];
+  const given = z.safeParse(schema, valueOf(key));
+  return given.success ? given.data : z.parse(schema, undefined);
+}
+
+export const connectionSettings = {
+  autoRefreshSeconds: z
+    .number()
+    .min(0)
+    .default(10)
+    .describe('Seconds between automatic refreshes, or 0 for none. A connection\'s "refreshSeconds" overrides it.'),
+  timeoutSeconds: z
+    .number()
+    .min(1)
+    .max(3600)
+    .default(20)
+    .describe('How long a broker may take to answer one request, in seconds.'),
+} satisfies Settings;

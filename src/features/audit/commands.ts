@@ -1,0 +1,23 @@
+import { auditEntrySchema } from '../../engine/audit/entry';
+import { defineCommand, scopeOf } from '../../engine/commands/command';
+import { inJobsTitle } from '../../engine/commands/menus';
+import { listOfRows } from '../../engine/commands/results';
+
+export const readAudit = defineCommand({
+  name: 'readAudit',
+  title: 'Show Audit Trail',
+  description: 'Lists who read or changed what.',
+  icon: 'book',
+  menus: [inJobsTitle('navigation@3')],
+  local: true,
+  arguments: {},
+  result: listOfRows(auditEntrySchema),
+  async run(args, { engine: { audit, registry } }) {
+    const only = args.connectionId === undefined ? args.connection : registry.byId(args.connectionId).name;
+    const { entries, unreadable } = await audit.read();
+    const rows = entries.filter((entry) => only === undefined || entry.connection === only);
+    // The trail outlives a connection, but a misspelt name must not pass for a clean record.
+    if (only !== undefined && rows.length === 0) scopeOf(args, registry);
+    return { rows, complete: unreadable === 0 };
+  },
+});

@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import { onTreeRow, rowIs, rowIsNot } from '../engine/commands/menus';
+import type { Manifest } from '../engine/manifest';
+
+/** What the editor shell itself declares. */
+export const manifest = {
+  editorCommands: {
+    openRow: { title: 'Open', description: 'Opens the selected row of the tree.', unlisted: true },
+    explainRestrictions: {
+      title: 'Why Are Changes Not Allowed?',
+      description: 'Names the policy or access rule that keeps writes out of a menu.',
+      palette: false,
+      menus: [onTreeRow('4_write@20', rowIs('restricted'), rowIsNot('group'))],
+    },
+  },
+  settings: {
+    timeZone: z
+      .enum(['local', 'utc'])
+      .default('local')
+      .meta({
+        description: 'The zone in which times are shown and typed.',
+        enumDescriptions: ['The zone of the machine that shows the editor.', 'Coordinated Universal Time.'],
+      }),
+    autoRefresh: z
+      .boolean()
+      .default(true)
+      .describe('Refresh the tree and pages while they are visible. Watches run either way.'),
+    showInternal: z.boolean().default(false).describe('Show the addresses and queues that a broker keeps for itself.'),
+    sortBy: z.enum(['name', 'depth']).default('name').describe('The order of queues and addresses in the tree.'),
+  },
+  contributes: {
+    configuration: { title: 'Queuescope' },
+    viewsContainers: { activitybar: [{ id: 'queuescope', title: 'Queuescope', icon: 'media/activity.svg' }] },
+    submenus: [{ id: 'queuescope.messages', label: 'Messages' }],
+    menus: {
+      'view/item/context': [
+        { submenu: 'queuescope.messages', group: '3_send@2', when: `view == queuescope.brokers && ${rowIs('queue')}` },
+      ],
+    },
+  },
+} satisfies Manifest;
