@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import * as z from 'zod';
 import { Emitter } from '../../base/emitter';
 import { hasCode } from '../../base/storage';
 import { readConnectionFile, unreadableFile, type ConnectionFile } from '../../model/connection/connectionFile';
 import { readDeclarations, type Declarations } from '../../model/connection/declarations';
 import type { Folder } from '../../model/connection/merge';
 import type { Host } from '../host';
+import { connectionSettings, readSetting } from '../settings';
 import { connectionFilePath } from '../../model/connection/filePath';
 import type { ConnectionRegistry } from './registry';
 
@@ -46,7 +46,7 @@ export class ConnectionFiles {
     const shared = (await Promise.all(host.trustedFolders().map(readFolder))).flat();
     const own = ['connections', 'environments', 'masking'].map((key) => [key, host.userSetting(key)]);
     const personal = readDeclarations(Object.fromEntries(own), 'personal');
-    const refreshSeconds = z.number().min(0).catch(10).parse(host.settings('autoRefreshSeconds'));
+    const refreshSeconds = readSetting(connectionSettings, 'autoRefreshSeconds', (key) => host.settings(key));
     this.registry.load({ personal, shared, refreshSeconds });
     this.loaded.fire({ personal, shared });
     return { personal, shared };
