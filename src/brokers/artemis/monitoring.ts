@@ -15,6 +15,7 @@ import type { Queue } from '../../model/topology';
 import { readCluster } from './cluster';
 import { Fields, fieldsSchema, jsonReply } from './fields';
 import { isOwn } from './inventory';
+import { layout } from './layout';
 import { listingsOf } from './listings';
 import { broker, queueResource } from './management';
 import type { ArtemisNode } from './node';
@@ -37,6 +38,7 @@ const settingsSchema = z.record(z.string(), z.unknown());
 const historySchema = z.object({ dayCounters: z.array(z.object({ date: z.string(), counters: z.array(z.number()) })) });
 
 export class ArtemisMonitoring implements Monitoring {
+  readonly layout = layout;
   readonly listings: Listing[];
 
   constructor(private readonly node: ArtemisNode) {

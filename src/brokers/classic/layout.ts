@@ -1,80 +1,109 @@
 import type { Consumer, Queue } from '../../model/topology';
-import { addressLink, type Cell, type ColumnOf, type Fact, type Format, yesNo } from '../../model/view/cells';
+import {
+  addressLink,
+  type Cell,
+  column,
+  type ColumnOf,
+  countColumn,
+  type Fact,
+  type Format,
+  yesNo,
+} from '../../model/view/cells';
 import {
   type Layout,
+  type List,
   nameColumn,
   nativeColumn,
   nativeFacts,
   type NativeField,
   type Sheet,
 } from '../../model/view/layout';
+import { addressColumn, consumerList, queueColumn } from '../../model/view/lists';
+import * as shared from '../../model/view/overviews';
+import type { PageReads, Section } from '../../model/view/sections';
 import type { Native } from '../native';
 import { isSubscription, undispatched } from './inventoryRows';
 
-const figure = (
-  label: string,
-  key: 'messageCount' | 'deliveringCount' | 'scheduledCount' | 'consumerCount' | 'added' | 'acknowledged',
-): ColumnOf<Queue> => ({
-  label,
-  format: 'count',
-  cell: (queue) => queue[key],
-});
-
-const subscriptionColumns: ColumnOf<Queue>[] = [
-  nameColumn('Subscription'),
-  { label: 'Topic', cell: ({ address }) => addressLink(address), width: 18 },
-  nativeColumn(['Client id', 'ClientId']),
-  { label: 'Durable', cell: ({ durable }) => yesNo(durable) },
-  nativeColumn(['Connected', 'Active']),
-  { label: 'Selector', format: 'code', cell: ({ filter }) => filter, width: 16 },
-  figure('Depth', 'messageCount'),
-  figure('In flight', 'deliveringCount'),
-  figure('Dequeued', 'acknowledged'),
-];
+const topics: List<'address'> = {
+  of: 'address',
+  id: 'topics',
+  title: 'Topics',
+  empty: 'This broker has no topics.',
+  columns: [
+    addressColumn('Topic'),
+    countColumn('Subscriptions', 'queueCount'),
+    countColumn('Enqueued', 'routedCount', 'Since the broker started'),
+    column('Memory', 'size', { format: 'bytes' }),
+  ],
+};
 
 const consumerColumns: ColumnOf<Consumer>[] = [
-  { label: 'Client id', cell: ({ clientId }) => clientId, width: 18 },
-  { label: 'Selector', format: 'code', cell: ({ selector }) => selector, width: 16 },
-  { label: 'In flight', format: 'count', cell: ({ inFlight }) => inFlight },
+  queueColumn('On'),
+  column('Client id', 'clientId', { width: 18 }),
+  column('Selector', 'selector', { format: 'code', width: 16 }),
+  countColumn('In flight', 'inFlight'),
   nativeColumn(['Prefetch', 'PrefetchSize', 'count']),
-  { label: 'Dequeued', format: 'count', cell: ({ acknowledged }) => acknowledged },
-  { label: 'Connector', cell: ({ protocol }) => protocol, width: 9 },
-  { label: 'From', cell: ({ remoteAddress }) => remoteAddress?.replace(/^tcp:\/\//, '') ?? null, width: 16 },
-  { label: 'Consumer id', format: 'code', cell: ({ id }) => id, width: 16 },
+  countColumn('Dequeued', 'acknowledged'),
+  column('Connector', 'protocol', { width: 9 }),
+  column('From', ({ remoteAddress }) => remoteAddress?.replace(/^tcp:\/\//, '') ?? null, { width: 16 }),
+  column('Consumer id', 'id', { format: 'code', width: 16 }),
 ];
+
+async function brokerOverview(read: PageReads): Promise<Section[]> {
+  const [contents, overview] = await Promise.all([read.contents(), read.overview()]);
+  return shared.brokerSections(shared.summedStats(contents), overview, [
+    shared.brokerFacts(contents, overview),
+    shared.counterFacts(contents.queues, 'added', 'acknowledged', 'expired'),
+    ...shared.factSections(overview.groups),
+  ]);
+}
 
 export const layout: Layout = {
   lists: [
     {
+      of: 'queue',
       id: 'queues',
       title: 'Queues',
       icon: 'inbox',
       empty: 'This broker has no queue. The first client to use a name creates one.',
       holds: (queue) => !isSubscription(queue),
-      showsState: true,
       columns: [
         nameColumn('Queue'),
-        figure('Depth', 'messageCount'),
-        figure('In flight', 'deliveringCount'),
-        figure('Scheduled', 'scheduledCount'),
-        figure('Consumers', 'consumerCount'),
+        countColumn('Depth', 'messageCount'),
+        countColumn('In flight', 'deliveringCount'),
+        countColumn('Scheduled', 'scheduledCount'),
+        countColumn('Consumers', 'consumerCount'),
         nativeColumn(['Producers', 'ProducerCount', 'count']),
-        figure('Enqueued', 'added'),
-        figure('Dequeued', 'acknowledged'),
+        countColumn('Enqueued', 'added'),
+        countColumn('Dequeued', 'acknowledged'),
       ],
+      extras: ['state'],
     },
     {
-      id: 'topics',
-      title: 'Topics',
+      of: 'queue',
+      id: 'subscriptions',
+      title: 'Subscriptions',
       icon: 'rss',
       empty: 'No topic has a subscription.',
       holds: isSubscription,
       byTopic: true,
-      everyTopic: true,
-      columns: subscriptionColumns,
+      topics,
+      columns: [
+        nameColumn('Subscription'),
+        column('Topic', ({ address }) => addressLink(address), { width: 18 }),
+        nativeColumn(['Client id', 'ClientId']),
+        column('Durable', ({ durable }) => yesNo(durable)),
+        nativeColumn(['Connected', 'Active']),
+        column('Selector', 'filter', { format: 'code', width: 16 }),
+        countColumn('Depth', 'messageCount'),
+        countColumn('In flight', 'deliveringCount'),
+        countColumn('Dequeued', 'acknowledged'),
+      ],
     },
   ],
-  consumers: { title: 'Consumers', noun: 'consumer', columns: consumerColumns },
+  consumers: consumerList('Consumers', 'consumer', consumerColumns),
+  addresses: shared.asTopics,
+  overviews: { broker: brokerOverview, queue: shared.reportedQueue, address: shared.topicOverview },
 };
 
 const sinceStart: NativeField[] = [

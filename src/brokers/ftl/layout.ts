@@ -1,6 +1,8 @@
 import type { Consumer, Queue } from '../../model/topology';
 import { addressLink, type Cell, type ColumnOf } from '../../model/view/cells';
 import { nameColumn, nativeColumn, type Layout, type NativeField, type QueueList } from '../../model/view/layout';
+import { consumerList, queueColumn } from '../../model/view/lists';
+import { asTopics, reportedBroker, reportedQueue, topicOverview } from '../../model/view/overviews';
 import { textIn } from '../native';
 import type { Kind } from './durables';
 
@@ -34,8 +36,8 @@ const traffic = [
   store,
 ];
 
-function list(id: Kind, rest: Omit<QueueList, 'id' | 'holds'>): QueueList {
-  return { id, holds: (queue) => textIn(queue.native, 'kind') === id, ...rest };
+function list(id: Kind, rest: Omit<QueueList, 'of' | 'id' | 'holds'>): QueueList {
+  return { of: 'queue', id, holds: (queue) => textIn(queue.native, 'kind') === id, ...rest };
 }
 
 const subscriberFields: NativeField[] = [
@@ -94,5 +96,10 @@ export const layout: Layout = {
       ],
     }),
   ],
-  consumers: { title: 'Subscribers', noun: 'subscriber', columns: subscriberFields.map(nativeColumn<Consumer>) },
+  consumers: consumerList('Subscribers', 'subscriber', [
+    queueColumn('On'),
+    ...subscriberFields.map(nativeColumn<Consumer>),
+  ]),
+  addresses: asTopics,
+  overviews: { broker: reportedBroker, queue: reportedQueue, address: topicOverview },
 };

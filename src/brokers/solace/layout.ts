@@ -1,6 +1,8 @@
 import type { Consumer, Queue } from '../../model/topology';
-import type { Cell, ColumnOf } from '../../model/view/cells';
+import { countColumn, type Cell, type ColumnOf } from '../../model/view/cells';
 import { nameColumn, nativeColumn, type Layout } from '../../model/view/layout';
+import { consumerList, queueColumn } from '../../model/view/lists';
+import { asTopics, reportedBroker, reportedQueue, topicOverview } from '../../model/view/overviews';
 import { numberIn } from '../native';
 import { endpointKinds, kindOf } from './endpoints';
 import { selectable } from './selecting';
@@ -36,14 +38,9 @@ function columns(label: string, ...own: ColumnOf<Queue>[]): ColumnOf<Queue>[] {
   return [
     nameColumn(label),
     ...own,
-    { label: 'Messages', format: 'count', cell: (queue) => queue.messageCount },
+    countColumn('Messages', 'messageCount'),
     { label: 'Spool (MB)', format: 'decimal', cell: spoolCell },
-    {
-      label: 'Consumers',
-      format: 'count',
-      hint: 'Bound flows, browsers included',
-      cell: (queue) => queue.consumerCount,
-    },
+    countColumn('Consumers', 'consumerCount', 'Bound flows, browsers included'),
     column(['In', 'rxMsgRate', 'rate']),
     column(['Out', 'txMsgRate', 'rate']),
   ];
@@ -54,41 +51,40 @@ const flow = nativeColumn<Consumer>;
 export const layout: Layout = {
   lists: [
     {
+      of: 'queue',
       id: 'queues',
       title: 'Queues',
       icon: 'inbox',
       empty: 'This message VPN has no queues.',
       holds: (queue) => kindOf(queue) === endpointKinds.queue,
       columns: columns('Queue'),
-      showsState: true,
-      showsAccess: true,
+      extras: ['state', 'access'],
     },
     {
+      of: 'queue',
       id: 'topic-endpoints',
       title: 'Topic endpoints',
       icon: 'rss',
       empty: 'This message VPN has no topic endpoints.',
       holds: (queue) => kindOf(queue) === endpointKinds.topicEndpoint,
       columns: columns('Topic endpoint', { label: 'Topic', format: 'code', width: 16, cell: (queue) => queue.address }),
-      showsState: true,
-      showsAccess: true,
+      extras: ['state', 'access'],
     },
   ],
-  consumers: {
-    title: 'Consumers',
-    noun: 'consumer',
-    columns: [
-      flow(['Flow', 'flowId', 'code']),
-      { ...flow(['Client', 'clientName']), width: 22 },
-      { ...flow(['State', 'activityState']), width: 16 },
-      { label: 'Selector', format: 'code', width: 16, cell: (consumer) => consumer.selector },
-      flow(['Holding', 'unackedMsgCount', 'count', 'Delivered to it, not yet acknowledged']),
-      flow(['Acknowledged', 'ackedMsgCount', 'count']),
-      flow(['Redelivered', 'redeliveredMsgCount', 'count']),
-      flow(['Window', 'windowSize', 'count', 'How many messages may be on their way to it']),
-      { label: 'Since', format: 'time', cell: (consumer) => consumer.createdAt },
-    ],
-  },
+  consumers: consumerList('Consumers', 'consumer', [
+    queueColumn('On'),
+    flow(['Flow', 'flowId', 'code']),
+    { ...flow(['Client', 'clientName']), width: 22 },
+    { ...flow(['State', 'activityState']), width: 16 },
+    { label: 'Selector', format: 'code', width: 16, cell: (consumer) => consumer.selector },
+    flow(['Holding', 'unackedMsgCount', 'count', 'Delivered to it, not yet acknowledged']),
+    flow(['Acknowledged', 'ackedMsgCount', 'count']),
+    flow(['Redelivered', 'redeliveredMsgCount', 'count']),
+    flow(['Window', 'windowSize', 'count', 'How many messages may be on their way to it']),
+    { label: 'Since', format: 'time', cell: (consumer) => consumer.createdAt },
+  ]),
+  addresses: asTopics,
+  overviews: { broker: reportedBroker, queue: reportedQueue, address: topicOverview },
   selectable,
   explain: (state, queue) =>
     state === 'paused'

@@ -1,22 +1,15 @@
-import type { Survey } from '../../model/capabilities/inventory';
 import { Emitter } from '../../base/emitter';
 import { cancelled, isKind, settle, toQueuescopeError, type Outcome, type QueuescopeError } from '../../base/errors';
 import { ratesBetween, type Rates, type RateSample } from '../../model/rates';
-import type { Address, Consumer, Divert, Queue } from '../../model/topology';
+import type { Address, Queue } from '../../model/topology';
+import type { Contents } from '../../model/view/sections';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller } from '../host';
 import type { StatsReads, Offer } from './statsReads';
 import { scopeKey, type Scope } from './scope';
 
-/** One broker at one moment. A list that a role may not read fails alone; one that this broker lacks is empty. */
-export interface Snapshot extends Offer, Pick<Survey, 'gaps' | 'places'> {
+export interface Snapshot extends Offer, Contents {
   readAt: number;
-  queues: Queue[];
-  addresses: Outcome<Address[]>;
-  diverts: Outcome<Divert[]>;
-  consumers: Outcome<Consumer[]>;
-  /** By `queueId`. */
-  rates: Map<string, Rates>;
 }
 
 /** With both a snapshot and an error, the snapshot is stale. */

@@ -42,7 +42,7 @@ export interface Offer {
   >;
   listings: Omit<Listing, 'read'>[];
   queueListings: Omit<QueueListing, 'read'>[];
-  layout?: Layout;
+  layout: Layout;
   /** Set where messages are listed without content, and no selector applies: a sentence that says so. */
   metadataOnly?: string;
   /** Set where a message's route cannot be predicted: a sentence that says why. */

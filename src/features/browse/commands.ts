@@ -80,8 +80,7 @@ export const listAddresses = defineCommand({
   async run(args, { engine, scope, caller }) {
     const { stats } = engine.reads;
     const addresses = await stats.addresses(scope, caller);
-    // Where addresses are topics, the broker may keep several of its own for each queue.
-    const withInternal = args.internal ?? !(await stats.offer(scope, caller)).layout;
+    const withInternal = args.internal ?? (await stats.offer(scope, caller)).layout.addresses.listsInternal;
     const shown = addresses.filter(({ internal }) => withInternal || !internal);
     return whole(rowsOf(addressRow, shown));
   },

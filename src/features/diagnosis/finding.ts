@@ -1,30 +1,10 @@
 import type { ScreenLink } from '../../model/routing/link';
 import type { Remedy } from '../../model/routing/remedy';
 
-export type FindingCode =
-  | 'unrouted'
-  | 'no-queue'
-  | 'anycast-shared'
-  | 'queue-filter'
-  | 'divert-moves'
-  | 'queue-disabled'
-  | 'queue-paused'
-  | 'address-paused'
-  | 'scheduled'
-  | 'no-consumer'
-  | 'consumer-orphaned'
-  | 'selector-matches-nothing'
-  | 'held-in-flight'
-  | 'group-pinned'
-  | 'producers-blocked'
-  | 'address-full'
-  | 'paging'
-  | 'dead-lettered'
-  | 'expired';
-
 /** It holds no group id and no property value, so anyone who may see the queue may read it. */
 export interface Finding {
-  code: FindingCode;
+  /** That of the rule that found it. Programs read it, so it never changes. */
+  code: string;
   severity: 'problem' | 'note';
   /** The name of the address, queue or divert that it is about. */
   subject: string;

@@ -64,13 +64,7 @@ export class Gathering {
       if (consumerCount !== null || !waitingCount || consumers?.some(({ queue }) => queue === name)) continue;
       this.gap(`The consumers of ${name}`, 'This broker does not tell whether any consumer is attached.');
     }
-    const { layout, has, routingUnknown } = this.snapshot;
-    const broker = layout && {
-      listsInFlight: has.inFlight,
-      routingUnknown: !!routingUnknown,
-      explainDisabled: (queue: Queue) => layout.explain?.('disabled', queue),
-    };
-    const lists = { queues, diverts, consumers, broker };
+    const lists = { queues, diverts, consumers, broker: this.snapshot };
     return { target, addressName, address, ...lists, overview, settings, groupCounts, selectorMatches, deadLetters };
   }
 

@@ -21,7 +21,7 @@ export interface Overview {
   unroutedIncludesDropped: boolean;
   resources: ResourceUse[];
   groups: FactGroup[];
-  /** The headline figures of a broker that has a `Layout`. */
+  /** The headline figures, where the broker gives its own. */
   stats?: Fact[];
 }
 
@@ -93,9 +93,8 @@ export interface QueueListing extends Omit<Listing, 'read'> {
 }
 
 export interface Monitoring {
-  /** Without one, a broker is shown as addresses and their queues. */
-  layout?: Layout;
-  /** A queue's overview, on a broker that has a `layout`. */
+  layout: Layout;
+  /** For a layout whose overview of a queue is `reportedQueue`. */
   sheet?(queue: Queue, signal: AbortSignal): Promise<Sheet>;
   queueListings?: QueueListing[];
   overview(signal: AbortSignal): Promise<Overview>;

@@ -78,6 +78,23 @@ export function addressLink(address: string | null): Cell {
 /** A column together with the way to fill it, so that a new column is one entry. */
 export interface ColumnOf<T> extends Column {
   cell(item: T): Cell;
+  /** It names what the row belongs to, and is left out on that object's own page. */
+  owner?: boolean;
+}
+
+type CellKey<T> = { [Key in keyof T]-?: T[Key] extends Plain ? Key : never }[keyof T];
+
+/** `value` is the key of a field, or works the cell out. */
+export function column<T>(
+  label: string,
+  value: CellKey<T> | ((item: T) => Cell),
+  look?: Omit<ColumnOf<T>, 'label' | 'cell'>,
+): ColumnOf<T> {
+  return { label, ...look, cell: typeof value === 'function' ? value : (item) => item[value] as Plain };
+}
+
+export function countColumn<T>(label: string, value: CellKey<T> | ((item: T) => Cell), hint?: string): ColumnOf<T> {
+  return column(label, value, { format: 'count', hint });
 }
 
 export interface Grid {

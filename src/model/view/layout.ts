@@ -1,28 +1,89 @@
-import type { Address, Consumer, Queue } from '../topology';
-import { queueLink, type Badge, type ColumnOf, type Fact, type FactGroup, type Format, type Plain } from './cells';
+import type { Producer } from '../capabilities/monitoring';
+import type { Rates } from '../rates';
+import type { Address, Consumer, Divert, Queue } from '../topology';
+import {
+  queueLink,
+  type Badge,
+  type ColumnOf,
+  type Fact,
+  type FactGroup,
+  type Format,
+  type Plain,
+  type Route,
+} from './cells';
+import type { PageReads, Section } from './sections';
 
-/** How a broker that is not made of addresses and queues wants to be shown. One tree and one set of pages draw it. */
+/** How a broker is shown. Each adapter gives one `Layout`, and one tree and one set of pages draw them all. */
 
-/** A tab of the broker's page, and a group in the tree. */
-export interface QueueList {
+export interface Listed {
+  queue: Queue;
+  address: Address;
+  divert: Divert;
+  consumer: Consumer;
+  producer: Producer;
+}
+
+/** A table of one kind of object. */
+export interface List<Kind extends keyof Listed> {
+  of: Kind;
+  /** The id of its tab on the broker's page. */
   id: string;
   title: string;
-  /** A codicon's name, for its rows. */
-  icon: string;
+  /** A codicon's name, for its group in the tree. With none, the tree leaves the list out. */
+  icon?: string;
   empty: string;
-  holds(queue: Queue): boolean;
-  /** One of them is a `nameColumn`. */
-  columns: ColumnOf<Queue>[];
-  /** Its rows are subscriptions, which the tree puts under their topics. */
+  columns: ColumnOf<Listed[Kind]>[];
+  /** Where a click on a row leads, in place of the object's own page. */
+  link?(item: Listed[Kind]): Route;
+  /** Its table keeps the adapter's order, and is not sorted by name. */
+  keepsOrder?: boolean;
+  /** Columns after its own, on a list of queues, which take more than the queue to fill. */
+  extras?: ('state' | 'rates' | 'access')[];
+  /** Its rows are subscriptions and no queues to their broker. The tree puts them under their topics. */
   byTopic?: boolean;
-  /** With `byTopic`, on a broker whose topics exist without a subscription: those are listed too. */
-  everyTopic?: boolean;
+}
+
+export interface QueueList extends List<'queue'> {
+  holds(queue: Queue): boolean;
+  /** The lines of a queue's tooltip in the tree, in place of its columns. */
+  tooltip?(queue: Queue, rates: Rates | undefined): string[];
+  /** With `byTopic`, on a broker whose topics exist without a subscription: the tab before this one, and its name in the tree. */
+  topics?: List<'address'>;
   /** It is left out while it has no rows. */
   rare?: boolean;
-  /** Each row also shows whether it is paused, disabled or unattended. */
-  showsState?: boolean;
-  /** Each row also shows what the connection's access rules allow on its messages. */
-  showsAccess?: boolean;
+}
+
+/** What an address is to a broker. */
+export interface AddressLook {
+  noun: string;
+  heading(address: Address): { kind: string; badges: Badge[] };
+  /** The address that a queue's page leads up to. */
+  above(queue: Queue): string | null;
+  /** Whether `listAddresses` gives the broker's own without being asked. */
+  listsInternal: boolean;
+  /** Whether the broker counts the sends that reach no queue. */
+  countsUnrouted: boolean;
+}
+
+export interface Layout {
+  /** The tabs of the broker's page and the groups of the tree, in order. */
+  lists: (QueueList | List<'address'> | List<'divert'>)[];
+  consumers: List<'consumer'> & { noun: string };
+  addresses: AddressLook;
+  /** What the Overview tab of each page holds. */
+  overviews: {
+    broker(read: PageReads): Promise<Section[]>;
+    queue(read: PageReads, queue: Queue): Promise<Section[]>;
+    address(read: PageReads, address: Address): Promise<Section[]>;
+  };
+  /** All that a selector can read, on a broker that lists no properties. */
+  selectable?: string[];
+  /** What a state means on this broker, where the usual words do not fit. */
+  explain?(state: 'paused' | 'disabled', queue: Queue): string;
+}
+
+export function queueListOf({ lists }: Layout, queue: Queue): QueueList | undefined {
+  return lists.find((list): list is QueueList => list.of === 'queue' && list.holds(queue));
 }
 
 /** Something that holds queues, or other such places: a cluster, a store. */
@@ -40,19 +101,10 @@ export interface QueueContainer {
   children: QueueContainer[];
 }
 
-/** The overview of a broker or a queue. */
+/** The overview of a queue, as an adapter reads it. */
 export interface Sheet {
   stats: Fact[];
   groups: FactGroup[];
-}
-
-export interface Layout {
-  lists: QueueList[];
-  consumers: { title: string; noun: string; columns: ColumnOf<Consumer>[] };
-  /** All that a selector can read, on a broker that lists no properties. */
-  selectable?: string[];
-  /** What a state means on this broker, for the banner on a queue's page. */
-  explain?(state: 'paused' | 'disabled', queue: Queue): string;
 }
 
 /** A label, the key in `native` that fills it, and how it is shown. */

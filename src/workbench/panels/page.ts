@@ -39,7 +39,7 @@ export interface Drawing {
   go(route: Route, seed?: object): void;
   /** Loads once, and again only on Refresh or when `inputs` differ. Polls leave it, so its rows never shift. */
   keep<T>(key: string, inputs: unknown, load: () => Promise<T>): Promise<T>;
-  /** The shared snapshot, as fresh as the cause calls for. */
+  /** The shared snapshot, as fresh as the cause calls for. Every part of one drawing gets the same. */
   snapshot(): Promise<Snapshot>;
   /** How old a shared reading may be for this drawing. */
   readonly maxAgeMs: number;

@@ -4,6 +4,7 @@ import { QueuescopeError, settle, unwrap, type Outcome } from '../../base/errors
 import type { Route } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
+import type { Snapshot } from '../../engine/reads/snapshots';
 import { refreshIntervalMs } from '../settings';
 import type { ActionInput, Cause, Page, PageContext, ActionProvider } from './page';
 
@@ -70,6 +71,7 @@ export class Visit {
     this.drawings.length = Math.min(this.drawings.length, drawingsKept);
     if (cause === 'refresh') this.kept.clear();
     let oldest = Date.now();
+    let reading: Promise<Snapshot> | undefined;
 
     const context: PageContext<object> = {
       engine,
@@ -121,7 +123,11 @@ export class Visit {
         return unwrap(entry.outcome) as T;
       },
       snapshot: async () => {
-        const snapshot = await engine.reads.snapshots.read(context.scope, context.caller, context.maxAgeMs);
+        const snapshot = await (reading ??= engine.reads.snapshots.read(
+          context.scope,
+          context.caller,
+          context.maxAgeMs,
+        ));
         oldest = Math.min(oldest, snapshot.readAt);
         return snapshot;
       },

@@ -1,6 +1,7 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Outcome } from '../../base/errors';
 import { formatCount } from '../../base/text';
+import type { List } from '../../model/view/layout';
 import { groupRow, noticeRow } from './objectRows';
 import type { Row } from './row';
 
@@ -17,11 +18,10 @@ export interface Arrangement {
 /** The editor redraws every row of an open group at each refresh. The rest are a click away, in a table. */
 export const mostRows = 500;
 
+export type Heading = Pick<List<'queue'>, 'id' | 'title' | 'icon'>;
+
 export interface Group<T> {
-  /** The broker page's tab that lists the same. */
-  tab: string;
-  label: string;
-  icon: string;
+  list: Heading;
   items: Outcome<T[]>;
   names(item: T): (string | null)[];
   order?(items: T[]): T[];
@@ -47,7 +47,8 @@ export function capped<T>(parent: Row, items: T[], tab: string, row: (parent: Ro
 }
 
 export function rowOf<T>(parent: Row, group: Group<T>, { filter }: Arrangement): Row {
-  const { tab, label, icon, items, expanded } = group;
+  const { list, items, expanded } = group;
+  const { id: tab, title: label, icon = 'blank' } = list;
   if (!items.ok) {
     const marks = [{ label: 'Could not be read', tone: 'error', icon: 'error', hint: items.error.message } as const];
     return noticeRow(parent, label, { label, icon, marks, opens: { page: 'broker', tab } });

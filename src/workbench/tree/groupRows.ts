@@ -1,82 +1,125 @@
 import { queueId } from '../../model/queueScope';
-import type { Queue } from '../../model/topology';
+import type { Address, Consumer, Divert, Queue } from '../../model/topology';
+import { isTopic, type List, type Layout, type QueueContainer, type QueueList } from '../../model/view/layout';
+import { filtered } from '../../model/view/sections';
 import { known, type Snapshot } from '../../engine/reads/snapshots';
 import { compareNames } from '../commands/pickers';
-import { capped, rowOf, type Arrangement, type Group } from './group';
-import { layoutRows } from './layoutRows';
-import { addressRow, consumerRow, divertRow, divertsFrom, queueRow } from './objectRows';
+import { capped, rowOf, type Arrangement, type Group, type Heading } from './group';
+import { addressRow, consumerRow, divertRow, divertsFrom, groupRow, noticeRow, queueRow, topicRow } from './objectRows';
 import type { Row } from './row';
 
-export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangement): Row[] {
-  const { showInternal, sortBy, favourites } = arrangement;
-  const visible = <T extends { internal: boolean }>(all: T[]) =>
-    all.filter(({ internal }) => showInternal || !internal);
-  const ordered = <T extends { name: string }>(items: T[], depth: (item: T) => number) =>
-    items.toSorted((a, b) => (sortBy === 'depth' ? depth(b) - depth(a) : 0) || compareNames(a.name, b.name));
-  const queues = (label: string, icon: string, value: Queue[]): Group<Queue> => ({
-    tab: 'queues',
-    label,
-    icon,
+/** The rows under a broker, as its `Layout` lists them. */
+
+interface Tree extends Arrangement {
+  snapshot: Snapshot;
+}
+
+function ordered<T extends { name: string }>({ sortBy }: Tree, items: T[], depth: (item: T) => number): T[] {
+  return items.toSorted((a, b) => (sortBy === 'depth' ? depth(b) - depth(a) : 0) || compareNames(a.name, b.name));
+}
+
+/** Looks queues up by any of the addresses that `keys` gives for each. */
+function byAddress(queues: Queue[], keys: (queue: Queue) => (string | null)[]): (address: Address) => Queue[] {
+  const bound = new Map<string | null, Queue[]>();
+  for (const queue of queues) for (const key of keys(queue)) if (!bound.get(key)?.push(queue)) bound.set(key, [queue]);
+  return ({ name }) => bound.get(name) ?? [];
+}
+
+function queueGroup(tree: Tree, list: Heading, value: Queue[]) {
+  return {
+    list,
     items: { ok: true, value },
     names: ({ name }) => [name],
-    order: (items) => ordered(items, ({ messageCount }) => messageCount ?? -1),
-    row: (under, queue) => queueRow(under, queue, favourites.has(queueId(queue))),
+    order: (items) => ordered(tree, items, ({ messageCount }) => messageCount ?? -1),
+    row: (under, queue) => queueRow(under, queue, tree.snapshot, tree.favourites.has(queueId(queue))),
     expanded: true,
-  });
-  const all = queues('Queues', 'inbox', visible(snapshot.queues));
-  const starred = snapshot.queues.filter((queue) => favourites.has(queueId(queue)));
-  const byAddress = new Map<string | null, Queue[]>();
-  for (const queue of visible(snapshot.queues)) {
-    const siblings = byAddress.get(queue.address);
-    if (siblings) siblings.push(queue);
-    else byAddress.set(queue.address, [queue]);
-  }
-  const queuesOn = (address: string) => byAddress.get(address) ?? [];
-  const group = <T>(declared: Group<T>) => rowOf(parent, declared, arrangement);
-  const favourite = starred.length > 0 && group(queues('Favourites', 'star-full', starred));
-  const consumers = () =>
-    group({
-      tab: 'consumers',
-      label: 'Consumers',
-      icon: 'plug',
-      items: snapshot.consumers,
-      names: ({ queue, clientId }) => [queue, clientId],
-      order: (items) => [...items].sort((a, b) => compareNames(a.queue, b.queue)),
-      row: consumerRow,
-    });
-  const { layout, places, has } = snapshot;
-  if (layout) {
-    const rows = layoutRows(parent, { snapshot, layout, arrangement, queues: all });
-    return [favourite, ...rows, places.length === 0 && has.consumerList && consumers()].filter((row) => row !== false);
-  }
+  } satisfies Group<Queue>;
+}
 
+function queueRows(parent: Row, tree: Tree, list: Heading, queues: Queue[]): Row[] {
+  const { order, row } = queueGroup(tree, list, queues);
+  return capped(parent, order(queues), list.id, row);
+}
+
+function addressGroup(tree: Tree, list: List<'address'>, queues: Queue[]): Group<Address> {
+  const on = byAddress(queues, ({ address }) => [address]);
+  const depth = (address: Address) => on(address).reduce((sum, queue) => sum + (queue.messageCount ?? 0), 0);
+  return {
+    list,
+    items: filtered(tree.snapshot.addresses, ({ internal }) => tree.showInternal || !internal),
+    names: ({ name }) => [name],
+    order: (items) => ordered(tree, items, depth),
+    row: (under, address) =>
+      addressRow(under, address, (row) => [
+        ...divertsFrom(tree.snapshot, address.name).map((divert) => divertRow(row, divert)),
+        ...queueRows(row, tree, { ...list, id: 'queues' }, on(address)),
+      ]),
+  };
+}
+
+function topicGroup(tree: Tree, own: QueueList, queues: Queue[]): Group<Address> {
+  const list = { ...(own.topics ?? own), icon: own.icon };
+  const on = byAddress(queues, (queue) => [...(own.holds(queue) ? [queue.address] : []), ...(queue.fedBy ?? [])]);
+  const isShown = (topic: Address) => on(topic).length > 0 || (own.topics && (tree.showInternal || !topic.internal));
+  return {
+    list,
+    items: {
+      ok: true,
+      value: known(tree.snapshot.addresses).filter((address) => isTopic(address) && isShown(address)),
+    },
+    names: (topic) => [topic, ...on(topic)].map(({ name }) => name),
+    order: (items) => ordered(tree, items, () => 0),
+    row: (under, topic) => topicRow(under, topic, on(topic), (row) => queueRows(row, tree, list, on(topic))),
+    expanded: true,
+  };
+}
+
+function listRows(parent: Row, tree: Tree, place?: QueueContainer): Row[] {
+  const { layout, queues, diverts, gaps } = tree.snapshot;
+  const here = queues.filter((queue) => queue.place === place?.id && (tree.showInternal || !queue.internal));
+  const rowsOf = (list: Layout['lists'][number]): Row | Row[] => {
+    if (list.of === 'address') return rowOf(parent, addressGroup(tree, list, here), tree);
+    if (list.of === 'divert') {
+      const names = ({ name, address, forwardingAddress }: Divert) => [name, address, forwardingAddress];
+      return rowOf(parent, { list, items: diverts, names, row: divertRow }, tree);
+    }
+    const held = here.filter((queue) => list.holds(queue));
+    if (held.length === 0 && (place || list.rare)) return [];
+    return list.byTopic
+      ? rowOf(parent, topicGroup(tree, list, here), tree)
+      : rowOf(parent, queueGroup(tree, list, held), tree);
+  };
+  const rows = layout.lists.filter(({ icon }) => icon).flatMap(rowsOf);
+  const label = gaps.length > 0 ? 'Nothing could be listed' : 'Empty';
+  return rows.length > 0 ? rows : [noticeRow(parent, 'none', { label, icon: 'blank' })];
+}
+
+function placeRow(parent: Row, tree: Tree, place: QueueContainer): Row {
+  const { id, kind, name, icon, summary, marks, tab, children } = place;
+  const look = { label: name, icon, summary, marks, details: [kind], expanded: true, opens: { page: 'broker', tab } };
+  const within = (row: Row) =>
+    children.length > 0 ? children.map((child) => placeRow(row, tree, child)) : listRows(row, tree, place);
+  return groupRow(parent, `place ${id}`, () => look, within);
+}
+
+export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangement): Row[] {
+  const tree = { ...arrangement, snapshot };
+  const { layout, queues, places, gaps, has } = snapshot;
+  const starred = queues.filter((queue) => tree.favourites.has(queueId(queue)));
+  const favourites = queueGroup(tree, { id: 'queues', title: 'Favourites', icon: 'star-full' }, starred);
+  const consumers: Group<Consumer> = {
+    list: layout.consumers,
+    items: snapshot.consumers,
+    names: ({ queue, clientId }) => [queue, clientId],
+    order: (items) => items.toSorted((a, b) => compareNames(a.queue, b.queue)),
+    row: consumerRow,
+  };
   return [
-    favourite,
-    snapshot.has.addresses &&
-      group({
-        tab: 'addresses',
-        label: 'Addresses',
-        icon: 'mention',
-        items: snapshot.addresses.ok ? { ok: true, value: visible(known(snapshot.addresses)) } : snapshot.addresses,
-        names: ({ name }) => [name],
-        order: (items) =>
-          ordered(items, ({ name }) => queuesOn(name).reduce((sum, queue) => sum + (queue.messageCount ?? 0), 0)),
-        row: (under, address) =>
-          addressRow(under, address, (row) => [
-            ...divertsFrom(snapshot, address.name).map((divert) => divertRow(row, divert)),
-            ...capped(row, all.order?.(queuesOn(address.name)) ?? [], 'queues', (at, queue) => all.row(at, queue)),
-          ]),
-      }),
-    group(all),
-    snapshot.has.diverts &&
-      group({
-        tab: 'diverts',
-        label: 'Diverts',
-        icon: 'git-branch',
-        items: snapshot.diverts,
-        names: ({ name, address, forwardingAddress }) => [name, address, forwardingAddress],
-        row: divertRow,
-      }),
-    consumers(),
-  ].filter((row) => row !== false);
+    ...(starred.length > 0 ? [rowOf(parent, favourites, tree)] : []),
+    ...(places.length > 0 ? places.map((place) => placeRow(parent, tree, place)) : listRows(parent, tree)),
+    ...gaps.map(({ reason, lists: [tab] }, index) =>
+      noticeRow(parent, `gap ${index}`, { label: reason, icon: 'warning', opens: { page: 'broker', tab } }),
+    ),
+    ...(places.length === 0 && has.consumerList ? [rowOf(parent, consumers, tree)] : []),
+  ];
 }

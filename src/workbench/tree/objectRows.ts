@@ -1,8 +1,9 @@
 import { queueArguments, queueId } from '../../model/queueScope';
 import { clip, formatCount, plural } from '../../base/text';
 import type { Address, Consumer, Divert, Queue } from '../../model/topology';
-import { rich, type Badge } from '../../model/view/cells';
+import { rich, type Badge, type ColumnOf } from '../../model/view/cells';
 import { cellText } from '../../model/view/cellText';
+import { queueListOf } from '../../model/view/layout';
 import { addressMarks, queueMarks } from '../../model/view/marks';
 import { known, type Snapshot } from '../../engine/reads/snapshots';
 import { Row, type RowKind, type RowLook, type RowSubject } from './row';
@@ -27,34 +28,20 @@ export function groupRow(parent: Row, key: string, look: () => RowLook, children
   return new Row(idUnder(parent, 'group', key), subjectUnder(parent, 'group'), look, children);
 }
 
-export function queueRow(parent: Row, queue: Queue, favourite: boolean): Row {
-  const { name, address, messageCount, consumerCount } = queue;
+export function queueRow(parent: Row, queue: Queue, { layout, rates }: Snapshot, favourite: boolean): Row {
+  const { name, messageCount, consumerCount } = queue;
   const look = (): RowLook => {
-    const rates = parent.subject.snapshot?.rates.get(queueId(queue));
-    const layout = parent.subject.snapshot?.layout;
-    const list = layout?.lists.find((each) => each.holds(queue));
-    const stats = list?.columns.map(
-      (column) => `${column.label}: ${cellText(rich(column.cell(queue)).value, column.format, 'utc')}`,
-    );
-    const rate = (value: number | null) => cellText(value, 'rate', 'utc');
+    const list = queueListOf(layout, queue);
+    const line = (column: ColumnOf<Queue>) =>
+      `${column.label}: ${cellText(rich(column.cell(queue)).value, column.format, 'utc')}`;
     return {
       label: name,
       icon: queue.routingType === 'multicast' ? 'rss' : (list?.icon ?? 'inbox'),
-      summary: lines(
-        formatCount(messageCount),
-        !!consumerCount && plural(consumerCount, layout?.consumers.noun ?? 'consumer'),
-        !layout && queue.scope,
-      ).join(' · '),
+      summary: lines(formatCount(messageCount), !!consumerCount && plural(consumerCount, layout.consumers.noun)).join(
+        ' · ',
+      ),
       marks: queueMarks(queue),
-      details:
-        stats ??
-        lines(
-          `${formatCount(queue.waitingCount)} waiting, ${formatCount(queue.scheduledCount)} scheduled, ${formatCount(queue.deliveringCount)} in flight`,
-          `Consumers: ${formatCount(consumerCount)}`,
-          rates && `In ${rate(rates.in)}, out ${rate(rates.out)}`,
-          address !== null && `Address: ${address}${queue.routingType ? ` (${queue.routingType})` : ''}`,
-          queue.filter !== null && `Filter: ${queue.filter}`,
-        ),
+      details: list?.tooltip?.(queue, rates.get(queueId(queue))) ?? list?.columns.map(line),
       context: lines(favourite && 'favourite', queue.paused && 'paused', queue.enabled === false && 'disabled'),
       opens: { page: 'queue', queue: name },
     };
@@ -90,15 +77,9 @@ export function topicRow(parent: Row, address: Address, queues: Queue[], childre
   const { name } = address;
   const summary = plural(queues.length, queues.find((queue) => queue.address === name)?.noun ?? 'subscription');
   const look = (): RowLook => ({ label: name, icon: 'mention', summary, opens: { page: 'address', address: name } });
-  return new Row(
-    idUnder(parent, 'address', name),
-    { ...subjectUnder(parent, 'address'), address },
-    look,
-    queues.length > 0 ? children : undefined,
-    {
-      address: name,
-    },
-  );
+  const subject = { ...subjectUnder(parent, 'address'), address };
+  const within = queues.length > 0 ? children : undefined;
+  return new Row(idUnder(parent, 'address', name), subject, look, within, { address: name });
 }
 
 export function divertsFrom(snapshot: Snapshot | undefined, address: string): Divert[] {

@@ -64,10 +64,9 @@ const heldInFlight = queueRule(
     return {
       severity: stuck ? 'problem' : 'note',
       message: `${name} has ${plural(deliveringCount, 'message')} delivered and not yet acknowledged${by && ` (${by})`}${idle ?? ''}.`,
-      link:
-        broker?.listsInFlight === false
-          ? { screen: 'consumers', queue: name }
-          : { screen: 'queue', queue: name, tab: 'in-flight' },
+      link: broker.has.inFlight
+        ? { screen: 'queue', queue: name, tab: 'in-flight' }
+        : { screen: 'consumers', queue: name },
       remedy: culprit ? close(culprit) : null,
     };
   },

@@ -70,7 +70,8 @@ function blindSpots({ address }: Evidence): string[] {
 }
 
 function caveats({ address, overview, broker }: Evidence): string[] {
-  if (broker) return broker.routingUnknown ? [] : ['Expired messages are counted since the broker started.'];
+  if (broker.routingUnknown) return [];
+  if (!broker.layout.addresses.countsUnrouted) return ['Expired messages are counted since the broker started.'];
   const restart = 'Unrouted, dead-lettered and expired are counted since the broker started.';
   if (!address || !overview) return [restart];
   return [

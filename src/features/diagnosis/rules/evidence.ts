@@ -1,7 +1,8 @@
 import type { AddressSettings, Overview } from '../../../model/capabilities/monitoring';
 import { boundTo } from '../../../model/routing/bindings';
 import type { Address, Consumer, Divert, Queue } from '../../../model/topology';
-import type { DiagnosisTarget, Finding, FindingCode } from '../finding';
+import type { Offer } from '../../../engine/reads/statsReads';
+import type { DiagnosisTarget, Finding } from '../finding';
 
 /** One node at one moment. What could not be read is `null` or missing, and the rules that need it stay silent. */
 export interface Evidence {
@@ -14,8 +15,8 @@ export interface Evidence {
   diverts: readonly Divert[] | null;
   consumers: readonly Consumer[] | null;
   overview: Pick<Overview, 'now' | 'resources' | 'unroutedIncludesDropped'> | null;
-  /** How a broker that is not made of addresses and queues differs. */
-  broker?: { listsInFlight: boolean; routingUnknown: boolean; explainDisabled(queue: Queue): string | undefined };
+  /** What this kind of broker has. */
+  broker: Pick<Offer, 'has' | 'layout' | 'routingUnknown'>;
   /** By address. */
   settings: ReadonlyMap<string, AddressSettings>;
   /** By queue: how many message groups are pinned. */
@@ -29,7 +30,7 @@ export interface Evidence {
 export type Observation = Pick<Finding, 'severity' | 'subject' | 'message' | 'link'> & Partial<Pick<Finding, 'remedy'>>;
 
 export interface DiagnosisRule {
-  code: FindingCode;
+  code: string;
   observe(evidence: Evidence): Observation[];
 }
 
@@ -42,7 +43,7 @@ type Seen = Omit<Observation, 'subject' | 'link'> & Partial<Observation>;
 type Sighting = Seen | Seen[] | undefined;
 
 /** A rule about the address, which is its subject and its link unless it says otherwise. */
-export function addressRule(code: FindingCode, look: (name: string, evidence: Evidence) => Sighting): DiagnosisRule {
+export function addressRule(code: string, look: (name: string, evidence: Evidence) => Sighting): DiagnosisRule {
   return {
     code,
     observe(evidence) {
@@ -55,7 +56,7 @@ export function addressRule(code: FindingCode, look: (name: string, evidence: Ev
 }
 
 /** A rule about each examined queue, which is its subject and its link unless it says otherwise. */
-export function queueRule(code: FindingCode, look: (queue: Queue, evidence: Evidence) => Sighting): DiagnosisRule {
+export function queueRule(code: string, look: (queue: Queue, evidence: Evidence) => Sighting): DiagnosisRule {
   return {
     code,
     observe: (evidence) =>

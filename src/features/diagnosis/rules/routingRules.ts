@@ -66,7 +66,7 @@ const queueDisabled = queueRule('queue-disabled', (queue, { broker }) =>
     ? {
         severity: 'problem',
         message:
-          broker?.explainDisabled(queue) ??
+          broker.layout.explain?.('disabled', queue) ??
           `${queue.name} is disabled: what is routed to it is discarded, and the producer gets no error.`,
         remedy: { label: 'Enable', command: 'enable', arguments: { queue: queue.name } },
       }

@@ -32,7 +32,7 @@ export function startSearch(page: Drawing, session: SearchSession, { allHeld = f
 /** Where the broker lists only metadata, the form offers nothing else. */
 export function searchForm(page: Drawing, session: SearchSession, { metadataOnly, layout }: Offer): FormBlock {
   const idsOnly = metadataOnly !== undefined;
-  const selectable = layout?.selectable ?? [];
+  const selectable = layout.selectable ?? [];
   const { draft, search } = session;
   const field = (id: keyof SearchDraft, label: string, more: Partial<PanelField> = {}): PanelField => ({
     id,

@@ -1,98 +1,14 @@
-import type { AddressSettings, Overview, SettingValue } from '../../../../model/capabilities/monitoring';
+import type { SettingValue } from '../../../../model/capabilities/monitoring';
 import { QueuescopeError, unwrap } from '../../../../base/errors';
-import type { Address } from '../../../../model/topology';
-import { gridOf, type Cell, type ColumnOf } from '../../../../model/view/cells';
-import { isTopic } from '../../../../model/view/layout';
+import { gridOf, type ColumnOf } from '../../../../model/view/cells';
 import { addressMarks } from '../../../../model/view/marks';
+import { failureFacts } from '../../../../model/view/overviews';
 import type { Block } from '../../../../model/panel/view';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import type { Drawing, Page } from '../../../../workbench/panels/page';
-import { attempt, refusalNote, tabbed } from '../../../../workbench/panels/parts';
-import { failureFacts } from './brokerOverview';
-import { topicBlocks } from './laidOut';
-import { divertTable, producerTable, queueTable, unroutedCell } from './lists';
+import { refusalNote, tabbed } from '../../../../workbench/panels/parts';
 import { routeTab, type RouteState } from './route';
-
-const sharing = {
-  anycast: 'Anycast: its queues share the messages, and one of them gets each.',
-  multicast: 'Multicast: each of its queues gets its own copy.',
-};
-
-function producerState(address: Address, settings: AddressSettings | undefined, { resources }: Overview): Cell {
-  const blocked = (why: string): Cell => ({ value: `Blocked: ${why}`, tone: 'error' });
-  const full = (kind: string) =>
-    resources.some((use) => use.kind === kind && (use.used ?? 0) >= (use.limit ?? Infinity));
-  if (address.blocked) return blocked('an operator blocked this address');
-  if (full('disk')) return blocked('the broker’s disk is over its limit');
-  if ((address.limitPercent ?? 0) >= 100 || full('memory')) {
-    if (settings?.whenFull === 'block') return blocked('the address is full');
-    if (settings?.whenFull === 'fail') return { value: 'Refused: the address is full', tone: 'error' };
-    if (settings?.whenFull === 'drop')
-      return { value: 'Their messages are dropped: the address is full', tone: 'error' };
-  }
-  return address.blocked === null
-    ? 'Not blocked by a limit. The broker does not tell whether an operator blocked them.'
-    : 'Not blocked';
-}
-
-async function overviewTab(page: Drawing, address: Address, snapshot: Snapshot): Promise<Block[]> {
-  const { stats } = page.engine.reads;
-  const { scope, caller } = page;
-  const [overview, [settings]] = await Promise.all([
-    stats.overview(scope, caller),
-    snapshot.has.settings ? stats.settings(scope, [address.name], caller) : [],
-  ]);
-  const queues = snapshot.queues.filter((queue) => queue.address === address.name);
-  const unroutedMeans = overview.unroutedIncludesDropped
-    ? 'Unrouted counts the sends that none of this address’s queues took, also where a filter, a disabled queue or a moving divert was the cause.'
-    : 'On this version, Unrouted counts only sends made while nothing was bound. What a filter or a disabled queue turned away counts as routed.';
-  return [
-    {
-      type: 'stats',
-      stats: [
-        { label: 'Routed', cell: address.routedCount, note: 'Since the broker started' },
-        { label: 'Unrouted', cell: unroutedCell(address), note: unroutedMeans },
-        { label: 'Queues', cell: queues.length },
-        { label: 'Memory', format: 'bytes', cell: address.size },
-        { label: 'Of its limit', format: 'percent', cell: address.limitPercent },
-      ],
-    },
-    ...(address.unroutedCount
-      ? [{ type: 'note', text: `${unroutedMeans} Counters start anew with the broker.` } as const]
-      : []),
-    {
-      type: 'facts',
-      title: 'Routing',
-      facts: [
-        { label: 'Routing type', cell: address.routingTypes.map((type) => sharing[type]).join('\n') || null },
-        { label: 'Producers', cell: producerState(address, settings, overview) },
-        ...(settings ? failureFacts(settings) : []),
-      ],
-    },
-    await queueTable(page, queues, snapshot.rates, {
-      title: 'Queues',
-      omit: ['Address'],
-      empty: 'No queue is bound to this address.',
-    }),
-    ...(await attempt(page, async () => {
-      const touches = ({ address: from, forwardingAddress }: { address: string; forwardingAddress: string }) =>
-        [from, ...forwardingAddress.split(',')].some((name) => name.trim() === address.name);
-      const options = { title: 'Diverts', empty: 'No divert leads from or to this address.' };
-      return snapshot.has.diverts ? [await divertTable(page, unwrap(snapshot.diverts).filter(touches), options)] : [];
-    })),
-    ...(await attempt(page, async () => {
-      if (!snapshot.has.producers) return [];
-      const producers = (await stats.producers(scope, caller)).filter((producer) => producer.address === address.name);
-      return [
-        await producerTable(page, producers, {
-          title: 'Producers',
-          omit: ['Address'],
-          empty: 'No producer is attached to this address.',
-        }),
-      ];
-    })),
-  ];
-}
+import { drawSections, readsOf } from './sections';
 
 async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
   const [own, defaults] = await page.engine.reads.stats.settings(page.scope, [address, null], page.caller);
@@ -137,7 +53,7 @@ function absence({ engine, scope }: Drawing, { gaps: [gap], layout }: Snapshot, 
   return (
     engine.readAccess.explainMissing(scope, { kind: 'topic', name }) ??
     engine.readAccess.explainMissing(scope, { kind: 'address', name }) ??
-    new QueuescopeError('not-found', `The ${layout ? 'topic' : 'address'} ${name} does not exist on this broker.`)
+    new QueuescopeError('not-found', `The ${layout.addresses.noun} ${name} does not exist on this broker.`)
   );
 }
 
@@ -159,7 +75,7 @@ export const addressPage: Page<RouteState> = {
     const offered = await page.offers({ at: 'address', address });
     const { layout, routingUnknown } = snapshot;
     const overview = async () => [
-      ...(await (layout ? topicBlocks(page, layout, snapshot, name) : overviewTab(page, address, snapshot))),
+      ...(await drawSections(page, await layout.overviews.address(readsOf(page), address))),
       ...refusalNote(offered),
     ];
     if (routingUnknown !== undefined) {
@@ -175,24 +91,18 @@ export const addressPage: Page<RouteState> = {
         blocks: [...why, ...(await overview())],
       };
     }
+    const { kind, badges } = layout.addresses.heading(address);
     return {
-      kind: !layout ? 'Address' : isTopic(address) ? 'Topic' : 'Destination',
+      kind,
       title: name,
-      badges: [
-        ...(layout ? [] : address.routingTypes).map((label) => ({ label, tone: 'muted' as const })),
-        ...addressMarks(address),
-      ],
+      badges: [...badges, ...addressMarks(address)],
       actions: [
         page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', address: name })),
         ...offered.actions,
       ],
       banners: offered.banners,
       ...(await tabbed(page, [
-        {
-          id: 'overview',
-          label: 'Overview',
-          draw: overview,
-        },
+        { id: 'overview', label: 'Overview', draw: overview },
         { id: 'route', label: 'Route', draw: () => routeTab(page, name) },
         snapshot.has.settings && { id: 'settings', label: 'Settings', draw: () => settingsTab(page, name) },
       ])),

@@ -1,17 +1,51 @@
-import { unwrap } from '../../../../base/errors';
+import type { Gap } from '../../../../model/capabilities/inventory';
+import type { Outcome } from '../../../../base/errors';
+import { isTopic, troubleIn, type Layout, type List, type Listed } from '../../../../model/view/layout';
+import { producerList } from '../../../../model/view/lists';
+import { filtered } from '../../../../model/view/sections';
+import { gapBanners } from '../../../../model/view/overviews';
 import type { Block } from '../../../../model/panel/view';
-import { known } from '../../../../engine/reads/snapshots';
+import type { Snapshot } from '../../../../engine/reads/snapshots';
 import { setting } from '../../../../workbench/settings';
-import type { Page } from '../../../../workbench/panels/page';
+import type { Drawing, Page } from '../../../../workbench/panels/page';
 import { tabbed, type TabOf } from '../../../../workbench/panels/parts';
-import { brokerOverview } from './brokerOverview';
 import { clusterTab } from './cluster';
-import { consumersTab, listTabs, troubleBanners } from './laidOut';
-import { addressTable, consumerTable, divertTable, producerTable, queueTable } from './lists';
+import { drawSections, readsOf } from './sections';
+import { tableOf } from './tables';
 
-export function visible<T extends { internal: boolean }>(objects: readonly T[]): T[] {
-  const all = setting('showInternal');
-  return objects.filter(({ internal }) => all || !internal);
+/** `items` is a function for a list that is not read until its tab is opened. `gaps` are why it may be short. */
+function listTab<Kind extends keyof Listed>(
+  page: Drawing,
+  list: List<Kind>,
+  items: Outcome<Listed[Kind][]> | (() => Promise<Listed[Kind][]>),
+  gaps: Gap[] = [],
+  emptyWithGaps = 'This list is unavailable.',
+): TabOf {
+  const unread = typeof items === 'function';
+  const empty = gaps.length > 0 ? emptyWithGaps : list.empty;
+  return {
+    id: list.id,
+    label: list.title,
+    count: !unread && items.ok && gaps.length === 0 ? items.value.length : null,
+    draw: async () => [
+      ...gapBanners(gaps),
+      await tableOf(page, { list, items: unread ? await items() : items, empty }),
+    ],
+  };
+}
+
+function tabsOf(page: Drawing, list: Layout['lists'][number], { queues, addresses, diverts, gaps }: Snapshot): TabOf[] {
+  const showInternal = setting('showInternal');
+  const visible = ({ internal }: { internal: boolean }) => showInternal || !internal;
+  if (list.of === 'divert') return [listTab(page, list, diverts)];
+  if (list.of === 'address') return [listTab(page, list, filtered(addresses, visible))];
+  const value = queues.filter((queue) => visible(queue) && list.holds(queue));
+  const missing = gaps.filter((gap) => gap.lists.includes(list.id));
+  if (list.rare && value.length === 0 && missing.every(({ lists }) => lists.length > 1)) return [];
+  const own = listTab(page, list, { ok: true, value }, missing);
+  if (!list.topics) return [own];
+  const topics = filtered(addresses, (address) => visible(address) && isTopic(address));
+  return [listTab(page, list.topics, topics), own];
 }
 
 export const brokerPage: Page = {
@@ -25,62 +59,42 @@ export const brokerPage: Page = {
     const { stats } = page.engine.reads;
     const { scope, caller } = page;
     const snapshot = await page.snapshot();
-    const { has, rates, identity, layout } = snapshot;
-    const queues = visible(snapshot.queues);
-    const subscriptions = queues.filter(({ routingType }) => routingType === 'multicast');
-    const tab = (id: string, label: string, count: number | undefined, draw: () => Promise<Block>): TabOf => ({
-      id,
-      label,
-      count,
-      draw: async () => [await draw()],
-    });
-
-    const usualTabs = () => [
-      has.addresses &&
-        tab('addresses', 'Addresses', visible(known(snapshot.addresses)).length, () =>
-          addressTable(page, visible(unwrap(snapshot.addresses)), { empty: 'This broker has no addresses.' }),
-        ),
-      tab('queues', 'Queues', queues.length, () =>
-        queueTable(page, queues, rates, { empty: 'This broker has no queues.' }),
-      ),
-      tab('subscriptions', 'Subscriptions', subscriptions.length, () =>
-        queueTable(page, subscriptions, rates, {
-          empty: 'Nothing subscribes to a topic. A subscription is a multicast queue.',
-        }),
-      ),
-      has.diverts &&
-        tab('diverts', 'Diverts', known(snapshot.diverts).length, () =>
-          divertTable(page, unwrap(snapshot.diverts), { empty: 'This broker has no diverts.' }),
-        ),
-      tab('consumers', 'Consumers', known(snapshot.consumers).length, () =>
-        consumerTable(page, unwrap(snapshot.consumers), { empty: 'No consumer is attached.' }),
-      ),
-    ];
-
+    const { has, identity, layout, gaps } = snapshot;
+    // A list that costs a request for each queue is read when it is opened, and not again until Refresh.
+    const consumers = has.consumerList
+      ? snapshot.consumers
+      : () => page.keep('consumers', null, () => stats.consumers(scope, undefined, caller));
     const content = await tabbed(page, [
-      { id: 'overview', label: 'Overview', draw: () => brokerOverview(page, snapshot) },
-      ...(layout ? [...listTabs(page, layout, snapshot, queues), consumersTab(page, layout, snapshot)] : usualTabs()),
-      has.producers &&
-        tab('producers', 'Producers', undefined, async () =>
-          producerTable(page, await stats.producers(scope, caller), { empty: 'No producer is attached.' }),
-        ),
-      ...snapshot.listings.map(({ id, title, empty }) =>
-        tab(id, title, undefined, async () => ({
-          type: 'table',
-          id: title,
-          empty,
-          ...(await stats.listing(scope, id, caller)),
-          rowActions: (await page.offers({ at: 'listingRows', listing: id })).actions,
-        })),
-      ),
+      {
+        id: 'overview',
+        label: 'Overview',
+        draw: async () => drawSections(page, await layout.overviews.broker(readsOf(page))),
+      },
+      ...layout.lists.flatMap((list) => tabsOf(page, list, snapshot)),
+      listTab(page, layout.consumers, consumers, gaps, 'None could be listed.'),
+      has.producers && { ...listTab(page, producerList, () => stats.producers(scope, caller)), count: undefined },
+      ...snapshot.listings.map(({ id, title, empty }) => ({
+        id,
+        label: title,
+        draw: async (): Promise<Block[]> => {
+          const grid = await stats.listing(scope, id, caller);
+          const { actions } = await page.offers({ at: 'listingRows', listing: id });
+          return [{ type: 'table', id: title, empty, ...grid, rowActions: actions }];
+        },
+      })),
       has.cluster && { id: 'cluster', label: 'Cluster', draw: () => clusterTab(page, snapshot) },
     ]);
-    const { actions, banners } = await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' });
+    const { actions, banners = [] } = await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' });
+    const trouble = troubleIn(snapshot.places).map(({ label, hint }): Block => ({
+      type: 'banner',
+      tone: 'error',
+      text: hint ?? label,
+    }));
     return {
       kind: `${identity.product} ${identity.version}`,
       title: '',
       actions,
-      banners: [...troubleBanners(snapshot), ...(banners ?? [])],
+      banners: [...trouble, ...banners],
       ...content,
     };
   },
