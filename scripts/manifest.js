@@ -15,8 +15,9 @@ const engineCommands = all('commands');
 const editorCommands = named('editorCommands').map(([name, command]) => ({ name, ...command }));
 export const commands = [...engineCommands, ...editorCommands];
 
-/** The editor derives the rest from the commands, views and tools that package.json lists. */
-const activationEvents = ['onUri', 'onStartupFinished', 'onWebviewPanel:queuescope.page', 'onFileSystem:queuescope-draft'];
+/** The editor derives the rest from what package.json lists. The start-up code makes a stub of each command here too. */
+const activationEvents = ['onUri', 'onStartupFinished', 'onWebviewPanel:queuescope.page', 'onFileSystem:queuescope-draft',
+...[...commands.filter(({ unlisted }) => unlisted).map(({ name }) => name), 'cleanUpInactive'].map((name) => `onCommand:queuescope.${name}`)];
 
 function merge(into, from) {
   for (const [key, value] of Object.entries(from)) {

@@ -1,18 +1,22 @@
-import * as vscode from 'vscode';
-import { drivers } from './brokers/drivers';
-import { createEngine } from './engine/createEngine';
-import { manifests } from './features/manifests';
-import { screens } from './features/screens';
-import { editorHost } from './workbench/host';
-import { Workbench } from './workbench/workbench';
+import type * as vscode from 'vscode';
+import { loadInTurn } from './base/loading';
+import { triggers } from './features/triggers';
+import { Stubs } from './startup/stubs';
+import { hasOwnTabs, loadWhenNeeded } from './startup/whenNeeded';
 
+/** Runs in every window, so it only registers stubs. The product loads when one is used, or a trigger asks for it. */
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const log = vscode.window.createOutputChannel('Queuescope', { log: true });
-  const engine = createEngine(editorHost(context, log), drivers, manifests);
-  const workbench = new Workbench(context, engine);
-  context.subscriptions.push(log, engine, workbench);
-  for (const register of screens) {
-    const registered = await register(workbench);
-    if (registered) context.subscriptions.push(registered);
-  }
+  const stubs: Stubs = new Stubs(context, async () => {
+    // The last imports the other three. Loading those first keeps each step short.
+    const [, , , { startProduct }] = await loadInTurn([
+      () => import('./model/connection/connectionFile'),
+      () => import('./engine/createEngine'),
+      () => import('./features/manifests'),
+      () => import('./product'),
+    ]);
+    await startProduct(context, stubs);
+  });
+  context.subscriptions.push(stubs, loadWhenNeeded(context, stubs, triggers));
+  // The editor asks for the content of a restored tab as soon as this returns.
+  if (hasOwnTabs()) await stubs.load();
 }

@@ -1,13 +1,15 @@
+import { loadInTurn } from '../base/loading';
 import type { BrokerDriver } from '../model/capabilities/adapter';
 import type { BrokerKind } from '../model/connection/endpoint';
 
-/** An adapter and its network libraries take longer to load than all the rest, so each waits for its first connection. */
+/** An adapter takes about as long to load as the engine, so each waits for its first connection. */
 function onFirstUse(kind: BrokerKind, label: string, load: () => Promise<BrokerDriver>): BrokerDriver {
   let driver: Promise<BrokerDriver> | undefined;
+  const loadAll = async () => (await loadInTurn([() => import('../transport/http/client'), load]))[1];
   return {
     kind,
     label,
-    connect: async (...dial) => (await (driver ??= load())).connect(...dial),
+    connect: async (...dial) => (await (driver ??= loadAll())).connect(...dial),
     dialect: async () => (await import('./dialects')).dialects[kind],
   };
 }

@@ -16,23 +16,5 @@ import { register as send } from './send/ui/register';
 import { register as tail } from './tail/ui/register';
 import { register as watches } from './watches/ui/register';
 
-type Register = (workbench: Workbench) => Disposable | Promise<Disposable> | void;
-
 /** Every feature that has screens. A page shows the buttons that they add in this order. */
-export const screens: Register[] = [
-  connections,
-  bodies,
-  browse,
-  diagnosis,
-  watches,
-  writes,
-  jobs,
-  audit,
-  search,
-  inactive,
-  tail,
-  send,
-  code,
-  assistant,
-  lab,
-];
+export const screens: ((workbench: Workbench) => Disposable | void)[] = [connections, bodies, browse, diagnosis, watches, writes, jobs, audit, search, inactive, tail, send, code, assistant, lab];

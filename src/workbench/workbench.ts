@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import type { Engine } from '../engine/engine';
 import type { Log } from '../engine/host';
+import type { Stubs } from '../startup/stubs';
 import { Commands } from './commands/commands';
 import { Panels } from './panels/panels';
 import { BrokerTree } from './tree/brokerTree';
@@ -19,11 +20,12 @@ export class Workbench implements vscode.Disposable {
   constructor(
     readonly context: vscode.ExtensionContext,
     readonly engine: Engine,
+    readonly stubs: Stubs,
   ) {
     this.log = engine.host.log;
-    this.panels = new Panels(context.extensionUri, engine);
+    this.panels = new Panels(context.extensionUri, engine, stubs);
     this.commands = new Commands(engine, this.panels, this.log);
-    this.tree = new BrokerTree(engine);
+    this.tree = new BrokerTree(engine, stubs);
   }
 
   get<T extends object>(shared: Shared<T>): T {

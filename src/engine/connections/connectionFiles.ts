@@ -26,8 +26,10 @@ async function readFolder(folder: Folder): Promise<Loaded['shared']> {
 
 /** Fills the registry from the folders' connection files and the user's settings. It watches neither. */
 export class ConnectionFiles {
-  private readonly loaded = new Emitter<Loaded>();
-  readonly onDidLoad = this.loaded.event;
+  private readonly didLoad = new Emitter<Loaded>();
+  readonly onDidLoad = this.didLoad.event;
+  /** What the last load found. */
+  loaded: Loaded | undefined;
   private latest: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -48,7 +50,8 @@ export class ConnectionFiles {
     const personal = readDeclarations(Object.fromEntries(own), 'personal');
     const refreshSeconds = readSetting(connectionSettings, 'autoRefreshSeconds', (key) => host.settings(key));
     this.registry.load({ personal, shared, refreshSeconds });
-    this.loaded.fire({ personal, shared });
-    return { personal, shared };
+    this.loaded = { personal, shared };
+    this.didLoad.fire(this.loaded);
+    return this.loaded;
   }
 }

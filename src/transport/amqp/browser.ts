@@ -1,4 +1,4 @@
-import rhea, { type Receiver } from 'rhea';
+import type { Receiver } from 'rhea';
 import type { BrowsePlan } from '../../model/capabilities/scanning';
 import { cancelled, QueuescopeError } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
@@ -83,7 +83,7 @@ class Browser {
       address: plan.address,
       distribution_mode: 'copy' as const,
       capabilities: plan.capabilities,
-      filter: plan.filter ? rhea.filter.selector(plan.filter) : undefined,
+      filter: plan.filter ? connection.container.filter.selector(plan.filter) : undefined,
     };
     this.receiver = connection.tap.openReceiver(
       { source, credit_window: 0, autoaccept: false, snd_settle_mode: 1 },

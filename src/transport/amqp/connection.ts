@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
-import rhea, { type Connection, type ConnectionOptions, type EventContext } from 'rhea';
+import type { Connection, ConnectionOptions, Container, EventContext } from 'rhea';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { Emitter } from '../../base/emitter';
 import { cancelled, QueuescopeError } from '../../base/errors';
@@ -40,8 +40,11 @@ export class AmqpConnection {
         nextStep: 'Add "amqpUrl" to it.',
       });
     }
+    // Most connections list their queues over HTTP, and should not wait for this library.
+    const { default: rhea } = await import('rhea');
     const dial = await socketTo(url, endpoint, signal);
-    const connection = new AmqpConnection(endpoint, url, `${clientPrefix}${randomUUID()}`, dial);
+    const clientId = `${clientPrefix}${randomUUID()}`;
+    const connection = new AmqpConnection(endpoint, url, clientId, rhea.create_container({ id: clientId }), dial);
     connection.socket.once('data', (first: Buffer) => first.toString('latin1', 0, 4) === 'AMQP' && onAnswer?.());
     await connection.until(connection.rhea, 'connection_open', signal);
     return connection;
@@ -51,6 +54,7 @@ export class AmqpConnection {
     private readonly endpoint: Endpoint,
     url: URL,
     readonly clientId: string,
+    readonly container: Container,
     dial: () => net.Socket,
   ) {
     const host = url.hostname.replace(/^\[|\]$/g, '');
@@ -61,7 +65,6 @@ export class AmqpConnection {
     this.socket.on('error', (error) => this.destroy(dialFailure(error, url, endpoint)));
     this.socket.on('close', () => this.destroy(this.hungUp()));
 
-    const container = rhea.create_container({ id: clientId });
     const mechanisms = container.sasl.client_mechanisms();
     if (login) mechanisms.enable_plain(login.user, login.password);
     else if (endpoint.tls.cert ?? endpoint.tls.pfx) mechanisms.enable_external();

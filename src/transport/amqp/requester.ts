@@ -1,4 +1,4 @@
-import rhea, { type Delivery, type EventContext, type Sender } from 'rhea';
+import type { Delivery, EventContext, Sender } from 'rhea';
 import * as z from 'zod';
 import { cancelled, QueuescopeError } from '../../base/errors';
 import { formatBytes } from '../../base/text';
@@ -145,7 +145,7 @@ export class Requester {
   }
 
   private arrived(bytes: Buffer): void {
-    const reply = replySchema.safeParse(rhea.message.decode(bytes)).data;
+    const reply = replySchema.safeParse(this.connection.container.message.decode(bytes)).data;
     if (reply) this.answer(reply.correlation_id, { properties: reply.application_properties, body: reply.body });
   }
 

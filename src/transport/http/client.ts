@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { StringDecoder } from 'node:string_decoder';
-import { request } from 'undici';
+import request from 'undici/lib/api/api-request.js';
 import { hostAndPort } from '../../model/connection/address';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { QueuescopeError, cancelled, isKind } from '../../base/errors';
@@ -92,8 +92,10 @@ export class HttpClient {
     const { protocol } = this.url;
     const isStalling = this.stalls >= stall.enough;
     const sentAt = performance.now();
-    const reply = await request(`${this.url.origin}/${path.replace(/^\//, '')}`, {
-      dispatcher: this.route.dispatcher,
+    const { origin, pathname, search } = new URL(`${this.url.origin}/${path.replace(/^\//, '')}`);
+    const reply = await request.call(this.route.dispatcher, {
+ origin,
+ path: pathname + search,
       method,
       headers: { 'user-agent': 'Queuescope', authorization: authorizationOf(this.endpoint), ...headers },
       body,

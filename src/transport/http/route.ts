@@ -1,5 +1,8 @@
 import { TLSSocket } from 'node:tls';
-import { Agent, type Dispatcher, ProxyAgent, buildConnector } from 'undici';
+import type { Dispatcher } from 'undici';
+import buildConnector from 'undici/lib/core/connect.js';
+import Agent from 'undici/lib/dispatcher/agent.js';
+import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { proxyFor } from '../proxy';
 import { tlsOptions } from '../tls';

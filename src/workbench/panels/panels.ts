@@ -4,11 +4,10 @@ import type { Route } from '../../model/view/cells';
 import { routeSchema } from '../../model/panel/messages';
 import type { Engine } from '../../engine/engine';
 import { onSettingsChange } from '../settings';
+import { panelType, type Stubs } from '../../startup/stubs';
 import { webviewOptions } from './document';
 import type { Page, ActionProvider } from './page';
 import { Panel, type PanelHome } from './panel';
-
-const viewType = 'queuescope.page';
 
 /** Opens pages. Features add their own pages, and actions for the pages of others. */
 export class Panels implements vscode.Disposable {
@@ -21,13 +20,12 @@ export class Panels implements vscode.Disposable {
   constructor(
     private readonly extension: vscode.Uri,
     engine: Engine,
+    stubs: Stubs,
   ) {
+    stubs.restorePanel = (panel, state) => this.restore(panel, state);
     this.home = { extension, engine, providers: this.providers, follow: (...link) => this.follow(...link) };
     const each = (visit: (panel: Panel) => void) => () => this.panels.forEach(visit);
     this.subscriptions = vscode.Disposable.from(
-      vscode.window.registerWebviewPanelSerializer(viewType, {
-        deserializeWebviewPanel: (panel, state) => Promise.resolve(this.restore(panel, state)),
-      }),
       onSettingsChange(each((panel) => panel.redraw('change'))),
       engine.preferences.onDidChange(each((panel) => panel.redraw('change'))),
       engine.registry.onDidChange(each((panel) => panel.redraw('change'))),
@@ -53,7 +51,7 @@ export class Panels implements vscode.Disposable {
     const options = { ...webviewOptions(this.extension), retainContextWhenHidden: true };
     const panel =
       existing ??
-      this.adopt(vscode.window.createWebviewPanel(viewType, '', { viewColumn, preserveFocus: beside }, options));
+      this.adopt(vscode.window.createWebviewPanel(panelType, '', { viewColumn, preserveFocus: beside }, options));
     existing?.webviewPanel.reveal(undefined, beside);
     panel.show(page, route, { seed, replace: true });
   }

@@ -4,6 +4,7 @@ import type { Badge, Tone } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
 import { withoutIcons, withoutLinks } from '../prompts/plainText';
 import { onSettingsChange, setting } from '../settings';
+import type { Stubs } from '../../startup/stubs';
 import { brokerRows, clock } from './brokerRows';
 import { DrawnRows } from './drawnRows';
 import { openClickedRows, openRow } from './openRow';
@@ -29,12 +30,11 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   private readonly subscriptions: vscode.Disposable;
   private text = '';
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Engine, stubs: Stubs) {
     const readings = (this.readings = new Readings(engine, () => this.redraw()));
-    this.view = vscode.window.createTreeView('queuescope.brokers', { treeDataProvider: this, showCollapseAll: true });
+    this.view = stubs.treeView('queuescope.brokers', this);
     readings.setVisible(this.view.visible);
     this.subscriptions = vscode.Disposable.from(
-      this.view,
       readings,
       openClickedRows(this.view),
       this.view.onDidChangeVisibility(({ visible }) => {

@@ -8,7 +8,7 @@ import { sharedLensConnection } from '../../../workbench/lensConnection';
 import type { Workbench } from '../../../workbench/workbench';
 
 /** The tools for language models. They run read commands, so the access rules hold for them too, and they never ask. */
-export function register(workbench: Workbench): vscode.Disposable {
+export function register(workbench: Workbench): void {
   const { api, registry } = workbench.engine;
   const lenses = workbench.get(sharedLensConnection);
   const connectionFor = (name: unknown) => {
@@ -38,12 +38,10 @@ export function register(workbench: Workbench): vscode.Disposable {
     }
   };
 
-  return vscode.Disposable.from(
-    ...tools.map((tool) =>
-      vscode.lm.registerTool(`queuescope_${tool.name}`, {
-        prepareInvocation: () => ({ invocationMessage: tool.progress }),
-        invoke: ({ input }, token) => invoke(tool, input, token),
-      }),
-    ),
-  );
+  for (const tool of tools) {
+    workbench.stubs.tools.set(`queuescope_${tool.name}`, {
+      prepareInvocation: () => ({ invocationMessage: tool.progress }),
+      invoke: ({ input }, token) => invoke(tool, input, token),
+    });
+  }
 }

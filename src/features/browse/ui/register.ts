@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import type { Workbench } from '../../../workbench/workbench';
 import { sharedBodyTabs } from '../../bodies/ui';
 import { addressPage } from './pages/address';
@@ -10,18 +9,10 @@ import { presentReads } from './readPresentations';
 import { addViewCommands } from './viewCommands';
 
 /** The pages and commands for looking at a broker. */
-export function register(workbench: Workbench): vscode.Disposable {
-  const { panels, engine } = workbench;
+export function register(workbench: Workbench): void {
+  const { panels } = workbench;
   panels.addPages(brokerPage, addressPage, queuePage, messagePage(workbench.get(sharedBodyTabs)));
   addViewCommands(workbench);
   addMessageCommands(workbench);
   presentReads(workbench);
-  const announce = () =>
-    vscode.commands.executeCommand(
-      'setContext',
-      'queuescope.connections',
-      engine.registry.list().length > 0 ? 'some' : 'none',
-    );
-  void announce();
-  return vscode.Disposable.from(engine.registry.onDidChange(() => void announce()));
 }

@@ -22,7 +22,7 @@ async function connectionNamed(name: string, all: ConnectionProfile[]): Promise<
 }
 
 /** Copy Link, and the opening of such links. */
-export function registerLinks({ commands, context, panels, engine }: Workbench): vscode.Disposable {
+export function addLinks({ commands, context, panels, engine, stubs }: Workbench): void {
   const open = async ({ path, query }: vscode.Uri) => {
     const { connection, node, scope, queue, address } = readLink(path, query);
     const { id } = await connectionNamed(connection, engine.registry.list());
@@ -62,5 +62,5 @@ export function registerLinks({ commands, context, panels, engine }: Workbench):
     );
   });
 
-  return vscode.window.registerUriHandler({ handleUri: (uri) => void open(uri).catch(showError) });
+  stubs.openUri = (uri) => void open(uri).catch(showError);
 }

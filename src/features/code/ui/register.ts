@@ -10,7 +10,7 @@ import { sharedLensConnection } from '../../../workbench/lensConnection';
 import { sharedConnectionCommands } from '../../connections/ui';
 import { SourceLenses } from './sourceLenses';
 import { registerLensStatus } from './statusBar';
-import { registerLinks } from './links';
+import { addLinks } from './links';
 
 /** The broker beside the code. Nothing here reads a file or asks a broker until something is shown. */
 export function register(workbench: Workbench): vscode.Disposable {
@@ -24,6 +24,8 @@ export function register(workbench: Workbench): vscode.Disposable {
   const connections = workbench.get(sharedConnectionCommands);
   connections.offers = () => found.choices();
   commands.add('connectToFound', (call) => connections.add(call, () => found.chosen(call)));
+  workbench.stubs.treeView('queuescope.found', found);
+  addLinks(workbench);
   addFindUsages(workbench, finder);
   panels.addActions((slot, page) => {
     const subject =
@@ -43,13 +45,11 @@ export function register(workbench: Workbench): vscode.Disposable {
   lookAgain();
   return vscode.Disposable.from(
     files,
-    vscode.window.registerTreeDataProvider('queuescope.found', found),
     vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
     tree.onDidChangeVisibility(lookAgain),
     configs.onDidChange(lookAgain),
     engine.registry.onDidChange(lookAgain),
     new SourceLenses(finder, connection, engine.registry),
     registerLensStatus(workbench, connection),
-    registerLinks(workbench),
   );
 }

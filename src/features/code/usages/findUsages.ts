@@ -1,27 +1,11 @@
 import { usagesInBrokerFile } from './brokerFile';
+import { mayHaveUsages, tableOf } from './calls';
 import { destinationOf } from './destination';
-import { patterns, type Pattern } from './patterns';
+import type { Pattern } from './patterns';
 import { SourceFile, type Span } from './source';
 import type { Language, Role, Usage } from './usage';
 import { Values, type Surroundings } from './values';
 
-interface Table {
-  /** Matches the opening bracket of each call of a pattern. C# may leave the type out after `new`. */
-  calls: RegExp;
-  byCall: Map<string, Pattern[]>;
-}
-
-function tableFor(language: Language): Table {
-  const byCall = new Map<string, Pattern[]>();
-  for (const pattern of patterns.filter(({ languages }) => languages.includes(language)))
-    for (const call of pattern.calls) byCall.set(call, [...(byCall.get(call) ?? []), pattern]);
-  const implied = language === 'csharp' ? String.raw`(?:\s+\w+\s*=\s*new)?` : '';
-  const names = [...byCall.keys()].join('|');
-  return { calls: new RegExp(String.raw`\((?<=(?<![\w$])((${names})${implied}\s*)\()`, 'g'), byCall };
-}
-
-const languages: Language[] = ['java', 'kotlin', 'script', 'python', 'csharp'];
-const tables = new Map(languages.map((language) => [language, tableFor(language)]));
 
 const takers =
   /\b(?:[cC]reate(?:Shared)?(?:Durable)?(?:(Producer|Sender|Publisher)|Consumer|Receiver|Subscriber)(?:Async)?|(send|convertAndSend))\(\s*(?:await\s+)?([\w.]+)/g;
@@ -116,16 +100,11 @@ class Scan {
   }
 }
 
-/** Whether a file has any call worth a closer look. It costs little, and needs nothing else to be read. */
-export function mayHaveUsages(text: string, language: Language | 'xml'): boolean {
-  return language === 'xml' || text.search(tables.get(language)?.calls ?? /$^/) >= 0;
-}
-
 /** Every place in a file that names a queue or address, in order. A string that merely looks like a name is none. */
 export function findUsages(text: string, language: Language | 'xml', around: Surroundings): Usage[] {
   if (language === 'xml') return usagesInBrokerFile(text).sort((a, b) => a.start - b.start);
-  const table = tables.get(language);
-  if (!table || !mayHaveUsages(text, language)) return [];
+  const table = tableOf(language);
+  if (!mayHaveUsages(text, language)) return [];
   const source = new SourceFile(text, language);
   const scan = new Scan(source, around);
   return [...source.code.matchAll(table.calls)]

@@ -12,6 +12,8 @@ export interface Pattern {
   mentions?: RegExp;
   /** What it is called on must have a name, or be declared with a type, that matches. With `mentions`, either will do. */
   on?: RegExp;
+  /** For a common name that only its argument tells apart: what a file shows before it is worth loading the product for. */
+  sign?: RegExp;
   /** The positions that may hold the name. The first that the call has is taken. */
   at: number[];
   /** The named arguments and the keys of nested objects that may hold it. They go before a position. */
@@ -24,7 +26,7 @@ export interface Pattern {
 const jvm: Language[] = ['java', 'kotlin'];
 const jms = { languages: jvm, mentions: /\bjms\b/, on: /session|context|ctx|jms/i, at: [0] };
 const template = { languages: jvm, on: /jms(?!Context|Producer)/i, at: [0] };
-const camel = { languages: jvm, at: [0], keys: ['uri', 'value'], read: camelUri };
+const camel = { languages: jvm, at: [0], keys: ['uri', 'value'], read: camelUri, sign: /camel|Route|ProducerTemplate|"(?:s?jms2?|activemq6?|amqp|artemis):|"\{\{/ };
 const microProfile = { languages: jvm, at: [0], keys: ['value'], read: channel };
 const rhea = { languages: ['script'], at: [0] } satisfies Partial<Pattern>;
 const rheaPromise = { ...rhea, mentions: /['"]rhea-promise['"]/ };

@@ -4,11 +4,12 @@ import { lineFinder } from '../discovery/lines';
 import { Emitter } from '../../../base/emitter';
 import { cancelled, settle } from '../../../base/errors';
 import { decodeTextFile } from '../../../base/textFile';
-import { findUsages, mayHaveUsages } from './findUsages';
+import { findUsages } from './findUsages';
 import { SourceFile } from './source';
 import { endingsOf, languageOf, sourceGlob, type Language, type Usage } from './usage';
 import type { ConfigFiles } from '../discovery/configFiles';
 import type { WorkspaceFiles } from '../discovery/workspaceFiles';
+import { mayHaveUsages } from './calls';
 
 export const usageLimits = { files: 20_000, modules: 30 };
 

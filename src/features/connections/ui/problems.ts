@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { plural } from '../../../base/text';
-import type { ConnectionFiles } from '../../../engine/connections/connectionFiles';
+import type { ConnectionFiles, Loaded } from '../../../engine/connections/connectionFiles';
 import type { Problem } from '../../../model/connection/connectionFile';
 import { withConsequence, type Declarations } from '../../../model/connection/declarations';
 import { warn } from '../../../workbench/prompts/notify';
@@ -31,13 +31,12 @@ export function showProblems(files: ConnectionFiles): vscode.Disposable {
     if (text && (await warn(text, 'Open Settings')))
       await vscode.commands.executeCommand('workbench.action.openSettingsJson');
   };
-  return vscode.Disposable.from(
-    diagnostics,
-    files.onDidLoad(({ personal, shared }) => {
+  const show = ({ personal, shared }: Loaded) => {
       diagnostics.clear();
       for (const { folder, declarations } of shared)
         diagnostics.set(fileIn(vscode.Uri.file(folder.path)), declarations.problems.map(toDiagnostic));
       void report(describeMistakes(personal));
-    }),
-  );
+    };
+  if (files.loaded) show(files.loaded);
+  return vscode.Disposable.from(diagnostics, files.onDidLoad(show));
 }

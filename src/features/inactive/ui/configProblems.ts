@@ -2,21 +2,14 @@ import * as vscode from 'vscode';
 import { isKind } from '../../../base/errors';
 import type { ConfigProblem } from '../configProblems';
 import type { Span } from '../../../base/xmlTree';
+import { isXml, mayHaveProblems } from './trigger';
 
 const pauseMs = 300;
 
-/** Every problem is about one of these, so any other file is spared the parsing. */
-const bearsOnRemoval = /gcInactiveDestinations|inactiveTime?outBeforeGC/;
-
-function isXml({ languageId, uri }: vscode.TextDocument): boolean {
-  return (
-    (languageId === 'xml' || uri.path.endsWith('.xml')) && uri.scheme !== 'git' && !uri.scheme.startsWith('queuescope')
-  );
-}
 
 async function problemsIn(document: vscode.TextDocument): Promise<ConfigProblem[]> {
-  if (!isXml(document) || !bearsOnRemoval.test(document.getText())) return [];
-  // The XML parser would otherwise load at start-up.
+  if (!mayHaveProblems(document)) return [];
+  // The XML parser loads only for such a file.
   const { configProblems } = await import('../configProblems');
   try {
     return document.isClosed ? [] : configProblems(document.getText());

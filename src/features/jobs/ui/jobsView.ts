@@ -11,6 +11,7 @@ import { restoredShare } from './copyState';
 import type { JobOffer, JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 import { isMissed, leftPaused, pausedBadge, settledOf, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import type { Stubs } from '../../../startup/stubs';
 
 /** It is also the argument of the commands in its menu. */
 type JobRow = { job: string };
@@ -31,7 +32,7 @@ function summaryOf(job: Job): string {
 export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
-  private readonly view = vscode.window.createTreeView<JobRow>('queuescope.jobs', { treeDataProvider: this });
+  private readonly view: vscode.TreeView<JobRow>;
   private readonly subscriptions: vscode.Disposable;
   private following: Subscription | undefined;
   private shown = new Map<string, JobOffer>();
@@ -40,9 +41,10 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
     private readonly watch: JobWatch,
     private readonly writes: Pick<Writes, 'jobs'>,
     private readonly offers: JobOffers,
+    stubs: Stubs,
   ) {
+    this.view = stubs.treeView('queuescope.jobs', this);
     this.subscriptions = vscode.Disposable.from(
-      this.view,
       this.view.onDidChangeVisibility(() => this.followWhileVisible()),
       // The user may have started a job in the window that they come from.
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.followWhileVisible()),

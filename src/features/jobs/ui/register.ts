@@ -21,7 +21,7 @@ export function register(workbench: Workbench): vscode.Disposable {
   workbench.panels.addPages(jobPage(writing, watch, offers), jobsPage(watch), copiesPage(watch, offers));
   addCopyCommands(workbench, writing, offers);
   return vscode.Disposable.from(
-    new JobsView(watch, writes, offers),
+    new JobsView(watch, writes, offers, workbench.stubs),
     addJobCommands(workbench, writing, watch, offers),
     watchPauses(workbench, writing, watch),
   );

@@ -97,8 +97,6 @@ export function register(workbench: Workbench): vscode.Disposable {
         void showError(error);
       }),
     );
-  // The key outlives a restart of the extension host, and the lab does not.
-  void vscode.commands.executeCommand('setContext', 'queuescope.labRunning', false);
   return vscode.Disposable.from(
     ...labKinds.map((kind) => command(labs[kind].command, () => lab.start(kind))),
     command('stopLab', () => lab.stop()),

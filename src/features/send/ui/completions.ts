@@ -4,8 +4,9 @@ import { outlineLimits } from '../files/outline';
 import { listOf } from '../../../base/text';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
+import { editable } from './trigger';
 import { destinationOf } from './destination';
-import { editable, holdsLines, rangeOf } from './documents';
+import { holdsLines, rangeOf } from './documents';
 
 const { Property, Reference, TypeParameter } = vscode.CompletionItemKind;
 

@@ -1,14 +1,6 @@
 import * as vscode from 'vscode';
 import { outlineOf, type Outline, type JsonRange } from '../files/outline';
 
-const pattern = '**/*.{message.json,messages.jsonl}';
-
-/** On disk, not yet saved, or a draft that is being edited for a resend. A diff's old side has another scheme. */
-export const editable: vscode.DocumentFilter[] = ['file', 'untitled', 'queuescope-draft'].map((scheme) => ({
-  scheme,
-  pattern,
-}));
-export const onDisk: vscode.DocumentFilter = { scheme: 'file', pattern };
 
 export function holdsLines({ uri }: vscode.TextDocument): boolean {
   return uri.path.endsWith('.jsonl');

@@ -14,7 +14,8 @@ import { askText } from '../../../workbench/prompts/ask';
 import { confirm, inform, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import { openJob } from '../../../workbench/writes/jobRoute';
-import { onDisk, outlineFor, rangeOf } from './documents';
+import { onDisk } from './trigger';
+import { outlineFor, rangeOf } from './documents';
 import { askDestination, askOnce, destinationIn } from './sendDestination';
 
 /** Send, Send N Times and Preview Route, for the file in the editor. */

@@ -3,8 +3,9 @@ import { problemsOf, type FileProblem, type Fix } from '../files/fileProblems';
 import { revealControls } from '../../../base/text';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
+import { editable } from './trigger';
 import { destinationOf } from './destination';
-import { editable, outlineFor, rangeOf } from './documents';
+import { outlineFor, rangeOf } from './documents';
 
 const source = 'Queuescope';
 const typingPauseMs = 250;

@@ -6,7 +6,8 @@ import { formatCount } from '../../../base/text';
 import type { Engine } from '../../../engine/engine';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
-import { onDisk, outlineFor } from './documents';
+import { onDisk } from './trigger';
+import { outlineFor } from './documents';
 
 /** Each lens carries the connection that it names, so a click cannot go to one that was chosen since. */
 export function registerSendLenses({ registry }: Engine, connection: LensConnection): vscode.Disposable {

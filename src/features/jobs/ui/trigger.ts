@@ -1,0 +1,34 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { Job } from '../../../model/job';
+import type { IdleWindow, Trigger } from '../../../startup/trigger';
+
+const dayMs = 24 * 60 * 60 * 1000;
+
+/** Each folder's file of that name, unchecked. The product reads it again with its schema. */
+async function* records<Record>(folder: string, file: string): AsyncGenerator<Partial<Record>> {
+  for (const name of await readdir(folder).catch(() => [])) {
+    if (!/^\d{8}-/.test(name)) continue;
+    yield readFile(join(folder, name, file), 'utf8').then((text) => JSON.parse(text) as Record).catch(() => ({}));
+  }
+}
+
+/** One that this window could run at its time, that may have been cut off, or that has left a queue paused. */
+async function hasOpenJob(window: IdleWindow): Promise<boolean> {
+  for await (const { job } of records<{ job: Job }>(join(window.storage, 'jobs'), 'job.json')) {
+    if (job?.status === 'scheduled' ? window.mayHave(job.connectionId) : job?.status === 'running' || job?.paused?.length) return true;
+  }
+  return false;
+}
+
+/** A safety copy holds content, so it must not outstay its time just because nobody looks. */
+async function hasExpiredCopy({ storage }: IdleWindow): Promise<boolean> {
+  const days = vscode.workspace.getConfiguration('queuescope').get('safetyCopies.maxDays', 7);
+  for await (const { createdAt = '', expiresAt = createdAt } of records<{ createdAt: string; expiresAt: string }>(join(storage, 'copies'), 'copy.json')) {
+    if (Math.max(Date.parse(createdAt) + days * dayMs, Date.parse(expiresAt)) < Date.now()) return true;
+  }
+  return false;
+}
+
+export const trigger: Trigger = { background: async (window) => (await hasOpenJob(window)) || hasExpiredCopy(window) };
