@@ -32,6 +32,15 @@ const writeAsCommonJs = {
     }),
 };
 
+/** Each `import * as vscode` would copy the API's hundreds of names as it loads. Through this module they are copied once. */
+const importEditorOnce = {
+  name: 'import-editor-once',
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) => (namespace === 'editor' ? { path, external: true } : { path, namespace: 'editor' }));
+    build.onLoad({ filter: /./, namespace: 'editor' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 /** What the source reaches by `import()` goes into parts of its own, which start-up neither reads nor parses. */
 export const extensionBundle = {
   ...host,
@@ -40,5 +49,5 @@ export const extensionBundle = {
   splitting: true,
   chunkNames: 'parts/[name]-[hash]',
   write: false,
-  plugins: [writeAsCommonJs],
+  plugins: [importEditorOnce, writeAsCommonJs],
 };

@@ -11,7 +11,7 @@
  *   assert.equal((await result).done, 1);
  *
  * Here            page, workspace, storage, command, evaluate, writeConnections, writeFile, setting, theme, openView,
- *                 activeText, clipboard, closeEditors, reset, reload
+ *                 activeText, clipboard, closeEditors, reset, reload, reloadIdle, loadedBytes
  * workbench.js    palette, pick, pickLabels, input, row, rows, expand, collapse, clickRow, contextMenu, modal,
  *                 notification, webview, axe, screenshot
  *
@@ -19,15 +19,17 @@
  */
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from '../../scripts/steps.js';
 import { packageExtension } from '../../scripts/vsix.js';
 import { openBrowser } from './chromium.js';
 import { startCodeServer } from './codeServer.js';
 import { listenForCompanion } from './companionLink.js';
+import { eventually } from './eventually.js';
 import { root, scratchFolder } from './paths.js';
 import { Workbench } from './workbench.js';
 
-export { eventually } from './eventually.js';
+export { eventually };
 
 /** A time-out for the hook that first asks for the editor, which may have to be downloaded. */
 export const editorStartMs = 600_000;
@@ -100,6 +102,28 @@ class Editor extends Workbench {
     });
   }
 
+  /** Waits for the extension to be active, and gives how much of its code has been loaded. */
+  loadedBytes() {
+    return this.evaluate(async ({ extensions }) => {
+      const extension = extensions.getExtension('queuescope.queuescope');
+      await extension.activate();
+      const { statSync, realpathSync } = process.getBuiltinModule('fs');
+      const folder = realpathSync(extension.extensionPath);
+      const files = Object.keys(process.getBuiltinModule('module')._cache).filter((file) => file.startsWith(folder));
+      return files.reduce((sum, file) => sum + statSync(file).size, 0);
+    });
+  }
+
+  /** Reloads with the explorer in front. The editor saves which view is open a moment after it changes. */
+  reloadIdle() {
+    return eventually(async () => {
+      await this.command('workbench.view.explorer');
+      await sleep(1000);
+      await this.reload();
+      await this.page.locator('.sidebar .explorer-folders-view').waitFor({ timeout: 10_000 });
+    }, 90_000);
+  }
+
   clipboard() {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
@@ -142,15 +166,15 @@ async function provideExtension(folder) {
   }
 }
 
-/** An editor of the test's own, to stop() afterwards. Options: settings, env, files, and trust (ask about it). */
-export async function startEditor({ settings, env, files = {}, trust } = {}) {
+/** An editor of the test's own, to stop() afterwards. Options: settings, env, files, trust (ask about it) and vsix. */
+export async function startEditor({ settings, env, files = {}, trust, vsix } = {}) {
   const folder = await scratchFolder('editor');
   const workspace = path.join(folder, 'shop');
   await mkdir(path.join(workspace, '.vscode'), { recursive: true });
   await cp(path.join(root, 'test/support/companion'), path.join(folder, 'extensions/companion'), { recursive: true });
   const companion = await listenForCompanion();
   const server = await startCodeServer(folder, {
-    vsix: await provideExtension(folder),
+    vsix: vsix ?? (await provideExtension(folder)),
     settings: {
       'workbench.reduceMotion': 'on',
       'workbench.colorTheme': themes.dark[0],

@@ -14,6 +14,18 @@ describe('in the extension host', () => {
     );
   });
 
+  it('has a stub for every command of the product, and keeps them all once it has loaded', async () => {
+    const { activationEvents, contributes } = vscode.extensions.getExtension('queuescope.queuescope').packageJSON;
+    const stubs = new Set([
+      ...contributes.commands.map(({ command }) => command),
+      ...activationEvents.flatMap((event) => /^onCommand:(.*)/.exec(event)?.[1] ?? []),
+    ]);
+    await vscode.commands.executeCommand('queuescope.reloadConnections');
+    const ofViews = /^queuescope\.(found|brokers|jobs)\./;
+    const registered = (await vscode.commands.getCommands()).filter((id) => id.startsWith('queuescope.') && !ofViews.test(id));
+    assert.deepEqual(registered.sort(), [...stubs].sort());
+  });
+
   it('reaches the shared brokers', async () => {
     const broker = await sharedBroker('2.57');
     const queue = await broker.newQueue('host');

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFile, readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { sharedBroker, startProxy } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 
@@ -52,13 +51,7 @@ spring.artemis.broker-url: tcp://mq.invalid:61616\n`,
       const own = born.filter(({ at }) => at >= reloaded);
       return (await Promise.all(own.map(({ file }) => readFile(path.join(folder, file), 'utf8')))).join();
     };
-    // The editor saves which view is open a moment after it changes, and opens that one again.
-    await eventually(async () => {
-      await editor.command('workbench.view.explorer');
-      await sleep(1000);
-      await editor.reload();
-      await editor.page.locator('.sidebar .explorer-folders-view').waitFor({ timeout: 10_000 });
-    }, 90_000);
+    await editor.reloadIdle();
     await editor.writeConnections({ connections: [{ name: 'idle', amqpUrl: proxy.url(broker.amqpUrl) }] });
     await editor.reload();
     const reloaded = Date.now();

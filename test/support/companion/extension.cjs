@@ -1,9 +1,20 @@
+const { createHook } = require('node:async_hooks');
 const net = require('node:net');
 const { createInterface } = require('node:readline');
 const vscode = require('vscode');
 
+/** For a benchmark: counts the timers that Queuescope's code sets. The companion is active before Queuescope is. */
+function countTimers() {
+  globalThis.queuescopeTimers = 0;
+  const init = (_id, type) => {
+    if (type === 'Timeout' && /queuescope[^/\\]*[/\\]dist[/\\]/.test(new Error().stack)) globalThis.queuescopeTimers++;
+  };
+  createHook({ init }).enable();
+}
+
 /** Dials the test process, and runs each function that it sends. */
 exports.activate = () => {
+  if (process.env.QUEUESCOPE_COUNT_TIMERS) countTimers();
   const socket = net.connect(Number(process.env.QUEUESCOPE_COMPANION_PORT), '127.0.0.1');
   const lines = createInterface({ input: socket }).on('error', () => undefined);
   lines.on('line', async (line) => {

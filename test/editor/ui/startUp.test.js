@@ -1,0 +1,72 @@
+/** Each test starts in a window that has not loaded the product. host/triggers.test.js has the other reasons to load. */
+import assert from 'node:assert/strict';
+import { sharedBroker } from '../../support/brokers.js';
+import { editorStartMs, startEditor } from '../../support/editor.js';
+
+describe('a new window', () => {
+  let editor, broker, queue;
+  /** A development build is not minified, and holds its source maps. */
+  const idleBytes = process.env.QUEUESCOPE_DEV ? 150_000 : 50_000;
+  const assertIdle = async () => {
+    const bytes = await editor.loadedBytes();
+    assert.ok(bytes > 0 && bytes < idleBytes, `${bytes} bytes are loaded`);
+  };
+  const open = async (name, text) => {
+    const file = await editor.writeFile(name, text);
+    await editor.evaluate(async ({ Uri, window }, path) => void (await window.showTextDocument(Uri.file(path))), file);
+  };
+
+  before(async function () {
+    this.timeout(editorStartMs);
+    [editor, broker] = await Promise.all([startEditor(), sharedBroker('2.57')]);
+    queue = await broker.newQueue('startUp');
+  });
+  after(() => editor?.stop());
+
+  it('loads nothing for an ordinary file, and shows a lens once a queue is named in it', async () => {
+    await open('Dates.java', 'class Dates { Object f() { return Instant.from(time); } }\n');
+    await assertIdle();
+    await editor.evaluate(({ window, Position }) =>
+      window.activeTextEditor.edit((edit) => edit.insert(new Position(1, 0), '@JmsListener(destination = "orders") void on() {}')),
+    );
+    await editor.page.locator('.codelens-decoration', { hasText: 'Connect to a broker' }).waitFor();
+    // A reload may bring the tab back, so it must have nothing to show.
+    await editor.command('workbench.action.files.save');
+    await editor.closeEditors();
+    await editor.writeFile('Dates.java', '');
+  });
+
+  it('loads nothing for a connection file, and answers a language model', async () => {
+    await editor.writeConnections({ connections: [broker.connection({ name: 'shop' })] });
+    await editor.reload();
+    await assertIdle();
+    const answer = await editor.evaluate(
+      async ({ lm }, input) => (await lm.invokeTool('queuescope_diagnose', { input })).content[0].value,
+      { connection: 'shop', queue },
+    );
+    assert.equal(JSON.parse(answer).connection, 'shop');
+  });
+
+  it('gives the result of its first command, and brings back an open page', async () => {
+    await editor.reload();
+    await assertIdle();
+    const queues = await editor.command('queuescope.listQueues', { connection: 'shop', quiet: true });
+    assert.ok(JSON.stringify(queues).includes(queue));
+    await editor.command('queuescope.openQueue', { connection: 'shop', queue });
+    await (await editor.webview()).getByText(queue).first().waitFor();
+    await editor.reloadIdle();
+    await (await editor.webview()).getByText(queue).first().waitFor();
+    await editor.closeEditors();
+  });
+
+  it('fills the tree at the first click, and goes on with a watch after a reload', async () => {
+    await editor.reloadIdle();
+    await assertIdle();
+    await editor.openView();
+    await editor.row(/^shop/).waitFor();
+    await editor.command('queuescope.watch', { connection: 'shop', queue, condition: 'depth', threshold: 1, quiet: true });
+    await editor.reloadIdle();
+    await broker.send(queue, 'hello');
+    await editor.notification(queue);
+  });
+});
