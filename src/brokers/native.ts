@@ -37,11 +37,6 @@ export function flagIn(native: Native | undefined, key: string): boolean | null 
   return value === 'Yes' ? true : value === 'No' ? false : null;
 }
 
-/** Unknown where any part is. */
-export function sumOf(stats: readonly (number | null)[]): number | null {
-  return stats.reduce((sum, figure) => (sum === null || figure === null ? null : sum + figure), 0);
-}
-
 /** A queue of which nothing is known, to be filled in. */
 export const blankQueue: Omit<Queue, 'name'> = {
   address: null,

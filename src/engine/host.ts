@@ -8,11 +8,16 @@ export interface Log {
   warn(line: string): void;
 }
 
+/** Reads that have been made, by what was asked. */
+export type Readings = Map<string, Promise<unknown>>;
+
 /** Who wants something of a broker. */
 export interface Caller {
   signal: AbortSignal;
   /** Whether a missing password may be asked for. Polls and quiet commands never ask. */
   interactive: boolean;
+  /** Set for a command that opens a page, and for that page's first drawing: see `once`. Never set for a write. */
+  readings?: Readings;
 }
 
 export interface SecretStore {

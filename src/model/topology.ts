@@ -130,3 +130,8 @@ export function unlistedInFlight({ listsInFlight, deliveringCount }: Queue): num
 }
 
 export const parkedName = (queue: string): string => `${queue}.parked`;
+
+/** Unknown where any part is. */
+export function sumOf(stats: readonly (number | null)[]): number | null {
+  return stats.reduce((sum, figure) => (sum === null || figure === null ? null : sum + figure), 0);
+}

@@ -1,4 +1,5 @@
 import { settle } from '../../base/errors';
+import { sumOf } from '../../model/topology';
 import type { Layout } from '../../model/view/layout';
 import {
   brokerFacts,
@@ -7,7 +8,6 @@ import {
   factSections,
   failureFacts,
   summedStats,
-  total,
 } from '../../model/view/overviews';
 import type { PageReads, Section } from '../../model/view/sections';
 import { addressOverview } from './addressOverview';
@@ -22,7 +22,7 @@ async function brokerOverview(read: PageReads): Promise<Section[]> {
   ]);
   const { addresses, identity, queues } = contents;
   const value = addresses.ok
-    ? total(addresses.value.filter(({ internal }) => !internal).map((each) => each.unroutedCount))
+    ? sumOf(addresses.value.filter(({ internal }) => !internal).map((each) => each.unroutedCount))
     : null;
   const cell = { value, link: { page: 'broker', tab: 'addresses' }, tone: value ? ('warning' as const) : undefined };
   const failures = defaults.ok

@@ -1,5 +1,5 @@
 import type { Listing } from '../../model/capabilities/monitoring';
-import { gridOf, queueLink, type Cell, type ColumnOf } from '../../model/view/cells';
+import { column, gridOf, queueLink, type Cell, type ColumnOf } from '../../model/view/cells';
 import { Fields } from './fields';
 import { isOwn } from './inventory';
 import { since, type ArtemisNode } from './node';
@@ -12,12 +12,7 @@ const connectionColumns: ColumnOf<Fields>[] = [
   { label: 'Protocol', cell: (row) => row.text('protocol'), width: 8 },
   { label: 'From', cell: (row) => row.text('remoteAddress'), width: 18 },
   { label: 'Sessions', format: 'count', cell: (row) => row.number('sessionCount') },
-  {
-    label: 'Since',
-    hint: 'As the broker words it, in its own zone',
-    cell: (row) => row.text('creationTime'),
-    width: 28,
-  },
+  column('Since', (row) => row.text('creationTime'), { hint: 'As the broker words it, in its own zone', width: 28 }),
 ];
 
 const bridgeAttributes = [

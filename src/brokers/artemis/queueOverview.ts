@@ -1,6 +1,7 @@
 import { queueId } from '../../model/queueScope';
 import type { Queue } from '../../model/topology';
 import { addressLink, type Cell, type Fact } from '../../model/view/cells';
+import { onTab } from '../../model/view/layout';
 import { counterFacts, rateFacts } from '../../model/view/overviews';
 import type { Contents, PageReads, Section } from '../../model/view/sections';
 import { divertList } from './lists';
@@ -37,12 +38,11 @@ export async function queueOverview(read: PageReads, queue: Queue): Promise<Sect
   const [contents, [detail]] = await Promise.all([read.contents(), read.details(queue)]);
   if (!detail) return [];
   const { rates, consumers } = contents;
-  const onTab = (value: number | null, tab: string) => ({ value, link: { page: 'queue', queue: queue.name, tab } });
   const noAge = queue.waitingCount ? 'The message at the head has no timestamp.' : 'Nothing is waiting.';
   const parts: Fact[] = [
-    { label: 'Waiting', cell: onTab(queue.waitingCount, 'messages') },
-    { label: 'Scheduled', cell: onTab(queue.scheduledCount, 'scheduled') },
-    { label: 'In flight', cell: onTab(queue.deliveringCount, 'in-flight') },
+    { label: 'Waiting', cell: onTab(queue, queue.waitingCount, 'messages') },
+    { label: 'Scheduled', cell: onTab(queue, queue.scheduledCount, 'scheduled') },
+    { label: 'In flight', cell: onTab(queue, queue.deliveringCount, 'in-flight') },
   ];
   const stats: Fact[] = [
     { label: 'Depth', cell: queue.messageCount },
@@ -53,7 +53,7 @@ export async function queueOverview(read: PageReads, queue: Queue): Promise<Sect
       cell: detail.oldestAgeMs ?? { value: null, hint: noAge },
       note: 'How long the message at the head has waited, by the broker’s clock',
     },
-    { label: 'Consumers', cell: onTab(queue.consumerCount, 'consumers') },
+    { label: 'Consumers', cell: onTab(queue, queue.consumerCount, 'consumers') },
     ...rateFacts((way) => rates.get(queueId(queue))?.[way] ?? null),
   ];
   const browsers = consumers.ok ? consumers.value.filter((each) => each.browser && each.queue === queue.name) : null;

@@ -1,18 +1,10 @@
 import type { Consumer, Queue } from '../../model/topology';
-import {
-  addressLink,
-  type Cell,
-  column,
-  type ColumnOf,
-  countColumn,
-  type Fact,
-  type Format,
-  yesNo,
-} from '../../model/view/cells';
+import { addressLink, column, type ColumnOf, countColumn, type Fact, yesNo } from '../../model/view/cells';
 import {
   type Layout,
   type List,
   nameColumn,
+  onTab,
   nativeColumn,
   nativeFacts,
   type NativeField,
@@ -134,13 +126,9 @@ const browseLimit: NativeField = [
 export const sheetAttributes = ['Name', ...[...sinceStart, ...now, ...policy].map(([, key]) => key)];
 
 function statsOf(queue: Queue): Fact[] {
-  const { name, scope } = queue;
-  const stat = (label: string, value: number | null, tab?: string, format?: Format): Fact => {
-    const cell: Cell = tab ? { value, link: { page: 'queue', queue: name, scope, tab } } : value;
-    return { label, cell, format };
-  };
+  const stat = (label: string, value: number | null, tab: string) => ({ label, cell: onTab(queue, value, tab) });
   return [
-    stat('Depth', queue.messageCount),
+    { label: 'Depth', cell: queue.messageCount },
     stat('Waiting', undispatched(queue), 'messages'),
     ...(isSubscription(queue) ? [] : [stat('Scheduled', queue.scheduledCount, 'scheduled')]),
     stat('In flight', queue.deliveringCount, 'consumers'),

@@ -1,7 +1,7 @@
 import type { Listing, Monitoring, Overview, Producer, QueueDetail } from '../../model/capabilities/monitoring';
 import { stringLiteral } from '../../model/selector/literal';
 import type { Queue } from '../../model/topology';
-import { type ColumnOf, gridOf } from '../../model/view/cells';
+import { type ColumnOf, countColumn, gridOf } from '../../model/view/cells';
 import type { Sheet } from '../../model/view/layout';
 import { type Native, nativeOf, numberIn, objectSchema, textIn } from '../native';
 import { provenRow } from './destination';
@@ -19,12 +19,7 @@ const connectionColumns: ColumnOf<Native>[] = [
   { label: 'Connector', cell: connectorOf, width: 10 },
   { label: 'From', cell: (row) => textIn(row, 'RemoteAddress'), width: 20 },
   { label: 'State', cell: stateOf, width: 8 },
-  {
-    label: 'Unsent',
-    hint: 'Commands that wait for the socket',
-    format: 'count',
-    cell: (row) => numberIn(row, 'DispatchQueueSize'),
-  },
+  countColumn('Unsent', (row) => numberIn(row, 'DispatchQueueSize'), 'Commands that wait for the socket'),
   { label: 'Open transactions', format: 'count', cell: (row) => numberIn(row, 'ActiveTransactionCount') },
 ];
 

@@ -1,8 +1,8 @@
 import type { Listing, Monitoring, Overview, QueueDetail } from '../../model/capabilities/monitoring';
-import type { Queue } from '../../model/topology';
+import { sumOf, type Queue } from '../../model/topology';
 import { gridOf, type Cell, type ColumnOf, type Grid } from '../../model/view/cells';
 import { nativeColumn, type NativeField, type Sheet } from '../../model/view/layout';
-import { numberIn, sumOf } from '../native';
+import { numberIn } from '../native';
 import { quorumMarks, readClusters, type PersistenceCluster, type Store } from './clusters';
 import { storeId } from './durables';
 import { layout } from './layout';

@@ -10,9 +10,9 @@ import type {
 import { QueuescopeError, isKind } from '../../base/errors';
 import { emptyMessage, type MessageRow } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
-import type { Queue } from '../../model/topology';
+import { sumOf, type Queue } from '../../model/topology';
 import { nativeFacts } from '../../model/view/layout';
-import { numberIn, sumOf, textIn, type Native } from '../native';
+import { numberIn, textIn, type Native } from '../native';
 import { pathOf, requiredIn, timeIn } from './endpoints';
 import { metadataOnly, rowTest } from './selecting';
 import type { Vpn } from './vpn';

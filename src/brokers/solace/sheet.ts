@@ -1,6 +1,6 @@
 import type { Queue } from '../../model/topology';
 import { queueLink, type Cell, type Fact } from '../../model/view/cells';
-import { nativeFacts, type NativeField, type Sheet } from '../../model/view/layout';
+import { nativeFacts, onTab, type NativeField, type Sheet } from '../../model/view/layout';
 import { numberIn, textIn } from '../native';
 import { timeIn } from './endpoints';
 import { quotaOf, spoolCell } from './layout';
@@ -57,11 +57,7 @@ function deadQueueCell(name: string | null, exists: boolean | null): Cell {
 }
 
 export function sheetOf(queue: Queue, deadQueueExists: boolean | null): Sheet {
-  const { native, name, scope } = queue;
-  const onTab = (value: number | null, tab: string): Cell => ({
-    value,
-    link: { page: 'queue', queue: name, scope, tab },
-  });
+  const { native } = queue;
   const orWord = (value: number | null, word: string, factor = 1) => (value === 0 ? word : value && value * factor);
   const settings: Fact[] = [
     ...(queue.address === null ? [] : [{ label: 'Topic', format: 'code', cell: queue.address } as const]),
@@ -81,10 +77,10 @@ export function sheetOf(queue: Queue, deadQueueExists: boolean | null): Sheet {
   ];
   return {
     stats: [
-      { label: 'Messages', cell: onTab(queue.messageCount, 'messages') },
+      { label: 'Messages', cell: onTab(queue, queue.messageCount, 'messages') },
       { label: 'Unacknowledged', cell: queue.deliveringCount, note: 'Of its messages, those that a consumer holds' },
       { label: 'Spool (MB)', format: 'decimal', cell: spoolCell(queue) },
-      { label: 'Consumers', cell: onTab(queue.consumerCount, 'consumers') },
+      { label: 'Consumers', cell: onTab(queue, queue.consumerCount, 'consumers') },
       ...nativeFacts(queue, [
         ['In', 'rxMsgRate', 'rate'],
         ['Out', 'txMsgRate', 'rate'],

@@ -15,10 +15,11 @@ import type { Queue } from '../../model/topology';
 import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
 import type { ConversionConsent } from './conversionConsent';
+import { once } from './once';
 import { offered, type ContentRead, type ReadAccess, type Need } from './readAccess';
 import { isUnpinned, openRefTargets } from './pinning';
 import { homeOf, requireSameBroker, type MessagePlace, type RefTarget, type Refs } from './refs';
-import type { Scope } from './scope';
+import { scopeKey, type Scope } from './scope';
 import { Redactor, type ShownMessage, type ShownRow } from './shown';
 
 export interface ShownPage {
@@ -56,7 +57,7 @@ export class MessageReads {
   async browse(scope: Scope, name: string, request: BrowseRequest, caller: Caller): Promise<ShownPage> {
     const selector = unlessBlank(request.selector);
     const read = { action: 'browse', queue: name, needs: [listing, ...this.needsOf(selector, scope)] };
-    return this.read(scope, read, caller, async (reading) => {
+    const listed = await this.read(scope, { ...read, inputs: [selector, request.offset] }, caller, async (reading) => {
       const { browsing, queue } = reading;
       const page = await browsing.page(queue, { ...request, selector }, caller.signal);
       const shown = await this.show(
@@ -68,6 +69,10 @@ export class MessageReads {
       const wholeBodiesUnavailable = browsing.wholeBodiesUnavailable(queue);
       return { result: { ...page, rows, queue, wholeBodiesUnavailable }, rows: rows.length };
     });
+    // A command may have read more rows than its page holds.
+    return listed.rows.length > request.limit
+      ? { ...listed, rows: listed.rows.slice(0, request.limit), more: true }
+      : listed;
   }
 
   /** What the listing said of a message, with no request. */
@@ -87,7 +92,7 @@ export class MessageReads {
     await this.readAccess.admit(scope, read);
     const refTarget = this.refs.resolve(ref, scope.connection, name);
     const home = homeOf(refTarget, scope);
-    return this.read(home, read, caller, async ({ session, browsing, queue }) => {
+    return this.read(home, { ...read, inputs: [ref] }, caller, async ({ session, browsing, queue }) => {
       requireSameBroker(refTarget, session.identity.id);
       const { row, place } = refTarget;
       if (place === 'waiting') await this.conversion.ask(session, queue, caller, [row]);
@@ -109,13 +114,18 @@ export class MessageReads {
     const selector = unlessBlank(request.selector);
     const needs: Need[] = [listing, ...this.needsOf(selector, scope)];
     if (request.grouping?.by === 'property') needs.push(['content', 'Grouping by a property']);
-    return this.read(scope, { action: 'count', queue: name, needs }, caller, async ({ browsing, queue }) => {
-      const count = await browsing.count(queue, { ...request, selector }, caller.signal);
-      if (request.grouping?.by === 'origin') {
-        for (const group of count.groups) if (group.selector) this.originSelectors.add(group.selector);
-      }
-      return { result: count, rows: count.count };
-    });
+    return this.read(
+      scope,
+      { action: 'count', queue: name, needs, inputs: [selector, request.grouping] },
+      caller,
+      async ({ browsing, queue }) => {
+        const count = await browsing.count(queue, { ...request, selector }, caller.signal);
+        if (request.grouping?.by === 'origin') {
+          for (const group of count.groups) if (group.selector) this.originSelectors.add(group.selector);
+        }
+        return { result: count, rows: count.count };
+      },
+    );
   }
 
   /** How many waiting messages a selector of the broker's own matches, such as a consumer's. It reads no content. */
@@ -175,18 +185,21 @@ export class MessageReads {
     return masked ? [['content', 'Selecting by a masked value']] : [];
   }
 
+  /** `inputs` are what the answer depends on, beside the queue. */
   private read<T>(
     scope: Scope,
-    read: ContentRead,
+    { inputs = [], ...read }: ContentRead & { inputs?: unknown[] },
     caller: Caller,
     work: (reading: Reading) => Promise<{ result: T; rows: number }>,
   ): Promise<T> {
-    return this.readAccess.content(scope, caller, read, async (session) => {
-      const { inventory, browsing } = session.adapter.reads;
-      const reader = offered(browsing, session, 'way to list messages');
-      const { signal } = caller;
-      return work({ session, browsing: reader, queue: await inventory.queue(read.queue, signal), signal });
-    });
+    return once(caller, [read.action, scopeKey(scope), scope.scope, read.queue, ...inputs], () =>
+      this.readAccess.content(scope, caller, read, async (session) => {
+        const { inventory, browsing } = session.adapter.reads;
+        const reader = offered(browsing, session, 'way to list messages');
+        const { signal } = caller;
+        return work({ session, browsing: reader, queue: await inventory.queue(read.queue, signal), signal });
+      }),
+    );
   }
 
   private show<T extends { row: MessageRow }>(

@@ -6,6 +6,7 @@ import type { Contents } from '../../model/view/sections';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller } from '../host';
 import type { StatsReads, Offer } from './statsReads';
+import { hasRead, once } from './once';
 import { scopeKey, type Scope } from './scope';
 
 export interface Snapshot extends Offer, Contents {
@@ -49,7 +50,18 @@ export class Snapshots {
   }
 
   /** A snapshot that was started at most `maxAgeMs` ago. One caller's cancel does not end another's wait. */
-  async read(scope: Scope, caller: Caller, maxAgeMs = 0): Promise<Snapshot> {
+  read(scope: Scope, caller: Caller, maxAgeMs = 0): Promise<Snapshot> {
+    const key = scopeKey(scope);
+    // A list that this caller has just read goes into a new snapshot, since an older one would contradict it.
+    const hasList = ['survey', 'addresses', 'diverts', 'consumers'].some((name) => hasRead(caller, [name, key]));
+    return once(caller, ['snapshot', key], () => this.latest(scope, caller, hasList ? 0 : maxAgeMs));
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+  }
+
+  private async latest(scope: Scope, caller: Caller, maxAgeMs: number): Promise<Snapshot> {
     const key = scopeKey(scope);
     const slot = this.slots.get(key) ?? { scope, profile: JSON.stringify(this.registry.byId(scope.connection)) };
     this.slots.set(key, slot);
@@ -60,13 +72,9 @@ export class Snapshots {
       if (startedAt >= oldest && (interactive || !caller.interactive)) return untilAborted(result, caller.signal);
       await untilAborted(settle(result), caller.signal);
     }
-    const result = this.take(slot, caller.interactive);
+    const result = this.take(slot, caller);
     slot.reading = { result, interactive: caller.interactive, startedAt: Date.now() };
     return untilAborted(result, caller.signal);
-  }
-
-  dispose(): void {
-    this.lifetime.abort();
   }
 
   /** What was read through a connection that has changed may be of another broker, or no longer allowed. */
@@ -75,9 +83,9 @@ export class Snapshots {
     for (const [key, slot] of this.slots) if (!current.has(slot.profile)) this.slots.delete(key);
   }
 
-  private async take(slot: Slot, interactive: boolean): Promise<Snapshot> {
+  private async take(slot: Slot, { interactive, readings }: Caller): Promise<Snapshot> {
     const { scope } = slot;
-    const caller = { signal: this.lifetime.signal, interactive };
+    const caller = { signal: this.lifetime.signal, interactive, readings };
     try {
       const survey = await this.reads.survey(scope, caller);
       const { queues, gaps, places } = survey;

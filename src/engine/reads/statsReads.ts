@@ -12,10 +12,12 @@ import type {
 import type { Address, BrokerIdentity, Consumer, Divert, Queue } from '../../model/topology';
 import type { Grid } from '../../model/view/cells';
 import type { Layout, Sheet } from '../../model/view/layout';
+import type { ReadSession } from '../connections/session';
 import type { Caller } from '../host';
 import type { NodeState } from '../connections/session';
+import { once } from './once';
 import { offered, type ReadAccess } from './readAccess';
-import type { Scope } from './scope';
+import { scopeKey, type Scope } from './scope';
 import { ShownFilters } from './shownFilters';
 
 export type { NodeState };
@@ -96,7 +98,7 @@ export class StatsReads {
 
   /** Every queue that could be read, and what could not. */
   survey(scope: Scope, caller: Caller): Promise<Survey> {
-    return this.readAccess.stats(scope, caller, async ({ adapter, profile }) => {
+    return this.once(['survey'], scope, caller, async ({ adapter, profile }) => {
       const { inventory } = adapter.reads;
       const survey: Survey = (await inventory.survey?.(caller.signal)) ?? {
         queues: await inventory.queues(caller.signal),
@@ -109,32 +111,36 @@ export class StatsReads {
   }
 
   queue(scope: Scope, name: string, caller: Caller): Promise<Queue> {
-    return this.readAccess.stats(scope, caller, async ({ adapter, profile }) =>
+    return this.once(['queue', name, scope.scope], scope, caller, async ({ adapter, profile }) =>
       new ShownFilters(profile).queue(await adapter.reads.inventory.queue(name, caller.signal)),
     );
   }
 
   consumers(scope: Scope, queue: string | undefined, caller: Caller): Promise<Consumer[]> {
-    return this.readAccess.stats(scope, caller, async ({ adapter, profile }) =>
-      (await adapter.reads.inventory.consumers(queue, caller.signal)).map(new ShownFilters(profile).consumer),
+    return this.once(
+      ['consumers', ...(queue === undefined ? [] : [queue, scope.scope])],
+      scope,
+      caller,
+      async ({ adapter, profile }) =>
+        (await adapter.reads.inventory.consumers(queue, caller.signal)).map(new ShownFilters(profile).consumer),
     );
   }
 
   addresses(scope: Scope, caller: Caller): Promise<Address[]> {
-    return this.readAccess.stats(scope, caller, (session) =>
+    return this.once(['addresses'], scope, caller, (session) =>
       offered(session.adapter.reads.inventory.addresses?.(caller.signal), session, 'addresses'),
     );
   }
 
   diverts(scope: Scope, caller: Caller): Promise<Divert[]> {
-    return this.readAccess.stats(scope, caller, async (session) => {
+    return this.once(['diverts'], scope, caller, async (session) => {
       const diverts = await offered(session.adapter.reads.inventory.diverts?.(caller.signal), session, 'diverts');
       return diverts.map(new ShownFilters(session.profile).divert);
     });
   }
 
   overview(scope: Scope, caller: Caller): Promise<Overview> {
-    return this.readAccess.stats(scope, caller, ({ adapter }) => adapter.reads.monitoring.overview(caller.signal));
+    return this.once(['overview'], scope, caller, ({ adapter }) => adapter.reads.monitoring.overview(caller.signal));
   }
 
   queueDetails(scope: Scope, queues: readonly Queue[], caller: Caller): Promise<QueueDetail[]> {
@@ -151,7 +157,7 @@ export class StatsReads {
 
   /** `null` asks for the broker-wide defaults. */
   settings(scope: Scope, addresses: readonly (string | null)[], caller: Caller): Promise<AddressSettings[]> {
-    return this.readAccess.stats(scope, caller, (session) =>
+    return this.once(['settings', addresses], scope, caller, (session) =>
       offered(session.adapter.reads.monitoring.settings?.(addresses, caller.signal), session, 'address settings'),
     );
   }
@@ -163,7 +169,7 @@ export class StatsReads {
   }
 
   cluster(scope: Scope, caller: Caller): Promise<Cluster> {
-    return this.readAccess.stats(scope, caller, (session) =>
+    return this.once(['cluster'], scope, caller, (session) =>
       offered(session.adapter.reads.monitoring.cluster?.(caller.signal), session, 'cluster view'),
     );
   }
@@ -189,5 +195,14 @@ export class StatsReads {
       const grid = await offered(listing, session, `list of ${id}`).read(caller.signal);
       return new ShownFilters(session.profile).grid(grid, null);
     });
+  }
+
+  private once<T>(
+    [name, ...inputs]: Parameters<typeof once>[1],
+    scope: Scope,
+    caller: Caller,
+    work: (session: ReadSession) => Promise<T>,
+  ): Promise<T> {
+    return once(caller, [name, scopeKey(scope), ...inputs], () => this.readAccess.stats(scope, caller, work));
   }
 }

@@ -2,6 +2,7 @@ import { auditEntrySchema } from '../../engine/audit/entry';
 import { defineCommand, scopeOf } from '../../engine/commands/command';
 import { inJobsTitle } from '../../engine/commands/menus';
 import { listOfRows } from '../../engine/commands/results';
+import { once } from '../../engine/reads/once';
 
 export const readAudit = defineCommand({
   name: 'readAudit',
@@ -12,9 +13,9 @@ export const readAudit = defineCommand({
   local: true,
   arguments: {},
   result: listOfRows(auditEntrySchema),
-  async run(args, { engine: { audit, registry } }) {
+  async run(args, { engine: { audit, registry }, caller }) {
     const only = args.connectionId === undefined ? args.connection : registry.byId(args.connectionId).name;
-    const { entries, unreadable } = await audit.read();
+    const { entries, unreadable } = await once(caller, ['audit'], () => audit.read());
     const rows = entries.filter((entry) => only === undefined || entry.connection === only);
     // The trail outlives a connection, but a misspelt name must not pass for a clean record.
     if (only !== undefined && rows.length === 0) scopeOf(args, registry);

@@ -1,13 +1,22 @@
 import * as z from 'zod';
 import type { Grouping } from '../../model/capabilities/browsing';
-import { QueuescopeError } from '../../base/errors';
+import { isKind, QueuescopeError, settle } from '../../base/errors';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { listOf } from '../../base/text';
 import { isoTime } from '../../base/time';
 import { defineCommand, nameArgument } from '../../engine/commands/command';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
-import { completeness, countOrNull, listOfRows, messageFile, messageRow, routingType, text, textOrNull } from '../../engine/commands/results';
+import {
+  completeness,
+  countOrNull,
+  listOfRows,
+  messageFile,
+  messageRow,
+  routingType,
+  text,
+  textOrNull,
+} from '../../engine/commands/results';
 
 export const browseLimit = { usual: 50, most: 10_000 };
 
@@ -68,14 +77,21 @@ export const listQueues = defineCommand({
   },
 });
 
-const addressRow = z.object({ name: text, routingTypes: z.array(routingType), unroutedCount: countOrNull, paging: z.boolean().nullable() });
+const addressRow = z.object({
+  name: text,
+  routingTypes: z.array(routingType),
+  unroutedCount: countOrNull,
+  paging: z.boolean().nullable(),
+});
 
 export const listAddresses = defineCommand({
   name: 'listAddresses',
   title: 'List Addresses',
   description: 'Lists the addresses or topics.',
   ...onFolder('addresses'),
-  arguments: { internal: z.boolean().optional().describe('Whether to include those that the broker keeps for itself.') },
+  arguments: {
+    internal: z.boolean().optional().describe('Whether to include those that the broker keeps for itself.'),
+  },
   result: listOfRows(addressRow),
   async run(args, { engine, scope, caller }) {
     const { stats } = engine.reads;
@@ -86,7 +102,13 @@ export const listAddresses = defineCommand({
   },
 });
 
-const divertRow = z.object({ name: text, address: text, forwardingAddress: text, effect: z.enum(['moves', 'copies']), filter: textOrNull });
+const divertRow = z.object({
+  name: text,
+  address: text,
+  forwardingAddress: text,
+  effect: z.enum(['moves', 'copies']),
+  filter: textOrNull,
+});
 
 export const listDiverts = defineCommand({
   name: 'listDiverts',
@@ -95,10 +117,17 @@ export const listDiverts = defineCommand({
   ...onFolder('diverts'),
   arguments: {},
   result: listOfRows(divertRow),
-  run: async (_, { engine, scope, caller }) => whole(rowsOf(divertRow, await engine.reads.stats.diverts(scope, caller))),
+  run: async (_, { engine, scope, caller }) =>
+    whole(rowsOf(divertRow, await engine.reads.stats.diverts(scope, caller))),
 });
 
-const consumerRow = z.object({ id: text, queue: text, selector: textOrNull, status: textOrNull, inFlight: countOrNull });
+const consumerRow = z.object({
+  id: text,
+  queue: text,
+  selector: textOrNull,
+  status: textOrNull,
+  inFlight: countOrNull,
+});
 
 export const listConsumers = defineCommand({
   name: 'listConsumers',
@@ -127,8 +156,11 @@ export const browse = defineCommand({
   },
   result: listOfRows(messageRow).extend({ total: countOrNull }),
   async run({ queue, selector, offset, limit }, { engine, scope, caller }) {
-    const { rows, total, partial } = await engine.reads.messages.browse(scope, queue, { selector, offset, limit }, caller);
-    return { rows: rows.map(({ ref, messageId }) => ({ ref, messageId: idText(messageId) })), total, ...coverage(partial) };
+    // Its page shows this same read, so the read must fill that page too.
+    const request = { selector, offset, limit: Math.max(limit, caller.readings ? engine.preferences.pageSize : 0) };
+    const { rows, total, partial } = await engine.reads.messages.browse(scope, queue, request, caller);
+    const asked = rows.slice(0, limit).map(({ ref, messageId }) => ({ ref, messageId: idText(messageId) }));
+    return { rows: asked, total, ...coverage(partial) };
   },
 });
 
@@ -191,8 +223,16 @@ export const count = defineCommand({
   arguments: { queue, selector, groupBy: nameArgument.optional().describe('`origin`, or the name of a property.') },
   result: z.object({ count: countOrNull, groups: z.array(countRow), ...completeness }),
   async run({ queue, selector, groupBy }, { engine, scope, caller }) {
-    const request = { selector, grouping: groupingOf(groupBy) };
-    const { count, groups, partial } = await engine.reads.messages.count(scope, queue, request, caller);
+    const read = (by?: string) =>
+      engine.reads.messages.count(scope, queue, { selector, grouping: groupingOf(by) }, caller);
+    if (groupBy === undefined && caller.readings) {
+      // Its page counts by origin. That gives the total too, on a broker that can group all of the queue.
+      const grouped = await settle(read('origin'));
+      if (grouped.ok && grouped.value.partial === null)
+        return { count: grouped.value.count, groups: [], complete: true };
+      if (!grouped.ok && isKind(grouped.error, 'cancelled', 'policy', 'login')) throw grouped.error;
+    }
+    const { count, groups, partial } = await read(groupBy);
     return { count, groups: rowsOf(countRow, groups), ...coverage(partial) };
   },
 });

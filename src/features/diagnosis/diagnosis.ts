@@ -9,7 +9,8 @@ import { previewRoute, routeMap } from '../../model/routing/routeMap';
 import type { Caller } from '../../engine/host';
 import type { Reads } from '../../engine/reads';
 import { onActiveNodes } from '../../engine/reads/activeNodes';
-import type { Scope } from '../../engine/reads/scope';
+import { once } from '../../engine/reads/once';
+import { scopeKey, type Scope } from '../../engine/reads/scope';
 import { ShownFilters } from '../../engine/reads/shownFilters';
 import type { Snapshot } from '../../engine/reads/snapshots';
 import { Gathering } from './gathering';
@@ -25,7 +26,11 @@ export class Diagnosis {
   constructor(private readonly reads: Reads) {}
 
   /** Covers every active node of the connection, unless the scope names one. */
-  async diagnose(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<DiagnosisReport> {
+  diagnose(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<DiagnosisReport> {
+    return once(caller, ['diagnose', scopeKey(scope), scope.scope, target], () => this.examine(scope, target, caller));
+  }
+
+  private async examine(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<DiagnosisReport> {
     const nodes = await onActiveNodes(this.reads.stats, scope, caller, (at) => this.readNode(at, target, caller));
     const gaps = [
       ...nodes.gaps,

@@ -11,6 +11,7 @@ import {
 } from '../../model/forecast/outlook';
 import type { Caller } from '../../engine/host';
 import { type ReadAccess, offered } from '../../engine/reads/readAccess';
+import { once } from '../../engine/reads/once';
 import { type Scope, scopeKey } from '../../engine/reads/scope';
 import { type Idleness, isSameRun } from './idleness';
 
@@ -71,6 +72,10 @@ export class Forecasts {
   }
 
   read(scope: Scope, caller: Caller, known?: KnownLists & { readAt: number }): Promise<Forecast> {
+    return once(caller, ['forecast', scopeKey(scope)], () => this.survey(scope, caller, known));
+  }
+
+  private survey(scope: Scope, caller: Caller, known?: KnownLists & { readAt: number }): Promise<Forecast> {
     return this.readAccess.stats(scope, caller, async (session) => {
       const forecasting = offered(session.adapter.reads.forecasting, session, 'removal of inactive destinations');
       const beganAt = known?.readAt ?? Date.now();

@@ -4,6 +4,7 @@ import type { Address, Consumer, Divert, Queue } from '../topology';
 import {
   queueLink,
   type Badge,
+  type Cell,
   type ColumnOf,
   type Fact,
   type FactGroup,
@@ -116,6 +117,11 @@ interface Native {
 
 export function nameColumn(label: string): ColumnOf<Queue> {
   return { label, width: 22, cell: ({ name, scope }) => queueLink(name, undefined, scope) };
+}
+
+/** A figure that leads to a tab of its queue's page. */
+export function onTab({ name, scope }: Queue, value: number | null, tab: string): Cell {
+  return { value, link: { page: 'queue', queue: name, scope, tab } };
 }
 
 export function isTopic({ routingTypes }: Address): boolean {

@@ -1,7 +1,7 @@
 import type { Gap } from '../capabilities/inventory';
 import type { AddressSettings, Overview, ResourceUse } from '../capabilities/monitoring';
-import type { Address, Queue } from '../topology';
-import { addressLink, type Fact, type FactGroup } from './cells';
+import { sumOf, type Address, type Queue } from '../topology';
+import { addressLink, type Cell, type Fact, type FactGroup } from './cells';
 import { cellText } from './cellText';
 import { isTopic, type AddressLook } from './layout';
 import { sinceStart } from './lists';
@@ -28,27 +28,12 @@ function gauge({ label, unit, used, limit, atLimit }: ResourceUse): Gauge {
   return { label, fraction, tone, text: verdict + text, note: atLimit };
 }
 
-/** Unknown where any part of it is. */
-export function total(stats: readonly (number | null)[]): number | null {
-  return stats.reduce((sum, figure) => (sum === null || figure === null ? null : sum + figure), 0);
-}
-
 export function failureFacts({ deadLetterAddress, expiryAddress, maxDeliveryAttempts }: AddressSettings): Fact[] {
-  const unset = (hint: string) => ({ value: null, hint });
+  const fact = (label: string, cell: Cell, hint: string): Fact => ({ label, cell: cell ?? { value: null, hint } });
   return [
-    {
-      label: 'Dead-letter address',
-      cell: addressLink(deadLetterAddress) ?? unset('None is set, so a message that fails is discarded.'),
-    },
-    {
-      label: 'Delivery attempts',
-      format: 'count',
-      cell: maxDeliveryAttempts ?? unset('Not set, so the built-in limit applies.'),
-    },
-    {
-      label: 'Expiry address',
-      cell: addressLink(expiryAddress) ?? unset('None is set, so a message that expires is discarded.'),
-    },
+    fact('Dead-letter address', addressLink(deadLetterAddress), 'None is set, so a message that fails is discarded.'),
+    { ...fact('Delivery attempts', maxDeliveryAttempts, 'Not set, so the built-in limit applies.'), format: 'count' },
+    fact('Expiry address', addressLink(expiryAddress), 'None is set, so a message that expires is discarded.'),
   ];
 }
 
@@ -76,7 +61,7 @@ const counters = {
 };
 
 export function counterFacts(queues: readonly Queue[], ...keys: (keyof typeof counters)[]): Section {
-  const sum = (key: keyof typeof counters) => total(queues.map((queue) => queue[key]));
+  const sum = (key: keyof typeof counters) => sumOf(queues.map((queue) => queue[key]));
   return {
     type: 'facts',
     title: sinceStart,
@@ -87,13 +72,13 @@ export function counterFacts(queues: readonly Queue[], ...keys: (keyof typeof co
 /** The headline of a broker that gives none of its own. */
 export function summedStats({ queues, rates }: Contents): Fact[] {
   const sum = (key: `${'message' | 'delivering' | 'scheduled' | 'consumer'}Count`) =>
-    total(queues.map((queue) => queue[key]));
+    sumOf(queues.map((queue) => queue[key]));
   return [
     { label: 'Messages', cell: { value: sum('messageCount'), link: { page: 'broker', tab: 'queues' } } },
     { label: 'In flight', cell: sum('deliveringCount') },
     { label: 'Scheduled', cell: sum('scheduledCount') },
     { label: 'Consumers', cell: { value: sum('consumerCount'), link: { page: 'broker', tab: 'consumers' } } },
-    ...rateFacts((way) => (rates.size === 0 ? null : total([...rates.values()].map((both) => both[way])))),
+    ...rateFacts((way) => (rates.size === 0 ? null : sumOf([...rates.values()].map((both) => both[way])))),
   ];
 }
 

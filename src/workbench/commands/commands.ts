@@ -2,12 +2,12 @@ import * as vscode from 'vscode';
 import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import { argumentNames, type Command } from '../../engine/commands/command';
 import type { Engine } from '../../engine/engine';
-import type { Caller, Log } from '../../engine/host';
+import type { Caller, Log, Readings } from '../../engine/host';
 import type { Panels } from '../panels/panels';
 import { showError } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { Row } from '../tree/row';
-import { Invocation, type Arguments } from './invocation';
+import { Invocation, type Arguments, type Opening } from './invocation';
 import type { EditorCommandName, EngineCommandName, ResultOf } from './names';
 
 /** What a command of the public surface does beyond giving its result. A quiet run uses none of it. */
@@ -16,6 +16,8 @@ export interface Presentation {
   ask?(call: Invocation): Promise<unknown>;
   /** Gives the result, by calling `run`. Without it, slow work shows progress and can be cancelled. */
   around?(call: Invocation, run: (caller: Caller) => Promise<unknown>): Promise<unknown>;
+  /** For a read: the page that shows it. The page is handed what the command read, and does not read that again. */
+  opens?(call: Invocation): Opening | Promise<Opening>;
   show?(call: Invocation, result: unknown): unknown;
 }
 
@@ -66,13 +68,16 @@ export class Commands implements vscode.Disposable {
   }
 
   private async run(command: Command, call: Invocation): Promise<unknown> {
-    const run = (caller: Caller) => this.engine.api.run(command.name, call.args, caller);
-    if (call.quiet) return run(call.caller);
+    if (call.quiet) return this.engine.api.run(command.name, call.args, call.caller);
     const presentation = this.presentations.get(command.name) ?? {};
+    const readings: Readings | undefined = presentation.opens && new Map();
+    const run = (caller: Caller) => this.engine.api.run(command.name, call.args, { ...caller, readings });
     if (presentation.ask) await presentation.ask(call);
     else await ('queue' in command.arguments ? call.queue() : call.scope());
     const result = await (presentation.around?.(call, run) ??
       withCancellableProgress('Asking the broker', (signal) => run({ signal, interactive: true })));
+    const opening = await presentation.opens?.(call);
+    if (opening) this.panels.open(opening.route, { seed: opening.seed, readings });
     await presentation.show?.(call, result);
     return result;
   }

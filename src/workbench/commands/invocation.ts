@@ -9,6 +9,11 @@ import { pickAddress, pickConnection, pickQueue } from './pickers';
 
 export type Arguments = Record<string, unknown>;
 
+export interface Opening {
+  route: Route;
+  seed?: object;
+}
+
 /** One run of a command. Its methods ask for what is missing, and put the answer into `args`. */
 export class Invocation {
   readonly quiet: boolean;
@@ -71,6 +76,11 @@ export class Invocation {
   /** A page on the connection and node of this command. */
   async route(page: string, parameters: Record<string, string | undefined> = {}): Promise<Route> {
     return { ...(await this.scope()), ...parameters, page };
+  }
+
+  /** `route` with the part of the page's state to set, as a presentation's `opens` gives them. */
+  async page(page: string, parameters?: Record<string, string | undefined>, seed?: object): Promise<Opening> {
+    return { route: await this.route(page, parameters), seed };
   }
 
   private nearOn({ connection }: Scope): Route | undefined {

@@ -5,6 +5,7 @@ import type { Route } from '../../model/view/cells';
 import { intentSchema, type HostMessage, type PanelIntent } from '../../model/panel/messages';
 import type { PageView } from '../../model/panel/view';
 import { Poller } from '../../base/poller';
+import type { Readings } from '../../engine/host';
 import { showError } from '../prompts/notify';
 import { setting } from '../settings';
 import { webviewDocument, webviewOptions } from './document';
@@ -17,6 +18,13 @@ export interface PanelHome extends PanelContext {
   extension: vscode.Uri;
   /** Decides which panel a link opens in. */
   follow(from: Panel, route: Route, seed?: object): void;
+}
+
+export interface ShowOptions {
+  /** Sets part of the page's state. */
+  seed?: object;
+  /** What the command that opens the page has read. */
+  readings?: Readings;
 }
 
 interface Shown {
@@ -80,7 +88,7 @@ export class Panel {
   }
 
   /** With `replace`, the page takes the place of the history. */
-  show(page: Page, route: Route, { seed, replace = false }: { seed?: object; replace?: boolean } = {}): void {
+  show(page: Page, route: Route, { seed, readings, replace = false }: ShowOptions & { replace?: boolean } = {}): void {
     const same = this.shows(page, route) ? this.visit : undefined;
     const visit =
       same ??
@@ -95,18 +103,18 @@ export class Panel {
     }
     visit.route = route;
     Object.assign(visit.state, seed);
-    this.redraw('open');
+    this.redraw('open', readings);
   }
 
   /** A hidden panel is drawn when it is next seen. */
-  redraw(cause: Cause): void {
+  redraw(cause: Cause, readings?: Readings): void {
     if (!this.webviewPanel.visible && cause !== 'open') {
       if (this.missed !== 'refresh') this.missed = cause;
       return;
     }
     this.missed = undefined;
     const resume = () => this.visit && this.webviewPanel.visible && this.poller.start();
-    this.draw(cause).then(resume, (error: unknown) =>
+    this.draw(cause, readings).then(resume, (error: unknown) =>
       isKind(error, 'login', 'policy') ? this.poller.stop() : resume(),
     );
   }
@@ -139,14 +147,14 @@ export class Panel {
   }
 
   /** Shows its own failure, and rejects with it too, so that polling backs off. */
-  private async draw(cause: Cause): Promise<void> {
+  private async draw(cause: Cause, readings?: Readings): Promise<void> {
     const { visit } = this;
     if (!visit) return;
     this.drawing?.abort();
     const drawing = (this.drawing = new AbortController());
     const { page, route } = visit;
     const key = JSON.stringify([identityOf(page, route), route.tab]);
-    const drawn = visit.context(cause, drawing.signal);
+    const drawn = visit.context(cause, drawing.signal, readings);
     const blank = { ...page.heading(route), blocks: [] };
     const present = (shown: Omit<Shown, 'key'>) => {
       this.shown = { ...shown, key, view: this.located(shown.view, drawn.context) };
@@ -172,6 +180,8 @@ export class Panel {
       throw error;
     } finally {
       clearTimeout(waiting);
+      // A button may use this caller much later.
+      drawn.context.caller.readings = undefined;
       if (this.drawing === drawing) {
         this.drawing = undefined;
         this.post({ type: 'busy', busy: false });

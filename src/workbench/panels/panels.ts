@@ -7,7 +7,7 @@ import { onSettingsChange } from '../settings';
 import { panelType, type Stubs } from '../../startup/stubs';
 import { webviewOptions } from './document';
 import type { Page, ActionProvider } from './page';
-import { Panel, type PanelHome } from './panel';
+import { Panel, type PanelHome, type ShowOptions } from './panel';
 
 /** Opens pages. Features add their own pages, and actions for the pages of others. */
 export class Panels implements vscode.Disposable {
@@ -41,8 +41,8 @@ export class Panels implements vscode.Disposable {
     this.providers.push(provider);
   }
 
-  /** Reveals the panel that shows this page, or opens one. `seed` sets part of the page's state. */
-  open(route: Route, { seed, beside = false }: { seed?: object; beside?: boolean } = {}): void {
+  /** Reveals the panel that shows this page, or opens one. */
+  open(route: Route, { beside = false, ...shown }: ShowOptions & { beside?: boolean } = {}): void {
     const page = this.pageOf(route);
     const panels = [...this.panels];
     const reused = page.beside ? panels.find((panel) => panel.visit?.page === page) : undefined;
@@ -53,7 +53,7 @@ export class Panels implements vscode.Disposable {
       existing ??
       this.adopt(vscode.window.createWebviewPanel(panelType, '', { viewColumn, preserveFocus: beside }, options));
     existing?.webviewPanel.reveal(undefined, beside);
-    panel.show(page, route, { seed, replace: true });
+    panel.show(page, route, { ...shown, replace: true });
   }
 
   /** Reads the polling pages of a connection again, as after a write to it. */

@@ -3,6 +3,7 @@ import type { Subscription } from '../../base/emitter';
 import { QueuescopeError, settle, unwrap, type Outcome } from '../../base/errors';
 import type { Route } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
+import type { Readings } from '../../engine/host';
 import type { Scope } from '../../engine/reads/scope';
 import type { Snapshot } from '../../engine/reads/snapshots';
 import { refreshIntervalMs } from '../settings';
@@ -63,13 +64,13 @@ export class Visit {
   }
 
   /** `oldest` gives the time of the oldest reading that the drawing used. */
-  context(cause: Cause, signal: AbortSignal): { context: PageContext<object>; oldest(): number } {
+  context(cause: Cause, signal: AbortSignal, readings?: Readings): { context: PageContext<object>; oldest(): number } {
     const { engine, providers } = this.shared;
     const { route } = this;
     const handlers = new Map<string, Handler>();
     this.drawings.unshift(handlers);
     this.drawings.length = Math.min(this.drawings.length, drawingsKept);
-    if (cause === 'refresh') this.kept.clear();
+    if (cause === 'refresh' || readings) this.kept.clear();
     let oldest = Date.now();
     let reading: Promise<Snapshot> | undefined;
 
@@ -78,7 +79,7 @@ export class Visit {
       route,
       cause,
       state: this.state,
-      caller: { signal, interactive: cause !== 'poll' },
+      caller: { signal, interactive: cause !== 'poll', readings },
       maxAgeMs: cause === 'refresh' ? 0 : cause === 'poll' ? this.intervalMs / 2 : recentMs,
       get scope(): Scope {
         if (route.connection === undefined) throw new QueuescopeError('internal', 'This page has no connection.');

@@ -89,6 +89,32 @@ describe('every screen, on the lab', () => {
     });
   }
 
+  it('records one read for a command and the page that it opens, and shows what the command gave', async () => {
+    const trail = async () => (await open('readAudit', { quiet: true })).rows;
+    async function readOnce(command, args, drawn) {
+      await editor.reset();
+      const before = (await trail()).length;
+      const result = await open(command, args);
+      await drawn(result);
+      const newest = await trail();
+      const entries = newest.slice(0, newest.length - before).filter(({ action }) => action === command);
+      assert.equal(entries.length, 1, command);
+      return result;
+    }
+    const showing = (queue, text) => async () => shows(await pageTitled(editor, queue), text);
+
+    const few = await readOnce('browse', { queue: 'orders', limit: 3 }, showing('orders', /1–25 of/));
+    const usual = await readOnce('browse', { queue: 'orders' }, showing('orders', /1–25 of/));
+    assert.deepEqual([few.rows.length, usual.rows.length], [3, 50]);
+    const counted = await readOnce('count', { queue: 'DLQ' }, showing('DLQ', /24 messages by original address/i));
+    assert.deepEqual(counted, { count: 24, groups: [], complete: true });
+    await readOnce('listScheduled', { queue: 'emails' }, showing('emails', /in \d h/));
+    await readOnce('listInFlight', { queue: 'payments' }, showing('payments', /payment-service/));
+    await readOnce('listGroups', { queue: 'inventory' }, showing('inventory', /stock-keeper/));
+    const [{ ref }] = (await open('browse', { queue: 'DLQ', quiet: true })).rows;
+    await readOnce('openMessage', { queue: 'DLQ', ref }, () => editor.webview({ selector: 'pre.code' }));
+  });
+
   it('counts dead letters by origin, and filters to a group', async () => {
     await open('count', { queue: 'DLQ', groupBy: 'origin' });
     const page = await pageTitled(editor, 'DLQ');

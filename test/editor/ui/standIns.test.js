@@ -216,6 +216,20 @@ describe('the screens of brokers of another shape', () => {
       await inspect(editor, 'solace message', message);
     });
 
+    it('asks the broker once for a command and the page that it opens', async () => {
+      const asked = () => server.exchanges.filter(({ path }) => path.endsWith('/queues/orders%2Fnew/msgs')).length;
+      const requestsOf = async (args, drawn) => {
+        const before = asked();
+        await run('browse', { queue: 'orders/new', ...args });
+        await drawn?.();
+        return asked() - before;
+      };
+      const showing = (text) => async () => shows(await pageTitled(editor, 'orders/new'), text);
+      const alone = await requestsOf({ quiet: true });
+      assert.ok(alone > 0);
+      assert.equal(await requestsOf({}, showing(/of 130/)), alone);
+    });
+
     it('searches a queue from its row, by id alone', async () => {
       await run('listQueues');
       const list = await pageTitled(editor, 'solace');

@@ -2,6 +2,7 @@ import { plural } from '../../../base/text';
 import { gridOf, rich, type Cell, type ColumnOf, type Fact, type Tone } from '../../../model/view/cells';
 import type { Block, PanelField } from '../../../model/panel/view';
 import type { AuditEntry } from '../../../engine/audit/entry';
+import { once } from '../../../engine/reads/once';
 import { textOf, type Page, type PageContext } from '../../../workbench/panels/page';
 import { lastOffset, pagerOf } from '../../../workbench/panels/pager';
 import { recordTabs } from '../../jobs/ui';
@@ -138,7 +139,9 @@ export const auditPage: Page<AuditState & { revision: number }> = {
 
   async render(page) {
     const { state, engine } = page;
-    const { entries, unreadable } = await page.keep('trail', state.revision, () => engine.audit.read());
+    const { entries, unreadable } = await page.keep('trail', state.revision, () =>
+      once(page.caller, ['audit'], () => engine.audit.read()),
+    );
     const matching = filterAudit(entries, state, Date.now());
     const size = engine.preferences.pageSize;
     const last = lastOffset(matching.length, size);

@@ -8,9 +8,9 @@ import { agreeToSize } from './wholeMessage';
 const addressed = z.object({ address: z.string() });
 
 /** The page that each read of the public surface opens when it is not quiet. */
-export function presentReads({ commands, panels, engine }: Workbench): void {
-  const openQueue = async (call: Invocation, tab: string, seed?: object) =>
-    panels.open(await call.route('queue', { queue: await call.queue(), tab }), { seed });
+export function presentReads({ commands, engine }: Workbench): void {
+  const queuePage = (call: Invocation, tab: string, seed?: object) =>
+    call.page('queue', { queue: call.text('queue'), tab }, seed);
 
   const lists = {
     listQueues: 'queues',
@@ -21,38 +21,29 @@ export function presentReads({ commands, panels, engine }: Workbench): void {
   for (const [name, tab] of Object.entries(lists)) {
     commands.present(name, {
       ask: (call) => call.scope(),
-      show: async (call) =>
-        call.args.queue === undefined ? panels.open(await call.route('broker', { tab })) : openQueue(call, tab),
+      opens: (call) => (call.args.queue === undefined ? call.page('broker', { tab }) : queuePage(call, tab)),
     });
   }
 
-  for (const [name, tab] of Object.entries({
-    listScheduled: 'scheduled',
-    listInFlight: 'in-flight',
-    listGroups: 'groups',
-  })) {
-    commands.present(name, { show: (call) => openQueue(call, tab) });
-  }
+  const held = { listScheduled: 'scheduled', listInFlight: 'in-flight', listGroups: 'groups' };
+  for (const [name, tab] of Object.entries(held)) commands.present(name, { opens: (call) => queuePage(call, tab) });
 
   commands.present('browse', {
-    show: (call) =>
-      openQueue(call, 'messages', { selector: call.text('selector') ?? '', offset: call.args.offset ?? 0 }),
+    opens: (call) =>
+      queuePage(call, 'messages', { selector: call.text('selector') ?? '', offset: call.args.offset ?? 0 }),
   });
 
   commands.present('count', {
-    show: (call) => {
+    opens: (call) => {
       const selector = call.text('selector') ?? '';
       const counting = { grouping: groupingOf(call.text('groupBy') ?? 'origin'), selector };
-      return openQueue(call, 'messages', { selector, offset: 0, counting });
+      return queuePage(call, 'messages', { selector, offset: 0, counting });
     },
   });
 
   commands.present('openMessage', {
     ask: async (call) => agreeToSize(call, engine, await askRef(call, engine)),
-    show: async (call) =>
-      panels.open(await call.route('message', { queue: call.text('queue'), ref: call.text('ref') }), {
-        seed: { loadAnyway: true },
-      }),
+    opens: (call) => call.page('message', { queue: call.text('queue'), ref: call.text('ref') }, { loadAnyway: true }),
   });
 
   commands.present('previewRoute', {
@@ -63,11 +54,11 @@ export function presentReads({ commands, panels, engine }: Workbench): void {
     },
     // With no message yet, the page's form asks for it.
     around: async (call, run) => (call.args.message === undefined ? undefined : run(call.caller)),
-    show: async (call) => {
+    opens: (call) => {
       const { message } = call.args;
       const address = call.text('address') ?? addressed.parse(message).address;
       const seed = { asking: true, message: message === undefined ? undefined : JSON.stringify(message, null, 2) };
-      panels.open(await call.route('address', { address, tab: 'route' }), { seed });
+      return call.page('address', { address, tab: 'route' }, seed);
     },
   });
 }

@@ -15,37 +15,37 @@ function close({ id, queue }: Consumer): Remedy {
   return { label: `Close consumer ${id}`, command: 'closeConsumer', arguments: { queue, consumer: id } };
 }
 
-const addressPaused = addressRule('address-paused', (name, { address }) =>
-  address?.paused
-    ? { severity: 'problem', message: `The address ${name} is paused: its queues take messages but hand none out.` }
-    : undefined,
-);
+/** Why a message that is in a queue does not leave it. */
+export const deliveryRules: DiagnosisRule[] = [
+  addressRule('address-paused', (name, { address }) =>
+    address?.paused
+      ? { severity: 'problem', message: `The address ${name} is paused: its queues take messages but hand none out.` }
+      : undefined,
+  ),
 
-const queuePaused = queueRule('queue-paused', (queue, { address }) => {
-  if (!queue.paused) return undefined;
-  // Resuming the queue does nothing while its address is paused.
-  const byAddress = address?.paused && address.name === queue.address;
-  return {
-    severity: 'problem',
-    message: `${queue.name} is paused${byAddress ? ' with its address' : ''} and hands nothing out${waiting(queue)}.`,
-    remedy: byAddress ? null : { label: 'Resume', command: 'resume', arguments: { queue: queue.name } },
-  };
-});
+  queueRule('queue-paused', (queue, { address }) => {
+    if (!queue.paused) return undefined;
+    // Resuming the queue does nothing while its address is paused.
+    const byAddress = address?.paused && address.name === queue.address;
+    return {
+      severity: 'problem',
+      message: `${queue.name} is paused${byAddress ? ' with its address' : ''} and hands nothing out${waiting(queue)}.`,
+      remedy: byAddress ? null : { label: 'Resume', command: 'resume', arguments: { queue: queue.name } },
+    };
+  }),
 
-const scheduled = queueRule('scheduled', ({ name, scheduledCount }) =>
-  scheduledCount
-    ? {
-        severity: 'note',
-        message: `${name} holds ${plural(scheduledCount, 'message')} for a later delivery time, which a browse does not list.`,
-        link: { screen: 'queue', queue: name, tab: 'scheduled' },
-        remedy: { label: 'Deliver now', command: 'deliverNow', arguments: { queue: name, all: true } },
-      }
-    : undefined,
-);
+  queueRule('scheduled', ({ name, scheduledCount }) =>
+    scheduledCount
+      ? {
+          severity: 'note',
+          message: `${name} holds ${plural(scheduledCount, 'message')} for a later delivery time, which a browse does not list.`,
+          link: { screen: 'queue', queue: name, tab: 'scheduled' },
+          remedy: { label: 'Deliver now', command: 'deliverNow', arguments: { queue: name, all: true } },
+        }
+      : undefined,
+  ),
 
-const heldInFlight = queueRule(
-  'held-in-flight',
-  ({ name, scope, deliveringCount }, { consumers, overview, broker }) => {
+  queueRule('held-in-flight', ({ name, scope, deliveringCount }, { consumers, overview, broker }) => {
     if (deliveringCount === null || deliveringCount <= 0) return undefined;
     const holders = consumersOf(name, consumers ?? [], scope)
       .filter((consumer) => consumer.inFlight)
@@ -69,68 +69,56 @@ const heldInFlight = queueRule(
         : { screen: 'consumers', queue: name },
       remedy: culprit ? close(culprit) : null,
     };
-  },
-);
+  }),
 
-const groupPinned = queueRule('group-pinned', ({ name }, { groupCounts }) => {
-  const count = groupCounts.get(name);
-  if (!count) return undefined;
-  return {
-    severity: 'note',
-    message: `${name} has ${plural(count, 'message group')} pinned, and a group's messages wait for its own consumer.`,
-    link: { screen: 'queue', queue: name, tab: 'groups' },
-    remedy: { label: 'Unpin every group', command: 'unpinGroup', arguments: { queue: name } },
-  };
-});
-
-const noConsumer = queueRule('no-consumer', (queue) => {
-  if (queue.consumerCount !== 0) return undefined;
-  const discards = queue.purgeOnNoConsumers ? ', and is set to discard every message while it has none' : '';
-  return {
-    severity: queue.waitingCount || discards ? 'problem' : 'note',
-    message: `${queue.name} has no consumer${discards || waiting(queue)}.`,
-    link: { screen: 'consumers', queue: queue.name },
-  };
-});
-
-const consumerOrphaned = queueRule('consumer-orphaned', ({ name }, { consumers }) =>
-  consumersOf(name, consumers ?? [])
-    .filter(isOrphaned)
-    .map((consumer) => ({
-      severity: 'problem',
-      message: `Consumer ${consumer.id} of ${name} is orphaned: its connection is gone, yet it keeps its place${
-        consumer.inFlight ? ` and ${plural(consumer.inFlight, 'message')}` : ''
-      }.`,
-      link: { screen: 'consumers', queue: name },
-      remedy: close(consumer),
-    })),
-);
-
-const selectorMatchesNothing = queueRule('selector-matches-nothing', ({ name, scope, waitingCount }, evidence) => {
-  if (!waitingCount) return undefined;
-  const all = consumersOf(name, evidence.consumers ?? [], scope);
-  const idle = all.filter((consumer) => evidence.selectorMatches.get(consumer.id) === 0);
-  const served = all.some((consumer) => !idle.includes(consumer) && !isOrphaned(consumer));
-  return idle.map(({ id, selector }) => {
-    const mistaken = checkSelector(selector ?? '').some((problem) => problem.severity === 'error');
+  queueRule('group-pinned', ({ name }, { groupCounts }) => {
+    const count = groupCounts.get(name);
+    if (!count) return undefined;
     return {
-      severity: served ? 'note' : 'problem',
-      message:
-        `Consumer ${id} has a selector${testedNames(selector ?? '')} that matches none of the ` +
-        `${plural(waitingCount, 'message')} waiting in ${name}${mistaken ? ', and seems to have a mistake in it' : ''}.`,
-      link: { screen: 'consumers', queue: name },
+      severity: 'note',
+      message: `${name} has ${plural(count, 'message group')} pinned, and a group's messages wait for its own consumer.`,
+      link: { screen: 'queue', queue: name, tab: 'groups' },
+      remedy: { label: 'Unpin every group', command: 'unpinGroup', arguments: { queue: name } },
     };
-  });
-});
+  }),
 
-/** Why a message that is in a queue does not leave it. */
-export const deliveryRules: DiagnosisRule[] = [
-  addressPaused,
-  queuePaused,
-  scheduled,
-  heldInFlight,
-  groupPinned,
-  noConsumer,
-  consumerOrphaned,
-  selectorMatchesNothing,
+  queueRule('no-consumer', (queue) => {
+    if (queue.consumerCount !== 0) return undefined;
+    const discards = queue.purgeOnNoConsumers ? ', and is set to discard every message while it has none' : '';
+    return {
+      severity: queue.waitingCount || discards ? 'problem' : 'note',
+      message: `${queue.name} has no consumer${discards || waiting(queue)}.`,
+      link: { screen: 'consumers', queue: queue.name },
+    };
+  }),
+
+  queueRule('consumer-orphaned', ({ name }, { consumers }) =>
+    consumersOf(name, consumers ?? [])
+      .filter(isOrphaned)
+      .map((consumer) => ({
+        severity: 'problem',
+        message: `Consumer ${consumer.id} of ${name} is orphaned: its connection is gone, yet it keeps its place${
+          consumer.inFlight ? ` and ${plural(consumer.inFlight, 'message')}` : ''
+        }.`,
+        link: { screen: 'consumers', queue: name },
+        remedy: close(consumer),
+      })),
+  ),
+
+  queueRule('selector-matches-nothing', ({ name, scope, waitingCount }, evidence) => {
+    if (!waitingCount) return undefined;
+    const all = consumersOf(name, evidence.consumers ?? [], scope);
+    const idle = all.filter((consumer) => evidence.selectorMatches.get(consumer.id) === 0);
+    const served = all.some((consumer) => !idle.includes(consumer) && !isOrphaned(consumer));
+    return idle.map(({ id, selector }) => {
+      const mistaken = checkSelector(selector ?? '').some((problem) => problem.severity === 'error');
+      return {
+        severity: served ? 'note' : 'problem',
+        message:
+          `Consumer ${id} has a selector${testedNames(selector ?? '')} that matches none of the ` +
+          `${plural(waitingCount, 'message')} waiting in ${name}${mistaken ? ', and seems to have a mistake in it' : ''}.`,
+        link: { screen: 'consumers', queue: name },
+      };
+    });
+  }),
 ];

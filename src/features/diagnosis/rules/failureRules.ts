@@ -27,28 +27,28 @@ function fate(
   };
 }
 
-const failedHere = queueRule('dead-lettered', (queue, evidence) => {
-  const held = evidence.deadLetters.get(queue.name);
-  if (held?.count) {
-    const total = queue.killed ? ` (${formatCount(queue.killed)} dead-lettered since the broker started)` : '';
+/** Where a message went that left a queue without being consumed. */
+export const failureRules: DiagnosisRule[] = [
+  queueRule('dead-lettered', (queue, evidence) => {
+    const held = evidence.deadLetters.get(queue.name);
+    if (held?.count) {
+      const total = queue.killed ? ` (${formatCount(queue.killed)} dead-lettered since the broker started)` : '';
+      return {
+        severity: 'problem',
+        message: `${held.queue} holds ${plural(held.count, 'message')} that failed in ${queue.name}${total}.`,
+        link: messagesOf(held.queue),
+        remedy: { label: 'Retry', command: 'retry', arguments: { queue: held.queue, selector: held.selector } },
+      };
+    }
+    if (!queue.killed) return undefined;
+    const { words, ...rest } = fate(queue, 'deadLetterAddress', evidence);
     return {
-      severity: 'problem',
-      message: `${held.queue} holds ${plural(held.count, 'message')} that failed in ${queue.name}${total}.`,
-      link: messagesOf(held.queue),
-      remedy: { label: 'Retry', command: 'retry', arguments: { queue: held.queue, selector: held.selector } },
+      ...rest,
+      message: `${queue.name} has given up on ${plural(queue.killed, 'message')} since the broker started${words}.`,
     };
-  }
-  if (!queue.killed) return undefined;
-  const { words, ...rest } = fate(queue, 'deadLetterAddress', evidence);
-  return {
-    ...rest,
-    message: `${queue.name} has given up on ${plural(queue.killed, 'message')} since the broker started${words}.`,
-  };
-});
+  }),
 
-const failedElsewhere = queueRule(
-  'dead-lettered',
-  ({ name, address, waitingCount, holdsDeadLetters }, { settings }) => {
+  queueRule('dead-lettered', ({ name, address, waitingCount, holdsDeadLetters }, { settings }) => {
     const collects =
       holdsDeadLetters ?? [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address);
     if (!collects || !waitingCount) return undefined;
@@ -58,17 +58,14 @@ const failedElsewhere = queueRule(
       link: messagesOf(name),
       remedy: { label: 'Retry all', command: 'retry', arguments: { queue: name, all: true } },
     };
-  },
-);
+  }),
 
-const expired = queueRule('expired', (queue, evidence) => {
-  if (!queue.expired) return undefined;
-  const { words, ...rest } = fate(queue, 'expiryAddress', evidence);
-  return {
-    ...rest,
-    message: `${plural(queue.expired, 'message')} expired in ${queue.name} since the broker started${words}.`,
-  };
-});
-
-/** Where a message went that left a queue without being consumed. */
-export const failureRules: DiagnosisRule[] = [failedHere, failedElsewhere, expired];
+  queueRule('expired', (queue, evidence) => {
+    if (!queue.expired) return undefined;
+    const { words, ...rest } = fate(queue, 'expiryAddress', evidence);
+    return {
+      ...rest,
+      message: `${plural(queue.expired, 'message')} expired in ${queue.name} since the broker started${words}.`,
+    };
+  }),
+];

@@ -1,4 +1,4 @@
-import type { DiagnosisReport, Finding } from '../finding';
+import type { Finding } from '../finding';
 import { listOf } from '../../../base/text';
 import type { Block, ListItem } from '../../../model/panel/view';
 import type { Drawing, Page } from '../../../workbench/panels/page';
@@ -21,13 +21,7 @@ async function itemOf(page: Drawing, { code, severity, message, link, remedy, no
   };
 }
 
-interface DiagnosisState {
-  /** A report that the command which opens the page has just made. */
-  fresh?: DiagnosisReport;
-  revision: number;
-}
-
-export const diagnosisPage: Page<DiagnosisState> = {
+export const diagnosisPage: Page<{ revision: number }> = {
   id: 'diagnosis',
   identity: ['address', 'queue'],
   heading: (route) => ({ kind: 'Diagnosis', title: `Diagnose ${route.queue ?? route.address}` }),
@@ -38,13 +32,9 @@ export const diagnosisPage: Page<DiagnosisState> = {
     const { queue, address = '' } = page.route;
     const target = queue === undefined ? { address } : { queue };
     // It may scan a queue for a consumer's selector, so a poll does not repeat it.
-    const { state } = page;
-    const { fresh } = state;
-    if (page.cause === 'open') Object.assign(state, { fresh: undefined, revision: state.revision + 1 });
-    const report = await page.keep(
-      'report',
-      [target, state.revision],
-      async () => fresh ?? page.engine.get(diagnosisService).diagnose(page.scope, target, page.caller),
+    if (page.cause === 'open') page.state.revision++;
+    const report = await page.keep('report', [target, page.state.revision], () =>
+      page.engine.get(diagnosisService).diagnose(page.scope, target, page.caller),
     );
     const problems = report.findings.some(({ severity }) => severity === 'problem');
     const blocks: Block[] = [

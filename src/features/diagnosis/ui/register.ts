@@ -6,9 +6,6 @@ export function register({ commands, panels, engine }: Workbench): void {
   panels.addPages(diagnosisPage);
   commands.present('diagnose', {
     ask: (call) => askQueueOrAddress(call, engine, 'Diagnose which queue or address?'),
-    show: async (call, report) => {
-      const route = await call.route('diagnosis', { queue: call.text('queue'), address: call.text('address') });
-      panels.open(route, { seed: { fresh: report } });
-    },
+    opens: (call) => call.page('diagnosis', { queue: call.text('queue'), address: call.text('address') }),
   });
 }

@@ -10,9 +10,7 @@ export function register(workbench: Workbench): vscode.Disposable {
   const { panels, commands } = workbench;
   panels.addPages(inactivePage);
   panels.addActions(offerForecast);
-  commands.present('forecastInactive', { show: async (call) => panels.open(await call.route('inactive')) });
-  commands.present('listInactive', {
-    show: async (call) => panels.open(await call.route('inactive', { tab: 'clean-up' })),
-  });
+  commands.present('forecastInactive', { opens: (call) => call.page('inactive') });
+  commands.present('listInactive', { opens: (call) => call.page('inactive', { tab: 'clean-up' }) });
   return vscode.Disposable.from(markTree(workbench), reportConfigProblems());
 }

@@ -42,7 +42,6 @@ export function addJobCommands(
 
   commands.present('listJobs', opens('jobs'));
   commands.present('listSafetyCopies', opens('copies'));
-  commands.present('readAudit', opens('audit'));
   commands.present('readJob', { ...directly, ask: (call) => askAmong(call, 'Open which job?', noJobs), show });
   commands.present('cancelJob', {
     ...directly,

@@ -1,36 +1,27 @@
 import type { Cluster } from '../../../../model/capabilities/monitoring';
-import { gridOf, yesNo, type Cell, type ColumnOf } from '../../../../model/view/cells';
+import { column, gridOf, yesNo, type Cell, type ColumnOf, type Tone } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
 import type { NodeState } from '../../../../engine/reads/statsReads';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import type { Drawing } from '../../../../workbench/panels/page';
 
-function failoverRisk({ availability, inSync }: Cluster): Block {
-  if (availability === 'none') {
-    return {
-      type: 'banner',
-      tone: 'muted',
-      text: 'No backup can take over from this node. While it is down, its messages are out of reach.',
-    };
-  }
-  if (availability === 'shared-store') {
-    return {
-      type: 'banner',
-      tone: 'good',
-      text: 'A backup would take over this node’s own store, so a failover would lose only non-durable messages.',
-    };
-  }
-  return inSync
-    ? {
-        type: 'banner',
-        tone: 'good',
-        text: 'The backup is in sync. A failover would lose only non-durable messages, and deliver again what is in flight.',
-      }
-    : {
-        type: 'banner',
-        tone: 'warning',
-        text: 'No backup is in sync. Starting one in place of this node would lose every message stored since it was last in sync, and bring back those acknowledged since.',
-      };
+function failoverRisk({ availability, inSync }: Cluster): [tone: Tone, text: string] {
+  if (availability === 'none')
+    return ['muted', 'No backup can take over from this node. While it is down, its messages are out of reach.'];
+  if (availability === 'shared-store')
+    return [
+      'good',
+      'A backup would take over this node’s own store, so a failover would lose only non-durable messages.',
+    ];
+  if (inSync)
+    return [
+      'good',
+      'The backup is in sync. A failover would lose only non-durable messages, and deliver again what is in flight.',
+    ];
+  return [
+    'warning',
+    'No backup is in sync. Starting one in place of this node would lose every message stored since it was last in sync, and bring back those acknowledged since.',
+  ];
 }
 
 function role({ identity, error }: NodeState): Cell {
@@ -63,18 +54,14 @@ export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise
   };
   const memberColumns: ColumnOf<Cluster['members'][number]>[] = [
     { label: 'Active at', cell: (member) => member.location, width: 20 },
-    {
-      label: 'Backup at',
-      hint: 'The broker goes on listing a backup that has just died',
-      cell: (member) => member.backup,
-      width: 20,
-    },
+    column('Backup at', 'backup', { hint: 'The broker goes on listing a backup that has just died', width: 20 }),
     { label: 'Read by this connection', cell: (member) => reach(member.id) },
     { label: 'Node id', format: 'code', cell: (member) => member.id, width: 36 },
   ];
   const table = (title: string, empty: string) => ({ type: 'table', id: title, title, empty }) as const;
+  const [tone, text] = failoverRisk(cluster);
   return [
-    failoverRisk(cluster),
+    { type: 'banner', tone, text },
     {
       type: 'facts',
       title: 'Replication',

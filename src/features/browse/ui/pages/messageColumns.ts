@@ -2,7 +2,7 @@ import { bodyLabel, bodySnippet } from '../../../../model/body/snippet';
 import type { BodyKind, Field } from '../../../../model/message/message';
 import { idText, valueText } from '../../../../model/message/valueText';
 import { clip } from '../../../../base/text';
-import type { Cell, ColumnOf, Route } from '../../../../model/view/cells';
+import { column, type Cell, type ColumnOf, type Route } from '../../../../model/view/cells';
 import type { ShownRow } from '../../../../engine/reads/shown';
 
 const snippetLength = 200;
@@ -70,12 +70,7 @@ export const messageColumns = {
     format: 'instant',
     cell: (row) => row.timestamp ?? { value: null, hint: 'The producer gave it no timestamp.' },
   },
-  id: {
-    label: 'Message id',
-    format: 'code',
-    width: 14,
-    cell: idCell,
-  },
+  id: column('Message id', idCell, { format: 'code', width: 14 }),
   correlation: { label: 'Correlation id', format: 'code', width: 10, cell: (row) => idText(row.correlationId) },
   origin: {
     label: 'Origin',
@@ -105,12 +100,10 @@ export function factColumns({ facts = [] }: ShownRow): ColumnOf<ShownRow>[] {
 /** For a broker that lists no content. The first of a row's `facts` is the one that its adapter thinks most of. */
 export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow>[] {
   const { id, priority, size } = messageColumns;
-  const time: ColumnOf<ShownRow> = {
-    label: 'Time',
+  const time: ColumnOf<ShownRow> = column('Time', (row) => row.timestamp, {
     format: 'time',
     hint: 'When the broker stored it',
-    cell: (row) => row.timestamp,
-  };
+  });
   const facts = first ? factColumns(first).slice(0, 1) : [];
   return [
     time,
