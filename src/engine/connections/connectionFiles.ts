@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { Emitter } from '../../base/emitter';
 import { hasCode } from '../../base/storage';
 import { readConnectionFile, unreadableFile, type ConnectionFile } from '../../model/connection/connectionFile';
@@ -30,7 +31,7 @@ export class ConnectionFiles {
   readonly onDidLoad = this.didLoad.event;
   /** What the last load found. */
   loaded: Loaded | undefined;
-  private latest: Promise<unknown> = Promise.resolve();
+  private readonly serially = pLimit(1);
 
   constructor(
     private readonly host: Host,
@@ -39,8 +40,7 @@ export class ConnectionFiles {
 
   /** Loads run in turn, so that a slow read cannot overwrite a later one. */
   load(): Promise<Loaded> {
-    const read = () => this.read();
-    return (this.latest = this.latest.then(read, read));
+    return this.serially(() => this.read());
   }
 
   private async read(): Promise<Loaded> {
