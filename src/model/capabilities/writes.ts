@@ -3,7 +3,7 @@ import type { MessageWrites } from './messageWrites';
 import type { Replaying } from './replaying';
 import type { Sending } from './sending';
 
-/** Only `services/operations` holds this. What a kind of broker lacks is absent. */
+/** Only the write pipeline holds this. What a kind of broker lacks is absent. */
 export interface BrokerWrites {
   messages?: MessageWrites;
   administration?: Administration;

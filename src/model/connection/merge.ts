@@ -26,7 +26,7 @@ export interface NodeAddress {
   brokerUrl?: string;
 }
 
-/** A profile with what it takes to dial it, which only services/connections sees. */
+/** A profile with what it takes to dial it, which only engine/connections sees. */
 export interface Connection {
   profile: ConnectionProfile;
   /** The shared entry with the personal one laid over it. */
