@@ -67,6 +67,8 @@ export interface Plan {
   button?: string;
   /** A second button, and what runs in its place. */
   otherwise?: { button: string; plan: Plan };
+  /** The queues that it pauses from start to end, as its notes say. */
+  pauses?: readonly Queue[];
   /** Whether a scheduled job chooses its messages when it runs. */
   selectsLater?: boolean;
   /** Arguments that hold a scheduled job to what its confirmation promised. */
@@ -77,6 +79,18 @@ export interface Plan {
   continues?: string[];
   /** Settles every item through `job`. What it leaves pending is skipped. See steps.ts for the usual shapes. */
   run(job: JobRun): Promise<void>;
+}
+
+/**
+ * Changes a plan, and that of its second button where it lists the same messages: one that lists none takes whatever
+ * is there anyway. `pick` finds in a later plan the one for the same button.
+ */
+export function forBothButtons(plan: Plan, change: (own: Plan, pick: (later: Plan) => Plan) => Partial<Plan>): Plan {
+  const first = { ...plan, ...change(plan, (later) => later) };
+  const { otherwise } = plan;
+  if (!otherwise || !Array.isArray(plan.items) || otherwise.plan.items !== plan.items) return first;
+  const second = { ...otherwise.plan, ...change(otherwise.plan, (later) => later.otherwise?.plan ?? later) };
+  return { ...first, otherwise: { ...otherwise, plan: second } };
 }
 
 /** What every write takes beside its own arguments. */

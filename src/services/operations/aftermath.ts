@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKind, QueuescopeError, settle } from '../../core/errors';
+import { QueuescopeError, settle } from '../../core/errors';
 import type { Job } from '../../core/jobs/report';
 import { formatCount, plural } from '../../core/text';
 import type { AuditTrail } from '../audit/trail';
@@ -10,7 +10,7 @@ import { inLightOfOthers } from '../jobs/otherJobs';
 import { waitForLock } from '../storage';
 import type { Action, ActionContext } from './action';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
-import { setPaused } from './custody';
+import { ifFound, setPaused } from './custody';
 
 const releaseTries = 3;
 const halfMovedWarning =
@@ -112,9 +112,8 @@ export class Aftermath {
   private async stillPaused({ paused = [] }: Job, { reads, signal }: ActionContext) {
     const queues = [];
     for (const name of paused) {
-      const found = await settle(reads.inventory.queue(name, signal, null));
-      if (!found.ok && !isKind(found.error, 'not-found')) throw found.error;
-      if (found.ok && found.value.paused) queues.push(found.value);
+      const queue = await ifFound(reads.inventory.queue(name, signal, null));
+      if (queue?.paused) queues.push(queue);
     }
     return queues;
   }

@@ -1,5 +1,5 @@
 /** Keeps other jobs, and where need be consumers, away from a queue while a job works on it. */
-import { QueuescopeError } from '../../core/errors';
+import { isKind, QueuescopeError } from '../../core/errors';
 import type { Queue } from '../../core/topology';
 import type { JobRun } from '../jobs/jobRun';
 import type { ActionContext } from './action';
@@ -10,6 +10,17 @@ export type Consumers = 'allow' | 'pause' | 'refuse';
 export function reread({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal): Promise<Queue> {
   return reads.inventory.queue(name, signal, scope ?? null);
 }
+
+export function ifFound(read: Promise<Queue>): Promise<Queue | undefined> {
+  return read.catch((error: unknown) => {
+    if (isKind(error, 'not-found')) return undefined;
+    throw error;
+  });
+}
+
+/** For the confirmation of any job that passes `pause`, since a queue that is paused now may be running by then. */
+export const pauseNote = ({ name, paused }: Queue, when: string): string =>
+  `${name} is paused ${paused ? 'now. If it is resumed meanwhile, it is paused again ' : ''}${when}.`;
 
 export const isConsumed = ({ consumerCount, paused }: Queue): boolean => Boolean(consumerCount) && !paused;
 

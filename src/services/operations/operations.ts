@@ -1,6 +1,6 @@
 import { placeOf } from '../../core/connection/writePolicy';
 import { Emitter } from '../../core/emitter';
-import { QueuescopeError, isKind, toQueuescopeError } from '../../core/errors';
+import { QueuescopeError, toQueuescopeError } from '../../core/errors';
 import type { Job, JobReport } from '../../core/jobs/report';
 import { formatCount, listOf } from '../../core/text';
 import { parseTime } from '../../core/time';
@@ -13,6 +13,7 @@ import type { Scope } from '../reads/scope';
 import type { Action, ActionContext, Plan, PlannedItem, WriteOptions } from './action';
 import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { confirmationOf, sentences } from './confirmation';
+import { ifFound } from './custody';
 import { storableText, type Execution, type Write } from './execution';
 import type { OperationsHost } from './host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
@@ -204,7 +205,11 @@ export class Operations {
     }
     const subject = action.about(args);
     if (action.obstacle) {
-      const queue = subject.queue === null ? undefined : await findQueue(context, subject.queue);
+      // An action that creates or restores a queue has none to look at yet.
+      const queue =
+        subject.queue === null
+          ? undefined
+          : await ifFound(context.reads.inventory.queue(subject.queue, context.signal));
       const obstacle = await action.obstacle(context, queue);
       if (obstacle)
         throw new QueuescopeError(/not permitted/.test(obstacle) ? 'not-permitted' : 'unsupported', obstacle);
@@ -279,16 +284,6 @@ function asShown(plan: Plan, resumed: Resumed | undefined): Plan {
   if (!resumed?.left) return plan;
   const isListed = typeof items !== 'number' && items !== null;
   return { ...plan, items: isListed ? resumed.left.flatMap((index) => items[index] ?? []) : resumed.left.length };
-}
-
-/** An action that creates or restores a queue has none to look at yet. */
-async function findQueue({ reads, signal }: ActionContext, name: string): Promise<Queue | undefined> {
-  try {
-    return await reads.inventory.queue(name, signal);
-  } catch (error) {
-    if (isKind(error, 'not-found')) return undefined;
-    throw error;
-  }
 }
 
 function timeOf({ at }: WriteOptions): number | null {

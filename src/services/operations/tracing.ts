@@ -1,14 +1,14 @@
 /** Tells which messages of a step that was cut off arrived, by looking among the newest on their queues. */
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QueuescopeError, settle, unwrap } from '../../core/errors';
+import { QueuescopeError } from '../../core/errors';
 import { done, skipped, unknown, type Job, type Trace, type TracedItem } from '../../core/jobs/report';
 import { formerIdProperty, type Envelope, type MessageRow } from '../../core/message/message';
 import { valueText } from '../../core/message/valueText';
 import { queueId } from '../../core/queueScope';
 import type { Queue } from '../../core/topology';
 import type { Action, ActionContext } from './action';
-import { reread } from './custody';
+import { ifFound, reread } from './custody';
 
 type Marks = Trace['marks'];
 type Identity = Pick<Envelope, 'messageId' | 'timestamp'>;
@@ -72,9 +72,7 @@ export async function traceTo(
   const now =
     queues.length > fewQueues
       ? (await context.reads.inventory.queues(signal)).filter((queue) => ids.has(queueId(queue)))
-      : (await Promise.all(queues.map((queue) => settle(reread(context, queue, signal))))).flatMap((found) =>
-          !found.ok && found.error.kind === 'not-found' ? [] : unwrap(found),
-        );
+      : (await Promise.all(queues.map((queue) => ifFound(reread(context, queue, signal))))).flatMap((now) => now ?? []);
   const marks = now.map((queue) => ({
     queue: queue.name,
     scope: queue.scope,
@@ -138,10 +136,8 @@ async function lookAtRest(context: ActionContext, job: Job, mark: Marks[number],
 
 async function look(context: ActionContext, job: Job, mark: Marks[number], keys: readonly string[]) {
   const { reads, signal } = context;
-  const find = () => settle(reads.inventory.queue(mark.queue, signal, mark.scope ?? null));
-  const found = await find();
-  if (!reads.browsing || (!found.ok && found.error.kind === 'not-found')) return keys.map(() => null);
-  const queue = unwrap(found);
+  const queue = await ifFound(reads.inventory.queue(mark.queue, signal, mark.scope ?? null));
+  if (!reads.browsing || !queue) return keys.map(() => null);
   const rows: { order: number; keys: string[] }[] = [];
   const seen = new Set<string>();
   const note = (row: MessageRow, isScheduled = false) => {
@@ -156,7 +152,7 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
     for (const row of page) note(row);
   for (const { row } of (queue.scheduledCount !== 0 && (await reads.browsing.scheduled?.(queue, signal))) || [])
     note(row, true);
-  const now = unwrap(await find());
+  const now = await reread(context, queue, signal);
   const departed = departedFrom(now);
   if (now.added === null || departed === null || mark.added === null || mark.departed === null)
     return keys.map(() => null);

@@ -1,11 +1,10 @@
 /** Consumers go on while a confirmation is open, and would take what was previewed before the job could. */
 import { QueuescopeError } from '../../../../core/errors';
-import { listOf } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
-import type { ActionContext, Plan, WriteOptions } from '../../action';
+import { forBothButtons, type ActionContext, type Plan, type WriteOptions } from '../../action';
 import { sentences } from '../../confirmation';
-import { inCustody, isConsumed, pauseObstacle, reread } from '../../custody';
+import { inCustody, isConsumed, pauseNote, pauseObstacle, reread } from '../../custody';
 import { Redactor } from '../../redactor';
 
 /** A slower job leaves the consumers to their work. */
@@ -17,7 +16,7 @@ export interface Busy extends Pick<WriteOptions, 'at' | 'ratePerSecond'> {
   planAgain?: (context: ActionContext) => Promise<Plan>;
 }
 
-/** Has a plan pause those of its queues that have consumers, and choose its messages again if they have taken any. */
+/** Has a plan pause those of its queues that have consumers where it may, and in any case choose again if they have taken messages. */
 export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy): Promise<Plan> {
   const { at, ratePerSecond, planAgain } = busy;
   const count = typeof plan.items === 'number' ? plan.items : (plan.items?.length ?? 0);
@@ -25,21 +24,18 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
   const consumed = busy.queues.filter(({ consumerCount }) => consumerCount).sort((a, b) => (a.name < b.name ? -1 : 1));
   const paused: Queue[] = [];
   for (const queue of isShort ? consumed : []) if (!(await pauseObstacle(context, queue))) paused.push(queue);
-  const [announced, moving] = [paused.filter(isConsumed).map(({ name }) => name), consumed.filter(isConsumed)];
+  const moving = planAgain ? consumed.filter(isConsumed) : [];
   const notes = sentences(
-    at !== undefined && isShort && 'If the queue has consumers then, it is paused while the job runs.',
-    at === undefined &&
-      announced.length > 0 &&
-      `${listOf(announced)} ${announced.length > 1 ? 'are' : 'is'} paused while the job runs, so that consumers wait.`,
-    at === undefined &&
-      planAgain &&
-      moving.length > 0 &&
+    ...(at === undefined
+      ? paused.map((queue) => pauseNote(queue, 'while the job runs, so that consumers wait'))
+      : [isShort && 'If the queue has consumers then, it is paused while the job runs.']),
+    moving.length > 0 &&
       'If consumers have taken messages by then, the job chooses again among those that are waiting, later arrivals included.',
   );
 
-  const runAfresh = async (job: JobRun, confirmed: Plan, pick: (fresh: Plan) => Plan | undefined) => {
+  const runAfresh = async (job: JobRun, confirmed: Plan, pick: (fresh: Plan) => Plan) => {
     let hasMoved = false;
-    for (const queue of planAgain ? moving : []) {
+    for (const queue of moving) {
       const now = await reread(context, queue, job.signal);
       hasMoved ||= now.acknowledged !== queue.acknowledged || now.deliveringCount !== queue.deliveringCount;
     }
@@ -47,7 +43,7 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
     job.busyWith('Listing what is waiting now');
     const fresh = pick(await planAgain({ ...context, signal: job.signal }));
     const known = new Set(confirmed.destinations);
-    if (!fresh || fresh.button !== confirmed.button || fresh.destinations?.some((name) => !known.has(name))) {
+    if (fresh.button !== confirmed.button || fresh.destinations?.some((name) => !known.has(name))) {
       throw new QueuescopeError('unsafe', 'What is waiting now cannot be dealt with as the confirmation said.', {
         nextStep: 'Start again.',
       });
@@ -55,21 +51,13 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
     await job.replan(fresh.title, await new Redactor(context.session.profile).items(fresh, job.signal));
     return fresh.run(job);
   };
-  const wrap = (confirmed: Plan, pick: (fresh: Plan) => Plan | undefined): Plan => ({
-    ...confirmed,
+  return forBothButtons(plan, (confirmed, pick) => ({
+    pauses: paused,
     notes: [...confirmed.notes, ...notes],
     run: (job) =>
       paused.reduceRight(
         (inner, queue) => () => inCustody(context, job, queue, 'pause', inner),
         () => runAfresh(job, confirmed, pick),
       )(),
-  });
-  const { otherwise } = plan;
-  // A job that lists no messages takes whatever is there anyway.
-  const isListed = Array.isArray(otherwise?.plan.items) && otherwise.plan.items === plan.items;
-  const second = (fresh: Plan) => fresh.otherwise?.plan ?? fresh;
-  return {
-    ...wrap(plan, (fresh) => fresh),
-    otherwise: otherwise && (isListed ? { ...otherwise, plan: wrap(otherwise.plan, second) } : otherwise),
-  };
+  }));
 }

@@ -5,7 +5,7 @@ import { QueuescopeError } from '../../../../core/errors';
 import type { Job, JobItem } from '../../../../core/jobs/report';
 import type { Queue } from '../../../../core/topology';
 import type { Action, ActionContext, ArgumentsOf, Plan } from '../../action';
-import { isConsumed, pauseObstacle } from '../../custody';
+import { pauseNote, pauseObstacle } from '../../custody';
 import { refusalOf } from '../../permission';
 import { keepingUp } from './busyQueues';
 import { needing, singleMessages } from './capability';
@@ -109,8 +109,7 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
         takes && (again || context.resumed || entries.length >= leastPausedFor)
           ? await keepingUp(context, plan, busy)
           : plan;
-      const isSaid = whole.notes.some((each) => each.includes('paused while the job runs'));
-      return note && !isSaid ? { ...whole, notes: [...whole.notes, note] } : whole;
+      return note && !whole.pauses?.length ? { ...whole, notes: [...whole.notes, note] } : whole;
     },
   };
   return action;
@@ -125,9 +124,10 @@ export function resumption({ queue, subject, planned, request }: Job, left: read
 
 /** A consumer that took a message between its copy and its removal would leave two. */
 async function pauseForCopies(context: ActionContext, queue: Queue, entries: readonly Entry[]): Promise<string | null> {
-  if (!isConsumed(queue) || !entries.some(({ operation, skip }) => !skip && copiesFirst(operation))) return null;
+  if (!queue.consumerCount || !entries.some(({ operation, skip }) => !skip && copiesFirst(operation))) return null;
   const obstacle = await pauseObstacle(context, queue);
-  if (!obstacle) return `${queue.name} is paused for a moment at each step, so that no consumer takes a message twice.`;
+  if (!obstacle) return pauseNote(queue, 'for a moment at each step, so that no consumer takes a message twice');
+  if (queue.paused) return null;
   const problem = `${queue.name} has consumers, which could take a message as it is moved, and it cannot be paused.`;
   throw new QueuescopeError('unsafe', `${problem} ${obstacle}`, { nextStep: 'Stop its consumers first.' });
 }

@@ -19,7 +19,7 @@ export const deleteMessages = (copies: SafetyCopies): Action =>
     typedName: ({ queue, all, limit }) => (all && limit === undefined ? queue : undefined),
     reconcile: reconcileDeparture('removed'),
     async intend(context, queue, { entries }, { safetyCopy }) {
-      const titleOf = (some: readonly Entry[]) => `Delete ${howMany(some)} from ${nameOf(queue)}`;
+      const titleOf = (some: readonly Entry[]) => `Delete ${howMany(context, some)} from ${nameOf(queue)}`;
       const fate = await deadLetterNote(context, [queue]);
       return removal(context, copies, queue, entries, { titleOf, fate, label: 'Delete', safetyCopy });
     },

@@ -36,8 +36,9 @@ export function bareRow(brokerId: string, messageId: MessageRow['messageId']): M
 
 export const isLive = ({ skip }: Entry): boolean => skip === undefined;
 
-/** A report shows ids only to a user who may browse the queue. `Redactor` masks them. */
-export function itemsOf({ session, signal }: ActionContext, entries: readonly Entry[]): Promise<PlannedItem[]> {
+/** A report shows ids only to a user who may browse the queue. `Redactor` masks them. A later round gets only its own. */
+export function itemsOf({ session, signal, round }: ActionContext, all: readonly Entry[]): Promise<PlannedItem[]> {
+  const entries = all.slice(round?.before);
   const { profile } = session;
   const queues = new Set(entries.map(({ queue }) => queue));
   const listable = new Set([...queues].filter(({ name }) => allows(profile, name, 'browse')));
@@ -55,10 +56,10 @@ export function itemsOf({ session, signal }: ActionContext, entries: readonly En
   return inSlices(groupsOf(entries, 1000), (some) => some.map(itemOf), signal);
 }
 
-/** "3 messages", or "1 of 3 messages" where some are skipped. */
-export function howMany(entries: readonly Entry[], unit = 'message'): string {
-  const live = entries.filter(isLive).length;
-  return `${live < entries.length ? `${formatCount(live)} of ` : ''}${plural(entries.length, unit)}`;
+/** "3 messages", or "1 of 3 messages" where some are skipped. It counts those of later rounds too. */
+export function howMany({ unlisted = 0 }: ActionContext, entries: readonly Entry[], unit = 'message'): string {
+  const [live, all] = [entries.filter(isLive).length + unlisted, entries.length + unlisted];
+  return `${live < all ? `${formatCount(live)} of ` : ''}${plural(all, unit)}`;
 }
 
 /** "orders", "the map prices in east". */

@@ -1,11 +1,10 @@
 /** Which messages of a safety copy are missing from the broker: those that its job took, and no restore has put back. */
-import { settle, unwrap } from '../../../../core/errors';
 import { isHalfMoved, type Job, type JobItem } from '../../../../core/jobs/report';
-import type { Queue } from '../../../../core/topology';
 import type { Ledger } from '../../../jobs/ledger';
 import { accountedForByOthers, moves } from '../../../jobs/otherJobs';
 import type { Manifest } from '../../../safety/safetyCopies';
 import type { ActionContext, PlannedItem } from '../../action';
+import { ifFound, reread } from '../../custody';
 import type { ActionParts } from '../parts';
 import { placesOf } from './reconcile';
 
@@ -25,11 +24,6 @@ export interface Missing extends PlannedItem {
 export function wasTaken({ action }: Pick<Job, 'action'>, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
   if (item.outcome === 'unknown') return true;
   return moves.includes(action) ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
-}
-
-export async function findQueue({ reads }: ActionContext, { name, scope }: Queue, signal: AbortSignal) {
-  const found = await settle(reads.inventory.queue(name, signal, scope ?? null));
-  return !found.ok && found.error.kind === 'not-found' ? undefined : unwrap(found);
 }
 
 export async function missingFrom(
@@ -68,7 +62,7 @@ export async function missingFrom(
     const doubtful = missing.filter(
       (each) => each.doubtful && each.queue === place && (isHome || !/^\d+$/.test(each.brokerId ?? '')),
     );
-    if (doubtful.length === 0 || !(await findQueue(context, queue, context.signal))) continue;
+    if (doubtful.length === 0 || !(await ifFound(reread(context, queue, context.signal)))) continue;
     const ids = new Set(doubtful.map(({ brokerId = '' }) => brokerId));
     const places = await placesOf(context, queue.name, ids, queue.scope);
     for (const each of doubtful) if (places.has(each.brokerId ?? '')) stayed.add(each);

@@ -1,6 +1,6 @@
 /** Move and Park. Both keep a dead letter's origin and a message's expiry, or run only if the user chooses to lose them. */
 import * as z from 'zod';
-import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
+import { QueuescopeError, settle } from '../../../../core/errors';
 import { listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
 import { nameArgument } from '../../../api/command';
@@ -8,6 +8,7 @@ import type { JobRun } from '../../../jobs/jobRun';
 import type { SafetyCopies } from '../../../safety/safetyCopies';
 import type { Action, ActionContext } from '../../action';
 import { sentences } from '../../confirmation';
+import { ifFound } from '../../custody';
 import { requireUsableName } from '../admin/lookups';
 import { singleMessages } from './capability';
 import { copyAsPrecaution } from './copying';
@@ -31,7 +32,7 @@ export const move = (copies: SafetyCopies): Action =>
     check: async (context, queue, { target }) => requireOther(queue, await findTarget(context, target)),
     async intend(context, queue, { entries }, { target: name, keepOrigin }) {
       const target = await findTarget(context, name);
-      const title = `Move ${howMany(entries)} from ${nameOf(queue)} to ${nameOf(target)}`;
+      const title = `Move ${howMany(context, entries)} from ${nameOf(queue)} to ${nameOf(target)}`;
       const loss = await lossOf(context, queue, entries, target);
       if (loss && keepOrigin) throw cannotKeep(loss);
       const lossy = loss !== null || keepOrigin === false;
@@ -60,12 +61,11 @@ export const park = (copies: SafetyCopies): Action =>
     subject: ({ queue, target }) => target ?? parkedName(queue),
     async intend(context, queue, { entries }, args) {
       const name = args.target ?? parkedName(queue.name);
-      const found = await settle(findTarget(context, name));
-      const target = !found.ok && found.error.kind === 'not-found' ? undefined : unwrap(found);
+      const target = await ifFound(findTarget(context, name));
       if (target) requireOther(queue, target);
       const loss = await lossOf(context, queue, entries, target);
       if (loss) throw cannotKeep(loss);
-      const title = `Park ${howMany(entries)} from ${nameOf(queue)} in ${name}`;
+      const title = `Park ${howMany(context, entries)} from ${nameOf(queue)} in ${name}`;
       const purpose = 'Retry works from there, and sends each to the queue where it failed.';
       if (target) {
         const intent = await moveTo(context, copies, { queue, entries, target, lossy: false });

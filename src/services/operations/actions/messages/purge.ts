@@ -70,7 +70,7 @@ async function planNow(context: ActionContext, copies: SafetyCopies, request: Wh
         otherwise && `${withoutUndo} keeps no copy, and takes those too.`,
       );
   const plan: Plan = {
-    title: titleOf(undo.entries.filter(isLive).length),
+    title: titleOf(undo.entries.filter(isLive).length + undo.rest),
     notes: sentences(...fate, ...undo.notes, arrivals.join(' '), ...caveats),
     items: await itemsOf(context, undo.entries),
     chosen: 'all',

@@ -6,9 +6,9 @@ import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
 import type { CopiedMessage } from '../../../safety/copyFile';
 import type { ActionContext } from '../../action';
-import { inCustody } from '../../custody';
+import { ifFound, inCustody, reread } from '../../custody';
 import { keyOfRaw, traceTo } from '../../tracing';
-import { findQueue, type Missing } from './missing';
+import type { Missing } from './missing';
 import { takeStep } from './stepping';
 
 const mostBuffered = { messages: 1000, bytes: 16 * 1024 * 1024 };
@@ -39,7 +39,7 @@ export async function putBack(
   const step = async () => {
     const offered = buffer.slice(0, await job.turn(buffer.length)).map(({ raw }) => raw);
     const target = targets[buffer[0]?.queue ?? 0];
-    const queue = target && (await findQueue(context, target, job.signal));
+    const queue = target && (await ifFound(reread(context, target, job.signal)));
     if (!queue) throw new QueuescopeError('not-found', `The queue ${target?.name} no longer exists.`);
     await inCustody(context, job, queue, paused.has(queue.name) ? 'pause' : 'allow', async () => {
       const prepared = await writes.prepareRestore(queue, offered, job.signal);

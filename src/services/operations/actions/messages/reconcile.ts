@@ -1,7 +1,7 @@
 /** Settles unknown outcomes by looking where the messages are now. Nothing here changes the broker. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RowsRequest } from '../../../../core/capabilities/browsing';
-import { QueuescopeError, settle, unwrap } from '../../../../core/errors';
+import { QueuescopeError } from '../../../../core/errors';
 import {
   done,
   failed,
@@ -17,6 +17,7 @@ import type { Queue } from '../../../../core/topology';
 import { moves } from '../../../jobs/otherJobs';
 import type { Place } from '../../../reads/refs';
 import type { Action, ActionContext } from '../../action';
+import { ifFound } from '../../custody';
 import { arrivalsOf, asBefore, featureless } from '../../tracing';
 import { singleMessages } from './capability';
 
@@ -146,9 +147,7 @@ export const reconcileDelivery: Reconcile = async (context, { queue }, items) =>
 
 export const reconcileQueueDeletion: Reconcile = async (context, job, items) => {
   await sleep(settleMs, undefined, { signal: context.signal });
-  const found = await settle(context.reads.inventory.queue(job.queue ?? '', context.signal));
-  if (!found.ok && found.error.kind === 'not-found') return items.map(() => done);
-  unwrap(found);
+  if (!(await ifFound(context.reads.inventory.queue(job.queue ?? '', context.signal)))) return items.map(() => done);
   // A client may have created it anew, which only its messages can show.
   return reconcileDeparture('removed')(context, job, items);
 };

@@ -11,13 +11,13 @@ import type { CopiedMessage } from '../../../safety/copyFile';
 import type { Manifest } from '../../../safety/safetyCopies';
 import { defineAction, type Action, type ActionContext, type Plan } from '../../action';
 import { sentences } from '../../confirmation';
-import { isConsumed, pauseObstacle } from '../../custody';
+import { ifFound, pauseNote, pauseObstacle, reread } from '../../custody';
 import { reconcileArrival } from '../../tracing';
 import type { ActionParts } from '../parts';
 import { sendingOf } from '../sending/input';
 import { needing } from './capability';
 import { nameOf } from './entry';
-import { findQueue, missingFrom, type Missing } from './missing';
+import { missingFrom, type Missing } from './missing';
 import { putBack } from './puttingBack';
 import { reconcileDeparture } from './reconcile';
 import { rateArgument } from './selection';
@@ -165,7 +165,7 @@ async function surveyHomes(
   const homes: Homes = { absent: [], disabled: [], paused: new Set(), notes: [] };
   const leftEnabled = unfinished.flatMap(({ request }) => requestSchema.parse(request ?? {}).disables);
   for (const was of new Set(targets)) {
-    const now = await findQueue(context, was, context.signal);
+    const now = await ifFound(reread(context, was, context.signal));
     const count = missing.filter(({ queue }) => targets[queue] === was).length;
     const isDisabled = was.enabled === false && (!now || (now.enabled === false && count > 0));
     if (isDisabled || leftEnabled.includes(was.name)) {
@@ -180,11 +180,9 @@ async function surveyHomes(
     } else if (count > 0) {
       const asThen = isDisabled ? { ...now, enabled: true } : now;
       homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal)).notes);
-      if (now.consumerCount && !(await pauseObstacle(context, now))) homes.paused.add(now.name);
-      if (homes.paused.has(now.name) && isConsumed(now))
-        homes.notes.push(
-          `${now.name} is paused for a moment at each step, so that a restore that is cut off repeats nothing.`,
-        );
+      if (!now.consumerCount || (await pauseObstacle(context, now))) continue;
+      homes.paused.add(now.name);
+      homes.notes.push(pauseNote(now, 'for a moment at each step, so that a restore that is cut off repeats nothing'));
     }
   }
   return homes;
@@ -203,7 +201,7 @@ async function withHomes(
   for (const queue of homes.absent) {
     await write(async (signal) => {
       await writes.recreateQueue(queue, signal);
-      const made = queue.paused && (await findQueue(context, queue, signal));
+      const made = queue.paused && (await ifFound(reread(context, queue, signal)));
       if (made) await administration?.setPaused?.(made, true, queue.configuration.persistedPause === 'true', signal);
     });
   }

@@ -46,7 +46,7 @@ export const retry = (copies: SafetyCopies): Action =>
         .sort((a, b) => b[1] - a[1])
         .map(([{ name }, count]) => `${formatCount(count)} to ${name}`);
       return {
-        title: `Retry ${howMany(entries)} from ${nameOf(queue)}`,
+        title: `Retry ${howMany(context, entries)} from ${nameOf(queue)}`,
         notes: sentences(
           counts.size > 0 && `Each goes back to the one queue where it failed: ${listOf(shares, mostTargetsNamed)}.`,
           ...new Set(notes),

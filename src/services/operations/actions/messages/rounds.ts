@@ -1,8 +1,8 @@
 /** Where the broker's memory shows only the head of a queue, a job on all of it lists more as the head goes. */
 import { QueuescopeError } from '../../../../core/errors';
-import { formatCount, plural } from '../../../../core/text';
+import { formatCount } from '../../../../core/text';
 import type { JobRun } from '../../../jobs/jobRun';
-import type { ActionContext, Plan } from '../../action';
+import { forBothButtons, type ActionContext, type Plan } from '../../action';
 import { Redactor } from '../../redactor';
 import type { Entry } from './entry';
 
@@ -34,16 +34,14 @@ export function inRounds(
       if ((plan.button ?? confirmed.button) !== confirmed.button)
         throw new QueuescopeError('unsafe', 'The next messages cannot be dealt with as the confirmation said.');
       const items = await new Redactor(context.session.profile).items(plan, job.signal);
-      await job.identify(before, typeof items === 'number' ? [] : (items?.slice(before, entries.length) ?? []));
+      await job.identify(before, typeof items === 'number' ? [] : (items?.slice(0, entries.length - before) ?? []));
     }
     job.note('No more messages came within reach.');
   };
   const listed = first.entries.length;
   const own = typeof first.plan.items === 'number' ? [] : (first.plan.items ?? []);
   const items = own.concat(new Array<object>(rest).fill(unlisted));
-  const wrap = (confirmed: Plan, pick: (plan: Plan) => Plan): Plan => ({
-    ...confirmed,
-    title: confirmed.title.replace(/[\d,]+( of [\d,]+)? messages?/, plural(total, 'message')),
+  return forBothButtons(first.plan, (confirmed, pick) => ({
     notes: [
       ...confirmed.notes,
       `The broker's memory shows only the first ${formatCount(listed)} for now. As they go, the job lists the next and does the same with those.`,
@@ -51,12 +49,5 @@ export function inRounds(
     items,
     request: { inRounds: true },
     run: (job) => run(job, confirmed, pick),
-  });
-  const { otherwise } = first.plan;
-  const second = (plan: Plan) => plan.otherwise?.plan ?? plan;
-  const isListed = otherwise?.plan.items === first.plan.items;
-  return {
-    ...wrap(first.plan, (plan) => plan),
-    otherwise: otherwise && (isListed ? { ...otherwise, plan: wrap(otherwise.plan, second) } : otherwise),
-  };
+  }));
 }

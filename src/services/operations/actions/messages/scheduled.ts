@@ -33,7 +33,7 @@ export const deliverNow = defineMessageAction({
     if (undecided === undefined) {
       const { notes } = await assign(context, queue, entries, { kind: 'deliver-now' });
       return {
-        title: `Deliver ${howMany(entries, 'scheduled message')} of ${nameOf(queue)} now`,
+        title: `Deliver ${howMany(context, entries, 'scheduled message')} of ${nameOf(queue)} now`,
         notes: [irreversible, ...notes],
       };
     }
@@ -85,7 +85,8 @@ export const cancelScheduled = (copies: SafetyCopies): Action =>
     reconcile: reconcileDeparture('removed'),
     async intend(context, queue, { entries, undecided }, { safetyCopy }) {
       if (undecided !== undefined) throw cannotTell(undecided, 'Pick the rows instead.');
-      const titleOf = (some: readonly Entry[]) => `Cancel ${howMany(some, 'scheduled message')} of ${nameOf(queue)}`;
+      const titleOf = (some: readonly Entry[]) =>
+        `Cancel ${howMany(context, some, 'scheduled message')} of ${nameOf(queue)}`;
       const fate = 'They are deleted, and not delivered.';
       return removal(context, copies, queue, entries, { titleOf, fate, label: 'Delete Scheduled', safetyCopy });
     },

@@ -39,7 +39,7 @@ export const resubmit = defineMessageAction({
     const target = await findTarget(context, args.target);
     const { notes } = await assign(context, queue, entries, { kind: 'copy', target });
     return {
-      title: `Resubmit ${howMany(entries)} from ${nameOf(queue)} to ${nameOf(target)}`,
+      title: `Resubmit ${howMany(context, entries)} from ${nameOf(queue)} to ${nameOf(target)}`,
       notes: [`${target.name} gets a copy of each. The originals stay on ${queue.name}.`, ...notes],
       ...sendingTo([target], 'Resubmitting messages'),
     };
@@ -57,7 +57,7 @@ function failing(kind: 'dead-letter' | 'expire', name: string, words: Action['wo
     reconcile: reconcileDeparture('moved'),
     async intend(context, queue, { entries }) {
       const { notes, destinations } = await assign(context, queue, entries, { kind });
-      const title = `${words.label} ${howMany(entries)} from ${nameOf(queue)}`;
+      const title = `${words.label} ${howMany(context, entries)} from ${nameOf(queue)}`;
       return { title, notes, destinations: destinations.map((destination) => destination.name) };
     },
   });
