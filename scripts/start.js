@@ -33,7 +33,7 @@ async function serveToBrowser(folder, env) {
   const { startCodeServer } = await import('../test/support/codeServer.js');
   const password = randomBytes(12).toString('hex');
   const server = await startCodeServer(folder, { vsix: await packageExtension(folder), settings, env, password });
-  console.log(`\nOpen      ${server.url(workspace)}\nPassword  ${password}`);
+  console.log(`\nOpen      ${server.url(workspace)}${server.asksPassword ? `\nPassword  ${password}` : ''}`);
   return server;
 }
 

@@ -45,10 +45,11 @@ await main(async () => {
   await prepare();
   const { scratchFolder } = await import('../test/support/paths.js');
   const { startSharedBrokers } = await import('../test/support/brokers.js');
+  const { findDesktopCode, provideEditorPrograms } = await import('../test/support/editorPrograms.js');
   const scratch = await scratchFolder('test');
   process.env.QUEUESCOPE_BROKERS = path.join(scratch, 'brokers.json');
 
-  let brokers;
+  let brokers, programs;
   const results = [];
   const chosen = (...wanted) =>
     wanted
@@ -58,6 +59,7 @@ await main(async () => {
     for (const [name, part] of waiting) {
       const began = Date.now();
       try {
+        if (name === 'ui' || (name === 'host' && !findDesktopCode())) await (programs ??= provideEditorPrograms());
         if (name !== 'unit' && name !== 'fuzz') await (brokers ??= startSharedBrokers());
         results.push({ name, ...(await runSuite(name, part, scratch)), seconds: (Date.now() - began) / 1000 });
       } catch (error) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readdir, rm, symlink, writeFile } from 'node:fs/promises';
@@ -12,6 +12,7 @@ import { eventually } from '../support/eventually.js';
 import { java, never } from '../support/javaClasses.js';
 import { browseWithJava } from '../support/javaClient.js';
 import { root, scratchFolder } from '../support/paths.js';
+import { commandLineOf } from '../support/processes.js';
 
 const quiet = () => undefined;
 function routeTo({ brokerUrl, ...connection }, Route = Broker) {
@@ -42,7 +43,7 @@ describe('the lab', () => {
     const stranger = routeTo({ ...lab.connection, user: 'stranger', password: 'wrong' });
     await assert.rejects(stranger.read('Version'), /401/);
     await assert.rejects(stranger.send('orders', 'x'), /AMQP/);
-    const line = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(lab.pid)], { encoding: 'utf8' });
+    const line = commandLineOf(lab.pid);
     assert.match(line, /jolokia/);
     assert.ok(!line.includes(lab.connection.password));
   });
@@ -200,10 +201,7 @@ describe('starting the lab', () => {
     const data = (await readdir(folder)).find((name) => name.startsWith('queuescope-lab-'));
     owner.kill('SIGKILL');
     await eventually(() => {
-      assert.doesNotMatch(
-        execFileSync('ps', ['-A', '-o', 'pid=,stat='], { encoding: 'utf8' }),
-        new RegExp(`^ *${pid} +[^Z ]`, 'm'),
-      );
+      assert.equal(commandLineOf(pid), '');
       assert.ok(!existsSync(path.join(folder, data)));
     });
   });

@@ -1,10 +1,11 @@
 import { chromium } from 'playwright-core';
-import { findChromium } from './editorPrograms.js';
+import { provideChromium } from './editorPrograms.js';
 
-/** A headless page that can reach loopback and nothing else. */
-export async function openBrowser() {
-  const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  const browser = await chromium.launch({ executablePath: findChromium(), args });
+/** A headless page that can reach loopback and these `hosts`, and nothing else. */
+export async function openBrowser(hosts = []) {
+  const rules = ['MAP * ~NOTFOUND', ...['127.0.0.1', ...hosts].map((host) => `EXCLUDE ${host}`)];
+  const args = ['--disable-gpu', '--disable-quic', `--host-resolver-rules=${rules.join(', ')}`];
+  const browser = await chromium.launch({ executablePath: await provideChromium(), args });
   const context = await browser.newContext({
     viewport: { width: 1440, height: 900 },
     locale: 'en-GB',

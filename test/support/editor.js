@@ -1,5 +1,5 @@
 /**
- * A real VS Code (code-server in Chromium) with the packaged extension installed outside the checkout.
+ * A real VS Code (served to Chromium) with the packaged extension installed outside the checkout.
  *
  *   before(async function () { this.timeout(editorStartMs); editor = await sharedEditor(); });
  *   beforeEach(() => editor.reset());
@@ -167,7 +167,7 @@ export async function startEditor({ settings, env, files = {}, trust } = {}) {
     await rm(folder, { recursive: true, force: true, maxRetries: 5 });
   };
   try {
-    const opened = await openBrowser();
+    const opened = await openBrowser(server.hosts);
     browser = opened.browser;
     const editor = new Editor({ page: opened.page, companion, folder, workspace, stop });
     for (const [name, content] of Object.entries(files)) await editor.writeFile(name, content);

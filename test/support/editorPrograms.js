@@ -1,10 +1,9 @@
-/** Finds the editors and the browser. QUEUESCOPE_VSCODE, QUEUESCOPE_CODE_SERVER and QUEUESCOPE_CHROMIUM name others. */
+/** Finds or installs the editors and the browser. QUEUESCOPE_VSCODE, QUEUESCOPE_CODE_SERVER and QUEUESCOPE_CHROMIUM name others. */
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { cacheFolder } from '../../src/lab/downloads.ts';
 import { findProgram } from '../../src/lab/programs.ts';
-import { mustRun } from './javaClasses.js';
+import { firstWay } from './firstWay.js';
+import * as installers from './installers.js';
 
 const firstFile = (files) => files.find((file) => file && existsSync(file) && statSync(file).isFile());
 
@@ -24,49 +23,44 @@ export function findDesktopCode() {
   return firstFile(places.map((place) => path.join(path.dirname(realpathSync(script)), place)));
 }
 
-async function installCodeServer() {
-  const prefix = path.join(cacheFolder(), 'code-server');
-  const finished = path.join(prefix, 'installed');
-  if (!existsSync(finished)) {
-    const conda = findProgram('micromamba') ?? findProgram('mamba') ?? findProgram('conda');
-    if (!conda) {
-      throw new Error(
-        'This needs code-server. Put it on PATH or name it in QUEUESCOPE_CODE_SERVER, or install micromamba, which will fetch it.',
-      );
-    }
-    console.log('Installing code-server from conda-forge, which happens once.');
-    await mustRun(conda, [
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      prefix,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      'code-server',
-    ]);
-    await writeFile(finished, '');
-  }
-  return path.join(prefix, 'bin/code-server');
+const machine = {
+  ...installers,
+  named,
+  installedCodeServer: () => findProgram('code-server') ?? installers.earlierCodeServer(),
+  installedChromium: () =>
+    firstFile([
+      ...['chromium', 'chromium-browser', 'google-chrome'].map((name) => findProgram(name)),
+      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+      'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+    ]),
+};
+
+/** The path of a Chromium or Chrome. */
+export async function provideChromium(from = machine) {
+  const ways = {
+    'An installed Chromium or Chrome': from.installedChromium,
+    "Playwright's download": from.playwrightChromium,
+    "The system's package, with apt-get": from.aptChromium,
+  };
+  const advice = 'Install Chromium or Chrome, and put it on PATH or name it in QUEUESCOPE_CHROMIUM.';
+  return from.named('QUEUESCOPE_CHROMIUM') ?? firstWay('a browser', ways, advice);
 }
 
-/** The words that start code-server. conda-forge's wrapper splits arguments at spaces, so it is passed over. */
-export async function codeServerCommand() {
-  const program = named('QUEUESCOPE_CODE_SERVER') ?? findProgram('code-server') ?? (await installCodeServer());
-  const direct = ['node', '../share/code-server/out/node/entry.js'].map((file) =>
-    path.join(path.dirname(program), file),
-  );
-  return direct.every((file) => existsSync(file)) ? direct : [program];
+/** The path of an editor that is served to a browser: code-server, or VS Code Server, whose script has the same name. */
+export async function provideServedEditor(from = machine) {
+  const ways = {
+    'An installed code-server': from.installedCodeServer,
+    "VS Code Server, by @vscode/test-electron's download": from.vscodeServer,
+    "conda-forge's code-server": from.condaCodeServer,
+  };
+  const advice = 'Install code-server, and put it on PATH or name it in QUEUESCOPE_CODE_SERVER.';
+  return from.named('QUEUESCOPE_CODE_SERVER') ?? firstWay('an editor', ways, advice);
 }
 
-export function findChromium() {
-  const found = firstFile([
-    named('QUEUESCOPE_CHROMIUM'),
-    ...['chromium', 'chromium-browser', 'google-chrome'].map((name) => findProgram(name)),
-    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-    'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
-  ]);
-  if (found) return found;
-  throw new Error('The editor tests need Chromium or Chrome. Install one, or name it in QUEUESCOPE_CHROMIUM.');
+/** Gets both side by side, and names them to the processes that this one starts, which then try no download again. */
+export async function provideEditorPrograms() {
+  const results = await Promise.allSettled([provideChromium(), provideServedEditor()]);
+  const failures = results.filter(({ status }) => status === 'rejected').map(({ reason }) => reason.message);
+  if (failures.length > 0) throw new Error(failures.join('\n\n'));
+  [process.env.QUEUESCOPE_CHROMIUM, process.env.QUEUESCOPE_CODE_SERVER] = results.map(({ value }) => value);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Stands in for the desktop executable under @vscode/test-electron: the same arguments, run by code-server and Chromium.
+// Stands in for the desktop executable under @vscode/test-electron: the same arguments, run by a served editor and Chromium.
 import path from 'node:path';
 import { format } from 'node:util';
 import { register } from 'tsx/esm/api';

@@ -32,15 +32,20 @@ describe('npm start', () => {
     const ready = /Ctrl-C ends/;
     await eventually(() => assert.ok(start.exitCode !== null || ready.test(output), output), editorStartMs / 2);
     assert.match(output, ready);
-    const [, lab, address, password] = /The lab runs at (\S+)[^]*Open +(\S+)\nPassword +(\S+)/.exec(output);
+    const [, lab, address, password] = /The lab runs at (\S+)[^]*Open +(\S+)(?:\nPassword +(\S+))?/.exec(output);
     assert.equal(new URL(address).hostname, '127.0.0.1');
 
     const opened = await openBrowser();
     browser = opened.browser;
     const editor = new Workbench(opened.page);
     await editor.page.goto(address);
-    await editor.page.locator('input[type=password]').fill(password);
-    await editor.page.keyboard.press('Enter');
+    if (password) {
+      await editor.page.locator('input[type=password]').fill(password);
+      await editor.page.keyboard.press('Enter');
+    } else {
+      // VS Code Server takes its secret in the address.
+      assert.equal((await fetch(new URL(address).origin)).status, 403);
+    }
     await editor.page.locator('.activitybar').getByRole('tab', { name: 'Queuescope' }).click({ timeout: 120_000 });
     await editor.row(/^DLQ, 24/).waitFor();
     await editor.screenshot('npm start');
