@@ -4,7 +4,9 @@ import { emptyMessage } from '../../src/core/message/message.ts';
 import { encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { browseCore } from '../../src/transport/core/browser.ts';
 import { CoreConnection } from '../../src/transport/core/connection.ts';
+import { toRecord } from '../../src/transport/core/message.ts';
 import { brokerIdIn } from '../../src/transport/core/record.ts';
+import { sendCore } from '../../src/transport/core/sender.ts';
 import { wireFormOf } from '../../src/transport/wireForm.ts';
 import { all, browsingOf, signal } from '../support/artemisBrowsing.js';
 import { dataBody, eventually, sharedBroker, startProxy, types, versions } from '../support/brokers.js';
@@ -193,6 +195,36 @@ for (const version of versions) {
         ref: (await product.refsOf(queue))[0],
       });
       assert.deepEqual([protocol, properties.JMSXGroupSeq], ['jms', '2']);
+    });
+
+    it('converts no Core message that holds a number under that name', async () => {
+      const queue = await broker.newQueue('numbered');
+      const int = (value) => ({ name: 'JMSXGroupSeq', value: { type: 'int', value } });
+      const group = { name: '_AMQ_GROUP_ID', value: { type: 'string', value: 'g' } };
+      const records = [[int(2n)], [int(0n), group], [int(0n)]].map((properties) => ({
+        ...toRecord({ ...emptyMessage(), address: queue, body: { kind: 'text', text: 'a' } }),
+        properties,
+      }));
+      const connection = await CoreConnection.open(broker.endpoint, 'test-', signal);
+      try {
+        await sendCore(connection, queue, records.slice(0, 2), signal);
+        await broker.send(queue, [
+          { body: 'b', group_id: 'g', group_sequence: 2 },
+          { body: 'c', group_sequence: 2 },
+          'd',
+        ]);
+        const forms = ['core', 'core', 'amqp', 'amqp', 'amqp'];
+        assert.deepEqual((await reader.stream(queue)).raws.map(wireFormOf), forms);
+        await deleteAndRestore(queue, { all: true }, 5);
+        assert.deepEqual((await reader.stream(queue)).raws.map(wireFormOf), forms);
+        await empty(queue);
+        await sendCore(connection, queue, records.slice(2), signal);
+        const report = await product.write('delete', { queue, all: true });
+        assertReport(report, { skipped: 1 });
+        assert.match(report.items[0].reason, /would convert a Core message/);
+      } finally {
+        await connection.close();
+      }
     });
 
     it('finds AMQP messages that cannot be converted to Core, and the Core ones behind them', async () => {

@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { freePorts, sharedBroker, startBroker, startProxy, unique } from '../support/brokers.js';
+import { eventually, freePorts, sharedBroker, startBroker, startProxy, types, unique } from '../support/brokers.js';
 import { certificate, packPkcs12 } from '../support/certificates.js';
 import { browseWithJava } from '../support/javaClient.js';
 import { scratchFolder } from '../support/paths.js';
+import { startCutter } from '../support/requestCutter.js';
 import { linesOf } from '../support/searching.js';
 import { buildWorker } from '../support/workerBundle.js';
-import { assertReport, writingProduct } from '../support/writes.js';
+import { assertReport, bodies, names, numbered, writingProduct } from '../support/writes.js';
 
 const passphrase = 'store-secret';
 
@@ -72,6 +73,28 @@ describe('the ports of an Artemis broker', () => {
     const result = await product.run('export', { queue, file, ...more });
     return { ...result, lines: (await linesOf(product, file)).map(({ protocol, body }) => `${protocol} ${body.text}`) };
   }
+
+  it('leave no scratch queue behind a restore that loses management on its way past a divert', async () => {
+    const management = await startCutter(broker.ports.management);
+    closing.push(management.close);
+    const managementUrl = management.url(broker.managementUrl);
+    for (const urls of [{ amqpUrl: `amqp://127.0.0.1:${amqpOnly}` }, { brokerUrl: broker.brokerUrl }]) {
+      const product = connect({ ...urls, managementUrl });
+      const own = await broker.newQueue('prices', { routingType: 'multicast' });
+      const marked = () => ({ message_annotations: { 'x-opt-jms-dest': types.wrap_byte(1) } });
+      await broker.send(own, numbered(3, marked), { multicast: true });
+      await broker.createDivert({ address: own, forwardingAddress: queue, exclusive: true });
+      const { id: job } = await product.write('purge', { queue: own });
+      const addresses = async () => (await broker.read('AddressNames')).sort();
+      const before = await addresses();
+      void management.at('copyMessage(long,java.lang.String)","arguments', 'before').then(management.down);
+      assertReport(await product.write('restore', { job }), { unknown: 3 });
+      await eventually(async () => assert.deepEqual(await addresses(), before));
+      management.up();
+      assertReport(await connect(urls, { storage: product.storage }).write('restore', { job }), { done: 3 });
+      assert.deepEqual([await bodies(broker, own), await broker.count(queue)], [names(3), 3]);
+    }
+  });
 
   for (const key of ['amqpUrl', 'brokerUrl']) {
     it(`serve both protocols by "${key}" alone, with no question`, async () => {

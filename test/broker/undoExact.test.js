@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, sharedBroker, startBroker, versions } from '../support/brokers.js';
+import { eventually, sharedBroker, startBroker, types, versions } from '../support/brokers.js';
 import { sharedClassic } from '../support/classic.js';
 import { browseWithJava, consumeWithJava, rejectWithJava, sendWithJava } from '../support/javaClient.js';
 import {
@@ -66,7 +66,8 @@ async function restoresWildcard(broker, product) {
     { multicast: true },
   );
   await broker.sendCore(`${root}.eur`, { text: 'm2', timeToLive: hour }, { multicast: true });
-  await broker.send(`${root}.usd`, numbered(1, undefined, 3), { multicast: true });
+  const forTopics = () => ({ message_annotations: { 'x-opt-jms-dest': types.wrap_byte(1) } });
+  await broker.send(`${root}.usd`, numbered(1, forTopics, 3), { multicast: true });
   await broker.exec('deleteAddress(java.lang.String)', `${root}.usd`).catch(() => undefined);
   const seen = async () => (await broker.browse(queue)).map((each) => [each.body, each.to, each.absolute_expiry_time]);
   const before = await seen();
@@ -114,6 +115,35 @@ for (const version of versions) {
       }
     });
 
+    it('keeps in the copy what would lose its expiry on the way, until the way is free', async () => {
+      const expiry = new Date(Date.now() + hour);
+      const queue = await filledQueue(
+        broker,
+        numbered(2, (n) => n === 0 && { absolute_expiry_time: expiry }),
+      );
+      const [name, elsewhere] = [broker.unique('away'), await broker.newQueue()];
+      await broker.createDivert({ name, address: queue, forwardingAddress: elsewhere, exclusive: true });
+      const { id: job } = await product.write('purge', { queue });
+      const promise = product.modal();
+      const first = await product.write('restore', { job });
+      assertReport(first, { done: 1, skipped: 1 });
+      assert.match(first.items[0].reason, new RegExp(`its expiry.*the divert ${name}`));
+      assert.match(promise, /1 message with an expiry can be restored only/);
+      await broker.exec('destroyDivert(java.lang.String)', name);
+      assertReport(await product.write('restore', { job }), { status: 'completed', done: 1 });
+      const seen = (await broker.browse(queue)).map((each) => [each.body, each.absolute_expiry_time]);
+      assert.deepEqual(
+        [seen, await broker.count(elsewhere)],
+        [
+          [
+            ['m1', undefined],
+            ['m0', expiry],
+          ],
+          0,
+        ],
+      );
+    });
+
     it('resends to one queue past a divert that copies, and can bring the original back', async () => {
       const { queue, dlq } = await withDeadLetters(broker, numbered(1));
       const audit = await broker.newQueue('audit');
@@ -122,6 +152,8 @@ for (const version of versions) {
       const args = { queue: dlq, ref, target: queue, removeOriginal: true, message: { body: { text: 'mended' } } };
       await undone(product, 'editAndResend', args, 1);
       await product.write('send', { queue, message: { body: { text: 'later' }, delay: hour } });
+      const brief = product.write('send', { queue, message: { body: { text: 'brief' }, timeToLive: hour } });
+      await assert.rejects(brief, new RegExp(`could reach ${audit}`));
       assert.deepEqual(await Promise.all([queue, audit, dlq].map((each) => bodies(broker, each))), [
         ['mended'],
         [],

@@ -54,7 +54,7 @@ export class Routes {
   of(message: OutgoingMessage): Route {
     const routed = toRoutedMessage(message);
     const branch = this.branch(routed.address);
-    const isAlone = splitAddress(routed.address).queue !== null && this.sending.reachesQueueAlone?.(message) === true;
+    const isAlone = splitAddress(routed.address).queue === null ? undefined : this.sending.reachesQueueAlone?.(message);
     const key = `${message.routingType} ${this.sending.routingTypeOf(message)} ${isAlone}`;
     const known = branch.filtered ? undefined : branch.known.get(key);
     if (known) return known;
@@ -83,16 +83,15 @@ export class Routes {
     });
     const losesTurns = branch.topology.queues.some((queue) => queue.enabled === false || queue.purgeOnNoConsumers);
     const lost = queues.length === 0 && preview.complete && !this.clustered;
-    if (isAlone && 'queue' in target && queues.some(({ name }) => name !== target.queue.name)) {
+    if (isAlone !== undefined && 'queue' in target && queues.some(({ name }) => name !== target.queue.name)) {
       const others = queues.map(({ name }) => name).filter((name) => name !== target.queue.name);
       const verb = others.length === queues.length ? 'would' : 'might';
-      throw new QueuescopeError(
-        'unsafe',
-        `Because of a divert, it ${verb} not reach ${target.queue.name}, only ${listOf(others)}.`,
-        {
-          nextStep: `Send it to the address ${preview.root.name}, or remove the divert.`,
-        },
-      );
+      const problem = isAlone
+        ? `it ${verb} not reach ${target.queue.name}, only ${listOf(others)}`
+        : `it could reach ${listOf(others)}, and only a message with no time to live can get past that`;
+      throw new QueuescopeError('unsafe', `Because of a divert, ${problem}.`, {
+        nextStep: `Send it to the address ${preview.root.name}, or remove the divert.`,
+      });
     }
     const route = {
       ...{ target, routingType, queues, sure },

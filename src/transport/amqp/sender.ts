@@ -9,6 +9,8 @@ import { refusal } from './refusal';
 export interface SenderTarget {
   address: string;
   capabilities?: string[];
+  /** The broker makes a temporary queue, and names it. */
+  dynamic?: boolean;
 }
 
 const mostUnanswered = 500;
@@ -27,9 +29,7 @@ export class AmqpSender {
     const sender = new AmqpSender(connection, target);
     await connection.until(sender.link, 'sender_open', signal);
     // A refusal is an attach with no target, and then a detach that says why.
-    if (!(sender.link.target as { address?: string } | null)?.address) {
-      await connection.until(sender.link, 'sender_detached', signal);
-    }
+    if (!sender.address) await connection.until(sender.link, 'sender_detached', signal);
     return sender;
   }
 
@@ -51,6 +51,11 @@ export class AmqpSender {
     // rhea reports "modified" as this too.
     on('released', () => ({ status: 'rejected', reason: 'the broker handed it back' }));
     on('settled', () => ({ status: 'unknown', reason: 'the broker settled it without saying whether it took it' }));
+  }
+
+  /** As the broker has confirmed it. */
+  get address(): string {
+    return (this.link.target as { address?: string } | null)?.address ?? '';
   }
 
   /** Never rejects. A time-out ends the connection, so that nothing that was given up on can still go out. */

@@ -17,6 +17,7 @@ export const packets = {
   done: 21,
   createSession: 30,
   sessionCreated: 31,
+  createQueue: -12,
   createConsumer: 40,
   queryQueue: 45,
   queueInfo: -14,
@@ -110,6 +111,21 @@ export class CoreConnection extends FramedConnection {
     const slot = this.ask(packet);
     await this.until(() => slot.reply !== undefined, signal);
     return unwrap(slot.reply ?? { ok: false, error: cancelled() });
+  }
+
+  /** On an address of the same name. Both go with this session. */
+  async createTemporaryQueue(name: string, multicast: boolean, signal: AbortSignal): Promise<void> {
+    const packet = this.packet(packets.createQueue).simpleString(name).simpleString(name);
+    // No filter, not durable, temporary, with a reply, and not automatic.
+    packet.boolean(false).boolean(false).boolean(true).boolean(true).boolean(false);
+    // Any number of consumers, and no purge without one.
+    await this.call(
+      packet
+        .byte(multicast ? 0 : 1)
+        .int(-1)
+        .boolean(false),
+      signal,
+    );
   }
 
   async close(): Promise<void> {

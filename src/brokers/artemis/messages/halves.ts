@@ -3,6 +3,7 @@ import type { ScanProtocol } from '../../../core/capabilities/scanning';
 import { QueuescopeError } from '../../../core/errors';
 import type { MessageRow } from '../../../core/message/message';
 import type { Queue } from '../../../core/topology';
+import { numberNamed, valueNamed } from '../../../transport/jms';
 import type { ArtemisNode } from '../node';
 import type { MessagingPorts } from './messagingPorts';
 import type { QueueControl } from './queueControl';
@@ -12,17 +13,34 @@ import type { QueueControl } from './queueControl';
  * A STOMP header of this name is stored as text, and a number is like no text.
  */
 const splitter = 'JMSXGroupSeq';
+/**
+ * An old client or the Core API can put a number there all the same. So unless it is the 0 of an AMQP message in no
+ * group, another sign of AMQP is wanted. The last two come last since they make the broker decode its properties.
+ */
+const isAmqp = [
+  `${splitter} = 0 AND AMQGroupID IS NULL`,
+  '"m.x-opt-jms-dest" IS NOT NULL',
+  '_AMQ_AD IS NOT NULL',
+  'AMQGroupID IS NOT NULL AND _AMQ_GROUP_ID IS NULL',
+].join(' OR ');
 export const halfFilters: Record<ScanProtocol, string> = {
-  core: `${splitter} IS NULL OR ${splitter} LIKE '%'`,
-  amqp: `${splitter} NOT LIKE '%'`,
+  core: `${splitter} IS NULL OR ${splitter} LIKE '%' OR NOT (${isAmqp})`,
+  amqp: `${splitter} NOT LIKE '%' AND (${isAmqp})`,
 };
 
 export const otherHalf = (half: ScanProtocol): ScanProtocol => (half === 'core' ? 'amqp' : 'core');
 
-/** A Core message that holds a number under that very name falls among the AMQP ones. */
-export function halfOf({ protocol, properties }: MessageRow): ScanProtocol {
-  const type = properties.find(({ name }) => name === splitter)?.value.type ?? 'null';
-  return protocol === 'AMQP' || (type !== 'null' && type !== 'string') ? 'amqp' : 'core';
+/** No filter tells a Core message that holds 0 under that very name, and is in no group, from an AMQP one. */
+export function halfOf({ protocol, properties, groupId }: MessageRow): ScanProtocol {
+  const isZero = valueNamed(properties, splitter)?.type !== 'string' && numberNamed(properties, splitter) === 0;
+  return protocol === 'AMQP' || (isZero && groupId === null) ? 'amqp' : 'core';
+}
+
+/** Why these rows of the AMQP half must not be read, or `null`. */
+export function strayObstacle(rows: readonly MessageRow[]): string | null {
+  return rows.some((row) => row.protocol === 'CORE')
+    ? `The broker would convert a Core message whose property ${splitter} is 0 and that is in no group. Leave that one out, or move it to another queue.`
+    : null;
 }
 
 export const miscounted =

@@ -11,7 +11,7 @@ import type { Listed } from './browseRow';
 import { asDelivered, fromDelivery, fromListing } from './delivered';
 import { fingerprintOf, rowFingerprint } from './fingerprint';
 import { guardedBrowse } from './guardedBrowse';
-import { halfFilters, harmObstacle } from './halves';
+import { halfFilters, harmObstacle, strayObstacle } from './halves';
 import { collect, largePage, listAll } from './listing';
 import type { MessagingPorts } from './messagingPorts';
 import { filterForRows } from './narrowFilter';
@@ -69,7 +69,7 @@ export class Joining {
     this.listed = listed.map(({ row }) => row);
     this.index = new TwinIndex(this.listed);
 
-    let why = obstacle;
+    let why = obstacle ?? (this.half === 'amqp' ? strayObstacle(this.listed) : null);
     if (why === null && this.pending.size > 0) {
       try {
         why = yield* this.fetch();

@@ -1,6 +1,7 @@
 import type { AddressSettings } from '../../../core/capabilities/monitoring';
 import type { TailFeed, TailPlan } from '../../../core/capabilities/tailing';
 import { stringLiteral } from '../../../core/selector/literal';
+import { halfFilters } from '../messages/halves';
 
 /** Which protocols the connection's ports serve. */
 export type Served = Record<TailFeed['protocol'], boolean>;
@@ -10,9 +11,6 @@ export const feedQueues = (name: string): Record<TailFeed['protocol'], string> =
   amqp: name,
   core: `${name}.core`,
 });
-
-/** Only a message that is stored as AMQP answers this name with a number. */
-const storedAs = { amqp: 'JMSXGroupSeq IS NOT NULL', core: 'JMSXGroupSeq IS NULL' };
 
 /**
  * The broker treats a tail's copy like any message: it moves one that expires to the expiry address, and dead-letters
@@ -31,7 +29,7 @@ export function feedsOf(
     queue: feedQueues(traces.queue)[protocol],
     filter: [
       routingType === 'anycast' && `AMQAddress = ${stringLiteral(address)}`,
-      !converts && storedAs[protocol],
+      !converts && `(${halfFilters[protocol]})`,
       expiry && 'AMQExpiration = 0',
     ]
       .filter(Boolean)

@@ -1,15 +1,16 @@
 /** A queue of our own, on an address of the same name, through which messages pass. */
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QueuescopeError, unwrap } from '../../../core/errors';
+import { QueuescopeError } from '../../../core/errors';
 import type { MessageRow } from '../../../core/message/message';
 import type { Queue } from '../../../core/topology';
+import { AmqpSender } from '../../../transport/amqp/sender';
+import type { ConnectionPool, Pooled } from '../../../transport/pool';
 import { blankQueue } from '../../native';
-import { broker } from '../management';
 import { collect, listAll } from '../messages/listing';
+import type { MessagingPorts } from '../messages/messagingPorts';
 import { QueueControl } from '../messages/queueControl';
 import type { ArtemisNode } from '../node';
-import { createQueue } from './admin/queues';
-import { roleObstacle } from './role';
 
 export const destroyQueue = 'destroyQueue(java.lang.String,boolean,boolean)';
 export const deliverMatching = 'deliverScheduledMessages(java.lang.String)';
@@ -18,17 +19,28 @@ export function scratchQueue(name: string, routingType: Queue['routingType'] = '
   return { ...blankQueue, name, address: name, routingType };
 }
 
-export async function scratchObstacle({ management }: ArtemisNode, signal: AbortSignal): Promise<string | null> {
-  return (
-    (await roleObstacle(management, broker, 'createQueue(java.lang.String,boolean)', signal)) ??
-    roleObstacle(management, broker, destroyQueue, signal)
-  );
-}
-
-/** Whatever the broker's defaults for a new queue are, this one keeps all that it gets. */
-export function createScratch(node: ArtemisNode, queue: Queue, durable: boolean, signal: AbortSignal): Promise<void> {
-  const settings = { durable, ringSize: -1, lastValue: false, purgeOnNoConsumers: false, autoDelete: false };
-  return createQueue(node, { ...queue, settings }, signal);
+/** The broker removes it with the connection that made it, so no cut or crash leaves it behind. */
+export async function withTemporaryQueue<T>(
+  ports: MessagingPorts,
+  multicast: boolean,
+  signal: AbortSignal,
+  work: (queue: Queue) => Promise<T>,
+): Promise<T> {
+  const lend = async <C extends Pooled>(pool: ConnectionPool<C>, create: (connection: C) => Promise<string>) => {
+    const connection = await pool.take(signal);
+    try {
+      return await work(scratchQueue(await create(connection), multicast ? 'multicast' : 'anycast'));
+    } finally {
+      await connection.close();
+      pool.giveBack(connection);
+    }
+  };
+  if (await ports.serves('core', signal)) {
+    const name = `queuescope.restore.${randomUUID()}`;
+    return lend(ports.core, (connection) => connection.createTemporaryQueue(name, multicast, signal).then(() => name));
+  }
+  const target = { address: '', dynamic: true, capabilities: [multicast ? 'temporary-topic' : 'temporary-queue'] };
+  return lend(ports.amqp, async (connection) => (await AmqpSender.open(connection, target, signal)).address);
 }
 
 /** Its rows, once the scheduled messages among them are waiting too. Each keeps the due time that it carries. */
@@ -40,15 +52,4 @@ export async function listScratch(node: ArtemisNode, queue: Queue, signal: Abort
     if (looks > 0) await sleep(50);
   }
   return (await collect(listAll(control, ''))).map(({ row }) => row);
-}
-
-export async function removeScratch({ management }: ArtemisNode, { name }: Queue, signal: AbortSignal): Promise<void> {
-  const [removed] = await management.batch(
-    [
-      { resource: broker, signature: destroyQueue, args: [name, true, true] },
-      { resource: broker, signature: 'deleteAddress(java.lang.String,boolean)', args: [name, false] },
-    ],
-    signal,
-  );
-  if (removed) unwrap(removed);
 }

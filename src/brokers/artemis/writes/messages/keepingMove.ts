@@ -7,7 +7,6 @@ import { settle } from '../../../../core/errors';
 import { done, halfMoved, hasExpired, skipped, unknown } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import type { Queue } from '../../../../core/topology';
-import { wireFormOf } from '../../../../transport/wireForm';
 import { queueResource } from '../../management';
 import { decodeHead } from '../../messages/delivered';
 import { halfOf, protocolFor } from '../../messages/halves';
@@ -123,14 +122,11 @@ export class KeepingMove {
     for await (const opened of openRows(new QueueControl(node, queue, signal), sending.ports, rows)) {
       const raw = opened.join !== 'gone' && opened.raw && forCopy(opened.raw, opened.row);
       const head = raw && decodeHead(raw);
-      const loses = head && (head.expiration || (opened.row.origin && !detourKeepsOrigin(node)));
       const verdict = !head
         ? opened.join === 'gone'
           ? gone
           : skipped('it cannot be read whole, so it could not keep its origin or expiry')
-        : loses && path.direct(head, wireFormOf(raw) === 'core') === null
-          ? skipped(`it could not get past ${path.hindrance} with its origin or expiry`)
-          : (hasExpired(head) ?? raw);
+        : (hasExpired(head) ?? raw);
       whole.set(opened.row.brokerId, verdict);
     }
     return (open: MessageRow[], signal: AbortSignal) => {

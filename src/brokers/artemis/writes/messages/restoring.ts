@@ -5,17 +5,18 @@ import type { MessageRow } from '../../../../core/message/message';
 import { inSlices } from '../../../../core/slices';
 import { plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
+import { queueResource } from '../../management';
 import { decodeHead } from '../../messages/delivered';
 import { halfOf, protocolFor } from '../../messages/halves';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
-import { scratchObstacle } from '../scratchQueue';
+import { roleObstacle } from '../role';
 import { Path } from '../sending/path';
 import { detourKeepsOrigin } from '../sending/queueOutlet';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
-import { exceptSettled } from './byId';
+import { exceptSettled, signatures } from './byId';
 import { fitting, intakeOf, roomBeforePaging } from './intake';
 import { lastValueNotes, replacements } from './lastValue';
 import { standingsOf } from './standing';
@@ -34,10 +35,10 @@ export class ArtemisRestoring {
   async restoreObstacle(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string | null> {
     const { node } = this;
     const path = await Path.to(node, queue, true, signal);
-    const hindered = rows.find((row) => path.barrier(row.address, halfOf(row) === 'core') ?? halfOf(row) === 'amqp');
-    const what = hindered && (path.barrier(hindered.address, halfOf(hindered) === 'core') ?? path.hindrance);
-    if (!what) return null;
-    const refusal = await scratchObstacle(node, signal);
+    const what = path.hindrance;
+    if (!what || !rows.some((row) => path.mayHinder(row.address, halfOf(row) === 'core'))) return null;
+    const call = detourKeepsOrigin(node) ? signatures.copy : signatures.move;
+    const refusal = await roleObstacle(node.management, queueResource(queue), call, signal);
     if (refusal) return `A restore would need a scratch queue to get past ${what}. ${refusal}`;
     return detourKeepsOrigin(node) || !rows.some(({ origin }) => origin)
       ? null
@@ -61,9 +62,12 @@ export class ArtemisRestoring {
     }
     const expiring = rows.filter(({ expiration }) => expiration);
     const path = expiring.length > 0 ? await Path.to(this.node, queue, true, signal) : undefined;
-    const barriers = expiring.flatMap((row) => path?.barrier(row.address, halfOf(row) === 'core') ?? []);
-    if (barriers.length > 0)
-      notes.push(`While ${barriers[0]} stands, ${plural(barriers.length, 'message')} would come back with no expiry.`);
+    const held = expiring.filter((row) => path?.mayHinder(row.address, halfOf(row) === 'core'));
+    if (held.length > 0) {
+      notes.push(
+        `${plural(held.length, 'message')} with an expiry can be restored only if ${path?.hindrance} lets it pass, or to another queue.`,
+      );
+    }
     return notes;
   }
 
@@ -74,11 +78,7 @@ export class ArtemisRestoring {
     const [target] = await standingsOf(this.node, [queue], signal);
     // The caller says whether it will be enabled by then.
     const { notes } = await intakeOf(this.node, { ...target, Enabled: queue.enabled !== false }, count, signal);
-    const { hindrance } = await Path.to(this.node, queue, true, signal);
-    const detour = hindrance
-      ? [`To get past ${hindrance}, they may go through a scratch queue that is then removed. That way ends an expiry.`]
-      : [];
-    return { notes: [...notes, ...lastValueNotes(target), ...detour], destinations: [queue] };
+    return { notes: [...notes, ...lastValueNotes(target)], destinations: [queue] };
   }
 
   async prepareRestore(queue: Queue, all: readonly Uint8Array[], signal: AbortSignal): Promise<PreparedStep> {

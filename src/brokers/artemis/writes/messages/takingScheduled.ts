@@ -2,13 +2,15 @@
  * The broker shows no body of a scheduled message. So one that is to be removed is moved to a durable queue of the job's
  * own, delivered there and read. That queue goes only once the safety copy has all that it holds.
  */
+import * as z from 'zod';
 import type { Keeper, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
 import { isKind, QueuescopeError, settle, unwrap } from '../../../../core/errors';
 import { done, failed, skipped } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import { stringLiteral } from '../../../../core/selector/literal';
 import type { Queue } from '../../../../core/topology';
-import { queueResource } from '../../management';
+import { Fields, jsonReply } from '../../fields';
+import { broker, queueResource } from '../../management';
 import { queueObstacle } from '../../messages/halves';
 import { listScheduled } from '../../messages/heldMessages';
 import { collect, hasRowAt, listAll } from '../../messages/listing';
@@ -17,9 +19,9 @@ import type { MessagingPorts } from '../../messages/messagingPorts';
 import { openRows } from '../../messages/opening';
 import { QueueControl } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
+import { createQueue } from '../admin/queues';
 import { roleObstacle } from '../role';
-import { createScratch, deliverMatching, listScratch, removeScratch } from '../scratchQueue';
-import { scratchObstacle, scratchQueue } from '../scratchQueue';
+import { deliverMatching, destroyQueue, listScratch, scratchQueue } from '../scratchQueue';
 import { asScheduled, type Schedule } from '../sending/outgoing';
 import { callById, signatures } from './byId';
 import { intakeOf } from './intake';
@@ -31,6 +33,26 @@ const notScheduled = skipped('it is no longer scheduled');
 const unreadable = skipped('it was left, because it cannot be read whole for a safety copy');
 
 const asideOf = (job: string) => scratchQueue(`queuescope.aside.${job}`);
+
+/**
+ * The move ends a message's expiry and overwrites its origin, so those are first written into the filter of that queue.
+ * There they last exactly as long as it does, through any crash. A move goes past the filter, and nothing else does.
+ */
+const asFilter = (schedules: [string, Schedule][]) =>
+  `1 = 0 AND queuescope = ${stringLiteral(JSON.stringify({ version: 1, schedules }))}`;
+const name = z.string().nullable();
+const scheduleSchema = z.object({
+  address: name,
+  origin: z.object({ address: name, queue: name, brokerId: name }).nullable(),
+  expiration: z.number().nullable(),
+  due: z.number(),
+});
+const filterSchema = z.object({ version: z.literal(1), schedules: z.array(z.tuple([z.string(), scheduleSchema])) });
+
+function schedulesIn(filter: string): Map<string, Schedule> {
+  const json = filter.slice(filter.indexOf("'") + 1, -1).replaceAll("''", "'");
+  return new Map(jsonReply(json, filterSchema, 'filter of a queue').schedules);
+}
 
 export class ScheduledTaking {
   constructor(
@@ -46,7 +68,8 @@ export class ScheduledTaking {
     const role = (signature: string) => roleObstacle(node.management, queueResource(queue), signature, signal);
     return (
       queueObstacle(this.ports, asideOf(''))?.message ??
-      (await scratchObstacle(node, signal)) ??
+      (await roleObstacle(node.management, broker, 'createQueue(java.lang.String,boolean)', signal)) ??
+      (await roleObstacle(node.management, broker, destroyQueue, signal)) ??
       (await role(moveMatching)) ??
       role(deliverMatching)
     );
@@ -83,11 +106,11 @@ export class ScheduledTaking {
           );
       }
     }
-    const taken = rows.filter(({ brokerId }) => !results.has(brokerId));
+    const taken = ids.flatMap((id) => (results.has(id) ? [] : (all.get(id) ?? [])));
     return {
       count: ids.length,
       send: async (signal) => {
-        const kept = taken.length > 0 ? await this.take(queue, taken, all, keeper, signal) : results;
+        const kept = taken.length > 0 ? await this.take(queue, taken, keeper, signal) : results;
         return ids.map((id) => results.get(id) ?? kept.get(id) ?? notScheduled);
       },
     };
@@ -103,22 +126,25 @@ export class ScheduledTaking {
   }
 
   async finish(queue: Queue, keeper: Keeper, signal: AbortSignal): Promise<void> {
-    const there = await settle(new QueueControl(this.node, asideOf(keeper.job), signal).state());
-    if (there.ok) await this.drain(queue, undefined, keeper, signal);
+    const there = await settle(this.node.management.read(queueResource(asideOf(keeper.job)), ['Filter'], signal));
+    if (there.ok) await this.drain(queue, schedulesIn(new Fields(there.value).text('Filter') ?? ''), keeper, signal);
     else if (!isKind(there.error, 'not-found')) throw there.error;
   }
 
-  private async take(
-    queue: Queue,
-    rows: MessageRow[],
-    all: Map<string, Schedule>,
-    keeper: Keeper,
-    signal: AbortSignal,
-  ) {
+  private async take(queue: Queue, taken: { row: MessageRow; due: number }[], keeper: Keeper, signal: AbortSignal) {
     const { node } = this;
     const aside = asideOf(keeper.job);
+    const rows = taken.map(({ row }) => row);
+    const filter = asFilter(
+      taken.map(({ row: { brokerId, address, origin, expiration }, due }) => [
+        brokerId,
+        { address, origin, expiration, due },
+      ]),
+    );
+    // Whatever the broker's defaults for a new queue are, this one keeps all that it gets.
+    const keeping = { durable: true, ringSize: -1, lastValue: false, purgeOnNoConsumers: false, autoDelete: false };
     const ready = async () => {
-      await createScratch(node, aside, true, signal);
+      await createQueue(node, { ...aside, settings: { ...keeping, filter } }, signal);
       await intakeOf(node, (await standingsOf(node, [aside], signal))[0], rows.length, signal);
     };
     const made = await settle(ready());
@@ -129,12 +155,10 @@ export class ScheduledTaking {
     if (since(node, 53))
       await callById(node, queue, { signature: signatures.move, rows, args: [aside.name, false] }, signal);
     else await new QueueControl(node, queue, signal).call(moveMatching, filterOf(rows), aside.name);
-    const chosen = new Set(rows.map(({ brokerId }) => brokerId));
-    return this.drain(queue, new Map([...all].filter(([id]) => chosen.has(id))), keeper, signal);
+    return this.drain(queue, schedulesIn(filter), keeper, signal);
   }
 
-  /** Without `schedules`, as after a crash, only what a message itself carries is known of it. */
-  private async drain(queue: Queue, schedules: Map<string, Schedule> | undefined, keeper: Keeper, signal: AbortSignal) {
+  private async drain(queue: Queue, schedules: Map<string, Schedule>, keeper: Keeper, signal: AbortSignal) {
     const { node } = this;
     const aside = asideOf(keeper.job);
     const rows = await listScratch(node, aside, signal);
@@ -144,9 +168,10 @@ export class ScheduledTaking {
     let bytes = 0;
     for await (const opened of openRows(new QueueControl(node, aside, signal), this.ports, rows)) {
       const id = opened.row.origin?.brokerId ?? '';
-      const raw = opened.join !== 'gone' && (schedules?.has(id) ?? true) && opened.raw;
+      const schedule = schedules.get(id);
+      const raw = opened.join !== 'gone' && schedule && opened.raw && asScheduled(opened.raw, schedule);
       results.set(id, raw ? done : unreadable);
-      if (raw) batch.set(id, asScheduled(raw, schedules?.get(id)));
+      if (raw) batch.set(id, raw);
       else back.push(opened.row);
       if ((bytes += raw ? raw.length : 0) < 16 * 1024 * 1024) continue;
       await keeper.keep(batch);
@@ -162,7 +187,14 @@ export class ScheduledTaking {
     );
     if (returned.some(({ outcome }) => outcome !== 'done'))
       throw new QueuescopeError('unexpected-reply', `Messages that cannot be copied are left on ${aside.name}.`);
-    await removeScratch(node, aside, signal);
+    const [removed] = await node.management.batch(
+      [
+        { resource: broker, signature: destroyQueue, args: [aside.name, true, true] },
+        { resource: broker, signature: 'deleteAddress(java.lang.String,boolean)', args: [aside.name, false] },
+      ],
+      signal,
+    );
+    if (removed) unwrap(removed);
     return results;
   }
 }

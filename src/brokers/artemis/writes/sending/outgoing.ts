@@ -109,28 +109,23 @@ export function forCopy(raw: Uint8Array, row?: MessageRow): Uint8Array {
   return expiration || drop.length > 0 ? spliceMessage(raw, { fields: { expiration }, annotations: { drop } }) : raw;
 }
 
-export interface Schedule {
-  row: MessageRow;
+/** What the broker's move takes from a scheduled message, or what it never carried. */
+export interface Schedule extends Pick<MessageRow, 'address' | 'origin' | 'expiration'> {
   due: number;
 }
 
 /** A scheduled message as it was before the move by which it was read. */
-export function asScheduled(raw: Uint8Array, schedule: Schedule | undefined): Uint8Array {
+export function asScheduled(raw: Uint8Array, { address, origin, expiration, due }: Schedule): Uint8Array {
   const isCore = wireFormOf(raw) === 'core';
-  const { row, due } = schedule ?? {};
-  const address = row?.address ?? originOf(decodeHead(raw))?.address ?? null;
   const isStamp = (name: string) => /^(_AMQ_ORIG_|x-opt-ORIG-|x-opt-delivery-delay$)/.test(name);
-  const set = [
-    ...originFields(row?.origin, isCore),
-    ...(due ? [longField(isCore ? dueTime : dueAnnotation, due)] : []),
-  ];
+  const set = [...originFields(origin, isCore), longField(isCore ? dueTime : dueAnnotation, due)];
   if (!isCore) {
-    const fields = { address, expiration: row?.expiration ?? undefined };
+    const fields = { address, expiration: expiration ?? undefined };
     return spliceMessage(raw, { fields, annotations: { drop: isStamp, set } });
   }
   const record = readRecord(raw);
   const own = record.properties.filter(({ name }) => !isStamp(name) && !valueNamed(set, name));
-  return encodeRecord({ ...record, address, expiration: BigInt(row?.expiration ?? 0), properties: [...own, ...set] });
+  return encodeRecord({ ...record, address, expiration: BigInt(expiration ?? 0), properties: [...own, ...set] });
 }
 
 function isAhead(fields: readonly Field[], name: string): boolean {

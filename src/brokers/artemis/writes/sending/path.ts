@@ -54,17 +54,24 @@ export class Path {
     return divert ? `the divert ${divert.name}` : null;
   }
 
+  /** Whether a message that was sent to this address could have to take the detour. */
+  mayHinder(sentTo: string | null, overCore: boolean): boolean {
+    const via = this.via(sentTo);
+    const meetsFilter = !overCore && !routesByName(this.node) && Boolean(this.filter);
+    return via === null || meetsFilter || this.divertsOn(via, overCore).length > 0;
+  }
+
   /** What may stand in the way of some, or `null`. */
   get hindrance(): string | null {
     if (isWildcard(this.address)) return `the wildcard in the address of ${this.queue.name}`;
-    if (this.filter && !routesByName(this.node)) return `the filter of ${this.queue.name}`;
-    const [divert] = this.divertsOn(this.address, false);
-    return divert ? `the divert ${divert.name}` : null;
+    const diverts = this.divertsOn(this.address, false).map(({ name }) => `the divert ${name}`);
+    const filter = this.filter && !routesByName(this.node) ? [`the filter of ${this.queue.name}`] : [];
+    return [...diverts, ...filter].join(' or ') || null;
   }
 
   /**
    * The address by which this message reaches the queue alone, or `null` where it must take the detour.
-   * That ends its expiry, so only for one that has any is our own reading of a filter relied on.
+   * That would end its expiry, so only for one that has any is our own reading of a filter relied on.
    */
   direct(message: Message, overCore: boolean): string | null {
     const via = this.via(message.address);

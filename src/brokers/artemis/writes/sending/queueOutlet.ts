@@ -1,16 +1,17 @@
 /** Sends to one queue and no other. Where no send can do that, the broker copies the messages over from a scratch queue. */
-import { randomUUID } from 'node:crypto';
 import type { Outlet, SendOutcome, SendResult } from '../../../../core/capabilities/sending';
 import { QueuescopeError, settle } from '../../../../core/errors';
 import type { Message } from '../../../../core/message/message';
-import type { QueueKey } from '../../../../core/topology';
+import type { Queue, QueueKey } from '../../../../core/topology';
 import { wireFormOf } from '../../../../transport/wireForm';
 import { outletByWay } from '../../../outletByWay';
 import { decodeHead } from '../../messages/delivered';
+import type { MessagingPorts } from '../../messages/messagingPorts';
 import { since, type ArtemisNode } from '../../node';
 import { callById, signatures } from '../messages/byId';
-import { createScratch, listScratch, removeScratch, scratchQueue } from '../scratchQueue';
+import { listScratch, withTemporaryQueue } from '../scratchQueue';
 import type { ArtemisTarget } from './linkTarget';
+import { routesByName } from './path';
 
 /** The broker's copy leaves a message's origin alone. Before there was one, a move had to serve, which overwrites it. */
 export const detourKeepsOrigin = (node: ArtemisNode): boolean => since(node, 39);
@@ -18,12 +19,24 @@ export const detourKeepsOrigin = (node: ArtemisNode): boolean => since(node, 39)
 /** `route` gives the address to send a message to, or `null` for the detour. */
 export function queueOutlet(
   node: ArtemisNode,
+  ports: MessagingPorts,
   queue: QueueKey,
   route: (message: Message, overCore: boolean) => string | null,
   open: (target: ArtemisTarget) => Outlet,
 ): Outlet {
+  // An older broker drops what is marked for the other kind of queue, and a newer one puts no queue on a temporary topic.
+  const multicast = routesByName(node) && queue.routingType === 'multicast';
   const detour: Outlet = {
-    send: (messages, signal) => sendByDetour(node, queue, messages, open, signal),
+    async send(messages, signal) {
+      const sent = await settle(
+        withTemporaryQueue(ports, multicast, signal, (scratch) =>
+          sendByDetour(node, { scratch, queue }, messages, open, signal),
+        ),
+      );
+      return sent.ok
+        ? sent.value
+        : { outcomes: messages.map(() => ({ status: 'unsent', reason: sent.error.problem })), failure: sent.error };
+    },
     close: () => Promise.resolve(),
   };
   return outletByWay(
@@ -32,41 +45,32 @@ export function queueOutlet(
   );
 }
 
+/** It rejects only before anything has left the scratch queue. */
 async function sendByDetour(
   node: ArtemisNode,
-  queue: QueueKey,
+  { scratch, queue }: { scratch: Queue; queue: QueueKey },
   messages: readonly Uint8Array[],
   open: (target: ArtemisTarget) => Outlet,
   cancel: AbortSignal,
 ): Promise<SendResult> {
-  const scratch = scratchQueue(`queuescope.restore.${randomUUID()}`, queue.routingType);
   const signal = AbortSignal.timeout(10 * node.endpoint.timeoutMs);
   const all = (outcome: SendOutcome, failure: QueuescopeError | null) => ({
     outcomes: messages.map(() => outcome),
     failure,
   });
-  const stage = async () => {
-    await createScratch(node, scratch, false, signal);
-    const outlet = open({ queue: scratch });
-    const { failure } = await outlet.send(messages, cancel).finally(() => outlet.close());
-    const rows = await listScratch(node, scratch, signal);
-    if (rows.length === messages.length) return rows;
+  const outlet = open({ queue: scratch });
+  const { failure } = await outlet.send(messages, cancel).finally(() => outlet.close());
+  const rows = await listScratch(node, scratch, signal);
+  if (rows.length !== messages.length)
     throw failure ?? new QueuescopeError('unsafe', 'The scratch queue on the way did not keep them all.');
-  };
-  try {
-    const staged = await settle(stage());
-    if (!staged.ok) return all({ status: 'unsent', reason: staged.error.problem }, staged.error);
-    const call = detourKeepsOrigin(node)
-      ? { signature: signatures.copy, args: [queue.name] }
-      : { signature: signatures.move, args: [queue.name, false] };
-    const results = await settle(callById(node, scratch, { ...call, rows: staged.value }, signal));
-    if (!results.ok) return all({ status: 'unknown', reason: results.error.problem }, results.error);
-    if (results.value.every(({ outcome }) => outcome === 'done')) return all({ status: 'accepted' }, null);
-    // The scratch queue sorts by priority, so a result that differs from the others cannot be tied to its message.
-    const refused = results.value.every(({ outcome }) => outcome === 'failed');
-    const reason = (refused && results.value[0]?.reason) || 'the broker passed on only some from the scratch queue';
-    return all({ status: refused ? 'rejected' : 'unknown', reason }, null);
-  } finally {
-    await settle(removeScratch(node, scratch, signal));
-  }
+  const call = detourKeepsOrigin(node)
+    ? { signature: signatures.copy, args: [queue.name] }
+    : { signature: signatures.move, args: [queue.name, false] };
+  const results = await settle(callById(node, scratch, { ...call, rows }, signal));
+  if (!results.ok) return all({ status: 'unknown', reason: results.error.problem }, results.error);
+  if (results.value.every(({ outcome }) => outcome === 'done')) return all({ status: 'accepted' }, null);
+  // The scratch queue sorts by priority, so a result that differs from the others cannot be tied to its message.
+  const refused = results.value.every(({ outcome }) => outcome === 'failed');
+  const reason = (refused && results.value[0]?.reason) || 'the broker passed on only some from the scratch queue';
+  return all({ status: refused ? 'rejected' : 'unknown', reason }, null);
 }

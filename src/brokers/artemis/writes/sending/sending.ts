@@ -1,6 +1,6 @@
 import type { Outlet, Sending, SendTarget, TextSending } from '../../../../core/capabilities/sending';
 import { isKind, QueuescopeError, settle, unwrap } from '../../../../core/errors';
-import type { ItemResult } from '../../../../core/jobs/report';
+import { skipped, type ItemResult } from '../../../../core/jobs/report';
 import { inSlices } from '../../../../core/slices';
 import { resultOfSend } from '../../../afterWrite';
 import type { Message, OutgoingMessage } from '../../../../core/message/message';
@@ -12,13 +12,15 @@ import { fieldsSchema } from '../../fields';
 import { queueResource } from '../../management';
 import { decodeDelivered, decodeHead } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
+import { originOf } from '../../messages/origin';
 import type { ArtemisNode } from '../../node';
+import { exceptSettled } from '../messages/byId';
 import { openCoreOutlet } from './coreOutlet';
 import { type ArtemisTarget, linkTarget, targetObstacle } from './linkTarget';
 import { ManagementSending } from './managementSending';
 import { encodeNew, forResend, forRestore, hasDuplicateId, routingTypeOf, withEdits } from './outgoing';
 import { expires, Path, routesByName } from './path';
-import { queueOutlet } from './queueOutlet';
+import { detourKeepsOrigin, queueOutlet } from './queueOutlet';
 import { mayHaveDropped } from './readBack';
 
 export class ArtemisSending implements Sending {
@@ -60,18 +62,27 @@ export class ArtemisSending implements Sending {
         });
         const route = (message: Message, overCore: boolean) =>
           path?.direct(message, overCore) ?? (!path || expires(message) ? (queue.address ?? queue.name) : null);
-        return queueOutlet(this.node, queue, route, (each) => this.direct(each));
+        return queueOutlet(this.node, this.ports, queue, route, (each) => this.direct(each));
       },
     );
   }
 
-  /** Puts messages that a queue has held on this one alone, whatever lies on the way. */
+  /** Puts messages that a queue has held on this one alone. One that the way there would change is skipped. */
   async place(queue: QueueKey, path: Path, raws: readonly Uint8Array[], signal: AbortSignal): Promise<ItemResult[]> {
+    const { node, ports } = this;
     const messages = await inSlices(raws, (raw) => [forRestore(raw, queue.routingType)], signal);
     const route = (message: Message, overCore: boolean) => path.direct(message, overCore);
-    const outlet = queueOutlet(this.node, queue, route, (each) => this.direct(each));
-    const { outcomes } = await outlet.send(messages, signal).finally(() => outlet.close());
-    return outcomes.map(resultOfSend);
+    const refusal = (raw: Uint8Array) => {
+      const head = decodeHead(raw);
+      const lost = expires(head) ? 'expiry' : !detourKeepsOrigin(node) && originOf(head) && 'origin';
+      return lost && route(head, wireFormOf(raw) === 'core') === null
+        ? skipped(`it would lose its ${lost} on the way past ${path.hindrance}: change that, or choose another queue`)
+        : null;
+    };
+    const settled = path.hindrance ? await inSlices(messages, (raw) => [refusal(raw)], signal) : [];
+    const outlet = queueOutlet(node, ports, queue, route, (each) => this.direct(each));
+    const send = async (open: Uint8Array[]) => (await outlet.send(open, signal)).outcomes.map(resultOfSend);
+    return exceptSettled(messages, settled, send).finally(() => outlet.close());
   }
 
   mayHaveDropped(queue: QueueKey, sent: readonly Uint8Array[], signal: AbortSignal): Promise<boolean[]> {
