@@ -286,17 +286,23 @@ describe('send with management alone', function () {
   });
   after(() => product.dispose());
 
-  it('sends text, and warns that every property became a string', async () => {
-    const message = text('héllo', { address: queue, correlationId: 'c', properties: { n: 7 } });
+  it('sends text with string properties', async () => {
+    const message = text('héllo', { address: queue, correlationId: 'c', properties: { n: '7' } });
     const report = await product.run('send', { message, repeat: 2 });
     assert.deepEqual([report.status, report.notes[0]], ['completed', `Taken by ${queue} (2).`]);
-    assert.match(report.notes[1], /every property becomes a string/);
+    assert.match(report.notes[1], /sets the message's id/);
     const [got] = await broker.consume(queue, 2);
     assert.deepEqual([got.body, got.correlation_id, got.application_properties.n], ['héllo', 'c', '7']);
   });
 
   it('refuses what only AMQP can carry', async () => {
-    for (const more of [{ body: { base64: 'AAEC' } }, { delay: 5 }, { timeToLive: 5 }]) {
+    for (const more of [
+      { body: { base64: 'AAEC' } },
+      { delay: 5 },
+      { timeToLive: 5 },
+      { properties: { n: 7 } },
+      { replyTo: 'r' },
+    ]) {
       await assert.rejects(
         product.run('send', { message: text('x', { address: queue, ...more }) }),
         /Add "brokerUrl" or "amqpUrl"/,

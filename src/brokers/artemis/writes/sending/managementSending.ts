@@ -11,22 +11,23 @@ const textType = 3;
 
 export class ManagementSending implements TextSending {
   readonly warnings = [
-    'Without a messaging port every property becomes a string, so a selector on a number or a boolean will not match.',
-    "The broker sets the message's id, time and priority itself, and its reply-to, content type and annotations are left out.",
+    "Without a messaging port the broker sets the message's id, time and priority itself, and its content type and annotations are left out.",
   ];
 
   constructor(private readonly node: ArtemisNode) {}
 
   asSent(message: OutgoingMessage): OutgoingMessage {
     requireWhole(message);
-    const lacks =
-      message.body.kind !== 'text'
-        ? 'a body that is not text'
-        : message.delay
-          ? 'a delay'
-          : message.timeToLive
-            ? 'a time to live'
-            : null;
+    const properties = message.properties.filter(
+      ({ name, value }) => value.type !== 'null' && (name === '_AMQ_DUPL_ID' || !isBrokerKey(name)),
+    );
+    const lacks = [
+      message.body.kind !== 'text' && 'a body that is not text',
+      message.delay && 'a delay',
+      message.timeToLive && 'a time to live',
+      message.replyTo && 'a reply-to',
+      properties.some(({ value }) => value.type !== 'string') && 'a property that is not a string',
+    ].find(Boolean);
     if (lacks) {
       throw new QueuescopeError('unsupported', `Without a messaging port, a message with ${lacks} cannot be sent.`, {
         nextStep: 'Add "brokerUrl" or "amqpUrl" to the connection.',
@@ -38,9 +39,7 @@ export class ManagementSending implements TextSending {
       ...emptyMessage(),
       ...{ address, body, groupId, subject, durable, timestamp: Date.now() },
       correlationId: correlationId === null ? null : { type: 'string', value: correlationId },
-      properties: message.properties
-        .filter(({ name, value }) => value.type !== 'null' && (name === '_AMQ_DUPL_ID' || !isBrokerKey(name)))
-        .map(({ name, value }) => ({ name, value: { type: 'string', value: valueText(value) } })),
+      properties,
     };
   }
 
