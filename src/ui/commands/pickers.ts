@@ -19,7 +19,11 @@ function firstOf<T>(items: readonly T[], isFirst: (item: T) => boolean): T[] {
 }
 
 /** With one connection there is nothing to ask. `usual` is the id of the one to offer first. */
-export async function pickConnection(all: ConnectionProfile[], usual?: string): Promise<ConnectionProfile> {
+export async function pickConnection(
+  all: ConnectionProfile[],
+  usual?: string,
+  title?: string,
+): Promise<ConnectionProfile> {
   const [only, second] = all;
   if (!only) throw noConnection();
   if (!second) return only;
@@ -29,7 +33,7 @@ export async function pickConnection(all: ConnectionProfile[], usual?: string): 
     description: [profile.environment, profile.location, profile.folder?.name].filter(Boolean).join(' · '),
     value: profile,
   }));
-  return pick(choices, { placeholder: 'Which connection?' });
+  return pick(choices, { title, placeholder: 'Which connection?' });
 }
 
 export function describeQueue(queue: Queue): string {

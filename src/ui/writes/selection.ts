@@ -98,7 +98,7 @@ export async function reviewSelection(action: Action, call: Invocation): Promise
     const target = targetOf(action, call);
     const [rate, at] = [numberIn(args.ratePerSecond), call.text('at')];
     const summary = [
-      `${capitalised(action.words.verb)} ${whichMessages(action, args)}${target ? ` ${action.name === 'park' ? 'in' : 'to'} ${target}` : ''}`,
+      `${capitalised(action.words.verb)} ${whichMessages(action, args)}${target ? ` to ${target}` : ''}`,
       rate !== undefined && `${rate} a second`,
       at && `at ${formatTime(Date.parse(at), setting('timeZone'))}`,
     ];

@@ -51,7 +51,7 @@ describe('finishing and undoing a job', () => {
     await shows(page, /Park All…/);
     await inspect(editor, 'undo dead letters', page);
     await press(page, 'Park All…');
-    await editor.pick(`Park every message in ${dlq}.parked`);
+    await editor.pick(`Park every message to ${dlq}.parked`);
     await editor.input('Why?', 'Waiting for the fix');
     await agree('park', /Park 2 messages.*is created first/s, 'Create Queue and Park');
     const job = await jobTitled(editor, 'Park 2 messages');

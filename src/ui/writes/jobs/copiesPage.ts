@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { formatBytes, listOf, plural } from '../../../core/text';
+import { formatBytes, listOf } from '../../../core/text';
 import { gridOf, type ColumnOf } from '../../../core/view/cells';
 import type { SafetyCopy } from '../../../services/safety/safetyCopies';
 import type { ActionLook, Page } from '../../panels/page';
@@ -51,7 +51,7 @@ export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
       const limits = page.action({ label: 'Change the Limits', icon: 'gear', look: 'icon' }, () =>
         vscode.commands.executeCommand('workbench.action.openSettings', 'queuescope.safetyCopies'),
       );
-      const text = `${plural(all.length, 'copy', 'copies')}, ${formatBytes(used)} of ${formatBytes(copies.mostBytes)}. None goes before its time unless you give it up.`;
+      const text = `${formatBytes(used)} of ${formatBytes(copies.mostBytes)} used. A copy is kept until its date, unless you discard it.`;
       const only = all.filter(({ standing }) => standing?.restorable).map(({ job }) => job);
       const onRestorable = (look: ActionLook, name: string) => ({ ...onRow(page, look, name), only });
       return {

@@ -42,10 +42,14 @@ export function addCopyCommands({ commands, services }: Ui, writing: Writing, of
   commands.add('restoreTo', async (call) => {
     const job = await writes.jobs.get(await askRestorable(call));
     const from = (await writes.copies.manifest(job.id)).queues.map(({ name }) => name);
-    const { id: connection, name } = await pickConnection(registry.list(), await writes.connections.find(job));
+    const { id: connection, name } = await pickConnection(
+      registry.list(),
+      await writes.connections.find(job),
+      'Restore To',
+    );
     const choices = reads.snapshots.read({ connection }, call.caller, 5000).then(({ queues }) => {
       const exist = from.every((each) => queues.some((queue) => queue.name === each));
-      const description = `as in the copy${exist ? '' : ' · it is created first'}`;
+      const description = `the original name${exist ? '' : ' · will be created'}`;
       const others = listed(queues).filter((queue) => from.length > 1 || queue.name !== from[0]);
       return [
         { label: listOf(from, 5), icon: 'discard', description, value: undefined },
@@ -58,7 +62,7 @@ export function addCopyCommands({ commands, services }: Ui, writing: Writing, of
       ] satisfies Choice<string | undefined>[];
     });
     const target = await pick<string | undefined>(choices, {
-      title: `Restore to ${name}`,
+      title: `Restore To: ${name}`,
       placeholder: 'Which queue?',
     });
     const node = connection === job.connectionId ? (job.node ?? undefined) : undefined;

@@ -77,8 +77,7 @@ function unfinishedBanners(page: Drawing, { job, resumable }: JobOffer): Block[]
     const reconcile = onJob(page, job, { label: 'Reconcile', look: resumable ? undefined : 'primary' }, 'reconcileJob');
     blocks.push(banner('error', text, resume, reconcile));
   } else if (resume) {
-    const text = `${formatCount(job.done)} of ${plural(job.planned ?? 0, noun)} ${job.doneLabel}.`;
-    blocks.push(banner('warning', text, resume));
+    blocks.push(banner('warning', 'This job is unfinished. Resume it to do what is left.', resume));
   }
   if (job.resumedAs) {
     const show = onJob(page, { id: job.resumedAs }, { label: 'Show That Job' }, 'readJob');
@@ -110,7 +109,7 @@ export function bannersOf(page: Drawing, offer: JobOffer): Block[] {
   const { job } = offer;
   const tone = job.status === 'completed' ? 'info' : job.status === 'failed' ? 'error' : 'warning';
   const paused = leftPaused(job);
-  const resume = onJob(page, job, { label: 'Resume Queue', icon: 'play' }, 'resumeJobQueues');
+  const resume = onJob(page, job, { label: 'Resume Queue…', icon: 'play' }, 'resumeJobQueues');
   return [
     ...(paused.length > 0 ? [banner('error', pausedSentence(job, 'This job'), resume)] : []),
     ...job.notes.filter((note) => note !== pauseWarning(paused)).map((note) => banner(tone, note)),

@@ -24,7 +24,7 @@ export function watchPauses({ commands, services, log }: Ui, writing: Writing, w
     const key = `${job.id} ${job.startedAt}`;
     if (leftPaused(job).length === 0 || told.has(key)) return;
     told.add(key);
-    const answer = await warn(`${pausedSentence(job, 'A job')} The job: ${job.title}.`, 'Resume Queue', 'Show Job');
+    const answer = await warn(pausedSentence(job, 'A job'), 'Resume Queue', 'Show Job');
     const command = answer === 'Show Job' ? 'readJob' : answer && 'resumeJobQueues';
     if (command) await vscode.commands.executeCommand(`queuescope.${command}`, { job: job.id });
   };

@@ -27,10 +27,10 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
   const moving = planAgain ? consumed.filter(isConsumed) : [];
   const notes = sentences(
     ...(at === undefined
-      ? paused.map((queue) => pauseNote(queue, 'while the job runs, so that consumers wait'))
+      ? paused.map((queue) => pauseNote(queue, 'while the job runs'))
       : [isShort && 'If the queue has consumers then, it is paused while the job runs.']),
     moving.length > 0 &&
-      'If consumers have taken messages by then, the job chooses again among those that are waiting, later arrivals included.',
+      'If consumers take some messages before it starts, the job chooses again, new arrivals included.',
   );
 
   const runAfresh = async (job: JobRun, confirmed: Plan, pick: (fresh: Plan) => Plan) => {
@@ -53,7 +53,7 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
   };
   return forBothButtons(plan, (confirmed, pick) => ({
     pauses: paused,
-    notes: [...confirmed.notes, ...notes],
+    notes: sentences(...confirmed.notes, notes.join(' ')),
     run: (job) =>
       paused.reduceRight(
         (inner, queue) => () => inCustody(context, job, queue, 'pause', inner),

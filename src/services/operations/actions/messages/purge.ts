@@ -32,7 +32,10 @@ export interface WholeQueues {
 export async function planPurge(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
   const { plan } = await planNow(context, copies, request);
   const planAgain = async (now: ActionContext) => (await planAfresh(now, copies, request)).plan;
-  return plan.button === withoutUndo ? plan : keepingUp(context, plan, { queues: request.queues, planAgain });
+  if (plan.button === withoutUndo) return plan;
+  const kept = await keepingUp(context, plan, { queues: request.queues, planAgain });
+  if (!plan.otherwise || !request.queues.some(isConsumed)) return kept;
+  return { ...kept, notes: [...kept.notes, `${withoutUndo} keeps no copy, and pauses nothing.`] };
 }
 
 async function planAfresh(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Round> {
@@ -64,9 +67,9 @@ async function planNow(context: ActionContext, copies: SafetyCopies, request: Wh
     return { plan: { ...blind(noUndoNote(undo, safetyCopy)), button: withoutUndo }, entries: [] };
   const otherwise = safetyCopy ? undefined : { button: withoutUndo, plan: blind(noUndoNote(null, false)) };
   const arrivals = queues.some(isConsumed)
-    ? sentences(otherwise && `${withoutUndo} keeps no copy, and pauses nothing.`)
+    ? []
     : sentences(
-        'Messages that arrive after this preview stay.',
+        'Messages that arrive from now on are left alone.',
         otherwise && `${withoutUndo} keeps no copy, and takes those too.`,
       );
   const plan: Plan = {

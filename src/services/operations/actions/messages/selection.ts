@@ -111,7 +111,7 @@ export async function select(
       ? 'It selects when it runs, so it takes what matches then. The count is of what matches now.'
       : !found.undecided &&
           !(choosesAgain(args) && isConsumed(queue)) &&
-          'Messages that arrive after this preview are left alone.',
+          'Messages that arrive from now on are left alone.',
     places[0] === 'waiting' && heldNote(queue),
     found.short,
   );
