@@ -435,6 +435,13 @@ for (const version of versions) {
       await assert.rejects(product.run('rewind', { queue }), /needs a reason/);
       assert.equal((await rewind({ queue })).status, 'completed');
       assert.equal(await broker.count(queue), 2);
+      await broker.consume(queue, 2);
+      await broker.waitForCount(queue, 0);
+      await rewind({ queue });
+      assert.deepEqual(
+        (await broker.browse(queue)).map(({ body }) => body),
+        ['amqp', 'core'],
+      );
     });
 
     it('is refused while the queue holds messages, which would come twice', async () => {

@@ -14,7 +14,7 @@ export function rewinding({ management }: ArtemisNode): Rewinding {
     caveats: (queue, from) => [
       `It brings back the durable messages that were sent to the address ${queue.address}, acknowledged or not, with new ids.`,
       'The broker gives no count beforehand.',
-      'What an earlier rewind brought back comes again too.',
+      'A message that reached the address again, as by a restore or a retry, can come once for each time.',
       ...(from === null ? [] : ["The time is the producer's own timestamp, so a message without one is left out."]),
     ],
 
