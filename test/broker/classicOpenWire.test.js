@@ -2,7 +2,14 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.js';
 import { sharedClassic } from '../support/classic.js';
-import { browseWithJava, consumeWithJava, deadLetterWithJava, rejectWithJava } from '../support/javaClient.js';
+import { withWindows } from '../support/cutWindows.js';
+import {
+  browseWithJava,
+  consumeWithJava,
+  deadLetterWithJava,
+  rejectWithJava,
+  sendWithJava,
+} from '../support/javaClient.js';
 import { startCutter } from '../support/requestCutter.js';
 import { idsOf } from '../support/searching.js';
 import { startProxy } from '../support/tcpProxy.js';
@@ -158,6 +165,42 @@ describe('Classic over OpenWire', () => {
       }
     });
 
+    it('sends the rest of a retry anew once a consumer has attached, which gets each once', async () => {
+      const { origin, queue, ids } = await failed(texts(3));
+      await broker.queue(queue).exec('copyMatchingMessagesTo(java.lang.String,java.lang.String)', '', origin);
+      await consumeWithJava(broker, 'openwire', origin, 3);
+      await withWindows(broker, async ({ product, management, open }) => {
+        product.whileConfirming(async () => closing(await broker.hold(origin, 0, { selector: 'n < 0' })));
+        void management.at('removeMatchingMessages(', 'before');
+        const { id: job, unknown } = await product.write('retry', { queue, all: true });
+        assert.ok(unknown > 0);
+        assertReport(await open().write('resumeJob', { job }), completed(3));
+      });
+      assert.deepEqual([idsOf({ hits: await takeAll(origin) }), await broker.count(queue)], [ids, 0]);
+    });
+
+    it('restores scheduled messages as persistent as they were or more, and those of AMQP whole', async () => {
+      const queue = await broker.newQueue('later');
+      const properties = { AMQ_SCHEDULED_DELAY: 3_600_000n };
+      await sendWithJava(broker, 'openwire', queue, { text: 'jms', type: 'Order', properties });
+      const ids = await sendWithJava(broker, 'qpid', queue, [
+        { text: 'kept', type: 'Order', delay: 3_600_000 },
+        { text: 'fleeting', durable: false, delay: 3_600_000 },
+      ]);
+      const { id: job } = await product.write('cancelScheduled', { queue, all: true });
+      assert.match(product.modal(), /JMS message.*a new id, no JMSType, and persistent/);
+      // Two hours on, they are due as soon as they are back.
+      const { now } = Date;
+      Date.now = () => now() + 7_200_000;
+      assertReport(await product.write('restore', { job }).finally(() => (Date.now = now)), completed(3));
+      const seen = await consumeWithJava(broker, 'openwire', queue, 3);
+      const [jms, kept, fleeting] = ['jms', 'kept', 'fleeting'].map((text) =>
+        seen.find(({ body }) => body.includes(text)),
+      );
+      assert.deepEqual([jms.durable, kept.durable, fleeting.durable], [true, true, false]);
+      assert.deepEqual([kept.type, kept.messageId, fleeting.messageId], ['Order', ...ids]);
+    });
+
     it('leaves a paused target paused', async () => {
       const { origin, queue } = await failed(texts(2));
       await broker.queue(origin).exec('pause()');
@@ -208,6 +251,22 @@ describe('Classic over OpenWire', () => {
   });
 
   describe('a socket that is cut', () => {
+    for (const fault of ['before', 'after', 'mid']) {
+      it(`leaves each message of a retry on its origin once, ${fault} the broker's own move`, async () => {
+        const { origin, queue, ids } = await failed(texts(90));
+        await withWindows(broker, async ({ product, management, open }) => {
+          void management.at('moveMatchingMessagesTo(', fault, 1);
+          const { id: job, status } = await product.write('retry', { queue, all: true });
+          assert.equal(status, 'interrupted');
+          const other = open();
+          const { done, unknown } = await other.run('reconcileJob', { job });
+          assert.deepEqual([done, unknown], [await broker.count(origin), 0]);
+          assertReport(await other.write('resumeJob', { job }), completed(90));
+        });
+        assert.deepEqual([idsOf({ hits: await takeAll(origin) }), await broker.count(queue)], [ids, 0]);
+      });
+    }
+
     it('fails a read with a clear error, and changes no redelivery count', async () => {
       const queue = await filled(texts(300));
       const proxy = closing(await startProxy(broker.ports.openwire));

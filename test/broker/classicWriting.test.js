@@ -82,7 +82,7 @@ describe('changing ActiveMQ Classic', () => {
     const report = await product.write('move', { queue, all: true, target });
     assert.match(product.modal(), /400 of the 402 messages.*safety copy/s);
     assertReport(report, { status: 'partial', done: 1, failed: 1 });
-    assert.match(report.items[0].reason, /did not grow/);
+    assert.match(report.items[0].reason, /did not take it/);
     assert.deepEqual([await broker.count(queue), await broker.count(target)], [0, 403]);
     assertReport(await product.write('restore', { job: report.id }), { done: 1 });
     assert.deepEqual(await bodies(broker, queue), ['m0']);
@@ -156,9 +156,11 @@ describe('changing ActiveMQ Classic', () => {
   it('sends plain text as a JMS text message without brokerUrl', async () => {
     const queue = await broker.newQueue('orders');
     const head = { address: queue, durable: true, correlationId: 'c-7', groupId: 'acme', subject: 'Order' };
-    await product.write('send', { message: { ...head, properties: { a: 'x', rush: true }, body: { text: 'plain' } } });
+    await product.write('send', {
+      message: { ...head, properties: { a: 'x', rush: true, n: { long: 7 } }, body: { text: 'plain' } },
+    });
     assert.deepEqual(producersPart((await consumeWithJava(broker, 'openwire', queue))[0]), {
-      ...{ class: 'text', body: 'plain', properties: { a: 'x', rush: true } },
+      ...{ class: 'text', body: 'plain', properties: { a: 'x', rush: true, n: 7n } },
       ...{ type: 'Order', correlationId: 'c-7', replyTo: null, group: 'acme', durable: true, priority: 4 },
     });
   });
@@ -167,7 +169,7 @@ describe('changing ActiveMQ Classic', () => {
     const queue = await broker.newQueue('orders');
     const message = { address: queue, properties: { quantity: 7 }, body: { text: 'order' } };
     await product.refuses('send', { message }, /framing.*"brokerUrl".*"protocol": "amqp"/);
-    await bare.refuses('send', { message }, /"brokerUrl"/);
+    await bare.refuses('send', { message }, /"brokerUrl".*\{"long": 7\}/);
     await bare.refuses('send', { message: { address: queue, body: { base64: 'AA==' } } }, /not text.*"brokerUrl"/);
     assert.equal(await broker.count(queue), 0);
     for (const [on, protocol, client] of [

@@ -197,37 +197,68 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
         );
       });
 
-      it('loses none of those through management alone either, where the broker drops them', async () => {
-        const [queue, target] = [await broker.newQueue('source'), await broker.newQueue('target')];
-        await sendWithJava(broker, client, queue, names(100));
-        product.load({ connections: [broker.connection()] });
-        await product.write('resubmit', { queue, all: true, target });
-        await texts(target, 100);
-        const stop = keepDoing(() => sendWithJava(broker, client, target, Array(50).fill('other')), 1);
-        const move = await product.write('move', { queue, all: true, target }).finally(stop);
-        assert.equal(move.done, 0);
-        await product.write('restore', { job: move.id });
-        assert.deepEqual((await texts(queue, await broker.count(queue))).sort(), names(100).sort());
-      });
-
-      it('finds a retried message that its queue dropped, while another producer sends there', async () => {
+      /** Dead letters, of which their queue has since handed out a copy of the first, and so remembers its key. */
+      async function remembered(messages) {
         const { dlq, queues } = await failing(broker, 1);
         const [queue] = queues;
-        await deadLetterWithJava(broker, client, queue, names(40));
-        await broker.waitForCount(dlq, 40);
-        // The broker's own copy has the key of its original, which the queue then remembers.
+        const ids = await deadLetterWithJava(broker, client, queue, messages);
+        await broker.waitForCount(dlq, messages.length);
         await broker.queue(dlq).exec('copyMatchingMessagesTo(java.lang.String,java.lang.String,int)', '', queue, 1);
-        assert.deepEqual(await texts(queue, 1), ['m0']);
-        const stop = keepDoing(() => sendWithJava(broker, client, queue, Array(20).fill('other')), 1);
-        const retry = await product.write('retry', { queue: dlq, all: true }).finally(stop);
-        assert.notEqual(retry.status, 'completed');
-        await product.write('restore', { job: retry.id });
-        assertReport(await product.write('retry', { queue: dlq, all: true }), {
-          status: 'completed',
-          done: 40 - retry.done,
-        });
-        const all = await texts(queue, await broker.count(queue));
-        assert.deepEqual(all.filter((body) => body !== 'other').sort(), names(40).sort());
+        await consumeWithJava(broker, client, queue);
+        return { dlq, queue, ids };
+      }
+
+      /** Has a producer send to the queue, and a consumer take what it sends, until the result is called. */
+      async function atWork(queue, { isRead }) {
+        const consumer = isRead && (await broker.hold(queue, 0, { selector: 'isOther' }));
+        if (consumer) consumer.receiver.on('message', ({ delivery }) => delivery.accept()).add_credit(100_000);
+        const others = Array(20).fill({ text: 'other', properties: { isOther: true } });
+        const stop = keepDoing(() => sendWithJava(broker, client, queue, others), isRead ? 1 : 100);
+        return () => stop().then(() => consumer && consumer.close());
+      }
+      const ownOn = async (queue) =>
+        (await consumeWithJava(broker, client, queue, await broker.count(queue))).filter(
+          ({ body }) => body !== 'other',
+        );
+
+      it('retries a message whose key its queue remembers, while others send there and read it', async () => {
+        for (const isRead of [true, false]) {
+          const { dlq, queue, ids } = await remembered(names(40));
+          const stop = await atWork(queue, { isRead });
+          const report = await product.write('retry', { queue: dlq, all: true }).finally(stop);
+          assertReport(report, { status: 'completed', done: 40 });
+          assert.deepEqual((await ownOn(queue)).map(({ messageId }) => messageId).sort(), ids.sort());
+          assert.equal(await broker.count(dlq), 0);
+        }
+      });
+
+      it('refuses that through management alone, unless a drop would show, and then restores it', async () => {
+        product.load({ connections: [broker.connection()] });
+        const { dlq, queue } = await remembered(names(3));
+        let stop = await atWork(queue, { isRead: true });
+        try {
+          await product.refuses('move', { queue: dlq, all: true, target: queue }, /could drop.*"brokerUrl"/);
+          const retry = await product.write('retry', { queue: dlq, all: true }).catch(({ message }) => message);
+          assert.match(JSON.stringify(retry), /could drop.*brokerUrl/);
+        } finally {
+          await stop();
+        }
+        assert.deepEqual([await ownOn(queue), await broker.count(dlq)], [[], 3]);
+        stop = await atWork(queue, { isRead: false });
+        const report = await product.write('retry', { queue: dlq, all: true }).finally(stop);
+        assertReport(report, { done: 2, failed: 1 });
+        assertReport(await product.write('restore', { job: report.id }), { done: 1 });
+        assert.deepEqual([(await ownOn(queue)).map(({ body }) => body), await texts(dlq, 1)], [['m1', 'm2'], ['m0']]);
+      });
+
+      it('leaves what management alone cannot copy, and retries the rest to a consumer', async () => {
+        product.load({ connections: [broker.connection({ amqpUrl: undefined })] });
+        const { dlq, queue } = await remembered([{ map: { a: 1 } }, 'plain']);
+        const consumer = await broker.hold(queue, 0, { selector: 'isOther' });
+        const report = await product.write('retry', { queue: dlq, all: true }).finally(() => consumer.close());
+        assertReport(report, { done: 1, skipped: 1 });
+        assert.match(JSON.stringify(report.items), /brokerUrl/);
+        assert.deepEqual([await texts(queue, 1), await broker.count(dlq)], [['plain'], 1]);
       });
       return;
     }

@@ -8,6 +8,7 @@ export type MessageOperation =
   /**
    * To that queue alone, whatever else is bound beside it. With `retry`, it is the queue where they failed.
    * Any other move keeps origin and expiry, unless the user has agreed to a `lossy` one.
+   * `prepare` turns `copiesFirst` on, for the rest of the job, where the broker's own move has ceased to be safe.
    */
   | { kind: 'move' | 'copy'; target: Queue; retry?: boolean; lossy?: boolean; copiesFirst?: boolean };
 
@@ -40,7 +41,7 @@ export interface Assessment {
   destinations: Queue[];
   /** By broker id, why a message must be left where it is. */
   skips?: Map<string, string>;
-  /** Why a move could lose a message unseen. Those that can be read whole are then copied first. */
+  /** Why a move could lose a message unseen. Each is then copied first. */
   safetyCopy?: string;
   /** Each step will have `contents`, from which that copy can be taken. */
   stepsHaveContents?: boolean;

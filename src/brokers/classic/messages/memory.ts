@@ -14,7 +14,7 @@ const ownMark = 0.7;
 /** The default of `maxPageSize`. Each round of a browse loads so many. */
 export const pageMessages = 200;
 /** What the broker counts for a message beside its content. */
-const overheadBytes = 1024;
+export const overheadBytes = 1024;
 
 const attributes = [
   ...['Name', 'QueueSize', 'EnqueueCount', 'DequeueCount', 'CacheEnabled', 'PrioritizedMessages'],
@@ -23,6 +23,8 @@ const attributes = [
 
 export interface QueueMemory {
   size: number;
+  /** How many it has taken since the broker started. */
+  added: number;
   /** How many have left it since the broker started, expired ones included. */
   departed: number;
   /** It stays the same for as long as the same messages lead the queue. */
@@ -36,6 +38,8 @@ export interface QueueMemory {
   fits: boolean;
   /** How many more may be loaded. */
   room: number;
+  /** How much it can take on, and still be browsed to its end. */
+  spareBytes: number;
   /** Whether a browse for a few messages, which loads a page or two, may be made. */
   mayLook: boolean;
   /** Whether management may list its head, which loads that much and no more. */
@@ -95,6 +99,7 @@ export async function readMemory({ management }: ClassicNode, name: string, sign
   const stamp = [departed, figure('EnqueueCount') - size, flagIn(row, 'PrioritizedMessages') && size];
   return {
     size,
+    added: figure('EnqueueCount'),
     departed,
     headStamp: stamp.join(' '),
     unpaged,
@@ -102,6 +107,7 @@ export async function readMemory({ management }: ClassicNode, name: string, sign
     messageBytes,
     fits: most <= room,
     room: Math.floor(room / messageBytes),
+    spareBytes: Math.min(brokerRoom, ownMark * limit - used) - onDisk,
     mayLook: Math.min(most, 2 * page) <= roomUpTo(brokerShare.toLook),
     mayList:
       Math.min(most, (2 * pageMessages - size + (unpaged ?? size)) * messageBytes) <= roomUpTo(brokerShare.toChange),

@@ -3,7 +3,6 @@
  * The broker's operations by id look only at what it has loaded, which a listing just before makes sure of.
  */
 import type { MessageOperation, PreparedStep, StepResult } from '../../../core/capabilities/messageWrites';
-import { settle } from '../../../core/errors';
 import { done, failed, skipped, unknown } from '../../../core/jobs/report';
 import type { MessageRow } from '../../../core/message/message';
 import type { Queue } from '../../../core/topology';
@@ -85,6 +84,7 @@ export async function prepareById(
   const [byId, bySelector] = operationNames[operation.kind as keyof typeof operationNames];
   const [more, moreTypes] = to === undefined ? [[], ''] : [[to], ',S'];
   const probes = to === undefined ? [] : [read(management.destination('Queue', to), ['EnqueueCount'])];
+  const source = operation.kind === 'move' ? queue.name : null;
   const live = verdicts.filter((verdict) => typeof verdict !== 'string');
   const requests = live.flatMap(({ entry, hasTwins }): JolokiaRequest[] => [
     hasTwins
@@ -106,21 +106,22 @@ export async function prepareById(
         const at = live.indexOf(verdict) * stride + probes.length;
         const result = resultOf(answers[at]);
         if (to === undefined || result.outcome !== 'done') return result;
-        return arrival(operation.kind === 'move' ? queue.name : null, to, answers[at - 1], answers[at + 1]);
+        return arrival(source, to, answers[at - 1], answers[at + 1]);
       });
       if (!('target' in operation) || !target?.doubt || live.length === 0) return results;
       // Another producer's message can have moved the counter in place of one that was dropped.
-      const after = await settle(examineTarget(node, queue, operation, signal));
-      const gain = after.ok ? after.value.added - target.added : Infinity;
+      const after = await examineTarget(node, queue, operation, signal).catch(() => null);
       const counted = results.filter((result) => result === done).length;
-      if (gain <= counted || (operation.retry && counted === live.length)) return results;
-      const doubt = unknown(
-        `others send to ${to} too, and it was not found there. To be sure of each, add "brokerUrl"`,
-      );
+      const absent =
+        after?.isListed && after.departed === target.departed
+          ? dropped(source, operation.target.name)
+          : after?.added === target.added + counted && !after.hasProducers
+            ? done
+            : unknown(`others send to ${to} too, and it was not found there. To be sure of each, add "brokerUrl"`);
       return results.map((result, at) => {
         const verdict = verdicts[at];
-        const isThere = after.ok && typeof verdict === 'object' && after.value.refuses(verdict.entry) !== null;
-        return result === done && !isThere ? doubt : result;
+        const isThere = typeof verdict === 'object' && Boolean(after?.refuses(verdict.entry));
+        return result === done && !isThere ? absent : result;
       });
     },
   };
@@ -140,8 +141,11 @@ function arrival(leftQueue: string | null, target: string, ...probes: Answer[]):
     numberIn(nativeOf(optionalAttributes(probe)), 'EnqueueCount'),
   );
   if (before === null || after === null) return unknown(`the broker took the request, but ${target} could not be read`);
-  if (after > before) return done;
-  const cause = `${target} did not grow: it has seen that id before, or only forwards to other destinations`;
+  return after > before ? done : dropped(leftQueue, target);
+}
+
+function dropped(leftQueue: string | null, target: string): StepResult {
+  const cause = `${target} did not take it: it has seen that id before, or only forwards to other destinations`;
   return failed(
     leftQueue === null ? `the broker took the request, but ${cause}` : `it left ${leftQueue}, but ${cause}`,
   );

@@ -30,6 +30,12 @@ function travels(value: TypedValue): boolean {
   );
 }
 
+/** What to tell the author of a message that has a whole number of another type. */
+export function longHint({ properties }: OutgoingMessage): string {
+  const hasOne = properties.some(({ value }) => ['byte', 'short', 'int'].includes(value.type));
+  return hasOne ? ' Without it, a whole number goes only as a long: write {"long": 7} for 7.' : '';
+}
+
 /** The broker reads these names as instructions rather than as properties. */
 const reserved = /^(JMS(?!XUserID)|timeToLive$)/;
 

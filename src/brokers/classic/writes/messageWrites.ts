@@ -26,6 +26,7 @@ import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
 import { restoreCaveats, restoreStep } from './restoring';
 import { cancelStep, isScheduled, scheduledObstacle, takingStep } from './scheduledJobs';
 import type { ClassicSending } from './sending';
+import { requireDropsShow } from './target';
 
 const operations: Partial<Record<MessageWriteKind, string>> = {
   remove: operationNames.remove[0],
@@ -132,8 +133,12 @@ export class ClassicMessageWrites implements MessageWrites {
       (verdict, index) => typeof verdict === 'string' && skips.set(waiting[index]?.brokerId ?? '', verdict),
     );
     if (!('target' in operation)) return { notes, destinations: [], skips };
+    if (target && operation.kind === 'move') await requireDropsShow(this.node, operation.target, target, signal);
     const risk = target?.doubt && `${target.doubt}. So each is checked for having arrived`;
-    const kept = operation.kind === 'move' ? ', and those that can be read whole are first put in a safety copy.' : '.';
+    const kept =
+      operation.kind === 'move'
+        ? ', after it is put in a safety copy. One that cannot be read whole for that stays, and needs "brokerUrl".'
+        : '.';
     return {
       notes: risk && operation.kind === 'copy' ? [...notes, risk + kept] : notes,
       destinations: [operation.target],

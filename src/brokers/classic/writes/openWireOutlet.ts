@@ -35,7 +35,7 @@ export async function losesIds(node: ClassicNode, queue: string, signal: AbortSi
 }
 
 export function idCaveat(queue: string): string {
-  return `A STOMP client, which may read ${queue}, could not acknowledge a message that kept its JMSMessageID. So each gets a new one, and the old one in the property ${formerIdProperty}.`;
+  return `A STOMP client, which may read ${queue}, could not acknowledge a message that kept its JMSMessageID. So each that is sent anew gets a new one, and the old one in the property ${formerIdProperty}.`;
 }
 
 /** A message may have come through another port, or before the limit was lowered. A row tells only its body's size. */

@@ -1,32 +1,49 @@
 /** Removes, moves and copies messages that were listed over OpenWire, at any depth. */
 import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../../../core/capabilities/messageWrites';
-import { settle } from '../../../core/errors';
+import { isKind, QueuescopeError, settle } from '../../../core/errors';
 import { done, failed, unknown } from '../../../core/jobs/report';
 import type { MessageRow } from '../../../core/message/message';
 import { stringLiteral } from '../../../core/selector/literal';
-import { groupsOf } from '../../../core/slices';
 import type { Queue } from '../../../core/topology';
 import { jmsMessageId, keyText } from '../../../transport/openwire/record';
 import { resultOfSend } from '../../afterWrite';
 import { flagIn, type Native, numberIn } from '../../native';
-import { requireDestination } from '../destination';
 import { arrival } from '../messages/frontier';
-import { pageMessages } from '../messages/memory';
+import { overheadBytes, type QueueMemory, readMemory } from '../messages/memory';
 import type { Reader } from '../messages/messagingPorts';
-import { QueueBrowser, stayOfRow } from '../messages/queueBrowser';
+import { fewEnough, QueueBrowser, stayOfRow } from '../messages/queueBrowser';
 import { depart, held, heldNow, isPresent, type Present, survey } from './departure';
 import { idCaveat, losesIds, sendRecords } from './openWireOutlet';
 import { requireTarget, type Transfer } from './target';
 
-const counted = ['EnqueueCount', 'DequeueCount', 'ConsumerCount'];
+/** Each look at the target has the broker test all that it holds. */
+const mostSearched = 20_000;
+
+const safetyCopy =
+  'A queue drops a message that it has had a copy of since it failed. So each is put in a safety copy, looked for there, and sent anew if it was dropped.';
 
 /**
- * The broker's own move overwrites a message's origin, resumes a paused target, and has the target drop a message whose
- * key it remembers. A queue forgets the key of what it dead-letters, so that move serves for a retry.
- * Everything else is sent anew, and removed only once the broker has committed the copy.
+ * The broker's own move overwrites a message's origin and resumes a paused target, so it serves only for a retry.
+ * The target drops a message whose key it remembers. It forgets the key of what it dead-letters, but learns it again from
+ * the broker's own copy, and nothing on the message or the queue shows that. So the move is used only where the messages
+ * can be looked for afterwards. Otherwise they are sent anew, and removed once the broker has committed the copies.
+ *
+ * Gives the target's memory before the move, or `null` for sending anew.
  */
-function goesByBroker({ retry }: Transfer, target: Native, { failureProperty }: MessageRow): boolean {
-  return retry === true && failureProperty !== undefined && !flagIn(target, 'Paused');
+async function forBrokersMove(
+  { node }: Reader,
+  { retry, copiesFirst, target: { name } }: Transfer,
+  target: Native,
+  rows: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<QueueMemory | null> {
+  if (!retry || copiesFirst || flagIn(target, 'Paused') || numberIn(target, 'ConsumerCount') !== 0) return null;
+  if (rows.some(({ failureProperty }) => !failureProperty) || node.harm.reasonFor(node.identity.id, name)) return null;
+  // More namesakes than a browse gives would hide each other.
+  if (new Set(rows.map(({ locator }) => locator?.id)).size < rows.length) return null;
+  const memory = await readMemory(node, name, signal);
+  const bytes = rows.reduce((sum, { size }) => sum + (size ?? 0) + 2 * overheadBytes, 0);
+  return memory.size <= mostSearched && bytes <= memory.spareBytes ? memory : null;
 }
 
 export async function assessOverOpenWire(
@@ -42,22 +59,15 @@ export async function assessOverOpenWire(
   if (!('target' in operation)) return { notes: [], destinations: [], skips };
   const { name } = operation.target;
   const target = await requireTarget(reader.node, queue, operation, signal, { byBroker: false });
-  const isSentAnew = rows.some((row) => !goesByBroker(operation, target, row));
+  // Sending anew pauses the source, and a job cannot begin that halfway.
+  const isSentAnew =
+    Boolean(queue.consumerCount) || !(await forBrokersMove(reader, operation, target, fewEnough(rows), signal));
   const notes = [
     ...(flagIn(target, 'Paused') ? [`${name} is paused, so the messages will wait there.`] : []),
-    ...(isSentAnew && (await losesIds(reader.node, name, signal)) ? [idCaveat(name)] : []),
+    ...((await losesIds(reader.node, name, signal)) ? [idCaveat(name)] : []),
   ];
-  const mayDrop = numberIn(target, 'DequeueCount') !== 0 || numberIn(target, 'QueueSize') !== 0;
-  const safetyCopy =
-    'A queue drops a message that it has been given a copy of since it failed. So they are first put in a safety copy.';
-  const isAtRisk = mayDrop && rows.some((row) => goesByBroker(operation, target, row));
-  return {
-    notes,
-    destinations: [operation.target],
-    skips,
-    copiesFirst: isSentAnew,
-    ...(isAtRisk && { safetyCopy, stepsHaveContents: true }),
-  };
+  const way = isSentAnew ? { copiesFirst: true } : { safetyCopy, stepsHaveContents: true };
+  return { notes, destinations: [operation.target], skips, ...way };
 }
 
 export async function prepareOverOpenWire(
@@ -69,21 +79,22 @@ export async function prepareOverOpenWire(
 ): Promise<PreparedStep> {
   const transfer = 'target' in operation ? operation : undefined;
   const target = transfer && (await requireTarget(reader.node, queue, transfer, signal, { byBroker: false }));
-  const wayOf = (row?: MessageRow) => Boolean(transfer && target && row && goesByBroker(transfer, target, row));
-  const byBroker = wayOf(offered[0]);
-  const other = offered.findIndex((row) => !row.locator || wayOf(row) !== byBroker);
+  const other = offered.findIndex(({ locator }) => !locator);
   const rows = other < 0 ? offered : offered.slice(0, other);
   const verdicts = await survey(new QueueBrowser(reader, queue, signal, 'write'), rows, operation.kind !== 'copy');
   const present = verdicts.filter(isPresent);
+  const leaving = present.map(({ row }) => row);
+  const before = transfer && target && (await forBrokersMove(reader, transfer, target, leaving, signal));
+  if (transfer?.kind === 'move' && !before) transfer.copiesFirst = true;
   return {
     count: verdicts.length,
-    ...(byBroker && { contents: new Map(present.map(({ row, delivery }) => [row.brokerId, delivery.raw])) }),
+    ...(before && { contents: new Map(present.map(({ row, delivery }) => [row.brokerId, delivery.raw])) }),
     async send(signal) {
       const browser = new QueueBrowser(reader, queue, signal, 'write');
       const results = await (!transfer
         ? depart(browser, present, undefined)
-        : byBroker
-          ? moveByBroker(browser, present, transfer.target)
+        : before
+          ? moveByBroker(browser, present, transfer, before)
           : sendAnew(browser, present, transfer));
       return verdicts.map((each) =>
         isPresent(each) ? (results.get(each) ?? unknown('the broker gave no answer')) : each,
@@ -92,15 +103,19 @@ export async function prepareOverOpenWire(
   };
 }
 
-async function sendAnew(browser: QueueBrowser, messages: Present[], { kind, target, retry }: Transfer) {
-  const { reader, queue, signal } = browser;
+async function sendCopies({ reader, queue, signal }: QueueBrowser, messages: Present[], { target, retry }: Transfer) {
   const source = `queue://${queue.name}`;
   const records = messages.map(({ delivery: { record } }) => ({
     ...record,
     originalDestination: retry ? source : (record.originalDestination ?? source),
   }));
   const { outcomes } = await sendRecords(reader, { type: 'Queue', name: target.name }, records, signal);
-  const results = new Map<Present, StepResult>(messages.map((each, at) => [each, resultOfSend(outcomes[at])]));
+  return new Map<Present, StepResult>(messages.map((each, at) => [each, resultOfSend(outcomes[at])]));
+}
+
+async function sendAnew(browser: QueueBrowser, messages: Present[], transfer: Transfer) {
+  const { kind, target } = transfer;
+  const results = await sendCopies(browser, messages, transfer);
   if (kind === 'copy') return results;
   const copied = messages.filter((each) => results.get(each) === done);
   const removal = await settle(depart(browser, copied, undefined));
@@ -114,51 +129,45 @@ async function sendAnew(browser: QueueBrowser, messages: Present[], { kind, targ
   return results;
 }
 
-/** Where the target's counter has not grown by exactly as many, as when others send too, the messages are looked for there. */
-async function moveByBroker(browser: QueueBrowser, messages: Present[], target: Queue) {
+/** A message is done once it has been seen on the target, since another producer can make up for it in any counter. */
+async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer: Transfer, before: QueueMemory) {
   const { reader, queue, signal } = browser;
-  const { name } = target;
-  const counters = async () => {
-    const state = await requireDestination(reader.node.management, 'Queue', name, signal, counted);
-    const [added = 0, taken = 0, consumers = 0] = counted.map((key) => numberIn(state, key) ?? 0);
-    return { added, taken, consumers };
-  };
-  const before = await counters();
+  const { name } = transfer.target;
+  const target = new QueueBrowser(reader, transfer.target, signal, 'write');
   const results = await depart(browser, messages, name);
   const moved = messages.filter((each) => results.get(each) === done);
-  const judge = async (): Promise<(message: Present) => StepResult> => {
-    const after = await counters();
-    const gain = after.added - before.added;
-    const isUnread = after.taken === before.taken && after.consumers === 0;
-    // With both producers and consumers at work, nothing can show a drop. The safety copy is for that.
-    if (gain === moved.length || (gain > moved.length && !isUnread)) return () => done;
-    const dropped = `it left ${queue.name}, but ${name} did not take it: it has seen that id before, or only forwards to other destinations`;
-    if (gain === 0) return () => failed(dropped);
-    const there = await arrivedOn(new QueueBrowser(reader, target, signal, 'write'), moved);
-    const isSure = there !== null && isUnread && (await counters()).taken === before.taken;
-    const absent = isSure
-      ? failed(dropped)
-      : gain > moved.length
-        ? done
-        : unknown(`it left ${queue.name}, but ${name} did not grow by as many`);
-    return ({ delivery }) => (there?.has(keyText(delivery.record.key)) ? done : absent);
-  };
-  const verdict = await settle(judge());
-  const doubt = unknown(`the broker took the request, but ${name} could not be read`);
-  for (const each of moved) results.set(each, verdict.ok ? verdict.value(each) : doubt);
+  const look = await settle(missingOn(target, moved));
+  const missing = look.ok ? look.value : moved;
+  if (missing.length === 0) return results;
+  const after = await settle(target.memory());
+  const isUnread = after.ok && after.value.departed === before.departed;
+  if (look.ok && isUnread) {
+    const dropped = `it left ${queue.name}, but ${name} dropped it, and it could not be sent anew`;
+    for (const [each, sent] of await sendCopies(browser, missing, transfer))
+      results.set(each, sent === done || sent.outcome === 'unknown' ? sent : failed(`${dropped}: ${sent.reason}`));
+    return results;
+  }
+  // Only a queue that may not be browsed is judged by its counter, and only for the step that finds this out.
+  const isBarred = !look.ok && isKind(look.error, 'unsafe', 'not-permitted');
+  if (isBarred && after.ok && after.value.added - before.added === moved.length) return results;
+  const why = look.ok ? 'a consumer may have taken it' : look.error.problem;
+  for (const each of missing) results.set(each, unknown(`it left ${queue.name}, but was not seen on ${name}: ${why}`));
   return results;
 }
 
-/** The keys of those that have just come to this queue, or `null` where memory bars the way to its tail. */
-async function arrivedOn(browser: QueueBrowser, moved: readonly Present[]): Promise<Set<string> | null> {
-  if ((await browser.memory()).size === 0) return new Set();
-  if ((await browser.loadPast(Number.MAX_SAFE_INTEGER)) !== null) return null;
+/** Those that have not just come to this queue. It rejects where memory bars the way to its tail. */
+async function missingOn(browser: QueueBrowser, moved: Present[]): Promise<Present[]> {
+  if (moved.length === 0 || (await browser.memory()).size === 0) return moved;
+  await browser.requireHarmless();
   const since = Math.min(...moved.map(({ delivery }) => delivery.record.dispatchedAt));
-  const keys = new Set<string>();
-  for (const some of groupsOf(moved, pageMessages)) {
-    const ids = some.map(({ delivery }) => stringLiteral(jmsMessageId(delivery.record)));
-    const selector = `${arrival} >= ${since} AND JMSMessageID IN (${ids.join(',')})`;
-    for (const { record } of await browser.collect({ selector })) keys.add(keyText(record.key));
+  for (let missing = moved, isLoaded = false; ;) {
+    const ids = missing.map(({ delivery }) => stringLiteral(jmsMessageId(delivery.record)));
+    const seen = await browser.collect({ selector: `${arrival} >= ${since} AND JMSMessageID IN (${ids.join(',')})` });
+    const keys = new Set(seen.map(({ record }) => keyText(record.key)));
+    const rest = missing.filter(({ delivery }) => !keys.has(keyText(delivery.record.key)));
+    if (rest.length === 0 || (isLoaded && rest.length === missing.length)) return rest;
+    const short = isLoaded ? null : await browser.loadPast(Number.MAX_SAFE_INTEGER);
+    if (short !== null) throw new QueuescopeError('limit', short);
+    [missing, isLoaded] = [rest, true];
   }
-  return keys;
 }

@@ -18,9 +18,9 @@ const needsOpenWire = skipped('it can be put back as it was only through a conne
 
 /** What a connection without `brokerUrl` cannot do for these rows. */
 export function restoreCaveats({ endpoint, connectors }: ClassicNode, rows?: readonly MessageRow[]): string[] {
-  if (rows?.some(isScheduled))
+  if (rows?.some((row) => isScheduled(row) && row.protocol !== 'AMQP'))
     return [
-      'The scheduler hides the JMSMessageID, JMSType and persistence of a message. So a scheduled one comes back with a new id, no JMSType, and persistent.',
+      'The scheduler hides the JMSMessageID, JMSType and persistence of a JMS message. So a scheduled one comes back with a new id, no JMSType, and persistent.',
     ];
   if (endpoint.brokerUrl || (endpoint.amqpUrl && !connectors.framesAmqp)) return [];
   const count = rows?.filter(({ protocol }) => protocol !== 'AMQP' || !endpoint.amqpUrl).length;

@@ -7,6 +7,7 @@ import type { Queue } from '../../../core/topology';
 import { asBuffer } from '../../../transport/binary';
 import { longField, numberNamed, valueNamed } from '../../../transport/jms';
 import type { Delivery } from '../../../transport/openwire/browser';
+import { contentOf, holdsAmqp, wrapAmqp } from '../../../transport/openwire/message';
 import { encodeRecord, type OpenWireRecord } from '../../../transport/openwire/record';
 import { decodeFields, encodeFields } from '../../../transport/openwire/values';
 import { type Answer, exec } from '../management';
@@ -51,6 +52,14 @@ export function scheduledObstacle({ endpoint, scheduler }: ClassicNode): string 
     : null;
 }
 
+/** An AMQP producer's message still has them in its own sections. For any other, persistent is the guess that loses nothing. */
+function overwritten(record: OpenWireRecord): Partial<OpenWireRecord> {
+  const sections = holdsAmqp(record) && contentOf(record);
+  if (!sections) return { persistent: true };
+  const { textId, jmsType, persistent } = wrapAmqp(sections);
+  return { textId: textId ?? record.textId, jmsType, persistent };
+}
+
 /** `cancelStep`, once each is in the copy with the time at which it is next due and the repeats that it has left. */
 export async function takingStep(
   reader: Reader,
@@ -73,7 +82,7 @@ export async function takingStep(
       : [];
     const own = fields.filter(({ name }) => ![dueProperty, delayProperty, repeatProperty].includes(name));
     const properties = encodeFields([...own, ...repeats, longField(dueProperty, due)]);
-    whole.set(brokerId, encodeRecord({ ...record, persistent: true, properties }));
+    whole.set(brokerId, encodeRecord({ ...record, ...overwritten(record), properties }));
   };
   await readScheduled(reader, name, null, take, signal);
   const copied = rows.filter(({ brokerId }) => whole.has(brokerId));
@@ -82,7 +91,9 @@ export async function takingStep(
     async send(signal) {
       await keeper.keep(whole);
       const results = (copied.length > 0 ? await cancelStep(reader.node, copied).send(signal) : []).values();
-      const left = skipped('it is no longer scheduled for this queue');
+      const left = skipped(
+        'the scheduler gave no copy of it: it is no longer scheduled for this queue, or has expired',
+      );
       return rows.map(({ brokerId }) => (whole.has(brokerId) && results.next().value) || left);
     },
   };

@@ -19,7 +19,7 @@ import { decodeDelivered } from '../messages/delivered';
 import type { Reader } from '../messages/messagingPorts';
 import { nameObstacle } from '../names';
 import type { ClassicNode } from '../node';
-import { destinationOf, goesAsText, ManagementSending } from './managementSending';
+import { destinationOf, goesAsText, longHint, ManagementSending } from './managementSending';
 import { idCaveat, losesIds, openWireOutlet } from './openWireOutlet';
 import { jmsRecord } from './outgoing';
 
@@ -182,7 +182,7 @@ export class ClassicSending implements Sending {
     if (endpoint.amqpUrl) {
       const problem = "The broker's AMQP connector would hand this message to JMS consumers as bytes, framing and all.";
       throw new QueuescopeError('unsafe', problem, {
-        nextStep: `${addBrokerUrl}. If its consumers all speak AMQP, "protocol": "amqp" in the message sends it regardless.`,
+        nextStep: `${addBrokerUrl}.${longHint(message)} If its consumers all speak AMQP, "protocol": "amqp" in the message sends it regardless.`,
       });
     }
     const what =
@@ -190,7 +190,7 @@ export class ClassicSending implements Sending {
         ? 'headers, or properties other than strings, booleans and longs'
         : 'body, which is not text';
     throw new QueuescopeError('unsupported', `Management alone cannot send this message's ${what}.`, {
-      nextStep: `${addBrokerUrl}.`,
+      nextStep: `${addBrokerUrl}.${longHint(message)}`,
     });
   }
 }

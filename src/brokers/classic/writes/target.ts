@@ -1,4 +1,5 @@
 /** A move or copy keeps the message's id, and the broker reports success even where the target then drops it. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageOperation } from '../../../core/capabilities/messageWrites';
 import { QueuescopeError } from '../../../core/errors';
 import { formatCount } from '../../../core/text';
@@ -13,6 +14,9 @@ import { requirePlainName } from './destinations';
 
 export type Transfer = Extract<MessageOperation, { target: Queue }>;
 
+/** Long enough to notice a producer that connects for each message, or names no queue. */
+const watchMs = 250;
+
 export interface Target {
   /** Why a message must not be sent there, or `null`. */
   refuses(entry: Listed): string | null;
@@ -20,6 +24,11 @@ export interface Target {
   doubt: string | null;
   /** How many it has taken since the broker started. */
   added: number;
+  departed: number;
+  /** Whether the broker lists all that it holds. */
+  isListed: boolean;
+  hasConsumers: boolean;
+  hasProducers: boolean;
 }
 
 /** Rejects where messages must not go there, and gives the target's state. `byBroker` is for its own move and copy. */
@@ -45,6 +54,8 @@ export async function requireTarget(
     'DequeueCount',
     'QueueSize',
     'EnqueueCount',
+    'ConsumerCount',
+    'ProducerCount',
   ]);
   if (byBroker && kind === 'move' && flagIn(state, 'Paused')) {
     throw new QueuescopeError(
@@ -73,6 +84,10 @@ export async function examineTarget(
   const held = new Set(listing?.all.map(keyOf));
   return {
     added: numberIn(state, 'EnqueueCount') ?? 0,
+    departed: numberIn(state, 'DequeueCount') ?? 0,
+    isListed: !listing?.unexamined,
+    hasConsumers: numberIn(state, 'ConsumerCount') !== 0,
+    hasProducers: numberIn(state, 'ProducerCount') !== 0,
     refuses: (entry) =>
       held.has(keyOf(entry)) ? `${name} already holds a message with its id, and would drop this one` : null,
     doubt: listing?.unexamined
@@ -81,4 +96,19 @@ export async function examineTarget(
         ? null
         : 'A queue drops a message whose id it has seen before, as after a resubmit',
   };
+}
+
+/** Rejects where a drop could go unseen: the target's list would not show it, and other producers move its counter. */
+export async function requireDropsShow(node: ClassicNode, { name }: Queue, target: Target, signal: AbortSignal) {
+  if (!target.doubt || (target.isListed && !target.hasConsumers)) return;
+  if (!target.hasProducers) {
+    await sleep(watchMs, undefined, { signal });
+    const now = await requireDestination(node.management, 'Queue', name, signal, ['EnqueueCount']);
+    if (numberIn(now, 'EnqueueCount') === target.added) return;
+  }
+  const way = node.endpoint.brokerUrl ? 'a source that can be read over OpenWire' : '"brokerUrl" in the connection';
+  throw new QueuescopeError(
+    'unsafe',
+    `${name} could drop a message unseen while others send to it. A safe move needs ${way}, or its producers stopped.`,
+  );
 }

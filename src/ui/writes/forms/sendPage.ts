@@ -25,7 +25,7 @@ const fields: FormField[] = [
     label: 'Properties',
     wide: true,
     value: '',
-    placeholder: 'tenant = acme\nquantity = 7',
+    placeholder: 'tenant = acme\nexpress = true',
     hint: 'One name = value a line. 7 is an int, 2.0 a double, true a boolean and "7" text. {"long": 7} names a type.',
   },
   header('messageId', 'Message id'),

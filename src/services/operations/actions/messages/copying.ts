@@ -20,11 +20,15 @@ type Add = (message: CopiedMessage) => Promise<void>;
 export async function removeWithUndo(context: ActionContext, copies: SafetyCopies, job: JobRun, undo: Undo) {
   const { entries } = undo;
   if (!entries.some(isLive) && !context.resumed) return;
-  for (const [reason, items] of await keepCopy(context, copies, job, undo)) {
+  await leave(job, entries, await keepCopy(context, copies, job, undo));
+  await takeEach(context, copies, job, undo);
+}
+
+async function leave(job: JobRun, entries: readonly Entry[], missed: Map<string, number[]>): Promise<void> {
+  for (const [reason, items] of missed) {
     for (const entry of items.map((item) => entries[item])) if (entry) entry.skip = reason;
     await job.settle(items, skipped(reason));
   }
-  await takeEach(context, copies, job, undo);
 }
 
 /** Removes the entries that have an operation. A scheduled one is added to the copy as it goes. */
@@ -37,8 +41,8 @@ export async function takeEach(context: ActionContext, copies: SafetyCopies, job
 }
 
 /**
- * For a move that the broker might turn into a loss. What cannot be copied is moved all the same, as its confirmation
- * says. It gives what the steps need, where they take the copy as they go.
+ * For a move that the broker might turn into a loss, so what cannot be copied stays. Steps that hold their messages
+ * `byStep` take the copy as they go, for which this gives what they need. Where there can be none, they send anew.
  */
 export async function copyAsPrecaution(
   context: ActionContext,
@@ -47,9 +51,15 @@ export async function copyAsPrecaution(
   { queue, entries, byStep }: { queue: Queue; entries: readonly Entry[]; byStep: boolean | undefined },
 ): Promise<Stepping> {
   const undo = await offerUndo({ ...context, unattended: true }, copies, { queues: [queue], entries, label: '' });
-  if (typeof undo === 'string') job.note(`No safety copy was kept. ${undo}`);
-  else await keepCopy(context, copies, job, byStep ? { ...undo, entries: [] } : undo);
-  return byStep && typeof undo !== 'string' ? { keeperOf: keepers(context, copies, job, undo) } : {};
+  if (typeof undo === 'string') {
+    const problem = `Nothing was moved, since the target could drop a message and no safety copy can be kept. ${undo}`;
+    if (!byStep) throw new QueuescopeError('unsafe', problem, { nextStep: 'With "brokerUrl", a move needs none.' });
+    job.note(`No safety copy could be kept, so each was sent anew before it was removed. ${undo}`);
+    for (const { operation } of entries) if (operation && 'target' in operation) operation.copiesFirst = true;
+    return {};
+  }
+  await leave(job, entries, await keepCopy(context, copies, job, byStep ? { ...undo, entries: [] } : undo));
+  return byStep ? { keeperOf: keepers(context, copies, job, undo) } : {};
 }
 
 function keepers(context: ActionContext, copies: SafetyCopies, job: JobRun, { queues, entries }: Undo) {
