@@ -26,7 +26,7 @@ export function restoreCaveats({ endpoint, connectors }: ClassicNode, rows?: rea
   const count = rows?.filter(({ protocol }) => protocol !== 'AMQP' || !endpoint.amqpUrl).length;
   if (count === 0) return [];
   return [
-    `Putting ${count === undefined ? 'JMS messages' : plural(count, 'message')} back exactly needs "brokerUrl" in the connection. Without it only plain text goes back, with a new id and time, and the rest stays in the safety copy.`,
+    `Putting ${count === undefined ? 'JMS messages' : plural(count, 'message')} back exactly needs "brokerUrl" in the connection. Without it, those of plain text get a new id and time, and the others stay in the safety copy.`,
   ];
 }
 
