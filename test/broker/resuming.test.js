@@ -10,6 +10,7 @@ const hour = 3_600_000;
 const payload = (n) => `payload ${n}.`;
 const payloads = (count, from = 0) => Array.from({ length: count }, (_, n) => payload(from + n));
 const messages = (count, more) => numbered(count, (n) => ({ body: payload(n), ...more?.(n) }));
+const mended = { messageId: 'edit', body: { text: 'mended' } };
 const withoutIds = () => ({ message_id: undefined });
 
 /** Every case ends before a failure is reported, so that none runs on into the next test. */
@@ -66,11 +67,41 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           const other = open();
           const settled = await other.run('reconcileJob', { job: first });
           const back = await broker.count(queue);
-          assert.deepEqual([settled.done, settled.unknown], [back, 0]);
-          assertReport(await other.write('restore', { job }), { status: 'completed', done: 300 - back });
+          // Nothing tells those of the cut step from another producer's, unless they have ids.
+          const unsure = name.includes('no ids') ? back - 20 : 0;
+          assert.deepEqual([settled.done, settled.unknown], [back - unsure, unsure]);
+          assertReport(await other.write('restore', { job }), { done: 300 - back, skipped: unsure });
           assert.deepEqual(await bodies(broker, queue), payloads(300));
-          await product.refuses('restore', { job }, /restored already/);
+          if (unsure === 0) await product.refuses('restore', { job }, /restored already/);
         }));
+
+      it('repeats what a consumer may have taken during a delete only if the user chooses so', () =>
+        withWindows(broker, async ({ product, management }) => {
+          const queue = await filledQueue(broker, messages(12));
+          void management.at('"operation":"remove', 'before');
+          const job = assertCutOff(await product.write('delete', { queue, selector: 'n < 5' }));
+          await broker.consume(queue, 2);
+          assertReport(await product.write('restore', { job }), { skipped: 2 });
+          assert.deepEqual(product.confirmations.at(-1).buttons, ['Restore', 'Restore All and Risk Duplicates']);
+          assert.match(product.modal(), /2 will be skipped: .*a consumer may have taken it/);
+          await holds(queue, payloads(10, 2));
+          assertReport(await product.insist('restore', { job }), { done: 2 });
+          await holds(queue, payloads(12));
+        }));
+
+      // Classic gives every message an id.
+      if (isArtemis)
+        it('does not take the messages of another producer for its own, where none has an id or a time', () =>
+          withWindows(broker, async ({ product, messaging }) => {
+            const { queue, job } = await purged(product, messages(5, withoutIds));
+            void messaging.at(payload(0), 'before');
+            const first = assertCutOff(await product.write('restore', { job }));
+            await broker.send(queue, ['other', 'other']);
+            assertReport(await product.run('reconcileJob', { job: first }), { unknown: 2, skipped: 3 });
+            assertReport(await product.write('restore', { job }), { done: 3, skipped: 2 });
+            assertReport(await product.insist('restore', { job }), { done: 2 });
+            await holds(queue, ['other', 'other', ...payloads(5)]);
+          }));
 
       it('gives a consumer each message once, and names the queue that an outage left paused', () =>
         inWindows(['cut', 'outage'], async ({ product, messaging, open, outage }, how) => {
@@ -165,7 +196,7 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           const report = await reloaded.write('resumeJob', { job, connection: undefined });
           assertReport(report, { id: job, status: 'completed', done: 100 });
           await holds(queue, ['a latecomer']);
-          assertReport(await reloaded.write('restore', { job, connection: undefined }), { done: 100 });
+          assertReport(await reloaded.insist('restore', { job, connection: undefined }), { done: 100 });
           await holds(queue, ['a latecomer', ...payloads(100)]);
         }));
 
@@ -176,7 +207,7 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           void management.at(calls.remove, 'after', 1);
           const report = await product.write('delete', { queue, all: true });
           const [job, taken] = [assertCutOff(report), report.done + report.unknown];
-          assertReport(await product.write('restore', { job }), { done: taken });
+          assertReport(await product.insist('restore', { job }), { done: taken });
           await resumes(open(), job, 100);
           await holds(queue, payloads(taken));
           assertReport(await product.write('restore', { job }), { done: 100 - taken });
@@ -232,7 +263,7 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
         inWindows(['before', 'part', 'after'], async ({ product, messaging, open }, fault) => {
           const [queue, file] = [await broker.newQueue('sent'), join(product.folder, 'orders.messages.jsonl')];
           const text = payloads(100)
-            .map((text) => `${JSON.stringify({ body: { text } })}\n`)
+            .map((text) => `${JSON.stringify({ messageId: text.slice(8), body: { text } })}\n`)
             .join('');
           writeFileSync(file, text);
           void messaging.at(payload(25), fault);
@@ -254,6 +285,25 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           await resumes(lines.open(), job, 90);
           assert.deepEqual(await bodies(broker, target), [...payloads(90), ...payloads(90)]);
         }));
+
+      // Classic takes no single message from a subscription.
+      if (isArtemis)
+        it('finishes a job on one subscription or on a whole topic, and a restore gives each its own once', () =>
+          inWindows(['purge', 'move', 'purgeTopic'], async ({ product, management, open }, action) => {
+            const [address, target] = [broker.unique('prices'), await broker.newQueue('target')];
+            const subscribe = (name) => broker.newQueue(name, { address, routingType: 'multicast' });
+            const [queue, other] = [await subscribe('eu'), await subscribe('us')];
+            await broker.send(address, messages(30), { multicast: true });
+            void management.at(/"operation":"(remove|move)Message/, 'before', 1);
+            const args = { purge: { queue }, move: { queue, all: true, target }, purgeTopic: { address } }[action];
+            const first = assertCutOff(await product.write(action, args));
+            const { id, status } = await open().write('resumeJob', { job: first });
+            const depths = [await broker.count(queue), await broker.count(other)];
+            assert.deepEqual([status, ...depths], ['completed', 0, action === 'purgeTopic' ? 0 : 30]);
+            if (action !== 'move') for (const job of new Set([first, id])) await product.write('restore', { job });
+            await holds(action === 'move' ? target : queue, payloads(30));
+            await holds(other, payloads(30));
+          }));
 
       it('finishes a retry', () =>
         inWindows(['before', 'after'], async ({ product, management, open }, fault) => {
@@ -336,7 +386,7 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           const [queue, target] = [await filledQueue(broker, messages(1)), await broker.newQueue('target')];
           const [ref] = await product.refsOf(queue);
           void (half === 'send' ? messaging.at('mended', fault) : management.at('"operation":"remove', fault));
-          const args = { queue, ref, target, message: { body: { text: 'mended' } }, removeOriginal: true };
+          const args = { queue, ref, target, message: mended, removeOriginal: true };
           let { id: job, done } = await product.write('editAndResend', args);
           assert.equal(done, 0);
           if (name === 'send before') {
@@ -370,7 +420,8 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
             await resumes(reloaded, job, count);
             assert.deepEqual([await scheduled(), await hasAside()], [[], false]);
           }
-          assert.equal((await reloaded.write('restore', { job })).status, 'completed');
+          // On Classic, one that is gone may have come due and been consumed.
+          assert.equal((await reloaded[isArtemis ? 'write' : 'insist']('restore', { job })).status, 'completed');
           const onTime = (await scheduled()).filter((row) => Math.abs(Date.parse(row.due) - due) < hour / 10);
           assert.deepEqual([onTime.length, await bodies(broker, queue), await hasAside()], [count, [], false]);
         });
@@ -404,6 +455,47 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
         }));
     });
 
+    describe('a message that a cut left on two queues', () => {
+      const later = {
+        delete: ({ queue }) => ({ queue, all: true }),
+        purge: ({ queue }) => ({ queue }),
+        deleteQueue: ({ queue }) => ({ queue }),
+        editAndResend: (place) => ({ ...place, message: mended, removeOriginal: true }),
+        move: ({ queue, target }) => ({ queue, target, all: true }),
+      };
+      const cases = ['move delete', 'move purge', 'move deleteQueue', 'move editAndResend', 'editAndResend move'];
+
+      it('goes into no safety copy and to no other queue before its job is resumed', () =>
+        inWindows(cases, async ({ product, management }, name) => {
+          const [first, second] = name.split(' ');
+          const [{ dlq: queue }, target] = [await deadLetters(messages(1)), await broker.newQueue('target')];
+          const [ref] = await product.refsOf(queue);
+          void management.at('"operation":"remove', 'before');
+          const { id: job } = await product.write(first, later[first]({ queue, target, ref }));
+          const report = await product.write(second, later[second]({ queue, target, ref }));
+          assert.equal(report.done, 0);
+          assert.match(product.modal(), /was cut off, and may have copied 1 message already/);
+          assert.match(JSON.stringify(report), /may have copied/);
+          await resumes(product, job, 1);
+          assert.deepEqual([await broker.count(target), await broker.count(queue)], [1, 0]);
+        }));
+
+      it('is moved again only if the user chooses so, where a consumer may have taken its copy', () =>
+        withWindows(broker, async ({ product, management }) => {
+          const [{ dlq: queue }, target] = [await deadLetters(messages(3)), await broker.newQueue('target')];
+          void management.at('"operation":"remove', 'before');
+          const job = assertCutOff(await product.write('move', { queue, all: true, target }));
+          await broker.consume(target);
+          assertReport(await product.write('resumeJob', { job }), { done: 2, unknown: 1 });
+          await product.run('reconcileJob', { job });
+          assertReport(await product.write('move', { queue, all: true, target }), { skipped: 1 });
+          assert.deepEqual([await bodies(broker, target), await bodies(broker, queue)], [payloads(2, 1), payloads(1)]);
+          assertReport(await product.insist('resumeJob', { job }), { status: 'completed', done: 3 });
+          assert.deepEqual(product.confirmations.at(-1).buttons, ['Move', 'Move All and Risk Duplicates']);
+          await holds(target, payloads(3));
+        }));
+    });
+
     it('reports the queue that a killed window had paused, resumes it at the end, and stores no content', () =>
       withWindows(broker, async ({ product, management, killed }) => {
         const queue = await filledQueue(broker, messages(100));
@@ -416,13 +508,47 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           await resumes(product, job, 100);
           assert.match(product.modal(), /left \S+ paused/);
           assert.deepEqual([await broker.count(queue), await isPaused(queue)], [0, false]);
-          assertReport(await product.write('restore', { job }), { done: 100, paused: undefined });
+          assertReport(await product.insist('restore', { job }), { done: 100, paused: undefined });
           await holds(queue, payloads(100));
         } finally {
           await consumer.close();
         }
         const stored = readdirSync(product.storage, { recursive: true }).filter((name) => /\.jsonl?$/.test(name));
         for (const name of stored) assert.doesNotMatch(readFileSync(join(product.storage, name), 'utf8'), /payload/);
+      }));
+
+    it('says that it would pause a paused queue again, and does if that is resumed during the confirmation', () =>
+      withWindows(broker, async ({ product, management }) => {
+        const [{ dlq: queue }, target] = [await deadLetters(messages(3)), await broker.newQueue('target')];
+        const consumer = await broker.hold(queue, 0, { selector: 'n < 0' });
+        const write = async (name, args) => {
+          const pauses = management.times('"operation":"pause');
+          await broker.queue(queue).exec('pause()');
+          product.whileConfirming(() => broker.queue(queue).exec('resume()'));
+          const report = await product.write(name, args);
+          assert.match(product.modal(), /is paused now. If it is resumed meanwhile, it is paused again/);
+          const after = [report.status, management.times('"operation":"pause') - pauses, await isPaused(queue)];
+          assert.deepEqual(after, ['completed', 1, false]);
+          return report.id;
+        };
+        try {
+          await write('move', { queue, selector: 'n = 0', target });
+          await write('restore', { job: await write('purge', { queue }) });
+        } finally {
+          await consumer.close();
+        }
+      }));
+
+    it('chooses the first messages again where it is too slow to pause their queue', () =>
+      withWindows(broker, async ({ product }) => {
+        const [queue, target] = [await filledQueue(broker, messages(3)), await broker.newQueue('target')];
+        const consumer = await broker.hold(queue, 0, { selector: 'n < 0' });
+        product.whileConfirming(() => broker.consume(queue));
+        const args = { queue, target, all: true, limit: 1, ratePerSecond: 0.01 };
+        assertReport(await product.write('move', args).finally(consumer.close), { status: 'completed', done: 1 });
+        assert.match(product.modal(), /chooses again/);
+        assert.doesNotMatch(product.modal(), /paused while the job runs/);
+        await holds(target, [payload(1)]);
       }));
 
     it('finishes the restore of a killed window', () =>

@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
+import { isMaybeCopied } from '../../src/core/jobs/report.ts';
+import { eventually } from '../support/brokers.js';
 import { confirmTogether, kinds, withWindows } from '../support/cutWindows.js';
 import { assertAddsUp, bodies, numbered } from '../support/writes.js';
 
@@ -17,14 +19,13 @@ const step = fc.record({
   resumesLater: fc.boolean(),
   window: fc.nat(1),
 });
+const steps = [
+  ...actions.flatMap((action) => [true, false].map((isCut) => ({ action, isCut }))),
+  // Dead letters are copied first, and the consumer then hides whether they arrived.
+  { action: 'move', isCut: true, isToConsumer: true },
+];
 /** Each round has every action once with a cut, and once from both windows together, in an order that the seed gives. */
-const round = fc.shuffledSubarray(
-  actions.flatMap((action) => [
-    { action, isCut: true },
-    { action, isCut: false },
-  ]),
-  { minLength: 2 * actions.length },
-);
+const round = fc.shuffledSubarray(steps, { minLength: steps.length });
 /** What the product may refuse, because the consumer or the other window was quicker. */
 const tooLate = /There is no waiting message|nothing to restore|is still running/;
 const writeCall = /"operation":"(remove|move|copy)(Matching)?Message/;
@@ -36,8 +37,8 @@ class World {
   unfinished = [];
   cuts = 0;
 
-  constructor(broker, lines, queues) {
-    Object.assign(this, { broker, lines, queues, windows: [lines.product, lines.open()] });
+  constructor(broker, lines, queues, consumer) {
+    Object.assign(this, { broker, lines, queues, consumer, windows: [lines.product, lines.open()] });
   }
 
   fresh(count) {
@@ -59,11 +60,11 @@ class World {
   }
 
   /** Gives a write that has something to work on. */
-  async prepare({ action, isCut, source, target, size }) {
+  async prepare({ action, isToConsumer, source, target, size }) {
     const { busy, idle, failing, dlq, parked } = this.queues;
     const pick = (queues, roll) => queues[roll % queues.length];
     const choices = { park: [dlq], retry: [dlq], move: [busy, idle, dlq], restore: [busy, idle] };
-    const queue = pick(choices[action] ?? [busy, idle, dlq], source);
+    const queue = isToConsumer ? dlq : pick(choices[action] ?? [busy, idle, dlq], source);
     if (queue !== dlq) await this.broker.send(queue, this.fresh(size));
     else {
       await this.broker.send(failing, this.fresh(size));
@@ -76,8 +77,7 @@ class World {
       const removal = await this.write(this.windows[1], 'delete', { queue, all: true, limit: size });
       return removal?.safetyCopy ? { job: removal.id } : undefined;
     }
-    // Nothing can show whether a copy arrived where a consumer may have taken it, so no cut move leads there.
-    const targets = [idle, parked, ...(isCut ? [] : [busy])].filter((name) => name !== queue);
+    const targets = isToConsumer ? [busy] : [idle, parked, busy].filter((name) => name !== queue);
     const to = { move: pick(targets, target), park: parked }[action];
     return { queue, all: true, limit: size, ...(to && { target: to }) };
   }
@@ -92,16 +92,33 @@ class World {
       await Promise.all(windows.map((one, at) => this.write(one, action, args).finally(arrived[at])));
       return;
     }
-    if (onMessaging || action === 'restore') void lines.messaging.at('payload', fault);
+    if (!each.isToConsumer && (onMessaging || action === 'restore')) void lines.messaging.at('payload', fault);
     void lines.management.at(writeCall, fault);
     const report = await this.write(lines.product, action, args);
     for (const line of [lines.management, lines.messaging]) line.up();
     if (!report || report.status === 'completed') return;
     this.cuts++;
+    if (each.isToConsumer) await this.catchUp();
     if (resumesLater && ['delete', 'purge'].includes(action)) return void this.unfinished.push(report.id);
     // The other window tries the same before anybody has looked at what the cut left.
     if (resumesLater && action !== 'restore') await this.write(windows[1], action, args);
     await this.resume(windows[window], report.id);
+  }
+
+  /** Has the consumer take some of the newest messages, and leave a few. */
+  async catchUp() {
+    const { consumer, broker, queues } = this;
+    const goal = consumer.messages.length + (await broker.count(queues.busy)) - 3;
+    consumer.receiver.add_credit(Math.max(0, goal - consumer.messages.length));
+    await eventually(() => assert.ok(consumer.messages.length >= goal, 'the consumer stands still'));
+  }
+
+  /** The bodies of the originals that a move left on their queue, and reports as perhaps copied. */
+  async maybeCopied() {
+    const { rows } = await this.windows[1].run('listJobs');
+    return rows.flatMap(({ items }) =>
+      items.filter(isMaybeCopied).map(({ messageId }) => messageId.replace('m', 'payload ')),
+    );
   }
 
   /** What each job says of one message, oldest first. */
@@ -118,6 +135,14 @@ class World {
     for (const job of this.unfinished) await this.resume(this.windows[1], job);
     for (const job of this.copies) await this.write(this.windows[0], 'restore', { job });
   }
+
+  /** The bodies of what a restore leaves in its copy unless the user risks duplicates. */
+  async heldBack() {
+    const target = await this.broker.newQueue('doubtful');
+    for (const job of this.copies)
+      await this.windows[0].insist('restore', { job, target }).catch((error) => assert.match(error.message, tooLate));
+    return bodies(this.broker, target);
+  }
 }
 
 for (const [kind, { start, failing }] of Object.entries(kinds)) {
@@ -128,8 +153,8 @@ for (const [kind, { start, failing }] of Object.entries(kinds)) {
       const { queue, dlq } = await failing(broker);
       const [busy, idle, parked] = await Promise.all(['busy', 'idle', 'parked'].map((name) => broker.newQueue(name)));
       await withWindows(broker, async (lines) => {
-        const world = new World(broker, lines, { busy, idle, parked, failing: queue, dlq });
         const consumer = await broker.hold(busy);
+        const world = new World(broker, lines, { busy, idle, parked, failing: queue, dlq }, consumer);
         let isLive = true;
         consumer.receiver.on('message', ({ delivery }) => delivery.accept());
         const traffic = (async () => {
@@ -158,6 +183,11 @@ for (const [kind, { start, failing }] of Object.entries(kinds)) {
         for (const name of [idle, parked, queue, dlq]) found.push(...(await bodies(broker, name)));
         const times = new Map(world.sent.map((body) => [body, 0]));
         for (const body of found) times.set(body, times.get(body) + 1);
+        // What nothing can settle waits for the user's choice: in its safety copy, or on its source beside a copy.
+        for (const body of new Set(await world.heldBack())) if (times.get(body) === 0) times.set(body, 1);
+        const taken = consumer.messages.map(({ body }) => body);
+        assert.equal(new Set(taken).size, taken.length, `with seed ${seed}, the consumer got a message twice`);
+        for (const body of await world.maybeCopied()) if (times.get(body) === 2) times.set(body, 1);
         for (const [body, count] of times)
           if (count !== 1)
             assert.fail(`with seed ${seed}, ${body} is there ${count} times:\n${await world.story(body)}`);

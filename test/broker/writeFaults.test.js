@@ -202,7 +202,7 @@ describe('a connection that is cut', () => {
           const queue = await filledQueue(broker, numbered(50));
           void management.at('removeMessages(', fault, 1);
           const { id, done, unknown } = await product.write('delete', { queue, all: true });
-          assertReport(await product.write('restore', { job: id }), {
+          assertReport(await product.insist('restore', { job: id }), {
             done: done + (fault === 'before' ? 0 : unknown),
           });
           assert.deepEqual((await bodies(broker, queue)).sort(), names(50).sort());
@@ -382,14 +382,18 @@ describe('a broker that goes away', () => {
       assert.equal(await namesake.count(target), 0);
     }));
 
-  it('accounts for every message when the broker is killed during a job and restarted', async () => {
+  it('accounts for every message when the broker is killed during a job and restarted, and keeps one sent with no `durable`', async () => {
     const product = writingProduct({ connections: [namesake.connection()] });
     try {
+      const queue = await namesake.newQueue('sent');
+      await product.write('send', { queue, message: { body: { text: 'kept' } } });
+      await product.write('send', { queue, message: { body: { text: 'fleeting' }, durable: false } });
       const move = await slowMove(namesake, product);
       await namesake.kill();
       const report = await move.running;
       await namesake.restart();
       await assertRecovers(product, namesake, move, report);
+      assert.deepEqual(await bodies(namesake, queue), ['kept']);
     } finally {
       product.dispose();
     }

@@ -34,6 +34,7 @@ export async function startTraffic(broker, queue) {
     }),
   ];
   return {
+    receiver,
     taken: () => messages.length,
     async stop() {
       await Promise.all(stops.map((stop) => stop()));

@@ -91,6 +91,12 @@ export function writingProduct(file, options) {
       await assert.rejects(product.write(name, args), message);
       assert.equal(product.confirmations.length, before, 'it was refused only after the confirmation');
     },
+    /** As `write`, with the last button of the confirmation. */
+    async insist(name, args) {
+      const { onConfirm } = product;
+      product.onConfirm = ({ buttons }) => buttons.at(-1);
+      return product.write(name, args).finally(() => (product.onConfirm = onConfirm));
+    },
     /** Runs `meanwhile` while the next confirmation is open, and then goes on. */
     whileConfirming(meanwhile) {
       const { onConfirm } = product;

@@ -37,6 +37,15 @@ export const halfMoved = (target: string, why = 'the job was cut off'): ItemResu
 export const isHalfMoved = ({ reason }: { reason?: string }): boolean =>
   reason?.includes(' got its copy, but the original was not removed') ?? false;
 
+/** As `halfMoved`, where a consumer may have taken the copy, or a lookalike stands in its place. */
+export const mayBeCopied = unknown('it is still on its queue, and nothing shows whether its target got a copy');
+export const isMaybeCopied = ({ reason }: { reason?: string }): boolean => reason === mayBeCopied.reason;
+export const leftToOther = skipped('not done: an interrupted job may have copied it already, so resume that job first');
+
+/** A move took it, and its target is known not to have it. */
+export const wasDropped = ({ outcome, reason = '' }: Pick<JobItem, 'outcome' | 'reason'>): boolean =>
+  outcome === 'failed' && reason.startsWith('it left ');
+
 /** A scheduled message is read on a queue of the job's own, where a cut can leave it. */
 export const setAside = unknown('it is set aside on the broker, until the job is resumed or restored');
 

@@ -1,5 +1,6 @@
 import {
   isHalfMoved,
+  isMaybeCopied,
   itemOutcomes,
   type ItemIdentity,
   type ItemOutcome,
@@ -45,8 +46,8 @@ export class Ledger {
     return { planned: this.planned, ...this.tally };
   }
 
-  get hasHalfMoved(): boolean {
-    return this.halfMoved.size > 0;
+  get mayHaveDoubled(): boolean {
+    return this.halfMoved.size > 0 || this.verdicts.some(isMaybeCopied);
   }
 
   apply(record: JournalRecord): void {

@@ -1,5 +1,6 @@
 /** What the reports of other jobs, of any window, tell of the messages that one job may have taken. */
-import { done, skipped, type ItemResult, type Job, type TracedItem } from '../../core/jobs/report';
+import { done, hasEnded, skipped, type ItemResult, type Job, type TracedItem } from '../../core/jobs/report';
+import { plural } from '../../core/text';
 import type { JobStore } from './jobStore';
 
 export const moves = ['move', 'retry', 'park'];
@@ -21,6 +22,21 @@ export async function accountedForByOthers(store: JobStore, own: Job): Promise<S
     }
   }
   return ids;
+}
+
+/** For the confirmation of a write on this queue, a sentence for each ended job that holds some of its messages back. */
+export async function halfMovedNotes(store: JobStore, broker: string, queue: string): Promise<string[]> {
+  const copiers = await store.files.queues.copiers(broker, queue);
+  const notes: string[] = [];
+  for (const job of copiers.length > 0 ? await store.list() : []) {
+    const count =
+      copiers.includes(job.id) && hasEnded(job) && (await store.open(job.id)).ledger.mayBeHalfMoved().length;
+    if (!count) continue;
+    notes.push(
+      `The job "${job.title}" was cut off, and may have copied ${plural(count, 'message')} already. Until it is resumed, no other job moves those or deletes them with an undo.`,
+    );
+  }
+  return notes;
 }
 
 export async function restoresOf(store: JobStore, id: string): Promise<Job[]> {

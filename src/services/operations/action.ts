@@ -49,6 +49,9 @@ export interface PlannedItem extends ItemIdentity {
   isCopied?: boolean;
 }
 
+/** The second button of a write that by default leaves out what may be there already. */
+export const riskingDuplicates = (label: string): string => `${label} All and Risk Duplicates`;
+
 /** What a write will do. Making one changes nothing; an action that must refuse rejects instead. */
 export interface Plan {
   /** "Move 3 messages from a to b". It is stored, so it holds no content. The road adds the connection and a question mark. */

@@ -14,7 +14,7 @@ import { ifFound, setPaused } from './custody';
 
 const releaseTries = 3;
 const halfMovedWarning =
-  'Some messages are on both queues, and consumers would get them twice. Resume removes the originals.';
+  'Some messages may be on both queues, and consumers would get them twice. Resume settles that.';
 
 /** What a job that was cut off leaves behind: outcomes that are not known, and queues that are still paused. */
 export class Aftermath {
@@ -31,9 +31,7 @@ export class Aftermath {
       const count = held.job.unknown;
       await this.settleDoubts(held, action, context);
       if ((await this.stillPaused(held.job, context)).length === 0) held.forgetPauses();
-      const { unknown: left, done, planned, broker, queue } = held.job;
-      // What no look can settle is for the user to decide, so other jobs stop leaving it alone.
-      if (queue !== null && !held.ledger.hasHalfMoved) await this.store.files.queues.removeCopier(broker, queue, id);
+      const { unknown: left, done, planned } = held.job;
       const advice = ' The broker shows nothing that settles the rest: look for them before you repeat anything.';
       const settled = `${formatCount(count - left)} of ${plural(count, 'unknown outcome')} settled`;
       if (count > 0) held.note(`Reconciled: ${settled}.${left > 0 ? advice : ''}`);
@@ -55,7 +53,7 @@ export class Aftermath {
         // Once consumers are back, nothing shows any more which messages of the last step arrived.
         const look = await settle(this.settleDoubts(held, action, context));
         if (!look.ok && tries < releaseTries) return;
-        if (held.ledger.hasHalfMoved) return;
+        if (held.ledger.mayHaveDoubled) return;
         for (const queue of await this.stillPaused(held.job, context)) {
           // Another job may have found it paused, and be in a step that counts on that.
           const lock = await waitForLock(
@@ -67,7 +65,7 @@ export class Aftermath {
         held.forgetPauses();
       };
       await settle(useBrokerOf(this.access, held.job, caller, work));
-      if (held.job.paused && held.ledger.hasHalfMoved) return held.note(halfMovedWarning);
+      if (held.job.paused && held.ledger.mayHaveDoubled) return held.note(halfMovedWarning);
     }
   }
 

@@ -51,7 +51,7 @@ export function composeOperations(foundation: Foundation): Writes {
   const contents = new CopyContents(foundation, copies, store, connections);
   const execution = new Execution(gate, store, audit, aftermath);
   const operations: Operations = new Operations(allActions({ foundation, copies, contents, store, aftermath }), {
-    ...{ gate, access, execution, audit, known, host, log },
+    ...{ gate, access, execution, store, audit, known, host, log },
     scheduled: (job) => schedule.arm(job),
   });
   const schedule: Schedule = new Schedule(

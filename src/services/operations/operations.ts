@@ -8,9 +8,18 @@ import type { Queue } from '../../core/topology';
 import type { FormField } from '../../core/view/form';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller, Log } from '../host';
+import type { JobStore } from '../jobs/jobStore';
+import { halfMovedNotes } from '../jobs/otherJobs';
 import type { Gate } from '../reads/gate';
 import type { Scope } from '../reads/scope';
-import type { Action, ActionContext, Plan, PlannedItem, WriteOptions } from './action';
+import {
+  riskingDuplicates,
+  type Action,
+  type ActionContext,
+  type Plan,
+  type PlannedItem,
+  type WriteOptions,
+} from './action';
 import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { confirmationOf, sentences } from './confirmation';
 import { ifFound } from './custody';
@@ -32,6 +41,7 @@ export interface OperationsParts {
   gate: Gate;
   access: BrokerAccess;
   execution: Execution;
+  store: JobStore;
   audit: AuditTrail;
   known: KnownBrokers;
   host: OperationsHost;
@@ -45,6 +55,8 @@ export interface Resumed {
   job: Job;
   left?: readonly number[];
   pinned?: readonly PlannedItem[];
+  /** For a second button: `pinned`, with those messages open too that may have been copied already. */
+  risked?: readonly PlannedItem[];
 }
 
 const rememberedRequests = 50;
@@ -95,6 +107,12 @@ export class Operations {
         if (resumed) requireBroker(resumed.job.broker, found.session.identity);
         const context = resumed?.pinned ? { ...found, pinned: resumed.pinned, resumed: resumed.job } : found;
         const own = await this.plan(action, args, context);
+        if (resumed?.risked) {
+          const plan = await this.plan(action, args, { ...context, pinned: resumed.risked });
+          own.otherwise = { button: riskingDuplicates(plan.button ?? action.words.label), plan };
+        }
+        if (action.onMessages && subject.queue !== null && !resumed)
+          own.notes = [...(await halfMovedNotes(this.parts.store, broker, subject.queue)), ...own.notes];
         const plan = resumed ? takingUp(own, resumed) : own;
         this.planned.fire(caller.signal);
         const write = { action, args, context, plan, justification: justificationIn(args) };
@@ -269,8 +287,9 @@ function takingUp(plan: Plan, resumed: Resumed): Plan {
     ...plan,
     notes: sentences(
       `This finishes the job "${job.title}", which has done ${formatCount(job.done)} of ${formatCount(job.planned)}.`,
-      job.unknown > 0 && `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again.`,
-      job.paused && `That job left ${listOf(job.paused)} paused. It is resumed at the end.`,
+      job.unknown > 0 &&
+        `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again${resumed.risked ? ' unless you choose to risk duplicates' : ''}.`,
+      job.paused && `That job left ${listOf(job.paused)} paused. It is resumed once no message can be on two queues.`,
       ...plan.notes,
     ),
     continues: left ? continues : [...continues, job.id],

@@ -3,6 +3,7 @@ import {
   hasEnded,
   isHalfMoved,
   isLeft,
+  isMaybeCopied,
   setAside,
   type Job,
   type JobItem,
@@ -10,7 +11,7 @@ import {
 } from '../../core/jobs/report';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
-import { restoredBy, restoresOf } from '../jobs/otherJobs';
+import { moves, restoredBy, restoresOf } from '../jobs/otherJobs';
 import type { PlannedItem, WriteOptions } from './action';
 import type { Aftermath } from './aftermath';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
@@ -65,7 +66,10 @@ export class Resuming {
     const job = await this.connections.reach(stored, connection);
     const items = [...ledger.all()];
     const restored = await restoredBy(this.store, await restoresOf(this.store, id));
-    const left = items.filter((item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item));
+    const isRisky = (item: JobItem) => moves.includes(job.action) && isMaybeCopied(item);
+    const left = items.filter(
+      (item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item) || isRisky(item),
+    );
     const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
@@ -80,8 +84,9 @@ export class Resuming {
     if (!way) throw invalid(`${action.words.label} cannot be resumed from what its job has stored.`, 'Start it again.');
     const args = { ratePerSecond: job.ratePerSecond ?? undefined, ...way.args, ...given };
     const open = new Set(left);
-    const pinned = items.map((item) => pinnedOf(item, open.has(item)));
-    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned }) };
+    const pin = (isOpen: typeof isLeft) => items.map((item) => pinnedOf(item, open.has(item) && isOpen(item)));
+    const risked = left.some(isRisky) ? pin((item) => !isSetAside(item)) : undefined;
+    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned: pin(isLeft), risked }) };
     const report = await this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
     return report?.id === id && left.some(isSetAside) ? this.reconcile(id, caller, connection) : report;
   }
@@ -93,12 +98,12 @@ export class Resuming {
   }
 }
 
-const isSetAside = ({ reason }: JobItem) => reason === setAside.reason;
+const isSetAside = ({ reason }: Pick<JobItem, 'reason'>) => reason === setAside.reason;
 
 function pinnedOf(item: JobItem, isOpen: boolean): PlannedItem {
   const { ref, messageId, brokerId } = item;
-  const settled = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : 'it is settled';
-  return { ref, messageId, brokerId, skip: isOpen && isLeft(item) ? undefined : settled, isCopied: isHalfMoved(item) };
+  const why = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : item.reason;
+  return { ref, messageId, brokerId, skip: isOpen ? undefined : (why ?? 'it is settled'), isCopied: isHalfMoved(item) };
 }
 
 function invalid(problem: string, nextStep?: string): QueuescopeError {

@@ -15,8 +15,8 @@ type Identity = Pick<Envelope, 'messageId' | 'timestamp'>;
 
 /** For a message to which the broker gives an id and a time of its own. No row has this key. */
 export const untraceable = '?';
-/** Of a message with nothing to know it by. Where more such arrived than were sent, nothing tells ours from the others. */
-export const featureless = '?0';
+/** Of a message with nothing to know it by. Counting can show that it did not arrive, but never that it did. */
+const featureless = '?0';
 const settleMs = 300;
 const mostLooks = 20;
 const fewQueues = 3;
@@ -101,7 +101,8 @@ export async function arrivalsOf(
     own.forEach((item, at) => {
       const seen = each.map((verdict) => verdict[at]);
       // Lookalikes may have been shared out among the queues.
-      const isShared = twins.has(keys[at] ?? '') && each.some((verdict) => verdict[keys.indexOf(keys[at] ?? '')]);
+      const isShared =
+        twins.has(keys[at] ?? '') && each.some((verdict) => verdict[keys.indexOf(keys[at] ?? '')] !== false);
       const isAbsent = seen.length > 0 && seen.every((verdict) => verdict === false) && !isShared;
       verdicts.set(item, seen.includes(true) ? true : isAbsent ? false : null);
     });
@@ -178,9 +179,8 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
     return false;
   });
   const isAllSeen = !hasRestarted && arrivals === matched.filter(Boolean).length;
-  const hasStrangers = byKey.get(featureless)?.some((row) => unexplained.has(row));
   return keys.map((key, at) => {
-    if (matched[at]) return key === featureless && hasStrangers ? null : true;
+    if (matched[at]) return key === featureless ? null : true;
     return isAllSeen || (isStill && (!key.startsWith('?') || unexplained.size === 0)) ? false : null;
   });
 }

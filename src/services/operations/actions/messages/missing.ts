@@ -1,5 +1,5 @@
 /** Which messages of a safety copy are missing from the broker: those that its job took, and no restore has put back. */
-import { isHalfMoved, type Job, type JobItem } from '../../../../core/jobs/report';
+import { isHalfMoved, wasDropped, type Job, type JobItem } from '../../../../core/jobs/report';
 import type { Ledger } from '../../../jobs/ledger';
 import { accountedForByOthers, moves } from '../../../jobs/otherJobs';
 import type { Manifest } from '../../../safety/safetyCopies';
@@ -12,7 +12,7 @@ import { placesOf } from './reconcile';
 export interface Missing extends PlannedItem {
   item: number;
   queue: number;
-  /** It left its queue, but whether that job took it is not known. */
+  /** It left its queue, but a consumer may have taken it, and not that job. */
   doubtful: boolean;
   /** An earlier restore may have put it back. */
   mayBeBack: boolean;
@@ -36,19 +36,20 @@ export async function missingFrom(
   const isHome = job.broker === context.session.identity.id;
   const missing: Missing[] = [];
   const copied = new Set<number>();
+  const aside = new Set(isHome ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
   const add = (item: number, queue: number, isAside: boolean) => {
     const taken = ledger.item(item);
     const { outcome, reason, messageId, brokerId } = taken;
     const ref = `${job.id}.${item}`;
     if (!(isAside || wasTaken(job, taken)) || restored.get(ref)) return;
-    const doubtful = !isAside && (outcome !== 'done' || reason !== undefined);
+    const isSure = (outcome === 'done' && reason === undefined) || wasDropped(taken) || aside.has(brokerId ?? '');
+    const doubtful = !isAside && !isSure;
     missing.push({ item, queue, ref, messageId, brokerId, doubtful, mayBeBack: restored.has(ref), isAside });
   };
   for await (const { item, queue } of copies.read(job.id)) {
     copied.add(item);
     add(item, queue, false);
   }
-  const aside = new Set(isHome ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
   for (const { index, brokerId = '', outcome, label } of aside.size > 0 ? ledger.all() : []) {
     const place = queues.findIndex(({ name }) => label === `in ${name}`);
     if (outcome !== 'skipped' && !copied.has(index) && aside.delete(brokerId)) add(index, Math.max(0, place), true);

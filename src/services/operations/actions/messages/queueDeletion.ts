@@ -79,6 +79,13 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
         await job.alone(queue.name, async () => {
           await requireDeletable(context, job, queue);
           await check(queue, 'waiting');
+          const claimed = await job.halfMovedByOthers(queue.name);
+          if (entries.some((entry) => entry.queue === queue && claimed.has(entry.row.brokerId)))
+            throw new QueuescopeError(
+              'unsafe',
+              `An interrupted job may have copied messages of ${queue.name}, which a restore would double.`,
+              { nextStep: 'Resume that job first.' },
+            );
           await deleteOne(context, job, queue, entries.length > 0 ? itemsOn(queue, 'waiting') : [index]);
         });
       }

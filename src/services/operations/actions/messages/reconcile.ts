@@ -6,6 +6,7 @@ import {
   done,
   failed,
   halfMoved,
+  mayBeCopied,
   setAside,
   skipped,
   unknown,
@@ -14,11 +15,10 @@ import {
 } from '../../../../core/jobs/report';
 import type { MessageRow } from '../../../../core/message/message';
 import type { Queue } from '../../../../core/topology';
-import { moves } from '../../../jobs/otherJobs';
 import type { Place } from '../../../reads/refs';
 import type { Action, ActionContext } from '../../action';
 import { ifFound } from '../../custody';
-import { arrivalsOf, asBefore, featureless } from '../../tracing';
+import { arrivalsOf, asBefore } from '../../tracing';
 import { singleMessages } from './capability';
 
 type Reconcile = NonNullable<Action['reconcile']>;
@@ -84,8 +84,6 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
     const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
     const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
     const aside = new Set(how === 'removed' ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
-    // Otherwise a lookalike on the target would cost the original for good.
-    const canUndo = job.safetyCopy && !moves.includes(job.action);
     const copied = await arrivalsOf(context, job, items);
     return items.map((item, at): ItemResult => {
       if (item.brokerId === undefined) return asBefore(item);
@@ -94,15 +92,11 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
         return places.has(item.brokerId)
           ? failed(item.reason ?? '')
           : { ...done, reason: 'the original has since left' };
-      if (copied[at] && item.trace?.key === featureless && !canUndo && places.has(item.brokerId))
-        return unknown(
-          `it is still on ${queue}, and has no id to tell whether a message like it on the target is its copy`,
-        );
       if (copied[at] || item.isCopied) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
-      if (item.trace && copied[at] === null && places.has(item.brokerId))
-        return unknown(`it is still on ${queue}, but a consumer may have taken a copy from where it was to go`);
+      if (item.trace && copied[at] === null && places.has(item.brokerId)) return mayBeCopied;
       if (places.has(item.brokerId)) return skipped(`not done: it is still on ${queue}`);
       if (aside.has(item.brokerId)) return setAside;
+      if (item.reason === setAside.reason) return done;
       if (!arrived) return { ...done, reason: `it is no longer on ${queue}` };
       if (arrived.has(item.brokerId)) return done;
       return unknown(`it has left ${queue}, but is not waiting where it was to go; a consumer may have taken it`);

@@ -9,7 +9,7 @@ import type { JobRun } from '../../../jobs/jobRun';
 import { moves, restoredBy, restoresOf } from '../../../jobs/otherJobs';
 import type { CopiedMessage } from '../../../safety/copyFile';
 import type { Manifest } from '../../../safety/safetyCopies';
-import { defineAction, type Action, type ActionContext, type Plan } from '../../action';
+import { defineAction, riskingDuplicates, type Action, type ActionContext, type Plan } from '../../action';
 import { sentences } from '../../confirmation';
 import { ifFound, pauseNote, pauseObstacle, reread } from '../../custody';
 import { reconcileArrival } from '../../tracing';
@@ -75,23 +75,20 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
     throw new QueuescopeError('invalid-input', `There is nothing to restore from the job ${id}. ${why}`);
   }
   const unique = [...new Set(targets)];
-  const doubtful = missing.filter((each) => each.doubtful).length;
-  const unsure = missing.filter((each) => each.mayBeBack).length;
+  const unsure = missing.filter(riskOf).length;
+  const back = [...restored.values()].filter(Boolean).length;
   const planOf = (repeats: boolean): Plan => {
-    const skip = repeats ? undefined : 'an earlier restore was cut off, and a consumer may have taken it since';
     const items = missing.map((each) => ({
       ...each,
       target: targets[each.queue]?.name,
-      skip: each.mayBeBack ? skip : undefined,
+      skip: repeats ? undefined : riskOf(each),
     }));
     return {
       title: `Restore ${plural(missing.length - (repeats ? 0 : unsure), 'message')} to ${listOf(unique.map(nameOf))}`,
       notes: sentences(
         isElsewhere && elsewhereNote(manifest, isHome),
-        restored.size > unsure && `This leaves out the ${plural(restored.size - unsure, 'message')} restored already.`,
+        back > 0 && `This leaves out the ${plural(back, 'message')} restored already.`,
         'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
-        doubtful > 0 &&
-          `${plural(doubtful, 'message')} left the queue while the job's outcome was in doubt. Any that a consumer took will be repeated.`,
         ...homes.notes,
         leftPaused.length > 0 && `An earlier restore left ${listOf(leftPaused)} paused. It is resumed at the end.`,
       ),
@@ -121,8 +118,16 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
       },
     };
   };
-  const otherwise = { button: 'Restore the Skipped Too', plan: planOf(true) };
+  const otherwise = { button: riskingDuplicates('Restore'), plan: planOf(true) };
   return { ...planOf(false), otherwise: unsure > 0 ? otherwise : undefined };
+}
+
+/** Why sending it could repeat it. It then stays in the copy, unless the user chooses otherwise. */
+function riskOf({ mayBeBack, doubtful }: Missing): string | undefined {
+  if (mayBeBack) return 'an earlier restore was cut off, and nothing shows whether it arrived';
+  return doubtful
+    ? "it left its queue while the job's outcome was in doubt, so a consumer may have taken it"
+    : undefined;
 }
 
 function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): string {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Keeper, MessageOperation, PreparedStep, StepResult } from '../../../../core/capabilities/messageWrites';
 import { QueuescopeError, toQueuescopeError, type ErrorKind } from '../../../../core/errors';
-import { skipped, type Trace } from '../../../../core/jobs/report';
+import { leftToOther, type Trace } from '../../../../core/jobs/report';
 import type { Queue } from '../../../../core/topology';
 import type { JobRun } from '../../../jobs/jobRun';
 import type { ActionContext } from '../../action';
@@ -14,10 +14,6 @@ import type { Entry } from './entry';
 const lookAhead = 5000;
 /** Paged messages come within reach a moment after those ahead of them have gone. */
 const reachPatienceMs = 1500;
-
-/** Any other operation would give a message that is half moved a second new home. */
-const staysOrGoes: MessageOperation['kind'][] = ['remove', 'copy', 'deliver-now'];
-const leftToOther = skipped('not done: an interrupted job may have copied it already, so resume that job first');
 
 type Placed = [index: number, entry: Entry];
 const indicesOf = (some: readonly Placed[]) => some.map(([index]) => index);
@@ -95,7 +91,9 @@ export async function stepThrough(
     await watch?.(done);
     const consumers = !copiesFirst(operation) ? 'allow' : queue.consumerCount ? 'pause' : 'refuse';
     const results = await inCustody(context, job, queue, consumers, async (): Promise<StepResult[]> => {
-      const claimed = staysOrGoes.includes(operation.kind) ? undefined : await job.halfMovedByOthers(queue.name);
+      // Anything else would give a message that is half moved a second new home, at once or through a restore.
+      const staysOrGoes = operation.kind === 'remove' ? !keeperOf : ['copy', 'deliver-now'].includes(operation.kind);
+      const claimed = staysOrGoes ? undefined : await job.halfMovedByOthers(queue.name);
       const isClaimed = ([, { row }]: Placed) => claimed?.has(row.brokerId) ?? false;
       const leaves = claimed?.has(first.row.brokerId) ?? false;
       const end = offered.findIndex((each) => isClaimed(each) !== leaves);

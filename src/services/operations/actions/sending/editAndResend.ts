@@ -2,7 +2,16 @@ import * as z from 'zod';
 import { writesSingleMessages, type SingleMessageWrites } from '../../../../core/capabilities/messageWrites';
 import { accessRefusal } from '../../../../core/connection/access';
 import { QueuescopeError, settle } from '../../../../core/errors';
-import { done, failed, halfMoved, isHalfMoved, skipped, unknown, type ItemResult } from '../../../../core/jobs/report';
+import {
+  done,
+  failed,
+  halfMoved,
+  isHalfMoved,
+  leftToOther,
+  skipped,
+  unknown,
+  type ItemResult,
+} from '../../../../core/jobs/report';
 import { differences } from '../../../../core/message/differences';
 import type { MessageRow, OutgoingMessage } from '../../../../core/message/message';
 import { idText } from '../../../../core/message/valueText';
@@ -135,7 +144,10 @@ export function editAndResendAction({ foundation: { host, reads }, copies }: Act
           ...[target ?? to, ...names].map((on) => need(on, 'send')),
         ],
         destinations: names,
-        run: (job) => inCustody(context, job, queue, pauses ? 'pause' : 'allow', () => resend(job)),
+        run: (job) =>
+          inCustody(context, job, queue, pauses ? 'pause' : 'allow', () =>
+            removeOriginal ? job.copying(name, () => resend(job)) : resend(job),
+          ),
       };
 
       async function resend(job: JobRun): Promise<void> {
@@ -147,6 +159,7 @@ export function editAndResendAction({ foundation: { host, reads }, copies }: Act
         if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
           return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
         }
+        if (remover && (await job.halfMovedByOthers(name)).has(row.brokerId)) return job.settle([0], leftToOther);
         const [uncopied] = undo ? (await keepCopy(context, copies, job, undo)).keys() : [];
         if (uncopied) return job.settle([0], skipped(`nothing was sent: ${uncopied}`));
         const parcels = [{ route: now.route, content, duplicate: false }];
