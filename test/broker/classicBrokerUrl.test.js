@@ -10,7 +10,7 @@ import { certificate, packPkcs12 } from '../support/certificates.js';
 import { sharedClassic, startClassic } from '../support/classic.js';
 import { connectionsFor } from '../support/connections.js';
 import { eventually } from '../support/eventually.js';
-import { consumeWithJava } from '../support/javaClient.js';
+import { consumeWithJava, deadLetterWithJava } from '../support/javaClient.js';
 import { scratchFolder } from '../support/paths.js';
 import { startProxy } from '../support/tcpProxy.js';
 import { stompSession } from '../support/textProtocols.js';
@@ -215,6 +215,18 @@ describe("Classic's OpenWire port", () => {
     assert.deepEqual(
       (await takeAll(queue)).filter(({ redelivered }) => redelivered).map(({ body }) => body),
       ['m0'],
+    );
+  });
+
+  it('marks one message only as it retries to such a queue', async () => {
+    const [origin, queue] = [await broker.newQueue('marked'), 'ActiveMQ.DLQ'];
+    await deadLetterWithJava(broker, 'openwire', origin, names(40));
+    await broker.waitForCount(queue, 40);
+    assertReport(await productWith().write('retry', { queue, all: true }), { status: 'completed', done: 40 });
+    const seen = await takeAll(origin);
+    assert.deepEqual(
+      [seen.map(({ body }) => body), seen.filter(({ redelivered }) => redelivered).length],
+      [names(40), 1],
     );
   });
 

@@ -251,6 +251,18 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
         assert.deepEqual([(await ownOn(queue)).map(({ body }) => body), await texts(dlq, 1)], [['m1', 'm2'], ['m0']]);
       });
 
+      it('sends anew where no safety copy can be kept, and through management alone moves nothing', async () => {
+        const access = [{ queues: '*', allow: ['browse', 'payload', 'send', 'resubmit'] }];
+        const { dlq, queue } = await remembered(names(2));
+        product.load({ connections: [broker.connection({ access })] });
+        const refused = await product.write('retry', { queue: dlq, all: true }).catch(({ message }) => message);
+        assert.match(JSON.stringify(refused), /no safety copy can be kept/);
+        assert.equal(await broker.count(dlq), 2);
+        product.load({ connections: [broker.connection({ access, brokerUrl: broker.brokerUrl })] });
+        assertReport(await product.write('retry', { queue: dlq, all: true }), { status: 'completed', done: 2 });
+        assert.deepEqual(await texts(queue, 2), names(2));
+      });
+
       it('leaves what management alone cannot copy, and retries the rest to a consumer', async () => {
         product.load({ connections: [broker.connection({ amqpUrl: undefined })] });
         const { dlq, queue } = await remembered([{ map: { a: 1 } }, 'plain']);
