@@ -35,6 +35,10 @@ describe('parking dead letters', () => {
     await editor.writeConnections({ connections: [broker.connection({ name: 'dev' })] });
     await editor.openView();
     await eventually(() => run('count', { queue: dlq, quiet: true }));
+    // Filtering moves the rows, so it comes well before one is clicked.
+    await editor.command('queuescope.filter', { text: dlq });
+    await editor.expand(/^dev/, /^Queues/);
+    await editor.row(new RegExp(`^${dlq}, 3`)).waitFor();
 
     await run('search', { queues: [dlq], term: 'poison' });
     const hits = await pageTitled(editor, 'Search');
@@ -51,7 +55,6 @@ describe('parking dead letters', () => {
     await run('search');
     await shows(await pageTitled(editor, 'Search'), /poison Parked/);
 
-    await editor.command('queuescope.filter', { text: dlq });
     await messagesMenu(`${dlq}, 2`);
     await editor.page.getByRole('menuitem', { name: 'Park Dead Letters…' }).last().hover();
     await editor.page.keyboard.press('Enter');
