@@ -103,6 +103,26 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
             await holds(queue, ['other', 'other', ...payloads(5)]);
           }));
 
+      if (isArtemis) {
+        it('disables a queue again that it had enabled when it was killed or cut off', () =>
+          inWindows(['killed', 'cut'], async ({ product, management, killed }, how) => {
+            const queue = await filledQueue(broker, messages(3));
+            await broker.queue(queue).exec('disable()');
+            const { id: job } = await product.write('purge', { queue });
+            const cut = management.at('"operation":"disable(', 'before');
+            const id =
+              how === 'cut' ? (await product.write('restore', { job })).id : await killed(cut, 'restore', { job });
+            const report = await product.run('readJob', { job: id });
+            assert.deepEqual([report.enabled, await broker.queue(queue).read('Enabled')], [[queue], true]);
+            assert.match(report.notes.join(), /has not disabled it again/);
+            assertReport(await product.write('resumeJob', { job: id }), { status: 'completed', enabled: undefined });
+            const { enabled, notes } = await product.run('readJob', { job: id });
+            assert.doesNotMatch(notes.join(), /has not disabled/);
+            assert.deepEqual([enabled, await broker.queue(queue).read('Enabled')], [undefined, false]);
+            await holds(queue, payloads(3));
+          }));
+      }
+
       it('gives a consumer each message once, and names the queue that an outage left paused', () =>
         inWindows(['cut', 'outage'], async ({ product, messaging, open, outage }, how) => {
           const { queue, job } = await purged(product, messages(300));
@@ -406,9 +426,13 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
         return inWindows(cases, async ({ product, management, open }, name) => {
           const [call, fault, next] = name.split(' ');
           const [count, due] = [fault === 'after' ? 12 : 30, Date.now() + hour];
+          const deadAndExpiring = {
+            absolute_expiry_time: new Date(due + hour),
+            message_annotations: { 'x-opt-delivery-time': due, 'x-opt-ORIG-QUEUE': 'first' },
+          };
           const queue = await filledQueue(
             broker,
-            messages(count, () => scheduledFor(hour)),
+            messages(count, () => ({ ...scheduledFor(hour), ...(isArtemis && deadAndExpiring) })),
           );
           void management.at(`"operation":"${call}`, fault);
           const job = assertCutOff(await product.write('cancelScheduled', { queue, all: true }));
@@ -424,6 +448,12 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           assert.equal((await reloaded[isArtemis ? 'write' : 'insist']('restore', { job })).status, 'completed');
           const onTime = (await scheduled()).filter((row) => Math.abs(Date.parse(row.due) - due) < hour / 10);
           assert.deepEqual([onTime.length, await bodies(broker, queue), await hasAside()], [count, [], false]);
+          if (!isArtemis) return;
+          const back = JSON.parse(await broker.queue(queue).exec('listScheduledMessagesAsJSON()'));
+          assert.deepEqual(
+            back.map((map) => [map['x-opt-ORIG-QUEUE'], map.expiration]),
+            Array(count).fill(['first', due + hour]),
+          );
         });
       });
     });

@@ -148,6 +148,8 @@ export const jobSchema = z.object({
   notes: z.array(z.string()),
   /** The queues that it has paused and not resumed. On a job that has ended, somebody must. */
   paused: z.array(z.string()).optional(),
+  /** The disabled queues that it has enabled and not disabled again. */
+  enabled: z.array(z.string()).optional(),
   /** The arguments that Resume needs and that nothing else here shows. They hold no content. */
   request: z.record(z.string(), z.unknown()).optional(),
   /** The job that took up what this one left. */

@@ -58,6 +58,12 @@ export class HeldJob {
     this.update({ paused: undefined, notes: notes.filter((note) => note !== pauseWarning(paused)) });
   }
 
+  async setEnabled(queues: readonly string[]): Promise<void> {
+    const notes = this.summary.notes.filter((note) => note !== enabledWarning(this.summary.enabled ?? []));
+    this.update({ enabled: queues.length > 0 ? [...queues] : undefined, notes });
+    await this.save();
+  }
+
   async plan(items: readonly Planned[] | number | null): Promise<void> {
     const listed = typeof items === 'number' || items === null ? [] : items;
     await this.record([
@@ -131,6 +137,7 @@ export class HeldJob {
     for (const record of records) this.ledger.apply(record);
     await this.journal.append(records, { sync: true }).catch(tolerate);
     if (this.summary.paused?.length) this.note(pauseWarning(this.summary.paused));
+    if (this.summary.enabled) this.note(enabledWarning(this.summary.enabled));
     const endedAt = new Date().toISOString();
     this.update({ status: typeof status === 'string' ? status : status(), endedAt, activity: null, missed: false });
     await this.save().catch(tolerate);
@@ -167,6 +174,10 @@ function resultRecords(items: readonly number[], results: readonly ItemResult[])
     if (!groups.get(key)?.items.push(item)) groups.set(key, { result, items: [item] });
   });
   return [...groups.values()].map((group) => resultRecord(group.items, group.result));
+}
+
+export function enabledWarning(queues: readonly string[]): string {
+  return `A restore enabled ${listOf([...queues])} and has not disabled it again, so it may be taking new messages. Resume the job.`;
 }
 
 export function pauseWarning(queues: readonly string[]): string {

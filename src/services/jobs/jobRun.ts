@@ -30,6 +30,8 @@ export interface JobRun {
   readonly paused: readonly string[];
   /** Resolves once that is on disk, so that it outlives a crash. */
   setPaused(queues: readonly string[]): Promise<void>;
+  /** As `setPaused`, for disabled queues that it enables for a while. */
+  setEnabled(queues: readonly string[]): Promise<void>;
   /** Names pending items that were planned with no identity, from this place on. They are already masked. */
   identify(from: number, items: readonly (ItemIdentity & { skip?: string })[]): Promise<void>;
   /** Before the first step, for a job that chooses its messages again. The items are already masked. */

@@ -151,6 +151,10 @@ export class Runner implements JobRun {
     await this.held.save();
   }
 
+  setEnabled(queues: readonly string[]): Promise<void> {
+    return this.held.setEnabled(queues);
+  }
+
   identify(...args: Parameters<JobRun['identify']>): Promise<void> {
     return this.held.identify(...args);
   }

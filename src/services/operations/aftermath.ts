@@ -69,7 +69,7 @@ export class Aftermath {
     }
   }
 
-  /** A new job takes over from ended ones, with the queues that they left paused. */
+  /** A new job takes over from ended ones, with the queues that they left paused or enabled. */
   async handOver(ids: readonly string[], heir: HeldJob): Promise<void> {
     for (const id of ids) {
       const held = await this.claim(id);
@@ -79,6 +79,10 @@ export class Aftermath {
           heir.update({ paused: [...new Set([...(heir.job.paused ?? []), ...paused])] });
           await heir.save();
           held.forgetPauses();
+        }
+        if (held.job.enabled && broker === heir.job.broker) {
+          await heir.setEnabled([...(heir.job.enabled ?? []), ...held.job.enabled]);
+          await held.setEnabled([]);
         }
         held.update({ resumedAs: heir.job.id });
         await held.save();

@@ -47,7 +47,7 @@ export class Resuming {
   async canResume(id: string): Promise<boolean> {
     const { job, ledger } = await this.store.open(id);
     if (!hasEnded(job) || job.dryRun || job.resumedAs) return false;
-    if (job.paused) return true;
+    if (job.paused ?? job.enabled) return true;
     if (job.status === 'completed') return false;
     const open = [...ledger.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
     const way =
@@ -57,10 +57,11 @@ export class Resuming {
 
   /** The job goes on under its own id, with one report and one safety copy, unless it has to be planned afresh. */
   async resume(id: string, { connection, ...options }: ResumeOptions, caller: Caller): Promise<JobReport | undefined> {
-    const { dryRun, resumedAs, status, paused } = await this.ended(id, 'resume');
+    const { dryRun, resumedAs, status, paused, enabled } = await this.ended(id, 'resume');
     if (resumedAs) throw invalid(`This job has been taken up by the job ${resumedAs}.`, 'Resume that one.');
     if (dryRun) throw invalid('This job was a dry run.', 'Run it for real instead.');
-    if (status === 'completed' && !paused) throw invalid('This job is complete, so there is nothing to resume.');
+    if (status === 'completed' && !paused && !enabled)
+      throw invalid('This job is complete, so there is nothing to resume.');
     await this.reconcile(id, caller, connection);
     const { job: stored, ledger } = await this.store.open(id);
     const job = await this.connections.reach(stored, connection);
@@ -73,7 +74,7 @@ export class Resuming {
     const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
-    if (left.length === 0) {
+    if (left.length === 0 && !job.enabled) {
       for (const queue of job.paused ?? [])
         if (!(await this.operations.run('resume', scope, { ...given, queue } as WriteOptions, caller)))
           return undefined;

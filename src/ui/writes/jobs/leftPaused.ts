@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { toQueuescopeError } from '../../../core/errors';
-import type { Job } from '../../../core/jobs/report';
+import { hasEnded, type Job } from '../../../core/jobs/report';
+import { enabledWarning } from '../../../services/jobs/heldJob';
 import type { Ui } from '../../feature';
 import { inform, warn } from '../../prompts/notify';
 import { withCancellableProgress } from '../../prompts/progress';
@@ -12,7 +13,7 @@ import { leftPaused, pausedSentence } from './jobWords';
 /** A job whose window has died reads as running until its lock lapses. */
 const lookAgainMs = 5000;
 
-/** Tells of each queue that a job has left paused, at start-up and when the job ends, and resumes it on request. */
+/** Tells of each queue that a job has left paused or enabled, at start-up and when the job ends, and resumes it on request. */
 export function watchPauses({ commands, services, log }: Ui, writing: Writing, watch: JobWatch): vscode.Disposable {
   const { jobs, connections } = services.writes;
   const told = new Set<string>();
@@ -22,10 +23,13 @@ export function watchPauses({ commands, services, log }: Ui, writing: Writing, w
 
   const tell = async (job: Job) => {
     const key = `${job.id} ${job.startedAt}`;
-    if (leftPaused(job).length === 0 || told.has(key)) return;
+    const enabled = hasEnded(job) && job.enabled;
+    if ((leftPaused(job).length === 0 && !enabled) || told.has(key)) return;
     told.add(key);
-    const answer = await warn(pausedSentence(job, 'A job'), 'Resume Queue', 'Show Job');
-    const command = answer === 'Show Job' ? 'readJob' : answer && 'resumeJobQueues';
+    const answer = await (enabled
+      ? warn(enabledWarning(enabled), 'Resume Job…', 'Show Job')
+      : warn(pausedSentence(job, 'A job'), 'Resume Queue', 'Show Job'));
+    const command = answer === 'Show Job' ? 'readJob' : answer && (enabled ? 'resumeJob' : 'resumeJobQueues');
     if (command) await vscode.commands.executeCommand(`queuescope.${command}`, { job: job.id });
   };
   const lookAgain = () => {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { restores, type MessageWrites, type Restoring } from '../../../../core/capabilities/messageWrites';
-import { QueuescopeError } from '../../../../core/errors';
+import { QueuescopeError, settle } from '../../../../core/errors';
 import { hasEnded, type Job } from '../../../../core/jobs/report';
 import { listOf, plural } from '../../../../core/text';
 import type { Queue } from '../../../../core/topology';
@@ -23,7 +23,7 @@ import { reconcileDeparture } from './reconcile';
 import { rateArgument } from './selection';
 import { findTarget, sendingTo } from './transfers';
 
-const requestSchema = z.object({ target: z.string().optional(), disables: z.array(z.string()).default([]) });
+const requestSchema = z.object({ target: z.string().optional() });
 
 export const restore = (parts: ActionParts): Action =>
   defineAction({
@@ -64,7 +64,9 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
   const targets = manifest.queues.map((queue) => other ?? queue);
   const restored = await restoredBy(store, earlier);
   const missing = await missingFrom(context, parts, source, manifest, restored);
-  const unfinished = earlier.filter(({ status, resumedAs }) => status !== 'completed' && !resumedAs);
+  const unfinished = earlier.filter(
+    ({ status, enabled, resumedAs }) => (status !== 'completed' || enabled) && !resumedAs,
+  );
   const homes = await surveyHomes(context, writes, { targets, missing, unfinished });
   const leftPaused = unfinished.flatMap(({ paused = [] }) => paused);
   if (missing.length + homes.absent.length + homes.disabled.length + leftPaused.length === 0) {
@@ -94,7 +96,7 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
       ),
       items,
       chosen: 'a safety copy',
-      request: { target, disables: homes.disabled.map(({ name }) => name) },
+      request: { target },
       continues: unfinished.map((job) => job.id),
       destinations: isElsewhere && isHome ? sendingTo(unique, '').destinations : [],
       needs: [
@@ -168,7 +170,7 @@ async function surveyHomes(
   { targets, missing, unfinished }: { targets: Queue[]; missing: Missing[]; unfinished: Job[] },
 ): Promise<Homes> {
   const homes: Homes = { absent: [], disabled: [], paused: new Set(), notes: [] };
-  const leftEnabled = unfinished.flatMap(({ request }) => requestSchema.parse(request ?? {}).disables);
+  const leftEnabled = unfinished.flatMap(({ enabled = [] }) => enabled);
   for (const was of new Set(targets)) {
     const now = await ifFound(reread(context, was, context.signal));
     const count = missing.filter(({ queue }) => targets[queue] === was).length;
@@ -203,6 +205,9 @@ async function withHomes(
   const { administration } = context.writes;
   const write = (change: (signal: AbortSignal) => Promise<void> | undefined) =>
     job.attempt([], async (signal) => (await change(signal), []));
+  // A queue that is made again starts out enabled, so this comes first.
+  const enabled = new Set(homes.disabled.map(({ name }) => name));
+  if (enabled.size > 0) await job.setEnabled([...enabled]);
   for (const queue of homes.absent) {
     await write(async (signal) => {
       await writes.recreateQueue(queue, signal);
@@ -215,9 +220,10 @@ async function withHomes(
     await work();
   } finally {
     for (const queue of homes.disabled) {
-      await administration
-        ?.setEnabled?.(queue, false, AbortSignal.timeout(60_000))
-        .catch(() => job.note(`${queue.name} could not be disabled again.`));
+      const disabling = administration?.setEnabled?.(queue, false, AbortSignal.timeout(60_000));
+      if (!disabling || !(await settle(disabling)).ok) continue;
+      enabled.delete(queue.name);
+      await job.setEnabled([...enabled]);
     }
   }
 }
