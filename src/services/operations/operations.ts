@@ -286,7 +286,7 @@ function takingUp(plan: Plan, resumed: Resumed): Plan {
   return {
     ...plan,
     notes: sentences(
-      `This finishes the job "${job.title}", which has done ${formatCount(job.done)} of ${formatCount(job.planned)}.`,
+      `This finishes the job, which has done ${formatCount(job.done)} of ${formatCount(job.planned)}.`,
       job.unknown > 0 &&
         `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again${resumed.risked ? ' unless you choose to risk duplicates' : ''}.`,
       job.paused && `That job left ${listOf(job.paused)} paused. It is resumed once no message can be on two queues.`,

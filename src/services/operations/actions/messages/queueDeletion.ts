@@ -53,7 +53,7 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
     notes: [
       ...fate,
       ...undo.notes,
-      'Restore makes the queue again. If a message arrives after this preview, the queue is not deleted.',
+      'Restore creates the queue again. If another message arrives before this job runs, the queue is not deleted.',
       ...caveats,
     ],
     items: entries.length > 0 ? await itemsOf(context, entries) : themselves,
