@@ -90,7 +90,8 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
       notes: sentences(
         isElsewhere && elsewhereNote(manifest, isHome),
         back > 0 && `This leaves out the ${plural(back, 'message')} restored already.`,
-        'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
+        missing.length > 0 &&
+          'They go to the back of the queue, in their order, and to no other queue. Any that has expired is left out.',
         ...homes.notes,
         leftPaused.length > 0 && `An earlier restore left ${listOf(leftPaused)} paused. It is resumed at the end.`,
       ),
@@ -136,7 +137,7 @@ function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): strin
   const from = `The copy was taken from ${listOf(queues.map(nameOf))} on "${connection}"`;
   return isHome
     ? `${from}, and its messages go to another queue.`
-    : `${from}. That was another broker, or this one under another host name.`;
+    : `${from}: another broker, or this one under another host name.`;
 }
 
 /** The earlier restores of a job's copy, once all that the broker can tell of their outcomes is in their reports. */
@@ -181,9 +182,7 @@ async function surveyHomes(
     }
     if (!now) {
       homes.absent.push(was);
-      homes.notes.push(
-        `${nameOf(was)} no longer exists, and will be made again as before${was.paused ? ', paused' : ''}.`,
-      );
+      homes.notes.push(`${nameOf(was)} does not exist, and is created first${was.paused ? ', paused' : ''}.`);
     } else if (count > 0) {
       const asThen = isDisabled ? { ...now, enabled: true } : now;
       homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal)).notes);
