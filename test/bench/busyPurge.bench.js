@@ -24,7 +24,7 @@ await benchmark(async ({ broker, classic, product, goal }) => {
     const runs = [];
     for (let round = 0; round < rounds; round++) runs.push(await purgeOnce(server, queuescope));
     const slowest = Math.min(...runs.map(({ perSecond }) => perSecond));
-    goal(`The consumer's pace on ${kind}`, slowest, { atLeast: rate * 0.8, unit: 'a second' });
+    goal(`The slower of producer and consumer on ${kind}`, slowest, { atLeast: rate * 0.8, unit: 'a second' });
     const latest = Math.max(...runs.map(({ lastMs }) => lastMs));
     goal(`From the confirmation to the last of the backlog that it gets on ${kind}`, latest, {
       atMost: 2000,
@@ -38,7 +38,7 @@ async function purgeOnce(server, queuescope) {
   const old = Array.from({ length: backlog }, (_, n) => order(n));
   await server.send(queue, old);
   const traffic = await startTraffic(server, queue);
-  const received = [];
+  const [received, startedAt] = [[], performance.now()];
   traffic.receiver.on('message', ({ message }) => received.push({ at: performance.now(), body: message.body }));
   let confirmedAt;
   queuescope.onConfirm = async ({ buttons }) => {
@@ -50,6 +50,7 @@ async function purgeOnce(server, queuescope) {
   const endedAt = performance.now();
   await sleep(afterMs);
   const { sent, taken } = await traffic.stop();
+  const produced = Math.round((sent.length * 1000) / (performance.now() - startedAt));
   assert.deepEqual([report.status, report.safetyCopy], ['completed', true]);
 
   const inReading = received.filter(({ at }) => at > confirmedAt - readingMs && at <= confirmedAt).length;
@@ -65,8 +66,8 @@ async function purgeOnce(server, queuescope) {
 
   const since = (at = confirmedAt) => Math.round(at - confirmedAt);
   note(
-    `${count(report.done)} purged in ${count(since(endedAt))} ms, at ${perSecond} a second. The consumer got ${late.length} more of the backlog, ` +
+    `${count(report.done)} purged in ${count(since(endedAt))} ms, at ${produced} in and ${perSecond} out a second. The consumer got ${late.length} more of the backlog, ` +
       `the last after ${count(since(late.at(-1)?.at))} ms, and a new message after ${count(since(next.at))} ms`,
   );
-  return { perSecond, lastMs: since(late.at(-1)?.at) };
+  return { perSecond: Math.min(produced, perSecond), lastMs: since(late.at(-1)?.at) };
 }

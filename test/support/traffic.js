@@ -16,7 +16,7 @@ export async function startTraffic(broker, queue) {
   const sent = [];
   const consumer = await broker.hold(queue);
   const { receiver, messages } = consumer;
-  let granted = 0;
+  let [granted, grantedAt] = [0, performance.now()];
   const stops = [
     keepDoing(async () => {
       const batch = Array.from({ length: 50 }, (_, n) => `live${sent.length + n}`);
@@ -28,7 +28,9 @@ export async function startTraffic(broker, queue) {
     }, 250),
     keepDoing(() => {
       consumer.accept();
-      const more = 10 - (granted - messages.length);
+      // By the clock, and with room for a few turns, so that a slow turn or reply does not lower the rate.
+      const more = Math.min(Math.round((performance.now() - grantedAt) / 5), 40 - (granted - messages.length));
+      grantedAt = performance.now();
       if (more > 0) receiver.add_credit(more);
       granted += Math.max(0, more);
     }),
