@@ -140,6 +140,8 @@ export async function assign(
   wanted: MessageOperation,
 ): Promise<Assessment> {
   const live = entries.filter(isLive);
+  // An adapter chooses its way by the rows, and with none might refuse the second button's messages too.
+  if (context.resumed && live.length === 0) return { notes: [], destinations: [] };
   const rows = live.map(({ row }) => row);
   const assessment = await singleMessages(context).writes.assess(queue, wanted, rows.length, context.signal, rows);
   const operation = assessment.copiesFirst && wanted.kind === 'move' ? { ...wanted, copiesFirst: true } : wanted;
