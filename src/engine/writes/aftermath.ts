@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKind, QueuescopeError, settle } from '../../base/errors';
+import { QueuescopeError, settle } from '../../base/errors';
 import type { Job } from '../../model/job';
 import { formatCount, plural } from '../../base/text';
 import type { AuditTrail } from '../audit/trail';
@@ -10,11 +10,11 @@ import { inLightOfOthers } from '../jobs/otherJobs';
 import { waitForLock } from '../../base/storage';
 import type { Action, ActionContext } from './action';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
-import { setPaused } from './custody';
+import { ifFound, setPaused } from './custody';
 
 const releaseTries = 3;
 const halfMovedWarning =
-  'Some messages are on both queues, and consumers would get them twice. Resume removes the originals.';
+  'Some messages may be on both queues, and consumers would get them twice. Resume settles that.';
 
 /** What a job that was cut off leaves behind: outcomes that are not known, and queues that are still paused. */
 export class Aftermath {
@@ -31,9 +31,7 @@ export class Aftermath {
       const count = held.job.unknown;
       await this.settleDoubts(held, action, context);
       if ((await this.stillPaused(held.job, context)).length === 0) held.forgetPauses();
-      const { unknown: left, done, planned, broker, queue } = held.job;
-      // What no look can settle is for the user to decide, so other jobs stop leaving it alone.
-      if (queue !== null && !held.ledger.hasHalfMoved) await this.store.files.queues.removeCopier(broker, queue, id);
+      const { unknown: left, done, planned } = held.job;
       const advice = ' The broker shows nothing that settles the rest: look for them before you repeat anything.';
       const settled = `${formatCount(count - left)} of ${plural(count, 'unknown outcome')} settled`;
       if (count > 0) held.note(`Reconciled: ${settled}.${left > 0 ? advice : ''}`);
@@ -55,7 +53,7 @@ export class Aftermath {
         // Once consumers are back, nothing shows any more which messages of the last step arrived.
         const look = await settle(this.settleDoubts(held, action, context));
         if (!look.ok && tries < releaseTries) return;
-        if (held.ledger.hasHalfMoved) return;
+        if (held.ledger.mayHaveDoubled) return;
         for (const queue of await this.stillPaused(held.job, context)) {
           // Another job may have found it paused, and be in a step that counts on that.
           const lock = await waitForLock(
@@ -67,11 +65,11 @@ export class Aftermath {
         held.forgetPauses();
       };
       await settle(useBrokerOf(this.access, held.job, caller, work));
-      if (held.job.paused && held.ledger.hasHalfMoved) return held.note(halfMovedWarning);
+      if (held.job.paused && held.ledger.mayHaveDoubled) return held.note(halfMovedWarning);
     }
   }
 
-  /** A new job takes over from ended ones, with the queues that they left paused. */
+  /** A new job takes over from ended ones, with the queues that they left paused or enabled. */
   async handOver(ids: readonly string[], heir: HeldJob): Promise<void> {
     for (const id of ids) {
       const held = await this.claim(id);
@@ -81,6 +79,10 @@ export class Aftermath {
           heir.update({ paused: [...new Set([...(heir.job.paused ?? []), ...paused])] });
           await heir.save();
           held.forgetPauses();
+        }
+        if (held.job.enabled && broker === heir.job.broker) {
+          await heir.setEnabled([...(heir.job.enabled ?? []), ...held.job.enabled]);
+          await held.setEnabled([]);
         }
         held.update({ resumedAs: heir.job.id });
         await held.save();
@@ -112,9 +114,8 @@ export class Aftermath {
   private async stillPaused({ paused = [] }: Job, { reads, signal }: ActionContext) {
     const queues = [];
     for (const name of paused) {
-      const found = await settle(reads.inventory.queue(name, signal, null));
-      if (!found.ok && !isKind(found.error, 'not-found')) throw found.error;
-      if (found.ok && found.value.paused) queues.push(found.value);
+      const queue = await ifFound(reads.inventory.queue(name, signal, null));
+      if (queue?.paused) queues.push(queue);
     }
     return queues;
   }

@@ -51,7 +51,7 @@ export function composeOperations(foundation: Foundation): Writes {
   const contents = new CopyContents(foundation, copies, store, connections);
   const execution = new Execution(readAccess, store, audit, aftermath);
   const operations: WritePipeline = new WritePipeline(allActions({ foundation, copies, contents, store, aftermath }), {
-    ...{ readAccess, access, execution, audit, known, host, log },
+    ...{ readAccess, access, execution, store, audit, known, host, log },
     scheduled: (job) => schedule.arm(job),
   });
   const schedule: Schedule = new Schedule(

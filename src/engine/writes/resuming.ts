@@ -1,8 +1,17 @@
 import { QueuescopeError } from '../../base/errors';
-import { hasEnded, isHalfMoved, isLeft, setAside, type Job, type JobItem, type JobReport } from '../../model/job';
+import {
+  hasEnded,
+  isHalfMoved,
+  isLeft,
+  isMaybeCopied,
+  setAside,
+  type Job,
+  type JobItem,
+  type JobReport,
+} from '../../model/job';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
-import { restoredBy, restoresOf } from '../jobs/otherJobs';
+import { moves, restoredBy, restoresOf } from '../jobs/otherJobs';
 import type { PlannedItem, WriteOptions } from './action';
 import type { Aftermath } from './aftermath';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
@@ -38,7 +47,7 @@ export class Resuming {
   async canResume(id: string): Promise<boolean> {
     const { job, ledger } = await this.store.open(id);
     if (!hasEnded(job) || job.dryRun || job.resumedAs) return false;
-    if (job.paused) return true;
+    if (job.paused ?? job.enabled) return true;
     if (job.status === 'completed') return false;
     const open = [...ledger.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
     const way =
@@ -48,20 +57,24 @@ export class Resuming {
 
   /** The job goes on under its own id, with one report and one safety copy, unless it has to be planned afresh. */
   async resume(id: string, { connection, ...options }: ResumeOptions, caller: Caller): Promise<JobReport | undefined> {
-    const { dryRun, resumedAs, status, paused } = await this.ended(id, 'resume');
+    const { dryRun, resumedAs, status, paused, enabled } = await this.ended(id, 'resume');
     if (resumedAs) throw invalid(`This job has been taken up by the job ${resumedAs}.`, 'Resume that one.');
     if (dryRun) throw invalid('This job was a dry run.', 'Run it for real instead.');
-    if (status === 'completed' && !paused) throw invalid('This job is complete, so there is nothing to resume.');
+    if (status === 'completed' && !paused && !enabled)
+      throw invalid('This job is complete, so there is nothing to resume.');
     await this.reconcile(id, caller, connection);
     const { job: stored, ledger } = await this.store.open(id);
     const job = await this.connections.reach(stored, connection);
     const items = [...ledger.all()];
     const restored = await restoredBy(this.store, await restoresOf(this.store, id));
-    const left = items.filter((item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item));
+    const isRisky = (item: JobItem) => moves.includes(job.action) && isMaybeCopied(item);
+    const left = items.filter(
+      (item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item) || isRisky(item),
+    );
     const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
-    if (left.length === 0) {
+    if (left.length === 0 && !job.enabled) {
       for (const queue of job.paused ?? [])
         if (!(await this.operations.run('resume', scope, { ...given, queue } as WriteOptions, caller)))
           return undefined;
@@ -72,8 +85,9 @@ export class Resuming {
     if (!way) throw invalid(`${action.words.label} cannot be resumed from what its job has stored.`, 'Start it again.');
     const args = { ratePerSecond: job.ratePerSecond ?? undefined, ...way.args, ...given };
     const open = new Set(left);
-    const pinned = items.map((item) => pinnedOf(item, open.has(item)));
-    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned }) };
+    const pin = (isOpen: typeof isLeft) => items.map((item) => pinnedOf(item, open.has(item) && isOpen(item)));
+    const risked = left.some(isRisky) ? pin((item) => !isSetAside(item)) : undefined;
+    const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned: pin(isLeft), risked }) };
     const report = await this.operations.run(way.action ?? job.action, scope, args, caller, resumed);
     return report?.id === id && left.some(isSetAside) ? this.reconcile(id, caller, connection) : report;
   }
@@ -85,12 +99,12 @@ export class Resuming {
   }
 }
 
-const isSetAside = ({ reason }: JobItem) => reason === setAside.reason;
+const isSetAside = ({ reason }: Pick<JobItem, 'reason'>) => reason === setAside.reason;
 
 function pinnedOf(item: JobItem, isOpen: boolean): PlannedItem {
   const { ref, messageId, brokerId } = item;
-  const settled = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : 'it is settled';
-  return { ref, messageId, brokerId, skip: isOpen && isLeft(item) ? undefined : settled, isCopied: isHalfMoved(item) };
+  const why = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : item.reason;
+  return { ref, messageId, brokerId, skip: isOpen ? undefined : (why ?? 'it is settled'), isCopied: isHalfMoved(item) };
 }
 
 function invalid(problem: string, nextStep?: string): QueuescopeError {

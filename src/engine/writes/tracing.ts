@@ -1,22 +1,22 @@
 /** Tells which messages of a step that was cut off arrived, by looking among the newest on their queues. */
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QueuescopeError, settle, unwrap } from '../../base/errors';
+import { QueuescopeError } from '../../base/errors';
 import { done, skipped, unknown, type Job, type Trace, type TracedItem } from '../../model/job';
 import { formerIdProperty, type Envelope, type MessageRow } from '../../model/message/message';
 import { valueText } from '../../model/message/valueText';
 import { queueId } from '../../model/queueScope';
 import type { Queue } from '../../model/topology';
 import type { Action, ActionContext } from './action';
-import { reread } from './custody';
+import { ifFound, reread } from './custody';
 
 type Marks = Trace['marks'];
 type Identity = Pick<Envelope, 'messageId' | 'timestamp'>;
 
 /** For a message to which the broker gives an id and a time of its own. No row has this key. */
 export const untraceable = '?';
-/** Of a message with nothing to know it by. Where more such arrived than were sent, nothing tells ours from the others. */
-export const featureless = '?0';
+/** Of a message with nothing to know it by. Counting can show that it did not arrive, but never that it did. */
+const featureless = '?0';
 const settleMs = 300;
 const mostLooks = 20;
 const fewQueues = 3;
@@ -72,9 +72,7 @@ export async function traceTo(
   const now =
     queues.length > fewQueues
       ? (await context.reads.inventory.queues(signal)).filter((queue) => ids.has(queueId(queue)))
-      : (await Promise.all(queues.map((queue) => settle(reread(context, queue, signal))))).flatMap((found) =>
-          !found.ok && found.error.kind === 'not-found' ? [] : unwrap(found),
-        );
+      : (await Promise.all(queues.map((queue) => ifFound(reread(context, queue, signal))))).flatMap((now) => now ?? []);
   const marks = now.map((queue) => ({
     queue: queue.name,
     scope: queue.scope,
@@ -103,7 +101,8 @@ export async function arrivalsOf(
     own.forEach((item, at) => {
       const seen = each.map((verdict) => verdict[at]);
       // Lookalikes may have been shared out among the queues.
-      const isShared = twins.has(keys[at] ?? '') && each.some((verdict) => verdict[keys.indexOf(keys[at] ?? '')]);
+      const isShared =
+        twins.has(keys[at] ?? '') && each.some((verdict) => verdict[keys.indexOf(keys[at] ?? '')] !== false);
       const isAbsent = seen.length > 0 && seen.every((verdict) => verdict === false) && !isShared;
       verdicts.set(item, seen.includes(true) ? true : isAbsent ? false : null);
     });
@@ -138,10 +137,8 @@ async function lookAtRest(context: ActionContext, job: Job, mark: Marks[number],
 
 async function look(context: ActionContext, job: Job, mark: Marks[number], keys: readonly string[]) {
   const { reads, signal } = context;
-  const find = () => settle(reads.inventory.queue(mark.queue, signal, mark.scope ?? null));
-  const found = await find();
-  if (!reads.browsing || (!found.ok && found.error.kind === 'not-found')) return keys.map(() => null);
-  const queue = unwrap(found);
+  const queue = await ifFound(reads.inventory.queue(mark.queue, signal, mark.scope ?? null));
+  if (!reads.browsing || !queue) return keys.map(() => null);
   const rows: { order: number; keys: string[] }[] = [];
   const seen = new Set<string>();
   const note = (row: MessageRow, isScheduled = false) => {
@@ -156,7 +153,7 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
     for (const row of page) note(row);
   for (const { row } of (queue.scheduledCount !== 0 && (await reads.browsing.scheduled?.(queue, signal))) || [])
     note(row, true);
-  const now = unwrap(await find());
+  const now = await reread(context, queue, signal);
   const departed = departedFrom(now);
   if (now.added === null || departed === null || mark.added === null || mark.departed === null)
     return keys.map(() => null);
@@ -182,9 +179,8 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
     return false;
   });
   const isAllSeen = !hasRestarted && arrivals === matched.filter(Boolean).length;
-  const hasStrangers = byKey.get(featureless)?.some((row) => unexplained.has(row));
   return keys.map((key, at) => {
-    if (matched[at]) return key === featureless && hasStrangers ? null : true;
+    if (matched[at]) return key === featureless ? null : true;
     return isAllSeen || (isStill && (!key.startsWith('?') || unexplained.size === 0)) ? false : null;
   });
 }

@@ -1,6 +1,6 @@
 import { placeOf } from '../../model/connection/writePolicy';
 import { Emitter } from '../../base/emitter';
-import { QueuescopeError, isKind, toQueuescopeError } from '../../base/errors';
+import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import type { Job, JobReport } from '../../model/job';
 import { formatCount, listOf } from '../../base/text';
 import { parseTime } from '../../base/time';
@@ -8,11 +8,21 @@ import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller, Log } from '../host';
+import type { JobStore } from '../jobs/jobStore';
+import { halfMovedNotes } from '../jobs/otherJobs';
 import type { ReadAccess } from '../reads/readAccess';
 import type { Scope } from '../reads/scope';
-import type { Action, ActionContext, Plan, PlannedItem, WriteOptions } from './action';
+import {
+  riskingDuplicates,
+  type Action,
+  type ActionContext,
+  type Plan,
+  type PlannedItem,
+  type WriteOptions,
+} from './action';
 import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { confirmationOf, sentences } from './confirmation';
+import { ifFound } from './custody';
 import { storableText, type Execution, type Write } from './execution';
 import type { OperationsHost } from './host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
@@ -31,6 +41,7 @@ export interface PipelineParts {
   readAccess: ReadAccess;
   access: BrokerAccess;
   execution: Execution;
+  store: JobStore;
   audit: AuditTrail;
   known: KnownBrokers;
   host: OperationsHost;
@@ -44,6 +55,8 @@ export interface Resumed {
   job: Job;
   left?: readonly number[];
   pinned?: readonly PlannedItem[];
+  /** For a second button: `pinned`, with those messages open too that may have been copied already. */
+  risked?: readonly PlannedItem[];
 }
 
 const rememberedRequests = 50;
@@ -94,6 +107,12 @@ export class WritePipeline {
         if (resumed) requireBroker(resumed.job.broker, found.session.identity);
         const context = resumed?.pinned ? { ...found, pinned: resumed.pinned, resumed: resumed.job } : found;
         const own = await this.plan(action, args, context);
+        if (resumed?.risked) {
+          const plan = await this.plan(action, args, { ...context, pinned: resumed.risked });
+          own.otherwise = { button: riskingDuplicates(plan.button ?? action.words.label), plan };
+        }
+        if (action.onMessages && subject.queue !== null && !resumed)
+          own.notes = [...(await halfMovedNotes(this.parts.store, broker, subject.queue)), ...own.notes];
         const plan = resumed ? takingUp(own, resumed) : own;
         this.planned.fire(caller.signal);
         const write = { action, args, context, plan, justification: justificationIn(args) };
@@ -204,7 +223,11 @@ export class WritePipeline {
     }
     const subject = action.about(args);
     if (action.unavailableReason) {
-      const queue = subject.queue === null ? undefined : await findQueue(context, subject.queue);
+      // An action that creates or restores a queue has none to look at yet.
+      const queue =
+        subject.queue === null
+          ? undefined
+          : await ifFound(context.reads.inventory.queue(subject.queue, context.signal));
       const unavailableReason = await action.unavailableReason(context, queue);
       if (unavailableReason)
         throw new QueuescopeError(
@@ -266,9 +289,10 @@ function takingUp(plan: Plan, resumed: Resumed): Plan {
   return {
     ...plan,
     notes: sentences(
-      `This finishes the job "${job.title}", which has done ${formatCount(job.done)} of ${formatCount(job.planned)}.`,
-      job.unknown > 0 && `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again.`,
-      job.paused && `That job left ${listOf(job.paused)} paused. It is resumed at the end.`,
+      `This finishes the job, which has done ${formatCount(job.done)} of ${formatCount(job.planned)}.`,
+      job.unknown > 0 &&
+        `Nothing shows what became of ${formatCount(job.unknown)}, which are not tried again${resumed.risked ? ' unless you choose to risk duplicates' : ''}.`,
+      job.paused && `That job left ${listOf(job.paused)} paused. It is resumed once no message can be on two queues.`,
       ...plan.notes,
     ),
     continues: left ? continues : [...continues, job.id],
@@ -282,16 +306,6 @@ function asShown(plan: Plan, resumed: Resumed | undefined): Plan {
   if (!resumed?.left) return plan;
   const isListed = typeof items !== 'number' && items !== null;
   return { ...plan, items: isListed ? resumed.left.flatMap((index) => items[index] ?? []) : resumed.left.length };
-}
-
-/** An action that creates or restores a queue has none to look at yet. */
-async function findQueue({ reads, signal }: ActionContext, name: string): Promise<Queue | undefined> {
-  try {
-    return await reads.inventory.queue(name, signal);
-  } catch (error) {
-    if (isKind(error, 'not-found')) return undefined;
-    throw error;
-  }
 }
 
 function timeOf({ at }: WriteOptions): number | null {

@@ -5,7 +5,7 @@ import { QueuescopeError } from '../../base/errors';
 import type { Job, JobItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { Action, ActionContext, ArgumentsOf, Plan } from '../../engine/writes/action';
-import { isConsumed, whyNoPause } from '../../engine/writes/custody';
+import { pauseNote, whyNoPause } from '../../engine/writes/custody';
 import { refusalOf } from '../../engine/writes/permission';
 import { keepingUp } from './busyQueues';
 import { needing, singleMessages } from './capability';
@@ -109,8 +109,7 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
         takes && (again || context.resumed || entries.length >= leastPausedFor)
           ? await keepingUp(context, plan, busy)
           : plan;
-      const isSaid = whole.notes.some((each) => each.includes('paused while the job runs'));
-      return note && !isSaid ? { ...whole, notes: [...whole.notes, note] } : whole;
+      return note && !whole.pauses?.length ? { ...whole, notes: [...whole.notes, note] } : whole;
     },
   };
   return action;
@@ -129,10 +128,11 @@ async function pauseForCopies(
   queue: Queue,
   entries: readonly ChosenMessage[],
 ): Promise<string | null> {
-  if (!isConsumed(queue) || !entries.some(({ operation, skip }) => !skip && copiesFirst(operation))) return null;
+  if (!queue.consumerCount || !entries.some(({ operation, skip }) => !skip && copiesFirst(operation))) return null;
   const unavailableReason = await whyNoPause(context, queue);
   if (!unavailableReason)
-    return `${queue.name} is paused for a moment at each step, so that no consumer takes a message twice.`;
+    return pauseNote(queue, 'for a moment at each step, so that no consumer takes a message twice');
+  if (queue.paused) return null;
   const problem = `${queue.name} has consumers, which could take a message as it is moved, and it cannot be paused.`;
   throw new QueuescopeError('unsafe', `${problem} ${unavailableReason}`, { nextStep: 'Stop its consumers first.' });
 }
@@ -145,6 +145,8 @@ export async function assign(
   wanted: MessageOperation,
 ): Promise<Assessment> {
   const live = entries.filter(isLive);
+  // An adapter chooses its way by the rows, and with none might refuse the second button's messages too.
+  if (context.resumed && live.length === 0) return { notes: [], destinations: [] };
   const rows = live.map(({ row }) => row);
   const assessment = await singleMessages(context).writes.assess(queue, wanted, rows.length, context.signal, rows);
   const operation = assessment.copiesFirst && wanted.kind === 'move' ? { ...wanted, copiesFirst: true } : wanted;
