@@ -51,7 +51,7 @@ export function composeWrites(
   const contents = new CopyContents(engine, copies, store, connections);
   const execution = new Execution(readAccess, store, audit, aftermath);
   const pipeline: WritePipeline = new WritePipeline(actionsOf({ engine, copies, contents, store, aftermath }), {
-    ...{ readAccess, access, execution, audit, known, host, log },
+    ...{ readAccess, access, execution, store, audit, known, host, log },
     scheduled: (job) => schedule.arm(job),
   });
   const schedule: Schedule = new Schedule(

@@ -1,14 +1,24 @@
 /** Settles unknown outcomes by looking where the messages are now. Nothing here changes the broker. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RowsRequest } from '../../model/capabilities/browsing';
-import { QueuescopeError, settle, unwrap } from '../../base/errors';
-import { done, failed, halfMoved, setAside, skipped, unknown, type ItemResult, type JobItem } from '../../model/job';
+import { QueuescopeError } from '../../base/errors';
+import {
+  done,
+  failed,
+  halfMoved,
+  mayBeCopied,
+  setAside,
+  skipped,
+  unknown,
+  type ItemResult,
+  type JobItem,
+} from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
-import { moves } from '../../engine/jobs/otherJobs';
 import type { MessagePlace } from '../../engine/reads/refs';
 import type { Action, ActionContext } from '../../engine/writes/action';
-import { arrivalsOf, asBefore, featureless } from '../../engine/writes/tracing';
+import { ifFound } from '../../engine/writes/custody';
+import { arrivalsOf, asBefore } from '../../engine/writes/tracing';
 import { singleMessages } from './capability';
 
 type Reconcile = NonNullable<Action['reconcile']>;
@@ -74,8 +84,6 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
     const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
     const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
     const aside = new Set(how === 'removed' ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
-    // Otherwise a lookalike on the target would cost the original for good.
-    const canUndo = job.safetyCopy && !moves.includes(job.action);
     const copied = await arrivalsOf(context, job, items);
     return items.map((item, at): ItemResult => {
       if (item.brokerId === undefined) return asBefore(item);
@@ -84,15 +92,11 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
         return places.has(item.brokerId)
           ? failed(item.reason ?? '')
           : { ...done, reason: 'the original has since left' };
-      if (copied[at] && item.trace?.key === featureless && !canUndo && places.has(item.brokerId))
-        return unknown(
-          `it is still on ${queue}, and has no id to tell whether a message like it on the target is its copy`,
-        );
       if (copied[at] || item.isCopied) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
-      if (item.trace && copied[at] === null && places.has(item.brokerId))
-        return unknown(`it is still on ${queue}, but a consumer may have taken a copy from where it was to go`);
+      if (item.trace && copied[at] === null && places.has(item.brokerId)) return mayBeCopied;
       if (places.has(item.brokerId)) return skipped(`not done: it is still on ${queue}`);
       if (aside.has(item.brokerId)) return setAside;
+      if (item.reason === setAside.reason) return done;
       if (!arrived) return { ...done, reason: `it is no longer on ${queue}` };
       if (arrived.has(item.brokerId)) return done;
       return unknown(`it has left ${queue}, but is not waiting where it was to go; a consumer may have taken it`);
@@ -137,9 +141,7 @@ export const reconcileDelivery: Reconcile = async (context, { queue }, items) =>
 
 export const reconcileQueueDeletion: Reconcile = async (context, job, items) => {
   await sleep(settleMs, undefined, { signal: context.signal });
-  const found = await settle(context.reads.inventory.queue(job.queue ?? '', context.signal));
-  if (!found.ok && found.error.kind === 'not-found') return items.map(() => done);
-  unwrap(found);
+  if (!(await ifFound(context.reads.inventory.queue(job.queue ?? '', context.signal)))) return items.map(() => done);
   // A client may have created it anew, which only its messages can show.
   return reconcileDeparture('removed')(context, job, items);
 };

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { restores, type MessageWrites, type Restoring } from '../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, settle } from '../../base/errors';
 import { hasEnded, type Job } from '../../model/job';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -9,21 +9,27 @@ import type { JobRun } from '../../engine/jobs/jobRun';
 import { moves, restoredBy, restoresOf } from '../../engine/jobs/otherJobs';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { Manifest } from '../../engine/copies/safetyCopies';
-import { defineAction, type Action, type ActionContext, type Plan } from '../../engine/writes/action';
+import {
+  defineAction,
+  riskingDuplicates,
+  type Action,
+  type ActionContext,
+  type Plan,
+} from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { isConsumed, whyNoPause } from '../../engine/writes/custody';
+import { ifFound, pauseNote, whyNoPause, reread } from '../../engine/writes/custody';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import type { ActionParts } from '../../engine/writes/actionParts';
 import { sendingOf } from '../../engine/writes/lookups';
 import { needing } from './capability';
 import { nameOf } from './entry';
-import { findQueue, missingFrom, type Missing } from './missing';
+import { missingFrom, type Missing } from './missing';
 import { putBack } from './puttingBack';
 import { reconcileDeparture } from './reconcile';
 import { rateArgument } from './selection';
 import { findTarget, sendingTo } from './transfers';
 
-const requestSchema = z.object({ target: z.string().optional(), disables: z.array(z.string()).default([]) });
+const requestSchema = z.object({ target: z.string().optional() });
 
 export const restore = (parts: ActionParts): Action =>
   defineAction({
@@ -64,7 +70,9 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
   const targets = manifest.queues.map((queue) => other ?? queue);
   const restored = await restoredBy(store, earlier);
   const missing = await missingFrom(context, parts, source, manifest, restored);
-  const unfinished = earlier.filter(({ status, resumedAs }) => status !== 'completed' && !resumedAs);
+  const unfinished = earlier.filter(
+    ({ status, enabled, resumedAs }) => (status !== 'completed' || enabled) && !resumedAs,
+  );
   const homes = await surveyHomes(context, writes, { targets, missing, unfinished });
   const leftPaused = unfinished.flatMap(({ paused = [] }) => paused);
   if (missing.length + homes.absent.length + homes.disabled.length + leftPaused.length === 0) {
@@ -75,29 +83,27 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
     throw new QueuescopeError('invalid-input', `There is nothing to restore from the job ${id}. ${why}`);
   }
   const unique = [...new Set(targets)];
-  const doubtful = missing.filter((each) => each.doubtful).length;
-  const unsure = missing.filter((each) => each.mayBeBack).length;
+  const unsure = missing.filter(riskOf).length;
+  const back = [...restored.values()].filter(Boolean).length;
   const planOf = (repeats: boolean): Plan => {
-    const skip = repeats ? undefined : 'an earlier restore was cut off, and a consumer may have taken it since';
     const items = missing.map((each) => ({
       ...each,
       target: targets[each.queue]?.name,
-      skip: each.mayBeBack ? skip : undefined,
+      skip: repeats ? undefined : riskOf(each),
     }));
     return {
       title: `Restore ${plural(missing.length - (repeats ? 0 : unsure), 'message')} to ${listOf(unique.map(nameOf))}`,
       notes: sentences(
         isElsewhere && elsewhereNote(manifest, isHome),
-        restored.size > unsure && `This leaves out the ${plural(restored.size - unsure, 'message')} restored already.`,
-        'They go back in their order, behind what is waiting now, and no other queue gets them. They keep their ids and times, so one that has expired since is left out.',
-        doubtful > 0 &&
-          `${plural(doubtful, 'message')} left the queue while the job's outcome was in doubt. Any that a consumer took will be repeated.`,
+        back > 0 && `This leaves out the ${plural(back, 'message')} restored already.`,
+        missing.length > 0 &&
+          'They go to the back of the queue, in their order, and to no other queue. Any that has expired is left out.',
         ...homes.notes,
         leftPaused.length > 0 && `An earlier restore left ${listOf(leftPaused)} paused. It is resumed at the end.`,
       ),
       items,
       chosen: 'a safety copy',
-      request: { target, disables: homes.disabled.map(({ name }) => name) },
+      request: { target },
       continues: unfinished.map((job) => job.id),
       destinations: isElsewhere && isHome ? sendingTo(unique, '').destinations : [],
       needs: [
@@ -121,15 +127,23 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
       },
     };
   };
-  const otherwise = { button: 'Restore the Skipped Too', plan: planOf(true) };
+  const otherwise = { button: riskingDuplicates('Restore'), plan: planOf(true) };
   return { ...planOf(false), otherwise: unsure > 0 ? otherwise : undefined };
+}
+
+/** Why sending it could repeat it. It then stays in the copy, unless the user chooses otherwise. */
+function riskOf({ mayBeBack, doubtful }: Missing): string | undefined {
+  if (mayBeBack) return 'an earlier restore was cut off, and nothing shows whether it arrived';
+  return doubtful
+    ? "it left its queue while the job's outcome was in doubt, so a consumer may have taken it"
+    : undefined;
 }
 
 function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): string {
   const from = `The copy was taken from ${listOf(queues.map(nameOf))} on "${connection}"`;
   return isHome
     ? `${from}, and its messages go to another queue.`
-    : `${from}. That was another broker, or this one under another host name.`;
+    : `${from}: another broker, or this one under another host name.`;
 }
 
 /** The earlier restores of a job's copy, once all that the broker can tell of their outcomes is in their reports. */
@@ -163,9 +177,9 @@ async function surveyHomes(
   { targets, missing, unfinished }: { targets: Queue[]; missing: Missing[]; unfinished: Job[] },
 ): Promise<Homes> {
   const homes: Homes = { absent: [], disabled: [], paused: new Set(), notes: [] };
-  const leftEnabled = unfinished.flatMap(({ request }) => requestSchema.parse(request ?? {}).disables);
+  const leftEnabled = unfinished.flatMap(({ enabled = [] }) => enabled);
   for (const was of new Set(targets)) {
-    const now = await findQueue(context, was, context.signal);
+    const now = await ifFound(reread(context, was, context.signal));
     const count = missing.filter(({ queue }) => targets[queue] === was).length;
     const isDisabled = was.enabled === false && (!now || (now.enabled === false && count > 0));
     if (isDisabled || leftEnabled.includes(was.name)) {
@@ -174,17 +188,13 @@ async function surveyHomes(
     }
     if (!now) {
       homes.absent.push(was);
-      homes.notes.push(
-        `${nameOf(was)} no longer exists, and will be made again as before${was.paused ? ', paused' : ''}.`,
-      );
+      homes.notes.push(`${nameOf(was)} does not exist, and is created first${was.paused ? ', paused' : ''}.`);
     } else if (count > 0) {
       const asThen = isDisabled ? { ...now, enabled: true } : now;
       homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal)).notes);
-      if (now.consumerCount && !(await whyNoPause(context, now))) homes.paused.add(now.name);
-      if (homes.paused.has(now.name) && isConsumed(now))
-        homes.notes.push(
-          `${now.name} is paused for a moment at each step, so that a restore that is cut off repeats nothing.`,
-        );
+      if (!now.consumerCount || (await whyNoPause(context, now))) continue;
+      homes.paused.add(now.name);
+      homes.notes.push(pauseNote(now, 'for a moment at each step, so that a restore that is cut off repeats nothing'));
     }
   }
   return homes;
@@ -200,10 +210,13 @@ async function withHomes(
   const { administration } = context.writes;
   const write = (change: (signal: AbortSignal) => Promise<void> | undefined) =>
     job.attempt([], async (signal) => (await change(signal), []));
+  // A queue that is made again starts out enabled, so this comes first.
+  const enabled = new Set(homes.disabled.map(({ name }) => name));
+  if (enabled.size > 0) await job.setEnabled([...enabled]);
   for (const queue of homes.absent) {
     await write(async (signal) => {
       await writes.recreateQueue(queue, signal);
-      const made = queue.paused && (await findQueue(context, queue, signal));
+      const made = queue.paused && (await ifFound(reread(context, queue, signal)));
       if (made) await administration?.setPaused?.(made, true, queue.configuration.persistedPause === 'true', signal);
     });
   }
@@ -212,9 +225,10 @@ async function withHomes(
     await work();
   } finally {
     for (const queue of homes.disabled) {
-      await administration
-        ?.setEnabled?.(queue, false, AbortSignal.timeout(60_000))
-        .catch(() => job.note(`${queue.name} could not be disabled again.`));
+      const disabling = administration?.setEnabled?.(queue, false, AbortSignal.timeout(60_000));
+      if (!disabling || !(await settle(disabling)).ok) continue;
+      enabled.delete(queue.name);
+      await job.setEnabled([...enabled]);
     }
   }
 }

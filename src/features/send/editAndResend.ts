@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { writesSingleMessages, type SingleMessageWrites } from '../../model/capabilities/messageWrites';
 import { accessRefusal } from '../../model/connection/access';
 import { QueuescopeError, settle, invalid } from '../../base/errors';
-import { done, failed, halfMoved, isHalfMoved, skipped, unknown, type ItemResult } from '../../model/job';
+import { done, failed, halfMoved, isHalfMoved, leftToOther, skipped, unknown, type ItemResult } from '../../model/job';
 import { differences } from './differences';
 import type { MessageRow, OutgoingMessage } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
@@ -139,7 +139,10 @@ export function editAndResendAction({ engine: { host, reads }, copies }: ActionP
           ...[target ?? to, ...names].map((on) => need(on, 'send')),
         ],
         destinations: names,
-        run: (job) => inCustody(context, job, queue, pauses ? 'pause' : 'allow', () => resend(job)),
+        run: (job) =>
+          inCustody(context, job, queue, pauses ? 'pause' : 'allow', () =>
+            removeOriginal ? job.copying(name, () => resend(job)) : resend(job),
+          ),
       };
 
       async function resend(job: JobRun): Promise<void> {
@@ -151,6 +154,7 @@ export function editAndResendAction({ engine: { host, reads }, copies }: ActionP
         if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
           return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
         }
+        if (remover && (await job.halfMovedByOthers(name)).has(row.brokerId)) return job.settle([0], leftToOther);
         const [uncopied] = undo ? (await keepCopy(context, copies, job, undo)).keys() : [];
         if (uncopied) return job.settle([0], skipped(`nothing was sent: ${uncopied}`));
         const parcels = [{ route: now.route, content, duplicate: false }];
