@@ -5,8 +5,6 @@ import { maxValues } from '../model/message/typedValue';
 import { formatCount } from '../base/text';
 import { asBuffer } from '../base/bytes';
 
-export { asBuffer };
-
 /** Up to this length, looking at each byte costs less than a call that does. */
 const shortText = 100;
 

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
 import { QueuescopeError } from '../../base/errors';
 import { hasEnded, mostReportItems, type Job, type JobReport } from '../../model/job';
@@ -17,7 +18,7 @@ export class JobStore {
   readonly onDidChange = this.changed.event;
   private readonly held = new Map<string, HeldJob>();
   /** Ended jobs, whose journals may be large, or may have failed to take the last results. */
-  private readonly recent = new Map<string, { job: Job; ledger: Ledger }>();
+  private readonly recent = new LRUCache<string, { job: Job; ledger: Ledger }>({ max: keptInMemory });
   private readonly recovering = new Map<string, Promise<Job>>();
 
   constructor(
@@ -46,7 +47,7 @@ export class JobStore {
 
   async open(id: string): Promise<{ job: Job; ledger: Ledger }> {
     const job = await this.get(id);
-    const known = this.held.get(id) ?? this.recent.get(id);
+    const known = this.held.get(id) ?? this.recent.peek(id);
     const isCurrent = known && (known instanceof HeldJob || stateOf(known.job) === stateOf(job));
     const ledger = isCurrent ? known.ledger : await this.ledgerOf(job);
     const opened = { job: { ...job, ...ledger.counts }, ledger };
@@ -90,7 +91,7 @@ export class JobStore {
     const stored = await this.files.read(id);
     if (stored && hasEnded(stored)) return stored;
     // Another window may have resumed a job that this one remembers as ended.
-    const remembered = this.recent.get(id);
+    const remembered = this.recent.peek(id);
     const known =
       this.held.get(id) ?? (stored?.startedAt === remembered?.job.startedAt || !stored ? remembered : undefined);
     if (known || stored?.status !== 'running') return known?.job ?? stored;
@@ -158,7 +159,6 @@ export class JobStore {
   private remember(entry: { job: Job; ledger: Ledger }): void {
     this.recent.delete(entry.job.id);
     if (hasEnded(entry.job)) this.recent.set(entry.job.id, entry);
-    for (const id of [...this.recent.keys()].slice(0, -keptInMemory)) this.recent.delete(id);
   }
 }
 

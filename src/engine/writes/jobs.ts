@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Event } from '../../base/emitter';
 import { QueuescopeError } from '../../base/errors';
+import { readUntil } from '../../base/waiting';
 import { hasEnded, type Job, type JobItem, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller } from '../host';
@@ -84,9 +84,8 @@ export class Jobs {
     here?.stop.abort('cancelled');
     await this.store.files.askToCancel(id).catch(() => undefined);
     await here?.released;
-    for (const until = Date.now() + cancelWaitMs; !hasEnded(await this.get(id)) && Date.now() < until;) {
-      if (!(await this.cancelWaiting(id))) await sleep(100);
-    }
+    const isOver = async () => hasEnded(await this.get(id)) || (await this.cancelWaiting(id));
+    await readUntil(isOver, Boolean, { withinMs: cancelWaitMs, everyMs: 100 });
     const { reason, changeReference } = justificationIn(options);
     const report = await this.report(id);
     const event = {

@@ -1,5 +1,5 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { QueuescopeError, invalid } from '../../base/errors';
+import { readUntil } from '../../base/waiting';
 import { addressMatches } from '../../model/routing/bindings';
 import type { Address, Divert, Queue } from '../../model/topology';
 import type { Sending } from '../../model/capabilities/sending';
@@ -40,11 +40,8 @@ export function requireUsableName({ writes }: ActionContext, name: string): void
 }
 
 /** Reads until nothing is wrong or time is up, for an effect that the broker finishes after it has answered. */
-export async function soon(wrong: () => Promise<string | null>, withinMs = 3000): Promise<string | null> {
-  for (const deadline = Date.now() + withinMs; ; await pause(50)) {
-    const problem = await wrong();
-    if (problem === null || Date.now() > deadline) return problem;
-  }
+export function soon(wrong: () => Promise<string | null>, withinMs = 3000): Promise<string | null> {
+  return readUntil(wrong, (problem) => problem === null, { withinMs });
 }
 
 export function sendingOf({ writes, session }: ActionContext): Sending {

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { placeOf } from '../../model/connection/writePolicy';
 import { Emitter } from '../../base/emitter';
 import { QueuescopeError, toQueuescopeError } from '../../base/errors';
@@ -68,7 +69,9 @@ export class WritePipeline {
   readonly onDidPlan = this.planned.event;
   private readonly prompts: JustificationPrompts;
   /** What dry runs and unfinished jobs were asked to do. In memory only, since arguments can hold content. */
-  private readonly requests = new Map<string, { name: string; scope: Scope; args: WriteOptions }>();
+  private readonly requests = new LRUCache<string, { name: string; scope: Scope; args: WriteOptions }>({
+    max: rememberedRequests,
+  });
 
   constructor(
     readonly actions: readonly Action[],
@@ -122,7 +125,6 @@ export class WritePipeline {
       });
       if (report && (report.dryRun || report.status !== 'completed'))
         this.requests.set(report.id, { name, scope, args });
-      for (const id of [...this.requests.keys()].slice(0, -rememberedRequests)) this.requests.delete(id);
       return report;
     } catch (cause) {
       const error = toQueuescopeError(cause);
@@ -139,17 +141,17 @@ export class WritePipeline {
 
   /** Whether `runForReal` can: only in the window that made the dry run. */
   remembers(dryRun: string): boolean {
-    return this.requests.get(dryRun)?.args.dryRun === true;
+    return this.requests.peek(dryRun)?.args.dryRun === true;
   }
 
   /** The arguments of a job that did not complete, in the window that ran it. */
   argumentsOf(job: string): WriteOptions | undefined {
-    return this.requests.get(job)?.args;
+    return this.requests.peek(job)?.args;
   }
 
   /** Plans afresh, and asks as any write does. */
   async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
-    const request = this.requests.get(dryRun);
+    const request = this.requests.peek(dryRun);
     if (!request?.args.dryRun) {
       throw new QueuescopeError(
         'not-found',

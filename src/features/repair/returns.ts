@@ -1,7 +1,7 @@
 /** Stops a retry whose messages fail again. The queues' counters tell when to look, and then its own messages are counted. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import { QueuescopeError } from '../../base/errors';
 import { formatCount } from '../../base/text';
+import { readUntil } from '../../base/waiting';
 import type { Queue } from '../../model/topology';
 import type { ActionContext } from '../../engine/writes/action';
 import { reread } from '../../engine/writes/custody';
@@ -59,12 +59,12 @@ export function watchReturns(
     const isRecent = last && performance.now() - last.at < lookEvery.ms && done - last.done < lookEvery.messages;
     const isQuiet = last?.isUnread && performance.now() - last.at < lookAtUnreadEveryMs;
     if (done < leastReturns || isRecent || isQuiet) return;
-    let now = await verdicts(done);
-    const until = last || isPaced ? 0 : performance.now() + verdictWaitMs;
-    while (now.some(isAwaited) && performance.now() < until) {
-      await sleep(25, undefined, { signal });
-      now = await verdicts(done);
-    }
+    const patience = { withinMs: last || isPaced ? 0 : verdictWaitMs, everyMs: 25, signal };
+    const now = await readUntil(
+      () => verdicts(done),
+      (all) => !all.some(isAwaited),
+      patience,
+    );
     const isUnread = isCounted && now.every(({ queue, back }) => queue.consumerCount === 0 && back === 0);
     last = { at: performance.now(), done, isUnread };
     const suspects = now.reduce((sum, { back }) => sum + back, 0);

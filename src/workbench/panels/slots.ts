@@ -35,5 +35,5 @@ export interface Offered {
   /** Shown at the top of a broker's, queue's or address's page. */
   banners?: Block[];
   /** At `messageRows`: by ref, what a job of this window did to a message that has left the queue: "moved". */
-  fates?: ReadonlyMap<string, string>;
+  fates?: Pick<ReadonlyMap<string, string>, 'get' | 'has'>;
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
 import { hasEnded, type Job, type JobReport } from '../../model/job';
 import type { Caller } from '../../engine/host';
@@ -15,16 +16,12 @@ const rememberedMessages = 5000;
 /** These take no message out of its queue, unless they are asked to remove the original. */
 const keepsSource = ['resubmit', 'deliverNow', 'editAndResend', 'send', 'restore'];
 
-function keepNewest(map: Map<string, unknown>, most: number): void {
-  for (const key of [...map.keys()].slice(0, -most)) map.delete(key);
-}
-
 /** What the screens do round every write: show that it is being planned, show how it ended, and read the broker again. */
 export class Writing implements vscode.Disposable {
   /** In memory only, since arguments can hold content. */
-  private readonly requests = new Map<string, Arguments>();
+  private readonly requests = new LRUCache<string, Arguments>({ max: rememberedJobs });
   /** By ref: "moved", for each message that a job of this window took out of its queue. */
-  readonly fates = new Map<string, string>();
+  readonly fates = new LRUCache<string, string>({ max: rememberedMessages });
   private readonly finished = new Emitter<JobReport>();
   /** With the report of each write that the user started from a screen. */
   readonly onDidEnd = this.finished.event;
@@ -74,7 +71,7 @@ export class Writing implements vscode.Disposable {
 
   /** The arguments that a job of this window was started with. */
   requestOf(job: string): Arguments | undefined {
-    return this.requests.get(job);
+    return this.requests.peek(job);
   }
 
   dispose(): void {
@@ -84,13 +81,11 @@ export class Writing implements vscode.Disposable {
   private ended(report: JobReport, args: Arguments): void {
     const { message, ...request } = args;
     this.requests.set(report.id, request);
-    keepNewest(this.requests, rememberedJobs);
     this.watch.announce(report.id);
     this.finished.fire(report);
     if (report.dryRun) return;
     if (args.removeOriginal === true || !keepsSource.includes(report.action)) {
       for (const { ref, outcome } of report.items) if (outcome === 'done') this.fates.set(ref, report.doneLabel);
-      keepNewest(this.fates, rememberedMessages);
     }
     if (report.status === 'scheduled' || (!report.onMessages && report.status !== 'completed')) {
       openJob(this.workbench.panels, report);

@@ -4,7 +4,7 @@ import { done, failed, skipped } from '../../../model/job';
 import type { MessageRow } from '../../../model/message/message';
 import { formatCount } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
-import { asBuffer } from '../../../transport/binary';
+import { asBuffer } from '../../../base/bytes';
 import { longField, numberNamed, valueNamed } from '../../../transport/jms';
 import type { Delivery } from '../../../transport/openwire/browser';
 import { contentOf, holdsAmqp, wrapAmqp } from '../../../transport/openwire/message';

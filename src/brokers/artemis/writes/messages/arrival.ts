@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { StepResult } from '../../../../model/capabilities/messageWrites';
 import { settle } from '../../../../base/errors';
 import { unknown } from '../../../../model/job';
 import type { Envelope } from '../../../../model/message/message';
 import { formatCount } from '../../../../base/text';
+import { readUntil } from '../../../../base/waiting';
 import type { ArtemisNode } from '../../node';
 import { mayHaveDropped, readIntake } from '../sending/readBack';
 import type { QueueFacts } from './queueFacts';
@@ -35,26 +35,20 @@ export async function confirmArrival(
 ): Promise<StepResult[]> {
   const sent = results.filter(({ outcome }) => outcome === 'done').length;
   if (sent === 0) return results;
-  const deadline = Date.now() + patienceMs;
-  for (let pause = 5; ; pause = Math.min(250, pause * 2)) {
-    const taken = await settle(destination.taken(signal));
-    if (taken.ok && taken.value >= sent) {
-      const dropped = await settle(destination.dropped(signal));
-      const doubt = unknown(
-        `the broker reported success, but it was not found on ${destination.name}, which can drop messages`,
-      );
-      return results.map((result, at) =>
-        result.outcome === 'done' && (!dropped.ok || dropped.value[at]) ? doubt : result,
-      );
-    }
-    if (!taken.ok || Date.now() > deadline) {
-      const doubt = unknown(
-        taken.ok
-          ? `the broker reported success, but ${destination.name} took only ${formatCount(Math.max(0, taken.value))} of these ${formatCount(sent)}`
-          : `the broker reported success, but ${destination.name} could not be read afterwards`,
-      );
-      return results.map((result) => (result.outcome === 'done' ? doubt : result));
-    }
-    await sleep(pause);
-  }
+  const taken = await readUntil(
+    () => settle(destination.taken(signal)),
+    (taken) => !taken.ok || taken.value >= sent,
+    { withinMs: patienceMs, firstMs: 5, everyMs: 250 },
+  );
+  const hasAll = taken.ok && taken.value >= sent;
+  const dropped = hasAll ? await settle(destination.dropped(signal)) : undefined;
+  const seen = !taken.ok
+    ? `${destination.name} could not be read afterwards`
+    : hasAll
+      ? `it was not found on ${destination.name}, which can drop messages`
+      : `${destination.name} took only ${formatCount(Math.max(0, taken.value))} of these ${formatCount(sent)}`;
+  const doubt = unknown(`the broker reported success, but ${seen}`);
+  return results.map((result, at) =>
+    result.outcome === 'done' && (!dropped?.ok || dropped.value[at]) ? doubt : result,
+  );
 }

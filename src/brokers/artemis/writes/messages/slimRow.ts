@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Field, MessageRow, Origin } from '../../../../model/message/message';
 import type { TypedValue } from '../../../../model/message/typedValue';
 
@@ -12,13 +13,12 @@ const mostShared = 1000;
 
 /** Gives `SingleMessageWrites.slim`. Rows that are alike share one object for what they have in common. */
 export function rowSlimmer(): (row: MessageRow) => MessageRow {
-  const shared = new Map<string, Common>();
+  const shared = new LRUCache<string, Common>({ max: mostShared });
   return (row) => {
     const { address, priority, durable, protocol, bodyKind } = row;
     const origin = row.origin && { address: row.origin.address, queue: row.origin.queue };
     const own: Common = { address, priority, durable, protocol, bodyKind, origin };
     const key = JSON.stringify(own);
-    if (shared.size > mostShared) shared.clear();
     if (!shared.has(key)) shared.set(key, own);
     return new SlimRow(row, shared.get(key) ?? own);
   };

@@ -80,7 +80,7 @@ export async function readBack(
   { outcomes, failure }: SendResult,
 ): Promise<SendResult> {
   const accepted = sent.filter((_, at) => outcomes[at]?.status === 'accepted');
-  const heads = await inSlices(accepted, (raw) => [decodeHead(raw)], new AbortController().signal);
+  const heads = await inSlices(accepted, (raw) => [decodeHead(raw)]);
   const doubts = (await doubtsAbout(node, queue, before, heads)).values();
   const judge = (outcome: SendOutcome): SendOutcome => {
     const reason = outcome.status === 'accepted' && doubts.next().value;
