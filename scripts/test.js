@@ -16,8 +16,8 @@ async function mocha(folder, env, { only = () => true, ...how }) {
   );
 }
 
-/** The broker suite is too long for one process. Its first part takes about as long as the ui suite does beside it. */
-const brokerPartOf = (file) => (/^(resuming|write)/.test(file) ? 1 : file < 'r' ? 0 : 2);
+/** The broker suite is too long for one process, so the adapters and the engine each get their own. */
+const brokerPartOf = (file) => ['brokers', 'engine'].indexOf(file.split(path.sep)[0]) + 1;
 
 const suites = {
   unit: (env) => mocha('test/unit', env, { label: 'unit' }),

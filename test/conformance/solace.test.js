@@ -8,9 +8,9 @@ import { everyExchange } from '../support/solaceStandIn.js';
 import { jsonFilesIn, textOf } from './data.js';
 import { judge, specifications } from './sempSpecification.js';
 // These run first, and every exchange that they cause is judged.
-import '../unit/solaceContract.test.js';
-import '../unit/solaceReads.test.js';
-import '../unit/solaceWrites.test.js';
+import '../unit/brokers/solace/solaceContract.test.js';
+import '../unit/brokers/solace/solaceReads.test.js';
+import '../unit/brokers/solace/solaceWrites.test.js';
 
 const onBoth = (...operations) =>
   ['Queue', 'TopicEndpoint'].flatMap((kind) => operations.map((each) => each.replace('*', `MsgVpn${kind}`)));

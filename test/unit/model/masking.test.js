@@ -1,0 +1,220 @@
+import assert from 'node:assert/strict';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { bodyPreview } from '../../../src/model/body/snippet.ts';
+import { createMasker } from '../../../src/model/masking/masker.ts';
+import { emptyMessage } from '../../../src/model/message/message.ts';
+import { toMessageFile } from '../../../src/model/message/messageFile.ts';
+import { parseMessageObject } from '../../../src/model/message/readMessage.ts';
+import * as any from '../../support/messageArbitraries.js';
+
+const masker = createMasker([{ property: 'ssn' }, { pattern: 'tok_[a-z0-9]+' }]);
+const builtIn = createMasker([]);
+const card = '4111111111111111';
+const jwt = 'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl';
+const masked = (file) => masker.message(parseMessageObject(file));
+
+describe('masking text', () => {
+  for (const [text, expected] of [
+    [`card ${card}.`, 'card ••••.'],
+    ['12 4111 1111 1111 1111 2030', '12 •••• 2030'],
+    ['3782-822463-10005', '••••'],
+    ["to 'ann.o+x@example.co.uk', jörg@exämple.de", "to '••••', ••••"],
+    ['Authorization: Bearer abc.DEF-1=', 'Authorization: Bearer ••••'],
+    [`id_${jwt} tok_9z`, 'id_•••• ••••'],
+    ['{"SSN": 123, "a": {"ssn": {"x": ["}"]}, "b": 1}}', '{"SSN": "••••", "a": {"ssn": "••••", "b": 1}}'],
+    ['{"s\\u0073n":"1","m":"ann\\u0040example.com"}', '{"s\\u0073n":"••••","m":"••••"}'],
+    ['{"inner":"{\\"ssn\\":\\"1\\",\\"b\\":2}"}', '{"inner":"{\\"ssn\\":\\"••••\\",\\"b\\":2}"}'],
+    ['<p:ssn kind="a">1</p:ssn><a ssn="2"/><b>3</b>', '<p:ssn>••••</p:ssn><a ssn="••••"/><b>3</b>'],
+    ['AmqpValue{{ssn=123 45, b=1}}', 'AmqpValue{{ssn=••••, b=1}}'],
+    ['url=/x?ssn=123&b=1', 'url=/x?ssn=••••&b=1'],
+    ['name: Ann\nssn: 078-05-1120\nage: 3', 'name: Ann\nssn: ••••\nage: 3'],
+    ["{'ssn': '078', customer.ssn  =>  [1, 2], b: 1}", "{'ssn': '••••', customer.ssn  =>  ••••, b: 1}"],
+    ['a:\n  ssn:\n    - 078\n    - 079\n  b: 1', 'a:\n  ssn:\n    ••••\n  b: 1'],
+    ['{"note":"ssn: 078","ssn=1":2}', '{"note":"ssn: ••••","ssn=••••":2}'],
+    ['{"no":4000000000000002,"a":[-4000000000000002.5e3]}', '{"no":"••••","a":["••••"]}'],
+  ]) {
+    it(`hides what is secret in ${text}`, () => assert.equal(masker.text(text), expected));
+  }
+
+  it('leaves numbers that are no cards, epoch times that pass the Luhn check among them', () => {
+    const times = Array.from({ length: 10 }, (_, digit) => `170000000000${digit}`).join(', ');
+    const jmsIds = times.split(', ').map((time) => `ID:host-41234-${time}-1:1:1:1:1`);
+    for (const text of ['4111111111111112', times, 'a@b @home lesson=1', ...jmsIds])
+      assert.equal(masker.text(text), text);
+  });
+
+  it('shows no part of a secret, wherever a preview cuts it', () => {
+    for (const [rules, before, secret] of [
+      [builtIn, 'pay ', '4111 1111 1111 1111'],
+      [builtIn, '{"to":"', 'ann@example.com'],
+      [builtIn, 'Bearer ', 'abcdef'],
+      [builtIn, 'a ', jwt],
+      [createMasker([{ property: 'ssn' }]), '{"ssn":"', 'one two three'],
+      [createMasker([{ pattern: 'PIN \\w+ \\w+ END' }]), '', 'PIN ab cd END'],
+    ]) {
+      for (let length = 1; length <= secret.length; length++) {
+        assert.match(rules.text(before + secret.slice(0, length), true).slice(before.length), /^•+"?$/);
+      }
+    }
+  });
+
+  it('gets through text that makes backtracking patterns take quadratic time', () => {
+    for (const unit of [
+      'a',
+      '1',
+      '1 ',
+      '1111 ',
+      'a@',
+      'a.',
+      '@a.',
+      'eyJ',
+      'bearer ',
+      '"',
+      '\\"',
+      '<a',
+      '<ssn ',
+      '"ssn":[',
+      'ssn:\n',
+      '":',
+      ' ',
+    ]) {
+      assert.ok(masker.text(`${unit.repeat(200_000 / unit.length)} ${card}`).indexOf(card) < 0, unit);
+    }
+  });
+
+  it('keeps JSON valid, whatever a rule matches', () => {
+    const words = fc.constantFrom(
+      'ssn',
+      'ssn=',
+      'ssn: "',
+      '<ssn>',
+      '<ssn a/>',
+      card,
+      Number(card),
+      'a@b.co',
+      '\u0001\n\\"',
+    );
+    const { json } = fc.letrec((tie) => ({
+      json: fc.oneof(
+        { maxDepth: 3 },
+        words,
+        fc.jsonValue({ maxDepth: 1 }),
+        fc.array(tie('json')),
+        fc.dictionary(words.map(String), tie('json')),
+      ),
+    }));
+    const patterns = fc.subarray(['\\d', '.{3}', '":"?\\w', '\\\\', 'u0', 'n', '[,\\]}]', 'true|ul']);
+    fc.assert(
+      fc.property(json, patterns, fc.boolean(), (value, chosen, pretty) => {
+        const rules = createMasker([{ property: 'ssn' }, ...chosen.map((pattern) => ({ pattern }))]);
+        const text = rules.text(JSON.stringify([value], null, pretty ? 1 : 0));
+        assert.ok(Array.isArray(JSON.parse(text)) && !text.includes(card), text);
+      }),
+      any.seeded(1000),
+    );
+  });
+
+  it('hides what a filter compares a secret name with, by any operator', () => {
+    assert.equal(
+      masker.filter(`'1''2' = ssn OR SSN NOT BETWEEN 3 AND 4 AND (ssn LIKE '5%' OR n = 6) AND JMSXGroupID = "7"`),
+      `'••••' = ssn OR SSN NOT BETWEEN '••••' AND '••••' AND (ssn LIKE '••••' OR n = 6) AND JMSXGroupID = '••••'`,
+    );
+  });
+
+  it('stops a pattern that runs away on one text or over many, and still applies it where it is quick', () => {
+    const tooSlow = { kind: 'limit', message: /masking pattern .*\+\$ is too slow/ };
+    const nested = createMasker([{ pattern: '(a+)+$' }]);
+    assert.throws(() => nested.text(`${'a'.repeat(60)}!`), tooSlow);
+    assert.equal(nested.text('baa'), 'b••••');
+    assert.throws(() => createMasker([{ pattern: 'b+b+b+b+b+b+$' }]).text(`${'b'.repeat(500)}!`), tooSlow);
+    const many = createMasker([{ pattern: '(c+)+$' }]);
+    assert.throws(() => Array.from({ length: 100_000 }, () => many.text(`${'c'.repeat(19)}!`)), tooSlow);
+    assert.ok(masker.text(`${'some words '.repeat(500_000)}tok_1`).endsWith('words ••••'));
+  });
+
+  it('refuses a pattern that does not compile, rather than showing what it should hide', () => {
+    assert.throws(() => createMasker([{ pattern: '(' }]), /not a regular expression/);
+  });
+});
+
+describe('masking a message', () => {
+  it('says "masked" only where something was hidden', () => {
+    const clean = parseMessageObject({
+      messageId: { binary: 'AAECAw==' },
+      properties: { n: 7 },
+      body: { base64: btoa('hello') },
+    });
+    assert.equal(masker.message(clean), clean);
+    assert.equal(masked({ properties: { SSN: 1 } }).incomplete, 'masked');
+  });
+
+  it('hides a secret in any header, id, name, number or nested value', () => {
+    const places = [
+      ...[
+        'messageId',
+        'correlationId',
+        'groupId',
+        'subject',
+        'replyTo',
+        'replyToGroupId',
+        'contentType',
+        'contentEncoding',
+        'address',
+      ].map((key) => ({ [key]: card })),
+      { messageId: { ulong: card } },
+      { correlationId: { binary: btoa(card) } },
+      { userId: btoa(card) },
+      { annotations: { a: { symbol: card } } },
+      { properties: { [card]: 1 } },
+      { properties: { a: { long: card } } },
+      { properties: { a: { double: Number(card) } } },
+      { properties: { a: { binary: btoa(card) } } },
+      { body: { map: { ssn: 'x' } } },
+      { body: { map: [[{ long: card }, 1]] } },
+      { body: { list: [{ array: { of: 'long', items: [card] } }] } },
+      { body: { value: { described: { descriptor: 'd', value: { ssn: 'x' } } } } },
+    ];
+    for (const place of places) {
+      const file = toMessageFile(masked(place));
+      assert.equal(file.incomplete, 'masked', JSON.stringify(place));
+      assert.doesNotMatch(JSON.stringify(file), new RegExp(`${card}|${btoa(card)}|"x"`));
+    }
+  });
+
+  it('masks bytes that are text, and withholds those that are not', () => {
+    const shown = (bytes, contentType) =>
+      bodyPreview(masked({ contentType, body: { base64: bytes.toString('base64') } }).body, 1e6).text;
+    assert.equal(shown(Buffer.from(`né ${card}`)), 'né ••••');
+    for (const encoding of ['latin1', 'utf-16le']) {
+      assert.equal(shown(Buffer.from(`né ${card}`, encoding), `text/plain; charset=${encoding}`), 'né ••••');
+      assert.match(shown(Buffer.from(`né ${card}`, encoding)), /^•••• Bytes: hidden/);
+    }
+    assert.match(shown(gzipSync(card)), /^•••• Bytes \(gzip\): hidden/);
+    assert.match(shown(Buffer.from(card), 'application/x-java-serialized-object'), /Java object: hidden/);
+    assert.match(shown(Buffer.from(card), 'text/plain; charset=utf-16le'), /hidden/);
+    assert.match(shown(Buffer.concat([Buffer.alloc(70_000, 'a'), Buffer.from(card, 'utf16le')])), /hidden/);
+  });
+
+  it('masks the cut preview and cut properties of a row', () => {
+    const start = `card ${card.slice(0, 12)}`;
+    const row = masker.row({
+      ...emptyMessage(),
+      properties: [{ name: 'a', value: { type: 'string', value: start }, cut: true }],
+      preview: { body: { kind: 'bytes', bytes: Buffer.from(start) }, cut: true },
+    });
+    assert.doesNotMatch(row.properties[0].value.value + bodyPreview(row.preview.body, 100).text, /4111/);
+  });
+
+  it('takes any message and leaves the original as it was', () => {
+    fc.assert(
+      fc.property(any.message, (message) => {
+        const before = toMessageFile(message);
+        const result = masker.message(message);
+        assert.ok(result === message || result.incomplete === 'masked');
+        assert.deepEqual(toMessageFile(message), before);
+      }),
+      any.seeded(200),
+    );
+  });
+});
