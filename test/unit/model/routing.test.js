@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { layout } from '../../../src/brokers/artemis/layout.ts';
 import { diagnose } from '../../../src/features/diagnosis/rules/diagnose.ts';
 import { emptyMessage } from '../../../src/model/message/message.ts';
 import { addressMatches } from '../../../src/model/routing/bindings.ts';
@@ -105,6 +106,7 @@ describe('findings that take long or a whole broker to bring about', () => {
       diverts: [],
       consumers: [],
       settings: new Map([['a', { whenFull: 'block' }]]),
+      broker: { has: { inFlight: true }, layout },
       groupCounts: new Map(),
       selectorMatches: new Map(),
       deadLetters: new Map(),
