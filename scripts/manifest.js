@@ -1,9 +1,12 @@
 /** Makes package.json's contributions, the command reference and the connection file's schema from the manifests. */
 import { readFile, writeFile } from 'node:fs/promises';
 import * as z from 'zod';
+import { actionCommand } from '../src/engine/commands/actionCommand.ts';
+import { treeMenusOf } from '../src/engine/writes/actionLook.ts';
 import { manifests as features } from '../src/features/manifests.ts';
 import { connectionJsonSchema } from '../src/model/connection/jsonSchema.ts';
 import { manifest as workbench } from '../src/workbench/manifest.ts';
+import { referenceTables, withTables } from './reference.js';
 
 const manifests = [workbench, ...features];
 const all = (key) => manifests.flatMap((manifest) => manifest[key] ?? []);
@@ -13,11 +16,24 @@ const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 const engineCommands = all('commands');
 const editorCommands = named('editorCommands').map(([name, command]) => ({ name, ...command }));
-export const commands = [...engineCommands, ...editorCommands];
+const actionCommands = all('actions').map(actionCommand);
+const nounlessCommands = all('actions')
+  .filter(({ withoutNoun }) => withoutNoun)
+  .map(({ withoutNoun, ...action }) => ({
+    ...withoutNoun,
+    palette: false,
+    menus: treeMenusOf(action, withoutNoun.name),
+  }));
+export const commands = [...engineCommands, ...actionCommands, ...editorCommands, ...nounlessCommands];
 
 /** The editor derives the rest from what package.json lists. The start-up code makes a stub of each command here too. */
-const activationEvents = ['onUri', 'onStartupFinished', 'onWebviewPanel:queuescope.page', 'onFileSystem:queuescope-draft',
-...[...commands.filter(({ unlisted }) => unlisted).map(({ name }) => name), 'cleanUpInactive'].map((name) => `onCommand:queuescope.${name}`)];
+const activationEvents = [
+  'onUri',
+  'onStartupFinished',
+  'onWebviewPanel:queuescope.page',
+  'onFileSystem:queuescope-draft',
+  ...commands.filter(({ unlisted }) => unlisted).map(({ name }) => `onCommand:queuescope.${name}`),
+];
 
 function merge(into, from) {
   for (const [key, value] of Object.entries(from)) {
@@ -61,11 +77,12 @@ function toolContribution({ name, referenceName, title, description, modelDescri
   };
 }
 
-async function contributions() {
-  const properties = Object.fromEntries(named('settings').map(([key, schema]) => [`queuescope.${key}`, jsonSchema(schema)]));
+function contributions() {
+  const properties = Object.fromEntries(
+    named('settings').map(([key, schema]) => [`queuescope.${key}`, jsonSchema(schema)]),
+  );
   return [
     ...commands.filter(({ unlisted }) => !unlisted).flatMap(commandContribution),
-    JSON.parse(await read('contributions/actions.json')),
     ...all('contributes'),
     { configuration: { properties }, languageModelTools: all('tools').map(toolContribution) },
   ].reduce(merge, {});
@@ -74,7 +91,8 @@ async function contributions() {
 /** The files that differ from what the manifests say, each with the text that it should have. */
 export async function staleFiles() {
   const updates = {
-    'package.json': async (text) => json({ ...JSON.parse(text), activationEvents, contributes: await contributions() }),
+    'package.json': (text) => json({ ...JSON.parse(text), activationEvents, contributes: contributions() }),
+    'docs/commands.md': (text) => withTables(text, referenceTables({ engineCommands, actionCommands, editorCommands })),
     'media/schemas/connections.schema.json': () => json(connectionJsonSchema()),
   };
   const stale = [];

@@ -42,7 +42,8 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     snapshots: new Snapshots(stats, registry),
   };
   const shared = { host, drivers, registry, readAccess, reads, refs, audit };
-  const writes = composeWrites(shared, scoped, (parts) => manifests.flatMap((each) => each.actions?.(parts) ?? []));
+  const actions = manifests.flatMap((each) => each.actions ?? []);
+  const writes = composeWrites(shared, scoped, actions);
 
   const services = new Map<Service<object>, { dispose?(): void }>();
   const engine: Engine = {
@@ -53,7 +54,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     conversion,
     writes,
     preferences: new Preferences(host.state),
-    api: new Api(() => engine, [...manifests.flatMap(({ commands = [] }) => commands), ...writes.pipeline.actions.map(actionCommand)]),
+    api: new Api(() => engine, [...manifests.flatMap(({ commands = [] }) => commands), ...actions.map(actionCommand)]),
     get<T extends object>(service: Service<T>) {
       if (!services.has(service)) services.set(service, service(engine));
       return services.get(service) as T;

@@ -4,7 +4,6 @@ import type { CommandLook } from './commands/menus';
 import type { Service } from './engine';
 import type { Settings } from './settings';
 import type { Action } from './writes/action';
-import type { ActionParts } from './writes/actionParts';
 
 /** A command that exists only in the editor. A screen gives it its handler, with `commands.add(name, …)`. */
 export interface EditorCommand extends CommandLook {
@@ -27,7 +26,7 @@ export interface ToolDeclaration {
 /** What a feature adds. package.json's contributions and the command reference are made from these. */
 export interface Manifest {
   commands?: Command[];
-  actions?(parts: ActionParts): Action[];
+  actions?: Action[];
   editorCommands?: Record<string, EditorCommand>;
   settings?: Settings;
   tools?: ToolDeclaration[];
@@ -40,3 +39,8 @@ export interface Manifest {
 /** features/manifests.ts adds the type of its list here, so that code which imports no feature can check a name. */
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface Installed {}
+
+type NamesIn<T, List extends string> = T extends Record<List, { name: infer Name }[]> ? Name : never;
+
+export type ActionName = NamesIn<Installed['manifests'][number], 'actions'>;
+export type EngineCommandName = NamesIn<Installed['manifests'][number], 'commands'> | ActionName;

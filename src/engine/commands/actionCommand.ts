@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Action, WriteOptions } from '../writes/action';
+import { treeMenusOf } from '../writes/actionLook';
 import { longestJustification } from '../writes/justification';
 import { connectionIn, defineCommand, nameArgument, type Command } from './command';
 import { jobReport } from './results';
@@ -17,8 +18,11 @@ export const jobArgument = nameArgument.describe("A job's id.");
 
 /** The command that runs an action. It resolves to nothing where the user declined. */
 export function actionCommand(action: Action): Command {
-  const { name } = action;
-  const shared = { name, title: name, description: '', unlisted: true, result: jobReport.optional() };
+  const { name, title, description, unlisted } = action;
+  const menus = [...treeMenusOf(action, name), ...(action.menus ?? [])];
+  // A native menu shows an icon only on a row.
+  const icon = menus.some(({ group }) => group.startsWith('inline')) ? action.icon : undefined;
+  const shared = { name, title, description, icon, unlisted, menus, result: jobReport.optional() };
   if (!action.onJob) {
     return defineCommand({
       ...shared,

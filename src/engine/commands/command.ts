@@ -9,6 +9,9 @@ import type { CommandLook } from './menus';
 
 export const nameArgument = z.string().min(1, 'must not be empty');
 
+export const queueArgument = nameArgument.describe("The queue's name.");
+export const addressArgument = nameArgument.describe("The address's or topic's name.");
+
 export const commonArguments = {
   connection: nameArgument.optional().describe('Its name. Where two folders use one name, write `folder/name`.'),
   connectionId: z.string().optional().describe('How our own tree and panels name a connection.'),

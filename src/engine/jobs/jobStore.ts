@@ -4,6 +4,7 @@ import { QueuescopeError } from '../../base/errors';
 import { hasEnded, mostReportItems, type Job, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
 import { storageFailure, type Lock } from '../../base/storage';
+import type { ActionEffects } from '../writes/action';
 import { HeldJob } from './heldJob';
 import { auditEventOf } from './jobAudit';
 import type { JobFiles } from './jobFiles';
@@ -24,6 +25,8 @@ export class JobStore {
   constructor(
     readonly files: JobFiles,
     private readonly audit: AuditTrail,
+    /** Nothing is known of an action that this version lacks. */
+    readonly effectsOf: (job: Pick<Job, 'action'>) => ActionEffects,
   ) {}
 
   /** Newest first. */

@@ -3,9 +3,6 @@ import { done, hasEnded, skipped, type ItemResult, type Job, type TracedItem } f
 import { plural } from '../../base/text';
 import type { JobStore } from './jobStore';
 
-export const moves = ['move', 'retry', 'park'];
-const takers = [...moves, 'delete', 'purge', 'deleteQueue', 'cancelScheduled', 'deadLetter', 'expire', 'editAndResend'];
-
 /** The broker ids of the messages that another job is known to have taken or put back, or found there afterwards. */
 export async function accountedForByOthers(store: JobStore, own: Job): Promise<Set<string>> {
   const ids = new Set<string>();
@@ -13,8 +10,8 @@ export async function accountedForByOthers(store: JobStore, own: Job): Promise<S
     const isOther = job.id !== own.id && job.subject !== own.id && !job.dryRun;
     const overlaps =
       job.broker === own.broker && job.queue === own.queue && (job.endedAt ?? own.createdAt) >= own.createdAt;
-    const takes = takers.includes(job.action);
-    if (!isOther || !overlaps || !(takes || job.action === 'restore')) continue;
+    const { takes, onJob } = store.effectsOf(job);
+    if (!isOther || !overlaps || !(takes || onJob)) continue;
     const isLater = takes && own.endedAt !== null && job.createdAt > own.endedAt;
     for (const { outcome, reason, brokerId } of (await store.open(job.id)).ledger.all()) {
       const isSure = outcome === 'done' && reason === undefined;
@@ -40,7 +37,7 @@ export async function halfMovedNotes(store: JobStore, broker: string, queue: str
 }
 
 export async function restoresOf(store: JobStore, id: string): Promise<Job[]> {
-  return (await store.list()).filter((job) => job.action === 'restore' && job.subject === id && !job.dryRun);
+  return (await store.list()).filter((job) => store.effectsOf(job).onJob && job.subject === id && !job.dryRun);
 }
 
 /** By ref, whether an earlier restore is sure to have put it back. One that none may have is absent. */
@@ -61,13 +58,14 @@ export async function inLightOfOthers(
   items: readonly TracedItem[],
   results: readonly ItemResult[],
 ): Promise<ItemResult[]> {
-  if (!takers.includes(own.action)) return [...results];
+  const { takes } = store.effectsOf(own);
+  if (!takes) return [...results];
   const restored = await restoredBy(store, await restoresOf(store, own.id));
   const others = await accountedForByOthers(store, own);
   return results.map((result, at) => {
     const { index, brokerId = '', isCopied } = items[at] ?? {};
     const reason = 'it has since been restored';
-    if (restored.get(`${own.id}.${index}`)) return moves.includes(own.action) ? skipped(reason) : { ...done, reason };
+    if (restored.get(`${own.id}.${index}`)) return takes === 'move' ? skipped(reason) : { ...done, reason };
     const isInferred = result.outcome === 'done' && result.reason !== undefined && !isCopied;
     return isInferred && others.has(brokerId) ? skipped('another job has dealt with it') : result;
   });

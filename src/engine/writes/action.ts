@@ -4,14 +4,29 @@ import type { BrokerWrites } from '../../model/capabilities/writes';
 import type { AccessFlag } from '../../model/connection/profile';
 import type { ItemIdentity, ItemResult, Job, JobItem, TracedItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
-import type { ActionTarget, FormField } from '../../model/view/form';
+import type { FormField } from '../../model/view/form';
+import type { CopyContents } from '../copies/copyContents';
+import type { SafetyCopies } from '../copies/safetyCopies';
+import type { Engine } from '../engine';
 import type { JobRun } from '../jobs/jobRun';
+import type { JobStore } from '../jobs/jobStore';
 import type { Refs } from '../reads/refs';
 import type { ReadSession } from '../connections/session';
+import type { ActionLook } from './actionLook';
+import type { Aftermath } from './aftermath';
 import type { WriteSettings } from './settings';
 
+/** What an action may need beside the broker. */
+export interface ActionParts {
+  engine: Pick<Engine, 'host' | 'reads'>;
+  copies: SafetyCopies;
+  contents: CopyContents;
+  store: JobStore;
+  aftermath: Aftermath;
+}
+
 /** The broker as an action sees it: unmasked, and with its write interface. */
-export interface ActionContext {
+export interface ActionContext extends ActionParts {
   session: ReadSession;
   /** The command's `scope`, in which `reads` looks for the queue that it names. */
   scope?: string;
@@ -109,15 +124,29 @@ export interface WriteOptions {
 
 export type ArgumentsOf<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>> & WriteOptions;
 
+/** What others must know of a job, given the name of its action. */
+export interface ActionEffects {
+  /**
+   * How it takes messages out of the queue that `about` gives. A `move` keeps a safety copy only as a precaution, and
+   * `onRequest` takes them with the argument `removeOriginal`.
+   */
+  takes?: 'move' | 'remove' | 'onRequest';
+  /** It deletes a queue, topic or address. */
+  deletesDestination?: boolean;
+  /** It resumes the paused `queue`, so Resume Job runs it for a queue that a job left paused. */
+  resumesQueue?: boolean;
+  /** It puts back what a job took. Its command takes that `job`, which gives the connection and the `queue` argument. */
+  onJob?: boolean;
+}
+
 /** One kind of write. The road does all that is not declared here. */
-export interface Action<Args = WriteOptions> {
+export interface Action<Args = WriteOptions, Name extends string = string> extends ActionLook, ActionEffects {
   /** The command's name. */
-  name: string;
+  name: Name;
   /** `label` is the first button and starts a refusal ("Move"). The others end "would ..." and label a done item. */
   words: { label: string; verb: string; done: string };
+  /** Each has a description. */
   arguments: z.ZodRawShape;
-  /** The kind of thing whose menu offers it. */
-  appliesTo?: ActionTarget;
   /** What to ask for beyond the target, which `args` names. It changes nothing. */
   form?(context: ActionContext, args: Args): Promise<FormField[]>;
   /** Needed on the queue that `about` gives, or with none on its subject. */
@@ -130,8 +159,6 @@ export interface Action<Args = WriteOptions> {
   unconfirmedWhenOpen?: boolean;
   /** Its items are messages, so the job's panel opens. */
   onMessages?: boolean;
-  /** Its command takes a `job`, which gives the connection and the `queue` argument. */
-  onJob?: boolean;
   /** What it concerns, for policy and the audit trail. `subject` is an address, a divert or a target queue. */
   about(args: Args): { queue: string | null; subject?: string };
   /** The name to type in a guarded environment, where the write takes a whole queue or topic. */
@@ -155,8 +182,8 @@ export interface Action<Args = WriteOptions> {
 }
 
 /** Types `args` from `arguments`, and gives a declaration that can be listed with the others. */
-export function defineAction<Shape extends z.ZodRawShape>(
-  action: Action<ArgumentsOf<Shape>> & { arguments: Shape },
-): Action {
+export function defineAction<Name extends string, Shape extends z.ZodRawShape>(
+  action: Action<ArgumentsOf<Shape>, Name> & { arguments: Shape },
+): Action<WriteOptions, Name> {
   return action;
 }

@@ -1,12 +1,10 @@
 import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../base/errors';
 import type { Job } from '../../model/job';
 import type { ScopedSessions } from '../connections/scopedSessions';
-import type { MessageReads } from '../reads/messageReads';
 import { homeOf, type Refs } from '../reads/refs';
 import type { Scope } from '../reads/scope';
 import type { Caller } from '../host';
-import type { ActionContext } from './action';
-import type { Host } from '../host';
+import type { ActionContext, ActionParts } from './action';
 import { writeSettings } from './settings';
 import type { KnownBrokers } from './knownBrokers';
 
@@ -15,9 +13,8 @@ export class BrokerAccess {
   constructor(
     private readonly sessions: ScopedSessions,
     private readonly refs: Refs,
-    private readonly messages: Pick<MessageReads, 'needsOf'>,
-    private readonly host: Pick<Host, 'settings'>,
     private readonly known: KnownBrokers,
+    private readonly parts: () => ActionParts,
   ) {}
 
   /** A search covers every node, so a write on what it found goes to the node where it was found. */
@@ -43,15 +40,17 @@ export class BrokerAccess {
         const answer = afresh ? await settle(adapter.identify(caller.signal)) : undefined;
         isStale = answer?.ok === false && isKind(answer.error, 'refused', 'unreachable');
         const session = answer ? { ...found, identity: unwrap(answer) } : found;
+        const parts = this.parts();
         return work({
+          ...parts,
           session,
           scope: scope.scope,
           reads: adapter.reads,
           writes: adapter.writes ?? {},
           refs: this.refs,
-          settings: writeSettings(this.host),
+          settings: writeSettings(parts.engine.host),
           signal: caller.signal,
-          selectorNeeds: (selector) => this.messages.needsOf(selector, scope),
+          selectorNeeds: (selector) => parts.engine.reads.messages.needsOf(selector, scope),
         });
       });
     // A session can outlive its node. Nothing has been done yet, and the second try finds the one that is active now.

@@ -6,8 +6,7 @@ import { JobStore } from '../jobs/jobStore';
 import { CopyContents } from '../copies/copyContents';
 import { SafetyCopies } from '../copies/safetyCopies';
 import type { ScopedSessions } from '../connections/scopedSessions';
-import type { Action } from './action';
-import type { ActionParts } from './actionParts';
+import type { Action, ActionParts } from './action';
 import { Aftermath } from './aftermath';
 import { BrokerAccess } from './brokerAccess';
 import { runDueJob } from './dueJob';
@@ -37,20 +36,21 @@ const dayMs = 24 * 60 * 60 * 1000;
 export function composeWrites(
   engine: Pick<Engine, 'host' | 'drivers' | 'registry' | 'readAccess' | 'reads' | 'refs' | 'audit'>,
   sessions: ScopedSessions,
-  actionsOf: (parts: ActionParts) => Action[],
+  actions: readonly Action[],
 ): Writes {
   const { host, readAccess, refs, reads, audit, registry } = engine;
   const { state, log } = host;
   const files = new JobFiles(join(host.storage, 'jobs'));
-  const store = new JobStore(files, audit);
+  const store = new JobStore(files, audit, (job) => actions.find(({ name }) => name === job.action) ?? {});
   const copies = new SafetyCopies(host, audit);
   const known = new KnownBrokers(state);
-  const access = new BrokerAccess(sessions, refs, reads.messages, host, known);
+  const parts = (): ActionParts => ({ engine, copies, contents, store, aftermath });
+  const access = new BrokerAccess(sessions, refs, known, parts);
   const aftermath = new Aftermath(store, access, audit);
   const connections = new JobConnections(registry, readAccess);
   const contents = new CopyContents(engine, copies, store, connections);
   const execution = new Execution(readAccess, store, audit, aftermath);
-  const pipeline: WritePipeline = new WritePipeline(actionsOf({ engine, copies, contents, store, aftermath }), {
+  const pipeline: WritePipeline = new WritePipeline(actions, {
     ...{ readAccess, access, execution, store, audit, known, host, log },
     scheduled: (job) => schedule.arm(job),
   });

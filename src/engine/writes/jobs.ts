@@ -7,7 +7,7 @@ import type { Caller } from '../host';
 import { auditEventOf } from '../jobs/jobAudit';
 import type { JobStore } from '../jobs/jobStore';
 import type { ItemQuery } from '../jobs/ledger';
-import type { WriteOptions } from './action';
+import type { ActionEffects, WriteOptions } from './action';
 import type { Execution, JobStart } from './execution';
 import { justificationIn } from './justification';
 import type { WritePipeline } from './writePipeline';
@@ -36,6 +36,10 @@ export class Jobs {
     this.onDidChange = store.onDidChange;
     this.onDidStart = execution.onDidStart;
     this.onDidMiss = schedule.onDidMiss;
+  }
+
+  effectsOf(job: Job): ActionEffects {
+    return this.store.effectsOf(job);
   }
 
   /** Newest first. */

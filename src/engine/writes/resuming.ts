@@ -11,7 +11,7 @@ import {
 } from '../../model/job';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
-import { moves, restoredBy, restoresOf } from '../jobs/otherJobs';
+import { restoredBy, restoresOf } from '../jobs/otherJobs';
 import type { PlannedItem, WriteOptions } from './action';
 import type { Aftermath } from './aftermath';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
@@ -66,7 +66,7 @@ export class Resuming {
     const job = await this.connections.reach(stored, connection);
     const items = [...ledger.all()];
     const restored = await restoredBy(this.store, await restoresOf(this.store, id));
-    const isRisky = (item: JobItem) => moves.includes(job.action) && isMaybeCopied(item);
+    const isRisky = (item: JobItem) => this.store.effectsOf(job).takes === 'move' && isMaybeCopied(item);
     const left = items.filter(
       (item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item) || isRisky(item),
     );
@@ -74,8 +74,9 @@ export class Resuming {
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
     if (left.length === 0 && !job.enabled) {
+      const name = this.pipeline.actions.find(({ resumesQueue }) => resumesQueue)?.name ?? '';
       for (const queue of job.paused ?? [])
-        if (!(await this.pipeline.run('resume', scope, { ...given, queue } as WriteOptions, caller))) return undefined;
+        if (!(await this.pipeline.run(name, scope, { ...given, queue } as WriteOptions, caller))) return undefined;
       return this.reconcile(id, caller, connection);
     }
     const action = this.pipeline.action(job.action);

@@ -1,7 +1,7 @@
 import type { SettingField, Settings, SettingsEditing } from '../../model/capabilities/administration';
 import { isWildcard } from '../../model/routing/bindings';
 import { plural } from '../../base/text';
-import { nameArgument } from '../../engine/commands/command';
+import { addressArgument } from '../../engine/commands/command';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
 import { onAddress } from './addresses';
@@ -24,8 +24,14 @@ function fieldsFor(editing: SettingsEditing, current: Settings): SettingField[] 
 export const editAddressSettings = defineChange({
   ...onAddress,
   name: 'editAddressSettings',
+  title: 'Edit Address Settings…',
+  description: 'Changes the settings of an address or wildcard.',
+  icon: 'settings',
+  order: 450,
+  group: '5_edit@6',
+  buttonAt: { settings: 'Edit Settings…' },
   words: { label: 'Save', verb: 'save', done: 'saved' },
-  arguments: { address: nameArgument, settings: settingsArgument },
+  arguments: { address: addressArgument, settings: settingsArgument },
   uses: ({ settings }) => settings,
   async form({ writes, signal }, { address }) {
     const editing = writes.administration?.settings;

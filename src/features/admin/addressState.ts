@@ -1,14 +1,14 @@
-import * as z from 'zod';
 import { listOf } from '../../base/text';
 import type { Address, Queue } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
+import { addressArgument } from '../../engine/commands/command';
 import type { ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
 import { onAddress } from './addresses';
 import { defineChange } from './declaration';
 import { manageNeeds, queuesUnder, requireAddress } from '../../engine/writes/lookups';
-import { pauseLasts, persistField } from './queueState';
+import { mayBe } from '../../engine/writes/actionLook';
+import { pauseLasts, persistArgument, persistField } from './queueState';
 
 interface StateChange {
   title: string;
@@ -52,9 +52,15 @@ const named = (queues: Queue[]) => (queues.length > 0 ? ` (${listOf(queues.map((
 export const pauseAddress = defineChange({
   ...onAddress,
   name: 'pauseAddress',
+  title: 'Pause Address',
+  description: 'Pauses every queue of an address.',
+  icon: 'debug-pause',
+  order: 400,
+  group: '4_write@1',
+  fits: ({ address }) => mayBe(address?.paused, false),
   words: { label: 'Pause', verb: 'pause', done: 'paused' },
   urgent: true,
-  arguments: { address: nameArgument, persist: z.boolean().optional() },
+  arguments: { address: addressArgument, persist: persistArgument },
   uses: (administration) => administration.setAddressPaused?.bind(administration),
   form: () => Promise.resolve([persistField]),
   plan: (context, { address: name, persist = false }, setPaused) =>
@@ -72,8 +78,14 @@ export const pauseAddress = defineChange({
 export const resumeAddress = defineChange({
   ...onAddress,
   name: 'resumeAddress',
+  title: 'Resume Address',
+  description: 'Resumes every queue of an address.',
+  icon: 'play',
+  order: 410,
+  group: '4_write@2',
+  fits: ({ address }) => mayBe(address?.paused, true),
   words: { label: 'Resume', verb: 'resume', done: 'resumed' },
-  arguments: { address: nameArgument },
+  arguments: { address: addressArgument },
   uses: (administration) => administration.setAddressPaused?.bind(administration),
   plan: (context, { address: name }, setPaused) =>
     statePlan(context, name, {
@@ -89,9 +101,15 @@ export const resumeAddress = defineChange({
 export const block = defineChange({
   ...onAddress,
   name: 'block',
+  title: 'Block Producers',
+  description: 'Makes producers wait.',
+  icon: 'circle-slash',
+  order: 420,
+  group: '4_write@3',
+  fits: ({ address }) => mayBe(address?.blocked, false),
   words: { label: 'Block', verb: 'block', done: 'blocked' },
   urgent: true,
-  arguments: { address: nameArgument },
+  arguments: { address: addressArgument },
   uses: (administration) => administration.setBlocked?.bind(administration),
   plan: (context, { address: name }, setBlocked) =>
     statePlan(context, name, {
@@ -108,8 +126,14 @@ export const block = defineChange({
 export const unblock = defineChange({
   ...onAddress,
   name: 'unblock',
+  title: 'Unblock Producers',
+  description: 'Lets producers go on.',
+  icon: 'pass',
+  order: 430,
+  group: '4_write@4',
+  fits: ({ address }) => mayBe(address?.blocked, true),
   words: { label: 'Unblock', verb: 'unblock', done: 'unblocked' },
-  arguments: { address: nameArgument },
+  arguments: { address: addressArgument },
   uses: (administration) => administration.setBlocked?.bind(administration),
   plan: (context, { address: name }, setBlocked) =>
     statePlan(context, name, {

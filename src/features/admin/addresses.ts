@@ -4,7 +4,7 @@ import { forwardingAddresses } from '../../model/routing/bindings';
 import { listOf } from '../../base/text';
 import type { RoutingType } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
-import { nameArgument } from '../../engine/commands/command';
+import { addressArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
@@ -20,14 +20,15 @@ import {
 import { routingTypes } from './queues';
 
 export const onAddress = {
-  appliesTo: 'address',
+  on: ['address'],
   about: ({ address }: { address: string }) => ({ queue: null, subject: address }),
 } as const;
 
 const typesArgument = z
   .array(z.enum(routingTypes))
   .min(1)
-  .transform((given) => routingTypes.filter((type) => given.includes(type)));
+  .transform((given) => routingTypes.filter((type) => given.includes(type)))
+  .describe('The ways in which it routes.');
 
 const typesField = (current: RoutingType[]): FormField => ({
   key: 'routingTypes',
@@ -49,10 +50,17 @@ function hasTypes(context: ActionContext, name: string, wanted: RoutingType[]) {
 
 export const createAddress = defineChange({
   ...onAddress,
-  appliesTo: 'broker',
+  on: ['broker'],
   name: 'createAddress',
+  title: 'Create Address…',
+  description: 'Creates an address.',
+  icon: 'add',
+  order: 310,
+  group: '5_edit@2',
+  folder: 'addresses',
+  buttonAt: { addresses: true },
   words: { label: 'Create', verb: 'create', done: 'created' },
-  arguments: { address: nameArgument, routingTypes: typesArgument },
+  arguments: { address: addressArgument, routingTypes: typesArgument },
   uses: ({ addresses }) => addresses,
   form: () =>
     Promise.resolve([{ key: 'address', label: 'Name', kind: 'text', required: true }, typesField(['anycast'])]),
@@ -74,8 +82,13 @@ export const createAddress = defineChange({
 export const editAddress = defineChange({
   ...onAddress,
   name: 'editAddress',
+  title: 'Edit Address…',
+  description: 'Changes the routing types.',
+  icon: 'edit',
+  order: 440,
+  group: '5_edit@5',
   words: { label: 'Save', verb: 'change', done: 'changed' },
-  arguments: { address: nameArgument, routingTypes: typesArgument },
+  arguments: { address: addressArgument, routingTypes: typesArgument },
   uses: ({ addresses }) => addresses?.update?.bind(addresses),
   form: async (context, { address }) => [typesField((await requireAddress(context, address)).routingTypes)],
   async plan(context, { address: name, routingTypes: types }, update) {
@@ -105,9 +118,16 @@ export const editAddress = defineChange({
 export const deleteAddress = defineChange({
   ...onAddress,
   name: 'deleteAddress',
+  title: 'Delete Address',
+  description: 'Deletes an address that has nothing bound.',
+  icon: 'trash',
+  order: 490,
+  group: '9_remove@5',
+  destructive: true,
+  deletesDestination: true,
   words: { label: 'Delete', verb: 'delete', done: 'deleted' },
   reason: 'always',
-  arguments: { address: nameArgument },
+  arguments: { address: addressArgument },
   uses: ({ addresses }) => addresses,
   async plan(context, { address: name }, addresses) {
     const requireUnbound = async (signal: AbortSignal) => {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { QueuescopeError } from '../../base/errors';
 import { listOf, plural } from '../../base/text';
 import type { Consumer } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
+import { nameArgument, queueArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
@@ -34,10 +34,19 @@ async function returning({ reads, signal }: ActionContext, consumers: Consumer[]
 
 export const closeConsumer = defineChange({
   name: 'closeConsumer',
-  appliesTo: 'consumer',
+  title: 'Close Consumer',
+  description: 'Closes a consumer.',
+  icon: 'debug-disconnect',
+  order: 520,
+  group: '9_remove@7',
+  destructive: true,
+  on: ['consumer'],
   words: { label: 'Close', verb: 'close', done: 'closed' },
   reason: 'always',
-  arguments: { queue: nameArgument, consumer: z.union([nameArgument, z.int()]).transform(String) },
+  arguments: {
+    queue: queueArgument,
+    consumer: z.union([nameArgument, z.int()]).transform(String).describe("The consumer's id, from `listConsumers`."),
+  },
   about: ({ queue }) => ({ queue }),
   uses: (administration) => administration.closeConsumer?.bind(administration),
   async form({ reads, signal }, { queue, consumer }) {
@@ -94,10 +103,16 @@ export const closeConsumer = defineChange({
 
 export const closeConnection = defineChange({
   name: 'closeConnection',
-  appliesTo: 'client',
+  title: 'Close Client Connection…',
+  description: "Closes a client's connection.",
+  label: 'Close Connection',
+  icon: 'debug-disconnect',
+  order: 530,
+  destructive: true,
+  on: ['client'],
   words: { label: 'Close', verb: 'close', done: 'closed' },
   reason: 'always',
-  arguments: { client: nameArgument },
+  arguments: { client: nameArgument.describe("The id of the client's connection.") },
   about: ({ client }) => ({ queue: null, subject: client }),
   uses: ({ connections }) => connections,
   async plan(context, { client: id }, connections) {

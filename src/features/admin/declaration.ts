@@ -4,8 +4,8 @@ import { QueuescopeError } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { defineAction, type Action, type ActionContext, type ArgumentsOf, type Plan } from '../../engine/writes/action';
 
-type Declaration<Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | 'offered' | 'plan'> & {
-  name: Change;
+type Declaration<Name, Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | 'offered' | 'plan'> & {
+  name: Name;
   reason?: Action['reason'];
   /** The part of the broker's administration that it uses. Where that is absent, so is the action. */
   uses: (administration: Administration) => Part | undefined;
@@ -13,11 +13,11 @@ type Declaration<Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | '
 };
 
 /** An action that needs `manage` access, and by default a reason only in a guarded environment. */
-export function defineChange<Shape extends z.ZodRawShape, Part>(
-  declaration: Declaration<ArgumentsOf<Shape>, Part> & { arguments: Shape },
-): Action {
+export function defineChange<Name extends Change, Shape extends z.ZodRawShape, Part>(
+  declaration: Declaration<Name, ArgumentsOf<Shape>, Part> & { arguments: Shape },
+) {
   const { uses, plan, ...rest } = declaration;
-  return defineAction<Shape>({
+  return defineAction<Name, Shape>({
     flag: 'manage',
     reason: 'guarded',
     offered: ({ administration }) => administration !== undefined && uses(administration) !== undefined,

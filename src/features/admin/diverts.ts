@@ -4,7 +4,7 @@ import { addressMatches, boundTo, forwardingAddresses, splitAddress } from '../.
 import { listOf } from '../../base/text';
 import type { Divert, Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
-import { nameArgument } from '../../engine/commands/command';
+import { addressArgument, nameArgument } from '../../engine/commands/command';
 import { visibilityOf } from '../../engine/reads/shown';
 import type { AccessNeed, ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
@@ -15,9 +15,13 @@ import { differing, diffText, readBackProblem, storedFilter, withShownFilter } f
 
 const effects = ['copies', 'moves'] as const;
 const routingTypes = ['strip', 'pass', 'anycast', 'multicast'] as const;
-const editable = { filter: z.string().nullable().optional(), routingType: z.enum(routingTypes).optional() };
+const divertArgument = nameArgument.describe("The divert's name.");
+const editable = {
+  filter: z.string().nullable().optional().describe('The selector that a message must match. `null` clears it.'),
+  routingType: z.enum(routingTypes).optional().describe('The routing type that a diverted message gets.'),
+};
 const onDivert = {
-  appliesTo: 'divert',
+  on: ['divert'],
   about: ({ divert }: { divert: string }) => ({ queue: null, subject: divert }),
 } as const;
 
@@ -127,14 +131,21 @@ async function assess(context: ActionContext, divert: Divert): Promise<Pick<Plan
 
 export const createDivert = defineChange({
   ...onDivert,
-  appliesTo: 'broker',
+  on: ['broker', 'address'],
   name: 'createDivert',
+  title: 'Create Divert…',
+  description: 'Creates a divert.',
+  icon: 'add',
+  order: 320,
+  group: '5_edit@3',
+  folder: 'diverts',
+  buttonAt: { diverts: true },
   words: { label: 'Create', verb: 'create', done: 'created' },
   arguments: {
-    divert: nameArgument,
-    address: nameArgument,
-    forwardingAddress: nameArgument,
-    effect: z.enum(effects),
+    divert: divertArgument,
+    address: addressArgument,
+    forwardingAddress: nameArgument.describe('Where the messages go.'),
+    effect: z.enum(effects).describe("Whether the address's own queues lose the message."),
     ...editable,
   },
   uses: ({ diverts }) => diverts,
@@ -186,8 +197,17 @@ export const createDivert = defineChange({
 export const editDivert = defineChange({
   ...onDivert,
   name: 'editDivert',
+  title: 'Edit Divert…',
+  description: 'Changes a divert.',
+  icon: 'edit',
+  order: 500,
+  group: '5_edit@7',
   words: { label: 'Save', verb: 'change', done: 'changed' },
-  arguments: { divert: nameArgument, forwardingAddress: nameArgument.optional(), ...editable },
+  arguments: {
+    divert: divertArgument,
+    forwardingAddress: nameArgument.optional().describe('Where the messages go from now on.'),
+    ...editable,
+  },
   uses: ({ diverts }) => diverts,
   form: async (context, { divert }) =>
     editableFields(withShownFilter(context, await requireDivert(context, divert), null)),
@@ -230,9 +250,15 @@ export const editDivert = defineChange({
 export const deleteDivert = defineChange({
   ...onDivert,
   name: 'deleteDivert',
+  title: 'Delete Divert',
+  description: 'Deletes a divert.',
+  icon: 'trash',
+  order: 510,
+  group: '9_remove@6',
+  destructive: true,
   words: { label: 'Delete', verb: 'delete', done: 'deleted' },
   reason: 'always',
-  arguments: { divert: nameArgument },
+  arguments: { divert: divertArgument },
   uses: ({ diverts }) => diverts,
   async plan(context, { divert: name }, editing) {
     const divert = await requireDivert(context, name);

@@ -2,16 +2,26 @@ import type { MessageGroup } from '../../model/capabilities/browsing';
 import { accessRefusal } from '../../model/connection/access';
 import { QueuescopeError } from '../../base/errors';
 import { plural } from '../../base/text';
-import { nameArgument } from '../../engine/commands/command';
+import { nameArgument, queueArgument } from '../../engine/commands/command';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
 import { defineChange } from './declaration';
 
 export const unpinGroup = defineChange({
   name: 'unpinGroup',
-  appliesTo: 'queue',
+  title: 'Unpin Every Message Group',
+  description: 'Lets one group, or all, pick a new consumer.',
+  label: 'Unpin Every Group',
+  icon: 'pinned',
+  order: 270,
+  group: '4_write@5',
+  buttonAt: { groups: true, groupRows: 'Unpin' },
+  on: ['queue'],
   words: { label: 'Unpin', verb: 'unpin', done: 'unpinned' },
-  arguments: { queue: nameArgument, group: nameArgument.optional() },
+  arguments: {
+    queue: queueArgument,
+    group: nameArgument.optional().describe("The group's id. Without it, every group."),
+  },
   about: ({ queue }) => ({ queue }),
   uses: (administration) => administration.unpinGroup?.bind(administration),
   async plan({ reads, session, signal }, { queue: name, group }, unpin) {

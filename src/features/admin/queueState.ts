@@ -4,15 +4,17 @@ import { boundTo, forwardingAddresses } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
-import { nameArgument } from '../../engine/commands/command';
+import { queueArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
 import { defineChange, effectsOf, theQueue } from './declaration';
 import { diverts, findAddress } from '../../engine/writes/lookups';
+import { mayBe } from '../../engine/writes/actionLook';
 
-const onQueue = { appliesTo: 'queue', about: ({ queue }: { queue: string }) => ({ queue }) } as const;
+const onQueue = { on: ['queue'], about: ({ queue }: { queue: string }) => ({ queue }) } as const;
 
+export const persistArgument = z.boolean().optional().describe('Stay paused after a restart.');
 export const persistField: FormField = {
   key: 'persist',
   label: 'Stay paused after a restart',
@@ -47,9 +49,16 @@ const holds = ({ messageCount }: Queue) =>
 export const pause = defineChange({
   ...onQueue,
   name: 'pause',
+  title: 'Pause Queue',
+  description: 'Stops delivery from a queue.',
+  label: 'Pause',
+  icon: 'debug-pause',
+  order: 200,
+  group: '4_write@1',
+  fits: ({ queue }) => mayBe(queue?.paused, false),
   words: { label: 'Pause', verb: 'pause', done: 'paused' },
   urgent: true,
-  arguments: { queue: nameArgument, persist: z.boolean().optional() },
+  arguments: { queue: queueArgument, persist: persistArgument },
   uses: (administration) => administration.setPaused?.bind(administration),
   form: ({ writes: { administration: has } }) =>
     Promise.resolve(has?.pauseAlwaysLasts || has?.pauseNeverLasts ? [] : [persistField]),
@@ -75,8 +84,16 @@ export const pause = defineChange({
 export const resume = defineChange({
   ...onQueue,
   name: 'resume',
+  title: 'Resume Queue',
+  description: 'Starts delivery again.',
+  label: 'Resume',
+  icon: 'play',
+  order: 210,
+  group: '4_write@2',
+  fits: ({ queue }) => mayBe(queue?.paused, true),
+  resumesQueue: true,
   words: { label: 'Resume', verb: 'resume', done: 'resumed' },
-  arguments: { queue: nameArgument },
+  arguments: { queue: queueArgument },
   uses: (administration) => administration.setPaused?.bind(administration),
   async plan(context, { queue: name }, setPaused) {
     const queue = await context.reads.inventory.queue(name, context.signal);
@@ -100,8 +117,15 @@ export const resume = defineChange({
 export const disable = defineChange({
   ...onQueue,
   name: 'disable',
+  title: 'Disable Queue',
+  description: 'Stops routing to a queue.',
+  label: 'Disable',
+  icon: 'circle-slash',
+  order: 220,
+  group: '4_write@3',
+  fits: ({ queue }) => mayBe(queue?.enabled, true),
   words: { label: 'Disable', verb: 'disable', done: 'disabled' },
-  arguments: { queue: nameArgument },
+  arguments: { queue: queueArgument },
   uses: (administration) => administration.setEnabled?.bind(administration),
   async plan(context, { queue: name }, setEnabled) {
     const queue = await context.reads.inventory.queue(name, context.signal);
@@ -123,8 +147,15 @@ export const disable = defineChange({
 export const enable = defineChange({
   ...onQueue,
   name: 'enable',
+  title: 'Enable Queue',
+  description: 'Starts routing again.',
+  label: 'Enable',
+  icon: 'pass',
+  order: 230,
+  group: '4_write@4',
+  fits: ({ queue }) => mayBe(queue?.enabled, false),
   words: { label: 'Enable', verb: 'enable', done: 'enabled' },
-  arguments: { queue: nameArgument },
+  arguments: { queue: queueArgument },
   uses: (administration) => administration.setEnabled?.bind(administration),
   async plan(context, { queue: name }, setEnabled) {
     const queue = await context.reads.inventory.queue(name, context.signal);

@@ -4,7 +4,7 @@ import { QueuescopeError, invalid } from '../../base/errors';
 import { isWildcard } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
+import { nameArgument, queueArgument } from '../../engine/commands/command';
 import type { AccessNeed } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
@@ -43,13 +43,20 @@ function requireNothingDiscarded({ name, messageCount }: Queue, { purgeOnNoConsu
 
 export const createQueue = defineChange({
   name: 'createQueue',
-  appliesTo: 'broker',
+  title: 'Create Queue…',
+  description: 'Creates a queue, and its address if need be.',
+  icon: 'add',
+  order: 300,
+  group: '5_edit@1',
+  folder: 'queues',
+  buttonAt: { queues: true, subscriptions: true },
+  on: ['broker', 'address'],
   words: { label: 'Create', verb: 'create', done: 'created' },
   arguments: {
-    queue: nameArgument,
-    address: nameArgument.optional(),
-    routingType: z.enum(routingTypes).optional(),
-    settings: settingsArgument.optional(),
+    queue: queueArgument,
+    address: nameArgument.optional().describe('Its address, where that is not named like the queue.'),
+    routingType: z.enum(routingTypes).optional().describe('How the address routes to it.'),
+    settings: settingsArgument.optional().describe('The settings that differ from the defaults, by name.'),
   },
   about: ({ queue, address }) => ({ queue, subject: address }),
   uses: (administration) => administration.createQueue?.bind(administration),
@@ -123,9 +130,15 @@ export const createQueue = defineChange({
 
 export const editQueue = defineChange({
   name: 'editQueue',
-  appliesTo: 'queue',
+  title: 'Edit Queue…',
+  description: 'Changes the given settings.',
+  label: 'Edit {Queue}…',
+  icon: 'settings',
+  order: 240,
+  group: '5_edit@4',
+  on: ['queue'],
   words: { label: 'Save', verb: 'change', done: 'changed' },
-  arguments: { queue: nameArgument, settings: settingsArgument },
+  arguments: { queue: queueArgument, settings: settingsArgument },
   about: ({ queue }) => ({ queue }),
   uses: ({ queues }) => queues,
   async form(context, args) {

@@ -2,18 +2,27 @@ import { QueuescopeError, invalid } from '../../base/errors';
 import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import { formatTime, parseTime } from '../../base/time';
-import { nameArgument } from '../../engine/commands/command';
+import { nameArgument, queueArgument } from '../../engine/commands/command';
 import { defineAction } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { theQueue } from './declaration';
 
 export const replay = defineAction({
   name: 'replay',
-  appliesTo: 'queue',
+  title: 'Replay Queue…',
+  description: 'Empties a Solace queue, and refills it from the replay log.',
+  label: 'Replay…',
+  icon: 'history',
+  order: 260,
+  group: '4_write@9',
+  on: ['queue'],
   words: { label: 'Replay', verb: 'replay', done: 'replay started' },
   flag: 'manage',
   reason: 'always',
-  arguments: { queue: nameArgument, from: nameArgument.optional() },
+  arguments: {
+    queue: queueArgument,
+    from: nameArgument.optional().describe("The time to start from, as ISO 8601. Without it, the log's beginning."),
+  },
   about: ({ queue }) => ({ queue }),
   typedName: ({ queue }) => queue,
   offered: ({ replaying }) => replaying !== undefined,

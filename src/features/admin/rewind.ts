@@ -5,7 +5,7 @@ import { boundTo } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import { formatTime, parseTime } from '../../base/time';
 import type { Queue } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
+import { nameArgument, queueArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { defineChange, effectsOf, theQueue } from './declaration';
@@ -35,10 +35,23 @@ async function receptiveQueue(context: ActionContext, name: string, signal: Abor
 
 export const rewind = defineChange({
   name: 'rewind',
-  appliesTo: 'queue',
+  title: 'Rewind Queue…',
+  description: 'Delivers retained messages again.',
+  label: 'Rewind {Queue}…',
+  icon: 'history',
+  order: 250,
+  group: '4_write@6',
+  fits: ({ queue }) => queue?.unit === undefined,
+  withoutNoun: { name: 'rewindDestination', title: 'Rewind…' },
+  on: ['queue'],
   words: { label: 'Rewind', verb: 'rewind', done: 'rewound' },
   reason: 'always',
-  arguments: { queue: nameArgument, from: nameArgument.optional() },
+  arguments: {
+    queue: queueArgument,
+    from: nameArgument
+      .optional()
+      .describe('The time to start from, as ISO 8601. Without it, the oldest that is retained.'),
+  },
   about: ({ queue }) => ({ queue }),
   uses: ({ rewinding }) => rewinding,
   form: ({ writes }) =>

@@ -1,7 +1,7 @@
 import { QueuescopeError, isKind, settle } from '../../base/errors';
 import { done } from '../../model/job';
 import { plural } from '../../base/text';
-import { nameArgument } from '../../engine/commands/command';
+import { addressArgument } from '../../engine/commands/command';
 import { defineAction, type PlannedItem } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { theQueue } from './declaration';
@@ -12,11 +12,17 @@ const mostListed = 8;
 /** For a broker where a rewind is each subscription's own. */
 export const rewindTopic = defineAction({
   name: 'rewindTopic',
-  appliesTo: 'address',
+  title: 'Rewind Topic…',
+  description: 'Rewinds every subscription of a topic.',
+  icon: 'history',
+  order: 460,
+  group: '4_write@9',
+  onTopic: true,
+  on: ['address'],
   words: { label: 'Rewind Topic', verb: 'rewind', done: 'rewound' },
   flag: 'manage',
   reason: 'always',
-  arguments: { address: nameArgument },
+  arguments: { address: addressArgument },
   about: ({ address }) => ({ queue: null, subject: address }),
   offered: ({ administration }) => administration?.rewinding?.wholeOnly === true,
 

@@ -9,7 +9,9 @@ import { ShownFilters } from '../../engine/reads/shownFilters';
 import type { ActionContext } from '../../engine/writes/action';
 import { invalid } from '../../base/errors';
 
-export const settingsArgument = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
+export const settingsArgument = z
+  .record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]))
+  .describe('The new values, by name. `null` clears one.');
 
 /** The filter as the broker will store it, or `null` for none. */
 export function storedFilter({ writes }: ActionContext, selector: string | null | undefined): string | null {

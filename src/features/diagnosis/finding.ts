@@ -1,5 +1,5 @@
 import type { ScreenLink } from '../../model/routing/link';
-import type { Remedy } from '../../model/routing/remedy';
+import type { Remedy } from '../../engine/writes/remedy';
 
 /** It holds no group id and no property value, so anyone who may see the queue may read it. */
 export interface Finding {

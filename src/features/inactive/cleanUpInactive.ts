@@ -11,9 +11,8 @@ import { idleMark } from './forecasts';
 import { Idleness } from './idleness';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { offered } from '../../engine/reads/readAccess';
-import { type Action, type ActionContext, defineAction } from '../../engine/writes/action';
+import { type ActionContext, defineAction } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import type { ActionParts } from '../../engine/writes/actionParts';
 
 export const mostCleanedUp = 5000;
 const mostNamed = 20;
@@ -32,53 +31,62 @@ interface Candidate extends Destination {
 
 const labelOf = ({ kind, name }: Destination) => `the ${kind} ${name}`;
 
-export const cleanUpInactive = ({
-  engine: {
-    host: { state },
+export const cleanUpInactive = defineAction({
+  name: 'cleanUpInactive',
+  title: 'Delete Inactive Destinations',
+  description: 'Deletes destinations that are still idle.',
+  label: 'Delete',
+  icon: 'trash',
+  order: 610,
+  on: [],
+  unlisted: true,
+  deletesDestination: true,
+  words: { label: 'Delete', verb: 'delete', done: 'deleted' },
+  arguments: {
+    destinations: z.array(destinationArgument).min(1).max(mostCleanedUp).describe('Each a name, or `{name, kind}`.'),
+    idleSeconds: z.number().min(0).describe('How long each must have been seen idle.'),
   },
-}: ActionParts): Action =>
-  defineAction({
-    name: 'cleanUpInactive',
-    words: { label: 'Delete', verb: 'delete', done: 'deleted' },
-    arguments: { destinations: z.array(destinationArgument).min(1).max(mostCleanedUp), idleSeconds: z.number().min(0) },
-    flag: 'manage',
-    reason: 'always',
-    about: () => ({ queue: null }),
-    offered: ({ messages }) => messages?.kinds.includes('delete-queue') ?? false,
-    async plan(context, { destinations, idleSeconds }) {
-      const { session, reads, signal } = context;
-      const forecasting = offered(reads.forecasting, session, 'list of inactive destinations');
-      const { standings, uptimeMs } = await forecasting.survey(signal);
-      const at = Date.now();
-      const stored = new Idleness(state).read(session.identity.id, uptimeMs === null ? null : at - uptimeMs);
-      const idle = advance(stored, standings, idleMark, { from: null, at });
-      const candidates = chosenOf(destinations, standings, (standing) => whyNotIdle(standing, idle, at, idleSeconds));
-      await findUnavailable(context, candidates);
-      const live = candidates.filter(({ skip }) => !skip);
-      const left = candidates.filter(({ skip }) => skip).map((each) => `${each.name} (${each.skip})`);
-      if (live.length === 0) throw new QueuescopeError('unsafe', `Nothing would be deleted: ${listOf(left)}.`);
-      const subscriptions = live.filter(({ queue }) => queue?.routingType === 'multicast').map(({ name }) => name);
-      return {
-        title: `Delete ${plural(live.length, 'inactive destination')}`,
-        notes: sentences(
-          `${listOf(live.map(labelOf), mostNamed).replace(/^t/, 'T')}.`,
-          `Each has been seen empty and unused${idleSeconds > 0 ? ` for at least ${formatDuration(idleSeconds * 1000)}` : ''}. It is checked again just before it is deleted, and left if anything has used it.`,
-          subscriptions.length > 0 && `What is published from then on is no longer kept for ${listOf(subscriptions)}.`,
-          left.length > 0 && `Left alone: ${listOf(left)}.`,
-          'There is no undo. Where the broker creates destinations on demand, a client brings one back by using it.',
-        ),
-        items: candidates.map((each) => ({ label: labelOf(each), skip: each.skip })),
-        chosen: listOf(live.map(labelOf), mostNamed),
-        needs: live.flatMap(({ name }) =>
-          (['manage', 'delete'] as const).map((flag) => ({ on: name, flag, purpose: 'Clean Up Inactive' })),
-        ),
-        async run(job) {
-          for (const [index, candidate] of candidates.entries())
-            if (!candidate.skip) await remove(context, job, candidate, index);
-        },
-      };
-    },
-  });
+  flag: 'manage',
+  reason: 'always',
+  about: () => ({ queue: null }),
+  offered: ({ messages }) => messages?.kinds.includes('delete-queue') ?? false,
+  async plan(context, { destinations, idleSeconds }) {
+    const { session, reads, signal } = context;
+    const forecasting = offered(reads.forecasting, session, 'list of inactive destinations');
+    const { standings, uptimeMs } = await forecasting.survey(signal);
+    const at = Date.now();
+    const stored = new Idleness(context.engine.host.state).read(
+      session.identity.id,
+      uptimeMs === null ? null : at - uptimeMs,
+    );
+    const idle = advance(stored, standings, idleMark, { from: null, at });
+    const candidates = chosenOf(destinations, standings, (standing) => whyNotIdle(standing, idle, at, idleSeconds));
+    await findUnavailable(context, candidates);
+    const live = candidates.filter(({ skip }) => !skip);
+    const left = candidates.filter(({ skip }) => skip).map((each) => `${each.name} (${each.skip})`);
+    if (live.length === 0) throw new QueuescopeError('unsafe', `Nothing would be deleted: ${listOf(left)}.`);
+    const subscriptions = live.filter(({ queue }) => queue?.routingType === 'multicast').map(({ name }) => name);
+    return {
+      title: `Delete ${plural(live.length, 'inactive destination')}`,
+      notes: sentences(
+        `${listOf(live.map(labelOf), mostNamed).replace(/^t/, 'T')}.`,
+        `Each has been seen empty and unused${idleSeconds > 0 ? ` for at least ${formatDuration(idleSeconds * 1000)}` : ''}. It is checked again just before it is deleted, and left if anything has used it.`,
+        subscriptions.length > 0 && `What is published from then on is no longer kept for ${listOf(subscriptions)}.`,
+        left.length > 0 && `Left alone: ${listOf(left)}.`,
+        'There is no undo. Where the broker creates destinations on demand, a client brings one back by using it.',
+      ),
+      items: candidates.map((each) => ({ label: labelOf(each), skip: each.skip })),
+      chosen: listOf(live.map(labelOf), mostNamed),
+      needs: live.flatMap(({ name }) =>
+        (['manage', 'delete'] as const).map((flag) => ({ on: name, flag, purpose: 'Clean Up Inactive' })),
+      ),
+      async run(job) {
+        for (const [index, candidate] of candidates.entries())
+          if (!candidate.skip) await remove(context, job, candidate, index);
+      },
+    };
+  },
+});
 
 function chosenOf(
   destinations: readonly z.infer<typeof destinationArgument>[],

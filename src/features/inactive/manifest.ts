@@ -5,6 +5,6 @@ import { forecastService } from './service';
 
 export const manifest = {
   commands: [forecastInactive, listInactive],
-  actions: (parts) => [cleanUpInactive(parts)],
+  actions: [cleanUpInactive],
   start: [forecastService],
 } satisfies Manifest;

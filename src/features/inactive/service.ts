@@ -2,15 +2,13 @@ import type { Engine } from '../../engine/engine';
 import { Forecasts } from './forecasts';
 import { Idleness } from './idleness';
 
-const deletions = ['deleteQueue', 'deleteAddress', 'deleteTopic', 'cleanUpInactive'];
-
 export function forecastService({ readAccess, host, registry, writes }: Engine) {
   const forecasts = new Forecasts(readAccess, new Idleness(host.state));
   readAccess.explainMissing = (scope, missing) => forecasts.explain(scope, missing);
   const subscriptions = [
     registry.onDidChange(() => forecasts.forgetShown()),
     writes.jobs.onDidStart(({ job }) => {
-      if (deletions.includes(job.action) && !job.dryRun)
+      if (writes.jobs.effectsOf(job).deletesDestination && !job.dryRun)
         forecasts.noteOwnDeletion(job.connectionId, job.queue ?? job.subject);
     }),
   ];

@@ -10,7 +10,7 @@ export const labs = {
     command: 'startClassicLab',
     firstSteps: 'Open orders to read messages, or ActiveMQ.DLQ to see what failed.',
   },
-};
+} as const;
 
 export type LabKind = keyof typeof labs;
 export const labKinds = Object.keys(labs) as LabKind[];

@@ -1,7 +1,6 @@
 /** All that some queues hold, for a write that takes them whole. */
 import { isKind, toQueuescopeError } from '../../base/errors';
 import { unlistedInFlight, type Queue } from '../../model/topology';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
 import type { ActionContext } from '../../engine/writes/action';
 import { messageWrites } from './capability';
 import { assign } from './declaration';
@@ -37,7 +36,6 @@ export function itemCounts(counts: readonly (number | null)[]): number[] | null 
 /** Every message, where a safety copy can be kept, and otherwise why not. With `byId`, each is to be removed by itself, as a scheduled one always is. */
 export async function listForUndo(
   context: ActionContext,
-  copies: SafetyCopies,
   queues: readonly Queue[],
   { byId, label }: { byId: boolean; label: string },
 ): Promise<(Undo & { rest: number }) | string> {
@@ -62,6 +60,6 @@ export async function listForUndo(
     return toQueuescopeError(error).problem;
   }
   const entries = new Array<ChosenMessage>().concat(...all);
-  const undo = await offerUndo({ ...context, unlisted }, copies, { queues, entries, label });
+  const undo = await offerUndo({ ...context, unlisted }, { queues, entries, label });
   return typeof undo === 'string' ? undo : { ...undo, rest: unlisted };
 }

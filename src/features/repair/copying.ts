@@ -7,7 +7,6 @@ import { formatCount } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
 import type { ActionContext } from '../../engine/writes/action';
 import { singleMessages } from './capability';
 import { isLive, type ChosenMessage } from './entry';
@@ -17,11 +16,11 @@ import { offerUndo, type Undo } from './undo';
 type Add = (message: CopiedMessage) => Promise<void>;
 
 /** Copies and then removes. What could not be copied is skipped, so that nothing goes uncopied. */
-export async function removeWithUndo(context: ActionContext, copies: SafetyCopies, job: JobRun, undo: Undo) {
+export async function removeWithUndo(context: ActionContext, job: JobRun, undo: Undo) {
   const { entries } = undo;
   if (!entries.some(isLive) && !context.resumed) return;
-  await leave(job, entries, await keepCopy(context, copies, job, undo));
-  await takeEach(context, copies, job, undo);
+  await leave(job, entries, await keepCopy(context, job, undo));
+  await takeEach(context, job, undo);
 }
 
 async function leave(job: JobRun, entries: readonly ChosenMessage[], missed: Map<string, number[]>): Promise<void> {
@@ -32,9 +31,9 @@ async function leave(job: JobRun, entries: readonly ChosenMessage[], missed: Map
 }
 
 /** Removes the entries that have an operation. A scheduled one is added to the copy as it goes. */
-export async function takeEach(context: ActionContext, copies: SafetyCopies, job: JobRun, undo: Undo): Promise<void> {
+export async function takeEach(context: ActionContext, job: JobRun, undo: Undo): Promise<void> {
   const { queues, entries } = undo;
-  const keeperOf = keepers(context, copies, job, undo);
+  const keeperOf = keepers(context, job, undo);
   const [first] = queues;
   if (context.resumed && first) await context.writes.messages?.aside?.finish(first, keeperOf(first), job.signal);
   await stepThrough(context, job, entries, { keeperOf });
@@ -46,11 +45,10 @@ export async function takeEach(context: ActionContext, copies: SafetyCopies, job
  */
 export async function copyAsPrecaution(
   context: ActionContext,
-  copies: SafetyCopies,
   job: JobRun,
   { queue, entries, byStep }: { queue: Queue; entries: readonly ChosenMessage[]; byStep: boolean | undefined },
 ): Promise<Stepping> {
-  const undo = await offerUndo({ ...context, unattended: true }, copies, { queues: [queue], entries, label: '' });
+  const undo = await offerUndo({ ...context, unattended: true }, { queues: [queue], entries, label: '' });
   if (typeof undo === 'string') {
     const problem = `Nothing was moved, since the target could drop a message and no safety copy can be kept. ${undo}`;
     if (!byStep) throw new QueuescopeError('unsafe', problem, { nextStep: 'With "brokerUrl", a move needs none.' });
@@ -58,16 +56,16 @@ export async function copyAsPrecaution(
     for (const { operation } of entries) if (operation && 'target' in operation) operation.copiesFirst = true;
     return {};
   }
-  await leave(job, entries, await keepCopy(context, copies, job, byStep ? { ...undo, entries: [] } : undo));
-  return byStep ? { keeperOf: keepers(context, copies, job, undo) } : {};
+  await leave(job, entries, await keepCopy(context, job, byStep ? { ...undo, entries: [] } : undo));
+  return byStep ? { keeperOf: keepers(context, job, undo) } : {};
 }
 
-function keepers(context: ActionContext, copies: SafetyCopies, job: JobRun, { queues, entries }: Undo) {
+function keepers(context: ActionContext, job: JobRun, { queues, entries }: Undo) {
   const items = new Map<Queue, Map<string, number>>();
   return (queue: Queue): Keeper => ({
     job: job.id,
     keep: (messages) =>
-      copies.keep(aboutCopy(context, job, queues), async (add) => {
+      context.copies.keep(aboutCopy(context, job, queues), async (add) => {
         const own =
           items.get(queue) ??
           new Map(entries.flatMap((each, item) => (each.queue === queue ? [[each.row.brokerId, item]] : [])));
@@ -90,11 +88,10 @@ function aboutCopy({ session }: ActionContext, job: JobRun, queues: readonly Que
 /** Copies the waiting entries, and gives the items that are not in the copy, by reason. */
 export async function keepCopy(
   context: ActionContext,
-  copies: SafetyCopies,
   job: JobRun,
   { queues, entries, givenUp }: Undo,
 ): Promise<Map<string, number[]>> {
-  const had = await copies.itemsOf(job.id);
+  const had = await context.copies.itemsOf(job.id);
   const wanted = [...entries.entries()].filter(
     ([item, entry]) => isLive(entry) && entry.place === 'waiting' && !had.has(item),
   );
@@ -102,7 +99,7 @@ export async function keepCopy(
   const keep = (copyQueue: typeof copyJoined) => {
     let count = 0;
     job.busyWith('Keeping a safety copy');
-    return copies.keep(aboutCopy(context, job, queues), async (add) => {
+    return context.copies.keep(aboutCopy(context, job, queues), async (add) => {
       const counting: Add = ({ raw, ...message }) => {
         if (++count % 500 === 0)
           job.busyWith(`Keeping a safety copy: ${formatCount(count)} of ${formatCount(wanted.length)}`);
@@ -120,7 +117,8 @@ export async function keepCopy(
     return keep(copyJoined);
   });
   await job.keptSafetyCopy();
-  for (const copy of givenUp) await copies.discard(copy.job, `Given up to make room for the copy of the job ${job.id}`);
+  for (const copy of givenUp)
+    await context.copies.discard(copy.job, `Given up to make room for the copy of the job ${job.id}`);
   return missed;
 }
 

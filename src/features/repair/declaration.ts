@@ -4,9 +4,10 @@ import type { Assessment, MessageOperation, MessageWriteKind } from '../../model
 import { QueuescopeError } from '../../base/errors';
 import type { Job, JobItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
-import type { Action, ActionContext, ArgumentsOf, Plan } from '../../engine/writes/action';
+import type { Action, ActionContext, ArgumentsOf, Plan, WriteOptions } from '../../engine/writes/action';
 import { pauseNote, whyNoPause } from '../../engine/writes/custody';
 import { refusalOf } from '../../engine/writes/permission';
+import type { ActionLook } from '../../engine/writes/actionLook';
 import { keepingUp } from './busyQueues';
 import { needing, singleMessages } from './capability';
 import { isLive, itemsOf, nameOf, type ChosenMessage } from './entry';
@@ -29,10 +30,13 @@ export type Intent = Pick<Plan, 'title' | 'notes'> &
 
 type Args<Shape extends z.ZodRawShape> = ArgumentsOf<Shape> & SelectionArguments;
 
-interface Declaration<Shape extends z.ZodRawShape> extends Pick<
-  Action<Args<Shape>>,
-  'name' | 'words' | 'flag' | 'reason' | 'form' | 'typedName' | 'reconcile'
-> {
+interface Declaration<Name extends string, Shape extends z.ZodRawShape>
+  extends
+    Omit<ActionLook, 'on' | 'onScheduled'>,
+    Pick<
+      Action<Args<Shape>, Name>,
+      'name' | 'words' | 'flag' | 'reason' | 'takes' | 'form' | 'typedName' | 'reconcile'
+    > {
   kind: MessageWriteKind;
   /** Where `kind` alone does not tell. */
   offered?: Action['offered'];
@@ -51,7 +55,9 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<
 const leastPausedFor = 100;
 const removal = { kind: 'remove' } as const;
 
-export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: Declaration<Shape>): Action {
+export function defineMessageAction<Name extends string, Shape extends z.ZodRawShape>(
+  declaration: Declaration<Name, Shape>,
+): Action<WriteOptions, Name> {
   const { kind, places = ['waiting'], subject, check, intend, ...rest } = declaration;
 
   const takes = places[0] === 'waiting' && kind !== 'copy';
@@ -92,10 +98,11 @@ export function defineMessageAction<Shape extends z.ZodRawShape>(declaration: De
     return { ...round, plan: inRounds(context, round, selection.rest, planNext) };
   };
 
-  const action: Action<Args<Shape>> = {
+  const action: Action<Args<Shape>, Name> = {
     ...needing(kind),
     ...rest,
-    appliesTo: 'message',
+    on: ['message'],
+    onScheduled: places[0] === 'scheduled',
     arguments: { ...selectionArguments, ...declaration.arguments },
     about: (args) => ({ queue: args.queue, subject: subject?.(args) }),
     resume: (job, left) => resumption(job, left, subject !== undefined),

@@ -1,34 +1,40 @@
 import type { Queue } from '../../model/topology';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
-import type { Action, ActionContext } from '../../engine/writes/action';
+import type { ActionContext } from '../../engine/writes/action';
 import { removeWithUndo } from './copying';
 import { assign, defineMessageAction, type Intent } from './declaration';
 import { howMany, itemsOf, nameOf, type ChosenMessage } from './entry';
 import { reconcileDeparture } from './reconcile';
 import { deadLetterNote, noUndoNote, offerUndo, safetyCopyArgument } from './undo';
 
-export const deleteMessages = (copies: SafetyCopies): Action =>
-  defineMessageAction({
-    name: 'delete',
-    kind: 'remove',
-    words: { label: 'Delete', verb: 'delete', done: 'deleted' },
-    arguments: safetyCopyArgument,
-    places: ['waiting', 'scheduled'],
-    flag: 'delete',
-    reason: 'always',
-    typedName: ({ queue, all, limit }) => (all && limit === undefined ? queue : undefined),
-    reconcile: reconcileDeparture('removed'),
-    async intend(context, queue, { entries }, { safetyCopy }) {
-      const titleOf = (some: readonly ChosenMessage[]) => `Delete ${howMany(context, some)} from ${nameOf(queue)}`;
-      const fate = await deadLetterNote(context, [queue]);
-      return removal(context, copies, queue, entries, { titleOf, fate, label: 'Delete', safetyCopy });
-    },
-  });
+export const deleteMessages = defineMessageAction({
+  name: 'delete',
+  title: 'Delete Messages…',
+  description: 'Deletes messages.',
+  label: 'Delete',
+  icon: 'trash',
+  order: 110,
+  group: '3_remove@1',
+  buttonAt: { messageRows: true },
+  destructive: true,
+  takes: 'remove',
+  kind: 'remove',
+  words: { label: 'Delete', verb: 'delete', done: 'deleted' },
+  arguments: safetyCopyArgument,
+  places: ['waiting', 'scheduled'],
+  flag: 'delete',
+  reason: 'always',
+  typedName: ({ queue, all, limit }) => (all && limit === undefined ? queue : undefined),
+  reconcile: reconcileDeparture('removed'),
+  async intend(context, queue, { entries }, { safetyCopy }) {
+    const titleOf = (some: readonly ChosenMessage[]) => `Delete ${howMany(context, some)} from ${nameOf(queue)}`;
+    const fate = await deadLetterNote(context, [queue]);
+    return removal(context, queue, entries, { titleOf, fate, label: 'Delete', safetyCopy });
+  },
+});
 
 /** With an undo where there can be one, and a second button to go without. */
 export async function removal(
   context: ActionContext,
-  copies: SafetyCopies,
   queue: Queue,
   entries: readonly ChosenMessage[],
   words: {
@@ -47,7 +53,7 @@ export async function removal(
     button,
     promised: { safetyCopy: false },
   });
-  const undo = safetyCopy === false ? '' : await offerUndo(context, copies, { queues: [queue], entries, label });
+  const undo = safetyCopy === false ? '' : await offerUndo(context, { queues: [queue], entries, label });
   if (typeof undo === 'string') return without(noUndoNote(undo, safetyCopy));
   return {
     title: words.titleOf(undo.entries),
@@ -56,6 +62,6 @@ export async function removal(
     button: undo.button,
     promised: { safetyCopy: true },
     otherwise: safetyCopy ? undefined : { button, intent: without(noUndoNote(null, false)) },
-    run: (job) => removeWithUndo(context, copies, job, undo),
+    run: (job) => removeWithUndo(context, job, undo),
   };
 }

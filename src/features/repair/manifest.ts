@@ -1,6 +1,15 @@
 import type { Manifest } from '../../engine/manifest';
-import { messageActions } from './actions';
+import { deleteMessages } from './delete';
+import { move, park } from './moves';
+import { restore } from './restore';
+import { retry } from './retry';
+import { cancelScheduled, deliverNow } from './scheduled';
+import { deadLetter, expire, resubmit } from './transfers';
+import { deleteQueue, deleteTopic, purge, purgeTopic } from './wholeQueues';
 
 export const manifest = {
-  actions: messageActions,
+  actions: [
+    ...[retry, park, move, resubmit, deadLetter, expire, deliverNow, cancelScheduled, deleteMessages],
+    ...[purge, deleteQueue, purgeTopic, deleteTopic, restore],
+  ],
 } satisfies Manifest;

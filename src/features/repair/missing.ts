@@ -1,11 +1,10 @@
 /** Which messages of a safety copy are missing from the broker: those that its job took, and no restore has put back. */
 import { isHalfMoved, wasDropped, type Job, type JobItem } from '../../model/job';
 import type { Ledger } from '../../engine/jobs/ledger';
-import { accountedForByOthers, moves } from '../../engine/jobs/otherJobs';
+import { accountedForByOthers } from '../../engine/jobs/otherJobs';
 import type { Manifest } from '../../engine/copies/safetyCopies';
-import type { ActionContext, PlannedItem } from '../../engine/writes/action';
+import type { ActionContext, ActionEffects, PlannedItem } from '../../engine/writes/action';
 import { ifFound, reread } from '../../engine/writes/custody';
-import type { ActionParts } from '../../engine/writes/actionParts';
 import { placesOf } from './reconcile';
 
 /** A message that is to go back. `item` is its place in the job that removed it, and `queue` its queue's in the copy. */
@@ -21,18 +20,18 @@ export interface Missing extends PlannedItem {
 }
 
 /** A moved message is missing only where the move failed. Reconciling gives a reason with each `done` that it infers. */
-export function wasTaken({ action }: Pick<Job, 'action'>, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
+export function wasTaken({ takes }: ActionEffects, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
   if (item.outcome === 'unknown') return true;
-  return moves.includes(action) ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
+  return takes === 'move' ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
 }
 
 export async function missingFrom(
   context: ActionContext,
-  { copies, store }: Pick<ActionParts, 'copies' | 'store'>,
   { job, ledger }: { job: Job; ledger: Ledger },
   { queues }: Manifest,
   restored: ReadonlyMap<string, boolean>,
 ): Promise<Missing[]> {
+  const { copies, store } = context;
   const isHome = job.broker === context.session.identity.id;
   const missing: Missing[] = [];
   const copied = new Set<number>();
@@ -41,7 +40,7 @@ export async function missingFrom(
     const taken = ledger.item(item);
     const { outcome, reason, messageId, brokerId } = taken;
     const ref = `${job.id}.${item}`;
-    if (!(isAside || wasTaken(job, taken)) || restored.get(ref)) return;
+    if (!(isAside || wasTaken(store.effectsOf(job), taken)) || restored.get(ref)) return;
     const isSure = (outcome === 'done' && reason === undefined) || wasDropped(taken) || aside.has(brokerId ?? '');
     const doubtful = !isAside && !isSure;
     missing.push({ item, queue, ref, messageId, brokerId, doubtful, mayBeBack: restored.has(ref), isAside });

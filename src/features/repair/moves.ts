@@ -5,8 +5,7 @@ import { listOf, plural } from '../../base/text';
 import { parkedName, type Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
-import type { Action, ActionContext } from '../../engine/writes/action';
+import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { ifFound } from '../../engine/writes/custody';
 import { requireUsableName } from '../../engine/writes/lookups';
@@ -18,83 +17,102 @@ import { reconcileDeparture } from './reconcile';
 import { stepThrough } from './stepping';
 import { findTarget, sendingTo, toTarget } from './transfers';
 
-/** `true` refuses a move that would lose an origin or an expiry, and `false` chooses to lose them. */
-const keepOriginArgument = { keepOrigin: z.boolean().optional() };
-const moving = { kind: 'move', flag: 'move', reason: 'always', reconcile: reconcileDeparture('moved') } as const;
+const keepOriginArgument = {
+  keepOrigin: z
+    .boolean()
+    .optional()
+    .describe('`true` refuses a move that would lose an origin or an expiry, and `false` chooses to lose them.'),
+};
+const moving = {
+  kind: 'move',
+  takes: 'move',
+  flag: 'move',
+  reason: 'always',
+  reconcile: reconcileDeparture('moved'),
+} as const;
 
-export const move = (copies: SafetyCopies): Action =>
-  defineMessageAction({
-    ...moving,
-    ...toTarget,
-    name: 'move',
-    words: { label: 'Move', verb: 'move', done: 'moved' },
-    arguments: { ...toTarget.arguments, ...keepOriginArgument },
-    check: async (context, queue, { target }) => requireOther(queue, await findTarget(context, target)),
-    async intend(context, queue, { entries }, { target: name, keepOrigin }) {
-      const target = await findTarget(context, name);
-      const title = `Move ${howMany(context, entries)} from ${nameOf(queue)} to ${nameOf(target)}`;
-      const loss = await lossOf(context, queue, entries, target);
-      if (loss && keepOrigin) throw cannotKeep(loss);
-      const lossy = loss !== null || keepOrigin === false;
-      const lost = lossy ? whatIsLost(queue, entries, target) : null;
-      const intent = await moveTo(context, copies, { queue, entries, target, lossy });
-      return {
-        ...intent,
-        title,
-        notes: sentences(lost && `${lost.sentence} ${loss ?? ''}`.trim(), ...intent.notes),
-        button: lost?.button,
-        promised: { keepOrigin: !lossy },
-      };
-    },
-  });
+export const move = defineMessageAction({
+  ...moving,
+  ...toTarget,
+  name: 'move',
+  title: 'Move Messages…',
+  description: 'Moves messages to another queue.',
+  label: 'Move',
+  icon: 'arrow-right',
+  order: 60,
+  group: '1_waiting@3',
+  buttonAt: { matching: true, messageRows: true },
+  words: { label: 'Move', verb: 'move', done: 'moved' },
+  arguments: { ...toTarget.arguments, ...keepOriginArgument },
+  check: async (context, queue, { target }) => requireOther(queue, await findTarget(context, target)),
+  async intend(context, queue, { entries }, { target: name, keepOrigin }) {
+    const target = await findTarget(context, name);
+    const title = `Move ${howMany(context, entries)} from ${nameOf(queue)} to ${nameOf(target)}`;
+    const loss = await lossOf(context, queue, entries, target);
+    if (loss && keepOrigin) throw cannotKeep(loss);
+    const lossy = loss !== null || keepOrigin === false;
+    const lost = lossy ? whatIsLost(queue, entries, target) : null;
+    const intent = await moveTo(context, { queue, entries, target, lossy });
+    return {
+      ...intent,
+      title,
+      notes: sentences(lost && `${lost.sentence} ${loss ?? ''}`.trim(), ...intent.notes),
+      button: lost?.button,
+      promised: { keepOrigin: !lossy },
+    };
+  },
+});
 
-export const park = (copies: SafetyCopies): Action =>
-  defineMessageAction({
-    ...moving,
-    name: 'park',
-    words: { label: 'Park', verb: 'park', done: 'parked' },
-    arguments: { target: nameArgument.optional() },
-    offered: ({ messages, administration }) =>
-      Boolean(messages?.kinds.includes('retry')) && administration?.createQueue !== undefined,
-    subject: ({ queue, target }) => target ?? parkedName(queue),
-    async intend(context, queue, { entries }, args) {
-      const name = args.target ?? parkedName(queue.name);
-      const target = await ifFound(findTarget(context, name));
-      if (target) requireOther(queue, target);
-      const loss = await lossOf(context, queue, entries, target);
-      if (loss) throw cannotKeep(loss);
-      const title = `Park ${howMany(context, entries)} from ${nameOf(queue)} in ${name}`;
-      const purpose = 'Retry works from there, and sends each to the queue where it failed.';
-      if (target) {
-        const intent = await moveTo(context, copies, { queue, entries, target, lossy: false });
-        return { ...intent, title, notes: [purpose, ...intent.notes] };
-      }
-      requireUsableName(context, name);
-      const refusal = await context.writes.administration?.unavailableReason?.(
-        'createQueue',
-        undefined,
-        context.signal,
-      );
-      if (refusal)
-        throw new QueuescopeError('not-permitted', `${name} does not exist, and cannot be created. ${refusal}`);
-      const planned = { ...queue, name, address: name };
-      for (const entry of entries.filter(isLive))
-        entry.operation = { kind: 'move', target: planned, copiesFirst: true };
-      const { needs = [], destinations } = sendingTo([planned], 'Parking messages');
-      return {
-        title,
-        notes: [`The queue ${name} does not exist, and is created first.`, purpose],
-        button: 'Create Queue and Park',
-        destinations,
-        needs: [...needs, { on: name, flag: 'manage', purpose: 'Creating a queue' }],
-        async run(job) {
-          const made = await create(context, job, name);
-          const now = { ...context, signal: job.signal };
-          await (await moveTo(now, copies, { queue, entries, target: made, lossy: false })).run(job);
-        },
-      };
-    },
-  });
+export const park = defineMessageAction({
+  ...moving,
+  name: 'park',
+  title: 'Park Dead Letters…',
+  description: 'Moves dead letters to a side queue.',
+  label: 'Park',
+  icon: 'archive',
+  order: 30,
+  group: '1_waiting@2',
+  buttonAt: { matching: true, message: true, messageRows: true },
+  needsOrigin: true,
+  suitsQueue: (name) => !name.endsWith(parkedName('')),
+  words: { label: 'Park', verb: 'park', done: 'parked' },
+  arguments: { target: nameArgument.optional().describe('The side queue, in place of `QUEUE.parked`.') },
+  offered: ({ messages, administration }) =>
+    Boolean(messages?.kinds.includes('retry')) && administration?.createQueue !== undefined,
+  subject: ({ queue, target }) => target ?? parkedName(queue),
+  async intend(context, queue, { entries }, args) {
+    const name = args.target ?? parkedName(queue.name);
+    const target = await ifFound(findTarget(context, name));
+    if (target) requireOther(queue, target);
+    const loss = await lossOf(context, queue, entries, target);
+    if (loss) throw cannotKeep(loss);
+    const title = `Park ${howMany(context, entries)} from ${nameOf(queue)} in ${name}`;
+    const purpose = 'Retry works from there, and sends each to the queue where it failed.';
+    if (target) {
+      const intent = await moveTo(context, { queue, entries, target, lossy: false });
+      return { ...intent, title, notes: [purpose, ...intent.notes] };
+    }
+    requireUsableName(context, name);
+    const refusal = await context.writes.administration?.unavailableReason?.('createQueue', undefined, context.signal);
+    if (refusal)
+      throw new QueuescopeError('not-permitted', `${name} does not exist, and cannot be created. ${refusal}`);
+    const planned = { ...queue, name, address: name };
+    for (const entry of entries.filter(isLive)) entry.operation = { kind: 'move', target: planned, copiesFirst: true };
+    const { needs = [], destinations } = sendingTo([planned], 'Parking messages');
+    return {
+      title,
+      notes: [`The queue ${name} does not exist, and is created first.`, purpose],
+      button: 'Create Queue and Park',
+      destinations,
+      needs: [...needs, { on: name, flag: 'manage', purpose: 'Creating a queue' }],
+      async run(job) {
+        const made = await create(context, job, name);
+        const now = { ...context, signal: job.signal };
+        await (await moveTo(now, { queue, entries, target: made, lossy: false })).run(job);
+      },
+    };
+  },
+});
 
 async function create(context: ActionContext, job: JobRun, name: string): Promise<Queue> {
   const find = () => findTarget({ ...context, signal: job.signal }, name);
@@ -115,7 +133,6 @@ async function create(context: ActionContext, job: JobRun, name: string): Promis
 
 async function moveTo(
   context: ActionContext,
-  copies: SafetyCopies,
   { queue, entries, target, lossy }: { queue: Queue; entries: readonly ChosenMessage[]; target: Queue; lossy: boolean },
 ): Promise<Omit<Intent, 'title'> & Required<Pick<Intent, 'run'>>> {
   const retry = goesHome(entries, target);
@@ -128,7 +145,7 @@ async function moveTo(
     notes: sentences(...notes, safetyCopy),
     ...sendingTo([target], 'Moving messages'),
     async run(job) {
-      const keeping = safetyCopy ? await copyAsPrecaution(context, copies, job, { queue, entries, byStep }) : {};
+      const keeping = safetyCopy ? await copyAsPrecaution(context, job, { queue, entries, byStep }) : {};
       await stepThrough(context, job, entries, keeping);
     },
   };

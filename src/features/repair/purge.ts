@@ -2,7 +2,6 @@ import { done } from '../../model/job';
 import { formatCount, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
 import type { ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { isConsumed, reread } from '../../engine/writes/custody';
@@ -29,21 +28,21 @@ export interface WholeQueues {
 }
 
 /** With an undo it removes the listed messages one by one. Without, the broker's own purge takes whatever is there. */
-export async function planPurge(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
-  const { plan } = await planNow(context, copies, request);
-  const planAgain = async (now: ActionContext) => (await planAfresh(now, copies, request)).plan;
+export async function planPurge(context: ActionContext, request: WholeQueues): Promise<Plan> {
+  const { plan } = await planNow(context, request);
+  const planAgain = async (now: ActionContext) => (await planAfresh(now, request)).plan;
   if (plan.button === withoutUndo) return plan;
   const kept = await keepingUp(context, plan, { queues: request.queues, planAgain });
   if (!plan.otherwise || !request.queues.some(isConsumed)) return kept;
   return { ...kept, notes: [...kept.notes, `${withoutUndo} keeps no copy, and pauses nothing.`] };
 }
 
-async function planAfresh(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Round> {
+async function planAfresh(context: ActionContext, request: WholeQueues): Promise<Round> {
   const queues = await Promise.all(request.queues.map((queue) => reread(context, queue, context.signal)));
-  return planNow(context, copies, { ...request, queues });
+  return planNow(context, { ...request, queues });
 }
 
-async function planNow(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Round> {
+async function planNow(context: ActionContext, request: WholeQueues): Promise<Round> {
   const { queues, place, safetyCopy } = request;
   const unit = queues[0]?.unit ?? 'message';
   const counts = queues.map((queue) => purgeCount(context, queue));
@@ -62,7 +61,7 @@ async function planNow(context: ActionContext, copies: SafetyCopies, request: Wh
     chosen: 'all',
     run: (job) => purgeBlindly(context, job, queues, itemCounts(counts)),
   });
-  const undo = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: true, label: 'Purge' });
+  const undo = safetyCopy === false ? '' : await listForUndo(context, queues, { byId: true, label: 'Purge' });
   if (typeof undo === 'string')
     return { plan: { ...blind(noUndoNote(undo, safetyCopy)), button: withoutUndo }, entries: [] };
   const otherwise = safetyCopy ? undefined : { button: withoutUndo, plan: blind(noUndoNote(null, false)) };
@@ -79,11 +78,11 @@ async function planNow(context: ActionContext, copies: SafetyCopies, request: Wh
     chosen: 'all',
     button: undo.button,
     otherwise,
-    run: (job) => removeWithUndo(context, copies, job, undo),
+    run: (job) => removeWithUndo(context, job, undo),
   };
   const round = { plan, entries: undo.entries };
   if (undo.rest === 0 || context.round) return round;
-  return { ...round, plan: inRounds(context, round, undo.rest, (later) => planAfresh(later, copies, request)) };
+  return { ...round, plan: inRounds(context, round, undo.rest, (later) => planAfresh(later, request)) };
 }
 
 async function purgeBlindly(context: ActionContext, job: JobRun, queues: readonly Queue[], counts: number[] | null) {

@@ -3,7 +3,6 @@ import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
 import type { ActionContext, Plan, PlannedItem } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { reread } from '../../engine/writes/custody';
@@ -20,7 +19,7 @@ import { deadLetterNote, noUndoNote } from './undo';
 const goWithout = 'Stop its producers and try again, or go without a safety copy.';
 
 /** The items are the messages, or where there are none to count, the queues themselves. */
-export async function planDeletion(context: ActionContext, copies: SafetyCopies, request: WholeQueues): Promise<Plan> {
+export async function planDeletion(context: ActionContext, request: WholeQueues): Promise<Plan> {
   const { queues, place, safetyCopy } = request;
   const unit = queues[0]?.unit ?? 'message';
   const counts = queues.map(({ messageCount }) => messageCount);
@@ -42,7 +41,7 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
     run: (job) => deleteEach(context, job, queues, counted),
   });
   const button = 'Delete Without Undo';
-  const undo = safetyCopy === false ? '' : await listForUndo(context, copies, queues, { byId: false, label: 'Delete' });
+  const undo = safetyCopy === false ? '' : await listForUndo(context, queues, { byId: false, label: 'Delete' });
   if (typeof undo === 'string') return { ...blind(noUndoNote(undo, safetyCopy)), button };
   const { entries } = undo;
   // Whatever cannot be copied would go with its queue.
@@ -62,7 +61,7 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
     button: undo.button,
     otherwise: safetyCopy ? undefined : { button, plan: blind(noUndoNote(null, false)) },
     async run(job) {
-      const uncopied = new Set([...(await keepCopy(context, copies, job, undo)).values()].flat());
+      const uncopied = new Set([...(await keepCopy(context, job, undo)).values()].flat());
       const itemsOn = (queue: Queue, place?: ChosenMessage['place']) =>
         [...entries.keys()].filter(
           (item) => entries[item]?.queue === queue && (place ?? entries[item].place) === entries[item].place,
@@ -73,7 +72,7 @@ export async function planDeletion(context: ActionContext, copies: SafetyCopies,
       };
       if (entries.some(({ place }) => place === 'scheduled')) {
         for (const queue of queues) await check(queue);
-        await takeEach(context, copies, job, undo);
+        await takeEach(context, job, undo);
       }
       for (const [index, queue] of queues.entries()) {
         await job.alone(queue.name, async () => {

@@ -6,21 +6,15 @@ import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
-import { moves, restoredBy, restoresOf } from '../../engine/jobs/otherJobs';
+import { restoredBy, restoresOf } from '../../engine/jobs/otherJobs';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { Manifest } from '../../engine/copies/safetyCopies';
-import {
-  defineAction,
-  riskingDuplicates,
-  type Action,
-  type ActionContext,
-  type Plan,
-} from '../../engine/writes/action';
+import { defineAction, riskingDuplicates, type ActionContext, type Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { ifFound, pauseNote, whyNoPause, reread } from '../../engine/writes/custody';
 import { reconcileArrival } from '../../engine/writes/tracing';
-import type { ActionParts } from '../../engine/writes/actionParts';
 import { sendingOf } from '../../engine/writes/lookups';
+import { onJobRow, rowIs } from '../../engine/commands/menus';
 import { needing } from './capability';
 import { nameOf } from './entry';
 import { missingFrom, type Missing } from './missing';
@@ -31,37 +25,42 @@ import { findTarget, sendingTo } from './transfers';
 
 const requestSchema = z.object({ target: z.string().optional() });
 
-export const restore = (parts: ActionParts): Action =>
-  defineAction({
-    ...needing('restore'),
-    name: 'restore',
-    words: { label: 'Restore', verb: 'restore', done: 'restored' },
-    arguments: {
-      job: nameArgument,
-      queue: z.string().nullable(),
-      target: nameArgument.optional(),
-      ratePerSecond: rateArgument,
-    },
-    flag: 'manage',
-    reason: 'guarded',
-    onJob: true,
-    about: ({ queue, job }) => ({ queue, subject: job }),
-    reconcile: reconcileArrival,
-    resume: ({ subject, queue, request }) => ({
-      args: { job: subject, queue, target: requestSchema.parse(request ?? {}).target },
-      afresh: true,
-    }),
-    plan: (context, { job, target }) => planRestore(context, parts, job, target),
-  });
+export const restore = defineAction({
+  ...needing('restore'),
+  name: 'restore',
+  title: 'Restore Messages (Undo)…',
+  description: "Puts a job's safety copy back.",
+  label: 'Restore',
+  icon: 'discard',
+  order: 600,
+  on: [],
+  menus: ['inline@1', '1_job@4'].map((group) => onJobRow(group, rowIs('restorable'))),
+  words: { label: 'Restore', verb: 'restore', done: 'restored' },
+  arguments: {
+    job: nameArgument.describe('The job whose safety copy it is.'),
+    queue: z.string().nullable(),
+    target: nameArgument.optional().describe('Another queue than the one that the copy came from.'),
+    ratePerSecond: rateArgument,
+  },
+  flag: 'manage',
+  reason: 'guarded',
+  onJob: true,
+  about: ({ queue, job }) => ({ queue, subject: job }),
+  reconcile: reconcileArrival,
+  resume: ({ subject, queue, request }) => ({
+    args: { job: subject, queue, target: requestSchema.parse(request ?? {}).target },
+    afresh: true,
+  }),
+  plan: (context, { job, target }) => planRestore(context, job, target),
+});
 
-async function planRestore(context: ActionContext, parts: ActionParts, id: string, target?: string): Promise<Plan> {
-  const { copies, store, contents } = parts;
-  const { session } = context;
+async function planRestore(context: ActionContext, id: string, target?: string): Promise<Plan> {
+  const { session, copies, store, contents } = context;
   const writes = context.writes.messages;
   if (!restores(writes))
     throw new QueuescopeError('unsupported', `${session.identity.product} cannot put messages back.`);
   const manifest = await copies.manifest(id);
-  const earlier = await settledRestores(context, parts, await store.get(id));
+  const earlier = await settledRestores(context, await store.get(id));
   const source = await store.open(id);
   const isHome = source.job.broker === session.identity.id;
   const other = target === undefined ? undefined : await findTarget(context, target);
@@ -69,7 +68,7 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
   if (isElsewhere) await contents.requireReadable(manifest, source.job, 'Restoring elsewhere');
   const targets = manifest.queues.map((queue) => other ?? queue);
   const restored = await restoredBy(store, earlier);
-  const missing = await missingFrom(context, parts, source, manifest, restored);
+  const missing = await missingFrom(context, source, manifest, restored);
   const unfinished = earlier.filter(
     ({ status, enabled, resumedAs }) => (status !== 'completed' || enabled) && !resumedAs,
   );
@@ -111,13 +110,13 @@ async function planRestore(context: ActionContext, parts: ActionParts, id: strin
         ...((isElsewhere && sendingTo(unique, 'Restoring elsewhere').needs) || []),
       ],
       async run(job) {
-        await copyAside(writes, parts, job, manifest, missing);
+        await copyAside(writes, context, job, manifest, missing);
         const lock = await copies.lock(id);
         try {
           const others = (await restoresOf(store, id)).filter((each) => each.id !== job.id);
           if (JSON.stringify([...(await restoredBy(store, others))]) !== JSON.stringify([...restored]))
             throw new QueuescopeError('unsafe', 'Another job has restored from this copy since the preview.');
-          const messages = inFormOf(context, writes, parts, manifest);
+          const messages = inFormOf(context, writes, manifest);
           await withHomes(context, writes, job, homes, () =>
             putBack(context, writes, job, { targets, paused: homes.paused, items, messages }),
           );
@@ -147,7 +146,8 @@ function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): strin
 }
 
 /** The earlier restores of a job's copy, once all that the broker can tell of their outcomes is in their reports. */
-async function settledRestores(context: ActionContext, { store, aftermath }: ActionParts, source: Job): Promise<Job[]> {
+async function settledRestores(context: ActionContext, source: Job): Promise<Job[]> {
+  const { store, aftermath } = context;
   const earlier = await restoresOf(store, source.id);
   if (![source, ...earlier].every(hasEnded)) {
     const which = hasEnded(source) ? 'A restore of this copy' : 'That job';
@@ -157,7 +157,7 @@ async function settledRestores(context: ActionContext, { store, aftermath }: Act
   }
   const isOpen = ({ unknown, broker }: Job) => unknown > 0 && broker === context.session.identity.id;
   // What a move took is missing only if it did not arrive.
-  if (isOpen(source) && moves.includes(source.action))
+  if (isOpen(source) && store.effectsOf(source).takes === 'move')
     await aftermath.reconcile(source.id, { reconcile: reconcileDeparture('moved') }, context);
   for (const { id } of earlier.filter(isOpen)) await aftermath.reconcile(id, { reconcile: reconcileArrival }, context);
   return restoresOf(store, source.id);
@@ -236,7 +236,7 @@ async function withHomes(
 /** Adds to the copy what a job that was cut off had only set aside. */
 async function copyAside(
   writes: Restoring,
-  { copies }: ActionParts,
+  { copies }: ActionContext,
   job: JobRun,
   manifest: Manifest,
   missing: Missing[],
@@ -257,9 +257,9 @@ async function copyAside(
 async function* inFormOf(
   context: ActionContext,
   writes: MessageWrites,
-  { copies, contents }: ActionParts,
   manifest: Manifest,
 ): AsyncGenerator<CopiedMessage> {
+  const { copies, contents } = context;
   const isForeign = (manifest.kind ?? context.session.profile.kind) !== context.session.profile.kind;
   const decode = isForeign && (await contents.decoderOf(manifest));
   if (isForeign) await sendingOf(context).prepare?.(context.signal);

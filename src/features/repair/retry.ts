@@ -4,8 +4,7 @@ import { isKind, toQueuescopeError } from '../../base/errors';
 import type { Origin } from '../../model/message/message';
 import { formatCount, listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
-import type { Action, ActionContext } from '../../engine/writes/action';
+import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleMessages } from './capability';
 import { watchReturns } from './returns';
@@ -18,53 +17,61 @@ import { sendingTo } from './transfers';
 
 const mostTargetsNamed = 10;
 
-export const retry = (copies: SafetyCopies): Action =>
-  defineMessageAction({
-    name: 'retry',
-    kind: 'retry',
-    words: { label: 'Retry', verb: 'retry', done: 'retried' },
-    arguments: {},
-    flag: 'resubmit',
-    reason: 'guarded',
-    reconcile: reconcileDeparture('moved'),
-    async intend(context, queue, { entries }, { ratePerSecond }) {
-      const notes: string[] = [];
-      const counts = new Map<Queue, number>();
-      let precaution: Assessment | undefined;
-      for (const [target, own] of await byTarget(context, queue, entries)) {
-        try {
-          const assessment = await assign(context, queue, own, { kind: 'move', target, retry: true });
-          notes.push(...assessment.notes);
-          if (assessment.safetyCopy) precaution ??= assessment;
-          counts.set(target, own.filter(isLive).length);
-        } catch (error) {
-          if (!isKind(error, 'unsafe')) throw error;
-          for (const entry of own) entry.skip = toQueuescopeError(error).problem.replace(/\.$/, '');
-        }
+export const retry = defineMessageAction({
+  name: 'retry',
+  title: 'Retry Messages…',
+  description: 'Returns dead letters to where they failed.',
+  label: 'Retry',
+  icon: 'debug-restart',
+  order: 20,
+  group: '1_waiting@1',
+  buttonAt: { matching: true, message: true, messageRows: true },
+  needsOrigin: true,
+  takes: 'move',
+  kind: 'retry',
+  words: { label: 'Retry', verb: 'retry', done: 'retried' },
+  arguments: {},
+  flag: 'resubmit',
+  reason: 'guarded',
+  reconcile: reconcileDeparture('moved'),
+  async intend(context, queue, { entries }, { ratePerSecond }) {
+    const notes: string[] = [];
+    const counts = new Map<Queue, number>();
+    let precaution: Assessment | undefined;
+    for (const [target, own] of await byTarget(context, queue, entries)) {
+      try {
+        const assessment = await assign(context, queue, own, { kind: 'move', target, retry: true });
+        notes.push(...assessment.notes);
+        if (assessment.safetyCopy) precaution ??= assessment;
+        counts.set(target, own.filter(isLive).length);
+      } catch (error) {
+        if (!isKind(error, 'unsafe')) throw error;
+        for (const entry of own) entry.skip = toQueuescopeError(error).problem.replace(/\.$/, '');
       }
-      const shares = [...counts]
-        .sort((a, b) => b[1] - a[1])
-        .map(([{ name }, count]) => `${formatCount(count)} to ${name}`);
-      return {
-        title: `Retry ${howMany(context, entries)} from ${nameOf(queue)}`,
-        notes: sentences(
-          counts.size > 0 && `Each goes back to the one queue where it failed: ${listOf(shares, mostTargetsNamed)}.`,
-          ...new Set(notes),
-          precaution?.safetyCopy,
-        ),
-        ...sendingTo([...counts.keys()], 'Retrying messages'),
-        async run(job) {
-          const byStep = precaution?.stepsHaveContents;
-          const keeping = precaution && (await copyAsPrecaution(context, copies, job, { queue, entries, byStep }));
-          const how = { isPaced: ratePerSecond !== undefined, signal: job.signal };
-          await stepThrough(context, job, entries, {
-            ...keeping,
-            watch: watchReturns(context, queue, [...counts.keys()], how),
-          });
-        },
-      };
-    },
-  });
+    }
+    const shares = [...counts]
+      .sort((a, b) => b[1] - a[1])
+      .map(([{ name }, count]) => `${formatCount(count)} to ${name}`);
+    return {
+      title: `Retry ${howMany(context, entries)} from ${nameOf(queue)}`,
+      notes: sentences(
+        counts.size > 0 && `Each goes back to the one queue where it failed: ${listOf(shares, mostTargetsNamed)}.`,
+        ...new Set(notes),
+        precaution?.safetyCopy,
+      ),
+      ...sendingTo([...counts.keys()], 'Retrying messages'),
+      async run(job) {
+        const byStep = precaution?.stepsHaveContents;
+        const keeping = precaution && (await copyAsPrecaution(context, job, { queue, entries, byStep }));
+        const how = { isPaced: ratePerSecond !== undefined, signal: job.signal };
+        await stepThrough(context, job, entries, {
+          ...keeping,
+          watch: watchReturns(context, queue, [...counts.keys()], how),
+        });
+      },
+    };
+  },
+});
 
 /** Skips the entries whose origin is no place to return to. Moves and diverts stamp origins too. */
 async function byTarget(

@@ -3,8 +3,7 @@ import { QueuescopeError } from '../../base/errors';
 import { done } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
-import type { Action, ActionContext } from '../../engine/writes/action';
+import type { ActionContext } from '../../engine/writes/action';
 import { indices } from '../../engine/writes/steps';
 import { singleMessages } from './capability';
 import { assign, defineMessageAction } from './declaration';
@@ -22,6 +21,13 @@ function cannotTell(why: string, nextStep: string): QueuescopeError {
 
 export const deliverNow = defineMessageAction({
   name: 'deliverNow',
+  title: 'Deliver Scheduled Messages Now…',
+  description: 'Delivers scheduled messages early.',
+  label: 'Deliver Now',
+  icon: 'run',
+  order: 50,
+  group: '2_scheduled@1',
+  buttonAt: { matching: true, message: true, messageRows: true },
   kind: 'deliver-now',
   words: { label: 'Deliver Now', verb: 'deliver', done: 'delivered' },
   arguments: {},
@@ -73,21 +79,29 @@ async function deliverMatching(context: ActionContext, job: JobRun, queue: Queue
   job.note('The broker gives no count. This one is of the messages that left the schedule early.');
 }
 
-export const cancelScheduled = (copies: SafetyCopies): Action =>
-  defineMessageAction({
-    name: 'cancelScheduled',
-    kind: 'cancel-scheduled',
-    words: { label: 'Delete Scheduled', verb: 'delete', done: 'deleted' },
-    arguments: safetyCopyArgument,
-    places: ['scheduled'],
-    flag: 'delete',
-    reason: 'always',
-    reconcile: reconcileDeparture('removed'),
-    async intend(context, queue, { entries, undecided }, { safetyCopy }) {
-      if (undecided !== undefined) throw cannotTell(undecided, 'Pick the rows instead.');
-      const titleOf = (some: readonly ChosenMessage[]) =>
-        `Cancel ${howMany(context, some, 'scheduled message')} of ${nameOf(queue)}`;
-      const fate = 'They are deleted, and not delivered.';
-      return removal(context, copies, queue, entries, { titleOf, fate, label: 'Delete Scheduled', safetyCopy });
-    },
-  });
+export const cancelScheduled = defineMessageAction({
+  name: 'cancelScheduled',
+  title: 'Cancel Scheduled Messages…',
+  description: 'Deletes scheduled messages.',
+  label: 'Cancel and Delete',
+  icon: 'trash',
+  order: 100,
+  group: '2_scheduled@2',
+  buttonAt: { matching: true, message: true, messageRows: true },
+  destructive: true,
+  takes: 'remove',
+  kind: 'cancel-scheduled',
+  words: { label: 'Delete Scheduled', verb: 'delete', done: 'deleted' },
+  arguments: safetyCopyArgument,
+  places: ['scheduled'],
+  flag: 'delete',
+  reason: 'always',
+  reconcile: reconcileDeparture('removed'),
+  async intend(context, queue, { entries, undecided }, { safetyCopy }) {
+    if (undecided !== undefined) throw cannotTell(undecided, 'Pick the rows instead.');
+    const titleOf = (some: readonly ChosenMessage[]) =>
+      `Cancel ${howMany(context, some, 'scheduled message')} of ${nameOf(queue)}`;
+    const fate = 'They are deleted, and not delivered.';
+    return removal(context, queue, entries, { titleOf, fate, label: 'Delete Scheduled', safetyCopy });
+  },
+});

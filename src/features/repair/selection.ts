@@ -10,7 +10,7 @@ import { evaluateSelector } from '../../model/selector/evaluate';
 import { yielder } from '../../base/yielding';
 import { formatCount, plural } from '../../base/text';
 import { unlistedInFlight, type Queue } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
+import { nameArgument, queueArgument } from '../../engine/commands/command';
 import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker, type MessagePlace } from '../../engine/reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../engine/writes/action';
@@ -19,16 +19,24 @@ import { isConsumed } from '../../engine/writes/custody';
 import { singleMessages } from './capability';
 import { bareRow, entryOf, type ChosenMessage } from './entry';
 
-export const rateArgument = z.number().min(0.001).max(1_000_000).optional();
+export const rateArgument = z.number().min(0.001).max(1_000_000).optional().describe('The most messages a second.');
 
 export const selectionArguments = {
-  queue: nameArgument,
-  refs: z.array(nameArgument).min(1, 'must name at least one message').optional(),
-  selector: z.string().regex(/\S/, 'must not be blank; for every message, give "all": true').optional(),
-  all: z.boolean().optional(),
-  limit: z.int().positive().optional(),
+  queue: queueArgument,
+  refs: z
+    .array(nameArgument)
+    .min(1, 'must name at least one message')
+    .optional()
+    .describe('These messages. Give exactly one of `refs`, `selector` and `all`.'),
+  selector: z
+    .string()
+    .regex(/\S/, 'must not be blank; for every message, give "all": true')
+    .optional()
+    .describe('Those that this JMS selector matches.'),
+  all: z.boolean().optional().describe('`true` for every message.'),
+  limit: z.int().positive().optional().describe('Only the first so many.'),
   ratePerSecond: rateArgument,
-  at: nameArgument.optional(),
+  at: nameArgument.optional().describe('When to run it, as ISO 8601.'),
 };
 
 export type SelectionArguments = ArgumentsOf<typeof selectionArguments>;

@@ -4,6 +4,7 @@ import type { FormField } from '../../model/view/form';
 import { nameArgument } from '../../engine/commands/command';
 import type { Action, ActionContext, Plan } from '../../engine/writes/action';
 import { reconcileArrival } from '../../engine/writes/tracing';
+import type { ActionLook } from '../../engine/writes/actionLook';
 import { assign, defineMessageAction } from './declaration';
 import { howMany, nameOf } from './entry';
 import { reconcileDeparture } from './reconcile';
@@ -21,7 +22,7 @@ export function sendingTo(targets: readonly Queue[], purpose: string): Pick<Plan
 }
 
 export const toTarget = {
-  arguments: { target: nameArgument },
+  arguments: { target: nameArgument.describe('The queue that they go to.') },
   subject: ({ target }: { target: string }) => target,
   form: () => Promise.resolve([targetField]),
 };
@@ -29,6 +30,12 @@ export const toTarget = {
 export const resubmit = defineMessageAction({
   ...toTarget,
   name: 'resubmit',
+  title: 'Resubmit Messages…',
+  description: 'Copies messages to a queue.',
+  label: 'Resubmit',
+  icon: 'copy',
+  order: 70,
+  group: '1_waiting@4',
   kind: 'copy',
   words: { label: 'Resubmit', verb: 'resubmit', done: 'resubmitted' },
   flag: 'resubmit',
@@ -46,26 +53,43 @@ export const resubmit = defineMessageAction({
   },
 });
 
-function failing(kind: 'dead-letter' | 'expire', name: string, words: Action['words']): Action {
+function failing<Name extends string>(
+  kind: 'dead-letter' | 'expire',
+  own: Omit<ActionLook, 'on'> & Pick<Action<never, Name>, 'name' | 'words'>,
+) {
   return defineMessageAction({
-    name,
+    ...own,
     kind,
-    words,
+    takes: 'remove',
     arguments: {},
     flag: 'manage',
     reason: 'guarded',
     reconcile: reconcileDeparture('moved'),
     async intend(context, queue, { entries }) {
       const { notes, destinations } = await assign(context, queue, entries, { kind });
-      const title = `${words.label} ${howMany(context, entries)} from ${nameOf(queue)}`;
+      const title = `${own.words.label} ${howMany(context, entries)} from ${nameOf(queue)}`;
       return { title, notes, destinations: destinations.map((destination) => destination.name) };
     },
   });
 }
 
-export const deadLetter = failing('dead-letter', 'deadLetter', {
-  label: 'Dead-letter',
-  verb: 'dead-letter',
-  done: 'dead-lettered',
+export const deadLetter = failing('dead-letter', {
+  name: 'deadLetter',
+  title: 'Dead-Letter Messages…',
+  description: 'Dead-letters messages.',
+  label: 'Dead-Letter',
+  icon: 'error',
+  order: 80,
+  group: '1_waiting@5',
+  words: { label: 'Dead-letter', verb: 'dead-letter', done: 'dead-lettered' },
 });
-export const expire = failing('expire', 'expire', { label: 'Expire', verb: 'expire', done: 'expired' });
+export const expire = failing('expire', {
+  name: 'expire',
+  title: 'Expire Messages…',
+  description: 'Expires messages now.',
+  label: 'Expire',
+  icon: 'watch',
+  order: 90,
+  group: '1_waiting@6',
+  words: { label: 'Expire', verb: 'expire', done: 'expired' },
+});

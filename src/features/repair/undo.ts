@@ -6,12 +6,14 @@ import { QueuescopeError } from '../../base/errors';
 import { formatBytes, listOf, plural } from '../../base/text';
 import { formatTime } from '../../base/time';
 import type { Queue } from '../../model/topology';
-import type { SafetyCopies, SafetyCopy } from '../../engine/copies/safetyCopies';
+import type { SafetyCopy } from '../../engine/copies/safetyCopies';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { isLive, type ChosenMessage } from './entry';
 
-export const safetyCopyArgument = { safetyCopy: z.boolean().optional() };
+export const safetyCopyArgument = {
+  safetyCopy: z.boolean().optional().describe('`false` goes without an undo, and `true` refuses to.'),
+};
 /** Each is listed, copied and removed by itself, with its row in memory. */
 export const mostCopiedMessages = 200_000;
 /** A guess at what a message takes in a copy beyond the size that its row gives. */
@@ -51,7 +53,6 @@ export function whyNoCount(count: number): string | null {
 /** The undo, or why there is none. `label` is the first button as it would otherwise read. */
 export async function offerUndo(
   context: ActionContext,
-  copies: SafetyCopies,
   { queues, entries: offered, label }: Pick<Undo, 'queues' | 'entries'> & { label: string },
 ): Promise<Undo | string> {
   const { settings, session, signal, unlisted = 0 } = context;
@@ -78,6 +79,7 @@ export async function offerUndo(
   const listed = live.reduce((sum, { row }) => sum + (row.size ?? 0) + headerBytes, 0);
   // The room for a job's copy is settled once, at its start.
   const bytes = context.round || context.resumed?.safetyCopy ? 0 : listed * (1 + unlisted / (live.length || 1));
+  const { copies } = context;
   const limit = `queuescope.safetyCopies.maxMegabytes allows ${formatBytes(copies.mostBytes)}`;
   if (bytes > copies.mostBytes) return `They take ${formatBytes(bytes)}, and ${limit}.`;
   const givenUp = await copies.inTheWayOf(bytes);

@@ -4,9 +4,8 @@ import { QueuescopeError } from '../../base/errors';
 import type { Job } from '../../model/job';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
-import type { SafetyCopies } from '../../engine/copies/safetyCopies';
-import { defineAction, type Action, type ActionContext, type Plan } from '../../engine/writes/action';
+import { addressArgument, queueArgument } from '../../engine/commands/command';
+import { defineAction, type ActionContext, type Plan } from '../../engine/writes/action';
 import { messageWrites, needing } from './capability';
 import { resumption } from './declaration';
 import { nameOf } from './entry';
@@ -15,82 +14,114 @@ import { planDeletion } from './queueDeletion';
 import { reconcileDeparture, reconcileQueueDeletion } from './reconcile';
 import { safetyCopyArgument } from './undo';
 
-const purging = { ...needing('purge'), flag: 'delete', reason: 'always' } as const;
-const deleting = { ...needing('delete-queue'), flag: 'manage', reason: 'always' } as const;
+const purging = { ...needing('purge'), flag: 'delete', reason: 'always', destructive: true } as const;
+const deleting = {
+  ...needing('delete-queue'),
+  flag: 'manage',
+  reason: 'always',
+  destructive: true,
+  deletesDestination: true,
+} as const;
 const purged = { label: 'Purge', verb: 'purge', done: 'purged' };
 const deleted = { label: 'Delete', verb: 'delete', done: 'deleted' };
 
 const onQueue = {
-  appliesTo: 'queue',
-  arguments: { queue: nameArgument, ...safetyCopyArgument },
+  on: ['queue'],
+  arguments: { queue: queueArgument, ...safetyCopyArgument },
   about: ({ queue }: { queue: string }) => ({ queue }),
   typedName: ({ queue }: { queue: string }) => queue,
   resume: ({ queue }: Job) => ({ args: { queue }, afresh: true }),
 } as const;
 
 const onTopic = {
-  appliesTo: 'address',
-  arguments: { address: nameArgument, ...safetyCopyArgument },
+  on: ['address'],
+  onTopic: true,
+  arguments: { address: addressArgument, ...safetyCopyArgument },
   about: ({ address }: { address: string }) => ({ queue: null, subject: address }),
   typedName: ({ address }: { address: string }) => address,
   resume: ({ subject }: Job) => ({ args: { address: subject }, afresh: true }),
 } as const;
 
-export function wholeQueueActions(copies: SafetyCopies): Action[] {
-  return [
-    defineAction({
-      ...purging,
-      ...onQueue,
-      name: 'purge',
-      words: purged,
-      reconcile: reconcileDeparture('removed'),
-      resume(job, left) {
-        const byId = resumption(job, left, false);
-        return byId ? { ...byId, action: 'delete' } : onQueue.resume(job);
-      },
-      async plan(context, { queue: name, safetyCopy }) {
-        const queue = await context.reads.inventory.queue(name, context.signal);
-        return planPurge(context, copies, { queues: [queue], place: nameOf(queue), safetyCopy });
-      },
-    }),
-    defineAction({
-      ...deleting,
-      ...onQueue,
-      name: 'deleteQueue',
-      words: deleted,
-      reconcile: reconcileQueueDeletion,
-      async plan(context, { queue: name, safetyCopy }) {
-        const queue = await context.reads.inventory.queue(name, context.signal);
-        const place = queue.noun ? nameOf(queue) : `the queue ${nameOf(queue)}`;
-        return planDeletion(context, copies, { queues: [queue], place, safetyCopy });
-      },
-    }),
-    defineAction({
-      ...purging,
-      ...onTopic,
-      name: 'purgeTopic',
-      words: purged,
-      async plan(context, { address, safetyCopy }) {
-        const queues = await subscriptionsOf(context, address, 'purge');
-        const plan = await planPurge(context, copies, { queues, place: `the topic ${address}`, safetyCopy });
-        return overTopic(plan, queues, 'delete');
-      },
-    }),
-    defineAction({
-      ...deleting,
-      ...onTopic,
-      name: 'deleteTopic',
-      words: deleted,
-      async plan(context, { address, safetyCopy }) {
-        const queues = await subscriptionsOf(context, address, 'delete-queue');
-        const plan = await planDeletion(context, copies, { queues, place: `the topic ${address}`, safetyCopy });
-        return overTopic(plan, queues, 'manage', async (signal) => {
-          await context.writes.administration?.addresses?.delete(address, signal);
-        });
-      },
-    }),
-  ];
-}
+export const purge = defineAction({
+  ...purging,
+  ...onQueue,
+  name: 'purge',
+  title: 'Purge Queue',
+  description: 'Empties a queue.',
+  label: 'Purge {Queue}',
+  icon: 'clear-all',
+  order: 280,
+  group: '9_remove@1',
+  withoutNoun: { name: 'purgeDestination', title: 'Purge' },
+  takes: 'remove',
+  words: purged,
+  reconcile: reconcileDeparture('removed'),
+  resume(job, left) {
+    const byId = resumption(job, left, false);
+    return byId ? { ...byId, action: 'delete' } : onQueue.resume(job);
+  },
+  async plan(context, { queue: name, safetyCopy }) {
+    const queue = await context.reads.inventory.queue(name, context.signal);
+    return planPurge(context, { queues: [queue], place: nameOf(queue), safetyCopy });
+  },
+});
+
+export const deleteQueue = defineAction({
+  ...deleting,
+  ...onQueue,
+  name: 'deleteQueue',
+  title: 'Delete Queue',
+  description: 'Deletes a queue and its messages.',
+  label: 'Delete {Queue}',
+  icon: 'trash',
+  order: 290,
+  group: '9_remove@2',
+  withoutNoun: { name: 'deleteDestination', title: 'Delete' },
+  takes: 'remove',
+  words: deleted,
+  reconcile: reconcileQueueDeletion,
+  async plan(context, { queue: name, safetyCopy }) {
+    const queue = await context.reads.inventory.queue(name, context.signal);
+    const place = queue.noun ? nameOf(queue) : `the queue ${nameOf(queue)}`;
+    return planDeletion(context, { queues: [queue], place, safetyCopy });
+  },
+});
+
+export const purgeTopic = defineAction({
+  ...purging,
+  ...onTopic,
+  name: 'purgeTopic',
+  title: 'Purge Topic',
+  description: 'Empties every subscription of a topic.',
+  icon: 'clear-all',
+  order: 470,
+  group: '9_remove@3',
+  words: purged,
+  async plan(context, { address, safetyCopy }) {
+    const queues = await subscriptionsOf(context, address, 'purge');
+    const plan = await planPurge(context, { queues, place: `the topic ${address}`, safetyCopy });
+    return overTopic(plan, queues, 'delete');
+  },
+});
+
+export const deleteTopic = defineAction({
+  ...deleting,
+  ...onTopic,
+  name: 'deleteTopic',
+  title: 'Delete Topic',
+  description: 'Deletes a topic and its subscriptions.',
+  icon: 'trash',
+  order: 480,
+  group: '9_remove@4',
+  words: deleted,
+  async plan(context, { address, safetyCopy }) {
+    const queues = await subscriptionsOf(context, address, 'delete-queue');
+    const plan = await planDeletion(context, { queues, place: `the topic ${address}`, safetyCopy });
+    return overTopic(plan, queues, 'manage', async (signal) => {
+      await context.writes.administration?.addresses?.delete(address, signal);
+    });
+  },
+});
 
 async function subscriptionsOf(context: ActionContext, address: string, kind: MessageWriteKind): Promise<Queue[]> {
   const { reads, scope, signal } = context;

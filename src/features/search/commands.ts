@@ -39,9 +39,9 @@ export const search = defineCommand({
     term: optional('What to look for.'),
     mode: z.enum(searchModes).optional().describe('How `term` is read.'),
     fields: z.array(z.enum(searchFields)).optional().describe('Where `term` is looked for.'),
-    destination: optional("Text in the message's destination."),
-    messageId: optional('Text in its message id.'),
-    correlationId: optional('Text in its correlation id.'),
+    destination: optional('The exact name of its destination.'),
+    messageId: optional('Its exact message id.'),
+    correlationId: optional('Its exact correlation id.'),
     property: z
       .strictObject({
         name: nameArgument,

@@ -11,16 +11,15 @@ import { toRoutedMessage } from '../../model/routing/routedMessage';
 import type { SendRoute, Routes } from '../../model/routing/sendRoutes';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
+import { nameArgument, queueArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { checkMessages, type MessageInput } from './files/messageInput';
 import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker } from '../../engine/reads/refs';
-import { defineAction, type AccessNeed, type Action, type ActionContext } from '../../engine/writes/action';
+import { defineAction, type AccessNeed, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { inCustody, isConsumed, whyNoPause } from '../../engine/writes/custody';
 import { reconcileArrival } from '../../engine/writes/tracing';
-import type { ActionParts } from '../../engine/writes/actionParts';
 import { sendingOf } from '../../engine/writes/lookups';
 import {
   keepCopy,
@@ -38,150 +37,155 @@ import { readRoutes } from './readRoutes';
 const purpose = 'Edit and Resend';
 const removal = { kind: 'remove' } as const;
 
-export function editAndResendAction({ engine: { host, reads }, copies }: ActionParts): Action {
-  return defineAction({
-    name: 'editAndResend',
-    appliesTo: 'message',
-    words: { label: 'Resend', verb: 'resend', done: 'resent' },
-    arguments: {
-      queue: nameArgument,
-      ref: nameArgument,
-      ...inputArguments,
-      target: nameArgument.optional(),
-      removeOriginal: z.boolean().optional(),
-      ...safetyCopyArgument,
-    },
-    flag: 'resubmit',
-    reason: 'guarded',
-    onMessages: true,
-    about: ({ queue, target }) => ({ queue, subject: target }),
-    reconcile: (context, job, items) =>
-      (job.request?.removeOriginal ? reconcileDeparture('moved') : reconcileArrival)(context, job, items),
-    resume(job, left, given) {
-      const removal = left.every(isHalfMoved) && resumption(job, left, false);
-      return removal ? { ...removal, action: 'delete' } : given && { args: given, afresh: true };
-    },
-    offered: ({ sending }) => sending !== undefined,
-    unavailableReason: ({ writes, reads, session }, queue) =>
-      Promise.resolve(
-        (writes.sending?.text ? null : writes.sending?.exactUnavailable()) ??
-          (queue && accessRefusal(session.profile, queue.name, 'content', purpose)?.message) ??
-          (queue && reads.browsing?.wholeBodiesUnavailable(queue)) ??
-          null,
+export const editAndResend = defineAction({
+  name: 'editAndResend',
+  title: 'Edit and Resend a Message…',
+  description: 'Sends an edited copy of a message.',
+  label: 'Edit and Resend',
+  icon: 'edit',
+  order: 40,
+  on: ['message'],
+  buttonAt: { message: true },
+  takes: 'onRequest',
+  words: { label: 'Resend', verb: 'resend', done: 'resent' },
+  arguments: {
+    queue: queueArgument,
+    ref: nameArgument.describe('The original message.'),
+    ...inputArguments,
+    target: nameArgument.optional().describe('The queue that the copy goes to.'),
+    removeOriginal: z.boolean().optional().describe('Remove the original once the copy has arrived.'),
+    ...safetyCopyArgument,
+  },
+  flag: 'resubmit',
+  reason: 'guarded',
+  onMessages: true,
+  about: ({ queue, target }) => ({ queue, subject: target }),
+  reconcile: (context, job, items) =>
+    (job.request?.removeOriginal ? reconcileDeparture('moved') : reconcileArrival)(context, job, items),
+  resume(job, left, given) {
+    const removal = left.every(isHalfMoved) && resumption(job, left, false);
+    return removal ? { ...removal, action: 'delete' } : given && { args: given, afresh: true };
+  },
+  offered: ({ sending }) => sending !== undefined,
+  unavailableReason: ({ writes, reads, session }, queue) =>
+    Promise.resolve(
+      (writes.sending?.text ? null : writes.sending?.exactUnavailable()) ??
+        (queue && accessRefusal(session.profile, queue.name, 'content', purpose)?.message) ??
+        (queue && reads.browsing?.wholeBodiesUnavailable(queue)) ??
+        null,
+    ),
+
+  async plan(context, args) {
+    const { queue: name, ref, target, removeOriginal = false } = args;
+    const { signal } = context;
+    const sending = sendingOf(context);
+    const queue = await context.reads.inventory.queue(name, signal);
+    const address = target === undefined ? undefined : await addressOfQueue(context, target);
+    const given = await onlyMessage(inputOf('editAndResend', args), context.engine.host.folders(), address, signal);
+    const { row, raw, protocol } = await original(context, queue, ref, removeOriginal);
+    const edited = { ...given, protocol: given.protocol ?? protocol };
+    await sending.prepare?.(signal);
+    const remover = removeOriginal ? await removerFor(context, queue) : undefined;
+
+    const to = toRoutedMessage(edited).address;
+    const text = sending.exactUnavailable() === null ? undefined : sending.text;
+    const routeNow = async (signal: AbortSignal) => {
+      const routes = await readRoutes(context, sending, [to], { signal, rescue: false });
+      const route = routes.of(text?.asSent(edited) ?? edited);
+      requireArrival(route, target, removeOriginal);
+      if (removeOriginal) await requireRoom(context, route, routes, signal);
+      return { route, clustered: routes.clustered };
+    };
+    const { route } = await routeNow(signal);
+    const caveats = text?.warnings ?? (await sending.caveats?.(route.queues, signal)) ?? [];
+    // Back where it failed, it is a dead letter no more.
+    const origin = route.queues.some((each) => each.name === edited.origin?.queue) ? null : edited.origin;
+    const bytes = sending.edited(raw, { ...edited, origin, address: splitAddress(to).address }, route.routingType);
+    const copy = sending.decode(bytes);
+    const asText = text?.asSent({ ...copy, delay: edited.delay, routingType: edited.routingType });
+    const content = asText ?? bytes;
+    const changes = differences(sending.decode(sending.forResend(raw)), asText ?? copy);
+    const names = route.queues.map((each) => each.name);
+    const entries = [entryOf(queue, row, 'waiting')];
+    const wantsUndo = removeOriginal && args.safetyCopy !== false;
+    const offer = wantsUndo ? await offerUndo(context, { queues: [queue], entries, label: 'Resend' }) : '';
+    const undo = typeof offer === 'string' ? undefined : offer;
+    const undoNotes =
+      typeof offer !== 'string' ? offer.notes : removeOriginal ? [noUndoNote(offer, args.safetyCopy)] : [];
+    const pauses = removeOriginal && isConsumed(queue) && !(await whyNoPause(context, queue));
+    const need = (on: string, flag: AccessNeed['flag']): AccessNeed => ({ on, flag, purpose });
+    return {
+      title: `Resend 1 message from ${name} to ${target ?? to}`,
+      chosen: `one message, broker id ${row.brokerId}`,
+      notes: sentences(
+        changes.length > 0 ? `Changes:\n${changes.join('\n')}` : 'Nothing in the message has been changed.',
+        names.length > 0 && `It ${route.sure.length === names.length ? 'will' : 'can'} reach ${listOf(names, 20)}.`,
+        displacing(route.queues),
+        ...caveats,
+        removeOriginal
+          ? `The original is removed from ${name} once the copy is known to be there.`
+          : `The original stays on ${name}.`,
+        ...undoNotes,
+        pauses && `${name} is paused for that moment, so that no consumer takes the original too.`,
       ),
-
-    async plan(context, args) {
-      const { queue: name, ref, target, removeOriginal = false } = args;
-      const { signal } = context;
-      const sending = sendingOf(context);
-      const queue = await context.reads.inventory.queue(name, signal);
-      const address = target === undefined ? undefined : await addressOfQueue(context, target);
-      const given = await onlyMessage(inputOf('editAndResend', args), host.folders(), address, signal);
-      const { row, raw, protocol } = await original(context, queue, ref, removeOriginal);
-      const edited = { ...given, protocol: given.protocol ?? protocol };
-      await sending.prepare?.(signal);
-      const remover = removeOriginal ? await removerFor(context, queue) : undefined;
-
-      const to = toRoutedMessage(edited).address;
-      const text = sending.exactUnavailable() === null ? undefined : sending.text;
-      const routeNow = async (signal: AbortSignal) => {
-        const routes = await readRoutes(reads, context, sending, [to], { signal, rescue: false });
-        const route = routes.of(text?.asSent(edited) ?? edited);
-        requireArrival(route, target, removeOriginal);
-        if (removeOriginal) await requireRoom(context, route, routes, signal);
-        return { route, clustered: routes.clustered };
-      };
-      const { route } = await routeNow(signal);
-      const caveats = text?.warnings ?? (await sending.caveats?.(route.queues, signal)) ?? [];
-      // Back where it failed, it is a dead letter no more.
-      const origin = route.queues.some((each) => each.name === edited.origin?.queue) ? null : edited.origin;
-      const bytes = sending.edited(raw, { ...edited, origin, address: splitAddress(to).address }, route.routingType);
-      const copy = sending.decode(bytes);
-      const asText = text?.asSent({ ...copy, delay: edited.delay, routingType: edited.routingType });
-      const content = asText ?? bytes;
-      const changes = differences(sending.decode(sending.forResend(raw)), asText ?? copy);
-      const names = route.queues.map((each) => each.name);
-      const entries = [entryOf(queue, row, 'waiting')];
-      const wantsUndo = removeOriginal && args.safetyCopy !== false;
-      const offer = wantsUndo ? await offerUndo(context, copies, { queues: [queue], entries, label: 'Resend' }) : '';
-      const undo = typeof offer === 'string' ? undefined : offer;
-      const undoNotes =
-        typeof offer !== 'string' ? offer.notes : removeOriginal ? [noUndoNote(offer, args.safetyCopy)] : [];
-      const pauses = removeOriginal && isConsumed(queue) && !(await whyNoPause(context, queue));
-      const need = (on: string, flag: AccessNeed['flag']): AccessNeed => ({ on, flag, purpose });
-      return {
-        title: `Resend 1 message from ${name} to ${target ?? to}`,
-        chosen: `one message, broker id ${row.brokerId}`,
-        notes: sentences(
-          changes.length > 0 ? `Changes:\n${changes.join('\n')}` : 'Nothing in the message has been changed.',
-          names.length > 0 && `It ${route.sure.length === names.length ? 'will' : 'can'} reach ${listOf(names, 20)}.`,
-          displacing(route.queues),
-          ...caveats,
-          removeOriginal
-            ? `The original is removed from ${name} once the copy is known to be there.`
-            : `The original stays on ${name}.`,
-          ...undoNotes,
-          pauses && `${name} is paused for that moment, so that no consumer takes the original too.`,
+      button: undo ? undo.button : removeOriginal ? 'Resend Without Undo' : undefined,
+      request: { removeOriginal },
+      items: [
+        {
+          ref,
+          messageId: idText(row.messageId),
+          brokerId: row.brokerId,
+          target: names.length === 1 ? names[0] : target,
+        },
+      ],
+      needs: [
+        need(name, 'content'),
+        ...(removeOriginal ? [need(name, 'delete')] : []),
+        ...[target ?? to, ...names].map((on) => need(on, 'send')),
+      ],
+      destinations: names,
+      run: (job) =>
+        inCustody(context, job, queue, pauses ? 'pause' : 'allow', () =>
+          removeOriginal ? job.copying(name, () => resend(job)) : resend(job),
         ),
-        button: undo ? undo.button : removeOriginal ? 'Resend Without Undo' : undefined,
-        request: { removeOriginal },
-        items: [
-          {
-            ref,
-            messageId: idText(row.messageId),
-            brokerId: row.brokerId,
-            target: names.length === 1 ? names[0] : target,
-          },
-        ],
-        needs: [
-          need(name, 'content'),
-          ...(removeOriginal ? [need(name, 'delete')] : []),
-          ...[target ?? to, ...names].map((on) => need(on, 'send')),
-        ],
-        destinations: names,
-        run: (job) =>
-          inCustody(context, job, queue, pauses ? 'pause' : 'allow', () =>
-            removeOriginal ? job.copying(name, () => resend(job)) : resend(job),
-          ),
-      };
+    };
 
-      async function resend(job: JobRun): Promise<void> {
-        await job.turn(1);
-        const now = await routeNow(job.signal);
-        if (now.route.queues.some((each) => !names.includes(each.name))) {
-          throw new QueuescopeError('unsafe', 'The message would now reach a queue that the preview did not name.');
-        }
-        if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
-          return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
-        }
-        if (remover && (await job.halfMovedByOthers(name)).has(row.brokerId)) return job.settle([0], leftToOther);
-        const [uncopied] = undo ? (await keepCopy(context, copies, job, undo)).keys() : [];
-        if (uncopied) return job.settle([0], skipped(`nothing was sent: ${uncopied}`));
-        const parcels = [{ route: now.route, content, duplicate: false }];
-        const trace = await traceOf(context, parcels, job.signal);
-        // A copy on its way to another cluster member is not yet known to be there.
-        const dispatch = new Dispatch(sending, now.clustered ? [] : null);
-        try {
-          await job.attempt(
-            [0],
-            async (signal) => {
-              const { results, failure } = await dispatch.send(parcels, signal);
-              const [sent = unknown('the broker gave no answer')] = results;
-              if (sent.outcome === 'done') return remover ? remove(remover, queue, row, listOf(names), signal) : done;
-              if (failure) job.note(failure.message);
-              job.note(`The original was left on ${name}.`);
-              return sent.outcome === 'skipped' ? failed(sent.reason ?? 'not sent') : sent;
-            },
-            trace,
-          );
-        } finally {
-          await dispatch.close();
-          for (const sentence of [dispatch.arrivals.summary(), ...caveats]) job.note(sentence);
-        }
+    async function resend(job: JobRun): Promise<void> {
+      await job.turn(1);
+      const now = await routeNow(job.signal);
+      if (now.route.queues.some((each) => !names.includes(each.name))) {
+        throw new QueuescopeError('unsafe', 'The message would now reach a queue that the preview did not name.');
       }
-    },
-  });
-}
+      if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
+        return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
+      }
+      if (remover && (await job.halfMovedByOthers(name)).has(row.brokerId)) return job.settle([0], leftToOther);
+      const [uncopied] = undo ? (await keepCopy(context, job, undo)).keys() : [];
+      if (uncopied) return job.settle([0], skipped(`nothing was sent: ${uncopied}`));
+      const parcels = [{ route: now.route, content, duplicate: false }];
+      const trace = await traceOf(context, parcels, job.signal);
+      // A copy on its way to another cluster member is not yet known to be there.
+      const dispatch = new Dispatch(sending, now.clustered ? [] : null);
+      try {
+        await job.attempt(
+          [0],
+          async (signal) => {
+            const { results, failure } = await dispatch.send(parcels, signal);
+            const [sent = unknown('the broker gave no answer')] = results;
+            if (sent.outcome === 'done') return remover ? remove(remover, queue, row, listOf(names), signal) : done;
+            if (failure) job.note(failure.message);
+            job.note(`The original was left on ${name}.`);
+            return sent.outcome === 'skipped' ? failed(sent.reason ?? 'not sent') : sent;
+          },
+          trace,
+        );
+      } finally {
+        await dispatch.close();
+        for (const sentence of [dispatch.arrivals.summary(), ...caveats]) job.note(sentence);
+      }
+    }
+  },
+});
 
 async function onlyMessage(
   input: MessageInput,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
@@ -7,13 +7,14 @@ import type { MessageInput } from './files/messageInput';
 import type { ActionContext } from '../../engine/writes/action';
 
 export const inputArguments = {
-  file: nameArgument.optional(),
+  file: nameArgument.optional().describe('A `.message.json` or `.messages.jsonl` file in the workspace.'),
   /** Text is read as a message file is, so `2.0` stays a double. The object is left as it came, odd keys and all. */
   message: z
     .custom<string | object>((value) => typeof value === 'string' || (typeof value === 'object' && value !== null), {
       error: 'it must be a message, as in a message file',
     })
-    .optional(),
+    .optional()
+    .describe('In place of `file`: one message, as an object or as the text of a file.'),
 };
 
 /** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `Operations.run`. */

@@ -1,12 +1,13 @@
 import { inEditorTitle } from '../../engine/commands/menus';
 import type { Manifest } from '../../engine/manifest';
-import { sendingActions } from './actions';
+import { editAndResend } from './editAndResend';
+import { send } from './send';
 
 const isMessageFile = String.raw`resourceFilename =~ /\.(message\.json|messages\.jsonl)$/ && resourceScheme =~ /^(file|vscode-remote)$/`;
 const isDraft = 'resourceScheme == queuescope-draft';
 
 export const manifest = {
-  actions: sendingActions,
+  actions: [send, editAndResend],
   editorCommands: {
     sendFile: { title: 'Send from a File…', description: 'Asks for a message file, and sends it.' },
     sendOpenFile: {
@@ -14,12 +15,28 @@ export const manifest = {
       description: 'Sends the open message file.',
       icon: 'send',
       palette: isMessageFile,
-      keybinding: { key: 'ctrl+alt+enter', mac: 'cmd+alt+enter', when: `editorTextFocus && !findWidgetVisible && ${isMessageFile}` },
+      keybinding: {
+        key: 'ctrl+alt+enter',
+        mac: 'cmd+alt+enter',
+        when: `editorTextFocus && !findWidgetVisible && ${isMessageFile}`,
+      },
     },
-    sendOpenFileRepeatedly: { title: 'Send This Message File N Times…', description: 'Sends the open message file repeatedly.', palette: isMessageFile },
-    previewOpenFile: { title: 'Preview Route of This Message', description: 'Shows where the open message would go.', palette: isMessageFile },
+    sendOpenFileRepeatedly: {
+      title: 'Send This Message File N Times…',
+      description: 'Sends the open message file repeatedly.',
+      palette: isMessageFile,
+    },
+    previewOpenFile: {
+      title: 'Preview Route of This Message',
+      description: 'Shows where the open message would go.',
+      palette: isMessageFile,
+    },
     saveAsFixture: { title: 'Save as Fixture…', description: 'Saves a message as a message file.' },
-    unmaskFixture: { title: 'Use the Real Values…', description: "Puts the real values in place of a fixture's masked ones.", unlisted: true },
+    unmaskFixture: {
+      title: 'Use the Real Values…',
+      description: "Puts the real values in place of a fixture's masked ones.",
+      unlisted: true,
+    },
     resendDraft: {
       title: 'Resend the Edited Message…',
       description: 'Sends the open draft.',
@@ -28,9 +45,23 @@ export const manifest = {
       menus: [inEditorTitle('navigation@1', isDraft)],
       keybinding: { key: 'ctrl+enter', mac: 'cmd+enter', when: `editorTextFocus && ${isDraft}` },
     },
-    changeDraftTarget: { title: 'Choose Where the Edited Message Goes…', description: "Changes the open draft's target queue.", palette: isDraft },
-    toggleDraftRemoval: { title: 'Keep or Remove the Original Message', description: 'Switches whether the resend removes the original.', palette: isDraft },
-    showDraftChanges: { title: 'Show Changes to the Message', description: 'Compares the open draft with its original.', icon: 'diff', palette: isDraft, menus: [inEditorTitle('navigation@2', `${isDraft} && !isInDiffEditor`)] },
+    changeDraftTarget: {
+      title: 'Choose Where the Edited Message Goes…',
+      description: "Changes the open draft's target queue.",
+      palette: isDraft,
+    },
+    toggleDraftRemoval: {
+      title: 'Keep or Remove the Original Message',
+      description: 'Switches whether the resend removes the original.',
+      palette: isDraft,
+    },
+    showDraftChanges: {
+      title: 'Show Changes to the Message',
+      description: 'Compares the open draft with its original.',
+      icon: 'diff',
+      palette: isDraft,
+      menus: [inEditorTitle('navigation@2', `${isDraft} && !isInDiffEditor`)],
+    },
   },
   contributes: {
     languages: [{ id: 'jsonc', filenamePatterns: ['*.message.json'] }],

@@ -3,17 +3,16 @@ import type { RouteNode, Topology } from '../../model/routing/route';
 import { routeMap } from '../../model/routing/routeMap';
 import { plainTopology, Routes } from '../../model/routing/sendRoutes';
 import { readTopology } from '../../engine/reads/routeReading';
-import type { Reads } from '../../engine/reads';
 import type { ActionContext } from '../../engine/writes/action';
 
 /** With `rescue` false, a dead-letter address that catches what is unrouted does not count as taking it. */
 export async function readRoutes(
-  reads: Reads,
   context: ActionContext,
   sending: Sending,
   addresses: readonly string[],
   { signal = context.signal, rescue = true } = {},
 ): Promise<Routes> {
+  const { reads } = context.engine;
   const { profile, node, identity } = context.session;
   const scope = { connection: profile.id, node: node ?? undefined };
   const caller = { signal, interactive: false };

@@ -6,11 +6,10 @@ import { toRoutedMessage } from '../../model/routing/routedMessage';
 import { splitAddress } from '../../model/routing/bindings';
 import type { Routes } from '../../model/routing/sendRoutes';
 import { formatCount, listOf, plural } from '../../base/text';
-import { nameArgument } from '../../engine/commands/command';
-import type { Engine } from '../../engine/engine';
+import { addressArgument, nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { checkMessages, type CheckedMessages } from './files/messageInput';
-import { defineAction, type Action, type ActionContext } from '../../engine/writes/action';
+import { defineAction, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import { sendingOf } from '../../engine/writes/lookups';
@@ -24,114 +23,120 @@ export const mostMessages = 10_000_000;
 const stepMessages = 1000;
 const stepBytes = 16 * 1024 * 1024;
 
-export function sendAction({ host, reads }: Pick<Engine, 'host' | 'reads'>): Action {
-  return defineAction({
-    name: 'send',
-    words: { label: 'Send', verb: 'send', done: 'sent' },
-    arguments: {
-      ...inputArguments,
-      address: nameArgument.optional(),
-      queue: nameArgument.optional(),
-      toOrigin: z.boolean().optional(),
-      repeat: z.int().min(1).max(mostRepeats).optional(),
-      ratePerSecond: z.number().positive().optional(),
-    },
-    flag: 'send',
-    reason: 'guarded',
-    unconfirmedWhenOpen: true,
-    onMessages: true,
-    about: ({ queue, address, message }) => ({ queue: queue ?? null, subject: address ?? addressIn(message) }),
-    reconcile: reconcileArrival,
-    resume({ request }, _, given) {
-      const args = given ?? request;
-      return args && { args };
-    },
-    offered: ({ sending }) => sending !== undefined,
-    unavailableReason: ({ writes: { sending } }) =>
-      Promise.resolve(sending && !sending.text ? sending.exactUnavailable() : null),
+export const send = defineAction({
+  name: 'send',
+  title: 'Send Message…',
+  description: 'Sends a `file` or a `message`.',
+  icon: 'send',
+  order: 10,
+  group: '3_send@1',
+  on: ['queue', 'address', 'broker'],
+  buttonAt: { overview: true, queue: true, address: true },
+  keepsFocus: true,
+  words: { label: 'Send', verb: 'send', done: 'sent' },
+  arguments: {
+    ...inputArguments,
+    address: nameArgument.optional().describe("In place of each message's own address."),
+    queue: nameArgument.optional().describe('In place of `address`: this queue alone.'),
+    toOrigin: z.boolean().optional().describe('Send each message to the queue in its `origin`.'),
+    repeat: z.int().min(1).max(mostRepeats).optional().describe('How many times all of it is sent.'),
+    ratePerSecond: z.number().positive().optional().describe('The most messages a second.'),
+  },
+  flag: 'send',
+  reason: 'guarded',
+  unconfirmedWhenOpen: true,
+  onMessages: true,
+  about: ({ queue, address, message }) => ({ queue: queue ?? null, subject: address ?? addressIn(message) }),
+  reconcile: reconcileArrival,
+  resume({ request }, _, given) {
+    const args = given ?? request;
+    return args && { args };
+  },
+  offered: ({ sending }) => sending !== undefined,
+  unavailableReason: ({ writes: { sending } }) =>
+    Promise.resolve(sending && !sending.text ? sending.exactUnavailable() : null),
 
-    async plan(context, args) {
-      const { signal } = context;
-      const sending = sendingOf(context);
-      if (args.queue !== undefined && args.address !== undefined) {
-        throw invalid('send: Give either the argument "address" or the argument "queue".');
-      }
-      if (args.toOrigin && (args.queue ?? args.address) !== undefined)
-        throw invalid('send: With "toOrigin", give neither "address" nor "queue".');
-      const address = args.queue === undefined ? args.address : await addressOfQueue(context, args.queue);
-      await sending.prepare?.(signal);
-      const text = sending.exactUnavailable() === null ? undefined : sending.text;
-      const asSent = (message: OutgoingMessage) => text?.asSent(message) ?? message;
-      const inspect = (message: OutgoingMessage) => {
-        toRoutedMessage(message);
-        sending.encode(asSent(message));
-      };
-      const addressOf = args.toOrigin ? await originAddresses(context) : undefined;
-      const options = { folders: host.folders(), address, addressOf, repeat: args.repeat, inspect };
-      const input = inputOf('send', args);
-      const checked = await checkMessages(input, options, signal);
-      const { pinned, resumed } = context;
-      if (resumed?.request && resumed.request.contentHash !== checked.contentHash)
-        throw new QueuescopeError('unsafe', `${args.file} has changed since it was sent, so the rest cannot be told.`);
-      if (checked.count > mostMessages) {
-        const problem = `That is ${formatCount(checked.count)} messages, and one send takes ${formatCount(mostMessages)} at most.`;
-        throw new QueuescopeError('limit', problem);
-      }
-      const addresses = [...checked.addresses.keys()].filter((each) => each !== null);
-      const routes = await readRoutes(reads, context, sending, addresses);
-      const surveyed = await survey(checked, routes, asSent, signal);
-      const { items, reach } = surveyed;
-      const skips = (index: number) =>
-        Boolean(pinned?.[index]?.skip ?? (typeof items !== 'number' && items[index]?.skip));
-      const sendable = pinned ? pinned.filter((_, index) => !skips(index)).length : surveyed.sendable;
-      const { queue, repeat, toOrigin } = args;
-      const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
-      const names = reach.map(({ name }) => name);
-      const to = queue ?? listOf(toOrigin ? names : addresses, 3);
-      const homes = addresses.map((each) => splitAddress(each)).flatMap((each) => each.queue ?? each.address);
-      return {
-        title: `Send ${plural(sendable, 'message')} to ${to}`,
-        chosen: args.file === undefined ? 'given in the command' : 'a file',
-        notes: sentences(
-          names.length > 0 && `${sendable === 1 ? 'It' : 'They'} can reach ${listOf(names, 20)}.`,
-          routes.clustered && 'Other cluster members may take messages too, or instead.',
-          displacing(reach),
-          ...warnings,
-          'What is sent cannot be taken back.',
-        ),
-        items,
-        request:
-          'file' in input
-            ? {
-                file: input.file,
-                picked: input.picked,
-                contentHash: checked.contentHash,
-                address: args.address,
-                queue,
-                repeat,
-                toOrigin,
-              }
-            : undefined,
-        needs: [...new Set([...homes, ...names])].map((on) => ({ on, flag: 'send', purpose: 'Sending' })),
-        async run(job) {
-          const onward = routes.topology.queues.filter(({ internal, temporary }) => internal && !temporary);
-          const dispatch = new Dispatch(sending, routes.clustered ? onward : null);
-          const pack = (message: OutgoingMessage) => parcelOf(sending, routes, asSent(message), text !== undefined);
-          try {
-            await sendAll(context, job, dispatch, checked, { skips, pack });
-          } finally {
-            await dispatch.close();
-            for (const sentence of [dispatch.arrivals.summary(), ...warnings]) job.note(sentence);
-          }
-        },
-      };
-    },
-  });
-}
+  async plan(context, args) {
+    const { signal } = context;
+    const sending = sendingOf(context);
+    if (args.queue !== undefined && args.address !== undefined) {
+      throw invalid('send: Give either the argument "address" or the argument "queue".');
+    }
+    if (args.toOrigin && (args.queue ?? args.address) !== undefined)
+      throw invalid('send: With "toOrigin", give neither "address" nor "queue".');
+    const address = args.queue === undefined ? args.address : await addressOfQueue(context, args.queue);
+    await sending.prepare?.(signal);
+    const text = sending.exactUnavailable() === null ? undefined : sending.text;
+    const asSent = (message: OutgoingMessage) => text?.asSent(message) ?? message;
+    const inspect = (message: OutgoingMessage) => {
+      toRoutedMessage(message);
+      sending.encode(asSent(message));
+    };
+    const addressOf = args.toOrigin ? await originAddresses(context) : undefined;
+    const options = { folders: context.engine.host.folders(), address, addressOf, repeat: args.repeat, inspect };
+    const input = inputOf('send', args);
+    const checked = await checkMessages(input, options, signal);
+    const { pinned, resumed } = context;
+    if (resumed?.request && resumed.request.contentHash !== checked.contentHash)
+      throw new QueuescopeError('unsafe', `${args.file} has changed since it was sent, so the rest cannot be told.`);
+    if (checked.count > mostMessages) {
+      const problem = `That is ${formatCount(checked.count)} messages, and one send takes ${formatCount(mostMessages)} at most.`;
+      throw new QueuescopeError('limit', problem);
+    }
+    const addresses = [...checked.addresses.keys()].filter((each) => each !== null);
+    const routes = await readRoutes(context, sending, addresses);
+    const surveyed = await survey(checked, routes, asSent, signal);
+    const { items, reach } = surveyed;
+    const skips = (index: number) =>
+      Boolean(pinned?.[index]?.skip ?? (typeof items !== 'number' && items[index]?.skip));
+    const sendable = pinned ? pinned.filter((_, index) => !skips(index)).length : surveyed.sendable;
+    const { queue, repeat, toOrigin } = args;
+    const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
+    const names = reach.map(({ name }) => name);
+    const to = queue ?? listOf(toOrigin ? names : addresses, 3);
+    const homes = addresses.map((each) => splitAddress(each)).flatMap((each) => each.queue ?? each.address);
+    return {
+      title: `Send ${plural(sendable, 'message')} to ${to}`,
+      chosen: args.file === undefined ? 'given in the command' : 'a file',
+      notes: sentences(
+        names.length > 0 && `${sendable === 1 ? 'It' : 'They'} can reach ${listOf(names, 20)}.`,
+        routes.clustered && 'Other cluster members may take messages too, or instead.',
+        displacing(reach),
+        ...warnings,
+        'What is sent cannot be taken back.',
+      ),
+      items,
+      request:
+        'file' in input
+          ? {
+              file: input.file,
+              picked: input.picked,
+              contentHash: checked.contentHash,
+              address: args.address,
+              queue,
+              repeat,
+              toOrigin,
+            }
+          : undefined,
+      needs: [...new Set([...homes, ...names])].map((on) => ({ on, flag: 'send', purpose: 'Sending' })),
+      async run(job) {
+        const onward = routes.topology.queues.filter(({ internal, temporary }) => internal && !temporary);
+        const dispatch = new Dispatch(sending, routes.clustered ? onward : null);
+        const pack = (message: OutgoingMessage) => parcelOf(sending, routes, asSent(message), text !== undefined);
+        try {
+          await sendAll(context, job, dispatch, checked, { skips, pack });
+        } finally {
+          await dispatch.close();
+          for (const sentence of [dispatch.arrivals.summary(), ...warnings]) job.note(sentence);
+        }
+      },
+    };
+  },
+});
 
 /** So that the audit trail names it, for a refusal too. */
 function addressIn(message: unknown): string | undefined {
-  return z.object({ address: nameArgument }).safeParse(message).data?.address;
+  return z.object({ address: addressArgument }).safeParse(message).data?.address;
 }
 
 function parcelOf(sending: Sending, routes: Routes, message: OutgoingMessage, asText: boolean): Parcel {

@@ -48,7 +48,7 @@ export const readTail = defineCommand({
   title: 'Read Live Tail',
   description: 'Lists what a tail holds, newest first.',
   unlisted: true,
-  arguments: { address, filter: z.string().optional().describe("As the filter box of the tail's page.") },
+  arguments: { address, filter: z.string().optional().describe('Only the messages that hold this text, in any case.') },
   result: listOfRows(messageRow.extend({ time: textOrNull })).extend({
     running: z.boolean(),
     received: z.number(),

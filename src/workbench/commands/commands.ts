@@ -3,12 +3,14 @@ import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import { argumentNames, type Command } from '../../engine/commands/command';
 import type { Engine } from '../../engine/engine';
 import type { Caller, Log, Readings } from '../../engine/host';
+import type { EngineCommandName } from '../../engine/manifest';
+import type { Action } from '../../engine/writes/action';
 import type { Panels } from '../panels/panels';
 import { showError } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { Row } from '../tree/row';
 import { Invocation, type Arguments, type Opening } from './invocation';
-import type { EditorCommandName, EngineCommandName, ResultOf } from './names';
+import { nameOf, type EditorCommandName, type ResultOf } from './names';
 
 /** What a command of the public surface does beyond giving its result. A quiet run uses none of it. */
 export interface Presentation {
@@ -35,8 +37,8 @@ export class Commands implements vscode.Disposable {
       this.register(command.name, (call) => this.run(command, call), argumentNames(command));
   }
 
-  present(name: EngineCommandName, presentation: Presentation): void {
-    this.presentations.set(name, presentation);
+  present(command: EngineCommandName | Action, presentation: Presentation): void {
+    this.presentations.set(nameOf(command), presentation);
   }
 
   /** A command that exists only in the editor. A file that it is run on comes as `args.uri`. */

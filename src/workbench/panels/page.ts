@@ -6,6 +6,8 @@ import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import type { Scope } from '../../engine/reads/scope';
 import type { Snapshot } from '../../engine/reads/snapshots';
+import type { Action } from '../../engine/writes/action';
+import type { CommandName } from '../commands/names';
 import type { Offered, Slot } from './slots';
 
 /** Why a page is drawn. `change` follows an action or a tab; `refresh` is the user asking for new figures. */
@@ -32,7 +34,7 @@ export interface Drawing {
   /** A button. After `run`, the page is drawn again; what it throws is shown as a notification. */
   action(look: ActionLook, run: (input: ActionInput) => unknown): Button;
   /** A button that runs `queuescope.NAME` on this page's connection and node. */
-  command(look: ActionLook, name: string, args?: object | ((input: ActionInput) => object)): Button;
+  command(look: ActionLook, command: CommandName | Action, args?: object | ((input: ActionInput) => object)): Button;
   /** What other features offer at a place on the page. */
   offers(slot: Slot): Promise<Offered>;
   /** `seed` sets part of the target page's state, for what must stay out of a route, such as a selector. */

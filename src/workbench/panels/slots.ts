@@ -2,7 +2,7 @@ import type { Address, Consumer, Queue } from '../../model/topology';
 import type { Button, Block } from '../../model/panel/view';
 import type { MessagePlace } from '../../engine/reads/refs';
 import type { ShownMessage, ShownRow } from '../../engine/reads/shown';
-import type { Remedy } from '../../model/routing/remedy';
+import type { Remedy } from '../../engine/writes/remedy';
 
 /** The places where a page lets other features add actions. Those named `…Rows` are run with row keys. */
 export type Slot =

@@ -7,6 +7,7 @@ import type { Readings } from '../../engine/host';
 import type { Scope } from '../../engine/reads/scope';
 import type { Snapshot } from '../../engine/reads/snapshots';
 import { refreshIntervalMs } from '../settings';
+import { nameOf } from '../commands/names';
 import type { ActionInput, Cause, Page, PageContext, ActionProvider } from './page';
 
 export interface PanelContext {
@@ -93,9 +94,9 @@ export class Visit {
         handlers.set(id, run);
         return { ...look, id };
       },
-      command: (look, name, args = {}) =>
+      command: (look, command, args = {}) =>
         context.action(look, (input) =>
-          vscode.commands.executeCommand(`queuescope.${name}`, {
+          vscode.commands.executeCommand(`queuescope.${nameOf(command)}`, {
             connectionId: route.connection,
             node: route.node,
             scope: route.scope,

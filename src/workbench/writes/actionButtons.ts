@@ -2,20 +2,12 @@ import { queueArguments, queueId } from '../../model/queueScope';
 import type { Queue } from '../../model/topology';
 import type { ActionTarget } from '../../model/view/form';
 import type { Action } from '../../engine/writes/action';
+import type { MenuSubject } from '../../engine/writes/actionLook';
 import type { MessagePlace } from '../../engine/reads/refs';
 import type { ShownRow } from '../../engine/reads/shown';
 import type { ActionLook } from '../panels/page';
 import type { Slot } from '../panels/slots';
-import {
-  actionsOn,
-  lookOf,
-  needsTarget,
-  placeOf,
-  suitsQueue,
-  takesSelection,
-  titleCase,
-  type MenuSubject,
-} from './catalog';
+import { actionsOn, actionsOnMessages, labelOf, needsTarget, takesSelection, titleCase } from './catalog';
 
 /** An action that a place on a page would show, if the broker and the policy allow it. */
 export interface ActionButton {
@@ -29,16 +21,21 @@ export interface ActionButton {
   field?: string;
 }
 
-/** Those that are named are buttons, and the rest go under More. */
+/** It is a button where its declaration names the `place`, and otherwise goes under More. */
 function actionButton(
   action: Action,
-  buttons: readonly string[],
+  place: string,
   args: ActionButton['args'],
   on?: ActionButton['on'],
 ): ActionButton {
-  const { label, icon, destructive } = lookOf(action, typeof on === 'object' ? on : undefined);
-  const look = buttons.includes(action.name) ? undefined : 'menu';
-  return { action, args, on, look: { label, icon, destructive, look } };
+  const { icon, destructive } = action;
+  const button = buttonOf(action, place);
+  const label = typeof button === 'string' ? button : labelOf(action, typeof on === 'object' ? on : undefined);
+  return { action, args, on, look: { label, icon, destructive, look: button ? undefined : 'menu' } };
+}
+
+function buttonOf({ buttonAt = {} }: Action, place: string): true | string | undefined {
+  return new Map(Object.entries(buttonAt)).get(place);
 }
 
 function restyled(offered: ActionButton, look: Partial<ActionLook>): ActionButton {
@@ -47,27 +44,22 @@ function restyled(offered: ActionButton, look: Partial<ActionLook>): ActionButto
 
 const named = ({ name, scope }: Queue) => ({ queue: name, scope });
 
-/** These are for dead letters, which have an origin, whatever their queue is called. */
-const needOrigin = ['retry', 'park'];
-
 function onMessages(all: readonly Action[], queue: string, place: MessagePlace, rows: readonly ShownRow[]): Action[] {
-  return actionsOn(all, 'message').filter(
-    (action) =>
-      placeOf(action) === place &&
-      suitsQueue(action, queue) &&
-      (!needOrigin.includes(action.name) || rows.some(({ origin }) => origin !== null)),
+  return actionsOnMessages(all, queue).filter(
+    ({ onScheduled, needsOrigin }) =>
+      place === (onScheduled ? 'scheduled' : 'waiting') && (!needsOrigin || rows.some(({ origin }) => origin !== null)),
   );
 }
 
 function onPicked(
   actions: Action[],
-  buttons: string[],
+  place: string,
   queue: string,
   refsOf: (rows: string[]) => string[],
 ): ActionButton[] {
   return actions.map((action) => {
     const args = (rows: string[]) => ({ queue, refs: refsOf(rows) });
-    const offered = actionButton(action, buttons, args, queue);
+    const offered = actionButton(action, place, args, queue);
     return takesSelection(action) && needsTarget(action)
       ? restyled(offered, { label: `${offered.look.label} To…` })
       : offered;
@@ -93,49 +85,40 @@ function onQueueRows(
     first && queues.every(({ noun }) => noun === first.noun) ? { ...first, paused: null, enabled: null } : undefined;
   const own = actionsOn(all, 'queue', { queue: kind }).map((action) =>
     restyled(
-      actionButton(action, [], ([id = '']) => queueArguments(id)),
-      { label: lookOf(action, kind).label },
+      actionButton(action, 'queueRows', ([id = '']) => queueArguments(id)),
+      { label: labelOf(action, kind) },
     ),
   );
   const topicOf = ([id]: string[]) => ({ address: queues.find((queue) => queueId(queue) === id)?.address });
-  const topics = withTopics ? actionsOn(all, 'address').filter(({ name }) => name.endsWith('Topic')) : [];
-  return [...own, ...topics.map((action) => actionButton(action, [], topicOf))];
+  const topics = withTopics ? actionsOn(all, 'address').filter(({ onTopic }) => onTopic) : [];
+  return [...own, ...topics.map((action) => actionButton(action, 'queueRows', topicOf))];
 }
 
-const brokerButtons: Record<string, string> = {
-  overview: 'send',
-  queues: 'createQueue',
-  subscriptions: 'createQueue',
-  addresses: 'createAddress',
-  diverts: 'createDivert',
-};
-
 export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButton[] {
-  const of = (target: ActionTarget, buttons: string[], args: ActionButton['args'], subject: MenuSubject = {}) =>
+  const place = slot.at === 'broker' ? slot.tab : slot.at;
+  const of = (target: ActionTarget, args: ActionButton['args'], subject: MenuSubject = {}) =>
     actionsOn(all, target, subject).map((action) =>
-      actionButton(action, buttons, args, subject.queue ?? subject.address?.name),
+      actionButton(action, place, args, subject.queue ?? subject.address?.name),
     );
-  const only = (name: string, look: Partial<ActionLook>, args: ActionButton['args'], on?: ActionButton['on']) =>
-    all
-      .filter((action) => action.name === name)
-      .map((action) => restyled(actionButton(action, [name], args, on), look));
+  const buttonsHere = (args: ActionButton['args'], on: ActionButton['on']) =>
+    all.filter((action) => buttonOf(action, place)).map((action) => actionButton(action, place, args, on));
 
   switch (slot.at) {
     case 'broker':
-      return of('broker', [brokerButtons[slot.tab] ?? ''], () => ({}));
+      return of('broker', () => ({}));
     case 'queue':
-      return withLasting(of('queue', ['send'], () => named(slot.queue), slot));
+      return withLasting(of('queue', () => named(slot.queue), slot));
     case 'address':
-      return withLasting(of('address', ['send'], () => ({ address: slot.address.name }), slot));
+      return withLasting(of('address', () => ({ address: slot.address.name }), slot));
     case 'settings':
-      return only('editAddressSettings', { label: 'Edit Settings…' }, () => ({ address: slot.address }), slot.address);
+      return buttonsHere(() => ({ address: slot.address }), slot.address);
     case 'matching': {
       const { queue, selector } = slot;
       const args = () => ({ ...named(queue), ...(selector ? { selector } : { all: true }), review: true });
       return onMessages(all, queue.name, slot.place, slot.rows)
         .filter(takesSelection)
         .map((action) => {
-          const offered = actionButton(action, ['retry', 'park', 'move', 'deliverNow', 'cancelScheduled'], args, queue);
+          const offered = actionButton(action, place, args, queue);
           const which = slot.place === 'scheduled' ? '' : selector ? ' Matching' : ' All';
           const hint =
             'Acts on the whole queue, not on this page. A dry run, the first N, a rate and a time come next.';
@@ -144,42 +127,42 @@ export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButto
     }
     case 'message': {
       const actions = onMessages(all, slot.queue, slot.place, [slot.row]);
-      const buttons = ['retry', 'park', 'editAndResend', 'deliverNow', 'cancelScheduled'];
-      return onPicked(actions, buttons, slot.queue, () => [slot.row.ref]);
+      return onPicked(actions, place, slot.queue, () => [slot.row.ref]);
     }
-    case 'messageRows': {
-      const buttons = ['retry', 'park', 'move', 'delete', 'deliverNow', 'cancelScheduled'];
-      return onPicked(onMessages(all, slot.queue, slot.place, slot.rows), buttons, slot.queue, (rows) => rows);
-    }
+    case 'messageRows':
+      return onPicked(onMessages(all, slot.queue, slot.place, slot.rows), place, slot.queue, (rows) => rows);
     case 'groups':
-      return slot.count === 0 ? [] : only('unpinGroup', {}, () => named(slot.queue), slot.queue);
+      return slot.count === 0 ? [] : buttonsHere(() => named(slot.queue), slot.queue);
     case 'groupRows': {
       const args = ([group]: string[]) => ({ ...named(slot.queue), group });
-      return only('unpinGroup', { label: 'Unpin', look: 'icon' }, args, slot.queue);
+      return buttonsHere(args, slot.queue).map((offered) => restyled(offered, { look: 'icon' }));
     }
     case 'remedy': {
       const { label, command, arguments: given } = slot.remedy;
       const review = given.all || given.selector !== undefined;
       const args = () => ({ ...given, ...(slot.node !== null && { node: slot.node }), ...(review && { review }) });
-      return only(command, { label: titleCase(label) + (review ? '…' : '') }, args, given.queue);
+      const look = { label: titleCase(label) + (review ? '…' : ''), look: undefined };
+      return all
+        .filter(({ name }) => name === command)
+        .map((action) => restyled(actionButton(action, place, args, given.queue), look));
     }
     case 'queueRows':
       return onQueueRows(all, slot);
     case 'addressRows':
-      return of('address', [], ([address]) => ({ address }));
+      return of('address', ([address]) => ({ address }));
     case 'divertRows':
-      return of('divert', [], ([divert]) => ({ divert }));
+      return of('divert', ([divert]) => ({ divert }));
     case 'consumerRows': {
       const find = (id?: string) => slot.consumers.find((consumer) => consumer.id === id);
       const consumer = ([id]: string[]) => ({ queue: find(id)?.queue, scope: find(id)?.scope, consumer: id });
       const client = ([id]: string[]) => ({ client: find(id)?.connection ?? undefined });
       return [
-        ...of('consumer', [], consumer).map((offered) => restyled(offered, { look: 'icon' })),
-        ...of('client', [], client),
+        ...of('consumer', consumer).map((offered) => restyled(offered, { look: 'icon' })),
+        ...of('client', client),
       ];
     }
     case 'listingRows':
-      return slot.listing === 'connections' ? of('client', [], ([client]) => ({ client })) : [];
+      return slot.listing === 'connections' ? of('client', ([client]) => ({ client })) : [];
     default:
       return [];
   }

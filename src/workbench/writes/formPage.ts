@@ -1,5 +1,4 @@
 import { isKind, toQueuescopeError } from '../../base/errors';
-import type { JobReport } from '../../model/job';
 import type { Route } from '../../model/view/cells';
 import type { FormField } from '../../model/view/form';
 import type { Block } from '../../model/panel/view';
@@ -29,11 +28,11 @@ export async function submit(state: FormState, work: () => Promise<Block | undef
 }
 
 /** The page that shows what the form made or changed. */
-function resultOf({ action }: JobReport, { queue, scope, address }: Arguments): Route {
+function resultOf({ buttonAt }: Action, { queue, scope, address, divert }: Arguments): Route {
   const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
   if (queue !== undefined) return { page: 'queue', queue: text(queue), scope: text(scope), tab: 'overview' };
-  if (action.endsWith('Divert') || address === undefined) return { page: 'broker', tab: 'diverts' };
-  return { page: 'address', address: text(address), tab: action.endsWith('Settings') ? 'settings' : undefined };
+  if (divert !== undefined || address === undefined) return { page: 'broker', tab: 'diverts' };
+  return { page: 'address', address: text(address), tab: buttonAt?.settings ? 'settings' : undefined };
 }
 
 async function namesFor(page: PageContext<FormState>, { kind, required }: FormField): Promise<string[]> {
@@ -48,10 +47,10 @@ async function namesFor(page: PageContext<FormState>, { kind, required }: FormFi
 export function formPage(writing: Writing, actionOf: (name: string) => Action): Page<FormState & { saved?: number }> {
   const heading = (route: Route) => {
     const action = actionOf(route.action ?? '');
-    const subject = action.appliesTo === 'broker' ? undefined : (route.queue ?? route.divert ?? route.address);
+    const subject = action.on[0] === 'broker' ? undefined : (route.queue ?? route.divert ?? route.address);
     const title = titleOf(action);
     return {
-      kind: action.appliesTo === 'broker' ? 'New' : 'Edit',
+      kind: action.on[0] === 'broker' ? 'New' : 'Edit',
       title: subject === undefined ? title : `${title}: ${subject}`,
     };
   };
@@ -76,15 +75,15 @@ export function formPage(writing: Writing, actionOf: (name: string) => Action): 
           const typed = Object.entries({ ...given, ...argumentsFrom(fields, values, setting('timeZone')) });
           // A name that came with the command and was emptied is left out, since only a setting can be cleared.
           const args = Object.fromEntries(typed.filter(([key, value]) => value !== null || !(key in given)));
-          const report = await writing.run(action.name, args);
+          const report = await writing.run(action, args);
           if (report) settleForm(state, report);
           if (report?.status !== 'completed' || report.dryRun) return undefined;
           state.saved = (state.saved ?? 0) + 1;
           await page.engine.reads.snapshots.read(scope, page.caller).catch(() => undefined);
-          page.go(resultOf(report, args));
+          page.go(resultOf(action, args));
           return undefined;
         });
-      const creates = action.appliesTo === 'broker';
+      const creates = action.on[0] === 'broker';
       const button = page.action({ label: `${action.words.label}…`, look: 'primary' }, save);
       const note = creates
         ? 'Nothing is created until you confirm it.'

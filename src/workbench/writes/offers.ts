@@ -66,7 +66,7 @@ export function offerWrites(writing: Writing): ActionProvider {
     const actions = present.map(({ actionButton, reason }) =>
       page.command(
         reason ? { ...actionButton.look, look: 'menu', disabled: reason } : actionButton.look,
-        actionButton.action.name,
+        actionButton.action,
         ({ rows }) => actionButton.args(rows),
       ),
     );

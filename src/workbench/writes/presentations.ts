@@ -9,7 +9,7 @@ import type { Presentation } from '../commands/commands';
 import type { Arguments, Invocation } from '../commands/invocation';
 import type { Workbench } from '../workbench';
 import { pick, type Choice } from '../prompts/ask';
-import { lookOf, needsTarget, takesSelection, titleOf } from './catalog';
+import { needsTarget, takesSelection, titleOf } from './catalog';
 import { openForm } from './openForm';
 import { askField, fitsPrompt } from './questions';
 import { askTarget, reviewSelection } from './selection';
@@ -47,7 +47,7 @@ async function pickFrom(choices: Choice<string>[], what: string, title: string):
 /** Asks which object the action is about, where it came from the palette. */
 async function askSubject({ engine }: Workbench, action: Action, call: Invocation): Promise<void> {
   const title = titleOf(action);
-  const [target] = lookOf(action).on;
+  const [target] = action.on;
   const snapshot = async () => engine.reads.snapshots.read(await call.scope(), call.caller, 5000);
   await call.scope();
   if (target === 'queue' || target === 'message' || target === 'consumer') {
@@ -134,6 +134,6 @@ function presentationOf(workbench: Workbench, writing: Writing, action: Action):
 /** How each write's command asks for what is missing. Those with screens of their own replace this. */
 export function presentWrites(workbench: Workbench, writing: Writing): void {
   for (const action of workbench.engine.writes.pipeline.actions) {
-    workbench.commands.present(action.name, presentationOf(workbench, writing, action));
+    workbench.commands.present(action, presentationOf(workbench, writing, action));
   }
 }

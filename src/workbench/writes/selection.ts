@@ -5,9 +5,8 @@ import type { Action } from '../../engine/writes/action';
 import type { Invocation } from '../commands/invocation';
 import { pick, type Choice } from '../prompts/ask';
 import { setting } from '../settings';
-import { parkedName } from '../../model/topology';
 import { readMoment, readNumber } from './answers';
-import { placeOf, titleOf } from './catalog';
+import { titleOf } from './catalog';
 import { capitalised } from './jobWords';
 import { askOptional } from './questions';
 
@@ -17,7 +16,7 @@ const numberIn = (value: unknown) => (typeof value === 'number' ? value : undefi
 
 function whichMessages(action: Action, { refs, selector, limit }: Invocation['args']): string {
   const first = numberIn(limit);
-  const kind = [selector !== undefined && 'matching', placeOf(action) === 'scheduled' && 'scheduled', 'message'];
+  const kind = [selector !== undefined && 'matching', action.onScheduled && 'scheduled', 'message'];
   const noun = kind.filter(Boolean).join(' ');
   if (Array.isArray(refs)) return plural(Math.min(refs.length, first ?? Infinity), `picked ${noun}`);
   if (first === undefined) return `every ${noun}`;
@@ -28,8 +27,9 @@ export async function askTarget(action: Action, call: Invocation): Promise<void>
   await call.queue('target', `${titleOf(action)} to which queue?`);
 }
 
-function targetOf({ name }: Action, call: Invocation): string | undefined {
-  return call.text('target') ?? (name === 'park' ? parkedName(call.text('queue') ?? '') : undefined);
+/** Its own target, where none is given. */
+function targetOf(action: Action, call: Invocation): string | undefined {
+  return action.about(call.args).subject;
 }
 
 function options(action: Action, call: Invocation, title: string): Choice<Step>[] {

@@ -9,7 +9,7 @@ import { scopeKey } from '../../engine/reads/scope';
 import type { Workbench } from '../workbench';
 import { inform } from '../prompts/notify';
 import type { RowKind, RowSubject } from '../tree/row';
-import { actionsOn, placeOf, suitsQueue, takesSelection } from './catalog';
+import { actionsOn, actionsOnMessages, takesSelection } from './catalog';
 
 const targets: Partial<Record<RowKind, ActionTarget>> = {
   broker: 'broker',
@@ -21,29 +21,17 @@ const targets: Partial<Record<RowKind, ActionTarget>> = {
   consumer: 'consumer',
 };
 
-/** A native menu's titles are fixed, so a map or a subscription gets these commands, whose titles do not say "Queue". */
-const withoutNoun: Record<string, string> = {
-  purge: 'purgeDestination',
-  deleteQueue: 'deleteDestination',
-  rewind: 'rewindDestination',
-};
-
-function commandFor({ name }: Action, { queue }: RowSubject): string {
-  return ((queue?.noun ?? 'queue') !== 'queue' && withoutNoun[name]) || name;
+function commandFor({ name, withoutNoun }: Action, { queue }: RowSubject): string {
+  return ((queue?.noun ?? 'queue') !== 'queue' && withoutNoun?.name) || name;
 }
 
 function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
   const target = targets[subject.kind];
   const { queue } = subject;
-  const hasSome = (action: Action) =>
-    (placeOf(action) === 'scheduled' ? queue?.scheduledCount : queue?.waitingCount) !== 0;
+  const hasSome = (action: Action) => (action.onScheduled ? queue?.scheduledCount : queue?.waitingCount) !== 0;
   return [
     ...(target ? actionsOn(all, target, subject) : []),
-    ...(queue
-      ? actionsOn(all, 'message').filter(
-          (action) => takesSelection(action) && hasSome(action) && suitsQueue(action, queue.name),
-        )
-      : []),
+    ...(queue ? actionsOnMessages(all, queue.name).filter((action) => takesSelection(action) && hasSome(action)) : []),
   ];
 }
 
@@ -95,10 +83,12 @@ export function addTreeMenus({ tree, engine, commands }: Workbench): vscode.Disp
 
   return vscode.Disposable.from(
     engine.registry.onDidChange(() => offered.clear()),
-    ...Object.entries(withoutNoun).map(([name, other]) =>
-      vscode.commands.registerCommand(`queuescope.${other}`, (row: unknown) =>
-        vscode.commands.executeCommand(`queuescope.${name}`, row),
-      ),
+    ...pipeline.actions.flatMap(({ name, withoutNoun }) =>
+      withoutNoun
+        ? vscode.commands.registerCommand(`queuescope.${withoutNoun.name}`, (row: unknown) =>
+            vscode.commands.executeCommand(`queuescope.${name}`, row),
+          )
+        : [],
     ),
   );
 }

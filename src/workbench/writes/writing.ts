@@ -3,7 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
 import { hasEnded, type Job, type JobReport } from '../../model/job';
 import type { Caller } from '../../engine/host';
+import type { ActionName } from '../../engine/manifest';
+import type { Action } from '../../engine/writes/action';
 import type { Arguments } from '../commands/invocation';
+import { nameOf } from '../commands/names';
 import type { Workbench, Shared } from '../workbench';
 import { inform } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
@@ -13,8 +16,6 @@ import { capitalised } from './jobWords';
 
 const rememberedJobs = 50;
 const rememberedMessages = 5000;
-/** These take no message out of its queue, unless they are asked to remove the original. */
-const keepsSource = ['resubmit', 'deliverNow', 'editAndResend', 'send', 'restore'];
 
 /** What the screens do round every write: show that it is being planned, show how it ended, and read the broker again. */
 export class Writing implements vscode.Disposable {
@@ -32,11 +33,12 @@ export class Writing implements vscode.Disposable {
     private readonly workbench: Pick<Workbench, 'engine' | 'panels' | 'tree'>,
     private readonly watch: Pick<JobWatch, 'announce'>,
   ) {
-    const { jobs } = workbench.engine.writes;
+    const { jobs, pipeline } = workbench.engine.writes;
     this.subscriptions = vscode.Disposable.from(
       jobs.onDidStart(({ job, quiet }) => {
         if (!job.dryRun) this.running.add(job.id);
-        if (!quiet && (job.onMessages || job.dryRun)) openJob(workbench.panels, job, { focus: job.action !== 'send' });
+        if (!quiet && (job.onMessages || job.dryRun))
+          openJob(workbench.panels, job, { focus: !pipeline.action(job.action).keepsFocus });
       }),
       jobs.onDidChange((id) => {
         if (!this.running.has(id)) return;
@@ -49,8 +51,8 @@ export class Writing implements vscode.Disposable {
   }
 
   /** For a form or a draft, which shows its own errors. `undefined` where the user declined. */
-  run(name: string, args: Arguments): Promise<JobReport | undefined> {
-    return this.follow(args, (caller) => this.workbench.engine.api.run(name, args, caller));
+  run(action: ActionName | Action, args: Arguments): Promise<JobReport | undefined> {
+    return this.follow(args, (caller) => this.workbench.engine.api.run(nameOf(action), args, caller));
   }
 
   /** Planning may read a whole queue, so it shows progress with Cancel. A running job has its own Cancel. */
@@ -84,7 +86,8 @@ export class Writing implements vscode.Disposable {
     this.watch.announce(report.id);
     this.finished.fire(report);
     if (report.dryRun) return;
-    if (args.removeOriginal === true || !keepsSource.includes(report.action)) {
+    const { takes } = this.workbench.engine.writes.jobs.effectsOf(report);
+    if (takes === 'onRequest' ? args.removeOriginal === true : takes) {
       for (const { ref, outcome } of report.items) if (outcome === 'done') this.fates.set(ref, report.doneLabel);
     }
     if (report.status === 'scheduled' || (!report.onMessages && report.status !== 'completed')) {

@@ -85,7 +85,10 @@ describe('the limits of a page', () => {
 
   it('remember 50 jobs for Run Again, and 5,000 messages that left their queue', async () => {
     const event = () => ({ dispose() {} });
-    const writes = { jobs: { onDidStart: event, onDidChange: event }, pipeline: { onDidPlan: event } };
+    const writes = {
+      jobs: { onDidStart: event, onDidChange: event, effectsOf: () => ({ takes: 'move' }) },
+      pipeline: { onDidPlan: event },
+    };
     const writing = new Writing({ engine: { writes } }, { announce() {} });
     for (let job = 0; job <= 50; job++) {
       const items = times(job === 0 ? 1 : 100, (n) => ({ ref: `${job}.${n}`, outcome: 'done' }));

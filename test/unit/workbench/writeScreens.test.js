@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+<<<<<<< HEAD:test/unit/workbench/writeScreens.test.js
 import { parseMessageText } from '../../../src/model/message/readMessage.ts';
 import { readMoment, readNumber } from '../../../src/workbench/writes/answers.ts';
 import { filterAudit } from '../../../src/features/audit/ui/auditFilter.ts';
@@ -10,6 +11,19 @@ import { restoredShare, standingOf } from '../../../src/features/jobs/ui/copySta
 import { markdownOf } from '../../../src/features/jobs/ui/jobMarkdown.ts';
 import { actionButtonsAt } from '../../../src/workbench/writes/actionButtons.ts';
 import { productFor } from '../../support/product.js';
+=======
+import { parseMessageText } from '../../src/model/message/readMessage.ts';
+import { readMoment, readNumber } from '../../src/workbench/writes/answers.ts';
+import { filterAudit } from '../../src/features/audit/ui/auditFilter.ts';
+import { actionWords, countsOf } from '../../src/features/audit/ui/auditWords.ts';
+import { argumentsFrom } from '../../src/workbench/writes/fieldValues.ts';
+import { messageTextOf } from '../../src/features/send/ui/sendText.ts';
+import { restoredShare, standingOf } from '../../src/features/jobs/ui/copyState.ts';
+import { markdownOf } from '../../src/features/jobs/ui/jobMarkdown.ts';
+import { actionButtonsAt } from '../../src/workbench/writes/actionButtons.ts';
+import { productFor } from '../support/product.js';
+import { manifest as repair } from '../../src/features/repair/manifest.ts';
+>>>>>>> 5de8a89 (Declare each action once, with its menus and effects, and generate the command reference):test/unit/writeScreens.test.js
 
 describe('what a user types for a write', () => {
   const now = Date.parse('2026-03-01T12:00:00Z');
@@ -77,8 +91,11 @@ describe('how far a job has been undone', () => {
   const ended = { ...counts, status: 'completed', createdAt: '1', endedAt: '2' };
   const purge = { ...ended, id: 'p', action: 'purge', done: 9 };
   const restore = (more) => ({ ...ended, action: 'restore', subject: 'p', createdAt: '3', endedAt: '4', ...more });
+  const effectsOf = ({ action }) => repair.actions.find(({ name }) => name === action);
   const standing = (job, restores = [], found = {}) =>
-    standingOf({ items: async () => ({ items: [], total: 0, ...found }) }, [...restores, job], job, { messages: 9 });
+    standingOf({ effectsOf, items: async () => ({ items: [], total: 0, ...found }) }, [...restores, job], job, {
+      messages: 9,
+    });
 
   it('counts a part as a part, and offers the rest', async () => {
     const found = await standing(purge, [restore({ status: 'cancelled', done: 3, skipped: 6 })]);

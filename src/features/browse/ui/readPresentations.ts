@@ -12,21 +12,25 @@ export function presentReads({ commands, engine }: Workbench): void {
   const queuePage = (call: Invocation, tab: string, seed?: object) =>
     call.page('queue', { queue: call.text('queue'), tab }, seed);
 
-  const lists = {
-    listQueues: 'queues',
-    listAddresses: 'addresses',
-    listDiverts: 'diverts',
-    listConsumers: 'consumers',
-  };
-  for (const [name, tab] of Object.entries(lists)) {
+  const lists = [
+    ['listQueues', 'queues'],
+    ['listAddresses', 'addresses'],
+    ['listDiverts', 'diverts'],
+    ['listConsumers', 'consumers'],
+  ] as const;
+  for (const [name, tab] of lists) {
     commands.present(name, {
       ask: (call) => call.scope(),
       opens: (call) => (call.args.queue === undefined ? call.page('broker', { tab }) : queuePage(call, tab)),
     });
   }
 
-  const held = { listScheduled: 'scheduled', listInFlight: 'in-flight', listGroups: 'groups' };
-  for (const [name, tab] of Object.entries(held)) commands.present(name, { opens: (call) => queuePage(call, tab) });
+  const held = [
+    ['listScheduled', 'scheduled'],
+    ['listInFlight', 'in-flight'],
+    ['listGroups', 'groups'],
+  ] as const;
+  for (const [name, tab] of held) commands.present(name, { opens: (call) => queuePage(call, tab) });
 
   commands.present('browse', {
     opens: (call) =>

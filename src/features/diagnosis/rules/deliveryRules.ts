@@ -2,7 +2,7 @@ import { consumersOf, isOrphaned } from '../../../model/routing/consumers';
 import { checkSelector } from '../../../model/selector/check';
 import { formatCount, listOf, plural } from '../../../base/text';
 import type { Consumer, Queue } from '../../../model/topology';
-import type { Remedy } from '../../../model/routing/remedy';
+import type { Remedy } from '../../../engine/writes/remedy';
 import { addressRule, queueRule, type DiagnosisRule } from './evidence';
 import { testedNames } from './filterWords';
 

@@ -7,6 +7,7 @@ import { restoredShare, type CopyState } from './copyState';
 import { onRow, recordTabs } from './jobLists';
 import type { JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
+import type { CommandName } from '../../../workbench/commands/names';
 
 type CopyRow = SafetyCopy & { standing: CopyState | undefined };
 
@@ -53,7 +54,7 @@ export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
       );
       const text = `${formatBytes(used)} of ${formatBytes(copies.mostBytes)} used. A copy is kept until its date, unless you discard it.`;
       const only = all.filter(({ standing }) => standing?.restorable).map(({ job }) => job);
-      const onRestorable = (look: ActionLook, name: string) => ({ ...onRow(page, look, name), only });
+      const onRestorable = (look: ActionLook, name: CommandName) => ({ ...onRow(page, look, name), only });
       return {
         ...heading,
         tabs: recordTabs(page),

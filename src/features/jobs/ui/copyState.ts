@@ -16,15 +16,13 @@ export interface CopyState {
   latestRestore: Job | undefined;
 }
 
-type Reports = Pick<Jobs, 'items'>;
-
-/** Their restore makes queues again, even where it has no message for them. */
-const removesQueues = ['deleteQueue', 'deleteTopic'];
+type Reports = Pick<Jobs, 'items' | 'effectsOf'>;
 
 async function takenBy(reports: Reports, job: Job, copy: SafetyCopy | undefined): Promise<number> {
+  const effects = reports.effectsOf(job);
   const failed = job.failed > 0 ? (await reports.items(job.id, { outcomes: ['failed'] })).items : [];
   const sure =
-    (wasTaken(job, { outcome: 'done' }) ? job.done : 0) + failed.filter((item) => wasTaken(job, item)).length;
+    (wasTaken(effects, { outcome: 'done' }) ? job.done : 0) + failed.filter((item) => wasTaken(effects, item)).length;
   // A job that was cut off may have set messages aside on the broker, which its copy does not hold yet.
   return Math.min(sure, copy?.messages ?? sure) + job.unknown;
 }
@@ -42,13 +40,14 @@ export async function standingOf(
   job: Job,
   copy: SafetyCopy | undefined,
 ): Promise<CopyState> {
-  const restores = all.filter(({ action, subject, dryRun }) => action === 'restore' && subject === job.id && !dryRun);
+  const restores = all.filter((each) => each.subject === job.id && !each.dryRun && reports.effectsOf(each).onJob);
   const [latestRestore] = restores;
   const restored = restores.reduce((sum, { done }) => sum + done, 0);
   const [taken, expired] = [await takenBy(reports, job, copy), await expiredIn(reports, latestRestore)];
   // A job that was resumed after its restore has taken more since.
   const isFinished = latestRestore?.status === 'completed' && latestRestore.createdAt >= (job.endedAt ?? '');
-  const lacksQueue = removesQueues.includes(job.action) && job.done + job.unknown > 0 && restored === 0;
+  // A restore makes a deleted queue again, even where it has no message for it.
+  const lacksQueue = reports.effectsOf(job).deletesDestination === true && job.done + job.unknown > 0 && restored === 0;
   const isIdle = [job, ...restores].every(hasEnded);
   const restorable = copy !== undefined && isIdle && !isFinished && (taken > restored + expired || lacksQueue);
   return { taken: Math.max(taken, restored), restored, expired, restorable, latestRestore };

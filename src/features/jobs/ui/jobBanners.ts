@@ -9,6 +9,7 @@ import type { CopyState } from './copyState';
 import type { JobOffer } from './jobOffers';
 import { timeOf } from './jobQuestions';
 import { isMissed, leftPaused, pausedSentence } from '../../../workbench/writes/jobWords';
+import type { CommandName } from '../../../workbench/commands/names';
 
 const banner = (tone: Tone, text: string, ...actions: (Button | false | undefined)[]): Block => ({
   type: 'banner',
@@ -18,7 +19,7 @@ const banner = (tone: Tone, text: string, ...actions: (Button | false | undefine
 });
 
 /** It names no connection, since the page's own may have been renamed since. */
-export function onJob(page: Drawing, { id }: Pick<Job, 'id'>, look: ActionLook, name: string): Button {
+export function onJob(page: Drawing, { id }: Pick<Job, 'id'>, look: ActionLook, name: CommandName): Button {
   return page.command(look, name, { job: id, connectionId: undefined, node: undefined, scope: undefined });
 }
 

@@ -3,6 +3,7 @@ import { gridOf, type ColumnOf } from '../../../model/view/cells';
 import type { ActionLook, Drawing, Page } from '../../../workbench/panels/page';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 import { leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import type { CommandName } from '../../../workbench/commands/names';
 
 /** The three records of what was written, as tabs of one another. */
 export function recordTabs({ route }: Drawing) {
@@ -10,7 +11,7 @@ export function recordTabs({ route }: Drawing) {
   return Object.entries(tabs).map(([page, label]) => ({ label, link: { page }, current: page === route.page }));
 }
 
-export const onRow = (page: Drawing, look: ActionLook, name: string) =>
+export const onRow = (page: Drawing, look: ActionLook, name: CommandName) =>
   page.command(look, name, ({ rows: [job] }) => ({ job }));
 
 const jobColumns: ColumnOf<Job>[] = [

@@ -78,7 +78,7 @@ export function jobPage(writing: Writing, watch: JobWatch, offers: JobOffers): P
     if (!request?.queue || !action || !takesSelection(action) || !hasEnded(job) || job.unknown > 0) return [];
     if (request.refs !== undefined && !job.dryRun) return [];
     const look = { label: 'Run Again…', icon: 'redo', hint: 'The same selection, with another count, rate or time' };
-    return [page.command(look, job.action, { ...request, at: undefined, dryRun: undefined, review: true })];
+    return [page.command(look, action, { ...request, at: undefined, dryRun: undefined, review: true })];
   };
 
   return {

@@ -7,6 +7,7 @@ import type { Log } from '../../../engine/host';
 import { inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { Workbench } from '../../../workbench/workbench';
+import type { CommandName } from '../../../workbench/commands/names';
 import { addWalkthrough } from './walkthrough';
 
 interface Dependencies {
@@ -90,7 +91,7 @@ export function register(workbench: Workbench): vscode.Disposable {
   const deps = { registry: workbench.engine.registry, log: workbench.log };
   addWalkthrough(workbench);
   const lab = new LabCommands(deps);
-  const command = (name: string, run: () => Promise<void>): vscode.Disposable =>
+  const command = (name: CommandName, run: () => Promise<void>): vscode.Disposable =>
     vscode.commands.registerCommand(`queuescope.${name}`, () =>
       run().catch((error: unknown) => {
         deps.log.warn(`${name}: ${toQueuescopeError(error).message}`);

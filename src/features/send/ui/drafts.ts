@@ -3,6 +3,7 @@ import type { JobReport } from '../../../model/job';
 import { clip } from '../../../base/text';
 import type { Arguments } from '../../../workbench/commands/invocation';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
+import type { CommandName } from '../../../workbench/commands/names';
 import { DraftFiles, draftScheme } from './draftFiles';
 
 /** A message that is being edited for a resend. */
@@ -79,7 +80,7 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
-    const lens = (icon: string, title: string, name: string, tooltip?: string) =>
+    const lens = (icon: string, title: string, name: CommandName | '', tooltip?: string) =>
       new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
         title: `$(${icon})\u00a0${withoutIcons(title)}`,
         command: name && `queuescope.${name}`,

@@ -6,6 +6,7 @@ import { formatCount } from '../../../base/text';
 import type { Engine } from '../../../engine/engine';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
+import type { CommandName } from '../../../workbench/commands/names';
 import { onDisk } from './trigger';
 import { outlineFor } from './documents';
 
@@ -19,7 +20,7 @@ export function registerSendLenses({ registry }: Engine, connection: LensConnect
     const { range } = document.lineAt(document.positionAt(first.offset).line);
     const { profile } = connection;
     const args = { uri: document.uri, connectionId: profile?.id };
-    const lens = (icon: string, title: string, command: string, tooltip: string, given: object = args) =>
+    const lens = (icon: string, title: string, command: CommandName, tooltip: string, given: object = args) =>
       new vscode.CodeLens(range, {
         title: `$(${icon})\u00a0${withoutIcons(title)}`,
         command: `queuescope.${command}`,

@@ -12,6 +12,7 @@ import { textOf, type PageContext } from '../../../../workbench/panels/page';
 import { attempt, failureBlock, inMenu, refusalNote } from '../../../../workbench/panels/parts';
 import { messageColumns, messageRoute, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
 import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
+import type { CommandName } from '../../../../workbench/commands/names';
 
 export interface MessagesState {
   selector: string;
@@ -216,7 +217,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
     page.offers({ at: 'matching', queue, place: 'waiting', selector, rows }),
     page.offers({ at: 'messageRows', queue: queue.name, place: 'waiting', rows }),
   ]);
-  const onRows = (label: string, icon: string, name: string, args: (refs: string[]) => object) =>
+  const onRows = (label: string, icon: string, name: CommandName, args: (refs: string[]) => object) =>
     page.command(
       { label, icon, look: 'icon', disabled: accessRefusal(page.profile, queue.name, 'payload', label)?.problem },
       name,
