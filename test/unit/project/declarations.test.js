@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict';
-<<<<<<< HEAD:test/unit/project/declarations.test.js
-import { commands, staleFiles } from '../../../scripts/manifest.js';
-=======
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { commands, staleFiles } from '../../scripts/manifest.js';
-import { root } from '../support/paths.js';
+import { commands, staleFiles } from '../../../scripts/manifest.js';
+import { root } from '../../support/paths.js';
 
 function sourceOf(folder, wanted = () => true) {
   const files = readdirSync(path.join(root, folder), { recursive: true }).filter((file) => file.endsWith('.ts'));
@@ -14,7 +11,6 @@ function sourceOf(folder, wanted = () => true) {
     .map((file) => readFileSync(path.join(root, folder, file), 'utf8'))
     .join('\n');
 }
->>>>>>> 5de8a89 (Declare each action once, with its menus and effects, and generate the command reference):test/unit/declarations.test.js
 
 describe('what the manifests declare', () => {
   it('is what package.json, the command reference and the connection schema say', async () => {
@@ -31,7 +27,7 @@ describe('what the manifests declare', () => {
     const features = readdirSync(path.join(root, 'src/features')).filter((name) => !name.endsWith('.ts'));
     const unbound = [];
     for (const folder of ['src/workbench', ...features.map((name) => `src/features/${name}`)]) {
-      const { manifest } = await import(`../../${folder}/manifest.ts`);
+      const { manifest } = await import(`../../../${folder}/manifest.ts`);
       const source = sourceOf(folder, (file) => file !== 'manifest.ts');
       const isBound = (name) => new RegExp(`'(queuescope\\.)?${name.split('.').at(-1)}'`).test(source);
       unbound.push(...Object.keys(manifest.editorCommands ?? {}).filter((name) => !isBound(name)));

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-<<<<<<< HEAD:test/unit/workbench/writeScreens.test.js
 import { parseMessageText } from '../../../src/model/message/readMessage.ts';
 import { readMoment, readNumber } from '../../../src/workbench/writes/answers.ts';
 import { filterAudit } from '../../../src/features/audit/ui/auditFilter.ts';
@@ -11,19 +10,7 @@ import { restoredShare, standingOf } from '../../../src/features/jobs/ui/copySta
 import { markdownOf } from '../../../src/features/jobs/ui/jobMarkdown.ts';
 import { actionButtonsAt } from '../../../src/workbench/writes/actionButtons.ts';
 import { productFor } from '../../support/product.js';
-=======
-import { parseMessageText } from '../../src/model/message/readMessage.ts';
-import { readMoment, readNumber } from '../../src/workbench/writes/answers.ts';
-import { filterAudit } from '../../src/features/audit/ui/auditFilter.ts';
-import { actionWords, countsOf } from '../../src/features/audit/ui/auditWords.ts';
-import { argumentsFrom } from '../../src/workbench/writes/fieldValues.ts';
-import { messageTextOf } from '../../src/features/send/ui/sendText.ts';
-import { restoredShare, standingOf } from '../../src/features/jobs/ui/copyState.ts';
-import { markdownOf } from '../../src/features/jobs/ui/jobMarkdown.ts';
-import { actionButtonsAt } from '../../src/workbench/writes/actionButtons.ts';
-import { productFor } from '../support/product.js';
-import { manifest as repair } from '../../src/features/repair/manifest.ts';
->>>>>>> 5de8a89 (Declare each action once, with its menus and effects, and generate the command reference):test/unit/writeScreens.test.js
+import { manifest as repair } from '../../../src/features/repair/manifest.ts';
 
 describe('what a user types for a write', () => {
   const now = Date.parse('2026-03-01T12:00:00Z');
