@@ -1,4 +1,4 @@
-/** The same memory, with Node's encoders. */
+/** A `Buffer` view of the same memory, for Node's encoders. */
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -9,13 +9,13 @@ export class Poller {
   private active = false;
   private failures = 0;
 
-  /** `intervalMs` is asked before each pause; 0 means not to run again. */
+  /** `intervalMs` is called before each pause. A result of 0 stops the polling. */
   constructor(
     private readonly work: (signal: AbortSignal) => Promise<unknown>,
     private readonly intervalMs: () => number,
   ) {}
 
-  /** Starts the pause anew. With `now`, it runs first. */
+  /** Restarts the pause. With `now`, the work runs first. */
   start({ now = false } = {}): void {
     this.active = true;
     this.failures = 0;

@@ -22,7 +22,7 @@ export function storageFailure(what: string, folder: string, cause: unknown): Qu
   });
 }
 
-/** Lends `use` a name beside `path`, and removes whatever is left under that name afterwards. */
+/** Calls `use` with a temporary path beside `path`, and afterwards removes any file left there. */
 export async function withDraft(path: string, use: (draft: string) => Promise<void>): Promise<void> {
   const draft = `${path}.${randomBytes(4).toString('hex')}.partial`;
   await use(draft).finally(() => rm(draft, { force: true, maxRetries: 3 }).catch(() => undefined));
@@ -62,14 +62,14 @@ export async function namesIn(folder: string): Promise<string[]> {
 }
 
 export interface Lock {
-  /** Its heartbeat stopped for so long, as in sleep, that another window may have taken it. */
+  /** True once the lock's heartbeat has stopped for so long, as in sleep, that another window may have taken it. */
   readonly lost: boolean;
   release(): Promise<void>;
 }
 
-/** `undefined` where a live holder has it. */
+/** Gives `undefined` if a live process holds the lock. */
 export async function tryLock(path: string): Promise<Lock | undefined> {
-  // It would otherwise load at start-up, and most windows never run a job.
+  // Imported on demand, since most windows never run a job.
   const { default: lockfile } = await import('proper-lockfile');
   let lost = false;
   try {

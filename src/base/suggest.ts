@@ -3,7 +3,7 @@ import { distance } from 'fastest-levenshtein';
 const plain = (word: string) => word.toLowerCase().replace(/[\s_-]/g, '');
 const letters = (word: string) => [...word].sort().join('');
 
-/** The known word that `typed` is most likely a slip for. */
+/** The known word that `typed` is most likely a misspelling of. */
 export function nearest(typed: string, known: readonly string[]): string | undefined {
   const word = plain(typed);
   const slips = (other: string) => (other !== word && letters(other) === letters(word) ? 1 : distance(word, other));

@@ -2,8 +2,9 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { QueuescopeError } from './errors';
 
 /**
- * Decodes a file chunk by chunk: as UTF-8, or as UTF-16 where a byte order mark says so. `more` tells that another chunk
- * follows. It throws what `refuse` makes of the first line that is neither, since a guess would change the text.
+ * Decodes a file chunk by chunk: as UTF-8, or as UTF-16 where a byte order mark says so. `more` tells that another
+ * chunk follows. For the first line that is neither, it throws the error that `refuse` returns, since a guess would
+ * change the text.
  */
 export function textFileDecoder(refuse: (line: number, problem: string) => Error) {
   let decoder: InstanceType<typeof TextDecoder> | undefined;

@@ -29,7 +29,10 @@ export async function readUntil<T>(
   }
 }
 
-/** Queues `work` behind `limit`. A cancel rejects at once while it waits; once it runs, the cancel is its own to heed. */
+/**
+ * Queues `work` behind `limit`. A cancel rejects at once while the work is queued; running work must check the signal
+ * itself.
+ */
 export function inTurn<T>(limit: LimitFunction, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const leave = () => reject(cancelled());

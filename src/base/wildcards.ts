@@ -1,6 +1,6 @@
 /**
- * Whether a pattern's parts cover all of a name's. The part `any` covers a run of them, which may be empty, and every
- * other part covers one that it `fits`. It takes time in proportion to the two lengths' product.
+ * Matches a pattern's parts against all of a name's parts. The part `any` matches zero or more of them, and every other
+ * part matches one that it `fits`. Runs in O(pattern × name).
  */
 export function covers(
   pattern: readonly string[],

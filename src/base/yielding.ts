@@ -2,7 +2,10 @@ import { cancelled } from './errors';
 
 const sliceMs = 15;
 
-/** For long work on the host's one thread. Awaited between steps, it lets everything else run every few milliseconds. */
+/**
+ * For long work on the main thread. Await the returned function between steps: it yields to the event loop every few
+ * milliseconds.
+ */
 export function yielder(signal?: AbortSignal): () => Promise<void> | undefined {
   let until = Date.now() + sliceMs;
   const rest = async () => {

@@ -3,7 +3,7 @@ import { QueuescopeError, settle } from '../base/errors';
 import { readUntil } from '../base/waiting';
 import { done, failed, type ItemResult, unknown } from '../model/job';
 
-/** How long a broker that has said yes gets to show the effect. */
+/** How long to wait for the effect of a write that the broker has acknowledged. */
 const effectWithinMs = 2000;
 
 /** Reads until `look` gives something, and gives `undefined` when time is up. */
@@ -11,7 +11,10 @@ export function lookFor<T>(look: () => Promise<T | undefined>): Promise<T | unde
   return readUntil(look, (seen) => seen !== undefined, { withinMs: effectWithinMs, everyMs: 200 });
 }
 
-/** Rejects, with a kind that jobs report as unknown, unless `shows` comes to hold. `lack` says what is seen instead. */
+/**
+ * Waits for `shows` to become true, or rejects with an error that jobs report as an unknown outcome. `lack` says what
+ * is seen instead.
+ */
 export async function requireEffect(shows: () => Promise<boolean>, lack: string): Promise<void> {
   const seen = await settle(lookFor(async () => (await shows()) || undefined));
   if (seen.ok && seen.value) return;
@@ -21,7 +24,7 @@ export async function requireEffect(shows: () => Promise<boolean>, lack: string)
   });
 }
 
-/** Whether all that a queue holds can have arrived since `before`. `null` where it does not tell what it holds. */
+/** Whether every message on a queue may have arrived since `before`. `null` if the queue's depth is unknown. */
 export function holdsOnlyNewer(
   before: { added: number | null },
   after: { count: number | null; added: number | null },

@@ -1,6 +1,6 @@
 import type { Plain } from './view/cells';
 
-/** What a broker holds and how it is wired. A figure that the broker did not give is `null`, never 0. */
+/** What a broker holds and how it is wired. A number that the broker did not give is `null`, never 0. */
 
 export type RoutingType = 'anycast' | 'multicast';
 
@@ -60,7 +60,7 @@ export interface Queue extends QueueKey {
   holdsDeadLetters?: boolean;
   /** Its configuration as the broker names it, for display. */
   configuration: Record<string, string>;
-  /** The id of the `Place` that holds it, on a broker that has them. */
+  /** The id of the `QueueContainer` that holds it, on a broker that has them. */
   place?: string;
   /** All that the broker listed of it, under the broker's own keys. Only its adapter's `Layout` and writes read it. */
   native?: Record<string, Plain>;
@@ -100,7 +100,7 @@ export interface Divert {
 export interface Consumer {
   id: string;
   queue: string;
-  /** That of its queue. */
+  /** The scope of its queue. */
   scope?: string;
   address: string | null;
   selector: string | null;
@@ -120,7 +120,7 @@ export interface Consumer {
   user: string | null;
   protocol: string | null;
   remoteAddress: string | null;
-  /** As `Queue.native`. */
+  /** See `Queue.native`. */
   native?: Record<string, Plain>;
 }
 
@@ -131,7 +131,7 @@ export function unlistedInFlight({ listsInFlight, deliveringCount }: Queue): num
 
 export const parkedName = (queue: string): string => `${queue}.parked`;
 
-/** Unknown where any part is. */
+/** `null` if any part is. */
 export function sumOf(stats: readonly (number | null)[]): number | null {
   return stats.reduce((sum, figure) => (sum === null || figure === null ? null : sum + figure), 0);
 }

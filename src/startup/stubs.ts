@@ -37,9 +37,12 @@ export class Stubs implements vscode.Disposable {
       ...activationEvents.flatMap((event) => /^onCommand:(.*)/.exec(event)?.[1] ?? []),
     ]);
     this.commands = [...commands].map((id) =>
-      vscode.commands.registerCommand(id, (...args: unknown[]) => this.load().then(() => vscode.commands.executeCommand(id, ...args))),
+      vscode.commands.registerCommand(id, (...args: unknown[]) =>
+        this.load().then(() => vscode.commands.executeCommand(id, ...args)),
+      ),
     );
-    for (const { id } of Object.values(contributes.views).flat()) this.views.set(id, new StubView(id, () => this.load()));
+    for (const { id } of Object.values(contributes.views).flat())
+      this.views.set(id, new StubView(id, () => this.load()));
     this.others = [
       vscode.window.registerWebviewPanelSerializer(panelType, {
         deserializeWebviewPanel: (panel, state) => this.load().then(() => this.restorePanel?.(panel, state)),
@@ -48,8 +51,8 @@ export class Stubs implements vscode.Disposable {
       ...contributes.languageModelTools.map(({ name }) =>
         vscode.lm.registerTool(name, {
           prepareInvocation: (...call) => this.load().then(() => this.tools.get(name)?.prepareInvocation?.(...call)),
- invoke: (...call) => this.load().then(() => this.tools.get(name)?.invoke(...call)),
- }),
+          invoke: (...call) => this.load().then(() => this.tools.get(name)?.invoke(...call)),
+        }),
       ),
     ];
   }
@@ -64,7 +67,7 @@ export class Stubs implements vscode.Disposable {
     for (const command of this.commands.splice(0)) command.dispose();
   }
 
-  /** Stands for `createTreeView`. */
+  /** Replaces `createTreeView`. */
   treeView<Row>(id: string, provider: vscode.TreeDataProvider<Row>): vscode.TreeView<Row> {
     const stub = this.views.get(id) as StubView<Row> | undefined;
     if (!stub) throw new Error(`package.json declares no view ${id}.`);

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 
 /** What a window can tell without the product. */
 export interface IdleWindow {
-  /** As the engine's `Host` has them. */
+  /** The same as in the engine's `Host`. */
   storage: string;
   state: Pick<vscode.Memento, 'get'>;
   /** False where no connection of this window can have that id. */

@@ -12,7 +12,7 @@ export function malformed(protocol: string, detail: string): QueuescopeError {
   return new QueuescopeError('unexpected-reply', `This is not well-formed ${protocol}: ${detail}.`);
 }
 
-/** Every length is held against what is left before anything is allocated. Bytes come as views. */
+/** Checks every length against the remaining bytes before it allocates. Bytes are returned as views. */
 export class ByteReader {
   readonly buffer: Buffer;
   private values = 0;

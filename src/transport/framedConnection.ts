@@ -6,7 +6,7 @@ import { FrameReader } from './frameReader';
 import { socketTo } from './messagingSocket';
 import { brokerUrlOf } from './messagingUrls';
 
-/** How long a broker gets to answer a goodbye. */
+/** How long to wait for the broker to acknowledge a disconnect. */
 export const goodbyeMs = 1000;
 
 /**
@@ -71,7 +71,7 @@ export abstract class FramedConnection {
   /** Gives false for a frame that only shows that the broker is alive. What it throws ends the connection. */
   protected abstract take(frame: Buffer): boolean;
 
-  /** Says goodbye first, since a broker logs a warning for a socket that just vanishes. */
+  /** Disconnects cleanly, since a broker logs a warning for a socket that just drops. */
   abstract close(): Promise<void>;
 
   get timeoutMs(): number {
@@ -85,7 +85,7 @@ export abstract class FramedConnection {
 
   /**
    * Resolves once `isReady` holds. A cancel, or silence for `patienceMs`, ends the connection, whose state is then
-   * unknown. `onSilence` words the latter.
+   * unknown. `onSilence` makes the error for the latter.
    */
   until(
     isReady: () => boolean,
@@ -117,7 +117,7 @@ export abstract class FramedConnection {
     });
   }
 
-  /** Stops or resumes reading, which the broker feels as back-pressure. */
+  /** Pauses or resumes reading, which applies back-pressure to the broker. */
   hold(held: boolean): void {
     if (held) this.socket.pause();
     else this.socket.resume();

@@ -42,7 +42,7 @@ const firstHandle = 0x7e0000;
 const hasWriteMethod = 1;
 const externalizable = 4;
 
-/** It names no value, since streams hold message content. */
+/** The error quotes no value, since streams hold message content. */
 export function javaFault(cause: string, kind: 'unexpected-reply' | 'limit' = 'unexpected-reply'): QueuescopeError {
   return new QueuescopeError(kind, `A Java-serialised reply cannot be read: ${cause}.`, {
     nextStep: 'Add "managementUrl" to the connection, so that the broker answers in JSON.',

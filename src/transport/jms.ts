@@ -94,7 +94,7 @@ export function jmsContent(kind: JmsClass, stored: readonly Field[], body: Body 
   };
 }
 
-/** The way back. Annotations that ask something of the broker are the caller's to translate. */
+/** The inverse of `jmsContent`. Annotations that ask something of the broker are the caller's to translate. */
 export function jmsProperties(message: Message): Field[] {
   const headers = (Object.keys(vendorHeaders) as (keyof typeof vendorHeaders)[]).flatMap((key) => {
     const text = message[key];

@@ -5,7 +5,7 @@ import { cancelled } from '../base/errors';
 import { isSecure } from './messagingUrls';
 import { tlsOptions } from './tls';
 
-/** Reads the certificates, and gives what starts the dial. Its socket needs an error listener at once. */
+/** Reads the certificates, and returns a function that connects. The socket needs an error listener at once. */
 export async function socketTo(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<() => net.Socket> {
   const security = isSecure(url) ? await tlsOptions(endpoint.tls) : undefined;
   if (signal.aborted) throw cancelled();

@@ -13,7 +13,7 @@ const stored = storedState('lensConnection', lensChoiceSchema);
 /** The connection whose state shows in files. It is read only while a file that shows it is on screen. */
 export class LensConnection implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
-  /** Another connection, a new snapshot of it, or a change in `onScreen`. */
+  /** Fires for another connection, a new snapshot of it, or a change in `onScreen`. */
   readonly onDidChange = this.changed.event;
   private readonly users = new WeakMap<vscode.TextDocument, Set<string>>();
   private readonly poller: Poller;

@@ -13,7 +13,7 @@ const proxySchema = z.object({
   noProxy: z.array(z.string()).catch([]),
 });
 
-/** As VS Code reads it: the setting, then the usual environment variables. */
+/** The proxy as VS Code reads it: the setting, then the usual environment variables. */
 function proxySettings(): ProxySettings | undefined {
   const { proxy, proxySupport, proxyAuthorization, noProxy } = proxySchema.parse(
     vscode.workspace.getConfiguration().get('http') ?? {},

@@ -42,7 +42,7 @@ function widthOf(text: string, font: string): number {
 }
 
 /**
- * Rows are drawn apart from each other, so the columns are measured here. A figure gets the room that it needs. Text
+ * Rows are drawn apart from each other, so the columns are measured here. A number gets the room that it needs. Text
  * shares what is left, and is cut only down to its column's least width, past which the table scrolls.
  */
 export function columnWidths({ columns, rows }: TableBlock): { least: number; wanted: number }[] {

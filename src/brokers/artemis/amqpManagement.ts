@@ -129,7 +129,7 @@ class AmqpManagement implements Management {
     return { ok: true, value };
   }
 
-  /** An attribute that fails gives no cause, but its getter does. */
+  /** A failed attribute read gives no cause, but calling the attribute's getter does. */
   private async byGetter(resource: Resource, attribute: string, signal: AbortSignal): Promise<Outcome<unknown>> {
     const ask = async (prefix: string) => {
       const [reply] = await this.line.exchange([operationRequest(resource, `${prefix}${attribute}()`, [])], signal);

@@ -6,7 +6,7 @@ import { attributeRequest, managementAddress, notPermitted, outcomeOf } from './
 import { broker, missingResource } from './management';
 import { managementClientPrefix } from './node';
 
-/** Other operators see our connection and its reply queue, so an unused one is given up. */
+/** Other operators see our connection and its reply queue, so an unused one is closed. */
 const idleMs = 60_000;
 
 /** The connection that carries management requests. It is dialled again when needed, and only ever to one broker. */
@@ -29,7 +29,7 @@ export class ManagementLine {
     return requester.exchange(requests, signal);
   }
 
-  /** Callers share one dial, which a cancel by one of them leaves to the others. */
+  /** Callers share one connection attempt, which goes on if one of them cancels. */
   open(signal: AbortSignal): Promise<Requester> {
     if (signal.aborted || this.closing.signal.aborted) return Promise.reject(cancelled());
     if (this.current?.usable) return Promise.resolve(this.current);

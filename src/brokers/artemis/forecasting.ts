@@ -26,11 +26,11 @@ const basis = [
   `The broker does not show its address-queue-scan-period, so the default of ${formatDuration(usualScanMs)} is assumed.`,
 ];
 
-/** Beside consumers and messages, what makes an address wanted. */
+/** What keeps an address in use, besides consumers and messages. */
 type Ties = Map<string, string>;
 
 export class ArtemisForecasting implements Forecasting {
-  /** Those that were seen with a consumer or a queue. The broker remembers that of each, but does not tell. */
+  /** Destinations that were seen with a consumer or a queue. The broker tracks this too, but does not expose it. */
   private readonly seenUsed = new Set<string>();
 
   constructor(
@@ -165,7 +165,7 @@ export class ArtemisForecasting implements Forecasting {
     return { ...standing, timer: consumerCount && !evenUnused ? null : '', fate: fate() };
   }
 
-  /** `settings` are read only for one that the broker created by itself. */
+  /** `settings` are read only for an auto-created address. */
   private ofAddress(address: Address, settings: AddressSettings | undefined, ties: Ties): InactiveStatus {
     const { name } = address;
     const standing = { name, kind: 'address', ...addressUse(address, ties), timer: '' } as const;

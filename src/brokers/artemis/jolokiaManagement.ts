@@ -58,7 +58,7 @@ class JolokiaManagement implements Management {
     });
   }
 
-  /** A read by pattern leaves out what it may not or cannot read without a word, so it needs a count to be held to. */
+  /** A read by pattern silently omits what it may not or cannot read, so its result must be checked against a count. */
   async readAll(
     type: ListedType,
     attributes: readonly string[],

@@ -13,7 +13,7 @@ export async function repeatingLists(signature: string, call: () => Promise<unkn
     try {
       return await call();
     } catch (error) {
-      // An error that the broker means has a code.
+      // Deliberate broker errors have a code.
       const stumbled = error instanceof QueuescopeError && error.kind === 'broker' && !/AMQ\d{6}/.test(error.problem);
       if (!stumbled || !brokerList.test(signature)) throw error;
       if (attempt < listAttempts) continue;

@@ -8,7 +8,7 @@ import type { Management } from './management';
 export interface ArtemisNode {
   endpoint: Endpoint;
   management: Management;
-  /** As last read. */
+  /** The identity as it was last read. */
   identity: BrokerIdentity;
   harm: BrowseHarmLog;
   /** The queues where a listing has met a malformed Core message. */
@@ -16,7 +16,7 @@ export interface ArtemisNode {
 }
 
 export { ownClientPrefix };
-/** Starts the client id of a connection whose only consumer is on its own reply queue. */
+/** The client id prefix of a connection whose only consumer is on its own reply queue. */
 export const managementClientPrefix = `${ownClientPrefix}management-`;
 
 /** Whether the node runs release 2.`minor` or a later one. */

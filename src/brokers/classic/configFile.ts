@@ -18,7 +18,7 @@ const bearsOnRemoval =
 
 export interface Config {
   policy: PurgePolicy;
-  /** What the reading assumes, a sentence each. */
+  /** The assumptions made in reading the file, a sentence each. */
   basis: string[];
 }
 
@@ -102,7 +102,9 @@ async function readBytes(file: string, signal: AbortSignal): Promise<Buffer> {
   }
 }
 
-/** One that is there and is not text is refused, since its values would give way to the placeholders' defaults. */
+/**
+ * A file that exists but is not text is refused, since the placeholders' defaults would silently replace its values.
+ */
 function propertiesIn(name: string, bytes: Uint8Array): [string, string][] {
   try {
     return parseLines(decodeTextFile(bytes)).filter((line): line is [string, string] => Array.isArray(line));

@@ -9,7 +9,10 @@ export function gone(name: string, noun = 'queue'): QueuescopeError {
   return new QueuescopeError('not-found', `The ${noun} ${name} does not exist on this broker.`);
 }
 
-/** The attributes that a read gave, once its `Name` shows that they are this destination's and not a look-alike's. */
+/**
+ * The attributes that a read gave, once its `Name` shows that they belong to this destination and not to one with a
+ * similar name.
+ */
 export function provenRow(answer: ManagementAnswer, type: DestinationType, name: string): Native {
   if (isMissing(answer)) throw gone(name, type.toLowerCase());
   const row = nativeOf(attributesOf(answer));

@@ -176,7 +176,7 @@ export function connectorOf(connection: Native): string | null {
   return /[:,]connectorName=([^,]*)/.exec(textIn(connection, 'objectName') ?? '')?.[1] ?? null;
 }
 
-/** A name that clients send to. A queue and a topic can share one, and it then has both routing types. */
+/** A name that clients send to. A queue and a topic can share a name, which then has both routing types. */
 export function toAddress(
   name: string,
   queue: Native | undefined,

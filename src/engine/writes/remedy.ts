@@ -1,6 +1,6 @@
 import type { ActionName } from '../manifest';
 
-/** The write that would put it right: `queuescope.<command>` with these arguments, the connection and the node. */
+/** The write that fixes the problem: `queuescope.<command>` with these arguments, the connection and the node. */
 export interface Remedy {
   label: string;
   command: ActionName;

@@ -10,7 +10,7 @@ export function hiddenBody(body: Body): Body {
   return { kind: 'text', text: `${mask} ${bodyLabel(body)}${why}` };
 }
 
-/** It goes by the text, since a file's `incomplete` mark can be dropped. */
+/** Checks the text, since a file's `incomplete` mark can be removed. */
 export function isHiddenBody(body: Body): boolean {
   return body.kind === 'text' && body.text.length < 100 && body.text.startsWith(mask) && body.text.endsWith(why);
 }

@@ -25,11 +25,11 @@ export interface Masker {
   filter(filter: string): string;
   /** An id as `idText` writes it, and perhaps shortened. */
   messageId(text: string): string;
-  /** The id or else the mask. A broker may know a message by the id that its producer chose. */
+  /** Gives the id, or the mask if it must be hidden: a broker may know a message by the id that its producer chose. */
   brokerId(id: string): string;
 }
 
-/** For text beside something that must not fail: a pattern that is too slow hides all of it. */
+/** For callers that must not fail: if a pattern is too slow, the whole text is masked. */
 export function orMask(masked: () => string): string {
   try {
     return masked();

@@ -38,7 +38,7 @@ function isDigit(text: string, at: number): boolean {
 }
 
 function isCard(digits: string): boolean {
-  // Epoch times start with 1, and one in ten passes the check. The only cards that do have 15 digits.
+  // Epoch times start with 1, and one in ten passes the check. The only card numbers that start with 1 have 15 digits.
   if (digits.length < 13 || (digits.startsWith('1') && digits.length !== 15)) return false;
   let sum = 0;
   for (let at = 0; at < digits.length; at++) {

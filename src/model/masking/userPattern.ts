@@ -2,10 +2,13 @@ import { QueuescopeError } from '../../base/errors';
 import { matches, type SecretRange } from './patterns';
 import { stopwatch, withinTime } from './timeLimit';
 
-/** How far a pattern may fall behind the pace below, over one text or many. */
+/** How far a pattern may exceed its time allowance, over one text or many. */
 export const mostDebtMs = 250;
 const pace = { msPerText: 0.02, msPerCharacter: 0.0001 };
-/** The share of passing time by which a debt shrinks, and so the most that a runaway pattern can go on taking. */
+/**
+ * The share of elapsed time by which the excess shrinks, and so the largest share of the CPU that a runaway pattern can
+ * keep taking.
+ */
 const forgiven = 0.1;
 /** So many steps take a few milliseconds, and need no watchdog. */
 const fewSteps = 5e6;

@@ -26,7 +26,7 @@ function foreignInMap(entries: readonly [TypedValue, TypedValue][], nested: bool
   );
 }
 
-/** What a JMS message could not hold exactly, as a clause, or `null`. It names no value. */
+/** What a JMS message could not hold exactly, as a clause, or `null`. The clause quotes no message content. */
 export function whyNotJms(message: Message, { nested }: { nested: boolean }): string | null {
   const { body, properties, annotations, priority } = message;
   const fields = { property: properties, annotation: annotations.filter(({ name }) => !/^x-opt-jms-/.test(name)) };

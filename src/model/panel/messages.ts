@@ -9,7 +9,7 @@ export interface PanelFrame {
   /** What a restored panel opens again. It holds scope only. */
   route: Route;
   view: PageView;
-  /** `null` while the page is first read. */
+  /** `null` during the page's first read. */
   readAt: number | null;
   stale: boolean;
   canGoBack: boolean;

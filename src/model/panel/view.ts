@@ -143,7 +143,7 @@ export type Block =
   /** Fills the place of content that is absent or could not be read. */
   | { type: 'state'; icon: string; tone?: Tone; title: string; text?: string; actions?: Button[] }
   | { type: 'toolbar'; text?: string; actions: Button[] }
-  /** With `sum`, the first figure is drawn as the sum of the next that many. */
+  /** With `sum`, the first value is drawn as the sum of the next that many. */
   | { type: 'stats'; stats: Fact[]; sum?: number }
   | { type: 'gauges'; title?: string; gauges: Gauge[] }
   | {
@@ -187,6 +187,6 @@ export interface PageView {
   banners?: Block[];
   tabs?: Tab[];
   blocks: Block[];
-  /** When the oldest of what is shown was read, where that was before this drawing. */
+  /** When the oldest data shown was read, if that was before this render. */
   readAt?: number;
 }

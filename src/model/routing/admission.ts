@@ -6,7 +6,7 @@ export interface Admission {
   verdict: Verdict;
   /** The queue that the send would create. */
   creates?: QueueBinding;
-  /** Set where it depends on the producer's protocol whether it does. */
+  /** Set if the producer's protocol decides whether the queue is created. */
   ifCreated?: Verdict;
 }
 

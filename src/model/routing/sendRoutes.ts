@@ -19,7 +19,7 @@ export interface SendRoute {
   routingType: RoutingType | null;
   /** Every queue that could take it. */
   queues: Queue[];
-  /** Those that must. */
+  /** The queues that are certain to take it. */
   sure: Queue[];
   /** Whether one of `queues` is bound to take it. */
   certain: boolean;
@@ -76,7 +76,8 @@ export class Routes {
     }
     const nodes = nodesOf(preview.root).filter(({ kind }) => kind === 'queue');
     const queues = branch.topology.queues.filter(({ name }) => preview.queues.includes(name));
-    // A box names its queue without a scope, so namesakes are sure of a message only together.
+    // A node of the map names its queue without a scope, so queues with the same name are certain to get a message only
+    // as a group.
     const sure = queues.filter(({ name }) => {
       const takes = nodes.filter((box) => box.name === name).map(({ verdict }) => verdict?.outcome === 'takes');
       return queues.filter((each) => each.name === name).length > 1 ? !takes.includes(false) : takes.includes(true);
@@ -102,7 +103,7 @@ export class Routes {
     return route;
   }
 
-  /** A mark that a message only carries along from an earlier queue gives way to what the address is. */
+  /** A routing type left over from an earlier queue is overridden by the address's own. */
   private targetOf(name: string, message: OutgoingMessage): SendTarget {
     const { address, queue } = splitAddress(name);
     if (queue !== null) return { queue: this.requireQueue(address, queue) };
@@ -155,7 +156,7 @@ export class Routes {
   }
 }
 
-/** The broker would create it, and a slip of the finger would leave a stray address behind. */
+/** The broker would create it, and a typo would leave a stray address behind. */
 function missingAddress(name: string, { addresses, queues }: Topology): QueuescopeError {
   const home = queues.find((queue) => queue.name === name)?.address;
   const near = nearest(

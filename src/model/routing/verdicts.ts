@@ -18,7 +18,7 @@ export const verdict = (outcome: Verdict['outcome'], reason: string): Verdict =>
 
 const strength = ['drops', 'unpredictable', 'may-take', 'takes'];
 
-/** A branch gets a message no more surely than the one above it does. */
+/** A branch's verdict is never more certain than its parent's. */
 export function below(above: Verdict, own: Verdict): Verdict {
   if (above.outcome === 'drops') return verdict('drops', 'The message does not get this far.');
   if (strength.indexOf(own.outcome) <= strength.indexOf(above.outcome)) return own;

@@ -8,7 +8,7 @@ export interface Candidate extends Envelope {
   /** Headers that get their value only when the message is sent. */
   undecided?: readonly HeaderKey[];
   incomplete?: 'cut' | 'masked';
-  /** The broker tells nothing of it but that it exists, so an empty envelope means nothing. */
+  /** The broker says only that the message exists, so an empty envelope does not mean that fields are unset. */
   unlisted?: boolean;
 }
 

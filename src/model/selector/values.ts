@@ -11,7 +11,7 @@ export type Value =
   | { type: 'boolean'; value: boolean }
   /** No literal can equal one of these. */
   | { type: 'symbol' | 'char' | 'uuid' | 'timestamp' | 'binary' }
-  /** It is there, but we do not have it. */
+  /** The value exists, but is not available to us. */
   | { type: 'hidden'; why: string };
 
 /** Thrown where the answer depends on something that we do not have. */

@@ -38,9 +38,9 @@ export interface List<Kind extends keyof Listed> {
   link?(item: Listed[Kind]): Route;
   /** Its table keeps the adapter's order, and is not sorted by name. */
   keepsOrder?: boolean;
-  /** Columns after its own, on a list of queues, which take more than the queue to fill. */
+  /** Extra columns for a list of queues, whose values need more data than the queue itself. */
   extras?: ('state' | 'rates' | 'access')[];
-  /** Its rows are subscriptions and no queues to their broker. The tree puts them under their topics. */
+  /** The broker treats these rows as subscriptions, not queues. The tree puts them under their topics. */
   byTopic?: boolean;
 }
 
@@ -54,7 +54,7 @@ export interface QueueList extends List<'queue'> {
   rare?: boolean;
 }
 
-/** What an address is to a broker. */
+/** How a broker's addresses are presented. */
 export interface AddressLook {
   noun: string;
   heading(address: Address): { kind: string; badges: Badge[] };
@@ -119,7 +119,7 @@ export function nameColumn(label: string): ColumnOf<Queue> {
   return { label, width: 22, cell: ({ name, scope }) => queueLink(name, undefined, scope) };
 }
 
-/** A figure that leads to a tab of its queue's page. */
+/** A value that leads to a tab of its queue's page. */
 export function onTab({ name, scope }: Queue, value: number | null, tab: string): Cell {
   return { value, link: { page: 'queue', queue: name, scope, tab } };
 }

@@ -8,7 +8,10 @@ import type { Layout, List, Listed, Sheet } from './layout';
 
 /** What a `Layout` makes an overview from, and what it makes: plain data, to which the editor adds the buttons. */
 
-/** What a broker holds at one moment. A list that a role may not read fails alone; one that this broker lacks is empty. */
+/**
+ * What a broker holds at one moment. Each list fails by itself if the role may not read it, and is empty if this broker
+ * has no such list.
+ */
 export interface Contents extends Pick<Survey, 'queues' | 'gaps' | 'places'> {
   identity: BrokerIdentity;
   layout: Layout;
@@ -22,7 +25,7 @@ export interface Contents extends Pick<Survey, 'queues' | 'gaps' | 'places'> {
 /** Each goes through read access, so filters come masked. A page costs only the reads that it asks for. */
 export interface PageReads {
   contents(): Promise<Contents>;
-  /** With where the broker was reached. */
+  /** Includes the location at which the broker was reached. */
   overview(): Promise<Overview & { location: string }>;
   /** `null` asks for the broker-wide defaults. */
   settings(address: string | null): Promise<AddressSettings[]>;

@@ -141,7 +141,7 @@ class Browser {
     this.connection.hold(false);
     this.receiver.close();
     this.receiver.session.close();
-    // What was read stands, whatever becomes of the connection now.
+    // The messages already read stay valid even if the connection fails now.
     await this.connection.until(this.receiver.session, 'session_close', signal).catch(() => undefined);
   }
 

@@ -27,7 +27,10 @@ export class AmqpConnection {
   readonly onDidFail = this.failed.event;
   private readonly socket: net.Socket;
 
-  /** Takes plain data only, so that a worker thread can call it. `onAnswer` is told once the port has spoken AMQP. */
+  /**
+   * Takes plain data only, so that a worker thread can call it. `onAnswer` is called once the port has answered in
+   * AMQP.
+   */
   static async open(
     endpoint: Endpoint,
     clientPrefix: string,
@@ -112,7 +115,7 @@ export class AmqpConnection {
     });
   }
 
-  /** Stops or resumes reading, which the broker feels as back-pressure. */
+  /** Pauses or resumes reading, which applies back-pressure to the broker. */
   hold(held: boolean): void {
     if (held) this.socket.pause();
     else this.socket.resume();
@@ -137,7 +140,7 @@ export class AmqpConnection {
     this.failed.fire(reason);
   }
 
-  /** Says goodbye first, since a broker logs a warning for a socket that just vanishes. */
+  /** Sends a close frame first, since a broker logs a warning for a socket that just drops. */
   async close(): Promise<void> {
     if (this.failure) return;
     this.hold(false);

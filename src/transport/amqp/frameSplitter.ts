@@ -9,7 +9,7 @@ export interface TransferSink {
 }
 
 export interface FrameRoutes {
-  /** Who takes the transfers on a channel. Without one they are frames like any other. */
+  /** The receiver of a channel's transfers. Without one, transfers go to `other` like any frame. */
   sinkOf(channel: number): TransferSink | undefined;
   /** One whole frame, or a protocol header. */
   other(frame: Buffer): void;

@@ -2,7 +2,7 @@ import type { Outlet } from '../../model/capabilities/sending';
 import type { AmqpPool } from './connection';
 import { AmqpSender, type SenderTarget } from './sender';
 
-/** `findTarget` runs last thing before attaching, since a broker would create what has gone. */
+/** `findTarget` runs immediately before attaching, since a broker would recreate a deleted target. */
 export async function openOutlet(
   pool: AmqpPool,
   findTarget: () => Promise<SenderTarget>,

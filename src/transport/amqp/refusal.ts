@@ -11,7 +11,7 @@ const kinds: Record<string, ErrorKind> = {
   'amqp:resource-limit-exceeded': 'limit',
 };
 
-/** Puts the error with which a broker closed a link, session or connection into our terms. */
+/** Translates the error with which a broker closed a link, session or connection into a `QueuescopeError`. */
 export function refusal(error: unknown, place: string, what: string): QueuescopeError {
   const { condition, description } = amqpError.safeParse(error).data ?? {};
   // Artemis calls it an internal error when a role may not create a temporary queue.

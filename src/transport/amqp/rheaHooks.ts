@@ -1,4 +1,4 @@
-/** Every use of rhea's private parts. Its version is pinned, and a test holds these to its public path. */
+/** Every use of rhea's private parts. Its version is pinned, and a test compares these hooks with its public API. */
 import type { Socket } from 'node:net';
 import type { Connection, Receiver } from 'rhea';
 import { FrameSplitter, type TransferSink } from './frameSplitter';
@@ -46,7 +46,7 @@ export class TransferTap {
     socket.once('close', () => this.inner.eof());
   }
 
-  /** Opens a receiver on a session of its own, and keeps the books that rhea would keep for its transfers. */
+  /** Opens a receiver on a session of its own, and does rhea's bookkeeping for its transfers. */
   openReceiver(options: Parameters<Connection['open_receiver']>[0], sink: TransferSink): Receiver {
     const session = this.inner.create_session({ incoming: sessionWindow });
     session.begin();

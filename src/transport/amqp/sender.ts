@@ -53,7 +53,7 @@ export class AmqpSender {
     on('settled', () => ({ status: 'unknown', reason: 'the broker settled it without saying whether it took it' }));
   }
 
-  /** As the broker has confirmed it. */
+  /** The address that the broker confirmed. */
   get address(): string {
     return (this.link.target as { address?: string } | null)?.address ?? '';
   }

@@ -5,7 +5,7 @@ import { creditOf } from './rheaHooks';
 
 export interface SubscriberPlan {
   source: Partial<Source>;
-  /** Ends "The AMQP port ended ...". */
+  /** Completes the error message "The AMQP port ended ...". */
   what: string;
   /** How many messages may be on their way at once. */
   credit: number;
@@ -16,8 +16,8 @@ export interface SubscriberPlan {
 }
 
 /**
- * Consumes from a queue of our own. Messages come already settled, so none is ever redelivered or dead-lettered.
- * The link lasts as long as its connection, and takes the connection with it. Resolves to the source's address.
+ * Consumes from a queue of our own. Messages come already settled, so none is ever redelivered or dead-lettered. The
+ * link lasts as long as its connection, and ending it closes the connection. Resolves to the source's address.
  */
 export async function subscribe(
   connection: AmqpConnection,

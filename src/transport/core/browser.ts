@@ -81,7 +81,7 @@ class Browser {
     }
   }
 
-  /** What was read stands, whatever becomes of the connection now. */
+  /** The messages already read stay valid even if the connection fails now. */
   async detach(signal: AbortSignal): Promise<void> {
     const { connection } = this;
     connection.onPacket = undefined;

@@ -38,7 +38,7 @@ export const packets = {
   disconnectWithReason: 124,
 } as const;
 
-/** The newest that 2.19 takes. Every later broker speaks it too. */
+/** The newest protocol version that Artemis 2.19 accepts. Every later broker accepts it too. */
 const version = 131;
 const channels = { ping: 0, login: 1, session: 10 };
 /** The broker cuts off a client that is silent for this long. */
@@ -64,7 +64,10 @@ export class CoreConnection extends FramedConnection {
   /** Replies come in the order of their requests. */
   private readonly awaited: { reply?: Outcome<CoreReader> }[] = [];
 
-  /** Takes plain data only, so that a worker thread can call it. `onAnswer` is told once the port has spoken Core. */
+  /**
+   * Takes plain data only, so that a worker thread can call it. `onAnswer` is called once the port has answered in
+   * Core.
+   */
   static open(
     endpoint: Endpoint,
     clientPrefix: string,
@@ -99,7 +102,7 @@ export class CoreConnection extends FramedConnection {
     this.write(packet.done());
   }
 
-  /** Gives where the reply will be put. */
+  /** Sends a request, and returns the object in which its reply will be stored. */
   ask(packet: CoreWriter): { reply?: Outcome<CoreReader> } {
     const slot = {};
     this.awaited.push(slot);
@@ -113,7 +116,7 @@ export class CoreConnection extends FramedConnection {
     return unwrap(slot.reply ?? { ok: false, error: cancelled() });
   }
 
-  /** On an address of the same name. Both go with this session. */
+  /** Creates the queue on an address of the same name. The broker deletes both when this session ends. */
   async createTemporaryQueue(name: string, multicast: boolean, signal: AbortSignal): Promise<void> {
     const packet = this.packet(packets.createQueue).simpleString(name).simpleString(name);
     // No filter, not durable, temporary, with a reply, and not automatic.

@@ -1,4 +1,4 @@
-/** Between a Core message and our model, which shows it as a JMS consumer gets it. */
+/** Converts between a Core message and our model, which shows it as a JMS consumer gets it. */
 import { randomUUID } from 'node:crypto';
 import { toHex } from '../../base/bytes';
 import { requireJmsForm } from '../../model/message/jmsForm';
@@ -34,7 +34,7 @@ export const routingMark = '_AMQ_ROUTING_TYPE';
 export const dueTime = '_AMQ_SCHED_DELIVERY';
 
 const [correlation, groupSequence, jmsGroupSequence] = ['JMSCorrelationID', '_AMQ_GROUP_SEQUENCE', 'JMSXGroupSeq'];
-/** Of one connection and one hop, which no consumer is shown. */
+/** Properties that belong to one connection or hop, and that consumers never see. */
 const hidden = /^(__AMQ_CID$|_AMQ_ROUTING_TYPE$|_AMQ_ROUTE_TO|_AMQ_GROUP_SEQUENCE$)/;
 /** The ids that a user id can hold unchanged. */
 const uuid = /^ID:([0-9a-f]{8}-[0-9a-f]{4}-1[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12})$/;

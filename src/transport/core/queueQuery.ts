@@ -1,7 +1,10 @@
 import { QueuescopeError } from '../../base/errors';
 import { type CoreConnection, packets } from './connection';
 
-/** The name that reaches this queue alone. Asked of the very broker that is about to be browsed, and last thing before. */
+/**
+ * The name that reaches this queue alone. It is queried on the connection that will browse, immediately before the
+ * browse.
+ */
 export async function harmlessName(connection: CoreConnection, queue: string, signal: AbortSignal): Promise<string> {
   let name = queue;
   let info = await queueInfo(connection, name, signal);

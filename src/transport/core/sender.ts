@@ -7,7 +7,7 @@ import { largeSize } from './message';
 import { type CoreRecord, writeHead, writeMessage } from './record';
 
 const batch = { count: 500, bytes: 1024 * 1024 };
-/** From 2.57 the broker drops the connection, with no word, for a longer packet. */
+/** From 2.57 the broker drops the connection, without an error, for a longer packet. */
 const mostPacketBytes = 128 * 1024 - 64;
 
 /** Sends messages that all have `address`, in order. It never rejects. */

@@ -48,7 +48,7 @@ export class CoreSubscriber {
     this.grant(windowBytes);
   }
 
-  /** It takes the connection with it. */
+  /** Closes the connection too. */
   async close(): Promise<void> {
     const { connection } = this;
     const goodbye = connection.packet(packets.closeSession, channel);

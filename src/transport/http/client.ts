@@ -10,7 +10,7 @@ import { type HttpRoute, routeTo } from './route';
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
-  /** With its query. It is always asked of the client's own host. */
+  /** The path and query. The request always goes to the client's own host. */
   path: string;
   headers?: Record<string, string>;
   body?: string;
@@ -94,8 +94,8 @@ export class HttpClient {
     const sentAt = performance.now();
     const { origin, pathname, search } = new URL(`${this.url.origin}/${path.replace(/^\//, '')}`);
     const reply = await request.call(this.route.dispatcher, {
- origin,
- path: pathname + search,
+      origin,
+      path: pathname + search,
       method,
       headers: { 'user-agent': 'Queuescope', authorization: authorizationOf(this.endpoint), ...headers },
       body,

@@ -2,12 +2,12 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { inTurn, sleep } from '../../base/waiting';
 
 /**
- * Lets at most `most` requests reach a server in any `windowMs`. A request keeps its place until a whole window after
- * it has ended, so the limit holds where they arrive, however long each was on its way.
+ * Lets at most `most` requests reach a server in any `windowMs`. A request keeps its slot until a whole window after it
+ * has ended, so the limit holds where they arrive, however long each was on its way.
  */
 export class RequestPace {
   private readonly limit: LimitFunction;
-  /** When each place that is not in use comes free, soonest first. */
+  /** When each unused slot becomes free, soonest first. */
   private readonly freeAt: number[];
 
   constructor(

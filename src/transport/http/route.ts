@@ -15,7 +15,7 @@ export interface HttpRoute {
   certificateRequested?: boolean;
 }
 
-/** The client's one deadline for a request stands for undici's own. */
+/** undici's own timeouts are off, since the client has one deadline for the whole request. */
 const limits = { connections: 8, headersTimeout: 0, bodyTimeout: 0 };
 
 function direct(options: buildConnector.BuildOptions): HttpRoute {

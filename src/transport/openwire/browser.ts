@@ -12,9 +12,9 @@ export interface BrowseOptions {
   /** Qualified: `queue://orders`. The broker creates one that is missing. */
   destination: string;
   selector?: string;
-  /** The reading is closed as soon as this many have come, which alone stops the broker from loading more. */
+  /** The browser is closed as soon as this many have come, which alone stops the broker from loading more. */
   limit?: number;
-  /** Takes the messages, which is only for a temporary queue of our own. Such a reading has no end. */
+  /** Consumes the messages, which is only for a temporary queue of our own. Such a read never ends by itself. */
   consumes?: boolean;
 }
 
@@ -77,7 +77,7 @@ class Browser {
     return batch.length > 0 ? batch : null;
   }
 
-  /** What was read stands, whatever becomes of the connection now. */
+  /** The messages already read stay valid even if the connection fails now. */
   async detach(signal: AbortSignal): Promise<void> {
     const removal = this.close();
     this.connection.hold(false);
@@ -89,7 +89,10 @@ class Browser {
     return (this.removal ??= this.connection.ask(types.remove, this.id, -1));
   }
 
-  /** A browser's acknowledgement removes nothing. Without it delivery stops, and the end needs a place too. */
+  /**
+   * A browser's acknowledgement removes nothing. Without it delivery stops, and the end marker needs a prefetch slot
+   * too.
+   */
   private acknowledge(): void {
     const { unacknowledged: all } = this;
     const [first, last] = [all[0], all.at(-1)];

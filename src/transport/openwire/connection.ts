@@ -11,14 +11,14 @@ import { encodeStruct, type Struct, struct, types, type Wire, WireReader, WireWr
 
 export type OpenWirePool = ConnectionPool<OpenWireConnection>;
 
-/** Where the answer to a command will be put. `refusal` is `null` for a yes. */
+/** Holds the reply to a command once it arrives. `refusal` is `null` on success. */
 export interface OpenWireAnswer {
   refusal?: QueuescopeError | null;
 }
 
 const version = 12;
 const magic = Buffer.from('ActiveMQ');
-/** Either side may give up on the other after this long without a frame. The lower of the two wishes holds. */
+/** Either side may give up on the other after this long without a frame. The lower of the two sides' values applies. */
 const inactivityMs = 30_000;
 
 const options: Field[] = [
@@ -28,7 +28,7 @@ const options: Field[] = [
   })),
   { name: 'TcpNoDelayEnabled', value: { type: 'boolean', value: true } },
   longField('MaxInactivityDuration', inactivityMs),
-  // So spelt.
+  // The misspelling is the protocol's.
   longField('MaxInactivityDurationInitalDelay', 10_000),
 ];
 
@@ -36,7 +36,7 @@ const options: Field[] = [
 export class OpenWireConnection extends FramedConnection {
   /** Takes each dispatch, with the reader at its consumer's id. */
   onDispatch: ((reader: WireReader) => void) | undefined;
-  /** The broker closes the socket, with no word, for a longer frame. */
+  /** The broker closes the socket, without an error, for a longer frame. */
   mostFrameBytes = Infinity;
   readonly id = `ID:${randomUUID()}`;
   readonly connectionId = struct(types.connectionId, this.id);

@@ -1,4 +1,4 @@
-/** Between an OpenWire message and our model, which shows it as its consumers get it. */
+/** Converts between an OpenWire message and our model, which shows it as its consumers get it. */
 import { constants, inflateSync } from 'node:zlib';
 import { asBuffer, toHex } from '../../base/bytes';
 import { requireJmsForm } from '../../model/message/jmsForm';
@@ -40,7 +40,7 @@ export function amqpIdOf(text: string): TypedValue {
   return { type: 'string', value: type === 'STRING' ? value : text };
 }
 
-/** The way back. */
+/** The inverse of `amqpIdOf`. */
 export function idTextOf(id: TypedValue | null): string | null {
   if (id === null || id.type === 'null') return null;
   if (id.type === 'string')

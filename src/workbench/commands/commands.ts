@@ -85,7 +85,7 @@ export class Commands implements vscode.Disposable {
   }
 }
 
-/** A tree row gives all that it knows, of which a command takes the `keys` that it has. */
+/** A tree row passes all its fields, of which a command takes only `keys`. */
 function argumentsOf(name: string, given: unknown, keys: readonly string[] | undefined): Arguments {
   if (given === undefined || given === null) return {};
   if (given instanceof Row) {

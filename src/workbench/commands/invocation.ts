@@ -88,5 +88,5 @@ export class Invocation {
   }
 }
 
-/** A list to pick from may be this old. */
+/** The maximum age of a snapshot that fills a picker. */
 const recentMs = 5000;

@@ -10,7 +10,7 @@ import type { Action } from '../../engine/writes/action';
 import type { CommandName } from '../commands/names';
 import type { Offered, Slot } from './slots';
 
-/** Why a page is drawn. `change` follows an action or a tab; `refresh` is the user asking for new figures. */
+/** Why a page is drawn. `change` follows an action or a tab; `refresh` is the user asking for fresh data. */
 export type Cause = 'open' | 'change' | 'refresh' | 'poll';
 
 export interface ActionInput {
@@ -35,7 +35,7 @@ export interface Drawing {
   action(look: ActionLook, run: (input: ActionInput) => unknown): Button;
   /** A button that runs `queuescope.NAME` on this page's connection and node. */
   command(look: ActionLook, command: CommandName | Action, args?: object | ((input: ActionInput) => object)): Button;
-  /** What other features offer at a place on the page. */
+  /** The actions that other features add to a slot of the page. */
   offers(slot: Slot): Promise<Offered>;
   /** `seed` sets part of the target page's state, for what must stay out of a route, such as a selector. */
   go(route: Route, seed?: object): void;
@@ -48,7 +48,7 @@ export interface Drawing {
 }
 
 export interface PageContext<State> extends Drawing {
-  /** In memory alone. It lasts through tabs and Back, and goes with the panel. */
+  /** Kept in memory only. It survives tab changes and Back, and is dropped when the panel closes. */
   readonly state: State;
 }
 

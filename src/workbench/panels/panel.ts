@@ -31,12 +31,12 @@ interface Shown {
   key: string;
   view: PageView;
   readAt: number | null;
-  /** Why it could not be read again. */
+  /** Why the page could not be refreshed. */
   staleness?: string;
 }
 
 const longestHistory = 30;
-/** A read that takes less than this shows no sign of waiting. */
+/** A read that takes less than this shows no progress indicator. */
 const patienceMs = 200;
 
 /** One editor tab. It draws the page on top of its history, and polls only while it is visible. */
@@ -172,7 +172,7 @@ export class Panel {
       if (this.drawing === drawing) present({ view, readAt: view.readAt ?? drawn.oldest() });
     } catch (error) {
       if (this.drawing !== drawing) return;
-      // Figures that can no longer be read stay up, marked. What is gone or no longer allowed does not.
+      // Stale data stays on screen, marked, if it cannot be refreshed. Data that is gone or no longer allowed does not.
       if (this.shown?.key === key && this.shown.readAt !== null && !isKind(error, 'policy', 'not-found')) {
         this.shown.staleness = toQueuescopeError(error).message;
         this.postFrame();

@@ -75,7 +75,7 @@ export class Panels implements vscode.Disposable {
 
   private follow(from: Panel, link: Route, seed?: object): void {
     const here = from.visit?.route;
-    // A scope goes with the name of one queue.
+    // A link's `scope` applies only to the queue that it names.
     const scope = link.scope ?? (link.queue !== undefined && link.queue === here?.queue ? here.scope : undefined);
     const route =
       link.connection === undefined ? { connection: here?.connection, node: here?.node, ...link, scope } : link;

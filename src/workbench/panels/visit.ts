@@ -19,7 +19,7 @@ type Handler = (input: ActionInput) => unknown;
 
 /** A click may arrive for a drawing that a poll has just replaced. It must still do what its button said. */
 const drawingsKept = 4;
-/** Moving between tabs reuses a reading this young. */
+/** Switching tabs reuses data up to this age. */
 const recentMs = 3000;
 
 let lastActionId = 0;

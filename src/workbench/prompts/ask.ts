@@ -25,7 +25,7 @@ export interface TextQuestion {
 type Choices<T> = readonly Choice<T>[] | Promise<readonly Choice<T>[]>;
 type Heading = { title?: string; placeholder: string };
 
-/** Every prompt here rejects with `cancelled` when it is dismissed, which ends a command without a word. */
+/** Every prompt here rejects with `cancelled` when it is dismissed, which ends a command silently. */
 async function answered<T>(answer: T | undefined): Promise<T> {
   if (answer === undefined) throw cancelled();
   // A page that opened the prompt gets the focus back a moment later, and would take it from the next prompt.

@@ -19,7 +19,7 @@ export interface RowLook {
   label: string;
   /** A codicon's name. */
   icon: string;
-  /** Its figures, in a few words. */
+  /** Its counts, in a few words. */
   summary?: string;
   /** Most pressing first. The first that has a tone lends the row its icon and colour. */
   marks?: Badge[];

@@ -9,7 +9,7 @@ import type { ActionLook } from '../panels/page';
 import type { Slot } from '../panels/slots';
 import { actionsOn, actionsOnMessages, labelOf, needsTarget, takesSelection, titleCase } from './catalog';
 
-/** An action that a place on a page would show, if the broker and the policy allow it. */
+/** An action that a slot of a page shows, if the broker and the policy allow it. */
 export interface ActionButton {
   action: Action;
   look: ActionLook;

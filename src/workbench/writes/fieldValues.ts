@@ -3,7 +3,7 @@ import type { FormField } from '../../model/view/form';
 import type { FieldValue, PanelField as Control } from '../../model/panel/view';
 import { mistake, readMoment, readNumber } from './answers';
 
-/** Between the fields that an action declares and the controls of a form. */
+/** Converts between the fields that an action declares and the controls of a form. */
 
 const idOf = ({ within, key }: FormField) => (within ? `${within}.${key}` : key);
 const hasValue = ({ current }: FormField) => current !== undefined && current !== null;

@@ -12,7 +12,7 @@ const pollsPerListing = 15;
 
 /** The jobs as the screens last saw them. It reads files alone, and polls them only while a screen follows it. */
 export class JobWatch {
-  /** With the ids that changed. */
+  /** Fires with the ids of the jobs that changed. */
   private readonly changed = new Emitter<ReadonlySet<string>>();
   readonly onDidChange = this.changed.event;
   private known = new Map<string, Job>();

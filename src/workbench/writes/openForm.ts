@@ -32,7 +32,7 @@ export function settleForm(state: FormState, report?: JobReport): void {
   for (const resolve of state.waiting.splice(0)) resolve(report);
 }
 
-/** A form that is opened again gets a second opener, and must not forget the first. */
+/** A form that is opened again has a second waiting command, and must keep the first. */
 export function welcomeOpener(state: FormState): void {
   if (state.opener) state.waiting.push(state.opener);
   state.opener = undefined;

@@ -15,7 +15,9 @@ import { askField, fitsPrompt } from './questions';
 import { askTarget, reviewSelection } from './selection';
 import type { Writing } from './writing';
 
-/** A write that the policy forbids goes to the road at once, which records the refusal and rejects with it. */
+/**
+ * A write that the policy forbids goes straight to the write pipeline, which records the refusal and rejects with it.
+ */
 async function requirePermitted({ engine }: Pick<Workbench, 'engine'>, name: string, call: Invocation): Promise<void> {
   const { pipeline } = engine.writes;
   const [action, scope] = [pipeline.action(name), await call.scope()];

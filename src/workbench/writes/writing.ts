@@ -17,14 +17,17 @@ import { capitalised } from './jobWords';
 const rememberedJobs = 50;
 const rememberedMessages = 5000;
 
-/** What the screens do round every write: show that it is being planned, show how it ended, and read the broker again. */
+/**
+ * Wraps every write started from a screen: shows progress while it is planned, reports the result, and refreshes the
+ * broker's data.
+ */
 export class Writing implements vscode.Disposable {
   /** In memory only, since arguments can hold content. */
   private readonly requests = new LRUCache<string, Arguments>({ max: rememberedJobs });
   /** By ref: "moved", for each message that a job of this window took out of its queue. */
   readonly fates = new LRUCache<string, string>({ max: rememberedMessages });
   private readonly finished = new Emitter<JobReport>();
-  /** With the report of each write that the user started from a screen. */
+  /** Fires with the report of each write that the user started from a screen. */
   readonly onDidEnd = this.finished.event;
   private readonly running = new Set<string>();
   private readonly subscriptions: vscode.Disposable;

@@ -146,7 +146,7 @@ export class ArtemisBrowsing implements Browsing {
     return new QueueControl(this.node, queue, signal);
   }
 
-  /** For answers that have no way to say that they are partial. */
+  /** For results that cannot be marked as partial. */
   private async soundControl(queue: Queue, signal: AbortSignal): Promise<QueueControl> {
     const control = this.control(queue, signal);
     const miscount = await miscountNote(control);

@@ -133,7 +133,7 @@ function equalTo(name: string, value: string): string {
   return name === 'JMSPriority' ? `${name} = ${value}` : `${name} = ${value} OR ${asText}`;
 }
 
-/** With `property`, a broker that counts exactly is left to do it. */
+/** With `property`, the broker does the counting if its counts are exact. */
 async function tally(
   control: QueueControl,
   filter: string,

@@ -1,4 +1,4 @@
-/** What a message is worth, as the broker delivered it or as a row alone shows it. */
+/** Builds an `OpenedMessage` from what the broker delivered, or from a listed row alone. */
 import type { OpenedMessage } from '../../../model/capabilities/browsing';
 import type { RowIdentity } from '../../../model/capabilities/scanning';
 import { isKind, toQueuescopeError } from '../../../base/errors';
@@ -63,7 +63,7 @@ export function mayBeCut(raw: Uint8Array, content: number, body: 'text' | 'bytes
   return true;
 }
 
-/** `byPosition` says why the body had to be tied to its row that way. */
+/** `byPosition` says why the body had to be matched to its row by position. */
 export function fromDelivery(
   listed: Listed,
   raw: Uint8Array,
@@ -102,7 +102,7 @@ export function fromListing({ row, whole }: Listed, why: string): OpenedMessage 
   return { row, message, raw: null, join: 'listing', notice: `${worth} ${why}` };
 }
 
-/** Why a delivered message is less than the one that the broker holds. */
+/** Why a delivered message is incomplete compared with the stored one. */
 function shortfall(message: Message): string | null {
   if (isConversionError(message))
     return 'The broker could not convert this body to AMQP, and sent an error in its place.';

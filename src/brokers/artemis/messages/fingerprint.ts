@@ -6,7 +6,7 @@ import { originOf } from './origin';
 
 /** No more of a value or body than this is compared. */
 const mostWidth = 1024;
-/** The broker adds, drops or renames these as it converts a message to AMQP. */
+/** The broker adds, drops or renames these properties as it converts a message to AMQP. */
 const brokersOwn = /^(_AMQ|__AMQ|__HDR|JMS|NATIVE_MESSAGE_ID$)|_AMQ_SCHED_DELIVERY$/;
 
 export function ownProperties(envelope: Envelope): Field[] {

@@ -10,10 +10,10 @@ import type { MessagingPorts } from './messagingPorts';
 import { hasLostCount } from './miscount';
 import { QueueControl, type QueueState } from './queueControl';
 
-/** One browse of one half of a queue. `expected` is how many management says will come. */
+/** One browse of the AMQP or the Core messages of a queue. `expected` is how many management says will come. */
 export interface Pass extends Pick<BrowsePlan, 'filter' | 'expected' | 'limit' | 'typicalBytes'> {
   half: ScanProtocol;
-  /** As `protocolFor` gave it. Where it is not the half's own, the broker converts. */
+  /** From `protocolFor`. If the messages are stored in the other protocol, the broker converts them. */
   protocol: ScanProtocol;
 }
 
@@ -85,7 +85,7 @@ export async function guardedScan(
 
 const converts = ({ half, protocol }: Pass) => half !== protocol;
 
-/** The last thing before attaching, since the broker would create a queue that has gone. */
+/** Call this immediately before attaching, since the broker would recreate a queue that has been deleted. */
 async function clearToBrowse(control: QueueControl, ports: MessagingPorts, pass: Pass): Promise<QueueState> {
   const state = await control.state();
   if (converts(pass) && state.DeliveringCount < 0) control.recordHarm(miscounted);

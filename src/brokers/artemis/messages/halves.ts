@@ -1,4 +1,7 @@
-/** Converting a message is where the broker cuts or destroys it. So a queue is read in halves, each in its own protocol. */
+/**
+ * The broker can cut or destroy a message when it converts it. So a queue is read as two "halves", its AMQP messages
+ * and its Core messages, each over its own protocol.
+ */
 import type { ScanProtocol } from '../../../model/capabilities/scanning';
 import { QueuescopeError } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
@@ -9,8 +12,8 @@ import type { MessagingPorts } from './messagingPorts';
 import type { QueueControl } from './queueControl';
 
 /**
- * An AMQP message always answers to this name with a number, whereas Core keeps that under another.
- * A STOMP header of this name is stored as text, and a number is like no text.
+ * In a filter, an AMQP message always has a number under this name, whereas Core stores that number under another. A
+ * STOMP header of this name is stored as text, and LIKE never matches a number.
  */
 const splitter = 'JMSXGroupSeq';
 /**

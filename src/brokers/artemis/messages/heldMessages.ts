@@ -55,7 +55,7 @@ export async function listGroups(control: QueueControl): Promise<MessageGroup[]>
     .sort((a, b) => a.group.localeCompare(b.group));
 }
 
-/** These lists know a consumer by its id within a session. Only this call ties that to its broker-wide id. */
+/** These lists identify a consumer by its id within a session. Only this call maps that to its broker-wide id. */
 async function listConsumers(control: QueueControl) {
   return readJsonReply(consumersSchema, await control.call('listConsumersAsJSON()'), 'list of consumers');
 }

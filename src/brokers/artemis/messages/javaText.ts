@@ -1,4 +1,4 @@
-/** How the broker's Java code words values in a listing, and the way back. */
+/** How the broker's Java code prints values in a listing, and how to parse them back. */
 import type { TypedValue } from '../../../model/message/typedValue';
 import { valueText } from '../../../model/message/valueText';
 

@@ -1,4 +1,4 @@
-/** Ties rows, which have the broker's ids, to whole AMQP messages, which have none. */
+/** Matches listed rows, which have the broker's ids, to whole AMQP messages, which have none. */
 import type { GoneMessage, OpenedMessage } from '../../../model/capabilities/browsing';
 import type { ScanProtocol } from '../../../model/capabilities/scanning';
 import { isKind, toQueuescopeError } from '../../../base/errors';
@@ -34,8 +34,9 @@ const headroom = 1000;
 const moved = 'The queue changed while it was read, so no body could be tied to this row with certainty. Try again.';
 
 /**
- * Lists the rows that a filter matches, and browses with the same filter. A message goes to the row that agrees with it.
- * Among twins it goes by position, and only if as many arrive as were listed, and the same ones are listed afterwards.
+ * Lists the rows that a filter matches, and browses with the same filter. A message goes to the row that agrees with
+ * it. Among indistinguishable rows it goes by position, and only if as many arrive as were listed, and the same ones
+ * are listed afterwards.
  */
 export class Joining {
   private readonly filter: string;
@@ -58,7 +59,7 @@ export class Joining {
     this.filter = allOf(halfFilters[half], filterForRows(wanted));
   }
 
-  /** With an `obstacle`, it gives what the listing shows. */
+  /** With an `unavailableReason`, it yields only what the listing shows. */
   async *run(unavailableReason: string | null): AsyncGenerator<OpenedMessage | GoneMessage, void> {
     const wanted = new Map(this.wanted.map((row) => [row.brokerId, row]));
     if (wanted.size === 0) return;
@@ -170,7 +171,7 @@ export class Joining {
     return (await collect(listAll(this.control, this.filter, limit))).map(({ row }) => row);
   }
 
-  /** Hands over, in order, what is certain. What is not stays pending. */
+  /** Yields, in order, the messages whose row is certain. The others stay pending. */
   private *release(now: MessageRow[] | null, last: boolean): Generator<OpenedMessage, void> {
     const current = now && this.index.alike(now);
     const verdicts = new Map<Twins, boolean>();

@@ -5,8 +5,8 @@ import type { Management } from '../management';
 const locks = new WeakMap<Management, LimitFunction>();
 
 /**
- * Browses, counts and message writes share one broker-wide lock, and a call that waits for it for a minute fails.
- * So ours wait here instead, where a cancel is immediate. `work` must not come back here.
+ * Browses, counts and message writes share one broker-wide lock, and a call that waits for it for a minute fails. So
+ * ours wait here instead, where a cancel is immediate. Not reentrant: `work` must not take the lock again.
  */
 export function underManagementLock<T>(
   management: Management,

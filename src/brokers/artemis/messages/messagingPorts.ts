@@ -13,13 +13,16 @@ import { readJsonReply } from './queueControl';
 
 const clientsSchema = z.object({ data: z.array(z.record(z.string(), z.unknown())) });
 
-/** An acceptor neither answers nor closes for a protocol that it lacks. So these are waited, round a dial in the other. */
+/**
+ * An acceptor neither answers nor closes for a protocol that it lacks. So a silent dial gets the first wait, then the
+ * other protocol is tried, and then it gets the second.
+ */
 const [doubtAfterMs, lastChanceMs] = [500, 1500];
 
 const keys = { core: 'brokerUrl', amqp: 'amqpUrl' } as const;
 const labels = { core: 'Core', amqp: 'AMQP' } as const;
 
-/** The ways to a node's messages. Their connections are logged in, and proven to lead to that node. */
+/** A node's AMQP and Core ports. Their connections are logged in, and verified to lead to that node. */
 export class MessagingPorts {
   readonly amqp: AmqpPool;
   readonly core: CorePool;
@@ -51,7 +54,9 @@ export class MessagingPorts {
     return amqpUrlOf(this.node.endpoint) !== undefined;
   }
 
-  /** `undefined` where only a dial can tell. A key that names a port for the protocol is taken at its word. */
+  /**
+   * `undefined` if only connecting can tell. A port that the connection names for the protocol is assumed to serve it.
+   */
   knows(protocol: ScanProtocol): boolean | undefined {
     return this.exist && (this.node.endpoint[keys[protocol]] !== undefined || this.served[protocol]);
   }
@@ -136,7 +141,10 @@ export class MessagingPorts {
     }
   }
 
-  /** On any other broker, management's checks would hold nothing back, and a browse could create a queue. */
+  /**
+   * If the port led to another broker, the checks made through management would not protect it, and a browse could
+   * create a queue.
+   */
   async prove(port: DialledPort, signal: AbortSignal): Promise<void> {
     if (await this.isListed(port, signal)) return;
     const { amqpUrl, brokerUrl } = this.node.endpoint;

@@ -5,7 +5,9 @@
 import * as z from 'zod';
 import { type QueueControl, type QueueState, readReply } from './queueControl';
 
-/** Consumers can keep the in-flight count above zero, so it is also held against the messages that they really have. */
+/**
+ * Consumers can keep the in-flight count above zero, so it is also compared with the messages that they really have.
+ */
 export async function hasLostCount(control: QueueControl, state: QueueState): Promise<boolean> {
   if (state.DeliveringCount < 0) return true;
   if (state.ConsumerCount === 0) return false;

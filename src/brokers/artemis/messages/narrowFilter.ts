@@ -1,4 +1,6 @@
-/** Filters that take in given messages and as few others as can be. The same text goes to management and to a link. */
+/**
+ * Filters that match the given messages and as few others as possible. The same text goes to management and to a link.
+ */
 import type { Fingerprint } from '../../../model/capabilities/browsing';
 import type { ScanRequest } from '../../../model/capabilities/scanning';
 import type { Envelope, MessageRow } from '../../../model/message/message';
@@ -37,7 +39,7 @@ export function filterForRows(rows: readonly MessageRow[]): string {
   return only && rows.length === 1 ? filterForRow(only) : filterForIds(rows);
 }
 
-/** Likewise, by ids and times alone. */
+/** Like `filterForRows`, by ids and times alone. */
 export function filterForIds(rows: readonly (Envelope & Partial<Pick<MessageRow, 'origin'>>)[]): string {
   const ids = new Map<string, Set<string>>();
   const others = new Set<string>();

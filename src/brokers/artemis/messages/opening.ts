@@ -49,7 +49,7 @@ async function* openHalf(
     protocol = toQueuescopeError(error);
   }
   const rest = [...pending.values()];
-  // What Core did not bring has gone, unless its row did not tell that it is of the other half.
+  // A message that Core did not deliver has gone, unless it is an AMQP message whose row did not say so.
   if (protocol === 'core') yield* openHalf(control, ports, 'amqp', rest);
   else {
     const unavailableReason = typeof protocol === 'string' ? null : protocol.message;

@@ -8,7 +8,7 @@ interface SameHead {
   byBody: Map<string | null, MessageRow[]>;
 }
 
-/** Sorts rows into sets of twins: rows that nothing in a whole message can tell apart. Each set keeps queue order. */
+/** Groups rows that nothing in a whole message can tell apart. Each group keeps queue order. */
 export class TwinIndex {
   private readonly width: number;
   private readonly heads = new Map<string, SameHead>();
@@ -32,7 +32,7 @@ export class TwinIndex {
   twinsOf(print: Fingerprint): readonly MessageRow[] {
     const head = this.heads.get(headKey(print, this.width));
     if (!head) return [];
-    // A row that shows no body could be any of the messages with its head.
+    // A row that shows no body could be any of the messages with the same headers and properties.
     if (head.byBody.has(null)) return head.rows;
     if (print.body === null && head.byBody.size === 1) return [...head.byBody.values()][0] ?? [];
     return head.byBody.get(this.bodyKey(print)) ?? [];

@@ -1,4 +1,4 @@
-/** Reads all that a filter matches, half by half. */
+/** Reads all that a filter matches: the AMQP messages and the Core messages, each over its own protocol. */
 import type { StreamPart, StreamSummary } from '../../../model/capabilities/browsing';
 import type { Scanner, ScanProtocol } from '../../../model/capabilities/scanning';
 import { isKind, type QueuescopeError } from '../../../base/errors';
@@ -14,7 +14,7 @@ import { merged } from './merging';
 import type { MessagingPorts } from './messagingPorts';
 import type { QueueControl } from './queueControl';
 
-/** Interleaved messages are handed on once they come to this. */
+/** Interleaved messages are yielded in batches of this size. */
 const mergedBatch = { count: 500, bytes: 4 * 1024 * 1024 };
 
 export class WholeQueue {
@@ -41,7 +41,10 @@ export class WholeQueue {
     yield { summary: this.summary() };
   }
 
-  /** Straight to the scan thread. It asks management as little as it can, since that takes longer than most scans. */
+  /**
+   * Streams messages straight to the scan thread, with as few management calls as possible, since they take longer than
+   * most scans.
+   */
   async scan(scanner: Scanner, inOrder: boolean): Promise<StreamSummary> {
     const { control, ports } = this;
     const first = await this.begin();
@@ -66,7 +69,7 @@ export class WholeQueue {
     return this.summary();
   }
 
-  /** Gives the half of the first message, or nothing where no message matches. */
+  /** Gives the protocol that stores the first message, or `undefined` if no message matches. */
   private async begin(): Promise<ScanProtocol | undefined> {
     const { control, filter } = this;
     if (filter === '' && control.queue.waitingCount === 0) return undefined;

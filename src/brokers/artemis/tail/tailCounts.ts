@@ -7,7 +7,10 @@ export function resourceOf(plan: TailPlan, queue: string): Resource {
   return queueResource({ name: queue, address: tailAddressOf(plan), routingType: plan.routingType });
 }
 
-/** Gives a way to ask what the tail has not seen since now. The broker has a counter for neither figure. */
+/**
+ * Returns a function that counts the messages that the tail has missed since this call. The broker has no counter for
+ * them.
+ */
 export async function countUnseen(
   management: Management,
   plan: TailPlan,

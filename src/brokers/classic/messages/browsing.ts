@@ -136,7 +136,7 @@ export class ClassicBrowsing implements Browsing, Reader {
     });
   }
 
-  /** Management gives text and bytes whole, so this is told for each message as it is opened. */
+  /** Management gives text and bytes whole, so availability is decided for each message as it is opened. */
   wholeBodiesUnavailable(): null {
     return null;
   }

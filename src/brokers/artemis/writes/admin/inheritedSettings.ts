@@ -2,7 +2,7 @@ import { stringify } from 'lossless-json';
 
 export type RawSettings = Record<string, unknown>;
 
-/** A word that no match names, and so many of it that only a `#` takes them. */
+/** A word that no address match contains, repeated so often that only a `#` matches it. */
 const stranger = 'queuescope-probe';
 const strangers = Array<string>(12).fill(stranger).join('.');
 

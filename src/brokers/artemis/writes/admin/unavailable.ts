@@ -4,7 +4,7 @@ import { broker, queueResource } from '../../management';
 import { since, type ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
 
-/** The first 2.x release that can do it safely. */
+/** The first 2.x release that makes each change safely. */
 const firstRelease: Partial<Record<Change, number>> = {
   rewind: 19,
   block: 20,

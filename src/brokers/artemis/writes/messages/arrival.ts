@@ -27,7 +27,9 @@ export function arrivalAt(node: ArtemisNode, target: QueueFacts, messages: reado
   };
 }
 
-/** Holds the broker's "done" against the destination: first its counter, which trails a write a little, then its state. */
+/**
+ * Checks the broker's "done" against the destination: first its counter, which lags a write a little, then its state.
+ */
 export async function confirmArrival(
   results: StepResult[],
   destination: ArrivalTarget,

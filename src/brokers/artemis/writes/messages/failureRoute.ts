@@ -22,7 +22,7 @@ const wording = {
 
 export interface FailureRoute {
   address: string;
-  /** Those that may take a message. None where the broker has yet to create its own. */
+  /** The queues that may take a message. Empty if the broker has yet to auto-create one. */
   queues: Queue[];
   intakes: Intake[];
 }
@@ -57,7 +57,7 @@ export async function failureRoute(
   const mover = boundTo(address, diverts ?? []).find(({ effect }) => effect === 'moves');
   if (mover) throw unsafe(`The divert ${mover.name} takes messages away from the ${name} ${address}.`, instead);
   const verdicts = new Map(bound.map((queue) => [queue, takes(queue, sentTo, source.queue.name)]));
-  // A disabled anycast queue keeps its turn, and loses what falls to it.
+  // A disabled anycast queue stays in the round robin, and loses the messages routed to it.
   const queues = bound.filter(
     (queue) => verdicts.get(queue) !== false && (queue.enabled !== false || queue.routingType === 'anycast'),
   );

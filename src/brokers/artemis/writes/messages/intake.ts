@@ -11,7 +11,7 @@ interface Room {
   bytes: number;
 }
 
-/** How many more a queue is sure to keep. */
+/** How many more messages a queue is sure to keep. */
 export interface Intake extends Room {
   notes: string[];
 }

@@ -25,11 +25,14 @@ import { callById, exceptSettled, gone, signatures } from './byId';
 import { fitting, roomBeforePaging } from './intake';
 import { standingsOf, type QueueFacts } from './queueFacts';
 
-/** From the cheapest. Each keeps all that the one before it does. */
+/** Cheapest first. Each method preserves everything that the one before it does. */
 const ways = ['atomic', 'copy', 'send'] as const;
 type Way = (typeof ways)[number];
 
-/** A step goes one way. So that a mixed queue does not go one by one, a shorter run joins those behind it. */
+/**
+ * A step uses one method. A run shorter than this joins the rows behind it, so that a mixed queue is not moved one
+ * message at a time.
+ */
 const shortestRun = 10;
 const mostSent = { messages: 1000, bytes: 48 * 1024 * 1024 };
 
@@ -62,7 +65,7 @@ export class KeepingMove {
     return barrier ? `No exact copy gets past ${barrier}.` : null;
   }
 
-  /** The leading rows that go one way, and that way. */
+  /** The leading rows that can be moved by one method, and that method. */
   async lead(source: QueueFacts, rows: readonly MessageRow[], signal: AbortSignal): Promise<[MessageRow[], Way]> {
     const wayOf = await this.ways(source, signal);
     const ranks = rows.map((row) => ways.indexOf(wayOf(row)));
@@ -114,7 +117,7 @@ export class KeepingMove {
     return ({ expiration, origin }) => (expiration ? 'send' : !origin ? 'atomic' : mayCopy ? 'copy' : 'send');
   }
 
-  /** Reads the messages now, and gives what sends them. */
+  /** Reads the messages now, and returns a function that sends them. */
   private async sender(queue: Queue, target: Queue, rows: readonly MessageRow[], signal: AbortSignal) {
     const { node, sending } = this;
     const path = await SendPath.to(node, target, true, signal);

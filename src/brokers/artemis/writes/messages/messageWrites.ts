@@ -19,7 +19,7 @@ import { ArtemisRestoring } from './restoring';
 import { ArtemisSingleMessages } from './singleMessages';
 import { ScheduledTaking } from './takingScheduled';
 
-/** The first 2.x release that can do it. */
+/** The first 2.x release that supports each write. */
 const firstRelease: Partial<Record<MessageWriteKind, number>> = { 'deliver-now': 25, copy: 39 };
 const kinds: MessageWriteKind[] = [
   ...(Object.keys(signatures) as (keyof typeof signatures)[]),

@@ -25,7 +25,7 @@ const storeSchema = z.object({ Paging: z.boolean(), AddressSize: z.number(), Num
 
 export interface QueueFacts extends Omit<z.infer<typeof stateSchema>, 'LastValue' | 'LastValueKey'> {
   queue: Queue;
-  /** Its address, whose `Paging` means "full" where it drops or fails instead. */
+  /** The queue's address. Its `Paging` means "full" if the policy is to drop or fail. */
   store: z.infer<typeof storeSchema>;
   settings: Fields;
   /** What its address does when it is full. */
@@ -47,7 +47,7 @@ export function readSettings(reply: unknown): Fields {
   return jsonReply(reply, fieldsSchema, 'address settings');
 }
 
-/** In one round trip. */
+/** Reads the facts of all the queues in one round trip. */
 export async function standingsOf<const Queues extends readonly Queue[]>(
   { management }: ArtemisNode,
   queues: Queues,

@@ -270,7 +270,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     });
   }
 
-  /** It answers true also for a message that it left where it was. */
+  /** The broker answers true even for a message that it left where it was. */
   private async brokersRetry(queue: Queue, rows: MessageRow[], signal: AbortSignal): Promise<StepResult[]> {
     const results = await callById(this.node, queue, { signature: signatures.retry, rows }, signal);
     const left = new Set((await this.stillWaiting(queue, rows, signal)).map(({ brokerId }) => brokerId));

@@ -11,7 +11,7 @@ const none: Field[] = [];
 const idProperties = ['NATIVE_MESSAGE_ID', '__HDR_MESSAGE_ID'];
 const mostShared = 1000;
 
-/** Gives `SingleMessageWrites.slim`. Rows that are alike share one object for what they have in common. */
+/** Implements `SingleMessageWrites.slim`. Rows that are alike share one object for what they have in common. */
 export function rowSlimmer(): (row: MessageRow) => MessageRow {
   const shared = new LRUCache<string, Common>({ max: mostShared });
   return (row) => {

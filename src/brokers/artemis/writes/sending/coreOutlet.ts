@@ -41,7 +41,7 @@ export async function openCoreOutlet(
   };
 }
 
-/** These two reject only before anything has left. */
+/** Both methods reject only before anything has been sent. */
 async function toAddress(
   node: ArtemisNode,
   connection: CoreConnection,

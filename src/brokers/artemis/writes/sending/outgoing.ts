@@ -36,7 +36,7 @@ export function hasDuplicateId({ properties, annotations }: Message): boolean {
   return [...properties, ...annotations].some(({ name }) => name === '_AMQ_DUPL_ID');
 }
 
-/** A schedule or a duplicate id is the author's wish in a new message, and a leftover in one that a queue has held. */
+/** A schedule or a duplicate id is intended in a new message, and a leftover in one that a queue has held. */
 export function encodeNew(message: OutgoingMessage, overCore: boolean, routingType?: RoutingType | null): Uint8Array {
   const stamp = /^(_AMQ_ORIG_|x-opt-ORIG-|_AMQ_LARGE_|JMSXDeliveryCount$)/;
   const held = [...message.properties, ...message.annotations].some(({ name }) => stamp.test(name));

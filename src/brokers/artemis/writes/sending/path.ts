@@ -46,7 +46,7 @@ export class SendPath {
     return new SendPath(node, queue, filter, await inventory.diverts(signal), names);
   }
 
-  /** What stands in the way of every message that was sent to this address, or `null`. */
+  /** Why some messages may not reach the queue directly, or `null`. */
   barrier(sentTo: string | null, overCore: boolean): string | null {
     const via = this.via(sentTo);
     if (via === null) return `the wildcard in the address of ${this.queue.name}`;
@@ -70,8 +70,8 @@ export class SendPath {
   }
 
   /**
-   * The address by which this message reaches the queue alone, or `null` where it must take the detour.
-   * That would end its expiry, so only for one that has any is our own reading of a filter relied on.
+   * The address by which this message reaches the queue alone, or `null` if it must go through a scratch queue. That
+   * detour would clear its expiry, so our own evaluation of a filter is trusted only for a message that has one.
    */
   direct(message: Message, overCore: boolean): string | null {
     const via = this.via(message.address);

@@ -13,7 +13,7 @@ import { listScratch, withTemporaryQueue } from '../scratchQueue';
 import type { ArtemisTarget } from './linkTarget';
 import { routesByName } from './path';
 
-/** The broker's copy leaves a message's origin alone. Before there was one, a move had to serve, which overwrites it. */
+/** The broker's copy preserves a message's origin. Older releases have only a move, which overwrites it. */
 export const detourKeepsOrigin = (node: ArtemisNode): boolean => since(node, 39);
 
 /** `route` gives the address to send a message to, or `null` for the detour. */

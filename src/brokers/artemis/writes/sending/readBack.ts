@@ -71,7 +71,7 @@ export async function findWaiting(
   });
 }
 
-/** Makes unknown each accepted message that is in doubt. */
+/** Marks as unknown each accepted message that the queue may have dropped. */
 export async function readBack(
   node: ArtemisNode,
   queue: QueueKey,

@@ -67,7 +67,9 @@ export class ArtemisSending implements Sending {
     );
   }
 
-  /** Puts messages that a queue has held on this one alone. One that the way there would change is skipped. */
+  /**
+   * Puts messages that came from a queue on this queue alone. A message that would be changed on the way is skipped.
+   */
   async place(
     queue: QueueKey,
     path: SendPath,
@@ -144,12 +146,15 @@ export class ArtemisSending implements Sending {
     return hasDuplicateId(message);
   }
 
-  /** The broker converts either form for any consumer. Without a wish, AMQP goes first, since it holds every type. */
+  /**
+   * The broker converts either form for any consumer. If the message names no protocol, AMQP is preferred, since it
+   * holds every type.
+   */
   private goesOverCore({ protocol }: OutgoingMessage): boolean {
     return protocol ? protocol === 'jms' : this.ports.knows('amqp') === false && this.ports.exist;
   }
 
-  /** Gives whether that way is Core. */
+  /** Throws if no port can carry the message. Otherwise gives whether it goes over Core. */
   private requireWay(message: OutgoingMessage): boolean {
     const way = this.goesOverCore(message) ? 'core' : 'amqp';
     if (this.ports.knows(way) !== false || !this.ports.exist) return way === 'core';
