@@ -40,8 +40,9 @@ export class QueuescopeError extends Error {
   constructor(
     readonly kind: ErrorKind,
     readonly problem: string,
-    options: { nextStep?: string; suggests?: Suggestion; cause?: unknown } = {},
+    nextStepOrOptions: string | { nextStep?: string; suggests?: Suggestion; cause?: unknown } = {},
   ) {
+    const options = typeof nextStepOrOptions === 'string' ? { nextStep: nextStepOrOptions } : nextStepOrOptions;
     super(options.nextStep ? `${problem} ${options.nextStep}` : problem, { cause: options.cause });
     this.nextStep = options.nextStep;
     this.suggests = options.suggests ?? (kind === 'login' ? 'signIn' : undefined);
@@ -78,6 +79,12 @@ export function unwrap<T>(outcome: Outcome<T>): T {
   return outcome.value;
 }
 
-export function invalid(problem: string, nextStep?: string): QueuescopeError {
-  return new QueuescopeError('invalid-input', problem, { nextStep });
-}
+const ofKind = (kind: ErrorKind) => (problem: string, nextStep?: string) =>
+  new QueuescopeError(kind, problem, nextStep);
+
+export const invalid = ofKind('invalid-input');
+export const notFound = ofKind('not-found');
+export const overLimit = ofKind('limit');
+export const unexpectedReply = ofKind('unexpected-reply');
+export const unsafe = ofKind('unsafe');
+export const unsupported = ofKind('unsupported');

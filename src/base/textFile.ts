@@ -1,5 +1,5 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { QueuescopeError } from './errors';
+import { invalid } from './errors';
 
 /**
  * Decodes a file chunk by chunk: as UTF-8, or as UTF-16 where a byte order mark says so. `more` tells that another
@@ -31,9 +31,7 @@ export const saveAsUtf8 = 'Save the file with the encoding UTF-8.';
 
 /** Drops the byte order mark. Line ends stay as they are. */
 export function decodeTextFile(bytes: Uint8Array): string {
-  return textFileDecoder(
-    (line, problem) => new QueuescopeError('invalid-input', `Line ${line} ${problem}.`, { nextStep: saveAsUtf8 }),
-  )(bytes);
+  return textFileDecoder((line, problem) => invalid(`Line ${line} ${problem}.`, saveAsUtf8))(bytes);
 }
 
 function lineEndsIn(text: string, end: number): number {

@@ -1,4 +1,4 @@
-import { QueuescopeError } from './errors';
+import { invalid } from './errors';
 
 export type Zone = 'local' | 'utc';
 
@@ -62,14 +62,13 @@ export function parseTime(text: string, assumed?: Zone): number {
   const time = Date.parse(`${day}T${clock}${zone}`);
   // Date.parse turns 30 February into 2 March.
   if (!day || Number.isNaN(time) || isoTime(Date.parse(day))?.slice(0, 10) !== day) {
-    throw new QueuescopeError('invalid-input', `"${text}" is not a date and time.`, {
-      nextStep: 'Write it like 2026-03-01T14:30:00Z.',
-    });
+    throw invalid(`"${text}" is not a date and time.`, 'Write it like 2026-03-01T14:30:00Z.');
   }
   if (!zone && !assumed) {
-    throw new QueuescopeError('invalid-input', `"${text}" does not state its time zone.`, {
-      nextStep: 'End it with Z for UTC, or with an offset such as +01:00.',
-    });
+    throw invalid(
+      `"${text}" does not state its time zone.`,
+      'End it with Z for UTC, or with an offset such as +01:00.',
+    );
   }
   return time;
 }

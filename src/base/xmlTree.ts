@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { QueuescopeError } from './errors';
+import { invalid, overLimit } from './errors';
 
 export interface Span {
   start: number;
@@ -43,7 +43,7 @@ export function readXmlTree(text: string): XmlNode {
     const node = { name: name.replace(/^.*:/, ''), tag: { start, end: start + name.length }, line, ...blank() };
     current().children.push(node);
     if (open.push(node) > mostXmlDepth + 1) {
-      throw new QueuescopeError('limit', `Its elements nest more than ${mostXmlDepth} deep.`);
+      throw overLimit(`Its elements nest more than ${mostXmlDepth} deep.`);
     }
   });
   parser.on('attribute', ({ name, value }) => {
@@ -56,7 +56,7 @@ export function readXmlTree(text: string): XmlNode {
   parser.on('error', ({ message }) => {
     // Brokers' files pull their parts in as entities, and the rest of the file is still worth reading.
     if (message.includes('undefined entity')) current().hasEntity = true;
-    else throw new QueuescopeError('invalid-input', `Line ${parser.line} is not valid XML.`);
+    else throw invalid(`Line ${parser.line} is not valid XML.`);
   });
   parser.write(text).close();
   return root;

@@ -1,5 +1,5 @@
 import type { SendOutcome } from '../model/capabilities/sending';
-import { QueuescopeError, settle } from '../base/errors';
+import { settle, unexpectedReply } from '../base/errors';
 import { readUntil } from '../base/waiting';
 import { done, failed, type ItemResult, unknown } from '../model/job';
 
@@ -19,9 +19,7 @@ export async function requireEffect(shows: () => Promise<boolean>, lack: string)
   const seen = await settle(lookFor(async () => (await shows()) || undefined));
   if (seen.ok && seen.value) return;
   const problem = seen.ok ? `${lack}. It may still be at work.` : `the result could not be read. ${seen.error.problem}`;
-  throw new QueuescopeError('unexpected-reply', `The broker took the request, but ${problem}`, {
-    nextStep: 'Look at it before you try again.',
-  });
+  throw unexpectedReply(`The broker took the request, but ${problem}`, 'Look at it before you try again.');
 }
 
 /** Whether every message on a queue may have arrived since `before`. `null` if the queue's depth is unknown. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type Outcome, QueuescopeError, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, unexpectedReply, unwrap } from '../../base/errors';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { attributeRequest, operationRequest, outcomeOf } from './amqpManagementCodec';
 import { ManagementLine } from './amqpManagementLine';
@@ -84,7 +84,7 @@ class AmqpManagement implements Management {
       .array(z.string())
       .safeParse((await this.read(broker, [list], signal))[list])
       .data?.sort();
-    if (!names) throw new QueuescopeError('unexpected-reply', `The broker's ${list} is not a list of names.`);
+    if (!names) throw unexpectedReply(`The broker's ${list} is not a list of names.`);
     const wanted = [...new Set([...attributes, ...(locating[type] ?? [])])];
     if (wanted.length === 0) return names.map((name) => ({ resource: located(type, name), attributes: {} }));
     const requests = names.map((name) => ({ resource: located(type, name), attributes: wanted }));

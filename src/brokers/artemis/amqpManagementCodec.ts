@@ -1,6 +1,6 @@
 /** Management requests and replies as AMQP messages, with the values and errors that Jolokia would give. */
 import * as z from 'zod';
-import { type Outcome, QueuescopeError, settle } from '../../base/errors';
+import { type Outcome, QueuescopeError, settle, unexpectedReply, unsupported } from '../../base/errors';
 import { clip } from '../../base/text';
 import { inSlices } from '../../base/yielding';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
@@ -63,13 +63,15 @@ function elementOf(body: unknown): unknown {
 }
 
 function unexpected(): QueuescopeError {
-  return new QueuescopeError('unexpected-reply', 'The reply to a management request is not one that Artemis gives.');
+  return unexpectedReply('The reply to a management request is not one that Artemis gives.');
 }
 
 export function notPermitted(detail: string): QueuescopeError {
-  return new QueuescopeError('not-permitted', `This is not permitted to your user on the broker (${detail}).`, {
-    nextStep: 'Ask the broker\'s administrator for a role that allows it, or add "managementUrl" to the connection.',
-  });
+  return new QueuescopeError(
+    'not-permitted',
+    `This is not permitted to your user on the broker (${detail}).`,
+    'Ask the broker\'s administrator for a role that allows it, or add "managementUrl" to the connection.',
+  );
 }
 
 /** The rest of the text can quote a name or a selector, so only its start says what happened. */
@@ -77,8 +79,7 @@ function failure(resource: Resource, reason: string): QueuescopeError {
   const text = clip(reason, 600);
   const code = /^AMQ(\d{6})/.exec(text)?.[1];
   if (code === '229067') return missingResource(resource);
-  if (code === '229069')
-    return new QueuescopeError('unsupported', `This version of the broker cannot do that (${text}).`);
+  if (code === '229069') return unsupported(`This version of the broker cannot do that (${text}).`);
   if (code === '229032' || code === '229213') return notPermitted(text);
   return new QueuescopeError('broker', `The broker answered: ${text}`);
 }

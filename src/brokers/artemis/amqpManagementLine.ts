@@ -89,7 +89,9 @@ function explainPort(error: unknown, { amqpUrl }: Endpoint): never {
 function requireArtemis({ rhea, place }: AmqpConnection): void {
   const product: unknown = rhea.properties?.product;
   if (typeof product === 'string' && /artemis/i.test(product)) return;
-  throw new QueuescopeError('not-management', `${place} speaks AMQP, but does not say that it is Artemis.`, {
-    nextStep: 'Add "managementUrl" to the connection, and check its "kind". Only Artemis works with "amqpUrl" alone.',
-  });
+  throw new QueuescopeError(
+    'not-management',
+    `${place} speaks AMQP, but does not say that it is Artemis.`,
+    'Add "managementUrl" to the connection, and check its "kind". Only Artemis works with "amqpUrl" alone.',
+  );
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, unexpectedReply } from '../../base/errors';
 import { parseJson } from '../../transport/json';
 
 /**
@@ -34,7 +34,7 @@ export class Fields {
   /** For the name or id without which a row means nothing. */
   required(key: string): string {
     const value = this.text(key);
-    if (value === null) throw new QueuescopeError('unexpected-reply', `The broker listed an object with no ${key}.`);
+    if (value === null) throw unexpectedReply(`The broker listed an object with no ${key}.`);
     return value;
   }
 }

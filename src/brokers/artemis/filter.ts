@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { requireSelector } from '../../model/selector/check';
 import { headers } from '../../model/selector/headers';
 import { convertStringsPrefix, nativeText } from '../../model/selector/native';
@@ -12,10 +12,9 @@ export function toFilter(selector: string): string {
   const filter = nativeText(requireSelector(selector));
   const rewritten = rewrittenByLinks(filter);
   if (rewritten) {
-    throw new QueuescopeError(
-      'invalid-input',
+    throw invalid(
       `The broker would rewrite ${rewritten} inside a quoted name of this selector, and so select other messages.`,
-      { nextStep: 'Select by another property.' },
+      'Select by another property.',
     );
   }
   return filter;

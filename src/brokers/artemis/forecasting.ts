@@ -9,7 +9,7 @@ import type {
 } from '../../model/capabilities/forecasting';
 import type { Inventory } from '../../model/capabilities/inventory';
 import type { AddressSettings, Monitoring } from '../../model/capabilities/monitoring';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import { forwardingAddresses } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
@@ -74,7 +74,7 @@ export class ArtemisForecasting implements Forecasting {
     const ties = await this.ties({ diverts: (await inventory.diverts?.(signal)) ?? [] }, [], signal);
     if (kind === 'queue') return queueUse(await inventory.queue(name, signal), ties);
     const address = (await inventory.addresses?.(signal))?.find((each) => each.name === name);
-    if (!address) throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`);
+    if (!address) throw notFound(`The address ${name} does not exist on this broker.`);
     return addressUse(address, ties);
   }
 

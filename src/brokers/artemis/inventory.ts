@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Inventory } from '../../model/capabilities/inventory';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
 import type { Address, Consumer, Divert, Queue } from '../../model/topology';
 import { Fields, fieldsSchema, jsonReply } from './fields';
@@ -32,9 +32,7 @@ export class ArtemisInventory implements Inventory {
   async queue(name: string, signal: AbortSignal): Promise<Queue> {
     const [row] = await readList(this.node.management, 'Queues', { field: 'name', value: name }, signal);
     if (row) return toQueue(row);
-    throw new QueuescopeError('not-found', `The queue ${name} does not exist on this broker.`, {
-      nextStep: 'Check its name, which is case-sensitive.',
-    });
+    throw notFound(`The queue ${name} does not exist on this broker.`, 'Check its name, which is case-sensitive.');
   }
 
   async addresses(signal: AbortSignal): Promise<Address[]> {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type Outcome, QueuescopeError, isKind, unwrap } from '../../base/errors';
+import { isKind, type Outcome, QueuescopeError, unexpectedReply, unsupported, unwrap } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
 import { listOf } from '../../base/text';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
@@ -27,8 +27,7 @@ const attributesSchema = z.custom<Attributes>(
 
 function asAttributes(value: unknown): Attributes {
   const attributes = attributesSchema.safeParse(value);
-  if (!attributes.success)
-    throw new QueuescopeError('unexpected-reply', 'The broker answered a read with no attributes.');
+  if (!attributes.success) throw unexpectedReply('The broker answered a read with no attributes.');
   return attributes.data;
 }
 
@@ -148,16 +147,18 @@ async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<
   }
   const [name, ...others] = names;
   if (name === undefined) {
-    throw new QueuescopeError('not-management', 'Jolokia answers there, but shows no Artemis broker.', {
-      nextStep:
-        'The broker may still be starting. Otherwise check "kind" in the connection, and your role on the broker.',
-    });
+    throw new QueuescopeError(
+      'not-management',
+      'Jolokia answers there, but shows no Artemis broker.',
+      'The broker may still be starting. Otherwise check "kind" in the connection, and your role on the broker.',
+    );
   }
   if (others.length > 0) {
     const brokers = listOf(names.map((each) => keysOf(each).get('broker') ?? each));
-    throw new QueuescopeError('unsupported', `That Jolokia agent serves several active brokers: ${brokers}.`, {
-      nextStep: 'Use an address that leads to one of them alone.',
-    });
+    throw unsupported(
+      `That Jolokia agent serves several active brokers: ${brokers}.`,
+      'Use an address that leads to one of them alone.',
+    );
   }
   return name;
 }

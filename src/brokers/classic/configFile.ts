@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { parseLines } from 'dot-properties';
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { invalid, overLimit, QueuescopeError, toQueuescopeError } from '../../base/errors';
 import { readActivemqXml, settingOf } from '../../model/forecast/activemqXml';
 import { PurgePolicy } from '../../model/forecast/purgePolicy';
 import { expand, type Lookup, placeholdersIn } from '../../model/forecast/settingValues';
@@ -49,10 +49,7 @@ export async function readConfig(node: ClassicNode, file: string, signal: AbortS
     (brokers.length === 1 ? brokers.find((each) => nameOf(each.node) === null) : undefined);
   if (!broker) {
     const names = listOf(brokers.map((each) => nameOf(each.node) ?? 'one with no name'));
-    throw new QueuescopeError(
-      'invalid-input',
-      names ? `It configures ${names}, and this broker is named ${live}.` : 'It has no <broker> element.',
-    );
+    throw invalid(names ? `It configures ${names}, and this broker is named ${live}.` : 'It has no <broker> element.');
   }
   return {
     policy: new PurgePolicy(broker, lookup),
@@ -89,9 +86,8 @@ async function systemProperties(
 async function readBytes(file: string, signal: AbortSignal): Promise<Buffer> {
   try {
     const found = await stat(file);
-    if (!found.isFile()) throw new QueuescopeError('invalid-input', 'It is not a file.');
-    if (found.size > mostConfigBytes)
-      throw new QueuescopeError('limit', `It is larger than ${formatBytes(mostConfigBytes)}.`);
+    if (!found.isFile()) throw invalid('It is not a file.');
+    if (found.size > mostConfigBytes) throw overLimit(`It is larger than ${formatBytes(mostConfigBytes)}.`);
     return await readFile(file, { signal });
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { notFound, type QueuescopeError } from '../../base/errors';
 import { type Native, nativeOf } from '../native';
 import { hiddenBy } from './inventory';
 import { required } from './inventoryRows';
@@ -6,7 +6,7 @@ import { type ManagementAnswer, attributesOf, isMissing, type ClassicManagement,
 import type { DestinationType } from './names';
 
 export function gone(name: string, noun = 'queue'): QueuescopeError {
-  return new QueuescopeError('not-found', `The ${noun} ${name} does not exist on this broker.`);
+  return notFound(`The ${noun} ${name} does not exist on this broker.`);
 }
 
 /**

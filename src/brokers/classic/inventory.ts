@@ -1,5 +1,5 @@
 import type { Inventory } from '../../model/capabilities/inventory';
-import { QueuescopeError } from '../../base/errors';
+import { type QueuescopeError, unsafe } from '../../base/errors';
 import { queueId, queueNamed } from '../../model/queueScope';
 import type { Address, Consumer, Queue } from '../../model/topology';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
@@ -153,9 +153,7 @@ function scheduledOn(name: string, counts: ScheduledCounts, topicOfThatName: boo
 
 export function hiddenBy(occupant: string, name: string): QueuescopeError {
   const problem = `The broker's management keeps ${occupant} under the name that ${name} would have, so it can neither show nor change ${name}.`;
-  return new QueuescopeError('unsafe', problem, {
-    nextStep: `Names that differ only in : , ' " and _ are alike there. Give one of the two another name.`,
-  });
+  return unsafe(problem, `Names that differ only in : , ' " and _ are alike there. Give one of the two another name.`);
 }
 
 function byName(a: { name: string; scope?: string }, b: { name: string; scope?: string }): number {

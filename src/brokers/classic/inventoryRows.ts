@@ -50,9 +50,11 @@ export const subscriptionAttributes = [
 export function required(row: Native, key: string): string {
   const value = textIn(row, key);
   if (value !== null) return value;
-  throw new QueuescopeError('not-permitted', `The broker listed an object without its ${key}.`, {
-    nextStep: 'Its jolokia-access.xml or your role must allow reading that attribute.',
-  });
+  throw new QueuescopeError(
+    'not-permitted',
+    `The broker listed an object without its ${key}.`,
+    'Its jolokia-access.xml or your role must allow reading that attribute.',
+  );
 }
 
 export function isOwn(row: Native): boolean {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type Outcome, QueuescopeError, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, unexpectedReply, unsupported, unwrap } from '../../base/errors';
 import { listOf } from '../../base/text';
 import { RequestPace } from '../../transport/http/pace';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
@@ -37,7 +37,7 @@ export function systemProperty(name: string): JolokiaRequest {
 export function valueOf<T>(answer: ManagementAnswer, schema: z.ZodType<T>, what: string): T {
   const parsed = schema.safeParse(answer && unwrap(answer));
   if (parsed.success) return parsed.data;
-  throw new QueuescopeError('unexpected-reply', `The broker's ${what} is not in the form that ActiveMQ Classic gives.`);
+  throw unexpectedReply(`The broker's ${what} is not in the form that ActiveMQ Classic gives.`);
 }
 
 export function attributesOf(answer: ManagementAnswer): MBeanAttributes {
@@ -116,15 +116,18 @@ async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<
   if (names.length === 0) names = await jolokia.search('*:type=Broker,brokerName=*', signal);
   const [name, ...others] = names;
   if (name === undefined) {
-    throw new QueuescopeError('not-management', 'Jolokia answers there, but shows no ActiveMQ Classic broker.', {
-      nextStep: 'The broker may still be starting, or have useJmx="false". Otherwise check "kind" in the connection.',
-    });
+    throw new QueuescopeError(
+      'not-management',
+      'Jolokia answers there, but shows no ActiveMQ Classic broker.',
+      'The broker may still be starting, or have useJmx="false". Otherwise check "kind" in the connection.',
+    );
   }
   if (others.length === 0) return name;
   const brokers = listOf(names.map((each) => /brokerName=([^,]*)/.exec(each)?.[1] ?? each));
-  throw new QueuescopeError('unsupported', `That Jolokia agent serves several brokers: ${brokers}.`, {
-    nextStep: 'Use an address that leads to one of them alone.',
-  });
+  throw unsupported(
+    `That Jolokia agent serves several brokers: ${brokers}.`,
+    'Use an address that leads to one of them alone.',
+  );
 }
 
 /** Resolves once the agent has taken the login and named its broker. */

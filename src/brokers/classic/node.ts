@@ -42,9 +42,11 @@ export async function identify(
     signal,
   );
   if (isMissing(always)) {
-    throw new QueuescopeError('unreachable', 'The broker has stopped, or another has taken its port.', {
-      nextStep: 'Refresh to connect again.',
-    });
+    throw new QueuescopeError(
+      'unreachable',
+      'The broker has stopped, or another has taken its port.',
+      'Refresh to connect again.',
+    );
   }
   const row = nativeOf({ ...attributesOf(always), ...optionalAttributes(started) });
   const name = textIn(row, 'BrokerName');

@@ -86,7 +86,7 @@ export async function protocolFor(
     if (!node.harm.mayConvert(node.identity.id)) {
       const { problem, nextStep } = ports.lacking('core');
       const risk = 'Converting a Core message to AMQP can destroy it, so that is not done without your consent.';
-      return new QueuescopeError('unsafe', `${problem} ${risk}`, { nextStep });
+      return new QueuescopeError('unsafe', `${problem} ${risk}`, nextStep);
     }
     if (node.holdsMalformed.has(queue.name))
       control.recordHarm('it holds a malformed Core message, which the broker dead-letters when a browser meets it');

@@ -1,6 +1,6 @@
 /** Waiting messages through management's `browse`, the one call that covers a whole queue and gives the broker's ids. */
 import * as z from 'zod';
-import { QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { overLimit, QueuescopeError, toQueuescopeError, unsafe } from '../../../base/errors';
 import { groupsOf, inSlices } from '../../../base/yielding';
 import { plural } from '../../../base/text';
 import { type BrowseRow, browseRowSchema, type Listed, readBrowseRow } from './browseRow';
@@ -65,9 +65,7 @@ export async function* listAll(
     const { offset, size } = pageFrom(Math.max(0, next - back), most, limit - seen.size + back);
     const { listed, unreadable } = await listRange(control, filter, offset, size);
     if (unreadable > 0) {
-      throw new QueuescopeError('unsafe', unreadableNote(unreadable), {
-        nextStep: 'Use a selector that leaves it out.',
-      });
+      throw unsafe(unreadableNote(unreadable), 'Use a selector that leaves it out.');
     }
     if (offset > 0 && !seen.has(listed[0]?.row.brokerId ?? '')) {
       back *= 4;
@@ -81,9 +79,10 @@ export async function* listAll(
     back = Math.min(overlap, size - 1) || 1;
     if (ceiling === Infinity && seen.size < limit) ceiling = 2 * (await control.state()).waiting + mostArrivals;
     if (seen.size > ceiling) {
-      throw new QueuescopeError('limit', `Messages arrive on ${control.queue.name} faster than they can be listed.`, {
-        nextStep: 'Narrow the selection, or block its producers first.',
-      });
+      throw overLimit(
+        `Messages arrive on ${control.queue.name} faster than they can be listed.`,
+        'Narrow the selection, or block its producers first.',
+      );
     }
   }
 }
@@ -137,9 +136,7 @@ async function inHalves(control: QueueControl, filter: string, offset: number, l
   const second = await listRange(control, filter, offset + half, limit - half);
   const ids = new Set(first.listed.map(({ row }) => row.brokerId));
   if (second.listed.some(({ row }) => ids.has(row.brokerId))) {
-    throw new QueuescopeError('broker', `${control.queue.name} changed while it was being listed.`, {
-      nextStep: 'Try again.',
-    });
+    throw new QueuescopeError('broker', `${control.queue.name} changed while it was being listed.`, 'Try again.');
   }
   return { listed: [...first.listed, ...second.listed], unreadable: first.unreadable + second.unreadable };
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { ServedPort } from '../../../model/capabilities/adapter';
 import type { DialledPort, ScanProtocol } from '../../../model/capabilities/scanning';
-import { isKind, QueuescopeError, settle, unwrap } from '../../../base/errors';
+import { isKind, type QueuescopeError, settle, unsafe, unsupported, unwrap } from '../../../base/errors';
 import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connection';
 import { CoreConnection, type CorePool } from '../../../transport/core/connection';
 import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';
@@ -88,16 +88,14 @@ export class MessagingPorts {
     const place = amqpUrlOf(this.node.endpoint)?.host;
     const other = labels[protocol === 'core' ? 'amqp' : 'core'];
     return place === undefined
-      ? new QueuescopeError(
-          'unsupported',
+      ? unsupported(
           'Whole messages come over a messaging port, and this connection names none.',
-          {
-            nextStep: 'Add "brokerUrl" or "amqpUrl" to it.',
-          },
+          'Add "brokerUrl" or "amqpUrl" to it.',
         )
-      : new QueuescopeError('unsupported', `The port ${place} serves ${other}, but not ${labels[protocol]}.`, {
-          nextStep: `Add "${keys[protocol]}" to the connection, with a port that serves ${labels[protocol]}.`,
-        });
+      : unsupported(
+          `The port ${place} serves ${other}, but not ${labels[protocol]}.`,
+          `Add "${keys[protocol]}" to the connection, with a port that serves ${labels[protocol]}.`,
+        );
   }
 
   /** Logs in afresh, even after a refused login or a silence, so only a user's action may lead here. */
@@ -149,12 +147,9 @@ export class MessagingPorts {
     if (await this.isListed(port, signal)) return;
     const { amqpUrl, brokerUrl } = this.node.endpoint;
     const key = brokerUrl && (!amqpUrl || port.containerId === undefined) ? 'brokerUrl' : 'amqpUrl';
-    throw new QueuescopeError(
-      'unsafe',
+    throw unsafe(
       `The port ${port.place} leads to another broker than the management address does.`,
-      {
-        nextStep: `Correct "${key}" or "managementUrl", so that both name one node.`,
-      },
+      `Correct "${key}" or "managementUrl", so that both name one node.`,
     );
   }
 

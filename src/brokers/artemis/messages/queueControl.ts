@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isKind, QueuescopeError } from '../../../base/errors';
+import { isKind, unexpectedReply } from '../../../base/errors';
 import type { Queue } from '../../../model/topology';
 import { parseJson } from '../../../transport/json';
 import { type Argument, broker, queueResource } from '../management';
@@ -27,7 +27,7 @@ const settingsSchema = z.object({ managementMessageAttributeSizeLimit: z.number(
 export function readReply<T>(schema: z.ZodType<T>, reply: unknown, what: string): T {
   const result = schema.safeParse(reply);
   if (result.success) return result.data;
-  throw new QueuescopeError('unexpected-reply', `The broker's ${what} has a shape that Queuescope does not know.`);
+  throw unexpectedReply(`The broker's ${what} has a shape that Queuescope does not know.`);
 }
 
 /** For the operations that return JSON inside a string. */

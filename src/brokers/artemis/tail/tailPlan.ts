@@ -1,6 +1,6 @@
 import type { BrokerReads } from '../../../model/capabilities/adapter';
 import type { TailPlan } from '../../../model/capabilities/tailing';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid, notFound, unsafe } from '../../../base/errors';
 import { addressMatches, boundTo, isWildcard } from '../../../model/routing/bindings';
 import { listOf } from '../../../base/text';
 import type { Address, Queue, RoutingType } from '../../../model/topology';
@@ -28,7 +28,7 @@ export async function planTail(
   signal: AbortSignal,
 ): Promise<TailPlan> {
   const refuse = (why: string, nextStep = 'Pause its queue and browse that instead.') =>
-    new QueuescopeError('unsafe', `${name} cannot be tailed: ${why}.`, { nextStep });
+    unsafe(`${name} cannot be tailed: ${why}.`, nextStep);
   const [addresses = [], listed, diverts = []] = await Promise.all([
     inventory.addresses?.(signal),
     inventory.queues(signal),
@@ -37,13 +37,11 @@ export async function planTail(
   const queues = listed.filter((queue) => !Object.values(feedQueues(own)).includes(queue.name));
   const address = addresses.find((each) => each.name === name);
   if (!address) {
-    throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`, {
-      nextStep: 'Check its name, which is case-sensitive.',
-    });
+    throw notFound(`The address ${name} does not exist on this broker.`, 'Check its name, which is case-sensitive.');
   }
   const routingType = wanted ?? address.routingTypes[0];
   if (!routingType || !address.routingTypes.includes(routingType)) {
-    throw new QueuescopeError('invalid-input', `The address ${name} is not ${routingType ?? 'routed'}.`);
+    throw invalid(`The address ${name} is not ${routingType ?? 'routed'}.`);
   }
   const unavailableReason = nameProblem(name);
   if (unavailableReason) throw refuse(unavailableReason);

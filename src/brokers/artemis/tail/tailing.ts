@@ -10,7 +10,7 @@ import type {
   TailPlan,
   TailTraces,
 } from '../../../model/capabilities/tailing';
-import { isKind, QueuescopeError, settle, toQueuescopeError } from '../../../base/errors';
+import { isKind, type QueuescopeError, settle, toQueuescopeError, unsafe, unsupported } from '../../../base/errors';
 import type { RoutingType } from '../../../model/topology';
 import { subscribe } from '../../../transport/amqp/subscriber';
 import { Fields } from '../fields';
@@ -153,12 +153,9 @@ export class ArtemisTailing implements Tailing {
       // A broker that does not answer has not changed for that, and the tail's own sockets tell if it is gone.
       if (!now.ok && isKind(now.error, 'unsafe', 'not-found', 'invalid-input', 'login')) throw now.error;
       if (now.ok && now.value.leftOut.length > plan.leftOut.length) {
-        throw new QueuescopeError(
-          'unsafe',
+        throw unsafe(
           `${plan.address} now has an expiry or dead-letter address, where the tail's copies could end up.`,
-          {
-            nextStep: 'Start it again.',
-          },
+          'Start it again.',
         );
       }
     }
@@ -191,12 +188,11 @@ export class ArtemisTailing implements Tailing {
     if (
       !new Fields(await this.node.management.read(resourceOf(plan, queue), ['Temporary'], signal)).flag('Temporary')
     ) {
-      throw new QueuescopeError('unsafe', "The tail's queue was deleted as it started.", { nextStep: 'Try again.' });
+      throw unsafe("The tail's queue was deleted as it started.", 'Try again.');
     }
     const reply = await this.node.management.read({ type: 'address', name: address }, ['BindingNames'], signal);
     if (readReply(z.array(z.string()), reply.BindingNames, 'list of bindings').includes(queue)) return;
-    throw new QueuescopeError(
-      'unsupported',
+    throw unsupported(
       `${address} cannot be tailed: this broker has wildcard routing switched off, or a wildcard syntax of its own.`,
     );
   }

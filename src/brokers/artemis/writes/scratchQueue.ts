@@ -1,7 +1,7 @@
 /** A queue of our own, on an address of the same name, through which messages pass. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QueuescopeError } from '../../../base/errors';
+import { unexpectedReply } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import { AmqpSender } from '../../../transport/amqp/sender';
@@ -47,7 +47,7 @@ export async function withTemporaryQueue<T>(
 export async function listScratch(node: ArtemisNode, queue: Queue, signal: AbortSignal): Promise<MessageRow[]> {
   const control = new QueueControl(node, queue, signal);
   for (let looks = 0; (await control.state()).ScheduledCount > 0; looks++) {
-    if (looks > 100) throw new QueuescopeError('unexpected-reply', `The messages on ${queue.name} stay scheduled.`);
+    if (looks > 100) throw unexpectedReply(`The messages on ${queue.name} stay scheduled.`);
     await control.call(deliverMatching, '');
     if (looks > 0) await sleep(50);
   }

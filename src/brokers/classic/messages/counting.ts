@@ -1,5 +1,5 @@
 import type { Count, Grouping } from '../../../model/capabilities/browsing';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import type { TypedValue } from '../../../model/message/typedValue';
 import { valueText } from '../../../model/message/valueText';
 import { identifier, stringLiteral } from '../../../model/selector/literal';
@@ -26,9 +26,10 @@ export class GroupCounter {
   constructor(private readonly grouping: Grouping) {
     this.name = grouping.by === 'origin' ? originProperty : grouping.name;
     if (this.name.trim() !== '' && !/^JMS(MessageID|Timestamp|Expiration|DeliveryMode)$/.test(this.name)) return;
-    throw new QueuescopeError('invalid-input', `Messages cannot be grouped by "${this.name}".`, {
-      nextStep: `Name a property, or one of ${[...headers.keys()].join(', ')}.`,
-    });
+    throw invalid(
+      `Messages cannot be grouped by "${this.name}".`,
+      `Name a property, or one of ${[...headers.keys()].join(', ')}.`,
+    );
   }
 
   add(entry: Counted): void {

@@ -1,5 +1,5 @@
 /** The only way to an AMQP browse on Classic, where a careless one creates a queue or keeps an idle one alive. */
-import { QueuescopeError } from '../../../base/errors';
+import { unsafe } from '../../../base/errors';
 import { formatBytes } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
 import { browse } from '../../../transport/amqp/browser';
@@ -32,7 +32,7 @@ export async function* guardedBrowse(
     // Read last thing before attaching. A queue that holds a message is not idle, so no browser can prolong its life.
     const { size, mayLook, why, messageBytes } = await readMemory(node, queue.name, signal);
     if (size === 0) return;
-    if (!mayLook) throw new QueuescopeError('unsafe', `No browser is attached to ${queue.name}. ${why}`);
+    if (!mayLook) throw unsafe(`No browser is attached to ${queue.name}. ${why}`);
     const { filter, expected } = request;
     const plan = {
       address: `queue://${queue.name}`,

@@ -1,5 +1,5 @@
 /** What a browse loads stays in the broker's memory until it is consumed, and a full memory stalls every queue. */
-import { QueuescopeError } from '../../../base/errors';
+import { overLimit, type QueuescopeError } from '../../../base/errors';
 import { formatBytes } from '../../../base/text';
 import { flagIn, nativeOf, numberIn } from '../../native';
 import { provenRow } from '../destination';
@@ -54,9 +54,10 @@ export interface QueueMemory {
 
 export function tooFull(queue: string): QueuescopeError {
   const problem = `The broker's memory is nearly full, and each change to ${queue} has it load more of that queue, which can stall every queue.`;
-  return new QueuescopeError('limit', problem, {
-    nextStep: "Let consumers catch up, or raise the broker's memoryUsage limit. A restart also frees what was browsed.",
-  });
+  return overLimit(
+    problem,
+    "Let consumers catch up, or raise the broker's memoryUsage limit. A restart also frees what was browsed.",
+  );
 }
 
 /** It rejects where the queue is missing, which a browse would create. */

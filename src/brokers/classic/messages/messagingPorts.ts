@@ -1,5 +1,5 @@
 import type { ServedPort } from '../../../model/capabilities/adapter';
-import { QueuescopeError } from '../../../base/errors';
+import { unsafe } from '../../../base/errors';
 import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connection';
 import { OpenWireConnection, type OpenWirePool } from '../../../transport/openwire/connection';
 import { ownClientPrefix } from '../../../transport/ownClient';
@@ -58,9 +58,7 @@ export class ClassicPorts {
       const [answer] = await management.bulk([readConnections(management, ['ClientId'], connection.clientId)], signal);
       if (rowsOf(answer).length > 0) return connection;
       const problem = `The broker that management speaks for does not list the connection to the port ${connection.place}, so that may lead to another broker.`;
-      throw new QueuescopeError('unsafe', problem, {
-        nextStep: `Correct "${key}" or "managementUrl", so that both name one broker.`,
-      });
+      throw unsafe(problem, `Correct "${key}" or "managementUrl", so that both name one broker.`);
     } catch (error) {
       await connection.close();
       throw error;

@@ -1,5 +1,5 @@
 /** The only way to an OpenWire browse, where a careless one creates a queue, keeps an idle one alive or fills the broker. */
-import { QueuescopeError } from '../../../base/errors';
+import { overLimit, unsafe } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { stringLiteral } from '../../../model/selector/literal';
 import type { Queue } from '../../../model/topology';
@@ -97,7 +97,7 @@ export class QueueBrowser {
       if (!wasMarked) return;
     }
     node.harm.record(node.identity.id, name, marksRedelivered);
-    throw new QueuescopeError('unsafe', `Whole messages are not read from ${name}: ${marksRedelivered}.`);
+    throw unsafe(`Whole messages are not read from ${name}: ${marksRedelivered}.`);
   }
 
   /** `null` where every message is marked already. */
@@ -137,7 +137,7 @@ export class QueueBrowser {
     if (memory.size === 0) return [];
     if (this.purpose === 'write' && memory.calls < callsPerStep) throw tooFull(this.queue.name);
     if (this.purpose === 'read' && !memory.mayLook)
-      throw new QueuescopeError('limit', `${this.queue.name} is not read further. ${memory.why}`);
+      throw overLimit(`${this.queue.name} is not read further. ${memory.why}`);
     return (await this.collect({ selector: selectRows(rows) })).filter(({ record }) => !hasExpired(record));
   }
 
@@ -160,6 +160,6 @@ export class QueueBrowser {
       return first.length > 0 ? first : this.someOf(rows.slice(half));
     }
     if (short === null) return [];
-    throw new QueuescopeError('limit', `The messages are out of reach on ${this.queue.name}. ${short}`);
+    throw overLimit(`The messages are out of reach on ${this.queue.name}. ${short}`);
   }
 }

@@ -1,5 +1,5 @@
 /** Classic reads plain JMS selectors. What it cannot read is tested here, on the same rows that it would test. */
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import type { Field, MessageRow } from '../../../model/message/message';
 import { requireSelector } from '../../../model/selector/check';
 import { evaluateSelector, type Match } from '../../../model/selector/evaluate';
@@ -22,9 +22,10 @@ export function filterOf(text: string | undefined): Filter | null {
   const selector = requireSelector(text);
   walk(selector.root, (node) => {
     if (node.kind !== 'name' || !['AMQAddress', 'AMQSize'].includes(node.name)) return;
-    throw new QueuescopeError('invalid-input', `ActiveMQ Classic has no ${node.name} that a selector could test.`, {
-      nextStep: `For where a message came from, write ${originProperty} = 'queue://orders'.`,
-    });
+    throw invalid(
+      `ActiveMQ Classic has no ${node.name} that a selector could test.`,
+      `For where a message came from, write ${originProperty} = 'queue://orders'.`,
+    );
   });
   return brokerReads(selector) ? { broker: text } : { local: selector };
 }

@@ -1,5 +1,5 @@
 import type { Administration } from '../../../../model/capabilities/administration';
-import { QueuescopeError } from '../../../../base/errors';
+import { unsupported } from '../../../../base/errors';
 import { toFilter } from '../../filter';
 import { broker, queueResource, type Resource } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
@@ -44,7 +44,7 @@ export function artemisAdministration(node: ArtemisNode): Administration {
         ? call(queueResource(queue), 'resetAllGroups()', [], signal)
         : call(queueResource(queue), `resetGroup(${text})`, [group], signal),
     async closeConsumer({ session, id }, signal) {
-      if (session === null) throw new QueuescopeError('unsupported', `The broker names no session for consumer ${id}.`);
+      if (session === null) throw unsupported(`The broker names no session for consumer ${id}.`);
       await underManagementLock(management, signal, () =>
         call(broker, `closeConsumerWithID(${text},${text})`, [session, id], signal),
       );

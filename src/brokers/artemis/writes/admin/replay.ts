@@ -1,5 +1,5 @@
 import type { Rewinding } from '../../../../model/capabilities/administration';
-import { QueuescopeError, settle } from '../../../../base/errors';
+import { settle, unsafe, unsupported } from '../../../../base/errors';
 import { broker } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
 import type { ArtemisNode } from '../../node';
@@ -21,17 +21,14 @@ export function rewinding({ management }: ArtemisNode): Rewinding {
     /** No attribute tells. The broker looks for its retention journal before it notices that no address is given. */
     async check(queue, signal) {
       if (targetProblem({ queue })) {
-        throw new QueuescopeError('unsafe', `${queue.name} cannot be rewound: the broker would misread its name.`);
+        throw unsafe(`${queue.name} cannot be rewound: the broker would misread its name.`);
       }
       const probe = await settle(replay([null, null, '1 = 0'], signal));
       if (probe.ok) return;
       if (/AMQ229239/.test(probe.error.message)) {
-        throw new QueuescopeError(
-          'unsupported',
+        throw unsupported(
           'This broker retains no acknowledged messages, so there is nothing to rewind.',
-          {
-            nextStep: 'Add <journal-retention-directory> to its broker.xml and restart it. Retention starts from then.',
-          },
+          'Add <journal-retention-directory> to its broker.xml and restart it. Retention starts from then.',
         );
       }
       if (probe.error.kind !== 'broker') throw probe.error;

@@ -1,6 +1,6 @@
 /** Where the broker sends a dead letter or an expired message. With nowhere to send it, it discards it and says "done". */
 import type { Inventory } from '../../../../model/capabilities/inventory';
-import { unwrap } from '../../../../base/errors';
+import { unsafe, unwrap } from '../../../../base/errors';
 import { emptyMessage, type Field } from '../../../../model/message/message';
 import { boundTo } from '../../../../model/routing/bindings';
 import { propertiesOf } from '../../../../model/selector/check';
@@ -12,7 +12,7 @@ import { toQueue } from '../../inventoryRows';
 import { originNames } from '../../messages/origin';
 import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
-import { intakeOf, unsafe, type Intake } from './intake';
+import { intakeOf, type Intake } from './intake';
 import { addressOf, readSettings, settingsRequest, standingsOf, type QueueFacts } from './queueFacts';
 
 const wording = {

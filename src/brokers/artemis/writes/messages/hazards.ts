@@ -1,8 +1,8 @@
 /** States of a source queue in which a write by id harms other messages, or the broker. */
 import type { MessageOperation } from '../../../../model/capabilities/messageWrites';
 import { since, type ArtemisNode } from '../../node';
-import { unsafe } from './intake';
 import type { QueueFacts } from './queueFacts';
+import { unsafe } from '../../../../base/errors';
 
 export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: MessageOperation): void {
   const { name } = source.queue;

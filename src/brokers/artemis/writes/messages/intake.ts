@@ -1,5 +1,5 @@
 /** Whether a queue keeps what is put into it. Where it does not, the broker still reports success. */
-import { QueuescopeError, settle } from '../../../../base/errors';
+import { settle, unsafe } from '../../../../base/errors';
 import { formatCount, plural } from '../../../../base/text';
 import { Fields } from '../../fields';
 import { broker } from '../../management';
@@ -20,10 +20,6 @@ const limitOf = ({ settings }: QueueFacts, key: string) => settings.positive(key
 
 /** The broker's estimate of a message's memory is well above its encoded size. */
 const memoryOf = (size: number | null) => 3 * (size ?? 100_000) + 2048;
-
-export function unsafe(problem: string, nextStep?: string): QueuescopeError {
-  return new QueuescopeError('unsafe', problem, { nextStep });
-}
 
 /** Rejects with `unsafe` unless the queue keeps at least `count` more. */
 export async function intakeOf(

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Inventory } from '../../../../model/capabilities/inventory';
 import type { MessageWriteKind, MessageWrites } from '../../../../model/capabilities/messageWrites';
-import { QueuescopeError, settle } from '../../../../base/errors';
+import { settle, unexpectedReply } from '../../../../base/errors';
 import { plural } from '../../../../base/text';
 import type { Queue } from '../../../../model/topology';
 import { Fields } from '../../fields';
@@ -75,7 +75,7 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
       const after = await settle(management.read(queueResource(queue), ['Name'], signal));
       if (!after.ok && after.error.kind === 'not-found') return;
       const state = after.ok ? 'exists again, as happens when a client creates it' : 'could not be read afterwards';
-      throw new QueuescopeError('unexpected-reply', `The broker took the request, but ${queue.name} ${state}.`);
+      throw unexpectedReply(`The broker took the request, but ${queue.name} ${state}.`);
     },
 
     async deadLetterQueues(queues, signal) {

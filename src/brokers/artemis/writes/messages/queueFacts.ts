@@ -1,6 +1,6 @@
 /** A queue, its address and their settings as they are just before a write. */
 import * as z from 'zod';
-import { QueuescopeError, unwrap } from '../../../../base/errors';
+import { notFound, unwrap } from '../../../../base/errors';
 import type { Queue } from '../../../../model/topology';
 import { type Fields, fieldsSchema, jsonReply } from '../../fields';
 import { broker, queueResource, type ManagementRequest, type Resource } from '../../management';
@@ -62,7 +62,7 @@ export async function standingsOf<const Queues extends readonly Queue[]>(
   return queues.map((queue, index): QueueFacts => {
     const own = outcomes.slice(index * 3, index * 3 + 3);
     if (own.some((outcome) => !outcome.ok && outcome.error.kind === 'not-found')) {
-      throw new QueuescopeError('not-found', `The queue ${queue.name} no longer exists.`);
+      throw notFound(`The queue ${queue.name} no longer exists.`);
     }
     const [state, address, json] = own.map(unwrap);
     const store = readReply(storeSchema, address, 'state of an address');

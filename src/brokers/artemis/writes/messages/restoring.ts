@@ -1,5 +1,5 @@
 import type { Assessment, PreparedStep, StepResult } from '../../../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../../../base/errors';
+import { unsupported } from '../../../../base/errors';
 import { hasExpired } from '../../../../model/job';
 import type { MessageRow } from '../../../../model/message/message';
 import { inSlices } from '../../../../base/yielding';
@@ -73,8 +73,7 @@ export class ArtemisRestoring {
 
   async assessRestore(queue: Queue, count: number, signal: AbortSignal): Promise<Assessment> {
     const unavailable = this.sending.exactUnavailable();
-    if (unavailable)
-      throw new QueuescopeError('unsupported', `Messages are restored over a messaging port. ${unavailable}`);
+    if (unavailable) throw unsupported(`Messages are restored over a messaging port. ${unavailable}`);
     const [target] = await standingsOf(this.node, [queue], signal);
     // The caller says whether it will be enabled by then.
     const { notes } = await intakeOf(this.node, { ...target, Enabled: queue.enabled !== false }, count, signal);

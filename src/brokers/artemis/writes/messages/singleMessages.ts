@@ -6,7 +6,7 @@ import type {
   SingleMessageWrites,
   StepResult,
 } from '../../../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../../../base/errors';
+import { unsafe } from '../../../../base/errors';
 import { failed, skipped } from '../../../../model/job';
 import type { MessageRow } from '../../../../model/message/message';
 import { boundTo } from '../../../../model/routing/bindings';
@@ -265,9 +265,10 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     const risk = floods
       ? 'would load a paging queue into its heap'
       : `could lose or duplicate messages on their way to ${target.name}`;
-    throw new QueuescopeError('unsafe', `Moving is not permitted to your user, and the broker's own retry ${risk}.`, {
-      nextStep: "Ask the broker's administrator for a role that may call moveMessage.",
-    });
+    throw unsafe(
+      `Moving is not permitted to your user, and the broker's own retry ${risk}.`,
+      "Ask the broker's administrator for a role that may call moveMessage.",
+    );
   }
 
   /** The broker answers true even for a message that it left where it was. */

@@ -4,7 +4,7 @@
  */
 import * as z from 'zod';
 import type { Keeper, PreparedStep, StepResult } from '../../../../model/capabilities/messageWrites';
-import { isKind, QueuescopeError, settle, unwrap } from '../../../../base/errors';
+import { isKind, settle, unexpectedReply, unsafe, unwrap } from '../../../../base/errors';
 import { done, failed, skipped } from '../../../../model/job';
 import type { MessageRow } from '../../../../model/message/message';
 import { stringLiteral } from '../../../../model/selector/literal';
@@ -83,7 +83,7 @@ export class ScheduledTaking {
   ): Promise<PreparedStep> {
     const { node, ports } = this;
     const unavailableReason = await this.unavailableReason(queue, signal);
-    if (unavailableReason) throw new QueuescopeError('unsafe', unavailableReason);
+    if (unavailableReason) throw unsafe(unavailableReason);
     const [source] = await standingsOf(node, [queue], signal);
     const control = new QueueControl(node, queue, signal);
     const listed = await listScheduled(control);
@@ -186,7 +186,7 @@ export class ScheduledTaking {
       signal,
     );
     if (returned.some(({ outcome }) => outcome !== 'done'))
-      throw new QueuescopeError('unexpected-reply', `Messages that cannot be copied are left on ${aside.name}.`);
+      throw unexpectedReply(`Messages that cannot be copied are left on ${aside.name}.`);
     const [removed] = await node.management.batch(
       [
         { resource: broker, signature: destroyQueue, args: [aside.name, true, true] },

@@ -1,6 +1,6 @@
 /** Attaching a sender creates whatever its target lacks: the address, a routing type of it, or a queue. */
 import type { SendTarget } from '../../../../model/capabilities/sending';
-import { isKind, QueuescopeError } from '../../../../base/errors';
+import { isKind, QueuescopeError, unsafe } from '../../../../base/errors';
 import type { RoutingType } from '../../../../model/topology';
 import type { SenderTarget } from '../../../../transport/amqp/sender';
 import { Fields } from '../../fields';
@@ -23,10 +23,10 @@ export function targetProblem(target: SendTarget, overCore = false): QueuescopeE
     .filter((name) => !overCore || name.includes('::'))
     .map(nameProblem)
     .find((found) => found !== null);
-  if (why) return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]}: ${why}.`);
+  if (why) return unsafe(`Nothing is sent to ${names[0]}: ${why}.`);
   // A message to this address is a management call, which no policy of ours would have seen.
   if (names.some((name) => /^activemq\.management(\.|$)/.test(name))) {
-    return new QueuescopeError('unsafe', `Nothing is sent to ${names[0]}: the broker runs its messages as commands.`);
+    return unsafe(`Nothing is sent to ${names[0]}: the broker runs its messages as commands.`);
   }
   return null;
 }
@@ -65,7 +65,5 @@ function missing(what: string): (error: unknown) => never {
 }
 
 function wouldCreate(effect: string): QueuescopeError {
-  return new QueuescopeError('unsafe', `Sending there could ${effect}.`, {
-    nextStep: 'If you want that, make the change first.',
-  });
+  return unsafe(`Sending there could ${effect}.`, 'If you want that, make the change first.');
 }

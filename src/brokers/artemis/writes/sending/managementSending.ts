@@ -1,5 +1,5 @@
 import type { SendOutcome, SendResult, SendTarget, TextSending } from '../../../../model/capabilities/sending';
-import { cancelled, QueuescopeError, settle } from '../../../../base/errors';
+import { cancelled, QueuescopeError, settle, unsupported } from '../../../../base/errors';
 import { emptyMessage, requireWhole, type OutgoingMessage } from '../../../../model/message/message';
 import { idText, valueText } from '../../../../model/message/valueText';
 import { isBrokerKey } from '../../brokerKeys';
@@ -29,9 +29,10 @@ export class ManagementSending implements TextSending {
       properties.some(({ value }) => value.type !== 'string') && 'a property that is not a string',
     ].find(Boolean);
     if (lacks) {
-      throw new QueuescopeError('unsupported', `Without a messaging port, a message with ${lacks} cannot be sent.`, {
-        nextStep: 'Add "brokerUrl" or "amqpUrl" to the connection.',
-      });
+      throw unsupported(
+        `Without a messaging port, a message with ${lacks} cannot be sent.`,
+        'Add "brokerUrl" or "amqpUrl" to the connection.',
+      );
     }
     const { address, body, groupId, subject, durable } = message;
     const correlationId = idText(message.correlationId);
@@ -91,9 +92,7 @@ export class ManagementSending implements TextSending {
     return new QueuescopeError(
       'not-permitted',
       `The broker did not accept the login for a send through management. ${aftermath}`,
-      {
-        nextStep: 'Add "brokerUrl" or "amqpUrl" to the connection.',
-      },
+      'Add "brokerUrl" or "amqpUrl" to the connection.',
     );
   }
 }

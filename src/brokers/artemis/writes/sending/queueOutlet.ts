@@ -1,6 +1,6 @@
 /** Sends to one queue and no other. Where no send can do that, the broker copies the messages over from a scratch queue. */
 import type { Outlet, SendOutcome, SendResult } from '../../../../model/capabilities/sending';
-import { QueuescopeError, settle } from '../../../../base/errors';
+import { type QueuescopeError, settle, unsafe } from '../../../../base/errors';
 import type { Message } from '../../../../model/message/message';
 import type { Queue, QueueKey } from '../../../../model/topology';
 import { wireFormOf } from '../../../../transport/wireForm';
@@ -61,8 +61,7 @@ async function sendByDetour(
   const outlet = open({ queue: scratch });
   const { failure } = await outlet.send(messages, cancel).finally(() => outlet.close());
   const rows = await listScratch(node, scratch, signal);
-  if (rows.length !== messages.length)
-    throw failure ?? new QueuescopeError('unsafe', 'The scratch queue on the way did not keep them all.');
+  if (rows.length !== messages.length) throw failure ?? unsafe('The scratch queue on the way did not keep them all.');
   const call = detourKeepsOrigin(node)
     ? { signature: signatures.copy, args: [queue.name] }
     : { signature: signatures.move, args: [queue.name, false] };

@@ -1,5 +1,5 @@
 import type { Outlet, Sending, SendTarget, TextSending } from '../../../../model/capabilities/sending';
-import { isKind, QueuescopeError, settle, unwrap } from '../../../../base/errors';
+import { isKind, notFound, type QueuescopeError, settle, unsupported, unwrap } from '../../../../base/errors';
 import { skipped, type ItemResult } from '../../../../model/job';
 import { inSlices } from '../../../../base/yielding';
 import { resultOfSend } from '../../../afterWrite';
@@ -100,8 +100,7 @@ export class ArtemisSending implements Sending {
   private direct(target: ArtemisTarget): Outlet {
     const { node, ports } = this;
     return outletByWay(wireFormOf, async (form, signal) => {
-      if (form === 'openwire')
-        throw new QueuescopeError('unsupported', 'This message is in the form of another kind of broker.');
+      if (form === 'openwire') throw unsupported('This message is in the form of another kind of broker.');
       const unavailableReason = targetProblem(target, form === 'core');
       if (unavailableReason) throw unavailableReason;
       if (!(await ports.serves(form, signal))) throw ports.lacking(form);
@@ -116,7 +115,7 @@ export class ArtemisSending implements Sending {
     const outcomes = await this.node.management.batch(requests, signal);
     return outcomes.map((outcome, index) => {
       if (!outcome.ok && outcome.error.kind === 'not-found') {
-        throw new QueuescopeError('not-found', `The queue ${queues[index]?.name} no longer exists.`);
+        throw notFound(`The queue ${queues[index]?.name} no longer exists.`);
       }
       return Number(fieldsSchema.parse(unwrap(outcome)).required('MessagesAdded'));
     });
@@ -159,8 +158,9 @@ export class ArtemisSending implements Sending {
     const way = this.goesOverCore(message) ? 'core' : 'amqp';
     if (this.ports.knows(way) !== false || !this.ports.exist) return way === 'core';
     const { problem, nextStep } = this.ports.lacking(way);
-    throw new QueuescopeError('unsupported', `The message has "protocol": "${message.protocol}". ${problem}`, {
-      nextStep: `${nextStep} Or remove "protocol", and the broker converts it for its consumers.`,
-    });
+    throw unsupported(
+      `The message has "protocol": "${message.protocol}". ${problem}`,
+      `${nextStep} Or remove "protocol", and the broker converts it for its consumers.`,
+    );
   }
 }
