@@ -4,7 +4,7 @@ import { gridOf, type ColumnOf } from '../../../model/view/cells';
 import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
 import type { ActionLook, Page } from '../../../workbench/panels/page';
 import { restoredShare, type CopyState } from './copyState';
-import { onRow, recordTabs } from './jobLists';
+import { onRow, recordPage } from './jobLists';
 import type { JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 import type { CommandName } from '../../../workbench/commands/names';
@@ -27,58 +27,39 @@ const columns: ColumnOf<CopyRow>[] = [
   { label: 'Kept until', format: 'time', cell: (copy) => Date.parse(copy.expiresAt) },
 ];
 
-const heading = { kind: 'Record of changes', title: 'Safety Copies' };
-
 export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
-  return {
-    id: 'copies',
-    identity: [],
-    heading: () => heading,
-    polls: () => false,
-    initialState: () => ({}),
-    follow: (_, redraw) => watch.follow(undefined, redraw),
-    async render(page) {
-      if (page.cause !== 'change') await watch.readAll();
-      const { copies } = page.engine.writes;
-      const known = await offers.of(
-        watch.jobs.filter(({ safetyCopy }) => safetyCopy),
-        watch.jobs,
-      );
-      const all = (await copies.list()).map((copy) => ({
-        ...copy,
-        standing: known.find(({ job }) => job.id === copy.job)?.standing,
-      }));
-      const used = all.reduce((sum, { bytes }) => sum + bytes, 0);
-      const limits = page.action({ label: 'Change the Limits', icon: 'gear', look: 'icon' }, () =>
-        vscode.commands.executeCommand('workbench.action.openSettings', 'queuescope.safetyCopies'),
-      );
-      const text = `${formatBytes(used)} of ${formatBytes(copies.mostBytes)} used. A copy is kept until its date, unless you discard it.`;
-      const only = all.filter(({ standing }) => standing?.restorable).map(({ job }) => job);
-      const onRestorable = (look: ActionLook, name: CommandName) => ({ ...onRow(page, look, name), only });
-      return {
-        ...heading,
-        tabs: recordTabs(page),
-        blocks: [
-          { type: 'toolbar', text, actions: [limits] },
-          {
-            type: 'table',
-            id: 'Safety copies',
-            empty: 'There is no safety copy. One is kept before messages are removed, so that they can be restored.',
-            open: onRow(page, { label: 'Open the Job' }, 'readJob'),
-            rowActions: [
-              onRestorable({ label: 'Restore…', icon: 'discard', look: 'icon' }, 'restore'),
-              onRestorable({ label: 'Restore To…', icon: 'arrow-right', look: 'menu' }, 'restoreTo'),
-              onRow(page, { label: 'Export…', icon: 'export', look: 'menu' }, 'exportSafetyCopy'),
-              onRow(
-                page,
-                { label: 'Discard Copy…', icon: 'trash', look: 'menu', destructive: true },
-                'discardSafetyCopy',
-              ),
-            ],
-            ...gridOf(columns, all, ({ job }) => job),
-          },
+  return recordPage('copies', 'Safety Copies', watch, async (page) => {
+    const { copies } = page.engine.writes;
+    const known = await offers.of(
+      watch.jobs.filter(({ safetyCopy }) => safetyCopy),
+      watch.jobs,
+    );
+    const all = (await copies.list()).map((copy) => ({
+      ...copy,
+      standing: known.find(({ job }) => job.id === copy.job)?.standing,
+    }));
+    const used = all.reduce((sum, { bytes }) => sum + bytes, 0);
+    const limits = page.action({ label: 'Change the Limits', icon: 'gear', look: 'icon' }, () =>
+      vscode.commands.executeCommand('workbench.action.openSettings', 'queuescope.safetyCopies'),
+    );
+    const text = `${formatBytes(used)} of ${formatBytes(copies.mostBytes)} used. A copy is kept until its date, unless you discard it.`;
+    const only = all.filter(({ standing }) => standing?.restorable).map(({ job }) => job);
+    const onRestorable = (look: ActionLook, name: CommandName) => ({ ...onRow(page, look, name), only });
+    return [
+      { type: 'toolbar', text, actions: [limits] },
+      {
+        type: 'table',
+        id: 'Safety copies',
+        empty: 'There is no safety copy. One is kept before messages are removed, so that they can be restored.',
+        open: onRow(page, { label: 'Open the Job' }, 'readJob'),
+        rowActions: [
+          onRestorable({ label: 'Restore…', icon: 'discard', look: 'icon' }, 'restore'),
+          onRestorable({ label: 'Restore To…', icon: 'arrow-right', look: 'menu' }, 'restoreTo'),
+          onRow(page, { label: 'Export…', icon: 'export', look: 'menu' }, 'exportSafetyCopy'),
+          onRow(page, { label: 'Discard Copy…', icon: 'trash', look: 'menu', destructive: true }, 'discardSafetyCopy'),
         ],
-      };
-    },
-  };
+        ...gridOf(columns, all, ({ job }) => job),
+      },
+    ];
+  });
 }

@@ -4,6 +4,7 @@ import type { ActionLook, Drawing, Page } from '../../../workbench/panels/page';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 import { leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
 import type { CommandName } from '../../../workbench/commands/names';
+import type { Block } from '../../../model/panel/view';
 
 /** The three records of what was written, as tabs of one another. */
 export function recordTabs({ route }: Drawing) {
@@ -31,10 +32,16 @@ const jobColumns: ColumnOf<Job>[] = [
   { label: 'Change', width: 10, cell: (job) => job.changeReference },
 ];
 
-export function jobsPage(watch: JobWatch): Page {
-  const heading = { kind: 'Record of changes', title: 'Jobs' };
+/** A tab that is drawn from the jobs, and again whenever one changes. */
+export function recordPage(
+  id: string,
+  title: string,
+  watch: JobWatch,
+  blocksOf: (page: Drawing) => Block[] | Promise<Block[]>,
+): Page {
+  const heading = { kind: 'Record of changes', title };
   return {
-    id: 'jobs',
+    id,
     identity: [],
     heading: () => heading,
     polls: () => false,
@@ -42,10 +49,15 @@ export function jobsPage(watch: JobWatch): Page {
     follow: (_, redraw) => watch.follow(undefined, redraw),
     async render(page) {
       if (page.cause !== 'change') await watch.readAll();
-      const open = onRow(page, { label: 'Open the Job' }, 'readJob');
-      const table = { open, ...gridOf(jobColumns, watch.jobs, ({ id }) => id) };
-      const empty = 'There are no jobs yet. Every change to a broker is one.';
-      return { ...heading, tabs: recordTabs(page), blocks: [{ type: 'table', id: 'Jobs', empty, ...table }] };
+      return { ...heading, tabs: recordTabs(page), blocks: await blocksOf(page) };
     },
   };
+}
+
+export function jobsPage(watch: JobWatch): Page {
+  return recordPage('jobs', 'Jobs', watch, (page) => {
+    const open = onRow(page, { label: 'Open the Job' }, 'readJob');
+    const empty = 'There are no jobs yet. Every change to a broker is one.';
+    return [{ type: 'table', id: 'Jobs', empty, open, ...gridOf(jobColumns, watch.jobs, ({ id }) => id) }];
+  });
 }
