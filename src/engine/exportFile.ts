@@ -1,9 +1,8 @@
 import { lstat, mkdir, open, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { cancelled, QueuescopeError } from '../base/errors';
+import { cancelled, invalid, type QueuescopeError } from '../base/errors';
 import { replaceFile, storageFailure, withDraft } from '../base/storage';
-import type { Host } from './host';
-import type { Caller } from './host';
+import type { Host, Caller } from './host';
 
 /** Where a file that may not exist yet would lie, with the links among its folders resolved. */
 async function realPlace(file: string): Promise<string> {
@@ -17,15 +16,16 @@ export async function placeInWorkspace(name: string, folders: readonly string[],
   const roots = await Promise.all(folders.map((folder) => realpath(folder).catch(() => folder)));
   const file = await realPlace(path.resolve(base ?? '', name));
   if (roots.some((root) => file.startsWith(path.join(root, path.sep)))) return file;
-  throw new QueuescopeError('invalid-input', `The file ${name} is outside the workspace.`, {
-    nextStep: 'Name a file inside it, or leave "file" out to pick one in a dialog.',
-  });
+  throw invalid(
+    `The file ${name} is outside the workspace.`,
+    'Name a file inside it, or leave "file" out to pick one in a dialog.',
+  );
 }
 
 /** Refuses what is there and is no plain file: a link could lead anywhere. */
 export async function isTaken(file: string): Promise<boolean> {
   const stats = await lstat(file).catch(() => null);
-  if (stats && !stats.isFile()) throw new QueuescopeError('invalid-input', `${file} is not a regular file.`);
+  if (stats && !stats.isFile()) throw invalid(`${file} is not a regular file.`);
   return stats !== null;
 }
 
@@ -69,7 +69,8 @@ export async function writeWhole(
 }
 
 export function alreadyExists(file: string): QueuescopeError {
-  return new QueuescopeError('invalid-input', `The file ${file} already exists, and was left as it is.`, {
-    nextStep: 'Name another file, or remove that one first.',
-  });
+  return invalid(
+    `The file ${file} already exists, and was left as it is.`,
+    'Name another file, or remove that one first.',
+  );
 }

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../base/errors';
+import { invalid, notFound } from '../base/errors';
 import { listOf } from '../base/text';
 import type { QueueKey } from './topology';
 
@@ -33,12 +33,11 @@ export function queueNamed<T extends Named>(
   if (only && !second) return only;
   const scopes = listOf(namesakes.flatMap((queue) => queue.scope ?? []));
   if (only) {
-    throw new QueuescopeError('invalid-input', `More than one queue is named ${name}.`, {
-      nextStep: `Give its ${word} as the argument "scope": ${scopes}.`,
-    });
+    throw invalid(`More than one queue is named ${name}.`, `Give its ${word} as the argument "scope": ${scopes}.`);
   }
   const place = typeof scope === 'string' ? `in the ${word} ${scope}` : 'on this broker';
-  throw new QueuescopeError('not-found', `The queue ${name} does not exist ${place}.`, {
-    nextStep: scopes ? `There is one of that name in ${scopes}.` : 'Check its name, which is case-sensitive.',
-  });
+  throw notFound(
+    `The queue ${name} does not exist ${place}.`,
+    scopes ? `There is one of that name in ${scopes}.` : 'Check its name, which is case-sensitive.',
+  );
 }

@@ -1,6 +1,6 @@
 /** Big-endian fields, as Java's data streams write them. */
 import { isUtf8 } from 'node:buffer';
-import { QueuescopeError } from '../base/errors';
+import { overLimit, type QueuescopeError, unexpectedReply } from '../base/errors';
 import { maxValues } from '../model/message/typedValue';
 import { formatCount } from '../base/text';
 import { asBuffer } from '../base/bytes';
@@ -9,7 +9,7 @@ import { asBuffer } from '../base/bytes';
 const shortText = 100;
 
 export function malformed(protocol: string, detail: string): QueuescopeError {
-  return new QueuescopeError('unexpected-reply', `This is not well-formed ${protocol}: ${detail}.`);
+  return unexpectedReply(`This is not well-formed ${protocol}: ${detail}.`);
 }
 
 /** Checks every length against the remaining bytes before it allocates. Bytes are returned as views. */
@@ -48,7 +48,7 @@ export class ByteReader {
   /** To be called for each typed value that is read. */
   countValue(): void {
     if (++this.values <= maxValues) return;
-    throw new QueuescopeError('limit', `The message holds more than ${formatCount(maxValues)} values.`);
+    throw overLimit(`The message holds more than ${formatCount(maxValues)} values.`);
   }
 
   bytes(length: number): Buffer {

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../base/errors';
+import { overLimit, type QueuescopeError, unexpectedReply } from '../base/errors';
 import { formatBytes } from '../base/text';
 import { mostMessageBytes } from './wireForm';
 
@@ -42,7 +42,7 @@ export class FrameReader {
 
   private checked(length: number): number {
     if (length < 1 || (!this.greeted && length > mostFirstFrameBytes)) {
-      throw new QueuescopeError('unexpected-reply', this.greeted ? 'a frame has no length' : 'it sent something else');
+      throw unexpectedReply(this.greeted ? 'a frame has no length' : 'it sent something else');
     }
     if (length > mostMessageBytes) throw tooLarge();
     this.greeted = true;
@@ -52,5 +52,5 @@ export class FrameReader {
 
 export function tooLarge(): QueuescopeError {
   const problem = `A message is larger than ${formatBytes(mostMessageBytes)}, the most that can be read.`;
-  return new QueuescopeError('limit', problem);
+  return overLimit(problem);
 }

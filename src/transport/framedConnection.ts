@@ -1,6 +1,6 @@
 import type net from 'node:net';
 import type { Endpoint } from '../model/connection/endpoint';
-import { cancelled, isKind, QueuescopeError, toQueuescopeError } from '../base/errors';
+import { cancelled, isKind, QueuescopeError, toQueuescopeError, unsupported } from '../base/errors';
 import { dialFailure } from './dialFailure';
 import { FrameReader } from './frameReader';
 import { socketTo } from './messagingSocket';
@@ -29,7 +29,7 @@ export abstract class FramedConnection {
     signal: AbortSignal,
   ): Promise<Connection> {
     const url = brokerUrlOf(endpoint);
-    if (!url) throw new QueuescopeError('unsupported', 'This connection has no "brokerUrl".');
+    if (!url) throw unsupported('This connection has no "brokerUrl".');
     const connection = create(url, await socketTo(url, endpoint, signal));
     try {
       await connection.logIn(signal);
@@ -149,15 +149,19 @@ export abstract class FramedConnection {
   protected loginRefused(): QueuescopeError {
     const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
     const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
-    return new QueuescopeError('login', `${this.title} refused ${who}.`, {
-      nextStep: 'Use Sign In to try again. Where messaging has users of its own, set "amqpUser".',
-    });
+    return new QueuescopeError(
+      'login',
+      `${this.title} refused ${who}.`,
+      'Use Sign In to try again. Where messaging has users of its own, set "amqpUser".',
+    );
   }
 
   protected hungUp(): QueuescopeError {
-    return new QueuescopeError('unreachable', `${this.title} closed the connection.`, {
-      nextStep: `Check that the broker is running, that this port speaks ${this.protocol}, and whether it expects ssl://.`,
-    });
+    return new QueuescopeError(
+      'unreachable',
+      `${this.title} closed the connection.`,
+      `Check that the broker is running, that this port speaks ${this.protocol}, and whether it expects ssl://.`,
+    );
   }
 
   private silent(): QueuescopeError {
@@ -165,9 +169,11 @@ export abstract class FramedConnection {
     const problem = this.socket.connecting
       ? 'did not accept a connection'
       : 'accepted the connection but did not answer';
-    return new QueuescopeError('timeout', `${this.title}${from} ${problem} within ${this.timeoutMs / 1000} s.`, {
-      nextStep: `Check that "brokerUrl" names a port that serves ${this.protocol}, and whether that expects ssl://.`,
-    });
+    return new QueuescopeError(
+      'timeout',
+      `${this.title}${from} ${problem} within ${this.timeoutMs / 1000} s.`,
+      `Check that "brokerUrl" names a port that serves ${this.protocol}, and whether that expects ssl://.`,
+    );
   }
 
   private garbled(cause: unknown): QueuescopeError {

@@ -44,9 +44,11 @@ const externalizable = 4;
 
 /** The error quotes no value, since streams hold message content. */
 export function javaFault(cause: string, kind: 'unexpected-reply' | 'limit' = 'unexpected-reply'): QueuescopeError {
-  return new QueuescopeError(kind, `A Java-serialised reply cannot be read: ${cause}.`, {
-    nextStep: 'Add "managementUrl" to the connection, so that the broker answers in JSON.',
-  });
+  return new QueuescopeError(
+    kind,
+    `A Java-serialised reply cannot be read: ${cause}.`,
+    'Add "managementUrl" to the connection, so that the broker answers in JSON.',
+  );
 }
 
 export function readJava(bytes: Buffer): JavaValue {

@@ -1,6 +1,6 @@
 /** How a JMS message appears in our model, which is the same for Core and OpenWire. */
 import { inflateSync } from 'node:zlib';
-import { QueuescopeError } from '../base/errors';
+import { overLimit, QueuescopeError } from '../base/errors';
 import { type Body, type Field, javaObjectType, type Message } from '../model/message/message';
 import type { TypedValue } from '../model/message/typedValue';
 import { valueText } from '../model/message/valueText';
@@ -133,8 +133,7 @@ export const mostInflatedBytes = 256 * 1024 * 1024;
 
 /** For a body that its JMS client compressed. `stated` is the size that the message gives for it, if it gives one. */
 export function inflateBody(packed: Uint8Array, stated?: number): Buffer {
-  const tooLarge = () =>
-    new QueuescopeError('limit', `The body unpacks to more than ${formatBytes(mostInflatedBytes)}, the limit.`);
+  const tooLarge = () => overLimit(`The body unpacks to more than ${formatBytes(mostInflatedBytes)}, the limit.`);
   if ((stated ?? 0) > mostInflatedBytes) throw tooLarge();
   try {
     return inflateSync(packed, { maxOutputLength: Math.max(1, stated ?? mostInflatedBytes) });

@@ -1,6 +1,6 @@
 import { hostAndPort, isLoopback } from '../model/connection/address';
 import type { ProxySettings } from '../model/connection/endpoint';
-import { QueuescopeError } from '../base/errors';
+import { unsupported } from '../base/errors';
 
 function exempts(entry: string, url: URL): boolean {
   const domain = entry
@@ -16,7 +16,8 @@ export function proxyFor(url: URL, proxy: ProxySettings | undefined): URL | unde
   if (!proxy || isLoopback(url) || proxy.noProxy.some((entry) => exempts(entry, url))) return undefined;
   const address = proxy.url.includes('://') ? proxy.url : `http://${proxy.url}`;
   if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
-  throw new QueuescopeError('unsupported', 'The proxy is not an http:// or https:// address.', {
-    nextStep: `Change the setting http.proxy, or add ${url.hostname} to http.noProxy.`,
-  });
+  throw unsupported(
+    'The proxy is not an http:// or https:// address.',
+    `Change the setting http.proxy, or add ${url.hostname} to http.noProxy.`,
+  );
 }

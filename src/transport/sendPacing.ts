@@ -11,9 +11,11 @@ export const slowestUpload = 128;
 
 export function heldBack(address: string, waitedMs: number): QueuescopeError {
   const problem = `The broker took no message for ${address} within ${Math.round(waitedMs / 100) / 10} s: it is holding its producers back.`;
-  return new QueuescopeError('timeout', problem, {
-    nextStep: "Check whether the address is blocked or full, and whether the broker's disk is.",
-  });
+  return new QueuescopeError(
+    'timeout',
+    problem,
+    "Check whether the address is blocked or full, and whether the broker's disk is.",
+  );
 }
 
 /** Runs `work` with a signal that aborts a little after `signal` does. */

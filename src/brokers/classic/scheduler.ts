@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { unsupported } from '../../base/errors';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
 import { type ManagementAnswer, exec, isMissing, type ClassicManagement, systemProperty, valueOf } from './management';
 
@@ -21,8 +21,7 @@ const restMs = 5 * 60_000;
 export type ScheduledCounts = Map<string, number> | null;
 
 /** Before 5.18.4 it cannot be asked. 5.18.6 can, and leaves the name out of its answer. */
-const noDestinations = () =>
-  new QueuescopeError('unsupported', 'This version of the broker does not say where a scheduled message goes.');
+const noDestinations = () => unsupported('This version of the broker does not say where a scheduled message goes.');
 
 /** The broker's one scheduler, which is off unless `schedulerSupport` is set. */
 export class Scheduler {

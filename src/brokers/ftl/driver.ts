@@ -1,6 +1,6 @@
 import type { BrokerDriver } from '../../model/capabilities/adapter';
 import { hostAndPort, placeOf } from '../../model/connection/address';
-import { QueuescopeError, isKind, toQueuescopeError } from '../../base/errors';
+import { invalid, isKind, QueuescopeError, toQueuescopeError } from '../../base/errors';
 import type { BrokerIdentity } from '../../model/topology';
 import { textIn } from '../native';
 import { part } from './clusters';
@@ -25,7 +25,7 @@ export const ftlDriver: BrokerDriver = {
   label: product,
 
   async connect(endpoint, _harm, signal) {
-    if (!endpoint.managementUrl) throw new QueuescopeError('invalid-input', 'An FTL connection needs "managementUrl".');
+    if (!endpoint.managementUrl) throw invalid('An FTL connection needs "managementUrl".');
     const url = new URL(endpoint.managementUrl);
     const api = await WebApi.open(url, endpoint);
     const version = await versionOf(api, signal).catch(async (cause: unknown) => {

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import { done, failed, unknown, type ItemResult } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
 import { formatBytes } from '../../base/text';
@@ -24,7 +24,7 @@ export function requireReceptive(source: Queue, target: Queue, row?: MessageRow)
     target.added === null && 'the broker does not count what it takes, so an arrival cannot be checked',
   ];
   const why = reasons.find((reason) => reason !== false);
-  if (why) throw new QueuescopeError('unsafe', `Messages cannot go to the ${target.noun} ${target.name}: ${why}.`);
+  if (why) throw unsafe(`Messages cannot go to the ${target.noun} ${target.name}: ${why}.`);
 }
 
 /** The counters of messages that were turned away on arrival, rather than dropped later. */

@@ -1,6 +1,6 @@
 import type { BrokerAdapter, BrokerDriver } from '../../model/capabilities/adapter';
 import { hostAndPort, placeOf } from '../../model/connection/address';
-import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
+import { invalid, isKind, QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
 import type { BrokerIdentity } from '../../model/topology';
 import { HttpClient } from '../../transport/http/client';
 import { RequestPace } from '../../transport/http/pace';
@@ -60,8 +60,7 @@ export function solaceDriver(requestsPerSecond = mostRequestsPerSecond): BrokerD
     label: product,
 
     async connect(endpoint, _harm, signal) {
-      if (!endpoint.managementUrl)
-        throw new QueuescopeError('invalid-input', 'A Solace connection needs "managementUrl".');
+      if (!endpoint.managementUrl) throw invalid('A Solace connection needs "managementUrl".');
       const url = new URL(endpoint.managementUrl);
       const pace = paces.get(placeOf(url.href)) ?? new RequestPace(requestsPerSecond);
       paces.set(placeOf(url.href), pace);

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { unexpectedReply } from '../../base/errors';
 import type { Consumer, Queue } from '../../model/topology';
 import { blankConsumer, blankQueue, flagIn, numberIn, textIn, type Native } from '../native';
 import type { SempPath } from './semp';
@@ -39,7 +39,7 @@ export function pathOf(vpn: Vpn, queue: Queue, ...below: string[]): SempPath {
 export function requiredIn(native: Native, key: string): string {
   const value = textIn(native, key);
   if (value !== null) return value;
-  throw new QueuescopeError('unexpected-reply', `The broker listed an object with no ${key}.`);
+  throw unexpectedReply(`The broker listed an object with no ${key}.`);
 }
 
 /** SEMP's times are in seconds, with 0 for none. */

@@ -5,7 +5,7 @@ import type {
   MessageWrites,
   PreparedStep,
 } from '../../model/capabilities/messageWrites';
-import { QueuescopeError, isKind, settle } from '../../base/errors';
+import { isKind, settle, unexpectedReply } from '../../base/errors';
 import { done, failed, skipped, unknown, type ItemResult } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
@@ -147,11 +147,7 @@ export class SolaceMessageWrites implements MessageWrites {
     const left = await settle(
       lookFor(async () => (await this.browsing.find(queue, row, signal)) === null || undefined),
     );
-    if (!left.ok)
-      throw new QueuescopeError(
-        'unexpected-reply',
-        `The queue could not be read after the delete. ${left.error.problem}`,
-      );
+    if (!left.ok) throw unexpectedReply(`The queue could not be read after the delete. ${left.error.problem}`);
     if (left.value) return sent.ok ? done : gone;
     return failed(sent.ok ? 'the broker accepted the delete, but the message is still there' : sent.error.problem);
   }

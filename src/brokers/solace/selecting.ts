@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { unexpectedReply, unsupported } from '../../base/errors';
 import type { Field, MessageRow } from '../../model/message/message';
 import { requireSelector } from '../../model/selector/check';
 import { evaluateSelector } from '../../model/selector/evaluate';
@@ -35,9 +35,10 @@ function namesIn(selector: ReturnType<typeof requireSelector>): [name: string, k
   return [...names].map((name) => {
     const key = fields.get(name);
     if (key) return [name, key];
-    throw new QueuescopeError('unsupported', `A selector cannot read ${name} on this broker. ${metadataOnly}`, {
-      nextStep: `It can read ${selectable.join(', ')}.`,
-    });
+    throw unsupported(
+      `A selector cannot read ${name} on this broker. ${metadataOnly}`,
+      `It can read ${selectable.join(', ')}.`,
+    );
   });
 }
 
@@ -46,7 +47,7 @@ export function rowTest(text: string | undefined): RowTest {
   if (text === undefined) return () => true;
   const selector = requireSelector(text);
   const names = namesIn(selector);
-  const undecided = (why: string) => new QueuescopeError('unexpected-reply', `The selector cannot be tested: ${why}.`);
+  const undecided = (why: string) => unexpectedReply(`The selector cannot be tested: ${why}.`);
   return (row, native) => {
     const properties = names.map(([name, key]): Field => {
       // A message that never expires may have no time for it.

@@ -1,5 +1,5 @@
 import { hostAndPort, proxyPrefix } from '../../model/connection/address';
-import { QueuescopeError, settle } from '../../base/errors';
+import { overLimit, QueuescopeError, settle, unexpectedReply, unsafe } from '../../base/errors';
 import { formatCount } from '../../base/text';
 import type { HttpClient, HttpReply, HttpRequest } from '../../transport/http/client';
 import type { RequestPace } from '../../transport/http/pace';
@@ -41,7 +41,7 @@ export class Semp {
   async one(path: SempPath, signal: AbortSignal, select?: string): Promise<Native> {
     const [row] = (await this.send({ method: 'GET', api: 'monitor', path, query: { select } }, signal)).rows ?? [];
     if (row) return row;
-    throw new QueuescopeError('unexpected-reply', `The broker answered HTTP 200 for ${path.join('/')}, with no data.`);
+    throw unexpectedReply(`The broker answered HTTP 200 for ${path.join('/')}, with no data.`);
   }
 
   /** A page may be short or empty while more follow: only the lack of a cursor ends a list. */
@@ -55,10 +55,10 @@ export class Semp {
       yield { ...page, rows: page.rows ?? [] };
       if (page.cursor === null) return;
       if (used.has(page.cursor)) {
-        throw new QueuescopeError('unexpected-reply', `The broker's list of ${path.at(-1)} goes round in a circle.`);
+        throw unexpectedReply(`The broker's list of ${path.at(-1)} goes round in a circle.`);
       }
       if (used.add((cursor = page.cursor)).size >= mostPages) {
-        throw new QueuescopeError('limit', `The list of ${path.at(-1)} has more than ${formatCount(mostPages)} pages.`);
+        throw overLimit(`The list of ${path.at(-1)} has more than ${formatCount(mostPages)} pages.`);
       }
     }
   }
@@ -95,19 +95,17 @@ export class Semp {
       this.cookies.clear();
       // A session expires while the password is still good.
       if (hadSession && call.method === 'GET') reply = await this.exchange(call, signal);
-      else if (hadSession) throw new QueuescopeError('unsafe', 'The session with the broker had expired (HTTP 401).');
+      else if (hadSession) throw unsafe('The session with the broker had expired (HTTP 401).');
     }
     const { status } = reply;
     const refusal = status === 401 ? httpRefusal(reply, this.http) : undefined;
     if (refusal) throw refusal;
     const answered = `${hostAndPort(this.http.url)} answered HTTP ${status}`;
     const advice = statusAdvice[status];
-    if (advice) throw new QueuescopeError('broker', `${answered}.`, { nextStep: advice });
+    if (advice) throw new QueuescopeError('broker', `${answered}.`, advice);
     const page = readReply(status, reply.text);
     if (page) return page;
-    throw (
-      httpRefusal(reply, this.http) ?? new QueuescopeError('unexpected-reply', `${answered}, and not in SEMP's form.`)
-    );
+    throw httpRefusal(reply, this.http) ?? unexpectedReply(`${answered}, and not in SEMP's form.`);
   }
 
   private async exchange({ method, api, path, query = {}, body }: Call, signal: AbortSignal): Promise<HttpReply> {

@@ -1,7 +1,7 @@
 import type { Administration, Change } from '../../model/capabilities/administration';
 import type { Replaying } from '../../model/capabilities/replaying';
 import type { BrokerWrites } from '../../model/capabilities/writes';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, unsupported } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { requireEffect } from '../afterWrite';
 import { flagIn, numberIn, textIn } from '../native';
@@ -50,9 +50,10 @@ function replaying(vpn: Vpn, inventory: SolaceInventory): Replaying {
       const usable = logs.find((log) => flagIn(log, 'egressEnabled') !== false);
       if (usable) return requiredIn(usable, 'replayLogName');
       const lack = logs.length > 0 ? 'a replay log, but its egress is off' : 'no replay log';
-      throw new QueuescopeError('unsupported', `The message VPN ${vpn.name} has ${lack}.`, {
-        nextStep: 'A replay needs a log that was on when the messages were published.',
-      });
+      throw unsupported(
+        `The message VPN ${vpn.name} has ${lack}.`,
+        'A replay needs a log that was on when the messages were published.',
+      );
     },
 
     async start(queue, replayLogName, from, signal) {

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import type { Engine } from '../engine';
 import type { Caller } from '../host';
 import { parseArguments, scopeOf, type Command } from './command';
@@ -20,7 +20,7 @@ export class Api {
 
   async run(name: string, given: unknown, caller: Caller): Promise<unknown> {
     const command = this.find(name);
-    if (!command) throw new QueuescopeError('invalid-input', `There is no command "${name}".`);
+    if (!command) throw invalid(`There is no command "${name}".`);
     const [engine, args] = [this.engine(), parseArguments(command, given)];
     const scope = command.local ? undefined : scopeOf(args, engine.registry);
     return command.run(args, {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { didYouMean, nearest } from '../../base/suggest';
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Engine } from '../engine';
 import type { Caller } from '../host';
@@ -61,7 +61,7 @@ export function parseArguments(command: Command, given: unknown): Common {
   const parsed = schema.safeParse(given ?? {}, { reportInput: true });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => describe(issue, argumentNames(command)));
-  throw new QueuescopeError('invalid-input', `${command.name}: ${problems.join(' ')}`);
+  throw invalid(`${command.name}: ${problems.join(' ')}`);
 }
 
 /** The id of the connection, where the arguments name one. */
@@ -72,9 +72,7 @@ export function connectionIn(args: Common, registry: ConnectionRegistry): string
 export function scopeOf({ connection, connectionId, node, scope }: Common, registry: ConnectionRegistry): Scope {
   if (connectionId !== undefined) return { connection: registry.byId(connectionId).id, node, scope };
   if (connection !== undefined) return { connection: registry.byName(connection).id, node, scope };
-  throw new QueuescopeError('invalid-input', 'The argument "connection" is missing.', {
-    nextStep: 'Give the name of a connection.',
-  });
+  throw invalid('The argument "connection" is missing.', 'Give the name of a connection.');
 }
 
 /** A misspelt argument is refused: ignoring `dryrun` would run a write for real. */

@@ -50,9 +50,11 @@ export async function requireConsent(
   const sending = `${all('what')} to ${all('hostname')}`;
   const detail = `The connection "${target.name}" asks for this. Allow it only if you trust that host with the value.`;
   if (!interactive || !(await host.prompts.allow(`Send ${sending}?`, detail))) {
-    throw new QueuescopeError('login', `"${target.name}" needs your consent to send ${sending}.`, {
-      nextStep: 'Use Sign In to give it.',
-    });
+    throw new QueuescopeError(
+      'login',
+      `"${target.name}" needs your consent to send ${sending}.`,
+      'Use Sign In to give it.',
+    );
   }
   await stored.write(host.state, { allowed: [...allowed(), ...open.map(keyOf)] });
 }

@@ -5,7 +5,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import { didYouMean, nearest } from '../../base/suggest';
 import type { Variables } from '../../model/connection/variables';
 import { Emitter } from '../../base/emitter';
-import { QueuescopeError } from '../../base/errors';
+import { invalid, notFound, QueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
 import { connectionFilePath } from '../../model/connection/filePath';
 
@@ -54,12 +54,9 @@ export class ConnectionRegistry {
     const matches = named.length > 0 ? named : all.filter((profile) => qualifiedName(profile) === name);
     if (matches.length > 1) {
       const choices = [...new Set(matches.map((profile) => `"${qualifiedName(profile)}"`))];
-      throw new QueuescopeError(
-        'invalid-input',
+      throw invalid(
         `The name "${name}" is ambiguous: ${matches.length} connections have it.`,
-        {
-          nextStep: choices.length > 1 ? `Use one of ${listOf(choices)}.` : 'Rename one of them.',
-        },
+        choices.length > 1 ? `Use one of ${listOf(choices)}.` : 'Rename one of them.',
       );
     }
     if (matches[0]) return matches[0];
@@ -78,7 +75,7 @@ export class ConnectionRegistry {
   /** With its entry as written, which may hold a password: for dialling and editing only. */
   connection(id: string): Connection {
     const connection = this.find(id);
-    if (!connection) throw new QueuescopeError('not-found', 'That connection has been removed or renamed.');
+    if (!connection) throw notFound('That connection has been removed or renamed.');
     return connection;
   }
 

@@ -4,7 +4,7 @@ import type { TlsFiles } from '../../model/connection/endpoint';
 import type { Connection, NodeAddress } from '../../model/connection/merge';
 import { type UrlKey, normalUrl, urlProblem } from '../../model/connection/urls';
 import { type Variables, expand, variablesIn } from '../../model/connection/variables';
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 
 /** A connection's entry with its variables expanded and its paths made absolute. */
 export interface DialTarget {
@@ -22,25 +22,16 @@ export function targetOf({ profile, entry, nodes }: Connection, variables: Varia
   const text = (written: string | undefined) => {
     const unset = variablesIn(written).find((name) => variables[name] === undefined);
     if (unset === undefined) return written && expand(written, variables);
-    throw new QueuescopeError(
-      'invalid-input',
+    throw invalid(
       `"${profile.name}" uses the environment variable ${unset}, which is not set.`,
-      {
-        nextStep: 'Set it, and start this program again from there.',
-      },
+      'Set it, and start this program again from there.',
     );
   };
   const url = (key: UrlKey, written: string | undefined) => {
     const address = text(written)?.trim();
     const problem = address === undefined ? undefined : urlProblem(key, address);
     if (problem)
-      throw new QueuescopeError(
-        'invalid-input',
-        `In "${profile.name}", ${written?.replace(/[?;].*/, '')} gives no usable address.`,
-        {
-          nextStep: problem,
-        },
-      );
+      throw invalid(`In "${profile.name}", ${written?.replace(/[?;].*/, '')} gives no usable address.`, problem);
     return address && normalUrl(key, address);
   };
   // A shared file is written on one platform and read on all.

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 
 const keys = ['connection', 'node', 'scope', 'queue', 'address'] as const;
 
@@ -22,9 +22,7 @@ export function readLink(path: string, query: string): LinkTarget {
   const given = new URLSearchParams(query.length > longestLink ? '' : query);
   const connection = given.get('connection');
   if (path.replace(/\/$/, '') !== '/open' || !connection) {
-    throw new QueuescopeError('invalid-input', 'This is not a link to a queue, an address or a broker.', {
-      nextStep: 'Check that all of it was copied.',
-    });
+    throw invalid('This is not a link to a queue, an address or a broker.', 'Check that all of it was copied.');
   }
   return { ...Object.fromEntries(keys.map((key) => [key, given.get(key) || undefined])), connection };
 }

@@ -71,9 +71,11 @@ export async function download(
     });
     if (ok) return;
     const reason = /\[ERROR\] (.+)/.exec(output)?.[1] ?? output.trim().slice(-300);
-    throw new QueuescopeError('unreachable', `Maven could not download ${name}: ${reason.slice(0, 500)}`, {
-      nextStep: "Check the network, and the mirror or proxy in Maven's settings.xml.",
-    });
+    throw new QueuescopeError(
+      'unreachable',
+      `Maven could not download ${name}: ${reason.slice(0, 500)}`,
+      "Check the network, and the mirror or proxy in Maven's settings.xml.",
+    );
   });
   return path.join(folder, 'lib');
 }

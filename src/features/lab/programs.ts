@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { QueuescopeError, cancelled } from '../../base/errors';
+import { cancelled, QueuescopeError, unsupported } from '../../base/errors';
 
 const windows = process.platform === 'win32';
 
@@ -85,10 +85,9 @@ export async function findJava(signal: AbortSignal): Promise<string> {
   // macOS has a `java` even where no Java is installed; it prints no version.
   const { output } = java ? await runProgram(java, ['-version'], { signal, timeoutMs: 60_000 }) : { output: '' };
   const version = /version "(?:1\.)?(\d+)/.exec(output)?.[1];
-  if (!java || !version)
-    throw new QueuescopeError('unsupported', 'The lab needs Java, and none was found.', { nextStep });
+  if (!java || !version) throw unsupported('The lab needs Java, and none was found.', nextStep);
   if (Number(version) < 17) {
-    throw new QueuescopeError('unsupported', `The lab needs Java 17, and ${java} is Java ${version}.`, { nextStep });
+    throw unsupported(`The lab needs Java 17, and ${java} is Java ${version}.`, nextStep);
   }
   return java;
 }
@@ -96,7 +95,8 @@ export async function findJava(signal: AbortSignal): Promise<string> {
 export function findMaven(): string {
   const maven = findProgram('mvn', homeFolder('MAVEN_HOME'));
   if (maven) return maven;
-  throw new QueuescopeError('unsupported', 'The lab downloads its broker with Maven, and none was found.', {
-    nextStep: 'Install Apache Maven, and put mvn on PATH or set MAVEN_HOME.',
-  });
+  throw unsupported(
+    'The lab downloads its broker with Maven, and none was found.',
+    'Install Apache Maven, and put mvn on PATH or set MAVEN_HOME.',
+  );
 }

@@ -1,6 +1,6 @@
 /** What differs between the brokers that the lab can start. */
 import type { Endpoint } from '../../model/connection/endpoint';
-import { QueuescopeError } from '../../base/errors';
+import { unsupported } from '../../base/errors';
 import { openJolokia } from '../../transport/jolokia/discovery';
 import { brokerXml } from './brokerXml';
 import { classicShopSettings, type Manage, openClassicShop } from './classicShop';
@@ -55,9 +55,10 @@ const classic: Recipe = {
   async download(java, signal, progress) {
     const { output } = await runProgram(java, ['--list-modules'], { signal, timeoutMs: 60_000 });
     if (output.includes('jdk.compiler')) return downloadClassic(signal, progress);
-    throw new QueuescopeError('unsupported', `This lab needs a JDK, and ${java} is a runtime alone.`, {
-      nextStep: 'Install a JDK, version 17 or newer, and put it on PATH or set JAVA_HOME.',
-    });
+    throw unsupported(
+      `This lab needs a JDK, and ${java} is a runtime alone.`,
+      'Install a JDK, version 17 or newer, and put it on PATH or set JAVA_HOME.',
+    );
   },
   async install({ folder, port, jmsPort, managementPort, user, password }, libraries) {
     const ports = { tcp: jmsPort, amqp: port };

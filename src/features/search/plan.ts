@@ -1,6 +1,6 @@
 import { accessRefusal, allows } from '../../model/connection/access';
 import type { ConnectionProfile } from '../../model/connection/profile';
-import { QueuescopeError } from '../../base/errors';
+import { type QueuescopeError, unsupported } from '../../base/errors';
 import { type Criteria, isContent, requiredFields, type SearchField, termFields } from './matching/criteria';
 import type { Need } from '../../engine/reads/readAccess';
 import type { ScanTarget } from '../../engine/reads/scans';
@@ -30,9 +30,7 @@ export function planQueue(
   if (required.some(isContent)) needs.push(['content', 'Searching payloads or properties']);
   const refusals = needs.map(([flag, purpose]) => accessRefusal(profile, queue.name, flag, purpose));
   if (metadataOnly && required.some((field) => field !== 'messageId')) {
-    refusals.push(
-      new QueuescopeError('unsupported', metadataOnly, { nextStep: 'Search by message id, time or selector.' }),
-    );
+    refusals.push(unsupported(metadataOnly, 'Search by message id, time or selector.'));
   }
   const meant = termFields(criteria);
   const content = allows(profile, queue.name, 'content');

@@ -96,5 +96,5 @@ export function toFailure(error: unknown): Failure {
 }
 
 export function fromFailure({ kind, problem, nextStep }: Failure): QueuescopeError {
-  return new QueuescopeError(kind, problem, { nextStep });
+  return new QueuescopeError(kind, problem, nextStep);
 }

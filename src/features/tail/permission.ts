@@ -12,7 +12,7 @@ export function tailRefusal(
 ): QueuescopeError | null {
   if (profile.policy === 'guarded') {
     const problem = `A live tail creates a queue, so it is offered in open environments only, and ${placeOf(profile)} is guarded.`;
-    return new QueuescopeError('policy', problem, { nextStep: 'Browse or search its queues instead.' });
+    return new QueuescopeError('policy', problem, 'Browse or search its queues instead.');
   }
   const refusals = [
     policyRefusal(profile),

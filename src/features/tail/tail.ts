@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { OpenTail, Tailing, TailPlan, Unseen } from '../../model/capabilities/tailing';
 import type { ConnectionProfile } from '../../model/connection/profile';
-import { QueuescopeError, settle } from '../../base/errors';
+import { notFound, type QueuescopeError, settle } from '../../base/errors';
 import type { Scope } from '../../engine/reads/scope';
 import type { ShownMessage } from '../../engine/reads/shown';
 import { type TailedMessage, TailBuffer, tailLimits } from './buffer';
@@ -154,7 +154,5 @@ export class Tail {
 }
 
 export function messageGone(): QueuescopeError {
-  return new QueuescopeError('not-found', 'The tail no longer holds this message.', {
-    nextStep: 'Pause a tail to keep its messages from being pushed out.',
-  });
+  return notFound('The tail no longer holds this message.', 'Pause a tail to keep its messages from being pushed out.');
 }

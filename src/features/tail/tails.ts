@@ -1,6 +1,6 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter, type Subscription } from '../../base/emitter';
-import { cancelled, QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
+import { cancelled, overLimit, QueuescopeError, settle, toQueuescopeError, unsupported } from '../../base/errors';
 import type { RoutingType } from '../../model/topology';
 import type { AuditEvent } from '../../engine/audit/entry';
 import type { Engine, Service } from '../../engine/engine';
@@ -136,7 +136,7 @@ export class Tails {
       return await readAccess.stats(scope, caller, async (session) => {
         const tailing = offered(session.adapter.tailing, session, 'live tail');
         const unavailable = tailing.unavailable();
-        if (unavailable) throw new QueuescopeError('unsupported', unavailable);
+        if (unavailable) throw unsupported(unavailable);
         await this.traces.sweep(scope);
         const plan = await tailing.plan(address, type, caller.signal);
         permit(plan.queues);
@@ -182,12 +182,9 @@ export class Tails {
       if (tail.ended && this.entries.size >= tailLimits.tails) this.entries.delete(key);
     }
     if (this.entries.size < tailLimits.tails) return;
-    throw new QueuescopeError(
-      'limit',
+    throw overLimit(
       `${tailLimits.tails} live tails are running, which is the most that one window keeps.`,
-      {
-        nextStep: 'Stop one of them first.',
-      },
+      'Stop one of them first.',
     );
   }
 

@@ -18,7 +18,7 @@ export class WatchStore {
       throw new QueuescopeError(
         'storage',
         'The saved watches are in a form that this version cannot read, so it leaves them alone.',
-        { nextStep: 'Update Queuescope.' },
+        'Update Queuescope.',
       );
     }
     await stored.write(this.state, { watches: edit(this.list()) });

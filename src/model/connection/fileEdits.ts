@@ -7,7 +7,7 @@ import {
   modify,
   parseTree,
 } from 'jsonc-parser';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, QueuescopeError } from '../../base/errors';
 import { connectionFilePath } from './filePath';
 import type { KeyPath } from './mistakes';
 import { type ConnectionEntry, fileVersion } from './schema';
@@ -69,7 +69,7 @@ function locate(text: string, { name, index }: EntryPlace): { node: Node; path: 
   const nodes = (root && findNodeAtLocation(root, ['connections'])?.children) ?? [];
   const named = nodes.filter((node) => String(findNodeAtLocation(node, ['name'])?.value).trim() === name);
   const node = named.find((each) => each === nodes[index]) ?? named[0];
-  if (!node) throw new QueuescopeError('not-found', `${connectionFilePath} has no connection named "${name}".`);
+  if (!node) throw notFound(`${connectionFilePath} has no connection named "${name}".`);
   return { node, path: ['connections', nodes.indexOf(node)] };
 }
 

@@ -11,9 +11,11 @@ export function placeOf({ name, environment }: Pick<ConnectionProfile, 'name' | 
 export function policyRefusal(profile: ConnectionProfile): QueuescopeError | null {
   if (profile.policy === 'open' || profile.policy === 'guarded') return null;
   const state = profile.policy === 'disabled' ? 'disabled' : 'read-only';
-  return new QueuescopeError('policy', `${placeOf(profile)} is ${state}, so nothing can be changed through it.`, {
-    nextStep: profile.problem,
-  });
+  return new QueuescopeError(
+    'policy',
+    `${placeOf(profile)} is ${state}, so nothing can be changed through it.`,
+    profile.problem,
+  );
 }
 
 /** A move or a copy must not be a way round the rules on reading. */

@@ -1,5 +1,5 @@
 import { bodyLabel } from '../body/snippet';
-import { QueuescopeError } from '../../base/errors';
+import { type QueuescopeError, unsafe } from '../../base/errors';
 import type { Body } from '../message/message';
 import { mask } from './structure';
 
@@ -16,7 +16,8 @@ export function isHiddenBody(body: Body): boolean {
 }
 
 export function hiddenBodyRefusal(): QueuescopeError {
-  return new QueuescopeError('unsafe', 'Masking hid the whole body, and the note in its place cannot be sent.', {
-    nextStep: 'Write a body, or read the message again with "content" access.',
-  });
+  return unsafe(
+    'Masking hid the whole body, and the note in its place cannot be sent.',
+    'Write a body, or read the message again with "content" access.',
+  );
 }

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid, overLimit } from '../../base/errors';
 import { matches, type SecretRange } from './patterns';
 import { stopwatch, withinTime } from './timeLimit';
 
@@ -53,9 +53,10 @@ export class UserPattern {
     }
     // Enough is left for texts on which the pattern is quick.
     this.debtMs = mostDebtMs * 0.9;
-    throw new QueuescopeError('limit', `The masking pattern ${this.source} is too slow, so the content stays hidden.`, {
-      nextStep: 'Take out repeats within repeats, and give long ones a limit, such as {1,64}.',
-    });
+    throw overLimit(
+      `The masking pattern ${this.source} is too slow, so the content stays hidden.`,
+      'Take out repeats within repeats, and give long ones a limit, such as {1,64}.',
+    );
   }
 }
 
@@ -67,9 +68,10 @@ export function compilePattern(pattern: string): RegExp {
       // Unicode mode refuses needless escapes such as "\-", which the plain mode takes.
     }
   }
-  throw new QueuescopeError('invalid-input', `The masking pattern ${pattern} is not a regular expression.`, {
-    nextStep: 'Correct it in the connection file or in your settings.',
-  });
+  throw invalid(
+    `The masking pattern ${pattern} is not a regular expression.`,
+    'Correct it in the connection file or in your settings.',
+  );
 }
 
 /** An upper bound: every sign that could be a repeat or a choice counts as one, and a repeated group has no bound. */

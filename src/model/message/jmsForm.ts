@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { clip } from '../../base/text';
 import type { Message } from './message';
 import type { TypedValue } from './typedValue';
@@ -54,11 +54,8 @@ export function whyNotJms(message: Message, { nested }: { nested: boolean }): st
 export function requireJmsForm(message: Message, options: { nested: boolean }): void {
   const unavailableReason = whyNotJms(message, options);
   if (unavailableReason === null) return;
-  throw new QueuescopeError(
-    'invalid-input',
+  throw invalid(
     `This cannot be sent as a JMS message: ${unavailableReason}, which JMS lacks.`,
-    {
-      nextStep: 'Change that, or add "protocol": "amqp" if its consumers speak AMQP.',
-    },
+    'Change that, or add "protocol": "amqp" if its consumers speak AMQP.',
   );
 }

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import type { Fact } from '../view/cells';
 import type { TypedValue } from './typedValue';
 
@@ -136,15 +136,11 @@ export function incompleteness(message: Message): Message['incomplete'] {
 export function requireWhole(message: Message): void {
   const reason = incompleteness(message);
   if (!reason) return;
-  throw new QueuescopeError(
-    'unsafe',
+  throw unsafe(
     `The message is incomplete (${reason}): it is not the whole original, so it cannot be sent.`,
-    {
-      nextStep:
-        reason === 'cut'
-          ? 'Read it again through a connection that gives whole messages.'
-          : 'Read it again with "content" access, or remove "incomplete" to send the masked values as stand-ins.',
-    },
+    reason === 'cut'
+      ? 'Read it again through a connection that gives whole messages.'
+      : 'Read it again with "content" access, or remove "incomplete" to send the masked values as stand-ins.',
   );
 }
 

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import type { Envelope, OutgoingMessage } from '../message/message';
 import type { HeaderKey } from '../selector/headers';
 import type { RoutedMessage } from './route';
@@ -11,9 +11,7 @@ type Source = Envelope & Pick<OutgoingMessage, 'routingType' | 'timeToLive' | 'i
  */
 export function toRoutedMessage(message: Source, address = message.address): RoutedMessage {
   if (!address) {
-    throw new QueuescopeError('invalid-input', 'The message has no address.', {
-      nextStep: 'Give it one, as in "address": "orders".',
-    });
+    throw invalid('The message has no address.', 'Give it one, as in "address": "orders".');
   }
   const undecided: HeaderKey[] = (['messageId', 'timestamp', 'durable'] as const).filter(
     (key) => message[key] === null,

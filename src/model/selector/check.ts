@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid, overLimit } from '../../base/errors';
 import { clip } from '../../base/text';
 import { headerNamed } from './headers';
 import { meaningMistakes } from './meaningMistakes';
@@ -15,18 +15,16 @@ export function checkSelector(text: string): SelectorProblem[] {
 
 /** Refuses a selector that has an error, and a blank one, which a broker would take for every message. */
 export function requireSelector(text: string): Selector {
-  if (text.trim() === '') throw new QueuescopeError('invalid-input', 'The selector is blank.');
+  if (text.trim() === '') throw invalid('The selector is blank.');
   const parsed = parseSelector(text);
-  if (!parsed.ok && parsed.overLimit) throw new QueuescopeError('limit', parsed.problem.message);
+  if (!parsed.ok && parsed.overLimit) throw overLimit(parsed.problem.message);
   const errors = problemsOf(text, parsed).filter((problem) => problem.severity === 'error');
   const first = errors[0] ?? (parsed.ok ? undefined : parsed.problem);
   if (parsed.ok && !first) return parsed.selector;
   const where = first && `${clip(text.slice(first.start, first.end), 40)} (character ${first.start + 1})`;
   const mended = errors.every((error) => error.fix !== undefined) ? errors.reduceRight(applyFix, text) : text;
   const works = mended.length <= 300 && checkSelector(mended).every((problem) => problem.severity !== 'error');
-  throw new QueuescopeError('invalid-input', `The selector has a mistake at ${where}. ${first?.message}`, {
-    nextStep: works ? `Try: ${mended}` : undefined,
-  });
+  throw invalid(`The selector has a mistake at ${where}. ${first?.message}`, works ? `Try: ${mended}` : undefined);
 }
 
 /** The selector with one problem's fix in place. */

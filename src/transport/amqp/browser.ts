@@ -1,6 +1,6 @@
 import type { Receiver } from 'rhea';
 import type { BrowsePlan } from '../../model/capabilities/scanning';
-import { cancelled, QueuescopeError } from '../../base/errors';
+import { cancelled, unsafe } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
 import { tooLarge } from '../frameReader';
 import { mostMessageBytes } from '../wireForm';
@@ -103,7 +103,7 @@ class Browser {
     if (!source?.address) await this.connection.until(this.receiver, 'receiver_detached', signal);
     if (source?.distribution_mode !== 'copy') {
       const problem = `The AMQP port ${this.connection.place} would consume messages instead of browsing them.`;
-      this.connection.destroy(new QueuescopeError('unsafe', problem));
+      this.connection.destroy(unsafe(problem));
     }
   }
 

@@ -3,7 +3,7 @@ import type net from 'node:net';
 import type { Connection, ConnectionOptions, Container, EventContext } from 'rhea';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { Emitter } from '../../base/emitter';
-import { cancelled, QueuescopeError } from '../../base/errors';
+import { cancelled, QueuescopeError, unsupported } from '../../base/errors';
 import { dialFailure } from '../dialFailure';
 import { socketTo } from '../messagingSocket';
 import { amqpUrlOf, isSecure } from '../messagingUrls';
@@ -39,9 +39,7 @@ export class AmqpConnection {
   ): Promise<AmqpConnection> {
     const url = amqpUrlOf(endpoint);
     if (!url) {
-      throw new QueuescopeError('unsupported', 'This connection has no AMQP address.', {
-        nextStep: 'Add "amqpUrl" to it.',
-      });
+      throw unsupported('This connection has no AMQP address.', 'Add "amqpUrl" to it.');
     }
     // Most connections list their queues over HTTP, and should not wait for this library.
     const { default: rhea } = await import('rhea');
@@ -129,7 +127,7 @@ export class AmqpConnection {
     return new QueuescopeError(
       'timeout',
       `The AMQP port ${this.place}${from} ${problem} within ${this.timeoutMs / 1000} s.`,
-      { nextStep: 'Check that "amqpUrl" names an AMQP acceptor, and whether that expects amqps.' },
+      'Check that "amqpUrl" names an AMQP acceptor, and whether that expects amqps.',
     );
   }
 
@@ -150,9 +148,11 @@ export class AmqpConnection {
   }
 
   private hungUp(): QueuescopeError {
-    return new QueuescopeError('unreachable', `The AMQP port ${this.place} closed the connection.`, {
-      nextStep: 'Check that the broker is running, that this port speaks AMQP, and whether it expects amqps.',
-    });
+    return new QueuescopeError(
+      'unreachable',
+      `The AMQP port ${this.place} closed the connection.`,
+      'Check that the broker is running, that this port speaks AMQP, and whether it expects amqps.',
+    );
   }
 
   private garbled(cause: unknown): QueuescopeError {

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { unexpectedReply } from '../../base/errors';
 
 /** The largest frame that we tell a broker it may send. */
 export const maxFrameSize = 1024 * 1024;
@@ -70,9 +70,9 @@ export class FrameSplitter {
       this.greeted = true;
       return headerSize;
     }
-    if (!this.greeted) throw new QueuescopeError('unexpected-reply', 'its first bytes are not an AMQP header');
+    if (!this.greeted) throw unexpectedReply('its first bytes are not an AMQP header');
     if (size < headerSize || size > maxFrameSize) {
-      throw new QueuescopeError('unexpected-reply', `it announced a frame of ${size} bytes`);
+      throw unexpectedReply(`it announced a frame of ${size} bytes`);
     }
     return size;
   }
@@ -85,7 +85,7 @@ export class FrameSplitter {
 
     const list = skip(buffer, descriptor);
     const payload = skip(buffer, list);
-    if (payload > end) throw new QueuescopeError('unexpected-reply', 'a transfer runs past its frame');
+    if (payload > end) throw unexpectedReply('a transfer runs past its frame');
     const short = buffer[list] === 0xc0;
     let more = false;
     let aborted = false;

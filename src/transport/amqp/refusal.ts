@@ -18,7 +18,9 @@ export function refusal(error: unknown, place: string, what: string): Queuescope
   const kind = kinds[condition ?? ''] ?? (/AMQ119016/.test(description ?? '') ? 'not-permitted' : 'broker');
   // A broker that rejects a selector quotes it, and errors reach the log.
   const reason = kind === 'invalid-input' ? 'it cannot read the selector' : (description ?? condition);
-  return new QueuescopeError(kind, `The AMQP port ${place} ended ${what}${reason ? `: ${reason}` : ''}.`, {
-    nextStep: kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
-  });
+  return new QueuescopeError(
+    kind,
+    `The AMQP port ${place} ended ${what}${reason ? `: ${reason}` : ''}.`,
+    kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
+  );
 }

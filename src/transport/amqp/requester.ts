@@ -1,6 +1,6 @@
 import type { Delivery, EventContext, Sender } from 'rhea';
 import * as z from 'zod';
-import { cancelled, QueuescopeError } from '../../base/errors';
+import { cancelled, overLimit, QueuescopeError } from '../../base/errors';
 import { formatBytes } from '../../base/text';
 import type { AmqpConnection } from './connection';
 import { refusal } from './refusal';
@@ -51,7 +51,7 @@ export class Requester {
     const onMessage = (bytes: Buffer, size: number) => {
       if (size <= mostBytes) return requester.arrived(bytes);
       const problem = `The reply from ${connection.place} is larger than ${formatBytes(mostBytes)}.`;
-      connection.destroy(new QueuescopeError('limit', problem));
+      connection.destroy(overLimit(problem));
     };
     const what = 'the link for management replies';
     const plan = { source: { dynamic: true }, what, credit: 2 * mostLanes * mostUnanswered, mostBytes, onMessage };
@@ -169,8 +169,10 @@ export class Requester {
 
   private late(): QueuescopeError {
     const { place, timeoutMs } = this.connection;
-    return new QueuescopeError('timeout', `Management at ${place} did not answer within ${timeoutMs / 1000} s.`, {
-      nextStep: `The broker may be busy, or its management address may not be ${this.address}.`,
-    });
+    return new QueuescopeError(
+      'timeout',
+      `Management at ${place} did not answer within ${timeoutMs / 1000} s.`,
+      `The broker may be busy, or its management address may not be ${this.address}.`,
+    );
   }
 }

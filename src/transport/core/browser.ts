@@ -1,5 +1,5 @@
 import type { BrowsePlan } from '../../model/capabilities/scanning';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, QueuescopeError } from '../../base/errors';
 import { tooLarge } from '../frameReader';
 import { coreDelivery, mostMessageBytes } from '../wireForm';
 import { type CoreConnection, fieldsAt, packets } from './connection';
@@ -105,7 +105,7 @@ class Browser {
     if (consumerOf(type, packet) !== this.id) return;
     if (type === packets.consumerClosed) {
       const problem = `${this.connection.title} ended the browse, as it does when the queue is deleted.`;
-      return this.connection.destroy(new QueuescopeError('not-found', problem));
+      return this.connection.destroy(notFound(problem));
     }
     if (type === packets.message && isMarker(packet)) return this.takeMarker();
     if (type === packets.message) this.add(packet);
@@ -124,7 +124,7 @@ class Browser {
     // Markers keep the connection from falling silent, so a body that never goes on needs a deadline of its own.
     if (!large || !isEmpty || Date.now() - (large.stalledAt ??= Date.now()) < connection.timeoutMs) return;
     const problem = `${connection.title} sent no more of a large message for ${connection.timeoutMs / 1000} s.`;
-    connection.destroy(new QueuescopeError('timeout', problem, { nextStep: "The broker's log may say why." }));
+    connection.destroy(new QueuescopeError('timeout', problem, "The broker's log may say why."));
   }
 
   private add(raw: Buffer): void {

@@ -191,8 +191,10 @@ export class CoreConnection extends FramedConnection {
   private refusal(reader: CoreReader): QueuescopeError {
     const [kind, reason] = refusals[reader.int()] ?? ['broker', 'its log says why'];
     const code = /\bAMQ\d{6}\b/.exec(reader.optionalString() ?? '')?.[0];
-    return new QueuescopeError(kind, `${this.title} refused: ${reason}${code ? ` (${code})` : ''}.`, {
-      nextStep: kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
-    });
+    return new QueuescopeError(
+      kind,
+      `${this.title} refused: ${reason}${code ? ` (${code})` : ''}.`,
+      kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { notFound, unsafe } from '../../base/errors';
 import { type CoreConnection, packets } from './connection';
 
 /**
@@ -13,13 +13,13 @@ export async function harmlessName(connection: CoreConnection, queue: string, si
     name = queue.slice(0, -info.name.length) + queue;
     info = await queueInfo(connection, name, signal);
   }
-  if (!info.exists) throw new QueuescopeError('not-found', `The queue ${queue} does not exist on this broker.`);
+  if (!info.exists) throw notFound(`The queue ${queue} does not exist on this broker.`);
   if (info.name === queue && !info.purges) return name;
   const why =
     info.name === queue
       ? 'it purges itself when it has no consumer, and closing a browser sets that off'
       : 'the broker takes its name for that of another queue';
-  throw new QueuescopeError('unsafe', `Whole messages are not read from ${queue}: ${why}.`);
+  throw unsafe(`Whole messages are not read from ${queue}: ${why}.`);
 }
 
 async function queueInfo(connection: CoreConnection, queue: string, signal: AbortSignal) {

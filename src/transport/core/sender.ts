@@ -1,5 +1,5 @@
 import type { SendOutcome, SendResult } from '../../model/capabilities/sending';
-import { QueuescopeError, settle } from '../../base/errors';
+import { overLimit, settle } from '../../base/errors';
 import { numberNamed } from '../jms';
 import { creditWaitMs, heldBack, inBatches, leading, slowestUpload, withGrace } from '../sendPacing';
 import { type CoreConnection, packets, partBytes } from './connection';
@@ -46,7 +46,7 @@ async function awaitRoom(connection: CoreConnection, address: string, bytes: num
   const onSilence = () => heldBack(address, patienceMs);
   await connection.until(() => answer !== undefined, signal, { patienceMs, onSilence });
   if (answer === packets.maySend) return;
-  throw new QueuescopeError('limit', `The address ${address} is full, and refuses what is sent.`);
+  throw overLimit(`The address ${address} is full, and refuses what is sent.`);
 }
 
 function post(connection: CoreConnection, record: CoreRecord): ReturnType<CoreConnection['ask']> {
@@ -54,7 +54,7 @@ function post(connection: CoreConnection, record: CoreRecord): ReturnType<CoreCo
   const head = writeHead(connection.packet(packets.sendLarge), record);
   const headBytes = head.done().length;
   if (headBytes > mostPacketBytes) {
-    const error = new QueuescopeError('limit', 'Its properties take more than the 128 KiB that a Core packet holds.');
+    const error = overLimit('Its properties take more than the 128 KiB that a Core packet holds.');
     return { reply: { ok: false, error } };
   }
   if (body.length < partBytes && headBytes + body.length < mostPacketBytes) {

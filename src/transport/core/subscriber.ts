@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { TailListener } from '../../model/capabilities/tailing';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { cancelled, QueuescopeError } from '../../base/errors';
+import { cancelled, notFound } from '../../base/errors';
 import { type CoreConnection, fieldsAt, packets, partBytes } from './connection';
 import { bodyAt, bodyEndAt, encodeRecord, readRecord, trailerBytes } from './record';
 import { CoreReader } from './values';
@@ -63,7 +63,7 @@ export class CoreSubscriber {
   private take(type: number, packet: Buffer): void {
     if (type === packets.consumerClosed) {
       const problem = `${this.connection.title} ended the tail, as it does when its queue is deleted.`;
-      return this.connection.destroy(new QueuescopeError('not-found', problem));
+      return this.connection.destroy(notFound(problem));
     }
     if (type === packets.message) this.deliver(packet);
     else if (type === packets.largeMessage) this.beginLarge(new CoreReader(packet, fieldsAt));

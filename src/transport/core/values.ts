@@ -1,5 +1,5 @@
 /** The strings, typed values and property tables of the Core protocol. */
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import type { Field } from '../../model/message/message';
 import type { TypedValue } from '../../model/message/typedValue';
 import { ByteReader, ByteWriter, toJavaUtf8 } from '../binary';
@@ -131,7 +131,7 @@ export class CoreWriter extends ByteWriter {
       case 'char':
         return this.byte(11).short(typed.value.charCodeAt(0));
       default:
-        throw new QueuescopeError('invalid-input', `A Core message cannot hold a value of type ${typed.type}.`);
+        throw invalid(`A Core message cannot hold a value of type ${typed.type}.`);
     }
   }
 }

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import request from 'undici/lib/api/api-request.js';
 import { hostAndPort } from '../../model/connection/address';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { QueuescopeError, cancelled, isKind } from '../../base/errors';
+import { cancelled, isKind, overLimit, QueuescopeError } from '../../base/errors';
 import { formatBytes } from '../../base/text';
 import { clientCertificateFailure, dialFailure } from '../dialFailure';
 import { type HttpRoute, routeTo } from './route';
@@ -112,7 +112,7 @@ export class HttpClient {
       size += chunk.length;
       if (size > this.maxReplyBytes) {
         const problem = `The reply from ${hostAndPort(this.url)} is larger than ${formatBytes(this.maxReplyBytes)}.`;
-        throw new QueuescopeError('limit', problem, { nextStep: 'Ask for less at a time.' });
+        throw overLimit(problem, 'Ask for less at a time.');
       }
       text += decoder.write(chunk);
     }
@@ -154,9 +154,7 @@ export class HttpClient {
     return new QueuescopeError(
       'unreachable',
       `The proxy would not connect to ${hostAndPort(this.url)} (HTTP ${status}).`,
-      {
-        nextStep: `Check the settings http.proxy and http.proxyAuthorization, or add ${this.url.hostname} to http.noProxy.`,
-      },
+      `Check the settings http.proxy and http.proxyAuthorization, or add ${this.url.hostname} to http.noProxy.`,
     );
   }
 }

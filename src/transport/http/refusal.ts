@@ -35,9 +35,7 @@ export function httpRefusal(
     return new QueuescopeError(
       'unreachable',
       `${place} answered HTTP ${status}: the broker behind it is not available.`,
-      {
-        nextStep: 'Check that the broker is running.',
-      },
+      'Check that the broker is running.',
     );
   }
   return undefined;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { hostAndPort } from '../../model/connection/address';
-import { type Outcome, QueuescopeError, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, unexpectedReply, unwrap } from '../../base/errors';
 import type { HttpClient, HttpReply } from '../http/client';
 import { httpRefusal } from '../http/refusal';
 import { parseJson } from '../json';
@@ -66,10 +66,7 @@ export class JolokiaClient {
     const entries = readReply(long?.rest ?? text);
     if (!Array.isArray(entries)) throw this.failureOfAll(reply, entries);
     if (entries.length !== requests.length) {
-      throw new QueuescopeError(
-        'unexpected-reply',
-        `Jolokia answered ${entries.length} of ${requests.length} requests.`,
-      );
+      throw unexpectedReply(`Jolokia answered ${entries.length} of ${requests.length} requests.`);
     }
     return entries.map((entry) =>
       entry.status === 200
@@ -80,8 +77,7 @@ export class JolokiaClient {
 
   async search(pattern: string, signal: AbortSignal): Promise<string[]> {
     const names = z.array(z.string()).safeParse(await this.one({ type: 'search', mbean: pattern }, signal));
-    if (!names.success)
-      throw new QueuescopeError('unexpected-reply', 'Jolokia answered a search with no list of names.');
+    if (!names.success) throw unexpectedReply('Jolokia answered a search with no list of names.');
     return names.data;
   }
 

@@ -1,6 +1,6 @@
 import { hostAndPort, isLoopback, proxyPrefix } from '../../model/connection/address';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
+import { isKind, QueuescopeError, settle, toQueuescopeError, unsupported } from '../../base/errors';
 import { listOf } from '../../base/text';
 import { HttpClient } from '../http/client';
 import { JolokiaClient } from './client';
@@ -64,9 +64,11 @@ async function find(http: HttpClient, layout: JolokiaLayout, signal: AbortSignal
     }
   }
   const problem = `${hostAndPort(http.url)} is not a Jolokia endpoint. Tried ${listOf(tried, 8)}.`;
-  throw new QueuescopeError('not-management', problem, {
-    nextStep: 'Set "managementUrl" to the address of the broker\'s console, or to its full Jolokia URL.',
-  });
+  throw new QueuescopeError(
+    'not-management',
+    problem,
+    'Set "managementUrl" to the address of the broker\'s console, or to its full Jolokia URL.',
+  );
 }
 
 /** Finds the agent from its own URL or from any page of the console. The search ends at the first refused login. */
@@ -76,9 +78,7 @@ export async function openJolokia(
   signal: AbortSignal,
 ): Promise<JolokiaClient> {
   if (!endpoint.managementUrl) {
-    throw new QueuescopeError('unsupported', "This needs the address of the broker's console.", {
-      nextStep: 'Add "managementUrl" to the connection.',
-    });
+    throw unsupported("This needs the address of the broker's console.", 'Add "managementUrl" to the connection.');
   }
   const http = await HttpClient.open(new URL(endpoint.managementUrl), endpoint);
   try {

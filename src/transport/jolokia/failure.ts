@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { notFound, QueuescopeError, unsupported } from '../../base/errors';
 import { clip } from '../../base/text';
 
 export interface JolokiaFailure {
@@ -12,11 +12,12 @@ export function isOriginRefusal({ status, error }: JolokiaFailure): boolean {
 }
 
 export function originRefusal(origin: string): QueuescopeError {
-  return new QueuescopeError('origin', `The broker's Origin rule does not allow requests from ${origin}.`, {
-    nextStep:
-      'Set "origin" in the connection to a value that <allow-origin> in the broker\'s jolokia-access.xml permits, ' +
+  return new QueuescopeError(
+    'origin',
+    `The broker's Origin rule does not allow requests from ${origin}.`,
+    'Set "origin" in the connection to a value that <allow-origin> in the broker\'s jolokia-access.xml permits, ' +
       'often "http://localhost".',
-  });
+  );
 }
 
 /** Jolokia before 2.6 starts `error` with the exception's class, and later ones do not. */
@@ -27,14 +28,16 @@ export function jolokiaFailure(failure: JolokiaFailure): QueuescopeError {
     return new QueuescopeError('broker', `The broker answered: ${text}`);
   }
   if (failure.status === 403 || /SecurityException/.test(signs)) {
-    return new QueuescopeError('not-permitted', `This is not permitted to your user on the broker (${text}).`, {
-      nextStep: "Ask the broker's administrator for a role that allows it.",
-    });
+    return new QueuescopeError(
+      'not-permitted',
+      `This is not permitted to your user on the broker (${text}).`,
+      "Ask the broker's administrator for a role that allows it.",
+    );
   }
   if (/AttributeNotFound|NoSuchMethod|No (such )?(operation|attribute)|Invalid signature/i.test(signs)) {
-    return new QueuescopeError('unsupported', `This version of the broker cannot do that (${text}).`);
+    return unsupported(`This version of the broker cannot do that (${text}).`);
   }
-  if (failure.status === 404) return new QueuescopeError('not-found', `The broker has no such object (${text}).`);
+  if (failure.status === 404) return notFound(`The broker has no such object (${text}).`);
   return new QueuescopeError('broker', `The broker answered: ${text}`, { cause: failure.error_type });
 }
 

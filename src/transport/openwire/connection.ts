@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type ErrorKind, QueuescopeError } from '../../base/errors';
+import { type ErrorKind, overLimit, QueuescopeError } from '../../base/errors';
 import type { Field } from '../../model/message/message';
 import { FramedConnection, goodbyeMs } from '../framedConnection';
 import { longField, numberNamed } from '../jms';
@@ -79,7 +79,7 @@ export class OpenWireConnection extends FramedConnection {
     const frame = encodeStruct(struct(type, number, true, ...fields));
     if (frame.length > this.mostFrameBytes) {
       const most = `the ${this.mostFrameBytes} bytes that wireFormat.maxFrameSize allows on ${this.place}`;
-      throw new QueuescopeError('limit', `The message is larger than ${most}.`);
+      throw overLimit(`The message is larger than ${most}.`);
     }
     this.awaited.set(number, answer);
     this.write(frame);
@@ -165,8 +165,10 @@ export class OpenWireConnection extends FramedConnection {
       [/ResourceAllocationException$/, 'limit', 'the destination or the store is full'],
     ];
     const [, kind = 'broker', reason = name.replace(/.*\./, '')] = known.find(([sign]) => sign.test(name)) ?? [];
-    return new QueuescopeError(kind, `${this.title} refused: ${reason}.`, {
-      nextStep: kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
-    });
+    return new QueuescopeError(
+      kind,
+      `${this.title} refused: ${reason}.`,
+      kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
+    );
   }
 }

@@ -1,5 +1,5 @@
 /** The typed values of OpenWire, in properties and in map and stream bodies. */
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import type { Field } from '../../model/message/message';
 import { maxValueDepth, type TypedValue } from '../../model/message/typedValue';
 import { valueText } from '../../model/message/valueText';
@@ -117,6 +117,6 @@ function writeValue(writer: WireWriter, typed: TypedValue): WireWriter {
     case 'list':
       return typed.value.reduce(writeValue, writer.byte(12).int(typed.value.length));
     default:
-      throw new QueuescopeError('invalid-input', `An OpenWire message cannot hold a value of type ${typed.type}.`);
+      throw invalid(`An OpenWire message cannot hold a value of type ${typed.type}.`);
   }
 }

@@ -1,5 +1,5 @@
 /** The structures of OpenWire version 12, in loose encoding and without its cache. One table reads and writes them. */
-import { QueuescopeError } from '../../base/errors';
+import { overLimit } from '../../base/errors';
 import { maxValueDepth } from '../../model/message/typedValue';
 import { ByteReader, ByteWriter, toJavaUtf8 } from '../binary';
 
@@ -132,10 +132,7 @@ export class WireWriter extends ByteWriter {
   shortText(text: string): this {
     const bytes = toJavaUtf8(text);
     if (bytes.length <= 0xffff) return this.short(bytes.length).bytes(bytes);
-    throw new QueuescopeError(
-      'limit',
-      'A name, header or selector takes more than the 65,535 bytes that OpenWire allows.',
-    );
+    throw overLimit('A name, header or selector takes more than the 65,535 bytes that OpenWire allows.');
   }
 
   private field(kind: string, value: Wire): this {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { invalid, toQueuescopeError } from '../../base/errors';
 import { argumentNames, type Command } from '../../engine/commands/command';
 import type { Engine } from '../../engine/engine';
 import type { Caller, Log, Readings } from '../../engine/host';
@@ -93,5 +93,5 @@ function argumentsOf(name: string, given: unknown, keys: readonly string[] | und
   }
   if (given instanceof vscode.Uri) return keys ? (keys.includes('file') ? { file: given.fsPath } : {}) : { uri: given };
   if (typeof given === 'object' && !Array.isArray(given)) return { ...given };
-  throw new QueuescopeError('invalid-input', `${name}: It takes one object of arguments.`);
+  throw invalid(`${name}: It takes one object of arguments.`);
 }

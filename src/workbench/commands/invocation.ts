@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { queueArguments, queueId } from '../../model/queueScope';
 import type { Route } from '../../model/view/cells';
 import { scopeOf } from '../../engine/commands/command';
@@ -33,7 +33,7 @@ export class Invocation {
   text(key: string): string | undefined {
     const value = this.args[key];
     if (value === undefined || typeof value === 'string') return value;
-    throw new QueuescopeError('invalid-input', `The argument "${key}" must be text.`);
+    throw invalid(`The argument "${key}" must be text.`);
   }
 
   async scope(): Promise<Scope> {
@@ -69,7 +69,7 @@ export class Invocation {
   async ask(key: string, question: () => Promise<string>): Promise<string> {
     const given = this.text(key);
     if (given !== undefined) return given;
-    if (this.quiet) throw new QueuescopeError('invalid-input', `The argument "${key}" is missing.`);
+    if (this.quiet) throw invalid(`The argument "${key}" is missing.`);
     return (this.args[key] = await question());
   }
 

@@ -1,5 +1,5 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
-import { QueuescopeError, unwrap } from '../../base/errors';
+import { notFound, type QueuescopeError, unwrap } from '../../base/errors';
 import { queueId } from '../../model/queueScope';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -9,9 +9,7 @@ import { pick, type Choice } from '../prompts/ask';
 import { setting } from '../settings';
 
 export function noConnection(): QueuescopeError {
-  return new QueuescopeError('not-found', 'There is no connection yet.', {
-    nextStep: 'Run "Queuescope: Add Connection".',
-  });
+  return notFound('There is no connection yet.', 'Run "Queuescope: Add Connection".');
 }
 
 function firstOf<T>(items: readonly T[], isFirst: (item: T) => boolean): T[] {
@@ -57,7 +55,7 @@ export function compareNames(a: string, b: string): number {
 
 async function pickName(choices: Promise<Choice<string>[]>, what: string, placeholder: string, usual?: string) {
   const ordered = choices.then((all) => {
-    if (all.length === 0) throw new QueuescopeError('not-found', `This broker has no ${what}.`);
+    if (all.length === 0) throw notFound(`This broker has no ${what}.`);
     return firstOf(all, ({ value }) => value === usual);
   });
   return pick(ordered, { placeholder });

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import type { Route } from '../../model/view/cells';
 import { routeSchema } from '../../model/panel/messages';
 import type { Engine } from '../../engine/engine';
@@ -100,7 +100,7 @@ export class Panels implements vscode.Disposable {
 
   private pageOf(route: Route): Page {
     const page = this.pages.get(route.page);
-    if (!page) throw new QueuescopeError('not-found', `There is no page "${route.page}".`);
+    if (!page) throw notFound(`There is no page "${route.page}".`);
     return page;
   }
 }

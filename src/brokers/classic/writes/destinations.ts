@@ -1,5 +1,5 @@
 /** Creating and removing. The broker takes a name as text here, and reads wildcards, lists and options into it. */
-import { isKind, QueuescopeError, settle } from '../../../base/errors';
+import { isKind, settle, unexpectedReply, unsafe } from '../../../base/errors';
 import type { Queue } from '../../../model/topology';
 import { numberIn } from '../../native';
 import { requireDestination } from '../destination';
@@ -10,7 +10,7 @@ import type { ClassicNode } from '../node';
 
 export function requirePlainName(name: string): void {
   const why = nameProblem(name);
-  if (why) throw new QueuescopeError('unsafe', `The name ${name} cannot be used here: ${why}.`);
+  if (why) throw unsafe(`The name ${name} cannot be used here: ${why}.`);
 }
 
 /** Rejects where a look-alike has its MBean, since the new destination could then be neither seen nor removed. */
@@ -36,8 +36,7 @@ export async function removeDestination(
   requirePlainName(name);
   const what = `The ${type.toLowerCase()} ${name}`;
   const state = await requireDestination(management, type, name, signal, ['ConsumerCount']);
-  if (numberIn(state, 'ConsumerCount') !== 0)
-    throw new QueuescopeError('unsafe', `${what} has a consumer, so it was not deleted.`);
+  if (numberIn(state, 'ConsumerCount') !== 0) throw unsafe(`${what} has a consumer, so it was not deleted.`);
   await management.one(exec(management.broker, `remove${type}(S)`, name), signal);
   await requireGone(what, requireDestination(management, type, name, signal));
 }
@@ -58,5 +57,5 @@ async function requireGone(what: string, lookup: Promise<unknown>): Promise<void
   const doubt = found.ok
     ? 'is still there, or a client created it again'
     : `could not be looked for afterwards. ${found.error.problem}`;
-  throw new QueuescopeError('unexpected-reply', `${what} ${doubt}.`);
+  throw unexpectedReply(`${what} ${doubt}.`);
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import { listOf } from '../../../base/text';
 import { noConnection } from '../../../workbench/commands/pickers';
 import { tools, type Tool } from '../tools';
@@ -16,15 +16,12 @@ export function register(workbench: Workbench): void {
     if (profile) return profile;
     const names = registry.list().map((each) => each.name);
     if (names.length === 0) throw noConnection();
-    throw new QueuescopeError(
-      'invalid-input',
-      `The argument "connection" is missing. The connections are ${listOf(names, 20)}.`,
-    );
+    throw invalid(`The argument "connection" is missing. The connections are ${listOf(names, 20)}.`);
   };
 
   const invoke = async (tool: Tool, given: unknown, token: vscode.CancellationToken) => {
     const input = tool.input.safeParse(given ?? {});
-    if (!input.success) throw new QueuescopeError('invalid-input', z.prettifyError(input.error));
+    if (!input.success) throw invalid(z.prettifyError(input.error));
     const { id, name, environment } = connectionFor(input.data.connection);
     const cancel = new AbortController();
     const listening = token.onCancellationRequested(() => cancel.abort());

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { charsets } from '../../../model/body/charset';
-import { QueuescopeError } from '../../../base/errors';
+import { notFound } from '../../../base/errors';
 import { comparisonText } from '../comparison';
 import { renderBody, type ViewChoice } from '../rendering';
 import type { ShownMessage } from '../../../engine/reads/shown';
@@ -104,10 +104,7 @@ export class BodyTabs implements vscode.Disposable {
         const { activeTab } = vscode.window.tabGroups.activeTabGroup;
         const uri = target instanceof vscode.Uri ? target : activeTab && urisOf(activeTab).at(-1);
         const open = uri && this.documents.subjectOf(uri);
-        if (!uri || !open)
-          throw new QueuescopeError('not-found', 'No message body is open.', {
-            nextStep: 'Open one from its queue first.',
-          });
+        if (!uri || !open) throw notFound('No message body is open.', 'Open one from its queue first.');
         await run(open, uri);
       } catch (error) {
         void showError(error);

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { isGzip } from '../../../base/bytes';
 import { bodyPreview } from '../../../model/body/snippet';
-import { cancelled, QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { cancelled, invalid, QueuescopeError, toQueuescopeError } from '../../../base/errors';
 import type { Message } from '../../../model/message/message';
 import { formatBytes } from '../../../base/text';
 import { formatOf } from '../formats';
@@ -16,7 +16,7 @@ export async function saveBody(shown: ShownMessage): Promise<void> {
   const { body } = shown.message;
   const marks = bodyMarksOf(shown);
   const detail = marks.map(({ sentence }) => sentence).join('\n');
-  if (body.kind === 'none') throw new QueuescopeError('invalid-input', `There is no body to save. ${detail}`.trim());
+  if (body.kind === 'none') throw invalid(`There is no body to save. ${detail}`.trim());
   if (
     marks.length &&
     !(await confirm('The saved file may differ from the body that was sent.', detail, 'Save Anyway'))

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../../base/errors';
+import { invalid, type QueuescopeError } from '../../../base/errors';
 import type { FileLine } from '../../../model/connection/foundBroker';
 
 /** One key of an application's configuration, as it is written: its placeholders are not yet filled. */
@@ -11,7 +11,7 @@ export interface Setting extends FileLine {
 
 /** It names the line and never quotes it, since the line may hold a password. */
 export function unparsable(format: string, line: number): QueuescopeError {
-  return new QueuescopeError('invalid-input', `Line ${line + 1} is not valid ${format}.`);
+  return invalid(`Line ${line + 1} is not valid ${format}.`);
 }
 
 /** One spelling for `spring.artemis.broker-url`, `spring.artemis.brokerUrl` and `SPRING_ARTEMIS_BROKER_URL`. */

@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, parseAllDocuments, type Document } from 'yaml';
-import { QueuescopeError } from '../../../base/errors';
+import { overLimit } from '../../../base/errors';
 import { lineFinder } from './lines';
 import { unparsable, type Setting } from './setting';
 
@@ -11,7 +11,7 @@ function flatten(document: Document, file: string, lineAt: (offset: number) => n
   let visited = 0;
   const visit = (node: unknown, key: string, depth: number): void => {
     if (++visited > yamlLimits.values || depth > yamlLimits.depth)
-      throw new QueuescopeError('limit', 'It holds too many values, or nests them too deeply.');
+      throw overLimit('It holds too many values, or nests them too deeply.');
     if (isAlias(node)) return visit(node.resolve(document), key, depth + 1);
     if (isScalar(node)) {
       const value = typeof node.value === 'string' ? node.value : '';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { hostAndPort } from '../../../model/connection/address';
 import { kindFacts } from '../../../model/connection/kinds';
 import { nameOf } from '../discovery/fileKinds';
-import { QueuescopeError } from '../../../base/errors';
+import { notFound } from '../../../base/errors';
 import { listOf, revealControls } from '../../../base/text';
 import type { Discovery } from '../discovery/discovery';
 import type { Invocation } from '../../../workbench/commands/invocation';
@@ -54,9 +54,7 @@ export class FoundBrokers implements vscode.TreeDataProvider<Row> {
     // The welcome view shows the only one already, so there is nothing to pick.
     if (call.args.seen === true && choices.length === 1 && choices[0]) return choices[0].value;
     if (choices.length > 0) return pick(choices, { placeholder: 'Which broker do you want to connect to?' });
-    throw new QueuescopeError('not-found', 'This workspace names no broker that has no connection yet.', {
-      nextStep: 'Run "Queuescope: Add Connection".',
-    });
+    throw notFound('This workspace names no broker that has no connection yet.', 'Run "Queuescope: Add Connection".');
   }
 
   async refresh(): Promise<void> {

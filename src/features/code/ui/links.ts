@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ConnectionProfile } from '../../../model/connection/profile';
-import { QueuescopeError } from '../../../base/errors';
+import { notFound } from '../../../base/errors';
 import { linkQuery, readLink } from '../link';
 import { clip } from '../../../base/text';
 import { pickConnection } from '../../../workbench/commands/pickers';
@@ -12,12 +12,9 @@ import { inform, showError } from '../../../workbench/prompts/notify';
 async function connectionNamed(name: string, all: ConnectionProfile[]): Promise<ConnectionProfile> {
   const named = all.filter((profile) => profile.name === name);
   if (named.length > 0) return pickConnection(named);
-  throw new QueuescopeError(
-    'not-found',
+  throw notFound(
     `The link is for the connection "${clip(name, 100)}", which this window does not have.`,
-    {
-      nextStep: 'Open the repository that declares it, or add a connection of that name.',
-    },
+    'Open the repository that declares it, or add a connection of that name.',
   );
 }
 

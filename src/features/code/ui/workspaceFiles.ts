@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { configurationGlob, fetchedGlob, isGenerated, largestFileBytes } from '../discovery/fileKinds';
 import { Emitter } from '../../../base/emitter';
-import { QueuescopeError } from '../../../base/errors';
+import { overLimit } from '../../../base/errors';
 import { formatBytes } from '../../../base/text';
 import { sourceGlob } from '../usages/usage';
 import type { WorkspaceFiles } from '../discovery/workspaceFiles';
@@ -29,7 +29,7 @@ export class EditorFiles implements WorkspaceFiles, vscode.Disposable {
   async read(file: string): Promise<Uint8Array> {
     const uri = vscode.Uri.file(file);
     if ((await vscode.workspace.fs.stat(uri)).size > largestFileBytes)
-      throw new QueuescopeError('limit', `It is larger than ${formatBytes(largestFileBytes)}.`);
+      throw overLimit(`It is larger than ${formatBytes(largestFileBytes)}.`);
     return vscode.workspace.fs.readFile(uri);
   }
 

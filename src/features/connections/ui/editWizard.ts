@@ -6,7 +6,7 @@ import type { Connection } from '../../../model/connection/merge';
 import type { KeyPath } from '../../../model/connection/mistakes';
 import type { ConnectionEntry } from '../../../model/connection/schema';
 import { tidyUrl } from '../../../model/connection/urls';
-import { QueuescopeError } from '../../../base/errors';
+import { unsupported } from '../../../base/errors';
 import type { ConnectionRegistry } from '../../../engine/connections/registry';
 import { type Choice, pick } from '../../../workbench/prompts/ask';
 import { askEnvironment, askName, askOptional, askUrl, environmentsIn, namesIn } from './questions';
@@ -42,9 +42,7 @@ export async function homeOf({ profile, declared }: Connection, title: string): 
   );
   if (homes.length > 1) return pick(homes, { title, placeholder: `"${profile.name}" is declared in two places.` });
   if (homes[0]) return homes[0].value;
-  throw new QueuescopeError('unsupported', "The lab's connection comes and goes with the lab.", {
-    nextStep: 'Run "Queuescope: Stop Lab" to end it.',
-  });
+  throw unsupported("The lab's connection comes and goes with the lab.", 'Run "Queuescope: Stop Lab" to end it.');
 }
 
 interface Field {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { type EntryPlace, addEntry, offsetOfEntry, removeEntry, setInEntry } from '../../../model/connection/fileEdits';
 import type { KeyPath } from '../../../model/connection/mistakes';
 import type { ConnectionEntry } from '../../../model/connection/schema';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid, QueuescopeError } from '../../../base/errors';
 import { connectionFilePath } from '../../../model/connection/filePath';
 
 type Edit = (text: string) => string;
@@ -60,9 +60,7 @@ export class SharedStore extends EntryStore {
     const edit = new vscode.WorkspaceEdit();
     edit.replace(this.uri, new vscode.Range(document.positionAt(0), document.positionAt(text.length)), change(text));
     if ((await vscode.workspace.applyEdit(edit)) && ((await document.save()) || !document.isDirty)) return;
-    throw new QueuescopeError('storage', `${this.label} could not be saved.`, {
-      nextStep: 'Check that it is not read-only.',
-    });
+    throw new QueuescopeError('storage', `${this.label} could not be saved.`, 'Check that it is not read-only.');
   }
 }
 
@@ -77,8 +75,7 @@ export class PersonalStore extends EntryStore {
 
   protected async edit(change: Edit): Promise<void> {
     const before = vscode.workspace.getConfiguration('queuescope').inspect('connections')?.globalValue ?? [];
-    if (!Array.isArray(before))
-      throw new QueuescopeError('invalid-input', 'Your setting queuescope.connections must be a list in [ ].');
+    if (!Array.isArray(before)) throw invalid('Your setting queuescope.connections must be a list in [ ].');
     const after: unknown = JSON.parse(change(JSON.stringify({ connections: before })));
     const { connections } = z.object({ connections: z.array(z.unknown()) }).parse(after);
     await vscode.workspace

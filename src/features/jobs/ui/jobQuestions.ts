@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../../base/errors';
+import { notFound } from '../../../base/errors';
 import type { Job } from '../../../model/job';
 import { formatTime } from '../../../base/time';
 import type { Writes } from '../../../engine/writes/compose';
@@ -18,7 +18,7 @@ export function askJob(call: Invocation, placeholder: string, none: string, list
       description: `${statusBadge(job).label} · ${tallyOf(job)} · ${job.connection} · ${timeOf(job.createdAt)}`,
       value: job.id,
     }));
-    if (choices.length === 0) throw new QueuescopeError('not-found', none);
+    if (choices.length === 0) throw notFound(none);
     return pick(choices, { placeholder });
   });
 }

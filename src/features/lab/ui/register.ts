@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { notFound, toQueuescopeError } from '../../../base/errors';
 import { type LabKind, labKinds, labs, usualLab } from '../kinds';
 import type { Lab, LabConnection } from '../lab';
 import type { ConnectionRegistry } from '../../../engine/connections/registry';
@@ -42,8 +42,7 @@ class LabCommands {
   }
 
   async copyLogin(): Promise<void> {
-    if (!this.lab)
-      throw new QueuescopeError('not-found', 'The lab is not running.', { nextStep: 'Run Start Lab first.' });
+    if (!this.lab) throw notFound('The lab is not running.', 'Run Start Lab first.');
     await vscode.env.clipboard.writeText(JSON.stringify(this.lab.connection, null, 2));
     void inform("Copied the lab's addresses, user and password.");
   }

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../../base/errors';
+import { invalid, overLimit } from '../../../base/errors';
 import { requireSelector } from '../../../model/selector/check';
 import { formatCount } from '../../../base/text';
 import { finderFor, type SearchMode } from './finders';
@@ -48,16 +48,14 @@ export function checkCriteria(given: Criteria): Criteria {
   const { term, mode, fields, from, to } = criteria;
   const texts = [term, criteria.payload, criteria.messageId, criteria.correlationId, criteria.property?.value];
   if (texts.some((text) => (text?.length ?? 0) > maxTermLength)) {
-    throw new QueuescopeError('limit', `Text to search for can have at most ${formatCount(maxTermLength)} characters.`);
+    throw overLimit(`Text to search for can have at most ${formatCount(maxTermLength)} characters.`);
   }
   if (term !== undefined) finderFor(term, mode);
   if (term !== undefined && mode !== 'jsonPath' && fields?.length === 0) {
-    throw new QueuescopeError('invalid-input', 'There is no field to look for the term in.', {
-      nextStep: 'Choose at least one.',
-    });
+    throw invalid('There is no field to look for the term in.', 'Choose at least one.');
   }
   if (from !== undefined && to !== undefined && from > to) {
-    throw new QueuescopeError('invalid-input', 'The time window ends before it starts.');
+    throw invalid('The time window ends before it starts.');
   }
   return criteria;
 }

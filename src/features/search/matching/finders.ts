@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import type { SecretRange } from '../../../model/masking/patterns';
 import { patternOf, spellings } from './caseless';
 import { jsonPathFinder } from './jsonPath';
@@ -28,8 +28,6 @@ function compile(source: string): RegExp {
     return new RegExp(source, 'i');
   } catch (error) {
     const reason = String(error).split(': ').at(-1)?.toLowerCase();
-    throw new QueuescopeError('invalid-input', `The term is not a regular expression: ${reason}.`, {
-      nextStep: 'Correct it, or search for it as text.',
-    });
+    throw invalid(`The term is not a regular expression: ${reason}.`, 'Correct it, or search for it as text.');
   }
 }

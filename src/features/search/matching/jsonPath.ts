@@ -1,7 +1,7 @@
 /** `$.order.id = 4471`: a path of `.name`, `['name']`, `[0]`, `[*]`, `.*` and `..name` steps, and perhaps a value. */
 import { type JSONPath, visit } from 'jsonc-parser';
 import { compareNumber, isNumber } from 'lossless-json';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import type { SecretRange } from '../../../model/masking/patterns';
 import { patternOf, spellings } from './caseless';
 
@@ -68,9 +68,10 @@ function parse(term: string): { steps: Step[]; value?: string } {
   }
   const rest = /^(?:\s*==?\s*(\S.*))?$/s.exec(term.slice(at));
   if (steps.length === 0 || !rest) {
-    throw new QueuescopeError('invalid-input', `The JSON path cannot be read from character ${at + 1} on.`, {
-      nextStep: 'Write it like $.order.id = 4471, $.items[*].sku = "A-1" or $..customer.',
-    });
+    throw invalid(
+      `The JSON path cannot be read from character ${at + 1} on.`,
+      'Write it like $.order.id = 4471, $.items[*].sku = "A-1" or $..customer.',
+    );
   }
   return { steps, value: rest[1]?.replace(/^(["'])(.*)\1$/s, '$2') };
 }

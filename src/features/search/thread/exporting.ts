@@ -57,9 +57,11 @@ export class Exporting implements Work {
         closeSync(file);
       }
     } catch (error) {
-      throw new QueuescopeError('storage', `The export could not be written: ${toQueuescopeError(error).problem}.`, {
-        nextStep: 'Check the free space and permissions of its folder.',
-      });
+      throw new QueuescopeError(
+        'storage',
+        `The export could not be written: ${toQueuescopeError(error).problem}.`,
+        'Check the free space and permissions of its folder.',
+      );
     }
   }
 }

@@ -1,6 +1,6 @@
 /** What is typed into the search form. It lives in a panel's memory alone. */
 import * as z from 'zod';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import { type Criteria, searchFields } from '../matching/criteria';
 import { parseTime, type Zone } from '../../../base/time';
 import { searchModes } from '../matching/finders';
@@ -63,7 +63,7 @@ export function queuesOf({ queues }: SearchDraft): string[] {
 export function criteriaOf(draft: SearchDraft, zone: Zone): Criteria {
   const { mode, fields, propertyValue, payload, selector } = draft;
   const name = draft.propertyName.trim();
-  if (propertyValue && !name) throw new QueuescopeError('invalid-input', 'The property value needs a property name.');
+  if (propertyValue && !name) throw invalid('The property value needs a property name.');
   const time = (typed: string) => (typed.trim() ? parseTime(typed, zone) : undefined);
   return {
     // An id that was copied from a log often brings a space along.

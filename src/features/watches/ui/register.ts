@@ -1,15 +1,14 @@
 import * as vscode from 'vscode';
-import { QueuescopeError } from '../../../base/errors';
+import { notFound } from '../../../base/errors';
 import { clip, plural } from '../../../base/text';
 import { conditions, describeCondition, watchRules, type Watch } from '../watch';
 import type { Engine } from '../../../engine/engine';
-import type { Alert } from '../watches';
+import { type Alert, watchService } from '../watches';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Workbench } from '../../../workbench/workbench';
 import { askText, pick } from '../../../workbench/prompts/ask';
 import { inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
-import { watchService } from '../watches';
 import { askQueueOrAddress } from '../../../workbench/commands/queueOrAddress';
 
 async function askWatch(call: Invocation, engine: Engine): Promise<void> {
@@ -45,9 +44,7 @@ function pickWatch(engine: Engine, placeholder: string): Promise<Watch> {
     };
   });
   if (choices.length > 0) return pick(choices, { placeholder });
-  throw new QueuescopeError('not-found', 'Nothing is being watched.', {
-    nextStep: 'Choose Watch on a queue or address.',
-  });
+  throw notFound('Nothing is being watched.', 'Choose Watch on a queue or address.');
 }
 
 /** Notifications, the status bar item, and the commands that start and stop watches. */

@@ -1,6 +1,6 @@
 import { toHex } from '../../../base/bytes';
 import { decodeUtf8 } from '../../../base/utf8';
-import { QueuescopeError } from '../../../base/errors';
+import { overLimit, type QueuescopeError, unexpectedReply } from '../../../base/errors';
 import { maxValueDepth, maxValues, type TypedValue, type ValueType } from '../../../model/message/typedValue';
 import { formatCount } from '../../../base/text';
 
@@ -43,7 +43,7 @@ export function widestCode(type: ValueType): number {
 const fixedWidths = [0, 1, 2, 4, 8, 16];
 
 export function malformed(cause: string): QueuescopeError {
-  return new QueuescopeError('unexpected-reply', `The message is not valid AMQP 1.0: ${cause}.`);
+  return unexpectedReply(`The message is not valid AMQP 1.0: ${cause}.`);
 }
 
 /** Reads AMQP values with their exact types. Binary values are views of the given bytes, not copies. */
@@ -91,7 +91,7 @@ export class ValueReader {
 
   private readAs(code: number, depth: number): TypedValue {
     if (depth > maxValueDepth) {
-      throw new QueuescopeError('limit', `The message nests its values more than ${maxValueDepth} deep.`);
+      throw overLimit(`The message nests its values more than ${maxValueDepth} deep.`);
     }
     const type = this.typeOf(code);
     if (type === 'described') return { type, descriptor: this.read(depth + 1), value: this.read(depth + 1) };
@@ -180,7 +180,7 @@ export class ValueReader {
   private spend(values: number): void {
     this.remainingValues -= values;
     if (this.remainingValues < 0) {
-      throw new QueuescopeError('limit', `The message holds more than ${formatCount(maxValues)} values.`);
+      throw overLimit(`The message holds more than ${formatCount(maxValues)} values.`);
     }
   }
 

@@ -1,6 +1,6 @@
 import { concatBytes, fromHex } from '../../../base/bytes';
 import { encodeUtf8 } from '../../../base/utf8';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid, type QueuescopeError } from '../../../base/errors';
 import { fitsInteger, type TypedValue } from '../../../model/message/typedValue';
 import { widestCode } from './reader';
 
@@ -67,7 +67,7 @@ function arrayContent(of: TypedValue['type'], items: TypedValue[]): Uint8Array {
   const constructor = items[0] ? constructorOf(items[0]) : Uint8Array.of(widestCode(of === 'described' ? 'null' : of));
   const shared = constructor.join();
   if (items.some((item) => item.type !== of || constructorOf(item).join() !== shared)) {
-    throw new QueuescopeError('invalid-input', 'The items of an AMQP array must share one type and descriptor.');
+    throw invalid('The items of an AMQP array must share one type and descriptor.');
   }
   return counted(items.length, [constructor, ...items.map(contentOf)]);
 }
@@ -102,5 +102,5 @@ function exactly(size: number, bytes: Uint8Array | null, value: TypedValue): Uin
 }
 
 function unfit({ type }: TypedValue): QueuescopeError {
-  return new QueuescopeError('invalid-input', `A value does not fit its AMQP type, ${type}.`);
+  return invalid(`A value does not fit its AMQP type, ${type}.`);
 }

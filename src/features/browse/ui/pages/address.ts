@@ -1,5 +1,5 @@
 import type { SettingValue } from '../../../../model/capabilities/monitoring';
-import { QueuescopeError, unwrap } from '../../../../base/errors';
+import { notFound, QueuescopeError, unwrap } from '../../../../base/errors';
 import { column, gridOf, type ColumnOf } from '../../../../model/view/cells';
 import { addressMarks } from '../../../../model/view/marks';
 import { failureFacts } from '../../../../model/view/overviews';
@@ -51,7 +51,7 @@ function absence({ engine, scope }: Drawing, { gaps: [gap], layout }: Snapshot, 
   return (
     engine.readAccess.explainMissing(scope, { kind: 'topic', name }) ??
     engine.readAccess.explainMissing(scope, { kind: 'address', name }) ??
-    new QueuescopeError('not-found', `The ${layout.addresses.noun} ${name} does not exist on this broker.`)
+    notFound(`The ${layout.addresses.noun} ${name} does not exist on this broker.`)
   );
 }
 
