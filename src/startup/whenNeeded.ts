@@ -60,6 +60,8 @@ export function loadWhenNeeded(context: vscode.ExtensionContext, stubs: Pick<Stu
     vscode.window.tabGroups.onDidChangeTabs(({ opened }) => opened.length > 0 && hasOwnTabs() && stubs.load()),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && lookAround()),
     watchConnectionSources(lookAround),
+    // Whoever edits a setting should hear of a mistake in it at once.
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('queuescope') && vscode.window.state.focused && stubs.load()),
     stubs.onWillLoad(() => void listening.dispose()),
     {
       dispose() {

@@ -18,7 +18,8 @@ describe('a new window', () => {
 
   before(async function () {
     this.timeout(editorStartMs);
-    [editor, broker] = await Promise.all([startEditor(), sharedBroker('2.57')]);
+    const settings = { 'extensions.confirmedUriHandlerExtensionIds': ['queuescope.queuescope'] };
+    [editor, broker] = await Promise.all([startEditor({ settings }), sharedBroker('2.57')]);
     queue = await broker.newQueue('startUp');
   });
   after(() => editor?.stop());
@@ -47,12 +48,13 @@ describe('a new window', () => {
     assert.equal(JSON.parse(answer).connection, 'shop');
   });
 
-  it('gives the result of its first command, and brings back an open page', async () => {
+  it('opens a link, and brings back its page after a reload', async () => {
     await editor.reload();
     await assertIdle();
-    const queues = await editor.command('queuescope.listQueues', { connection: 'shop', quiet: true });
-    assert.ok(JSON.stringify(queues).includes(queue));
-    await editor.command('queuescope.openQueue', { connection: 'shop', queue });
+    await editor.evaluate(
+      ({ commands, env, Uri }, query) => commands.executeCommand('vscode.open', Uri.parse(`${env.uriScheme}://queuescope.queuescope/open?${query}`)),
+      `connection=shop&queue=${queue}`,
+    );
     await (await editor.webview()).getByText(queue).first().waitFor();
     await editor.reloadIdle();
     await (await editor.webview()).getByText(queue).first().waitFor();
