@@ -1,4 +1,4 @@
-import type { Gap } from '../../model/capabilities/inventory';
+import type { SurveyGap } from '../../model/capabilities/inventory';
 import { isKind, type Outcome, type QueuescopeError } from '../../base/errors';
 import { formatCount, listOf } from '../../base/text';
 import { numberIn, textIn } from '../native';
@@ -11,7 +11,7 @@ import { durablesPath, type WebApi } from './webApi';
 export interface Census {
   clusters: PersistenceCluster[];
   durables: Durable[];
-  gaps: Gap[];
+  gaps: SurveyGap[];
 }
 
 /** Only the first of these paths is in the manual, and only from 7.1. */
@@ -64,7 +64,7 @@ export async function takeCensus(api: WebApi, signal: AbortSignal): Promise<Cens
     [...found.values()].filter((each) => each.cluster === cluster && each.store === store).length;
   const unserved = lists.flatMap(({ kind, read }) => (read.ok ? [] : [kind]));
 
-  const gaps: Gap[] = [];
+  const gaps: SurveyGap[] = [];
   const readStore = async (store: Store): Promise<Outcome<unknown>> => {
     const read = await part(api.get(durablesPath(store), durablesSchema, signal));
     if (read.ok) {

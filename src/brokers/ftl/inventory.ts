@@ -2,6 +2,7 @@ import type { Inventory, Survey } from '../../model/capabilities/inventory';
 import { QueuescopeError, isKind } from '../../base/errors';
 import { queueId, queueNamed } from '../../model/queueScope';
 import type { Address, Consumer, Queue } from '../../model/topology';
+import { isWhole, whyPartial } from '../../model/coverage';
 import { textIn } from '../native';
 import { takeCensus, type Census } from './census';
 import { toPlace } from './clusters';
@@ -23,8 +24,8 @@ function scopesOf({ clusters, durables }: Census): (durable: Durable) => string 
 }
 
 function requireWhole<T extends Survey>(survey: T): T {
-  if (survey.gaps.length === 0) return survey;
-  throw new QueuescopeError('broker', survey.gaps.map(({ reason }) => reason).join(' '));
+  if (isWhole(survey)) return survey;
+  throw new QueuescopeError('broker', whyPartial(survey));
 }
 
 function pick(survey: Survey, name: string, scope: string | null | undefined): Queue {

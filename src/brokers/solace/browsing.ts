@@ -12,6 +12,7 @@ import { emptyMessage, type MessageRow } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
 import { sumOf, type Queue } from '../../model/topology';
 import { nativeFacts } from '../../model/view/layout';
+import { whole } from '../../model/coverage';
 import { numberIn, textIn, type Native } from '../native';
 import { pathOf, requiredIn, timeIn } from './endpoints';
 import { metadataOnly, rowTest } from './selecting';
@@ -83,7 +84,7 @@ export class SolaceBrowsing implements Browsing {
       : queue.messageCount === null || selector !== undefined
         ? null
         : Math.max(queue.messageCount, seen);
-    return { rows: rows.slice(0, limit), total, more, partial: null };
+    return { rows: rows.slice(0, limit), total, more, ...whole };
   }
 
   async count(queue: Queue, { selector, storedFilter, grouping }: CountRequest, signal: AbortSignal): Promise<Count> {
@@ -92,7 +93,7 @@ export class SolaceBrowsing implements Browsing {
     const told = selector === undefined ? queue.messageCount : null;
     let count = told ?? 0;
     if (told === null) for await (const batch of this.rows(queue, { selector }, signal)) count += batch.length;
-    return { count, groups: [], partial: null };
+    return { count, groups: [], ...whole };
   }
 
   async *rows(

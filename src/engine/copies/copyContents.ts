@@ -7,6 +7,7 @@ import { toMessageFile } from '../../model/message/messageFile';
 import { yielder } from '../../base/yielding';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import { completenessOf, coverageOf } from '../../model/coverage';
 import { exportPlace, writeWhole } from '../exportFile';
 import type { Engine } from '../engine';
 import type { Caller } from '../host';
@@ -84,7 +85,7 @@ export class CopyContents {
       await audit.append(source, { ...event, outcome: 'read', counts: { rows: written } });
     });
     const reason = `${plural(unreadable, 'message')} could not be written, for a malformed body. Restore puts back all.`;
-    return { written, complete: unreadable === 0, ...(unreadable > 0 && { reason }), file };
+    return { written, ...completenessOf(coverageOf(unreadable > 0 && reason)), file };
   }
 }
 

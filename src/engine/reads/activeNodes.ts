@@ -1,13 +1,17 @@
 import { isKind, settle, type Outcome } from '../../base/errors';
+import type { Coverage, Gap } from '../../model/coverage';
 import type { Caller } from '../host';
 import type { StatsReads } from './statsReads';
 import type { Scope } from './scope';
 
-export interface NodeResults<T> {
+interface NodeGap extends Gap {
+  /** The node or cluster member that was not read. It stays the same while the reason changes. */
+  part: string;
+}
+
+export interface NodeResults<T> extends Coverage<NodeGap> {
   /** One for each node that answered. `node` is `null` for a single broker. */
   read: { node: string | null; value: T }[];
-  /** One sentence for each node or cluster member that was not read, which makes an answer partial. */
-  gaps: string[];
 }
 
 interface Answer<T> {
@@ -54,15 +58,19 @@ export async function onActiveNodes<T>(
   return {
     read: answers.map(({ node, value }) => ({ node, value })),
     gaps: [
-      ...failures.map(({ node, error }) => `The node ${node} could not be read. ${error.problem}`),
-      ...[...members.values()].map(
-        ({ id, location }) => `The cluster member ${location ?? id} was not read, and has its own queues and counts.`,
-      ),
-      ...new Set(
-        answers.flatMap(({ members }) =>
-          members.ok ? [] : `The cluster could not be checked. ${members.error.problem}`,
-        ),
-      ),
+      ...failures.map(({ node, error }) => ({
+        part: `node ${node}`,
+        reason: `The node ${node} could not be read. ${error.problem}`,
+      })),
+      ...[...members.values()].map(({ id, location }) => ({
+        part: `member ${id}`,
+        reason: `The cluster member ${location ?? id} was not read, and has its own queues and counts.`,
+      })),
+      ...answers
+        .flatMap(({ members }) =>
+          members.ok ? [] : { part: 'cluster', reason: `The cluster could not be checked. ${members.error.problem}` },
+        )
+        .slice(0, 1),
     ],
   };
 }

@@ -12,6 +12,7 @@ import type { MessageRow } from '../../model/message/message';
 import { readsContent, requireSelector } from '../../model/selector/check';
 import { groupsOf, inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
+import { whole, type Coverage } from '../../model/coverage';
 import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
 import type { ConversionConsent } from './conversionConsent';
@@ -22,12 +23,11 @@ import { homeOf, requireSameBroker, type MessagePlace, type RefTarget, type Refs
 import { scopeKey, type Scope } from './scope';
 import { Redactor, type ShownMessage, type ShownRow } from './shown';
 
-export interface ShownPage {
+export interface ShownPage extends Coverage {
   queue: Queue;
   rows: ShownRow[];
   total: number | null;
   more: boolean;
-  partial: string | null;
   reached?: number;
   notice?: string;
   /** Why whole bodies cannot be had from this queue. */

@@ -6,6 +6,7 @@ import { requireSelector } from '../../model/selector/check';
 import { evaluateSelector } from '../../model/selector/evaluate';
 import { inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
+import { coverageOf, isWhole, whole, type Coverage, type Gap } from '../../model/coverage';
 import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
 import type { ConversionConsent } from './conversionConsent';
@@ -77,19 +78,19 @@ export class Scans {
     await this.readAccess.content(scope, caller, read, () => Promise.resolve({ result: null, rows }));
   }
 
-  /** Sends the whole waiting messages to the reader. This and the next resolve to why some are missing, or `null`. */
-  whole(target: ScanTarget, request: ScanRequest, reader: Scanner, caller: Caller): Promise<string | null> {
+  /** Sends the whole waiting messages to the reader. */
+  whole(target: ScanTarget, request: ScanRequest, reader: Scanner, caller: Caller): Promise<Coverage> {
     const { queue } = target;
     return this.use(target, caller, async (browsing) => {
-      if (browsing.scan) return (await browsing.scan(queue, request, reader, caller.signal)).partial;
+      if (browsing.scan) return browsing.scan(queue, request, reader, caller.signal);
       for await (const part of browsing.stream(queue, { selector: request.selector }, caller.signal)) {
         if ('messages' in part) await reader.read(part.messages);
         else {
           reader.expect(part.summary.expected);
-          return part.summary.partial;
+          return part.summary;
         }
       }
-      return null;
+      return whole;
     });
   }
 
@@ -99,7 +100,7 @@ export class Scans {
     selector: string | undefined,
     caller: Caller,
     take: (rows: MessageRow[]) => Promise<void>,
-  ): Promise<string | null> {
+  ): Promise<Coverage> {
     const { queue } = target;
     return this.use(target, caller, async (browsing) => {
       const seen = new Set<string>();
@@ -108,47 +109,43 @@ export class Scans {
       let taking = false;
       let refusal: string;
       try {
-        let short: string | null = null;
-        for await (const rows of browsing.rows(
-          queue,
-          { selector, onShort: ({ why }) => (short = why) },
-          caller.signal,
-        )) {
+        const gaps: Gap[] = [];
+        for await (const rows of browsing.rows(queue, { selector, onGap: (gap) => gaps.push(gap) }, caller.signal)) {
           taking = true;
           await takeFresh(rows);
           taking = false;
         }
-        return short;
+        return { gaps };
       } catch (error) {
         if (taking || !isKind(error, 'limit', 'unsafe', 'unsupported')) throw error;
         refusal = toQueuescopeError(error).message;
       }
       // The broker will not give them all, and pages show as many as it does.
       const end = (queue.waitingCount ?? Infinity) + pageRows;
-      for (let offset = 0, partial: string | null = null; ; offset += pageRows) {
+      for (let offset = 0, coverage: Coverage = whole; ; offset += pageRows) {
         const page = await browsing.page(queue, { selector, offset, limit: pageRows }, caller.signal);
         await takeFresh(page.rows);
-        partial ??= page.partial;
-        if (!page.more || offset > end) return partial ?? refusal;
+        if (isWhole(coverage)) coverage = { gaps: page.gaps };
+        if (!page.more || offset > end) return isWhole(coverage) ? coverageOf(refusal) : coverage;
       }
     });
   }
 
-  /** `null` where the broker lists none. Those that the selector cannot be tested on here are `untold`. */
+  /** `null` where the broker lists none. Those that the selector cannot be tested on here are `undecided`. */
   held(
     target: ScanTarget,
     place: HeldPlace,
     selector: string | undefined,
     caller: Caller,
-  ): Promise<{ rows: MessageRow[]; untold: number } | null> {
+  ): Promise<{ rows: MessageRow[]; undecided: number } | null> {
     return this.use(target, caller, async (browsing) => {
       const list = await browsing[place === 'scheduled' ? 'scheduled' : 'inFlight']?.(target.queue, caller.signal);
       if (!list) return null;
       const rows = list.map(({ row }) => row);
-      if (selector === undefined) return { rows, untold: 0 };
+      if (selector === undefined) return { rows, undecided: 0 };
       const parsed = requireSelector(selector);
       const verdicts = await inSlices(rows, (row) => [evaluateSelector(parsed, row).matches], caller.signal);
-      return { rows: rows.filter((_, at) => verdicts[at]), untold: verdicts.filter((each) => each === null).length };
+      return { rows: rows.filter((_, at) => verdicts[at]), undecided: verdicts.filter((each) => each === null).length };
     });
   }
 

@@ -149,7 +149,7 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
   };
   let isWhole = true;
   for (const { row } of (queue.deliveringCount && (await reads.browsing.inFlight?.(queue, signal))) || []) note(row);
-  for await (const page of reads.browsing.rows(queue, { onShort: () => (isWhole = false) }, signal))
+  for await (const page of reads.browsing.rows(queue, { onGap: () => (isWhole = false) }, signal))
     for (const row of page) note(row);
   for (const { row } of (queue.scheduledCount !== 0 && (await reads.browsing.scheduled?.(queue, signal))) || [])
     note(row, true);

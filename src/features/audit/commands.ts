@@ -3,6 +3,8 @@ import { defineCommand, scopeOf } from '../../engine/commands/command';
 import { inJobsTitle } from '../../engine/commands/menus';
 import { listOfRows } from '../../engine/commands/results';
 import { once } from '../../engine/reads/once';
+import { completenessOf, coverageOf } from '../../model/coverage';
+import { plural } from '../../base/text';
 
 export const readAudit = defineCommand({
   name: 'readAudit',
@@ -19,6 +21,9 @@ export const readAudit = defineCommand({
     const rows = entries.filter((entry) => only === undefined || entry.connection === only);
     // The trail outlives a connection, but a misspelt name must not pass for a clean record.
     if (only !== undefined && rows.length === 0) scopeOf(args, registry);
-    return { rows, complete: unreadable === 0 };
+    return {
+      rows,
+      ...completenessOf(coverageOf(unreadable > 0 && `${plural(unreadable, 'line')} of the trail could not be read.`)),
+    };
   },
 });

@@ -5,6 +5,7 @@ import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { listOf } from '../../base/text';
 import { isoTime } from '../../base/time';
+import { completenessOf, isWhole, whole } from '../../model/coverage';
 import { defineCommand, nameArgument } from '../../engine/commands/command';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import {
@@ -25,12 +26,8 @@ const selector = z.string().optional().describe('Only the messages that this JMS
 
 const onFolder = (folder: string) => ({ icon: 'list-flat', menus: [onTreeRow('inline@1', rowIs(folder))] });
 
-function whole<T>(rows: T[]): { rows: T[]; complete: true } {
-  return { rows, complete: true };
-}
-
-function coverage(partial: string | null): { complete: boolean; reason?: string } {
-  return partial === null ? { complete: true } : { complete: false, reason: partial };
+function allOf<T>(rows: T[]) {
+  return { rows, ...completenessOf(whole) };
 }
 
 /** Each item with only the keys that `row` declares. */
@@ -73,7 +70,7 @@ export const listQueues = defineCommand({
       });
     }
     const inScope = queues.filter((queue) => (scope.scope ?? queue.scope) === queue.scope);
-    return { rows: rowsOf(queueRow, inScope), ...coverage(gaps.map(({ reason }) => reason).join(' ') || null) };
+    return { rows: rowsOf(queueRow, inScope), ...completenessOf({ gaps }) };
   },
 });
 
@@ -98,7 +95,7 @@ export const listAddresses = defineCommand({
     const addresses = await stats.addresses(scope, caller);
     const withInternal = args.internal ?? (await stats.offer(scope, caller)).layout.addresses.listsInternal;
     const shown = addresses.filter(({ internal }) => withInternal || !internal);
-    return whole(rowsOf(addressRow, shown));
+    return allOf(rowsOf(addressRow, shown));
   },
 });
 
@@ -118,7 +115,7 @@ export const listDiverts = defineCommand({
   arguments: {},
   result: listOfRows(divertRow),
   run: async (_, { engine, scope, caller }) =>
-    whole(rowsOf(divertRow, await engine.reads.stats.diverts(scope, caller))),
+    allOf(rowsOf(divertRow, await engine.reads.stats.diverts(scope, caller))),
 });
 
 const consumerRow = z.object({
@@ -140,7 +137,7 @@ export const listConsumers = defineCommand({
     const { stats } = engine.reads;
     // A misspelt queue must not pass for one without consumers.
     if (args.queue !== undefined) await stats.queue(scope, args.queue, caller);
-    return whole(rowsOf(consumerRow, await stats.consumers(scope, args.queue, caller)));
+    return allOf(rowsOf(consumerRow, await stats.consumers(scope, args.queue, caller)));
   },
 });
 
@@ -158,9 +155,9 @@ export const browse = defineCommand({
   async run({ queue, selector, offset, limit }, { engine, scope, caller }) {
     // Its page shows this same read, so the read must fill that page too.
     const request = { selector, offset, limit: Math.max(limit, caller.readings ? engine.preferences.pageSize : 0) };
-    const { rows, total, partial } = await engine.reads.messages.browse(scope, queue, request, caller);
+    const { rows, total, gaps } = await engine.reads.messages.browse(scope, queue, request, caller);
     const asked = rows.slice(0, limit).map(({ ref, messageId }) => ({ ref, messageId: idText(messageId) }));
-    return { rows: asked, total, ...coverage(partial) };
+    return { rows: asked, total, ...completenessOf({ gaps }) };
   },
 });
 
@@ -186,7 +183,7 @@ export const listScheduled = defineCommand({
   result: listOfRows(messageRow.extend({ due: textOrNull })),
   async run(args, { engine, scope, caller }) {
     const list = await engine.reads.messages.scheduled(scope, args.queue, caller);
-    return whole(list.map(({ row, due }) => ({ ref: row.ref, messageId: idText(row.messageId), due: isoTime(due) })));
+    return allOf(list.map(({ row, due }) => ({ ref: row.ref, messageId: idText(row.messageId), due: isoTime(due) })));
   },
 });
 
@@ -198,7 +195,7 @@ export const listInFlight = defineCommand({
   result: listOfRows(messageRow.extend({ consumer: textOrNull })),
   async run(args, { engine, scope, caller }) {
     const list = await engine.reads.messages.inFlight(scope, args.queue, caller);
-    return whole(list.map(({ row, consumer }) => ({ ref: row.ref, messageId: idText(row.messageId), consumer })));
+    return allOf(list.map(({ row, consumer }) => ({ ref: row.ref, messageId: idText(row.messageId), consumer })));
   },
 });
 
@@ -211,7 +208,7 @@ export const listGroups = defineCommand({
   arguments: { queue },
   result: listOfRows(groupRow),
   run: async (args, { engine, scope, caller }) =>
-    whole(rowsOf(groupRow, await engine.reads.messages.groups(scope, args.queue, caller))),
+    allOf(rowsOf(groupRow, await engine.reads.messages.groups(scope, args.queue, caller))),
 });
 
 const countRow = z.object({ value: textOrNull, count: z.number() });
@@ -228,11 +225,11 @@ export const count = defineCommand({
     if (groupBy === undefined && caller.readings) {
       // Its page counts by origin. That gives the total too, on a broker that can group all of the queue.
       const grouped = await settle(read('origin'));
-      if (grouped.ok && grouped.value.partial === null)
-        return { count: grouped.value.count, groups: [], complete: true };
+      if (grouped.ok && isWhole(grouped.value))
+        return { count: grouped.value.count, groups: [], ...completenessOf(grouped.value) };
       if (!grouped.ok && isKind(grouped.error, 'cancelled', 'policy', 'login')) throw grouped.error;
     }
-    const { count, groups, partial } = await read(groupBy);
-    return { count, groups: rowsOf(countRow, groups), ...coverage(partial) };
+    const { count, groups, gaps } = await read(groupBy);
+    return { count, groups: rowsOf(countRow, groups), ...completenessOf({ gaps }) };
   },
 });

@@ -3,6 +3,7 @@ import type { DiagnosisTarget } from './finding';
 import { QueuescopeError } from '../../base/errors';
 import { parseMessageObject } from '../../model/message/readMessage';
 import { toRoutedMessage } from '../../model/routing/routedMessage';
+import { completenessOf } from '../../model/coverage';
 import { defineCommand, nameArgument } from '../../engine/commands/command';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import { completeness, text } from '../../engine/commands/results';
@@ -42,7 +43,7 @@ export const previewRoute = defineCommand({
   result: z.object({ queues: z.array(text), summary: text, ...completeness }),
   async run(args, { engine, scope, caller }) {
     const message = toRoutedMessage(parseMessageObject(args.message), args.address);
-    const { queues, complete, summary } = await engine.get(diagnosisService).previewRoute(scope, message, caller);
-    return { queues, complete, summary };
+    const { queues, gaps, summary } = await engine.get(diagnosisService).previewRoute(scope, message, caller);
+    return { queues, summary, ...completenessOf({ gaps }) };
   },
 });

@@ -6,6 +6,7 @@ import { QueuescopeError, settle } from '../../base/errors';
 import { removedAsInactive } from '../../model/forecast/outlook';
 import type { RoutedMessage, RouteNode, RoutePreview, Topology } from '../../model/routing/route';
 import { previewRoute, routeMap } from '../../model/routing/routeMap';
+import { combined, coverageOf, isWhole, whyPartial, type Coverage, type Gap } from '../../model/coverage';
 import type { Caller } from '../../engine/host';
 import type { Reads } from '../../engine/reads';
 import { onActiveNodes } from '../../engine/reads/activeNodes';
@@ -16,9 +17,8 @@ import type { Snapshot } from '../../engine/reads/snapshots';
 import { Gathering } from './gathering';
 import { readTopology, shownRoute } from '../../engine/reads/routeReading';
 
-interface NodeReading {
+interface NodeReading extends Coverage {
   found: NodeEvidence | undefined;
-  gaps: string[];
 }
 
 /** Reasons about a broker from figures and settings. It never opens a message, so it is safe from a poll. */
@@ -32,19 +32,19 @@ export class Diagnosis {
 
   private async examine(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<DiagnosisReport> {
     const nodes = await onActiveNodes(this.reads.stats, scope, caller, (at) => this.readNode(at, target, caller));
-    const gaps = [
-      ...nodes.gaps,
-      ...nodes.read.flatMap(({ node, value }) => value.gaps.map((gap) => onNode(node, gap))),
-    ];
+    const coverage = combined<Gap>(
+      nodes,
+      ...nodes.read.map(({ node, value }) => coverageOf(...value.gaps.map(({ reason }) => onNode(node, reason)))),
+    );
     const found = nodes.read.flatMap(({ value }) => value.found ?? []);
     if (found.length === 0) {
-      if ('queue' in target && gaps.length === 0) await this.explainMissing(scope, target.queue, caller);
+      if ('queue' in target && isWhole(coverage)) await this.explainMissing(scope, target.queue, caller);
       const what = 'queue' in target ? `queue ${target.queue}` : `address ${target.address}`;
-      throw new QueuescopeError('not-found', [`There is no ${what}.`, ...gaps].join(' '), {
+      throw new QueuescopeError('not-found', `There is no ${what}. ${whyPartial(coverage)}`.trim(), {
         nextStep: 'Check the name; one that was created automatically may have been deleted the same way.',
       });
     }
-    return { ...diagnose(target, found, gaps), nodes: nodes.read.flatMap(({ node }) => node ?? []) };
+    return { ...diagnose(target, found, coverage), nodes: nodes.read.flatMap(({ node }) => node ?? []) };
   }
 
   /** `maxAgeMs` lets a panel that polls share the tree's reading. */
@@ -73,11 +73,8 @@ export class Diagnosis {
     const exact = previewRoute(topology, message);
     const preview = { ...exact, root: shownRoute(exact.root, new ShownFilters(this.reads.profile(scope))) };
     if (members.every(({ id }) => id === snapshot.identity.id)) return preview;
-    return {
-      ...preview,
-      complete: false,
-      summary: `${preview.summary} Other cluster members may take it too, or instead.`,
-    };
+    const reason = 'Other cluster members may take it too, or instead.';
+    return { ...preview, ...combined(preview, coverageOf(reason)), summary: `${preview.summary} ${reason}` };
   }
 
   /** Rejects where more is known than that the queue does not exist. */

@@ -1,4 +1,5 @@
 import type { ScreenLink } from '../../model/routing/link';
+import type { Completeness } from '../../model/coverage';
 import type { Remedy } from '../../engine/writes/remedy';
 
 /** It holds no group id and no property value, so anyone who may see the queue may read it. */
@@ -18,7 +19,8 @@ export interface Finding {
 
 export type DiagnosisTarget = { address: string } | { queue: string };
 
-export interface DiagnosisReport {
+/** It is not complete where a read failed or a node was not read. What a broker's version never tells does not count. */
+export interface DiagnosisReport extends Completeness {
   target: DiagnosisTarget;
   /** Likeliest first. */
   findings: Finding[];
@@ -28,8 +30,6 @@ export interface DiagnosisReport {
   summary: string;
   /** One sentence for each thing that could not be checked. */
   unchecked: string[];
-  /** False where a read failed or a node was not read. What a broker's version never tells does not count. */
-  complete: boolean;
   /** How to read the counters behind these findings. */
   caveats: string[];
   /** The nodes that were read, on a connection that has several. */

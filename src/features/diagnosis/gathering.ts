@@ -7,6 +7,7 @@ import { boundTo } from '../../model/routing/bindings';
 import { consumersOf } from '../../model/routing/consumers';
 import { formatCount } from '../../base/text';
 import type { Consumer, Queue } from '../../model/topology';
+import { isWhole, whyPartial, type Coverage, type Gap } from '../../model/coverage';
 import type { Caller } from '../../engine/host';
 import type { Reads } from '../../engine/reads';
 import type { Scope } from '../../engine/reads/scope';
@@ -20,8 +21,8 @@ const deepestScan = 200_000;
 const mostSources = 200;
 
 /** Reads what the rules need from one node. A read that fails leaves a gap, and the others go on. */
-export class Gathering {
-  readonly gaps: string[] = [];
+export class Gathering implements Coverage {
+  readonly gaps: Gap[] = [];
   private scans = 0;
 
   constructor(
@@ -154,9 +155,9 @@ export class Gathering {
     const result = await this.attempt(what, () =>
       this.reads.messages.matching(this.scope, queue, selector, this.caller),
     );
-    if (result?.partial) this.gap(what, result.partial);
+    if (result && !isWhole(result)) this.gap(what, whyPartial(result));
     // What was found in part of a queue is there all the same, but finding nothing proves nothing.
-    return result && (result.count > 0 || !result.partial) ? result.count : null;
+    return result && (result.count > 0 || isWhole(result)) ? result.count : null;
   }
 
   private list<T>(what: string, outcome: Outcome<T[]>): T[] | null {
@@ -174,7 +175,7 @@ export class Gathering {
   }
 
   private gap(what: string, why: string): null {
-    this.gaps.push(`${what} could not be checked. ${why}`);
+    this.gaps.push({ reason: `${what} could not be checked. ${why}` });
     return null;
   }
 }

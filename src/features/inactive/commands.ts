@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isoTime } from '../../base/time';
+import { completenessOf, whole } from '../../model/coverage';
 import { defineCommand } from '../../engine/commands/command';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import { countOrNull, listOfRows, text, textOrNull } from '../../engine/commands/results';
@@ -30,7 +31,7 @@ export const forecastInactive = defineCommand({
       earliest: isoTime(earliest),
       latest: isoTime(latest),
     }));
-    return { rows, complete: true, basis };
+    return { rows, ...completenessOf(whole), basis };
   },
 });
 
@@ -46,6 +47,6 @@ export const listInactive = defineCommand({
     const rows = outlooks
       .filter(({ idleSince }) => idleSince !== null && readAt - idleSince >= idleSeconds * 1000)
       .map(({ name, kind, idleSince }) => ({ name, kind, idleSince: isoTime(idleSince) }));
-    return { rows, complete: true };
+    return { rows, ...completenessOf(whole) };
   },
 });

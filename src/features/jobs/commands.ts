@@ -4,6 +4,7 @@ import { connectionIn, defineCommand, nameArgument } from '../../engine/commands
 import { inJobsTitle, onJobRow, rowIs } from '../../engine/commands/menus';
 import { completeness, jobReport, listOfRows, text } from '../../engine/commands/results';
 import type { Engine } from '../../engine/engine';
+import { completenessOf, whole } from '../../model/coverage';
 
 /** A connection also has the jobs that ran on its broker under a name that has since gone. */
 async function jobsOf({ writes, registry }: Engine, connection: string | undefined) {
@@ -27,7 +28,7 @@ export const listJobs = defineCommand({
     const jobs = await jobsOf(engine, connectionIn(args, engine.registry));
     const rows = [];
     for (const { id } of jobs) rows.push(await engine.writes.jobs.report(id));
-    return { rows, complete: true };
+    return { rows, ...completenessOf(whole) };
   },
 });
 
@@ -50,7 +51,8 @@ export const cancelJob = defineCommand({
   local: true,
   arguments: { job, ...writeArguments },
   result: jobReport,
-  run: (args, { engine: { writes } }) => (args.dryRun ? writes.jobs.report(args.job) : writes.jobs.cancel(args.job, args)),
+  run: (args, { engine: { writes } }) =>
+    args.dryRun ? writes.jobs.report(args.job) : writes.jobs.cancel(args.job, args),
 });
 
 export const reconcileJob = defineCommand({
@@ -62,7 +64,8 @@ export const reconcileJob = defineCommand({
   local: true,
   arguments: { job },
   result: jobReport,
-  run: (args, { engine, caller }) => engine.writes.jobs.reconcile(args.job, caller, connectionIn(args, engine.registry)),
+  run: (args, { engine, caller }) =>
+    engine.writes.jobs.reconcile(args.job, caller, connectionIn(args, engine.registry)),
 });
 
 export const resumeJob = defineCommand({
@@ -106,7 +109,7 @@ export const listSafetyCopies = defineCommand({
     const rows = (await engine.writes.copies.list()).filter(
       (copy) => own.has(copy.job) || (connection ?? copy.connectionId) === copy.connectionId,
     );
-    return { rows, complete: true };
+    return { rows, ...completenessOf(whole) };
   },
 });
 

@@ -46,9 +46,9 @@ export async function listForUndo(
   let unlisted = 0;
   try {
     for (const queue of queues) {
-      const { entries, short, rest = 0 } = await waiting(context, queue, { inRounds: byId && queues.length === 1 });
+      const { entries, gap, rest = 0 } = await waiting(context, queue, { inRounds: byId && queues.length === 1 });
       unlisted += rest;
-      if (short) return short;
+      if (gap) return gap.reason;
       const later =
         queue.scheduledCount && purgeTakes(context).scheduled ? (await scheduled(context, queue)).entries : [];
       const own = entries.concat(later);

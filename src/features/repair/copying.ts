@@ -5,6 +5,7 @@ import { skipped } from '../../model/job';
 import { yielder } from '../../base/yielding';
 import { formatCount } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import { isWhole } from '../../model/coverage';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { ActionContext } from '../../engine/writes/action';
@@ -153,7 +154,7 @@ async function copyInOrder(context: ActionContext, part: Part, add: Add): Promis
   let seen = 0;
   const yieldIfDue = yielder(signal);
   for await (const batch of browsing.stream(queue, {}, signal)) {
-    if ('summary' in batch && batch.summary.partial !== null) throw shifted;
+    if ('summary' in batch && !isWhole(batch.summary)) throw shifted;
     for (const raw of 'messages' in batch ? batch.messages : []) {
       const [item, entry] = own[seen++] ?? [];
       const message = browsing.decode(raw);

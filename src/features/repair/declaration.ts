@@ -82,7 +82,7 @@ export function defineMessageAction<Name extends string, Shape extends z.ZodRawS
       needs: [...selection.needs, ...(own.needs ?? [])],
       otherwise: otherwise && { button: otherwise.button, plan: planOf(otherwise.intent) },
       run(job) {
-        if (selection.short) job.note(selection.short);
+        if (selection.gap) job.note(selection.gap.reason);
         return run ? run(job) : stepThrough(context, job, selection.entries);
       },
     });
@@ -165,14 +165,14 @@ export async function assign(
 }
 
 /** It keeps a job on part of a queue from reading as completed. */
-function unexamined({ short }: Selection) {
-  return short ? [{ label: 'the rest of the queue', skip: 'the broker does not list it, so it was not examined' }] : [];
+function unexamined({ gap }: Selection) {
+  return gap ? [{ label: 'the rest of the queue', skip: 'the broker does not list it, so it was not examined' }] : [];
 }
 
-function nothingSelected(queue: Queue, { selector }: SelectionArguments, [place]: Places, { short }: Selection) {
+function nothingSelected(queue: Queue, { selector }: SelectionArguments, [place]: Places, { gap }: Selection) {
   const problem =
     selector === undefined
       ? `There is no ${place} message on ${nameOf(queue)}.`
-      : `The selector matches no ${place} message ${short ? 'that was examined ' : ''}on ${nameOf(queue)}.`;
-  return new QueuescopeError('not-found', problem, { nextStep: short });
+      : `The selector matches no ${place} message ${gap ? 'that was examined ' : ''}on ${nameOf(queue)}.`;
+  return new QueuescopeError('not-found', problem, { nextStep: gap?.reason });
 }

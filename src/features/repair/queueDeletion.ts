@@ -132,12 +132,12 @@ async function requireCovered(
   const now = await reread(context, queue, context.signal);
   if (isWhole && now.added !== null && now.added === queue.added && now.messageCount === covered.length) return;
   const ids = new Set(covered.map(({ row }) => row.brokerId));
-  const { entries, short } = await waiting(context, queue);
+  const { entries, gap } = await waiting(context, queue);
   const later = now.scheduledCount && purgeTakes(context).scheduled ? (await scheduled(context, queue)).entries : [];
   const strangers =
     entries.concat(later).filter(({ row }) => !ids.has(row.brokerId)).length + (now.deliveringCount ?? 0);
-  if (strangers === 0 && !short) return;
-  const which = short ? 'messages' : plural(strangers, 'message');
+  if (strangers === 0 && !gap) return;
+  const which = gap ? 'messages' : plural(strangers, 'message');
   throw new QueuescopeError(
     'unsafe',
     `${queue.name} was not deleted: it holds ${which} that the safety copy does not.`,

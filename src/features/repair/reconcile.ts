@@ -39,10 +39,10 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
     }
   };
   // A message that was within a fixed head has only moved forward since. What memory shows can shrink.
-  const onShort: RowsRequest['onShort'] = ({ why, recedes }) => {
+  const onGap: RowsRequest['onGap'] = ({ reason: why, recedes }) => {
     if (recedes) throw new QueuescopeError('limit', why);
   };
-  for await (const page of browsing.rows(queue, { onShort }, signal)) note('waiting', page);
+  for await (const page of browsing.rows(queue, { onGap }, signal)) note('waiting', page);
   if (queue.scheduledCount !== 0)
     note(
       'scheduled',
@@ -117,7 +117,7 @@ async function arrivals(context: ActionContext, source: string, items: readonly 
   }
   const ids = new Set<string>();
   // One that is out of sight stays unknown.
-  const request = { selector: reads.monitoring.failedIn?.(source), onShort: () => undefined };
+  const request = { selector: reads.monitoring.failedIn?.(source), onGap: () => undefined };
   for (const destination of destinations) {
     for await (const page of singleMessages(context).browsing.rows(destination, request, signal)) {
       // A broker either keeps a moved message's id, or records the one that it had.

@@ -10,6 +10,7 @@ import { evaluateSelector } from '../../model/selector/evaluate';
 import { yielder } from '../../base/yielding';
 import { formatCount, plural } from '../../base/text';
 import { unlistedInFlight, type Queue } from '../../model/topology';
+import type { Gap } from '../../model/coverage';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
 import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker, type MessagePlace } from '../../engine/reads/refs';
@@ -50,7 +51,7 @@ export interface Selection {
   notes: string[];
   needs: AccessNeed[];
   /** Why the broker listed only part of the queue. */
-  short?: string;
+  gap?: Gap;
   /** How many more the job is to take in later rounds, where the broker lists them once these have gone. */
   rest?: number;
   /** Why our evaluator cannot tell which scheduled messages match. */
@@ -113,7 +114,7 @@ export async function select(
   const first = limit === undefined ? '' : `the first ${formatCount(limit)}`;
   const notes = sentences(
     selector !== undefined &&
-      !found.short &&
+      !found.gap &&
       `The selector acts on the whole queue, not on the page${first && `, and takes ${first} that match`}.`,
     selector !== undefined && args.at !== undefined
       ? 'It selects when it runs, so it takes what matches then. The count is of what matches now.'
@@ -121,7 +122,7 @@ export async function select(
           !(choosesAgain(args) && isConsumed(queue)) &&
           'Messages that arrive from now on are left alone.',
     places[0] === 'waiting' && heldNote(queue),
-    found.short,
+    found.gap?.reason,
   );
   const chosen = selector === undefined ? first || 'all' : `a selector${first && `, ${first}`}`;
   return { ...found, chosen, notes, needs };
@@ -136,7 +137,7 @@ function heldNote(queue: Queue): string {
   return held.length > 0 ? `Only waiting messages are taken. The queue also has ${held.join(' and ')}.` : '';
 }
 
-type Found = Pick<Selection, 'entries' | 'short' | 'rest' | 'undecided'>;
+type Found = Pick<Selection, 'entries' | 'gap' | 'rest' | 'undecided'>;
 /** `inRounds` is for a job that takes every message that it lists off the queue. */
 type Request = { selector?: string; limit?: number; inRounds?: boolean };
 
@@ -153,13 +154,13 @@ export async function waiting(context: ActionContext, queue: Queue, request: Req
   const { round } = context;
   const earlier: ChosenMessage = { ...entryOf(queue, bareRow('', null), 'waiting'), skip: 'an earlier round had it' };
   const found: Found = { entries: new Array<ChosenMessage>(round?.before ?? 0).fill(earlier) };
-  const onShort: RowsRequest['onShort'] = ({ why, unexamined, recedes }) => {
-    if (request.inRounds && recedes)
-      found.rest = Math.min(unexamined, (request.limit ?? Infinity) - found.entries.length);
-    else found.short = why;
+  const onGap: RowsRequest['onGap'] = (gap) => {
+    if (request.inRounds && gap.recedes)
+      found.rest = Math.min(gap.count, (request.limit ?? Infinity) - found.entries.length);
+    else found.gap = gap;
   };
   const yieldIfDue = yielder(context.signal);
-  const listing = { selector: request.selector, limit: round ? undefined : request.limit, onShort };
+  const listing = { selector: request.selector, limit: round ? undefined : request.limit, onGap };
   for await (const page of browsing.rows(queue, listing, context.signal)) {
     for (const row of page) {
       if (round?.seen.has(row.brokerId)) continue;

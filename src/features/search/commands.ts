@@ -3,6 +3,7 @@ import { isKind } from '../../base/errors';
 import { idText } from '../../model/message/valueText';
 import { searchFields } from './matching/criteria';
 import { parseTime } from '../../base/time';
+import { completenessOf, isWhole } from '../../model/coverage';
 import { defineCommand, nameArgument } from '../../engine/commands/command';
 import { hasConnections, inTreeTitle, onTreeRow, rowIs } from '../../engine/commands/menus';
 import { completeness, countOrNull, messageRow, text, textOrNull } from '../../engine/commands/results';
@@ -116,7 +117,7 @@ export const exportMessages = defineCommand({
   },
 });
 
-function resultOf({ results, progress: { total, gaps }, complete, shortfalls }: Search) {
+function resultOf({ results, progress: { total, gaps }, coverage }: Search) {
   const where = (node: string | null | undefined, scope?: string) => ({
     ...(node && { node }),
     ...(scope && { scope }),
@@ -131,9 +132,8 @@ function resultOf({ results, progress: { total, gaps }, complete, shortfalls }: 
     })),
     scanned: results.scanned,
     total,
-    complete,
-    ...(!complete && {
-      reason: shortfalls.join(' '),
+    ...completenessOf(coverage),
+    ...(!isWhole(coverage) && {
       skipped: gaps
         .filter(({ skipped }) => skipped)
         .map(({ queue, node, reason }) => ({ queue, ...where(node), reason })),

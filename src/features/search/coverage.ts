@@ -1,15 +1,17 @@
 import { formatBytes, listOf, plural } from '../../base/text';
 import { maxUnpackedBytes } from '../../model/body/gzip';
+import type { Gap } from '../../model/coverage';
 import type { Flaw } from './threadProtocol';
 
 /** One way in which a search or export fell short. */
-export interface SearchGap {
+export interface SearchGap extends Gap {
   /** `null` where it concerns no one queue. */
   queue: string | null;
   node?: string | null;
   /** Whether none of the queue was read. */
   skipped?: boolean;
-  reason: string;
+  /** Whether the reason already says which queue it is about. */
+  namesQueue?: boolean;
 }
 
 const mostSentences = 8;
@@ -17,10 +19,9 @@ const mostSentences = 8;
 /** Gaps with one reason make one sentence. */
 export function gapSentences(gaps: readonly SearchGap[]): string[] {
   const byReason = new Map<string, Set<string>>();
-  for (const { queue, node, reason } of gaps) {
+  for (const { queue, node, reason, namesQueue } of gaps) {
     const names = byReason.get(reason) ?? new Set();
-    const named = !node && ['.', ',', ':', ' '].some((end) => reason.includes(` ${queue}${end}`));
-    if (queue !== null && !named) names.add(node ? `${queue} on ${node}` : queue);
+    if (queue !== null && (node || !namesQueue)) names.add(node ? `${queue} on ${node}` : queue);
     byReason.set(reason, names);
   }
   const all = [...byReason].map(([reason, names]) => (names.size > 0 ? `In ${listOf([...names])}: ${reason}` : reason));

@@ -2,6 +2,15 @@ import { cancelled, QueuescopeError } from '../../base/errors';
 import { maxMessageChars } from '../../model/message/jsonSource';
 import { formatBytes, formatCount, plural } from '../../base/text';
 import { unlistedInFlight } from '../../model/topology';
+import {
+  combined,
+  coverageOf,
+  isWhole,
+  whyPartial,
+  whole,
+  type Completeness,
+  type Coverage,
+} from '../../model/coverage';
 import type { Host } from '../../engine/host';
 import type { Caller } from '../../engine/host';
 import type { ContentRead, ReadAccess } from '../../engine/reads/readAccess';
@@ -24,11 +33,9 @@ export interface ExportRequest {
   onProgress?(written: number, total: number | null): void;
 }
 
-export interface ExportResult {
+/** It is complete where every message that was meant is there, and none is cut. */
+export interface ExportResult extends Completeness {
   written: number;
-  /** Whether every message that was meant is there, and none is cut. */
-  complete: boolean;
-  reason?: string;
   /** How many have values hidden, and so cannot be sent. */
   masked: number;
   file: string;
@@ -75,7 +82,7 @@ export class Exports {
     await scans.admit(target, read, caller, refTargets?.length);
 
     const flaws: Partial<Record<Flaw, number>> = {};
-    const reasons: (string | null)[] = [];
+    let listed: Coverage = whole;
     let [seen, total] = [0, refTargets?.length ?? (selector ? null : target.queue.waitingCount)];
     request.onProgress?.(0, total);
     await writeWhole(file, replace, async (draft) => {
@@ -98,7 +105,7 @@ export class Exports {
         const { name, address } = target.queue;
         await reader.begin({ kind: 'export', profile, queue: name, address: address ?? name, file: draft });
         if (refTargets) await this.writeChosen(target, refTargets, reader, caller);
-        else reasons.push(...(await this.writeQueue(target, selector, reader, caller)));
+        else listed = await this.writeQueue(target, selector, reader, caller);
       } finally {
         await threads.giveBack(thread);
       }
@@ -107,33 +114,33 @@ export class Exports {
 
     const { undecodable = 0, cut = 0, masked = 0, 'too-long': tooLong = 0 } = flaws;
     const gone = (refTargets?.length ?? seen) - seen;
-    const reason = [
-      ...reasons,
-      gone > 0 && `${formatCount(gone)} of the chosen messages had left the queue.`,
-      undecodable > 0 &&
-        `${plural(undecodable, 'message')} could not be written: unreadable, for a body that is malformed or too large.`,
-      cut > 0 && `The broker gives only a part of ${plural(cut, 'message')}, which the file marks as "cut".`,
-      cut > 0 && target.unavailableReason,
+    const coverage = combined(
+      listed,
+      coverageOf(
+        gone > 0 && `${formatCount(gone)} of the chosen messages had left the queue.`,
+        undecodable > 0 &&
+          `${plural(undecodable, 'message')} could not be written: unreadable, for a body that is malformed or too large.`,
+        cut > 0 && `The broker gives only a part of ${plural(cut, 'message')}, which the file marks as "cut".`,
+        cut > 0 && target.unavailableReason,
+      ),
+    );
+    const unsendable =
       tooLong > 0 &&
-        `${plural(tooLong, 'line')} of the file cannot be sent again: the most is ${formatBytes(maxMessageChars)}.`,
-    ]
-      .filter(Boolean)
-      .join(' ');
-    const complete = !reasons.some(Boolean) && gone + undecodable + cut === 0;
-    return { written: seen - undecodable, complete, ...(reason && { reason }), masked, file };
+      `${plural(tooLong, 'line')} of the file cannot be sent again: the most is ${formatBytes(maxMessageChars)}.`;
+    const reason = whyPartial(combined(coverage, coverageOf(unsendable)));
+    return { written: seen - undecodable, complete: isWhole(coverage), ...(reason && { reason }), masked, file };
   }
 
-  /** Resolves to the reasons why some are missing. */
   private async writeQueue(target: ScanTarget, selector: string | undefined, reader: ThreadReader, caller: Caller) {
     const { scans } = this.parts;
     const { broker, node, scope, queue } = target;
     const home = { connection: scope.connection, broker, node, queue: queue.name, place: 'waiting' } as const;
-    const reasons = [target.uncounted];
+    const parts = [coverageOf(target.uncounted)];
     if (target.unavailableReason === null)
-      reasons.push(await scans.whole(target, { selector, inOrder: true }, reader, caller));
+      parts.push(await scans.whole(target, { selector, inOrder: true }, reader, caller));
     else {
       let gone = 0;
-      const partial = await scans.listed(target, selector, caller, async (rows) => {
+      const listed = await scans.listed(target, selector, caller, async (rows) => {
         gone +=
           rows.length -
           (await this.writeChosen(
@@ -143,7 +150,7 @@ export class Exports {
             caller,
           ));
       });
-      reasons.push(partial, gone > 0 ? `${plural(gone, 'message')} left the queue meanwhile.` : null);
+      parts.push(listed, coverageOf(gone > 0 && `${plural(gone, 'message')} left the queue meanwhile.`));
     }
     for (const [place, count] of [
       ['scheduled', queue.scheduledCount],
@@ -152,13 +159,15 @@ export class Exports {
       if (!count || count < 0) continue;
       const held =
         selector === undefined || count > mostHeld ? null : await scans.held(target, place, selector, caller);
-      const left = held ? held.rows.length + held.untold : count;
+      const left = held ? held.rows.length + held.undecided : count;
       if (left > 0)
-        reasons.push(
-          `The file leaves out ${plural(left, `${place} message`)}, whose content the broker does not show.`,
+        parts.push(
+          coverageOf(
+            `The file leaves out ${plural(left, `${place} message`)}, whose content the broker does not show.`,
+          ),
         );
     }
-    return reasons;
+    return combined(...parts);
   }
 
   /** Resolves to how many were still there. */

@@ -66,8 +66,8 @@ export class SearchProgress {
     this.stretch = { target, place, redactor, expected: sizeOf(target, place) ?? 0, flaws: new Map() };
   }
 
-  gap({ queue, node }: ScanTarget, reason: string, { skipped = false } = {}): SearchGap {
-    const gap = { queue: queue.name, node, reason, skipped };
+  gap({ queue, node }: ScanTarget, reason: string, more?: Pick<SearchGap, 'skipped' | 'namesQueue'>): SearchGap {
+    const gap = { queue: queue.name, node, reason, ...more };
     this.gaps.push(gap);
     return gap;
   }

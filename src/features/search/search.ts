@@ -1,6 +1,7 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter } from '../../base/emitter';
 import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { coverageOf, type Coverage } from '../../model/coverage';
 import type { Criteria } from './matching/criteria';
 import type { Caller } from '../../engine/host';
 import type { Reads } from '../../engine/reads';
@@ -68,10 +69,6 @@ export class Search {
     void this.run();
   }
 
-  get complete(): boolean {
-    return this.status === 'ended' && !this.stop && !this.failure && this.progress.gaps.length === 0;
-  }
-
   /** Time spent at rest is not counted. */
   get elapsedMs(): number {
     return this.clock.ms + (this.status === 'running' ? performance.now() - this.clock.since : 0);
@@ -84,8 +81,9 @@ export class Search {
     return stop && limitSentence(stop, this.request.limits);
   }
 
-  get shortfalls(): string[] {
-    return [...(this.stopReason ? [this.stopReason] : []), ...gapSentences(this.progress.gaps)];
+  get coverage(): Coverage {
+    const unfinished = this.status !== 'ended' && 'The search has not ended.';
+    return coverageOf(this.failure?.message ?? this.stopReason ?? unfinished, ...gapSentences(this.progress.gaps));
   }
 
   /** Resolves once it has ended or come to rest. */
@@ -149,7 +147,7 @@ export class Search {
     await scans.askToConvert(allowed, caller);
     this.clock.since += performance.now() - askedAt;
     for (const { target, refusal } of plans) {
-      if (refusal) progress.gap(target, refusal.message, { skipped: true });
+      if (refusal) progress.gap(target, refusal.message, { skipped: true, namesQueue: true });
     }
     return { plans: plans.filter(({ refusal }) => !refusal), unread };
   }

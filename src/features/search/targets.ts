@@ -3,6 +3,7 @@ import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../.
 import { queueId } from '../../model/queueScope';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import { coverageOf, whyPartial, type Coverage } from '../../model/coverage';
 import type { Caller } from '../../engine/host';
 import type { Reads } from '../../engine/reads';
 import { onActiveNodes } from '../../engine/reads/activeNodes';
@@ -45,16 +46,15 @@ export async function findTargets(
     return scans.targets(at, [...chosen.values()], caller);
   };
   let targets: ScanTarget[];
-  let gaps: Promise<string[]>;
+  let unread: Promise<Coverage>;
   if (scope.node === undefined && profile(scope).nodes.length > 1) {
     const nodes = await onActiveNodes(stats, scope, caller, find);
-    [targets, gaps] = [nodes.read.flatMap(({ value }) => value), Promise.resolve(nodes.gaps)];
+    [targets, unread] = [nodes.read.flatMap(({ value }) => value), Promise.resolve(nodes)];
   } else {
     // With one node there is nothing to choose, so the scan need not wait to hear of the rest of its cluster.
     targets = await find(scope);
-    gaps = onActiveNodes(stats, scope, caller, () => Promise.resolve()).then(
-      (nodes) => nodes.gaps,
-      (error: unknown) => [`The cluster could not be checked. ${toQueuescopeError(error).problem}`],
+    unread = onActiveNodes(stats, scope, caller, () => Promise.resolve()).catch((error: unknown) =>
+      coverageOf(`The cluster could not be checked. ${toQueuescopeError(error).problem}`),
     );
   }
   const absence = (pattern: string) =>
@@ -62,12 +62,12 @@ export async function findTargets(
   if (targets.length === 0) {
     const [only = '', second] = patterns;
     const problem = second === undefined ? absence(only) : `No queue matches ${listOf(patterns)}.`;
-    throw new QueuescopeError('not-found', [problem, ...(await gaps)].join(' '), {
+    throw new QueuescopeError('not-found', `${problem} ${whyPartial(await unread)}`.trim(), {
       nextStep: 'Names are case-sensitive, and * stands for any run of characters.',
     });
   }
-  const missing = [...unmatched].map((queue) => ({ queue, skipped: true, reason: absence(queue) }));
-  return { targets, missing, unread: gaps.then((all) => all.map((reason) => ({ queue: null, reason }))) };
+  const missing = [...unmatched].map((queue) => ({ queue, skipped: true, namesQueue: true, reason: absence(queue) }));
+  return { targets, missing, unread: unread.then(({ gaps }) => gaps.map(({ reason }) => ({ queue: null, reason }))) };
 }
 
 async function candidatesFor(

@@ -2,6 +2,7 @@ import { isKind, type QueuescopeError, toQueuescopeError } from '../../base/erro
 import type { Criteria } from './matching/criteria';
 import { plural } from '../../base/text';
 import { unlistedInFlight } from '../../model/topology';
+import { isWhole, whyPartial, type Coverage } from '../../model/coverage';
 import type { Caller } from '../../engine/host';
 import type { HeldPlace, Scans, ScanTarget } from '../../engine/reads/scans';
 import { visibilityOf } from '../../engine/reads/shown';
@@ -81,28 +82,28 @@ export class SearchWalk {
     const before = progress.results.scanned;
     progress.enter(target, 'waiting');
     const read = target.unavailableReason ?? this.deadPorts.get(target.node) ?? (await this.whole(target));
-    let partial: string | null;
+    let coverage: Coverage;
     if (typeof read === 'string') {
       const { selector } = this.order.criteria;
       const why = `Only what the broker lists was searched, which is the start of each body and value. ${read}`;
       if (!target.metadataOnly) progress.gap(target, why);
-      partial = await this.scans.listed(target, selector, this.caller, (rows) =>
+      coverage = await this.scans.listed(target, selector, this.caller, (rows) =>
         reader.read(rows.map((row) => ({ row }))),
       );
-    } else partial = read.partial;
-    if (partial) progress.gap(target, partial);
-    else progress.expect(progress.results.scanned - before);
+    } else coverage = read;
+    if (isWhole(coverage)) progress.expect(progress.results.scanned - before);
+    else progress.gap(target, whyPartial(coverage));
   }
 
   /** Resolves to a sentence where not one whole message could be had, and the rows may still be read. */
-  private async whole(target: ScanTarget): Promise<{ partial: string | null } | string> {
+  private async whole(target: ScanTarget): Promise<Coverage | string> {
     const { profile, criteria } = this.order;
     const { selector, from, to } = criteria;
     // A count of what the broker matched would give away an id that masking hides.
     const messageId = visibilityOf(profile, target.queue.name) === 'exact' ? criteria.messageId : undefined;
     const before = this.progress.results.scanned;
     try {
-      return { partial: await this.scans.whole(target, { selector, from, to, messageId }, this.reader, this.caller) };
+      return await this.scans.whole(target, { selector, from, to, messageId }, this.reader, this.caller);
     } catch (cause) {
       const error = toQueuescopeError(cause);
       const started = this.progress.results.scanned > before;
@@ -125,10 +126,10 @@ export class SearchWalk {
     }
     const held = await this.scans.held(target, place, criteria.selector, this.caller);
     if (!held) return gap(count, 'went unsearched: the broker does not list them.');
-    const { rows, untold } = held;
+    const { rows, undecided } = held;
     progress.enter(target, place);
-    progress.expect(rows.length + untold);
-    if (untold > 0) gap(untold, 'went unsearched: the listing shows too little to test the selector.');
+    progress.expect(rows.length + undecided);
+    if (undecided > 0) gap(undecided, 'went unsearched: the listing shows too little to test the selector.');
     const unshown = rows.filter(({ preview }) => preview?.cut !== false).length;
     if (unshown > 0 && (fields.includes('payload') || criteria.payload !== undefined)) {
       gap(unshown, "could be matched by id and properties only: the broker does not show such a message's body.");

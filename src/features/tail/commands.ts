@@ -3,6 +3,8 @@ import { QueuescopeError } from '../../base/errors';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { isoTime } from '../../base/time';
+import { completenessOf, coverageOf } from '../../model/coverage';
+import { plural } from '../../base/text';
 import { defineCommand, nameArgument, type CommandContext } from '../../engine/commands/command';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import { listOfRows, messageFile, messageRow, routingType, text, textOrNull } from '../../engine/commands/results';
@@ -64,9 +66,14 @@ export const readTail = defineCommand({
       rows: rows.map(({ row, time }) => ({ ref: row.ref, messageId: idText(row.messageId), time: isoTime(time) })),
       running: !tail.ended,
       ...{ received, dropped, missed, leftOut },
-      complete: dropped + missed + leftOut + waiting === 0 && !tail.ended?.failure,
-      ...(leftOut > 0 && { reason: tail.plan.leftOut.join(' ') }),
-      ...(tail.ended?.failure && { reason: tail.ended.failure.message }),
+      ...completenessOf(
+        coverageOf(
+          tail.ended?.failure?.message,
+          leftOut > 0 && tail.plan.leftOut.join(' '),
+          dropped + missed > 0 && `The tail dropped or missed ${plural(dropped + missed, 'message')}.`,
+          waiting > 0 && `The filter has yet to be tried on ${plural(waiting, 'message')}.`,
+        ),
+      ),
     };
   },
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { QueuescopeError } from '../../base/errors';
 import { queueNamed } from '../../model/queueScope';
+import { completenessOf, whole } from '../../model/coverage';
 import { conditions, watchRules, type Watch } from './watch';
 import { defineCommand, nameArgument } from '../../engine/commands/command';
 import { inTreeTitle, onTreeRow, rowIs } from '../../engine/commands/menus';
@@ -10,16 +11,18 @@ import { onActiveNodes } from '../../engine/reads/activeNodes';
 import { known } from '../../engine/reads/snapshots';
 import { watchService } from './watches';
 
-const watchReport = z.object({
-  id: text,
-  connection: text,
-  queue: text.optional(),
-  address: text.optional(),
-  scope: text.optional(),
-  condition: z.enum(conditions),
-  threshold: countOrNull,
-  alerts: z.array(text),
-}).meta({ title: 'watch' });
+const watchReport = z
+  .object({
+    id: text,
+    connection: text,
+    queue: text.optional(),
+    address: text.optional(),
+    scope: text.optional(),
+    condition: z.enum(conditions),
+    threshold: countOrNull,
+    alerts: z.array(text),
+  })
+  .meta({ title: 'watch' });
 
 function report(engine: Engine, { id, connection, kind, name, scope, condition, threshold }: Watch) {
   return {
@@ -79,7 +82,7 @@ export const listWatches = defineCommand({
   result: listOfRows(watchReport),
   run(_, { engine }) {
     const watches = engine.get(watchService).list();
-    return Promise.resolve({ rows: watches.map((each) => report(engine, each)), complete: true });
+    return Promise.resolve({ rows: watches.map((each) => report(engine, each)), ...completenessOf(whole) });
   },
 });
 

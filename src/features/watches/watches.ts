@@ -118,10 +118,10 @@ export class Watches {
         const snapshot = await reads.snapshots.read(scope, caller, maxAgeMs);
         return Promise.all(watches.map((watch) => this.reading.read(watch, scope, snapshot, caller)));
       });
-      const alerts: Alert[] = gaps.map((gap) => ({
-        key: gap.split('. ')[0] ?? gap,
+      const alerts: Alert[] = gaps.map(({ part, reason }) => ({
+        key: part,
         connection,
-        text: `The watches on ${name} see only a part. ${gap}`,
+        text: `The watches on ${name} see only a part. ${reason}`,
       }));
       for (const [index, watch] of watches.entries()) {
         const nodes = read.flatMap(({ node, value }) => (value[index] ? [{ node, watched: value[index] }] : []));

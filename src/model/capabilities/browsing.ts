@@ -1,6 +1,7 @@
 import type { Message, MessageRow } from '../message/message';
 import type { Queue } from '../topology';
 import type { Scanner, ScanRequest } from './scanning';
+import type { Coverage, Gap } from '../coverage';
 
 /** Selectors arrive here as the user typed them; the adapter translates them for its broker. */
 export interface BrowseRequest {
@@ -9,14 +10,12 @@ export interface BrowseRequest {
   limit: number;
 }
 
-export interface BrowsePage {
+export interface BrowsePage extends Coverage {
   rows: MessageRow[];
   /** How many messages there are to page through, or `null` where a selector makes that costly to know. */
   total: number | null;
   /** Whether any row follows this page. */
   more: boolean;
-  /** Why part of the queue is out of reach, or `null` where none is. */
-  partial: string | null;
   /** How many rows lie within reach, where only this read could tell. */
   reached?: number;
   /** What else to know of these rows. */
@@ -26,11 +25,14 @@ export interface BrowsePage {
 export interface RowsRequest {
   selector?: string;
   limit?: number;
-  /**
-   * With this, a broker that lists only the head of a queue says so here and ends, in place of rejecting.
-   * `recedes` says that more comes within reach as those that it listed leave.
-   */
-  onShort?(short: { why: string; unexamined: number; recedes?: boolean }): void;
+  /** With this, a broker that lists only the head of a queue says so here and ends, in place of rejecting. */
+  onGap?(gap: UnlistedRest): void;
+}
+
+export interface UnlistedRest extends Gap {
+  count: number;
+  /** More comes within reach as the messages that were listed leave. */
+  recedes?: boolean;
 }
 
 export interface OpenedMessage {
@@ -51,12 +53,10 @@ export interface GoneMessage {
   join: 'gone';
 }
 
-export interface StreamSummary {
+export interface StreamSummary extends Coverage {
   seen: number;
   /** How many were waiting when the stream began. */
   expected: number;
-  /** Why some may be missing, or `null` where none is. */
-  partial: string | null;
 }
 
 /** A stream that was neither cancelled nor failed ends with exactly one summary. */
@@ -109,11 +109,10 @@ export interface CountRequest {
   grouping?: Grouping;
 }
 
-export interface Count {
+export interface Count extends Coverage {
   count: number;
   /** Largest first. `value` is `null` for messages without one, and `selector` picks out the group. */
   groups: { value: string | null; count: number; selector: string | null }[];
-  partial: string | null;
 }
 
 /** Every `queue` is one that `Inventory.queue` has just returned. */

@@ -1,17 +1,16 @@
 import type { Address, Consumer, Divert, Queue } from '../topology';
 import type { QueueContainer } from '../view/layout';
+import type { Coverage, Gap } from '../coverage';
 
 /** A part of a broker that could not be read. */
-export interface Gap {
-  reason: string;
+export interface SurveyGap extends Gap {
   /** The ids of the `QueueList`s that may be short of rows for it. */
   lists: string[];
 }
 
 /** A broker's queues, with whatever else the same requests told. */
-export interface Survey {
+export interface Survey extends Coverage<SurveyGap> {
   queues: Queue[];
-  gaps: Gap[];
   places: QueueContainer[];
   addresses?: Address[];
   consumers?: Consumer[];

@@ -1,6 +1,7 @@
 import type { Candidate } from '../selector/evaluate';
 import type { Address, Consumer, Divert, Queue, RoutingType } from '../topology';
 import type { ScreenLink } from './link';
+import type { Coverage } from '../coverage';
 
 /** The settings of one address that decide where its messages go. */
 export interface RouteSettings {
@@ -57,12 +58,10 @@ export interface RouteNode {
   children: RouteNode[];
 }
 
-export interface RoutePreview {
+export interface RoutePreview extends Coverage {
   root: RouteNode;
   /** The queues that could receive the message, sorted. */
   queues: string[];
-  /** False where some branch cannot be predicted, so that others might receive it too. */
-  complete: boolean;
   /** The answer in one sentence. */
   summary: string;
 }

@@ -1,5 +1,6 @@
 import type { Field } from '../message/message';
 import { listOf } from '../../base/text';
+import { coverageOf } from '../coverage';
 import type { Divert, Queue } from '../topology';
 import { admit } from './admission';
 import { boundTo, forwardingAddresses, splitAddress } from './bindings';
@@ -48,7 +49,7 @@ export function previewRoute(topology: Topology, message: RoutedMessage): RouteP
     root.verdict?.outcome === 'drops'
       ? root.verdict.reason
       : `The message ${reach}${complete ? '' : '; part of its route cannot be predicted'}.`;
-  return { root, queues, complete, summary };
+  return { root, queues, summary, ...coverageOf(!complete && 'Part of its route cannot be predicted.') };
 }
 
 export function nodesOf(root: RouteNode): RouteNode[] {

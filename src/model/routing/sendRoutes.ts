@@ -3,6 +3,7 @@ import { didYouMean, nearest } from '../../base/suggest';
 import { QueuescopeError } from '../../base/errors';
 import type { OutgoingMessage } from '../message/message';
 import { listOf } from '../../base/text';
+import { isWhole } from '../coverage';
 import type { Queue, RoutingType } from '../topology';
 import { boundTo, splitAddress } from './bindings';
 import type { RouteNode, RouteSettings, Topology } from './route';
@@ -83,7 +84,7 @@ export class Routes {
       return queues.filter((each) => each.name === name).length > 1 ? !takes.includes(false) : takes.includes(true);
     });
     const losesTurns = branch.topology.queues.some((queue) => queue.enabled === false || queue.purgeOnNoConsumers);
-    const lost = queues.length === 0 && preview.complete && !this.clustered;
+    const lost = queues.length === 0 && isWhole(preview) && !this.clustered;
     if (isAlone !== undefined && 'queue' in target && queues.some(({ name }) => name !== target.queue.name)) {
       const others = queues.map(({ name }) => name).filter((name) => name !== target.queue.name);
       const verb = others.length === queues.length ? 'would' : 'might';
@@ -96,7 +97,7 @@ export class Routes {
     }
     const route = {
       ...{ target, routingType, queues, sure },
-      certain: sure.length > 0 || (queues.length > 0 && preview.complete && !losesTurns),
+      certain: sure.length > 0 || (queues.length > 0 && isWhole(preview) && !losesTurns),
       nowhere: lost ? whyNowhere(preview.root, target) : null,
     };
     branch.known.set(key, route);

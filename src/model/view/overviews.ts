@@ -1,4 +1,3 @@
-import type { Gap } from '../capabilities/inventory';
 import type { AddressSettings, Overview, ResourceUse } from '../capabilities/monitoring';
 import { sumOf, type Address, type Queue } from '../topology';
 import { addressLink, type Cell, type Fact, type FactGroup } from './cells';
@@ -7,6 +6,7 @@ import { isTopic, type AddressLook } from './layout';
 import { sinceStart } from './lists';
 import type { Gauge } from '../panel/view';
 import type { Contents, PageReads, Section } from './sections';
+import type { Gap } from '../coverage';
 
 /** The overviews that several brokers share, and their parts. */
 

@@ -6,6 +6,7 @@ import { Discovery } from '../../../src/features/code/discovery/discovery.ts';
 import { eventually, sharedBroker } from '../../support/brokers.js';
 import { memoryFiles } from '../../support/memoryFiles.js';
 import { numbered, searchingProducts, startSearch } from '../../support/searching.js';
+import { isWhole } from '../../../src/model/coverage.ts';
 
 describe('a search that has met a limit', () => {
   const productOn = searchingProducts();
@@ -21,7 +22,7 @@ describe('a search that has met a limit', () => {
     assert.equal(search.status, 'resting');
     const [elapse] = timers.mock.calls.find(({ arguments: [, ms] }) => ms === 600_000).arguments;
     elapse();
-    assert.deepEqual([search.status, search.results.hits.length, search.complete], ['ended', 2, false]);
+    assert.deepEqual([search.status, search.results.hits.length, isWhole(search.coverage)], ['ended', 2, false]);
     assert.match(search.stopReason, /limit of 2 messages scanned/);
   });
 });

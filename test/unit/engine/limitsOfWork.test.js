@@ -17,6 +17,7 @@ import { watchReturns } from '../../../src/features/repair/returns.ts';
 import { bareRow, entryOf, itemsOf } from '../../../src/features/repair/entry.ts';
 import { Schedule } from '../../../src/engine/writes/schedule.ts';
 import { Poller } from '../../../src/base/poller.ts';
+import { whyPartial, isWhole } from '../../../src/model/coverage.ts';
 import { Refs } from '../../../src/engine/reads/refs.ts';
 import { TraceLog } from '../../../src/features/tail/traces.ts';
 import { Standings } from '../../../src/features/code/usages/destinationState.ts';
@@ -251,14 +252,14 @@ describe('the limits of a diagnosis, a route and a watch', () => {
       queueDetails: async () => [],
       settings: async (_scope, names) => names.map((name) => ({ deadLetterAddress: name === 'last' ? 'a' : null })),
     },
-    messages: { matching: async () => ({ count: 1 }) },
+    messages: { matching: async () => ({ count: 1, gaps: [] }) },
   };
   const gather = async (waitingCount, selectors, others = []) => {
     const consumers = times(selectors, (n) => ({ id: `c${n}`, queue: 'a', selector: `n = ${n}` }));
     const snapshot = snapshotOf([queue('a', { waitingCount }), ...others], consumers);
     const gathering = new Gathering(reads, {}, snapshot, { signal });
     const { selectorMatches, settings } = await gathering.evidence({ queue: 'a' });
-    return { scans: selectorMatches.size, settings, gaps: gathering.gaps.join() };
+    return { scans: selectorMatches.size, settings, gaps: whyPartial(gathering) };
   };
   const others = (count) => times(count, (n) => queue(n === count - 1 ? 'last' : `q${n}`, { killed: 1 }));
 
@@ -302,7 +303,7 @@ describe('the limits of a diagnosis, a route and a watch', () => {
       const topology = { queues, diverts, addresses, settings, consumers: [] };
       return previewRoute(topology, toRoutedMessage(emptyMessage(), 'q0'));
     };
-    assert.deepEqual([preview(500).complete, preview(501).complete], [true, false]);
+    assert.deepEqual([isWhole(preview(500)), isWhole(preview(501))], [true, false]);
     assert.ok(nodesOf(preview(501).root).some(({ verdict }) => /too many branches/.test(verdict?.reason)));
   });
 });

@@ -5,6 +5,7 @@ import { emptyMessage } from '../../../src/model/message/message.ts';
 import { addressMatches } from '../../../src/model/routing/bindings.ts';
 import { toRoutedMessage } from '../../../src/model/routing/routedMessage.ts';
 import { nodesOf, previewRoute, routeMap } from '../../../src/model/routing/routeMap.ts';
+import { whole, isWhole } from '../../../src/model/coverage.ts';
 
 const queue = (name, fields) => ({
   name,
@@ -53,7 +54,7 @@ describe('routes', () => {
     const parts = { queues: [queue('a'), queue('b')], diverts: [divert('a', 'b'), divert('b', 'a')] };
     assert.equal(nodesOf(routeMap(topology(parts), 'a')).length, 7);
     const result = preview(parts);
-    assert.equal(result.complete, false);
+    assert.equal(isWhole(result), false);
     assert.ok(nodesOf(result.root).some(({ verdict }) => /loop/.test(verdict.reason)));
   });
 
@@ -65,7 +66,7 @@ describe('routes', () => {
     assert.ok(nodesOf(routeMap(topology({ diverts }), 'a')).length < 200);
     const result = preview({ diverts, queues: [queue('a')] });
     assert.ok(nodesOf(result.root).length < 2000);
-    assert.equal(result.complete, false);
+    assert.equal(isWhole(result), false);
   });
 
   it('keep both ends open where a moving divert cannot be tested', () => {
@@ -112,7 +113,7 @@ describe('findings that take long or a whole broker to bring about', () => {
       deadLetters: new Map(),
       ...fields,
     };
-    const report = diagnose(target, [{ node: null, evidence }], []);
+    const report = diagnose(target, [{ node: null, evidence }], whole);
     return report.findings.map(({ code, severity, link }) => [code, severity, link.screen]);
   }
 

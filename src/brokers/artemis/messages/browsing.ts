@@ -18,6 +18,7 @@ import type { Scanner, ScanRequest } from '../../../model/capabilities/scanning'
 import { QueuescopeError } from '../../../base/errors';
 import type { Message, MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
+import { combined, coverageOf, whole } from '../../../model/coverage';
 import { allOf, toFilter } from '../filter';
 import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
@@ -59,7 +60,7 @@ export class ArtemisBrowsing implements Browsing {
       rows: listed.slice(0, more ? Math.max(0, limit - unreadable) : limit).map(({ row }) => row),
       total: endsHere && !miscount ? offset + found : counted,
       more,
-      partial: miscount ?? (unreadable > 0 ? unreadableNote(unreadable) : null),
+      ...coverageOf(miscount ?? (unreadable > 0 && unreadableNote(unreadable))),
     };
   }
 
@@ -68,8 +69,8 @@ export class ArtemisBrowsing implements Browsing {
     const filter = allOf(filterOf(request.selector), request.storedFilter);
     const count = request.grouping
       ? await countGroups(control, filter, request.grouping)
-      : { count: await countMatching(control, filter), groups: [], partial: null };
-    return { ...count, partial: (await miscountNote(control)) ?? count.partial };
+      : { count: await countMatching(control, filter), groups: [], ...whole };
+    return { ...count, ...combined(coverageOf(await miscountNote(control)), count) };
   }
 
   async *rows(

@@ -6,6 +6,7 @@ import type { Field, MessageRow } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
 import { identifier, stringLiteral } from '../../../model/selector/literal';
 import { plural } from '../../../base/text';
+import { coverageOf } from '../../../model/coverage';
 import { allOf } from '../filter';
 import { since } from '../node';
 import { javaText } from './javaText';
@@ -54,16 +55,15 @@ export async function countMatching(control: QueueControl, filter: string): Prom
 export async function countGroups(control: QueueControl, filter: string, grouping: Grouping): Promise<Count> {
   const { groups, hidden, cut } =
     grouping.by === 'origin' ? await byOrigin(control, filter) : await byProperty(control, filter, grouping.name);
-  const notes = [
-    hidden > 0 && `${plural(hidden, 'message')} in no group: the broker does not list a value of that type.`,
-    cut && 'The broker lists only the start of long values, so those that begin alike are counted together.',
-  ].filter(Boolean);
   return {
     count: groups.reduce((sum, group) => sum + group.count, hidden),
     groups: groups
       .filter((group) => group.count > 0)
       .sort((a, b) => b.count - a.count || (a.value ?? '\uffff').localeCompare(b.value ?? '\uffff')),
-    partial: notes.join(' ') || null,
+    ...coverageOf(
+      hidden > 0 && `${plural(hidden, 'message')} in no group: the broker does not list a value of that type.`,
+      cut && 'The broker lists only the start of long values, so those that begin alike are counted together.',
+    ),
   };
 }
 

@@ -3,6 +3,7 @@ import type { StreamPart, StreamSummary } from '../../../model/capabilities/brow
 import type { Scanner, ScanProtocol } from '../../../model/capabilities/scanning';
 import { isKind, type QueuescopeError } from '../../../base/errors';
 import { formatCount, plural } from '../../../base/text';
+import { coverageOf } from '../../../model/coverage';
 import { brokerIdIn } from '../../../transport/core/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import { allOf } from '../filter';
@@ -164,7 +165,7 @@ export class WholeQueue {
       const share = `${formatCount(seen)} of ${plural(expected - leftOut, 'message')} arrived.`;
       notes.push(`${share} The rest left the queue meanwhile, or the broker could not deliver them.`);
     } else if (this.outrun) notes.push('Messages arrived faster than they were read, so the newest are left out.');
-    return { seen, expected, partial: notes.join(' ') || null };
+    return { seen, expected, ...coverageOf(...notes) };
   }
 }
 

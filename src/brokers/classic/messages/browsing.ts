@@ -19,6 +19,7 @@ import type { Candidate } from '../../../model/selector/evaluate';
 import { formatCount, plural } from '../../../base/text';
 import { formatDuration } from '../../../base/time';
 import type { Queue } from '../../../model/topology';
+import { whyPartial, whole } from '../../../model/coverage';
 import { amqpIdOf } from '../../../transport/openwire/message';
 import { nativeOf, objectSchema } from '../../native';
 import { provenRow } from '../destination';
@@ -46,7 +47,7 @@ export class ClassicBrowsing implements Browsing, Reader {
   async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
     requireRange({ offset, limit });
     const filter = filterOf(selector);
-    const { matches, held, unexamined, partial } = await list(this.node, queue, signal, [filter]);
+    const { matches, held, unexamined, gaps } = await list(this.node, queue, signal, [filter]);
     const hint = 'The broker marks none, but lists them last and says how many there are.';
     const facts = [{ label: 'State', cell: { value: `${unexamined ? 'Possibly' : 'Probably'} in flight`, hint } }];
     const shown = matches.filter((entry) => held.has(entry)).length;
@@ -56,7 +57,7 @@ export class ClassicBrowsing implements Browsing, Reader {
         .map((entry) => (held.has(entry) ? { ...entry.row, facts } : entry.row)),
       total: unexamined > 0 && filter ? null : matches.length + unexamined,
       more: matches.length > offset + limit,
-      partial,
+      gaps,
       ...(shown > 0 && {
         notice: `Of the ${plural(matches.length, 'message')} listed, the last ${formatCount(shown)} ${unexamined ? 'may be' : shown === 1 ? 'is' : 'are'} in flight to a consumer, going by the broker's counts. Actions leave those alone.`,
       }),
@@ -66,23 +67,24 @@ export class ClassicBrowsing implements Browsing, Reader {
   async count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count> {
     const filters = [filterOf(request.selector), storedFilterOf(request.storedFilter)];
     if (!request.grouping && filters.every((filter) => !filter) && queue.waitingCount !== null) {
-      return { count: undispatched(queue) ?? 0, groups: [], partial: null };
+      return { count: undispatched(queue) ?? 0, groups: [], ...whole };
     }
-    const { matches, held, unexamined, partial } = await list(this.node, queue, signal, filters);
+    const { matches, held, unexamined, gaps } = await list(this.node, queue, signal, filters);
     // In the head of a longer queue, the last rows need not be the ones in flight.
     const waiting = unexamined > 0 ? matches : matches.filter((entry) => !held.has(entry));
     const tally = request.grouping && new GroupCounter(request.grouping);
     for (const entry of waiting) tally?.add(entry);
-    return { count: waiting.length, groups: tally?.groups() ?? [], partial };
+    return { count: waiting.length, groups: tally?.groups() ?? [], gaps };
   }
 
   async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[], void> {
     const { selector, limit = Infinity } = request;
-    const { matches, held, unexamined, partial } = await list(this.node, queue, signal, [filterOf(selector)]);
+    const { matches, held, unexamined, gaps } = await list(this.node, queue, signal, [filterOf(selector)]);
     const rows = matches.filter((entry) => !held.has(entry)).slice(0, limit);
-    if (partial !== null && !(rows.length === limit && unexamined > 0)) {
-      if (!request.onShort || unexamined === 0) throw new QueuescopeError('limit', partial);
-      request.onShort({ why: partial, unexamined });
+    if (gaps.length > 0 && !(rows.length === limit && unexamined > 0)) {
+      const reason = whyPartial({ gaps });
+      if (!request.onGap || unexamined === 0) throw new QueuescopeError('limit', reason);
+      request.onGap({ reason, count: unexamined });
     }
     if (rows.length > 0) yield rows.map(({ row }) => row);
   }

@@ -4,6 +4,7 @@ import { isKind, QueuescopeError } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
+import { coverageOf, type Coverage } from '../../../model/coverage';
 import { exceptionOf } from '../../../transport/jolokia/failure';
 import { nativeOf, numberIn } from '../../native';
 import { gone, provenRow } from '../destination';
@@ -18,7 +19,7 @@ import { type Filter, testLocally } from './selectors';
 /** The broker's default for `maxBrowsePageSize`, which it tells only from 6.3 on. */
 export const usualBrowseLimit = 400;
 
-export interface MessageListing {
+export interface MessageListing extends Coverage {
   /** Every message that was examined, in delivery order. */
   all: ListedMessage[];
   /** Those of them that the filters match. */
@@ -28,8 +29,6 @@ export interface MessageListing {
   /** How many the queue holds, in flight included. */
   size: number;
   unexamined: number;
-  /** Why this is not the whole answer, or `null`. */
-  partial: string | null;
 }
 
 const stateAttributes = ['Name', 'QueueSize', 'InFlightCount', 'ConsumerCount'];
@@ -92,7 +91,7 @@ export async function list(
     held: new Set(all.slice(Math.max(0, all.length - inFlight))),
     size,
     unexamined: size - all.length,
-    partial: size > all.length ? `${examined(all.length, size)} ${cause}` : local.doubt,
+    ...coverageOf(size > all.length ? `${examined(all.length, size)} ${cause}` : local.doubt),
   };
 }
 
@@ -131,8 +130,8 @@ async function listSubscription(
 ): Promise<MessageListing> {
   if (queue.temporary) {
     const size = queue.messageCount ?? 0;
-    const partial = `${examined(0, size)} The broker does not show what waits for a subscriber that is not durable.`;
-    return { all: [], matches: [], held: new Set(), size, unexamined: size, partial: size > 0 ? partial : null };
+    const reason = `${examined(0, size)} The broker does not show what waits for a subscriber that is not durable.`;
+    return { all: [], matches: [], held: new Set(), size, unexamined: size, ...coverageOf(size > 0 && reason) };
   }
   const mbean = required(queue.native ?? {}, 'objectName');
   const [state, rows] = await node.management.bulk(
@@ -148,13 +147,13 @@ async function listSubscription(
   );
   const { matches, doubt } = matching(all, filters);
   const shared = 'The broker lists what the topic keeps for any of its subscribers';
-  let partial = doubt;
+  let reason = doubt;
   if (all.length > size)
-    partial = `${shared}, so only ${formatCount(size)} of these ${plural(all.length, 'message')} still wait for this one.`;
+    reason = `${shared}, so only ${formatCount(size)} of these ${plural(all.length, 'message')} still wait for this one.`;
   else if (all.length < size || kept.length === usualBrowseLimit) {
-    partial = `${examined(all.length, size)} ${shared}, up to maxBrowsePageSize in the topic's policy entry.`;
+    reason = `${examined(all.length, size)} ${shared}, up to maxBrowsePageSize in the topic's policy entry.`;
   }
-  return { all, matches, held: new Set(), size, unexamined: Math.max(0, size - all.length), partial };
+  return { all, matches, held: new Set(), size, unexamined: Math.max(0, size - all.length), ...coverageOf(reason) };
 }
 
 function matching(entries: ListedMessage[], filters: Filter[]): { matches: ListedMessage[]; doubt: string | null } {

@@ -14,6 +14,7 @@ import type { MessageRow } from '../../../model/message/message';
 import { yielder } from '../../../base/yielding';
 import { formatCount } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
+import { combined, coverageOf, isWhole, whyPartial, whole } from '../../../model/coverage';
 import type { Delivery } from '../../../transport/openwire/browser';
 import { isSubscription } from '../inventoryRows';
 import { nameProblem } from '../names';
@@ -64,15 +65,15 @@ export class OpenWireBrowsing extends ClassicBrowsing {
       if (matches > offset + limit) break;
     }
     const more = matches > offset + limit;
-    const partial = walk.partial ?? selector.doubt;
+    const coverage = combined(walk, coverageOf(selector.doubt));
     const held = rows.filter((row) => row.facts).length;
     const known = selector.matchesAll ? Math.max(walk.size, matches) : null;
     return {
       rows,
-      total: more || partial !== null ? known : matches,
+      total: more || !isWhole(coverage) ? known : matches,
       more,
-      partial,
-      ...(walk.partial !== null && { reached: matches }),
+      ...coverage,
+      ...(!isWhole(walk) && { reached: matches }),
       ...(held > 0 && {
         notice: `${formatCount(held)} of these ${held === 1 ? 'is' : 'are'} in flight to a consumer, going by the broker's counts. Actions leave those alone.`,
       }),
@@ -92,7 +93,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
       count += rows.length;
       for (const row of rows) tally?.add(candidateOf(row));
     }
-    return { count, groups: tally?.groups() ?? [], partial: walk.partial ?? selector.doubt };
+    return { count, groups: tally?.groups() ?? [], ...combined(walk, coverageOf(selector.doubt)) };
   }
 
   override async *rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncGenerator<MessageRow[], void> {
@@ -106,11 +107,11 @@ export class OpenWireBrowsing extends ClassicBrowsing {
       if ((left -= rows.length) <= 0) return;
     }
     if (selector.doubt !== null) throw new QueuescopeError('limit', selector.doubt);
-    if (walk.partial === null) return;
-    if (!request.onShort || walk.seen === 0) throw new QueuescopeError('limit', walk.partial);
-    request.onShort({
-      why: walk.partial,
-      unexamined: Math.max(1, walk.size - walk.seen),
+    if (isWhole(walk)) return;
+    if (!request.onGap || walk.seen === 0) throw new QueuescopeError('limit', whyPartial(walk));
+    request.onGap({
+      reason: whyPartial(walk),
+      count: Math.max(1, walk.size - walk.seen),
       recedes: walk.seen < walk.size,
     });
   }
@@ -143,7 +144,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     }
     while (pending.size > 0) {
       const some = fewEnough([...pending.values()]);
-      const found = walk?.partial === null ? [] : await browser.someOf(some);
+      const found = walk && isWhole(walk) ? [] : await browser.someOf(some);
       yield* among(found);
       for (const row of found.length === 0 ? some : []) if (pending.delete(stayOfRow(row))) yield { row, join: 'gone' };
     }
@@ -164,8 +165,8 @@ export class OpenWireBrowsing extends ClassicBrowsing {
       seen += some.length;
       if (some.length > 0) yield { messages: some.map(({ raw }) => raw) };
     }
-    const unexamined = walk.partial === null ? 0 : Math.max(0, walk.size - walk.seen);
-    yield { summary: { seen, expected: seen + unexamined, partial: walk.partial ?? selector.doubt } };
+    const unexamined = isWhole(walk) ? 0 : Math.max(0, walk.size - walk.seen);
+    yield { summary: { seen, expected: seen + unexamined, ...combined(walk, coverageOf(selector.doubt)) } };
   }
 
   /** A role that may not ask the scheduler still gets what management lists. */

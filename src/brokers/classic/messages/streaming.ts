@@ -2,6 +2,7 @@ import type { StreamPart } from '../../../model/capabilities/browsing';
 import { QueuescopeError } from '../../../base/errors';
 import { plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
+import { combined, coverageOf } from '../../../model/coverage';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { decodes } from './browseRow';
 import { fingerprintOf, fits } from './fingerprint';
@@ -57,13 +58,13 @@ async function* streamAll(
     yield { messages: messages.map(withOrigin) };
   }
   const cause = 'The broker gave no more. To reach past maxBrowsePageSize, add "brokerUrl" to the connection.';
-  const partial =
+  const reason =
     seen < size
       ? `${examined(seen, size)} ${cause}`
       : seen >= 2 * size + 1000
         ? 'Messages arrived faster than they were read, so the newest are left out.'
         : null;
-  yield { summary: { seen, expected: size, partial } };
+  yield { summary: { seen, expected: size, ...coverageOf(reason) } };
 }
 
 async function* streamHead(
@@ -89,10 +90,9 @@ async function* streamHead(
   }
   if (seen === 0 && cut > 0) throw new QueuescopeError('unsupported', why);
   if (messages.length > 0) yield { messages };
-  const notes = [
-    listing.partial,
+  const unread = coverageOf(
     cut > 0 && `${plural(cut, 'message')} could not be read whole. ${why}`,
     left > 0 && `${plural(left, 'message')} left the queue meanwhile.`,
-  ];
-  yield { summary: { seen, expected: matches.length + unexamined, partial: notes.filter(Boolean).join(' ') || null } };
+  );
+  yield { summary: { seen, expected: matches.length + unexamined, ...combined(listing, unread) } };
 }

@@ -1,4 +1,5 @@
 import { formatCount } from '../../../base/text';
+import { coverageOf, type Coverage, type Gap } from '../../../model/coverage';
 import type { Delivery, BrowseOptions } from '../../../transport/openwire/browser';
 import { hasExpired, jmsMessageId, type MessageKey } from '../../../transport/openwire/record';
 import { arrival, Frontier } from './frontier';
@@ -20,12 +21,12 @@ type Batches<Result = void> = AsyncGenerator<Delivery[], Result>;
  * Reads a queue from its head, each message once, as far as the broker's memory allows. Where a policy entry caps
  * browsers it takes many browses, and then keeps the order of each producer's messages.
  */
-export class Walk {
+export class Walk implements Coverage {
   seen = 0;
   /** How many the queue held at the start, those in flight included. */
   size = 0;
   /** Why it ended short. It is set once all batches have been taken. */
-  partial: string | null = null;
+  gaps: readonly Gap[] = [];
   /** Those that were seen, and those that expired as they were read. */
   private met = 0;
   private readonly sequences = new Map<string, Set<number | bigint>>();
@@ -52,11 +53,11 @@ export class Walk {
     this.limit = Math.min(this.limit, 2 * start.size + 1000);
     this.cap = start.browseCap;
     yield* start.fits ? this.freely(isWhole) : this.sparingly(start);
-    if (this.partial !== null) return;
+    if (this.gaps.length > 0) return;
     if (this.seen >= this.limit && isWhole) {
-      this.partial = 'Messages arrived faster than they were read, so the newest are left out.';
+      this.gaps = [{ reason: 'Messages arrived faster than they were read, so the newest are left out.' }];
     } else if (this.seen < Math.min(this.limit, start.size))
-      this.partial = this.shortfall(start, await browser.memory());
+      this.gaps = coverageOf(this.whyShort(start, await browser.memory())).gaps;
   }
 
   private async *freely(isWhole: boolean): Batches {
@@ -155,7 +156,7 @@ export class Walk {
       watchedAt = Date.now();
       if (memory.mayLook) continue;
       this.limit = this.seen;
-      this.partial = `${examined(this.seen, this.size)} ${memory.why}`;
+      this.gaps = [{ reason: `${examined(this.seen, this.size)} ${memory.why}` }];
       break;
     }
     return came;
@@ -185,7 +186,7 @@ export class Walk {
     return own.size < own.add(sequence < mostSmall ? Number(sequence) : sequence).size;
   }
 
-  private shortfall(start: QueueMemory, end: QueueMemory): string | null {
+  private whyShort(start: QueueMemory, end: QueueMemory): string | null {
     const why = this.stopped ?? (end.isFull ? end.why : null);
     if (why !== null) return `${examined(this.seen, start.size)} ${why}`;
     const missing = start.size - this.seen - Math.max(end.departed - start.departed, this.met - this.seen);

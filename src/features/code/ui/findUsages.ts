@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { folderOf, largestFileBytes, nameOf } from '../discovery/fileKinds';
 import { clip, formatBytes, formatCount, plural } from '../../../base/text';
+import { completenessOf, coverageOf, whyPartial } from '../../../model/coverage';
 import type { Role } from '../usages/usage';
 import { concerns } from '../usages/destinationState';
 import { usageLimits, type PlacedUsage, type UsageFinder } from '../usages/usageFinder';
@@ -71,14 +72,13 @@ export function addFindUsages({ commands, engine }: Workbench, finder: UsageFind
     const own = usages
       .filter((usage) => concerns(usage, target))
       .sort((a, b) => order.indexOf(a.role) - order.indexOf(b.role));
-    const gaps = [
+    const coverage = coverageOf(
       !listedAll && `Only the first ${formatCount(usageLimits.files)} files were searched.`,
       unread > 0 &&
         `${plural(unread, 'file')} could not be read as UTF-8 or UTF-16 text, or had more than ${formatBytes(largestFileBytes)}.`,
-    ];
-    const reason = gaps.filter(Boolean).join(' ') || undefined;
-    if (!call.quiet) await offer(target.name, own, files, reason);
+    );
+    if (!call.quiet) await offer(target.name, own, files, whyPartial(coverage) || undefined);
     const rows = own.map(({ file, line, role }) => ({ file: labelOf(file), line: line + 1, role }));
-    return { rows, complete: reason === undefined, reason };
+    return { rows, ...completenessOf(coverage) };
   });
 }

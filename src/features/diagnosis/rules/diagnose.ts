@@ -1,4 +1,5 @@
 import { plural } from '../../../base/text';
+import { completenessOf, isWhole, type Coverage } from '../../../model/coverage';
 import { deliveryRules } from './deliveryRules';
 import type { Evidence } from './evidence';
 import { failureRules } from './failureRules';
@@ -14,8 +15,7 @@ export interface NodeEvidence {
   evidence: Evidence;
 }
 
-/** `gaps` are sentences about what could not be read, each of which makes the answer partial. */
-export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[], gaps: string[]): DiagnosisReport {
+export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[], coverage: Coverage): DiagnosisReport {
   const all = rules.flatMap((rule) =>
     nodes.flatMap(({ node, evidence }) =>
       rule.observe(evidence).map((seen): Finding => ({
@@ -29,7 +29,7 @@ export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[]
   );
   const problems = all.filter((finding) => finding.severity === 'problem');
   const notes = all.filter((finding) => finding.severity === 'note');
-  const complete = gaps.length === 0;
+  const complete = isWhole(coverage);
   const distinct = (sentences: (evidence: Evidence) => string[]) => [
     ...new Set(nodes.flatMap(({ evidence }) => sentences(evidence))),
   ];
@@ -38,8 +38,8 @@ export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[]
     findings: [...problems, ...notes],
     healthy: complete && problems.length === 0,
     summary: summarise('queue' in target ? target.queue : target.address, problems.length, notes.length, complete),
-    unchecked: [...gaps, ...distinct(blindSpots)],
-    complete,
+    unchecked: [...coverage.gaps.map(({ reason }) => reason), ...distinct(blindSpots)],
+    ...completenessOf(coverage),
     caveats: distinct(caveats),
     nodes: nodes.flatMap(({ node }) => node ?? []),
   };

@@ -3,6 +3,7 @@ import { QueuescopeError } from '../../../base/errors';
 import { plural } from '../../../base/text';
 import { gridOf } from '../../../model/view/cells';
 import type { Button, Block } from '../../../model/panel/view';
+import { isWhole } from '../../../model/coverage';
 import { type SearchGap, gapSentences } from '../coverage';
 import type { Search } from '../search';
 import type { Drawing, Page } from '../../../workbench/panels/page';
@@ -54,7 +55,7 @@ function heldAction(page: Drawing, session: SearchSession, count: number): Butto
 }
 
 /** What was left out: above the hits in short, and below them in full where that is long. */
-function coverage(
+function gapBlocks(
   page: Drawing,
   session: SearchSession,
   { progress: { gaps, heldLeft } }: Search,
@@ -86,9 +87,10 @@ function coverage(
   return { above: [{ type: 'banner', tone: 'warning', text, actions }], below: brief ? [] : [table] };
 }
 
-function noMatch({ complete, results, progress: { queueCount } }: Search): Block {
+function noMatch({ coverage, results, progress: { queueCount } }: Search): Block {
   const scanned = plural(results.scanned, 'message');
-  if (!complete) return { type: 'state', icon: 'search', title: `No match so far, in the ${scanned} scanned.` };
+  if (!isWhole(coverage))
+    return { type: 'state', icon: 'search', title: `No match so far, in the ${scanned} scanned.` };
   const text = `Nothing was left out of ${queueCount === 1 ? 'the queue' : `the ${plural(queueCount, 'queue')}`}. A message that has been consumed is no longer there to find.`;
   return { type: 'state', icon: 'search', title: 'No message matches.', text };
 }
@@ -98,7 +100,7 @@ async function results(page: Drawing, session: SearchSession, search: Search, id
   const sought: Block = { type: 'note', text: criteriaLine(criteria, queues, setting('timeZone')) };
   if (search.failure) return [sought, failureBlock(search.failure, page)];
   const running = search.status === 'running';
-  const { above, below } = coverage(page, session, search);
+  const { above, below } = gapBlocks(page, session, search);
   const hits = await hitTables(page, session, search, idsOnly);
   return [
     sought,

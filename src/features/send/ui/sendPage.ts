@@ -81,10 +81,10 @@ export function sendPage(writing: Writing): Page<FormState> {
       const preview = (to: string) => (input: ActionInput) =>
         submit(state, async (): Promise<Block> => {
           const message = toRoutedMessage(parseMessageText(messageTextOf(input.values)), to);
-          const { queues, complete, summary } = await engine
+          const { queues, gaps, summary } = await engine
             .get(diagnosisService)
             .previewRoute(scope, message, page.caller, 0);
-          return { type: 'banner', tone: queues.length > 0 && complete ? 'info' : 'warning', text: summary };
+          return { type: 'banner', tone: queues.length > 0 && gaps.length === 0 ? 'info' : 'warning', text: summary };
         });
       const save = ({ values }: ActionInput) =>
         submit(state, async () => {

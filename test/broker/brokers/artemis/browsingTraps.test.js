@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { all, browsingOf, signal } from '../../../support/artemisBrowsing.js';
 import { eventually, freePorts, sharedBroker, startProxy, versions } from '../../../support/brokers.js';
+import { whyPartial } from '../../../../src/model/coverage.ts';
 
 for (const version of versions) {
   describe(`looking changes nothing on ${version}`, () => {
@@ -36,7 +37,7 @@ for (const version of versions) {
         break;
       }
       await eventually(async () => assert.deepEqual(await ownConsumers(name), []));
-      assert.deepEqual((await reader.stream(name)).summary, { seen: 3000, expected: 3000, partial: null });
+      assert.deepEqual((await reader.stream(name)).summary, { seen: 3000, expected: 3000, gaps: [] });
       assert.deepEqual([await broker.counts(name), proxy.connections], [before, 1]);
       await broker.queue(name).exec('removeAllMessages()');
     });
@@ -61,7 +62,7 @@ for (const version of versions) {
 
     it('does not dial for an empty queue', async () => {
       const name = await broker.newQueue('empty');
-      assert.deepEqual((await reader.stream(name)).summary, { seen: 0, expected: 0, partial: null });
+      assert.deepEqual((await reader.stream(name)).summary, { seen: 0, expected: 0, gaps: [] });
       assert.equal(proxy.connections, 0);
     });
 
@@ -108,7 +109,7 @@ for (const version of versions) {
         );
         const { raws, summary } = await reader.stream(name);
         assert.equal(raws.length, 1);
-        assert.match(summary.partial, /^1 message stored as AMQP was left out.*splits its name/);
+        assert.match(whyPartial(summary), /^1 message stored as AMQP was left out.*splits its name/);
       }
       assert.match(
         reader.browsing.wholeBodiesUnavailable({ ...(await reader.queue(feeder)), name: 'a::b' }),
@@ -134,7 +135,7 @@ for (const version of versions) {
       async function assertLeftOut() {
         const { raws, summary } = await converting.stream(name);
         assert.deepEqual(raws, []);
-        assert.match(summary.partial, /stored as Core (was|were) left out.*malformed Core message/);
+        assert.match(whyPartial(summary), /stored as Core (was|were) left out.*malformed Core message/);
       }
 
       it('marks compressed bytes, which the broker cuts as it converts them', async () => {
@@ -147,8 +148,8 @@ for (const version of versions) {
 
       it('lists around a text one, and never browses that queue', async () => {
         await plant('text');
-        const { rows, partial } = await converting.page(name);
-        assert.deepEqual([rows.map((row) => row.preview?.body.text), partial], [['before', undefined, 'after'], null]);
+        const { rows, gaps } = await converting.page(name);
+        assert.deepEqual([rows.map((row) => row.preview?.body.text), gaps], [['before', undefined, 'after'], []]);
         assert.match((await converting.open(name, rows[1])).notice, /malformed Core message/);
         await assertLeftOut();
         assert.deepEqual([await broker.count(name), await broker.count(dead)], [3, 0]);
@@ -168,7 +169,7 @@ for (const version of versions) {
           assert.match((await converting.open(name, rows[1])).notice, /malformed Core message/, `attempt ${attempt}`);
         await assertLeftOut();
         assert.equal(await broker.count(dead), 1);
-        assert.match((await converting.page(name)).partial, /lost count/);
+        assert.match(whyPartial(await converting.page(name)), /lost count/);
         await assert.rejects(all(converting.browsing.rows(await converting.queue(name), {}, signal)), {
           kind: 'unsafe',
         });
@@ -181,7 +182,7 @@ for (const version of versions) {
           await assert.rejects(converting.stream(name), { kind: 'unsafe' });
           await assertLeftOut();
           assert.equal(await broker.count(dead), 1);
-          assert.match((await converting.page(name)).partial, /lost count/);
+          assert.match(whyPartial(await converting.page(name)), /lost count/);
         } finally {
           await consumer.close();
         }

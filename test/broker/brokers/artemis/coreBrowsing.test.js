@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { emptyMessage } from '../../../../src/model/message/message.ts';
+import { whyPartial } from '../../../../src/model/coverage.ts';
 import { encodeMessage } from '../../../../src/transport/amqp/codec/index.ts';
 import { browseCore } from '../../../../src/transport/core/browser.ts';
 import { CoreConnection } from '../../../../src/transport/core/connection.ts';
@@ -130,7 +131,7 @@ for (const version of versions) {
       await parts.next();
       await broker.exec('destroyQueue(java.lang.String,boolean,boolean)', queue, true, true);
       const said = await all(parts).then(
-        (rest) => rest.at(-1).summary.partial,
+        (rest) => whyPartial(rest.at(-1).summary),
         ({ message }) => message,
       );
       assert.match(said, /of 400 messages arrived|when the queue is deleted/);

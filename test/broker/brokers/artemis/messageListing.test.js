@@ -46,7 +46,7 @@ for (const version of versions) {
         ]) {
           const page = await reader.page(queue, { offset, limit });
           assert.deepEqual(ids(page.rows), idsFrom(offset, length));
-          assert.deepEqual([page.total, page.more, page.partial], [1000, offset + limit < 1000, null]);
+          assert.deepEqual([page.total, page.more, page.gaps], [1000, offset + limit < 1000, []]);
         }
       });
 
@@ -59,8 +59,8 @@ for (const version of versions) {
         const own = await broker.queue(queue).exec('countMessages(java.lang.String)', "t='x'");
         assert.equal(own, version === '2.44' ? 0 : 300);
         assert.equal((await reader.count(queue, { selector: "t='x'" })).count, 300);
-        const { count, groups, partial } = await reader.count(queue, { grouping: { by: 'property', name: 't' } });
-        assert.deepEqual([count, partial], [1000, null]);
+        const { count, groups, gaps } = await reader.count(queue, { grouping: { by: 'property', name: 't' } });
+        assert.deepEqual([count, gaps], [1000, []]);
         assert.deepEqual(
           groups.map((group) => [group.value, group.count]),
           [
@@ -283,7 +283,7 @@ for (const version of versions) {
       const { rows } = await reader.page(name, { offset: 1499 });
       assert.equal((await reader.open(name, rows[0])).message.body.text, 'body 1499');
       const { raws, summary } = await reader.stream(name);
-      assert.deepEqual(summary, { seen: 1500, expected: 1500, partial: null });
+      assert.deepEqual(summary, { seen: 1500, expected: 1500, gaps: [] });
       // As paging starts, the broker itself can put a message out of its turn.
       const streamed = ids(raws.map((raw) => reader.browsing.decode(raw)));
       assert.deepEqual(

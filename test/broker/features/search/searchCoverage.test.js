@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { dataBody, eventually, sharedBroker, startProxy, types, unique } from '../../../support/brokers.js';
 import { idsOf, numbered, searchingProducts, startSearch } from '../../../support/searching.js';
+import { isWhole } from '../../../../src/model/coverage.ts';
 
 describe('how far a search says that it looked', () => {
   const productOn = searchingProducts();
@@ -86,7 +87,7 @@ describe('how far a search says that it looked', () => {
     search.continue();
     assert.deepEqual([await ids(), search.stop], [range(0, 20), 'maxResults']);
     search.continue();
-    assert.deepEqual([await ids(), search.results.dropped, search.complete], [range(20, 30), 20, true]);
+    assert.deepEqual([await ids(), search.results.dropped, isWhole(search.coverage)], [range(20, 30), 20, true]);
   });
 
   it('lets go of the queue when it is cancelled at rest', async () => {
@@ -224,7 +225,7 @@ describe('how far a search says that it looked', () => {
       search.continue();
       await eventually(() => assert.equal(search.results.scanned, 3));
       search.cancel();
-      assert.deepEqual([search.status, search.complete, search.results.hits.length], ['ended', false, 3]);
+      assert.deepEqual([search.status, isWhole(search.coverage), search.results.hits.length], ['ended', false, 3]);
       amqp.resume();
       await eventually(() => assert.equal(amqp.open, 0));
     });

@@ -1,10 +1,10 @@
-import type { Gap } from '../../../../model/capabilities/inventory';
 import type { Outcome } from '../../../../base/errors';
 import { isTopic, troubleIn, type Layout, type List, type Listed } from '../../../../model/view/layout';
 import { producerList } from '../../../../model/view/lists';
 import { filtered } from '../../../../model/view/sections';
 import { gapBanners } from '../../../../model/view/overviews';
 import type { Block } from '../../../../model/panel/view';
+import type { Gap } from '../../../../model/coverage';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import { setting } from '../../../../workbench/settings';
 import type { Drawing, Page } from '../../../../workbench/panels/page';
@@ -18,7 +18,7 @@ function listTab<Kind extends keyof Listed>(
   page: Drawing,
   list: List<Kind>,
   items: Outcome<Listed[Kind][]> | (() => Promise<Listed[Kind][]>),
-  gaps: Gap[] = [],
+  gaps: readonly Gap[] = [],
   emptyWithGaps = 'This list is unavailable.',
 ): TabOf {
   const unread = typeof items === 'function';

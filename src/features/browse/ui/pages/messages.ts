@@ -5,6 +5,7 @@ import { formatCount, plural } from '../../../../base/text';
 import type { Queue } from '../../../../model/topology';
 import { gridOf, type ColumnOf } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
+import { gapBanners } from '../../../../model/view/overviews';
 import type { ShownPage } from '../../../../engine/reads/messageReads';
 import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
 import { askText, pick, pickMany } from '../../../../workbench/prompts/ask';
@@ -131,7 +132,7 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
   const { state } = page;
   if (!state.counting) return [];
   const { grouping, selector } = state.counting;
-  const { count, groups, partial } = await page.keep('count', state.counting, () =>
+  const { count, groups, gaps } = await page.keep('count', state.counting, () =>
     page.engine.reads.messages.count(page.scope, queue.name, { selector, grouping }, page.caller),
   );
   const by = grouping.by === 'origin' ? 'original address' : grouping.name;
@@ -157,7 +158,7 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
       ? `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups`
       : '';
   return [
-    ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
+    ...gapBanners(gaps),
     {
       type: 'table',
       id: 'Counts',
@@ -211,7 +212,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
       failureBlock(read.error, page),
     ];
   }
-  const { rows, offset, total, more, partial, notice, wholeBodiesUnavailable, queue: asRead } = read.value;
+  const { rows, offset, total, more, gaps, notice, wholeBodiesUnavailable, queue: asRead } = read.value;
   const selector = state.selector || undefined;
   const [matching, picked] = await Promise.all([
     page.offers({ at: 'matching', queue, place: 'waiting', selector, rows }),
@@ -233,7 +234,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
   return [
     selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
     ...(await attempt(page, () => counts(page, queue))),
-    ...(partial ? [{ type: 'banner', tone: 'warning', text: partial } as const] : []),
+    ...gapBanners(gaps),
     ...(notice ? [{ type: 'note', text: notice } as const] : []),
     ...(wholeBodiesUnavailable && rows.length > 0 ? [{ type: 'note', text: wholeBodiesUnavailable } as const] : []),
     ...(rows.length > 0 ? refusalNote(matching) : []),
@@ -243,11 +244,12 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
       fixed: true,
       columns: grid.columns,
       rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
-      empty: partial
-        ? selector
-          ? 'None of those examined matches this selector.'
-          : 'None could be listed.'
-        : whyEmpty(asRead, state.selector),
+      empty:
+        gaps.length > 0
+          ? selector
+            ? 'None of those examined matches this selector.'
+            : 'None could be listed.'
+          : whyEmpty(asRead, state.selector),
       actions: [...(rows.length > 0 ? matching.actions : []), ...(moved ? [reread] : [])],
       rowActions: [
         ...(metadataOnly ? [] : [onRows('Open Body', 'go-to-file', 'openBody', ([ref]) => ({ ref }))]),
@@ -266,7 +268,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
         more,
         qualifier: selector && 'matching',
         lastLabel: 'Jump to Newest',
-        endOutOfReach: partial !== null,
+        endOutOfReach: gaps.length > 0,
         moveTo: (to) => Object.assign(state, { offset: to }, to === 'last' && { revision: state.revision + 1 }),
       }),
     },

@@ -104,10 +104,10 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
       diagnosis.previewRoute(scope, toRoutedMessage(parseMessageText(message), address), caller, maxAgeMs))(),
   );
   if (!preview.ok) return [form, { type: 'banner', tone: 'error', text: preview.error.message }, await map()];
-  const { root, queues, complete, summary } = preview.value;
+  const { root, queues, gaps, summary } = preview.value;
   return [
     form,
-    { type: 'banner', tone: queues.length === 0 || !complete ? 'warning' : 'good', text: summary },
+    { type: 'banner', tone: queues.length === 0 || gaps.length > 0 ? 'warning' : 'good', text: summary },
     { type: 'branches', root: branchOf(root) },
   ];
 }
