@@ -49,14 +49,18 @@ async function purgeOnce(server, queuescope) {
   const report = await queuescope.run('purge', { queue, reason: 'a benchmark' });
   const endedAt = performance.now();
   await sleep(afterMs);
+  const produced = Math.round((traffic.sent() * 1000) / (performance.now() - startedAt));
   const { sent, taken } = await traffic.stop();
-  const produced = Math.round((sent.length * 1000) / (performance.now() - startedAt));
   assert.deepEqual([report.status, report.safetyCopy], ['completed', true]);
 
   const inReading = received.filter(({ at }) => at > confirmedAt - readingMs && at <= confirmedAt).length;
   const perSecond = (inReading * 1000) / readingMs;
   const oldBodies = new Set(old.map(({ body }) => body));
   const late = received.filter(({ at, body }) => at > confirmedAt && oldBodies.has(body));
+  // A backlog that the consumer had used up by itself would meet the goal with no purge at all.
+  const waiting = backlog - received.filter(({ at, body }) => at <= confirmedAt && oldBodies.has(body)).length;
+  assert.ok(waiting > late.length, 'the consumer took the whole backlog');
+  assert.ok(report.done >= waiting - late.length, 'the purge left some of the backlog');
   const next = received.find(({ at, body }) => at > confirmedAt && !oldBodies.has(body));
   assert.ok(next, 'the consumer got nothing new after the purge');
 

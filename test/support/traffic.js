@@ -17,9 +17,12 @@ export async function startTraffic(broker, queue) {
   const consumer = await broker.hold(queue);
   const { receiver, messages } = consumer;
   let [granted, grantedAt] = [0, performance.now()];
+  const startedAt = performance.now();
   const stops = [
     keepDoing(async () => {
-      const batch = Array.from({ length: 50 }, (_, n) => `live${sent.length + n}`);
+      // By the clock, so that a slow turn is made up for in the next.
+      const due = Math.round((performance.now() - startedAt) / 5) + 50 - sent.length;
+      const batch = Array.from({ length: Math.min(due, 400) }, (_, n) => `live${sent.length + n}`);
       await broker.send(
         queue,
         batch.map((body) => ({ body, message_id: body, creation_time: new Date() })),
@@ -38,6 +41,7 @@ export async function startTraffic(broker, queue) {
   return {
     receiver,
     taken: () => messages.length,
+    sent: () => sent.length,
     async stop() {
       await Promise.all(stops.map((stop) => stop()));
       if (granted > messages.length) await consumer.take(granted - messages.length, { drain: true });

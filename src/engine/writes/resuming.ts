@@ -47,7 +47,7 @@ export class Resuming {
   async canResume(id: string): Promise<boolean> {
     const { job, ledger } = await this.store.open(id);
     if (!hasEnded(job) || job.dryRun || job.resumedAs) return false;
-    if (job.paused ?? job.enabled) return true;
+    if (job.paused || hasQueuesToMend(job)) return true;
     if (job.status === 'completed') return false;
     const open = [...ledger.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
     const way = open.length > 0 && this.pipeline.action(job.action).resume?.(job, open, this.pipeline.argumentsOf(id));
@@ -73,7 +73,7 @@ export class Resuming {
     const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
-    if (left.length === 0 && !job.enabled) {
+    if (left.length === 0 && !hasQueuesToMend(job)) {
       const name = this.pipeline.actions.find(({ resumesQueue }) => resumesQueue)?.name ?? '';
       for (const queue of job.paused ?? [])
         if (!(await this.pipeline.run(name, scope, { ...given, queue } as WriteOptions, caller))) return undefined;
@@ -96,6 +96,11 @@ export class Resuming {
     if (hasEnded(job)) return job;
     throw invalid(`This job has not ended, so there is nothing to ${verb}.`);
   }
+}
+
+/** A restore makes queues again and gives them their state, which is all its work where they were empty. */
+function hasQueuesToMend({ action, status, planned, enabled }: Job): boolean {
+  return Boolean(enabled) || (action === 'restore' && status !== 'completed' && planned === 0);
 }
 
 const isSetAside = ({ reason }: Pick<JobItem, 'reason'>) => reason === setAside.reason;

@@ -23,7 +23,8 @@ import { reconcileDeparture } from './reconcile';
 import { rateArgument } from './selection';
 import { findTarget, sendingTo } from './transfers';
 
-const requestSchema = z.object({ target: z.string().optional() });
+/** `toPause` names the queues that the job makes again and pauses before it sends anything. */
+const requestSchema = z.object({ target: z.string().optional(), toPause: z.array(z.string()).optional() });
 
 export const restore = defineAction({
   ...needing('restore'),
@@ -72,9 +73,15 @@ async function planRestore(context: ActionContext, id: string, target?: string):
   const unfinished = earlier.filter(
     ({ status, enabled, resumedAs }) => (status !== 'completed' || enabled) && !resumedAs,
   );
-  const homes = await surveyHomes(context, writes, { targets, missing, unfinished });
+  const messages = () => inFormOf(context, writes, manifest);
+  const homes = await surveyHomes(context, writes, {
+    targets,
+    missing,
+    unfinished,
+    messages,
+  });
   const leftPaused = unfinished.flatMap(({ paused = [] }) => paused);
-  if (missing.length + homes.absent.length + homes.disabled.length + leftPaused.length === 0) {
+  if (missing.length + homes.absent.length + homes.toPause.length + homes.disabled.length + leftPaused.length === 0) {
     const why =
       restored.size > 0
         ? 'Its messages have been restored already.'
@@ -102,7 +109,7 @@ async function planRestore(context: ActionContext, id: string, target?: string):
       ),
       items,
       chosen: 'a safety copy',
-      request: { target },
+      request: { target, toPause: homes.toPause.map(({ name }) => name) },
       continues: unfinished.map((job) => job.id),
       destinations: isElsewhere && isHome ? sendingTo(unique, '').destinations : [],
       needs: [
@@ -116,9 +123,8 @@ async function planRestore(context: ActionContext, id: string, target?: string):
           const others = (await restoresOf(store, id)).filter((each) => each.id !== job.id);
           if (JSON.stringify([...(await restoredBy(store, others))]) !== JSON.stringify([...restored]))
             throw new QueuescopeError('unsafe', 'Another job has restored from this copy since the preview.');
-          const messages = inFormOf(context, writes, manifest);
           await withHomes(context, writes, job, homes, () =>
-            putBack(context, writes, job, { targets, paused: homes.paused, items, messages }),
+            putBack(context, writes, job, { targets, paused: homes.paused, items, messages: messages() }),
           );
         } finally {
           await lock.release();
@@ -165,6 +171,8 @@ async function settledRestores(context: ActionContext, source: Job): Promise<Job
 
 interface Homes {
   absent: Queue[];
+  /** They were paused when they were deleted, and a queue that is made again starts out running. */
+  toPause: Queue[];
   /** They take nothing while they are, so each is enabled for the restore. */
   disabled: Queue[];
   paused: Set<string>;
@@ -174,10 +182,19 @@ interface Homes {
 async function surveyHomes(
   context: ActionContext,
   writes: Restoring,
-  { targets, missing, unfinished }: { targets: Queue[]; missing: Missing[]; unfinished: Job[] },
+  {
+    targets,
+    missing,
+    unfinished,
+    messages,
+  }: { targets: Queue[]; missing: Missing[]; unfinished: Job[]; messages: () => AsyncIterable<CopiedMessage> },
 ): Promise<Homes> {
-  const homes: Homes = { absent: [], disabled: [], paused: new Set(), notes: [] };
+  const homes: Homes = { absent: [], toPause: [], disabled: [], paused: new Set(), notes: [] };
   const leftEnabled = unfinished.flatMap(({ enabled = [] }) => enabled);
+  // One that has sent a message got past its pauses, so a queue that runs now was resumed on purpose.
+  const leftRunning = unfinished
+    .filter(({ done, unknown }) => done + unknown === 0)
+    .flatMap(({ request }) => requestSchema.parse(request ?? {}).toPause ?? []);
   for (const was of new Set(targets)) {
     const now = await ifFound(reread(context, was, context.signal));
     const count = missing.filter(({ queue }) => targets[queue] === was).length;
@@ -186,13 +203,17 @@ async function surveyHomes(
       homes.disabled.push(now ?? was);
       homes.notes.push(`${was.name} was disabled. It is enabled while its messages go back, and then disabled again.`);
     }
+    if (was.paused && (!now || (!now.paused && leftRunning.includes(was.name)))) {
+      homes.toPause.push(was);
+      if (now) homes.notes.push(`${was.name} was paused, and an earlier restore left it running. It is paused first.`);
+    }
     if (!now) {
       homes.absent.push(was);
       homes.notes.push(`${nameOf(was)} does not exist, and is created first${was.paused ? ', paused' : ''}.`);
     } else if (count > 0) {
       const asThen = isDisabled ? { ...now, enabled: true } : now;
-      homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal)).notes);
-      if (!now.consumerCount || (await whyNoPause(context, now))) continue;
+      homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal, messages)).notes);
+      if (!now.consumerCount || homes.toPause.includes(was) || (await whyNoPause(context, now))) continue;
       homes.paused.add(now.name);
       homes.notes.push(pauseNote(now, 'for a moment at each step, so that a restore that is cut off repeats nothing'));
     }
@@ -213,10 +234,10 @@ async function withHomes(
   // A queue that is made again starts out enabled, so this comes first.
   const enabled = new Set(homes.disabled.map(({ name }) => name));
   if (enabled.size > 0) await job.setEnabled([...enabled]);
-  for (const queue of homes.absent) {
+  for (const queue of homes.absent) await write((signal) => writes.recreateQueue(queue, signal));
+  for (const queue of homes.toPause) {
     await write(async (signal) => {
-      await writes.recreateQueue(queue, signal);
-      const made = queue.paused && (await ifFound(reread(context, queue, signal)));
+      const made = await ifFound(reread(context, queue, signal));
       if (made) await administration?.setPaused?.(made, true, queue.configuration.persistedPause === 'true', signal);
     });
   }

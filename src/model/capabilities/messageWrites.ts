@@ -105,8 +105,13 @@ export interface Restoring {
   };
   /** What a confirmation must say of the copy and the restore of these rows on this connection, a sentence each. */
   restoreCaveats?(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string[]>;
-  /** As `assess`, for putting messages back. */
-  assessRestore(queue: Queue, count: number, signal: AbortSignal): Promise<Assessment>;
+  /** As `assess`, for putting messages back. `copy` reads them, for a broker whose notes depend on their form. */
+  assessRestore(
+    queue: Queue,
+    count: number,
+    signal: AbortSignal,
+    copy: () => AsyncIterable<{ raw: Uint8Array }>,
+  ): Promise<Assessment>;
   /** As `prepare`, for encoded messages that `Browsing` gave. They keep their ids, times and origin. */
   prepareRestore(queue: Queue, messages: readonly Uint8Array[], signal: AbortSignal): Promise<PreparedStep>;
 }

@@ -123,6 +123,20 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           }));
       }
 
+      it('pauses a queue that it had made again when it was cut off, before it sends anything', () =>
+        inWindows(['resumeJob 3', 'resumeJob 0', 'restore 3'], async ({ product, management, open }, name) => {
+          const [command, count] = name.split(' ');
+          const queue = await filledQueue(broker, messages(Number(count)));
+          await broker.queue(queue).exec('pause()');
+          const { id: job } = await product.write('deleteQueue', { queue });
+          void management.at('"operation":"pause', 'before');
+          const cut = await product.write('restore', { job });
+          assert.deepEqual([cut.done, await isPaused(queue)], [0, false]);
+          const report = await open().write(command, { job: command === 'restore' ? job : cut.id });
+          assertReport(report, { status: 'completed', done: Number(count) });
+          assert.deepEqual([await isPaused(queue), await broker.count(queue)], [true, Number(count)]);
+        }));
+
       it('gives a consumer each message once, and names the queue that an outage left paused', () =>
         inWindows(['cut', 'outage'], async ({ product, messaging, open, outage }, how) => {
           const { queue, job } = await purged(product, messages(300));

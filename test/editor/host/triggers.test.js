@@ -40,7 +40,11 @@ describe('an idle window', () => {
     };
     for (const [name, [expected, text]] of Object.entries(files)) {
       const document = await vscode.workspace.openTextDocument(await write(name, text));
-      assert.equal(triggers.some((trigger) => trigger.document?.(document)), expected, name);
+      assert.equal(
+        triggers.some((trigger) => trigger.document?.(document)),
+        expected,
+        name,
+      );
     }
   });
 
@@ -57,6 +61,7 @@ describe('an idle window', () => {
       [{ status: 'scheduled', connectionId: 'elsewhere' }, false],
       [{ status: 'running' }, true],
       [{ status: 'interrupted', paused: ['orders'] }, true],
+      [{ status: 'completed', enabled: ['orders'] }, true],
       [{ status: 'completed' }, false],
     ]) {
       await write(`jobs/${id}/job.json`, { version: 2, job });
@@ -73,7 +78,8 @@ describe('an idle window', () => {
   });
 
   it('notices a job that another window schedules', async () => {
-    const setConnections = (value) => vscode.workspace.getConfiguration('queuescope').update('connections', value, true);
+    const setConnections = (value) =>
+      vscode.workspace.getConfiguration('queuescope').update('connections', value, true);
     const before = vscode.workspace.getConfiguration('queuescope').inspect('connections').globalValue;
     await setConnections([{ name: 'mine', managementUrl: 'http://127.0.0.1:1/console/jolokia' }]);
     let [looks, loads] = [0, 0];

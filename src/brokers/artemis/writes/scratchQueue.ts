@@ -1,7 +1,7 @@
 /** A queue of our own, on an address of the same name, through which messages pass. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unexpectedReply } from '../../../base/errors';
+import { isKind, unexpectedReply } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import { AmqpSender } from '../../../transport/amqp/sender';
@@ -41,6 +41,14 @@ export async function withTemporaryQueue<T>(
   }
   const target = { address: '', dynamic: true, capabilities: [multicast ? 'temporary-topic' : 'temporary-queue'] };
   return lend(ports.amqp, async (connection) => (await AmqpSender.open(connection, target, signal)).address);
+}
+
+/** The broker does not tell a user's roles, so only making one shows whether that is permitted. */
+export function whyNoTemporaryQueue(ports: MessagingPorts, signal: AbortSignal): Promise<string | null> {
+  return withTemporaryQueue(ports, false, signal, () => Promise.resolve(null)).catch((error: unknown) => {
+    if (!isKind(error, 'not-permitted')) throw error;
+    return 'Your user on the broker may not create a temporary queue, which takes "createAddress" and "createNonDurableQueue".';
+  });
 }
 
 /** Its rows, once the scheduled messages among them are waiting too. Each keeps the due time that it carries. */

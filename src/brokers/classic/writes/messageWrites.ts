@@ -23,7 +23,7 @@ import { operationNames, prepareById, survey } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
 import { frameCaveats } from './openWireOutlet';
 import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
-import { restoreCaveats, restoreStep } from './restoring';
+import { copyCaveats, restoreCaveats, restoreStep } from './restoring';
 import { cancelStep, isScheduled, whyNoScheduled, takingStep } from './scheduledJobs';
 import type { ClassicSending } from './sending';
 import { requireDropsShow } from './target';
@@ -216,12 +216,17 @@ export class ClassicMessageWrites implements MessageWrites {
     return [...restoreCaveats(this.node, rows), ...tooLarge];
   }
 
-  async assessRestore(queue: Queue, _count: number, signal: AbortSignal): Promise<Assessment> {
+  async assessRestore(
+    queue: Queue,
+    _count: number,
+    signal: AbortSignal,
+    copy: () => AsyncIterable<{ raw: Uint8Array }>,
+  ): Promise<Assessment> {
     const unavailableReason = this.sending.targetProblem({ queue });
     if (unavailableReason) throw unavailableReason;
     const notes = this.node.endpoint.brokerUrl
       ? await this.sending.caveats([queue], signal)
-      : restoreCaveats(this.node);
+      : await copyCaveats(this.node, copy());
     return { notes, destinations: [queue] };
   }
 

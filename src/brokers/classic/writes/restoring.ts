@@ -30,6 +30,15 @@ export function restoreCaveats({ endpoint, connectors }: ClassicNode, rows?: rea
   ];
 }
 
+/** The same for the messages of a safety copy. Those that were sent over AMQP go back over it as they were. */
+export async function copyCaveats(node: ClassicNode, copy: AsyncIterable<{ raw: Uint8Array }>): Promise<string[]> {
+  const caveats = restoreCaveats(node);
+  if (caveats.length === 0 || !node.endpoint.amqpUrl) return caveats;
+  for await (const { raw } of copy)
+    if (wireFormOf(raw) !== 'amqp' || decodeDelivered(amqpForRestore(raw)).protocol !== 'amqp') return caveats;
+  return [];
+}
+
 /** The message as it is to be sent, or why it is left in the copy. */
 function forRestore({ endpoint, connectors, scheduler }: ClassicNode, raw: Uint8Array): Uint8Array | ItemResult {
   if (wireFormOf(raw) === 'openwire') {

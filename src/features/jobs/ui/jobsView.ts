@@ -115,7 +115,9 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
   }
 
   private redraw(): void {
-    const value = this.watch.jobs.filter((job) => job.status === 'running' || isMissed(job) || job.paused).length;
+    const value = this.watch.jobs.filter(
+      (job) => job.status === 'running' || isMissed(job) || job.paused || job.enabled,
+    ).length;
     this.view.badge =
       value > 0 ? { value, tooltip: `${plural(value, 'job')} running, missed or with a queue left paused` } : undefined;
     this.changed.fire();

@@ -10,14 +10,21 @@ const dayMs = 24 * 60 * 60 * 1000;
 async function* records<Record>(folder: string, file: string): AsyncGenerator<Partial<Record>> {
   for (const name of await readdir(folder).catch(() => [])) {
     if (!/^\d{8}-/.test(name)) continue;
-    yield readFile(join(folder, name, file), 'utf8').then((text) => JSON.parse(text) as Record).catch(() => ({}));
+    yield readFile(join(folder, name, file), 'utf8')
+      .then((text) => JSON.parse(text) as Record)
+      .catch(() => ({}));
   }
 }
 
-/** One that this window could run at its time, that may have been cut off, or that has left a queue paused. */
+/** One that this window could run at its time, that may have been cut off, or that has left a queue paused or enabled. */
 async function hasOpenJob(window: IdleWindow): Promise<boolean> {
   for await (const { job } of records<{ job: Job }>(join(window.storage, 'jobs'), 'job.json')) {
-    if (job?.status === 'scheduled' ? window.mayHave(job.connectionId) : job?.status === 'running' || job?.paused?.length) return true;
+    if (
+      job?.status === 'scheduled'
+        ? window.mayHave(job.connectionId)
+        : job?.status === 'running' || job?.paused?.length || job?.enabled?.length
+    )
+      return true;
   }
   return false;
 }
@@ -25,7 +32,10 @@ async function hasOpenJob(window: IdleWindow): Promise<boolean> {
 /** A safety copy holds content, so it must not outstay its time just because nobody looks. */
 async function hasExpiredCopy({ storage }: IdleWindow): Promise<boolean> {
   const days = vscode.workspace.getConfiguration('queuescope').get('safetyCopies.maxDays', 7);
-  for await (const { createdAt = '', expiresAt = createdAt } of records<{ createdAt: string; expiresAt: string }>(join(storage, 'copies'), 'copy.json')) {
+  for await (const { createdAt = '', expiresAt = createdAt } of records<{ createdAt: string; expiresAt: string }>(
+    join(storage, 'copies'),
+    'copy.json',
+  )) {
     if (Math.max(Date.parse(createdAt) + days * dayMs, Date.parse(expiresAt)) < Date.now()) return true;
   }
   return false;

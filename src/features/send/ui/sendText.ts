@@ -3,6 +3,9 @@ import { mistake, readNumber } from '../../../workbench/writes/answers';
 
 /** Turns the send form into the text of a message file, since only text keeps `2.0` and every digit of a long. */
 
+/** All text, since Artemis takes no other type through management alone. */
+export const exampleProperties = 'tenant = acme\nregion = eu';
+
 const typedValue = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|".*"|\{\s*"\w+"\s*:.*\})$/;
 
 /** One `name = value` a line. A value is typed as in a message file, and whatever is not is text. */

@@ -202,6 +202,16 @@ describe('changing ActiveMQ Classic', () => {
     }
   });
 
+  it('speaks of brokerUrl in a restore only where the copy holds a JMS message', async () => {
+    for (const hasJms of [false, true]) {
+      const queue = await filled(numbered(1));
+      if (hasJms) await broker.sendOpenWire(queue, 'jms');
+      const { id: job } = await product.write('delete', { queue, all: true });
+      assertReport(await product.write('restore', { job }), { done: hasJms ? 2 : 1 });
+      assert.equal(/needs "brokerUrl"/.test(product.modal()), hasJms);
+    }
+  });
+
   it('sends many texts through management in order', async () => {
     const queue = await broker.newQueue('orders');
     const message = { address: queue, template: true, body: { text: 'm${index}' } };

@@ -195,6 +195,29 @@ describe('exact undo, on a version without the broker’s copy', () => {
   });
 });
 
+describe('a user who may not create a temporary queue', () => {
+  it('is promised no undo that would need one', async () => {
+    const broker = await sharedBroker('2.40');
+    const { user: amqpUser, password: amqpPassword } = broker.viewer;
+    const product = writingProduct({ connections: [broker.connection({ amqpUser, amqpPassword })] });
+    try {
+      const queue = await filledQueue(broker, numbered(1));
+      await broker.exec(
+        `addSecuritySettings(${Array(9).fill('java.lang.String')})`,
+        queue,
+        ...Array(8).fill('amq,viewer'),
+      );
+      await undone(product, 'delete', { queue, all: true }, 1);
+      const divert = { name: broker.unique('away'), address: queue, forwardingAddress: await broker.newQueue() };
+      await broker.createDivert({ ...divert, exclusive: true });
+      await product.refuses('delete', { queue, all: true, safetyCopy: true }, /may not create a temporary queue/);
+      assert.equal(await broker.count(queue), 1);
+    } finally {
+      product.dispose();
+    }
+  });
+});
+
 describe('a safety copy belongs to its messages', () => {
   let artemis, older, classic, product;
   const connect = (overrides) => ({

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { exampleProperties, messageTextOf } from '../../../../src/features/send/ui/sendText.ts';
 import { createHash, randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -293,6 +294,12 @@ describe('send with management alone', function () {
     assert.match(report.notes[1], /sets the message's id/);
     const [got] = await broker.consume(queue, 2);
     assert.deepEqual([got.body, got.correlation_id, got.application_properties.n], ['héllo', 'c', '7']);
+  });
+
+  it("sends the Send form's example", async () => {
+    const message = messageTextOf({ body: 'x', properties: exampleProperties });
+    assert.equal((await product.run('send', { queue, message })).done, 1);
+    assert.equal((await broker.consume(queue, 1))[0].application_properties.tenant, 'acme');
   });
 
   it('refuses what only AMQP can carry', async () => {

@@ -43,7 +43,7 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
     recreateQueue: (...args) => restoring.recreateQueue(...args),
     whyNoRestore: (...args) => restoring.whyNoRestore(...args),
     restoreCaveats: (...args) => restoring.restoreCaveats(...args),
-    assessRestore: (...args) => restoring.assessRestore(...args),
+    assessRestore: (queue, count, signal) => restoring.assessRestore(queue, count, signal),
     prepareRestore: (...args) => restoring.prepareRestore(...args),
     forCopy,
     whyNoScheduled: (...args) => taking.unavailableReason(...args),

@@ -12,6 +12,7 @@ import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
 import { roleProblem } from '../role';
+import { whyNoTemporaryQueue } from '../scratchQueue';
 import { SendPath } from '../sending/path';
 import { detourKeepsOrigin } from '../sending/queueOutlet';
 import type { ArtemisSending } from '../sending/sending';
@@ -38,7 +39,9 @@ export class ArtemisRestoring {
     const what = path.hindrance;
     if (!what || !rows.some((row) => path.mayHinder(row.address, halfOf(row) === 'core'))) return null;
     const call = detourKeepsOrigin(node) ? signatures.copy : signatures.move;
-    const refusal = await roleProblem(node.management, queueResource(queue), call, signal);
+    const refusal =
+      (await roleProblem(node.management, queueResource(queue), call, signal)) ??
+      (await whyNoTemporaryQueue(this.sending.ports, signal));
     if (refusal) return `A restore would need a scratch queue to get past ${what}. ${refusal}`;
     return detourKeepsOrigin(node) || !rows.some(({ origin }) => origin)
       ? null
