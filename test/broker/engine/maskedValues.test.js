@@ -107,6 +107,17 @@ describe('a masked value', () => {
     assert.doesNotMatch(JSON.stringify(product.confirmations), secrets);
   });
 
+  it('is not in plain text that names it', async () => {
+    const broker = await sharedBroker();
+    const queue = await broker.newQueue('plain');
+    await broker.send(queue, 'name: Ann\nssn: 078-05-1120');
+    const product = start(broker);
+    const [ref] = await product.refsOf(queue);
+    const shown = [await product.run('browse', { queue }), await product.run('openMessage', { queue, ref })];
+    assert.doesNotMatch(JSON.stringify(shown), secrets);
+    assert.match(JSON.stringify(shown), /ssn: ••••/);
+  });
+
   it('is not in the selector of a subscription on Classic', async () => {
     const broker = await sharedClassic();
     const [topic, name] = [unique('prices'), unique('picky')];
