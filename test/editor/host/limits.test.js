@@ -1,4 +1,4 @@
-/** The edges of docs/limits.md in what a page is given to draw. */
+/** The limits on what a page is given to draw. */
 import assert from 'node:assert/strict';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';

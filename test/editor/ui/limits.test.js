@@ -1,4 +1,4 @@
-/** The edges of docs/limits.md that show only on screen. */
+/** The limits that show only on screen. */
 import assert from 'node:assert/strict';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';

@@ -1,4 +1,4 @@
-/** The edges of docs/limits.md that concern one message, selector or file. Figures are written out, as the page gives them. */
+/** The limits that concern one message, selector or file. Figures are written out, so that a change to one shows. */
 import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
