@@ -2,7 +2,10 @@ import type { Outlet } from '../model/capabilities/sending';
 import { settle } from '../base/errors';
 import { inBatches } from '../transport/sendPacing';
 
-/** One outlet for messages that must go different ways. They stay in order, and each way is opened when first needed. */
+/**
+ * One sender for messages that need different transports. They stay in order, and each transport is opened on first
+ * use.
+ */
 export function outletByWay<Way>(
   wayOf: (message: Uint8Array) => Way,
   open: (way: Way, signal: AbortSignal) => Promise<Outlet>,

@@ -11,7 +11,7 @@ export interface Log {
 /** Reads that have been made, by what was asked. */
 export type Readings = Map<string, Promise<unknown>>;
 
-/** Who wants something of a broker. */
+/** The context of one request to a broker. */
 export interface Caller {
   signal: AbortSignal;
   /** Whether a missing password may be asked for. Polls and quiet commands never ask. */
@@ -38,7 +38,7 @@ export interface Confirmation {
   message: string;
   /** Paragraphs, with a blank line between them. */
   detail: string;
-  /** The first goes on. The editor adds Cancel. */
+  /** The first button confirms. The editor adds Cancel. */
   buttons: string[];
 }
 
@@ -46,7 +46,7 @@ export interface Question {
   kind: 'reason' | 'changeReference' | 'name';
   title: string;
   prompt: string;
-  /** What was given within the last hour, to fill the box with. */
+  /** The answer given within the last hour, to prefill the box. */
   value?: string;
   /** What is wrong with an answer, or `undefined`. */
   validate(answer: string): string | undefined;

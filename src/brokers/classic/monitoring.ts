@@ -74,7 +74,7 @@ export class ClassicMonitoring implements Monitoring {
     return queueSheet(queue, { ...provenRow(usual, 'Queue', queue.name), ...nativeOf(optionalAttributes(recent)) });
   }
 
-  /** The broker tells no age, and a browse to find one would load messages and expire some. */
+  /** The broker reports no age, and a browse to find one would load messages and expire some. */
   async queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]> {
     const { management } = this.node;
     const plain = queues.filter((queue) => !isSubscription(queue));

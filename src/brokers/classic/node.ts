@@ -16,7 +16,7 @@ export interface ClassicNode {
   endpoint: Endpoint;
   management: ClassicManagement;
   scheduler: Scheduler;
-  /** These two are as last read. */
+  /** This field and the next hold the values last read. */
   identity: BrokerIdentity;
   connectors: Connectors;
   harm: BrowseHarmLog;

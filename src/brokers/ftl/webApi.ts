@@ -61,8 +61,8 @@ export class WebApi {
   }
 
   /**
-   * The only write there is. Purging one durable by its URL differs from purging its whole store by one path segment
-   * alone, so these commands take the name in the body, and exactly one.
+   * The only write call. Purging one durable by its URL differs from purging its whole store by one path segment alone,
+   * so these commands take the name in the body, and exactly one.
    */
   async command(store: StoreKey, cmd: Command, name: string, signal: AbortSignal): Promise<void> {
     if (name.trim() === '') throw new QueuescopeError('unsafe', 'A durable with a blank name cannot be addressed.');

@@ -99,7 +99,7 @@ export class SolaceInventory implements Inventory {
     return { ...toQueue(kind, native), place: this.vpn.name };
   }
 
-  /** A count that fails stays unknown, and costs no queue its place in the list. */
+  /** A count that cannot be read stays unknown, and its queue is still listed. */
   private async fillCounts(listed: readonly Listed[], signal: AbortSignal): Promise<void> {
     const wanted = counted.flatMap((what) =>
       listed.filter(({ native }) => native[`${what}.count`] === undefined).map((each) => ({ what, ...each })),

@@ -29,7 +29,7 @@ export interface SempPage {
 const countSchema = z.object({ count: z.number() });
 
 function flatten(object: Record<string, unknown>, collections: Record<string, unknown> = {}): Native {
-  // Brokers of 2019 nest their figures.
+  // Brokers of 2019 nest their counters.
   const nested = [object.counter, object.rate].map((part) => objectSchema.safeParse(part).data);
   const counts = Object.entries(collections).map(
     ([name, part]) => [`${name}.count`, countSchema.safeParse(part).data?.count] as const,

@@ -14,7 +14,7 @@ export interface Vpn {
   sempVersion: string;
 }
 
-/** A version that cannot be read is taken for a recent one, and the broker then has the last word. */
+/** A version that cannot be parsed counts as recent, and the broker then refuses what it lacks. */
 export function hasSemp({ sempVersion }: Vpn, minor: number): boolean {
   const [, given] = /^2\.(\d+)/.exec(sempVersion) ?? [];
   return given === undefined || Number(given) >= minor;

@@ -14,7 +14,7 @@ export interface SideCheck {
 export interface MessagingCheck extends SideCheck {
   /** The ports that took the login, with the protocols that each serves. */
   ports?: ServedPort[];
-  /** What cannot be done with those ports alone, and the key that would mend it. */
+  /** What cannot be done with those ports alone, and the key that would fix that. */
   missing?: string;
   /** The address that the broker names for itself. It has not been dialled. */
   suggestedBrokerUrl?: string;

@@ -8,11 +8,11 @@ import { type Asking, Logins } from './logins';
 import { type Dial, NodeLink, type OpenNode, until } from './nodeLink';
 import { targetOf } from './target';
 
-/** How long a single broker is taken to be the one that it was. No broker restarts faster. */
+/** How long a single broker's identity is cached. No broker restarts faster. */
 const identityAgeMs = 3000;
 
 export interface LinkEvents {
-  /** Whether a login is needed has changed, or the user has given one. */
+  /** Called when a login becomes needed or unneeded, or the user gives one. */
   loginChanged(): void;
   replaced(location: string): void;
 }
@@ -31,7 +31,7 @@ export class ConnectionLink {
   needsLogin = false;
   private signed: Signed | undefined;
   private asking: Promise<Signed> | undefined;
-  /** The refusal that stands in for every further attempt until the user signs in. */
+  /** The login error that every further attempt gets, without dialling, until the user signs in. */
   private refusal: { error: QueuescopeError; anonymous: boolean } | undefined;
   /** Counts the logins saved by `remember`, so that a look into the secret store can tell that it is out of date. */
   private remembered = 0;
@@ -95,7 +95,7 @@ export class ConnectionLink {
     this.events.loginChanged();
   }
 
-  /** The next use dials afresh. A refusal still stands. */
+  /** The next use dials afresh. A refused login stays refused. */
   disconnect(): void {
     for (const node of this.signed?.nodes ?? []) node.close();
     this.signed = undefined;

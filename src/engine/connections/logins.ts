@@ -115,7 +115,7 @@ export class Logins {
     });
   }
 
-  /** Everywhere that the slot's password goes. */
+  /** Every URL to which this login's password is sent. */
   private urls(slot: LoginKind): URL[] {
     const { target } = this;
     if (slot !== 'management') return slot === 'messaging' ? urlsOf(target, ...messagingKeys) : [];

@@ -21,7 +21,7 @@ export function until<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   });
 }
 
-/** The one adapter of one node, and the knowledge of which broker it leads to. */
+/** One node's adapter, and the identity of the broker that it leads to. */
 export class NodeLink {
   private current: OpenNode | undefined;
   private opening: Promise<OpenNode> | undefined;
@@ -35,7 +35,7 @@ export class NodeLink {
     private readonly onReplaced: () => void,
   ) {}
 
-  /** With an identity that was read within `maxAgeMs`. Concurrent callers share one dial. */
+  /** Gives the node with an identity that was read within `maxAgeMs`. Concurrent callers share one dial. */
   open(maxAgeMs: number): Promise<OpenNode> {
     if (this.current && performance.now() - this.identifiedAt < maxAgeMs) return Promise.resolve(this.current);
     return (this.opening ??= this.reopen().finally(() => (this.opening = undefined)));

@@ -36,13 +36,13 @@ export type Connections = Omit<Sessions, 'use' | 'dispose'>;
 /** Hands out the adapter of a connection's node. Work is never run twice, whatever becomes of the node. */
 export class Sessions {
   private readonly changed = new Emitter<string>();
-  /** With a profile's id: it has signed in or out, failed over, or leads to another broker. */
+  /** Fires with a profile's id when it has signed in or out, failed over, or leads to another broker. */
   readonly onDidChange = this.changed.event;
   private readonly moved = new Emitter<string>();
-  /** With a sentence for the user: a connection now speaks to another node or broker. */
+  /** Fires with a sentence for the user when a connection has moved to another node or broker. */
   readonly onDidMove = this.moved.event;
   private readonly connected = new Emitter<{ connection: string; node?: string } & Pick<ReadSession, 'adapter'>>();
-  /** A node is used for the first time since it was dialled. */
+  /** Fires when a node is first used after it was dialled. */
   readonly onDidConnect = this.connected.event;
   private readonly used = new WeakSet<BrokerAdapter>();
   private readonly links = new Map<string, ConnectionLink>();
@@ -57,7 +57,7 @@ export class Sessions {
     this.subscription = registry.onDidChange(() => this.closeChanged());
   }
 
-  /** With no node named, the active one. */
+  /** Runs work on the named node, or else on the active one. */
   async use<T>(
     profile: ConnectionProfile,
     node: string | undefined,

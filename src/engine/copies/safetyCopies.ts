@@ -30,13 +30,13 @@ const manifestSchema = z.object({
   connectionId: z.string(),
   environment: z.string().nullable(),
   createdAt: z.string(),
-  /** As its confirmation promised. Version 1 has neither this nor `kind`. */
+  /** The expiry that the job's confirmation promised. Version 1 has neither this nor `kind`. */
   expiresAt: z.string().optional(),
   /** The kind of broker, which tells how its messages are read. */
   kind: z.string().optional(),
   messages: z.number(),
   bytes: z.number(),
-  /** As they were, so that a deleted one can be made again. */
+  /** The queues as they were, so that a deleted one can be recreated. */
   queues: z.array(queueSchema.transform((queue) => queue as unknown as Queue)),
 });
 
@@ -162,7 +162,10 @@ export class SafetyCopies {
     this.changed.fire();
   }
 
-  /** While it is held, no window restores, discards or expires the copy. It waits for that of a killed window to lapse. */
+  /**
+   * While it is held, no window restores, discards or expires the copy. It waits for a killed window's lock to go
+   * stale.
+   */
   lock(job: string): Promise<Lock> {
     const patience = AbortSignal.timeout(staleAfterMs + 2000);
     return waitForLock(() => tryLock(join(this.folder, job)), patience).catch((error: unknown) => {
@@ -199,7 +202,7 @@ export class SafetyCopies {
     }
   }
 
-  /** Removes what has lasted as long as was promised, and what a crash left half written. */
+  /** Removes expired copies, and those that a crash left half written. */
   private async expire(): Promise<void> {
     const manifests = await this.manifests();
     const kept = new Set(manifests.filter((copy) => this.expiryOf(copy) > Date.now()).map(({ job }) => job));
@@ -219,7 +222,10 @@ export class SafetyCopies {
     this.changed.fire();
   }
 
-  /** A longer setting extends a promise, and a shorter one, as another workspace may have, does not break it. */
+  /**
+   * A longer retention setting extends a copy's expiry. A shorter one, as another workspace may have, never shortens
+   * it.
+   */
   private expiryOf({ createdAt, expiresAt }: Pick<Manifest, 'createdAt' | 'expiresAt'>): number {
     const bySetting = Date.parse(createdAt) + writeSettings(this.host).safetyCopyDays * dayMs;
     return Math.max(bySetting, Date.parse(expiresAt ?? createdAt));

@@ -115,7 +115,7 @@ export class HeldJob {
     return this.record('outcome' in results ? [resultRecord(items, results)] : resultRecords(items, results));
   }
 
-  /** What is known stays known to this window, even where the disk then refuses it. */
+  /** Applies the records in memory even if writing them to disk then fails. */
   async record(records: JournalRecord[]): Promise<void> {
     for (const record of records) this.ledger.apply(record);
     this.events.changed();

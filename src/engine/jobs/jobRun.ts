@@ -22,7 +22,10 @@ export interface JobRun {
   ): Promise<void>;
   /** Runs `work` while no other job, of any window, is at work on this queue. */
   alone<T>(queue: string, work: () => Promise<T>): Promise<T>;
-  /** Within `alone`, runs a step that copies messages of this queue and then removes them. If it is cut off, other jobs know. */
+  /**
+   * Within `alone`, runs a step that copies messages of this queue and then removes them. If the step is interrupted,
+   * other jobs can tell.
+   */
   copying<T>(queue: string, step: () => Promise<T>): Promise<T>;
   /** Within `alone`: the broker ids of the messages that other jobs may have left half moved. */
   halfMovedByOthers(queue: string): Promise<ReadonlySet<string>>;

@@ -12,10 +12,10 @@ import { Ledger } from './ledger';
 
 const keptInMemory = 3;
 
-/** The jobs of every window. One that is found running with nobody to run it becomes interrupted. */
+/** The jobs of every window. A running job whose window has gone is marked as interrupted. */
 export class JobStore {
   private readonly changed = new Emitter<string>();
-  /** With a job's id, at every step of a job that this window runs. */
+  /** Fires with a job's id, at every step of a job that this window runs. */
   readonly onDidChange = this.changed.event;
   private readonly held = new Map<string, HeldJob>();
   /** Ended jobs, whose journals may be large, or may have failed to take the last results. */

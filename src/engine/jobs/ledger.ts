@@ -28,7 +28,7 @@ const pending: Verdict = { outcome: 'pending' };
 const inStep: Verdict = { outcome: 'pending' };
 const cutOff: Verdict = { outcome: 'unknown', reason: 'the job was cut off before the broker answered' };
 
-/** What became of each item of one job: the sum of its journal's records. */
+/** The outcome of each item of one job, built from its journal's records. */
 export class Ledger {
   private planned: number | null = null;
   private identities: ItemIdentity[] = [];
@@ -36,7 +36,7 @@ export class Ledger {
   private verdicts: Verdict[] = [];
   /** Kept only while an item's outcome is open. */
   private readonly traces = new Map<number, TracedItem['trace']>();
-  /** Until such an item is done, nothing that befalls it may hide that its target has a copy. */
+  /** Until such an item is done, no later result may hide that its target has a copy. */
   private readonly halfMoved = new Map<number, Verdict>();
   private tally = { unknown: 0, failed: 0, skipped: 0, pending: 0, done: 0 };
 
@@ -88,7 +88,7 @@ export class Ledger {
     return this.verdicts[index]?.outcome;
   }
 
-  /** For an action, since its broker id is the real one. A report takes its items from `find`. */
+  /** Has the unmasked broker id, so it is for actions only. A report takes its items from `find`. */
   item(index: number): JobItem {
     const { ref = `${this.job}.${index}`, messageId = null, brokerId, target, label } = this.identities[index] ?? {};
     const { outcome, reason } = this.verdicts[index] ?? pending;

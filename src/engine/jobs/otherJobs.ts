@@ -51,7 +51,10 @@ export async function restoredBy(store: JobStore, restores: readonly Job[]): Pro
   return refs;
 }
 
-/** A look at a queue infers a removal from an absence, which another job may explain, and may mistake what was restored. */
+/**
+ * Corrects a reconciliation with other jobs' reports: a missing message may have been taken by another job, and a
+ * present one may have been restored.
+ */
 export async function inLightOfOthers(
   store: JobStore,
   own: Job,

@@ -11,7 +11,9 @@ const systemClock = {
   sleep: (ms: number, signal: AbortSignal): Promise<void> => sleep(ms, undefined, { signal }),
 };
 
-/** Decides when a job's next step goes, and how large it is. A step is all that a cut can leave unknown. */
+/**
+ * Decides when a job's next step goes, and how large it is. An interruption leaves at most one step's outcome unknown.
+ */
 export class Pace {
   private size = firstStep;
   /** When the next item is due. */

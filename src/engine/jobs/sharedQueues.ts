@@ -7,7 +7,7 @@ import { namesIn, tryLock, type Lock } from '../../base/storage';
 export class SharedQueues {
   constructor(private readonly folder: string) {}
 
-  /** By this they take turns. */
+  /** The lock by which jobs take turns on a queue. */
   async lock(broker: string, queue: string): Promise<Lock | undefined> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     return tryLock(join(this.folder, nameOf(broker, queue)));

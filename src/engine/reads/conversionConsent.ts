@@ -14,8 +14,8 @@ const stored = storedState(
 const [convert, leaveOut] = ['Read Them', 'Leave Them Out'];
 
 /**
- * Asks before messages are read that the broker must convert, which can destroy one.
- * A yes holds for that connection and broker for good, and a no until the window closes.
+ * Asks before messages are read that the broker must convert, which can destroy one. A yes is remembered permanently
+ * for that connection and broker, and a no until the window closes.
  */
 export class ConversionConsent {
   /** By connection and broker, so that reads which start together share one question. */
@@ -36,7 +36,7 @@ export class ConversionConsent {
     const asking = `${profile.id} ${identity.id}`;
     if (!caller.interactive) return false;
     if (!this.isGiven(profile.id, identity.id) && !this.asked.has(asking)) {
-      // What keeps this from being known also fails the read that follows, which reports it.
+      // An error here also fails the read that follows, which reports it.
       const needed = await adapter.reads.browsing?.needsConversion?.(queue, caller.signal, rows).catch(() => null);
       if (!needed) return needed === false;
       if (!this.asked.has(asking)) this.asked.set(asking, this.put(session, queue));

@@ -8,7 +8,10 @@ const stored = storedState('browseHarm', z.object({ queues: z.array(harmSchema) 
 
 export type Harm = z.infer<typeof harmSchema>;
 
-/** Keeps bodies switched off for a harmed queue, across restarts, until the user says otherwise. */
+/**
+ * Remembers the queues that a browse has damaged. Bodies stay switched off for them, across restarts, until the user
+ * says otherwise.
+ */
 export class HarmLog implements Omit<BrowseHarmLog, 'mayConvert'> {
   private readonly recorded = new Emitter<Harm>();
   readonly onDidRecord = this.recorded.event;

@@ -16,14 +16,14 @@ type Unpinned = RefTarget & { searched: SearchedMessage };
 const hitsAtOnce = 500;
 const gone: Pin = { status: 'gone', reason: 'it is no longer waiting on the queue' };
 
-/** Whether a referent's row has no broker id yet. */
+/** Whether the target is a search hit whose row has no broker id yet. */
 export function isUnpinned(refTarget: RefTarget): refTarget is Unpinned {
   return refTarget.searched !== undefined && refTarget.row.brokerId === '';
 }
 
 /**
- * The row of each referent, in the order asked. Only search hits cost a request, and may be gone or ambiguous.
- * A row is held against the hit's whole body, so only a user's action may lead here.
+ * The row of each ref target, in the order asked. Only search hits cost a request, and may be gone or ambiguous. Each
+ * candidate's whole body is compared with the hit's, so call this only for a user's action.
  */
 export async function pin(
   browsing: Browsing,
@@ -54,8 +54,8 @@ export async function pin(
 }
 
 /**
- * The whole messages of those referents that are still waiting.
- * For reading, any message with a hit's properties and body will do, so here lookalikes are no obstacle.
+ * The whole messages of those ref targets that are still waiting. For reading, any message with a hit's properties and
+ * body will do, so identical messages need not be told apart.
  */
 export async function* openRefTargets(
   browsing: Browsing,
@@ -69,7 +69,7 @@ export async function* openRefTargets(
   }
 }
 
-/** `given` holds the broker ids of the messages that have been handed over, which no other referent may claim. */
+/** `given` holds the broker ids of the messages that have been handed over, which no other ref target may claim. */
 async function* openSome(
   browsing: Browsing,
   queue: Queue,

@@ -84,7 +84,9 @@ export class ReadAccess {
     });
   }
 
-  /** In an open environment a broken trail does not stop a look. Anywhere else nothing is shown unrecorded. */
+  /**
+   * In an open environment a read goes ahead even if the audit trail fails. Anywhere else nothing is shown unrecorded.
+   */
   private async record(profile: ConnectionProfile, event: AuditEvent): Promise<void> {
     try {
       await this.audit.append(profile, event);

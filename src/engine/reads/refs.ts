@@ -11,10 +11,10 @@ export interface RefTarget {
   broker: string;
   node: string | null;
   queue: string;
-  /** That of its queue. */
+  /** The scope of its queue. */
   scope?: string;
   place: MessagePlace;
-  /** Unmasked, so it never leaves services. */
+  /** Unmasked, so it must never reach a screen or a result. */
   row: MessageRow;
   /** Set for a search hit that came without a broker id. Its `row` names no message until `pin` has found it. */
   searched?: SearchedMessage;
@@ -26,7 +26,7 @@ export interface RefTarget {
 export interface SearchedMessage {
   /** With no more of its body than a preview. */
   message: Message;
-  /** Of the whole body. */
+  /** The hash of the whole body. */
   contentHash: string;
 }
 

@@ -6,7 +6,7 @@ import type { Message, MessageRow } from '../../model/message/message';
 
 declare const throughReadAccess: unique symbol;
 
-/** Content as this user may see it. Only this file makes one. */
+/** Content as this user may see it. Only this file creates values of this type. */
 export type Shown<T> = T & { readonly [throughReadAccess]: true };
 
 export type ShownRow = Shown<MessageRow & { ref: string }>;

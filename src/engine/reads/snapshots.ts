@@ -30,7 +30,7 @@ interface Slot extends SnapshotState {
 /** Readings closer together than this give rates that are mostly noise, and ones further apart are no longer current. */
 const rateWindowMs = { least: 900, most: 10 * 60_000 };
 
-/** The latest snapshot of each broker, shared by everything that shows figures, so that they cost one reading. */
+/** The latest snapshot of each broker, shared by everything that shows stats, so that together they cost one read. */
 export class Snapshots {
   private readonly changed = new Emitter<Scope>();
   readonly onDidChange = this.changed.event;

@@ -69,7 +69,10 @@ export const riskingDuplicates = (label: string): string => `${label} All and Ri
 
 /** What a write will do. Making one changes nothing; an action that must refuse rejects instead. */
 export interface Plan {
-  /** "Move 3 messages from a to b". It is stored, so it holds no content. The road adds the connection and a question mark. */
+  /**
+   * "Move 3 messages from a to b". It is stored, so it holds no content. The write pipeline adds the connection and a
+   * question mark.
+   */
   title: string;
   /** Sentences for the confirmation. They are never stored. */
   notes: string[];
@@ -117,7 +120,7 @@ export interface WriteOptions {
   reason?: string;
   changeReference?: string;
   dryRun?: boolean;
-  /** The road honours these two for an action that lists them among its arguments. */
+  /** The write pipeline honours these two for an action that lists them among its arguments. */
   ratePerSecond?: number;
   at?: string;
 }
@@ -139,7 +142,7 @@ export interface ActionEffects {
   onJob?: boolean;
 }
 
-/** One kind of write. The road does all that is not declared here. */
+/** One kind of write. The write pipeline does all that is not declared here. */
 export interface Action<Args = WriteOptions, Name extends string = string> extends ActionLook, ActionEffects {
   /** The command's name. */
   name: Name;

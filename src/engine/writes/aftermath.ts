@@ -16,7 +16,7 @@ const releaseTries = 3;
 const halfMovedWarning =
   'Some messages may be on both queues, and consumers would get them twice. Resume settles that.';
 
-/** What a job that was cut off leaves behind: outcomes that are not known, and queues that are still paused. */
+/** Cleans up after an interrupted job: settles unknown outcomes, and resumes queues that are still paused. */
 export class Aftermath {
   constructor(
     private readonly store: JobStore,

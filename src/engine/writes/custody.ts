@@ -24,7 +24,10 @@ export const pauseNote = ({ name, paused }: Queue, when: string): string =>
 
 export const isConsumed = ({ consumerCount, paused }: Queue): boolean => Boolean(consumerCount) && !paused;
 
-/** Why a job cannot pause this queue, as a sentence, or `null`. A pause that outlived the broker would be too much of a risk. */
+/**
+ * Why a job cannot pause this queue, as a sentence, or `null`. A pause that survives a broker restart is too risky to
+ * use.
+ */
 export async function whyNoPause({ writes, signal }: ActionContext, queue: Queue): Promise<string | null> {
   const { administration } = writes;
   if (!administration?.setPaused || administration.pauseAlwaysLasts) return 'This broker cannot pause it for a moment.';
@@ -35,7 +38,10 @@ export async function whyNoPause({ writes, signal }: ActionContext, queue: Queue
   return null;
 }
 
-/** Where `work` rejects, the queue stays paused for `Aftermath`, which first looks at what the cut left there. */
+/**
+ * Runs `work` with the queue locked against other jobs, and paused if `consumers` says so. If `work` rejects, the queue
+ * stays paused until the interrupted step has been reconciled.
+ */
 export function inCustody<T>(
   context: ActionContext,
   job: JobRun,

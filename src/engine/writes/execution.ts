@@ -35,7 +35,7 @@ export interface JobStart {
   quiet: boolean;
 }
 
-/** The part of the road after the confirmation: journal, audit, run, report. */
+/** The part of the write pipeline after the confirmation: journal, audit, run, report. */
 export class Execution {
   private readonly started = new Emitter<JobStart>();
   readonly onDidStart = this.started.event;
@@ -126,7 +126,7 @@ export class Execution {
     await this.record(held.job, outcome).catch((error: unknown) => held.note(toQueuescopeError(error).message));
   }
 
-  /** The policy as it is now, and that the broker is the one that was previewed. */
+  /** Checks the policy as it is now, and that the broker is the one that was previewed. */
   async check({ action, args, context, plan, justification }: Write, signal: AbortSignal): Promise<void> {
     const { profile, adapter, identity, node } = context.session;
     const scope = { connection: profile.id, node: node ?? undefined };

@@ -18,11 +18,11 @@ const cancelWaitMs = 15_000;
 
 /** What the Jobs view, the job panel and the commands on jobs need. It covers the jobs of every window. */
 export class Jobs {
-  /** With a job's id, at every step of a job in this window. Those of other windows must be polled. */
+  /** Fires with a job's id, at every step of a job in this window. Those of other windows must be polled. */
   readonly onDidChange: Event<string>;
-  /** Also for a dry run, which has ended by then. */
+  /** Fires for a dry run too, which has ended by then. */
   readonly onDidStart: Event<JobStart>;
-  /** Ask the user, then call `runNow` or `cancel`. */
+  /** Fires for a scheduled job that missed its time. Ask the user, then call `runNow` or `cancel`. */
   readonly onDidMiss: Event<Job>;
 
   constructor(
@@ -80,7 +80,9 @@ export class Jobs {
     return this.pipeline.runForReal(id, caller);
   }
 
-  /** No policy, broker or audit trail can stand in its way. The step under way finishes, so that its outcome is known. */
+  /**
+   * No policy, broker or audit failure can block a cancel. The step under way finishes, so that its outcome is known.
+   */
   async cancel(id: string, options: WriteOptions = {}): Promise<JobReport> {
     const job = await this.get(id);
     if (hasEnded(job)) return this.report(id);

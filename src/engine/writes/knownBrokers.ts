@@ -8,7 +8,9 @@ const stored = storedState('knownBrokers', z.object({ brokers: z.record(z.string
 export class KnownBrokers {
   constructor(private readonly state: StateStore) {}
 
-  /** Only the first sight counts: a change stands until a write has been confirmed with its warning. */
+  /**
+   * Records only the first broker seen, so a change is warned of until a write has been confirmed with that warning.
+   */
   saw(session: ReadSession): void {
     if (this.all()[keyOf(session)] === undefined) this.accept(session);
   }

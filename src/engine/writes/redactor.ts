@@ -11,7 +11,7 @@ export class JobRedactor {
     this.masker = createMasker(masking);
   }
 
-  /** It never throws, since what it words has already happened. */
+  /** Never throws, since the text describes something that has already happened. */
   readonly text = (text: string): string => orMask(() => this.masker.text(text));
 
   async items({ items }: Plan, signal: AbortSignal): Promise<Plan['items']> {

@@ -7,7 +7,7 @@ import type { HeldJob } from '../jobs/heldJob';
 import type { JobStore } from '../jobs/jobStore';
 
 const lookEveryMs = 10_000;
-/** A timer that fires later than this has slept. */
+/** A timer that fires later than this means that the machine slept. */
 const graceMs = 30_000;
 /** How long a job that has just come due is left to the window that has its timer. */
 const headStartMs = 2000;
@@ -15,7 +15,7 @@ const headStartMs = 2000;
 /** Starts scheduled jobs on time, in one window, and never late. */
 export class Schedule {
   private readonly missed = new Emitter<Job>();
-  /** Once in each window, for a job whose time passed while nothing could run it. */
+  /** Fires once in each window, for a job whose time passed while nothing could run it. */
   readonly onDidMiss = this.missed.event;
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly announced = new Set<string>();

@@ -62,10 +62,10 @@ export interface Resumed {
 
 const rememberedRequests = 50;
 
-/** The one road for every write: policy, plan, preview, reason, confirm, and then on to `Execution`. */
+/** Every write goes through here: policy, plan, preview, reason, confirm, and then on to `Execution`. */
 export class WritePipeline {
   private readonly planned = new Emitter<AbortSignal>();
-  /** With the caller's signal, once its write is planned and before anything is asked. */
+  /** Fires with the caller's signal, once its write is planned and before anything is asked. */
   readonly onDidPlan = this.planned.event;
   private readonly prompts: JustificationPrompts;
   /** What dry runs and unfinished jobs were asked to do. In memory only, since arguments can hold content. */

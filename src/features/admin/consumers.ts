@@ -28,7 +28,7 @@ async function returning({ reads, signal }: ActionContext, consumers: Consumer[]
     ? ''
     : `, past which a message ${settings.deadLetterAddress ? `goes to ${settings.deadLetterAddress}` : 'is discarded'}`;
   const what = count === null ? 'The messages in flight' : `${plural(count, 'message')} in flight`;
-  // Whether it does depends on the client's protocol, and on how it was closed.
+  // Whether they return depends on the client's protocol, and on how it was closed.
   return `${what} will return for redelivery. That can count against the delivery limit${limit}${fate}.`;
 }
 

@@ -9,8 +9,8 @@ import { plural, revealControls } from '../../base/text';
 import { bodyBytes, renderBody } from './rendering';
 
 /**
- * A message as lines for a diff: one field a line, in a fixed order, with types.
- * The body's digest shows a difference that formatting or a charset would hide.
+ * A message as lines for a diff: one field a line, in a fixed order, with types. The body's hash shows a difference
+ * that formatting or a charset would hide.
  */
 export async function comparisonText(message: Message): Promise<string> {
   const { text, notice } = await renderBody(message);

@@ -2,7 +2,7 @@ import { hasConnections, inTreeTitle, onTreeRow, rowIs, rowIsNot } from '../../e
 import type { Manifest } from '../../engine/manifest';
 import { browse, count, listAddresses, listConsumers, listDiverts, listGroups, listInFlight, listQueues, listScheduled, openMessage } from './commands';
 
-/** One half of a pair, which shows while the other's state holds. */
+/** One of a pair of toggle commands, shown while the other's state applies. */
 const toggle = (group: string, when: string) => ({ palette: when, menus: [inTreeTitle(group, when)] });
 const isBroker = rowIs('broker', 'node');
 

@@ -21,7 +21,7 @@ export const mostContentBytes = 1024 * 1024;
 
 const contentSchema = z.tuple([z.object({ data: z.array(z.number()), offset: z.number(), length: z.number() })]);
 
-/** Leaves out whatever cannot be had this way. */
+/** Bodies that cannot be fetched this way are left out. */
 export async function fetchContents(
   { management }: ClassicNode,
   queue: Queue,

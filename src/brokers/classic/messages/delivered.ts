@@ -1,4 +1,4 @@
-/** What the two forms in which Classic gives a message are worth. */
+/** Builds rows and `OpenedMessage`s from what Classic delivers over AMQP or OpenWire. */
 import type { OpenedMessage } from '../../../model/capabilities/browsing';
 import type { RowIdentity } from '../../../model/capabilities/scanning';
 import { isKind, toQueuescopeError } from '../../../base/errors';
@@ -104,7 +104,7 @@ function previewOf({ body, incomplete }: Message, length: number, isStart: boole
   return { body: { ...body, text: Buffer.from(start, 'utf16le').toString('utf16le') }, cut };
 }
 
-/** With `previewLength`, it has that much of the body. */
+/** With `previewLength`, the row includes that much of the body. */
 export function rowOf({ raw, record }: Delivery, previewLength = 0): MessageRow {
   // A character takes three bytes at most, and zlib needs some to start.
   const start = previewLength > 0 ? startOf(record, 3 * previewLength + 1024) : null;

@@ -16,7 +16,7 @@ export function fingerprintOf(message: Message): Fingerprint {
   };
 }
 
-/** Whether nothing that the row shows tells against it. */
+/** Whether the message agrees with everything that the row shows. */
 export function fits({ row, jmsId, nativeStart, slackMs, message }: ListedMessage, print: Fingerprint): boolean {
   if (print.id === null ? !nativeStart || !isGenerated(jmsId) : print.id !== jmsId) return false;
   const lead = print.timestamp === null || row.timestamp === null ? 0 : print.timestamp - row.timestamp;

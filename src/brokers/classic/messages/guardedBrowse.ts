@@ -20,7 +20,7 @@ export function whyNoBrowse({ endpoint, harm, identity }: ClassicNode, queue: Qu
   return endpoint.amqpUrl ? null : `${shown}. For the rest, add "brokerUrl" to the connection.`;
 }
 
-/** Call it only where `browseObstacle` gives none. Without `expected` it reads all that the broker gives. */
+/** Call it only where `whyNoBrowse` gives `null`. Without `expected` it reads all that the broker gives. */
 export async function* guardedBrowse(
   { node, ports: { amqp: pool } }: Reader,
   queue: Queue,
@@ -29,7 +29,7 @@ export async function* guardedBrowse(
 ): AsyncGenerator<Buffer[], void> {
   const connection = await pool.take(signal);
   try {
-    // Read last thing before attaching. A queue that holds a message is not idle, so no browser can prolong its life.
+    // Read immediately before attaching. A queue that holds a message is not idle, so no browser can prolong its life.
     const { size, mayLook, why, messageBytes } = await readMemory(node, queue.name, signal);
     if (size === 0) return;
     if (!mayLook) throw unsafe(`No browser is attached to ${queue.name}. ${why}`);

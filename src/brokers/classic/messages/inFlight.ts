@@ -10,7 +10,7 @@ import { candidateOf, type Filter, testLocally } from './selectors';
 
 /** Tells of each row in turn, from the head of the queue on, whether a consumer probably holds it. */
 export class Holders {
-  /** How many are in flight that have not been met yet. */
+  /** How many in-flight messages have not been met yet. */
   left: number;
 
   private constructor(

@@ -9,7 +9,7 @@ const keptMs = 5 * 60 * 1000;
 
 export interface Head {
   queue: string;
-  /** The queue's `headStamp` before the first of them was read. */
+  /** The queue's `headStamp` before the first of these messages was read. */
   stamp: string;
   deliveries: Delivery[];
   bytes: number;
@@ -26,7 +26,7 @@ export function extend(head: Head, batch: readonly Delivery[], floor: number): b
   return true;
 }
 
-/** Holds the head of one queue, the last that was read. */
+/** Caches the head of one queue, the last that was read. */
 export class KeptHead {
   private head: Head | null = null;
   private timer: NodeJS.Timeout | undefined;
@@ -35,7 +35,7 @@ export class KeptHead {
     return this.head?.queue === queue;
   }
 
-  /** A copy, which is empty where nothing is kept that still holds. */
+  /** A copy of the cached head, which is empty if the cache is missing or out of date. */
   get(queue: string, stamp: string): Head {
     const { head } = this;
     return head?.queue === queue && head.stamp === stamp

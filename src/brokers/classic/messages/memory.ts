@@ -23,7 +23,7 @@ const attributes = [
 
 export interface QueueMemory {
   size: number;
-  /** How many it has taken since the broker started. */
+  /** How many messages the queue has taken since the broker started. */
   added: number;
   /** How many have left it since the broker started, expired ones included. */
   departed: number;
@@ -34,11 +34,11 @@ export interface QueueMemory {
   /** The most that one browse gives where a policy entry matches the queue. `null` before 6.3. */
   browseCap: number | null;
   messageBytes: number;
-  /** Whether a browse of all of it would keep within the marks. */
+  /** Whether a browse of the whole queue would stay within the memory limits. */
   fits: boolean;
   /** How many more may be loaded. */
   room: number;
-  /** How much it can take on, and still be browsed to its end. */
+  /** How many more bytes the queue can take, and still be browsed to its end. */
   spareBytes: number;
   /** Whether a browse for a few messages, which loads a page or two, may be made. */
   mayLook: boolean;

@@ -25,7 +25,7 @@ export function jmsIdOf(id: TypedValue | null): string | null {
   }
 }
 
-/** A copy's key tells which message it was made from: it is that one's, with a mark after the connection. */
+/** A copy's key tells which message it was made from: it is the original's key, with a marker after the connection. */
 export function laterKey(key: MessageKey, mark: string): MessageKey {
   return { ...key, connection: `${key.connection}~${mark}` };
 }

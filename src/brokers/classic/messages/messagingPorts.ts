@@ -12,7 +12,7 @@ export interface Reader {
   ports: ClassicPorts;
 }
 
-/** The ways to a broker's messages. Their connections are logged in, and proven to lead to that broker. */
+/** A broker's AMQP and OpenWire ports. Their connections are logged in, and verified to lead to that broker. */
 export class ClassicPorts {
   readonly amqp: AmqpPool;
   readonly openWire: OpenWirePool;

@@ -19,7 +19,7 @@ const callsPerStep = 3;
 const marksRedelivered =
   'its policy entry has persistJMSRedelivered, with which a browser marks every message that it reads as redelivered';
 
-/** Takes in these rows, and as few other messages as a selector can. */
+/** A selector that matches these rows, and as few other messages as possible. */
 export function selectRows(rows: readonly MessageRow[]): string {
   const locators = rows.flatMap(({ locator }) => locator ?? []);
   const times = locators.map(({ arrivedAt }) => arrivedAt);
@@ -59,7 +59,7 @@ export class QueueBrowser {
     return readMemory(this.reader.node, this.queue.name, this.signal);
   }
 
-  /** What an earlier read has kept of the head, as far as that still holds. */
+  /** The part of the head that an earlier read cached, if it is still valid. */
   async kept(): Promise<Delivery[]> {
     const { keptHead } = this.reader.node;
     const { name } = this.queue;
@@ -131,7 +131,7 @@ export class QueueBrowser {
     }
   }
 
-  /** What one browse shows of the messages that the selector of these rows matches, others than they among them. */
+  /** The messages that one browse with these rows' selector shows, which may include other messages. */
   async around(rows: readonly MessageRow[]): Promise<Delivery[]> {
     const memory = await this.memory();
     if (memory.size === 0) return [];

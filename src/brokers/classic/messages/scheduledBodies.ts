@@ -40,7 +40,7 @@ export async function readScheduled(
   try {
     await connection.call(signal, types.destinationInfo, connection.connectionId, toDestination(replyTo));
     await send(scheduler, { replyTo, properties });
-    // Nothing marks the end, but one of our own arrives last.
+    // Nothing marks the end, so we send a marker message, which arrives last.
     await send(replyTo, {});
     for await (const batch of browseOpenWire(connection, { destination: replyTo, consumes: true }, signal)) {
       for (const { record } of batch) {

@@ -17,7 +17,9 @@ import { selectOne } from '../messages/selectors';
 import type { ClassicNode } from '../node';
 import { examineTarget, type MoveTarget } from './target';
 
-/** A request cannot stop halfway, so this is also the most that one unforeseen drop can take with it. */
+/**
+ * A request cannot stop halfway, so this also limits how many messages are lost if the target unexpectedly drops them.
+ */
 export const stepMessages = 50;
 
 export const operationNames = {

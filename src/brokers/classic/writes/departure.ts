@@ -18,7 +18,7 @@ const twin = skipped(
   'another message on the queue has the same id and time, and the broker could take that one instead',
 );
 
-/** A message that is there to be taken. */
+/** A message that is on the queue and can be taken. */
 export interface Present {
   row: MessageRow;
   delivery: Delivery;
@@ -28,7 +28,7 @@ export interface Present {
 
 export const isPresent = (verdict: Present | StepResult): verdict is Present => 'row' in verdict;
 
-/** The stays of the messages that consumers hold now. */
+/** The `stayOf` keys of the messages that consumers hold now. */
 export async function heldNow(browser: QueueBrowser): Promise<Set<string>> {
   const { reader, queue, signal } = browser;
   const holders = await Holders.of(reader.node, { ...queue, consumerCount: null }, signal);

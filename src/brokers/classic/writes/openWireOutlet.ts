@@ -24,7 +24,7 @@ const headBytes = 1024;
 
 /**
  * A STOMP client cannot acknowledge a message whose id is not its key. So where the broker has such consumers, ids are
- * kept only for a queue that is seen to have none but others.
+ * kept only for a queue whose consumers are all seen to use other protocols.
  */
 export async function losesIds(node: ClassicNode, queue: string, signal: AbortSignal): Promise<boolean> {
   const { stomp } = node.connectors;
@@ -69,7 +69,7 @@ export async function sendRecords(
         { ...withNewKey(record, connection, mark, newIds), destination, redeliveries: 0 },
       ];
       const aimed = await inSlices(records, aim, signal);
-      // Last thing before sending, since the broker would create what has gone.
+      // Checked immediately before sending, since the broker would recreate a deleted destination.
       const state = await requireDestination(node.management, type, name, signal, ['MemoryLimit']);
       return await sendOpenWire(connection, aimed, signal, numberIn(state, 'MemoryLimit') || Infinity);
     } finally {
@@ -88,7 +88,7 @@ export function openWireOutlet(reader: Reader, destination: { type: DestinationT
   };
 }
 
-/** A queue drops, without a word, a message whose key it remembers. So each gets a new key, and carries its id along. */
+/** A queue silently drops a message whose key it remembers. So each gets a new key, and carries its id along. */
 function withNewKey(
   record: OpenWireRecord,
   connection: OpenWireConnection,

@@ -39,7 +39,7 @@ async function forBrokersMove(
 ): Promise<QueueMemory | null> {
   if (!retry || copiesFirst || flagIn(target, 'Paused') || numberIn(target, 'ConsumerCount') !== 0) return null;
   if (rows.some(({ failureProperty }) => !failureProperty) || node.harm.reasonFor(node.identity.id, name)) return null;
-  // More namesakes than a browse gives would hide each other.
+  // If more messages share an id than one browse returns, some would stay hidden.
   if (new Set(rows.map(({ locator }) => locator?.id)).size < rows.length) return null;
   const memory = await readMemory(node, name, signal);
   const bytes = rows.reduce((sum, { size }) => sum + (size ?? 0) + 2 * overheadBytes, 0);
@@ -129,7 +129,10 @@ async function sendAnew(browser: QueueBrowser, messages: Present[], transfer: Tr
   return results;
 }
 
-/** A message is done once it has been seen on the target, since another producer can make up for it in any counter. */
+/**
+ * A message is done once it has been seen on the target, since another producer's message could hide its loss in any
+ * counter.
+ */
 async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer: Transfer, before: QueueMemory) {
   const { reader, queue, signal } = browser;
   const { name } = transfer.target;
@@ -155,7 +158,10 @@ async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer
   return results;
 }
 
-/** Those that have not just come to this queue. It rejects where memory bars the way to its tail. */
+/**
+ * The moved messages that are not among the target's new arrivals. Rejects if the broker has too little memory to
+ * browse to its tail.
+ */
 async function missingOn(browser: QueueBrowser, moved: Present[]): Promise<Present[]> {
   if (moved.length === 0 || (await browser.memory()).size === 0) return moved;
   await browser.requireHarmless();

@@ -35,7 +35,7 @@ export class ClassicSending implements Sending {
     this.node = reader.node;
   }
 
-  /** `encode` refuses each message that this connection has no exact way for. */
+  /** Always available, since `encode` refuses each message that this connection cannot send exactly. */
   exactUnavailable(): null {
     return null;
   }

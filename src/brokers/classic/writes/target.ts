@@ -98,7 +98,10 @@ export async function examineTarget(
   };
 }
 
-/** Rejects where a drop could go unseen: the target's list would not show it, and other producers move its counter. */
+/**
+ * Rejects if a dropped message could go unnoticed: the target's list would not show it, and other producers move its
+ * counter.
+ */
 export async function requireDropsShow(node: ClassicNode, { name }: Queue, target: MoveTarget, signal: AbortSignal) {
   if (!target.doubt || (target.isListed && !target.hasConsumers)) return;
   if (!target.hasProducers) {

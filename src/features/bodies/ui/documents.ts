@@ -35,7 +35,7 @@ export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.
     return uri.scheme === scheme ? this.pages.get(uri.authority)?.subject : undefined;
   }
 
-  /** An open page with the same title and text is shown again, rather than a twin of it. */
+  /** An open page with the same title and text is shown again, rather than a duplicate. */
   async show(pages: BodyDocument<T>[], reveal: (...uris: vscode.Uri[]) => Thenable<unknown>): Promise<vscode.Uri[]> {
     const uris = pages.map((page) => {
       const query = page.flags?.join('.') ?? '';

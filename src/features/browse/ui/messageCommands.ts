@@ -31,7 +31,7 @@ export async function askRef(call: Invocation, engine: Engine): Promise<string> 
   return call.ask('ref', () => pick(messageChoices(call, engine), { placeholder }));
 }
 
-/** Bodies in editor tabs, and the switch that turns them off for a queue that a browse has harmed. */
+/** Bodies in editor tabs, and the switch that turns them off for a queue that a browse has damaged. */
 export function addMessageCommands(workbench: Workbench): void {
   const { commands, engine, context } = workbench;
   const tabs = workbench.get(sharedBodyTabs);

@@ -47,7 +47,7 @@ export function marksOf(standing: DestinationState): Badge[] {
   return [...addressMarks(standing.address), ...unbound];
 }
 
-/** The lenses above one name: its figures, which open it, and then Diagnose with any warning. */
+/** The lenses above one name: its counts, which open it, and then Diagnose with any warning. */
 export function lensesOf({ name, role }: Usage, standing: DestinationState, connection: string): Lens[] {
   const short = clip(name, 60);
   if (standing.is === 'unknown')

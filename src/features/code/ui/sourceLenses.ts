@@ -108,7 +108,7 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
     this.subscriptions.dispose();
   }
 
-  /** Why there are no figures. It is said once in a file, above the first name. */
+  /** Why there are no counts. It is said once in a file, above the first name. */
   private unavailableReason(profile: ConnectionProfile | undefined): Lens {
     if (!profile) {
       const opens = this.registry.list().length > 0 ? 'chooseLensConnection' : 'addConnection';
@@ -131,7 +131,7 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
     };
   }
 
-  /** Figures that are kept fresh need no time beside them. */
+  /** Counts that are polled need no time beside them. */
   private age(profile: ConnectionProfile, { readAt }: Snapshot): Lens[] {
     if (this.connection.peek().error)
       return [{ ...this.unavailableReason(profile), icon: 'history', text: `Stale since ${clock(readAt)}` }];

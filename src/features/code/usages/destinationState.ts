@@ -13,7 +13,7 @@ export type DestinationState =
 
 const mostComparisons = 20_000;
 
-/** One snapshot by name, since a file may ask for hundreds. */
+/** Indexes one snapshot by name, since a file may look up hundreds. */
 export class Standings {
   private readonly queues = new Map<string, Queue>();
   private readonly bound = new Map<string | null, Queue[]>();
@@ -40,7 +40,7 @@ export class Standings {
     return missing;
   }
 
-  /** Each compares the name with every other, and on the wrong broker all the names of a file are missing. */
+  /** A suggestion compares the name with every other, and on the wrong broker all the names of a file are missing. */
   private suggestion(name: string): string | undefined {
     const names = this.queues.size + this.addresses.size;
     if (this.missing.size * names > mostComparisons) return undefined;

@@ -83,7 +83,7 @@ export class Names {
       // After a bracket or a comma comes a named argument, unless it is spelt as a member of an enumeration.
       if (listed && /^[a-z]/.test(name)) continue;
       const offsets = found.get(name) ?? [];
-      // What is added to is no constant, and an expression that starts at "=" has no value.
+      // A variable changed by `+=` is no constant, and an expression that starts at "=" has no value.
       offsets.push(adds ? index : index + 1);
       found.set(name, offsets);
     }

@@ -97,7 +97,7 @@ export function factColumns({ facts = [] }: ShownRow): ColumnOf<ShownRow>[] {
   return facts.map(({ label, format }, index) => ({ label, format, cell: (row) => row.facts?.[index]?.cell ?? null }));
 }
 
-/** For a broker that lists no content. The first of a row's `facts` is the one that its adapter thinks most of. */
+/** For a broker that lists no content. The first of a row's `facts` is the most important one. */
 export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow>[] {
   const { id, priority, size } = messageColumns;
   const time: ColumnOf<ShownRow> = column('Time', (row) => row.timestamp, {

@@ -5,7 +5,7 @@ import type { Drawing } from '../../../../workbench/panels/page';
 import { attempt } from '../../../../workbench/panels/parts';
 import { tableOf } from './tables';
 
-/** Gives a `Layout` its reads, and draws the sections that it makes of them. */
+/** Gives a `Layout` its reads, and draws the sections that it returns. */
 
 export function readsOf(page: Drawing): PageReads {
   const { scope, caller } = page;
