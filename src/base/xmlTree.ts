@@ -1,23 +1,23 @@
 import { SaxesParser } from 'saxes';
 import { invalid, overLimit } from './errors';
 
-export interface Span {
+export interface XmlRange {
   start: number;
   end: number;
 }
 
 export interface XmlAttribute {
   value: string;
-  name: Span;
+  name: XmlRange;
   /** From its name to its closing quote. */
-  whole: Span;
+  whole: XmlRange;
 }
 
 export interface XmlNode {
   /** Without its namespace prefix. */
   name: string;
   /** Where its name stands in its start tag. */
-  tag: Span;
+  tag: XmlRange;
   /** Counts from 1. */
   line: number;
   attributes: Map<string, XmlAttribute>;

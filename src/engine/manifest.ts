@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import type { Command } from './commands/command';
 import type { CommandLook } from './commands/menus';
 import type { Service } from './engine';
-import type { Settings } from './settings';
+import type { SettingSchemas } from './settings';
 import type { Action } from './writes/action';
 
 /** A command that exists only in the editor. A screen gives it its handler, with `commands.add(name, …)`. */
@@ -28,7 +28,7 @@ export interface Manifest {
   commands?: Command[];
   actions?: Action[];
   editorCommands?: Record<string, EditorCommand>;
-  settings?: Settings;
+  settings?: SettingSchemas;
   tools?: ToolDeclaration[];
   /** Views, languages and the like, as package.json has them. */
   contributes?: object;

@@ -2,10 +2,10 @@ import * as z from 'zod';
 import type { Host } from './host';
 
 /** By the KEY of `queuescope.KEY`. Each schema has a default and a description, and its `meta` goes to package.json. */
-export type Settings = Record<string, z.ZodDefault>;
+export type SettingSchemas = Record<string, z.ZodDefault>;
 
 /** A value that the schema refuses gives way to the default. */
-export function readSetting<Declared extends Settings, Key extends keyof Declared & string>(
+export function readSetting<Declared extends SettingSchemas, Key extends keyof Declared & string>(
   declared: Declared,
   key: Key,
   valueOf: Host['settings'],
@@ -27,4 +27,4 @@ export const connectionSettings = {
     .max(3600)
     .default(20)
     .describe('How long a broker may take to answer one request, in seconds.'),
-} satisfies Settings;
+} satisfies SettingSchemas;

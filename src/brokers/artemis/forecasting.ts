@@ -60,7 +60,7 @@ export class ArtemisForecasting implements Forecasting {
     this.remember(queues, bare);
     const uptime = new Fields(await this.node.management.read(broker, ['UptimeMillis'], signal));
     return {
-      standings: [
+      statuses: [
         ...queues.map((queue) => this.ofQueue(queue, settingsOf.get(queue.address ?? queue.name), ties)),
         ...bare.map((address) => this.ofAddress(address, settingsOf.get(address.name), ties)),
       ],
@@ -123,11 +123,11 @@ export class ArtemisForecasting implements Forecasting {
 
   private ofQueue(queue: Queue, settings: AddressSettings | undefined, ties: Ties): InactiveStatus {
     const { name, consumerCount, messageCount } = queue;
-    const standing = { name, kind: 'queue', ...queueUse(queue, ties), timer: null } as const;
+    const status = { name, kind: 'queue', ...queueUse(queue, ties), timer: null } as const;
     if (!settings || !deletesItself(queue)) {
       const reason =
         "It is not marked for auto-delete. The broker fixes that from the address's settings when it creates a queue.";
-      return { ...standing, fate: { verdict: 'kept', reason } };
+      return { ...status, fate: { verdict: 'kept', reason } };
     }
     const afterMs = Number(settings.values.autoDeleteQueuesDelay ?? 0);
     const most = Number(settings.values.autoDeleteQueuesMessageCount ?? 0);
@@ -162,21 +162,21 @@ export class ArtemisForecasting implements Forecasting {
       const reason = `It has no consumer and is marked for auto-delete, so the broker removes it${wait}.${messageCount ? ` It ${holds}, which would go with it.` : ''}`;
       return { verdict: 'at-risk', reason, rule, afterMs, slackMs: 2 * usualScanMs };
     };
-    return { ...standing, timer: consumerCount && !evenUnused ? null : '', fate: fate() };
+    return { ...status, timer: consumerCount && !evenUnused ? null : '', fate: fate() };
   }
 
   /** `settings` are read only for an auto-created address. */
   private ofAddress(address: Address, settings: AddressSettings | undefined, ties: Ties): InactiveStatus {
     const { name } = address;
-    const standing = { name, kind: 'address', ...addressUse(address, ties), timer: '' } as const;
+    const status = { name, kind: 'address', ...addressUse(address, ties), timer: '' } as const;
     const rule = { text: `auto-delete-addresses on ${name}` };
     if (!settings)
       return {
-        ...standing,
+        ...status,
         fate: { verdict: 'kept', reason: 'The broker deletes only addresses that it created by itself.' },
       };
     if (settings.values.autoDeleteAddresses === false) {
-      return { ...standing, fate: { verdict: 'kept', reason: 'Auto-delete is off for this address.', rule } };
+      return { ...status, fate: { verdict: 'kept', reason: 'Auto-delete is off for this address.', rule } };
     }
     if (
       settings.values.autoDeleteAddressesSkipUsageCheck !== true &&
@@ -185,11 +185,11 @@ export class ArtemisForecasting implements Forecasting {
     ) {
       const reason =
         'Auto-delete waits until it has had a queue, or the broker restarts. The broker does not tell whether it has.';
-      return { ...standing, fate: { verdict: 'unknown', reason, rule } };
+      return { ...status, fate: { verdict: 'unknown', reason, rule } };
     }
     const afterMs = Number(settings.values.autoDeleteAddressesDelay ?? 0);
     const reason = `The broker created it, it has no queue, and auto-delete removes it${afterMs > 0 ? ` after ${formatDuration(afterMs)}` : ''}.`;
-    return { ...standing, fate: { verdict: 'at-risk', reason, rule, afterMs, slackMs: 2 * usualScanMs } };
+    return { ...status, fate: { verdict: 'at-risk', reason, rule, afterMs, slackMs: 2 * usualScanMs } };
   }
 }
 

@@ -83,7 +83,7 @@ export class ClassicForecasting implements Forecasting {
     const bridged = removable.some(({ ruling }) => ruling?.removes === 'when-idle' && ruling.withBridges);
     const consumers = bridged ? await this.consumers(signal) : [];
     const unusable = !config ? noFile : config.ok ? '' : `${file} cannot be used. ${config.error.problem}`;
-    const standings = rows.map(({ row, kind, name, ruling }): InactiveStatus => {
+    const statuses = rows.map(({ row, kind, name, ruling }): InactiveStatus => {
       const use = useOf(row, kind, counts);
       const activity = activityOf(row, kind);
       const own = consumers.filter(
@@ -98,7 +98,7 @@ export class ClassicForecasting implements Forecasting {
       return { name, kind, ...use, fate: placed, timer: activity.length > 0 ? null : use.counters };
     });
     return {
-      standings,
+      statuses,
       uptimeMs: numberIn(nativeOf(optionalAttributes(broker)), 'UptimeMillis'),
       basis: config?.ok ? config.value.basis : [unusable],
     };

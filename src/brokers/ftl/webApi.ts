@@ -13,7 +13,7 @@ export interface StoreKey {
   store: string;
 }
 
-export type Command = 'purge_durables' | 'rewind_durables' | 'delete_durables';
+export type DurableCommand = 'purge_durables' | 'rewind_durables' | 'delete_durables';
 
 const errorSchema = z.object({
   message: z.string().optional().catch(undefined),
@@ -64,7 +64,7 @@ export class WebApi {
    * The only write call. Purging one durable by its URL differs from purging its whole store by one path segment alone,
    * so these commands take the name in the body, and exactly one.
    */
-  async command(store: StoreKey, cmd: Command, name: string, signal: AbortSignal): Promise<void> {
+  async command(store: StoreKey, cmd: DurableCommand, name: string, signal: AbortSignal): Promise<void> {
     if (name.trim() === '') throw new QueuescopeError('unsafe', 'A durable with a blank name cannot be addressed.');
     await this.send('POST', durablesPath(store), JSON.stringify({ cmd, args: [{ names: [name] }] }), signal);
   }

@@ -7,15 +7,15 @@ import { holdsOnlyNewer, requireEffect } from '../afterWrite';
 import { flagIn, numberIn, textIn } from '../native';
 import { isLastValue, toDurable, toQueue } from './durables';
 import { durablesSchema, type DurableRow } from './replies';
-import { durablesPath, type Command, type StoreKey, type WebApi } from './webApi';
+import { durablesPath, type DurableCommand, type StoreKey, type WebApi } from './webApi';
 
 /** One durable, as its store names it. */
-interface Aim extends StoreKey {
+interface DurableKey extends StoreKey {
   name: string;
   id: string | null;
 }
 
-function aimAt({ native }: Queue): Aim {
+function aimAt({ native }: Queue): DurableKey {
   const [cluster, store, name] = ['cluster', 'store', 'name'].map((key) => textIn(native, key) ?? '');
   return { cluster: cluster ?? '', store: store ?? '', name: name ?? '', id: textIn(native, 'durable_id') };
 }
@@ -51,19 +51,19 @@ class DurableCommands {
 
   /** The durable as it is now. Rejects unless its name leads to it alone, and it is the one that was previewed. */
   async single(planned: Queue, signal: AbortSignal): Promise<Queue> {
-    const aim = aimAt(planned);
-    const rows = await this.api.get(durablesPath(aim), durablesSchema, signal);
+    const durableKey = aimAt(planned);
+    const rows = await this.api.get(durablesPath(durableKey), durablesSchema, signal);
     // Whether a command reads wildcards in a name is not known.
-    const stem = /^(.*?)[*>]/.exec(aim.name)?.[1];
-    const hit = rows.filter(({ name }) => name === aim.name || (stem !== undefined && name.startsWith(stem)));
-    const [row] = hit.filter(({ name }) => name === aim.name);
+    const stem = /^(.*?)[*>]/.exec(durableKey.name)?.[1];
+    const hit = rows.filter(({ name }) => name === durableKey.name || (stem !== undefined && name.startsWith(stem)));
+    const [row] = hit.filter(({ name }) => name === durableKey.name);
     const why = !row
-      ? `lists no durable named ${aim.name}`
+      ? `lists no durable named ${durableKey.name}`
       : hit.length > 1
-        ? `has ${hit.length} durables that the name ${aim.name} could mean`
-        : textIn(row.native, 'durable_id') !== aim.id && `now has another durable named ${aim.name}`;
+        ? `has ${hit.length} durables that the name ${durableKey.name} could mean`
+        : textIn(row.native, 'durable_id') !== durableKey.id && `now has another durable named ${durableKey.name}`;
     if (row && !why) return this.asQueue(row, planned);
-    throw new QueuescopeError('unsafe', `The store ${aim.store} ${why}, so nothing was sent.`);
+    throw new QueuescopeError('unsafe', `The store ${durableKey.store} ${why}, so nothing was sent.`);
   }
 
   async purge(planned: Queue, signal: AbortSignal): Promise<number | null> {
@@ -96,17 +96,19 @@ class DurableCommands {
 
   /** `took` gets `undefined` where the durable has gone, even if a subscriber has made a new one of its name. */
   private async send(
-    command: Command,
+    command: DurableCommand,
     planned: Queue,
     took: (now: Queue | undefined) => boolean,
     lack: string,
     signal: AbortSignal,
   ): Promise<void> {
-    const aim = aimAt(planned);
-    await this.api.command(aim, command, aim.name, signal);
+    const durableKey = aimAt(planned);
+    await this.api.command(durableKey, command, durableKey.name, signal);
     await requireEffect(async () => {
-      const rows = await this.api.get(durablesPath(aim), durablesSchema, signal);
-      const row = rows.find(({ name, native }) => name === aim.name && textIn(native, 'durable_id') === aim.id);
+      const rows = await this.api.get(durablesPath(durableKey), durablesSchema, signal);
+      const row = rows.find(
+        ({ name, native }) => name === durableKey.name && textIn(native, 'durable_id') === durableKey.id,
+      );
       return took(row && this.asQueue(row, planned));
     }, lack);
   }

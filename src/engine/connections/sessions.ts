@@ -9,7 +9,7 @@ import { listOf } from '../../base/text';
 import type { Caller, Host } from '../host';
 import { connectionFilePath } from '../../model/connection/filePath';
 import type { ReadSession, BrokerSession, NodeState } from './session';
-import { checkConnection, type Checkup } from './checkup';
+import { checkConnection, type ConnectionCheck } from './connectionCheck';
 import { ConnectionLink } from './link';
 import type { OpenNode } from './nodeLink';
 import type { ConnectionRegistry } from './registry';
@@ -125,7 +125,7 @@ export class Sessions {
     }
   }
 
-  async test(profile: ConnectionProfile, caller: Caller): Promise<Checkup> {
+  async test(profile: ConnectionProfile, caller: Caller): Promise<ConnectionCheck> {
     const states = await this.nodes(profile, caller, { afresh: true });
     return checkConnection(profile.name, states, (node, work) => this.use(profile, node, caller, work), caller.signal);
   }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Host } from '../host';
-import { readSetting, type Settings } from '../settings';
+import { readSetting, type SettingSchemas } from '../settings';
 
 /** A workspace cannot loosen these. */
 const scope = 'application';
@@ -19,7 +19,7 @@ export const declaredWriteSettings = {
     description:
       'The room for all safety copies together. When it runs out, you choose what to give up. A removal that is larger than this has no undo.',
   }),
-} satisfies Settings;
+} satisfies SettingSchemas;
 
 export type WriteSettings = ReturnType<typeof writeSettings>;
 

@@ -53,14 +53,14 @@ export const cleanUpInactive = defineAction({
   async plan(context, { destinations, idleSeconds }) {
     const { session, reads, signal } = context;
     const forecasting = offered(reads.forecasting, session, 'list of inactive destinations');
-    const { standings, uptimeMs } = await forecasting.survey(signal);
+    const { statuses, uptimeMs } = await forecasting.survey(signal);
     const at = Date.now();
     const stored = new Idleness(context.engine.host.state).read(
       session.identity.id,
       uptimeMs === null ? null : at - uptimeMs,
     );
-    const idle = advance(stored, standings, idleMark, { from: null, at });
-    const candidates = chosenOf(destinations, standings, (standing) => whyNotIdle(standing, idle, at, idleSeconds));
+    const idle = advance(stored, statuses, idleMark, { from: null, at });
+    const candidates = chosenOf(destinations, statuses, (status) => whyNotIdle(status, idle, at, idleSeconds));
     await findUnavailable(context, candidates);
     const live = candidates.filter(({ skip }) => !skip);
     const left = candidates.filter(({ skip }) => skip).map((each) => `${each.name} (${each.skip})`);
@@ -90,10 +90,10 @@ export const cleanUpInactive = defineAction({
 
 function chosenOf(
   destinations: readonly z.infer<typeof destinationArgument>[],
-  standings: readonly InactiveStatus[],
-  skipOf: (standing: InactiveStatus) => string | undefined,
+  statuses: readonly InactiveStatus[],
+  skipOf: (status: InactiveStatus) => string | undefined,
 ): Candidate[] {
-  const byKey = new Map(standings.map((standing) => [destinationKey(standing), standing]));
+  const byKey = new Map(statuses.map((status) => [destinationKey(status), status]));
   const candidates = destinations.map((given): Candidate => {
     const meanings = typeof given === 'string' ? destinationKinds.map((kind) => ({ kind, name: given })) : [given];
     const found = meanings.map((each) => byKey.get(destinationKey(each))).find(Boolean);
@@ -105,14 +105,14 @@ function chosenOf(
 }
 
 function whyNotIdle(
-  standing: InactiveStatus,
+  status: InactiveStatus,
   idle: Map<string, Period>,
   now: number,
   idleSeconds: number,
 ): string | undefined {
-  const seenMs = now - (idle.get(destinationKey(standing))?.since ?? now);
+  const seenMs = now - (idle.get(destinationKey(status))?.since ?? now);
   return (
-    standing.inUse ??
+    status.inUse ??
     (seenMs < idleSeconds * 1000 ? `it has been seen unused for only ${formatDuration(seenMs)}` : undefined)
   );
 }

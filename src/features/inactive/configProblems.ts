@@ -7,12 +7,12 @@ import {
   timeoutName,
 } from '../../model/forecast/activemqXml';
 import { flagSetting, numberSetting } from '../../model/forecast/settingValues';
-import type { Span, XmlNode } from '../../base/xmlTree';
+import type { XmlRange, XmlNode } from '../../base/xmlTree';
 
-export interface ConfigProblem extends Span {
+export interface ConfigProblem extends XmlRange {
   code: 'no-sweep' | 'deprecated-timeout' | 'timeout-unused';
   message: string;
-  fix?: Span & { title: string; text: string };
+  fix?: XmlRange & { title: string; text: string };
 }
 
 const suggestedSweepMs = 10_000;

@@ -79,7 +79,7 @@ export class Forecasts {
     return this.readAccess.stats(scope, caller, async (session) => {
       const forecasting = offered(session.adapter.reads.forecasting, session, 'removal of inactive destinations');
       const beganAt = known?.readAt ?? Date.now();
-      const { standings, uptimeMs, basis } = await forecasting.survey(caller.signal, known);
+      const { statuses, uptimeMs, basis } = await forecasting.survey(caller.signal, known);
       const at = Date.now();
       const startedAt = uptimeMs === null ? null : beganAt - uptimeMs;
       const memoryKey = JSON.stringify([scope.connection, session.identity.id]);
@@ -88,18 +88,18 @@ export class Forecasts {
       if (earlier && earlier.beganAt > beganAt) return earlier.forecast;
       const before = earlier && isSameRun(earlier.startedAt, startedAt) ? earlier : undefined;
       const times = { from: before?.beganAt ?? startedAt, at };
-      const timers = advance(before?.timers ?? new Map(), standings, ({ timer }) => timer, times);
+      const timers = advance(before?.timers ?? new Map(), statuses, ({ timer }) => timer, times);
       const risks = advance(
         before?.risks ?? new Map(),
-        standings,
+        statuses,
         ({ fate }) => (fate.verdict === 'at-risk' ? '' : null),
         times,
       );
-      const idle = advance(this.idleness.read(session.identity.id, startedAt), standings, idleMark, times);
-      const outlooks = standings
-        .map((standing) => {
-          const key = destinationKey(standing);
-          return outlookOf(standing, { timer: timers.get(key), risk: risks.get(key), idle: idle.get(key) }, at);
+      const idle = advance(this.idleness.read(session.identity.id, startedAt), statuses, idleMark, times);
+      const outlooks = statuses
+        .map((status) => {
+          const key = destinationKey(status);
+          return outlookOf(status, { timer: timers.get(key), risk: risks.get(key), idle: idle.get(key) }, at);
         })
         .sort(
           (a, b) =>

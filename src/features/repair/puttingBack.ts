@@ -13,7 +13,7 @@ import { takeStep } from './stepping';
 
 const mostBuffered = { messages: 1000, bytes: 16 * 1024 * 1024 };
 
-export interface Homecoming {
+export interface RestoreWork {
   /** Where the messages of each queue of the copy go. */
   targets: readonly Queue[];
   /** The names of those that are paused for each step. */
@@ -26,7 +26,7 @@ export async function putBack(
   context: ActionContext,
   writes: Restoring,
   job: JobRun,
-  { targets, paused, items, messages }: Homecoming,
+  { targets, paused, items, messages }: RestoreWork,
 ): Promise<void> {
   const indexOf = new Map<number, number>();
   const yieldIfDue = yielder(job.signal);

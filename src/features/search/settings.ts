@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readSetting, type Settings } from '../../engine/settings';
+import { readSetting, type SettingSchemas } from '../../engine/settings';
 
 /** The highest that a setting or a command's argument may ask for. */
 export const highestLimits = { maxScanned: 10_000_000, maxResults: 50_000 };
@@ -16,9 +16,13 @@ const thenStops = 'before it stops and offers to continue.';
 export const searchSettings = {
   'search.maxScanned': limit(100_000, [1, highestLimits.maxScanned], `How many messages a search scans ${thenStops}`),
   'search.maxResults': limit(10_000, [1, highestLimits.maxResults], `How many matches a search finds ${thenStops}`),
-  'search.previewBytes': limit(65_536, [4096, 1024 * 1024], "How much of each match's body a search keeps as its preview. The whole body is searched either way."),
+  'search.previewBytes': limit(
+    65_536,
+    [4096, 1024 * 1024],
+    "How much of each match's body a search keeps as its preview. The whole body is searched either way.",
+  ),
   'search.maxBufferMegabytes': limit(256, [1, 1024], `How many MiB of matches a search keeps in memory ${thenStops}`),
-} satisfies Settings;
+} satisfies SettingSchemas;
 
 export type SearchLimits = ReturnType<typeof searchLimits>;
 
@@ -30,4 +34,3 @@ export function searchLimits(setting: (key: string) => unknown) {
     maxBufferMegabytes: readSetting(searchSettings, 'search.maxBufferMegabytes', setting),
   };
 }
-

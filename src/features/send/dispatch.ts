@@ -10,7 +10,7 @@ import { Arrivals } from './arrivals';
 import type { SendRoute } from '../../model/routing/sendRoutes';
 
 /** A message that is ready to go: as bytes over the messaging port, or else as text through management. */
-export interface Parcel {
+export interface PreparedMessage {
   route: SendRoute;
   content: Uint8Array | OutgoingMessage;
   /** Whether the broker may drop it for an id that it has seen before. */
@@ -35,34 +35,34 @@ export class Dispatch {
 
   /** Rejects only before anything has left. `failure` says why no more should be sent. */
   async send(
-    parcels: readonly Parcel[],
+    preparedMessages: readonly PreparedMessage[],
     signal: AbortSignal,
   ): Promise<{ results: ItemResult[]; failure: QueuescopeError | null }> {
     const watch = await settle(
       this.arrivals.expect(
-        parcels.map(({ route }) => route),
+        preparedMessages.map(({ route }) => route),
         signal,
       ),
     );
-    if (!watch.ok) return { results: parcels.map(() => notSent(watch.error.problem)), failure: watch.error };
+    if (!watch.ok) return { results: preparedMessages.map(() => notSent(watch.error.problem)), failure: watch.error };
     const outcomes: SendOutcome[] = [];
     let failure: QueuescopeError | null = null;
-    for (const { target, contents } of runsOf(parcels)) {
+    for (const { target, contents } of runsOf(preparedMessages)) {
       const result = await this.sendRun(target, contents, signal);
       outcomes.push(...result.outcomes);
       failure = result.failure;
       if (failure || result.outcomes.some(({ status }) => status !== 'accepted')) break;
     }
-    const accepted = parcels.filter((_, index) => outcomes[index]?.status === 'accepted');
-    const duplicate = accepted.some((parcel) => parcel.duplicate);
+    const accepted = preparedMessages.filter((_, index) => outcomes[index]?.status === 'accepted');
+    const duplicate = accepted.some((preparedMessage) => preparedMessage.duplicate);
     const arrival = await watch.value(
       accepted.map(({ route }) => route),
       { duplicate },
     );
-    const dropped = arrival.outcome === 'done' ? await this.dropped(accepted) : new Map<Parcel, ItemResult>();
-    const results = parcels.map((parcel, index): ItemResult => {
+    const dropped = arrival.outcome === 'done' ? await this.dropped(accepted) : new Map<PreparedMessage, ItemResult>();
+    const results = preparedMessages.map((preparedMessage, index): ItemResult => {
       const outcome = outcomes[index] ?? { status: 'unsent', reason: failure?.problem ?? 'an earlier one failed' };
-      if (outcome.status === 'accepted') return dropped.get(parcel) ?? arrival;
+      if (outcome.status === 'accepted') return dropped.get(preparedMessage) ?? arrival;
       return { rejected: failed, unknown, unsent: notSent }[outcome.status](outcome.reason);
     });
     const refused = outcomes.some(({ status }) => status === 'rejected');
@@ -82,24 +82,30 @@ export class Dispatch {
   }
 
   /** Other producers move a queue's counter too, so where it can drop messages they are looked for. */
-  private async dropped(parcels: readonly Parcel[]): Promise<Map<Parcel, ItemResult>> {
-    const results = new Map<Parcel, ItemResult>();
-    const routes = [...new Set(parcels.map(({ route }) => route))];
+  private async dropped(preparedMessages: readonly PreparedMessage[]): Promise<Map<PreparedMessage, ItemResult>> {
+    const results = new Map<PreparedMessage, ItemResult>();
+    const routes = [...new Set(preparedMessages.map(({ route }) => route))];
     // What a full address drops, it drops for all its queues.
     const queues = new Map(routes.flatMap(({ sure }) => sure.map((queue) => [queue.address, queue])));
     for (const queue of this.arrivals.isClustered ? [] : queues.values()) {
-      const own = parcels.filter(({ route, content }) => route.sure.includes(queue) && content instanceof Uint8Array);
+      const own = preparedMessages.filter(
+        ({ route, content }) => route.sure.includes(queue) && content instanceof Uint8Array,
+      );
       const raws = own.map(({ content }) => content).filter((content) => content instanceof Uint8Array);
       const look = this.sending.mayHaveDropped?.(queue, raws, AbortSignal.timeout(120_000));
       const found = await settle(look ?? Promise.resolve([]));
       const doubt = unknown(`the broker accepted it, but it was not found on ${queue.name}, which may have dropped it`);
-      for (const [at, parcel] of own.entries())
-        if (found.ok ? found.value[at] : found.error.kind !== 'not-found') results.set(parcel, doubt);
+      for (const [at, preparedMessage] of own.entries())
+        if (found.ok ? found.value[at] : found.error.kind !== 'not-found') results.set(preparedMessage, doubt);
     }
     return results;
   }
 
-  private async sendRun(target: SendTarget, contents: Parcel['content'][], signal: AbortSignal): Promise<SendResult> {
+  private async sendRun(
+    target: SendTarget,
+    contents: PreparedMessage['content'][],
+    signal: AbortSignal,
+  ): Promise<SendResult> {
     const bytes = contents.filter((content) => content instanceof Uint8Array);
     const texts = contents.filter((content): content is OutgoingMessage => !(content instanceof Uint8Array));
     if (texts.length > 0 && this.sending.text) return this.sending.text.send(target, texts, signal);
@@ -119,12 +125,16 @@ export class Dispatch {
   }
 }
 
-export async function traceOf(context: ActionContext, parcels: readonly Parcel[], signal: AbortSignal): Promise<Trace> {
-  const queues = new Set([...new Set(parcels.map(({ route }) => route))].flatMap((route) => route.queues));
-  const keyOfParcel = ({ content }: Parcel) => [
+export async function traceOf(
+  context: ActionContext,
+  preparedMessages: readonly PreparedMessage[],
+  signal: AbortSignal,
+): Promise<Trace> {
+  const queues = new Set([...new Set(preparedMessages.map(({ route }) => route))].flatMap((route) => route.queues));
+  const keyOfPrepared = ({ content }: PreparedMessage) => [
     content instanceof Uint8Array ? keyOfRaw(context, content) : untraceable,
   ];
-  return traceTo(context, [...queues], await inSlices(parcels, keyOfParcel, signal), signal);
+  return traceTo(context, [...queues], await inSlices(preparedMessages, keyOfPrepared, signal), signal);
 }
 
 function notSent(reason: string): ItemResult {
@@ -135,9 +145,9 @@ function keyOf(target: SendTarget): string {
   return JSON.stringify('queue' in target ? [target.queue.name] : [target.address, target.routingType]);
 }
 
-function runsOf(parcels: readonly Parcel[]) {
-  const runs: { key: string; target: SendTarget; contents: Parcel['content'][] }[] = [];
-  for (const { route, content } of parcels) {
+function runsOf(preparedMessages: readonly PreparedMessage[]) {
+  const runs: { key: string; target: SendTarget; contents: PreparedMessage['content'][] }[] = [];
+  for (const { route, content } of preparedMessages) {
     const key = keyOf(route.target);
     if (runs.at(-1)?.key !== key) runs.push({ key, target: route.target, contents: [] });
     runs.at(-1)?.contents.push(content);

@@ -162,15 +162,15 @@ export const editAndResend = defineAction({
       if (remover && (await job.halfMovedByOthers(name)).has(row.brokerId)) return job.settle([0], leftToOther);
       const [uncopied] = undo ? (await keepCopy(context, job, undo)).keys() : [];
       if (uncopied) return job.settle([0], skipped(`nothing was sent: ${uncopied}`));
-      const parcels = [{ route: now.route, content, duplicate: false }];
-      const trace = await traceOf(context, parcels, job.signal);
+      const preparedMessages = [{ route: now.route, content, duplicate: false }];
+      const trace = await traceOf(context, preparedMessages, job.signal);
       // A copy on its way to another cluster member is not yet known to be there.
       const dispatch = new Dispatch(sending, now.clustered ? [] : null);
       try {
         await job.attempt(
           [0],
           async (signal) => {
-            const { results, failure } = await dispatch.send(parcels, signal);
+            const { results, failure } = await dispatch.send(preparedMessages, signal);
             const [sent = unknown('the broker gave no answer')] = results;
             if (sent.outcome === 'done') return remover ? remove(remover, queue, row, listOf(names), signal) : done;
             if (failure) job.note(failure.message);

@@ -13,7 +13,7 @@ import { defineAction, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import { sendingOf } from '../../engine/writes/lookups';
-import { Dispatch, traceOf, type Parcel } from './dispatch';
+import { Dispatch, traceOf, type PreparedMessage } from './dispatch';
 import { addressOfQueue, displacing, inputArguments, inputOf } from './input';
 import { readRoutes } from './readRoutes';
 import { survey } from './survey';
@@ -122,7 +122,7 @@ export const send = defineAction({
       async run(job) {
         const onward = routes.topology.queues.filter(({ internal, temporary }) => internal && !temporary);
         const dispatch = new Dispatch(sending, routes.clustered ? onward : null);
-        const pack = (message: OutgoingMessage) => parcelOf(sending, routes, asSent(message), text !== undefined);
+        const pack = (message: OutgoingMessage) => prepareMessage(sending, routes, asSent(message), text !== undefined);
         try {
           await sendAll(context, job, dispatch, checked, { skips, pack });
         } finally {
@@ -139,7 +139,7 @@ function addressIn(message: unknown): string | undefined {
   return z.object({ address: addressArgument }).safeParse(message).data?.address;
 }
 
-function parcelOf(sending: Sending, routes: Routes, message: OutgoingMessage, asText: boolean): Parcel {
+function prepareMessage(sending: Sending, routes: Routes, message: OutgoingMessage, asText: boolean): PreparedMessage {
   const route = routes.of(message);
   // Back where it failed, it is a dead letter no more.
   const origin = route.queues.some(({ name }) => name === message.origin?.queue) ? null : message.origin;
@@ -167,21 +167,21 @@ async function sendAll(
   job: JobRun,
   dispatch: Dispatch,
   checked: CheckedMessages,
-  { skips, pack }: { skips: (index: number) => boolean; pack: (message: OutgoingMessage) => Parcel },
+  { skips, pack }: { skips: (index: number) => boolean; pack: (message: OutgoingMessage) => PreparedMessage },
 ): Promise<void> {
-  const waiting: { index: number; parcel: Parcel; delayed: OutgoingMessage | undefined }[] = [];
+  const waiting: { index: number; preparedMessage: PreparedMessage; delayed: OutgoingMessage | undefined }[] = [];
   let bytes = 0;
   const flush = async () => {
     for (bytes = 0; waiting.length > 0;) {
       const step = waiting.splice(0, await job.turn(waiting.length));
       const stop: QueuescopeError[] = [];
       // A delay is sent as a due time, which must count from now and not from before the wait for a turn.
-      const parcels = step.map(({ parcel, delayed }) => (delayed ? pack(delayed) : parcel));
-      const trace = await traceOf(context, parcels, job.signal);
+      const preparedMessages = step.map(({ preparedMessage, delayed }) => (delayed ? pack(delayed) : preparedMessage));
+      const trace = await traceOf(context, preparedMessages, job.signal);
       await job.attempt(
         step.map(({ index }) => index),
         async () => {
-          const { results, failure } = await dispatch.send(parcels, job.signal);
+          const { results, failure } = await dispatch.send(preparedMessages, job.signal);
           if (failure) stop.push(failure);
           return results;
         },
@@ -194,12 +194,12 @@ async function sendAll(
   for await (const message of checked.messages(job.signal)) {
     const index = next++;
     if (skips(index)) continue;
-    const parcel = pack(message);
+    const preparedMessage = pack(message);
     // Counters cannot tell which of several was dropped, so a possible duplicate goes alone.
-    if (parcel.duplicate) await flush();
-    waiting.push({ index, parcel, delayed: message.delay ? message : undefined });
-    bytes += parcel.content instanceof Uint8Array ? parcel.content.length : 0;
-    if (parcel.duplicate || waiting.length >= stepMessages || bytes >= stepBytes) await flush();
+    if (preparedMessage.duplicate) await flush();
+    waiting.push({ index, preparedMessage, delayed: message.delay ? message : undefined });
+    bytes += preparedMessage.content instanceof Uint8Array ? preparedMessage.content.length : 0;
+    if (preparedMessage.duplicate || waiting.length >= stepMessages || bytes >= stepBytes) await flush();
   }
   await flush();
 }

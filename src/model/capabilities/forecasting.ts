@@ -42,7 +42,7 @@ export interface InactiveStatus extends Destination, Use {
 }
 
 export interface InactiveSurvey {
-  standings: InactiveStatus[];
+  statuses: InactiveStatus[];
   uptimeMs: number | null;
   /** Where the rules came from and what they assume, a sentence each. */
   basis: string[];

@@ -31,13 +31,13 @@ export function destinationKey({ kind, name }: Destination): string {
 /** Carries spells from one reading to the next. `from` is when the earlier reading began, and `at` when this one ended. */
 export function advance(
   periods: ReadonlyMap<string, Period>,
-  standings: readonly InactiveStatus[],
-  markOf: (standing: InactiveStatus) => string | null,
+  statuses: readonly InactiveStatus[],
+  markOf: (status: InactiveStatus) => string | null,
   { from, at }: { from: number | null; at: number },
 ): Map<string, Period> {
   const next = new Map<string, Period>();
-  for (const standing of standings) {
-    const [key, mark] = [destinationKey(standing), markOf(standing)];
+  for (const status of statuses) {
+    const [key, mark] = [destinationKey(status), markOf(status)];
     const before = periods.get(key);
     if (mark !== null) next.set(key, before?.mark === mark ? before : { mark, since: at, notBefore: from });
   }

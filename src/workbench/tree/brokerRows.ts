@@ -8,12 +8,12 @@ import type { SnapshotState } from '../../engine/reads/snapshots';
 import { setting } from '../settings';
 import { groupRows } from './groupRows';
 import { noticeRow } from './objectRows';
-import type { Readings } from './readings';
+import type { TreePolling } from './polling';
 import { Row, type RowLook } from './row';
 
 export interface TreeSource {
   engine: Engine;
-  readings: Readings;
+  readings: TreePolling;
   filter: string;
 }
 

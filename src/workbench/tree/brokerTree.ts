@@ -8,7 +8,7 @@ import type { Stubs } from '../../startup/stubs';
 import { brokerRows, clock } from './brokerRows';
 import { DrawnRows } from './drawnRows';
 import { openClickedRows, openRow } from './openRow';
-import { Readings } from './readings';
+import { TreePolling } from './polling';
 import type { Row, RowLook, RowSubject } from './row';
 
 const colours: Partial<Record<Tone, string>> = { error: 'list.errorForeground', warning: 'list.warningForeground' };
@@ -25,13 +25,16 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     (row) => this.childrenOf(row),
     (row) => this.itemOf(row),
   );
-  private readonly readings: Readings;
+  private readonly readings: TreePolling;
   private readonly view: vscode.TreeView<Row>;
   private readonly subscriptions: vscode.Disposable;
   private text = '';
 
-  constructor(private readonly engine: Engine, stubs: Stubs) {
-    const readings = (this.readings = new Readings(engine, () => this.redraw()));
+  constructor(
+    private readonly engine: Engine,
+    stubs: Stubs,
+  ) {
+    const readings = (this.readings = new TreePolling(engine, () => this.redraw()));
     this.view = stubs.treeView('queuescope.brokers', this);
     readings.setVisible(this.view.visible);
     this.subscriptions = vscode.Disposable.from(

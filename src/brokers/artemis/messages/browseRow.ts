@@ -46,7 +46,7 @@ export const browseRowSchema = z.object({
 });
 export type BrowseRow = z.infer<typeof browseRowSchema>;
 
-export interface Listed {
+export interface ListedRow {
   row: MessageRow;
   /** Whether the row provably shows all of the message, with its types. */
   whole: boolean;
@@ -58,7 +58,7 @@ const kinds: Record<number, BodyKind> = { 2: 'object', 3: 'text', 4: 'bytes', 5:
 const coreHeaders = new Set(['JMSCorrelationID', 'JMSType', 'JMSReplyTo', '_AMQ_GROUP_ID', 'JMS_AMQP_ContentType']);
 
 /** `valueLimit` is the length at which the broker cuts bytes. */
-export function readBrowseRow(listed: BrowseRow, valueLimit: number): Listed {
+export function readBrowseRow(listed: BrowseRow, valueLimit: number): ListedRow {
   const fields = tableNames.flatMap((name) =>
     Object.entries(listed[name] ?? {}).map(([key, value]) => typedField(key, tableTypes[name], value)),
   );

@@ -8,7 +8,7 @@ import { decodeMessage } from '../../../transport/amqp/codec';
 import { fromRecord } from '../../../transport/core/message';
 import { brokerIdIn, readRecord } from '../../../transport/core/record';
 import { wireFormOf } from '../../../transport/wireForm';
-import type { Listed } from './browseRow';
+import type { ListedRow } from './browseRow';
 import { openWireMessageId, textOf } from './messageIds';
 
 export function decodeDelivered(raw: Uint8Array): Message {
@@ -65,7 +65,7 @@ export function mayBeCut(raw: Uint8Array, content: number, body: 'text' | 'bytes
 
 /** `byPosition` says why the body had to be matched to its row by position. */
 export function fromDelivery(
-  listed: Listed,
+  listed: ListedRow,
   raw: Uint8Array,
   message: Message,
   byPosition: string | null,
@@ -84,7 +84,7 @@ export function fromDelivery(
   };
 }
 
-export function fromListing({ row, whole }: Listed, why: string): OpenedMessage {
+export function fromListing({ row, whole }: ListedRow, why: string): OpenedMessage {
   const { brokerId, origin, size, protocol, redelivered, bodyKind, preview, ...envelope } = row;
   const message: Message = {
     ...envelope,

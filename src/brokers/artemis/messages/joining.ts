@@ -7,7 +7,7 @@ import { yielder } from '../../../base/yielding';
 import { formatCount } from '../../../base/text';
 import { decodeInSlices } from '../../../transport/amqp/codec';
 import { allOf } from '../filter';
-import type { Listed } from './browseRow';
+import type { ListedRow } from './browseRow';
 import { asDelivered, fromDelivery, fromListing } from './delivered';
 import { fingerprintOf, rowFingerprint } from './fingerprint';
 import { guardedBrowse } from './guardedBrowse';
@@ -21,7 +21,7 @@ import { TwinIndex } from './twins';
 type Twins = readonly MessageRow[];
 
 interface Arrival {
-  listed: Listed;
+  listed: ListedRow;
   twins: Twins;
   raw: Uint8Array;
   message: Message;
@@ -40,7 +40,7 @@ const moved = 'The queue changed while it was read, so no body could be tied to 
  */
 export class Joining {
   private readonly filter: string;
-  private readonly pending = new Map<string, Listed>();
+  private readonly pending = new Map<string, ListedRow>();
   private readonly arrivedOf = new Map<Twins, number>();
   private readonly held: Arrival[] = [];
   private heldBytes = 0;
@@ -86,9 +86,9 @@ export class Joining {
    * No filter narrows down a message with no id or timestamp, and there can be a million of them.
    * So for one row, the head of the queue will do, as long as the broker can skip none of it.
    */
-  private async list(): Promise<Listed[]> {
+  private async list(): Promise<ListedRow[]> {
     const [only] = this.wanted.length === 1 ? this.wanted : [];
-    const listed: Listed[] = [];
+    const listed: ListedRow[] = [];
     for await (const page of listAll(this.control, this.filter)) {
       listed.push(...page);
       const reached = listed.length >= largePage && page.some(({ row }) => row.brokerId === only?.brokerId);

@@ -3,12 +3,12 @@ import * as z from 'zod';
 import { overLimit, QueuescopeError, toQueuescopeError, unsafe } from '../../../base/errors';
 import { groupsOf, inSlices } from '../../../base/yielding';
 import { plural } from '../../../base/text';
-import { type BrowseRow, browseRowSchema, type Listed, readBrowseRow } from './browseRow';
+import { type BrowseRow, browseRowSchema, type ListedRow, readBrowseRow } from './browseRow';
 import { messageMapSchema, readMessageMap } from './messageMap';
 import { type QueueControl, readJsonReply, readReply } from './queueControl';
 
 export interface Range {
-  listed: Listed[];
+  listed: ListedRow[];
   /** Messages in the range that the broker can neither list nor name. */
   unreadable: number;
 }
@@ -57,7 +57,7 @@ export async function* listAll(
   control: QueueControl,
   filter: string,
   limit = Infinity,
-): AsyncGenerator<Listed[], void> {
+): AsyncGenerator<ListedRow[], void> {
   const seen = new Set<string>();
   const most = Math.min(largePage, control.node.management.mostRows ?? Infinity);
   let ceiling = Infinity;
@@ -96,8 +96,8 @@ function pageFrom(from: number, most: number, wanted: number): { offset: number;
   return fits ? { offset, size } : { offset: from, size: Math.min(most, wanted) };
 }
 
-export async function collect(pages: AsyncIterable<Listed[]>): Promise<Listed[]> {
-  const all: Listed[][] = [];
+export async function collect(pages: AsyncIterable<ListedRow[]>): Promise<ListedRow[]> {
+  const all: ListedRow[][] = [];
   for await (const page of pages) all.push(page);
   return all.flat();
 }

@@ -43,12 +43,12 @@ function divertFacts(address: string | null, { diverts }: Snapshot): Fact[] {
 }
 
 /** What a hover says beyond the lens. All of it is plain text. */
-export function factsOf(standing: DestinationState, snapshot: Snapshot): Fact[] {
-  const marks = marksOf(standing).map(({ label, hint = '' }): Fact => [label, hint]);
-  if (standing.is === 'queue')
-    return [...marks, ...queueFacts(standing.queue, snapshot), ...divertFacts(standing.queue.address, snapshot)];
-  if (standing.is === 'address') {
-    const { address, queues } = standing;
+export function factsOf(state: DestinationState, snapshot: Snapshot): Fact[] {
+  const marks = marksOf(state).map(({ label, hint = '' }): Fact => [label, hint]);
+  if (state.is === 'queue')
+    return [...marks, ...queueFacts(state.queue, snapshot), ...divertFacts(state.queue.address, snapshot)];
+  if (state.is === 'address') {
+    const { address, queues } = state;
     const depths = queues.map(({ name, messageCount }) => `${name} (${formatCount(messageCount)})`);
     return [
       ...marks,
@@ -61,7 +61,7 @@ export function factsOf(standing: DestinationState, snapshot: Snapshot): Fact[] 
       ...divertFacts(address.name, snapshot),
     ];
   }
-  if (standing.is === 'missing')
+  if (state.is === 'missing')
     return [
       [
         'Not found',

@@ -33,38 +33,38 @@ function stats(queues: Queue[]): string[] {
 }
 
 /** What needs attention, most pressing first. */
-export function marksOf(standing: DestinationState): Badge[] {
-  if (standing.is === 'queue') {
-    const ofAddress = standing.address ? addressMarks(standing.address) : [];
+export function marksOf(state: DestinationState): Badge[] {
+  if (state.is === 'queue') {
+    const ofAddress = state.address ? addressMarks(state.address) : [];
     return [
-      ...queueMarks(standing.queue),
+      ...queueMarks(state.queue),
       ...ofAddress.map((mark) => ({ ...mark, label: `Address ${mark.label.toLowerCase()}` })),
     ];
   }
-  if (standing.is !== 'address') return [];
+  if (state.is !== 'address') return [];
   const hint = 'No queue is bound to this address, so no queue of its own keeps what is sent to it.';
-  const unbound: Badge[] = standing.queues.length === 0 ? [{ label: 'No queue', tone: 'warning', hint }] : [];
-  return [...addressMarks(standing.address), ...unbound];
+  const unbound: Badge[] = state.queues.length === 0 ? [{ label: 'No queue', tone: 'warning', hint }] : [];
+  return [...addressMarks(state.address), ...unbound];
 }
 
 /** The lenses above one name: its counts, which open it, and then Diagnose with any warning. */
-export function lensesOf({ name, role }: Usage, standing: DestinationState, connection: string): Lens[] {
+export function lensesOf({ name, role }: Usage, state: DestinationState, connection: string): Lens[] {
   const short = clip(name, 60);
-  if (standing.is === 'unknown')
+  if (state.is === 'unknown')
     return [{ icon: 'question', text: `${short}: not a queue, and addresses cannot be read`, opens: 'listAddresses' }];
-  if (standing.is === 'missing') {
-    const guess = standing.nearest === undefined ? '' : `. Did you mean ${clip(standing.nearest, 60)}?`;
+  if (state.is === 'missing') {
+    const guess = state.nearest === undefined ? '' : `. Did you mean ${clip(state.nearest, 60)}?`;
     const text = `${short} does not exist on ${connection}${guess}`;
     return [{ icon: 'warning', text, hint: 'List the queues that exist', opens: 'listQueues' }];
   }
 
   const [page, subject, parts] =
-    standing.is === 'queue'
-      ? ['queue', { queue: standing.queue.name, scope: standing.queue.scope }, stats([standing.queue])]
+    state.is === 'queue'
+      ? ['queue', { queue: state.queue.name, scope: state.queue.scope }, stats([state.queue])]
       : [
           'address',
-          { address: standing.address.name },
-          [plural(standing.queues.length, 'queue'), ...(standing.queues.length > 0 ? stats(standing.queues) : [])],
+          { address: state.address.name },
+          [plural(state.queues.length, 'queue'), ...(state.queues.length > 0 ? stats(state.queues) : [])],
         ];
   const open: Lens = {
     text: `${short}: ${parts.join(', ')}`,
@@ -72,11 +72,11 @@ export function lensesOf({ name, role }: Usage, standing: DestinationState, conn
     opens: { page, ...subject },
   };
   // A broker's own file lists every queue, and many of those rightly have no consumer.
-  const [mark] = marksOf(standing).filter(({ label }) => role !== 'declares' || label !== 'No consumer');
+  const [mark] = marksOf(state).filter(({ label }) => role !== 'declares' || label !== 'No consumer');
   if (role === 'declares' && !mark) return [open];
   // What is sent passes the diverts and filters of an address before it reaches a queue.
-  const sentTo = role === 'sends' && standing.is === 'queue' && standing.address?.name === standing.queue.name;
-  const diagnosis = { page: 'diagnosis', ...(sentTo ? { address: standing.address?.name } : subject) };
+  const sentTo = role === 'sends' && state.is === 'queue' && state.address?.name === state.queue.name;
+  const diagnosis = { page: 'diagnosis', ...(sentTo ? { address: state.address?.name } : subject) };
   const question = role === 'sends' ? 'Find out where its messages go' : 'Find out why messages wait, or do not arrive';
   return [
     open,

@@ -6,7 +6,7 @@ import { formatTime } from '../../../base/time';
 import { sourceGlob, type Usage } from '../usages/usage';
 import type { ConnectionRegistry } from '../../../engine/connections/registry';
 import type { Snapshot } from '../../../engine/reads/snapshots';
-import { Standings } from '../usages/destinationState';
+import { DestinationStates } from '../usages/destinationState';
 import type { UsageFinder } from '../usages/usageFinder';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { refreshIntervalMs, setting } from '../../../workbench/settings';
@@ -36,7 +36,7 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
   readonly onDidChangeCodeLenses = this.changed.event;
   private readonly subscriptions: vscode.Disposable;
   private found = new WeakMap<vscode.TextDocument, { key: string; usages: Promise<Usage[]> }>();
-  private standings: Standings | undefined;
+  private states: DestinationStates | undefined;
 
   constructor(
     private readonly finder: UsageFinder,
@@ -67,14 +67,14 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
       lenses.map((lens) => new vscode.CodeLens(rangeOf(document, usage), toCommand(lens, profile)));
     if (!profile || !snapshot) return declined || !usages[0] ? [] : at(usages[0], [this.unavailableReason(profile)]);
 
-    const standings = this.standingsOf(snapshot);
+    const states = this.statesOf(snapshot);
     const age = this.age(profile, snapshot);
     const drawn = new Set<string>();
     return usages.flatMap((usage) => {
       const key = `${document.positionAt(usage.start).line} ${usage.name}`;
       if (drawn.has(key)) return [];
       drawn.add(key);
-      return at(usage, [...lensesOf(usage, standings.of(usage), profile.name), ...age]);
+      return at(usage, [...lensesOf(usage, states.of(usage), profile.name), ...age]);
     });
   }
 
@@ -92,7 +92,7 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
       text.appendText(revealControls(clip(plain, 600)).replace(/(?<=:|www)(?=\/\/|\.)|(?=@)/gi, '\u200b'));
     text.appendMarkdown(`${literal(usage.name)} on `);
     prose(`${profile.name}, ${error ? 'stale since' : 'read at'} ${clock(snapshot.readAt)}`).appendMarkdown('\n');
-    for (const [label, fact] of factsOf(this.standingsOf(snapshot).of(usage), snapshot)) {
+    for (const [label, fact] of factsOf(this.statesOf(snapshot).of(usage), snapshot)) {
       text.appendMarkdown(`\n- **${label}:** `);
       prose(fact);
     }
@@ -141,9 +141,9 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
     ];
   }
 
-  private standingsOf(snapshot: Snapshot): Standings {
-    if (this.standings?.snapshot !== snapshot) this.standings = new Standings(snapshot);
-    return this.standings;
+  private statesOf(snapshot: Snapshot): DestinationStates {
+    if (this.states?.snapshot !== snapshot) this.states = new DestinationStates(snapshot);
+    return this.states;
   }
 
   private async usagesIn(document: vscode.TextDocument): Promise<Usage[]> {

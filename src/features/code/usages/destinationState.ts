@@ -14,7 +14,7 @@ export type DestinationState =
 const mostComparisons = 20_000;
 
 /** Indexes one snapshot by name, since a file may look up hundreds. */
-export class Standings {
+export class DestinationStates {
   private readonly queues = new Map<string, Queue>();
   private readonly bound = new Map<string | null, Queue[]>();
   private readonly addresses: Map<string, Address>;

@@ -2,10 +2,9 @@ import { usagesInBrokerFile } from './brokerFile';
 import { mayHaveUsages, tableOf } from './calls';
 import { destinationOf } from './destination';
 import type { Pattern } from './patterns';
-import { SourceFile, type Span } from './source';
+import { SourceFile, type SourceRange } from './source';
 import type { Language, Role, Usage } from './usage';
 import { Values, type Surroundings } from './values';
-
 
 const takers =
   /\b(?:[cC]reate(?:Shared)?(?:Durable)?(?:(Producer|Sender|Publisher)|Consumer|Receiver|Subscriber)(?:Async)?|(send|convertAndSend))\(\s*(?:await\s+)?([\w.]+)/g;
@@ -68,7 +67,10 @@ class Scan {
   }
 
   /** `shown` is where the call has the name, which is not where its `value` is if that is in an object made elsewhere. */
-  private argument(inside: number, { at, keys = [], least = 0 }: Pattern): { value: Span; shown: Span } | undefined {
+  private argument(
+    inside: number,
+    { at, keys = [], least = 0 }: Pattern,
+  ): { value: SourceRange; shown: SourceRange } | undefined {
     const members = this.source.members(inside);
     const positional = members.filter(({ name }) => name === undefined);
     const keyed = members.find(({ name }) => keys.includes(name ?? ''));

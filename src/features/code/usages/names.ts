@@ -1,4 +1,4 @@
-import type { SourceFile, Span } from './source';
+import type { SourceFile, SourceRange } from './source';
 
 /** An annotation through which a framework sets a field or a parameter. `from` is just inside its bracket. */
 export interface Injection {
@@ -37,7 +37,7 @@ export class Names {
   constructor(private readonly source: SourceFile) {}
 
   /** The expressions that are assigned to a name, from `after` on. */
-  assignments(name: string, after = 0): Span[] {
+  assignments(name: string, after = 0): SourceRange[] {
     this.assigned ??= this.indexAssignments();
     const offsets = (this.assigned.get(name) ?? []).filter((offset) => offset > after);
     return offsets.slice(0, 4).map((offset) => this.source.expressionAt(offset));

@@ -1,6 +1,6 @@
 import type { Language } from './usage';
 
-export interface Span {
+export interface SourceRange {
   start: number;
   end: number;
 }
@@ -51,11 +51,11 @@ export class SourceFile {
     this.code = text.replace(notCode[language], blanked);
   }
 
-  codeOf({ start, end }: Span): string {
+  codeOf({ start, end }: SourceRange): string {
     return this.code.slice(start, end);
   }
 
-  trimmed({ start, end }: Span): Span {
+  trimmed({ start, end }: SourceRange): SourceRange {
     const code = this.code.slice(start, end);
     const from = start + code.length - code.trimStart().length;
     return { start: from, end: Math.max(from, start + code.trimEnd().length) };
@@ -74,8 +74,8 @@ export class SourceFile {
   }
 
   /** The parts between separators, from just after an opening bracket up to its closing one or to `limit`. */
-  split(from: number, separator: string, limit = Math.min(from + longestCall, this.code.length)): Span[] {
-    const parts: Span[] = [];
+  split(from: number, separator: string, limit = Math.min(from + longestCall, this.code.length)): SourceRange[] {
+    const parts: SourceRange[] = [];
     for (let start = from; ;) {
       const end = this.endOf(start, separator, limit);
       parts.push(this.trimmed({ start, end }));
@@ -85,7 +85,7 @@ export class SourceFile {
   }
 
   /** The arguments of a call, or the members of an object, from just after the opening bracket. */
-  members(from: number): { name: string | undefined; value: Span }[] {
+  members(from: number): { name: string | undefined; value: SourceRange }[] {
     return this.split(from, ',').map(({ start, end }) => {
       const label = /^(\w+|"_*")\s*(?::(?!:)|=(?![=>]))\s*/.exec(this.code.slice(start, Math.min(end, start + 100)));
       const name = label?.[1] && this.text.slice(start, start + label[1].length).replace(/['"]/g, '');
@@ -94,7 +94,7 @@ export class SourceFile {
   }
 
   /** The expression that starts at `from`, which may go on past a line that ends, or before one that starts, in an operator. */
-  expressionAt(from: number): Span {
+  expressionAt(from: number): SourceRange {
     const limit = Math.min(from + longestCall, this.code.length);
     let end = this.endOf(from, ';,\r\n', limit);
     while (end < limit && /[\r\n]/.test(this.code.charAt(end))) {

@@ -1,6 +1,6 @@
 import type { Configuration, Filled } from '../discovery/configuration';
 import { Names } from './names';
-import type { SourceFile, Span } from './source';
+import type { SourceFile, SourceRange } from './source';
 
 /** What lies around a file. `module` gives another file of the project, where that has been read. */
 export interface Surroundings {
@@ -30,7 +30,7 @@ export class Values {
     others.set(source, this);
   }
 
-  of(span: Span, depth = 0): Filled | undefined {
+  of(span: SourceRange, depth = 0): Filled | undefined {
     if (depth > longestChain) return undefined;
     const code = this.source.codeOf(span).replace(/(?:\s+as\s+\w+|!+)$/, '');
     const end = span.start + code.length;
@@ -54,7 +54,7 @@ export class Values {
   }
 
   /** The one expression that a name is given, such as the object behind `open_receiver(options)`. */
-  definition(name: string): Span | undefined {
+  definition(name: string): SourceRange | undefined {
     const [only, second] = this.names.assignments(name);
     return second || this.names.isParameter(name) ? undefined : only;
   }
@@ -70,7 +70,7 @@ export class Values {
     return variable.test(code) ? first && (this.around.configuration.get(first.text) ?? second) : first;
   }
 
-  private literal({ start, end }: Span, depth: number): Filled | undefined {
+  private literal({ start, end }: SourceRange, depth: number): Filled | undefined {
     const { text, language } = this.source;
     const [, prefix = '', mark = '', body] = /^([^'"`]*)("""|'''|['"`])([^]*)\2$/.exec(text.slice(start, end)) ?? [];
     if (body === undefined) return undefined;
@@ -153,21 +153,21 @@ export class Values {
   }
 
   /** The member of a class that is declared at `offset`, through the classes nested in it. */
-  private memberAfter(offset: number, [name = '', ...rest]: string[]): Span | undefined {
+  private memberAfter(offset: number, [name = '', ...rest]: string[]): SourceRange | undefined {
     if (name === 'Companion') return this.memberAfter(offset, rest);
     const nested = rest.length > 0 ? this.names.declaration(name) : undefined;
     if (nested !== undefined) return this.memberAfter(nested, rest);
     return rest.length === 0 || rest.join() === 'value' ? this.names.assignments(name, offset)[0] : undefined;
   }
 
-  private within(object: Span, [key, ...rest]: string[]): Span | undefined {
+  private within(object: SourceRange, [key, ...rest]: string[]): SourceRange | undefined {
     if (key === undefined) return object;
     const opening = /^(?:Object\.freeze\(\s*)?\{/.exec(this.source.codeOf(object));
     const member = opening && this.source.members(object.start + opening[0].length).find(({ name }) => name === key);
     return member ? this.within(member.value, rest) : undefined;
   }
 
-  private spanValue(span: Span | undefined, depth: number): Filled | undefined {
+  private spanValue(span: SourceRange | undefined, depth: number): Filled | undefined {
     return span && this.of(span, depth);
   }
 

@@ -1,7 +1,7 @@
 import { brokerUrlKey } from '../../../model/connection/brokerUrlKey';
 import type { Connection } from '../../../model/connection/merge';
 import { QueuescopeError } from '../../../base/errors';
-import type { Checkup } from '../../../engine/connections/checkup';
+import type { ConnectionCheck } from '../../../engine/connections/connectionCheck';
 import type { Engine } from '../../../engine/engine';
 import { homeOf } from './editWizard';
 
@@ -15,9 +15,9 @@ export interface BrokerUrlOffer {
 export function brokerUrlOffer(
   { registry, connections, connectionFiles }: Engine,
   tested: Connection,
-  checkup: Checkup,
+  checkResult: ConnectionCheck,
 ): BrokerUrlOffer | undefined {
-  const edits = checkup.nodes.flatMap(({ node, messaging: { suggestedBrokerUrl: url } }) => {
+  const edits = checkResult.nodes.flatMap(({ node, messaging: { suggestedBrokerUrl: url } }) => {
     const at = brokerUrlKey(tested, node);
     return url && at ? [{ ...at, url }] : [];
   });

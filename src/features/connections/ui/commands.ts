@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Connection } from '../../../model/connection/merge';
 import type { ConnectionProfile } from '../../../model/connection/profile';
 import { QueuescopeError, isKind } from '../../../base/errors';
-import type { Checkup } from '../../../engine/connections/checkup';
+import type { ConnectionCheck } from '../../../engine/connections/connectionCheck';
 import type { Engine } from '../../../engine/engine';
 import type { Commands } from '../../../workbench/commands/commands';
 import type { Invocation } from '../../../workbench/commands/invocation';
@@ -15,7 +15,7 @@ import { runAddWizard, type Offers } from './addWizard';
 import { brokerUrlOffer } from './brokerUrlOffer';
 import { homeOf, runEditWizard } from './editWizard';
 
-function describe({ connection, ok, nodes }: Checkup): string {
+function describe({ connection, ok, nodes }: ConnectionCheck): string {
   const lines = nodes.map(({ node, management, messaging }) => {
     const prefix = node === null ? '' : `${node}: `;
     if (management.status === 'failed') return prefix + management.message;
@@ -54,16 +54,16 @@ export class ConnectionCommands {
   }
 
   /** With `found`, it is one of the brokers that the workspace names. */
-  async add(call: Invocation, found?: () => Promise<FoundBroker>): Promise<Checkup> {
+  async add(call: Invocation, found?: () => Promise<FoundBroker>): Promise<ConnectionCheck> {
     refuseQuiet(call);
     const { registry, connections } = this.engine;
     const { name, login } = await runAddWizard(registry, this.offers, await found?.());
     await this.engine.connectionFiles.load();
     const profile = registry.byName(name);
     if (login) await connections.rememberLogin(profile, login);
-    const checkup = await this.test(profile);
+    const checkResult = await this.test(profile);
     await vscode.commands.executeCommand('queuescope.brokers.focus');
-    return checkup;
+    return checkResult;
   }
 
   private async edit(profile: ConnectionProfile, call: Invocation): Promise<void> {
@@ -74,26 +74,29 @@ export class ConnectionCommands {
     if (redial) await this.test(profile);
   }
 
-  private async test(profile: ConnectionProfile, quiet = false): Promise<Checkup> {
+  private async test(profile: ConnectionProfile, quiet = false): Promise<ConnectionCheck> {
     if (quiet)
       return this.engine.connections.test(profile, { signal: new AbortController().signal, interactive: false });
     const tested = this.engine.registry.connection(profile.id);
-    const checkup = await withCancellableProgress(`Connecting to "${profile.name}"`, (signal) =>
+    const checkResult = await withCancellableProgress(`Connecting to "${profile.name}"`, (signal) =>
       this.engine.connections.test(profile, { signal, interactive: true }),
     );
-    this.report(tested, checkup).catch(showError);
-    return checkup;
+    this.report(tested, checkResult).catch(showError);
+    return checkResult;
   }
 
-  private async report(tested: Connection, checkup: Checkup): Promise<void> {
-    const offer = brokerUrlOffer(this.engine, tested, checkup);
+  private async report(tested: Connection, checkResult: ConnectionCheck): Promise<void> {
+    const offer = brokerUrlOffer(this.engine, tested, checkResult);
     const { profile } = tested;
-    const login = checkup.nodes.some(({ management, messaging }) =>
+    const login = checkResult.nodes.some(({ management, messaging }) =>
       [management.kind, messaging.kind].includes('login'),
     );
-    const amiss = !checkup.ok || (!offer && checkup.nodes.some(({ messaging }) => messaging.missing));
+    const amiss = !checkResult.ok || (!offer && checkResult.nodes.some(({ messaging }) => messaging.missing));
     const remedy = login ? 'Sign In' : amiss && profile.source !== 'lab' ? 'Edit Connection' : [];
-    const pressed = await (checkup.ok ? inform : warn)(describe(checkup), ...[offer?.label ?? [], remedy].flat());
+    const pressed = await (checkResult.ok ? inform : warn)(
+      describe(checkResult),
+      ...[offer?.label ?? [], remedy].flat(),
+    );
     if (offer && pressed === offer.label) {
       await offer.accept();
       await this.test(profile);
@@ -104,7 +107,7 @@ export class ConnectionCommands {
     }
   }
 
-  private async signIn(profile: ConnectionProfile, call: Invocation): Promise<Checkup> {
+  private async signIn(profile: ConnectionProfile, call: Invocation): Promise<ConnectionCheck> {
     refuseQuiet(call);
     await this.engine.connections.signIn(profile);
     return this.test(profile);

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
 import { isKind } from '../../../base/errors';
 import type { ConfigProblem } from '../configProblems';
-import type { Span } from '../../../base/xmlTree';
+import type { XmlRange } from '../../../base/xmlTree';
 import { isXml, mayHaveProblems } from './trigger';
 
 const pauseMs = 300;
-
 
 async function problemsIn(document: vscode.TextDocument): Promise<ConfigProblem[]> {
   if (!mayHaveProblems(document)) return [];
@@ -20,7 +19,7 @@ async function problemsIn(document: vscode.TextDocument): Promise<ConfigProblem[
   }
 }
 
-function rangeOf(document: vscode.TextDocument, { start, end }: Span): vscode.Range {
+function rangeOf(document: vscode.TextDocument, { start, end }: XmlRange): vscode.Range {
   return new vscode.Range(document.positionAt(start), document.positionAt(end));
 }
 

@@ -6,7 +6,7 @@ import { linkQuery, longestLink, readLink } from '../../../../src/features/code/
 import { findUsages } from '../../../../src/features/code/usages/findUsages.ts';
 import { longestCall } from '../../../../src/features/code/usages/source.ts';
 import { longestChain, longestName } from '../../../../src/features/code/usages/values.ts';
-import { concerns, Standings } from '../../../../src/features/code/usages/destinationState.ts';
+import { concerns, DestinationStates } from '../../../../src/features/code/usages/destinationState.ts';
 import { usageLimits } from '../../../../src/features/code/usages/usageFinder.ts';
 import { lensesOf } from '../../../../src/features/code/ui/lensText.ts';
 import { mostToolRows, tools } from '../../../../src/features/assistant/tools.ts';
@@ -253,7 +253,7 @@ describe('a lens', () => {
   const addresses = { ok: true, value: ['orders', 'events', 'void'].map((name) => ({ name })) };
   const texts = (name, more = {}, snapshot = { queues, addresses }) => {
     const usage = { name, written: name, role: 'listens', ...more };
-    return lensesOf(usage, new Standings(snapshot).of(usage), 'shop')
+    return lensesOf(usage, new DestinationStates(snapshot).of(usage), 'shop')
       .map(({ text }) => text)
       .join(' | ');
   };

@@ -20,8 +20,8 @@ describe('the memory of a forecast', () => {
     };
     const state = { get: (key) => stored.get(key), update: async (key, value) => void stored.set(key, value) };
     const forecasts = new Forecasts({ stats: (_scope, _caller, work) => work(session) }, new Idleness(state));
-    const read = (standings, uptimeMs = 3_600_000) => {
-      next = { standings, uptimeMs, basis: [] };
+    const read = (statuses, uptimeMs = 3_600_000) => {
+      next = { statuses, uptimeMs, basis: [] };
       return forecasts.read(scope, caller);
     };
     return { forecasts, read, explains: (name) => forecasts.explain(scope, { kind: 'queue', name }) !== undefined };

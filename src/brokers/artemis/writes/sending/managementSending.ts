@@ -86,12 +86,12 @@ export class ManagementSending implements TextSending {
   private async loginRefused(): Promise<QueuescopeError> {
     const deadline = AbortSignal.timeout(this.node.endpoint.timeoutMs);
     const cleared = await settle(this.node.management.call(broker, 'clearAuthenticationCache()', [], deadline));
-    const aftermath = cleared.ok
+    const consequence = cleared.ok
       ? "Its cache of logins was cleared, so that this refusal does not lock out the user's other clients."
       : "It may refuse this user's other logins until its cache of logins expires, by default in 10 s.";
     return new QueuescopeError(
       'not-permitted',
-      `The broker did not accept the login for a send through management. ${aftermath}`,
+      `The broker did not accept the login for a send through management. ${consequence}`,
       'Add "brokerUrl" or "amqpUrl" to the connection.',
     );
   }

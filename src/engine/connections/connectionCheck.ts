@@ -26,7 +26,7 @@ export interface NodeCheck {
   messaging: MessagingCheck;
 }
 
-export interface Checkup {
+export interface ConnectionCheck {
   connection: string;
   ok: boolean;
   nodes: NodeCheck[];
@@ -92,7 +92,7 @@ export async function checkConnection(
   states: NodeState[],
   use: UseNode,
   signal: AbortSignal,
-): Promise<Checkup> {
+): Promise<ConnectionCheck> {
   const nodes: NodeCheck[] = [];
   for (const state of states) nodes.push(await checkNode(state, use, signal));
   const ok = nodes.every(

@@ -15,7 +15,7 @@ interface Followed {
 }
 
 /** Keeps the brokers whose rows are open up to date, for as long as the tree is visible. */
-export class Readings {
+export class TreePolling {
   private readonly followed = new Map<string, Followed>();
   private readonly lifetime = new AbortController();
   private visible = false;
