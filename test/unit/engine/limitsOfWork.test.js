@@ -20,7 +20,7 @@ import { Poller } from '../../../src/base/poller.ts';
 import { whyPartial, isWhole } from '../../../src/model/coverage.ts';
 import { Refs } from '../../../src/engine/reads/refs.ts';
 import { TraceLog } from '../../../src/features/tail/traces.ts';
-import { Standings } from '../../../src/features/code/usages/destinationState.ts';
+import { DestinationStates } from '../../../src/features/code/usages/destinationState.ts';
 import { WatchReading } from '../../../src/features/watches/watchReading.ts';
 import { AmqpSender } from '../../../src/transport/amqp/sender.ts';
 import { scheduledTab } from '../../../src/features/browse/ui/pages/heldMessages.ts';
@@ -332,8 +332,8 @@ describe('the limits of the workspace', () => {
   it('offer "Did you mean" for further names within 20,000 comparisons', () => {
     const secondGuess = (count) => {
       const queues = [queue('orders'), ...times(count - 1, (n) => queue(String(n)))];
-      const standings = new Standings({ queues, addresses: ok([]) });
-      const guess = (name) => standings.of({ name, written: name, role: 'listens' }).nearest;
+      const states = new DestinationStates({ queues, addresses: ok([]) });
+      const guess = (name) => states.of({ name, written: name, role: 'listens' }).nearest;
       assert.equal(guess('order'), 'orders');
       return guess('ordres');
     };
