@@ -9,7 +9,7 @@ import type { Writing } from '../../../workbench/writes/writing';
 import { submit } from '../../../workbench/writes/formPage';
 import { argumentsIn, formBasics, settleForm, welcomeOpener, type FormState } from '../../../workbench/writes/openForm';
 import { diagnosisService } from '../../diagnosis';
-import { messageTextOf } from './sendText';
+import { exampleProperties, messageTextOf } from './sendText';
 
 const folded = 'Headers and repeats';
 const header = (id: string, label: string, placeholder?: string): PanelField => ({
@@ -26,7 +26,7 @@ const fields: PanelField[] = [
     label: 'Properties',
     wide: true,
     value: '',
-    placeholder: 'tenant = acme\nexpress = true',
+    placeholder: exampleProperties,
     hint: 'One name = value a line. 7 is an int, 2.0 a double, true a boolean and "7" text. {"long": 7} names a type.',
   },
   header('messageId', 'Message id'),
