@@ -1,4 +1,4 @@
-/** The edges of docs/limits.md that concern how much is read, kept or waited for. Figures are written out, as the page gives them. */
+/** The limits that concern how much is read, kept or waited for. Figures are written out, so that a change to one shows. */
 import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { cpSync, readdirSync } from 'node:fs';
