@@ -31,7 +31,7 @@ export function hasExpired({ expiration }: { expiration: number | null }): ItemR
   return expiration && expiration <= Date.now() ? skipped('its time to live has run out since it was copied') : null;
 }
 
-/** A move that sends a message anew has two halves, and this is the result where only the first was done. */
+/** The result of a move that sent a message anew and did not remove the original. */
 export const halfMoved = (target: string, why = 'the job was cut off'): ItemResult =>
   failed(`${target} got its copy, but the original was not removed: ${why}`);
 export const isHalfMoved = ({ reason }: { reason?: string }): boolean =>
@@ -46,7 +46,7 @@ export const leftToOther = skipped('not done: an interrupted job may have copied
 export const wasDropped = ({ outcome, reason = '' }: Pick<JobItem, 'outcome' | 'reason'>): boolean =>
   outcome === 'failed' && reason.startsWith('it left ');
 
-/** A scheduled message is read on a queue of the job's own, where a cut can leave it. */
+/** A scheduled message is read on a queue of the job's own, where an interruption can leave it. */
 export const setAside = unknown('it is set aside on the broker, until the job is resumed or restored');
 
 /** Whether Resume takes it up: nothing was done to it, and not for a reason of its own. */
@@ -62,7 +62,7 @@ const markSchema = z.object({
   departed: z.number().nullable(),
   inFlight: z.number().optional(),
 });
-/** What tells afterwards which messages of a step arrived. `keys` has a digest of each one's id and time. */
+/** What tells afterwards which messages of a step arrived. `keys` has a hash of each one's id and time. */
 export const traceSchema = z.object({ marks: z.array(markSchema), keys: z.array(z.string()) });
 export type Trace = z.infer<typeof traceSchema>;
 
@@ -146,7 +146,7 @@ export const jobSchema = z.object({
   activity: z.string().nullable(),
   /** Why it stopped, and what else its reader should know. */
   notes: z.array(z.string()),
-  /** The queues that it has paused and not resumed. On a job that has ended, somebody must. */
+  /** The queues that it has paused and not resumed. On a job that has ended, the user must resume them. */
   paused: z.array(z.string()).optional(),
   /** The disabled queues that it has enabled and not disabled again. */
   enabled: z.array(z.string()).optional(),

@@ -98,7 +98,7 @@ export async function measure(work) {
 }
 
 /**
- * Runs the contestants in turn, round after round, so that a slow spell hits them alike, and prints their figures.
+ * Runs the contestants in turn, round after round, so that a slow spell hits them alike, and prints their stats.
  * Gives the median of each figure of `measure` by contestant. Each contestant must check its own result.
  * One that times itself, such as another process, resolves to `{ ownMs }`. `before(name)` is not timed.
  */

@@ -127,7 +127,7 @@ describe('damaged or cut bytes on a Core socket', () => {
   });
 });
 
-describe('the sieve for Core messages', () => {
+describe('the prefilter for Core messages', () => {
   it('never holds back a message that decoding would match', () => {
     const fieldSets = fc.subarray([...searchFields], { minLength: 1, maxLength: 2 });
     const plain = jmsMessage.filter(({ body }) => body.kind === 'text' || body.kind === 'bytes');

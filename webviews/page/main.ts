@@ -13,7 +13,7 @@ import { go, onHostMessage, remember, send } from '../shared/rpc';
 import '../shared/base.css';
 import '../shared/table.css';
 import '../shared/form.css';
-import { blocks } from './blocks';
+import { blocks } from './blocks/blocks';
 import './page.css';
 
 let frame: PanelFrame | undefined;

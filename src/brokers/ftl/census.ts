@@ -7,7 +7,7 @@ import { storeId, toDurable, type Durable, type Kind } from './durables';
 import { durablesSchema, storesSchema, type DurableRow } from './replies';
 import { durablesPath, type WebApi } from './webApi';
 
-/** Every durable that a server shows, and what kept others out of sight. */
+/** Every durable that a server lists, and why any others could not be listed. */
 export interface Census {
   clusters: PersistenceCluster[];
   durables: Durable[];
@@ -34,7 +34,10 @@ function placed(rows: readonly DurableRow[], kind: Kind): Durable[] {
   });
 }
 
-/** Whether the manual's lists page is not known, so a store's own count is the check. Durables also come and go. */
+/**
+ * The FTL manual does not say whether its lists are paged, so they are checked against the store's own count. Durables
+ * can also come and go meanwhile.
+ */
 async function shortfall(api: WebApi, store: Store, listed: number, signal: AbortSignal): Promise<string | null> {
   if ((numberIn(store.native, 'durable_count') ?? 0) <= listed) return null;
   const again = await part(api.get(['clusters', store.cluster, 'stores'], storesSchema, signal));

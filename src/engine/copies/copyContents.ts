@@ -19,7 +19,10 @@ type Decoder = (raw: Uint8Array) => OutgoingMessage;
 
 const flushChars = 256 * 1024;
 
-/** Lets the messages of a safety copy go elsewhere than back, under the access rules of the queue that they came from. */
+/**
+ * Lets the messages of a safety copy be exported or sent elsewhere, under the access rules of the queue that they came
+ * from.
+ */
 export class CopyContents {
   constructor(
     private readonly engine: Pick<Engine, 'registry' | 'audit' | 'host' | 'drivers'>,
@@ -28,7 +31,7 @@ export class CopyContents {
     private readonly connections: JobConnections,
   ) {}
 
-  /** Where no connection leads to the source any more, its rules stand as they were when they allowed the copy. */
+  /** If no connection leads to the source any more, the rules that allowed the copy still apply. */
   async requireReadable({ queues }: Manifest, job: Job, purpose: string): Promise<void> {
     const connection = await this.connections.find(job);
     if (connection === undefined) return;
@@ -41,7 +44,8 @@ export class CopyContents {
 
   /** Gives what reads the messages of a copy, with where each failed. */
   async decoderOf({ kind }: Manifest): Promise<Decoder> {
-    // A copy of version 1 names no kind. It is AMQP, which each reads, and only the right one finds an origin in.
+    // A copy of version 1 names no kind. Its messages are AMQP, which every driver reads, but only the right driver
+    // finds their origin.
     const drivers = this.engine.drivers.filter((driver) => driver.kind === (kind ?? driver.kind));
     const dialects = await Promise.all(drivers.map(async (driver) => driver.dialect?.()));
     return (raw) => {

@@ -82,7 +82,7 @@ export class MessageReads {
     return { row: new Redactor(this.readAccess.profile(scope), queue).row(row, ref), place };
   }
 
-  /** It may browse over the messaging port, so only a user's action may lead here. */
+  /** It may browse over the messaging port, so call it only for a user's action. */
   async open(scope: Scope, name: string, ref: string, caller: Caller): Promise<ShownMessage> {
     const read: ContentRead = {
       action: 'openMessage',

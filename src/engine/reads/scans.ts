@@ -35,7 +35,9 @@ export type HeldPlace = Exclude<MessagePlace, 'waiting'>;
 const pageRows = 200;
 const uncounted = 'Any scheduled messages were left out, because the broker does not tell how many this queue has.';
 
-/** The gate's way through whole queues. These may browse over the messaging port, so only a user's action leads here. */
+/**
+ * Read access to whole queues. These methods may browse over the messaging port, so call them only for a user's action.
+ */
 export class Scans {
   constructor(
     private readonly readAccess: ReadAccess,
@@ -59,7 +61,10 @@ export class Scans {
     });
   }
 
-  /** Asks, once for a connection, where a scan of these queues or `rows` would leave messages out without a yes. */
+  /**
+   * Asks, once per connection, for consent to convert messages that a scan of these queues or `rows` would otherwise
+   * leave out.
+   */
   async askToConvert(targets: readonly ScanTarget[], caller: Caller, rows?: readonly MessageRow[]): Promise<void> {
     for (const target of targets) {
       if (target.unavailableReason || target.queue.waitingCount === 0) continue;

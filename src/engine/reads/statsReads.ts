@@ -20,8 +20,6 @@ import { offered, type ReadAccess } from './readAccess';
 import { scopeKey, type Scope } from './scope';
 import { ShownFilters } from './shownFilters';
 
-export type { NodeState };
-
 /** What this kind of broker has, so that screens leave out the rest. */
 export interface Offer {
   identity: BrokerIdentity;

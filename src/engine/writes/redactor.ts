@@ -1,5 +1,6 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
-import { createMasker, mask, orMask, type Masker } from '../../model/masking/masker';
+import { createMasker, orMask, type Masker } from '../../model/masking/masker';
+import { mask } from '../../model/masking/structure';
 import { groupsOf, inSlices } from '../../base/yielding';
 import type { Plan, PlannedItem } from './action';
 

@@ -13,7 +13,7 @@ export interface SingleStep {
   verify(signal: AbortSignal): Promise<string | null>;
 }
 
-/** Spread it into a plan. */
+/** Spread the result into a plan. */
 export function singleStep(step: SingleStep): Pick<Plan, 'items' | 'run'> {
   return {
     items: [{ label: step.label }],

@@ -15,13 +15,15 @@ type Identity = Pick<Envelope, 'messageId' | 'timestamp'>;
 
 /** For a message to which the broker gives an id and a time of its own. No row has this key. */
 export const untraceable = '?';
-/** Of a message with nothing to know it by. Counting can show that it did not arrive, but never that it did. */
+/**
+ * The key of a message with nothing to identify it. Counting can show that it did not arrive, but never that it did.
+ */
 const featureless = '?0';
 const settleMs = 300;
 const mostLooks = 20;
 const fewQueues = 3;
 
-/** A digest, so that a journal holds no id. One that starts with `?` rests on a time alone, or on nothing. */
+/** A hash, so that a journal holds no id. One that starts with `?` rests on a time alone, or on nothing. */
 function contentHash(id: string | null, time: number | null): string {
   if (id === null) return `?${time ?? 0}`;
   // Some listings give a time in whole seconds.
@@ -61,7 +63,7 @@ export function keysOf(row: MessageRow): string[] {
 const departedFrom = ({ acknowledged, expired, killed }: Queue) =>
   acknowledged === null ? null : acknowledged + (expired ?? 0) + (killed ?? 0);
 
-/** Call it last thing before the step. `queues` are all that its messages can reach. */
+/** Call it immediately before the step. `queues` are all that its messages can reach. */
 export async function traceTo(
   context: ActionContext,
   queues: readonly Queue[],
@@ -120,7 +122,7 @@ export const reconcileArrival: NonNullable<Action['reconcile']> = async (context
   );
 };
 
-/** The broker goes on with a request whose connection was cut, so this looks until two looks agree. */
+/** The broker goes on with a request whose connection was cut, so this reads until two reads agree. */
 async function lookAtRest(context: ActionContext, job: Job, mark: Marks[number], keys: readonly string[]) {
   let before = await look(context, job, mark, keys);
   for (let looks = 1; looks < mostLooks; looks++) {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { SettingField, Settings } from '../../model/capabilities/administration';
 import { didYouMean, nearest } from '../../base/suggest';
-import { mask } from '../../model/masking/masker';
+import { mask } from '../../model/masking/structure';
 import { requireSelector } from '../../model/selector/check';
 import { listOf } from '../../base/text';
 import type { FormField } from '../../model/view/form';

@@ -21,7 +21,7 @@ interface NodeReading extends Coverage {
   found: NodeEvidence | undefined;
 }
 
-/** Reasons about a broker from figures and settings. It never opens a message, so it is safe from a poll. */
+/** Reasons about a broker from stats and settings. It never opens a message, so it is safe from a poll. */
 export class Diagnosis {
   constructor(private readonly reads: Reads) {}
 

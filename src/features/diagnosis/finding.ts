@@ -4,7 +4,7 @@ import type { Remedy } from '../../engine/writes/remedy';
 
 /** It holds no group id and no property value, so anyone who may see the queue may read it. */
 export interface Finding {
-  /** That of the rule that found it. Programs read it, so it never changes. */
+  /** The code of the rule that found it. Programs read it, so it never changes. */
   code: string;
   severity: 'problem' | 'note';
   /** The name of the address, queue or divert that it is about. */

@@ -17,7 +17,7 @@ import type { Snapshot } from '../../engine/reads/snapshots';
 /** A scan holds the broker's one management lock, so a diagnosis makes few, and none of a very deep queue. */
 const mostScans = 25;
 const deepestScan = 200_000;
-/** Of the queues that have dead-lettered anything, this many are asked where to. */
+/** The most queues with dead letters whose dead-letter destination is looked up. */
 const mostSources = 200;
 
 /** Reads what the rules need from one node. A read that fails leaves a gap, and the others go on. */
@@ -156,7 +156,7 @@ export class Gathering implements Coverage {
       this.reads.messages.matching(this.scope, queue, selector, this.caller),
     );
     if (result && !isWhole(result)) this.gap(what, whyPartial(result));
-    // What was found in part of a queue is there all the same, but finding nothing proves nothing.
+    // Matches found in part of a queue are real, but finding none there proves nothing.
     return result && (result.count > 0 || isWhole(result)) ? result.count : null;
   }
 
@@ -169,7 +169,7 @@ export class Gathering implements Coverage {
       return await read();
     } catch (error) {
       if (isKind(error, 'cancelled', 'login')) throw error;
-      // The refusal of a selector quotes it.
+      // The error for a refused selector quotes it, so its text is not passed on.
       return this.gap(what, isKind(error, 'invalid-input') ? 'It has a mistake.' : toQueuescopeError(error).problem);
     }
   }

@@ -16,7 +16,7 @@ import { type Scope, scopeKey } from '../../engine/reads/scope';
 import { type Idleness, isSameRun } from './idleness';
 
 export interface Departure extends Outlook {
-  /** It went between these two times. */
+  /** The destination was removed between these two times. */
   lastSeenAt: number;
   missedAt: number;
 }
@@ -84,7 +84,7 @@ export class Forecasts {
       const startedAt = uptimeMs === null ? null : beganAt - uptimeMs;
       const memoryKey = JSON.stringify([scope.connection, session.identity.id]);
       const earlier = this.memories.get(memoryKey);
-      // A reading that was overtaken would turn the clock back.
+      // A read that started before the last stored one is out of date.
       if (earlier && earlier.beganAt > beganAt) return earlier.forecast;
       const before = earlier && isSameRun(earlier.startedAt, startedAt) ? earlier : undefined;
       const times = { from: before?.beganAt ?? startedAt, at };

@@ -9,7 +9,7 @@ const storedSchema = z.object({
 });
 const storedFor = (broker: string) => storedState(`idle:${broker}`, storedSchema);
 
-/** The broker's start is worked out from its uptime, so it wavers by as long as a request takes. */
+/** The broker's start is worked out from its uptime, so it varies by as much as a request takes. */
 const sameStartMs = 60_000;
 
 export function isSameRun(one: number | null, other: number | null): boolean {

@@ -8,7 +8,7 @@ import { readUntil } from '../../base/waiting';
 /** Starts sooner and takes less memory, at some cost in top speed. */
 export const smallJvm = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Xss512k'];
 
-/** Its input closes when its parent ends, in whatever way. */
+/** The watchdog's input closes when its parent ends, however that happens. */
 const watchdogScript = `process.stdin.resume().on('close', () => {
   const [pid, folder] = process.argv.slice(1);
   try { process.kill(Number(pid), 'SIGKILL'); } catch {}

@@ -167,7 +167,7 @@ Caused by: java.net.SocketTimeoutException: Read timed out
 `;
 }
 
-/** As a listener that gave up on it would leave it. */
+/** A payment as a listener leaves it after giving up. */
 export function failedPayment(n: number): Message {
   const sent = payment(n);
   return { ...sent, application_properties: { ...sent.application_properties, stackTrace: stackTrace(n) } };

@@ -7,7 +7,7 @@ import { sentences } from '../../engine/writes/confirmation';
 import { inCustody, isConsumed, pauseNote, whyNoPause, reread } from '../../engine/writes/custody';
 import { JobRedactor } from '../../engine/writes/redactor';
 
-/** A slower job leaves the consumers to their work. */
+/** A job that would take longer than this does not pause its queues. */
 const longestPauseSeconds = 60;
 
 export interface Busy extends Pick<WriteOptions, 'at' | 'ratePerSecond'> {
@@ -16,7 +16,10 @@ export interface Busy extends Pick<WriteOptions, 'at' | 'ratePerSecond'> {
   planAgain?: (context: ActionContext) => Promise<Plan>;
 }
 
-/** Has a plan pause those of its queues that have consumers where it may, and in any case choose again if they have taken messages. */
+/**
+ * Wraps a plan so that it pauses those of its queues that have consumers, if it may, and selects its messages again if
+ * consumers have taken some.
+ */
 export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy): Promise<Plan> {
   const { at, ratePerSecond, planAgain } = busy;
   const count = typeof plan.items === 'number' ? plan.items : (plan.items?.length ?? 0);

@@ -26,7 +26,7 @@ export function singleMessages(context: ActionContext): {
   throw lacking(context, 'act on single messages');
 }
 
-/** Spread it into a declaration. */
+/** Spread the result into an action's declaration. */
 export function needing(kind: MessageWriteKind): Pick<Action, 'offered' | 'unavailableReason' | 'onMessages'> {
   return {
     onMessages: true,

@@ -41,8 +41,9 @@ export async function takeEach(context: ActionContext, job: JobRun, undo: Undo):
 }
 
 /**
- * For a move that the broker might turn into a loss, so what cannot be copied stays. Steps that hold their messages
- * `byStep` take the copy as they go, for which this gives what they need. Where there can be none, they send anew.
+ * Takes a safety copy before a move in which the broker might lose messages. What cannot be copied is not moved. Steps
+ * that hold their messages `byStep` take the copy as they go, with what this returns. If no copy is possible, the
+ * messages are sent anew.
  */
 export async function copyAsPrecaution(
   context: ActionContext,

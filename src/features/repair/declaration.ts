@@ -51,7 +51,7 @@ interface Declaration<Name extends string, Shape extends z.ZodRawShape>
   intend: (context: ActionContext, queue: Queue, selection: Selection, args: Args<Shape>) => Promise<Intent>;
 }
 
-/** A job on fewer, chosen by a selector, is over before a pause would help. */
+/** A job on fewer messages than this, chosen by a selector, is over before a pause would help. */
 const leastPausedFor = 100;
 const removal = { kind: 'remove' } as const;
 
@@ -122,7 +122,7 @@ export function defineMessageAction<Name extends string, Shape extends z.ZodRawS
   return action;
 }
 
-/** Gives `Action.resume` for a job that knows its messages by their broker ids. */
+/** Implements `Action.resume` for a job that knows its messages by their broker ids. */
 export function resumption({ queue, subject, planned, request }: Job, left: readonly JobItem[], hasTarget: boolean) {
   const args = { queue, all: true, limit: planned, ...(hasTarget && { target: subject }) };
   if (left.every(({ brokerId }) => brokerId !== undefined)) return { args };
@@ -144,7 +144,7 @@ async function pauseForCopies(
   throw new QueuescopeError('unsafe', `${problem} ${unavailableReason}`, { nextStep: 'Stop its consumers first.' });
 }
 
-/** Sends the entries one way, as far as the adapter finds that safe. Rejects where it is not. */
+/** Gives the entries one operation, as far as the adapter finds that safe, and rejects if it is not. */
 export async function assign(
   context: ActionContext,
   queue: Queue,

@@ -36,7 +36,10 @@ export function bareRow(brokerId: string, messageId: MessageRow['messageId']): M
 
 export const isLive = ({ skip }: ChosenMessage): boolean => skip === undefined;
 
-/** A report shows ids only to a user who may browse the queue. `Redactor` masks them. A later round gets only its own. */
+/**
+ * A report shows ids only to a user who may browse the queue. `JobRedactor` masks them. A later round gets only its
+ * own.
+ */
 export function itemsOf(
   { session, signal, round }: ActionContext,
   all: readonly ChosenMessage[],

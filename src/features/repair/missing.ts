@@ -19,7 +19,7 @@ export interface Missing extends PlannedItem {
   isAside: boolean;
 }
 
-/** A moved message is missing only where the move failed. Reconciling gives a reason with each `done` that it infers. */
+/** It left its queue, but a consumer may have taken it rather than the job. */
 export function wasTaken({ takes }: ActionEffects, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
   if (item.outcome === 'unknown') return true;
   return takes === 'move' ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
@@ -58,7 +58,7 @@ export async function missingFrom(
   const elsewhere = await accountedForByOthers(store, job);
   const stayed = new Set(missing.filter(({ doubtful, brokerId = '' }) => doubtful && elsewhere.has(brokerId)));
   for (const [place, queue] of queues.entries()) {
-    // A number means another message on another broker.
+    // A numeric id means a different message on another broker.
     const doubtful = missing.filter(
       (each) => each.doubtful && each.queue === place && (isHome || !/^\d+$/.test(each.brokerId ?? '')),
     );

@@ -33,7 +33,7 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
   const queue = await reads.inventory.queue(name, signal, scope);
   const places = new Map<string, MessagePlace>();
   const note = (place: MessagePlace, rows: MessageRow[]) => {
-    // A job that ran through management alone knows a message by the id that management does.
+    // A job that ran through management alone knows its messages by management's ids.
     for (const { brokerId, locator } of rows) {
       for (const id of [brokerId, locator?.id]) if (id !== undefined && ids.has(id)) places.set(id, place);
     }
@@ -56,7 +56,7 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
   return places;
 }
 
-/** The broker goes on with a request whose connection was cut, so this looks until two looks agree. */
+/** The broker goes on with a request whose connection was cut, so this reads until two reads agree. */
 async function placesAtRest(
   context: ActionContext,
   name: string,
@@ -87,7 +87,7 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
     const copied = await arrivalsOf(context, job, items);
     return items.map((item, at): ItemResult => {
       if (item.brokerId === undefined) return asBefore(item);
-      // A move that sends anew may have been cut off between its two halves.
+      // A move that sends anew may have been interrupted between the send and the removal.
       if (item.outcome === 'failed')
         return places.has(item.brokerId)
           ? failed(item.reason ?? '')

@@ -173,7 +173,7 @@ interface Homes {
   absent: Queue[];
   /** They were paused when they were deleted, and a queue that is made again starts out running. */
   toPause: Queue[];
-  /** They take nothing while they are, so each is enabled for the restore. */
+  /** A disabled queue takes no messages, so each is enabled for the restore. */
   disabled: Queue[];
   paused: Set<string>;
   notes: string[];

@@ -73,7 +73,7 @@ export const retry = defineMessageAction({
   },
 });
 
-/** Skips the entries whose origin is no place to return to. Moves and diverts stamp origins too. */
+/** Skips the entries whose origin is not a queue that they can return to. Moves and diverts stamp origins too. */
 async function byTarget(
   context: ActionContext,
   source: Queue,

@@ -13,7 +13,7 @@ const leastReturns = 10;
 const lookEvery = { ms: 200, messages: 50 };
 /** Nothing fails in a queue that has no consumer, until one attaches. */
 const lookAtUnreadEveryMs = 1000;
-/** Without a rate, a job could end before any consumer has had its say on the first messages. */
+/** Without a rate, a job could end before any consumer has accepted or failed the first messages. */
 const verdictWaitMs = 1000;
 const mostExamined = 1000;
 
@@ -117,6 +117,6 @@ async function ownReturns(
     waited.set(key, (waited.get(key) ?? 1) - 1);
     own.set(queue, (own.get(queue) ?? 0) + 1);
   }
-  // The newest stand for all.
+  // The newest messages are a sample for all of them.
   return new Map([...own].map(([queue, count]) => [queue, Math.round((count * arrivals) / limit)]));
 }

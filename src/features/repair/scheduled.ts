@@ -58,7 +58,7 @@ export const deliverNow = defineMessageAction({
   },
 });
 
-/** What left the list ahead of its time is what the broker delivered. */
+/** The messages that left the scheduled list before their due time are those that the broker delivered. */
 async function deliverMatching(context: ActionContext, job: JobRun, queue: Queue, selector: string): Promise<void> {
   const { writes, browsing } = singleMessages(context);
   const list = async (signal: AbortSignal) => (await browsing.scheduled?.(queue, signal)) ?? [];

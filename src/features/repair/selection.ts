@@ -237,7 +237,7 @@ async function pinned(context: ActionContext, queue: Queue, items: readonly Plan
     const { entries } = await (place === 'waiting' ? waiting : scheduled)(context, queue);
     for (const entry of entries) present.set(entry.row.brokerId, entry);
   }
-  // A job that ran through management alone knows a message by the id that management does.
+  // A job that ran through management alone knows its messages by management's ids.
   const known = new Set(items.map(({ brokerId }) => brokerId));
   const byLocator = new Map<string | undefined, ChosenMessage | null>();
   for (const entry of present.values()) {

@@ -65,7 +65,7 @@ export interface Stepping {
   keeperOf?: (queue: Queue) => Keeper;
 }
 
-/** Takes each entry that has an operation and no skip through it. */
+/** Runs the operation of each entry that has one and is not skipped. */
 export async function stepThrough(
   context: ActionContext,
   job: JobRun,
@@ -91,7 +91,7 @@ export async function stepThrough(
     await watch?.(done);
     const consumers = !copiesFirst(operation) ? 'allow' : queue.consumerCount ? 'pause' : 'refuse';
     const results = await inCustody(context, job, queue, consumers, async (): Promise<StepResult[]> => {
-      // Anything else would give a message that is half moved a second new home, at once or through a restore.
+      // Any other operation would put a half-moved message on a second queue, at once or through a restore.
       const staysOrGoes = operation.kind === 'remove' ? !keeperOf : ['copy', 'deliver-now'].includes(operation.kind);
       const claimed = staysOrGoes ? undefined : await job.halfMovedByOthers(queue.name);
       const isClaimed = ([, { row }]: Placed) => claimed?.has(row.brokerId) ?? false;

@@ -11,7 +11,7 @@ import { reconcileDeparture } from './reconcile';
 
 const targetField: FormField = { key: 'target', label: 'Target queue', kind: 'queue', required: true };
 
-/** The command's scope is that of its source. */
+/** The command's scope applies to its source queue, not to the target. */
 export function findTarget({ reads, signal }: ActionContext, name: string): Promise<Queue> {
   return reads.inventory.queue(name, signal, null);
 }

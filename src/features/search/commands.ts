@@ -16,7 +16,7 @@ import { searchService } from './service';
 
 /** What only our own screens can add to a command. No argument can, so none can claim that a file was picked. */
 export interface ScreenCaller extends Caller, Pick<ExportRequest, 'picked' | 'onProgress'> {
-  /** Takes the search over as it starts, and must cancel it in the end. */
+  /** Takes ownership of the search as it starts, and must cancel it in the end. */
   adopt?(search: Search): void;
 }
 

@@ -42,7 +42,7 @@ export interface ExportResult extends Completeness {
 }
 
 const unlimited = { scanned: Infinity, results: Infinity, bytes: Infinity };
-/** Messages that pass through the host are handed on once they come to this. */
+/** Messages that pass through the host are sent to the scan thread in batches of this size. */
 const handOnBytes = 1024 * 1024;
 
 /** Writes messages to a `.messages.jsonl` file. */

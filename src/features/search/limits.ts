@@ -3,7 +3,7 @@ import type { SearchLimits } from './settings';
 
 const mebibyte = 1024 * 1024;
 
-/** Those that can stop a search. */
+/** The limits that can stop a search. */
 export type Limit = Exclude<keyof SearchLimits, 'previewBytes'>;
 
 /** How long a regular expression may work on one message. */

@@ -9,7 +9,7 @@ import type { Budget, Flaw, Step } from './threadProtocol';
 
 const places: MessagePlace[] = ['waiting', 'scheduled', 'in-flight'];
 
-/** The messages in hand: those at one place in one queue. */
+/** The messages being scanned: those in one state in one queue. */
 interface Stretch {
   target: ScanTarget;
   place: MessagePlace;
@@ -48,7 +48,7 @@ export class SearchProgress {
     return this.expected === null ? null : Math.max(this.expected, this.results.scanned);
   }
 
-  /** The name of the queue in hand. */
+  /** The name of the queue being scanned. */
   get current(): string | undefined {
     return this.stretch?.target.queue.name;
   }

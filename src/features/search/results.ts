@@ -9,7 +9,7 @@ import type { Budget, Step } from './threadProtocol';
 export interface SearchHit {
   target: ScanTarget;
   place: MessagePlace;
-  /** Without its preview, for which the excerpt stands. */
+  /** The row without its preview, which the excerpt replaces. */
   row: ShownRow;
   excerpt: Excerpt;
 }
@@ -57,7 +57,7 @@ export class Results {
     }
   }
 
-  /** Grants the limits again. Where the hits themselves are the limit, the next ones take their place. */
+  /** Renews the limits, for Continue. If the limit was on hits, new hits replace the old ones. */
   renew(): void {
     if (this.limit !== 'maxScanned') {
       this.dropped += this.hits.length;

@@ -28,7 +28,7 @@ export interface SearchRequest {
   limits: SearchLimits;
   /** Reads the scheduled and in-flight messages however many there are. */
   allHeld?: boolean;
-  /** Whether it keeps its place at a limit, for Continue. */
+  /** Whether the search pauses at a limit, so that Continue can go on from there. */
   rests: boolean;
   interactive: boolean;
 }
@@ -69,7 +69,7 @@ export class Search {
     void this.run();
   }
 
-  /** Time spent at rest is not counted. */
+  /** Time spent paused at a limit is not counted. */
   get elapsedMs(): number {
     return this.clock.ms + (this.status === 'running' ? performance.now() - this.clock.since : 0);
   }
@@ -86,7 +86,7 @@ export class Search {
     return coverageOf(this.failure?.message ?? this.stopReason ?? unfinished, ...gapSentences(this.progress.gaps));
   }
 
-  /** Resolves once it has ended or come to rest. */
+  /** Resolves once the search has ended or paused at a limit. */
   async settled(): Promise<void> {
     while (this.status === 'running') {
       await new Promise<void>((resolve) => {
@@ -139,7 +139,7 @@ export class Search {
     const allowed = plans.filter(({ refusal }) => !refusal).map(({ target }) => target);
     const [first] = plans;
     if (first?.refusal && allowed.length === 0) {
-      // The gate records a refusal.
+      // `admit` records the refusal in the audit trail.
       await scans.admit(first.target, { action: 'search', queue: first.target.queue.name, needs: first.needs }, caller);
       throw first.refusal;
     }

@@ -4,10 +4,10 @@ import { groupsOf } from '../../base/yielding';
 import type { ScanThread } from './scanThread';
 import { type Budget, type ExportTask, fromFailure, type Item, type SearchTask, type Step } from './threadProtocol';
 
-/** Who counts what a scan brings. */
+/** Counts the messages of a scan. */
 export interface ScanTally {
   budget(): Budget;
-  /** How many messages the queue in hand will give. */
+  /** How many messages the current queue will give. */
   expect(count: number): void;
   take(step: Step): void;
 }

@@ -22,7 +22,7 @@ function isEmpty({ queue }: ScanTarget, count: number | null): boolean {
   return count === 0 && (queue.deliveringCount ?? 0) >= 0;
 }
 
-/** These would only happen again at the next queue, each time after the same wait. */
+/** These errors would only recur at the next queue, each time after the same wait. */
 function endsAll(error: QueuescopeError, { mode }: Criteria): boolean {
   return isKind(error, 'storage', 'timeout', 'internal') || (error.kind === 'limit' && mode === 'regex');
 }

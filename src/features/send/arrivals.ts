@@ -26,7 +26,10 @@ export class Arrivals {
     return this.onward !== null;
   }
 
-  /** Call it just before sending. What it gives judges those of the messages that the broker then accepted. */
+  /**
+   * Call it just before sending. The function that it returns checks the arrival of the messages that the broker
+   * accepted.
+   */
   async expect(
     routes: readonly SendRoute[],
     signal: AbortSignal,

@@ -17,10 +17,10 @@ export interface PreparedMessage {
   duplicate: boolean;
 }
 
-/** Each holds a connection of its own. */
+/** Each sender holds a connection of its own. */
 const mostOutlets = 8;
 
-/** Sends parcels in order, to any number of targets, and finds out what became of each. */
+/** Sends messages in order, to any number of targets, and finds out what became of each. */
 export class Dispatch {
   readonly arrivals: Arrivals;
   /** Least recently used first. */

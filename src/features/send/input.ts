@@ -17,7 +17,7 @@ export const inputArguments = {
     .describe('In place of `file`: one message, as an object or as the text of a file.'),
 };
 
-/** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `Operations.run`. */
+/** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `WritePipeline.run`. */
 export function inputOf(
   command: string,
   args: { file?: string; message?: unknown; picked?: boolean; shown?: string },

@@ -141,7 +141,7 @@ function addressIn(message: unknown): string | undefined {
 
 function prepareMessage(sending: Sending, routes: Routes, message: OutgoingMessage, asText: boolean): PreparedMessage {
   const route = routes.of(message);
-  // Back where it failed, it is a dead letter no more.
+  // A message sent back to the queue where it failed is no longer a dead letter.
   const origin = route.queues.some(({ name }) => name === message.origin?.queue) ? null : message.origin;
   const addressed = { ...message, origin, address: splitAddress(message.address ?? '').address };
   const content = asText ? addressed : sending.encode(addressed, route.routingType);

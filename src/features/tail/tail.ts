@@ -95,13 +95,15 @@ export class Tail {
     this.events.changed();
   }
 
-  /** Asks the broker what it has dropped or left out. A failure leaves the last figure, since the link reports its own. */
+  /**
+   * Asks the broker what it has dropped or left out. A failure leaves the last count, since the link reports its own.
+   */
   async countMissed(signal: AbortSignal): Promise<void> {
     const outcome = this.link && !this.ended ? await settle(this.link.unseen(signal)) : undefined;
     if (outcome?.ok) this.unseen = { ...outcome.value, missed: Math.max(this.unseen.missed, outcome.value.missed) };
   }
 
-  /** Has that figure brought up to date before long. Nobody waits for it, so a busy broker delays no drawing. */
+  /** Schedules a refresh of the missed count. Nobody waits for it, so a busy broker delays no drawing. */
   watchMissed(): void {
     if (this.counting || Date.now() - this.countedAt < recountMs) return;
     const before = this.unseen;

@@ -30,7 +30,7 @@ export function tailKey({ connection, node }: Scope, address: string): string {
 /** This window's live tails, one for each address. Starting one is a write: policy, plan, audit, then the change. */
 export class Tails {
   private readonly changed = new Emitter<string>();
-  /** With a `tailKey`, at each arrival and each change of state. */
+  /** Fires with a `tailKey`, at each arrival and each change of state. */
   readonly onDidChange = this.changed.event;
   private readonly entries = new Map<string, RunningTail>();
   private readonly starting = new Map<string, Promise<Tail>>();

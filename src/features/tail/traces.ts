@@ -27,7 +27,7 @@ export class TraceLog {
     await this.save([...others, { broker, ...traces }].slice(-mostKept));
   }
 
-  /** It is noted anew, since another window may have swept while the tail was being set up. */
+  /** The traces are recorded again, since another window may have swept while the tail was being set up. */
   async release(broker: string, traces: TailTraces): Promise<void> {
     await this.note(broker, traces).finally(() => this.inUse.delete(traces.queue));
   }

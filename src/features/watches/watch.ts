@@ -12,10 +12,10 @@ export const watchSchema = z.object({
   connection: z.string(),
   kind: z.enum(['queue', 'address']),
   name: z.string(),
-  /** That of its queue. */
+  /** The scope of its queue. */
   scope: z.string().optional(),
   condition: z.enum(conditions),
-  /** It is raised at this figure and above. An age is in seconds. */
+  /** The watch is raised at this value and above. An age is in seconds. */
   threshold: z.number(),
   /** For a condition on what is new: each node's counter when the user last looked. */
   seen: z.record(z.string(), z.number()).default({}),
@@ -38,7 +38,7 @@ export interface WatchRule {
   /** What a threshold counts. Without it there is none to choose. */
   unit?: 'messages' | 'seconds';
   usual: number;
-  /** Its figure is a counter, and what matters is how far that has risen. */
+  /** Its value is a counter, and what matters is how far that has risen. */
   rising?: boolean;
   /** `null` where the broker does not tell. */
   figure(watched: Watched): number | null;

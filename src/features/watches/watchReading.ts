@@ -8,7 +8,7 @@ import { known, type Snapshot } from '../../engine/reads/snapshots';
 
 const addressesInARequest = 500;
 
-/** Reads what watches are about, from figures alone: a watch never opens a message. */
+/** Reads what watches are about, from stats alone: a watch never opens a message. */
 export class WatchReading {
   /** Settings seldom change, so each broker is asked once. */
   private readonly deadLetterAddresses = new Map<string, Set<string | null>>();

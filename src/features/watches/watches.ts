@@ -25,7 +25,7 @@ const usualIntervalMs = 30_000;
 /** Checks the watches of each connection at its refresh interval, whether or not anything is on screen. */
 export class Watches {
   private readonly raised = new Emitter<Alert>();
-  /** Once for each crossing. */
+  /** Fires once each time that a threshold is crossed. */
   readonly onDidRaise = this.raised.event;
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
@@ -77,7 +77,7 @@ export class Watches {
     this.arrange({ now: false });
   }
 
-  /** What was new no longer is. A watch on a level stays raised until the level falls. */
+  /** Marks what was new as seen. A watch on a level stays raised until the level falls. */
   async acknowledge(id: string): Promise<void> {
     const seen = this.counters.get(id);
     if (!seen) return;
@@ -130,7 +130,7 @@ export class Watches {
       this.publish(connection, alerts);
     } catch (error) {
       if (isKind(error, 'cancelled')) throw error;
-      // What was raised stays so: nothing says that it has passed.
+      // Raised alerts stay raised, since nothing shows that they have cleared.
       const standing = (this.found.get(connection) ?? []).filter(({ watch }) => watch);
       const text = `The watches on ${name} cannot be checked. ${toQueuescopeError(error).message}`;
       this.publish(connection, [{ key: 'unreachable', connection, text }, ...standing]);
@@ -168,7 +168,7 @@ export class Watches {
         const at = node ?? '';
         this.counters.set(watch.id, { ...this.counters.get(watch.id), [at]: figure });
         const before = seen[at] ?? figure;
-        // A counter that fell began anew with the broker.
+        // A counter that fell was reset by a broker restart.
         figure -= seen[at] = figure < before ? 0 : before;
       }
       if (figure >= watch.threshold) alerts.push(alert('crossed', node, rule.says(figure)));

@@ -8,7 +8,7 @@ import type { Dialect } from './scanning';
 import type { Tailing } from './tailing';
 import type { BrokerWrites } from './writes';
 
-/** What a kind of broker lacks is absent. */
+/** A capability that a kind of broker lacks is absent. */
 export interface BrokerReads {
   inventory: Inventory;
   monitoring: Monitoring;

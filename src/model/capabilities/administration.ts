@@ -98,7 +98,7 @@ export interface Administration {
   effects?(change: Change, queue: Queue): string[] | undefined;
   /** A pause always outlives a restart, so there is no choice to offer. */
   pauseAlwaysLasts?: boolean;
-  /** A pause never does. */
+  /** A pause never outlives a restart. */
   pauseNeverLasts?: boolean;
   /** A new queue is bound to no address, although the broker lists some. */
   queuesHaveNoAddress?: boolean;

@@ -122,20 +122,20 @@ export interface Browsing {
   /** Waiting messages over the whole queue. */
   count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count>;
   /**
-   * The whole message behind a row. Only a user's action may lead here.
-   * Rejects with `not-found` where the message has left the queue.
+   * The whole message behind a row. Call it only for a user's action. Rejects with `not-found` where the message has
+   * left the queue.
    */
   open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage>;
   /**
-   * `open` for many rows at once: one result for each distinct row. Whole messages come in queue order.
-   * Only a user's action may lead here.
+   * `open` for many rows at once: one result for each distinct row. Whole messages come in queue order. Call it only
+   * for a user's action.
    */
   openMany(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): AsyncIterable<OpenedMessage | GoneMessage>;
   /** Every waiting row, once each, even while the queue moves. It rejects rather than end short. */
   rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncIterable<MessageRow[]>;
   /**
-   * The encoded waiting messages in order, not tied to rows. Only a user's action may lead here.
-   * Rejects with `unsupported` or `unsafe` where whole bodies cannot be had.
+   * The encoded waiting messages in order, not tied to rows. Call it only for a user's action. Rejects with
+   * `unsupported` or `unsafe` where whole bodies cannot be had.
    */
   stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncIterable<StreamPart>;
   /**
@@ -166,7 +166,7 @@ export interface Browsing {
   groups?(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]>;
 }
 
-/** Remembers the queues where reading bodies showed a sign of harm, so that it stays off for them. */
+/** Remembers the queues where reading bodies showed a sign of damage, so that it stays off for them. */
 export interface BrowseHarmLog {
   reasonFor(broker: string, queue: string): string | undefined;
   record(broker: string, queue: string, reason: string): void;

@@ -28,7 +28,8 @@ export interface Inventory {
   routingUnknown?: string;
   /**
    * Rejects with `not-found` where there is no such queue, and with `invalid-input` where the name alone fits several.
-   * The gate fills in the command's `scope`. `null` is for a second queue, such as a target, which that does not cover.
+   * `ScopedSessions` fills in the command's `scope`. `null` is for a second queue, such as a target, which that does
+   * not cover.
    */
   queue(name: string, signal: AbortSignal, scope?: string | null): Promise<Queue>;
   /** `scope` is as for `queue`, and means nothing without one. */

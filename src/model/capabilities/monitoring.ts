@@ -21,7 +21,7 @@ export interface Overview {
   unroutedIncludesDropped: boolean;
   resources: ResourceUse[];
   groups: FactGroup[];
-  /** The headline figures, where the broker gives its own. */
+  /** The headline stats, where the broker gives its own. */
   stats?: Fact[];
 }
 

@@ -41,8 +41,8 @@ export interface Scanner {
     prove: (port: DialledPort) => Promise<void>,
   ): Promise<void>;
   /**
-   * Resolves to how many messages came. It may rest for minutes at a limit, with the link open.
-   * `check` is called every few seconds and before each rest, and ends the browse by rejecting.
+   * Resolves to how many messages came. It may pause for minutes at a limit, with the link open. `check` is called
+   * every few seconds and before each pause, and ends the browse by rejecting.
    */
   browse(protocol: ScanProtocol, plan: BrowsePlan, check?: () => Promise<void>): Promise<number>;
   /** Takes messages that the adapter has read itself. */

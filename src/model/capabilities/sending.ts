@@ -14,11 +14,11 @@ export type SendOutcome = { status: 'accepted' } | { status: 'rejected' | 'unkno
 export interface SendResult {
   /** One for each message, in order. */
   outcomes: SendOutcome[];
-  /** Why the outlet stopped. It is then of no further use. */
+  /** Why the sender stopped. It is then of no further use. */
   failure: QueuescopeError | null;
 }
 
-/** An open way to one target. Nothing is ever sent twice. */
+/** Sends to one target. Nothing is ever sent twice. */
 export interface Outlet {
   /** Sends in order and never rejects. After a cancel it sends no more, and waits briefly for the answers still due. */
   send(messages: readonly Uint8Array[], signal: AbortSignal): Promise<SendResult>;
@@ -35,8 +35,8 @@ export interface Sending {
   /** How many messages each queue has taken since the broker started. Rejects with `not-found` where one has gone. */
   added(queues: readonly QueueKey[], signal: AbortSignal): Promise<number[]>;
   /**
-   * Learns which protocols the connection's ports serve, on which `encode` and `reachesQueueAlone` depend.
-   * Only a user's action may lead here.
+   * Learns which protocols the connection's ports serve, on which `encode` and `reachesQueueAlone` depend. Call it only
+   * for a user's action.
    */
   prepare?(signal: AbortSignal): Promise<void>;
   /** Whether a send of this message to one queue passes the diverts that would copy it. */

@@ -109,7 +109,7 @@ function readText(text: string): ConnectionFile {
       end: positionAt(text, offset + length),
     };
   });
-  // One slip draws several errors from the parser, and the first is the one that explains it.
+  // One typo causes several errors from the parser, and the first is the one that explains it.
   const syntaxLines = problems.slice(0, errors.length).map(({ start }) => start.line);
   const isEcho = ({ start }: Problem, index: number) => syntaxLines.slice(0, index).includes(start.line);
   return { ...declarations, problems: problems.filter((problem, index) => !isEcho(problem, index)) };

@@ -10,9 +10,9 @@ export interface DeclaredEntry {
   entry: ConnectionEntry;
   /** Its place in the list. */
   index: number;
-  /** The mistake that closes it. */
+  /** The mistake that disables this entry. */
   fault?: string;
-  /** It has a key that we cannot place, so it may not write. */
+  /** It has a key that we do not recognise, so it may not write. */
   doubtful: boolean;
 }
 

@@ -4,7 +4,7 @@ import { nearest } from '../../base/suggest';
 
 export interface Environment extends EnvironmentEntry {
   name: string;
-  /** The mistake that closes its connections. */
+  /** The mistake that disables the environment's connections. */
   fault?: string;
 }
 
@@ -22,14 +22,14 @@ export function strictest(all: readonly Policy[]): Policy {
   return policies.findLast((policy) => all.includes(policy)) ?? 'open';
 }
 
-/** The environment that a name which is not declared looks like a slip for. */
+/** The declared environment that an undeclared name is probably a misspelling of. */
 export function likelyEnvironment(
   name: string,
   declared: readonly Environment[],
   usual = productionNames,
 ): string | undefined {
   if (declared.some((environment) => same(environment.name, name))) return undefined;
-  // test1 and test2 are two environments, not a slip.
+  // test1 and test2 are two environments, not a typo.
   const numbered = (other: string) => same(other.replace(/\d/g, ''), name.replace(/\d/g, ''));
   const others = [...declared.map((each) => each.name).filter((other) => !numbered(other)), ...usual];
   return nearest(
@@ -39,8 +39,8 @@ export function likelyEnvironment(
 }
 
 /**
- * What a table says about a name, and about the name that it may be a slip for.
- * `defaults` is false for a table that only adds to another, so that its silence restricts nothing.
+ * What a table says about a name, and about the name that it may be a misspelling of. `defaults` is false for a table
+ * that only adds to another, so that its silence restricts nothing.
  */
 export function environmentRules(
   name: string,

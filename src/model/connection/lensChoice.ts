@@ -15,7 +15,10 @@ export function mayBeProduction({ production, name, environment }: ConnectionPro
   return production || soundsLikeProduction(environment ?? name);
 }
 
-/** The user's choice while it holds, and otherwise the most harmless connection. Production takes a choice. */
+/**
+ * The user's choice while it is valid, and otherwise the safest connection. Production is used only if the user chose
+ * it.
+ */
 export function connectionForLenses(
   all: readonly ConnectionProfile[],
   choice: LensChoice | undefined,

@@ -4,9 +4,9 @@ import type { Destination, PurgeRule, InactiveStatus } from '../capabilities/for
 /** A stretch of time in which something has stayed the same. */
 export interface Period {
   mark: string;
-  /** When it was first seen so. It began no later. */
+  /** When it was first seen in this state. The period began no later. */
   since: number;
-  /** When it was last seen otherwise, or the broker started. It began no sooner. */
+  /** When it was last seen in another state, or the broker started. The period began no sooner. */
   notBefore: number | null;
 }
 
@@ -21,14 +21,16 @@ export interface Outlook extends Destination {
   idleSince: number | null;
 }
 
-/** The `cause` of the error that says so. */
+/** The `cause` of the error for a destination that the broker removed as inactive. */
 export const removedAsInactive = 'removed as inactive';
 
 export function destinationKey({ kind, name }: Destination): string {
   return `${kind}:${name}`;
 }
 
-/** Carries spells from one reading to the next. `from` is when the earlier reading began, and `at` when this one ended. */
+/**
+ * Carries periods from one reading to the next. `from` is when the earlier reading began, and `at` when this one ended.
+ */
 export function advance(
   periods: ReadonlyMap<string, Period>,
   statuses: readonly InactiveStatus[],

@@ -12,8 +12,6 @@ import { mask } from './structure';
 import { textMask } from './textMask';
 import { UserPattern } from './userPattern';
 
-export { mask };
-
 /** Each of these throws a `limit` error that names the rule, where one of the user's patterns is too slow. */
 export interface Masker {
   row(row: MessageRow): MessageRow;

@@ -6,8 +6,6 @@ import { parseSelector, type Parsed } from './parse';
 import { spellingMistakes } from './spellingMistakes';
 import { walk, type Selector, type SelectorProblem } from './syntax';
 
-export type { Selector, SelectorProblem };
-
 /** What is wrong with a selector, from left to right. A blank one has no problems: it is no selector. */
 export function checkSelector(text: string): SelectorProblem[] {
   return text.trim() === '' ? [] : problemsOf(text, parseSelector(text));

@@ -2,7 +2,7 @@ import { isKind, settle, toQueuescopeError, type QueuescopeError } from '../../b
 import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import { Poller } from '../../base/poller';
-import type { NodeState } from '../../engine/reads/statsReads';
+import type { NodeState } from '../../engine/connections/session';
 import { scopeKey, type Scope } from '../../engine/reads/scope';
 import { refreshIntervalMs } from '../settings';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { sharedBroker } from '../../support/brokers.js';
 import { productFor } from '../../support/product.js';
 
-describe('the gate for reads', () => {
+describe('read access', () => {
   const card = '4111111111111111';
   let broker, queue, product;
   before(async () => {
@@ -24,7 +24,7 @@ describe('the gate for reads', () => {
   const trail = async () =>
     (await product.run('readAudit')).rows.map(({ action, outcome }) => `${action} ${outcome}`).sort();
 
-  it('gives figures but no message without "browse", and records the refusal', async () => {
+  it('gives stats but no message without "browse", and records the refusal', async () => {
     allowing();
     assert.equal((await product.run('listQueues')).rows.find(({ name }) => name === queue).messageCount, 1);
     await assert.rejects(product.run('browse', { queue }), /"browse"/);

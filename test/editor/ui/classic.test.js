@@ -82,7 +82,7 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await eventually(async () => assert.equal(JSON.parse((await editor.activeText()).text).orderId, 'ORD-10001'));
   });
 
-  it("shows a queue's figures, scheduled messages, groups and messages in flight, and no Deliver Now", async () => {
+  it("shows a queue's stats, scheduled messages, groups and messages in flight, and no Deliver Now", async () => {
     const emails = await queuePage('emails');
     await openTab(emails, 'Scheduled');
     await eventually(async () => assert.equal((await tableRows(emails)).length, 8));

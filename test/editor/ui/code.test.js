@@ -111,7 +111,7 @@ describe('the broker beside the code', () => {
     await shows(await editor.webview({ selector: 'nav.tabs' }), /planted body/);
   });
 
-  it('says how old its figures are where nothing refreshes them, and marks them stale when a reading fails', async () => {
+  it('says how old its stats are where nothing refreshes them, and marks them stale when a reading fails', async () => {
     const own = await startProxy(broker.ports.management);
     try {
       await connect({ name: 'manual', managementUrl: own.url(broker.managementUrl), refreshSeconds: 0 });

@@ -159,7 +159,7 @@ describe('the tree and the pages that it opens', () => {
     await editor.openView();
   });
 
-  it('marks figures as stale while the broker is down, and recovers', async () => {
+  it('marks stats as stale while the broker is down, and recovers', async () => {
     await editor.command('queuescope.openQueue', { connection: 'shop', queue: 'q.b', tab: 'overview' });
     const page = await pageTitled(editor, 'q.b');
     await broker.kill();

@@ -49,7 +49,7 @@ describe('the pace of a job', () => {
   });
 });
 
-describe('the ledger of a job', () => {
+describe('the item states of a job', () => {
   it('remembers that a target has a copy until the original is gone, however often the job is cut', () => {
     const ledger = new Ledger('job');
     const runs = [[0, 1]];

@@ -40,7 +40,7 @@ function listedIn(answer: ManagementAnswer): ListedMessage[] {
   return valueOf(answer, z.array(browseRowSchema), 'list of messages').map((row) => toListed(row));
 }
 
-/** A browse with a selector does not say how many it examined, so one without goes along. */
+/** A browse with a selector does not say how many it examined, so one without a selector is sent with it. */
 export async function list(
   node: ClassicNode,
   queue: Queue,
@@ -200,7 +200,7 @@ function named(entries: ListedMessage[]): ListedMessage[] {
   return entries;
 }
 
-/** The entry that each row of an earlier listing is now. An id that has come round again is another message. */
+/** Matches each row of an earlier listing to its current entry. A reused id is another message. */
 export function pair(rows: readonly MessageRow[], entries: readonly ListedMessage[]): Map<MessageRow, ListedMessage> {
   const byId = groupBy(entries, ({ jmsId }) => jmsId);
   const pairs = new Map<MessageRow, ListedMessage>();

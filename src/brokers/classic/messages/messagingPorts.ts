@@ -26,7 +26,7 @@ export class ClassicPorts {
     );
   }
 
-  /** Logs in afresh, even after a refused login, so only a user's action may lead here. */
+  /** Logs in afresh, even after a refused login, so call it only for a user's action. */
   async check(signal: AbortSignal): Promise<ServedPort[]> {
     const { brokerUrl, amqpUrl } = this.node.endpoint;
     const ports = new Map<string, ServedPort['protocols']>();

@@ -10,7 +10,9 @@ import type { QueueBrowser } from './queueBrowser';
 
 const mostSmall = 2n ** 30n;
 const watchEveryMs = 1000;
-/** The broker loads on while a browse lasts. One of this size ends by itself, however slowly it is taken from us. */
+/**
+ * The broker keeps loading while a browse lasts. A browse of this size ends by itself, however slowly its caller reads.
+ */
 const meteredStep = { count: 1000, bytes: 16 * 1024 * 1024 };
 /** Where the broker does not tell its cap, a browse that gives more than this is taken to have none. */
 const highestCap = 100_000;
@@ -67,7 +69,7 @@ export class Walk implements Coverage {
     yield* this.inSteps(this.frontier, Infinity, () => Promise.resolve(isWhole ? Infinity : this.limit));
   }
 
-  /** Starts from what has been kept of the head, and keeps what it adds to that. */
+  /** Starts from the cached head, and adds what it reads to the cache. */
   private async *sparingly(start: QueueMemory): Batches {
     const { keptHead } = this.browser.reader.node;
     const head = keptHead.get(this.browser.queue.name, start.headStamp);

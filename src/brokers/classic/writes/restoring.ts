@@ -81,7 +81,8 @@ export function restoreStep(
       const { outcomes } = await outlet.send(sendable, signal).finally(() => outlet.close());
       const after = await settle(sending.added([queue], signal));
       const accepted = outcomes.filter(({ status }, at) => status === 'accepted' && !later.has(sendable[at])).length;
-      // The broker's yes to a message with a new key is the proof. A queue that only forwards shows here.
+      // The broker's acknowledgement proves the arrival of a message with a new key. This count catches a queue that
+      // only forwards.
       const isShort = after.ok && (after.value[0] ?? 0) - before < accepted;
       const doubt = unknown(`the broker accepted it, but ${queue.name} did not grow by as many as were sent`);
       const results = outcomes.map(resultOfSend).values();

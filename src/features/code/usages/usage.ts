@@ -2,7 +2,7 @@ import type { Setting } from '../discovery/setting';
 
 export type Language = 'java' | 'kotlin' | 'script' | 'python' | 'csharp';
 
-/** `names` is for code that makes a destination, where it does not show what for. */
+/** `names` is for code that creates a destination without showing what it is used for. */
 export type Role = 'listens' | 'sends' | 'names' | 'declares';
 
 export interface NamedDestination {
@@ -10,7 +10,7 @@ export interface NamedDestination {
   name: string;
   /** With the `/queue/` or `topic://` that it was written with, which a broker may or may not take off. */
   written: string;
-  /** What the code takes it for, where it says. */
+  /** The kind of destination that the code treats it as, if it says. */
   kind: 'queue' | 'address' | undefined;
 }
 

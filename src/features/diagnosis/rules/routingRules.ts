@@ -33,7 +33,7 @@ export const routingRules: DiagnosisRule[] = [
     if (settings?.deadLettersUnrouted && settings.deadLetterAddress) {
       return { severity: 'problem', message: `${lead}; the address sends those to ${settings.deadLetterAddress}.` };
     }
-    // A queue that takes everything now cannot be to blame for what was sent before it was there.
+    // A queue that accepts everything now cannot explain messages that were unrouted before it existed.
     const refuses = examinedQueues(evidence).some(
       (queue) => queue.filter || !queue.enabled || queue.purgeOnNoConsumers,
     );

@@ -10,7 +10,7 @@ import type { Workbench } from '../../../workbench/workbench';
 import { windowSentence } from './words';
 import { forecastService } from '../service';
 
-/** A subscription that is named within a scope is no destination, whatever queue shares its name. */
+/** A subscription that is named within a scope is not a destination, even if a queue shares its name. */
 export function outlookFor(
   forecast: Forecast | undefined,
   { queue, address }: { queue?: Queue; address?: Address },

@@ -18,7 +18,7 @@ const banner = (tone: Tone, text: string, ...actions: (Button | false | undefine
   actions: actions.filter((action) => !!action),
 });
 
-/** It names no connection, since the page's own may have been renamed since. */
+/** The command names no connection, since the page's own may have been renamed. */
 export function onJob(page: Drawing, { id }: Pick<Job, 'id'>, look: ActionLook, name: CommandName): Button {
   return page.command(look, name, { job: id, connectionId: undefined, node: undefined, scope: undefined });
 }

@@ -24,7 +24,7 @@ export function addJobCommands(
 
   const askAmong = (call: Invocation, placeholder: string, none: string, fits: (job: Job) => boolean = () => true) =>
     askJob(call, placeholder, none, async () => (await jobs.list()).filter(fits));
-  /** Its links lead through the connection that now reaches its broker. */
+  /** The page's links use the connection that now reaches the job's broker. */
   const show = async (call: Invocation) => {
     const job = await jobs.get(call.text('job') ?? '');
     const found = await writes.connections.find(job);
@@ -105,7 +105,7 @@ export function addJobCommands(
     else if (answer === 'Cancel Job') await jobs.cancel(job.id);
   };
   const onMissed = (job: Job) => void askAboutMissed(job).catch(showError);
-  // The schedule may have found some before these screens were there to hear of it.
+  // The schedule may have found missed jobs before these screens started listening.
   jobs.missed().then(
     (missed) => missed.filter((job) => !hasEnded(job) && engine.registry.find(job.connectionId)).forEach(onMissed),
     () => undefined,

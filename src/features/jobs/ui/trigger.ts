@@ -29,7 +29,7 @@ async function hasOpenJob(window: IdleWindow): Promise<boolean> {
   return false;
 }
 
-/** A safety copy holds content, so it must not outstay its time just because nobody looks. */
+/** A safety copy holds content, so it must be deleted on time even if nobody opens the extension. */
 async function hasExpiredCopy({ storage }: IdleWindow): Promise<boolean> {
   const days = vscode.workspace.getConfiguration('queuescope').get('safetyCopies.maxDays', 7);
   for await (const { createdAt = '', expiresAt = createdAt } of records<{ createdAt: string; expiresAt: string }>(

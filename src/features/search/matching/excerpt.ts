@@ -1,7 +1,8 @@
 /** The line that stands for a hit in the results. It is masked for everyone, as every stored preview is. */
 import { bodySnippet } from '../../../model/body/snippet';
 import type { MaskingRule } from '../../../model/connection/profile';
-import { createMasker, mask, type Masker } from '../../../model/masking/masker';
+import { createMasker, type Masker } from '../../../model/masking/masker';
+import { mask } from '../../../model/masking/structure';
 import type { SecretRange } from '../../../model/masking/patterns';
 import type { MessageRow } from '../../../model/message/message';
 import { clip, revealControls } from '../../../base/text';

@@ -1,4 +1,7 @@
-/** The sieve for Core and OpenWire messages. A plain text or bytes message is told from its bytes, and any other passes. */
+/**
+ * The prefilter for Core and OpenWire messages. Plain text and bytes messages are tested on their bytes, and all others
+ * pass.
+ */
 import type { Message } from '../../../model/message/message';
 import { textsOf } from '../matching/texts';
 import { asBuffer } from '../../../base/bytes';

@@ -11,10 +11,13 @@ import { ValueReader } from '../../../transport/amqp/codec';
 import { skip } from '../../../transport/amqp/frameSplitter';
 import type { SectionOffsets } from './layout';
 
-/** What numbers, times, UUIDs, binary values, booleans and chars look like as text. Their bytes do not spell that. */
+/**
+ * What numbers, times, UUIDs, binary values, booleans and chars look like as text. That text is not in their encoded
+ * bytes.
+ */
 const scalarText = /^([-+.:\da-ftxz]+|.)$/isu;
 const scalarWords = ['true', 'false', 'NaN', '-Infinity'];
-/** What the text of a Core or OpenWire message id holds beyond that, which its bytes do not spell either. */
+/** The further characters in the text of a Core or OpenWire message id, which are not in its encoded bytes either. */
 const idText = /:|^i?d$|^i$/i;
 const otherCharset = /charset="?(?!utf-?8)\w/i;
 const [messageIdField, correlationIdField] = [0, 5];

@@ -38,7 +38,7 @@ export function serve(port: MessagePort, api: ScanApi): void {
 export class ScanServer implements ScanApi {
   private readonly signal = new AbortController().signal;
   private readonly connections = new Map<ScanProtocol, AmqpConnection | CoreConnection>();
-  /** The one that is being browsed. */
+  /** The connection that is being browsed. */
   private connection: AmqpConnection | CoreConnection | undefined;
   private work: Work | undefined;
   private browser: AsyncGenerator<Buffer[], void> | undefined;
@@ -139,7 +139,7 @@ export class ScanServer implements ScanApi {
       const bytes = work.visit(item, step);
       step.seen++;
       slice.bytes += bytes;
-      // The clock costs as much as a small message does.
+      // Reading the clock costs as much as scanning a small message.
       if (bytes > 0 || work.mayRunAway || step.seen % 64 === 0) {
         slice.over = step.hits.length >= stepHits || slice.bytes >= stepBytes || performance.now() > slice.until;
       }

@@ -41,7 +41,7 @@ export interface CheckedMessages {
   /** With repeats. */
   count: number;
   repeat: number;
-  /** Of the text of a file's messages, to tell later whether it is the same. */
+  /** A hash of the text of a file's messages, to detect a later change. */
   contentHash: string;
   /** How many go to each address in one round, with `null` for those that name none. */
   addresses: Map<string | null, number>;

@@ -128,7 +128,7 @@ async function withMasks(message: Message, masker: Masker): Promise<Message> {
   return maskedButForBody(message, masker);
 }
 
-/** The mark for a masked message can be dropped, so a cut one must never come to carry it. */
+/** A user can remove the "masked" mark from a file, so a cut message must never be marked as only masked. */
 function unavailableReason(shown: ShownMessage): string | undefined {
   if (isHiddenBody(shown.message.body))
     return 'Masking hides its whole body, so a fixture of it needs "content" access.';

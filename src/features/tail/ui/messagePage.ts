@@ -7,7 +7,7 @@ import { tailService } from '../tails';
 import type { BodyTabs } from '../../bodies/ui';
 import { bodyBlock, fieldFacts, headerFacts, producersFirst } from '../../browse/ui';
 
-/** A tail's copy of a message. It is on no queue, so nothing can be done to it but look. */
+/** A tail's copy of a message. It is on no queue, so it can only be viewed. */
 export function tailMessagePage(tabs: BodyTabs): Page {
   return {
     id: 'tailMessage',

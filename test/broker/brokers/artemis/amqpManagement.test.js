@@ -98,7 +98,7 @@ for (const version of allVersions) {
       );
     });
 
-    it('gives the same figures, settings and lists as Jolokia', async () => {
+    it('gives the same stats, settings and lists as Jolokia', async () => {
       const name = await broker.newQueue('figures', { 'max-consumers': 3 });
       await broker.send(name, 'x');
       const [ours, theirs] = await Promise.all(

@@ -18,7 +18,7 @@ for (const version of versions) {
     });
     after(() => reader.close());
 
-    describe('with twins that differ only past what a row shows', () => {
+    describe('with lookalikes that differ only past what a row shows', () => {
       const twin = (n) => ({ message_id: 'same', body: `${'x'.repeat(2000)}${n}` });
       let queue;
       beforeEach(async () => broker.send((queue = await broker.newQueue('twins')), [0, 1, 2].map(twin)));
@@ -36,7 +36,7 @@ for (const version of versions) {
         assert.match(opened[0].notice, /3 messages .* by position/);
       });
 
-      it('never gives the body of a twin for a message that has gone', async () => {
+      it('never gives the body of a lookalike for a message that has gone', async () => {
         const { rows } = await reader.page(queue);
         await broker.consume(queue);
         await broker.waitForCount(queue, 2);
@@ -44,7 +44,7 @@ for (const version of versions) {
         assert.equal(content(await reader.open(queue, rows[1])).at(-1), '1');
       });
 
-      it('gives no body where one twin leaves and another comes between listing and browsing', async () => {
+      it('gives no body where one lookalike leaves and another comes between listing and browsing', async () => {
         const { rows } = await reader.page(queue);
         const racing = await browsingOf(broker);
         const take = racing.browsing.ports.amqp.take.bind(racing.browsing.ports.amqp);

@@ -3,7 +3,7 @@ import { allVersions, eventually, sharedBroker, startBroker, startProxy } from '
 import { productFor } from '../../../support/product.js';
 
 for (const version of allVersions) {
-  describe(`the figures of Artemis ${version}`, () => {
+  describe(`the stats of Artemis ${version}`, () => {
     let broker, product, stats, scope, caller;
     const cleanUps = [];
     before(async () => {
@@ -134,7 +134,7 @@ describe('a snapshot of a broker', () => {
     assert.ok(fewCost > 0);
   });
 
-  it('keeps the last figures as stale while the broker is down, and has no negative rate after it', async () => {
+  it('keeps the last stats as stale while the broker is down, and has no negative rate after it', async () => {
     await broker.send('first', [...'abcde']);
     await eventually(async () => {
       await broker.send('first', 'more');

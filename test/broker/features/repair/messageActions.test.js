@@ -126,7 +126,7 @@ for (const version of versions) {
       assert.deepEqual(await bodies(broker, target), names(300, 700));
     });
 
-    it('leaves later arrivals alone, even twins with a higher priority', async () => {
+    it('leaves later arrivals alone, even lookalikes with a higher priority', async () => {
       const queue = await filledQueue(broker, numbered(40));
       const target = await broker.newQueue('target');
       const twins = (priority) => numbered(40, () => ({ body: 'late', priority }));
@@ -137,7 +137,7 @@ for (const version of versions) {
     });
 
     for (const action of ['move', 'delete']) {
-      it(`does not let a twin stand in for a message that has gone, in a ${action}`, async () => {
+      it(`does not let a lookalike stand in for a message that has gone, in a ${action}`, async () => {
         const twins = numbered(30, () => ({ body: 'twin', application_properties: {} }));
         const queue = await filledQueue(broker, [...twins, ...numbered(30), ...twins]);
         const more = action === 'move' ? { target: await broker.newQueue('target') } : { safetyCopy: false };
@@ -277,7 +277,7 @@ describe('a selection', () => {
     assert.deepEqual(await bodies(broker, queue), ['m0']);
   });
 
-  it('takes a search hit, and refuses one that cannot be told from its twin', async () => {
+  it('takes a search hit, and refuses one that cannot be told from its lookalike', async () => {
     await buildWorker();
     const queue = await filledQueue(broker, [...numbered(3), 'twin', 'twin']);
     const found = async (term) => (await product.run('search', { queues: [queue], term })).hits.map(({ ref }) => ref);

@@ -104,7 +104,7 @@ for (const version of versions) {
       assert.deepEqual(await Promise.all([mine, other, dead].map((name) => broker.count(name))), [1, 0, 0]);
     });
 
-    it('never removes an original that only its position tells from its twins', async () => {
+    it('never removes an original that only its position tells from its lookalikes', async () => {
       await broker.send(dead, ['twin', 'twin']);
       const opened = await open();
       await assert.rejects(resend(opened, {}, { target: orders, removeOriginal: true }), /not certain which to remove/);

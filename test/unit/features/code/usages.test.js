@@ -258,7 +258,7 @@ describe('a lens', () => {
       .join(' | ');
   };
 
-  it('gives the figures of a queue or of all the queues of an address', () => {
+  it('gives the stats of a queue or of all the queues of an address', () => {
     assert.equal(texts('orders'), 'orders: 2 messages, 1 consumer, 3 dead-lettered | Diagnose');
     assert.equal(texts('events'), 'events: 2 queues, 4 messages, 2 consumers | Diagnose');
     assert.equal(texts('events::a'), 'events::a: 2 messages, 1 consumer | Diagnose');

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../../../model/capabilities/monitoring';
 import { column, gridOf, yesNo, type Cell, type ColumnOf, type Tone } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
-import type { NodeState } from '../../../../engine/reads/statsReads';
+import type { NodeState } from '../../../../engine/connections/session';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import type { Drawing } from '../../../../workbench/panels/page';
 

@@ -43,7 +43,7 @@ async function readPage(page: Context, queue: Queue, limit: number): Promise<Sho
   // The end was asked for, or the queue has shrunk below the page that was.
   const { count } = await messages.count(scope, queue.name, { selector }, caller);
   const end = await read(lastOffset(count, limit));
-  // Where the end is out of reach, the last page that is not takes its place.
+  // If the end is out of reach, the last reachable page is shown instead.
   const last = end.rows.length === 0 && end.reached ? await read(lastOffset(end.reached, limit)) : end;
   return { ...last, total: last.total ?? (last.more ? null : count) };
 }
