@@ -88,3 +88,28 @@ export const overLimit = ofKind('limit');
 export const unexpectedReply = ofKind('unexpected-reply');
 export const unsafe = ofKind('unsafe');
 export const unsupported = ofKind('unsupported');
+
+/** For `catch`: an error of one of these kinds gives `fallback`, and any other is thrown on. */
+export function recover<const T>(fallback: T, ...kinds: ErrorKind[]): (error: unknown) => T {
+  return (error) => {
+    if (isKind(error, ...kinds)) return fallback;
+    throw error;
+  };
+}
+
+/** For `catch`: waits for `cleanUp`, and throws the error on. */
+export function rethrowAfter(cleanUp: () => unknown): (error: unknown) => Promise<never> {
+  return async (error) => {
+    await cleanUp();
+    throw error;
+  };
+}
+
+/** `undefined` where `read` throws, for input whose fault is of no interest. */
+export function tryTo<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

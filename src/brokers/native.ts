@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Consumer, Queue } from '../model/topology';
 import type { Plain } from '../model/view/cells';
+import { queueId } from '../model/queueScope';
 
 /** For brokers that answer in typed JSON, in which any field may be missing. */
 
@@ -86,4 +87,9 @@ export function blankConsumer(id: string, { name, scope, address }: Queue): Cons
     protocol: null,
     remoteAddress: null,
   };
+}
+
+export function byName(a: { name: string; scope?: string }, b: { name: string; scope?: string }): number {
+  const [one, other] = [queueId(a), queueId(b)];
+  return one < other ? -1 : one > other ? 1 : 0;
 }

@@ -1,18 +1,14 @@
 import { userInfo } from 'node:os';
 import * as vscode from 'vscode';
-import { isKind } from '../base/errors';
+import { recover, tryTo } from '../base/errors';
 import type { Host, Log } from '../engine/host';
 import { network } from './network';
 import { askText } from './prompts/ask';
 import { confirm } from './prompts/notify';
 
 function actor(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run under an id that has no account.
-    return process.env.USER ?? process.env.USERNAME ?? 'unknown';
-  }
+  // A container may run under an id that has no account.
+  return tryTo(() => userInfo().username) ?? process.env.USER ?? process.env.USERNAME ?? 'unknown';
 }
 
 export function editorHost(context: vscode.ExtensionContext, log: Log): Host {
@@ -38,9 +34,6 @@ export function editorHost(context: vscode.ExtensionContext, log: Log): Host {
     folders: () => (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath),
     confirm: ({ message, detail, buttons }) => confirm(message, detail, ...buttons),
     ask: (question) =>
-      askText({ ...question, validate: (text) => question.validate(text) }).catch((error: unknown) => {
-        if (isKind(error, 'cancelled')) return undefined;
-        throw error;
-      }),
+      askText({ ...question, validate: (text) => question.validate(text) }).catch(recover(undefined, 'cancelled')),
   };
 }

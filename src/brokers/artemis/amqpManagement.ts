@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type Outcome, QueuescopeError, unexpectedReply, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, rethrowAfter, unexpectedReply, unwrap } from '../../base/errors';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { attributeRequest, operationRequest, outcomeOf } from './amqpManagementCodec';
 import { ManagementLine } from './amqpManagementLine';
@@ -143,11 +143,6 @@ class AmqpManagement implements Management {
 /** Resolves once the broker has taken the login and answered a management request. */
 export async function connectAmqpManagement(endpoint: Endpoint, signal: AbortSignal): Promise<Management> {
   const line = new ManagementLine(endpoint);
-  try {
-    await line.open(signal);
-    return new AmqpManagement(line);
-  } catch (error) {
-    void line.close();
-    throw error;
-  }
+  await line.open(signal).catch(rethrowAfter(() => void line.close()));
+  return new AmqpManagement(line);
 }

@@ -1,6 +1,6 @@
 /** Management requests and replies as AMQP messages, with the values and errors that Jolokia would give. */
 import * as z from 'zod';
-import { type Outcome, QueuescopeError, settle, unexpectedReply, unsupported } from '../../base/errors';
+import { type Outcome, QueuescopeError, settle, tryTo, unexpectedReply, unsupported } from '../../base/errors';
 import { clip } from '../../base/text';
 import { inSlices } from '../../base/yielding';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
@@ -52,12 +52,7 @@ async function valueOf(resource: Resource, reply: AmqpReply | undefined): Promis
 
 function elementOf(body: unknown): unknown {
   if (body === null || body === undefined) return null;
-  let parsed: unknown;
-  try {
-    parsed = typeof body === 'string' && parseJson(body);
-  } catch {
-    throw unexpected();
-  }
+  const parsed = typeof body === 'string' && tryTo(() => parseJson(body));
   if (!Array.isArray(parsed)) throw unexpected();
   return parsed[0] ?? null;
 }

@@ -12,6 +12,7 @@ import type { ArtemisNode } from './node';
 import { InventoryWithoutOwn } from './ownQueues';
 import { ArtemisTailing } from './tail/tailing';
 import { artemisWrites } from './writes';
+import { rethrowAfter } from '../../base/errors';
 
 const product = 'Apache Artemis';
 
@@ -38,13 +39,8 @@ export const artemisDriver: BrokerDriver = {
 
   async connect(endpoint, harm, signal) {
     const management = await connectManagement(endpoint, signal);
-    let node: ArtemisNode;
-    try {
-      node = { endpoint, management, harm, holdsMalformed: new Set(), identity: await identify(management, signal) };
-    } catch (error) {
-      await management.close();
-      throw error;
-    }
+    const identity = await identify(management, signal).catch(rethrowAfter(() => management.close()));
+    const node: ArtemisNode = { endpoint, management, harm, holdsMalformed: new Set(), identity };
     const browsing = new ArtemisBrowsing(node);
     const stats = { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node) };
     return {

@@ -17,6 +17,7 @@ import { broker } from './management';
 import { underManagementLock } from './messages/managementLock';
 import { ownClientPrefix, since, type ArtemisNode } from './node';
 import { readList } from './pagedList';
+import { byName } from '../native';
 
 /** Over AMQP alone, whether an address is blocked costs a message for each. Past this many it stays unknown. */
 export const mostAskedIfBlocked = 500;
@@ -92,8 +93,4 @@ export class ArtemisInventory implements Inventory {
 /** Whether a consumer, producer or connection is one that Queuescope opened. */
 export function isOwn(row: Fields): boolean {
   return row.text('clientID')?.startsWith(ownClientPrefix) ?? false;
-}
-
-function byName(a: { name: string }, b: { name: string }): number {
-  return a.name < b.name ? -1 : a.name > b.name ? 1 : 0;
 }

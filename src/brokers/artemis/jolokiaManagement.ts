@@ -1,6 +1,14 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { isKind, type Outcome, QueuescopeError, unexpectedReply, unsupported, unwrap } from '../../base/errors';
+import {
+  isKind,
+  type Outcome,
+  QueuescopeError,
+  rethrowAfter,
+  unexpectedReply,
+  unsupported,
+  unwrap,
+} from '../../base/errors';
 import { inSlices } from '../../base/yielding';
 import { listOf } from '../../base/text';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
@@ -15,18 +23,15 @@ import {
   type Resource,
 } from './management';
 import { type ListedType, keysOf, objectName, patternFor, resourceNamed } from './objectName';
+import { objectSchema } from '../native';
 
 const layout: JolokiaLayout = { paths: ['console/jolokia', 'jolokia'], pages: ['artemis', 'treeartemisJMX'] };
 
 /** Its neighbour `HawtioDummyJMXSecurity` says yes to everything. */
 const securityBean = 'hawtio:area=jmx,name=ArtemisJMXSecurity,type=security';
 
-const attributesSchema = z.custom<Attributes>(
-  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-);
-
 function asAttributes(value: unknown): Attributes {
-  const attributes = attributesSchema.safeParse(value);
+  const attributes = objectSchema.safeParse(value);
   if (!attributes.success) throw unexpectedReply('The broker answered a read with no attributes.');
   return attributes.data;
 }
@@ -166,10 +171,6 @@ async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<
 /** Resolves once the agent has taken the login and named its broker. */
 export async function connectJolokia(endpoint: Endpoint, signal: AbortSignal): Promise<Management> {
   const jolokia = await openJolokia(endpoint, layout, signal);
-  try {
-    return new JolokiaManagement(jolokia, await findBroker(jolokia, signal));
-  } catch (error) {
-    void jolokia.close();
-    throw error;
-  }
+  const broker = await findBroker(jolokia, signal).catch(rethrowAfter(() => void jolokia.close()));
+  return new JolokiaManagement(jolokia, broker);
 }

@@ -10,6 +10,7 @@ import { ClassicMonitoring } from './monitoring';
 import { type ClassicNode, identify, product } from './node';
 import { Scheduler } from './scheduler';
 import { classicWrites } from './writes';
+import { rethrowAfter } from '../../base/errors';
 
 export const classicDriver: BrokerDriver = {
   kind: 'classic',
@@ -17,22 +18,17 @@ export const classicDriver: BrokerDriver = {
 
   async connect(endpoint, harm, signal) {
     const management = await connectManagement(endpoint, signal);
-    let node: ClassicNode;
-    try {
-      node = {
-        endpoint,
-        management,
-        scheduler: new Scheduler(management),
-        harm,
-        harmless: new Set(),
-        reached: new Map(),
-        keptHead: new KeptHead(),
-        ...(await identify(management, signal)),
-      };
-    } catch (error) {
-      await management.close();
-      throw error;
-    }
+    const known = await identify(management, signal).catch(rethrowAfter(() => management.close()));
+    const node: ClassicNode = {
+      endpoint,
+      management,
+      scheduler: new Scheduler(management),
+      harm,
+      harmless: new Set(),
+      reached: new Map(),
+      keptHead: new KeptHead(),
+      ...known,
+    };
     const inventory = new ClassicInventory(node);
     const browsing = new (endpoint.brokerUrl ? OpenWireBrowsing : ClassicBrowsing)(node);
     return {

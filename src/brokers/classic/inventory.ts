@@ -1,9 +1,9 @@
 import type { Inventory } from '../../model/capabilities/inventory';
 import { type QueuescopeError, unsafe } from '../../base/errors';
-import { queueId, queueNamed } from '../../model/queueScope';
+import { queueNamed } from '../../model/queueScope';
 import type { Address, Consumer, Queue } from '../../model/topology';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
-import { flagIn, type Native, nativeOf, textIn } from '../native';
+import { byName, flagIn, type Native, nativeOf, textIn } from '../native';
 import {
   destinationAttributes,
   isOnTopic,
@@ -154,9 +154,4 @@ function scheduledOn(name: string, counts: ScheduledCounts, topicOfThatName: boo
 export function hiddenBy(occupant: string, name: string): QueuescopeError {
   const problem = `The broker's management keeps ${occupant} under the name that ${name} would have, so it can neither show nor change ${name}.`;
   return unsafe(problem, `Names that differ only in : , ' " and _ are alike there. Give one of the two another name.`);
-}
-
-function byName(a: { name: string; scope?: string }, b: { name: string; scope?: string }): number {
-  const [one, other] = [queueId(a), queueId(b)];
-  return one < other ? -1 : one > other ? 1 : 0;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type Outcome, QueuescopeError, unexpectedReply, unsupported, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, rethrowAfter, unexpectedReply, unsupported, unwrap } from '../../base/errors';
 import { listOf } from '../../base/text';
 import { RequestPace } from '../../transport/http/pace';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
@@ -133,10 +133,6 @@ async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<
 /** Resolves once the agent has taken the login and named its broker. */
 export async function connectManagement(endpoint: Endpoint, signal: AbortSignal): Promise<ClassicManagement> {
   const jolokia = await openJolokia(endpoint, layout, signal);
-  try {
-    return new ClassicManagement(jolokia, await findBroker(jolokia, signal));
-  } catch (error) {
-    void jolokia.close();
-    throw error;
-  }
+  const broker = await findBroker(jolokia, signal).catch(rethrowAfter(() => void jolokia.close()));
+  return new ClassicManagement(jolokia, broker);
 }

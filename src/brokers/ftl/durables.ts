@@ -3,6 +3,7 @@ import type { Address, Consumer, Queue } from '../../model/topology';
 import { blankConsumer, blankQueue, numberIn, textIn, type Native } from '../native';
 import type { DurableRow } from './replies';
 import type { StoreKey } from './webApi';
+import { tryTo } from '../../base/errors';
 
 /** FTL keeps topics' subscriptions, queues and maps alike as durables. The destination's prefix tells which. */
 
@@ -18,11 +19,8 @@ const matcherSchema = z.object({ _ftldest: z.string() });
 function destinationOf({ name, native }: DurableRow): string | null {
   const given = textIn(native, 'destination');
   if (given !== null) return given;
-  try {
-    return matcherSchema.parse(JSON.parse(textIn(native, 'matcher') ?? ''))._ftldest;
-  } catch {
-    return /^[QM]:/.test(name) ? name : null;
-  }
+  const matcher = tryTo(() => matcherSchema.parse(JSON.parse(textIn(native, 'matcher') ?? '')));
+  return matcher?._ftldest ?? (/^[QM]:/.test(name) ? name : null);
 }
 
 /** `listedAs` is the list of destinations that gave the row, if one did. */

@@ -7,7 +7,7 @@ import type {
   GoneMessage,
   OpenedMessage,
 } from '../../model/capabilities/browsing';
-import { QueuescopeError, isKind } from '../../base/errors';
+import { QueuescopeError, recover } from '../../base/errors';
 import { emptyMessage, type MessageRow } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
 import { sumOf, type Queue } from '../../model/topology';
@@ -17,13 +17,13 @@ import { numberIn, textIn, type Native } from '../native';
 import { pathOf, requiredIn, timeIn } from './endpoints';
 import { metadataOnly, rowTest } from './selecting';
 import type { Vpn } from './vpn';
+import { bareRow } from '../rows';
 
 function unsupported(what: string): QueuescopeError {
   return new QueuescopeError('unsupported', `${what} on this broker. ${metadataOnly}`);
 }
 
 export function toRow(native: Native): MessageRow {
-  const { body, contentEncoding, deliveryCount, ...envelope } = emptyMessage();
   const id = textIn(native, 'replicationGroupMsgId');
   const sizes = [numberIn(native, 'attachmentSize'), numberIn(native, 'contentSize')];
   const redeliveries = numberIn(native, 'redeliveryCount');
@@ -34,8 +34,7 @@ export function toRow(native: Native): MessageRow {
     deliveryEligibleTime: timeIn(native, 'deliveryEligibleTime'),
   };
   return {
-    ...envelope,
-    brokerId: requiredIn(native, 'msgId'),
+    ...bareRow(requiredIn(native, 'msgId')),
     messageId: id === null ? null : { type: 'string', value: id },
     groupId: textIn(native, 'partitionKey'),
     priority: numberIn(native, 'priority'),
@@ -43,10 +42,6 @@ export function toRow(native: Native): MessageRow {
     expiration: timeIn(native, 'expiryTime'),
     size: sumOf(sizes),
     redelivered: redeliveries === null ? null : redeliveries > 0,
-    origin: null,
-    protocol: null,
-    bodyKind: null,
-    preview: null,
     facts: nativeFacts({ native: shown }, [
       ['Redeliveries', 'redeliveryCount', 'count'],
       ['Ever delivered', 'delivered'],
@@ -117,13 +112,9 @@ export class SolaceBrowsing implements Browsing {
 
   /** The row as it is listed now, or `null` where its message has left the queue. */
   async find(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<MessageRow | null> {
-    try {
-      const now = toRow(await this.vpn.semp.one(pathOf(this.vpn, queue, 'msgs', row.brokerId), signal));
-      return isSameMessage(now, row) ? now : null;
-    } catch (error) {
-      if (isKind(error, 'not-found')) return null;
-      throw error;
-    }
+    const path = pathOf(this.vpn, queue, 'msgs', row.brokerId);
+    const now = await this.vpn.semp.one(path, signal).then(toRow, recover(null, 'not-found'));
+    return now && isSameMessage(now, row) ? now : null;
   }
 
   async open(queue: Queue, listed: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {

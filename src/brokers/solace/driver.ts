@@ -1,6 +1,6 @@
 import type { BrokerAdapter, BrokerDriver } from '../../model/capabilities/adapter';
 import { hostAndPort, placeOf } from '../../model/connection/address';
-import { invalid, isKind, QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
+import { invalid, isKind, QueuescopeError, rethrowAfter, settle, toQueuescopeError } from '../../base/errors';
 import type { BrokerIdentity } from '../../model/topology';
 import { HttpClient } from '../../transport/http/client';
 import { RequestPace } from '../../transport/http/pace';
@@ -65,12 +65,7 @@ export function solaceDriver(requestsPerSecond = mostRequestsPerSecond): BrokerD
       const pace = paces.get(placeOf(url.href)) ?? new RequestPace(requestsPerSecond);
       paces.set(placeOf(url.href), pace);
       const semp = new Semp(await HttpClient.open(url, endpoint), pace);
-      try {
-        return await adapterOn(semp, url, endpoint.vpn, signal);
-      } catch (error) {
-        await semp.close();
-        throw error;
-      }
+      return adapterOn(semp, url, endpoint.vpn, signal).catch(rethrowAfter(() => semp.close()));
     },
   };
 }

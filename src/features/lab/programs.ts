@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { cancelled, QueuescopeError, unsupported } from '../../base/errors';
+import { cancelled, QueuescopeError, tryTo, unsupported } from '../../base/errors';
 
 const windows = process.platform === 'win32';
 
@@ -9,15 +9,9 @@ const windows = process.platform === 'win32';
 export function findProgram(name: string, firstIn: string[] = []): string | undefined {
   const folders = [...firstIn, ...(process.env.PATH ?? '').split(path.delimiter)].filter((f) => path.isAbsolute(f));
   const names = windows ? [`${name}.exe`, `${name}.cmd`] : [name];
-  return folders.flatMap((folder) => names.map((file) => path.join(folder, file))).find(isFile);
-}
-
-function isFile(file: string): boolean {
-  try {
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
+  return folders
+    .flatMap((folder) => names.map((file) => path.join(folder, file)))
+    .find((file) => tryTo(() => statSync(file).isFile()));
 }
 
 /** Windows starts a `.cmd` file only through its shell, which needs every word quoted. */

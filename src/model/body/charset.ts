@@ -1,5 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { toLatin1 } from '../../base/bytes';
+import { tryTo } from '../../base/errors';
 
 export const charsets = [
   { id: 'utf-8', label: 'UTF-8' },
@@ -60,22 +61,14 @@ export function charsetOf(bytes: Uint8Array, contentType: string | null = null, 
 export function isTextIn(bytes: Uint8Array, charset: Charset, cut = false): boolean {
   const sample = bytes.subarray(0, sampleBytes);
   if (charset === 'iso-8859-1') return looksLikeText(toLatin1(sample));
-  try {
-    const stream = cut || sample.length < bytes.length;
-    return looksLikeText(new TextDecoder(charset, { fatal: true }).decode(sample, { stream }));
-  } catch {
-    return false;
-  }
+  const stream = cut || sample.length < bytes.length;
+  return tryTo(() => looksLikeText(new TextDecoder(charset, { fatal: true }).decode(sample, { stream }))) ?? false;
 }
 
 /** `null` for a name that is unknown, that leaves the byte order open, or that UTF-8 covers. */
 function charsetNamed(name: string | undefined): Charset | null {
   if (!name || /^(utf-?16|(us-)?ascii)$/i.test(name)) return null;
   if (/^(iso[-_]?8859[-_]1|latin-?1)$/i.test(name)) return 'iso-8859-1';
-  try {
-    const { encoding } = new TextDecoder(name);
-    return charsets.find(({ id }) => id === (encoding === 'gbk' ? 'gb18030' : encoding))?.id ?? null;
-  } catch {
-    return null;
-  }
+  const encoding = tryTo(() => new TextDecoder(name).encoding);
+  return charsets.find(({ id }) => id === (encoding === 'gbk' ? 'gb18030' : encoding))?.id ?? null;
 }

@@ -4,6 +4,7 @@ import { brokerKinds } from './endpoint';
 import { accessFlags, policies } from './profile';
 import { type UrlKey, urlProblem } from './urls';
 import { hasVariable } from './variables';
+import { tryTo } from '../../base/errors';
 
 export const fileVersion = 1;
 
@@ -99,11 +100,7 @@ export const maskingSchema = z
   .refine((rule) => Object.keys(rule).length > 0, 'A masking rule needs "property" or "pattern".');
 
 function isPattern(pattern: string): boolean {
-  try {
-    return Boolean(compilePattern(pattern));
-  } catch {
-    return false;
-  }
+  return Boolean(tryTo(() => compilePattern(pattern)));
 }
 
 export const fileSchema = z

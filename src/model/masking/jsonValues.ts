@@ -1,15 +1,10 @@
 import { endOfJsonString } from '../body/formatJson';
 import type { SecretRange } from './patterns';
 import { mask, maskedJson, type Replacement } from './structure';
+import { tryTo } from '../../base/errors';
 
 export function isJson(text: string): boolean {
-  if (!/^\s*[[{"]/.test(text)) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return /^\s*[[{"]/.test(text) && tryTo<unknown>(() => JSON.parse(text)) !== undefined;
 }
 
 /**

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { hostAndPort } from '../../model/connection/address';
-import { type Outcome, QueuescopeError, unexpectedReply, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, tryTo, unexpectedReply, unwrap } from '../../base/errors';
 import type { HttpClient, HttpReply } from '../http/client';
 import { httpRefusal } from '../http/refusal';
 import { parseJson } from '../json';
@@ -37,11 +37,7 @@ function withSoundEscapes(text: string): string {
 }
 
 function readReply(text: string): ReplyEntry | ReplyEntry[] | undefined {
-  try {
-    return replySchema.safeParse(parseJson(text)).data;
-  } catch {
-    return undefined;
-  }
+  return replySchema.safeParse(tryTo(() => parseJson(text))).data;
 }
 
 /** One Jolokia agent, whichever broker it serves. */

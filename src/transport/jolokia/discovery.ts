@@ -1,6 +1,6 @@
 import { hostAndPort, isLoopback, proxyPrefix } from '../../model/connection/address';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { isKind, QueuescopeError, settle, toQueuescopeError, unsupported } from '../../base/errors';
+import { isKind, QueuescopeError, rethrowAfter, settle, toQueuescopeError, unsupported } from '../../base/errors';
 import { listOf } from '../../base/text';
 import { HttpClient } from '../http/client';
 import { JolokiaClient } from './client';
@@ -81,10 +81,5 @@ export async function openJolokia(
     throw unsupported("This needs the address of the broker's console.", 'Add "managementUrl" to the connection.');
   }
   const http = await HttpClient.open(new URL(endpoint.managementUrl), endpoint);
-  try {
-    return await find(http, layout, signal);
-  } catch (error) {
-    void http.close();
-    throw error;
-  }
+  return find(http, layout, signal).catch(rethrowAfter(() => void http.close()));
 }

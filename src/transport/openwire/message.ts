@@ -22,6 +22,7 @@ import {
 import { keyText, messageTypes, noKey, type OpenWireRecord, type Payload } from './record';
 import { decodeFields, decodeItems, encodeFields, encodeItems, toEntries, toFields } from './values';
 import { WireReader, WireWriter } from './wire';
+import { tryTo } from '../../base/errors';
 
 /** Marks a bytes message whose content is the sections of an AMQP message, as they arrived. */
 const nativeFlag = 'JMS_AMQP_NATIVE';
@@ -50,13 +51,9 @@ export function idTextOf(id: TypedValue | null): string | null {
 
 export function holdsAmqp({ type, properties }: Payload): boolean {
   if (type !== messageTypes.bytes || !properties || !asBuffer(properties).includes(nativeFlagBytes)) return false;
-  try {
-    const flag = valueNamed(decodeFields(properties), nativeFlag);
-    return flag?.type === 'boolean' && flag.value;
-  } catch {
-    // Decoding the message will say what is wrong with its properties.
-    return false;
-  }
+  // Decoding the message will say what is wrong with its properties.
+  const flag = tryTo(() => valueNamed(decodeFields(properties), nativeFlag));
+  return flag?.type === 'boolean' && flag.value;
 }
 
 export function contentOf({ type, content, compressed }: OpenWireRecord): Uint8Array | null {
@@ -84,12 +81,8 @@ export function startOf(record: OpenWireRecord, bytes: number): OpenWireRecord |
 }
 
 function inflateStart(packed: Uint8Array): Uint8Array | null {
-  try {
-    return inflateSync(packed, { finishFlush: constants.Z_SYNC_FLUSH });
-  } catch {
-    // Reading it whole will say what is wrong.
-    return null;
-  }
+  // Reading it whole will say what is wrong.
+  return tryTo(() => inflateSync(packed, { finishFlush: constants.Z_SYNC_FLUSH })) ?? null;
 }
 
 /** The message as a JMS consumer gets it. Throws where it is malformed, which the broker never checks. */

@@ -16,7 +16,7 @@ import type {
 } from '../../../model/capabilities/browsing';
 import type { Scanner, ScanRequest } from '../../../model/capabilities/scanning';
 import { QueuescopeError } from '../../../base/errors';
-import type { Message, MessageRow } from '../../../model/message/message';
+import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import { combined, coverageOf, whole } from '../../../model/coverage';
 import { allOf, toFilter } from '../filter';
@@ -34,6 +34,7 @@ import { openRows } from './opening';
 import { QueueControl } from './queueControl';
 import { resolveFingerprints } from './resolving';
 import { WholeQueue } from './wholeQueue';
+import { requireRange } from '../../rows';
 
 /** Rows come from management, which has the broker's ids, and whole messages from a browser of the protocol that stored them. */
 export class ArtemisBrowsing implements Browsing {
@@ -44,9 +45,7 @@ export class ArtemisBrowsing implements Browsing {
   }
 
   async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
-    if (!Number.isSafeInteger(offset) || offset < 0 || !Number.isSafeInteger(limit) || limit < 0) {
-      throw new QueuescopeError('invalid-input', 'The offset and limit of a page must be whole numbers, 0 or more.');
-    }
+    requireRange({ offset, limit });
     const filter = filterOf(selector);
     const control = this.control(queue, signal);
     const { listed, unreadable } = await listRange(control, filter, offset, limit + 1);
@@ -115,13 +114,8 @@ export class ArtemisBrowsing implements Browsing {
     return rows !== undefined || hasRowAt(this.control(queue, signal), halfFilters.core, 0);
   }
 
-  decode(raw: Uint8Array): Message {
-    return decodeDelivered(raw);
-  }
-
-  fingerprintOf(message: Message): Fingerprint {
-    return fingerprintOf(message);
-  }
+  readonly decode = (raw: Uint8Array) => decodeDelivered(raw);
+  readonly fingerprintOf = fingerprintOf;
 
   async resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]> {
     return resolveFingerprints(await this.soundControl(queue, signal), fingerprints);

@@ -9,6 +9,7 @@ import { halfFilters, whyBrowseHarms, miscounted, queueProblem } from './halves'
 import type { MessagingPorts } from './messagingPorts';
 import { hasLostCount } from './miscount';
 import { QueueControl, type QueueState } from './queueControl';
+import { rethrowAfter } from '../../../base/errors';
 
 /** One browse of the AMQP or the Core messages of a queue. `expected` is how many management says will come. */
 export interface Pass extends Pick<BrowsePlan, 'filter' | 'expected' | 'limit' | 'typicalBytes'> {
@@ -70,15 +71,9 @@ export async function guardedScan(
   await ports.logIn(() => scanner.dial(pass.protocol, control.node.endpoint, ownClientPrefix, prove));
   const before = cleared ?? (await clearToBrowse(control, ports, pass));
   if (before.waiting === 0) return { seen: 0, before };
-  let seen: number;
-  try {
-    seen = await scanner.browse(pass.protocol, planFor(control, before, pass), () =>
-      inspect(control, pass, before, true),
-    );
-  } catch (error) {
-    await inspectAfterStop(control, pass, before);
-    throw error;
-  }
+  const seen = await scanner
+    .browse(pass.protocol, planFor(control, before, pass), () => inspect(control, pass, before, true))
+    .catch(rethrowAfter(() => inspectAfterStop(control, pass, before)));
   await inspect(control, pass, before, seen < pass.expected);
   return { seen, before };
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { ServedPort } from '../../../model/capabilities/adapter';
 import type { DialledPort, ScanProtocol } from '../../../model/capabilities/scanning';
-import { isKind, type QueuescopeError, settle, unsafe, unsupported, unwrap } from '../../../base/errors';
+import { isKind, type QueuescopeError, rethrowAfter, settle, unsafe, unsupported, unwrap } from '../../../base/errors';
 import { AmqpConnection, type AmqpPool } from '../../../transport/amqp/connection';
 import { CoreConnection, type CorePool } from '../../../transport/core/connection';
 import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';
@@ -130,13 +130,9 @@ export class MessagingPorts {
     containerId: string | undefined,
     signal: AbortSignal,
   ): Promise<Connection> {
-    try {
-      await this.prove({ clientId: connection.clientId, place: connection.place, containerId }, signal);
-      return connection;
-    } catch (error) {
-      await connection.close();
-      throw error;
-    }
+    const port = { clientId: connection.clientId, place: connection.place, containerId };
+    await this.prove(port, signal).catch(rethrowAfter(() => connection.close()));
+    return connection;
   }
 
   /**

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isKind, unexpectedReply } from '../../../base/errors';
+import { recover, tryTo, unexpectedReply } from '../../../base/errors';
 import type { Queue } from '../../../model/topology';
 import { parseJson } from '../../../transport/json';
 import { type Argument, broker, queueResource } from '../management';
@@ -32,12 +32,7 @@ export function readReply<T>(schema: z.ZodType<T>, reply: unknown, what: string)
 
 /** For the operations that return JSON inside a string. */
 export function readJsonReply<T>(schema: z.ZodType<T>, reply: unknown, what: string): T {
-  let parsed: unknown;
-  try {
-    parsed = parseJson(String(reply));
-  } catch {
-    parsed = undefined;
-  }
+  const parsed = tryTo(() => parseJson(String(reply)));
   return readReply(schema, parsed, what);
 }
 
@@ -73,13 +68,7 @@ export class QueueControl {
     return (this.limit ??= this.node.management
       .call(broker, 'getAddressSettingsAsJSON(java.lang.String)', [address], this.signal)
       .then((reply) => readJsonReply(settingsSchema, reply, 'address settings').managementMessageAttributeSizeLimit)
-      .then(
-        (limit) => (limit < 0 ? Infinity : limit),
-        (error: unknown) => {
-          if (isKind(error, 'not-permitted')) return 0;
-          throw error;
-        },
-      ));
+      .then((limit) => (limit < 0 ? Infinity : limit), recover(0, 'not-permitted')));
   }
 
   get harm(): string | undefined {

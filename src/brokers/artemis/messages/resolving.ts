@@ -3,6 +3,7 @@ import { collect, listAll } from './listing';
 import { filterForFingerprints } from './narrowFilter';
 import type { QueueControl } from './queueControl';
 import { TwinIndex } from './twins';
+import { groupsOf } from '../../../base/yielding';
 
 /** Each filter can cost a scan of the whole queue, so it names many messages. */
 const perFilter = 500;
@@ -12,8 +13,7 @@ export async function resolveFingerprints(
   prints: readonly Fingerprint[],
 ): Promise<Resolution[]> {
   const resolutions: Resolution[] = [];
-  for (let start = 0; start < prints.length; start += perFilter) {
-    const some = prints.slice(start, start + perFilter);
+  for (const some of groupsOf(prints, perFilter)) {
     const listed = await collect(listAll(control, filterForFingerprints(some)));
     const index = new TwinIndex(listed.map(({ row }) => row));
     resolutions.push(...some.map((print) => resolveOne(index, print)));

@@ -1,7 +1,7 @@
 /** Reads all that a filter matches: the AMQP messages and the Core messages, each over its own protocol. */
 import type { StreamPart, StreamSummary } from '../../../model/capabilities/browsing';
 import type { Scanner, ScanProtocol } from '../../../model/capabilities/scanning';
-import { isKind, type QueuescopeError } from '../../../base/errors';
+import { type QueuescopeError, recover } from '../../../base/errors';
 import { formatCount, plural } from '../../../base/text';
 import { coverageOf } from '../../../model/coverage';
 import { brokerIdIn } from '../../../transport/core/record';
@@ -171,10 +171,7 @@ export class WholeQueue {
 
 /** Management decodes each message that it lists, and fails on some that a browser delivers whole. */
 function unlessUnlistable<T>(listing: Promise<T>): Promise<T | undefined> {
-  return listing.catch((error: unknown) => {
-    if (!isKind(error, 'broker', 'invalid-input', 'unexpected-reply', 'unsafe', 'limit')) throw error;
-    return undefined;
-  });
+  return listing.catch(recover(undefined, 'broker', 'invalid-input', 'unexpected-reply', 'unsafe', 'limit'));
 }
 
 async function* oneByOne(batches: AsyncGenerator<Buffer[], void>): AsyncGenerator<Buffer, void> {

@@ -9,6 +9,7 @@ import { failureProperty, originAnnotation, originNamed } from './brokerKeys';
 import { bareName } from './delivered';
 import { isGenerated } from './messageIds';
 import { readNativeStart } from './nativePreview';
+import { tryTo } from '../../../base/errors';
 
 const text = z.string().nullish();
 const whole = z.union([z.number(), z.bigint()]);
@@ -206,10 +207,5 @@ export function rawFromRow({ message, nativeStart, row }: ListedMessage): Uint8A
 }
 
 export function decodes(raw: Uint8Array): boolean {
-  try {
-    decodeMessage(raw);
-    return true;
-  } catch {
-    return false;
-  }
+  return tryTo(() => decodeMessage(raw)) !== undefined;
 }

@@ -14,7 +14,7 @@ import type {
   StreamPart,
 } from '../../../model/capabilities/browsing';
 import { QueuescopeError } from '../../../base/errors';
-import { emptyMessage, type Message, type MessageRow } from '../../../model/message/message';
+import type { MessageRow } from '../../../model/message/message';
 import type { Candidate } from '../../../model/selector/evaluate';
 import { formatCount, plural } from '../../../base/text';
 import { formatDuration } from '../../../base/time';
@@ -35,6 +35,7 @@ import { ClassicPorts, type Reader } from './messagingPorts';
 import { openRows } from './opening';
 import { filterOf, storedFilterOf } from './selectors';
 import { streamMessages } from './streaming';
+import { bareRow, requireRange } from '../../rows';
 
 /** For a connection without `brokerUrl`. Rows come from management, which shows the head of a queue. AMQP adds only the bodies that rows cut. */
 export class ClassicBrowsing implements Browsing, Reader {
@@ -112,13 +113,8 @@ export class ClassicBrowsing implements Browsing, Reader {
     yield* streamMessages(this, queue, filterOf(selector), signal);
   }
 
-  decode(raw: Uint8Array): Message {
-    return decodeDelivered(raw);
-  }
-
-  fingerprintOf(message: Message): Fingerprint {
-    return fingerprintOf(message);
-  }
+  readonly decode = (raw: Uint8Array) => decodeDelivered(raw);
+  readonly fingerprintOf = fingerprintOf;
 
   async resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]> {
     const { all, unexamined } = await list(this.node, queue, signal);
@@ -189,23 +185,4 @@ export class ClassicBrowsing implements Browsing, Reader {
         };
       });
   }
-}
-
-export function requireRange({ offset, limit }: BrowseRequest): void {
-  if (Number.isSafeInteger(offset) && offset >= 0 && Number.isSafeInteger(limit) && limit >= 0) return;
-  throw new QueuescopeError('invalid-input', 'The offset and limit of a page must be whole numbers, 0 or more.');
-}
-
-export function bareRow(brokerId: string): MessageRow {
-  const { body, contentEncoding, deliveryCount, ...envelope } = emptyMessage();
-  return {
-    ...envelope,
-    brokerId,
-    origin: null,
-    size: null,
-    protocol: null,
-    redelivered: null,
-    bodyKind: null,
-    preview: null,
-  };
 }

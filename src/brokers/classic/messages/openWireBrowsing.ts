@@ -9,7 +9,7 @@ import type {
   ScheduledMessage,
   StreamPart,
 } from '../../../model/capabilities/browsing';
-import { isKind, QueuescopeError } from '../../../base/errors';
+import { QueuescopeError, recover } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { yielder } from '../../../base/yielding';
 import { formatCount } from '../../../base/text';
@@ -18,7 +18,7 @@ import { combined, coverageOf, isWhole, whyPartial, whole } from '../../../model
 import type { Delivery } from '../../../transport/openwire/browser';
 import { isSubscription } from '../inventoryRows';
 import { nameProblem } from '../names';
-import { ClassicBrowsing, requireRange } from './browsing';
+import { ClassicBrowsing } from './browsing';
 import { GroupCounter } from './counting';
 import { opened, rowOf } from './delivered';
 import { Holders } from './inFlight';
@@ -28,6 +28,7 @@ import { fewEnough, type Purpose, QueueBrowser, stayOf, stayOfRow } from './queu
 import { mostScheduledCopies, readScheduled } from './scheduledBodies';
 import { candidateOf, RowSelector } from './selectors';
 import { Walk } from './walk';
+import { requireRange } from '../../rows';
 
 const previewLength = 256;
 /** A search reads a scheduled message through its row. */
@@ -174,17 +175,8 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     const jobs = await super.scheduled(queue, signal);
     if (jobs.length === 0 || this.node.scheduler.jobCount > mostScheduledCopies) return jobs;
     const rows = new Map<string, MessageRow>();
-    try {
-      await readScheduled(
-        this,
-        queue.name,
-        null,
-        (job, copy) => rows.set(job, rowOf(copy, scheduledPreviewLength)),
-        signal,
-      );
-    } catch (error) {
-      if (!isKind(error, 'not-permitted')) throw error;
-    }
+    const take = (job: string, copy: Delivery) => rows.set(job, rowOf(copy, scheduledPreviewLength));
+    await readScheduled(this, queue.name, null, take, signal).catch(recover(undefined, 'not-permitted'));
     return jobs.map(({ row: listed, due }) => {
       const { brokerId, facts } = listed;
       const row = rows.get(readBrokerId(brokerId).jmsId);

@@ -14,7 +14,7 @@ import { nativeOf, numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
 import { attributesOf, exec, read } from '../management';
-import { bareRow, type ClassicBrowsing } from '../messages/browsing';
+import type { ClassicBrowsing } from '../messages/browsing';
 import { list, pair } from '../messages/listing';
 import { readBrokerId } from '../messages/messageIds';
 import { nameProblem } from '../names';
@@ -27,6 +27,7 @@ import { copyCaveats, restoreCaveats, restoreStep } from './restoring';
 import { cancelStep, isScheduled, whyNoScheduled, takingStep } from './scheduledJobs';
 import type { ClassicSending } from './sending';
 import { requireDropsShow } from './target';
+import { bareRow } from '../../rows';
 
 const operations: Partial<Record<MessageWriteKind, string>> = {
   remove: operationNames.remove[0],

@@ -1,5 +1,6 @@
 import type { BrokerKind } from '../../../model/connection/endpoint';
 import type { FileLine } from '../../../model/connection/foundBroker';
+import { tryTo } from '../../../base/errors';
 
 /** One mention of a broker in one file. */
 export interface BrokerMention {
@@ -57,11 +58,7 @@ export function brokerUrlOf({ host, port, secure }: Pick<Socket, 'host' | 'port'
 }
 
 function decoded(text: string | undefined): string | undefined {
-  try {
-    return text && decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  return text && (tryTo(() => decodeURIComponent(text)) ?? text);
 }
 
 const socketPattern =

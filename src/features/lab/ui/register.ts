@@ -2,18 +2,11 @@ import * as vscode from 'vscode';
 import { notFound, toQueuescopeError } from '../../../base/errors';
 import { type LabKind, labKinds, labs, usualLab } from '../kinds';
 import type { Lab, LabConnection } from '../lab';
-import type { ConnectionRegistry } from '../../../engine/connections/registry';
-import type { Log } from '../../../engine/host';
 import { inform, showError, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { Workbench } from '../../../workbench/workbench';
 import type { CommandName } from '../../../workbench/commands/names';
 import { addWalkthrough } from './walkthrough';
-
-interface Dependencies {
-  registry: ConnectionRegistry;
-  log: Log;
-}
 
 /** The lab of this window. Each window has its own, on its own ports, which ends with the window. */
 class LabCommands {
@@ -21,7 +14,7 @@ class LabCommands {
   private kind: LabKind = usualLab;
   private starting: { done: Promise<void>; cancel: AbortController } | undefined;
 
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly workbench: Workbench) {}
 
   async start(kind: LabKind): Promise<void> {
     if (this.starting) await this.starting.done.catch(() => undefined);
@@ -52,7 +45,7 @@ class LabCommands {
     if (!lab) return undefined;
     this.show(undefined);
     await lab.stop();
-    this.deps.log.info('The lab has stopped.');
+    this.workbench.log.info('The lab has stopped.');
     return lab.connection;
   }
 
@@ -63,7 +56,7 @@ class LabCommands {
       const { startLab } = await import('../lab');
       const lab = await startLab(AbortSignal.any([signal, cancel.signal]), report, await this.discard(), kind);
       this.show(lab);
-      this.deps.log.info(`The lab runs at ${lab.connection.managementUrl} and ${lab.connection.brokerUrl}.`);
+      this.workbench.log.info(`The lab runs at ${lab.connection.managementUrl} and ${lab.connection.brokerUrl}.`);
       void lab.ended.then(() => this.noticeEnd(lab));
     });
     this.starting = { done, cancel };
@@ -81,19 +74,18 @@ class LabCommands {
 
   private show(lab: Lab | undefined): void {
     this.lab = lab;
-    this.deps.registry.setLab(lab?.connection);
+    this.workbench.engine.registry.setLab(lab?.connection);
     void vscode.commands.executeCommand('setContext', 'queuescope.labRunning', lab !== undefined);
   }
 }
 
 export function register(workbench: Workbench): vscode.Disposable {
-  const deps = { registry: workbench.engine.registry, log: workbench.log };
   addWalkthrough(workbench);
-  const lab = new LabCommands(deps);
+  const lab = new LabCommands(workbench);
   const command = (name: CommandName, run: () => Promise<void>): vscode.Disposable =>
     vscode.commands.registerCommand(`queuescope.${name}`, () =>
       run().catch((error: unknown) => {
-        deps.log.warn(`${name}: ${toQueuescopeError(error).message}`);
+        workbench.log.warn(`${name}: ${toQueuescopeError(error).message}`);
         void showError(error);
       }),
     );

@@ -1,6 +1,6 @@
 import { constants, gunzipSync } from 'node:zlib';
 import type { Dialect } from '../../../model/capabilities/scanning';
-import { isKind } from '../../../base/errors';
+import { isKind, tryTo } from '../../../base/errors';
 import type { Body, Message, MessageRow } from '../../../model/message/message';
 import { type Excerpt, Excerpts } from '../matching/excerpt';
 import { type FieldMatch, Matcher } from '../matching/matcher';
@@ -115,11 +115,7 @@ export class Searching implements Work {
     } catch (error) {
       this.flaw = isKind(error, 'limit') ? 'unpacks-too-far' : 'undecodable';
     }
-    try {
-      return this.dialect.decodeHead?.(raw) ?? null;
-    } catch {
-      return null;
-    }
+    return tryTo(() => this.dialect.decodeHead?.(raw)) ?? null;
   }
 
   private listed(row: MessageRow): Hit | null {

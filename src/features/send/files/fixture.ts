@@ -2,6 +2,7 @@ import { formatJson } from '../../../model/body/formatJson';
 import type { Field, Message, Origin } from '../../../model/message/message';
 import { toMessageFile } from '../../../model/message/messageFile';
 import { parseMessageText } from '../../../model/message/readMessage';
+import { tryTo } from '../../../base/errors';
 
 /** What brokers stamp on a message for one stay in a queue. Sent again, some would delay it or have it dropped. */
 const stamps =
@@ -28,10 +29,6 @@ export function fixtureText(message: Message, origin: Origin | null, { keepTimeT
 
 /** A `json` body goes without its white space, so it suits only a text that had none. */
 function sends(file: string, text: string): boolean {
-  try {
-    const { body } = parseMessageText(file);
-    return body.kind === 'text' && body.text === text;
-  } catch {
-    return false;
-  }
+  const body = tryTo(() => parseMessageText(file).body);
+  return body?.kind === 'text' && body.text === text;
 }

@@ -1,5 +1,5 @@
 import type { Outlet, Sending, SendTarget, TextSending } from '../../../../model/capabilities/sending';
-import { isKind, notFound, type QueuescopeError, settle, unsupported, unwrap } from '../../../../base/errors';
+import { notFound, type QueuescopeError, recover, settle, unsupported, unwrap } from '../../../../base/errors';
 import { skipped, type ItemResult } from '../../../../model/job';
 import { inSlices } from '../../../../base/yielding';
 import { resultOfSend } from '../../../afterWrite';
@@ -57,9 +57,7 @@ export class ArtemisSending implements Sending {
     return outletByWay(
       () => queue,
       async (_, signal) => {
-        const path = await SendPath.to(this.node, queue, false, signal).catch((error: unknown) => {
-          if (!isKind(error, 'not-permitted')) throw error;
-        });
+        const path = await SendPath.to(this.node, queue, false, signal).catch(recover(undefined, 'not-permitted'));
         const route = (message: Message, overCore: boolean) =>
           path?.direct(message, overCore) ?? (!path || expires(message) ? (queue.address ?? queue.name) : null);
         return queueOutlet(this.node, this.ports, queue, route, (each) => this.direct(each));
