@@ -12,7 +12,7 @@ import type { Host } from './host';
 import type { Manifest } from './manifest';
 import { Preferences } from './preferences';
 import { ConversionConsent } from './reads/conversionConsent';
-import { HarmLog } from './reads/harmLog';
+import { DamagedQueues } from './reads/damagedQueues';
 import { MessageReads } from './reads/messageReads';
 import { ReadAccess } from './reads/readAccess';
 import { Refs } from './reads/refs';
@@ -21,7 +21,7 @@ import { StatsReads } from './reads/statsReads';
 import { composeWrites } from './writes/compose';
 
 export function createEngine(host: Host, drivers: BrokerDriver[], manifests: readonly Manifest[]): Engine {
-  const harm = new HarmLog(host.state);
+  const harm = new DamagedQueues(host.state);
   const conversion = new ConversionConsent(host.state, (confirmation) => host.confirm(confirmation));
   const registry = new ConnectionRegistry(host.variables);
   const sessions = new Sessions(registry, host, drivers, (connection) => ({

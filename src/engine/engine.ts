@@ -8,7 +8,7 @@ import type { Host } from './host';
 import type { Preferences } from './preferences';
 import type { Reads } from './reads';
 import type { ConversionConsent } from './reads/conversionConsent';
-import type { HarmLog } from './reads/harmLog';
+import type { DamagedQueues } from './reads/damagedQueues';
 import type { ReadAccess } from './reads/readAccess';
 import type { Refs } from './reads/refs';
 import type { Writes } from './writes/compose';
@@ -26,7 +26,7 @@ export interface Engine {
   readAccess: ReadAccess;
   reads: Reads;
   refs: Refs;
-  harm: HarmLog;
+  harm: DamagedQueues;
   conversion: ConversionConsent;
   audit: AuditTrail;
   preferences: Preferences;

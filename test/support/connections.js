@@ -4,7 +4,7 @@ import { cancelled } from '../../src/base/errors.ts';
 import { ConnectionRegistry } from '../../src/engine/connections/registry.ts';
 import { Sessions } from '../../src/engine/connections/sessions.ts';
 
-function memoryHarmLog() {
+function memoryDamageLog() {
   const entries = new Map();
   return {
     reasonFor: (broker, queue) => entries.get(`${broker} ${queue}`),
@@ -52,7 +52,7 @@ export function memoryHost(options = {}) {
 }
 
 /** The connection stack alone, over a connection file given as an object or as text. Call `dispose()` at the end. */
-export function connectionsFor(file, drivers, harm = memoryHarmLog(), options = {}) {
+export function connectionsFor(file, drivers, harm = memoryDamageLog(), options = {}) {
   const { host, loadInto, ...recorded } = memoryHost(options);
   const registry = new ConnectionRegistry(host.variables);
   const sessions = new Sessions(registry, host, drivers, () => harm);

@@ -1,4 +1,4 @@
-import type { BrowseHarmLog } from '../../model/capabilities/browsing';
+import type { BrowseDamageLog } from '../../model/capabilities/browsing';
 import type { Endpoint } from '../../model/connection/endpoint';
 import type { BrokerIdentity } from '../../model/topology';
 import { ownClientPrefix } from '../../transport/ownClient';
@@ -10,7 +10,7 @@ export interface ArtemisNode {
   management: Management;
   /** The identity as it was last read. */
   identity: BrokerIdentity;
-  harm: BrowseHarmLog;
+  harm: BrowseDamageLog;
   /** The queues where a listing has met a malformed Core message. */
   holdsMalformed: Set<string>;
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Endpoint } from '../../model/connection/endpoint';
-import type { BrowseHarmLog } from '../../model/capabilities/browsing';
+import type { BrowseDamageLog } from '../../model/capabilities/browsing';
 import { QueuescopeError } from '../../base/errors';
 import type { BrokerIdentity } from '../../model/topology';
 import { flagIn, nativeOf, textIn } from '../native';
@@ -19,7 +19,7 @@ export interface ClassicNode {
   /** This field and the next hold the values last read. */
   identity: BrokerIdentity;
   connectors: Connectors;
-  harm: BrowseHarmLog;
+  harm: BrowseDamageLog;
   /** The queues where a browser has been seen to leave no mark. */
   harmless: Set<string>;
   /** By queue, when the last message arrived that a walk has loaded, where memory stopped one. */

@@ -4,7 +4,7 @@ import { queueId, queueNamed } from '../../model/queueScope';
 import type { Address, Consumer, Queue } from '../../model/topology';
 import { isWhole, whyPartial } from '../../model/coverage';
 import { textIn } from '../native';
-import { takeCensus, type Census } from './census';
+import { listDurables, type DurableListing } from './durableListing';
 import { toPlace } from './clusters';
 import { nameOf, toConsumers, toQueue, toTopics, type Durable } from './durables';
 import type { WebApi } from './webApi';
@@ -15,7 +15,7 @@ function repeated(values: readonly string[]): Set<string> {
 }
 
 /** A store's name, with its cluster's where two clusters share it, and with the durable's id where a store repeats a name. */
-function scopesOf({ clusters, durables }: Census): (durable: Durable) => string {
+function scopesOf({ clusters, durables }: DurableListing): (durable: Durable) => string {
   const shared = repeated(clusters.flatMap(({ stores }) => stores.map(({ store }) => store)));
   const storeOf = ({ cluster, store }: Durable) => (shared.has(store) ? `${cluster}/${store}` : store);
   const idOf = (durable: Durable) => queueId({ name: nameOf(durable), scope: storeOf(durable) });
@@ -51,14 +51,14 @@ export class FtlInventory implements Inventory {
   constructor(private readonly api: WebApi) {}
 
   async survey(signal: AbortSignal): Promise<Required<Survey>> {
-    const census = await takeCensus(this.api, signal);
-    const scopeOf = scopesOf(census);
-    const pairs = census.durables.map((durable) => [durable, toQueue(durable, scopeOf(durable))] as const);
+    const listing = await listDurables(this.api, signal);
+    const scopeOf = scopesOf(listing);
+    const pairs = listing.durables.map((durable) => [durable, toQueue(durable, scopeOf(durable))] as const);
     const queues = pairs.map(([, queue]) => queue).sort((a, b) => (queueId(a) < queueId(b) ? -1 : 1));
     return {
       queues,
-      gaps: census.gaps,
-      places: census.clusters.map(toPlace),
+      gaps: listing.gaps,
+      places: listing.clusters.map(toPlace),
       addresses: toTopics(queues),
       consumers: pairs.flatMap((pair) => toConsumers(...pair)),
     };

@@ -1,5 +1,5 @@
 import type { BrokerAdapter, BrokerDriver } from '../../model/capabilities/adapter';
-import type { BrowseHarmLog } from '../../model/capabilities/browsing';
+import type { BrowseDamageLog } from '../../model/capabilities/browsing';
 import type { Login } from '../../model/connection/endpoint';
 import type { Connection } from '../../model/connection/merge';
 import type { ConnectionProfile } from '../../model/connection/profile';
@@ -52,7 +52,7 @@ export class Sessions {
     private readonly registry: ConnectionRegistry,
     private readonly host: Host,
     private readonly drivers: readonly BrokerDriver[],
-    private readonly harmOf: (connection: string) => BrowseHarmLog,
+    private readonly harmOf: (connection: string) => BrowseDamageLog,
   ) {
     this.subscription = registry.onDidChange(() => this.closeChanged());
   }

@@ -13,7 +13,7 @@ import type { Engine } from '../engine';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import type { JobConnections } from '../writes/jobConnections';
-import type { Manifest, SafetyCopies } from './safetyCopies';
+import type { CopyManifest, SafetyCopies } from './safetyCopies';
 
 type Decoder = (raw: Uint8Array) => OutgoingMessage;
 
@@ -32,7 +32,7 @@ export class CopyContents {
   ) {}
 
   /** If no connection leads to the source any more, the rules that allowed the copy still apply. */
-  async requireReadable({ queues }: Manifest, job: Job, purpose: string): Promise<void> {
+  async requireReadable({ queues }: CopyManifest, job: Job, purpose: string): Promise<void> {
     const connection = await this.connections.find(job);
     if (connection === undefined) return;
     const profile = this.engine.registry.byId(connection);
@@ -43,7 +43,7 @@ export class CopyContents {
   }
 
   /** Gives what reads the messages of a copy, with where each failed. */
-  async decoderOf({ kind }: Manifest): Promise<Decoder> {
+  async decoderOf({ kind }: CopyManifest): Promise<Decoder> {
     // A copy of version 1 names no kind. Its messages are AMQP, which every driver reads, but only the right driver
     // finds their origin.
     const drivers = this.engine.drivers.filter((driver) => driver.kind === (kind ?? driver.kind));
@@ -63,7 +63,7 @@ export class CopyContents {
   async export(id: string, request: { file: string; picked?: boolean }, caller: Caller) {
     const { audit, host } = this.engine;
     const manifest = await this.copies.manifest(id);
-    const { job, ledger } = await this.store.open(id);
+    const { job, itemStates } = await this.store.open(id);
     const source = { name: manifest.connection, environment: manifest.environment };
     const event = { action: 'exportSafetyCopy', queue: job.queue, broker: job.broker, job: id };
     await this.requireReadable(manifest, job, 'Exporting a safety copy').catch(async (error: unknown) => {
@@ -77,7 +77,7 @@ export class CopyContents {
       const yieldIfDue = yielder(caller.signal);
       let lines = '';
       for await (const { item, queue, raw } of this.copies.read(id)) {
-        if (ledger.outcomeOf(item) === 'skipped') continue;
+        if (itemStates.outcomeOf(item) === 'skipped') continue;
         const line = lineOf(decode, raw, manifest.queues[queue]);
         if (line === null) unreadable++;
         else written++;

@@ -40,8 +40,8 @@ const manifestSchema = z.object({
   queues: z.array(queueSchema.transform((queue) => queue as unknown as Queue)),
 });
 
-export type Manifest = z.infer<typeof manifestSchema>;
-export type SafetyCopy = Omit<Manifest, 'version' | 'queues' | 'kind'> & { queues: string[]; expiresAt: string };
+export type CopyManifest = z.infer<typeof manifestSchema>;
+export type SafetyCopy = Omit<CopyManifest, 'version' | 'queues' | 'kind'> & { queues: string[]; expiresAt: string };
 
 const dayMs = 24 * 60 * 60 * 1000;
 
@@ -73,7 +73,7 @@ export class SafetyCopies {
     }));
   }
 
-  async manifest(job: string): Promise<Manifest> {
+  async manifest(job: string): Promise<CopyManifest> {
     const manifest = await this.find(job);
     if (manifest && this.expiryOf(manifest) > Date.now()) return manifest;
     throw new QueuescopeError(
@@ -111,7 +111,7 @@ export class SafetyCopies {
 
   /** Adds to the job's copy, or begins it. Resolves once all that `fill` added is on disk. Where it rejects, none of that is kept. */
   async keep(
-    about: Omit<Manifest, 'version' | 'createdAt' | 'expiresAt' | 'messages' | 'bytes'>,
+    about: Omit<CopyManifest, 'version' | 'createdAt' | 'expiresAt' | 'messages' | 'bytes'>,
     fill: (add: (message: CopiedMessage) => Promise<void>) => Promise<void>,
   ): Promise<void> {
     const folder = join(this.folder, about.job);
@@ -226,16 +226,16 @@ export class SafetyCopies {
    * A longer retention setting extends a copy's expiry. A shorter one, as another workspace may have, never shortens
    * it.
    */
-  private expiryOf({ createdAt, expiresAt }: Pick<Manifest, 'createdAt' | 'expiresAt'>): number {
+  private expiryOf({ createdAt, expiresAt }: Pick<CopyManifest, 'createdAt' | 'expiresAt'>): number {
     const bySetting = Date.parse(createdAt) + writeSettings(this.host).safetyCopyDays * dayMs;
     return Math.max(bySetting, Date.parse(expiresAt ?? createdAt));
   }
 
-  private async find(job: string): Promise<Manifest | undefined> {
+  private async find(job: string): Promise<CopyManifest | undefined> {
     return isJobId(job) ? readJson(join(this.folder, job, 'copy.json'), manifestSchema) : undefined;
   }
 
-  private async manifests(): Promise<Manifest[]> {
+  private async manifests(): Promise<CopyManifest[]> {
     const found = await Promise.all((await namesIn(this.folder)).map((job) => this.find(job)));
     return found.filter((manifest) => manifest !== undefined).sort((a, b) => (a.createdAt < b.createdAt ? 1 : -1));
   }

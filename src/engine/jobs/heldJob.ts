@@ -12,7 +12,7 @@ import { listOf } from '../../base/text';
 import { storageFailure, type Lock } from '../../base/storage';
 import type { JobFiles } from './jobFiles';
 import { runsOf, type Journal, type JournalRecord } from './journal';
-import type { Ledger } from './ledger';
+import type { ItemStates } from './itemStates';
 
 type Planned = ItemIdentity & { skip?: string };
 
@@ -30,7 +30,7 @@ export class HeldJob {
 
   constructor(
     private summary: Job,
-    readonly ledger: Ledger,
+    readonly itemStates: ItemStates,
     private readonly files: JobFiles,
     private readonly lock: Lock,
     private readonly events: { changed(): void; released(): void },
@@ -40,7 +40,7 @@ export class HeldJob {
   }
 
   get job(): Job {
-    return { ...this.summary, ...this.ledger.counts };
+    return { ...this.summary, ...this.itemStates.counts };
   }
 
   update(changes: Partial<Job>): void {
@@ -82,7 +82,7 @@ export class HeldJob {
       );
       await this.record([{ type: 'items', from, items: some.map(identityOf) }, ...results]);
       // The plan outlives this anyway, so the ledger shares its objects.
-      this.ledger.apply({ type: 'items', from, items: some });
+      this.itemStates.apply({ type: 'items', from, items: some });
     }
   }
 
@@ -90,7 +90,7 @@ export class HeldJob {
   async reopen(left: readonly number[], items: readonly Planned[] | number | null): Promise<void> {
     const listed = typeof items === 'number' || items === null ? [] : items;
     const open = left.filter((index) => !listed[index]?.skip);
-    const gone = left.filter((index) => listed[index]?.skip && this.ledger.outcomeOf(index) === 'skipped');
+    const gone = left.filter((index) => listed[index]?.skip && this.itemStates.outcomeOf(index) === 'skipped');
     await this.results(
       gone,
       gone.map((index) => skipped(listed[index]?.skip ?? '')),
@@ -107,7 +107,7 @@ export class HeldJob {
     }
     const record: JournalRecord = { type: 'step', runs: runsOf(items), trace };
     await this.guarded(this.journal.append([record], { sync: true }));
-    this.ledger.apply(record);
+    this.itemStates.apply(record);
   }
 
   /** One result for each item, or one for all. */
@@ -117,7 +117,7 @@ export class HeldJob {
 
   /** Applies the records in memory even if writing them to disk then fails. */
   async record(records: JournalRecord[]): Promise<void> {
-    for (const record of records) this.ledger.apply(record);
+    for (const record of records) this.itemStates.apply(record);
     this.events.changed();
     await this.guarded(this.journal.append(records));
     if (this.savedAt > 0 && Date.now() - this.savedAt > summaryEveryMs) await this.save({ sync: false });
@@ -133,8 +133,9 @@ export class HeldJob {
     const tolerate = (error: unknown) =>
       this.note(storageFailure('The report cannot be stored', this.files.folder, error).message);
     const records: JournalRecord[] = [{ type: 'end', reason: untried }];
-    if (this.ledger.counts.planned === null && !this.summary.dryRun) records.unshift({ type: 'resize', planned: 0 });
-    for (const record of records) this.ledger.apply(record);
+    if (this.itemStates.counts.planned === null && !this.summary.dryRun)
+      records.unshift({ type: 'resize', planned: 0 });
+    for (const record of records) this.itemStates.apply(record);
     await this.journal.append(records, { sync: true }).catch(tolerate);
     if (this.summary.paused?.length) this.note(pauseWarning(this.summary.paused));
     if (this.summary.enabled) this.note(enabledWarning(this.summary.enabled));

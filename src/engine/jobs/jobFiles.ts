@@ -15,7 +15,7 @@ import {
   type Lock,
 } from '../../base/storage';
 import { Journal, readJournal } from './journal';
-import { Ledger } from './ledger';
+import { ItemStates } from './itemStates';
 import { SealedIds } from './sealedIds';
 import { SharedQueues } from './sharedQueues';
 
@@ -71,14 +71,14 @@ export class JobFiles {
     return new Journal(this.journalPath(id), this.sealedIds);
   }
 
-  async ledger(id: string): Promise<Ledger> {
-    const ledger = new Ledger(id);
+  async itemStates(id: string): Promise<ItemStates> {
+    const itemStates = new ItemStates(id);
     try {
-      for await (const record of readJournal(this.journalPath(id), this.sealedIds)) ledger.apply(record);
+      for await (const record of readJournal(this.journalPath(id), this.sealedIds)) itemStates.apply(record);
     } catch (error) {
       throw storageFailure("The job's journal cannot be read", this.folder, error);
     }
-    return ledger;
+    return itemStates;
   }
 
   /** 0 for a job that has been removed. */

@@ -8,7 +8,7 @@ import type { ActionEffects } from '../writes/action';
 import { HeldJob } from './heldJob';
 import { auditEventOf } from './jobAudit';
 import type { JobFiles } from './jobFiles';
-import { Ledger } from './ledger';
+import { ItemStates } from './itemStates';
 
 const keptInMemory = 3;
 
@@ -19,7 +19,7 @@ export class JobStore {
   readonly onDidChange = this.changed.event;
   private readonly held = new Map<string, HeldJob>();
   /** Ended jobs, whose journals may be large, or may have failed to take the last results. */
-  private readonly recent = new LRUCache<string, { job: Job; ledger: Ledger }>({ max: keptInMemory });
+  private readonly recent = new LRUCache<string, { job: Job; itemStates: ItemStates }>({ max: keptInMemory });
   private readonly recovering = new Map<string, Promise<Job>>();
 
   constructor(
@@ -48,12 +48,12 @@ export class JobStore {
     });
   }
 
-  async open(id: string): Promise<{ job: Job; ledger: Ledger }> {
+  async open(id: string): Promise<{ job: Job; itemStates: ItemStates }> {
     const job = await this.get(id);
     const known = this.held.get(id) ?? this.recent.peek(id);
     const isCurrent = known && (known instanceof HeldJob || stateOf(known.job) === stateOf(job));
-    const ledger = isCurrent ? known.ledger : await this.ledgerOf(job);
-    const opened = { job: { ...job, ...ledger.counts }, ledger };
+    const itemStates = isCurrent ? known.itemStates : await this.itemStatesOf(job);
+    const opened = { job: { ...job, ...itemStates.counts }, itemStates };
     if (!isCurrent) this.remember(opened);
     return opened;
   }
@@ -69,7 +69,7 @@ export class JobStore {
   async create(job: Job): Promise<HeldJob> {
     const lock = await this.lock(job.id);
     if (!lock) throw new QueuescopeError('internal', 'A new job is already locked.');
-    return this.hold(job, new Ledger(job.id), lock);
+    return this.hold(job, new ItemStates(job.id), lock);
   }
 
   /** The job as it is once its lock is ours, or `undefined` where someone holds it. */
@@ -126,7 +126,7 @@ export class JobStore {
     try {
       const job = await this.files.read(id);
       if (!job) throw new QueuescopeError('not-found', `There is no job "${id}".`);
-      return this.hold(job, await this.ledgerOf(job), lock);
+      return this.hold(job, await this.itemStatesOf(job), lock);
     } catch (error) {
       await lock.release();
       throw error;
@@ -134,10 +134,11 @@ export class JobStore {
   }
 
   /** On a full disk, the summary of a job can come to say that it ended although its journal does not. */
-  private async ledgerOf(job: Job): Promise<Ledger> {
-    const ledger = await this.files.ledger(job.id);
-    if (hasEnded(job) && ledger.counts.pending > 0) ledger.apply({ type: 'end', reason: 'not tried: the job stopped' });
-    return ledger;
+  private async itemStatesOf(job: Job): Promise<ItemStates> {
+    const itemStates = await this.files.itemStates(job.id);
+    if (hasEnded(job) && itemStates.counts.pending > 0)
+      itemStates.apply({ type: 'end', reason: 'not tried: the job stopped' });
+    return itemStates;
   }
 
   private lock(id: string): Promise<Lock | undefined> {
@@ -146,12 +147,12 @@ export class JobStore {
     });
   }
 
-  private hold(job: Job, ledger: Ledger, lock: Lock): HeldJob {
-    const held: HeldJob = new HeldJob(job, ledger, this.files, lock, {
+  private hold(job: Job, itemStates: ItemStates, lock: Lock): HeldJob {
+    const held: HeldJob = new HeldJob(job, itemStates, this.files, lock, {
       changed: () => this.changed.fire(job.id),
       released: () => {
         this.held.delete(job.id);
-        this.remember({ job: held.job, ledger });
+        this.remember({ job: held.job, itemStates });
         this.changed.fire(job.id);
       },
     });
@@ -159,7 +160,7 @@ export class JobStore {
     return held;
   }
 
-  private remember(entry: { job: Job; ledger: Ledger }): void {
+  private remember(entry: { job: Job; itemStates: ItemStates }): void {
     this.recent.delete(entry.job.id);
     if (hasEnded(entry.job)) this.recent.set(entry.job.id, entry);
   }
@@ -170,6 +171,6 @@ function stateOf({ notes, startedAt, endedAt, unknown }: Job): string {
   return JSON.stringify([notes, startedAt, endedAt, unknown]);
 }
 
-export function reportOf({ job, ledger }: { job: Job; ledger: Ledger }, offset = 0): JobReport {
-  return { ...job, items: ledger.find({ offset, limit: mostReportItems }).items };
+export function reportOf({ job, itemStates }: { job: Job; itemStates: ItemStates }, offset = 0): JobReport {
+  return { ...job, items: itemStates.find({ offset, limit: mostReportItems }).items };
 }

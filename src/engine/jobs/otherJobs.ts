@@ -13,7 +13,7 @@ export async function accountedForByOthers(store: JobStore, own: Job): Promise<S
     const { takes, onJob } = store.effectsOf(job);
     if (!isOther || !overlaps || !(takes || onJob)) continue;
     const isLater = takes && own.endedAt !== null && job.createdAt > own.endedAt;
-    for (const { outcome, reason, brokerId } of (await store.open(job.id)).ledger.all()) {
+    for (const { outcome, reason, brokerId } of (await store.open(job.id)).itemStates.all()) {
       const isSure = outcome === 'done' && reason === undefined;
       if (brokerId !== undefined && (isSure || (isLater && outcome !== 'skipped'))) ids.add(brokerId);
     }
@@ -27,7 +27,7 @@ export async function halfMovedNotes(store: JobStore, broker: string, queue: str
   const notes: string[] = [];
   for (const job of copiers.length > 0 ? await store.list() : []) {
     const count =
-      copiers.includes(job.id) && hasEnded(job) && (await store.open(job.id)).ledger.mayBeHalfMoved().length;
+      copiers.includes(job.id) && hasEnded(job) && (await store.open(job.id)).itemStates.mayBeHalfMoved().length;
     if (!count) continue;
     notes.push(
       `The job "${job.title}" was cut off, and may have copied ${plural(count, 'message')} already. Until it is resumed, no other job moves those or deletes them with an undo.`,
@@ -44,8 +44,8 @@ export async function restoresOf(store: JobStore, id: string): Promise<Job[]> {
 export async function restoredBy(store: JobStore, restores: readonly Job[]): Promise<Map<string, boolean>> {
   const refs = new Map<string, boolean>();
   for (const job of restores) {
-    const { ledger } = await store.open(job.id);
-    for (const { ref, outcome } of ledger.find({ outcomes: ['done', 'unknown'] }).items)
+    const { itemStates } = await store.open(job.id);
+    for (const { ref, outcome } of itemStates.find({ outcomes: ['done', 'unknown'] }).items)
       refs.set(ref, outcome === 'done' || refs.get(ref) === true);
   }
   return refs;

@@ -53,8 +53,8 @@ export class Runner implements JobRun {
     const outcome = await settle(Promise.resolve().then(() => work(this)));
     clearInterval(poll);
     if (outcome.ok) {
-      const stoppedEarly = this.signal.aborted && held.ledger.counts.pending > 0;
-      await (stoppedEarly ? this.endStopped() : held.end(() => statusOf(held.ledger.counts, false), 'not tried'));
+      const stoppedEarly = this.signal.aborted && held.itemStates.counts.pending > 0;
+      await (stoppedEarly ? this.endStopped() : held.end(() => statusOf(held.itemStates.counts, false), 'not tried'));
       return undefined;
     }
     const { error } = outcome;
@@ -62,9 +62,9 @@ export class Runner implements JobRun {
       await this.endStopped();
     } else {
       this.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
-      const { done, unknown } = held.ledger.counts;
+      const { done, unknown } = held.itemStates.counts;
       if (isKind(error, ...refusals) || (error.kind === 'storage' && done + unknown === 0))
-        await held.end(() => statusOf(held.ledger.counts, true), 'not tried: the job stopped');
+        await held.end(() => statusOf(held.itemStates.counts, true), 'not tried: the job stopped');
       else await held.end('interrupted', 'not tried: the job was interrupted');
     }
     return error;
@@ -126,7 +126,8 @@ export class Runner implements JobRun {
     const { broker } = this.held.job;
     await this.files.queues.addCopier(broker, queue, this.id);
     const result = await step();
-    if (this.held.ledger.mayBeHalfMoved().length === 0) await this.files.queues.removeCopier(broker, queue, this.id);
+    if (this.held.itemStates.mayBeHalfMoved().length === 0)
+      await this.files.queues.removeCopier(broker, queue, this.id);
     return result;
   }
 
@@ -190,7 +191,7 @@ export class Runner implements JobRun {
     const bytes = await this.files.journalBytes(id);
     const known = this.othersHalfMoved.get(id);
     if (bytes === 0 || known?.bytes === bytes) return known?.ids ?? [];
-    const ids = (await this.files.ledger(id)).mayBeHalfMoved();
+    const ids = (await this.files.itemStates(id)).mayBeHalfMoved();
     this.othersHalfMoved.set(id, { bytes, ids });
     return ids;
   }

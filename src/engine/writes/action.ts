@@ -13,7 +13,7 @@ import type { JobStore } from '../jobs/jobStore';
 import type { Refs } from '../reads/refs';
 import type { ReadSession } from '../connections/session';
 import type { ActionLook } from './actionLook';
-import type { Aftermath } from './aftermath';
+import type { JobRecovery } from './jobRecovery';
 import type { WriteSettings } from './settings';
 
 /** What an action may need beside the broker. */
@@ -22,7 +22,7 @@ export interface ActionParts {
   copies: SafetyCopies;
   contents: CopyContents;
   store: JobStore;
-  aftermath: Aftermath;
+  recovery: JobRecovery;
 }
 
 /** The broker as an action sees it: unmasked, and with its write interface. */

@@ -7,7 +7,7 @@ import { CopyContents } from '../copies/copyContents';
 import { SafetyCopies } from '../copies/safetyCopies';
 import type { ScopedSessions } from '../connections/scopedSessions';
 import type { Action, ActionParts } from './action';
-import { Aftermath } from './aftermath';
+import { JobRecovery } from './jobRecovery';
 import { BrokerAccess } from './brokerAccess';
 import { runDueJob } from './dueJob';
 import { Execution } from './execution';
@@ -44,12 +44,12 @@ export function composeWrites(
   const store = new JobStore(files, audit, (job) => actions.find(({ name }) => name === job.action) ?? {});
   const copies = new SafetyCopies(host, audit);
   const known = new KnownBrokers(state);
-  const parts = (): ActionParts => ({ engine, copies, contents, store, aftermath });
+  const parts = (): ActionParts => ({ engine, copies, contents, store, recovery });
   const access = new BrokerAccess(sessions, refs, known, parts);
-  const aftermath = new Aftermath(store, access, audit);
+  const recovery = new JobRecovery(store, access, audit);
   const connections = new JobConnections(registry, readAccess);
   const contents = new CopyContents(engine, copies, store, connections);
-  const execution = new Execution(readAccess, store, audit, aftermath);
+  const execution = new Execution(readAccess, store, audit, recovery);
   const pipeline: WritePipeline = new WritePipeline(actions, {
     ...{ readAccess, access, execution, store, audit, known, host, log },
     scheduled: (job) => schedule.arm(job),
@@ -60,7 +60,7 @@ export function composeWrites(
     (held, caller) => runDueJob({ pipeline, access, execution, files }, held, caller),
     log,
   );
-  const resuming = new Resuming(store, pipeline, access, aftermath, connections);
+  const resuming = new Resuming(store, pipeline, access, recovery, connections);
   const jobs = new Jobs(store, schedule, pipeline, resuming, execution, audit);
   schedule.start();
 

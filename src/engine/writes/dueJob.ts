@@ -27,7 +27,7 @@ export async function runDueJob(
     args = z.object(action.arguments).parse(request.args);
     const pinned = request.selectsLater
       ? undefined
-      : [...held.ledger.all()].map(({ outcome, reason, ...item }) => ({
+      : [...held.itemStates.all()].map(({ outcome, reason, ...item }) => ({
           ...item,
           skip: outcome === 'pending' ? undefined : reason,
         }));

@@ -13,7 +13,7 @@ import { Runner } from '../jobs/runner';
 import type { ReadAccess } from '../reads/readAccess';
 import { storageFailure } from '../../base/storage';
 import type { Action, ActionContext, Plan, WriteOptions } from './action';
-import type { Aftermath } from './aftermath';
+import type { JobRecovery } from './jobRecovery';
 import { requireBroker } from './brokerAccess';
 import { requireJustification, type Justification } from './justification';
 import { refusalOf } from './permission';
@@ -44,16 +44,21 @@ export class Execution {
     private readonly readAccess: ReadAccess,
     private readonly store: JobStore,
     private readonly audit: AuditTrail,
-    private readonly aftermath: Aftermath,
+    private readonly recovery: JobRecovery,
   ) {}
 
   dryRun(write: Write, caller: Caller): Promise<JobReport> {
     return this.withNewJob(write, null, async (held) => {
       await held.plan(await storableItems(write));
-      const { ledger } = held;
-      const untouched = indices(0, ledger.counts.planned ?? 0).filter((index) => ledger.outcomeOf(index) === 'pending');
+      const { itemStates } = held;
+      const untouched = indices(0, itemStates.counts.planned ?? 0).filter(
+        (index) => itemStates.outcomeOf(index) === 'pending',
+      );
       await held.results(untouched, done);
-      await held.end(ledger.counts.planned === null ? 'completed' : statusOf(ledger.counts, false), 'not tried');
+      await held.end(
+        itemStates.counts.planned === null ? 'completed' : statusOf(itemStates.counts, false),
+        'not tried',
+      );
       await this.record(held.job);
       this.announce(held, write, caller);
     });
@@ -81,13 +86,13 @@ export class Execution {
     held.update({ status: 'running', title: write.plan.title, missed: false, startedAt: new Date().toISOString() });
     await held.save();
     await this.record(held.job, 'started');
-    await this.aftermath.handOver(write.plan.continues ?? [], held);
+    await this.recovery.handOver(write.plan.continues ?? [], held);
     await this.drive(held, write, caller);
   }
 
   /** Takes up those items of an ended job that are `left`. */
   async resume({ id, endedAt }: Job, left: readonly number[], write: Write, caller: Caller): Promise<JobReport> {
-    const held = await this.aftermath.claim(id);
+    const held = await this.recovery.claim(id);
     try {
       if (held.job.endedAt !== endedAt)
         throw new QueuescopeError('unsafe', 'This job has been resumed elsewhere since the preview.');
@@ -115,7 +120,7 @@ export class Execution {
     const guard = (signal: AbortSignal) => this.check(write, signal);
     const describe = (error: QueuescopeError) => storableText(error, write.args);
     const { text } = new JobRedactor(write.context.session.profile);
-    const work = (job: JobRun) => write.plan.run(job).finally(() => this.aftermath.release(held, write.action));
+    const work = (job: JobRun) => write.plan.run(job).finally(() => this.recovery.release(held, write.action));
     await new Runner(held, this.store.files, guard, describe, text).run(work);
     caller.signal.removeEventListener('abort', cancel);
     await this.recordEnd(held);

@@ -6,7 +6,7 @@ import type { AuditTrail } from '../audit/trail';
 import type { Caller } from '../host';
 import { auditEventOf } from '../jobs/jobAudit';
 import type { JobStore } from '../jobs/jobStore';
-import type { ItemQuery } from '../jobs/ledger';
+import type { ItemQuery } from '../jobs/itemStates';
 import type { ActionEffects, WriteOptions } from './action';
 import type { Execution, JobStart } from './execution';
 import { justificationIn } from './justification';
@@ -57,7 +57,7 @@ export class Jobs {
 
   /** Problems first. `total` is how many match. */
   async items(id: string, query: ItemQuery = {}): Promise<{ items: JobItem[]; total: number }> {
-    return (await this.store.open(id)).ledger.find(query);
+    return (await this.store.open(id)).itemStates.find(query);
   }
 
   async missed(): Promise<Job[]> {

@@ -13,7 +13,7 @@ import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import { restoredBy, restoresOf } from '../jobs/otherJobs';
 import type { PlannedItem, WriteOptions } from './action';
-import type { Aftermath } from './aftermath';
+import type { JobRecovery } from './jobRecovery';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
 import type { JobConnections } from './jobConnections';
 import type { WritePipeline } from './writePipeline';
@@ -27,17 +27,17 @@ export class Resuming {
     private readonly store: JobStore,
     private readonly pipeline: WritePipeline,
     private readonly access: BrokerAccess,
-    private readonly aftermath: Aftermath,
+    private readonly recovery: JobRecovery,
     private readonly connections: JobConnections,
   ) {}
 
   /** Settles what it can of a job's unknown items. It changes nothing on the broker. */
   async reconcile(id: string, caller: Caller, connection?: string): Promise<JobReport> {
     const job = await this.ended(id, 'reconcile');
-    if (job.paused || (await this.store.open(id)).ledger.doubtful().length > 0) {
+    if (job.paused || (await this.store.open(id)).itemStates.doubtful().length > 0) {
       const action = this.pipeline.action(job.action);
       await useBrokerOf(this.access, await this.connections.reach(job, connection), caller, (context) =>
-        this.aftermath.reconcile(id, action, context),
+        this.recovery.reconcile(id, action, context),
       );
     }
     return this.store.report(id);
@@ -45,11 +45,11 @@ export class Resuming {
 
   /** Whether Resume has anything to do. It asks no broker. */
   async canResume(id: string): Promise<boolean> {
-    const { job, ledger } = await this.store.open(id);
+    const { job, itemStates } = await this.store.open(id);
     if (!hasEnded(job) || job.dryRun || job.resumedAs) return false;
     if (job.paused || hasQueuesToMend(job)) return true;
     if (job.status === 'completed') return false;
-    const open = [...ledger.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
+    const open = [...itemStates.all()].filter((item) => item.outcome === 'unknown' || isLeft(item));
     const way = open.length > 0 && this.pipeline.action(job.action).resume?.(job, open, this.pipeline.argumentsOf(id));
     return Boolean(way);
   }
@@ -62,9 +62,9 @@ export class Resuming {
     if (status === 'completed' && !paused && !enabled)
       throw invalid('This job is complete, so there is nothing to resume.');
     await this.reconcile(id, caller, connection);
-    const { job: stored, ledger } = await this.store.open(id);
+    const { job: stored, itemStates } = await this.store.open(id);
     const job = await this.connections.reach(stored, connection);
-    const items = [...ledger.all()];
+    const items = [...itemStates.all()];
     const restored = await restoredBy(this.store, await restoresOf(this.store, id));
     const isRisky = (item: JobItem) => this.store.effectsOf(job).takes === 'move' && isMaybeCopied(item);
     const left = items.filter(

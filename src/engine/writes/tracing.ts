@@ -8,7 +8,7 @@ import { valueText } from '../../model/message/valueText';
 import { queueId } from '../../model/queueScope';
 import type { Queue } from '../../model/topology';
 import type { Action, ActionContext } from './action';
-import { ifFound, reread } from './custody';
+import { ifFound, reread } from './queueLock';
 
 type Marks = Trace['marks'];
 type Identity = Pick<Envelope, 'messageId' | 'timestamp'>;

@@ -23,7 +23,7 @@ import {
 } from './action';
 import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { confirmationOf, sentences } from './confirmation';
-import { ifFound } from './custody';
+import { ifFound } from './queueLock';
 import { storableText, type Execution, type Write } from './execution';
 import type { Host } from '../host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';

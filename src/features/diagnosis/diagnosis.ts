@@ -3,7 +3,7 @@ import type { Cluster } from '../../model/capabilities/monitoring';
 import { diagnose, onNode, type NodeEvidence } from './rules/diagnose';
 import type { DiagnosisReport, DiagnosisTarget } from './finding';
 import { QueuescopeError, settle } from '../../base/errors';
-import { removedAsInactive } from '../../model/forecast/outlook';
+import { removedAsInactive } from '../../model/forecast/removalEstimate';
 import type { RoutedMessage, RouteNode, RoutePreview, Topology } from '../../model/routing/route';
 import { previewRoute, routeMap } from '../../model/routing/routeMap';
 import { combined, coverageOf, isWhole, whyPartial, type Coverage, type Gap } from '../../model/coverage';

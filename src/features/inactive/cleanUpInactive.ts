@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Destination, destinationKinds, type InactiveStatus } from '../../model/capabilities/forecasting';
 import { QueuescopeError, settle } from '../../base/errors';
-import { advance, destinationKey, type Period } from '../../model/forecast/outlook';
+import { advance, destinationKey, type Period } from '../../model/forecast/removalEstimate';
 import { done, failed, skipped, unknown } from '../../model/job';
 import { listOf, plural } from '../../base/text';
 import { formatDuration } from '../../base/time';

@@ -8,7 +8,7 @@ import { forecastService } from './service';
 
 const onBroker = (group: string) => [onTreeRow(group, rowIs('broker', 'node'), rowIs('forecast'))];
 const destination = z.object({ name: text, kind: z.enum(['queue', 'topic', 'address']) });
-const outlook = destination.extend({
+const estimate = destination.extend({
   verdict: z.enum(['kept', 'at-risk', 'unknown']),
   reason: text,
   rule: textOrNull,
@@ -23,10 +23,10 @@ export const forecastInactive = defineCommand({
   description: 'Says which destinations the broker will remove: `kept`, `at-risk` or `unknown`.',
   menus: onBroker('6_inactive@1'),
   arguments: {},
-  result: listOfRows(outlook).extend({ basis: z.array(text) }),
+  result: listOfRows(estimate).extend({ basis: z.array(text) }),
   async run(_, { engine, scope, caller }) {
-    const { outlooks, basis } = await engine.get(forecastService).forecasts.read(scope, caller);
-    const rows = outlooks.map(({ name, kind, verdict, reason, rule, earliest, latest }) => ({
+    const { estimates, basis } = await engine.get(forecastService).forecasts.read(scope, caller);
+    const rows = estimates.map(({ name, kind, verdict, reason, rule, earliest, latest }) => ({
       ...{ name, kind, verdict, reason, rule: rule?.text ?? null, line: rule?.line ?? null },
       earliest: isoTime(earliest),
       latest: isoTime(latest),
@@ -43,8 +43,8 @@ export const listInactive = defineCommand({
   arguments: { idleSeconds: z.number().min(0).default(0).describe('Only those seen idle for at least this long.') },
   result: listOfRows(destination.extend({ idleSince: textOrNull })),
   async run({ idleSeconds }, { engine, scope, caller }) {
-    const { outlooks, readAt } = await engine.get(forecastService).forecasts.read(scope, caller);
-    const rows = outlooks
+    const { estimates, readAt } = await engine.get(forecastService).forecasts.read(scope, caller);
+    const rows = estimates
       .filter(({ idleSince }) => idleSince !== null && readAt - idleSince >= idleSeconds * 1000)
       .map(({ name, kind, idleSince }) => ({ name, kind, idleSince: isoTime(idleSince) }));
     return { rows, ...completenessOf(whole) };

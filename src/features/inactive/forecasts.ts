@@ -4,18 +4,18 @@ import { QueuescopeError } from '../../base/errors';
 import {
   advance,
   destinationKey,
-  type Outlook,
-  outlookOf,
+  type RemovalEstimate,
+  estimateOf,
   removedAsInactive,
   type Period,
-} from '../../model/forecast/outlook';
+} from '../../model/forecast/removalEstimate';
 import type { Caller } from '../../engine/host';
 import { type ReadAccess, offered } from '../../engine/reads/readAccess';
 import { once } from '../../engine/reads/once';
 import { type Scope, scopeKey } from '../../engine/reads/scope';
 import { type Idleness, isSameRun } from './idleness';
 
-export interface Departure extends Outlook {
+export interface Departure extends RemovalEstimate {
   /** The destination was removed between these two times. */
   lastSeenAt: number;
   missedAt: number;
@@ -23,8 +23,8 @@ export interface Departure extends Outlook {
 
 export interface Forecast {
   /** At risk first, soonest first. */
-  outlooks: Outlook[];
-  byKey: ReadonlyMap<string, Outlook>;
+  estimates: RemovalEstimate[];
+  byKey: ReadonlyMap<string, RemovalEstimate>;
   /** Those that were at risk and have since gone, newest first. */
   departures: Departure[];
   basis: string[];
@@ -96,18 +96,18 @@ export class Forecasts {
         times,
       );
       const idle = advance(this.idleness.read(session.identity.id, startedAt), statuses, idleMark, times);
-      const outlooks = statuses
+      const estimates = statuses
         .map((status) => {
           const key = destinationKey(status);
-          return outlookOf(status, { timer: timers.get(key), risk: risks.get(key), idle: idle.get(key) }, at);
+          return estimateOf(status, { timer: timers.get(key), risk: risks.get(key), idle: idle.get(key) }, at);
         })
         .sort(
           (a, b) =>
             order[a.verdict] - order[b.verdict] || (a.latest ?? 0) - (b.latest ?? 0) || a.name.localeCompare(b.name),
         );
-      const byKey = new Map(outlooks.map((outlook) => [destinationKey(outlook), outlook]));
+      const byKey = new Map(estimates.map((estimate) => [destinationKey(estimate), estimate]));
       const departures = before ? this.departuresOf(scope.connection, before.forecast, byKey, at) : [];
-      const forecast = { outlooks, byKey, departures, basis, readAt: at };
+      const forecast = { estimates, byKey, departures, basis, readAt: at };
       this.memories.set(memoryKey, { forecast, beganAt, startedAt, timers, risks });
       for (const node of [scope.node, session.node ?? undefined])
         this.latest.set(scopeKey({ ...scope, node }), forecast);
@@ -143,16 +143,16 @@ export class Forecasts {
   }
 
   private departuresOf(connection: string, before: Forecast, present: Forecast['byKey'], now: number): Departure[] {
-    const fresh = before.outlooks
-      .filter((outlook) => !present.has(destinationKey(outlook)) && this.wasDue(connection, outlook, now))
-      .map((outlook) => ({ ...outlook, lastSeenAt: before.readAt, missedAt: now }));
+    const fresh = before.estimates
+      .filter((estimate) => !present.has(destinationKey(estimate)) && this.wasDue(connection, estimate, now))
+      .map((estimate) => ({ ...estimate, lastSeenAt: before.readAt, missedAt: now }));
     return [...fresh, ...before.departures.filter((each) => !present.has(destinationKey(each)))].slice(
       0,
       mostDepartures,
     );
   }
 
-  private wasDue(connection: string, { name, verdict, earliest }: Outlook, now: number): boolean {
+  private wasDue(connection: string, { name, verdict, earliest }: RemovalEstimate, now: number): boolean {
     const ours = this.ownDeletions.some(
       (each) => each.connection === connection && (each.name ?? name) === name && now - each.at < ownDeletionMs,
     );
@@ -164,7 +164,7 @@ export function idleMark({ inUse, counters }: Pick<InactiveStatus, 'inUse' | 'co
   return inUse === null ? counters : null;
 }
 
-function probablyRemoved({ kind, name, rule }: Outlook): QueuescopeError {
+function probablyRemoved({ kind, name, rule }: RemovalEstimate): QueuescopeError {
   const by = rule ? ` It was at risk under ${rule.text}${rule.line ? ` at line ${rule.line}` : ''}.` : '';
   return new QueuescopeError('not-found', `The ${kind} ${name} has gone: the broker probably removed it as inactive.`, {
     nextStep: `${by} Where the broker creates destinations on demand, the next client to use it brings it back.`.trim(),

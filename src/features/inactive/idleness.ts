@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Period } from '../../model/forecast/outlook';
+import type { Period } from '../../model/forecast/removalEstimate';
 import { type StateStore, storedState } from '../../base/storedState';
 
 const storedSchema = z.object({

@@ -4,7 +4,7 @@ import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { forBothButtons, type ActionContext, type Plan, type WriteOptions } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { inCustody, isConsumed, pauseNote, whyNoPause, reread } from '../../engine/writes/custody';
+import { withQueueLocked, isConsumed, pauseNote, whyNoPause, reread } from '../../engine/writes/queueLock';
 import { JobRedactor } from '../../engine/writes/redactor';
 
 /** A job that would take longer than this does not pause its queues. */
@@ -59,7 +59,7 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
     notes: sentences(...confirmed.notes, notes.join(' ')),
     run: (job) =>
       paused.reduceRight(
-        (inner, queue) => () => inCustody(context, job, queue, 'pause', inner),
+        (inner, queue) => () => withQueueLocked(context, job, queue, 'pause', inner),
         () => runAfresh(job, confirmed, pick),
       )(),
   }));

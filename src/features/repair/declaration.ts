@@ -5,7 +5,7 @@ import { QueuescopeError } from '../../base/errors';
 import type { Job, JobItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { Action, ActionContext, ArgumentsOf, Plan, WriteOptions } from '../../engine/writes/action';
-import { pauseNote, whyNoPause } from '../../engine/writes/custody';
+import { pauseNote, whyNoPause } from '../../engine/writes/queueLock';
 import { refusalOf } from '../../engine/writes/permission';
 import type { ActionLook } from '../../engine/writes/actionLook';
 import { keepingUp } from './busyQueues';

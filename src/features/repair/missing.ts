@@ -1,10 +1,10 @@
 /** Which messages of a safety copy are missing from the broker: those that its job took, and no restore has put back. */
 import { isHalfMoved, wasDropped, type Job, type JobItem } from '../../model/job';
-import type { Ledger } from '../../engine/jobs/ledger';
+import type { ItemStates } from '../../engine/jobs/itemStates';
 import { accountedForByOthers } from '../../engine/jobs/otherJobs';
-import type { Manifest } from '../../engine/copies/safetyCopies';
+import type { CopyManifest } from '../../engine/copies/safetyCopies';
 import type { ActionContext, ActionEffects, PlannedItem } from '../../engine/writes/action';
-import { ifFound, reread } from '../../engine/writes/custody';
+import { ifFound, reread } from '../../engine/writes/queueLock';
 import { placesOf } from './reconcile';
 
 /** A message that is to go back. `item` is its place in the job that removed it, and `queue` its queue's in the copy. */
@@ -27,8 +27,8 @@ export function wasTaken({ takes }: ActionEffects, item: Pick<JobItem, 'outcome'
 
 export async function missingFrom(
   context: ActionContext,
-  { job, ledger }: { job: Job; ledger: Ledger },
-  { queues }: Manifest,
+  { job, itemStates }: { job: Job; itemStates: ItemStates },
+  { queues }: CopyManifest,
   restored: ReadonlyMap<string, boolean>,
 ): Promise<Missing[]> {
   const { copies, store } = context;
@@ -37,7 +37,7 @@ export async function missingFrom(
   const copied = new Set<number>();
   const aside = new Set(isHome ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
   const add = (item: number, queue: number, isAside: boolean) => {
-    const taken = ledger.item(item);
+    const taken = itemStates.item(item);
     const { outcome, reason, messageId, brokerId } = taken;
     const ref = `${job.id}.${item}`;
     if (!(isAside || wasTaken(store.effectsOf(job), taken)) || restored.get(ref)) return;
@@ -49,7 +49,7 @@ export async function missingFrom(
     copied.add(item);
     add(item, queue, false);
   }
-  for (const { index, brokerId = '', outcome, label } of aside.size > 0 ? ledger.all() : []) {
+  for (const { index, brokerId = '', outcome, label } of aside.size > 0 ? itemStates.all() : []) {
     const place = queues.findIndex(({ name }) => label === `in ${name}`);
     if (outcome !== 'skipped' && !copied.has(index) && aside.delete(brokerId)) add(index, Math.max(0, place), true);
   }

@@ -7,7 +7,7 @@ import { nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { ifFound } from '../../engine/writes/custody';
+import { ifFound } from '../../engine/writes/queueLock';
 import { requireUsableName } from '../../engine/writes/lookups';
 import { singleMessages } from './capability';
 import { copyAsPrecaution } from './copying';

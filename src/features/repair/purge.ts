@@ -4,7 +4,7 @@ import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { isConsumed, reread } from '../../engine/writes/custody';
+import { isConsumed, reread } from '../../engine/writes/queueLock';
 import { indices } from '../../engine/writes/steps';
 import { keepingUp } from './busyQueues';
 import { messageWrites } from './capability';

@@ -6,7 +6,7 @@ import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { ActionContext } from '../../engine/writes/action';
-import { ifFound, inCustody, reread } from '../../engine/writes/custody';
+import { ifFound, withQueueLocked, reread } from '../../engine/writes/queueLock';
 import { keyOfRaw, traceTo } from '../../engine/writes/tracing';
 import type { Missing } from './missing';
 import { takeStep } from './stepping';
@@ -41,7 +41,7 @@ export async function putBack(
     const target = targets[buffer[0]?.queue ?? 0];
     const queue = target && (await ifFound(reread(context, target, job.signal)));
     if (!queue) throw new QueuescopeError('not-found', `The queue ${target?.name} no longer exists.`);
-    await inCustody(context, job, queue, paused.has(queue.name) ? 'pause' : 'allow', async () => {
+    await withQueueLocked(context, job, queue, paused.has(queue.name) ? 'pause' : 'allow', async () => {
       const prepared = await writes.prepareRestore(queue, offered, job.signal);
       const taken = buffer.splice(0, Math.max(1, prepared.count));
       for (const { raw } of taken) bytes -= raw.length;

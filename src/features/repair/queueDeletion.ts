@@ -5,7 +5,7 @@ import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { ActionContext, Plan, PlannedItem } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { reread } from '../../engine/writes/custody';
+import { reread } from '../../engine/writes/queueLock';
 import { indices } from '../../engine/writes/steps';
 import { messageWrites } from './capability';
 import { itemCounts, listForUndo, purgeTakes, total } from './contents';

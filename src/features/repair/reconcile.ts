@@ -17,7 +17,7 @@ import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
 import type { MessagePlace } from '../../engine/reads/refs';
 import type { Action, ActionContext } from '../../engine/writes/action';
-import { ifFound } from '../../engine/writes/custody';
+import { ifFound } from '../../engine/writes/queueLock';
 import { arrivalsOf, asBefore } from '../../engine/writes/tracing';
 import { singleMessages } from './capability';
 

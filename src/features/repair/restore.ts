@@ -8,10 +8,10 @@ import { nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { restoredBy, restoresOf } from '../../engine/jobs/otherJobs';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
-import type { Manifest } from '../../engine/copies/safetyCopies';
+import type { CopyManifest } from '../../engine/copies/safetyCopies';
 import { defineAction, riskingDuplicates, type ActionContext, type Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { ifFound, pauseNote, whyNoPause, reread } from '../../engine/writes/custody';
+import { ifFound, pauseNote, whyNoPause, reread } from '../../engine/writes/queueLock';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import { sendingOf } from '../../engine/writes/lookups';
 import { onJobRow, rowIs } from '../../engine/commands/menus';
@@ -144,7 +144,7 @@ function riskOf({ mayBeBack, doubtful }: Missing): string | undefined {
     : undefined;
 }
 
-function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): string {
+function elsewhereNote({ queues, connection }: CopyManifest, isHome: boolean): string {
   const from = `The copy was taken from ${listOf(queues.map(nameOf))} on "${connection}"`;
   return isHome
     ? `${from}, and its messages go to another queue.`
@@ -153,7 +153,7 @@ function elsewhereNote({ queues, connection }: Manifest, isHome: boolean): strin
 
 /** The earlier restores of a job's copy, once all that the broker can tell of their outcomes is in their reports. */
 async function settledRestores(context: ActionContext, source: Job): Promise<Job[]> {
-  const { store, aftermath } = context;
+  const { store, recovery } = context;
   const earlier = await restoresOf(store, source.id);
   if (![source, ...earlier].every(hasEnded)) {
     const which = hasEnded(source) ? 'A restore of this copy' : 'That job';
@@ -164,8 +164,8 @@ async function settledRestores(context: ActionContext, source: Job): Promise<Job
   const isOpen = ({ unknown, broker }: Job) => unknown > 0 && broker === context.session.identity.id;
   // What a move took is missing only if it did not arrive.
   if (isOpen(source) && store.effectsOf(source).takes === 'move')
-    await aftermath.reconcile(source.id, { reconcile: reconcileDeparture('moved') }, context);
-  for (const { id } of earlier.filter(isOpen)) await aftermath.reconcile(id, { reconcile: reconcileArrival }, context);
+    await recovery.reconcile(source.id, { reconcile: reconcileDeparture('moved') }, context);
+  for (const { id } of earlier.filter(isOpen)) await recovery.reconcile(id, { reconcile: reconcileArrival }, context);
   return restoresOf(store, source.id);
 }
 
@@ -259,7 +259,7 @@ async function copyAside(
   writes: Restoring,
   { copies }: ActionContext,
   job: JobRun,
-  manifest: Manifest,
+  manifest: CopyManifest,
   missing: Missing[],
 ) {
   const aside = missing.filter(({ isAside }) => isAside);
@@ -278,7 +278,7 @@ async function copyAside(
 async function* inFormOf(
   context: ActionContext,
   writes: MessageWrites,
-  manifest: Manifest,
+  manifest: CopyManifest,
 ): AsyncGenerator<CopiedMessage> {
   const { copies, contents } = context;
   const isForeign = (manifest.kind ?? context.session.profile.kind) !== context.session.profile.kind;

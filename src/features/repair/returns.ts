@@ -4,7 +4,7 @@ import { formatCount } from '../../base/text';
 import { readUntil } from '../../base/waiting';
 import type { Queue } from '../../model/topology';
 import type { ActionContext } from '../../engine/writes/action';
-import { reread } from '../../engine/writes/custody';
+import { reread } from '../../engine/writes/queueLock';
 import { keyOf, keysOf } from '../../engine/writes/tracing';
 import type { ChosenMessage } from './entry';
 

@@ -16,7 +16,7 @@ import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker, type MessagePlace } from '../../engine/reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { isConsumed } from '../../engine/writes/custody';
+import { isConsumed } from '../../engine/writes/queueLock';
 import { singleMessages } from './capability';
 import { bareRow, entryOf, type ChosenMessage } from './entry';
 

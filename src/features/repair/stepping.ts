@@ -5,7 +5,7 @@ import { leftToOther, type Trace } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { ActionContext } from '../../engine/writes/action';
-import { inCustody } from '../../engine/writes/custody';
+import { withQueueLocked } from '../../engine/writes/queueLock';
 import { keptKeyOf, traceTo } from '../../engine/writes/tracing';
 import { singleMessages } from './capability';
 import type { ChosenMessage } from './entry';
@@ -90,7 +90,7 @@ export async function stepThrough(
     const offered = alike.slice(0, await job.turn(alike.length));
     await watch?.(done);
     const consumers = !copiesFirst(operation) ? 'allow' : queue.consumerCount ? 'pause' : 'refuse';
-    const results = await inCustody(context, job, queue, consumers, async (): Promise<StepResult[]> => {
+    const results = await withQueueLocked(context, job, queue, consumers, async (): Promise<StepResult[]> => {
       // Any other operation would put a half-moved message on a second queue, at once or through a restore.
       const staysOrGoes = operation.kind === 'remove' ? !keeperOf : ['copy', 'deliver-now'].includes(operation.kind);
       const claimed = staysOrGoes ? undefined : await job.halfMovedByOthers(queue.name);

@@ -18,7 +18,7 @@ import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker } from '../../engine/reads/refs';
 import { defineAction, type AccessNeed, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { inCustody, isConsumed, whyNoPause } from '../../engine/writes/custody';
+import { withQueueLocked, isConsumed, whyNoPause } from '../../engine/writes/queueLock';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import { sendingOf } from '../../engine/writes/lookups';
 import {
@@ -145,7 +145,7 @@ export const editAndResend = defineAction({
       ],
       destinations: names,
       run: (job) =>
-        inCustody(context, job, queue, pauses ? 'pause' : 'allow', () =>
+        withQueueLocked(context, job, queue, pauses ? 'pause' : 'allow', () =>
           removeOriginal ? job.copying(name, () => resend(job)) : resend(job),
         ),
     };

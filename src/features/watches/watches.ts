@@ -131,9 +131,9 @@ export class Watches {
     } catch (error) {
       if (isKind(error, 'cancelled')) throw error;
       // Raised alerts stay raised, since nothing shows that they have cleared.
-      const standing = (this.found.get(connection) ?? []).filter(({ watch }) => watch);
+      const stillRaised = (this.found.get(connection) ?? []).filter(({ watch }) => watch);
       const text = `The watches on ${name} cannot be checked. ${toQueuescopeError(error).message}`;
-      this.publish(connection, [{ key: 'unreachable', connection, text }, ...standing]);
+      this.publish(connection, [{ key: 'unreachable', connection, text }, ...stillRaised]);
       throw error;
     }
   }

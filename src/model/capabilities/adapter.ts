@@ -1,6 +1,6 @@
 import type { BrokerKind, Endpoint } from '../connection/endpoint';
 import type { BrokerIdentity } from '../topology';
-import type { BrowseHarmLog, Browsing } from './browsing';
+import type { BrowseDamageLog, Browsing } from './browsing';
 import type { Forecasting } from './forecasting';
 import type { Inventory } from './inventory';
 import type { Monitoring } from './monitoring';
@@ -46,5 +46,5 @@ export interface BrokerDriver {
   /** How its encoded messages are read with no connection. */
   dialect?(): Promise<Dialect | undefined>;
   /** Resolves once management has answered. */
-  connect(endpoint: Endpoint, harm: BrowseHarmLog, signal: AbortSignal): Promise<BrokerAdapter>;
+  connect(endpoint: Endpoint, harm: BrowseDamageLog, signal: AbortSignal): Promise<BrokerAdapter>;
 }

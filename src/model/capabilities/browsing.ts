@@ -167,7 +167,7 @@ export interface Browsing {
 }
 
 /** Remembers the queues where reading bodies showed a sign of damage, so that it stays off for them. */
-export interface BrowseHarmLog {
+export interface BrowseDamageLog {
   reasonFor(broker: string, queue: string): string | undefined;
   record(broker: string, queue: string, reason: string): void;
   /** Whether the user of this connection has accepted what `Browsing.needsConversion` warns of. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { halfMoved } from '../../../src/model/job.ts';
-import { Ledger } from '../../../src/engine/jobs/ledger.ts';
+import { ItemStates } from '../../../src/engine/jobs/itemStates.ts';
 import { runsOf } from '../../../src/engine/jobs/journal.ts';
 import { Pace } from '../../../src/engine/jobs/pace.ts';
 
@@ -51,11 +51,11 @@ describe('the pace of a job', () => {
 
 describe('the item states of a job', () => {
   it('remembers that a target has a copy until the original is gone, however often the job is cut', () => {
-    const ledger = new Ledger('job');
+    const itemStates = new ItemStates('job');
     const runs = [[0, 1]];
     const after = (...records) => {
-      for (const record of records) ledger.apply({ runs, reason: 'not tried', ...record });
-      return [ledger.item(0).outcome, ledger.mayBeHalfMoved()];
+      for (const record of records) itemStates.apply({ runs, reason: 'not tried', ...record });
+      return [itemStates.item(0).outcome, itemStates.mayBeHalfMoved()];
     };
     after({ type: 'plan', planned: 1 }, { type: 'items', from: 0, items: [{ brokerId: '7' }] });
     assert.deepEqual(after({ type: 'result', ...halfMoved('holding') }), ['failed', ['7']]);
@@ -71,19 +71,19 @@ describe('the item states of a job', () => {
     });
     fc.assert(
       fc.property(fc.array(record), (records) => {
-        const ledger = new Ledger('job');
-        ledger.apply({ type: 'plan', version: 1, planned: 30 });
+        const itemStates = new ItemStates('job');
+        itemStates.apply({ type: 'plan', version: 1, planned: 30 });
         const expected = Array(30).fill('skipped');
         for (const { items, outcome } of records) {
-          ledger.apply({ type: outcome === 'step' ? 'step' : 'result', runs: runsOf(items), outcome });
+          itemStates.apply({ type: outcome === 'step' ? 'step' : 'result', runs: runsOf(items), outcome });
           for (const item of items) expected[item] = outcome === 'step' ? 'unknown' : outcome;
         }
-        ledger.apply({ type: 'end', reason: 'not tried' });
+        itemStates.apply({ type: 'end', reason: 'not tried' });
         assert.deepEqual(
-          [...ledger.all()].map(({ outcome }) => outcome),
+          [...itemStates.all()].map(({ outcome }) => outcome),
           expected,
         );
-        for (const [outcome, count] of Object.entries(ledger.counts)) {
+        for (const [outcome, count] of Object.entries(itemStates.counts)) {
           assert.equal(count, outcome === 'planned' ? 30 : expected.filter((each) => each === outcome).length);
         }
       }),

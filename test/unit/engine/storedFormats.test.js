@@ -14,7 +14,7 @@ import { KnownBrokers } from '../../../src/engine/writes/knownBrokers.ts';
 import { keyOf } from '../../../src/engine/writes/tracing.ts';
 import { Preferences } from '../../../src/engine/preferences.ts';
 import { ConversionConsent } from '../../../src/engine/reads/conversionConsent.ts';
-import { HarmLog } from '../../../src/engine/reads/harmLog.ts';
+import { DamagedQueues } from '../../../src/engine/reads/damagedQueues.ts';
 import { TraceLog } from '../../../src/features/tail/traces.ts';
 import { WatchStore } from '../../../src/features/watches/watchStore.ts';
 import { decodeMessage } from '../../../src/transport/amqp/codec/index.ts';
@@ -184,7 +184,7 @@ describe('stored state', () => {
       new WatchStore(state).list().map(({ name, threshold }) => [name, threshold]),
       [['orders', 1000]],
     );
-    assert.match(new HarmLog(state).reasonFor('node-1', 'legacy'), /malformed/);
+    assert.match(new DamagedQueues(state).reasonFor('node-1', 'legacy'), /malformed/);
     assert.equal(new Idleness(state).read('node-1', 1798190000000).get('queue:orders').since, 1798193000000);
     assert.equal(lensChoiceSchema.parse(state.get('lensConnection')).connection, profile.id);
   });

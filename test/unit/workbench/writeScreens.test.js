@@ -6,7 +6,7 @@ import { filterAudit } from '../../../src/features/audit/ui/auditFilter.ts';
 import { actionWords, countsOf } from '../../../src/features/audit/ui/auditWords.ts';
 import { argumentsFrom } from '../../../src/workbench/writes/fieldValues.ts';
 import { messageTextOf } from '../../../src/features/send/ui/sendText.ts';
-import { restoredShare, standingOf } from '../../../src/features/jobs/ui/copyState.ts';
+import { restoredShare, copyStateOf } from '../../../src/features/jobs/ui/copyState.ts';
 import { markdownOf } from '../../../src/features/jobs/ui/jobMarkdown.ts';
 import { actionButtonsAt } from '../../../src/workbench/writes/actionButtons.ts';
 import { productFor } from '../../support/product.js';
@@ -79,31 +79,31 @@ describe('how far a job has been undone', () => {
   const purge = { ...ended, id: 'p', action: 'purge', done: 9 };
   const restore = (more) => ({ ...ended, action: 'restore', subject: 'p', createdAt: '3', endedAt: '4', ...more });
   const effectsOf = ({ action }) => repair.actions.find(({ name }) => name === action);
-  const standing = (job, restores = [], found = {}) =>
-    standingOf({ effectsOf, items: async () => ({ items: [], total: 0, ...found }) }, [...restores, job], job, {
+  const copyState = (job, restores = [], found = {}) =>
+    copyStateOf({ effectsOf, items: async () => ({ items: [], total: 0, ...found }) }, [...restores, job], job, {
       messages: 9,
     });
 
   it('counts a part as a part, and offers the rest', async () => {
-    const found = await standing(purge, [restore({ status: 'cancelled', done: 3, skipped: 6 })]);
+    const found = await copyState(purge, [restore({ status: 'cancelled', done: 3, skipped: 6 })]);
     assert.deepEqual([restoredShare(found), found.restorable], ['3 of 9 restored', true]);
   });
 
   it('offers nothing once all are back or have expired, nor while a restore runs', async () => {
     const part = restore({ status: 'partial', done: 3, skipped: 6 });
-    assert.equal((await standing(purge, [restore({ done: 6 }), part])).restorable, false);
-    assert.equal((await standing(purge, [part], { total: 6 })).restorable, false);
-    assert.equal((await standing(purge, [restore({ status: 'running' })])).restorable, false);
+    assert.equal((await copyState(purge, [restore({ done: 6 }), part])).restorable, false);
+    assert.equal((await copyState(purge, [part], { total: 6 })).restorable, false);
+    assert.equal((await copyState(purge, [restore({ status: 'running' })])).restorable, false);
   });
 
   it('offers what a job took when it was resumed after its restore', async () => {
-    assert.ok((await standing({ ...purge, endedAt: '5' }, [restore({ done: 3 })])).restorable);
+    assert.ok((await copyState({ ...purge, endedAt: '5' }, [restore({ done: 3 })])).restorable);
   });
 
   it('offers the precaution copy of a retry only where a message is missing', async () => {
     const retry = { ...purge, action: 'retry' };
-    assert.equal((await standing(retry)).restorable, false);
-    assert.ok((await standing({ ...retry, done: 8, failed: 1 }, [], { items: [{ outcome: 'failed' }] })).restorable);
+    assert.equal((await copyState(retry)).restorable, false);
+    assert.ok((await copyState({ ...retry, done: 8, failed: 1 }, [], { items: [{ outcome: 'failed' }] })).restorable);
   });
 });
 

@@ -7,7 +7,7 @@ import { browseOpenWire, type Delivery, type BrowseOptions } from '../../../tran
 import { hasExpired, keyText } from '../../../transport/openwire/record';
 import { leading } from '../../../transport/sendPacing';
 import { exec } from '../management';
-import { arrival } from './frontier';
+import { arrival } from './browseCursor';
 import { pageMessages, type QueueMemory, readMemory, tooFull } from './memory';
 import type { Reader } from './messagingPorts';
 

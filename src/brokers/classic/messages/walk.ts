@@ -2,7 +2,7 @@ import { formatCount } from '../../../base/text';
 import { coverageOf, type Coverage, type Gap } from '../../../model/coverage';
 import type { Delivery, BrowseOptions } from '../../../transport/openwire/browser';
 import { hasExpired, jmsMessageId, type MessageKey } from '../../../transport/openwire/record';
-import { arrival, Frontier } from './frontier';
+import { arrival, BrowseCursor } from './browseCursor';
 import { extend } from './keptHead';
 import { examined } from './listing';
 import { pageMessages, type QueueMemory } from './memory';
@@ -34,7 +34,7 @@ export class Walk implements Coverage {
   private readonly sequences = new Map<string, Set<number | bigint>>();
   /** Most messages come from the same producer as the one before. */
   private last: { key: MessageKey; own: Set<number | bigint> } | undefined;
-  private frontier: Frontier | null = new Frontier();
+  private cursor: BrowseCursor | null = new BrowseCursor();
   private cap: number | null = null;
   private latest = 0;
   private stopped: string | null = null;
@@ -64,24 +64,24 @@ export class Walk implements Coverage {
 
   private async *freely(isWhole: boolean): Batches {
     yield* this.once({ limit: this.limit });
-    if (this.seen >= Math.min(this.limit, this.size) || !this.frontier) return;
+    if (this.seen >= Math.min(this.limit, this.size) || !this.cursor) return;
     if (isWhole) this.stopped = await this.browser.loadPast(Number.MAX_SAFE_INTEGER);
-    yield* this.inSteps(this.frontier, Infinity, () => Promise.resolve(isWhole ? Infinity : this.limit));
+    yield* this.inSteps(this.cursor, Infinity, () => Promise.resolve(isWhole ? Infinity : this.limit));
   }
 
   /** Starts from the cached head, and adds what it reads to the cache. */
   private async *sparingly(start: QueueMemory): Batches {
     const { keptHead } = this.browser.reader.node;
     const head = keptHead.get(this.browser.queue.name, start.headStamp);
-    const frontier = (this.frontier = new Frontier(head.floor));
+    const cursor = (this.cursor = new BrowseCursor(head.floor));
     const { deliveries } = head;
     for (let at = 0; at < deliveries.length && this.seen < this.limit; at += pageMessages)
       yield this.fresh(deliveries.slice(at, at + pageMessages));
     if (this.seen >= this.limit) return;
     let hasRoom = true;
     try {
-      for await (const batch of this.metered(start, frontier)) {
-        hasRoom &&= extend(head, batch, frontier.floor);
+      for await (const batch of this.metered(start, cursor)) {
+        hasRoom &&= extend(head, batch, cursor.floor);
         yield batch;
       }
     } finally {
@@ -90,7 +90,7 @@ export class Walk implements Coverage {
   }
 
   /** What an earlier walk has loaded can be read again at little cost, up to the time that it reached. */
-  private async *metered(start: QueueMemory, frontier: Frontier): Batches {
+  private async *metered(start: QueueMemory, cursor: BrowseCursor): Batches {
     const { reached } = this.browser.reader.node;
     const { name } = this.browser.queue;
     const stepOf = (allowed: (memory: QueueMemory) => number) => async () => {
@@ -101,11 +101,11 @@ export class Walk implements Coverage {
     };
     const known = reached.get(name) ?? 0;
     const again = stepOf(({ mayLook }) => (mayLook ? this.limit : 0));
-    if (known > this.latest) yield* this.inSteps(frontier, known + 1, again);
+    if (known > this.latest) yield* this.inSteps(cursor, known + 1, again);
     // The broker keeps the head of every queue loaded, to look for expired messages.
     if (this.met === 0 && start.mayLook) yield* this.once({ limit: Math.min(this.limit, pageMessages) });
     yield* this.inSteps(
-      frontier,
+      cursor,
       Infinity,
       stepOf((memory) => this.nextStep(memory)),
     );
@@ -123,9 +123,9 @@ export class Walk implements Coverage {
   }
 
   /** Browses for what has not been seen and arrived before `ceiling`. `stepSize` gives 0 to stop. */
-  private async *inSteps(frontier: Frontier, ceiling: number, stepSize: () => Promise<number>): Batches {
+  private async *inSteps(cursor: BrowseCursor, ceiling: number, stepSize: () => Promise<number>): Batches {
     for (let strict = false; this.seen < this.limit;) {
-      const next = frontier.nextBound();
+      const next = cursor.nextBound();
       if (next === null) {
         this.stopped = `Too many arrived in one millisecond to be told apart by ${arrival}.`;
         return;
@@ -133,12 +133,12 @@ export class Walk implements Coverage {
       const [bound, limit] = [Math.min(next, ceiling), await stepSize()];
       if (limit === 0) return;
       const before = this.met;
-      const came: number = yield* this.once({ selector: frontier.selector(bound, strict), limit });
+      const came: number = yield* this.once({ selector: cursor.selector(bound, strict), limit });
       if (this.seen >= this.limit) return;
       const gaveAll = this.cap !== null && came !== this.cap && came < limit && bound !== Infinity;
       strict = !gaveAll && this.met === before && came > 0 && !strict;
       if (!gaveAll && (this.met > before || strict)) continue;
-      if (bound !== Infinity) frontier.raise(bound);
+      if (bound !== Infinity) cursor.raise(bound);
       if (bound === ceiling) return;
     }
   }
@@ -149,7 +149,7 @@ export class Walk implements Coverage {
     for await (const batch of this.browser.browse({ selector, limit: limit === Infinity ? undefined : limit })) {
       came += batch.length;
       // That shows that no cap applies, so no second browse will be needed.
-      if (came > (this.cap ?? highestCap) && selector === undefined && limit > this.size) this.frontier = null;
+      if (came > (this.cap ?? highestCap) && selector === undefined && limit > this.size) this.cursor = null;
       const fresh = this.fresh(batch);
       if (fresh.length > 0) yield fresh;
       if (this.seen >= this.limit) break;
@@ -169,7 +169,7 @@ export class Walk implements Coverage {
       if (this.seen >= this.limit || !this.isNew(record.key)) return false;
       this.met++;
       this.latest = Math.max(this.latest, record.arrivedAt);
-      this.frontier?.add({ id: jmsMessageId(record), arrivedAt: record.arrivedAt });
+      this.cursor?.add({ id: jmsMessageId(record), arrivedAt: record.arrivedAt });
       if (hasExpired(record)) return false;
       this.seen++;
       return true;

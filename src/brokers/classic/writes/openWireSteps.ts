@@ -8,7 +8,7 @@ import type { Queue } from '../../../model/topology';
 import { jmsMessageId, keyText } from '../../../transport/openwire/record';
 import { resultOfSend } from '../../afterWrite';
 import { flagIn, type Native, numberIn } from '../../native';
-import { arrival } from '../messages/frontier';
+import { arrival } from '../messages/browseCursor';
 import { overheadBytes, type QueueMemory, readMemory } from '../messages/memory';
 import type { Reader } from '../messages/messagingPorts';
 import { fewEnough, QueueBrowser, stayOfRow } from '../messages/queueBrowser';

@@ -40,10 +40,10 @@ export function examinedQueues({ target, queues }: Pick<Evidence, 'target' | 'qu
 }
 
 type Seen = Omit<Observation, 'subject' | 'link'> & Partial<Observation>;
-type Sighting = Seen | Seen[] | undefined;
+type RuleResult = Seen | Seen[] | undefined;
 
 /** A rule about the address, which is its subject and its link unless it says otherwise. */
-export function addressRule(code: string, look: (name: string, evidence: Evidence) => Sighting): DiagnosisRule {
+export function addressRule(code: string, look: (name: string, evidence: Evidence) => RuleResult): DiagnosisRule {
   return {
     code,
     observe(evidence) {
@@ -56,7 +56,7 @@ export function addressRule(code: string, look: (name: string, evidence: Evidenc
 }
 
 /** A rule about each examined queue, which is its subject and its link unless it says otherwise. */
-export function queueRule(code: string, look: (queue: Queue, evidence: Evidence) => Sighting): DiagnosisRule {
+export function queueRule(code: string, look: (queue: Queue, evidence: Evidence) => RuleResult): DiagnosisRule {
   return {
     code,
     observe: (evidence) =>

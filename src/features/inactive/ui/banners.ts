@@ -1,29 +1,29 @@
 import { isKind } from '../../../base/errors';
 import type { Drawing, ActionProvider } from '../../../workbench/panels/page';
 import type { Offered } from '../../../workbench/panels/slots';
-import { listsOf, outlookFor } from './treeMarks';
+import { listsOf, estimateFor } from './treeMarks';
 import { ruleText, windowSentence } from './words';
 import { forecastService } from '../service';
 
 /** What was not at risk is looked at again this often, since a forecast covers the whole broker. */
 const keptForMs = 15_000;
 
-async function riskBanner(page: Drawing, subject: Parameters<typeof outlookFor>[1]): Promise<Offered['banners']> {
+async function riskBanner(page: Drawing, subject: Parameters<typeof estimateFor>[1]): Promise<Offered['banners']> {
   const { scope, caller } = page;
   const { forecasts } = page.engine.get(forecastService);
   let forecast = forecasts.peek(scope);
-  const last = outlookFor(forecast, subject);
+  const last = estimateFor(forecast, subject);
   const goodForMs = last && last.verdict !== 'at-risk' && page.cause !== 'refresh' ? keptForMs : page.maxAgeMs;
   if (!forecast || Date.now() - forecast.readAt >= goodForMs) {
     forecast = await forecasts.read(scope, caller, listsOf(await page.snapshot()));
   }
-  const outlook = outlookFor(forecast, subject);
-  if (outlook?.verdict !== 'at-risk') return [];
+  const estimate = estimateFor(forecast, subject);
+  if (estimate?.verdict !== 'at-risk') return [];
   const text = [
-    `This ${outlook.kind} is at risk of removal.`,
-    outlook.reason,
-    windowSentence(outlook, Date.now()),
-    `The rule is ${ruleText(outlook)}.`,
+    `This ${estimate.kind} is at risk of removal.`,
+    estimate.reason,
+    windowSentence(estimate, Date.now()),
+    `The rule is ${ruleText(estimate)}.`,
   ];
   const actions = [page.action({ label: 'Show Forecast' }, () => page.go({ page: 'inactive' }))];
   return [{ type: 'banner', tone: 'warning', text: text.filter(Boolean).join(' '), actions }];

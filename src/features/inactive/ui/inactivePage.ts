@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { destinationKey, type Outlook } from '../../../model/forecast/outlook';
+import { destinationKey, type RemovalEstimate } from '../../../model/forecast/removalEstimate';
 import { formatCount, plural } from '../../../base/text';
 import { formatDuration } from '../../../base/time';
 import { addressLink, type Cell, type ColumnOf, gridOf, queueLink } from '../../../model/view/cells';
@@ -16,47 +16,47 @@ interface InactiveState {
 
 const idleChoices = [0, 60, 600, 3600, 86_400, 7 * 86_400];
 
-const verdicts: Record<Outlook['verdict'], Cell> = {
+const verdicts: Record<RemovalEstimate['verdict'], Cell> = {
   'at-risk': { value: 'At risk', tone: 'warning' },
   unknown: { value: 'Unknown', tone: 'muted' },
   kept: 'Kept',
 };
 
-const name: ColumnOf<Outlook> = {
+const name: ColumnOf<RemovalEstimate> = {
   label: 'Destination',
   width: 22,
   cell: (each) => (each.kind === 'queue' ? queueLink(each.name, 'overview') : addressLink(each.name)),
 };
-const kind: ColumnOf<Outlook> = { label: 'Kind', width: 7, cell: (each) => each.kind };
-const verdict: ColumnOf<Outlook> = { label: 'Verdict', width: 9, cell: (each) => verdicts[each.verdict] };
-const rule: ColumnOf<Outlook> = {
+const kind: ColumnOf<RemovalEstimate> = { label: 'Kind', width: 7, cell: (each) => each.kind };
+const verdict: ColumnOf<RemovalEstimate> = { label: 'Verdict', width: 9, cell: (each) => verdicts[each.verdict] };
+const rule: ColumnOf<RemovalEstimate> = {
   label: 'Decided by',
   format: 'code',
   width: 19,
   cell: (each) => each.rule && { value: each.rule.text, hint: ruleText(each) ?? undefined },
 };
 
-function windowCell(outlook: Outlook, now: number): Cell {
-  if (outlook.earliest === null) return null;
-  return windowText(outlook, now) ?? { value: 'overdue', hint: 'It should have gone by now.' };
+function windowCell(estimate: RemovalEstimate, now: number): Cell {
+  if (estimate.earliest === null) return null;
+  return windowText(estimate, now) ?? { value: 'overdue', hint: 'It should have gone by now.' };
 }
 
-function summaryOf({ outlooks, basis }: Forecast): Block {
-  const count = (wanted: Outlook['verdict']) => outlooks.filter((each) => each.verdict === wanted).length;
+function summaryOf({ estimates, basis }: Forecast): Block {
+  const count = (wanted: RemovalEstimate['verdict']) => estimates.filter((each) => each.verdict === wanted).length;
   const [atRisk, unknown] = [count('at-risk'), count('unknown')];
-  if (unknown > 0 && outlooks.every(({ reason }) => reason === basis[0])) {
+  if (unknown > 0 && estimates.every(({ reason }) => reason === basis[0])) {
     return { type: 'banner', tone: 'info', text: `Nothing can be forecast. ${basis[0]}` };
   }
   const doubt = unknown > 0 ? ` For ${formatCount(unknown)} it cannot be told.` : '';
   if (atRisk === 0)
     return { type: 'banner', tone: doubt ? 'info' : 'good', text: `No destination is known to be at risk.${doubt}` };
-  const text = `The broker is about to remove ${formatCount(atRisk)} of ${plural(outlooks.length, 'destination')}, unless something uses ${atRisk === 1 ? 'it' : 'them'}.${doubt}`;
+  const text = `The broker is about to remove ${formatCount(atRisk)} of ${plural(estimates.length, 'destination')}, unless something uses ${atRisk === 1 ? 'it' : 'them'}.${doubt}`;
   return { type: 'banner', tone: 'warning', text };
 }
 
 function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Block[] {
-  const { outlooks, departures, basis, byKey, readAt } = forecast;
-  const columns: ColumnOf<Outlook>[] = [
+  const { estimates, departures, basis, byKey, readAt } = forecast;
+  const columns: ColumnOf<RemovalEstimate>[] = [
     name,
     kind,
     verdict,
@@ -74,7 +74,7 @@ function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Bloc
   const showRule = page.action(
     { label: 'Show Policy Entry', icon: 'go-to-file', look: 'icon' },
     async ({ rows: [key = ''] }) => {
-      const { file = outlooks.find((each) => each.rule?.file)?.rule?.file, line = 1 } = byKey.get(key)?.rule ?? {};
+      const { file = estimates.find((each) => each.rule?.file)?.rule?.file, line = 1 } = byKey.get(key)?.rule ?? {};
       if (file)
         await vscode.window.showTextDocument(vscode.Uri.file(file), {
           selection: new vscode.Range(line - 1, 0, line - 1, 0),
@@ -90,8 +90,8 @@ function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Bloc
       type: 'table',
       id: 'Forecast',
       empty: 'This broker has no destination.',
-      ...gridOf(columns, outlooks, destinationKey),
-      rowActions: outlooks.some((each) => each.rule?.file) ? [showRule] : [],
+      ...gridOf(columns, estimates, destinationKey),
+      rowActions: estimates.some((each) => each.rule?.file) ? [showRule] : [],
     },
     ...(departures.length > 0
       ? [
@@ -107,14 +107,14 @@ function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Bloc
   ];
 }
 
-async function cleanUpTab(page: PageContext<InactiveState>, { outlooks, byKey, readAt }: Forecast): Promise<Block[]> {
+async function cleanUpTab(page: PageContext<InactiveState>, { estimates, byKey, readAt }: Forecast): Promise<Block[]> {
   const { state, scope } = page;
   const { idleSeconds } = state;
-  const seenMs = ({ idleSince }: Outlook) => (idleSince === null ? -1 : readAt - idleSince);
-  const idle = outlooks
+  const seenMs = ({ idleSince }: RemovalEstimate) => (idleSince === null ? -1 : readAt - idleSince);
+  const idle = estimates
     .filter((each) => seenMs(each) >= idleSeconds * 1000)
     .sort((a, b) => seenMs(b) - seenMs(a) || a.name.localeCompare(b.name));
-  const younger = outlooks.filter((each) => each.idleSince !== null).length - idle.length;
+  const younger = estimates.filter((each) => each.idleSince !== null).length - idle.length;
   const availability = await page.engine.writes.pipeline.availability('cleanUpInactive', scope, undefined);
   const refusal = availability.state === 'refused' ? availability.reason : undefined;
   const remove = page.command(
@@ -125,7 +125,7 @@ async function cleanUpTab(page: PageContext<InactiveState>, { outlooks, byKey, r
       destinations: rows.flatMap((key) => byKey.get(key) ?? []).map((each) => ({ name: each.name, kind: each.kind })),
     }),
   );
-  const columns: ColumnOf<Outlook>[] = [
+  const columns: ColumnOf<RemovalEstimate>[] = [
     name,
     kind,
     { label: 'Seen unused for', format: 'duration', cell: seenMs },
@@ -175,7 +175,7 @@ export const inactivePage: Page<InactiveState> = {
 
   async render(page) {
     const forecast = await page.engine.get(forecastService).forecasts.read(page.scope, page.caller);
-    const atRisk = forecast.outlooks.filter((each) => each.verdict === 'at-risk').length;
+    const atRisk = forecast.estimates.filter((each) => each.verdict === 'at-risk').length;
     const content = await tabbed(page, [
       {
         id: 'forecast',

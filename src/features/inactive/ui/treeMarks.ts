@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Destination } from '../../../model/capabilities/forecasting';
 import { isKind, toQueuescopeError } from '../../../base/errors';
-import { destinationKey, type Outlook } from '../../../model/forecast/outlook';
+import { destinationKey, type RemovalEstimate } from '../../../model/forecast/removalEstimate';
 import type { Address, Queue } from '../../../model/topology';
 import type { Forecast } from '../forecasts';
 import { type Scope, scopeKey } from '../../../engine/reads/scope';
@@ -11,10 +11,10 @@ import { windowSentence } from './words';
 import { forecastService } from '../service';
 
 /** A subscription that is named within a scope is not a destination, even if a queue shares its name. */
-export function outlookFor(
+export function estimateFor(
   forecast: Forecast | undefined,
   { queue, address }: { queue?: Queue; address?: Address },
-): Outlook | undefined {
+): RemovalEstimate | undefined {
   const find = (destination: Destination) => forecast?.byKey.get(destinationKey(destination));
   if (queue) return queue.scope === undefined ? find({ kind: 'queue', name: queue.name }) : undefined;
   return address && (find({ kind: 'topic', name: address.name }) ?? find({ kind: 'address', name: address.name }));
@@ -54,16 +54,16 @@ export function markTree({ engine, tree, log }: Workbench): vscode.Disposable {
   tree.addMarks((subject) => {
     const { scope, snapshot, kind } = subject;
     if (snapshot && (kind === 'broker' || kind === 'node')) void follow(scope, snapshot);
-    const outlook = outlookFor(forecasts.peek(scope), subject);
-    if (outlook?.verdict !== 'at-risk') return [];
-    const hint = `${outlook.reason} ${windowSentence(outlook, Date.now())}`.trim();
+    const estimate = estimateFor(forecasts.peek(scope), subject);
+    if (estimate?.verdict !== 'at-risk') return [];
+    const hint = `${estimate.reason} ${windowSentence(estimate, Date.now())}`.trim();
     return [{ label: 'At risk of removal', tone: 'warning', icon: 'clock', hint }];
   });
   tree.addContext(({ scope }) => (forecasts.peek(scope) ? ['forecast'] : []));
 
   const subscription = forecasts.onDidChange((scope) => {
     const state = followed.get(scopeKey(scope));
-    const atRisk = forecasts.peek(scope)?.outlooks.filter(({ verdict }) => verdict === 'at-risk') ?? [];
+    const atRisk = forecasts.peek(scope)?.estimates.filter(({ verdict }) => verdict === 'at-risk') ?? [];
     const marked = atRisk.map(destinationKey).sort().join('\n');
     if (!state || state.marked === marked) return;
     state.marked = marked;

@@ -9,12 +9,12 @@ import type { JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 import type { CommandName } from '../../../workbench/commands/names';
 
-type CopyRow = SafetyCopy & { standing: CopyState | undefined };
+type CopyRow = SafetyCopy & { copyState: CopyState | undefined };
 
-function stateOf({ standing }: CopyRow): string | null {
-  if (!standing) return null;
-  if (standing.latestRestore) return standing.taken > 0 ? restoredShare(standing) : 'Restored';
-  return standing.restorable ? 'Can be restored' : 'Nothing is missing';
+function stateOf({ copyState }: CopyRow): string | null {
+  if (!copyState) return null;
+  if (copyState.latestRestore) return copyState.taken > 0 ? restoredShare(copyState) : 'Restored';
+  return copyState.restorable ? 'Can be restored' : 'Nothing is missing';
 }
 
 const columns: ColumnOf<CopyRow>[] = [
@@ -36,14 +36,14 @@ export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
     );
     const all = (await copies.list()).map((copy) => ({
       ...copy,
-      standing: known.find(({ job }) => job.id === copy.job)?.standing,
+      copyState: known.find(({ job }) => job.id === copy.job)?.copyState,
     }));
     const used = all.reduce((sum, { bytes }) => sum + bytes, 0);
     const limits = page.action({ label: 'Change the Limits', icon: 'gear', look: 'icon' }, () =>
       vscode.commands.executeCommand('workbench.action.openSettings', 'queuescope.safetyCopies'),
     );
     const text = `${formatBytes(used)} of ${formatBytes(copies.mostBytes)} used. A copy is kept until its date, unless you discard it.`;
-    const only = all.filter(({ standing }) => standing?.restorable).map(({ job }) => job);
+    const only = all.filter(({ copyState }) => copyState?.restorable).map(({ job }) => job);
     const onRestorable = (look: ActionLook, name: CommandName) => ({ ...onRow(page, look, name), only });
     return [
       { type: 'toolbar', text, actions: [limits] },

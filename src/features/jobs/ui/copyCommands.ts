@@ -31,7 +31,7 @@ export function addCopyCommands({ commands, engine }: Workbench, writing: Writin
       call,
       'Restore the messages of which job?',
       'No safety copy has anything left to restore.',
-      ({ standing }) => standing?.restorable,
+      ({ copyState }) => copyState?.restorable,
     );
 
   commands.present('restore', {

@@ -34,7 +34,7 @@ async function expiredIn(reports: Reports, restore: Job | undefined): Promise<nu
 }
 
 /** `all` is every job, newest first. */
-export async function standingOf(
+export async function copyStateOf(
   reports: Reports,
   all: readonly Job[],
   job: Job,

@@ -44,14 +44,14 @@ function restoredBanner(page: Drawing, { taken, restored, expired, restorable, l
   ];
 }
 
-function copyBanners(page: Drawing, { job, copy, standing, resumable }: JobOffer): Block[] {
-  if (!standing) return [];
-  const restored = restoredBanner(page, standing);
+function copyBanners(page: Drawing, { job, copy, copyState, resumable }: JobOffer): Block[] {
+  if (!copyState) return [];
+  const restored = restoredBanner(page, copyState);
   if (!copy) return [...restored, banner('muted', 'There is no safety copy of this job any more.')];
-  const { restorable, latestRestore } = standing;
+  const { restorable, latestRestore } = copyState;
   const needless = restorable || latestRestore ? '' : ' None of them is missing, so there is nothing to restore.';
   const text = `A safety copy of ${plural(copy.messages, 'message')} (${formatBytes(copy.bytes)}) is kept until ${timeOf(copy.expiresAt)}.${needless}`;
-  const label = standing.restored > 0 ? 'Restore the Rest…' : 'Restore…';
+  const label = copyState.restored > 0 ? 'Restore the Rest…' : 'Restore…';
   return [
     ...restored,
     banner(

@@ -1,7 +1,7 @@
 import { hasEnded, type Job } from '../../../model/job';
 import type { Writes } from '../../../engine/writes/compose';
 import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
-import { standingOf, type CopyState } from './copyState';
+import { copyStateOf, type CopyState } from './copyState';
 
 /** What can still be done about a job. */
 export interface JobOffer {
@@ -9,7 +9,7 @@ export interface JobOffer {
   resumable: boolean;
   copy: SafetyCopy | undefined;
   /** For a job that kept a safety copy, even one that has gone. */
-  standing: CopyState | undefined;
+  copyState: CopyState | undefined;
 }
 
 /** Keeps its answers until a job changes, since each may read a long journal. */
@@ -41,8 +41,8 @@ export class JobOffers {
 
   private async read(job: Job, copy: SafetyCopy | undefined, all: readonly Job[]): Promise<JobOffer> {
     const { jobs } = this.writes;
-    if (!hasEnded(job)) return { job, resumable: false, copy: undefined, standing: undefined };
+    if (!hasEnded(job)) return { job, resumable: false, copy: undefined, copyState: undefined };
     const resumable = job.status !== 'completed' && (await jobs.canResume(job.id));
-    return { job, resumable, copy, standing: job.safetyCopy ? await standingOf(jobs, all, job, copy) : undefined };
+    return { job, resumable, copy, copyState: job.safetyCopy ? await copyStateOf(jobs, all, job, copy) : undefined };
   }
 }

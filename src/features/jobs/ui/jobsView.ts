@@ -65,7 +65,7 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
   getTreeItem(row: JobRow): vscode.TreeItem {
     const offer = this.shown.get(row.job);
     if (!offer) return { label: row.job };
-    const { job, copy, standing } = offer;
+    const { job, copy, copyState } = offer;
     const paused = leftPaused(job);
     const { label: status } = statusBadge(job);
     const { icon, tone } = paused.length > 0 ? pausedBadge : statusBadge(job);
@@ -74,7 +74,7 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
     const share =
       job.status === 'running' && job.planned ? `${Math.floor((settledOf(job) / job.planned) * 100)}% ` : '';
     const label = withoutIcons((paused.length > 0 ? `Left ${listOf(paused)} paused: ` : share) + job.title);
-    const restored = standing?.latestRestore && standing.taken > 0 ? [restoredShare(standing)] : [];
+    const restored = copyState?.latestRestore && copyState.taken > 0 ? [restoredShare(copyState)] : [];
     const description = withoutIcons([...restored, summaryOf(job), job.connection].join(' · '));
     const lines = [
       `${job.title} on "${job.connection}"`,
@@ -90,7 +90,7 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
       offer.resumable && 'resumable',
       paused.length > 0 && 'leftPaused',
       copy && 'copied',
-      standing?.restorable && 'restorable',
+      copyState?.restorable && 'restorable',
     ];
     return {
       id: job.id,

@@ -19,17 +19,17 @@ for (const version of versions) {
       const raised = [];
       watches.onDidRaise(({ text }) => raised.push(text));
       products.push(product);
-      const standing = () =>
+      const stillRaised = () =>
         watches
           .alerts()
           .map(({ text }) => text)
           .sort();
-      const stands = (...texts) => eventually(() => assert.deepEqual(standing(), texts.sort()));
-      return { product, watches, raised, standing, stands };
+      const stands = (...texts) => eventually(() => assert.deepEqual(stillRaised(), texts.sort()));
+      return { product, watches, raised, stillRaised, stands };
     }
 
     it('raises each condition when it holds, and not before', async () => {
-      const { product, stands, standing } = watching();
+      const { product, stands, stillRaised } = watching();
       const [deep, old, late, lonely, failing] = await Promise.all([...'abcde'].map((name) => broker.newQueue(name)));
       const topic = broker.unique('topic');
       await broker.createAddress(topic, 'multicast');
@@ -46,7 +46,7 @@ for (const version of versions) {
       ]) {
         await product.run('watch', watch);
       }
-      assert.deepEqual(standing(), []);
+      assert.deepEqual(stillRaised(), []);
 
       await broker.send(deep, '3');
       await broker.send(old, { body: 'x', creation_time: new Date(Date.now() - 50 * 3_600_000) });
@@ -89,25 +89,25 @@ for (const version of versions) {
       await broker.deadLetter(source, ['a']);
       await first.stands(`${collector} on shop has 1 new dead letter.`);
       await first.watches.acknowledge(id);
-      assert.deepEqual(first.standing(), []);
+      assert.deepEqual(first.stillRaised(), []);
       first.watches.dispose();
 
       await broker.deadLetter(source, ['b', 'c']);
       const second = watching({}, { state: first.product.state, folder: first.product.folder });
       await second.stands(`${collector} on shop has 2 new dead letters.`);
       await second.product.run('unwatch', { watch: id });
-      assert.deepEqual([second.standing(), (await second.product.run('listWatches')).rows], [[], []]);
+      assert.deepEqual([second.stillRaised(), (await second.product.run('listWatches')).rows], [[], []]);
     });
 
     it('reports a broker that cannot be reached, and a queue that has gone', async () => {
       const proxy = await startProxy(broker.ports.management);
-      const { product, standing, stands } = watching({ managementUrl: proxy.url(broker.managementUrl) });
+      const { product, stillRaised, stands } = watching({ managementUrl: proxy.url(broker.managementUrl) });
       const queue = await broker.newQueue('gone');
       await product.run('watch', { queue, condition: 'depth' });
       await broker.exec('destroyQueue(java.lang.String)', queue);
       await stands(`${queue} on shop does not exist.`);
       await proxy.close();
-      await eventually(() => assert.match(standing().join(), /The watches on shop cannot be checked/));
+      await eventually(() => assert.match(stillRaised().join(), /The watches on shop cannot be checked/));
     });
 
     it('refuses a queue that does not exist, and leaves watches of a later version alone', async () => {

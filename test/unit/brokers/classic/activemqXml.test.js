@@ -7,7 +7,7 @@ import { mostConfigBytes, readConfig } from '../../../../src/brokers/classic/con
 import { timeIn } from '../../../../src/brokers/classic/scheduler.ts';
 import { readActivemqXml } from '../../../../src/model/forecast/activemqXml.ts';
 import { configProblems } from '../../../../src/features/inactive/configProblems.ts';
-import { advance, outlookOf } from '../../../../src/model/forecast/outlook.ts';
+import { advance, estimateOf } from '../../../../src/model/forecast/removalEstimate.ts';
 import { PurgePolicy } from '../../../../src/model/forecast/purgePolicy.ts';
 import { mostXmlDepth, readXmlTree } from '../../../../src/base/xmlTree.ts';
 
@@ -183,7 +183,7 @@ describe('the window of a forecast', () => {
     for (const [timer, from, at] of readings)
       periods = advance(periods, [standing(timer)], (each) => each.timer, { from, at });
     const timer = periods.get('queue:q');
-    const { earliest, latest } = outlookOf(standing(''), { timer, risk: timer }, now);
+    const { earliest, latest } = estimateOf(standing(''), { timer, risk: timer }, now);
     return [earliest, latest];
   };
 

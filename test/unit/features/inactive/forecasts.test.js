@@ -47,7 +47,7 @@ describe('the memory of a forecast', () => {
   it('counts idle time afresh after a restart, or from a record of another version', async () => {
     const since = async (version, uptimeMs) => {
       const record = { version, startedAt: Date.now() - 3_600_000, idle: [['queue:q', '0', 1234]] };
-      return (await watching(new Map([['idle:broker', record]])).read([idle('q')], uptimeMs)).outlooks[0].idleSince;
+      return (await watching(new Map([['idle:broker', record]])).read([idle('q')], uptimeMs)).estimates[0].idleSince;
     };
     assert.equal(await since(1, 3_600_000), 1234);
     assert.notEqual(await since(1, 1000), 1234);

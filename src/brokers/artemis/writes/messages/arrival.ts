@@ -5,7 +5,7 @@ import type { Envelope } from '../../../../model/message/message';
 import { formatCount } from '../../../../base/text';
 import { readUntil } from '../../../../base/waiting';
 import type { ArtemisNode } from '../../node';
-import { mayHaveDropped, readIntake } from '../sending/readBack';
+import { mayHaveDropped, readQueueCounters } from '../sending/readBack';
 import type { QueueFacts } from './queueFacts';
 
 const patienceMs = 5000;
@@ -22,7 +22,7 @@ export interface ArrivalTarget {
 export function arrivalAt(node: ArtemisNode, target: QueueFacts, messages: readonly Envelope[]): ArrivalTarget {
   return {
     name: target.queue.name,
-    taken: async (signal) => (await readIntake(node, target.queue, signal)).MessagesAdded - target.MessagesAdded,
+    taken: async (signal) => (await readQueueCounters(node, target.queue, signal)).MessagesAdded - target.MessagesAdded,
     dropped: (signal) => mayHaveDropped(node, target.queue, messages, { signal }),
   };
 }

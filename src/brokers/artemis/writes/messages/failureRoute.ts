@@ -12,8 +12,8 @@ import { toQueue } from '../../inventoryRows';
 import { originNames } from '../../messages/origin';
 import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
-import { intakeOf, type Intake } from './intake';
-import { addressOf, readSettings, settingsRequest, standingsOf, type QueueFacts } from './queueFacts';
+import { requireCapacity, type Capacity } from './capacity';
+import { addressOf, readSettings, settingsRequest, readQueueFacts, type QueueFacts } from './queueFacts';
 
 const wording = {
   'dead-letter': { key: 'deadLetterAddress', creates: 'autoCreateDeadLetterResources', name: 'dead-letter address' },
@@ -24,7 +24,7 @@ export interface FailureRoute {
   address: string;
   /** The queues that may take a message. Empty if the broker has yet to auto-create one. */
   queues: Queue[];
-  intakes: Intake[];
+  capacities: Capacity[];
 }
 
 export async function queuesOn(node: ArtemisNode, address: string, signal: AbortSignal): Promise<Queue[]> {
@@ -65,12 +65,12 @@ export async function failureRoute(
   if (!isCreated && !queues.some((queue) => verdicts.get(queue))) {
     throw unsafe(`No queue on the ${name} ${address} is sure to take them, ${discard}.`, instead);
   }
-  const intakes: Intake[] = [];
-  for (const target of await standingsOf(node, queues, signal)) {
+  const capacities: Capacity[] = [];
+  for (const target of await readQueueFacts(node, queues, signal)) {
     if (target.lastValueKey) throw unsafe(`${target.queue.name} keeps only the last message for each key.`, instead);
-    intakes.push(await intakeOf(node, target, count, signal));
+    capacities.push(await requireCapacity(node, target, count, signal));
   }
-  return { address, queues, intakes };
+  return { address, queues, capacities };
 }
 
 /** `null` where its filter reads more than the origin that the broker is about to stamp. */

@@ -17,13 +17,13 @@ import { roleProblem } from '../role';
 import { forCopy } from '../sending/outgoing';
 import { SendPath } from '../sending/path';
 import { detourKeepsOrigin } from '../sending/queueOutlet';
-import { doubtsAbout, readIntake } from '../sending/readBack';
+import { doubtsAbout, readQueueCounters } from '../sending/readBack';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
 import { batchRemove } from './batch';
 import { callById, exceptSettled, gone, signatures } from './byId';
-import { fitting, roomBeforePaging } from './intake';
-import { standingsOf, type QueueFacts } from './queueFacts';
+import { fitting, roomBeforePaging } from './capacity';
+import { readQueueFacts, type QueueFacts } from './queueFacts';
 
 /** Cheapest first. Each method preserves everything that the one before it does. */
 const ways = ['atomic', 'copy', 'send'] as const;
@@ -47,7 +47,7 @@ export class KeepingMove {
   async loss(queue: Queue, all: readonly MessageRow[], target: Queue | undefined, signal: AbortSignal) {
     const { node } = this;
     if (!all.some(hasMoreToLose)) return null;
-    const [source] = await standingsOf(node, [queue], signal);
+    const [source] = await readQueueFacts(node, [queue], signal);
     const refusal = await roleProblem(node.management, queueResource(queue), signatures.remove, signal);
     if (refusal) return refusal;
     const wayOf = await this.ways(source, signal);
@@ -91,7 +91,7 @@ export class KeepingMove {
         ? await this.sender(source.queue, target.queue, rows, signal)
         : (open: MessageRow[], signal: AbortSignal) =>
             callById(node, source.queue, { signature: signatures.copy, rows: open, args, notFound }, signal);
-    const before = await readIntake(node, target.queue, signal);
+    const before = await readQueueCounters(node, target.queue, signal);
     return {
       count: rows.length,
       send: async (signal) => {

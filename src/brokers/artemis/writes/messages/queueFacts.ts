@@ -48,7 +48,7 @@ export function readSettings(reply: unknown): Fields {
 }
 
 /** Reads the facts of all the queues in one round trip. */
-export async function standingsOf<const Queues extends readonly Queue[]>(
+export async function readQueueFacts<const Queues extends readonly Queue[]>(
   { management }: ArtemisNode,
   queues: Queues,
   signal: AbortSignal,

@@ -18,9 +18,9 @@ import { detourKeepsOrigin } from '../sending/queueOutlet';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
 import { exceptSettled, signatures } from './byId';
-import { fitting, intakeOf, roomBeforePaging } from './intake';
+import { fitting, requireCapacity, roomBeforePaging } from './capacity';
 import { lastValueNotes, replacements } from './lastValue';
-import { standingsOf } from './queueFacts';
+import { readQueueFacts } from './queueFacts';
 
 /** Puts messages back on one queue, past its filter and any divert. */
 export class ArtemisRestoring {
@@ -77,20 +77,20 @@ export class ArtemisRestoring {
   async assessRestore(queue: Queue, count: number, signal: AbortSignal): Promise<Assessment> {
     const unavailable = this.sending.exactUnavailable();
     if (unavailable) throw unsupported(`Messages are restored over a messaging port. ${unavailable}`);
-    const [target] = await standingsOf(this.node, [queue], signal);
+    const [target] = await readQueueFacts(this.node, [queue], signal);
     // The caller says whether it will be enabled by then.
-    const { notes } = await intakeOf(this.node, { ...target, Enabled: queue.enabled !== false }, count, signal);
+    const { notes } = await requireCapacity(this.node, { ...target, Enabled: queue.enabled !== false }, count, signal);
     return { notes: [...notes, ...lastValueNotes(target)], destinations: [queue] };
   }
 
   async prepareRestore(queue: Queue, all: readonly Uint8Array[], signal: AbortSignal): Promise<PreparedStep> {
     const { node, sending } = this;
-    const [target] = await standingsOf(node, [queue], signal);
-    const intake = await intakeOf(node, target, 1, signal);
+    const [target] = await readQueueFacts(node, [queue], signal);
+    const capacity = await requireCapacity(node, target, 1, signal);
     const messages = all.slice(
       0,
       fitting(
-        [intake, await roomBeforePaging(node, target, signal)],
+        [capacity, await roomBeforePaging(node, target, signal)],
         all.map(({ length }) => length),
       ),
     );

@@ -26,12 +26,12 @@ import { callById, exceptSettled, gone, onDisk, signatures } from './byId';
 import { deliverNowStep } from './deliverNow';
 import { failureRoute, queuesOn } from './failureRoute';
 import { reachesHeadOnly, refuseHazard } from './hazards';
-import { fitting, intakeOf } from './intake';
+import { fitting, requireCapacity } from './capacity';
 import { hasMoreToLose, type KeepingMove } from './keepingMove';
 import { lastValueNotes, replacements } from './lastValue';
 import { pagedStep, type Reach } from './pagedStep';
 import { rowSlimmer } from './slimRow';
-import { addressOf, standingsOf, type QueueFacts } from './queueFacts';
+import { addressOf, readQueueFacts, type QueueFacts } from './queueFacts';
 
 type Transfer = Extract<MessageOperation, { target: Queue }>;
 
@@ -69,7 +69,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     rows: readonly MessageRow[] = [],
   ): Promise<Assessment> {
     const { node, inventory } = this;
-    const [source] = await standingsOf(node, [queue], signal);
+    const [source] = await readQueueFacts(node, [queue], signal);
     refuseHazard(node, source, operation);
     const notes = reachesHeadOnly(node, source, operation)
       ? [
@@ -77,12 +77,12 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
         ]
       : [];
     if ('target' in operation) {
-      const [target] = await standingsOf(node, [operation.target], signal);
-      const intake = await intakeOf(node, target, count, signal);
+      const [target] = await readQueueFacts(node, [operation.target], signal);
+      const capacity = await requireCapacity(node, target, count, signal);
       await this.usesBrokersRetry(source, operation, signal);
       const copiesFirst = keeps(operation) && rows.some(hasMoreToLose);
       return {
-        notes: [...notes, ...intake.notes, ...lastValueNotes(target)],
+        notes: [...notes, ...capacity.notes, ...lastValueNotes(target)],
         destinations: [operation.target],
         copiesFirst,
       };
@@ -96,7 +96,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
       notes: [
         `They go to ${names}, on the address ${route.address}.`,
         ...notes,
-        ...route.intakes.flatMap((each) => each.notes),
+        ...route.capacities.flatMap((each) => each.notes),
       ],
       destinations: route.queues,
     };
@@ -109,7 +109,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     signal: AbortSignal,
   ): Promise<PreparedStep> {
     const { node } = this;
-    const [source, target] = await standingsOf(
+    const [source, target] = await readQueueFacts(
       node,
       [queue, ...('target' in operation ? [operation.target] : [])],
       signal,
@@ -145,11 +145,11 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     signal: AbortSignal,
   ): Promise<PreparedStep> {
     const { node } = this;
-    const intake = await intakeOf(node, target, 1, signal);
+    const capacity = await requireCapacity(node, target, 1, signal);
     const fit = planned.slice(
       0,
       fitting(
-        [intake],
+        [capacity],
         planned.map(({ size }) => size),
       ),
     );
@@ -226,7 +226,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     const rows = alike.slice(
       0,
       fitting(
-        route.intakes,
+        route.capacities,
         alike.map(({ size }) => size),
       ),
     );

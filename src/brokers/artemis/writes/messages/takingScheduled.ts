@@ -24,8 +24,8 @@ import { roleProblem } from '../role';
 import { deliverMatching, destroyQueue, listScratch, scratchQueue } from '../scratchQueue';
 import { asScheduled, type ScheduledRow } from '../sending/outgoing';
 import { callById, signatures } from './byId';
-import { intakeOf } from './intake';
-import { standingsOf, type QueueFacts } from './queueFacts';
+import { requireCapacity } from './capacity';
+import { readQueueFacts, type QueueFacts } from './queueFacts';
 
 const moveMatching = 'moveMessages(java.lang.String,java.lang.String)';
 const mostInAStep = 500;
@@ -63,7 +63,7 @@ export class ScheduledTaking {
   async unavailableReason(queue: Queue, signal: AbortSignal): Promise<string | null> {
     const { node } = this;
     if (!since(node, 25)) return 'Scheduled messages can be copied from Artemis 2.25 on.';
-    const [source] = await standingsOf(node, [queue], signal);
+    const [source] = await readQueueFacts(node, [queue], signal);
     if (source.paging && !since(node, 53)) return 'Before Artemis 2.53, they cannot be copied from a paging queue.';
     const role = (signature: string) => roleProblem(node.management, queueResource(queue), signature, signal);
     return (
@@ -84,7 +84,7 @@ export class ScheduledTaking {
     const { node, ports } = this;
     const unavailableReason = await this.unavailableReason(queue, signal);
     if (unavailableReason) throw unsafe(unavailableReason);
-    const [source] = await standingsOf(node, [queue], signal);
+    const [source] = await readQueueFacts(node, [queue], signal);
     const control = new QueueControl(node, queue, signal);
     const listed = await listScheduled(control);
     const all = new Map(listed.map(({ row, due }) => [row.brokerId, { row, due: due ?? guessDue(row, source) }]));
@@ -145,7 +145,7 @@ export class ScheduledTaking {
     const keeping = { durable: true, ringSize: -1, lastValue: false, purgeOnNoConsumers: false, autoDelete: false };
     const ready = async () => {
       await createQueue(node, { ...aside, settings: { ...keeping, filter } }, signal);
-      await intakeOf(node, (await standingsOf(node, [aside], signal))[0], rows.length, signal);
+      await requireCapacity(node, (await readQueueFacts(node, [aside], signal))[0], rows.length, signal);
     };
     const made = await settle(ready());
     if (!made.ok) {

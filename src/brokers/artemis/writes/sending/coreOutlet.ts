@@ -11,7 +11,7 @@ import { sendCore } from '../../../../transport/core/sender';
 import { byteField } from '../../../../transport/jms';
 import type { ArtemisNode } from '../../node';
 import { type ArtemisTarget, linkTarget } from './linkTarget';
-import { readBack, readIntake } from './readBack';
+import { readBack, readQueueCounters } from './readBack';
 
 /** Names the one queue of an address that is to get a message, past its filter and any divert that copies. */
 const routeTo = '_AMQ_ROUTE_TO';
@@ -63,7 +63,7 @@ async function toQueue(
   signal: AbortSignal,
 ): Promise<SendResult> {
   const address = via ?? queue.address ?? queue.name;
-  const before = await readIntake(node, queue, signal);
+  const before = await readQueueCounters(node, queue, signal);
   const id: Field = { name: routeTo, value: { type: 'binary', value: new ByteWriter().long(before.ID).done() } };
   const records = await inSlices(messages, (raw) => [aimed(readRecord(raw), address, queue.routingType, [id])], signal);
   return readBack(node, queue, before, messages, await sendCore(connection, address, records, signal));

@@ -17,9 +17,9 @@ import { idKey } from '../../messages/messageIds';
 import { filterForIds } from '../../messages/narrowFilter';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
-import { standingsOf } from '../messages/queueFacts';
+import { readQueueFacts } from '../messages/queueFacts';
 
-const intakeSchema = z.object({
+const countersSchema = z.object({
   ID: wholeNumber,
   Enabled: z.boolean(),
   LastValue: z.boolean(),
@@ -31,17 +31,17 @@ const intakeSchema = z.object({
   DeliveringCount: z.number(),
   ScheduledCount: z.number(),
 });
-export type IntakeCounters = z.infer<typeof intakeSchema>;
+export type QueueCounters = z.infer<typeof countersSchema>;
 
 const perFilter = 1000;
 
-export async function readIntake(
+export async function readQueueCounters(
   { management }: ArtemisNode,
   queue: QueueKey,
   signal: AbortSignal,
-): Promise<IntakeCounters> {
-  const reply = await management.read(queueResource(queue), Object.keys(intakeSchema.shape), signal);
-  return readReply(intakeSchema, reply, 'state of a queue');
+): Promise<QueueCounters> {
+  const reply = await management.read(queueResource(queue), Object.keys(countersSchema.shape), signal);
+  return readReply(countersSchema, reply, 'state of a queue');
 }
 
 const keyOf = (message: Envelope) => `${message.timestamp ?? 0} ${idKey(message)}`;
@@ -75,7 +75,7 @@ export async function findWaiting(
 export async function readBack(
   node: ArtemisNode,
   queue: QueueKey,
-  before: IntakeCounters,
+  before: QueueCounters,
   sent: readonly Uint8Array[],
   { outcomes, failure }: SendResult,
 ): Promise<SendResult> {
@@ -96,7 +96,7 @@ export async function readBack(
 export async function doubtsAbout(
   node: ArtemisNode,
   queue: QueueKey,
-  before: IntakeCounters,
+  before: QueueCounters,
   messages: readonly Envelope[],
 ): Promise<(string | null)[]> {
   if (messages.length === 0) return [];
@@ -106,8 +106,8 @@ export async function doubtsAbout(
   const look = async () => {
     found = await findWaiting(node, queue, messages, signal);
     const missing = found.filter((each) => !each).length;
-    const now = await readIntake(node, queue, signal);
-    const grown = (key: Exclude<keyof IntakeCounters, 'ID' | 'Enabled' | 'LastValue'>) => now[key] - before[key];
+    const now = await readQueueCounters(node, queue, signal);
+    const grown = (key: Exclude<keyof QueueCounters, 'ID' | 'Enabled' | 'LastValue'>) => now[key] - before[key];
     const departed = grown('MessagesAcknowledged') + grown('MessagesExpired') + grown('MessagesKilled');
     const displaces = now.LastValue || now.RingSize >= 0;
     const elsewhere = displaces ? Infinity : departed + now.DeliveringCount + now.ScheduledCount;
@@ -132,7 +132,7 @@ export async function mayHaveDropped(
   { duplicate = false, signal }: { duplicate?: boolean; signal: AbortSignal },
 ): Promise<boolean[]> {
   const look = async () => {
-    const [now] = await standingsOf(node, [{ ...blankQueue, ...queue }], signal);
+    const [now] = await readQueueFacts(node, [{ ...blankQueue, ...queue }], signal);
     const isUnread = now.ConsumerCount === 0;
     const drops = now.fullPolicy === 'DROP' || now.settings.text('pageFullMessagePolicy') === 'DROP';
     const isFull =

@@ -14,7 +14,7 @@ interface Seen {
   arrivedAt: number;
 }
 
-export class Frontier {
+export class BrowseCursor {
   private recent: Seen[] = [];
 
   /** Every message that arrived before `floor` has been seen. */

@@ -42,7 +42,7 @@ export async function whyNoPause({ writes, signal }: ActionContext, queue: Queue
  * Runs `work` with the queue locked against other jobs, and paused if `consumers` says so. If `work` rejects, the queue
  * stays paused until the interrupted step has been reconciled.
  */
-export function inCustody<T>(
+export function withQueueLocked<T>(
   context: ActionContext,
   job: JobRun,
   queue: Queue,

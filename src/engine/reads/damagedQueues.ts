@@ -1,24 +1,24 @@
 import * as z from 'zod';
-import type { BrowseHarmLog } from '../../model/capabilities/browsing';
+import type { BrowseDamageLog } from '../../model/capabilities/browsing';
 import { Emitter } from '../../base/emitter';
 import { type StateStore, storedState } from '../../base/storedState';
 
-const harmSchema = z.object({ broker: z.string(), queue: z.string(), reason: z.string() });
-const stored = storedState('browseHarm', z.object({ queues: z.array(harmSchema) }));
+const damagedQueueSchema = z.object({ broker: z.string(), queue: z.string(), reason: z.string() });
+const stored = storedState('browseHarm', z.object({ queues: z.array(damagedQueueSchema) }));
 
-export type Harm = z.infer<typeof harmSchema>;
+export type DamagedQueue = z.infer<typeof damagedQueueSchema>;
 
 /**
  * Remembers the queues that a browse has damaged. Bodies stay switched off for them, across restarts, until the user
  * says otherwise.
  */
-export class HarmLog implements Omit<BrowseHarmLog, 'mayConvert'> {
-  private readonly recorded = new Emitter<Harm>();
+export class DamagedQueues implements Omit<BrowseDamageLog, 'mayConvert'> {
+  private readonly recorded = new Emitter<DamagedQueue>();
   readonly onDidRecord = this.recorded.event;
 
   constructor(private readonly state: StateStore) {}
 
-  list(): Harm[] {
+  list(): DamagedQueue[] {
     return stored.read(this.state)?.queues ?? [];
   }
 
@@ -36,7 +36,7 @@ export class HarmLog implements Omit<BrowseHarmLog, 'mayConvert'> {
     this.save(this.list().filter((harm) => harm.broker !== broker || harm.queue !== queue));
   }
 
-  private save(queues: Harm[]): void {
+  private save(queues: DamagedQueue[]): void {
     void stored.write(this.state, { queues });
   }
 }

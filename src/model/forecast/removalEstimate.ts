@@ -10,7 +10,7 @@ export interface Period {
   notBefore: number | null;
 }
 
-export interface Outlook extends Destination {
+export interface RemovalEstimate extends Destination {
   verdict: 'kept' | 'at-risk' | 'unknown';
   reason: string;
   rule: PurgeRule | null;
@@ -49,15 +49,15 @@ export function advance(
 const overdue =
   'It has outlived the time by which it should have gone. A client may attach now and then, or the broker may run with other settings.';
 
-export function outlookOf(
+export function estimateOf(
   { name, kind, fate }: InactiveStatus,
   { timer, risk, idle }: Partial<Record<'timer' | 'risk' | 'idle', Period>>,
   now: number,
-): Outlook {
+): RemovalEstimate {
   const { verdict, reason, rule = null } = fate;
-  const outlook = { name, kind, verdict, reason, rule, earliest: null, latest: null, idleSince: idle?.since ?? null };
-  if (fate.verdict !== 'at-risk') return outlook;
+  const estimate = { name, kind, verdict, reason, rule, earliest: null, latest: null, idleSince: idle?.since ?? null };
+  if (fate.verdict !== 'at-risk') return estimate;
   const earliest = Math.max(now, (timer?.notBefore ?? -Infinity) + fate.afterMs);
   const latest = Math.max((timer?.since ?? now) + fate.afterMs, risk?.since ?? now) + fate.slackMs;
-  return latest < now ? { ...outlook, earliest, reason: `${reason} ${overdue}` } : { ...outlook, earliest, latest };
+  return latest < now ? { ...estimate, earliest, reason: `${reason} ${overdue}` } : { ...estimate, earliest, latest };
 }

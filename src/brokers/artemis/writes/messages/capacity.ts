@@ -12,7 +12,7 @@ interface Room {
 }
 
 /** How many more messages a queue is sure to keep. */
-export interface Intake extends Room {
+export interface Capacity extends Room {
   notes: string[];
 }
 
@@ -22,12 +22,12 @@ const limitOf = ({ settings }: QueueFacts, key: string) => settings.positive(key
 const memoryOf = (size: number | null) => 3 * (size ?? 100_000) + 2048;
 
 /** Rejects with `unsafe` unless the queue keeps at least `count` more. */
-export async function intakeOf(
+export async function requireCapacity(
   node: ArtemisNode,
   target: QueueFacts,
   count: number,
   signal: AbortSignal,
-): Promise<Intake> {
+): Promise<Capacity> {
   const { name } = target.queue;
   if (!target.Enabled) throw unsafe(`${name} is disabled, and would discard every message.`, 'Enable it first.');
   if (target.PurgeOnNoConsumers && target.ConsumerCount === 0) {
@@ -59,9 +59,9 @@ export async function intakeOf(
 }
 
 /** How many of the leading messages fit. An address that is not yet full takes one of any size. */
-export function fitting(intakes: readonly Room[], sizes: readonly (number | null)[]): number {
-  const most = Math.min(sizes.length, ...intakes.map(({ messages }) => messages));
-  let bytes = Math.min(...intakes.map((intake) => intake.bytes));
+export function fitting(capacities: readonly Room[], sizes: readonly (number | null)[]): number {
+  const most = Math.min(sizes.length, ...capacities.map(({ messages }) => messages));
+  let bytes = Math.min(...capacities.map((capacity) => capacity.bytes));
   let count = 0;
   for (; count < most && bytes > 0; count++) bytes -= memoryOf(sizes[count] ?? null);
   return count;

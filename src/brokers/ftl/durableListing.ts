@@ -8,7 +8,7 @@ import { durablesSchema, storesSchema, type DurableRow } from './replies';
 import { durablesPath, type WebApi } from './webApi';
 
 /** Every durable that a server lists, and why any others could not be listed. */
-export interface Census {
+export interface DurableListing {
   clusters: PersistenceCluster[];
   durables: Durable[];
   gaps: SurveyGap[];
@@ -47,7 +47,7 @@ async function shortfall(api: WebApi, store: Store, listed: number, signal: Abor
   return `The server listed ${formatCount(listed)} of the ${formatCount(count)} durables of the store ${store.store}.`;
 }
 
-export async function takeCensus(api: WebApi, signal: AbortSignal): Promise<Census> {
+export async function listDurables(api: WebApi, signal: AbortSignal): Promise<DurableListing> {
   const [clusters, lists] = await Promise.all([
     readClusters(api, signal),
     Promise.all(

@@ -29,7 +29,7 @@ const inStep: Verdict = { outcome: 'pending' };
 const cutOff: Verdict = { outcome: 'unknown', reason: 'the job was cut off before the broker answered' };
 
 /** The outcome of each item of one job, built from its journal's records. */
-export class Ledger {
+export class ItemStates {
   private planned: number | null = null;
   private identities: ItemIdentity[] = [];
   /** Items that share a result share its object. */

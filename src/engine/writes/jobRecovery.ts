@@ -10,14 +10,14 @@ import { inLightOfOthers } from '../jobs/otherJobs';
 import { waitForLock } from '../../base/storage';
 import type { Action, ActionContext } from './action';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
-import { ifFound, setPaused } from './custody';
+import { ifFound, setPaused } from './queueLock';
 
 const releaseTries = 3;
 const halfMovedWarning =
   'Some messages may be on both queues, and consumers would get them twice. Resume settles that.';
 
 /** Cleans up after an interrupted job: settles unknown outcomes, and resumes queues that are still paused. */
-export class Aftermath {
+export class JobRecovery {
   constructor(
     private readonly store: JobStore,
     private readonly access: BrokerAccess,
@@ -53,7 +53,7 @@ export class Aftermath {
         // Once consumers are back, nothing shows any more which messages of the last step arrived.
         const look = await settle(this.settleDoubts(held, action, context));
         if (!look.ok && tries < releaseTries) return;
-        if (held.ledger.mayHaveDoubled) return;
+        if (held.itemStates.mayHaveDoubled) return;
         for (const queue of await this.stillPaused(held.job, context)) {
           // Another job may have found it paused, and be in a step that counts on that.
           const lock = await waitForLock(
@@ -65,7 +65,7 @@ export class Aftermath {
         held.forgetPauses();
       };
       await settle(useBrokerOf(this.access, held.job, caller, work));
-      if (held.job.paused && held.ledger.mayHaveDoubled) return held.note(halfMovedWarning);
+      if (held.job.paused && held.itemStates.mayHaveDoubled) return held.note(halfMovedWarning);
     }
   }
 
@@ -101,7 +101,7 @@ export class Aftermath {
   }
 
   private async settleDoubts(held: HeldJob, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
-    const items = held.ledger.doubtful();
+    const items = held.itemStates.doubtful();
     const results = (items.length > 0 && (await action.reconcile?.(context, held.job, items))) || [];
     if (results.length === 0) return;
     const corrected = await inLightOfOthers(this.store, held.job, items, results);
