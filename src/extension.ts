@@ -7,8 +7,9 @@ import { hasOwnTabs, loadWhenNeeded } from './startup/whenNeeded';
 /** Runs in every window, so it only registers stubs. The product loads when one is used, or a trigger asks for it. */
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const stubs: Stubs = new Stubs(context, async () => {
-    // The last imports the other three. Loading those first keeps each step short.
-    const [, , , { startProduct }] = await loadInTurn([
+    // The last imports the others. Loading those first keeps each step short.
+    const [, , , , { startProduct }] = await loadInTurn([
+      () => import('./model/job'),
       () => import('./model/connection/connectionFile'),
       () => import('./engine/createEngine'),
       () => import('./features/manifests'),

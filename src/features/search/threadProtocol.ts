@@ -4,7 +4,7 @@ import type { ChannelOptions } from 'birpc';
 import type { BrowsePlan, DialledPort, ScanProtocol } from '../../model/capabilities/scanning';
 import type { Endpoint } from '../../model/connection/endpoint';
 import type { ConnectionProfile } from '../../model/connection/profile';
-import { type ErrorKind, QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { type ErrorKind, QueuescopeError, toQueuescopeError, type Suggestion } from '../../base/errors';
 import type { Message, MessageRow } from '../../model/message/message';
 import type { Criteria, SearchField } from './matching/criteria';
 import type { Excerpt } from './matching/excerpt';
@@ -88,13 +88,14 @@ export interface Failure {
   kind: ErrorKind;
   problem: string;
   nextStep: string | undefined;
+  suggests?: Suggestion;
 }
 
 export function toFailure(error: unknown): Failure {
-  const { kind, problem, nextStep } = toQueuescopeError(error);
-  return { kind, problem, nextStep };
+  const { kind, problem, nextStep, suggests } = toQueuescopeError(error);
+  return { kind, problem, nextStep, suggests };
 }
 
-export function fromFailure({ kind, problem, nextStep }: Failure): QueuescopeError {
-  return new QueuescopeError(kind, problem, nextStep);
+export function fromFailure({ kind, problem, nextStep, suggests }: Failure): QueuescopeError {
+  return new QueuescopeError(kind, problem, { nextStep, suggests });
 }
