@@ -30,21 +30,32 @@ export type ErrorKind =
 /** What would help, for the program that shows the error to offer in its own way: as a button, or as a command to type. */
 export type Suggestion = 'signIn' | 'addConnection' | 'testConnection' | 'checkConnectionFile' | 'listJobs';
 
+/** What a transport has read from a broker's own text, so that nothing above it has to. */
+export interface BrokerSigns {
+  /** The broker's error code, such as `AMQ229017`. Unlike the text, it quotes nothing, and may be stored. */
+  code?: string;
+  fault?: 'malformed-message' | 'invalid-selector' | 'objects-gone';
+}
+
 /** The one error that reaches users. Its message is the problem followed by the next step. */
 export class QueuescopeError extends Error {
   override readonly name = 'QueuescopeError';
   /** It names no view or menu, since a command line shows it too. */
   readonly nextStep: string | undefined;
   readonly suggests: Suggestion | undefined;
+  readonly code: BrokerSigns['code'];
+  readonly fault: BrokerSigns['fault'];
 
   constructor(
     readonly kind: ErrorKind,
     readonly problem: string,
-    nextStepOrOptions: string | { nextStep?: string; suggests?: Suggestion; cause?: unknown } = {},
+    nextStepOrOptions: string | ({ nextStep?: string; suggests?: Suggestion; cause?: unknown } & BrokerSigns) = {},
   ) {
     const options = typeof nextStepOrOptions === 'string' ? { nextStep: nextStepOrOptions } : nextStepOrOptions;
     super(options.nextStep ? `${problem} ${options.nextStep}` : problem, { cause: options.cause });
     this.nextStep = options.nextStep;
+    this.code = options.code;
+    this.fault = options.fault;
     this.suggests = options.suggests ?? (kind === 'login' ? 'signIn' : undefined);
   }
 }
@@ -79,11 +90,12 @@ export function unwrap<T>(outcome: Outcome<T>): T {
   return outcome.value;
 }
 
-const ofKind = (kind: ErrorKind) => (problem: string, nextStep?: string) =>
-  new QueuescopeError(kind, problem, nextStep);
+const ofKind = (kind: ErrorKind) => (problem: string, options?: ConstructorParameters<typeof QueuescopeError>[2]) =>
+  new QueuescopeError(kind, problem, options);
 
 export const invalid = ofKind('invalid-input');
 export const notFound = ofKind('not-found');
+export const notPermitted = ofKind('not-permitted');
 export const overLimit = ofKind('limit');
 export const unexpectedReply = ofKind('unexpected-reply');
 export const unsafe = ofKind('unsafe');

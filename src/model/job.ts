@@ -15,43 +15,63 @@ export type JobStatus = (typeof jobStatuses)[number];
 export const itemOutcomes = ['unknown', 'failed', 'skipped', 'pending', 'done'] as const;
 export type ItemOutcome = (typeof itemOutcomes)[number];
 
+export const itemKinds = [
+  /** Nothing was done to it, and not for a reason of its own. */
+  'untried',
+  /** Its target has a copy, and the original was not removed. */
+  'half-moved',
+  /** As `half-moved`, where a consumer may have taken the copy, or a lookalike stands in its place. */
+  'maybe-copied',
+  /** A move took it, and its target is known not to have it. */
+  'dropped',
+  /** A scheduled message is read on a queue of the job's own, where a cut can leave it. */
+  'set-aside',
+  /** Its time to live ran out while it was in a safety copy. */
+  'expired',
+] as const;
+/** What Resume and Restore must know of a result beyond its outcome. */
+export type ItemKind = (typeof itemKinds)[number];
+
 /** `reason` is stored, so it holds no body, property value, group id or selector. */
 export interface ItemResult {
   outcome: Exclude<ItemOutcome, 'pending'>;
   reason?: string;
+  kind?: ItemKind;
 }
 
 export const done: ItemResult = { outcome: 'done' };
 export const skipped = (reason: string): ItemResult => ({ outcome: 'skipped', reason });
 export const failed = (reason: string): ItemResult => ({ outcome: 'failed', reason });
 export const unknown = (reason: string): ItemResult => ({ outcome: 'unknown', reason });
+export const untried = (reason: string): ItemResult => ({ ...skipped(reason), kind: 'untried' });
+export const dropped = (reason: string): ItemResult => ({ ...failed(reason), kind: 'dropped' });
 
 /** A broker would take such a message and then discard or dead-letter it, so a restore leaves it in the copy. */
 export function hasExpired({ expiration }: { expiration: number | null }): ItemResult | null {
-  return expiration && expiration <= Date.now() ? skipped('its time to live has run out since it was copied') : null;
+  return expiration && expiration <= Date.now()
+    ? { ...skipped('its time to live has run out since it was copied'), kind: 'expired' }
+    : null;
 }
 
-/** The result of a move that sent a message anew and did not remove the original. */
-export const halfMoved = (target: string, why = 'the job was cut off'): ItemResult =>
-  failed(`${target} got its copy, but the original was not removed: ${why}`);
-export const isHalfMoved = ({ reason }: { reason?: string }): boolean =>
-  reason?.includes(' got its copy, but the original was not removed') ?? false;
+export const halfMoved = (target: string, why = 'the job was cut off'): ItemResult => ({
+  ...failed(`${target} got its copy, but the original was not removed: ${why}`),
+  kind: 'half-moved',
+});
+export const mayBeCopied: ItemResult = {
+  ...unknown('it is still on its queue, and nothing shows whether its target got a copy'),
+  kind: 'maybe-copied',
+};
+export const setAside: ItemResult = {
+  ...unknown('it is set aside on the broker, until the job is resumed or restored'),
+  kind: 'set-aside',
+};
+export const leftToOther = untried('not done: an interrupted job may have copied it already, so resume that job first');
 
-/** As `halfMoved`, where a consumer may have taken the copy, or a lookalike stands in its place. */
-export const mayBeCopied = unknown('it is still on its queue, and nothing shows whether its target got a copy');
-export const isMaybeCopied = ({ reason }: { reason?: string }): boolean => reason === mayBeCopied.reason;
-export const leftToOther = skipped('not done: an interrupted job may have copied it already, so resume that job first');
+export const isHalfMoved = ({ kind }: Pick<JobItem, 'kind'>): boolean => kind === 'half-moved';
 
-/** A move took it, and its target is known not to have it. */
-export const wasDropped = ({ outcome, reason = '' }: Pick<JobItem, 'outcome' | 'reason'>): boolean =>
-  outcome === 'failed' && reason.startsWith('it left ');
-
-/** A scheduled message is read on a queue of the job's own, where an interruption can leave it. */
-export const setAside = unknown('it is set aside on the broker, until the job is resumed or restored');
-
-/** Whether Resume takes it up: nothing was done to it, and not for a reason of its own. */
-export function isLeft({ outcome, reason = '' }: Pick<JobItem, 'outcome' | 'reason'>): boolean {
-  return outcome === 'failed' || (outcome === 'skipped' && /^not (tried|done|sent)\b/.test(reason));
+/** Whether Resume takes it up. */
+export function isLeft({ outcome, kind }: Pick<JobItem, 'outcome' | 'kind'>): boolean {
+  return outcome === 'failed' || kind === 'untried';
 }
 
 /** A queue's counters just before a step sent to it. */
@@ -96,6 +116,7 @@ export interface JobItem extends ItemIdentity {
   messageId: string | null;
   outcome: ItemOutcome;
   reason?: string;
+  kind?: ItemKind;
 }
 
 export const jobSchema = z.object({

@@ -1,6 +1,6 @@
 /** Big-endian fields, as Java's data streams write them. */
 import { isUtf8 } from 'node:buffer';
-import { overLimit, type QueuescopeError, unexpectedReply } from '../base/errors';
+import { overLimit, QueuescopeError } from '../base/errors';
 import { maxValues } from '../model/message/typedValue';
 import { formatCount } from '../base/text';
 import { asBuffer } from '../base/bytes';
@@ -8,8 +8,13 @@ import { asBuffer } from '../base/bytes';
 /** Up to this length, looking at each byte costs less than a call that does. */
 const shortText = 100;
 
-export function malformed(protocol: string, detail: string): QueuescopeError {
-  return unexpectedReply(`This is not well-formed ${protocol}: ${detail}.`);
+export class Malformed extends QueuescopeError {
+  constructor(
+    protocol: string,
+    readonly detail: string,
+  ) {
+    super('unexpected-reply', `This is not well-formed ${protocol}: ${detail}.`);
+  }
 }
 
 /** Checks every length against the remaining bytes before it allocates. Bytes are returned as views. */
@@ -30,7 +35,7 @@ export class ByteReader {
   }
 
   fail(detail: string): QueuescopeError {
-    return malformed(this.protocol, detail);
+    return new Malformed(this.protocol, detail);
   }
 
   /** Gives where the skipped bytes start. */

@@ -1,6 +1,7 @@
 import type net from 'node:net';
 import type { Endpoint } from '../model/connection/endpoint';
 import { cancelled, isKind, QueuescopeError, toQueuescopeError, unsupported } from '../base/errors';
+import { Malformed } from './binary';
 import { dialFailure } from './dialFailure';
 import { FrameReader } from './frameReader';
 import { socketTo } from './messagingSocket';
@@ -169,19 +170,21 @@ export abstract class FramedConnection {
     const problem = this.socket.connecting
       ? 'did not accept a connection'
       : 'accepted the connection but did not answer';
-    return new QueuescopeError(
-      'timeout',
-      `${this.title}${from} ${problem} within ${this.timeoutMs / 1000} s.`,
-      `Check that "brokerUrl" names a port that serves ${this.protocol}, and whether that expects ssl://.`,
-    );
+    return new QueuescopeError('timeout', `${this.title}${from} ${problem} within ${this.timeoutMs / 1000} s.`, {
+      suggests: 'testConnection',
+      nextStep: `Check that "brokerUrl" names a port that serves ${this.protocol}, and whether that expects ssl://.`,
+    });
   }
 
   private garbled(cause: unknown): QueuescopeError {
     const detail =
       cause instanceof RangeError
         ? 'a length runs past the end'
-        : toQueuescopeError(cause).problem.replace(/^This is not well-formed \w+: |\.$/g, '');
+        : cause instanceof Malformed
+          ? cause.detail
+          : toQueuescopeError(cause).problem.replace(/\.$/, '');
     return new QueuescopeError('unexpected-reply', `${this.place} did not answer in ${this.protocol}: ${detail}.`, {
+      suggests: 'testConnection',
       nextStep: 'Check the port in "brokerUrl", and whether it expects ssl://.',
       cause,
     });

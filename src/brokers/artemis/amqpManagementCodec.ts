@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { type Outcome, QueuescopeError, settle, tryTo, unexpectedReply, unsupported } from '../../base/errors';
 import { clip } from '../../base/text';
 import { inSlices } from '../../base/yielding';
+import { signsOf } from '../../transport/brokerSigns';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { readOpenData } from '../../transport/javaOpenData';
 import { parseJson } from '../../transport/json';
@@ -76,5 +77,5 @@ function failure(resource: Resource, reason: string): QueuescopeError {
   if (code === '229067') return missingResource(resource);
   if (code === '229069') return unsupported(`This version of the broker cannot do that (${text}).`);
   if (code === '229032' || code === '229213') return notPermitted(text);
-  return new QueuescopeError('broker', `The broker answered: ${text}`);
+  return new QueuescopeError('broker', `The broker answered: ${text}`, signsOf(text));
 }

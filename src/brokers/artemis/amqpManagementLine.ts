@@ -75,7 +75,7 @@ export class ManagementLine {
 function explainPort(error: unknown, { amqpUrl }: Endpoint): never {
   if (error instanceof QueuescopeError && !amqpUrl && isKind(error, 'unreachable', 'timeout', 'unexpected-reply')) {
     const nextStep = 'Without "managementUrl", the port of "brokerUrl" must serve AMQP too. Add "managementUrl".';
-    throw new QueuescopeError(error.kind, error.problem, { nextStep, cause: error });
+    throw new QueuescopeError(error.kind, error.problem, { suggests: 'testConnection', nextStep, cause: error });
   }
   if (!(error instanceof QueuescopeError) || error.kind !== 'refused') throw error;
   const backup = 'A backup keeps this port closed until it takes over, and can be seen only through "managementUrl".';

@@ -14,7 +14,7 @@ export async function repeatingLists(signature: string, call: () => Promise<unkn
       return await call();
     } catch (error) {
       // Deliberate broker errors have a code.
-      const stumbled = error instanceof QueuescopeError && error.kind === 'broker' && !/AMQ\d{6}/.test(error.problem);
+      const stumbled = error instanceof QueuescopeError && error.kind === 'broker' && !error.code;
       if (!stumbled || !brokerList.test(signature)) throw error;
       if (attempt < listAttempts) continue;
       throw new QueuescopeError('broker', error.problem, {

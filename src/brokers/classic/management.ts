@@ -1,7 +1,16 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type Outcome, QueuescopeError, rethrowAfter, unexpectedReply, unsupported, unwrap } from '../../base/errors';
+import {
+  type Outcome,
+  QueuescopeError,
+  rethrowAfter,
+  unexpectedReply,
+  unsupported,
+  unwrap,
+  notPermitted,
+} from '../../base/errors';
 import { listOf } from '../../base/text';
+import type { Unavailable } from '../../model/capabilities/unavailable';
 import { RequestPace } from '../../transport/http/pace';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
@@ -52,7 +61,7 @@ export function optionalAttributes(answer: ManagementAnswer): MBeanAttributes {
 /** Where all that a pattern matched has gone before it is read, as short-lived consumers do, Jolokia misses the attributes. */
 export function isMissing(answer: ManagementAnswer): boolean {
   if (answer?.ok !== false) return false;
-  return answer.error.kind === 'not-found' || answer.error.problem.includes('No attribute found for any MBean');
+  return answer.error.kind === 'not-found' || answer.error.fault === 'objects-gone';
 }
 
 /** The answer to a read by pattern, each with its `objectName`. A pattern that matches nothing is answered with 404. */
@@ -100,9 +109,11 @@ export class ClassicManagement {
   }
 
   /** Why an operation is known to be refused, or `null`. */
-  refusalOf(operation: string): string | null {
+  refusalOf(operation: string): Unavailable | null {
     if (Date.now() - (this.refusals.get(operation) ?? 0) > refusalLifeMs) return null;
-    return `This is not permitted: the broker refused the operation ${operation}. Its jolokia-access.xml or your role must allow it.`;
+    return notPermitted(
+      `This is not permitted: the broker refused the operation ${operation}. Its jolokia-access.xml or your role must allow it.`,
+    );
   }
 
   close(): Promise<void> {

@@ -11,6 +11,7 @@ import type { MessageRow } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import type { Unavailable } from '../../model/capabilities/unavailable';
 import { holdsOnlyNewer, lookFor, requireEffect } from '../afterWrite';
 import { numberIn } from '../native';
 import { isSameMessage, type SolaceBrowsing } from './browsing';
@@ -39,7 +40,7 @@ export class SolaceMessageWrites implements MessageWrites {
     private readonly browsing: SolaceBrowsing,
   ) {}
 
-  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
+  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined): Promise<Unavailable | null> {
     const own: Partial<Record<MessageWriteKind, string | null>> = {
       move: versionProblem(this.vpn, 'Moving a message', 29),
       copy: versionProblem(this.vpn, 'Copying a message', 29),

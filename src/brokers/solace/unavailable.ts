@@ -1,12 +1,16 @@
 import type { Queue } from '../../model/topology';
+import type { Unavailable } from '../../model/capabilities/unavailable';
+import { notPermitted } from '../../base/errors';
 import { numberIn } from '../native';
 import { hasSemp, type Vpn } from './vpn';
 
 /** Why a write cannot be made, from what is already known. */
 
-export function accessProblem({ accessLevel, name }: Vpn): string | null {
+export function accessProblem({ accessLevel, name }: Vpn): Unavailable | null {
   if (accessLevel !== 'read-only' && accessLevel !== 'none') return null;
-  return `This login is not permitted to change anything in the message VPN ${name}: it needs read-write access.`;
+  return notPermitted(
+    `This login is not permitted to change anything in the message VPN ${name}: it needs read-write access.`,
+  );
 }
 
 export function versionProblem(vpn: Vpn, what: string, minor: number): string | null {

@@ -67,7 +67,7 @@ export class HeldJob {
   async plan(items: readonly Planned[] | number | null): Promise<void> {
     const listed = typeof items === 'number' || items === null ? [] : items;
     await this.record([
-      { type: 'plan', version: 2, planned: items === listed ? listed.length : (items as number | null) },
+      { type: 'plan', version: 3, planned: items === listed ? listed.length : (items as number | null) },
     ]);
     await this.identify(0, listed);
   }
@@ -163,15 +163,15 @@ function identityOf({ ref, messageId, brokerId, brokerIdMasked, target, label }:
   return { ref, messageId, brokerId, brokerIdMasked, target, label };
 }
 
-function resultRecord(items: readonly number[], { outcome, reason }: ItemResult): JournalRecord {
-  return { type: 'result', runs: runsOf(items), outcome, reason };
+function resultRecord(items: readonly number[], { outcome, reason, kind }: ItemResult): JournalRecord {
+  return { type: 'result', runs: runsOf(items), outcome, reason, kind };
 }
 
 function resultRecords(items: readonly number[], results: readonly ItemResult[]): JournalRecord[] {
   const groups = new Map<string, { result: ItemResult; items: number[] }>();
   items.forEach((item, at) => {
     const result = results[at] ?? unknown('the broker gave no answer for it');
-    const key = `${result.outcome} ${result.reason}`;
+    const key = `${result.outcome} ${result.kind} ${result.reason}`;
     if (!groups.get(key)?.items.push(item)) groups.set(key, { result, items: [item] });
   });
   return [...groups.values()].map((group) => resultRecord(group.items, group.result));

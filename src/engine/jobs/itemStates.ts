@@ -1,28 +1,27 @@
 import {
   isHalfMoved,
-  isMaybeCopied,
   itemOutcomes,
   type ItemIdentity,
   type ItemOutcome,
   type JobCounts,
   type JobItem,
   type TracedItem,
+  untried,
+  type ItemKind,
 } from '../../model/job';
 import { mask } from '../../model/masking/structure';
-import type { JournalRecord, Runs } from './journal';
+import { type JournalRecord, type Runs, kindBeforeVersion3 } from './journal';
 
 export interface ItemQuery {
   offset?: number;
   limit?: number;
   outcomes?: readonly ItemOutcome[];
+  kind?: ItemKind;
   /** Part of a message id, broker id, target or reason, in any case. */
   text?: string;
 }
 
-interface Verdict {
-  outcome: ItemOutcome;
-  reason?: string;
-}
+type Verdict = Pick<JobItem, 'outcome' | 'reason' | 'kind'>;
 
 const pending: Verdict = { outcome: 'pending' };
 const inStep: Verdict = { outcome: 'pending' };
@@ -31,6 +30,7 @@ const cutOff: Verdict = { outcome: 'unknown', reason: 'the job was cut off befor
 /** The outcome of each item of one job, built from its journal's records. */
 export class ItemStates {
   private planned: number | null = null;
+  private version = 3;
   private identities: ItemIdentity[] = [];
   /** Items that share a result share its object. */
   private verdicts: Verdict[] = [];
@@ -47,12 +47,13 @@ export class ItemStates {
   }
 
   get mayHaveDoubled(): boolean {
-    return this.halfMoved.size > 0 || this.verdicts.some(isMaybeCopied);
+    return this.halfMoved.size > 0 || this.verdicts.some(({ kind }) => kind === 'maybe-copied');
   }
 
   apply(record: JournalRecord): void {
     switch (record.type) {
       case 'plan':
+        this.version = record.version;
         this.identities = [];
         this.resize(0);
         this.resize(record.planned ?? 0);
@@ -72,13 +73,15 @@ export class ItemStates {
       case 'reopen':
         this.setAll(record.runs, pending);
         break;
-      case 'result':
-        this.setAll(record.runs, { outcome: record.outcome, reason: record.reason });
+      case 'result': {
+        const { outcome, reason, kind = this.version < 3 ? kindBeforeVersion3(outcome, reason) : undefined } = record;
+        this.setAll(record.runs, { outcome, reason, kind });
         break;
+      }
       case 'end': {
-        const untried: Verdict = { outcome: 'skipped', reason: record.reason };
+        const rest = untried(record.reason);
         this.verdicts.forEach((verdict, index) => {
-          if (verdict.outcome === 'pending') this.set(index, verdict === inStep ? cutOff : untried);
+          if (verdict.outcome === 'pending') this.set(index, verdict === inStep ? cutOff : rest);
         });
       }
     }
@@ -91,8 +94,8 @@ export class ItemStates {
   /** Has the unmasked broker id, so it is for actions only. A report takes its items from `find`. */
   item(index: number): JobItem {
     const { ref = `${this.job}.${index}`, messageId = null, brokerId, target, label } = this.identities[index] ?? {};
-    const { outcome, reason } = this.verdicts[index] ?? pending;
-    const known = Object.entries({ reason, brokerId, target, label }).filter(([, value]) => value !== undefined);
+    const { outcome, reason, kind } = this.verdicts[index] ?? pending;
+    const known = Object.entries({ reason, kind, brokerId, target, label }).filter(([, value]) => value !== undefined);
     return { index, ref, messageId, outcome, ...Object.fromEntries(known) };
   }
 
@@ -116,7 +119,7 @@ export class ItemStates {
   }
 
   /** Problems first, and otherwise in plan order. */
-  find({ offset = 0, limit = Infinity, outcomes = itemOutcomes, text }: ItemQuery): {
+  find({ offset = 0, limit = Infinity, outcomes = itemOutcomes, kind, text }: ItemQuery): {
     items: JobItem[];
     total: number;
   } {
@@ -125,7 +128,8 @@ export class ItemStates {
     let total = 0;
     for (const outcome of itemOutcomes.filter((each) => outcomes.includes(each) && this.tally[each] > 0)) {
       this.verdicts.forEach((verdict, index) => {
-        if (verdict.outcome !== outcome || (wanted && !this.textOf(index).includes(wanted))) return;
+        if (verdict.outcome !== outcome || (kind && verdict.kind !== kind)) return;
+        if (wanted && !this.textOf(index).includes(wanted)) return;
         if (total++ >= offset && items.length < limit) items.push(this.shown(index));
       });
     }

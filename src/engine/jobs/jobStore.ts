@@ -172,5 +172,5 @@ function stateOf({ notes, startedAt, endedAt, unknown }: Job): string {
 }
 
 export function reportOf({ job, itemStates }: { job: Job; itemStates: ItemStates }, offset = 0): JobReport {
-  return { ...job, items: itemStates.find({ offset, limit: mostReportItems }).items };
+  return { ...job, items: itemStates.find({ offset, limit: mostReportItems }).items.map(({ kind, ...item }) => item) };
 }

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
-import { itemIdentitySchema, traceSchema } from '../../model/job';
+import { itemIdentitySchema, traceSchema, untried, dropped, type ItemKind, itemKinds } from '../../model/job';
 import type { SealedIds } from './sealedIds';
 
 const whole = z.int().nonnegative();
@@ -12,7 +12,7 @@ export type Runs = z.infer<typeof runs>;
 
 const recordSchema = z.discriminatedUnion('type', [
   /** Starts afresh: a scheduled job is planned again when it runs. */
-  z.object({ type: z.literal('plan'), version: z.literal([1, 2]), planned: z.number().nullable() }),
+  z.object({ type: z.literal('plan'), version: z.literal([1, 2, 3]), planned: z.number().nullable() }),
   z.object({ type: z.literal('items'), from: z.number(), items: z.array(itemIdentitySchema) }),
   z.object({ type: z.literal('resize'), planned: z.number() }),
   /** On disk before the request leaves. */
@@ -24,12 +24,24 @@ const recordSchema = z.discriminatedUnion('type', [
     runs,
     outcome: z.enum(['done', 'skipped', 'failed', 'unknown']),
     reason: z.string().optional(),
+    /** Since version 3. */
+    kind: z.enum(itemKinds).optional(),
   }),
   /** What is in a step becomes unknown, and what is pending is skipped for this reason. */
   z.object({ type: z.literal('end'), reason: z.string() }),
 ]);
 
 export type JournalRecord = z.infer<typeof recordSchema>;
+
+/** Versions 1 and 2 stored no kind, only these reasons. They are part of those formats, whatever results say now. */
+export function kindBeforeVersion3(outcome: string, reason = ''): ItemKind | undefined {
+  if (reason.includes(' got its copy, but the original was not removed')) return 'half-moved';
+  if (reason.startsWith('it is still on its queue, and nothing shows whether')) return 'maybe-copied';
+  if (reason.startsWith('it is set aside on the broker')) return 'set-aside';
+  if (reason.startsWith('its time to live has run out since')) return 'expired';
+  if (outcome === 'failed' && reason.startsWith('it left ')) return 'dropped';
+  return outcome === 'skipped' && /^not (tried|done|sent)\b/.test(reason) ? 'untried' : undefined;
+}
 
 export function runsOf(items: readonly number[]): Runs {
   const found: Runs = [];

@@ -5,6 +5,8 @@ import type { AccessFlag } from '../../model/connection/profile';
 import type { ItemIdentity, ItemResult, Job, JobItem, TracedItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
+import type { Unavailable } from '../../model/capabilities/unavailable';
+import type { Storable } from './storable';
 import type { CopyContents } from '../copies/copyContents';
 import type { SafetyCopies } from '../copies/safetyCopies';
 import type { Engine } from '../engine';
@@ -150,6 +152,8 @@ export interface Action<Args = WriteOptions, Name extends string = string> exten
   words: { label: string; verb: string; done: string };
   /** Each has a description. */
   arguments: z.ZodRawShape;
+  /** The arguments that may be stored, beside those that all actions share. */
+  storable?: Storable;
   /** What to ask for beyond the target, which `args` names. It changes nothing. */
   form?(context: ActionContext, args: Args): Promise<FormField[]>;
   /** Needed on the queue that `about` gives, or with none on its subject. */
@@ -169,7 +173,7 @@ export interface Action<Args = WriteOptions, Name extends string = string> exten
   /** Whether this kind of broker has it at all. */
   offered(writes: BrokerWrites): boolean;
   /** Why this version, connection, role or queue cannot, or `null`. It is called while pages are drawn. */
-  unavailableReason?(context: ActionContext, queue: Queue | undefined): Promise<string | null>;
+  unavailableReason?(context: ActionContext, queue: Queue | undefined): Promise<Unavailable | null>;
   plan(context: ActionContext, args: Args): Promise<Plan>;
   /** Looks at the broker, and gives one result for each item whose outcome is unknown. It changes nothing there. */
   reconcile?(context: ActionContext, job: Job, items: readonly TracedItem[]): Promise<ItemResult[]>;

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { storableText, type Storable } from './storable';
 import type { Caller } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
 import type { JobFiles } from '../jobs/jobFiles';
 import type { WriteOptions } from './action';
 import { useBrokerOf, type BrokerAccess } from './brokerAccess';
-import { storableText, type Execution } from './execution';
+import type { Execution } from './execution';
 import type { WritePipeline } from './writePipeline';
 import { JobRedactor } from './redactor';
 
@@ -18,16 +19,18 @@ export async function runDueJob(
   const { pipeline, access, execution, files } = parts;
   const { job } = held;
   let args: WriteOptions = {};
+  let storable: Storable | undefined;
   let redactor = new JobRedactor({ masking: [] });
   try {
     if (await files.askedToCancel(job.id)) held.stop.abort('cancelled');
     const request = await files.request(job.id);
     if (!request) throw new QueuescopeError('storage', 'What this job was to do is no longer stored.');
     const action = pipeline.action(job.action);
+    storable = action.storable;
     args = z.object(action.arguments).parse(request.args);
     const pinned = request.selectsLater
       ? undefined
-      : [...held.itemStates.all()].map(({ outcome, reason, ...item }) => ({
+      : [...held.itemStates.all()].map(({ outcome, reason, kind, ...item }) => ({
           ...item,
           skip: outcome === 'pending' ? undefined : reason,
         }));
@@ -46,7 +49,7 @@ export async function runDueJob(
       if (held.stop.signal.reason !== 'cancelled') return;
       await held.end('cancelled', 'not tried: the job was cancelled');
     } else {
-      held.note(redactor.text(storableText(error, args)));
+      held.note(redactor.text(storableText(error, { storable }, args)));
       await held.end('failed', 'not tried: the job could not start');
     }
     await execution.recordEnd(held);

@@ -12,6 +12,7 @@ import { reportOf, type JobStore } from '../jobs/jobStore';
 import { Runner } from '../jobs/runner';
 import type { ReadAccess } from '../reads/readAccess';
 import { storageFailure } from '../../base/storage';
+import { requireSchedulable, storableArguments, storableText } from './storable';
 import type { Action, ActionContext, Plan, WriteOptions } from './action';
 import type { JobRecovery } from './jobRecovery';
 import { requireBroker } from './brokerAccess';
@@ -65,13 +66,16 @@ export class Execution {
   }
 
   schedule(write: Write, at: number): Promise<JobReport> {
-    const { plan, args } = write;
+    const { action, plan } = write;
+    const given = { ...write.args, ...plan.promised };
+    requireSchedulable(action, given);
+    const args = storableArguments(action, given, 'forSchedule');
     return this.withNewJob(write, at, async (held) => {
       const selectsLater = plan.selectsLater ?? false;
       await held.plan(selectsLater ? null : await storableItems(write));
       await held.save();
       await this.record(held.job);
-      await this.store.files.writeRequest(held.job.id, { args: { ...args, ...plan.promised }, selectsLater });
+      await this.store.files.writeRequest(held.job.id, { args, selectsLater });
     });
   }
 
@@ -118,7 +122,7 @@ export class Execution {
     if (caller.signal.aborted) cancel();
     this.announce(held, write, caller);
     const guard = (signal: AbortSignal) => this.check(write, signal);
-    const describe = (error: QueuescopeError) => storableText(error, write.args);
+    const describe = (error: QueuescopeError) => storableText(error, write.action, write.args);
     const { text } = new JobRedactor(write.context.session.profile);
     const work = (job: JobRun) => write.plan.run(job).finally(() => this.recovery.release(held, write.action));
     await new Runner(held, this.store.files, guard, describe, text).run(work);
@@ -190,14 +194,6 @@ function storableItems({ plan, context }: Write): Promise<Plan['items']> {
   return new JobRedactor(context.session.profile).items(plan, context.signal);
 }
 
-/** The broker and our own checks quote a selector or a group that they reject, and neither may be stored. */
-export function storableText(error: QueuescopeError, args: object): string {
-  const content = ['selector', 'filter', 'group', 'message', 'file', 'settings'].some((key) => key in args);
-  if (!content || !['invalid-input', 'broker', 'internal'].includes(error.kind)) return error.message;
-  const code = /\b[A-Z]{3}\d{6}\b/.exec(error.problem)?.[0];
-  return error.kind === 'broker' ? `The broker refused it${code ? ` (${code})` : ''}.` : 'What was given is not valid.';
-}
-
 function newJob({ action, args, context, plan, justification }: Write, at: number | null): Job {
   const { profile, node, identity } = context.session;
   const { queue, subject = null } = action.about(args);
@@ -230,6 +226,6 @@ function newJob({ action, args, context, plan, justification }: Write, at: numbe
     safetyCopy: false,
     activity: null,
     notes: [],
-    ...(plan.request && { request: plan.request }),
+    ...(plan.request && { request: storableArguments(action, plan.request, 'forResume') }),
   };
 }

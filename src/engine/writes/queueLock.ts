@@ -1,6 +1,7 @@
 /** Keeps other jobs, and where need be consumers, away from a queue while a job works on it. */
 import { isKind, QueuescopeError } from '../../base/errors';
 import type { Queue } from '../../model/topology';
+import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { JobRun } from '../jobs/jobRun';
 import type { ActionContext } from './action';
 
@@ -33,7 +34,7 @@ export async function whyNoPause({ writes, signal }: ActionContext, queue: Queue
   if (!administration?.setPaused || administration.pauseAlwaysLasts) return 'This broker cannot pause it for a moment.';
   for (const change of ['pause', 'resume'] as const) {
     const unavailableReason = await administration.unavailableReason?.(change, queue, signal);
-    if (unavailableReason) return unavailableReason;
+    if (unavailableReason) return sentenceOf(unavailableReason);
   }
   return null;
 }

@@ -1,14 +1,5 @@
 import { QueuescopeError } from '../../base/errors';
-import {
-  hasEnded,
-  isHalfMoved,
-  isLeft,
-  isMaybeCopied,
-  setAside,
-  type Job,
-  type JobItem,
-  type JobReport,
-} from '../../model/job';
+import { hasEnded, isHalfMoved, isLeft, type Job, type JobItem, type JobReport } from '../../model/job';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import { restoredBy, restoresOf } from '../jobs/otherJobs';
@@ -66,7 +57,7 @@ export class Resuming {
     const job = await this.connections.reach(stored, connection);
     const items = [...itemStates.all()];
     const restored = await restoredBy(this.store, await restoresOf(this.store, id));
-    const isRisky = (item: JobItem) => this.store.effectsOf(job).takes === 'move' && isMaybeCopied(item);
+    const isRisky = (item: JobItem) => this.store.effectsOf(job).takes === 'move' && item.kind === 'maybe-copied';
     const left = items.filter(
       (item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item) || isRisky(item),
     );
@@ -103,7 +94,7 @@ function hasQueuesToMend({ action, status, planned, enabled }: Job): boolean {
   return Boolean(enabled) || (action === 'restore' && status !== 'completed' && planned === 0);
 }
 
-const isSetAside = ({ reason }: Pick<JobItem, 'reason'>) => reason === setAside.reason;
+const isSetAside = ({ kind }: Pick<JobItem, 'kind'>) => kind === 'set-aside';
 
 function pinnedOf(item: JobItem, isOpen: boolean): PlannedItem {
   const { ref, messageId, brokerId } = item;

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QueuescopeError } from '../../base/errors';
-import { done, skipped, unknown, type Job, type Trace, type TracedItem } from '../../model/job';
+import { done, unknown, type Job, type Trace, type TracedItem, untried, type ItemResult } from '../../model/job';
 import { formerIdProperty, type Envelope, type MessageRow } from '../../model/message/message';
 import { valueText } from '../../model/message/valueText';
 import { queueId } from '../../model/queueScope';
@@ -112,13 +112,16 @@ export async function arrivalsOf(
   return items.map((item) => verdicts.get(item) ?? null);
 }
 
-export const asBefore = ({ reason }: TracedItem) => unknown(reason ?? 'nothing shows what became of it');
+export const asBefore = ({ reason, kind }: TracedItem): ItemResult => ({
+  ...unknown(reason ?? 'nothing shows what became of it'),
+  kind,
+});
 
 /** For a write that only sends. */
 export const reconcileArrival: NonNullable<Action['reconcile']> = async (context, job, items) => {
   const arrived = await arrivalsOf(context, job, items);
   return items.map((item, at) =>
-    arrived[at] === null ? asBefore(item) : arrived[at] ? done : skipped('not done: it did not arrive'),
+    arrived[at] === null ? asBefore(item) : arrived[at] ? done : untried('not done: it did not arrive'),
   );
 };
 

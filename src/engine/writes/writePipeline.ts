@@ -7,6 +7,8 @@ import { formatCount, listOf } from '../../base/text';
 import { parseTime } from '../../base/time';
 import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
+import { errorOf, sentenceOf } from '../../model/capabilities/unavailable';
+import { requireSchedulable, storableText } from './storable';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller, Log } from '../host';
 import type { JobStore } from '../jobs/jobStore';
@@ -24,7 +26,7 @@ import {
 import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { confirmationOf, sentences } from './confirmation';
 import { ifFound } from './queueLock';
-import { storableText, type Execution, type Write } from './execution';
+import type { Execution, Write } from './execution';
 import type { Host } from '../host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
 import type { KnownBrokers } from './knownBrokers';
@@ -104,6 +106,7 @@ export class WritePipeline {
       const asks = caller.interactive && !args.quiet;
       if (!asks && !args.dryRun) requireJustification(profile, action, justificationIn(args));
       const at = timeOf(args);
+      if (at !== null) requireSchedulable(action, args);
       const home = this.parts.access.homeOf(scope, subject.queue, args);
       const report = await this.parts.access.use(home, caller, { afresh: true }, async (found) => {
         broker = found.session.identity.id;
@@ -130,7 +133,7 @@ export class WritePipeline {
       const error = toQueuescopeError(cause);
       if (error.kind === 'cancelled') throw error;
       const { reason, changeReference } = justificationIn(args);
-      const detail = new JobRedactor(profile).text(storableText(error, args));
+      const detail = new JobRedactor(profile).text(storableText(error, action, args));
       const refused = { action: name, ...subject, broker, outcome: 'refused', detail };
       await this.parts.audit
         .append(profile, { ...refused, reason, changeReference: changeReference ?? undefined })
@@ -193,7 +196,7 @@ export class WritePipeline {
       });
       return await this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, async (context) => {
         if (!action.offered(context.writes)) return { state: 'absent' };
-        const reason = refusal?.message ?? (await action.unavailableReason?.(context, queue));
+        const reason = refusal?.message ?? sentenceOf(await action.unavailableReason?.(context, queue));
         return reason ? { state: 'refused', reason } : { state: 'available' };
       });
     } catch (error) {
@@ -231,11 +234,7 @@ export class WritePipeline {
           ? undefined
           : await ifFound(context.reads.inventory.queue(subject.queue, context.signal));
       const unavailableReason = await action.unavailableReason(context, queue);
-      if (unavailableReason)
-        throw new QueuescopeError(
-          /not permitted/.test(unavailableReason) ? 'not-permitted' : 'unsupported',
-          unavailableReason,
-        );
+      if (unavailableReason) throw errorOf(unavailableReason);
     }
     const plan = await action.plan(context, args);
     const refusal = refusalOf(profile, action, subject, plan);

@@ -60,6 +60,7 @@ export const pauseAddress = defineChange({
   fits: ({ address }) => mayBe(address?.paused, false),
   words: { label: 'Pause', verb: 'pause', done: 'paused' },
   urgent: true,
+  storable: { anywhere: ['persist'] },
   arguments: { address: addressArgument, persist: persistArgument },
   uses: (administration) => administration.setAddressPaused?.bind(administration),
   form: () => Promise.resolve([persistField]),

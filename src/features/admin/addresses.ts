@@ -60,6 +60,7 @@ export const createAddress = defineChange({
   folder: 'addresses',
   buttonAt: { addresses: true },
   words: { label: 'Create', verb: 'create', done: 'created' },
+  storable: { anywhere: ['routingTypes'] },
   arguments: { address: addressArgument, routingTypes: typesArgument },
   uses: ({ addresses }) => addresses,
   form: () =>
@@ -88,6 +89,7 @@ export const editAddress = defineChange({
   order: 440,
   group: '5_edit@5',
   words: { label: 'Save', verb: 'change', done: 'changed' },
+  storable: { anywhere: ['routingTypes'] },
   arguments: { address: addressArgument, routingTypes: typesArgument },
   uses: ({ addresses }) => addresses?.update?.bind(addresses),
   form: async (context, { address }) => [typesField((await requireAddress(context, address)).routingTypes)],

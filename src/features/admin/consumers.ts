@@ -43,6 +43,7 @@ export const closeConsumer = defineChange({
   on: ['consumer'],
   words: { label: 'Close', verb: 'close', done: 'closed' },
   reason: 'always',
+  storable: { anywhere: ['consumer'] },
   arguments: {
     queue: queueArgument,
     consumer: z.union([nameArgument, z.int()]).transform(String).describe("The consumer's id, from `listConsumers`."),
@@ -112,6 +113,7 @@ export const closeConnection = defineChange({
   on: ['client'],
   words: { label: 'Close', verb: 'close', done: 'closed' },
   reason: 'always',
+  storable: { anywhere: ['client'] },
   arguments: { client: nameArgument.describe("The id of the client's connection.") },
   about: ({ client }) => ({ queue: null, subject: client }),
   uses: ({ connections }) => connections,

@@ -141,6 +141,7 @@ export const createDivert = defineChange({
   folder: 'diverts',
   buttonAt: { diverts: true },
   words: { label: 'Create', verb: 'create', done: 'created' },
+  storable: { anywhere: ['divert', 'forwardingAddress', 'effect', 'routingType'] },
   arguments: {
     divert: divertArgument,
     address: addressArgument,
@@ -203,6 +204,7 @@ export const editDivert = defineChange({
   order: 500,
   group: '5_edit@7',
   words: { label: 'Save', verb: 'change', done: 'changed' },
+  storable: { anywhere: ['divert', 'forwardingAddress', 'routingType'] },
   arguments: {
     divert: divertArgument,
     forwardingAddress: nameArgument.optional().describe('Where the messages go from now on.'),
@@ -258,6 +260,7 @@ export const deleteDivert = defineChange({
   destructive: true,
   words: { label: 'Delete', verb: 'delete', done: 'deleted' },
   reason: 'always',
+  storable: { anywhere: ['divert'] },
   arguments: { divert: divertArgument },
   uses: ({ diverts }) => diverts,
   async plan(context, { divert: name }, editing) {

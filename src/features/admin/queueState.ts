@@ -58,6 +58,7 @@ export const pause = defineChange({
   fits: ({ queue }) => mayBe(queue?.paused, false),
   words: { label: 'Pause', verb: 'pause', done: 'paused' },
   urgent: true,
+  storable: { anywhere: ['persist'] },
   arguments: { queue: queueArgument, persist: persistArgument },
   uses: (administration) => administration.setPaused?.bind(administration),
   form: ({ writes: { administration: has } }) =>

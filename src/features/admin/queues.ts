@@ -52,6 +52,7 @@ export const createQueue = defineChange({
   buttonAt: { queues: true, subscriptions: true },
   on: ['broker', 'address'],
   words: { label: 'Create', verb: 'create', done: 'created' },
+  storable: { anywhere: ['routingType'] },
   arguments: {
     queue: queueArgument,
     address: nameArgument.optional().describe('Its address, where that is not named like the queue.'),

@@ -17,6 +17,7 @@ export const replay = defineAction({
   group: '4_write@9',
   on: ['queue'],
   words: { label: 'Replay', verb: 'replay', done: 'replay started' },
+  storable: { anywhere: ['from'] },
   flag: 'manage',
   reason: 'always',
   arguments: {

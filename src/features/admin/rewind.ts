@@ -46,6 +46,7 @@ export const rewind = defineChange({
   on: ['queue'],
   words: { label: 'Rewind', verb: 'rewind', done: 'rewound' },
   reason: 'always',
+  storable: { anywhere: ['from'] },
   arguments: {
     queue: queueArgument,
     from: nameArgument

@@ -6,6 +6,7 @@ import { done, failed, skipped, unknown } from '../../model/job';
 import { listOf, plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
 import type { Queue } from '../../model/topology';
+import { sentenceOf } from '../../model/capabilities/unavailable';
 import { nameArgument } from '../../engine/commands/command';
 import { idleMark } from './forecasts';
 import { Idleness } from './idleness';
@@ -42,6 +43,7 @@ export const cleanUpInactive = defineAction({
   unlisted: true,
   deletesDestination: true,
   words: { label: 'Delete', verb: 'delete', done: 'deleted' },
+  storable: { anywhere: ['destinations', 'idleSeconds'] },
   arguments: {
     destinations: z.array(destinationArgument).min(1).max(mostCleanedUp).describe('Each a name, or `{name, kind}`.'),
     idleSeconds: z.number().min(0).describe('How long each must have been seen idle.'),
@@ -143,10 +145,9 @@ async function findUnavailable(
     if (kind === 'queue' && !queue) candidate.skip = 'it does not exist';
     else if (queue && deadEnds.has(queue)) candidate.skip = 'it takes dead letters';
     else
-      candidate.skip = (unavailableReason ?? (queue ? null : administration?.nameProblem?.(candidate.name)))?.replace(
-        /\.$/,
-        '',
-      );
+      candidate.skip = (
+        sentenceOf(unavailableReason) || (queue ? null : administration?.nameProblem?.(candidate.name))
+      )?.replace(/\.$/, '');
   }
 }
 

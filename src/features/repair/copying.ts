@@ -53,7 +53,11 @@ export async function copyAsPrecaution(
   const undo = await offerUndo({ ...context, unattended: true }, { queues: [queue], entries, label: '' });
   if (typeof undo === 'string') {
     const problem = `Nothing was moved, since the target could drop a message and no safety copy can be kept. ${undo}`;
-    if (!byStep) throw new QueuescopeError('unsafe', problem, { nextStep: 'With "brokerUrl", a move needs none.' });
+    if (!byStep)
+      throw new QueuescopeError('unsafe', problem, {
+        suggests: 'testConnection',
+        nextStep: 'With "brokerUrl", a move needs none.',
+      });
     job.note(`No safety copy could be kept, so each was sent anew before it was removed. ${undo}`);
     for (const { operation } of entries) if (operation && 'target' in operation) operation.copiesFirst = true;
     return {};

@@ -42,6 +42,8 @@ interface Declaration<Name extends string, Shape extends z.ZodRawShape>
   offered?: Action['offered'];
   /** Beyond those of a selection. */
   arguments: Shape;
+  /** Those of `arguments` that hold no content. */
+  storable?: readonly (keyof Shape & string)[];
   places?: Places;
   /** The target queue. */
   subject?: (args: Args<Shape>) => string;
@@ -58,7 +60,7 @@ const removal = { kind: 'remove' } as const;
 export function defineMessageAction<Name extends string, Shape extends z.ZodRawShape>(
   declaration: Declaration<Name, Shape>,
 ): Action<WriteOptions, Name> {
-  const { kind, places = ['waiting'], subject, check, intend, ...rest } = declaration;
+  const { kind, places = ['waiting'], subject, check, intend, storable = [], ...rest } = declaration;
 
   const takes = places[0] === 'waiting' && kind !== 'copy';
 
@@ -104,6 +106,7 @@ export function defineMessageAction<Name extends string, Shape extends z.ZodRawS
     on: ['message'],
     onScheduled: places[0] === 'scheduled',
     arguments: { ...selectionArguments, ...declaration.arguments },
+    storable: { anywhere: ['all', 'limit', ...storable], forResume: ['inRounds'], forSchedule: ['selector'] },
     about: (args) => ({ queue: args.queue, subject: subject?.(args) }),
     resume: (job, left) => resumption(job, left, subject !== undefined),
     async plan(context, args) {

@@ -1,5 +1,5 @@
 /** Which messages of a safety copy are missing from the broker: those that its job took, and no restore has put back. */
-import { isHalfMoved, wasDropped, type Job, type JobItem } from '../../model/job';
+import { isHalfMoved, type Job, type JobItem } from '../../model/job';
 import type { ItemStates } from '../../engine/jobs/itemStates';
 import { accountedForByOthers } from '../../engine/jobs/otherJobs';
 import type { CopyManifest } from '../../engine/copies/safetyCopies';
@@ -19,8 +19,8 @@ export interface Missing extends PlannedItem {
   isAside: boolean;
 }
 
-/** It left its queue, but a consumer may have taken it rather than the job. */
-export function wasTaken({ takes }: ActionEffects, item: Pick<JobItem, 'outcome' | 'reason'>): boolean {
+/** A moved message is missing only where the move failed. Reconciling gives a reason with each `done` that it infers. */
+export function wasTaken({ takes }: ActionEffects, item: Pick<JobItem, 'outcome' | 'kind'>): boolean {
   if (item.outcome === 'unknown') return true;
   return takes === 'move' ? item.outcome === 'failed' && !isHalfMoved(item) : item.outcome === 'done';
 }
@@ -41,7 +41,8 @@ export async function missingFrom(
     const { outcome, reason, messageId, brokerId } = taken;
     const ref = `${job.id}.${item}`;
     if (!(isAside || wasTaken(store.effectsOf(job), taken)) || restored.get(ref)) return;
-    const isSure = (outcome === 'done' && reason === undefined) || wasDropped(taken) || aside.has(brokerId ?? '');
+    const isSure =
+      (outcome === 'done' && reason === undefined) || taken.kind === 'dropped' || aside.has(brokerId ?? '');
     const doubtful = !isAside && !isSure;
     missing.push({ item, queue, ref, messageId, brokerId, doubtful, mayBeBack: restored.has(ref), isAside });
   };

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { QueuescopeError, settle } from '../../base/errors';
 import { listOf, plural } from '../../base/text';
 import { parkedName, type Queue } from '../../model/topology';
+import { sentenceOf } from '../../model/capabilities/unavailable';
 import { nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { ActionContext } from '../../engine/writes/action';
@@ -44,6 +45,7 @@ export const move = defineMessageAction({
   buttonAt: { matching: true, messageRows: true },
   words: { label: 'Move', verb: 'move', done: 'moved' },
   arguments: { ...toTarget.arguments, ...keepOriginArgument },
+  storable: ['keepOrigin'],
   check: async (context, queue, { target }) => requireOther(queue, await findTarget(context, target)),
   async intend(context, queue, { entries }, { target: name, keepOrigin }) {
     const target = await findTarget(context, name);
@@ -95,7 +97,10 @@ export const park = defineMessageAction({
     requireUsableName(context, name);
     const refusal = await context.writes.administration?.unavailableReason?.('createQueue', undefined, context.signal);
     if (refusal)
-      throw new QueuescopeError('not-permitted', `${name} does not exist, and cannot be created. ${refusal}`);
+      throw new QueuescopeError(
+        'not-permitted',
+        `${name} does not exist, and cannot be created. ${sentenceOf(refusal)}`,
+      );
     const planned = { ...queue, name, address: name };
     for (const entry of entries.filter(isLive)) entry.operation = { kind: 'move', target: planned, copiesFirst: true };
     const { needs = [], destinations } = sendingTo([planned], 'Parking messages');

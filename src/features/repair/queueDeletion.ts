@@ -2,6 +2,7 @@ import { QueuescopeError } from '../../base/errors';
 import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { ActionContext, Plan, PlannedItem } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
@@ -111,7 +112,7 @@ async function requireDeletable(context: ActionContext, job: JobRun, queue: Queu
   await job.turn(1);
   const now = await reread(context, queue, job.signal);
   const refusal = await messageWrites(context).unavailableReason('delete-queue', now, job.signal);
-  if (refusal) throw new QueuescopeError('unsafe', refusal);
+  if (refusal) throw new QueuescopeError('unsafe', sentenceOf(refusal));
   return now;
 }
 

@@ -8,10 +8,10 @@ import {
   halfMoved,
   mayBeCopied,
   setAside,
-  skipped,
   unknown,
   type ItemResult,
   type JobItem,
+  untried,
 } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
@@ -94,9 +94,9 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
           : { ...done, reason: 'the original has since left' };
       if (copied[at] || item.isCopied) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
       if (item.trace && copied[at] === null && places.has(item.brokerId)) return mayBeCopied;
-      if (places.has(item.brokerId)) return skipped(`not done: it is still on ${queue}`);
+      if (places.has(item.brokerId)) return untried(`not done: it is still on ${queue}`);
       if (aside.has(item.brokerId)) return setAside;
-      if (item.reason === setAside.reason) return done;
+      if (item.kind === 'set-aside') return done;
       if (!arrived) return { ...done, reason: `it is no longer on ${queue}` };
       if (arrived.has(item.brokerId)) return done;
       return unknown(`it has left ${queue}, but is not waiting where it was to go; a consumer may have taken it`);
@@ -135,7 +135,7 @@ export const reconcileDelivery: Reconcile = async (context, { queue }, items) =>
   const places = await placesAtRest(context, queue, items);
   return items.map((item) => {
     if (item.brokerId === undefined) return asBefore(item);
-    return places.get(item.brokerId) === 'scheduled' ? skipped('not done: it is still scheduled') : done;
+    return places.get(item.brokerId) === 'scheduled' ? untried('not done: it is still scheduled') : done;
   });
 };
 

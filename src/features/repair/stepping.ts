@@ -26,10 +26,10 @@ export async function uncertainUnless<T>(kinds: readonly ErrorKind[], write: Pro
     const error = toQueuescopeError(cause);
     if (kinds.includes(error.kind) || ['unreachable', 'timeout', 'refused'].includes(error.kind)) throw error;
     // The text of a broker's exception can hold the message or filter that it concerns.
-    const code = /\b[A-Z]{3}\d{6}\b/.exec(error.problem)?.[0];
+    const { code } = error;
     const problem =
       error.kind === 'broker' ? `The broker answered with an error${code ? ` (${code})` : ''}.` : error.problem;
-    throw new QueuescopeError('unexpected-reply', problem, { cause });
+    throw new QueuescopeError('unexpected-reply', problem, { cause, code });
   }
 }
 

@@ -6,6 +6,7 @@ import { QueuescopeError } from '../../base/errors';
 import { formatBytes, listOf, plural } from '../../base/text';
 import { formatTime } from '../../base/time';
 import type { Queue } from '../../model/topology';
+import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { SafetyCopy } from '../../engine/copies/safetyCopies';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
@@ -41,7 +42,7 @@ export async function whyNoCopy(context: ActionContext, queues: readonly Queue[]
     if (!allows(session.profile, queue.name, 'content'))
       return `A safety copy needs "content" access to ${queue.name}.`;
     const refusal = await writes.messages.unavailableReason('restore', queue, signal);
-    if (refusal) return refusal;
+    if (refusal) return sentenceOf(refusal);
   }
   return null;
 }

@@ -4,6 +4,7 @@ import { QueuescopeError } from '../../base/errors';
 import type { Job } from '../../model/job';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import { errorOf } from '../../model/capabilities/unavailable';
 import { addressArgument, queueArgument } from '../../engine/commands/command';
 import { defineAction, type ActionContext, type Plan } from '../../engine/writes/action';
 import { messageWrites, needing } from './capability';
@@ -135,7 +136,7 @@ async function subscriptionsOf(context: ActionContext, address: string, kind: Me
   for (const { name, scope } of listed) {
     const queue = await reads.inventory.queue(name, signal, scope ?? null);
     const unavailableReason = await messageWrites(context).unavailableReason(kind, queue, signal);
-    if (unavailableReason) throw new QueuescopeError('unsupported', unavailableReason);
+    if (unavailableReason) throw errorOf(unavailableReason);
     queues.push(queue);
   }
   return queues;

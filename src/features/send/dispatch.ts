@@ -1,6 +1,6 @@
 import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../../model/capabilities/sending';
 import { QueuescopeError, settle } from '../../base/errors';
-import { failed, skipped, unknown, type ItemResult, type Trace } from '../../model/job';
+import { failed, unknown, type ItemResult, type Trace, untried, dropped } from '../../model/job';
 import type { OutgoingMessage } from '../../model/message/message';
 import { inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
@@ -138,7 +138,7 @@ export async function traceOf(
 }
 
 function notSent(reason: string): ItemResult {
-  return skipped(`not sent: ${reason}`);
+  return untried(`not sent: ${reason}`);
 }
 
 function keyOf(target: SendTarget): string {

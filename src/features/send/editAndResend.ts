@@ -11,6 +11,7 @@ import { toRoutedMessage } from '../../model/routing/routedMessage';
 import type { SendRoute, Routes } from '../../model/routing/sendRoutes';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import { sentenceOf } from '../../model/capabilities/unavailable';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { checkMessages, type MessageInput } from './files/messageInput';
@@ -48,6 +49,7 @@ export const editAndResend = defineAction({
   buttonAt: { message: true },
   takes: 'onRequest',
   words: { label: 'Resend', verb: 'resend', done: 'resent' },
+  storable: { anywhere: ['removeOriginal'] },
   arguments: {
     queue: queueArgument,
     ref: nameArgument.describe('The original message.'),
@@ -224,7 +226,7 @@ async function original({ refs, reads, session, signal }: ActionContext, queue: 
 async function removerFor({ writes: { messages }, signal }: ActionContext, queue: Queue): Promise<SingleMessageWrites> {
   const unavailableReason = await messages?.unavailableReason('remove', queue, signal);
   if (!writesSingleMessages(messages) || !messages.kinds.includes('remove') || unavailableReason) {
-    throw new QueuescopeError('unsupported', `The original cannot be removed. ${unavailableReason ?? ''}`.trim());
+    throw new QueuescopeError('unsupported', `The original cannot be removed. ${sentenceOf(unavailableReason)}`.trim());
   }
   await messages.assess(queue, removal, 1, signal);
   return messages;

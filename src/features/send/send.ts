@@ -34,6 +34,7 @@ export const send = defineAction({
   buttonAt: { overview: true, queue: true, address: true },
   keepsFocus: true,
   words: { label: 'Send', verb: 'send', done: 'sent' },
+  storable: { anywhere: ['toOrigin', 'repeat'], forResume: ['file', 'picked', 'contentHash'] },
   arguments: {
     ...inputArguments,
     address: nameArgument.optional().describe("In place of each message's own address."),

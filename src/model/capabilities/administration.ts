@@ -1,5 +1,6 @@
 import type { Address, Consumer, Divert, Queue, RoutingType } from '../topology';
 import type { SettingValue } from './monitoring';
+import type { Unavailable } from './unavailable';
 
 /** One setting, described so that a form can ask for it and a value can be checked. */
 export interface SettingField {
@@ -93,7 +94,7 @@ export type Change =
  */
 export interface Administration {
   /** Why this version or role cannot, or `null`. Cheap enough to call while drawing a page. */
-  unavailableReason?(change: Change, queue: Queue | undefined, signal: AbortSignal): Promise<string | null>;
+  unavailableReason?(change: Change, queue: Queue | undefined, signal: AbortSignal): Promise<Unavailable | null>;
   /** What a change to a queue does on this broker, a sentence each. They replace the usual ones in its confirmation. */
   effects?(change: Change, queue: Queue): string[] | undefined;
   /** A pause always outlives a restart, so there is no choice to offer. */

@@ -1,6 +1,7 @@
 import type { ItemResult } from '../job';
 import type { MessageRow } from '../message/message';
 import type { Queue } from '../topology';
+import type { Unavailable } from './unavailable';
 
 /** What can be done to a message that is named by its broker id. `remove` also serves for a scheduled one. */
 export type MessageOperation =
@@ -121,7 +122,7 @@ export interface MessageWrites extends Partial<SingleMessageWrites>, Partial<Res
   /** What this kind of broker can do. */
   kinds: readonly MessageWriteKind[];
   /** Why this version, connection or role cannot, or `null`. Cheap enough to call while drawing a page. */
-  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined, signal: AbortSignal): Promise<string | null>;
+  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined, signal: AbortSignal): Promise<Unavailable | null>;
   /** What the confirmation must say on this broker, a sentence each. */
   caveats?(kind: MessageWriteKind, queue: Queue): string[];
   /** Removes all that is waiting or scheduled at this moment, and says how many that was where the broker tells. */

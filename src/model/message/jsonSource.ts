@@ -20,6 +20,8 @@ export interface Location {
   line: number;
   problem: string;
   span?: { offset: number; length: number };
+  /** The name that was probably meant. */
+  meant?: string;
 }
 
 const locations = new WeakMap<QueuescopeError, Location>();
@@ -130,10 +132,18 @@ export class JsonSource {
       if (!key || !value) continue;
       const name = key.value as string;
       if (members.has(name)) throw this.error(key, 'is given twice.');
-      if (known && !known.includes(name)) throw this.error(key, `is an unknown key. ${suggestion(name, known)}`);
+      if (known && !known.includes(name)) throw this.unknownName(key, 'is an unknown key.', name, known);
       members.set(name, value);
     }
     return members;
+  }
+
+  unknownName(node: Node, problem: string, name: string, known: readonly string[]): QueuescopeError {
+    const meant = nearest(name.slice(0, 60), known);
+    const error = this.error(node, problem + (didYouMean(meant) || ` Use one of: ${known.join(', ')}.`));
+    const location = locations.get(error);
+    if (location) location.meant = meant;
+    return error;
   }
 
   items(node: Node): Node[] {
@@ -161,10 +171,6 @@ export class JsonSource {
       else if (mark[0].length === 1 && ++depth > maxJsonDepth) throw this.errorAt(mark.index, tooDeep, 'limit');
     }
   }
-}
-
-export function suggestion(name: string, known: readonly string[]): string {
-  return didYouMean(nearest(name.slice(0, 60), known)).trim() || `Use one of: ${known.join(', ')}.`;
 }
 
 /** `JSON.stringify` would quietly turn these into null, 0 or an object of their parts. */

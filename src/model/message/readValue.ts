@@ -2,7 +2,7 @@ import type { Node } from 'jsonc-parser';
 import { fromBase64, fromHex } from '../../base/bytes';
 import { isEncodable } from '../../base/utf8';
 import { parseTime } from '../../base/time';
-import { suggestion, type JsonSource } from './jsonSource';
+import type { JsonSource } from './jsonSource';
 import { toFileValue } from './messageFile';
 import {
   fitsInteger,
@@ -51,7 +51,7 @@ export class FileValues {
         const type = !other && valueTypes.find((type) => type === only?.[0]);
         if (type && only) return this.content(type, only[1], depth);
         if (depth > 0) return this.content('map', node, depth);
-        if (only && !other) throw this.source.error(only[1], `is not an AMQP type. ${suggestion(only[0], valueTypes)}`);
+        if (only && !other) throw this.source.unknownName(only[1], 'is not an AMQP type.', only[0], valueTypes);
         throw this.source.error(node, 'must be a plain value, or name one type, as in { "long": 7 }.');
       }
       default:
@@ -146,7 +146,7 @@ export class FileValues {
   /** One of some fixed words, in any letter case. */
   word<T extends string>(node: Node, words: readonly T[]): T {
     const word = words.find((word) => word === this.string(node).toLowerCase());
-    if (!word) throw this.source.error(node, `has an unknown value. ${suggestion(this.string(node), words)}`);
+    if (!word) throw this.source.unknownName(node, 'has an unknown value.', this.string(node), words);
     return word;
   }
 

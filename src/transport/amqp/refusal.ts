@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type ErrorKind, QueuescopeError } from '../../base/errors';
+import { signsOf } from '../brokerSigns';
 
 const amqpError = z.object({ condition: z.string().nullish(), description: z.string().nullish() });
 
@@ -14,13 +15,13 @@ const kinds: Record<string, ErrorKind> = {
 /** Translates the error with which a broker closed a link, session or connection into a `QueuescopeError`. */
 export function refusal(error: unknown, place: string, what: string): QueuescopeError {
   const { condition, description } = amqpError.safeParse(error).data ?? {};
+  const { code } = signsOf(description ?? '');
   // Artemis calls it an internal error when a role may not create a temporary queue.
-  const kind = kinds[condition ?? ''] ?? (/AMQ119016/.test(description ?? '') ? 'not-permitted' : 'broker');
+  const kind = kinds[condition ?? ''] ?? (code === 'AMQ119016' ? 'not-permitted' : 'broker');
   // A broker that rejects a selector quotes it, and errors reach the log.
   const reason = kind === 'invalid-input' ? 'it cannot read the selector' : (description ?? condition);
-  return new QueuescopeError(
-    kind,
-    `The AMQP port ${place} ended ${what}${reason ? `: ${reason}` : ''}.`,
-    kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
-  );
+  return new QueuescopeError(kind, `The AMQP port ${place} ended ${what}${reason ? `: ${reason}` : ''}.`, {
+    code,
+    nextStep: kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
+  });
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { cancelled, type ErrorKind, type Outcome, QueuescopeError, unwrap } from '../../base/errors';
+import { signsOf } from '../brokerSigns';
 import { FramedConnection, goodbyeMs } from '../framedConnection';
 import type { ConnectionPool } from '../pool';
 import { coreDelivery } from '../wireForm';
@@ -190,11 +191,10 @@ export class CoreConnection extends FramedConnection {
   /** The broker's own text can quote a filter or a message, so only its code is kept. */
   private refusal(reader: CoreReader): QueuescopeError {
     const [kind, reason] = refusals[reader.int()] ?? ['broker', 'its log says why'];
-    const code = /\bAMQ\d{6}\b/.exec(reader.optionalString() ?? '')?.[0];
-    return new QueuescopeError(
-      kind,
-      `${this.title} refused: ${reason}${code ? ` (${code})` : ''}.`,
-      kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
-    );
+    const { code } = signsOf(reader.optionalString() ?? '');
+    return new QueuescopeError(kind, `${this.title} refused: ${reason}${code ? ` (${code})` : ''}.`, {
+      code,
+      nextStep: kind === 'not-permitted' ? "Ask the broker's administrator for that permission." : undefined,
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { notFound, QueuescopeError, unsupported } from '../../base/errors';
 import { clip } from '../../base/text';
+import { signsOf } from '../brokerSigns';
 
 export interface JolokiaFailure {
   status: number;
@@ -23,25 +24,20 @@ export function originRefusal(origin: string): QueuescopeError {
 /** Jolokia before 2.6 starts `error` with the exception's class, and later ones do not. */
 export function jolokiaFailure(failure: JolokiaFailure): QueuescopeError {
   const text = clip((failure.error ?? `status ${failure.status}`).replace(/^([\w$.]+(Exception|Error) ?: )+/, ''), 600);
-  const signs = `${failure.error_type} ${failure.error?.slice(0, 200)}`;
-  if (/AMQ\d{6}/.test(signs) && failure.status !== 403 && !/SecurityException/.test(signs)) {
-    return new QueuescopeError('broker', `The broker answered: ${text}`);
+  const signs = signsOf(text, failure.error_type ?? '');
+  const start = `${failure.error_type} ${failure.error?.slice(0, 200)}`;
+  if (/AMQ\d{6}/.test(start) && failure.status !== 403 && !/SecurityException/.test(start)) {
+    return new QueuescopeError('broker', `The broker answered: ${text}`, signs);
   }
-  if (failure.status === 403 || /SecurityException/.test(signs)) {
-    return new QueuescopeError(
-      'not-permitted',
-      `This is not permitted to your user on the broker (${text}).`,
-      "Ask the broker's administrator for a role that allows it.",
-    );
+  if (failure.status === 403 || /SecurityException/.test(start)) {
+    return new QueuescopeError('not-permitted', `This is not permitted to your user on the broker (${text}).`, {
+      nextStep: "Ask the broker's administrator for a role that allows it.",
+      ...signs,
+    });
   }
-  if (/AttributeNotFound|NoSuchMethod|No (such )?(operation|attribute)|Invalid signature/i.test(signs)) {
-    return unsupported(`This version of the broker cannot do that (${text}).`);
+  if (/AttributeNotFound|NoSuchMethod|No (such )?(operation|attribute)|Invalid signature/i.test(start)) {
+    return unsupported(`This version of the broker cannot do that (${text}).`, signs);
   }
-  if (failure.status === 404) return notFound(`The broker has no such object (${text}).`);
-  return new QueuescopeError('broker', `The broker answered: ${text}`, { cause: failure.error_type });
-}
-
-/** The class of the Java exception behind a failure of kind `broker`, or ''. */
-export function exceptionOf({ cause }: QueuescopeError): string {
-  return typeof cause === 'string' ? cause : '';
+  if (failure.status === 404) return notFound(`The broker has no such object (${text}).`, signs);
+  return new QueuescopeError('broker', `The broker answered: ${text}`, signs);
 }

@@ -21,9 +21,8 @@ const suggested: Record<Suggestion, [label: string, command: string]> = {
 
 /** With a button for what the error suggests, which acts on `connection`, a name. A cancellation is not shown. */
 export async function showError(error: unknown, connection?: unknown): Promise<void> {
-  const { kind, message, nextStep, suggests } = toQueuescopeError(error);
+  const { kind, message, suggests: suggestion } = toQueuescopeError(error);
   if (kind === 'cancelled') return;
-  const suggestion = suggests ?? (nextStep?.includes('"brokerUrl"') ? 'testConnection' : undefined);
   if (!suggestion) return void (await vscode.window.showErrorMessage(withoutLinks(message)));
   const [label, command] = suggested[suggestion];
   const args = suggestion === 'signIn' || suggestion === 'testConnection' ? [{ connection }] : [];

@@ -117,8 +117,8 @@ async function browsePage(
     const check = (rows: unknown) => readReply(pageSchema, rows, 'list of messages');
     return await inSlices(Array.isArray(reply) ? groupsOf(reply, 200) : [reply], check, control.signal);
   } catch (error) {
-    const { kind, message } = toQueuescopeError(error);
-    if (kind !== 'broker' || !/simpleString|readerIndex|IndexOutOfBounds/i.test(message)) throw error;
+    const { kind, fault } = toQueuescopeError(error);
+    if (kind !== 'broker' || fault !== 'malformed-message') throw error;
     control.node.holdsMalformed.add(control.queue.name);
     return 'malformed';
   }

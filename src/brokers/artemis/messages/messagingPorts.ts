@@ -88,10 +88,10 @@ export class MessagingPorts {
     const place = amqpUrlOf(this.node.endpoint)?.host;
     const other = labels[protocol === 'core' ? 'amqp' : 'core'];
     return place === undefined
-      ? unsupported(
-          'Whole messages come over a messaging port, and this connection names none.',
-          'Add "brokerUrl" or "amqpUrl" to it.',
-        )
+      ? unsupported('Whole messages come over a messaging port, and this connection names none.', {
+          suggests: 'testConnection',
+          nextStep: 'Add "brokerUrl" or "amqpUrl" to it.',
+        })
       : unsupported(
           `The port ${place} serves ${other}, but not ${labels[protocol]}.`,
           `Add "${keys[protocol]}" to the connection, with a port that serves ${labels[protocol]}.`,

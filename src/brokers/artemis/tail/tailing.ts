@@ -95,7 +95,7 @@ export class ArtemisTailing implements Tailing {
   async remove({ queue, address }: TailTraces, signal: AbortSignal): Promise<boolean> {
     const { management } = this.node;
     const unlessGone = (error: unknown) => {
-      if (!isKind(error, 'broker') || !/AMQ229(017|203)/.test(String(error))) throw error;
+      if (!['AMQ229017', 'AMQ229203'].includes(toQueuescopeError(error).code ?? '')) throw error;
     };
     if (!queue.startsWith(tailQueuePrefix)) return true;
     for (const name of Object.values(feedQueues(queue))) {

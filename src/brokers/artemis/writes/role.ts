@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Management, Resource } from '../management';
+import type { Unavailable } from '../../../model/capabilities/unavailable';
+import { notPermitted } from '../../../base/errors';
 
 const lifetimeMs = 60_000;
 const answers = new WeakMap<Management, LRUCache<string, boolean>>();
@@ -10,7 +12,7 @@ export async function roleProblem(
   resource: Resource,
   signature: string,
   signal: AbortSignal,
-): Promise<string | null> {
+): Promise<Unavailable | null> {
   const known = answers.get(management) ?? new LRUCache<string, boolean>({ max: 1000, ttl: lifetimeMs });
   answers.set(management, known);
   const operation = signature.replace(/\(.*/, '');
@@ -20,5 +22,7 @@ export async function roleProblem(
     allowed = (await management.mayCall(resource, [signature], signal))?.[0] ?? true;
     known.set(key, allowed);
   }
-  return allowed ? null : `This is not permitted to your user on the broker, whose role may not call ${operation}.`;
+  return allowed
+    ? null
+    : notPermitted(`This is not permitted to your user on the broker, whose role may not call ${operation}.`);
 }

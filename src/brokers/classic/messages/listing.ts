@@ -5,7 +5,6 @@ import type { MessageRow } from '../../../model/message/message';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
 import { coverageOf, type Coverage } from '../../../model/coverage';
-import { exceptionOf } from '../../../transport/jolokia/failure';
 import { nativeOf, numberIn } from '../../native';
 import { gone, provenRow } from '../destination';
 import { inFlightOf, isSubscription, required, toSubscription, subscriptionAttributes } from '../inventoryRows';
@@ -34,7 +33,7 @@ export interface MessageListing extends Coverage {
 const stateAttributes = ['Name', 'QueueSize', 'InFlightCount', 'ConsumerCount'];
 
 function listedIn(answer: ManagementAnswer): ListedMessage[] {
-  if (answer?.ok === false && /InvalidSelectorException$/.test(exceptionOf(answer.error))) {
+  if (answer?.ok === false && answer.error.fault === 'invalid-selector') {
     throw new QueuescopeError('invalid-input', 'The broker cannot read this selector.');
   }
   return valueOf(answer, z.array(browseRowSchema), 'list of messages').map((row) => toListed(row));
@@ -66,6 +65,7 @@ export async function list(
     .catch((error: unknown) => {
       if (!isKind(error, 'limit') || node.endpoint.brokerUrl) throw error;
       throw new QueuescopeError('limit', `The messages of ${queue.name} are too large for management to list.`, {
+        suggests: 'testConnection',
         nextStep: 'Add "brokerUrl" to the connection.',
         cause: error,
       });

@@ -3,7 +3,7 @@
  * The broker's operations by id look only at what it has loaded, which a listing just before makes sure of.
  */
 import type { MessageOperation, PreparedStep, StepResult } from '../../../model/capabilities/messageWrites';
-import { done, failed, skipped, unknown } from '../../../model/job';
+import { done, failed, skipped, unknown, dropped } from '../../../model/job';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import type { JolokiaRequest } from '../../../transport/jolokia/client';
@@ -116,7 +116,7 @@ export async function prepareById(
       const counted = results.filter((result) => result === done).length;
       const absent =
         after?.isListed && after.departed === target.departed
-          ? dropped(source, operation.target.name)
+          ? notTaken(source, operation.target.name)
           : after?.added === target.added + counted && !after.hasProducers
             ? done
             : unknown(`others send to ${to} too, and it was not found there. To be sure of each, add "brokerUrl"`);
@@ -143,12 +143,12 @@ function arrival(leftQueue: string | null, target: string, ...probes: Management
     numberIn(nativeOf(optionalAttributes(probe)), 'EnqueueCount'),
   );
   if (before === null || after === null) return unknown(`the broker took the request, but ${target} could not be read`);
-  return after > before ? done : dropped(leftQueue, target);
+  return after > before ? done : notTaken(leftQueue, target);
 }
 
-function dropped(leftQueue: string | null, target: string): StepResult {
+function notTaken(leftQueue: string | null, target: string): StepResult {
   const cause = `${target} did not take it: it has seen that id before, or only forwards to other destinations`;
-  return failed(
-    leftQueue === null ? `the broker took the request, but ${cause}` : `it left ${leftQueue}, but ${cause}`,
-  );
+  return leftQueue === null
+    ? failed(`the broker took the request, but ${cause}`)
+    : dropped(`it left ${leftQueue}, but ${cause}`);
 }

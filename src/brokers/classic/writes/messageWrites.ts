@@ -10,6 +10,7 @@ import { QueuescopeError, settle, unwrap } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
+import type { Unavailable } from '../../../model/capabilities/unavailable';
 import { nativeOf, numberIn } from '../../native';
 import { requireDestination } from '../destination';
 import { isSubscription } from '../inventoryRows';
@@ -58,7 +59,7 @@ export class ClassicMessageWrites implements MessageWrites {
     this.node = browsing.node;
   }
 
-  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined): Promise<string | null> {
+  unavailableReason(kind: MessageWriteKind, queue: Queue | undefined): Promise<Unavailable | null> {
     return Promise.resolve(
       queue && isSubscription(queue) ? this.onSubscription(kind, queue) : this.onQueue(kind, queue),
     );
@@ -235,7 +236,7 @@ export class ClassicMessageWrites implements MessageWrites {
     return Promise.resolve(restoreStep(this.node, this.sending, queue, messages));
   }
 
-  private onQueue(kind: MessageWriteKind, queue: Queue | undefined): string | null {
+  private onQueue(kind: MessageWriteKind, queue: Queue | undefined): Unavailable | null {
     const why = queue && (kind === 'delete-queue' || kind === 'restore') && nameProblem(queue.name);
     if (why) return `The broker would not take the name ${queue.name} for this queue alone: ${why}.`;
     if (kind === 'delete-queue' && queue?.consumerCount) {
@@ -245,7 +246,7 @@ export class ClassicMessageWrites implements MessageWrites {
     return operation ? this.node.management.refusalOf(operation) : null;
   }
 
-  private onSubscription(kind: MessageWriteKind, { temporary, consumerCount, name }: Queue): string | null {
+  private onSubscription(kind: MessageWriteKind, { temporary, consumerCount, name }: Queue): Unavailable | null {
     if (temporary) return 'A subscriber that is not durable cannot be changed. It goes when its client leaves.';
     if (kind === 'restore') return noWayBack;
     if (kind !== 'delete-queue')

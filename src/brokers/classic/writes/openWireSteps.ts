@@ -1,7 +1,7 @@
 /** Removes, moves and copies messages that were listed over OpenWire, at any depth. */
 import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../../../model/capabilities/messageWrites';
 import { isKind, QueuescopeError, settle } from '../../../base/errors';
-import { done, failed, unknown } from '../../../model/job';
+import { done, failed, unknown, dropped } from '../../../model/job';
 import type { MessageRow } from '../../../model/message/message';
 import { stringLiteral } from '../../../model/selector/literal';
 import type { Queue } from '../../../model/topology';
@@ -145,9 +145,9 @@ async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer
   const after = await settle(target.memory());
   const isUnread = after.ok && after.value.departed === before.departed;
   if (look.ok && isUnread) {
-    const dropped = `it left ${queue.name}, but ${name} dropped it, and it could not be sent anew`;
+    const lost = `it left ${queue.name}, but ${name} dropped it, and it could not be sent anew`;
     for (const [each, sent] of await sendCopies(browser, missing, transfer))
-      results.set(each, sent === done || sent.outcome === 'unknown' ? sent : failed(`${dropped}: ${sent.reason}`));
+      results.set(each, sent === done || sent.outcome === 'unknown' ? sent : dropped(`${lost}: ${sent.reason}`));
     return results;
   }
   // Only a queue that may not be browsed is judged by its counter, and only for the step that finds this out.

@@ -182,6 +182,7 @@ export class ClassicSending implements Sending {
     if (endpoint.amqpUrl) {
       const problem = "The broker's AMQP connector would hand this message to JMS consumers as bytes, framing and all.";
       throw new QueuescopeError('unsafe', problem, {
+        suggests: 'testConnection',
         nextStep: `${addBrokerUrl}.${longHint(message)} If its consumers all speak AMQP, "protocol": "amqp" in the message sends it regardless.`,
       });
     }
@@ -190,6 +191,7 @@ export class ClassicSending implements Sending {
         ? 'headers, or properties other than strings, booleans and longs'
         : 'body, which is not text';
     throw new QueuescopeError('unsupported', `Management alone cannot send this message's ${what}.`, {
+      suggests: 'testConnection',
       nextStep: `${addBrokerUrl}.${longHint(message)}`,
     });
   }

@@ -41,10 +41,16 @@ function windowCell(estimate: RemovalEstimate, now: number): Cell {
   return windowText(estimate, now) ?? { value: 'overdue', hint: 'It should have gone by now.' };
 }
 
-function summaryOf({ estimates, basis }: Forecast): Block {
+/** The first sentence of the basis is then the reason for every verdict. */
+function tellsNothing({ estimates, basis }: Forecast): boolean {
+  return estimates.some(({ verdict }) => verdict === 'unknown') && estimates.every(({ reason }) => reason === basis[0]);
+}
+
+function summaryOf(forecast: Forecast): Block {
+  const { estimates, basis } = forecast;
   const count = (wanted: RemovalEstimate['verdict']) => estimates.filter((each) => each.verdict === wanted).length;
   const [atRisk, unknown] = [count('at-risk'), count('unknown')];
-  if (unknown > 0 && estimates.every(({ reason }) => reason === basis[0])) {
+  if (tellsNothing(forecast)) {
     return { type: 'banner', tone: 'info', text: `Nothing can be forecast. ${basis[0]}` };
   }
   const doubt = unknown > 0 ? ` For ${formatCount(unknown)} it cannot be told.` : '';
@@ -82,7 +88,7 @@ function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Bloc
     },
   );
   const summary = summaryOf(forecast);
-  const notes = basis.filter((sentence) => summary.type === 'banner' && !summary.text.includes(sentence));
+  const notes = basis.slice(tellsNothing(forecast) ? 1 : 0);
   return [
     summary,
     ...notes.map((text): Block => ({ type: 'note', text })),

@@ -1,4 +1,4 @@
-import { hasEnded, hasExpired, type Job } from '../../../model/job';
+import { hasEnded, type Job } from '../../../model/job';
 import { formatCount } from '../../../base/text';
 import type { Jobs } from '../../../engine/writes/jobs';
 import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
@@ -29,8 +29,7 @@ async function takenBy(reports: Reports, job: Job, copy: SafetyCopy | undefined)
 
 async function expiredIn(reports: Reports, restore: Job | undefined): Promise<number> {
   if (!restore?.skipped) return 0;
-  const text = hasExpired({ expiration: 1 })?.reason;
-  return (await reports.items(restore.id, { outcomes: ['skipped'], text, limit: 0 })).total;
+  return (await reports.items(restore.id, { outcomes: ['skipped'], kind: 'expired', limit: 0 })).total;
 }
 
 /** `all` is every job, newest first. */

@@ -48,8 +48,7 @@ export function problemsOf(outline: Outline, text: string, destination?: FileDes
   ];
 }
 
-function mistakeProblem({ problem, ...span }: Outline['mistakes'][number], text: string): FileProblem {
-  const meant = /Did you mean "(\w+)"\?$/.exec(problem)?.[1];
+function mistakeProblem({ problem, meant, ...span }: Outline['mistakes'][number], text: string): FileProblem {
   const written = /^"([^"]*)"$/.exec(text.slice(span.offset, span.offset + span.length))?.[1];
   const fits = meant !== undefined && written !== undefined && nearest(written, [meant]) === meant;
   return { ...span, code: 'invalid', text: sentence(problem), fixes: fits ? [changeTo(meant, span)] : [] };

@@ -19,7 +19,7 @@ export interface OutlinedMessage {
 
 export interface Outline {
   messages: OutlinedMessage[];
-  mistakes: (JsonRange & { problem: string })[];
+  mistakes: (JsonRange & { problem: string; meant?: string })[];
   /** Whether that is all of the file. */
   whole: boolean;
 }
@@ -34,7 +34,7 @@ export function outlineOf(text: string, lines: boolean): Outline {
   const outline: Outline = { messages: [], mistakes: [], whole: start.length === text.length };
   const mistake = (cause: unknown, record?: OutlinedMessage) => {
     const error = toQueuescopeError(cause);
-    const { line = 1, problem = error.message, span } = locationOf(error) ?? {};
+    const { line = 1, problem = error.message, span, meant } = locationOf(error) ?? {};
     const lineStart = lineStarts[line - 1] ?? start.length;
     const written = start.slice(lineStart, lineStarts[line]);
     const wholeLine = {
@@ -43,7 +43,11 @@ export function outlineOf(text: string, lines: boolean): Outline {
     };
     // An expanded placeholder shifts what follows it.
     const exact = record && span?.length && !record.text.slice(0, span.offset + span.length).includes('${');
-    outline.mistakes.push({ ...(exact ? { ...span, offset: record.offset + span.offset } : wholeLine), problem });
+    outline.mistakes.push({
+      ...(exact ? { ...span, offset: record.offset + span.offset } : wholeLine),
+      problem,
+      meant,
+    });
   };
   const splitter = new RecordSplitter('', lines);
   function* records() {

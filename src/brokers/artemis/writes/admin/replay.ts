@@ -25,7 +25,7 @@ export function rewinding({ management }: ArtemisNode): Rewinding {
       }
       const probe = await settle(replay([null, null, '1 = 0'], signal));
       if (probe.ok) return;
-      if (/AMQ229239/.test(probe.error.message)) {
+      if (probe.error.code === 'AMQ229239') {
         throw unsupported(
           'This broker retains no acknowledged messages, so there is nothing to rewind.',
           'Add <journal-retention-directory> to its broker.xml and restart it. Retention starts from then.',

@@ -1,5 +1,6 @@
 import type { Change } from '../../../../model/capabilities/administration';
 import type { Queue } from '../../../../model/topology';
+import type { Unavailable } from '../../../../model/capabilities/unavailable';
 import { broker, queueResource } from '../../management';
 import { since, type ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
@@ -42,7 +43,7 @@ export async function whyNoChange(
   change: Change,
   queue: Queue | undefined,
   signal: AbortSignal,
-): Promise<string | null> {
+): Promise<Unavailable | null> {
   const first = firstRelease[change];
   if (first && !since(node, first))
     return `This needs Artemis 2.${first} or later, and the broker runs ${node.identity.version}.`;

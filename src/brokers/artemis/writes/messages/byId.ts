@@ -46,11 +46,10 @@ export async function callById(
 }
 
 /** An exception can print the message that it concerns, so only its code is kept. */
-export function resultOfError({ kind, problem }: QueuescopeError): StepResult {
+export function resultOfError({ kind, code }: QueuescopeError): StepResult {
   if (kind === 'not-permitted') return failed('it is not permitted to your user on the broker');
   if (kind === 'not-found') return failed('its queue no longer exists');
   if (kind === 'unsupported') return failed('this version of the broker cannot do it');
-  const code = /\bAMQ\d{6}\b/.exec(problem)?.[0];
   if (code && beforeAnyChange.includes(code)) return failed(`the broker refused it (${code})`);
   return unknown(`the broker answered with an error${code ? ` (${code})` : ''}, which its log explains`);
 }

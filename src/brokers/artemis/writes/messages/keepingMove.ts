@@ -7,6 +7,7 @@ import { settle } from '../../../../base/errors';
 import { done, halfMoved, hasExpired, skipped, unknown } from '../../../../model/job';
 import type { MessageRow } from '../../../../model/message/message';
 import type { Queue } from '../../../../model/topology';
+import { sentenceOf } from '../../../../model/capabilities/unavailable';
 import { queueResource } from '../../management';
 import { decodeHead } from '../../messages/delivered';
 import { halfOf, protocolFor } from '../../messages/halves';
@@ -49,7 +50,7 @@ export class KeepingMove {
     if (!all.some(hasMoreToLose)) return null;
     const [source] = await readQueueFacts(node, [queue], signal);
     const refusal = await roleProblem(node.management, queueResource(queue), signatures.remove, signal);
-    if (refusal) return refusal;
+    if (refusal) return sentenceOf(refusal);
     const wayOf = await this.ways(source, signal);
     const rows = all.filter((row) => wayOf(row) === 'send');
     if (source.paging && !since(node, 56) && (rows.length > 0 || since(node, 53)))

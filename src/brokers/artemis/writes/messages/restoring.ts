@@ -5,6 +5,7 @@ import type { MessageRow } from '../../../../model/message/message';
 import { inSlices } from '../../../../base/yielding';
 import { plural } from '../../../../base/text';
 import type { Queue } from '../../../../model/topology';
+import { sentenceOf } from '../../../../model/capabilities/unavailable';
 import { queueResource } from '../../management';
 import { decodeHead } from '../../messages/delivered';
 import { halfOf, protocolFor } from '../../messages/halves';
@@ -42,7 +43,7 @@ export class ArtemisRestoring {
     const refusal =
       (await roleProblem(node.management, queueResource(queue), call, signal)) ??
       (await whyNoTemporaryQueue(this.sending.ports, signal));
-    if (refusal) return `A restore would need a scratch queue to get past ${what}. ${refusal}`;
+    if (refusal) return `A restore would need a scratch queue to get past ${what}. ${sentenceOf(refusal)}`;
     return detourKeepsOrigin(node) || !rows.some(({ origin }) => origin)
       ? null
       : `Before Artemis 2.39, a message cannot get past ${what} with its origin.`;

@@ -9,6 +9,7 @@ import { done, failed, skipped } from '../../../../model/job';
 import type { MessageRow } from '../../../../model/message/message';
 import { stringLiteral } from '../../../../model/selector/literal';
 import type { Queue } from '../../../../model/topology';
+import { sentenceOf } from '../../../../model/capabilities/unavailable';
 import { Fields, jsonReply } from '../../fields';
 import { broker, queueResource } from '../../management';
 import { queueProblem } from '../../messages/halves';
@@ -67,11 +68,13 @@ export class ScheduledTaking {
     if (source.paging && !since(node, 53)) return 'Before Artemis 2.53, they cannot be copied from a paging queue.';
     const role = (signature: string) => roleProblem(node.management, queueResource(queue), signature, signal);
     return (
-      queueProblem(this.ports, asideOf(''))?.message ??
-      (await roleProblem(node.management, broker, 'createQueue(java.lang.String,boolean)', signal)) ??
-      (await roleProblem(node.management, broker, destroyQueue, signal)) ??
-      (await role(moveMatching)) ??
-      role(deliverMatching)
+      sentenceOf(
+        queueProblem(this.ports, asideOf(''))?.message ??
+          (await roleProblem(node.management, broker, 'createQueue(java.lang.String,boolean)', signal)) ??
+          (await roleProblem(node.management, broker, destroyQueue, signal)) ??
+          (await role(moveMatching)) ??
+          (await role(deliverMatching)),
+      ) || null
     );
   }
 

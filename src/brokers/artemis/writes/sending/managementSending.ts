@@ -29,10 +29,10 @@ export class ManagementSending implements TextSending {
       properties.some(({ value }) => value.type !== 'string') && 'a property that is not a string',
     ].find(Boolean);
     if (lacks) {
-      throw unsupported(
-        `Without a messaging port, a message with ${lacks} cannot be sent.`,
-        'Add "brokerUrl" or "amqpUrl" to the connection.',
-      );
+      throw unsupported(`Without a messaging port, a message with ${lacks} cannot be sent.`, {
+        suggests: 'testConnection',
+        nextStep: 'Add "brokerUrl" or "amqpUrl" to the connection.',
+      });
     }
     const { address, body, groupId, subject, durable } = message;
     const correlationId = idText(message.correlationId);
@@ -72,7 +72,7 @@ export class ManagementSending implements TextSending {
       if (result.ok) outcomes.push({ status: 'accepted' });
       else {
         const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', 'login'].includes(result.error.kind);
-        failure = /AMQ229031/.test(result.error.message) ? await this.loginRefused() : result.error;
+        failure = result.error.code === 'AMQ229031' ? await this.loginRefused() : result.error;
         outcomes.push({ status: answered ? 'rejected' : 'unknown', reason: failure.problem });
       }
     }
@@ -92,7 +92,7 @@ export class ManagementSending implements TextSending {
     return new QueuescopeError(
       'not-permitted',
       `The broker did not accept the login for a send through management. ${consequence}`,
-      'Add "brokerUrl" or "amqpUrl" to the connection.',
+      { suggests: 'testConnection', nextStep: 'Add "brokerUrl" or "amqpUrl" to the connection.' },
     );
   }
 }
