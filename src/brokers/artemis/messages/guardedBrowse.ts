@@ -14,6 +14,8 @@ import { rethrowAfter } from '../../../base/errors';
 /** One browse of the AMQP or the Core messages of a queue. `expected` is how many management says will come. */
 export interface Pass extends Pick<BrowsePlan, 'filter' | 'expected' | 'limit' | 'typicalBytes'> {
   half: ScanProtocol;
+  /** In place of `halfFilters`. */
+  halves?: Record<ScanProtocol, string>;
   /** From `protocolFor`. If the messages are stored in the other protocol, the broker converts them. */
   protocol: ScanProtocol;
 }
@@ -95,14 +97,18 @@ async function clearToBrowse(control: QueueControl, ports: MessagingPorts, pass:
   return state;
 }
 
-function planFor({ queue }: QueueControl, state: QueueState, { half, protocol, ...extent }: Pass): BrowsePlan {
+function planFor(
+  { queue }: QueueControl,
+  state: QueueState,
+  { half, halves = halfFilters, protocol, ...extent }: Pass,
+): BrowsePlan {
   return {
     // Over AMQP a bare address would pick any of its queues, or subscribe to it.
     address: protocol === 'core' ? queue.name : `${queue.address ?? queue.name}::${queue.name}`,
     capabilities: ['queue'],
     typicalBytes: Math.max(1, state.PersistentSize / Math.max(1, state.MessageCount)),
     ...extent,
-    filter: allOf(halfFilters[half], extent.filter),
+    filter: allOf(halves[half], extent.filter),
   };
 }
 

@@ -31,9 +31,22 @@ export const halfFilters: Record<ScanProtocol, string> = {
   amqp: `${splitter} NOT LIKE '%' AND (${isAmqp})`,
 };
 
+/**
+ * A Core message that `halfFilters` takes for AMQP. The broker gives `_AMQ_AD` to every AMQP message that it routes.
+ * Asking for that makes it decode the properties of each that no JMS client sent, and keep them in memory.
+ */
+export const strayFilter = `${splitter} = 0 AND AMQGroupID IS NULL AND "m.x-opt-jms-dest" IS NULL AND _AMQ_AD IS NULL`;
+/** At that cost, these leave no stray. */
+export const exactHalfFilters: Record<ScanProtocol, string> = {
+  core: `${halfFilters.core} OR (${strayFilter})`,
+  amqp: `${halfFilters.amqp} AND NOT (${strayFilter})`,
+};
+
+export const isStray = (row: MessageRow): boolean => row.protocol === 'CORE' && halfOf(row) === 'amqp';
+
 export const otherHalf = (half: ScanProtocol): ScanProtocol => (half === 'core' ? 'amqp' : 'core');
 
-/** No filter tells a Core message that holds 0 under that very name, and is in no group, from an AMQP one. */
+/** `halfFilters` does not tell a Core message that holds 0 under that very name, and is in no group, from an AMQP one. */
 export function halfOf({ protocol, properties, groupId }: MessageRow): ScanProtocol {
   const isZero = valueNamed(properties, splitter)?.type !== 'string' && numberNamed(properties, splitter) === 0;
   return protocol === 'AMQP' || (isZero && groupId === null) ? 'amqp' : 'core';

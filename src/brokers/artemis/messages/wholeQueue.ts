@@ -4,12 +4,22 @@ import type { Scanner, ScanProtocol } from '../../../model/capabilities/scanning
 import { type QueuescopeError, recover } from '../../../base/errors';
 import { formatCount, plural } from '../../../base/text';
 import { coverageOf } from '../../../model/coverage';
+import type { MessageRow } from '../../../model/message/message';
 import { brokerIdIn } from '../../../transport/core/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import { allOf } from '../filter';
 import { countMatching } from './counting';
 import { guardedBrowse, guardedScan, type Pass } from './guardedBrowse';
-import { halfFilters, halfOf, otherHalf, protocolFor, queueProblem } from './halves';
+import {
+  exactHalfFilters,
+  halfFilters,
+  halfOf,
+  isStray,
+  strayFilter,
+  otherHalf,
+  protocolFor,
+  queueProblem,
+} from './halves';
 import { hasRowAt, listAll, listRange } from './listing';
 import { merged } from './merging';
 import type { MessagingPorts } from './messagingPorts';
@@ -18,7 +28,11 @@ import type { QueueControl } from './queueControl';
 /** Interleaved messages are yielded in batches of this size. */
 const mergedBatch = { count: 500, bytes: 4 * 1024 * 1024 };
 
+/** Looking for a stray costs the broker time and memory, so in a deeper queue only the first message is checked. */
+const mostCheckedForStrays = 10_000;
+
 export class WholeQueue {
+  private halves = halfFilters;
   private expected = 0;
   private seen = 0;
   private leftOut = 0;
@@ -75,15 +89,26 @@ export class WholeQueue {
     const { control, filter } = this;
     if (filter === '' && control.queue.waitingCount === 0) return undefined;
     const listing = unlessUnlistable(listRange(control, filter, 0, 1));
-    const [expected, head] = await Promise.all([countMatching(control, filter), listing]);
+    const isShallow = (control.queue.waitingCount ?? 0) <= mostCheckedForStrays;
+    const [expected, head, hasStray] = await Promise.all([
+      countMatching(control, filter),
+      listing,
+      isShallow && unlessUnlistable(hasRowAt(control, allOf(strayFilter, filter), 0)),
+    ]);
     this.expected = expected;
     if (expected === 0) return undefined;
     const row = head?.listed[0]?.row;
-    return row ? halfOf(row) : (await this.holds('core')) ? 'core' : 'amqp';
+    // A match that the broker cannot list is a stray too.
+    if ((hasStray ?? true) || (row && isStray(row))) this.halves = exactHalfFilters;
+    return row ? this.halfOf(row) : (await this.holds('core')) ? 'core' : 'amqp';
+  }
+
+  private halfOf(row: MessageRow): ScanProtocol {
+    return this.halves === exactHalfFilters && isStray(row) ? 'core' : halfOf(row);
   }
 
   private async holds(half: ScanProtocol): Promise<boolean> {
-    return (await unlessUnlistable(hasRowAt(this.control, allOf(halfFilters[half], this.filter), 0))) ?? true;
+    return (await unlessUnlistable(hasRowAt(this.control, allOf(this.halves[half], this.filter), 0))) ?? true;
   }
 
   private async passFor(half: ScanProtocol, expected?: number): Promise<Pass | undefined> {
@@ -92,11 +117,11 @@ export class WholeQueue {
     // A browser also gets what arrives later, so with a fast producer it would never end.
     const limit = 2 * this.expected + 1000;
     expected ??= Math.max(1, this.expected - this.seen - this.leftOut);
-    return { half, protocol, filter: this.filter, expected, limit };
+    return { half, halves: this.halves, protocol, filter: this.filter, expected, limit };
   }
 
   private async leaveOut(half: ScanProtocol, why: QueuescopeError): Promise<void> {
-    const count = await countMatching(this.control, allOf(halfFilters[half], this.filter));
+    const count = await countMatching(this.control, allOf(this.halves[half], this.filter));
     this.leftOut += count;
     const stored = `${plural(count, 'message')} stored as ${half === 'core' ? 'Core' : 'AMQP'}`;
     if (count > 0) this.notes.push(`${stored} ${count === 1 ? 'was' : 'were'} left out. ${why.message}`);
@@ -151,8 +176,8 @@ export class WholeQueue {
     for await (const page of listAll(this.control, this.filter)) {
       for (const { row } of page) {
         const place = places.core.length + places.amqp.length;
-        places[halfOf(row)].push(place);
-        if (halfOf(row) === 'core') placeOfId.set(row.brokerId, place);
+        places[this.halfOf(row)].push(place);
+        if (this.halfOf(row) === 'core') placeOfId.set(row.brokerId, place);
       }
     }
     return { places, placeOfId };

@@ -198,7 +198,7 @@ for (const version of versions) {
       assert.deepEqual([protocol, properties.JMSXGroupSeq], ['jms', '2']);
     });
 
-    it('converts no Core message that holds a number under that name', async () => {
+    it('converts no message that holds a number under that name', async () => {
       const queue = await broker.newQueue('numbered');
       const int = (value) => ({ name: 'JMSXGroupSeq', value: { type: 'int', value } });
       const group = { name: '_AMQ_GROUP_ID', value: { type: 'string', value: 'g' } };
@@ -223,6 +223,18 @@ for (const version of versions) {
         const report = await product.write('delete', { queue, all: true });
         assertReport(report, { skipped: 1 });
         assert.match(report.items[0].reason, /would convert a Core message/);
+
+        const { connection: amqp, close } = await broker.hold(queue);
+        // A link with no address. The broker cannot convert a timestamp property to Core.
+        amqp.send({ to: queue, body: 'e', group_sequence: 2, application_properties: { at: types.wrap_timestamp(1) } });
+        await broker.waitForCount(queue, 2).finally(close);
+        await broker.send(queue, 'f');
+        await sendCore(connection, queue, records.slice(1), signal);
+        const { raws } = await reader.stream(queue);
+        assert.deepEqual(textsOf(raws), ['a', 'e', 'f', 'a', 'a']);
+        assert.deepEqual(raws.map(wireFormOf), ['core', 'amqp', 'amqp', 'core', 'core']);
+        const found = await product.run('search', { queues: [queue], term: 'a' });
+        assert.deepEqual([found.complete, await broker.count(queue)], [true, 5]);
       } finally {
         await connection.close();
       }
