@@ -11,7 +11,7 @@ import { ArtemisMonitoring } from './monitoring';
 import type { ArtemisNode } from './node';
 import { InventoryWithoutOwn } from './ownQueues';
 import { ArtemisTailing } from './tail/tailing';
-import { artemisWrites } from './writes';
+import { artemisWrites } from './writes/brokerWrites';
 import { rethrowAfter } from '../../base/errors';
 
 const product = 'Apache Artemis';

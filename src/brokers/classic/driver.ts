@@ -4,12 +4,12 @@ import { ClassicForecasting } from './forecasting';
 import { ClassicInventory } from './inventory';
 import { connectManagement } from './management';
 import { ClassicBrowsing } from './messages/browsing';
-import { KeptHead } from './messages/keptHead';
+import { HeadCache } from './messages/headCache';
 import { OpenWireBrowsing } from './messages/openWireBrowsing';
 import { ClassicMonitoring } from './monitoring';
 import { type ClassicNode, identify, product } from './node';
 import { Scheduler } from './scheduler';
-import { classicWrites } from './writes';
+import { classicWrites } from './writes/brokerWrites';
 import { rethrowAfter } from '../../base/errors';
 
 export const classicDriver: BrokerDriver = {
@@ -26,7 +26,7 @@ export const classicDriver: BrokerDriver = {
       harm,
       harmless: new Set(),
       reached: new Map(),
-      keptHead: new KeptHead(),
+      headCache: new HeadCache(),
       ...known,
     };
     const inventory = new ClassicInventory(node);

@@ -6,7 +6,7 @@ import type { BrokerIdentity } from '../../model/topology';
 import { flagIn, nativeOf, textIn } from '../native';
 import { type Connectors, readConnectors } from './connectors';
 import { attributesOf, isMissing, type ClassicManagement, optionalAttributes, read } from './management';
-import type { KeptHead } from './messages/keptHead';
+import type { HeadCache } from './messages/headCache';
 import type { Scheduler } from './scheduler';
 
 export const product = 'ActiveMQ Classic';
@@ -24,7 +24,7 @@ export interface ClassicNode {
   harmless: Set<string>;
   /** By queue, when the last message arrived that a walk has loaded, where memory stopped one. */
   reached: Map<string, number>;
-  keptHead: KeptHead;
+  headCache: HeadCache;
 }
 
 export async function identify(

@@ -36,7 +36,7 @@ export interface ExportTask extends ScannedQueue {
 export type Item = Uint8Array | { row: MessageRow } | { message: Message };
 
 export interface Hit {
-  /** Unmasked. Where the message came without the broker's id, there is a sighting. */
+  /** Unmasked. If the message came without the broker's id, `searched` is set. */
   row: MessageRow;
   searched?: SearchedMessage;
   excerpt: Excerpt;
@@ -55,7 +55,7 @@ export interface Budget {
 export type Flaw =
   'undecodable' | 'unpacks-too-far' | 'cut' | 'masked' | 'gzip-limit' | 'gzip-broken' | 'too-deep' | 'too-long';
 
-/** What a short spell of work brought. */
+/** The result of one time slice of work. */
 export interface Step {
   seen: number;
   hits: Hit[];

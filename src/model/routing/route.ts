@@ -1,4 +1,4 @@
-import type { Candidate } from '../selector/evaluate';
+import type { Candidate } from '../selector/messageValues';
 import type { Address, Consumer, Divert, Queue, RoutingType } from '../topology';
 import type { ScreenLink } from './link';
 import type { Coverage } from '../coverage';

@@ -5,8 +5,6 @@ import { parseSelector } from './parse';
 import { walk, type Comparison, type Expression, type Selector } from './syntax';
 import { calculate, compare, EvaluationFailure, known, negate, Undecidable, wholeNumber, type Value } from './values';
 
-export type { Candidate };
-
 /** `why` completes "This cannot be told, because ...". It names properties, never their values. */
 export type Match = { matches: boolean } | { matches: null; why: string };
 

@@ -98,7 +98,7 @@ export class MessagingPorts {
         );
   }
 
-  /** Logs in afresh, even after a refused login or a silence, so only a user's action may lead here. */
+  /** Logs in afresh, even after a refused login or a silence, so call it only for a user's action. */
   async check(signal: AbortSignal): Promise<ServedPort[]> {
     this.served = {};
     this.refusedLogin = null;

@@ -15,7 +15,7 @@ import type {
 } from '../../../model/capabilities/browsing';
 import { QueuescopeError } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
-import type { Candidate } from '../../../model/selector/evaluate';
+import type { Candidate } from '../../../model/selector/messageValues';
 import { formatCount, plural } from '../../../base/text';
 import { formatDuration } from '../../../base/time';
 import type { Queue } from '../../../model/topology';

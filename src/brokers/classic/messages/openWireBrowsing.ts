@@ -81,7 +81,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     };
   }
 
-  /** A consumer's filter is counted for Diagnose, which no one has asked to read deep. */
+  /** Diagnose counts a consumer's filter this way, and the user has not asked it for a deep read. */
   override async count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count> {
     const selector = new RowSelector(request.selector);
     const isShallow = request.storedFilter !== undefined || (selector.matchesAll && !request.grouping);
@@ -199,7 +199,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     return { ...whole, message, raw: null, notice: whole.notice ?? overwritten };
   }
 
-  /** `null` where management must serve. */
+  /** `null` if the read must go through management instead. */
   private async browserFor(
     queue: Queue,
     selector: RowSelector,

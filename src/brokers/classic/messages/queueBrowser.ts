@@ -61,9 +61,9 @@ export class QueueBrowser {
 
   /** The part of the head that an earlier read cached, if it is still valid. */
   async kept(): Promise<Delivery[]> {
-    const { keptHead } = this.reader.node;
+    const { headCache } = this.reader.node;
     const { name } = this.queue;
-    return keptHead.isOf(name) ? keptHead.get(name, (await this.memory()).headStamp).deliveries : [];
+    return headCache.isOf(name) ? headCache.get(name, (await this.memory()).headStamp).deliveries : [];
   }
 
   async *browse(reading: Pick<BrowseOptions, 'selector' | 'limit'>): AsyncGenerator<Delivery[], void> {

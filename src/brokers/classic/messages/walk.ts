@@ -3,7 +3,7 @@ import { coverageOf, type Coverage, type Gap } from '../../../model/coverage';
 import type { Delivery, BrowseOptions } from '../../../transport/openwire/browser';
 import { hasExpired, jmsMessageId, type MessageKey } from '../../../transport/openwire/record';
 import { arrival, BrowseCursor } from './browseCursor';
-import { extend } from './keptHead';
+import { extend } from './headCache';
 import { examined } from './listing';
 import { pageMessages, type QueueMemory } from './memory';
 import type { QueueBrowser } from './queueBrowser';
@@ -71,8 +71,8 @@ export class Walk implements Coverage {
 
   /** Starts from the cached head, and adds what it reads to the cache. */
   private async *sparingly(start: QueueMemory): Batches {
-    const { keptHead } = this.browser.reader.node;
-    const head = keptHead.get(this.browser.queue.name, start.headStamp);
+    const { headCache } = this.browser.reader.node;
+    const head = headCache.get(this.browser.queue.name, start.headStamp);
     const cursor = (this.cursor = new BrowseCursor(head.floor));
     const { deliveries } = head;
     for (let at = 0; at < deliveries.length && this.seen < this.limit; at += pageMessages)
@@ -85,7 +85,7 @@ export class Walk implements Coverage {
         yield batch;
       }
     } finally {
-      keptHead.keep(head);
+      headCache.keep(head);
     }
   }
 

@@ -29,7 +29,7 @@ export class Searching implements Work {
   private readonly layout = new SectionOffsets();
   private readonly visibility: Visibility;
   private readonly readsBodies: boolean;
-  /** Why the body of the message in hand could not be read in full. */
+  /** Why the body of the current message could not be read in full. */
   private flaw: Flaw | undefined;
 
   constructor(
@@ -130,7 +130,7 @@ export class Searching implements Work {
     return { row, bytes, excerpt: this.excerpt(found, searchable, row, row.preview?.cut === true) };
   }
 
-  /** Without `content`, what is hidden cannot match, so that it cannot be guessed from hits. */
+  /** Without `content`, the search sees masked values only, so that hits cannot reveal a hidden one. */
   private asSeen(message: Searchable): Searchable {
     message.address ??= this.task.address;
     return this.visibility === 'exact' ? message : this.excerpts.masked(message);

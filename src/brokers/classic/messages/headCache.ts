@@ -27,7 +27,7 @@ export function extend(head: Head, batch: readonly Delivery[], floor: number): b
 }
 
 /** Caches the head of one queue, the last that was read. */
-export class KeptHead {
+export class HeadCache {
   private head: Head | null = null;
   private timer: NodeJS.Timeout | undefined;
 
