@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Consumer, Queue } from '../model/topology';
 import type { Plain } from '../model/view/cells';
 import { queueId } from '../model/queueScope';
+import type { QueueDetail } from '../model/capabilities/monitoring';
 
 /** For brokers that answer in typed JSON, in which any field may be missing. */
 
@@ -92,4 +93,9 @@ export function blankConsumer(id: string, { name, scope, address }: Queue): Cons
 export function byName(a: { name: string; scope?: string }, b: { name: string; scope?: string }): number {
   const [one, other] = [queueId(a), queueId(b)];
   return one < other ? -1 : one > other ? 1 : 0;
+}
+
+/** The detail of a queue of which only the size is told. */
+export function detailOfSize(size: number | null): QueueDetail {
+  return { size, oldestAgeMs: null, groupCount: null, deadLetterAddress: null, expiryAddress: null, facts: [] };
 }

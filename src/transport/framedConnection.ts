@@ -6,19 +6,10 @@ import { dialFailure } from './dialFailure';
 import { FrameReader } from './frameReader';
 import { socketTo } from './messagingSocket';
 import { brokerUrlOf } from './messagingUrls';
+import { PortConnection } from './portConnection';
 
-/** How long to wait for the broker to acknowledge a disconnect. */
-export const goodbyeMs = 1000;
-
-/**
- * What Core and OpenWire share: one socket that carries frames with a length in front.
- * It never reconnects, so after its first failure it is of no further use.
- */
-export abstract class FramedConnection {
-  /** `host:port`, for messages. */
-  readonly place: string;
-  failure: QueuescopeError | null = null;
-  protected readonly socket: net.Socket;
+/** What Core and OpenWire share: frames with a length in front. */
+export abstract class FramedConnection extends PortConnection {
   private readonly waiters = new Set<() => void>();
   private heardAt = 0;
   private heartbeat: NodeJS.Timeout | undefined;
@@ -41,18 +32,12 @@ export abstract class FramedConnection {
     }
   }
 
-  protected constructor(
-    private readonly protocol: 'Core' | 'OpenWire',
-    protected readonly endpoint: Endpoint,
-    url: URL,
-    dial: () => net.Socket,
-  ) {
-    this.place = url.host;
+  protected constructor(protocol: 'Core' | 'OpenWire', endpoint: Endpoint, url: URL, dial: () => net.Socket) {
+    super(protocol, endpoint, url, dial());
     let isProgress = false;
     const frames = new FrameReader((frame) => {
       if (!this.failure && this.take(frame)) isProgress = true;
     });
-    this.socket = dial();
     this.socket.on('error', (error) => this.destroy(dialFailure(error, url, endpoint)));
     this.socket.on('close', () => this.destroy(this.hungUp()));
     this.socket.on('data', (chunk: Buffer) => {
@@ -74,15 +59,6 @@ export abstract class FramedConnection {
 
   /** Disconnects cleanly, since a broker logs a warning for a socket that just drops. */
   abstract close(): Promise<void>;
-
-  get timeoutMs(): number {
-    return this.endpoint.timeoutMs;
-  }
-
-  /** `host:port` with its protocol, to start a sentence. */
-  get title(): string {
-    return `The ${this.protocol} port ${this.place}`;
-  }
 
   /**
    * Resolves once `isReady` holds. A cancel, or silence for `patienceMs`, ends the connection, whose state is then
@@ -118,12 +94,6 @@ export abstract class FramedConnection {
     });
   }
 
-  /** Pauses or resumes reading, which applies back-pressure to the broker. */
-  hold(held: boolean): void {
-    if (held) this.socket.pause();
-    else this.socket.resume();
-  }
-
   destroy(reason: QueuescopeError): void {
     if (this.failure) return;
     this.failure = reason;
@@ -145,35 +115,6 @@ export abstract class FramedConnection {
 
   protected beat(everyMs: number, frame: () => Uint8Array): void {
     if (!this.failure) this.heartbeat = setInterval(() => this.write(frame()), everyMs).unref();
-  }
-
-  protected loginRefused(): QueuescopeError {
-    const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
-    const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
-    return new QueuescopeError(
-      'login',
-      `${this.title} refused ${who}.`,
-      'Use Sign In to try again. Where messaging has users of its own, set "amqpUser".',
-    );
-  }
-
-  protected hungUp(): QueuescopeError {
-    return new QueuescopeError(
-      'unreachable',
-      `${this.title} closed the connection.`,
-      `Check that the broker is running, that this port speaks ${this.protocol}, and whether it expects ssl://.`,
-    );
-  }
-
-  private silent(): QueuescopeError {
-    const from = this.endpoint.dialledFrom ? `, dialled from ${this.endpoint.dialledFrom},` : '';
-    const problem = this.socket.connecting
-      ? 'did not accept a connection'
-      : 'accepted the connection but did not answer';
-    return new QueuescopeError('timeout', `${this.title}${from} ${problem} within ${this.timeoutMs / 1000} s.`, {
-      suggests: 'testConnection',
-      nextStep: `Check that "brokerUrl" names a port that serves ${this.protocol}, and whether that expects ssl://.`,
-    });
   }
 
   private garbled(cause: unknown): QueuescopeError {

@@ -142,17 +142,13 @@ export class ArtemisForecasting implements Forecasting {
     const holds = `holds ${plural(messageCount ?? 0, 'message')}`;
     const fate = (): Fate => {
       if (consumerCount)
-        return {
-          verdict: 'kept',
-          reason: `It has ${plural(consumerCount, 'consumer')}. It is marked for auto-delete once it has none.`,
+        return kept(
+          `It has ${plural(consumerCount, 'consumer')}. It is marked for auto-delete once it has none.`,
           rule,
-        };
+        );
       if (most >= 0 && (messageCount ?? 0) > most) {
-        return {
-          verdict: 'kept',
-          reason: `It ${holds}. It is marked for auto-delete once it holds ${most === 0 ? 'none' : `${most} or fewer`}.`,
-          rule,
-        };
+        const few = most === 0 ? 'none' : `${most} or fewer`;
+        return kept(`It ${holds}. It is marked for auto-delete once it holds ${few}.`, rule);
       }
       if (!used) {
         const reason =
@@ -170,19 +166,12 @@ export class ArtemisForecasting implements Forecasting {
     const { name } = address;
     const status = { name, kind: 'address', ...addressUse(address, ties), timer: '' } as const;
     const rule = { text: `auto-delete-addresses on ${name}` };
-    if (!settings)
-      return {
-        ...status,
-        fate: { verdict: 'kept', reason: 'The broker deletes only addresses that it created by itself.' },
-      };
+    if (!settings) return { ...status, fate: kept('The broker deletes only addresses that it created by itself.') };
     if (settings.values.autoDeleteAddresses === false) {
-      return { ...status, fate: { verdict: 'kept', reason: 'Auto-delete is off for this address.', rule } };
+      return { ...status, fate: kept('Auto-delete is off for this address.', rule) };
     }
-    if (
-      settings.values.autoDeleteAddressesSkipUsageCheck !== true &&
-      !address.routedCount &&
-      !this.seenUsed.has(`address:${name}`)
-    ) {
+    const evenUnused = settings.values.autoDeleteAddressesSkipUsageCheck === true;
+    if (!evenUnused && !address.routedCount && !this.seenUsed.has(`address:${name}`)) {
       const reason =
         'Auto-delete waits until it has had a queue, or the broker restarts. The broker does not tell whether it has.';
       return { ...status, fate: { verdict: 'unknown', reason, rule } };
@@ -192,6 +181,8 @@ export class ArtemisForecasting implements Forecasting {
     return { ...status, fate: { verdict: 'at-risk', reason, rule, afterMs, slackMs: 2 * usualScanMs } };
   }
 }
+
+const kept = (reason: string, rule?: Fate['rule']): Fate => ({ verdict: 'kept', reason, ...(rule && { rule }) });
 
 function deletesItself({ configuration }: Queue): boolean {
   return configuration.autoDelete === 'true';

@@ -3,7 +3,7 @@ import { stringLiteral } from '../../model/selector/literal';
 import type { Queue } from '../../model/topology';
 import { type ColumnOf, countColumn, gridOf } from '../../model/view/cells';
 import type { Sheet } from '../../model/view/layout';
-import { type Native, nativeOf, numberIn, objectSchema, textIn } from '../native';
+import { detailOfSize, type Native, nativeOf, numberIn, objectSchema, textIn } from '../native';
 import { provenRow } from './destination';
 import { readConnections, rowsOf } from './inventory';
 import { connectorOf, isOwn, isSubscription, required } from './inventoryRows';
@@ -88,14 +88,8 @@ export class ClassicMonitoring implements Monitoring {
     return queues.map((queue) => {
       const answer = answerOf.get(queue);
       const groups = answer && objectSchema.safeParse(attributesOf(answer).MessageGroups).data;
-      return {
-        oldestAgeMs: null,
-        size: answer ? numberIn(provenRow(answer, 'Queue', queue.name), 'StoreMessageSize') : null,
-        groupCount: groups ? Object.keys(groups).length : null,
-        deadLetterAddress: null,
-        expiryAddress: null,
-        facts: [],
-      };
+      const size = answer ? numberIn(provenRow(answer, 'Queue', queue.name), 'StoreMessageSize') : null;
+      return { ...detailOfSize(size), groupCount: groups ? Object.keys(groups).length : null };
     });
   }
 

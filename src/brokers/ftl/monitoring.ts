@@ -2,7 +2,7 @@ import type { Listing, Monitoring, Overview, QueueDetail } from '../../model/cap
 import { sumOf, type Queue } from '../../model/topology';
 import { gridOf, type Cell, type ColumnOf, type Grid } from '../../model/view/cells';
 import { nativeColumn, type NativeField, type Sheet } from '../../model/view/layout';
-import { numberIn } from '../native';
+import { detailOfSize, numberIn } from '../native';
 import { quorumMarks, readClusters, type PersistenceCluster, type Store } from './clusters';
 import { storeId } from './durables';
 import { layout } from './layout';
@@ -109,8 +109,7 @@ export class FtlMonitoring implements Monitoring {
   }
 
   queueDetails(queues: readonly Queue[]): Promise<QueueDetail[]> {
-    const unknown = { oldestAgeMs: null, groupCount: null, deadLetterAddress: null, expiryAddress: null, facts: [] };
-    return Promise.resolve(queues.map(({ native }) => ({ ...unknown, size: numberIn(native, 'message_size') })));
+    return Promise.resolve(queues.map(({ native }) => detailOfSize(numberIn(native, 'message_size'))));
   }
 
   sheet(queue: Queue): Promise<Sheet> {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { hostAndPort, proxyPrefix } from '../../model/connection/address';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { QueuescopeError, type ErrorKind } from '../../base/errors';
+import { type ErrorKind, QueuescopeError, tryTo, unsafe } from '../../base/errors';
 import { clip } from '../../base/text';
 import { HttpClient, type HttpReply, type HttpRequest } from '../../transport/http/client';
 import { httpRefusal } from '../../transport/http/refusal';
@@ -30,11 +30,7 @@ const kinds: Record<number, ErrorKind> = {
 };
 
 function jsonOf({ text }: HttpReply): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
+  return tryTo(() => parseJson(text));
 }
 
 export function durablesPath({ cluster, store }: StoreKey): string[] {
@@ -65,7 +61,7 @@ export class WebApi {
    * so these commands take the name in the body, and exactly one.
    */
   async command(store: StoreKey, cmd: DurableCommand, name: string, signal: AbortSignal): Promise<void> {
-    if (name.trim() === '') throw new QueuescopeError('unsafe', 'A durable with a blank name cannot be addressed.');
+    if (name.trim() === '') throw unsafe('A durable with a blank name cannot be addressed.');
     await this.send('POST', durablesPath(store), JSON.stringify({ cmd, args: [{ names: [name] }] }), signal);
   }
 
@@ -93,9 +89,7 @@ export class WebApi {
       status === 403 ? 'This login is not permitted to do that: it needs the group ftl-admin.' : undefined;
     // A fault in the middle of a command does not show that nothing was done.
     const kind = kinds[status] ?? (method === 'GET' ? 'broker' : 'unexpected-reply');
-    throw new QueuescopeError(kind, `${this.answered(reply, path)}${said && `: ${said}`}.`, {
-      nextStep: forbidden,
-    });
+    throw new QueuescopeError(kind, `${this.answered(reply, path)}${said && `: ${said}`}.`, forbidden);
   }
 
   private answered({ status }: HttpReply, path: readonly string[]): string {

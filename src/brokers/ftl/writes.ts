@@ -1,6 +1,6 @@
 import type { Rewinding } from '../../model/capabilities/administration';
 import type { BrokerWrites } from '../../model/capabilities/writes';
-import { QueuescopeError } from '../../base/errors';
+import { unsafe, unsupported } from '../../base/errors';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { holdsOnlyNewer, requireEffect } from '../afterWrite';
@@ -37,7 +37,7 @@ function whyNoDelete({ native, name, noun }: Queue): string | null {
 }
 
 function refuse(unavailableReason: string | null): void {
-  if (unavailableReason !== null) throw new QueuescopeError('unsupported', unavailableReason);
+  if (unavailableReason !== null) throw unsupported(unavailableReason);
 }
 
 function retainedIn({ native }: Queue): number | null {
@@ -63,7 +63,7 @@ class DurableCommands {
         ? `has ${hit.length} durables that the name ${durableKey.name} could mean`
         : textIn(row.native, 'durable_id') !== durableKey.id && `now has another durable named ${durableKey.name}`;
     if (row && !why) return this.asQueue(row, planned);
-    throw new QueuescopeError('unsafe', `The store ${durableKey.store} ${why}, so nothing was sent.`);
+    throw unsafe(`The store ${durableKey.store} ${why}, so nothing was sent.`);
   }
 
   async purge(planned: Queue, signal: AbortSignal): Promise<number | null> {

@@ -7,7 +7,7 @@ import type {
   GoneMessage,
   OpenedMessage,
 } from '../../model/capabilities/browsing';
-import { QueuescopeError, recover } from '../../base/errors';
+import { notFound, type QueuescopeError, recover, unsupported } from '../../base/errors';
 import { emptyMessage, type MessageRow } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
 import { sumOf, type Queue } from '../../model/topology';
@@ -19,8 +19,8 @@ import { metadataOnly, rowTest } from './selecting';
 import type { Vpn } from './vpn';
 import { bareRow } from '../rows';
 
-function unsupported(what: string): QueuescopeError {
-  return new QueuescopeError('unsupported', `${what} on this broker. ${metadataOnly}`);
+function notListed(what: string): QueuescopeError {
+  return unsupported(`${what} on this broker. ${metadataOnly}`);
 }
 
 export function toRow(native: Native): MessageRow {
@@ -83,8 +83,8 @@ export class SolaceBrowsing implements Browsing {
   }
 
   async count(queue: Queue, { selector, storedFilter, grouping }: CountRequest, signal: AbortSignal): Promise<Count> {
-    if (storedFilter !== undefined) throw unsupported('A consumer’s selector cannot be tested');
-    if (grouping) throw unsupported('Messages cannot be grouped');
+    if (storedFilter !== undefined) throw notListed('A consumer’s selector cannot be tested');
+    if (grouping) throw notListed('Messages cannot be grouped');
     const told = selector === undefined ? queue.messageCount : null;
     let count = told ?? 0;
     if (told === null) for await (const batch of this.rows(queue, { selector }, signal)) count += batch.length;
@@ -120,9 +120,7 @@ export class SolaceBrowsing implements Browsing {
   async open(queue: Queue, listed: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {
     const row = await this.find(queue, listed, signal);
     if (row) return opened(row);
-    throw new QueuescopeError('not-found', `This message is no longer on ${queue.name}.`, {
-      nextStep: 'It was consumed, moved or deleted, or it expired.',
-    });
+    throw notFound(`This message is no longer on ${queue.name}.`, 'It was consumed, moved or deleted, or it expired.');
   }
 
   async *openMany(
@@ -147,7 +145,7 @@ export class SolaceBrowsing implements Browsing {
 }
 
 function refuseBodies(): never {
-  throw unsupported('Whole messages cannot be read');
+  throw notListed('Whole messages cannot be read');
 }
 
 function opened(row: MessageRow): OpenedMessage {

@@ -1,5 +1,5 @@
 import type { Inventory, Survey } from '../../model/capabilities/inventory';
-import { QueuescopeError, isKind } from '../../base/errors';
+import { invalid, isKind, notFound, recover } from '../../base/errors';
 import type { Consumer, Queue } from '../../model/topology';
 import type { Badge } from '../../model/view/cells';
 import { textIn, type Native } from '../native';
@@ -55,9 +55,10 @@ export class SolaceInventory implements Inventory {
     const anywhere = typeof scope !== 'string' || scope === this.vpn.name;
     const kinds = [queue, topicEndpoint].filter(({ collection }) => anywhere || scope === collection);
     if (kinds.length === 0) {
-      throw new QueuescopeError('invalid-input', `There is no scope "${scope}" in the message VPN ${this.vpn.name}.`, {
-        nextStep: `Give "${topicEndpoint.scope}" for a topic endpoint, and otherwise none.`,
-      });
+      throw invalid(
+        `There is no scope "${scope}" in the message VPN ${this.vpn.name}.`,
+        `Give "${topicEndpoint.scope}" for a topic endpoint, and otherwise none.`,
+      );
     }
     for (const kind of kinds) {
       const native = await this.find(kind, name, signal);
@@ -66,9 +67,10 @@ export class SolaceInventory implements Inventory {
       return this.queueOf({ kind, native });
     }
     const what = `The ${kinds[0]?.noun} ${name}`;
-    throw new QueuescopeError('not-found', `${what} does not exist in the message VPN ${this.vpn.name}.`, {
-      nextStep: 'Check its name, which is case-sensitive.',
-    });
+    throw notFound(
+      `${what} does not exist in the message VPN ${this.vpn.name}.`,
+      'Check its name, which is case-sensitive.',
+    );
   }
 
   async consumers(name: string | undefined, signal: AbortSignal, scope?: string | null): Promise<Consumer[]> {
@@ -87,12 +89,7 @@ export class SolaceInventory implements Inventory {
 
   /** All that the broker says of one endpoint, in one request. `null` where it does not exist. */
   async find(kind: EndpointKind, name: string, signal: AbortSignal): Promise<Native | null> {
-    try {
-      return await this.vpn.semp.one([...this.vpn.path, kind.collection, name], signal);
-    } catch (error) {
-      if (isKind(error, 'not-found')) return null;
-      throw error;
-    }
+    return this.vpn.semp.one([...this.vpn.path, kind.collection, name], signal).catch(recover(null, 'not-found'));
   }
 
   private queueOf({ kind, native }: Listed): Queue {

@@ -3,7 +3,7 @@ import { settle } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { gridOf, type ColumnOf } from '../../model/view/cells';
 import { nativeColumn, nativeFacts, type Sheet } from '../../model/view/layout';
-import { numberIn, textIn, type Native } from '../native';
+import { detailOfSize, type Native, numberIn, textIn } from '../native';
 import { endpointKinds, kindOf, pathOf, requiredIn } from './endpoints';
 import type { SolaceInventory } from './inventory';
 import { layout, megabyte } from './layout';
@@ -92,8 +92,7 @@ export class SolaceMonitoring implements Monitoring {
   }
 
   queueDetails(queues: readonly Queue[]): Promise<QueueDetail[]> {
-    const unknown = { oldestAgeMs: null, groupCount: null, deadLetterAddress: null, expiryAddress: null, facts: [] };
-    return Promise.resolve(queues.map(({ native }) => ({ ...unknown, size: numberIn(native, 'msgSpoolUsage') })));
+    return Promise.resolve(queues.map(({ native }) => detailOfSize(numberIn(native, 'msgSpoolUsage'))));
   }
 
   async sheet(queue: Queue, signal: AbortSignal): Promise<Sheet> {

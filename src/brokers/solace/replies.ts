@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError, type ErrorKind } from '../../base/errors';
+import { type ErrorKind, QueuescopeError, tryTo, unexpectedReply } from '../../base/errors';
 import { clip } from '../../base/text';
 import { parseJson } from '../../transport/json';
 import { nativeOf, objectSchema, type Native } from '../native';
@@ -42,10 +42,7 @@ function cursorOf({ cursorQuery, nextPageUri }: { cursorQuery?: string; nextPage
   if (cursorQuery || !nextPageUri) return cursorQuery || null;
   const cursor = new URLSearchParams(nextPageUri.replace(/^[^?]*/, '')).get('cursor');
   if (cursor) return cursor;
-  throw new QueuescopeError(
-    'unexpected-reply',
-    'The broker says that a list goes on, but gave no cursor for the rest.',
-  );
+  throw unexpectedReply('The broker says that a list goes on, but gave no cursor for the rest.');
 }
 
 /** By SEMP's error code, since its words may change and a missing object comes as HTTP 400 or 404. */
@@ -63,12 +60,8 @@ const kinds: Record<number, ErrorKind> = {
 
 /** `undefined` where the text is not SEMP's. Throws the error that the reply reports. */
 export function readReply(status: number, text: string): SempPage | undefined {
-  let envelope: z.infer<typeof envelopeSchema>;
-  try {
-    envelope = envelopeSchema.parse(parseJson(text));
-  } catch {
-    return undefined;
-  }
+  const envelope = tryTo(() => envelopeSchema.parse(parseJson(text)));
+  if (!envelope) return undefined;
   const { data, collections, meta } = envelope;
   if (meta.error) {
     const { code, status: word = 'error', description = '' } = meta.error;
@@ -79,9 +72,7 @@ export function readReply(status: number, text: string): SempPage | undefined {
     throw new QueuescopeError(
       kind ?? (status < 500 ? 'broker' : 'unexpected-reply'),
       `The broker answered HTTP ${status}, ${word} (${code})${said && `: ${said}`}.`,
-      {
-        nextStep: kind === 'not-permitted' ? 'This login is not permitted to do that in this message VPN.' : undefined,
-      },
+      kind === 'not-permitted' ? 'This login is not permitted to do that in this message VPN.' : undefined,
     );
   }
   if (status < 200 || status > 299) return undefined;

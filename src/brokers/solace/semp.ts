@@ -45,13 +45,11 @@ export class Semp {
   }
 
   /** A page may be short or empty while more follow: only the lack of a cursor ends a list. */
-  async *pages(path: SempPath, signal: AbortSignal, count = pageSize): AsyncIterable<SempPage & { rows: Native[] }> {
+  async *pages(path: SempPath, signal: AbortSignal): AsyncIterable<SempPage & { rows: Native[] }> {
     const used = new Set<string>();
     for (let cursor: string | undefined; ;) {
-      const page = await this.send(
-        { method: 'GET', api: 'monitor', path, query: { count: String(count), cursor } },
-        signal,
-      );
+      const query = { count: String(pageSize), cursor };
+      const page = await this.send({ method: 'GET', api: 'monitor', path, query }, signal);
       yield { ...page, rows: page.rows ?? [] };
       if (page.cursor === null) return;
       if (used.has(page.cursor)) {

@@ -1,4 +1,4 @@
-import { QueuescopeError, isKind, settle } from '../../base/errors';
+import { invalid, isKind, QueuescopeError, settle } from '../../base/errors';
 import { listOf } from '../../base/text';
 import { textIn, type Native } from '../native';
 import type { SempPath, Semp } from './semp';
@@ -29,9 +29,7 @@ async function onlyVpn(semp: Semp, signal: AbortSignal): Promise<string> {
   const [only, second] = names;
   if (only === undefined) throw new QueuescopeError('not-permitted', 'This login may not see any message VPN.');
   if (second === undefined) return only;
-  throw new QueuescopeError('invalid-input', `This broker has several message VPNs: ${listOf(names, 10)}.`, {
-    nextStep: 'Name one as "vpn" in the connection.',
-  });
+  throw invalid(`This broker has several message VPNs: ${listOf(names, 10)}.`, 'Name one as "vpn" in the connection.');
 }
 
 export async function openVpn(

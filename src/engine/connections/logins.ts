@@ -100,9 +100,7 @@ export class Logins {
       password: true,
     });
     if (await passphraseFails(tls, passphrase)) {
-      throw new QueuescopeError('login', `That passphrase does not open ${file}.`, {
-        nextStep: 'Use Sign In to try again.',
-      });
+      throw new QueuescopeError('login', `That passphrase does not open ${file}.`, 'Use Sign In to try again.');
     }
     await this.save('passphrase', { user: '', password: passphrase });
     return passphrase;
@@ -110,9 +108,7 @@ export class Logins {
 
   private requireAsking(asking: Asking, what: string): void {
     if (asking !== 'none') return;
-    throw new QueuescopeError('login', `"${this.target.name}" needs ${what}.`, {
-      nextStep: 'Use Sign In.',
-    });
+    throw new QueuescopeError('login', `"${this.target.name}" needs ${what}.`, 'Use Sign In.');
   }
 
   /** Every URL to which this login's password is sent. */

@@ -4,7 +4,7 @@ import type { Login } from '../../model/connection/endpoint';
 import type { Connection } from '../../model/connection/merge';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter, type Subscription } from '../../base/emitter';
-import { QueuescopeError, isKind, settle, toQueuescopeError } from '../../base/errors';
+import { isKind, notFound, QueuescopeError, settle, toQueuescopeError, unsupported } from '../../base/errors';
 import { listOf } from '../../base/text';
 import type { Caller, Host } from '../host';
 import { connectionFilePath } from '../../model/connection/filePath';
@@ -24,10 +24,10 @@ function dialKey({
 
 function backupRefusal({ profile, nodes }: Connection, index: number): QueuescopeError {
   const subject = nodes[index]?.name ? `The node ${nodes[index].name}` : `The broker at ${profile.location}`;
-  return new QueuescopeError('unsupported', `${subject} is a backup, and serves no queues until it takes over.`, {
-    nextStep:
-      nodes.length > 1 ? 'Use the active node.' : 'List the primary and the backup under "nodes" in the connection.',
-  });
+  return unsupported(
+    `${subject} is a backup, and serves no queues until it takes over.`,
+    nodes.length > 1 ? 'Use the active node.' : 'List the primary and the backup under "nodes" in the connection.',
+  );
 }
 
 /** Signing in and out, and what becomes of a connection. It has no way to an adapter. */
@@ -149,12 +149,12 @@ export class Sessions {
     const { nodes, profile } = link.connection;
     const index = nodes.findIndex((node) => node.name === name);
     if (index < 0) {
-      throw new QueuescopeError('not-found', `"${profile.name}" has no node named "${name}".`, {
-        nextStep:
-          profile.nodes.length > 0
-            ? `Its nodes are ${listOf(profile.nodes)}.`
-            : 'It is a single broker: leave the node out.',
-      });
+      throw notFound(
+        `"${profile.name}" has no node named "${name}".`,
+        profile.nodes.length > 0
+          ? `Its nodes are ${listOf(profile.nodes)}.`
+          : 'It is a single broker: leave the node out.',
+      );
     }
     const open = await link.open(index, caller);
     if (open.identity.role === 'backup') throw backupRefusal(link.connection, index);
@@ -210,12 +210,9 @@ export class Sessions {
   private driverFor({ kind }: ConnectionProfile): BrokerDriver {
     const driver = this.drivers.find((each) => each.kind === kind);
     if (driver) return driver;
-    throw new QueuescopeError(
-      'unsupported',
+    throw unsupported(
       `The broker kind "${kind}" is not supported by this version of Queuescope.`,
-      {
-        nextStep: `It connects to ${listOf(this.drivers.map(({ label }) => label))}.`,
-      },
+      `It connects to ${listOf(this.drivers.map(({ label }) => label))}.`,
     );
   }
 

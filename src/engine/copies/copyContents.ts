@@ -1,6 +1,6 @@
 import { appendFile } from 'node:fs/promises';
 import { accessRefusal } from '../../model/connection/access';
-import { isKind, QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { isKind, QueuescopeError, toQueuescopeError, unsupported } from '../../base/errors';
 import type { Job } from '../../model/job';
 import type { OutgoingMessage } from '../../model/message/message';
 import { toMessageFile } from '../../model/message/messageFile';
@@ -55,7 +55,7 @@ export class CopyContents {
       });
       const message = readings.find(({ origin }) => origin) ?? readings[0];
       if (message) return message;
-      throw new QueuescopeError('unsupported', 'This copy is from a kind of broker whose messages cannot be read.');
+      throw unsupported('This copy is from a kind of broker whose messages cannot be read.');
     };
   }
 

@@ -2,7 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Emitter } from '../../base/emitter';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, overLimit, unsafe } from '../../base/errors';
 import { formatBytes, listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { AuditTrail } from '../audit/trail';
@@ -76,8 +76,7 @@ export class SafetyCopies {
   async manifest(job: string): Promise<CopyManifest> {
     const manifest = await this.find(job);
     if (manifest && this.expiryOf(manifest) > Date.now()) return manifest;
-    throw new QueuescopeError(
-      'not-found',
+    throw notFound(
       `There is no safety copy of the job ${job}: it kept none, or the copy has expired or was discarded.`,
     );
   }
@@ -129,12 +128,9 @@ export class SafetyCopies {
       await fill(async (message) => {
         await file.add(message);
         if (file.bytes <= mostBytes) return;
-        throw new QueuescopeError(
-          'limit',
+        throw overLimit(
           `The safety copy outgrew ${formatBytes(mostBytes)}, so nothing was removed.`,
-          {
-            nextStep: 'Raise queuescope.safetyCopies.maxMegabytes, or go without a copy.',
-          },
+          'Raise queuescope.safetyCopies.maxMegabytes, or go without a copy.',
         );
       });
       await file.finish();
@@ -170,9 +166,7 @@ export class SafetyCopies {
     const patience = AbortSignal.timeout(staleAfterMs + 2000);
     return waitForLock(() => tryLock(join(this.folder, job)), patience).catch((error: unknown) => {
       if (!patience.aborted) throw error;
-      throw new QueuescopeError('unsafe', 'This safety copy is being written or restored.', {
-        nextStep: 'Wait for that job to end.',
-      });
+      throw unsafe('This safety copy is being written or restored.', 'Wait for that job to end.');
     });
   }
 

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, QueuescopeError } from '../../base/errors';
 import { hasEnded, mostReportItems, type Job, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
 import { storageFailure, type Lock } from '../../base/storage';
@@ -125,7 +125,7 @@ export class JobStore {
   private async load(id: string, lock: Lock): Promise<HeldJob> {
     try {
       const job = await this.files.read(id);
-      if (!job) throw new QueuescopeError('not-found', `There is no job "${id}".`);
+      if (!job) throw notFound(`There is no job "${id}".`);
       return this.hold(job, await this.itemStatesOf(job), lock);
     } catch (error) {
       await lock.release();

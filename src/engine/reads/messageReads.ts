@@ -6,7 +6,7 @@ import type {
   MessageGroup,
   OpenedMessage,
 } from '../../model/capabilities/browsing';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import { touchesMasked } from '../../model/masking/selectorMask';
 import type { MessageRow } from '../../model/message/message';
 import { readsContent, requireSelector } from '../../model/selector/check';
@@ -227,9 +227,10 @@ function unlessBlank(selector: string | undefined): string | undefined {
 
 async function openHit(browsing: Browsing, queue: Queue, hit: RefTarget, signal: AbortSignal): Promise<OpenedMessage> {
   for await (const opened of openRefTargets(browsing, queue, [hit], signal)) return opened;
-  throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
-    nextStep: 'It was consumed, moved or expired, or a consumer holds it. Search again.',
-  });
+  throw notFound(
+    `That message is no longer waiting on ${queue.name}.`,
+    'It was consumed, moved or expired, or a consumer holds it. Search again.',
+  );
 }
 
 /** As much of a scheduled or in-flight message as the broker shows. */

@@ -1,6 +1,6 @@
 import { accessRefusal } from '../../model/connection/access';
 import type { AccessFlag, ConnectionProfile } from '../../model/connection/profile';
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { toQueuescopeError, unsupported } from '../../base/errors';
 import type { AuditEvent } from '../audit/entry';
 import type { AuditTrail } from '../audit/trail';
 import type { ConnectionRegistry } from '../connections/registry';
@@ -99,6 +99,6 @@ export class ReadAccess {
 
 /** Returns a capability, or refuses because this kind of broker lacks it. `what` is a plural: "diverts". */
 export function offered<T>(capability: T | undefined, session: ReadSession, what: string): T {
-  if (capability === undefined) throw new QueuescopeError('unsupported', `${session.identity.product} has no ${what}.`);
+  if (capability === undefined) throw unsupported(`${session.identity.product} has no ${what}.`);
   return capability;
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { QueuescopeError } from '../../base/errors';
+import { invalid, notFound, unsafe } from '../../base/errors';
 import type { Message, MessageRow } from '../../model/message/message';
 import type { Scope } from './scope';
 
@@ -72,14 +72,12 @@ export class Refs {
   resolve(ref: string, connection: string, queue: string): RefTarget {
     const entry = this.entries.get(ref);
     if (!entry || entry.expires <= this.now()) {
-      throw new QueuescopeError('not-found', 'This message reference has expired or is unknown.', {
-        nextStep: 'Browse or search again.',
-      });
+      throw notFound('This message reference has expired or is unknown.', 'Browse or search again.');
     }
     const { refTarget } = entry;
     if (refTarget.connection !== connection || refTarget.queue !== queue) {
       const home = refTarget.connection === connection ? `the queue ${refTarget.queue}` : 'another connection';
-      throw new QueuescopeError('invalid-input', `This message reference belongs to ${home}, not to ${queue} here.`);
+      throw invalid(`This message reference belongs to ${home}, not to ${queue} here.`);
     }
     entry.used = true;
     return refTarget;
@@ -119,9 +117,10 @@ export class Refs {
 /** Ids mean nothing on another broker, which a forwarded port can come to lead to. */
 export function requireSameBroker(refTarget: Pick<RefTarget, 'broker'>, broker: string): void {
   if (refTarget.broker === broker) return;
-  throw new QueuescopeError('unsafe', 'This message was listed on another broker than the connection now leads to.', {
-    nextStep: 'Browse or search again.',
-  });
+  throw unsafe(
+    'This message was listed on another broker than the connection now leads to.',
+    'Browse or search again.',
+  );
 }
 
 /** Where to ask for a message. A search covers several nodes and scopes, so its caller need not know. */

@@ -1,4 +1,4 @@
-import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../base/errors';
+import { isKind, settle, toQueuescopeError, unsafe, unwrap } from '../../base/errors';
 import type { Job } from '../../model/job';
 import type { ScopedSessions } from '../connections/scopedSessions';
 import { homeOf, type Refs } from '../reads/refs';
@@ -62,9 +62,7 @@ export class BrokerAccess {
 export function requireBroker(expected: string, now: { id: string; role: string }): void {
   if (now.id === expected && now.role === 'active') return;
   const change = now.id === expected ? 'The broker has become a backup' : 'The connection now leads to another broker';
-  throw new QueuescopeError('unsafe', `${change} since this was previewed.`, {
-    nextStep: 'Check where it leads, and start again.',
-  });
+  throw unsafe(`${change} since this was previewed.`, 'Check where it leads, and start again.');
 }
 
 /** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */

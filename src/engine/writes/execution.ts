@@ -1,5 +1,5 @@
 import { Emitter } from '../../base/emitter';
-import { isKind, QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
+import { isKind, QueuescopeError, settle, toQueuescopeError, unsafe } from '../../base/errors';
 import { done, statusOf, type Job, type JobReport } from '../../model/job';
 import { formatCount } from '../../base/text';
 import type { AuditTrail } from '../audit/trail';
@@ -98,8 +98,7 @@ export class Execution {
   async resume({ id, endedAt }: Job, left: readonly number[], write: Write, caller: Caller): Promise<JobReport> {
     const held = await this.recovery.claim(id);
     try {
-      if (held.job.endedAt !== endedAt)
-        throw new QueuescopeError('unsafe', 'This job has been resumed elsewhere since the preview.');
+      if (held.job.endedAt !== endedAt) throw unsafe('This job has been resumed elsewhere since the preview.');
       await this.check(write, caller.signal);
       const { profile, node } = write.context.session;
       const place = { connection: profile.name, connectionId: profile.id, environment: profile.environment, node };
@@ -153,9 +152,11 @@ export class Execution {
       : undefined;
     if (!current?.ok || current.value.adapter.reads.monitoring === adapter.reads.monitoring) throw answer.error;
     requireBroker(identity.id, current.value.identity);
-    throw new QueuescopeError('unreachable', 'The connection was lost or changed since this was previewed.', {
-      nextStep: 'Start again.',
-    });
+    throw new QueuescopeError(
+      'unreachable',
+      'The connection was lost or changed since this was previewed.',
+      'Start again.',
+    );
   }
 
   private record(job: Job, outcome?: string): Promise<void> {

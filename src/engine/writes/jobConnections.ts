@@ -1,4 +1,4 @@
-import { QueuescopeError, settle } from '../../base/errors';
+import { notFound, settle } from '../../base/errors';
 import type { Job } from '../../model/job';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { ReadAccess } from '../reads/readAccess';
@@ -39,6 +39,6 @@ export class JobConnections {
     }
     if (connectionId !== undefined) return { ...job, connectionId, node: null };
     const problem = `The connection "${job.connection}" has been removed or renamed, and no other is seen to lead to its broker.`;
-    throw new QueuescopeError('not-found', problem, { nextStep: 'Name one with "connection".' });
+    throw notFound(problem, 'Name one with "connection".');
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QueuescopeError, settle } from '../../base/errors';
+import { invalid, settle } from '../../base/errors';
 import type { Job } from '../../model/job';
 import { formatCount, plural } from '../../base/text';
 import type { AuditTrail } from '../audit/trail';
@@ -95,9 +95,7 @@ export class JobRecovery {
   async claim(id: string): Promise<HeldJob> {
     const held = await this.store.claim(id);
     if (held) return held;
-    throw new QueuescopeError('invalid-input', 'Another window holds this job.', {
-      nextStep: 'Try again in ten seconds.',
-    });
+    throw invalid('Another window holds this job.', 'Try again in ten seconds.');
   }
 
   private async settleDoubts(held: HeldJob, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Event } from '../../base/emitter';
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { readUntil } from '../../base/waiting';
 import { hasEnded, type Job, type JobItem, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
@@ -69,7 +69,7 @@ export class Jobs {
   async runNow(id: string, caller: Caller): Promise<JobReport> {
     await this.get(id);
     if (await this.schedule.runNow(id, caller)) return this.report(id);
-    throw new QueuescopeError('invalid-input', 'This job is no longer waiting to be run.');
+    throw invalid('This job is no longer waiting to be run.');
   }
 
   canRunForReal(id: string): boolean {

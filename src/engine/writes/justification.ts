@@ -37,9 +37,11 @@ export function requireJustification(profile: ConnectionProfile, action: Action,
   const missing = missingParts(profile, action, given);
   if (missing.length === 0) return;
   const needed = missing.map((part) => `a ${wording[part].name}`).join(' and ');
-  throw new QueuescopeError('policy', `${action.words.label} on ${placeOf(profile)} needs ${needed}.`, {
-    nextStep: `Give ${missing.map((part) => `"${part}"`).join(' and ')}.`,
-  });
+  throw new QueuescopeError(
+    'policy',
+    `${action.words.label} on ${placeOf(profile)} needs ${needed}.`,
+    `Give ${missing.map((part) => `"${part}"`).join(' and ')}.`,
+  );
 }
 
 /** Asks for what a write still needs, and offers each connection's last answers again for an hour. */

@@ -1,4 +1,4 @@
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, notFound, unsupported } from '../../base/errors';
 import { readUntil } from '../../base/waiting';
 import { addressMatches } from '../../model/routing/bindings';
 import type { Address, Divert, Queue } from '../../model/topology';
@@ -16,7 +16,7 @@ export async function findAddress(
 export async function requireAddress(context: ActionContext, name: string, signal = context.signal): Promise<Address> {
   const address = await findAddress(context, name, signal);
   if (address) return address;
-  throw new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`);
+  throw notFound(`The address ${name} does not exist on this broker.`);
 }
 
 export async function diverts({ reads }: ActionContext, signal: AbortSignal): Promise<Divert[]> {
@@ -46,5 +46,5 @@ export function soon(wrong: () => Promise<string | null>, withinMs = 3000): Prom
 
 export function sendingOf({ writes, session }: ActionContext): Sending {
   if (writes.sending) return writes.sending;
-  throw new QueuescopeError('unsupported', `Queuescope cannot send to ${session.identity.product}.`);
+  throw unsupported(`Queuescope cannot send to ${session.identity.product}.`);
 }

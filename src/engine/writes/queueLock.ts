@@ -1,5 +1,5 @@
 /** Keeps other jobs, and where need be consumers, away from a queue while a job works on it. */
-import { isKind, QueuescopeError } from '../../base/errors';
+import { isKind, unsafe } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { JobRun } from '../jobs/jobRun';
@@ -54,7 +54,7 @@ export function withQueueLocked<T>(
     if (consumers === 'allow' || !isConsumed(await reread(context, queue, job.signal))) return work();
     if (consumers === 'refuse') {
       const problem = `A consumer has attached to ${queue.name} since the preview, and could take a message twice.`;
-      throw new QueuescopeError('unsafe', problem, { nextStep: 'Resume the job, which then pauses the queue.' });
+      throw unsafe(problem, 'Resume the job, which then pauses the queue.');
     }
     await job.setPaused([...new Set([...job.paused, queue.name])]);
     await setPaused(context, queue, true);
@@ -70,5 +70,5 @@ export async function setPaused(context: ActionContext, queue: Queue, paused: bo
   const signal = AbortSignal.timeout(60_000);
   await context.writes.administration?.setPaused?.(queue, paused, false, signal);
   if ((await reread(context, queue, signal)).paused === paused) return;
-  throw new QueuescopeError('unsafe', `${queue.name} could not be ${paused ? 'paused' : 'resumed'}.`);
+  throw unsafe(`${queue.name} could not be ${paused ? 'paused' : 'resumed'}.`);
 }

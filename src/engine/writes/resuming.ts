@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { hasEnded, isHalfMoved, isLeft, type Job, type JobItem, type JobReport } from '../../model/job';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
@@ -100,8 +100,4 @@ function pinnedOf(item: JobItem, isOpen: boolean): PlannedItem {
   const { ref, messageId, brokerId } = item;
   const why = isSetAside(item) ? 'it has left its queue, and only has to go into the safety copy' : item.reason;
   return { ref, messageId, brokerId, skip: isOpen ? undefined : (why ?? 'it is settled'), isCopied: isHalfMoved(item) };
-}
-
-function invalid(problem: string, nextStep?: string): QueuescopeError {
-  return new QueuescopeError('invalid-input', problem, { nextStep });
 }

@@ -1,5 +1,5 @@
 import { Emitter, type Subscription } from '../../base/emitter';
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { notFound, toQueuescopeError } from '../../base/errors';
 import { hasEnded, type Job } from '../../model/job';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller, Log } from '../host';
@@ -68,10 +68,7 @@ export class Schedule {
     try {
       if (held?.job.status !== 'scheduled') return false;
       if (!this.registry.find(held.job.connectionId)) {
-        throw new QueuescopeError(
-          'not-found',
-          `This job belongs to "${held.job.connection}", which this window has not loaded.`,
-        );
+        throw notFound(`This job belongs to "${held.job.connection}", which this window has not loaded.`);
       }
       await this.run(held, caller);
       return true;

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { placeOf } from '../../model/connection/writePolicy';
 import { Emitter } from '../../base/emitter';
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { invalid, notFound, type QueuescopeError, toQueuescopeError, unsupported } from '../../base/errors';
 import type { Job, JobReport } from '../../model/job';
 import { formatCount, listOf } from '../../base/text';
 import { parseTime } from '../../base/time';
@@ -10,7 +10,7 @@ import type { FormField } from '../../model/view/form';
 import { errorOf, sentenceOf } from '../../model/capabilities/unavailable';
 import { requireSchedulable, storableText } from './storable';
 import type { AuditTrail } from '../audit/trail';
-import type { Caller, Log } from '../host';
+import type { Caller, Log, Host } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import { halfMovedNotes } from '../jobs/otherJobs';
 import type { ReadAccess } from '../reads/readAccess';
@@ -27,7 +27,6 @@ import { requireBroker, type BrokerAccess } from './brokerAccess';
 import { confirmationOf, sentences } from './confirmation';
 import { ifFound } from './queueLock';
 import type { Execution, Write } from './execution';
-import type { Host } from '../host';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
 import type { KnownBrokers } from './knownBrokers';
 import { refusalOf } from './permission';
@@ -84,7 +83,7 @@ export class WritePipeline {
 
   action(name: string): Action {
     const action = this.actions.find((each) => each.name === name);
-    if (!action) throw new QueuescopeError('invalid-input', `There is no action "${name}".`);
+    if (!action) throw invalid(`There is no action "${name}".`);
     return action;
   }
 
@@ -156,12 +155,9 @@ export class WritePipeline {
   async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
     const request = this.requests.peek(dryRun);
     if (!request?.args.dryRun) {
-      throw new QueuescopeError(
-        'not-found',
+      throw notFound(
         `This dry run was made before a reload or in another window, or is not among the last ${rememberedRequests}.`,
-        {
-          nextStep: 'Start the action again.',
-        },
+        'Start the action again.',
       );
     }
     return this.run(
@@ -221,10 +217,7 @@ export class WritePipeline {
   async plan(action: Action, args: WriteOptions, context: ActionContext): Promise<Plan> {
     const { profile, identity } = context.session;
     if (!action.offered(context.writes)) {
-      throw new QueuescopeError(
-        'unsupported',
-        `${action.words.label} is not something that ${identity.product} can do.`,
-      );
+      throw unsupported(`${action.words.label} is not something that ${identity.product} can do.`);
     }
     const subject = action.about(args);
     if (action.unavailableReason) {
@@ -312,7 +305,5 @@ function asShown(plan: Plan, resumed: Resumed | undefined): Plan {
 function timeOf({ at }: WriteOptions): number | null {
   const time = at === undefined ? null : parseTime(at);
   if (time === null || time > Date.now()) return time;
-  throw new QueuescopeError('invalid-input', `The time ${at} has already passed.`, {
-    nextStep: 'Give a later one, or none to run it now.',
-  });
+  throw invalid(`The time ${at} has already passed.`, 'Give a later one, or none to run it now.');
 }

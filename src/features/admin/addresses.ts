@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, unsafe } from '../../base/errors';
 import { forwardingAddresses } from '../../model/routing/bindings';
 import { listOf } from '../../base/text';
 import type { RoutingType } from '../../model/topology';
@@ -136,9 +136,10 @@ export const deleteAddress = defineChange({
       const bound = [...(await queuesUnder(context, name, signal)), ...(await diverts(context, signal))];
       const names = bound.filter(({ address }) => address === name).map((binding) => binding.name);
       if (names.length === 0) return;
-      throw new QueuescopeError('unsafe', `The address ${name} still has ${listOf(names)} bound to it.`, {
-        nextStep: 'Delete its queues and diverts first. Delete Topic takes all its subscriptions, with a safety copy.',
-      });
+      throw unsafe(
+        `The address ${name} still has ${listOf(names)} bound to it.`,
+        'Delete its queues and diverts first. Delete Topic takes all its subscriptions, with a safety copy.',
+      );
     };
     await requireAddress(context, name);
     await requireUnbound(context.signal);

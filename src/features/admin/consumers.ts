@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import { listOf, plural } from '../../base/text';
 import type { Consumer } from '../../model/topology';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
@@ -69,9 +69,7 @@ export const closeConsumer = defineChange({
     const find = async (signal: AbortSignal) =>
       (await context.reads.inventory.consumers(queue, signal)).find((each) => each.id === id);
     const gone = () =>
-      new QueuescopeError('not-found', `The queue ${queue} has no consumer ${id}.`, {
-        nextStep: 'It may have left. List the consumers again.',
-      });
+      notFound(`The queue ${queue} has no consumer ${id}.`, 'It may have left. List the consumers again.');
     const state = await context.reads.inventory.queue(queue, context.signal);
     const consumer = await find(context.signal);
     if (!consumer) throw gone();
@@ -121,9 +119,10 @@ export const closeConnection = defineChange({
     const { reads, signal } = context;
     const connection = await connections.find(id, signal);
     if (!connection) {
-      throw new QueuescopeError('not-found', `The broker has no client connection ${id}.`, {
-        nextStep: 'If an orphaned consumer names it, close the consumer instead.',
-      });
+      throw notFound(
+        `The broker has no client connection ${id}.`,
+        'If an orphaned consumer names it, close the consumer instead.',
+      );
     }
     const consumers = (await reads.inventory.consumers(undefined, signal)).filter((each) => each.connection === id);
     const names = [...new Set(consumers.map(({ queue }) => queue))];

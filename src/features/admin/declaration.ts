@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { Administration, Change } from '../../model/capabilities/administration';
-import { QueuescopeError } from '../../base/errors';
+import { unsafe, unsupported } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { defineAction, type Action, type ActionContext, type ArgumentsOf, type Plan } from '../../engine/writes/action';
 
@@ -28,7 +28,7 @@ export function defineChange<Name extends Change, Shape extends z.ZodRawShape, P
       const { administration } = context.writes;
       const part = administration && uses(administration);
       if (part !== undefined) return plan(context, args, part);
-      throw new QueuescopeError('unsupported', `${context.session.identity.product} cannot do ${rest.name}.`);
+      throw unsupported(`${context.session.identity.product} cannot do ${rest.name}.`);
     },
   });
 }
@@ -45,7 +45,5 @@ export function effectsOf({ writes }: ActionContext, change: Change, queue: Queu
 /** Stops a write whose subject someone changed while the confirmation was open. */
 export function requireUnchanged(what: string, before: unknown, now: unknown): void {
   if (JSON.stringify(before) === JSON.stringify(now)) return;
-  throw new QueuescopeError('unsafe', `Someone changed ${what} after the preview, so nothing was written.`, {
-    nextStep: 'Look at it and try again.',
-  });
+  throw unsafe(`Someone changed ${what} after the preview, so nothing was written.`, 'Look at it and try again.');
 }

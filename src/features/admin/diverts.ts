@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, notFound, QueuescopeError, unsafe } from '../../base/errors';
 import { addressMatches, boundTo, forwardingAddresses, splitAddress } from '../../model/routing/bindings';
 import { listOf } from '../../base/text';
 import type { Divert, Queue } from '../../model/topology';
@@ -56,7 +56,7 @@ async function findDivert(context: ActionContext, name: string, signal: AbortSig
 async function requireDivert(context: ActionContext, name: string): Promise<Divert> {
   const divert = await findDivert(context, name, context.signal);
   if (divert) return divert;
-  throw new QueuescopeError('not-found', `The divert ${name} does not exist on this broker.`);
+  throw notFound(`The divert ${name} does not exist on this broker.`);
 }
 
 function readsBack(context: ActionContext, wanted: Divert) {
@@ -88,12 +88,9 @@ async function assess(context: ActionContext, divert: Divert): Promise<Pick<Plan
   const to = listOf(forwardingAddresses(divert));
   if (addresses.size === 0) throw invalid('The argument "forwardingAddress" names no address.');
   if (reached.size === 0 && divert.effect === 'moves') {
-    throw new QueuescopeError(
-      'unsafe',
+    throw unsafe(
       `No queue would take what is moved to ${to}, so those messages would be lost.`,
-      {
-        nextStep: 'Create or enable a queue there first.',
-      },
+      'Create or enable a queue there first.',
     );
   }
   const sources = await queuesUnder(context, divert.address);
@@ -216,12 +213,9 @@ export const editDivert = defineChange({
   async plan(context, { divert: name, forwardingAddress, filter, routingType }, editing) {
     const before = await requireDivert(context, name);
     if (before.transformer) {
-      throw new QueuescopeError(
-        'unsafe',
+      throw unsafe(
         `The divert ${name} has a transformer, which a change from here would drop.`,
-        {
-          nextStep: "Change it in the broker's configuration.",
-        },
+        "Change it in the broker's configuration.",
       );
     }
     const shown = withShownFilter(context, before, null);

@@ -1,6 +1,6 @@
 import type { MessageGroup } from '../../model/capabilities/browsing';
 import { accessRefusal } from '../../model/connection/access';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import { plural } from '../../base/text';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
 import { sentences } from '../../engine/writes/confirmation';
@@ -35,10 +35,7 @@ export const unpinGroup = defineChange({
       );
     const before = await pinned(signal);
     if (before.length === 0) {
-      throw new QueuescopeError(
-        'not-found',
-        `${group === undefined ? 'No group is' : 'That group is not'} pinned on ${name}.`,
-      );
+      throw notFound(`${group === undefined ? 'No group is' : 'That group is not'} pinned on ${name}.`);
     }
     let stayed = 0;
     const step = singleStep({

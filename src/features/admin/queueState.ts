@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, unsafe } from '../../base/errors';
 import { boundTo, forwardingAddresses } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -100,9 +100,7 @@ export const resume = defineChange({
     const queue = await context.reads.inventory.queue(name, context.signal);
     const address = queue.address === null ? undefined : await findAddress(context, queue.address, context.signal);
     if (address?.paused) {
-      throw new QueuescopeError('unsafe', `${name} would stay paused, because its address ${address.name} is paused.`, {
-        nextStep: 'Resume the address.',
-      });
+      throw unsafe(`${name} would stay paused, because its address ${address.name} is paused.`, 'Resume the address.');
     }
     return {
       title: `Resume ${theQueue(queue)}`,
@@ -195,9 +193,7 @@ async function fateOfNewMessages(context: ActionContext, queue: Queue): Promise<
   const names = listOf(others.map(({ name }) => name));
   if (queue.routingType === 'anycast' && queue.enabled !== false && !rescue) {
     const problem = `${queue.name} would keep its turn beside ${names}, and that share of the messages would be lost.`;
-    throw new QueuescopeError('unsafe', problem, {
-      nextStep: 'Pause it, or give it a filter that nothing matches, such as 1 = 0.',
-    });
+    throw unsafe(problem, 'Pause it, or give it a filter that nothing matches, such as 1 = 0.');
   }
   const reach = `New messages sent to ${address} will reach only ${names}.`;
   const rest =

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Settings } from '../../model/capabilities/administration';
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, unsafe } from '../../base/errors';
 import { isWildcard } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -38,7 +38,7 @@ function requireNothingDiscarded({ name, messageCount }: Queue, { purgeOnNoConsu
   const room = purgeOnNoConsumers === true ? 0 : typeof ringSize === 'number' && ringSize >= 0 ? ringSize : Infinity;
   if (!messageCount || messageCount <= room) return;
   const problem = `${name} holds ${plural(messageCount, 'message')}, and that setting would discard some or all of them for good.`;
-  throw new QueuescopeError('unsafe', problem, { nextStep: 'Move or purge them first, which can be undone.' });
+  throw unsafe(problem, 'Move or purge them first, which can be undone.');
 }
 
 export const createQueue = defineChange({

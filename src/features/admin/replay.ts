@@ -1,4 +1,4 @@
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, unsupported } from '../../base/errors';
 import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import { formatTime, parseTime } from '../../base/time';
@@ -31,7 +31,7 @@ export const replay = defineAction({
   form: () => Promise.resolve([{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that the log holds' }]),
 
   async plan({ reads, writes: { replaying }, signal }, { queue: name, from: since }) {
-    if (!replaying) throw new QueuescopeError('unsupported', 'This broker cannot replay.');
+    if (!replaying) throw unsupported('This broker cannot replay.');
     const from = since === undefined ? null : parseTime(since);
     if (from !== null && from > Date.now()) throw invalid(`The time ${since} is in the future.`);
     const queue = await reads.inventory.queue(name, signal);

@@ -1,5 +1,5 @@
 import { exposureRefusal } from '../../model/connection/writePolicy';
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, unsafe } from '../../base/errors';
 import { done, unknown } from '../../model/job';
 import { boundTo } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
@@ -22,13 +22,11 @@ async function receptiveQueue(context: ActionContext, name: string, signal: Abor
         ? 'it keeps nothing while it has no consumer'
         : forwarders.length > 0 &&
           `the divert ${listOf(forwarders)} would send the messages to other queues a second time`;
-  if (why) throw new QueuescopeError('unsafe', `${name} cannot be rewound: ${why}.`);
+  if (why) throw unsafe(`${name} cannot be rewound: ${why}.`);
   // A broker with effects of its own replaces what waits.
   if (queue.messageCount && !effectsOf(context, 'rewind', queue)) {
     const holds = `it holds ${plural(queue.messageCount, 'message')}, which would come a second time`;
-    throw new QueuescopeError('unsafe', `${name} cannot be rewound: ${holds}.`, {
-      nextStep: 'Let its consumers finish, or purge it first.',
-    });
+    throw unsafe(`${name} cannot be rewound: ${holds}.`, 'Let its consumers finish, or purge it first.');
   }
   return queue;
 }

@@ -1,4 +1,4 @@
-import { QueuescopeError, isKind, settle } from '../../base/errors';
+import { isKind, notFound, type QueuescopeError, settle } from '../../base/errors';
 import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import { addressArgument } from '../../engine/commands/command';
@@ -31,7 +31,7 @@ export const rewindTopic = defineAction({
     const all = await reads.inventory.queues(signal);
     const queues = all.filter((queue) => queue.address === address && (scope ?? queue.scope) === queue.scope);
     if (!rewinding || queues.length === 0) {
-      throw new QueuescopeError('not-found', `No subscription to the topic ${address} exists on this broker.`);
+      throw notFound(`No subscription to the topic ${address} exists on this broker.`);
     }
     const refusals: (QueuescopeError | undefined)[] = [];
     for (const queue of queues) {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Grouping } from '../../model/capabilities/browsing';
-import { isKind, QueuescopeError, settle } from '../../base/errors';
+import { isKind, notFound, settle } from '../../base/errors';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { listOf } from '../../base/text';
@@ -65,9 +65,10 @@ export const listQueues = defineCommand({
     const { queues, gaps } = await engine.reads.stats.survey(scope, caller);
     const scopes = [...new Set(queues.flatMap((queue) => queue.scope ?? []))];
     if (scope.scope !== undefined && gaps.length === 0 && !scopes.includes(scope.scope)) {
-      throw new QueuescopeError('not-found', `No queue has the scope "${scope.scope}".`, {
-        nextStep: scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.',
-      });
+      throw notFound(
+        `No queue has the scope "${scope.scope}".`,
+        scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.',
+      );
     }
     const inScope = queues.filter((queue) => (scope.scope ?? queue.scope) === queue.scope);
     return { rows: rowsOf(queueRow, inScope), ...completenessOf({ gaps }) };

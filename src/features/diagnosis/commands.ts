@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { DiagnosisTarget } from './finding';
-import { QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { parseMessageObject } from '../../model/message/readMessage';
 import { toRoutedMessage } from '../../model/routing/routedMessage';
 import { completenessOf } from '../../model/coverage';
@@ -12,7 +12,7 @@ import { diagnosisService } from './diagnosis';
 export function targetOf({ address, queue }: { address?: string; queue?: string }): DiagnosisTarget {
   if (queue !== undefined && address === undefined) return { queue };
   if (address !== undefined && queue === undefined) return { address };
-  throw new QueuescopeError('invalid-input', 'diagnose: Give either the argument "address" or the argument "queue".');
+  throw invalid('diagnose: Give either the argument "address" or the argument "queue".');
 }
 
 const finding = z.object({ code: text, severity: z.enum(['problem', 'note']), subject: text, message: text });

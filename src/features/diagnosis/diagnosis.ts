@@ -2,7 +2,7 @@ import type { Service } from '../../engine/engine';
 import type { Cluster } from '../../model/capabilities/monitoring';
 import { diagnose, onNode, type NodeEvidence } from './rules/diagnose';
 import type { DiagnosisReport, DiagnosisTarget } from './finding';
-import { QueuescopeError, settle } from '../../base/errors';
+import { notFound, settle, unsupported } from '../../base/errors';
 import { removedAsInactive } from '../../model/forecast/removalEstimate';
 import type { RoutedMessage, RouteNode, RoutePreview, Topology } from '../../model/routing/route';
 import { previewRoute, routeMap } from '../../model/routing/routeMap';
@@ -40,9 +40,10 @@ export class Diagnosis {
     if (found.length === 0) {
       if ('queue' in target && isWhole(coverage)) await this.explainMissing(scope, target.queue, caller);
       const what = 'queue' in target ? `queue ${target.queue}` : `address ${target.address}`;
-      throw new QueuescopeError('not-found', `There is no ${what}. ${whyPartial(coverage)}`.trim(), {
-        nextStep: 'Check the name; one that was created automatically may have been deleted the same way.',
-      });
+      throw notFound(
+        `There is no ${what}. ${whyPartial(coverage)}`.trim(),
+        'Check the name; one that was created automatically may have been deleted the same way.',
+      );
     }
     return { ...diagnose(target, found, coverage), nodes: nodes.read.flatMap(({ node }) => node ?? []) };
   }
@@ -60,10 +61,7 @@ export class Diagnosis {
     const draw = (topology: Topology) => previewRoute(topology, message).root;
     const snapshot = await this.reads.snapshots.read(scope, caller, maxAgeMs);
     if (snapshot.routingUnknown) {
-      throw new QueuescopeError(
-        'unsupported',
-        `A route cannot be previewed on this broker. ${snapshot.routingUnknown}`,
-      );
+      throw unsupported(`A route cannot be previewed on this broker. ${snapshot.routingUnknown}`);
     }
     requireAddresses(snapshot);
     const [topology, members] = await Promise.all([
@@ -99,7 +97,7 @@ export class Diagnosis {
 
 function requireAddresses(snapshot: Snapshot): Snapshot {
   if (snapshot.has.addresses) return snapshot;
-  throw new QueuescopeError('unsupported', `${snapshot.identity.product} has no addresses.`);
+  throw unsupported(`${snapshot.identity.product} has no addresses.`);
 }
 
 export const diagnosisService: Service<Diagnosis> = ({ reads }) => new Diagnosis(reads);

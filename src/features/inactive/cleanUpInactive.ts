@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Destination, destinationKinds, type InactiveStatus } from '../../model/capabilities/forecasting';
-import { QueuescopeError, settle } from '../../base/errors';
+import { settle, unsafe } from '../../base/errors';
 import { advance, destinationKey, type Period } from '../../model/forecast/removalEstimate';
 import { done, failed, skipped, unknown } from '../../model/job';
 import { listOf, plural } from '../../base/text';
@@ -66,7 +66,7 @@ export const cleanUpInactive = defineAction({
     await findUnavailable(context, candidates);
     const live = candidates.filter(({ skip }) => !skip);
     const left = candidates.filter(({ skip }) => skip).map((each) => `${each.name} (${each.skip})`);
-    if (live.length === 0) throw new QueuescopeError('unsafe', `Nothing would be deleted: ${listOf(left)}.`);
+    if (live.length === 0) throw unsafe(`Nothing would be deleted: ${listOf(left)}.`);
     const subscriptions = live.filter(({ queue }) => queue?.routingType === 'multicast').map(({ name }) => name);
     return {
       title: `Delete ${plural(live.length, 'inactive destination')}`,

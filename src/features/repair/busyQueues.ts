@@ -1,5 +1,5 @@
 /** Consumers go on while a confirmation is open, and would take what was previewed before the job could. */
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { forBothButtons, type ActionContext, type Plan, type WriteOptions } from '../../engine/writes/action';
@@ -47,9 +47,7 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
     const fresh = pick(await planAgain({ ...context, signal: job.signal }));
     const known = new Set(confirmed.destinations);
     if (fresh.button !== confirmed.button || fresh.destinations?.some((name) => !known.has(name))) {
-      throw new QueuescopeError('unsafe', 'What is waiting now cannot be dealt with as the confirmation said.', {
-        nextStep: 'Start again.',
-      });
+      throw unsafe('What is waiting now cannot be dealt with as the confirmation said.', 'Start again.');
     }
     await job.replan(fresh.title, await new JobRedactor(context.session.profile).items(fresh, job.signal));
     return fresh.run(job);

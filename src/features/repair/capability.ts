@@ -5,11 +5,11 @@ import {
   type MessageWrites,
   type SingleMessageWrites,
 } from '../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../base/errors';
+import { type QueuescopeError, unsupported } from '../../base/errors';
 import type { Action, ActionContext } from '../../engine/writes/action';
 
 function lacking({ session }: ActionContext, what: string): QueuescopeError {
-  return new QueuescopeError('unsupported', `${session.identity.product} cannot ${what}.`);
+  return unsupported(`${session.identity.product} cannot ${what}.`);
 }
 
 export function messageWrites(context: ActionContext): MessageWrites {

@@ -1,7 +1,7 @@
 /** What the actions on a selection of messages share. */
 import type * as z from 'zod';
 import type { Assessment, MessageOperation, MessageWriteKind } from '../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, unsafe } from '../../base/errors';
 import type { Job, JobItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { Action, ActionContext, ArgumentsOf, Plan, WriteOptions } from '../../engine/writes/action';
@@ -144,7 +144,7 @@ async function pauseForCopies(
     return pauseNote(queue, 'for a moment at each step, so that no consumer takes a message twice');
   if (queue.paused) return null;
   const problem = `${queue.name} has consumers, which could take a message as it is moved, and it cannot be paused.`;
-  throw new QueuescopeError('unsafe', `${problem} ${unavailableReason}`, { nextStep: 'Stop its consumers first.' });
+  throw unsafe(`${problem} ${unavailableReason}`, 'Stop its consumers first.');
 }
 
 /** Gives the entries one operation, as far as the adapter finds that safe, and rejects if it is not. */
@@ -177,5 +177,5 @@ function nothingSelected(queue: Queue, { selector }: SelectionArguments, [place]
     selector === undefined
       ? `There is no ${place} message on ${nameOf(queue)}.`
       : `The selector matches no ${place} message ${gap ? 'that was examined ' : ''}on ${nameOf(queue)}.`;
-  return new QueuescopeError('not-found', problem, { nextStep: gap?.reason });
+  return notFound(problem, gap?.reason);
 }

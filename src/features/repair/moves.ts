@@ -1,6 +1,6 @@
 /** Move and Park. Both keep a dead letter's origin and a message's expiry, or run only if the user chooses to lose them. */
 import * as z from 'zod';
-import { QueuescopeError, settle } from '../../base/errors';
+import { invalid, QueuescopeError, settle, unsafe } from '../../base/errors';
 import { listOf, plural } from '../../base/text';
 import { parkedName, type Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
@@ -183,12 +183,10 @@ function whatIsLost(queue: Queue, entries: readonly ChosenMessage[], target: Que
 }
 
 function cannotKeep(loss: string): QueuescopeError {
-  return new QueuescopeError('unsafe', `The messages would lose their origin or expiry, so none was moved. ${loss}`);
+  return unsafe(`The messages would lose their origin or expiry, so none was moved. ${loss}`);
 }
 
 function requireOther(queue: Queue, { name, scope }: Queue): void {
   if (name !== queue.name || scope !== queue.scope) return;
-  throw new QueuescopeError('invalid-input', `The messages are already on ${name}.`, {
-    nextStep: 'Name another target.',
-  });
+  throw invalid(`The messages are already on ${name}.`, 'Name another target.');
 }

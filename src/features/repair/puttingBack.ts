@@ -1,6 +1,6 @@
 /** Sends the messages of a safety copy to their queues, a step at a time. */
 import type { Restoring } from '../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import { yielder } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
@@ -40,7 +40,7 @@ export async function putBack(
     const offered = buffer.slice(0, await job.turn(buffer.length)).map(({ raw }) => raw);
     const target = targets[buffer[0]?.queue ?? 0];
     const queue = target && (await ifFound(reread(context, target, job.signal)));
-    if (!queue) throw new QueuescopeError('not-found', `The queue ${target?.name} no longer exists.`);
+    if (!queue) throw notFound(`The queue ${target?.name} no longer exists.`);
     await withQueueLocked(context, job, queue, paused.has(queue.name) ? 'pause' : 'allow', async () => {
       const prepared = await writes.prepareRestore(queue, offered, job.signal);
       const taken = buffer.splice(0, Math.max(1, prepared.count));

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -81,10 +81,9 @@ export async function planDeletion(context: ActionContext, request: WholeQueues)
           await check(queue, 'waiting');
           const claimed = await job.halfMovedByOthers(queue.name);
           if (entries.some((entry) => entry.queue === queue && claimed.has(entry.row.brokerId)))
-            throw new QueuescopeError(
-              'unsafe',
+            throw unsafe(
               `An interrupted job may have copied messages of ${queue.name}, which a restore would double.`,
-              { nextStep: 'Resume that job first.' },
+              'Resume that job first.',
             );
           await deleteOne(context, job, queue, entries.length > 0 ? itemsOn(queue, 'waiting') : [index]);
         });
@@ -112,7 +111,7 @@ async function requireDeletable(context: ActionContext, job: JobRun, queue: Queu
   await job.turn(1);
   const now = await reread(context, queue, job.signal);
   const refusal = await messageWrites(context).unavailableReason('delete-queue', now, job.signal);
-  if (refusal) throw new QueuescopeError('unsafe', sentenceOf(refusal));
+  if (refusal) throw unsafe(sentenceOf(refusal));
   return now;
 }
 
@@ -139,11 +138,5 @@ async function requireCovered(
     entries.concat(later).filter(({ row }) => !ids.has(row.brokerId)).length + (now.deliveringCount ?? 0);
   if (strangers === 0 && !gap) return;
   const which = gap ? 'messages' : plural(strangers, 'message');
-  throw new QueuescopeError(
-    'unsafe',
-    `${queue.name} was not deleted: it holds ${which} that the safety copy does not.`,
-    {
-      nextStep: goWithout,
-    },
-  );
+  throw unsafe(`${queue.name} was not deleted: it holds ${which} that the safety copy does not.`, goWithout);
 }

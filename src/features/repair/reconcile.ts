@@ -1,7 +1,7 @@
 /** Settles unknown outcomes by looking where the messages are now. Nothing here changes the broker. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RowsRequest } from '../../model/capabilities/browsing';
-import { QueuescopeError } from '../../base/errors';
+import { overLimit, unsafe } from '../../base/errors';
 import {
   done,
   failed,
@@ -40,7 +40,7 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
   };
   // A message that was within a fixed head has only moved forward since. What memory shows can shrink.
   const onGap: RowsRequest['onGap'] = ({ reason: why, recedes }) => {
-    if (recedes) throw new QueuescopeError('limit', why);
+    if (recedes) throw overLimit(why);
   };
   for await (const page of browsing.rows(queue, { onGap }, signal)) note('waiting', page);
   if (queue.scheduledCount !== 0)
@@ -70,9 +70,7 @@ async function placesAtRest(
     if (now.size === before.size && [...now].every(([id, place]) => before.get(id) === place)) return now;
     before = now;
   }
-  throw new QueuescopeError('unsafe', `These messages are still leaving ${name}.`, {
-    nextStep: 'Reconcile again in a moment.',
-  });
+  throw unsafe(`These messages are still leaving ${name}.`, 'Reconcile again in a moment.');
 }
 
 /** For a write that takes messages off their queue. A moved one is done only once it has been seen where it went. */

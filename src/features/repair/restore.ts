@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { restores, type MessageWrites, type Restoring } from '../../model/capabilities/messageWrites';
-import { QueuescopeError, settle } from '../../base/errors';
+import { invalid, settle, unsafe, unsupported } from '../../base/errors';
 import { hasEnded, type Job } from '../../model/job';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -59,8 +59,7 @@ export const restore = defineAction({
 async function planRestore(context: ActionContext, id: string, target?: string): Promise<Plan> {
   const { session, copies, store, contents } = context;
   const writes = context.writes.messages;
-  if (!restores(writes))
-    throw new QueuescopeError('unsupported', `${session.identity.product} cannot put messages back.`);
+  if (!restores(writes)) throw unsupported(`${session.identity.product} cannot put messages back.`);
   const manifest = await copies.manifest(id);
   const earlier = await settledRestores(context, await store.get(id));
   const source = await store.open(id);
@@ -87,7 +86,7 @@ async function planRestore(context: ActionContext, id: string, target?: string):
       restored.size > 0
         ? 'Its messages have been restored already.'
         : 'It removed none of the messages that it copied.';
-    throw new QueuescopeError('invalid-input', `There is nothing to restore from the job ${id}. ${why}`);
+    throw invalid(`There is nothing to restore from the job ${id}. ${why}`);
   }
   const unique = [...new Set(targets)];
   const unsure = missing.filter(riskOf).length;
@@ -123,7 +122,7 @@ async function planRestore(context: ActionContext, id: string, target?: string):
         try {
           const others = (await restoresOf(store, id)).filter((each) => each.id !== job.id);
           if (JSON.stringify([...(await restoredBy(store, others))]) !== JSON.stringify([...restored]))
-            throw new QueuescopeError('unsafe', 'Another job has restored from this copy since the preview.');
+            throw unsafe('Another job has restored from this copy since the preview.');
           await withHomes(context, writes, job, homes, () =>
             putBack(context, writes, job, { targets, paused: homes.paused, items, messages: messages() }),
           );
@@ -158,9 +157,7 @@ async function settledRestores(context: ActionContext, source: Job): Promise<Job
   const earlier = await restoresOf(store, source.id);
   if (![source, ...earlier].every(hasEnded)) {
     const which = hasEnded(source) ? 'A restore of this copy' : 'That job';
-    throw new QueuescopeError('invalid-input', `${which} is still running.`, {
-      nextStep: 'Wait for it, or cancel it.',
-    });
+    throw invalid(`${which} is still running.`, 'Wait for it, or cancel it.');
   }
   const isOpen = ({ unknown, broker }: Job) => unknown > 0 && broker === context.session.identity.id;
   // What a move took is missing only if it did not arrive.

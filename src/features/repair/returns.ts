@@ -1,5 +1,5 @@
 /** Stops a retry whose messages fail again. The queues' counters tell when to look, and then its own messages are counted. */
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import { formatCount } from '../../base/text';
 import { readUntil } from '../../base/waiting';
 import type { Queue } from '../../model/topology';
@@ -80,12 +80,9 @@ export function watchReturns(
     const [name, back] = [...own].find(isFailing) ?? [];
     if (back === undefined) return;
     const since = `${formatCount(back)} from ${name} since it began`;
-    throw new QueuescopeError(
-      'unsafe',
+    throw unsafe(
       `The retry stopped by itself: its messages keep coming back as dead letters (${since}).`,
-      {
-        nextStep: 'Fix the consumer, then retry one message first.',
-      },
+      'Fix the consumer, then retry one message first.',
     );
   };
 }

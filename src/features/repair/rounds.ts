@@ -1,5 +1,5 @@
 /** Where the broker's memory shows only the head of a queue, a job on all of it lists more as the head goes. */
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import { formatCount } from '../../base/text';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import { forBothButtons, type ActionContext, type Plan } from '../../engine/writes/action';
@@ -32,7 +32,7 @@ export function inRounds(
       const next = await planNext({ ...context, signal: job.signal, round: { before, seen, most: total - before } });
       [entries, plan] = [next.entries, pick(next.plan)];
       if ((plan.button ?? confirmed.button) !== confirmed.button)
-        throw new QueuescopeError('unsafe', 'The next messages cannot be dealt with as the confirmation said.');
+        throw unsafe('The next messages cannot be dealt with as the confirmation said.');
       const items = await new JobRedactor(context.session.profile).items(plan, job.signal);
       await job.identify(before, typeof items === 'number' ? [] : (items?.slice(0, entries.length - before) ?? []));
     }

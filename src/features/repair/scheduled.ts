@@ -1,5 +1,5 @@
 /** Deliver now, and cancel. */
-import { QueuescopeError } from '../../base/errors';
+import { type QueuescopeError, unsafe } from '../../base/errors';
 import { done } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
@@ -16,7 +16,7 @@ import { safetyCopyArgument } from './undo';
 const irreversible = 'A message that is delivered early cannot be scheduled again.';
 
 function cannotTell(why: string, nextStep: string): QueuescopeError {
-  return new QueuescopeError('unsafe', `Which scheduled messages match cannot be told, because ${why}.`, { nextStep });
+  return unsafe(`Which scheduled messages match cannot be told, because ${why}.`, nextStep);
 }
 
 export const deliverNow = defineMessageAction({

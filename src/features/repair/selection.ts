@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { RowsRequest } from '../../model/capabilities/browsing';
 import { accessRefusal } from '../../model/connection/access';
-import { QueuescopeError } from '../../base/errors';
+import { invalid, overLimit, unsafe } from '../../base/errors';
 import { mostReportItems } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
 import { requireSelector } from '../../model/selector/check';
@@ -83,10 +83,7 @@ export async function select(
 ): Promise<Selection> {
   const { refs, selector, limit } = args;
   if ([refs, selector, args.all || undefined].filter((given) => given !== undefined).length !== 1) {
-    throw new QueuescopeError(
-      'invalid-input',
-      'Say which messages, with exactly one of "refs", "selector" and "all": true.',
-    );
+    throw invalid('Say which messages, with exactly one of "refs", "selector" and "all": true.');
   }
   const needs = (selector === undefined ? [] : context.selectorNeeds(selector)).map(([flag, purpose]) => {
     // Checked before anything is listed, since even "nothing matches" gives a value away.
@@ -193,7 +190,7 @@ async function picked(context: ActionContext, queue: Queue, refs: string[], plac
   const { writes, browsing } = singleMessages(context);
   if (refs.length > settings.maxPicked) {
     const problem = `${formatCount(refs.length)} messages are picked, and one write takes at most ${formatCount(settings.maxPicked)}.`;
-    throw new QueuescopeError('limit', problem, { nextStep: 'Use a selector, or raise queuescope.writes.maxPicked.' });
+    throw overLimit(problem, 'Use a selector, or raise queuescope.writes.maxPicked.');
   }
   const refTargets = refs.map((ref) => context.refs.resolve(ref, session.profile.id, queue.name));
   for (const refTarget of refTargets) requireSameBroker(refTarget, session.identity.id);
@@ -202,9 +199,10 @@ async function picked(context: ActionContext, queue: Queue, refs: string[], plac
   refTargets.forEach(({ row, place }, index) => {
     const [found, ref = ''] = [pins[index], refs[index]];
     if (found?.status === 'ambiguous') {
-      throw new QueuescopeError('unsafe', `A picked message cannot be told from others: ${found.reason}.`, {
-        nextStep: "Browse the queue and pick it there, where each row has the broker's id.",
-      });
+      throw unsafe(
+        `A picked message cannot be told from others: ${found.reason}.`,
+        "Browse the queue and pick it there, where each row has the broker's id.",
+      );
     }
     if (found?.status !== 'one') entries.set(ref, { queue, row, place, ref, skip: left[place] });
     else

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { restores } from '../../model/capabilities/messageWrites';
 import { allows } from '../../model/connection/access';
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import { formatBytes, listOf, plural } from '../../base/text';
 import { formatTime } from '../../base/time';
 import type { Queue } from '../../model/topology';
@@ -118,8 +118,7 @@ function describe(copies: readonly SafetyCopy[]): string {
 
 /** `wanted` is the argument. An explicit `true`, which a scheduled job also has, is a promise that must be kept. */
 export function noUndoNote(unavailableReason: string | null, wanted: boolean | undefined): string {
-  if (wanted)
-    throw new QueuescopeError('unsafe', `No safety copy can be kept, so nothing was removed. ${unavailableReason}`);
+  if (wanted) throw unsafe(`No safety copy can be kept, so nothing was removed. ${unavailableReason}`);
   return `There is no undo. ${wanted === false ? 'No safety copy is kept.' : unavailableReason}`;
 }
 

@@ -1,6 +1,6 @@
 /** Purge and delete, of one queue or of every subscription of a topic. */
 import type { MessageWriteKind } from '../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import type { Job } from '../../model/job';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -130,8 +130,7 @@ async function subscriptionsOf(context: ActionContext, address: string, kind: Me
     (queue) =>
       queue.address === address && queue.routingType !== 'anycast' && (scope === undefined || queue.scope === scope),
   );
-  if (listed.length === 0)
-    throw new QueuescopeError('not-found', `There is no topic ${address} with a subscription on this broker.`);
+  if (listed.length === 0) throw notFound(`There is no topic ${address} with a subscription on this broker.`);
   const queues: Queue[] = [];
   for (const { name, scope } of listed) {
     const queue = await reads.inventory.queue(name, signal, scope ?? null);

@@ -1,4 +1,4 @@
-import { cancelled, QueuescopeError } from '../../base/errors';
+import { cancelled, invalid, unsupported } from '../../base/errors';
 import { maxMessageChars } from '../../model/message/jsonSource';
 import { formatBytes, formatCount, plural } from '../../base/text';
 import { unlistedInFlight } from '../../model/topology';
@@ -11,8 +11,7 @@ import {
   type Completeness,
   type Coverage,
 } from '../../model/coverage';
-import type { Host } from '../../engine/host';
-import type { Caller } from '../../engine/host';
+import type { Host, Caller } from '../../engine/host';
 import type { ContentRead, ReadAccess } from '../../engine/reads/readAccess';
 import { homeOf, type RefTarget } from '../../engine/reads/refs';
 import type { ScanTarget } from '../../engine/reads/scans';
@@ -57,7 +56,7 @@ export class Exports {
     const { reads, scans, refs, threads } = this.parts;
     const selector = request.selector?.trim() ? request.selector : undefined;
     if (selector !== undefined && request.refs) {
-      throw new QueuescopeError('invalid-input', 'export: Give "selector" or "refs", not both.');
+      throw invalid('export: Give "selector" or "refs", not both.');
     }
     const read: ContentRead = {
       action: 'export',
@@ -71,7 +70,7 @@ export class Exports {
     const profile = reads.profile(scope);
     const [target] = await scans.targets(scope, [await reads.stats.queue(scope, request.queue, caller)], caller);
     if (!target || target.metadataOnly) {
-      throw new QueuescopeError('unsupported', `These messages cannot be exported. ${target?.metadataOnly}`);
+      throw unsupported(`These messages cannot be exported. ${target?.metadataOnly}`);
     }
     const { file, replace } = await exportPlace(this.host, request, profile.folder?.path, caller);
     await scans.askToConvert(

@@ -1,5 +1,5 @@
 import { matchesGlob } from '../../base/wildcards';
-import { isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../base/errors';
+import { isKind, notFound, settle, toQueuescopeError, unwrap } from '../../base/errors';
 import { queueId } from '../../model/queueScope';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -62,9 +62,10 @@ export async function findTargets(
   if (targets.length === 0) {
     const [only = '', second] = patterns;
     const problem = second === undefined ? absence(only) : `No queue matches ${listOf(patterns)}.`;
-    throw new QueuescopeError('not-found', `${problem} ${whyPartial(await unread)}`.trim(), {
-      nextStep: 'Names are case-sensitive, and * stands for any run of characters.',
-    });
+    throw notFound(
+      `${problem} ${whyPartial(await unread)}`.trim(),
+      'Names are case-sensitive, and * stands for any run of characters.',
+    );
   }
   const missing = [...unmatched].map((queue) => ({ queue, skipped: true, namesQueue: true, reason: absence(queue) }));
   return { targets, missing, unread: unread.then(({ gaps }) => gaps.map(({ reason }) => ({ queue: null, reason }))) };

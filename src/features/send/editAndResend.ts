@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { writesSingleMessages, type SingleMessageWrites } from '../../model/capabilities/messageWrites';
 import { accessRefusal } from '../../model/connection/access';
-import { QueuescopeError, settle, invalid } from '../../base/errors';
+import { invalid, notFound, settle, unsafe, unsupported } from '../../base/errors';
 import { done, failed, halfMoved, isHalfMoved, leftToOther, skipped, unknown, type ItemResult } from '../../model/job';
 import { differences } from './differences';
 import type { MessageRow, OutgoingMessage } from '../../model/message/message';
@@ -156,7 +156,7 @@ export const editAndResend = defineAction({
       await job.turn(1);
       const now = await routeNow(job.signal);
       if (now.route.queues.some((each) => !names.includes(each.name))) {
-        throw new QueuescopeError('unsafe', 'The message would now reach a queue that the preview did not name.');
+        throw unsafe('The message would now reach a queue that the preview did not name.');
       }
       if (remover && (await remover.stillWaiting(queue, [row], job.signal)).length === 0) {
         return job.settle([0], skipped(`the original is no longer waiting on ${name}, so nothing was sent`));
@@ -204,21 +204,19 @@ async function original({ refs, reads, session, signal }: ActionContext, queue: 
   const refTarget = refs.resolve(ref, session.profile.id, queue.name);
   requireSameBroker(refTarget, session.identity.id);
   if (refTarget.place !== 'waiting' || !reads.browsing) {
-    throw new QueuescopeError('unsupported', 'Only a waiting message can be resent: the broker shows no other body.');
+    throw unsupported('Only a waiting message can be resent: the broker shows no other body.');
   }
   const [found] = await pin(reads.browsing, queue, [refTarget], signal);
   if (found?.status !== 'one') {
-    throw new QueuescopeError('not-found', `The message cannot be resent: ${found?.reason}.`);
+    throw notFound(`The message cannot be resent: ${found?.reason}.`);
   }
   const { row, raw, join, notice, message } = await reads.browsing.open(queue, found.row, signal);
   if (raw === null || message.incomplete) {
-    throw new QueuescopeError('unsafe', 'The original cannot be read whole, so it cannot be resent.', {
-      nextStep: notice ?? undefined,
-    });
+    throw unsafe('The original cannot be read whole, so it cannot be resent.', notice ?? undefined);
   }
   if (removes && join === 'position') {
     const problem = `Other messages on ${queue.name} look like this one, so it is not certain which to remove.`;
-    throw new QueuescopeError('unsafe', problem, { nextStep: 'Resend it and keep the original.' });
+    throw unsafe(problem, 'Resend it and keep the original.');
   }
   return { row, raw, protocol: message.protocol };
 }
@@ -226,7 +224,7 @@ async function original({ refs, reads, session, signal }: ActionContext, queue: 
 async function removerFor({ writes: { messages }, signal }: ActionContext, queue: Queue): Promise<SingleMessageWrites> {
   const unavailableReason = await messages?.unavailableReason('remove', queue, signal);
   if (!writesSingleMessages(messages) || !messages.kinds.includes('remove') || unavailableReason) {
-    throw new QueuescopeError('unsupported', `The original cannot be removed. ${sentenceOf(unavailableReason)}`.trim());
+    throw unsupported(`The original cannot be removed. ${sentenceOf(unavailableReason)}`.trim());
   }
   await messages.assess(queue, removal, 1, signal);
   return messages;
@@ -243,7 +241,7 @@ function requireArrival(route: SendRoute, target: string | undefined, removes: b
         ? `it would not reach ${target}${route.queues.length > 0 ? `, only ${listOf(route.queues.map(({ name }) => name))}` : ''}`
         : removes && !route.certain && 'it is not certain that a queue would take it');
   if (!why) return;
-  throw new QueuescopeError('unsafe', `The message was not resent: ${why}.`, { nextStep: 'The original stays.' });
+  throw unsafe(`The message was not resent: ${why}.`, 'The original stays.');
 }
 
 /** On a busy queue other producers move the counter, which would hide that the copy was dropped. */
@@ -256,9 +254,7 @@ async function requireRoom({ reads }: ActionContext, route: SendRoute, { topolog
   const settings = names.length === 0 ? [] : ((await reads.monitoring.settings?.(names, signal)) ?? []);
   const dropping = names.find((_, index) => settings[index]?.whenFull === 'drop');
   if (dropping === undefined) return;
-  throw new QueuescopeError('unsafe', `The address ${dropping} is full or nearly so, and then drops what is sent.`, {
-    nextStep: 'The original stays.',
-  });
+  throw unsafe(`The address ${dropping} is full or nearly so, and then drops what is sent.`, 'The original stays.');
 }
 
 async function remove(

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Sending } from '../../model/capabilities/sending';
-import { QueuescopeError, invalid } from '../../base/errors';
+import { invalid, notFound, overLimit, type QueuescopeError, unsafe } from '../../base/errors';
 import type { OutgoingMessage } from '../../model/message/message';
 import { toRoutedMessage } from '../../model/routing/routedMessage';
 import { splitAddress } from '../../model/routing/bindings';
@@ -79,10 +79,10 @@ export const send = defineAction({
     const checked = await checkMessages(input, options, signal);
     const { pinned, resumed } = context;
     if (resumed?.request && resumed.request.contentHash !== checked.contentHash)
-      throw new QueuescopeError('unsafe', `${args.file} has changed since it was sent, so the rest cannot be told.`);
+      throw unsafe(`${args.file} has changed since it was sent, so the rest cannot be told.`);
     if (checked.count > mostMessages) {
       const problem = `That is ${formatCount(checked.count)} messages, and one send takes ${formatCount(mostMessages)} at most.`;
-      throw new QueuescopeError('limit', problem);
+      throw overLimit(problem);
     }
     const addresses = [...checked.addresses.keys()].filter((each) => each !== null);
     const routes = await readRoutes(context, sending, addresses);
@@ -156,10 +156,7 @@ async function originAddresses({ reads, signal }: ActionContext): Promise<(messa
     if (!origin?.queue) throw invalid('A message has no "origin" with a queue, so nothing says where it failed.');
     const queue = queues.get(origin.queue);
     if (queue) return `${queue.address ?? queue.name}::${queue.name}`;
-    throw new QueuescopeError(
-      'not-found',
-      `The queue ${origin.queue}, where a message failed, does not exist on this broker.`,
-    );
+    throw notFound(`The queue ${origin.queue}, where a message failed, does not exist on this broker.`);
   };
 }
 

@@ -1,4 +1,4 @@
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import type { OutgoingMessage } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
 import { clip } from '../../base/text';
@@ -44,9 +44,7 @@ export async function survey(
   }
   if (skipped === items.length) {
     const what = checked.count === 1 ? 'The message was not sent' : 'Nothing was sent. For the first message';
-    throw new QueuescopeError('unsafe', `${what}: ${items[0]?.skip}.`, {
-      nextStep: 'Preview Route shows where it stops.',
-    });
+    throw unsafe(`${what}: ${items[0]?.skip}.`, 'Preview Route shows where it stops.');
   }
   const times = checked.count / items.length;
   const all = times === 1 || skipped === 0 ? items : Array.from({ length: times }, () => items).flat();

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { invalid, notFound } from '../../base/errors';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { isoTime } from '../../base/time';
@@ -16,9 +16,7 @@ const address = nameArgument.describe('The address that is tailed.');
 function tailOf({ engine, scope }: CommandContext, name: string): Tail {
   const tail = engine.get(tailService).find(scope, name);
   if (tail) return tail;
-  throw new QueuescopeError('not-found', `There is no live tail of ${name} in this window.`, {
-    nextStep: 'Start one first.',
-  });
+  throw notFound(`There is no live tail of ${name} in this window.`, 'Start one first.');
 }
 
 export const startTail = defineCommand({
@@ -35,7 +33,7 @@ export const startTail = defineCommand({
   result: z.object({ address: text, routingType, notes: z.array(text) }),
   async run(args, { engine, scope, caller }) {
     if ((args.address === undefined) === (args.queue === undefined)) {
-      throw new QueuescopeError('invalid-input', 'startTail: Give either "address" or "queue".');
+      throw invalid('startTail: Give either "address" or "queue".');
     }
     const queue = args.queue === undefined ? undefined : await engine.reads.stats.queue(scope, args.queue, caller);
     const name = args.address ?? queue?.address ?? args.queue ?? '';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { invalid, notFound } from '../../base/errors';
 import { queueNamed } from '../../model/queueScope';
 import { completenessOf, whole } from '../../model/coverage';
 import { conditions, watchRules, type Watch } from './watch';
@@ -55,7 +55,7 @@ export const watch = defineCommand({
   async run({ queue, address, condition, threshold }, { engine, scope: { connection, scope: given }, caller }) {
     const name = queue ?? address;
     if (name === undefined || (queue !== undefined && address !== undefined)) {
-      throw new QueuescopeError('invalid-input', 'watch: Give either the argument "address" or the argument "queue".');
+      throw invalid('watch: Give either the argument "address" or the argument "queue".');
     }
     const kind = queue === undefined ? 'address' : 'queue';
     const { stats, snapshots } = engine.reads;
@@ -63,7 +63,7 @@ export const watch = defineCommand({
     const all = read.flatMap(({ value }): { name: string }[] =>
       kind === 'queue' ? value.queues : known(value.addresses),
     );
-    if (!all.some((each) => each.name === name)) throw new QueuescopeError('not-found', `There is no ${kind} ${name}.`);
+    if (!all.some((each) => each.name === name)) throw notFound(`There is no ${kind} ${name}.`);
     const holder = read.find(({ value }) => value.queues.some((each) => each.name === queue));
     const scope = holder && queueNamed(holder.value.queues, name, given).scope;
     const { unit, usual } = watchRules[condition];
@@ -96,7 +96,7 @@ export const unwatch = defineCommand({
   async run({ watch: id }, { engine }) {
     const watches = engine.get(watchService);
     const watch = watches.list().find((each) => each.id === id);
-    if (!watch) throw new QueuescopeError('not-found', `There is no watch ${id}.`);
+    if (!watch) throw notFound(`There is no watch ${id}.`);
     const removed = report(engine, watch);
     await watches.remove(id);
     return removed;

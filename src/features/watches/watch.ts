@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
-import type { Address, Queue } from '../../model/topology';
+import { type Address, type Queue, sumOf } from '../../model/topology';
 
 export const conditions = ['depth', 'oldestAge', 'scheduled', 'noConsumers', 'newDeadLetters', 'unrouted'] as const;
 export type Condition = (typeof conditions)[number];
@@ -46,16 +46,12 @@ export interface WatchRule {
   says(figure: number): string;
 }
 
-function sum(stats: (number | null)[]): number | null {
-  return stats.includes(null) ? null : stats.reduce<number>((total, figure) => total + (figure ?? 0), 0);
-}
-
 export const watchRules: Record<Condition, WatchRule> = {
   depth: {
     label: 'Depth',
     unit: 'messages',
     usual: 1000,
-    figure: ({ queues }) => sum(queues.map(({ messageCount }) => messageCount)),
+    figure: ({ queues }) => sumOf(queues.map(({ messageCount }) => messageCount)),
     says: (count) => `holds ${plural(count, 'message')}`,
   },
   oldestAge: {
@@ -73,14 +69,14 @@ export const watchRules: Record<Condition, WatchRule> = {
     label: 'Scheduled messages',
     unit: 'messages',
     usual: 100,
-    figure: ({ queues }) => sum(queues.map(({ scheduledCount }) => scheduledCount)),
+    figure: ({ queues }) => sumOf(queues.map(({ scheduledCount }) => scheduledCount)),
     says: (count) => `holds ${plural(count, 'scheduled message')}`,
   },
   noConsumers: {
     label: 'No consumers',
     usual: 1,
     figure: ({ queues }) => {
-      const consumers = sum(queues.map(({ consumerCount }) => consumerCount));
+      const consumers = sumOf(queues.map(({ consumerCount }) => consumerCount));
       return consumers === null ? null : Number(consumers === 0);
     },
     says: () => 'has no consumers',
@@ -91,7 +87,7 @@ export const watchRules: Record<Condition, WatchRule> = {
     usual: 1,
     rising: true,
     figure: ({ queues, collectsDeadLetters }) =>
-      sum(queues.map(({ added, killed }) => (collectsDeadLetters ? added : killed))),
+      sumOf(queues.map(({ added, killed }) => (collectsDeadLetters ? added : killed))),
     says: (count) => `has ${plural(count, 'new dead letter')}`,
   },
   unrouted: {

@@ -1,6 +1,6 @@
 import type { Sending, SendTarget } from '../capabilities/sending';
 import { didYouMean, nearest } from '../../base/suggest';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, type QueuescopeError, unsafe } from '../../base/errors';
 import type { OutgoingMessage } from '../message/message';
 import { listOf } from '../../base/text';
 import { isWhole } from '../coverage';
@@ -71,9 +71,10 @@ export class Routes {
     );
     const bound = branch.topology.queues.some((queue) => queue.address === preview.root.name);
     if (!bound && routingType !== 'multicast') {
-      throw new QueuescopeError('unsafe', `No queue is bound to the address ${preview.root.name}.`, {
-        nextStep: 'Create one first: the broker would refuse the send, or create a queue unasked.',
-      });
+      throw unsafe(
+        `No queue is bound to the address ${preview.root.name}.`,
+        'Create one first: the broker would refuse the send, or create a queue unasked.',
+      );
     }
     const nodes = nodesOf(preview.root).filter(({ kind }) => kind === 'queue');
     const queues = branch.topology.queues.filter(({ name }) => preview.queues.includes(name));
@@ -91,9 +92,10 @@ export class Routes {
       const problem = isAlone
         ? `it ${verb} not reach ${target.queue.name}, only ${listOf(others)}`
         : `it could reach ${listOf(others)}, and only a message with no time to live can get past that`;
-      throw new QueuescopeError('unsafe', `Because of a divert, ${problem}.`, {
-        nextStep: `Send it to the address ${preview.root.name}, or remove the divert.`,
-      });
+      throw unsafe(
+        `Because of a divert, ${problem}.`,
+        `Send it to the address ${preview.root.name}, or remove the divert.`,
+      );
     }
     const route = {
       ...{ target, routingType, queues, sure },
@@ -111,7 +113,7 @@ export class Routes {
     const types = this.topology.addresses.find((each) => each.name === address)?.routingTypes ?? [];
     if (message.routingType && !types.includes(message.routingType)) {
       const problem = `The message is ${message.routingType}, and the address ${address} is not.`;
-      throw new QueuescopeError('unsafe', problem, { nextStep: 'Change or remove its "routingType".' });
+      throw unsafe(problem, 'Change or remove its "routingType".');
     }
     const marked = this.sending.routingTypeOf(message);
     const only = types.length === 1 ? types[0] : undefined;
@@ -121,7 +123,7 @@ export class Routes {
   private requireQueue(address: string, name: string): Queue {
     const queue = this.topology.queues.find((each) => each.name === name && (each.address ?? name) === address);
     if (queue) return queue;
-    throw new QueuescopeError('not-found', `The address ${address} has no queue ${name}.`);
+    throw notFound(`The address ${address} has no queue ${name}.`);
   }
 
   private branch(name: string): Branch {
@@ -135,9 +137,7 @@ export class Routes {
     const found = this.topology.addresses.find((each) => each.name === address);
     if (!found) throw missingAddress(address, this.topology);
     if (found.blocked) {
-      throw new QueuescopeError('unsafe', `The producers of ${address} are blocked, so it would take nothing.`, {
-        nextStep: 'Unblock it first.',
-      });
+      throw unsafe(`The producers of ${address} are blocked, so it would take nothing.`, 'Unblock it first.');
     }
     const nodes = nodesOf(routeMap(this.topology, address));
     const met = new Set(nodes.map((node) => node.name));
@@ -164,11 +164,12 @@ function missingAddress(name: string, { addresses, queues }: Topology): Queuesco
     name,
     addresses.map((each) => each.name),
   );
-  return new QueuescopeError('not-found', `The address ${name} does not exist on this broker.`, {
-    nextStep: home
+  return notFound(
+    `The address ${name} does not exist on this broker.`,
+    home
       ? `${name} is a queue on the address ${home}. To reach it alone, send to ${home}::${name}.`
       : didYouMean(near).trim() || 'Create it first: a send creates nothing.',
-  });
+  );
 }
 
 function whyNowhere(root: RouteNode, target: SendTarget): string {

@@ -11,22 +11,16 @@ import type { ConnectionPool } from '../pool';
 import { maxFrameSize } from './frameSplitter';
 import { refusal } from './refusal';
 import { TransferTap } from './rheaHooks';
-
-const goodbyeMs = 1000;
+import { goodbyeMs, PortConnection } from '../portConnection';
 
 export type AmqpPool = ConnectionPool<AmqpConnection>;
 
-/** One logged-in socket. It never reconnects: after its first failure it is of no further use. */
-export class AmqpConnection {
+/** One logged-in AMQP connection. */
+export class AmqpConnection extends PortConnection {
   readonly rhea: Connection;
   readonly tap: TransferTap;
-  /** `host:port`, for messages. */
-  readonly place: string;
-  failure: QueuescopeError | null = null;
   private readonly failed = new Emitter<QueuescopeError>();
   readonly onDidFail = this.failed.event;
-  private readonly socket: net.Socket;
-
   /**
    * Takes plain data only, so that a worker thread can call it. `onAnswer` is called once the port has answered in
    * AMQP.
@@ -52,17 +46,16 @@ export class AmqpConnection {
   }
 
   private constructor(
-    private readonly endpoint: Endpoint,
+    endpoint: Endpoint,
     url: URL,
     readonly clientId: string,
     readonly container: Container,
     dial: () => net.Socket,
   ) {
+    super('AMQP', endpoint, url, dial());
     const host = url.hostname.replace(/^\[|\]$/g, '');
     const port = Number(url.port);
     const login = endpoint.amqpLogin ?? endpoint.login;
-    this.place = url.host;
-    this.socket = dial();
     this.socket.on('error', (error) => this.destroy(dialFailure(error, url, endpoint)));
     this.socket.on('close', () => this.destroy(this.hungUp()));
 
@@ -87,10 +80,6 @@ export class AmqpConnection {
     this.tap = new TransferTap(this.rhea, this.socket, (error) => this.destroy(this.garbled(error)));
   }
 
-  get timeoutMs(): number {
-    return this.endpoint.timeoutMs;
-  }
-
   /** Waits for an event of rhea's. A time-out or a cancel ends the connection, whose state is then unknown. */
   until(source: NodeJS.EventEmitter, event: string, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
@@ -113,24 +102,6 @@ export class AmqpConnection {
     });
   }
 
-  /** Pauses or resumes reading, which applies back-pressure to the broker. */
-  hold(held: boolean): void {
-    if (held) this.socket.pause();
-    else this.socket.resume();
-  }
-
-  silent(): QueuescopeError {
-    const from = this.endpoint.dialledFrom ? `, dialled from ${this.endpoint.dialledFrom},` : '';
-    const problem = this.socket.connecting
-      ? 'did not accept a connection'
-      : 'accepted the connection but did not answer';
-    return new QueuescopeError(
-      'timeout',
-      `The AMQP port ${this.place}${from} ${problem} within ${this.timeoutMs / 1000} s.`,
-      'Check that "amqpUrl" names an AMQP acceptor, and whether that expects amqps.',
-    );
-  }
-
   destroy(reason: QueuescopeError): void {
     if (this.failure) return;
     this.failure = reason;
@@ -147,14 +118,6 @@ export class AmqpConnection {
     this.destroy(cancelled());
   }
 
-  private hungUp(): QueuescopeError {
-    return new QueuescopeError(
-      'unreachable',
-      `The AMQP port ${this.place} closed the connection.`,
-      'Check that the broker is running, that this port speaks AMQP, and whether it expects amqps.',
-    );
-  }
-
   private garbled(cause: unknown): QueuescopeError {
     const detail = cause instanceof Error ? cause.message : String(cause);
     return new QueuescopeError('unexpected-reply', `${this.place} did not answer in AMQP 1.0: ${detail}.`, {
@@ -165,12 +128,6 @@ export class AmqpConnection {
 
   private turnedAway(error: unknown): QueuescopeError {
     const refused = refusal(error, this.place, 'the connection');
-    if (refused.kind !== 'not-permitted') return refused;
-    const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
-    const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
-    return new QueuescopeError('login', `The AMQP port ${this.place} refused ${who}.`, {
-      nextStep: 'Use Sign In to try again. Where AMQP has users of its own, set "amqpUser".',
-      cause: error,
-    });
+    return refused.kind === 'not-permitted' ? this.loginRefused(error) : refused;
   }
 }

@@ -3,10 +3,11 @@ import type net from 'node:net';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { cancelled, type ErrorKind, type Outcome, QueuescopeError, unwrap } from '../../base/errors';
 import { signsOf } from '../brokerSigns';
-import { FramedConnection, goodbyeMs } from '../framedConnection';
+import { FramedConnection } from '../framedConnection';
 import type { ConnectionPool } from '../pool';
 import { coreDelivery } from '../wireForm';
 import { CoreReader, CoreWriter } from './values';
+import { goodbyeMs } from '../portConnection';
 
 export type CorePool = ConnectionPool<CoreConnection>;
 

@@ -5,8 +5,8 @@ import { cancelled, notFound } from '../../base/errors';
 import { type CoreConnection, fieldsAt, packets, partBytes } from './connection';
 import { bodyAt, bodyEndAt, encodeRecord, readRecord, trailerBytes } from './record';
 import { CoreReader } from './values';
-import { goodbyeMs } from '../framedConnection';
 import { coreDelivery } from '../wireForm';
+import { goodbyeMs } from '../portConnection';
 
 const [loginChannel, channel, version, consumer, startDelivery] = [1, 11, 131, 1, 67];
 /** Credit counts the bytes of whole packets. */

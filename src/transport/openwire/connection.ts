@@ -3,11 +3,12 @@ import type net from 'node:net';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { type ErrorKind, overLimit, QueuescopeError } from '../../base/errors';
 import type { Field } from '../../model/message/message';
-import { FramedConnection, goodbyeMs } from '../framedConnection';
+import { FramedConnection } from '../framedConnection';
 import { longField, numberNamed } from '../jms';
 import type { ConnectionPool } from '../pool';
 import { decodeFields, encodeFields } from './values';
 import { encodeStruct, type Struct, struct, types, type Wire, WireReader, WireWriter } from './wire';
+import { goodbyeMs } from '../portConnection';
 
 export type OpenWirePool = ConnectionPool<OpenWireConnection>;
 

@@ -56,13 +56,13 @@ export interface Page<State = object> {
   /** The `page` of its routes. */
   id: string;
   /** The route parameters that tell one such page from another. The rest, such as `tab`, move within it. */
-  identity: string[];
+  identity?: string[];
   /** Its name before anything has been read. An empty title stands for the connection's name. */
   heading(route: Route): { kind: string; title: string };
   /** It opens beside the page that links to it, in one panel that is reused. */
   beside?: boolean;
   /** Whether it is drawn again at its connection's refresh interval while it is visible. */
-  polls(route: Route): boolean;
+  polls?(route: Route): boolean;
   initialState(): State;
   /** Lets a page follow events of its own for as long as it is in a panel's history. */
   follow?(page: { route: Route; state: State; engine: Engine }, redraw: () => void): Subscription;

@@ -60,7 +60,7 @@ export class Panels implements vscode.Disposable {
   refresh(connection: string): void {
     for (const panel of this.panels) {
       const { visit } = panel;
-      if (visit?.route.connection === connection && visit.page.polls(visit.route)) panel.redraw('refresh');
+      if (visit?.route.connection === connection && visit.page.polls?.(visit.route)) panel.redraw('refresh');
     }
   }
 

@@ -30,7 +30,7 @@ export function identityOf(page: Page, route: Route): string {
     route.connection,
     route.node,
     route.scope,
-    ...page.identity.map((key) => route[key]),
+    ...(page.identity ?? []).map((key) => route[key]),
   ]);
 }
 
@@ -53,7 +53,7 @@ export class Visit {
 
   get intervalMs(): number {
     const profile = this.shared.engine.registry.list().find(({ id }) => id === this.route.connection);
-    return this.page.polls(this.route) ? refreshIntervalMs(profile) : 0;
+    return this.page.polls?.(this.route) ? refreshIntervalMs(profile) : 0;
   }
 
   handler(id: string): Handler | undefined {

@@ -1,10 +1,10 @@
-import { QueuescopeError } from '../../base/errors';
+import { invalid, type QueuescopeError } from '../../base/errors';
 import { parseTime, type Zone } from '../../base/time';
 
 /** Reads what a user typed. Each throws a sentence that can stand under the box. */
 
 export function mistake(problem: string): QueuescopeError {
-  return new QueuescopeError('invalid-input', problem);
+  return invalid(problem);
 }
 
 /** Thousands may be grouped with commas, as the screens show them. */

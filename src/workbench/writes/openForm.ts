@@ -40,7 +40,6 @@ export function welcomeOpener(state: FormState): void {
 
 export const formBasics = {
   identity: ['action', ...routeNames],
-  polls: () => false,
   initialState: () => ({ given: {}, waiting: [] }),
   follow: ({ state }) => ({ dispose: () => settleForm(state) }),
 } satisfies Partial<Page<FormState>>;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, unsupported } from '../../base/errors';
 import type { JobReport } from '../../model/job';
 import type { Route } from '../../model/view/cells';
 import type { Action } from '../../engine/writes/action';
@@ -38,11 +38,11 @@ export async function requireAvailable({ engine }: Pick<Workbench, 'engine'>, na
   const found = await pipeline.availability(name, scope, call.text('queue') ?? call.text('address'));
   if (found.state === 'available') return;
   const absent = `${titleOf(pipeline.action(name))} is not something that ${identity.product} can do.`;
-  throw new QueuescopeError('unsupported', found.state === 'refused' ? found.reason : absent);
+  throw unsupported(found.state === 'refused' ? found.reason : absent);
 }
 
 async function pickFrom(choices: Choice<string>[], what: string, title: string): Promise<string> {
-  if (choices.length === 0) throw new QueuescopeError('not-found', `This broker has no ${what} to choose.`);
+  if (choices.length === 0) throw notFound(`This broker has no ${what} to choose.`);
   return pick(choices, { title, placeholder: `Which ${what}?` });
 }
 

@@ -1,4 +1,4 @@
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { notFound, toQueuescopeError } from '../../base/errors';
 import type { FormField } from '../../model/view/form';
 import { askText, pick, pickMany, type TextQuestion } from '../prompts/ask';
 import { setting } from '../settings';
@@ -35,6 +35,6 @@ export async function askField(title: string, field: FormField): Promise<unknown
     picked: Array.isArray(current) && current.includes(value),
     value,
   }));
-  if (choices.length === 0) throw new QueuescopeError('not-found', `${title}: there is no ${label.toLowerCase()}.`);
+  if (choices.length === 0) throw notFound(`${title}: there is no ${label.toLowerCase()}.`);
   return (field.kind === 'choices' ? pickMany : pick)(choices, { title, placeholder: label });
 }

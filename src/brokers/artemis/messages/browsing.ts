@@ -15,7 +15,7 @@ import type {
   StreamSummary,
 } from '../../../model/capabilities/browsing';
 import type { Scanner, ScanRequest } from '../../../model/capabilities/scanning';
-import { QueuescopeError } from '../../../base/errors';
+import { notFound, unsafe } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import { combined, coverageOf, whole } from '../../../model/coverage';
@@ -85,9 +85,10 @@ export class ArtemisBrowsing implements Browsing {
   async open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {
     for await (const result of this.openMany(queue, [row], signal)) if (result.join !== 'gone') return result;
     const miscount = await miscountNote(this.control(queue, signal));
-    throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
-      nextStep: miscount ?? 'It was consumed, moved or expired, or a consumer holds it. Refresh the list.',
-    });
+    throw notFound(
+      `That message is no longer waiting on ${queue.name}.`,
+      miscount ?? 'It was consumed, moved or expired, or a consumer holds it. Refresh the list.',
+    );
   }
 
   openMany(
@@ -145,7 +146,7 @@ export class ArtemisBrowsing implements Browsing {
   private async soundControl(queue: Queue, signal: AbortSignal): Promise<QueueControl> {
     const control = this.control(queue, signal);
     const miscount = await miscountNote(control);
-    if (miscount !== null) throw new QueuescopeError('unsafe', miscount);
+    if (miscount !== null) throw unsafe(miscount);
     return control;
   }
 }

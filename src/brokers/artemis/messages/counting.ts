@@ -1,7 +1,7 @@
 /** Exact counts. Before 2.50 the broker's own examine only the first 200 messages, and do not say so. */
 import * as z from 'zod';
 import type { Count, Grouping } from '../../../model/capabilities/browsing';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import type { Field, MessageRow } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
 import { identifier, stringLiteral } from '../../../model/selector/literal';
@@ -89,9 +89,10 @@ async function byOrigin(control: QueueControl, filter: string) {
 
 async function byProperty(control: QueueControl, filter: string, property: string) {
   if (property.trim() === '' || otherHeader.test(property)) {
-    throw new QueuescopeError('invalid-input', `Messages cannot be grouped by "${property}".`, {
-      nextStep: `Name a property, or one of ${[...headers.keys()].join(', ')}.`,
-    });
+    throw invalid(
+      `Messages cannot be grouped by "${property}".`,
+      `Name a property, or one of ${[...headers.keys()].join(', ')}.`,
+    );
   }
   const header = headers.get(property);
   const name = identifier(property);

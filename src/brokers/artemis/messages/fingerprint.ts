@@ -3,9 +3,8 @@ import type { Fingerprint } from '../../../model/capabilities/browsing';
 import type { Body, Envelope, Field, Message, MessageRow } from '../../../model/message/message';
 import { idKey } from './messageIds';
 import { originOf } from './origin';
+import { mostWidth, startOfBody } from '../../rows';
 
-/** No more of a value or body than this is compared. */
-const mostWidth = 1024;
 /** The broker adds, drops or renames these properties as it converts a message to AMQP. */
 const brokersOwn = /^(_AMQ|__AMQ|__HDR|JMS|NATIVE_MESSAGE_ID$)|_AMQ_SCHED_DELIVERY$/;
 
@@ -96,8 +95,5 @@ function comparableBody(row: MessageRow): Body | null {
 }
 
 function bodyStart(body: Body | null): string | null {
-  if (body?.kind === 'none') return '';
-  if (body?.kind === 'text') return Buffer.from(body.text.slice(0, mostWidth + 1)).toString('latin1', 0, mostWidth);
-  if (body?.kind !== 'bytes' && body?.kind !== 'object') return null;
-  return Buffer.from(body.bytes.subarray(0, mostWidth)).toString('latin1');
+  return body?.kind === 'none' ? '' : body && startOfBody(body);
 }

@@ -13,7 +13,7 @@ import type {
   ScheduledMessage,
   StreamPart,
 } from '../../../model/capabilities/browsing';
-import { QueuescopeError } from '../../../base/errors';
+import { notFound, overLimit } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Candidate } from '../../../model/selector/messageValues';
 import { formatCount, plural } from '../../../base/text';
@@ -29,13 +29,14 @@ import type { ClassicNode } from '../node';
 import { GroupCounter } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf, fits } from './fingerprint';
-import { groupBy, list } from './listing';
+import { list } from './listing';
 import { brokerIdOf, isGenerated } from './messageIds';
 import { ClassicPorts, type Reader } from './messagingPorts';
 import { openRows } from './opening';
 import { filterOf, storedFilterOf } from './selectors';
 import { streamMessages } from './streaming';
 import { bareRow, requireRange } from '../../rows';
+import { groupBy } from '../../../base/groupBy';
 
 /** For a connection without `brokerUrl`. Rows come from management, which shows the head of a queue. AMQP adds only the bodies that rows cut. */
 export class ClassicBrowsing implements Browsing, Reader {
@@ -84,7 +85,7 @@ export class ClassicBrowsing implements Browsing, Reader {
     const rows = matches.filter((entry) => !held.has(entry)).slice(0, limit);
     if (gaps.length > 0 && !(rows.length === limit && unexamined > 0)) {
       const reason = whyPartial({ gaps });
-      if (!request.onGap || unexamined === 0) throw new QueuescopeError('limit', reason);
+      if (!request.onGap || unexamined === 0) throw overLimit(reason);
       request.onGap({ reason, count: unexamined });
     }
     if (rows.length > 0) yield rows.map(({ row }) => row);
@@ -92,9 +93,10 @@ export class ClassicBrowsing implements Browsing, Reader {
 
   async open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage> {
     for await (const result of this.openMany(queue, [row], signal)) if (result.join !== 'gone') return result;
-    throw new QueuescopeError('not-found', `That message is no longer waiting on ${queue.name}.`, {
-      nextStep: 'It was consumed, moved or expired. Refresh the list.',
-    });
+    throw notFound(
+      `That message is no longer waiting on ${queue.name}.`,
+      'It was consumed, moved or expired. Refresh the list.',
+    );
   }
 
   openMany(

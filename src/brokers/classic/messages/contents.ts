@@ -10,6 +10,7 @@ import { exec } from '../management';
 import type { ClassicNode } from '../node';
 import { type ListedMessage, rawFromRow, toListed } from './browseRow';
 import { selectOne } from './selectors';
+import { tryTo } from '../../../base/errors';
 
 export interface Fetched {
   raw: Uint8Array;
@@ -56,11 +57,6 @@ export async function fetchContents(
 
 /** A client may have compressed it, which puts its length and a zlib stream in its place. */
 function bodyIn(stored: Buffer, { source }: ListedMessage): Buffer | undefined {
-  const bodies = [stored];
-  try {
-    bodies.unshift(inflateSync(stored.subarray(4), { maxOutputLength: mostContentBytes }));
-  } catch {
-    // It is not compressed.
-  }
-  return bodies.find(({ length }) => length === source.BodyLength);
+  const inflated = tryTo(() => inflateSync(stored.subarray(4), { maxOutputLength: mostContentBytes }));
+  return [inflated, stored].find((body) => body && body.length === source.BodyLength);
 }

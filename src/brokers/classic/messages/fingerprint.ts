@@ -1,10 +1,9 @@
 /** What a row and the whole message have in common. A message that was sent with no id arrives with none. */
 import type { Fingerprint } from '../../../model/capabilities/browsing';
-import type { Body, Field, Message } from '../../../model/message/message';
+import type { Field, Message } from '../../../model/message/message';
 import type { ListedMessage } from './browseRow';
 import { isGenerated, jmsIdOf } from './messageIds';
-
-const mostWidth = 1024;
+import { mostWidth, startOfBody } from '../../rows';
 
 export function fingerprintOf(message: Message): Fingerprint {
   return {
@@ -12,7 +11,7 @@ export function fingerprintOf(message: Message): Fingerprint {
     timestamp: message.timestamp || null,
     originId: null,
     values: valuesOf(message.properties),
-    body: message.bodyParts ? null : bodyStart(message.body),
+    body: message.bodyParts ? null : startOfBody(message.body),
   };
 }
 
@@ -21,7 +20,7 @@ export function fits({ row, jmsId, nativeStart, slackMs, message }: ListedMessag
   if (print.id === null ? !nativeStart || !isGenerated(jmsId) : print.id !== jmsId) return false;
   const lead = print.timestamp === null || row.timestamp === null ? 0 : print.timestamp - row.timestamp;
   if (lead < 0 || lead > slackMs) return false;
-  const start = row.preview && row.bodyKind === message.body.kind ? bodyStart(message.body) : null;
+  const start = row.preview && row.bodyKind === message.body.kind ? startOfBody(message.body) : null;
   const cut = message.incomplete !== undefined;
   if (start !== null && print.body !== null && !(cut ? print.body.startsWith(start) : print.body === start))
     return false;
@@ -38,10 +37,4 @@ function valuesOf(fields: Field[]): [string, string][] {
         : [],
     )
     .sort(([a], [b]) => (a < b ? -1 : 1));
-}
-
-function bodyStart(body: Body): string | null {
-  if (body.kind === 'text') return Buffer.from(body.text.slice(0, mostWidth + 1)).toString('latin1', 0, mostWidth);
-  if (body.kind !== 'bytes' && body.kind !== 'object') return null;
-  return Buffer.from(body.bytes.subarray(0, mostWidth)).toString('latin1');
 }

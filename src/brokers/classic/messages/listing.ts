@@ -14,6 +14,7 @@ import { browseRowSchema, type ListedMessage, toListed } from './browseRow';
 import { readMemory } from './memory';
 import { brokerIdOf, readBrokerId } from './messageIds';
 import { type Filter, testLocally } from './selectors';
+import { groupBy } from '../../../base/groupBy';
 
 /** The broker's default for `maxBrowsePageSize`, which it tells only from 6.3 on. */
 export const usualBrowseLimit = 400;
@@ -180,12 +181,6 @@ const keyOf = ({ jmsId, source }: ListedMessage) =>
     source.JMSXGroupID,
     source.Text?.length,
   ]);
-
-export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) if (!groups.get(keyFor(item))?.push(item)) groups.set(keyFor(item), [item]);
-  return groups;
-}
 
 /** Producers choose their own ids over AMQP, and may use one twice. */
 function named(entries: ListedMessage[]): ListedMessage[] {

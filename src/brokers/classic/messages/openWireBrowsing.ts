@@ -9,7 +9,7 @@ import type {
   ScheduledMessage,
   StreamPart,
 } from '../../../model/capabilities/browsing';
-import { QueuescopeError, recover } from '../../../base/errors';
+import { notFound, overLimit, recover } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { yielder } from '../../../base/yielding';
 import { formatCount } from '../../../base/text';
@@ -107,9 +107,9 @@ export class OpenWireBrowsing extends ClassicBrowsing {
       yield rows.slice(0, left);
       if ((left -= rows.length) <= 0) return;
     }
-    if (selector.doubt !== null) throw new QueuescopeError('limit', selector.doubt);
+    if (selector.doubt !== null) throw overLimit(selector.doubt);
     if (isWhole(walk)) return;
-    if (!request.onGap || walk.seen === 0) throw new QueuescopeError('limit', whyPartial(walk));
+    if (!request.onGap || walk.seen === 0) throw overLimit(whyPartial(walk));
     request.onGap({
       reason: whyPartial(walk),
       count: Math.max(1, walk.size - walk.seen),
@@ -187,7 +187,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
 
   async openScheduled(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage | null> {
     const job = (await super.scheduled(queue, signal)).find((each) => each.row.brokerId === row.brokerId);
-    if (!job) throw new QueuescopeError('not-found', `That message is no longer scheduled for ${queue.name}.`);
+    if (!job) throw notFound(`That message is no longer scheduled for ${queue.name}.`);
     if (job.due === null && this.node.scheduler.jobCount > mostScheduledCopies) return null;
     const found: OpenedMessage[] = [];
     const { jmsId } = readBrokerId(row.brokerId);

@@ -11,9 +11,10 @@ import { fingerprintOf, fits } from './fingerprint';
 import { whyNoBrowse, guardedBrowse } from './guardedBrowse';
 import type { Reader } from './messagingPorts';
 import { fetchContents, type Fetched } from './contents';
-import { groupBy, list, listIds, pair } from './listing';
+import { list, listIds, pair } from './listing';
 import { readBrokerId } from './messageIds';
 import { selectIds, selectOne } from './selectors';
+import { groupBy } from '../../../base/groupBy';
 
 /** A selector must fit in one AMQP frame, and a batch is held until all of it has come. */
 const batch = { rows: 200, idLength: 30_000, bytes: 32 * 1024 * 1024 };

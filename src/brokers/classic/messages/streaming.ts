@@ -1,5 +1,5 @@
 import type { StreamPart } from '../../../model/capabilities/browsing';
-import { QueuescopeError } from '../../../base/errors';
+import { unsupported } from '../../../base/errors';
 import { plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
 import { combined, coverageOf } from '../../../model/coverage';
@@ -7,11 +7,12 @@ import { decodeMessage } from '../../../transport/amqp/codec';
 import { decodes } from './browseRow';
 import { fingerprintOf, fits } from './fingerprint';
 import { whyNoBrowse, guardedBrowse } from './guardedBrowse';
-import { examined, groupBy, list, type MessageListing } from './listing';
+import { examined, list, type MessageListing } from './listing';
 import { readMemory } from './memory';
 import type { Reader } from './messagingPorts';
 import { openListed, withFailure } from './opening';
 import type { Filter } from './selectors';
+import { groupBy } from '../../../base/groupBy';
 
 const batchSize = 100;
 
@@ -88,7 +89,7 @@ async function* streamHead(
       yield { messages: messages.splice(0) };
     }
   }
-  if (seen === 0 && cut > 0) throw new QueuescopeError('unsupported', why);
+  if (seen === 0 && cut > 0) throw unsupported(why);
   if (messages.length > 0) yield { messages };
   const unread = coverageOf(
     cut > 0 && `${plural(cut, 'message')} could not be read whole. ${why}`,

@@ -10,12 +10,13 @@ import type { JolokiaRequest } from '../../../transport/jolokia/client';
 import { nativeOf, numberIn } from '../../native';
 import { type ManagementAnswer, exec, optionalAttributes, read } from '../management';
 import type { ListedMessage } from '../messages/browseRow';
-import { groupBy, list, pair } from '../messages/listing';
+import { list, pair } from '../messages/listing';
 import { readMemory, tooFull } from '../messages/memory';
 import { readBrokerId } from '../messages/messageIds';
 import { selectOne } from '../messages/selectors';
 import type { ClassicNode } from '../node';
 import { examineTarget, type MoveTarget } from './target';
+import { groupBy } from '../../../base/groupBy';
 
 /**
  * A request cannot stop halfway, so this also limits how many messages are lost if the target unexpectedly drops them.

@@ -8,9 +8,9 @@ import { jmsMessageId } from '../../../transport/openwire/record';
 import { exec, valueOf } from '../management';
 import { rowOf } from '../messages/delivered';
 import { Holders } from '../messages/inFlight';
-import { groupBy } from '../messages/listing';
 import { fewEnough, type QueueBrowser, selectRows, stayOf, stayOfRow } from '../messages/queueBrowser';
 import { Walk } from '../messages/walk';
+import { groupBy } from '../../../base/groupBy';
 
 export const gone = skipped('it is no longer waiting: it was consumed, moved or expired');
 export const held = skipped('a consumer may hold it, and would process it all the same');

@@ -6,7 +6,7 @@ import type {
   MessageWrites,
   PreparedStep,
 } from '../../../model/capabilities/messageWrites';
-import { QueuescopeError, settle, unwrap } from '../../../base/errors';
+import { settle, unsupported, unwrap } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
@@ -156,9 +156,7 @@ export class ClassicMessageWrites implements MessageWrites {
     signal: AbortSignal,
   ): Promise<PreparedStep> {
     if (!(operation.kind in operationNames) || isSubscription(queue)) {
-      return Promise.reject(
-        new QueuescopeError('unsupported', `The broker cannot do that to the messages of ${queue.name}.`),
-      );
+      return Promise.reject(unsupported(`The broker cannot do that to the messages of ${queue.name}.`));
     }
     if (operation.kind === 'remove' && rows.every(isScheduled)) return Promise.resolve(cancelStep(this.node, rows));
     if (rows[0]?.locator) return prepareOverOpenWire(this.browsing, queue, operation, rows, signal);
@@ -193,7 +191,7 @@ export class ClassicMessageWrites implements MessageWrites {
   }
 
   async recreateQueue(queue: Queue, signal: AbortSignal): Promise<void> {
-    if (isSubscription(queue)) throw new QueuescopeError('unsupported', noWayBack);
+    if (isSubscription(queue)) throw unsupported(noWayBack);
     await createDestination(this.node, 'Queue', queue.name, signal);
   }
 

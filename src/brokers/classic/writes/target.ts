@@ -1,7 +1,7 @@
 /** A move or copy keeps the message's id, and the broker reports success even where the target then drops it. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageOperation } from '../../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../../base/errors';
+import { unsafe } from '../../../base/errors';
 import { formatCount } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
 import { flagIn, type Native, numberIn } from '../../native';
@@ -41,12 +41,13 @@ export async function requireTarget(
 ): Promise<Native> {
   const { name } = target;
   if (isSubscription(target)) {
-    throw new QueuescopeError('unsafe', `${name} is a subscription, and the broker cannot put a message on one alone.`);
+    throw unsafe(`${name} is a subscription, and the broker cannot put a message on one alone.`);
   }
   if (byBroker && name === source.name) {
-    throw new QueuescopeError('unsafe', 'The broker drops a copy of a message on the queue that holds it.', {
-      nextStep: 'Use Edit and Resend, which sends a new message.',
-    });
+    throw unsafe(
+      'The broker drops a copy of a message on the queue that holds it.',
+      'Use Edit and Resend, which sends a new message.',
+    );
   }
   requirePlainName(name);
   const state = await requireDestination(node.management, 'Queue', name, signal, [
@@ -58,12 +59,9 @@ export async function requireTarget(
     'ProducerCount',
   ]);
   if (byBroker && kind === 'move' && flagIn(state, 'Paused')) {
-    throw new QueuescopeError(
-      'unsafe',
+    throw unsafe(
       `${name} is paused, and the broker resumes a queue when a message is moved into it.`,
-      {
-        nextStep: 'Resume it first, or use Resubmit, which leaves it paused.',
-      },
+      'Resume it first, or use Resubmit, which leaves it paused.',
     );
   }
   return state;
@@ -110,8 +108,7 @@ export async function requireDropsShow(node: ClassicNode, { name }: Queue, targe
     if (numberIn(now, 'EnqueueCount') === target.added) return;
   }
   const way = node.endpoint.brokerUrl ? 'a source that can be read over OpenWire' : '"brokerUrl" in the connection';
-  throw new QueuescopeError(
-    'unsafe',
+  throw unsafe(
     `${name} could drop a message unseen while others send to it. A safe move needs ${way}, or its producers stopped.`,
   );
 }

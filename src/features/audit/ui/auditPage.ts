@@ -115,9 +115,7 @@ const heading = { kind: 'Record of changes', title: 'Audit Trail' };
 
 export const auditPage: Page<AuditState & { revision: number }> = {
   id: 'audit',
-  identity: [],
   heading: () => heading,
-  polls: () => false,
   initialState: () => ({ text: '', connection: '', kind: 'changes', period: 'all', offset: 0, revision: 0 }),
   follow({ engine, state }, redraw) {
     let timer: NodeJS.Timeout | undefined;

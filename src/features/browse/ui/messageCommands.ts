@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid, notFound } from '../../../base/errors';
 import { idText } from '../../../model/message/valueText';
 import { formatTime } from '../../../base/time';
 import type { Engine } from '../../../engine/engine';
@@ -16,7 +16,7 @@ const pickable = 100;
 async function messageChoices(call: Invocation, { reads }: Engine): Promise<Choice<string>[]> {
   const queue = await call.queue();
   const { rows } = await reads.messages.browse(await call.scope(), queue, { offset: 0, limit: pickable }, call.caller);
-  if (rows.length === 0) throw new QueuescopeError('not-found', `No message is waiting in ${queue}.`);
+  if (rows.length === 0) throw notFound(`No message is waiting in ${queue}.`);
   return rows.map(({ ref, messageId, brokerId, timestamp }) => ({
     label: idText(messageId) ?? `#${brokerId}`,
     icon: 'mail',
@@ -45,7 +45,7 @@ export function addMessageCommands(workbench: Workbench): void {
       call.args.refs ??
       (call.quiet ? [] : await pickMany(messageChoices(call, engine), { placeholder: 'Tick two messages' }));
     const refs = z.tuple([z.string(), z.string()]).safeParse(given).data;
-    if (!refs) throw new QueuescopeError('invalid-input', 'Compare takes exactly two messages.');
+    if (!refs) throw invalid('Compare takes exactly two messages.');
     await tabs.compare(await open(call, refs[0]), await open(call, refs[1]));
   });
 

@@ -1,5 +1,5 @@
 import { clip, plural } from '../../../base/text';
-import type { Queue } from '../../../model/topology';
+import { type Queue, sumOf } from '../../../model/topology';
 import type { Usage } from '../usages/usage';
 import type { Badge, Route } from '../../../model/view/cells';
 import { addressMarks, queueMarks } from '../../../model/view/marks';
@@ -17,10 +17,7 @@ export interface Lens {
 const counted = (count: number | null, what: string) => (count === null ? `— ${what}s` : plural(count, what));
 
 function sum(queues: Queue[], key: 'messageCount' | 'consumerCount' | 'killed'): number | null {
-  return queues.reduce<number | null>(
-    (total, { [key]: count }) => (total === null || count === null ? null : total + count),
-    0,
-  );
+  return sumOf(queues.map((queue) => queue[key]));
 }
 
 function stats(queues: Queue[]): string[] {

@@ -3,6 +3,7 @@ import { splitAddress } from '../../../model/routing/bindings';
 import type { Address, Queue } from '../../../model/topology';
 import type { Usage } from './usage';
 import { known, type Snapshot } from '../../../engine/reads/snapshots';
+import { groupBy } from '../../../base/groupBy';
 
 /** What a name in the code is on a broker. `unknown` is for a name that may be an address, where those were not read. */
 export type DestinationState =
@@ -15,19 +16,15 @@ const mostComparisons = 20_000;
 
 /** Indexes one snapshot by name, since a file may look up hundreds. */
 export class DestinationStates {
-  private readonly queues = new Map<string, Queue>();
-  private readonly bound = new Map<string | null, Queue[]>();
+  private readonly queues: Map<string, Queue>;
+  private readonly bound: Map<string | null, Queue[]>;
   private readonly addresses: Map<string, Address>;
   private readonly missing = new Map<string, DestinationState>();
 
   constructor(readonly snapshot: Snapshot) {
     this.addresses = new Map(known(snapshot.addresses).map((address) => [address.name, address]));
-    for (const queue of snapshot.queues) {
-      this.queues.set(queue.name, queue);
-      const siblings = this.bound.get(queue.address) ?? [];
-      this.bound.set(queue.address, siblings);
-      siblings.push(queue);
-    }
+    this.queues = new Map(snapshot.queues.map((queue) => [queue.name, queue]));
+    this.bound = groupBy(snapshot.queues, ({ address }) => address);
   }
 
   of(usage: Pick<Usage, 'name' | 'written' | 'kind' | 'role'>): DestinationState {

@@ -1,6 +1,6 @@
 import { brokerUrlKey } from '../../../model/connection/brokerUrlKey';
 import type { Connection } from '../../../model/connection/merge';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import type { ConnectionCheck } from '../../../engine/connections/connectionCheck';
 import type { Engine } from '../../../engine/engine';
 import { homeOf } from './editWizard';
@@ -27,9 +27,10 @@ export function brokerUrlOffer(
   const accept = async () => {
     const now = registry.connection(profile.id);
     if (JSON.stringify(now.nodes) !== JSON.stringify(tested.nodes)) {
-      throw new QueuescopeError('invalid-input', `The addresses of "${profile.name}" have changed since this test.`, {
-        nextStep: 'Run "Queuescope: Test Connection" again.',
-      });
+      throw invalid(
+        `The addresses of "${profile.name}" have changed since this test.`,
+        'Run "Queuescope: Test Connection" again.',
+      );
     }
     // A saved password is bound to its addresses. The user has just chosen this one, on a host that has it already.
     await connections.keepingLogin(profile, async () => {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Connection } from '../../../model/connection/merge';
 import type { ConnectionProfile } from '../../../model/connection/profile';
-import { QueuescopeError, isKind } from '../../../base/errors';
+import { invalid, recover } from '../../../base/errors';
 import type { ConnectionCheck } from '../../../engine/connections/connectionCheck';
 import type { Engine } from '../../../engine/engine';
 import type { Commands } from '../../../workbench/commands/commands';
@@ -124,9 +124,7 @@ export class ConnectionCommands {
     const detail = `It is taken out of ${store.label}, and its saved password is forgotten. Nothing changes on the broker.`;
     if (!(await confirm(`Remove the connection "${profile.name}"?`, detail, 'Remove'))) return;
     // An entry whose variables are not set cannot name its secret, and must still be removable.
-    await connections.forgetPassword(profile).catch((error: unknown) => {
-      if (!isKind(error, 'invalid-input')) throw error;
-    });
+    await connections.forgetPassword(profile).catch(recover(undefined, 'invalid-input'));
     await store.remove(place);
     await this.engine.connectionFiles.load();
   }
@@ -135,5 +133,5 @@ export class ConnectionCommands {
 export const sharedConnectionCommands: Shared<ConnectionCommands> = ({ engine }) => new ConnectionCommands(engine);
 
 function refuseQuiet({ quiet }: Invocation): void {
-  if (quiet) throw new QueuescopeError('invalid-input', 'This command asks questions, so it cannot run with "quiet".');
+  if (quiet) throw invalid('This command asks questions, so it cannot run with "quiet".');
 }

@@ -174,7 +174,6 @@ async function cleanUpTab(page: PageContext<InactiveState>, { estimates, byKey, 
 
 export const inactivePage: Page<InactiveState> = {
   id: 'inactive',
-  identity: [],
   heading: () => ({ kind: 'Forecast', title: 'Inactive destinations' }),
   polls: () => true,
   initialState: () => ({ idleSeconds: 600 }),

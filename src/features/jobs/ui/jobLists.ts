@@ -42,9 +42,7 @@ export function recordPage(
   const heading = { kind: 'Record of changes', title };
   return {
     id,
-    identity: [],
     heading: () => heading,
-    polls: () => false,
     initialState: () => ({}),
     follow: (_, redraw) => watch.follow(undefined, redraw),
     async render(page) {

@@ -86,7 +86,6 @@ export function jobPage(writing: Writing, watch: JobWatch, offers: JobOffers): P
     identity: ['job'],
     beside: true,
     heading: () => ({ kind: 'Job', title: 'Job' }),
-    polls: () => false,
     initialState: () => ({ text: '', offset: 0 }),
     follow: ({ route }, redraw) => watch.follow(route.job ?? '', redraw),
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { QueuescopeError } from '../../../base/errors';
+import { unsupported } from '../../../base/errors';
 import { plural } from '../../../base/text';
 import { gridOf } from '../../../model/view/cells';
 import type { Button, Block } from '../../../model/panel/view';
@@ -114,9 +114,7 @@ async function results(page: Drawing, session: SearchSession, search: Search, id
 
 export const searchPage: Page<SearchState> = {
   id: 'search',
-  identity: [],
   heading: () => heading,
-  polls: () => false,
   initialState: () => ({ session: new SearchSession() }),
 
   follow({ state: { session }, engine }, redraw) {
@@ -135,10 +133,7 @@ export const searchPage: Page<SearchState> = {
 
     const offer = await page.keep('offer', null, () => engine.reads.stats.offer(page.scope, page.caller));
     if (!offer.has.browsing) {
-      throw new QueuescopeError(
-        'unsupported',
-        `${offer.identity.product} has no way to list messages, so they cannot be searched.`,
-      );
+      throw unsupported(`${offer.identity.product} has no way to list messages, so they cannot be searched.`);
     }
     const { search, mistake } = session;
     const idsOnly = offer.metadataOnly !== undefined;

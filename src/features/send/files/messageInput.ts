@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { cancelled, QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { cancelled, invalid, overLimit, type QueuescopeError, toQueuescopeError, unsafe } from '../../../base/errors';
 import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
 import { JsonSource, located, type SourceLine } from '../../../model/message/jsonSource';
 import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../../model/message/message';
@@ -74,10 +74,7 @@ export async function checkMessages(
   const findBody = async (name: string) => {
     const file = bodyFiles.get(name) ?? (await workspaceFile(name, folders, bases));
     if (file.size > maxBodyFileBytes) {
-      throw new QueuescopeError(
-        'limit',
-        `The body file ${name} is over the limit of ${formatBytes(maxBodyFileBytes)}.`,
-      );
+      throw overLimit(`The body file ${name} is over the limit of ${formatBytes(maxBodyFileBytes)}.`);
     }
     bodyFiles.set(name, file);
     return file;
@@ -105,8 +102,7 @@ export async function checkMessages(
     }
     addresses.set(message.address, (addresses.get(message.address) ?? 0) + 1);
   }
-  if (count === 0)
-    throw new QueuescopeError('invalid-input', `${'file' in input ? input.file : 'The text'} holds no message.`);
+  if (count === 0) throw invalid(`${'file' in input ? input.file : 'The text'} holds no message.`);
 
   async function* envelopes(rounds: number, signal: AbortSignal) {
     // A short input is not read from disk again for each repeat.
@@ -144,9 +140,7 @@ function uuidOf(seed: string, index: number): string {
 
 /** An address that the confirmation did not name must get nothing. */
 function addressVaries(): QueuescopeError {
-  return new QueuescopeError('unsafe', 'The template gives another address than it did when it was checked.', {
-    nextStep: 'Use a fixed address.',
-  });
+  return unsafe('The template gives another address than it did when it was checked.', 'Use a fixed address.');
 }
 
 async function open(input: MessageInput, folders: readonly string[]) {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { cancelled, QueuescopeError } from '../../../base/errors';
+import { cancelled, type QueuescopeError, unsafe } from '../../../base/errors';
 import { located } from '../../../model/message/jsonSource';
 import { RecordSplitter, type MessageRecord } from './recordSplitter';
 import { saveAsUtf8, textFileDecoder } from '../../../base/textFile';
@@ -9,9 +9,7 @@ import { unreadable } from './workspaceFile';
 const chunkBytes = 256 * 1024;
 
 export function changedSinceCheck(name: string): QueuescopeError {
-  return new QueuescopeError('unsafe', `${name} changed after it was checked.`, {
-    nextStep: 'Nothing more of it was sent.',
-  });
+  return unsafe(`${name} changed after it was checked.`, 'Nothing more of it was sent.');
 }
 
 /** Streams the messages of one file. Every reading after the first whole one gives the same text, or stops. */

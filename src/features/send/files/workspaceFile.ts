@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { invalid, QueuescopeError, toQueuescopeError } from '../../../base/errors';
 
 export interface FoundFile {
   /** With every link resolved. */
@@ -30,7 +30,7 @@ export async function regularFile(file: string, name = file): Promise<FoundFile>
   try {
     const real = await realpath(file);
     const stats = await stat(real);
-    if (!stats.isFile()) throw new QueuescopeError('invalid-input', `${name} is not a regular file.`);
+    if (!stats.isFile()) throw invalid(`${name} is not a regular file.`);
     return { path: real, size: stats.size, stamp: [stats.ino, stats.size, stats.mtimeMs].join() };
   } catch (cause) {
     throw unreadable(name, cause);
@@ -44,17 +44,16 @@ export async function regularFile(file: string, name = file): Promise<FoundFile>
 export async function workspaceFile(name: string, folders: readonly string[], bases = folders): Promise<FoundFile> {
   const roots = [...folders, ...(await Promise.all(folders.map((folder) => realpath(folder).catch(() => folder))))];
   const inside = (file: string) => roots.some((root) => contains(root, file));
-  const outside = new QueuescopeError('invalid-input', `The file ${name} is outside the workspace.`, {
-    nextStep: 'Only files inside the workspace can be sent, and a link counts as the file that it leads to.',
-  });
+  const outside = invalid(
+    `The file ${name} is outside the workspace.`,
+    'Only files inside the workspace can be sent, and a link counts as the file that it leads to.',
+  );
   const tried = path.isAbsolute(name) ? [path.resolve(name)] : bases.map((base) => path.resolve(base, name));
   const resolved = await Promise.all(tried.map((file) => realpath(file).catch(() => null)));
   const existing = [...new Set(resolved.filter((file) => file !== null))];
   const [found, other] = existing.filter(inside);
   if (other) {
-    throw new QueuescopeError('invalid-input', `The name ${name} fits both ${found} and ${other}.`, {
-      nextStep: 'Give a path that fits only one.',
-    });
+    throw invalid(`The name ${name} fits both ${found} and ${other}.`, 'Give a path that fits only one.');
   }
   const file = found ?? (existing.length ? undefined : tried.find(inside));
   if (!file) throw outside;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { cancelled, QueuescopeError } from '../../../base/errors';
+import { cancelled, invalid } from '../../../base/errors';
 import type { JobReport } from '../../../model/job';
 import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
 import { memberSpan } from '../files/outline';
@@ -77,7 +77,7 @@ export function addSendCommands(workbench: Workbench, connection: LensConnection
     const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
     const lineEnd = editor ? document.offsetAt(document.lineAt(editor.selection.active).range.end) : 0;
     const record = messages.filter(({ offset }) => offset <= lineEnd).at(-1) ?? messages[0];
-    if (!record) throw new QueuescopeError('invalid-input', 'The file holds no message.');
+    if (!record) throw invalid('The file holds no message.');
     const place = {
       name: vscode.workspace.asRelativePath(document.uri),
       line: document.positionAt(record.offset).line + 1,
@@ -94,9 +94,7 @@ async function documentOf({ args: { uri } }: Invocation): Promise<vscode.TextDoc
   const document =
     uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
   if (document && vscode.languages.match(onDisk, document) > 0) return document;
-  throw new QueuescopeError('invalid-input', 'No saved message file is open.', {
-    nextStep: 'Open a file whose name ends in .message.json or .messages.jsonl.',
-  });
+  throw invalid('No saved message file is open.', 'Open a file whose name ends in .message.json or .messages.jsonl.');
 }
 
 /** A fixture is masked by default, so its first send asks rather than fails. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { cancelled, QueuescopeError } from '../../../base/errors';
+import { cancelled, invalid, unsafe } from '../../../base/errors';
 import { isHiddenBody } from '../../../model/masking/hiddenBody';
 import { createMasker, type Masker } from '../../../model/masking/masker';
 import { fixtureText } from '../files/fixture';
@@ -64,7 +64,7 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
 
   private async open(shown: ShownMessage, scope: Scope): Promise<void> {
     const why = unavailableReason(shown);
-    if (why) throw new QueuescopeError('unsafe', why);
+    if (why) throw unsafe(why);
     const { origin } = shown.row;
     const caller: Caller = { signal: new AbortController().signal, interactive: true };
     // A producer need not name an address in the message.
@@ -103,7 +103,7 @@ export class Fixtures implements vscode.CodeLensProvider, vscode.Disposable {
   /** Beside the workspace's other message files, or else in `fixtures`. */
   private async freeFile(name: string): Promise<vscode.Uri> {
     const root = vscode.workspace.workspaceFolders?.[0]?.uri;
-    if (!root) throw new QueuescopeError('invalid-input', 'A fixture goes into the workspace, and no folder is open.');
+    if (!root) throw invalid('A fixture goes into the workspace, and no folder is open.');
     const others = await vscode.workspace.findFiles(
       '**/*.message.json',
       '**/{node_modules,target,build,dist,out,bin}/**',

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { allows } from '../../../model/connection/access';
 import { placeOf } from '../../../model/connection/writePolicy';
-import { QueuescopeError } from '../../../base/errors';
+import { invalid, notFound } from '../../../base/errors';
 import type { JobReport } from '../../../model/job';
 import { fixtureText } from '../files/fixture';
 import { requireWhole } from '../../../model/message/message';
@@ -22,7 +22,7 @@ function takeOneRef({ args }: Invocation): void {
   const { refs } = args;
   delete args.refs;
   if (!Array.isArray(refs)) return;
-  if (refs.length > 1) throw new QueuescopeError('invalid-input', 'Edit and Resend takes one message at a time.');
+  if (refs.length > 1) throw invalid('Edit and Resend takes one message at a time.');
   args.ref = refs[0];
 }
 
@@ -71,9 +71,10 @@ export function presentResend(workbench: Workbench, writing: Writing): vscode.Di
       const { uri = vscode.window.activeTextEditor?.document.uri } = call.args;
       const draft = drafts.of(uri instanceof vscode.Uri ? uri : undefined);
       if (draft) return run(draft, call);
-      throw new QueuescopeError('not-found', 'This editor holds no message that is being edited for a resend.', {
-        nextStep: 'Open a message, and choose Edit and Resend.',
-      });
+      throw notFound(
+        'This editor holds no message that is being edited for a resend.',
+        'Open a message, and choose Edit and Resend.',
+      );
     });
 
   onDraft('resendDraft', async (draft) => {

@@ -14,7 +14,6 @@ export function tailMessagePage(tabs: BodyTabs): Page {
     identity: ['address', 'ref'],
     beside: true,
     heading: (route) => ({ kind: 'Message', title: `Message to ${route.address}` }),
-    polls: () => false,
     initialState: () => ({}),
 
     async render(page) {

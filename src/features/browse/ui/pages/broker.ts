@@ -50,7 +50,6 @@ function tabsOf(page: Drawing, list: Layout['lists'][number], { queues, addresse
 
 export const brokerPage: Page = {
   id: 'broker',
-  identity: [],
   heading: () => ({ kind: 'Broker', title: '' }),
   polls: () => true,
   initialState: () => ({}),
