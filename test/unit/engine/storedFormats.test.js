@@ -7,6 +7,7 @@ import { parseMessageText } from '../../../src/model/message/readMessage.ts';
 import { requireConsent } from '../../../src/engine/connections/consent.ts';
 import { Logins } from '../../../src/engine/connections/logins.ts';
 import { Idleness } from '../../../src/features/inactive/idleness.ts';
+import { ItemStates } from '../../../src/engine/jobs/itemStates.ts';
 import { JobFiles } from '../../../src/engine/jobs/jobFiles.ts';
 import { readJournal } from '../../../src/engine/jobs/journal.ts';
 import { SealedIds } from '../../../src/engine/jobs/sealedIds.ts';
@@ -198,5 +199,33 @@ describe('stored state', () => {
     const readAccess = { profile: () => profile, stats: (scope, caller, work) => work(session) };
     await new TraceLog({ host: { ...host, state }, readAccess }).sweep({ connection: profile.id });
     assert.deepEqual(removed, ['queuescope.tail.1']);
+  });
+});
+
+describe('a journal of version 3', () => {
+  const kinds = [
+    undefined,
+    undefined,
+    'untried',
+    'half-moved',
+    'maybe-copied',
+    'dropped',
+    'set-aside',
+    'expired',
+    'untried',
+  ];
+  async function kindsAfter(change) {
+    const states = new ItemStates('job');
+    for await (const record of readJournal(join(samples, 'journal-3.jsonl'), { open: (items) => items }))
+      states.apply({ ...record, ...change });
+    return [...states.all()].map(({ kind }) => kind);
+  }
+
+  it('keeps the kind of each result, however its reason is worded', async () => {
+    assert.deepEqual(await kindsAfter({ reason: 'not done: reworded' }), kinds);
+  });
+
+  it('says the same as the reasons of versions 1 and 2 did', async () => {
+    for (const version of [1, 2]) assert.deepEqual(await kindsAfter({ version, kind: undefined }), kinds);
   });
 });
