@@ -15,7 +15,8 @@ import {
 } from './inventoryRows';
 import { broker } from './management';
 import { underManagementLock } from './messages/managementLock';
-import { ownClientPrefix, since, type ArtemisNode } from './node';
+import { since, type ArtemisNode } from './node';
+import { ownClientPrefix } from '../../transport/ownClient';
 import { readList } from './pagedList';
 import { byName } from '../native';
 

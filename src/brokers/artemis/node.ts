@@ -15,7 +15,6 @@ export interface ArtemisNode {
   holdsMalformed: Set<string>;
 }
 
-export { ownClientPrefix };
 /** The client id prefix of a connection whose only consumer is on its own reply queue. */
 export const managementClientPrefix = `${ownClientPrefix}management-`;
 

@@ -4,7 +4,8 @@ import type { Address, Queue } from '../../model/topology';
 import { fieldsSchema, jsonReply } from './fields';
 import { ArtemisInventory, isOwn } from './inventory';
 import { broker, type Management } from './management';
-import { type ArtemisNode, managementClientPrefix, ownClientPrefix } from './node';
+import { type ArtemisNode, managementClientPrefix } from './node';
+import { ownClientPrefix } from '../../transport/ownClient';
 
 export const tailQueuePrefix = 'queuescope.tail.';
 

@@ -4,7 +4,7 @@ import { browse } from '../../../transport/amqp/browser';
 import { browseCore } from '../../../transport/core/browser';
 import type { ConnectionPool, Pooled } from '../../../transport/pool';
 import { allOf } from '../filter';
-import { ownClientPrefix } from '../node';
+import { ownClientPrefix } from '../../../transport/ownClient';
 import { halfFilters, whyBrowseHarms, miscounted, queueProblem } from './halves';
 import type { MessagingPorts } from './messagingPorts';
 import { hasLostCount } from './miscount';

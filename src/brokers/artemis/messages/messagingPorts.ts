@@ -8,7 +8,8 @@ import { CoreConnection, type CorePool } from '../../../transport/core/connectio
 import { amqpUrlOf, brokerUrlOf } from '../../../transport/messagingUrls';
 import { ConnectionPool } from '../../../transport/pool';
 import { broker } from '../management';
-import { type ArtemisNode, ownClientPrefix } from '../node';
+import { type ArtemisNode } from '../node';
+import { ownClientPrefix } from '../../../transport/ownClient';
 import { readJsonReply } from './queueControl';
 
 const clientsSchema = z.object({ data: z.array(z.record(z.string(), z.unknown())) });
