@@ -1,5 +1,5 @@
 /** Keeps other jobs, and where need be consumers, away from a queue while a job works on it. */
-import { isKind, unsafe } from '../../base/errors';
+import { recover, unsafe } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { JobRun } from '../jobs/jobRun';
@@ -13,10 +13,7 @@ export function reread({ reads }: ActionContext, { name, scope }: Queue, signal:
 }
 
 export function ifFound(read: Promise<Queue>): Promise<Queue | undefined> {
-  return read.catch((error: unknown) => {
-    if (isKind(error, 'not-found')) return undefined;
-    throw error;
-  });
+  return read.catch(recover(undefined, 'not-found'));
 }
 
 /** For the confirmation of any job that passes `pause`, since a queue that is paused now may be running by then. */

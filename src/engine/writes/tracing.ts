@@ -1,7 +1,7 @@
 /** Tells which messages of a step that was cut off arrived, by looking among the newest on their queues. */
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QueuescopeError } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import { done, unknown, type Job, type Trace, type TracedItem, untried, type ItemResult } from '../../model/job';
 import { formerIdProperty, type Envelope, type MessageRow } from '../../model/message/message';
 import { valueText } from '../../model/message/valueText';
@@ -135,9 +135,7 @@ async function lookAtRest(context: ActionContext, job: Job, mark: Marks[number],
     if (found.every((verdict, at) => verdict === before[at])) return found;
     before = found;
   }
-  throw new QueuescopeError('unsafe', `These messages are still arriving on ${mark.queue}.`, {
-    nextStep: 'Reconcile again in a moment.',
-  });
+  throw unsafe(`These messages are still arriving on ${mark.queue}.`, 'Reconcile again in a moment.');
 }
 
 async function look(context: ActionContext, job: Job, mark: Marks[number], keys: readonly string[]) {

@@ -1,6 +1,6 @@
 /** Takes the safety copy that a confirmation promised. */
 import type { Keeper } from '../../model/capabilities/messageWrites';
-import { QueuescopeError } from '../../base/errors';
+import { QueuescopeError, unsafe } from '../../base/errors';
 import { skipped } from '../../model/job';
 import { yielder } from '../../base/yielding';
 import { formatCount } from '../../base/text';
@@ -136,7 +136,7 @@ interface Part {
   signal: AbortSignal;
 }
 
-const shifted = new QueuescopeError('unsafe', 'The queue changed while it was being copied.');
+const shifted = unsafe('The queue changed while it was being copied.');
 const notWhole = 'it was left, because it cannot be read whole for a safety copy';
 
 function miss({ missed }: Part, item: number, reason: string): void {

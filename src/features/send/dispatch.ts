@@ -1,5 +1,5 @@
 import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../../model/capabilities/sending';
-import { QueuescopeError, settle } from '../../base/errors';
+import { overLimit, type QueuescopeError, settle, unsafe } from '../../base/errors';
 import { failed, unknown, type ItemResult, type Trace, untried, dropped } from '../../model/job';
 import type { OutgoingMessage } from '../../model/message/message';
 import { inSlices } from '../../base/yielding';
@@ -67,11 +67,11 @@ export class Dispatch {
     });
     const refused = outcomes.some(({ status }) => status === 'rejected');
     if (!failure && (refused || ((arrival.outcome === 'failed' || dropped.size > 0) && !duplicate))) {
-      failure = new QueuescopeError('unsafe', 'The send stopped, because the broker did not keep what it was given.');
+      failure = unsafe('The send stopped, because the broker did not keep what it was given.');
     }
     // Where every message is accounted for, a broker that holds producers back has refused, not vanished.
     if (failure?.kind === 'timeout' && results.every(({ outcome }) => outcome !== 'unknown')) {
-      failure = new QueuescopeError('limit', failure.problem, { nextStep: failure.nextStep });
+      failure = overLimit(failure.problem, failure.nextStep);
     }
     return { results, failure };
   }

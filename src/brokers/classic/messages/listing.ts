@@ -1,6 +1,6 @@
 /** The head of a queue, which is all that management shows, and how much lies beyond it. */
 import * as z from 'zod';
-import { isKind, QueuescopeError } from '../../../base/errors';
+import { invalid, isKind, QueuescopeError } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
@@ -35,7 +35,7 @@ const stateAttributes = ['Name', 'QueueSize', 'InFlightCount', 'ConsumerCount'];
 
 function listedIn(answer: ManagementAnswer): ListedMessage[] {
   if (answer?.ok === false && answer.error.fault === 'invalid-selector') {
-    throw new QueuescopeError('invalid-input', 'The broker cannot read this selector.');
+    throw invalid('The broker cannot read this selector.');
   }
   return valueOf(answer, z.array(browseRowSchema), 'list of messages').map((row) => toListed(row));
 }

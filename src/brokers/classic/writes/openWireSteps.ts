@@ -1,6 +1,6 @@
 /** Removes, moves and copies messages that were listed over OpenWire, at any depth. */
 import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../../../model/capabilities/messageWrites';
-import { isKind, QueuescopeError, settle } from '../../../base/errors';
+import { isKind, overLimit, settle } from '../../../base/errors';
 import { done, failed, unknown, dropped } from '../../../model/job';
 import type { MessageRow } from '../../../model/message/message';
 import { stringLiteral } from '../../../model/selector/literal';
@@ -173,7 +173,7 @@ async function missingOn(browser: QueueBrowser, moved: Present[]): Promise<Prese
     const rest = missing.filter(({ delivery }) => !keys.has(keyText(delivery.record.key)));
     if (rest.length === 0 || (isLoaded && rest.length === missing.length)) return rest;
     const short = isLoaded ? null : await browser.loadPast(Number.MAX_SAFE_INTEGER);
-    if (short !== null) throw new QueuescopeError('limit', short);
+    if (short !== null) throw overLimit(short);
     [missing, isLoaded] = [rest, true];
   }
 }

@@ -1,5 +1,5 @@
 import type { Outlet, Sending, SendTarget } from '../../../model/capabilities/sending';
-import { QueuescopeError } from '../../../base/errors';
+import { notFound, QueuescopeError, unsafe, unsupported } from '../../../base/errors';
 import { type Message, type OutgoingMessage, requireWhole } from '../../../model/message/message';
 import type { QueueKey, RoutingType } from '../../../model/topology';
 import { encodeMessage } from '../../../transport/amqp/codec';
@@ -52,13 +52,14 @@ export class ClassicSending implements Sending {
 
   targetProblem(target: SendTarget): QueuescopeError | null {
     if ('queue' in target && isSubscription(target.queue)) {
-      return new QueuescopeError('unsupported', 'The broker cannot send to one subscription alone.', {
-        nextStep: `Send to its topic, ${target.queue.address}, which reaches every subscriber.`,
-      });
+      return unsupported(
+        'The broker cannot send to one subscription alone.',
+        `Send to its topic, ${target.queue.address}, which reaches every subscriber.`,
+      );
     }
     const { name } = destinationOf(target);
     const why = nameProblem(name);
-    return why === null ? null : new QueuescopeError('unsafe', `Nothing can be sent to ${name} alone: ${why}.`);
+    return why === null ? null : unsafe(`Nothing can be sent to ${name} alone: ${why}.`);
   }
 
   open(target: SendTarget): Outlet {
@@ -102,7 +103,7 @@ export class ClassicSending implements Sending {
       if (!isSubscription(queue))
         return Number(required(provenRow(answers[plain.indexOf(queue)], 'Queue', name), 'EnqueueCount')) + scheduled;
       const now = listed.find((each) => isSubscription(each) && each.name === name && each.scope === scope);
-      if (!now) throw new QueuescopeError('not-found', `The subscription ${name} no longer exists.`);
+      if (!now) throw notFound(`The subscription ${name} no longer exists.`);
       return (now.added ?? 0) + scheduled;
     });
   }
@@ -115,12 +116,9 @@ export class ClassicSending implements Sending {
     if (own.delay || asks) {
       this.scheduling = true;
       if (this.node.scheduler.running === false) {
-        throw new QueuescopeError(
-          'unsupported',
+        throw unsupported(
           "The broker's scheduler is off, so it would deliver a delayed message at once.",
-          {
-            nextStep: 'Set schedulerSupport="true" on the broker, or send without a delay.',
-          },
+          'Set schedulerSupport="true" on the broker, or send without a delay.',
         );
       }
     }
