@@ -19,8 +19,9 @@ function scopesOf({ clusters, durables }: DurableListing): (durable: Durable) =>
   const shared = repeated(clusters.flatMap(({ stores }) => stores.map(({ store }) => store)));
   const storeOf = ({ cluster, store }: Durable) => (shared.has(store) ? `${cluster}/${store}` : store);
   const idOf = (durable: Durable) => queueId({ name: nameOf(durable), scope: storeOf(durable) });
-  const twins = repeated(durables.map(idOf));
-  return (durable) => storeOf(durable) + (twins.has(idOf(durable)) ? `#${textIn(durable.native, 'durable_id')}` : '');
+  const lookalikes = repeated(durables.map(idOf));
+  return (durable) =>
+    storeOf(durable) + (lookalikes.has(idOf(durable)) ? `#${textIn(durable.native, 'durable_id')}` : '');
 }
 
 function requireWhole<T extends Survey>(survey: T): T {

@@ -37,7 +37,11 @@ export function actionCommand(action: Action): Command {
     arguments: { job: jobArgument, ...writeArguments, ...own },
     async run(args, { engine: { writes, registry }, caller }) {
       const home = await writes.connections.reach(await writes.jobs.get(args.job), connectionIn(args, registry));
-      const scope = { connection: home.connectionId, node: args.node ?? home.node ?? undefined, scope: home.scope };
+      const scope = {
+        connection: home.connectionId,
+        node: args.node ?? home.node ?? undefined,
+        queueScope: home.scope,
+      };
       return writes.pipeline.run(name, scope, { ...args, queue: home.queue } as WriteOptions, caller);
     },
   });

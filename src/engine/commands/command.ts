@@ -70,8 +70,8 @@ export function connectionIn(args: Common, registry: ConnectionRegistry): string
 }
 
 export function scopeOf({ connection, connectionId, node, scope }: Common, registry: ConnectionRegistry): Scope {
-  if (connectionId !== undefined) return { connection: registry.byId(connectionId).id, node, scope };
-  if (connection !== undefined) return { connection: registry.byName(connection).id, node, scope };
+  if (connectionId !== undefined) return { connection: registry.byId(connectionId).id, node, queueScope: scope };
+  if (connection !== undefined) return { connection: registry.byName(connection).id, node, queueScope: scope };
   throw invalid('The argument "connection" is missing.', 'Give the name of a connection.');
 }
 

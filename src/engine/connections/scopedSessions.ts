@@ -26,11 +26,11 @@ export class ScopedSessions {
       const whole = adapter.reads.inventory;
       const at = { connection: scope.connection, node: session.node ?? undefined };
       const inventory = overriding<Inventory>(whole, {
-        queue: (name, signal, where = scope.scope) =>
+        queue: (name, signal, where = scope.queueScope) =>
           whole.queue(name, signal, where).catch((error: unknown) => {
             throw (isKind(error, 'not-found') && this.explainMissing(at, { kind: 'queue', name })) || error;
           }),
-        consumers: (name, signal, where = scope.scope) => whole.consumers(name, signal, where),
+        consumers: (name, signal, where = scope.queueScope) => whole.consumers(name, signal, where),
       });
       return work({ ...session, adapter: overriding(adapter, { reads: { ...adapter.reads, inventory } }) });
     });

@@ -192,7 +192,7 @@ export class MessageReads {
     caller: Caller,
     work: (reading: Reading) => Promise<{ result: T; rows: number }>,
   ): Promise<T> {
-    return once(caller, [read.action, scopeKey(scope), scope.scope, read.queue, ...inputs], () =>
+    return once(caller, [read.action, scopeKey(scope), scope.queueScope, read.queue, ...inputs], () =>
       this.readAccess.content(scope, caller, read, async (session) => {
         const { inventory, browsing } = session.adapter.reads;
         const reader = offered(browsing, session, 'way to list messages');

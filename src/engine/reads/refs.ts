@@ -124,6 +124,6 @@ export function requireSameBroker(refTarget: Pick<RefTarget, 'broker'>, broker: 
 }
 
 /** Where to ask for a message. A search covers several nodes and scopes, so its caller need not know. */
-export function homeOf(refTarget: RefTarget, { connection, node, scope }: Scope): Scope {
-  return { connection, node: node ?? refTarget.node ?? undefined, scope: scope ?? refTarget.scope };
+export function homeOf(refTarget: RefTarget, { connection, node, queueScope }: Scope): Scope {
+  return { connection, node: node ?? refTarget.node ?? undefined, queueScope: queueScope ?? refTarget.scope };
 }

@@ -109,14 +109,14 @@ export class StatsReads {
   }
 
   queue(scope: Scope, name: string, caller: Caller): Promise<Queue> {
-    return this.once(['queue', name, scope.scope], scope, caller, async ({ adapter, profile }) =>
+    return this.once(['queue', name, scope.queueScope], scope, caller, async ({ adapter, profile }) =>
       new ShownFilters(profile).queue(await adapter.reads.inventory.queue(name, caller.signal)),
     );
   }
 
   consumers(scope: Scope, queue: string | undefined, caller: Caller): Promise<Consumer[]> {
     return this.once(
-      ['consumers', ...(queue === undefined ? [] : [queue, scope.scope])],
+      ['consumers', ...(queue === undefined ? [] : [queue, scope.queueScope])],
       scope,
       caller,
       async ({ adapter, profile }) =>

@@ -44,7 +44,7 @@ export class BrokerAccess {
         return work({
           ...parts,
           session,
-          scope: scope.scope,
+          scope: scope.queueScope,
           reads: adapter.reads,
           writes: adapter.writes ?? {},
           refs: this.refs,
@@ -72,7 +72,7 @@ export async function useBrokerOf<T>(
   caller: Caller,
   work: Parameters<typeof access.use<T>>[3],
 ): Promise<T> {
-  const active: Scope = { connection: job.connectionId, scope: job.scope };
+  const active: Scope = { connection: job.connectionId, queueScope: job.scope };
   const isActive =
     job.node === null ||
     (await access.use(active, caller, { afresh: false }, ({ session }) =>

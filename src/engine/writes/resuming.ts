@@ -61,7 +61,7 @@ export class Resuming {
     const left = items.filter(
       (item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item) || isRisky(item),
     );
-    const scope = { connection: job.connectionId, node: job.node ?? undefined, scope: job.scope };
+    const scope = { connection: job.connectionId, node: job.node ?? undefined, queueScope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
     if (left.length === 0 && !hasQueuesToMend(job)) {

@@ -99,12 +99,12 @@ export async function arrivalsOf(
     const keys = own.map(({ trace }) => trace?.key ?? untraceable);
     const each: (boolean | null)[][] = [];
     for (const mark of marks) each.push(await lookAtRest(context, job, mark, keys));
-    const twins = new Set(marks.length > 1 ? keys.filter((key, at) => keys.indexOf(key) !== at) : []);
+    const lookalikes = new Set(marks.length > 1 ? keys.filter((key, at) => keys.indexOf(key) !== at) : []);
     own.forEach((item, at) => {
       const seen = each.map((verdict) => verdict[at]);
       // Lookalikes may have been shared out among the queues.
       const isShared =
-        twins.has(keys[at] ?? '') && each.some((verdict) => verdict[keys.indexOf(keys[at] ?? '')] !== false);
+        lookalikes.has(keys[at] ?? '') && each.some((verdict) => verdict[keys.indexOf(keys[at] ?? '')] !== false);
       const isAbsent = seen.length > 0 && seen.every((verdict) => verdict === false) && !isShared;
       verdicts.set(item, seen.includes(true) ? true : isAbsent ? false : null);
     });

@@ -64,13 +64,13 @@ export const listQueues = defineCommand({
   async run(_, { engine, scope, caller }) {
     const { queues, gaps } = await engine.reads.stats.survey(scope, caller);
     const scopes = [...new Set(queues.flatMap((queue) => queue.scope ?? []))];
-    if (scope.scope !== undefined && gaps.length === 0 && !scopes.includes(scope.scope)) {
+    if (scope.queueScope !== undefined && gaps.length === 0 && !scopes.includes(scope.queueScope)) {
       throw notFound(
-        `No queue has the scope "${scope.scope}".`,
+        `No queue has the scope "${scope.queueScope}".`,
         scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.',
       );
     }
-    const inScope = queues.filter((queue) => (scope.scope ?? queue.scope) === queue.scope);
+    const inScope = queues.filter((queue) => (scope.queueScope ?? queue.scope) === queue.scope);
     return { rows: rowsOf(queueRow, inScope), ...completenessOf({ gaps }) };
   },
 });

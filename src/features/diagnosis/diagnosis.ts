@@ -27,7 +27,9 @@ export class Diagnosis {
 
   /** Covers every active node of the connection, unless the scope names one. */
   diagnose(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<DiagnosisReport> {
-    return once(caller, ['diagnose', scopeKey(scope), scope.scope, target], () => this.examine(scope, target, caller));
+    return once(caller, ['diagnose', scopeKey(scope), scope.queueScope, target], () =>
+      this.examine(scope, target, caller),
+    );
   }
 
   private async examine(scope: Scope, target: DiagnosisTarget, caller: Caller): Promise<DiagnosisReport> {

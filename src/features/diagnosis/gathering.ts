@@ -74,7 +74,7 @@ export class Gathering implements Coverage {
     const { queues } = this.snapshot;
     const namesakes = queues.filter((queue) => queue.name === name);
     if (namesakes.length === 0) return queues;
-    const meant = queueNamed(namesakes, name, this.scope.scope);
+    const meant = queueNamed(namesakes, name, this.scope.queueScope);
     return queues.filter((queue) => queue.name !== name || queue === meant);
   }
 

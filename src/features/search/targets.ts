@@ -82,7 +82,7 @@ async function candidatesFor(
     return found.filter((each) => each.ok || !isKind(each.error, 'not-found')).map(unwrap);
   }
   const queues = await stats.queues(scope, caller);
-  return queues.filter((queue) => scope.scope === undefined || queue.scope === scope.scope);
+  return queues.filter((queue) => scope.queueScope === undefined || queue.scope === scope.queueScope);
 }
 
 /** A queue that is itself named like a glob is meant literally. */

@@ -1,4 +1,4 @@
-import type { Outlet, Sending, SendOutcome, SendResult, SendTarget } from '../../model/capabilities/sending';
+import type { MessageSender, Sending, SendOutcome, SendResult, SendTarget } from '../../model/capabilities/sending';
 import { overLimit, type QueuescopeError, settle, unsafe } from '../../base/errors';
 import { failed, unknown, type ItemResult, type Trace, untried, dropped } from '../../model/job';
 import type { OutgoingMessage } from '../../model/message/message';
@@ -18,13 +18,13 @@ export interface PreparedMessage {
 }
 
 /** Each sender holds a connection of its own. */
-const mostOutlets = 8;
+const mostSenders = 8;
 
 /** Sends messages in order, to any number of targets, and finds out what became of each. */
 export class Dispatch {
   readonly arrivals: Arrivals;
   /** Least recently used first. */
-  private readonly outlets = new Map<string, Outlet>();
+  private readonly senders = new Map<string, MessageSender>();
 
   constructor(
     private readonly sending: Sending,
@@ -77,8 +77,8 @@ export class Dispatch {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.outlets.values()].map((outlet) => outlet.close()));
-    this.outlets.clear();
+    await Promise.allSettled([...this.senders.values()].map((sender) => sender.close()));
+    this.senders.clear();
   }
 
   /** Other producers move a queue's counter too, so where it can drop messages they are looked for. */
@@ -109,19 +109,19 @@ export class Dispatch {
     const bytes = contents.filter((content) => content instanceof Uint8Array);
     const texts = contents.filter((content): content is OutgoingMessage => !(content instanceof Uint8Array));
     if (texts.length > 0 && this.sending.text) return this.sending.text.send(target, texts, signal);
-    return (await this.outlet(target)).send(bytes, signal);
+    return (await this.sender(target)).send(bytes, signal);
   }
 
-  private async outlet(target: SendTarget): Promise<Outlet> {
+  private async sender(target: SendTarget): Promise<MessageSender> {
     const key = keyOf(target);
-    const outlet = this.outlets.get(key) ?? this.sending.open(target);
-    this.outlets.delete(key);
-    this.outlets.set(key, outlet);
-    for (const [oldKey, old] of [...this.outlets].slice(0, -mostOutlets)) {
-      this.outlets.delete(oldKey);
+    const sender = this.senders.get(key) ?? this.sending.open(target);
+    this.senders.delete(key);
+    this.senders.set(key, sender);
+    for (const [oldKey, old] of [...this.senders].slice(0, -mostSenders)) {
+      this.senders.delete(oldKey);
       await old.close();
     }
-    return outlet;
+    return sender;
   }
 }
 

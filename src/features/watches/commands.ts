@@ -52,7 +52,7 @@ export const watch = defineCommand({
     threshold: z.int().min(1).optional().describe('The figure that the condition compares with, where it has one.'),
   },
   result: watchReport,
-  async run({ queue, address, condition, threshold }, { engine, scope: { connection, scope: given }, caller }) {
+  async run({ queue, address, condition, threshold }, { engine, scope: { connection, queueScope: given }, caller }) {
     const name = queue ?? address;
     if (name === undefined || (queue !== undefined && address !== undefined)) {
       throw invalid('watch: Give either the argument "address" or the argument "queue".');

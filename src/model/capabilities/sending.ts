@@ -19,7 +19,7 @@ export interface SendResult {
 }
 
 /** Sends to one target. Nothing is ever sent twice. */
-export interface Outlet {
+export interface MessageSender {
   /** Sends in order and never rejects. After a cancel it sends no more, and waits briefly for the answers still due. */
   send(messages: readonly Uint8Array[], signal: AbortSignal): Promise<SendResult>;
   close(): Promise<void>;
@@ -31,7 +31,7 @@ export interface Sending {
   /** Why this target cannot be sent to, as far as its name shows. It sends no request. */
   targetProblem(target: SendTarget): QueuescopeError | null;
   /** Its first send fails where the target is missing, or where sending would make the broker create anything. */
-  open(target: SendTarget): Outlet;
+  open(target: SendTarget): MessageSender;
   /** How many messages each queue has taken since the broker started. Rejects with `not-found` where one has gone. */
   added(queues: readonly QueueKey[], signal: AbortSignal): Promise<number[]>;
   /**

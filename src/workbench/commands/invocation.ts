@@ -4,7 +4,7 @@ import type { Route } from '../../model/view/cells';
 import { scopeOf } from '../../engine/commands/command';
 import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
-import type { Scope } from '../../engine/reads/scope';
+import { type Scope, publicScope } from '../../engine/reads/scope';
 import { pickAddress, pickConnection, pickQueue } from './pickers';
 
 export type Arguments = Record<string, unknown>;
@@ -75,7 +75,7 @@ export class Invocation {
 
   /** A page on the connection and node of this command. */
   async route(page: string, parameters: Record<string, string | undefined> = {}): Promise<Route> {
-    return { ...(await this.scope()), ...parameters, page };
+    return { ...publicScope(await this.scope()), ...parameters, page };
   }
 
   /** `route` with the part of the page's state to set, as a presentation's `opens` gives them. */

@@ -84,7 +84,7 @@ export class Visit {
       maxAgeMs: cause === 'refresh' ? 0 : cause === 'poll' ? this.intervalMs / 2 : recentMs,
       get scope(): Scope {
         if (route.connection === undefined) throw new QueuescopeError('internal', 'This page has no connection.');
-        return { connection: route.connection, node: route.node, scope: route.scope };
+        return { connection: route.connection, node: route.node, queueScope: route.scope };
       },
       get profile() {
         return engine.registry.byId(this.scope.connection);

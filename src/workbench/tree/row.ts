@@ -1,6 +1,6 @@
 import type { Address, Queue } from '../../model/topology';
 import type { Badge, Route } from '../../model/view/cells';
-import type { Scope } from '../../engine/reads/scope';
+import { type Scope, publicScope } from '../../engine/reads/scope';
 import type { Snapshot } from '../../engine/reads/snapshots';
 
 export type RowKind = 'broker' | 'node' | 'group' | 'address' | 'queue' | 'divert' | 'consumer' | 'notice';
@@ -49,7 +49,7 @@ export class Row {
   }
 
   get args(): Record<string, string | undefined> {
-    const { connection, ...within } = this.subject.scope;
+    const { connection, ...within } = publicScope(this.subject.scope);
     return { connectionId: connection, ...within, ...this.names };
   }
 }

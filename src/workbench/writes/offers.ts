@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Button } from '../../model/panel/view';
+import { publicScope } from '../../engine/reads/scope';
 import type { Drawing, ActionProvider } from '../panels/page';
 import type { Offered } from '../panels/slots';
 import { pick } from '../prompts/ask';
@@ -20,7 +21,7 @@ function withOptions(page: Drawing, actionButtons: ActionButton[]): Button[] {
   return [
     page.action({ label: 'Dry Run or Schedule…', icon: 'beaker', look: 'menu' }, async ({ rows }) => {
       const actionButton = await pick(choices, { placeholder: 'Which action?' });
-      const { connection: connectionId, ...within } = page.scope;
+      const { connection: connectionId, ...within } = publicScope(page.scope);
       const args = { connectionId, ...within, ...actionButton.args(rows), review: true };
       await vscode.commands.executeCommand(`queuescope.${actionButton.action.name}`, args);
     }),

@@ -24,7 +24,7 @@ import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf } from './fingerprint';
-import { halfFilters, halfOf, queueProblem } from './halves';
+import { halfFilters, storedProtocolOf, queueProblem } from './protocolSplit';
 import { listGroups, listInFlight, listScheduled } from './heldMessages';
 import { hasRowAt, listAll, listRange, unreadableNote } from './listing';
 import { MessagingPorts } from './messagingPorts';
@@ -109,7 +109,10 @@ export class ArtemisBrowsing implements Browsing {
   }
 
   async needsConversion(queue: Queue, signal: AbortSignal, rows?: readonly MessageRow[]): Promise<boolean> {
-    if (queueProblem(this.ports, queue) || rows?.every((row) => row.brokerId === '' || halfOf(row) === 'amqp'))
+    if (
+      queueProblem(this.ports, queue) ||
+      rows?.every((row) => row.brokerId === '' || storedProtocolOf(row) === 'amqp')
+    )
       return false;
     if (await this.ports.serves('core', signal)) return false;
     return rows !== undefined || hasRowAt(this.control(queue, signal), halfFilters.core, 0);

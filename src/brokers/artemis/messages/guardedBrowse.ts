@@ -5,7 +5,7 @@ import { browseCore } from '../../../transport/core/browser';
 import type { ConnectionPool, Pooled } from '../../../transport/pool';
 import { allOf } from '../filter';
 import { ownClientPrefix } from '../../../transport/ownClient';
-import { halfFilters, whyBrowseHarms, miscounted, queueProblem } from './halves';
+import { halfFilters, whyBrowseHarms, miscounted, queueProblem } from './protocolSplit';
 import type { MessagingPorts } from './messagingPorts';
 import { hasLostCount } from './miscount';
 import { QueueControl, type QueueState } from './queueControl';

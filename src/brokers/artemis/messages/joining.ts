@@ -11,18 +11,18 @@ import type { ListedRow } from './browseRow';
 import { asDelivered, fromDelivery, fromListing } from './delivered';
 import { fingerprintOf, rowFingerprint } from './fingerprint';
 import { guardedBrowse } from './guardedBrowse';
-import { halfFilters, whyBrowseHarms, strayObstacle } from './halves';
+import { halfFilters, whyBrowseHarms, whyAmqpUnreadable } from './protocolSplit';
 import { collect, largePage, listAll } from './listing';
 import type { MessagingPorts } from './messagingPorts';
 import { filterForRows } from './narrowFilter';
 import type { QueueControl, QueueState } from './queueControl';
-import { TwinIndex } from './twins';
+import { LookalikeIndex } from './lookalikes';
 
-type Twins = readonly MessageRow[];
+type Lookalikes = readonly MessageRow[];
 
 interface Arrival {
   listed: ListedRow;
-  twins: Twins;
+  lookalikes: Lookalikes;
   raw: Uint8Array;
   message: Message;
 }
@@ -41,11 +41,11 @@ const moved = 'The queue changed while it was read, so no body could be tied to 
 export class Joining {
   private readonly filter: string;
   private readonly pending = new Map<string, ListedRow>();
-  private readonly arrivedOf = new Map<Twins, number>();
+  private readonly arrivedOf = new Map<Lookalikes, number>();
   private readonly held: Arrival[] = [];
   private heldBytes = 0;
   private listed: MessageRow[] = [];
-  private index = new TwinIndex([]);
+  private index = new LookalikeIndex([]);
   private start: QueueState | undefined;
   /** Whether `listed` stops short of the end of the queue. */
   private headOnly = false;
@@ -68,9 +68,9 @@ export class Joining {
     for (const entry of listed) if (wanted.has(entry.row.brokerId)) this.pending.set(entry.row.brokerId, entry);
     for (const [id, row] of wanted) if (!this.pending.has(id)) yield { row, join: 'gone' };
     this.listed = listed.map(({ row }) => row);
-    this.index = new TwinIndex(this.listed);
+    this.index = new LookalikeIndex(this.listed);
 
-    let why = unavailableReason ?? (this.half === 'amqp' ? strayObstacle(this.listed) : null);
+    let why = unavailableReason ?? (this.half === 'amqp' ? whyAmqpUnreadable(this.listed) : null);
     if (why === null && this.pending.size > 0) {
       try {
         why = yield* this.fetch();
@@ -101,7 +101,9 @@ export class Joining {
   /** Returns why the rows that are still pending got no body. */
   private async *fetch(): AsyncGenerator<OpenedMessage | GoneMessage, string> {
     const expected = this.listed.length;
-    const unfinished = new Set([...this.pending.values()].map(({ row }) => this.index.twinsOf(rowFingerprint(row))));
+    const unfinished = new Set(
+      [...this.pending.values()].map(({ row }) => this.index.lookalikesOf(rowFingerprint(row))),
+    );
     const typicalBytes = this.listed.reduce((sum, row) => sum + (row.size ?? 0), 1) / expected;
     const limit = expected + (this.headOnly ? 0 : headroom);
     const pass = { half: this.half, protocol: 'amqp', filter: this.filter, expected, limit, typicalBytes } as const;
@@ -113,8 +115,8 @@ export class Joining {
       for (const raw of batch) {
         await yieldIfDue();
         try {
-          const twins = this.accept(raw, asDelivered(await decodeInSlices(raw, this.control.signal)));
-          if (this.isComplete(twins)) unfinished.delete(twins);
+          const lookalikes = this.accept(raw, asDelivered(await decodeInSlices(raw, this.control.signal)));
+          if (this.isComplete(lookalikes)) unfinished.delete(lookalikes);
         } catch (error) {
           if (!isKind(error, 'unexpected-reply', 'invalid-input', 'limit')) throw error;
           undecodable = true;
@@ -122,7 +124,7 @@ export class Joining {
       }
       if (unfinished.size === 0) break;
       const [first] = this.held;
-      if (this.heldBytes > releaseBytes && first && this.isComplete(first.twins))
+      if (this.heldBytes > releaseBytes && first && this.isComplete(first.lookalikes))
         yield* this.release(await this.relist(), false);
     }
 
@@ -145,20 +147,20 @@ export class Joining {
     return (converts && whyBrowseHarms(this.control.node, this.control.queue)?.message) || mismatch;
   }
 
-  private accept(delivered: Buffer, message: Message): Twins {
-    const twins = this.index.twinsOf(fingerprintOf(message));
-    const position = this.arrivedOf.get(twins) ?? 0;
-    if (twins.length > 0) this.arrivedOf.set(twins, position + 1);
-    const listed = this.pending.get(twins[position]?.brokerId ?? '');
+  private accept(delivered: Buffer, message: Message): Lookalikes {
+    const lookalikes = this.index.lookalikesOf(fingerprintOf(message));
+    const position = this.arrivedOf.get(lookalikes) ?? 0;
+    if (lookalikes.length > 0) this.arrivedOf.set(lookalikes, position + 1);
+    const listed = this.pending.get(lookalikes[position]?.brokerId ?? '');
     if (listed) {
-      this.held.push({ listed, twins, raw: delivered, message });
+      this.held.push({ listed, lookalikes, raw: delivered, message });
       this.heldBytes += delivered.length;
     }
-    return twins;
+    return lookalikes;
   }
 
-  private isComplete(twins: Twins): boolean {
-    return (this.arrivedOf.get(twins) ?? 0) >= twins.length;
+  private isComplete(lookalikes: Lookalikes): boolean {
+    return (this.arrivedOf.get(lookalikes) ?? 0) >= lookalikes.length;
   }
 
   /** The rows as they are now, or `null` where the queue's counters show that nothing came, went or could have. */
@@ -174,27 +176,30 @@ export class Joining {
   /** Yields, in order, the messages whose row is certain. The others stay pending. */
   private *release(now: MessageRow[] | null, last: boolean): Generator<OpenedMessage, void> {
     const current = now && this.index.alike(now);
-    const verdicts = new Map<Twins, boolean>();
-    const waitFrom = last ? -1 : this.held.findIndex(({ twins }) => !this.isComplete(twins));
-    for (const { listed, twins, raw, message } of this.held.splice(0, waitFrom < 0 ? this.held.length : waitFrom)) {
+    const verdicts = new Map<Lookalikes, boolean>();
+    const waitFrom = last ? -1 : this.held.findIndex(({ lookalikes }) => !this.isComplete(lookalikes));
+    for (const { listed, lookalikes, raw, message } of this.held.splice(
+      0,
+      waitFrom < 0 ? this.held.length : waitFrom,
+    )) {
       this.heldBytes -= raw.length;
-      if (!verdicts.has(twins)) {
-        const still = current?.twinsOf(rowFingerprint(listed.row)) ?? twins;
+      if (!verdicts.has(lookalikes)) {
+        const still = current?.lookalikesOf(rowFingerprint(listed.row)) ?? lookalikes;
         const unchanged =
-          still.length === twins.length && still.every((row, at) => row.brokerId === twins[at]?.brokerId);
-        verdicts.set(twins, unchanged && this.arrivedOf.get(twins) === twins.length);
+          still.length === lookalikes.length && still.every((row, at) => row.brokerId === lookalikes[at]?.brokerId);
+        verdicts.set(lookalikes, unchanged && this.arrivedOf.get(lookalikes) === lookalikes.length);
       }
-      if (!verdicts.get(twins)) continue;
+      if (!verdicts.get(lookalikes)) continue;
       this.pending.delete(listed.row.brokerId);
-      yield fromDelivery(listed, raw, message, this.positionNotice(twins));
+      yield fromDelivery(listed, raw, message, this.positionNotice(lookalikes));
     }
   }
 
-  private positionNotice(twins: Twins): string | null {
-    if (twins.length === 1 && !this.headOnly) return null;
+  private positionNotice(lookalikes: Lookalikes): string | null {
+    if (lookalikes.length === 1 && !this.headOnly) return null;
     const alike = this.headOnly
       ? 'Other messages on this queue may'
-      : `${formatCount(twins.length)} messages on this queue`;
+      : `${formatCount(lookalikes.length)} messages on this queue`;
     return `${alike} look alike, so this body was tied to its row by position.`;
   }
 }

@@ -8,7 +8,7 @@ import type { Queue } from '../../../model/topology';
 import { brokerIdIn } from '../../../transport/core/record';
 import { fromCore } from './delivered';
 import { guardedBrowse } from './guardedBrowse';
-import { halfOf, protocolFor } from './halves';
+import { storedProtocolOf, protocolFor } from './protocolSplit';
 import { Joining } from './joining';
 import { listAll } from './listing';
 import { merged } from './merging';
@@ -21,7 +21,10 @@ const [rowsInAPart, mostParts] = [1000, 50];
 type Results = AsyncGenerator<OpenedMessage | GoneMessage, void>;
 
 export async function* openRows(control: QueueControl, ports: MessagingPorts, rows: readonly MessageRow[]): Results {
-  const [core, amqp] = [rows.filter((row) => halfOf(row) === 'core'), rows.filter((row) => halfOf(row) === 'amqp')];
+  const [core, amqp] = [
+    rows.filter((row) => storedProtocolOf(row) === 'core'),
+    rows.filter((row) => storedProtocolOf(row) === 'amqp'),
+  ];
   const halves = [openHalf(control, ports, 'core', core), openHalf(control, ports, 'amqp', amqp)] as const;
   const places = new Map<string, number>();
   if (core.length > 0 && amqp.length > 0) {

@@ -2,7 +2,7 @@ import type { Fingerprint, Resolution } from '../../../model/capabilities/browsi
 import { collect, listAll } from './listing';
 import { filterForFingerprints } from './narrowFilter';
 import type { QueueControl } from './queueControl';
-import { TwinIndex } from './twins';
+import { LookalikeIndex } from './lookalikes';
 import { groupsOf } from '../../../base/yielding';
 
 /** Each filter can cost a scan of the whole queue, so it names many messages. */
@@ -15,13 +15,13 @@ export async function resolveFingerprints(
   const resolutions: Resolution[] = [];
   for (const some of groupsOf(prints, perFilter)) {
     const listed = await collect(listAll(control, filterForFingerprints(some)));
-    const index = new TwinIndex(listed.map(({ row }) => row));
+    const index = new LookalikeIndex(listed.map(({ row }) => row));
     resolutions.push(...some.map((print) => resolveOne(index, print)));
   }
   return resolutions;
 }
 
-function resolveOne(index: TwinIndex, print: Fingerprint): Resolution {
+function resolveOne(index: LookalikeIndex, print: Fingerprint): Resolution {
   const { agreeing, unknown } = index.candidatesFor(print);
   const candidates = [...agreeing, ...unknown];
   const [row] = candidates;

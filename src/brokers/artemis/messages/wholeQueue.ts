@@ -13,13 +13,13 @@ import { guardedBrowse, guardedScan, type Pass } from './guardedBrowse';
 import {
   exactHalfFilters,
   halfFilters,
-  halfOf,
+  storedProtocolOf,
   isStray,
   strayFilter,
   otherHalf,
   protocolFor,
   queueProblem,
-} from './halves';
+} from './protocolSplit';
 import { hasRowAt, listAll, listRange } from './listing';
 import { merged } from './merging';
 import type { MessagingPorts } from './messagingPorts';
@@ -100,11 +100,11 @@ export class WholeQueue {
     const row = head?.listed[0]?.row;
     // A match that the broker cannot list is a stray too.
     if ((hasStray ?? true) || (row && isStray(row))) this.halves = exactHalfFilters;
-    return row ? this.halfOf(row) : (await this.holds('core')) ? 'core' : 'amqp';
+    return row ? this.storedProtocolOf(row) : (await this.holds('core')) ? 'core' : 'amqp';
   }
 
-  private halfOf(row: MessageRow): ScanProtocol {
-    return this.halves === exactHalfFilters && isStray(row) ? 'core' : halfOf(row);
+  private storedProtocolOf(row: MessageRow): ScanProtocol {
+    return this.halves === exactHalfFilters && isStray(row) ? 'core' : storedProtocolOf(row);
   }
 
   private async holds(half: ScanProtocol): Promise<boolean> {
@@ -176,8 +176,8 @@ export class WholeQueue {
     for await (const page of listAll(this.control, this.filter)) {
       for (const { row } of page) {
         const place = places.core.length + places.amqp.length;
-        places[this.halfOf(row)].push(place);
-        if (this.halfOf(row) === 'core') placeOfId.set(row.brokerId, place);
+        places[this.storedProtocolOf(row)].push(place);
+        if (this.storedProtocolOf(row) === 'core') placeOfId.set(row.brokerId, place);
       }
     }
     return { places, placeOfId };

@@ -1,7 +1,7 @@
 import type { AddressSettings } from '../../../model/capabilities/monitoring';
 import type { TailFeed, TailPlan } from '../../../model/capabilities/tailing';
 import { stringLiteral } from '../../../model/selector/literal';
-import { halfFilters } from '../messages/halves';
+import { halfFilters } from '../messages/protocolSplit';
 
 /** Which protocols the connection's ports serve. */
 export type Served = Record<TailFeed['protocol'], boolean>;

@@ -184,9 +184,9 @@ const keyOf = ({ jmsId, source }: ListedMessage) =>
 
 /** Producers choose their own ids over AMQP, and may use one twice. */
 function named(entries: ListedMessage[]): ListedMessage[] {
-  for (const twins of groupBy(entries, ({ jmsId }) => jmsId).values()) {
-    if (twins.length === 1 && readBrokerId(twins[0]?.jmsId ?? '').mark === null) continue;
-    for (const alike of groupBy(twins, ({ contentHash }) => contentHash).values()) {
+  for (const lookalikes of groupBy(entries, ({ jmsId }) => jmsId).values()) {
+    if (lookalikes.length === 1 && readBrokerId(lookalikes[0]?.jmsId ?? '').mark === null) continue;
+    for (const alike of groupBy(lookalikes, ({ contentHash }) => contentHash).values()) {
       alike.forEach(
         ({ row, jmsId, contentHash }, place) => (row.brokerId = brokerIdOf(jmsId, `${contentHash}.${place}`)),
       );

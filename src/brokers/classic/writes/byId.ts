@@ -31,7 +31,7 @@ export const operationNames = {
 
 export interface MoveSurvey {
   /** For each row, the message as it is listed now, or why it must be left alone. */
-  verdicts: ({ entry: ListedMessage; hasTwins: boolean } | string)[];
+  verdicts: ({ entry: ListedMessage; hasLookalikes: boolean } | string)[];
   target: MoveTarget | undefined;
 }
 
@@ -55,8 +55,8 @@ export async function survey(
         : 'it is no longer waiting: it was consumed, moved or expired';
     }
     if (held.has(entry)) return 'a consumer may hold it, and would process it all the same';
-    const twins = byId.get(entry.jmsId) ?? [];
-    const alike = twins.filter((twin) => twin.row.timestamp === entry.row.timestamp);
+    const lookalikes = byId.get(entry.jmsId) ?? [];
+    const alike = lookalikes.filter((twin) => twin.row.timestamp === entry.row.timestamp);
     // The broker takes the first that matches. That is one of the chosen only if all before it are chosen too, and have gone.
     const reached =
       alike.length === 1 ||
@@ -65,7 +65,7 @@ export async function survey(
         !alike.some((twin) => held.has(twin)));
     if (!reached)
       return 'another message on the queue has the same id and time, and the broker could take that one instead';
-    return target?.refuses(entry) ?? { entry, hasTwins: twins.length > 1 };
+    return target?.refuses(entry) ?? { entry, hasLookalikes: lookalikes.length > 1 };
   });
   return { verdicts, target };
 }
@@ -89,8 +89,8 @@ export async function prepareById(
   const probes = to === undefined ? [] : [read(management.destination('Queue', to), ['EnqueueCount'])];
   const source = operation.kind === 'move' ? queue.name : null;
   const live = verdicts.filter((verdict) => typeof verdict !== 'string');
-  const requests = live.flatMap(({ entry, hasTwins }): JolokiaRequest[] => [
-    hasTwins
+  const requests = live.flatMap(({ entry, hasLookalikes }): JolokiaRequest[] => [
+    hasLookalikes
       ? exec(mbean, `${bySelector}(S${moreTypes},int)`, selectOne(entry), ...more, 1)
       : exec(mbean, `${byId}(S${moreTypes})`, entry.jmsId, ...more),
     ...probes,

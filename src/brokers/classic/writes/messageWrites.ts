@@ -22,7 +22,7 @@ import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
 import { operationNames, prepareById, survey } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
-import { frameCaveats } from './openWireOutlet';
+import { frameCaveats } from './openWireSender';
 import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
 import { copyCaveats, restoreCaveats, restoreStep } from './restoring';
 import { cancelStep, isScheduled, whyNoScheduled, takingStep } from './scheduledJobs';

@@ -13,7 +13,7 @@ import { overheadBytes, type QueueMemory, readMemory } from '../messages/memory'
 import type { Reader } from '../messages/messagingPorts';
 import { fewEnough, QueueBrowser, stayOfRow } from '../messages/queueBrowser';
 import { depart, held, heldNow, isPresent, type Present, survey } from './departure';
-import { idCaveat, losesIds, sendRecords } from './openWireOutlet';
+import { idCaveat, losesIds, sendRecords } from './openWireSender';
 import { requireTarget, type Transfer } from './target';
 
 /** Each look at the target has the broker test all that it holds. */

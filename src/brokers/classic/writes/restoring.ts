@@ -77,8 +77,8 @@ export function restoreStep(
     count: ways.length,
     async send(signal) {
       const [before = 0] = await sending.added([queue], signal);
-      const outlet = sending.open({ queue });
-      const { outcomes } = await outlet.send(sendable, signal).finally(() => outlet.close());
+      const sender = sending.open({ queue });
+      const { outcomes } = await sender.send(sendable, signal).finally(() => sender.close());
       const after = await settle(sending.added([queue], signal));
       const accepted = outcomes.filter(({ status }, at) => status === 'accepted' && !later.has(sendable[at])).length;
       // The broker's acknowledgement proves the arrival of a message with a new key. This count catches a queue that

@@ -1,15 +1,15 @@
-import type { Outlet, Sending, SendTarget } from '../../../model/capabilities/sending';
+import type { MessageSender, Sending, SendTarget } from '../../../model/capabilities/sending';
 import { notFound, QueuescopeError, unsafe, unsupported } from '../../../base/errors';
 import { type Message, type OutgoingMessage, requireWhole } from '../../../model/message/message';
 import type { QueueKey, RoutingType } from '../../../model/topology';
 import { encodeMessage } from '../../../transport/amqp/codec';
 import { spliceEdits } from '../../../transport/amqp/codec/edit';
-import { openOutlet } from '../../../transport/amqp/outlet';
+import { openAmqpSender } from '../../../transport/amqp/openSender';
 import { stringField } from '../../../transport/jms';
 import { contentOf, holdsAmqp } from '../../../transport/openwire/message';
 import { encodeRecord, readRecord } from '../../../transport/openwire/record';
 import { wireFormOf } from '../../../transport/wireForm';
-import { outletByWay } from '../../outletByWay';
+import { senderByTransport } from '../../senderByTransport';
 import { provenRow, requireDestination } from '../destination';
 import { ClassicInventory } from '../inventory';
 import { isSubscription, required } from '../inventoryRows';
@@ -20,7 +20,7 @@ import type { Reader } from '../messages/messagingPorts';
 import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
 import { destinationOf, goesAsText, longHint, ClassicManagementSending } from './managementSending';
-import { idCaveat, losesIds, openWireOutlet } from './openWireOutlet';
+import { idCaveat, losesIds, openWireSender } from './openWireSender';
 import { jmsRecord } from './outgoing';
 
 const addBrokerUrl = 'Add "brokerUrl" to the connection';
@@ -62,7 +62,7 @@ export class ClassicSending implements Sending {
     return why === null ? null : unsafe(`Nothing can be sent to ${name} alone: ${why}.`);
   }
 
-  open(target: SendTarget): Outlet {
+  open(target: SendTarget): MessageSender {
     const { node, reader } = this;
     const { type, name } = destinationOf(target);
     const find = async (signal: AbortSignal) => {
@@ -71,11 +71,11 @@ export class ClassicSending implements Sending {
     };
     const wayOf = (raw: Uint8Array) =>
       node.endpoint.brokerUrl ? 'openwire' : wireFormOf(raw) === 'amqp' ? 'amqp' : 'text';
-    return outletByWay(wayOf, async (way, signal) => {
+    return senderByTransport(wayOf, async (way, signal) => {
       const unavailableReason = this.targetProblem(target);
       if (unavailableReason) throw unavailableReason;
-      if (way === 'amqp') return openOutlet(reader.ports.amqp, () => find(signal), signal);
-      if (way === 'openwire') return openWireOutlet(reader, { type, name });
+      if (way === 'amqp') return openAmqpSender(reader.ports.amqp, () => find(signal), signal);
+      if (way === 'openwire') return openWireSender(reader, { type, name });
       const text = new ClassicManagementSending(node);
       return {
         send: (raws, signal) =>

@@ -3,7 +3,7 @@ import { settle } from '../../../base/errors';
 import { queueId } from '../../../model/queueScope';
 import type { Route } from '../../../model/view/cells';
 import type { Engine } from '../../../engine/engine';
-import type { Scope } from '../../../engine/reads/scope';
+import { type Scope, publicScope } from '../../../engine/reads/scope';
 import { describeQueue, listed, noConnection } from '../../../workbench/commands/pickers';
 import { pickAsTheyCome, type Choice } from '../../../workbench/prompts/ask';
 
@@ -20,7 +20,7 @@ async function choicesOn(
   if (!read.ok) {
     // A backup has no queues to miss.
     if (scope.node !== undefined && read.error.kind === 'unsupported') return [];
-    const value = { ...scope, page: 'broker' };
+    const value = { ...publicScope(scope), page: 'broker' };
     return [
       { label: place, icon: 'warning', description: 'its queues are not listed', detail: read.error.problem, value },
     ];
@@ -32,7 +32,7 @@ async function choicesOn(
       label: queue.name,
       icon: favourites.has(queueId(queue)) ? 'star-full' : 'inbox',
       description: [place, describeQueue(queue)].filter(Boolean).join(' · '),
-      value: { ...scope, page: 'queue', queue: queue.name, scope: queue.scope },
+      value: { ...publicScope(scope), page: 'queue', queue: queue.name, scope: queue.scope },
     }));
 }
 

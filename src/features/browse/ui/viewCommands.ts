@@ -1,4 +1,5 @@
 import { queueId } from '../../../model/queueScope';
+import { publicScope } from '../../../engine/reads/scope';
 import { routeSchema } from '../../../model/panel/messages';
 import type { Workbench } from '../../../workbench/workbench';
 import { askText } from '../../../workbench/prompts/ask';
@@ -8,7 +9,7 @@ import { pickAnyQueue } from './goToQueue';
 /** The commands that open pages and arrange the tree. */
 export function addViewCommands({ commands, panels, engine, tree }: Workbench): void {
   commands.add('openPage', async (call) =>
-    panels.open({ ...routeSchema.parse(call.args.route), ...(await call.scope()) }),
+    panels.open({ ...routeSchema.parse(call.args.route), ...publicScope(await call.scope()) }),
   );
   commands.add('openBroker', async (call) => panels.open(await call.route('broker')));
   commands.add('openQueue', async (call) =>
@@ -44,7 +45,7 @@ export function addViewCommands({ commands, panels, engine, tree }: Workbench): 
   ] as const) {
     commands.add(name, async (call) => {
       const name = await call.queue();
-      const { connection, scope } = await call.scope();
+      const { connection, queueScope: scope } = await call.scope();
       await engine.preferences.setFavourite(connection, queueId({ name, scope }), favourite);
     });
   }

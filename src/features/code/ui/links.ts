@@ -34,7 +34,7 @@ export function addLinks({ commands, context, panels, engine, stubs }: Workbench
       const { connection: connectionId, node, scope, queue, address } = activeRoute;
       Object.assign(call.args, { connectionId, node, scope, queue, address });
     } else if (Object.keys(call.args).length === 0) await call.queue();
-    const { connection, node, scope } = await call.scope();
+    const { connection, node, queueScope: scope } = await call.scope();
     const { name } = engine.registry.byId(connection);
     const queue = call.text('queue');
     const address = queue === undefined ? call.text('address') : undefined;

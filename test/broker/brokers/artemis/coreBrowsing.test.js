@@ -302,10 +302,10 @@ for (const version of versions) {
 
     it('opens, finds and deletes exactly one of several lookalikes with no id', async () => {
       const queue = await broker.newQueue('alike');
-      const twins = range(4).map((n) => `${'x'.repeat(2000)}${n}`);
+      const lookalikes = range(4).map((n) => `${'x'.repeat(2000)}${n}`);
       await broker.sendStomp(
         queue,
-        twins.map((body) => ({ body, headers: { timestamp: '1', persistent: 'true' } })),
+        lookalikes.map((body) => ({ body, headers: { timestamp: '1', persistent: 'true' } })),
       );
       await broker.waitForCount(queue, 4);
       assert.deepEqual(
@@ -315,14 +315,14 @@ for (const version of versions) {
           notice,
           message.body.text,
         ]),
-        twins.map((text) => [null, 'matched', null, text]),
+        lookalikes.map((text) => [null, 'matched', null, text]),
       );
       const [{ ref }] = (await product.run('search', { queues: [queue], term: 'x2' })).hits;
-      assert.equal((await product.run('openMessage', { queue, ref })).body.text, twins[2]);
+      assert.equal((await product.run('openMessage', { queue, ref })).body.text, lookalikes[2]);
       await deleteAndRestore(queue, { refs: [ref] }, 1);
       assert.deepEqual(
         await javaBodies(queue, 4),
-        [0, 1, 3, 2].map((n) => twins[n]),
+        [0, 1, 3, 2].map((n) => lookalikes[n]),
       );
       await assert.rejects(product.run('openMessage', { queue, ref }), { kind: 'not-found' });
     });

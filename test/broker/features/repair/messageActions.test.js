@@ -129,8 +129,8 @@ for (const version of versions) {
     it('leaves later arrivals alone, even lookalikes with a higher priority', async () => {
       const queue = await filledQueue(broker, numbered(40));
       const target = await broker.newQueue('target');
-      const twins = (priority) => numbered(40, () => ({ body: 'late', priority }));
-      product.whileConfirming(() => broker.send(queue, [...twins(9), ...twins(4)]));
+      const lookalikes = (priority) => numbered(40, () => ({ body: 'late', priority }));
+      product.whileConfirming(() => broker.send(queue, [...lookalikes(9), ...lookalikes(4)]));
       assertReport(await product.write('move', { queue, all: true, target }), { status: 'completed', done: 40 });
       assert.deepEqual(await bodies(broker, target), names(40));
       assert.equal(await broker.count(queue), 80);
@@ -138,8 +138,8 @@ for (const version of versions) {
 
     for (const action of ['move', 'delete']) {
       it(`does not let a lookalike stand in for a message that has gone, in a ${action}`, async () => {
-        const twins = numbered(30, () => ({ body: 'twin', application_properties: {} }));
-        const queue = await filledQueue(broker, [...twins, ...numbered(30), ...twins]);
+        const lookalikes = numbered(30, () => ({ body: 'twin', application_properties: {} }));
+        const queue = await filledQueue(broker, [...lookalikes, ...numbered(30), ...lookalikes]);
         const more = action === 'move' ? { target: await broker.newQueue('target') } : { safetyCopy: false };
         product.whileConfirming(() => broker.consume(queue, 1, { selector: 'n = 17' }));
         const report = await product.write(action, { queue, selector: 'n >= 0', ...more });

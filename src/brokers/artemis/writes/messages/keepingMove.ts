@@ -10,14 +10,14 @@ import type { Queue } from '../../../../model/topology';
 import { sentenceOf } from '../../../../model/capabilities/unavailable';
 import { queueResource } from '../../management';
 import { decodeHead } from '../../messages/delivered';
-import { halfOf, protocolFor } from '../../messages/halves';
+import { storedProtocolOf, protocolFor } from '../../messages/protocolSplit';
 import { openRows } from '../../messages/opening';
 import { QueueControl } from '../../messages/queueControl';
 import { since, type ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
 import { forCopy } from '../sending/outgoing';
 import { SendPath } from '../sending/path';
-import { detourKeepsOrigin } from '../sending/queueOutlet';
+import { detourKeepsOrigin } from '../sending/queueSender';
 import { doubtsAbout, readQueueCounters } from '../sending/readBack';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
@@ -56,13 +56,13 @@ export class KeepingMove {
     if (source.paging && !since(node, 56) && (rows.length > 0 || since(node, 53)))
       return `${queue.name} is paging, and before Artemis 2.56 the originals could then not be removed safely.`;
     const control = new QueueControl(node, queue, signal);
-    for (const half of new Set(rows.map(halfOf))) {
+    for (const half of new Set(rows.map(storedProtocolOf))) {
       const protocol = await protocolFor(control, this.sending.ports, half);
       if (typeof protocol !== 'string') return protocol.message;
       if (protocol !== half) return 'An exact copy of a Core message needs "brokerUrl" in the connection.';
     }
     const path = target && rows.length > 0 ? await SendPath.to(node, target, true, signal) : undefined;
-    const barrier = rows.map((row) => path?.barrier(row.address, halfOf(row) === 'core')).find(Boolean);
+    const barrier = rows.map((row) => path?.barrier(row.address, storedProtocolOf(row) === 'core')).find(Boolean);
     return barrier ? `No exact copy gets past ${barrier}.` : null;
   }
 

@@ -8,14 +8,14 @@ import type { Queue } from '../../../../model/topology';
 import { sentenceOf } from '../../../../model/capabilities/unavailable';
 import { queueResource } from '../../management';
 import { decodeHead } from '../../messages/delivered';
-import { halfOf, protocolFor } from '../../messages/halves';
+import { storedProtocolOf, protocolFor } from '../../messages/protocolSplit';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
 import { roleProblem } from '../role';
 import { whyNoTemporaryQueue } from '../scratchQueue';
 import { SendPath } from '../sending/path';
-import { detourKeepsOrigin } from '../sending/queueOutlet';
+import { detourKeepsOrigin } from '../sending/queueSender';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
 import { exceptSettled, signatures } from './byId';
@@ -38,7 +38,7 @@ export class ArtemisRestoring {
     const { node } = this;
     const path = await SendPath.to(node, queue, true, signal);
     const what = path.hindrance;
-    if (!what || !rows.some((row) => path.mayHinder(row.address, halfOf(row) === 'core'))) return null;
+    if (!what || !rows.some((row) => path.mayHinder(row.address, storedProtocolOf(row) === 'core'))) return null;
     const call = detourKeepsOrigin(node) ? signatures.copy : signatures.move;
     const refusal =
       (await roleProblem(node.management, queueResource(queue), call, signal)) ??
@@ -54,7 +54,7 @@ export class ArtemisRestoring {
     const notes: string[] = [];
     for (const half of ['core', 'amqp'] as const) {
       // The list of scheduled messages does not say how each is stored.
-      const count = rows.filter((row) => row.protocol !== null && halfOf(row) === half).length;
+      const count = rows.filter((row) => row.protocol !== null && storedProtocolOf(row) === half).length;
       const protocol = count > 0 ? await protocolFor(control, this.sending.ports, half) : half;
       if (protocol === half) continue;
       const which = `${plural(count, 'message')} stored as ${half === 'core' ? 'Core' : 'AMQP'}`;
@@ -66,7 +66,7 @@ export class ArtemisRestoring {
     }
     const expiring = rows.filter(({ expiration }) => expiration);
     const path = expiring.length > 0 ? await SendPath.to(this.node, queue, true, signal) : undefined;
-    const held = expiring.filter((row) => path?.mayHinder(row.address, halfOf(row) === 'core'));
+    const held = expiring.filter((row) => path?.mayHinder(row.address, storedProtocolOf(row) === 'core'));
     if (held.length > 0) {
       notes.push(
         `${plural(held.length, 'message')} with an expiry can be restored only if ${path?.hindrance} lets it pass, or to another queue.`,

@@ -12,7 +12,7 @@ import type { Queue } from '../../../../model/topology';
 import { sentenceOf } from '../../../../model/capabilities/unavailable';
 import { Fields, jsonReply } from '../../fields';
 import { broker, queueResource } from '../../management';
-import { queueProblem } from '../../messages/halves';
+import { queueProblem } from '../../messages/protocolSplit';
 import { listScheduled } from '../../messages/heldMessages';
 import { collect, hasRowAt, listAll } from '../../messages/listing';
 import { idCondition, textOf } from '../../messages/messageIds';

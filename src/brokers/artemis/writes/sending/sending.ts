@@ -1,13 +1,13 @@
-import type { Outlet, Sending, SendTarget, TextSending } from '../../../../model/capabilities/sending';
+import type { MessageSender, Sending, SendTarget, TextSending } from '../../../../model/capabilities/sending';
 import { notFound, type QueuescopeError, recover, settle, unsupported, unwrap } from '../../../../base/errors';
 import { skipped, type ItemResult } from '../../../../model/job';
 import { inSlices } from '../../../../base/yielding';
 import { resultOfSend } from '../../../afterWrite';
 import type { Message, OutgoingMessage } from '../../../../model/message/message';
 import type { QueueKey, RoutingType } from '../../../../model/topology';
-import { openOutlet } from '../../../../transport/amqp/outlet';
+import { openAmqpSender } from '../../../../transport/amqp/openSender';
 import { wireFormOf } from '../../../../transport/wireForm';
-import { outletByWay } from '../../../outletByWay';
+import { senderByTransport } from '../../../senderByTransport';
 import { fieldsSchema } from '../../fields';
 import { queueResource } from '../../management';
 import { decodeDelivered, decodeHead } from '../../messages/delivered';
@@ -15,12 +15,12 @@ import type { MessagingPorts } from '../../messages/messagingPorts';
 import { originOf } from '../../messages/origin';
 import type { ArtemisNode } from '../../node';
 import { exceptSettled } from '../messages/byId';
-import { openCoreOutlet } from './coreOutlet';
+import { openCoreSender } from './coreSender';
 import { type ArtemisTarget, linkTarget, targetProblem } from './linkTarget';
 import { ManagementSending } from './managementSending';
 import { encodeNew, forResend, forRestore, hasDuplicateId, routingTypeOf, withEdits } from './outgoing';
 import { expires, SendPath, routesByName } from './path';
-import { detourKeepsOrigin, queueOutlet } from './queueOutlet';
+import { detourKeepsOrigin, queueSender } from './queueSender';
 import { mayHaveDropped } from './readBack';
 
 export class ArtemisSending implements Sending {
@@ -51,16 +51,16 @@ export class ArtemisSending implements Sending {
   }
 
   /** The detour would end an expiry, so such a message meets the diverts, as `reachesQueueAlone` says. */
-  open(target: SendTarget): Outlet {
+  open(target: SendTarget): MessageSender {
     if (!('queue' in target)) return this.direct(target);
     const { queue } = target;
-    return outletByWay(
+    return senderByTransport(
       () => queue,
       async (_, signal) => {
         const path = await SendPath.to(this.node, queue, false, signal).catch(recover(undefined, 'not-permitted'));
         const route = (message: Message, overCore: boolean) =>
           path?.direct(message, overCore) ?? (!path || expires(message) ? (queue.address ?? queue.name) : null);
-        return queueOutlet(this.node, this.ports, queue, route, (each) => this.direct(each));
+        return queueSender(this.node, this.ports, queue, route, (each) => this.direct(each));
       },
     );
   }
@@ -85,9 +85,9 @@ export class ArtemisSending implements Sending {
         : null;
     };
     const settled = path.hindrance ? await inSlices(messages, (raw) => [refusal(raw)], signal) : [];
-    const outlet = queueOutlet(node, ports, queue, route, (each) => this.direct(each));
-    const send = async (open: Uint8Array[]) => (await outlet.send(open, signal)).outcomes.map(resultOfSend);
-    return exceptSettled(messages, settled, send).finally(() => outlet.close());
+    const sender = queueSender(node, ports, queue, route, (each) => this.direct(each));
+    const send = async (open: Uint8Array[]) => (await sender.send(open, signal)).outcomes.map(resultOfSend);
+    return exceptSettled(messages, settled, send).finally(() => sender.close());
   }
 
   mayHaveDropped(queue: QueueKey, sent: readonly Uint8Array[], signal: AbortSignal): Promise<boolean[]> {
@@ -95,15 +95,15 @@ export class ArtemisSending implements Sending {
     return mayHaveDropped(this.node, queue, heads, { duplicate: heads.some(hasDuplicateId), signal });
   }
 
-  private direct(target: ArtemisTarget): Outlet {
+  private direct(target: ArtemisTarget): MessageSender {
     const { node, ports } = this;
-    return outletByWay(wireFormOf, async (form, signal) => {
+    return senderByTransport(wireFormOf, async (form, signal) => {
       if (form === 'openwire') throw unsupported('This message is in the form of another kind of broker.');
       const unavailableReason = targetProblem(target, form === 'core');
       if (unavailableReason) throw unavailableReason;
       if (!(await ports.serves(form, signal))) throw ports.lacking(form);
-      if (form === 'core') return openCoreOutlet(node, ports.core, target, signal);
-      return openOutlet(ports.amqp, () => linkTarget(node, target, signal), signal);
+      if (form === 'core') return openCoreSender(node, ports.core, target, signal);
+      return openAmqpSender(ports.amqp, () => linkTarget(node, target, signal), signal);
     });
   }
 

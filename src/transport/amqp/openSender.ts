@@ -1,13 +1,13 @@
-import type { Outlet } from '../../model/capabilities/sending';
+import type { MessageSender } from '../../model/capabilities/sending';
 import type { AmqpPool } from './connection';
 import { AmqpSender, type SenderTarget } from './sender';
 
 /** `findTarget` runs immediately before attaching, since a broker would recreate a deleted target. */
-export async function openOutlet(
+export async function openAmqpSender(
   pool: AmqpPool,
   findTarget: () => Promise<SenderTarget>,
   signal: AbortSignal,
-): Promise<Outlet> {
+): Promise<MessageSender> {
   const connection = await pool.take(signal);
   try {
     const sender = await AmqpSender.open(connection, await findTarget(), signal);

@@ -42,18 +42,18 @@ export const exactHalfFilters: Record<ScanProtocol, string> = {
   amqp: `${halfFilters.amqp} AND NOT (${strayFilter})`,
 };
 
-export const isStray = (row: MessageRow): boolean => row.protocol === 'CORE' && halfOf(row) === 'amqp';
+export const isStray = (row: MessageRow): boolean => row.protocol === 'CORE' && storedProtocolOf(row) === 'amqp';
 
 export const otherHalf = (half: ScanProtocol): ScanProtocol => (half === 'core' ? 'amqp' : 'core');
 
 /** `halfFilters` does not tell a Core message that holds 0 under that very name, and is in no group, from an AMQP one. */
-export function halfOf({ protocol, properties, groupId }: MessageRow): ScanProtocol {
+export function storedProtocolOf({ protocol, properties, groupId }: MessageRow): ScanProtocol {
   const isZero = valueNamed(properties, splitter)?.type !== 'string' && numberNamed(properties, splitter) === 0;
   return protocol === 'AMQP' || (isZero && groupId === null) ? 'amqp' : 'core';
 }
 
 /** Why these rows of the AMQP half must not be read, or `null`. */
-export function strayObstacle(rows: readonly MessageRow[]): string | null {
+export function whyAmqpUnreadable(rows: readonly MessageRow[]): string | null {
   return rows.some((row) => row.protocol === 'CORE')
     ? `The broker would convert a Core message whose property ${splitter} is 0 and that is in no group. Leave that one out, or move it to another queue.`
     : null;

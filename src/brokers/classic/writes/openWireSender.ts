@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Outlet, SendResult } from '../../../model/capabilities/sending';
+import type { MessageSender, SendResult } from '../../../model/capabilities/sending';
 import { settle } from '../../../base/errors';
 import { formerIdProperty, type MessageRow } from '../../../model/message/message';
 import { inSlices } from '../../../base/yielding';
@@ -81,7 +81,7 @@ export async function sendRecords(
   return { outcomes: records.map(() => ({ status: 'unsent', reason: result.error.problem })), failure: result.error };
 }
 
-export function openWireOutlet(reader: Reader, destination: { type: DestinationType; name: string }): Outlet {
+export function openWireSender(reader: Reader, destination: { type: DestinationType; name: string }): MessageSender {
   return {
     send: (messages, signal) => sendRecords(reader, destination, messages.map(asRecord), signal),
     close: () => Promise.resolve(),

@@ -9,7 +9,7 @@ interface SameHead {
 }
 
 /** Groups rows that nothing in a whole message can tell apart. Each group keeps queue order. */
-export class TwinIndex {
+export class LookalikeIndex {
   private readonly width: number;
   private readonly heads = new Map<string, SameHead>();
 
@@ -29,7 +29,7 @@ export class TwinIndex {
   }
 
   /** The same array for all members of a set, and for their whole messages. */
-  twinsOf(print: Fingerprint): readonly MessageRow[] {
+  lookalikesOf(print: Fingerprint): readonly MessageRow[] {
     const head = this.heads.get(headKey(print, this.width));
     if (!head) return [];
     // A row that shows no body could be any of the messages with the same headers and properties.
@@ -46,8 +46,8 @@ export class TwinIndex {
   }
 
   /** An index of other rows whose sets can be compared with these. */
-  alike(rows: readonly MessageRow[]): TwinIndex {
-    return new TwinIndex(rows, Math.min(this.width, sharedWidth(rows)));
+  alike(rows: readonly MessageRow[]): LookalikeIndex {
+    return new LookalikeIndex(rows, Math.min(this.width, sharedWidth(rows)));
   }
 
   private bodyKey(print: Fingerprint): string | null {

@@ -1,10 +1,10 @@
 /** Sends to one queue and no other. Where no send can do that, the broker copies the messages over from a scratch queue. */
-import type { Outlet, SendOutcome, SendResult } from '../../../../model/capabilities/sending';
+import type { MessageSender, SendOutcome, SendResult } from '../../../../model/capabilities/sending';
 import { type QueuescopeError, settle, unsafe } from '../../../../base/errors';
 import type { Message } from '../../../../model/message/message';
 import type { Queue, QueueKey } from '../../../../model/topology';
 import { wireFormOf } from '../../../../transport/wireForm';
-import { outletByWay } from '../../../outletByWay';
+import { senderByTransport } from '../../../senderByTransport';
 import { decodeHead } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
 import { since, type ArtemisNode } from '../../node';
@@ -17,16 +17,16 @@ import { routesByName } from './path';
 export const detourKeepsOrigin = (node: ArtemisNode): boolean => since(node, 39);
 
 /** `route` gives the address to send a message to, or `null` for the detour. */
-export function queueOutlet(
+export function queueSender(
   node: ArtemisNode,
   ports: MessagingPorts,
   queue: QueueKey,
   route: (message: Message, overCore: boolean) => string | null,
-  open: (target: ArtemisTarget) => Outlet,
-): Outlet {
+  open: (target: ArtemisTarget) => MessageSender,
+): MessageSender {
   // An older broker drops what is marked for the other kind of queue, and a newer one puts no queue on a temporary topic.
   const multicast = routesByName(node) && queue.routingType === 'multicast';
-  const detour: Outlet = {
+  const detour: MessageSender = {
     async send(messages, signal) {
       const sent = await settle(
         withTemporaryQueue(ports, multicast, signal, (scratch) =>
@@ -39,7 +39,7 @@ export function queueOutlet(
     },
     close: () => Promise.resolve(),
   };
-  return outletByWay(
+  return senderByTransport(
     (raw) => route(decodeHead(raw), wireFormOf(raw) === 'core'),
     (via) => Promise.resolve(via === null ? detour : open({ queue, via })),
   );
@@ -50,7 +50,7 @@ async function sendByDetour(
   node: ArtemisNode,
   { scratch, queue }: { scratch: Queue; queue: QueueKey },
   messages: readonly Uint8Array[],
-  open: (target: ArtemisTarget) => Outlet,
+  open: (target: ArtemisTarget) => MessageSender,
   cancel: AbortSignal,
 ): Promise<SendResult> {
   const signal = AbortSignal.timeout(10 * node.endpoint.timeoutMs);
@@ -58,8 +58,8 @@ async function sendByDetour(
     outcomes: messages.map(() => outcome),
     failure,
   });
-  const outlet = open({ queue: scratch });
-  const { failure } = await outlet.send(messages, cancel).finally(() => outlet.close());
+  const sender = open({ queue: scratch });
+  const { failure } = await sender.send(messages, cancel).finally(() => sender.close());
   const rows = await listScratch(node, scratch, signal);
   if (rows.length !== messages.length) throw failure ?? unsafe('The scratch queue on the way did not keep them all.');
   const call = detourKeepsOrigin(node)

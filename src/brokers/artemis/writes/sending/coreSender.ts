@@ -1,4 +1,4 @@
-import type { Outlet, SendResult, SendTarget } from '../../../../model/capabilities/sending';
+import type { MessageSender, SendResult, SendTarget } from '../../../../model/capabilities/sending';
 import { settle } from '../../../../base/errors';
 import type { Field } from '../../../../model/message/message';
 import { inSlices } from '../../../../base/yielding';
@@ -16,12 +16,12 @@ import { readBack, readQueueCounters } from './readBack';
 /** Names the one queue of an address that is to get a message, past its filter and any divert that copies. */
 const routeTo = '_AMQ_ROUTE_TO';
 
-export async function openCoreOutlet(
+export async function openCoreSender(
   node: ArtemisNode,
   pool: CorePool,
   target: ArtemisTarget,
   signal: AbortSignal,
-): Promise<Outlet> {
+): Promise<MessageSender> {
   const connection = await pool.take(signal);
   let isOpen = true;
   return {
