@@ -10,23 +10,38 @@ import type { Trigger } from './trigger';
 /** A body or a draft, which only the product can fill or close. */
 export function hasOwnTabs(): boolean {
   const uriOf = ({ input }: vscode.Tab) =>
-    input instanceof vscode.TabInputText ? input.uri : input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
-  return vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((tab) => uriOf(tab)?.scheme.startsWith('queuescope-')));
+    input instanceof vscode.TabInputText
+      ? input.uri
+      : input instanceof vscode.TabInputTextDiff
+        ? input.modified
+        : undefined;
+  return vscode.window.tabGroups.all.some(({ tabs }) =>
+    tabs.some((tab) => uriOf(tab)?.scheme.startsWith('queuescope-')),
+  );
 }
 
 /** How the ids of this window's connections start. It reads no connection file, so one that is empty counts too. */
 async function idPrefixes(): Promise<string[]> {
   const { workspace } = vscode;
-  const folders = workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
+  const folders = vscode.workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
   const shared = await Promise.all(
-    folders.map(({ uri }) => access(join(uri.fsPath, connectionFilePath)).then(() => [`shared:${uri.fsPath}:`], () => [])),
+    folders.map(({ uri }) =>
+      access(join(uri.fsPath, connectionFilePath)).then(
+        () => [`shared:${uri.fsPath}:`],
+        () => [],
+      ),
+    ),
   );
   const personal = workspace.getConfiguration('queuescope').inspect<unknown[]>('connections')?.globalValue;
   return [...shared.flat(), ...(personal?.length ? ['personal:'] : [])];
 }
 
 /** Loads the product when a trigger asks for it. It keeps no timer, and stops listening once the product loads. */
-export function loadWhenNeeded(context: vscode.ExtensionContext, stubs: Pick<Stubs, 'load' | 'onWillLoad'>, triggers: Trigger[]): vscode.Disposable {
+export function loadWhenNeeded(
+  context: vscode.ExtensionContext,
+  stubs: Pick<Stubs, 'load' | 'onWillLoad'>,
+  triggers: Trigger[],
+): vscode.Disposable {
   const storage = context.globalStorageUri.fsPath;
   let schedule: FSWatcher | undefined;
   let idle = true;
@@ -48,11 +63,15 @@ export function loadWhenNeeded(context: vscode.ExtensionContext, stubs: Pick<Stu
     void vscode.commands.executeCommand('setContext', 'queuescope.connections', prefixes.length > 0 ? 'some' : 'none');
     if (prefixes.length > 0 && !schedule) await watchSchedule();
     const mayHave = (id: string) => prefixes.some((prefix) => id.startsWith(prefix));
-    for (const trigger of triggers) if (await trigger.background?.({ storage, state: context.globalState, mayHave })) return true;
+    for (const trigger of triggers)
+      if (await trigger.background?.({ storage, state: context.globalState, mayHave })) return true;
     return false;
   };
   // Where it cannot be told, the product finds out, and reports what is wrong.
-  const lookAround = () => void isNeeded().catch(() => true).then((needed) => (needed ? stubs.load() : undefined));
+  const lookAround = () =>
+    void isNeeded()
+      .catch(() => true)
+      .then((needed) => (needed ? stubs.load() : undefined));
 
   const listening: vscode.Disposable = vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument(lookAt),
@@ -61,7 +80,9 @@ export function loadWhenNeeded(context: vscode.ExtensionContext, stubs: Pick<Stu
     vscode.window.onDidChangeWindowState(({ focused }) => focused && lookAround()),
     watchConnectionSources(lookAround),
     // Whoever edits a setting should hear of a mistake in it at once.
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('queuescope') && vscode.window.state.focused && stubs.load()),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration('queuescope') && vscode.window.state.focused && stubs.load(),
+    ),
     stubs.onWillLoad(() => void listening.dispose()),
     {
       dispose() {

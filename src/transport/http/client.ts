@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { StringDecoder } from 'node:string_decoder';
-import request from 'undici/lib/api/api-request.js';
 import { hostAndPort } from '../../model/connection/address';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { cancelled, isKind, overLimit, QueuescopeError } from '../../base/errors';
@@ -93,7 +92,7 @@ export class HttpClient {
     const isStalling = this.stalls >= stall.enough;
     const sentAt = performance.now();
     const { origin, pathname, search } = new URL(`${this.url.origin}/${path.replace(/^\//, '')}`);
-    const reply = await request.call(this.route.dispatcher, {
+    const reply = await this.route.dispatcher.request({
       origin,
       path: pathname + search,
       method,

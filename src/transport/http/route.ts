@@ -1,11 +1,15 @@
 import { TLSSocket } from 'node:tls';
-import type { Dispatcher } from 'undici';
+import methods from 'undici/lib/api/index.js';
 import buildConnector from 'undici/lib/core/connect.js';
 import Agent from 'undici/lib/dispatcher/agent.js';
+import Dispatcher from 'undici/lib/dispatcher/dispatcher.js';
 import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { proxyFor } from '../proxy';
 import { tlsOptions } from '../tls';
+
+// As undici's index does. It gives every dispatcher `request`, and the `connect` that a tunnel needs.
+Object.assign(Dispatcher.prototype, methods);
 
 /** The sockets of one connection. VS Code's own `fetch` would drop its client certificate. */
 export interface HttpRoute {
