@@ -81,7 +81,7 @@ export class HeldJob {
         skips.map(({ result }) => result),
       );
       await this.record([{ type: 'items', from, items: some.map(identityOf) }, ...results]);
-      // The plan outlives this anyway, so the ledger shares its objects.
+      // The plan outlives this anyway, so `itemStates` shares its objects.
       this.itemStates.apply({ type: 'items', from, items: some });
     }
   }
