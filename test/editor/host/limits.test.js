@@ -92,7 +92,13 @@ describe('the limits of a page', () => {
     const writing = new Writing({ engine: { writes } }, { announce() {} });
     for (let job = 0; job <= 50; job++) {
       const items = times(job === 0 ? 1 : 100, (n) => ({ ref: `${job}.${n}`, outcome: 'done' }));
-      await writing.follow({ all: true }, async () => ({ id: `j${job}`, action: 'move', onMessages: true, items }));
+      await writing.follow({ all: true }, async () => ({
+        id: `j${job}`,
+        action: 'move',
+        doneLabel: 'moved',
+        onMessages: true,
+        items,
+      }));
     }
     assert.deepEqual([writing.requestOf('j0'), writing.requestOf('j1')], [undefined, { all: true }]);
     assert.deepEqual([writing.fates.size, writing.fates.has('0.0'), writing.fates.has('1.0')], [5000, false, true]);
