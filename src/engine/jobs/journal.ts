@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
-import { itemIdentitySchema, traceSchema, untried, dropped, type ItemKind, itemKinds } from '../../model/job';
+import { itemIdentitySchema, traceSchema, type ItemKind, itemKinds } from '../../model/job';
 import type { SealedIds } from './sealedIds';
 
 const whole = z.int().nonnegative();

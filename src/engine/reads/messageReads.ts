@@ -12,7 +12,7 @@ import type { MessageRow } from '../../model/message/message';
 import { readsContent, requireSelector } from '../../model/selector/check';
 import { groupsOf, inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
-import { whole, type Coverage } from '../../model/coverage';
+import type { Coverage } from '../../model/coverage';
 import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
 import type { ConversionConsent } from './conversionConsent';

@@ -1,6 +1,6 @@
 import type { MessageSender, Sending, SendOutcome, SendResult, SendTarget } from '../../model/capabilities/sending';
 import { overLimit, type QueuescopeError, settle, unsafe } from '../../base/errors';
-import { failed, unknown, type ItemResult, type Trace, untried, dropped } from '../../model/job';
+import { failed, unknown, type ItemResult, type Trace, untried } from '../../model/job';
 import type { OutgoingMessage } from '../../model/message/message';
 import { inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';

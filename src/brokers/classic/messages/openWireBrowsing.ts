@@ -14,7 +14,7 @@ import type { MessageRow } from '../../../model/message/message';
 import { yielder } from '../../../base/yielding';
 import { formatCount } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
-import { combined, coverageOf, isWhole, whyPartial, whole } from '../../../model/coverage';
+import { combined, coverageOf, isWhole, whyPartial } from '../../../model/coverage';
 import type { Delivery } from '../../../transport/openwire/browser';
 import { isSubscription } from '../inventoryRows';
 import { nameProblem } from '../names';
