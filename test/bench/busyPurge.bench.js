@@ -37,7 +37,7 @@ async function purgeOnce(server, queuescope) {
   const queue = await server.newQueue('busy');
   const old = Array.from({ length: backlog }, (_, n) => order(n));
   await server.send(queue, old);
-  const traffic = await startTraffic(server, queue);
+  const traffic = await startTraffic(server, queue, { catchesUp: true });
   const [received, startedAt] = [[], performance.now()];
   traffic.receiver.on('message', ({ message }) => received.push({ at: performance.now(), body: message.body }));
   let confirmedAt;

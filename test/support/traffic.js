@@ -12,7 +12,7 @@ export function keepDoing(turn, everyMs = 50) {
 }
 
 /** A producer and a consumer, each at up to 200 a second. `stop` resolves to the bodies that they sent and took. */
-export async function startTraffic(broker, queue) {
+export async function startTraffic(broker, queue, { catchesUp = false } = {}) {
   const sent = [];
   const consumer = await broker.hold(queue);
   const { receiver, messages } = consumer;
@@ -20,9 +20,9 @@ export async function startTraffic(broker, queue) {
   const startedAt = performance.now();
   const stops = [
     keepDoing(async () => {
-      // By the clock, so that a slow turn is made up for in the next.
+      // Making up for slow turns keeps the rate, but lets the queue outgrow a test on a busy machine.
       const due = Math.round((performance.now() - startedAt) / 5) + 50 - sent.length;
-      const batch = Array.from({ length: Math.min(due, 400) }, (_, n) => `live${sent.length + n}`);
+      const batch = Array.from({ length: catchesUp ? Math.min(due, 400) : 50 }, (_, n) => `live${sent.length + n}`);
       await broker.send(
         queue,
         batch.map((body) => ({ body, message_id: body, creation_time: new Date() })),

@@ -37,7 +37,7 @@ export const restore = defineAction({
   on: [],
   menus: ['inline@1', '1_job@4'].map((group) => onJobRow(group, rowIs('restorable'))),
   words: { label: 'Restore', verb: 'restore', done: 'restored' },
-  storable: { anywhere: ['job'] },
+  storable: { anywhere: ['job'], forResume: ['toPause'] },
   arguments: {
     job: nameArgument.describe('The job whose safety copy it is.'),
     queue: z.string().nullable(),
