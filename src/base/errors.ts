@@ -45,17 +45,21 @@ export class QueuescopeError extends Error {
   readonly suggests: Suggestion | undefined;
   readonly code: BrokerSigns['code'];
   readonly fault: BrokerSigns['fault'];
+  /** The names to choose from, where an address leads to several brokers. */
+  readonly brokers: string[] | undefined;
 
   constructor(
     readonly kind: ErrorKind,
     readonly problem: string,
-    nextStepOrOptions: string | ({ nextStep?: string; suggests?: Suggestion; cause?: unknown } & BrokerSigns) = {},
+    nextStepOrOptions:
+      string | ({ nextStep?: string; suggests?: Suggestion; cause?: unknown; brokers?: string[] } & BrokerSigns) = {},
   ) {
     const options = typeof nextStepOrOptions === 'string' ? { nextStep: nextStepOrOptions } : nextStepOrOptions;
     super(options.nextStep ? `${problem} ${options.nextStep}` : problem, { cause: options.cause });
     this.nextStep = options.nextStep;
     this.code = options.code;
     this.fault = options.fault;
+    this.brokers = options.brokers;
     this.suggests = options.suggests ?? (kind === 'login' ? 'signIn' : undefined);
   }
 }

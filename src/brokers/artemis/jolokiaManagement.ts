@@ -1,16 +1,8 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import {
-  isKind,
-  type Outcome,
-  QueuescopeError,
-  rethrowAfter,
-  unexpectedReply,
-  unsupported,
-  unwrap,
-} from '../../base/errors';
+import { isKind, type Outcome, QueuescopeError, rethrowAfter, unexpectedReply, unwrap } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
-import { listOf } from '../../base/text';
+import { chooseBroker } from '../../transport/jolokia/brokerChoice';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
 import { repeatingLists } from './listRepeat';
@@ -141,36 +133,28 @@ class JolokiaManagement implements Management {
 }
 
 /** The JMX domain is configurable, and a colocated backup shares its primary's agent. */
-async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<string> {
+async function findBroker(jolokia: JolokiaClient, wanted: string | undefined, signal: AbortSignal): Promise<string> {
   let names = await jolokia.search('org.apache.activemq.artemis:broker=*', signal);
-  if (names.length === 0) names = await jolokia.search('*:broker=*', signal);
-  if (names.length > 1) {
+  if (names.length === 0 || wanted !== undefined) names = await jolokia.search('*:broker=*', signal);
+  if (names.length > 1 && wanted === undefined) {
     const reads = names.map((mbean): JolokiaRequest => ({ type: 'read', mbean, attribute: ['Active'] }));
     const states = await jolokia.bulk(reads, signal);
     const active = names.filter((_, index) => states[index]?.ok && asAttributes(states[index].value).Active === true);
     names = active.length > 0 ? active : names.slice(0, 1);
   }
-  const [name, ...others] = names;
-  if (name === undefined) {
+  if (names.length === 0) {
     throw new QueuescopeError(
       'not-management',
       'Jolokia answers there, but shows no Artemis broker.',
       'The broker may still be starting. Otherwise check "kind" in the connection, and your role on the broker.',
     );
   }
-  if (others.length > 0) {
-    const brokers = listOf(names.map((each) => keysOf(each).get('broker') ?? each));
-    throw unsupported(
-      `That Jolokia agent serves several active brokers: ${brokers}.`,
-      'Use an address that leads to one of them alone.',
-    );
-  }
-  return name;
+  return chooseBroker(names, wanted, (name) => keysOf(name).get('broker') ?? name);
 }
 
 /** Resolves once the agent has taken the login and named its broker. */
 export async function connectJolokia(endpoint: Endpoint, signal: AbortSignal): Promise<Management> {
   const jolokia = await openJolokia(endpoint, layout, signal);
-  const broker = await findBroker(jolokia, signal).catch(rethrowAfter(() => void jolokia.close()));
+  const broker = await findBroker(jolokia, endpoint.broker, signal).catch(rethrowAfter(() => void jolokia.close()));
   return new JolokiaManagement(jolokia, broker);
 }

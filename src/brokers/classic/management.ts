@@ -1,17 +1,9 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import {
-  type Outcome,
-  QueuescopeError,
-  rethrowAfter,
-  unexpectedReply,
-  unsupported,
-  unwrap,
-  notPermitted,
-} from '../../base/errors';
-import { listOf } from '../../base/text';
+import { type Outcome, QueuescopeError, rethrowAfter, unexpectedReply, unwrap, notPermitted } from '../../base/errors';
 import type { Unavailable } from '../../model/capabilities/unavailable';
 import { RequestPace } from '../../transport/http/pace';
+import { chooseBroker } from '../../transport/jolokia/brokerChoice';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
 import { objectSchema } from '../native';
@@ -121,29 +113,22 @@ export class ClassicManagement {
   }
 }
 
-/** The JMX domain is configurable. */
-async function findBroker(jolokia: JolokiaClient, signal: AbortSignal): Promise<string> {
-  let names = await jolokia.search('org.apache.activemq:type=Broker,brokerName=*', signal);
-  if (names.length === 0) names = await jolokia.search('*:type=Broker,brokerName=*', signal);
-  const [name, ...others] = names;
-  if (name === undefined) {
+/** The JMX domain is configurable, and each broker of an agent may have its own. */
+async function findBroker(jolokia: JolokiaClient, wanted: string | undefined, signal: AbortSignal): Promise<string> {
+  const names = await jolokia.search('*:type=Broker,brokerName=*', signal);
+  if (names.length === 0) {
     throw new QueuescopeError(
       'not-management',
       'Jolokia answers there, but shows no ActiveMQ Classic broker.',
       'The broker may still be starting, or have useJmx="false". Otherwise check "kind" in the connection.',
     );
   }
-  if (others.length === 0) return name;
-  const brokers = listOf(names.map((each) => /brokerName=([^,]*)/.exec(each)?.[1] ?? each));
-  throw unsupported(
-    `That Jolokia agent serves several brokers: ${brokers}.`,
-    'Use an address that leads to one of them alone.',
-  );
+  return chooseBroker(names, wanted && encodeName(wanted), (name) => /brokerName=([^,]*)/.exec(name)?.[1] ?? name);
 }
 
 /** Resolves once the agent has taken the login and named its broker. */
 export async function connectManagement(endpoint: Endpoint, signal: AbortSignal): Promise<ClassicManagement> {
   const jolokia = await openJolokia(endpoint, layout, signal);
-  const broker = await findBroker(jolokia, signal).catch(rethrowAfter(() => void jolokia.close()));
+  const broker = await findBroker(jolokia, endpoint.broker, signal).catch(rethrowAfter(() => void jolokia.close()));
   return new ClassicManagement(jolokia, broker);
 }

@@ -9,6 +9,8 @@ export interface SideCheck {
   status: 'ok' | 'failed' | 'absent';
   message: string;
   kind?: ErrorKind;
+  /** The names that `broker` may take, where the connection has to choose. */
+  brokers?: string[];
 }
 
 export interface MessagingCheck extends SideCheck {
@@ -32,9 +34,9 @@ export interface ConnectionCheck {
   nodes: NodeCheck[];
 }
 
-function failed({ kind, message }: QueuescopeError): SideCheck {
+function failed({ kind, message, brokers }: QueuescopeError): SideCheck {
   if (kind === 'cancelled') throw cancelled();
-  return { status: 'failed', kind, message };
+  return { status: 'failed', kind, message, ...(brokers && { brokers }) };
 }
 
 function missingFrom(ports: ServedPort[], facts: MessagingFacts): string | undefined {

@@ -143,10 +143,12 @@ export class ConnectionLink {
       ...logins,
       ...host.network(),
     };
-    const nodes = target.nodes.map(({ managementUrl, amqpUrl, brokerUrl, location }) => {
-      const endpoint = { ...common, managementUrl, amqpUrl, brokerUrl, tls: { ...target.tls, passphrase } };
-      return new NodeLink(endpoint, this.dial, () => this.events.replaced(location));
-    });
+    const nodes = target.nodes.map(
+      ({ managementUrl, amqpUrl, brokerUrl, location, broker = connection.entry.broker }) => {
+        const endpoint = { ...common, managementUrl, amqpUrl, brokerUrl, broker, tls: { ...target.tls, passphrase } };
+        return new NodeLink(endpoint, this.dial, () => this.events.replaced(location));
+      },
+    );
     const signed = (this.signed = { nodes, anonymous: !logins.login });
     this.refusal = undefined;
     this.setNeedsLogin(false, asking === 'all');

@@ -29,6 +29,8 @@ export interface Endpoint {
   /** `tcp://host:port` or `ssl://host:port`: Core on Artemis, OpenWire on Classic. It takes `amqpLogin`. */
   brokerUrl?: string;
   origin?: string;
+  /** The broker's name, where its Jolokia agent serves several. */
+  broker?: string;
   vpn?: string;
   /** An absolute path. */
   configFile?: string;

@@ -24,6 +24,7 @@ export interface NodeAddress {
   managementUrl?: string;
   amqpUrl?: string;
   brokerUrl?: string;
+  broker?: string;
 }
 
 /** A profile with what it takes to dial it, which only engine/connections sees. */
@@ -73,6 +74,7 @@ function nodesOf({
       name: node.name ?? unique,
       location,
       managementUrl: node.managementUrl,
+      ...(node.broker && { broker: node.broker }),
       amqpUrl: node.amqpUrl ?? (isTop(node) ? amqpUrl : undefined),
       brokerUrl: ifTaken(node.brokerUrl ?? (isTop(node) ? brokerUrl : undefined)),
     };

@@ -24,6 +24,7 @@ const amqpUrl = url('amqpUrl').describe('The AMQP port, as amqp://host:5672 or a
 const brokerUrl = url('brokerUrl').describe(
   'The address that JMS clients use, as tcp://host:61616 or ssl://host:61616: Core on Artemis, OpenWire on Classic.',
 );
+const broker = text.describe("The broker's name, where one Jolokia agent serves several.");
 const secret = (what: string) => z.string().describe(`${what} Use \${env:NAME}, or leave it out to be asked once.`);
 
 export const tlsSchema = z
@@ -43,6 +44,7 @@ export const nodeSchema = z.strictObject({
   managementUrl,
   brokerUrl: brokerUrl.optional(),
   amqpUrl: amqpUrl.optional(),
+  broker: broker.optional(),
 });
 
 export const accessSchema = z.strictObject({
@@ -58,6 +60,7 @@ export const entrySchema = z
     managementUrl,
     brokerUrl,
     amqpUrl,
+    broker,
     nodes: z
       .array(z.preprocess((node) => (typeof node === 'string' ? { managementUrl: node } : node), nodeSchema))
       .describe('A primary and its backups, or the members of a cluster. The active one is used.'),

@@ -5,9 +5,9 @@ import type { ConnectionCheck } from '../../../engine/connections/connectionChec
 import type { Engine } from '../../../engine/engine';
 import { homeOf } from './editWizard';
 
-export interface BrokerUrlOffer {
+export interface ConnectionOffer {
   label: string;
-  /** Writes the addresses to the connection. It does not dial them. */
+  /** Changes the connection. It does not dial. */
   accept(): Promise<void>;
 }
 
@@ -16,7 +16,7 @@ export function brokerUrlOffer(
   { registry, connections, connectionFiles }: Engine,
   tested: Connection,
   checkResult: ConnectionCheck,
-): BrokerUrlOffer | undefined {
+): ConnectionOffer | undefined {
   const edits = checkResult.nodes.flatMap(({ node, messaging: { suggestedBrokerUrl: url } }) => {
     const at = brokerUrlKey(tested, node);
     return url && at ? [{ ...at, url }] : [];

@@ -98,6 +98,14 @@ function fieldsOf(entry: ConnectionEntry, kind: BrokerKind, registry: Connection
       value: amqpUrl,
       ask: (title) => askUrl(title, kind, 'amqpUrl', amqpUrl, Boolean(managementUrl ?? nodes ?? brokerUrl)),
     },
+    entry.broker !== undefined &&
+      text(
+        'Broker name',
+        'server',
+        ['broker'],
+        entry.broker,
+        'Leave it empty to choose from those that the agent serves.',
+      ),
     vpnPrompt !== undefined && text('Message VPN', 'layers', ['vpn'], vpn, vpnPrompt),
     text('User', 'account', ['user'], user, 'The user name. Leave it empty to be asked when signing in.'),
     {
