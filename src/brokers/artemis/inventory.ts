@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Inventory } from '../../model/capabilities/inventory';
-import { notFound } from '../../base/errors';
+import { notFound, unwrap } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
 import type { Address, Consumer, Divert, Queue } from '../../model/topology';
 import { Fields, fieldsSchema, jsonReply } from './fields';
@@ -13,10 +13,11 @@ import {
   toDivert,
   toQueue,
 } from './inventoryRows';
-import { broker } from './management';
+import { broker, type Management } from './management';
 import { underManagementLock } from './messages/managementLock';
 import { since, type ArtemisNode } from './node';
 import { ownClientPrefix } from '../../transport/ownClient';
+import { CutReply } from '../../transport/jolokia/replyLimits';
 import { readList } from './pagedList';
 import { byName } from '../native';
 
@@ -42,14 +43,14 @@ export class ArtemisInventory implements Inventory {
     // The broker's list waits for the broker-wide management lock, and until 2.42 holds names alone.
     // Attributes need no lock, but only Jolokia reads those of every address in one request.
     if (endpoint.managementUrl === undefined && since(this.node, 42)) {
-      const rows = await underManagementLock(management, signal, () =>
-        readList(management, 'Addresses', undefined, signal),
-      );
-      return this.withBlocked(rows.map(toAddress).sort(byName), signal);
+      return this.withBlocked((await this.listAddresses(signal)).map(toAddress).sort(byName), signal);
     }
     const wanted = [...addressAttributes, since(this.node, 42) ? 'QueueCount' : 'QueueNames'];
     if (since(this.node, 50)) wanted.push('BlockedViaManagement');
-    const all = await management.readAll('address', wanted, signal);
+    const all = await management.readAll('address', wanted, signal).catch((error: unknown) => {
+      if (!(error instanceof CutReply)) throw error;
+      return this.readEachAddress(wanted, signal);
+    });
     const addresses = await inSlices(
       all,
       ({ resource, attributes }) => [toAddress(addressRow(resource, attributes))],
@@ -73,6 +74,28 @@ export class ArtemisInventory implements Inventory {
     const details = jsonReply(reply, z.array(fieldsSchema), 'list of consumers');
     const byId = new Map(details.map((detail) => [detail.text('sequentialId'), detail]));
     return rows.map((row) => toConsumer(row, byId.get(row.text('id')))).sort((a, b) => Number(a.id) - Number(b.id));
+  }
+
+  private listAddresses(signal: AbortSignal): Promise<Fields[]> {
+    const { management } = this.node;
+    return underManagementLock(management, signal, () => readList(management, 'Addresses', undefined, signal));
+  }
+
+  /** The broker's own list is one string, which no limit of Jolokia's cuts. */
+  private async readEachAddress(wanted: readonly string[], signal: AbortSignal): ReturnType<Management['readAll']> {
+    const rows = await this.listAddresses(signal);
+    const attributes = wanted.filter((name) => !name.startsWith('Queue'));
+    const requests = rows.map((row) => ({
+      resource: { type: 'address', name: row.required('name') } as const,
+      attributes,
+    }));
+    const answers = await this.node.management.batch(requests, signal);
+    return requests.flatMap(({ resource }, at) => {
+      const answer = answers[at];
+      if (!answer || (!answer.ok && answer.error.kind === 'not-found')) return [];
+      const { values } = fieldsSchema.parse(unwrap(answer));
+      return { resource, attributes: { ...values, QueueCount: rows[at]?.number('queueCount') } };
+    });
   }
 
   private async withBlocked(addresses: Address[], signal: AbortSignal): Promise<Address[]> {

@@ -34,6 +34,15 @@ class JolokiaManagement implements Management {
     private readonly broker: string,
   ) {}
 
+  /** A page as long as the agent's limit could not be told from one that was cut. */
+  get mostRows(): number {
+    return Math.max(1, this.jolokia.limits.maxCollectionSize - 1);
+  }
+
+  get mostBytes(): number {
+    return this.jolokia.limits.maxCollectionSize;
+  }
+
   async read(resource: Resource, attributes: readonly string[], signal: AbortSignal): Promise<Attributes> {
     return asAttributes(await this.one({ resource, attributes }, signal));
   }

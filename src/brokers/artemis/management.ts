@@ -43,6 +43,8 @@ export type Attributes = Record<string, unknown>;
 export interface Management {
   /** The most rows to ask of one `browse`, where large pages are costly. */
   readonly mostRows?: number;
+  /** The length at which the transport cuts the bytes in a row, with no mark. */
+  readonly mostBytes?: number;
   /** The temporary queue that brings the replies, where one does. */
   readonly replyQueue?: string;
   read(resource: Resource, attributes: readonly string[], signal: AbortSignal): Promise<Attributes>;

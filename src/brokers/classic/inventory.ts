@@ -1,8 +1,10 @@
-import type { Inventory } from '../../model/capabilities/inventory';
-import { type QueuescopeError, unsafe } from '../../base/errors';
+import type { Inventory, Survey } from '../../model/capabilities/inventory';
+import { overLimit, type QueuescopeError, unsafe } from '../../base/errors';
+import { isWhole, whyPartial } from '../../model/coverage';
 import { queueNamed } from '../../model/queueScope';
 import type { Address, Consumer, Queue } from '../../model/topology';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
+import { cutIn, CutReply } from '../../transport/jolokia/replyLimits';
 import { byName, flagIn, type Native, nativeOf, textIn } from '../native';
 import {
   destinationAttributes,
@@ -33,8 +35,14 @@ export class ClassicInventory implements Inventory {
   constructor(private readonly node: ClassicNode) {}
 
   async queues(signal: AbortSignal): Promise<Queue[]> {
+    const survey = await this.survey(signal);
+    if (isWhole(survey)) return survey.queues;
+    throw overLimit(whyPartial(survey));
+  }
+
+  async survey(signal: AbortSignal): Promise<Survey> {
     const { management, scheduler } = this.node;
-    const [queues, topics, subscriptions, jobs] = await management.bulk(
+    const answers = await management.bulk(
       [
         read(management.every('Queue'), queueAttributes),
         read(management.every('Topic'), ['Name']),
@@ -43,17 +51,21 @@ export class ClassicInventory implements Inventory {
       ],
       signal,
     );
+    const [queues, topics, subscriptions] = answers.map((answer) => CutReply.start(answer));
+    const jobs = answers[3];
+    const cut = answers.slice(0, 3).map(cutIn).find(Boolean);
     const topicNames = rowsOf(topics).map((row) => required(row, 'Name'));
     const [counts, namesakes] = [scheduler.countsOf(jobs), new Set(topicNames)];
     const consumers = rowsOf(subscriptions);
     const own = consumers.filter(isOwn).map((row) => textIn(row, 'DestinationName'));
-    return [
+    const all = [
       ...rowsOf(queues).map((row) => {
         const name = required(row, 'Name');
         return toQueue(row, scheduledOn(name, counts, namesakes.has(name)), own.filter((on) => on === name).length);
       }),
       ...subscriptionsIn(consumers, topicNames),
     ].sort(byName);
+    return { queues: all, places: [], gaps: cut ? [{ reason: cut.message, lists: ['queues', 'subscriptions'] }] : [] };
   }
 
   async queue(name: string, signal: AbortSignal, scope?: string | null): Promise<Queue> {

@@ -3,7 +3,7 @@ import { isKind, notFound, settle, toQueuescopeError, unwrap } from '../../base/
 import { queueId } from '../../model/queueScope';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import { coverageOf, whyPartial, type Coverage } from '../../model/coverage';
+import { combined, coverageOf, whole, whyPartial, type Coverage, type Gap } from '../../model/coverage';
 import type { Caller } from '../../engine/host';
 import type { Reads } from '../../engine/reads';
 import { onActiveNodes } from '../../engine/reads/activeNodes';
@@ -21,7 +21,7 @@ export interface Targets {
   targets: ScanTarget[];
   /** The names and globs that stand for no queue. */
   missing: SearchGap[];
-  /** The nodes and cluster members that are out of reach. It never rejects. */
+  /** The nodes, cluster members and lists that are out of reach. It never rejects. */
   unread: Promise<SearchGap[]>;
 }
 
@@ -34,8 +34,10 @@ export async function findTargets(
   caller: Caller,
 ): Promise<Targets> {
   const unmatched = new Set(patterns);
+  const unlisted: Gap[] = [];
   const find = async (at: Scope) => {
-    const candidates = await candidatesFor(stats, at, patterns, caller);
+    const { queues: candidates, gaps } = await candidatesFor(stats, at, patterns, caller);
+    unlisted.push(...gaps);
     const chosen = new Map<string, Queue>();
     for (const pattern of patterns) {
       for (const queue of queuesMatching(candidates, pattern)) {
@@ -57,8 +59,9 @@ export async function findTargets(
       coverageOf(`The cluster could not be checked. ${toQueuescopeError(error).problem}`),
     );
   }
+  unread = unread.then((nodes) => combined({ gaps: unlisted }, nodes));
   const absence = (pattern: string) =>
-    isGlob(pattern) ? `No queue matches ${pattern}.` : `The queue ${pattern} does not exist.`;
+    isGlob(pattern) || unlisted.length > 0 ? `No queue matches ${pattern}.` : `The queue ${pattern} does not exist.`;
   if (targets.length === 0) {
     const [only = '', second] = patterns;
     const problem = second === undefined ? absence(only) : `No queue matches ${listOf(patterns)}.`;
@@ -76,13 +79,13 @@ async function candidatesFor(
   scope: Scope,
   patterns: readonly string[],
   caller: Caller,
-): Promise<Queue[]> {
+): Promise<Coverage & { queues: Queue[] }> {
   if (patterns.length <= fewNames && !patterns.some(isGlob)) {
     const found = await Promise.all(patterns.map((name) => settle(stats.queue(scope, name, caller))));
-    return found.filter((each) => each.ok || !isKind(each.error, 'not-found')).map(unwrap);
+    return { ...whole, queues: found.filter((each) => each.ok || !isKind(each.error, 'not-found')).map(unwrap) };
   }
-  const queues = await stats.queues(scope, caller);
-  return queues.filter((queue) => scope.queueScope === undefined || queue.scope === scope.queueScope);
+  const { queues, gaps } = await stats.survey(scope, caller);
+  return { gaps, queues: queues.filter((queue) => scope.queueScope === undefined || queue.scope === scope.queueScope) };
 }
 
 /** A queue that is itself named like a glob is meant literally. */

@@ -6,9 +6,10 @@ import { httpRefusal } from '../http/refusal';
 import { parseJson } from '../json';
 import { isOriginRefusal, jolokiaFailure, originRefusal } from './failure';
 import { takeLongText } from './longText';
+import { checkedReply, isRecord, limitNames, limitsFrom, noLimits } from './replyLimits';
 
 export type JolokiaRequest =
-  | { type: 'version' }
+  | { type: 'version'; path?: string; config?: { ignoreErrors: true } }
   | { type: 'search'; mbean: string }
   | { type: 'read'; mbean: string; attribute: readonly string[] }
   /** One part of one attribute. */
@@ -42,6 +43,9 @@ function readReply(text: string): ReplyEntry | ReplyEntry[] | undefined {
 
 /** One Jolokia agent, whichever broker it serves. */
 export class JolokiaClient {
+  /** Known once `learnLimits` has run. */
+  limits = noLimits;
+
   constructor(
     private readonly http: HttpClient,
     readonly path: string,
@@ -53,7 +57,23 @@ export class JolokiaClient {
     return outcome && unwrap(outcome);
   }
 
-  /** One round trip, run in order. Where the promise rejects, any number of the requests may have run. */
+  /** `version` is the agent's answer to that request, which lists its settings and may itself be cut. */
+  async learnLimits(version: unknown, signal: AbortSignal): Promise<void> {
+    if (!isRecord(version)) return;
+    const config = isRecord(version.config) ? { ...version.config } : {};
+    const unseen = limitNames.filter((name) => !(name in config));
+    const answers = await this.bulk(
+      unseen.map((name) => ({ type: 'version', path: `config/${name}`, config: { ignoreErrors: true } })),
+      signal,
+    );
+    for (const [at, name] of unseen.entries()) if (answers[at]?.ok) config[name] = answers[at].value;
+    this.limits = limitsFrom(config);
+  }
+
+  /**
+   * One round trip, run in order. Where the promise rejects, any number of the requests may have run.
+   * An answer that reached one of the agent's limits is a `CutReply`.
+   */
   async bulk(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
     if (requests.length === 0) return [];
     const reply = await this.post(requests, signal);
@@ -64,11 +84,12 @@ export class JolokiaClient {
     if (entries.length !== requests.length) {
       throw unexpectedReply(`Jolokia answered ${entries.length} of ${requests.length} requests.`);
     }
-    return entries.map((entry) =>
-      entry.status === 200
-        ? { ok: true, value: long?.text ?? entry.value ?? null }
-        : { ok: false, error: jolokiaFailure(entry) },
-    );
+    return entries.map((entry, at) => {
+      if (entry.status !== 200) return { ok: false, error: jolokiaFailure(entry) };
+      // The bytes in a row of messages are a preview, which its reader marks as cut.
+      const isRows = requests[at]?.type === 'exec' && requests[at].path === undefined;
+      return checkedReply(long?.text ?? entry.value ?? null, this.limits, isRows ? 2 : Infinity);
+    });
   }
 
   async search(pattern: string, signal: AbortSignal): Promise<string[]> {

@@ -45,7 +45,7 @@ async function probe(http: HttpClient, path: string, signal: AbortSignal): Promi
   for (const origin of http.endpoint.origin ? [http.endpoint.origin] : originsOf(http.url)) {
     const client = new JolokiaClient(http, path, origin);
     const answer = await settle(client.one({ type: 'version' }, signal));
-    if (answer.ok) return client;
+    if (answer.ok) return client.learnLimits(answer.value, signal).then(() => client);
     if (answer.error.kind !== 'origin') throw answer.error;
     refusal ??= answer.error;
   }

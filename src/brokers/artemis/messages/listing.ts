@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { overLimit, QueuescopeError, toQueuescopeError, unsafe } from '../../../base/errors';
 import { groupsOf, inSlices } from '../../../base/yielding';
 import { plural } from '../../../base/text';
+import { CutReply } from '../../../transport/jolokia/replyLimits';
 import { type BrowseRow, browseRowSchema, type ListedRow, readBrowseRow } from './browseRow';
 import { messageMapSchema, readMessageMap } from './messageMap';
 import { type QueueControl, readJsonReply, readReply } from './queueControl';
@@ -18,8 +19,6 @@ const pageSchema = z.array(browseRowSchema);
 export const largePage = 2000;
 const overlap = 100;
 const mostArrivals = 10_000;
-/** Jolokia's limit on collections cuts a row's own keys too, so a readable page that is shorter was not cut by it. */
-const leastCollectionLimit = 20;
 const mostRows = 2 ** 31 - 1;
 
 /** The rows from `offset` on. Fewer than `limit` means that the queue ends there. */
@@ -30,17 +29,13 @@ export async function listRange(control: QueueControl, filter: string, offset: n
   let size = limit;
   while (Math.floor(offset / size) !== Math.floor((offset + limit - 1) / size)) size++;
   const start = offset - (offset % size);
-  const page = await browsePage(control, filter, start / size + 1, size);
+  const page = await browsePage(control, filter, start / size + 1, size).catch((error: unknown) => {
+    if (!(error instanceof CutReply) || limit === 1) throw error;
+    return 'cut' as const;
+  });
+  if (page === 'cut') return inHalves(control, filter, offset, limit);
   if (page === 'malformed') {
     return limit === 1 ? describeMalformed(control, filter, offset) : inHalves(control, filter, offset, limit);
-  }
-  const end = start + page.length;
-  const mayBeCut = end < offset + limit && page.length >= leastCollectionLimit;
-  if (mayBeCut && limit > 1 && (await hasRowAt(control, filter, end))) {
-    // Either Jolokia cut the page, or a message has just arrived and a second look shows it.
-    const again = await browsePage(control, filter, start / size + 1, size);
-    if (again === 'malformed' || again.length === page.length) return inHalves(control, filter, offset, limit);
-    return read(control, again.slice(offset - start, offset - start + limit));
   }
   return read(control, page.slice(offset - start, offset - start + limit));
 }

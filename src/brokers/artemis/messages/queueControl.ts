@@ -68,7 +68,8 @@ export class QueueControl {
     return (this.limit ??= this.node.management
       .call(broker, 'getAddressSettingsAsJSON(java.lang.String)', [address], this.signal)
       .then((reply) => readJsonReply(settingsSchema, reply, 'address settings').managementMessageAttributeSizeLimit)
-      .then((limit) => (limit < 0 ? Infinity : limit), recover(0, 'not-permitted')));
+      .then((limit) => Math.min(limit < 0 ? Infinity : limit, this.node.management.mostBytes ?? Infinity))
+      .catch(recover(0, 'not-permitted')));
   }
 
   get harm(): string | undefined {

@@ -5,6 +5,7 @@ import type { MessageRow } from '../../../model/message/message';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
 import { coverageOf, type Coverage } from '../../../model/coverage';
+import { cutIn, CutReply } from '../../../transport/jolokia/replyLimits';
 import { nativeOf, numberIn } from '../../native';
 import { gone, provenRow } from '../destination';
 import { inFlightOf, isSubscription, required, toSubscription, subscriptionAttributes } from '../inventoryRows';
@@ -72,19 +73,20 @@ export async function list(
       });
     });
   const states = [before, rest.pop()].map((answer) => provenRow(answer, 'Queue', queue.name));
-  const all = named(listedIn(rows));
+  const all = named(listedIn(CutReply.start(rows)));
+  const cut = cutIn(rows);
   const sizes = states.map((state) => Number(required(state, 'QueueSize')));
   const cap = numberIn(nativeOf(optionalAttributes(limit)), 'MaxBrowsePageSize') ?? usualBrowseLimit;
-  const capped = all.length >= cap || all.length === usualBrowseLimit;
+  const capped = cut !== undefined || all.length >= cap || all.length === usualBrowseLimit;
   const size = Math.max(all.length, capped ? Math.max(...sizes) : Math.min(...sizes));
   const inFlight = Math.max(...states.map((state) => inFlightOf(state) ?? 0));
-  const chosen = rest.map((answer) => new Set(listedIn(answer).map(keyOf)));
+  const chosen = rest.map((answer) => new Set(listedIn(CutReply.start(answer)).map(keyOf)));
   const local = matching(
     all.filter((entry) => chosen.every((keys) => keys.has(keyOf(entry)))),
     filters.filter((filter) => 'local' in filter),
   );
   const cause = capped
-    ? `The broker shows only the first ${formatCount(all.length)}. ${await whyNoFurther(node, queue, size > all.length, signal)}`
+    ? `The broker shows only the first ${formatCount(all.length)}. ${cut?.message ?? (await whyNoFurther(node, queue, size > all.length, signal))}`
     : "The broker loads no more than the queue's memoryLimit and maxBrowsePageSize allow, or the queue changed meanwhile.";
   return {
     all,
