@@ -56,6 +56,10 @@ export interface Queue extends QueueKey {
   ringSize: number | null;
   /** Addresses beside its own whose messages it also gets, whatever their routing type. */
   fedBy?: string[];
+  /** Set where it keeps nothing itself, and only passes messages on. */
+  forwardsOnly?: boolean;
+  /** Where its failed messages go, if known without address settings. `null` where they are discarded. */
+  deadLettersTo?: { name: string; routingType: RoutingType } | null;
   /** Set on a broker that does not tell where each queue's dead letters go. */
   holdsDeadLetters?: boolean;
   /** Its configuration as the broker names it, for display. */
@@ -64,6 +68,19 @@ export interface Queue extends QueueKey {
   place?: string;
   /** All that the broker listed of it, under the broker's own keys. Only its adapter's `Layout` and writes read it. */
   native?: Record<string, Plain>;
+}
+
+/** A rule by which a queue gets what is sent to another name. */
+export interface Forward {
+  queue: string;
+  scope?: string;
+  /** The kind of message that the rule applies to. */
+  from: RoutingType;
+  filter: string | null;
+  /** Why the queue may not get it all the same, as a sentence. */
+  doubt?: string;
+  /** The queue that the first such message creates, where it does not exist. */
+  creates?: Queue;
 }
 
 export interface Address {
@@ -79,6 +96,12 @@ export interface Address {
   blocksWhenFull?: boolean;
   paging: boolean | null;
   paused: boolean | null;
+  /** On a broker that forwards without diverts. */
+  forwards?: Forward[];
+  /** The kinds of message that it only forwards, and gives to no queue of its own. */
+  forwardsOnly?: RoutingType[];
+  /** What the broker does not show of where its messages go, as sentences. With no `queueCount`, that includes queues. */
+  routeDoubt?: string;
   /** Whether an operator blocked its producers. */
   blocked: boolean | null;
   internal: boolean;

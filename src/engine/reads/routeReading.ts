@@ -30,11 +30,13 @@ export async function readTopology(
   caller: Caller,
 ): Promise<Topology> {
   const settings = new Map<string, RouteSettings>();
+  // A broker that hides its consumers routes all the same.
+  const isUnlisted = !snapshot.consumers.ok && snapshot.consumers.error.kind === 'unsupported';
   const topology: Topology = {
     queues: snapshot.queues.map(unmasked),
     addresses: unwrap(snapshot.addresses),
     diverts: unwrap(snapshot.diverts).map(unmasked),
-    consumers: unwrap(snapshot.consumers).map(unmasked),
+    consumers: isUnlisted ? [] : unwrap(snapshot.consumers).map(unmasked),
     settings,
     unroutedIncludesDropped: (await stats.overview(scope, caller)).unroutedIncludesDropped,
   };

@@ -141,7 +141,7 @@ async function lookAtRest(context: ActionContext, job: Job, mark: Marks[number],
 async function look(context: ActionContext, job: Job, mark: Marks[number], keys: readonly string[]) {
   const { reads, signal } = context;
   const queue = await ifFound(reads.inventory.queue(mark.queue, signal, mark.scope ?? null));
-  if (!reads.browsing || !queue) return keys.map(() => null);
+  if (!reads.browsing || !queue || queue.forwardsOnly) return keys.map(() => null);
   const rows: { order: number; keys: string[] }[] = [];
   const seen = new Set<string>();
   const note = (row: MessageRow, isScheduled = false) => {

@@ -1,4 +1,4 @@
-import type { AddressSettings } from '../../model/capabilities/monitoring';
+import type { AddressSettings, QueueDetail } from '../../model/capabilities/monitoring';
 import { examinedQueues, type Evidence } from './rules/evidence';
 import type { DiagnosisTarget } from './finding';
 import { isKind, toQueuescopeError, unwrap, type Outcome } from '../../base/errors';
@@ -54,18 +54,22 @@ export class Gathering implements Coverage {
         `Only ${mostSources} of the queues that have dead letters were asked where those went.`,
       );
     }
-    const [overview, settings, groupCounts] = await Promise.all([
+    const [overview, settings, details] = await Promise.all([
       this.attempt('Memory and disk', () => this.reads.stats.overview(this.scope, this.caller)),
       this.settings([addressName, ...[...examined, ...sources].map((queue) => queue.address)]),
-      this.groupCounts(examined),
+      this.details(examined),
     ]);
-    const selectorMatches = await this.selectorMatches(examined, consumers ?? []);
+    const groupCounts = new Map(details.map(([name, { groupCount }]) => [name, groupCount ?? 0]));
+    const fullPages = new Map(details.flatMap(([name, { fullPage }]) => (fullPage ? [[name, fullPage] as const] : [])));
+    // A scan would load the next page, and so hand out the messages that it is meant to explain.
+    const scannable = examined.filter(({ name }) => !fullPages.has(name));
+    const selectorMatches = await this.selectorMatches(scannable, consumers ?? []);
     const deadLetters = await this.deadLetters(examined, settings);
     for (const { name, consumerCount, waitingCount } of examined) {
       if (consumerCount !== null || !waitingCount || consumers?.some(({ queue }) => queue === name)) continue;
       this.gap(`The consumers of ${name}`, 'This broker does not tell whether any consumer is attached.');
     }
-    const lists = { queues, diverts, consumers, broker: this.snapshot };
+    const lists = { queues, diverts, consumers, broker: this.snapshot, fullPages };
     return { target, addressName, address, ...lists, overview, settings, groupCounts, selectorMatches, deadLetters };
   }
 
@@ -85,11 +89,11 @@ export class Gathering implements Coverage {
     return new Map(all?.map((settings, index) => [names[index] ?? '', settings]));
   }
 
-  private async groupCounts(queues: Queue[]): Promise<Map<string, number>> {
+  private async details(queues: Queue[]): Promise<[string, QueueDetail][]> {
     const details = await this.attempt('Message groups', () =>
       this.reads.stats.queueDetails(this.scope, queues, this.caller),
     );
-    return new Map(details?.map((detail, index) => [queues[index]?.name ?? '', detail.groupCount ?? 0]));
+    return details?.map((detail, index) => [queues[index]?.name ?? '', detail]) ?? [];
   }
 
   private async selectorMatches(queues: Queue[], consumers: Consumer[]): Promise<Map<string, number>> {
@@ -132,9 +136,11 @@ export class Gathering implements Coverage {
   }
 
   /** Where the broker does not tell: a dead-letter queue that is named for this one, and any that is named for none. */
-  private likelyKeepers({ name, holdsDeadLetters }: Queue): Queue[] {
+  private likelyKeepers({ name, holdsDeadLetters, deadLettersTo }: Queue): Queue[] {
     if (holdsDeadLetters !== false) return [];
     const { queues } = this.snapshot;
+    if (deadLettersTo !== undefined)
+      return queues.filter((each) => each.holdsDeadLetters && each.name === deadLettersTo?.name);
     const isFor = (keeper: Queue, source: string) =>
       keeper.name.endsWith(`.${source}`) || keeper.name.startsWith(`${source}.`);
     const keepers = queues.filter((each) => each.holdsDeadLetters && each.waitingCount);

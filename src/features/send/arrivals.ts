@@ -1,5 +1,6 @@
 import type { Sending } from '../../model/capabilities/sending';
 import { isKind, settle } from '../../base/errors';
+import { groupBy } from '../../base/groupBy';
 import { done, failed, unknown, type ItemResult } from '../../model/job';
 import { queueArguments, queueId } from '../../model/queueScope';
 import { formatCount, listOf } from '../../base/text';
@@ -15,6 +16,7 @@ type Totals = Map<string, number>;
 export class Arrivals {
   private readonly taken: Totals = new Map();
   private elsewhere = 0;
+  private wasForwarded = false;
 
   constructor(
     private readonly sending: Sending,
@@ -40,7 +42,9 @@ export class Arrivals {
     const onward = this.onward ?? [];
     queues.push(...onward);
     const before = await this.totals(queues, signal);
-    return async (accepted, { duplicate }) => {
+    const forwarded = await this.watchForwarding(routes, signal);
+    return async (all, { duplicate }) => {
+      const { accepted, result } = await forwarded(all);
       const [sure, most] = [tally(accepted, 'sure'), tally(accepted, 'queues')];
       // A cluster shares anycast messages among its members, so no queue here is sure of any.
       if (this.onward) sure.clear();
@@ -50,7 +54,7 @@ export class Arrivals {
       const short = async () => {
         for (const [id, now] of await this.totals(queues, AbortSignal.timeout(30_000))) {
           // Whatever is over our own number came from other producers.
-          gains.set(id, Math.max(0, Math.min(now - (before.get(id) ?? now), most.get(id) ?? 0)));
+          gains.set(id, Math.max(0, Math.min(now - (before.get(id) ?? 0), most.get(id) ?? 0)));
         }
         const behind = [...gains].filter(([id, gain]) => gain < (sure.get(id) ?? 0)).map(([id]) => nameOf(id));
         if (behind.length > 0) return `${listOf(behind)} took fewer than were sent`;
@@ -62,7 +66,7 @@ export class Arrivals {
         if (onward.some((queue) => queueId(queue) === id)) this.elsewhere += gain;
         else if (gain > 0) this.taken.set(id, (this.taken.get(id) ?? 0) + gain);
       }
-      if (wrong.value === null) return done;
+      if (wrong.value === null) return result;
       if (this.onward?.length === 0)
         return unknown('the broker accepted it, and may have passed it to another cluster member');
       if (total() > 0) return unknown(`the broker accepted it, but ${wrong.value}`);
@@ -79,7 +83,30 @@ export class Arrivals {
     const names = takers.map(([id, count]) => `${nameOf(id)} (${formatCount(count)})`);
     const here = takers.length > 0 && `Taken by ${listOf(names, 20)}.`;
     const others = this.elsewhere > 0 && `${formatCount(this.elsewhere)} went on to other cluster members.`;
-    return sentences(here, others).join(' ') || 'No queue is known to have taken any.';
+    const inferred =
+      this.wasForwarded &&
+      "The broker forwarded by a rule that it does not show, so that goes by the queues' counters.";
+    return sentences(here, here && inferred, others).join(' ') || 'No queue is known to have taken any.';
+  }
+
+  /** The function that it returns settles the messages that went where no route shows, and gives back the others. */
+  private async watchForwarding(routes: readonly SendRoute[], signal: AbortSignal) {
+    const keyOf = ({ target }: SendRoute) => JSON.stringify('queue' in target ? target.queue.name : target);
+    const doubted = [...new Map([...new Set(routes)].filter(({ doubt }) => doubt).map((each) => [keyOf(each), each]))];
+    const targets = doubted.map(([, { target }]) => target);
+    const check = targets.length > 0 ? await this.sending.watchForwarding?.(targets, signal) : null;
+    return async (all: readonly SendRoute[]): Promise<{ accepted: SendRoute[]; result: ItemResult }> => {
+      // Where the broker lists none of the queues, its acceptance is all that there is to go by.
+      const accepted = all.filter(({ doubt, queues }) => !doubt || queues.length > 0);
+      const byTarget = groupBy(check ? accepted : [], keyOf);
+      const found = await check?.(doubted.map(([key]) => byTarget.get(key)?.length ?? 0));
+      if (!found) return { accepted, result: done };
+      this.wasForwarded = true;
+      for (const { queue, count } of found.takers)
+        this.taken.set(queueId(queue), (this.taken.get(queueId(queue)) ?? 0) + count);
+      const passed = new Set(doubted.flatMap(([key], at) => (found.targets[at] && byTarget.get(key)) || []));
+      return { accepted: accepted.filter((route) => !passed.has(route)), result: found.result };
+    };
   }
 
   private async totals(queues: readonly Queue[], signal: AbortSignal): Promise<Totals> {

@@ -32,9 +32,11 @@ export async function survey(
   const items: PlannedItem[] = [];
   const reach = new Map<string, Queue>();
   let skipped = 0;
+  let nextStep: string | undefined;
   for await (const { message: given, label } of checked.envelopes(rounds, signal)) {
     const message = asSent(given);
-    const { queues, nowhere } = routes.of(message);
+    const { queues, nowhere, doubt } = routes.of(message);
+    nextStep ??= doubt;
     for (const queue of queues) reach.set(queue.name, queue);
     const messageId = idText(message.messageId);
     const target = queues.length === 1 ? queues[0]?.name : undefined;
@@ -44,7 +46,7 @@ export async function survey(
   }
   if (skipped === items.length) {
     const what = checked.count === 1 ? 'The message was not sent' : 'Nothing was sent. For the first message';
-    throw unsafe(`${what}: ${items[0]?.skip}.`, 'Preview Route shows where it stops.');
+    throw unsafe(`${what}: ${items[0]?.skip}.`, `Preview Route shows where it stops. ${nextStep ?? ''}`.trim());
   }
   const times = checked.count / items.length;
   const all = times === 1 || skipped === 0 ? items : Array.from({ length: times }, () => items).flat();

@@ -25,7 +25,20 @@ export interface Overview {
   stats?: Fact[];
 }
 
+/** The broker offers consumers one page of a queue at a time, and that page is full of messages that none has taken. */
+export interface FullPage {
+  /** The name of the setting, and its value. */
+  setting: string;
+  size: number;
+  offered: number;
+  /** How many wait behind those. Any browse would have the broker offer some of them too. */
+  behind: number;
+  /** The ids of the consumers that have a selector and room for more. */
+  starved: string[];
+}
+
 export interface QueueDetail {
+  fullPage?: FullPage;
   /** How long the message at the head has waited, by the broker's clock. `null` with none, or no timestamp on it. */
   oldestAgeMs: number | null;
   size: number | null;

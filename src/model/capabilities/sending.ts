@@ -1,4 +1,5 @@
 import type { QueuescopeError } from '../../base/errors';
+import type { ItemResult } from '../job';
 import type { Message, OutgoingMessage } from '../message/message';
 import type { QueueKey, RoutingType } from '../topology';
 
@@ -25,6 +26,17 @@ export interface MessageSender {
   close(): Promise<void>;
 }
 
+/** What became of the messages for those targets that kept none of them. */
+export interface Forwarded {
+  /** Those targets, in the order given, are marked true. */
+  targets: boolean[];
+  result: ItemResult;
+  takers: { queue: Pick<QueueKey, 'name' | 'scope'>; count: number }[];
+}
+
+/** Takes how many messages the broker accepted for each target. Gives `null` where every target counted its own. */
+export type ForwardingCheck = (accepted: readonly number[]) => Promise<Forwarded | null>;
+
 export interface Sending {
   /** Why messages cannot be sent with their bytes and types, or `null` where they can. It sends no request. */
   exactUnavailable(): string | null;
@@ -45,6 +57,8 @@ export interface Sending {
   keepsId?(raw: Uint8Array): boolean;
   /** For each accepted message, whether the queue may have dropped it. Where others send too, its counter cannot tell. */
   mayHaveDropped?(queue: QueueKey, sent: readonly Uint8Array[], signal: AbortSignal): Promise<boolean[]>;
+  /** Call it just before sending to targets that have a `routeDoubt`. Gives `null` where none of them can be a mere forwarder. */
+  watchForwarding?(targets: readonly SendTarget[], signal: AbortSignal): Promise<ForwardingCheck | null>;
   /** A new message. Throws where it could not arrive as it is. One that was read from a queue loses what the broker stamped on it there, and a mark for another type than `routingType`. */
   encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array;
   /** A message that was read from a queue, less what the broker stamped on it there, its duplicate id included. */

@@ -1,4 +1,4 @@
-import type { Divert, Queue } from '../topology';
+import type { Address, Divert, Forward, Queue } from '../topology';
 import { covers } from '../../base/wildcards';
 
 export const isWildcard = (address: string): boolean => address.split('.').some((word) => word === '#' || word === '*');
@@ -18,6 +18,18 @@ export function boundTo<T extends Queue | Divert>(address: string, bindings: rea
       ('fedBy' in binding && binding.fedBy?.includes(address)),
   );
 }
+
+export const leadsTo = ({ queue, scope }: Forward, target: Pick<Queue, 'name' | 'scope'>): boolean =>
+  queue === target.name && scope === target.scope;
+
+/** The queues that an address may forward to, those that it would create included. */
+export function forwardedTo(address: Address | undefined, queues: readonly Queue[]): Queue[] {
+  return (address?.forwards ?? []).flatMap((each) => each.creates ?? queues.filter((queue) => leadsTo(each, queue)));
+}
+
+/** Whether it has queues that the broker does not list. */
+export const hidesQueues = (address: Address | null | undefined): boolean =>
+  address?.routeDoubt !== undefined && address.queueCount === null;
 
 /** Splits `address::queue`. */
 export function splitAddress(target: string): { address: string; queue: string | null } {

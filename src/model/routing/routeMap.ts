@@ -3,7 +3,7 @@ import { listOf } from '../../base/text';
 import { coverageOf } from '../coverage';
 import type { Divert, Queue } from '../topology';
 import { admit } from './admission';
-import { boundTo, forwardingAddresses, splitAddress } from './bindings';
+import { boundTo, forwardedTo, forwardingAddresses, hidesQueues, splitAddress } from './bindings';
 import { addressBox, consumerBox, divertBox, failureBox, newQueueBox, queueBox } from './boxes';
 import { consumersOf } from './consumers';
 import type { RoutedMessage, RouteNode, RoutePreview, Topology, Verdict } from './route';
@@ -49,7 +49,13 @@ export function previewRoute(topology: Topology, message: RoutedMessage): RouteP
     root.verdict?.outcome === 'drops'
       ? root.verdict.reason
       : `The message ${reach}${complete ? '' : '; part of its route cannot be predicted'}.`;
-  return { root, queues, summary, ...coverageOf(!complete && 'Part of its route cannot be predicted.') };
+  const doubt = topology.addresses.find(({ name }) => name === address)?.routeDoubt;
+  return {
+    root,
+    queues,
+    summary: doubt ? `${summary} ${doubt}` : summary,
+    ...coverageOf(!complete && 'Part of its route cannot be predicted.'),
+  };
 }
 
 export function nodesOf(root: RouteNode): RouteNode[] {
@@ -95,16 +101,19 @@ class Walk {
     this.drawn.add(name);
 
     const diverts = boundTo(name, this.topology.diverts).sort((a, b) => b.effect.localeCompare(a.effect));
-    const bindings: Binding[] = [...diverts, ...boundTo(name, this.topology.queues)];
+    const address = this.topology.addresses.find((each) => each.name === name);
+    const queues = [...boundTo(name, this.topology.queues), ...forwardedTo(address, this.topology.queues)];
+    const bindings: Binding[] = [...diverts, ...new Set(queues)];
     if (live && admission?.creates) bindings.push(admission.creates);
-    const verdicts = trip && bindingVerdicts(bindings, trip.arrival);
+    const verdicts = trip && bindingVerdicts(bindings, trip.arrival, address);
     const { creates, ifCreated } = admission ?? {};
     if (creates && ifCreated && verdicts?.get(creates)?.outcome === 'takes') verdicts.set(creates, ifCreated);
     node.children = bindings.map((binding) => {
       const own = verdicts?.get(binding);
       const next = trip && above && own && { arrival: trip.arrival, above: below(above, own) };
       if (isDivert(binding)) return this.divert(binding, name, next, path);
-      if ('messageCount' in binding) return this.queue(binding, name, next);
+      const isNew = address?.forwards?.some((forward) => forward.creates === binding);
+      if ('messageCount' in binding && !isNew) return this.queue(binding, name, next);
       return { ...newQueueBox(binding.name), verdict: next?.above ?? null };
     });
 
@@ -115,6 +124,8 @@ class Walk {
       node.children.push(this.rescue(settings.deadLetterAddress, rescue, path));
     } else if (live && !settings && unrouted?.outcome === 'takes' && !trip?.rescued) {
       node.verdict = verdict('unpredictable', 'No queue here takes it, and the dead-letter settings are unknown.');
+    } else if (live && hidesQueues(address)) {
+      node.verdict = verdict('unpredictable', 'The broker does not list all that is bound here.');
     } else if (live && bindings.length === 0) {
       node.verdict = verdict(above.outcome, 'No queue is bound here, so the broker accepts the message and drops it.');
     }

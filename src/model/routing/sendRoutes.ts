@@ -5,7 +5,7 @@ import type { OutgoingMessage } from '../message/message';
 import { listOf } from '../../base/text';
 import { isWhole } from '../coverage';
 import type { Queue, RoutingType } from '../topology';
-import { boundTo, splitAddress } from './bindings';
+import { boundTo, forwardedTo, splitAddress } from './bindings';
 import type { RouteNode, RouteSettings, Topology } from './route';
 import { toRoutedMessage } from './routedMessage';
 import { nodesOf, previewRoute, routeMap } from './routeMap';
@@ -26,6 +26,8 @@ export interface SendRoute {
   certain: boolean;
   /** Why nothing would take it, or `null`. It holds none of the message's values. */
   nowhere: string | null;
+  /** The `routeDoubt` of its address. */
+  doubt?: string;
 }
 
 /** The part of a node's wiring that a message sent to one address can meet. */
@@ -101,6 +103,7 @@ export class Routes {
       ...{ target, routingType, queues, sure },
       certain: sure.length > 0 || (queues.length > 0 && isWhole(preview) && !losesTurns),
       nowhere: lost ? whyNowhere(preview.root, target) : null,
+      doubt: branch.topology.addresses.find(({ name }) => name === preview.root.name)?.routeDoubt,
     };
     branch.known.set(key, route);
     return route;
@@ -148,10 +151,11 @@ export class Routes {
     const topology = {
       ...this.topology,
       addresses: pick(addresses),
-      queues: named.filter((each) => bound.has(each)),
+      queues: [...new Set([...named.filter((each) => bound.has(each)), ...forwardedTo(found, named)])],
       diverts: pick(diverts),
     };
-    branch = { topology, filtered: nodes.some(({ filter }) => filter), known: new Map() };
+    const filtered = [...nodes, ...(found.forwards ?? [])].some(({ filter }) => filter);
+    branch = { topology, filtered, known: new Map() };
     this.branches.set(name, branch);
     return branch;
   }

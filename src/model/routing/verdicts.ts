@@ -1,7 +1,7 @@
 import { evaluateFilter, type Match } from '../selector/evaluate';
 import { listOf } from '../../base/text';
-import type { Consumer, Divert, Queue } from '../topology';
-import { splitAddress } from './bindings';
+import type { Address, Consumer, Divert, Queue } from '../topology';
+import { leadsTo, splitAddress } from './bindings';
 import { isOrphaned } from './consumers';
 import type { RoutedMessage, Verdict } from './route';
 
@@ -39,7 +39,7 @@ function byFilter(filter: string | null, noun: string, arrival: RoutedArrival): 
 
 /** As much of a queue as routing looks at, which is all there is of one that a send has yet to create. */
 export type QueueBinding = Pick<Queue, 'name' | 'address' | 'routingType' | 'filter'> &
-  Partial<Pick<Queue, 'enabled' | 'purgeOnNoConsumers' | 'consumerCount' | 'fedBy'>>;
+  Partial<Pick<Queue, 'enabled' | 'purgeOnNoConsumers' | 'consumerCount' | 'fedBy' | 'scope'>>;
 export type Binding = Queue | QueueBinding | Divert;
 export const isDivert = (binding: Binding): binding is Divert => 'effect' in binding;
 const moves = (binding: Binding) => isDivert(binding) && binding.effect === 'moves';
@@ -51,8 +51,29 @@ function routingName(binding: Binding): string | null {
   return binding.routingType === 'anycast' ? binding.address : binding.name;
 }
 
+/** `undefined` where the address's forwarding has no bearing on this binding. */
+function byForwarding(binding: Binding, address: Address | undefined, arrival: RoutedArrival): Verdict | undefined {
+  if (isDivert(binding) || !address) return undefined;
+  const isOwn = binding.address === address.name;
+  const rules = address.forwards?.filter((forward) => leadsTo(forward, binding)) ?? [];
+  const [best] = rules
+    .filter(({ from }) => from === (arrival.routingType ?? from))
+    .map(({ filter, doubt }) => {
+      const passed = filter ? byFilter(filter, 'forwarding selector', arrival) : undefined;
+      const own = doubt ? verdict('unpredictable', doubt) : byFilter(binding.filter, 'filter', arrival);
+      return passed && (passed.outcome !== 'takes' || own.outcome === 'takes') && own.outcome !== 'drops'
+        ? passed
+        : own;
+    })
+    .sort((a, b) => strength.indexOf(b.outcome) - strength.indexOf(a.outcome));
+  if (best) return best;
+  if (rules.length > 0 && !isOwn) return verdict('drops', `Nothing ${arrival.routingType} is forwarded to it.`);
+  const isPassed = binding.routingType && address.forwardsOnly?.includes(binding.routingType);
+  return isOwn && isPassed ? verdict('drops', `${address.name} only forwards, and keeps nothing itself.`) : undefined;
+}
+
 /** What each binding of one address does with a message that has arrived there. */
-export function bindingVerdicts(bindings: Binding[], arrival: RoutedArrival): Map<Binding, Verdict> {
+export function bindingVerdicts(bindings: Binding[], arrival: RoutedArrival, address?: Address): Map<Binding, Verdict> {
   const named = splitAddress(arrival.message.address).queue;
   const offers = bindings.map((binding) => ({
     binding,
@@ -82,7 +103,9 @@ export function bindingVerdicts(bindings: Binding[], arrival: RoutedArrival): Ma
     if (rivals.length === 0 || offer.outcome !== 'takes') return offer;
     return verdict('may-take', `It shares messages with ${names(rivals)}: each goes to only one of them.`);
   };
-  return new Map(offers.map(({ binding, offer }) => [binding, decide(binding, offer)]));
+  return new Map(
+    offers.map(({ binding, offer }) => [binding, byForwarding(binding, address, arrival) ?? decide(binding, offer)]),
+  );
 }
 
 function queueRefusal(queue: QueueBinding, { routingType, message }: RoutedArrival): Verdict | undefined {

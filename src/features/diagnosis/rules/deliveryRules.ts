@@ -83,7 +83,7 @@ export const deliveryRules: DiagnosisRule[] = [
   }),
 
   queueRule('no-consumer', (queue) => {
-    if (queue.consumerCount !== 0) return undefined;
+    if (queue.consumerCount !== 0 || (queue.forwardsOnly && !queue.waitingCount)) return undefined;
     const discards = queue.purgeOnNoConsumers ? ', and is set to discard every message while it has none' : '';
     return {
       severity: queue.waitingCount || discards ? 'problem' : 'note',
@@ -104,6 +104,21 @@ export const deliveryRules: DiagnosisRule[] = [
         remedy: close(consumer),
       })),
   ),
+
+  queueRule('consumer-starved', ({ name, paused }, { fullPages, consumers }) => {
+    const page = fullPages?.get(name);
+    if (!page || paused) return undefined;
+    const { setting, size, offered, behind, starved } = page;
+    const served = consumersOf(name, consumers ?? []).some(({ id }) => !starved.includes(id));
+    return starved.map((id) => ({
+      severity: served ? 'note' : 'problem',
+      message:
+        `Consumer ${id} has a selector, and takes none of the first ${plural(offered, 'message')} waiting in ${name}. ` +
+        `With a ${setting} of ${formatCount(size)} the broker offers no more until those leave, so any match among the other ${formatCount(behind)} cannot reach it. ` +
+        `Consume or move the first ones, or raise ${setting}.`,
+      link: { screen: 'consumers', queue: name },
+    }));
+  }),
 
   queueRule('selector-matches-nothing', ({ name, scope, waitingCount }, evidence) => {
     if (!waitingCount) return undefined;

@@ -62,6 +62,8 @@ function summarise(name: string, problems: number, notes: number, complete: bool
 function blindSpots({ address }: Evidence): string[] {
   if (!address) return [];
   return [
+    // A queue that has taken a message is no mere forwarder.
+    ...(address.routeDoubt && (!address.routedCount || !address.queueCount) ? [address.routeDoubt] : []),
     ...(address.blocked === null ? ['This broker does not tell whether an operator has blocked producers.'] : []),
     ...(address.unroutedCount === null && address.routingTypes.includes('multicast')
       ? ['This broker does not tell how many messages were unrouted.']

@@ -1,4 +1,4 @@
-import type { AddressSettings, Overview } from '../../../model/capabilities/monitoring';
+import type { AddressSettings, FullPage, Overview } from '../../../model/capabilities/monitoring';
 import { boundTo } from '../../../model/routing/bindings';
 import type { Address, Consumer, Divert, Queue } from '../../../model/topology';
 import type { Offer } from '../../../engine/reads/statsReads';
@@ -21,6 +21,8 @@ export interface Evidence {
   settings: ReadonlyMap<string, AddressSettings>;
   /** By queue: how many message groups are pinned. */
   groupCounts: ReadonlyMap<string, number>;
+  /** By queue. */
+  fullPages?: ReadonlyMap<string, FullPage>;
   /** By consumer id: how many waiting messages its selector matches. */
   selectorMatches: ReadonlyMap<string, number>;
   /** By queue: where its dead letters lie now. */

@@ -60,6 +60,13 @@ export const failureRules: DiagnosisRule[] = [
     };
   }),
 
+  queueRule('dead-letters-not-kept', ({ name, deadLettersTo: to }, { queues }) => {
+    if (to === undefined || to?.routingType === 'anycast') return undefined;
+    const isHeard = to && boundTo(to.name, queues).length > 0;
+    const fate = !to ? 'are discarded' : `go to the topic ${to.name}${isHeard ? '' : ', which has no subscription'}`;
+    return { severity: 'note', message: `By its dead-letter strategy, messages that fail in ${name} ${fate}.` };
+  }),
+
   queueRule('expired', (queue, evidence) => {
     if (!queue.expired) return undefined;
     const { words, ...rest } = fate(queue, 'expiryAddress', evidence);

@@ -1,4 +1,4 @@
-import { boundTo, forwardingAddresses } from '../../../model/routing/bindings';
+import { boundTo, forwardingAddresses, hidesQueues } from '../../../model/routing/bindings';
 import { formatBytes, formatCount, listOf, plural } from '../../../base/text';
 import { addressRule, examinedQueues, queueRule, type Evidence, type DiagnosisRule } from './evidence';
 import { testedNames } from './filterWords';
@@ -41,8 +41,22 @@ export const routingRules: DiagnosisRule[] = [
     return { severity: isPast ? 'note' : 'problem', message: `${lead}; the producers got no error.` };
   }),
 
-  addressRule('no-queue', (name, { queues, diverts }) => {
-    if (boundTo(name, queues).length > 0) return undefined;
+  addressRule('forwards', (name, { address }) => {
+    const { forwards = [], forwardsOnly = [] } = address ?? {};
+    const others = forwards.filter(({ queue }) => queue !== name);
+    if (others.length === 0 && forwardsOnly.length === 0) return undefined;
+    const targets = others.map(({ queue, filter, doubt }) =>
+      doubt ? `perhaps ${queue}` : filter ? `${queue} (what its selector matches)` : queue,
+    );
+    const keeps = forwardsOnly.length > 0 ? ' keeps nothing itself, and' : '';
+    return {
+      severity: others.length > 0 ? 'note' : 'problem',
+      message: `${name}${keeps} forwards to ${listOf([...new Set(targets)]) || 'no queue or subscription'}.`,
+    };
+  }),
+
+  addressRule('no-queue', (name, { address, queues, diverts }) => {
+    if (boundTo(name, queues).length > 0 || address?.forwards?.length || hidesQueues(address)) return undefined;
     const forwarder = boundTo(name, diverts ?? []).find((divert) => !divert.filter);
     const lead = `No queue is bound to ${name}`;
     return forwarder
