@@ -2,7 +2,9 @@ import * as z from 'zod';
 import type { Cluster } from '../../model/capabilities/monitoring';
 import { gridOf, yesNo, type ColumnOf } from '../../model/view/cells';
 import { Fields, fieldsSchema, jsonReply } from './fields';
-import { broker, type Management } from './management';
+import { readAllFigures, readFigures } from './figures';
+import { broker } from './management';
+import type { ArtemisNode } from './node';
 
 const linkAttributes = ['Name', 'Started', 'MessageLoadBalancingType', 'MaxHops', 'MessagesPendingAcknowledgement'];
 
@@ -14,13 +16,12 @@ const linkColumns: ColumnOf<Fields>[] = [
   { label: 'Unacknowledged', format: 'count', cell: (row) => row.number('MessagesPendingAcknowledgement') },
 ];
 
-export async function readCluster(management: Management, signal: AbortSignal): Promise<Cluster> {
-  const [attributes, topology, links] = await Promise.all([
-    management.read(broker, ['HAPolicy', 'ReplicaSync', 'SharedStore'], signal),
-    management.call(broker, 'listNetworkTopology()', [], signal),
-    management.readAll('cluster-connection', linkAttributes, signal),
+export async function readCluster(node: ArtemisNode, signal: AbortSignal): Promise<Cluster> {
+  const [row, topology, links] = await Promise.all([
+    readFigures(node, broker, ['HAPolicy', 'ReplicaSync', 'SharedStore'], signal),
+    node.management.call(broker, 'listNetworkTopology()', [], signal),
+    readAllFigures(node, 'cluster-connection', linkAttributes, signal),
   ]);
-  const row = new Fields(attributes);
   const policy = row.text('HAPolicy');
   // ReplicaSync is also false where nothing replicates.
   const replicates = /replica/i.test(policy ?? '');

@@ -13,6 +13,8 @@ import { InventoryWithoutOwn } from './ownQueues';
 import { ArtemisTailing } from './tail/tailing';
 import { artemisWrites } from './writes/brokerWrites';
 import { rethrowAfter } from '../../base/errors';
+import { readFigures } from './figures';
+import { requireSupported } from './versions';
 
 const product = 'Apache Artemis';
 
@@ -21,14 +23,19 @@ export function connectManagement(endpoint: Endpoint, signal: AbortSignal): Prom
   return endpoint.managementUrl ? connectJolokia(endpoint, signal) : connectAmqpManagement(endpoint, signal);
 }
 
-async function identify(management: Management, signal: AbortSignal): Promise<BrokerIdentity> {
-  const row = new Fields(await management.read(broker, ['NodeID', 'Name', 'Version', 'Active'], signal));
+/** The version comes first, since it says what else can be asked for. */
+async function identify(management: Management, signal: AbortSignal, known?: string): Promise<BrokerIdentity> {
+  const version = known ?? new Fields(await management.read(broker, ['Version'], signal)).required('Version');
+  const node = { management, identity: { version } };
+  requireSupported(node);
+  const row = await readFigures(node, broker, ['NodeID', 'Name', 'Version', 'Active'], signal);
+  if (row.required('Version') !== version) return identify(management, signal, row.required('Version'));
   return {
     // A backup has no id until it has met its primary.
     id: row.text('NodeID') ?? '',
     name: row.text('Name'),
     product,
-    version: row.required('Version'),
+    version,
     role: row.flag('Active') ? 'active' : 'backup',
   };
 }
@@ -44,7 +51,7 @@ export const artemisDriver: BrokerDriver = {
     const browsing = new ArtemisBrowsing(node);
     const stats = { inventory: new InventoryWithoutOwn(node), monitoring: new ArtemisMonitoring(node) };
     return {
-      identify: async (signal) => (node.identity = await identify(management, signal)),
+      identify: async (signal) => (node.identity = await identify(management, signal, node.identity.version)),
       checkMessaging: (signal) => browsing.ports.check(signal),
       reads: { ...stats, browsing, forecasting: new ArtemisForecasting(node, stats) },
       writes: artemisWrites(node, browsing),

@@ -17,6 +17,7 @@ import type { Address, Queue } from '../../model/topology';
 import { Fields, fieldsSchema } from './fields';
 import { broker } from './management';
 import type { ArtemisNode } from './node';
+import { has, releaseWith } from './versions';
 
 /** The default of `address-queue-scan-period`, which management does not show. One scan marks, and the next removes. */
 const usualScanMs = 30_000;
@@ -124,6 +125,10 @@ export class ArtemisForecasting implements Forecasting {
   private ofQueue(queue: Queue, settings: AddressSettings | undefined, ties: Ties): InactiveStatus {
     const { name, consumerCount, messageCount } = queue;
     const status = { name, kind: 'queue', ...queueUse(queue, ties), timer: null } as const;
+    if (!has(this.node, 'showsAutoDelete') && queue.configuration.autoCreated === 'true') {
+      const reason = `The broker created it, and before ${releaseWith('showsAutoDelete')} does not tell whether it is marked for auto-delete.`;
+      return { ...status, fate: { verdict: 'unknown', reason } };
+    }
     if (!settings || !deletesItself(queue)) {
       const reason =
         "It is not marked for auto-delete. The broker fixes that from the address's settings when it creates a queue.";

@@ -1,9 +1,10 @@
-import * as z from 'zod';
 import type { Inventory } from '../../model/capabilities/inventory';
 import { notFound, unwrap } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
 import type { Address, Consumer, Divert, Queue } from '../../model/topology';
-import { Fields, fieldsSchema, jsonReply } from './fields';
+import { consumerDetails } from './consumerDetails';
+import { Fields, fieldsSchema } from './fields';
+import { readAllFigures } from './figures';
 import {
   addressAttributes,
   addressRow,
@@ -13,13 +14,14 @@ import {
   toDivert,
   toQueue,
 } from './inventoryRows';
-import { broker, type Management } from './management';
+import type { Management } from './management';
 import { underManagementLock } from './messages/managementLock';
-import { since, type ArtemisNode } from './node';
+import type { ArtemisNode } from './node';
 import { ownClientPrefix } from '../../transport/ownClient';
 import { CutReply } from '../../transport/jolokia/replyLimits';
 import { readList } from './pagedList';
 import { byName } from '../native';
+import { has, hasAttribute } from './versions';
 
 /** Over AMQP alone, whether an address is blocked costs a message for each. Past this many it stays unknown. */
 export const mostAskedIfBlocked = 500;
@@ -39,15 +41,15 @@ export class ArtemisInventory implements Inventory {
   }
 
   async addresses(signal: AbortSignal): Promise<Address[]> {
-    const { management, endpoint } = this.node;
-    // The broker's list waits for the broker-wide management lock, and until 2.42 holds names alone.
+    const { endpoint } = this.node;
+    // The broker's list waits for the broker-wide management lock.
     // Attributes need no lock, but only Jolokia reads those of every address in one request.
-    if (endpoint.managementUrl === undefined && since(this.node, 42)) {
+    if (endpoint.managementUrl === undefined && has(this.node, 'listsAddressFigures')) {
       return this.withBlocked((await this.listAddresses(signal)).map(toAddress).sort(byName), signal);
     }
-    const wanted = [...addressAttributes, since(this.node, 42) ? 'QueueCount' : 'QueueNames'];
-    if (since(this.node, 50)) wanted.push('BlockedViaManagement');
-    const all = await management.readAll('address', wanted, signal).catch((error: unknown) => {
+    const isKnown = (name: string) => hasAttribute(this.node, 'address', name);
+    const wanted = [...addressAttributes.filter(isKnown), isKnown('QueueCount') ? 'QueueCount' : 'QueueNames'];
+    const all = await readAllFigures(this.node, 'address', wanted, signal).catch((error: unknown) => {
       if (!(error instanceof CutReply)) throw error;
       return this.readEachAddress(wanted, signal);
     });
@@ -60,7 +62,7 @@ export class ArtemisInventory implements Inventory {
   }
 
   async diverts(signal: AbortSignal): Promise<Divert[]> {
-    const all = await this.node.management.readAll('divert', divertAttributes, signal);
+    const all = await readAllFigures(this.node, 'divert', divertAttributes, signal);
     return all.map(({ attributes }) => toDivert(new Fields(attributes))).sort(byName);
   }
 
@@ -69,10 +71,7 @@ export class ArtemisInventory implements Inventory {
     const where = queue === undefined ? undefined : { field: 'queue', value: queue };
     const rows = (await readList(management, 'Consumers', where, signal)).filter((row) => !isOwn(row));
     if (rows.length === 0) return [];
-    // Only this second list tells a browser from a consumer.
-    const reply = await management.call(broker, 'listAllConsumersAsJSON()', [], signal);
-    const details = jsonReply(reply, z.array(fieldsSchema), 'list of consumers');
-    const byId = new Map(details.map((detail) => [detail.text('sequentialId'), detail]));
+    const byId = await consumerDetails(this.node, rows, signal);
     return rows.map((row) => toConsumer(row, byId.get(row.text('id')))).sort((a, b) => Number(a.id) - Number(b.id));
   }
 
@@ -99,7 +98,8 @@ export class ArtemisInventory implements Inventory {
   }
 
   private async withBlocked(addresses: Address[], signal: AbortSignal): Promise<Address[]> {
-    if (!since(this.node, 50) || addresses.length > mostAskedIfBlocked) return addresses;
+    if (!hasAttribute(this.node, 'address', 'BlockedViaManagement') || addresses.length > mostAskedIfBlocked)
+      return addresses;
     const requests = addresses.map(({ name }) => ({
       resource: { type: 'address', name } as const,
       attributes: ['BlockedViaManagement'],
@@ -116,5 +116,6 @@ export class ArtemisInventory implements Inventory {
 
 /** Whether a consumer, producer or connection is one that Queuescope opened. */
 export function isOwn(row: Fields): boolean {
-  return row.text('clientID')?.startsWith(ownClientPrefix) ?? false;
+  // An older broker gives a Core client no id, and our sessions are named as our clients are.
+  return (row.text('clientID') ?? row.text('session'))?.startsWith(ownClientPrefix) ?? false;
 }

@@ -26,7 +26,7 @@ const configurationKeys = [
   'delayBeforeDispatch',
 ];
 
-/** Those that every supported version has. None of them takes the management lock. */
+/** None of these takes the management lock. */
 export const addressAttributes = [
   'RoutingTypes',
   'RoutedMessageCount',
@@ -35,6 +35,7 @@ export const addressAttributes = [
   'AddressLimitPercent',
   'Paging',
   'Paused',
+  'BlockedViaManagement',
 ];
 
 /** An address's attributes, as the broker's list of addresses would give them. */
@@ -154,7 +155,7 @@ export function toConsumer(row: Fields, detail: Fields | undefined): Consumer {
     selector: row.text('filter'),
     status: row.text('status'),
     browser: detail?.flag('browseOnly') === true,
-    inFlight: row.number('messagesInTransit'),
+    inFlight: row.number('messagesInTransit') ?? detail?.number('deliveringCount') ?? null,
     delivered: row.number('messagesDelivered'),
     acknowledged: row.number('messagesAcknowledged'),
     lastDeliveredAt: row.positive('lastDeliveredTime'),

@@ -2,8 +2,9 @@ import type { Listing } from '../../model/capabilities/monitoring';
 import { column, gridOf, queueLink, type Cell, type ColumnOf } from '../../model/view/cells';
 import { Fields } from './fields';
 import { isOwn } from './inventory';
-import { since, type ArtemisNode } from './node';
+import type { ArtemisNode } from './node';
 import { readList } from './pagedList';
+import { readAllFigures } from './figures';
 
 const connectionColumns: ColumnOf<Fields>[] = [
   { label: 'Connection', format: 'code', cell: (row) => row.text('connectionID'), width: 10 },
@@ -21,6 +22,7 @@ const bridgeAttributes = [
   'ForwardingAddress',
   'FilterString',
   'Started',
+  'Connected',
   'MessagesPendingAcknowledgement',
   'MessagesAcknowledged',
 ];
@@ -58,8 +60,9 @@ export function listingsOf(node: ArtemisNode): Listing[] {
       title: 'Bridges',
       empty: 'This broker has no bridges.',
       read: async (signal) => {
-        const attributes = since(node, 41) ? [...bridgeAttributes, 'Connected'] : bridgeAttributes;
-        const rows = (await management.readAll('bridge', attributes, signal)).map((row) => new Fields(row.attributes));
+        const rows = (await readAllFigures(node, 'bridge', bridgeAttributes, signal)).map(
+          (row) => new Fields(row.attributes),
+        );
         return gridOf(bridgeColumns, rows, (row) => row.required('Name'));
       },
     },

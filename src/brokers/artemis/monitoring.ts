@@ -13,7 +13,8 @@ import { unwrap } from '../../base/errors';
 import { stringLiteral } from '../../model/selector/literal';
 import type { Queue } from '../../model/topology';
 import { readCluster } from './cluster';
-import { Fields, fieldsSchema, jsonReply } from './fields';
+import { Fields, jsonReply } from './fields';
+import { readFiguresOfEach } from './figures';
 import { isOwn } from './inventory';
 import { layout } from './layout';
 import { listingsOf } from './listings';
@@ -21,6 +22,7 @@ import { broker, queueResource } from './management';
 import type { ArtemisNode } from './node';
 import { readOverview } from './overview';
 import { readList } from './pagedList';
+import { withCurrentNames } from './versions';
 
 const detailAttributes = [
   'FirstMessageAge',
@@ -34,7 +36,7 @@ const detailAttributes = [
   'ExpiryAddress',
 ];
 
-const settingsSchema = z.record(z.string(), z.unknown());
+const settingsSchema = z.record(z.string(), z.unknown()).transform(withCurrentNames);
 const historySchema = z.object({ dayCounters: z.array(z.object({ date: z.string(), counters: z.array(z.number()) })) });
 
 export class ArtemisMonitoring implements Monitoring {
@@ -50,7 +52,7 @@ export class ArtemisMonitoring implements Monitoring {
   }
 
   cluster(signal: AbortSignal): Promise<Cluster> {
-    return readCluster(this.node.management, signal);
+    return readCluster(this.node, signal);
   }
 
   failedIn(queue: string): string {
@@ -59,11 +61,9 @@ export class ArtemisMonitoring implements Monitoring {
   }
 
   async queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]> {
-    if (queues.length === 0) return [];
-    const requests = queues.map((queue) => ({ resource: queueResource(queue), attributes: detailAttributes }));
-    const outcomes = await this.node.management.batch(requests, signal);
+    const outcomes = await readFiguresOfEach(this.node, queues.map(queueResource), detailAttributes, signal);
     return outcomes.map((outcome) => {
-      const row = fieldsSchema.parse(unwrap(outcome));
+      const row = unwrap(outcome);
       const age = row.number('FirstMessageAge');
       return {
         // With no timestamp on the message, the broker counts its age from 1970.

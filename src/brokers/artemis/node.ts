@@ -17,9 +17,3 @@ export interface ArtemisNode {
 
 /** The client id prefix of a connection whose only consumer is on its own reply queue. */
 export const managementClientPrefix = `${ownClientPrefix}management-`;
-
-/** Whether the node runs release 2.`minor` or a later one. */
-export function since(node: ArtemisNode, minor: number): boolean {
-  const [major = 0, own = 0] = node.identity.version.split('.').map((part) => parseInt(part, 10));
-  return major > 2 || (major === 2 && own >= minor);
-}

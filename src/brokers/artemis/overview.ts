@@ -1,8 +1,9 @@
 import type { Overview } from '../../model/capabilities/monitoring';
 import { yesNo } from '../../model/view/cells';
-import { Fields } from './fields';
+import { readFigures } from './figures';
 import { broker } from './management';
-import { since, type ArtemisNode } from './node';
+import type { ArtemisNode } from './node';
+import { has } from './versions';
 
 const attributes = [
   'UptimeMillis',
@@ -22,14 +23,14 @@ const attributes = [
 ];
 
 export async function readOverview(node: ArtemisNode, signal: AbortSignal): Promise<Overview> {
-  const row = new Fields(await node.management.read(broker, attributes, signal));
+  const row = await readFigures(node, broker, attributes, signal);
   const diskLimit = row.positive('MaxDiskUsage');
   const diskFraction = row.number('DiskStoreUsage');
   const journal = row.flag('PersistenceEnabled') === false ? 'Off' : row.text('JournalType');
   return {
     uptimeMs: row.number('UptimeMillis'),
     now: row.number('CurrentTimeMillis'),
-    unroutedIncludesDropped: since(node, 50),
+    unroutedIncludesDropped: has(node, 'countsDroppedAsUnrouted'),
     resources: [
       {
         kind: 'memory',

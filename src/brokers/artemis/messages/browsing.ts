@@ -104,7 +104,7 @@ export class ArtemisBrowsing implements Browsing {
   }
 
   async scan(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary> {
-    const filter = allOf(filterOf(request.selector), ...filtersForScan(request));
+    const filter = allOf(filterOf(request.selector), ...filtersForScan(this.node, request));
     return new WholeQueue(this.control(queue, signal), this.ports, filter).scan(scanner, request.inOrder ?? false);
   }
 

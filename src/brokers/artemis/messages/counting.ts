@@ -8,11 +8,11 @@ import { identifier, stringLiteral } from '../../../model/selector/literal';
 import { plural } from '../../../base/text';
 import { coverageOf } from '../../../model/coverage';
 import { allOf } from '../filter';
-import { since } from '../node';
 import { javaText } from './javaText';
 import { hasRowAt, listAll } from './listing';
 import { annotationName, originNames } from './origin';
 import { type QueueControl, readJsonReply, readReply } from './queueControl';
+import { has } from '../versions';
 
 type Group = Count['groups'][number];
 type Shown = { text: string; cut?: boolean } | null;
@@ -38,7 +38,7 @@ const otherHeader = /^(JMS(MessageID|Timestamp|Expiration|DeliveryMode)|AMQ[A-Z]
 
 export async function countMatching(control: QueueControl, filter: string): Promise<number> {
   if (filter === '') return (await control.state()).waiting;
-  if (since(control.node, 50)) {
+  if (has(control.node, 'countsWholeQueue')) {
     return readReply(z.number(), await control.call('countMessages(java.lang.String)', filter), 'count');
   }
   if (!(await hasRowAt(control, filter, 0))) return 0;
@@ -142,7 +142,7 @@ async function tally(
   property?: string,
 ): Promise<Tally> {
   const result: Tally = { counts: new Map(), cut: new Set(), hidden: 0 };
-  if (property !== undefined && since(control.node, 50)) {
+  if (property !== undefined && has(control.node, 'countsWholeQueue')) {
     const reply = await control.call('countMessages(java.lang.String,java.lang.String)', filter, property);
     const entries = z.preprocess((counts) => Object.entries(counts ?? 0), z.array(z.tuple([z.string(), z.number()])));
     const counts = new Map(readJsonReply(entries, reply, 'count'));

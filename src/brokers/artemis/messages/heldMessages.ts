@@ -5,7 +5,10 @@ import type { InFlightMessage, MessageGroup, ScheduledMessage } from '../../../m
 import { inSlices } from '../../../base/yielding';
 import { wholeNumber } from './browseRow';
 import { dueTime, messageMapSchema, readMessageMap } from './messageMap';
-import { type QueueControl, readJsonReply } from './queueControl';
+import { type QueueControl, readJsonReply, readReply } from './queueControl';
+import { consumerDetails } from '../consumerDetails';
+import { readList } from '../pagedList';
+import { has } from '../versions';
 
 const id = z.union([z.string(), wholeNumber]).transform(String);
 const holder = { consumerID: id, connectionID: id, sessionID: id };
@@ -55,9 +58,15 @@ export async function listGroups(control: QueueControl): Promise<MessageGroup[]>
     .sort((a, b) => a.group.localeCompare(b.group));
 }
 
-/** These lists identify a consumer by its id within a session. Only this call maps that to its broker-wide id. */
+/** These lists identify a consumer by its id within a session. This maps that to its broker-wide id. */
 async function listConsumers(control: QueueControl) {
-  return readJsonReply(consumersSchema, await control.call('listConsumersAsJSON()'), 'list of consumers');
+  const { node, queue, signal } = control;
+  if (has(node, 'listsBothConsumerIds'))
+    return readJsonReply(consumersSchema, await control.call('listConsumersAsJSON()'), 'list of consumers');
+  const rows = await readList(node.management, 'Consumers', { field: 'queue', value: queue.name }, signal);
+  const details = [...(await consumerDetails(node, rows, signal))];
+  const consumers = details.map(([sequentialId, detail]) => ({ ...detail?.values, sequentialId }));
+  return readReply(consumersSchema, consumers, 'list of consumers');
 }
 
 function holderKey({ connectionID, sessionID, consumerID }: Holder): string {

@@ -16,7 +16,7 @@ import { collect, largePage, listAll } from './listing';
 import type { MessagingPorts } from './messagingPorts';
 import { filterForRows } from './narrowFilter';
 import type { QueueControl, QueueState } from './queueControl';
-import { LookalikeIndex } from './lookalikes';
+import { LookalikeIndex, unlisted } from './lookalikes';
 
 type Lookalikes = readonly MessageRow[];
 
@@ -45,7 +45,7 @@ export class Joining {
   private readonly held: Arrival[] = [];
   private heldBytes = 0;
   private listed: MessageRow[] = [];
-  private index = new LookalikeIndex([]);
+  private index = new LookalikeIndex([], () => false);
   private start: QueueState | undefined;
   /** Whether `listed` stops short of the end of the queue. */
   private headOnly = false;
@@ -56,7 +56,7 @@ export class Joining {
     private readonly half: ScanProtocol,
     private readonly wanted: readonly MessageRow[],
   ) {
-    this.filter = allOf(halfFilters[half], filterForRows(wanted));
+    this.filter = allOf(halfFilters[half], filterForRows(control.node, wanted));
   }
 
   /** With an `unavailableReason`, it yields only what the listing shows. */
@@ -68,7 +68,7 @@ export class Joining {
     for (const entry of listed) if (wanted.has(entry.row.brokerId)) this.pending.set(entry.row.brokerId, entry);
     for (const [id, row] of wanted) if (!this.pending.has(id)) yield { row, join: 'gone' };
     this.listed = listed.map(({ row }) => row);
-    this.index = new LookalikeIndex(this.listed);
+    this.index = new LookalikeIndex(this.listed, unlisted(this.control.node, this.half));
 
     let why = unavailableReason ?? (this.half === 'amqp' ? whyAmqpUnreadable(this.listed) : null);
     if (why === null && this.pending.size > 0) {

@@ -4,9 +4,11 @@ import { overLimit, QueuescopeError, toQueuescopeError, unsafe } from '../../../
 import { groupsOf, inSlices } from '../../../base/yielding';
 import { plural } from '../../../base/text';
 import { CutReply } from '../../../transport/jolokia/replyLimits';
-import { type BrowseRow, browseRowSchema, type ListedRow, readBrowseRow } from './browseRow';
+import { type BrowseRow, browseRowSchema, type ListedRow } from './browseRow';
 import { messageMapSchema, readMessageMap } from './messageMap';
+import { readRowOfRelease } from './olderRows';
 import { type QueueControl, readJsonReply, readReply } from './queueControl';
+import { has, releaseWith } from '../versions';
 
 export interface Range {
   listed: ListedRow[];
@@ -98,7 +100,7 @@ export async function collect(pages: AsyncIterable<ListedRow[]>): Promise<Listed
 }
 
 export function unreadableNote(count: number): string {
-  return `The broker cannot list ${plural(count, 'message')} here, because of a malformed body.`;
+  return `The broker cannot list ${plural(count, 'message')} here, because of a malformed body or, before ${releaseWith('listsNullValues')}, a property with no value.`;
 }
 
 async function browsePage(
@@ -112,6 +114,7 @@ async function browsePage(
     const check = (rows: unknown) => readReply(pageSchema, rows, 'list of messages');
     return await inSlices(Array.isArray(reply) ? groupsOf(reply, 200) : [reply], check, control.signal);
   } catch (error) {
+    if (failsOnValue(control, error)) return 'malformed';
     const { kind, fault } = toQueuescopeError(error);
     if (kind !== 'broker' || fault !== 'malformed-message') throw error;
     control.node.holdsMalformed.add(control.queue.name);
@@ -119,9 +122,19 @@ async function browsePage(
   }
 }
 
+/** An older broker cannot list a property with no value, nor an AMQP message that it cannot convert. */
+function failsOnValue({ node }: QueueControl, error: unknown): boolean {
+  const { kind, message } = toQueuescopeError(error);
+  const signs = /NullPointerException|Cannot invoke|PropertyConversionException|not a valid property type/;
+  return !has(node, 'listsNullValues') && kind === 'broker' && signs.test(message);
+}
+
 async function read(control: QueueControl, page: BrowseRow[]): Promise<Range> {
   const valueLimit = page.some((row) => row.BodyPreview) ? await control.valueLimit() : 0;
-  return { listed: await inSlices(page, (row) => [readBrowseRow(row, valueLimit)], control.signal), unreadable: 0 };
+  return {
+    listed: await inSlices(page, (row) => [readRowOfRelease(control.node, row, valueLimit)], control.signal),
+    unreadable: 0,
+  };
 }
 
 async function inHalves(control: QueueControl, filter: string, offset: number, limit: number): Promise<Range> {
@@ -138,7 +151,10 @@ async function inHalves(control: QueueControl, filter: string, offset: number, l
 
 /** This other listing reads no body, but covers only the head of the queue. */
 async function describeMalformed(control: QueueControl, filter: string, index: number): Promise<Range> {
-  const reply = await control.call('listMessagesAsJSON(java.lang.String)', filter);
+  const reply = await control.call('listMessagesAsJSON(java.lang.String)', filter).catch((error: unknown) => {
+    if (!failsOnValue(control, error)) throw error;
+    return '[]';
+  });
   const map = readJsonReply(z.array(messageMapSchema), reply, 'list of messages')[index];
   return map ? { listed: [{ row: readMessageMap(map), whole: false }], unreadable: 0 } : { listed: [], unreadable: 1 };
 }

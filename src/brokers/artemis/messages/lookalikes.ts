@@ -1,6 +1,8 @@
 import type { Fingerprint } from '../../../model/capabilities/browsing';
+import type { ScanProtocol } from '../../../model/capabilities/scanning';
 import type { MessageRow } from '../../../model/message/message';
 import { headKey, rowFingerprint, sharedWidth } from './fingerprint';
+import { has, type Versioned } from '../versions';
 
 interface SameHead {
   rows: MessageRow[];
@@ -8,16 +10,29 @@ interface SameHead {
   byBody: Map<string | null, MessageRow[]>;
 }
 
+/** Takes the name of a property or header. */
+type Unlisted = (name: string) => boolean;
+
+/** The values in which an older broker's row can differ from its message. */
+export function unlisted(node: Versioned, stored: ScanProtocol): Unlisted {
+  if (stored === 'core' || has(node, 'listsAmqpCorrelationId')) return () => false;
+  return has(node, 'listsAmqpAsStored') ? (name) => name === 'JMSCorrelationID' : () => true;
+}
+
 /** Groups rows that nothing in a whole message can tell apart. Each group keeps queue order. */
 export class LookalikeIndex {
   private readonly width: number;
   private readonly heads = new Map<string, SameHead>();
 
-  constructor(rows: readonly MessageRow[], width = sharedWidth(rows)) {
+  constructor(
+    rows: readonly MessageRow[],
+    private readonly isUnlisted: Unlisted,
+    width = sharedWidth(rows),
+  ) {
     this.width = width;
     for (const row of rows) {
       const print = rowFingerprint(row);
-      const key = headKey(print, width);
+      const key = this.headKey(print);
       const head: SameHead = this.heads.get(key) ?? { rows: [], byBody: new Map() };
       this.heads.set(key, head);
       head.rows.push(row);
@@ -30,7 +45,7 @@ export class LookalikeIndex {
 
   /** The same array for all members of a set, and for their whole messages. */
   lookalikesOf(print: Fingerprint): readonly MessageRow[] {
-    const head = this.heads.get(headKey(print, this.width));
+    const head = this.heads.get(this.headKey(print));
     if (!head) return [];
     // A row that shows no body could be any of the messages with the same headers and properties.
     if (head.byBody.has(null)) return head.rows;
@@ -40,14 +55,23 @@ export class LookalikeIndex {
 
   /** The rows that a message could be: those whose bodies agree with it, and those whose bodies cannot be compared. */
   candidatesFor(print: Fingerprint): { agreeing: readonly MessageRow[]; unknown: readonly MessageRow[] } {
-    const head = this.heads.get(headKey(print, this.width));
+    const head = this.heads.get(this.headKey(print));
     if (print.body === null) return { agreeing: [], unknown: head?.rows ?? [] };
     return { agreeing: head?.byBody.get(this.bodyKey(print)) ?? [], unknown: head?.byBody.get(null) ?? [] };
   }
 
   /** An index of other rows whose sets can be compared with these. */
   alike(rows: readonly MessageRow[]): LookalikeIndex {
-    return new LookalikeIndex(rows, Math.min(this.width, sharedWidth(rows)));
+    return new LookalikeIndex(rows, this.isUnlisted, Math.min(this.width, sharedWidth(rows)));
+  }
+
+  comparesAll(print: Fingerprint): boolean {
+    return !print.values.some(([name]) => this.isUnlisted(name));
+  }
+
+  private headKey(print: Fingerprint): string {
+    if (this.comparesAll(print)) return headKey(print, this.width);
+    return headKey({ ...print, values: print.values.filter(([name]) => !this.isUnlisted(name)) }, this.width);
   }
 
   private bodyKey(print: Fingerprint): string | null {

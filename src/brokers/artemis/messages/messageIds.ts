@@ -5,6 +5,7 @@ import { valueText } from '../../../model/message/valueText';
 import { stringLiteral } from '../../../model/selector/literal';
 import { fromJmsId, nativeId, openWireId } from '../../../transport/core/message';
 import { binaryText } from './javaText';
+import { has, type Versioned } from '../versions';
 
 export function textOf(fields: readonly Field[], name: string): string | null {
   const value = fields.find((field) => field.name === name)?.value;
@@ -46,13 +47,19 @@ export function idKey({ messageId, properties }: Envelope): string | null {
 }
 
 /** The name and value by which a filter finds a row's id. */
-export function idCondition(row: Envelope): [name: string, value: string] | null {
+export function storedId(row: Envelope): [name: string, value: string] | null {
   for (const name of [openWireId, nativeId]) {
     const value = wholeString(row.properties, name);
     if (value !== null) return [name, value];
   }
   const key = idKey(row);
   return key === null ? null : ['AMQUserID', `ID:${key}`];
+}
+
+/** `storedId`, where a filter may test it on any message. */
+export function idCondition(node: Versioned, row: Envelope): [name: string, value: string] | null {
+  const id = storedId(row);
+  return id?.[0] === 'AMQUserID' && !has(node, 'filtersMissingId') ? null : id;
 }
 
 /** Finds messages by `idKey`, however the broker stores them. */

@@ -8,6 +8,7 @@ import { identifier, stringLiteral } from '../../../model/selector/literal';
 import { ownProperties } from './fingerprint';
 import { anyIdFilter, idCondition } from './messageIds';
 import { annotationName, originNames } from './origin';
+import { has, type Versioned } from '../versions';
 
 /** A link's attach must fit one frame, and a broker's is 128 kB unless it was changed. */
 const mostLength = 48_000;
@@ -18,12 +19,16 @@ function isPlain(text: string): boolean {
   return text.length <= 512 && /^[ -~]+$/.test(text) && !/JMS|PERSISTENT/.test(text);
 }
 
-export function filterForRow(row: MessageRow): string {
-  const id = idCondition(row);
+export function filterForRow(node: Versioned, row: MessageRow): string {
+  const id = idCondition(node, row);
+  // Conversion turns a symbol into a string, which would match nothing.
+  const isConverted = row.protocol === 'AMQP' && !has(node, 'listsAmqpAsStored');
   const properties = ownProperties(row).flatMap(({ name, value, cut }) => {
     if (cut || !/^[a-z][\w.-]*$/i.test(name) || !isPlain(name) || /^(AMQ|m\.)/.test(name)) return [];
     if (value.type === 'int') return `${identifier(name)} = ${value.value}`;
-    return value.type === 'string' && isPlain(value.value) ? `${identifier(name)} = ${stringLiteral(value.value)}` : [];
+    return value.type === 'string' && !isConverted && isPlain(value.value)
+      ? `${identifier(name)} = ${stringLiteral(value.value)}`
+      : [];
   });
   return [
     ...(id && isPlain(id[1]) ? [`${id[0]} = ${stringLiteral(id[1])}`] : []),
@@ -34,17 +39,20 @@ export function filterForRow(row: MessageRow): string {
 }
 
 /** '' (every message) where naming them all would take too much text. */
-export function filterForRows(rows: readonly MessageRow[]): string {
+export function filterForRows(node: Versioned, rows: readonly MessageRow[]): string {
   const [only] = rows;
-  return only && rows.length === 1 ? filterForRow(only) : filterForIds(rows);
+  return only && rows.length === 1 ? filterForRow(node, only) : filterForIds(node, rows);
 }
 
 /** Like `filterForRows`, by ids and times alone. */
-export function filterForIds(rows: readonly (Envelope & Partial<Pick<MessageRow, 'origin'>>)[]): string {
+export function filterForIds(
+  node: Versioned,
+  rows: readonly (Envelope & Partial<Pick<MessageRow, 'origin'>>)[],
+): string {
   const ids = new Map<string, Set<string>>();
   const others = new Set<string>();
   for (const row of rows) {
-    const id = idCondition(row);
+    const id = idCondition(node, row);
     if (id && isPlain(id[1])) ids.set(id[0], (ids.get(id[0]) ?? new Set<string>()).add(stringLiteral(id[1])));
     else others.add(withoutId(row.origin?.brokerId, row.timestamp));
   }
@@ -54,21 +62,21 @@ export function filterForIds(rows: readonly (Envelope & Partial<Pick<MessageRow,
 }
 
 /** For management only. */
-export function filterForFingerprints(fingerprints: readonly Fingerprint[]): string {
+export function filterForFingerprints(node: Versioned, fingerprints: readonly Fingerprint[]): string {
   const ids = new Set<string>();
   const others = new Set<string>();
   for (const { id, originId, timestamp } of fingerprints) {
-    if (id !== null && isPlain(id)) ids.add(id);
+    if (id !== null && isPlain(id) && has(node, 'filtersMissingId')) ids.add(id);
     else others.add(withoutId(originId, timestamp));
   }
   return [...(ids.size > 0 ? [anyIdFilter([...ids])] : []), ...others].join(' OR ');
 }
 
 /** What the broker can test of a search without losing a match. */
-export function filtersForScan({ from, to, messageId }: ScanRequest): string[] {
+export function filtersForScan(node: Versioned, { from, to, messageId }: ScanRequest): string[] {
   const id = messageId?.replace(/^ID:/, '');
   // The broker spells a binary id otherwise than we do.
-  const byId = id !== undefined && isPlain(id) && !id.startsWith('0x');
+  const byId = id !== undefined && isPlain(id) && !id.startsWith('0x') && has(node, 'filtersMissingId');
   return [
     ...(from === undefined ? [] : [`AMQTimestamp >= ${from}`]),
     ...(to === undefined ? [] : [`AMQTimestamp <= ${to}`]),

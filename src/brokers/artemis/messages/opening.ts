@@ -4,7 +4,6 @@ import type { ScanProtocol } from '../../../model/capabilities/scanning';
 import { isKind, type QueuescopeError, toQueuescopeError } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { yielder, groupsOf } from '../../../base/yielding';
-import type { Queue } from '../../../model/topology';
 import { brokerIdIn } from '../../../transport/core/record';
 import { fromCore } from './delivered';
 import { guardedBrowse } from './guardedBrowse';
@@ -28,7 +27,7 @@ export async function* openRows(control: QueueControl, ports: MessagingPorts, ro
   const halves = [openHalf(control, ports, 'core', core), openHalf(control, ports, 'amqp', amqp)] as const;
   const places = new Map<string, number>();
   if (core.length > 0 && amqp.length > 0) {
-    for await (const page of listAll(control, filterForRows(rows))) {
+    for await (const page of listAll(control, filterForRows(control.node, rows))) {
       for (const { row } of page) places.set(row.brokerId, places.size);
     }
   }
@@ -56,8 +55,7 @@ async function* openHalf(
   if (protocol === 'core') yield* openHalf(control, ports, 'amqp', rest);
   else {
     const unavailableReason = typeof protocol === 'string' ? null : protocol.message;
-    for (const some of partsOf(control.queue, rest))
-      yield* new Joining(control, ports, half, some).run(unavailableReason);
+    for (const some of partsOf(control, rest)) yield* new Joining(control, ports, half, some).run(unavailableReason);
   }
 }
 
@@ -65,20 +63,20 @@ async function* openHalf(
  * Rows that no one filter can name are joined against the whole queue. Where they are a small share of it, a few
  * filters cost the broker far less. Rising ids of one priority are in the queue's order, which the parts must keep.
  */
-function partsOf({ messageCount }: Queue, rows: MessageRow[]): MessageRow[][] {
+function partsOf({ node, queue: { messageCount } }: QueueControl, rows: MessageRow[]): MessageRow[][] {
   const isFew = rows.length * 4 < (messageCount ?? 0) && rows.length <= mostParts * rowsInAPart;
-  if (rows.length <= rowsInAPart || !isFew || filterForRows(rows) !== '') return [rows];
+  if (rows.length <= rowsInAPart || !isFew || filterForRows(node, rows) !== '') return [rows];
   const isInOrder = rows.every((row, at) => {
     const before = rows[at - 1];
     return !before || (before.priority === row.priority && BigInt(before.brokerId) < BigInt(row.brokerId));
   });
   const parts = [...groupsOf(rows, rowsInAPart)];
-  return isInOrder && parts.every((some) => filterForRows(some) !== '') ? parts : [rows];
+  return isInOrder && parts.every((some) => filterForRows(node, some) !== '') ? parts : [rows];
 }
 
 /** No filter can test the broker's id, so this narrows by what else the rows show. */
 async function* pickById(control: QueueControl, ports: MessagingPorts, pending: Map<string, MessageRow>): Results {
-  const filter = filterForRows([...pending.values()]);
+  const filter = filterForRows(control.node, [...pending.values()]);
   const limit = 2 * (control.queue.messageCount ?? 0) + pending.size + 1000;
   const yieldIfDue = yielder(control.signal);
   const pass = { half: 'core', protocol: 'core', filter, expected: pending.size, limit } as const;

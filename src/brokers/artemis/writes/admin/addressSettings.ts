@@ -3,8 +3,9 @@ import * as z from 'zod';
 import type { SettingField, Settings, SettingsEditing } from '../../../../model/capabilities/administration';
 import { jsonReply } from '../../fields';
 import { broker } from '../../management';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { inheritedSettings, nameUnder, sameValue } from './inheritedSettings';
+import { has } from '../../versions';
 
 const words = (list: string) => list.trim().split(/\s+/);
 const of = (kind: SettingField['kind'], keys: string, more?: Partial<SettingField>): SettingField[] =>
@@ -73,7 +74,7 @@ export function settingsEditing(node: ArtemisNode): SettingsEditing {
     );
     return jsonReply(reply, z.record(z.string(), z.unknown()), 'address settings');
   };
-  const newer = since(node, 50) ? choice('diskFullMessagePolicy', 'BLOCK FAIL DROP') : [];
+  const newer = has(node, 'diskFullPolicy') ? choice('diskFullMessagePolicy', 'BLOCK FAIL DROP') : [];
   return {
     fields: [...fields, ...newer].sort((a, b) => a.key.localeCompare(b.key)),
     async read(match, signal) {

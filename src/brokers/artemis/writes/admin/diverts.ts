@@ -2,6 +2,7 @@ import type { DivertEditing } from '../../../../model/capabilities/administratio
 import type { Divert } from '../../../../model/topology';
 import { broker } from '../../management';
 import type { ArtemisNode } from '../../node';
+import { has } from '../../versions';
 
 /** An update clears what it leaves out, so every key goes each time. */
 function configuration(divert: Divert): string {
@@ -16,11 +17,21 @@ function configuration(divert: Divert): string {
   });
 }
 
-export function divertEditing({ management }: ArtemisNode): DivertEditing {
+const text = 'java.lang.String';
+const createByPosition = `createDivert(${text},${text},${text},${text},boolean,${text},${text},${text})`;
+
+export function divertEditing(node: ArtemisNode): DivertEditing {
+  const { management } = node;
   const call = async (operation: string, argument: string, signal: AbortSignal) =>
     void (await management.call(broker, `${operation}(java.lang.String)`, [argument], signal));
   return {
-    create: (divert, signal) => call('createDivert', configuration(divert), signal),
+    async create(divert, signal) {
+      if (has(node, 'divertAsJson')) return call('createDivert', configuration(divert), signal);
+      const { name, routingName, address, forwardingAddress, effect, filter, routingType } = divert;
+      const type = (routingType ?? 'strip').toUpperCase();
+      const args = [name, routingName ?? name, address, forwardingAddress, effect === 'moves', filter, null, type];
+      await management.call(broker, createByPosition, args, signal);
+    },
     update: (divert, signal) => call('updateDivert', configuration(divert), signal),
     delete: (divert, signal) => call('destroyDivert', divert.name, signal),
   };

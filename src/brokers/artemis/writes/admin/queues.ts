@@ -3,6 +3,7 @@ import type { Queue } from '../../../../model/topology';
 import { Fields } from '../../fields';
 import { broker, queueResource } from '../../management';
 import type { ArtemisNode } from '../../node';
+import { hasAttribute } from '../../versions';
 
 /** `json` is its key in a queue configuration, and `attribute` reads it back. */
 type QueueField = SettingField & { json: string; attribute: string };
@@ -51,9 +52,10 @@ export async function createQueue(node: ArtemisNode, queue: NewQueue, signal: Ab
   await node.management.call(broker, 'createQueue(java.lang.String,boolean)', [json, false], signal);
 }
 
-export function queueEditing({ management }: ArtemisNode): QueueEditing {
+export function queueEditing(node: ArtemisNode): QueueEditing {
+  const { management } = node;
   async function read(queue: Queue, signal: AbortSignal): Promise<Settings> {
-    const attributes = fields.map(({ attribute }) => attribute);
+    const attributes = fields.map(({ attribute }) => attribute).filter((name) => hasAttribute(node, 'queue', name));
     const row = new Fields(await management.read(queueResource(queue), attributes, signal));
     const valueOf = ({ kind, attribute }: QueueField) =>
       kind === 'boolean' ? row.flag(attribute) : kind === 'integer' ? row.number(attribute) : row.text(attribute);

@@ -2,17 +2,15 @@ import type { Change } from '../../../../model/capabilities/administration';
 import type { Queue } from '../../../../model/topology';
 import type { Unavailable } from '../../../../model/capabilities/unavailable';
 import { broker, queueResource } from '../../management';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
+import { whyLacking, type Trait } from '../../versions';
 
-/** The first 2.x release that makes each change safely. */
-const firstRelease: Partial<Record<Change, number>> = {
-  rewind: 19,
-  block: 20,
-  unblock: 20,
-  editAddressSettings: 32,
-  createDivert: 38,
-  editDivert: 38,
+const needs: Partial<Record<Change, Trait>> = {
+  block: 'block',
+  unblock: 'block',
+  editAddressSettings: 'editAddressSettings',
+  editDivert: 'divertAsJson',
 };
 
 const onQueue: Partial<Record<Change, string>> = {
@@ -44,9 +42,8 @@ export async function whyNoChange(
   queue: Queue | undefined,
   signal: AbortSignal,
 ): Promise<Unavailable | null> {
-  const first = firstRelease[change];
-  if (first && !since(node, first))
-    return `This needs Artemis 2.${first} or later, and the broker runs ${node.identity.version}.`;
+  const tooOld = whyLacking(node, needs[change]);
+  if (tooOld) return tooOld;
   const [ofQueue, ofBroker] = [onQueue[change], onBroker[change]];
   if (ofQueue && queue) return roleProblem(node.management, queueResource(queue), ofQueue, signal);
   return ofBroker ? roleProblem(node.management, broker, ofBroker, signal) : null;

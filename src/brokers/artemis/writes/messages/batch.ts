@@ -47,9 +47,9 @@ export async function batchMove(
 ): Promise<PreparedStep | null> {
   const run = await candidates(node, source, rows, moveSome, signal);
   if (!run) return null;
-  const count = await agreeing(node, source.queue, run, filterFor(run), run.length, signal);
+  const count = await agreeing(node, source.queue, run, filterFor(node, run), run.length, signal);
   if (count < leastBatch) return null;
-  const args = [flushLimit, filterFor(run.slice(0, count)), target.name, false, count];
+  const args = [flushLimit, filterFor(node, run.slice(0, count)), target.name, false, count];
   return stepOf(node, source.queue, moveSome, args, count);
 }
 
@@ -66,23 +66,24 @@ export async function batchRemove(
   if (!isQuiet && run.some(({ timestamp }) => timestamp === null)) return null;
   const newest = Math.max(...run.map(({ timestamp }) => timestamp ?? 0));
   if (!Number.isSafeInteger(newest)) return null;
-  const filter = `AMQTimestamp <= ${newest} AND ${filterFor(run)}`;
+  const filter = `AMQTimestamp <= ${newest} AND ${filterFor(node, run)}`;
   const isExact = (await agreeing(node, source.queue, run, filter, run.length + 1, signal)) === run.length;
   return isExact ? stepOf(node, source.queue, removeMatching, [flushLimit, filter], run.length) : null;
 }
 
 /** The leading rows that one filter can name. A consumer could take one of them, and a filter also meets scheduled messages. */
 async function candidates(
-  { management }: ArtemisNode,
+  node: ArtemisNode,
   source: QueueFacts,
   rows: readonly MessageRow[],
   signature: string,
   signal: AbortSignal,
 ): Promise<MessageRow[] | null> {
   if ((source.ConsumerCount > 0 && !source.Paused) || source.ScheduledCount > 0) return null;
+  const { management } = node;
   const keys = new Set<string>();
   for (const row of rows.slice(0, management.mostRows)) {
-    const key = keyOf(row)?.join(' ');
+    const key = keyOf(node, row)?.join(' ');
     if (key === undefined || keys.has(key) || row.priority === null || row.priority !== rows[0]?.priority) break;
     keys.add(key);
   }
@@ -91,16 +92,16 @@ async function candidates(
   return refusal === null ? rows.slice(0, keys.size) : null;
 }
 
-function keyOf(row: MessageRow): [name: string, literal: string] | null {
-  const id = idCondition(row);
+function keyOf(node: ArtemisNode, row: MessageRow): [name: string, literal: string] | null {
+  const id = idCondition(node, row);
   if (id && id[1].length <= longestId && /^[ -~]+$/.test(id[1])) return [id[0], stringLiteral(id[1])];
   const previous = row.origin?.brokerId ?? '';
   return /^[1-9]\d{0,17}$/.test(previous) ? [originNames.brokerId.property, previous] : null;
 }
 
-function filterFor(rows: readonly MessageRow[]): string {
+function filterFor(node: ArtemisNode, rows: readonly MessageRow[]): string {
   const literals = new Map<string, string[]>();
-  for (const [name, literal] of rows.map(keyOf).filter((key) => key !== null)) {
+  for (const [name, literal] of rows.map((row) => keyOf(node, row)).filter((key) => key !== null)) {
     if (!literals.get(name)?.push(literal)) literals.set(name, [literal]);
   }
   // IN takes strings alone.

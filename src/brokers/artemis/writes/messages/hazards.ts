@@ -1,19 +1,20 @@
 /** States of a source queue in which a write by id harms other messages, or the broker. */
 import type { MessageOperation } from '../../../../model/capabilities/messageWrites';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import type { QueueFacts } from './queueFacts';
 import { unsafe } from '../../../../base/errors';
+import { has } from '../../versions';
 
 export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: MessageOperation): void {
   const { name } = source.queue;
   const release = `Artemis ${node.identity.version}`;
-  if (kind === 'dead-letter' && source.paging && !since(node, 53)) {
+  if (kind === 'dead-letter' && source.paging && !has(node, 'reachesEveryMessage')) {
     throw unsafe(
       `${name} is paging, and on ${release} dead-lettering a paged message hides those ahead of it until a restart.`,
       'Move the messages to the dead-letter queue instead.',
     );
   }
-  if (kind === 'remove' && source.paging && since(node, 53) && !since(node, 56)) {
+  if (kind === 'remove' && source.paging && has(node, 'reachesEveryMessage') && !has(node, 'removesWhilePaging')) {
     throw unsafe(
       `${name} is paging, and on ${release} deleting single messages from a paging queue can deadlock it.`,
       'Move them to another queue, or purge without a safety copy.',
@@ -21,7 +22,7 @@ export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: Me
   }
   // A message that fails during the step is scheduled for redelivery, and copying a scheduled one hides it.
   const redelivers = source.ConsumerCount > 0 && !source.Paused && source.settings.positive('redeliveryDelay');
-  if (kind === 'copy' && since(node, 53) && redelivers) {
+  if (kind === 'copy' && has(node, 'reachesEveryMessage') && redelivers) {
     throw unsafe(
       `${name} has consumers and a redelivery delay, and on ${release} copying a message that waits for redelivery hides it until a restart.`,
       'Pause the queue first.',
@@ -29,7 +30,13 @@ export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: Me
   }
 }
 
+/** Where the broker has no copy, a browser reads each message, paged or not, and it is sent again. */
+export const sendsCopies = (node: ArtemisNode, { kind }: MessageOperation): boolean =>
+  kind === 'copy' && !has(node, 'copyById');
+
 /** Whether a call by id sees only the messages that are in memory. */
-export function reachesHeadOnly(node: ArtemisNode, source: QueueFacts, { kind }: MessageOperation): boolean {
-  return source.paging && (kind === 'expire' || !since(node, 53));
+export function reachesHeadOnly(node: ArtemisNode, source: QueueFacts, operation: MessageOperation): boolean {
+  return (
+    source.paging && !sendsCopies(node, operation) && (operation.kind === 'expire' || !has(node, 'reachesEveryMessage'))
+  );
 }

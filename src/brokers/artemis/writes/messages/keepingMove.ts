@@ -13,11 +13,10 @@ import { decodeHead } from '../../messages/delivered';
 import { storedProtocolOf, protocolFor } from '../../messages/protocolSplit';
 import { openRows } from '../../messages/opening';
 import { QueueControl } from '../../messages/queueControl';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
 import { forCopy } from '../sending/outgoing';
 import { SendPath } from '../sending/path';
-import { detourKeepsOrigin } from '../sending/queueSender';
 import { doubtsAbout, readQueueCounters } from '../sending/readBack';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
@@ -25,6 +24,7 @@ import { batchRemove } from './batch';
 import { callById, exceptSettled, gone, signatures } from './byId';
 import { fitting, roomBeforePaging } from './capacity';
 import { readQueueFacts, type QueueFacts } from './queueFacts';
+import { has, releaseWith } from '../../versions';
 
 /** Cheapest first. Each method preserves everything that the one before it does. */
 const ways = ['atomic', 'copy', 'send'] as const;
@@ -53,8 +53,14 @@ export class KeepingMove {
     if (refusal) return sentenceOf(refusal);
     const wayOf = await this.ways(source, signal);
     const rows = all.filter((row) => wayOf(row) === 'send');
-    if (source.paging && !since(node, 56) && (rows.length > 0 || since(node, 53)))
-      return `${queue.name} is paging, and before Artemis 2.56 the originals could then not be removed safely.`;
+    if (source.paging && !has(node, 'removesWhilePaging') && (rows.length > 0 || has(node, 'reachesEveryMessage')))
+      return `${queue.name} is paging, and before ${releaseWith('removesWhilePaging')} the originals could then not be removed safely.`;
+    return this.whyNoSend(queue, rows, target, signal);
+  }
+
+  /** Why exact copies of these rows cannot be read and sent, or `null`. */
+  async whyNoSend(queue: Queue, rows: readonly MessageRow[], target: Queue | undefined, signal: AbortSignal) {
+    const { node } = this;
     const control = new QueueControl(node, queue, signal);
     for (const half of new Set(rows.map(storedProtocolOf))) {
       const protocol = await protocolFor(control, this.sending.ports, half);
@@ -77,7 +83,7 @@ export class KeepingMove {
 
   /** `settled` has a result for each row that is to be left alone. */
   async step(
-    { source, target, way }: { source: QueueFacts; target: QueueFacts; way: Way },
+    { source, target, way, removes }: { source: QueueFacts; target: QueueFacts; way: Way; removes: boolean },
     offered: readonly MessageRow[],
     { settled, notFound }: { settled: readonly (StepResult | null)[]; notFound: StepResult },
     signal: AbortSignal,
@@ -104,6 +110,7 @@ export class KeepingMove {
           const doubt = result.outcome === 'done' && doubts.next().value;
           return doubt ? unknown(doubt) : result;
         });
+        if (!removes) return arrivals;
         const left = arrivals.map((result) => (result.outcome === 'done' ? null : result));
         return exceptSettled(rows, left, (open) => this.removeOriginals(source, target.queue, open, signal));
       },
@@ -113,7 +120,7 @@ export class KeepingMove {
   private async ways(source: QueueFacts, signal: AbortSignal): Promise<(row: MessageRow) => Way> {
     const { node } = this;
     const mayCopy =
-      detourKeepsOrigin(node) &&
+      has(node, 'copyById') &&
       (await roleProblem(node.management, queueResource(source.queue), signatures.copy, signal)) === null;
     return ({ expiration, origin }) => (expiration ? 'send' : !origin ? 'atomic' : mayCopy ? 'copy' : 'send');
   }
@@ -129,7 +136,7 @@ export class KeepingMove {
       const verdict = !head
         ? opened.join === 'gone'
           ? gone
-          : skipped('it cannot be read whole, so it could not keep its origin or expiry')
+          : skipped('it cannot be read whole, so no exact copy of it can be sent')
         : (hasExpired(head) ?? raw);
       whole.set(opened.row.brokerId, verdict);
     }

@@ -8,7 +8,7 @@ import { Fields } from '../../fields';
 import { toFilter } from '../../filter';
 import { broker, queueResource } from '../../management';
 import { QueueControl, readReply } from '../../messages/queueControl';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
 import { deliverMatching, destroyQueue } from '../scratchQueue';
 import { forCopy } from '../sending/outgoing';
@@ -18,9 +18,8 @@ import { KeepingMove } from './keepingMove';
 import { ArtemisRestoring } from './restoring';
 import { ArtemisSingleMessages } from './singleMessages';
 import { ScheduledTaking } from './takingScheduled';
+import { has, releaseWith, whyLacking } from '../../versions';
 
-/** The first 2.x release that supports each write. */
-const firstRelease: Partial<Record<MessageWriteKind, number>> = { 'deliver-now': 25, copy: 39 };
 const kinds: MessageWriteKind[] = [
   ...(Object.keys(signatures) as (keyof typeof signatures)[]),
   'delete-queue',
@@ -52,9 +51,10 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
     caveats,
 
     async unavailableReason(kind, queue, signal) {
-      const first = firstRelease[kind];
-      if (first && !since(node, first)) {
-        return `This needs Artemis 2.${first} or later, and the broker runs ${node.identity.version}.`;
+      if (kind === 'deliver-now' && !has(node, 'deliverNow')) return whyLacking(node, 'deliverNow');
+      if (kind === 'copy' && !has(node, 'copyById')) {
+        const noPort = sending.exactUnavailable();
+        return noPort && `Before ${releaseWith('copyById')}, a copy is sent over a messaging port. ${noPort}`;
       }
       if (kind === 'restore') return sending.exactUnavailable();
       if (kind === 'delete-queue') {

@@ -2,10 +2,11 @@
 import * as z from 'zod';
 import { notFound, unwrap } from '../../../../base/errors';
 import type { Queue } from '../../../../model/topology';
-import { type Fields, fieldsSchema, jsonReply } from '../../fields';
+import { Fields, fieldsSchema, jsonReply } from '../../fields';
 import { broker, queueResource, type ManagementRequest, type Resource } from '../../management';
 import { readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
+import { withCurrentNames } from '../../versions';
 
 const stateSchema = z.object({
   MessageCount: z.number(),
@@ -44,7 +45,7 @@ export function settingsRequest(address: string): ManagementRequest {
 }
 
 export function readSettings(reply: unknown): Fields {
-  return jsonReply(reply, fieldsSchema, 'address settings');
+  return new Fields(withCurrentNames(jsonReply(reply, fieldsSchema, 'address settings').values));
 }
 
 /** Reads the facts of all the queues in one round trip. */

@@ -15,13 +15,13 @@ import { createQueue } from '../admin/queues';
 import { roleProblem } from '../role';
 import { whyNoTemporaryQueue } from '../scratchQueue';
 import { SendPath } from '../sending/path';
-import { detourKeepsOrigin } from '../sending/queueSender';
 import type { ArtemisSending } from '../sending/sending';
 import { arrivalAt, confirmArrival } from './arrival';
 import { exceptSettled, signatures } from './byId';
 import { fitting, requireCapacity, roomBeforePaging } from './capacity';
 import { lastValueNotes, replacements } from './lastValue';
 import { readQueueFacts } from './queueFacts';
+import { has, releaseWith } from '../../versions';
 
 /** Puts messages back on one queue, past its filter and any divert. */
 export class ArtemisRestoring {
@@ -39,14 +39,14 @@ export class ArtemisRestoring {
     const path = await SendPath.to(node, queue, true, signal);
     const what = path.hindrance;
     if (!what || !rows.some((row) => path.mayHinder(row.address, storedProtocolOf(row) === 'core'))) return null;
-    const call = detourKeepsOrigin(node) ? signatures.copy : signatures.move;
+    const call = has(node, 'copyById') ? signatures.copy : signatures.move;
     const refusal =
       (await roleProblem(node.management, queueResource(queue), call, signal)) ??
       (await whyNoTemporaryQueue(this.sending.ports, signal));
     if (refusal) return `A restore would need a scratch queue to get past ${what}. ${sentenceOf(refusal)}`;
-    return detourKeepsOrigin(node) || !rows.some(({ origin }) => origin)
+    return has(node, 'copyById') || !rows.some(({ origin }) => origin)
       ? null
-      : `Before Artemis 2.39, a message cannot get past ${what} with its origin.`;
+      : `Before ${releaseWith('copyById')}, a message cannot get past ${what} with its origin.`;
   }
 
   async restoreCaveats(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string[]> {

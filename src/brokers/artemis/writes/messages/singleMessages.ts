@@ -17,7 +17,7 @@ import { listScheduled } from '../../messages/heldMessages';
 import { listAll } from '../../messages/listing';
 import { filterForRows } from '../../messages/narrowFilter';
 import { QueueControl } from '../../messages/queueControl';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
 import { mayHaveDropped } from '../sending/readBack';
 import { arrivalAt, confirmArrival } from './arrival';
@@ -25,13 +25,14 @@ import { batchMove, batchRemove } from './batch';
 import { callById, exceptSettled, gone, onDisk, signatures } from './byId';
 import { deliverNowStep } from './deliverNow';
 import { failureRoute, queuesOn } from './failureRoute';
-import { reachesHeadOnly, refuseHazard } from './hazards';
+import { reachesHeadOnly, refuseHazard, sendsCopies } from './hazards';
 import { fitting, requireCapacity } from './capacity';
 import { hasMoreToLose, type KeepingMove } from './keepingMove';
 import { lastValueNotes, replacements } from './lastValue';
 import { pagedStep, type Reach } from './pagedStep';
 import { rowSlimmer } from './slimRow';
 import { addressOf, readQueueFacts, type QueueFacts } from './queueFacts';
+import { has, releaseWith } from '../../versions';
 
 type Transfer = Extract<MessageOperation, { target: Queue }>;
 
@@ -54,7 +55,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     const wanted = new Set(rows.map(({ brokerId }) => brokerId));
     const found: MessageRow[] = [];
     if (wanted.size === 0) return found;
-    for await (const page of listAll(new QueueControl(this.node, queue, signal), filterForRows(rows))) {
+    for await (const page of listAll(new QueueControl(this.node, queue, signal), filterForRows(this.node, rows))) {
       for (const { row } of page) if (wanted.has(row.brokerId)) found.push(row);
       if (found.length === wanted.size) break;
     }
@@ -73,13 +74,15 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     refuseHazard(node, source, operation);
     const notes = reachesHeadOnly(node, source, operation)
       ? [
-          `${queue.name} is paging, and the broker reaches only the messages at its head. Any behind others are skipped, and a few may change places.`,
+          `${queue.name} is paging, and the broker reaches only the messages at its head. Any behind others are skipped, and a few may change places.${operation.kind === 'expire' ? '' : ` ${releaseWith('reachesEveryMessage')} reaches them all.`}`,
         ]
       : [];
     if ('target' in operation) {
       const [target] = await readQueueFacts(node, [operation.target], signal);
       const capacity = await requireCapacity(node, target, count, signal);
       await this.usesBrokersRetry(source, operation, signal);
+      const inexact = sendsCopies(node, operation) && (await this.keeping.whyNoSend(queue, rows, target.queue, signal));
+      if (inexact) throw unsafe(`Before ${releaseWith('copyById')}, a copy must be read and sent. ${inexact}`);
       const copiesFirst = keeps(operation) && rows.some(hasMoreToLose);
       return {
         notes: [...notes, ...capacity.notes, ...lastValueNotes(target)],
@@ -119,7 +122,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     const { kind } = operation;
     const reach: Reach = headOnly
       ? { byId: mostFromHead, byFilter: false }
-      : source.paging && kind !== 'deliver-now'
+      : source.paging && kind !== 'deliver-now' && !sendsCopies(node, operation)
         ? await pagedStep(node, source, planned, signal)
         : { byId: planned.length, byFilter: true };
     const rows = planned.slice(0, reach.byId);
@@ -153,12 +156,15 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
         planned.map(({ size }) => size),
       ),
     );
-    const [run, way] = keeps(operation) ? await this.keeping.lead(source, fit, signal) : [fit, 'atomic' as const];
+    const isSent = sendsCopies(node, operation);
+    const [run, way] = keeps(operation)
+      ? await this.keeping.lead(source, fit, signal)
+      : [fit, isSent ? ('send' as const) : ('atomic' as const)];
     const settled = await this.leftAlone(source, target, way === 'copy' ? way : operation.kind, run, signal);
     const rows = run.slice(0, byId);
     if (way !== 'atomic') {
-      refuseHazard(node, source, { kind: 'remove' });
-      return this.keeping.step({ source, target, way }, rows, { settled, notFound }, signal);
+      if (!isSent) refuseHazard(node, source, { kind: 'remove' });
+      return this.keeping.step({ source, target, way, removes: !isSent }, rows, { settled, notFound }, signal);
     }
     const retries = await this.usesBrokersRetry(source, operation, signal);
     const mayBatch = byFilter && operation.kind === 'move' && !retries && !settled.some(Boolean);
@@ -203,7 +209,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
       );
       settled = rows.map(({ brokerId }, index) => (whole.has(brokerId) ? (verdicts[index] ?? null) : gone));
     }
-    if (kind !== 'copy' || source.ScheduledCount === 0 || !since(this.node, 53)) return settled;
+    if (kind !== 'copy' || source.ScheduledCount === 0 || !has(this.node, 'reachesEveryMessage')) return settled;
     const scheduled = await listScheduled(new QueueControl(this.node, source.queue, signal));
     const ids = new Set(scheduled.map(({ row }) => row.brokerId));
     const waits = skipped('it now waits for redelivery, and copying it would hide it until the broker restarts');
@@ -260,7 +266,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
       return false;
     const [queues, diverts = []] = await Promise.all([inventory.queues(signal), inventory.diverts?.(signal)]);
     const bound = boundTo(addressOf(target), [...queues, ...diverts]);
-    const floods = source.paging && !since(node, 53);
+    const floods = source.paging && !has(node, 'reachesEveryMessage');
     if (bound.length === 1 && bound[0]?.filter === null && !floods) return true;
     const risk = floods
       ? 'would load a paging queue into its heap'

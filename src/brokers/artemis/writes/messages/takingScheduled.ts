@@ -15,11 +15,11 @@ import { broker, queueResource } from '../../management';
 import { queueProblem } from '../../messages/protocolSplit';
 import { listScheduled } from '../../messages/heldMessages';
 import { collect, hasRowAt, listAll } from '../../messages/listing';
-import { idCondition, textOf } from '../../messages/messageIds';
+import { storedId, textOf } from '../../messages/messageIds';
 import type { MessagingPorts } from '../../messages/messagingPorts';
 import { openRows } from '../../messages/opening';
 import { QueueControl } from '../../messages/queueControl';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { createQueue } from '../admin/queues';
 import { roleProblem } from '../role';
 import { deliverMatching, destroyQueue, listScratch, scratchQueue } from '../scratchQueue';
@@ -27,6 +27,7 @@ import { asScheduled, type ScheduledRow } from '../sending/outgoing';
 import { callById, signatures } from './byId';
 import { requireCapacity } from './capacity';
 import { readQueueFacts, type QueueFacts } from './queueFacts';
+import { has, releaseWith } from '../../versions';
 
 const moveMatching = 'moveMessages(java.lang.String,java.lang.String)';
 const mostInAStep = 500;
@@ -63,9 +64,10 @@ export class ScheduledTaking {
 
   async unavailableReason(queue: Queue, signal: AbortSignal): Promise<string | null> {
     const { node } = this;
-    if (!since(node, 25)) return 'Scheduled messages can be copied from Artemis 2.25 on.';
+    if (!has(node, 'deliverNow')) return `Scheduled messages can be copied from ${releaseWith('deliverNow')} on.`;
     const [source] = await readQueueFacts(node, [queue], signal);
-    if (source.paging && !since(node, 53)) return 'Before Artemis 2.53, they cannot be copied from a paging queue.';
+    if (source.paging && !has(node, 'reachesEveryMessage'))
+      return `Before ${releaseWith('reachesEveryMessage')}, they cannot be copied from a paging queue.`;
     const role = (signature: string) => roleProblem(node.management, queueResource(queue), signature, signal);
     return (
       sentenceOf(
@@ -97,10 +99,17 @@ export class ScheduledTaking {
     const readsAll = (await ports.serves('core', signal)) && (await ports.serves('amqp', signal));
     const rows = ids.flatMap((id) => all.get(id)?.row ?? []);
     for (const row of rows) if (!readsAll && (row.origin ?? row.expiration)) results.set(row.brokerId, unreadable);
-    if (!since(node, 53)) {
+    const termOf = has(node, 'reachesEveryMessage')
+      ? null
+      : await termsFor(
+          control,
+          listed.map(({ row }) => row),
+          rows,
+        );
+    if (termOf) {
       const chosen = new Set(ids);
       const others = new Set(listed.filter(({ row }) => !chosen.has(row.brokerId)).map(({ row }) => termOf(row)));
-      const isShared = rows.length > 0 && (await hasRowAt(control, filterOf(rows), 0));
+      const isShared = rows.length > 0 && (await hasRowAt(control, filterOf(rows, termOf), 0));
       for (const row of rows) {
         if (others.has(termOf(row)) || (isShared && (await hasRowAt(control, termOf(row), 0))))
           results.set(
@@ -113,7 +122,7 @@ export class ScheduledTaking {
     return {
       count: ids.length,
       send: async (signal) => {
-        const kept = taken.length > 0 ? await this.take(queue, taken, keeper, signal) : results;
+        const kept = taken.length > 0 ? await this.take(queue, taken, termOf, keeper, signal) : results;
         return ids.map((id) => results.get(id) ?? kept.get(id) ?? notScheduled);
       },
     };
@@ -134,7 +143,13 @@ export class ScheduledTaking {
     else if (!isKind(there.error, 'not-found')) throw there.error;
   }
 
-  private async take(queue: Queue, taken: { row: MessageRow; due: number }[], keeper: Keeper, signal: AbortSignal) {
+  private async take(
+    queue: Queue,
+    taken: { row: MessageRow; due: number }[],
+    termOf: TermOf | null,
+    keeper: Keeper,
+    signal: AbortSignal,
+  ) {
     const { node } = this;
     const aside = asideOf(keeper.job);
     const rows = taken.map(({ row }) => row);
@@ -155,9 +170,8 @@ export class ScheduledTaking {
       await settle(this.finish(queue, keeper, signal));
       return new Map(rows.map(({ brokerId }) => [brokerId, failed(`it could not be copied: ${made.error.problem}`)]));
     }
-    if (since(node, 53))
-      await callById(node, queue, { signature: signatures.move, rows, args: [aside.name, false] }, signal);
-    else await new QueueControl(node, queue, signal).call(moveMatching, filterOf(rows), aside.name);
+    if (!termOf) await callById(node, queue, { signature: signatures.move, rows, args: [aside.name, false] }, signal);
+    else await new QueueControl(node, queue, signal).call(moveMatching, filterOf(rows, termOf), aside.name);
     return this.drain(queue, schedulesIn(filter), keeper, signal);
   }
 
@@ -208,10 +222,29 @@ function guessDue({ annotations, timestamp }: MessageRow, { settings }: QueueFac
   return delay ? (timestamp ?? Date.now()) + delay : Date.now() + (settings.positive('redeliveryDelay') ?? 0);
 }
 
-/** Before 2.53 only a filter moves a scheduled message. */
-function termOf(row: MessageRow): string {
-  const id = idCondition(row);
-  return `(${id ? `${id[0]} = ${stringLiteral(id[1])}` : 'AMQUserID IS NULL'} AND AMQTimestamp = ${row.timestamp ?? 0})`;
+type TermOf = (row: MessageRow) => string;
+
+/**
+ * Where only a filter moves a scheduled message, gives the term that names each. Its time comes first, so the broker
+ * tests the id only of messages of that time. A broker that logs a missing id is asked for none where one is missing.
+ */
+async function termsFor(
+  control: QueueControl,
+  scheduled: readonly MessageRow[],
+  rows: readonly MessageRow[],
+): Promise<TermOf> {
+  const timeOf: TermOf = ({ timestamp }) => `AMQTimestamp = ${timestamp ?? 0}`;
+  const unnamed = new Set<string>();
+  const note = (row: MessageRow) => row.messageId === null && unnamed.add(timeOf(row));
+  if (!has(control.node, 'filtersMissingId') && rows.length > 0) {
+    scheduled.forEach(note);
+    for await (const page of listAll(control, filterOf(rows, timeOf))) page.forEach(({ row }) => note(row));
+  }
+  return (row) => {
+    if (unnamed.has(timeOf(row))) return timeOf(row);
+    const id = storedId(row);
+    return `(${timeOf(row)} AND ${id ? `${id[0]} = ${stringLiteral(id[1])}` : 'AMQUserID IS NULL'})`;
+  };
 }
 
-const filterOf = (rows: readonly MessageRow[]) => [...new Set(rows.map(termOf))].join(' OR ');
+const filterOf = (rows: readonly MessageRow[], termOf: TermOf) => [...new Set(rows.map(termOf))].join(' OR ');

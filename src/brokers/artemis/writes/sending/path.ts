@@ -6,13 +6,11 @@ import type { Divert, QueueKey } from '../../../../model/topology';
 import { Fields } from '../../fields';
 import { ArtemisInventory } from '../../inventory';
 import { queueResource } from '../../management';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
+import { has } from '../../versions';
 
 export const expires = ({ expiration, timeToLive }: Pick<Message, 'expiration' | 'timeToLive'>): boolean =>
   Boolean(expiration || timeToLive);
-
-/** Before 2.43, a send to `address::queue` passes the queue's filter and any divert that copies. */
-export const routesByName = (node: ArtemisNode): boolean => !since(node, 43);
 
 export class SendPath {
   private readonly address: string;
@@ -57,7 +55,7 @@ export class SendPath {
   /** Whether a message that was sent to this address could have to take the detour. */
   mayHinder(sentTo: string | null, overCore: boolean): boolean {
     const via = this.via(sentTo);
-    const meetsFilter = !overCore && !routesByName(this.node) && Boolean(this.filter);
+    const meetsFilter = !overCore && has(this.node, 'sendMeetsFilter') && Boolean(this.filter);
     return via === null || meetsFilter || this.divertsOn(via, overCore).length > 0;
   }
 
@@ -65,7 +63,7 @@ export class SendPath {
   get hindrance(): string | null {
     if (isWildcard(this.address)) return `the wildcard in the address of ${this.queue.name}`;
     const diverts = this.divertsOn(this.address, false).map(({ name }) => `the divert ${name}`);
-    const filter = this.filter && !routesByName(this.node) ? [`the filter of ${this.queue.name}`] : [];
+    const filter = this.filter && has(this.node, 'sendMeetsFilter') ? [`the filter of ${this.queue.name}`] : [];
     return [...diverts, ...filter].join(' or ') || null;
   }
 
@@ -78,7 +76,7 @@ export class SendPath {
     if (via === null) return null;
     const verdict = (filter: string | null) =>
       filter === null ? true : expires(message) ? evaluateFilter(filter, { ...message, address: via }).matches : null;
-    const passesFilter = overCore || routesByName(this.node) || verdict(this.filter) === true;
+    const passesFilter = overCore || !has(this.node, 'sendMeetsFilter') || verdict(this.filter) === true;
     return passesFilter && this.divertsOn(via, overCore).every(({ filter }) => verdict(filter) === false) ? via : null;
   }
 
@@ -89,7 +87,7 @@ export class SendPath {
   }
 
   private divertsOn(address: string, overCore: boolean): Divert[] {
-    const passesCopying = overCore || routesByName(this.node);
+    const passesCopying = overCore || !has(this.node, 'sendMeetsDiverts');
     return boundTo(address, this.diverts).filter(({ effect }) => effect === 'moves' || !passesCopying);
   }
 }

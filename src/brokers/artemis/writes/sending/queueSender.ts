@@ -7,14 +7,11 @@ import { wireFormOf } from '../../../../transport/wireForm';
 import { senderByTransport } from '../../../senderByTransport';
 import { decodeHead } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
-import { since, type ArtemisNode } from '../../node';
+import type { ArtemisNode } from '../../node';
 import { callById, signatures } from '../messages/byId';
 import { listScratch, withTemporaryQueue } from '../scratchQueue';
 import type { ArtemisTarget } from './linkTarget';
-import { routesByName } from './path';
-
-/** The broker's copy preserves a message's origin. Older releases have only a move, which overwrites it. */
-export const detourKeepsOrigin = (node: ArtemisNode): boolean => since(node, 39);
+import { has } from '../../versions';
 
 /** `route` gives the address to send a message to, or `null` for the detour. */
 export function queueSender(
@@ -25,7 +22,7 @@ export function queueSender(
   open: (target: ArtemisTarget) => MessageSender,
 ): MessageSender {
   // An older broker drops what is marked for the other kind of queue, and a newer one puts no queue on a temporary topic.
-  const multicast = routesByName(node) && queue.routingType === 'multicast';
+  const multicast = !has(node, 'sendMeetsDiverts') && queue.routingType === 'multicast';
   const detour: MessageSender = {
     async send(messages, signal) {
       const sent = await settle(
@@ -62,7 +59,7 @@ async function sendByDetour(
   const { failure } = await sender.send(messages, cancel).finally(() => sender.close());
   const rows = await listScratch(node, scratch, signal);
   if (rows.length !== messages.length) throw failure ?? unsafe('The scratch queue on the way did not keep them all.');
-  const call = detourKeepsOrigin(node)
+  const call = has(node, 'copyById')
     ? { signature: signatures.copy, args: [queue.name] }
     : { signature: signatures.move, args: [queue.name, false] };
   const results = await settle(callById(node, scratch, { ...call, rows }, signal));

@@ -57,7 +57,10 @@ export async function findWaiting(
   const waiting = new Map<string, Set<string>>();
   for (const some of groupsOf(messages, perFilter)) {
     const times = some.map(({ timestamp }) => timestamp ?? 0);
-    const filter = allOf(`AMQTimestamp BETWEEN ${Math.min(...times)} AND ${Math.max(...times)}`, filterForIds(some));
+    const filter = allOf(
+      `AMQTimestamp BETWEEN ${Math.min(...times)} AND ${Math.max(...times)}`,
+      filterForIds(node, some),
+    );
     for await (const page of listAll(control, filter)) {
       for (const { row } of page)
         waiting.set(keyOf(row), (waiting.get(keyOf(row)) ?? new Set<string>()).add(row.brokerId));

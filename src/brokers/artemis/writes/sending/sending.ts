@@ -19,9 +19,10 @@ import { openCoreSender } from './coreSender';
 import { type ArtemisTarget, linkTarget, targetProblem } from './linkTarget';
 import { ManagementSending } from './managementSending';
 import { encodeNew, forResend, forRestore, hasDuplicateId, routingTypeOf, withEdits } from './outgoing';
-import { expires, SendPath, routesByName } from './path';
-import { detourKeepsOrigin, queueSender } from './queueSender';
+import { expires, SendPath } from './path';
+import { queueSender } from './queueSender';
 import { mayHaveDropped } from './readBack';
+import { has } from '../../versions';
 
 export class ArtemisSending implements Sending {
   readonly text: TextSending;
@@ -47,7 +48,7 @@ export class ArtemisSending implements Sending {
   }
 
   reachesQueueAlone(message: OutgoingMessage): boolean {
-    return this.goesOverCore(message) || routesByName(this.node) || !expires(message);
+    return this.goesOverCore(message) || !has(this.node, 'sendMeetsDiverts') || !expires(message);
   }
 
   /** The detour would end an expiry, so such a message meets the diverts, as `reachesQueueAlone` says. */
@@ -79,7 +80,7 @@ export class ArtemisSending implements Sending {
     const route = (message: Message, overCore: boolean) => path.direct(message, overCore);
     const refusal = (raw: Uint8Array) => {
       const head = decodeHead(raw);
-      const lost = expires(head) ? 'expiry' : !detourKeepsOrigin(node) && originOf(head) && 'origin';
+      const lost = expires(head) ? 'expiry' : !has(node, 'copyById') && originOf(head) && 'origin';
       return lost && route(head, wireFormOf(raw) === 'core') === null
         ? skipped(`it would lose its ${lost} on the way past ${path.hindrance}: change that, or choose another queue`)
         : null;
