@@ -1,10 +1,11 @@
 /** Owner-only files that several windows share. */
 import { randomBytes } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { rmdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import stubbornFs from 'stubborn-fs';
+import { callbackify } from 'node:util';
 import type * as z from 'zod';
 import { QueuescopeError, toQueuescopeError } from './errors';
+import { mkdir, readdir, readFile, rename, rm, rmdir, stat, utimes, writeFile } from './patientFiles';
 import { readUntil } from './waiting';
 
 /** A lock whose holder was killed is free after this long. */
@@ -22,15 +23,15 @@ export function storageFailure(what: string, folder: string, cause: unknown): Qu
   });
 }
 
-/** Calls `use` with a temporary path beside `path`, and afterwards removes any file left there. */
-export async function withDraft(path: string, use: (draft: string) => Promise<void>): Promise<void> {
+/** Calls `use` with a temporary path beside `path`, and afterwards removes any file left there, unless told to `keep` it. */
+export async function withDraft(path: string, use: (draft: string, keep: () => void) => Promise<void>): Promise<void> {
   const draft = `${path}.${randomBytes(4).toString('hex')}.partial`;
-  await use(draft).finally(() => rm(draft, { force: true, maxRetries: 3 }).catch(() => undefined));
-}
-
-/** Windows refuses a rename for as long as a reader or a virus scanner has the file open, so this tries again. */
-export function replaceFile(draft: string, path: string): Promise<void> {
-  return stubbornFs.retry.rename({ timeout: 2000, interval: 50 })(draft, path);
+  let isKept = false;
+  try {
+    await use(draft, () => (isKept = true));
+  } finally {
+    if (!isKept) await rm(draft, { force: true }).catch(() => undefined);
+  }
 }
 
 /** A reader sees the old file or the new one, never half of either. */
@@ -38,7 +39,7 @@ export async function writeJson(path: string, value: unknown, { sync = true } = 
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   await withDraft(path, async (draft) => {
     await writeFile(draft, JSON.stringify(value), { mode: 0o600, flush: sync });
-    await replaceFile(draft, path);
+    await rename(draft, path);
   });
 }
 
@@ -67,6 +68,15 @@ export interface Lock {
   release(): Promise<void>;
 }
 
+/** A lock is a folder, and Windows refuses to make it again until a scanner has let go of the one that was removed. */
+const lockFs = {
+  mkdir: callbackify((path: string) => mkdir(path)),
+  rmdir: callbackify((path: string) => rmdir(path)),
+  stat: callbackify((path: string) => stat(path)),
+  utimes: callbackify((path: string, read: Date, changed: Date) => utimes(path, read, changed)),
+  rmdirSync,
+};
+
 /** Gives `undefined` if a live process holds the lock. */
 export async function tryLock(path: string): Promise<Lock | undefined> {
   // Imported on demand, since most windows never run a job.
@@ -74,7 +84,7 @@ export async function tryLock(path: string): Promise<Lock | undefined> {
   let lost = false;
   try {
     const options = { realpath: false, stale: staleAfterMs, update: 2000, onCompromised: () => (lost = true) };
-    const release = await lockfile.lock(path, options);
+    const release = await lockfile.lock(path, { ...options, fs: lockFs });
     return {
       get lost() {
         return lost;

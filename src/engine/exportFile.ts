@@ -1,7 +1,9 @@
-import { lstat, mkdir, open, realpath } from 'node:fs/promises';
+import { lstat, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { cancelled, invalid, type QueuescopeError } from '../base/errors';
-import { replaceFile, storageFailure, withDraft } from '../base/storage';
+import { cancelled, invalid, QueuescopeError } from '../base/errors';
+import { contains } from '../base/paths';
+import { isHeld, mkdir, open, rename } from '../base/patientFiles';
+import { storageFailure, withDraft } from '../base/storage';
 import type { Host, Caller } from './host';
 
 /** Where a file that may not exist yet would lie, with the links among its folders resolved. */
@@ -15,7 +17,7 @@ async function realPlace(file: string): Promise<string> {
 export async function placeInWorkspace(name: string, folders: readonly string[], base = folders[0]): Promise<string> {
   const roots = await Promise.all(folders.map((folder) => realpath(folder).catch(() => folder)));
   const file = await realPlace(path.resolve(base ?? '', name));
-  if (roots.some((root) => file.startsWith(path.join(root, path.sep)))) return file;
+  if (roots.some((root) => contains(root, path.dirname(file)))) return file;
   throw invalid(
     `The file ${name} is outside the workspace.`,
     'Name a file inside it, or leave "file" out to pick one in a dialog.',
@@ -55,7 +57,7 @@ export async function writeWhole(
     throw storageFailure('The export could not be written', path.dirname(file), cause);
   };
   await mkdir(path.dirname(file), { recursive: true }).catch(storage);
-  await withDraft(file, async (draft) => {
+  await withDraft(file, async (draft, keep) => {
     const handle = await open(draft, 'wx', 0o600).catch(storage);
     try {
       await write(draft);
@@ -64,7 +66,14 @@ export async function writeWhole(
       await handle.close();
     }
     if (!replace && (await isTaken(file))) throw alreadyExists(file);
-    await replaceFile(draft, file).catch(storage);
+    await rename(draft, file).catch((cause: unknown) => {
+      if (!isHeld(cause)) storage(cause);
+      keep();
+      throw new QueuescopeError('storage', `The export is whole, but could not be given the name ${file}.`, {
+        nextStep: `Another program may have that file open. The export is kept as ${draft}.`,
+        cause,
+      });
+    });
   });
 }
 

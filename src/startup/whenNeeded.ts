@@ -2,7 +2,7 @@ import { watch, type FSWatcher } from 'node:fs';
 import { access, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { connectionFilePath } from '../model/connection/filePath';
+import { connectionFilePath, folderSpelling } from '../model/connection/filePath';
 import { watchConnectionSources } from './connectionSources';
 import type { Stubs } from './stubs';
 import type { Trigger } from './trigger';
@@ -27,7 +27,7 @@ async function idPrefixes(): Promise<string[]> {
   const shared = await Promise.all(
     folders.map(({ uri }) =>
       access(join(uri.fsPath, connectionFilePath)).then(
-        () => [`shared:${uri.fsPath}:`],
+        () => [`shared:${folderSpelling(uri.fsPath)}:`],
         () => [],
       ),
     ),

@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { mkdir, open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import pLimit from 'p-limit';
+import { linesOf, mkdir, open } from '../../base/patientFiles';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter } from '../../base/emitter';
 import { namesIn, storageFailure } from '../../base/storage';
@@ -53,7 +51,7 @@ export class AuditTrail {
       throw storageFailure('The audit trail cannot be read', this.folder, error);
     });
     for (const name of names.filter((candidate) => candidate.endsWith('.jsonl'))) {
-      for await (const line of createInterface({ input: createReadStream(join(this.folder, name)) })) {
+      for await (const line of linesOf(join(this.folder, name))) {
         if (line.trim() === '') continue;
         try {
           reading.entries.push(auditEntrySchema.parse(JSON.parse(line)));

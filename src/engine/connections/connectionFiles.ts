@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { readFile } from '../../base/patientFiles';
 import { Emitter } from '../../base/emitter';
 import { hasCode } from '../../base/storage';
 import { readConnectionFile, unreadableFile, type ConnectionFile } from '../../model/connection/connectionFile';

@@ -1,4 +1,4 @@
-import { appendFile } from 'node:fs/promises';
+import { appendFile } from '../../base/patientFiles';
 import { accessRefusal } from '../../model/connection/access';
 import { isKind, QueuescopeError, toQueuescopeError, unsupported } from '../../base/errors';
 import type { Job } from '../../model/job';

@@ -1,6 +1,7 @@
 /** Encoded messages one after another, each behind a header of four 32-bit numbers: item, queue, length and CRC-32. */
-import { open, truncate, writeFile, type FileHandle } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
+import { open, truncate, writeFile } from '../../base/patientFiles';
 import { QueuescopeError } from '../../base/errors';
 
 export interface CopiedMessage {

@@ -1,6 +1,6 @@
-import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { mkdir, rm } from '../../base/patientFiles';
 import { Emitter } from '../../base/emitter';
 import { notFound, overLimit, unsafe } from '../../base/errors';
 import { formatBytes, listOf, plural } from '../../base/text';

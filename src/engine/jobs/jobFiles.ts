@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { access, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { access } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { mkdir, rm, stat, writeFile } from '../../base/patientFiles';
 import { jobSchema, type Job } from '../../model/job';
 import {
   breakLock,

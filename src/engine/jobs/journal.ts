@@ -1,7 +1,6 @@
-import { createReadStream } from 'node:fs';
-import { open, type FileHandle } from 'node:fs/promises';
-import { createInterface } from 'node:readline';
+import type { FileHandle } from 'node:fs/promises';
 import * as z from 'zod';
+import { linesOf, open } from '../../base/patientFiles';
 import { itemIdentitySchema, traceSchema, type ItemKind, itemKinds } from '../../model/job';
 import type { SealedIds } from './sealedIds';
 
@@ -84,7 +83,7 @@ export class Journal {
 
 /** A torn line is left out. It was either a step that never started, or a result that stays unknown. */
 export async function* readJournal(path: string, ids: SealedIds): AsyncGenerator<JournalRecord> {
-  for await (const line of createInterface({ input: createReadStream(path) })) {
+  for await (const line of linesOf(path)) {
     let record: JournalRecord | undefined;
     try {
       record = recordSchema.safeParse(JSON.parse(line)).data;

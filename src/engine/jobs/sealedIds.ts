@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { link, readFile, writeFile } from 'node:fs/promises';
+import { link, readFile, writeFile } from '../../base/patientFiles';
 import type { ItemIdentity } from '../../model/job';
 import { hasCode, withDraft } from '../../base/storage';
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { mkdir, rm, writeFile } from '../../base/patientFiles';
 import { namesIn, tryLock, type Lock } from '../../base/storage';
 
 /** What the jobs of all windows tell each other about the queues that they work on. */

@@ -2,6 +2,7 @@ import { hostAndPort, placeOf } from './address';
 import { readBrokerUrl } from './brokerUrl';
 import { type Declarations, type DeclaredEntry, hasAddress, isGeneral } from './declarations';
 import { type EnvironmentRules, environmentRules, strictest } from './environments';
+import { folderSpelling } from './filePath';
 import { defaultKind, kindFacts } from './kinds';
 import { type AccessRule, type ConnectionProfile, accessFlags } from './profile';
 import type { ConnectionEntry } from './schema';
@@ -184,7 +185,7 @@ export function mergeConnections(
       const bindings: Binding[] = [[declared, declarations], ...binding.map((each): Binding => [each, personal])];
       add(
         'shared',
-        folder,
+        { ...folder, path: folderSpelling(folder.path) },
         entry,
         { shared: declared, personal: named[0] },
         restrictions(bindings, [declarations, personal]),

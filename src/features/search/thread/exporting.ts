@@ -1,4 +1,5 @@
-import { closeSync, constants, openSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, writeFileSync } from 'node:fs';
+import { openSync } from '../../../base/patientFiles';
 import type { Dialect } from '../../../model/capabilities/scanning';
 import { QueuescopeError, toQueuescopeError } from '../../../base/errors';
 import { maxMessageChars } from '../../../model/message/jsonSource';

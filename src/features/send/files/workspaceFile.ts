@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { invalid, QueuescopeError, toQueuescopeError } from '../../../base/errors';
+import { contains } from '../../../base/paths';
 
 export interface FoundFile {
   /** With every link resolved. */
@@ -8,11 +9,6 @@ export interface FoundFile {
   size: number;
   /** Differs once the file has been written or replaced. */
   stamp: string;
-}
-
-export function contains(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
 function isMissing(error: unknown): boolean {
