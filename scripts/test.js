@@ -1,4 +1,5 @@
-// Runs every suite, or those named: npm test -- unit broker
+// Runs every suite but the matrix, or those named: npm test -- unit broker
+import { readdirSync } from 'node:fs';
 import { readFile, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { main, node, prepare, root } from './steps.js';
@@ -19,6 +20,10 @@ async function mocha(folder, env, { only = () => true, ...how }) {
 /** The broker suite is too long for one process, so the adapters and the engine each get their own. */
 const brokerPartOf = (file) => ['brokers', 'engine'].indexOf(file.split(path.sep)[0]) + 1;
 
+/** Each starts a broker of its own, and gets a process of its own. */
+const matrixFiles = readdirSync(path.join(root, 'test/matrix')).filter((file) => file.endsWith('.test.js'));
+const partsOf = { broker: 3, matrix: matrixFiles.length };
+
 const suites = {
   unit: (env) => mocha('test/unit', env, { label: 'unit' }),
   // Mocha's own time-out cannot end a parser that loops, so the caps are on the process.
@@ -28,6 +33,11 @@ const suites = {
     mocha('test/broker', env, { label: `broker${part + 1}`, only: (file) => brokerPartOf(file) === part }),
   host: (env) => node(['scripts/hostTests.js'], env, { label: 'host' }),
   ui: (env) => mocha('test/editor/ui', env, { label: 'ui' }),
+  matrix: (env, part) =>
+    mocha('test/matrix', env, {
+      label: /[\d.]+\d/.exec(matrixFiles[part])[0],
+      only: (file) => file === matrixFiles[part],
+    }),
 };
 
 /** A suite that ends badly or leaves no count has failed, whatever its tests said. */
@@ -39,7 +49,8 @@ async function runSuite(name, part, scratch) {
 }
 
 await main(async () => {
-  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites);
+  const names =
+    process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites).filter((name) => name !== 'matrix');
   const unknown = names.find((name) => !Object.hasOwn(suites, name));
   if (unknown) throw new Error(`There is no suite "${unknown}". Choose from: ${Object.keys(suites).join(', ')}.`);
   await prepare();
@@ -54,13 +65,13 @@ await main(async () => {
   const chosen = (...wanted) =>
     wanted
       .filter((each) => names.includes(each))
-      .flatMap((name) => (name === 'broker' ? [0, 1, 2] : [0]).map((part) => [name, part]));
+      .flatMap((name) => Array.from({ length: partsOf[name] ?? 1 }, (_, part) => [name, part]));
   const inTurn = async (waiting) => {
     for (const [name, part] of waiting) {
       const began = Date.now();
       try {
         if (name === 'ui' || (name === 'host' && !findDesktopCode())) await (programs ??= provideEditorPrograms());
-        if (name !== 'unit' && name !== 'fuzz') await (brokers ??= startSharedBrokers());
+        if (['host', 'ui', 'broker'].includes(name)) await (brokers ??= startSharedBrokers());
         results.push({ name, ...(await runSuite(name, part, scratch)), seconds: (Date.now() - began) / 1000 });
       } catch (error) {
         console.error(error.message);
@@ -74,7 +85,7 @@ await main(async () => {
     process.env.QUEUESCOPE_VSIX ??= await (await import('./vsix.js')).packageExtension(scratch);
   }
   // Two run at a time, the longest first. Both loops take from one iterator.
-  const rest = chosen('ui', 'broker', 'unit', 'fuzz').values();
+  const rest = chosen('ui', 'broker', 'matrix', 'unit', 'fuzz').values();
   await Promise.all([inTurn(rest), inTurn(rest)]);
   await Promise.all((await brokers?.catch(() => []))?.map((broker) => broker.stop()) ?? []);
   await rm(scratch, { recursive: true, force: true });

@@ -22,6 +22,7 @@
  * browse        (rows and counts)
  * bodies        texts(queue)     the text bodies of the waiting messages, in order
  * selectors, grouping, scheduled, inFlight, groups   (send honours the keys below)
+ * scheduled     hidesDueTimes    optional: true where the broker does not list them
  * origins       deadLetters(messages)   resolves to {queue, origin}: a new dead-letter queue, and where they failed
  * a write's name: send, purge, delete, move, resubmit, retry, deliverNow, editAndResend, restore, closeConsumer, and
  *   send        sendAs           optional: the "protocol" that a message must name

@@ -189,7 +189,8 @@ export function readContract(on) {
     ]);
     const [{ due }, ...others] = await on.rows('listScheduled', { queue });
     assert.deepEqual(others, []);
-    assert.ok(Date.parse(due) > from + hourMs - 2000 && Date.parse(due) < Date.now() + hourMs + 2000, due);
+    if (on.fixture.hidesDueTimes) assert.equal(due, null);
+    else assert.ok(Date.parse(due) > from + hourMs - 2000 && Date.parse(due) < Date.now() + hourMs + 2000, due);
     assert.deepEqual(idsOf(await on.run('browse', { queue })), [ids[0]]);
     assert.equal((await on.run('count', { queue })).count, 1);
     assert.equal((await rowOf(queue)).scheduledCount ?? 1, 1);

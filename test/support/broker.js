@@ -22,6 +22,33 @@ import { sendMqtt, sendStomp } from './textProtocols.js';
 
 const quote = (name) => `"${name.replace(/[\\"*?]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
+const text = 'java.lang.String';
+
+/** The arguments of the call that sets address settings before 2.32, each with its type and usual value. */
+const settingsByPosition = {
+  deadLetterAddress: [text, 'DLQ'],
+  expiryAddress: [text, 'ExpiryQueue'],
+  expiryDelay: ['long', -1],
+  defaultLastValueQueue: ['boolean', false],
+  maxDeliveryAttempts: ['int', 1],
+  maxSizeBytes: ['long', -1],
+  pageSizeBytes: ['int', 10_485_760],
+  pageCacheMaxSize: ['int', 5],
+  redeliveryDelay: ['long', 0],
+  redeliveryMultiplier: ['double', 1],
+  maxRedeliveryDelay: ['long', 0],
+  redistributionDelay: ['long', -1],
+  sendToDLAOnNoRoute: ['boolean', false],
+  addressFullMessagePolicy: [text, 'PAGE'],
+  slowConsumerThreshold: ['long', -1],
+  slowConsumerCheckPeriod: ['long', 5],
+  slowConsumerPolicy: [text, 'NOTIFY'],
+  autoCreateJmsQueues: ['boolean', true],
+  autoDeleteJmsQueues: ['boolean', false],
+  autoCreateJmsTopics: ['boolean', true],
+  autoDeleteJmsTopics: ['boolean', false],
+};
+
 export const unique = (prefix = 'q') => `${prefix}.${randomBytes(4).toString('hex')}`;
 
 export class Broker {
@@ -32,6 +59,11 @@ export class Broker {
     Object.assign(this, record);
     this.record = record;
     this.objectName = `org.apache.activemq.artemis:broker=${quote(this.name)}`;
+  }
+
+  /** Takes a release such as '2.32'. */
+  isBefore(release) {
+    return this.version.localeCompare(release, 'en', { numeric: true }) < 0;
   }
 
   /** The port of the broker's own protocol: Core on Artemis, OpenWire on Classic. */
@@ -130,12 +162,20 @@ export class Broker {
 
   async createDivert({ name = unique('divert'), address, forwardingAddress, exclusive = false, filter, ...rest }) {
     const config = { name, 'routing-name': name, address, 'forwarding-address': forwardingAddress, exclusive };
-    await this.exec('createDivert(java.lang.String)', JSON.stringify({ ...config, 'filter-string': filter, ...rest }));
+    if (this.isBefore('2.38')) {
+      const signature = `createDivert(${text},${text},${text},${text},boolean,${text},${text})`;
+      await this.exec(signature, name, name, address, forwardingAddress, exclusive, filter ?? null, null);
+    } else await this.exec(`createDivert(${text})`, JSON.stringify({ ...config, 'filter-string': filter, ...rest }));
     return name;
   }
 
   /** Replaces the settings of a match, such as `{deadLetterAddress: 'x'}`. */
   addressSettings(match, settings) {
+    if (this.isBefore('2.32')) {
+      const types = Object.values(settingsByPosition).map(([type]) => type);
+      const values = Object.entries(settingsByPosition).map(([key, [, usual]]) => settings[key] ?? usual);
+      return this.exec(`addAddressSettings(${text},${types})`, match, ...values);
+    }
     return this.exec('addAddressSettings(java.lang.String,java.lang.String)', match, JSON.stringify(settings));
   }
 

@@ -101,7 +101,8 @@ class OwnBroker extends Broker {
 /**
  * A broker of the test's own, which also has stop(), kill(), shutDown(), restart(), log(), pid and folder.
  *
- *   version           '2.57' (the default), '2.44' or '2.40'. The distribution takes only the next two lines
+ *   version           '2.57' (the default), '2.44' or '2.40'
+ *   distribution      the stock distribution of that version, as 2.40 is by default. It takes only the next two lines
  *   name, user, password, ports {amqp, management}     a cluster takes its ports from freePorts(n) beforehand
  *   fullJit, heap, jvmArgs                             fullJit is for benchmarks; heap is such as '2g'
  *   core              plain elements of broker.xml: {'global-max-size': '2M', 'journal-datasync': true}
@@ -116,7 +117,7 @@ class OwnBroker extends Broker {
  */
 export async function startBroker(options = {}) {
   const { version = '2.57', user = 'admin', password = secret(), origin } = options;
-  const distribution = version === '2.40';
+  const { distribution = version === '2.40' } = options;
   const [first, second] = await freePorts(2);
   const { amqp = first, management = second } = options.ports ?? {};
   const scheme = options.jolokia?.protocol ?? 'http';

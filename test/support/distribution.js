@@ -1,4 +1,4 @@
-/** The stock Artemis 2.40 distribution with its console, changed only in ports, speed and one more user. */
+/** A stock Artemis distribution with its console, changed only in ports, speed and one more user. */
 import { appendFile, readFile, readdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -6,19 +6,29 @@ import { cached, download } from '../../src/features/lab/downloads.ts';
 import { smallJvm } from '../../src/features/lab/javaProcess.ts';
 import { java, mustRun, never } from './javaClasses.js';
 
-const artifact = 'org.apache.activemq:apache-artemis:2.40.0:tar.gz:bin';
-
-function unpack() {
-  return cached('artemis-home-2.40.0', artifact, async (folder) => {
-    const archives = await download('artemis-2.40.0', [artifact], never);
+function unpack(release) {
+  const artifact = `org.apache.activemq:apache-artemis:${release}:tar.gz:bin`;
+  return cached(`artemis-home-${release}`, artifact, async (folder) => {
+    const archives = await download(`artemis-${release}`, [artifact], never);
     const [archive] = await readdir(archives);
     await mustRun('tar', ['-xzf', path.join(archives, archive), '--strip-components=1'], folder);
   });
 }
 
+/** Releases before 2.27 log through JBoss, which must be there as the JVM starts. */
+async function logManager(home, etc) {
+  const jars = (await readdir(path.join(home, 'lib'))).filter((jar) => /^(jboss-logmanager|wildfly-common)-/.test(jar));
+  if (jars.length === 0) return [];
+  return [
+    `-Xbootclasspath/a:${jars.map((jar) => path.join(home, 'lib', jar)).join(path.delimiter)}`,
+    '-Djava.util.logging.manager=org.jboss.logmanager.LogManager',
+    `-Dlogging.configuration=${pathToFileURL(etc('logging.properties'))}`,
+  ];
+}
+
 /** Creates an instance in `folder`, and returns the JVM arguments that run it. */
-export async function createDistribution(folder, { name, ports, user, password, viewer }) {
-  const home = await unpack();
+export async function createDistribution(folder, { version, name, ports, user, password, viewer }) {
+  const home = await unpack(`${version}.0`);
   const boot = [
     `-Dartemis.home=${home}`,
     '-cp',
@@ -47,6 +57,7 @@ export async function createDistribution(folder, { name, ports, user, password, 
       .replace('<address-setting match="#">', '$&<max-delivery-attempts>1</max-delivery-attempts>'),
   );
   return [
+    ...(await logManager(home, etc)),
     '--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED',
     '-Dhawtio.disableProxy=true',
     '-Dhawtio.realm=activemq',

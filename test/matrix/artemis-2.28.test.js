@@ -1,0 +1,3 @@
+import { artemisMatrix } from './artemis.js';
+
+artemisMatrix('2.28');

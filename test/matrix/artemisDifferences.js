@@ -1,0 +1,239 @@
+/** What differs between the releases of Artemis must come out the same on each, or name the release that can do it. */
+import assert from 'node:assert/strict';
+import { eventually, types } from '../support/brokers.js';
+import { consumeWithJava, sendWithJava } from '../support/javaClient.js';
+import { buildWorker } from '../support/workerBundle.js';
+import {
+  assertReport,
+  bodies,
+  filledQueue,
+  names,
+  numbered,
+  pagingQueue,
+  scheduledFor,
+  withDeadLetters,
+  writingProduct,
+} from '../support/writes.js';
+
+export function releaseDifferences(running) {
+  describe('what differs between releases', () => {
+    let broker, product;
+    before(async () => {
+      broker = running();
+      await buildWorker();
+      product = writingProduct({ connections: [broker.connection({ brokerUrl: broker.brokerUrl })] });
+    });
+    after(() => product?.dispose());
+
+    const read = (what, ...args) => product.engine.reads.stats[what](product.scope, ...args, product.caller);
+    const rowsOf = async (command, args) => (await product.run(command, args)).rows;
+    const done = async (action, args, count = 1) => {
+      const report = await product.write(action, args);
+      assertReport(report, { status: 'completed', done: count });
+      return report;
+    };
+    async function openAll(queue) {
+      const opened = [];
+      for (const ref of await product.refsOf(queue)) opened.push(await product.run('openMessage', { queue, ref }));
+      return opened;
+    }
+
+    it("connects, and reads the broker's page with every figure that the release has", async () => {
+      const { identity } = await read('offer');
+      assert.deepEqual(
+        [identity.version, identity.id, identity.name],
+        [`${broker.version}.0`, await broker.read('NodeID'), broker.isBefore('2.23') ? null : broker.name],
+      );
+      const { uptimeMs, now, resources } = await read('overview');
+      assert.ok(uptimeMs > 0);
+      assert.equal(now === null, broker.isBefore('2.31'));
+      assert.equal(resources[0].limit, await broker.read('GlobalMaxSize'));
+      assert.equal((await read('cluster')).availability, 'none');
+      assert.deepEqual((await read('listing', 'bridges')).rows, []);
+      assert.ok((await rowsOf('forecastInactive')).some(({ name }) => name === 'DLQ'));
+    });
+
+    it("reads a queue's page, also where the broker cannot read its first message", async () => {
+      const name = await filledQueue(broker, { body: 'a', application_properties: { nothing: null } });
+      await broker.send(name, { message_id: 'second', body: 'b' });
+      const [detail] = await read('queueDetails', [await read('queue', name)]);
+      assert.deepEqual([detail.deadLetterAddress, detail.size > 0], ['DLQ', true]);
+      const page = await product.run('browse', { queue: name });
+      assert.equal(page.rows.at(-1).messageId, 'second');
+      if (broker.isBefore('2.21')) assert.match(page.reason, /cannot list 1 message.*Artemis 2\.21/);
+      else assert.deepEqual([page.rows.length, page.complete], [2, true]);
+    });
+
+    it('sends, and edits a queue', async () => {
+      const queue = await broker.newQueue('plain');
+      await done('send', { message: { address: queue, body: { text: 'hello' } } });
+      assert.deepEqual(await bodies(broker, queue), ['hello']);
+      await done('editQueue', { queue, settings: { maxConsumers: 3 } });
+      assert.equal(await broker.queue(queue).read('MaxConsumers'), 3);
+    });
+
+    it('names the dead-letter queue in a diagnosis, and dead-letters to it', async () => {
+      const { queue, dlq } = await withDeadLetters(broker, numbered(2));
+      const findings = JSON.stringify(await product.run('diagnose', { queue }));
+      assert.ok(findings.includes(dlq), findings);
+      assert.doesNotMatch(findings, /discarded/);
+      await broker.send(queue, numbered(1, undefined, 2));
+      await done('deadLetter', { queue, all: true });
+      assert.deepEqual(await bodies(broker, dlq), names(3));
+    });
+
+    it('opens, finds and deletes a Qpid JMS message, and one with a correlation id', async () => {
+      const [queue, long] = [await broker.newQueue('amqp'), 'x'.repeat(1000)];
+      const [id] = await sendWithJava(broker, 'qpid', queue, [{ text: `${long} jms`, correlationId: 'order-7' }]);
+      await broker.send(queue, [
+        { message_id: 'own', correlation_id: 'order-8', body: `${long} own` },
+        { correlation_id: 'order-9', body: `${long} bare`, application_properties: { s: types.wrap_symbol('a') } },
+      ]);
+      assert.deepEqual(
+        (await rowsOf('browse', { queue })).map(({ messageId }) => messageId),
+        [id, 'own', null],
+      );
+      assert.deepEqual(
+        (await openAll(queue)).map(({ body, correlationId, incomplete }) => [body.text, correlationId, incomplete]),
+        ['jms', 'own', 'bare'].map((end, at) => [`${long} ${end}`, `order-${7 + at}`, undefined]),
+      );
+      const { hits } = await product.run('search', { queues: [queue], messageId: id });
+      await done('delete', { queue, refs: hits.map(({ ref }) => ref) });
+      assert.deepEqual(await bodies(broker, queue), [`${long} own`, `${long} bare`]);
+    });
+
+    it('opens, finds and moves messages among others that have no id, and the broker logs nothing', async () => {
+      const queue = await filledQueue(broker, ['no id', ...numbered(12), 'no id either']);
+      await broker.sendCore(queue, [{ text: 'core without id', noId: true }, 'core']);
+      const [target, logged] = [await broker.newQueue('target'), (await broker.log()).length];
+      const texts = ['no id', ...names(12), 'no id either', 'core without id', 'core'];
+      assert.deepEqual(
+        (await openAll(queue)).map(({ body }) => body.text),
+        texts,
+      );
+      const { hits } = await product.run('search', { queues: [queue], messageId: 'm11' });
+      await done('delete', { queue, refs: hits.map(({ ref }) => ref) });
+      await done('move', { queue, selector: 'n >= 0', target }, 11);
+      assert.deepEqual(await bodies(broker, target), names(11));
+      assert.doesNotMatch((await broker.log()).slice(logged), /ERROR/);
+    });
+
+    it("tells a queue's consumers apart, and from its browsers and Queuescope's own clients", async () => {
+      const queue = await filledQueue(broker, numbered(3));
+      const clients = [
+        await broker.hold(queue, 2),
+        await broker.hold(queue, 1),
+        await broker.hold(queue, 0, { browse: true }),
+      ];
+      try {
+        const consumers = await read('consumers', queue);
+        assert.deepEqual(
+          consumers.map(({ browser, inFlight }) => [browser, inFlight]),
+          [
+            [false, 2],
+            [false, 1],
+            [true, 0],
+          ],
+        );
+        const holders = (await rowsOf('listInFlight', { queue })).map(({ messageId, consumer }) => [
+          messageId,
+          consumer,
+        ]);
+        assert.deepEqual(
+          holders.sort(),
+          [0, 0, 1].map((at, n) => [`m${n}`, consumers[at].id]),
+        );
+        await done('send', { message: { address: queue, protocol: 'jms', body: { text: 'over Core' } } });
+        await eventually(async () => assert.deepEqual(await read('producers'), []));
+      } finally {
+        await Promise.all(clients.map((client) => client.close()));
+      }
+    });
+
+    it('resubmits and restores the far end of a paging queue', async () => {
+      const [{ queue }, target] = [await pagingQueue(broker, 400), await broker.newQueue('copies')];
+      const far = { queue, selector: 'n >= 395', target };
+      if (broker.isBefore('2.39')) {
+        await done('resubmit', far, 5);
+        assert.deepEqual(await bodies(broker, target), names(5, 395));
+      } else {
+        await product.write('resubmit', { ...far, dryRun: true });
+        await product.write('resubmit', far);
+        assert.match(product.modal(), /Artemis 2\.53 reaches them all/);
+      }
+      const { id } = await done('purge', { queue, safetyCopy: true }, 400);
+      await broker.waitForCount(queue, 0);
+      await done('restore', { job: id }, 400);
+      assert.deepEqual(await bodies(broker, queue), names(400));
+    });
+
+    it("restores a subscription's messages to it alone, past its filter", async () => {
+      const address = broker.unique('topic');
+      const subscribe = () => broker.newQueue('subscription', { address, routingType: 'multicast' });
+      const [queue, sibling] = [await subscribe(), await subscribe()];
+      await broker.send(address, numbered(2), { multicast: true });
+      const { id } = await done('delete', { queue, all: true }, 2);
+      await done('editQueue', { queue, settings: { filter: 'n > 100' } });
+      await done('restore', { job: id }, 2);
+      assert.deepEqual([await bodies(broker, queue), await broker.count(sibling)], [names(2), 2]);
+    });
+
+    it('parks a dead letter with its origin', async () => {
+      const { queue, dlq } = await withDeadLetters(broker, numbered(1));
+      await done('park', { queue: dlq, all: true });
+      await done('retry', { queue: `${dlq}.parked`, all: true });
+      assert.deepEqual(await bodies(broker, queue), names(1));
+    });
+
+    it('tails an address, and takes nothing from its queue', async () => {
+      const address = await broker.newQueue('tailed');
+      await product.run('startTail', { address });
+      await broker.send(address, numbered(1));
+      await broker.sendCore(address, 'core');
+      await eventually(async () => assert.equal((await rowsOf('readTail', { address })).length, 2));
+      await product.run('stopTail', { address });
+      assert.deepEqual(
+        (await consumeWithJava(broker, 'core', address, 2)).map(({ body }) => body),
+        ['m0', 'core'],
+      );
+    });
+
+    it('creates a divert, and does the rest or names the release that can', async () => {
+      const [address, forwardingAddress] = [await broker.newQueue('from'), await broker.newQueue('to')];
+      const divert = broker.unique('divert');
+      await done('createDivert', { divert, address, forwardingAddress, effect: 'moves', filter: 'n = 1' });
+      await broker.send(address, numbered(2));
+      assert.deepEqual([await bodies(broker, address), await bodies(broker, forwardingAddress)], [['m0'], ['m1']]);
+      const later = await filledQueue(
+        broker,
+        numbered(1, () => scheduledFor(3_600_000)),
+      );
+      for (const [release, action, args] of [
+        ['2.20', 'block', { address }],
+        ['2.20', 'unblock', { address }],
+        ['2.25', 'deliverNow', { queue: later, all: true }],
+        ['2.32', 'editAddressSettings', { address, settings: { maxDeliveryAttempts: 4 } }],
+        ['2.38', 'editDivert', { divert, filter: 'n = 2' }],
+      ]) {
+        if (broker.isBefore(release))
+          await product.refuses(action, args, new RegExp(`needs Artemis ${release} or later`));
+        else await done(action, args);
+      }
+    });
+
+    it('cancels a scheduled message among others that have no id, with an undo from 2.25', async () => {
+      const later = () => scheduledFor(3_600_000);
+      const queue = await filledQueue(broker, [
+        'waiting',
+        ...numbered(2, (n) => ({ ...later(), creation_time: new Date(n + 1) })),
+      ]);
+      const [{ ref }] = await rowsOf('listScheduled', { queue });
+      const args = { queue, refs: [ref], safetyCopy: true };
+      if (broker.isBefore('2.25')) return product.refuses('cancelScheduled', args, /from Artemis 2\.25 on/);
+      const { id } = await done('cancelScheduled', args);
+      assert.equal((await broker.counts(queue)).scheduled, 1);
+      await done('restore', { job: id });
+      assert.equal((await broker.counts(queue)).scheduled, 2);
+    });
+  });
+}
