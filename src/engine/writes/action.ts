@@ -59,6 +59,10 @@ export interface AccessNeed {
   purpose: string;
 }
 
+export function needsOn(names: readonly string[], flag: AccessFlag, purpose: string): AccessNeed[] {
+  return names.map((on) => ({ on, flag, purpose }));
+}
+
 export interface PlannedItem extends ItemIdentity {
   /** Why the preview already leaves it out. */
   skip?: string;
@@ -155,7 +159,7 @@ export interface Action<Args = WriteOptions, Name extends string = string> exten
   /** The arguments that may be stored, beside those that all actions share. */
   storable?: Storable;
   /** What to ask for beyond the target, which `args` names. It changes nothing. */
-  form?(context: ActionContext, args: Args): Promise<FormField[]>;
+  form?(context: ActionContext, args: Args): FormField[] | Promise<FormField[]>;
   /** Needed on the queue that `about` gives, or with none on its subject. */
   flag: AccessFlag;
   /** Where a reason is required. */

@@ -3,7 +3,6 @@ import { isWildcard } from '../../model/routing/bindings';
 import { plural } from '../../base/text';
 import { addressArgument } from '../../engine/commands/command';
 import { sentences } from '../../engine/writes/confirmation';
-import { singleStep } from '../../engine/writes/steps';
 import { onAddress } from './addresses';
 import { defineChange, requireUnchanged } from './declaration';
 import { manageNeeds, queuesUnder } from '../../engine/writes/lookups';
@@ -12,13 +11,10 @@ import { checkSettings, differing, diffText, readBackProblem, settingsArgument, 
 
 /** A key that a newer broker reports is a real one, and keeps the type that it has. */
 function fieldsFor(editing: SettingsEditing, current: Settings): SettingField[] {
-  const unknown = Object.entries(current).filter(([key]) => !editing.fields.some((field) => field.key === key));
   const kindOf = (value: unknown) =>
     typeof value === 'boolean' ? 'boolean' : typeof value === 'number' ? 'number' : 'text';
-  return [
-    ...editing.fields,
-    ...unknown.map(([key, value]): SettingField => ({ key, label: key, kind: kindOf(value) })),
-  ];
+  const unknown = Object.keys(current).filter((key) => !editing.fields.some((field) => field.key === key));
+  return editing.fields.concat(unknown.map((key) => ({ key, label: key, kind: kindOf(current[key]) })));
 }
 
 export const editAddressSettings = defineChange({
@@ -48,6 +44,7 @@ export const editAddressSettings = defineChange({
     if (conflict) throw invalid(`These settings do not fit together: ${conflict}.`);
     const unset = changed.filter((key) => changes[key] === null);
     const queues = await queuesUnder(context, match);
+    const label = `the settings for ${match}`;
     return {
       title: `Save ${plural(changed.length, 'setting')} for ${match}`,
       notes: sentences(
@@ -58,19 +55,16 @@ export const editAddressSettings = defineChange({
         'The broker stores this, and applies it over its configuration file at every start.',
       ),
       needs: manageNeeds(queues, 'Changing address settings'),
-      ...singleStep({
-        label: `the settings for ${match}`,
-        check: async (signal) =>
-          requireUnchanged(`the settings for ${match}`, current, await editing.read(match, signal)),
-        write: (signal) => editing.update(match, changes, signal),
-        async verify(signal) {
-          const found = await editing.read(match, signal);
-          const inherited = Object.fromEntries(unset.map((key) => [key, found[key] ?? null]));
-          const stuck = unset.find((key) => found[key] === current[key]);
-          if (stuck) return `it was saved, but ${stuck} still has its value, which comes from a wider match`;
-          return readBackProblem({ ...wanted, ...inherited }, found);
-        },
-      }),
+      label,
+      check: async (signal) => requireUnchanged(label, current, await editing.read(match, signal)),
+      write: (signal) => editing.update(match, changes, signal),
+      async verify(signal) {
+        const found = await editing.read(match, signal);
+        const inherited = Object.fromEntries(unset.map((key) => [key, found[key] ?? null]));
+        const stuck = unset.find((key) => found[key] === current[key]);
+        if (stuck) return `it was saved, but ${stuck} still has its value, which comes from a wider match`;
+        return readBackProblem({ ...wanted, ...inherited }, found);
+      },
     };
   },
 });

@@ -7,7 +7,6 @@ import type { FormField } from '../../model/view/form';
 import { addressArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { singleStep } from '../../engine/writes/steps';
 import { defineChange } from './declaration';
 import {
   diverts,
@@ -63,19 +62,16 @@ export const createAddress = defineChange({
   storable: { anywhere: ['routingTypes'] },
   arguments: { address: addressArgument, routingTypes: typesArgument },
   uses: ({ addresses }) => addresses,
-  form: () =>
-    Promise.resolve([{ key: 'address', label: 'Name', kind: 'text', required: true }, typesField(['anycast'])]),
+  form: () => [{ key: 'address', label: 'Name', kind: 'text', required: true }, typesField(['anycast'])],
   async plan(context, { address: name, routingTypes: types }, addresses) {
     requireUsableName(context, name);
     if (await findAddress(context, name, context.signal)) throw invalid(`The address ${name} already exists.`);
     return {
       title: `Create the address ${name}`,
       notes: [`It will be ${listOf(types)}. It keeps no message until a queue is bound to it.`],
-      ...singleStep({
-        label: `the address ${name}`,
-        write: (signal) => addresses.create(name, types, signal),
-        verify: hasTypes(context, name, types),
-      }),
+      label: `the address ${name}`,
+      write: (signal) => addresses.create(name, types, signal),
+      verify: hasTypes(context, name, types),
     };
   },
 });
@@ -108,11 +104,9 @@ export const editAddress = defineChange({
       title: `Change the address ${name}`,
       notes: [`Routing types: ${listOf(address.routingTypes)} → ${listOf(types)}`],
       needs: manageNeeds(queues, 'Changing an address'),
-      ...singleStep({
-        label: `the address ${name}`,
-        write: (signal) => update(name, types, signal),
-        verify: hasTypes(context, name, types),
-      }),
+      label: `the address ${name}`,
+      write: (signal) => update(name, types, signal),
+      verify: hasTypes(context, name, types),
     };
   },
 });
@@ -143,22 +137,19 @@ export const deleteAddress = defineChange({
     };
     await requireAddress(context, name);
     await requireUnbound(context.signal);
-    const feeders = (await diverts(context, context.signal)).filter((divert) =>
-      forwardingAddresses(divert).includes(name),
-    );
+    const all = await diverts(context, context.signal);
+    const feeders = all.filter((divert) => forwardingAddresses(divert).includes(name));
     return {
       title: `Delete the address ${name}`,
       notes: sentences(
         'No queue is bound to it, so no message is deleted. Where the broker creates addresses on demand, a client can bring it back.',
         feeders.length > 0 && `The divert ${listOf(feeders.map((divert) => divert.name))} still forwards to it.`,
       ),
-      ...singleStep({
-        label: `the address ${name}`,
-        check: requireUnbound,
-        write: (signal) => addresses.delete(name, signal),
-        verify: async (signal) =>
-          (await findAddress(context, name, signal)) ? 'the address still exists, or a client created it again' : null,
-      }),
+      label: `the address ${name}`,
+      check: requireUnbound,
+      write: (signal) => addresses.delete(name, signal),
+      verify: async (signal) =>
+        (await findAddress(context, name, signal)) ? 'the address still exists, or a client created it again' : null,
     };
   },
 });

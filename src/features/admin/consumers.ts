@@ -1,20 +1,16 @@
 import * as z from 'zod';
 import { notFound } from '../../base/errors';
 import { listOf, plural } from '../../base/text';
-import type { Consumer } from '../../model/topology';
+import type { Consumer, Queue } from '../../model/topology';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
-import type { ActionContext } from '../../engine/writes/action';
+import { needsOn, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { singleStep } from '../../engine/writes/steps';
 import { defineChange } from './declaration';
 import { soon } from '../../engine/writes/lookups';
 
 function whose({ clientId, user, remoteAddress }: Pick<Consumer, 'clientId' | 'user' | 'remoteAddress'>): string {
-  return sentences(
-    clientId && `client ${clientId}`,
-    user && `user ${user}`,
-    remoteAddress && `from ${remoteAddress}`,
-  ).join(', ');
+  const parts = [clientId && `client ${clientId}`, user && `user ${user}`, remoteAddress && `from ${remoteAddress}`];
+  return parts.filter(Boolean).join(', ');
 }
 
 async function returning({ reads, signal }: ActionContext, consumers: Consumer[]): Promise<string> {
@@ -24,9 +20,8 @@ async function returning({ reads, signal }: ActionContext, consumers: Consumer[]
   const [settings] = (addresses.length === 1 && (await reads.monitoring.settings?.(addresses, signal))) || [];
   const attempts = settings?.maxDeliveryAttempts;
   const limit = attempts && attempts > 0 ? ` of ${plural(attempts, 'attempt')}` : '';
-  const fate = !settings
-    ? ''
-    : `, past which a message ${settings.deadLetterAddress ? `goes to ${settings.deadLetterAddress}` : 'is discarded'}`;
+  const end = settings?.deadLetterAddress ? `goes to ${settings.deadLetterAddress}` : 'is discarded';
+  const fate = settings ? `, past which a message ${end}` : '';
   const what = count === null ? 'The messages in flight' : `${plural(count, 'message')} in flight`;
   // Whether they return depends on the client's protocol, and on how it was closed.
   return `${what} will return for redelivery. That can count against the delivery limit${limit}${fate}.`;
@@ -54,16 +49,8 @@ export const closeConsumer = defineChange({
     if (consumer !== undefined) return [];
     const all = await reads.inventory.consumers(queue, signal);
     const descriptions = Object.fromEntries(all.map((each) => [each.id, whose(each)]));
-    return [
-      {
-        key: 'consumer',
-        label: 'Consumer',
-        kind: 'choice',
-        choices: all.map(({ id }) => id),
-        descriptions,
-        required: true,
-      },
-    ];
+    const choices = all.map(({ id }) => id);
+    return [{ key: 'consumer', label: 'Consumer', kind: 'choice', choices, descriptions, required: true }];
   },
   async plan(context, { queue, consumer: id }, close) {
     const find = async (signal: AbortSignal) =>
@@ -87,15 +74,13 @@ export const closeConsumer = defineChange({
         context.writes.administration?.closingCaveat?.(consumer),
       ),
       needs: discards ? [{ on: queue, flag: 'delete', purpose: 'Closing the last consumer of this queue' }] : [],
-      ...singleStep({
-        label: `consumer ${id}`,
-        // Ids start again after a restart.
-        async check(signal) {
-          if ((await find(signal))?.session !== consumer.session) throw gone();
-        },
-        write: (signal) => close(consumer, signal),
-        verify: (signal) => soon(async () => ((await find(signal)) ? 'the broker still lists the consumer' : null)),
-      }),
+      label: `consumer ${id}`,
+      // Ids start again after a restart.
+      async check(signal) {
+        if ((await find(signal))?.session !== consumer.session) throw gone();
+      },
+      write: (signal) => close(consumer, signal),
+      verify: (signal) => soon(async () => ((await find(signal)) ? 'the broker still lists the consumer' : null)),
     };
   },
 });
@@ -126,12 +111,11 @@ export const closeConnection = defineChange({
     }
     const consumers = (await reads.inventory.consumers(undefined, signal)).filter((each) => each.connection === id);
     const names = [...new Set(consumers.map(({ queue }) => queue))];
-    const emptied = (await reads.inventory.queues(signal)).filter(
-      ({ name, purgeOnNoConsumers, temporary, consumerCount }) =>
-        names.includes(name) &&
-        (temporary ||
-          (purgeOnNoConsumers && (consumerCount ?? 0) <= consumers.filter(({ queue }) => queue === name).length)),
-    );
+    const isEmptied = ({ name, purgeOnNoConsumers, temporary, consumerCount }: Queue) =>
+      temporary ||
+      (purgeOnNoConsumers && (consumerCount ?? 0) <= consumers.filter(({ queue }) => queue === name).length);
+    const used = (await reads.inventory.queues(signal)).filter(({ name }) => names.includes(name));
+    const emptied = used.filter(isEmptied).map(({ name }) => name);
     const purpose = 'Closing a connection';
     return {
       title: `Close the client connection ${id}`,
@@ -140,25 +124,19 @@ export const closeConnection = defineChange({
         `Its sessions and producers close, and its open transactions roll back.`,
         consumers.length > 0 &&
           `It has ${plural(consumers.length, 'consumer')}, on ${listOf(names)}. ${await returning(context, consumers)}`,
-        emptied.length > 0 &&
-          `${listOf(emptied.map(({ name }) => name))} will lose every message once its consumer has gone, with no undo.`,
+        emptied.length > 0 && `${listOf(emptied)} will lose every message once its consumer has gone, with no undo.`,
         'The client may connect again.',
       ),
-      needs: [
-        ...names.map((on) => ({ on, flag: 'manage' as const, purpose })),
-        ...emptied.map(({ name }) => ({ on: name, flag: 'delete' as const, purpose })),
-      ],
-      ...singleStep({
-        label: `the connection ${id}`,
-        write: (signal) => connections.close(id, signal),
-        verify: (signal) =>
-          soon(async () => {
-            if (await connections.find(id, signal)) return 'the broker still lists the connection';
-            // The broker drops the connection first, and gives back what its consumers held a moment later.
-            const left = consumers.length > 0 ? await reads.inventory.consumers(undefined, signal) : [];
-            return left.some((each) => each.connection === id) ? 'the broker still lists its consumers' : null;
-          }),
-      }),
+      needs: [...needsOn(names, 'manage', purpose), ...needsOn(emptied, 'delete', purpose)],
+      label: `the connection ${id}`,
+      write: (signal) => connections.close(id, signal),
+      verify: (signal) =>
+        soon(async () => {
+          if (await connections.find(id, signal)) return 'the broker still lists the connection';
+          // The broker drops the connection first, and gives back what its consumers held a moment later.
+          const left = consumers.length > 0 ? await reads.inventory.consumers(undefined, signal) : [];
+          return left.some((each) => each.connection === id) ? 'the broker still lists its consumers' : null;
+        }),
     };
   },
 });

@@ -3,13 +3,17 @@ import type { Administration, Change } from '../../model/capabilities/administra
 import { unsafe, unsupported } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { defineAction, type Action, type ActionContext, type ArgumentsOf, type Plan } from '../../engine/writes/action';
+import { singleStep, type SingleStep } from '../../engine/writes/steps';
+
+/** Most changes are one write that is read back, so a plan may give that step in place of its items and `run`. */
+type ChangePlan = Plan | (Omit<Plan, 'items' | 'run'> & SingleStep);
 
 type Declaration<Name, Args, Part> = Omit<Action<Args>, 'name' | 'flag' | 'reason' | 'offered' | 'plan'> & {
   name: Name;
   reason?: Action['reason'];
   /** The part of the broker's administration that it uses. Where that is absent, so is the action. */
   uses: (administration: Administration) => Part | undefined;
-  plan: (context: ActionContext, args: Args, part: Part) => Promise<Plan>;
+  plan: (context: ActionContext, args: Args, part: Part) => Promise<ChangePlan>;
 };
 
 /** An action that needs `manage` access, and by default a reason only in a guarded environment. */
@@ -27,11 +31,14 @@ export function defineChange<Name extends Change, Shape extends z.ZodRawShape, P
     async plan(context, args) {
       const { administration } = context.writes;
       const part = administration && uses(administration);
-      if (part !== undefined) return plan(context, args, part);
-      throw unsupported(`${context.session.identity.product} cannot do ${rest.name}.`);
+      if (part === undefined) throw unsupported(`${context.session.identity.product} cannot do ${rest.name}.`);
+      const planned = await plan(context, args, part);
+      return 'run' in planned ? planned : { ...planned, ...singleStep(planned) };
     },
   });
 }
+
+export const onQueue = { on: ['queue'], about: ({ queue }: { queue: string }) => ({ queue }) } as const;
 
 /** "the queue orders", or "the durable billing in shop". */
 export function theQueue({ noun = 'queue', name, scope }: Queue): string {

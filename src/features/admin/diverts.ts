@@ -6,11 +6,10 @@ import type { Divert, Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
 import { addressArgument, nameArgument } from '../../engine/commands/command';
 import { visibilityOf } from '../../engine/reads/shown';
-import type { AccessNeed, ActionContext, Plan } from '../../engine/writes/action';
+import { needsOn, type ActionContext, type Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { singleStep } from '../../engine/writes/steps';
 import { defineChange, requireUnchanged } from './declaration';
-import { diverts, manageNeeds, queuesUnder, requireAddress } from '../../engine/writes/lookups';
+import { diverts, queuesUnder, requireAddress } from '../../engine/writes/lookups';
 import { differing, diffText, readBackProblem, storedFilter, withShownFilter } from './settingChanges';
 
 const effects = ['copies', 'moves'] as const;
@@ -25,15 +24,9 @@ const onDivert = {
   about: ({ divert }: { divert: string }) => ({ queue: null, subject: divert }),
 } as const;
 
-const editableFields = (divert?: Divert): FormField[] => [
-  {
-    key: 'forwardingAddress',
-    label: 'To address',
-    kind: 'address',
-    required: true,
-    current: divert?.forwardingAddress,
-  },
-  { key: 'filter', label: 'Filter', kind: 'selector', hint: 'Blank for every message', current: divert?.filter },
+const editableFields = ({ forwardingAddress: to, filter, routingType }: Partial<Divert> = {}): FormField[] => [
+  { key: 'forwardingAddress', label: 'To address', kind: 'address', required: true, current: to },
+  { key: 'filter', label: 'Filter', kind: 'selector', hint: 'Blank for every message', current: filter },
   {
     key: 'routingType',
     label: 'Routing type',
@@ -45,7 +38,7 @@ const editableFields = (divert?: Divert): FormField[] => [
       anycast: 'Anycast queues only',
       multicast: 'Multicast queues only',
     },
-    current: divert?.routingType ?? 'strip',
+    current: routingType ?? 'strip',
   },
 ];
 
@@ -57,6 +50,10 @@ async function requireDivert(context: ActionContext, name: string): Promise<Dive
   const divert = await findDivert(context, name, context.signal);
   if (divert) return divert;
   throw notFound(`The divert ${name} does not exist on this broker.`);
+}
+
+async function sourcesOf(context: ActionContext, { address }: Divert): Promise<string[]> {
+  return (await queuesUnder(context, address)).map(({ name }) => name);
 }
 
 function readsBack(context: ActionContext, wanted: Divert) {
@@ -73,12 +70,11 @@ async function assess(context: ActionContext, divert: Divert): Promise<Pick<Plan
   const others = (await diverts(context, signal)).filter(({ name }) => name !== divert.name);
   const reached = new Set<Queue>();
   const addresses = new Set(forwardingAddresses(divert));
+  const type = divert.routingType === 'anycast' || divert.routingType === 'multicast' ? divert.routingType : undefined;
   for (const target of addresses) {
     const { address } = splitAddress(target);
     if (addressMatches(divert.address, address))
       throw invalid(`The divert would send messages round in a loop, back to ${address}.`);
-    const type =
-      divert.routingType === 'anycast' || divert.routingType === 'multicast' ? divert.routingType : undefined;
     const takers = boundTo(address, queues).filter(
       (queue) => queue.enabled !== false && (!type || queue.routingType === type),
     );
@@ -93,36 +89,26 @@ async function assess(context: ActionContext, divert: Divert): Promise<Pick<Plan
       'Create or enable a queue there first.',
     );
   }
-  const sources = await queuesUnder(context, divert.address);
+  const sources = await sourcesOf(context, divert);
+  const targets = [...reached].map(({ name }) => name);
   const openness = (name: string) => ['ids', 'masked', 'exact'].indexOf(visibilityOf(session.profile, name));
-  const least = Math.min(...[divert.address, ...sources.map(({ name }) => name)].map(openness));
-  const leak = [...reached].find(({ name }) => openness(name) > least);
-  if (leak)
-    throw new QueuescopeError(
-      'policy',
-      `The access rules make ${leak.name} easier to read than ${divert.address}, so nothing may be diverted there.`,
-    );
+  const least = Math.min(...[divert.address, ...sources].map(openness));
+  const leak = targets.find((name) => openness(name) > least);
+  if (leak !== undefined) {
+    const problem = `The access rules make ${leak} easier to read than ${divert.address}, so nothing may be diverted there.`;
+    throw new QueuescopeError('policy', problem);
+  }
 
   const what = divert.filter === null ? 'Every message' : 'Each matching message';
-  const sendNeeds = [...reached].map(({ name }): AccessNeed => ({
-    on: name,
-    flag: 'send',
-    purpose: 'Diverting messages',
-  }));
+  const purpose = 'Diverting messages';
   return {
-    notes: sentences(
+    notes: [
       divert.effect === 'moves'
-        ? `${what} sent to ${divert.address} will go to ${to} instead${sources.length > 0 ? `, and no longer reach ${listOf(sources.map(({ name }) => name))}` : ''}.`
+        ? `${what} sent to ${divert.address} will go to ${to} instead${sources.length > 0 ? `, and no longer reach ${listOf(sources)}` : ''}.`
         : `${what} sent to ${divert.address} will also be copied to ${to}.`,
-      reached.size > 0
-        ? `From there it can reach ${listOf([...reached].map(({ name }) => name))}.`
-        : 'No queue there would take the copies.',
-    ),
-    needs: [
-      { on: divert.address, flag: 'manage', purpose: 'Diverting messages' },
-      ...manageNeeds(sources, 'Diverting messages'),
-      ...sendNeeds,
+      targets.length > 0 ? `From there it can reach ${listOf(targets)}.` : 'No queue there would take the copies.',
     ],
+    needs: [...needsOn([divert.address, ...sources], 'manage', purpose), ...needsOn(targets, 'send', purpose)],
   };
 }
 
@@ -147,20 +133,19 @@ export const createDivert = defineChange({
     ...editable,
   },
   uses: ({ diverts }) => diverts,
-  form: (_, { address }) =>
-    Promise.resolve([
-      { key: 'divert', label: 'Name', kind: 'text', required: true },
-      { key: 'address', label: 'From address', kind: 'address', required: true, current: address },
-      {
-        key: 'effect',
-        label: 'Effect',
-        kind: 'choice',
-        choices: effects,
-        descriptions: { copies: 'Both addresses get the message', moves: 'The first address no longer gets it' },
-        required: true,
-      },
-      ...editableFields(),
-    ]),
+  form: (_, { address }) => [
+    { key: 'divert', label: 'Name', kind: 'text', required: true },
+    { key: 'address', label: 'From address', kind: 'address', required: true, current: address },
+    {
+      key: 'effect',
+      label: 'Effect',
+      kind: 'choice',
+      choices: effects,
+      descriptions: { copies: 'Both addresses get the message', moves: 'The first address no longer gets it' },
+      required: true,
+    },
+    ...editableFields(),
+  ],
   async plan(context, { divert: name, address, forwardingAddress, effect, filter, routingType = 'strip' }, editing) {
     const { reads, signal } = context;
     // The broker keeps one set of names for both, and only logs a clash.
@@ -183,11 +168,9 @@ export const createDivert = defineChange({
       title: `Create the divert ${name}`,
       notes: sentences(...notes, divert.filter && `Filter: ${divert.filter}`),
       needs,
-      ...singleStep({
-        label: `the divert ${name}`,
-        write: (signal) => editing.create(divert, signal),
-        verify: readsBack(context, divert),
-      }),
+      label: `the divert ${name}`,
+      write: (signal) => editing.create(divert, signal),
+      verify: readsBack(context, divert),
     };
   },
 });
@@ -232,13 +215,10 @@ export const editDivert = defineChange({
       title: `Change the divert ${name}`,
       notes: [diffText(changes, { ...shown }), ...notes],
       needs,
-      ...singleStep({
-        label: `the divert ${name}`,
-        check: async (signal) =>
-          requireUnchanged(`the divert ${name}`, before, await findDivert(context, name, signal)),
-        write: (signal) => editing.update(after, signal),
-        verify: readsBack(context, after),
-      }),
+      label: `the divert ${name}`,
+      check: async (signal) => requireUnchanged(`the divert ${name}`, before, await findDivert(context, name, signal)),
+      write: (signal) => editing.update(after, signal),
+      verify: readsBack(context, after),
     };
   },
 });
@@ -259,30 +239,22 @@ export const deleteDivert = defineChange({
   uses: ({ diverts }) => diverts,
   async plan(context, { divert: name }, editing) {
     const divert = await requireDivert(context, name);
-    const sources = await queuesUnder(context, divert.address);
+    const sources = await sourcesOf(context, divert);
     return {
       title: `Delete the divert ${name}`,
       notes: sentences(
         `It ${divert.effect} messages from ${divert.address} to ${divert.forwardingAddress}, which will get no more of them.`,
-        divert.effect === 'moves' &&
-          sources.length > 0 &&
-          `They will reach ${listOf(sources.map((queue) => queue.name))} instead.`,
+        divert.effect === 'moves' && sources.length > 0 && `They will reach ${listOf(sources)} instead.`,
         sources.length === 0 &&
           `No queue is bound to ${divert.address}, so they will be lost unless another divert takes them.`,
         "A divert that the broker's configuration declares comes back at a restart.",
       ),
-      needs: [
-        { on: divert.address, flag: 'manage', purpose: 'Deleting a divert' },
-        ...manageNeeds(sources, 'Deleting a divert'),
-      ],
-      ...singleStep({
-        label: `the divert ${name}`,
-        check: async (signal) =>
-          requireUnchanged(`the divert ${name}`, divert, await findDivert(context, name, signal)),
-        write: (signal) => editing.delete(divert, signal),
-        verify: async (signal) =>
-          (await findDivert(context, name, signal)) ? 'the broker took the request, but the divert still exists' : null,
-      }),
+      needs: needsOn([divert.address, ...sources], 'manage', 'Deleting a divert'),
+      label: `the divert ${name}`,
+      check: async (signal) => requireUnchanged(`the divert ${name}`, divert, await findDivert(context, name, signal)),
+      write: (signal) => editing.delete(divert, signal),
+      verify: async (signal) =>
+        (await findDivert(context, name, signal)) ? 'the broker took the request, but the divert still exists' : null,
     };
   },
 });

@@ -1,13 +1,13 @@
-import type { MessageGroup } from '../../model/capabilities/browsing';
 import { accessRefusal } from '../../model/connection/access';
 import { notFound } from '../../base/errors';
 import { plural } from '../../base/text';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
 import { sentences } from '../../engine/writes/confirmation';
 import { singleStep } from '../../engine/writes/steps';
-import { defineChange } from './declaration';
+import { defineChange, onQueue } from './declaration';
 
 export const unpinGroup = defineChange({
+  ...onQueue,
   name: 'unpinGroup',
   title: 'Unpin Every Message Group',
   description: 'Lets one group, or all, pick a new consumer.',
@@ -16,23 +16,21 @@ export const unpinGroup = defineChange({
   order: 270,
   group: '4_write@5',
   buttonAt: { groups: true, groupRows: 'Unpin' },
-  on: ['queue'],
   words: { label: 'Unpin', verb: 'unpin', done: 'unpinned' },
   arguments: {
     queue: queueArgument,
     group: nameArgument.optional().describe("The group's id. Without it, every group."),
   },
-  about: ({ queue }) => ({ queue }),
   uses: (administration) => administration.unpinGroup?.bind(administration),
   async plan({ reads, session, signal }, { queue: name, group }, unpin) {
     // Checked here, since whether a group exists is already content.
     const refusal = group === undefined ? null : accessRefusal(session.profile, name, 'content', 'Naming a group');
     if (refusal) throw refusal;
     const queue = await reads.inventory.queue(name, signal);
-    const pinned = async (signal: AbortSignal): Promise<MessageGroup[]> =>
-      ((await reads.browsing?.groups?.(queue, signal)) ?? []).filter(
-        (each) => group === undefined || each.group === group,
-      );
+    const pinned = async (signal: AbortSignal) => {
+      const all = (await reads.browsing?.groups?.(queue, signal)) ?? [];
+      return all.filter((each) => group === undefined || each.group === group);
+    };
     const before = await pinned(signal);
     if (before.length === 0) {
       throw notFound(`${group === undefined ? 'No group is' : 'That group is not'} pinned on ${name}.`);
@@ -59,10 +57,8 @@ export const unpinGroup = defineChange({
       items: step.items,
       async run(job) {
         await step.run(job);
-        if (stayed > 0)
-          job.note(
-            `${plural(stayed, 'group')} then had the same consumer as before, which a next message may have picked again.`,
-          );
+        const same = 'then had the same consumer as before, which a next message may have picked again.';
+        if (stayed > 0) job.note(`${plural(stayed, 'group')} ${same}`);
       },
     };
   },

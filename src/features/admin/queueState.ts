@@ -4,171 +4,157 @@ import { boundTo, forwardingAddresses } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
+import type { Change } from '../../model/capabilities/administration';
 import { queueArgument } from '../../engine/commands/command';
-import type { ActionContext } from '../../engine/writes/action';
+import type { Action, ActionContext, WriteOptions } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { singleStep } from '../../engine/writes/steps';
-import { defineChange, effectsOf, theQueue } from './declaration';
+import { defineChange, effectsOf, onQueue, theQueue } from './declaration';
 import { diverts, findAddress } from '../../engine/writes/lookups';
 import { mayBe } from '../../engine/writes/actionLook';
 
-const onQueue = { on: ['queue'], about: ({ queue }: { queue: string }) => ({ queue }) } as const;
+const persistLabel = 'Stay paused after a restart';
+export const persistField: FormField = { key: 'persist', label: persistLabel, kind: 'boolean', current: false };
 
-export const persistArgument = z.boolean().optional().describe('Stay paused after a restart.');
-export const persistField: FormField = {
-  key: 'persist',
-  label: 'Stay paused after a restart',
-  kind: 'boolean',
-  current: false,
-};
+/** These two are alike for a queue and an address. */
+export const pausing = {
+  icon: 'debug-pause',
+  group: '4_write@1',
+  words: { label: 'Pause', verb: 'pause', done: 'paused' },
+  sets: ['paused', true],
+  urgent: true,
+  storable: { anywhere: ['persist'] },
+  arguments: { persist: z.boolean().optional().describe(`${persistLabel}.`) },
+} as const;
+export const resuming = {
+  icon: 'play',
+  group: '4_write@2',
+  words: { label: 'Resume', verb: 'resume', done: 'resumed' },
+  sets: ['paused', false],
+} as const;
 
 export function pauseLasts(persist: boolean): string {
   return persist ? 'It stays paused after a restart.' : 'The pause ends if the broker restarts.';
 }
 
-/** The broker swallows a failure of these calls, so only the state that is read back counts. */
-function stateStep(
-  { reads }: ActionContext,
-  queue: Queue,
-  [key, value]: ['paused' | 'enabled', boolean],
-  write: (signal: AbortSignal) => Promise<void>,
-) {
-  return singleStep({
-    label: theQueue(queue),
-    write,
-    verify: async (signal) =>
-      (await reads.inventory.queue(queue.name, signal))[key] === value
-        ? null
-        : `the broker took the request, but the queue is ${value ? 'not' : 'still'} ${key}`,
+/** An action that turns one flag of a queue or an address on or off. */
+export interface Switch<Name extends Change, Flag> extends Pick<
+  Action<WriteOptions, Name>,
+  'name' | 'description' | 'icon' | 'order' | 'group' | 'words' | 'urgent' | 'resumesQueue' | 'storable' | 'form'
+> {
+  sets: readonly [Flag, boolean];
+  /** Beyond the name of the queue or address. */
+  arguments?: z.ZodRawShape;
+}
+
+interface QueueSwitch<Name extends Change> extends Switch<Name, 'paused' | 'enabled'> {
+  /** What is said where the queue is in that state now. */
+  already: string;
+  check?: (context: ActionContext, queue: Queue) => Promise<void>;
+  /** Unless the broker describes its own. */
+  effects: (queue: Queue, persist: boolean, context: ActionContext) => string[] | Promise<string[]>;
+}
+
+function defineSwitch<Name extends Change>({
+  sets: [flag, value],
+  already,
+  check,
+  effects,
+  ...own
+}: QueueSwitch<Name>) {
+  const { label } = own.words;
+  return defineChange({
+    ...onQueue,
+    ...own,
+    title: `${label} Queue`,
+    label,
+    fits: ({ queue }) => mayBe(queue?.[flag], !value),
+    arguments: { queue: queueArgument, ...own.arguments },
+    uses: (administration) => administration[flag === 'paused' ? 'setPaused' : 'setEnabled'] && administration,
+    async plan(context, { queue: name, persist = false }: { queue: string; persist?: boolean }, administration) {
+      if (persist && administration.pauseNeverLasts) {
+        throw invalid(`On ${context.session.identity.product} a pause ends at a restart.`, 'Leave out "persist".');
+      }
+      const queue = await context.reads.inventory.queue(name, context.signal);
+      await check?.(context, queue);
+      const notes = effectsOf(context, own.name, queue) ?? (await effects(queue, persist, context));
+      return {
+        title: `${label} ${theQueue(queue)}`,
+        notes: sentences(queue[flag] === value && already, ...notes),
+        label: theQueue(queue),
+        async write(signal) {
+          if (flag === 'paused') await administration.setPaused?.(queue, value, persist, signal);
+          else await administration.setEnabled?.(queue, value, signal);
+        },
+        // The broker swallows a failure of these calls, so only the state that is read back counts.
+        verify: async (signal) =>
+          (await context.reads.inventory.queue(queue.name, signal))[flag] === value
+            ? null
+            : `the broker took the request, but the queue is ${value ? 'not' : 'still'} ${flag}`,
+      };
+    },
   });
 }
 
 const holds = ({ messageCount }: Queue) =>
   messageCount === null ? 'its messages' : `its ${plural(messageCount, 'message')}`;
 
-export const pause = defineChange({
-  ...onQueue,
+export const pause = defineSwitch({
+  ...pausing,
   name: 'pause',
-  title: 'Pause Queue',
   description: 'Stops delivery from a queue.',
-  label: 'Pause',
-  icon: 'debug-pause',
   order: 200,
-  group: '4_write@1',
-  fits: ({ queue }) => mayBe(queue?.paused, false),
-  words: { label: 'Pause', verb: 'pause', done: 'paused' },
-  urgent: true,
-  storable: { anywhere: ['persist'] },
-  arguments: { queue: queueArgument, persist: persistArgument },
-  uses: (administration) => administration.setPaused?.bind(administration),
-  form: ({ writes: { administration: has } }) =>
-    Promise.resolve(has?.pauseAlwaysLasts || has?.pauseNeverLasts ? [] : [persistField]),
-  async plan(context, { queue: name, persist = false }, setPaused) {
-    if (persist && context.writes.administration?.pauseNeverLasts) {
-      throw invalid(`On ${context.session.identity.product} a pause ends at a restart.`, 'Leave out "persist".');
-    }
-    const queue = await context.reads.inventory.queue(name, context.signal);
-    return {
-      title: `Pause ${theQueue(queue)}`,
-      notes: sentences(
-        queue.paused && 'It is already paused.',
-        ...(effectsOf(context, 'pause', queue) ?? [
-          `It stops handing out ${holds(queue)}. New ones keep arriving, and wait.`,
-          pauseLasts(persist),
-        ]),
-      ),
-      ...stateStep(context, queue, ['paused', true], (signal) => setPaused(queue, true, persist, signal)),
-    };
-  },
+  form: ({ writes: { administration: has } }) => (has?.pauseAlwaysLasts || has?.pauseNeverLasts ? [] : [persistField]),
+  already: 'It is already paused.',
+  effects: (queue, persist) => [
+    `It stops handing out ${holds(queue)}. New ones keep arriving, and wait.`,
+    pauseLasts(persist),
+  ],
 });
 
-export const resume = defineChange({
-  ...onQueue,
+export const resume = defineSwitch({
+  ...resuming,
   name: 'resume',
-  title: 'Resume Queue',
   description: 'Starts delivery again.',
-  label: 'Resume',
-  icon: 'play',
   order: 210,
-  group: '4_write@2',
-  fits: ({ queue }) => mayBe(queue?.paused, true),
   resumesQueue: true,
-  words: { label: 'Resume', verb: 'resume', done: 'resumed' },
-  arguments: { queue: queueArgument },
-  uses: (administration) => administration.setPaused?.bind(administration),
-  async plan(context, { queue: name }, setPaused) {
-    const queue = await context.reads.inventory.queue(name, context.signal);
+  async check(context, queue) {
     const address = queue.address === null ? undefined : await findAddress(context, queue.address, context.signal);
-    if (address?.paused) {
-      throw unsafe(`${name} would stay paused, because its address ${address.name} is paused.`, 'Resume the address.');
-    }
-    return {
-      title: `Resume ${theQueue(queue)}`,
-      notes: sentences(
-        queue.paused === false && 'It is not paused.',
-        ...(effectsOf(context, 'resume', queue) ?? [`It hands out ${holds(queue)} again.`]),
-      ),
-      ...stateStep(context, queue, ['paused', false], (signal) => setPaused(queue, false, false, signal)),
-    };
+    if (!address?.paused) return;
+    throw unsafe(
+      `${queue.name} would stay paused, because its address ${address.name} is paused.`,
+      'Resume the address.',
+    );
   },
+  already: 'It is not paused.',
+  effects: (queue) => [`It hands out ${holds(queue)} again.`],
 });
 
-export const disable = defineChange({
-  ...onQueue,
+export const disable = defineSwitch({
   name: 'disable',
-  title: 'Disable Queue',
   description: 'Stops routing to a queue.',
-  label: 'Disable',
   icon: 'circle-slash',
   order: 220,
   group: '4_write@3',
-  fits: ({ queue }) => mayBe(queue?.enabled, true),
   words: { label: 'Disable', verb: 'disable', done: 'disabled' },
-  arguments: { queue: queueArgument },
-  uses: (administration) => administration.setEnabled?.bind(administration),
-  async plan(context, { queue: name }, setEnabled) {
-    const queue = await context.reads.inventory.queue(name, context.signal);
-    return {
-      title: `Disable ${theQueue(queue)}`,
-      notes: sentences(
-        queue.enabled === false && 'It is already disabled.',
-        ...(effectsOf(context, 'disable', queue) ?? [
-          await fateOfNewMessages(context, queue),
-          `It keeps ${holds(queue)} and goes on handing them out.`,
-          'Disabling holds nothing back. To keep new messages, use Pause. To make producers wait, use Block on the address.',
-        ]),
-      ),
-      ...stateStep(context, queue, ['enabled', false], (signal) => setEnabled(queue, false, signal)),
-    };
-  },
+  sets: ['enabled', false],
+  already: 'It is already disabled.',
+  effects: async (queue, _, context) => [
+    await fateOfNewMessages(context, queue),
+    `It keeps ${holds(queue)} and goes on handing them out.`,
+    'Disabling holds nothing back. To keep new messages, use Pause. To make producers wait, use Block on the address.',
+  ],
 });
 
-export const enable = defineChange({
-  ...onQueue,
+export const enable = defineSwitch({
   name: 'enable',
-  title: 'Enable Queue',
   description: 'Starts routing again.',
-  label: 'Enable',
   icon: 'pass',
   order: 230,
   group: '4_write@4',
-  fits: ({ queue }) => mayBe(queue?.enabled, false),
   words: { label: 'Enable', verb: 'enable', done: 'enabled' },
-  arguments: { queue: queueArgument },
-  uses: (administration) => administration.setEnabled?.bind(administration),
-  async plan(context, { queue: name }, setEnabled) {
-    const queue = await context.reads.inventory.queue(name, context.signal);
-    return {
-      title: `Enable ${theQueue(queue)}`,
-      notes: sentences(
-        queue.enabled && 'It is already enabled.',
-        ...(effectsOf(context, 'enable', queue) ?? [
-          'It takes new messages again. Those that it missed while it was disabled do not come back.',
-        ]),
-      ),
-      ...stateStep(context, queue, ['enabled', true], (signal) => setEnabled(queue, true, signal)),
-    };
-  },
+  sets: ['enabled', true],
+  already: 'It is already enabled.',
+  effects: () => ['It takes new messages again. Those that it missed while it was disabled do not come back.'],
 });
 
 async function fateOfNewMessages(context: ActionContext, queue: Queue): Promise<string> {

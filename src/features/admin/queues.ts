@@ -4,11 +4,11 @@ import { invalid, unsafe } from '../../base/errors';
 import { isWildcard } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
+import type { FormField } from '../../model/view/form';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
-import type { AccessNeed } from '../../engine/writes/action';
+import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { singleStep } from '../../engine/writes/steps';
-import { defineChange, requireUnchanged } from './declaration';
+import { defineChange, onQueue, requireUnchanged } from './declaration';
 import { findAddress, manageNeeds, queuesUnder, requireUsableName } from '../../engine/writes/lookups';
 import {
   checkSettings,
@@ -41,6 +41,10 @@ function requireNothingDiscarded({ name, messageCount }: Queue, { purgeOnNoConsu
   throw unsafe(problem, 'Move or purge them first, which can be undone.');
 }
 
+function bindsToAddress({ reads, writes }: ActionContext): boolean {
+  return reads.inventory.addresses !== undefined && !writes.administration?.queuesHaveNoAddress;
+}
+
 export const createQueue = defineChange({
   name: 'createQueue',
   title: 'Create Queue…',
@@ -61,23 +65,17 @@ export const createQueue = defineChange({
   },
   about: ({ queue, address }) => ({ queue, subject: address }),
   uses: (administration) => administration.createQueue?.bind(administration),
-  form: ({ reads, writes }, { address }) =>
-    Promise.resolve([
+  form(context, { address }) {
+    const binding: FormField[] = [
+      { key: 'address', label: 'Address', kind: 'address', hint: "The queue's name, unless given", current: address },
+      { key: 'routingType', label: 'Routing type', kind: 'choice', choices: routingTypes },
+    ];
+    return [
       { key: 'queue', label: 'Name', kind: 'text', required: true },
-      ...(reads.inventory.addresses && !writes.administration?.queuesHaveNoAddress
-        ? ([
-            {
-              key: 'address',
-              label: 'Address',
-              kind: 'address',
-              hint: "The queue's name, unless given",
-              current: address,
-            },
-            { key: 'routingType', label: 'Routing type', kind: 'choice', choices: routingTypes },
-          ] as const)
-        : []),
-      ...settingsForm((writes.administration?.queues?.fields ?? []).map(({ fixed, ...field }) => field)),
-    ]),
+      ...(bindsToAddress(context) ? binding : []),
+      ...settingsForm((context.writes.administration?.queues?.fields ?? []).map(({ fixed, ...field }) => field)),
+    ];
+  },
   async plan(context, args, create) {
     const { reads, writes, signal } = context;
     const { queue: name, address: home = name } = args;
@@ -87,7 +85,7 @@ export const createQueue = defineChange({
     if ((await reads.inventory.queues(signal)).some((queue) => queue.name === name)) {
       throw invalid(`The queue ${name} already exists.`);
     }
-    const addressed = reads.inventory.addresses !== undefined && !writes.administration?.queuesHaveNoAddress;
+    const addressed = bindsToAddress(context);
     if (!addressed && (home !== name || args.routingType === 'multicast')) {
       throw invalid(`${context.session.identity.product} does not bind a new queue to an address.`);
     }
@@ -95,6 +93,7 @@ export const createQueue = defineChange({
     const routingType = args.routingType ?? (address?.routingTypes.join() === 'multicast' ? 'multicast' : 'anycast');
     const siblings = addressed ? await queuesUnder(context, home) : [];
     const sharers = siblings.filter((queue) => queue.address === home && queue.routingType === 'anycast');
+    const binding = addressed ? { address: home, routingType } : { address: null, routingType: null };
     return {
       title: `Create the queue ${name}`,
       notes: sentences(
@@ -110,26 +109,21 @@ export const createQueue = defineChange({
         ...discards(settings),
       ),
       needs: manageNeeds(siblings, 'Adding a queue to an address'),
-      ...singleStep({
-        label: `the queue ${name}`,
-        write: (signal) =>
-          create(
-            { name, address: addressed ? home : null, routingType: addressed ? routingType : null, settings },
-            signal,
-          ),
-        async verify(signal) {
-          const queue = await reads.inventory.queue(name, signal);
-          if (addressed && (queue.address !== home || queue.routingType !== routingType)) {
-            return `the broker made it ${queue.routingType}, on the address ${queue.address}`;
-          }
-          return editing ? readBackProblem(settings, await editing.read(queue, signal)) : null;
-        },
-      }),
+      label: `the queue ${name}`,
+      write: (signal) => create({ name, ...binding, settings }, signal),
+      async verify(signal) {
+        const queue = await reads.inventory.queue(name, signal);
+        if (addressed && (queue.address !== home || queue.routingType !== routingType)) {
+          return `the broker made it ${queue.routingType}, on the address ${queue.address}`;
+        }
+        return editing ? readBackProblem(settings, await editing.read(queue, signal)) : null;
+      },
     };
   },
 });
 
 export const editQueue = defineChange({
+  ...onQueue,
   name: 'editQueue',
   title: 'Edit Queue…',
   description: 'Changes the given settings.',
@@ -137,18 +131,15 @@ export const editQueue = defineChange({
   icon: 'settings',
   order: 240,
   group: '5_edit@4',
-  on: ['queue'],
   words: { label: 'Save', verb: 'change', done: 'changed' },
   arguments: { queue: queueArgument, settings: settingsArgument },
-  about: ({ queue }) => ({ queue }),
   uses: ({ queues }) => queues,
   async form(context, args) {
     const { reads, writes, signal } = context;
     const editing = writes.administration?.queues;
     const queue = await reads.inventory.queue(args.queue, signal);
-    return editing
-      ? settingsForm(editing.fields, withShownFilter(context, await editing.read(queue, signal), queue.name))
-      : [];
+    if (!editing) return [];
+    return settingsForm(editing.fields, withShownFilter(context, await editing.read(queue, signal), queue.name));
   },
   async plan(context, { queue: name, settings }, editing) {
     const queue = await context.reads.inventory.queue(name, context.signal);
@@ -157,18 +148,14 @@ export const editQueue = defineChange({
     // A stored filter that is given back as it was shown must not be translated, or refused, a second time.
     const changes = differing(checkSettings(context, editing.fields, differing(settings, shown)), current);
     for (const { key, kind, fixed } of editing.fields.filter((field) => field.key in changes)) {
+      const setting = `The setting "${key}"`;
       if (fixed)
-        throw invalid(
-          `The setting "${key}" cannot be changed: ${fixed}.`,
-          'Create another queue and move the messages.',
-        );
-      if (changes[key] === null && kind !== 'selector')
-        throw invalid(`The setting "${key}" can be changed, but not unset.`);
+        throw invalid(`${setting} cannot be changed: ${fixed}.`, 'Create another queue and move the messages.');
+      if (changes[key] === null && kind !== 'selector') throw invalid(`${setting} can be changed, but not unset.`);
     }
     if (Object.keys(changes).length === 0) throw invalid(`The queue ${name} already has those settings.`);
     requireNothingDiscarded(queue, changes);
     const losses = discards(changes);
-    const needs: AccessNeed[] = [{ on: name, flag: 'delete', purpose: 'Making a queue discard messages' }];
     return {
       title: `Change the queue ${name}`,
       notes: sentences(
@@ -178,16 +165,14 @@ export const editQueue = defineChange({
         ...losses,
         'Every other setting stays as it is.',
       ),
-      needs: losses.length > 0 ? needs : [],
-      ...singleStep({
-        label: `the queue ${name}`,
-        async check(signal) {
-          requireUnchanged(`the queue ${name}`, current, await editing.read(queue, signal));
-          requireNothingDiscarded(await context.reads.inventory.queue(name, signal), changes);
-        },
-        write: (signal) => editing.update(queue, changes, signal),
-        verify: async (signal) => readBackProblem({ ...current, ...changes }, await editing.read(queue, signal)),
-      }),
+      needs: losses.length > 0 ? [{ on: name, flag: 'delete', purpose: 'Making a queue discard messages' }] : [],
+      label: `the queue ${name}`,
+      async check(signal) {
+        requireUnchanged(`the queue ${name}`, current, await editing.read(queue, signal));
+        requireNothingDiscarded(await context.reads.inventory.queue(name, signal), changes);
+      },
+      write: (signal) => editing.update(queue, changes, signal),
+      verify: async (signal) => readBackProblem({ ...current, ...changes }, await editing.read(queue, signal)),
     };
   },
 });

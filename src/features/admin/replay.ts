@@ -5,9 +5,10 @@ import { formatTime, parseTime } from '../../base/time';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
 import { defineAction } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { theQueue } from './declaration';
+import { onQueue, theQueue } from './declaration';
 
 export const replay = defineAction({
+  ...onQueue,
   name: 'replay',
   title: 'Replay Queue…',
   description: 'Empties a Solace queue, and refills it from the replay log.',
@@ -15,7 +16,6 @@ export const replay = defineAction({
   icon: 'history',
   order: 260,
   group: '4_write@9',
-  on: ['queue'],
   words: { label: 'Replay', verb: 'replay', done: 'replay started' },
   storable: { anywhere: ['from'] },
   flag: 'manage',
@@ -24,11 +24,10 @@ export const replay = defineAction({
     queue: queueArgument,
     from: nameArgument.optional().describe("The time to start from, as ISO 8601. Without it, the log's beginning."),
   },
-  about: ({ queue }) => ({ queue }),
   typedName: ({ queue }) => queue,
   offered: ({ replaying }) => replaying !== undefined,
   unavailableReason: ({ writes }, queue) => Promise.resolve(writes.replaying?.unavailableReason(queue) ?? null),
-  form: () => Promise.resolve([{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that the log holds' }]),
+  form: () => [{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that the log holds' }],
 
   async plan({ reads, writes: { replaying }, signal }, { queue: name, from: since }) {
     if (!replaying) throw unsupported('This broker cannot replay.');

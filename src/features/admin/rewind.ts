@@ -8,30 +8,28 @@ import type { Queue } from '../../model/topology';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { defineChange, effectsOf, theQueue } from './declaration';
+import { defineChange, effectsOf, onQueue, theQueue } from './declaration';
 import { diverts, queuesUnder, soon } from '../../engine/writes/lookups';
 
 /** What is brought back is routed again, so it can be dropped or taken elsewhere on its way in. */
 async function receptiveQueue(context: ActionContext, name: string, signal: AbortSignal): Promise<Queue> {
   const queue = await context.reads.inventory.queue(name, signal);
   const forwarders = boundTo(queue.address ?? name, await diverts(context, signal)).map((divert) => divert.name);
-  const why =
-    queue.enabled === false
-      ? 'it is disabled, and would drop every message'
-      : queue.purgeOnNoConsumers && !queue.consumerCount
-        ? 'it keeps nothing while it has no consumer'
-        : forwarders.length > 0 &&
-          `the divert ${listOf(forwarders)} would send the messages to other queues a second time`;
-  if (why) throw unsafe(`${name} cannot be rewound: ${why}.`);
+  const refusal = (why: string, nextStep?: string) => unsafe(`${name} cannot be rewound: ${why}.`, nextStep);
+  if (queue.enabled === false) throw refusal('it is disabled, and would drop every message');
+  if (queue.purgeOnNoConsumers && !queue.consumerCount) throw refusal('it keeps nothing while it has no consumer');
+  if (forwarders.length > 0)
+    throw refusal(`the divert ${listOf(forwarders)} would send the messages to other queues a second time`);
   // A broker with effects of its own replaces what waits.
   if (queue.messageCount && !effectsOf(context, 'rewind', queue)) {
     const holds = `it holds ${plural(queue.messageCount, 'message')}, which would come a second time`;
-    throw unsafe(`${name} cannot be rewound: ${holds}.`, 'Let its consumers finish, or purge it first.');
+    throw refusal(holds, 'Let its consumers finish, or purge it first.');
   }
   return queue;
 }
 
 export const rewind = defineChange({
+  ...onQueue,
   name: 'rewind',
   title: 'Rewind Queue…',
   description: 'Delivers retained messages again.',
@@ -41,7 +39,6 @@ export const rewind = defineChange({
   group: '4_write@6',
   fits: ({ queue }) => queue?.unit === undefined,
   withoutNoun: { name: 'rewindDestination', title: 'Rewind…' },
-  on: ['queue'],
   words: { label: 'Rewind', verb: 'rewind', done: 'rewound' },
   reason: 'always',
   storable: { anywhere: ['from'] },
@@ -51,14 +48,11 @@ export const rewind = defineChange({
       .optional()
       .describe('The time to start from, as ISO 8601. Without it, the oldest that is retained.'),
   },
-  about: ({ queue }) => ({ queue }),
   uses: ({ rewinding }) => rewinding,
   form: ({ writes }) =>
-    Promise.resolve(
-      writes.administration?.rewinding?.wholeOnly
-        ? []
-        : [{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that is retained' }],
-    ),
+    writes.administration?.rewinding?.wholeOnly
+      ? []
+      : [{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that is retained' }],
   async plan(context, { queue: name, from: since }, rewinding) {
     const from = since === undefined ? null : parseTime(since);
     if (from !== null && rewinding.wholeOnly) {
@@ -69,10 +63,9 @@ export const rewind = defineChange({
     await rewinding.check(queue, context.signal);
     const effects = effectsOf(context, 'rewind', queue);
     const shares = !effects && queue.routingType === 'anycast';
-    const sharers = shares
-      ? (await queuesUnder(context, queue.address ?? name)).filter((other) => other.name !== name)
-      : [];
-    const exposure = sharers.map((other) => exposureRefusal(context.session.profile, other.name, name)).find(Boolean);
+    const neighbours = shares ? await queuesUnder(context, queue.address ?? name) : [];
+    const sharers = neighbours.map((other) => other.name).filter((other) => other !== name);
+    const exposure = sharers.map((other) => exposureRefusal(context.session.profile, other, name)).find(Boolean);
     if (exposure) throw exposure;
     return {
       title: `Rewind ${theQueue(queue)} to ${from === null ? 'the oldest retained message' : formatTime(from, 'utc')}`,
@@ -82,7 +75,7 @@ export const rewind = defineChange({
         sentences(
           ...rewinding.caveats(queue, from),
           'No other queue gets anything, and it cannot be cancelled or undone.',
-          sharers.length > 0 && `It also gets the messages that went to ${listOf(sharers.map((other) => other.name))}.`,
+          sharers.length > 0 && `It also gets the messages that went to ${listOf(sharers)}.`,
           (queue.ringSize !== null || queue.lastValueKey !== null) &&
             'On this kind of queue, old messages can displace those that arrive meanwhile.',
         ),

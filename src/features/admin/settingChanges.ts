@@ -28,9 +28,8 @@ export function withShownFilter<T extends { filter?: Settings[string] }>(
   queue: string | null,
 ): T {
   const { filter } = settings;
-  return typeof filter === 'string'
-    ? { ...settings, filter: new ShownFilters(session.profile).filter(filter, queue) }
-    : settings;
+  if (typeof filter !== 'string') return settings;
+  return { ...settings, filter: new ShownFilters(session.profile).filter(filter, queue) };
 }
 
 /** Brokers ignore a key that they do not know and guess at a value of the wrong type, so both are refused here. */

@@ -16,9 +16,8 @@ export function purgeTakes(context: ActionContext): { inFlight: boolean; schedul
 export function purgeCount(context: ActionContext, queue: Queue): number | null {
   if (queue.waitingCount === null) return queue.messageCount;
   const { inFlight, scheduled } = purgeTakes(context);
-  return (
-    queue.waitingCount + (scheduled ? (queue.scheduledCount ?? 0) : 0) + (inFlight ? (unlistedInFlight(queue) ?? 0) : 0)
-  );
+  const later = scheduled ? (queue.scheduledCount ?? 0) : 0;
+  return queue.waitingCount + later + (inFlight ? (unlistedInFlight(queue) ?? 0) : 0);
 }
 
 export function total(counts: readonly (number | null)[]): number | null {

@@ -1,6 +1,6 @@
 /** Takes the safety copy that a confirmation promised. */
 import type { Keeper } from '../../model/capabilities/messageWrites';
-import { QueuescopeError, unsafe } from '../../base/errors';
+import { unsafe } from '../../base/errors';
 import { skipped } from '../../model/job';
 import { yielder } from '../../base/yielding';
 import { formatCount } from '../../base/text';
@@ -9,6 +9,7 @@ import { isWhole } from '../../model/coverage';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { ActionContext } from '../../engine/writes/action';
+import { reread } from '../../engine/writes/queueLock';
 import { singleMessages } from './capability';
 import { isLive, type ChosenMessage } from './entry';
 import { stepThrough, type Stepping } from './stepping';
@@ -53,11 +54,8 @@ export async function copyAsPrecaution(
   const undo = await offerUndo({ ...context, unattended: true }, { queues: [queue], entries, label: '' });
   if (typeof undo === 'string') {
     const problem = `Nothing was moved, since the target could drop a message and no safety copy can be kept. ${undo}`;
-    if (!byStep)
-      throw new QueuescopeError('unsafe', problem, {
-        suggests: 'testConnection',
-        nextStep: 'With "brokerUrl", a move needs none.',
-      });
+    const nextStep = 'With "brokerUrl", a move needs none.';
+    if (!byStep) throw unsafe(problem, { suggests: 'testConnection', nextStep });
     job.note(`No safety copy could be kept, so each was sent anew before it was removed. ${undo}`);
     for (const { operation } of entries) if (operation && 'target' in operation) operation.copiesFirst = true;
     return {};
@@ -76,12 +74,9 @@ function keepers(context: ActionContext, job: JobRun, { queues, entries }: Undo)
           items.get(queue) ??
           new Map(entries.flatMap((each, item) => (each.queue === queue ? [[each.row.brokerId, item]] : [])));
         items.set(queue, own);
-        const found = [...messages].map(([id, raw]) => ({
-          item: own.get(id) ?? -1,
-          queue: queues.indexOf(queue),
-          raw,
-        }));
-        for (const message of found.sort((a, b) => a.item - b.item)) if (message.item >= 0) await add(message);
+        const found = [...messages].map(([id, raw]) => ({ item: own.get(id) ?? -1, raw }));
+        for (const { item, raw } of found.sort((a, b) => a.item - b.item))
+          if (item >= 0) await add({ item, queue: queues.indexOf(queue), raw });
       }),
   });
 }
@@ -148,7 +143,7 @@ async function copyInOrder(context: ActionContext, part: Part, add: Add): Promis
   const { queue, place, own, signal } = part;
   const { browsing } = singleMessages(context);
   const standsStill = async () => {
-    const now = await context.reads.inventory.queue(queue.name, signal, queue.scope ?? null);
+    const now = await reread(context, queue, signal);
     const isIdle = now.consumerCount === 0 && now.scheduledCount === 0 && now.messageCount === own.length;
     return isIdle && now.added !== null && now.added === queue.added && now.acknowledged === queue.acknowledged;
   };
@@ -176,11 +171,8 @@ async function copyJoined(context: ActionContext, part: Part, add: Add): Promise
   const { queue, place, own, signal } = part;
   const items = new Map(own.map(([item, { row }]) => [row.brokerId, item]));
   const yieldIfDue = yielder(signal);
-  for await (const opened of singleMessages(context).browsing.openMany(
-    queue,
-    own.map(([, { row }]) => row),
-    signal,
-  )) {
+  const rows = own.map(([, { row }]) => row);
+  for await (const opened of singleMessages(context).browsing.openMany(queue, rows, signal)) {
     const item = items.get(opened.row.brokerId);
     if (item === undefined) continue;
     items.delete(opened.row.brokerId);

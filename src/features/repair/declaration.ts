@@ -102,6 +102,7 @@ export function defineMessageAction<Name extends string, Shape extends z.ZodRawS
 
   const action: Action<Args<Shape>, Name> = {
     ...needing(kind),
+    label: rest.words.label,
     ...rest,
     on: ['message'],
     onScheduled: places[0] === 'scheduled',

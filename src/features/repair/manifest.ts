@@ -1,9 +1,9 @@
 import type { Manifest } from '../../engine/manifest';
-import { deleteMessages } from './delete';
+import { cancelScheduled, deleteMessages } from './delete';
 import { move, park } from './moves';
 import { restore } from './restore';
 import { retry } from './retry';
-import { cancelScheduled, deliverNow } from './scheduled';
+import { deliverNow } from './scheduled';
 import { deadLetter, expire, resubmit } from './transfers';
 import { deleteQueue, deleteTopic, purge, purgeTopic } from './wholeQueues';
 

@@ -1,9 +1,10 @@
 /** Move and Park. Both keep a dead letter's origin and a message's expiry, or run only if the user chooses to lose them. */
 import * as z from 'zod';
-import { invalid, QueuescopeError, settle, unsafe } from '../../base/errors';
+import { invalid, notPermitted, QueuescopeError, settle, unsafe } from '../../base/errors';
 import { listOf, plural } from '../../base/text';
 import { parkedName, type Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
+import type { MessageRow } from '../../model/message/message';
 import { nameArgument } from '../../engine/commands/command';
 import type { JobRun } from '../../engine/jobs/jobRun';
 import type { ActionContext } from '../../engine/writes/action';
@@ -38,7 +39,6 @@ export const move = defineMessageAction({
   name: 'move',
   title: 'Move Messages…',
   description: 'Moves messages to another queue.',
-  label: 'Move',
   icon: 'arrow-right',
   order: 60,
   group: '1_waiting@3',
@@ -50,10 +50,10 @@ export const move = defineMessageAction({
   async intend(context, queue, { entries }, { target: name, keepOrigin }) {
     const target = await findTarget(context, name);
     const title = `Move ${howMany(context, entries)} from ${nameOf(queue)} to ${nameOf(target)}`;
-    const loss = await lossOf(context, queue, entries, target);
+    const loss = await lossOf(context, queue, atRisk(entries, target), target);
     if (loss && keepOrigin) throw cannotKeep(loss);
     const lossy = loss !== null || keepOrigin === false;
-    const lost = lossy ? whatIsLost(queue, entries, target) : null;
+    const lost = lossy ? whatIsLost(queue, atRisk(entries, target)) : null;
     const intent = await moveTo(context, { queue, entries, target, lossy });
     return {
       ...intent,
@@ -70,7 +70,6 @@ export const park = defineMessageAction({
   name: 'park',
   title: 'Park Dead Letters…',
   description: 'Moves dead letters to a side queue.',
-  label: 'Park',
   icon: 'archive',
   order: 30,
   group: '1_waiting@2',
@@ -86,7 +85,7 @@ export const park = defineMessageAction({
     const name = args.target ?? parkedName(queue.name);
     const target = await ifFound(findTarget(context, name));
     if (target) requireOther(queue, target);
-    const loss = await lossOf(context, queue, entries, target);
+    const loss = await lossOf(context, queue, atRisk(entries, target), target);
     if (loss) throw cannotKeep(loss);
     const title = `Park ${howMany(context, entries)} from ${nameOf(queue)} in ${name}`;
     const purpose = 'Retry works from there, and sends each to the queue where it failed.';
@@ -96,11 +95,7 @@ export const park = defineMessageAction({
     }
     requireUsableName(context, name);
     const refusal = await context.writes.administration?.unavailableReason?.('createQueue', undefined, context.signal);
-    if (refusal)
-      throw new QueuescopeError(
-        'not-permitted',
-        `${name} does not exist, and cannot be created. ${sentenceOf(refusal)}`,
-      );
+    if (refusal) throw notPermitted(`${name} does not exist, and cannot be created. ${sentenceOf(refusal)}`);
     const planned = { ...queue, name, address: name };
     for (const entry of entries.filter(isLive)) entry.operation = { kind: 'move', target: planned, copiesFirst: true };
     const { needs = [], destinations } = sendingTo([planned], 'Parking messages');
@@ -124,11 +119,9 @@ async function create(context: ActionContext, job: JobRun, name: string): Promis
   await job.alone(name, async () => {
     if ((await settle(find())).ok) return;
     const settings = { durable: true, autoDelete: false, purgeOnNoConsumers: false, ringSize: -1, lastValue: false };
+    const definition = { name, address: name, routingType: 'anycast', settings } as const;
     await job.attempt([], async (signal) => {
-      await context.writes.administration?.createQueue?.(
-        { name, address: name, routingType: 'anycast', settings },
-        signal,
-      );
+      await context.writes.administration?.createQueue?.(definition, signal);
       return [];
     });
     job.note(`The queue ${name} was created.`);
@@ -141,11 +134,8 @@ async function moveTo(
   { queue, entries, target, lossy }: { queue: Queue; entries: readonly ChosenMessage[]; target: Queue; lossy: boolean },
 ): Promise<Omit<Intent, 'title'> & Required<Pick<Intent, 'run'>>> {
   const retry = goesHome(entries, target);
-  const {
-    notes,
-    safetyCopy,
-    stepsHaveContents: byStep,
-  } = await assign(context, queue, entries, { kind: 'move', target, lossy, retry });
+  const assessment = await assign(context, queue, entries, { kind: 'move', target, lossy, retry });
+  const { notes, safetyCopy, stepsHaveContents: byStep } = assessment;
   return {
     notes: sentences(...notes, safetyCopy),
     ...sendingTo([target], 'Moving messages'),
@@ -161,18 +151,16 @@ function goesHome(entries: readonly ChosenMessage[], target: Queue | undefined):
   return entries.filter(isLive).every(({ row }) => row.origin && row.origin.queue === target?.name && !row.expiration);
 }
 
-async function lossOf(
-  context: ActionContext,
-  queue: Queue,
-  entries: readonly ChosenMessage[],
-  target: Queue | undefined,
-) {
-  const rows = goesHome(entries, target) ? [] : entries.filter(isLive).map(({ row }) => row);
+/** The rows that could lose an origin or an expiry. */
+function atRisk(entries: readonly ChosenMessage[], target: Queue | undefined): MessageRow[] {
+  return goesHome(entries, target) ? [] : entries.filter(isLive).map(({ row }) => row);
+}
+
+async function lossOf(context: ActionContext, queue: Queue, rows: MessageRow[], target: Queue | undefined) {
   return (await singleMessages(context).writes.moveLoss?.(queue, rows, target, context.signal)) ?? null;
 }
 
-function whatIsLost(queue: Queue, entries: readonly ChosenMessage[], target: Queue) {
-  const rows = goesHome(entries, target) ? [] : entries.filter(isLive).map(({ row }) => row);
+function whatIsLost(queue: Queue, rows: readonly MessageRow[]) {
   const [origins, expiries] = [rows.filter((row) => row.origin).length, rows.filter((row) => row.expiration).length];
   const lost = sentences(
     origins && `the origin of ${plural(origins, 'message')}, so that Retry leads to ${queue.name}`,

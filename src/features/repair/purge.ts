@@ -65,15 +65,11 @@ async function planNow(context: ActionContext, request: WholeQueues): Promise<Ro
   if (typeof undo === 'string')
     return { plan: { ...blind(noUndoNote(undo, safetyCopy)), button: withoutUndo }, entries: [] };
   const otherwise = safetyCopy ? undefined : { button: withoutUndo, plan: blind(noUndoNote(null, false)) };
-  const arrivals = queues.some(isConsumed)
-    ? []
-    : sentences(
-        'Messages that arrive from now on are left alone.',
-        otherwise && `${withoutUndo} keeps no copy, and takes those too.`,
-      );
+  const blindToo = otherwise ? ` ${withoutUndo} keeps no copy, and takes those too.` : '';
+  const arrivals = !queues.some(isConsumed) && `Messages that arrive from now on are left alone.${blindToo}`;
   const plan: Plan = {
     title: titleOf(undo.entries.filter(isLive).length + undo.rest),
-    notes: sentences(...fate, ...undo.notes, arrivals.join(' '), ...caveats),
+    notes: sentences(...fate, ...undo.notes, arrivals, ...caveats),
     items: await itemsOf(context, undo.entries),
     chosen: 'all',
     button: undo.button,

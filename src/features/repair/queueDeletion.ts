@@ -4,7 +4,7 @@ import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { JobRun } from '../../engine/jobs/jobRun';
-import type { ActionContext, Plan, PlannedItem } from '../../engine/writes/action';
+import type { ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { reread } from '../../engine/writes/queueLock';
 import { indices } from '../../engine/writes/steps';
@@ -19,6 +19,8 @@ import { deadLetterNote, noUndoNote } from './undo';
 
 const goWithout = 'Stop its producers and try again, or go without a safety copy.';
 
+export const fullNameOf = (queue: Queue) => (queue.noun ? nameOf(queue) : `the queue ${nameOf(queue)}`);
+
 /** The items are the messages, or where there are none to count, the queues themselves. */
 export async function planDeletion(context: ActionContext, request: WholeQueues): Promise<Plan> {
   const { queues, place, safetyCopy } = request;
@@ -28,9 +30,7 @@ export async function planDeletion(context: ActionContext, request: WholeQueues)
     `Delete ${place} with ${count === null ? `all its ${unit}s` : plural(count, unit)}`;
   const fate = sentences(total(counts) !== 0 && unit === 'message' && (await deadLetterNote(context, queues)));
   const caveats = new Set(queues.flatMap((queue) => messageWrites(context).caveats?.('delete-queue', queue) ?? []));
-  const themselves: PlannedItem[] = queues.map((queue) => ({
-    label: queue.noun ? nameOf(queue) : `the queue ${nameOf(queue)}`,
-  }));
+  const themselves = queues.map((queue) => ({ label: fullNameOf(queue) }));
   const needs = queues.map(({ name }) => ({ on: name, flag: 'delete' as const, purpose: 'Deleting a queue' }));
   const counted = total(counts) === 0 ? null : itemCounts(counts);
   const blind = (note: string): Plan => ({
@@ -65,7 +65,7 @@ export async function planDeletion(context: ActionContext, request: WholeQueues)
       const uncopied = new Set([...(await keepCopy(context, job, undo)).values()].flat());
       const itemsOn = (queue: Queue, place?: ChosenMessage['place']) =>
         [...entries.keys()].filter(
-          (item) => entries[item]?.queue === queue && (place ?? entries[item].place) === entries[item].place,
+          (item) => entries[item]?.queue === queue && (!place || entries[item].place === place),
         );
       const check = (queue: Queue, place?: ChosenMessage['place']) => {
         const covered = itemsOn(queue, place).flatMap((item) => (uncopied.has(item) ? [] : (entries[item] ?? [])));

@@ -43,25 +43,14 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
     if (recedes) throw overLimit(why);
   };
   for await (const page of browsing.rows(queue, { onGap }, signal)) note('waiting', page);
-  if (queue.scheduledCount !== 0)
-    note(
-      'scheduled',
-      ((await browsing.scheduled?.(queue, signal)) ?? []).map(({ row }) => row),
-    );
-  if (queue.consumerCount)
-    note(
-      'in-flight',
-      ((await browsing.inFlight?.(queue, signal)) ?? []).map(({ row }) => row),
-    );
+  const rowsOf = (held: { row: MessageRow }[] = []) => held.map(({ row }) => row);
+  if (queue.scheduledCount !== 0) note('scheduled', rowsOf(await browsing.scheduled?.(queue, signal)));
+  if (queue.consumerCount) note('in-flight', rowsOf(await browsing.inFlight?.(queue, signal)));
   return places;
 }
 
 /** The broker goes on with a request whose connection was cut, so this reads until two reads agree. */
-async function placesAtRest(
-  context: ActionContext,
-  name: string,
-  items: readonly JobItem[],
-): Promise<Map<string, MessagePlace>> {
+async function placesAtRest(context: ActionContext, name: string, items: readonly JobItem[]) {
   const ids = new Set(items.flatMap(({ brokerId }) => brokerId ?? []));
   let before = await placesOf(context, name, ids);
   for (let looks = 1; looks < mostLooks; looks++) {
@@ -85,14 +74,13 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
     const copied = await arrivalsOf(context, job, items);
     return items.map((item, at): ItemResult => {
       if (item.brokerId === undefined) return asBefore(item);
+      const stays = places.has(item.brokerId);
       // A move that sends anew may have been interrupted between the send and the removal.
       if (item.outcome === 'failed')
-        return places.has(item.brokerId)
-          ? failed(item.reason ?? '')
-          : { ...done, reason: 'the original has since left' };
-      if (copied[at] || item.isCopied) return places.has(item.brokerId) ? halfMoved(item.target ?? 'Its target') : done;
-      if (item.trace && copied[at] === null && places.has(item.brokerId)) return mayBeCopied;
-      if (places.has(item.brokerId)) return untried(`not done: it is still on ${queue}`);
+        return stays ? failed(item.reason ?? '') : { ...done, reason: 'the original has since left' };
+      if (copied[at] || item.isCopied) return stays ? halfMoved(item.target ?? 'Its target') : done;
+      if (item.trace && copied[at] === null && stays) return mayBeCopied;
+      if (stays) return untried(`not done: it is still on ${queue}`);
       if (aside.has(item.brokerId)) return setAside;
       if (item.kind === 'set-aside') return done;
       if (!arrived) return { ...done, reason: `it is no longer on ${queue}` };

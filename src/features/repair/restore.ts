@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { restores, type MessageWrites, type Restoring } from '../../model/capabilities/messageWrites';
+import { restores, type Restoring } from '../../model/capabilities/messageWrites';
 import { invalid, settle, unsafe, unsupported } from '../../base/errors';
 import { hasEnded, type Job } from '../../model/job';
 import { listOf, plural } from '../../base/text';
@@ -9,7 +9,7 @@ import type { JobRun } from '../../engine/jobs/jobRun';
 import { restoredBy, restoresOf } from '../../engine/jobs/otherJobs';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { CopyManifest } from '../../engine/copies/safetyCopies';
-import { defineAction, riskingDuplicates, type ActionContext, type Plan } from '../../engine/writes/action';
+import { defineAction, needsOn, riskingDuplicates, type ActionContext, type Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { ifFound, pauseNote, whyNoPause, reread } from '../../engine/writes/queueLock';
 import { reconcileArrival } from '../../engine/writes/tracing';
@@ -21,7 +21,7 @@ import { missingFrom, type Missing } from './missing';
 import { putBack } from './puttingBack';
 import { reconcileDeparture } from './reconcile';
 import { rateArgument } from './selection';
-import { findTarget, sendingTo } from './transfers';
+import { findTarget } from './transfers';
 
 /** `toPause` names the queues that the job makes again and pauses before it sends anything. */
 const requestSchema = z.object({ target: z.string().optional(), toPause: z.array(z.string()).optional() });
@@ -53,10 +53,13 @@ export const restore = defineAction({
     args: { job: subject, queue, target: requestSchema.parse(request ?? {}).target },
     afresh: true,
   }),
-  plan: (context, { job, target }) => planRestore(context, job, target),
+  plan: planRestore,
 });
 
-async function planRestore(context: ActionContext, id: string, target?: string): Promise<Plan> {
+async function planRestore(
+  context: ActionContext,
+  { job: id, target }: { job: string; target?: string },
+): Promise<Plan> {
   const { session, copies, store, contents } = context;
   const writes = context.writes.messages;
   if (!restores(writes)) throw unsupported(`${session.identity.product} cannot put messages back.`);
@@ -73,22 +76,17 @@ async function planRestore(context: ActionContext, id: string, target?: string):
   const unfinished = earlier.filter(
     ({ status, enabled, resumedAs }) => (status !== 'completed' || enabled) && !resumedAs,
   );
-  const messages = () => inFormOf(context, writes, manifest);
-  const homes = await surveyHomes(context, writes, {
-    targets,
-    missing,
-    unfinished,
-    messages,
-  });
+  const messages = () => inFormOf(context, manifest);
+  const assess = (queue: Queue, count: number) => writes.assessRestore(queue, count, context.signal, messages);
+  const homes = await surveyHomes(context, targets, missing, unfinished, assess);
   const leftPaused = unfinished.flatMap(({ paused = [] }) => paused);
   if (missing.length + homes.absent.length + homes.toPause.length + homes.disabled.length + leftPaused.length === 0) {
-    const why =
-      restored.size > 0
-        ? 'Its messages have been restored already.'
-        : 'It removed none of the messages that it copied.';
-    throw invalid(`There is nothing to restore from the job ${id}. ${why}`);
+    const nothing = `There is nothing to restore from the job ${id}.`;
+    if (restored.size > 0) throw invalid(`${nothing} Its messages have been restored already.`);
+    throw invalid(`${nothing} It removed none of the messages that it copied.`);
   }
   const unique = [...new Set(targets)];
+  const names = unique.map(({ name }) => name);
   const unsure = missing.filter(riskOf).length;
   const back = [...restored.values()].filter(Boolean).length;
   const planOf = (repeats: boolean): Plan => {
@@ -111,13 +109,13 @@ async function planRestore(context: ActionContext, id: string, target?: string):
       chosen: 'a safety copy',
       request: { target, toPause: homes.toPause.map(({ name }) => name) },
       continues: unfinished.map((job) => job.id),
-      destinations: isElsewhere && isHome ? sendingTo(unique, '').destinations : [],
+      destinations: isElsewhere && isHome ? names : [],
       needs: [
-        ...unique.map(({ name }) => ({ on: name, flag: 'manage' as const, purpose: 'Restore' })),
-        ...((isElsewhere && sendingTo(unique, 'Restoring elsewhere').needs) || []),
+        ...needsOn(names, 'manage', 'Restore'),
+        ...(isElsewhere ? needsOn(names, 'send', 'Restoring elsewhere') : []),
       ],
       async run(job) {
-        await copyAside(writes, context, job, manifest, missing);
+        await copyAside(context, job, manifest, missing);
         const lock = await copies.lock(id);
         try {
           const others = (await restoresOf(store, id)).filter((each) => each.id !== job.id);
@@ -139,16 +137,14 @@ async function planRestore(context: ActionContext, id: string, target?: string):
 /** Why sending it could repeat it. It then stays in the copy, unless the user chooses otherwise. */
 function riskOf({ mayBeBack, doubtful }: Missing): string | undefined {
   if (mayBeBack) return 'an earlier restore was cut off, and nothing shows whether it arrived';
-  return doubtful
-    ? "it left its queue while the job's outcome was in doubt, so a consumer may have taken it"
-    : undefined;
+  if (doubtful) return "it left its queue while the job's outcome was in doubt, so a consumer may have taken it";
+  return undefined;
 }
 
 function elsewhereNote({ queues, connection }: CopyManifest, isHome: boolean): string {
   const from = `The copy was taken from ${listOf(queues.map(nameOf))} on "${connection}"`;
-  return isHome
-    ? `${from}, and its messages go to another queue.`
-    : `${from}: another broker, or this one under another host name.`;
+  if (isHome) return `${from}, and its messages go to another queue.`;
+  return `${from}: another broker, or this one under another host name.`;
 }
 
 /** The earlier restores of a job's copy, once all that the broker can tell of their outcomes is in their reports. */
@@ -179,13 +175,10 @@ interface Homes {
 
 async function surveyHomes(
   context: ActionContext,
-  writes: Restoring,
-  {
-    targets,
-    missing,
-    unfinished,
-    messages,
-  }: { targets: Queue[]; missing: Missing[]; unfinished: Job[]; messages: () => AsyncIterable<CopiedMessage> },
+  targets: Queue[],
+  missing: Missing[],
+  unfinished: Job[],
+  assess: (queue: Queue, count: number) => Promise<{ notes: string[] }>,
 ): Promise<Homes> {
   const homes: Homes = { absent: [], toPause: [], disabled: [], paused: new Set(), notes: [] };
   const leftEnabled = unfinished.flatMap(({ enabled = [] }) => enabled);
@@ -210,7 +203,7 @@ async function surveyHomes(
       homes.notes.push(`${nameOf(was)} does not exist, and is created first${was.paused ? ', paused' : ''}.`);
     } else if (count > 0) {
       const asThen = isDisabled ? { ...now, enabled: true } : now;
-      homes.notes.push(...(await writes.assessRestore(asThen, count, context.signal, messages)).notes);
+      homes.notes.push(...(await assess(asThen, count)).notes);
       if (!now.consumerCount || homes.toPause.includes(was) || (await whyNoPause(context, now))) continue;
       homes.paused.add(now.name);
       homes.notes.push(pauseNote(now, 'for a moment at each step, so that a restore that is cut off repeats nothing'));
@@ -253,13 +246,7 @@ async function withHomes(
 }
 
 /** Adds to the copy what a job that was cut off had only set aside. */
-async function copyAside(
-  writes: Restoring,
-  { copies }: ActionContext,
-  job: JobRun,
-  manifest: CopyManifest,
-  missing: Missing[],
-) {
+async function copyAside({ copies, writes }: ActionContext, job: JobRun, manifest: CopyManifest, missing: Missing[]) {
   const aside = missing.filter(({ isAside }) => isAside);
   const queue = manifest.queues[aside[0]?.queue ?? 0];
   const keep = (messages: ReadonlyMap<string, Uint8Array>) =>
@@ -269,21 +256,17 @@ async function copyAside(
         if (raw) await add({ item, queue, raw });
       }
     });
-  if (queue) await writes.aside?.finish(queue, { job: manifest.job, keep }, job.signal);
+  if (queue) await writes.messages?.aside?.finish(queue, { job: manifest.job, keep }, job.signal);
 }
 
 /** Another kind of broker gets each as a new message with the same ids, times and origin. */
-async function* inFormOf(
-  context: ActionContext,
-  writes: MessageWrites,
-  manifest: CopyManifest,
-): AsyncGenerator<CopiedMessage> {
-  const { copies, contents } = context;
+async function* inFormOf(context: ActionContext, manifest: CopyManifest): AsyncGenerator<CopiedMessage> {
+  const { copies, contents, writes } = context;
   const isForeign = (manifest.kind ?? context.session.profile.kind) !== context.session.profile.kind;
   const decode = isForeign && (await contents.decoderOf(manifest));
   if (isForeign) await sendingOf(context).prepare?.(context.signal);
   for await (const { raw, ...place } of copies.read(manifest.job)) {
     if (decode) yield { ...place, raw: sendingOf(context).encode(decode(raw)) };
-    else yield { ...place, raw: (manifest.version === 1 && writes.forCopy?.(raw)) || raw };
+    else yield { ...place, raw: (manifest.version === 1 && writes.messages?.forCopy?.(raw)) || raw };
   }
 }

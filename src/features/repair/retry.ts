@@ -21,7 +21,6 @@ export const retry = defineMessageAction({
   name: 'retry',
   title: 'Retry Messages…',
   description: 'Returns dead letters to where they failed.',
-  label: 'Retry',
   icon: 'debug-restart',
   order: 20,
   group: '1_waiting@1',
@@ -64,21 +63,15 @@ export const retry = defineMessageAction({
         const byStep = precaution?.stepsHaveContents;
         const keeping = precaution && (await copyAsPrecaution(context, job, { queue, entries, byStep }));
         const how = { isPaced: ratePerSecond !== undefined, signal: job.signal };
-        await stepThrough(context, job, entries, {
-          ...keeping,
-          watch: watchReturns(context, queue, [...counts.keys()], how),
-        });
+        const watch = watchReturns(context, queue, [...counts.keys()], how);
+        await stepThrough(context, job, entries, { ...keeping, watch });
       },
     };
   },
 });
 
 /** Skips the entries whose origin is not a queue that they can return to. Moves and diverts stamp origins too. */
-async function byTarget(
-  context: ActionContext,
-  source: Queue,
-  entries: readonly ChosenMessage[],
-): Promise<Map<Queue, ChosenMessage[]>> {
+async function byTarget(context: ActionContext, source: Queue, entries: readonly ChosenMessage[]) {
   const { reads, signal } = context;
   const names = new Set(entries.map(({ row }) => row.origin?.queue));
   const queues = (await reads.inventory.queues(signal)).filter(({ name }) => names.has(name));

@@ -36,7 +36,7 @@ export function watchReturns(
   const watched = new Set((isCounted ? targets : [source]).map(({ name }) => name));
   const read = async () => {
     const [only] = isCounted ? targets : [source];
-    if (only && watched.size === 1) return [await reads.inventory.queue(only.name, signal, only.scope ?? null)];
+    if (only && watched.size === 1) return [await reread(context, only, signal)];
     return (await reads.inventory.queues(signal)).filter(({ name }) => watched.has(name));
   };
   let start: Map<string, Queue> | undefined;
@@ -60,17 +60,14 @@ export function watchReturns(
     const isQuiet = last?.isUnread && performance.now() - last.at < lookAtUnreadEveryMs;
     if (done < leastReturns || isRecent || isQuiet) return;
     const patience = { withinMs: last || isPaced ? 0 : verdictWaitMs, everyMs: 25, signal };
-    const now = await readUntil(
-      () => verdicts(done),
-      (all) => !all.some(isAwaited),
-      patience,
-    );
+    const isDecided = (all: Verdicts[]) => !all.some(isAwaited);
+    const now = await readUntil(() => verdicts(done), isDecided, patience);
     const isUnread = isCounted && now.every(({ queue, back }) => queue.consumerCount === 0 && back === 0);
     last = { at: performance.now(), done, isUnread };
     const suspects = now.reduce((sum, { back }) => sum + back, 0);
     if (suspects < nextExamination) return;
     nextExamination = suspects + Math.max(leastReturns, Math.ceil(suspects / 4));
-    const own = await ownReturns(context, source, retried, signal);
+    const own = await ownReturns({ ...context, signal }, source, retried);
     const isFailing = ([name, back]: [string, number]) => {
       const counted = now.find(({ queue }) => queue.name === name);
       const sent = retried.filter(({ row }) => row.origin?.queue === name).length;
@@ -88,12 +85,8 @@ export function watchReturns(
 }
 
 /** By the queue where they failed again. They are looked for at the tail. */
-async function ownReturns(
-  context: ActionContext,
-  source: Queue,
-  retried: readonly ChosenMessage[],
-  signal: AbortSignal,
-) {
+async function ownReturns(context: ActionContext, source: Queue, retried: readonly ChosenMessage[]) {
+  const { signal } = context;
   const now = await reread(context, source, signal);
   const arrivals = Math.max(0, (now.added ?? 0) - (source.added ?? 0));
   const limit = Math.min(mostExamined, arrivals);

@@ -1,5 +1,3 @@
-/** Deliver now, and cancel. */
-import { type QueuescopeError, unsafe } from '../../base/errors';
 import { done } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
@@ -7,23 +5,17 @@ import type { ActionContext } from '../../engine/writes/action';
 import { indices } from '../../engine/writes/steps';
 import { singleMessages } from './capability';
 import { assign, defineMessageAction } from './declaration';
-import { removal } from './delete';
-import { howMany, nameOf, type ChosenMessage } from './entry';
-import { reconcileDelivery, reconcileDeparture } from './reconcile';
+import { howMany, nameOf } from './entry';
+import { reconcileDelivery } from './reconcile';
 import { uncertainUnless } from './stepping';
-import { safetyCopyArgument } from './undo';
+import { cannotTell } from './selection';
 
 const irreversible = 'A message that is delivered early cannot be scheduled again.';
-
-function cannotTell(why: string, nextStep: string): QueuescopeError {
-  return unsafe(`Which scheduled messages match cannot be told, because ${why}.`, nextStep);
-}
 
 export const deliverNow = defineMessageAction({
   name: 'deliverNow',
   title: 'Deliver Scheduled Messages Now…',
   description: 'Delivers scheduled messages early.',
-  label: 'Deliver Now',
   icon: 'run',
   order: 50,
   group: '2_scheduled@1',
@@ -78,30 +70,3 @@ async function deliverMatching(context: ActionContext, job: JobRun, queue: Queue
   await job.settle(indices(0, delivered), done);
   job.note('The broker gives no count. This one is of the messages that left the schedule early.');
 }
-
-export const cancelScheduled = defineMessageAction({
-  name: 'cancelScheduled',
-  title: 'Cancel Scheduled Messages…',
-  description: 'Deletes scheduled messages.',
-  label: 'Cancel and Delete',
-  icon: 'trash',
-  order: 100,
-  group: '2_scheduled@2',
-  buttonAt: { matching: true, message: true, messageRows: true },
-  destructive: true,
-  takes: 'remove',
-  kind: 'cancel-scheduled',
-  words: { label: 'Delete Scheduled', verb: 'delete', done: 'deleted' },
-  arguments: safetyCopyArgument,
-  places: ['scheduled'],
-  flag: 'delete',
-  reason: 'always',
-  reconcile: reconcileDeparture('removed'),
-  async intend(context, queue, { entries, undecided }, { safetyCopy }) {
-    if (undecided !== undefined) throw cannotTell(undecided, 'Pick the rows instead.');
-    const titleOf = (some: readonly ChosenMessage[]) =>
-      `Cancel ${howMany(context, some, 'scheduled message')} of ${nameOf(queue)}`;
-    const fate = 'They are deleted, and not delivered.';
-    return removal(context, queue, entries, { titleOf, fate, label: 'Delete Scheduled', safetyCopy });
-  },
-});

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { RowsRequest } from '../../model/capabilities/browsing';
 import { accessRefusal } from '../../model/connection/access';
-import { invalid, overLimit, unsafe } from '../../base/errors';
+import { invalid, overLimit, unsafe, type QueuescopeError } from '../../base/errors';
 import { mostReportItems } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
 import { requireSelector } from '../../model/selector/check';
@@ -69,6 +69,10 @@ const left: Record<MessagePlace, string> = {
   'in-flight': elsewhere['in-flight'],
 };
 
+export function cannotTell(why: string, nextStep: string): QueuescopeError {
+  return unsafe(`Which scheduled messages match cannot be told, because ${why}.`, nextStep);
+}
+
 /** Whether it means whatever is waiting, or the first so many, rather than the very messages that were previewed. */
 export function choosesAgain({ refs, all, limit, at }: SelectionArguments): boolean {
   return !refs && at === undefined && (all === true || limit !== undefined);
@@ -96,12 +100,8 @@ export async function select(
   if (refs) {
     const entries = await picked(context, queue, [...new Set(refs)].slice(0, limit), places);
     const id = entries.length === 1 && entries[0]?.row.brokerId;
-    return {
-      entries,
-      chosen: id ? `one message, broker id ${id}` : plural(entries.length, 'picked row'),
-      notes: [],
-      needs,
-    };
+    const chosen = id ? `one message, broker id ${id}` : plural(entries.length, 'picked row');
+    return { entries, chosen, notes: [], needs };
   }
   const found = await (places[0] === 'waiting' ? waiting : scheduled)(context, queue, {
     selector,
@@ -204,15 +204,9 @@ async function picked(context: ActionContext, queue: Queue, refs: string[], plac
         "Browse the queue and pick it there, where each row has the broker's id.",
       );
     }
-    if (found?.status !== 'one') entries.set(ref, { queue, row, place, ref, skip: left[place] });
-    else
-      entries.set(found.row.brokerId, {
-        queue,
-        row: found.row,
-        place,
-        ref,
-        skip: places.includes(place) ? undefined : elsewhere[place],
-      });
+    const skip = places.includes(place) ? undefined : elsewhere[place];
+    if (found?.status === 'one') entries.set(found.row.brokerId, { queue, row: found.row, place, ref, skip });
+    else entries.set(ref, { queue, row, place, ref, skip: left[place] });
   });
   const rowsIn = (place: MessagePlace) =>
     [...entries.values()].filter((each) => each.place === place && !each.skip).map(({ row }) => row);

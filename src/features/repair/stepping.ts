@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Keeper, MessageOperation, PreparedStep, StepResult } from '../../model/capabilities/messageWrites';
-import { QueuescopeError, toQueuescopeError, type ErrorKind } from '../../base/errors';
+import { toQueuescopeError, unexpectedReply, unsafe, type ErrorKind } from '../../base/errors';
 import { leftToOther, type Trace } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/jobRun';
@@ -29,7 +29,7 @@ export async function uncertainUnless<T>(kinds: readonly ErrorKind[], write: Pro
     const { code } = error;
     const problem =
       error.kind === 'broker' ? `The broker answered with an error${code ? ` (${code})` : ''}.` : error.problem;
-    throw new QueuescopeError('unexpected-reply', problem, { cause, code });
+    throw unexpectedReply(problem, { cause, code });
   }
 }
 
@@ -41,18 +41,13 @@ export async function takeStep(
   trace?: Trace,
 ): Promise<StepResult[]> {
   let results: StepResult[] = [];
-  await job.attempt(
-    items,
-    async (signal) => (results = await uncertainUnless(['not-permitted'], step.send(signal))),
-    trace,
-  );
+  const send = async (signal: AbortSignal) => (results = await uncertainUnless(['not-permitted'], step.send(signal)));
+  await job.attempt(items, send, trace);
   const doubt = results.find(({ outcome }) => outcome === 'unknown');
   const problem = doubt ?? results.find(({ outcome }) => outcome === 'failed');
   if (!problem) return results;
-  throw new QueuescopeError(
-    doubt ? 'unexpected-reply' : 'unsafe',
-    `The job stopped at a message because ${problem.reason?.replace(/\.$/, '')}.`,
-  );
+  const stopped = `The job stopped at a message because ${problem.reason?.replace(/\.$/, '')}.`;
+  throw doubt ? unexpectedReply(stopped) : unsafe(stopped);
 }
 
 export const copiesFirst = (operation?: MessageOperation): boolean =>
@@ -113,16 +108,14 @@ export async function stepThrough(
   }
 }
 
+/** What the entries of one step have in common. */
+type StepKind = Pick<ChosenMessage, 'queue' | 'place'> & Stepping & { operation: MessageOperation };
+
 /** Takes as many of the leading entries as the adapter allows. */
 async function oneStep(
   context: ActionContext,
   job: JobRun,
-  {
-    queue,
-    place,
-    operation,
-    keeperOf,
-  }: Pick<ChosenMessage, 'queue' | 'place'> & Stepping & { operation: MessageOperation },
+  { queue, place, operation, keeperOf }: StepKind,
   offered: readonly Placed[],
 ): Promise<StepResult[]> {
   const { writes } = singleMessages(context);

@@ -2,14 +2,12 @@
 import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
 import { nameArgument } from '../../engine/commands/command';
-import type { Action, ActionContext, Plan } from '../../engine/writes/action';
+import { needsOn, type Action, type ActionContext, type Plan } from '../../engine/writes/action';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import type { ActionLook } from '../../engine/writes/actionLook';
 import { assign, defineMessageAction } from './declaration';
 import { howMany, nameOf } from './entry';
 import { reconcileDeparture } from './reconcile';
-
-const targetField: FormField = { key: 'target', label: 'Target queue', kind: 'queue', required: true };
 
 /** The command's scope applies to its source queue, not to the target. */
 export function findTarget({ reads, signal }: ActionContext, name: string): Promise<Queue> {
@@ -18,13 +16,13 @@ export function findTarget({ reads, signal }: ActionContext, name: string): Prom
 
 export function sendingTo(targets: readonly Queue[], purpose: string): Pick<Plan, 'needs' | 'destinations'> {
   const destinations = targets.map(({ name }) => name);
-  return { destinations, needs: destinations.map((on) => ({ on, flag: 'send', purpose })) };
+  return { destinations, needs: needsOn(destinations, 'send', purpose) };
 }
 
 export const toTarget = {
   arguments: { target: nameArgument.describe('The queue that they go to.') },
   subject: ({ target }: { target: string }) => target,
-  form: () => Promise.resolve([targetField]),
+  form: (): FormField[] => [{ key: 'target', label: 'Target queue', kind: 'queue', required: true }],
 };
 
 export const resubmit = defineMessageAction({
@@ -32,7 +30,6 @@ export const resubmit = defineMessageAction({
   name: 'resubmit',
   title: 'Resubmit Messages…',
   description: 'Copies messages to a queue.',
-  label: 'Resubmit',
   icon: 'copy',
   order: 70,
   group: '1_waiting@4',
@@ -87,7 +84,6 @@ export const expire = failing('expire', {
   name: 'expire',
   title: 'Expire Messages…',
   description: 'Expires messages now.',
-  label: 'Expire',
   icon: 'watch',
   order: 90,
   group: '1_waiting@6',

@@ -107,12 +107,9 @@ export async function offerUndo(
 }
 
 function describe(copies: readonly SafetyCopy[]): string {
-  const lines = copies
-    .slice(0, mostNamed)
-    .map(
-      ({ messages, queues, createdAt }) =>
-        `• the copy of ${plural(messages, 'message')} from ${listOf(queues)}, ${formatTime(Date.parse(createdAt), 'local')}`,
-    );
+  const lineOf = ({ messages, queues, createdAt }: SafetyCopy) =>
+    `• the copy of ${plural(messages, 'message')} from ${listOf(queues)}, ${formatTime(Date.parse(createdAt), 'local')}`;
+  const lines = copies.slice(0, mostNamed).map(lineOf);
   return sentences(...lines, copies.length > mostNamed && `• ${copies.length - mostNamed} more`).join('\n');
 }
 
@@ -125,9 +122,7 @@ export function noUndoNote(unavailableReason: string | null, wanted: boolean | u
 export async function deadLetterNote({ reads, signal }: ActionContext, queues: readonly Queue[]): Promise<string> {
   const details = await reads.monitoring.queueDetails(queues, signal);
   const own = new Set(queues.map(({ address }) => address));
-  const addresses = [...new Set(details.map(({ deadLetterAddress }) => deadLetterAddress))].filter(
-    (each) => each !== null,
-  );
-  const missed = addresses.filter((address) => !own.has(address));
+  const addresses = new Set(details.flatMap(({ deadLetterAddress }) => deadLetterAddress ?? []));
+  const missed = [...addresses].filter((address) => !own.has(address));
   return `They are discarded${missed.length > 0 ? `, and will not reach the dead-letter address ${listOf(missed)}` : ', not dead-lettered'}.`;
 }

@@ -1,6 +1,6 @@
 /** Purge and delete, of one queue or of every subscription of a topic. */
 import type { MessageWriteKind } from '../../model/capabilities/messageWrites';
-import { notFound } from '../../base/errors';
+import { notFound, settle } from '../../base/errors';
 import type { Job } from '../../model/job';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
@@ -11,23 +11,30 @@ import { messageWrites, needing } from './capability';
 import { resumption } from './declaration';
 import { nameOf } from './entry';
 import { planPurge } from './purge';
-import { planDeletion } from './queueDeletion';
+import { fullNameOf, planDeletion } from './queueDeletion';
 import { reconcileDeparture, reconcileQueueDeletion } from './reconcile';
 import { safetyCopyArgument } from './undo';
 
-const purging = { ...needing('purge'), flag: 'delete', reason: 'always', destructive: true } as const;
+const removing = { reason: 'always', destructive: true } as const;
+const purging = {
+  ...needing('purge'),
+  ...removing,
+  icon: 'clear-all',
+  words: { label: 'Purge', verb: 'purge', done: 'purged' },
+  flag: 'delete',
+} as const;
 const deleting = {
   ...needing('delete-queue'),
+  ...removing,
+  icon: 'trash',
+  words: { label: 'Delete', verb: 'delete', done: 'deleted' },
   flag: 'manage',
-  reason: 'always',
-  destructive: true,
   deletesDestination: true,
 } as const;
-const purged = { label: 'Purge', verb: 'purge', done: 'purged' };
-const deleted = { label: 'Delete', verb: 'delete', done: 'deleted' };
 
 const onQueue = {
   on: ['queue'],
+  takes: 'remove',
   arguments: { queue: queueArgument, ...safetyCopyArgument },
   about: ({ queue }: { queue: string }) => ({ queue }),
   typedName: ({ queue }: { queue: string }) => queue,
@@ -50,12 +57,9 @@ export const purge = defineAction({
   title: 'Purge Queue',
   description: 'Empties a queue.',
   label: 'Purge {Queue}',
-  icon: 'clear-all',
   order: 280,
   group: '9_remove@1',
   withoutNoun: { name: 'purgeDestination', title: 'Purge' },
-  takes: 'remove',
-  words: purged,
   reconcile: reconcileDeparture('removed'),
   resume(job, left) {
     const byId = resumption(job, left, false);
@@ -74,17 +78,13 @@ export const deleteQueue = defineAction({
   title: 'Delete Queue',
   description: 'Deletes a queue and its messages.',
   label: 'Delete {Queue}',
-  icon: 'trash',
   order: 290,
   group: '9_remove@2',
   withoutNoun: { name: 'deleteDestination', title: 'Delete' },
-  takes: 'remove',
-  words: deleted,
   reconcile: reconcileQueueDeletion,
   async plan(context, { queue: name, safetyCopy }) {
     const queue = await context.reads.inventory.queue(name, context.signal);
-    const place = queue.noun ? nameOf(queue) : `the queue ${nameOf(queue)}`;
-    return planDeletion(context, { queues: [queue], place, safetyCopy });
+    return planDeletion(context, { queues: [queue], place: fullNameOf(queue), safetyCopy });
   },
 });
 
@@ -94,10 +94,8 @@ export const purgeTopic = defineAction({
   name: 'purgeTopic',
   title: 'Purge Topic',
   description: 'Empties every subscription of a topic.',
-  icon: 'clear-all',
   order: 470,
   group: '9_remove@3',
-  words: purged,
   async plan(context, { address, safetyCopy }) {
     const queues = await subscriptionsOf(context, address, 'purge');
     const plan = await planPurge(context, { queues, place: `the topic ${address}`, safetyCopy });
@@ -111,10 +109,8 @@ export const deleteTopic = defineAction({
   name: 'deleteTopic',
   title: 'Delete Topic',
   description: 'Deletes a topic and its subscriptions.',
-  icon: 'trash',
   order: 480,
   group: '9_remove@4',
-  words: deleted,
   async plan(context, { address, safetyCopy }) {
     const queues = await subscriptionsOf(context, address, 'delete-queue');
     const plan = await planDeletion(context, { queues, place: `the topic ${address}`, safetyCopy });
@@ -149,22 +145,18 @@ function overTopic(
   finish?: (signal: AbortSignal) => Promise<void>,
 ): Plan {
   const { otherwise } = plan;
+  const purpose = 'Changing a whole topic';
   return {
     ...plan,
     notes: [`This takes every subscription: ${listOf(queues.map(nameOf), 10)}.`, ...plan.notes],
-    needs: [
-      ...(plan.needs ?? []),
-      ...queues.map(({ name }) => ({ on: name, flag, purpose: 'Changing a whole topic' })),
-    ],
+    needs: [...(plan.needs ?? []), ...queues.map(({ name }) => ({ on: name, flag, purpose }))],
     otherwise: otherwise && { ...otherwise, plan: overTopic(otherwise.plan, queues, flag, finish) },
     async run(job) {
       await plan.run(job);
       if (!finish) return;
-      await job
-        .attempt([], (signal) => finish(signal).then(() => []))
-        .catch(() =>
-          job.note('Its subscriptions are gone, but the address stays. It may have a divert, or a new queue.'),
-        );
+      const finished = await settle(job.attempt([], (signal) => finish(signal).then(() => [])));
+      if (!finished.ok)
+        job.note('Its subscriptions are gone, but the address stays. It may have a divert, or a new queue.');
     },
   };
 }

@@ -99,12 +99,21 @@ export function countColumn<T>(label: string, value: CellKey<T> | ((item: T) => 
 
 export interface Grid {
   columns: Column[];
-  rows: { key: string; cells: Cell[] }[];
+  rows: { key: string; cells: Cell[]; link?: Route }[];
 }
 
-export function gridOf<T>(columns: readonly ColumnOf<T>[], items: readonly T[], keyOf: (item: T) => string): Grid {
+export function gridOf<T>(
+  columns: readonly ColumnOf<T>[],
+  items: readonly T[],
+  keyOf: (item: T, index: number) => string,
+  linkOf?: (item: T) => Route | undefined,
+): Grid {
   return {
     columns: columns.map(({ label, format, hint, width }) => ({ label, format, hint, width })),
-    rows: items.map((item) => ({ key: keyOf(item), cells: columns.map((column) => column.cell(item)) })),
+    rows: items.map((item, index) => ({
+      key: keyOf(item, index),
+      cells: columns.map((column) => column.cell(item)),
+      ...(linkOf && { link: linkOf(item) }),
+    })),
   };
 }

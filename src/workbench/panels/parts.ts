@@ -1,11 +1,20 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { isKind, toQueuescopeError, type ErrorKind } from '../../base/errors';
-import type { Badge, Route } from '../../model/view/cells';
+import type { Badge, Route, Tone } from '../../model/view/cells';
 import type { Button, Block, Tab } from '../../model/panel/view';
 import type { Drawing } from './page';
 import type { Offered } from './slots';
 
 /** Pieces that many pages are made of. */
+
+export const banner = (tone: Tone, text: string, actions?: Button[]): Block => ({
+  type: 'banner',
+  tone,
+  text,
+  actions,
+});
+
+export const note = (text: string): Block => ({ type: 'note', text });
 
 export function profileBadges({ environment, production, policy }: ConnectionProfile): Badge[] {
   const badges: Badge[] = [];
