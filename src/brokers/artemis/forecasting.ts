@@ -17,7 +17,6 @@ import type { Address, Queue } from '../../model/topology';
 import { Fields, fieldsSchema } from './fields';
 import { broker } from './management';
 import type { ArtemisNode } from './node';
-import { has, releaseWith } from './versions';
 
 /** The default of `address-queue-scan-period`, which management does not show. One scan marks, and the next removes. */
 const usualScanMs = 30_000;
@@ -53,7 +52,12 @@ export class ArtemisForecasting implements Forecasting {
     );
     const automatic = await this.autoCreated(bare, signal);
     const names = [
-      ...new Set([...queues.filter(deletesItself).map(({ address, name }) => address ?? name), ...automatic]),
+      ...new Set([
+        ...queues
+          .filter(({ configuration }) => configuration.autoDelete !== 'false')
+          .map(({ address, name }) => address ?? name),
+        ...automatic,
+      ]),
     ];
     const [defaults, ...settings] = (await monitoring.settings?.([null, ...names], signal)) ?? [];
     const settingsOf = new Map(names.map((name, index) => [name, settings[index]]));
@@ -125,11 +129,7 @@ export class ArtemisForecasting implements Forecasting {
   private ofQueue(queue: Queue, settings: AddressSettings | undefined, ties: Ties): InactiveStatus {
     const { name, consumerCount, messageCount } = queue;
     const status = { name, kind: 'queue', ...queueUse(queue, ties), timer: null } as const;
-    if (!has(this.node, 'showsAutoDelete') && queue.configuration.autoCreated === 'true') {
-      const reason = `The broker created it, and before ${releaseWith('showsAutoDelete')} does not tell whether it is marked for auto-delete.`;
-      return { ...status, fate: { verdict: 'unknown', reason } };
-    }
-    if (!settings || !deletesItself(queue)) {
+    if (!settings || !deletesItself(queue, settings)) {
       const reason =
         "It is not marked for auto-delete. The broker fixes that from the address's settings when it creates a queue.";
       return { ...status, fate: { verdict: 'kept', reason } };
@@ -189,8 +189,10 @@ export class ArtemisForecasting implements Forecasting {
 
 const kept = (reason: string, rule?: Fate['rule']): Fate => ({ verdict: 'kept', reason, ...(rule && { rule }) });
 
-function deletesItself({ configuration }: Queue): boolean {
-  return configuration.autoDelete === 'true';
+/** Where the broker does not show the mark, it is the one that its settings would give the queue now. */
+function deletesItself({ configuration: { autoDelete, autoCreated } }: Queue, { values }: AddressSettings): boolean {
+  if (autoDelete !== undefined) return autoDelete === 'true';
+  return values[autoCreated === 'true' ? 'autoDeleteQueues' : 'autoDeleteCreatedQueues'] === true;
 }
 
 function use(counters: (number | null)[], ...clauses: (string | 0 | null | undefined)[]): Use {

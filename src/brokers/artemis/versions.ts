@@ -13,8 +13,6 @@ const firstRelease = {
   /** Before it, a listing fails for a message that has a property with no value. */
   listsNullValues: 21,
   deliverNow: 25,
-  /** Whether the broker says which queues it will delete by itself. */
-  showsAutoDelete: 27,
   listsAmqpCorrelationId: 28,
   /** Before it, a listing puts `ID:` before an AMQP id that already starts so. */
   listsIdPrefixOnce: 29,
@@ -49,7 +47,7 @@ const firstRelease = {
 const firstAttribute: Partial<Record<Resource['type'], Record<string, number>>> = {
   broker: { Name: 23, CurrentTimeMillis: 31 },
   address: { AddressLimitPercent: 20, QueueCount: 42, BlockedViaManagement: 50 },
-  queue: { AutoDelete: firstRelease.showsAutoDelete },
+  queue: { AutoDelete: 27 },
   bridge: { Connected: 41 },
 };
 

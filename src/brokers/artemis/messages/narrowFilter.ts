@@ -5,6 +5,7 @@ import type { Fingerprint } from '../../../model/capabilities/browsing';
 import type { ScanRequest } from '../../../model/capabilities/scanning';
 import type { Envelope, MessageRow } from '../../../model/message/message';
 import { identifier, stringLiteral } from '../../../model/selector/literal';
+import { groupsOf } from '../../../base/yielding';
 import { ownProperties } from './fingerprint';
 import { anyIdFilter, idCondition } from './messageIds';
 import { annotationName, originNames } from './origin';
@@ -13,6 +14,7 @@ import { has, type Versioned } from '../versions';
 /** A link's attach must fit one frame, and a broker's is 128 kB unless it was changed. */
 const mostLength = 48_000;
 const mostProperties = 4;
+const numbersInARange = 32;
 
 /** A link rewrites JMS names and the two delivery modes, wherever they stand. */
 function isPlain(text: string): boolean {
@@ -51,13 +53,15 @@ export function filterForIds(
 ): string {
   const ids = new Map<string, Set<string>>();
   const others = new Set<string>();
+  const times = new Set<number>();
   for (const row of rows) {
     const id = idCondition(node, row);
     if (id && isPlain(id[1])) ids.set(id[0], (ids.get(id[0]) ?? new Set<string>()).add(stringLiteral(id[1])));
+    else if (row.timestamp && row.messageId && Number.isSafeInteger(row.timestamp)) times.add(row.timestamp);
     else others.add(withoutId(row.origin?.brokerId, row.timestamp));
   }
   const lists = [...ids].map(([name, values]) => `${name} IN (${[...values].join(',')})`);
-  const filter = [...lists, ...others].join(' OR ');
+  const filter = [...lists, ...inRanges('AMQTimestamp', [...times].map(String)), ...others].join(' OR ');
   return filter.length > mostLength ? '' : filter;
 }
 
@@ -82,6 +86,15 @@ export function filtersForScan(node: Versioned, { from, to, messageId }: ScanReq
     ...(to === undefined ? [] : [`AMQTimestamp <= ${to}`]),
     ...(byId ? [anyIdFilter([id])] : []),
   ];
+}
+
+/** The broker tries each term on each message. A range before each group spares it most of them, and matches no more. */
+export function inRanges(name: string, numbers: string[]): string[] {
+  const rising = numbers.toSorted((a, b) => (BigInt(a) < BigInt(b) ? -1 : 1));
+  return [...groupsOf(rising, numbersInARange)].map(
+    (some) =>
+      `(${name} <= ${some.at(-1)} AND ${name} >= ${some[0]} AND (${some.map((each) => `${name} = ${each}`).join(' OR ')}))`,
+  );
 }
 
 function withoutId(originId: string | null | undefined, timestamp: number | null): string {

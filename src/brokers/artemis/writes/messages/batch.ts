@@ -9,12 +9,12 @@ import { isKind, unwrap } from '../../../../base/errors';
 import { done, unknown } from '../../../../model/job';
 import type { MessageRow } from '../../../../model/message/message';
 import { stringLiteral } from '../../../../model/selector/literal';
-import { groupsOf } from '../../../../base/yielding';
 import { formatCount } from '../../../../base/text';
 import type { Queue } from '../../../../model/topology';
 import { type Argument, queueResource } from '../../management';
 import { underManagementLock } from '../../messages/managementLock';
 import { idCondition } from '../../messages/messageIds';
+import { inRanges } from '../../messages/narrowFilter';
 import { originNames } from '../../messages/origin';
 import { readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
@@ -29,7 +29,6 @@ const removeMatching = 'removeMessages(int,java.lang.String)';
 const flushLimit = 1_000_000;
 const leastBatch = 10;
 const longestId = 512;
-const idsInARange = 32;
 /** A filtered delete scans the whole queue, which beyond this many messages for each removed costs more than it saves. */
 const mostScannedForEach = 3000;
 const idsSchema = z.array(z.union([z.string(), z.object({ messageID: z.string() }).transform((row) => row.messageID)]));
@@ -109,15 +108,6 @@ function filterFor(node: ArtemisNode, rows: readonly MessageRow[]): string {
     name === originNames.brokerId.property ? inRanges(name, values) : `${name} IN (${values.join(',')})`,
   );
   return `AMQPriority = ${rows[0]?.priority} AND (${terms.join(' OR ')})`;
-}
-
-/** The broker tries each term on each message. A range before each group spares it most of them, and matches no more. */
-function inRanges(name: string, ids: string[]): string[] {
-  const rising = ids.toSorted((a, b) => a.length - b.length || (a < b ? -1 : 1));
-  return [...groupsOf(rising, idsInARange)].map(
-    (some) =>
-      `(${name} <= ${some.at(-1)} AND ${name} >= ${some[0]} AND (${some.map((id) => `${name} = ${id}`).join(' OR ')}))`,
-  );
 }
 
 /** How many of the rows are, in order, the first that the filter matches. 0 where it matches more than all of them. */
