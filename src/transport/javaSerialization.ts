@@ -37,6 +37,16 @@ const tag = {
   longString: 0x7c,
   enum: 0x7e,
 };
+const primitives: Record<string, [width: number, read: (bytes: Buffer, at: number) => JavaValue]> = {
+  Z: [1, (bytes, at) => bytes.readUInt8(at) !== 0],
+  B: [1, (bytes, at) => bytes.readInt8(at)],
+  C: [2, (bytes, at) => String.fromCharCode(bytes.readUInt16BE(at))],
+  S: [2, (bytes, at) => bytes.readInt16BE(at)],
+  I: [4, (bytes, at) => bytes.readInt32BE(at)],
+  J: [8, (bytes, at) => bytes.readBigInt64BE(at)],
+  F: [4, (bytes, at) => bytes.readFloatBE(at)],
+  D: [8, (bytes, at) => bytes.readDoubleBE(at)],
+};
 const header = 0xaced0005;
 const firstHandle = 0x7e0000;
 const hasWriteMethod = 1;
@@ -173,27 +183,10 @@ class StreamReader {
   private field(code: string, depth: number): JavaValue {
     if (code === 'L' || code === '[') return this.value(depth + 1);
     this.count();
-    const { bytes } = this;
-    switch (code) {
-      case 'Z':
-        return bytes.readUInt8(this.take(1)) !== 0;
-      case 'B':
-        return bytes.readInt8(this.take(1));
-      case 'C':
-        return String.fromCharCode(bytes.readUInt16BE(this.take(2)));
-      case 'S':
-        return bytes.readInt16BE(this.take(2));
-      case 'I':
-        return bytes.readInt32BE(this.take(4));
-      case 'J':
-        return bytes.readBigInt64BE(this.take(8));
-      case 'F':
-        return bytes.readFloatBE(this.take(4));
-      case 'D':
-        return bytes.readDoubleBE(this.take(8));
-      default:
-        throw javaFault('a field has no known type');
-    }
+    const primitive = primitives[code];
+    if (!primitive) throw javaFault('a field has no known type');
+    const [width, read] = primitive;
+    return read(this.bytes, this.take(width));
   }
 
   private name(): string {

@@ -100,7 +100,7 @@ export class ClassicForecasting implements Forecasting {
     return {
       statuses,
       uptimeMs: numberIn(nativeOf(optionalAttributes(broker)), 'UptimeMillis'),
-      basis: config?.ok ? config.value.basis : [unusable],
+      ...(config?.ok ? { basis: config.value.basis } : { basis: [unusable], noRules: unusable }),
     };
   }
 

@@ -2,10 +2,11 @@ import type { BrokerDriver } from '../../model/capabilities/adapter';
 import { hostAndPort, placeOf } from '../../model/connection/address';
 import { invalid, isKind, QueuescopeError, toQueuescopeError } from '../../base/errors';
 import type { BrokerIdentity } from '../../model/topology';
+import { HttpClient } from '../../transport/http/client';
 import { textIn } from '../native';
 import { part } from './clusters';
-import { FtlInventory } from './inventory';
-import { FtlMonitoring } from './monitoring';
+import { ftlInventory } from './inventory';
+import { ftlMonitoring } from './monitoring';
 import { clustersSchema, serversSchema } from './replies';
 import { WebApi } from './webApi';
 import { ftlWrites } from './writes';
@@ -27,7 +28,7 @@ export const ftlDriver: BrokerDriver = {
   async connect(endpoint, _harm, signal) {
     if (!endpoint.managementUrl) throw invalid('An FTL connection needs "managementUrl".');
     const url = new URL(endpoint.managementUrl);
-    const api = await WebApi.open(url, endpoint);
+    const api = new WebApi(await HttpClient.open(url, endpoint));
     const version = await versionOf(api, signal).catch(async (cause: unknown) => {
       await api.close();
       if (!isKind(cause, 'not-found', 'unexpected-reply', 'unsupported', 'invalid-input')) throw cause;
@@ -41,7 +42,7 @@ export const ftlDriver: BrokerDriver = {
     const identity: BrokerIdentity = { id: placeOf(url.href), name: null, product, version, role: 'active' };
     return {
       identify: async (signal) => (await api.get(['clusters'], clustersSchema, signal), identity),
-      reads: { inventory: new FtlInventory(api), monitoring: new FtlMonitoring(api) },
+      reads: { inventory: ftlInventory(api), monitoring: ftlMonitoring(api) },
       writes: ftlWrites(api),
       close: () => api.close(),
     };

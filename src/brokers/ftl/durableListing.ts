@@ -1,26 +1,18 @@
 import type { SurveyGap } from '../../model/capabilities/inventory';
-import { isKind, type Outcome, type QueuescopeError } from '../../base/errors';
+import { isKind } from '../../base/errors';
 import { formatCount, listOf } from '../../base/text';
 import { numberIn, textIn } from '../native';
-import { hasLostQuorum, part, readClusters, type PersistenceCluster, type Store } from './clusters';
+import { hasLostQuorum, part, readClusters, type Store } from './clusters';
 import { storeId, toDurable, type Durable, type Kind } from './durables';
 import { durablesSchema, storesSchema, type DurableRow } from './replies';
 import { durablesPath, type WebApi } from './webApi';
-
-/** Every durable that a server lists, and why any others could not be listed. */
-export interface DurableListing {
-  clusters: PersistenceCluster[];
-  durables: Durable[];
-  gaps: SurveyGap[];
-}
 
 /** Only the first of these paths is in the manual, and only from 7.1. */
 const destinationLists = ['topics', 'queues', 'maps'] as const;
 const allLists: Kind[] = [...destinationLists, 'durables'];
 
-function isAbsent(error: QueuescopeError): boolean {
-  return isKind(error, 'not-found', 'unsupported', 'invalid-input', 'unexpected-reply');
-}
+/** How a server that lacks such a list fails. */
+const absent = ['not-found', 'unsupported', 'invalid-input', 'unexpected-reply'] as const;
 
 function identityOf(durable: Durable): string {
   return JSON.stringify([storeId(durable), textIn(durable.native, 'durable_id') ?? durable.name]);
@@ -47,7 +39,10 @@ async function shortfall(api: WebApi, store: Store, listed: number, signal: Abor
   return `The server listed ${formatCount(listed)} of the ${formatCount(count)} durables of the store ${store.store}.`;
 }
 
-export async function listDurables(api: WebApi, signal: AbortSignal): Promise<DurableListing> {
+export type DurableListing = Awaited<ReturnType<typeof listDurables>>;
+
+/** Every durable that a server lists, and why any others could not be listed. */
+export async function listDurables(api: WebApi, signal: AbortSignal) {
   const [clusters, lists] = await Promise.all([
     readClusters(api, signal),
     Promise.all(
@@ -55,7 +50,7 @@ export async function listDurables(api: WebApi, signal: AbortSignal): Promise<Du
     ),
   ]);
   const failures = lists.flatMap(({ read }) => (read.ok ? [] : [read.error]));
-  const fault = failures.find((error) => !isAbsent(error));
+  const fault = failures.find((error) => !isKind(error, ...absent));
   // A lost quorum explains a failure, and is what the user most needs to see.
   const lost = clusters.filter(hasLostQuorum);
   if (fault && lost.length === 0) throw fault;
@@ -68,7 +63,7 @@ export async function listDurables(api: WebApi, signal: AbortSignal): Promise<Du
   const unserved = lists.flatMap(({ kind, read }) => (read.ok ? [] : [kind]));
 
   const gaps: SurveyGap[] = [];
-  const readStore = async (store: Store): Promise<Outcome<unknown>> => {
+  const readStore = async (store: Store) => {
     const read = await part(api.get(durablesPath(store), durablesSchema, signal));
     if (read.ok) {
       for (const row of read.value) add(toDurable(row, store));
@@ -92,10 +87,8 @@ export async function listDurables(api: WebApi, signal: AbortSignal): Promise<Du
     if (unlisted) gaps.push({ reason: `The stores of ${name} could not be listed. ${unlisted}`, lists: allLists });
   }
   for (const { name } of lost) {
-    gaps.push({
-      reason: `Without a quorum, what the cluster ${name} holds may be missing or out of date.`,
-      lists: allLists,
-    });
+    const reason = `Without a quorum, what the cluster ${name} holds may be missing or out of date.`;
+    gaps.push({ reason, lists: allLists });
   }
   return { clusters, durables: [...found.values()], gaps: gaps.sort((a, b) => a.reason.localeCompare(b.reason)) };
 }

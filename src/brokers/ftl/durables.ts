@@ -41,7 +41,7 @@ export function isLastValue({ native }: Queue): boolean {
 }
 
 /** Without retention all that is stored is pending, and 6.x gives no other count. */
-export function pendingIn(native: Native | undefined): number | null {
+function pendingIn(native: Native | undefined): number | null {
   const stored = numberIn(native, 'retention_time') ? null : numberIn(native, 'message_count');
   return numberIn(native, 'unacked_message_count') ?? stored;
 }
@@ -54,15 +54,8 @@ const nouns = { topics: 'durable', durables: 'durable', queues: 'queue', maps: '
 
 export function toQueue(durable: Durable, scope: string): Queue {
   const { kind, name, cluster, store, destination, subscribers } = durable;
-  const native = {
-    ...durable.native,
-    name,
-    cluster,
-    store,
-    destination,
-    kind,
-    subscribers: subscribers?.length ?? null,
-  };
+  const connected = subscribers?.length ?? null;
+  const native = { ...durable.native, name, cluster, store, destination, kind, subscribers: connected };
   const count = kind === 'maps' ? numberIn(native, 'message_count') : pendingIn(native);
   const temporary = name.startsWith('_ephm');
   return {
@@ -76,7 +69,7 @@ export function toQueue(durable: Durable, scope: string): Queue {
     routingType: kind === 'topics' ? 'multicast' : kind === 'queues' ? 'anycast' : null,
     messageCount: count,
     waitingCount: kind === 'maps' ? null : count,
-    consumerCount: native.subscribers,
+    consumerCount: connected,
     added: numberIn(native, 'inbound_message_count'),
     expired: numberIn(native, 'expiration_count'),
     durable: !temporary,

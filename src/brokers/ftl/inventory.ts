@@ -1,9 +1,9 @@
 import type { Inventory, Survey } from '../../model/capabilities/inventory';
 import { QueuescopeError, isKind } from '../../base/errors';
 import { queueId, queueNamed } from '../../model/queueScope';
-import type { Address, Consumer, Queue } from '../../model/topology';
+import type { Queue } from '../../model/topology';
 import { isWhole, whyPartial } from '../../model/coverage';
-import { textIn } from '../native';
+import { byName, textIn } from '../native';
 import { listDurables, type DurableListing } from './durableListing';
 import { toPlace } from './clusters';
 import { nameOf, toConsumers, toQueue, toTopics, type Durable } from './durables';
@@ -46,42 +46,30 @@ function pick(survey: Survey, name: string, scope: string | null | undefined): Q
   }
 }
 
-export class FtlInventory implements Inventory {
-  readonly routingUnknown = 'FTL matches messages to durables by rules that its web API does not show.';
+async function readSurvey(api: WebApi, signal: AbortSignal): Promise<Required<Survey>> {
+  const listing = await listDurables(api, signal);
+  const scopeOf = scopesOf(listing);
+  const pairs = listing.durables.map((durable) => [durable, toQueue(durable, scopeOf(durable))] as const);
+  const queues = pairs.map(([, queue]) => queue).sort(byName);
+  const consumers = pairs.flatMap((pair) => toConsumers(...pair));
+  return { queues, gaps: listing.gaps, places: listing.clusters.map(toPlace), addresses: toTopics(queues), consumers };
+}
 
-  constructor(private readonly api: WebApi) {}
+export const ftlInventory = (api: WebApi): Inventory => ({
+  routingUnknown: 'FTL matches messages to durables by rules that its web API does not show.',
+  survey: (signal) => readSurvey(api, signal),
+  queues: async (signal) => requireWhole(await readSurvey(api, signal)).queues,
+  queue: async (name, signal, scope) => pick(await readSurvey(api, signal), name, scope),
 
-  async survey(signal: AbortSignal): Promise<Required<Survey>> {
-    const listing = await listDurables(this.api, signal);
-    const scopeOf = scopesOf(listing);
-    const pairs = listing.durables.map((durable) => [durable, toQueue(durable, scopeOf(durable))] as const);
-    const queues = pairs.map(([, queue]) => queue).sort((a, b) => (queueId(a) < queueId(b) ? -1 : 1));
-    return {
-      queues,
-      gaps: listing.gaps,
-      places: listing.clusters.map(toPlace),
-      addresses: toTopics(queues),
-      consumers: pairs.flatMap((pair) => toConsumers(...pair)),
-    };
-  }
-
-  async queues(signal: AbortSignal): Promise<Queue[]> {
-    return requireWhole(await this.survey(signal)).queues;
-  }
-
-  async queue(name: string, signal: AbortSignal, scope?: string | null): Promise<Queue> {
-    return pick(await this.survey(signal), name, scope);
-  }
-
-  async addresses(signal: AbortSignal): Promise<Address[]> {
-    const survey = await this.survey(signal);
+  async addresses(signal) {
+    const survey = await readSurvey(api, signal);
     return requireWhole({ ...survey, gaps: survey.gaps.filter(({ lists }) => lists.includes('topics')) }).addresses;
-  }
+  },
 
-  async consumers(name: string | undefined, signal: AbortSignal, scope?: string | null): Promise<Consumer[]> {
-    const survey = await this.survey(signal);
+  async consumers(name, signal, scope) {
+    const survey = await readSurvey(api, signal);
     if (name === undefined) return requireWhole(survey).consumers;
     const queue = pick(survey, name, scope);
     return survey.consumers.filter((consumer) => consumer.queue === name && consumer.scope === queue.scope);
-  }
-}
+  },
+});

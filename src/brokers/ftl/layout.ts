@@ -1,6 +1,6 @@
 import type { Consumer, Queue } from '../../model/topology';
-import { addressLink, type Cell, type ColumnOf } from '../../model/view/cells';
-import { nameColumn, nativeColumn, type Layout, type NativeField, type QueueList } from '../../model/view/layout';
+import { addressLink, countColumn, type Cell, type ColumnOf } from '../../model/view/cells';
+import { nameColumn, nativeColumn, type Layout, type QueueList } from '../../model/view/layout';
 import { consumerList, queueColumn } from '../../model/view/lists';
 import { asTopics, reportedBroker, reportedQueue, topicOverview } from '../../model/view/overviews';
 import { textIn } from '../native';
@@ -9,22 +9,14 @@ import type { Kind } from './durables';
 /** The lists, under the labels that FTL's own status page uses. */
 
 const column = nativeColumn<Queue>;
+const subscriber = nativeColumn<Consumer>;
 
 export function subscriberCell({ consumerCount }: Queue): Cell {
-  return (
-    consumerCount ?? {
-      value: null,
-      hint: 'The server listed none. It seems to leave the list out when nobody is connected.',
-    }
-  );
+  const hint = 'The server listed none. It seems to leave the list out when nobody is connected.';
+  return consumerCount ?? { value: null, hint };
 }
 
-const subscribers: ColumnOf<Queue> = {
-  label: 'Subscribers',
-  format: 'count',
-  hint: 'Connected now',
-  cell: subscriberCell,
-};
+const subscribers = countColumn('Subscribers', subscriberCell, 'Connected now');
 const store: ColumnOf<Queue> = { label: 'Store', width: 12, cell: (queue) => queue.scope ?? null };
 
 const traffic = [
@@ -39,15 +31,6 @@ const traffic = [
 function list(id: Kind, rest: Omit<QueueList, 'of' | 'id' | 'holds'>): QueueList {
   return { of: 'queue', id, holds: (queue) => textIn(queue.native, 'kind') === id, ...rest };
 }
-
-const subscriberFields: NativeField[] = [
-  ['Subscriber', 'sub_id', 'code'],
-  ['Client id', 'client_id', 'code'],
-  ['Unacknowledged', 'num_unacked', 'count'],
-  ['Last acknowledged', 'last_acked', 'count'],
-  ['Last dispatched', 'last_dispatched', 'count'],
-  ['Last sent', 'last_send', 'count'],
-];
 
 export const layout: Layout = {
   lists: [
@@ -98,7 +81,12 @@ export const layout: Layout = {
   ],
   consumers: consumerList('Subscribers', 'subscriber', [
     queueColumn('On'),
-    ...subscriberFields.map(nativeColumn<Consumer>),
+    subscriber(['Subscriber', 'sub_id', 'code']),
+    subscriber(['Client id', 'client_id', 'code']),
+    subscriber(['Unacknowledged', 'num_unacked', 'count']),
+    subscriber(['Last acknowledged', 'last_acked', 'count']),
+    subscriber(['Last dispatched', 'last_dispatched', 'count']),
+    subscriber(['Last sent', 'last_send', 'count']),
   ]),
   addresses: asTopics,
   overviews: { broker: reportedBroker, queue: reportedQueue, address: topicOverview },

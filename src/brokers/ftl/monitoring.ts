@@ -1,7 +1,7 @@
-import type { Listing, Monitoring, Overview, QueueDetail } from '../../model/capabilities/monitoring';
-import { sumOf, type Queue } from '../../model/topology';
+import type { Monitoring } from '../../model/capabilities/monitoring';
+import { sumOf } from '../../model/topology';
 import { gridOf, type Cell, type ColumnOf, type Grid } from '../../model/view/cells';
-import { nativeColumn, type NativeField, type Sheet } from '../../model/view/layout';
+import { nativeColumn, type NativeField } from '../../model/view/layout';
 import { detailOfSize, numberIn } from '../native';
 import { quorumMarks, readClusters, type PersistenceCluster, type Store } from './clusters';
 import { storeId } from './durables';
@@ -53,15 +53,29 @@ const serverFields: NativeField[] = [
   ['Version', 'version'],
 ];
 
-export class FtlMonitoring implements Monitoring {
-  readonly layout = layout;
-  readonly listings: Listing[] = [
+async function serverGrid(api: WebApi, signal: AbortSignal): Promise<Grid> {
+  const clusters = await api.get(['clusters'], clustersSchema, signal);
+  const lists = await Promise.all(
+    clusters.map(async ({ name }) => {
+      const servers = await api.get(['clusters', name, 'servers'], serversSchema, signal);
+      return servers.map((native, index) => ({ key: `${name}/${index}`, native: { ...native, cluster: name } }));
+    }),
+  );
+  const rows = lists.flat();
+  return gridOf(serverFields.map(nativeColumn<(typeof rows)[number]>), rows, ({ key }) => key);
+}
+
+export const ftlMonitoring = (api: WebApi): Monitoring => ({
+  layout,
+  sheet: (queue) => Promise.resolve(sheetOf(queue)),
+  queueDetails: (queues) => Promise.resolve(queues.map(({ native }) => detailOfSize(numberIn(native, 'message_size')))),
+  listings: [
     {
       id: 'stores',
       title: 'Stores',
       empty: 'No cluster has a store.',
       read: async (signal) => {
-        const stores = (await readClusters(this.api, signal)).flatMap((cluster) => cluster.stores);
+        const stores = (await readClusters(api, signal)).flatMap((cluster) => cluster.stores);
         return gridOf(storeColumns, stores, storeId);
       },
     },
@@ -69,20 +83,18 @@ export class FtlMonitoring implements Monitoring {
       id: 'clusters',
       title: 'Clusters',
       empty: 'This server has no persistence cluster.',
-      read: async (signal) => gridOf(clusterColumns, await readClusters(this.api, signal), ({ name }) => name),
+      read: async (signal) => gridOf(clusterColumns, await readClusters(api, signal), ({ name }) => name),
     },
     {
       id: 'servers',
       title: 'Servers',
       empty: 'No persistence server is running.',
-      read: (signal) => this.servers(signal),
+      read: (signal) => serverGrid(api, signal),
     },
-  ];
+  ],
 
-  constructor(private readonly api: WebApi) {}
-
-  async overview(signal: AbortSignal): Promise<Overview> {
-    const clusters = await readClusters(this.api, signal);
+  async overview(signal) {
+    const clusters = await readClusters(api, signal);
     const stores = clusters.flatMap((cluster) => cluster.stores);
     const whole = clusters.every(({ unlisted }) => unlisted === null);
     const total = (key: string) => (whole ? sumOf(stores.map(({ native }) => numberIn(native, key))) : null);
@@ -106,25 +118,5 @@ export class FtlMonitoring implements Monitoring {
         { title: 'Quorum', facts: clusters.map((cluster) => ({ label: cluster.name, cell: quorumCell(cluster) })) },
       ],
     };
-  }
-
-  queueDetails(queues: readonly Queue[]): Promise<QueueDetail[]> {
-    return Promise.resolve(queues.map(({ native }) => detailOfSize(numberIn(native, 'message_size'))));
-  }
-
-  sheet(queue: Queue): Promise<Sheet> {
-    return Promise.resolve(sheetOf(queue));
-  }
-
-  private async servers(signal: AbortSignal): Promise<Grid> {
-    const clusters = await this.api.get(['clusters'], clustersSchema, signal);
-    const lists = await Promise.all(
-      clusters.map(async ({ name }) => {
-        const servers = await this.api.get(['clusters', name, 'servers'], serversSchema, signal);
-        return servers.map((native, index) => ({ key: `${name}/${index}`, native: { ...native, cluster: name } }));
-      }),
-    );
-    const rows = lists.flat();
-    return gridOf(serverFields.map(nativeColumn<(typeof rows)[number]>), rows, ({ key }) => key);
-  }
-}
+  },
+});

@@ -1,22 +1,12 @@
 import * as z from 'zod';
-import { nativeOf, objectSchema, type Native } from '../native';
+import { nativeOf, objectSchema } from '../native';
 
 /** FTL's replies. The manual's examples differ by version, so a name is all that a row must have. */
-
-export interface Named {
-  name: string;
-  native: Native;
-}
-
-export interface DurableRow extends Named {
-  /** `null` where the reply has no such list. */
-  subscribers: Native[] | null;
-}
 
 const named = objectSchema.refine(
   (row): row is Record<string, unknown> & { name: string } => typeof row.name === 'string',
 );
-const namedRow = named.transform((row): Named => ({ name: row.name, native: nativeOf(row) }));
+const namedRow = named.transform((row) => ({ name: row.name, native: nativeOf(row) }));
 const names = z.array(z.string()).nullish().catch(null);
 const clients = z.array(objectSchema.transform(nativeOf)).nullish().catch(null);
 
@@ -28,8 +18,8 @@ function listIn<T>(key: string, row: z.ZodType<T>): z.ZodType<T[]> {
     .transform((rows) => rows ?? []);
 }
 
-export const durableSchema = named.transform((row): DurableRow => {
-  // 6.4 calls them clients.
+export const durableSchema = named.transform((row) => {
+  // 6.4 calls them clients. `null` is for a reply that has no such list.
   const subscribers = clients.parse(row.subscribers ?? row.clients) ?? null;
   return { name: row.name, native: nativeOf(row), subscribers };
 });
@@ -48,4 +38,5 @@ export const quorumSchema = z
     errors: reply.errors ?? [],
   }));
 
+export type DurableRow = z.infer<typeof durableSchema>;
 export type Quorum = z.infer<typeof quorumSchema>;

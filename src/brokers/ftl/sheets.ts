@@ -9,18 +9,10 @@ import { subscriberCell } from './layout';
 const sinceLeader = 'Since the cluster’s leader last changed';
 const retained = 'With retention, this includes what has been acknowledged';
 const swapped = 'Zero unless swapping is on';
-const lastRemoval: NativeField = [
-  'Last Sub Remove Time',
-  'last_sub_remove_time',
-  'duration',
-  'Since a client last disconnected',
-];
-const template: NativeField = [
-  'Template',
-  'template_name',
-  'code',
-  'The configured destination that its properties come from',
-];
+const sinceDisconnect = 'Since a client last disconnected';
+const lastRemoval: NativeField = ['Last Sub Remove Time', 'last_sub_remove_time', 'duration', sinceDisconnect];
+const configured = 'The configured destination that its properties come from';
+const template: NativeField = ['Template', 'template_name', 'code', configured];
 
 const identity: NativeField[] = [
   ['Store', 'store'],

@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { hostAndPort, proxyPrefix } from '../../model/connection/address';
-import type { Endpoint } from '../../model/connection/endpoint';
-import { type ErrorKind, QueuescopeError, tryTo, unsafe } from '../../base/errors';
+import { type ErrorKind, QueuescopeError, tryTo, unexpectedReply, unsafe } from '../../base/errors';
 import { clip } from '../../base/text';
-import { HttpClient, type HttpReply, type HttpRequest } from '../../transport/http/client';
+import type { HttpClient, HttpReply } from '../../transport/http/client';
 import { httpRefusal } from '../../transport/http/refusal';
 import { segment } from '../../transport/http/segment';
 import { parseJson } from '../../transport/json';
@@ -13,7 +12,7 @@ export interface StoreKey {
   store: string;
 }
 
-export type DurableCommand = 'purge_durables' | 'rewind_durables' | 'delete_durables';
+type DurableCommand = 'purge_durables' | 'rewind_durables' | 'delete_durables';
 
 const errorSchema = z.object({
   message: z.string().optional().catch(undefined),
@@ -39,42 +38,34 @@ export function durablesPath({ cluster, store }: StoreKey): string[] {
 
 /** The live state of an FTL server's persistence. Nothing here can reach `realm/`, which edits its configuration. */
 export class WebApi {
-  private constructor(private readonly http: HttpClient) {}
-
-  static async open(url: URL, endpoint: Endpoint): Promise<WebApi> {
-    return new WebApi(await HttpClient.open(url, endpoint));
-  }
+  constructor(private readonly http: HttpClient) {}
 
   async get<T>(path: readonly string[], schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    const reply = await this.send('GET', path, undefined, signal);
+    const reply = await this.send('GET', path, signal);
     const parsed = schema.safeParse(jsonOf(reply));
     if (parsed.success) return parsed.data;
-    throw new QueuescopeError(
-      'unexpected-reply',
-      `${this.answered(reply, path)}, but not in a form that FTL's manual describes.`,
-      { cause: parsed.error },
-    );
+    const problem = `${this.answered(reply, path)}, but not in a form that FTL's manual describes.`;
+    throw unexpectedReply(problem, { cause: parsed.error });
   }
 
   /**
    * The only write call. Purging one durable by its URL differs from purging its whole store by one path segment alone,
    * so these commands take the name in the body, and exactly one.
    */
-  async command(store: StoreKey, cmd: DurableCommand, name: string, signal: AbortSignal): Promise<void> {
+  async command(
+    { name, ...store }: StoreKey & { name: string },
+    cmd: DurableCommand,
+    signal: AbortSignal,
+  ): Promise<void> {
     if (name.trim() === '') throw unsafe('A durable with a blank name cannot be addressed.');
-    await this.send('POST', durablesPath(store), JSON.stringify({ cmd, args: [{ names: [name] }] }), signal);
+    await this.send('POST', durablesPath(store), signal, JSON.stringify({ cmd, args: [{ names: [name] }] }));
   }
 
   close(): Promise<void> {
     return this.http.close();
   }
 
-  private async send(
-    method: HttpRequest['method'],
-    path: readonly string[],
-    body: string | undefined,
-    signal: AbortSignal,
-  ): Promise<HttpReply> {
+  private async send(method: 'GET' | 'POST', path: readonly string[], signal: AbortSignal, body?: string) {
     const { http } = this;
     const whole = [...proxyPrefix(http.url), 'api/v1/persistence', ...path.map(segment)].join('/');
     const headers = { accept: 'application/json', ...(body && { 'content-type': 'application/json' }) };

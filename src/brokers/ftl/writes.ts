@@ -1,4 +1,3 @@
-import type { Rewinding } from '../../model/capabilities/administration';
 import type { BrokerWrites } from '../../model/capabilities/writes';
 import { unsafe, unsupported } from '../../base/errors';
 import { plural } from '../../base/text';
@@ -7,17 +6,12 @@ import { holdsOnlyNewer, requireEffect } from '../afterWrite';
 import { flagIn, numberIn, textIn } from '../native';
 import { isLastValue, toDurable, toQueue } from './durables';
 import { durablesSchema, type DurableRow } from './replies';
-import { durablesPath, type DurableCommand, type StoreKey, type WebApi } from './webApi';
+import { durablesPath, type WebApi } from './webApi';
 
 /** One durable, as its store names it. */
-interface DurableKey extends StoreKey {
-  name: string;
-  id: string | null;
-}
-
-function aimAt({ native }: Queue): DurableKey {
-  const [cluster, store, name] = ['cluster', 'store', 'name'].map((key) => textIn(native, key) ?? '');
-  return { cluster: cluster ?? '', store: store ?? '', name: name ?? '', id: textIn(native, 'durable_id') };
+function keyOf({ native }: Queue) {
+  const text = (key: string) => textIn(native, key) ?? '';
+  return { cluster: text('cluster'), store: text('store'), name: text('name'), id: textIn(native, 'durable_id') };
 }
 
 function whyNoRewind(queue: Queue): string | null {
@@ -45,78 +39,9 @@ function retainedIn({ native }: Queue): number | null {
   return total === null || pending === null ? null : total - pending;
 }
 
-/** Each command goes to one durable, which its store must list exactly once, and which is read again afterwards. */
-class DurableCommands {
-  constructor(private readonly api: WebApi) {}
-
-  /** The durable as it is now. Rejects unless its name leads to it alone, and it is the one that was previewed. */
-  async single(planned: Queue, signal: AbortSignal): Promise<Queue> {
-    const durableKey = aimAt(planned);
-    const rows = await this.api.get(durablesPath(durableKey), durablesSchema, signal);
-    // Whether a command reads wildcards in a name is not known.
-    const stem = /^(.*?)[*>]/.exec(durableKey.name)?.[1];
-    const hit = rows.filter(({ name }) => name === durableKey.name || (stem !== undefined && name.startsWith(stem)));
-    const [row] = hit.filter(({ name }) => name === durableKey.name);
-    const why = !row
-      ? `lists no durable named ${durableKey.name}`
-      : hit.length > 1
-        ? `has ${hit.length} durables that the name ${durableKey.name} could mean`
-        : textIn(row.native, 'durable_id') !== durableKey.id && `now has another durable named ${durableKey.name}`;
-    if (row && !why) return this.asQueue(row, planned);
-    throw unsafe(`The store ${durableKey.store} ${why}, so nothing was sent.`);
-  }
-
-  async purge(planned: Queue, signal: AbortSignal): Promise<number | null> {
-    const before = await this.single(planned, signal);
-    const isEmptied = (now: Queue | undefined) =>
-      now !== undefined && holdsOnlyNewer(before, { count: now.messageCount, added: now.added }) === true;
-    await this.send('purge_durables', planned, isEmptied, `${planned.name} does not show as empty`, signal);
-    return before.messageCount;
-  }
-
-  async delete(planned: Queue, signal: AbortSignal): Promise<void> {
-    refuse(whyNoDelete(await this.single(planned, signal)));
-    await this.send('delete_durables', planned, (now) => now === undefined, `${planned.name} is still listed`, signal);
-  }
-
-  async rewind(planned: Queue, signal: AbortSignal): Promise<void> {
-    const before = await this.single(planned, signal);
-    refuse(whyNoRewind({ ...before, native: { ...planned.native, ...before.native } }));
-    const retained = retainedIn(before);
-    const isRewound = (now: Queue | undefined) =>
-      now !== undefined && (!retained || (retainedIn(now) ?? retained) < retained);
-    await this.send(
-      'rewind_durables',
-      planned,
-      isRewound,
-      `${planned.name} shows no more pending messages than before`,
-      signal,
-    );
-  }
-
-  /** `took` gets `undefined` where the durable has gone, even if a subscriber has made a new one of its name. */
-  private async send(
-    command: DurableCommand,
-    planned: Queue,
-    took: (now: Queue | undefined) => boolean,
-    lack: string,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const durableKey = aimAt(planned);
-    await this.api.command(durableKey, command, durableKey.name, signal);
-    await requireEffect(async () => {
-      const rows = await this.api.get(durablesPath(durableKey), durablesSchema, signal);
-      const row = rows.find(
-        ({ name, native }) => name === durableKey.name && textIn(native, 'durable_id') === durableKey.id,
-      );
-      return took(row && this.asQueue(row, planned));
-    }, lack);
-  }
-
-  private asQueue(row: DurableRow, planned: Queue): Queue {
-    const { name, noun, unit, scope = '' } = planned;
-    return { ...toQueue(toDurable(row, aimAt(planned)), scope), name, noun, unit };
-  }
+function asQueue(row: DurableRow, planned: Queue): Queue {
+  const { name, noun, unit, scope = '' } = planned;
+  return { ...toQueue(toDurable(row, keyOf(planned)), scope), name, noun, unit };
 }
 
 function rewindEffects(queue: Queue): string[] {
@@ -128,17 +53,31 @@ function rewindEffects(queue: Queue): string[] {
   ];
 }
 
+/** Each command goes to one durable, which its store must list exactly once, and which is read again afterwards. */
 export function ftlWrites(api: WebApi): BrokerWrites {
-  const commands = new DurableCommands(api);
-  const rewinding: Rewinding = {
-    wholeOnly: true,
-    caveats: rewindEffects,
-    check: async (queue, signal) => {
-      refuse(whyNoRewind(queue));
-      await commands.single(queue, signal);
-    },
-    rewind: (queue, _from, signal) => commands.rewind(queue, signal),
-  };
+  /** The durable as it is now. Rejects unless its name leads to it alone, and it is the one that was previewed. */
+  async function single(planned: Queue, signal: AbortSignal): Promise<Queue> {
+    const key = keyOf(planned);
+    const rows = await api.get(durablesPath(key), durablesSchema, signal);
+    // Whether a command reads wildcards in a name is not known.
+    const stem = /^(.*?)[*>]/.exec(key.name)?.[1];
+    const hit = rows.filter(({ name }) => name === key.name || (stem !== undefined && name.startsWith(stem)));
+    const row = hit.find(({ name }) => name === key.name);
+    const refusal = (why: string) => unsafe(`The store ${key.store} ${why}, so nothing was sent.`);
+    if (!row) throw refusal(`lists no durable named ${key.name}`);
+    if (hit.length > 1) throw refusal(`has ${hit.length} durables that the name ${key.name} could mean`);
+    if (textIn(row.native, 'durable_id') !== key.id) throw refusal(`now has another durable named ${key.name}`);
+    return asQueue(row, planned);
+  }
+
+  /** `undefined` where the durable has gone, even if a subscriber has made a new one of its name. */
+  async function reread(planned: Queue, signal: AbortSignal): Promise<Queue | undefined> {
+    const key = keyOf(planned);
+    const rows = await api.get(durablesPath(key), durablesSchema, signal);
+    const row = rows.find(({ name, native }) => name === key.name && textIn(native, 'durable_id') === key.id);
+    return row && asQueue(row, planned);
+  }
+
   return {
     messages: {
       kinds: ['purge', 'delete-queue'],
@@ -154,13 +93,42 @@ export function ftlWrites(api: WebApi): BrokerWrites {
             : []),
         ];
       },
-      purge: (queue, signal) => commands.purge(queue, signal),
-      deleteQueue: (queue, signal) => commands.delete(queue, signal),
+      async purge(planned, signal) {
+        const before = await single(planned, signal);
+        await api.command(keyOf(planned), 'purge_durables', signal);
+        await requireEffect(async () => {
+          const now = await reread(planned, signal);
+          return now !== undefined && holdsOnlyNewer(before, { count: now.messageCount, added: now.added }) === true;
+        }, `${planned.name} does not show as empty`);
+        return before.messageCount;
+      },
+      async deleteQueue(planned, signal) {
+        refuse(whyNoDelete(await single(planned, signal)));
+        await api.command(keyOf(planned), 'delete_durables', signal);
+        await requireEffect(async () => !(await reread(planned, signal)), `${planned.name} is still listed`);
+      },
     },
     administration: {
       unavailableReason: (_change, queue) => Promise.resolve(queue ? whyNoRewind(queue) : null),
       effects: (_change, queue) => rewindEffects(queue),
-      rewinding,
+      rewinding: {
+        wholeOnly: true,
+        caveats: rewindEffects,
+        async check(queue, signal) {
+          refuse(whyNoRewind(queue));
+          await single(queue, signal);
+        },
+        async rewind(planned, _from, signal) {
+          const before = await single(planned, signal);
+          refuse(whyNoRewind({ ...before, native: { ...planned.native, ...before.native } }));
+          const retained = retainedIn(before);
+          await api.command(keyOf(planned), 'rewind_durables', signal);
+          await requireEffect(async () => {
+            const now = await reread(planned, signal);
+            return now !== undefined && (!retained || (retainedIn(now) ?? retained) < retained);
+          }, `${planned.name} shows no more pending messages than before`);
+        },
+      },
     },
   };
 }

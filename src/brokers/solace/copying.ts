@@ -5,9 +5,9 @@ import { formatBytes } from '../../base/text';
 import { sumOf, type Queue } from '../../model/topology';
 import { lookFor } from '../afterWrite';
 import { numberIn, type Native } from '../native';
-import { kindOf, toQueue } from './endpoints';
+import { findEndpoint, isPartitioned, kindOf, toQueue } from './endpoints';
 import { megabyte, quotaOf } from './layout';
-import { isPartitioned } from './unavailable';
+import type { Vpn } from './vpn';
 
 /** What a copy does at a full, shut or partitioned target is not documented, so none of them is ever tried. */
 export function requireReceptive(source: Queue, target: Queue, row?: MessageRow): void {
@@ -39,9 +39,9 @@ function turnedAway(native: Native | undefined): number | null {
  * Whether a copy keeps its id is not documented, and a consumer may take it at once. So an arrival is that the
  * target has spooled more than before, and has turned nothing away meanwhile.
  */
-export async function arrivalAt(before: Queue, read: () => Promise<Native | null>): Promise<ItemResult> {
+export async function arrivalAt(vpn: Vpn, before: Queue, signal: AbortSignal): Promise<ItemResult> {
   const seen = await lookFor(async () => {
-    const native = await read();
+    const native = await findEndpoint(vpn, kindOf(before), before.name, signal);
     if (!native) return unknown(`${before.name} was deleted while the message was being copied`);
     const took = (toQueue(kindOf(before), native).added ?? 0) > (before.added ?? Infinity);
     if (turnedAway(native) === turnedAway(before.native)) return took ? done : undefined;

@@ -5,9 +5,9 @@ import type { BrokerIdentity } from '../../model/topology';
 import { HttpClient } from '../../transport/http/client';
 import { RequestPace } from '../../transport/http/pace';
 import { textIn } from '../native';
-import { SolaceBrowsing } from './browsing';
-import { SolaceInventory } from './inventory';
-import { SolaceMonitoring } from './monitoring';
+import { solaceBrowsing } from './browsing';
+import { solaceInventory } from './inventory';
+import { solaceMonitoring } from './monitoring';
 import { Semp } from './semp';
 import { openVpn, readVpn } from './vpn';
 import { solaceWrites } from './writes';
@@ -42,14 +42,8 @@ async function adapterOn(semp: Semp, url: URL, given: string | undefined, signal
     const id = `${placeOf(url.href)}/${vpn.name}`;
     return { id, name: vpn.name, product, version, role: state === 'standby' ? 'backup' : 'active' };
   };
-  const inventory = new SolaceInventory(vpn);
-  const browsing = new SolaceBrowsing(vpn);
-  return {
-    identify,
-    reads: { inventory, monitoring: new SolaceMonitoring(vpn, inventory), browsing },
-    writes: solaceWrites(vpn, inventory, browsing),
-    close: () => semp.close(),
-  };
+  const reads = { inventory: solaceInventory(vpn), monitoring: solaceMonitoring(vpn), browsing: solaceBrowsing(vpn) };
+  return { identify, reads, writes: solaceWrites(vpn), close: () => semp.close() };
 }
 
 export function solaceDriver(requestsPerSecond = mostRequestsPerSecond): BrokerDriver {

@@ -1,4 +1,4 @@
-import { unexpectedReply } from '../../base/errors';
+import { recover, unexpectedReply } from '../../base/errors';
 import type { Consumer, Queue } from '../../model/topology';
 import { blankConsumer, blankQueue, flagIn, numberIn, textIn, type Native } from '../native';
 import type { SempPath } from './semp';
@@ -34,6 +34,22 @@ export function kindOf({ scope }: Queue): EndpointKind {
 
 export function pathOf(vpn: Vpn, queue: Queue, ...below: string[]): SempPath {
   return [...vpn.path, kindOf(queue).collection, queue.name, ...below];
+}
+
+/** All that the broker says of one endpoint, in one request. `null` where it does not exist. */
+export function findEndpoint(vpn: Vpn, kind: EndpointKind, name: string, signal: AbortSignal): Promise<Native | null> {
+  return vpn.semp.one([...vpn.path, kind.collection, name], signal).catch(recover(null, 'not-found'));
+}
+
+/** Only what management created has a configuration to change. */
+export function configurationProblem(queue: Queue | undefined): string | null {
+  return queue?.temporary
+    ? `The ${queue.noun} ${queue.name} is temporary, and belongs to the client that made it.`
+    : null;
+}
+
+export function isPartitioned(queue: Queue | undefined): boolean {
+  return (numberIn(queue?.native, 'partitionCount') ?? 0) > 0;
 }
 
 export function requiredIn(native: Native, key: string): string {

@@ -3,7 +3,7 @@ import type { Field, MessageRow } from '../../model/message/message';
 import { requireSelector } from '../../model/selector/check';
 import { evaluateSelector } from '../../model/selector/evaluate';
 import { headerNamed } from '../../model/selector/headers';
-import { walk } from '../../model/selector/syntax';
+import { nodesOf, type Selector } from '../../model/selector/syntax';
 import { textIn, type Native } from '../native';
 
 /** SEMP takes no selector, so one is tested here, on the fields that it lists. */
@@ -24,15 +24,11 @@ const fields = new Map([
 
 export const selectable = [...fields.keys()];
 
-export type RowTest = (row: MessageRow, native: Native) => boolean;
-
-function namesIn(selector: ReturnType<typeof requireSelector>): [name: string, key: string][] {
-  const names = new Set<string>();
-  walk(selector.root, (node) => {
-    if (node.kind === 'name') names.add(headerNamed(node.name)?.name ?? node.name);
-    if (node.kind === 'xpath') names.add('XPATH');
-  });
-  return [...names].map((name) => {
+function namesIn({ root }: Selector): [name: string, key: string][] {
+  const names = nodesOf(root).flatMap((node) =>
+    node.kind === 'name' ? (headerNamed(node.name)?.name ?? node.name) : node.kind === 'xpath' ? 'XPATH' : [],
+  );
+  return [...new Set(names)].map((name) => {
     const key = fields.get(name);
     if (key) return [name, key];
     throw unsupported(
@@ -43,7 +39,7 @@ function namesIn(selector: ReturnType<typeof requireSelector>): [name: string, k
 }
 
 /** Throws rather than guess, since what it picks may be deleted. */
-export function rowTest(text: string | undefined): RowTest {
+export function rowTest(text: string | undefined): (row: MessageRow, native: Native) => boolean {
   if (text === undefined) return () => true;
   const selector = requireSelector(text);
   const names = namesIn(selector);

@@ -1,4 +1,4 @@
-import { invalid, isKind, QueuescopeError, settle } from '../../base/errors';
+import { invalid, isKind, notPermitted, QueuescopeError, settle } from '../../base/errors';
 import { listOf } from '../../base/text';
 import { textIn, type Native } from '../native';
 import type { SempPath, Semp } from './semp';
@@ -14,10 +14,17 @@ export interface Vpn {
   sempVersion: string;
 }
 
+export function accessProblem({ accessLevel, name }: Vpn): QueuescopeError | null {
+  if (accessLevel !== 'read-only' && accessLevel !== 'none') return null;
+  return notPermitted(
+    `This login is not permitted to change anything in the message VPN ${name}: it needs read-write access.`,
+  );
+}
+
 /** A version that cannot be parsed counts as recent, and the broker then refuses what it lacks. */
-export function hasSemp({ sempVersion }: Vpn, minor: number): boolean {
-  const [, given] = /^2\.(\d+)/.exec(sempVersion) ?? [];
-  return given === undefined || Number(given) >= minor;
+export function versionProblem({ sempVersion }: Vpn, what: string, minor: number): string | null {
+  const given = Number(/^2\.(\d+)/.exec(sempVersion)?.[1] ?? Infinity);
+  return given >= minor ? null : `${what} needs SEMP 2.${minor}, and this broker has ${sempVersion}.`;
 }
 
 function namesOf(rows: readonly Native[]): string[] {
@@ -27,7 +34,7 @@ function namesOf(rows: readonly Native[]): string[] {
 async function onlyVpn(semp: Semp, signal: AbortSignal): Promise<string> {
   const names = namesOf(await semp.all(['msgVpns'], signal));
   const [only, second] = names;
-  if (only === undefined) throw new QueuescopeError('not-permitted', 'This login may not see any message VPN.');
+  if (only === undefined) throw notPermitted('This login may not see any message VPN.');
   if (second === undefined) return only;
   throw invalid(`This broker has several message VPNs: ${listOf(names, 10)}.`, 'Name one as "vpn" in the connection.');
 }

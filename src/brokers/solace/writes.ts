@@ -1,17 +1,13 @@
-import type { Administration, Change } from '../../model/capabilities/administration';
-import type { Replaying } from '../../model/capabilities/replaying';
+import type { Administration, Change, Replaying } from '../../model/capabilities/administration';
 import type { BrokerWrites } from '../../model/capabilities/writes';
 import { QueuescopeError, unsupported } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { requireEffect } from '../afterWrite';
 import { flagIn, numberIn, textIn } from '../native';
-import type { SolaceBrowsing } from './browsing';
-import { kindOf, pathOf, requiredIn } from './endpoints';
-import type { SolaceInventory } from './inventory';
+import { configurationProblem, findEndpoint, isPartitioned, kindOf, pathOf, requiredIn } from './endpoints';
 import { fateWhileShut } from './layout';
-import { SolaceMessageWrites } from './messageWrites';
-import { accessProblem, configurationProblem, isPartitioned } from './unavailable';
-import type { Vpn } from './vpn';
+import { solaceMessageWrites } from './messageWrites';
+import { accessProblem, type Vpn } from './vpn';
 
 function effects(change: Change, queue: Queue): string[] | undefined {
   const lasts = 'This changes its configuration, and outlives a restart.';
@@ -39,7 +35,7 @@ function administration(vpn: Vpn): Administration {
   };
 }
 
-function replaying(vpn: Vpn, inventory: SolaceInventory): Replaying {
+function replaying(vpn: Vpn): Replaying {
   return {
     unavailableReason: (queue) =>
       accessProblem(vpn) ??
@@ -57,34 +53,26 @@ function replaying(vpn: Vpn, inventory: SolaceInventory): Replaying {
     },
 
     async start(queue, replayLogName, from, signal) {
-      const read = async () => (await inventory.find(kindOf(queue), queue.name, signal)) ?? undefined;
+      const read = async () => (await findEndpoint(vpn, kindOf(queue), queue.name, signal)) ?? undefined;
       const before = await read();
       const fromTime = from === null ? undefined : Math.floor(from / 1000);
       await vpn.semp.act(pathOf(vpn, queue, 'startReplay'), { replayLogName, fromTime }, signal);
       let now = before;
       const changed = (key: string) => textIn(now, key) !== textIn(before, key);
+      const signs = ['replayStartCount', 'replayFailureCount', 'lastReplayStartTime', 'replayState'];
       await requireEffect(async () => {
         now = await read();
-        return (
-          now !== undefined &&
-          ['replayStartCount', 'replayFailureCount', 'lastReplayStartTime', 'replayState'].some(changed)
-        );
+        return now !== undefined && signs.some(changed);
       }, `${queue.name} shows no replay`);
       const failures = (numberIn(now, 'replayFailureCount') ?? 0) - (numberIn(before, 'replayFailureCount') ?? 0);
       if (failures <= 0 && now?.replayState !== 'failed') return;
       const reason = textIn(now, 'lastReplayFailureReason') ?? 'no reason given';
-      throw new QueuescopeError(
-        'broker',
-        `The replay failed (${reason}). What was on ${queue.name} may have been deleted.`,
-      );
+      const problem = `The replay failed (${reason}). What was on ${queue.name} may have been deleted.`;
+      throw new QueuescopeError('broker', problem);
     },
   };
 }
 
-export function solaceWrites(vpn: Vpn, inventory: SolaceInventory, browsing: SolaceBrowsing): BrokerWrites {
-  return {
-    messages: new SolaceMessageWrites(vpn, inventory, browsing),
-    administration: administration(vpn),
-    replaying: replaying(vpn, inventory),
-  };
+export function solaceWrites(vpn: Vpn): BrokerWrites {
+  return { messages: solaceMessageWrites(vpn), administration: administration(vpn), replaying: replaying(vpn) };
 }

@@ -1,4 +1,4 @@
-import type { Destination, KnownLists, InactiveStatus } from '../../model/capabilities/forecasting';
+import type { Destination, KnownLists, InactiveStatus, InactiveSurvey } from '../../model/capabilities/forecasting';
 import { Emitter } from '../../base/emitter';
 import { QueuescopeError } from '../../base/errors';
 import {
@@ -21,13 +21,12 @@ export interface Departure extends RemovalEstimate {
   missedAt: number;
 }
 
-export interface Forecast {
+export interface Forecast extends Pick<InactiveSurvey, 'basis' | 'noRules'> {
   /** At risk first, soonest first. */
   estimates: RemovalEstimate[];
   byKey: ReadonlyMap<string, RemovalEstimate>;
   /** Those that were at risk and have since gone, newest first. */
   departures: Departure[];
-  basis: string[];
   readAt: number;
 }
 
@@ -79,7 +78,7 @@ export class Forecasts {
     return this.readAccess.stats(scope, caller, async (session) => {
       const forecasting = offered(session.adapter.reads.forecasting, session, 'removal of inactive destinations');
       const beganAt = known?.readAt ?? Date.now();
-      const { statuses, uptimeMs, basis } = await forecasting.survey(caller.signal, known);
+      const { statuses, uptimeMs, basis, noRules } = await forecasting.survey(caller.signal, known);
       const at = Date.now();
       const startedAt = uptimeMs === null ? null : beganAt - uptimeMs;
       const memoryKey = JSON.stringify([scope.connection, session.identity.id]);
@@ -107,7 +106,7 @@ export class Forecasts {
         );
       const byKey = new Map(estimates.map((estimate) => [destinationKey(estimate), estimate]));
       const departures = before ? this.departuresOf(scope.connection, before.forecast, byKey, at) : [];
-      const forecast = { estimates, byKey, departures, basis, readAt: at };
+      const forecast = { estimates, byKey, departures, basis, noRules, readAt: at };
       this.memories.set(memoryKey, { forecast, beganAt, startedAt, timers, risks });
       for (const node of [scope.node, session.node ?? undefined])
         this.latest.set(scopeKey({ ...scope, node }), forecast);

@@ -1,6 +1,5 @@
-import { setMaxListeners } from 'node:events';
 import type { LabProducer } from './jmsProducer';
-import { series, scheduled } from './shop';
+import { everySecond, series, scheduled } from './shop';
 import { type AmqpLogin, ShopClient } from './shopClient';
 import * as make from './shopMessages';
 
@@ -22,29 +21,17 @@ export const classicShopSettings = {
 export type Manage = (keys: string, operation: string, ...args: (string | null)[]) => Promise<unknown>;
 
 /** Fills the queues, then keeps the consumers and the traffic going until `signal` aborts. */
-export async function openClassicShop(
-  login: AmqpLogin,
-  jms: LabProducer,
-  manage: Manage,
-  signal: AbortSignal,
-): Promise<void> {
-  setMaxListeners(0, signal);
+export async function openClassicShop(login: AmqpLogin, jms: LabProducer, manage: Manage, signal: AbortSignal) {
   const client = (name: string): ShopClient => new ShopClient(name, login, signal);
   const storefront = client('storefront');
-  await manage(
-    '',
-    'createDurableSubscriber(S,S,S,S)',
-    'search-indexer',
-    'catalogue',
-    'shop.events',
-    "event = 'product.viewed'",
-  );
+  const viewed = "event = 'product.viewed'";
+  await manage('', 'createDurableSubscriber(S,S,S,S)', 'search-indexer', 'catalogue', 'shop.events', viewed);
 
   for (const [queue, build, count] of [
     ['payments', make.failedPayment, 14],
     ['shipping', make.shipment, 6],
   ] as const) {
-    await jms.send(queue, series(build, count));
+    await jms(queue, series(build, count));
     await storefront.reject(queue, count);
   }
   const backlog = {
@@ -57,7 +44,7 @@ export async function openClassicShop(
     'topic://shop.events': series(make.shopEvent, 40),
     'topic://VirtualTopic.shipments': series(make.shipment, 5, 40),
   };
-  for (const [address, messages] of Object.entries(backlog)) await jms.send(address, messages);
+  for (const [address, messages] of Object.entries(backlog)) await jms(address, messages);
   await manage(',destinationType=Queue,destinationName=invoices', 'pause()');
 
   await client('payment-service').hold('payments', 3);
@@ -65,8 +52,5 @@ export async function openClassicShop(
   await client('stock-keeper').hold('inventory', 6);
   await client('checkout-worker').consume('checkout');
 
-  signal.throwIfAborted();
-  let tick = 0;
-  const traffic = setInterval(() => storefront.offer('checkout', make.order(1000 + tick++)), 1000);
-  signal.addEventListener('abort', () => clearInterval(traffic), { once: true });
+  everySecond(signal, (tick) => storefront.offer('checkout', make.order(999 + tick)));
 }

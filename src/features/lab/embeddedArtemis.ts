@@ -1,7 +1,5 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import path from 'node:path';
 import { type ReportProgress, download } from './downloads';
-import { agentArgument, agentArtifact, agentOptions, propertiesText } from './jolokiaAgent';
+import { jvmArguments, propertiesText, sharedArtifacts, writeEtc } from './embedded';
 
 /** An Artemis log line that comes once a broker serves clients, or has started as a backup. */
 export const brokerReady = /AMQ221007|AMQ221109|AMQ221031/;
@@ -15,15 +13,11 @@ export function downloadArtemis(
 ): Promise<string> {
   const group = Number(version.split('.')[1]) >= 50 ? 'org.apache.artemis' : 'org.apache.activemq';
   const modules = ['server', ...protocols.map((protocol) => `${protocol}-protocol`)];
-  const artifacts = [
-    ...modules.map((module) => `${group}:artemis-${module}:${version}`),
-    'org.slf4j:slf4j-simple:2.0.17',
-    agentArtifact,
-  ];
-  return download(`artemis-${version}`, artifacts, signal, progress);
+  const artifacts = modules.map((module) => `${group}:artemis-${module}:${version}`);
+  return download(`artemis-${version}`, [...artifacts, ...sharedArtifacts], signal, progress);
 }
 
-export interface Instance {
+interface Instance {
   brokerXml: string;
   /** The first is also the Jolokia agent's login. */
   users: [Account, ...Account[]];
@@ -32,7 +26,7 @@ export interface Instance {
   jolokia?: Record<string, string | null>;
 }
 
-export interface Account {
+interface Account {
   user: string;
   password: string;
   role: string;
@@ -45,34 +39,23 @@ const loginConfig = `activemq {
 };
 `;
 
-/** Passwords go in files that only the owner can read, as a process's arguments are open to every user. */
-export async function writeInstance(folder: string, instance: Instance): Promise<void> {
-  const { users } = instance;
+export function writeInstance(folder: string, { brokerXml, users, managementPort, jolokia }: Instance): Promise<void> {
   const [{ user, password }] = users;
   const holders = (role: string): string[] => users.filter((each) => each.role === role).map((each) => each.user);
+  const agent = { port: managementPort, user, password, ...jolokia };
   // Artemis reads every etc/*.properties file as broker configuration, so these have another ending.
-  const files = {
-    'broker.xml': instance.brokerXml,
+  return writeEtc(folder, agent, {
+    'broker.xml': brokerXml,
     'login.config': loginConfig,
     'users.txt': propertiesText(users.map((each) => [each.user, each.password])),
     'roles.txt': propertiesText(users.map(({ role }) => [role, holders(role).join(',')])),
-    'jolokia.txt': agentOptions({ port: instance.managementPort, user, password, ...instance.jolokia }),
-  };
-  await mkdir(path.join(folder, 'etc'), { recursive: true, mode: 0o700 });
-  for (const [name, text] of Object.entries(files))
-    await writeFile(path.join(folder, 'etc', name), text, { mode: 0o600 });
+  });
 }
 
-/** The JVM's arguments, for a process that works in the instance's folder. */
-export function launchArguments(libraries: string, classPath: string[] = []): string[] {
-  return [
-    agentArgument(libraries),
-    '-Djava.security.auth.login.config=etc/login.config',
-    '-Dorg.slf4j.simpleLogger.log.org.apache.activemq.audit=off',
-    '-Djava.net.preferIPv4Stack=true',
-    '-cp',
-    [path.join(libraries, '*'), ...classPath].join(path.delimiter),
-    'org.apache.activemq.artemis.core.server.embedded.Main',
-    '.',
-  ];
-}
+export const launchArguments = (libraries: string, classPath?: string[]): string[] => [
+  ...jvmArguments(libraries, classPath),
+  '-Djava.security.auth.login.config=etc/login.config',
+  '-Dorg.slf4j.simpleLogger.log.org.apache.activemq.audit=off',
+  'org.apache.activemq.artemis.core.server.embedded.Main',
+  '.',
+];

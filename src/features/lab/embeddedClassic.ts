@@ -1,7 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { type ReportProgress, download } from './downloads';
-import { agentArgument, agentArtifact, agentOptions, type AgentSettings } from './jolokiaAgent';
+import { type AgentSettings, jvmArguments, sharedArtifacts, writeEtc } from './embedded';
 
 export const classicVersion = '6.3.3';
 
@@ -14,8 +13,7 @@ export function downloadClassic(signal: AbortSignal, progress?: ReportProgress):
   const artifacts = [
     ...modules.map((module) => `org.apache.activemq:activemq-${module}:${classicVersion}`),
     'org.springframework:spring-context:7.0.9',
-    'org.slf4j:slf4j-simple:2.0.17',
-    agentArtifact,
+    ...sharedArtifacts,
   ];
   return download(`classic-${classicVersion}`, artifacts, signal, progress);
 }
@@ -35,15 +33,8 @@ export interface ClassicSettings {
 }
 
 /** The user and password must need no escaping. */
-export function activemqXml({
-  name,
-  user,
-  password,
-  ports,
-  attributes = '',
-  policies = '',
-  xml = '',
-}: ClassicSettings) {
+export function activemqXml(settings: ClassicSettings): string {
+  const { name, user, password, ports, attributes = '', policies = '', xml = '' } = settings;
   const connectors = Object.entries(ports).map(
     ([scheme, port]) =>
       `<transportConnector name="${scheme === 'tcp' ? 'openwire' : scheme}" uri="${scheme}://127.0.0.1:${port}"/>`,
@@ -90,23 +81,10 @@ const launcher = `public class Start {
 }
 `;
 
-/** Resolves to the path of its `activemq.xml`. Both files hold the password, so only the owner can read them. */
+/** Resolves to the path of its `activemq.xml`. */
 export async function writeClassic(folder: string, xml: string, agent: AgentSettings): Promise<string> {
-  const configFile = path.join(folder, 'etc', 'activemq.xml');
-  await mkdir(path.dirname(configFile), { recursive: true, mode: 0o700 });
-  await writeFile(configFile, xml, { mode: 0o600 });
-  await writeFile(path.join(folder, 'etc', 'jolokia.txt'), agentOptions(agent), { mode: 0o600 });
-  await writeFile(path.join(folder, 'etc', 'Start.java'), launcher);
-  return configFile;
+  await writeEtc(folder, agent, { 'activemq.xml': xml, 'Start.java': launcher });
+  return path.join(folder, 'etc', 'activemq.xml');
 }
 
-/** The JVM's arguments, for a process that works in the instance's folder. */
-export function classicArguments(libraries: string): string[] {
-  return [
-    agentArgument(libraries),
-    '-Djava.net.preferIPv4Stack=true',
-    '-cp',
-    path.join(libraries, '*'),
-    'etc/Start.java',
-  ];
-}
+export const classicArguments = (libraries: string): string[] => [...jvmArguments(libraries), 'etc/Start.java'];

@@ -31,6 +31,7 @@ export function endWithThisProcess(child: ChildProcess, folder = '', pid = child
 /** A JVM that works in a scratch folder, logs to a file there, and never outlives this process or keeps it alive. */
 export class JavaProcess {
   readonly logFile: string;
+  readonly pid: number | undefined;
   readonly exited: Promise<void>;
   private readonly child: ChildProcess;
   private ended = false;
@@ -43,20 +44,12 @@ export class JavaProcess {
     this.logFile = path.join(folder, 'broker.log');
     const log = openSync(this.logFile, 'w');
     this.child = spawn(java, args, { cwd: folder, windowsHide: true, stdio: ['ignore', log, log] });
+    this.pid = this.child.pid;
     closeSync(log);
-    this.exited = new Promise<void>((resolve) => {
-      const end = (): void => {
-        this.ended = true;
-        resolve();
-      };
-      this.child.once('exit', end).on('error', end);
-    });
+    const exit = new Promise((resolve) => this.child.once('exit', resolve).on('error', resolve));
+    this.exited = exit.then(() => void (this.ended = true));
     endWithThisProcess(this.child, folder);
     this.child.unref();
-  }
-
-  get pid(): number | undefined {
-    return this.child.pid;
   }
 
   /** Ends the process if the line does not come. */

@@ -13,10 +13,8 @@ import { OpenWireConnection } from '../../transport/openwire/connection';
 import { toRecord as toOpenWireRecord } from '../../transport/openwire/message';
 import { sendOpenWire } from '../../transport/openwire/sender';
 
-export interface LabProducer {
-  /** Resolves once the broker has accepted them all. */
-  send(address: string, messages: Message[]): Promise<void>;
-}
+/** Resolves once the broker has accepted them all. */
+export type LabProducer = (address: string, messages: Message[]) => Promise<void>;
 
 const clientPrefix = 'back-office-';
 
@@ -33,30 +31,26 @@ function requireAccepted({ outcomes, failure }: SendResult): void {
 
 /** Sends to anycast addresses. */
 export function coreProducer(endpoint: Endpoint, signal: AbortSignal): LabProducer {
-  return {
-    async send(address, messages) {
-      const records = messages.map((message) => {
-        const messageId = { type: 'string', value: `ID:${randomUUID()}` } as const;
-        return toCoreRecord({ ...asJms(message), address, messageId, routingType: 'anycast' });
-      });
-      const connection = await CoreConnection.open(endpoint, clientPrefix, signal);
-      requireAccepted(await sendCore(connection, address, records, signal).finally(() => connection.close()));
-    },
+  return async (address, messages) => {
+    const records = messages.map((message) => {
+      const messageId = { type: 'string', value: `ID:${randomUUID()}` } as const;
+      return toCoreRecord({ ...asJms(message), address, messageId, routingType: 'anycast' });
+    });
+    const connection = await CoreConnection.open(endpoint, clientPrefix, signal);
+    requireAccepted(await sendCore(connection, address, records, signal).finally(() => connection.close()));
   };
 }
 
 /** An address is a queue, unless it starts with `topic://`. */
 export function openWireProducer(endpoint: Endpoint, signal: AbortSignal): LabProducer {
-  return {
-    async send(address, messages) {
-      const destination = address.includes('://') ? address : `queue://${address}`;
-      const unsent = messages.map((message) => toOpenWireRecord(asJms(message)));
-      const connection = await OpenWireConnection.open(endpoint, clientPrefix, signal);
-      const records = unsent.map((record, index) => {
-        const key = { connection: connection.id, session: 1n, producer: 1n, sequence: BigInt(index + 1) };
-        return { ...record, key, destination };
-      });
-      requireAccepted(await sendOpenWire(connection, records, signal).finally(() => connection.close()));
-    },
+  return async (address, messages) => {
+    const destination = address.includes('://') ? address : `queue://${address}`;
+    const unsent = messages.map((message) => toOpenWireRecord(asJms(message)));
+    const connection = await OpenWireConnection.open(endpoint, clientPrefix, signal);
+    const records = unsent.map((record, index) => {
+      const key = { connection: connection.id, session: 1n, producer: 1n, sequence: BigInt(index + 1) };
+      return { ...record, key, destination };
+    });
+    requireAccepted(await sendOpenWire(connection, records, signal).finally(() => connection.close()));
   };
 }

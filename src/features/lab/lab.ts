@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
@@ -8,7 +9,7 @@ import { freePorts } from './freePorts';
 import { JavaProcess, smallJvm } from './javaProcess';
 import { type LabKind, labs, usualLab } from './kinds';
 import { findJava } from './programs';
-import { type Recipe, recipes } from './recipes';
+import { portOf, type Recipe, recipes } from './recipes';
 
 export interface LabConnection {
   name: string;
@@ -55,12 +56,11 @@ export async function startLab(
   const java = await findJava(signal);
   const libraries = await recipe.download(java, signal, progress);
   const connection = { ...(reuse ?? (await newConnection(recipe))) };
-  const { user, password } = connection;
-  const portOf = (url: string) => Number(new URL(url).port);
 
   progress(`Starting ${labs[kind].label}`);
   const folder = await mkdtemp(path.join(os.tmpdir(), 'queuescope-lab-'));
   const shop = new AbortController();
+  setMaxListeners(0, shop.signal);
   const closeShop = (): void => shop.abort();
   let broker: JavaProcess | undefined;
   const cleanUp = async (): Promise<void> => {
@@ -69,14 +69,7 @@ export async function startLab(
   };
   signal.addEventListener('abort', closeShop);
   try {
-    const site = {
-      folder,
-      user,
-      password,
-      port: portOf(connection.amqpUrl),
-      jmsPort: portOf(connection.brokerUrl),
-      managementPort: portOf(connection.managementUrl),
-    };
+    const site = { ...connection, folder, port: portOf(connection.amqpUrl) };
     const { args, configFile } = await recipe.install(site, libraries);
     if (configFile) Object.assign(connection, { kind, configFile });
     broker = new JavaProcess(java, [...smallJvm, '-Xmx768m', ...args], folder);

@@ -14,13 +14,7 @@ export function findProgram(name: string, firstIn: string[] = []): string | unde
     .find((file) => tryTo(() => statSync(file).isFile()));
 }
 
-/** Windows starts a `.cmd` file only through its shell, which needs every word quoted. */
-export function commandLine(program: string, args: string[]): { file: string; args: string[]; shell: boolean } {
-  if (!program.endsWith('.cmd')) return { file: program, args, shell: false };
-  return { file: [program, ...args].map((word) => `"${word}"`).join(' '), args: [], shell: true };
-}
-
-export interface RunOptions {
+interface RunOptions {
   cwd?: string;
   signal: AbortSignal;
   timeoutMs: number;
@@ -35,7 +29,9 @@ export function runProgram(
 ): Promise<{ ok: boolean; output: string }> {
   return new Promise((resolve, reject) => {
     if (signal.aborted) return reject(cancelled());
-    const { file, args, shell } = commandLine(program, words);
+    // Windows starts a `.cmd` file only through its shell, which needs every word quoted.
+    const shell = program.endsWith('.cmd');
+    const [file, args] = shell ? [[program, ...words].map((word) => `"${word}"`).join(' '), []] : [program, words];
     const child = spawn(file, args, { cwd, shell, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] });
     const name = path.basename(program);
     let output = '';

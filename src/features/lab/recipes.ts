@@ -14,16 +14,15 @@ import { openShop } from './shop';
 import type { AmqpLogin } from './shopClient';
 import { shopLayout } from './shopLayout';
 
-export interface Site extends AmqpLogin {
+interface Site extends AmqpLogin {
   folder: string;
-  managementPort: number;
-  /** Where JMS clients connect. */
-  jmsPort: number;
+  managementUrl: string;
+  brokerUrl: string;
 }
 
-function endpointOf(kind: LabKind, { managementPort, jmsPort, user, password }: Site): Endpoint {
-  const managementUrl = `http://127.0.0.1:${managementPort}/jolokia`;
-  const brokerUrl = `tcp://127.0.0.1:${jmsPort}`;
+export const portOf = (url: string): number => Number(new URL(url).port);
+
+function endpointOf(kind: LabKind, { managementUrl, brokerUrl, user, password }: Site): Endpoint {
   return { kind, managementUrl, brokerUrl, login: { user, password }, tls: {}, timeoutMs: 120_000 };
 }
 
@@ -41,8 +40,9 @@ export interface Recipe {
 const artemis: Recipe = {
   sharesPort: true,
   download: (_java, signal, progress) => downloadArtemis('2.57.0', ['amqp', 'stomp', 'mqtt'], signal, progress),
-  async install({ folder, port, managementPort, user, password }, libraries) {
+  async install({ folder, port, managementUrl, user, password }, libraries) {
     const xml = brokerXml({ name: 'shop', port, ...shopLayout });
+    const managementPort = portOf(managementUrl);
     await writeInstance(folder, { brokerXml: xml, users: [{ user, password, role: 'amq' }], managementPort });
     return { args: launchArguments(libraries) };
   },
@@ -60,10 +60,10 @@ const classic: Recipe = {
       'Install a JDK, version 17 or newer, and put it on PATH or set JAVA_HOME.',
     );
   },
-  async install({ folder, port, jmsPort, managementPort, user, password }, libraries) {
-    const ports = { tcp: jmsPort, amqp: port };
+  async install({ folder, port, brokerUrl, managementUrl, user, password }, libraries) {
+    const ports = { tcp: portOf(brokerUrl), amqp: port };
     const xml = activemqXml({ name: 'shop', user, password, ports, ...classicShopSettings });
-    const configFile = await writeClassic(folder, xml, { port: managementPort, user, password });
+    const configFile = await writeClassic(folder, xml, { port: portOf(managementUrl), user, password });
     return { args: classicArguments(libraries), configFile };
   },
   ready: classicReady,

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import rhea, { type Message } from 'rhea';
 import type { LabProducer } from './jmsProducer';
 import { type AmqpLogin, ShopClient } from './shopClient';
@@ -22,21 +21,29 @@ export function scheduled(message: Message, index: number): Message {
   };
 }
 
+/** Counts from 1, until `signal` aborts. */
+export function everySecond(signal: AbortSignal, run: (tick: number) => void): void {
+  signal.throwIfAborted();
+  let tick = 0;
+  const timer = setInterval(() => run(++tick), 1000);
+  signal.addEventListener('abort', () => clearInterval(timer), { once: true });
+}
+
 /** Fills the queues of shopLayout, then keeps its consumers and its traffic going until `signal` aborts. */
 export async function openShop(login: AmqpLogin, jms: LabProducer, signal: AbortSignal): Promise<void> {
-  setMaxListeners(0, signal);
   const client = (name: string): ShopClient => new ShopClient(name, login, signal);
   const storefront = client('storefront');
   const payments = client('payment-service');
   const labels = client('label-printer');
-  const producerFor = (address: string) => (coreAddresses.includes(address) ? jms : storefront);
+  const send: LabProducer = (address, messages) =>
+    coreAddresses.includes(address) ? jms(address, messages) : storefront.send(address, messages);
 
   for (const [queue, build, count] of [
     ['payments', make.failedPayment, 14],
     ['shipping', make.shipment, 6],
     ['emails', make.email, 4],
   ] as const) {
-    await producerFor(queue).send(queue, series(build, count));
+    await send(queue, series(build, count));
     await storefront.reject(queue, count);
   }
 
@@ -55,7 +62,7 @@ export async function openShop(login: AmqpLogin, jms: LabProducer, signal: Abort
     'shop.events': series(make.shopEvent, 40),
     'shop.returns': series(make.returnRequest, 7),
   };
-  for (const [address, messages] of Object.entries(backlog)) await producerFor(address).send(address, messages);
+  for (const [address, messages] of Object.entries(backlog)) await send(address, messages);
   await storefront.manage('invoices', 'pause');
   await storefront.manage('orders.legacy', 'disable');
 
@@ -67,15 +74,11 @@ export async function openShop(login: AmqpLogin, jms: LabProducer, signal: Abort
   await client('checkout-worker').consume('checkout');
   await client('analytics').consume('shop.events::events.analytics');
 
-  signal.throwIfAborted();
-  let tick = 0;
-  const traffic = setInterval(() => {
-    tick++;
+  everySecond(signal, (tick) => {
     // Orders come in waves, so that a chart of rates has a shape.
     const orders = Math.round(1.5 + Math.sin(tick / 9));
     for (let n = 0; n < orders; n++) storefront.offer('checkout', make.order(1000 + tick * 3 + n));
     storefront.offer('shop.events', make.shopEvent(tick));
     if (tick % 5 === 0) storefront.offer('prices', make.price(tick / 5));
-  }, 1000);
-  signal.addEventListener('abort', () => clearInterval(traffic), { once: true });
+  });
 }

@@ -75,26 +75,22 @@ export class ShopClient {
     await this.until(receiver, 'receiver_open', () => receiver.is_open());
   }
 
-  /** A consumer that takes `count` messages and never settles them. */
-  async hold(address: string, count: number): Promise<void> {
-    await this.take(address, count, () => undefined);
-  }
-
   async reject(address: string, count: number): Promise<void> {
-    const receiver = await this.take(address, count, ({ delivery }) => delivery?.reject());
+    const receiver = await this.hold(address, count, ({ delivery }) => delivery?.reject());
     // The broker answers the detach only after it has dealt with the rejections, which rhea writes a turn later.
     await new Promise(setImmediate);
     receiver.close();
     await this.until(receiver, 'receiver_close', () => receiver.is_closed());
   }
 
-  private async take(address: string, count: number, handle: (context: EventContext) => void): Promise<Receiver> {
+  /** A consumer that takes `count` messages, and settles none unless `handle` does. */
+  async hold(address: string, count: number, handle?: (context: EventContext) => void): Promise<Receiver> {
     const source = { address, capabilities: ['queue'] };
     const receiver = this.connection.open_receiver({ source, credit_window: 0, autoaccept: false });
     let taken = 0;
     receiver.on('message', (context: EventContext) => {
       taken++;
-      handle(context);
+      handle?.(context);
     });
     receiver.add_credit(count);
     await this.until(receiver, 'message', () => taken >= count);

@@ -42,7 +42,7 @@ function message(subject: string, contentType: string, body: string | Buffer, mo
 const json = (subject: string, body: object, more: Partial<Message>): Message =>
   message(subject, 'application/json', JSON.stringify(body), more);
 
-function basket(n: number): { lines: { sku: string; name: string; quantity: number; price: number }[]; total: number } {
+function basket(n: number) {
   const chosen = [
     nth(products, n),
     ...(n % 4 ? [nth(products, n + 1 + (n % 5))] : []),
@@ -61,14 +61,8 @@ function basket(n: number): { lines: { sku: string; name: string; quantity: numb
 export function order(n: number): Message {
   const { lines, total } = basket(n);
   const { region, city } = nth(places, n);
-  const body = {
-    orderId: orderId(n),
-    customer: customerId(n),
-    shipTo: { city, region },
-    lines,
-    total,
-    currency: 'EUR',
-  };
+  const shipTo = { city, region };
+  const body = { orderId: orderId(n), customer: customerId(n), shipTo, lines, total, currency: 'EUR' };
   return json('OrderPlaced', body, {
     correlation_id: orderId(n),
     application_properties: {
@@ -82,13 +76,8 @@ export function order(n: number): Message {
 
 export function payment(n: number): Message {
   const method = nth(['card', 'card', 'transfer', 'wallet'], n);
-  const body = {
-    orderId: orderId(n),
-    amount: basket(n).total,
-    currency: 'EUR',
-    method,
-    token: `tok_${(n * 7919 + 1e8).toString(36)}`,
-  };
+  const token = `tok_${(n * 7919 + 1e8).toString(36)}`;
+  const body = { orderId: orderId(n), amount: basket(n).total, currency: 'EUR', method, token };
   return json('AuthorisePayment', body, {
     correlation_id: orderId(n),
     reply_to: 'checkout',
@@ -131,11 +120,8 @@ export function price(n: number): Message {
 
 export function shopEvent(n: number): Message {
   const event = nth(['product.viewed', 'cart.updated', 'search.made', 'product.viewed', 'cart.updated'], n);
-  return json(
-    'ShopEvent',
-    { event, customer: customerId(n), sku: nth(products, n).sku },
-    { application_properties: { event } },
-  );
+  const body = { event, customer: customerId(n), sku: nth(products, n).sku };
+  return json('ShopEvent', body, { application_properties: { event } });
 }
 
 export function cart(n: number): Message {

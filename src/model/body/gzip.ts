@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { constants, gunzip } from 'node:zlib';
-import { QueuescopeError } from '../../base/errors';
+import { invalid, overLimit, toQueuescopeError } from '../../base/errors';
 import { formatBytes } from '../../base/text';
 
 export const maxUnpackedBytes = 32 * 1024 * 1024;
@@ -14,12 +14,8 @@ export async function unpackGzip(
     const finishFlush = cut ? constants.Z_SYNC_FLUSH : constants.Z_FINISH;
     return await promisify(gunzip)(bytes, { maxOutputLength: limit, finishFlush });
   } catch (cause) {
-    if (cause instanceof RangeError) {
-      throw new QueuescopeError('limit', `The gzip body unpacks to more than the limit of ${formatBytes(limit)}.`, {
-        cause,
-      });
-    }
-    const reason = cause instanceof Error ? cause.message : String(cause);
-    throw new QueuescopeError('invalid-input', `The body starts like gzip but does not unpack: ${reason}.`, { cause });
+    throw cause instanceof RangeError
+      ? overLimit(`The gzip body unpacks to more than the limit of ${formatBytes(limit)}.`, { cause })
+      : invalid(`The body starts like gzip but does not unpack: ${toQueuescopeError(cause).message}.`, { cause });
   }
 }

@@ -67,15 +67,8 @@ export function bodyPreview(body: Body, maxChars: number, { contentType, cut }: 
 
 /** One line for a table cell, with "…" where it is cut. */
 export function bodySnippet(body: Body, maxChars: number, facts?: BodyFacts): string {
-  const line = (text: string, more = false) =>
-    clip(
-      revealControls(
-        clip(text, maxChars * 8)
-          .replace(/\s+/g, ' ')
-          .trim(),
-      ) + (more ? '…' : ''),
-      maxChars,
-    );
+  const flat = (text: string) => revealControls(text.replace(/\s+/g, ' ').trim());
+  const line = (text: string, more = false) => clip(flat(clip(text, maxChars * 8)) + (more ? '…' : ''), maxChars);
   switch (body.kind) {
     case 'none':
       return '';

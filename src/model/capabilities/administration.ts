@@ -31,13 +31,6 @@ export interface QueueEditing {
   update(queue: Queue, changes: Settings, signal: AbortSignal): Promise<void>;
 }
 
-export interface AddressEditing {
-  create(name: string, routingTypes: readonly RoutingType[], signal: AbortSignal): Promise<void>;
-  update?(name: string, routingTypes: readonly RoutingType[], signal: AbortSignal): Promise<void>;
-  /** Never takes a queue with it. */
-  delete(name: string, signal: AbortSignal): Promise<void>;
-}
-
 export interface DivertEditing {
   create(divert: Divert, signal: AbortSignal): Promise<void>;
   /** Changes its forwarding address, filter and routing type. */
@@ -66,11 +59,14 @@ export interface Rewinding {
   rewind(queue: Queue, from: number | null, signal: AbortSignal): Promise<void>;
 }
 
-export interface ClientConnection {
-  id: string;
-  clientId: string | null;
-  user: string | null;
-  remoteAddress: string | null;
+/** Refilling a queue from a log of what was published. Unlike a rewind, it first deletes all that is on the queue. */
+export interface Replaying {
+  /** Why this queue, version or login cannot, or `null`. It sends no request. */
+  unavailableReason(queue: Queue | undefined): Unavailable | null;
+  /** The name of the log that would be read. Rejects, saying what to configure, where none can be. */
+  log(signal: AbortSignal): Promise<string>;
+  /** Rejects unless the broker shows that it has begun. `null` is for all that the log holds. */
+  start(queue: Queue, log: string, from: number | null, signal: AbortSignal): Promise<void>;
 }
 
 export type Change =
@@ -114,7 +110,12 @@ export interface Administration {
   filterOf?(selector: string): string;
   createQueue?(queue: NewQueue, signal: AbortSignal): Promise<void>;
   queues?: QueueEditing;
-  addresses?: AddressEditing;
+  addresses?: {
+    create(name: string, routingTypes: readonly RoutingType[], signal: AbortSignal): Promise<void>;
+    update?(name: string, routingTypes: readonly RoutingType[], signal: AbortSignal): Promise<void>;
+    /** Never takes a queue with it. */
+    delete(name: string, signal: AbortSignal): Promise<void>;
+  };
   diverts?: DivertEditing;
   settings?: SettingsEditing;
   /** `null` for every group. */
@@ -123,7 +124,7 @@ export interface Administration {
   /** What else closing it does, given its protocol. */
   closingCaveat?(consumer: Consumer): string | null;
   connections?: {
-    find(id: string, signal: AbortSignal): Promise<ClientConnection | null>;
+    find(id: string, signal: AbortSignal): Promise<Pick<Consumer, 'id' | 'clientId' | 'user' | 'remoteAddress'> | null>;
     close(id: string, signal: AbortSignal): Promise<void>;
   };
   rewinding?: Rewinding;

@@ -46,6 +46,8 @@ export interface InactiveSurvey {
   uptimeMs: number | null;
   /** Where the rules came from and what they assume, a sentence each. */
   basis: string[];
+  /** Why no rule could be read, which leaves every verdict unknown. `basis` then says only this. */
+  noRules?: string;
 }
 
 /** Lists that were read a moment ago, which an adapter may use in place of asking again. */

@@ -19,28 +19,16 @@ export interface BrokerElement {
   unread: string | null;
 }
 
-export interface ActivemqXml {
-  brokers: BrokerElement[];
-  /** Values that the file itself gives to placeholders. */
-  properties: Map<string, string>;
-  /** The names of the property files that it loads. */
-  propertyFiles: string[];
-}
-
 /** Spring takes a setting as an attribute or as a `<property>` child. */
 export function settingOf(node: XmlNode, name: string): XmlAttribute | undefined {
   const child = node.children.find((each) => each.name === 'property' && each.attributes.get('name')?.value === name);
   return node.attributes.get(name) ?? child?.attributes.get('value');
 }
 
-export function readActivemqXml(text: string): ActivemqXml {
+export function readActivemqXml(text: string) {
   const root = readXmlTree(text);
-  const configurers = [
-    ...descendants(root, 'bean').filter((bean) =>
-      /PlaceholderConfigurer$/.test(bean.attributes.get('class')?.value ?? ''),
-    ),
-    ...descendants(root, 'property-placeholder'),
-  ];
+  const isConfigurer = ({ attributes }: XmlNode) => /PlaceholderConfigurer$/.test(attributes.get('class')?.value ?? '');
+  const configurers = [...descendants(root, 'bean').filter(isConfigurer), ...descendants(root, 'property-placeholder')];
   const within = (name: string) => configurers.flatMap((configurer) => descendants(configurer, name));
   const locations = [
     ...within('value').map(({ text }) => text),
@@ -48,9 +36,11 @@ export function readActivemqXml(text: string): ActivemqXml {
   ];
   return {
     brokers: descendants(root, 'broker').map((node) => readBroker(node, root)),
+    /** Values that the file itself gives to placeholders. */
     properties: new Map(
       within('prop').map(({ attributes, text }) => [attributes.get('key')?.value ?? '', text.trim()]),
     ),
+    /** The names of the property files that it loads. */
     propertyFiles: locations
       .flatMap((location) => location.split(','))
       .flatMap((location) => /[^/\\:}\s]+\.properties$/.exec(location.trim()) ?? []),
@@ -64,17 +54,14 @@ function readBroker(node: XmlNode, root: XmlNode): BrokerElement {
     ? descendants(root, 'policyMap').filter(({ attributes }) => `#${attributes.get('id')?.value}` === reference)
     : named(holders, 'policyMap');
   const [lists, defaults] = [named(maps, 'policyEntries'), named(maps, 'defaultEntry')];
-  const expected: [XmlNode[], string[]][] = [
-    [holders, ['policyMap']],
-    [maps, ['policyEntries', 'defaultEntry', 'policyEntry']],
-    [[...lists, ...defaults], ['policyEntry']],
-  ];
-  const stranger = [
-    ...expected.flatMap(([parents, names]) =>
-      parents.flatMap(({ children }) => children.filter(({ name }) => !names.includes(name))),
-    ),
+  const others = (parents: XmlNode[], ...expected: string[]) =>
+    parents.flatMap(({ children }) => children.filter(({ name }) => !expected.includes(name)));
+  const [stranger] = [
+    ...others(holders, 'policyMap'),
+    ...others(maps, 'policyEntries', 'defaultEntry', 'policyEntry'),
+    ...others([...lists, ...defaults], 'policyEntry'),
     ...named([node], 'include'),
-  ][0];
+  ];
   const entries = named([...lists, ...maps], 'policyEntry');
   const withEntity = [node, ...holders, ...maps, ...lists, ...defaults, ...entries].find(({ hasEntity }) => hasEntity);
   const elsewhere =

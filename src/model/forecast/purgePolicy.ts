@@ -11,7 +11,7 @@ import {
 import { expand, flagSetting, type Known, type Lookup, numberSetting } from './settingValues';
 import { anyPartMatches } from './wildcards';
 
-export const usualTimeoutMs = 60_000;
+const usualTimeoutMs = 60_000;
 
 export type Ruling =
   | { removes: 'never' | 'unknown'; why: string; rule?: PurgeRule }
@@ -70,23 +70,14 @@ export class PurgePolicy {
     const { lookup } = this;
     const collects = flagSetting(node, 'gcInactiveDestinations', lookup);
     // Spring sets attributes in the order of their names, so the misspelt one comes last, and wins.
-    const timeout = numberSetting(
-      node,
-      settingOf(node, deprecatedTimeoutName) ? deprecatedTimeoutName : timeoutName,
-      lookup,
-      usualTimeoutMs,
-    );
+    const timeoutKey = settingOf(node, deprecatedTimeoutName) ? deprecatedTimeoutName : timeoutName;
+    const timeout = numberSetting(node, timeoutKey, lookup, usualTimeoutMs);
     const withBridges = flagSetting(node, 'gcWithNetworkConsumers', lookup);
     const perSweep = numberSetting(this.broker.node, 'maxPurgedDestinationsPerSweep', lookup, 0);
-    if ('value' in collects && !collects.value) {
-      return { removes: 'never', why: 'its entry has gcInactiveDestinations off', rule };
-    }
+    const never = (why: string): Ruling => ({ removes: 'never', why, rule });
+    if ('value' in collects && !collects.value) return never('its entry has gcInactiveDestinations off');
     if ('value' in timeout && timeout.value <= 0) {
-      return {
-        removes: 'never',
-        why: `its entry has a timeout of ${timeout.value}, which means never`,
-        rule,
-      };
+      return never(`its entry has a timeout of ${timeout.value}, which means never`);
     }
     const unknown = ({ why }: { why: string }): Ruling => ({ removes: 'unknown', why, rule });
     if ('why' in sweep) return unknown(sweep);

@@ -29,31 +29,22 @@ export function expand(text: string, lookup: Lookup): Known<string> {
     : { value: value.trim() };
 }
 
-function read<T>(
-  node: XmlNode,
-  name: string,
-  lookup: Lookup,
-  usual: T,
-  parse: (text: string) => T | undefined,
-  kind: string,
-): Known<T> {
-  const text = settingOf(node, name)?.value;
-  if (text === undefined) return { value: usual };
-  const expanded = expand(text, lookup);
-  const value = 'value' in expanded ? parse(expanded.value) : undefined;
-  if (value !== undefined) return { value };
-  return {
-    why: `for ${name} at line ${node.line}, ${'why' in expanded ? expanded.why : `"${clip(text, 80)}" is not ${kind}`}`,
+function settingReader<T>(kind: string, unset: T, parse: (text: string) => T | undefined) {
+  return (node: XmlNode, name: string, lookup: Lookup, usual = unset): Known<T> => {
+    const text = settingOf(node, name)?.value;
+    if (text === undefined) return { value: usual };
+    const expanded = expand(text, lookup);
+    const value = 'value' in expanded ? parse(expanded.value) : undefined;
+    if (value !== undefined) return { value };
+    const problem = 'why' in expanded ? expanded.why : `"${clip(text, 80)}" is not ${kind}`;
+    return { why: `for ${name} at line ${node.line}, ${problem}` };
   };
 }
 
-export function numberSetting(node: XmlNode, name: string, lookup: Lookup, usual: number): Known<number> {
-  const parse = (text: string) => (/^([+-]?\d+|0x[\da-f]+)$/i.test(text) ? Number(text) : undefined);
-  return read(node, name, lookup, usual, parse, 'a whole number');
-}
+export const numberSetting = settingReader('a whole number', 0, (text) =>
+  /^([+-]?\d+|0x[\da-f]+)$/i.test(text) ? Number(text) : undefined,
+);
 
-export function flagSetting(node: XmlNode, name: string, lookup: Lookup): Known<boolean> {
-  const parse = (text: string) =>
-    /^(true|on|yes|1)$/i.test(text) ? true : /^(false|off|no|0)$/i.test(text) ? false : undefined;
-  return read(node, name, lookup, false, parse, 'true or false');
-}
+export const flagSetting = settingReader('true or false', false, (text) =>
+  /^(true|on|yes|1)$/i.test(text) ? true : /^(false|off|no|0)$/i.test(text) ? false : undefined,
+);

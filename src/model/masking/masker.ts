@@ -58,6 +58,8 @@ export function createMasker(rules: MaskingRule[]): Masker {
   const isSecret = (name: string) => names.has(name.toLowerCase());
   const maskText = textMask(patterns, names.size ? isSecret : null);
   const text = (text: string, cut = false) => maskText(text, cut);
+  const isSecretInFilter = (name: string) =>
+    groupNames.test(name) || isSecret(name) || isSecret(jmsNames[name] ?? name);
   const hidesIds = isSecret('messageId') || isSecret('JMSMessageID');
   const messageId = (id: string) => {
     if (hidesIds) return mask;
@@ -70,10 +72,7 @@ export function createMasker(rules: MaskingRule[]): Masker {
     text,
     messageId,
     brokerId,
-    filter: (filter) =>
-      text(
-        maskComparisons(filter, (name) => groupNames.test(name) || isSecret(name) || isSecret(jmsNames[name] ?? name)),
-      ),
+    filter: (filter) => text(maskComparisons(filter, isSecretInFilter)),
     row(row) {
       const pass = new MaskingPass(text, isSecret);
       const preview = row.preview && {
@@ -141,8 +140,7 @@ class MaskingPass {
       case 'bytes':
       case 'object': {
         const bytes = body.kind === 'bytes' ? this.bytes(body.bytes, cut, contentType) : null;
-        if (bytes) return { kind: 'bytes', bytes };
-        return this.hide(hiddenBody(body));
+        return bytes ? { kind: 'bytes', bytes } : this.hide(hiddenBody(body));
       }
       case 'map':
         return { kind: 'map', entries: this.entries(body.entries, cut) };

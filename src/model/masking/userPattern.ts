@@ -1,4 +1,4 @@
-import { invalid, overLimit } from '../../base/errors';
+import { invalid, overLimit, tryTo } from '../../base/errors';
 import { matches, type SecretRange } from './patterns';
 import { stopwatch, withinTime } from './timeLimit';
 
@@ -61,13 +61,9 @@ export class UserPattern {
 }
 
 export function compilePattern(pattern: string): RegExp {
-  for (const flags of ['gu', 'g']) {
-    try {
-      return new RegExp(pattern, flags);
-    } catch {
-      // Unicode mode refuses needless escapes such as "\-", which the plain mode takes.
-    }
-  }
+  // Unicode mode refuses needless escapes such as "\-", which the plain mode takes.
+  const expression = tryTo(() => new RegExp(pattern, 'gu')) ?? tryTo(() => new RegExp(pattern, 'g'));
+  if (expression) return expression;
   throw invalid(
     `The masking pattern ${pattern} is not a regular expression.`,
     'Correct it in the connection file or in your settings.',

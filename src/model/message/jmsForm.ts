@@ -20,10 +20,8 @@ function firstForeign(values: readonly TypedValue[], nested: boolean): string | 
 
 function foreignInMap(entries: readonly [TypedValue, TypedValue][], nested: boolean): string | undefined {
   if (entries.some(([key]) => key.type !== 'string')) return 'key that is not a string';
-  return firstForeign(
-    entries.map(([, value]) => value),
-    nested,
-  );
+  const values = entries.map(([, value]) => value);
+  return firstForeign(values, nested);
 }
 
 /** What a JMS message could not hold exactly, as a clause, or `null`. The clause quotes no message content. */
@@ -42,12 +40,8 @@ export function whyNotJms(message: Message, { nested }: { nested: boolean }): st
   }
   if ((priority ?? 0) > 9) return 'its priority is above 9';
   if (body.kind === 'value') return 'its body is a single value';
-  const type =
-    body.kind === 'map'
-      ? foreignInMap(body.entries, nested)
-      : body.kind === 'list'
-        ? firstForeign(body.items, false)
-        : undefined;
+  const inMap = body.kind === 'map' && foreignInMap(body.entries, nested);
+  const type = inMap || (body.kind === 'list' && firstForeign(body.items, false));
   return type ? `its body holds a ${type}` : null;
 }
 

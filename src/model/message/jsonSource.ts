@@ -1,7 +1,7 @@
 import { createScanner, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { endOfJsonString } from '../body/formatJson';
 import { didYouMean, nearest } from '../../base/suggest';
-import { QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { type ErrorKind, QueuescopeError, toQueuescopeError } from '../../base/errors';
 import { clip, formatCount } from '../../base/text';
 
 /** Brackets and braces. A typed value can take three of them for each of its own levels. */
@@ -29,7 +29,7 @@ const locations = new WeakMap<QueuescopeError, Location>();
 export function located(
   { name, line }: SourceLine,
   problem: string,
-  kind: QueuescopeError['kind'] = 'invalid-input',
+  kind: ErrorKind = 'invalid-input',
   span?: Location['span'],
 ): QueuescopeError {
   const error = new QueuescopeError(kind, `${name}, line ${line}: ${problem}`);
@@ -93,18 +93,14 @@ export class JsonSource {
     return new JsonSource(text, null);
   }
 
-  error(node: Node, problem: string, kind?: QueuescopeError['kind']): QueuescopeError {
+  error(node: Node, problem: string, kind?: ErrorKind): QueuescopeError {
     const path: string[] = [];
     for (let at: Node | undefined = node; at; at = at.parent) {
       if (at.type === 'property') path.unshift(clip(String(at.children?.[0]?.value), 60));
       else if (at.parent?.type === 'array') path.unshift(String(at.parent.children?.indexOf(at)));
     }
-    return this.errorAt(
-      node.offset,
-      `${path.length ? `"${clip(path.join('.'), 200)}"` : 'a message'} ${problem}`,
-      kind,
-      node.length,
-    );
+    const subject = path.length ? `"${clip(path.join('.'), 200)}"` : 'a message';
+    return this.errorAt(node.offset, `${subject} ${problem}`, kind, node.length);
   }
 
   written(node: Node): string {
@@ -151,12 +147,7 @@ export class JsonSource {
     return node.children ?? [];
   }
 
-  private errorAt(
-    offset: number,
-    problem: string,
-    kind: QueuescopeError['kind'] = 'invalid-input',
-    length = 0,
-  ): QueuescopeError {
+  private errorAt(offset: number, problem: string, kind: ErrorKind = 'invalid-input', length = 0): QueuescopeError {
     if (!this.place) return new QueuescopeError(kind, `In the message, ${problem}`);
     const line = this.place.line + (this.text.slice(0, offset).match(/\r\n?|\n/g)?.length ?? 0);
     return located({ ...this.place, line }, problem, kind, { offset, length });

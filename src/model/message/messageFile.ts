@@ -6,53 +6,19 @@ import { shortestFloat, timestampText, valueText } from './valueText';
 export const messageFileVersion = 2;
 
 export type FileValue = null | boolean | number | string | FileValue[] | { [key: string]: FileValue };
-type FileFields = Record<string, FileValue>;
 
-export type FileBody =
-  { text: string } | { base64: string } | { map: FileValue } | { list: FileValue[] } | { value: FileValue };
-
-/** A message as plain JSON data that `JSON.stringify` writes without loss. */
-export interface MessageFile {
-  version: number;
-  incomplete?: 'cut' | 'masked';
-  protocol?: 'amqp' | 'jms';
-  address?: string;
-  origin?: { address?: string; queue?: string };
-  routingType?: 'anycast' | 'multicast';
-  messageId?: FileValue;
-  correlationId?: FileValue;
-  groupId?: string;
-  groupSequence?: number;
-  subject?: string;
-  replyTo?: string;
-  replyToGroupId?: string;
-  userId?: string;
-  contentType?: string;
-  contentEncoding?: string;
-  priority?: number;
-  durable: boolean;
-  timestamp?: string;
-  timeToLive?: number;
-  delay?: number;
-  properties: FileFields;
-  annotations?: FileFields;
-  bodySection?: 'value' | 'sequence';
-  bodyParts?: number[];
-  body?: FileBody;
-}
+/** A message as plain JSON data that `JSON.stringify` writes without loss. A key that has no value is left out. */
+export type MessageFile = ReturnType<typeof toMessageFile>;
 
 /** The delivery count and the time of expiry describe one stay in a queue, so a file has neither. */
-export function toMessageFile(message: OutgoingMessage): MessageFile {
-  const file: MessageFile = {
+export function toMessageFile(message: OutgoingMessage) {
+  const origin = { address: message.origin?.address || undefined, queue: message.origin?.queue || undefined };
+  return withoutUndefined({
     version: messageFileVersion,
     incomplete: incompleteness(message),
     protocol: message.protocol,
     address: message.address ?? undefined,
-    origin: message.origin
-      ? Object.fromEntries(
-          (['address', 'queue'] as const).flatMap((key) => (message.origin?.[key] ? [[key, message.origin[key]]] : [])),
-        )
-      : undefined,
+    origin: message.origin ? withoutUndefined(origin) : undefined,
     routingType: message.routingType,
     messageId: message.messageId ? toFileValue(message.messageId) : undefined,
     correlationId: message.correlationId ? toFileValue(message.correlationId) : undefined,
@@ -74,9 +40,12 @@ export function toMessageFile(message: OutgoingMessage): MessageFile {
     bodySection: message.bodySection,
     bodyParts: message.bodyParts,
     body: toFileBody(message.body),
-  };
-  for (const key of Object.keys(file) as (keyof MessageFile)[]) if (file[key] === undefined) delete file[key];
-  return file;
+  });
+}
+
+function withoutUndefined<T extends object>(object: T): T {
+  for (const key of Object.keys(object) as (keyof T)[]) if (object[key] === undefined) delete object[key];
+  return object;
 }
 
 /** Bare where the bare form reads back as the same type, and `{TYPE: value}` elsewhere. */
@@ -135,11 +104,11 @@ function toFileMap(entries: [TypedValue, TypedValue][]): FileValue {
   return pairs.every(([key], at) => keys[at] === key) ? object : pairs;
 }
 
-function toFileFields(fields: Field[]): FileFields {
+function toFileFields(fields: Field[]): Record<string, FileValue> {
   return Object.fromEntries(fields.map(({ name, value }) => [name, toFileValue(value)]));
 }
 
-function toFileBody(body: Body): FileBody | undefined {
+function toFileBody(body: Body) {
   switch (body.kind) {
     case 'none':
       return undefined;

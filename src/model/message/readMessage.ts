@@ -136,13 +136,9 @@ function versionOf(source: JsonSource, node: Node | undefined): number {
 }
 
 /** No value needs an escape or adds a line, so the text itself can be expanded, `json` bodies included. */
-function expand(
-  source: JsonSource,
-  { index, uuid, now }: TemplateValues = { index: 0, uuid: crypto.randomUUID(), now: Date.now() },
-): JsonSource {
+function expand(source: JsonSource, template?: TemplateValues): JsonSource {
+  const { index, uuid, now } = template ?? { index: 0, uuid: crypto.randomUUID(), now: Date.now() };
   const values: Record<string, string> = { index: String(index), uuid, now: new Date(now).toISOString() };
-  return new JsonSource(
-    source.text.replace(/\$\{(index|uuid|now)\}/g, (whole, name: string) => values[name] ?? whole),
-    source.place,
-  );
+  const text = source.text.replace(/\$\{(index|uuid|now)\}/g, (whole, name: string) => values[name] ?? whole);
+  return new JsonSource(text, source.place);
 }

@@ -159,10 +159,8 @@ export class FileValues {
   /** From a number or a string of digits, which is how a 64-bit number passes through JavaScript. */
   integer(type: IntegerType, node: Node): bigint {
     if (node.type === 'number' && !this.source.place && Math.abs(node.value as number) > Number.MAX_SAFE_INTEGER) {
-      throw this.source.error(
-        node,
-        'is too large for a JavaScript number to hold exactly. Write it as { "long": "digits" } or { "double": number }.',
-      );
+      const advice = 'Write it as { "long": "digits" } or { "double": number }.';
+      throw this.source.error(node, `is too large for a JavaScript number to hold exactly. ${advice}`);
     }
     const digits = /^([+-]?\d{1,40})(?:\.0+)?$/.exec(this.numberText(node))?.[1];
     if (digits === undefined || !fitsInteger(type, BigInt(digits))) {

@@ -4,7 +4,7 @@ import { headerNamed } from './headers';
 import { meaningMistakes } from './meaningMistakes';
 import { parseSelector, type Parsed } from './parse';
 import { spellingMistakes } from './spellingMistakes';
-import { walk, type Selector, type SelectorProblem } from './syntax';
+import { nodesOf, type Selector, type SelectorProblem } from './syntax';
 
 /** What is wrong with a selector, from left to right. A blank one has no problems: it is no selector. */
 export function checkSelector(text: string): SelectorProblem[] {
@@ -32,21 +32,14 @@ export function applyFix(text: string, { start, end, fix }: SelectorProblem): st
 
 /** The names that it reads which are not headers, each once. */
 export function propertiesOf(selector: Selector): string[] {
-  const names = new Set<string>();
-  walk(selector.root, (node) => {
-    if (node.kind === 'name' && !headerNamed(node.name)) names.add(node.name);
-  });
-  return [...names];
+  const names = nodesOf(selector.root).flatMap((node) => (node.kind === 'name' ? node.name : []));
+  return [...new Set(names)].filter((name) => !headerNamed(name));
 }
 
 /** Whether its answer reveals a property, a group id or the body, rather than only ids, times and sizes. */
 export function readsContent(selector: Selector): boolean {
-  let found = false;
-  walk(selector.root, (node) => {
-    found ||=
-      node.kind === 'xpath' || (node.kind === 'name' && (headerNamed(node.name)?.key ?? 'groupId') === 'groupId');
-  });
-  return found;
+  const isContent = (name: string) => (headerNamed(name)?.key ?? 'groupId') === 'groupId';
+  return nodesOf(selector.root).some((node) => node.kind === 'xpath' || (node.kind === 'name' && isContent(node.name)));
 }
 
 function problemsOf(text: string, parsed: Parsed): SelectorProblem[] {

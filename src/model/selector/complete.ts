@@ -10,11 +10,7 @@ export interface Completion {
 }
 
 /** What could stand at the caret. The chosen `insert` replaces the text from `start` to `end`. */
-export function completeSelector(
-  text: string,
-  caret: number,
-  propertyNames: readonly string[],
-): Span & { options: Completion[] } {
+export function completeSelector(text: string, caret: number, propertyNames: readonly string[]) {
   if (text.length > maxSelectorBytes) return { start: caret, end: caret, options: [] };
   const tokens = tokenize(text).filter((token) => token.kind !== 'end');
   const { start, end, typed } = wordAt(text, caret, tokens);

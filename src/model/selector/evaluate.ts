@@ -2,7 +2,7 @@ import { like } from './like';
 import { valueNamed, type Candidate } from './messageValues';
 import { nativeText } from './native';
 import { parseSelector } from './parse';
-import { walk, type Comparison, type Expression, type Selector } from './syntax';
+import { nodesOf, type Comparison, type Expression, type Selector } from './syntax';
 import { calculate, compare, EvaluationFailure, known, negate, Undecidable, wholeNumber, type Value } from './values';
 
 /** `why` completes "This cannot be told, because ...". It names properties, never their values. */
@@ -28,15 +28,6 @@ type Truth = boolean | null;
 /** Every result that a condition may have: more than one where something is not known. */
 type Results = Set<Truth | 'failure'>;
 
-const holds: Record<Comparison, (order: number) => boolean> = {
-  '=': (order) => order === 0,
-  '<>': (order) => order !== 0,
-  '<': (order) => order < 0,
-  '<=': (order) => order <= 0,
-  '>': (order) => order > 0,
-  '>=': (order) => order >= 0,
-};
-
 const not = (truth: Truth): Truth => (truth === null ? null : !truth);
 
 class Evaluation {
@@ -53,12 +44,10 @@ class Evaluation {
       this.results({ kind: 'compare', operator, left, right, start: node.start, end: node.end }, top);
     switch (node.kind) {
       case 'and':
-      case 'or':
-        return junction(
-          node.kind,
-          node.operands.map((operand) => () => this.results(operand, top)),
-          top,
-        );
+      case 'or': {
+        const operands = node.operands.map((operand) => () => this.results(operand, top));
+        return junction(node.kind, operands, top);
+      }
       case 'between':
         return node.negated
           ? junction('or', [step('<', node.operand, node.low), step('>', node.operand, node.high)], top)
@@ -72,7 +61,8 @@ class Evaluation {
           if (error instanceof EvaluationFailure) return new Set(['failure']);
           if (!(error instanceof Undecidable)) throw error;
           this.doubt ||= error.message;
-          return new Set(canFail(node) ? [true, false, null, 'failure'] : [true, false, null]);
+          const canFail = nodesOf(node).some(({ kind }) => kind === 'arithmetic' || kind === 'negate');
+          return new Set(canFail ? [true, false, null, 'failure'] : [true, false, null]);
         }
     }
   }
@@ -94,9 +84,8 @@ class Evaluation {
       }
       case 'like': {
         const value = this.knownValue(node.operand);
-        return (
-          value && (value.type === 'string' && like(value.value, node.pattern.value, node.escape)) !== node.negated
-        );
+        const fits = value?.type === 'string' && like(value.value, node.pattern.value, node.escape);
+        return value && fits !== node.negated;
       }
       default: {
         const value = this.knownValue(node);
@@ -112,7 +101,7 @@ class Evaluation {
     return right !== null && compare(left, right, this.convertStrings) === 0;
   }
 
-  private ordered(leftNode: Expression, operator: Comparison, rightNode: Expression): Truth {
+  private ordered(leftNode: Expression, operator: Exclude<Comparison, '=' | '<>'>, rightNode: Expression): Truth {
     const operand = (node: Expression) => {
       const value = this.value(node);
       if (value?.type === 'binary') throw new EvaluationFailure();
@@ -122,7 +111,7 @@ class Evaluation {
     const right = left && operand(rightNode);
     if (!left || !right) return null;
     const order = compare(left, right, this.convertStrings);
-    return order !== null && holds[operator](order);
+    return order !== null && { '<': order < 0, '<=': order <= 0, '>': order > 0, '>=': order >= 0 }[operator];
   }
 
   private knownValue(node: Expression): Value | null {
@@ -180,10 +169,4 @@ function junction(kind: 'and' | 'or', operands: (() => Results)[], nullIsFalse: 
     if (going.size === 0) break;
   }
   return new Set([...ended, ...going]);
-}
-
-function canFail(node: Expression): boolean {
-  let found = false;
-  walk(node, ({ kind }) => (found ||= kind === 'arithmetic' || kind === 'negate'));
-  return found;
 }

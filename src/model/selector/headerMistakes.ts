@@ -37,11 +37,7 @@ export function headerBeside(value: Expression, parent: Expression | undefined):
 }
 
 /** A value that the header beside it can never have. */
-export function headerValueMistake(
-  value: Expression,
-  parent: Expression | undefined,
-  selector: Selector,
-): SelectorProblem | undefined {
+export function headerValueMistake(value: Expression, parent: Expression | undefined, selector: Selector) {
   const header = headerBeside(value, parent);
   if (!header || !['string', 'integer', 'double', 'boolean'].includes(value.kind)) return undefined;
   const typed = value.kind === 'string' ? value.value : selector.text.slice(value.start, value.end);
@@ -63,20 +59,18 @@ export function headerValueMistake(
     if (isPattern && /^(I|ID)?[%_]/.test(typed)) return undefined;
     return error('starts with ID: in a selector, even if the producer left that out.', stringLiteral(`ID:${typed}`));
   }
-  if (value.kind === 'integer' || value.kind === 'double') return numberMistake(header, value);
+  const isTime = header.key === 'timestamp' || header.key === 'expiration';
+  if (value.kind === 'integer' || value.kind === 'double') {
+    if (!isTime || value.value < 1e9 || value.value >= 1e10) return undefined;
+    const message = `${header.name} counts milliseconds, and this looks like seconds.`;
+    return problemAt('warning', value, message, String(Math.round(Number(value.value) * 1000)));
+  }
   if (isPattern || parent?.kind === 'in') return error('is a number: compare it with =, <, > or BETWEEN.');
   if (/^\d+$/.test(typed)) {
     return selector.convertStrings ? undefined : error('is a number, without quotes.', String(BigInt(typed)));
   }
-  if (header.key !== 'timestamp' && header.key !== 'expiration') return error('is a number.');
+  if (!isTime) return error('is a number.');
   // A time with no zone would have to be guessed.
   const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(typed) ? Date.parse(typed) : NaN;
   return error('is a number of milliseconds since 1970.', Number.isNaN(time) ? undefined : String(time));
-}
-
-function numberMistake(header: Header, value: Expression & { value: bigint | number }): SelectorProblem | undefined {
-  const isTime = header.key === 'timestamp' || header.key === 'expiration';
-  if (!isTime || value.value < 1e9 || value.value >= 1e10) return undefined;
-  const message = `${header.name} counts milliseconds, and this looks like seconds.`;
-  return problemAt('warning', value, message, String(Math.round(Number(value.value) * 1000)));
 }

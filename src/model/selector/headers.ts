@@ -1,25 +1,5 @@
-export type HeaderKey =
-  | 'messageId'
-  | 'correlationId'
-  | 'subject'
-  | 'priority'
-  | 'timestamp'
-  | 'expiration'
-  | 'durable'
-  | 'groupId'
-  | 'address'
-  | 'size';
-
-export interface Header {
-  key: HeaderKey;
-  /** The name that people type. */
-  name: string;
-  /** The name that a stored filter must use. */
-  native: string;
-  type: 'string' | 'number';
-}
-
-export const headers: readonly Header[] = [
+/** `name` is what people type, and `native` what a stored filter must use. */
+export const headers = [
   { key: 'messageId', name: 'JMSMessageID', native: 'AMQUserID', type: 'string' },
   { key: 'correlationId', name: 'JMSCorrelationID', native: 'JMSCorrelationID', type: 'string' },
   { key: 'subject', name: 'JMSType', native: 'JMSType', type: 'string' },
@@ -30,7 +10,10 @@ export const headers: readonly Header[] = [
   { key: 'groupId', name: 'JMSXGroupID', native: 'AMQGroupID', type: 'string' },
   { key: 'address', name: 'AMQAddress', native: 'AMQAddress', type: 'string' },
   { key: 'size', name: 'AMQSize', native: 'AMQSize', type: 'number' },
-];
+] as const;
+
+export type Header = (typeof headers)[number];
+export type HeaderKey = Header['key'];
 
 /** The header that a name means, in either spelling. */
 export function headerNamed(name: string): Header | undefined {

@@ -44,7 +44,7 @@ export interface Selector {
   convertStrings: boolean;
 }
 
-export function childrenOf(node: Expression): Expression[] {
+function childrenOf(node: Expression): Expression[] {
   switch (node.kind) {
     case 'not':
     case 'negate':
@@ -74,6 +74,12 @@ export function walk(node: Expression, visit: (node: Expression, parent?: Expres
   for (const child of childrenOf(node)) walk(child, visit, node);
 }
 
+export function nodesOf(root: Expression): Expression[] {
+  const nodes: Expression[] = [];
+  walk(root, (node) => nodes.push(node));
+  return nodes;
+}
+
 /** Whether it yields true or false by its form alone. */
 export function isCondition(node: Expression): boolean {
   return !['string', 'integer', 'double', 'name', 'negate', 'arithmetic'].includes(node.kind);
@@ -83,11 +89,8 @@ export function outerSpan(node: Expression): Span {
   return node.outer ?? { start: node.start, end: node.end };
 }
 
-export function problemAt(
-  severity: SelectorProblem['severity'],
-  { start, end }: Span,
-  message: string,
-  fix?: string,
-): SelectorProblem {
+type Severity = SelectorProblem['severity'];
+
+export function problemAt(severity: Severity, { start, end }: Span, message: string, fix?: string): SelectorProblem {
   return { severity, message, start, end, ...(fix === undefined ? {} : { fix }) };
 }

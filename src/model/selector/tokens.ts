@@ -9,14 +9,8 @@ export interface Token extends Span {
   value: string;
 }
 
-export interface Options {
-  convertStrings: boolean;
-  hyphenatedNames: boolean;
-  /** Where the expression starts, after the prefixes that set these options. */
-  start: number;
-}
-
-export function readOptions(text: string): Options {
+/** `start` is where the expression starts, after the prefixes that set the options. */
+export function readOptions(text: string) {
   const options = { convertStrings: false, hyphenatedNames: false, start: 0 };
   const prefix = /(no_)?(convert_string_expressions|hyphenated_props):/y;
   prefix.lastIndex = text.length - text.trimStart().length;

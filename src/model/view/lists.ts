@@ -19,9 +19,7 @@ export const stateColumn: ColumnOf<Queue> = {
 
 export function addressColumn(label: string): ColumnOf<Address> {
   const link = ({ name }: Address) => ({ page: 'address', address: name });
-  return column(label, (address) => ({ value: address.name, link: link(address), badges: addressMarks(address) }), {
-    width: 26,
-  });
+  return { label, width: 26, cell: (each) => ({ value: each.name, link: link(each), badges: addressMarks(each) }) };
 }
 
 export function queueColumn(label: string): ColumnOf<Consumer> {

@@ -15,15 +15,10 @@ export function queueMarks(queue: Queue): Badge[] {
 }
 
 export function addressMarks(address: Address): Badge[] {
+  const paging = 'It is over its memory limit. New messages go to disk, unless its settings drop or refuse them.';
   return [
     address.blocked === true && mark('Blocked', 'error', 'circle-slash', 'Its producers are held up.'),
     address.paused === true && mark('Paused', 'warning', 'debug-pause', 'None of its queues hands messages out.'),
-    address.paging === true &&
-      mark(
-        'Paging',
-        'warning',
-        'database',
-        'It is over its memory limit. New messages go to disk, unless its settings drop or refuse them.',
-      ),
+    address.paging === true && mark('Paging', 'warning', 'database', paging),
   ].filter((each) => each !== false);
 }

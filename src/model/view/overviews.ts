@@ -5,7 +5,7 @@ import { cellText } from './cellText';
 import { isTopic, type AddressLook } from './layout';
 import { sinceStart } from './lists';
 import type { Gauge } from '../panel/view';
-import type { Contents, PageReads, Section } from './sections';
+import type { Contents, LocatedOverview, PageReads, Section } from './sections';
 import type { Gap } from '../coverage';
 
 /** The overviews that several brokers share, and their parts. */
@@ -82,11 +82,7 @@ export function summedStats({ queues, rates }: Contents): Fact[] {
   ];
 }
 
-export function brokerFacts(
-  { identity }: Contents,
-  overview: Overview & { location: string },
-  ...own: Fact[]
-): Section {
+export function brokerFacts({ identity }: Contents, overview: LocatedOverview, ...own: Fact[]): Section {
   const facts: Fact[] = [
     { label: 'Name', cell: identity.name },
     { label: 'Version', cell: identity.version },

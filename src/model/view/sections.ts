@@ -22,11 +22,13 @@ export interface Contents extends Pick<Survey, 'queues' | 'gaps' | 'places'> {
   rates: Map<string, Rates>;
 }
 
+/** With the location at which the broker was reached. */
+export type LocatedOverview = Overview & { location: string };
+
 /** Each goes through read access, so filters come masked. A page costs only the reads that it asks for. */
 export interface PageReads {
   contents(): Promise<Contents>;
-  /** Includes the location at which the broker was reached. */
-  overview(): Promise<Overview & { location: string }>;
+  overview(): Promise<LocatedOverview>;
   /** `null` asks for the broker-wide defaults. */
   settings(address: string | null): Promise<AddressSettings[]>;
   details(queue: Queue): Promise<QueueDetail[]>;

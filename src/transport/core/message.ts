@@ -76,19 +76,12 @@ function textNamed(fields: readonly Field[], name: string): string | undefined {
 export function fromRecord(record: CoreRecord, { body = true } = {}): Message {
   const { properties: stored, userId } = record;
   const kind = classes.get(record.type) ?? 'message';
-  const content = jmsContent(
-    kind,
-    stored.filter(({ name }) => !hidden.test(name)),
-    body ? bodyOf(kind, record) : undefined,
-  );
+  const shown = stored.filter(({ name }) => !hidden.test(name));
+  const content = jmsContent(kind, shown, body ? bodyOf(kind, record) : undefined);
   const { properties, annotations } = content;
   const id = textNamed(stored, openWireId) ?? textNamed(stored, nativeId) ?? (userId && userIdText(userId));
-  const correlationId = properties.find(({ name }) => name === correlation)?.value ?? null;
-  if (correlationId)
-    properties.splice(
-      properties.findIndex(({ name }) => name === correlation),
-      1,
-    );
+  const correlationAt = properties.findIndex(({ name }) => name === correlation);
+  const correlationId = correlationAt < 0 ? null : (properties.splice(correlationAt, 1)[0]?.value ?? null);
   const [routing, sequence] = [numberNamed(stored, routingMark), numberNamed(stored, groupSequence)];
   if (routing !== undefined && !valueNamed(annotations, 'x-opt-jms-dest')) {
     annotations.push(byteField('x-opt-jms-dest', routing === 0 ? 1 : 0));

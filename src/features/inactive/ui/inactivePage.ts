@@ -41,18 +41,9 @@ function windowCell(estimate: RemovalEstimate, now: number): Cell {
   return windowText(estimate, now) ?? { value: 'overdue', hint: 'It should have gone by now.' };
 }
 
-/** The first sentence of the basis is then the reason for every verdict. */
-function tellsNothing({ estimates, basis }: Forecast): boolean {
-  return estimates.some(({ verdict }) => verdict === 'unknown') && estimates.every(({ reason }) => reason === basis[0]);
-}
-
-function summaryOf(forecast: Forecast): Block {
-  const { estimates, basis } = forecast;
+function summaryOf(estimates: RemovalEstimate[]): Block {
   const count = (wanted: RemovalEstimate['verdict']) => estimates.filter((each) => each.verdict === wanted).length;
   const [atRisk, unknown] = [count('at-risk'), count('unknown')];
-  if (tellsNothing(forecast)) {
-    return { type: 'banner', tone: 'info', text: `Nothing can be forecast. ${basis[0]}` };
-  }
   const doubt = unknown > 0 ? ` For ${formatCount(unknown)} it cannot be told.` : '';
   if (atRisk === 0)
     return { type: 'banner', tone: doubt ? 'info' : 'good', text: `No destination is known to be at risk.${doubt}` };
@@ -61,7 +52,7 @@ function summaryOf(forecast: Forecast): Block {
 }
 
 function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Block[] {
-  const { estimates, departures, basis, byKey, readAt } = forecast;
+  const { estimates, departures, basis, noRules, byKey, readAt } = forecast;
   const columns: ColumnOf<RemovalEstimate>[] = [
     name,
     kind,
@@ -87,11 +78,12 @@ function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Bloc
         });
     },
   );
-  const summary = summaryOf(forecast);
-  const notes = basis.slice(tellsNothing(forecast) ? 1 : 0);
+  const summary: Block[] =
+    noRules && estimates.length > 0
+      ? [{ type: 'banner', tone: 'info', text: `Nothing can be forecast. ${noRules}` }]
+      : [summaryOf(estimates), ...basis.map((text): Block => ({ type: 'note', text }))];
   return [
-    summary,
-    ...notes.map((text): Block => ({ type: 'note', text })),
+    ...summary,
     {
       type: 'table',
       id: 'Forecast',

@@ -47,10 +47,8 @@ export async function decodeInSlices(raw: Uint8Array, signal: AbortSignal): Prom
   const bytes = isText && sectionPayload(raw, only);
   if (!bytes) return decodeMessage(raw);
   const pieces = await inSlices(betweenCharacters(bytes), (piece) => [decodeUtf8(piece)], signal);
-  return {
-    ...decodeMessage(raw, { body: false }),
-    body: { kind: 'text', text: pieces.reduce((all, piece) => all + piece, '') },
-  };
+  const text = pieces.reduce((all, piece) => all + piece, '');
+  return { ...decodeMessage(raw, { body: false }), body: { kind: 'text', text } };
 }
 
 function* betweenCharacters(utf8: Uint8Array): Generator<Uint8Array> {
@@ -120,10 +118,8 @@ function bodyOf(parts: BodyPart[], contentType: string | null): Pick<Message, 'b
     pieces.length > 1 && { bodyParts: pieces.map(({ length }) => length) };
   if (first.name === 'data') {
     const pieces = parts.map(({ value }) => bytesOf(value));
-    return {
-      body: bytesBody(pieces.length > 1 ? concatBytes(pieces) : bytesOf(first.value), contentType),
-      ...lengths(pieces),
-    };
+    const bytes = pieces.length > 1 ? concatBytes(pieces) : bytesOf(first.value);
+    return { body: bytesBody(bytes, contentType), ...lengths(pieces) };
   }
   if (first.name === 'sequence') {
     const pieces = parts.map(({ value }) => itemsOf(value));
