@@ -15,6 +15,11 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
+/** For `catch`: a file or folder that is not there gives `fallback`, and any other error is thrown on. */
+export function ifAbsent<T>(fallback: T): (error: Error) => T | Promise<never> {
+  return (error) => (hasCode(error, 'ENOENT') ? fallback : Promise.reject(error));
+}
+
 export function storageFailure(what: string, folder: string, cause: unknown): QueuescopeError {
   if (cause instanceof QueuescopeError) return cause;
   return new QueuescopeError('storage', `${what}: ${toQueuescopeError(cause).problem}.`, {
@@ -53,13 +58,8 @@ export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T
   }
 }
 
-export async function namesIn(folder: string): Promise<string[]> {
-  try {
-    return await readdir(folder);
-  } catch (error) {
-    if (hasCode(error, 'ENOENT')) return [];
-    throw error;
-  }
+export function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(ifAbsent([]));
 }
 
 export interface Lock {

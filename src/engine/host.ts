@@ -20,18 +20,6 @@ export interface Caller {
   readings?: Readings;
 }
 
-export interface SecretStore {
-  get(key: string): PromiseLike<string | undefined>;
-  store(key: string, value: string): PromiseLike<void>;
-  delete(key: string): PromiseLike<void>;
-}
-
-export interface LoginPrompts {
-  /** Rejects with `cancelled` when it is dismissed. */
-  ask(question: { title: string; prompt: string; value?: string; password?: boolean }): Promise<string>;
-  allow(question: string, detail: string): Promise<boolean>;
-}
-
 /** Its text comes partly from a broker or a user, and must be shown as plain text. */
 export interface Confirmation {
   /** One line that names the count, the queue, the connection and its environment. */
@@ -49,7 +37,7 @@ export interface Question {
   /** The answer given within the last hour, to prefill the box. */
   value?: string;
   /** What is wrong with an answer, or `undefined`. */
-  validate(answer: string): string | undefined;
+  validate: (answer: string) => string | undefined;
 }
 
 /** What the engine needs of the program that runs it: the editor, a command line or a test. */
@@ -57,7 +45,11 @@ export interface Host {
   log: Log;
   /** Must be out of a workspace's reach, since it holds what the user has allowed. */
   state: StateStore;
-  secrets: SecretStore;
+  secrets: {
+    get(key: string): PromiseLike<string | undefined>;
+    store(key: string, value: string): PromiseLike<void>;
+    delete(key: string): PromiseLike<void>;
+  };
   variables: Variables;
   /** A folder for files that only this user may read. */
   storage: string;
@@ -66,7 +58,7 @@ export interface Host {
   /** Who the audit trail says is acting. */
   actor: string;
   /** The setting `queuescope.KEY` as it is now. */
-  settings(key: string): unknown;
+  settings: (key: string) => unknown;
   /** The user's own value of that setting, whatever a workspace says. */
   userSetting(key: string): unknown;
   /** The folders whose connection files may be read. */
@@ -75,7 +67,12 @@ export interface Host {
   folders(): string[];
   /** Read at each dial. */
   network(): Pick<Endpoint, 'timeoutMs' | 'proxy' | 'dialledFrom'>;
-  prompts: LoginPrompts;
+  /** For a login. */
+  prompts: {
+    /** Rejects with `cancelled` when it is dismissed. */
+    ask(question: { title: string; prompt: string; value?: string; password?: boolean }): Promise<string>;
+    allow(question: string, detail: string): Promise<boolean>;
+  };
   /** A modal. Resolves to the button that was pressed, or to `undefined` where it was dismissed. */
   confirm(confirmation: Confirmation): Promise<string | undefined>;
   ask(question: Question): Promise<string | undefined>;

@@ -33,9 +33,8 @@ export class Preferences {
 
   /** The properties that a queue's message table shows as columns. */
   pinned(connection: string, queue: string): string[] {
-    return (
-      this.read().pinned.find((entry) => entry.connection === connection && entry.queue === queue)?.properties ?? []
-    );
+    const { pinned } = this.read();
+    return pinned.find((entry) => entry.connection === connection && entry.queue === queue)?.properties ?? [];
   }
 
   async setPinned(connection: string, queue: string, properties: string[]): Promise<void> {

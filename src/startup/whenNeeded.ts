@@ -9,12 +9,10 @@ import type { Trigger } from './trigger';
 
 /** A body or a draft, which only the product can fill or close. */
 export function hasOwnTabs(): boolean {
-  const uriOf = ({ input }: vscode.Tab) =>
-    input instanceof vscode.TabInputText
-      ? input.uri
-      : input instanceof vscode.TabInputTextDiff
-        ? input.modified
-        : undefined;
+  const uriOf = ({ input }: vscode.Tab) => {
+    if (input instanceof vscode.TabInputText) return input.uri;
+    return input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
+  };
   return vscode.window.tabGroups.all.some(({ tabs }) =>
     tabs.some((tab) => uriOf(tab)?.scheme.startsWith('queuescope-')),
   );

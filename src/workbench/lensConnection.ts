@@ -20,7 +20,8 @@ export class LensConnection implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   /** The profile that is being polled, as JSON. */
   private polled: string | undefined;
-  private shown = false;
+  /** Whether a file that shows the connection's state is on screen. */
+  onScreen = false;
 
   constructor(
     private readonly engine: Engine,
@@ -52,11 +53,6 @@ export class LensConnection implements vscode.Disposable {
   /** Whether the user has said that files should show no connection. */
   get declined(): boolean {
     return this.choice?.connection === null;
-  }
-
-  /** Whether a file that shows the connection's state is on screen. */
-  get onScreen(): boolean {
-    return this.shown;
   }
 
   /** What is known of the connection, with no request. */
@@ -103,8 +99,8 @@ export class LensConnection implements vscode.Disposable {
     if (wanted === undefined) this.poller.stop();
     else if (wanted !== this.polled) this.poller.start({ now: true });
     this.polled = wanted;
-    if (shown === this.shown) return;
-    this.shown = shown;
+    if (shown === this.onScreen) return;
+    this.onScreen = shown;
     this.changed.fire();
   }
 

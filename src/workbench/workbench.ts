@@ -24,7 +24,7 @@ export class Workbench implements vscode.Disposable {
   ) {
     this.log = engine.host.log;
     this.panels = new Panels(context.extensionUri, engine, stubs);
-    this.commands = new Commands(engine, this.panels, this.log);
+    this.commands = new Commands(engine, this.panels);
     this.tree = new BrokerTree(engine, stubs);
   }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Job } from '../../model/job';
 
 export const auditVersion = 1;
 
@@ -37,3 +38,21 @@ export type AuditEntry = z.infer<typeof auditEntrySchema>;
 /** What the trail does not fill in by itself. */
 export type AuditEvent = Pick<AuditEntry, 'action' | 'queue' | 'outcome'> &
   Partial<Omit<AuditEntry, 'version' | 'time' | 'actor' | 'environment' | 'connection'>>;
+
+export function auditEventOf(job: Job): AuditEvent {
+  const { planned, done, skipped, failed, unknown } = job;
+  return {
+    action: job.action,
+    queue: job.queue,
+    scope: job.scope,
+    outcome: job.dryRun ? 'dry-run' : job.status,
+    broker: job.broker,
+    node: job.node ?? undefined,
+    reason: job.reason,
+    changeReference: job.changeReference ?? undefined,
+    job: job.id,
+    subject: job.subject ?? undefined,
+    chosen: job.chosen ?? undefined,
+    counts: job.endedAt === null ? { planned } : { planned, done, skipped, failed, unknown },
+  };
+}

@@ -5,14 +5,8 @@ import { linesOf, mkdir, open } from '../../base/patientFiles';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter } from '../../base/emitter';
 import { namesIn, storageFailure } from '../../base/storage';
+import { tryTo } from '../../base/errors';
 import { auditEntrySchema, auditVersion, type AuditEntry, type AuditEvent } from './entry';
-
-export interface AuditReading {
-  /** Newest first. */
-  entries: AuditEntry[];
-  /** Lines that are torn, or that a newer release wrote. */
-  unreadable: number;
-}
 
 /** Append-only JSONL. Each window has a file of its own, so that lines never interleave. */
 export class AuditTrail {
@@ -44,20 +38,19 @@ export class AuditTrail {
     return this.serially(() => this.write(entry));
   }
 
-  async read(): Promise<AuditReading> {
+  /** Newest first. `unreadable` counts the lines that are torn, or that a newer release wrote. */
+  async read() {
     await this.serially(() => undefined);
-    const reading: AuditReading = { entries: [], unreadable: 0 };
+    const reading = { entries: [] as AuditEntry[], unreadable: 0 };
     const names = await namesIn(this.folder).catch((error: unknown) => {
       throw storageFailure('The audit trail cannot be read', this.folder, error);
     });
     for (const name of names.filter((candidate) => candidate.endsWith('.jsonl'))) {
       for await (const line of linesOf(join(this.folder, name))) {
         if (line.trim() === '') continue;
-        try {
-          reading.entries.push(auditEntrySchema.parse(JSON.parse(line)));
-        } catch {
-          reading.unreadable++;
-        }
+        const entry = tryTo(() => auditEntrySchema.parse(JSON.parse(line)));
+        if (entry) reading.entries.push(entry);
+        else reading.unreadable++;
       }
     }
     reading.entries.reverse().sort((a, b) => (a.time < b.time ? 1 : a.time > b.time ? -1 : 0));

@@ -14,12 +14,8 @@ export class Api {
     return this.commands;
   }
 
-  find(name: string): Command | undefined {
-    return this.commands.find((command) => command.name === name);
-  }
-
   async run(name: string, given: unknown, caller: Caller): Promise<unknown> {
-    const command = this.find(name);
+    const command = this.commands.find((each) => each.name === name);
     if (!command) throw invalid(`There is no command "${name}".`);
     const [engine, args] = [this.engine(), parseArguments(command, given)];
     const scope = command.local ? undefined : scopeOf(args, engine.registry);

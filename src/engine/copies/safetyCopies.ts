@@ -136,18 +136,9 @@ export class SafetyCopies {
       await file.finish();
       const { messages, bytes } = file;
       const createdAt = new Date().toISOString();
-      const expiresAt = new Date(
-        Math.max(this.expiryOf({ createdAt }), this.expiryOf(before ?? { createdAt })),
-      ).toISOString();
-      await writeJson(join(folder, 'copy.json'), {
-        ...about,
-        createdAt,
-        ...before,
-        version: 2,
-        expiresAt,
-        messages,
-        bytes,
-      });
+      const expiry = Math.max(this.expiryOf({ createdAt }), this.expiryOf(before ?? { createdAt }));
+      const latest = { version: 2, expiresAt: new Date(expiry).toISOString(), messages, bytes };
+      await writeJson(join(folder, 'copy.json'), { ...about, createdAt, ...before, ...latest });
     } catch (error) {
       if (isNew) await rm(folder, { recursive: true, force: true }).catch(() => undefined);
       throw storageFailure('The safety copy cannot be written', this.folder, error);

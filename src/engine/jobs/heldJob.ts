@@ -14,8 +14,18 @@ import type { JobFiles } from './jobFiles';
 import { runsOf, type Journal, type JournalRecord } from './journal';
 import type { ItemStates } from './itemStates';
 
-type Planned = ItemIdentity & { skip?: string };
+/** `skip` says why the preview already leaves it out. */
+export type Planned = ItemIdentity & { skip?: string };
+export type PlannedItems<Item = Planned> = readonly Item[] | number | null;
 
+/** None where a plan only counts its items. */
+export function listedIn<Item>(items: PlannedItems<Item>): readonly Item[] {
+  return typeof items === 'number' || items === null ? [] : items;
+}
+
+type Settled = [item: number, result: ItemResult];
+
+const unanswered = unknown('the broker gave no answer for it');
 const itemsPerLine = 1000;
 const summaryEveryMs = 1000;
 
@@ -64,37 +74,28 @@ export class HeldJob {
     await this.save();
   }
 
-  async plan(items: readonly Planned[] | number | null): Promise<void> {
-    const listed = typeof items === 'number' || items === null ? [] : items;
-    await this.record([
-      { type: 'plan', version: 3, planned: items === listed ? listed.length : (items as number | null) },
-    ]);
-    await this.identify(0, listed);
+  async plan(items: PlannedItems): Promise<void> {
+    const planned = typeof items === 'number' ? items : (items?.length ?? null);
+    await this.record([{ type: 'plan', version: 3, planned }]);
+    await this.identify(0, listedIn(items));
   }
 
   async identify(first: number, listed: readonly Planned[]): Promise<void> {
     for (let from = first; from < first + listed.length; from += itemsPerLine) {
       const some = listed.slice(from - first, from - first + itemsPerLine);
-      const skips = some.flatMap(({ skip }, offset) => (skip ? [{ index: from + offset, result: skipped(skip) }] : []));
-      const results = resultRecords(
-        skips.map(({ index }) => index),
-        skips.map(({ result }) => result),
-      );
-      await this.record([{ type: 'items', from, items: some.map(identityOf) }, ...results]);
+      const skips = some.flatMap(({ skip }, offset): Settled[] => (skip ? [[from + offset, skipped(skip)]] : []));
+      await this.record([{ type: 'items', from, items: some.map(identityOf) }, ...resultRecords(skips)]);
       // The plan outlives this anyway, so `itemStates` shares its objects.
       this.itemStates.apply({ type: 'items', from, items: some });
     }
   }
 
   /** Takes up again those of `left` that the new plan of a resumed job does not skip. All else keeps its outcome. */
-  async reopen(left: readonly number[], items: readonly Planned[] | number | null): Promise<void> {
-    const listed = typeof items === 'number' || items === null ? [] : items;
+  async reopen(left: readonly number[], items: PlannedItems): Promise<void> {
+    const listed = listedIn(items);
     const open = left.filter((index) => !listed[index]?.skip);
     const gone = left.filter((index) => listed[index]?.skip && this.itemStates.outcomeOf(index) === 'skipped');
-    await this.results(
-      gone,
-      gone.map((index) => skipped(listed[index]?.skip ?? '')),
-    );
+    await this.record(resultRecords(gone.map((index) => [index, skipped(listed[index]?.skip ?? '')])));
     for (const [from, count] of listed.length > 0 ? runsOf(open) : [])
       await this.record([{ type: 'items', from, items: listed.slice(from, from + count).map(identityOf) }]);
     await this.record([{ type: 'reopen', runs: runsOf(open) }]);
@@ -112,7 +113,8 @@ export class HeldJob {
 
   /** One result for each item, or one for all. */
   results(items: readonly number[], results: readonly ItemResult[] | ItemResult): Promise<void> {
-    return this.record('outcome' in results ? [resultRecord(items, results)] : resultRecords(items, results));
+    if ('outcome' in results) return this.record([resultRecord(items, results)]);
+    return this.record(resultRecords(items.map((item, at) => [item, results[at] ?? unanswered])));
   }
 
   /** Applies the records in memory even if writing them to disk then fails. */
@@ -167,13 +169,12 @@ function resultRecord(items: readonly number[], { outcome, reason, kind }: ItemR
   return { type: 'result', runs: runsOf(items), outcome, reason, kind };
 }
 
-function resultRecords(items: readonly number[], results: readonly ItemResult[]): JournalRecord[] {
+function resultRecords(settled: readonly Settled[]): JournalRecord[] {
   const groups = new Map<string, { result: ItemResult; items: number[] }>();
-  items.forEach((item, at) => {
-    const result = results[at] ?? unknown('the broker gave no answer for it');
+  for (const [item, result] of settled) {
     const key = `${result.outcome} ${result.kind} ${result.reason}`;
     if (!groups.get(key)?.items.push(item)) groups.set(key, { result, items: [item] });
-  });
+  }
   return [...groups.values()].map((group) => resultRecord(group.items, group.result));
 }
 

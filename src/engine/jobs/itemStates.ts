@@ -1,13 +1,11 @@
 import {
   isHalfMoved,
   itemOutcomes,
+  untried,
   type ItemIdentity,
   type ItemOutcome,
-  type JobCounts,
   type JobItem,
   type TracedItem,
-  untried,
-  type ItemKind,
 } from '../../model/job';
 import { mask } from '../../model/masking/structure';
 import { type JournalRecord, type Runs, kindBeforeVersion3 } from './journal';
@@ -16,7 +14,7 @@ export interface ItemQuery {
   offset?: number;
   limit?: number;
   outcomes?: readonly ItemOutcome[];
-  kind?: ItemKind;
+  kind?: JobItem['kind'];
   /** Part of a message id, broker id, target or reason, in any case. */
   text?: string;
 }
@@ -42,7 +40,7 @@ export class ItemStates {
 
   constructor(private readonly job: string) {}
 
-  get counts(): JobCounts {
+  get counts() {
     return { planned: this.planned, ...this.tally };
   }
 
@@ -119,10 +117,7 @@ export class ItemStates {
   }
 
   /** Problems first, and otherwise in plan order. */
-  find({ offset = 0, limit = Infinity, outcomes = itemOutcomes, kind, text }: ItemQuery): {
-    items: JobItem[];
-    total: number;
-  } {
+  find({ offset = 0, limit = Infinity, outcomes = itemOutcomes, kind, text }: ItemQuery) {
     const wanted = text?.toLowerCase();
     const items: JobItem[] = [];
     let total = 0;

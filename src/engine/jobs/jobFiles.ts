@@ -14,13 +14,13 @@ import {
   tryLock,
   writeJson,
   type Lock,
+  ifAbsent,
 } from '../../base/storage';
 import { Journal, readJournal } from './journal';
 import { ItemStates } from './itemStates';
 import { SealedIds } from './sealedIds';
 import { SharedQueues } from './sharedQueues';
 
-const idPattern = /^\d{8}-\d{6}-[0-9a-f]{8}$/;
 const summarySchema = z.object({
   version: z.literal([1, 2]),
   job: jobSchema,
@@ -41,9 +41,7 @@ export function newJobId(): string {
   return `${time}-${randomBytes(4).toString('hex')}`;
 }
 
-export function isJobId(text: string): boolean {
-  return idPattern.test(text);
-}
+export const isJobId = (text: string): boolean => /^\d{8}-\d{6}-[0-9a-f]{8}$/.test(text);
 
 /** A folder for each job, with its summary, journal and lock. */
 export class JobFiles {
@@ -83,11 +81,8 @@ export class JobFiles {
   }
 
   /** 0 for a job that has been removed. */
-  journalBytes(id: string): Promise<number> {
-    return stat(this.journalPath(id)).then(
-      ({ size }) => size,
-      (error: Error) => (hasCode(error, 'ENOENT') ? 0 : Promise.reject(error)),
-    );
+  async journalBytes(id: string): Promise<number> {
+    return (await stat(this.journalPath(id)).catch(ifAbsent({ size: 0 }))).size;
   }
 
   async lock(id: string): Promise<Lock | undefined> {

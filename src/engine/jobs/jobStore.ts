@@ -1,22 +1,40 @@
 import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
-import { notFound, QueuescopeError } from '../../base/errors';
+import { notFound, QueuescopeError, toQueuescopeError } from '../../base/errors';
 import { hasEnded, mostReportItems, type Job, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
 import { storageFailure, type Lock } from '../../base/storage';
-import type { ActionEffects } from '../writes/action';
+import { auditEventOf, type AuditEvent } from '../audit/entry';
 import { HeldJob } from './heldJob';
-import { auditEventOf } from './jobAudit';
 import type { JobFiles } from './jobFiles';
-import { ItemStates } from './itemStates';
+import { ItemStates, type ItemQuery } from './itemStates';
+
+/** What others must know of a job, given the name of its action. */
+export interface ActionEffects {
+  /**
+   * How it takes messages out of the queue that `about` gives. A `move` keeps a safety copy only as a precaution, and
+   * `onRequest` takes them with the argument `removeOriginal`.
+   */
+  takes?: 'move' | 'remove' | 'onRequest';
+  /** It deletes a queue, topic or address. */
+  deletesDestination?: boolean;
+  /** It resumes the paused `queue`, so Resume Job runs it for a queue that a job left paused. */
+  resumesQueue?: boolean;
+  /** It puts back what a job took. Its command takes that `job`, which gives the connection and the `queue` argument. */
+  onJob?: boolean;
+}
 
 const keptInMemory = 3;
 
 /** The jobs of every window. A running job whose window has gone is marked as interrupted. */
 export class JobStore {
   private readonly changed = new Emitter<string>();
-  /** Fires with a job's id, at every step of a job that this window runs. */
+  /** Fires with a job's id, at every step of a job in this window. Those of other windows must be polled. */
   readonly onDidChange = this.changed.event;
+  /** `quiet` says that no panel is wanted: the command was quiet, or a schedule started the job. */
+  readonly started = new Emitter<{ job: Job; quiet: boolean }>();
+  /** Fires for a dry run too, which has ended by then. */
+  readonly onDidStart = this.started.event;
   private readonly held = new Map<string, HeldJob>();
   /** Ended jobs, whose journals may be large, or may have failed to take the last results. */
   private readonly recent = new LRUCache<string, { job: Job; itemStates: ItemStates }>({ max: keptInMemory });
@@ -60,6 +78,24 @@ export class JobStore {
 
   async report(id: string, offset = 0): Promise<JobReport> {
     return reportOf(await this.open(id), offset);
+  }
+
+  /** Problems first. `total` is how many match. */
+  async items(id: string, query: ItemQuery = {}) {
+    return (await this.open(id)).itemStates.find(query);
+  }
+
+  /** Adds the job as it is now to the audit trail. */
+  record(job: Job, changes?: Partial<AuditEvent>): Promise<void> {
+    return this.audit.append(
+      { name: job.connection, environment: job.environment },
+      { ...auditEventOf(job), ...changes },
+    );
+  }
+
+  /** The broker has already changed, so a trail that fails now can only be reported. */
+  async recordEnd(held: HeldJob): Promise<void> {
+    await this.record(held.job).catch((error: unknown) => held.note(toQueuescopeError(error).message));
   }
 
   heldHere(): HeldJob[] {
@@ -111,10 +147,7 @@ export class JobStore {
       if (held.job.status === 'running') {
         held.note('The editor stopped while this job was running.');
         await held.end('interrupted', 'not tried: the job was interrupted');
-        const { job } = held;
-        await this.audit
-          .append({ name: job.connection, environment: job.environment }, auditEventOf(job))
-          .catch(() => undefined);
+        await this.record(held.job).catch(() => undefined);
       }
       return held.job;
     } finally {

@@ -2,6 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import * as z from 'zod';
 import { linesOf, open } from '../../base/patientFiles';
 import { itemIdentitySchema, traceSchema, type ItemKind, itemKinds } from '../../model/job';
+import { tryTo } from '../../base/errors';
 import type { SealedIds } from './sealedIds';
 
 const whole = z.int().nonnegative();
@@ -84,12 +85,7 @@ export class Journal {
 /** A torn line is left out. It was either a step that never started, or a result that stays unknown. */
 export async function* readJournal(path: string, ids: SealedIds): AsyncGenerator<JournalRecord> {
   for await (const line of linesOf(path)) {
-    let record: JournalRecord | undefined;
-    try {
-      record = recordSchema.safeParse(JSON.parse(line)).data;
-    } catch {
-      continue;
-    }
+    const record = tryTo(() => recordSchema.parse(JSON.parse(line)));
     if (record) yield record.type === 'items' ? { ...record, items: await ids.open(record.items) } : record;
   }
 }

@@ -1,9 +1,8 @@
 import { cancelled, isKind, settle, toQueuescopeError, type ErrorKind, type QueuescopeError } from '../../base/errors';
 import { failed, statusOf, unknown, type ItemResult, type Trace } from '../../model/job';
 import { waitForLock } from '../../base/storage';
-import type { HeldJob } from './heldJob';
+import type { HeldJob, Planned, PlannedItems } from './heldJob';
 import type { JobFiles } from './jobFiles';
-import type { JobRun } from './jobRun';
 import { Pace } from './pace';
 
 /** The broker, or a check of ours, answered no: the request did nothing. */
@@ -22,9 +21,13 @@ const refusals: ErrorKind[] = [
 const never = new AbortController().signal;
 const cancelPollMs = 500;
 
+/** A running job, as its action sees it. Items are named by their place in the plan. */
+export type JobRun = Omit<Runner, 'run'>;
+
 /** Takes one job from its first step to its end. */
-export class Runner implements JobRun {
+export class Runner {
   readonly id: string;
+  /** Aborts on Cancel. It is for reads and waits: aborting a write would only make its outcome unknown. */
   readonly signal: AbortSignal;
   private readonly pace: Pace;
   private hasTurn = false;
@@ -44,32 +47,33 @@ export class Runner implements JobRun {
     this.pace = new Pace(held.job.ratePerSecond);
   }
 
-  /** Ends the job however `work` ends, and gives the error that stopped it. */
-  async run(work: (job: JobRun) => Promise<void>): Promise<QueuescopeError | undefined> {
+  /** Ends the job however `work` ends. */
+  async run(work: (job: JobRun) => Promise<void>): Promise<void> {
     const { held } = this;
     const poll = setInterval(() => {
       void this.files.askedToCancel(this.id).then((asked) => asked && held.stop.abort('cancelled'));
     }, cancelPollMs);
     const outcome = await settle(Promise.resolve().then(() => work(this)));
     clearInterval(poll);
+    const endAsCounted = (stoppedByFault: boolean, untried: string) =>
+      held.end(() => statusOf(held.itemStates.counts, stoppedByFault), untried);
     if (outcome.ok) {
       const stoppedEarly = this.signal.aborted && held.itemStates.counts.pending > 0;
-      await (stoppedEarly ? this.endStopped() : held.end(() => statusOf(held.itemStates.counts, false), 'not tried'));
-      return undefined;
+      return stoppedEarly ? this.endStopped() : endAsCounted(false, 'not tried');
     }
     const { error } = outcome;
-    if (this.signal.aborted && error.kind === 'cancelled') {
-      await this.endStopped();
-    } else {
-      this.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
-      const { done, unknown } = held.itemStates.counts;
-      if (isKind(error, ...refusals) || (error.kind === 'storage' && done + unknown === 0))
-        await held.end(() => statusOf(held.itemStates.counts, true), 'not tried: the job stopped');
-      else await held.end('interrupted', 'not tried: the job was interrupted');
-    }
-    return error;
+    if (this.signal.aborted && error.kind === 'cancelled') return this.endStopped();
+    this.note(error.kind === 'cancelled' ? 'The connection was closed or changed.' : this.describe(error));
+    const { done, unknown } = held.itemStates.counts;
+    if (isKind(error, ...refusals) || (error.kind === 'storage' && done + unknown === 0))
+      return endAsCounted(true, 'not tried: the job stopped');
+    return held.end('interrupted', 'not tried: the job was interrupted');
   }
 
+  /**
+   * Waits as the rate demands, checks the policy and that it is still the same broker, and says how many of `most`
+   * items the next step may take. It rejects where the job must stop.
+   */
   async turn(most: number): Promise<number> {
     if (this.signal.aborted) throw cancelled();
     const count = await this.pace.next(most, this.signal);
@@ -78,6 +82,11 @@ export class Runner implements JobRun {
     return count;
   }
 
+  /**
+   * Journals the step, runs it once, and journals one result for each item, or one for all. It takes a turn first
+   * unless one has just been taken. Where `write` rejects, the items are failed if the error shows that nothing
+   * was done and otherwise unknown, and this rejects too.
+   */
   async attempt(
     items: readonly number[],
     write: (signal: AbortSignal) => Promise<ItemResult[] | ItemResult>,
@@ -103,6 +112,7 @@ export class Runner implements JobRun {
     await this.held.results(items, Array.isArray(results) ? results.map(this.storable) : this.storable(results));
   }
 
+  /** Runs `work` while no other job, of any window, is at work on this queue. */
   async alone<T>(queue: string, work: () => Promise<T>): Promise<T> {
     if (this.locked.has(queue)) return work();
     const lock = await waitForLock(async () => {
@@ -122,6 +132,10 @@ export class Runner implements JobRun {
     }
   }
 
+  /**
+   * Within `alone`, runs a step that copies messages of this queue and then removes them. If the step is interrupted,
+   * other jobs can tell.
+   */
   async copying<T>(queue: string, step: () => Promise<T>): Promise<T> {
     const { broker } = this.held.job;
     await this.files.queues.addCopier(broker, queue, this.id);
@@ -131,6 +145,7 @@ export class Runner implements JobRun {
     return result;
   }
 
+  /** Within `alone`: the broker ids of the messages that other jobs may have left half moved. */
   async halfMovedByOthers(queue: string): Promise<ReadonlySet<string>> {
     const { broker } = this.held.job;
     const found = new Set<string>();
@@ -142,41 +157,50 @@ export class Runner implements JobRun {
     return found;
   }
 
+  /** The queues that this job has paused and not resumed. */
   get paused(): readonly string[] {
     return this.held.job.paused ?? [];
   }
 
+  /** Resolves once that is on disk, so that it outlives a crash. */
   async setPaused(queues: readonly string[]): Promise<void> {
     this.held.forgetPauses();
     if (queues.length > 0) this.held.update({ paused: [...queues] });
     await this.held.save();
   }
 
+  /** As `setPaused`, for disabled queues that it enables for a while. */
   setEnabled(queues: readonly string[]): Promise<void> {
     return this.held.setEnabled(queues);
   }
 
-  identify(...args: Parameters<JobRun['identify']>): Promise<void> {
-    return this.held.identify(...args);
+  /** Names pending items that were planned with no identity, from this place on. They are already masked. */
+  identify(from: number, items: readonly Planned[]): Promise<void> {
+    return this.held.identify(from, items);
   }
 
-  async replan(title: string, items: Parameters<JobRun['replan']>[1]): Promise<void> {
+  /** Before the first step, for a job that chooses its messages again. The items are already masked. */
+  async replan(title: string, items: PlannedItems): Promise<void> {
     await this.held.plan(items);
     this.held.update({ title });
   }
 
+  /** For an outcome that took no write. */
   settle(items: readonly number[], result: ItemResult): Promise<void> {
     return this.held.results(items, this.storable(result));
   }
 
+  /** For a write whose count only the broker's answer gives. New items are pending. */
   resize(planned: number): Promise<void> {
     return this.held.record([{ type: 'resize', planned }]);
   }
 
+  /** A sentence for the report. It is stored, so it holds no content. */
   note(sentence: string): void {
     this.held.note(this.redact(sentence));
   }
 
+  /** What it is busy with while no item is being settled. The next step clears it. */
   busyWith(activity: string): void {
     this.held.update({ activity });
   }

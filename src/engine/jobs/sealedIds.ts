@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { link, readFile, writeFile } from '../../base/patientFiles';
 import type { ItemIdentity } from '../../model/job';
-import { hasCode, withDraft } from '../../base/storage';
+import { hasCode, withDraft, ifAbsent } from '../../base/storage';
 
 const cipher = 'aes-256-gcm';
 const [keyBytes, nonceBytes, tagBytes] = [32, 12, 16];
@@ -35,9 +35,7 @@ export class SealedIds {
   }
 
   private key(): Promise<Buffer | undefined> {
-    return readFile(this.keyFile).catch((error: Error) =>
-      hasCode(error, 'ENOENT') ? undefined : Promise.reject(error),
-    );
+    return readFile(this.keyFile).catch(ifAbsent(undefined));
   }
 
   /** A link cannot replace a file, so of two windows that make a key at once, both use the first one's. */

@@ -1,8 +1,9 @@
-import { isKind, settle, type Outcome } from '../../base/errors';
+import { isKind, settle } from '../../base/errors';
 import type { Coverage, Gap } from '../../model/coverage';
 import type { Caller } from '../host';
 import type { StatsReads } from './statsReads';
 import type { Scope } from './scope';
+import { known } from './snapshots';
 
 interface NodeGap extends Gap {
   /** The node or cluster member that was not read. It stays the same while the reason changes. */
@@ -14,12 +15,6 @@ export interface NodeResults<T> extends Coverage<NodeGap> {
   read: { node: string | null; value: T }[];
 }
 
-interface Answer<T> {
-  value: T;
-  id: string;
-  members: Outcome<{ id: string; location: string | null }[]>;
-}
-
 /** Counts are local to a node. This reads every active one, unless the scope names one, and rejects if none answers. */
 export async function onActiveNodes<T>(
   stats: StatsReads,
@@ -27,7 +22,7 @@ export async function onActiveNodes<T>(
   caller: Caller,
   read: (scope: Scope) => Promise<T>,
 ): Promise<NodeResults<T>> {
-  const ask = async (at: Scope): Promise<Answer<T>> => {
+  const ask = async (at: Scope) => {
     const value = await read(at);
     const { identity, has } = await stats.offer(at, caller);
     const members = has.cluster ? stats.cluster(at, caller).then((cluster) => cluster.members) : Promise.resolve([]);
@@ -51,9 +46,8 @@ export async function onActiveNodes<T>(
   const failures = outcomes.flatMap(({ node, outcome }) => (outcome.ok ? [] : [{ node, error: outcome.error }]));
   const fatal = answers.length === 0 ? failures[0] : failures.find(({ error }) => isKind(error, 'cancelled'));
   if (fatal) throw fatal.error;
-  const members = new Map(
-    answers.flatMap(({ members }) => (members.ok ? members.value : [])).map((each) => [each.id, each]),
-  );
+  const members = new Map(answers.flatMap(({ members }) => known(members)).map((each) => [each.id, each]));
+  const [unchecked] = answers.flatMap(({ members }) => (members.ok ? [] : members.error));
   for (const { id } of answers) members.delete(id);
   return {
     read: answers.map(({ node, value }) => ({ node, value })),
@@ -66,11 +60,7 @@ export async function onActiveNodes<T>(
         part: `member ${id}`,
         reason: `The cluster member ${location ?? id} was not read, and has its own queues and counts.`,
       })),
-      ...answers
-        .flatMap(({ members }) =>
-          members.ok ? [] : { part: 'cluster', reason: `The cluster could not be checked. ${members.error.problem}` },
-        )
-        .slice(0, 1),
+      ...(unchecked ? [{ part: 'cluster', reason: `The cluster could not be checked. ${unchecked.problem}` }] : []),
     ],
   };
 }

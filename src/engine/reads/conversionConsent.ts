@@ -1,16 +1,13 @@
 import * as z from 'zod';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
+import { rethrowAfter } from '../../base/errors';
 import type { ReadSession } from '../connections/session';
 import type { Caller, Host } from '../host';
 import { type StateStore, storedState } from '../../base/storedState';
 
-const stored = storedState(
-  'conversionConsent',
-  z.object({
-    given: z.array(z.object({ connection: z.string(), broker: z.string() })),
-  }),
-);
+const consentSchema = z.object({ connection: z.string(), broker: z.string() });
+const stored = storedState('conversionConsent', z.object({ given: z.array(consentSchema) }));
 const [convert, leaveOut] = ['Read Them', 'Leave Them Out'];
 
 /**
@@ -41,10 +38,7 @@ export class ConversionConsent {
       if (!needed) return needed === false;
       if (!this.asked.has(asking)) this.asked.set(asking, this.put(session, queue));
     }
-    await this.asked.get(asking)?.catch((error: unknown) => {
-      this.asked.delete(asking);
-      throw error;
-    });
+    await this.asked.get(asking)?.catch(rethrowAfter(() => this.asked.delete(asking)));
     return this.isGiven(profile.id, identity.id);
   }
 

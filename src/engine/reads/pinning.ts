@@ -33,7 +33,7 @@ export async function pin(
 ): Promise<Pin[]> {
   const pins = new Map<RefTarget, Pin>();
   const claims = new Map<string, { row: MessageRow; hits: Unpinned[] }>();
-  for (const [hit, found] of await resolve(browsing, queue, refTargets.filter(isUnpinned), signal)) {
+  for (const [hit, found] of await resolve(browsing, queue, refTargets, signal)) {
     if (found.status === 'ambiguous') pins.set(hit, lookalikes(found.candidates));
     else if (found.status === 'gone') pins.set(hit, gone);
     else claims.set(found.row.brokerId, { ...found, hits: [...(claims.get(found.row.brokerId)?.hits ?? []), hit] });
@@ -83,7 +83,7 @@ async function* openSome(
   /** Rows that are the only candidate of a hit with an id. */
   const likely = new Set<string>();
   let left = known.size;
-  for (const [{ searched }, found] of await resolve(browsing, queue, refTargets.filter(isUnpinned), signal)) {
+  for (const [{ searched }, found] of await resolve(browsing, queue, refTargets, signal)) {
     if (found.status === 'gone') continue;
     for (const row of found.status === 'one' ? [found.row] : found.candidates) rows.set(row.brokerId, row);
     if (found.status === 'one' && searched.message.messageId) likely.add(found.row.brokerId);
@@ -105,16 +105,12 @@ async function* openSome(
   }
 }
 
-async function resolve(
-  browsing: Browsing,
-  queue: Queue,
-  hits: readonly Unpinned[],
-  signal: AbortSignal,
-): Promise<[Unpinned, Resolution][]> {
+async function resolve(browsing: Browsing, queue: Queue, refTargets: readonly RefTarget[], signal: AbortSignal) {
+  const hits = refTargets.filter(isUnpinned);
   if (hits.length === 0) return [];
   const prints = hits.map(({ searched }) => browsing.fingerprintOf(searched.message));
   const found = await browsing.resolve(queue, prints, signal);
-  return hits.map((hit, at) => [hit, found[at] ?? { status: 'gone' }]);
+  return hits.map((hit, at): [Unpinned, Resolution] => [hit, found[at] ?? { status: 'gone' }]);
 }
 
 function lookalikes(candidates: readonly MessageRow[]): Pin {

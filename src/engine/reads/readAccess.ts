@@ -47,8 +47,8 @@ export class ReadAccess {
   }
 
   /** For what holds no message content. Sessions refuse a disabled connection. */
-  async stats<T>(scope: Scope, caller: Caller, work: (session: ReadSession) => Promise<T>): Promise<T> {
-    return this.scoped.use(scope, caller, work);
+  async stats<T>(scope: Scope, caller: Caller, work: (session: ReadSession) => T | Promise<T>): Promise<T> {
+    return this.scoped.use(scope, caller, async (session) => work(session));
   }
 
   /** Records a refusal, and rejects with it, where the access rules lack a flag. */
@@ -102,3 +102,6 @@ export function offered<T>(capability: T | undefined, session: ReadSession, what
   if (capability === undefined) throw unsupported(`${session.identity.product} has no ${what}.`);
   return capability;
 }
+
+export const browsingOf = (session: ReadSession) =>
+  offered(session.adapter.reads.browsing, session, 'way to list messages');

@@ -10,7 +10,7 @@ import { coverageOf, isWhole, whole, type Coverage, type Gap } from '../../model
 import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
 import type { ConversionConsent } from './conversionConsent';
-import { offered, type ContentRead, type ReadAccess } from './readAccess';
+import { type ContentRead, type ReadAccess, browsingOf } from './readAccess';
 import { openHeld } from './messageReads';
 import { openRefTargets } from './pinning';
 import { type MessagePlace, type RefTarget, requireSameBroker } from './refs';
@@ -46,9 +46,9 @@ export class Scans {
 
   targets(scope: Scope, queues: readonly Queue[], caller: Caller): Promise<ScanTarget[]> {
     return this.readAccess.stats(scope, caller, (session) => {
-      const browsing = offered(session.adapter.reads.browsing, session, 'way to list messages');
+      const browsing = browsingOf(session);
       const { identity, node } = session;
-      const targets = queues.map((queue) => ({
+      return queues.map((queue) => ({
         scope: { connection: scope.connection, node: node ?? undefined, scope: queue.scope },
         broker: identity.id,
         node,
@@ -57,7 +57,6 @@ export class Scans {
         metadataOnly: browsing.metadataOnly,
         uncounted: queue.scheduledCount === null && browsing.scheduled ? uncounted : null,
       }));
-      return Promise.resolve(targets);
     });
   }
 
@@ -74,13 +73,8 @@ export class Scans {
   }
 
   /** A scan shows what it finds as it goes, so it is allowed and recorded before it starts. */
-  async admit(
-    { scope, queue }: ScanTarget,
-    read: ContentRead,
-    caller: Caller,
-    rows = queue.messageCount ?? 0,
-  ): Promise<void> {
-    await this.readAccess.content(scope, caller, read, () => Promise.resolve({ result: null, rows }));
+  async admit(target: ScanTarget, read: ContentRead, caller: Caller, rows = target.queue.messageCount ?? 0) {
+    await this.readAccess.content(target.scope, caller, read, () => Promise.resolve({ result: null, rows }));
   }
 
   /** Sends the whole waiting messages to the reader. */
@@ -137,12 +131,7 @@ export class Scans {
   }
 
   /** `null` where the broker lists none. Those that the selector cannot be tested on here are `undecided`. */
-  held(
-    target: ScanTarget,
-    place: HeldPlace,
-    selector: string | undefined,
-    caller: Caller,
-  ): Promise<{ rows: MessageRow[]; undecided: number } | null> {
+  held(target: ScanTarget, place: HeldPlace, selector: string | undefined, caller: Caller) {
     return this.use(target, caller, async (browsing) => {
       const list = await browsing[place === 'scheduled' ? 'scheduled' : 'inFlight']?.(target.queue, caller.signal);
       if (!list) return null;
@@ -165,15 +154,15 @@ export class Scans {
       for (const refTarget of refTargets) requireSameBroker(refTarget, target.broker);
       const waiting = refTargets.filter(({ place }) => place === 'waiting');
       for await (const opened of openRefTargets(browsing, target.queue, waiting, caller.signal)) await take(opened);
-      for (const { row, place } of refTargets)
-        if (place !== 'waiting') await take(await openHeld(browsing, target.queue, { row, place }, caller.signal));
+      for (const held of refTargets.filter(({ place }) => place !== 'waiting'))
+        await take(await openHeld(browsing, target.queue, held, caller.signal));
     });
   }
 
   private use<T>(target: ScanTarget, caller: Caller, work: (browsing: Browsing) => Promise<T>): Promise<T> {
     return this.readAccess.stats(target.scope, caller, (session) => {
       requireSameBroker(target, session.identity.id);
-      return work(offered(session.adapter.reads.browsing, session, 'way to list messages'));
+      return work(browsingOf(session));
     });
   }
 }

@@ -2,33 +2,30 @@ import type * as z from 'zod';
 import type { BrokerReads } from '../../model/capabilities/adapter';
 import type { BrokerWrites } from '../../model/capabilities/writes';
 import type { AccessFlag } from '../../model/connection/profile';
-import type { ItemIdentity, ItemResult, Job, JobItem, TracedItem } from '../../model/job';
+import type { ItemResult, Job, JobItem, TracedItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
 import type { Unavailable } from '../../model/capabilities/unavailable';
+import type { Planned, PlannedItems } from '../jobs/heldJob';
 import type { Storable } from './storable';
 import type { CopyContents } from '../copies/copyContents';
 import type { SafetyCopies } from '../copies/safetyCopies';
 import type { Engine } from '../engine';
-import type { JobRun } from '../jobs/jobRun';
-import type { JobStore } from '../jobs/jobStore';
+import type { JobRun } from '../jobs/runner';
+import type { JobStore, ActionEffects } from '../jobs/jobStore';
 import type { Refs } from '../reads/refs';
 import type { ReadSession } from '../connections/session';
 import type { ActionLook } from './actionLook';
 import type { JobRecovery } from './jobRecovery';
 import type { WriteSettings } from './settings';
 
-/** What an action may need beside the broker. */
-export interface ActionParts {
+/** The broker as an action sees it: unmasked, and with its write interface. */
+export interface ActionContext {
   engine: Pick<Engine, 'host' | 'reads'>;
   copies: SafetyCopies;
   contents: CopyContents;
   store: JobStore;
   recovery: JobRecovery;
-}
-
-/** The broker as an action sees it: unmasked, and with its write interface. */
-export interface ActionContext extends ActionParts {
   session: ReadSession;
   /** The command's `scope`, in which `reads` looks for the queue that it names. */
   scope?: string;
@@ -63,9 +60,7 @@ export function needsOn(names: readonly string[], flag: AccessFlag, purpose: str
   return names.map((on) => ({ on, flag, purpose }));
 }
 
-export interface PlannedItem extends ItemIdentity {
-  /** Why the preview already leaves it out. */
-  skip?: string;
+export interface PlannedItem extends Planned {
   /** Its target has a copy already, so all that is left of its move is to remove it. */
   isCopied?: boolean;
 }
@@ -83,7 +78,7 @@ export interface Plan {
   /** Sentences for the confirmation. They are never stored. */
   notes: string[];
   /** A bare number is for items that have no identity, such as the lines of a file. `null` claims no count. */
-  items: readonly PlannedItem[] | number | null;
+  items: PlannedItems<PlannedItem>;
   /** How the messages were chosen, for the audit trail: "one group". */
   chosen?: string;
   /** Flags beyond the action's own. They are checked before the confirmation, after it, and at each step. */
@@ -132,21 +127,6 @@ export interface WriteOptions {
 }
 
 export type ArgumentsOf<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>> & WriteOptions;
-
-/** What others must know of a job, given the name of its action. */
-export interface ActionEffects {
-  /**
-   * How it takes messages out of the queue that `about` gives. A `move` keeps a safety copy only as a precaution, and
-   * `onRequest` takes them with the argument `removeOriginal`.
-   */
-  takes?: 'move' | 'remove' | 'onRequest';
-  /** It deletes a queue, topic or address. */
-  deletesDestination?: boolean;
-  /** It resumes the paused `queue`, so Resume Job runs it for a queue that a job left paused. */
-  resumesQueue?: boolean;
-  /** It puts back what a job took. Its command takes that `job`, which gives the connection and the `queue` argument. */
-  onJob?: boolean;
-}
 
 /** One kind of write. The write pipeline does all that is not declared here. */
 export interface Action<Args = WriteOptions, Name extends string = string> extends ActionLook, ActionEffects {

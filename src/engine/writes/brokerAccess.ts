@@ -1,20 +1,21 @@
 import { isKind, settle, toQueuescopeError, unsafe, unwrap } from '../../base/errors';
 import type { Job } from '../../model/job';
 import type { ScopedSessions } from '../connections/scopedSessions';
-import { homeOf, type Refs } from '../reads/refs';
+import { homeOf } from '../reads/refs';
 import type { Scope } from '../reads/scope';
 import type { Caller } from '../host';
-import type { ActionContext, ActionParts } from './action';
+import type { ActionContext } from './action';
 import { writeSettings } from './settings';
 import type { KnownBrokers } from './knownBrokers';
+
+type Work<T> = (context: ActionContext) => T | Promise<T>;
 
 /** The one way to an adapter's write interface, and to its messages unmasked. */
 export class BrokerAccess {
   constructor(
     private readonly sessions: ScopedSessions,
-    private readonly refs: Refs,
     private readonly known: KnownBrokers,
-    private readonly parts: () => ActionParts,
+    private readonly parts: () => Pick<ActionContext, 'engine' | 'refs' | 'copies' | 'contents' | 'store' | 'recovery'>,
   ) {}
 
   /** A search covers every node, so a write on what it found goes to the node where it was found. */
@@ -22,16 +23,11 @@ export class BrokerAccess {
     const { ref, refs } = args as { ref?: unknown; refs?: unknown };
     const first: unknown = Array.isArray(refs) ? refs[0] : ref;
     if (queue === null || typeof first !== 'string') return scope;
-    return { ...scope, ...homeOf(this.refs.resolve(first, scope.connection, queue), scope) };
+    return { ...scope, ...homeOf(this.parts().refs.resolve(first, scope.connection, queue), scope) };
   }
 
   /** With `afresh`, the broker is asked who it is rather than taken for the one that last answered. */
-  async use<T>(
-    scope: Scope,
-    caller: Caller,
-    { afresh }: { afresh: boolean },
-    work: (context: ActionContext) => Promise<T>,
-  ): Promise<T> {
+  async use<T>(scope: Scope, caller: Caller, { afresh }: { afresh: boolean }, work: Work<T>): Promise<T> {
     let isStale = false;
     const attempt = () =>
       this.sessions.use(scope, caller, async (found) => {
@@ -47,7 +43,6 @@ export class BrokerAccess {
           scope: scope.queueScope,
           reads: adapter.reads,
           writes: adapter.writes ?? {},
-          refs: this.refs,
           settings: writeSettings(parts.engine.host),
           signal: caller.signal,
           selectorNeeds: (selector) => parts.engine.reads.messages.needsOf(selector, scope),
@@ -56,6 +51,17 @@ export class BrokerAccess {
     // A session can outlive its node. Nothing has been done yet, and the second try finds the one that is active now.
     return attempt().catch((error: unknown) => (isStale ? attempt() : Promise.reject(toQueuescopeError(error))));
   }
+
+  /** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */
+  async useFor<T>(job: Job, caller: Caller, work: Work<T>): Promise<T> {
+    const scope: Scope = { connection: job.connectionId, queueScope: job.scope };
+    const isItsBroker = ({ session }: ActionContext) => session.identity.id === job.broker;
+    if (job.node !== null && !(await this.use(scope, caller, { afresh: false }, isItsBroker))) scope.node = job.node;
+    return this.use(scope, caller, { afresh: true }, (context) => {
+      requireBroker(job.broker, context.session.identity);
+      return work(context);
+    });
+  }
 }
 
 /** On another broker the same names and ids mean other queues and messages. */
@@ -63,28 +69,4 @@ export function requireBroker(expected: string, now: { id: string; role: string 
   if (now.id === expected && now.role === 'active') return;
   const change = now.id === expected ? 'The broker has become a backup' : 'The connection now leads to another broker';
   throw unsafe(`${change} since this was previewed.`, 'Check where it leads, and start again.');
-}
-
-/** A failover keeps the broker's identity, so the job follows the active node unless that is another broker. */
-export async function useBrokerOf<T>(
-  access: BrokerAccess,
-  job: Job,
-  caller: Caller,
-  work: Parameters<typeof access.use<T>>[3],
-): Promise<T> {
-  const active: Scope = { connection: job.connectionId, queueScope: job.scope };
-  const isActive =
-    job.node === null ||
-    (await access.use(active, caller, { afresh: false }, ({ session }) =>
-      Promise.resolve(session.identity.id === job.broker),
-    ));
-  return access.use(
-    isActive ? active : { ...active, node: job.node ?? undefined },
-    caller,
-    { afresh: true },
-    (context) => {
-      requireBroker(job.broker, context.session.identity);
-      return work(context);
-    },
-  );
 }

@@ -1,19 +1,20 @@
 import { join } from 'node:path';
 import { toQueuescopeError } from '../../base/errors';
+import type { JobReport } from '../../model/job';
 import type { Engine } from '../engine';
 import { JobFiles } from '../jobs/jobFiles';
 import { JobStore } from '../jobs/jobStore';
 import { CopyContents } from '../copies/copyContents';
 import { SafetyCopies } from '../copies/safetyCopies';
 import type { ScopedSessions } from '../connections/scopedSessions';
-import type { Action, ActionParts } from './action';
+import type { Action, WriteOptions } from './action';
 import { JobRecovery } from './jobRecovery';
 import { BrokerAccess } from './brokerAccess';
 import { runDueJob } from './dueJob';
 import { Execution } from './execution';
 import { writeSettings } from './settings';
 import { JobConnections } from './jobConnections';
-import { Jobs } from './jobs';
+import { cancelJob } from './cancelling';
 import { KnownBrokers } from './knownBrokers';
 import { WritePipeline } from './writePipeline';
 import { Resuming } from './resuming';
@@ -21,10 +22,14 @@ import { Schedule } from './schedule';
 
 export interface Writes {
   pipeline: WritePipeline;
-  jobs: Jobs;
+  /** The jobs of every window, to read. */
+  jobs: Pick<JobStore, 'list' | 'get' | 'report' | 'items' | 'effectsOf' | 'onDidChange' | 'onDidStart'>;
+  schedule: Pick<Schedule, 'missedJobs' | 'runNow' | 'onDidMiss'>;
+  resuming: Resuming;
   copies: SafetyCopies;
   contents: CopyContents;
   connections: JobConnections;
+  cancel(job: string, options?: WriteOptions): Promise<JobReport>;
   dispose(): void;
 }
 
@@ -38,30 +43,21 @@ export function composeWrites(
   sessions: ScopedSessions,
   actions: readonly Action[],
 ): Writes {
-  const { host, readAccess, refs, reads, audit, registry } = engine;
+  const { host, readAccess, refs, audit, registry } = engine;
   const { state, log } = host;
   const files = new JobFiles(join(host.storage, 'jobs'));
   const store = new JobStore(files, audit, (job) => actions.find(({ name }) => name === job.action) ?? {});
   const copies = new SafetyCopies(host, audit);
   const known = new KnownBrokers(state);
-  const parts = (): ActionParts => ({ engine, copies, contents, store, recovery });
-  const access = new BrokerAccess(sessions, refs, known, parts);
-  const recovery = new JobRecovery(store, access, audit);
+  const forActions = () => ({ engine, refs, copies, contents, store, recovery });
+  const access: BrokerAccess = new BrokerAccess(sessions, known, forActions);
+  const recovery = new JobRecovery(store, access);
   const connections = new JobConnections(registry, readAccess);
   const contents = new CopyContents(engine, copies, store, connections);
-  const execution = new Execution(readAccess, store, audit, recovery);
-  const pipeline: WritePipeline = new WritePipeline(actions, {
-    ...{ readAccess, access, execution, store, audit, known, host, log },
-    scheduled: (job) => schedule.arm(job),
-  });
-  const schedule: Schedule = new Schedule(
-    store,
-    registry,
-    (held, caller) => runDueJob({ pipeline, access, execution, files }, held, caller),
-    log,
-  );
-  const resuming = new Resuming(store, pipeline, access, recovery, connections);
-  const jobs = new Jobs(store, schedule, pipeline, resuming, execution, audit);
+  const execution = new Execution(readAccess, store, recovery);
+  const schedule: Schedule = new Schedule(store, registry, (...due) => runDueJob(pipeline, parts, ...due), log);
+  const parts = { readAccess, access, execution, schedule, store, audit, known, host };
+  const pipeline = new WritePipeline(actions, parts);
   schedule.start();
 
   const tidy = async () => {
@@ -74,10 +70,13 @@ export function composeWrites(
 
   return {
     pipeline,
-    jobs,
+    jobs: store,
+    schedule,
+    resuming: new Resuming(store, pipeline, access, recovery, connections),
     copies,
     contents,
     connections,
+    cancel: (job, options) => cancelJob(store, job, options),
     dispose() {
       clearTimeout(tidying);
       schedule.dispose();

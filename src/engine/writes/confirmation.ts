@@ -1,10 +1,10 @@
 import { placeOf } from '../../model/connection/writePolicy';
 import { clip, formatCount } from '../../base/text';
 import { formatDuration, formatTime } from '../../base/time';
-import type { Action, Plan, WriteOptions } from './action';
+import { listedIn } from '../jobs/heldJob';
+import type { Plan } from './action';
 import type { Confirmation } from '../host';
-import type { ReadSession } from '../connections/session';
-import type { Justification } from './justification';
+import type { Write } from './execution';
 
 const mostReasons = 5;
 
@@ -13,32 +13,23 @@ export function sentences(...each: (string | false | 0 | null | undefined)[]): s
   return each.filter((sentence): sentence is string => !!sentence);
 }
 
-export function confirmationOf(write: {
-  action: Action;
-  args: WriteOptions;
-  plan: Plan;
-  session: ReadSession;
-  at: number | null;
-  justification: Justification;
-  warning: string | null;
-}): Confirmation {
-  const { action, args, plan, session, at, justification } = write;
+export function confirmationOf(write: Write, at: number | null, warning: string | null): Confirmation {
+  const { action, args, plan, justification } = write;
+  const { session } = write.context;
   const rate = args.ratePerSecond;
   const count = typeof plan.items === 'number' ? plan.items : plan.items?.filter(({ skip }) => !skip).length;
   const paragraphs = [
-    write.warning,
+    warning,
     ...plan.notes,
     skipsOf(plan),
     rate !== undefined &&
       count !== undefined &&
       `At ${formatCount(rate)} a second, this takes about ${formatDuration((count / rate) * 1000)}.`,
     at !== null && `It runs at ${formatTime(at, 'local')}, and only if the editor is open then.`,
-    [
+    sentences(
       justification.reason && `Reason: ${clip(justification.reason, 200)}`,
       justification.changeReference && `Change reference: ${clip(justification.changeReference, 200)}`,
-    ]
-      .filter(Boolean)
-      .join('\n'),
+    ).join('\n'),
   ];
   const node = session.node === null ? '' : `, node ${session.node}`;
   const buttons = [plan.button ?? action.words.label, ...(plan.otherwise ? [plan.otherwise.button] : [])];
@@ -51,8 +42,7 @@ export function confirmationOf(write: {
 
 function skipsOf({ items }: Plan): string {
   const counts = new Map<string, number>();
-  if (typeof items !== 'number')
-    for (const { skip } of items ?? []) if (skip) counts.set(skip, (counts.get(skip) ?? 0) + 1);
+  for (const { skip } of listedIn(items)) if (skip) counts.set(skip, (counts.get(skip) ?? 0) + 1);
   const reasons = [...counts].sort((a, b) => b[1] - a[1]);
   const others = reasons.slice(mostReasons).reduce((sum, [, count]) => sum + count, 0);
   return [

@@ -3,27 +3,24 @@ import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import { storableText, type Storable } from './storable';
 import type { Caller } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
-import type { JobFiles } from '../jobs/jobFiles';
 import type { WriteOptions } from './action';
-import { useBrokerOf, type BrokerAccess } from './brokerAccess';
-import type { Execution } from './execution';
-import type { WritePipeline } from './writePipeline';
+import type { WritePipeline, PipelineParts } from './writePipeline';
 import { JobRedactor } from './redactor';
 
 /** Plans a scheduled job again and runs it. It was confirmed when it was scheduled, and all else is checked anew. */
 export async function runDueJob(
-  parts: { pipeline: WritePipeline; access: BrokerAccess; execution: Execution; files: JobFiles },
+  pipeline: WritePipeline,
+  { access, execution, store }: PipelineParts,
   held: HeldJob,
   caller: Caller,
 ): Promise<void> {
-  const { pipeline, access, execution, files } = parts;
   const { job } = held;
   let args: WriteOptions = {};
   let storable: Storable | undefined;
   let redactor = new JobRedactor({ masking: [] });
   try {
-    if (await files.askedToCancel(job.id)) held.stop.abort('cancelled');
-    const request = await files.request(job.id);
+    if (await store.files.askedToCancel(job.id)) held.stop.abort('cancelled');
+    const request = await store.files.request(job.id);
     if (!request) throw new QueuescopeError('storage', 'What this job was to do is no longer stored.');
     const action = pipeline.action(job.action);
     storable = action.storable;
@@ -35,7 +32,7 @@ export async function runDueJob(
           skip: outcome === 'pending' ? undefined : reason,
         }));
     const signal = AbortSignal.any([caller.signal, held.stop.signal]);
-    await useBrokerOf(access, job, { ...caller, signal }, async (found) => {
+    await access.useFor(job, { ...caller, signal }, async (found) => {
       redactor = new JobRedactor(found.session.profile);
       const context = { ...found, pinned, unattended: true };
       const plan = await pipeline.plan(action, args, context);
@@ -52,6 +49,6 @@ export async function runDueJob(
       held.note(redactor.text(storableText(error, { storable }, args)));
       await held.end('failed', 'not tried: the job could not start');
     }
-    await execution.recordEnd(held);
+    await store.recordEnd(held);
   }
 }

@@ -1,15 +1,11 @@
-import { Emitter } from '../../base/emitter';
-import { isKind, QueuescopeError, settle, toQueuescopeError, unsafe } from '../../base/errors';
+import { isKind, QueuescopeError, settle, unsafe } from '../../base/errors';
 import { done, statusOf, type Job, type JobReport } from '../../model/job';
 import { formatCount } from '../../base/text';
-import type { AuditTrail } from '../audit/trail';
 import type { Caller } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
-import { auditEventOf } from '../jobs/jobAudit';
-import type { JobRun } from '../jobs/jobRun';
 import { newJobId } from '../jobs/jobFiles';
 import { reportOf, type JobStore } from '../jobs/jobStore';
-import { Runner } from '../jobs/runner';
+import { Runner, type JobRun } from '../jobs/runner';
 import type { ReadAccess } from '../reads/readAccess';
 import { storageFailure } from '../../base/storage';
 import { requireSchedulable, storableArguments, storableText } from './storable';
@@ -30,21 +26,11 @@ export interface Write {
   justification: Justification;
 }
 
-export interface JobStart {
-  job: Job;
-  /** No panel is wanted: the command was quiet, or a schedule started the job. */
-  quiet: boolean;
-}
-
 /** The part of the write pipeline after the confirmation: journal, audit, run, report. */
 export class Execution {
-  private readonly started = new Emitter<JobStart>();
-  readonly onDidStart = this.started.event;
-
   constructor(
     private readonly readAccess: ReadAccess,
     private readonly store: JobStore,
-    private readonly audit: AuditTrail,
     private readonly recovery: JobRecovery,
   ) {}
 
@@ -52,15 +38,11 @@ export class Execution {
     return this.withNewJob(write, null, async (held) => {
       await held.plan(await storableItems(write));
       const { itemStates } = held;
-      const untouched = indices(0, itemStates.counts.planned ?? 0).filter(
-        (index) => itemStates.outcomeOf(index) === 'pending',
-      );
-      await held.results(untouched, done);
-      await held.end(
-        itemStates.counts.planned === null ? 'completed' : statusOf(itemStates.counts, false),
-        'not tried',
-      );
-      await this.record(held.job);
+      const isPending = (index: number) => itemStates.outcomeOf(index) === 'pending';
+      await held.results(indices(0, itemStates.counts.planned ?? 0).filter(isPending), done);
+      const { counts } = itemStates;
+      await held.end(counts.planned === null ? 'completed' : statusOf(counts, false), 'not tried');
+      await this.store.record(held.job);
       this.announce(held, write, caller);
     });
   }
@@ -74,7 +56,7 @@ export class Execution {
       const selectsLater = plan.selectsLater ?? false;
       await held.plan(selectsLater ? null : await storableItems(write));
       await held.save();
-      await this.record(held.job);
+      await this.store.record(held.job);
       await this.store.files.writeRequest(held.job.id, { args, selectsLater });
     });
   }
@@ -89,20 +71,19 @@ export class Execution {
     await held.plan(await storableItems(write));
     held.update({ status: 'running', title: write.plan.title, missed: false, startedAt: new Date().toISOString() });
     await held.save();
-    await this.record(held.job, 'started');
+    await this.store.record(held.job, { outcome: 'started' });
     await this.recovery.handOver(write.plan.continues ?? [], held);
     await this.drive(held, write, caller);
   }
 
   /** Takes up those items of an ended job that are `left`. */
-  async resume({ id, endedAt }: Job, left: readonly number[], write: Write, caller: Caller): Promise<JobReport> {
-    const held = await this.recovery.claim(id);
-    try {
+  resume({ id, endedAt }: Job, left: readonly number[], write: Write, caller: Caller): Promise<JobReport> {
+    return this.recovery.holding(id, async (held) => {
       if (held.job.endedAt !== endedAt) throw unsafe('This job has been resumed elsewhere since the preview.');
       await this.check(write, caller.signal);
       const { profile, node } = write.context.session;
       const place = { connection: profile.name, connectionId: profile.id, environment: profile.environment, node };
-      await this.record({ ...held.job, ...place, ...write.justification }, 'resumed');
+      await this.store.record({ ...held.job, ...place, ...write.justification }, { outcome: 'resumed' });
       await this.store.files.forgetCancel(id);
       held.update({ ...place, status: 'running', startedAt: new Date().toISOString(), endedAt: null, notes: [] });
       held.note(`It was resumed with ${formatCount(left.length)} left to do.`);
@@ -110,9 +91,7 @@ export class Execution {
       await held.reopen(left, await storableItems(write));
       await this.drive(held, write, caller);
       return reportOf(held);
-    } finally {
-      await held.release();
-    }
+    });
   }
 
   private async drive(held: HeldJob, write: Write, caller: Caller): Promise<void> {
@@ -126,12 +105,7 @@ export class Execution {
     const work = (job: JobRun) => write.plan.run(job).finally(() => this.recovery.release(held, write.action));
     await new Runner(held, this.store.files, guard, describe, text).run(work);
     caller.signal.removeEventListener('abort', cancel);
-    await this.recordEnd(held);
-  }
-
-  /** The broker has already changed, so a trail that fails now can only be reported. */
-  async recordEnd(held: HeldJob, outcome?: string): Promise<void> {
-    await this.record(held.job, outcome).catch((error: unknown) => held.note(toQueuescopeError(error).message));
+    await this.store.recordEnd(held);
   }
 
   /** Checks the policy as it is now, and that the broker is the one that was previewed. */
@@ -144,39 +118,25 @@ export class Execution {
     requireJustification(now, action, justification);
     const answer = await settle(adapter.identify(signal));
     if (answer.ok) return requireBroker(identity.id, answer.value);
+    if (!isKind(answer.error, 'unreachable')) throw answer.error;
     // The session of the preview may have been closed since, which the one that replaced it can explain.
-    const current = isKind(answer.error, 'unreachable')
-      ? await settle(
-          this.readAccess.stats(scope, { signal, interactive: false }, (session) => Promise.resolve(session)),
-        )
-      : undefined;
-    if (!current?.ok || current.value.adapter.reads.monitoring === adapter.reads.monitoring) throw answer.error;
+    const current = await settle(this.readAccess.stats(scope, { signal, interactive: false }, (session) => session));
+    if (!current.ok || current.value.adapter.reads.monitoring === adapter.reads.monitoring) throw answer.error;
     requireBroker(identity.id, current.value.identity);
-    throw new QueuescopeError(
-      'unreachable',
-      'The connection was lost or changed since this was previewed.',
-      'Start again.',
-    );
-  }
-
-  private record(job: Job, outcome?: string): Promise<void> {
-    return this.audit.append({ name: job.connection, environment: job.environment }, auditEventOf(job, outcome));
+    const problem = 'The connection was lost or changed since this was previewed.';
+    throw new QueuescopeError('unreachable', problem, 'Start again.');
   }
 
   private announce({ job }: HeldJob, { args }: Write, caller: Caller): void {
     try {
-      this.started.fire({ job, quiet: args.quiet === true || !caller.interactive });
+      this.store.started.fire({ job, quiet: args.quiet === true || !caller.interactive });
     } catch {
       // A screen that fails to open must not decide the fate of a write.
     }
   }
 
   /** A job that did not get as far as starting leaves nothing behind. */
-  private async withNewJob(
-    write: Write,
-    at: number | null,
-    work: (held: HeldJob) => Promise<void>,
-  ): Promise<JobReport> {
+  private async withNewJob(write: Write, at: number | null, work: (held: HeldJob) => Promise<void>) {
     const held = await this.store.create(newJob(write, at));
     try {
       await work(held);

@@ -1,4 +1,4 @@
-import { notFound, settle } from '../../base/errors';
+import { notFound } from '../../base/errors';
 import type { Job } from '../../model/job';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { ReadAccess } from '../reads/readAccess';
@@ -15,10 +15,7 @@ export class JobConnections {
   /** The identity of the broker behind a connection, where it answers without a prompt. */
   async brokerOf(connection: string): Promise<string | undefined> {
     const caller = { signal: AbortSignal.timeout(probeMs), interactive: false };
-    const found = await settle(
-      this.readAccess.stats({ connection }, caller, ({ identity }) => Promise.resolve(identity.id)),
-    );
-    return found.ok ? found.value : undefined;
+    return this.readAccess.stats({ connection }, caller, ({ identity }) => identity.id).catch(() => undefined);
   }
 
   /** The job's own connection, or where that has gone, another to its broker. */

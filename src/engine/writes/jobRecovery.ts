@@ -2,14 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { invalid, settle } from '../../base/errors';
 import type { Job } from '../../model/job';
 import { formatCount, plural } from '../../base/text';
-import type { AuditTrail } from '../audit/trail';
 import type { HeldJob } from '../jobs/heldJob';
-import { auditEventOf } from '../jobs/jobAudit';
 import type { JobStore } from '../jobs/jobStore';
 import { inLightOfOthers } from '../jobs/otherJobs';
 import { waitForLock } from '../../base/storage';
 import type { Action, ActionContext } from './action';
-import { useBrokerOf, type BrokerAccess } from './brokerAccess';
+import type { BrokerAccess } from './brokerAccess';
 import { ifFound, setPaused } from './queueLock';
 
 const releaseTries = 3;
@@ -21,13 +19,11 @@ export class JobRecovery {
   constructor(
     private readonly store: JobStore,
     private readonly access: BrokerAccess,
-    private readonly audit: AuditTrail,
   ) {}
 
   /** Settles what it can of an ended job by looking at the broker, where it changes nothing. */
-  async reconcile(id: string, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
-    const held = await this.claim(id);
-    try {
+  reconcile(id: string, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
+    return this.holding(id, async (held) => {
       const count = held.job.unknown;
       await this.settleDoubts(held, action, context);
       if ((await this.stillPaused(held.job, context)).length === 0) held.forgetPauses();
@@ -37,15 +33,13 @@ export class JobRecovery {
       if (count > 0) held.note(`Reconciled: ${settled}.${left > 0 ? advice : ''}`);
       if (done === planned) held.update({ status: 'completed' });
       await held.save();
-      const { job } = held;
-      await this.audit.append({ name: job.connection, environment: job.environment }, auditEventOf(job, 'reconciled'));
-    } finally {
-      await held.release();
-    }
+      await this.store.record(held.job, { outcome: 'reconciled' });
+    });
   }
 
   /** The last thing that a running job does. It never rejects: a queue that stays paused is in the job's report. */
   async release(held: HeldJob, action: Action): Promise<void> {
+    const { queues } = this.store.files;
     for (let tries = 1; held.job.paused && tries <= releaseTries; tries++) {
       if (tries > 1) await sleep(1000);
       const caller = { signal: AbortSignal.timeout(120_000), interactive: false };
@@ -56,15 +50,12 @@ export class JobRecovery {
         if (held.itemStates.mayHaveDoubled) return;
         for (const queue of await this.stillPaused(held.job, context)) {
           // Another job may have found it paused, and be in a step that counts on that.
-          const lock = await waitForLock(
-            () => this.store.files.queues.lock(held.job.broker, queue.name),
-            context.signal,
-          );
+          const lock = await waitForLock(() => queues.lock(held.job.broker, queue.name), context.signal);
           await setPaused(context, queue, false).finally(() => lock.release());
         }
         held.forgetPauses();
       };
-      await settle(useBrokerOf(this.access, held.job, caller, work));
+      await settle(this.access.useFor(held.job, caller, work));
       if (held.job.paused && held.itemStates.mayHaveDoubled) return held.note(halfMovedWarning);
     }
   }
@@ -72,8 +63,7 @@ export class JobRecovery {
   /** A new job takes over from ended ones, with the queues that they left paused or enabled. */
   async handOver(ids: readonly string[], heir: HeldJob): Promise<void> {
     for (const id of ids) {
-      const held = await this.claim(id);
-      try {
+      await this.holding(id, async (held) => {
         const { paused = [], broker } = held.job;
         if (paused.length > 0 && broker === heir.job.broker) {
           heir.update({ paused: [...new Set([...(heir.job.paused ?? []), ...paused])] });
@@ -86,27 +76,23 @@ export class JobRecovery {
         }
         held.update({ resumedAs: heir.job.id });
         await held.save();
-      } finally {
-        await held.release();
-      }
+      });
     }
   }
 
-  async claim(id: string): Promise<HeldJob> {
+  /** Runs `work` while this window holds an ended job. */
+  async holding<T>(id: string, work: (held: HeldJob) => Promise<T>): Promise<T> {
     const held = await this.store.claim(id);
-    if (held) return held;
-    throw invalid('Another window holds this job.', 'Try again in ten seconds.');
+    if (!held) throw invalid('Another window holds this job.', 'Try again in ten seconds.');
+    return work(held).finally(() => held.release());
   }
 
   private async settleDoubts(held: HeldJob, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> {
     const items = held.itemStates.doubtful();
     const results = (items.length > 0 && (await action.reconcile?.(context, held.job, items))) || [];
     if (results.length === 0) return;
-    const corrected = await inLightOfOthers(this.store, held.job, items, results);
-    await held.results(
-      items.slice(0, results.length).map(({ index }) => index),
-      corrected,
-    );
+    const places = items.slice(0, results.length).map(({ index }) => index);
+    await held.results(places, await inLightOfOthers(this.store, held.job, items, results));
   }
 
   private async stillPaused({ paused = [] }: Job, { reads, signal }: ActionContext) {

@@ -51,28 +51,17 @@ export class JustificationPrompts {
   constructor(private readonly host: Pick<Host, 'ask'>) {}
 
   /** `undefined` where the user backed out. */
-  async complete(
-    profile: ConnectionProfile,
-    action: Action,
-    args: WriteOptions,
-    title: string,
-  ): Promise<Justification | undefined> {
+  async complete(profile: ConnectionProfile, action: Action, args: WriteOptions, title: string) {
     const given = justificationIn(args);
     for (const part of missingParts(profile, action, given)) {
       const { name, prompt } = wording[part];
       const before = this.last.get(`${part} ${profile.id}`);
-      const answer = await this.host.ask({
-        kind: part,
-        title,
-        prompt,
-        value: before && Date.now() - before.at < rememberedMs ? before.answer : undefined,
-        validate: (text) =>
-          text.trim() === ''
-            ? `A ${name} is required.`
-            : text.length > longestJustification
-              ? `This ${name} is too long.`
-              : undefined,
-      });
+      const value = before && Date.now() - before.at < rememberedMs ? before.answer : undefined;
+      const validate = (text: string) => {
+        if (text.trim() === '') return `A ${name} is required.`;
+        return text.length > longestJustification ? `This ${name} is too long.` : undefined;
+      };
+      const answer = await this.host.ask({ kind: part, title, prompt, value, validate });
       if (!answer?.trim()) return undefined;
       given[part] = answer.trim();
     }
@@ -83,8 +72,7 @@ export class JustificationPrompts {
     const name = profile.policy === 'guarded' ? action.typedName?.(args) : undefined;
     if (name === undefined) return given;
     const validate = (text: string) => (text === name ? undefined : `Type ${name} exactly.`);
-    return (await this.host.ask({ kind: 'name', title, prompt: `Type ${name} to go on.`, validate })) === name
-      ? given
-      : undefined;
+    const typed = await this.host.ask({ kind: 'name', title, prompt: `Type ${name} to go on.`, validate });
+    return typed === name ? given : undefined;
   }
 }

@@ -4,13 +4,11 @@ import { exposureRefusal, policyRefusal } from '../../model/connection/writePoli
 import type { QueuescopeError } from '../../base/errors';
 import type { Action, Plan } from './action';
 
-export type WriteSubject = ReturnType<Action['about']>;
-
 /** Why the policy or the access rules forbid a write. With its plan, that covers all that the write touches. */
 export function refusalOf(
   profile: ConnectionProfile,
   action: Action,
-  { queue, subject }: WriteSubject,
+  { queue, subject }: ReturnType<Action['about']>,
   plan?: Pick<Plan, 'needs' | 'destinations'>,
 ): QueuescopeError | null {
   const name = queue ?? subject;

@@ -2,7 +2,7 @@
 import { recover, unsafe } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
-import type { JobRun } from '../jobs/jobRun';
+import type { JobRun } from '../jobs/runner';
 import type { ActionContext } from './action';
 
 /** What to do about consumers. `refuse` is for work that they would harm, where the confirmation spoke of no pause. */

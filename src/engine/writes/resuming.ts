@@ -5,12 +5,12 @@ import type { JobStore } from '../jobs/jobStore';
 import { restoredBy, restoresOf } from '../jobs/otherJobs';
 import type { PlannedItem, WriteOptions } from './action';
 import type { JobRecovery } from './jobRecovery';
-import { useBrokerOf, type BrokerAccess } from './brokerAccess';
+import type { BrokerAccess } from './brokerAccess';
 import type { JobConnections } from './jobConnections';
 import type { WritePipeline } from './writePipeline';
 
 /** `connection` is the id of one that leads to the job's broker, in place of its own. */
-export type ResumeOptions = WriteOptions & { connection?: string };
+type ResumeOptions = WriteOptions & { connection?: string };
 
 /** Finishes jobs that ended early: first by looking at the broker, then by doing what is left. */
 export class Resuming {
@@ -27,9 +27,8 @@ export class Resuming {
     const job = await this.ended(id, 'reconcile');
     if (job.paused || (await this.store.open(id)).itemStates.doubtful().length > 0) {
       const action = this.pipeline.action(job.action);
-      await useBrokerOf(this.access, await this.connections.reach(job, connection), caller, (context) =>
-        this.recovery.reconcile(id, action, context),
-      );
+      const reached = await this.connections.reach(job, connection);
+      await this.access.useFor(reached, caller, (context) => this.recovery.reconcile(id, action, context));
     }
     return this.store.report(id);
   }
@@ -45,7 +44,10 @@ export class Resuming {
     return Boolean(way);
   }
 
-  /** The job goes on under its own id, with one report and one safety copy, unless it has to be planned afresh. */
+  /**
+   * Reconciles, confirms what is left, and does that. `undefined` where the user declined. The job goes on under its own
+   * id, with one report and one safety copy, unless it has to be planned afresh.
+   */
   async resume(id: string, { connection, ...options }: ResumeOptions, caller: Caller): Promise<JobReport | undefined> {
     const { dryRun, resumedAs, status, paused, enabled } = await this.ended(id, 'resume');
     if (resumedAs) throw invalid(`This job has been taken up by the job ${resumedAs}.`, 'Resume that one.');

@@ -1,6 +1,6 @@
 import { Emitter, type Subscription } from '../../base/emitter';
-import { notFound, toQueuescopeError } from '../../base/errors';
-import { hasEnded, type Job } from '../../model/job';
+import { notFound, toQueuescopeError, invalid } from '../../base/errors';
+import { hasEnded, type Job, type JobReport } from '../../model/job';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller, Log } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
@@ -15,7 +15,7 @@ const headStartMs = 2000;
 /** Starts scheduled jobs on time, in one window, and never late. */
 export class Schedule {
   private readonly missed = new Emitter<Job>();
-  /** Fires once in each window, for a job whose time passed while nothing could run it. */
+  /** Fires once in each window, for a job whose time passed while nothing could run it, and that waits for the user. */
   readonly onDidMiss = this.missed.event;
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly announced = new Set<string>();
@@ -39,7 +39,19 @@ export class Schedule {
     look();
   }
 
-  async look(): Promise<void> {
+  async missedJobs(): Promise<Job[]> {
+    await this.look();
+    return (await this.store.list()).filter((job) => job.missed);
+  }
+
+  /** For a scheduled job, missed or not. It asks nothing: the job was confirmed when it was scheduled. */
+  async runNow(id: string, caller: Caller): Promise<JobReport> {
+    await this.store.get(id);
+    if (await this.runWaiting(id, caller)) return this.store.report(id);
+    throw invalid('This job is no longer waiting to be run.');
+  }
+
+  private async look(): Promise<void> {
     for (const id of await this.store.files.scheduledIds()) {
       if (this.timers.has(id)) continue;
       const job = await this.store.files.read(id);
@@ -62,21 +74,6 @@ export class Schedule {
     this.timers.set(job.id, setTimeout(fire, Math.min(lookEveryMs, dueTime(job) - Date.now())).unref());
   }
 
-  /** Runs a job that still waits, whatever its time. False where another window has it, or it no longer waits. */
-  async runNow(id: string, caller: Caller): Promise<boolean> {
-    const held = await this.store.claim(id);
-    try {
-      if (held?.job.status !== 'scheduled') return false;
-      if (!this.registry.find(held.job.connectionId)) {
-        throw notFound(`This job belongs to "${held.job.connection}", which this window has not loaded.`);
-      }
-      await this.run(held, caller);
-      return true;
-    } finally {
-      await held?.release();
-    }
-  }
-
   dispose(): void {
     this.disposed = true;
     clearInterval(this.poll);
@@ -84,29 +81,44 @@ export class Schedule {
     for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
+  private runWaiting(id: string, caller: Caller): Promise<Job | undefined> {
+    return ifWaiting(this.store, id, async (held) => {
+      if (this.registry.find(held.job.connectionId)) return this.run(held, caller);
+      throw notFound(`This job belongs to "${held.job.connection}", which this window has not loaded.`);
+    });
+  }
+
   private async fire(job: Job): Promise<void> {
     if (!this.registry.find(job.connectionId)) return;
     if (Date.now() - dueTime(job) > graceMs || (await this.store.files.read(job.id))?.missed) return this.miss(job.id);
-    await this.runNow(job.id, { signal: new AbortController().signal, interactive: false });
+    await this.runWaiting(job.id, { signal: new AbortController().signal, interactive: false });
   }
 
   private async miss(id: string): Promise<void> {
     if (this.announced.has(id) || this.disposed) return;
-    const held = await this.store.claim(id);
-    if (!held) return;
-    try {
-      if (held.job.status !== 'scheduled') return;
+    const job = await ifWaiting(this.store, id, (held) => {
       held.update({ missed: true });
-      await held.save();
-    } finally {
-      await held.release();
-    }
+      return held.save();
+    });
+    if (!job) return;
     this.announced.add(id);
-    this.missed.fire(held.job);
+    this.missed.fire(job);
   }
 
   private inBackground(work: Promise<void>): void {
     work.catch((error: unknown) => this.log.warn(`Scheduled jobs: ${toQueuescopeError(error).message}`));
+  }
+}
+
+/** Gives the job as `work` left it, or `undefined` where another window has it, or it no longer waits. */
+export async function ifWaiting(store: JobStore, id: string, work: (held: HeldJob) => Promise<void>) {
+  const held = await store.claim(id);
+  try {
+    if (held?.job.status !== 'scheduled') return undefined;
+    await work(held);
+    return held.job;
+  } finally {
+    await held?.release();
   }
 }
 

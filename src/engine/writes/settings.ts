@@ -24,8 +24,7 @@ export const declaredWriteSettings = {
 export type WriteSettings = ReturnType<typeof writeSettings>;
 
 export function writeSettings(host: Pick<Host, 'settings'>) {
-  const read = (key: keyof typeof declaredWriteSettings) =>
-    readSetting(declaredWriteSettings, key, (name) => host.settings(name));
+  const read = (key: keyof typeof declaredWriteSettings) => readSetting(declaredWriteSettings, key, host.settings);
   return {
     maxPicked: read('writes.maxPicked'),
     safetyCopyDays: read('safetyCopies.maxDays'),

@@ -1,6 +1,5 @@
 /** What of a write's arguments may reach the disk. Whatever is not declared is taken for message content. */
 import { unsupported, type QueuescopeError } from '../../base/errors';
-import type { Action } from './action';
 
 export interface Storable {
   /** Names, numbers and switches. */
@@ -11,7 +10,7 @@ export interface Storable {
   forSchedule?: readonly string[];
 }
 
-type Declaring = Pick<Action, 'storable'>;
+type Declaring = { storable?: Storable };
 
 /** These mean the same in every action that takes them. */
 const common = [
@@ -30,7 +29,7 @@ export function storableArguments(action: Declaring, args: object, use: keyof St
 }
 
 /** Without one of its arguments, a scheduled job would not do what was confirmed. */
-export function requireSchedulable(action: Pick<Action, 'storable' | 'arguments'>, args: object): void {
+export function requireSchedulable(action: Declaring & { arguments: object }, args: object): void {
   const [name] =
     givenIn(args).find(([each]) => each in action.arguments && !mayStore(action, each, 'forSchedule')) ?? [];
   if (name) throw unsupported(`A job with "${name}" cannot be scheduled, since that is never stored.`, 'Run it now.');

@@ -7,6 +7,7 @@ import { formerIdProperty, type Envelope, type MessageRow } from '../../model/me
 import { valueText } from '../../model/message/valueText';
 import { queueId } from '../../model/queueScope';
 import type { Queue } from '../../model/topology';
+import { groupBy } from '../../base/groupBy';
 import type { Action, ActionContext } from './action';
 import { ifFound, reread } from './queueLock';
 
@@ -91,11 +92,9 @@ export async function arrivalsOf(
   job: Job,
   items: readonly TracedItem[],
 ): Promise<(boolean | null)[]> {
-  const steps = new Map<Marks, TracedItem[]>();
-  for (const item of items)
-    if (item.trace && !steps.get(item.trace.marks)?.push(item)) steps.set(item.trace.marks, [item]);
+  const steps = groupBy(items, ({ trace }) => trace?.marks);
   const verdicts = new Map<TracedItem, boolean | null>();
-  for (const [marks, own] of steps) {
+  for (const [marks = [], own] of steps) {
     const keys = own.map(({ trace }) => trace?.key ?? untraceable);
     const each: (boolean | null)[][] = [];
     for (const mark of marks) each.push(await lookAtRest(context, job, mark, keys));

@@ -10,7 +10,7 @@ import type { FormField } from '../../model/view/form';
 import { errorOf, sentenceOf } from '../../model/capabilities/unavailable';
 import { requireSchedulable, storableText } from './storable';
 import type { AuditTrail } from '../audit/trail';
-import type { Caller, Log, Host } from '../host';
+import type { Caller, Host } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import { halfMovedNotes } from '../jobs/otherJobs';
 import type { ReadAccess } from '../reads/readAccess';
@@ -31,6 +31,7 @@ import { justificationIn, JustificationPrompts, requireJustification } from './j
 import type { KnownBrokers } from './knownBrokers';
 import { refusalOf } from './permission';
 import { JobRedactor } from './redactor';
+import type { Schedule } from './schedule';
 
 export type Availability =
   | { state: 'available' }
@@ -47,9 +48,7 @@ export interface PipelineParts {
   audit: AuditTrail;
   known: KnownBrokers;
   host: Host;
-  log: Log;
-  /** Called with each job that has just been scheduled. */
-  scheduled: (job: JobReport) => void;
+  schedule: Schedule;
 }
 
 /** An ended job that a write takes up. With `left`, which are places among its `pinned` items, that job itself goes on. */
@@ -62,6 +61,7 @@ export interface Resumed {
 }
 
 const rememberedRequests = 50;
+const unattended = (): Caller => ({ signal: AbortSignal.timeout(10_000), interactive: false });
 
 /** Every write goes through here: policy, plan, preview, reason, confirm, and then on to `Execution`. */
 export class WritePipeline {
@@ -136,13 +136,13 @@ export class WritePipeline {
       const refused = { action: name, ...subject, broker, outcome: 'refused', detail };
       await this.parts.audit
         .append(profile, { ...refused, reason, changeReference: changeReference ?? undefined })
-        .catch((failure: unknown) => this.parts.log.warn(toQueuescopeError(failure).message));
+        .catch((failure: unknown) => this.parts.host.log.warn(toQueuescopeError(failure).message));
       throw error;
     }
   }
 
-  /** Whether `runForReal` can: only in the window that made the dry run. */
-  remembers(dryRun: string): boolean {
+  /** Only in the window that made the dry run. */
+  canRunForReal(dryRun: string): boolean {
     return this.requests.peek(dryRun)?.args.dryRun === true;
   }
 
@@ -160,37 +160,27 @@ export class WritePipeline {
         'Start the action again.',
       );
     }
-    return this.run(
-      request.name,
-      request.scope,
-      { ...request.args, dryRun: false, quiet: !caller.interactive },
-      caller,
-    );
+    const { name, scope, args } = request;
+    return this.run(name, scope, { ...args, dryRun: false, quiet: !caller.interactive }, caller);
   }
 
   /** The names of the actions that this kind of broker has. It never prompts. */
-  offered(scope: Scope, signal = AbortSignal.timeout(10_000)): Promise<string[]> {
-    return this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, ({ writes }) =>
-      Promise.resolve(this.actions.filter((action) => action.offered(writes)).map(({ name }) => name)),
+  offered(scope: Scope): Promise<string[]> {
+    return this.parts.access.use(scope, unattended(), { afresh: false }, ({ writes }) =>
+      this.actions.filter((action) => action.offered(writes)).map(({ name }) => name),
     );
   }
 
   /** `on` is the queue, or the name of the address or divert, that the action would concern. It never rejects or prompts. */
-  async availability(
-    name: string,
-    scope: Scope,
-    on?: Queue | string,
-    signal = AbortSignal.timeout(10_000),
-  ): Promise<Availability> {
+  async availability(name: string, scope: Scope, on?: Queue | string): Promise<Availability> {
     const action = this.actions.find((each) => each.name === name);
     if (!action) return { state: 'absent' };
     const queue = typeof on === 'string' ? undefined : on;
+    const subject = { queue: typeof on === 'string' ? on : (on?.name ?? null) };
     let refusal: QueuescopeError | null = null;
     try {
-      refusal = refusalOf(this.parts.readAccess.profile(scope), action, {
-        queue: typeof on === 'string' ? on : (on?.name ?? null),
-      });
-      return await this.parts.access.use(scope, { signal, interactive: false }, { afresh: false }, async (context) => {
+      refusal = refusalOf(this.parts.readAccess.profile(scope), action, subject);
+      return await this.parts.access.use(scope, unattended(), { afresh: false }, async (context) => {
         if (!action.offered(context.writes)) return { state: 'absent' };
         const reason = refusal?.message ?? sentenceOf(await action.unavailableReason?.(context, queue));
         return reason ? { state: 'refused', reason } : { state: 'available' };
@@ -205,32 +195,24 @@ export class WritePipeline {
     const action = this.action(name);
     const refusal = refusalOf(this.parts.readAccess.profile(scope), action, action.about(args));
     if (refusal) throw refusal;
-    return this.parts.access.use(
-      scope,
-      caller,
-      { afresh: false },
-      async (context) => (await action.form?.(context, args)) ?? [],
-    );
+    return this.parts.access.use(scope, caller, { afresh: false }, (context) => action.form?.(context, args) ?? []);
   }
 
   /** Everything that can refuse a write before anyone is asked. */
   async plan(action: Action, args: WriteOptions, context: ActionContext): Promise<Plan> {
-    const { profile, identity } = context.session;
+    const { session, reads, signal } = context;
     if (!action.offered(context.writes)) {
-      throw unsupported(`${action.words.label} is not something that ${identity.product} can do.`);
+      throw unsupported(`${action.words.label} is not something that ${session.identity.product} can do.`);
     }
     const subject = action.about(args);
     if (action.unavailableReason) {
       // An action that creates or restores a queue has none to look at yet.
-      const queue =
-        subject.queue === null
-          ? undefined
-          : await ifFound(context.reads.inventory.queue(subject.queue, context.signal));
+      const queue = subject.queue === null ? undefined : await ifFound(reads.inventory.queue(subject.queue, signal));
       const unavailableReason = await action.unavailableReason(context, queue);
       if (unavailableReason) throw errorOf(unavailableReason);
     }
     const plan = await action.plan(context, args);
-    const refusal = refusalOf(profile, action, subject, plan);
+    const refusal = refusalOf(session.profile, action, subject, plan);
     if (refusal) throw refusal;
     return plan;
   }
@@ -240,26 +222,18 @@ export class WritePipeline {
     { at, asks, resumed }: { at: number | null; asks: boolean; resumed: Resumed | undefined },
     caller: Caller,
   ): Promise<JobReport | undefined> {
-    const { host, known, execution } = this.parts;
-    const { action, args, context } = planned;
-    const { session } = context;
+    const { host, known, execution, schedule } = this.parts;
+    const { action, args } = planned;
+    const { session } = planned.context;
     const title = `${planned.plan.title} on ${placeOf(session.profile)}`;
     const justification = asks
       ? await this.prompts.complete(session.profile, action, args, title)
       : planned.justification;
     if (!justification) return undefined;
     let { plan } = planned;
-    const warning = known.warning(session);
     if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open' || resumed) {
-      const confirmation = confirmationOf({
-        action,
-        args,
-        plan: asShown(plan, resumed),
-        session,
-        at,
-        justification,
-        warning,
-      });
+      const shown = { ...planned, plan: asShown(plan, resumed), justification };
+      const confirmation = confirmationOf(shown, at, known.warning(session));
       const pressed = confirmation.buttons.indexOf((await host.confirm(confirmation)) ?? '');
       const chosen = [plan, plan.otherwise?.plan][pressed];
       if (!chosen) return undefined;
@@ -271,7 +245,7 @@ export class WritePipeline {
     if (at === null) return execution.start(write, caller);
     await execution.check(write, caller.signal);
     const report = await execution.schedule(write, at);
-    this.parts.scheduled(report);
+    schedule.arm(report);
     return report;
   }
 }

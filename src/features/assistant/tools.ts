@@ -12,8 +12,8 @@ export interface Tool extends ToolDeclaration {
   /** The command's name. */
   name: string;
   progress: string;
-  /** The command's own arguments, from what the assistant gave. */
-  arguments(input: Record<string, unknown>): object;
+  /** The command's own arguments, where they differ from what the assistant gave. */
+  arguments?(input: Record<string, unknown>): object;
   answer(result: unknown, input: Record<string, unknown>): object;
 }
 
@@ -58,7 +58,6 @@ export const tools: Tool[] = [
       scope,
       ...place,
     }),
-    arguments: (input) => input,
     answer: (result) => {
       const finding = z.object({ code: z.string(), severity: z.string(), subject: z.string(), message: z.string() });
       const texts = z.array(z.string());
@@ -103,7 +102,6 @@ export const tools: Tool[] = [
         .describe('The message, as in a .message.json file.'),
       ...place,
     }),
-    arguments: (input) => input,
     answer: (result) => z.object({ queues: z.array(z.string()), summary: z.string(), ...completeness }).parse(result),
   },
 ];

@@ -21,9 +21,7 @@ export const readAudit = defineCommand({
     const rows = entries.filter((entry) => only === undefined || entry.connection === only);
     // The trail outlives a connection, but a misspelt name must not pass for a clean record.
     if (only !== undefined && rows.length === 0) scopeOf(args, registry);
-    return {
-      rows,
-      ...completenessOf(coverageOf(unreadable > 0 && `${plural(unreadable, 'line')} of the trail could not be read.`)),
-    };
+    const gap = unreadable > 0 && `${plural(unreadable, 'line')} of the trail could not be read.`;
+    return { rows, ...completenessOf(coverageOf(gap)) };
   },
 });

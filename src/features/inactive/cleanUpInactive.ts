@@ -10,7 +10,7 @@ import { sentenceOf } from '../../model/capabilities/unavailable';
 import { nameArgument } from '../../engine/commands/command';
 import { idleMark } from './forecasts';
 import { Idleness } from './idleness';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import { offered } from '../../engine/reads/readAccess';
 import { type ActionContext, defineAction } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';

@@ -51,8 +51,7 @@ export const cancelJob = defineCommand({
   local: true,
   arguments: { job, ...writeArguments },
   result: jobReport,
-  run: (args, { engine: { writes } }) =>
-    args.dryRun ? writes.jobs.report(args.job) : writes.jobs.cancel(args.job, args),
+  run: (args, { engine: { writes } }) => (args.dryRun ? writes.jobs.report(args.job) : writes.cancel(args.job, args)),
 });
 
 export const reconcileJob = defineCommand({
@@ -65,7 +64,7 @@ export const reconcileJob = defineCommand({
   arguments: { job },
   result: jobReport,
   run: (args, { engine, caller }) =>
-    engine.writes.jobs.reconcile(args.job, caller, connectionIn(args, engine.registry)),
+    engine.writes.resuming.reconcile(args.job, caller, connectionIn(args, engine.registry)),
 });
 
 export const resumeJob = defineCommand({
@@ -80,7 +79,7 @@ export const resumeJob = defineCommand({
   run(args, { engine, caller }) {
     const { quiet, reason, changeReference, dryRun } = args;
     const connection = connectionIn(args, engine.registry);
-    return engine.writes.jobs.resume(args.job, { quiet, reason, changeReference, dryRun, connection }, caller);
+    return engine.writes.resuming.resume(args.job, { quiet, reason, changeReference, dryRun, connection }, caller);
   },
 });
 

@@ -1,7 +1,7 @@
 /** Consumers go on while a confirmation is open, and would take what was previewed before the job could. */
 import { unsafe } from '../../base/errors';
 import type { Queue } from '../../model/topology';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import { forBothButtons, type ActionContext, type Plan, type WriteOptions } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { withQueueLocked, isConsumed, pauseNote, whyNoPause, reread } from '../../engine/writes/queueLock';

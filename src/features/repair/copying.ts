@@ -6,7 +6,7 @@ import { yielder } from '../../base/yielding';
 import { formatCount } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { isWhole } from '../../model/coverage';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { ActionContext } from '../../engine/writes/action';
 import { reread } from '../../engine/writes/queueLock';

@@ -3,8 +3,9 @@ import { isHalfMoved, type Job, type JobItem } from '../../model/job';
 import type { ItemStates } from '../../engine/jobs/itemStates';
 import { accountedForByOthers } from '../../engine/jobs/otherJobs';
 import type { CopyManifest } from '../../engine/copies/safetyCopies';
-import type { ActionContext, ActionEffects, PlannedItem } from '../../engine/writes/action';
+import type { ActionContext, PlannedItem } from '../../engine/writes/action';
 import { ifFound, reread } from '../../engine/writes/queueLock';
+import type { ActionEffects } from '../../engine/jobs/jobStore';
 import { placesOf } from './reconcile';
 
 /** A message that is to go back. `item` is its place in the job that removed it, and `queue` its queue's in the copy. */

@@ -6,7 +6,7 @@ import { parkedName, type Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { MessageRow } from '../../model/message/message';
 import { nameArgument } from '../../engine/commands/command';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import type { ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { ifFound } from '../../engine/writes/queueLock';

@@ -1,7 +1,7 @@
 import { done } from '../../model/job';
 import { formatCount, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import type { ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { isConsumed, reread } from '../../engine/writes/queueLock';

@@ -3,7 +3,7 @@ import type { Restoring } from '../../model/capabilities/messageWrites';
 import { notFound } from '../../base/errors';
 import { yielder } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { ActionContext } from '../../engine/writes/action';
 import { ifFound, withQueueLocked, reread } from '../../engine/writes/queueLock';

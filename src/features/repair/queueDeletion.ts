@@ -3,7 +3,7 @@ import { done } from '../../model/job';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import type { ActionContext, Plan } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { reread } from '../../engine/writes/queueLock';

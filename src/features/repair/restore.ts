@@ -5,7 +5,7 @@ import { hasEnded, type Job } from '../../model/job';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import { restoredBy, restoresOf } from '../../engine/jobs/otherJobs';
 import type { CopiedMessage } from '../../engine/copies/copyFile';
 import type { CopyManifest } from '../../engine/copies/safetyCopies';

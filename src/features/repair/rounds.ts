@@ -1,7 +1,7 @@
 /** Where the broker's memory shows only the head of a queue, a job on all of it lists more as the head goes. */
 import { unsafe } from '../../base/errors';
 import { formatCount } from '../../base/text';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import { forBothButtons, type ActionContext, type Plan } from '../../engine/writes/action';
 import { JobRedactor } from '../../engine/writes/redactor';
 import type { ChosenMessage } from './entry';

@@ -1,6 +1,6 @@
 import { done } from '../../model/job';
 import type { Queue } from '../../model/topology';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import type { ActionContext } from '../../engine/writes/action';
 import { indices } from '../../engine/writes/steps';
 import { singleMessages } from './capability';

@@ -3,7 +3,7 @@ import type { Keeper, MessageOperation, PreparedStep, StepResult } from '../../m
 import { toQueuescopeError, unexpectedReply, unsafe, type ErrorKind } from '../../base/errors';
 import { leftToOther, type Trace } from '../../model/job';
 import type { Queue } from '../../model/topology';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import type { ActionContext } from '../../engine/writes/action';
 import { withQueueLocked } from '../../engine/writes/queueLock';
 import { keptKeyOf, traceTo } from '../../engine/writes/tracing';

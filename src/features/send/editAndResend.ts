@@ -13,7 +13,7 @@ import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
 import { nameArgument, queueArgument } from '../../engine/commands/command';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import { checkMessages, type MessageInput } from './files/messageInput';
 import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker } from '../../engine/reads/refs';

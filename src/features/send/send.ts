@@ -7,7 +7,7 @@ import { splitAddress } from '../../model/routing/bindings';
 import type { Routes } from '../../model/routing/sendRoutes';
 import { formatCount, listOf, plural } from '../../base/text';
 import { addressArgument, nameArgument } from '../../engine/commands/command';
-import type { JobRun } from '../../engine/jobs/jobRun';
+import type { JobRun } from '../../engine/jobs/runner';
 import { checkMessages, type CheckedMessages } from './files/messageInput';
 import { defineAction, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';

@@ -24,7 +24,9 @@ const watchReport = z
   })
   .meta({ title: 'watch' });
 
-function report(engine: Engine, { id, connection, kind, name, scope, condition, threshold }: Watch) {
+function report(engine: Engine, watch: Watch) {
+  const { id, connection, kind, name, scope, condition, threshold } = watch;
+  const alerts = engine.get(watchService).alertsOn(watch);
   return {
     id,
     connection: engine.reads.profile({ connection }).name,
@@ -32,11 +34,7 @@ function report(engine: Engine, { id, connection, kind, name, scope, condition, 
     ...(scope !== undefined && { scope }),
     condition,
     threshold,
-    alerts: engine
-      .get(watchService)
-      .alerts()
-      .filter((alert) => alert.connection === connection && (alert.watch?.id ?? id) === id)
-      .map(({ text }) => text),
+    alerts: alerts.map(({ text }) => text),
   };
 }
 

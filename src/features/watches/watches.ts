@@ -59,6 +59,11 @@ export class Watches {
     return [...this.found.values()].flat();
   }
 
+  /** Its own, and those that tell that its broker could not be read. */
+  alertsOn({ id, connection }: Watch): Alert[] {
+    return this.alerts().filter((alert) => alert.connection === connection && (alert.watch?.id ?? id) === id);
+  }
+
   /** It takes the place of a watch on the same thing for the same condition. */
   async add(wanted: Omit<Watch, 'id' | 'seen'>): Promise<Watch> {
     const watch = { ...wanted, id: randomUUID(), seen: {} };
@@ -138,11 +143,7 @@ export class Watches {
     }
   }
 
-  private async judge(
-    watch: Watch,
-    place: string,
-    nodes: { node: string | null; watched: Watched }[],
-  ): Promise<Alert[]> {
+  private async judge(watch: Watch, place: string, nodes: { node: string | null; watched: Watched }[]) {
     const rule = watchRules[watch.condition];
     const alert = (state: string, node: string | null, words: string): Alert => ({
       key: JSON.stringify([watch.id, node, state]),
@@ -159,9 +160,8 @@ export class Watches {
     for (const { node, watched } of nodes) {
       let figure = rule.figure(watched);
       if (figure === null) {
-        alerts.push(
-          alert('unknown', node, `cannot be watched for "${rule.label}" now: the broker gives no such figure`),
-        );
+        const words = `cannot be watched for "${rule.label}" now: the broker gives no such figure`;
+        alerts.push(alert('unknown', node, words));
         continue;
       }
       if (rule.rising) {
@@ -182,12 +182,8 @@ export class Watches {
   }
 
   private forget(id: string): void {
-    for (const [connection, alerts] of this.found) {
-      this.found.set(
-        connection,
-        alerts.filter(({ watch }) => watch?.id !== id),
-      );
-    }
+    const isOther = ({ watch }: Alert) => watch?.id !== id;
+    for (const [connection, alerts] of this.found) this.found.set(connection, alerts.filter(isOther));
     this.changed.fire();
   }
 

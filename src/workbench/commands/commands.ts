@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { invalid, toQueuescopeError } from '../../base/errors';
 import { argumentNames, type Command } from '../../engine/commands/command';
 import type { Engine } from '../../engine/engine';
-import type { Caller, Log, Readings } from '../../engine/host';
+import type { Caller, Readings } from '../../engine/host';
 import type { EngineCommandName } from '../../engine/manifest';
 import type { Action } from '../../engine/writes/action';
 import type { Panels } from '../panels/panels';
@@ -31,7 +31,6 @@ export class Commands implements vscode.Disposable {
   constructor(
     private readonly engine: Engine,
     private readonly panels: Panels,
-    private readonly log: Log,
   ) {
     for (const command of engine.api.list())
       this.register(command.name, (call) => this.run(command, call), argumentNames(command));
@@ -55,12 +54,11 @@ export class Commands implements vscode.Disposable {
       let call: Invocation | undefined;
       try {
         call = new Invocation(argumentsOf(name, given, keys), this.engine, this.panels.activeRoute);
-
         return await run(call);
       } catch (cause) {
         const error = toQueuescopeError(cause);
         // A message may quote a selector, so the log gets the kind alone.
-        if (error.kind !== 'cancelled') this.log.warn(`The command ${name} failed (${error.kind}).`);
+        if (error.kind !== 'cancelled') this.engine.host.log.warn(`The command ${name} failed (${error.kind}).`);
         if (call?.quiet) throw new Error(error.message, { cause });
         void showError(error, call?.args.connection);
         return undefined;

@@ -17,11 +17,7 @@ function firstOf<T>(items: readonly T[], isFirst: (item: T) => boolean): T[] {
 }
 
 /** With one connection there is nothing to ask. `usual` is the id of the one to offer first. */
-export async function pickConnection(
-  all: ConnectionProfile[],
-  usual?: string,
-  title?: string,
-): Promise<ConnectionProfile> {
+export async function pickConnection(all: ConnectionProfile[], usual?: string, title?: string) {
   const [only, second] = all;
   if (!only) throw noConnection();
   if (!second) return only;
@@ -39,6 +35,10 @@ export function describeQueue(queue: Queue): string {
   const address = queue.address === null || queue.address === queue.name ? [] : [`on ${queue.address}`];
   const scope = queue.scope === undefined ? [] : [`in ${queue.scope}`];
   return [...depth, ...address, ...scope, ...queueMarks(queue).map(({ label }) => label.toLowerCase())].join(' · ');
+}
+
+export function queueChoice<T>(queue: Queue, value: T): Choice<T> {
+  return { label: queue.name, icon: 'inbox', description: describeQueue(queue), value };
 }
 
 export function listed<T extends { name: string; internal: boolean }>(items: readonly T[]): T[] {
@@ -63,14 +63,7 @@ async function pickName(choices: Promise<Choice<string>[]>, what: string, placeh
 
 /** Resolves to a `queueId`. */
 export function pickQueue(snapshot: Promise<Snapshot>, placeholder: string, usual?: string): Promise<string> {
-  const choices = snapshot.then(({ queues }) =>
-    listed(queues).map((queue) => ({
-      label: queue.name,
-      icon: 'inbox',
-      description: describeQueue(queue),
-      value: queueId(queue),
-    })),
-  );
+  const choices = snapshot.then(({ queues }) => listed(queues).map((queue) => queueChoice(queue, queueId(queue))));
   return pickName(choices, 'queues', placeholder, usual);
 }
 

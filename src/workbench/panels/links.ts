@@ -20,10 +20,9 @@ export function destinationOf(link: ScreenLink): { route: Route; name: string } 
       return { route: { page: 'address', address: link.address }, name: 'Diverts' };
     case 'consumers':
       return { route: { page: 'queue', queue: link.queue, scope: link.scope, tab: 'consumers' }, name: 'Consumers' };
-    case 'queue':
-      return {
-        route: { page: 'queue', queue: link.queue, scope: link.scope, tab: link.tab },
-        name: tabNames[link.tab],
-      };
+    case 'queue': {
+      const { queue, scope, tab } = link;
+      return { route: { page: 'queue', queue, scope, tab }, name: tabNames[tab] };
+    }
   }
 }

@@ -3,18 +3,22 @@ import { isKind, toQueuescopeError } from '../../base/errors';
 import { clip, revealControls } from '../../base/text';
 import type { Route } from '../../model/view/cells';
 import { intentSchema, type HostMessage, type PanelIntent } from '../../model/panel/messages';
-import type { PageView } from '../../model/panel/view';
+import type { PageView, Block } from '../../model/panel/view';
 import { Poller } from '../../base/poller';
 import type { Readings } from '../../engine/host';
+import type { Engine } from '../../engine/engine';
+import type { ConnectionProfile } from '../../model/connection/profile';
 import { showError } from '../prompts/notify';
 import { setting } from '../settings';
 import { webviewDocument, webviewOptions } from './document';
-import type { Cause, Drawing, Page } from './page';
+import type { Cause, Page, ActionProvider } from './page';
 import { failureBlock, profileBadges } from './parts';
 import { shortened, takeFromView } from './viewData';
-import { identityOf, Visit, type PanelContext } from './visit';
+import { identityOf, Visit } from './visit';
 
-export interface PanelHome extends PanelContext {
+export interface PanelHome {
+  engine: Engine;
+  providers: readonly ActionProvider[];
   extension: vscode.Uri;
   /** Decides which panel a link opens in. */
   follow(from: Panel, route: Route, seed?: object): void;
@@ -89,14 +93,12 @@ export class Panel {
 
   /** With `replace`, the page takes the place of the history. */
   show(page: Page, route: Route, { seed, readings, replace = false }: ShowOptions & { replace?: boolean } = {}): void {
-    const same = this.shows(page, route) ? this.visit : undefined;
-    const visit =
-      same ??
-      new Visit(page, route, this.home, {
+    let { visit } = this;
+    if (!visit || !this.shows(page, route)) {
+      visit = new Visit(page, route, this.home, {
         go: (target, targetSeed) => this.home.follow(this, target, targetSeed),
         redraw: (source) => source === this.visit && this.redraw('change'),
       });
-    if (!same) {
       const dropped = replace ? this.history.length : this.history.length + 1 - longestHistory;
       for (const old of this.history.splice(0, Math.max(0, dropped))) old.dispose();
       this.history.push(visit);
@@ -157,7 +159,7 @@ export class Panel {
     const drawn = visit.context(cause, drawing.signal, readings);
     const blank = { ...page.heading(route), blocks: [] };
     const present = (shown: Omit<Shown, 'key'>) => {
-      this.shown = { ...shown, key, view: this.located(shown.view, drawn.context) };
+      this.shown = { ...shown, key, view: located(shown.view, route, visit.profile) };
       this.postFrame();
     };
     const waiting = setTimeout(() => {
@@ -166,7 +168,7 @@ export class Panel {
       const reading = { type: 'state', icon: 'loading codicon-modifier-spin', title: 'Reading…' } as const;
       if (this.shown?.key !== key) present({ view: { ...blank, blocks: [reading] }, readAt: null });
     }, patienceMs);
-    this.label(page, route);
+    this.label(visit);
     try {
       const view = await page.render(drawn.context);
       if (this.drawing === drawing) present({ view, readAt: view.readAt ?? drawn.oldest() });
@@ -189,22 +191,8 @@ export class Panel {
     }
   }
 
-  /** Every page of a connection names it, and says whether it is production. */
-  private located(view: PageView, { route, engine }: Drawing): PageView {
-    const profile = engine.registry.list().find(({ id }) => id === route.connection);
-    if (!profile) return view;
-    const label = route.node === undefined ? profile.name : `${profile.name} (${route.node})`;
-    return {
-      ...view,
-      title: view.title || label,
-      crumbs: [...(route.page === 'broker' ? [] : [{ label, link: { page: 'broker' } }]), ...(view.crumbs ?? [])],
-      badges: [...(view.badges ?? []), ...profileBadges(profile)],
-    };
-  }
-
-  private label(page: Page, route: Route): void {
-    const connection = this.home.engine.registry.list().find(({ id }) => id === route.connection)?.name;
-    const parts = [clip(page.heading(route).title, 40), connection].filter(Boolean);
+  private label({ page, route, profile }: Visit): void {
+    const parts = [clip(page.heading(route).title, 40), profile?.name].filter(Boolean);
     this.webviewPanel.title = revealControls(parts.join(' · '));
     const icon = (theme: string) => vscode.Uri.joinPath(this.home.extension, 'media', `panel-${theme}.svg`);
     this.webviewPanel.iconPath ??= { light: icon('light'), dark: icon('dark') };
@@ -213,16 +201,16 @@ export class Panel {
   private postFrame(): void {
     if (!this.shown || !this.visit) return;
     const { key, view, readAt, staleness } = this.shown;
-    const stale =
-      staleness === undefined
-        ? []
-        : [{ type: 'banner', tone: 'warning', text: `This is out of date. ${staleness}` } as const];
+    const stale = staleness !== undefined;
+    const warning: Block[] = stale
+      ? [{ type: 'banner', tone: 'warning', text: `This is out of date. ${staleness}` }]
+      : [];
     const frame = {
       key,
       readAt,
       route: this.visit.route,
-      view: shortened({ ...view, banners: [...stale, ...(view.banners ?? [])] }),
-      stale: stale.length > 0,
+      view: shortened({ ...view, banners: [...warning, ...(view.banners ?? [])] }),
+      stale,
       canGoBack: this.history.length > 1,
       zone: setting('timeZone'),
     };
@@ -232,4 +220,16 @@ export class Panel {
   private post(message: HostMessage): void {
     if (this.ready) void this.webviewPanel.webview.postMessage(message);
   }
+}
+
+/** Every page of a connection names it, and says whether it is production. */
+function located(view: PageView, route: Route, profile: ConnectionProfile | undefined): PageView {
+  if (!profile) return view;
+  const label = route.node === undefined ? profile.name : `${profile.name} (${route.node})`;
+  return {
+    ...view,
+    title: view.title || label,
+    crumbs: [...(route.page === 'broker' ? [] : [{ label, link: { page: 'broker' } }]), ...(view.crumbs ?? [])],
+    badges: [...(view.badges ?? []), ...profileBadges(profile)],
+  };
 }

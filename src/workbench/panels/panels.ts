@@ -17,18 +17,14 @@ export class Panels implements vscode.Disposable {
   private readonly home: PanelHome;
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(
-    private readonly extension: vscode.Uri,
-    engine: Engine,
-    stubs: Stubs,
-  ) {
+  constructor(extension: vscode.Uri, engine: Engine, stubs: Stubs) {
     stubs.restorePanel = (panel, state) => this.restore(panel, state);
     this.home = { extension, engine, providers: this.providers, follow: (...link) => this.follow(...link) };
-    const each = (visit: (panel: Panel) => void) => () => this.panels.forEach(visit);
+    const redrawAll = () => this.panels.forEach((panel) => panel.redraw('change'));
     this.subscriptions = vscode.Disposable.from(
-      onSettingsChange(each((panel) => panel.redraw('change'))),
-      engine.preferences.onDidChange(each((panel) => panel.redraw('change'))),
-      engine.registry.onDidChange(each((panel) => panel.redraw('change'))),
+      onSettingsChange(redrawAll),
+      engine.preferences.onDidChange(redrawAll),
+      engine.registry.onDidChange(redrawAll),
       engine.connections.onDidChange((connection) => this.refresh(connection)),
     );
   }
@@ -48,7 +44,7 @@ export class Panels implements vscode.Disposable {
     const reused = page.beside ? panels.find((panel) => panel.visit?.page === page) : undefined;
     const existing = panels.find((panel) => panel.shows(page, route)) ?? reused;
     const viewColumn = beside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
-    const options = { ...webviewOptions(this.extension), retainContextWhenHidden: true };
+    const options = { ...webviewOptions(this.home.extension), retainContextWhenHidden: true };
     const panel =
       existing ??
       this.adopt(vscode.window.createWebviewPanel(panelType, '', { viewColumn, preserveFocus: beside }, options));

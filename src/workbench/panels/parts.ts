@@ -17,12 +17,8 @@ export const banner = (tone: Tone, text: string, actions?: Button[]): Block => (
 export const note = (text: string): Block => ({ type: 'note', text });
 
 export function profileBadges({ environment, production, policy }: ConnectionProfile): Badge[] {
-  const badges: Badge[] = [];
-  if (environment !== null) {
-    badges.push(
-      production ? { label: environment, tone: 'warning', icon: 'shield' } : { label: environment, tone: 'muted' },
-    );
-  }
+  const look = production ? ({ tone: 'warning', icon: 'shield' } as const) : ({ tone: 'muted' } as const);
+  const badges: Badge[] = environment === null ? [] : [{ label: environment, ...look }];
   if (policy === 'read-only') badges.push({ label: 'Read-only', tone: 'muted', icon: 'lock' });
   return badges;
 }
@@ -40,14 +36,8 @@ export function failureBlock(failure: unknown, page: Drawing): Block {
   const { kind, problem, nextStep } = toQueuescopeError(failure);
   const icon = failureIcons[kind];
   const actions = kind === 'login' ? [page.command({ label: 'Sign In', look: 'primary' }, 'signIn')] : [];
-  return {
-    type: 'state',
-    icon: icon ?? 'error',
-    tone: icon ? undefined : 'error',
-    title: problem,
-    text: nextStep,
-    actions,
-  };
+  const tone = icon ? undefined : 'error';
+  return { type: 'state', icon: icon ?? 'error', tone, title: problem, text: nextStep, actions };
 }
 
 /** Draws one part of a page, and in its place the reason where it cannot be read. */

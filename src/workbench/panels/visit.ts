@@ -10,11 +10,6 @@ import { refreshIntervalMs } from '../settings';
 import { nameOf } from '../commands/names';
 import type { ActionInput, Cause, Page, PageContext, ActionProvider } from './page';
 
-export interface PanelContext {
-  engine: Engine;
-  providers: readonly ActionProvider[];
-}
-
 type Handler = (input: ActionInput) => unknown;
 
 /** A click may arrive for a drawing that a poll has just replaced. It must still do what its button said. */
@@ -25,13 +20,8 @@ const recentMs = 3000;
 let lastActionId = 0;
 
 export function identityOf(page: Page, route: Route): string {
-  return JSON.stringify([
-    page.id,
-    route.connection,
-    route.node,
-    route.scope,
-    ...(page.identity ?? []).map((key) => route[key]),
-  ]);
+  const own = (page.identity ?? []).map((key) => route[key]);
+  return JSON.stringify([page.id, route.connection, route.node, route.scope, ...own]);
 }
 
 /** One page in a panel's history, with all that it remembers. */
@@ -44,16 +34,20 @@ export class Visit {
   constructor(
     readonly page: Page,
     public route: Route,
-    private readonly shared: PanelContext,
+    private readonly shared: { engine: Engine; providers: readonly ActionProvider[] },
     private readonly panel: { go(route: Route, seed?: object): void; redraw(visit: Visit): void },
   ) {
     this.state = page.initialState();
     this.following = page.follow?.({ route, state: this.state, engine: shared.engine }, () => panel.redraw(this));
   }
 
+  /** Missing where the page has no connection, or that has been removed. */
+  get profile() {
+    return this.shared.engine.registry.list().find(({ id }) => id === this.route.connection);
+  }
+
   get intervalMs(): number {
-    const profile = this.shared.engine.registry.list().find(({ id }) => id === this.route.connection);
-    return this.page.polls?.(this.route) ? refreshIntervalMs(profile) : 0;
+    return this.page.polls?.(this.route) ? refreshIntervalMs(this.profile) : 0;
   }
 
   handler(id: string): Handler | undefined {
@@ -125,11 +119,8 @@ export class Visit {
         return unwrap(entry.outcome) as T;
       },
       snapshot: async () => {
-        const snapshot = await (reading ??= engine.reads.snapshots.read(
-          context.scope,
-          context.caller,
-          context.maxAgeMs,
-        ));
+        reading ??= engine.reads.snapshots.read(context.scope, context.caller, context.maxAgeMs);
+        const snapshot = await reading;
         oldest = Math.min(oldest, snapshot.readAt);
         return snapshot;
       },

@@ -62,28 +62,14 @@ export async function pickMany<T>(choices: Choices<T>, heading: Heading): Promis
   return (await answered(items)).map((item) => item.value);
 }
 
-export async function askText({
-  title,
-  prompt,
-  value,
-  placeholder,
-  password,
-  validate,
-}: TextQuestion): Promise<string> {
-  return answered(
-    await vscode.window.showInputBox({
-      title: title && withoutIcons(title),
-      prompt: withoutLinks(prompt),
-      value,
-      placeHolder: placeholder,
-      password,
-      ignoreFocusOut: true,
-      validateInput: (text) => {
-        const problem = validate?.(text);
-        return problem && withoutLinks(problem);
-      },
-    }),
-  );
+export async function askText(question: TextQuestion): Promise<string> {
+  const { title, prompt, value, placeholder: placeHolder, password, validate } = question;
+  const validateInput = (text: string) => {
+    const problem = validate?.(text);
+    return problem && withoutLinks(problem);
+  };
+  const texts = { title: title && withoutIcons(title), prompt: withoutLinks(prompt), value, placeHolder };
+  return answered(await vscode.window.showInputBox({ ...texts, password, validateInput, ignoreFocusOut: true }));
 }
 
 /** Shows each list of choices as it arrives, so that a slow one holds up no other. None of them may reject. */

@@ -31,11 +31,7 @@ export async function showError(error: unknown, connection?: unknown): Promise<v
 }
 
 /** A modal question. The first button goes on. */
-export async function confirm<T extends string>(
-  question: string,
-  detail: string,
-  ...buttons: T[]
-): Promise<T | undefined> {
+export async function confirm<T extends string>(question: string, detail: string, ...buttons: T[]) {
   const options = { modal: true, detail: detail.split('\n').map(withoutLinks).join('\n') };
   return vscode.window.showWarningMessage(withoutLinks(question), options, ...buttons);
 }

@@ -6,6 +6,7 @@ import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
 import type { SnapshotState } from '../../engine/reads/snapshots';
 import { setting } from '../settings';
+import { profileBadges } from '../panels/parts';
 import { groupRows } from './groupRows';
 import { noticeRow } from './objectRows';
 import type { TreePolling } from './polling';
@@ -27,19 +28,10 @@ function failureMarks({ snapshot, error }: SnapshotState): Badge[] {
   return [{ label: `Stale since ${clock(snapshot.readAt)}`, tone: 'warning', icon: 'history', hint }];
 }
 
-function policyMarks({ environment, production, policy, problem }: ConnectionProfile): Badge[] {
-  const marks: (Badge | false)[] = [
-    policy === 'disabled' && {
-      label: 'Disabled',
-      tone: problem ? 'error' : 'muted',
-      icon: 'circle-slash',
-      hint: problem,
-    },
-    environment !== null &&
-      (production ? { label: environment, tone: 'warning', icon: 'shield' } : { label: environment }),
-    policy === 'read-only' && { label: 'Read-only', tone: 'muted', icon: 'lock' },
-  ];
-  return marks.filter((mark) => mark !== false);
+function policyMarks(profile: ConnectionProfile): Badge[] {
+  const { policy, problem } = profile;
+  const disabled: Badge = { label: 'Disabled', tone: problem ? 'error' : 'muted', icon: 'circle-slash', hint: problem };
+  return [...(policy === 'disabled' ? [disabled] : []), ...profileBadges(profile)];
 }
 
 /** A tree row is one short line, so the cause and the next step get one each. */
@@ -114,19 +106,13 @@ export function brokerRows(source: TreeSource): Row[] {
       ],
       expanded: opensByItself(profile, all),
     });
-    const children = (row: Row) =>
-      clustered && !disabled
-        ? [
-            ...(state.error ? failureRows(row, state.error) : []),
-            ...profile.nodes.map((node) => nodeRow(row, node, source)),
-          ]
-        : contents(row, source);
-    return new Row(
-      `broker:${JSON.stringify(profile.id)}`,
-      { kind: 'broker', scope, snapshot: state.snapshot },
-      look,
-      children,
-    );
+    const children = (row: Row) => {
+      if (!clustered || disabled) return contents(row, source);
+      const nodes = profile.nodes.map((node) => nodeRow(row, node, source));
+      return state.error ? [...failureRows(row, state.error), ...nodes] : nodes;
+    };
+    const subject = { kind: 'broker', scope, snapshot: state.snapshot } as const;
+    return new Row(`broker:${JSON.stringify(profile.id)}`, subject, look, children);
   });
 }
 

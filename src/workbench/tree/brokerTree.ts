@@ -2,16 +2,28 @@ import * as vscode from 'vscode';
 import { clip, revealControls } from '../../base/text';
 import type { Badge, Tone } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
+import { readUntil } from '../../base/waiting';
 import { withoutIcons, withoutLinks } from '../prompts/plainText';
 import { onSettingsChange, setting } from '../settings';
 import type { Stubs } from '../../startup/stubs';
 import { brokerRows, clock } from './brokerRows';
 import { DrawnRows } from './drawnRows';
-import { openClickedRows, openRow } from './openRow';
 import { TreePolling } from './polling';
 import type { Row, RowLook, RowSubject } from './row';
 
 const colours: Partial<Record<Tone, string>> = { error: 'list.errorForeground', warning: 'list.warningForeground' };
+
+/**
+ * What a click on a row runs. It has no arguments, as the editor drops those when it redraws the row: a click on a
+ * queue whose depth had just changed would fail with "Actual command not found".
+ */
+const openRow: vscode.Command = { title: 'Open', command: 'queuescope.openRow' };
+
+/** The icon of a tree row, which has a colour only for a warning or an error. */
+export function rowIcon(icon: string, tone: Tone | undefined): vscode.ThemeIcon {
+  const colour = tone && colours[tone];
+  return new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
+}
 
 /** The Brokers view. It draws the shared snapshots, and asks for none while it is hidden. */
 export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -39,7 +51,7 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     readings.setVisible(this.view.visible);
     this.subscriptions = vscode.Disposable.from(
       readings,
-      openClickedRows(this.view),
+      vscode.commands.registerCommand(openRow.command, () => this.openSelected()),
       this.view.onDidChangeVisibility(({ visible }) => {
         readings.setVisible(visible);
         this.redraw();
@@ -141,7 +153,6 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     const { subject } = row;
     const marks = [...(look.marks ?? []), ...this.markers.flatMap((marksOf) => marksOf(subject))];
     const pressing = marks.find(({ tone, icon }) => tone && icon);
-    const colour = pressing?.tone && colours[pressing.tone];
     const label = withoutIcons(look.label);
     const words = [look.summary, ...marks.map((mark) => lowered(mark.label))].filter(Boolean);
     const description = withoutIcons(words.join(' · '));
@@ -150,13 +161,22 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
       id: row.id,
       label,
       description,
-      iconPath: new vscode.ThemeIcon(pressing?.icon ?? look.icon, colour ? new vscode.ThemeColor(colour) : undefined),
+      iconPath: rowIcon(pressing?.icon ?? look.icon, pressing?.tone),
       tooltip: tooltipOf(look, marks),
       accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
       collapsibleState: row.children ? (look.expanded ? Expanded : Collapsed) : None,
       contextValue: [subject.kind, ...(look.context ?? []), ...this.contexts.flatMap((of) => of(subject))].join(' '),
       command: look.opens === undefined ? undefined : openRow,
     };
+  }
+
+  private async openSelected(): Promise<void> {
+    // While the rows around it are redrawn, the view does not know its selection.
+    const row = await readUntil(() => this.view.selection[0], Boolean, { withinMs: 5000 });
+    const opens = row?.look().opens;
+    if (!row || opens === undefined) return;
+    if (typeof opens === 'string') await vscode.commands.executeCommand(`queuescope.${opens}`, row.args);
+    else await vscode.commands.executeCommand('queuescope.openPage', { ...row.args, route: opens });
   }
 
   private follow(row: Row, interactive: boolean): void {

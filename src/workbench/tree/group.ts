@@ -2,7 +2,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Outcome } from '../../base/errors';
 import { formatCount } from '../../base/text';
 import type { List } from '../../model/view/layout';
-import { groupRow, noticeRow } from './objectRows';
+import { noticeRow, rowUnder } from './objectRows';
 import type { Row } from './row';
 
 /** How the user has chosen to see the tree. */
@@ -31,10 +31,7 @@ export interface Group<T> {
 
 /** Each word of the filter must be in one of the names, in any case. */
 function matcher(filter: string): (names: (string | null)[]) => boolean {
-  const words = filter
-    .toLowerCase()
-    .split(/[\s*]+/)
-    .filter(Boolean);
+  const words = filter.toLowerCase().match(/[^\s*]+/g) ?? [];
   return (names) => words.every((word) => names.some((name) => name?.toLowerCase().includes(word)));
 }
 
@@ -60,5 +57,5 @@ export function rowOf<T>(parent: Row, group: Group<T>, { filter }: Arrangement):
     shown.length > 0
       ? capped(row, group.order?.(shown) ?? shown, tab, (under, item) => group.row(under, item))
       : [noticeRow(row, 'none', { label: items.value.length > 0 ? 'None matches the filter' : 'None', icon: 'blank' })];
-  return groupRow(parent, label, () => ({ label, icon, summary, expanded, context: [tab] }), children);
+  return rowUnder(parent, 'group', label, () => ({ label, icon, summary, expanded, context: [tab] }), { children });
 }

@@ -5,7 +5,7 @@ import { filtered } from '../../model/view/sections';
 import { known, type Snapshot } from '../../engine/reads/snapshots';
 import { compareNames } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group, type Heading } from './group';
-import { addressRow, consumerRow, divertRow, divertsFrom, groupRow, noticeRow, queueRow, topicRow } from './objectRows';
+import { addressRow, consumerRow, divertRow, divertsFrom, noticeRow, queueRow, topicRow, rowUnder } from './objectRows';
 import type { Row } from './row';
 
 /** The rows under a broker, as its `Layout` lists them. */
@@ -63,10 +63,7 @@ function topicGroup(tree: Tree, own: QueueList, queues: Queue[]): Group<Address>
   const isShown = (topic: Address) => on(topic).length > 0 || (own.topics && (tree.showInternal || !topic.internal));
   return {
     list,
-    items: {
-      ok: true,
-      value: known(tree.snapshot.addresses).filter((address) => isTopic(address) && isShown(address)),
-    },
+    items: { ok: true, value: known(tree.snapshot.addresses).filter((each) => isTopic(each) && isShown(each)) },
     names: (topic) => [topic, ...on(topic)].map(({ name }) => name),
     order: (items) => ordered(tree, items, () => 0),
     row: (under, topic) => topicRow(under, topic, on(topic), (row) => queueRows(row, tree, list, on(topic))),
@@ -99,7 +96,7 @@ function placeRow(parent: Row, tree: Tree, place: QueueContainer): Row {
   const look = { label: name, icon, summary, marks, details: [kind], expanded: true, opens: { page: 'broker', tab } };
   const within = (row: Row) =>
     children.length > 0 ? children.map((child) => placeRow(row, tree, child)) : listRows(row, tree, place);
-  return groupRow(parent, `place ${id}`, () => look, within);
+  return rowUnder(parent, 'group', `place ${id}`, () => look, { children: within });
 }
 
 export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangement): Row[] {

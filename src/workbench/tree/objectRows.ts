@@ -10,44 +10,44 @@ import { Row, type RowKind, type RowLook, type RowSubject } from './row';
 
 /** The rows for what a broker holds. */
 
-function subjectUnder({ subject: { scope, snapshot } }: Row, kind: RowKind): RowSubject {
-  return { kind, scope, snapshot };
-}
+type Extras = Pick<RowSubject, 'queue' | 'address'> & { children?: Row['children']; names?: Record<string, string> };
 
-function idUnder(parent: Row, kind: RowKind, name: string): string {
-  return `${parent.id}/${kind}:${JSON.stringify(name)}`;
+export function rowUnder(parent: Row, kind: RowKind, key: string, look: () => RowLook, extras: Extras = {}): Row {
+  const { scope, snapshot } = parent.subject;
+  const { children, names, ...about } = extras;
+  return new Row(
+    `${parent.id}/${kind}:${JSON.stringify(key)}`,
+    { kind, scope, snapshot, ...about },
+    look,
+    children,
+    names,
+  );
 }
 
 const lines = (...all: (string | false | null | undefined)[]) => all.filter((line) => typeof line === 'string');
 
 export function noticeRow(parent: Row, key: string, look: RowLook): Row {
-  return new Row(idUnder(parent, 'notice', key), subjectUnder(parent, 'notice'), () => look);
-}
-
-export function groupRow(parent: Row, key: string, look: () => RowLook, children: (group: Row) => Row[]): Row {
-  return new Row(idUnder(parent, 'group', key), subjectUnder(parent, 'group'), look, children);
+  return rowUnder(parent, 'notice', key, () => look);
 }
 
 export function queueRow(parent: Row, queue: Queue, { layout, rates }: Snapshot, favourite: boolean): Row {
   const { name, messageCount, consumerCount } = queue;
   const look = (): RowLook => {
     const list = queueListOf(layout, queue);
+    const consumers = !!consumerCount && plural(consumerCount, layout.consumers.noun);
     const line = (column: ColumnOf<Queue>) =>
       `${column.label}: ${cellText(rich(column.cell(queue)).value, column.format, 'utc')}`;
     return {
       label: name,
       icon: queue.routingType === 'multicast' ? 'rss' : (list?.icon ?? 'inbox'),
-      summary: lines(formatCount(messageCount), !!consumerCount && plural(consumerCount, layout.consumers.noun)).join(
-        ' · ',
-      ),
+      summary: lines(formatCount(messageCount), consumers).join(' · '),
       marks: queueMarks(queue),
       details: list?.tooltip?.(queue, rates.get(queueId(queue))) ?? list?.columns.map(line),
       context: lines(favourite && 'favourite', queue.paused && 'paused', queue.enabled === false && 'disabled'),
       opens: { page: 'queue', queue: name },
     };
   };
-  const subject = { ...subjectUnder(parent, 'queue'), queue };
-  return new Row(idUnder(parent, 'queue', queueId(queue)), subject, look, undefined, queueArguments(queueId(queue)));
+  return rowUnder(parent, 'queue', queueId(queue), look, { queue, names: queueArguments(queueId(queue)) });
 }
 
 export function addressRow(parent: Row, address: Address, children: (row: Row) => Row[]): Row {
@@ -67,9 +67,9 @@ export function addressRow(parent: Row, address: Address, children: (row: Row) =
       opens: { page: 'address', address: name },
     };
   };
-  const subject = { ...subjectUnder(parent, 'address'), address };
   const bound = queueCount !== 0 || divertsFrom(parent.subject.snapshot, name).length > 0;
-  return new Row(idUnder(parent, 'address', name), subject, look, bound ? children : undefined, { address: name });
+  const within = bound ? children : undefined;
+  return rowUnder(parent, 'address', name, look, { address, children: within, names: { address: name } });
 }
 
 /** A topic on a broker where it is no more than its subscriptions. */
@@ -77,9 +77,8 @@ export function topicRow(parent: Row, address: Address, queues: Queue[], childre
   const { name } = address;
   const summary = plural(queues.length, queues.find((queue) => queue.address === name)?.noun ?? 'subscription');
   const look = (): RowLook => ({ label: name, icon: 'mention', summary, opens: { page: 'address', address: name } });
-  const subject = { ...subjectUnder(parent, 'address'), address };
   const within = queues.length > 0 ? children : undefined;
-  return new Row(idUnder(parent, 'address', name), subject, look, within, { address: name });
+  return rowUnder(parent, 'address', name, look, { address, children: within, names: { address: name } });
 }
 
 export function divertsFrom(snapshot: Snapshot | undefined, address: string): Divert[] {
@@ -94,7 +93,7 @@ export function divertRow(parent: Row, { name, address, forwardingAddress, effec
     details: lines(filter !== null && `Filter: ${filter}`),
     opens: { page: 'address', address, tab: 'route' },
   });
-  return new Row(idUnder(parent, 'divert', name), subjectUnder(parent, 'divert'), look, undefined, { divert: name });
+  return rowUnder(parent, 'divert', name, look, { names: { divert: name } });
 }
 
 export function consumerRow(parent: Row, consumer: Consumer): Row {
@@ -118,5 +117,5 @@ export function consumerRow(parent: Row, consumer: Consumer): Row {
     opens: { page: 'queue', queue, tab: 'consumers' },
   });
   const names = { ...queueArguments(queueId({ name: queue, scope: consumer.scope })), consumer: id };
-  return new Row(idUnder(parent, 'consumer', id), subjectUnder(parent, 'consumer'), look, undefined, names);
+  return rowUnder(parent, 'consumer', id, look, { names });
 }

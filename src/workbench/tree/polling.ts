@@ -63,9 +63,8 @@ export class TreePolling {
 
   /** Reads one connection again, or all. */
   async refresh(connection: string | undefined, interactive: boolean): Promise<void> {
-    const chosen = [...this.followed.values()].filter(
-      ({ scope }) => (connection ?? scope.connection) === scope.connection,
-    );
+    const isChosen = ({ scope }: Followed) => connection === undefined || scope.connection === connection;
+    const chosen = [...this.followed.values()].filter(isChosen);
     if (this.visible) await Promise.all(chosen.map((followed) => this.readNow(followed, interactive, 0)));
   }
 

@@ -9,12 +9,14 @@ import type { ActionLook } from '../panels/page';
 import type { Slot } from '../panels/slots';
 import { actionsOn, actionsOnMessages, labelOf, needsTarget, takesSelection, titleCase } from './catalog';
 
+/** `rows` are the keys of the table rows that it was run on. */
+type Args = (rows: string[]) => object;
+
 /** An action that a slot of a page shows, if the broker and the policy allow it. */
 export interface ActionButton {
   action: Action;
   look: ActionLook;
-  /** `rows` are the keys of the table rows that it was run on. */
-  args(rows: string[]): object;
+  args: Args;
   /** The queue, or the name of the address, that decides whether it is allowed. */
   on?: Queue | string;
   /** It shows only where the action's form has this field. */
@@ -22,12 +24,7 @@ export interface ActionButton {
 }
 
 /** It is a button where its declaration names the `place`, and otherwise goes under More. */
-function actionButton(
-  action: Action,
-  place: string,
-  args: ActionButton['args'],
-  on?: ActionButton['on'],
-): ActionButton {
+function actionButton(action: Action, place: string, args: Args, on?: Queue | string): ActionButton {
   const { icon, destructive } = action;
   const button = buttonOf(action, place);
   const label = typeof button === 'string' ? button : labelOf(action, typeof on === 'object' ? on : undefined);
@@ -51,12 +48,7 @@ function onMessages(all: readonly Action[], queue: string, place: MessagePlace, 
   );
 }
 
-function onPicked(
-  actions: Action[],
-  place: string,
-  queue: string,
-  refsOf: (rows: string[]) => string[],
-): ActionButton[] {
+function onPicked(actions: Action[], place: string, queue: string, refsOf: (rows: string[]) => string[]) {
   return actions.map((action) => {
     const args = (rows: string[]) => ({ queue, refs: refsOf(rows) });
     const offered = actionButton(action, place, args, queue);
@@ -76,18 +68,13 @@ function withLasting(actionButtons: ActionButton[]): ActionButton[] {
 }
 
 /** Rows of one kind lend the menu their words. Whether one of them allows an action is said when it is chosen. */
-function onQueueRows(
-  all: readonly Action[],
-  { queues, withTopics }: Extract<Slot, { at: 'queueRows' }>,
-): ActionButton[] {
+function onQueueRows(all: readonly Action[], queues: readonly Queue[], withTopics = false): ActionButton[] {
   const [first] = queues;
   const kind =
     first && queues.every(({ noun }) => noun === first.noun) ? { ...first, paused: null, enabled: null } : undefined;
+  const queueOf = ([id = '']: string[]) => queueArguments(id);
   const own = actionsOn(all, 'queue', { queue: kind }).map((action) =>
-    restyled(
-      actionButton(action, 'queueRows', ([id = '']) => queueArguments(id)),
-      { label: labelOf(action, kind) },
-    ),
+    restyled(actionButton(action, 'queueRows', queueOf), { label: labelOf(action, kind) }),
   );
   const topicOf = ([id]: string[]) => ({ address: queues.find((queue) => queueId(queue) === id)?.address });
   const topics = withTopics ? actionsOn(all, 'address').filter(({ onTopic }) => onTopic) : [];
@@ -96,11 +83,11 @@ function onQueueRows(
 
 export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButton[] {
   const place = slot.at === 'broker' ? slot.tab : slot.at;
-  const of = (target: ActionTarget, args: ActionButton['args'], subject: MenuSubject = {}) =>
+  const of = (target: ActionTarget, args: Args, subject: MenuSubject = {}) =>
     actionsOn(all, target, subject).map((action) =>
       actionButton(action, place, args, subject.queue ?? subject.address?.name),
     );
-  const buttonsHere = (args: ActionButton['args'], on: ActionButton['on']) =>
+  const buttonsHere = (args: Args, on: ActionButton['on']) =>
     all.filter((action) => buttonOf(action, place)).map((action) => actionButton(action, place, args, on));
 
   switch (slot.at) {
@@ -115,20 +102,15 @@ export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButto
     case 'matching': {
       const { queue, selector } = slot;
       const args = () => ({ ...named(queue), ...(selector ? { selector } : { all: true }), review: true });
+      const which = slot.place === 'scheduled' ? '' : selector ? ' Matching' : ' All';
+      const hint = 'Acts on the whole queue, not on this page. A dry run, the first N, a rate and a time come next.';
       return onMessages(all, queue.name, slot.place, slot.rows)
         .filter(takesSelection)
-        .map((action) => {
-          const offered = actionButton(action, place, args, queue);
-          const which = slot.place === 'scheduled' ? '' : selector ? ' Matching' : ' All';
-          const hint =
-            'Acts on the whole queue, not on this page. A dry run, the first N, a rate and a time come next.';
-          return restyled(offered, { label: `${offered.look.label}${which}…`, hint });
-        });
+        .map((action) => actionButton(action, place, args, queue))
+        .map((offered) => restyled(offered, { label: `${offered.look.label}${which}…`, hint }));
     }
-    case 'message': {
-      const actions = onMessages(all, slot.queue, slot.place, [slot.row]);
-      return onPicked(actions, place, slot.queue, () => [slot.row.ref]);
-    }
+    case 'message':
+      return onPicked(onMessages(all, slot.queue, slot.place, [slot.row]), place, slot.queue, () => [slot.row.ref]);
     case 'messageRows':
       return onPicked(onMessages(all, slot.queue, slot.place, slot.rows), place, slot.queue, (rows) => rows);
     case 'groups':
@@ -147,7 +129,7 @@ export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButto
         .map((action) => restyled(actionButton(action, place, args, given.queue), look));
     }
     case 'queueRows':
-      return onQueueRows(all, slot);
+      return onQueueRows(all, slot.queues, slot.withTopics);
     case 'addressRows':
       return of('address', ([address]) => ({ address }));
     case 'divertRows':
@@ -163,7 +145,5 @@ export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButto
     }
     case 'listingRows':
       return slot.listing === 'connections' ? of('client', ([client]) => ({ client })) : [];
-    default:
-      return [];
   }
 }

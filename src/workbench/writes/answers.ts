@@ -1,22 +1,18 @@
-import { invalid, type QueuescopeError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { parseTime, type Zone } from '../../base/time';
 
 /** Reads what a user typed. Each throws a sentence that can stand under the box. */
-
-export function mistake(problem: string): QueuescopeError {
-  return invalid(problem);
-}
 
 /** Thousands may be grouped with commas, as the screens show them. */
 export function readNumber(text: string, what: string, { whole = true, least = -Infinity } = {}): number {
   const plain = text.trim().replace(/^-?\d{1,3}(,\d{3})+$/, (grouped) => grouped.replaceAll(',', ''));
   const value = /^-?(\d+\.?\d*|\.\d+)$/.test(plain) ? Number(plain) : NaN;
   if (value >= least && (whole ? Number.isSafeInteger(value) : Number.isFinite(value))) return value;
-  throw mistake(`${what} must be a ${whole ? 'whole ' : ''}number${least > -Infinity ? ` from ${least} up` : ''}.`);
+  throw invalid(`${what} must be a ${whole ? 'whole ' : ''}number${least > -Infinity ? ` from ${least} up` : ''}.`);
 }
 
-const units: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const dayMs = 86_400_000;
+const units: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: dayMs };
 
 /** A date and time, a time of day, or a span such as "15 min". The last two lead ahead of `now` or back from it. */
 export function readMoment(text: string, direction: 'ahead' | 'back', zone: Zone, now = Date.now()): number {
@@ -38,8 +34,8 @@ export function readMoment(text: string, direction: 'ahead' | 'back', zone: Zone
     };
     time = (on(0) - now) * sign > 0 ? on(0) : on(sign);
   } else if (/^\d{4}-/.test(given)) time = parseTime(text, zone);
-  else throw mistake('Type a span such as 15 min, a time such as 14:30, or 2026-03-01 14:30.');
-  if (Number.isNaN(new Date(time).getTime())) throw mistake('That is too far from now.');
-  if ((time - now) * sign <= 0) throw mistake(`That time is in the ${direction === 'ahead' ? 'past' : 'future'}.`);
+  else throw invalid('Type a span such as 15 min, a time such as 14:30, or 2026-03-01 14:30.');
+  if (Number.isNaN(new Date(time).getTime())) throw invalid('That is too far from now.');
+  if ((time - now) * sign <= 0) throw invalid(`That time is in the ${direction === 'ahead' ? 'past' : 'future'}.`);
   return time;
 }

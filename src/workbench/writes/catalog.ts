@@ -20,11 +20,8 @@ export function titleOf(action: Action): string {
 
 export function actionsOn(all: readonly Action[], target: ActionTarget, subject: MenuSubject = {}): Action[] {
   const mayBeTopic = subject.address?.routingTypes.includes('multicast') ?? true;
-  return all
-    .filter(
-      (action) => action.on.includes(target) && (mayBeTopic || !action.onTopic) && (action.fits?.(subject) ?? true),
-    )
-    .sort((a, b) => a.order - b.order);
+  const suits = (action: Action) => (mayBeTopic || !action.onTopic) && (action.fits?.(subject) ?? true);
+  return all.filter((action) => action.on.includes(target) && suits(action)).sort((a, b) => a.order - b.order);
 }
 
 export function actionsOnMessages(all: readonly Action[], queue: string): Action[] {

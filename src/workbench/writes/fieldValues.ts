@@ -1,7 +1,8 @@
 import type { Zone } from '../../base/time';
 import type { FormField } from '../../model/view/form';
 import type { FieldValue, PanelField as Control } from '../../model/panel/view';
-import { mistake, readMoment, readNumber } from './answers';
+import { invalid } from '../../base/errors';
+import { readMoment, readNumber } from './answers';
 
 /** Converts between the fields that an action declares and the controls of a form. */
 
@@ -69,11 +70,7 @@ function read({ kind, label, least }: FormField, text: string, zone: Zone): unkn
 }
 
 /** A field that is not required is left out unless it was changed, and emptying it clears it. */
-export function argumentsFrom(
-  fields: readonly FormField[],
-  values: Record<string, FieldValue>,
-  zone: Zone,
-): Record<string, unknown> {
+export function argumentsFrom(fields: readonly FormField[], values: Record<string, FieldValue>, zone: Zone) {
   const args: Record<string, unknown> = {};
   const groups: Record<string, Record<string, unknown>> = {};
   for (const field of fields) {
@@ -81,7 +78,7 @@ export function argumentsFrom(
     const into = within ? (groups[within] ??= {}) : args;
     const value = values[idOf(field)] ?? startOf(field);
     const blank = Array.isArray(value) ? value.length === 0 : String(value).trim() === '';
-    if (required && blank) throw mistake(`${label} is required.`);
+    if (required && blank) throw invalid(`${label} is required.`);
     if (!required && JSON.stringify(value) === JSON.stringify(startOf(field))) continue;
     if (!blank) into[key] = Array.isArray(value) ? value : read(field, String(value), zone);
     else if (hasValue(field)) into[key] = null;

@@ -38,21 +38,18 @@ function resultOf({ buttonAt }: Action, { queue, scope, address, divert }: Argum
 async function namesFor(page: PageContext<FormState>, { kind, required }: FormField): Promise<string[]> {
   if (!required || (kind !== 'queue' && kind !== 'address')) return [];
   const { queues, addresses } = await page.snapshot();
-  return listed<{ name: string; internal: boolean }>(kind === 'queue' ? queues : known(addresses)).map(
-    ({ name }) => name,
-  );
+  const all: { name: string; internal: boolean }[] = kind === 'queue' ? queues : known(addresses);
+  return listed(all).map(({ name }) => name);
 }
 
 /** The form of any action that declares its fields. */
 export function formPage(writing: Writing, actionOf: (name: string) => Action): Page<FormState & { saved?: number }> {
   const heading = (route: Route) => {
     const action = actionOf(route.action ?? '');
-    const subject = action.on[0] === 'broker' ? undefined : (route.queue ?? route.divert ?? route.address);
     const title = titleOf(action);
-    return {
-      kind: action.on[0] === 'broker' ? 'New' : 'Edit',
-      title: subject === undefined ? title : `${title}: ${subject}`,
-    };
+    if (action.on[0] === 'broker') return { kind: 'New', title };
+    const subject = route.queue ?? route.divert ?? route.address;
+    return { kind: 'Edit', title: subject === undefined ? title : `${title}: ${subject}` };
   };
   return {
     ...formBasics,

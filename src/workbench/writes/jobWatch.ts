@@ -1,7 +1,7 @@
 import { Emitter, type Subscription } from '../../base/emitter';
 import { hasEnded, type Job } from '../../model/job';
-import type { Writes } from '../../engine/writes/compose';
 import { toQueuescopeError } from '../../base/errors';
+import type { Engine } from '../../engine/engine';
 import type { Shared } from '../workbench';
 
 /** A job changes at every step, which is far more often than anyone can read. */
@@ -23,10 +23,8 @@ export class JobWatch {
   private followers = 0;
   private polls = 0;
 
-  constructor(
-    private readonly writes: Pick<Writes, 'jobs' | 'copies'>,
-    private readonly failed: (error: unknown) => void,
-  ) {
+  constructor(private readonly engine: Engine) {
+    const { writes } = engine;
     this.subscriptions = [
       writes.jobs.onDidChange((id) => this.touch(id)),
       writes.jobs.onDidStart(({ job }) => this.touch(job.id)),
@@ -41,7 +39,7 @@ export class JobWatch {
 
   async readAll(): Promise<void> {
     const before = this.known;
-    this.known = new Map((await this.writes.jobs.list()).map((job) => [job.id, structuredClone(job)]));
+    this.known = new Map((await this.engine.writes.jobs.list()).map((job) => [job.id, structuredClone(job)]));
     const ids = [...new Set([...before.keys(), ...this.known.keys()])];
     const differing = ids.filter((id) => JSON.stringify(before.get(id)) !== JSON.stringify(this.known.get(id)));
     if (differing.length > 0) this.changed.fire(new Set(differing));
@@ -78,7 +76,9 @@ export class JobWatch {
   }
 
   private look(): void {
-    if (++this.polls % pollsPerListing === 0) this.readAll().catch(this.failed);
+    const failed = (error: unknown) =>
+      this.engine.host.log.warn(`Listing the jobs: ${toQueuescopeError(error).message}`);
+    if (++this.polls % pollsPerListing === 0) this.readAll().catch(failed);
     else for (const job of this.known.values()) if (!hasEnded(job)) this.touch(job.id);
   }
 
@@ -89,7 +89,7 @@ export class JobWatch {
     const differing = new Set<string>();
     for (const id of ids) {
       // A job that could not start leaves nothing behind.
-      const job = await this.writes.jobs.get(id).catch(() => undefined);
+      const job = await this.engine.writes.jobs.get(id).catch(() => undefined);
       if (JSON.stringify(job) !== JSON.stringify(this.known.get(id))) differing.add(id);
       if (job) this.known.set(id, structuredClone(job));
       else this.known.delete(id);
@@ -98,5 +98,4 @@ export class JobWatch {
   }
 }
 
-export const sharedJobWatch: Shared<JobWatch> = ({ engine, log }) =>
-  new JobWatch(engine.writes, (error) => log.warn(`Listing the jobs: ${toQueuescopeError(error).message}`));
+export const sharedJobWatch: Shared<JobWatch> = ({ engine }) => new JobWatch(engine);

@@ -60,9 +60,8 @@ export function elapsedMs(job: Job, now: number): number | null {
 /** Items a second, once there is enough to go by. */
 export function rateOf(job: Job, now: number): number | null {
   const elapsed = elapsedMs(job, now);
-  return job.dryRun || job.status === 'interrupted' || elapsed === null || elapsed < 1000 || job.done < 2
-    ? null
-    : (job.done / elapsed) * 1000;
+  if (job.dryRun || job.status === 'interrupted' || elapsed === null || elapsed < 1000 || job.done < 2) return null;
+  return (job.done / elapsed) * 1000;
 }
 
 /** The queues that a job paused, and did not resume before it ended. */

@@ -12,11 +12,7 @@ import type { Writing } from './writing';
 function withOptions(page: Drawing, actionButtons: ActionButton[]): Button[] {
   const choices = actionButtons
     .filter(({ action }) => takesSelection(action))
-    .map((actionButton) => ({
-      label: titleOf(actionButton.action),
-      icon: actionButton.look.icon,
-      value: actionButton,
-    }));
+    .map((button) => ({ label: titleOf(button.action), icon: button.look.icon, value: button }));
   if (choices.length === 0) return [];
   return [
     page.action({ label: 'Dry Run or Schedule…', icon: 'beaker', look: 'menu' }, async ({ rows }) => {
@@ -28,12 +24,10 @@ function withOptions(page: Drawing, actionButtons: ActionButton[]): Button[] {
   ];
 }
 
-async function hasField({ engine, scope, caller }: Drawing, actionButton: ActionButton): Promise<boolean> {
-  if (actionButton.field === undefined) return true;
-  const fields = await engine.writes.pipeline
-    .form(actionButton.action.name, scope, actionButton.args([]), caller)
-    .catch(() => []);
-  return fields.some(({ key }) => key === actionButton.field);
+async function hasField({ engine, scope, caller }: Drawing, { action, args, field }: ActionButton): Promise<boolean> {
+  if (field === undefined) return true;
+  const fields = await engine.writes.pipeline.form(action.name, scope, args([]), caller).catch(() => []);
+  return fields.some(({ key }) => key === field);
 }
 
 /** The writes at each place on a page. What a broker lacks is left out, and what is refused says why. */
@@ -54,22 +48,18 @@ export function offerWrites(writing: Writing): ActionProvider {
       actionButtonsAt(slot, pipeline.actions).map(async (actionButton) => {
         const availability = await pipeline.availability(actionButton.action.name, scope, actionButton.on);
         if (availability.state === 'absent' || !(await hasField(page, actionButton))) return [];
-        return [{ actionButton, reason: availability.state === 'refused' ? availability.reason : undefined }];
+        return [{ ...actionButton, reason: availability.state === 'refused' ? availability.reason : undefined }];
       }),
     );
     const present = judged.flat();
-    const allowed = present.filter(({ reason }) => reason === undefined).map(({ actionButton }) => actionButton);
+    const allowed = present.filter(({ reason }) => reason === undefined);
     if (allowed.length === 0 && new Set(present.map(({ reason }) => reason)).size <= 1) {
       return { actions: [], refusal: present[0]?.reason, fates: writing.fates };
     }
 
     // A menu prints the reason under its entry, where a disabled button would hide it in a tooltip.
-    const actions = present.map(({ actionButton, reason }) =>
-      page.command(
-        reason ? { ...actionButton.look, look: 'menu', disabled: reason } : actionButton.look,
-        actionButton.action,
-        ({ rows }) => actionButton.args(rows),
-      ),
+    const actions = present.map(({ action, look, args, reason }) =>
+      page.command(reason ? { ...look, look: 'menu', disabled: reason } : look, action, ({ rows }) => args(rows)),
     );
     const picked = slot.at === 'message' || slot.at === 'messageRows';
     return { actions: [...actions, ...(picked ? withOptions(page, allowed) : [])], fates: writing.fates };

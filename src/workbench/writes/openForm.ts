@@ -1,7 +1,6 @@
 import type { JobReport } from '../../model/job';
 import type { Route } from '../../model/view/cells';
 import type { Block } from '../../model/panel/view';
-import type { Action } from '../../engine/writes/action';
 import type { Arguments, Invocation } from '../commands/invocation';
 import type { Page } from '../panels/page';
 import type { Panels } from '../panels/panels';
@@ -17,14 +16,11 @@ export interface FormState {
   busy?: boolean;
 }
 
-export const routeNames = ['queue', 'scope', 'address', 'divert'];
-
-export function namesIn(route: Route): Arguments {
-  return Object.fromEntries(routeNames.flatMap((key) => (route[key] === undefined ? [] : [[key, route[key]]])));
-}
+const routeNames = ['queue', 'scope', 'address', 'divert'];
 
 export function argumentsIn(route: Route, state: FormState): Arguments {
-  return { ...state.given, connectionId: route.connection, node: route.node, ...namesIn(route) };
+  const names = Object.entries(route).filter(([key, name]) => routeNames.includes(key) && name !== undefined);
+  return { ...state.given, connectionId: route.connection, node: route.node, ...Object.fromEntries(names) };
 }
 
 export function settleForm(state: FormState, report?: JobReport): void {
@@ -44,13 +40,10 @@ export const formBasics = {
   follow: ({ state }) => ({ dispose: () => settleForm(state) }),
 } satisfies Partial<Page<FormState>>;
 
-export async function openForm(
-  panels: Panels,
-  page: string,
-  { name: action }: Pick<Action, 'name'>,
-  call: Invocation,
-): Promise<JobReport | undefined> {
+export async function openForm(panels: Panels, page: string, action: string, call: Invocation) {
   const names = routeNames.flatMap((key) => (call.text(key) === undefined ? [] : [[key, call.text(key)] as const]));
   const route = await call.route(page, { action, ...Object.fromEntries(names) });
-  return new Promise((opener) => panels.open(route, { seed: { given: call.args, opener, outcome: undefined } }));
+  return new Promise<JobReport | undefined>((opener) =>
+    panels.open(route, { seed: { given: call.args, opener, outcome: undefined } }),
+  );
 }

@@ -92,7 +92,8 @@ function needsReview({ args }: Invocation, openMessage: string | undefined): boo
   return true;
 }
 
-function presentationOf(workbench: Workbench, writing: Writing, action: Action): Presentation {
+/** How a write's command asks for what is missing. Those with screens of their own replace this. */
+export function presentationOf(workbench: Workbench, writing: Writing, action: Action): Presentation {
   const { pipeline } = workbench.engine.writes;
   const asked = async (call: Invocation) => {
     const near = workbench.panels.activeRoute;
@@ -129,13 +130,6 @@ function presentationOf(workbench: Workbench, writing: Writing, action: Action):
   return {
     ask: asked,
     around: async (call, run): Promise<JobReport | undefined> =>
-      (await needsPage(call)) ? openForm(workbench.panels, 'form', action, call) : writing.follow(call.args, run),
+      (await needsPage(call)) ? openForm(workbench.panels, 'form', action.name, call) : writing.follow(call.args, run),
   };
-}
-
-/** How each write's command asks for what is missing. Those with screens of their own replace this. */
-export function presentWrites(workbench: Workbench, writing: Writing): void {
-  for (const action of workbench.engine.writes.pipeline.actions) {
-    workbench.commands.present(action, presentationOf(workbench, writing, action));
-  }
 }

@@ -27,20 +27,20 @@ export async function askTarget(action: Action, call: Invocation): Promise<void>
   await call.queue('target', `${titleOf(action)} to which queue?`);
 }
 
-/** Its own target, where none is given. */
-function targetOf(action: Action, call: Invocation): string | undefined {
-  return action.about(call.args).subject;
-}
-
 function options(action: Action, call: Invocation, title: string): Choice<Step>[] {
   const { args } = call;
   const zone = setting('timeZone');
-  const [selector, at, limit, rate] = [call.text('selector'), call.text('at'), args.limit, args.ratePerSecond];
-  const option = (key: string, look: Omit<Choice<Step>, 'value'>, change: () => Promise<unknown>): Choice<Step>[] =>
-    key in action.arguments ? [{ ...look, value: async () => (args[key] = await change()) }] : [];
-  const askNumber = (prompt: string, now: unknown, read: (text: string) => number) =>
-    askOptional({ title, prompt, value: numberIn(now)?.toString() }, read);
+  const [selector, at] = [call.text('selector'), call.text('at')];
+  const [limit, rate] = [numberIn(args.limit), numberIn(args.ratePerSecond)];
+  const time = at && formatTime(Date.parse(at), zone);
+  const option = (key: string, label: string, icon: string, now: string | undefined, ask: () => Promise<unknown>) =>
+    key in action.arguments ? [{ label, icon, description: now, value: async () => (args[key] = await ask()) }] : [];
+  const askNumber = (prompt: string, now: number | undefined, rule: Parameters<typeof readNumber>[2]) =>
+    askOptional({ title, prompt, value: now?.toString() }, (text) => readNumber(text, 'It', rule));
 
+  const askLimit = () => askNumber('How many? Blank for all of them.', limit, { least: 1 });
+  const askRate = () =>
+    askNumber('How many messages a second? Blank for no limit.', rate, { whole: false, least: 0.1 });
   const askSelector = async () => {
     const prompt = "A selector, such as tenant = 'acme'. Blank for every message.";
     const typed = await askOptional({ title, prompt, value: selector }, (text) => requireSelector(text) && text.trim());
@@ -49,45 +49,27 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
   };
   const askTime = () => {
     const prompt = 'When? In 15 min, 22:30 or 2026-03-01 22:30. Blank for now. The editor must be open then.';
-    const value = at && formatTime(Date.parse(at), zone);
-    return askOptional({ title, prompt, value }, (text) => new Date(readMoment(text, 'ahead', zone)).toISOString());
+    const read = (text: string) => new Date(readMoment(text, 'ahead', zone)).toISOString();
+    return askOptional({ title, prompt, value: time }, read);
   };
   const askAnother = async () => {
     delete args.target;
     await askTarget(action, call);
     return args.target;
   };
-  const speed = numberIn(rate) === undefined ? 'as fast as the broker goes' : `${String(rate)} a second`;
+  const count = limit === undefined ? 'no limit' : formatCount(limit);
+  const speed = rate === undefined ? 'as fast as the broker goes' : `${rate} a second`;
 
-  return [
-    ...(args.refs === undefined
-      ? [
-          ...option('limit', { label: 'Only the first…', icon: 'list-ordered', description: formatLimit(limit) }, () =>
-            askNumber('How many? Blank for all of them.', limit, (text) => readNumber(text, 'It', { least: 1 })),
-          ),
-          ...option(
-            'selector',
-            { label: 'Selector…', icon: 'filter', description: clip(selector ?? 'none', 200) },
-            askSelector,
-          ),
-        ]
-      : []),
-    ...option('target', { label: 'Target…', icon: 'inbox', description: targetOf(action, call) }, askAnother),
-    ...option('ratePerSecond', { label: 'Rate…', icon: 'dashboard', description: speed }, () =>
-      askNumber('How many messages a second? Blank for no limit.', rate, (text) =>
-        readNumber(text, 'It', { whole: false, least: 0.1 }),
-      ),
-    ),
-    ...option(
-      'at',
-      { label: 'Schedule…', icon: 'calendar', description: at ? formatTime(Date.parse(at), zone) : 'now' },
-      askTime,
-    ),
+  const narrowing = [
+    ...option('limit', 'Only the first…', 'list-ordered', count, askLimit),
+    ...option('selector', 'Selector…', 'filter', clip(selector ?? 'none', 200), askSelector),
   ];
-}
-
-function formatLimit(limit: unknown): string {
-  return typeof limit === 'number' ? formatCount(limit) : 'no limit';
+  return [
+    ...(args.refs === undefined ? narrowing : []),
+    ...option('target', 'Target…', 'inbox', action.about(args).subject, askAnother),
+    ...option('ratePerSecond', 'Rate…', 'dashboard', speed, askRate),
+    ...option('at', 'Schedule…', 'calendar', time || 'now', askTime),
+  ];
 }
 
 /** One list that says what would be done. Enter goes on, and each other row changes one thing and comes back. */
@@ -95,7 +77,8 @@ export async function reviewSelection(action: Action, call: Invocation): Promise
   const { args } = call;
   const title = `${titleOf(action)}: ${await call.queue()}`;
   for (;;) {
-    const target = targetOf(action, call);
+    // An action may have a target of its own, where none is given.
+    const target = action.about(args).subject;
     const [rate, at] = [numberIn(args.ratePerSecond), call.text('at')];
     const summary = [
       `${capitalised(action.words.verb)} ${whichMessages(action, args)}${target ? ` to ${target}` : ''}`,

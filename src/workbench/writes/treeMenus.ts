@@ -2,35 +2,24 @@ import * as vscode from 'vscode';
 import { flagsFor } from '../../model/connection/access';
 import { policyRefusal } from '../../model/connection/writePolicy';
 import { listOf } from '../../base/text';
-import type { ActionTarget } from '../../model/view/form';
 import type { Action } from '../../engine/writes/action';
 import { refusalOf } from '../../engine/writes/permission';
 import { scopeKey } from '../../engine/reads/scope';
 import type { Workbench } from '../workbench';
 import { inform } from '../prompts/notify';
-import type { RowKind, RowSubject } from '../tree/row';
+import type { RowSubject } from '../tree/row';
 import { actionsOn, actionsOnMessages, takesSelection } from './catalog';
-
-const targets: Partial<Record<RowKind, ActionTarget>> = {
-  broker: 'broker',
-  node: 'broker',
-  group: 'broker',
-  address: 'address',
-  queue: 'queue',
-  divert: 'divert',
-  consumer: 'consumer',
-};
 
 function commandFor({ name, withoutNoun }: Action, { queue }: RowSubject): string {
   return ((queue?.noun ?? 'queue') !== 'queue' && withoutNoun?.name) || name;
 }
 
 function actionsOf(all: readonly Action[], subject: RowSubject): Action[] {
-  const target = targets[subject.kind];
-  const { queue } = subject;
+  const { kind, queue } = subject;
+  const target = kind === 'node' || kind === 'group' ? 'broker' : kind;
   const hasSome = (action: Action) => (action.onScheduled ? queue?.scheduledCount : queue?.waitingCount) !== 0;
   return [
-    ...(target ? actionsOn(all, target, subject) : []),
+    ...(target === 'notice' ? [] : actionsOn(all, target, subject)),
     ...(queue ? actionsOnMessages(all, queue.name).filter((action) => takesSelection(action) && hasSome(action)) : []),
   ];
 }
@@ -73,10 +62,8 @@ export function addTreeMenus({ tree, engine, commands }: Workbench): vscode.Disp
   commands.add('explainRestrictions', async (call) => {
     const profile = engine.registry.byId((await call.scope()).connection);
     const name = call.text('queue') ?? call.text('address') ?? '';
-    const allowed = listOf(
-      flagsFor(profile, name).map((flag) => `"${flag}"`),
-      8,
-    );
+    const flags = flagsFor(profile, name).map((flag) => `"${flag}"`);
+    const allowed = listOf(flags, 8);
     const access = `The access rules of "${profile.name}" allow ${allowed ? `only ${allowed}` : 'nothing'} on ${name}.`;
     void inform(policyRefusal(profile)?.message ?? access);
   });

@@ -10,7 +10,6 @@ import { nameOf } from '../commands/names';
 import type { Workbench, Shared } from '../workbench';
 import { inform } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
-import { openJob } from './jobRoute';
 import { type JobWatch, sharedJobWatch } from './jobWatch';
 import { capitalised } from './jobWords';
 
@@ -64,9 +63,8 @@ export class Writing implements vscode.Disposable {
       let planned = () => undefined as void;
       const subscription = this.workbench.engine.writes.pipeline.onDidPlan((of) => of === signal && planned());
       const result = write({ signal, interactive: true }) as Promise<JobReport | undefined>;
-      await Promise.race([result, new Promise<void>((resolve) => (planned = resolve))]).finally(() =>
-        subscription.dispose(),
-      );
+      const planning = new Promise<void>((resolve) => (planned = resolve));
+      await Promise.race([result, planning]).finally(() => subscription.dispose());
       return { result };
     });
     const report = await result;
@@ -112,3 +110,14 @@ export class Writing implements vscode.Disposable {
 }
 
 export const sharedWriting: Shared<Writing> = (workbench) => new Writing(workbench, workbench.get(sharedJobWatch));
+
+/**
+ * Beside the page that started it, but never in a third column. It takes the focus, which a modal leaves nowhere,
+ * unless the user is likely to go on typing where they are.
+ */
+export function openJob(panels: Workbench['panels'], { id, connectionId, node }: Job, { focus = true } = {}): void {
+  const route = { page: 'job', job: id, connection: connectionId, node: node ?? undefined };
+  const beside = vscode.window.tabGroups.activeTabGroup.viewColumn === vscode.ViewColumn.One;
+  if (beside) panels.open(route, { beside });
+  if (focus || !beside) panels.open(route);
+}

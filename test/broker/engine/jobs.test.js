@@ -69,7 +69,7 @@ describe('jobs', () => {
       assert.ok(report.endedAt);
       return report;
     });
-  const runNow = (window, job) => window.engine.writes.jobs.runNow(job, window.caller);
+  const runNow = (window, job) => window.engine.writes.schedule.runNow(job, window.caller);
 
   it('runs a scheduled job at its time, in one window of two', async () => {
     const job = await product.write('resubmit', { queue, all: true, target, at: inMs(3000) });
@@ -108,7 +108,7 @@ describe('jobs', () => {
     product.engine.dispose();
     await eventually(() => assert.ok(Date.now() > Date.parse(job.at)));
     const reopened = anotherWindow();
-    const missed = await new Promise((resolve) => reopened.engine.writes.jobs.onDidMiss(resolve));
+    const missed = await new Promise((resolve) => reopened.engine.writes.schedule.onDidMiss(resolve));
     assert.deepEqual(
       [missed.id, missed.status, missed.missed, await broker.count(queue)],
       [job.id, 'scheduled', true, 5],

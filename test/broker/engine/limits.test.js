@@ -34,14 +34,14 @@ describe('dry runs', () => {
     const broker = await sharedBroker();
     const queue = await broker.newQueue('rehearsed');
     const product = productOn(broker.connection());
-    const { jobs } = product.engine.writes;
+    const { pipeline } = product.engine.writes;
     const rehearse = async () => (await product.run('pause', { queue, dryRun: true })).id;
     const ids = [await rehearse(), await rehearse()];
     await Promise.all(Array.from({ length: 48 }, rehearse));
-    assert.equal(jobs.canRunForReal(ids[0]), true);
+    assert.equal(pipeline.canRunForReal(ids[0]), true);
     await rehearse();
-    assert.deepEqual([jobs.canRunForReal(ids[0]), jobs.canRunForReal(ids[1])], [false, true]);
-    await assert.rejects(jobs.runForReal(ids[0], product.caller), { kind: 'not-found' });
+    assert.deepEqual([pipeline.canRunForReal(ids[0]), pipeline.canRunForReal(ids[1])], [false, true]);
+    await assert.rejects(pipeline.runForReal(ids[0], product.caller), { kind: 'not-found' });
     assert.equal(await broker.queue(queue).read('Paused'), false);
   });
 });

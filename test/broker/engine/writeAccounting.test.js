@@ -56,7 +56,7 @@ class World {
   }
 
   async resume(window, job) {
-    if (await window.engine.writes.jobs.canResume(job)) await this.write(window, 'resumeJob', { job });
+    if (await window.engine.writes.resuming.canResume(job)) await this.write(window, 'resumeJob', { job });
   }
 
   /** Gives a write that has something to work on. */

@@ -26,7 +26,7 @@ export function register(workbench: Workbench): void {
     const cancel = new AbortController();
     const listening = token.onCancellationRequested(() => cancel.abort());
     try {
-      const args = { ...tool.arguments(input.data), connectionId: id, quiet: true };
+      const args = { ...(tool.arguments?.(input.data) ?? input.data), connectionId: id, quiet: true };
       const result = await api.run(tool.name, args, { signal: cancel.signal, interactive: false });
       const answer = { connection: name, environment, ...tool.answer(result, input.data) };
       return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(JSON.stringify(answer))]);

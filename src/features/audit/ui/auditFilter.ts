@@ -36,10 +36,10 @@ export const auditKeys = [
 export function filterAudit(entries: readonly AuditEntry[], filter: AuditFilter, now: number): AuditEntry[] {
   const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
   const since = now - periods[filter.period].ms;
-  const isWanted = ({ outcome }: AuditEntry) =>
-    ({ all: true, reads: outcome === 'read', refusals: outcome === 'refused', changes: outcome !== 'read' })[
-      filter.kind
-    ];
+  const isWanted = ({ outcome }: AuditEntry) => {
+    const read = outcome === 'read';
+    return { all: true, reads: read, refusals: outcome === 'refused', changes: !read }[filter.kind];
+  };
   return entries.filter((entry) => {
     if (!isWanted(entry) || (filter.connection && entry.connection !== filter.connection)) return false;
     if (Date.parse(entry.time) < since) return false;

@@ -20,9 +20,7 @@ type Context = PageContext<AuditState>;
 
 const tones: Record<string, Tone> = { refused: 'warning', partial: 'warning', failed: 'error', interrupted: 'error' };
 
-function outcomeCell({ outcome, detail }: AuditEntry): Cell {
-  return { value: outcome, tone: tones[outcome], hint: detail };
-}
+const outcomeCell = ({ outcome, detail }: AuditEntry): Cell => ({ value: outcome, tone: tones[outcome], hint: detail });
 
 const columns: ColumnOf<AuditEntry>[] = [
   { label: 'Time', format: 'time', cell: ({ time }) => Date.parse(time) },
@@ -39,14 +37,10 @@ const columns: ColumnOf<AuditEntry>[] = [
 function entryFacts(page: Context, entry: AuditEntry): Block {
   const { environment, broker, node, queue, subject, chosen, detail, job } = entry;
   const more = { Environment: environment, Broker: broker, Node: node, Target: queue && subject, Chosen: chosen };
+  const others = { Meaning: meaningOf(entry), 'Refused because': detail, ...more, Job: job };
   const facts: Fact[] = [
     ...columns.map((column) => ({ label: column.label, format: column.format, cell: column.cell(entry) })),
-    ...Object.entries({ Meaning: meaningOf(entry), 'Refused because': detail, ...more, Job: job }).map(
-      ([label, cell]) => ({
-        label,
-        cell: cell ?? null,
-      }),
-    ),
+    ...Object.entries(others).map(([label, cell]) => ({ label, cell: cell ?? null })),
   ];
   return {
     type: 'facts',
@@ -67,6 +61,8 @@ function filterForm(page: Context, entries: readonly AuditEntry[]): Block {
     ...{ id, label, value: state[id] },
   });
   const names = [...new Set(entries.map(({ connection }) => connection))].sort();
+  const periodLabels = Object.entries(periods).map(([value, { label }]) => [value, label] as const);
+  const placeholder = 'Queue, action, reason…';
   const filterIn = (values: Parameters<typeof textOf>[0]) => {
     const [kind, period] = [textOf(values, 'kind'), textOf(values, 'period')];
     return Object.assign(state, {
@@ -83,21 +79,10 @@ function filterForm(page: Context, entries: readonly AuditEntry[]): Block {
     inline: true,
     eager: true,
     fields: [
-      {
-        id: 'text',
-        kind: 'text',
-        label: 'Words',
-        wide: true,
-        value: state.text,
-        placeholder: 'Queue, action, reason…',
-      },
+      { id: 'text', kind: 'text', label: 'Words', wide: true, value: state.text, placeholder },
       select('kind', 'Kind', Object.entries(kinds)),
       select('connection', 'Connection', [['', 'Every connection'], ...names.map((name) => [name, name] as const)]),
-      select(
-        'period',
-        'Period',
-        Object.entries(periods).map(([value, { label }]) => [value, label]),
-      ),
+      select('period', 'Period', periodLabels),
     ],
     actions: [
       page.action({ label: 'Filter' }, ({ values }) => filterIn(values)),

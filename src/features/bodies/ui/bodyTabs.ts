@@ -30,10 +30,6 @@ export class BodyTabs implements vscode.Disposable {
     await this.show({ shown });
   }
 
-  saveAs(shown: ShownMessage): Promise<void> {
-    return saveBody(shown);
-  }
-
   async compare(left: ShownMessage, right: ShownMessage): Promise<void> {
     const pages = await Promise.all(
       [left, right].map(async (shown) => ({

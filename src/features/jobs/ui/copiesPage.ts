@@ -30,10 +30,8 @@ const columns: ColumnOf<CopyRow>[] = [
 export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
   return recordPage('copies', 'Safety Copies', watch, async (page) => {
     const { copies } = page.engine.writes;
-    const known = await offers.of(
-      watch.jobs.filter(({ safetyCopy }) => safetyCopy),
-      watch.jobs,
-    );
+    const copied = watch.jobs.filter(({ safetyCopy }) => safetyCopy);
+    const known = await offers.of(copied, watch.jobs);
     const all = (await copies.list()).map((copy) => ({
       ...copy,
       copyState: known.find(({ job }) => job.id === copy.job)?.copyState,

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { listOf, plural } from '../../../base/text';
 import type { Invocation } from '../../../workbench/commands/invocation';
-import { describeQueue, listed, pickConnection } from '../../../workbench/commands/pickers';
+import { listed, pickConnection, queueChoice } from '../../../workbench/commands/pickers';
 import type { Workbench } from '../../../workbench/workbench';
-import { pick, type Choice } from '../../../workbench/prompts/ask';
+import { pick } from '../../../workbench/prompts/ask';
 import { inform, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { Writing } from '../../../workbench/writes/writing';
@@ -15,24 +15,13 @@ import { askConnection, askJob } from './jobQuestions';
 export function addCopyCommands({ commands, engine }: Workbench, writing: Writing, offers: JobOffers): void {
   const { writes, registry, reads } = engine;
 
-  const askAmong = (call: Invocation, placeholder: string, none: string, fits: (offer: JobOffer) => unknown) =>
-    askJob(call, placeholder, none, async () =>
-      (await offers.all(({ safetyCopy }) => safetyCopy)).filter(fits).map(({ job }) => job),
-    );
+  const copied = (has: (offer: JobOffer) => unknown) => () => offers.jobsWith(({ safetyCopy }) => safetyCopy, has);
+  const withCopy = copied(({ copy }) => copy);
+  const restorable = copied(({ copyState }) => copyState?.restorable);
   const askCopy = (call: Invocation, placeholder: string) =>
-    askAmong(
-      call,
-      placeholder,
-      'There is no safety copy. One is kept before messages are removed.',
-      ({ copy }) => copy,
-    );
+    askJob(call, placeholder, 'There is no safety copy. One is kept before messages are removed.', withCopy);
   const askRestorable = (call: Invocation) =>
-    askAmong(
-      call,
-      'Restore the messages of which job?',
-      'No safety copy has anything left to restore.',
-      ({ copyState }) => copyState?.restorable,
-    );
+    askJob(call, 'Restore the messages of which job?', 'No safety copy has anything left to restore.', restorable);
 
   commands.present('restore', {
     ask: async (call) => askConnection(call, writes, await askRestorable(call)),
@@ -42,24 +31,14 @@ export function addCopyCommands({ commands, engine }: Workbench, writing: Writin
   commands.add('restoreTo', async (call) => {
     const job = await writes.jobs.get(await askRestorable(call));
     const from = (await writes.copies.manifest(job.id)).queues.map(({ name }) => name);
-    const { id: connection, name } = await pickConnection(
-      registry.list(),
-      await writes.connections.find(job),
-      'Restore To',
-    );
+    const usual = await writes.connections.find(job);
+    const { id: connection, name } = await pickConnection(registry.list(), usual, 'Restore To');
     const choices = reads.snapshots.read({ connection }, call.caller, 5000).then(({ queues }) => {
       const exist = from.every((each) => queues.some((queue) => queue.name === each));
       const description = `the original name${exist ? '' : ' · will be created'}`;
       const others = listed(queues).filter((queue) => from.length > 1 || queue.name !== from[0]);
-      return [
-        { label: listOf(from, 5), icon: 'discard', description, value: undefined },
-        ...others.map((queue) => ({
-          label: queue.name,
-          icon: 'inbox',
-          description: describeQueue(queue),
-          value: queue.name,
-        })),
-      ] satisfies Choice<string | undefined>[];
+      const original = { label: listOf(from), icon: 'discard', description, value: undefined };
+      return [original, ...others.map((queue) => queueChoice(queue, queue.name))];
     });
     const target = await pick<string | undefined>(choices, {
       title: `Restore To: ${name}`,

@@ -1,6 +1,6 @@
 import { hasEnded, type Job } from '../../../model/job';
 import { formatCount } from '../../../base/text';
-import type { Jobs } from '../../../engine/writes/jobs';
+import type { Writes } from '../../../engine/writes/compose';
 import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
 import { wasTaken } from '../../repair';
 
@@ -16,7 +16,7 @@ export interface CopyState {
   latestRestore: Job | undefined;
 }
 
-type Reports = Pick<Jobs, 'items' | 'effectsOf'>;
+type Reports = Pick<Writes['jobs'], 'items' | 'effectsOf'>;
 
 async function takenBy(reports: Reports, job: Job, copy: SafetyCopy | undefined): Promise<number> {
   const effects = reports.effectsOf(job);

@@ -35,13 +35,8 @@ function restoredBanner(page: Drawing, { taken, restored, expired, restorable, l
     !isWhole && !restorable && latestRestore.status === 'completed' && 'This job did not remove the others.',
   ];
   const show = onJob(page, latestRestore, { label: 'Show the Restore' }, 'readJob');
-  return [
-    banner(
-      latestRestore.status === 'completed' && !restorable ? 'good' : 'warning',
-      text.filter(Boolean).join(' '),
-      show,
-    ),
-  ];
+  const tone = latestRestore.status === 'completed' && !restorable ? 'good' : 'warning';
+  return [banner(tone, text.filter(Boolean).join(' '), show)];
 }
 
 function copyBanners(page: Drawing, { job, copy, copyState, resumable }: JobOffer): Block[] {
@@ -90,7 +85,7 @@ function unfinishedBanners(page: Drawing, { job, resumable }: JobOffer): Block[]
 function waitingBanners(page: Drawing, job: Job): Block[] {
   if (job.dryRun) {
     const real =
-      page.engine.writes.jobs.canRunForReal(job.id) &&
+      page.engine.writes.pipeline.canRunForReal(job.id) &&
       job.done > 0 &&
       onJob(page, job, { label: 'Run for Real…', look: 'primary' }, 'runForReal');
     return [banner('info', 'This was a dry run: nothing was changed.', real)];
@@ -98,11 +93,8 @@ function waitingBanners(page: Drawing, job: Job): Block[] {
   if (job.status !== 'scheduled' || job.at === null) return [];
   const when = `${timeOf(job.at)} (${formatAge(Date.parse(job.at), Date.now())})`;
   const run = onJob(page, job, { label: 'Run Now…', look: isMissed(job) ? 'primary' : undefined }, 'runJobNow');
-  return [
-    isMissed(job)
-      ? banner('warning', `It was due at ${when}, and will not run late by itself.`, run)
-      : banner('info', `It runs at ${when}, if the editor is open.`, run),
-  ];
+  if (isMissed(job)) return [banner('warning', `It was due at ${when}, and will not run late by itself.`, run)];
+  return [banner('info', `It runs at ${when}, if the editor is open.`, run)];
 }
 
 /** What the job's state asks of its reader, with the button that does it. */

@@ -4,11 +4,11 @@ import { hasEnded, type Job } from '../../../model/job';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Workbench } from '../../../workbench/workbench';
 import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
-import type { Writing } from '../../../workbench/writes/writing';
+import { type Writing, openJob } from '../../../workbench/writes/writing';
+import type { Presentation } from '../../../workbench/commands/commands';
 import { markdownOf } from './jobMarkdown';
 import type { JobOffers } from './jobOffers';
 import { askConnection, askJob, timeOf } from './jobQuestions';
-import { openJob } from '../../../workbench/writes/jobRoute';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 
 const titleOn = (job: Job) => `${job.title} on ${placeOf({ name: job.connection, environment: job.environment })}`;
@@ -20,7 +20,7 @@ export function addJobCommands(
   offers: JobOffers,
 ): vscode.Disposable {
   const { writes } = engine;
-  const { jobs } = writes;
+  const { jobs, pipeline, schedule } = writes;
 
   const askAmong = (call: Invocation, placeholder: string, none: string, fits: (job: Job) => boolean = () => true) =>
     askJob(call, placeholder, none, async () => (await jobs.list()).filter(fits));
@@ -32,12 +32,10 @@ export function addJobCommands(
   };
   const runNow = (job: Job) => {
     openJob(panels, job);
-    return jobs.runNow(job.id, { signal: new AbortController().signal, interactive: true });
+    return schedule.runNow(job.id, { signal: new AbortController().signal, interactive: true });
   };
   const noJobs = 'There are no jobs yet.';
-  const directly = {
-    around: (call: Invocation, run: (caller: Invocation['caller']) => Promise<unknown>) => run(call.caller),
-  };
+  const directly: Presentation = { around: (call, run) => run(call.caller) };
   const opens = (page: string) => ({ ask: () => Promise.resolve(), show: () => panels.open({ page }), ...directly });
 
   commands.present('listJobs', opens('jobs'));
@@ -50,33 +48,25 @@ export function addJobCommands(
   commands.present('reconcileJob', {
     async ask(call) {
       const isUnsettled = (job: Job) => hasEnded(job) && job.unknown > 0;
-      await askConnection(
-        call,
-        writes,
-        await askAmong(call, 'Reconcile which job?', 'No job has an unknown outcome.', isUnsettled),
-      );
+      const id = await askAmong(call, 'Reconcile which job?', 'No job has an unknown outcome.', isUnsettled);
+      await askConnection(call, writes, id);
     },
     show,
   });
   commands.present('resumeJob', {
     async ask(call) {
-      const resumable = async () =>
-        (await offers.all(({ status }) => status !== 'completed'))
-          .filter((offer) => offer.resumable)
-          .map(({ job }) => job);
-      await askConnection(
-        call,
-        writes,
-        await askJob(call, 'Resume which job?', 'No job has anything left to do.', resumable),
-      );
+      const isUnfinished = (job: Job) => job.status !== 'completed';
+      const resumable = () => offers.jobsWith(isUnfinished, (offer) => offer.resumable);
+      const id = await askJob(call, 'Resume which job?', 'No job has anything left to do.', resumable);
+      await askConnection(call, writes, id);
     },
     around: (call, run) => writing.follow(writing.requestOf(call.text('job') ?? '') ?? {}, run),
   });
 
   commands.add('runForReal', async (call) => {
     const none = 'No dry run has been made in this window.';
-    const id = await askAmong(call, 'Run which dry run for real?', none, (job) => jobs.canRunForReal(job.id));
-    return writing.follow({ ...writing.requestOf(id), dryRun: undefined }, (caller) => jobs.runForReal(id, caller));
+    const id = await askAmong(call, 'Run which dry run for real?', none, (job) => pipeline.canRunForReal(job.id));
+    return writing.follow({ ...writing.requestOf(id), dryRun: undefined }, (caller) => pipeline.runForReal(id, caller));
   });
   commands.add('runJobNow', async (call) => {
     const id = await askAmong(call, 'Run which job now?', 'No job is scheduled.', (job) => job.status === 'scheduled');
@@ -102,13 +92,13 @@ export function addJobCommands(
     const answer = await warn(text, 'Show Job', 'Run Now', 'Cancel Job');
     if (answer === 'Show Job') openJob(panels, job);
     else if (answer === 'Run Now') await runNow(job);
-    else if (answer === 'Cancel Job') await jobs.cancel(job.id);
+    else if (answer === 'Cancel Job') await writes.cancel(job.id);
   };
   const onMissed = (job: Job) => void askAboutMissed(job).catch(showError);
   // The schedule may have found missed jobs before these screens started listening.
-  jobs.missed().then(
+  schedule.missedJobs().then(
     (missed) => missed.filter((job) => !hasEnded(job) && engine.registry.find(job.connectionId)).forEach(onMissed),
     () => undefined,
   );
-  return jobs.onDidMiss(onMissed);
+  return schedule.onDidMiss(onMissed);
 }

@@ -12,9 +12,7 @@ export interface ItemsState {
   offset: number;
 }
 
-const marks: Record<ItemOutcome, Omit<Badge, 'label'> | undefined> = {
-  done: undefined,
-  pending: undefined,
+const marks: Partial<Record<ItemOutcome, Omit<Badge, 'label'>>> = {
   skipped: { tone: 'warning', icon: 'debug-step-over' },
   failed: { tone: 'error', icon: 'error' },
   unknown: { tone: 'error', icon: 'question' },

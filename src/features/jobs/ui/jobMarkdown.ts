@@ -1,17 +1,17 @@
 import { placeOf } from '../../../model/connection/writePolicy';
-import type { JobReport } from '../../../model/job';
+import type { JobReport, JobItem } from '../../../model/job';
 import { clip, formatCount, revealControls } from '../../../base/text';
 import { formatTime } from '../../../base/time';
 import { nameOfItem, outcomeWord, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
 
 /** Names and reasons come from brokers and users, and must not become links, markup or table cells in a ticket. */
-function plain(text: string): string {
+function plain(text = ''): string {
   return revealControls(clip(text, 1000))
     .replace(/[\\`*_[\]<>|~&$@#]/g, '\\$&')
     .replace(/:(?=\/\/)|(?<=\bwww)\./gi, '\\$&');
 }
 
-function table(head: string[], rows: string[][]): string {
+function table(head: string[], rows: (string | undefined)[][]): string {
   return [head, head.map(() => '---'), ...rows.map((row) => row.map(plain))]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
@@ -36,19 +36,14 @@ export function markdownOf(report: JobReport): string {
     Job: report.id,
   };
   const { items } = report;
-  const rows = items.map((item) => [
-    nameOfItem(item),
-    outcomeWord(report, item.outcome),
-    item.target ?? '',
-    item.reason ?? '',
-  ]);
+  const cellsOf = (item: JobItem) => [nameOfItem(item), outcomeWord(report, item.outcome), item.target, item.reason];
   const parts = [
     `### ${report.dryRun ? 'Dry run: ' : ''}${plain(report.title)}`,
     Object.entries(facts)
       .flatMap(([label, value]) => (value ? `- **${label}:** ${plain(value)}` : []))
       .join('\n'),
     ...report.notes.map((note) => `> ${plain(note)}`),
-    items.length > 0 && table([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], rows),
+    items.length > 0 && table([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], items.map(cellsOf)),
     items.length < (report.planned ?? 0) &&
       `The table holds ${formatCount(items.length)} of ${formatCount(report.planned)} items, problems first.`,
   ];

@@ -16,7 +16,7 @@ export interface JobOffer {
 export class JobOffers {
   private readonly known = new Map<string, { key: string; offer: JobOffer }>();
 
-  constructor(private readonly writes: Pick<Writes, 'jobs' | 'copies'>) {}
+  constructor(private readonly writes: Pick<Writes, 'jobs' | 'copies' | 'resuming'>) {}
 
   /** `all` is every job, newest first. */
   async of(wanted: readonly Job[], all: readonly Job[]): Promise<JobOffer[]> {
@@ -33,16 +33,16 @@ export class JobOffers {
     return offers;
   }
 
-  /** Of every job, newest first. */
-  async all(fits: (job: Job) => boolean): Promise<JobOffer[]> {
+  /** Newest first, the jobs that `fit` and whose offer `has` something. */
+  async jobsWith(fits: (job: Job) => boolean, has: (offer: JobOffer) => unknown): Promise<Job[]> {
     const all = await this.writes.jobs.list();
-    return this.of(all.filter(fits), all);
+    return (await this.of(all.filter(fits), all)).filter(has).map(({ job }) => job);
   }
 
   private async read(job: Job, copy: SafetyCopy | undefined, all: readonly Job[]): Promise<JobOffer> {
-    const { jobs } = this.writes;
+    const { jobs, resuming } = this.writes;
     if (!hasEnded(job)) return { job, resumable: false, copy: undefined, copyState: undefined };
-    const resumable = job.status !== 'completed' && (await jobs.canResume(job.id));
+    const resumable = job.status !== 'completed' && (await resuming.canResume(job.id));
     return { job, resumable, copy, copyState: job.safetyCopy ? await copyStateOf(jobs, all, job, copy) : undefined };
   }
 }

@@ -2,28 +2,25 @@ import * as vscode from 'vscode';
 import type { Subscription } from '../../../base/emitter';
 import { hasEnded, type Job } from '../../../model/job';
 import { clip, formatCount, listOf, plural, revealControls } from '../../../base/text';
-import { formatTime } from '../../../base/time';
-import type { Tone } from '../../../model/view/cells';
 import type { Writes } from '../../../engine/writes/compose';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
-import { setting } from '../../../workbench/settings';
+import { rowIcon } from '../../../workbench/tree/brokerTree';
 import { restoredShare } from './copyState';
 import type { JobOffer, JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 import { isMissed, leftPaused, pausedBadge, settledOf, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
 import type { Stubs } from '../../../startup/stubs';
+import { timeOf } from './jobQuestions';
 
 /** It is also the argument of the commands in its menu. */
 type JobRow = { job: string };
 
 const mostRows = 50;
-const colours: Partial<Record<Tone, string>> = { error: 'list.errorForeground', warning: 'list.warningForeground' };
 
 function summaryOf(job: Job): string {
   if (job.status === 'running') return `${formatCount(settledOf(job))} of ${formatCount(job.planned)}`;
   const { label } = statusBadge(job);
-  if (job.status === 'scheduled')
-    return `${label.toLowerCase()}, ${formatTime(Date.parse(job.at ?? ''), setting('timeZone'))}`;
+  if (job.status === 'scheduled') return `${label.toLowerCase()}, ${timeOf(job.at)}`;
   if (!job.onMessages) return label.toLowerCase();
   return job.status === 'completed' && !job.dryRun ? tallyOf(job) : `${label.toLowerCase()}: ${tallyOf(job)}`;
 }
@@ -39,7 +36,7 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
 
   constructor(
     private readonly watch: JobWatch,
-    private readonly writes: Pick<Writes, 'jobs'>,
+    private readonly writes: Pick<Writes, 'pipeline'>,
     private readonly offers: JobOffers,
     stubs: Stubs,
   ) {
@@ -69,23 +66,18 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
     const paused = leftPaused(job);
     const { label: status } = statusBadge(job);
     const { icon, tone } = paused.length > 0 ? pausedBadge : statusBadge(job);
-    const colour = tone && colours[tone];
     // A long title pushes the description out of sight.
     const share =
       job.status === 'running' && job.planned ? `${Math.floor((settledOf(job) / job.planned) * 100)}% ` : '';
     const label = withoutIcons((paused.length > 0 ? `Left ${listOf(paused)} paused: ` : share) + job.title);
     const restored = copyState?.latestRestore && copyState.taken > 0 ? [restoredShare(copyState)] : [];
     const description = withoutIcons([...restored, summaryOf(job), job.connection].join(' · '));
-    const lines = [
-      `${job.title} on "${job.connection}"`,
-      `${status}: ${tallyOf(job)}`,
-      ...restored,
-      formatTime(Date.parse(job.createdAt), setting('timeZone')),
-    ];
+    const heading = `${job.title} on "${job.connection}"`;
+    const lines = [heading, `${status}: ${tallyOf(job)}`, ...restored, timeOf(job.createdAt)];
     const words = [
       'job',
       job.status,
-      this.writes.jobs.canRunForReal(job.id) && 'dryRun',
+      this.writes.pipeline.canRunForReal(job.id) && 'dryRun',
       hasEnded(job) && job.unknown > 0 && 'unsettled',
       offer.resumable && 'resumable',
       paused.length > 0 && 'leftPaused',
@@ -96,10 +88,7 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
       id: job.id,
       label,
       description,
-      iconPath: new vscode.ThemeIcon(
-        job.status === 'running' ? 'sync~spin' : icon,
-        colour ? new vscode.ThemeColor(colour) : undefined,
-      ),
+      iconPath: rowIcon(job.status === 'running' ? 'sync~spin' : icon, tone),
       tooltip: [...lines, ...(job.reason ? [`Reason: ${job.reason}`] : []), ...job.notes]
         .map((line) => revealControls(clip(line, 600)))
         .join('\n'),
@@ -115,9 +104,8 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
   }
 
   private redraw(): void {
-    const value = this.watch.jobs.filter(
-      (job) => job.status === 'running' || isMissed(job) || job.paused || job.enabled,
-    ).length;
+    const isOpen = (job: Job) => job.status === 'running' || isMissed(job) || job.paused || job.enabled;
+    const value = this.watch.jobs.filter(isOpen).length;
     this.view.badge =
       value > 0 ? { value, tooltip: `${plural(value, 'job')} running, missed or with a queue left paused` } : undefined;
     this.changed.fire();

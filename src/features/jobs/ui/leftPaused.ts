@@ -19,7 +19,7 @@ export function watchPauses(
   writing: Writing,
   watch: JobWatch,
 ): vscode.Disposable {
-  const { jobs, connections } = engine.writes;
+  const { jobs, resuming, connections } = engine.writes;
   const told = new Set<string>();
   const failed = (error: unknown) => log.warn(`Looking for paused queues: ${toQueuescopeError(error).message}`);
   const pausing = async () => (await jobs.list()).filter((job) => leftPaused(job).length > 0);
@@ -52,7 +52,7 @@ export function watchPauses(
     const given = (call.args.connection ?? call.args.connectionId) ? (await call.scope()).connection : undefined;
     // Once consumers are back, nothing shows any more which messages of the job's last step arrived.
     const report = await withCancellableProgress('Asking the broker', (signal) =>
-      jobs.reconcile(id, { signal, interactive: true }, given),
+      resuming.reconcile(id, { signal, interactive: true }, given),
     );
     const { connectionId, node, scope, paused = [] } = await connections.reach(report, given);
     if (paused.length === 0) void inform('No queue of that job is paused any more.');
@@ -64,7 +64,7 @@ export function watchPauses(
   const unmark = async ({ queue, broker, connectionId }: Job) => {
     for (const job of await pausing()) {
       if (job.broker === broker && job.paused?.includes(queue ?? ''))
-        await jobs.reconcile(job.id, { signal: AbortSignal.timeout(60_000), interactive: false }, connectionId);
+        await resuming.reconcile(job.id, { signal: AbortSignal.timeout(60_000), interactive: false }, connectionId);
     }
   };
 

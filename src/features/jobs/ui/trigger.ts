@@ -19,12 +19,9 @@ async function* records<Record>(folder: string, file: string): AsyncGenerator<Pa
 /** One that this window could run at its time, that may have been cut off, or that has left a queue paused or enabled. */
 async function hasOpenJob(window: IdleWindow): Promise<boolean> {
   for await (const { job } of records<{ job: Job }>(join(window.storage, 'jobs'), 'job.json')) {
-    if (
-      job?.status === 'scheduled'
-        ? window.mayHave(job.connectionId)
-        : job?.status === 'running' || job?.paused?.length || job?.enabled?.length
-    )
-      return true;
+    if (job?.status === 'scheduled') {
+      if (window.mayHave(job.connectionId)) return true;
+    } else if (job?.status === 'running' || job?.paused?.length || job?.enabled?.length) return true;
   }
   return false;
 }
@@ -32,10 +29,8 @@ async function hasOpenJob(window: IdleWindow): Promise<boolean> {
 /** A safety copy holds content, so it must be deleted on time even if nobody opens the extension. */
 async function hasExpiredCopy({ storage }: IdleWindow): Promise<boolean> {
   const days = vscode.workspace.getConfiguration('queuescope').get('safetyCopies.maxDays', 7);
-  for await (const { createdAt = '', expiresAt = createdAt } of records<{ createdAt: string; expiresAt: string }>(
-    join(storage, 'copies'),
-    'copy.json',
-  )) {
+  const copies = records<{ createdAt: string; expiresAt: string }>(join(storage, 'copies'), 'copy.json');
+  for await (const { createdAt = '', expiresAt = createdAt } of copies) {
     if (Math.max(Date.parse(createdAt) + days * dayMs, Date.parse(expiresAt)) < Date.now()) return true;
   }
   return false;

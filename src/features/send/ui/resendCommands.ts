@@ -9,7 +9,7 @@ import { idText } from '../../../model/message/valueText';
 import { scopeOf } from '../../../engine/commands/command';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { EditorCommandName } from '../../../workbench/commands/names';
-import { describeQueue, listed } from '../../../workbench/commands/pickers';
+import { listed, queueChoice } from '../../../workbench/commands/pickers';
 import type { Workbench } from '../../../workbench/workbench';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
 import { messageOf, requireAvailable } from '../../../workbench/writes/presentations';
@@ -101,12 +101,7 @@ export function presentResend(workbench: Workbench, writing: Writing): vscode.Di
         description: 'every queue that the message is routed to',
         value: undefined,
       },
-      ...listed(queues).map((queue) => ({
-        label: queue.name,
-        icon: 'inbox',
-        description: describeQueue(queue),
-        value: queue.name,
-      })),
+      ...listed(queues).map((queue) => queueChoice(queue, queue.name)),
     ]);
     drafts.change(draft, { target: await pick(choices, { placeholder: 'Resend it to which queue?' }) });
   });

@@ -48,7 +48,7 @@ export function presentSend(workbench: Workbench, writing: Writing): void {
       if (call.args.message !== undefined || file !== undefined) return writing.follow(call.args, run);
       await askQueueOrAddress(call, workbench.engine, 'Send to which queue or address?');
       await requireAvailable(workbench, 'send', call);
-      return openForm(workbench.panels, 'send', { name: 'send' }, call);
+      return openForm(workbench.panels, 'send', 'send', call);
     },
   });
 

@@ -1,5 +1,6 @@
 import type { FieldValue } from '../../../model/panel/view';
-import { mistake, readNumber } from '../../../workbench/writes/answers';
+import { readNumber } from '../../../workbench/writes/answers';
+import { invalid } from '../../../base/errors';
 
 /** Turns the send form into the text of a message file, since only text keeps `2.0` and every digit of a long. */
 
@@ -14,14 +15,14 @@ function propertiesIn(lines: string): string[] {
   return lines.split(/\r?\n/).flatMap((line, index) => {
     if (line.trim() === '') return [];
     const [, name, value = ''] = /^\s*([^=\s][^=]*?)\s*=\s*(.*?)\s*$/.exec(line) ?? [];
-    if (name === undefined) throw mistake(`Line ${index + 1} of the properties is not of the form name = value.`);
-    if (names.has(name)) throw mistake(`The property ${name} is given twice.`);
+    if (name === undefined) throw invalid(`Line ${index + 1} of the properties is not of the form name = value.`);
+    if (names.has(name)) throw invalid(`The property ${name} is given twice.`);
     names.add(name);
     if (!typedValue.test(value)) return `${JSON.stringify(name)}: ${JSON.stringify(value)}`;
     try {
       JSON.parse(value);
     } catch {
-      throw mistake(`The value of the property ${name} starts like JSON, but is not. Check its quotes.`);
+      throw invalid(`The value of the property ${name} starts like JSON, but is not. Check its quotes.`);
     }
     return `${JSON.stringify(name)}: ${value}`;
   });

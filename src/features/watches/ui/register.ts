@@ -29,16 +29,13 @@ async function askWatch(call: Invocation, engine: Engine): Promise<void> {
 }
 
 function pickWatch(engine: Engine, placeholder: string): Promise<Watch> {
-  const { registry } = engine;
   const watches = engine.get(watchService);
   const choices = watches.list().map((watch) => {
-    const alert = watches
-      .alerts()
-      .find((each) => each.connection === watch.connection && (each.watch?.id ?? watch.id) === watch.id);
+    const [alert] = watches.alertsOn(watch);
     return {
       label: watch.name,
       icon: alert ? 'bell-dot' : 'bell',
-      description: `${registry.byId(watch.connection).name} · ${describeCondition(watch)}`,
+      description: `${engine.registry.byId(watch.connection).name} · ${describeCondition(watch)}`,
       detail: alert?.text,
       value: watch,
     };

@@ -121,7 +121,7 @@ for (const version of versions) {
       assertReport(dry, { dryRun: true, status: 'completed', done: 300, doneLabel: 'would move' });
       assert.deepEqual([product.confirmations, await broker.count(queue)], [[], 1000]);
       product.onAsk = () => 'a reason';
-      const real = await product.engine.writes.jobs.runForReal(dry.id, { ...product.caller, interactive: true });
+      const real = await product.engine.writes.pipeline.runForReal(dry.id, { ...product.caller, interactive: true });
       assertReport(real, { dryRun: false, done: 300, doneLabel: 'moved', reason: 'a reason' });
       assert.deepEqual(await bodies(broker, target), names(300, 700));
     });

@@ -116,7 +116,7 @@ describe('writing to a Solace stand-in', () => {
     assert.deepEqual([(await move({ dryRun: true })).done, sent()], [2, []]);
     const { id, status } = await move({ at: new Date(Date.now() + 3_600_000).toISOString(), ratePerSecond: 5 });
     assert.deepEqual([status, sent()], ['scheduled', []]);
-    await on.product.engine.writes.jobs.runNow(id, on.product.caller);
+    await on.product.engine.writes.schedule.runNow(id, on.product.caller);
     await eventually(() => assert.deepEqual(depths(), [0, 2]));
     await eventually(async () => assert.equal((await on.run('readJob', { job: id })).status, 'completed'));
     const [first, second] = on.server.writes().filter(({ path }) => /copyMsg/.test(path));

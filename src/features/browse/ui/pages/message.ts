@@ -16,7 +16,7 @@ import type { Drawing, Page, PageContext } from '../../../../workbench/panels/pa
 import { refusalNote } from '../../../../workbench/panels/parts';
 import { copy } from '../../../../workbench/panels/viewData';
 import { renderBody } from '../../../bodies';
-import type { BodyTabs } from '../../../bodies/ui';
+import { type BodyTabs, saveBody } from '../../../bodies/ui';
 import { fieldCell, producersFirst } from './messageColumns';
 
 interface MessageState {
@@ -137,7 +137,7 @@ export async function bodyBlock(page: Drawing, tabs: BodyTabs, shown: ShownMessa
     actions: [
       page.action({ label: 'Open in Editor', icon: 'go-to-file' }, () => tabs.open(shown)),
       page.action({ label: 'Copy Body', icon: 'copy', look: 'icon' }, () => copyBody(message)),
-      page.action({ label: 'Save Body As…', icon: 'save-as', look: 'icon' }, () => tabs.saveAs(shown)),
+      page.action({ label: 'Save Body As…', icon: 'save-as', look: 'icon' }, () => saveBody(shown)),
     ],
   };
 }
