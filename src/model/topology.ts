@@ -13,6 +13,15 @@ export interface BrokerIdentity {
   role: 'active' | 'backup';
 }
 
+export interface WildcardSyntax {
+  delimiter: string;
+  /** Stands for any number of words, none included. */
+  anyWords: string;
+  singleWord: string;
+  /** Set where the broker has not shown that this is its syntax. */
+  assumed?: boolean;
+}
+
 /** Enough to address a queue without looking it up again. */
 export interface QueueKey {
   name: string;
@@ -56,6 +65,8 @@ export interface Queue extends QueueKey {
   ringSize: number | null;
   /** Addresses beside its own whose messages it also gets, whatever their routing type. */
   fedBy?: string[];
+  /** How its address is read, where not in the default syntax. `null` where the broker routes by no wildcard. */
+  wildcards?: WildcardSyntax | null;
   /** Set where it keeps nothing itself, and only passes messages on. */
   forwardsOnly?: boolean;
   /** Where its failed messages go, if known without address settings. `null` where they are discarded. */
@@ -118,6 +129,8 @@ export interface Divert {
   /** What it does to a message's routing type. */
   routingType: 'strip' | 'pass' | RoutingType | null;
   transformer: string | null;
+  /** See `Queue.wildcards`. */
+  wildcards?: WildcardSyntax | null;
 }
 
 export interface Consumer {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type Outcome, QueuescopeError, rethrowAfter, unexpectedReply, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, rethrowAfter, unexpectedReply, unsupported, unwrap } from '../../base/errors';
 import type { AmqpReply, AmqpRequest } from '../../transport/amqp/requester';
 import { attributeRequest, operationRequest, outcomeOf } from './amqpManagementCodec';
 import { ManagementLine } from './amqpManagementLine';
@@ -16,7 +16,7 @@ import {
 } from './management';
 import type { ListedType } from './objectName';
 
-const nameLists: Record<ListedType, string> = {
+const nameLists: Partial<Record<ListedType, string>> = {
   address: 'AddressNames',
   queue: 'QueueNames',
   divert: 'DivertNames',
@@ -80,6 +80,7 @@ class AmqpManagement implements Management {
     signal: AbortSignal,
   ): ReturnType<Management['readAll']> {
     const list = nameLists[type];
+    if (!list) throw unsupported(`The broker has no list of each ${type}'s name.`);
     const names = z
       .array(z.string())
       .safeParse((await this.read(broker, [list], signal))[list])

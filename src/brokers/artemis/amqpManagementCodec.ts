@@ -41,7 +41,8 @@ export function outcomeOf(resource: Resource, reply: AmqpReply | undefined): Pro
 
 async function valueOf(resource: Resource, reply: AmqpReply | undefined): Promise<unknown> {
   // The broker gives an unrelated reason for this.
-  if (reply === 'rejected') throw notPermitted(`it needs "send" and "manage" on ${managementAddress}`);
+  if (reply === 'rejected')
+    throw notPermitted(`it needs "send" and "manage" on the management address, usually ${managementAddress}`);
   const succeeded = reply?.properties._AMQ_OperationSucceeded;
   if (typeof succeeded !== 'boolean') throw unexpected();
   const value = elementOf(reply?.body);

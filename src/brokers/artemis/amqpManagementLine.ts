@@ -1,7 +1,10 @@
 import type { Endpoint } from '../../model/connection/endpoint';
-import { cancelled, isKind, QueuescopeError, unwrap } from '../../base/errors';
+import { cancelled, isKind, QueuescopeError, settle, toQueuescopeError, unwrap } from '../../base/errors';
 import { AmqpConnection } from '../../transport/amqp/connection';
 import { type AmqpReply, type AmqpRequest, Requester } from '../../transport/amqp/requester';
+import { CoreConnection } from '../../transport/core/connection';
+import { isManagementAddress } from '../../transport/core/queueQuery';
+import { ownClientPrefix } from '../../transport/ownClient';
 import { attributeRequest, managementAddress, notPermitted, outcomeOf } from './amqpManagementCodec';
 import { broker, missingResource } from './management';
 import { managementClientPrefix } from './node';
@@ -49,18 +52,24 @@ export class ManagementLine {
 
   private async dial(): Promise<Requester> {
     const { signal } = this.closing;
+    const address = this.endpoint.managementAddress ?? managementAddress;
+    if (this.nodeId === undefined) await requireManagementAt(this.endpoint, address, signal);
     const connection = await AmqpConnection.open(this.endpoint, managementClientPrefix, signal).catch(
       (error: unknown) => explainPort(error, this.endpoint),
     );
     try {
       requireArtemis(connection);
-      const requester = await Requester.open(connection, managementAddress, signal).catch((error: unknown) => {
+      const requester = await Requester.open(connection, address, signal).catch((error: unknown) => {
         if (!isKind(error, 'not-permitted')) throw error;
         throw notPermitted(
           'for replies it needs "createAddress", "createNonDurableQueue" and "consume" on any address',
         );
       });
-      const [reply] = await requester.exchange([attributeRequest(broker, 'NodeID')], signal);
+      const [reply] = await requester.exchange([attributeRequest(broker, 'NodeID')], signal).catch((error: unknown) => {
+        if (!isKind(error, 'timeout', 'not-found')) throw error;
+        const { kind, problem } = toQueuescopeError(error);
+        throw new QueuescopeError(kind, problem, { nextStep: nameTheAddress, cause: error });
+      });
       const nodeId = unwrap(await outcomeOf(broker, reply));
       // What was planned for one broker must not run on another.
       if (nodeId !== (this.nodeId ??= nodeId)) throw missingResource(broker);
@@ -70,6 +79,27 @@ export class ManagementLine {
       throw error;
     }
   }
+}
+
+const nameTheAddress =
+  'If the broker has a <management-address> of its own, set "managementAddress" in the connection.';
+
+/**
+ * An AMQP link to any other name creates that address. Only Core can ask first, so this needs a `brokerUrl`. A port that
+ * fails here is left to the AMQP dial to explain.
+ */
+async function requireManagementAt(endpoint: Endpoint, address: string, signal: AbortSignal): Promise<void> {
+  if (!endpoint.brokerUrl) return;
+  const dialled = await settle(CoreConnection.open(endpoint, ownClientPrefix, signal));
+  if (!dialled.ok && isKind(dialled.error, 'login', 'cancelled')) throw dialled.error;
+  if (!dialled.ok) return;
+  const connection = dialled.value;
+  if (await isManagementAddress(connection, address, signal).finally(() => connection.close())) return;
+  throw new QueuescopeError(
+    'not-management',
+    `${connection.place} takes no management calls at ${address}.`,
+    nameTheAddress,
+  );
 }
 
 function explainPort(error: unknown, { amqpUrl }: Endpoint): never {

@@ -1,8 +1,11 @@
 import { invalid } from '../../base/errors';
 import { requireSelector } from '../../model/selector/check';
 import { headers } from '../../model/selector/headers';
+import { stringLiteral } from '../../model/selector/literal';
 import { convertStringsPrefix, nativeText } from '../../model/selector/native';
+import { childrenOf, type Span, walk } from '../../model/selector/syntax';
 import { readOptions } from '../../model/selector/tokens';
+import { nativeId, openWireId } from '../../transport/core/message';
 
 /**
  * Checks a selector and gives the filter that means the same to management and to an AMQP link.
@@ -18,6 +21,42 @@ export function toFilter(selector: string): string {
     );
   }
   return filter;
+}
+
+/**
+ * `toFilter` for choosing among stored messages. A row shows the id that its producer gave, which the broker keeps
+ * elsewhere or spells otherwise once it has converted the message, so a test of an id also looks there.
+ */
+export function toMessageFilter(typed: string): string {
+  const tests: (Span & { text: string })[] = [];
+  walk(requireSelector(typed).root, (node) => {
+    const isEquality = node.kind === 'compare' && (node.operator === '=' || node.operator === '<>');
+    const parts = isEquality || node.kind === 'in' ? childrenOf(node) : [];
+    const values = parts.flatMap((part) => (part.kind === 'string' ? part.value : []));
+    const name = parts.find((part) => part.kind === 'name')?.name ?? '';
+    const others =
+      values.length === parts.length - 1 && (node.kind !== 'in' || node.operand.kind === 'name')
+        ? otherSpellings(name, values)
+        : [];
+    if (others.length === 0) return;
+    const isNegated = node.kind === 'in' ? node.negated : node.kind === 'compare' && node.operator === '<>';
+    const own = typed.slice(node.start, node.end);
+    const any = others
+      .map(([key, all]) => `${key} IS NOT NULL AND ${key} IN (${all.map(stringLiteral).join(',')})`)
+      .join(' OR ');
+    tests.push({ start: node.start, end: node.end, text: `(${own} ${isNegated ? 'AND NOT' : 'OR'} (${any}))` });
+  });
+  return toFilter(tests.reduceRight((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), typed));
+}
+
+function otherSpellings(name: string, ids: string[]): [key: string, values: string[]][] {
+  const converted = (id: string) => ['NO_PREFIX', 'UUID', 'ULONG'].map((type) => `ID:AMQP_${type}:${id}`);
+  if (name === 'JMSCorrelationID') return [[name, ids.flatMap(converted)]];
+  if (name !== 'JMSMessageID') return [];
+  return [
+    [openWireId, ids],
+    [nativeId, ids.flatMap((id) => [id, ...converted(id.replace(/^ID:/, ''))])],
+  ];
 }
 
 /**

@@ -1,7 +1,7 @@
 import type { Inventory } from '../../model/capabilities/inventory';
 import { notFound, unwrap } from '../../base/errors';
 import { inSlices } from '../../base/yielding';
-import type { Address, Consumer, Divert, Queue } from '../../model/topology';
+import type { Address, Consumer, Divert, Queue, WildcardSyntax } from '../../model/topology';
 import { consumerDetails } from './consumerDetails';
 import { Fields, fieldsSchema } from './fields';
 import { readAllFigures } from './figures';
@@ -16,6 +16,7 @@ import {
 } from './inventoryRows';
 import type { Management } from './management';
 import { underManagementLock } from './messages/managementLock';
+import { namingOf } from './naming';
 import type { ArtemisNode } from './node';
 import { ownClientPrefix } from '../../transport/ownClient';
 import { CutReply } from '../../transport/jolokia/replyLimits';
@@ -27,11 +28,17 @@ import { has, hasAttribute } from './versions';
 export const mostAskedIfBlocked = 500;
 
 export class ArtemisInventory implements Inventory {
-  constructor(private readonly node: ArtemisNode) {}
+  constructor(protected readonly node: ArtemisNode) {}
 
   async queues(signal: AbortSignal): Promise<Queue[]> {
     const rows = await readList(this.node.management, 'Queues', undefined, signal);
-    return (await inSlices(rows, (row) => [toQueue(row)], signal)).sort(byName);
+    const queues = (await inSlices(rows, (row) => [toQueue(row)], signal)).sort(byName);
+    await namingOf(this.node).learn(queues, signal);
+    return namingOf(this.node).marked(queues, signal);
+  }
+
+  wildcards(match: string): WildcardSyntax {
+    return namingOf(this.node).syntax(match);
   }
 
   async queue(name: string, signal: AbortSignal): Promise<Queue> {
@@ -63,7 +70,8 @@ export class ArtemisInventory implements Inventory {
 
   async diverts(signal: AbortSignal): Promise<Divert[]> {
     const all = await readAllFigures(this.node, 'divert', divertAttributes, signal);
-    return all.map(({ attributes }) => toDivert(new Fields(attributes))).sort(byName);
+    const diverts = all.map(({ attributes }) => toDivert(new Fields(attributes))).sort(byName);
+    return diverts.length > 0 ? namingOf(this.node).marked(diverts, signal) : diverts;
   }
 
   async consumers(queue: string | undefined, signal: AbortSignal): Promise<Consumer[]> {

@@ -5,6 +5,11 @@ import type { Attributes, Resource } from './management';
 const internalName =
   /^(activemq\.(notifications|management)|\$\.artemis\.internal\.|\$sys\.|ActiveMQ\.Advisory\.|notif\.[0-9a-f-]{36})/;
 
+/** What keeps a retroactive address's messages. It starts with `internal-naming-prefix`, which management does not show. */
+const retroactiveName = /(\W)(address|queue\1(anycast|multicast))\1retro$/;
+
+const isInternal = (name: string) => internalName.test(name) || (name.endsWith('retro') && retroactiveName.test(name));
+
 const configurationKeys = [
   'durable',
   'temporary',
@@ -105,7 +110,7 @@ export function toQueue(row: Fields): Queue {
     enabled: row.flag('enabled'),
     durable: row.flag('durable'),
     temporary: row.flag('temporary') === true,
-    internal: row.flag('internalQueue') === true || internalName.test(name),
+    internal: row.flag('internalQueue') === true || isInternal(name),
     exclusive: row.flag('exclusive') === true,
     maxConsumers: maxConsumers === -1 ? null : maxConsumers,
     purgeOnNoConsumers: row.flag('purgeOnNoConsumers') === true,
@@ -128,7 +133,7 @@ export function toAddress(row: Fields): Address {
     paging: row.flag('paging'),
     paused: row.flag('paused'),
     blocked: row.flag('blockedViaManagement'),
-    internal: row.flag('internal') === true || row.flag('temporary') === true || internalName.test(name),
+    internal: row.flag('internal') === true || row.flag('temporary') === true || isInternal(name),
   };
 }
 

@@ -6,7 +6,7 @@ export type Resource =
   | { type: 'address'; name: string }
   | ({ type: 'queue' } & QueueKey)
   | { type: 'divert'; name: string; address: string }
-  | { type: 'bridge' | 'cluster-connection'; name: string };
+  | { type: 'bridge' | 'cluster-connection' | 'acceptor'; name: string };
 
 export const broker: Resource = { type: 'broker' };
 

@@ -19,6 +19,7 @@ import { isOwn } from './inventory';
 import { layout } from './layout';
 import { listingsOf } from './listings';
 import { broker, queueResource } from './management';
+import { annotationName, originNames } from './messages/origin';
 import type { ArtemisNode } from './node';
 import { readOverview } from './overview';
 import { readList } from './pagedList';
@@ -55,9 +56,10 @@ export class ArtemisMonitoring implements Monitoring {
     return readCluster(this.node, signal);
   }
 
-  failedIn(queue: string): string {
+  failedIn(name: string, isAddress = false): string {
+    const { property, annotation } = originNames[isAddress ? 'address' : 'queue'];
     // A restored dead letter has only the annotation.
-    return `_AMQ_ORIG_QUEUE = ${stringLiteral(queue)} OR "m.x-opt-ORIG-QUEUE" = ${stringLiteral(queue)}`;
+    return `${property} = ${stringLiteral(name)} OR ${annotationName(annotation)} = ${stringLiteral(name)}`;
   }
 
   async queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]> {

@@ -3,8 +3,9 @@ import { isKind } from '../../base/errors';
 import type { Address, Queue } from '../../model/topology';
 import { fieldsSchema, jsonReply } from './fields';
 import { ArtemisInventory, isOwn } from './inventory';
-import { broker, type Management } from './management';
-import { type ArtemisNode, managementClientPrefix } from './node';
+import { broker } from './management';
+import { namingOf } from './naming';
+import { managementClientPrefix } from './node';
 import { ownClientPrefix } from '../../transport/ownClient';
 
 export const tailQueuePrefix = 'queuescope.tail.';
@@ -17,13 +18,6 @@ const pageSchema = z.object({ data: z.array(fieldsSchema) });
 
 /** Leaves out the queues that Queuescope makes for management replies and live tails, in this window or any other. */
 export class InventoryWithoutOwn extends ArtemisInventory {
-  private readonly management: Management;
-
-  constructor(node: ArtemisNode) {
-    super(node);
-    this.management = node.management;
-  }
-
   override async queues(signal: AbortSignal): Promise<Queue[]> {
     const queues = await super.queues(signal);
     const suspects = queues.filter(({ name, temporary }) => temporary && uuid.test(name));
@@ -33,17 +27,22 @@ export class InventoryWithoutOwn extends ArtemisInventory {
 
   override async addresses(signal: AbortSignal): Promise<Address[]> {
     const addresses = await super.addresses(signal);
+    const { delimiter, anyWords } = this.wildcards('');
     const suspects = addresses.filter(
       ({ name, queueCount }) =>
-        (queueCount === 1 && uuid.test(name)) || ((queueCount === 1 || queueCount === 2) && name.endsWith('.#')),
+        (queueCount === 1 && uuid.test(name)) ||
+        ((queueCount === 1 || queueCount === 2) && name.endsWith(delimiter + anyWords)),
     );
     const own = await this.ownAmong(suspects, signal);
-    return addresses.filter(({ name }) => !own.has(name));
+    const brokers = await namingOf(this.node).ownAddresses(signal);
+    return addresses
+      .filter(({ name }) => !own.has(name))
+      .map((address) => (brokers.includes(address.name) ? { ...address, internal: true } : address));
   }
 
   /** Only its consumer tells whose a queue is, so this costs one more request where there is any doubt. */
   private async ownAmong(suspects: readonly { name: string }[], signal: AbortSignal): Promise<Set<string>> {
-    const { management } = this;
+    const { management } = this.node;
     const own = new Set(management.replyQueue === undefined ? [] : [management.replyQueue]);
     const doubtful = new Set(suspects.map(({ name }) => name).filter((name) => !own.has(name)));
     if (doubtful.size === 0) return own;

@@ -133,12 +133,14 @@ export class ConnectionLink {
     else if (this.refusal) throw this.refusal.error;
     else if (this.signed) return this.signed;
 
-    const { origin, vpn, auth } = connection.entry;
+    const { origin, vpn, auth, wildcards, managementAddress } = connection.entry;
     const common = {
       kind: connection.profile.kind,
       origin,
       vpn,
       auth,
+      wildcards,
+      managementAddress,
       configFile: target.configFile,
       ...logins,
       ...host.network(),

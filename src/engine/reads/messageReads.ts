@@ -140,9 +140,9 @@ export class MessageReads {
   }
 
   /** A selector for the dead letters that failed in one queue. Like an origin group's, it needs no `content`. */
-  async failedIn(scope: Scope, queue: string, caller: Caller): Promise<string | undefined> {
+  async failedIn(scope: Scope, queue: string, caller: Caller, isAddress = false): Promise<string | undefined> {
     const selector = await this.readAccess.stats(scope, caller, ({ adapter }) =>
-      Promise.resolve(adapter.reads.monitoring.failedIn?.(queue)),
+      Promise.resolve(adapter.reads.monitoring.failedIn?.(queue, isAddress)),
     );
     if (selector !== undefined) this.originSelectors.add(selector);
     return selector;

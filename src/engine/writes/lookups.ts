@@ -26,7 +26,8 @@ export async function diverts({ reads }: ActionContext, signal: AbortSignal): Pr
 /** The queues that a change to an address, or to a wildcard match, bears on. */
 export async function queuesUnder(context: ActionContext, match: string, signal = context.signal): Promise<Queue[]> {
   const queues = await context.reads.inventory.queues(signal);
-  return queues.filter(({ address }) => address !== null && addressMatches(match, address));
+  const syntax = context.reads.inventory.wildcards?.(match);
+  return queues.filter(({ address }) => address !== null && addressMatches(match, address, syntax));
 }
 
 /** Access rules name queues, so a change to an address needs the flag on each queue under it. */

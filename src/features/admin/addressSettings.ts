@@ -50,7 +50,8 @@ export const editAddressSettings = defineChange({
       notes: sentences(
         diffText(changes, current),
         unset.length > 0 && 'A setting that is unset takes the value of a wider match, or else the built-in one.',
-        isWildcard(match) && `${match} is a wildcard, which now covers ${plural(queues.length, 'queue')}.`,
+        isWildcard(match, context.reads.inventory.wildcards?.(match)) &&
+          `${match} is a wildcard, which now covers ${plural(queues.length, 'queue')}.`,
         `Only what differs from the wider matches is saved for ${match}. The rest keeps following them.`,
         'The broker stores this, and applies it over its configuration file at every start.',
       ),

@@ -42,11 +42,15 @@ const editableFields = ({ forwardingAddress: to, filter, routingType }: Partial<
   },
 ];
 
-async function findDivert(context: ActionContext, name: string, signal: AbortSignal): Promise<Divert | undefined> {
-  return (await diverts(context, signal)).find((divert) => divert.name === name);
+/** How its address is read is the broker's setting, not the divert's. */
+type Configured = Omit<Divert, 'wildcards'>;
+
+async function findDivert(context: ActionContext, name: string, signal: AbortSignal): Promise<Configured | undefined> {
+  const all = (await diverts(context, signal)).map(({ wildcards, ...divert }) => divert);
+  return all.find((divert) => divert.name === name);
 }
 
-async function requireDivert(context: ActionContext, name: string): Promise<Divert> {
+async function requireDivert(context: ActionContext, name: string): Promise<Configured> {
   const divert = await findDivert(context, name, context.signal);
   if (divert) return divert;
   throw notFound(`The divert ${name} does not exist on this broker.`);
@@ -56,7 +60,7 @@ async function sourcesOf(context: ActionContext, { address }: Divert): Promise<s
   return (await queuesUnder(context, address)).map(({ name }) => name);
 }
 
-function readsBack(context: ActionContext, wanted: Divert) {
+function readsBack(context: ActionContext, wanted: Configured) {
   return async (signal: AbortSignal) => {
     const found = await findDivert(context, wanted.name, signal);
     return found ? readBackProblem({ ...wanted }, { ...found }) : 'the broker took the request, but has no such divert';
@@ -73,7 +77,7 @@ async function assess(context: ActionContext, divert: Divert): Promise<Pick<Plan
   const type = divert.routingType === 'anycast' || divert.routingType === 'multicast' ? divert.routingType : undefined;
   for (const target of addresses) {
     const { address } = splitAddress(target);
-    if (addressMatches(divert.address, address))
+    if (addressMatches(divert.address, address, reads.inventory.wildcards?.(divert.address)))
       throw invalid(`The divert would send messages round in a loop, back to ${address}.`);
     const takers = boundTo(address, queues).filter(
       (queue) => queue.enabled !== false && (!type || queue.routingType === type),

@@ -100,7 +100,7 @@ export const createQueue = defineChange({
         addressed && `It will be ${routingType}, on the address ${home}${address ? '' : ', which is created too'}.`,
         address && !address.routingTypes.includes(routingType) && `The address becomes ${routingType} as well.`,
         addressed &&
-          isWildcard(home) &&
+          isWildcard(home, context.reads.inventory.wildcards?.(home)) &&
           'That address is a wildcard, so the queue takes messages sent to all that it matches.',
         routingType === 'anycast' &&
           sharers.length > 0 &&

@@ -18,7 +18,7 @@ import { Gathering } from './gathering';
 import { readTopology, shownRoute } from '../../engine/reads/routeReading';
 
 interface NodeReading extends Coverage {
-  found: NodeEvidence | undefined;
+  found: NodeEvidence;
 }
 
 /** Reasons about a broker from stats and settings. It never opens a message, so it is safe from a poll. */
@@ -38,8 +38,10 @@ export class Diagnosis {
       nodes,
       ...nodes.read.map(({ node, value }) => coverageOf(...value.gaps.map(({ reason }) => onNode(node, reason)))),
     );
-    const found = nodes.read.flatMap(({ value }) => value.found ?? []);
-    if (found.length === 0) {
+    const all = nodes.read.map(({ value }) => value.found);
+    const present = all.filter(({ evidence }) => !evidence.remains);
+    const report = diagnose(target, present.length > 0 ? present : all, coverage);
+    if (present.length === 0 && report.findings.length === 0) {
       if ('queue' in target && isWhole(coverage)) await this.explainMissing(scope, target.queue, caller);
       const what = 'queue' in target ? `queue ${target.queue}` : `address ${target.address}`;
       throw notFound(
@@ -47,7 +49,7 @@ export class Diagnosis {
         'Check the name; one that was created automatically may have been deleted the same way.',
       );
     }
-    return { ...diagnose(target, found, coverage), nodes: nodes.read.flatMap(({ node }) => node ?? []) };
+    return { ...report, nodes: nodes.read.flatMap(({ node }) => node ?? []) };
   }
 
   /** `maxAgeMs` lets a panel that polls share the tree's reading. */
@@ -89,7 +91,7 @@ export class Diagnosis {
     const node = scope.node ?? null;
     const gathering = new Gathering(this.reads, scope, snapshot, caller);
     const evidence = await gathering.evidence(target);
-    return { found: evidence && { node, evidence }, gaps: gathering.gaps };
+    return { found: { node, evidence }, gaps: gathering.gaps };
   }
 
   private async members(scope: Scope, snapshot: Snapshot, caller: Caller): Promise<Cluster['members']> {

@@ -1,9 +1,10 @@
 import type { AddressSettings, QueueDetail } from '../../model/capabilities/monitoring';
 import { examinedQueues, type Evidence } from './rules/evidence';
+import { askedName } from './rules/nameRules';
 import type { DiagnosisTarget } from './finding';
 import { isKind, toQueuescopeError, unwrap, type Outcome } from '../../base/errors';
 import { queueNamed } from '../../model/queueScope';
-import { boundTo } from '../../model/routing/bindings';
+import { boundTo, wildcardDoubt } from '../../model/routing/bindings';
 import { consumersOf } from '../../model/routing/consumers';
 import { formatCount } from '../../base/text';
 import type { Consumer, Queue } from '../../model/topology';
@@ -32,8 +33,8 @@ export class Gathering implements Coverage {
     private readonly caller: Caller,
   ) {}
 
-  /** `undefined` where this node has no such queue or address. */
-  async evidence(target: DiagnosisTarget): Promise<Evidence | undefined> {
+  /** With `remains` where this node has no such queue or address. */
+  async evidence(target: DiagnosisTarget): Promise<Evidence> {
     const queues = ('queue' in target ? this.withoutNamesakes(target.queue) : this.snapshot.queues).map(
       apartFromInFlight,
     );
@@ -42,7 +43,12 @@ export class Gathering implements Coverage {
     const addresses =
       'address' in target ? unwrap(this.snapshot.addresses) : this.list('Addresses', this.snapshot.addresses);
     const address = addresses?.find((each) => each.name === addressName) ?? null;
-    if ('address' in target ? !address : examined.length === 0) return undefined;
+    // A queue on a wildcard address takes what is sent to a name that the broker has yet to create.
+    if (examined.length === 0 && ('queue' in target || !address)) return this.ofMissing(target, queues);
+    for (const queue of 'address' in target ? examined : []) {
+      const doubt = wildcardDoubt(queue, askedName({ target }));
+      if (doubt) this.gap(`Whether ${queue.name} gets these messages`, doubt);
+    }
 
     const diverts = this.list('Diverts', this.snapshot.diverts);
     const consumers = this.list('Consumers', this.snapshot.consumers);
@@ -71,6 +77,37 @@ export class Gathering implements Coverage {
     }
     const lists = { queues, diverts, consumers, broker: this.snapshot, fullPages };
     return { target, addressName, address, ...lists, overview, settings, groupCounts, selectorMatches, deadLetters };
+  }
+
+  private async ofMissing(target: DiagnosisTarget, queues: Queue[]): Promise<Evidence> {
+    this.gaps.push(...this.snapshot.gaps.map(({ reason }) => ({ reason })));
+    const unread = { settings: new Map(), groupCounts: new Map(), selectorMatches: new Map(), deadLetters: new Map() };
+    return {
+      ...{ target, queues, broker: this.snapshot, ...unread },
+      ...{ addressName: null, address: null, diverts: null, consumers: null, overview: null },
+      // A list that is short does not show that a name has gone.
+      remains: isWhole(this.snapshot) ? await this.remainsOf(target) : [],
+    };
+  }
+
+  /** Dead letters and expired messages outlast the queue that they came from. */
+  private async remainsOf(target: DiagnosisTarget): Promise<NonNullable<Evidence['remains']>> {
+    const name = askedName({ target });
+    const { queues } = this.snapshot;
+    const own = (await this.settings([name])).get(name);
+    const keepers = new Set([
+      ...[own?.deadLetterAddress, own?.expiryAddress].flatMap((address) => (address ? boundTo(address, queues) : [])),
+      ...queues.filter((each) => each.holdsDeadLetters),
+    ]);
+    const remains = [];
+    for (const keeper of [...keepers].filter(
+      (each) => each.waitingCount && ('queue' in target || couldHold(each, name)),
+    )) {
+      const selector = await this.reads.messages.failedIn(this.scope, name, this.caller, 'address' in target);
+      const count = selector && (await this.scan(`Messages from ${name} in ${keeper.name}`, keeper, selector));
+      if (count) remains.push({ queue: keeper.name, count });
+    }
+    return remains;
   }
 
   /** Of the queues that share this name, only the one that is meant stays. */

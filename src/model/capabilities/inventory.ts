@@ -1,4 +1,4 @@
-import type { Address, Consumer, Divert, Queue } from '../topology';
+import type { Address, Consumer, Divert, Queue, WildcardSyntax } from '../topology';
 import type { QueueContainer } from '../view/layout';
 import type { Coverage, Gap } from '../coverage';
 
@@ -34,6 +34,8 @@ export interface Inventory {
   queue(name: string, signal: AbortSignal, scope?: string | null): Promise<Queue>;
   /** `scope` is as for `queue`, and means nothing without one. */
   consumers(queue: string | undefined, signal: AbortSignal, scope?: string | null): Promise<Consumer[]>;
+  /** The syntax in which to read a match, as far as the last list of queues showed it. Without this, the default. */
+  wildcards?(match: string): WildcardSyntax;
   addresses?(signal: AbortSignal): Promise<Address[]>;
   diverts?(signal: AbortSignal): Promise<Divert[]>;
 }

@@ -115,7 +115,7 @@ export interface Monitoring {
   queueDetails(queues: readonly Queue[], signal: AbortSignal): Promise<QueueDetail[]>;
   listings: Listing[];
   /** A selector for the dead letters that failed in one queue. */
-  failedIn?(queue: string): string;
+  failedIn?(name: string, isAddress?: boolean): string;
   producers?(signal: AbortSignal): Promise<Producer[]>;
   /** In one round trip, in the order asked. `null` asks for the broker-wide defaults. */
   settings?(addresses: readonly (string | null)[], signal: AbortSignal): Promise<AddressSettings[]>;

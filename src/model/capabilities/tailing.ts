@@ -19,6 +19,8 @@ export interface TailFeed {
 export interface TailPlan {
   address: string;
   routingType: RoutingType;
+  /** The address that its own queues are on. */
+  home: string;
   /** The real queues that get the same messages, whose access rules therefore apply. */
   queues: string[];
   traces: TailTraces;

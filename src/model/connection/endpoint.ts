@@ -32,6 +32,9 @@ export interface Endpoint {
   /** The broker's name, where its Jolokia agent serves several. */
   broker?: string;
   vpn?: string;
+  /** Artemis shows neither of these to a client that does not know them. */
+  wildcards?: { delimiter?: string; anyWords?: string; singleWord?: string };
+  managementAddress?: string;
   /** An absolute path. */
   configFile?: string;
   /** With `bearer`, the login's password is a token and its user is not sent. */

@@ -47,6 +47,16 @@ export const nodeSchema = z.strictObject({
   broker: broker.optional(),
 });
 
+const sign = z.string().length(1);
+
+const wildcardsSchema = z
+  .strictObject({
+    delimiter: sign.describe('Divides the words of an address. The default is a dot.'),
+    anyWords: sign.describe('Stands for any number of words. The default is #.'),
+    singleWord: sign.describe('Stands for one word. The default is *.'),
+  })
+  .partial();
+
 export const accessSchema = z.strictObject({
   queues: text.describe('A glob of queue names, such as "payments.*".'),
   allow: z.array(fixed(accessFlags)).describe('What may be done on those queues.'),
@@ -77,6 +87,8 @@ export const entrySchema = z
     readOnly: z.boolean().describe('Refuses every write.'),
     access: z.array(accessSchema).describe('The first rule that matches a queue decides. With none, all is allowed.'),
     refreshSeconds: z.number().min(0).max(86400).describe('Seconds between automatic refreshes, or 0 for none.'),
+    wildcards: wildcardsSchema.describe("Artemis: the broker's <wildcard-addresses>, where they are its own."),
+    managementAddress: text.describe('Artemis without "managementUrl": its <management-address>, if that was changed.'),
     vpn: text.describe('Solace: the message VPN.'),
     configFile: text.describe("ActiveMQ Classic: the path of the broker's activemq.xml."),
   })

@@ -1,20 +1,37 @@
-import type { Address, Divert, Forward, Queue } from '../topology';
+import type { Address, Divert, Forward, Queue, WildcardSyntax } from '../topology';
 import { covers } from '../../base/wildcards';
 
-export const isWildcard = (address: string): boolean => address.split('.').some((word) => word === '#' || word === '*');
+export const defaultWildcards: WildcardSyntax = { delimiter: '.', anyWords: '#', singleWord: '*' };
 
-/** In the default syntax: dots divide words, `*` is one word and `#` is any number of them, none included. */
-export function addressMatches(pattern: string, address: string): boolean {
+/** In the syntax `null`, nothing is a wildcard. */
+export function isWildcard(address: string, syntax: WildcardSyntax | null = defaultWildcards): boolean {
+  if (!syntax) return false;
+  return address.split(syntax.delimiter).some((word) => word === syntax.anyWords || word === syntax.singleWord);
+}
+
+export function addressMatches(
+  pattern: string,
+  address: string,
+  syntax: WildcardSyntax | null = defaultWildcards,
+): boolean {
   if (pattern === address) return true;
-  if (!isWildcard(pattern)) return false;
-  return covers(pattern.split('.'), address.split('.'), '#', (wanted, word) => wanted === '*' || wanted === word);
+  if (!syntax || !isWildcard(pattern, syntax)) return false;
+  const { delimiter, anyWords, singleWord } = syntax;
+  const fits = (wanted: string, word: string) => wanted === singleWord || wanted === word;
+  return covers(pattern.split(delimiter), address.split(delimiter), anyWords, fits);
+}
+
+/** Why it is not known whether this binding, which `boundTo` gave, gets what is sent to the address. */
+export function wildcardDoubt(binding: Pick<Queue, 'address' | 'wildcards'>, address: string): string | null {
+  if (!binding.wildcards?.assumed || binding.address === address) return null;
+  return `The broker does not tell whether ${binding.address} is a wildcard to it. Set "wildcards" in the connection, as its <wildcard-addresses> has them.`;
 }
 
 /** The queues or diverts that a message sent to this address meets, those on wildcard addresses included. */
 export function boundTo<T extends Queue | Divert>(address: string, bindings: readonly T[]): T[] {
   return bindings.filter(
     (binding) =>
-      (binding.address !== null && addressMatches(binding.address, address)) ||
+      (binding.address !== null && addressMatches(binding.address, address, binding.wildcards)) ||
       ('fedBy' in binding && binding.fedBy?.includes(address)),
   );
 }

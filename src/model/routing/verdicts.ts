@@ -1,7 +1,7 @@
 import { evaluateFilter, type Match } from '../selector/evaluate';
 import { listOf } from '../../base/text';
 import type { Address, Consumer, Divert, Queue } from '../topology';
-import { leadsTo, splitAddress } from './bindings';
+import { leadsTo, splitAddress, wildcardDoubt } from './bindings';
 import { isOrphaned } from './consumers';
 import type { RoutedMessage, Verdict } from './route';
 
@@ -39,7 +39,7 @@ function byFilter(filter: string | null, noun: string, arrival: RoutedArrival): 
 
 /** As much of a queue as routing looks at, which is all there is of one that a send has yet to create. */
 export type QueueBinding = Pick<Queue, 'name' | 'address' | 'routingType' | 'filter'> &
-  Partial<Pick<Queue, 'enabled' | 'purgeOnNoConsumers' | 'consumerCount' | 'fedBy' | 'scope'>>;
+  Partial<Pick<Queue, 'enabled' | 'purgeOnNoConsumers' | 'consumerCount' | 'fedBy' | 'scope' | 'wildcards'>>;
 export type Binding = Queue | QueueBinding | Divert;
 export const isDivert = (binding: Binding): binding is Divert => 'effect' in binding;
 const moves = (binding: Binding) => isDivert(binding) && binding.effect === 'moves';
@@ -74,13 +74,17 @@ function byForwarding(binding: Binding, address: Address | undefined, arrival: R
 
 /** What each binding of one address does with a message that has arrived there. */
 export function bindingVerdicts(bindings: Binding[], arrival: RoutedArrival, address?: Address): Map<Binding, Verdict> {
-  const named = splitAddress(arrival.message.address).queue;
+  const { address: sentTo, queue: named } = splitAddress(arrival.message.address);
+  const offerOf = (binding: Binding) => {
+    const [offer, doubt] = [byFilter(binding.filter, 'filter', arrival), wildcardDoubt(binding, sentTo)];
+    return doubt && offer.outcome !== 'drops' ? verdict('unpredictable', doubt) : offer;
+  };
   const offers = bindings.map((binding) => ({
     binding,
     offer:
       named !== null && !isDivert(binding) && binding.name !== named
         ? verdict('drops', `The message is addressed to the queue ${named} alone.`)
-        : byFilter(binding.filter, 'filter', arrival),
+        : offerOf(binding),
   }));
   const willing = offers.filter(({ offer }) => offer.outcome !== 'drops');
   const movers = willing.filter(({ binding }) => moves(binding));

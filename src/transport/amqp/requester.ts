@@ -155,7 +155,8 @@ export class Requester {
     const { connection } = this;
     const session = connection.rhea.create_session();
     session.begin();
-    const sender = session.open_sender({ target: { address: this.address } });
+    // If the address is not the broker's own after all, a topic keeps no request, where a queue would be created.
+    const sender = session.open_sender({ target: { address: this.address, capabilities: ['topic'] } });
     const refused = (error: unknown) => connection.destroy(refusal(error, connection.place, 'the link to management'));
     sender.on('sender_close', () => refused(sender.error));
     session.on('session_error', () => refused(session.error));

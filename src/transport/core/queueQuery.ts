@@ -22,12 +22,23 @@ export async function harmlessName(connection: CoreConnection, queue: string, si
   throw unsafe(`Whole messages are not read from ${queue}: ${why}.`);
 }
 
+/** The broker answers for it as for a queue, with a count of consumers that no queue has. */
+export async function isManagementAddress(
+  connection: CoreConnection,
+  name: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  return (await queueInfo(connection, name, signal)).consumers === -1;
+}
+
 async function queueInfo(connection: CoreConnection, queue: string, signal: AbortSignal) {
   const reply = await connection.call(connection.packet(packets.queryQueue).simpleString(queue), signal);
   const exists = reply.boolean();
-  reply.skip(14);
+  reply.skip(2);
+  const consumers = reply.int();
+  reply.skip(8);
   // Its filter and its address come first.
   const [, , name] = [reply.optionalSimpleString(), reply.optionalSimpleString(), reply.optionalSimpleString()];
   reply.skip(2);
-  return { exists, name, purges: reply.boolean() };
+  return { exists, consumers, name, purges: reply.boolean() };
 }

@@ -19,7 +19,7 @@ import { notFound, unsafe } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import { combined, coverageOf, whole } from '../../../model/coverage';
-import { allOf, toFilter } from '../filter';
+import { allOf, toMessageFilter } from '../filter';
 import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
 import { decodeDelivered } from './delivered';
@@ -155,5 +155,5 @@ export class ArtemisBrowsing implements Browsing {
 }
 
 function filterOf(selector: string | undefined): string {
-  return selector?.trim() ? toFilter(selector) : '';
+  return selector?.trim() ? toMessageFilter(selector) : '';
 }

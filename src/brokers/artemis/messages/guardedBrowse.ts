@@ -44,10 +44,11 @@ async function* through<Connection extends Pooled>(
   let seen = 0;
   let finished = false;
   try {
+    const address = await sourceOf(control, ports, pass);
     const state = await clearToBrowse(control, ports, pass);
     if (state.waiting === 0) return;
     before = state;
-    for await (const batch of read(connection, planFor(control, state, pass), control.signal)) {
+    for await (const batch of read(connection, planFor(address, state, pass), control.signal)) {
       seen += batch.length;
       yield batch;
     }
@@ -71,10 +72,11 @@ export async function guardedScan(
     [cleared] = await Promise.all([clearToBrowse(control, ports, pass), ports.prove(port, control.signal)]);
   };
   await ports.logIn(() => scanner.dial(pass.protocol, control.node.endpoint, ownClientPrefix, prove));
+  const address = await sourceOf(control, ports, pass);
   const before = cleared ?? (await clearToBrowse(control, ports, pass));
   if (before.waiting === 0) return { seen: 0, before };
   const seen = await scanner
-    .browse(pass.protocol, planFor(control, before, pass), () => inspect(control, pass, before, true))
+    .browse(pass.protocol, planFor(address, before, pass), () => inspect(control, pass, before, true))
     .catch(rethrowAfter(() => inspectAfterStop(control, pass, before)));
   await inspect(control, pass, before, seen < pass.expected);
   return { seen, before };
@@ -97,18 +99,25 @@ async function clearToBrowse(control: QueueControl, ports: MessagingPorts, pass:
   return state;
 }
 
+async function sourceOf({ queue, signal }: QueueControl, ports: MessagingPorts, { protocol }: Pass): Promise<string> {
+  // The Core browser asks the acceptor itself what it makes of a name.
+  const source = protocol === 'core' ? queue.name : (await ports.prefixes('amqp', signal)).sourceOf(queue);
+  if (typeof source !== 'string') throw source;
+  return source;
+}
+
 function planFor(
-  { queue }: QueueControl,
+  address: string,
   state: QueueState,
-  { half, halves = halfFilters, protocol, ...extent }: Pass,
+  { half, halves = halfFilters, filter, expected, limit, typicalBytes }: Pass,
 ): BrowsePlan {
   return {
-    // Over AMQP a bare address would pick any of its queues, or subscribe to it.
-    address: protocol === 'core' ? queue.name : `${queue.address ?? queue.name}::${queue.name}`,
+    address,
     capabilities: ['queue'],
-    typicalBytes: Math.max(1, state.PersistentSize / Math.max(1, state.MessageCount)),
-    ...extent,
-    filter: allOf(halves[half], extent.filter),
+    typicalBytes: typicalBytes ?? Math.max(1, state.PersistentSize / Math.max(1, state.MessageCount)),
+    expected,
+    limit,
+    filter: allOf(halves[half], filter),
   };
 }
 

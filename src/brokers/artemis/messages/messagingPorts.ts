@@ -10,6 +10,7 @@ import { ConnectionPool } from '../../../transport/pool';
 import { broker } from '../management';
 import { type ArtemisNode } from '../node';
 import { ownClientPrefix } from '../../../transport/ownClient';
+import { type Acceptor, Prefixes, prefixesOf, readAcceptors } from '../prefixes';
 import { readJsonReply } from './queueControl';
 
 const clientsSchema = z.object({ data: z.array(z.record(z.string(), z.unknown())) });
@@ -28,6 +29,9 @@ export class MessagingPorts {
   readonly amqp: AmqpPool;
   readonly core: CorePool;
   private served: Partial<Record<ScanProtocol, boolean>> = {};
+  /** The broker's end of each protocol's connections. Behind a proxy or a container it is not the port that we dial. */
+  private readonly ownPorts: Partial<Record<ScanProtocol, string>> = {};
+  private acceptors: Acceptor[] | undefined;
   private refusedLogin: QueuescopeError | null = null;
 
   constructor(private readonly node: ArtemisNode) {
@@ -82,6 +86,17 @@ export class MessagingPorts {
     } finally {
       giveUp.abort();
     }
+  }
+
+  /** What the acceptor behind a protocol's port takes off names. */
+  async prefixes(protocol: ScanProtocol, signal: AbortSignal): Promise<Prefixes> {
+    const all = (this.acceptors ??= await readAcceptors(this.node, signal));
+    const matters = all.some((acceptor) => prefixesOf(acceptor).length > 0);
+    if (matters && !this.ownPorts[protocol] && (await this.serves(protocol, signal)))
+      await this.visit(protocol, signal);
+    const port = this.ownPorts[protocol] ?? (protocol === 'core' ? brokerUrlOf : amqpUrlOf)(this.node.endpoint)?.port;
+    const own = all.filter((acceptor) => String(acceptor.port) === port);
+    return new Prefixes(own.length > 0 ? own : all, keys[protocol]);
   }
 
   /** Why messages cannot travel in a protocol that `serves` has denied. */
@@ -141,6 +156,8 @@ export class MessagingPorts {
    * create a queue.
    */
   async prove(port: DialledPort, signal: AbortSignal): Promise<void> {
+    // A new connection may follow a restart, with other acceptors.
+    this.acceptors = undefined;
     if (await this.isListed(port, signal)) return;
     const { amqpUrl, brokerUrl } = this.node.endpoint;
     const key = brokerUrl && (!amqpUrl || port.containerId === undefined) ? 'brokerUrl' : 'amqpUrl';
@@ -155,7 +172,12 @@ export class MessagingPorts {
     const lists = async (list: string, field: 'clientID' | 'id') => {
       const options = JSON.stringify({ field, operation: 'EQUALS', value: port.clientId });
       const reply = await management.call(broker, `${list}(java.lang.String,int,int)`, [options, 1, 200], signal);
-      return readJsonReply(clientsSchema, reply, 'list of clients').data.some((row) => row[field] === port.clientId);
+      const row = readJsonReply(clientsSchema, reply, 'list of clients').data.find(
+        (each) => each[field] === port.clientId,
+      );
+      const ownPort = /:(\d+)$/.exec(String(row?.localAddress))?.[1];
+      if (ownPort) this.ownPorts[port.containerId === undefined ? 'core' : 'amqp'] = ownPort;
+      return row !== undefined;
     };
     try {
       // An older broker cannot find a Core connection by its client id, which is also the name of its session.

@@ -107,6 +107,9 @@ export async function protocolFor(
     if (harm) return harm;
   }
   const address = queue.address ?? queue.name;
-  if (!/\?|::/.test(`${address} ${queue.name}`) && !address.endsWith(':')) return 'amqp';
-  return unsafe(queue, 'over AMQP the broker splits its name at "?" or "::", and would create another queue');
+  if (/\?|::/.test(`${address} ${queue.name}`) || address.endsWith(':')) {
+    return unsafe(queue, 'over AMQP the broker splits its name at "?" or "::", and would create another queue');
+  }
+  const source = (await ports.prefixes('amqp', signal)).sourceOf(queue);
+  return typeof source === 'string' ? 'amqp' : source;
 }

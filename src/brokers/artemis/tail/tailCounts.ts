@@ -1,10 +1,9 @@
 import type { TailPlan, Unseen } from '../../../model/capabilities/tailing';
 import { Fields } from '../fields';
 import { type Management, queueResource, type Resource } from '../management';
-import { tailAddressOf } from './tailPlan';
 
 export function resourceOf(plan: TailPlan, queue: string): Resource {
-  return queueResource({ name: queue, address: tailAddressOf(plan), routingType: plan.routingType });
+  return queueResource({ name: queue, address: plan.home, routingType: plan.routingType });
 }
 
 /**

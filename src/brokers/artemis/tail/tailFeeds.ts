@@ -4,7 +4,7 @@ import { stringLiteral } from '../../../model/selector/literal';
 import { halfFilters } from '../messages/protocolSplit';
 
 /** Which protocols the connection's ports serve. */
-export type Served = Record<TailFeed['protocol'], boolean>;
+export type Served = Record<TailFeed['protocol'], boolean> & { whyNotAmqp?: string };
 
 /** The queues that a tail of this name may have. */
 export const feedQueues = (name: string): Record<TailFeed['protocol'], string> => ({
@@ -42,7 +42,9 @@ export function feedsOf(
       !served.core &&
         !converts &&
         'Messages from Core, OpenWire, STOMP and MQTT producers are not shown. Add "brokerUrl" to the connection to see them.',
-      !served.amqp && 'Messages from AMQP producers are not shown. Add "amqpUrl" to the connection to see them.',
+      !served.amqp &&
+        (served.whyNotAmqp ??
+          'Messages from AMQP producers are not shown. Add "amqpUrl" to the connection to see them.'),
     ].flatMap((sentence) => sentence || []),
   };
 }

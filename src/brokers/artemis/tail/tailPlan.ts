@@ -1,17 +1,12 @@
 import type { BrokerReads } from '../../../model/capabilities/adapter';
 import type { TailPlan } from '../../../model/capabilities/tailing';
 import { invalid, notFound, unsafe } from '../../../base/errors';
-import { addressMatches, boundTo, isWildcard } from '../../../model/routing/bindings';
+import { addressMatches, boundTo, defaultWildcards, isWildcard } from '../../../model/routing/bindings';
 import { listOf } from '../../../base/text';
 import type { Address, Queue, RoutingType } from '../../../model/topology';
 import { tailQueuePrefix } from '../ownQueues';
 import { nameProblem } from '../writes/sending/linkTarget';
 import { feedQueues, feedsOf, type Served } from './tailFeeds';
-
-/** A second queue on an anycast address would take its share of the messages. One on a wildcard address gets copies. */
-export function tailAddressOf({ address, routingType }: Pick<TailPlan, 'address' | 'routingType'>): string {
-  return routingType === 'anycast' ? `${address}.#` : address;
-}
 
 export interface TailRequest {
   name: string;
@@ -45,12 +40,14 @@ export async function planTail(
   }
   const unavailableReason = nameProblem(name);
   if (unavailableReason) throw refuse(unavailableReason);
-  if (routingType === 'anycast' && isWildcard(name)) {
+  if (routingType === 'anycast' && isWildcard(name, inventory.wildcards?.(name))) {
     throw refuse('it is a wildcard address', 'Tail one of the addresses that it matches.');
   }
 
-  const home = tailAddressOf({ address: name, routingType });
-  const reached = addresses.filter((each) => addressMatches(home, each.name));
+  const syntax = inventory.wildcards?.(name) ?? defaultWildcards;
+  // A second queue on an anycast address would take its share of the messages. One on a wildcard address gets copies.
+  const home = routingType === 'anycast' ? name + syntax.delimiter + syntax.anyWords : name;
+  const reached = addresses.filter((each) => addressMatches(home, each.name, syntax));
   const existing = addresses.find((each) => each.name === home);
   if (routingType === 'anycast') {
     const taken = queues.find((queue) => queue.address === home);
@@ -87,6 +84,7 @@ export async function planTail(
   return {
     address: name,
     routingType,
+    home,
     queues: boundTo(name, queues)
       .map((queue) => queue.name)
       .filter((queue) => !queue.startsWith(tailQueuePrefix)),

@@ -27,7 +27,7 @@ import { decodeArrival } from './arrival';
 import { CoreSubscriber } from '../../../transport/core/subscriber';
 import { countUnseen, resourceOf } from './tailCounts';
 import { feedQueues } from './tailFeeds';
-import { planTail, tailAddressOf } from './tailPlan';
+import { planTail } from './tailPlan';
 
 /** Beyond this many unread copies the broker drops the oldest, so that a stalled tail cannot fill the address. */
 export const tailRingSize = 1000;
@@ -56,7 +56,13 @@ export class ArtemisTailing implements Tailing {
 
   async plan(name: string, wanted: RoutingType | undefined, signal: AbortSignal): Promise<TailPlan> {
     const served = { amqp: await this.ports.serves('amqp', signal), core: await this.ports.serves('core', signal) };
-    return planTail(this.reads, { name, wanted, served, queue: `${tailQueuePrefix}${randomUUID()}` }, signal);
+    const prefixes = await this.ports.prefixes('amqp', signal);
+    // No AMQP source names a queue on an address that has the port's prefix.
+    const hindrance =
+      served.amqp && prefixes.on(name) && prefixes.refusal('Messages from AMQP producers are not shown', name);
+    if (hindrance && !served.core) throw hindrance;
+    const reached = hindrance ? { ...served, amqp: false, whyNotAmqp: hindrance.message } : served;
+    return planTail(this.reads, { name, wanted, served: reached, queue: `${tailQueuePrefix}${randomUUID()}` }, signal);
   }
 
   async open(plan: TailPlan, listener: TailListener, signal: AbortSignal): Promise<OpenTail> {
@@ -128,7 +134,7 @@ export class ArtemisTailing implements Tailing {
     onClose(() => connection.close().finally(() => this.ports.amqp.giveBack(connection)));
     connection.onDidFail(onFailure);
     await this.createQueue(plan, feed, signal);
-    const source = { address: `${tailAddressOf(plan)}::${feed.queue}`, capabilities: ['queue'] };
+    const source = { address: `${plan.home}::${feed.queue}`, capabilities: ['queue'] };
     const onMessage = (bytes: Buffer, size: number) => listener.onMessage(bytes, size);
     await subscribe(connection, { source, what: 'the tail', credit, mostBytes: listener.mostBytes, onMessage }, signal);
   }
@@ -165,7 +171,7 @@ export class ArtemisTailing implements Tailing {
   private async createQueue(plan: TailPlan, feed: TailFeed, signal: AbortSignal): Promise<void> {
     const configuration = {
       name: feed.queue,
-      address: tailAddressOf(plan),
+      address: plan.home,
       'routing-type': plan.routingType.toUpperCase(),
       'filter-string': feed.filter || undefined,
       'auto-create-address': plan.traces.address !== null,
@@ -194,6 +200,7 @@ export class ArtemisTailing implements Tailing {
     if (readReply(z.array(z.string()), reply.BindingNames, 'list of bindings').includes(queue)) return;
     throw unsupported(
       `${address} cannot be tailed: this broker has wildcard routing switched off, or a wildcard syntax of its own.`,
+      'For the second, set "wildcards" in the connection, as its <wildcard-addresses> has them.',
     );
   }
 }

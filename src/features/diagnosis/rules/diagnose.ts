@@ -4,10 +4,11 @@ import { deliveryRules } from './deliveryRules';
 import type { Evidence } from './evidence';
 import { failureRules } from './failureRules';
 import type { DiagnosisReport, DiagnosisTarget, Finding } from '../finding';
+import { askedName, nameRules } from './nameRules';
 import { routingRules } from './routingRules';
 
 /** In the order that a message meets them: from the address down. */
-const rules = [...routingRules, ...deliveryRules, ...failureRules];
+const rules = [...nameRules, ...routingRules, ...deliveryRules, ...failureRules];
 
 export interface NodeEvidence {
   /** `null` on a connection with one node. */
@@ -37,7 +38,7 @@ export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[]
     target,
     findings: [...problems, ...notes],
     healthy: complete && problems.length === 0,
-    summary: summarise('queue' in target ? target.queue : target.address, problems.length, notes.length, complete),
+    summary: summarise(askedName({ target }), problems.length, notes.length, complete),
     unchecked: [...coverage.gaps.map(({ reason }) => reason), ...distinct(blindSpots)],
     ...completenessOf(coverage),
     caveats: distinct(caveats),

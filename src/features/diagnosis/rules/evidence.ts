@@ -27,6 +27,8 @@ export interface Evidence {
   selectorMatches: ReadonlyMap<string, number>;
   /** By queue: where its dead letters lie now. */
   deadLetters: ReadonlyMap<string, { queue: string; count: number; selector: string }>;
+  /** Set where the name that is asked about does not exist: the queues that hold messages which came from it. */
+  remains?: readonly { queue: string; count: number }[];
 }
 
 export type Observation = Pick<Finding, 'severity' | 'subject' | 'message' | 'link'> & Partial<Pick<Finding, 'remedy'>>;

@@ -4,6 +4,7 @@ import type { SettingField, Settings, SettingsEditing } from '../../../../model/
 import { jsonReply } from '../../fields';
 import { broker } from '../../management';
 import type { ArtemisNode } from '../../node';
+import { namingOf } from '../../naming';
 import { inheritedSettings, nameUnder, sameValue } from './inheritedSettings';
 import { has } from '../../versions';
 
@@ -65,11 +66,11 @@ const defaultPageSize = 10 * 1024 * 1024;
 
 export function settingsEditing(node: ArtemisNode): SettingsEditing {
   const { management } = node;
-  const readExact = async (match: string, signal: AbortSignal) => {
+  const readExact = async (match: string, signal: AbortSignal, syntax = namingOf(node).syntax(match)) => {
     const reply = await management.call(
       broker,
       'getAddressSettingsAsJSON(java.lang.String)',
-      [nameUnder(match)],
+      [nameUnder(match, syntax)],
       signal,
     );
     return jsonReply(reply, z.record(z.string(), z.unknown()), 'address settings');
@@ -89,12 +90,13 @@ export function settingsEditing(node: ArtemisNode): SettingsEditing {
     },
     // A save replaces the match, and a key that it leaves out falls back to the parent's or the built-in value.
     async update(match, changes, signal) {
-      const read = (name: string) => readExact(name, signal);
+      const syntax = namingOf(node).syntax(match);
+      const read = (name: string) => readExact(name, signal, syntax);
       const save = (entries: [string, unknown][]) => {
         const json = stringify(Object.fromEntries(entries)) ?? '{}';
         return management.call(broker, 'addAddressSettings(java.lang.String,java.lang.String)', [match, json], signal);
       };
-      const inherited = await inheritedSettings(match, read);
+      const inherited = await inheritedSettings(match, syntax, read);
       const wanted = Object.entries({ ...(await read(match)), ...changes }).filter(([, value]) => value !== null);
       const own = wanted.filter(([key, value]) => !sameValue(value, inherited[key]));
       await save(own);

@@ -67,7 +67,8 @@ export class KeepingMove {
       if (typeof protocol !== 'string') return protocol.message;
       if (protocol !== half) return 'An exact copy of a Core message needs "brokerUrl" in the connection.';
     }
-    const path = target && rows.length > 0 ? await SendPath.to(node, target, true, signal) : undefined;
+    const path =
+      target && rows.length > 0 ? await SendPath.to(node, this.sending.ports, target, true, signal) : undefined;
     const barrier = rows.map((row) => path?.barrier(row.address, storedProtocolOf(row) === 'core')).find(Boolean);
     return barrier ? `No exact copy gets past ${barrier}.` : null;
   }
@@ -128,7 +129,7 @@ export class KeepingMove {
   /** Reads the messages now, and returns a function that sends them. */
   private async sender(queue: Queue, target: Queue, rows: readonly MessageRow[], signal: AbortSignal) {
     const { node, sending } = this;
-    const path = await SendPath.to(node, target, true, signal);
+    const path = await SendPath.to(node, this.sending.ports, target, true, signal);
     const whole = new Map<string, Uint8Array | StepResult>();
     for await (const opened of openRows(new QueueControl(node, queue, signal), sending.ports, rows)) {
       const raw = opened.join !== 'gone' && opened.raw && forCopy(opened.raw, opened.row);

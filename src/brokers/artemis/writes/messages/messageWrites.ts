@@ -5,7 +5,7 @@ import { settle, unexpectedReply } from '../../../../base/errors';
 import { plural } from '../../../../base/text';
 import type { Queue } from '../../../../model/topology';
 import { Fields } from '../../fields';
-import { toFilter } from '../../filter';
+import { toMessageFilter } from '../../filter';
 import { broker, queueResource } from '../../management';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
@@ -85,7 +85,7 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
     },
 
     async deliverMatching(queue, selector, signal) {
-      await new QueueControl(node, queue, signal).call(deliverMatching, toFilter(selector));
+      await new QueueControl(node, queue, signal).call(deliverMatching, toMessageFilter(selector));
     },
   };
 }

@@ -36,7 +36,7 @@ export class ArtemisRestoring {
 
   async whyNoRestore(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): Promise<string | null> {
     const { node } = this;
-    const path = await SendPath.to(node, queue, true, signal);
+    const path = await SendPath.to(node, this.sending.ports, queue, true, signal);
     const what = path.hindrance;
     if (!what || !rows.some((row) => path.mayHinder(row.address, storedProtocolOf(row) === 'core'))) return null;
     const call = has(node, 'copyById') ? signatures.copy : signatures.move;
@@ -65,7 +65,8 @@ export class ArtemisRestoring {
       );
     }
     const expiring = rows.filter(({ expiration }) => expiration);
-    const path = expiring.length > 0 ? await SendPath.to(this.node, queue, true, signal) : undefined;
+    const path =
+      expiring.length > 0 ? await SendPath.to(this.node, this.sending.ports, queue, true, signal) : undefined;
     const held = expiring.filter((row) => path?.mayHinder(row.address, storedProtocolOf(row) === 'core'));
     if (held.length > 0) {
       notes.push(
@@ -98,7 +99,7 @@ export class ArtemisRestoring {
     const heads = await inSlices(messages, (raw) => [decodeHead(raw)], signal);
     const replaced = target.lastValueKey ? await replacements(node, target, heads, signal) : [];
     const settled = heads.map((head, at) => hasExpired(head) ?? replaced[at] ?? null);
-    const path = await SendPath.to(node, queue, true, signal);
+    const path = await SendPath.to(node, this.sending.ports, queue, true, signal);
     return {
       count: messages.length,
       async send(signal): Promise<StepResult[]> {

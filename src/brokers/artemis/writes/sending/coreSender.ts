@@ -10,6 +10,7 @@ import { type CoreRecord, readRecord } from '../../../../transport/core/record';
 import { sendCore } from '../../../../transport/core/sender';
 import { byteField } from '../../../../transport/jms';
 import type { ArtemisNode } from '../../node';
+import type { Prefixes } from '../../prefixes';
 import { type ArtemisTarget, linkTarget } from './linkTarget';
 import { readBack, readQueueCounters } from './readBack';
 
@@ -19,6 +20,7 @@ const routeTo = '_AMQ_ROUTE_TO';
 export async function openCoreSender(
   node: ArtemisNode,
   pool: CorePool,
+  prefixes: Prefixes,
   target: ArtemisTarget,
   signal: AbortSignal,
 ): Promise<MessageSender> {
@@ -28,8 +30,8 @@ export async function openCoreSender(
     async send(messages, signal) {
       const result = await settle(
         'queue' in target
-          ? toQueue(node, connection, target, messages, signal)
-          : toAddress(node, connection, target, messages, signal),
+          ? toQueue(node, connection, prefixes, target, messages, signal)
+          : toAddress(node, connection, prefixes, target, messages, signal),
       );
       return result.ok ? result.value : { outcomes: [], failure: result.error };
     },
@@ -45,11 +47,12 @@ export async function openCoreSender(
 async function toAddress(
   node: ArtemisNode,
   connection: CoreConnection,
+  prefixes: Prefixes,
   target: SendTarget,
   messages: readonly Uint8Array[],
   signal: AbortSignal,
 ): Promise<SendResult> {
-  const { address, capabilities: [kind] = [] } = await linkTarget(node, target, signal);
+  const { address, capabilities: [kind] = [] } = await linkTarget(node, prefixes, target, signal);
   const type = kind === undefined ? null : kind === 'topic' ? 'multicast' : 'anycast';
   const records = await inSlices(messages, (raw) => [aimed(readRecord(raw), address, type, [])], signal);
   return sendCore(connection, address, records, signal);
@@ -58,11 +61,12 @@ async function toAddress(
 async function toQueue(
   node: ArtemisNode,
   connection: CoreConnection,
+  prefixes: Prefixes,
   { queue, via }: { queue: QueueKey; via?: string },
   messages: readonly Uint8Array[],
   signal: AbortSignal,
 ): Promise<SendResult> {
-  const address = via ?? queue.address ?? queue.name;
+  const address = prefixes.forSend(via ?? queue.address ?? queue.name, queue.routingType);
   const before = await readQueueCounters(node, queue, signal);
   const id: Field = { name: routeTo, value: { type: 'binary', value: new ByteWriter().long(before.ID).done() } };
   const records = await inSlices(messages, (raw) => [aimed(readRecord(raw), address, queue.routingType, [id])], signal);

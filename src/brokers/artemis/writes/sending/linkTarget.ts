@@ -1,13 +1,14 @@
 /** Attaching a sender creates whatever its target lacks: the address, a routing type of it, or a queue. */
 import type { SendTarget } from '../../../../model/capabilities/sending';
 import { isKind, QueuescopeError, unsafe } from '../../../../base/errors';
-import type { RoutingType } from '../../../../model/topology';
+import type { QueueKey, RoutingType } from '../../../../model/topology';
 import type { SenderTarget } from '../../../../transport/amqp/sender';
 import { Fields } from '../../fields';
 import { toQueue } from '../../inventoryRows';
 import { queueResource } from '../../management';
 import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
+import type { Prefixes } from '../../prefixes';
 
 /** `via` is the address to send to, for a queue on a wildcard address. */
 export type ArtemisTarget = SendTarget & { via?: string };
@@ -31,16 +32,41 @@ export function targetProblem(target: SendTarget, overCore = false): QueuescopeE
   return null;
 }
 
-export async function linkTarget(node: ArtemisNode, target: ArtemisTarget, signal: AbortSignal): Promise<SenderTarget> {
-  const link = (address: string, type: RoutingType | null) => ({
-    address,
+/** Whether a queue's name would lose a prefix in `address::queue`, while a send to its address would reach others too. */
+export async function isOutOfReach(
+  { management }: ArtemisNode,
+  prefixes: Prefixes,
+  { name, address }: QueueKey,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (prefixes.on(name) === undefined) return false;
+  const { BindingNames: bound } = await management.read(
+    { type: 'address', name: address ?? name },
+    ['BindingNames'],
+    signal,
+  );
+  return !Array.isArray(bound) || bound.length !== 1;
+}
+
+export async function linkTarget(
+  node: ArtemisNode,
+  prefixes: Prefixes,
+  target: ArtemisTarget,
+  signal: AbortSignal,
+): Promise<SenderTarget> {
+  const link = (address: string, type: RoutingType | null, queue?: string) => ({
+    address: prefixes.forSend(address, type) + (queue === undefined ? '' : `::${queue}`),
     capabilities: type === null ? [] : [type === 'multicast' ? 'topic' : 'queue'],
   });
   const { management } = node;
   if ('queue' in target) {
     const { queue } = target;
     await management.read(queueResource(queue), ['Name'], signal).catch(missing(`queue ${queue.name}`));
-    return link(`${target.via ?? queue.address ?? queue.name}::${queue.name}`, queue.routingType);
+    const home = queue.address ?? queue.name;
+    if (prefixes.on(queue.name) === undefined) return link(target.via ?? home, queue.routingType, queue.name);
+    if ((target.via ?? home) === home && !(await isOutOfReach(node, prefixes, queue, signal)))
+      return link(home, queue.routingType);
+    throw prefixes.refusal(`Nothing is sent to ${queue.name} over AMQP`, queue.name);
   }
   const { address } = target;
   const reply = await management

@@ -4,6 +4,7 @@ import { emptyMessage, requireWhole, type OutgoingMessage } from '../../../../mo
 import { idText, valueText } from '../../../../model/message/valueText';
 import { isBrokerKey } from '../../brokerKeys';
 import { broker, queueResource, type Resource } from '../../management';
+import { namingOf } from '../../naming';
 import type { ArtemisNode } from '../../node';
 
 const signature = 'sendMessage(java.util.Map,int,java.lang.String,boolean,java.lang.String,java.lang.String,boolean)';
@@ -49,6 +50,10 @@ export class ManagementSending implements TextSending {
     const { management, endpoint } = this.node;
     const resource: Resource =
       'queue' in target ? queueResource(target.queue) : { type: 'address', name: target.address };
+    await namingOf(this.node).requireOrdinary(
+      'queue' in target ? (target.queue.address ?? '') : target.address,
+      signal,
+    );
     const login = endpoint.amqpLogin ?? endpoint.login;
     const outcomes: SendOutcome[] = [];
     let failure: QueuescopeError | null = null;

@@ -13,6 +13,7 @@ import { queueResource } from '../../management';
 import { decodeDelivered, decodeHead } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
 import { originOf } from '../../messages/origin';
+import { namingOf } from '../../naming';
 import type { ArtemisNode } from '../../node';
 import { exceptSettled } from '../messages/byId';
 import { openCoreSender } from './coreSender';
@@ -58,7 +59,9 @@ export class ArtemisSending implements Sending {
     return senderByTransport(
       () => queue,
       async (_, signal) => {
-        const path = await SendPath.to(this.node, queue, false, signal).catch(recover(undefined, 'not-permitted'));
+        const path = await SendPath.to(this.node, this.ports, queue, false, signal).catch(
+          recover(undefined, 'not-permitted'),
+        );
         const route = (message: Message, overCore: boolean) =>
           path?.direct(message, overCore) ?? (!path || expires(message) ? (queue.address ?? queue.name) : null);
         return queueSender(this.node, this.ports, queue, route, (each) => this.direct(each));
@@ -103,8 +106,10 @@ export class ArtemisSending implements Sending {
       const unavailableReason = targetProblem(target, form === 'core');
       if (unavailableReason) throw unavailableReason;
       if (!(await ports.serves(form, signal))) throw ports.lacking(form);
-      if (form === 'core') return openCoreSender(node, ports.core, target, signal);
-      return openAmqpSender(ports.amqp, () => linkTarget(node, target, signal), signal);
+      await namingOf(node).requireOrdinary('queue' in target ? (target.queue.address ?? '') : target.address, signal);
+      const prefixes = await ports.prefixes(form, signal);
+      if (form === 'core') return openCoreSender(node, ports.core, prefixes, target, signal);
+      return openAmqpSender(ports.amqp, () => linkTarget(node, prefixes, target, signal), signal);
     });
   }
 
