@@ -44,7 +44,7 @@ export interface Selector {
   convertStrings: boolean;
 }
 
-function childrenOf(node: Expression): Expression[] {
+export function childrenOf(node: Expression): Expression[] {
   switch (node.kind) {
     case 'not':
     case 'negate':
