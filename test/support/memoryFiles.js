@@ -2,6 +2,7 @@ import { Emitter } from '../../src/base/emitter.ts';
 import { kindOf } from '../../src/features/code/discovery/fileKinds.ts';
 import { languageOf, sourceGlob } from '../../src/features/code/usages/usage.ts';
 import { ConfigFiles } from '../../src/features/code/discovery/configFiles.ts';
+import { SourceFiles } from '../../src/features/code/usages/sourceFiles.ts';
 import { UsageFinder } from '../../src/features/code/usages/usageFinder.ts';
 
 /** A workspace at /w that holds `files`, by their relative paths. `write(path)` with no content deletes one. */
@@ -20,6 +21,7 @@ export function memoryFiles(files) {
     onDidChange: changed.event,
   };
   const configs = new ConfigFiles(workspace, log);
+  const sources = new SourceFiles(workspace);
   const write = (path, content) => {
     const file = `/w/${path}`;
     const listed = content === undefined || !contents.has(file);
@@ -27,5 +29,5 @@ export function memoryFiles(files) {
     else contents.set(file, content);
     changed.fire({ file, listed });
   };
-  return { workspace, configs, finder: new UsageFinder(workspace, configs), log, logged, write };
+  return { workspace, configs, sources, finder: new UsageFinder(sources, configs), log, logged, write };
 }

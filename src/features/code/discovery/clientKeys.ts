@@ -2,7 +2,7 @@ import type { BrokerKind } from '../../../model/connection/endpoint';
 import { activeProfiles, Configuration } from './configuration';
 import { kindOf } from './fileKinds';
 import { relaxed, type Setting } from './setting';
-import { amqpUrlOf, brokerUrlOf, placeAt, socketsIn, type BrokerMention, type Skip, type Socket } from './mention';
+import { mentionAt, otherProducts, socketsIn, stompPort, type BrokerMention, type Skip } from './mention';
 
 /** The keys under which one client library is told of its broker. Each key follows the prefix. */
 interface Client {
@@ -25,23 +25,7 @@ const clients: Client[] = [
   { prefix: 'amqp-', urls: [], user: 'username', usual: 'amqp://localhost:5672' },
 ];
 
-/** Others speak `amqp://` or listen on `tcp://` too. */
-const otherProducts = /rabbit|cloudamqp|celery|kafka|mqtt|redis|stomp|servicebus|service_bus|eventhub|solace|lavin/i;
-const brokerWords = /artemis|amq|jms|broker|(^|[^a-z])mq([^a-z]|$)/i;
-
-function mentionAt(socket: Socket, kind: BrokerKind | undefined, origin: Setting): BrokerMention {
-  return {
-    kind,
-    by: 'client',
-    host: socket.host,
-    brokerUrl: socket.jms ? brokerUrlOf(socket) : undefined,
-    amqpUrl: socket.amqp ? amqpUrlOf(socket) : undefined,
-    places: [placeAt(socket.host, socket.port)],
-    user: socket.user,
-    password: socket.password,
-    origin: { file: origin.file, line: origin.line },
-  };
-}
+const brokerWords = /artemis|amq|jms|broker|stomp|connectionfactory|naming\.provider|(^|[^a-z])mq([^a-z]|$)/i;
 
 function fromClient(client: Client, configuration: Configuration, skip: Skip): BrokerMention[] {
   const find = (key: string) => configuration.find(client.prefix + key);
@@ -76,22 +60,36 @@ function fromOwnKey(setting: Setting, configuration: Configuration): BrokerMenti
     stems.flatMap((each) => names.map((name) => configuration.get(`${each}.${name}`)?.text)).find(Boolean);
   const value = configuration.get(key)?.text;
   if (!value || otherProducts.test(key)) return [];
-  const kind = /artemis/i.test(key) ? 'artemis' : /activemq/i.test(key) ? 'classic' : undefined;
-  const isHost = /^host/i.test(last) && /artemis|amqp$/i.test(stem) && !value.includes('/');
-  const address = isHost
-    ? `${/amqp/i.test(stem) ? 'amqp' : 'tcp'}://${[value, beside('port') ?? []].flat().join(':')}`
-    : value;
+  const isJndi = /^(?:java\.naming\.|connectionFactory\.)/i.test(key);
+  const product = isJndi ? (configuration.get('java.naming.factory.initial')?.text ?? '') : key;
+  const kind = /artemis/i.test(product) ? 'artemis' : /active_?mq/i.test(product) ? 'classic' : undefined;
+  const port = beside('port');
+  const isBroker = /artemis|active_?mq|amqp$|stomp$/i.test(stem) || /^6161[36]$/.test(port ?? '');
+  const isHost = /^host/i.test(last) && isBroker && !value.includes('/');
+  const scheme = /amqp/i.test(stem) || port === '5672' ? 'amqp' : /stomp/i.test(stem) ? 'stomp' : 'tcp';
+  const address = isHost ? `${scheme}://${[value, (!value.includes(':') && port) || []].flat().join(':')}` : value;
   return socketsIn(address)
     .filter(({ host }) => !otherProducts.test(host))
-    .filter(({ amqp, port }) => amqp || port === '61616' || (brokerWords.test(key) && !/^[18]883$|^61613$/.test(port)))
+    .filter(
+      ({ amqp, port }) =>
+        amqp || port === '61616' || port === stompPort || (brokerWords.test(key) && !/^[18]883$|^8161$/.test(port)),
+    )
     .map((socket) => ({
-      ...mentionAt(/amqp/i.test(key) ? { ...socket, amqp: true, jms: false } : socket, kind, setting),
+      ...mentionAt(
+        /amqp/i.test(key)
+          ? { ...socket, amqp: true, jms: false }
+          : /stomp/i.test(key)
+            ? { ...socket, jms: false }
+            : socket,
+        kind,
+        setting,
+      ),
       user: socket.user ?? beside('user', 'username'),
       password: socket.password ?? beside('password', 'pass'),
     }));
 }
 
-function mentionsUnder(configuration: Configuration, skip: Skip): BrokerMention[] {
+export function mentionsUnder(configuration: Configuration, skip: Skip): BrokerMention[] {
   const all = configuration.all();
   const named = all.flatMap(({ key }) => /^(quarkus\.artemis\.[^.]+\.)url$/.exec(key)?.[1] ?? []);
   const known = [

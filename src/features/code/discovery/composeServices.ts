@@ -1,7 +1,9 @@
 import type { BrokerKind } from '../../../model/connection/endpoint';
-import type { Configuration } from './configuration';
+import { isLoopback } from '../../../model/connection/address';
+import { mentionsUnder } from './clientKeys';
+import { Configuration } from './configuration';
 import type { Setting } from './setting';
-import { amqpUrlOf, brokerUrlOf, placeAt, reachable, type BrokerMention, type Skip } from './mention';
+import { amqpUrlOf, brokerUrlOf, placeAt, reachable, stompPort, type BrokerMention, type Skip } from './mention';
 
 interface Product {
   kind: BrokerKind;
@@ -35,7 +37,7 @@ const products: Product[] = [
 const consolePort = '8161';
 const jmsPort = '61616';
 const amqpPort = '5672';
-const brokerPorts = [consolePort, jmsPort, amqpPort];
+const brokerPorts = [consolePort, jmsPort, amqpPort, stompPort];
 
 interface Published {
   host: string;
@@ -52,14 +54,26 @@ function publishedBy(entry: string, inner: string): Published | undefined {
   return fits && URL.canParse(`http://${found.host}`) ? found : undefined;
 }
 
-function fromService(name: string, settings: Setting[], variables: Configuration, skip: Skip): BrokerMention[] {
-  const values = new Map<string, string>();
-  for (const { key, value } of settings) {
+/** A service's settings with their variables filled in, and its environment in one spelling. */
+function filled(settings: Setting[], variables: Configuration): Setting[] {
+  return settings.flatMap((setting) => {
+    const { key, value } = setting;
     const braced = value.replace(/\$(?:\$|([A-Za-z_]\w*))/g, (_, bare?: string) => (bare ? `\${${bare}}` : '\0'));
     const text = variables.fill(braced)?.text.replaceAll('\0', '$');
     const [, variable, assigned] = (/^environment\[/.test(key) && /^([^=]+)=(.*)$/s.exec(text ?? '')) || [];
-    if (text !== undefined) values.set(variable ? `environment.${variable}` : key, assigned ?? text);
-  }
+    return text === undefined
+      ? []
+      : [{ ...setting, key: variable ? `environment.${variable}` : key, value: assigned ?? text }];
+  });
+}
+
+/** The brokers that the environment of a container names. Its `localhost` is not this machine. */
+export function environmentMentions(variables: Setting[], skip: Skip): BrokerMention[] {
+  return mentionsUnder(new Configuration(variables), skip).filter(({ host }) => !isLoopback(new URL(`http://${host}`)));
+}
+
+function fromService(name: string, settings: Setting[], variables: Configuration, skip: Skip): BrokerMention[] {
+  const values = new Map(filled(settings, variables).map(({ key, value }) => [key, value]));
   const image = settings.find(({ key }) => key === 'image');
   const origin = image ?? settings[0];
   // A tag may be a variable with no value, and what is built from a folder has only its name to go by.
@@ -107,7 +121,7 @@ function fromService(name: string, settings: Setting[], variables: Configuration
   ];
 }
 
-/** The brokers of a compose file, at their published ports. `variables` are those of the `.env` beside it. */
+/** The brokers of a compose file, at their published ports, and those that its applications are given. `variables` are those of the `.env` beside it. */
 export function composeMentions(settings: Setting[], variables: Configuration, skip: Skip): BrokerMention[] {
   const services = new Map<string, Setting[]>();
   const isService =
@@ -116,5 +130,19 @@ export function composeMentions(settings: Setting[], variables: Configuration, s
     const [, name, key] = isService.exec(setting.key) ?? [];
     if (name && key) services.set(name, [...(services.get(name) ?? []), { ...setting, key }]);
   }
-  return [...services].flatMap(([name, own]) => fromService(name, own, variables, skip));
+  const inner = [...services].flatMap(([name, own]) => [
+    name,
+    ...own.flatMap(({ key, value }) => (key === 'container_name' || key === 'hostname' ? [value] : [])),
+  ]);
+  return [...services].flatMap(([name, own]) => {
+    const brokers = fromService(name, own, variables, skip);
+    if (brokers.length > 0) return brokers;
+    const environment = filled(own, variables)
+      .filter(({ key }) => key.startsWith('environment.'))
+      .map((setting) => ({ ...setting, key: setting.key.slice('environment.'.length) }));
+    return environmentMentions(environment, skip).map((mention) => ({
+      ...mention,
+      inner: inner.some((each) => each.toLowerCase() === mention.host),
+    }));
+  });
 }

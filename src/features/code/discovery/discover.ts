@@ -5,9 +5,9 @@ import { brokerFileMentions } from './acceptors';
 import { clientMentions } from './clientKeys';
 import { composeMentions } from './composeServices';
 import { Configuration } from './configuration';
-import { folderOf, moduleOf, nameOf } from './fileKinds';
+import { folderOf, moduleOf, nameOf, type FileKind } from './fileKinds';
 import { settingsAround, type ConfigFile } from './modules';
-import type { BrokerMention, Skip } from './mention';
+import { placeAt, type BrokerMention, type Skip } from './mention';
 
 function mentionsIn(files: readonly ConfigFile[], skip: Skip): BrokerMention[] {
   const ofKind = (...kinds: string[]) => files.filter(({ kind }) => kinds.includes(kind));
@@ -16,11 +16,16 @@ function mentionsIn(files: readonly ConfigFile[], skip: Skip): BrokerMention[] {
     const variables = new Configuration(settingsAround(file, files, ['dotenv']));
     return composeMentions([...(base?.settings ?? []), ...settings], variables, skip);
   });
-  const modules = new Set(ofKind('application', 'dotenv').map(({ file }) => moduleOf(file)));
+  const clients = (...kinds: FileKind[]) =>
+    [...new Set(ofKind(...kinds).map(({ file }) => moduleOf(file)))].flatMap((module) =>
+      clientMentions(settingsAround(module, files, kinds), skip),
+    );
   return [
-    ...containers,
+    ...containers.filter(({ by }) => by === 'container'),
     ...ofKind('brokerXml').flatMap((file) => brokerFileMentions(file, skip)),
-    ...[...modules].flatMap((module) => clientMentions(settingsAround(module, files, ['application', 'dotenv']), skip)),
+    ...clients('application', 'properties', 'dotenv'),
+    ...clients('appsettings'),
+    ...containers.filter(({ by }) => by === 'client'),
   ];
 }
 
@@ -34,7 +39,8 @@ function isMountedIn(container: BrokerMention, { by, kind, places, origin }: Bro
 
 function grouped(mentions: BrokerMention[]): BrokerMention[][] {
   const groups: BrokerMention[][] = [];
-  for (const mention of mentions) {
+  const isStomp = ({ by, brokerUrl, amqpUrl }: BrokerMention) => by === 'client' && !brokerUrl && !amqpUrl;
+  for (const mention of mentions.toSorted((a, b) => Number(isStomp(a)) - Number(isStomp(b)))) {
     const sharesPlace = (other: BrokerMention) => {
       // Two files that each set up a broker on one port are alternatives, unless they agree.
       const rivals = mention.by !== 'client' && other.kind && mention.kind && other.kind !== mention.kind;
@@ -43,8 +49,12 @@ function grouped(mentions: BrokerMention[]): BrokerMention[][] {
     };
     const hosts = groups.filter(([first]) => first && isMountedIn(first, mention));
     const group = hosts.length === 1 ? hosts[0] : groups.find(([first]) => first && sharesPlace(first));
-    if (group) group.push(mention);
-    else groups.push([mention]);
+    // We cannot connect by STOMP, so its port adds no offer to a host that has one.
+    const hostOf = ({ host }: BrokerMention) => placeAt(host, '');
+    const own =
+      group ?? (isStomp(mention) ? groups.find(([first]) => first && hostOf(first) === hostOf(mention)) : undefined);
+    if (own) own.push(mention);
+    else if (!mention.inner) groups.push([mention]);
   }
   return groups;
 }
@@ -63,6 +73,8 @@ function environmentOf(group: BrokerMention[], host: string, local: boolean): st
   return profile && (environments.find(([pattern]) => pattern.test(profile))?.[1] ?? profile);
 }
 
+const shortHost = (host: string) => host.replace(/^([a-z][^.]*)\..*/, '$1');
+
 function foundFrom(first: BrokerMention, group: BrokerMention[]): FoundBroker {
   const { host, managementUrl } = first;
   const url = (key: 'brokerUrl' | 'amqpUrl') =>
@@ -73,7 +85,7 @@ function foundFrom(first: BrokerMention, group: BrokerMention[]): FoundBroker {
     : undefined;
   const origins = new Map(group.toReversed().map(({ origin, profile }) => [origin.file, { ...origin, profile }]));
   return {
-    name: first.service ?? first.profile ?? (local ? 'local' : host.replace(/^([a-z][^.]*)\..*/, '$1')),
+    name: first.service ?? first.profile ?? (local ? 'local' : shortHost(host)),
     kind: group.find(({ kind }) => kind)?.kind,
     host,
     local,
@@ -89,15 +101,40 @@ function foundFrom(first: BrokerMention, group: BrokerMention[]): FoundBroker {
   };
 }
 
-/** The brokers that some files name, those on this machine first and production last. It dials nothing. */
-export function discover(files: readonly ConfigFile[], skip: Skip): FoundBroker[] {
+/** Brokers that would share a name, such as the nodes of one URL, each get what tells them apart. */
+function namedApart(brokers: FoundBroker[]): FoundBroker[] {
+  const portOf = ({ places }: FoundBroker) => places[0]?.replace(/.*:/, '') ?? '';
+  const marks: ((broker: FoundBroker) => string)[] = [
+    ({ host, local }) => (local ? 'local' : shortHost(host)),
+    portOf,
+    ({ host }) => host,
+    (broker) => `${shortHost(broker.host)}-${portOf(broker)}`,
+  ];
+  const taken = new Set<string>();
+  return brokers.map((broker) => {
+    const alike = brokers.filter(({ name }) => name === broker.name);
+    const mark =
+      alike.length > 1 ? marks.find((each) => new Set(alike.map(each)).size === alike.length)?.(broker) : undefined;
+    const base = mark === undefined ? broker.name : mark.startsWith(broker.name) ? mark : `${broker.name}-${mark}`;
+    let name = base;
+    for (let count = 2; taken.has(name); count++) name = `${base}-${count}`;
+    taken.add(name);
+    return { ...broker, name };
+  });
+}
+
+/**
+ * The brokers that some files name, those on this machine first and production last. It dials nothing.
+ * `elsewhere` are the mentions in other files than these.
+ */
+export function discover(files: readonly ConfigFile[], elsewhere: BrokerMention[], skip: Skip): FoundBroker[] {
   const ordered = files.toSorted(
     (a, b) =>
       Number(nameOf(b.file).includes('.override.')) - Number(nameOf(a.file).includes('.override.')) ||
       a.file.localeCompare(b.file),
   );
   const rank = ({ local, environment }: FoundBroker) => (environment === 'production' ? 2 : local ? 0 : 1);
-  return grouped(mentionsIn(ordered, skip))
-    .flatMap((group) => (group[0] ? [foundFrom(group[0], group)] : []))
-    .sort((a, b) => rank(a) - rank(b));
+  const groups = grouped([...mentionsIn(ordered, skip), ...elsewhere]);
+  const found = groups.flatMap((group) => (group[0] ? [foundFrom(group[0], group)] : []));
+  return namedApart(found.sort((a, b) => rank(a) - rank(b)));
 }

@@ -1,7 +1,12 @@
-export type FileKind = 'application' | 'dotenv' | 'compose' | 'brokerXml';
+/** `properties` is a Java properties file that the application reads itself, such as jndi.properties. */
+export type FileKind = 'application' | 'properties' | 'appsettings' | 'dotenv' | 'compose' | 'brokerXml';
 
-export const configurationGlob =
-  '**/{application*.yml,application*.yaml,application*.properties,microprofile-config*.properties,.env,.env.*,*compose*.yml,*compose*.yaml,broker.xml,activemq.xml}';
+export const configurationGlob = `**/{${[
+  'application*.yml,application*.yaml,application*.properties,microprofile-config*.properties',
+  'jndi.properties,config.properties,app.properties,jms*.properties,*mq.properties,*MQ.properties',
+  'appsettings*.json,App.config,app.config,Web.config,web.config',
+  '.env,.env.*,*compose*.yml,*compose*.yaml,broker.xml,activemq.xml',
+].join(',')}}`;
 
 /** What a package manager fetched. It is never searched. */
 export const fetchedGlob = '**/{node_modules,.git,.gradle,.venv,venv,site-packages}/**';
@@ -17,6 +22,8 @@ export const largestFileBytes = 1024 * 1024;
 
 const kinds: [FileKind, RegExp][] = [
   ['application', /^(?:application|microprofile-config)(?:-(.+))?\.(?:ya?ml|properties)$/],
+  ['properties', /^(?:jndi|config|app|jms.*|.*(?:mq|MQ))\.properties$/],
+  ['appsettings', /^(?:appsettings(?:\.(.+))?\.json|(?:[Aa]pp|[Ww]eb)\.config)$/],
   // .env.local holds always, and an example is all that a fresh clone has.
   ['dotenv', /^\.env(?:\.(?:local|example|sample|template|dist)|\.(.+?)(?:\.local)?)?$/],
   ['compose', /compose.*\.ya?ml$/],
@@ -28,7 +35,8 @@ export const folderOf = (file: string): string => file.slice(0, file.lastIndexOf
 
 export function kindOf(file: string): { kind: FileKind; profile: string | undefined } | undefined {
   const [kind, pattern] = kinds.find(([, pattern]) => pattern.test(nameOf(file))) ?? [];
-  return kind && { kind, profile: pattern?.exec(nameOf(file))?.[1] };
+  const profile = pattern?.exec(nameOf(file))?.[1];
+  return kind && { kind, profile: kind === 'appsettings' ? profile?.toLowerCase() : profile };
 }
 
 /** The folder of the project that a file configures, with its closing slash. */

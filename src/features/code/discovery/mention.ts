@@ -23,6 +23,8 @@ export interface BrokerMention {
   /** The profile or service that it belongs to. */
   profile?: string;
   service?: string;
+  /** Its host is a name inside a compose network, which helps only to know a broker that is offered anyway. */
+  inner?: boolean;
 }
 
 /** Says in the log why a mention of a broker is not offered. It must quote no value. */
@@ -57,21 +59,41 @@ export function brokerUrlOf({ host, port, secure }: Pick<Socket, 'host' | 'port'
   return `${secure ? 'ssl' : 'tcp'}://${host}:${port}`;
 }
 
+export function mentionAt(socket: Socket, kind: BrokerKind | undefined, { file, line }: FileLine): BrokerMention {
+  return {
+    kind,
+    by: 'client',
+    host: socket.host,
+    brokerUrl: socket.jms ? brokerUrlOf(socket) : undefined,
+    amqpUrl: socket.amqp ? amqpUrlOf(socket) : undefined,
+    places: [placeAt(socket.host, socket.port)],
+    user: socket.user,
+    password: socket.password,
+    origin: { file, line },
+  };
+}
+
+export const stompPort = '61613';
+
+/** Others speak `amqp://` or listen on `tcp://` too. */
+export const otherProducts = /rabbit|cloudamqp|celery|kafka|mqtt|redis|servicebus|service_bus|eventhub|solace|lavin/i;
+
 function decoded(text: string | undefined): string | undefined {
   return text && (tryTo(() => decodeURIComponent(text)) ?? text);
 }
 
 const socketPattern =
-  /(?<![\w+])((?:auto|amqps?|tcp|ssl|nio)(?:\+(?:nio|ssl))*):\/\/(?:([^\s:/]*)(?::([^\s/]*))?@)?(\[[\da-f:]+\]|[\w.-]+)(?::(\d+))?(?=$|[\s/?;,)#])/gi;
+  /(?<![\w+])((?:auto|amqps?|tcp|ssl|nio|stomp)(?:\+(?:nio|ssl))*):\/\/(?:([^\s:/]*)(?::([^\s/]*))?@)?(\[[\da-f:]+\]|[\w.-]+)(?::(\d+))?(?=$|[\s/?;,)#])/gi;
 
 /** Each socket in a client's or an acceptor's URL, which may list several: `failover:(tcp://a:61616,tcp://b:61616)`. */
 export function socketsIn(url: string): Socket[] {
   return [...url.matchAll(socketPattern)].flatMap(([, written = '', user, password, host = '', given]) => {
     const scheme = written.toLowerCase();
     const secure = /amqps|ssl/.test(scheme) || /[?&;]sslEnabled=true/i.test(url);
+    const stomp = scheme.startsWith('stomp') || (scheme === 'tcp' && given === stompPort);
     const amqp = /^(amqp|auto)/.test(scheme);
-    const jms = !scheme.startsWith('amqp');
-    const port = given ?? (amqp ? (secure ? '5671' : '5672') : '61616');
+    const jms = !scheme.startsWith('amqp') && !stomp;
+    const port = given ?? (stomp ? stompPort : amqp ? (secure ? '5671' : '5672') : '61616');
     const socket = { host: reachable(host), port, secure, amqp, jms, user: decoded(user), password: decoded(password) };
     return Number(port) > 0 && URL.canParse(amqpUrlOf(socket)) ? [socket] : [];
   });

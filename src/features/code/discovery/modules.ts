@@ -12,9 +12,10 @@ export interface ConfigFile {
 /** Weakest first, as Spring, Quarkus and dotenv lay them over each other. */
 const strengths = [
   /^\.env\.(example|sample|template|dist)$/,
+  /^(?!application|microprofile).*\.properties$/,
   /^microprofile/,
   /\.ya?ml$/,
-  /\.properties$/,
+  /\.(properties|json|config)$/,
   /^\.env(?!.*\.local$)/,
   /^/,
 ];
@@ -39,8 +40,10 @@ export function settingsAround(path: string, files: readonly ConfigFile[], kinds
 
 /** For code. A library module has no configuration of its own, and takes the application's where there is just one. */
 export function settingsFor(source: string, files: readonly ConfigFile[]): Setting[] {
-  const modules = new Set(files.filter(({ kind }) => kind === 'application').map(({ file }) => moduleOf(file)));
+  const main = source.endsWith('.cs') ? 'appsettings' : 'application';
+  const modules = new Set(files.filter(({ kind }) => kind === main).map(({ file }) => moduleOf(file)));
   const [only] = modules;
-  const borrows = modules.size === 1 && only !== undefined && !source.startsWith(only) && /\.(java|kts?)$/.test(source);
-  return settingsAround(borrows ? only : source, files, ['application', 'dotenv']);
+  const borrows =
+    modules.size === 1 && only !== undefined && !source.startsWith(only) && /\.(java|kts?|cs)$/.test(source);
+  return settingsAround(borrows ? only : source, files, [main, 'properties', 'dotenv']);
 }

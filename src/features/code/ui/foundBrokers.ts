@@ -22,7 +22,7 @@ const iconOf = ({ environment }: FoundBroker) => (environment === 'production' ?
 
 function summaryOf({ kind, brokerUrl, amqpUrl, managementUrl, places }: FoundBroker): string {
   const address = managementUrl ?? brokerUrl ?? amqpUrl;
-  return `${address ? hostAndPort(new URL(address)) : places[0]} · ${kind ? kindFacts[kind].title : brokerUrl ? 'JMS' : 'AMQP'}`;
+  return `${address ? hostAndPort(new URL(address)) : places[0]} · ${kind ? kindFacts[kind].title : brokerUrl ? 'JMS' : amqpUrl ? 'AMQP' : 'STOMP'}`;
 }
 
 /** The brokers that the workspace names, in a view beside the welcome text. */

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { ConfigFiles } from '../discovery/configFiles';
 import { Discovery } from '../discovery/discovery';
+import { SourceFiles } from '../usages/sourceFiles';
 import { UsageFinder } from '../usages/usageFinder';
 import { FoundBrokers } from './foundBrokers';
 import { EditorFiles } from './workspaceFiles';
@@ -17,8 +18,10 @@ export function register(workbench: Workbench): vscode.Disposable {
   const { commands, panels, engine, tree, log } = workbench;
   const files = new EditorFiles();
   const configs = new ConfigFiles(files, log);
-  const found = new FoundBrokers(new Discovery(configs, files, engine.registry, log));
-  const finder = new UsageFinder(files, configs);
+  const sources = new SourceFiles(files);
+  const discovery = new Discovery(configs, files, engine.registry, log, sources);
+  const found = new FoundBrokers(discovery);
+  const finder = new UsageFinder(sources, configs);
   const connection = workbench.get(sharedLensConnection);
 
   const connections = workbench.get(sharedConnectionCommands);
@@ -47,7 +50,7 @@ export function register(workbench: Workbench): vscode.Disposable {
     files,
     vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
     tree.onDidChangeVisibility(lookAgain),
-    configs.onDidChange(lookAgain),
+    discovery.onDidChange(lookAgain),
     engine.registry.onDidChange(lookAgain),
     new SourceLenses(finder, connection, engine.registry),
     registerLensStatus(workbench, connection),

@@ -14,7 +14,8 @@ export interface Import {
 }
 
 /** These find a rare sign and then look back from it, which is several times faster than trying every word. */
-const assignment = /=(?![=>])(?<=([(,]\s*)?(?<![\w$])([A-Za-z_$][\w$]*)(?: ?: ?[\w.?<>[\]]+)?\s*(\+?)=)/g;
+const assignment =
+  /=(?![=>])(?<=([(,]\s*)?(?<![\w$])([A-Za-z_$][\w$]*)(?: ?: ?[\w.?<>[\]]+|\s*\{ ?get;[\w; ]*\})?\s*(\+?)=)/g;
 const signature =
   /(?:\{|=>|->)(?<=(?:(\w*) ?\(([^(){};]{1,400})\)(?:\s*(?::|throws )[^=;{()]{1,100})?\s*(?:\{|=>|->)|([\w$]+) ?[=-]>))/g;
 const pythonSignature = /\b(?:(def) \w+\(([^()]{1,400})|(?:for|lambda|as) ([\w, ]{1,100}))/g;
@@ -32,6 +33,7 @@ export class Names {
   private declared: Map<string | undefined, number> | undefined;
   private parameters: Set<string> | undefined;
   private injected: Map<string, Injection> | undefined;
+  private readonly types = new Map<string, string | undefined>();
   private imported: Map<string, Import> | undefined;
 
   constructor(private readonly source: SourceFile) {}
@@ -75,6 +77,20 @@ export class Names {
     return this.declared.get(name);
   }
 
+  /** The class that a variable is declared or made with, where the file gives just one. `IOptions<T>` counts as `T`. */
+  typeOf(name: string): string | undefined {
+    if (!this.types.has(name)) {
+      const word = name.replaceAll('$', '\\$');
+      const declared = String.raw`\b${word}\b(?<=\b(?:IOptions\w*<)?([A-Z]\w*)>?\??\s+${word})`;
+      const given = String.raw`\b${word}(?: ?: ?([A-Z]\w*)|\s*=\s*(?:new\s+)?(?:\w+\.)?([A-Z]\w*)\(|\s*=[^;=]{0,200}\.Get<(\w+)>)`;
+      const all = (pattern: string) =>
+        new Set([...this.source.code.matchAll(new RegExp(pattern, 'g'))].map((match) => match.slice(1).find(Boolean)));
+      const [only, second] = [all(declared), all(given)].find(({ size }) => size > 0) ?? [];
+      this.types.set(name, second ? undefined : only);
+    }
+    return this.types.get(name);
+  }
+
   private indexAssignments(): Map<string, number[]> {
     const { code } = this.source;
     const found = new Map<string, number[]>();
@@ -87,6 +103,8 @@ export class Names {
       offsets.push(adds ? index : index + 1);
       found.set(name, offsets);
     }
+    const exported = this.source.language === 'script' && /\bexport default /.exec(code);
+    if (exported) found.set('exports', [exported.index + exported[0].length]);
     return found;
   }
 
@@ -125,7 +143,7 @@ export class Names {
     };
     if (language === 'script') {
       const statement =
-        /\b(?:import|const)\s+(?:\{([^{}]{1,2000})\}|(?:\* as )?([\w$]+))\s*(?:from|= ?require\()\s*['"]([.@~][^'"]*)/g;
+        /\b(?:import|const|let|var)\s+(?:\{([^{}]{1,2000})\}|(?:\* as )?([\w$]+))\s*(?:from|= ?require\()\s*['"]([.@~][^'"]*)/g;
       for (const [, list, whole = '', path = ''] of text.matchAll(statement)) {
         if (list) addAll(list, moduleOf(path, '/'));
         else found.set(whole, { module: moduleOf(path, '/'), member: undefined });
@@ -143,6 +161,11 @@ export class Names {
         const [owner = '', member = ''] = language === 'csharp' ? [parts.at(-1), '*'] : parts.slice(-2);
         if (/^[A-Z]/.test(owner) && (language !== 'csharp' || text.includes(`static ${path}`))) addAll(member, owner);
       }
+      // A class has the constants of those that it extends.
+      for (const [, list = ''] of this.source.code.matchAll(
+        /\b(?:extends|implements|class \w+ ?:) ([A-Z]\w*(?:, ?[A-Z]\w*)*)/g,
+      ))
+        for (const owner of list.split(/, ?/)) addAll('*', owner);
     }
     return found;
   }

@@ -47,6 +47,7 @@ export class SourceFile {
   constructor(
     readonly text: string,
     readonly language: Language,
+    readonly file = '',
   ) {
     this.code = text.replace(notCode[language], blanked);
   }

@@ -2,6 +2,9 @@ import type { Setting } from '../discovery/setting';
 
 export type Language = 'java' | 'kotlin' | 'script' | 'python' | 'csharp';
 
+/** Files that name destinations and hold no code. `broker` is a broker's own XML. */
+export type Markup = 'broker' | 'xml' | 'yaml' | 'jndi';
+
 /** `names` is for code that creates a destination without showing what it is used for. */
 export type Role = 'listens' | 'sends' | 'names' | 'declares';
 
@@ -33,16 +36,21 @@ const languages: Record<string, Language> = {
   ...Object.fromEntries(['ts', 'tsx', 'mts', 'cts', 'js', 'jsx', 'mjs', 'cjs'].map((end) => [end, 'script'])),
 };
 
-const brokerFiles = ['broker.xml', 'activemq.xml'];
+const endings: Record<string, Language | Markup> = { ...languages, xml: 'xml', yaml: 'yaml', yml: 'yaml' };
+const names: Record<string, Markup> = { 'broker.xml': 'broker', 'activemq.xml': 'broker', 'jndi.properties': 'jndi' };
 
-export const sourceGlob = `**/{${[...Object.keys(languages).map((end) => `*.${end}`), ...brokerFiles].join(',')}}`;
+export const sourceGlob = `**/{${Object.keys(endings)
+  .map((end) => `*.${end}`)
+  .join(',')},jndi.properties}`;
 
 /** By the file's name, since the editor knows Kotlin only where an extension adds it. */
-export function languageOf(file: string): Language | 'xml' | undefined {
-  if (brokerFiles.some((name) => `/${file}`.endsWith(`/${name}`))) return 'xml';
-  const end = file.slice(file.lastIndexOf('.') + 1);
-  return Object.hasOwn(languages, end) ? languages[end] : undefined;
+export function languageOf(file: string): Language | Markup | undefined {
+  const [name, end] = [file.slice(file.lastIndexOf('/') + 1), file.slice(file.lastIndexOf('.') + 1)];
+  return Object.hasOwn(names, name) ? names[name] : Object.hasOwn(endings, end) ? endings[end] : undefined;
 }
+
+export const isCode = (language: Language | Markup | undefined): language is Language =>
+  Object.values(languages).some((each) => each === language);
 
 export function endingsOf(language: Language): string[] {
   const family = language === 'java' || language === 'kotlin' ? ['java', 'kotlin'] : [language];

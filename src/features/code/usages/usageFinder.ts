@@ -2,16 +2,13 @@ import { activeProfiles, Configuration } from '../discovery/configuration';
 import { settingsFor, type ConfigFile } from '../discovery/modules';
 import { lineFinder } from '../discovery/lines';
 import { Emitter } from '../../../base/emitter';
-import { cancelled, settle } from '../../../base/errors';
-import { decodeTextFile } from '../../../base/textFile';
+import { cancelled } from '../../../base/errors';
 import { findUsages } from './findUsages';
-import { SourceFile } from './source';
-import { endingsOf, languageOf, sourceGlob, type Language, type Usage } from './usage';
+import { languageOf, type Usage } from './usage';
 import type { ConfigFiles } from '../discovery/configFiles';
-import type { WorkspaceFiles } from '../discovery/workspaceFiles';
 import { mayHaveUsages } from './calls';
-
-export const usageLimits = { files: 20_000, modules: 30 };
+import type { SourceFiles } from './sourceFiles';
+import { Project } from './project';
 
 export interface PlacedUsage extends Usage {
   file: string;
@@ -29,29 +26,21 @@ const profilesIn: Record<string, string[]> = {
   staging: ['staging', 'stage'],
 };
 
-function sharedLength(a: string, b: string): number {
-  const [one, other] = [a.split('/'), b.split('/')];
-  return one.findIndex((part, index) => part !== other[index]);
-}
-
 /** Finds the queues that code names, following it into configuration files and into the files of its constants. */
 export class UsageFinder {
   private readonly changed = new Emitter();
   /** A file that others depend on has changed. */
   readonly onDidChange = this.changed.event;
-  private readonly modules = new Map<string, SourceFile | undefined>();
-  private listed: ReturnType<WorkspaceFiles['find']> | undefined;
+  private readonly project: Project;
   private latest: { files: ConfigFile[]; key: string; configuration: Configuration } | undefined;
 
   constructor(
-    private readonly workspace: WorkspaceFiles,
+    private readonly sources: SourceFiles,
     private readonly configs: ConfigFiles,
   ) {
+    this.project = new Project(sources, configs);
     configs.onDidChange(() => this.changed.fire());
-    workspace.onDidChange(({ file, listed }) => {
-      if (listed) this.listed = undefined;
-      if (this.modules.delete(file) || listed) this.changed.fire();
-    });
+    sources.onDidChange(() => this.changed.fire());
   }
 
   /** `environment` is that of the connection, and chooses the profile that placeholders are read under. */
@@ -59,15 +48,11 @@ export class UsageFinder {
     const language = languageOf(file);
     if (!language || !mayHaveUsages(text, language)) return [];
     const configuration = await this.configuration(file, environment);
-    const modules = new Map<string, SourceFile | undefined>();
-    for (;;) {
-      const wanted = new Set<string>();
-      const module = (name: string) => (modules.has(name) ? modules.get(name) : void wanted.add(name));
-      const usages = findUsages(text, language, { configuration, module });
-      if (wanted.size === 0 || language === 'xml' || modules.size >= usageLimits.modules) return usages;
-      for (const name of [...wanted].slice(0, usageLimits.modules - modules.size))
-        modules.set(name, await this.module(name, file, language));
-    }
+    if (language !== 'yaml')
+      return this.project.around(file, configuration, (around) => findUsages(text, language, around, file));
+    // The parser would otherwise load with the product.
+    const { usagesInYaml } = await import('./yamlUsages');
+    return this.project.around(file, configuration, (around) => usagesInYaml(text, around));
   }
 
   /** `unsaved` gives the text of a file that is open. `unread` counts those that are too large, unreadable or not text. */
@@ -76,14 +61,14 @@ export class UsageFinder {
     unsaved: (file: string) => string | undefined,
     signal: AbortSignal,
   ): Promise<{ usages: PlacedUsage[]; files: number; unread: number; listedAll: boolean }> {
-    const { files, complete } = await this.list();
+    const { files, complete } = await this.sources.list();
     const usages: PlacedUsage[] = [];
     let unread = 0;
     for (let next = 0; next < files.length; next += 32) {
       if (signal.aborted) throw cancelled();
       const batch = files.slice(next, next + 32);
       const texts = await Promise.all(
-        batch.map(async (file) => ({ file, text: unsaved(file) ?? (await this.textOf(file)) })),
+        batch.map(async (file) => ({ file, text: unsaved(file) ?? (await this.sources.read(file)) })),
       );
       for (const { file, text } of texts) {
         if (text === undefined) unread++;
@@ -91,15 +76,6 @@ export class UsageFinder {
       }
     }
     return { usages, files: files.length, unread, listedAll: complete };
-  }
-
-  private list() {
-    return (this.listed ??= this.workspace.find(sourceGlob, usageLimits.files));
-  }
-
-  private async textOf(file: string): Promise<string | undefined> {
-    const read = await settle(this.workspace.read(file).then(decodeTextFile));
-    return read.ok ? read.value : undefined;
   }
 
   private async configuration(file: string, environment: string | null): Promise<Configuration> {
@@ -113,23 +89,6 @@ export class UsageFinder {
     const configuration = new Configuration(settings, own.length > 0 ? own : activeProfiles(settings));
     this.latest = { files, key, configuration };
     return configuration;
-  }
-
-  /** The nearest file of that name. Of two that are as near, neither is taken. */
-  private async module(name: string, from: string, language: Language): Promise<SourceFile | undefined> {
-    const tails = endingsOf(language).flatMap((end) =>
-      ['', '/index', '/__init__'].map((inner) => `/${name}${inner}.${end}`),
-    );
-    const [file, second] = (await this.list()).files
-      .filter((each) => each.includes(`/${name}`) && each !== from && tails.some((tail) => each.endsWith(tail)))
-      .sort((a, b) => sharedLength(b, from) - sharedLength(a, from) || a.split('/').length - b.split('/').length);
-    const depth = (each: string) => `${sharedLength(each, from)} ${each.split('/').length}`;
-    if (file === undefined || (second !== undefined && depth(second) === depth(file))) return undefined;
-    if (!this.modules.has(file)) {
-      const [text, own] = [await this.textOf(file), languageOf(file)];
-      this.modules.set(file, text === undefined || !own || own === 'xml' ? undefined : new SourceFile(text, own));
-    }
-    return this.modules.get(file);
   }
 }
 

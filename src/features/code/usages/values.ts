@@ -1,11 +1,19 @@
 import type { Configuration, Filled } from '../discovery/configuration';
+import { boundProperty, boundSetting } from './boundSettings';
 import { Names } from './names';
+import type { Reading } from './readings';
 import type { SourceFile, SourceRange } from './source';
 
 /** What lies around a file. `module` gives another file of the project, where that has been read. */
 export interface Surroundings {
   configuration: Configuration;
   module(name: string): SourceFile | undefined;
+  /** The other files that mention a class or module. */
+  users(name: string): SourceFile[];
+  /** What another file defines under a key such as `bean:orders`. */
+  defined: (key: string) => Reading | undefined;
+  /** Whether a number is a value. In a name it is not, since it is mostly a loop's counter. */
+  numbers?: boolean;
 }
 
 /** Constants may refer to each other in a circle. */
@@ -13,21 +21,44 @@ export const longestChain = 12;
 
 const escapes: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
 const variable =
-  /^(?:process\.env\.(\w+)$|(?:process\.env|os\.environ)\[|(?:(?:os\.)?(?:environ\.get|getenv)|System\.getenv|Environment\.GetEnvironmentVariable)\()/;
-const wrapper = /^(?:new\s+(?:\w+\.)*(?:ActiveMQ|Jms|Nms)(?:Queue|Topic)|String)?\(/;
+  /^(?:process\.env\.(\w+)$|(?:process\.env|os\.environ)\[|(?:(?:os\.)?(?:environ\.get|getenv)|System\.get(?:env|Property)|\w*[eE]nv\w*\.get(?:Required)?Property|Environment\.GetEnvironmentVariable)\()/;
+const wrapper =
+  /^(?:new\s+(?:\w+\.)*(?:(?:ActiveMQ|Jms|Nms)(?:Queue|Topic)|Uri|URI|SimpleString)|SimpleString\.\w+|String|str|int|Number|(?:Integer\.)?parseInt|int\.Parse)?\(/;
+/** A read of .NET's configuration, of Java properties or of NestJS's, in which every string is a part of the key. */
+const setting =
+  /^(?:[\w.]*(?:[cC]onfig|AppSettings)\w*(?:\.Get(?:Required)?Section\([^()]+\))*(?:\[[^[\]]+\](?:\.ToString\(\))?|\.(?:GetValue<\w+>|GetConnectionString|get(?:<\w+>)?)\([^(),]+\)|(?<=\))\.Value)|[\w.]*(?:[pP]rop|[cC]onf)\w*\.getProperty\([^(),]+\))$/;
+const chain = /^[A-Za-z_$][\w$]*(?:[?!]{0,2}\.[\w$]+(?:\(\))?|\["_*"\])+$/;
 
 /** Works out the text that an expression stands for. Where it cannot be sure, it gives `undefined`. */
 export class Values {
-  private readonly names: Names;
   private readonly known = new Map<string, Filled | undefined>();
 
   constructor(
     readonly source: SourceFile,
-    private readonly around: Surroundings,
+    readonly around: Surroundings,
     private readonly others = new Map<SourceFile, Values>(),
+    readonly names = new Names(source),
   ) {
-    this.names = new Names(source);
-    others.set(source, this);
+    if (!others.has(source)) others.set(source, this);
+  }
+
+  /** The values of another file of the project. */
+  in(source: SourceFile): Values {
+    return this.others.get(source) ?? new Values(source, this.around, this.others);
+  }
+
+  /** The value of an expression if one name in it had this value. */
+  assuming(name: string, value: Filled, span: SourceRange): Filled | undefined {
+    const values = new Values(this.source, this.around, this.others, this.names);
+    values.known.set(name, value);
+    return values.of(span);
+  }
+
+  /** The first name in an expression that has no value. */
+  unknownIn(span: SourceRange): string | undefined {
+    const values = new Values(this.source, this.around, this.others, this.names);
+    values.of(span);
+    return [...values.known].find(([, value]) => !value)?.[0];
   }
 
   of(span: SourceRange, depth = 0): Filled | undefined {
@@ -37,6 +68,12 @@ export class Values {
     if (/^(?:[fru$@]{1,2})?"_*"$/.test(code)) return this.literal({ start: span.start, end }, depth);
     if (/^[A-Za-z_$][\w$]*(?:\.[\w$]+)*$/.test(code) && !code.startsWith('process.env.'))
       return this.named(code, depth);
+    if (/^\d+$/.test(code)) return this.around.numbers ? { text: code } : undefined;
+    const isChain = chain.test(code) && !variable.test(code);
+    const path = isChain && this.source.text.slice(span.start, end).replace(/\[['"](\w+)['"]\]/g, '.$1');
+    const member = path ? this.named(path.replace(/\(\)|[?!]/g, ''), depth) : undefined;
+    if (!member && setting.test(code) && !variable.test(code)) return this.setting(code, span.start, depth);
+    if (isChain) return member;
 
     const fallback = /\?\?|\|\||\?:|\bor\b/.exec(code);
     const split = span.start + (fallback?.index ?? 0);
@@ -45,7 +82,8 @@ export class Values {
         { start: span.start, end: split },
         { start: split + 2, end },
       ].map((each) => this.source.trimmed(each));
-      if (!first || !second || !variable.test(this.source.codeOf(first))) return undefined;
+      if (!first || !second || ![variable, setting].some((each) => each.test(this.source.codeOf(first))))
+        return undefined;
       return this.of(first, depth + 1) ?? this.of(second, depth + 1);
     }
     const terms = this.source.split(span.start, '+', end);
@@ -61,13 +99,27 @@ export class Values {
 
   /** An environment variable, which only an `.env` file or a default can give, or a bracket around a value. */
   private call(code: string, start: number, depth: number): Filled | undefined {
-    const match = variable.exec(code) ?? wrapper.exec(code);
+    const named = /^nameof\((?:\w+\.)*(\w+)\)$/.exec(code)?.[1];
+    if (named) return { text: named };
+    const match = variable.exec(code) ?? wrapper.exec(code) ?? /^String\.format\(/.exec(code);
     if (!match) return undefined;
     if (match[1]) return this.around.configuration.get(match[1]);
     const from = start + match[0].length;
     if (this.source.endOf(from, '') !== start + code.length - 1) return undefined;
-    const [first, second] = this.source.members(from).map(({ value }) => this.of(value, depth + 1));
-    return variable.test(code) ? first && (this.around.configuration.get(first.text) ?? second) : first;
+    const [first, ...rest] = this.source.members(from).map(({ value }) => this.of(value, depth + 1));
+    if (variable.test(code)) return first && (this.around.configuration.get(first.text) ?? rest[0]);
+    if (!first || !code.startsWith('String.format')) return first;
+    const parts = first.text.split('%s').map((text) => (text.includes('%') ? undefined : { text }));
+    return joined(parts.flatMap((part, index) => (index === 0 ? [part] : [rest[index - 1], part])));
+  }
+
+  private setting(code: string, start: number, depth: number): Filled | undefined {
+    const parts = [...code.matchAll(/[([]([^()[\]]+)/g)].map(({ 0: whole, index }) =>
+      this.of(this.source.trimmed({ start: start + index + 1, end: start + index + whole.length }), depth + 1),
+    );
+    const key = joined(parts.flatMap((part, index) => (index === 0 ? [part] : [{ text: '.' }, part])))?.text;
+    const section = code.includes('GetConnectionString') ? 'ConnectionStrings.' : '';
+    return key ? this.around.configuration.get(section + key) : undefined;
   }
 
   private literal({ start, end }: SourceRange, depth: number): Filled | undefined {
@@ -106,7 +158,9 @@ export class Values {
   private lookUp([first = '', ...rest]: string[], depth: number): Filled | undefined {
     const [second, ...deeper] = rest;
     if (second !== undefined && ['this', 'self', 'cls', 'Companion'].includes(first))
-      return deeper.length > 0 ? undefined : this.variable(second, depth);
+      return deeper.length > 0 ? this.lookUp([second, ...deeper], depth) : this.variable(second, depth);
+    const bound = second === undefined && !this.names.isParameter(first) && boundSetting(this, first, depth);
+    if (bound) return bound;
     if (second === undefined && (this.names.injection(first) ?? this.names.assignments(first)[0])) {
       const hidden = /^[a-z_]/.test(first) && !this.names.injection(first) && this.names.isParameter(first);
       return hidden ? undefined : this.variable(first, depth);
@@ -115,8 +169,14 @@ export class Values {
       const declared = this.names.declaration(first);
       const member = declared === undefined ? undefined : this.memberAfter(declared, rest);
       const object = this.definition(first);
-      if (member ?? object) return this.spanValue(member ?? (object && this.within(object, rest)), depth);
+      const found = member ?? (object && this.within(object, rest));
+      if (found) return this.of(found, depth);
+      const type = this.names.typeOf(first);
+      if (type) return boundProperty(this, type, rest, depth);
     }
+    const exported = this.source.language === 'script' && this.isModule && this.definition('exports');
+    const property = exported && this.within(exported, [first, ...rest]);
+    if (property) return this.of(property, depth);
     const imported = this.names.importOf(first);
     const inModule = (module: string, path: string[]) => this.other(module)?.named(path.join('.'), depth);
     if (imported) {
@@ -133,10 +193,17 @@ export class Values {
             .find(Boolean)
         : undefined;
     const inOwnFile = !['script', 'python'].includes(this.source.language);
-    return inOwnFile && /^[A-Z]/.test(first) ? inModule(first, [first, ...rest]) : undefined;
+    return inOwnFile && /^[A-Z]/.test(first)
+      ? this.declaring(first)?.named([first, ...rest].join('.'), depth)
+      : undefined;
   }
 
-  private variable(name: string, depth: number): Filled | undefined {
+  /** Whether another file's expression led here. */
+  private get isModule(): boolean {
+    return this.others.keys().next().value !== this.source;
+  }
+
+  variable(name: string, depth: number): Filled | undefined {
     const injection = this.names.injection(name);
     if (injection) {
       const members = this.source.members(injection.from);
@@ -147,6 +214,8 @@ export class Values {
       if (injection.annotation === 'Value') return key && configuration.fill(key.text);
       return key && (configuration.get(key.text) ?? get('defaultValue'));
     }
+    const bound = boundSetting(this, name, depth);
+    if (bound) return bound;
     const spans = this.names.assignments(name);
     const values = spans.map((span) => this.of(span, depth));
     return spans.length < 4 && values.every((value) => value?.text === values[0]?.text) ? values[0] : undefined;
@@ -157,7 +226,18 @@ export class Values {
     if (name === 'Companion') return this.memberAfter(offset, rest);
     const nested = rest.length > 0 ? this.names.declaration(name) : undefined;
     if (nested !== undefined) return this.memberAfter(nested, rest);
-    return rest.length === 0 || rest.join() === 'value' ? this.names.assignments(name, offset)[0] : undefined;
+    if (rest.length === 0 || rest.join() === 'value') {
+      const [assigned] = this.names.assignments(name, offset);
+      if (assigned || rest.length === 0) return assigned;
+    }
+    // A constant of a Java enumeration that has one field, read through its getter.
+    const { code } = this.source;
+    const field = rest.length === 1 && /^(?:get(\w+)|(value))$/.exec(rest.join())?.slice(1).join('');
+    if (!field || !code.startsWith('enum', offset) || !/^\w+$/.test(name)) return undefined;
+    const constant = new RegExp(String.raw`\b${name}\(("_*")\)`, 'd').exec(code.slice(offset))?.indices?.[1];
+    return constant && new RegExp(String.raw`\bString ${field};`, 'i').test(code)
+      ? { start: offset + constant[0], end: offset + constant[1] }
+      : undefined;
   }
 
   private within(object: SourceRange, [key, ...rest]: string[]): SourceRange | undefined {
@@ -171,9 +251,19 @@ export class Values {
     return span && this.of(span, depth);
   }
 
+  /** The file that declares a class. In C# and Kotlin, it need not be named for it. */
+  declaring(type: string): Values | undefined {
+    if (this.names.declaration(type) !== undefined) return this;
+    const own = this.other(type);
+    if (own || !['csharp', 'kotlin'].includes(this.source.language)) return own;
+    const users = this.around.users(type).map((source) => this.in(source));
+    const [only, second] = users.filter(({ names }) => names.declaration(type) !== undefined);
+    return second ? undefined : only;
+  }
+
   private other(module: string): Values | undefined {
     const source = module ? this.around.module(module) : undefined;
-    return source && (this.others.get(source) ?? new Values(source, this.around, this.others));
+    return source && this.in(source);
   }
 }
 

@@ -201,6 +201,111 @@ describe('discovery', () => {
     });
   });
 
+  describe('in code and in other files', () => {
+    const deployment = (env) =>
+      `kind: Deployment\nspec:\n  template:\n    spec:\n      containers:\n        - env: ${env}\n`;
+    for (const [file, text, ...expected] of [
+      [
+        'A.java',
+        'import org.apache.activemq.artemis.X; String H = "mq"; f = new ActiveMQConnectionFactory("tcp://" + H + ":7");',
+        'mq artemis tcp://mq:7',
+      ],
+      [
+        'B.java',
+        'import org.apache.activemq.X; f = new ActiveMQConnectionFactory();',
+        'local classic tcp://localhost:61616',
+      ],
+      ['C.java', '@Value("${mq.url:tcp://mq:61616}") String url; // "tcp://old:61616"', 'mq tcp://mq:61616'],
+      ['D.java', 'String a = "tcp://db:9092", b = "amqp://mq"; import com.rabbitmq.client.ConnectionFactory;'],
+      ['src/test/E.java', 'new JmsConnectionFactory("amqp://mq:1");'],
+      [
+        'A.cs',
+        'using ActiveMQ.Artemis.Client; Endpoint.Create(host: "mq", port: 7, "u", "p");',
+        'mq artemis amqp://mq:7',
+      ],
+      ['B.cs', 'new NMSConnectionFactory(new Uri("activemq:tcp://mq:7"));', 'mq tcp://mq:7'],
+      ['a.js', "require('rhea').connect({ host: process.env.MQ ?? 'mq', port: 7 });", 'mq amqp://mq:7'],
+      ['b.js', "require('rhea').connect({ host: process.argv[2], port: 7 });"],
+      ['a.py', 'import proton\nc.connect("mq:7")', 'mq amqp://mq:7'],
+      ['b.py', 'import stomp\nstomp.Connection([("mq", 61613)])', 'mq'],
+      [
+        'beans.xml',
+        '<bean class="org.apache.activemq.ActiveMQConnectionFactory" p:brokerURL="tcp://mq:7"/>',
+        'mq classic tcp://mq:7',
+      ],
+      [
+        'jndi.properties',
+        'java.naming.factory.initial=org.apache.activemq.artemis.jndi.Factory\nconnectionFactory.Main=tcp://mq:7',
+        'mq artemis tcp://mq:7',
+      ],
+      [
+        'appsettings.Staging.json',
+        '{ "Artemis": { "Host": "mq", "Port": 5672 }, "RabbitMQ": { "Uri": "amqp://b" } }',
+        'staging artemis amqp://mq:5672',
+      ],
+      [
+        'compose.yml',
+        'services:\n  app:\n    environment: [SPRING_ARTEMIS_BROKER_URL=tcp://mq:7]',
+        'mq artemis tcp://mq:7',
+      ],
+      [
+        'a.compose.yml',
+        'services:\n  mq: { image: x }\n  app:\n    environment: { A_MQ: "tcp://mq:61616", B_MQ: "tcp://localhost:61616" }',
+      ],
+      [
+        'app.yaml',
+        deployment('[{ name: H, value: mq }, { name: BROKER_URL, value: "tcp://$(H):7" }]'),
+        'mq tcp://mq:7',
+      ],
+      [
+        'map.yaml',
+        'kind: ConfigMap\ndata: { AMQP_URL: "amqp://mq:7" }\n---\nkind: Secret\nstringData: { AMQP_URL: "amqp://b" }',
+        'mq amqp://mq:7',
+      ],
+    ]) {
+      it(`finds ${expected[0] ?? 'nothing'} in ${file}`, async () => {
+        const offers = await workspaceOf({ [file]: text }).discovery.offers();
+        assert.deepEqual(
+          offers.map(({ name, kind, brokerUrl, amqpUrl }) =>
+            [name, kind, brokerUrl, amqpUrl].filter(Boolean).join(' '),
+          ),
+          expected,
+        );
+      });
+    }
+
+    it("keeps a login in code only for this machine, and never a cluster's", async () => {
+      const connect = (host) => ({
+        'a.js': `require('rhea').connect({ host: '${host}', username: 'u', password: 'secret' })`,
+      });
+      assert.equal((await first(connect('localhost'))).password, 'secret');
+      assert.doesNotMatch(JSON.stringify(await first(connect('mq'))), /secret/);
+      const offer = await first({
+        'compose.yml': compose('apache/artemis', '["5672:5672"]'),
+        'app.yaml': deployment('[{ name: AMQP_URL, value: "amqp://u:secret@mq:5672" }]'),
+      });
+      assert.deepEqual([offer.origins.length, offer.password], [2, undefined]);
+    });
+
+    it('follows code as it changes', async () => {
+      const { lines, write } = workspaceOf({ 'A.java': '' });
+      assert.deepEqual(await lines(), []);
+      write('A.java', 'new JmsConnectionFactory("amqp://a:1");');
+      assert.deepEqual(await lines(), ['a amqp://a:1 A.java:1']);
+    });
+  });
+
+  it('gives each of several nodes its own name', async () => {
+    const names = async (file, ...nodes) => {
+      const url = `(${nodes.map((node) => `tcp://${node}`)})`;
+      return (await workspaceOf({ [file]: spring(url) }).discovery.offers()).map(({ name }) => name);
+    };
+    assert.deepEqual(await names('application.yml', 'localhost:1', 'localhost:2'), ['local-1', 'local-2']);
+    assert.deepEqual(await names('application-prod.yml', 'a.example:1', 'b.example:1'), ['prod-a', 'prod-b']);
+    assert.deepEqual(await names('application.yml', 'mq.east:1', 'mq.west:1'), ['mq.east', 'mq.west']);
+    assert.deepEqual(await names('application-x.yml', 'a:1', 'a:2', 'b:1'), ['x-a-1', 'x-a-2', 'x-b-1']);
+  });
+
   describe("in a broker's own file", () => {
     it('takes the first acceptor that speaks each protocol', async () => {
       const xml = `<core>\n<!-- <acceptor>tcp://old:1</acceptor> -->\n<acceptor>tcp://0.0.0.0:2?protocols=STOMP</acceptor>

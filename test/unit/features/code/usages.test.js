@@ -3,17 +3,21 @@ import fc from 'fast-check';
 import { connectionForLenses } from '../../../../src/model/connection/lensChoice.ts';
 import { Configuration } from '../../../../src/features/code/discovery/configuration.ts';
 import { linkQuery, longestLink, readLink } from '../../../../src/features/code/link.ts';
+import { callerLimits } from '../../../../src/features/code/usages/callers.ts';
+import { looksLikeMessaging } from '../../../../src/features/code/usages/calls.ts';
+import { languageOf } from '../../../../src/features/code/usages/usage.ts';
 import { findUsages } from '../../../../src/features/code/usages/findUsages.ts';
 import { longestCall } from '../../../../src/features/code/usages/source.ts';
 import { longestChain, longestName } from '../../../../src/features/code/usages/values.ts';
 import { concerns, DestinationStates } from '../../../../src/features/code/usages/destinationState.ts';
-import { usageLimits } from '../../../../src/features/code/usages/usageFinder.ts';
+import { usageLimits } from '../../../../src/features/code/usages/sourceFiles.ts';
 import { lensesOf } from '../../../../src/features/code/ui/lensText.ts';
 import { mostToolRows, tools } from '../../../../src/features/assistant/tools.ts';
 import { memoryFiles } from '../../../support/memoryFiles.js';
 
 async function usages(file, text, files = {}, environment = null) {
   const found = await memoryFiles(files).finder.inText(`/w/${file}`, text, environment);
+  assert.ok(found.length === 0 || looksLikeMessaging(text, languageOf(file)), 'The file must load the product.');
   return found.map(({ role, name }) => `${role} ${name}`).join(', ');
 }
 
@@ -25,6 +29,21 @@ const settings = {
     mp.messaging.incoming.stream.connector=smallrye-kafka
     mp.messaging.incoming.auto.address=auto.address`,
   '.env': 'QUEUE=from.env',
+  'appsettings.json': '{ /* mq */ "Mq": { "Queue": "from.json", }, "Bus": { "In": "bound" } }',
+  'App.config': '<configuration><appSettings><add key="inbox" value="from.xml"/></appSettings></configuration>',
+  'Startup.cs': 'services.Configure<BusOptions>(Configuration.GetSection("Bus"));',
+  'Types.cs':
+    'class BusOptions { public string In { get; set; } public string Out { get; set; } = "usual"; } class Names { const string A = "far"; }',
+  'src/main/resources/jndi.properties': 'queue.inbox = bound.queue\ntopic.jms/news: bound.topic',
+  'src/main/AppProperties.java': `@ConfigurationProperties(prefix = "app") class AppProperties {
+    String in = "overridden"; String out = "usual"; void setOut(String out) { this.out = out; } }`,
+  'src/main/Resources.java': `@JMSDestinationDefinition(name = Resources.ORDERS, interfaceName = "jakarta.jms.Queue", destinationName = "orders")
+    class Resources { static final String ORDERS = "java:app/jms/Orders"; }`,
+  'src/main/Components.java': `class Components { @Bean JmsComponent east() { return c; } @Bean(name = "west") AMQPComponent make() { return c; }
+    void f() { context.addComponent("north", ActiveMQComponent.activeMQComponent()); context.addComponent("store", new FileComponent()); } }`,
+  'src/main/resources/beans.xml': `<beans><bean id="south" class="org.apache.camel.component.jms.JmsComponent"/>
+    <bean id="audit" class="org.apache.activemq.command.ActiveMQTopic"><constructor-arg value="audit.log"/></bean></beans>`,
+  'src/main/shop-jms.xml': '<jms-queue name="Bills"><entry name="java:/jms/queue/bills"/></jms-queue>',
 };
 
 const cases = {
@@ -65,6 +84,73 @@ const cases = {
       '',
     ],
     ['char c = \'"\'; String u = "http://x"; jms.convertAndSend("a", x);', 'sends a'],
+    [
+      `@MessageDriven(activationConfig = { @ActivationConfigProperty(propertyName = "destinationType", propertyValue = "jakarta.jms.Queue"),
+        @ActivationConfigProperty(propertyName = "destination", propertyValue = "a"),
+        @ActivationConfigProperty(propertyName = "destinationLookup", propertyValue = Resources.ORDERS) })`,
+      'listens a, listens orders',
+    ],
+    [
+      '@MessageDriven(mappedName = "jms/unbound") @ActivationConfigProperty(propertyName = "destination", propertyValue = "java:/queue/unbound")',
+      '',
+    ],
+    [
+      'import jakarta.jms.*; @Resource(lookup = "java:/jms/queue/bills") Queue q; @Resource(name = "jms/factory") Object f; @Resource(lookup = "jms/unbound") Queue u;',
+      'names Bills',
+    ],
+    [
+      '@JMSDestinationDefinition(name = "java:comp/env/jms/A", destinationName = "a") class A { @Resource(name = "jms/A") Queue q; }',
+      'declares a, names a',
+    ],
+    [
+      'import javax.jms.*; Queue q = (Queue) ctx.lookup("inbox"); s.createProducer(q); ctx.lookup("jms/news"); ctx.lookup("dynamicQueues/d"); ctx.lookup("other");',
+      'sends bound.queue, names bound.topic, names d',
+    ],
+    [
+      'AppProperties app; void f() { jms.convertAndSend(app.getIn(), x); jms.convertAndSend(this.app.getOut(), x); jms.convertAndSend(app.getNone(), x); }',
+      'sends from.config, sends usual',
+    ],
+    ['@JmsListener(destination = "#{@appProperties.in}")', 'listens from.config'],
+    [
+      '@ConfigurationProperties("app") class A { String in = "overridden"; Queue q() { return new ActiveMQQueue(in); } }',
+      'names from.config',
+    ],
+    [
+      'jms.convertAndSend(env.getProperty("app.in"), x); jms.convertAndSend(String.format("%s.b", "a"), x);',
+      'sends from.config, sends a.b',
+    ],
+    [
+      'enum Q { A("a"), B("b"); String id; } jms.convertAndSend(Q.B.getId(), x); jms.convertAndSend(Q.A.name(), x);',
+      'sends b',
+    ],
+    [
+      'SimpleJmsListenerEndpoint e; e.setDestination("a"); container.setDestinationName("b"); trip.setDestinationName("Paris"); trip.setDestination("Rome");',
+      'listens a, listens b',
+    ],
+    [
+      `from(Jms.messageDrivenChannelAdapter(factory()).id("x").destination("a")).transform(m -> Trip.builder().destination("Paris"))
+        .handle(Jms.outboundGateway(f).requestDestination("b").replyDestination("c")).handle(Jms.outboundAdapter(f).destination("d"));`,
+      'listens a, sends b, listens c, sends d',
+    ],
+    [
+      'class A extends EndpointRouteBuilder { void f() { from(jms("queue:a").concurrentConsumers(2)).to(amqp("east", "topic:{{app.in}}")); } }',
+      'listens a, sends from.config',
+    ],
+    [
+      'class A extends RouteBuilder { void f() { from("east:a").to("west:topic:b", "north:c").to(InOnly, "south:d").to("store:e").to("unknown:f"); } }',
+      'listens a, sends b, sends c, sends d',
+    ],
+    [
+      'void f() { String q = "a"; jms.convertAndSend(q, x); } void g() { String q = "b"; jms.convertAndSend(q, x); }',
+      'sends a, sends b',
+    ],
+    [
+      'class A { void put(Map<K, V> m, String q) { jms.convertAndSend("p." + q, m); } void f() { put(m, "a"); put(m, "b"); put(m, x); cache.put(m, "c"); } }',
+      'sends p.a, sends p.b',
+    ],
+    ['class A { void put(String q) { all.forEach(q -> jms.convertAndSend(q, m)); } void f() { put("a"); } }', ''],
+    ['class A { void put(String q) { q = q + x; jms.convertAndSend(q, m); } void f() { put("a"); } }', ''],
+    ['void f() { for (int i = 0; i < 3; i++) session.createQueue("q" + i); }', ''],
   ],
   'A.kt': [
     ['@JmsListener(destination = "\\${app.in}")', 'listens from.config'],
@@ -93,6 +179,11 @@ const cases = {
     ["serviceBus.createSender('a'); c.open_receiver({ source: { dynamic: true } }); c.open_sender();", ''],
     ["const q = 'a'; const f = (q) => c.open_sender(q);", ''],
     ["const r = /['`]/; c.open_sender('a')", 'sends a'],
+    [
+      "require('stompit'); const headers = { destination: '/queue/a' }; client.send(headers); client.subscribe({ destination: '/topic/b' }, f); res.send('c', 1);",
+      'sends a, listens b',
+    ],
+    ["Stomp.over(new SockJS('/ws')); client.subscribe('/topic/a', f);", ''],
   ],
   'a.py': [
     [
@@ -107,6 +198,15 @@ const cases = {
     [
       'import stomp\nc.subscribe(destination="/queue/a", id=1)\nc.send("/topic/b", body)\nc.send(body="x", destination=os.getenv("NO", "c"))\nsock.send("d")',
       'listens a, sends b, sends c',
+    ],
+    [
+      'class H:\n  def __init__(self, url, to="a"):\n    self.to = to\n  def f(self, c):\n    c.create_sender(conn, self.to)\nH(u)\nH(u, to="b")',
+      'sends a, sends b',
+    ],
+    ['import stomp\ndef send(body, to):\n  conn.send(to, body)\nsend("hello", "/queue/a")', 'sends a'],
+    [
+      'class S(BaseSettings):\n  queue: str = "x"\n  out: str = "b"\ns = S()\nc.create_sender(k, s.queue)\nc.create_sender(k, s.out)',
+      'sends from.env, sends b',
     ],
     ['redis.subscribe("a")\n"""c.create_sender(conn, "a")"""', ''],
   ],
@@ -123,6 +223,71 @@ const cases = {
       'new ReceiverLink(s, "name", new Source() { Address = "a", Durable = 1 }, null); azure.GetQueue("b");',
       'listens a',
     ],
+    [
+      `c.CreateConsumerAsync("a", RoutingType.Anycast); c.CreateConsumerAsync("a", "b"); c.CreateProducerAsync(new ProducerConfiguration { Address = "c" });
+        c.CreateConsumerAsync(new ConsumerConfiguration { Queue = "e", Address = "d" }); producer.SendAsync("f", RoutingType.Anycast, m); hub.SendAsync("g", m);`,
+      'listens a, listens a::b, sends c, listens d::e, sends f',
+    ],
+    [
+      's.AddActiveMq("x").AddConsumer("a", RoutingType.Multicast, "b", Handle).AddProducer<Sender>(nameof(Paid));',
+      'listens a::b, sends Paid',
+    ],
+    [
+      'session.GetQueue(_config["Mq:Queue"]); session.GetTopic(config.GetSection("Mq").GetValue<string>("No") ?? "b"); session.GetQueue(ConfigurationManager.AppSettings["inbox"]);',
+      'names from.json, names b, names from.xml',
+    ],
+    [
+      'A(IOptions<BusOptions> options) { session.GetQueue(options.Value.In); session.GetQueue(options.Value.Out); SessionUtil.GetQueue(session, Names.A); }',
+      'names bound, names usual, names far',
+    ],
+  ],
+  'context.xml': [
+    [
+      '<route><from uri="jms:a?x=1&amp;y=2"/><!-- <to uri="jms:b"/> --><to uri="log:c"/><camel:to uri=\'east:topic:{{app.in}}\'/></route>',
+      'listens a, sends from.config',
+    ],
+    [
+      `<bean id="in" class="org.apache.activemq.command.ActiveMQQueue"><constructor-arg><value>\${app.in}</value></constructor-arg></bean>
+        <bean class="org.springframework.jms.listener.DefaultMessageListenerContainer"><property name="destination" ref="in"/></bean>
+        <bean class="org.springframework.jms.core.JmsTemplate" p:defaultDestinationName="b"/><bean class="a.Trip" p:destinationName="Paris"/>`,
+      'names from.config, listens from.config, names b',
+    ],
+    [
+      `<beans xmlns:j="http://www.springframework.org/schema/jms" xmlns:i="http://www.springframework.org/schema/integration/jms">
+        <j:listener-container><j:listener destination="a" response-destination="b"/></j:listener-container>
+        <j:listener-container destination-resolver="r"><j:listener destination="unbound"/></j:listener-container>
+        <i:outbound-gateway request-destination="audit" reply-destination-name="c"/><i:inbound-channel-adapter destination="noBean"/>`,
+      'listens a, sends b, sends audit.log, listens c',
+    ],
+    [
+      `<jms-destination><name>jms/A</name><destination-name>a</destination-name></jms-destination><activation-config-property>
+        <activation-config-property-name>destinationLookup</activation-config-property-name><activation-config-property-value>jms/A</activation-config-property-value>`,
+      'declares a, listens a',
+    ],
+    [
+      '<jee:jndi-lookup id="q" jndi-name="java:comp/env/inbox"/><bean class="org.springframework.jms.core.JmsTemplate" p:defaultDestination-ref="q"/>',
+      'names bound.queue, names bound.queue',
+    ],
+    ['<rabbit:queue name="a"/><mail><to uri="jms:b"/></mail>', ''],
+  ],
+  'orders.camel.yaml': [
+    [
+      `- route:
+    from:
+      uri: "jms:queue:a"
+      steps:
+        - to: "east:{{app.in}}"
+        - to: { uri: "log:b" }
+        - wireTap:
+            uri: activemq
+            parameters: { destinationType: topic, destinationName: c }
+        # - to: jms:d`,
+      'listens a, sends from.config, sends c',
+    ],
+    ['mail:\n  from: jms:a\n  to: jms:b', ''],
+  ],
+  'jndi.properties': [
+    ['queue.in = a\r\n#queue.old = b\r\ntopic.news=c\r\nconnectionFactory.f=tcp://a:1', 'names a, names c'],
   ],
   'broker.xml': [
     [
@@ -168,6 +333,37 @@ describe('queue names in code', () => {
     assert.equal(await usages('py/a.py', 'from app import names\nc.create_sender(conn, names.IN)', files), 'sends py');
   });
 
+  it('follows a parameter to the callers of that very class, and not into tests', async () => {
+    const sender = 'class Sender { void send(String to) { jms.convertAndSend(to, x); } }';
+    const calling = (name) =>
+      `class Shop { Sender out; Mail mail; void f() { out.send("${name}"); mail.send("me"); } }`;
+    const files = {
+      'a/Sender.java': sender,
+      'a/Shop.java': calling('a'),
+      'a/test/ShopTest.java': calling('made.up'),
+      'b/Sender.java': sender,
+      'b/Shop.java': calling('b'),
+    };
+    assert.equal(await usages('a/Sender.java', sender, files), 'sends a');
+    const calls = Array.from({ length: callerLimits.names + 1 }, (_, n) => `f('q${n}');`).join('');
+    const many = await usages('a.js', `function f(to) { c.open_sender(to); f(to); } ${calls}`);
+    assert.ok(many.split(',').length <= callerLimits.names);
+  });
+
+  it('follows a JNDI name as its binding changes, and knows the prefix that WildFly adds', async () => {
+    const { finder, write } = memoryFiles({ 'a-jms.xml': '<jms-queue name="A" entries="java:/in queue/in"/>' });
+    const found = async () =>
+      (await finder.inText('/w/A.java', '@MessageDriven(mappedName = "queue/in")', null)).map(({ name, written }) => [
+        name,
+        written,
+      ]);
+    assert.deepEqual(await found(), [['A', 'jms.queue.A']]);
+    write('a-jms.xml', '<jms-topic name="B" entries="queue/in"/>');
+    assert.deepEqual(await found(), [['B', 'jms.topic.B']]);
+    write('b-jms.xml', '<jms-topic name="C" entries="queue/in"/>');
+    assert.deepEqual(await found(), []);
+  });
+
   it("reads a placeholder in the file's own project, under the profile of the connection's environment", async () => {
     const files = {
       'a/src/main/resources/application.yml': 'q: base\nspring.profiles.active: mine',
@@ -183,12 +379,17 @@ describe('queue names in code', () => {
   });
 
   it('never fails on code that is half typed', () => {
-    const around = { configuration: new Configuration([]), module: () => undefined };
+    const around = {
+      configuration: new Configuration([]),
+      module: () => undefined,
+      users: () => [],
+      defined: () => undefined,
+    };
     const pieces = Object.values(cases).flatMap((list) => list.map(([text]) => text));
     const piece = fc
       .tuple(fc.constantFrom(...pieces), fc.nat(120), fc.nat(120))
       .map(([text, a, b]) => text.slice(a % 40, b));
-    const language = fc.constantFrom('java', 'kotlin', 'script', 'python', 'csharp', 'xml');
+    const language = fc.constantFrom('java', 'kotlin', 'script', 'python', 'csharp', 'broker', 'xml', 'jndi');
     const holds = (parts, language) => {
       const text = parts.join('');
       return findUsages(text, language, around).every(
