@@ -26,7 +26,7 @@ export const idsOf = ({ hits }) => hits.map(({ messageId }) => messageId);
 /** A search as the page runs it, which rests at a limit. */
 export function startSearch(product, queues, criteria, more = {}) {
   const order = { scope: product.scope, queues, criteria, rests: true, interactive: false, ...more };
-  return product.engine.get(searchService).searches.start(order);
+  return product.engine.get(searchService).start(order);
 }
 
 export async function linesOf(product, file) {

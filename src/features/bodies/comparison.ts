@@ -6,6 +6,7 @@ import { toFileValue } from '../../model/message/messageFile';
 import type { TypedValue } from '../../model/message/typedValue';
 import { timestampText, typeText, valueText } from '../../model/message/valueText';
 import { plural, revealControls } from '../../base/text';
+import { compact } from '../../base/compact';
 import { bodyBytes, renderBody } from './rendering';
 
 /**
@@ -33,34 +34,22 @@ function section(title: string, lines: string[]): string {
 }
 
 function headerLines(message: Message): string[] {
-  const time = (value: number | null) => (value ? timestampText(value) : null);
-  const { address, groupId, groupSequence, subject, replyTo, replyToGroupId, contentType, contentEncoding } = message;
-  const { priority, durable, timeToLive, deliveryCount } = message;
-  const ids = (['messageId', 'correlationId'] as const).flatMap((name) => {
-    const id = message[name];
-    return id ? [typedLine(name, id)] : [];
-  });
-  const others = {
-    address,
-    groupId,
-    groupSequence,
-    subject,
-    replyTo,
-    replyToGroupId,
-    contentType,
-    contentEncoding,
-    priority,
-    durable,
-    userId: message.userId && toHex(message.userId),
-    timestamp: time(message.timestamp),
-    expiration: time(message.expiration),
-    timeToLive,
-    deliveryCount,
-  };
-  return [
-    ...ids,
-    ...Object.entries(others).flatMap(([name, value]) => ((value ?? null) === null ? [] : [`${name}: ${value}`])),
-  ];
+  const id = (name: 'messageId' | 'correlationId') => message[name] && typedLine(name, message[name]);
+  const line = (name: keyof Message, value: string | number | boolean | null = null) =>
+    value !== null && `${name}: ${value}`;
+  const texts = ['subject', 'replyTo', 'replyToGroupId', 'contentType', 'contentEncoding'] as const;
+  return compact(
+    id('messageId'),
+    id('correlationId'),
+    ...(['address', 'groupId', 'groupSequence', ...texts, 'priority', 'durable'] as const).map((name) =>
+      line(name, message[name]),
+    ),
+    line('userId', message.userId && toHex(message.userId)),
+    line('timestamp', message.timestamp ? timestampText(message.timestamp) : null),
+    line('expiration', message.expiration ? timestampText(message.expiration) : null),
+    line('timeToLive', message.timeToLive),
+    line('deliveryCount', message.deliveryCount),
+  );
 }
 
 function fieldLines(fields: Field[]): string[] {

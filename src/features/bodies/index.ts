@@ -1,1 +1,1 @@
-export { renderBody } from './rendering';
+export { renderBody, startOf } from './rendering';

@@ -58,10 +58,8 @@ export async function renderBody(message: Message, choice: ViewChoice = {}): Pro
       const unpacking = isGzip(body.bytes) ? await settle(unpackGzip(body.bytes, { cut })) : null;
       if (unpacking?.ok === false) {
         const rendered = asHex(body.bytes, ['hex']);
-        return {
-          ...rendered,
-          notice: `${unpacking.error.message} ${rendered.notice ?? 'These are its packed bytes.'}`,
-        };
+        const notice = `${unpacking.error.message} ${rendered.notice ?? 'These are its packed bytes.'}`;
+        return { ...rendered, notice };
       }
       const bytes = unpacking?.value ?? body.bytes;
       const charset = choice.charset ?? charsetOf(bytes, contentType, cut);
@@ -72,14 +70,10 @@ export async function renderBody(message: Message, choice: ViewChoice = {}): Pro
       if (unpacking && rendered.isDump) [rendered.view, rendered.views] = ['formatted', ['formatted', 'hex']];
       return choice.view === 'hex' ? { ...asHex(body.bytes, rendered.views), decodable: true } : rendered;
     }
-    default:
-      return capped({
-        ...plain,
-        text: typedBodyText(bodyValue(body)),
-        extension: 'json',
-        view: 'formatted',
-        views: ['formatted'],
-      });
+    default: {
+      const text = typedBodyText(bodyValue(body));
+      return capped({ ...plain, text, extension: 'json', view: 'formatted', views: ['formatted'] });
+    }
   }
 }
 
@@ -88,6 +82,14 @@ export function bodyBytes(body: Body): Uint8Array {
   if (body.kind === 'none') return new Uint8Array();
   if (body.kind === 'text') return encodeUtf8(body.text);
   return 'bytes' in body ? body.bytes : encodeUtf8(typedBodyText(bodyValue(body)));
+}
+
+/** The start of a body of text or bytes. Any other body is given whole. */
+export function startOf(body: Body, length: number): { body: Body; cut: boolean } {
+  if (body.kind === 'text')
+    return { body: { ...body, text: body.text.slice(0, length) }, cut: body.text.length > length };
+  if (!('bytes' in body)) return { body, cut: false };
+  return { body: { ...body, bytes: body.bytes.subarray(0, length) }, cut: body.bytes.length > length };
 }
 
 function asFormat(content: BodyContent, view: BodyView | undefined): RenderedBody {
@@ -99,26 +101,22 @@ function asFormat(content: BodyContent, view: BodyView | undefined): RenderedBod
     views.unshift('formatted');
     if (view !== 'sent') return { ...plain, extension, views, view: 'formatted', text: formatted };
   }
-  return text === null
-    ? asHex(bytes ?? new Uint8Array(), views)
-    : capped({ ...plain, extension, views, view: 'sent', text });
+  if (text === null) return asHex(bytes ?? new Uint8Array(), views);
+  return capped({ ...plain, extension, views, view: 'sent', text });
 }
 
 function asHex(bytes: Uint8Array, views: BodyView[]): RenderedBody {
   const text = hexDump(bytes.subarray(0, maxHexBytes));
   const rendered: RenderedBody = { ...plain, text, isDump: true, view: 'hex', views };
-  return bytes.length > maxHexBytes
-    ? shortened(rendered, `${formatBytes(maxHexBytes)} of ${formatBytes(bytes.length)}`)
-    : rendered;
+  if (bytes.length <= maxHexBytes) return rendered;
+  return shortened(rendered, `${formatBytes(maxHexBytes)} of ${formatBytes(bytes.length)}`);
 }
 
 function capped(rendered: RenderedBody): RenderedBody {
   const { text } = rendered;
   if (text.length <= maxShownChars) return rendered;
-  return shortened(
-    { ...rendered, text: text.slice(0, maxShownChars) },
-    `${formatCount(maxShownChars)} of ${formatCount(text.length)} characters`,
-  );
+  const extent = `${formatCount(maxShownChars)} of ${formatCount(text.length)} characters`;
+  return shortened({ ...rendered, text: text.slice(0, maxShownChars) }, extent);
 }
 
 function shortened(rendered: RenderedBody, extent: string): RenderedBody {

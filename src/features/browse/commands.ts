@@ -65,10 +65,8 @@ export const listQueues = defineCommand({
     const { queues, gaps } = await engine.reads.stats.survey(scope, caller);
     const scopes = [...new Set(queues.flatMap((queue) => queue.scope ?? []))];
     if (scope.queueScope !== undefined && gaps.length === 0 && !scopes.includes(scope.queueScope)) {
-      throw notFound(
-        `No queue has the scope "${scope.queueScope}".`,
-        scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.',
-      );
+      const nextStep = scopes.length > 0 ? `Those in use are ${listOf(scopes)}.` : 'Leave "scope" out.';
+      throw notFound(`No queue has the scope "${scope.queueScope}".`, nextStep);
     }
     const inScope = queues.filter((queue) => (scope.queueScope ?? queue.scope) === queue.scope);
     return { rows: rowsOf(queueRow, inScope), ...completenessOf({ gaps }) };

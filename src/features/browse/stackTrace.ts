@@ -46,7 +46,7 @@ function frameOf({ groups = {}, indices }: RegExpExecArray): StackFrame[] {
   const path = method === undefined ? segmentsOf(file) : [...method.split('.').slice(0, -2), file];
   if (file.startsWith('node:') || path.some((segment) => libraryFolders.includes(segment))) return [];
   // Only Java ties a file's folders to its package. Elsewhere the longest match wins.
-  const least = file.endsWith('.java') ? path.length : /[\\/]lib[\\/]python\d/i.test(file) ? path.length : 1;
+  const least = file.endsWith('.java') || /[\\/]lib[\\/]python\d/i.test(file) ? path.length : 1;
   return [{ start, end, path, least, line: Number(line), ...(column !== undefined && { column: Number(column) }) }];
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Destination, destinationKinds, type InactiveStatus } from '../../model/capabilities/forecasting';
 import { settle, unsafe } from '../../base/errors';
-import { advance, destinationKey, type Period } from '../../model/forecast/removalEstimate';
+import { advance, destinationKey } from '../../model/forecast/removalEstimate';
 import { done, failed, skipped, unknown } from '../../model/job';
 import { listOf, plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
@@ -57,12 +57,14 @@ export const cleanUpInactive = defineAction({
     const forecasting = offered(reads.forecasting, session, 'list of inactive destinations');
     const { statuses, uptimeMs } = await forecasting.survey(signal);
     const at = Date.now();
-    const stored = new Idleness(context.engine.host.state).read(
-      session.identity.id,
-      uptimeMs === null ? null : at - uptimeMs,
-    );
+    const startedAt = uptimeMs === null ? null : at - uptimeMs;
+    const stored = new Idleness(context.engine.host.state).read(session.identity.id, startedAt);
     const idle = advance(stored, statuses, idleMark, { from: null, at });
-    const candidates = chosenOf(destinations, statuses, (status) => whyNotIdle(status, idle, at, idleSeconds));
+    const candidates = chosenOf(destinations, statuses, (status) => {
+      const seenMs = at - (idle.get(destinationKey(status))?.since ?? at);
+      const tooShort = `it has been seen unused for only ${formatDuration(seenMs)}`;
+      return status.inUse ?? (seenMs < idleSeconds * 1000 ? tooShort : undefined);
+    });
     await findUnavailable(context, candidates);
     const live = candidates.filter(({ skip }) => !skip);
     const left = candidates.filter(({ skip }) => skip).map((each) => `${each.name} (${each.skip})`);
@@ -106,57 +108,28 @@ function chosenOf(
   return [...new Map(candidates.map((each) => [destinationKey(each), each])).values()];
 }
 
-function whyNotIdle(
-  status: InactiveStatus,
-  idle: Map<string, Period>,
-  now: number,
-  idleSeconds: number,
-): string | undefined {
-  const seenMs = now - (idle.get(destinationKey(status))?.since ?? now);
-  return (
-    status.inUse ??
-    (seenMs < idleSeconds * 1000 ? `it has been seen unused for only ${formatDuration(seenMs)}` : undefined)
-  );
-}
-
 /** A dead-letter queue is empty for as long as all goes well, and is needed all the same. */
-async function findUnavailable(
-  { reads, writes: { messages, administration }, signal }: ActionContext,
-  candidates: Candidate[],
-): Promise<void> {
-  const queues = new Map(
-    (await reads.inventory.queues(signal))
-      .filter(({ scope }) => scope === undefined)
-      .map((queue) => [queue.name, queue]),
-  );
+async function findUnavailable({ reads, writes, signal }: ActionContext, candidates: Candidate[]): Promise<void> {
+  const { messages, administration } = writes;
+  const unscoped = (await reads.inventory.queues(signal)).filter(({ scope }) => scope === undefined);
+  const byName = new Map(unscoped.map((queue) => [queue.name, queue]));
   const live = candidates.filter(({ skip }) => !skip);
-  for (const candidate of live) if (candidate.kind === 'queue') candidate.queue = queues.get(candidate.name);
-  const deadEnds = new Set(
-    await messages?.deadLetterQueues?.(
-      live.flatMap(({ queue }) => queue ?? []),
-      signal,
-    ),
-  );
+  for (const candidate of live) if (candidate.kind === 'queue') candidate.queue = byName.get(candidate.name);
+  const queues = live.flatMap(({ queue }) => queue ?? []);
+  const deadEnds = new Set(await messages?.deadLetterQueues?.(queues, signal));
   for (const candidate of live) {
     const { queue, kind } = candidate;
     const unavailableReason = await (kind === 'queue'
       ? messages?.unavailableReason('delete-queue', queue, signal)
       : administration?.unavailableReason?.('deleteAddress', undefined, signal));
+    const refusal = sentenceOf(unavailableReason) || (queue ? null : administration?.nameProblem?.(candidate.name));
     if (kind === 'queue' && !queue) candidate.skip = 'it does not exist';
     else if (queue && deadEnds.has(queue)) candidate.skip = 'it takes dead letters';
-    else
-      candidate.skip = (
-        sentenceOf(unavailableReason) || (queue ? null : administration?.nameProblem?.(candidate.name))
-      )?.replace(/\.$/, '');
+    else candidate.skip = refusal?.replace(/\.$/, '');
   }
 }
 
-async function remove(
-  { reads, writes }: ActionContext,
-  job: JobRun,
-  candidate: Candidate,
-  index: number,
-): Promise<void> {
+async function remove({ reads, writes }: ActionContext, job: JobRun, candidate: Candidate, index: number) {
   await job.turn(1);
   const use = await settle(Promise.resolve(reads.forecasting?.useOf(candidate, job.signal)));
   if (!use.ok && use.error.kind !== 'not-found') throw use.error;
@@ -167,13 +140,11 @@ async function remove(
   if (changed) return job.settle([index], skipped(changed));
   const { queue, name } = candidate;
   await job.attempt([index], async (signal) => {
-    await (queue
-      ? writes.messages?.deleteQueue(queue, signal)
-      : writes.administration?.addresses?.delete(name, signal));
+    if (queue) await writes.messages?.deleteQueue(queue, signal);
+    else await writes.administration?.addresses?.delete(name, signal);
     const after = await settle(Promise.resolve(reads.forecasting?.useOf(candidate, signal)));
-    if (!after.ok && after.error.kind === 'not-found') return done;
-    return after.ok
-      ? failed('it is still there, or a client created it again')
-      : unknown(`it could not be looked for afterwards: ${after.error.problem}`);
+    if (after.ok) return failed('it is still there, or a client created it again');
+    if (after.error.kind === 'not-found') return done;
+    return unknown(`it could not be looked for afterwards: ${after.error.problem}`);
   });
 }

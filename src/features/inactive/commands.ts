@@ -4,7 +4,7 @@ import { completenessOf, whole } from '../../model/coverage';
 import { defineCommand } from '../../engine/commands/command';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import { countOrNull, listOfRows, text, textOrNull } from '../../engine/commands/results';
-import { forecastService } from './service';
+import { forecastService } from './forecasts';
 
 const onBroker = (group: string) => [onTreeRow(group, rowIs('broker', 'node'), rowIs('forecast'))];
 const destination = z.object({ name: text, kind: z.enum(['queue', 'topic', 'address']) });

@@ -45,14 +45,9 @@ function neverSwept({ node: broker }: BrokerElement, entry: XmlNode): ConfigProb
   const edit = period
     ? { ...period.whole, text: asAttribute ? setting : `value="${suggestedSweepMs}"` }
     : { start: broker.tag.end, end: broker.tag.end, text: ` ${setting}` };
-  return [
-    {
-      ...flag.whole,
-      code: 'no-sweep',
-      message: `This clean-up can never run: the broker looks for inactive destinations only when ${sweepPeriod} is above 0, and it is ${period ? sweep.value : 'not set'}.`,
-      fix: { ...edit, title: `Set ${setting} on the broker, which then deletes inactive destinations` },
-    },
-  ];
+  const message = `This clean-up can never run: the broker looks for inactive destinations only when ${sweepPeriod} is above 0, and it is ${period ? sweep.value : 'not set'}.`;
+  const fix = { ...edit, title: `Set ${setting} on the broker, which then deletes inactive destinations` };
+  return [{ ...flag.whole, code: 'no-sweep', message, fix }];
 }
 
 function unusedTimeout(entry: XmlNode): ConfigProblem[] {
@@ -67,22 +62,14 @@ function unusedTimeout(entry: XmlNode): ConfigProblem[] {
 function misspelt(entry: XmlNode, text: string): ConfigProblem[] {
   const [old, current] = [entry.attributes.get(deprecatedTimeoutName), entry.attributes.get(timeoutName)];
   if (!old) return [];
-  const problem = {
-    ...old.name,
-    code: 'deprecated-timeout',
-    message: `${deprecatedTimeoutName} is a deprecated spelling of ${timeoutName}.`,
-  } as const;
+  const message = `${deprecatedTimeoutName} is a deprecated spelling of ${timeoutName}.`;
+  const problem = { ...old.name, code: 'deprecated-timeout', message } as const;
   const title = `Change to ${timeoutName}`;
   if (!current) return [{ ...problem, fix: { ...old.name, title, text: timeoutName } }];
   const renamed = timeoutName + text.slice(old.name.end, old.whole.end);
   const [first, second] =
     old.whole.start < current.whole.start ? [old.whole, current.whole] : [current.whole, old.whole];
   const between = text.slice(first.end, second.start).trimEnd();
-  return [
-    {
-      ...problem,
-      message: `${problem.message} This entry has both, and the broker uses this one.`,
-      fix: { start: first.start, end: second.end, title: `${title}, and keep this value`, text: renamed + between },
-    },
-  ];
+  const fix = { start: first.start, end: second.end, title: `${title}, and keep this value`, text: renamed + between };
+  return [{ ...problem, message: `${message} This entry has both, and the broker uses this one.`, fix }];
 }

@@ -1,6 +1,6 @@
 import type { Destination, KnownLists, InactiveStatus, InactiveSurvey } from '../../model/capabilities/forecasting';
 import { Emitter } from '../../base/emitter';
-import { QueuescopeError } from '../../base/errors';
+import { notFound, type QueuescopeError } from '../../base/errors';
 import {
   advance,
   destinationKey,
@@ -13,7 +13,8 @@ import type { Caller } from '../../engine/host';
 import { type ReadAccess, offered } from '../../engine/reads/readAccess';
 import { once } from '../../engine/reads/once';
 import { type Scope, scopeKey } from '../../engine/reads/scope';
-import { type Idleness, isSameRun } from './idleness';
+import type { Engine } from '../../engine/engine';
+import { Idleness, isSameRun } from './idleness';
 
 export interface Departure extends RemovalEstimate {
   /** The destination was removed between these two times. */
@@ -43,6 +44,8 @@ export const mostDepartures = 200;
 const ownDeletionMs = 10 * 60_000;
 
 const order = { 'at-risk': 0, unknown: 1, kept: 2 };
+const mostUrgentFirst = (a: RemovalEstimate, b: RemovalEstimate) =>
+  order[a.verdict] - order[b.verdict] || (a.latest ?? 0) - (b.latest ?? 0) || a.name.localeCompare(b.name);
 
 /** Which destinations a broker is about to delete by itself, from what its settings say and what each reading showed. */
 export class Forecasts {
@@ -88,22 +91,14 @@ export class Forecasts {
       const before = earlier && isSameRun(earlier.startedAt, startedAt) ? earlier : undefined;
       const times = { from: before?.beganAt ?? startedAt, at };
       const timers = advance(before?.timers ?? new Map(), statuses, ({ timer }) => timer, times);
-      const risks = advance(
-        before?.risks ?? new Map(),
-        statuses,
-        ({ fate }) => (fate.verdict === 'at-risk' ? '' : null),
-        times,
-      );
+      const risks = advance(before?.risks ?? new Map(), statuses, riskMark, times);
       const idle = advance(this.idleness.read(session.identity.id, startedAt), statuses, idleMark, times);
       const estimates = statuses
         .map((status) => {
           const key = destinationKey(status);
           return estimateOf(status, { timer: timers.get(key), risk: risks.get(key), idle: idle.get(key) }, at);
         })
-        .sort(
-          (a, b) =>
-            order[a.verdict] - order[b.verdict] || (a.latest ?? 0) - (b.latest ?? 0) || a.name.localeCompare(b.name),
-        );
+        .sort(mostUrgentFirst);
       const byKey = new Map(estimates.map((estimate) => [destinationKey(estimate), estimate]));
       const departures = before ? this.departuresOf(scope.connection, before.forecast, byKey, at) : [];
       const forecast = { estimates, byKey, departures, basis, noRules, readAt: at };
@@ -130,10 +125,8 @@ export class Forecasts {
   /** Keeps what we delete ourselves from being blamed on the broker. `null` stands for any name. */
   noteOwnDeletion(connection: string, name: string | null): void {
     const now = Date.now();
-    this.ownDeletions = [
-      ...this.ownDeletions.filter(({ at }) => now - at < ownDeletionMs),
-      { connection, name, at: now },
-    ];
+    const recent = this.ownDeletions.filter(({ at }) => now - at < ownDeletionMs);
+    this.ownDeletions = [...recent, { connection, name, at: now }];
   }
 
   /** A connection that was edited may lead elsewhere, or name another file. */
@@ -145,10 +138,8 @@ export class Forecasts {
     const fresh = before.estimates
       .filter((estimate) => !present.has(destinationKey(estimate)) && this.wasDue(connection, estimate, now))
       .map((estimate) => ({ ...estimate, lastSeenAt: before.readAt, missedAt: now }));
-    return [...fresh, ...before.departures.filter((each) => !present.has(destinationKey(each)))].slice(
-      0,
-      mostDepartures,
-    );
+    const stillGone = before.departures.filter((each) => !present.has(destinationKey(each)));
+    return [...fresh, ...stillGone].slice(0, mostDepartures);
   }
 
   private wasDue(connection: string, { name, verdict, earliest }: RemovalEstimate, now: number): boolean {
@@ -159,14 +150,29 @@ export class Forecasts {
   }
 }
 
+const riskMark = ({ fate }: InactiveStatus) => (fate.verdict === 'at-risk' ? '' : null);
+
 export function idleMark({ inUse, counters }: Pick<InactiveStatus, 'inUse' | 'counters'>): string | null {
   return inUse === null ? counters : null;
 }
 
 function probablyRemoved({ kind, name, rule }: RemovalEstimate): QueuescopeError {
   const by = rule ? ` It was at risk under ${rule.text}${rule.line ? ` at line ${rule.line}` : ''}.` : '';
-  return new QueuescopeError('not-found', `The ${kind} ${name} has gone: the broker probably removed it as inactive.`, {
+  return notFound(`The ${kind} ${name} has gone: the broker probably removed it as inactive.`, {
     nextStep: `${by} Where the broker creates destinations on demand, the next client to use it brings it back.`.trim(),
     cause: removedAsInactive,
   });
+}
+
+export function forecastService({ readAccess, host, registry, writes }: Engine) {
+  const forecasts = new Forecasts(readAccess, new Idleness(host.state));
+  readAccess.explainMissing = (scope, missing) => forecasts.explain(scope, missing);
+  const subscriptions = [
+    registry.onDidChange(() => forecasts.forgetShown()),
+    writes.jobs.onDidStart(({ job }) => {
+      if (writes.jobs.effectsOf(job).deletesDestination && !job.dryRun)
+        forecasts.noteOwnDeletion(job.connectionId, job.queue ?? job.subject);
+    }),
+  ];
+  return { forecasts, dispose: () => subscriptions.forEach((each) => each.dispose()) };
 }

@@ -1,7 +1,7 @@
 import type { Manifest } from '../../engine/manifest';
 import { cleanUpInactive } from './cleanUpInactive';
 import { forecastInactive, listInactive } from './commands';
-import { forecastService } from './service';
+import { forecastService } from './forecasts';
 
 export const manifest = {
   commands: [forecastInactive, listInactive],

@@ -7,7 +7,7 @@ import { completenessOf, isWhole } from '../../model/coverage';
 import { defineCommand, nameArgument } from '../../engine/commands/command';
 import { hasConnections, inTreeTitle, onTreeRow, rowIs } from '../../engine/commands/menus';
 import { completeness, countOrNull, messageRow, text, textOrNull } from '../../engine/commands/results';
-import type { ExportRequest } from './exports';
+import { exportQueue, type ExportRequest } from './exports';
 import type { Caller } from '../../engine/host';
 import { searchModes } from './matching/finders';
 import { highestLimits } from './settings';
@@ -71,7 +71,7 @@ export const search = defineCommand({
     const caller: ScreenCaller = context.caller;
     const { queues, term, mode, fields, destination, messageId, correlationId, property, payload, selector } = args;
     const [from, to] = [args.from, args.to].map((time) => (time ? parseTime(time, 'utc') : undefined));
-    const search = engine.get(searchService).searches.start({
+    const search = engine.get(searchService).start({
       scope,
       queues,
       criteria: { term, mode, fields, destination, messageId, correlationId, property, payload, selector, from, to },
@@ -109,7 +109,7 @@ export const exportMessages = defineCommand({
     const { picked, onProgress }: ScreenCaller = caller;
     try {
       const request = { queue, file, selector, refs, picked, onProgress };
-      return await engine.get(searchService).exports.run(scope, request, caller);
+      return await exportQueue(engine.get(searchService).parts, scope, request, caller);
     } catch (error) {
       if (isKind(error, 'cancelled') && !caller.signal.aborted) return undefined;
       throw error;

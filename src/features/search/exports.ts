@@ -2,24 +2,15 @@ import { cancelled, invalid, unsupported } from '../../base/errors';
 import { maxMessageChars } from '../../model/message/jsonSource';
 import { formatBytes, formatCount, plural } from '../../base/text';
 import { unlistedInFlight } from '../../model/topology';
-import {
-  combined,
-  coverageOf,
-  isWhole,
-  whyPartial,
-  whole,
-  type Completeness,
-  type Coverage,
-} from '../../model/coverage';
-import type { Host, Caller } from '../../engine/host';
-import type { ContentRead, ReadAccess } from '../../engine/reads/readAccess';
+import { combined, coverageOf, isWhole, whyPartial, whole, type Coverage } from '../../model/coverage';
+import type { Caller } from '../../engine/host';
+import type { ContentRead } from '../../engine/reads/readAccess';
 import { homeOf, type RefTarget } from '../../engine/reads/refs';
-import type { ScanTarget } from '../../engine/reads/scans';
+import type { Scans, ScanTarget } from '../../engine/reads/scans';
 import type { Scope } from '../../engine/reads/scope';
-import { mostHeld } from './limits';
-import type { SearchParts } from './search';
+import { mostHeld, type SearchParts } from './search';
 import type { Flaw, Item } from './threadProtocol';
-import { ThreadReader } from './threadReader';
+import { ThreadReader, type ScanTally } from './threadReader';
 import { exportPlace, writeWhole } from '../../engine/exportFile';
 
 export interface ExportRequest {
@@ -32,160 +23,130 @@ export interface ExportRequest {
   onProgress?(written: number, total: number | null): void;
 }
 
-/** It is complete where every message that was meant is there, and none is cut. */
-export interface ExportResult extends Completeness {
-  written: number;
-  /** How many have values hidden, and so cannot be sent. */
-  masked: number;
-  file: string;
-}
+export type ExportResult = Awaited<ReturnType<typeof exportQueue>>;
 
 const unlimited = { scanned: Infinity, results: Infinity, bytes: Infinity };
 /** Messages that pass through the host are sent to the scan thread in batches of this size. */
 const handOnBytes = 1024 * 1024;
 
-/** Writes messages to a `.messages.jsonl` file. */
-export class Exports {
-  constructor(
-    private readonly parts: SearchParts,
-    private readonly readAccess: ReadAccess,
-    private readonly host: Pick<Host, 'folders' | 'confirm'>,
-  ) {}
+/**
+ * Writes messages to a `.messages.jsonl` file. The result is complete where every message that was meant is there, and
+ * none is cut. `masked` counts those that have values hidden, and so cannot be sent.
+ */
+export async function exportQueue(parts: SearchParts, given: Scope, request: ExportRequest, caller: Caller) {
+  const { host, readAccess, reads, scans, refs, threads } = parts;
+  const selector = request.selector?.trim() ? request.selector : undefined;
+  if (selector !== undefined && request.refs) {
+    throw invalid('export: Give "selector" or "refs", not both.');
+  }
+  const read: ContentRead = {
+    action: 'export',
+    queue: request.queue,
+    needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector, given)],
+  };
+  await readAccess.admit(given, read);
+  const refTargets =
+    request.refs && [...new Set(request.refs)].map((ref) => refs.resolve(ref, given.connection, request.queue));
+  const scope = refTargets?.[0] ? homeOf(refTargets[0], given) : given;
+  const profile = reads.profile(scope);
+  const [target] = await scans.targets(scope, [await reads.stats.queue(scope, request.queue, caller)], caller);
+  if (!target || target.metadataOnly) {
+    throw unsupported(`These messages cannot be exported. ${target?.metadataOnly}`);
+  }
+  const { file, replace } = await exportPlace(host, request, profile.folder?.path, caller);
+  const chosenRows = refTargets?.map(({ row }) => row);
+  await scans.askToConvert([target], caller, chosenRows);
+  await scans.admit(target, read, caller, refTargets?.length);
 
-  async run(given: Scope, request: ExportRequest, caller: Caller): Promise<ExportResult> {
-    const { reads, scans, refs, threads } = this.parts;
-    const selector = request.selector?.trim() ? request.selector : undefined;
-    if (selector !== undefined && request.refs) {
-      throw invalid('export: Give "selector" or "refs", not both.');
+  const flaws: Partial<Record<Flaw, number>> = {};
+  let listed: Coverage = whole;
+  let [seen, total] = [0, refTargets?.length ?? (selector ? null : target.queue.waitingCount)];
+  const tally: ScanTally = {
+    budget: () => unlimited,
+    expect: (count) => (total = count),
+    take(step) {
+      seen += step.seen;
+      for (const [flaw, count] of Object.entries(step.flaws) as [Flaw, number][])
+        flaws[flaw] = (flaws[flaw] ?? 0) + count;
+      request.onProgress?.(seen, total === null ? null : Math.max(total, seen));
+    },
+  };
+  request.onProgress?.(0, total);
+  await writeWhole(file, replace, async (draft) => {
+    const thread = threads.take();
+    const reader = new ThreadReader(thread, tally, caller.signal);
+    const source = { scans, target, reader, caller };
+    try {
+      const { name, address } = target.queue;
+      await reader.begin({ kind: 'export', profile, queue: name, address: address ?? name, file: draft });
+      if (refTargets) await writeChosen(source, refTargets);
+      else listed = await writeQueue(source, selector);
+    } finally {
+      await threads.giveBack(thread);
     }
-    const read: ContentRead = {
-      action: 'export',
-      queue: request.queue,
-      needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector, given)],
-    };
-    await this.readAccess.admit(given, read);
-    const refTargets =
-      request.refs && [...new Set(request.refs)].map((ref) => refs.resolve(ref, given.connection, request.queue));
-    const scope = refTargets?.[0] ? homeOf(refTargets[0], given) : given;
-    const profile = reads.profile(scope);
-    const [target] = await scans.targets(scope, [await reads.stats.queue(scope, request.queue, caller)], caller);
-    if (!target || target.metadataOnly) {
-      throw unsupported(`These messages cannot be exported. ${target?.metadataOnly}`);
-    }
-    const { file, replace } = await exportPlace(this.host, request, profile.folder?.path, caller);
-    await scans.askToConvert(
-      [target],
-      caller,
-      refTargets?.map(({ row }) => row),
-    );
-    await scans.admit(target, read, caller, refTargets?.length);
+    if (caller.signal.aborted) throw cancelled();
+  });
 
-    const flaws: Partial<Record<Flaw, number>> = {};
-    let listed: Coverage = whole;
-    let [seen, total] = [0, refTargets?.length ?? (selector ? null : target.queue.waitingCount)];
-    request.onProgress?.(0, total);
-    await writeWhole(file, replace, async (draft) => {
-      const thread = threads.take();
-      const reader = new ThreadReader(
-        thread,
-        {
-          budget: () => unlimited,
-          expect: (count) => (total = count),
-          take: (step) => {
-            seen += step.seen;
-            for (const [flaw, count] of Object.entries(step.flaws) as [Flaw, number][])
-              flaws[flaw] = (flaws[flaw] ?? 0) + count;
-            request.onProgress?.(seen, total === null ? null : Math.max(total, seen));
-          },
-        },
-        caller.signal,
-      );
-      try {
-        const { name, address } = target.queue;
-        await reader.begin({ kind: 'export', profile, queue: name, address: address ?? name, file: draft });
-        if (refTargets) await this.writeChosen(target, refTargets, reader, caller);
-        else listed = await this.writeQueue(target, selector, reader, caller);
-      } finally {
-        await threads.giveBack(thread);
-      }
-      if (caller.signal.aborted) throw cancelled();
+  const { undecodable = 0, cut = 0, masked = 0, 'too-long': tooLong = 0 } = flaws;
+  const gone = (refTargets?.length ?? seen) - seen;
+  const coverage = combined(
+    listed,
+    coverageOf(
+      gone > 0 && `${formatCount(gone)} of the chosen messages had left the queue.`,
+      undecodable > 0 &&
+        `${plural(undecodable, 'message')} could not be written: unreadable, for a body that is malformed or too large.`,
+      cut > 0 && `The broker gives only a part of ${plural(cut, 'message')}, which the file marks as "cut".`,
+      cut > 0 && target.unavailableReason,
+    ),
+  );
+  const unsendable =
+    tooLong > 0 &&
+    `${plural(tooLong, 'line')} of the file cannot be sent again: the most is ${formatBytes(maxMessageChars)}.`;
+  const reason = whyPartial(combined(coverage, coverageOf(unsendable)));
+  return { written: seen - undecodable, complete: isWhole(coverage), ...(reason && { reason }), masked, file };
+}
+
+type Source = { scans: Scans; target: ScanTarget; reader: ThreadReader; caller: Caller };
+
+async function writeQueue(source: Source, selector: string | undefined): Promise<Coverage> {
+  const { scans, target, reader, caller } = source;
+  const { broker, node, scope, queue } = target;
+  const home = { connection: scope.connection, broker, node, queue: queue.name, place: 'waiting' } as const;
+  const parts = [coverageOf(target.uncounted)];
+  if (target.unavailableReason === null)
+    parts.push(await scans.whole(target, { selector, inOrder: true }, reader, caller));
+  else {
+    let gone = 0;
+    const listed = await scans.listed(target, selector, caller, async (rows) => {
+      const refTargets = rows.map((row) => ({ ...home, row }));
+      gone += rows.length - (await writeChosen(source, refTargets));
     });
-
-    const { undecodable = 0, cut = 0, masked = 0, 'too-long': tooLong = 0 } = flaws;
-    const gone = (refTargets?.length ?? seen) - seen;
-    const coverage = combined(
-      listed,
-      coverageOf(
-        gone > 0 && `${formatCount(gone)} of the chosen messages had left the queue.`,
-        undecodable > 0 &&
-          `${plural(undecodable, 'message')} could not be written: unreadable, for a body that is malformed or too large.`,
-        cut > 0 && `The broker gives only a part of ${plural(cut, 'message')}, which the file marks as "cut".`,
-        cut > 0 && target.unavailableReason,
-      ),
-    );
-    const unsendable =
-      tooLong > 0 &&
-      `${plural(tooLong, 'line')} of the file cannot be sent again: the most is ${formatBytes(maxMessageChars)}.`;
-    const reason = whyPartial(combined(coverage, coverageOf(unsendable)));
-    return { written: seen - undecodable, complete: isWhole(coverage), ...(reason && { reason }), masked, file };
+    parts.push(listed, coverageOf(gone > 0 && `${plural(gone, 'message')} left the queue meanwhile.`));
   }
-
-  private async writeQueue(target: ScanTarget, selector: string | undefined, reader: ThreadReader, caller: Caller) {
-    const { scans } = this.parts;
-    const { broker, node, scope, queue } = target;
-    const home = { connection: scope.connection, broker, node, queue: queue.name, place: 'waiting' } as const;
-    const parts = [coverageOf(target.uncounted)];
-    if (target.unavailableReason === null)
-      parts.push(await scans.whole(target, { selector, inOrder: true }, reader, caller));
-    else {
-      let gone = 0;
-      const listed = await scans.listed(target, selector, caller, async (rows) => {
-        gone +=
-          rows.length -
-          (await this.writeChosen(
-            target,
-            rows.map((row) => ({ ...home, row })),
-            reader,
-            caller,
-          ));
-      });
-      parts.push(listed, coverageOf(gone > 0 && `${plural(gone, 'message')} left the queue meanwhile.`));
-    }
-    for (const [place, count] of [
-      ['scheduled', queue.scheduledCount],
-      ['in-flight', unlistedInFlight(queue)],
-    ] as const) {
-      if (!count || count < 0) continue;
-      const held =
-        selector === undefined || count > mostHeld ? null : await scans.held(target, place, selector, caller);
-      const left = held ? held.rows.length + held.undecided : count;
-      if (left > 0)
-        parts.push(
-          coverageOf(
-            `The file leaves out ${plural(left, `${place} message`)}, whose content the broker does not show.`,
-          ),
-        );
-    }
-    return combined(...parts);
+  for (const [place, count] of [
+    ['scheduled', queue.scheduledCount],
+    ['in-flight', unlistedInFlight(queue)],
+  ] as const) {
+    if (!count || count < 0) continue;
+    const held = selector === undefined || count > mostHeld ? null : await scans.held(target, place, selector, caller);
+    const left = held ? held.rows.length + held.undecided : count;
+    const gap = `The file leaves out ${plural(left, `${place} message`)}, whose content the broker does not show.`;
+    parts.push(coverageOf(left > 0 && gap));
   }
+  return combined(...parts);
+}
 
-  /** Resolves to how many were still there. */
-  private async writeChosen(
-    target: ScanTarget,
-    refTargets: readonly RefTarget[],
-    reader: ThreadReader,
-    caller: Caller,
-  ): Promise<number> {
-    const items: Item[] = [];
-    let [bytes, found] = [0, 0];
-    await this.parts.scans.opened(target, refTargets, caller, async ({ raw, message }) => {
-      items.push(raw ?? { message });
-      found++;
-      if ((bytes += raw?.length ?? 1024) < handOnBytes) return;
-      bytes = 0;
-      await reader.read(items.splice(0));
-    });
-    await reader.read(items);
-    return found;
-  }
+/** Resolves to how many were still there. */
+async function writeChosen({ scans, target, reader, caller }: Source, refTargets: readonly RefTarget[]) {
+  const items: Item[] = [];
+  let [bytes, found] = [0, 0];
+  await scans.opened(target, refTargets, caller, async ({ raw, message }) => {
+    items.push(raw ?? { message });
+    found++;
+    if ((bytes += raw?.length ?? 1024) < handOnBytes) return;
+    bytes = 0;
+    await reader.read(items.splice(0));
+  });
+  await reader.read(items);
+  return found;
 }

@@ -38,11 +38,6 @@ export function planQueue(
   const why = metadataOnly
     ? `Only message ids were searched. ${metadataOnly}`
     : 'Only ids and destinations were searched: payloads and properties need "content" access.';
-  return {
-    target,
-    needs,
-    fields,
-    narrowed: fields.length < meant.length ? why : null,
-    refusal: refusals.find(Boolean) ?? null,
-  };
+  const narrowed = fields.length < meant.length ? why : null;
+  return { target, needs, fields, narrowed, refusal: refusals.find(Boolean) ?? null };
 }

@@ -2,9 +2,9 @@ import type { Excerpt } from './matching/excerpt';
 import type { MessagePlace, Refs } from '../../engine/reads/refs';
 import type { ScanTarget } from '../../engine/reads/scans';
 import type { Redactor, ShownRow } from '../../engine/reads/shown';
-import { bufferBytes, type Limit } from './limits';
 import type { SearchLimits } from './settings';
 import type { Budget, Step } from './threadProtocol';
+import { formatBytes, formatCount } from '../../base/text';
 
 export interface SearchHit {
   target: ScanTarget;
@@ -12,6 +12,20 @@ export interface SearchHit {
   /** The row without its preview, which the excerpt replaces. */
   row: ShownRow;
   excerpt: Excerpt;
+}
+
+/** The limits that can stop a search. */
+export type Limit = Exclude<keyof SearchLimits, 'previewBytes'>;
+
+const bufferBytes = (limits: SearchLimits) => limits.maxBufferMegabytes * 1024 * 1024;
+
+export function limitSentence(limit: Limit, limits: SearchLimits): string {
+  const amount = {
+    maxScanned: `${formatCount(limits.maxScanned)} messages scanned`,
+    maxResults: `${formatCount(limits.maxResults)} results`,
+    maxBufferMegabytes: `${formatBytes(bufferBytes(limits))} of results in memory`,
+  }[limit];
+  return `The search stopped at its limit of ${amount} (queuescope.search.${limit}).`;
 }
 
 /** The hits of a search, and how much is left of its limits. */

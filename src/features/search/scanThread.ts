@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
-import { cancelled, QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { cancelled, QueuescopeError, settle, toQueuescopeError } from '../../base/errors';
 import { channelOver, type Failure, fromFailure, type ScanApi } from './threadProtocol';
 
 /** A thread that has run a scan is kept this long, since its code is then compiled for speed. */
@@ -77,10 +77,7 @@ export class ScanThreads {
 
   /** Resolves once the thread has hung up or ended. */
   async giveBack(thread: ScanThread): Promise<void> {
-    const hungUp = await thread.call(AbortSignal.timeout(goodbyeMs), 'hangUp').then(
-      () => true,
-      () => false,
-    );
+    const { ok: hungUp } = await settle(thread.call(AbortSignal.timeout(goodbyeMs), 'hangUp'));
     if (!this.lent.delete(thread) || !hungUp || this.spare) return thread.end();
     this.spare = { thread, timer: setTimeout(() => void this.takeSpare()?.end(), idleMs).unref() };
   }

@@ -1,23 +1,26 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter } from '../../base/emitter';
-import { cancelled, isKind, type QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { cancelled, isKind, toQueuescopeError, tryTo, type QueuescopeError } from '../../base/errors';
 import { coverageOf, type Coverage } from '../../model/coverage';
 import type { Criteria } from './matching/criteria';
 import type { Caller } from '../../engine/host';
-import type { Reads } from '../../engine/reads';
-import type { Refs } from '../../engine/reads/refs';
 import type { Scans } from '../../engine/reads/scans';
 import type { Scope } from '../../engine/reads/scope';
+import type { Engine } from '../../engine/engine';
 import { type SearchGap, gapSentences } from './coverage';
-import { type Limit, limitSentence, mostHeld, restMs } from './limits';
 import type { SearchLimits } from './settings';
 import { planQueue, type QueuePlan } from './plan';
 import { SearchProgress } from './progress';
-import { Results } from './results';
+import { limitSentence, Results, type Limit } from './results';
 import type { ScanThreads } from './scanThread';
 import { findTargets } from './targets';
 import { ThreadReader } from './threadReader';
 import { SearchWalk } from './walk';
+
+/** How long a search that has met a limit keeps its place on the queue, for Continue. */
+const restMs = 10 * 60 * 1000;
+/** A broker sends its scheduled or in-flight messages all at once, so more than this are read only when asked for. */
+export const mostHeld = 10_000;
 
 export interface SearchRequest {
   scope: Scope;
@@ -33,12 +36,10 @@ export interface SearchRequest {
   interactive: boolean;
 }
 
-export interface SearchParts {
-  reads: Reads;
+export type SearchParts = Pick<Engine, 'host' | 'readAccess' | 'reads' | 'refs'> & {
   scans: Scans;
-  refs: Refs;
   threads: ScanThreads;
-}
+};
 
 /** One run over the chosen queues. It can be read at any time, and says how far it has looked. */
 export class Search {
@@ -84,6 +85,13 @@ export class Search {
   get coverage(): Coverage {
     const unfinished = this.status !== 'ended' && 'The search has not ended.';
     return coverageOf(this.failure?.message ?? this.stopReason ?? unfinished, ...gapSentences(this.progress.gaps));
+  }
+
+  /** Whether the connection's rules are still those that it ran under. If not, its hits must not be shown. */
+  get isCurrent(): boolean {
+    const rulesOf = ({ access, masking, policy, location }: ConnectionProfile) =>
+      JSON.stringify([access, masking, policy, location]);
+    return tryTo(() => rulesOf(this.parts.reads.profile(this.request.scope))) === rulesOf(this.profile);
   }
 
   /** Resolves once the search has ended or paused at a limit. */

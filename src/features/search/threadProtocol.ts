@@ -4,7 +4,7 @@ import type { ChannelOptions } from 'birpc';
 import type { BrowsePlan, DialledPort, ScanProtocol } from '../../model/capabilities/scanning';
 import type { Endpoint } from '../../model/connection/endpoint';
 import type { ConnectionProfile } from '../../model/connection/profile';
-import { type ErrorKind, QueuescopeError, toQueuescopeError, type Suggestion } from '../../base/errors';
+import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import type { Message, MessageRow } from '../../model/message/message';
 import type { Criteria, SearchField } from './matching/criteria';
 import type { Excerpt } from './matching/excerpt';
@@ -84,12 +84,7 @@ export function channelOver(port: MessagePort | Worker): ChannelOptions & { time
   return { post: (data) => port.postMessage(data), on: (take) => void port.on('message', take), timeout: -1 };
 }
 
-export interface Failure {
-  kind: ErrorKind;
-  problem: string;
-  nextStep: string | undefined;
-  suggests?: Suggestion;
-}
+export type Failure = Pick<QueuescopeError, 'kind' | 'problem' | 'nextStep' | 'suggests'>;
 
 export function toFailure(error: unknown): Failure {
   const { kind, problem, nextStep, suggests } = toQueuescopeError(error);

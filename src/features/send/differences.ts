@@ -3,6 +3,7 @@ import type { Body, Field, Message } from '../../model/message/message';
 import { toFileValue, toMessageFile } from '../../model/message/messageFile';
 import type { TypedValue } from '../../model/message/typedValue';
 import { typeText, valueText } from '../../model/message/valueText';
+import { bodyValue } from '../../model/body/snippet';
 
 const mostLines = 20;
 const longestValue = 80;
@@ -27,11 +28,10 @@ function headerLines(before: Message, after: Message): string[] {
     const file = toMessageFile({ ...message, properties: [], annotations: [], body: { kind: 'none' } });
     return new Map(Object.entries(file).map(([key, value]) => [key, JSON.stringify(value)]));
   }) as [Map<string, string>, Map<string, string>];
+  const shown = (json = unset) => clip(json, longestValue);
   return [...new Set([...old.keys(), ...now.keys()])]
     .filter((key) => old.get(key) !== now.get(key))
-    .map(
-      (key) => `${key}: ${clip(old.get(key) ?? unset, longestValue)} → ${clip(now.get(key) ?? unset, longestValue)}`,
-    );
+    .map((key) => `${key}: ${shown(old.get(key))} → ${shown(now.get(key))}`);
 }
 
 function fieldLines(noun: string, before: Field[], after: Field[]): string[] {
@@ -63,16 +63,7 @@ function bodyLine(before: Body, after: Body): string {
 }
 
 function bodyText(body: Body): string {
-  switch (body.kind) {
-    case 'text':
-      return body.text;
-    case 'map':
-      return JSON.stringify(toFileValue({ type: 'map', value: body.entries }));
-    case 'list':
-      return JSON.stringify(body.items.map(toFileValue));
-    case 'value':
-      return JSON.stringify(toFileValue(body.value));
-    default:
-      return '';
-  }
+  if (body.kind === 'text') return body.text;
+  if (body.kind === 'list') return JSON.stringify(body.items.map(toFileValue));
+  return body.kind === 'map' || body.kind === 'value' ? JSON.stringify(toFileValue(bodyValue(body))) : '';
 }

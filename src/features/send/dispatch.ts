@@ -1,6 +1,6 @@
 import type { MessageSender, Sending, SendOutcome, SendResult, SendTarget } from '../../model/capabilities/sending';
 import { overLimit, type QueuescopeError, settle, unsafe } from '../../base/errors';
-import { failed, unknown, type ItemResult, type Trace, untried } from '../../model/job';
+import { failed, unknown, type ItemResult, untried } from '../../model/job';
 import type { OutgoingMessage } from '../../model/message/message';
 import { inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
@@ -17,12 +17,14 @@ export interface PreparedMessage {
   duplicate: boolean;
 }
 
+const routesOf = (messages: readonly PreparedMessage[]) => messages.map(({ route }) => route);
+
 /** Each sender holds a connection of its own. */
 const mostSenders = 8;
 
 /** Sends messages in order, to any number of targets, and finds out what became of each. */
 export class Dispatch {
-  readonly arrivals: Arrivals;
+  private readonly arrivals: Arrivals;
   /** Least recently used first. */
   private readonly senders = new Map<string, MessageSender>();
 
@@ -35,34 +37,26 @@ export class Dispatch {
 
   /** Rejects only before anything has left. `failure` says why no more should be sent. */
   async send(
-    preparedMessages: readonly PreparedMessage[],
+    messages: readonly PreparedMessage[],
     signal: AbortSignal,
   ): Promise<{ results: ItemResult[]; failure: QueuescopeError | null }> {
-    const watch = await settle(
-      this.arrivals.expect(
-        preparedMessages.map(({ route }) => route),
-        signal,
-      ),
-    );
-    if (!watch.ok) return { results: preparedMessages.map(() => notSent(watch.error.problem)), failure: watch.error };
+    const watch = await settle(this.arrivals.expect(routesOf(messages), signal));
+    if (!watch.ok) return { results: messages.map(() => notSent(watch.error.problem)), failure: watch.error };
     const outcomes: SendOutcome[] = [];
     let failure: QueuescopeError | null = null;
-    for (const { target, contents } of runsOf(preparedMessages)) {
-      const result = await this.sendRun(target, contents, signal);
+    for (const run of runsOf(messages)) {
+      const result = await this.sendRun(run, signal);
       outcomes.push(...result.outcomes);
       failure = result.failure;
       if (failure || result.outcomes.some(({ status }) => status !== 'accepted')) break;
     }
-    const accepted = preparedMessages.filter((_, index) => outcomes[index]?.status === 'accepted');
-    const duplicate = accepted.some((preparedMessage) => preparedMessage.duplicate);
-    const arrival = await watch.value(
-      accepted.map(({ route }) => route),
-      { duplicate },
-    );
+    const accepted = messages.filter((_, index) => outcomes[index]?.status === 'accepted');
+    const duplicate = accepted.some((message) => message.duplicate);
+    const arrival = await watch.value(routesOf(accepted), { duplicate });
     const dropped = arrival.outcome === 'done' ? await this.dropped(accepted) : new Map<PreparedMessage, ItemResult>();
-    const results = preparedMessages.map((preparedMessage, index): ItemResult => {
+    const results = messages.map((message, index): ItemResult => {
       const outcome = outcomes[index] ?? { status: 'unsent', reason: failure?.problem ?? 'an earlier one failed' };
-      if (outcome.status === 'accepted') return dropped.get(preparedMessage) ?? arrival;
+      if (outcome.status === 'accepted') return dropped.get(message) ?? arrival;
       return { rejected: failed, unknown, unsent: notSent }[outcome.status](outcome.reason);
     });
     const refused = outcomes.some(({ status }) => status === 'rejected');
@@ -76,36 +70,31 @@ export class Dispatch {
     return { results, failure };
   }
 
-  async close(): Promise<void> {
+  /** Gives a sentence for the report, on where the messages arrived. */
+  async close(): Promise<string> {
     await Promise.allSettled([...this.senders.values()].map((sender) => sender.close()));
-    this.senders.clear();
+    return this.arrivals.summary();
   }
 
   /** Other producers move a queue's counter too, so where it can drop messages they are looked for. */
-  private async dropped(preparedMessages: readonly PreparedMessage[]): Promise<Map<PreparedMessage, ItemResult>> {
+  private async dropped(messages: readonly PreparedMessage[]): Promise<Map<PreparedMessage, ItemResult>> {
     const results = new Map<PreparedMessage, ItemResult>();
-    const routes = [...new Set(preparedMessages.map(({ route }) => route))];
+    const routes = [...new Set(routesOf(messages))];
     // What a full address drops, it drops for all its queues.
     const queues = new Map(routes.flatMap(({ sure }) => sure.map((queue) => [queue.address, queue])));
     for (const queue of this.arrivals.isClustered ? [] : queues.values()) {
-      const own = preparedMessages.filter(
-        ({ route, content }) => route.sure.includes(queue) && content instanceof Uint8Array,
-      );
+      const own = messages.filter(({ route, content }) => route.sure.includes(queue) && content instanceof Uint8Array);
       const raws = own.map(({ content }) => content).filter((content) => content instanceof Uint8Array);
       const look = this.sending.mayHaveDropped?.(queue, raws, AbortSignal.timeout(120_000));
       const found = await settle(look ?? Promise.resolve([]));
       const doubt = unknown(`the broker accepted it, but it was not found on ${queue.name}, which may have dropped it`);
-      for (const [at, preparedMessage] of own.entries())
-        if (found.ok ? found.value[at] : found.error.kind !== 'not-found') results.set(preparedMessage, doubt);
+      for (const [at, message] of own.entries())
+        if (found.ok ? found.value[at] : found.error.kind !== 'not-found') results.set(message, doubt);
     }
     return results;
   }
 
-  private async sendRun(
-    target: SendTarget,
-    contents: PreparedMessage['content'][],
-    signal: AbortSignal,
-  ): Promise<SendResult> {
+  private async sendRun({ target, contents }: Run, signal: AbortSignal): Promise<SendResult> {
     const bytes = contents.filter((content) => content instanceof Uint8Array);
     const texts = contents.filter((content): content is OutgoingMessage => !(content instanceof Uint8Array));
     if (texts.length > 0 && this.sending.text) return this.sending.text.send(target, texts, signal);
@@ -125,16 +114,12 @@ export class Dispatch {
   }
 }
 
-export async function traceOf(
-  context: ActionContext,
-  preparedMessages: readonly PreparedMessage[],
-  signal: AbortSignal,
-): Promise<Trace> {
-  const queues = new Set([...new Set(preparedMessages.map(({ route }) => route))].flatMap((route) => route.queues));
-  const keyOfPrepared = ({ content }: PreparedMessage) => [
+export async function traceOf(context: ActionContext, messages: readonly PreparedMessage[], signal: AbortSignal) {
+  const queues = new Set([...new Set(routesOf(messages))].flatMap((route) => route.queues));
+  const keysOf = ({ content }: PreparedMessage) => [
     content instanceof Uint8Array ? keyOfRaw(context, content) : untraceable,
   ];
-  return traceTo(context, [...queues], await inSlices(preparedMessages, keyOfPrepared, signal), signal);
+  return traceTo(context, [...queues], await inSlices(messages, keysOf, signal), signal);
 }
 
 function notSent(reason: string): ItemResult {
@@ -145,9 +130,12 @@ function keyOf(target: SendTarget): string {
   return JSON.stringify('queue' in target ? [target.queue.name] : [target.address, target.routingType]);
 }
 
-function runsOf(preparedMessages: readonly PreparedMessage[]) {
-  const runs: { key: string; target: SendTarget; contents: PreparedMessage['content'][] }[] = [];
-  for (const { route, content } of preparedMessages) {
+/** Consecutive messages with one target. */
+type Run = { key: string; target: SendTarget; contents: PreparedMessage['content'][] };
+
+function runsOf(messages: readonly PreparedMessage[]): Run[] {
+  const runs: Run[] = [];
+  for (const { route, content } of messages) {
     const key = keyOf(route.target);
     if (runs.at(-1)?.key !== key) runs.push({ key, target: route.target, contents: [] });
     runs.at(-1)?.contents.push(content);

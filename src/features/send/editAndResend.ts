@@ -4,7 +4,7 @@ import { accessRefusal } from '../../model/connection/access';
 import { invalid, notFound, settle, unsafe, unsupported } from '../../base/errors';
 import { done, failed, halfMoved, isHalfMoved, leftToOther, skipped, unknown, type ItemResult } from '../../model/job';
 import { differences } from './differences';
-import type { MessageRow, OutgoingMessage } from '../../model/message/message';
+import type { MessageRow } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
 import { splitAddress } from '../../model/routing/bindings';
 import { toRoutedMessage } from '../../model/routing/routedMessage';
@@ -17,7 +17,7 @@ import type { JobRun } from '../../engine/jobs/runner';
 import { checkMessages, type MessageInput } from './files/messageInput';
 import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker } from '../../engine/reads/refs';
-import { defineAction, type AccessNeed, type ActionContext } from '../../engine/writes/action';
+import { defineAction, needsOn, type ActionContext } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { withQueueLocked, isConsumed, whyNoPause } from '../../engine/writes/queueLock';
 import { reconcileArrival } from '../../engine/writes/tracing';
@@ -83,7 +83,7 @@ export const editAndResend = defineAction({
     const sending = sendingOf(context);
     const queue = await context.reads.inventory.queue(name, signal);
     const address = target === undefined ? undefined : await addressOfQueue(context, target);
-    const given = await onlyMessage(inputOf('editAndResend', args), context.engine.host.folders(), address, signal);
+    const given = await onlyMessage(context, inputOf('editAndResend', args), address);
     const { row, raw, protocol } = await original(context, queue, ref, removeOriginal);
     const edited = { ...given, protocol: given.protocol ?? protocol };
     await sending.prepare?.(signal);
@@ -115,7 +115,7 @@ export const editAndResend = defineAction({
     const undoNotes =
       typeof offer !== 'string' ? offer.notes : removeOriginal ? [noUndoNote(offer, args.safetyCopy)] : [];
     const pauses = removeOriginal && isConsumed(queue) && !(await whyNoPause(context, queue));
-    const need = (on: string, flag: AccessNeed['flag']): AccessNeed => ({ on, flag, purpose });
+    const reached = names.length === 1 ? names[0] : target;
     return {
       title: `Resend 1 message from ${name} to ${target ?? to}`,
       chosen: `one message, broker id ${row.brokerId}`,
@@ -132,18 +132,11 @@ export const editAndResend = defineAction({
       ),
       button: undo ? undo.button : removeOriginal ? 'Resend Without Undo' : undefined,
       request: { removeOriginal },
-      items: [
-        {
-          ref,
-          messageId: idText(row.messageId),
-          brokerId: row.brokerId,
-          target: names.length === 1 ? names[0] : target,
-        },
-      ],
+      items: [{ ref, messageId: idText(row.messageId), brokerId: row.brokerId, target: reached }],
       needs: [
-        need(name, 'content'),
-        ...(removeOriginal ? [need(name, 'delete')] : []),
-        ...[target ?? to, ...names].map((on) => need(on, 'send')),
+        ...needsOn([name], 'content', purpose),
+        ...needsOn(removeOriginal ? [name] : [], 'delete', purpose),
+        ...needsOn([target ?? to, ...names], 'send', purpose),
       ],
       destinations: names,
       run: (job) =>
@@ -168,34 +161,25 @@ export const editAndResend = defineAction({
       const trace = await traceOf(context, preparedMessages, job.signal);
       // A copy on its way to another cluster member is not yet known to be there.
       const dispatch = new Dispatch(sending, now.clustered ? [] : null);
+      const write = async (signal: AbortSignal) => {
+        const { results, failure } = await dispatch.send(preparedMessages, signal);
+        const [sent = unknown('the broker gave no answer')] = results;
+        if (sent.outcome === 'done') return remover ? remove(remover, queue, row, listOf(names), signal) : done;
+        if (failure) job.note(failure.message);
+        job.note(`The original was left on ${name}.`);
+        return sent.outcome === 'skipped' ? failed(sent.reason ?? 'not sent') : sent;
+      };
       try {
-        await job.attempt(
-          [0],
-          async (signal) => {
-            const { results, failure } = await dispatch.send(preparedMessages, signal);
-            const [sent = unknown('the broker gave no answer')] = results;
-            if (sent.outcome === 'done') return remover ? remove(remover, queue, row, listOf(names), signal) : done;
-            if (failure) job.note(failure.message);
-            job.note(`The original was left on ${name}.`);
-            return sent.outcome === 'skipped' ? failed(sent.reason ?? 'not sent') : sent;
-          },
-          trace,
-        );
+        await job.attempt([0], write, trace);
       } finally {
-        await dispatch.close();
-        for (const sentence of [dispatch.arrivals.summary(), ...caveats]) job.note(sentence);
+        for (const sentence of [await dispatch.close(), ...caveats]) job.note(sentence);
       }
     }
   },
 });
 
-async function onlyMessage(
-  input: MessageInput,
-  folders: string[],
-  address: string | undefined,
-  signal: AbortSignal,
-): Promise<OutgoingMessage> {
-  const checked = await checkMessages(input, { folders, address }, signal);
+async function onlyMessage({ engine, signal }: ActionContext, input: MessageInput, address: string | undefined) {
+  const checked = await checkMessages(input, { folders: engine.host.folders(), address }, signal);
   if (checked.count === 1) for await (const message of checked.messages(signal)) return message;
   throw invalid(`Edit and Resend takes one message, and the file holds ${checked.count}.`, 'Use Send for several.');
 }
@@ -231,17 +215,17 @@ async function removerFor({ writes: { messages }, signal }: ActionContext, queue
 }
 
 function requireArrival(route: SendRoute, target: string | undefined, removes: boolean): void {
-  const missed = target !== undefined && !route.queues.some(({ name }) => name === target);
-  const others = route.queues.map(({ name }) => name).filter((name) => name !== (target ?? name));
-  const why =
-    route.nowhere ??
-    (others.length > 0 && !missed
-      ? `a divert would copy it to ${listOf(others)} too, and only a message with no time to live can get past that`
-      : missed
-        ? `it would not reach ${target}${route.queues.length > 0 ? `, only ${listOf(route.queues.map(({ name }) => name))}` : ''}`
-        : removes && !route.certain && 'it is not certain that a queue would take it');
-  if (!why) return;
-  throw unsafe(`The message was not resent: ${why}.`, 'The original stays.');
+  const refusal = (why: string) => unsafe(`The message was not resent: ${why}.`, 'The original stays.');
+  const names = route.queues.map(({ name }) => name);
+  const others = names.filter((name) => name !== (target ?? name));
+  if (route.nowhere) throw refusal(route.nowhere);
+  if (target !== undefined && !names.includes(target))
+    throw refusal(`it would not reach ${target}${names.length > 0 ? `, only ${listOf(names)}` : ''}`);
+  if (others.length > 0)
+    throw refusal(
+      `a divert would copy it to ${listOf(others)} too, and only a message with no time to live can get past that`,
+    );
+  if (removes && !route.certain) throw refusal('it is not certain that a queue would take it');
 }
 
 /** On a busy queue other producers move the counter, which would hide that the copy was dropped. */
@@ -264,13 +248,11 @@ async function remove(
   target: string,
   signal: AbortSignal,
 ): Promise<ItemResult> {
-  const kept = (why: string | undefined) => halfMoved(target, why);
   const step = await settle(messages.prepare(queue, removal, [row], signal));
-  if (!step.ok) return kept(step.error.problem);
+  if (!step.ok) return halfMoved(target, step.error.problem);
   const sent = await settle(step.value.send(signal));
   const result = sent.ok ? sent.value[0] : unknown(sent.error.problem);
   if (result?.outcome === 'done') return done;
-  return result?.outcome === 'unknown'
-    ? unknown(`it was copied, but whether the original was removed is not known: ${result.reason}`)
-    : kept(result?.reason);
+  if (result?.outcome !== 'unknown') return halfMoved(target, result?.reason);
+  return unknown(`it was copied, but whether the original was removed is not known: ${result.reason}`);
 }

@@ -92,6 +92,7 @@ export const send = defineAction({
       Boolean(pinned?.[index]?.skip ?? (typeof items !== 'number' && items[index]?.skip));
     const sendable = pinned ? pinned.filter((_, index) => !skips(index)).length : surveyed.sendable;
     const { queue, repeat, toOrigin } = args;
+    const again = { contentHash: checked.contentHash, address: args.address, queue, repeat, toOrigin };
     const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
     const names = reach.map(({ name }) => name);
     const to = queue ?? listOf(toOrigin ? names : addresses, 3);
@@ -107,18 +108,7 @@ export const send = defineAction({
         'What is sent cannot be taken back.',
       ),
       items,
-      request:
-        'file' in input
-          ? {
-              file: input.file,
-              picked: input.picked,
-              contentHash: checked.contentHash,
-              address: args.address,
-              queue,
-              repeat,
-              toOrigin,
-            }
-          : undefined,
+      request: 'file' in input ? { file: input.file, picked: input.picked, ...again } : undefined,
       needs: [...new Set([...homes, ...names])].map((on) => ({ on, flag: 'send', purpose: 'Sending' })),
       async run(job) {
         const onward = routes.topology.queues.filter(({ internal, temporary }) => internal && !temporary);
@@ -127,8 +117,7 @@ export const send = defineAction({
         try {
           await sendAll(context, job, dispatch, checked, { skips, pack });
         } finally {
-          await dispatch.close();
-          for (const sentence of [dispatch.arrivals.summary(), ...warnings]) job.note(sentence);
+          for (const sentence of [await dispatch.close(), ...warnings]) job.note(sentence);
         }
       },
     };
@@ -167,24 +156,22 @@ async function sendAll(
   checked: CheckedMessages,
   { skips, pack }: { skips: (index: number) => boolean; pack: (message: OutgoingMessage) => PreparedMessage },
 ): Promise<void> {
-  const waiting: { index: number; preparedMessage: PreparedMessage; delayed: OutgoingMessage | undefined }[] = [];
+  const waiting: { index: number; prepared: PreparedMessage; delayed: OutgoingMessage | undefined }[] = [];
   let bytes = 0;
   const flush = async () => {
     for (bytes = 0; waiting.length > 0;) {
       const step = waiting.splice(0, await job.turn(waiting.length));
       const stop: QueuescopeError[] = [];
       // A delay is sent as a due time, which must count from now and not from before the wait for a turn.
-      const preparedMessages = step.map(({ preparedMessage, delayed }) => (delayed ? pack(delayed) : preparedMessage));
-      const trace = await traceOf(context, preparedMessages, job.signal);
-      await job.attempt(
-        step.map(({ index }) => index),
-        async () => {
-          const { results, failure } = await dispatch.send(preparedMessages, job.signal);
-          if (failure) stop.push(failure);
-          return results;
-        },
-        trace,
-      );
+      const messages = step.map(({ prepared, delayed }) => (delayed ? pack(delayed) : prepared));
+      const trace = await traceOf(context, messages, job.signal);
+      const write = async () => {
+        const { results, failure } = await dispatch.send(messages, job.signal);
+        if (failure) stop.push(failure);
+        return results;
+      };
+      const items = step.map(({ index }) => index);
+      await job.attempt(items, write, trace);
       if (stop[0]) throw stop[0];
     }
   };
@@ -192,12 +179,12 @@ async function sendAll(
   for await (const message of checked.messages(job.signal)) {
     const index = next++;
     if (skips(index)) continue;
-    const preparedMessage = pack(message);
+    const prepared = pack(message);
     // Counters cannot tell which of several was dropped, so a possible duplicate goes alone.
-    if (preparedMessage.duplicate) await flush();
-    waiting.push({ index, preparedMessage, delayed: message.delay ? message : undefined });
-    bytes += preparedMessage.content instanceof Uint8Array ? preparedMessage.content.length : 0;
-    if (preparedMessage.duplicate || waiting.length >= stepMessages || bytes >= stepBytes) await flush();
+    if (prepared.duplicate) await flush();
+    waiting.push({ index, prepared, delayed: message.delay ? message : undefined });
+    bytes += prepared.content instanceof Uint8Array ? prepared.content.length : 0;
+    if (prepared.duplicate || waiting.length >= stepMessages || bytes >= stepBytes) await flush();
   }
   await flush();
 }

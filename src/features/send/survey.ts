@@ -11,21 +11,13 @@ import type { Routes } from '../../model/routing/sendRoutes';
 const mostNamed = 10_000;
 const nameless: PlannedItem = {};
 
-export interface SendSurvey {
-  items: PlannedItem[] | number;
-  /** How many are not skipped. */
-  sendable: number;
-  /** Every queue that any of them could reach. */
-  reach: Queue[];
-}
-
 /** Works out where each message would go. One that no queue would take is skipped, and if all are, the send is refused. */
 export async function survey(
   checked: CheckedMessages,
   routes: Routes,
   asSent: (message: OutgoingMessage) => OutgoingMessage,
   signal: AbortSignal,
-): Promise<SendSurvey> {
+) {
   const named = checked.count <= mostNamed;
   const varies = [...checked.addresses.keys()].map((address) => routes.dependsOnMessage(address ?? '')).includes(true);
   const rounds = named || varies ? checked.repeat : 1;
@@ -52,7 +44,9 @@ export async function survey(
   const all = times === 1 || skipped === 0 ? items : Array.from({ length: times }, () => items).flat();
   return {
     items: named || skipped > 0 ? all : checked.count,
+    /** How many are not skipped. */
     sendable: checked.count - skipped * times,
+    /** Every queue that any of them could reach. */
     reach: [...reach.values()],
   };
 }

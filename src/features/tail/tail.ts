@@ -6,25 +6,9 @@ import type { Scope } from '../../engine/reads/scope';
 import type { ShownMessage } from '../../engine/reads/shown';
 import { type TailedMessage, TailBuffer, tailLimits } from './buffer';
 import { tailRefusal } from './permission';
-import { type TailRow, TailView } from './view';
+import { TailView } from './view';
 
-export interface TailReading {
-  /** Newest first. */
-  rows: TailRow[];
-  /** In the buffer, whether or not the filter matches them. */
-  kept: number;
-  /** Since the start, or the last Clear. */
-  received: number;
-  /** Pushed out of the buffer by newer ones. */
-  dropped: number;
-  /** Dropped or expired on the broker before they could be read. */
-  missed: number;
-  /** Sent to the address, and of a kind that the plan leaves out. */
-  leftOut: number;
-  /** Arrived since the pause. */
-  waiting: number;
-  searchesWholeBodies: boolean;
-}
+export type TailReading = ReturnType<Tail['read']>;
 
 export interface TailEvents {
   profile(): ConnectionProfile;
@@ -69,11 +53,8 @@ export class Tail {
       this.events.changed();
     };
     const onFailure = (error: QueuescopeError) => this.events.failed(error);
-    this.link = await this.tailing.open(
-      this.plan,
-      { mostBytes: tailLimits.messageBytes, onMessage, onFailure },
-      signal,
-    );
+    const listener = { mostBytes: tailLimits.messageBytes, onMessage, onFailure };
+    this.link = await this.tailing.open(this.plan, listener, signal);
   }
 
   async close(failure: QueuescopeError | null): Promise<void> {
@@ -115,21 +96,28 @@ export class Tail {
   }
 
   /** `filter` is text to find in ids, properties and bodies, in any case. */
-  read(filter = ''): TailReading {
+  read(filter = '') {
     const view = this.allowedView();
     const term = filter.trim().toLowerCase();
     const { arrivals, dropped } = this.shown;
     const waiting = this.held ? this.held.arrivals.length + this.held.dropped : 0;
     return {
+      /** Newest first. */
       rows: arrivals
         .filter((arrival) => term === '' || view.matches(arrival, term))
         .map((arrival) => view.row(arrival))
         .reverse(),
+      /** In the buffer, whether or not the filter matches them. */
       kept: arrivals.length,
+      /** Since the start, or the last Clear. */
       received: arrivals.length + dropped + waiting,
+      /** Pushed out of the buffer by newer ones. */
       dropped: dropped + (this.held?.dropped ?? 0),
+      /** Dropped or expired on the broker before they could be read. */
       missed: this.unseen.missed - this.unseenAtClear.missed,
+      /** Sent to the address, and of a kind that the plan leaves out. */
       leftOut: Math.max(0, this.unseen.leftOut - this.unseenAtClear.leftOut),
+      /** Arrived since the pause. */
       waiting,
       searchesWholeBodies: view.searchesWholeBodies,
     };

@@ -65,16 +65,11 @@ export class Tails {
   async availability(scope: Scope, address: string): Promise<Availability> {
     const caller = { signal: AbortSignal.timeout(glanceMs), interactive: false };
     try {
-      return await this.engine.readAccess.stats(
-        scope,
-        caller,
-        ({ adapter: { tailing }, profile }): Promise<Availability> => {
-          const reason = tailRefusal(profile, address)?.message ?? tailing?.unavailable();
-          return Promise.resolve(
-            !tailing ? { state: 'absent' } : reason ? { state: 'refused', reason } : { state: 'available' },
-          );
-        },
-      );
+      return await this.engine.readAccess.stats<Availability>(scope, caller, ({ adapter: { tailing }, profile }) => {
+        if (!tailing) return Promise.resolve({ state: 'absent' });
+        const reason = tailRefusal(profile, address)?.message ?? tailing.unavailable();
+        return Promise.resolve(reason ? { state: 'refused', reason } : { state: 'available' });
+      });
     } catch (error) {
       return { state: 'refused', reason: toQueuescopeError(error).message };
     }
@@ -122,7 +117,7 @@ export class Tails {
   }
 
   private async begin(scope: Scope, address: string, type: RoutingType | undefined, caller: Caller): Promise<Tail> {
-    const { readAccess, audit, host } = this.engine;
+    const { readAccess, audit } = this.engine;
     const profile = readAccess.profile(scope);
     const permit = (queues?: string[]) => {
       const refusal = tailRefusal(readAccess.profile(scope), address, queues);
@@ -160,18 +155,8 @@ export class Tails {
     } catch (cause) {
       const error = toQueuescopeError(cause);
       if (started) await this.end(started, error);
-      else if (error.kind !== 'cancelled') {
-        const refused = {
-          action: 'startTail',
-          queue: null,
-          subject: address,
-          outcome: 'refused',
-          detail: error.problem,
-        };
-        await audit
-          .append(profile, refused)
-          .catch((failure: unknown) => host.log.warn(toQueuescopeError(failure).message));
-      }
+      else if (error.kind !== 'cancelled')
+        await this.audit(profile, { action: 'startTail', subject: address, outcome: 'refused', detail: error.problem });
       throw error;
     }
   }
@@ -182,10 +167,8 @@ export class Tails {
       if (tail.ended && this.entries.size >= tailLimits.tails) this.entries.delete(key);
     }
     if (this.entries.size < tailLimits.tails) return;
-    throw overLimit(
-      `${tailLimits.tails} live tails are running, which is the most that one window keeps.`,
-      'Stop one of them first.',
-    );
+    const problem = `${tailLimits.tails} live tails are running, which is the most that one window keeps.`;
+    throw overLimit(problem, 'Stop one of them first.');
   }
 
   private async end(entry: RunningTail, failure: QueuescopeError | null): Promise<void> {
@@ -207,11 +190,13 @@ export class Tails {
     }
   }
 
-  private async record({ tail, profile, broker }: RunningTail, event: Omit<AuditEvent, 'queue'>): Promise<void> {
-    const { audit, host } = this.engine;
-    await audit
-      .append(profile, { ...event, queue: null, subject: tail.plan.address, broker })
-      .catch((error: unknown) => host.log.warn(toQueuescopeError(error).message));
+  private record({ tail, profile, broker }: RunningTail, event: Omit<AuditEvent, 'queue'>): Promise<void> {
+    return this.audit(profile, { ...event, subject: tail.plan.address, broker });
+  }
+
+  private async audit(profile: ConnectionProfile, event: Omit<AuditEvent, 'queue'>): Promise<void> {
+    const written = await settle(this.engine.audit.append(profile, { ...event, queue: null }));
+    if (!written.ok) this.engine.host.log.warn(written.error.message);
   }
 }
 

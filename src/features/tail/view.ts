@@ -8,6 +8,7 @@ import { formatBytes } from '../../base/text';
 import { Redactor, type ShownMessage, type ShownRow } from '../../engine/reads/shown';
 import { type TailedMessage, tailLimits } from './buffer';
 import { strictest } from './permission';
+import { startOf } from '../bodies';
 
 export interface TailRow {
   number: number;
@@ -20,7 +21,7 @@ const previewLength = 256;
 /** Arrivals as one profile's rules let them be seen. Each is decoded when it is first drawn, and not as it arrives. */
 export class TailView {
   private readonly redactor: Redactor;
-  private readonly rows = new WeakMap<TailedMessage, TailRow>();
+  private readonly rows = new WeakMap<TailedMessage, ShownRow>();
   private readonly verdicts = new WeakMap<TailedMessage, { term: string; matches: boolean }>();
 
   constructor(
@@ -38,14 +39,9 @@ export class TailView {
   }
 
   row(arrival: TailedMessage): TailRow {
-    const { number, time } = arrival;
-    const row = this.rows.get(arrival) ?? {
-      number,
-      time,
-      row: this.redactor.row(this.read(arrival).row, this.refOf(arrival)),
-    };
+    const row = this.rows.get(arrival) ?? this.redactor.row(this.read(arrival).row, this.refOf(arrival));
     this.rows.set(arrival, row);
-    return row;
+    return { number: arrival.number, time: arrival.time, row };
   }
 
   message(arrival: TailedMessage): ShownMessage {
@@ -91,22 +87,11 @@ export class TailView {
       protocol: null,
       redelivered: null,
       bodyKind: notice === null ? body.kind : null,
-      preview: notice === null ? previewOf(body) : null,
+      preview: notice === null ? startOf(body, previewLength) : null,
     };
-    return {
-      row,
-      message,
-      notice: notice ?? (message.incomplete ? 'The broker delivered only part of this message.' : null),
-    };
+    if (message.incomplete) notice ??= 'The broker delivered only part of this message.';
+    return { row, message, notice };
   }
-}
-
-function previewOf(body: Body): MessageRow['preview'] {
-  if (body.kind === 'text') {
-    return { body: { ...body, text: body.text.slice(0, previewLength) }, cut: body.text.length > previewLength };
-  }
-  if (!('bytes' in body)) return { body, cut: false };
-  return { body: { ...body, bytes: body.bytes.subarray(0, previewLength) }, cut: body.bytes.length > previewLength };
 }
 
 function textOf(body: Body): string {

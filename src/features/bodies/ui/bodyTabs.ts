@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { charsets } from '../../../model/body/charset';
 import { notFound } from '../../../base/errors';
+import { compact } from '../../../base/compact';
 import { comparisonText } from '../comparison';
 import { renderBody, type ViewChoice } from '../rendering';
 import type { ShownMessage } from '../../../engine/reads/shown';
@@ -31,17 +32,13 @@ export class BodyTabs implements vscode.Disposable {
   }
 
   async compare(left: ShownMessage, right: ShownMessage): Promise<void> {
-    const pages = await Promise.all(
-      [left, right].map(async (shown) => ({
-        path: pathOf(shown, `${titleOf(shown)}.txt`),
-        // The diff editor hides code lenses, so here the marks are part of the text.
-        text: [...marksOf(shown).map(({ sentence }) => `! ${sentence}\n`), await comparisonText(shown.message)].join(
-          '',
-        ),
-        notices: [],
-        subject: { shown },
-      })),
-    );
+    const pageOf = async (shown: ShownMessage) => {
+      // The diff editor hides code lenses, so here the marks are part of the text.
+      const marks = marksOf(shown).map(({ sentence }) => `! ${sentence}\n`);
+      const text = marks.join('') + (await comparisonText(shown.message));
+      return { path: pathOf(shown, `${titleOf(shown)}.txt`), text, notices: [], subject: { shown } };
+    };
+    const pages = await Promise.all([left, right].map(pageOf));
     const title = `${titleOf(left)} ↔ ${titleOf(right)}`;
     await this.documents.show(pages, (...uris) =>
       vscode.commands.executeCommand('vscode.diff', ...uris, title, { preview: false }),
@@ -55,16 +52,14 @@ export class BodyTabs implements vscode.Disposable {
 
   private async show(open: OpenBody): Promise<vscode.Uri | undefined> {
     const { shown } = open;
-    const { text, extension, isDump, view, views, charset, decodable, unpacked, notice } = await renderBody(
-      shown.message,
-      open,
-    );
-    const notes = [
+    const rendered = await renderBody(shown.message, open);
+    const { text, extension, isDump, view, views, charset, decodable, unpacked, notice } = rendered;
+    const notes = compact<string>(
       unpacked && 'unpacked',
       isDump && 'hex',
       view === 'sent' && views.includes('formatted') && 'as sent',
       charset !== 'utf-8' && charset,
-    ].filter((note) => typeof note === 'string');
+    );
     const page = {
       path: pathOf(shown, `${titleOf(shown, ...notes)}.${extension}`),
       flags: [...views.filter((other) => other !== view), ...(decodable ? ['charset'] : []), 'save'],

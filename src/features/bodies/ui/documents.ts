@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { withoutIcons } from '../../../workbench/prompts/plainText';
+import { lensOf } from '../../../workbench/prompts/lens';
 
 export const scheme = 'queuescope-body';
 
@@ -39,10 +39,8 @@ export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.
   async show(pages: BodyDocument<T>[], reveal: (...uris: vscode.Uri[]) => Thenable<unknown>): Promise<vscode.Uri[]> {
     const uris = pages.map((page) => {
       const query = page.flags?.join('.') ?? '';
-      const twin = [...this.pages].find(
-        ([, open]) => open.path === page.path && open.text === page.text && pages.length === 1,
-      );
-      const authority = twin?.[0] ?? randomUUID();
+      const twin = [...this.pages].find(([, { path, text }]) => path === page.path && text === page.text);
+      const authority = twin && pages.length === 1 ? twin[0] : randomUUID();
       this.pages.set(authority, page);
       this.opening.add(authority);
       return vscode.Uri.from({ scheme, authority, path: page.path, query });
@@ -51,15 +49,15 @@ export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.
       await reveal(...uris);
     } catch (error) {
       for (const { authority } of uris) this.opening.delete(authority);
-      this.release();
       throw error;
+    } finally {
+      this.release();
     }
-    this.release();
     return uris;
   }
 
-  async close(which: (uri: vscode.Uri) => boolean, group?: vscode.TabGroup): Promise<void> {
-    const tabs = (group?.tabs ?? allTabs()).filter((tab) => urisOf(tab).some(which));
+  async close(which: (uri: vscode.Uri) => boolean): Promise<void> {
+    const tabs = allTabs().filter((tab) => urisOf(tab).some(which));
     if (tabs.length) await vscode.window.tabGroups.close(tabs, true);
   }
 
@@ -70,13 +68,7 @@ export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.
   }
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
-    return (this.pages.get(uri.authority)?.notices ?? []).map(
-      (notice) =>
-        new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
-          title: `$(warning)\u00a0${withoutIcons(notice)}`,
-          command: '',
-        }),
-    );
+    return (this.pages.get(uri.authority)?.notices ?? []).map((notice) => lensOf({ icon: 'warning', title: notice }));
   }
 
   dispose(): void {
@@ -100,11 +92,7 @@ function allTabs(): vscode.Tab[] {
 
 /** The documents of ours that a tab shows. */
 export function urisOf({ input }: vscode.Tab): vscode.Uri[] {
-  const uris =
-    input instanceof vscode.TabInputText
-      ? [input.uri]
-      : input instanceof vscode.TabInputTextDiff
-        ? [input.original, input.modified]
-        : [];
+  const sides = input instanceof vscode.TabInputTextDiff ? [input.original, input.modified] : [];
+  const uris = input instanceof vscode.TabInputText ? [input.uri] : sides;
   return uris.filter((uri) => uri.scheme === scheme);
 }

@@ -1,5 +1,6 @@
 import { idText } from '../../../model/message/valueText';
 import { clip, revealControls } from '../../../base/text';
+import { compact } from '../../../base/compact';
 import type { ShownMessage } from '../../../engine/reads/shown';
 
 /** A reason not to take a body at face value: a word for a tab or file name, and a sentence. */
@@ -9,24 +10,15 @@ export interface Mark {
 }
 
 export function marksOf({ message, join, notice }: ShownMessage): Mark[] {
-  const marks: Mark[] = [];
   // Masking replaces "cut" with "masked", so a masked message tells of its cut only by its notice.
-  if (message.incomplete === 'cut' || (message.incomplete && notice !== null && join !== 'position')) {
-    marks.push({ word: 'cut', sentence: `This is not the whole message. ${notice ?? ''}`.trim() });
-  }
-  if (message.incomplete === 'masked') {
-    marks.push({
-      word: 'masked',
-      sentence: 'Some values are masked, because you lack "content" access to this queue.',
-    });
-  }
-  if (join === 'position') {
-    marks.push({
-      word: 'by position',
-      sentence: notice ?? 'This body was joined to its row by position, so it may belong to another message.',
-    });
-  }
-  return marks;
+  const isCut = message.incomplete === 'cut' || (message.incomplete && notice !== null && join !== 'position');
+  const masked = 'Some values are masked, because you lack "content" access to this queue.';
+  const joined = notice ?? 'This body was joined to its row by position, so it may belong to another message.';
+  return compact<Mark>(
+    isCut && { word: 'cut', sentence: `This is not the whole message. ${notice ?? ''}`.trim() },
+    message.incomplete === 'masked' && { word: 'masked', sentence: masked },
+    join === 'position' && { word: 'by position', sentence: joined },
+  );
 }
 
 /** A message that lacks only headers has a whole body. */

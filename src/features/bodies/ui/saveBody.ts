@@ -17,12 +17,8 @@ export async function saveBody(shown: ShownMessage): Promise<void> {
   const marks = bodyMarksOf(shown);
   const detail = marks.map(({ sentence }) => sentence).join('\n');
   if (body.kind === 'none') throw invalid(`There is no body to save. ${detail}`.trim());
-  if (
-    marks.length &&
-    !(await confirm('The saved file may differ from the body that was sent.', detail, 'Save Anyway'))
-  ) {
-    throw cancelled();
-  }
+  const doubt = 'The saved file may differ from the body that was sent.';
+  if (marks.length && !(await confirm(doubt, detail, 'Save Anyway'))) throw cancelled();
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
   const defaultUri = vscode.Uri.joinPath(folder, `${titleOf(shown)}.${extensionOf(shown.message)}`);
   const target = await vscode.window.showSaveDialog({ title: 'Save Body As', defaultUri });
@@ -31,9 +27,8 @@ export async function saveBody(shown: ShownMessage): Promise<void> {
   try {
     await vscode.workspace.fs.writeFile(target, bytes);
   } catch (cause) {
-    throw new QueuescopeError('storage', `Could not write ${target.fsPath}: ${toQueuescopeError(cause).message}`, {
-      cause,
-    });
+    const problem = `Could not write ${target.fsPath}: ${toQueuescopeError(cause).message}`;
+    throw new QueuescopeError('storage', problem, { cause });
   }
   const words = marks.map(({ word }) => ` (${word})`).join('');
   void inform(`Saved ${formatBytes(bytes.length)}${words} to ${vscode.workspace.asRelativePath(target)}.`);

@@ -1,4 +1,3 @@
-import type { ConnectionProfile } from '../../../model/connection/profile';
 import { settle } from '../../../base/errors';
 import { queueId } from '../../../model/queueScope';
 import type { Route } from '../../../model/view/cells';
@@ -9,21 +8,16 @@ import { pickAsTheyCome, type Choice } from '../../../workbench/prompts/ask';
 
 const recentMs = 10_000;
 
-async function choicesOn(
-  engine: Engine,
-  profile: ConnectionProfile,
-  scope: Scope,
-  signal: AbortSignal,
-): Promise<Choice<Route>[]> {
+async function choicesOn(engine: Engine, scope: Scope, signal: AbortSignal): Promise<Choice<Route>[]> {
+  const profile = engine.registry.byId(scope.connection);
   const place = [profile.name, scope.node, profile.production && profile.environment].filter(Boolean).join(' · ');
   const read = await settle(engine.reads.snapshots.read(scope, { signal, interactive: false }, recentMs));
   if (!read.ok) {
     // A backup has no queues to miss.
     if (scope.node !== undefined && read.error.kind === 'unsupported') return [];
     const value = { ...publicScope(scope), page: 'broker' };
-    return [
-      { label: place, icon: 'warning', description: 'its queues are not listed', detail: read.error.problem, value },
-    ];
+    const detail = read.error.problem;
+    return [{ label: place, icon: 'warning', description: 'its queues are not listed', detail, value }];
   }
   const favourites = engine.preferences.favourites(profile.id);
   return listed(read.value.queues)
@@ -43,7 +37,7 @@ export async function pickAnyQueue(engine: Engine): Promise<Route> {
   const done = new AbortController();
   const lists = profiles.flatMap((profile) =>
     (profile.nodes.length > 0 ? profile.nodes : [undefined]).map((node) =>
-      choicesOn(engine, profile, { connection: profile.id, node }, done.signal),
+      choicesOn(engine, { connection: profile.id, node }, done.signal),
     ),
   );
   return pickAsTheyCome(lists, { placeholder: 'Go to a queue' }).finally(() => done.abort());

@@ -26,14 +26,11 @@ export async function findFrames(text: string): Promise<FoundFrame[]> {
   if (names.length === 0) return [];
   const deadline = new vscode.CancellationTokenSource();
   const timer = setTimeout(() => deadline.cancel(), searchMs);
-  const found = await vscode.workspace
-    .findFiles(
-      `**/{${names.slice(0, mostNames).join(',')}}`,
-      '**/{node_modules,.git,.venv,site-packages}/**',
-      2000,
-      deadline.token,
-    )
-    .then(undefined, (): vscode.Uri[] => []);
+  const [include, exclude] = [
+    `**/{${names.slice(0, mostNames).join(',')}}`,
+    '**/{node_modules,.git,.venv,site-packages}/**',
+  ];
+  const found = await vscode.workspace.findFiles(include, exclude, 2000, deadline.token).then(undefined, () => []);
   clearTimeout(timer);
   deadline.dispose();
   const uris = new Map(found.map((uri) => [uri.path, uri]));
@@ -58,14 +55,11 @@ export async function traceBlocks(page: Drawing, properties: readonly Field[]): 
     if (value.type !== 'string' || blocks.size === mostTraces) continue;
     const text = clip(value.value, longestTrace);
     if (framesIn(text).length === 0) continue;
+    const extent = cut ? 'cut by the broker' : text !== value.value && 'only the start is shown here';
     blocks.set(name, {
       type: 'code',
       title: name,
-      note: cut
-        ? 'property, cut by the broker'
-        : text === value.value
-          ? 'property'
-          : 'property, only the start is shown here',
+      note: extent ? `property, ${extent}` : 'property',
       text: cut ? `${text}…` : text,
       links: frameLinks(page, await page.keep(`frames of ${name}`, text, () => findFrames(text))),
       actions: [page.action({ label: `Copy ${name}`, icon: 'copy', look: 'icon' }, () => copy(value.value))],
@@ -78,10 +72,8 @@ async function goTo({ files, line, column = 1, path }: FoundFrame): Promise<void
   const choices = files.map((uri) => ({ label: vscode.workspace.asRelativePath(uri), value: uri }));
   const uri = (files.length === 1 && files[0]) || (await pick(choices, { placeholder: `Which ${path.at(-1)}?` }));
   const document = await vscode.workspace.openTextDocument(uri);
-  const { range, firstNonWhitespaceCharacterIndex: indent } = document.lineAt(
-    Math.min(Math.max(line, 1), document.lineCount) - 1,
-  );
-  const at = range.start.with({ character: Math.max(column - 1, indent) });
+  const found = document.lineAt(Math.min(Math.max(line, 1), document.lineCount) - 1);
+  const at = found.range.start.with({ character: Math.max(column - 1, found.firstNonWhitespaceCharacterIndex) });
   // In another column, so that the trace stays in sight.
   const { One, Beside } = vscode.ViewColumn;
   const viewColumn = vscode.window.tabGroups.activeTabGroup.viewColumn === One ? Beside : One;

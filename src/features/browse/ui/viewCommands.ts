@@ -4,6 +4,7 @@ import { routeSchema } from '../../../model/panel/messages';
 import type { Workbench } from '../../../workbench/workbench';
 import { askText } from '../../../workbench/prompts/ask';
 import { changeSetting } from '../../../workbench/settings';
+import type { Invocation } from '../../../workbench/commands/invocation';
 import { pickAnyQueue } from './goToQueue';
 
 /** The commands that open pages and arrange the tree. */
@@ -11,16 +12,12 @@ export function addViewCommands({ commands, panels, engine, tree }: Workbench): 
   commands.add('openPage', async (call) =>
     panels.open({ ...routeSchema.parse(call.args.route), ...publicScope(await call.scope()) }),
   );
-  commands.add('openBroker', async (call) => panels.open(await call.route('broker')));
-  commands.add('openQueue', async (call) =>
-    panels.open(await call.route('queue', { queue: await call.queue(), tab: call.text('tab') })),
-  );
-  commands.add('openAddress', async (call) =>
-    panels.open(await call.route('address', { address: await call.address() })),
-  );
-  commands.add('showRoute', async (call) =>
-    panels.open(await call.route('address', { address: await call.address(), tab: 'route' })),
-  );
+  const open = async (call: Invocation, page: string, parameters?: Record<string, string | undefined>) =>
+    panels.open(await call.route(page, parameters));
+  commands.add('openBroker', (call) => open(call, 'broker'));
+  commands.add('openQueue', async (call) => open(call, 'queue', { queue: await call.queue(), tab: call.text('tab') }));
+  commands.add('openAddress', async (call) => open(call, 'address', { address: await call.address() }));
+  commands.add('showRoute', async (call) => open(call, 'address', { address: await call.address(), tab: 'route' }));
   commands.add('goToQueue', async () => panels.open(await pickAnyQueue(engine)));
 
   commands.add('refresh', async (call) => {
@@ -39,14 +36,11 @@ export function addViewCommands({ commands, panels, engine, tree }: Workbench): 
   commands.add('startAutoRefresh', () => changeSetting('autoRefresh', true));
   commands.add('stopAutoRefresh', () => changeSetting('autoRefresh', false));
 
-  for (const [name, favourite] of [
-    ['addFavourite', true],
-    ['removeFavourite', false],
-  ] as const) {
-    commands.add(name, async (call) => {
-      const name = await call.queue();
-      const { connection, queueScope: scope } = await call.scope();
-      await engine.preferences.setFavourite(connection, queueId({ name, scope }), favourite);
-    });
-  }
+  const setFavourite = async (call: Invocation, favourite: boolean) => {
+    const name = await call.queue();
+    const { connection, queueScope: scope } = await call.scope();
+    await engine.preferences.setFavourite(connection, queueId({ name, scope }), favourite);
+  };
+  commands.add('addFavourite', (call) => setFavourite(call, true));
+  commands.add('removeFavourite', (call) => setFavourite(call, false));
 }

@@ -24,11 +24,8 @@ function rangeOf(document: vscode.TextDocument, { start, end }: XmlRange): vscod
 }
 
 function diagnosticOf(document: vscode.TextDocument, problem: ConfigProblem): vscode.Diagnostic {
-  const diagnostic = new vscode.Diagnostic(
-    rangeOf(document, problem),
-    problem.message,
-    vscode.DiagnosticSeverity.Warning,
-  );
+  const { Warning } = vscode.DiagnosticSeverity;
+  const diagnostic = new vscode.Diagnostic(rangeOf(document, problem), problem.message, Warning);
   const tags = problem.code === 'deprecated-timeout' ? [vscode.DiagnosticTag.Deprecated] : [];
   return Object.assign(diagnostic, { source: 'Queuescope', code: problem.code, tags });
 }
@@ -52,13 +49,9 @@ export function reportConfigProblems(): vscode.Disposable {
   const timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
   const check = async (document: vscode.TextDocument) => {
     timers.delete(document);
-    const problems = await problemsIn(document);
-    if (problems.length === 0) collection.delete(document.uri);
-    else
-      collection.set(
-        document.uri,
-        problems.map((problem) => diagnosticOf(document, problem)),
-      );
+    const diagnostics = (await problemsIn(document)).map((problem) => diagnosticOf(document, problem));
+    if (diagnostics.length === 0) collection.delete(document.uri);
+    else collection.set(document.uri, diagnostics);
   };
   const report = (document: vscode.TextDocument) => void check(document);
   vscode.workspace.textDocuments.forEach(report);

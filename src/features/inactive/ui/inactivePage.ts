@@ -2,17 +2,15 @@ import * as vscode from 'vscode';
 import { destinationKey, type RemovalEstimate } from '../../../model/forecast/removalEstimate';
 import { formatCount, plural } from '../../../base/text';
 import { formatDuration } from '../../../base/time';
+import { compact } from '../../../base/compact';
 import { addressLink, type Cell, type ColumnOf, gridOf, queueLink } from '../../../model/view/cells';
 import type { Block } from '../../../model/panel/view';
-import type { Departure, Forecast } from '../forecasts';
-import { type Page, type PageContext, textOf } from '../../../workbench/panels/page';
-import { tabbed } from '../../../workbench/panels/parts';
+import { forecastService, type Departure, type Forecast } from '../forecasts';
+import { textOf, type ActionInput, type Page, type PageContext } from '../../../workbench/panels/page';
+import { banner, note, tabbed } from '../../../workbench/panels/parts';
 import { ruleText, windowText } from './words';
-import { forecastService } from '../service';
 
-interface InactiveState {
-  idleSeconds: number;
-}
+type Context = PageContext<{ idleSeconds: number }>;
 
 const idleChoices = [0, 60, 600, 3600, 86_400, 7 * 86_400];
 
@@ -45,13 +43,12 @@ function summaryOf(estimates: RemovalEstimate[]): Block {
   const count = (wanted: RemovalEstimate['verdict']) => estimates.filter((each) => each.verdict === wanted).length;
   const [atRisk, unknown] = [count('at-risk'), count('unknown')];
   const doubt = unknown > 0 ? ` For ${formatCount(unknown)} it cannot be told.` : '';
-  if (atRisk === 0)
-    return { type: 'banner', tone: doubt ? 'info' : 'good', text: `No destination is known to be at risk.${doubt}` };
+  if (atRisk === 0) return banner(doubt ? 'info' : 'good', `No destination is known to be at risk.${doubt}`);
   const text = `The broker is about to remove ${formatCount(atRisk)} of ${plural(estimates.length, 'destination')}, unless something uses ${atRisk === 1 ? 'it' : 'them'}.${doubt}`;
-  return { type: 'banner', tone: 'warning', text };
+  return banner('warning', text);
 }
 
-function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Block[] {
+function forecastTab(page: Context, forecast: Forecast): Block[] {
   const { estimates, departures, basis, noRules, byKey, readAt } = forecast;
   const columns: ColumnOf<RemovalEstimate>[] = [
     name,
@@ -68,44 +65,38 @@ function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Bloc
     { label: 'Found missing', format: 'time', cell: (each) => each.missedAt },
     rule,
   ];
-  const showRule = page.action(
-    { label: 'Show Policy Entry', icon: 'go-to-file', look: 'icon' },
-    async ({ rows: [key = ''] }) => {
-      const { file = estimates.find((each) => each.rule?.file)?.rule?.file, line = 1 } = byKey.get(key)?.rule ?? {};
-      if (file)
-        await vscode.window.showTextDocument(vscode.Uri.file(file), {
-          selection: new vscode.Range(line - 1, 0, line - 1, 0),
-        });
-    },
-  );
-  const summary: Block[] =
+  const anyFile = estimates.find((each) => each.rule?.file)?.rule?.file;
+  const showRule = async ({ rows: [key = ''] }: ActionInput) => {
+    const { file = anyFile, line = 1 } = byKey.get(key)?.rule ?? {};
+    const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+    if (file) await vscode.window.showTextDocument(vscode.Uri.file(file), { selection });
+  };
+  const summary =
     noRules && estimates.length > 0
-      ? [{ type: 'banner', tone: 'info', text: `Nothing can be forecast. ${noRules}` }]
-      : [summaryOf(estimates), ...basis.map((text): Block => ({ type: 'note', text }))];
-  return [
+      ? [banner('info', `Nothing can be forecast. ${noRules}`)]
+      : [summaryOf(estimates), ...basis.map(note)];
+  return compact<Block>(
     ...summary,
     {
       type: 'table',
       id: 'Forecast',
       empty: 'This broker has no destination.',
       ...gridOf(columns, estimates, destinationKey),
-      rowActions: estimates.some((each) => each.rule?.file) ? [showRule] : [],
+      rowActions: anyFile
+        ? [page.action({ label: 'Show Policy Entry', icon: 'go-to-file', look: 'icon' }, showRule)]
+        : [],
     },
-    ...(departures.length > 0
-      ? [
-          {
-            type: 'table',
-            id: 'Removed',
-            title: 'Gone, probably removed as inactive',
-            empty: '',
-            ...gridOf(gone, departures, destinationKey),
-          } as const,
-        ]
-      : []),
-  ];
+    departures.length > 0 && {
+      type: 'table',
+      id: 'Removed',
+      title: 'Gone, probably removed as inactive',
+      empty: '',
+      ...gridOf(gone, departures, destinationKey),
+    },
+  );
 }
 
-async function cleanUpTab(page: PageContext<InactiveState>, { estimates, byKey, readAt }: Forecast): Promise<Block[]> {
+async function cleanUpTab(page: Context, { estimates, byKey, readAt }: Forecast): Promise<Block[]> {
   const { state, scope } = page;
   const { idleSeconds } = state;
   const seenMs = ({ idleSince }: RemovalEstimate) => (idleSince === null ? -1 : readAt - idleSince);
@@ -134,23 +125,18 @@ async function cleanUpTab(page: PageContext<InactiveState>, { estimates, byKey, 
     value: String(seconds),
     label: seconds === 0 ? 'Empty and unused now' : `Empty and unused for at least ${formatDuration(seconds * 1000)}`,
   }));
+  const show = ({ values }: ActionInput) => (state.idleSeconds = Number(textOf(values, 'idleSeconds')) || 0);
   return [
     {
       type: 'form',
       id: 'Idle time',
       inline: true,
       fields: [{ id: 'idleSeconds', label: 'Unused for', kind: 'select', value: String(idleSeconds), options }],
-      actions: [
-        page.action(
-          { label: 'Show' },
-          ({ values }) => (state.idleSeconds = Number(textOf(values, 'idleSeconds')) || 0),
-        ),
-      ],
+      actions: [page.action({ label: 'Show' }, show)],
     },
-    {
-      type: 'note',
-      text: `The broker does not tell when a destination was last used, so the time counts from when Queuescope first saw it empty, with no client and no traffic. ${refusal ?? 'Tick those to delete.'}`,
-    },
+    note(
+      `The broker does not tell when a destination was last used, so the time counts from when Queuescope first saw it empty, with no client and no traffic. ${refusal ?? 'Tick those to delete.'}`,
+    ),
     {
       type: 'table',
       id: 'Inactive destinations',
@@ -164,7 +150,7 @@ async function cleanUpTab(page: PageContext<InactiveState>, { estimates, byKey, 
   ];
 }
 
-export const inactivePage: Page<InactiveState> = {
+export const inactivePage: Page<Context['state']> = {
   id: 'inactive',
   heading: () => ({ kind: 'Forecast', title: 'Inactive destinations' }),
   polls: () => true,
@@ -173,13 +159,9 @@ export const inactivePage: Page<InactiveState> = {
   async render(page) {
     const forecast = await page.engine.get(forecastService).forecasts.read(page.scope, page.caller);
     const atRisk = forecast.estimates.filter((each) => each.verdict === 'at-risk').length;
+    const draw = () => Promise.resolve(forecastTab(page, forecast));
     const content = await tabbed(page, [
-      {
-        id: 'forecast',
-        label: 'Forecast',
-        count: atRisk || undefined,
-        draw: () => Promise.resolve(forecastTab(page, forecast)),
-      },
+      { id: 'forecast', label: 'Forecast', count: atRisk || undefined, draw },
       { id: 'clean-up', label: 'Clean Up', draw: () => cleanUpTab(page, forecast) },
     ]);
     return { kind: 'Forecast', title: 'Inactive destinations', ...content };

@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
 import type { Workbench } from '../../../workbench/workbench';
-import { offerForecast } from './banners';
 import { reportConfigProblems } from './configProblems';
 import { inactivePage } from './inactivePage';
-import { markTree } from './treeMarks';
+import { markTree, offerForecast } from './riskMarks';
 
 /** The forecast of what a broker deletes by itself, Clean Up Inactive, and Problems in its configuration. */
 export function register(workbench: Workbench): vscode.Disposable {

@@ -14,14 +14,13 @@ export const fieldLabels: Record<SearchField, string> = {
   payload: 'Payload',
 };
 
-/** How the term is read. A JSON path looks at the payload alone. */
-
 export const maxTermLength = 1000;
 
 /** What to look for. All that is given must hold. It may be message content: it is never stored, logged or linked. */
 export interface Criteria {
   /** Found anywhere within any of `fields`, in any letter case. */
   term?: string;
+  /** How the term is read. A JSON path looks at the payload alone. */
   mode?: SearchMode;
   /** Without it, every field that can be searched. */
   fields?: SearchField[];

@@ -20,6 +20,8 @@ export interface Excerpt {
   match: SecretRange | null;
 }
 
+type Found = Pick<FieldMatch, 'text' | 'span' | 'name'>;
+
 const [before, longestMatch, after] = [16, 120, 120];
 /** A secret that the built-in patterns know starts and ends within this many characters of any part of it. */
 const reach = 16 * 1024;
@@ -46,10 +48,9 @@ export class Excerpts {
 
   opening(row: MessageRow): Excerpt {
     const { preview } = this.masker.row({ ...row, properties: [], annotations: [] });
-    const text = preview
-      ? bodySnippet(preview.body, before + after, { contentType: row.contentType, cut: preview.cut })
-      : '';
-    return { field: null, text, match: null };
+    const text =
+      preview && bodySnippet(preview.body, before + after, { contentType: row.contentType, cut: preview.cut });
+    return { field: null, text: text ?? '', match: null };
   }
 
   /** For a user who must not learn a hidden value from what matches. */
@@ -59,10 +60,7 @@ export class Excerpts {
     return { ...row, body: row.preview?.body ?? { kind: 'none' } };
   }
 
-  private withinText(
-    { text, span: [start, end], needle }: FieldMatch,
-    cut: boolean,
-  ): Pick<FieldMatch, 'text' | 'span' | 'name'> | null {
+  private withinText({ text, span: [start, end], needle }: FieldMatch, cut: boolean): Found | null {
     const from = this.rules.length > 0 || needle.asJson ? 0 : Math.max(0, start - reach);
     const to = Math.min(end, start + longestMatch) + reach;
     if (to - from > mostMasked) return null;
@@ -72,14 +70,11 @@ export class Excerpts {
   }
 }
 
-function window({ text, span: [start, end] }: Pick<FieldMatch, 'text' | 'span'>): Pick<Excerpt, 'text' | 'match'> {
-  const line = (from: number, to: number) =>
-    revealControls(
-      text
-        .slice(from, to)
-        .replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '')
-        .replace(/\s+/g, ' '),
-    );
+function window({ text, span: [start, end] }: Found): Pick<Excerpt, 'text' | 'match'> {
+  const line = (from: number, to: number) => {
+    const whole = text.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+    return revealControls(whole.replace(/\s+/g, ' '));
+  };
   const stop = Math.min(end, start + longestMatch);
   const lead = `${start > before ? '…' : ''}${line(Math.max(0, start - before), start).trimStart()}`;
   const match = line(start, stop);

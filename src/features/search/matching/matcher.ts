@@ -59,25 +59,19 @@ export class Matcher {
   private passesFilters(message: Searchable): boolean {
     const { from, to, property } = this.criteria;
     const { timestamp } = message;
-    if (
-      (from ?? to) !== undefined &&
-      (!timestamp || timestamp < (from ?? timestamp) || timestamp > (to ?? timestamp))
-    ) {
-      return false;
-    }
+    const isInWindow = timestamp && timestamp >= (from ?? timestamp) && timestamp <= (to ?? timestamp);
+    if ((from ?? to) !== undefined && !isInWindow) return false;
     for (const field of ['messageId', 'correlationId', 'destination'] as const) {
       const wanted = this.criteria[field];
       if (wanted === undefined) continue;
       const plain = field === 'destination' ? String : bareId;
       if (![...textsOf(message, field, this.unpack)].some(({ text }) => plain(text) === plain(wanted))) return false;
     }
-    return (
-      !property ||
-      message.properties.some(
-        ({ name, value, cut }) =>
-          name === property.name &&
-          (property.value === undefined || (!cut && [...leaves(value)].includes(property.value))),
-      )
+    if (!property) return true;
+    return message.properties.some(
+      ({ name, value, cut }) =>
+        name === property.name &&
+        (property.value === undefined || (!cut && [...leaves(value)].includes(property.value))),
     );
   }
 }

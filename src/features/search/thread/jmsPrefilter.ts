@@ -63,11 +63,8 @@ function mayMatchOpenWire(raw: Buffer, prefilters: readonly Prefilter[], layout:
       return true;
     // A binary id is searched as text too, but is stored in hex.
     const isUnspelt = mayBeUnspelt(prefilter) || text.includes('AMQP_BINARY:');
-    return (
-      prefilter.wants.head &&
-      isUnspelt &&
-      inHead(prefilter, openWire.fromRecord(readOpenWireRecord(raw), { body: false }))
-    );
+    if (!prefilter.wants.head || !isUnspelt) return false;
+    return inHead(prefilter, openWire.fromRecord(readOpenWireRecord(raw), { body: false }));
   });
 }
 

@@ -86,12 +86,8 @@ export class Prefilter {
     const headEnd = layout.body < 0 ? raw.length : layout.body;
     const text = raw.toString('latin1', wants.head ? 0 : headEnd, wants.payload ? raw.length : headEnd);
     if (this.inUtf8.test(text)) return true;
-    if (
-      wants.payload &&
-      layout.bodyKind === 'bytes' &&
-      this.bytesMayHide(raw.subarray(layout.content), raw.subarray(0, layout.body), text)
-    )
-      return true;
+    const readsBytes = wants.payload && layout.bodyKind === 'bytes';
+    if (readsBytes && this.bytesMayHide(raw.subarray(layout.content), raw.subarray(0, layout.body), text)) return true;
     return this.mayBeScalar && this.inScalars(raw, layout);
   }
 

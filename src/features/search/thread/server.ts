@@ -2,7 +2,8 @@ import type { MessagePort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { BrowsePlan, Dialect, DialledPort, ScanProtocol } from '../../../model/capabilities/scanning';
 import type { BrokerKind, Endpoint } from '../../../model/connection/endpoint';
-import { QueuescopeError } from '../../../base/errors';
+import { withinTime } from '../../../model/masking/timeLimit';
+import { overLimit, QueuescopeError } from '../../../base/errors';
 import { asBuffer } from '../../../base/bytes';
 import type { Budget, ExportTask, Item, ScanApi, SearchTask, Step } from '../threadProtocol';
 import { channelOver, toFailure } from '../threadProtocol';
@@ -11,7 +12,6 @@ import { decodeMessage } from '../../../transport/amqp/codec';
 import { AmqpConnection } from '../../../transport/amqp/connection';
 import { browseCore } from '../../../transport/core/browser';
 import { CoreConnection } from '../../../transport/core/connection';
-import { withDeadline } from './deadline';
 import { Exporting } from './exporting';
 import { Searching } from './searching';
 import type { Work } from './work';
@@ -20,6 +20,8 @@ import type { Work } from './work';
 const stepMs = 100;
 const stepHits = 250;
 const stepBytes = 4 * 1024 * 1024;
+/** How long a regular expression may work on one message. */
+const runawayMs = 2000;
 
 const plainAmqp: Dialect = { decode: (raw) => decodeMessage(raw), originOf: () => null };
 
@@ -145,4 +147,10 @@ export class ScanServer implements ScanApi {
       }
     }
   }
+}
+
+function withDeadline(work: () => void): void {
+  if (withinTime(runawayMs, () => (work(), true))) return;
+  const problem = `The regular expression ran for ${runawayMs / 1000} s on one message, and was stopped.`;
+  throw overLimit(problem, 'Take out repeats within repeats, such as (a+)+.');
 }

@@ -39,12 +39,8 @@ const argumentsSchema = z.object({
 /** From the arguments of the command `search`. */
 export function draftFromArguments(args: object): SearchDraft {
   const { queues, property } = argumentsSchema.parse(args);
-  return readDraft({
-    ...args,
-    queues: queuesText(queues),
-    propertyName: property?.name,
-    propertyValue: property?.value,
-  });
+  const { name: propertyName, value: propertyValue } = property ?? {};
+  return readDraft({ ...args, queues: queuesText(queues), propertyName, propertyValue });
 }
 
 /** A name that holds a comma, or starts or ends with a space or a quote, goes in double quotes. */

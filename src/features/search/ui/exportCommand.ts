@@ -10,10 +10,8 @@ import { withCancellableProgress } from '../../../workbench/prompts/progress';
 
 export async function askExportFile(queue: string): Promise<string> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
-  const name = `${queue
-    .replace(/[^\p{L}\p{N}._-]+/gu, '-')
-    .replace(/^\.+/, '')
-    .slice(0, 100)}.messages.jsonl`;
+  const safeName = queue.replace(/[^\p{L}\p{N}._-]+/gu, '-').replace(/^\.+/, '');
+  const name = `${safeName.slice(0, 100)}.messages.jsonl`;
   const defaultUri = folder && vscode.Uri.joinPath(folder, name);
   const file = await vscode.window.showSaveDialog({ title: 'Export Messages', saveLabel: 'Export', defaultUri });
   if (!file) throw cancelled();
@@ -40,15 +38,11 @@ export function exportPresentation(): Presentation {
     },
     around: (call, run) =>
       withCancellableProgress(`Exporting ${call.text('queue')}`, (signal, report) => {
-        const caller: ScreenCaller = {
-          signal,
-          interactive: true,
-          picked: picked.has(call),
-          onProgress: (written, total) =>
-            total
-              ? report(`${formatCount(written)} of ${plural(total, 'message')}`, written / total)
-              : report(plural(written, 'message')),
+        const onProgress = (written: number, total: number | null) => {
+          if (total) report(`${formatCount(written)} of ${plural(total, 'message')}`, written / total);
+          else report(plural(written, 'message'));
         };
+        const caller: ScreenCaller = { signal, interactive: true, picked: picked.has(call), onProgress };
         return run(caller);
       }),
     show: (_call, result) => void (result && tell(result as ExportResult)),

@@ -2,6 +2,7 @@ import { toQueuescopeError } from '../../../base/errors';
 import { fieldLabels, searchFields } from '../matching/criteria';
 import { listOf } from '../../../base/text';
 import { zoneLabel } from '../../../base/time';
+import { compact } from '../../../base/compact';
 import type { FormBlock, PanelField } from '../../../model/panel/view';
 import type { Offer } from '../../../engine/reads/statsReads';
 import type { Drawing } from '../../../workbench/panels/page';
@@ -23,7 +24,7 @@ export function startSearch(page: Drawing, session: SearchSession, { allHeld = f
   const { draft } = session;
   try {
     const order = { scope: page.scope, queues: queuesOf(draft), criteria: criteriaOf(draft, setting('timeZone')) };
-    session.show(page.engine.get(searchService).searches.start({ ...order, allHeld, rests: true, interactive: true }));
+    session.show(page.engine.get(searchService).start({ ...order, allHeld, rests: true, interactive: true }));
   } catch (error) {
     session.mistake = toQueuescopeError(error).message;
   }
@@ -74,17 +75,15 @@ export function searchForm(page: Drawing, session: SearchSession, { metadataOnly
     focus: true,
     revision: session.revision,
     fields: fields.filter(({ id }) => !idsOnly || forIds.includes(id)),
-    actions: [
+    actions: compact(
       page.action({ label: 'Search', look: 'primary' }, ({ values }) => {
         session.draft = readDraft(idsOnly ? { ...values, fields: ['messageId'] } : values);
         startSearch(page, session);
       }),
-      ...(search?.status === 'running'
-        ? [page.action({ label: 'Cancel', icon: 'debug-stop' }, () => search.cancel())]
-        : []),
+      search?.status === 'running' && page.action({ label: 'Cancel', icon: 'debug-stop' }, () => search.cancel()),
       page.action({ label: 'Clear Filters', icon: 'clear-all', look: 'icon' }, ({ values }) =>
         session.receive({ draft: readDraft({ queues: values.queues }) }),
       ),
-    ],
+    ),
   };
 }

@@ -2,7 +2,7 @@ import { allows } from '../../../model/connection/access';
 import { idText } from '../../../model/message/valueText';
 import { fieldLabels } from '../matching/criteria';
 import { formatCount, plural } from '../../../base/text';
-import { type Cell, type ColumnOf, rich } from '../../../model/view/cells';
+import { gridOf, rich, type Cell, type ColumnOf, type Route } from '../../../model/view/cells';
 import type { Block, Pager, TableBlock, TableRow } from '../../../model/panel/view';
 import type { SearchHit } from '../results';
 import type { Search } from '../search';
@@ -22,10 +22,8 @@ const fewTables = 3;
 function matchCell({ excerpt: { field, text, match } }: SearchHit): Cell {
   if (match) return { value: text, match };
   if (field === null) return text || null;
-  return {
-    value: null,
-    badges: [{ label: 'Masked', icon: 'eye-closed', hint: 'Results are masked. Open the message to read the match.' }],
-  };
+  const hint = 'Results are masked. Open the message to read the match.';
+  return { value: null, badges: [{ label: 'Masked', icon: 'eye-closed', hint }] };
 }
 
 function destinationCell({ row: { address, origin } }: SearchHit): Cell {
@@ -53,20 +51,16 @@ function columnsFor(search: Search, idsOnly: boolean): ColumnOf<SearchHit>[] {
   return [id, ...content, correlation, destination, time];
 }
 
-function rowOf(hit: SearchHit, shown: readonly ColumnOf<SearchHit>[]): TableRow {
-  const { name: queue, scope } = hit.target.queue;
-  const { ref } = hit.row;
-  return { key: ref, cells: shown.map((column) => column.cell(hit)), link: { page: 'message', queue, scope, ref } };
+function linkOf({ target: { queue }, row }: SearchHit): Route {
+  return { page: 'message', queue: queue.name, scope: queue.scope, ref: row.ref };
 }
 
 /** Results outlive what is done to them, so a hit that a job has taken says so. */
 function withFate(row: TableRow, fate: string | undefined): TableRow {
   if (fate === undefined) return row;
   const [id = null, ...rest] = row.cells;
-  const badge = {
-    label: fate.charAt(0).toUpperCase() + fate.slice(1),
-    hint: 'It has left this queue since the search.',
-  };
+  const label = fate.charAt(0).toUpperCase() + fate.slice(1);
+  const badge = { label, hint: 'It has left this queue since the search.' };
   return { ...row, cells: [{ ...rich(id), tone: 'muted', badges: [badge] }, ...rest] };
 }
 
@@ -120,17 +114,13 @@ async function tableOf(page: Drawing, session: SearchSession, hits: HitSet, look
   const exportable =
     paged && !look.running && place === 'waiting' && !target.metadataOnly && allows(page.profile, queue, 'payload');
   const all = () => ({ queue, refs: hits.map(({ row }) => row.ref) });
+  const grid = gridOf(look.columns, listed, ({ row }) => row.ref, linkOf);
   const table: TableBlock = {
     type: 'table',
     id: `Matches in ${nameOf(hits)}`,
     title: look.titled ? `${nameOf(hits)}: ${plural(hits.length, 'match', 'matches')}` : undefined,
-    columns: look.columns.map(({ label, format, hint, width }, at) => ({
-      label,
-      format,
-      hint,
-      width: at === 0 && marked ? 26 : width,
-    })),
-    rows: listed.map((hit) => withFate(rowOf(hit, look.columns), offered.fates?.get(hit.row.ref))),
+    columns: marked ? grid.columns.map((column, at) => (at === 0 ? { ...column, width: 26 } : column)) : grid.columns,
+    rows: grid.rows.map((row) => withFate(row, offered.fates?.get(row.key))),
     empty: 'No message matches.',
     fixed: paged,
     pager: paged ? pagerOf(page, session, hits, offset, look.pageSize) : undefined,
@@ -143,12 +133,7 @@ async function tableOf(page: Drawing, session: SearchSession, hits: HitSet, look
   return [...refusalNote(offered), table];
 }
 
-export async function hitTables(
-  page: Drawing,
-  session: SearchSession,
-  search: Search,
-  idsOnly: boolean,
-): Promise<Block[]> {
+export async function hitTables(page: Drawing, session: SearchSession, search: Search, idsOnly: boolean) {
   const sets = setsOf(search.results.hits);
   const [only] = sets.length === 1 ? (sets[0] ?? []) : [];
   // The line above names the queue already, and a table with no title takes the rest of the page.
@@ -164,8 +149,7 @@ export async function hitTables(
   const rest = sets.slice(session.tables);
   if (rest.length === 0) return tables.flat();
   const text = `${plural(rest.flat().length, 'more match', 'more matches')} in ${plural(rest.length, 'other queue')}.`;
-  return [
-    ...tables.flat(),
-    { type: 'toolbar', text, actions: [page.action({ label: 'Show More' }, () => session.showMoreTables())] },
-  ];
+  const actions = [page.action({ label: 'Show More' }, () => session.showMoreTables())];
+  const more: Block = { type: 'toolbar', text, actions };
+  return [...tables.flat(), more];
 }

@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
 import { unsupported } from '../../../base/errors';
 import { plural } from '../../../base/text';
-import { gridOf } from '../../../model/view/cells';
+import { compact } from '../../../base/compact';
+import { gridOf, type ColumnOf } from '../../../model/view/cells';
 import type { Button, Block } from '../../../model/panel/view';
 import { isWhole } from '../../../model/coverage';
 import { type SearchGap, gapSentences } from '../coverage';
 import type { Search } from '../search';
 import type { Drawing, Page } from '../../../workbench/panels/page';
-import { attempt, failureBlock } from '../../../workbench/panels/parts';
+import { attempt, banner, failureBlock, note } from '../../../workbench/panels/parts';
 import { confirm } from '../../../workbench/prompts/notify';
 import { setting } from '../../../workbench/settings';
 import { searchForm, startSearch } from './form';
@@ -29,20 +30,17 @@ const mostBanners = 3;
 function stopBanner(page: Drawing, search: Search): Block[] {
   const { stop, stopReason, status } = search;
   if (stopReason === null) return [];
-  if (stop === 'cancelled' || stop === 'declined') {
-    return [{ type: 'banner', tone: 'warning', text: `${stopReason} The rest was not searched.` }];
-  }
+  if (stop === 'cancelled' || stop === 'declined')
+    return [banner('warning', `${stopReason} The rest was not searched.`)];
   const hint = stop === 'maxScanned' ? 'Scans as many again' : 'The next matches take the place of these';
-  const actions = [
-    ...(status === 'resting'
-      ? [page.action({ label: 'Continue', look: 'primary', hint }, () => search.continue())]
-      : []),
+  const actions = compact(
+    status === 'resting' && page.action({ label: 'Continue', look: 'primary', hint }, () => search.continue()),
     page.action({ label: 'Change Limit' }, () =>
       vscode.commands.executeCommand('workbench.action.openSettings', `queuescope.search.${stop}`),
     ),
-  ];
+  );
   const lapsed = status === 'resting' ? '' : ' It no longer holds its place, so it cannot go on from there.';
-  return [{ type: 'banner', tone: 'warning', text: stopReason + lapsed, actions }];
+  return [banner('warning', stopReason + lapsed, actions)];
 }
 
 function heldAction(page: Drawing, session: SearchSession, count: number): Button {
@@ -55,36 +53,20 @@ function heldAction(page: Drawing, session: SearchSession, count: number): Butto
 }
 
 /** What was left out: above the hits in short, and below them in full where that is long. */
-function gapBlocks(
-  page: Drawing,
-  session: SearchSession,
-  { progress: { gaps, heldLeft } }: Search,
-): { above: Block[]; below: Block[] } {
+function gapBlocks(page: Drawing, session: SearchSession, { progress: { gaps, heldLeft } }: Search) {
   if (gaps.length === 0) return { above: [], below: [] };
   const sentences = gapSentences(gaps);
   const brief = sentences.length <= mostBanners && gaps.length <= 5;
   const actions = heldLeft > 0 ? [heldAction(page, session, heldLeft)] : [];
   const text = `Not everything was searched. ${brief ? sentences.join(' ') : `${sentences[0]} The last table lists all that was left out.`}`;
-  const columns = [
-    {
-      label: 'Queue',
-      width: 20,
-      cell: ({ queue, node }: SearchGap) => (queue && node ? `${queue} on ${node}` : queue),
-    },
-    {
-      label: 'Searched',
-      width: 8,
-      cell: ({ queue, skipped }: SearchGap) => (queue === null || skipped ? 'No' : 'In part'),
-    },
-    { label: 'Why', width: 40, cell: ({ reason }: SearchGap) => reason },
+  const columns: ColumnOf<SearchGap>[] = [
+    { label: 'Queue', width: 20, cell: ({ queue, node }) => (queue && node ? `${queue} on ${node}` : queue) },
+    { label: 'Searched', width: 8, cell: ({ queue, skipped }) => (queue === null || skipped ? 'No' : 'In part') },
+    { label: 'Why', width: 40, cell: ({ reason }) => reason },
   ];
-  const grid = gridOf<SearchGap & { key: string }>(
-    columns,
-    gaps.map((gap, at) => ({ ...gap, key: String(at) })),
-    ({ key }) => key,
-  );
+  const grid = gridOf(columns, gaps, (_, at) => String(at));
   const table: Block = { type: 'table', id: 'Not searched', title: 'Not searched', empty: 'Nothing.', ...grid };
-  return { above: [{ type: 'banner', tone: 'warning', text, actions }], below: brief ? [] : [table] };
+  return { above: [banner('warning', text, actions)], below: brief ? [] : [table] };
 }
 
 function noMatch({ coverage, results, progress: { queueCount } }: Search): Block {
@@ -97,14 +79,14 @@ function noMatch({ coverage, results, progress: { queueCount } }: Search): Block
 
 async function results(page: Drawing, session: SearchSession, search: Search, idsOnly: boolean): Promise<Block[]> {
   const { criteria, queues } = search.request;
-  const sought: Block = { type: 'note', text: criteriaLine(criteria, queues, setting('timeZone')) };
+  const sought = note(criteriaLine(criteria, queues, setting('timeZone')));
   if (search.failure) return [sought, failureBlock(search.failure, page)];
   const running = search.status === 'running';
   const { above, below } = gapBlocks(page, session, search);
   const hits = await hitTables(page, session, search, idsOnly);
   return [
     sought,
-    { type: 'note', text: progressLine(search) },
+    note(progressLine(search)),
     ...stopBanner(page, search),
     ...above,
     ...(hits.length > 0 || running ? hits : [noMatch(search)]),
@@ -118,7 +100,7 @@ export const searchPage: Page<SearchState> = {
   initialState: () => ({ session: new SearchSession() }),
 
   follow({ state: { session }, engine }, redraw) {
-    engine.get(searchService).searches.warm();
+    engine.get(searchService).parts.threads.warm();
     const watch = session.onDidChange(redraw);
     return { dispose: () => [watch, session].forEach((each) => each.dispose()) };
   },
@@ -129,7 +111,7 @@ export const searchPage: Page<SearchState> = {
     state.arrival = undefined;
     if (arrival) session.receive(arrival);
     else if (page.cause === 'refresh' && session.search) startSearch(page, session);
-    if (session.search && !engine.get(searchService).searches.isCurrent(session.search)) session.show(undefined);
+    if (session.search && !session.search.isCurrent) session.show(undefined);
 
     const offer = await page.keep('offer', null, () => engine.reads.stats.offer(page.scope, page.caller));
     if (!offer.has.browsing) {
@@ -140,14 +122,12 @@ export const searchPage: Page<SearchState> = {
     return {
       ...heading,
       readAt: search && session.changedAt,
-      blocks: [
+      blocks: compact<Block>(
         searchForm(page, session, offer),
-        ...(mistake ? [{ type: 'banner', tone: 'error', text: mistake } as const] : []),
-        ...(offer.metadataOnly ? [{ type: 'note', text: offer.metadataOnly } as const] : []),
-        ...(search
-          ? await results(page, session, search, idsOnly)
-          : await attempt(page, () => queueTable(page, session))),
-      ],
+        mistake && banner('error', mistake),
+        offer.metadataOnly && note(offer.metadataOnly),
+        ...(await (search ? results(page, session, search, idsOnly) : attempt(page, () => queueTable(page, session)))),
+      ),
     };
   },
 };

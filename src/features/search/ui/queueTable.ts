@@ -6,6 +6,7 @@ import { type ColumnOf, gridOf } from '../../../model/view/cells';
 import type { Block } from '../../../model/panel/view';
 import { listed } from '../../../workbench/commands/pickers';
 import type { ActionInput, Drawing } from '../../../workbench/panels/page';
+import { note } from '../../../workbench/panels/parts';
 import { queuesText } from './draft';
 import type { SearchSession } from './session';
 
@@ -25,14 +26,11 @@ export async function queueTable(page: Drawing, session: SearchSession): Promise
     return { queues: all, sizes: await sizesOf(page, all) };
   });
   const { profile } = page;
+  const sizeOf = (queue: Queue) => (queue.messageCount === 0 ? 0 : (sizes.get(queueId(queue)) ?? null));
   const columns: ColumnOf<Queue>[] = [
     { label: 'Queue', width: 24, cell: ({ name, scope }) => (scope === undefined ? name : `${name} in ${scope}`) },
     { label: 'Messages', format: 'count', cell: (queue) => queue.messageCount },
-    {
-      label: 'Size',
-      format: 'bytes',
-      cell: (queue) => (queue.messageCount === 0 ? 0 : (sizes.get(queueId(queue)) ?? null)),
-    },
+    { label: 'Size', format: 'bytes', cell: sizeOf },
     { label: 'Consumers', format: 'count', cell: (queue) => queue.consumerCount },
     {
       label: 'Access',
@@ -48,10 +46,7 @@ export async function queueTable(page: Drawing, session: SearchSession): Promise
     session.draft = { ...session.draft, queues: queuesText(rows.map((id) => queueArguments(id).queue)) };
   };
   return [
-    {
-      type: 'note',
-      text: 'Type what to look for and press Enter. To narrow the search, name queues above or pick them here.',
-    },
+    note('Type what to look for and press Enter. To narrow the search, name queues above or pick them here.'),
     {
       type: 'table',
       id: 'Queues',

@@ -1,6 +1,6 @@
 import { allows } from '../../../model/connection/access';
 import { isKind } from '../../../base/errors';
-import type { ScreenCaller } from '../commands';
+import { search as searchCommand, type ScreenCaller } from '../commands';
 import type { Search } from '../search';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Workbench } from '../../../workbench/workbench';
@@ -9,17 +9,9 @@ import { exportPresentation } from './exportCommand';
 import { offerSearch } from './offers';
 import { searchPage } from './page';
 
-const criteriaKeys = [
-  'term',
-  'destination',
-  'messageId',
-  'correlationId',
-  'property',
-  'payload',
-  'selector',
-  'from',
-  'to',
-];
+/** These say where and how to search. The command's other arguments say what to look for. */
+const optionKeys = ['queues', 'mode', 'fields', 'maxScanned', 'maxResults', 'allHeld'];
+const criteriaKeys = Object.keys(searchCommand.arguments).filter((key) => !optionKeys.includes(key));
 
 export function register({ commands, panels, tree, engine }: Workbench): void {
   panels.addPages(searchPage);

@@ -1,5 +1,6 @@
 import { nearest } from '../../../base/suggest';
 import { toQueuescopeError } from '../../../base/errors';
+import { compact } from '../../../base/compact';
 import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
 import { splitAddress } from '../../../model/routing/bindings';
 import type { Topology } from '../../../model/routing/route';
@@ -93,27 +94,18 @@ function routeProblems(record: OutlinedMessage, message: OutgoingMessage, routes
   const live = [...new Set([...queues, ...diverts].flatMap((binding) => binding.address ?? []))];
   const bound = live.includes(address);
   const home = queues.find(({ name }) => name === written)?.address;
-  const near =
-    queue !== null && exists
-      ? nearest(
-          written,
-          queues.map((each) => `${each.address}::${each.name}`).filter((each) => each !== written),
-        )
-      : bound
-        ? undefined
-        : home
-          ? `${home}::${written}`
-          : nearest(address, live);
-  const fixes = [
-    ...(near === undefined ? [] : [changeTo(near, span)]),
-    ...(bound || home || queue !== null
-      ? []
-      : [{ title: `Create the queue ${address} on ${on}`, createQueue: address }]),
-  ];
-  const hint = home && !exists ? ` It is a queue on the address ${home}.` : '';
-  return [
-    exists
-      ? { ...span, code: 'unrouted', text: `On ${on}, this message would go nowhere. ${why}`, fixes }
-      : { ...span, code: 'no-address', text: `The address ${address} does not exist on ${on}.${hint}`, fixes },
-  ];
+  const qualified = () => queues.map((each) => `${each.address}::${each.name}`).filter((each) => each !== written);
+  const meant = () => {
+    if (queue !== null && exists) return nearest(written, qualified());
+    if (bound) return undefined;
+    return home ? `${home}::${written}` : nearest(address, live);
+  };
+  const near = meant();
+  const fixes = compact<Fix>(
+    near !== undefined && changeTo(near, span),
+    !bound && !home && queue === null && { title: `Create the queue ${address} on ${on}`, createQueue: address },
+  );
+  if (exists) return [{ ...span, code: 'unrouted', text: `On ${on}, this message would go nowhere. ${why}`, fixes }];
+  const hint = home ? ` It is a queue on the address ${home}.` : '';
+  return [{ ...span, code: 'no-address', text: `The address ${address} does not exist on ${on}.${hint}`, fixes }];
 }

@@ -1,8 +1,14 @@
+import { gzip } from 'node:zlib';
+import { promisify } from 'node:util';
 import { formatJson } from '../../../model/body/formatJson';
 import type { Field, Message, Origin } from '../../../model/message/message';
 import { toMessageFile } from '../../../model/message/messageFile';
 import { parseMessageText } from '../../../model/message/readMessage';
-import { tryTo } from '../../../base/errors';
+import { isHiddenBody } from '../../../model/masking/hiddenBody';
+import type { Masker } from '../../../model/masking/masker';
+import { unpackGzip } from '../../../model/body/gzip';
+import { settle, tryTo } from '../../../base/errors';
+import { isGzip } from '../../../base/bytes';
 
 /** What brokers stamp on a message for one stay in a queue. Sent again, some would delay it or have it dropped. */
 const stamps =
@@ -31,4 +37,25 @@ export function fixtureText(message: Message, origin: Origin | null, { keepTimeT
 function sends(file: string, text: string): boolean {
   const body = tryTo(() => parseMessageText(file).body);
   return body?.kind === 'text' && body.text === text;
+}
+
+/**
+ * A message with masks in it, and with a body that its consumer can still read: gzip is masked inside, and packed
+ * again. Gives the same object where there is nothing to hide, and `null` where masking cannot read the body.
+ */
+export async function maskedFixture(message: Message, masker: Masker): Promise<Message | null> {
+  const masked = masker.message(message);
+  if (!isHiddenBody(masked.body)) return masked;
+  const { body } = message;
+  const unpacked = body.kind === 'bytes' && isGzip(body.bytes) ? await settle(unpackGzip(body.bytes)) : undefined;
+  if (!unpacked?.ok) return null;
+  const inner = masker.message({ ...message, body: { kind: 'bytes', bytes: unpacked.value } });
+  if (inner.body.kind !== 'bytes') return null;
+  if (inner.body.bytes === unpacked.value) return maskedButForBody(message, masker);
+  return { ...inner, body: { kind: 'bytes', bytes: await promisify(gzip)(inner.body.bytes) } };
+}
+
+export function maskedButForBody(message: Message, masker: Masker): Message {
+  const masked = masker.message({ ...message, body: { kind: 'none' } });
+  return masked.incomplete === 'masked' ? { ...masked, body: message.body } : message;
 }

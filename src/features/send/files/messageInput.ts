@@ -14,7 +14,7 @@ import {
 } from '../../../model/message/readMessage';
 import { yielder } from '../../../base/yielding';
 import { formatBytes } from '../../../base/text';
-import { changedSinceCheck, RecordFile } from './records';
+import { changedSinceCheck, recordReader } from './records';
 import { regularFile, unreadable, workspaceFile, type FoundFile } from './workspaceFile';
 
 export const maxBodyFileBytes = 256 * 1024 * 1024;
@@ -148,10 +148,10 @@ async function open(input: MessageInput, folders: readonly string[]) {
   let bases = folders;
   if ('file' in input) {
     const file = await (input.picked ? regularFile(input.file) : workspaceFile(input.file, folders));
-    const source = new RecordFile(file.path, path.basename(input.file), input.shown);
+    const records = recordReader(file.path, path.basename(input.file), input.shown);
     bases = [path.dirname(file.path), ...folders];
     entries = async function* (signal) {
-      for await (const { text, place } of source.records(signal)) {
+      for await (const { text, place } of records(signal)) {
         yield { place, text, parse: (template) => parseMessageText(text, place, template) };
       }
     };

@@ -37,17 +37,12 @@ export function outlineOf(text: string, lines: boolean): Outline {
     const { line = 1, problem = error.message, span, meant } = locationOf(error) ?? {};
     const lineStart = lineStarts[line - 1] ?? start.length;
     const written = start.slice(lineStart, lineStarts[line]);
-    const wholeLine = {
-      offset: lineStart + written.length - written.trimStart().length,
-      length: written.trim().length,
-    };
+    const indent = written.length - written.trimStart().length;
+    const wholeLine = { offset: lineStart + indent, length: written.trim().length };
     // An expanded placeholder shifts what follows it.
     const exact = record && span?.length && !record.text.slice(0, span.offset + span.length).includes('${');
-    outline.mistakes.push({
-      ...(exact ? { ...span, offset: record.offset + span.offset } : wholeLine),
-      problem,
-      meant,
-    });
+    const range = exact ? { ...span, offset: record.offset + span.offset } : wholeLine;
+    outline.mistakes.push({ ...range, problem, meant });
   };
   const splitter = new RecordSplitter('', lines);
   function* records() {

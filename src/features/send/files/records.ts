@@ -12,47 +12,35 @@ export function changedSinceCheck(name: string): QueuescopeError {
   return unsafe(`${name} changed after it was checked.`, 'Nothing more of it was sent.');
 }
 
-/** Streams the messages of one file. Every reading after the first whole one gives the same text, or stops. */
-export class RecordFile {
-  private contentHashes: string[] | undefined;
+/**
+ * Gives a function that streams the messages of one file, or of `shown` in its place. Every reading after the first
+ * whole one gives the same text, or stops.
+ */
+export function recordReader(path: string, name: string, shown?: string) {
+  let checked: string[] | undefined;
 
-  /** `shown` is read in place of what is on disk. */
-  constructor(
-    private readonly path: string,
-    private readonly name: string,
-    private readonly shown?: string,
-  ) {}
-
-  async *records(signal: AbortSignal): AsyncGenerator<MessageRecord> {
-    const splitter = new RecordSplitter(this.name, /\.(jsonl|ndjson)$/i.test(this.name));
-    if (this.shown !== undefined) {
-      yield* splitter.push(this.shown);
-      yield* splitter.end();
-      return;
-    }
-    const decode = textFileDecoder((line, problem) =>
-      located({ name: this.name, line }, `this ${problem}. ${saveAsUtf8}`),
-    );
-    for await (const chunk of this.chunks(signal)) yield* splitter.push(decode(chunk, true));
-    yield* splitter.push(decode(new Uint8Array()));
-    yield* splitter.end();
-  }
-
-  private async *chunks(signal: AbortSignal): AsyncGenerator<Uint8Array> {
+  async function* chunks(signal: AbortSignal): AsyncGenerator<Uint8Array> {
     const contentHashes: string[] = [];
     try {
-      for await (const chunk of createReadStream(this.path, { highWaterMark: chunkBytes }) as AsyncIterable<Buffer>) {
+      for await (const chunk of createReadStream(path, { highWaterMark: chunkBytes }) as AsyncIterable<Buffer>) {
         if (signal.aborted) throw cancelled();
         const contentHash = createHash('sha256').update(chunk).digest('base64');
-        if (this.contentHashes && this.contentHashes[contentHashes.length] !== contentHash)
-          throw changedSinceCheck(this.name);
+        if (checked && checked[contentHashes.length] !== contentHash) throw changedSinceCheck(name);
         contentHashes.push(contentHash);
         yield chunk;
       }
     } catch (cause) {
-      throw unreadable(this.name, cause);
+      throw unreadable(name, cause);
     }
-    if (this.contentHashes && this.contentHashes.length !== contentHashes.length) throw changedSinceCheck(this.name);
-    this.contentHashes = contentHashes;
+    if (checked && checked.length !== contentHashes.length) throw changedSinceCheck(name);
+    checked = contentHashes;
   }
+
+  return async function* (signal: AbortSignal): AsyncGenerator<MessageRecord> {
+    const splitter = new RecordSplitter(name, /\.(jsonl|ndjson)$/i.test(name));
+    const decode = textFileDecoder((line, problem) => located({ name, line }, `this ${problem}. ${saveAsUtf8}`));
+    if (shown === undefined) for await (const chunk of chunks(signal)) yield* splitter.push(decode(chunk, true));
+    yield* splitter.push(shown ?? decode(new Uint8Array()));
+    yield* splitter.end();
+  };
 }

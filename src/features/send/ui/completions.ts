@@ -5,8 +5,7 @@ import { listOf } from '../../../base/text';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { editable } from './trigger';
-import { destinationOf } from './destination';
-import { holdsLines, rangeOf } from './documents';
+import { destinationOf, holdsLines, rangeOf } from './documents';
 
 const { Property, Reference, TypeParameter } = vscode.CompletionItemKind;
 

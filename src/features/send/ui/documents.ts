@@ -1,6 +1,11 @@
+/** What lenses, completions and Problems know of an open message file. */
 import * as vscode from 'vscode';
 import { outlineOf, type Outline, type JsonRange } from '../files/outline';
-
+import type { FileDestination } from '../files/fileProblems';
+import { plainTopology } from '../../../model/routing/sendRoutes';
+import { unmasked } from '../../../engine/reads/shownFilters';
+import type { Snapshot } from '../../../engine/reads/snapshots';
+import type { LensConnection } from '../../../workbench/lensConnection';
 
 export function holdsLines({ uri }: vscode.TextDocument): boolean {
   return uri.path.endsWith('.jsonl');
@@ -18,4 +23,19 @@ export function outlineFor(document: vscode.TextDocument): Outline {
 
 export function rangeOf(document: vscode.TextDocument, { offset, length }: JsonRange): vscode.Range {
   return new vscode.Range(document.positionAt(offset), document.positionAt(offset + length));
+}
+
+const topologies = new WeakMap<Snapshot, FileDestination['topology']>();
+
+/** The chosen connection as the shared snapshot has it. One that is stale or lacks a list proves nothing missing. */
+export function destinationOf(connection: LensConnection): FileDestination | undefined {
+  const { profile } = connection;
+  const { snapshot, error } = connection.peek();
+  if (!profile || !snapshot || error || !snapshot.addresses.ok || !snapshot.diverts.ok) return undefined;
+  const addresses = snapshot.has.addresses ? snapshot.addresses.value : undefined;
+  const topology =
+    topologies.get(snapshot) ??
+    plainTopology(snapshot.queues.map(unmasked), { addresses, diverts: snapshot.diverts.value.map(unmasked) });
+  topologies.set(snapshot, topology);
+  return { name: profile.name, topology };
 }

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import type { JobReport } from '../../../model/job';
 import { clip } from '../../../base/text';
 import type { Arguments } from '../../../workbench/commands/invocation';
-import { withoutIcons } from '../../../workbench/prompts/plainText';
 import type { CommandName } from '../../../workbench/commands/names';
+import { lensOf } from '../../../workbench/prompts/lens';
 import { DraftFiles, draftScheme } from './draftFiles';
 
 /** A message that is being edited for a resend. */
@@ -81,12 +81,7 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
     const lens = (icon: string, title: string, name: CommandName | '', tooltip?: string) =>
-      new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
-        title: `$(${icon})\u00a0${withoutIcons(title)}`,
-        command: name && `queuescope.${name}`,
-        arguments: [uri],
-        tooltip,
-      });
+      lensOf({ icon, title, command: name && `queuescope.${name}`, arguments: [uri], tooltip });
     const draft = this.of(uri);
     if (!draft) {
       const orphan = 'This draft is from before a reload. Use Save As to keep it as a message file, and send that.';

@@ -59,14 +59,12 @@ export function addSendCommands(workbench: Workbench, connection: LensConnection
 
   async function askTimes(call: Invocation): Promise<number> {
     const times = (text: string) => (/^\d[\d,_ ]*$/.test(text.trim()) ? Number(text.replace(/\D/g, '')) : 0);
+    const range = `Give a whole number from 1 to ${formatCount(mostRepeats)}.`;
     lastRepeat = await askText({
       title: `Send to ${engine.registry.byId((await scopeOf(call)).connection).name}`,
       prompt: 'How many times? With "template": true, ${index}, ${uuid} and ${now} differ in each message.',
       value: lastRepeat,
-      validate: (text) =>
-        times(text) >= 1 && times(text) <= mostRepeats
-          ? undefined
-          : `Give a whole number from 1 to ${formatCount(mostRepeats)}.`,
+      validate: (text) => (times(text) >= 1 && times(text) <= mostRepeats ? undefined : range),
     });
     return times(lastRepeat);
   }
@@ -78,11 +76,8 @@ export function addSendCommands(workbench: Workbench, connection: LensConnection
     const lineEnd = editor ? document.offsetAt(document.lineAt(editor.selection.active).range.end) : 0;
     const record = messages.filter(({ offset }) => offset <= lineEnd).at(-1) ?? messages[0];
     if (!record) throw invalid('The file holds no message.');
-    const place = {
-      name: vscode.workspace.asRelativePath(document.uri),
-      line: document.positionAt(record.offset).line + 1,
-    };
-    const named = parseMessageText(record.text, place).address;
+    const name = vscode.workspace.asRelativePath(document.uri);
+    const named = parseMessageText(record.text, { name, line: document.positionAt(record.offset).line + 1 }).address;
     await scopeOf(call);
     const { address } = splitAddress(named ?? (await call.address('address', 'Preview it for which address?')));
     const seed = { asking: true, message: record.text };

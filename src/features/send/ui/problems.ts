@@ -4,8 +4,7 @@ import { revealControls } from '../../../base/text';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { editable } from './trigger';
-import { destinationOf } from './destination';
-import { outlineFor, rangeOf } from './documents';
+import { destinationOf, outlineFor, rangeOf } from './documents';
 
 const source = 'Queuescope';
 const typingPauseMs = 250;
@@ -69,15 +68,9 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
 
   /** A draft goes to a target of its own, on its own connection. */
   private problems(document: vscode.TextDocument): FileProblem[] {
-    const routed = document.uri.scheme !== 'queuescope-draft';
-    const problems = problemsOf(
-      outlineFor(document),
-      document.getText(),
-      routed ? destinationOf(this.connection) : undefined,
-    );
-    return routed
-      ? problems
-      : problems.map((problem) => (problem.code === 'masked' ? { ...problem, fixes: [] } : problem));
+    const [outline, text] = [outlineFor(document), document.getText()];
+    if (document.uri.scheme !== 'queuescope-draft') return problemsOf(outline, text, destinationOf(this.connection));
+    return problemsOf(outline, text).map((each) => (each.code === 'masked' ? { ...each, fixes: [] } : each));
   }
 
   private soon(): void {
@@ -106,10 +99,8 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
       const state = JSON.stringify([document.version, problems.map(({ offset, text }) => [offset, text])]);
       if (this.shown.get(uri.toString()) === state) continue;
       this.shown.set(uri.toString(), state);
-      this.collection.set(
-        uri,
-        problems.map((problem) => diagnosticOf(document, problem)),
-      );
+      const diagnostics = problems.map((problem) => diagnosticOf(document, problem));
+      this.collection.set(uri, diagnostics);
     }
   }
 }

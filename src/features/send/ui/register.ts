@@ -3,7 +3,7 @@ import type { Workbench } from '../../../workbench/workbench';
 import { sharedLensConnection } from '../../../workbench/lensConnection';
 import { sharedWriting } from '../../../workbench/writes/writing';
 import { registerCompletions } from './completions';
-import { Fixtures } from './fixtures';
+import { registerFixtures } from './fixtures';
 import { MessageProblems } from './problems';
 import { addSendCommands } from './fileCommands';
 import { presentResend } from './resendCommands';
@@ -22,6 +22,6 @@ export function register(workbench: Workbench): vscode.Disposable {
     registerSendLenses(workbench.engine, connection),
     registerCompletions(connection),
     new MessageProblems(connection),
-    new Fixtures(workbench),
+    registerFixtures(workbench),
   );
 }

@@ -41,10 +41,8 @@ async function edit({ engine }: Workbench, drafts: Drafts, call: Invocation): Pr
   // Where the queue that it failed in is gone, it goes to the address that it first had, which the file names.
   const args = { target: failedIn ?? (row.origin ? undefined : queue), removeOriginal: removable, ...call.args };
   const name = idText(message.messageId) ?? row.brokerId;
-  return drafts.open(name, fixtureText(message, row.origin, { keepTimeToLive: true }), {
-    args,
-    place: placeOf(profile),
-  });
+  const text = fixtureText(message, row.origin, { keepTimeToLive: true });
+  return drafts.open(name, text, { args, place: placeOf(profile) });
 }
 
 /** Edit and resend: the message opens as a message file, and its lenses send it. */
@@ -94,13 +92,9 @@ export function presentResend(workbench: Workbench, writing: Writing): vscode.Di
 
   onDraft('changeDraftTarget', async (draft, call) => {
     const snapshot = engine.reads.snapshots.read(scopeOf(draft.args, engine.registry), call.caller, 5000);
+    const everyQueue = 'every queue that the message is routed to';
     const choices = snapshot.then(({ queues }): Choice<string | undefined>[] => [
-      {
-        label: 'Its address',
-        icon: 'mention',
-        description: 'every queue that the message is routed to',
-        value: undefined,
-      },
+      { label: 'Its address', icon: 'mention', description: everyQueue, value: undefined },
       ...listed(queues).map((queue) => queueChoice(queue, queue.name)),
     ]);
     drafts.change(draft, { target: await pick(choices, { placeholder: 'Resend it to which queue?' }) });

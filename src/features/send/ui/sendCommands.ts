@@ -23,13 +23,9 @@ async function pickMessageFile(): Promise<vscode.Uri> {
   const placeholder = found.length > mostFiles ? `${title} Only ${mostFiles} are listed: Browse… has the rest.` : title;
   const picked =
     found.length > 0 ? await pick<vscode.Uri | undefined>([...choices, browse], { placeholder }) : undefined;
-  const [file] = picked
-    ? [picked]
-    : ((await vscode.window.showOpenDialog({
-        title,
-        defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
-        filters: { 'Message file': ['json', 'jsonl'] },
-      })) ?? []);
+  if (picked) return picked;
+  const [defaultUri, filters] = [vscode.workspace.workspaceFolders?.[0]?.uri, { 'Message file': ['json', 'jsonl'] }];
+  const [file] = (await vscode.window.showOpenDialog({ title, defaultUri, filters })) ?? [];
   if (!file) throw cancelled();
   return file;
 }
@@ -39,12 +35,8 @@ export function presentSend(workbench: Workbench, writing: Writing): void {
     ask: (call) => call.scope(),
     async around(call, run) {
       const file = call.text('file');
-      if (
-        file !== undefined &&
-        [call.args.queue, call.args.address, call.args.toOrigin, call.args.dryRun].every((each) => !each)
-      ) {
-        await askOnce(() => askDestination(call, workbench.engine, { file }));
-      }
+      const isSettled = ['queue', 'address', 'toOrigin', 'dryRun'].some((key) => call.args[key]);
+      if (file !== undefined && !isSettled) await askOnce(() => askDestination(call, workbench.engine, { file }));
       if (call.args.message !== undefined || file !== undefined) return writing.follow(call.args, run);
       await askQueueOrAddress(call, workbench.engine, 'Send to which queue or address?');
       await requireAvailable(workbench, 'send', call);

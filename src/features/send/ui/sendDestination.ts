@@ -62,9 +62,8 @@ export async function askDestination(
 function givenChoice(call: Invocation): Choice<QueueOrAddress>[] {
   const [queue, address] = [call.text('queue'), call.text('address')];
   if (queue !== undefined) return [{ label: queue, icon: 'send', description: 'this queue', value: { queue } }];
-  return address === undefined
-    ? []
-    : [{ label: address, icon: 'send', description: 'this address', value: { address } }];
+  if (address === undefined) return [];
+  return [{ label: address, icon: 'send', description: 'this address', value: { address } }];
 }
 
 /** Only where every message says where it failed. */
@@ -78,11 +77,8 @@ function originChoice(origins: (string | null)[], count: number): Choice<ToOrigi
 
 /** What `askDestination` has put into the arguments. */
 export function destinationIn(call: Invocation) {
-  return {
-    queue: call.text('queue'),
-    address: call.text('address'),
-    toOrigin: call.args.toOrigin === true || undefined,
-  };
+  const toOrigin = call.args.toOrigin === true || undefined;
+  return { queue: call.text('queue'), address: call.text('address'), toOrigin };
 }
 
 /** `null` leaves each message its own address. A single one is passed on, so that a change to the file cannot move it. */

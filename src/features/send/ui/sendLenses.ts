@@ -5,8 +5,8 @@ import type { Outline } from '../files/outline';
 import { formatCount } from '../../../base/text';
 import type { Engine } from '../../../engine/engine';
 import type { LensConnection } from '../../../workbench/lensConnection';
-import { withoutIcons } from '../../../workbench/prompts/plainText';
 import type { CommandName } from '../../../workbench/commands/names';
+import { lensOf } from '../../../workbench/prompts/lens';
 import { onDisk } from './trigger';
 import { outlineFor } from './documents';
 
@@ -21,45 +21,20 @@ export function registerSendLenses({ registry }: Engine, connection: LensConnect
     const { profile } = connection;
     const args = { uri: document.uri, connectionId: profile?.id };
     const lens = (icon: string, title: string, command: CommandName, tooltip: string, given: object = args) =>
-      new vscode.CodeLens(range, {
-        title: `$(${icon})\u00a0${withoutIcons(title)}`,
-        command: `queuescope.${command}`,
-        tooltip,
-        arguments: [given],
-      });
-    if (!profile) {
-      return registry.list().length === 0
-        ? [lens('add', 'Add a Connection to Send This', 'addConnection', 'Connect to a broker', {})]
-        : [
-            lens(
-              'plug',
-              'Choose a Connection to Send To',
-              'chooseLensConnection',
-              'Production is never chosen for you',
-              {},
-            ),
-          ];
-    }
+      lensOf({ icon, title, command: `queuescope.${command}`, tooltip, arguments: [given] }, range);
+    const choose = (icon: string, title: string, tooltip: string) =>
+      lens(icon, title, 'chooseLensConnection', tooltip, {});
+    if (!profile && registry.list().length === 0)
+      return [lens('add', 'Add a Connection to Send This', 'addConnection', 'Connect to a broker', {})];
+    if (!profile) return [choose('plug', 'Choose a Connection to Send To', 'Production is never chosen for you')];
     const which = outline.messages.length > 1 ? 'the message at the cursor' : 'it';
-    const preview = lens(
-      'type-hierarchy-sub',
-      'Preview Route',
-      'previewOpenFile',
-      `See where ${which} would go. Nothing is sent.`,
-    );
-    if (policyRefusal(profile)) {
-      return [
-        lens('lock', `${profile.name} is read-only`, 'chooseLensConnection', 'Choose another connection', {}),
-        preview,
-      ];
-    }
+    const previewHint = `See where ${which} would go. Nothing is sent.`;
+    const preview = lens('type-hierarchy-sub', 'Preview Route', 'previewOpenFile', previewHint);
+    if (policyRefusal(profile))
+      return [choose('lock', `${profile.name} is read-only`, 'Choose another connection'), preview];
+    const title = sendTitle(outline, profile);
     return [
-      lens(
-        'send',
-        sendTitle(outline, profile),
-        'sendOpenFile',
-        'Shows where it goes, then sends it with unsaved changes',
-      ),
+      lens('send', title, 'sendOpenFile', 'Shows where it goes, then sends it with unsaved changes'),
       lens('sync', 'Send N Times…', 'sendOpenFileRepeatedly', 'Send the whole file again and again'),
       preview,
     ];

@@ -8,8 +8,10 @@ import { readNumber } from '../../../workbench/writes/answers';
 import type { Writing } from '../../../workbench/writes/writing';
 import { submit } from '../../../workbench/writes/formPage';
 import { argumentsIn, formBasics, settleForm, welcomeOpener, type FormState } from '../../../workbench/writes/openForm';
+import { banner, note } from '../../../workbench/panels/parts';
 import { diagnosisService } from '../../diagnosis';
 import { exampleProperties, messageTextOf } from './sendText';
+import { compact } from '../../../base/compact';
 
 const folded = 'Headers and repeats';
 const header = (id: string, label: string, placeholder?: string): PanelField => ({
@@ -63,7 +65,7 @@ export function sendPage(writing: Writing): Page<FormState> {
     heading,
 
     async render(page) {
-      const { state, route, scope, engine } = page;
+      const { state, route, scope, engine, caller } = page;
       const { queue, address } = route;
       welcomeOpener(state);
       const found = await engine.writes.pipeline.availability('send', scope, queue ?? address);
@@ -81,31 +83,26 @@ export function sendPage(writing: Writing): Page<FormState> {
       const preview = (to: string) => (input: ActionInput) =>
         submit(state, async (): Promise<Block> => {
           const message = toRoutedMessage(parseMessageText(messageTextOf(input.values)), to);
-          const { queues, gaps, summary } = await engine
-            .get(diagnosisService)
-            .previewRoute(scope, message, page.caller, 0);
-          return { type: 'banner', tone: queues.length > 0 && gaps.length === 0 ? 'info' : 'warning', text: summary };
+          const { queues, gaps, summary } = await engine.get(diagnosisService).previewRoute(scope, message, caller, 0);
+          return banner(queues.length > 0 && gaps.length === 0 ? 'info' : 'warning', summary);
         });
       const save = ({ values }: ActionInput) =>
         submit(state, async () => {
-          const home = address ?? (await engine.reads.stats.queue(scope, queue ?? '', page.caller)).address;
+          const home = address ?? (await engine.reads.stats.queue(scope, queue ?? '', caller)).address;
           await saveAsFile(messageTextOf({ ...values, address: home ?? queue }), queue ?? address ?? 'new');
           return undefined;
         });
 
+      const target = { queue, address, scope: route.scope };
       const reach =
         queue === undefined
           ? 'The broker routes it as it would any producer’s message.'
           : 'No other queue on its address gets it. This queue’s filter still applies.';
       return {
         ...heading(route),
-        banners: disabled
-          ? [{ type: 'banner', tone: 'warning', text: disabled }]
-          : state.outcome
-            ? [state.outcome]
-            : [],
+        banners: compact(disabled ? banner('warning', disabled) : state.outcome),
         blocks: [
-          { type: 'note', text: reach },
+          note(reach),
           {
             type: 'form',
             id: 'Message to send',
@@ -115,11 +112,7 @@ export function sendPage(writing: Writing): Page<FormState> {
               page.action({ label: 'Send', icon: 'send', look: 'primary', hint: 'Ctrl+Enter', disabled }, send),
               ...(address === undefined ? [] : [page.action({ label: 'Preview Route' }, preview(address))]),
               page.action({ label: 'Save as Message File…' }, save),
-              page.command({ label: 'Send from a File…', disabled }, 'sendFile', {
-                queue,
-                address,
-                scope: route.scope,
-              }),
+              page.command({ label: 'Send from a File…', disabled }, 'sendFile', target),
             ],
           },
         ],

@@ -1,11 +1,13 @@
 import { idText } from '../../../model/message/valueText';
 import { clip } from '../../../base/text';
+import { compact } from '../../../base/compact';
 import { rich } from '../../../model/view/cells';
 import type { Block } from '../../../model/panel/view';
 import type { Page } from '../../../workbench/panels/page';
+import { banner } from '../../../workbench/panels/parts';
 import { tailService } from '../tails';
 import type { BodyTabs } from '../../bodies/ui';
-import { bodyBlock, fieldFacts, headerFacts, producersFirst } from '../../browse/ui';
+import { bodyBlock, fieldsBlock, headerBlock, producersFirst } from '../../browse/ui';
 
 /** A tail's copy of a message. It is on no queue, so it can only be viewed. */
 export function tailMessagePage(tabs: BodyTabs): Page {
@@ -21,14 +23,9 @@ export function tailMessagePage(tabs: BodyTabs): Page {
       const shown = await page.keep('message', null, () => page.engine.get(tailService).open(page.scope, address, ref));
       const { message, row, notice, masked } = shown;
       // The row's id is its number in the tail, and the delivery count is that of our own copy.
-      const groups = Object.entries(
-        headerFacts(message, { ...row, brokerId: '' }, { ...message, deliveryCount: null }),
-      ).map(([title, facts]): Block => ({
-        type: 'facts',
-        title,
-        facts: facts.filter(({ cell }) => (rich(cell).value ?? '') !== ''),
-      }));
-      const annotations: Block = { type: 'facts', title: 'Annotations', facts: fieldFacts(message.annotations) };
+      const headers = headerBlock(message, { ...row, brokerId: '' }, { ...message, deliveryCount: null }, (facts) =>
+        facts.filter(({ cell }) => (rich(cell).value ?? '') !== ''),
+      );
       return {
         kind: 'Message seen by a tail',
         title: clip(idText(message.messageId) ?? `#${row.brokerId}`, 200),
@@ -36,18 +33,13 @@ export function tailMessagePage(tabs: BodyTabs): Page {
         badges: masked
           ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access here.' }]
           : [],
-        blocks: [
-          ...(notice === null ? [] : [{ type: 'banner', tone: 'warning', text: notice } as const]),
+        blocks: compact<Block>(
+          notice !== null && banner('warning', notice),
           await bodyBlock(page, tabs, shown),
-          {
-            type: 'facts',
-            title: 'Properties',
-            facts: fieldFacts(producersFirst(message.properties)),
-            empty: '(none)',
-          },
-          { type: 'columns', blocks: groups },
-          ...(message.annotations.length > 0 ? [annotations] : []),
-        ],
+          fieldsBlock('Properties', producersFirst(message.properties)),
+          headers,
+          message.annotations.length > 0 && fieldsBlock('Annotations', message.annotations),
+        ),
       };
     },
   };

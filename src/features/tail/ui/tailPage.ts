@@ -1,12 +1,13 @@
 import { formatCount, plural } from '../../../base/text';
+import { compact } from '../../../base/compact';
 import { gridOf, type Badge, type ColumnOf } from '../../../model/view/cells';
 import type { Button, Block } from '../../../model/panel/view';
 import { tailLimits } from '../buffer';
 import type { Tail, TailReading } from '../tail';
-import { tailKey } from '../tails';
 import type { TailRow } from '../view';
 import { textOf, type Page, type PageContext } from '../../../workbench/panels/page';
-import { tailService } from '../tails';
+import { banner, note } from '../../../workbench/panels/parts';
+import { tailKey, tailService } from '../tails';
 import { messageColumns } from '../../browse/ui';
 
 interface TailState {
@@ -60,29 +61,28 @@ function controls(page: Context, tail: Tail): Button[] {
 
 function stateBadge({ ended, paused }: Tail): Badge {
   if (ended) return { label: 'Stopped', tone: 'muted', icon: 'debug-stop' };
-  return paused
-    ? { label: 'Paused', tone: 'warning', icon: 'debug-pause' }
-    : { label: 'Live', tone: 'good', icon: 'broadcast' };
+  if (paused) return { label: 'Paused', tone: 'warning', icon: 'debug-pause' };
+  return { label: 'Live', tone: 'good', icon: 'broadcast' };
 }
 
 function warnings(tail: Tail, { dropped, missed, leftOut }: TailReading): Block[] {
   const limits = `${formatCount(tailLimits.messages)} messages or ${tailLimits.bytes / 1024 ** 2} MiB`;
-  const texts = [
+  const texts = compact<string>(
     tail.ended?.failure && `The tail has stopped, so later messages are not shown. ${tail.ended.failure.message}`,
     missed > 0 &&
       `The tail missed ${plural(missed, 'message')} that came too fast, or expired before it could read them. Real consumers lost nothing.`,
     leftOut > 0 && [`The tail left out ${plural(leftOut, 'message')}.`, ...tail.plan.leftOut].join(' '),
-  ];
+  );
   const pushedOut = `The tail dropped ${plural(dropped, 'older message')}: it keeps the latest ${limits}.`;
-  return [
-    ...texts.flatMap((text): Block[] => (text ? [{ type: 'banner', tone: 'warning', text }] : [])),
-    ...(dropped > 0 ? [{ type: 'banner', tone: 'info', text: pushedOut } as const] : []),
-  ];
+  return compact(...texts.map((text) => banner('warning', text)), dropped > 0 && banner('info', pushedOut));
 }
 
 function filterForm(page: Context, { searchesWholeBodies }: TailReading): Block {
   const { state } = page;
   const placeholder = `Text in an id, a property or ${searchesWholeBodies ? 'the body' : 'the start of the body'}`;
+  const apply = page.action({ label: 'Filter', icon: 'filter' }, ({ values }) => {
+    state.filter = textOf(values, 'filter').trim();
+  });
   const showAll = () => Object.assign(state, { filter: '', revision: state.revision + 1 });
   return {
     type: 'form',
@@ -90,43 +90,26 @@ function filterForm(page: Context, { searchesWholeBodies }: TailReading): Block 
     inline: true,
     revision: state.revision,
     fields: [{ id: 'filter', label: 'Filter', kind: 'text', value: state.filter, placeholder, wide: true }],
-    actions: [
-      page.action(
-        { label: 'Filter', icon: 'filter' },
-        ({ values }) => (state.filter = textOf(values, 'filter').trim()),
-      ),
-      ...(state.filter ? [page.action({ label: 'Show All' }, showAll)] : []),
-    ],
+    actions: compact(apply, state.filter !== '' && page.action({ label: 'Show All' }, showAll)),
   };
 }
 
-function messageTable(page: Context, tail: Tail, { rows, kept, waiting }: TailReading): Block[] {
-  const { address } = tail.plan;
-  const grid = gridOf(columns, rows, ({ row }) => row.ref);
-  const shown = page.state.filter
-    ? `${formatCount(rows.length)} of ${plural(kept, 'message')} match`
-    : plural(kept, 'message');
+function whyEmpty({ ended, paused, plan }: Tail, kept: number): string {
+  if (kept > 0) return 'No message here holds that text.';
+  if (ended) return 'There are no messages to show.';
+  if (paused) return 'Resume to see what arrives.';
+  return `Waiting for messages sent to ${plan.address}. Its consumers still get every one.`;
+}
+
+function messageTable(page: Context, tail: Tail, { rows, kept, waiting }: TailReading): Block {
+  const linkOf = ({ row }: TailRow) => ({ page: 'tailMessage', address: tail.plan.address, ref: row.ref });
+  const grid = gridOf(columns, rows, ({ row }) => row.ref, linkOf);
+  const all = plural(kept, 'message');
+  const shown = page.state.filter ? `${formatCount(rows.length)} of ${all} match` : all;
   const rest =
     waiting > 0 ? `, and ${formatCount(waiting)} more since the pause` : rows.length > 1 ? ', newest first' : '';
-  const empty =
-    kept > 0
-      ? 'No message here holds that text.'
-      : tail.ended
-        ? 'There are no messages to show.'
-        : tail.paused
-          ? 'Resume to see what arrives.'
-          : `Waiting for messages sent to ${address}. Its consumers still get every one.`;
-  return [
-    {
-      type: 'table',
-      id: 'tail',
-      title: kept + waiting > 0 ? shown + rest : undefined,
-      fixed: true,
-      columns: grid.columns,
-      rows: grid.rows.map((row) => ({ ...row, link: { page: 'tailMessage', address, ref: row.key } })),
-      empty,
-    },
-  ];
+  const title = kept + waiting > 0 ? shown + rest : undefined;
+  return { type: 'table', id: 'tail', title, fixed: true, ...grid, empty: whyEmpty(tail, kept) };
 }
 
 /** The tail runs for as long as some panel has this page in its history. */
@@ -166,31 +149,23 @@ export function tailPage(): Page<TailState> {
     render(page) {
       const { address = '' } = page.route;
       const tail = page.engine.get(tailService).find(page.scope, address);
-      const frame = {
-        kind: 'Live tail',
-        title: address,
-        crumbs: [{ label: address, link: { page: 'address', address } }],
-      };
+      const crumbs = [{ label: address, link: { page: 'address', address } }];
+      const frame = { kind: 'Live tail', title: address, crumbs };
       if (!tail) {
         const text = 'A tail ends with its window, and starts only when you ask, since it creates a temporary queue.';
         const actions = [startAction(page, undefined)];
-        return Promise.resolve({
-          ...frame,
-          blocks: [{ type: 'state', icon: 'broadcast', title: 'This tail is not running.', text, actions }],
-        });
+        const state: Block = { type: 'state', icon: 'broadcast', title: 'This tail is not running.', text, actions };
+        return Promise.resolve({ ...frame, blocks: [state] });
       }
       tail.watchMissed();
       const reading = tail.read(page.state.filter);
+      const caveats = [...(reading.leftOut > 0 ? [] : tail.plan.leftOut), ...tail.plan.notes];
       return Promise.resolve({
         ...frame,
         badges: [stateBadge(tail)],
         actions: controls(page, tail),
         banners: warnings(tail, reading),
-        blocks: [
-          filterForm(page, reading),
-          ...messageTable(page, tail, reading),
-          { type: 'note', text: [...(reading.leftOut > 0 ? [] : tail.plan.leftOut), ...tail.plan.notes].join(' ') },
-        ],
+        blocks: [filterForm(page, reading), messageTable(page, tail, reading), note(caveats.join(' '))],
       });
     },
   };

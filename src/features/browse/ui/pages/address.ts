@@ -1,14 +1,14 @@
 import type { SettingValue } from '../../../../model/capabilities/monitoring';
 import { notFound, QueuescopeError, unwrap } from '../../../../base/errors';
-import { column, gridOf, type ColumnOf } from '../../../../model/view/cells';
+import { gridOf, type ColumnOf } from '../../../../model/view/cells';
 import { addressMarks } from '../../../../model/view/marks';
 import { failureFacts } from '../../../../model/view/overviews';
 import type { Block } from '../../../../model/panel/view';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import type { Drawing, Page } from '../../../../workbench/panels/page';
-import { refusalNote, tabbed } from '../../../../workbench/panels/parts';
+import { banner, refusalNote, tabbed } from '../../../../workbench/panels/parts';
 import { routeTab, type RouteState } from './route';
-import { drawSections, readsOf } from './sections';
+import { diagnoseButton, drawSections, readsOf } from './sections';
 
 async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
   const [own, defaults] = await page.engine.reads.stats.settings(page.scope, [address, null], page.caller);
@@ -27,22 +27,19 @@ async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
       cell: (key) => ({ ...shown(own.values[key]), badges: differs(key) ? [{ label: 'Differs', tone: 'info' }] : [] }),
       width: 24,
     },
-    column('Default', (key: string) => shown(defaults.values[key]), {
+    {
+      label: 'Default',
       format: 'code',
       hint: 'What applies to every address',
-    }),
+      cell: (key) => shown(defaults.values[key]),
+    },
   ];
   const offered = await page.offers({ at: 'settings', address });
+  const empty = 'Nothing is set, so built-in values apply.';
   return [
     { type: 'facts', title: 'Where failures go', facts: failureFacts(own) },
     ...refusalNote(offered),
-    {
-      type: 'table',
-      id: 'Settings',
-      empty: 'Nothing is set, so built-in values apply.',
-      actions: offered.actions,
-      ...gridOf(columns, keys, (key) => key),
-    },
+    { type: 'table', id: 'Settings', empty, actions: offered.actions, ...gridOf(columns, keys, (key) => key) },
   ];
 }
 
@@ -71,34 +68,23 @@ export const addressPage: Page<RouteState> = {
       return { kind: 'Address', title: name, blocks: await routeTab(page, name) };
     if (!address) throw absence(page, snapshot, name);
     const offered = await page.offers({ at: 'address', address });
+    const { actions, banners } = offered;
     const { layout, routingUnknown } = snapshot;
     const overview = async () => [
       ...(await drawSections(page, await layout.overviews.address(readsOf(page), address))),
       ...refusalNote(offered),
     ];
     if (routingUnknown !== undefined) {
-      const why: Block[] =
-        page.route.tab === 'route'
-          ? [{ type: 'banner', tone: 'info', text: `There is no route map. ${routingUnknown}` }]
-          : [];
-      return {
-        kind: 'Topic',
-        title: name,
-        actions: offered.actions,
-        banners: offered.banners,
-        blocks: [...why, ...(await overview())],
-      };
+      const why = page.route.tab === 'route' ? [banner('info', `There is no route map. ${routingUnknown}`)] : [];
+      return { kind: 'Topic', title: name, actions, banners, blocks: [...why, ...(await overview())] };
     }
     const { kind, badges } = layout.addresses.heading(address);
     return {
       kind,
       title: name,
       badges: [...badges, ...addressMarks(address)],
-      actions: [
-        page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', address: name })),
-        ...offered.actions,
-      ],
-      banners: offered.banners,
+      actions: [diagnoseButton(page, { address: name }), ...actions],
+      banners,
       ...(await tabbed(page, [
         { id: 'overview', label: 'Overview', draw: overview },
         { id: 'route', label: 'Route', draw: () => routeTab(page, name) },

@@ -8,10 +8,9 @@ import type { Gap } from '../../../../model/coverage';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import { setting } from '../../../../workbench/settings';
 import type { Drawing, Page } from '../../../../workbench/panels/page';
-import { tabbed, type TabOf } from '../../../../workbench/panels/parts';
+import { banner, tabbed, type TabOf } from '../../../../workbench/panels/parts';
 import { clusterTab } from './cluster';
-import { drawSections, readsOf } from './sections';
-import { tableOf } from './tables';
+import { drawSections, readsOf, tableOf } from './sections';
 
 /** `items` is a function for a list that is not read until its tab is opened. `gaps` are why it may be short. */
 function listTab<Kind extends keyof Listed>(
@@ -63,12 +62,9 @@ export const brokerPage: Page = {
     const consumers = has.consumerList
       ? snapshot.consumers
       : () => page.keep('consumers', null, () => stats.consumers(scope, undefined, caller));
+    const overview = async () => drawSections(page, await layout.overviews.broker(readsOf(page)));
     const content = await tabbed(page, [
-      {
-        id: 'overview',
-        label: 'Overview',
-        draw: async () => drawSections(page, await layout.overviews.broker(readsOf(page))),
-      },
+      { id: 'overview', label: 'Overview', draw: overview },
       ...layout.lists.flatMap((list) => tabsOf(page, list, snapshot)),
       listTab(page, layout.consumers, consumers, gaps, 'None could be listed.'),
       has.producers && { ...listTab(page, producerList, () => stats.producers(scope, caller)), count: undefined },
@@ -84,17 +80,8 @@ export const brokerPage: Page = {
       has.cluster && { id: 'cluster', label: 'Cluster', draw: () => clusterTab(page, snapshot) },
     ]);
     const { actions, banners = [] } = await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' });
-    const trouble = troubleIn(snapshot.places).map(({ label, hint }): Block => ({
-      type: 'banner',
-      tone: 'error',
-      text: hint ?? label,
-    }));
-    return {
-      kind: `${identity.product} ${identity.version}`,
-      title: '',
-      actions,
-      banners: [...trouble, ...banners],
-      ...content,
-    };
+    const trouble = troubleIn(snapshot.places).map(({ label, hint }) => banner('error', hint ?? label));
+    const kind = `${identity.product} ${identity.version}`;
+    return { kind, title: '', actions, banners: [...trouble, ...banners], ...content };
   },
 };

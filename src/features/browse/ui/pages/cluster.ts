@@ -1,27 +1,25 @@
 import type { Cluster } from '../../../../model/capabilities/monitoring';
-import { column, gridOf, yesNo, type Cell, type ColumnOf, type Tone } from '../../../../model/view/cells';
+import { column, gridOf, yesNo, type Cell, type ColumnOf, type Grid } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
 import type { NodeState } from '../../../../engine/connections/session';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import type { Drawing } from '../../../../workbench/panels/page';
+import { banner, note } from '../../../../workbench/panels/parts';
+import { compact } from '../../../../base/compact';
 
-function failoverRisk({ availability, inSync }: Cluster): [tone: Tone, text: string] {
-  if (availability === 'none')
-    return ['muted', 'No backup can take over from this node. While it is down, its messages are out of reach.'];
-  if (availability === 'shared-store')
-    return [
-      'good',
-      'A backup would take over this node’s own store, so a failover would lose only non-durable messages.',
-    ];
-  if (inSync)
-    return [
-      'good',
-      'The backup is in sync. A failover would lose only non-durable messages, and deliver again what is in flight.',
-    ];
-  return [
-    'warning',
+const failoverRisks = {
+  none: 'No backup can take over from this node. While it is down, its messages are out of reach.',
+  'shared-store': 'A backup would take over this node’s own store, so a failover would lose only non-durable messages.',
+  inSync:
+    'The backup is in sync. A failover would lose only non-durable messages, and deliver again what is in flight.',
+  behind:
     'No backup is in sync. Starting one in place of this node would lose every message stored since it was last in sync, and bring back those acknowledged since.',
-  ];
+};
+
+function failoverRisk({ availability, inSync }: Cluster): Block {
+  if (availability === 'none') return banner('muted', failoverRisks.none);
+  if (availability === 'shared-store') return banner('good', failoverRisks['shared-store']);
+  return inSync ? banner('good', failoverRisks.inSync) : banner('warning', failoverRisks.behind);
 }
 
 function role({ identity, error }: NodeState): Cell {
@@ -58,27 +56,25 @@ export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise
     { label: 'Read by this connection', cell: (member) => reach(member.id) },
     { label: 'Node id', format: 'code', cell: (member) => member.id, width: 36 },
   ];
-  const table = (title: string, empty: string) => ({ type: 'table', id: title, title, empty }) as const;
-  const [tone, text] = failoverRisk(cluster);
-  return [
-    { type: 'banner', tone, text },
-    {
-      type: 'facts',
-      title: 'Replication',
-      facts: [
-        { label: 'Policy', cell: cluster.policy },
-        { label: 'Backup in sync', cell: yesNo(cluster.inSync) },
-      ],
-    },
-    {
-      ...table('Nodes of this connection', 'None.'),
-      ...gridOf(nodeColumns, nodes, (node) => node.name ?? node.location),
-    },
-    {
-      ...table('Cluster members', 'This broker is not in a cluster.'),
-      ...gridOf(memberColumns, cluster.members, ({ id }) => id),
-    },
-    ...(cluster.links.rows.length > 0 ? [{ ...table('Cluster connections', 'None.'), ...cluster.links }] : []),
-    { type: 'note', text: 'Each active node has its own queues. Every count on these pages is of one node alone.' },
+  const table = (title: string, grid: Grid, empty = 'None.'): Block => ({
+    type: 'table',
+    id: title,
+    title,
+    empty,
+    ...grid,
+  });
+  const replication = [
+    { label: 'Policy', cell: cluster.policy },
+    { label: 'Backup in sync', cell: yesNo(cluster.inSync) },
   ];
+  const ownNodes = gridOf(nodeColumns, nodes, (node) => node.name ?? node.location);
+  const members = gridOf(memberColumns, cluster.members, ({ id }) => id);
+  return compact<Block>(
+    failoverRisk(cluster),
+    { type: 'facts', title: 'Replication', facts: replication },
+    table('Nodes of this connection', ownNodes),
+    table('Cluster members', members, 'This broker is not in a cluster.'),
+    cluster.links.rows.length > 0 && table('Cluster connections', cluster.links),
+    note('Each active node has its own queues. Every count on these pages is of one node alone.'),
+  );
 }

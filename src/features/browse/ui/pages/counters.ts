@@ -2,13 +2,9 @@ import type { Queue } from '../../../../model/topology';
 import { gridOf, type ColumnOf } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
 import type { Drawing } from '../../../../workbench/panels/page';
+import { note } from '../../../../workbench/panels/parts';
 
-interface Bar {
-  label: string;
-  value: number | null;
-}
-
-const columns: ColumnOf<Bar>[] = [
+const columns: ColumnOf<{ label: string; value: number | null }>[] = [
   { label: 'Hour, by the broker’s clock', cell: ({ label }) => label },
   { label: 'Added', format: 'count', cell: ({ value }) => value ?? { value: null, hint: 'Not sampled.' } },
 ];
@@ -29,18 +25,10 @@ export async function countersTab(page: Drawing, queue: Queue): Promise<Block[]>
     label: `${day} ${String(hour).padStart(2, '0')}:00`,
     value: added,
   }));
+  const grid = gridOf(columns, bars.toReversed(), ({ label }) => label);
   return [
     { type: 'chart', title: 'Messages added each hour', bars },
-    {
-      type: 'note',
-      text: 'This is the broker’s own record, in its own time zone. It starts anew when the broker restarts.',
-    },
-    {
-      type: 'table',
-      id: 'Hours',
-      title: 'Hours',
-      empty: '',
-      ...gridOf(columns, [...bars].reverse(), ({ label }) => label),
-    },
+    note('This is the broker’s own record, in its own time zone. It starts anew when the broker restarts.'),
+    { type: 'table', id: 'Hours', title: 'Hours', empty: '', ...grid },
   ];
 }

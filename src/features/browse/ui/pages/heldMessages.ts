@@ -8,8 +8,8 @@ import type { MessagePlace } from '../../../../engine/reads/refs';
 import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
 import { known } from '../../../../engine/reads/snapshots';
 import type { PageContext } from '../../../../workbench/panels/page';
-import { refusalNote } from '../../../../workbench/panels/parts';
-import { factColumns, messageColumns, messageRoute } from './messageColumns';
+import { note, refusalNote } from '../../../../workbench/panels/parts';
+import { factColumns, messageColumns } from './messageColumns';
 import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
 
 /** The tabs for what a browse never lists. */
@@ -30,16 +30,8 @@ function warnIfHuge(page: Context, what: string, count: number | null): Block[] 
   const fetch = page.action({ label: 'Fetch Them All', look: 'primary' }, () => page.state.fetchAnyway.add(what));
   const text =
     'The broker can only send this list whole. That takes its memory, and may hold up other operators until it is done.';
-  return [
-    {
-      type: 'state',
-      icon: 'warning',
-      tone: 'warning',
-      title: `There are ${formatCount(count)} ${what}.`,
-      text,
-      actions: [fetch],
-    },
-  ];
+  const title = `There are ${formatCount(count)} ${what}.`;
+  return [{ type: 'state', icon: 'warning', tone: 'warning', title, text, actions: [fetch] }];
 }
 
 const hasBodies = (items: readonly { row: ShownRow }[]) => items.some(({ row }) => row.preview !== null);
@@ -62,12 +54,11 @@ function heldTable<T extends { row: ShownRow }>(
   const areJobs = items.every(({ row }) => row.facts && row.bodyKind === null && row.timestamp === null);
   const rest: ColumnOf<ShownRow>[] = areJobs && items[0] ? factColumns(items[0].row) : [id, priority, time, ...content];
   const columns = [first, ...rest.map((column) => ({ ...column, cell: ({ row }: T) => column.cell(row) }))];
-  const grid = gridOf(columns, items, ({ row }) => row.ref);
+  const linkOf = ({ row }: T) => ({ page: 'message', queue: queue.name, ref: row.ref });
   return {
     type: 'table',
     fixed: true,
-    columns: grid.columns,
-    rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
+    ...gridOf(columns, items, ({ row }) => row.ref, linkOf),
     pager: pagerOf(page, {
       offset,
       shown: items.length,
@@ -100,17 +91,14 @@ export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]
     page.offers({ at: 'matching', queue, place: 'scheduled', selector: undefined, rows }),
     page.offers({ at: 'messageRows', queue: queue.name, place: 'scheduled', rows }),
   ]);
-  const unknown = { value: null, hint: 'It was given a delay, and the broker does not list when that ends.' };
+  const dueCell = ({ due }: (typeof all)[number]) =>
+    due ?? { value: null, hint: 'It was given a delay, and the broker does not list when that ends.' };
   const bodies = all.length === 0 || hasBodies(all) ? '' : ', and this list has no bodies';
   return [
-    { type: 'note', text: `Each is held until its time. A browse never lists them${bodies}.` },
+    note(`Each is held until its time. A browse never lists them${bodies}.`),
     ...refusalNote(matching),
     {
-      ...heldTable(page, queue, 'scheduled', all, {
-        label: 'Scheduled for',
-        format: 'instant',
-        cell: ({ due }) => due ?? unknown,
-      }),
+      ...heldTable(page, queue, 'scheduled', all, { label: 'Scheduled for', format: 'instant', cell: dueCell }),
       id: 'Scheduled messages',
       empty: 'Nothing is scheduled.',
       actions: all.length > 0 ? matching.actions : [],
@@ -127,16 +115,15 @@ function closeOffers(page: Context, queue: Queue, held: readonly { consumer: str
   const counts = new Map<string, number>();
   for (const { consumer } of held) if (consumer !== null) counts.set(consumer, (counts.get(consumer) ?? 0) + 1);
   const holders = [...counts].sort(([, a], [, b]) => b - a).slice(0, mostCloseButtons);
-  return Promise.all(
-    holders.map(([consumer]) => {
-      const remedy = {
-        label: `Close Consumer ${clip(consumer, 30)}`,
-        command: 'closeConsumer' as const,
-        arguments: { queue: queue.name, consumer },
-      };
-      return page.offers({ at: 'remedy', node: null, remedy });
-    }),
-  );
+  const offers = holders.map(([consumer]) => {
+    const close = { command: 'closeConsumer', arguments: { queue: queue.name, consumer } } as const;
+    return page.offers({
+      at: 'remedy',
+      node: null,
+      remedy: { ...close, label: `Close Consumer ${clip(consumer, 30)}` },
+    });
+  });
+  return Promise.all(offers);
 }
 
 export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]> {
@@ -151,10 +138,9 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
     (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
   const closing = await closeOffers(page, queue, all);
   return [
-    {
-      type: 'note',
-      text: 'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.',
-    },
+    note(
+      'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.',
+    ),
     ...closing.slice(0, 1).flatMap(refusalNote),
     {
       ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', width: 24, cell: holder }),
@@ -185,7 +171,7 @@ export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
   ]);
   const sorted = [...groups].sort((a, b) => a.group.localeCompare(b.group));
   return [
-    { type: 'note', text: 'All the messages of a group go to one consumer, until it leaves or the group is unpinned.' },
+    note('All the messages of a group go to one consumer, until it leaves or the group is unpinned.'),
     ...refusalNote(every),
     {
       type: 'table',

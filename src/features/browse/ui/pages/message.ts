@@ -1,21 +1,22 @@
 import { bodyLabel } from '../../../../model/body/snippet';
 import { accessRefusal } from '../../../../model/connection/access';
-import { isKind, settle } from '../../../../base/errors';
+import { settle } from '../../../../base/errors';
 import { type Envelope, type Field, isBodyCut, type Message, type MessageRow } from '../../../../model/message/message';
 import { toMessageFile } from '../../../../model/message/messageFile';
 import type { TypedValue } from '../../../../model/message/typedValue';
 import { idText, typeText } from '../../../../model/message/valueText';
 import { clip } from '../../../../base/text';
+import { compact } from '../../../../base/compact';
 import { addressLink, queueLink, rich, yesNo, type Badge, type Fact } from '../../../../model/view/cells';
-import type { Button, Block } from '../../../../model/panel/view';
+import type { Block, Button, FactsBlock } from '../../../../model/panel/view';
 import type { ShownMessage } from '../../../../engine/reads/shown';
 import { sizeWarning } from '../wholeMessage';
 import { findFrames, frameLinks, traceBlocks } from '../traceLinks';
 import { warn } from '../../../../workbench/prompts/notify';
 import type { Drawing, Page, PageContext } from '../../../../workbench/panels/page';
-import { refusalNote } from '../../../../workbench/panels/parts';
+import { banner, refusalNote } from '../../../../workbench/panels/parts';
 import { copy } from '../../../../workbench/panels/viewData';
-import { renderBody } from '../../../bodies';
+import { renderBody, startOf } from '../../../bodies';
 import { type BodyTabs, saveBody } from '../../../bodies/ui';
 import { fieldCell, producersFirst } from './messageColumns';
 
@@ -37,36 +38,41 @@ function idFact(label: string, id: TypedValue | null): Fact {
   return { label, format: 'code', cell: idText(id), note: id && id.type !== 'string' ? typeText(id) : undefined };
 }
 
-export function headerFacts(envelope: Envelope, row: MessageRow, whole: Message | undefined): Record<string, Fact[]> {
+/** The identity and the headers, side by side. `shown` picks among the facts of each. */
+export function headerBlock(
+  envelope: Envelope,
+  row: MessageRow,
+  whole: Message | undefined,
+  shown: (facts: Fact[]) => Fact[],
+): Block {
   // A broker may know a JMS message by its producer's id, to which its adapter may add a word.
   const hasOwnId = !`${row.brokerId} `.startsWith(`${idText(envelope.messageId)} `);
   const brokerId: Fact = { label: 'Broker’s id', format: 'code', cell: row.brokerId || null };
-  return {
-    Identity: [
-      idFact('Message id', envelope.messageId),
-      idFact('Correlation id', envelope.correlationId),
-      ...(hasOwnId ? [brokerId] : []),
-      { label: 'Group', format: 'code', cell: envelope.groupId },
-      { label: 'Address', cell: addressLink(envelope.address) },
-      { label: 'Original address', cell: addressLink(row.origin?.address ?? null) },
-      { label: 'Original queue', cell: queueLink(row.origin?.queue ?? null) },
-      { label: 'Reply to', cell: envelope.replyTo },
-      { label: whole?.protocol === 'jms' ? 'JMSType' : 'Subject', cell: envelope.subject },
-    ],
-    Headers: [
-      { label: 'Sent', format: 'instant', cell: envelope.timestamp },
-      { label: 'Expires', format: 'instant', cell: envelope.expiration },
-      { label: 'Priority', cell: envelope.priority === null ? null : String(envelope.priority) },
-      { label: 'Durable', cell: yesNo(envelope.durable) },
-      { label: 'Delivery count', format: 'count', cell: whole?.deliveryCount ?? null },
-      { label: 'Redelivered', cell: yesNo(row.redelivered) },
-      { label: 'Size', format: 'bytes', cell: row.size },
-      { label: 'Content type', cell: envelope.contentType },
-      { label: 'Content encoding', cell: whole?.contentEncoding ?? null },
-
-      ...(row.facts ?? []),
-    ],
-  };
+  const identity: Fact[] = [
+    idFact('Message id', envelope.messageId),
+    idFact('Correlation id', envelope.correlationId),
+    ...(hasOwnId ? [brokerId] : []),
+    { label: 'Group', format: 'code', cell: envelope.groupId },
+    { label: 'Address', cell: addressLink(envelope.address) },
+    { label: 'Original address', cell: addressLink(row.origin?.address ?? null) },
+    { label: 'Original queue', cell: queueLink(row.origin?.queue ?? null) },
+    { label: 'Reply to', cell: envelope.replyTo },
+    { label: whole?.protocol === 'jms' ? 'JMSType' : 'Subject', cell: envelope.subject },
+  ];
+  const headers: Fact[] = [
+    { label: 'Sent', format: 'instant', cell: envelope.timestamp },
+    { label: 'Expires', format: 'instant', cell: envelope.expiration },
+    { label: 'Priority', cell: envelope.priority === null ? null : String(envelope.priority) },
+    { label: 'Durable', cell: yesNo(envelope.durable) },
+    { label: 'Delivery count', format: 'count', cell: whole?.deliveryCount ?? null },
+    { label: 'Redelivered', cell: yesNo(row.redelivered) },
+    { label: 'Size', format: 'bytes', cell: row.size },
+    { label: 'Content type', cell: envelope.contentType },
+    { label: 'Content encoding', cell: whole?.contentEncoding ?? null },
+    ...(row.facts ?? []),
+  ];
+  const group = (title: string, facts: Fact[]): Block => ({ type: 'facts', title, facts: shown(facts) });
+  return { type: 'columns', blocks: [group('Identity', identity), group('Headers', headers)] };
 }
 
 /** A row names the protocol where the broker lists it. Otherwise the message tells at least which family it is of. */
@@ -80,33 +86,25 @@ function asStored(fact: Fact): Fact {
   return fact.label === 'Sent' ? { ...fact, label: 'Stored', format: 'time' } : fact;
 }
 
-export function fieldFacts(fields: readonly Field[]): Fact[] {
-  return fields.map((field) => ({
+export function fieldsBlock(title: string, fields: readonly Field[], empty = '(none)'): FactsBlock {
+  const factOf = (field: Field): Fact => ({
     label: field.name,
     format: 'code',
     cell: fieldCell(field),
     note: typeText(field.value),
-  }));
+  });
+  return { type: 'facts', title, facts: fields.map(factOf), empty };
 }
 
 const previewLength = 16_384;
 
 /** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
 async function previewOf(message: Message): Promise<{ text: string; partial: boolean; isHex: boolean }> {
-  const { body } = message;
-  const start =
-    body.kind === 'text' && body.text.length > previewLength
-      ? { ...body, text: body.text.slice(0, previewLength) }
-      : 'bytes' in body && body.bytes.length > previewLength
-        ? { ...body, bytes: body.bytes.subarray(0, previewLength) }
-        : undefined;
-  const shown: Message = start ? { ...message, body: start, incomplete: 'cut', wholeBody: undefined } : message;
-  const { text, isDump } = await renderBody(shown);
-  return {
-    text: text.slice(0, previewLength),
-    partial: start !== undefined || text.length > previewLength,
-    isHex: isDump,
-  };
+  const { body, cut } = startOf(message.body, previewLength);
+  const { text, isDump } = await renderBody(
+    cut ? { ...message, body, incomplete: 'cut', wholeBody: undefined } : message,
+  );
+  return { text: text.slice(0, previewLength), partial: cut || text.length > previewLength, isHex: isDump };
 }
 
 async function copyBody(message: Message): Promise<void> {
@@ -169,13 +167,11 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       const { row: listed, place } = await engine.reads.messages.row(scope, queue, ref);
       const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
       const heldBack = !hidden && !state.loadAnyway && sizeWarning(listed.size);
-      const opened = hidden
-        ? { ok: false as const, error: hidden }
-        : heldBack
-          ? { ok: true as const, value: undefined }
-          : await settle(page.keep('message', null, () => engine.reads.messages.open(scope, queue, ref, page.caller)));
-      if (!opened.ok && isKind(opened.error, 'cancelled')) throw opened.error;
-      const whole = opened.ok ? opened.value : undefined;
+      const read = () => engine.reads.messages.open(scope, queue, ref, page.caller);
+      const opened = hidden || heldBack ? undefined : await settle(page.keep('message', null, read));
+      const failure = opened?.ok === false ? opened.error : undefined;
+      if (failure?.kind === 'cancelled') throw failure;
+      const whole = opened?.ok ? opened.value : undefined;
       // A search hit has no broker id until it has been opened.
       const row = { ...listed, brokerId: whole?.row.brokerId || listed.brokerId };
       const envelope: Envelope = whole?.message ?? row;
@@ -184,56 +180,35 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         .keep('offer', null, () => engine.reads.stats.offer(scope, page.caller))
         .catch(() => ({ metadataOnly: undefined }));
 
-      const notices: Block[] = [];
-      if (!opened.ok) {
-        const rest = hidden ? '' : ' What follows is what the list showed of it, and may be cut.';
-        notices.push({ type: 'banner', tone: hidden ? 'muted' : 'warning', text: opened.error.message + rest });
-      }
-      if (heldBack) {
-        notices.push({
-          type: 'banner',
-          tone: 'warning',
-          text: `${heldBack} What follows is what the list showed of it, and may be cut.`,
-          actions: [page.action({ label: 'Load It' }, () => (state.loadAnyway = true))],
-        });
-      }
-      if (whole?.notice)
-        notices.push({
-          type: 'banner',
-          tone: whole.join === 'position' || whole.message.wholeBody || metadataOnly ? 'info' : 'warning',
-          text: whole.notice,
-        });
+      const fromList = 'What follows is what the list showed of it, and may be cut.';
+      const isHarmless = whole?.join === 'position' || whole?.message.wholeBody || metadataOnly;
+      const notices = compact(
+        hidden && banner('muted', hidden.message),
+        failure && banner('warning', `${failure.message} ${fromList}`),
+        heldBack &&
+          banner('warning', `${heldBack} ${fromList}`, [
+            page.action({ label: 'Load It' }, () => (state.loadAnyway = true)),
+          ]),
+        whole?.notice && banner(isHarmless ? 'info' : 'warning', whole.notice),
+      );
 
       const pinned = engine.preferences.pinned(scope.connection, queue);
       const pin = page.action(
         { label: 'Pin or Unpin as a Column', icon: 'pin', look: 'icon' },
-        ({ rows: [name = ''] }) =>
-          engine.preferences.setPinned(
-            scope.connection,
-            queue,
-            pinned.includes(name) ? pinned.filter((other) => other !== name) : [...pinned, name],
-          ),
+        ({ rows: [name = ''] }) => {
+          const names = pinned.includes(name) ? pinned.filter((other) => other !== name) : [...pinned, name];
+          return engine.preferences.setPinned(scope.connection, queue, names);
+        },
       );
-      const groups = Object.entries(headerFacts(envelope, row, whole?.message)).map(([title, facts]): Block => ({
-        type: 'facts',
-        title,
-        facts: facts
+      const headers = headerBlock(envelope, row, whole?.message, (facts) =>
+        facts
           .filter(({ cell }) => state.showAll || rich(cell).value !== null)
           .map((fact) => (metadataOnly ? asStored(fact) : fact)),
-      }));
+      );
       const traces = await traceBlocks(page, envelope.properties);
-      const fields: Block[] = [
-        {
-          type: 'facts',
-          title: 'Properties',
-          facts: fieldFacts(producersFirst(envelope.properties).filter(({ name }) => !traces.has(name))),
-          empty: traces.size > 0 ? '(only what follows)' : '(none)',
-          rowActions: [pin],
-        },
-      ];
-      if (state.showAll || envelope.annotations.length > 0) {
-        fields.push({ type: 'facts', title: 'Annotations', facts: fieldFacts(envelope.annotations), empty: '(none)' });
-      }
+      const plain = producersFirst(envelope.properties).filter(({ name }) => !traces.has(name));
+      const properties = fieldsBlock('Properties', plain, traces.size > 0 ? '(only what follows)' : undefined);
+      const hasFields = !hidden && !metadataOnly;
       const offered = await page.offers({ at: 'message', queue, place, row, whole });
       const showAll = page.action(
         { label: 'Show all data', checked: state.showAll },
@@ -246,14 +221,16 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         badges: [...protocolBadges(row, whole?.message), ...(whole?.masked ? [maskedBadge] : [])],
         banners: offered.banners,
         actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
-        blocks: [
+        blocks: compact<Block>(
           ...notices,
-          ...(whole && !metadataOnly ? [await bodyBlock(page, tabs, whole)] : []),
-          ...(hidden || metadataOnly ? [] : [...fields.slice(0, 1), ...traces.values()]),
-          { type: 'columns', blocks: groups },
-          ...(hidden || metadataOnly ? [] : fields.slice(1)),
+          whole && !metadataOnly && (await bodyBlock(page, tabs, whole)),
+          ...(hasFields ? [{ ...properties, rowActions: [pin] }, ...traces.values()] : []),
+          headers,
+          hasFields &&
+            (state.showAll || envelope.annotations.length > 0) &&
+            fieldsBlock('Annotations', envelope.annotations),
           ...refusalNote(offered),
-        ],
+        ),
       };
     },
   };

@@ -2,7 +2,7 @@ import { bodyLabel, bodySnippet } from '../../../../model/body/snippet';
 import type { BodyKind, Field } from '../../../../model/message/message';
 import { idText, valueText } from '../../../../model/message/valueText';
 import { clip } from '../../../../base/text';
-import { column, type Cell, type ColumnOf, type Route } from '../../../../model/view/cells';
+import { column, type Cell, type ColumnOf } from '../../../../model/view/cells';
 import type { ShownRow } from '../../../../engine/reads/shown';
 
 const snippetLength = 200;
@@ -16,18 +16,12 @@ export function producersFirst(fields: readonly Field[]): Field[] {
 
 export function fieldCell({ value, cut }: Field): Cell {
   if (!cut) return valueText(value);
-  return {
-    value: `${valueText(value)}…`,
-    badges: [{ label: 'Cut', tone: 'warning', hint: 'The broker listed only the start of this value.' }],
-  };
+  const hint = 'The broker listed only the start of this value.';
+  return { value: `${valueText(value)}…`, badges: [{ label: 'Cut', tone: 'warning', hint }] };
 }
 
 export function propertyNames(rows: readonly ShownRow[]): string[] {
   return [...new Set(producersFirst(rows.flatMap((row) => row.properties)).map(({ name }) => name))];
-}
-
-export function messageRoute(queue: string, { ref }: { ref: string }): Route {
-  return { page: 'message', queue, ref };
 }
 
 export function propertyColumn(name: string, label = name): ColumnOf<ShownRow> {
@@ -100,17 +94,12 @@ export function factColumns({ facts = [] }: ShownRow): ColumnOf<ShownRow>[] {
 /** For a broker that lists no content. The first of a row's `facts` is the most important one. */
 export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow>[] {
   const { id, priority, size } = messageColumns;
-  const time: ColumnOf<ShownRow> = column('Time', (row) => row.timestamp, {
-    format: 'time',
-    hint: 'When the broker stored it',
-  });
-  const facts = first ? factColumns(first).slice(0, 1) : [];
   return [
-    time,
+    { label: 'Time', format: 'time', hint: 'When the broker stored it', cell: (row) => row.timestamp },
     { label: 'Broker’s id', format: 'code', width: 20, cell: (row) => row.brokerId },
     { ...id, width: 40 },
     size,
     priority,
-    ...facts,
+    ...(first ? factColumns(first).slice(0, 1) : []),
   ];
 }

@@ -2,6 +2,7 @@ import type { Grouping } from '../../../../model/capabilities/browsing';
 import { accessRefusal } from '../../../../model/connection/access';
 import { isKind, settle } from '../../../../base/errors';
 import { formatCount, plural } from '../../../../base/text';
+import { compact } from '../../../../base/compact';
 import type { Queue } from '../../../../model/topology';
 import { gridOf, type ColumnOf } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
@@ -9,9 +10,9 @@ import { gapBanners } from '../../../../model/view/overviews';
 import type { ShownPage } from '../../../../engine/reads/messageReads';
 import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
 import { askText, pick, pickMany } from '../../../../workbench/prompts/ask';
-import { textOf, type PageContext } from '../../../../workbench/panels/page';
-import { attempt, failureBlock, inMenu, refusalNote } from '../../../../workbench/panels/parts';
-import { messageColumns, messageRoute, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
+import { textOf, type ActionInput, type ActionLook, type PageContext } from '../../../../workbench/panels/page';
+import { attempt, failureBlock, inMenu, note, refusalNote } from '../../../../workbench/panels/parts';
+import { messageColumns, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
 import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
 import type { CommandName } from '../../../../workbench/commands/names';
 
@@ -54,24 +55,17 @@ async function askProperty(names: readonly string[]): Promise<string> {
     { label: 'Another property…', icon: 'edit', value: '' },
   ];
   const picked = names.length > 0 ? await pick(choices, { placeholder: 'Count the messages by which property?' }) : '';
-  return (
-    picked || askText({ prompt: 'The name of the property', validate: (text) => (text ? undefined : 'Type a name.') })
-  );
+  const validate = (text: string) => (text ? undefined : 'Type a name.');
+  return picked || askText({ prompt: 'The name of the property', validate });
 }
 
 async function pinColumns(page: Context, queue: string, names: readonly string[]): Promise<void> {
   const { preferences } = page.engine;
   const pinned = preferences.pinned(page.scope.connection, queue);
-  const choices = [...new Set([...pinned, ...names])].map((name) => ({
-    label: name,
-    value: name,
-    picked: pinned.includes(name),
-  }));
-  await preferences.setPinned(
-    page.scope.connection,
-    queue,
-    await pickMany(choices, { placeholder: 'Properties to show as columns' }),
-  );
+  const choiceOf = (name: string) => ({ label: name, value: name, picked: pinned.includes(name) });
+  const choices = [...new Set([...pinned, ...names])].map(choiceOf);
+  const picked = await pickMany(choices, { placeholder: 'Properties to show as columns' });
+  await preferences.setPinned(page.scope.connection, queue, picked);
 }
 
 function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly: boolean): Block {
@@ -82,6 +76,7 @@ function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly
     (apply(typed).counting = { grouping, selector: state.selector });
   const noContent = accessRefusal(page.profile, queue.name, 'content', 'Grouping by a property')?.problem;
   const pinnable = names.length > 0 || page.engine.preferences.pinned(page.scope.connection, queue.name).length > 0;
+  const noProperties = pinnable ? undefined : 'These messages show no properties.';
   const onContent = () => [
     page.action({ label: 'Count by Original Address', icon: 'type-hierarchy-super', look: 'icon' }, ({ values }) =>
       countBy({ by: 'origin' }, textOf(values, 'selector')),
@@ -90,41 +85,28 @@ function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly
       { label: 'Count by Property…', icon: 'group-by-ref-type', look: 'icon', disabled: noContent },
       async ({ values }) => countBy({ by: 'property', name: await askProperty(names) }, textOf(values, 'selector')),
     ),
-    page.action(
-      {
-        label: 'Pin Columns…',
-        icon: 'pin',
-        look: 'icon',
-        disabled: pinnable ? undefined : 'These messages show no properties.',
-      },
-      () => pinColumns(page, queue.name, names),
+    page.action({ label: 'Pin Columns…', icon: 'pin', look: 'icon', disabled: noProperties }, () =>
+      pinColumns(page, queue.name, names),
     ),
   ];
+  const placeholder = metadataOnly
+    ? `Selector on ${names.join(', ')}`
+    : "Selector over the whole queue, such as tenant = 'acme'";
+  const options = names.map((name) => ({ value: name, label: name }));
   return {
     type: 'form',
     id: 'Selector',
     inline: true,
     revision: state.revision,
     fields: [
-      {
-        id: 'selector',
-        kind: 'selector',
-        label: 'Selector',
-        wide: true,
-        value: state.selector,
-        placeholder: metadataOnly
-          ? `Selector on ${names.join(', ')}`
-          : "Selector over the whole queue, such as tenant = 'acme'",
-        options: names.map((name) => ({ value: name, label: name })),
-      },
+      { id: 'selector', kind: 'selector', label: 'Selector', wide: true, value: state.selector, placeholder, options },
     ],
-    actions: [
+    actions: compact(
       page.action({ label: 'Apply' }, ({ values }) => apply(textOf(values, 'selector'))),
-      ...(state.selector
-        ? [page.action({ label: 'Clear Selector', icon: 'clear-all', look: 'icon' }, () => apply(''))]
-        : []),
+      state.selector !== '' &&
+        page.action({ label: 'Clear Selector', icon: 'clear-all', look: 'icon' }, () => apply('')),
       ...(metadataOnly ? [] : onContent()),
-    ],
+    ),
   };
 }
 
@@ -153,21 +135,17 @@ async function counts(page: Context, queue: Queue): Promise<Block[]> {
     const group = shown.find((each) => each.key === key)?.selector;
     if (group) Object.assign(state, { selector: selector ? `(${selector}) AND (${group})` : group, offset: 0 });
   });
-  const extent =
-    groups.length > mostGroups
-      ? `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups`
-      : '';
+  const largest = `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups`;
+  const close = page.action({ label: 'Close Counts', icon: 'close', look: 'icon' }, () => (state.counting = undefined));
   return [
     ...gapBanners(gaps),
     {
       type: 'table',
       id: 'Counts',
-      title: `${plural(count, selector ? 'matching message' : 'message')} by ${by}${extent}`,
+      title: `${plural(count, selector ? 'matching message' : 'message')} by ${by}${groups.length > mostGroups ? largest : ''}`,
       empty: 'There is nothing to count.',
       open: filterTo,
-      actions: [
-        page.action({ label: 'Close Counts', icon: 'close', look: 'icon' }, () => (state.counting = undefined)),
-      ],
+      actions: [close],
       ...gridOf(columns, shown, ({ key }) => key),
     },
   ];
@@ -207,10 +185,8 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
   );
   if (!read.ok) {
     if (isKind(read.error, 'cancelled')) throw read.error;
-    return [
-      ...(state.selector ? [selectorForm(page, queue, selectable ?? [], metadataOnly)] : []),
-      failureBlock(read.error, page),
-    ];
+    const form = state.selector ? [selectorForm(page, queue, selectable ?? [], metadataOnly)] : [];
+    return [...form, failureBlock(read.error, page)];
   }
   const { rows, offset, total, more, gaps, notice, wholeBodiesUnavailable, queue: asRead } = read.value;
   const selector = state.selector || undefined;
@@ -218,16 +194,18 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
     page.offers({ at: 'matching', queue, place: 'waiting', selector, rows }),
     page.offers({ at: 'messageRows', queue: queue.name, place: 'waiting', rows }),
   ]);
-  const onRows = (label: string, icon: string, name: CommandName, args: (refs: string[]) => object) =>
-    page.command(
-      { label, icon, look: 'icon', disabled: accessRefusal(page.profile, queue.name, 'payload', label)?.problem },
-      name,
-      (input) => ({
-        queue: queue.name,
-        ...args(input.rows),
-      }),
-    );
-  const grid = gridOf(metadataOnly ? metadataColumns(rows) : columnsFor(page, queue, rows), rows, (row) => row.ref);
+  const onContent = (look: ActionLook, name: CommandName, args: (refs: string[]) => object) => {
+    const disabled = accessRefusal(page.profile, queue.name, 'payload', look.label)?.problem;
+    const argsOf = (input: ActionInput) => ({ queue: queue.name, ...args(input.rows) });
+    return metadataOnly ? [] : [page.command({ ...look, disabled }, name, argsOf)];
+  };
+  const openBody = onContent({ label: 'Open Body', icon: 'go-to-file', look: 'icon' }, 'openBody', ([ref]) => ({
+    ref,
+  }));
+  const compare = onContent({ label: 'Compare', icon: 'diff' }, 'compareMessages', (refs) => ({ refs }));
+  const columns = metadataOnly ? metadataColumns(rows) : columnsFor(page, queue, rows);
+  const linkOf = ({ ref }: ShownRow) => ({ page: 'message', queue: queue.name, ref });
+  const noneListed = selector ? 'None of those examined matches this selector.' : 'None could be listed.';
   const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;
   const reread = page.action({ label: 'Queue has changed: read again', icon: 'refresh' }, () => state.revision++);
 
@@ -235,32 +213,17 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
     selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
     ...(await attempt(page, () => counts(page, queue))),
     ...gapBanners(gaps),
-    ...(notice ? [{ type: 'note', text: notice } as const] : []),
-    ...(wholeBodiesUnavailable && rows.length > 0 ? [{ type: 'note', text: wholeBodiesUnavailable } as const] : []),
+    ...compact<string>(notice, rows.length > 0 && wholeBodiesUnavailable).map(note),
     ...(rows.length > 0 ? refusalNote(matching) : []),
     {
       type: 'table',
       id: 'Messages',
       fixed: true,
-      columns: grid.columns,
-      rows: grid.rows.map((row) => ({ ...row, link: messageRoute(queue.name, { ref: row.key }) })),
-      empty:
-        gaps.length > 0
-          ? selector
-            ? 'None of those examined matches this selector.'
-            : 'None could be listed.'
-          : whyEmpty(asRead, state.selector),
+      ...gridOf(columns, rows, (row) => row.ref, linkOf),
+      empty: gaps.length > 0 ? noneListed : whyEmpty(asRead, state.selector),
       actions: [...(rows.length > 0 ? matching.actions : []), ...(moved ? [reread] : [])],
-      rowActions: [
-        ...(metadataOnly ? [] : [onRows('Open Body', 'go-to-file', 'openBody', ([ref]) => ({ ref }))]),
-        ...inMenu(picked.actions),
-      ],
-      selectionActions: [
-        ...picked.actions,
-        ...(metadataOnly
-          ? []
-          : [{ ...onRows('Compare', 'diff', 'compareMessages', (refs) => ({ refs })), look: undefined }]),
-      ],
+      rowActions: [...openBody, ...inMenu(picked.actions)],
+      selectionActions: [...picked.actions, ...compare],
       pager: pagerOf(page, {
         offset,
         shown: rows.length,

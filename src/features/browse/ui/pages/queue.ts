@@ -4,12 +4,12 @@ import { queueListOf, type Layout } from '../../../../model/view/layout';
 import { queueMarks } from '../../../../model/view/marks';
 import type { Block } from '../../../../model/panel/view';
 import type { Drawing, Page } from '../../../../workbench/panels/page';
-import { refusalNote, tabbed } from '../../../../workbench/panels/parts';
+import { banner, refusalNote, tabbed, type TabOf } from '../../../../workbench/panels/parts';
 import { countersTab } from './counters';
 import { groupsTab, inFlightTab, scheduledTab, type HeldState } from './heldMessages';
 import { messagesTab, type MessagesState } from './messages';
-import { drawSections, readsOf } from './sections';
-import { tableOf } from './tables';
+import { diagnoseButton, drawSections, readsOf, tableOf } from './sections';
+import { compact } from '../../../../base/compact';
 
 export interface QueuePageState extends MessagesState, HeldState {}
 
@@ -22,8 +22,7 @@ async function stateBanner(page: Drawing, queue: Queue, layout: Layout, state: k
   const [label, command, effect] = states[state];
   const remedy = { label, command, arguments: { queue: queue.name } };
   const { actions } = await page.offers({ at: 'remedy', remedy, node: null });
-  const text = layout.explain?.(state, queue) ?? `This queue is ${state}. ${effect}`;
-  return { type: 'banner', tone: 'warning', text, actions };
+  return banner('warning', layout.explain?.(state, queue) ?? `This queue is ${state}. ${effect}`, actions);
 }
 
 export const queuePage: Page<QueuePageState> = {
@@ -53,46 +52,24 @@ export const queuePage: Page<QueuePageState> = {
       ...(await drawSections(page, await layout.overviews.queue(readsOf(page), queue))),
       ...refusalNote(offered),
     ];
-    const listings = queueListings
-      .filter((listing) => listing.appliesTo(queue))
-      .map(({ id, title, empty }) => ({
-        id,
-        label: title,
-        draw: async (): Promise<Block[]> => [
-          { type: 'table', id: title, empty, ...(await stats.queueListing(scope, id, queue, caller)) },
-        ],
-      }));
-
-    const content = await tabbed(
-      page,
-      [
-        { id: 'overview', label: 'Overview', draw: overview },
-        has.browsing && {
-          id: 'messages',
-          label: queue.lastValueKey === null ? 'Messages' : 'Keys and values',
-          count: queue.waitingCount,
-          draw: () => messagesTab(page, queue, metadataOnly === undefined ? undefined : (layout.selectable ?? [])),
-        },
-        has.scheduled &&
-          isQueue && {
-            id: 'scheduled',
-            label: 'Scheduled',
-            count: queue.scheduledCount,
-            draw: () => scheduledTab(page, queue),
-          },
-        has.inFlight && {
-          id: 'in-flight',
-          label: 'In flight',
-          count: queue.deliveringCount,
-          draw: () => inFlightTab(page, queue),
-        },
-        has.groups && isQueue && { id: 'groups', label: 'Groups', draw: () => groupsTab(page, queue) },
-        { id: 'consumers', label: layout.consumers.title, count: queue.consumerCount, draw: consumers },
-        ...listings,
-        has.history && { id: 'counters', label: 'Counters', draw: () => countersTab(page, queue) },
-      ],
-      opensOnMessages ? 'messages' : 'overview',
-    );
+    const messages = () => messagesTab(page, queue, metadataOnly === undefined ? undefined : (layout.selectable ?? []));
+    const tab = (id: string, label: string, draw: TabOf['draw'], count?: number | null) => ({ id, label, draw, count });
+    const listingTab = ({ id, title, empty }: (typeof queueListings)[number]) =>
+      tab(id, title, async () => [
+        { type: 'table', id: title, empty, ...(await stats.queueListing(scope, id, queue, caller)) },
+      ]);
+    const tabs = [
+      tab('overview', 'Overview', overview),
+      has.browsing &&
+        tab('messages', queue.lastValueKey === null ? 'Messages' : 'Keys and values', messages, queue.waitingCount),
+      has.scheduled && isQueue && tab('scheduled', 'Scheduled', () => scheduledTab(page, queue), queue.scheduledCount),
+      has.inFlight && tab('in-flight', 'In flight', () => inFlightTab(page, queue), queue.deliveringCount),
+      has.groups && isQueue && tab('groups', 'Groups', () => groupsTab(page, queue)),
+      tab('consumers', layout.consumers.title, consumers, queue.consumerCount),
+      ...queueListings.filter((listing) => listing.appliesTo(queue)).map(listingTab),
+      has.history && tab('counters', 'Counters', () => countersTab(page, queue)),
+    ];
+    const content = await tabbed(page, tabs, opensOnMessages ? 'messages' : 'overview');
     return {
       kind:
         queue.noun?.replace(/^./, (letter) => letter.toUpperCase()) ??
@@ -100,12 +77,7 @@ export const queuePage: Page<QueuePageState> = {
       title: name,
       crumbs: address !== null ? [{ label: address, link: { page: 'address', address } }] : [],
       badges: queueMarks(queue),
-      actions: [
-        ...(queue.unit === undefined
-          ? [page.action({ label: 'Diagnose', icon: 'pulse' }, () => page.go({ page: 'diagnosis', queue: name }))]
-          : []),
-        ...offered.actions,
-      ],
+      actions: compact(queue.unit === undefined && diagnoseButton(page, { queue: name }), ...offered.actions),
       banners: [
         ...(queue.enabled === false ? [await stateBanner(page, queue, layout, 'disabled')] : []),
         ...(queue.paused ? [await stateBanner(page, queue, layout, 'paused')] : []),

@@ -7,8 +7,9 @@ import { decodeTextFile } from '../../../../base/textFile';
 import type { Badge } from '../../../../model/view/cells';
 import type { Block, Branch } from '../../../../model/panel/view';
 import { toRoutedMessage } from '../../../../model/routing/routedMessage';
-import { textOf, type PageContext } from '../../../../workbench/panels/page';
+import { textOf, type ActionInput, type PageContext } from '../../../../workbench/panels/page';
 import { destinationOf } from '../../../../workbench/panels/links';
+import { banner } from '../../../../workbench/panels/parts';
 import { diagnosisService } from '../../../diagnosis';
 
 export interface RouteState {
@@ -75,39 +76,25 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
     return [{ type: 'toolbar', actions: [ask] }, await map()];
   }
 
+  const [value, hint] = [state.message ?? example, 'As in a message file. Nothing is sent.'];
+  const show = ({ values }: ActionInput) => (state.message = textOf(values, 'message'));
   const form: Block = {
     type: 'form',
     id: 'Message to preview',
-    fields: [
-      {
-        id: 'message',
-        kind: 'lines',
-        label: 'Message',
-        wide: true,
-        value: state.message ?? example,
-        hint: 'As in a message file. Nothing is sent.',
-      },
-    ],
+    fields: [{ id: 'message', kind: 'lines', label: 'Message', wide: true, value, hint }],
     actions: [
-      page.action(
-        { label: 'Preview Route', look: 'primary' },
-        ({ values }) => (state.message = textOf(values, 'message')),
-      ),
+      page.action({ label: 'Preview Route', look: 'primary' }, show),
       page.action({ label: 'From a File…' }, async () => (state.message = (await pickMessageFile()) ?? state.message)),
       page.action({ label: 'Close' }, () => Object.assign(state, { message: undefined, asking: false })),
     ],
   };
   const { message } = state;
   if (message === undefined) return [form, await map()];
-  const preview = await settle(
-    (async () =>
-      diagnosis.previewRoute(scope, toRoutedMessage(parseMessageText(message), address), caller, maxAgeMs))(),
-  );
-  if (!preview.ok) return [form, { type: 'banner', tone: 'error', text: preview.error.message }, await map()];
+  const routed = async () =>
+    diagnosis.previewRoute(scope, toRoutedMessage(parseMessageText(message), address), caller, maxAgeMs);
+  const preview = await settle(routed());
+  if (!preview.ok) return [form, banner('error', preview.error.message), await map()];
   const { root, queues, gaps, summary } = preview.value;
-  return [
-    form,
-    { type: 'banner', tone: queues.length === 0 || gaps.length > 0 ? 'warning' : 'good', text: summary },
-    { type: 'branches', root: branchOf(root) },
-  ];
+  const tone = queues.length === 0 || gaps.length > 0 ? 'warning' : 'good';
+  return [form, banner(tone, summary), { type: 'branches', root: branchOf(root) }];
 }
