@@ -35,18 +35,19 @@ function section(title: string, lines: string[]): string {
 
 function headerLines(message: Message): string[] {
   const id = (name: 'messageId' | 'correlationId') => message[name] && typedLine(name, message[name]);
-  const line = (name: keyof Message, value: string | number | boolean | null = null) =>
-    value !== null && `${name}: ${value}`;
-  const texts = ['subject', 'replyTo', 'replyToGroupId', 'contentType', 'contentEncoding'] as const;
+  const line = (name: string, value: string | number | boolean | null = null) => value !== null && `${name}: ${value}`;
+  const time = (value: number | null) => (value ? timestampText(value) : null);
+  const { address, groupId, groupSequence, subject, replyTo, replyToGroupId, contentType, contentEncoding } = message;
+  const texts = { address, groupId, groupSequence, subject, replyTo, replyToGroupId, contentType, contentEncoding };
   return compact(
     id('messageId'),
     id('correlationId'),
-    ...(['address', 'groupId', 'groupSequence', ...texts, 'priority', 'durable'] as const).map((name) =>
-      line(name, message[name]),
-    ),
+    ...Object.entries(texts).map(([name, value]) => line(name, value)),
+    line('priority', message.priority),
+    line('durable', message.durable),
     line('userId', message.userId && toHex(message.userId)),
-    line('timestamp', message.timestamp ? timestampText(message.timestamp) : null),
-    line('expiration', message.expiration ? timestampText(message.expiration) : null),
+    line('timestamp', time(message.timestamp)),
+    line('expiration', time(message.expiration)),
     line('timeToLive', message.timeToLive),
     line('deliveryCount', message.deliveryCount),
   );

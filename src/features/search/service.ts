@@ -13,7 +13,9 @@ export function searchService({ host, readAccess, reads, refs, registry, convers
   const threads = new ScanThreads(join(host.bundles, 'worker.cjs'));
   const parts = { host, readAccess, reads, refs, threads, scans: new Scans(readAccess, conversion) };
   const open = new Set<Search>();
-  const watch = registry.onDidChange(() => open.forEach((search) => search.isCurrent || search.cancel()));
+  const watch = registry.onDidChange(() => {
+    for (const search of open) if (!search.isCurrent) search.cancel();
+  });
   return {
     parts,
     /** Starts a search under the limits that are set now. */

@@ -56,10 +56,8 @@ export function addMessageCommands(workbench: Workbench): void {
     engine.harm.clear(broker, queue);
   });
 
-  const until = 'until you run "Queuescope: Allow Whole Bodies Again"';
-  context.subscriptions.push(
-    engine.harm.onDidRecord(
-      ({ queue, reason }) => void warn(`${reason} Whole bodies are now off for ${queue}, ${until}.`),
-    ),
-  );
+  const watch = engine.harm.onDidRecord(({ queue, reason }) => {
+    void warn(`${reason} Whole bodies are now off for ${queue}, until you run "Queuescope: Allow Whole Bodies Again".`);
+  });
+  context.subscriptions.push(watch);
 }

@@ -25,31 +25,31 @@ const addressed = z.object({ address: z.string() });
 
 /** The page that each read of the public surface opens when it is not quiet. */
 function presentReads({ commands, engine }: Workbench): void {
-  const queuePage = (call: Invocation, tab: string, seed?: object) =>
+  const queueTab = (call: Invocation, tab: string, seed?: object) =>
     call.page('queue', { queue: call.text('queue'), tab }, seed);
 
   const onBrokerOrQueue = (tab: string): Presentation => ({
     ask: (call) => call.scope(),
-    opens: (call) => (call.args.queue === undefined ? call.page('broker', { tab }) : queuePage(call, tab)),
+    opens: (call) => (call.args.queue === undefined ? call.page('broker', { tab }) : queueTab(call, tab)),
   });
   commands.present('listQueues', onBrokerOrQueue('queues'));
   commands.present('listAddresses', onBrokerOrQueue('addresses'));
   commands.present('listDiverts', onBrokerOrQueue('diverts'));
   commands.present('listConsumers', onBrokerOrQueue('consumers'));
-  commands.present('listScheduled', { opens: (call) => queuePage(call, 'scheduled') });
-  commands.present('listInFlight', { opens: (call) => queuePage(call, 'in-flight') });
-  commands.present('listGroups', { opens: (call) => queuePage(call, 'groups') });
+  commands.present('listScheduled', { opens: (call) => queueTab(call, 'scheduled') });
+  commands.present('listInFlight', { opens: (call) => queueTab(call, 'in-flight') });
+  commands.present('listGroups', { opens: (call) => queueTab(call, 'groups') });
 
   commands.present('browse', {
     opens: (call) =>
-      queuePage(call, 'messages', { selector: call.text('selector') ?? '', offset: call.args.offset ?? 0 }),
+      queueTab(call, 'messages', { selector: call.text('selector') ?? '', offset: call.args.offset ?? 0 }),
   });
 
   commands.present('count', {
     opens: (call) => {
       const selector = call.text('selector') ?? '';
       const counting = { grouping: groupingOf(call.text('groupBy') ?? 'origin'), selector };
-      return queuePage(call, 'messages', { selector, offset: 0, counting });
+      return queueTab(call, 'messages', { selector, offset: 0, counting });
     },
   });
 

@@ -26,10 +26,8 @@ export async function findFrames(text: string): Promise<FoundFrame[]> {
   if (names.length === 0) return [];
   const deadline = new vscode.CancellationTokenSource();
   const timer = setTimeout(() => deadline.cancel(), searchMs);
-  const [include, exclude] = [
-    `**/{${names.slice(0, mostNames).join(',')}}`,
-    '**/{node_modules,.git,.venv,site-packages}/**',
-  ];
+  const include = `**/{${names.slice(0, mostNames).join(',')}}`;
+  const exclude = '**/{node_modules,.git,.venv,site-packages}/**';
   const found = await vscode.workspace.findFiles(include, exclude, 2000, deadline.token).then(undefined, () => []);
   clearTimeout(timer);
   deadline.dispose();

@@ -10,7 +10,7 @@ import { textOf, type ActionInput, type Page, type PageContext } from '../../../
 import { banner, note, tabbed } from '../../../workbench/panels/parts';
 import { ruleText, windowText } from './words';
 
-type Context = PageContext<{ idleSeconds: number }>;
+type InactiveState = { idleSeconds: number };
 
 const idleChoices = [0, 60, 600, 3600, 86_400, 7 * 86_400];
 
@@ -48,7 +48,7 @@ function summaryOf(estimates: RemovalEstimate[]): Block {
   return banner('warning', text);
 }
 
-function forecastTab(page: Context, forecast: Forecast): Block[] {
+function forecastTab(page: PageContext<InactiveState>, forecast: Forecast): Block[] {
   const { estimates, departures, basis, noRules, byKey, readAt } = forecast;
   const columns: ColumnOf<RemovalEstimate>[] = [
     name,
@@ -96,7 +96,7 @@ function forecastTab(page: Context, forecast: Forecast): Block[] {
   );
 }
 
-async function cleanUpTab(page: Context, { estimates, byKey, readAt }: Forecast): Promise<Block[]> {
+async function cleanUpTab(page: PageContext<InactiveState>, { estimates, byKey, readAt }: Forecast): Promise<Block[]> {
   const { state, scope } = page;
   const { idleSeconds } = state;
   const seenMs = ({ idleSince }: RemovalEstimate) => (idleSince === null ? -1 : readAt - idleSince);
@@ -150,7 +150,7 @@ async function cleanUpTab(page: Context, { estimates, byKey, readAt }: Forecast)
   ];
 }
 
-export const inactivePage: Page<Context['state']> = {
+export const inactivePage: Page<InactiveState> = {
   id: 'inactive',
   heading: () => ({ kind: 'Forecast', title: 'Inactive destinations' }),
   polls: () => true,

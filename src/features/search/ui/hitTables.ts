@@ -149,7 +149,6 @@ export async function hitTables(page: Drawing, session: SearchSession, search: S
   const rest = sets.slice(session.tables);
   if (rest.length === 0) return tables.flat();
   const text = `${plural(rest.flat().length, 'more match', 'more matches')} in ${plural(rest.length, 'other queue')}.`;
-  const actions = [page.action({ label: 'Show More' }, () => session.showMoreTables())];
-  const more: Block = { type: 'toolbar', text, actions };
-  return [...tables.flat(), more];
+  const more = page.action({ label: 'Show More' }, () => session.showMoreTables());
+  return [...tables.flat(), { type: 'toolbar', text, actions: [more] } satisfies Block];
 }

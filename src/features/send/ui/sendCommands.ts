@@ -24,7 +24,8 @@ async function pickMessageFile(): Promise<vscode.Uri> {
   const picked =
     found.length > 0 ? await pick<vscode.Uri | undefined>([...choices, browse], { placeholder }) : undefined;
   if (picked) return picked;
-  const [defaultUri, filters] = [vscode.workspace.workspaceFolders?.[0]?.uri, { 'Message file': ['json', 'jsonl'] }];
+  const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
+  const filters = { 'Message file': ['json', 'jsonl'] };
   const [file] = (await vscode.window.showOpenDialog({ title, defaultUri, filters })) ?? [];
   if (!file) throw cancelled();
   return file;

@@ -1,6 +1,6 @@
 import type { SettingValue } from '../../../../model/capabilities/monitoring';
 import { notFound, QueuescopeError, unwrap } from '../../../../base/errors';
-import { gridOf, type ColumnOf } from '../../../../model/view/cells';
+import { column, gridOf, type ColumnOf } from '../../../../model/view/cells';
 import { addressMarks } from '../../../../model/view/marks';
 import { failureFacts } from '../../../../model/view/overviews';
 import type { Block } from '../../../../model/panel/view';
@@ -27,12 +27,10 @@ async function settingsTab(page: Drawing, address: string): Promise<Block[]> {
       cell: (key) => ({ ...shown(own.values[key]), badges: differs(key) ? [{ label: 'Differs', tone: 'info' }] : [] }),
       width: 24,
     },
-    {
-      label: 'Default',
+    column('Default', (key: string) => shown(defaults.values[key]), {
       format: 'code',
       hint: 'What applies to every address',
-      cell: (key) => shown(defaults.values[key]),
-    },
+    }),
   ];
   const offered = await page.offers({ at: 'settings', address });
   const empty = 'Nothing is set, so built-in values apply.';

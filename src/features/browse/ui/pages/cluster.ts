@@ -28,6 +28,10 @@ function role({ identity, error }: NodeState): Cell {
   return identity.role === 'active' ? 'Active' : 'Backup';
 }
 
+function table(title: string, empty: string, grid: Grid): Block {
+  return { type: 'table', id: title, title, empty, ...grid };
+}
+
 export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise<Block[]> {
   const { stats } = page.engine.reads;
   const [cluster, nodes] = await Promise.all([
@@ -56,13 +60,6 @@ export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise
     { label: 'Read by this connection', cell: (member) => reach(member.id) },
     { label: 'Node id', format: 'code', cell: (member) => member.id, width: 36 },
   ];
-  const table = (title: string, grid: Grid, empty = 'None.'): Block => ({
-    type: 'table',
-    id: title,
-    title,
-    empty,
-    ...grid,
-  });
   const replication = [
     { label: 'Policy', cell: cluster.policy },
     { label: 'Backup in sync', cell: yesNo(cluster.inSync) },
@@ -72,9 +69,9 @@ export async function clusterTab(page: Drawing, { identity }: Snapshot): Promise
   return compact<Block>(
     failoverRisk(cluster),
     { type: 'facts', title: 'Replication', facts: replication },
-    table('Nodes of this connection', ownNodes),
-    table('Cluster members', members, 'This broker is not in a cluster.'),
-    cluster.links.rows.length > 0 && table('Cluster connections', cluster.links),
+    table('Nodes of this connection', 'None.', ownNodes),
+    table('Cluster members', 'This broker is not in a cluster.', members),
+    cluster.links.rows.length > 0 && table('Cluster connections', 'None.', cluster.links),
     note('Each active node has its own queues. Every count on these pages is of one node alone.'),
   );
 }

@@ -116,12 +116,9 @@ function closeOffers(page: Context, queue: Queue, held: readonly { consumer: str
   for (const { consumer } of held) if (consumer !== null) counts.set(consumer, (counts.get(consumer) ?? 0) + 1);
   const holders = [...counts].sort(([, a], [, b]) => b - a).slice(0, mostCloseButtons);
   const offers = holders.map(([consumer]) => {
-    const close = { command: 'closeConsumer', arguments: { queue: queue.name, consumer } } as const;
-    return page.offers({
-      at: 'remedy',
-      node: null,
-      remedy: { ...close, label: `Close Consumer ${clip(consumer, 30)}` },
-    });
+    const label = `Close Consumer ${clip(consumer, 30)}`;
+    const remedy = { label, command: 'closeConsumer' as const, arguments: { queue: queue.name, consumer } };
+    return page.offers({ at: 'remedy', node: null, remedy });
   });
   return Promise.all(offers);
 }

@@ -101,9 +101,8 @@ const previewLength = 16_384;
 /** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
 async function previewOf(message: Message): Promise<{ text: string; partial: boolean; isHex: boolean }> {
   const { body, cut } = startOf(message.body, previewLength);
-  const { text, isDump } = await renderBody(
-    cut ? { ...message, body, incomplete: 'cut', wholeBody: undefined } : message,
-  );
+  const shown: Message = cut ? { ...message, body, incomplete: 'cut', wholeBody: undefined } : message;
+  const { text, isDump } = await renderBody(shown);
   return { text: text.slice(0, previewLength), partial: cut || text.length > previewLength, isHex: isDump };
 }
 

@@ -76,12 +76,12 @@ export async function routeTab(page: PageContext<RouteState>, address: string): 
     return [{ type: 'toolbar', actions: [ask] }, await map()];
   }
 
-  const [value, hint] = [state.message ?? example, 'As in a message file. Nothing is sent.'];
+  const hint = 'As in a message file. Nothing is sent.';
   const show = ({ values }: ActionInput) => (state.message = textOf(values, 'message'));
   const form: Block = {
     type: 'form',
     id: 'Message to preview',
-    fields: [{ id: 'message', kind: 'lines', label: 'Message', wide: true, value, hint }],
+    fields: [{ id: 'message', kind: 'lines', label: 'Message', wide: true, value: state.message ?? example, hint }],
     actions: [
       page.action({ label: 'Preview Route', look: 'primary' }, show),
       page.action({ label: 'From a File…' }, async () => (state.message = (await pickMessageFile()) ?? state.message)),
