@@ -34,7 +34,7 @@ import { scratchFolder } from './paths.js';
 const escapes = { '=': '&amp;', '*': '&ast;', '?': '&qe;' };
 const encode = (name) => name.replace(/[:,'"=*?]/g, (character) => escapes[character] ?? '_');
 
-const usualPolicies = `<policyEntry queue=">"/>
+export const usualPolicies = `<policyEntry queue=">"/>
   <policyEntry queue="deep.>" maxBrowsePageSize="5000"/>
   <policyEntry queue="own.>"><deadLetterStrategy>
     <individualDeadLetterStrategy queuePrefix="DLQ."/>

@@ -2,10 +2,10 @@ import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { parseLines } from 'dot-properties';
 import { invalid, overLimit, QueuescopeError, toQueuescopeError } from '../../base/errors';
-import { readActivemqXml, settingOf } from '../../model/forecast/activemqXml';
+import { type BrokerElement, readActivemqXml, settingOf } from '../../model/forecast/activemqXml';
 import { PurgePolicy } from '../../model/forecast/purgePolicy';
 import { expand, type Lookup, placeholdersIn } from '../../model/forecast/settingValues';
-import type { XmlNode } from '../../base/xmlTree';
+import { descendants, type XmlNode } from '../../base/xmlTree';
 import { formatBytes, listOf } from '../../base/text';
 import { decodeTextFile } from '../../base/textFile';
 import { systemProperty } from './management';
@@ -17,6 +17,8 @@ const bearsOnRemoval =
   /^(brokerName|queue|topic|physicalName|value|schedulePeriodForDestinationPurge|maxPurged\w+|gc\w+|inactive\w+)$/;
 
 export interface Config {
+  broker: BrokerElement;
+  lookup: Lookup;
   policy: PurgePolicy;
   /** The assumptions made in reading the file, a sentence each. */
   basis: string[];
@@ -31,9 +33,8 @@ export async function readConfig(node: ClassicNode, file: string, signal: AbortS
     const bytes = await readBytes(path.join(path.dirname(file), name), signal).catch(() => new Uint8Array());
     for (const [key, value] of propertiesIn(name, bytes)) values.set(key, value);
   }
-  const wanted = [...new Set(brokers.flatMap(({ node }) => placeholdersUnder(node)))].filter(
-    (name) => !values.has(name),
-  );
+  const used = brokers.flatMap(({ node }) => [...placeholdersUnder(node), ...routingPlaceholders(node)]);
+  const wanted = [...new Set(used)].filter((name) => !values.has(name));
   for (const [name, value] of await systemProperties(node, wanted, signal)) values.set(name, value);
   const assumed = new Set<string>();
   const lookup: Lookup = (name) => values.get(name) ?? void assumed.add(name);
@@ -52,6 +53,8 @@ export async function readConfig(node: ClassicNode, file: string, signal: AbortS
     throw invalid(names ? `It configures ${names}, and this broker is named ${live}.` : 'It has no <broker> element.');
   }
   return {
+    broker,
+    lookup,
     policy: new PurgePolicy(broker, lookup),
     get basis() {
       const unset = `${listOf([...assumed].map((name) => `\${${name}}`))} could not be found in the file, its property files or the broker's system properties. Where a placeholder has a default, that is assumed.`;
@@ -67,6 +70,14 @@ function placeholdersUnder({ attributes, children }: XmlNode): string[] {
   const own = [...attributes].flatMap(([name, { value }]) => (bearsOnRemoval.test(name) ? placeholdersIn(value) : []));
   const policy = children.filter(({ name }) => /policy|defaultEntry|^(property|destination|queue|topic)$/i.test(name));
   return [...own, ...policy.flatMap(placeholdersUnder)];
+}
+
+function routingPlaceholders(broker: XmlNode): string[] {
+  const within = ({ attributes, children }: XmlNode): string[] => [
+    ...[...attributes.values()].flatMap(({ value }) => placeholdersIn(value)),
+    ...children.flatMap(within),
+  ];
+  return descendants(broker, 'destinationInterceptors', 'deadLetterStrategy').flatMap(within);
 }
 
 /** One by one, since the whole table often holds passwords. */

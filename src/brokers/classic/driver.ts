@@ -9,6 +9,7 @@ import { OpenWireBrowsing } from './messages/openWireBrowsing';
 import { ClassicMonitoring } from './monitoring';
 import { type ClassicNode, identify, product } from './node';
 import { Scheduler } from './scheduler';
+import { has } from './versions';
 import { classicWrites } from './writes/brokerWrites';
 import { rethrowAfter } from '../../base/errors';
 
@@ -22,7 +23,7 @@ export const classicDriver: BrokerDriver = {
     const node: ClassicNode = {
       endpoint,
       management,
-      scheduler: new Scheduler(management),
+      scheduler: new Scheduler(management, has(known.identity, 'jobDestinations')),
       harm,
       harmless: new Set(),
       reached: new Map(),

@@ -1,11 +1,10 @@
 import type { Inventory, Survey } from '../../model/capabilities/inventory';
-import { overLimit, type QueuescopeError, unsafe } from '../../base/errors';
-import { isWhole, whyPartial } from '../../model/coverage';
+import { notFound, overLimit, type QueuescopeError, unsafe } from '../../base/errors';
 import { queueNamed } from '../../model/queueScope';
 import type { Address, Consumer, Queue } from '../../model/topology';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
 import { cutIn, CutReply } from '../../transport/jolokia/replyLimits';
-import { byName, flagIn, type Native, nativeOf, textIn } from '../native';
+import { byName, flagIn, type Native, nativeOf, numberIn, textIn } from '../native';
 import {
   destinationAttributes,
   isOnTopic,
@@ -19,10 +18,21 @@ import {
   toQueue,
   toSubscription,
 } from './inventoryRows';
-import { type ManagementAnswer, attributesOf, isMissing, type ClassicManagement, matchesOf, read } from './management';
-import { covers, isAdvisory, nameProblem, virtualTopicOf } from './names';
+import {
+  type ManagementAnswer,
+  attributesOf,
+  isMissing,
+  type ClassicManagement,
+  matchesOf,
+  optionalAttributes,
+  read,
+} from './management';
+import { covers, isAdvisory, type Destination, nameProblem } from './names';
 import type { ClassicNode } from './node';
+import { routingRules } from './routingRules';
 import type { ScheduledCounts } from './scheduler';
+import { requireConsumersShown, totalsRequests, whyUnlisted } from './suppressed';
+import { Wiring } from './wiring';
 
 export const rowsOf = (answer: ManagementAnswer): Native[] => matchesOf(answer).map(nativeOf);
 
@@ -34,28 +44,40 @@ export function readConnections({ broker }: ClassicManagement, attributes: strin
 export class ClassicInventory implements Inventory {
   constructor(private readonly node: ClassicNode) {}
 
+  /** It gives what management can act on, so a queue that has no MBean is no reason to reject. */
   async queues(signal: AbortSignal): Promise<Queue[]> {
-    const survey = await this.survey(signal);
-    if (isWhole(survey)) return survey.queues;
-    throw overLimit(whyPartial(survey));
+    const { queues, cut } = await this.listed(signal);
+    if (cut) throw overLimit(cut.message);
+    return queues;
   }
 
   async survey(signal: AbortSignal): Promise<Survey> {
+    const { queues, cut, totals } = await this.listed(signal);
+    const unlisted = await whyUnlisted(this.node, signal, totals);
+    const gaps = [
+      ...(cut ? [{ reason: cut.message, lists: ['queues', 'subscriptions'] }] : []),
+      ...(unlisted ? [{ reason: unlisted, lists: ['queues'] }] : []),
+    ];
+    return { queues, places: [], gaps };
+  }
+
+  private async listed(signal: AbortSignal) {
     const { management, scheduler } = this.node;
+    const counting = totalsRequests(this.node);
     const answers = await management.bulk(
       [
         read(management.every('Queue'), queueAttributes),
         read(management.every('Topic'), ['Name']),
         this.readSubscriptions(),
+        ...counting,
         ...scheduler.pollRequests(),
       ],
       signal,
     );
     const [queues, topics, subscriptions] = answers.map((answer) => CutReply.start(answer));
-    const jobs = answers[3];
     const cut = answers.slice(0, 3).map(cutIn).find(Boolean);
     const topicNames = rowsOf(topics).map((row) => required(row, 'Name'));
-    const [counts, namesakes] = [scheduler.countsOf(jobs), new Set(topicNames)];
+    const [counts, namesakes] = [scheduler.countsOf(answers[3 + counting.length]), new Set(topicNames)];
     const consumers = rowsOf(subscriptions);
     const own = consumers.filter(isOwn).map((row) => textIn(row, 'DestinationName'));
     const all = [
@@ -65,7 +87,8 @@ export class ClassicInventory implements Inventory {
       }),
       ...subscriptionsIn(consumers, topicNames),
     ].sort(byName);
-    return { queues: all, places: [], gaps: cut ? [{ reason: cut.message, lists: ['queues', 'subscriptions'] }] : [] };
+    const wiring = new Wiring(await routingRules(this.node, signal), all, topicNames);
+    return { queues: wiring.described(), cut, totals: counting.length > 0 ? answers[3] : undefined };
   }
 
   async queue(name: string, signal: AbortSignal, scope?: string | null): Promise<Queue> {
@@ -86,12 +109,18 @@ export class ClassicInventory implements Inventory {
         const row = nativeOf({ ...attributesOf(queue), objectName });
         occupant = required(row, 'Name');
         const scheduled = scheduledOn(name, scheduler.countsOf(jobs), namesake?.ok === true);
-        if (occupant === name) return toQueue(row, scheduled, rowsOf(browsers).filter(isOwn).length);
+        const found = toQueue(row, scheduled, rowsOf(browsers).filter(isOwn).length);
+        if (occupant === name)
+          return new Wiring(await routingRules(this.node, signal), [found]).described()[0] ?? found;
       }
     }
     const [answer] = await management.bulk([this.readSubscriptions()], signal);
     const subscriptions = subscriptionsIn(rowsOf(answer));
-    if (occupant !== undefined && !subscriptions.some((each) => each.name === name)) throw hiddenBy(occupant, name);
+    if (!subscriptions.some((each) => each.name === name)) {
+      if (occupant !== undefined) throw hiddenBy(occupant, name);
+      const unlisted = await whyUnlisted(this.node, signal);
+      if (unlisted) throw notFound(`The queue ${name} does not exist, or is not shown. ${unlisted}`);
+    }
     return queueNamed(subscriptions, name, scope, 'client id');
   }
 
@@ -108,24 +137,45 @@ export class ClassicInventory implements Inventory {
     const named = (answer: ManagementAnswer) => new Map(rowsOf(answer).map((row) => [required(row, 'Name'), row]));
     const [queueRows, topicRows] = [named(queues), named(topics)];
     for (const name of queueRows.keys()) if (nameProblem(name)) queueRows.delete(name);
-    const bound = new Map([...queueRows.keys()].map((name): [string | null, number] => [name, 1]));
-    for (const { address, fedBy = [] } of subscriptionsIn(rowsOf(subscriptions), [...topicRows.keys()])) {
-      for (const topic of [address, ...fedBy]) bound.set(topic, (bound.get(topic) ?? 0) + 1);
+    const subscribed = subscriptionsIn(rowsOf(subscriptions), [...topicRows.keys()]);
+    const rules = await routingRules(this.node, signal);
+    const plain = [...queueRows.values()].map((row) => toQueue(row, null, 0));
+    const wiring = new Wiring(rules, [...plain, ...subscribed], [...topicRows.keys()]);
+    const bound = new Map<string | null, number>();
+    for (const { address, fedBy = [] } of wiring.described()) {
+      for (const name of [address, ...fedBy]) bound.set(name, (bound.get(name) ?? 0) + 1);
     }
-    for (const topic of [...queueRows.keys()].flatMap((name) => virtualTopicOf(name) ?? []))
-      bound.set(topic, (bound.get(topic) ?? 0) + 1);
     return [...new Set([...queueRows.keys(), ...topicRows.keys()])]
-      .map((name) => toAddress(name, queueRows.get(name), topicRows.get(name), bound.get(name) ?? 0))
+      .map((name): Address => {
+        const [queue, topic] = [queueRows.get(name), topicRows.get(name)];
+        const isHidden = isMissing(subscriptions) && Boolean(numberIn(topic, 'ConsumerCount'));
+        const routeDoubt = isHidden ? "The broker's suppressMBean hides its subscribers." : rules.doubt;
+        const types: Destination['type'][] = [
+          ...(queue ? ['Queue' as const] : []),
+          ...(topic ? ['Topic' as const] : []),
+        ];
+        return {
+          ...toAddress(name, queue, topic, isHidden ? null : (bound.get(name) ?? 0)),
+          ...wiring.routesOf(types.map((type) => ({ type, name }))),
+          ...(routeDoubt && { routeDoubt }),
+        };
+      })
       .sort(byName);
   }
 
   async consumers(name: string | undefined, signal: AbortSignal, scope?: string | null): Promise<Consumer[]> {
     const { management } = this.node;
     const queue = name === undefined ? undefined : await this.queue(name, signal, scope);
-    const [subscriptions, connections] = await management.bulk(
-      [this.readSubscriptions(), readConnections(management, ['ClientId', 'RemoteAddress'])],
+    const [subscriptions, connections, totals] = await management.bulk(
+      [
+        this.readSubscriptions(),
+        readConnections(management, ['ClientId', 'RemoteAddress']),
+        read(management.broker, ['TotalConsumerCount']),
+      ],
       signal,
     );
+    const attached = queue ? queue.consumerCount : optionalAttributes(totals).TotalConsumerCount;
+    if (isMissing(subscriptions) && attached) await requireConsumersShown(this.node, signal);
     const byClient = new Map((connections?.ok ? rowsOf(connections) : []).map((row) => [row.ClientId, row]));
     const belongs = (row: Native) =>
       !queue ||

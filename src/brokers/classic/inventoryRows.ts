@@ -2,7 +2,7 @@ import { QueuescopeError } from '../../base/errors';
 import type { Address, Consumer, Queue } from '../../model/topology';
 import { ownClientPrefix } from '../../transport/ownClient';
 import { blankConsumer, blankQueue, flagIn, type Native, numberIn, textIn } from '../native';
-import { covers, isAdvisory, looksLikeDeadLetters, nameProblem, virtualTopicOf } from './names';
+import { covers, isAdvisory, nameProblem } from './names';
 
 export const destinationAttributes = [
   'Name',
@@ -72,7 +72,6 @@ export function toQueue(row: Native, scheduledCount: number | null, ownBrowsers:
   const consumers = numberIn(row, 'ConsumerCount');
   const consumerCount = consumers === null ? null : Math.max(0, consumers - ownBrowsers);
   const deliveringCount = inFlightOf(row, consumerCount);
-  const virtualTopic = virtualTopicOf(name);
   return {
     ...blankQueue,
     name,
@@ -90,9 +89,7 @@ export function toQueue(row: Native, scheduledCount: number | null, ownBrowsers:
     expired: numberIn(row, 'ExpiredCount'),
     paused: flagIn(row, 'Paused'),
     enabled: true,
-    // A restart clears the broker's own flag, though the dead letters remain.
-    holdsDeadLetters: flagIn(row, 'DLQ') === true || looksLikeDeadLetters(name),
-    ...(virtualTopic && { fedBy: [virtualTopic] }),
+    holdsDeadLetters: flagIn(row, 'DLQ') === true,
     native: row,
   };
 }
@@ -183,7 +180,7 @@ export function toAddress(
   name: string,
   queue: Native | undefined,
   topic: Native | undefined,
-  queueCount: number,
+  queueCount: number | null,
 ): Address {
   const rows = [queue, topic].filter((row) => row !== undefined);
   const sum = (key: string) => rows.reduce((total, row) => total + (numberIn(row, key) ?? 0), 0);

@@ -15,6 +15,7 @@ import * as shared from '../../model/view/overviews';
 import type { PageReads, Section } from '../../model/view/sections';
 import type { Native } from '../native';
 import { isSubscription, undispatched } from './inventoryRows';
+import { firstRelease } from './versions';
 
 const topics: List<'address'> = {
   of: 'address',
@@ -115,12 +116,13 @@ const policy: NativeField[] = [
   ['Memory limit', 'MemoryLimit', 'bytes'],
   ['Producer flow control', 'ProducerFlowControl'],
   ['Orders by priority', 'PrioritizedMessages'],
+  ['Page size', 'MaxPageSize', 'count', 'maxPageSize: how many waiting messages consumers are offered at a time.'],
 ];
 const browseLimit: NativeField = [
   'Browse limit',
   'MaxBrowsePageSize',
   'count',
-  'maxBrowsePageSize in its policy entry. Told from 6.3 on.',
+  `maxBrowsePageSize in its policy entry. Told from ${firstRelease('browseCap')} on.`,
 ];
 
 export const sheetAttributes = ['Name', ...[...sinceStart, ...now, ...policy].map(([, key]) => key)];
@@ -136,11 +138,11 @@ function statsOf(queue: Queue): Fact[] {
   ];
 }
 
-export function queueSheet(queue: Queue, native: Native): Sheet {
+export function queueSheet(queue: Queue, native: Native, hasRules: boolean): Sheet {
   const fedBy = (queue.fedBy ?? []).map((topic): Fact => ({
-    label: 'Virtual topic',
+    label: 'Also fed by',
     cell: addressLink(topic),
-    note: 'going by its name',
+    note: hasRules ? undefined : 'going by its name',
   }));
   return {
     stats: statsOf(queue),

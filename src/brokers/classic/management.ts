@@ -85,8 +85,12 @@ export class ClassicManagement {
 
   /** One round trip, run in order. Where the promise rejects, any number of the requests may have run. */
   async bulk(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
-    const send = () => this.jolokia.bulk(requests, signal);
-    const answers = await (this.jolokia.path.endsWith('/api/jolokia/') ? this.pace.run(send, signal) : send());
+    const answers = await this.send(requests, signal);
+    for (const [index, request] of requests.entries()) {
+      const answer = answers[index];
+      if (answer?.ok === false && answer.error.kind === 'unsupported')
+        answers[index] = (await this.readApart(request, signal)) ?? answer;
+    }
     requests.forEach((request, index) => {
       const answer = answers[index];
       if (request.type !== 'exec' || answer?.ok !== false || answer.error.kind !== 'not-permitted') return;
@@ -110,6 +114,20 @@ export class ClassicManagement {
 
   close(): Promise<void> {
     return this.jolokia.close();
+  }
+
+  private send(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<Outcome<unknown>[]> {
+    const send = () => this.jolokia.bulk(requests, signal);
+    return this.jolokia.path.endsWith('/api/jolokia/') ? this.pace.run(send, signal) : send();
+  }
+
+  /** One attribute that an MBean lacks fails the whole read, so each is then asked for alone. */
+  private async readApart(request: JolokiaRequest, signal: AbortSignal): Promise<ManagementAnswer> {
+    if (request.type !== 'read' || typeof request.attribute === 'string') return undefined;
+    if (request.attribute.length < 2 || request.mbean.includes('*')) return undefined;
+    const singles = request.attribute.map((name) => read(request.mbean, [name]));
+    const found = (await this.send(singles, signal)).flatMap((each) => Object.entries(optionalAttributes(each)));
+    return found.length > 0 ? { ok: true, value: Object.fromEntries(found) } : undefined;
   }
 }
 

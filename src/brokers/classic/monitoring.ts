@@ -3,15 +3,19 @@ import { stringLiteral } from '../../model/selector/literal';
 import type { Queue } from '../../model/topology';
 import { type ColumnOf, countColumn, gridOf } from '../../model/view/cells';
 import type { Sheet } from '../../model/view/layout';
-import { detailOfSize, type Native, nativeOf, numberIn, objectSchema, textIn } from '../native';
-import { provenRow } from './destination';
+import { detailOfSize, type Native, numberIn, objectSchema, textIn } from '../native';
+import { provenRow, requireDestination } from './destination';
+import { fullPagesOf } from './fullPage';
 import { readConnections, rowsOf } from './inventory';
 import { connectorOf, isOwn, isSubscription, required } from './inventoryRows';
 import { layout, queueSheet, sheetAttributes, subscriptionSheet } from './layout';
-import { attributesOf, optionalAttributes, read } from './management';
+import { attributesOf, isMissing, optionalAttributes, read } from './management';
 import { originProperty } from './messages/selectors';
 import type { ClassicNode } from './node';
 import { readOverview } from './overview';
+import { routingRules } from './routingRules';
+import { requireConnectionsShown } from './suppressed';
+import { browseCapOf } from './versions';
 
 const connectionColumns: ColumnOf<Native>[] = [
   { label: 'Client id', cell: (row) => textIn(row, 'ClientId'), width: 28 },
@@ -47,6 +51,7 @@ export class ClassicMonitoring implements Monitoring {
           'ActiveTransactionCount',
         ];
         const [answer] = await management.bulk([readConnections(management, attributes)], signal);
+        if (isMissing(answer)) await requireConnectionsShown(this.node, signal);
         const rows = rowsOf(answer).filter((row) => !isOwn(row));
         return gridOf(connectionColumns, rows, (row) => required(row, 'objectName'));
       },
@@ -65,13 +70,10 @@ export class ClassicMonitoring implements Monitoring {
 
   async sheet(queue: Queue, signal: AbortSignal): Promise<Sheet> {
     if (isSubscription(queue)) return subscriptionSheet(queue);
-    const { management } = this.node;
-    const mbean = management.destination('Queue', queue.name);
-    const [usual, recent] = await management.bulk(
-      [read(mbean, sheetAttributes), read(mbean, ['MaxBrowsePageSize'])],
-      signal,
-    );
-    return queueSheet(queue, { ...provenRow(usual, 'Queue', queue.name), ...nativeOf(optionalAttributes(recent)) });
+    const { management, identity } = this.node;
+    const attributes = [...sheetAttributes, ...browseCapOf(identity)];
+    const { doubt } = await routingRules(this.node, signal);
+    return queueSheet(queue, await requireDestination(management, 'Queue', queue.name, signal, attributes), !doubt);
   }
 
   /** The broker reports no age, and a browse to find one would load messages and expire some. */
@@ -80,16 +82,22 @@ export class ClassicMonitoring implements Monitoring {
     const plain = queues.filter((queue) => !isSubscription(queue));
     const answers = await management.bulk(
       plain.map(({ name }) =>
-        read(management.destination('Queue', name), ['Name', 'StoreMessageSize', 'MessageGroups']),
+        read(management.destination('Queue', name), ['Name', 'StoreMessageSize', 'MessageGroups', 'MaxPageSize']),
       ),
       signal,
     );
     const answerOf = new Map(plain.map((queue, index) => [queue, answers[index]]));
+    const backlogs = plain.filter(
+      (queue, at) => (queue.waitingCount ?? 0) > Number(optionalAttributes(answers[at]).MaxPageSize),
+    );
+    const fullPages = await fullPagesOf(this.node, backlogs, signal);
     return queues.map((queue) => {
       const answer = answerOf.get(queue);
       const groups = answer && objectSchema.safeParse(attributesOf(answer).MessageGroups).data;
       const size = answer ? numberIn(provenRow(answer, 'Queue', queue.name), 'StoreMessageSize') : null;
-      return { ...detailOfSize(size), groupCount: groups ? Object.keys(groups).length : null };
+      const fullPage = fullPages.get(queue);
+      const groupCount = groups ? Object.keys(groups).length : null;
+      return { ...detailOfSize(size), groupCount, ...(fullPage && { fullPage }) };
     });
   }
 

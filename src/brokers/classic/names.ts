@@ -1,6 +1,14 @@
+import type { RoutingType } from '../../model/topology';
 import { anyPartMatches, isPattern } from '../../model/forecast/wildcards';
 
 export type DestinationType = 'Queue' | 'Topic';
+
+export interface Destination {
+  type: DestinationType;
+  name: string;
+}
+
+export const routingTypeOf = ({ type }: Destination): RoutingType => (type === 'Queue' ? 'anycast' : 'multicast');
 
 const escapes: Record<string, string> = { '=': '&amp;', '*': '&ast;', '?': '&qe;' };
 
@@ -19,11 +27,6 @@ export function isAdvisory(topic: string): boolean {
 /** The names that the stock dead-letter strategies, and their usual settings, give. */
 export function looksLikeDeadLetters(queue: string): boolean {
   return /(^|\.)DLQ(\.|$)/.test(queue);
-}
-
-/** The virtual topic that fills this queue under the default naming. No MBean lists the real rules. */
-export function virtualTopicOf(queue: string): string | undefined {
-  return /^Consumer\.[^.]+\.(VirtualTopic\..+)$/.exec(queue)?.[1];
 }
 
 /** Whether a consumer that asked for `asked` is attached to this destination. */

@@ -8,6 +8,7 @@ import { type Connectors, readConnectors } from './connectors';
 import { attributesOf, isMissing, type ClassicManagement, optionalAttributes, read } from './management';
 import type { HeadCache } from './messages/headCache';
 import type { Scheduler } from './scheduler';
+import { requireSupported } from './versions';
 
 export const product = 'ActiveMQ Classic';
 
@@ -60,5 +61,6 @@ export async function identify(
     version: textIn(row, 'BrokerVersion') ?? 'unknown',
     role: flagIn(row, 'Slave') ? 'backup' : 'active',
   };
+  requireSupported(identity);
   return { identity, connectors: readConnectors(optionalAttributes(transports).TransportConnectors) };
 }

@@ -4,6 +4,7 @@ import type { Fact } from '../../model/view/cells';
 import { nativeOf, numberIn, objectSchema, textIn } from '../native';
 import { attributesOf, optionalAttributes, read } from './management';
 import type { ClassicNode } from './node';
+import { totalsRequests, unlistedIn } from './suppressed';
 
 const attributes = [
   'UptimeMillis',
@@ -28,19 +29,20 @@ const usages: [key: string, kind: ResourceUse['kind'], label: string, atLimit: s
   ['JobSchedulerStore', 'other', 'Scheduler store', 'At the limit, producers of scheduled messages wait.'],
 ];
 
-export async function readOverview({ management }: ClassicNode, signal: AbortSignal): Promise<Overview> {
-  const [usual, recent, runtime] = await management.bulk(
+export async function readOverview(node: ClassicNode, signal: AbortSignal): Promise<Overview> {
+  const { management } = node;
+  const [usual, runtime, totals] = await management.bulk(
     [
       read(management.broker, attributes),
-      read(management.broker, ['TotalQueuesCount', 'TotalManagedQueuesCount']),
       read('java.lang:type=Runtime', ['StartTime', 'Uptime']),
+      ...totalsRequests(node),
     ],
     signal,
   );
   const all = attributesOf(usual);
-  const row = nativeOf({ ...all, ...optionalAttributes(recent), ...optionalAttributes(runtime) });
+  const row = nativeOf({ ...all, ...optionalAttributes(runtime) });
   const [started, uptime] = [numberIn(row, 'StartTime'), numberIn(row, 'Uptime')];
-  const unmanaged = (numberIn(row, 'TotalQueuesCount') ?? 0) - (numberIn(row, 'TotalManagedQueuesCount') ?? 0);
+  const unmanaged = unlistedIn(totals);
   const hint =
     "The broker has no MBean for them: their names look like another's there, or their MBeans are suppressed.";
   const connectors = nativeOf(objectSchema.safeParse(all.TransportConnectors).data ?? {});

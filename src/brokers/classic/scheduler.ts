@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { unsupported } from '../../base/errors';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
 import { type ManagementAnswer, exec, isMissing, type ClassicManagement, systemProperty, valueOf } from './management';
+import { firstRelease } from './versions';
 
 const jobSchema = z.object({
   jobId: z.string(),
@@ -20,8 +21,8 @@ const restMs = 5 * 60_000;
 /** How many jobs wait for each name, or `null` where that is unknown. A job does not say whether it means a queue or a topic. */
 export type ScheduledCounts = Map<string, number> | null;
 
-/** Before 5.18.4 it cannot be asked. 5.18.6 can, and leaves the name out of its answer. */
-const noDestinations = () => unsupported('This version of the broker does not say where a scheduled message goes.');
+/** Finds out where jobs go, by their ids, on a release whose management does not say. */
+export type Locate = () => Promise<Map<string, string>>;
 
 /** The broker's one scheduler, which is off unless `schedulerSupport` is set. */
 export class Scheduler {
@@ -31,13 +32,18 @@ export class Scheduler {
   jobCount = 0;
   readonly mbean: string;
   private restUntil = 0;
+  /** By job id, as `Locate` last found them. A job never changes its destination. */
+  private located = new Map<string, string>();
 
-  constructor(private readonly management: ClassicManagement) {
+  constructor(
+    private readonly management: ClassicManagement,
+    readonly namesDestinations: boolean,
+  ) {
     this.mbean = `${management.broker},service=JobScheduler,name=JMS`;
   }
 
   get listRequest(): JolokiaRequest {
-    return exec(this.mbean, 'getAllJobs(boolean)', true);
+    return this.namesDestinations ? exec(this.mbean, 'getAllJobs(boolean)', true) : exec(this.mbean, 'getAllJobs()');
   }
 
   /** None or one, to go last in a bulk request whose answer `countsOf` reads. */
@@ -58,18 +64,33 @@ export class Scheduler {
   jobsOf(answer: ManagementAnswer): ScheduledJob[] {
     this.running = !isMissing(answer);
     if (!this.running) return [];
-    if (answer?.ok === false && answer.error.kind === 'unsupported') throw noDestinations();
     const jobs = Object.values(valueOf(answer, z.record(z.string(), jobSchema), 'list of scheduled messages'));
     this.jobCount = jobs.length;
     this.restUntil = jobs.length > mostPolledJobs ? Date.now() + restMs : 0;
-    return jobs;
+    return jobs.map((job) => (job.destinationName ? job : { ...job, destinationName: this.located.get(job.jobId) }));
   }
 
   /** Soonest first. `due` is `null` where the broker's time zone cannot be read, since its times name none. */
-  async jobsFor(name: string, signal: AbortSignal): Promise<(ScheduledJob & { due: number | null })[]> {
+  async jobsFor(
+    name: string,
+    signal: AbortSignal,
+    locate?: Locate,
+  ): Promise<(ScheduledJob & { due: number | null })[]> {
     const [list, zone] = await this.management.bulk([this.listRequest, systemProperty('user.timezone')], signal);
-    const jobs = this.jobsOf(list);
-    if (jobs.some(({ destinationName }) => !destinationName)) throw noDestinations();
+    let jobs = this.jobsOf(list);
+    if (locate && jobs.some(({ destinationName }) => !destinationName)) {
+      this.located = await locate();
+      // A job that has run meanwhile gave no copy, and one that is new need not be listed.
+      const earlier = new Set(jobs.map(({ jobId }) => jobId));
+      const [again] = await this.management.bulk([this.listRequest], signal);
+      jobs = this.jobsOf(again).filter(({ jobId }) => earlier.has(jobId));
+    }
+    if (jobs.some(({ destinationName }) => !destinationName)) {
+      throw unsupported(
+        `Before ${firstRelease('jobDestinations')}, the broker's management does not say where a scheduled message goes.`,
+        locate ? 'The scheduler did not show them all over OpenWire either.' : 'Add "brokerUrl" to the connection.',
+      );
+    }
     return jobs
       .filter((job) => job.destinationName === name)
       .sort((a, b) => a.next.localeCompare(b.next) || a.jobId.localeCompare(b.jobId, 'en', { numeric: true }))

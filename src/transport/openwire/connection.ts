@@ -7,7 +7,7 @@ import { FramedConnection } from '../framedConnection';
 import { longField, numberNamed } from '../jms';
 import type { ConnectionPool } from '../pool';
 import { decodeFields, encodeFields } from './values';
-import { encodeStruct, type Struct, struct, types, type Wire, WireReader, WireWriter } from './wire';
+import { asStruct, encodeStruct, type Struct, struct, types, type Wire, WireReader, WireWriter } from './wire';
 import { goodbyeMs } from '../portConnection';
 
 export type OpenWirePool = ConnectionPool<OpenWireConnection>;
@@ -45,6 +45,7 @@ export class OpenWireConnection extends FramedConnection {
   private readonly awaited = new Map<number, OpenWireAnswer>();
   private lastNumber = 0;
   private greeted = false;
+  private brokerInfo: Buffer | undefined;
 
   static open(endpoint: Endpoint, clientPrefix: string, signal: AbortSignal): Promise<OpenWireConnection> {
     const clientId = `${clientPrefix}${randomUUID()}`;
@@ -93,6 +94,12 @@ export class OpenWireConnection extends FramedConnection {
     if (answer.refusal) throw answer.refusal;
   }
 
+  /** The id that the broker gives itself, which management shows as `BrokerId`. */
+  async brokerId(signal: AbortSignal): Promise<Wire | undefined> {
+    await this.until(() => this.brokerInfo !== undefined, signal);
+    return this.brokerInfo && asStruct(new WireReader(this.brokerInfo, 6).field('o'))?.fields[0];
+  }
+
   /** With -1 as the last that was delivered, no redelivery count changes. */
   remove(id: Struct, signal: AbortSignal): Promise<void> {
     return this.call(signal, types.remove, id, -1);
@@ -117,6 +124,7 @@ export class OpenWireConnection extends FramedConnection {
       this.awaited.delete(Number(number));
       if (answer) answer.refusal = type === types.exception ? this.refusal(error) : null;
     } else if (type === types.connectionError) this.destroy(this.refusal(new WireReader(frame).struct().fields[2]));
+    else if (type === types.brokerInfo) this.brokerInfo = Buffer.from(frame);
     else if (type === types.shutdown) this.destroy(this.hungUp());
     return type !== types.keepAlive;
   }

@@ -11,6 +11,7 @@ export type Wire = null | boolean | number | bigint | string | Uint8Array | Stru
 
 export const types = {
   wireFormat: 1,
+  brokerInfo: 2,
   connectionInfo: 3,
   sessionInfo: 4,
   consumerInfo: 5,

@@ -23,6 +23,7 @@ import { whyPartial, whole } from '../../../model/coverage';
 import { amqpIdOf } from '../../../transport/openwire/message';
 import { nativeOf, objectSchema } from '../../native';
 import { provenRow } from '../destination';
+import { fullPagesOf } from '../fullPage';
 import { isSubscription, undispatched } from '../inventoryRows';
 import { attributesOf, read } from '../management';
 import type { ClassicNode } from '../node';
@@ -33,6 +34,7 @@ import { list } from './listing';
 import { brokerIdOf, isGenerated } from './messageIds';
 import { ClassicPorts, type Reader } from './messagingPorts';
 import { openRows } from './opening';
+import { jobsFor } from './scheduledBodies';
 import { filterOf, storedFilterOf } from './selectors';
 import { streamMessages } from './streaming';
 import { bareRow, requireRange } from '../../rows';
@@ -70,6 +72,14 @@ export class ClassicBrowsing implements Browsing, Reader {
     const filters = [filterOf(request.selector), storedFilterOf(request.storedFilter)];
     if (!request.grouping && filters.every((filter) => !filter) && queue.waitingCount !== null) {
       return { count: undispatched(queue) ?? 0, groups: [], ...whole };
+    }
+    if (
+      request.storedFilter !== undefined &&
+      !isSubscription(queue) &&
+      (await fullPagesOf(this.node, [queue], signal)).size > 0
+    ) {
+      const reason = `A look at ${queue.name} would hand out messages that its maxPageSize holds back.`;
+      return { count: 0, groups: [], gaps: [{ reason }] };
     }
     const { matches, held, unexamined, gaps } = await list(this.node, queue, signal, filters);
     // In the head of a longer queue, the last rows need not be the ones in flight.
@@ -144,25 +154,23 @@ export class ClassicBrowsing implements Browsing, Reader {
   /** The scheduler tells only when a job runs, and nothing of its message. */
   async scheduled(queue: Queue, signal: AbortSignal): Promise<ScheduledMessage[]> {
     if (isSubscription(queue)) return [];
-    return (await this.node.scheduler.jobsFor(queue.name, signal)).map(
-      ({ jobId, due, next, cronEntry, period, repeat }) => {
-        const times = repeat < 0 ? 'for ever' : `${formatCount(repeat)} more times`;
-        const repeats =
-          cronEntry && cronEntry !== 'null' ? cronEntry : repeat ? `Every ${formatDuration(period)}, ${times}` : 'No';
-        const facts = [
-          { label: 'Job', cell: jobId, format: 'code' as const },
-          { label: "Due by the broker's clock", cell: next },
-          { label: 'Repeats', cell: repeats },
-        ];
-        const row: MessageRow & Candidate = {
-          ...bareRow(brokerIdOf(jobId, 'scheduled')),
-          address: queue.name,
-          facts,
-          unlisted: true,
-        };
-        return { row, due };
-      },
-    );
+    return (await jobsFor(this, queue.name, signal)).map(({ jobId, due, next, cronEntry, period, repeat }) => {
+      const times = repeat < 0 ? 'for ever' : `${formatCount(repeat)} more times`;
+      const repeats =
+        cronEntry && cronEntry !== 'null' ? cronEntry : repeat ? `Every ${formatDuration(period)}, ${times}` : 'No';
+      const facts = [
+        { label: 'Job', cell: jobId, format: 'code' as const },
+        { label: "Due by the broker's clock", cell: next },
+        { label: 'Repeats', cell: repeats },
+      ];
+      const row: MessageRow & Candidate = {
+        ...bareRow(brokerIdOf(jobId, 'scheduled')),
+        address: queue.name,
+        facts,
+        unlisted: true,
+      };
+      return { row, due };
+    });
   }
 
   async groups(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]> {

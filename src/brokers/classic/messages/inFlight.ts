@@ -1,5 +1,6 @@
 /** The broker marks no message as in flight. It says how many each consumer holds, and lists first those that none does. */
 import * as z from 'zod';
+import { recover } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import { ClassicInventory } from '../inventory';
@@ -7,6 +8,13 @@ import { exec } from '../management';
 import type { ClassicNode } from '../node';
 import { readMemory } from './memory';
 import { candidateOf, type Filter, testLocally } from './selectors';
+
+/** Where the broker hides its consumers, they count as one that holds all that is in flight. */
+async function holdings(node: ClassicNode, queue: string, signal: AbortSignal) {
+  const inventory = new ClassicInventory(node);
+  const listed = await inventory.consumers(queue, signal, null).catch(recover(null, 'unsupported'));
+  return listed ?? [{ selector: null, inFlight: (await inventory.queue(queue, signal, null)).deliveringCount }];
+}
 
 /** Tells of each row in turn, from the head of the queue on, whether a consumer probably holds it. */
 export class Holders {
@@ -21,7 +29,7 @@ export class Holders {
   }
 
   static async of(node: ClassicNode, queue: Queue, signal: AbortSignal): Promise<Holders> {
-    const all = queue.consumerCount === 0 ? [] : await new ClassicInventory(node).consumers(queue.name, signal, null);
+    const all = queue.consumerCount === 0 ? [] : await holdings(node, queue.name, signal);
     const consumers = all
       .filter(({ inFlight }) => inFlight)
       .map(({ selector, inFlight }) => ({ filter: selector ? { broker: selector } : null, left: inFlight ?? 0 }))

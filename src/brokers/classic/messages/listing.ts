@@ -9,15 +9,16 @@ import { cutIn, CutReply } from '../../../transport/jolokia/replyLimits';
 import { nativeOf, numberIn } from '../../native';
 import { gone, provenRow } from '../destination';
 import { inFlightOf, isSubscription, required, toSubscription, subscriptionAttributes } from '../inventoryRows';
-import { type ManagementAnswer, attributesOf, exec, isMissing, optionalAttributes, read, valueOf } from '../management';
+import { type ManagementAnswer, attributesOf, exec, isMissing, read, valueOf } from '../management';
 import type { ClassicNode } from '../node';
+import { browseCapOf } from '../versions';
 import { browseRowSchema, type ListedMessage, toListed } from './browseRow';
 import { readMemory } from './memory';
 import { brokerIdOf, readBrokerId } from './messageIds';
 import { type Filter, testLocally } from './selectors';
 import { groupBy } from '../../../base/groupBy';
 
-/** The broker's default for `maxBrowsePageSize`, which it tells only from 6.3 on. */
+/** The broker's default for `maxBrowsePageSize`, which an old release does not tell. */
 export const usualBrowseLimit = 400;
 
 export interface MessageListing extends Coverage {
@@ -53,11 +54,10 @@ export async function list(
   const { management } = node;
   const mbean = management.destination('Queue', queue.name);
   const remote = filters.flatMap((filter) => ('broker' in filter ? [filter.broker] : []));
-  const [before, limit, rows, ...rest] = await management
+  const [before, rows, ...rest] = await management
     .bulk(
       [
-        read(mbean, stateAttributes),
-        read(mbean, ['MaxBrowsePageSize']),
+        read(mbean, [...stateAttributes, ...browseCapOf(node.identity)]),
         exec(mbean, 'browse()'),
         ...remote.map((selector) => exec(mbean, 'browse(S)', selector)),
         read(mbean, stateAttributes),
@@ -76,7 +76,7 @@ export async function list(
   const all = named(listedIn(CutReply.start(rows)));
   const cut = cutIn(rows);
   const sizes = states.map((state) => Number(required(state, 'QueueSize')));
-  const cap = numberIn(nativeOf(optionalAttributes(limit)), 'MaxBrowsePageSize') ?? usualBrowseLimit;
+  const cap = numberIn(states[0], 'MaxBrowsePageSize') ?? usualBrowseLimit;
   const capped = cut !== undefined || all.length >= cap || all.length === usualBrowseLimit;
   const size = Math.max(all.length, capped ? Math.max(...sizes) : Math.min(...sizes));
   const inFlight = Math.max(...states.map((state) => inFlightOf(state) ?? 0));

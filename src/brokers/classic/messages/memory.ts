@@ -6,19 +6,20 @@ import { provenRow } from '../destination';
 import { required } from '../inventoryRows';
 import { exec, optionalAttributes, read } from '../management';
 import type { ClassicNode } from '../node';
+import { browseCapOf } from '../versions';
 
 /** Shares of the broker's memory: the most that a deep read, a look at a few messages and a write may bring it to. */
 const brokerShare = { toLoad: 0.5, toLook: 0.8, toChange: 0.9 };
 /** The broker itself loads no more of a queue past this share of its limit, but it checks only between pages. */
 const ownMark = 0.7;
-/** The default of `maxPageSize`. Each round of a browse loads so many. */
+/** The default of `maxPageSize`. */
 export const pageMessages = 200;
 /** What the broker counts for a message beside its content. */
 export const overheadBytes = 1024;
 
 const attributes = [
   ...['Name', 'QueueSize', 'EnqueueCount', 'DequeueCount', 'CacheEnabled', 'PrioritizedMessages'],
-  ...['MemoryLimit', 'MemoryUsageByteCount', 'AverageMessageSize', 'StoreMessageSize'],
+  ...['MemoryLimit', 'MemoryUsageByteCount', 'AverageMessageSize', 'StoreMessageSize', 'MaxPageSize'],
 ];
 
 export interface QueueMemory {
@@ -31,8 +32,10 @@ export interface QueueMemory {
   headStamp: string;
   /** How many a browser cannot see yet. `null` where the broker does not tell. */
   unpaged: number | null;
-  /** The most that one browse gives where a policy entry matches the queue. `null` before 6.3. */
+  /** The most that one browse gives where a policy entry matches the queue. `null` where the broker does not tell. */
   browseCap: number | null;
+  /** Its `maxPageSize`. Each round of a browse loads so many. */
+  pageSize: number;
   messageBytes: number;
   /** Whether a browse of the whole queue would stay within the memory limits. */
   fits: boolean;
@@ -61,13 +64,16 @@ export function tooFull(queue: string): QueuescopeError {
 }
 
 /** It rejects where the queue is missing, which a browse would create. */
-export async function readMemory({ management }: ClassicNode, name: string, signal: AbortSignal): Promise<QueueMemory> {
+export async function readMemory(
+  { management, identity }: ClassicNode,
+  name: string,
+  signal: AbortSignal,
+): Promise<QueueMemory> {
   const mbean = management.destination('Queue', name);
-  const [state, cursor, cap, whole] = await management.bulk(
+  const [state, cursor, whole] = await management.bulk(
     [
-      read(mbean, attributes),
+      read(mbean, [...attributes, ...browseCapOf(identity)]),
       exec(mbean, 'cursorSize()'),
-      read(mbean, ['MaxBrowsePageSize']),
       read(management.broker, ['MemoryLimit', 'MemoryPercentUsage']),
     ],
     signal,
@@ -79,13 +85,14 @@ export async function readMemory({ management }: ClassicNode, name: string, sign
     figure('MemoryUsageByteCount'),
     figure('MemoryLimit'),
   ];
+  const pageSize = figure('MaxPageSize') || pageMessages;
   const unpaged = cursor?.ok && typeof cursor.value === 'number' ? cursor.value : null;
   const messageBytes = Math.max(figure('AverageMessageSize'), figure('StoreMessageSize') / (size || 1) + overheadBytes);
   const onDisk = flagIn(row, 'CacheEnabled')
     ? 0
     : Math.min((unpaged ?? size) * messageBytes, size * messageBytes - used);
   const isFull = onDisk > 0 && used >= ownMark * limit;
-  const most = isFull ? 0 : Math.max(0, Math.min(onDisk, ownMark * limit - used + pageMessages * messageBytes));
+  const most = isFull ? 0 : Math.max(0, Math.min(onDisk, ownMark * limit - used + pageSize * messageBytes));
 
   const brokerLimit = numberIn(broker, 'MemoryLimit') ?? limit;
   // The broker tells its own use in whole percent only.
@@ -94,7 +101,7 @@ export async function readMemory({ management }: ClassicNode, name: string, sign
   // At its own limit a queue blocks its producers.
   const queueRoom = 0.95 * limit - used;
   const room = Math.max(0, Math.min(brokerRoom, queueRoom));
-  const page = pageMessages * messageBytes;
+  const page = pageSize * messageBytes;
   const roomUpTo = (share: number) => Math.max(0, share * brokerLimit - brokerUsed);
   const departed = figure('DequeueCount');
   const stamp = [departed, figure('EnqueueCount') - size, flagIn(row, 'PrioritizedMessages') && size];
@@ -104,7 +111,8 @@ export async function readMemory({ management }: ClassicNode, name: string, sign
     departed,
     headStamp: stamp.join(' '),
     unpaged,
-    browseCap: numberIn(nativeOf(optionalAttributes(cap)), 'MaxBrowsePageSize'),
+    browseCap: numberIn(row, 'MaxBrowsePageSize'),
+    pageSize,
     messageBytes,
     fits: most <= room,
     room: Math.floor(room / messageBytes),

@@ -6,6 +6,7 @@ import { ownClientPrefix } from '../../../transport/ownClient';
 import { ConnectionPool } from '../../../transport/pool';
 import { readConnections, rowsOf } from '../inventory';
 import type { ClassicNode } from '../node';
+import { hiddenConnections } from '../suppressed';
 
 export interface Reader {
   node: ClassicNode;
@@ -57,6 +58,15 @@ export class ClassicPorts {
     try {
       const [answer] = await management.bulk([readConnections(management, ['ClientId'], connection.clientId)], signal);
       if (rowsOf(answer).length > 0) return connection;
+      const hidden = await hiddenConnections(this.node, signal);
+      if (hidden && connection instanceof AmqpConnection) {
+        throw unsafe(
+          `The broker's suppressMBean hides its connections, so nothing shows that the port ${connection.place} leads to it.`,
+          'Use "brokerUrl" in place of "amqpUrl".',
+        );
+      }
+      if (hidden && connection instanceof OpenWireConnection && hidden.brokerId === (await connection.brokerId(signal)))
+        return connection;
       const problem = `The broker that management speaks for does not list the connection to the port ${connection.place}, so that may lead to another broker.`;
       throw unsafe(problem, `Correct "${key}" or "managementUrl", so that both name one broker.`);
     } catch (error) {

@@ -8,7 +8,7 @@ import { hasExpired, keyText } from '../../../transport/openwire/record';
 import { leading } from '../../../transport/sendPacing';
 import { exec } from '../management';
 import { arrival } from './browseCursor';
-import { pageMessages, type QueueMemory, readMemory, tooFull } from './memory';
+import { type QueueMemory, readMemory, tooFull } from './memory';
 import type { Reader } from './messagingPorts';
 
 /** While pages are loaded, the memory is read again after this many at most. */
@@ -122,9 +122,10 @@ export class QueueBrowser {
       if (unpaged <= 0) return null;
       if (unpaged >= before) return memory.isFull ? memory.why : null;
       before = unpaged;
-      const wanted = Math.min(roundsPerLook, Math.ceil(unpaged / pageMessages));
-      const rounds = memory.fits ? wanted : Math.min(wanted, Math.floor(memory.room / pageMessages));
-      for (let round = 0; round < Math.max(1, rounds); round++, blind += pageMessages) {
+      const { pageSize } = memory;
+      const wanted = Math.min(roundsPerLook, Math.ceil(unpaged / pageSize));
+      const rounds = memory.fits ? wanted : Math.min(wanted, Math.floor(memory.room / pageSize));
+      for (let round = 0; round < Math.max(1, rounds); round++, blind += pageSize) {
         if ((await this.collect({ selector: `${arrival} > ${time}`, limit: 1 })).length > 0) return null;
       }
       if (rounds === 0) return memory.why;

@@ -14,14 +14,27 @@ const jobProperty = 'scheduledJobId';
 /** The copies pass through the broker's memory, those for other destinations too. So past this many, none is asked for. */
 export const mostScheduledCopies = 10_000;
 
+/** `Scheduler.jobsFor`, which on an old release learns each job's destination from its copy. */
+export function jobsFor(reader: Reader, queue: string, signal: AbortSignal) {
+  const { scheduler, endpoint } = reader.node;
+  const locate = async () => {
+    const found = new Map<string, string>();
+    const take = (job: string, { record }: Delivery) =>
+      found.set(job, record.destination?.replace(/^.*?:\/\//, '') ?? '');
+    if (scheduler.jobCount <= mostScheduledCopies) await readScheduled(reader, null, null, take, signal);
+    return found;
+  };
+  return scheduler.jobsFor(queue, signal, endpoint.brokerUrl ? locate : undefined);
+}
+
 /**
- * Hands over the messages that are scheduled for a queue, with their job ids, as they were sent but for their JMSType and
+ * Hands over the messages that are scheduled for a queue, or with `null` for any destination, with their job ids, as they were sent but for their JMSType and
  * persistence, which the scheduler overwrites. `due` narrows the request to the jobs of one time.
  * Call it only where the scheduler runs: otherwise the request creates a topic.
  */
 export async function readScheduled(
   { ports }: Reader,
-  queue: string,
+  queue: string | null,
   due: number | null,
   take: (job: string, delivery: Delivery) => void,
   signal: AbortSignal,
@@ -47,7 +60,7 @@ export async function readScheduled(
         if (record.key.connection === connection.id) return;
         const fields = decodeFields(record.properties);
         const job = valueNamed(fields, jobProperty);
-        if (job?.type !== 'string' || record.originalDestination !== `queue://${queue}`) continue;
+        if (job?.type !== 'string' || (queue !== null && record.originalDestination !== `queue://${queue}`)) continue;
         const own: OpenWireRecord = {
           ...record,
           textId: job.value,

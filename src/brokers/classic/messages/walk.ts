@@ -113,11 +113,11 @@ export class Walk implements Coverage {
   }
 
   /** A step loads about three pages, whatever it reads. A write may go past the first mark for what is loaded already. */
-  private nextStep({ fits, room, mayLook, size, unpaged, messageBytes }: QueueMemory): number {
+  private nextStep({ fits, room, mayLook, size, unpaged, pageSize, messageBytes }: QueueMemory): number {
     if (fits) return this.limit;
     const unread = size - (unpaged ?? size) - this.met;
     const isWorthIt = this.browser.purpose === 'write' && mayLook && unread >= meteredStep.count;
-    if (room < 3 * pageMessages && !isWorthIt) return 0;
+    if (room < 3 * pageSize && !isWorthIt) return 0;
     const most = Math.min(meteredStep.count, Math.ceil(meteredStep.bytes / messageBytes), this.limit);
     return Math.min(most, Math.max(unread, Math.ceil(room / 4)));
   }

@@ -15,6 +15,7 @@ import { readMemory, tooFull } from '../messages/memory';
 import { readBrokerId } from '../messages/messageIds';
 import { selectOne } from '../messages/selectors';
 import type { ClassicNode } from '../node';
+import { watchTarget } from './forwarding';
 import { examineTarget, type MoveTarget } from './target';
 import { groupBy } from '../../../base/groupBy';
 
@@ -98,20 +99,24 @@ export async function prepareById(
   return {
     count: rows.length,
     async send(signal) {
+      const watch = 'target' in operation && target?.added === 0 && (await watchTarget(node, operation.target, signal));
       const answers = live.length === 0 ? [] : await management.bulk([...probes, ...requests], signal);
       const [refusal] = answers.flatMap((answer) =>
         !answer.ok && answer.error.kind === 'not-permitted' ? answer.error : [],
       );
       const stride = 1 + probes.length;
       if (refusal && live.every((_, index) => !answers[index * stride + probes.length]?.ok)) throw refusal;
+      const taken = live.filter((_, index) => resultOf(answers[index * stride + probes.length]) === done);
+      const forwarded = watch ? await watch(taken.length) : null;
       const results = verdicts.map((verdict) => {
         if (typeof verdict === 'string') return skipped(verdict);
         const at = live.indexOf(verdict) * stride + probes.length;
         const result = resultOf(answers[at]);
         if (to === undefined || result.outcome !== 'done') return result;
+        if (forwarded && forwarded.outcome !== 'failed') return forwarded;
         return arrival(source, to, answers[at - 1], answers[at + 1]);
       });
-      if (!('target' in operation) || !target?.doubt || live.length === 0) return results;
+      if (!('target' in operation) || !target?.doubt || live.length === 0 || forwarded) return results;
       // Another producer's message can have moved the counter in place of one that was dropped.
       const after = await examineTarget(node, queue, operation, signal).catch(() => null);
       const counted = results.filter((result) => result === done).length;

@@ -22,6 +22,7 @@ import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
 import { operationNames, prepareById, survey } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
+import { forwardingNotes } from './forwarding';
 import { frameCaveats } from './openWireSender';
 import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
 import { copyCaveats, restoreCaveats, restoreStep } from './restoring';
@@ -121,6 +122,10 @@ export class ClassicMessageWrites implements MessageWrites {
     const waiting = rows.filter((row) => !isScheduled(row));
     const notes = waiting.length < rows.length ? await this.scheduleNotes(queue, signal) : [];
     if (waiting.length === 0 && !('target' in operation)) return { notes, destinations: [] };
+    if ('target' in operation) {
+      const job = { source: operation.kind === 'move' ? queue : undefined, retry: operation.retry };
+      notes.push(...(await forwardingNotes(this.node, operation.target, job, signal)));
+    }
     if (queue.deliveringCount)
       notes.push(
         `Only waiting messages are taken. The queue also has ${formatCount(queue.deliveringCount)} in flight.`,
@@ -227,7 +232,7 @@ export class ClassicMessageWrites implements MessageWrites {
     const notes = this.node.endpoint.brokerUrl
       ? await this.sending.caveats([queue], signal)
       : await copyCaveats(this.node, copy());
-    return { notes, destinations: [queue] };
+    return { notes: [...notes, ...(await forwardingNotes(this.node, queue, {}, signal))], destinations: [queue] };
   }
 
   prepareRestore(queue: Queue, messages: readonly Uint8Array[]): Promise<PreparedStep> {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { MessageSender, SendResult } from '../../../model/capabilities/sending';
-import { settle } from '../../../base/errors';
+import { recover, settle } from '../../../base/errors';
 import { formerIdProperty, type MessageRow } from '../../../model/message/message';
 import { inSlices } from '../../../base/yielding';
 import { formatBytes, plural } from '../../../base/text';
@@ -29,7 +29,8 @@ const headBytes = 1024;
 export async function losesIds(node: ClassicNode, queue: string, signal: AbortSignal): Promise<boolean> {
   const { stomp } = node.connectors;
   if (stomp.length === 0) return false;
-  const consumers = await new ClassicInventory(node).consumers(undefined, signal);
+  const consumers = await new ClassicInventory(node).consumers(undefined, signal).catch(recover(null, 'unsupported'));
+  if (!consumers) return true;
   const own = consumers.filter(({ address }) => address === queue);
   return (own.length > 0 ? own : consumers).some(({ protocol }) => stomp.includes(protocol ?? ''));
 }

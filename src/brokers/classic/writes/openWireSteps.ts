@@ -13,6 +13,7 @@ import { overheadBytes, type QueueMemory, readMemory } from '../messages/memory'
 import type { Reader } from '../messages/messagingPorts';
 import { fewEnough, QueueBrowser, stayOfRow } from '../messages/queueBrowser';
 import { depart, held, heldNow, isPresent, type Present, survey } from './departure';
+import { watchTarget } from './forwarding';
 import { idCaveat, losesIds, sendRecords } from './openWireSender';
 import { requireTarget, type Transfer } from './target';
 
@@ -109,8 +110,13 @@ async function sendCopies({ reader, queue, signal }: QueueBrowser, messages: Pre
     ...record,
     originalDestination: retry ? source : (record.originalDestination ?? source),
   }));
+  const watch = await watchTarget(reader.node, target, signal);
   const { outcomes } = await sendRecords(reader, { type: 'Queue', name: target.name }, records, signal);
-  return new Map<Present, StepResult>(messages.map((each, at) => [each, resultOfSend(outcomes[at])]));
+  const results = messages.map((_, at) => resultOfSend(outcomes[at]));
+  const arrival = (await watch(results.filter((result) => result === done).length)) ?? done;
+  return new Map<Present, StepResult>(
+    messages.map((each, at) => [each, results[at] === done ? arrival : (results[at] ?? arrival)]),
+  );
 }
 
 async function sendAnew(browser: QueueBrowser, messages: Present[], transfer: Transfer) {
@@ -137,8 +143,13 @@ async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer
   const { reader, queue, signal } = browser;
   const { name } = transfer.target;
   const target = new QueueBrowser(reader, transfer.target, signal, 'write');
+  const watch = before.added === 0 ? await watchTarget(reader.node, transfer.target, signal) : undefined;
   const results = await depart(browser, messages, name);
   const moved = messages.filter((each) => results.get(each) === done);
+  const forwarded = await watch?.(moved.length);
+  // Where no queue at all took them, they are sent anew below.
+  if (forwarded && forwarded.outcome !== 'failed')
+    return new Map([...results, ...moved.map((each) => [each, forwarded] as const)]);
   const look = await settle(missingOn(target, moved));
   const missing = look.ok ? look.value : moved;
   if (missing.length === 0) return results;

@@ -13,7 +13,7 @@ import { decodeFields, encodeFields } from '../../../transport/openwire/values';
 import { type ManagementAnswer, exec } from '../management';
 import { readBrokerId } from '../messages/messageIds';
 import type { Reader } from '../messages/messagingPorts';
-import { mostScheduledCopies, readScheduled } from '../messages/scheduledBodies';
+import { jobsFor, mostScheduledCopies, readScheduled } from '../messages/scheduledBodies';
 import type { ClassicNode } from '../node';
 
 const stepJobs = 200;
@@ -69,7 +69,7 @@ export async function takingStep(
   signal: AbortSignal,
 ): Promise<PreparedStep> {
   const rows = offered.slice(0, stepJobs);
-  const jobs = new Map((await reader.node.scheduler.jobsFor(name, signal)).map((job) => [job.jobId, job]));
+  const jobs = new Map((await jobsFor(reader, name, signal)).map((job) => [job.jobId, job]));
   const brokerIds = new Map(rows.map(({ brokerId }) => [readBrokerId(brokerId).jmsId, brokerId]));
   const whole = new Map<string, Uint8Array>();
   const take = (id: string, { record }: Delivery) => {

@@ -1,7 +1,7 @@
-import type { MessageSender, Sending, SendTarget } from '../../../model/capabilities/sending';
+import type { ForwardingCheck, MessageSender, Sending, SendTarget } from '../../../model/capabilities/sending';
 import { notFound, QueuescopeError, unsafe, unsupported } from '../../../base/errors';
 import { type Message, type OutgoingMessage, requireWhole } from '../../../model/message/message';
-import type { QueueKey, RoutingType } from '../../../model/topology';
+import type { Queue, QueueKey, RoutingType } from '../../../model/topology';
 import { encodeMessage } from '../../../transport/amqp/codec';
 import { spliceEdits } from '../../../transport/amqp/codec/edit';
 import { openAmqpSender } from '../../../transport/amqp/openSender';
@@ -19,6 +19,7 @@ import { decodeDelivered } from '../messages/delivered';
 import type { Reader } from '../messages/messagingPorts';
 import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
+import { watchForwarding } from './forwarding';
 import { destinationOf, goesAsText, longHint, ClassicManagementSending } from './managementSending';
 import { idCaveat, losesIds, openWireSender } from './openWireSender';
 import { jmsRecord } from './outgoing';
@@ -30,6 +31,8 @@ export class ClassicSending implements Sending {
   private readonly node: ClassicNode;
   /** Listing the scheduler's jobs is costly, so `added` does it only once a delay has been asked for. */
   private scheduling = false;
+  /** Where the scheduler does not say which queue a job is for, each one that has been seen counts for every queue. */
+  private readonly jobsSeen = new Set<string>();
 
   constructor(private readonly reader: Reader) {
     this.node = reader.node;
@@ -90,22 +93,43 @@ export class ClassicSending implements Sending {
   }
 
   /** A scheduled message is counted while the scheduler holds it, since the queue's own count rises only when it is due. */
-  async added(queues: readonly QueueKey[], signal: AbortSignal): Promise<number[]> {
+  async added(queues: readonly (QueueKey & Pick<Queue, 'fedBy'>)[], signal: AbortSignal): Promise<number[]> {
     const { management, scheduler } = this.node;
     const plain = queues.filter((queue) => !isSubscription(queue));
     const reads = plain.map(({ name }) => read(management.destination('Queue', name), ['Name', 'EnqueueCount']));
     const answers = await management.bulk([...reads, ...(this.scheduling ? [scheduler.listRequest] : [])], signal);
-    const jobs = scheduler.countsOf(answers[plain.length]);
+    const listing = answers[plain.length];
+    const jobs = scheduler.namesDestinations ? scheduler.countsOf(listing) : null;
+    if (!scheduler.namesDestinations && listing?.ok)
+      for (const { jobId } of scheduler.jobsOf(listing)) this.jobsSeen.add(jobId);
     const listed = plain.length === queues.length ? [] : await new ClassicInventory(this.node).queues(signal);
     return queues.map((queue) => {
-      const { name, scope, address } = queue;
-      const scheduled = jobs?.get(address ?? name) ?? 0;
+      const { name, scope, address, fedBy = [] } = queue;
+      const scheduled = [address ?? name, ...fedBy].reduce(
+        (sum, each) => sum + (jobs?.get(each) ?? 0),
+        this.jobsSeen.size,
+      );
       if (!isSubscription(queue))
         return Number(required(provenRow(answers[plain.indexOf(queue)], 'Queue', name), 'EnqueueCount')) + scheduled;
       const now = listed.find((each) => isSubscription(each) && each.name === name && each.scope === scope);
       if (!now) throw notFound(`The subscription ${name} no longer exists.`);
       return (now.added ?? 0) + scheduled;
     });
+  }
+
+  async watchForwarding(targets: readonly SendTarget[], signal: AbortSignal): Promise<ForwardingCheck | null> {
+    const destinations = targets.map(destinationOf);
+    const check = await watchForwarding(this.node, destinations, signal);
+    if (!check || !this.scheduling) return check;
+    // A destination counts a scheduled message only when it is due, and so would seem to have forwarded it.
+    const { management, scheduler } = this.node;
+    const jobIds = async (signal: AbortSignal) =>
+      scheduler.jobsOf((await management.bulk([scheduler.listRequest], signal))[0]).map(({ jobId }) => jobId);
+    const before = new Set(await jobIds(signal));
+    return async (accepted) => {
+      const now = await jobIds(AbortSignal.timeout(this.node.endpoint.timeoutMs)).catch(() => null);
+      return now?.every((id) => before.has(id)) ? check(accepted) : null;
+    };
   }
 
   encode(message: OutgoingMessage): Uint8Array {

@@ -41,6 +41,8 @@ describe('changing ActiveMQ Classic', () => {
     assert.deepEqual([await bodies(broker, managed), await bodies(broker, hidden)], [names(2), names(1)]);
     assertReport(await product.write('purge', { queue: managed }), { status: 'completed', done: 2 });
     assert.deepEqual([await bodies(broker, managed), await bodies(broker, hidden)], [[], names(1)]);
+    assert.match((await product.run('listQueues')).reason, /cannot list 1 queue/);
+    for (const name of [managed, hidden]) await broker.exec(`removeQueue(${S})`, name);
   });
 
   it('refuses a name that the broker would read as a list or a wildcard', async () => {

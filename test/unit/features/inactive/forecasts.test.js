@@ -58,7 +58,7 @@ describe('the memory of a forecast', () => {
 describe("ActiveMQ Classic's scheduler", () => {
   it('is left out of polls once it has listed one job more than the limit', () => {
     const job = (_, n) => [n, { jobId: `j${n}`, destinationName: 'q', next: '', period: 0, repeat: 0 }];
-    const scheduler = new Scheduler({ broker: 'b' });
+    const scheduler = new Scheduler({ broker: 'b' }, true);
     const after = (length) => [
       scheduler.countsOf({ ok: true, value: Object.fromEntries(Array.from({ length }, job)) }).get('q'),
       scheduler.pollRequests().length,
