@@ -80,8 +80,7 @@ function readerOf(lookup: Lookup) {
   };
   return {
     text,
-    flag: (node: XmlNode, name: string, usual = false) =>
-      settingOf(node, name) ? certain(flagSetting(node, name, lookup)) : usual,
+    flag: (node: XmlNode, name: string, usual = false) => certain(flagSetting(node, name, lookup, usual)),
     /** Of a `<queue>`, a `<topic>`, or an element that has one of those as an attribute or within it. */
     destinations(node: XmlNode): Destination[] {
       return (['Queue', 'Topic'] as const).flatMap((type) => {
