@@ -6,10 +6,11 @@ import { cached, download } from '../../src/features/lab/downloads.ts';
 import { smallJvm } from '../../src/features/lab/javaProcess.ts';
 import { java, mustRun, never } from './javaClasses.js';
 
-function unpack(release) {
-  const artifact = `org.apache.activemq:apache-artemis:${release}:tar.gz:bin`;
-  return cached(`artemis-home-${release}`, artifact, async (folder) => {
-    const archives = await download(`artemis-${release}`, [artifact], never);
+/** The folder into which a distribution of Artemis or Classic is unpacked. `product` is `artemis` or `activemq`. */
+export function unpack(product, release) {
+  const artifact = `org.apache.activemq:apache-${product}:${release}:tar.gz:bin`;
+  return cached(`${product}-home-${release}`, artifact, async (folder) => {
+    const archives = await download(`${product}-${release}`, [artifact], never);
     const [archive] = await readdir(archives);
     await mustRun('tar', ['-xzf', path.join(archives, archive), '--strip-components=1'], folder);
   });
@@ -28,7 +29,7 @@ async function logManager(home, etc) {
 
 /** Creates an instance in `folder`, and returns the JVM arguments that run it. */
 export async function createDistribution(folder, { version, name, ports, user, password, viewer }) {
-  const home = await unpack(`${version}.0`);
+  const home = await unpack('artemis', `${version}.0`);
   const boot = [
     `-Dartemis.home=${home}`,
     '-cp',

@@ -1,3 +1,4 @@
+import { classicJmsSetup } from '../../support/adapterContractClassic.js';
 import { sharedBroker } from '../../support/brokers.js';
 import { sharedClassic } from '../../support/classic.js';
 import { jmsSuite } from '../../support/jmsSuite.js';
@@ -18,17 +19,7 @@ const setups = [
     urls: ({ amqpUrl }) => ({ brokerUrl: undefined, amqpUrl }),
     queues: failingQueue,
   },
-  {
-    title: 'Classic, by brokerUrl alone',
-    clients: ['openwire', 'qpid'],
-    start: sharedClassic,
-    urls: ({ brokerUrl }) => ({ brokerUrl, amqpUrl: undefined }),
-    deadLettersArePersistent: true,
-    async queues(broker) {
-      const queue = await broker.newQueue('own');
-      return { queue, dlq: await broker.createQueue(`DLQ.${queue}`) };
-    },
-  },
+  { ...classicJmsSetup, start: sharedClassic },
 ];
 
 setups.forEach(jmsSuite);
