@@ -48,8 +48,16 @@ describe('a new window', () => {
     assert.equal(JSON.parse(answer).connection, 'shop');
   });
 
-  it('opens a link, and brings back its page after a reload', async () => {
+  it('fills the tree at the first click', async () => {
     await editor.reload();
+    await assertIdle();
+    await editor.openView();
+    await editor.row(/^shop/).waitFor();
+  });
+
+  // The editor saves its tabs late, so a reload may bring a closed page back. No later test can expect an idle window.
+  it('opens a link, and brings back its page after a reload', async () => {
+    await editor.reloadIdle();
     await assertIdle();
     await editor.evaluate(
       ({ commands, env, Uri }, query) => commands.executeCommand('vscode.open', Uri.parse(`${env.uriScheme}://queuescope.queuescope/open?${query}`)),
@@ -61,11 +69,7 @@ describe('a new window', () => {
     await editor.closeEditors();
   });
 
-  it('fills the tree at the first click, and goes on with a watch after a reload', async () => {
-    await editor.reloadIdle();
-    await assertIdle();
-    await editor.openView();
-    await editor.row(/^shop/).waitFor();
+  it('goes on with a watch after a reload', async () => {
     await editor.command('queuescope.watch', { connection: 'shop', queue, condition: 'depth', threshold: 1, quiet: true });
     await editor.reloadIdle();
     await broker.send(queue, 'hello');
