@@ -16,7 +16,7 @@ export const commonArguments = {
   connection: nameArgument.optional().describe('Its name. Where two folders use one name, write `folder/name`.'),
   connectionId: z.string().optional().describe('How our own tree and panels name a connection.'),
   node: nameArgument.optional().describe("One of the connection's `nodes`. Without it, the active one."),
-  scope: nameArgument.optional().describe("Where a queue's name is not unique: an FTL store, or a Classic client id."),
+  scope: nameArgument.optional().describe("Where a queue's name is not unique: its store, or its client id."),
   quiet: z.boolean().optional().describe("Open nothing, and ask nothing but a write's confirmation."),
 };
 

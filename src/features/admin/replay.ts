@@ -11,7 +11,7 @@ export const replay = defineAction({
   ...onQueue,
   name: 'replay',
   title: 'Replay Queue…',
-  description: 'Empties a Solace queue, and refills it from the replay log.',
+  description: 'Empties a queue, and refills it from the replay log.',
   label: 'Replay…',
   icon: 'history',
   order: 260,

@@ -39,7 +39,7 @@ export const manifest = {
         contents: [
           'Connect to a broker to see its queues and read its messages.',
           '[Add Connection](command:queuescope.addConnection)',
-          'No broker at hand? The lab is a real Artemis on this machine, with messages to look at. It needs Java and Maven.',
+          'No broker at hand? The lab is a real one on this machine, with messages to look at. It needs Java and Maven.',
           '[Start Lab](command:queuescope.startLab)',
         ].join('\n'),
       },

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { isMaybeCopied } from '../../../src/model/job.ts';
+import { mayBeCopied } from '../../../src/model/job.ts';
 import { eventually } from '../../support/brokers.js';
 import { confirmTogether, kinds, withWindows } from '../../support/cutWindows.js';
 import { assertAddsUp, bodies, numbered } from '../../support/writes.js';
@@ -117,7 +117,7 @@ class World {
   async maybeCopied() {
     const { rows } = await this.windows[1].run('listJobs');
     return rows.flatMap(({ items }) =>
-      items.filter(isMaybeCopied).map(({ messageId }) => messageId.replace('m', 'payload ')),
+      items.filter(({ reason }) => reason === mayBeCopied.reason).map(({ messageId }) => messageId.replace('m', 'payload ')),
     );
   }
 

@@ -4,7 +4,7 @@ import { invalid } from '../../../base/errors';
 
 /** Turns the send form into the text of a message file, since only text keeps `2.0` and every digit of a long. */
 
-/** All text, since Artemis takes no other type through management alone. */
+/** All text, since a broker may take no other type through management alone. */
 export const exampleProperties = 'tenant = acme\nregion = eu';
 
 const typedValue = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|".*"|\{\s*"\w+"\s*:.*\})$/;
