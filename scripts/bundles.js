@@ -10,7 +10,8 @@ const host = {
   outExtension: { '.js': '.cjs' },
   platform: 'node',
   target: 'node20',
-  external: ['vscode'],
+  // jks-js asks for node-rsa only on a Node that is older than 12.
+  external: ['vscode', 'node-rsa'],
   // The UMD build of jsonc-parser loads its parts at run time, which a bundle cannot serve.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
@@ -36,7 +37,9 @@ const writeAsCommonJs = {
 const importEditorOnce = {
   name: 'import-editor-once',
   setup(build) {
-    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) => (namespace === 'editor' ? { path, external: true } : { path, namespace: 'editor' }));
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'editor' ? { path, external: true } : { path, namespace: 'editor' },
+    );
     build.onLoad({ filter: /./, namespace: 'editor' }, () => ({ contents: "export * from 'vscode';" }));
   },
 };

@@ -7,7 +7,13 @@ export type ErrorKind =
   | 'certificate-host'
   | 'certificate-expired'
   | 'certificate-client'
+  /** A login is missing, or was judged and refused. Nothing else drops a saved password. */
   | 'login'
+  /** The server takes no way of logging in that we have. */
+  | 'login-method'
+  /** The server does not admit this machine. */
+  | 'allow-list'
+  | 'rate-limit'
   | 'origin'
   | 'not-management'
   /** The broker's own permissions said no. */
@@ -26,6 +32,9 @@ export type ErrorKind =
   | 'storage'
   | 'cancelled'
   | 'internal';
+
+/** The request was stopped before the broker saw it, so it did nothing. */
+export const turnedAway = ['login', 'login-method', 'allow-list', 'rate-limit', 'origin'] as const;
 
 /** What would help, for the program that shows the error to offer in its own way: as a button, or as a command to type. */
 export type Suggestion = 'signIn' | 'addConnection' | 'testConnection' | 'checkConnectionFile' | 'listJobs';

@@ -1,5 +1,5 @@
 import { hostAndPort } from '../model/connection/address';
-import type { Endpoint } from '../model/connection/endpoint';
+import { type Endpoint, hasClientCertificate } from '../model/connection/endpoint';
 import { type ErrorKind, QueuescopeError, cancelled } from '../base/errors';
 import { isSecure } from './messagingUrls';
 
@@ -17,10 +17,8 @@ interface Failure {
   explain: (dial: Dial) => [problem: string, nextStep: string];
 }
 
-const hasClientCertificate = ({ tls }: Endpoint) => Boolean(tls.cert ?? tls.pfx);
-
 const clientCertificate: Failure = {
-  sign: /alert.(certificate|bad.certificate|unknown.ca|unsupported.certificate|decrypt.error|access.denied)/i,
+  sign: /TLSV1_CERTIFICATE_REQUIRED|alert.(certificate|bad.certificate|unknown.ca|unsupported.certificate|decrypt.error|access.denied)/i,
   kind: 'certificate-client',
   explain: ({ place, endpoint }) =>
     hasClientCertificate(endpoint)
@@ -72,11 +70,28 @@ const failures: Failure[] = [
     kind: 'certificate-trust',
     explain: ({ place }) => [
       `The certificate of ${place} is not trusted.`,
-      'Set "tls.ca" in the connection to the certificate of the authority that issued it.',
+      'Set "tls.ca" in the connection to the certificate of the authority that issued it, or to a trust store.',
     ],
   },
   {
-    sign: /alert.handshake.failure/i,
+    // Electron's BoringSSL checks this, where OpenSSL and Java let it pass.
+    sign: /KEY_USAGE_BIT_INCORRECT|ECC_CERT_NOT_FOR_SIGNING/,
+    kind: 'certificate-trust',
+    explain: ({ place }) => [
+      `The key usage in the certificate of ${place} does not allow TLS.`,
+      'Have it issued again with the usage digitalSignature.',
+    ],
+  },
+  {
+    sign: /alert.protocol.version|unsupported.protocol|NO_COMMON_SIGNATURE_ALGORITHMS/i,
+    kind: 'unreachable',
+    explain: ({ place }) => [
+      `${place} shares no TLS version or signature algorithm with us.`,
+      'Enable TLS 1.2 or 1.3 on that port, with an RSA or EC certificate.',
+    ],
+  },
+  {
+    sign: /alert.handshake.failure|HANDSHAKE_FAILURE_ON_CLIENT_HELLO/i,
     kind: 'certificate-client',
     explain: ({ place }) => [
       `${place} ended the TLS handshake. It wants a client certificate that it trusts, or shares no cipher with us.`,

@@ -28,7 +28,7 @@ export abstract class FramedConnection extends PortConnection {
       return connection;
     } catch (error) {
       connection.destroy(cancelled());
-      throw isKind(error, 'not-permitted') ? connection.loginRefused() : error;
+      throw isKind(error, 'not-permitted') ? connection.loginRefused(toQueuescopeError(error)) : error;
     }
   }
 

@@ -3,13 +3,12 @@ import tls from 'node:tls';
 import type { Endpoint } from '../model/connection/endpoint';
 import { cancelled } from '../base/errors';
 import { isSecure } from './messagingUrls';
-import { tlsOptions } from './tls';
+import { placeOf, tlsOptions } from './tls';
 
 /** Reads the certificates, and returns a function that connects. The socket needs an error listener at once. */
 export async function socketTo(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<() => net.Socket> {
   const security = isSecure(url) ? await tlsOptions(endpoint.tls) : undefined;
   if (signal.aborted) throw cancelled();
-  const place = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port) };
-  const servername = net.isIP(place.host) ? undefined : place.host;
-  return () => (security ? tls.connect({ ...security, ...place, servername }) : net.connect(place)).setNoDelay();
+  const place = placeOf(url);
+  return () => (security ? tls.connect({ ...security, ...place }) : net.connect(place)).setNoDelay();
 }

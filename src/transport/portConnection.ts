@@ -1,5 +1,6 @@
 import type net from 'node:net';
-import type { Endpoint } from '../model/connection/endpoint';
+import { TLSSocket } from 'node:tls';
+import { type Endpoint, hasClientCertificate } from '../model/connection/endpoint';
 import { QueuescopeError } from '../base/errors';
 
 /** How long to wait for the broker to acknowledge a disconnect. */
@@ -55,10 +56,25 @@ export abstract class PortConnection {
     return new QueuescopeError('unreachable', `${this.title} closed the connection.`, nextStep);
   }
 
-  protected loginRefused(cause?: unknown): QueuescopeError {
+  /** `refusal` is the broker's answer to the login. */
+  protected loginRefused(refusal?: QueuescopeError): QueuescopeError {
+    const said = refusal?.problem ?? '';
+    // Classic has taken the password by then, and balks at an advisory topic.
+    if (refusal && said.includes('is not authorized to')) return refusal;
+    if (/without SSL certificate|client certificate/.test(said)) return this.certificateRefused();
     const user = (this.endpoint.amqpLogin ?? this.endpoint.login)?.user;
     const who = user === undefined ? 'a login without a user' : `the login of ${user}`;
     const nextStep = `Use Sign In to try again. Where ${this.protocol === 'AMQP' ? 'AMQP' : 'messaging'} has users of its own, set "amqpUser".`;
-    return new QueuescopeError('login', `${this.title} refused ${who}.`, { nextStep, cause });
+    // Artemis does not say which of the two it went by.
+    const certificate =
+      this.socket instanceof TLSSocket ? ' Where the certificate is the login, check "tls" instead.' : '';
+    return new QueuescopeError('login', `${this.title} refused ${who}.`, { nextStep: nextStep + certificate });
+  }
+
+  protected certificateRefused(): QueuescopeError {
+    const [problem, nextStep] = hasClientCertificate(this.endpoint)
+      ? ['refused the client certificate as a login', "Have its subject added to the broker's certificate users."]
+      : ['needs a client certificate as the login', 'Set "tls.pfx", or "tls.cert" and "tls.key", in the connection.'];
+    return new QueuescopeError('certificate-client', `${this.title} ${problem}.`, nextStep);
   }
 }

@@ -1,74 +1,62 @@
 import { X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { isIP } from 'node:net';
 import tls from 'node:tls';
-import type { TlsFiles } from '../model/connection/endpoint';
-import { QueuescopeError } from '../base/errors';
+import { QueuescopeError, toQueuescopeError, tryTo } from '../base/errors';
+import { identityIn, type TlsFiles, trustedIn } from '../base/tlsFiles';
 
-async function read(files: TlsFiles, key: 'ca' | 'cert' | 'key' | 'pfx'): Promise<Buffer | undefined> {
-  const path = files[key];
-  if (path === undefined) return undefined;
-  try {
-    return await readFile(path);
-  } catch (cause) {
-    const why = (cause as NodeJS.ErrnoException).code === 'ENOENT' ? 'does not exist' : 'cannot be read';
-    throw new QueuescopeError(key === 'ca' ? 'certificate-trust' : 'certificate-client', `The file ${path} ${why}.`, {
-      nextStep: `Check "tls.${key}" in the connection.`,
-      cause,
-    });
-  }
-}
-
-/** Node ignores a CA file that it cannot read, so it is checked here. Windows exports certificates as DER. */
-function asPem(certificates: Buffer, path: string | undefined): string {
-  try {
-    const first = new X509Certificate(certificates);
-    return certificates.includes('-----BEGIN') ? certificates.toString() : first.toString();
-  } catch (cause) {
-    throw new QueuescopeError('certificate-trust', `The file ${path} holds no certificate in PEM or DER form.`, {
-      nextStep: 'From a Java trust store, export one with "keytool -exportcert -rfc".',
-      cause,
-    });
-  }
+function isRoot(pem: string): boolean {
+  const certificate = tryTo(() => new X509Certificate(pem));
+  return certificate !== undefined && certificate.subject === certificate.issuer;
 }
 
 /** Passing `ca` replaces Node's roots, so the usual ones are listed again. The system's can be had from Node 22.15. */
-async function usualRoots(): Promise<string[]> {
+async function usualRoots(rootsOnly: boolean): Promise<string[]> {
   const { getCACertificates } = tls as { getCACertificates?: (store: string) => string[] };
   const extraPath = process.env.NODE_EXTRA_CA_CERTS;
   const extra = extraPath ? await readFile(extraPath, 'utf8').catch(() => '') : '';
-  return [...tls.rootCertificates, ...(getCACertificates?.('system') ?? []), extra].filter(Boolean);
-}
-
-function clientFilesFailure(cause: unknown, files: TlsFiles): QueuescopeError {
-  const text = String(cause);
-  const failure = (problem: string, nextStep: string) =>
-    new QueuescopeError('certificate-client', problem, { nextStep, cause });
-  if (/mac verify|bad decrypt|interrupted or cancelled|bad password/i.test(text)) {
-    return failure(
-      `The passphrase of ${files.pfx ?? files.key ?? files.cert} is missing or wrong.`,
-      'Use Sign In to enter it.',
-    );
-  }
-  if (/key values mismatch/i.test(text)) {
-    return failure(`The key ${files.key} does not belong to the certificate ${files.cert}.`, 'Check "tls.key".');
-  }
-  return failure(
-    `The client certificate ${files.pfx ?? files.cert} cannot be used (${text.replace(/^Error: /, '')}).`,
-    '"tls.cert" and "tls.key" take PEM files, and "tls.pfx" a PKCS#12 file encrypted with AES.',
-  );
+  const system = (getCACertificates?.('system') ?? []).filter((pem) => !rootsOnly || isRoot(pem));
+  return [...tls.rootCertificates, ...system, extra].filter(Boolean);
 }
 
 /** Options for `tls.connect` that trust the usual roots and the connection's CA, and present its client certificate. */
-export async function tlsOptions(files: TlsFiles): Promise<tls.ConnectionOptions> {
-  const own = await read(files, 'ca');
-  const ca = [...(await usualRoots()), ...(own ? [asPem(own, files.ca)] : [])];
-  const cert = await read(files, 'cert');
-  const key = (await read(files, 'key')) ?? cert;
-  const pfx = await read(files, 'pfx');
+export async function tlsOptions(files: TlsFiles, maxVersion?: tls.SecureVersion): Promise<tls.ConnectionOptions> {
+  const own = await trustedIn(files);
+  const identity = await identityIn(files);
+  // Java trusts every entry of a trust store, which may be an intermediate or the broker's own certificate. The
+  // intermediates that the system merely keeps must not become trusted with it.
+  const allowPartialTrustChain = own.isStore && !own.pem.every(isRoot);
+  const ca = [...(await usualRoots(allowPartialTrustChain)), ...own.pem];
   try {
-    // With no passphrase at all, OpenSSL would ask for one on the terminal.
-    return { secureContext: tls.createSecureContext({ ca, cert, key, pfx, passphrase: files.passphrase ?? '' }) };
+    return { secureContext: tls.createSecureContext({ ca, allowPartialTrustChain, maxVersion, ...identity }) };
   } catch (cause) {
-    throw clientFilesFailure(cause, files);
+    const problem = `The client certificate ${files.pfx ?? files.cert} cannot be used (${toQueuescopeError(cause).problem}).`;
+    throw new QueuescopeError('certificate-client', problem, {
+      nextStep: 'Use one with an RSA key of at least 2048 bits, or an EC key.',
+      cause,
+    });
   }
+}
+
+/**
+ * Whether a server turns away a client that has no certificate. Under TLS 1.2 it must do so within the handshake, so
+ * this sends nothing else.
+ */
+export async function demandsCertificate(url: URL, files: TlsFiles, timeoutMs: number): Promise<boolean> {
+  const { secureContext } = await tlsOptions({ ca: files.ca, caPassphrase: files.caPassphrase }, 'TLSv1.2');
+  const socket = tls.connect({ ...placeOf(url), secureContext });
+  return once(socket, 'secureConnect', { signal: AbortSignal.timeout(timeoutMs) })
+    .then(
+      () => false,
+      (error: NodeJS.ErrnoException) =>
+        /ECONNRESET|EPIPE|HANDSHAKE_FAILURE|BAD_CERTIFICATE/.test(`${error.code} ${error.message}`),
+    )
+    .finally(() => socket.on('error', () => undefined).destroy());
+}
+
+/** Where `url` leads. An address is no server name. */
+export function placeOf(url: URL): { host: string; port: number; servername: string | undefined } {
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  return { host, port: Number(url.port || 443), servername: isIP(host) ? undefined : host };
 }

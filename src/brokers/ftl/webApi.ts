@@ -72,7 +72,9 @@ export class WebApi {
     const reply = await http.send({ method, path: whole, headers, body }, signal);
     const { status } = reply;
     if (status >= 200 && status < 300) return reply;
-    const refusal = status === 401 || (status === 403 && !http.endpoint.login) ? httpRefusal(reply, http) : undefined;
+    // Every user may read, so a 403 for that, and not in FTL's form, comes from something in front of it.
+    const isGate = status === 403 && (!http.endpoint.login || (method === 'GET' && jsonOf(reply) === undefined));
+    const refusal = status === 401 || status === 429 || isGate ? httpRefusal(reply, http) : undefined;
     if (refusal) throw refusal;
     const { message, details = [] } = errorSchema.safeParse(jsonOf(reply)).data ?? {};
     const said = clip([message, ...details].filter(Boolean).join('; '), 300).replace(/\.$/, '');

@@ -23,11 +23,6 @@ const pageSize = 100;
 export const mostPages = 20_000;
 const logoutMs = 2000;
 
-const statusAdvice: Record<number, string> = {
-  429: 'A proxy in front of the broker limits requests. Wait a moment.',
-  529: 'All of its management sessions are in use. Wait for one to expire, or log in with a token.',
-};
-
 /** SEMP v2 on one host. No write is ever sent twice. */
 export class Semp {
   /** A broker has few sessions, and starts one for each Basic login that comes without its cookie. */
@@ -96,11 +91,13 @@ export class Semp {
       else if (hadSession) throw unsafe('The session with the broker had expired (HTTP 401).');
     }
     const { status } = reply;
-    const refusal = status === 401 ? httpRefusal(reply, this.http) : undefined;
+    const refusal = status === 401 || status === 429 ? httpRefusal(reply, this.http) : undefined;
     if (refusal) throw refusal;
     const answered = `${hostAndPort(this.http.url)} answered HTTP ${status}`;
-    const advice = statusAdvice[status];
-    if (advice) throw new QueuescopeError('broker', `${answered}.`, advice);
+    if (status === 529) {
+      const advice = 'All of its management sessions are in use. Wait for one to expire, or log in with a token.';
+      throw new QueuescopeError('rate-limit', `${answered}.`, advice);
+    }
     const page = readReply(status, reply.text);
     if (page) return page;
     throw httpRefusal(reply, this.http) ?? unexpectedReply(`${answered}, and not in SEMP's form.`);

@@ -1,4 +1,4 @@
-import { type Login, managementLogin } from '../../model/connection/endpoint';
+import { type Endpoint, type Login, managementLogin } from '../../model/connection/endpoint';
 import type { Connection } from '../../model/connection/merge';
 import { type QueuescopeError, cancelled, isKind, toQueuescopeError } from '../../base/errors';
 import type { Caller } from '../host';
@@ -50,7 +50,7 @@ export class ConnectionLink {
     if (!node || signed !== this.signed) throw this.refusal?.error ?? cancelled();
     // Among several nodes, roles change with no failure to show for it.
     const opening = node.open(signed.nodes.length > 1 ? 0 : identityAgeMs).catch(async (error: unknown) => {
-      if (isKind(error, 'login')) await this.refuse(signed, toQueuescopeError(error));
+      if (isKind(error, 'login')) await this.refuse(signed, node.endpoint, toQueuescopeError(error));
       throw error;
     });
     try {
@@ -69,8 +69,8 @@ export class ConnectionLink {
     const node = signed?.nodes[index];
     if (!signed || node?.endpoint !== endpoint) return;
     if (error.kind !== 'login') node.doubt();
-    else if (error.cause === managementLogin || !endpoint.managementUrl) await this.refuse(signed, error);
-    else await this.logins().forget('messaging');
+    else if (error.cause === managementLogin || !endpoint.managementUrl) await this.refuse(signed, endpoint, error);
+    else await this.logins().dropRefused('messaging', endpoint);
   }
 
   doubt(): void {
@@ -90,7 +90,7 @@ export class ConnectionLink {
   }
 
   async forget(): Promise<void> {
-    await this.logins().forget('management', 'messaging', 'passphrase');
+    await this.logins().forget();
     this.disconnect();
     this.events.loginChanged();
   }
@@ -121,7 +121,7 @@ export class ConnectionLink {
   private async resolve(asking: Asking): Promise<Signed> {
     const { connection, host, remembered } = this;
     const target = targetOf(connection, host.variables);
-    const { passphrase, ...logins } = await requireConsent(connection, target, host, asking !== 'none')
+    const logins = await requireConsent(connection, target, host, asking !== 'none')
       .then(() => new Logins(target, host).resolve(asking))
       .catch((error: unknown) => {
         if (!this.signed && isKind(error, 'login', 'cancelled')) this.setNeedsLogin(true);
@@ -147,7 +147,7 @@ export class ConnectionLink {
     };
     const nodes = target.nodes.map(
       ({ managementUrl, amqpUrl, brokerUrl, location, broker = connection.entry.broker }) => {
-        const endpoint = { ...common, managementUrl, amqpUrl, brokerUrl, broker, tls: { ...target.tls, passphrase } };
+        const endpoint = { ...common, managementUrl, amqpUrl, brokerUrl, broker };
         return new NodeLink(endpoint, this.dial, () => this.events.replaced(location));
       },
     );
@@ -157,12 +157,11 @@ export class ConnectionLink {
     return signed;
   }
 
-  private async refuse(signed: Signed, error: QueuescopeError): Promise<void> {
+  private async refuse(signed: Signed, endpoint: Endpoint, error: QueuescopeError): Promise<void> {
     if (signed !== this.signed) return;
     this.refusal = { error, anonymous: signed.anonymous };
     this.disconnect();
-    // A saved password that is wrong would otherwise be tried again by every new window.
-    if (!signed.anonymous) await this.logins().forget('management');
+    await this.logins().dropRefused(error.cause === managementLogin ? 'management' : 'messaging', endpoint);
     this.setNeedsLogin(true);
   }
 

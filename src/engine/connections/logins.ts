@@ -1,38 +1,28 @@
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
-import { createSecureContext } from 'node:tls';
 import * as z from 'zod';
 import { hostAndPort, proxyPrefix } from '../../model/connection/address';
-import type { Login, TlsFiles } from '../../model/connection/endpoint';
+import type { Endpoint, Login } from '../../model/connection/endpoint';
 import { messagingKeys, urlKeys } from '../../model/connection/urls';
 import { QueuescopeError } from '../../base/errors';
 import { listOf } from '../../base/text';
+import { type PassphraseKey, passphraseKeys, type TlsFiles } from '../../base/tlsFiles';
 import type { Host } from '../host';
+import { withPassphrases } from './passphrases';
 import { type DialTarget, urlsOf } from './target';
 
 export interface Credentials {
   login?: Login;
   amqpLogin?: Login;
-  passphrase?: string;
+  /** With its passphrases. */
+  tls: TlsFiles;
 }
 
 /** Which missing secrets may be asked for. `all` asks again for saved logins, and for a user where none is named. */
 export type Asking = 'none' | 'missing' | 'all';
 
-export type LoginKind = 'management' | 'messaging' | 'passphrase';
+type LoginKind = 'management' | 'messaging' | PassphraseKey;
 
 const savedSchema = z.object({ version: z.literal(1), user: z.string(), password: z.string() });
-
-/** Other faults of these files are left to the transport, which explains them. */
-async function passphraseFails({ key, cert, pfx }: TlsFiles, passphrase: string): Promise<boolean> {
-  const path = pfx ?? key ?? cert;
-  try {
-    if (path) createSecureContext({ [pfx ? 'pfx' : 'key']: await readFile(path), passphrase });
-    return false;
-  } catch (error) {
-    return /mac verify|bad decrypt|interrupted or cancelled|bad password/i.test(String(error));
-  }
-}
 
 /** The secrets of one target: from its entry, else from the secret store, else from the user. */
 export class Logins {
@@ -44,13 +34,12 @@ export class Logins {
   /** With no user named or saved there is no login, and the broker is tried without one. */
   async resolve(asking: Asking): Promise<Credentials> {
     const { user, password, amqpUser, amqpPassword } = this.target;
-    const passphrase = await this.passphrase(asking);
+    const tls = await this.tls(asking);
     const login = await this.login('management', user, password, asking);
-    const separate = (amqpUser ?? amqpPassword) !== undefined && urlsOf(this.target, ...messagingKeys).length > 0;
-    if (!separate) return { login, amqpLogin: login, passphrase };
+    if (!this.hasMessagingLogin) return { login, amqpLogin: login, tls };
     return {
       login,
-      passphrase,
+      tls,
       amqpLogin: await this.login('messaging', amqpUser ?? login?.user, amqpPassword, asking),
     };
   }
@@ -59,8 +48,28 @@ export class Logins {
     return this.save('management', login);
   }
 
-  async forget(...slots: LoginKind[]): Promise<void> {
-    for (const slot of slots) await this.host.secrets.delete(this.keyOf(slot));
+  async forget(): Promise<void> {
+    for (const slot of ['management', 'messaging', ...passphraseKeys] as const)
+      await this.host.secrets.delete(this.keyOf(slot));
+  }
+
+  /**
+   * Drops the saved login that a side has refused, so that no new window tries it again. One that another window has
+   * saved since stays, and so does the console's where a messaging port does not know it.
+   */
+  async dropRefused(side: 'management' | 'messaging', { login, amqpLogin, managementUrl }: Endpoint): Promise<void> {
+    const isOwn = side === 'messaging' && this.hasMessagingLogin;
+    if (side === 'messaging' && !isOwn && managementUrl) return;
+    const slot = isOwn ? 'messaging' : 'management';
+    const [refused, written] = isOwn ? [amqpLogin, this.target.amqpPassword] : [login, this.target.password];
+    const saved = await this.saved(slot);
+    if (saved && saved.user === refused?.user && (written ?? saved.password) === refused.password)
+      await this.host.secrets.delete(this.keyOf(slot));
+  }
+
+  private get hasMessagingLogin(): boolean {
+    const { target } = this;
+    return (target.amqpUser ?? target.amqpPassword) !== undefined && urlsOf(target, ...messagingKeys).length > 0;
   }
 
   private async login(
@@ -86,24 +95,16 @@ export class Logins {
     return { user: name, password: typed };
   }
 
-  private async passphrase(asking: Asking): Promise<string | undefined> {
-    const { tls, name } = this.target;
-    if (tls.passphrase !== undefined || !(await passphraseFails(tls, ''))) return tls.passphrase;
-    let passphrase = (await this.saved('passphrase'))?.password;
-    if (passphrase !== undefined && !(await passphraseFails(tls, passphrase))) return passphrase;
-
-    const file = tls.pfx ?? tls.key ?? tls.cert;
-    this.requireAsking(asking, `the passphrase of ${file}`);
-    passphrase = await this.host.prompts.ask({
-      title: `Sign in to ${name}`,
-      prompt: `Passphrase of ${file}`,
-      password: true,
+  private tls(asking: Asking): Promise<TlsFiles> {
+    return withPassphrases(this.target.tls, {
+      saved: async (key) => (await this.saved(key))?.password,
+      save: (key, password) => this.save(key, { user: '', password }),
+      ask: (what) => {
+        this.requireAsking(asking, `the passphrase of ${what}`);
+        const title = `Sign in to ${this.target.name}`;
+        return this.host.prompts.ask({ title, prompt: `Passphrase of ${what}`, password: true });
+      },
     });
-    if (await passphraseFails(tls, passphrase)) {
-      throw new QueuescopeError('login', `That passphrase does not open ${file}.`, 'Use Sign In to try again.');
-    }
-    await this.save('passphrase', { user: '', password: passphrase });
-    return passphrase;
   }
 
   private requireAsking(asking: Asking, what: string): void {
@@ -123,7 +124,7 @@ export class Logins {
   private keyOf(slot: LoginKind): string {
     const { user, amqpUser, tls } = this.target;
     const places = this.urls(slot).map((url) => [url.protocol, hostAndPort(url), ...proxyPrefix(url)].join('/'));
-    const who = { management: user, messaging: amqpUser ?? user, passphrase: undefined }[slot];
+    const who = slot === 'management' ? user : slot === 'messaging' ? (amqpUser ?? user) : undefined;
     const binding = [slot, places.sort(), who, tls.ca, tls.cert, tls.key, tls.pfx];
     return `login.${createHash('sha256').update(JSON.stringify(binding)).digest('hex')}`;
   }

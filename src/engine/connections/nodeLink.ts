@@ -75,8 +75,8 @@ export class NodeLink {
       const { id, version, role } = current.identity;
       if (identity.id === id && identity.version === version && identity.role === role) return { ...current, identity };
     } catch (error) {
-      // A second dial would repeat a refused login, or double the wait.
-      if (isKind(error, 'login', 'timeout', 'cancelled')) throw error;
+      // A second dial would repeat a refused login, add to the requests, or double the wait.
+      if (isKind(error, 'login', 'rate-limit', 'timeout', 'cancelled')) throw error;
     }
     this.drop();
     return undefined;

@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { TlsFiles } from '../../model/connection/endpoint';
 import type { Connection, NodeAddress } from '../../model/connection/merge';
 import { type UrlKey, normalUrl, urlProblem } from '../../model/connection/urls';
 import { type Variables, expand, variablesIn } from '../../model/connection/variables';
 import { invalid } from '../../base/errors';
+import { passphraseKeys, type TlsFiles } from '../../base/tlsFiles';
 
 /** A connection's entry with its variables expanded and its paths made absolute. */
 export interface DialTarget {
@@ -44,7 +44,8 @@ export function targetOf({ profile, entry, nodes }: Connection, variables: Varia
         .replace(/^~(?=\/)/, homedir)
         .replace(/^\$\{workspaceFolder\}/, '.'),
     );
-  const { ca, cert, key, pfx, passphrase } = entry.tls ?? {};
+  const { ca, cert, key, pfx, alias } = entry.tls ?? {};
+  const passphrases = Object.fromEntries(passphraseKeys.map((each) => [each, text(entry.tls?.[each])]));
   return {
     name: profile.name,
     nodes: nodes.map((node) => ({
@@ -58,7 +59,7 @@ export function targetOf({ profile, entry, nodes }: Connection, variables: Varia
     password: text(entry.password),
     amqpUser: text(entry.amqpUser),
     amqpPassword: text(entry.amqpPassword),
-    tls: { ca: path(ca), cert: path(cert), key: path(key), pfx: path(pfx), passphrase: text(passphrase) },
+    tls: { ca: path(ca), cert: path(cert), key: path(key), pfx: path(pfx), alias, ...passphrases },
     configFile: path(entry.configFile),
   };
 }

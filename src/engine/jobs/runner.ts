@@ -1,4 +1,12 @@
-import { cancelled, isKind, settle, toQueuescopeError, type ErrorKind, type QueuescopeError } from '../../base/errors';
+import {
+  cancelled,
+  isKind,
+  settle,
+  toQueuescopeError,
+  turnedAway,
+  type ErrorKind,
+  type QueuescopeError,
+} from '../../base/errors';
 import { failed, statusOf, unknown, type ItemResult, type Trace } from '../../model/job';
 import { waitForLock } from '../../base/storage';
 import type { HeldJob, Planned, PlannedItems } from './heldJob';
@@ -8,8 +16,7 @@ import { Pace } from './pace';
 /** The broker, or a check of ours, answered no: the request did nothing. */
 const refusals: ErrorKind[] = [
   'not-permitted',
-  'login',
-  'origin',
+  ...turnedAway,
   'policy',
   'invalid-input',
   'not-found',

@@ -1,4 +1,5 @@
 import { done } from '../../model/job';
+import { turnedAway } from '../../base/errors';
 import { formatCount, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/runner';
@@ -16,7 +17,7 @@ import { uncertainUnless } from './stepping';
 import { deadLetterNote, noUndoNote } from './undo';
 
 /** What the broker itself says no to, before it has changed anything. */
-export const plainRefusals = ['not-permitted', 'not-found', 'unsafe', 'unsupported', 'login', 'origin'] as const;
+export const plainRefusals = ['not-permitted', 'not-found', 'unsafe', 'unsupported', ...turnedAway] as const;
 
 const withoutUndo = 'Purge Without Undo';
 

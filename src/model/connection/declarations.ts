@@ -77,6 +77,8 @@ function reviewEntry(
     password: entry.password,
     amqpPassword: entry.amqpPassword,
     'tls.passphrase': entry.tls?.passphrase,
+    'tls.keyPassphrase': entry.tls?.keyPassphrase,
+    'tls.caPassphrase': entry.tls?.caPassphrase,
   };
   for (const [key, value] of Object.entries(secrets)) {
     if (!value || hasVariable(value)) continue;

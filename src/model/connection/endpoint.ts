@@ -1,18 +1,11 @@
+import type { TlsFiles } from '../../base/tlsFiles';
+
 export const brokerKinds = ['artemis', 'classic', 'solace', 'ftl'] as const;
 export type BrokerKind = (typeof brokerKinds)[number];
 
 export interface Login {
   user: string;
   password: string;
-}
-
-/** Absolute paths. */
-export interface TlsFiles {
-  ca?: string;
-  cert?: string;
-  key?: string;
-  pfx?: string;
-  passphrase?: string;
 }
 
 export interface ProxySettings {
@@ -48,6 +41,8 @@ export interface Endpoint {
   /** How long one request may go unanswered. */
   timeoutMs: number;
 }
+
+export const hasClientCertificate = ({ tls }: Endpoint): boolean => Boolean(tls.cert ?? tls.pfx);
 
 /** The `cause` of a `login` error from a management API, which tells it from one on the messaging port. */
 export const managementLogin = 'management login';

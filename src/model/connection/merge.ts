@@ -92,6 +92,7 @@ export function addressesOf(entry: ConnectionEntry, variables: Variables): strin
 /** A shared password does not go with another user, nor a shared client certificate or list of nodes with their replacement. */
 function overlay(shared: ConnectionEntry, personal: ConnectionEntry): ConnectionEntry {
   const { kind, environment, readOnly, access, tls, ...own } = personal;
+  const isInherited = (key: string) => !(key.startsWith('ca') ? tls?.ca : (tls?.cert ?? tls?.pfx));
   const replaces = (key: 'user' | 'amqpUser') => own[key] !== undefined && own[key] !== shared[key];
   return {
     ...shared,
@@ -101,7 +102,7 @@ function overlay(shared: ConnectionEntry, personal: ConnectionEntry): Connection
     ...(own.nodes && { managementUrl: undefined, amqpUrl: undefined, brokerUrl: undefined }),
     ...own,
     environment: shared.environment ?? environment,
-    tls: { ...((tls?.cert ?? tls?.pfx) ? { ca: shared.tls?.ca } : shared.tls), ...tls },
+    tls: { ...Object.fromEntries(Object.entries(shared.tls ?? {}).filter(([key]) => isInherited(key))), ...tls },
   };
 }
 

@@ -48,6 +48,12 @@ const otherWords: Record<string, string[]> = {
   user: ['username', 'login'],
   kind: ['type'],
   tls: ['ssl'],
+  ca: ['trustStore', 'trustStorePath'],
+  caPassphrase: ['trustStorePassword'],
+  pfx: ['keyStore', 'keyStorePath'],
+  passphrase: ['keyStorePassword'],
+  keyPassphrase: ['keyPassword'],
+  alias: ['keyStoreAlias', 'keyAlias'],
 };
 
 function meantKey(typed: string, known: string[]): string | undefined {

@@ -29,11 +29,14 @@ const secret = (what: string) => z.string().describe(`${what} Use \${env:NAME}, 
 
 export const tlsSchema = z
   .strictObject({
-    ca: text.describe('The certificate of a private authority, as PEM or DER.'),
+    ca: text.describe('The certificate of a private authority, as PEM or DER, or a JKS or PKCS#12 trust store.'),
+    caPassphrase: secret('The password of a PKCS#12 trust store in "ca".'),
     cert: text.describe('A client certificate, as PEM.'),
     key: text.describe("The client certificate's key, as PEM."),
-    pfx: text.describe('A client certificate and its key, as PKCS#12.'),
+    pfx: text.describe('A client certificate and its key, as a PKCS#12 or JKS key store.'),
+    alias: text.describe('Which key of "pfx" to use, where it holds several.'),
     passphrase: secret('The passphrase of "pfx" or "key".'),
+    keyPassphrase: secret('The password of the key in a JKS, where it is not that of the store.'),
   })
   .partial()
   .refine((tls) => !tls.key || tls.cert, '"tls.key" needs "tls.cert".')

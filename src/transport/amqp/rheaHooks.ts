@@ -66,6 +66,20 @@ export class TransferTap {
   }
 }
 
+interface PrivateSasl {
+  on_sasl_mechanisms(frame: { performative: { sasl_server_mechanisms?: string | string[] } }): void;
+}
+
+/** rhea takes the first mechanism that both sides have. This lets `choose` see the broker's list and pick one. */
+export function chooseMechanism(connection: Connection, choose: (offered: string[]) => string | undefined): void {
+  const sasl = (connection as unknown as { sasl_transport: PrivateSasl }).sasl_transport;
+  const start = sasl.on_sasl_mechanisms.bind(sasl);
+  sasl.on_sasl_mechanisms = ({ performative }) => {
+    const chosen = choose([performative.sasl_server_mechanisms ?? []].flat());
+    if (chosen) start({ performative: { sasl_server_mechanisms: chosen } });
+  };
+}
+
 export function creditOf(receiver: Receiver): number {
   return (receiver as unknown as PrivateReceiver).credit;
 }

@@ -5,6 +5,7 @@ import type { Endpoint } from '../../model/connection/endpoint';
 import { cancelled, isKind, overLimit, QueuescopeError } from '../../base/errors';
 import { formatBytes } from '../../base/text';
 import { clientCertificateFailure, dialFailure } from '../dialFailure';
+import { demandsCertificate } from '../tls';
 import { type HttpRoute, routeTo } from './route';
 
 export interface HttpRequest {
@@ -23,6 +24,7 @@ export interface HttpReply {
 }
 
 const defaultMaxReplyBytes = 128 * 1024 ** 2;
+const probeMs = 3000;
 
 /**
  * Jolokia's agent holds a reply's body back until its head is acknowledged, which TCP delays by 40 ms on a connection
@@ -73,7 +75,7 @@ export class HttpClient {
     try {
       return await Promise.race([this.exchange(outgoing, stop.signal), stopped]);
     } catch (error) {
-      throw this.explain(error);
+      throw await this.explain(error);
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', cancel);
@@ -123,20 +125,23 @@ export class HttpClient {
     // A console's 403 for a wrong password has headers of its own.
     const bare =
       size === 0 && Object.keys(reply.headers).every((name) => /^(date|content-length|connection)$/.test(name));
-    const wantsNoPassword =
-      reply.statusCode === 401 ? !reply.headers['www-authenticate'] : reply.statusCode === 403 && bare;
-    if (wantsNoPassword && this.route.certificateRequested) {
+    const wantsCertificate = bare
+      ? protocol === 'https:' && [401, 403].includes(reply.statusCode)
+      : this.route.certificateRequested && reply.statusCode === 401 && !reply.headers['www-authenticate'];
+    if (wantsCertificate) {
       throw clientCertificateFailure(undefined, this.url, this.endpoint);
     }
     return { status: reply.statusCode, headers: reply.headers, text: text + decoder.end() };
   }
 
-  private explain(error: unknown): QueuescopeError {
+  private async explain(error: unknown): Promise<QueuescopeError> {
     const failure = dialFailure(error, this.url, this.endpoint);
     const { proxy, certificateRequested } = this.route;
     // Under TLS 1.3 a server judges the client's certificate after the handshake, and many then hang up with no alert.
-    if (failure.kind === 'unreachable' && certificateRequested && !this.everAnswered) {
-      return clientCertificateFailure(error, this.url, this.endpoint);
+    if (failure.kind === 'unreachable' && certificateRequested !== undefined && !this.everAnswered) {
+      const { tls, timeoutMs } = this.endpoint;
+      if (certificateRequested || (await demandsCertificate(this.url, tls, Math.min(timeoutMs, probeMs))))
+        return clientCertificateFailure(error, this.url, this.endpoint);
     }
     if (!proxy || error instanceof QueuescopeError) return failure;
     const status = /Proxy (?:response|Authentication Required) \((\d+)\)/.exec(String(error))?.[1];

@@ -15,7 +15,10 @@ Object.assign(Dispatcher.prototype, methods);
 export interface HttpRoute {
   dispatcher: Dispatcher;
   proxy?: URL;
-  /** Whether the server asked for a client certificate in the last handshake. Known on a direct route only. */
+  /**
+   * Whether the server asked for a client certificate in the last handshake. Known on a direct route only, and always
+   * false in Electron, whose BoringSSL does not tell.
+   */
   certificateRequested?: boolean;
 }
 
@@ -27,7 +30,7 @@ function direct(options: buildConnector.BuildOptions): HttpRoute {
   const connect: buildConnector.connector = (target, done) =>
     connector(target, (...result) => {
       // A client learns a server's signature algorithms only from its request for a certificate.
-      route.certificateRequested = result[1] instanceof TLSSocket && result[1].getSharedSigalgs().length > 0;
+      if (result[1] instanceof TLSSocket) route.certificateRequested = result[1].getSharedSigalgs().length > 0;
       done(...result);
     });
   const route: HttpRoute = { dispatcher: new Agent({ ...limits, connect }) };
@@ -40,7 +43,10 @@ export async function routeTo(url: URL, endpoint: Endpoint): Promise<HttpRoute> 
   const { secureContext } = url.protocol === 'https:' ? await tlsOptions(endpoint.tls) : {};
   if (!proxy) return direct({ secureContext, timeout, autoSelectFamily: true });
 
-  const toProxy = proxy.protocol === 'https:' ? await tlsOptions({ ca: endpoint.tls.ca }) : {};
+  const toProxy =
+    proxy.protocol === 'https:'
+      ? await tlsOptions({ ca: endpoint.tls.ca, caPassphrase: endpoint.tls.caPassphrase })
+      : {};
   const dispatcher = new ProxyAgent({
     ...limits,
     uri: proxy.href,

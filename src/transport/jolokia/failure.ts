@@ -29,6 +29,13 @@ export function jolokiaFailure(failure: JolokiaFailure): QueuescopeError {
   if (/AMQ\d{6}/.test(start) && failure.status !== 403 && !/SecurityException/.test(start)) {
     return new QueuescopeError('broker', `The broker answered: ${text}`, signs);
   }
+  if (/^No access from client/.test(text)) {
+    return new QueuescopeError(
+      'allow-list',
+      `Jolokia's allow-list does not admit this machine (${text}).`,
+      "Have its address added under <remote> in the broker's jolokia-access.xml.",
+    );
+  }
   if (failure.status === 403 || /SecurityException/.test(start)) {
     return new QueuescopeError('not-permitted', `This is not permitted to your user on the broker (${text}).`, {
       nextStep: "Ask the broker's administrator for a role that allows it.",

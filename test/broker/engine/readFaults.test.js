@@ -76,8 +76,8 @@ describe('reads while the console misbehaves', () => {
     ],
     'answers 503': [(response) => response.writeHead(503).end(), 'unreachable', /503/],
     'answers 401': [(response) => response.writeHead(401, basic).end(), 'login', /password is wrong/],
-    'answers 403': [(response) => response.writeHead(403).end(), 'login', /lacks a role/],
-    'answers 429': [(response) => response.writeHead(429, { 'retry-after': 7 }).end(), 'login', /Wait 7 s/],
+    'answers 403': [(response) => response.writeHead(403).end(), 'allow-list', /allow-list/],
+    'answers 429': [(response) => response.writeHead(429, { 'retry-after': 7 }).end(), 'rate-limit', /Wait 7 s/],
   };
 
   it('ask again for a list that the broker stumbled over, but only so often, and for nothing else', async () => {

@@ -1,6 +1,6 @@
 /** Sends text as a JMS client inside the broker, so that every consumer gets a text message. */
 import type { SendOutcome, SendResult, SendTarget } from '../../../model/capabilities/sending';
-import { cancelled, QueuescopeError, settle } from '../../../base/errors';
+import { cancelled, QueuescopeError, settle, turnedAway } from '../../../base/errors';
 import type { OutgoingMessage } from '../../../model/message/message';
 import type { TypedValue } from '../../../model/message/typedValue';
 import { idText, valueText } from '../../../model/message/valueText';
@@ -88,7 +88,7 @@ export class ClassicManagementSending {
 }
 
 function refusedBy({ kind, problem }: QueuescopeError): SendOutcome {
-  const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', 'login'].includes(kind);
+  const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', ...turnedAway].includes(kind);
   // The text of an exception can hold a property's value, and reasons reach the journal.
   return { status: answered ? 'rejected' : 'unknown', reason: kind === 'broker' ? 'the broker rejected it' : problem };
 }

@@ -1,5 +1,6 @@
-import { posix } from 'node:path';
+import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
+import { contains } from '../../../base/paths';
 import { isLoopback } from '../../../model/connection/address';
 import { brokerKinds, type BrokerKind, type Login } from '../../../model/connection/endpoint';
 import { defaultKind, kindFacts, messagingKinds } from '../../../model/connection/kinds';
@@ -18,7 +19,7 @@ type Home = { store: EntryStore; folder?: vscode.Uri };
 
 async function askHome(title: string, near?: string): Promise<Home> {
   const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
-  const own = folders.filter(({ uri }) => near?.startsWith(`${uri.path}/`));
+  const own = folders.filter(({ uri }) => near && contains(uri.fsPath, vscode.Uri.file(near).fsPath));
   const shared = (own.length > 0 ? own : folders).map(({ uri }): Choice<Home> => {
     const store = new SharedStore(uri);
     const detail = 'Holds no password, so it is safe to commit.';
@@ -106,7 +107,9 @@ export async function runAddWizard(
   const entry = await entryFor(start, title, registry);
   const { store, folder } = await askHome(title, start.origins[0]?.file);
   const { configFile, user, password } = start;
-  const path = configFile && (folder ? posix.relative(folder.path, configFile) : vscode.Uri.file(configFile).fsPath);
+  // The path of a URI has its drive letter in either case.
+  const file = configFile && vscode.Uri.file(configFile).fsPath;
+  const path = file && folder ? relative(folder.fsPath, file).replaceAll(sep, '/') : file;
   await store.add({ ...entry, configFile: path });
   return { name: entry.name, login: user && password ? { user, password } : undefined };
 }

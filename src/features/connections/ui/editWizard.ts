@@ -1,14 +1,15 @@
 import * as vscode from 'vscode';
-import type { BrokerKind } from '../../../model/connection/endpoint';
 import type { EntryPlace } from '../../../model/connection/fileEdits';
 import { kindFacts } from '../../../model/connection/kinds';
 import type { Connection } from '../../../model/connection/merge';
 import type { KeyPath } from '../../../model/connection/mistakes';
+import type { ConnectionProfile } from '../../../model/connection/profile';
 import type { ConnectionEntry } from '../../../model/connection/schema';
 import { tidyUrl } from '../../../model/connection/urls';
 import { unsupported } from '../../../base/errors';
 import type { ConnectionRegistry } from '../../../engine/connections/registry';
 import { type Choice, pick } from '../../../workbench/prompts/ask';
+import { askCertificateFile, certificateFiles } from './certificateQuestion';
 import { askEnvironment, askName, askOptional, askUrl, environmentsIn, namesIn } from './questions';
 import { type EntryStore, PersonalStore, SharedStore } from './stores';
 
@@ -53,7 +54,7 @@ interface Field {
   ask: (title: string) => Promise<string | boolean | undefined>;
 }
 
-function fieldsOf(entry: ConnectionEntry, kind: BrokerKind, registry: ConnectionRegistry): Field[] {
+function fieldsOf(entry: ConnectionEntry, { kind, folder }: ConnectionProfile, registry: ConnectionRegistry): Field[] {
   const { name, managementUrl, brokerUrl, amqpUrl, user, environment, readOnly, origin, tls, nodes, vpn } = entry;
   const { messaging, vpnPrompt } = kindFacts[kind];
   const text = (label: string, icon: string, key: KeyPath, value: string | undefined, prompt: string): Field => ({
@@ -62,6 +63,13 @@ function fieldsOf(entry: ConnectionEntry, kind: BrokerKind, registry: Connection
     key,
     value,
     ask: (title) => askOptional(title, prompt, value),
+  });
+  const file = (key: keyof typeof certificateFiles, icon: string): Field => ({
+    label: certificateFiles[key].label,
+    icon,
+    key: ['tls', key],
+    value: tls?.[key],
+    ask: (title) => askCertificateFile(title, key, tls?.[key], folder?.path),
   });
   const otherNames = namesIn(registry).filter((other) => other !== name);
   const writes: Choice<true | undefined>[] = [
@@ -122,13 +130,8 @@ function fieldsOf(entry: ConnectionEntry, kind: BrokerKind, registry: Connection
       value: readOnly ? 'read-only' : 'allowed',
       ask: (title) => pick(writes, { title, placeholder: 'May this connection change anything?' }),
     },
-    text(
-      'CA certificate',
-      'workspace-trusted',
-      ['tls', 'ca'],
-      tls?.ca,
-      "The path of a private authority's certificate.",
-    ),
+    file('ca', 'workspace-trusted'),
+    !tls?.cert && file('pfx', 'key'),
     text(
       'Origin header',
       'arrow-swap',
@@ -145,7 +148,7 @@ export async function runEditWizard(connection: Connection, registry: Connection
   const title = `Edit ${connection.profile.name}`;
   const { store, place, entry } = await homeOf(connection, title);
   const choices: Choice<Field | undefined>[] = [
-    ...fieldsOf(entry, connection.profile.kind, registry).map((field) => ({
+    ...fieldsOf(entry, connection.profile, registry).map((field) => ({
       label: field.label,
       icon: field.icon,
       description: field.value ?? 'not set',
@@ -154,7 +157,7 @@ export async function runEditWizard(connection: Connection, registry: Connection
     {
       label: 'Everything else…',
       icon: 'json',
-      description: `Client certificates, nodes and access rules, in ${store.label}`,
+      description: `PEM client certificates, nodes and access rules, in ${store.label}`,
       value: undefined,
     },
   ];
