@@ -1,9 +1,9 @@
 import type {
+  BrowsePage,
   BrowseRequest,
   Browsing,
   Count,
   Grouping,
-  MessageGroup,
   OpenedMessage,
 } from '../../model/capabilities/browsing';
 import { notFound } from '../../base/errors';
@@ -12,24 +12,19 @@ import type { MessageRow } from '../../model/message/message';
 import { readsContent, requireSelector } from '../../model/selector/check';
 import { groupsOf, inSlices } from '../../base/yielding';
 import type { Queue } from '../../model/topology';
-import type { Coverage } from '../../model/coverage';
 import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
 import type { ConversionConsent } from './conversionConsent';
 import { once } from './once';
-import { offered, type ContentRead, type ReadAccess, type Need } from './readAccess';
+import { offered, type ContentRead, type ReadAccess, type Need, browsingOf } from './readAccess';
 import { isUnpinned, openRefTargets } from './pinning';
 import { homeOf, requireSameBroker, type MessagePlace, type RefTarget, type Refs } from './refs';
 import { scopeKey, type Scope } from './scope';
 import { Redactor, type ShownMessage, type ShownRow } from './shown';
 
-export interface ShownPage extends Coverage {
+export interface ShownPage extends BrowsePage {
   queue: Queue;
   rows: ShownRow[];
-  total: number | null;
-  more: boolean;
-  reached?: number;
-  notice?: string;
   /** Why whole bodies cannot be had from this queue. */
   wholeBodiesUnavailable: string | null;
 }
@@ -42,6 +37,7 @@ interface Reading {
 }
 
 const listing: Need = ['browse', 'Listing messages'];
+const opening: Need = ['payload', 'Opening a message'];
 
 /** Every read of messages, as panels, tabs and commands get it: allowed, masked and recorded. */
 export class MessageReads {
@@ -60,12 +56,8 @@ export class MessageReads {
     const listed = await this.read(scope, { ...read, inputs: [selector, request.offset] }, caller, async (reading) => {
       const { browsing, queue } = reading;
       const page = await browsing.page(queue, { ...request, selector }, caller.signal);
-      const shown = await this.show(
-        reading,
-        'waiting',
-        page.rows.map((row) => ({ row })),
-      );
-      const rows = shown.map(({ row }) => row);
+      const items = page.rows.map((row) => ({ row }));
+      const rows = (await this.show(reading, 'waiting', items)).map(({ row }) => row);
       const wholeBodiesUnavailable = browsing.wholeBodiesUnavailable(queue);
       return { result: { ...page, rows, queue, wholeBodiesUnavailable }, rows: rows.length };
     });
@@ -84,11 +76,7 @@ export class MessageReads {
 
   /** It may browse over the messaging port, so call it only for a user's action. */
   async open(scope: Scope, name: string, ref: string, caller: Caller): Promise<ShownMessage> {
-    const read: ContentRead = {
-      action: 'openMessage',
-      queue: name,
-      needs: [listing, ['payload', 'Opening a message']],
-    };
+    const read = { action: 'openMessage', queue: name, needs: [listing, opening] };
     await this.readAccess.admit(scope, read);
     const refTarget = this.refs.resolve(ref, scope.connection, name);
     const home = homeOf(refTarget, scope);
@@ -105,44 +93,32 @@ export class MessageReads {
     });
   }
 
-  async count(
-    scope: Scope,
-    name: string,
-    request: { selector?: string; grouping?: Grouping },
-    caller: Caller,
-  ): Promise<Count> {
+  async count(scope: Scope, name: string, request: { selector?: string; grouping?: Grouping }, caller: Caller) {
     const selector = unlessBlank(request.selector);
     const needs: Need[] = [listing, ...this.needsOf(selector, scope)];
     if (request.grouping?.by === 'property') needs.push(['content', 'Grouping by a property']);
-    return this.read(
-      scope,
-      { action: 'count', queue: name, needs, inputs: [selector, request.grouping] },
-      caller,
-      async ({ browsing, queue }) => {
-        const count = await browsing.count(queue, { ...request, selector }, caller.signal);
-        if (request.grouping?.by === 'origin') {
-          for (const group of count.groups) if (group.selector) this.originSelectors.add(group.selector);
-        }
-        return { result: count, rows: count.count };
-      },
-    );
+    const read = { action: 'count', queue: name, needs, inputs: [selector, request.grouping] };
+    return this.read(scope, read, caller, async ({ browsing, queue }) => {
+      const count = await browsing.count(queue, { ...request, selector }, caller.signal);
+      if (request.grouping?.by === 'origin') {
+        for (const group of count.groups) if (group.selector) this.originSelectors.add(group.selector);
+      }
+      return { result: count, rows: count.count };
+    });
   }
 
   /** How many waiting messages a selector of the broker's own matches, such as a consumer's. It reads no content. */
   async matching(scope: Scope, queue: Queue, selector: string, caller: Caller): Promise<Count> {
-    return this.readAccess.stats(scope, caller, (session) =>
-      offered(session.adapter.reads.browsing, session, 'browsing').count(
-        queue,
-        { storedFilter: selector },
-        caller.signal,
-      ),
-    );
+    return this.readAccess.stats(scope, caller, (session) => {
+      const browsing = offered(session.adapter.reads.browsing, session, 'browsing');
+      return browsing.count(queue, { storedFilter: selector }, caller.signal);
+    });
   }
 
   /** A selector for the dead letters that failed in one queue. Like an origin group's, it needs no `content`. */
   async failedIn(scope: Scope, queue: string, caller: Caller, isAddress = false): Promise<string | undefined> {
     const selector = await this.readAccess.stats(scope, caller, ({ adapter }) =>
-      Promise.resolve(adapter.reads.monitoring.failedIn?.(queue, isAddress)),
+      adapter.reads.monitoring.failedIn?.(queue, isAddress),
     );
     if (selector !== undefined) this.originSelectors.add(selector);
     return selector;
@@ -156,11 +132,7 @@ export class MessageReads {
     });
   }
 
-  async inFlight(
-    scope: Scope,
-    name: string,
-    caller: Caller,
-  ): Promise<{ row: ShownRow; consumer: string | null; session: string | null }[]> {
+  async inFlight(scope: Scope, name: string, caller: Caller) {
     return this.read(scope, { action: 'listInFlight', queue: name, needs: [listing] }, caller, async (reading) => {
       const { browsing, session, queue } = reading;
       const list = await offered(browsing.inFlight?.(queue, caller.signal), session, 'list of messages in flight');
@@ -168,7 +140,7 @@ export class MessageReads {
     });
   }
 
-  async groups(scope: Scope, name: string, caller: Caller): Promise<MessageGroup[]> {
+  async groups(scope: Scope, name: string, caller: Caller) {
     const read: ContentRead = { action: 'listGroups', queue: name, needs: [['content', 'Listing group ids']] };
     return this.read(scope, read, caller, async ({ browsing, session, queue }) => {
       const groups = await offered(browsing.groups?.(queue, caller.signal), session, 'message groups');
@@ -194,10 +166,9 @@ export class MessageReads {
   ): Promise<T> {
     return once(caller, [read.action, scopeKey(scope), scope.queueScope, read.queue, ...inputs], () =>
       this.readAccess.content(scope, caller, read, async (session) => {
-        const { inventory, browsing } = session.adapter.reads;
-        const reader = offered(browsing, session, 'way to list messages');
-        const { signal } = caller;
-        return work({ session, browsing: reader, queue: await inventory.queue(read.queue, signal), signal });
+        const browsing = browsingOf(session);
+        const queue = await session.adapter.reads.inventory.queue(read.queue, caller.signal);
+        return work({ session, browsing, queue, signal: caller.signal });
       }),
     );
   }
@@ -211,10 +182,8 @@ export class MessageReads {
     const redactor = new Redactor(profile, queue.name);
     const home = { connection: profile.id, broker: identity.id, node, queue: queue.name, scope: queue.scope, place };
     const showSome = (some: T[]) => {
-      const refs = this.refs.issueAll(
-        some.map(({ row }) => ({ row, ...home })),
-        { together: items.length },
-      );
+      const refTargets = some.map(({ row }) => ({ row, ...home }));
+      const refs = this.refs.issueAll(refTargets, { together: items.length });
       return some.map((item, index) => ({ ...item, row: redactor.row(item.row, refs[index] ?? '') }));
     };
     return inSlices(groupsOf(items, 100), showSome, signal);

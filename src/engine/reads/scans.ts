@@ -49,7 +49,7 @@ export class Scans {
       const browsing = browsingOf(session);
       const { identity, node } = session;
       return queues.map((queue) => ({
-        scope: { connection: scope.connection, node: node ?? undefined, scope: queue.scope },
+        scope: { connection: scope.connection, node: node ?? undefined },
         broker: identity.id,
         node,
         queue,
