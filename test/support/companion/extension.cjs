@@ -7,7 +7,11 @@ const vscode = require('vscode');
 function countTimers() {
   globalThis.queuescopeTimers = 0;
   const init = (_id, type) => {
-    if (type === 'Timeout' && /queuescope[^/\\]*[/\\]dist[/\\]/.test(new Error().stack)) globalThis.queuescopeTimers++;
+    if (type !== 'Timeout') return;
+    // The editor sets timers of its own to send each call of its API, so only the nearest caller counts.
+    const frames = new Error().stack.split('\n').slice(2);
+    const caller = frames.find((frame) => !/[( ]node:|<anonymous>/.test(frame));
+    if (/queuescope[^/\\]*[/\\]dist[/\\]/.test(caller)) globalThis.queuescopeTimers++;
   };
   createHook({ init }).enable();
 }
