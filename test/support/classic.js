@@ -156,7 +156,7 @@ function withMemoryLimit(xml, limit) {
 /**
  * A broker of the test's own, which also has stop(), restart() and log().
  * Options: name, attributes (of <broker>), policies (<policyEntry> elements), xml (more children of <broker>),
- * jvmArgs, jolokiaPolicy (the text of a jolokia-access.xml), memoryLimit (such as '64 mb'), without (connectors to
+ * jvmArgs, classPath (more entries), jolokiaPolicy (the text of a jolokia-access.xml), memoryLimit (such as '64 mb'), without (connectors to
  * leave out, of 'amqp', 'openwire' and 'stomp'), edit (from the text of activemq.xml to another), and for benchmarks fullJit and heap (such as '2g').
  */
 export async function startClassic(options = {}) {
@@ -197,7 +197,9 @@ export async function startClassic(options = {}) {
           ...(options.fullJit ? [] : quickBrokerJvm),
           `-Xmx${options.heap ?? '1g'}`,
           ...jvmArgs,
-          ...classicArguments(libraries),
+          ...classicArguments(libraries).map((word, at, all) =>
+            all[at - 1] === '-cp' ? [word, ...(options.classPath ?? [])].join(path.delimiter) : word,
+          ),
         ],
         folder,
       );

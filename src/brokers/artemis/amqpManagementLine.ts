@@ -53,12 +53,12 @@ export class ManagementLine {
   private async dial(): Promise<Requester> {
     const { signal } = this.closing;
     const address = this.endpoint.managementAddress ?? managementAddress;
-    if (this.nodeId === undefined) await requireManagementAt(this.endpoint, address, signal);
     const connection = await AmqpConnection.open(this.endpoint, managementClientPrefix, signal).catch(
       (error: unknown) => explainPort(error, this.endpoint),
     );
     try {
       requireArtemis(connection);
+      if (this.nodeId === undefined) await requireManagementAt(this.endpoint, address, signal);
       const requester = await Requester.open(connection, address, signal).catch((error: unknown) => {
         if (!isKind(error, 'not-permitted')) throw error;
         throw notPermitted(
@@ -85,13 +85,13 @@ const nameTheAddress =
   'If the broker has a <management-address> of its own, set "managementAddress" in the connection.';
 
 /**
- * An AMQP link to any other name creates that address. Only Core can ask first, so this needs a `brokerUrl`. A port that
- * fails here is left to the AMQP dial to explain.
+ * An AMQP link to any other name creates that address. Only Core can ask first, so this needs a `brokerUrl`. It comes after
+ * the AMQP login, since a refusal in Core does not say whether the password or the certificate was judged.
  */
 async function requireManagementAt(endpoint: Endpoint, address: string, signal: AbortSignal): Promise<void> {
   if (!endpoint.brokerUrl) return;
   const dialled = await settle(CoreConnection.open(endpoint, ownClientPrefix, signal));
-  if (!dialled.ok && isKind(dialled.error, 'login', 'cancelled')) throw dialled.error;
+  if (!dialled.ok && isKind(dialled.error, 'cancelled')) throw dialled.error;
   if (!dialled.ok) return;
   const connection = dialled.value;
   if (await isManagementAddress(connection, address, signal).finally(() => connection.close())) return;

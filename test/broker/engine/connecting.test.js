@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { mock } from 'node:test';
+import { TLSSocket } from 'node:tls';
 import { artemisDriver } from '../../../src/brokers/artemis/driver.ts';
 import { connectJolokia } from '../../../src/brokers/artemis/jolokiaManagement.ts';
 import {
@@ -289,6 +291,15 @@ describe('connecting', () => {
         const { kind, message } = await failure({ tls });
         assert.equal(kind, 'certificate-client', message);
       }
+    });
+
+    it('names a missing client certificate and keeps the password where, as in Electron, TLS does not tell of the request', async () => {
+      const silent = mock.method(TLSSocket.prototype, 'getSharedSigalgs', () => []);
+      cleanUps.push(() => silent.mock.restore());
+      const stack = connect({ ...east, password: undefined, tls: { ca: 'east-ca.pem' } }, { answers: [east.password] });
+      const { kind, message } = (await stack.check(interactive)).management;
+      assert.deepEqual([kind, stack.secrets.size], ['certificate-client', 1], message);
+      assert.match(message, /requires a client certificate/);
     });
   });
 

@@ -71,6 +71,42 @@ describe('sessions', () => {
     assert.equal(sessions.needsLogin(profile), false);
   });
 
+  it('keep a newer password that another window has saved, when the old one is refused', async () => {
+    const one = setUp({}, { answers: ['right'] });
+    await one.use(interactive);
+    const other = setUp({}, { secrets: one.secrets });
+    await other.sessions.rememberLogin(other.profile, { user: 'u', password: 'newer' });
+    await assert.rejects(
+      one.use(quiet, () => Promise.reject(refusal())),
+      { kind: 'login' },
+    );
+    assert.match([...one.secrets.values()].join(), /newer/);
+  });
+
+  for (const [what, more, answers, left] of [
+    ["the console's password", { amqpUrl: 'amqp://localhost:3' }, ['right'], ['u']],
+    ["the console's, and drop its own", { amqpUrl: 'amqp://localhost:3', amqpUser: 'm' }, ['right', 'wrong'], ['u']],
+    ['none with no console', { managementUrl: undefined, amqpUrl: 'amqp://localhost:3' }, ['right'], []],
+    [
+      'only what it never saw',
+      { managementUrl: undefined, amqpUrl: 'amqp://localhost:3', amqpUser: 'm' },
+      ['right', 'wrong'],
+      ['u'],
+    ],
+  ]) {
+    it(`keep ${what} when a messaging port refuses the login`, async () => {
+      const { use, secrets } = setUp(more, { answers });
+      await assert.rejects(
+        use(interactive, () => Promise.reject(new QueuescopeError('login', 'Refused.'))),
+        /Refused/,
+      );
+      assert.deepEqual(
+        [...secrets.values()].map((saved) => JSON.parse(saved).user),
+        left,
+      );
+    });
+  }
+
   it('send a wrong password to one node only', async () => {
     const { sessions, profile, broker } = setUp({
       password: 'wrong',

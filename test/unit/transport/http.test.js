@@ -1,10 +1,15 @@
 import assert from 'node:assert/strict';
 import dns from 'node:dns';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { once } from 'node:events';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import net from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { mock } from 'node:test';
+import { TLSSocket } from 'node:tls';
 import fc from 'fast-check';
 import { keysOf, quote } from '../../../src/brokers/artemis/objectName.ts';
+import { dialFailure } from '../../../src/transport/dialFailure.ts';
 import { HttpClient } from '../../../src/transport/http/client.ts';
 import { openJolokia } from '../../../src/transport/jolokia/discovery.ts';
 import { takeLongText } from '../../../src/transport/jolokia/longText.ts';
@@ -104,6 +109,64 @@ describe('HTTP to a broker', () => {
     });
     const plain = await started(serve(ok));
     await assert.rejects(post(plain.url.replace('http', 'https')), /does not speak TLS/);
+  });
+
+  it('names the client certificate where a server hangs up without an alert, and TLS does not tell of its request', async () => {
+    const server = await started(
+      serve(ok, { ...certificate(folder, 'mute', { issuer }), ca: issuer.cert, requestCert: true }),
+    );
+    // As Java's own web server does, this front drops the alert: it ends the line where the client's handshake ends.
+    const front = net.createServer((client) => {
+      const upstream = net.connect(server.port, '127.0.0.1').on('error', () => undefined);
+      let flights = 0;
+      client.on('error', () => undefined).on('close', () => upstream.destroy());
+      client.on('data', (bytes) => (++flights === 1 ? upstream.write(bytes) : client.end()));
+      upstream.on('data', (bytes) => client.write(bytes));
+    });
+    servers.push(front);
+    await once(front.listen(0, '127.0.0.1'), 'listening');
+    const silent = mock.method(TLSSocket.prototype, 'getSharedSigalgs', () => []);
+    await assert
+      .rejects(post(`https://127.0.0.1:${front.address().port}`, { tls: { ca: issuer.file('pem') } }), {
+        kind: 'certificate-client',
+        message: /requires a client certificate/,
+      })
+      .finally(() => silent.mock.restore());
+  });
+
+  it("reads BoringSSL's reasons, which Electron gives", () => {
+    for (const [reason, kind, message] of [
+      ['TLSV1_ALERT_CERTIFICATE_REQUIRED', 'certificate-client', /requires a client certificate/],
+      ['SSLV3_ALERT_BAD_CERTIFICATE', 'certificate-client', /requires a client certificate/],
+      ['HANDSHAKE_FAILURE_ON_CLIENT_HELLO', 'certificate-client', /shares no cipher/],
+      ['KEY_USAGE_BIT_INCORRECT', 'certificate-trust', /digitalSignature/],
+      ['TLSV1_ALERT_PROTOCOL_VERSION', 'unreachable', /no TLS version/],
+      ['WRONG_VERSION_NUMBER', 'unreachable', /does not speak TLS/],
+    ]) {
+      const error = Object.assign(new Error(`write EPROTO error:10000410:SSL routines:OPENSSL_internal:${reason}:`), {
+        code: 'EPROTO',
+      });
+      assert.throws(
+        () => {
+          throw dialFailure(error, new URL('https://mq.test'), endpoint());
+        },
+        { kind, message },
+      );
+    }
+  });
+
+  it('takes PEM as Windows and YAML leave it, and asks for the passphrase of an encrypted key', async () => {
+    const client = certificate(folder, 'client', { issuer });
+    const server = await started(
+      serve(ok, { ...certificate(folder, 'picky', { issuer }), ca: issuer.cert, requestCert: true }),
+    );
+    const key = client.privateKey.export({ type: 'pkcs8', format: 'pem', cipher: 'aes-256-cbc', passphrase: 'right' });
+    const tls = { ca: path.join(folder, 'wide.pem'), cert: path.join(folder, 'indented.pem') };
+    await writeFile(tls.ca, `\ufeff${issuer.cert.replaceAll('\n', '\r\n')}`, 'utf16le');
+    await writeFile(tls.cert, (client.cert + key).replace(/^/gm, '    '));
+    assert.equal((await post(server.url, { tls: { ...tls, passphrase: 'right' } })).text, 'ok');
+    for (const passphrase of [undefined, 'wrong'])
+      await assert.rejects(tlsOptions({ ...tls, passphrase }), /passphrase of .*indented\.pem is missing or wrong/);
   });
 
   it('names a certificate file that is missing or of the wrong sort', async () => {
