@@ -1,5 +1,5 @@
 import { listOf } from '../../base/text';
-import type { Address, Queue } from '../../model/topology';
+import type { Queue } from '../../model/topology';
 import type { Change } from '../../model/capabilities/administration';
 import { addressArgument } from '../../engine/commands/command';
 import { sentences } from '../../engine/writes/confirmation';
