@@ -11,9 +11,18 @@ const subject = {
 
 export const manifest = {
   editorCommands: {
-    chooseLensConnection: { title: 'Choose Connection for Lenses…', description: 'Sets the connection that lenses show.', arguments: {} },
+    chooseLensConnection: {
+      title: 'Choose Connection for Lenses…',
+      description: 'Sets the connection that lenses show.',
+      arguments: {},
+    },
     refreshLenses: { title: 'Refresh Lenses', description: "Reads the lenses' connection again.", unlisted: true },
-    connectToFound: { title: 'Connect to a Broker Found in This Workspace…', description: "Adds a broker that the workspace's files name.", icon: 'plug', menus: [inView('found', 'view/item/context')('inline', 'viewItem == found')] },
+    connectToFound: {
+      title: 'Connect to a Broker Found in This Workspace…',
+      description: "Adds a broker that the workspace's files name.",
+      icon: 'plug',
+      menus: [inView('found', 'view/item/context')('inline', 'viewItem == found')],
+    },
     findUsages: {
       title: 'Find Usages',
       description: 'Lists the code that `listens`, `sends`, `names` or `declares`.',
@@ -30,7 +39,11 @@ export const manifest = {
       arguments: subject,
       result: z.object({ link: text }),
     },
-    openLink: { title: 'Open Link…', description: 'Opens such a link.', arguments: { link: text.describe('A link from `copyLink`.') } },
+    openLink: {
+      title: 'Open Link…',
+      description: 'Opens such a link.',
+      arguments: { link: text.describe('A link from `copyLink`.') },
+    },
   },
   settings: {
     lenses: z.boolean().default(true).meta({
@@ -39,12 +52,17 @@ export const manifest = {
     }),
   },
   contributes: {
-    views: { queuescope: [{ id: 'queuescope.found', name: 'Found in This Workspace', icon: 'media/activity.svg', when: hasFound }] },
+    views: {
+      queuescope: [
+        { id: 'queuescope.found', name: 'Found in This Workspace', icon: 'media/activity.svg', when: hasFound },
+      ],
+    },
     viewsWelcome: [
       {
         view: 'queuescope.brokers',
         when: hasFound,
-        contents: "This workspace's files name a broker. Nothing is dialled until you connect.\n[Connect](command:queuescope.connectToFound?%5B%7B%22seen%22%3Atrue%7D%5D)",
+        contents:
+          "This workspace's files name a broker. Nothing is dialled until you connect.\n[Connect](command:queuescope.connectToFound?%5B%7B%22seen%22%3Atrue%7D%5D)",
       },
     ],
   },

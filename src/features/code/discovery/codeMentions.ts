@@ -75,12 +75,10 @@ export function codeMentions(source: SourceFile, around: Surroundings): BrokerMe
       add(around.configuration.fill(url)?.text ?? '', index);
   }
   // Such a URL alone may be a database's, or that of a broker for AMQP 0-9-1 or MQTT.
+  const speaksAmqp = amqp10.test(text) || (!amqp09.test(text) && /jms|camel/i.test(text));
+  const hasFactory = /activemq/i.test(text) && text.includes('ConnectionFactory');
   const isBroker = ({ amqp, port }: Socket) =>
-    amqp
-      ? amqp10.test(text) || (!amqp09.test(text) && /jms|camel/i.test(text))
-      : port === stompPort ||
-        /^616\d[6-9]$/.test(port) ||
-        (/activemq/i.test(text) && /ConnectionFactory/.test(text) && !/^[18]883$/.test(port));
+    amqp ? speaksAmqp : port === stompPort || /^616\d[6-9]$/.test(port) || (hasFactory && !/^[18]883$/.test(port));
   found.splice(0, found.length, ...found.filter(({ socket }) => isBroker(socket)));
 
   for (const { index, members } of calls(factory)) {
@@ -91,6 +89,8 @@ export function codeMentions(source: SourceFile, around: Surroundings): BrokerMe
   }
   const usual = code.search(/\bActiveMQConnection(?:Factory)?\.DEFAULT_BROKER_(?:BIND_)?URL\b/);
   if (usual >= 0) add('tcp://localhost:61616', usual);
+  const usualStomp = code.search(/\bstomp\.Connection(?:1[012])?\(\)/);
+  if (usualStomp >= 0) add('stomp://localhost', usualStomp);
   if (source.language === 'python' && /\bproton\b/.test(text)) {
     for (const { index, members } of calls(protonCall))
       for (const url of textsOf(members[0]?.value))
@@ -98,6 +98,7 @@ export function codeMentions(source: SourceFile, around: Surroundings): BrokerMe
   }
 
   for (const { call, scheme, at, local } of clients.filter(({ library }) => library.test(text))) {
+    const secure = scheme === 'amqp' && /Scheme\.Amqps|transport['"]?: *['"](?:tls|ssl)/.test(text) ? 's' : '';
     for (const { index, members: given } of calls(call)) {
       const first = given[0]?.value;
       const object = first && (values.definition(source.codeOf(first).replace(/^this\./, '')) ?? first);
@@ -112,7 +113,6 @@ export function codeMentions(source: SourceFile, around: Surroundings): BrokerMe
       );
       const hosts = host ? textsOf(host) : local && isObject && port ? ['localhost'] : [];
       const ports = port ? textsOf(port).map((each) => `:${each}`) : [''];
-      const secure = /Scheme\.Amqps|transport['"]?: *['"](?:tls|ssl)/.test(text) && scheme === 'amqp' ? 's' : '';
       if (hosts.length > 1 && ports.length > 1) continue;
       for (const each of hosts)
         for (const end of ports) {
@@ -121,10 +121,10 @@ export function codeMentions(source: SourceFile, around: Surroundings): BrokerMe
         }
     }
   }
-  const lineAt = lineFinder(text);
+  const [lineAt, kind] = [lineFinder(text), kindIn(text)];
   return found
     .filter(({ socket }) => !otherProducts.test(socket.host))
-    .map(({ socket, index }) => mentionAt(socket, kindIn(text), { file, line: lineAt(index) }));
+    .map(({ socket, index }) => mentionAt(socket, kind, { file, line: lineAt(index) }));
 }
 
 /** The connection factories among Spring's beans and a server's resources. */

@@ -47,9 +47,13 @@ export class ConfigFiles {
   }
 
   private async list(): Promise<string[]> {
-    const { files, complete } = await this.workspace.find(configurationGlob, mostConfigFiles);
-    if (!complete) this.log.warn(`Only the first ${formatCount(mostConfigFiles)} configuration files are read.`);
-    return files;
+    // Most properties files are translations, which must not crowd the others out.
+    const { files: all, complete } = await this.workspace.find(configurationGlob, 10 * mostConfigFiles);
+    const isOther = (file: string) => Number(kindOf(file)?.kind === 'properties');
+    const files = all.filter(kindOf).sort((a, b) => isOther(a) - isOther(b));
+    if (!complete || files.length > mostConfigFiles)
+      this.log.warn(`Only the first ${formatCount(mostConfigFiles)} configuration files are read.`);
+    return files.slice(0, mostConfigFiles);
   }
 
   private async read(file: string): Promise<ConfigFile | undefined> {

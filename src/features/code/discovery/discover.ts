@@ -5,7 +5,7 @@ import { brokerFileMentions } from './acceptors';
 import { clientMentions } from './clientKeys';
 import { composeMentions } from './composeServices';
 import { Configuration } from './configuration';
-import { folderOf, moduleOf, nameOf, type FileKind } from './fileKinds';
+import { folderOf, isForTests, moduleOf, nameOf, type FileKind } from './fileKinds';
 import { settingsAround, type ConfigFile } from './modules';
 import { placeAt, type BrokerMention, type Skip } from './mention';
 
@@ -23,7 +23,8 @@ function mentionsIn(files: readonly ConfigFile[], skip: Skip): BrokerMention[] {
   return [
     ...containers.filter(({ by }) => by === 'container'),
     ...ofKind('brokerXml').flatMap((file) => brokerFileMentions(file, skip)),
-    ...clients('application', 'properties', 'dotenv'),
+    ...clients('application', 'dotenv'),
+    ...ofKind('properties').flatMap(({ file, settings }) => (isForTests(file) ? [] : clientMentions(settings, skip))),
     ...clients('appsettings'),
     ...containers.filter(({ by }) => by === 'client'),
   ];

@@ -2,8 +2,7 @@
 export type FileKind = 'application' | 'properties' | 'appsettings' | 'dotenv' | 'compose' | 'brokerXml';
 
 export const configurationGlob = `**/{${[
-  'application*.yml,application*.yaml,application*.properties,microprofile-config*.properties',
-  'jndi.properties,config.properties,app.properties,jms*.properties,*mq.properties,*MQ.properties',
+  'application*.yml,application*.yaml,*.properties',
   'appsettings*.json,App.config,app.config,Web.config,web.config',
   '.env,.env.*,*compose*.yml,*compose*.yaml,broker.xml,activemq.xml',
 ].join(',')}}`;
@@ -22,7 +21,11 @@ export const largestFileBytes = 1024 * 1024;
 
 const kinds: [FileKind, RegExp][] = [
   ['application', /^(?:application|microprofile-config)(?:-(.+))?\.(?:ya?ml|properties)$/],
-  ['properties', /^(?:jndi|config|app|jms.*|.*(?:mq|MQ))\.properties$/],
+  // Not translations, nor the settings of logging, builds and logins.
+  [
+    'properties',
+    /^(?!messages|log|gradle|maven|.*(?:users|roles|groups|credentials)|.*_[a-z]{2}(?:_[A-Z]{2})?\.).*\.properties$/,
+  ],
   ['appsettings', /^(?:appsettings(?:\.(.+))?\.json|(?:[Aa]pp|[Ww]eb)\.config)$/],
   // .env.local holds always, and an example is all that a fresh clone has.
   ['dotenv', /^\.env(?:\.(?:local|example|sample|template|dist)|\.(.+?)(?:\.local)?)?$/],

@@ -1,6 +1,7 @@
+import { groupBy } from '../../../base/groupBy';
 import type { XmlNode } from '../../../base/xmlTree';
 import { isForTests, moduleOf, nameOf, type FileKind } from './fileKinds';
-import type { Setting } from './setting';
+import { relaxed, type Setting } from './setting';
 
 export interface ConfigFile {
   file: string;
@@ -12,7 +13,6 @@ export interface ConfigFile {
 /** Weakest first, as Spring, Quarkus and dotenv lay them over each other. */
 const strengths = [
   /^\.env\.(example|sample|template|dist)$/,
-  /^(?!application|microprofile).*\.properties$/,
   /^microprofile/,
   /\.ya?ml$/,
   /\.(properties|json|config)$/,
@@ -45,5 +45,9 @@ export function settingsFor(source: string, files: readonly ConfigFile[]): Setti
   const [only] = modules;
   const borrows =
     modules.size === 1 && only !== undefined && !source.startsWith(only) && /\.(java|kts?|cs)$/.test(source);
-  return settingsAround(borrows ? only : source, files, [main, 'properties', 'dotenv']);
+  const path = borrows ? only : source;
+  // Which of its own properties files the code loads is not known, so only what they agree on counts.
+  const own = [...groupBy(settingsAround(path, files, ['properties']), ({ key }) => relaxed(key)).values()];
+  const agreed = own.filter((alike) => new Set(alike.map(({ value }) => value)).size === 1).flat();
+  return [...agreed, ...settingsAround(path, files, [main, 'dotenv'])];
 }

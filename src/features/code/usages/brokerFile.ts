@@ -1,8 +1,8 @@
 import { Configuration } from '../discovery/configuration';
 import { destinationOf } from './destination';
+import { unescaped } from './elements';
 import type { Usage } from './usage';
 
-const entities: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 const noProperties = new Configuration([]);
 
 const attribute = (tag: string, name: string) =>
@@ -25,9 +25,7 @@ export function usagesInBrokerFile(text: string): Usage[] {
   return places.flatMap(([pattern, kind, role]) =>
     [...code.matchAll(pattern)].flatMap(({ indices }) => {
       const [start = 0, end = 0] = indices?.[1] ?? indices?.[2] ?? [];
-      const written = text
-        .slice(start, end)
-        .replace(/&(amp|lt|gt|quot|apos);/g, (_, name: string) => entities[name] ?? '');
+      const written = unescaped(text.slice(start, end));
       const destination = destinationOf(noProperties.fill(written.trim())?.text ?? '', kind);
       return destination ? [{ ...destination, role, start, end }] : [];
     }),

@@ -22,9 +22,9 @@ export const tableOf = (language: Language): Table => (tables[language] ??= make
 /** A file with no code must show all of these. */
 const markupSigns: Record<Markup, RegExp[]> = {
   broker: [],
-  jndi: [/^\s*(?:queue|topic)\./m],
+  jndi: [/^[ \t]*(?:queue|topic)\./m],
   xml: [
-    /camel\.apache\.org|<route[\s>]|(?:schema|integration)\/jms|\.jms\.\w|activemq\.[\w.]*ActiveMQ|physicalName|<jms-|<activation-config/,
+    /camel\.apache\.org|<route[\s>]|(?:schema|integration)\/jms|(?:springframework|integration|qpid)\.jms\.|activemq\.[\w.]*ActiveMQ|physicalName|<jms-|<admin-object-resource|<activation-config/,
   ],
   yaml: [/\bfrom:/, /\bsteps:/, /\buri:|\bfrom: *["']?[\w-]+:/],
 };

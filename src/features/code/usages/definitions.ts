@@ -9,7 +9,7 @@ export type Definition = [key: string, value: Reading];
 
 /** What a file shows if it defines any. */
 export const definitionSign =
-  /JMSDestinationDefinition|(?:Jms|Sjms2?|ActiveMQ|AMQP)Component|\.(?:ActiveMQ|Jms)(?:Queue|Topic)["']|physicalName|<jms-|jndi-lookup|JndiObjectFactoryBean|<admin-object-resource|(?:^\s*|")(?:queue|topic)\./m;
+  /JMSDestinationDefinition|(?:Jms|Sjms2?|ActiveMQ|AMQP)Component|\.(?:ActiveMQ|Jms)(?:Queue|Topic)["']|physicalName|<jms-|jndi-lookup|JndiObjectFactoryBean|<admin-object-resource|(?:^[ \t]*|")(?:queue|topic)\./m;
 
 const component = String.raw`(?:Jms|Sjms2?|ActiveMQ|AMQP)Component`;
 const producer = new RegExp(
@@ -78,17 +78,19 @@ export function definitionsIn(text: string, language: Language | Markup, around:
     : [];
 }
 
-/** The value of a key, unless the definitions disagree. */
-export function agreed(definitions: Definition[], key: string): Reading | undefined {
-  const values = definitions.filter(([each]) => each === key).map(([, value]) => value);
-  return values.every(({ text }) => text === values[0]?.text) ? values[0] : undefined;
+/** The value of each key, or `undefined` where its definitions disagree. */
+export function agreed(definitions: Definition[]): Map<string, Reading | undefined> {
+  const found = new Map<string, Reading | undefined>();
+  for (const [key, value] of definitions)
+    found.set(key, found.has(key) && found.get(key)?.text !== value.text ? undefined : value);
+  return found;
 }
 
 /** Looks in the file itself, which may be unsaved, before the rest of the project. */
 export function withOwnDefinitions(text: string, language: Language | Markup, around: Surroundings): Surroundings {
-  let own: Definition[] | undefined;
+  let own: Map<string, Reading | undefined> | undefined;
   return {
     ...around,
-    defined: (key) => agreed((own ??= definitionsIn(text, language, around)), key) ?? around.defined(key),
+    defined: (key) => (own ??= agreed(definitionsIn(text, language, around))).get(key) ?? around.defined(key),
   };
 }

@@ -19,8 +19,14 @@ const entities: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"'
 const tags = /<!--[^]*?(?:-->|$)|<(\/?)(?:([\w.-]+):)?([\w.-]+)((?:"[^"<]*"|'[^'<]*'|[^<>"'])*)(?:>([^<]*))?/g;
 const pairs = /(?<=\s)(?:([\w.-]+):)?([\w.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
 
+export function unescaped(text: string): string {
+  return text.replace(/&(?:(amp|lt|gt|quot|apos)|#(x[\da-fA-F]{1,5}|\d{1,6}));/g, (_, name?: string, code?: string) =>
+    name ? (entities[name] ?? '') : String.fromCodePoint(Number(`0${code}`)),
+  );
+}
+
 function textAt(written: string, end: number): XmlText | undefined {
-  const text = written.trim().replace(/&(amp|lt|gt|quot|apos);/g, (_, name: string) => entities[name] ?? '');
+  const text = unescaped(written.trim());
   return text
     ? { text, start: end - written.trimStart().length, end: end - written.length + written.trimEnd().length }
     : undefined;

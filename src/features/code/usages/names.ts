@@ -33,6 +33,7 @@ export class Names {
   private declared: Map<string | undefined, number> | undefined;
   private parameters: Set<string> | undefined;
   private injected: Map<string, Injection> | undefined;
+  private variables: Map<string, string> | undefined;
   private readonly types = new Map<string, string | undefined>();
   private imported: Map<string, Import> | undefined;
 
@@ -54,6 +55,21 @@ export class Names {
   injection(name: string): Injection | undefined {
     this.injected ??= this.indexInjections();
     return this.injected.get(name);
+  }
+
+  /** The environment variable behind a name of `const { QUEUE: name } = process.env`. */
+  variableOf(name: string): string | undefined {
+    const { code, language } = this.source;
+    this.variables ??= new Map(
+      [
+        ...(language === 'script'
+          ? code.matchAll(/process\.env(?![.[])(?<=\{([^{}]{1,2000})\}\s*=\s*process\.env)/g)
+          : []),
+      ]
+        .flatMap(({ 1: list = '' }) => [...list.matchAll(/(?:^|,)\s*(\w+)(?:\s*:\s*(\w+))?/g)])
+        .map(({ 1: key = '', 2: local = key }) => [local, key]),
+    );
+    return this.variables.get(name);
   }
 
   importOf(name: string): Import | undefined {

@@ -64,7 +64,13 @@ const camel = {
 } satisfies Partial<Pattern>;
 const microProfile = { languages: jvm, at: [0], keys: ['value'], read: 'channel' } satisfies Partial<Pattern>;
 const rhea = { languages: ['script'], at: [0] } satisfies Partial<Pattern>;
-const rheaPromise = { ...rhea, mentions: /['"]rhea-promise['"]/ };
+/** Azure's clients have these calls too, on no connection or session. */
+const rheaPromise = {
+  ...rhea,
+  sign: /rhea-promise|\b(?:source|target):/,
+  mentions: /rhea-promise/,
+  on: /conn|session/i,
+};
 const proton = { languages: ['python'], at: [1, 0], read: 'proton' } satisfies Partial<Pattern>;
 const stomp = {
   languages: ['python'],
@@ -227,6 +233,13 @@ export const patterns: Pattern[] = [
     beside: /[rR]outingType/,
     queue: { at: [2], keys: ['queue'] },
   },
+  {
+    ...artemisNet,
+    calls: ['CreateQueueAsync', 'DeclareQueueAsync'],
+    role: 'declares',
+    queue: { at: [0], keys: ['Name'] },
+  },
+  { ...artemisNet, calls: ['CreateAddressAsync', 'DeclareAddressAsync'], role: 'declares', kind: 'address' },
   { ...artemisNet, calls: ['CreateProducerAsync', 'AddProducer'], role: 'sends' },
   { ...artemisNet, calls: ['SendAsync'], role: 'sends', on: /producer|requestReply/i, least: 2 },
 ];

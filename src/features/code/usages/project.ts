@@ -1,3 +1,4 @@
+import { groupBy } from '../../../base/groupBy';
 import type { ConfigFiles } from '../discovery/configFiles';
 import { activeProfiles, Configuration } from '../discovery/configuration';
 import { moduleOf } from '../discovery/fileKinds';
@@ -132,14 +133,9 @@ export class Project {
     const files = (await (this.definitions ??= this.readDefinitions()))
       .filter(({ file }) => file !== from && this.holdsFor(from, file))
       .filter(({ file }) => languageOf(file) !== 'jndi' || from.startsWith(moduleOf(file)));
-    return (key) => {
-      const having = files.filter(({ own }) => own.some(([each]) => each === key));
-      const best = Math.max(...having.map(({ file }) => sharedLength(file, from)));
-      return agreed(
-        having.flatMap(({ file, own }) => (sharedLength(file, from) === best ? own : [])),
-        key,
-      );
-    };
+    const levels = [...groupBy(files, ({ file }) => sharedLength(file, from))].sort(([a], [b]) => a - b);
+    const found = new Map(levels.flatMap(([, alike]) => [...agreed(alike.flatMap(({ own }) => own))]));
+    return (key) => found.get(key);
   }
 
   private async readDefinitions(): Promise<{ file: string; own: Definition[] }[]> {

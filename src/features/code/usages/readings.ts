@@ -66,7 +66,17 @@ export const jndiKey = (name: string): string =>
 const jndi: ValueReading = ({ text }, context) => {
   const [, kind, name] = /^dynamic(Queue|Topic)s\/(.+)/.exec(text) ?? [];
   if (kind) return { text: `${kind.toLowerCase()}:${name}` };
-  return /factory|jdbc|ejb/i.test(text) ? undefined : context.defined(jndiKey(text));
+  if (/factory|jdbc|ejb/i.test(text)) return undefined;
+  // The application may load its JNDI settings from a file of any name.
+  const { configuration } = context;
+  const own = configuration.find('java.naming.factory.initial')?.file;
+  const [bound] = ['queue', 'topic'].flatMap((each) => {
+    const source = configuration.find(`${each}.${text}`);
+    return source?.key === `${each}.${text}` && source.file === own
+      ? [{ text: `${each}:${source.value}`, source }]
+      : [];
+  });
+  return context.defined(jndiKey(text)) ?? bound;
 };
 
 /** A resource adapter takes `destination` as a JNDI name, or as the broker's own. */

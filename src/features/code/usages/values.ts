@@ -159,8 +159,12 @@ export class Values {
     const [second, ...deeper] = rest;
     if (second !== undefined && ['this', 'self', 'cls', 'Companion'].includes(first))
       return deeper.length > 0 ? this.lookUp([second, ...deeper], depth) : this.variable(second, depth);
-    const bound = second === undefined && !this.names.isParameter(first) && boundSetting(this, first, depth);
-    if (bound) return bound;
+    const variable = this.names.variableOf(first);
+    const set =
+      second === undefined && (variable ? this.around.configuration.get(variable) : boundSetting(this, first, depth));
+    if (set && !this.names.isParameter(first)) return set;
+    // The default in `{ QUEUE: name = 'a' }` reads as an assignment to QUEUE, with a type.
+    if (variable && second === undefined && !this.names.isParameter(first)) return this.variable(variable, depth);
     if (second === undefined && (this.names.injection(first) ?? this.names.assignments(first)[0])) {
       const hidden = /^[a-z_]/.test(first) && !this.names.injection(first) && this.names.isParameter(first);
       return hidden ? undefined : this.variable(first, depth);

@@ -35,6 +35,8 @@ const settings = {
   'Types.cs':
     'class BusOptions { public string In { get; set; } public string Out { get; set; } = "usual"; } class Names { const string A = "far"; }',
   'src/main/resources/jndi.properties': 'queue.inbox = bound.queue\ntopic.jms/news: bound.topic',
+  'src/main/resources/one.properties': 'agreed=same\ndisputed=a',
+  'src/main/resources/other.properties': 'agreed=same\ndisputed=b',
   'src/main/AppProperties.java': `@ConfigurationProperties(prefix = "app") class AppProperties {
     String in = "overridden"; String out = "usual"; void setOut(String out) { this.out = out; } }`,
   'src/main/Resources.java': `@JMSDestinationDefinition(name = Resources.ORDERS, interfaceName = "jakarta.jms.Queue", destinationName = "orders")
@@ -150,6 +152,14 @@ const cases = {
     ],
     ['class A { void put(String q) { all.forEach(q -> jms.convertAndSend(q, m)); } void f() { put("a"); } }', ''],
     ['class A { void put(String q) { q = q + x; jms.convertAndSend(q, m); } void f() { put("a"); } }', ''],
+    [
+      'class A { String[] all = { "a", "b" }; void f() { for (String q : all) session.createQueue("p." + q); } void g(int n) { session.createTopic(all[n]); session.createTopic(all[0]); } }',
+      'names p.a, names p.b, names a, names b',
+    ],
+    [
+      'session.createQueue(props.getProperty("agreed")); session.createQueue(props.getProperty("disputed"));',
+      'names same',
+    ],
     ['void f() { for (int i = 0; i < 3; i++) session.createQueue("q" + i); }', ''],
   ],
   'A.kt': [
@@ -183,6 +193,10 @@ const cases = {
       "require('stompit'); const headers = { destination: '/queue/a' }; client.send(headers); client.subscribe({ destination: '/topic/b' }, f); res.send('c', 1);",
       'sends a, listens b',
     ],
+    [
+      "const { QUEUE = 'x', NONE: other = 'b' } = process.env; connection.createSender({ target: { address: QUEUE } }); c.open_sender(other);",
+      'sends from.env, sends b',
+    ],
     ["Stomp.over(new SockJS('/ws')); client.subscribe('/topic/a', f);", ''],
   ],
   'a.py': [
@@ -207,6 +221,10 @@ const cases = {
     [
       'class S(BaseSettings):\n  queue: str = "x"\n  out: str = "b"\ns = S()\nc.create_sender(k, s.queue)\nc.create_sender(k, s.out)',
       'sends from.env, sends b',
+    ],
+    [
+      'ALL = ["a", "b"]\nfor q in ALL:\n  c.create_receiver(conn, q)\nfor q in more():\n  c.create_sender(conn, q)',
+      'listens a, listens b',
     ],
     ['redis.subscribe("a")\n"""c.create_sender(conn, "a")"""', ''],
   ],
@@ -268,6 +286,7 @@ const cases = {
       '<jee:jndi-lookup id="q" jndi-name="java:comp/env/inbox"/><bean class="org.springframework.jms.core.JmsTemplate" p:defaultDestination-ref="q"/>',
       'names bound.queue, names bound.queue',
     ],
+    ['<route><from uri="jms:b&#252;&#x63;her"/>', 'listens bücher'],
     ['<rabbit:queue name="a"/><mail><to uri="jms:b"/></mail>', ''],
   ],
   'orders.camel.yaml': [
