@@ -8,6 +8,9 @@ import { findIn } from './checkout.js';
 const [labelFile, folder] = process.argv.slice(2);
 if (!folder) throw new Error('Give a file of labels and the folder of the checkouts.');
 
+/** Their long lists of queues would outweigh the applications' code, so they have no labels. */
+const serverFile = /(^|\/)(broker|activemq|standalone[\w-]*)\.xml:/;
+
 const totals = {};
 for (const [name, labels] of Object.entries(JSON.parse(await readFile(labelFile, 'utf8')))) {
   const found = await findIn(path.join(folder, name));
@@ -16,7 +19,7 @@ for (const [name, labels] of Object.entries(JSON.parse(await readFile(labelFile,
   );
   const faults = {
     'missed places': places.filter((place) => !place.every((each) => found.places.includes(each))),
-    'unlabelled lenses': found.places.filter((each) => !places.flat().includes(each)),
+    'unlabelled lenses': found.places.filter((each) => !serverFile.test(each) && !places.flat().includes(each)),
     'missed brokers': labels.brokers.filter((each) => !found.brokers.some(({ places }) => places.includes(each))),
     'unlabelled offers': found.brokers
       .filter(({ places }) => !labels.brokers.some((each) => places.includes(each)))
