@@ -22,7 +22,8 @@ const layerOf = (file) => /^(?:src\/)?(\w+)\//.exec(file.replace(/^src\/[^/]*$/,
 const featureOf = (file) => /^src\/features\/(\w+)(?:\/|$)/.exec(file)?.[1];
 const inEditor = /^src\/(extension|product|startup\/.*|workbench\/.*|features\/(screens|triggers|\w+\/ui(\/.*)?))$/;
 const sessions = /^src\/engine\/connections\/(sessions|scopedSessions|link|nodeLink)$/;
-const holdsSessions = /^src\/engine\/(connections\/.*|engine|createEngine|reads\/readAccess|writes\/(compose|brokerAccess))$/;
+const holdsSessions =
+  /^src\/engine\/(connections\/.*|engine|createEngine|reads\/readAccess|writes\/(compose|brokerAccess))$/;
 
 /** Why `from` may not import `to`. Each is a path from the root with no extension, or `to` is the name of a package. */
 export function breach(from, to) {
@@ -34,12 +35,16 @@ export function breach(from, to) {
     return 'Only shared/controls.ts imports the toolkit.';
   if (!/^(src|webviews)\//.test(to)) return undefined;
 
-  if (sessions.test(to) && !holdsSessions.test(from)) return 'Reach a broker through read access or the write pipeline.';
-  if (layer && layer !== layerOf(to) && !layers[layer]?.includes(layerOf(to))) return `${layer} may import only ${layers[layer]?.join(', ') || 'itself'}.`;
+  if (sessions.test(to) && !holdsSessions.test(from))
+    return 'Reach a broker through read access or the write pipeline.';
+  if (layer && layer !== layerOf(to) && !layers[layer]?.includes(layerOf(to)))
+    return `${layer} may import only ${layers[layer]?.join(', ') || 'itself'}.`;
   const [own, other] = [from, to].map((file) => featureOf(file));
   const isInFeature = own && from !== `src/features/${own}`;
-  if (isInFeature && other && other !== own && !/^src\/features\/\w+(\/ui)?(\/index)?$/.test(to)) return `Reach ${other} through its index.ts or ui/index.ts.`;
-  if (isInFeature && /^src\/features\/(manifests|screens|triggers)$/.test(to)) return 'A feature does not know the list of features.';
+  if (isInFeature && other && other !== own && !/^src\/features\/\w+(\/ui)?(\/index)?$/.test(to))
+    return `Reach ${other} through its index.ts or ui/index.ts.`;
+  if (isInFeature && /^src\/features\/(manifests|screens|triggers)$/.test(to))
+    return 'A feature does not know the list of features.';
   return undefined;
 }
 

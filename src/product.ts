@@ -12,7 +12,11 @@ import { Workbench } from './workbench/workbench';
 export async function startProduct(context: vscode.ExtensionContext, stubs: Stubs): Promise<void> {
   const log = vscode.window.createOutputChannel('Queuescope', { log: true });
   const engine = createEngine(editorHost(context, log), drivers, manifests);
-  context.subscriptions.push(log, engine, watchConnectionSources(() => void engine.connectionFiles.load()));
+  context.subscriptions.push(
+    log,
+    engine,
+    watchConnectionSources(() => void engine.connectionFiles.load()),
+  );
   await engine.connectionFiles.load();
 
   // Nothing waits from here on, so no command is ever missing, and no event of the engine comes before its listener.

@@ -16,7 +16,24 @@ import { manifest as tail } from './tail/manifest';
 import { manifest as watches } from './watches/manifest';
 
 /** Every feature. Views, and the texts of an empty view, show in this order. */
-export const manifests = [code, connections, browse, bodies, diagnosis, search, tail, watches, repair, send, admin, inactive, jobs, audit, assistant, lab] as const;
+export const manifests = [
+  code,
+  connections,
+  browse,
+  bodies,
+  diagnosis,
+  search,
+  tail,
+  watches,
+  repair,
+  send,
+  admin,
+  inactive,
+  jobs,
+  audit,
+  assistant,
+  lab,
+] as const;
 
 declare module '../engine/manifest' {
   interface Installed {

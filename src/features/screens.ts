@@ -17,4 +17,20 @@ import { register as tail } from './tail/ui/register';
 import { register as watches } from './watches/ui/register';
 
 /** Every feature that has screens. A page shows the buttons that they add in this order. */
-export const screens: ((workbench: Workbench) => Disposable | void)[] = [connections, bodies, browse, diagnosis, watches, writes, jobs, audit, search, inactive, tail, send, code, assistant, lab];
+export const screens: ((workbench: Workbench) => Disposable | void)[] = [
+  connections,
+  bodies,
+  browse,
+  diagnosis,
+  watches,
+  writes,
+  jobs,
+  audit,
+  search,
+  inactive,
+  tail,
+  send,
+  code,
+  assistant,
+  lab,
+];

@@ -14,7 +14,10 @@ export class StubView<Row> implements vscode.TreeDataProvider<Row>, vscode.Dispo
     id: string,
     private readonly load: () => Promise<void>,
   ) {
-    this.view = vscode.window.createTreeView(id, { treeDataProvider: this, showCollapseAll: id === 'queuescope.brokers' });
+    this.view = vscode.window.createTreeView(id, {
+      treeDataProvider: this,
+      showCollapseAll: id === 'queuescope.brokers',
+    });
     // A view that shows its welcome text is not asked for rows.
     this.view.onDidChangeVisibility(({ visible }) => visible && void load());
   }

@@ -51,8 +51,13 @@ async function firstClickMs({ page }) {
     globalThis.queuescopeFilled = new Promise((resolve) => {
       let clicked;
       document.addEventListener('pointerdown', () => (clicked = performance.now()), { capture: true, once: true });
-      const look = () => document.querySelector('[role=treeitem][aria-label^="orders,"]') && resolve(performance.now() - clicked);
-      new MutationObserver(look).observe(document.body, { subtree: true, childList: true, attributeFilter: ['aria-label'] });
+      const look = () =>
+        document.querySelector('[role=treeitem][aria-label^="orders,"]') && resolve(performance.now() - clicked);
+      new MutationObserver(look).observe(document.body, {
+        subtree: true,
+        childList: true,
+        attributeFilter: ['aria-label'],
+      });
     });
   });
   await icon.click();
@@ -98,19 +103,32 @@ await benchmark(async ({ goal }) => {
       const before = { ...proxy };
       await sleep(scaled(60_000));
       const [requests, up, down] = ['requests', 'bytesUp', 'bytesDown'].map((key) => proxy[key] - before[key]);
-      note(`An idle minute with the lab's tree open: ${requests} requests, ${count(up)} bytes sent, ${count(down)} received`);
+      note(
+        `An idle minute with the lab's tree open: ${requests} requests, ${count(up)} bytes sent, ${count(down)} received`,
+      );
     });
 
     const measure = (editor) => measureStarts(editor, () => proxy.requests);
     const [released, ours] = [await inEditor({ vsix }, measure), await inEditor({}, measure)];
-    for (const [name, { activation, click, block }] of Object.entries({ 'The first release': released, 'This build': ours }))
-      note(`${name}, ${starts} starts: activation ${range(activation)}, first click ${range(click)}, longest block ${range(block)}`);
+    for (const [name, { activation, click, block }] of Object.entries({
+      'The first release': released,
+      'This build': ours,
+    }))
+      note(
+        `${name}, ${starts} starts: activation ${range(activation)}, first click ${range(click)}, longest block ${range(block)}`,
+      );
     goal('Our code loaded in an idle window', Math.max(...ours.bytes) / 1000, { atMost: 50, unit: 'kB' });
     goal('Activation', median(ours.activation), { atMost: 30, unit: 'ms' });
     goal('Requests before anything is shown', Math.max(...ours.requests), { atMost: 0 });
     const together = median(released.activation.map((ms, start) => ms + released.click[start]));
-    goal("First click to a filled tree, against the first release's activation and click", median(ours.click), { atMost: together, unit: 'ms' });
-    goal('The first connection, which loads the product and its adapter, longest block', median(ours.block), { atMost: 100, unit: 'ms' });
+    goal("First click to a filled tree, against the first release's activation and click", median(ours.click), {
+      atMost: together,
+      unit: 'ms',
+    });
+    goal('The first connection, which loads the product and its adapter, longest block', median(ours.block), {
+      atMost: 100,
+      unit: 'ms',
+    });
   } finally {
     await lab.stop();
   }

@@ -18,7 +18,13 @@ export async function releasedPackage() {
   await rm(path.join(folder, 'source.tar'));
   run('npm', ['ci', '--no-audit', '--no-fund'], folder);
   run('npm', ['run', 'package'], folder);
-  await rename(path.join(folder, (await readdir(folder)).find((name) => name.endsWith('.vsix'))), vsix);
+  await rename(
+    path.join(
+      folder,
+      (await readdir(folder)).find((name) => name.endsWith('.vsix')),
+    ),
+    vsix,
+  );
   await rm(folder, { recursive: true });
   return vsix;
 }

@@ -9,13 +9,35 @@ function onBodyTab(offer: string, place: number, icon: string) {
 
 export const manifest = {
   editorCommands: {
-    'body.showFormatted': { title: 'Show Body Formatted', description: 'Indents the open body.', ...onBodyTab('formatted', 1, 'json') },
-    'body.showAsSent': { title: 'Show Body as Sent', description: 'Shows the open body as its producer wrote it.', ...onBodyTab('sent', 2, 'whole-word') },
-    'body.showHex': { title: 'Show Body as Hex', description: "Shows the open body's bytes.", ...onBodyTab('hex', 3, 'file-binary') },
-    'body.chooseCharset': { title: 'Choose Charset of Body…', description: 'Reads the open body in another charset.', ...onBodyTab('charset', 4, 'text-size') },
-    'body.saveAs': { title: 'Save Body As…', description: 'Writes the open body to a file.', ...onBodyTab('save', 5, 'save-as') },
+    'body.showFormatted': {
+      title: 'Show Body Formatted',
+      description: 'Indents the open body.',
+      ...onBodyTab('formatted', 1, 'json'),
+    },
+    'body.showAsSent': {
+      title: 'Show Body as Sent',
+      description: 'Shows the open body as its producer wrote it.',
+      ...onBodyTab('sent', 2, 'whole-word'),
+    },
+    'body.showHex': {
+      title: 'Show Body as Hex',
+      description: "Shows the open body's bytes.",
+      ...onBodyTab('hex', 3, 'file-binary'),
+    },
+    'body.chooseCharset': {
+      title: 'Choose Charset of Body…',
+      description: 'Reads the open body in another charset.',
+      ...onBodyTab('charset', 4, 'text-size'),
+    },
+    'body.saveAs': {
+      title: 'Save Body As…',
+      description: 'Writes the open body to a file.',
+      ...onBodyTab('save', 5, 'save-as'),
+    },
   },
   contributes: {
-    resourceLabelFormatters: [{ scheme: 'queuescope-body', formatting: { label: '${path}', separator: '/', stripPathStartingSeparator: true } }],
+    resourceLabelFormatters: [
+      { scheme: 'queuescope-body', formatting: { label: '${path}', separator: '/', stripPathStartingSeparator: true } },
+    ],
   },
 } satisfies Manifest;

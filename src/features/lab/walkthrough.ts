@@ -11,10 +11,35 @@ export const walkthrough = {
   title: 'Get Started with Queuescope',
   description: 'Start a real broker, find out why a listener is silent, and retry a dead letter.',
   steps: [
-    step('lab', 'Start the lab', 'A real Artemis on this machine, filled with the queues of a small shop. It needs Java 17 and Maven.', ['Start Lab', 'command:queuescope.startLab'], ['onContext:queuescope.labRunning']),
-    step('read', 'Read a queue', 'Look at the waiting orders. Looking takes nothing from a queue.', ['Open orders', showInLab({ queue: 'orders' })]),
-    step('diagnose', 'Learn why a listener is silent', 'A consumer is attached to shipping, and yet its messages wait.', ['Diagnose shipping', showInLab({ page: 'diagnosis', queue: 'shipping' })]),
-    step('retry', 'Retry a dead letter', 'Select a message in DLQ and press Retry. It goes back to the queue where it failed.', ['Open DLQ', showInLab({ queue: 'DLQ' })]),
-    step('connect', 'Connect your own broker', "Queuescope offers the brokers that your project's files name, and shows each queue's state above the code that uses it.", ['Add Connection', 'command:queuescope.addConnection'], ['onCommand:queuescope.addConnection', 'onCommand:queuescope.connectToFound']),
+    step(
+      'lab',
+      'Start the lab',
+      'A real Artemis on this machine, filled with the queues of a small shop. It needs Java 17 and Maven.',
+      ['Start Lab', 'command:queuescope.startLab'],
+      ['onContext:queuescope.labRunning'],
+    ),
+    step('read', 'Read a queue', 'Look at the waiting orders. Looking takes nothing from a queue.', [
+      'Open orders',
+      showInLab({ queue: 'orders' }),
+    ]),
+    step(
+      'diagnose',
+      'Learn why a listener is silent',
+      'A consumer is attached to shipping, and yet its messages wait.',
+      ['Diagnose shipping', showInLab({ page: 'diagnosis', queue: 'shipping' })],
+    ),
+    step(
+      'retry',
+      'Retry a dead letter',
+      'Select a message in DLQ and press Retry. It goes back to the queue where it failed.',
+      ['Open DLQ', showInLab({ queue: 'DLQ' })],
+    ),
+    step(
+      'connect',
+      'Connect your own broker',
+      "Queuescope offers the brokers that your project's files name, and shows each queue's state above the code that uses it.",
+      ['Add Connection', 'command:queuescope.addConnection'],
+      ['onCommand:queuescope.addConnection', 'onCommand:queuescope.connectToFound'],
+    ),
   ],
 };

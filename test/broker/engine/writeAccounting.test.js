@@ -117,7 +117,9 @@ class World {
   async maybeCopied() {
     const { rows } = await this.windows[1].run('listJobs');
     return rows.flatMap(({ items }) =>
-      items.filter(({ reason }) => reason === mayBeCopied.reason).map(({ messageId }) => messageId.replace('m', 'payload ')),
+      items
+        .filter(({ reason }) => reason === mayBeCopied.reason)
+        .map(({ messageId }) => messageId.replace('m', 'payload ')),
     );
   }
 

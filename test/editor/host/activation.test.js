@@ -22,7 +22,9 @@ describe('in the extension host', () => {
     ]);
     await vscode.commands.executeCommand('queuescope.reloadConnections');
     const ofViews = /^queuescope\.(found|brokers|jobs)\./;
-    const registered = (await vscode.commands.getCommands()).filter((id) => id.startsWith('queuescope.') && !ofViews.test(id));
+    const registered = (await vscode.commands.getCommands()).filter(
+      (id) => id.startsWith('queuescope.') && !ofViews.test(id),
+    );
     assert.deepEqual(registered.sort(), [...stubs].sort());
   });
 

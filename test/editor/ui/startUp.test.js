@@ -28,7 +28,9 @@ describe('a new window', () => {
     await open('Dates.java', 'class Dates { Object f() { return Instant.from(time); } }\n');
     await assertIdle();
     await editor.evaluate(({ window, Position }) =>
-      window.activeTextEditor.edit((edit) => edit.insert(new Position(1, 0), '@JmsListener(destination = "orders") void on() {}')),
+      window.activeTextEditor.edit((edit) =>
+        edit.insert(new Position(1, 0), '@JmsListener(destination = "orders") void on() {}'),
+      ),
     );
     await editor.page.locator('.codelens-decoration', { hasText: 'Connect to a broker' }).waitFor();
     // A reload may bring the tab back, so it must have nothing to show.
@@ -60,7 +62,8 @@ describe('a new window', () => {
     await editor.reloadIdle();
     await assertIdle();
     await editor.evaluate(
-      ({ commands, env, Uri }, query) => commands.executeCommand('vscode.open', Uri.parse(`${env.uriScheme}://queuescope.queuescope/open?${query}`)),
+      ({ commands, env, Uri }, query) =>
+        commands.executeCommand('vscode.open', Uri.parse(`${env.uriScheme}://queuescope.queuescope/open?${query}`)),
       `connection=shop&queue=${queue}`,
     );
     await (await editor.webview()).getByText(queue).first().waitFor();
@@ -70,7 +73,13 @@ describe('a new window', () => {
   });
 
   it('goes on with a watch after a reload', async () => {
-    await editor.command('queuescope.watch', { connection: 'shop', queue, condition: 'depth', threshold: 1, quiet: true });
+    await editor.command('queuescope.watch', {
+      connection: 'shop',
+      queue,
+      condition: 'depth',
+      threshold: 1,
+      quiet: true,
+    });
     await editor.reloadIdle();
     await broker.send(queue, 'hello');
     await editor.notification(queue);

@@ -32,11 +32,11 @@ export function showProblems(files: ConnectionFiles): vscode.Disposable {
       await vscode.commands.executeCommand('workbench.action.openSettingsJson');
   };
   const show = ({ personal, shared }: Loaded) => {
-      diagnostics.clear();
-      for (const { folder, declarations } of shared)
-        diagnostics.set(fileIn(vscode.Uri.file(folder.path)), declarations.problems.map(toDiagnostic));
-      void report(describeMistakes(personal));
-    };
+    diagnostics.clear();
+    for (const { folder, declarations } of shared)
+      diagnostics.set(fileIn(vscode.Uri.file(folder.path)), declarations.problems.map(toDiagnostic));
+    void report(describeMistakes(personal));
+  };
   if (files.loaded) show(files.loaded);
   return vscode.Disposable.from(diagnostics, files.onDidLoad(show));
 }

@@ -9,7 +9,12 @@ export function register(workbench: Workbench): vscode.Disposable {
   workbench.get(sharedConnectionCommands).register(workbench.commands);
   workbench.commands.add('reloadConnections', async () => void (await connectionFiles.load()));
   const network = ['http', 'queuescope.timeoutSeconds'];
-  const announce = () => void vscode.commands.executeCommand('setContext', 'queuescope.connections', registry.list().length > 0 ? 'some' : 'none');
+  const announce = () =>
+    void vscode.commands.executeCommand(
+      'setContext',
+      'queuescope.connections',
+      registry.list().length > 0 ? 'some' : 'none',
+    );
   announce();
   return vscode.Disposable.from(
     showProblems(connectionFiles),

@@ -10,6 +10,7 @@ export function isXml({ languageId, uri }: vscode.TextDocument): boolean {
   );
 }
 
-export const mayHaveProblems = (document: vscode.TextDocument): boolean => isXml(document) && bearsOnRemoval.test(document.getText());
+export const mayHaveProblems = (document: vscode.TextDocument): boolean =>
+  isXml(document) && bearsOnRemoval.test(document.getText());
 
 export const trigger: Trigger = { document: mayHaveProblems };
