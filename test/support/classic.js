@@ -156,7 +156,7 @@ function withMemoryLimit(xml, limit) {
 /**
  * A broker of the test's own, which also has stop(), restart() and log().
  * Options: name, attributes (of <broker>), policies (<policyEntry> elements), xml (more children of <broker>),
- * jvmArgs, classPath (more entries), jolokiaPolicy (the text of a jolokia-access.xml), memoryLimit (such as '64 mb'), without (connectors to
+ * jvmArgs, jolokia (agent options), classPath (more entries), jolokiaPolicy (the text of a jolokia-access.xml), memoryLimit (such as '64 mb'), without (connectors to
  * leave out, of 'amqp', 'openwire' and 'stomp'), edit (from the text of activemq.xml to another), and for benchmarks fullJit and heap (such as '2g').
  */
 export async function startClassic(options = {}) {
@@ -173,7 +173,12 @@ export async function startClassic(options = {}) {
     options.memoryLimit,
   );
   const policy = jolokiaPolicy && { policyLocation: 'file:etc/policy.xml' };
-  const configFile = await writeClassic(folder, options.edit?.(xml) ?? xml, { port: management, ...login, ...policy });
+  const configFile = await writeClassic(folder, options.edit?.(xml) ?? xml, {
+    port: management,
+    ...login,
+    ...policy,
+    ...options.jolokia,
+  });
   if (policy) await writeFile(path.join(folder, 'etc/policy.xml'), jolokiaPolicy);
   let running;
   const broker = new ClassicBroker({

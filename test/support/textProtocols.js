@@ -1,5 +1,6 @@
 /** The least of STOMP 1.2 and MQTT 3.1.1 that the tests need. */
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import net from 'node:net';
 
 /** Writes each step's bytes, then waits until its `done` accepts what came back. */
@@ -89,9 +90,23 @@ function sized(text) {
   return Buffer.concat([Buffer.from([bytes.length >> 8, bytes.length & 255]), bytes]);
 }
 
+const mqttLogin = ({ user, password }) =>
+  packet(0x10, sized('MQTT'), [4, 0xc2, 0, 60], sized(randomUUID()), sized(user), sized(password));
+
+/** A subscriber at QoS 0. `received()` is all that the broker has sent it, as text. Close it. */
+export async function subscribeMqtt(broker, filter) {
+  const socket = net.connect(broker.ports.mqtt, '127.0.0.1').setEncoding('latin1');
+  let received = '';
+  socket.on('data', (text) => (received += text));
+  for (const bytes of [mqttLogin(broker), packet(0x82, [0, 1], sized(filter), [0])]) {
+    socket.write(bytes);
+    await once(socket, 'data');
+  }
+  return { received: () => received, close: () => void socket.end(packet(0xe0)) };
+}
+
 /** Publishes strings or Buffers at QoS 1. The topic `a/b` is the multicast address `a.b`. */
-export function sendMqtt({ ports, user, password }, topic, payloads) {
-  const login = packet(0x10, sized('MQTT'), [4, 0xc2, 0, 60], sized(randomUUID()), sized(user), sized(password));
+export function sendMqtt(broker, topic, payloads) {
   const accepted = (reply) => {
     if (reply[3]) throw new Error(`MQTT: login refused with code ${reply[3]}`);
     return reply.length >= 4;
@@ -99,5 +114,5 @@ export function sendMqtt({ ports, user, password }, topic, payloads) {
   const sends = [payloads]
     .flat()
     .map((payload) => [packet(0x32, sized(topic), [0, 1], payload), (reply) => reply.length >= 4]);
-  return converse(ports.mqtt, [[login, accepted], ...sends]);
+  return converse(broker.ports.mqtt, [[mqttLogin(broker), accepted], ...sends]);
 }

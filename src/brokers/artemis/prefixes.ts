@@ -66,10 +66,10 @@ export class Prefixes {
   /** The AMQP source for one queue, or why there is none. A bare address would pick any of its queues, or subscribe to it. */
   sourceOf({ name, address, routingType }: QueueKey): string | QueuescopeError {
     const home = address ?? name;
-    const queue = this.escaped(name, () => true);
-    if (queue !== undefined && this.on(home) === undefined) return `${home}::${queue}`;
-    // In `address::queue` the broker looks the address up without its prefix, and compares it with it.
-    if (queue !== undefined && home === name && routingType === 'anycast') return queue;
+    if (this.on(name) === undefined && this.on(home) === undefined) return `${home}::${name}`;
+    // In `address::queue` the broker takes the prefix off for some of its look-ups, and not for others.
+    const alone = home === name && routingType === 'anycast' ? this.escaped(name, () => true) : undefined;
+    if (alone !== undefined) return alone;
     return this.refusal(`AMQP messages are not read whole from ${name}`, this.on(home) ? home : name);
   }
 

@@ -1,7 +1,7 @@
 /** A retry is a move to the one queue where each message failed. Routing it anew would reach every subscriber. */
 import type { Assessment } from '../../model/capabilities/messageWrites';
 import { isKind, toQueuescopeError } from '../../base/errors';
-import type { Origin } from '../../model/message/message';
+import { cutNameMark, type Origin } from '../../model/message/message';
 import { formatCount, listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import type { ActionContext } from '../../engine/writes/action';
@@ -85,6 +85,9 @@ async function byTarget(context: ActionContext, source: Queue, entries: readonly
     if (origin.queue === null) return `it names the address ${origin.address}, but no queue where it failed`;
     const queue = byName.get(origin.queue);
     if (diverts.has(origin.queue)) return `its origin, ${origin.queue}, is a divert and not a queue where it failed`;
+    if (!queue && origin.queue.endsWith(cutNameMark)) {
+      return `the broker lists only the start of its origin, ${origin.queue}: raise management-message-attribute-size-limit`;
+    }
     if (!queue) return `its queue, ${origin.queue}, no longer exists`;
     if (deadEnds.has(queue)) return `its origin, ${queue.name}, is a dead-letter queue`;
     if (queue.name === source.name) return 'its origin is the queue that it is on';

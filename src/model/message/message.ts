@@ -22,6 +22,9 @@ export type Body =
   | { kind: 'none' };
 
 /** The place that a dead-lettered, expired, moved or diverted message last left. */
+/** A name of which a listing shows only the start ends in this, so that it passes for no other. */
+export const cutNameMark = '…';
+
 export interface Origin {
   address: string | null;
   queue: string | null;

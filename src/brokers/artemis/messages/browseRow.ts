@@ -55,7 +55,15 @@ export interface ListedRow {
 type Content = Pick<MessageRow, 'bodyKind' | 'preview'>;
 
 const kinds: Record<number, BodyKind> = { 2: 'object', 3: 'text', 4: 'bytes', 5: 'map', 6: 'list' };
-const coreHeaders = new Set(['JMSCorrelationID', 'JMSType', 'JMSReplyTo', '_AMQ_GROUP_ID', 'JMS_AMQP_ContentType']);
+/** The property in which Core keeps each header of AMQP's. */
+const coreNames = new Map([
+  ['correlationId', 'JMSCorrelationID'],
+  ['subject', 'JMSType'],
+  ['replyTo', 'JMSReplyTo'],
+  ['groupId', '_AMQ_GROUP_ID'],
+  ['contentType', 'JMS_AMQP_ContentType'],
+]);
+const coreHeaders = new Set(coreNames.values());
 
 /** `valueLimit` is the length at which the broker cuts bytes. */
 export function readBrowseRow(listed: BrowseRow, valueLimit: number): ListedRow {
@@ -142,11 +150,17 @@ function amqpHeaders(userId: string, fields: Field[]) {
     fields
       .filter(({ name }) => name.startsWith(prefix))
       .map((field) => ({ ...field, name: field.name.slice(prefix.length) }));
-  const properties = section('applicationProperties.');
+  const headers = section('properties.');
+  // As in a Core row, a header that is cut stays among the properties, where it is marked.
+  const cut = headers.flatMap((field) => {
+    const name = field.cut && coreNames.get(field.name);
+    return name ? { ...field, name } : [];
+  });
+  const properties = [...section('applicationProperties.'), ...cut];
   const annotations = section('messageAnnotations.');
   return {
     messageId: amqpRowId(userId, annotations),
-    ...amqpPropertiesOf(section('properties.')),
+    ...amqpPropertiesOf(headers.filter((field) => !field.cut)),
     properties,
     annotations,
     origin: originOf({ properties, annotations }, section('extraProperties.')),

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { Count, Grouping } from '../../../model/capabilities/browsing';
 import { invalid } from '../../../base/errors';
-import type { Field, MessageRow } from '../../../model/message/message';
+import { cutNameMark, type Field, type MessageRow } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
 import { identifier, stringLiteral } from '../../../model/selector/literal';
 import { plural } from '../../../base/text';
@@ -62,7 +62,8 @@ export async function countGroups(control: QueueControl, filter: string, groupin
       .sort((a, b) => b.count - a.count || (a.value ?? '\uffff').localeCompare(b.value ?? '\uffff')),
     ...coverageOf(
       hidden > 0 && `${plural(hidden, 'message')} in no group: the broker does not list a value of that type.`,
-      cut && 'The broker lists only the start of long values, so those that begin alike are counted together.',
+      cut &&
+        'The broker lists only the start of long values (management-message-attribute-size-limit), so those that begin alike are counted together.',
     ),
   };
 }
@@ -71,6 +72,7 @@ async function byOrigin(control: QueueControl, filter: string) {
   const { property, annotation } = originNames.address;
   const restoredName = annotationName(annotation);
   const origin = (row: MessageRow) => shown(row.origin?.address);
+  const isCut = (value: string | null) => value?.endsWith(cutNameMark) === true;
   const stamped = await tally(control, allOf(filter, `${property} IS NOT NULL`), origin, property);
   const restored = await tally(control, allOf(filter, `${property} IS NULL AND ${restoredName} IS NOT NULL`), origin);
   const groups = [...new Set([...stamped.counts.keys(), ...restored.counts.keys()])].map((value): Group => {
@@ -79,12 +81,12 @@ async function byOrigin(control: QueueControl, filter: string) {
     return {
       value,
       count: (stamped.counts.get(value) ?? 0) + (restored.counts.get(value) ?? 0),
-      selector: restored.counts.has(value) ? either : plain,
+      selector: isCut(value) ? null : restored.counts.has(value) ? either : plain,
     };
   });
   const none = `${property} IS NULL AND ${restoredName} IS NULL`;
   groups.push({ value: null, count: await countMatching(control, allOf(filter, none)), selector: none });
-  return { groups, hidden: stamped.hidden + restored.hidden, cut: false };
+  return { groups, hidden: stamped.hidden + restored.hidden, cut: groups.some(({ value }) => isCut(value)) };
 }
 
 async function byProperty(control: QueueControl, filter: string, property: string) {

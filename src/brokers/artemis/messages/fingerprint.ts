@@ -35,7 +35,9 @@ export function sharedWidth(rows: Iterable<MessageRow>): number {
 
 /** Equal for a row and its message, given the `sharedWidth` of the rows. It leaves the body out. */
 export function headKey({ id, timestamp, originId, values }: Fingerprint, width: number): string {
-  return JSON.stringify([id, timestamp, originId, values.map(([name, text]) => [name, text.slice(0, width)])]);
+  // At a width of 0 a row does not even show which values are empty.
+  const shown = width > 0 ? values.map(([name, text]) => [name, text.slice(0, width)]) : [];
+  return JSON.stringify([id, timestamp, originId, shown]);
 }
 
 /** Priority is left out: one that an operator changed shows in the row, but not over AMQP. */

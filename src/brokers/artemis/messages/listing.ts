@@ -73,7 +73,7 @@ export async function* listAll(
     if (fresh.length > 0) yield fresh;
     if (listed.length < size) return;
     next = offset + size;
-    back = Math.min(overlap, size - 1) || 1;
+    back = Math.min(overlap, size - 1, Math.floor(most / 8)) || 1;
     if (ceiling === Infinity && seen.size < limit) ceiling = 2 * (await control.state()).waiting + mostArrivals;
     if (seen.size > ceiling) {
       throw overLimit(

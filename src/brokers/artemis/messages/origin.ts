@@ -1,4 +1,4 @@
-import type { Envelope, Field, Origin } from '../../../model/message/message';
+import { cutNameMark, type Envelope, type Field, type Origin } from '../../../model/message/message';
 import { textOf } from './messageIds';
 
 /** Filters know the first spelling for Core and AMQP messages alike. A restored message has only the second. */
@@ -13,13 +13,18 @@ export function annotationName(name: string): string {
   return `"m.${name}"`;
 }
 
+function nameIn(fields: readonly Field[], name: string): string | null {
+  const text = textOf(fields, name);
+  return text !== null && fields.some((field) => field.cut && field.name === name) ? text + cutNameMark : text;
+}
+
 /** `extras` are what the broker keeps beside an AMQP message. They and annotations outrank a resent, stale property. */
 export function originOf(
   { annotations, properties }: Pick<Envelope, 'annotations' | 'properties'>,
   extras: readonly Field[] = [],
 ): Origin | null {
   const read = ({ property, annotation }: { property: string; annotation: string }) =>
-    textOf(annotations, annotation) || textOf(extras, property) || textOf(properties, property) || null;
+    nameIn(annotations, annotation) || nameIn(extras, property) || nameIn(properties, property) || null;
   const address = read(originNames.address);
   const queue = read(originNames.queue);
   return address === null && queue === null ? null : { address, queue, brokerId: read(originNames.brokerId) };

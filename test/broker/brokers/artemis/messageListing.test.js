@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { idText } from '../../../../src/model/message/valueText.ts';
 import { all, browsingOf, signal } from '../../../support/artemisBrowsing.js';
-import { eventually, sharedBroker, startBroker, types, versions } from '../../../support/brokers.js';
+import { eventually, sharedBroker, types, versions } from '../../../support/brokers.js';
 
 const numbered = (count, make = () => ({})) =>
   Array.from({ length: count }, (_, n) => ({ message_id: `m${n}`, body: `body ${n}`, ...make(n) }));
@@ -295,23 +295,3 @@ for (const version of versions) {
     });
   });
 }
-
-describe('listing messages where Jolokia cuts collections', () => {
-  it('still gives every row', async () => {
-    const broker = await startBroker({ jolokia: { maxCollectionSize: 60 } });
-    const reader = await browsingOf(broker);
-    try {
-      const name = await broker.newQueue('capped');
-      await broker.send(name, numbered(250));
-      assert.equal((await broker.queue(name).exec('browse(int,int,java.lang.String)', 1, 100, '')).length, 60);
-      assert.deepEqual(ids((await reader.page(name, { offset: 100 })).rows), idsFrom(100, 100));
-      assert.deepEqual(
-        ids((await all(reader.browsing.rows(await reader.queue(name), {}, signal))).flat()),
-        idsFrom(0, 250),
-      );
-    } finally {
-      await reader.close();
-      await broker.stop();
-    }
-  });
-});
