@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { readdir } from 'node:fs/promises';
+import path from 'node:path';
 import { downloadArtemis } from '../../../../src/features/lab/embeddedArtemis.ts';
-import { agentArgument } from '../../../../src/features/lab/jolokiaAgent.ts';
 import {
   eventually,
   freePorts,
@@ -231,10 +232,14 @@ describe('an Artemis that has a neighbour, routes by no wildcard, and limits the
   before(async () => {
     const [port, amqp, management] = await freePorts(3);
     shallow = `http://127.0.0.1:${port}/jolokia`;
-    const agent = agentArgument(await downloadArtemis('2.57.0', ['amqp', 'stomp', 'mqtt'], never));
+    const libraries = await downloadArtemis('2.57.0', ['amqp', 'stomp', 'mqtt'], never);
+    const agent = path.join(
+      libraries,
+      (await readdir(libraries)).find((name) => name.startsWith('jolokia-agent')),
+    );
     broker = await startBroker({
       ports: { amqp, management },
-      jvmArgs: [agent.replace(/=config=.*/, `=host=127.0.0.1,port=${port},discoveryEnabled=false,maxDepth=3`)],
+      jvmArgs: [`-javaagent:${agent}=host=127.0.0.1,port=${port},discoveryEnabled=false,maxDepth=3`],
       core: { 'address-queue-scan-period': 100 },
       xml: '<wildcard-addresses><routing-enabled>false</routing-enabled></wildcard-addresses>',
       jolokia: { maxObjects: 40 },
@@ -339,15 +344,13 @@ for (const version of versions) {
         const tenant = 'a tenant with a long name';
         await broker.send(
           queue,
-          bodies
-            .slice(0, 4)
-            .map((body, n) => ({
-              body,
-              message_id: `a long message id ${n}`,
-              correlation_id: tenant,
-              group_id: tenant,
-              application_properties: { tenant },
-            })),
+          bodies.slice(0, 4).map((body, n) => ({
+            body,
+            message_id: `a long message id ${n}`,
+            correlation_id: tenant,
+            group_id: tenant,
+            application_properties: { tenant },
+          })),
         );
         await broker.sendStomp(
           queue,
