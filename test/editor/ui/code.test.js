@@ -65,10 +65,14 @@ describe('the broker beside the code', () => {
       'a.js': `// open_sender('${held}')\nconnection.open_sender('${orders}');`,
       'a.py': `import stomp\nconn.subscribe(destination="/queue/${orders}", id=1)`,
       'A.cs': `Log("${held}");\nvar link = new ReceiverLink(session, "${held}", "${orders}");`,
+      'routes.xml': `<route>\n<from uri="jms:${orders}"/>\n</route>`,
+      'orders.camel.yaml': `- from:\n    uri: jms:queue:${orders}\n    steps:\n      - to: log:${held}\n`,
     })) {
       await open(name, text);
       await lensesAre(...ordersAt(2));
     }
+    await lens(orders).waitFor();
+    await editor.screenshot('code route file');
     await open('broker.xml', `<anycast>\n<queue name="${orders}"/>\n</anycast>`);
     await lensesAre(ordersAt(2)[0]);
   });

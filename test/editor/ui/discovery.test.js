@@ -24,7 +24,7 @@ describe('discovery in the editor', () => {
     await editor.writeFile(
       settings,
       `spring.artemis.broker-url: tcp://localhost:\${MQ_PORT:${proxy.port}}\n---\nspring.config.activate.on-profile: prod
-spring.artemis.broker-url: tcp://mq.invalid:61616\n`,
+spring.artemis.broker-url: (tcp://mq1.invalid:61616,tcp://mq2.invalid:61616)\n`,
     );
     await editor.writeFile('orders/broker.xml', '<core><acceptor>');
   });
@@ -67,7 +67,7 @@ spring.artemis.broker-url: tcp://mq.invalid:61616\n`,
 
   it('offers what it found in the welcome view and the wizard, says where, and dials nothing', async () => {
     await editor.page.getByText("This workspace's files name").waitFor();
-    await offer(/^Connect to prod, mq\.invalid:61616/).waitFor();
+    await offer(/^Connect to prod-mq1, mq1\.invalid:61616/).waitFor();
     await offer('application.yml').click();
     await eventually(async () => assert.ok((await editor.activeText()).uri.endsWith(settings)));
     await editor.screenshot('code found');
@@ -76,7 +76,8 @@ spring.artemis.broker-url: tcp://mq.invalid:61616\n`,
     await editor.quickInput.getByText(`Found in orders/compose.yml:3 and ${settings}:1`).waitFor();
     assert.deepEqual(await editor.pickLabels(), [
       'mq',
-      'prod',
+      'prod-mq1',
+      'prod-mq2',
       'Apache Artemis',
       'ActiveMQ Classic',
       'Solace PubSub+',
