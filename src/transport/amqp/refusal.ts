@@ -16,8 +16,8 @@ const kinds: Record<string, ErrorKind> = {
 export function refusal(error: unknown, place: string, what: string): QueuescopeError {
   const { condition, description } = amqpError.safeParse(error).data ?? {};
   const { code } = signsOf(description ?? '');
-  // Artemis calls it an internal error when a role may not create a temporary queue.
-  const kind = kinds[condition ?? ''] ?? (code === 'AMQ119016' ? 'not-permitted' : 'broker');
+  // Artemis calls it an internal error when a role may not create a temporary queue, and gives that code second.
+  const kind = kinds[condition ?? ''] ?? (description?.includes('AMQ119016') ? 'not-permitted' : 'broker');
   // A broker that rejects a selector quotes it, and errors reach the log.
   const reason = kind === 'invalid-input' ? 'it cannot read the selector' : (description ?? condition);
   return new QueuescopeError(kind, `The AMQP port ${place} ended ${what}${reason ? `: ${reason}` : ''}.`, {

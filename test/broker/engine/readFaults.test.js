@@ -243,7 +243,7 @@ describe('reads on a broker of their own', () => {
       productOn({ name: user, amqpUrl, user, password });
     await assert.rejects(as('client').run('listQueues'), {
       kind: 'not-permitted',
-      message: /"manage" on activemq.management/,
+      message: /"manage" on .*activemq\.management/,
     });
     await assert.rejects(as('nobody').run('listQueues'), { kind: 'not-permitted', message: /"createNonDurableQueue"/ });
     const proxy = await startProxy(broker.ports.amqp);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { sharedBroker } from '../../support/brokers.js';
 import { sharedClassic } from '../../support/classic.js';
@@ -67,6 +67,23 @@ describe('connections in the editor', () => {
     await removing;
     assert.match(await fileText(), /^\/\/ Our brokers[^]*none yet/);
     await assert.rejects(testing(editor, 'shop'), /no connection named "shop"/);
+  });
+
+  it('picks a Java trust store in a dialog, and reads it', async () => {
+    const store = path.join(editor.workspace, 'trust.jks');
+    // A JKS of version 2 with no entries, and its checksum.
+    await writeFile(store, Buffer.concat([Buffer.from('feedfeed0000000200000000', 'hex'), Buffer.alloc(20)]));
+    const managementUrl = broker.managementUrl.replace('http:', 'https:');
+    await editor.writeConnections({ connections: [broker.connection({ name: 'secure', managementUrl })] });
+    await eventually(() => testing(editor, 'secure'));
+    const editing = editor.command('queuescope.editConnection', { connection: 'secure' });
+    await editor.pick('CA certificate or trust store');
+    await editor.pick('Choose a file…');
+    await editor.pick('trust.jks');
+    await editing;
+    await editor.notification('trust.jks holds no certificate');
+    assert.equal(JSON.parse(await fileText()).connections[0].tls.ca, 'trust.jks');
+    await rm(store);
   });
 
   it('keeps a personal connection in the user settings, and asks nothing when quiet', async () => {
