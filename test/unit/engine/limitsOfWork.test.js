@@ -365,7 +365,7 @@ describe('the limits of what a window lists and remembers', () => {
       const headers = { durable: true, priority: 4, timestamp: 0, expiration: 0 };
       const rows = times(length, (n) => ({ ...headers, messageID: String(n) }));
       const control = {
-        ...{ signal, queue: queue('q'), node: { management: {} } },
+        ...{ signal, queue: queue('q'), node: { management: {}, identity: { version: '2.57.0' } } },
         state: async () => ({ waiting: 0 }),
         call: async (_signature, page, size) => rows.slice((page - 1) * size, page * size),
       };
