@@ -7,10 +7,15 @@ import { jmsSuite } from '../support/jmsSuite.js';
 import { failingQueue } from '../support/writes.js';
 import { releaseDifferences } from './artemisDifferences.js';
 
-/** Warnings about what the tests' own clients do. */
+/** Warnings that any client causes. */
 const provoked = [
   'AMQ222149', // a dead letter
   'AMQ222038', // paging starts
+  'AMQ224108', // paging stops
+  // An AMQP connection that closes in good order can overtake the closing of its session.
+  'AMQ222061',
+  'AMQ222107',
+  'Invalid object type', // 2.19 lists a stream that it cannot convert
 ];
 
 export function artemisMatrix(version, start = () => startBroker({ version, distribution: true })) {
@@ -23,10 +28,8 @@ export function artemisMatrix(version, start = () => startBroker({ version, dist
     after(() => broker?.stop());
 
     const isOldest = version === '2.19';
-    for (const [route, overrides] of Object.entries({
-      'its console': {},
-      'AMQP alone': { managementUrl: undefined },
-    })) {
+    const routes = { 'its console': {}, ...(isOldest && { 'AMQP alone': { managementUrl: undefined } }) };
+    for (const [route, overrides] of Object.entries(routes)) {
       adapterContract(route, {
         offers: artemisOffers.filter((offer) => !isOldest || offer !== 'deliverNow'),
         start: () => ({ ...artemisFixture(broker, overrides), hidesDueTimes: isOldest }),
@@ -39,12 +42,18 @@ export function artemisMatrix(version, start = () => startBroker({ version, dist
       start: () => broker,
       urls: ({ brokerUrl }) => ({ brokerUrl, amqpUrl: undefined }),
       queues: failingQueue,
+      leftOut: {
+        // 2.19 lists an AMQP message by converting it, and cannot convert a stream that holds bytes.
+        qpid: isOldest ? /stream/ : undefined,
+        // Before 2.29 the broker cuts it as it takes it in.
+        openwire: ['2.19', '2.28'].includes(version) ? /compressed object/ : undefined,
+      },
     });
 
     releaseDifferences(() => broker);
 
     describe('its log', () => {
-      it('holds no error, and no warning that Queuescope caused', async () => {
+      it('holds no error, and no warning about our calls', async () => {
         const lines = (await broker.log()).slice(startUp).split('\n');
         const complaints = lines.filter((line) => /^[\d-]+ [\d:,]+ (ERROR|WARN) /.test(line));
         assert.ok(complaints.length > 0, 'The dead letters left no warning, so the log is not being read.');

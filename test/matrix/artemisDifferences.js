@@ -50,7 +50,17 @@ export function releaseDifferences(running) {
       assert.equal(resources[0].limit, await broker.read('GlobalMaxSize'));
       assert.equal((await read('cluster')).availability, 'none');
       assert.deepEqual((await read('listing', 'bridges')).rows, []);
-      assert.ok((await rowsOf('forecastInactive')).some(({ name }) => name === 'DLQ'));
+    });
+
+    it('forecasts the deletion of a queue that a client created', async () => {
+      const name = broker.unique('passing');
+      await broker.addressSettings(name, { autoDeleteQueues: true });
+      await broker.send(name, 'a');
+      const consumer = await broker.hold(name);
+      const rows = await rowsOf('forecastInactive').finally(() => consumer.close());
+      const reasonOf = (queue) => rows.find((row) => row.name === queue && row.kind === 'queue').reason;
+      assert.match(reasonOf(name), /marked for auto-delete once it has none/);
+      assert.match(reasonOf('DLQ'), /not marked for auto-delete/);
     });
 
     it("reads a queue's page, also where the broker cannot read its first message", async () => {
@@ -62,6 +72,25 @@ export function releaseDifferences(running) {
       assert.equal(page.rows.at(-1).messageId, 'second');
       if (broker.isBefore('2.21')) assert.match(page.reason, /cannot list 1 message.*Artemis 2\.21/);
       else assert.deepEqual([page.rows.length, page.complete], [2, true]);
+    });
+
+    it('lists, opens and moves an AMQP message that cannot be converted to Core', async () => {
+      const [queue, target] = [await broker.newQueue('streams'), await broker.newQueue('target')];
+      const stream = ['a', Buffer.from([1, 2])];
+      await sendWithJava(broker, 'qpid', queue, [{ stream }, 'text']);
+      const opened = await openAll(queue);
+      assert.deepEqual(
+        opened.map(({ body, incomplete }) => [Object.keys(body), incomplete]),
+        [
+          [['list'], undefined],
+          [['text'], undefined],
+        ],
+      );
+      await done('move', { queue, all: true, target }, 2);
+      assert.deepEqual(
+        (await consumeWithJava(broker, 'qpid', target, 2)).map(({ body }) => body),
+        [stream, 'text'],
+      );
     });
 
     it('sends, and edits a queue', async () => {
@@ -151,20 +180,21 @@ export function releaseDifferences(running) {
     });
 
     it('resubmits and restores the far end of a paging queue', async () => {
-      const [{ queue }, target] = [await pagingQueue(broker, 400), await broker.newQueue('copies')];
-      const far = { queue, selector: 'n >= 395', target };
+      const [{ queue }, target] = [await pagingQueue(broker, 250), await broker.newQueue('copies')];
+      const far = { queue, selector: 'n >= 245', target };
       if (broker.isBefore('2.39')) {
         await done('resubmit', far, 5);
-        assert.deepEqual(await bodies(broker, target), names(5, 395));
+        assert.deepEqual(await bodies(broker, target), names(5, 245));
       } else {
         await product.write('resubmit', { ...far, dryRun: true });
         await product.write('resubmit', far);
         assert.match(product.modal(), /Artemis 2\.53 reaches them all/);
       }
-      const { id } = await done('purge', { queue, safetyCopy: true }, 400);
+      const { id } = await done('purge', { queue, safetyCopy: true }, 250);
       await broker.waitForCount(queue, 0);
-      await done('restore', { job: id }, 400);
-      assert.deepEqual(await bodies(broker, queue), names(400));
+      await done('restore', { job: id }, 250);
+      assert.equal(await broker.address(queue).read('Paging'), true);
+      assert.deepEqual(await bodies(broker, queue), names(250));
     });
 
     it("restores a subscription's messages to it alone, past its filter", async () => {

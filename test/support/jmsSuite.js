@@ -215,6 +215,7 @@ function asSent({ text, bytes, map, stream, object, properties, ...rest }) {
  * start()            resolves to a running broker
  * urls(broker)       changes its entry for the connection file
  * queues(broker)     resolves to a new `{queue, dlq}`
+ * leftOut            by client, a pattern for the kinds of message that the broker itself mishandles
  * deadLettersArePersistent     where the broker discards a failed message that is not persistent
  */
 export function jmsSuite(setup) {
@@ -228,7 +229,9 @@ export function jmsSuite(setup) {
 
     for (const client of setup.clients) {
       describe(`from the ${client} client`, () => {
-        const sendable = kinds.filter(({ compress }) => !compress || client !== 'qpid');
+        const sendable = kinds.filter(
+          ({ compress, name }) => (!compress || client !== 'qpid') && !setup.leftOut?.[client]?.test(name),
+        );
         let untouched;
         before(async () => {
           const queue = await broker.newQueue('untouched');

@@ -12,10 +12,14 @@ const firstRelease = {
   listsAmqpAsStored: 20,
   /** Before it, a listing fails for a message that has a property with no value. */
   listsNullValues: 21,
+  /** Before it, the broker reads no further page into a queue whose head management has emptied. */
+  readsPagesAhead: 24,
   deliverNow: 25,
   listsAmqpCorrelationId: 28,
   /** Before it, a listing puts `ID:` before an AMQP id that already starts so. */
   listsIdPrefixOnce: 29,
+  /** Before it, what is sent to `address::queue` is not counted against its address, which then never starts to page. */
+  pagesQueueSends: 29,
   /** The older calls take a fixed list of settings, and reset the rest. */
   editAddressSettings: 32,
   /** Whether the lists that give a consumer's id within its session also give its id on the broker. */

@@ -125,7 +125,7 @@ async function browsePage(
 /** An older broker cannot list a property with no value, nor an AMQP message that it cannot convert. */
 function failsOnValue({ node }: QueueControl, error: unknown): boolean {
   const { kind, message } = toQueuescopeError(error);
-  const signs = /NullPointerException|Cannot invoke|PropertyConversionException|not a valid property type/;
+  const signs = /NullPointerException|Cannot invoke|ConversionException|not a valid property type|Invalid object type/;
   return !has(node, 'listsNullValues') && kind === 'broker' && signs.test(message);
 }
 

@@ -5,6 +5,7 @@ import { numberNamed } from '../../../transport/jms';
 import { has, type Versioned } from '../versions';
 import { type BrowseRow, type ListedRow, readBrowseRow } from './browseRow';
 import { textOf } from './messageIds';
+import { originOf } from './origin';
 
 const annotationPrefix = 'JMS_AMQP_MA_';
 /** What a conversion to Core adds. */
@@ -31,13 +32,16 @@ function wasConverted(properties: readonly Field[]): boolean {
 
 function asStored(row: MessageRow): MessageRow {
   const id = textOf(row.properties, nativeId);
-  const annotations = row.properties.filter(({ name }) => name.startsWith(annotationPrefix));
+  const annotations = row.properties
+    .filter(({ name }) => name.startsWith(annotationPrefix))
+    .map((field) => ({ ...field, name: field.name.slice(annotationPrefix.length) }));
   return {
     ...row,
     protocol: 'AMQP',
     messageId: id === null ? null : fromJmsId(id),
     properties: row.properties.filter(({ name }) => !added.test(name)),
-    annotations: annotations.map((field) => ({ ...field, name: field.name.slice(annotationPrefix.length) })),
+    annotations,
+    origin: originOf({ annotations, properties: row.properties }),
     ...storedContent(row),
   };
 }

@@ -1,5 +1,7 @@
 /** How much of a paging queue one step takes, where a call by id reads every page ahead of its message (from 2.53). */
+import { recover } from '../../../../base/errors';
 import type { MessageRow } from '../../../../model/message/message';
+import { queueResource } from '../../management';
 import { listRange } from '../../messages/listing';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
@@ -44,6 +46,19 @@ export async function pagedStep(
     byId: Math.max(affordable, await agreeing(node, source.queue, rows, '', rows.length, signal)),
     byFilter: false,
   };
+}
+
+/**
+ * Resuming a queue that runs changes nothing, but makes the broker read pages into the room at its head. Where the role
+ * may not, the messages behind are reported as out of reach.
+ */
+export async function promptPaging(
+  { management }: ArtemisNode,
+  source: QueueFacts,
+  signal: AbortSignal,
+): Promise<void> {
+  if (source.Paused) return;
+  await management.call(queueResource(source.queue), 'resume()', [], signal).catch(recover(undefined, 'not-permitted'));
 }
 
 /** The broker reads ahead only while its queue holds less than its limits in memory, so never deeper than this. */

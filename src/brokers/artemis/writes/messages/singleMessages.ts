@@ -29,7 +29,7 @@ import { reachesHeadOnly, refuseHazard, sendsCopies } from './hazards';
 import { fitting, requireCapacity } from './capacity';
 import { hasMoreToLose, type KeepingMove } from './keepingMove';
 import { lastValueNotes, replacements } from './lastValue';
-import { pagedStep, type Reach } from './pagedStep';
+import { pagedStep, promptPaging, type Reach } from './pagedStep';
 import { rowSlimmer } from './slimRow';
 import { addressOf, readQueueFacts, type QueueFacts } from './queueFacts';
 import { has, releaseWith } from '../../versions';
@@ -125,6 +125,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
       : source.paging && kind !== 'deliver-now' && !sendsCopies(node, operation)
         ? await pagedStep(node, source, planned, signal)
         : { byId: planned.length, byFilter: true };
+    if (headOnly && !has(node, 'readsPagesAhead')) await promptPaging(node, source, signal);
     const rows = planned.slice(0, reach.byId);
     const notFound = headOnly ? onDisk : gone;
     if ('target' in operation && target)

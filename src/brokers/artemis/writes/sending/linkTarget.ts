@@ -9,6 +9,7 @@ import { queueResource } from '../../management';
 import type { ArtemisNode } from '../../node';
 import { readList } from '../../pagedList';
 import type { Prefixes } from '../../prefixes';
+import { has } from '../../versions';
 
 /** `via` is the address to send to, for a queue on a wildcard address. */
 export type ArtemisTarget = SendTarget & { via?: string };
@@ -63,6 +64,7 @@ export async function linkTarget(
     const { queue } = target;
     await management.read(queueResource(queue), ['Name'], signal).catch(missing(`queue ${queue.name}`));
     const home = queue.address ?? queue.name;
+    if (!has(node, 'pagesQueueSends') && (await isAlone(node, queue, signal))) return link(home, queue.routingType);
     if (prefixes.on(queue.name) === undefined) return link(target.via ?? home, queue.routingType, queue.name);
     if ((target.via ?? home) === home && !(await isOutOfReach(node, prefixes, queue, signal)))
       return link(home, queue.routingType);
@@ -72,15 +74,27 @@ export async function linkTarget(
   const reply = await management
     .read({ type: 'address', name: address }, ['RoutingTypesAsJSON'], signal)
     .catch(missing(`address ${address}`));
-  const has = (type: RoutingType) => new Fields(reply).text('RoutingTypesAsJSON')?.toLowerCase().includes(type);
+  const routes = (type: RoutingType) => new Fields(reply).text('RoutingTypesAsJSON')?.toLowerCase().includes(type);
   // A link that names no type reaches both kinds of queue.
-  const type = target.routingType ?? (!has('multicast') ? 'anycast' : has('anycast') ? null : 'multicast');
-  if (type && !has(type)) throw wouldCreate(`make the address ${address} ${type} as well`);
+  const type = target.routingType ?? (!routes('multicast') ? 'anycast' : routes('anycast') ? null : 'multicast');
+  if (type && !routes(type)) throw wouldCreate(`make the address ${address} ${type} as well`);
   if (type !== 'multicast') {
     const bound = await readList(management, 'Queues', { field: 'address', value: address }, signal);
     if (!bound.map(toQueue).some((queue) => queue.address === address)) throw wouldCreate(`create a queue ${address}`);
   }
   return link(address, type);
+}
+
+/** Whether a send to its address is the same as one to the queue. */
+async function isAlone({ management }: ArtemisNode, queue: QueueKey, signal: AbortSignal): Promise<boolean> {
+  if (queue.address !== queue.name || queue.routingType !== 'anycast') return false;
+  const { BindingNames: bound } = await management.read(
+    { type: 'address', name: queue.name },
+    ['BindingNames'],
+    signal,
+  );
+  if (!Array.isArray(bound) || bound.length !== 1) return false;
+  return new Fields(await management.read(queueResource(queue), ['Filter'], signal)).text('Filter') === null;
 }
 
 function missing(what: string): (error: unknown) => never {
