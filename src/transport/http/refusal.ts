@@ -32,7 +32,7 @@ function forbidden(place: string, { headers, text }: HttpReply, endpoint: Endpoi
   }
   return new QueuescopeError(
     'allow-list',
-    `${place} answered HTTP 403 without asking for a password, as an allow-list does that lacks ${dialledFrom}.`,
+    `${place} answered HTTP 403 without judging a password: an allow-list probably keeps ${dialledFrom} out.`,
     kind === 'classic'
       ? 'From 5.19.7 and 6.2.6, Classic admits only its own machine: have this address added in conf/jetty.xml, or use a tunnel.'
       : 'Check your VPN, and the rules of any proxy or gateway on the way.',

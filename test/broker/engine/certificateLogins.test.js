@@ -162,7 +162,8 @@ describe('certificates as Java teams keep them', () => {
     const wrong = { answers: ['wrong'], user: unique('nobody') };
     const on = await sharedBroker('2.40');
     for (const product of [
-      connect(ports.passwords, app, { ...wrong, managementUrl: undefined }),
+      // Artemis remembers for a while that it has let a certificate in, whichever acceptor it came by.
+      connect(ports.passwords, stranger, { ...wrong, managementUrl: undefined }),
       connect(ports.passwords, undefined, { ...wrong, on, brokerUrl: undefined }),
     ])
       assert.deepEqual([(await product.check()).management.kind, product.secrets.size], ['login', 0]);
