@@ -30,7 +30,7 @@ public class Faults implements ActiveMQServerPlugin {
       @Override
       public void startNeighbour(String name) throws Exception {
         var configuration = new ConfigurationImpl().setName(name).setPersistenceEnabled(false).setSecurityEnabled(false)
-            .addQueueConfiguration(QueueConfiguration.of(name));
+            .addQueueConfiguration(new QueueConfiguration(name));
         ActiveMQServers.newActiveMQServer(configuration, false).start();
       }
     };
