@@ -1,7 +1,15 @@
 import * as z from 'zod';
 import { unsupported } from '../../base/errors';
 import type { JolokiaRequest } from '../../transport/jolokia/client';
-import { type ManagementAnswer, exec, isMissing, type ClassicManagement, systemProperty, valueOf } from './management';
+import {
+  type ManagementAnswer,
+  exec,
+  isMissing,
+  type ClassicManagement,
+  read,
+  systemProperty,
+  valueOf,
+} from './management';
 import { firstRelease } from './versions';
 
 const jobSchema = z.object({
@@ -12,6 +20,8 @@ const jobSchema = z.object({
   period: z.number(),
   repeat: z.number(),
 });
+const jobsSchema = z.record(z.string(), jobSchema);
+const attributeSchema = z.object({ AllJobs: jobsSchema }).transform(({ AllJobs }) => AllJobs);
 export type ScheduledJob = z.infer<typeof jobSchema>;
 
 /** To list jobs the broker reads every one from its store. Past this many, polls leave the counts unknown for a while. */
@@ -43,7 +53,7 @@ export class Scheduler {
   }
 
   get listRequest(): JolokiaRequest {
-    return this.namesDestinations ? exec(this.mbean, 'getAllJobs(boolean)', true) : exec(this.mbean, 'getAllJobs()');
+    return this.namesDestinations ? exec(this.mbean, 'getAllJobs(boolean)', true) : read(this.mbean, ['AllJobs']);
   }
 
   /** None or one, to go last in a bulk request whose answer `countsOf` reads. */
@@ -64,7 +74,8 @@ export class Scheduler {
   jobsOf(answer: ManagementAnswer): ScheduledJob[] {
     this.running = !isMissing(answer);
     if (!this.running) return [];
-    const jobs = Object.values(valueOf(answer, z.record(z.string(), jobSchema), 'list of scheduled messages'));
+    const schema = this.namesDestinations ? jobsSchema : attributeSchema;
+    const jobs = Object.values(valueOf(answer, schema, 'list of scheduled messages'));
     this.jobCount = jobs.length;
     this.restUntil = jobs.length > mostPolledJobs ? Date.now() + restMs : 0;
     return jobs.map((job) => (job.destinationName ? job : { ...job, destinationName: this.located.get(job.jobId) }));
