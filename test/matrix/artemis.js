@@ -42,6 +42,7 @@ export function artemisMatrix(version, start = () => startBroker({ version, dist
       start: () => broker,
       urls: ({ brokerUrl }) => ({ brokerUrl, amqpUrl: undefined }),
       queues: failingQueue,
+      edited: /small|large text/,
       leftOut: {
         // 2.19 lists an AMQP message by converting it, and cannot convert a stream that holds bytes.
         qpid: isOldest ? /stream/ : undefined,

@@ -135,6 +135,8 @@ async function removeAndRestore({ broker, product, queue, count }, action, selec
   return queue;
 }
 
+const isEdited = ({ name }, { edited = /./ }) => edited.test(name);
+
 /** Each `run` resolves to the queue where the messages then wait. `change` is what the action is meant to alter. */
 const actions = {
   'a retry': {
@@ -171,11 +173,12 @@ const actions = {
     run: (cell) => removeAndRestore(cell, 'purge'),
   },
   'an edit of a property and a resend': {
+    takes: isEdited,
     run: (cell) => editEach(cell, (message) => ({ ...message, properties: { ...message.properties, attempt: 2 } })),
     change: (content) => ({ ...content, 'property attempt': 2 }),
   },
   'an edit of the text and a resend': {
-    takes: ({ message }) => 'text' in message,
+    takes: (each, setup) => 'text' in each.message && isEdited(each, setup),
     run: (cell) => editEach(cell, (message) => ({ ...message, body: { text: `mended ${awkward}` } })),
     change: (content) => ({ ...content, body: `mended ${awkward}` }),
   },
@@ -215,6 +218,7 @@ function asSent({ text, bytes, map, stream, object, properties, ...rest }) {
  * start()            resolves to a running broker
  * urls(broker)       changes its entry for the connection file
  * queues(broker)     resolves to a new `{queue, dlq}`
+ * edited             a pattern for the kinds of message to edit, since each edit is a job of its own
  * leftOut            by client, a pattern for the kinds of message that the broker itself mishandles
  * deadLettersArePersistent     where the broker discards a failed message that is not persistent
  */
