@@ -82,14 +82,13 @@ function readerOf(lookup: Lookup) {
     text,
     flag: (node: XmlNode, name: string, usual = false) => certain(flagSetting(node, name, lookup, usual)),
     /** Of a `<queue>`, a `<topic>`, or an element that has one of those as an attribute or within it. */
-    destinations(node: XmlNode): Destination[] {
-      return (['Queue', 'Topic'] as const).flatMap((type) => {
+    destinations: (node: XmlNode): Destination[] =>
+      (['Queue', 'Topic'] as const).flatMap((type) => {
         const tag = type.toLowerCase();
         const element = node.name === tag ? node : descendants(node, tag)[0];
         const names = element ? (text(element, 'physicalName') ?? text(element, 'name')) : text(node, tag);
         return partsOf(names ?? '').map((name) => ({ type, name }));
-      });
-    },
+      }),
   };
 }
 type Reader = ReturnType<typeof readerOf>;
