@@ -21,10 +21,10 @@ export type Body =
   | { kind: 'value'; value: TypedValue }
   | { kind: 'none' };
 
-/** The place that a dead-lettered, expired, moved or diverted message last left. */
 /** A name of which a listing shows only the start ends in this, so that it passes for no other. */
 export const cutNameMark = '…';
 
+/** The place that a dead-lettered, expired, moved or diverted message last left. */
 export interface Origin {
   address: string | null;
   queue: string | null;
