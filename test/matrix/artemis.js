@@ -15,6 +15,7 @@ const provoked = [
   // An AMQP connection that closes in good order can overtake the closing of its session.
   'AMQ222061',
   'AMQ222107',
+  'AMQ212037', // a socket closes before the broker has finished its goodbye
   'Invalid object type', // 2.19 lists a stream that it cannot convert
 ];
 
@@ -59,10 +60,7 @@ export function artemisMatrix(version, start = () => startBroker({ version, dist
         const complaints = lines.filter((line) => /^[\d-]+ [\d:,]+ (ERROR|WARN) /.test(line));
         assert.ok(complaints.length > 0, 'The dead letters left no warning, so the log is not being read.');
         const unexpected = complaints.filter((line) => !provoked.some((code) => line.includes(code)));
-        assert.deepEqual(
-          unexpected.slice(0, 10).map((line) => line.slice(0, 300)),
-          [],
-        );
+        assert.deepEqual([...new Set(unexpected.map((line) => line.slice(24, 300)))].slice(0, 30), []);
       });
     });
   });

@@ -8,6 +8,7 @@ import type { QueueKey, RoutingType } from '../../model/topology';
 import { jsonReply } from './fields';
 import { broker } from './management';
 import type { ArtemisNode } from './node';
+import { hasAttribute } from './versions';
 
 const parameters = z.record(z.string(), z.unknown());
 export type Acceptor = z.infer<typeof parameters>;
@@ -22,12 +23,14 @@ export function readAcceptors(node: ArtemisNode, signal: AbortSignal): Promise<A
   return askForAcceptors(node, signal).catch(recover(usualAcceptors, 'not-permitted', 'unsupported', 'limit'));
 }
 
-async function askForAcceptors({ management, endpoint }: ArtemisNode, signal: AbortSignal): Promise<Acceptor[]> {
+async function askForAcceptors(node: ArtemisNode, signal: AbortSignal): Promise<Acceptor[]> {
+  const { management, endpoint } = node;
   // An acceptor's own attribute leaves out its passwords, but only Jolokia can list the acceptors by name.
   if (endpoint.managementUrl) {
     const all = await management.readAll('acceptor', ['Parameters'], signal);
     return all.length > 0 ? all.map(({ attributes }) => parameters.parse(attributes.Parameters)) : usualAcceptors;
   }
+  if (!hasAttribute(node, 'broker', 'AcceptorsAsJSON')) return usualAcceptors;
   const { AcceptorsAsJSON: reply } = await management.read(broker, ['AcceptorsAsJSON'], signal);
   const listed = jsonReply(
     reply,

@@ -49,7 +49,7 @@ const firstRelease = {
 
 /** The first release with each attribute that the oldest lacks. One unknown name fails a whole read. */
 const firstAttribute: Partial<Record<Resource['type'], Record<string, number>>> = {
-  broker: { Name: 23, CurrentTimeMillis: 31 },
+  broker: { AcceptorsAsJSON: 20, Name: 23, CurrentTimeMillis: 31 },
   address: { AddressLimitPercent: 20, QueueCount: 42, BlockedViaManagement: 50 },
   queue: { AutoDelete: 27 },
   bridge: { Connected: 41 },

@@ -19,6 +19,7 @@ import { ArtemisRestoring } from './restoring';
 import { ArtemisSingleMessages } from './singleMessages';
 import { ScheduledTaking } from './takingScheduled';
 import { has, releaseWith, whyLacking } from '../../versions';
+import { readList } from '../../pagedList';
 
 const kinds: MessageWriteKind[] = [
   ...(Object.keys(signatures) as (keyof typeof signatures)[]),
@@ -72,8 +73,8 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
 
     async deleteQueue(queue, signal) {
       await management.call(broker, destroyQueue, [queue.name, false, false], signal);
-      const after = await settle(management.read(queueResource(queue), ['Name'], signal));
-      if (!after.ok && after.error.kind === 'not-found') return;
+      const after = await settle(readList(management, 'Queues', { field: 'name', value: queue.name }, signal));
+      if (after.ok && after.value.length === 0) return;
       const state = after.ok ? 'exists again, as happens when a client creates it' : 'could not be read afterwards';
       throw unexpectedReply(`The broker took the request, but ${queue.name} ${state}.`);
     },

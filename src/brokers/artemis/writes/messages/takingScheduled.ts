@@ -10,7 +10,7 @@ import type { MessageRow } from '../../../../model/message/message';
 import { stringLiteral } from '../../../../model/selector/literal';
 import type { Queue } from '../../../../model/topology';
 import { sentenceOf } from '../../../../model/capabilities/unavailable';
-import { Fields, jsonReply } from '../../fields';
+import { jsonReply } from '../../fields';
 import { broker, queueResource } from '../../management';
 import { queueProblem } from '../../messages/protocolSplit';
 import { listScheduled } from '../../messages/heldMessages';
@@ -28,6 +28,7 @@ import { callById, signatures } from './byId';
 import { requireCapacity } from './capacity';
 import { readQueueFacts, type QueueFacts } from './queueFacts';
 import { has, releaseWith } from '../../versions';
+import { readList } from '../../pagedList';
 
 const moveMatching = 'moveMessages(java.lang.String,java.lang.String)';
 const mostInAStep = 500;
@@ -138,9 +139,10 @@ export class ScheduledTaking {
   }
 
   async finish(queue: Queue, keeper: Keeper, signal: AbortSignal): Promise<void> {
-    const there = await settle(this.node.management.read(queueResource(asideOf(keeper.job)), ['Filter'], signal));
-    if (there.ok) await this.drain(queue, schedulesIn(new Fields(there.value).text('Filter') ?? ''), keeper, signal);
-    else if (!isKind(there.error, 'not-found')) throw there.error;
+    // Over AMQP, an older broker logs a read of a queue that is missing.
+    const where = { field: 'name', value: asideOf(keeper.job).name };
+    const [there] = await readList(this.node.management, 'Queues', where, signal);
+    if (there) await this.drain(queue, schedulesIn(there.text('filter') ?? ''), keeper, signal);
   }
 
   private async take(
