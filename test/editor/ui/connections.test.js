@@ -137,6 +137,18 @@ describe('connections in the editor', () => {
     assert.equal(await written(), undefined);
   });
 
+  it("offers the brokers that an agent serves, and writes the chosen one's name", async function () {
+    this.timeout(editorStartMs);
+    const classic = await sharedClassic();
+    await editor.writeConnections({ connections: [classic.connection({ name: 'shared agent', broker: 'other' })] });
+    await eventually(async () => assert.equal((await testing(editor, 'shared agent')).ok, false));
+    await editor.command('queuescope.testConnection', { connection: 'shared agent' });
+    await editor.notification('no broker named other', 'Choose Broker');
+    await editor.pick(classic.name);
+    await editor.notification('Connected to "shared agent"');
+    assert.equal(JSON.parse(await fileText()).connections[0].broker, classic.name);
+  });
+
   it('asks for what another kind of broker needs, and for no AMQP address where it has none', async () => {
     await editor.writeConnections({ connections: [] });
     await editor.palette('Queuescope: Add Connection');
