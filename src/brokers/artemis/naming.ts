@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { recover, rethrowAfter, unsafe } from '../../base/errors';
 import { addressMatches, defaultWildcards, isWildcard } from '../../model/routing/bindings';
 import type { Queue, WildcardSyntax } from '../../model/topology';
+import { managementAddress } from './amqpManagementCodec';
 import { Fields } from './fields';
 import { broker, type Management } from './management';
 import type { ArtemisNode } from './node';
@@ -70,7 +71,13 @@ class Naming {
 
   /** A message to the management address is a call, which no policy of ours would have seen. */
   async requireOrdinary(address: string, signal: AbortSignal): Promise<void> {
-    if (address !== (await this.settings(signal)).text('ManagementAddress')) return;
+    if (
+      address !==
+      ((await this.settings(signal)).text('ManagementAddress') ??
+        this.node.endpoint.managementAddress ??
+        managementAddress)
+    )
+      return;
     throw unsafe(`Nothing is sent to ${address}: the broker runs its messages as commands.`);
   }
 

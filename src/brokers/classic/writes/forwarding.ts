@@ -15,6 +15,7 @@ import { routingRules } from '../routingRules';
 
 /** A queue whose counter stands still for this long afterwards is taken to have no other producer. */
 const quietMs = 250;
+const useConfigFile = 'To be sure, set "configFile" in the connection';
 
 async function takenBy({ management }: ClassicNode, targets: readonly Destination[], signal: AbortSignal) {
   const reads = targets.map(({ type, name }) => read(management.destination(type, name), ['EnqueueCount']));
@@ -57,9 +58,7 @@ export async function watchForwarding(
     const result = takers.some((each) => each.count === count)
       ? done
       : grown.length > 0
-        ? unknown(
-            `${lead}, and no counter shows where it was forwarded. To be sure, set "configFile" in the connection`,
-          )
+        ? unknown(`${lead}, and no counter shows where it was forwarded. ${useConfigFile}`)
         : failed(`${lead} and no other queue took it, as when no selector of a composite destination matches`);
     return { targets: passed, result, takers: result === done ? takers : [] };
   };
@@ -73,17 +72,25 @@ export async function watchForwarding(
 
 /**
  * For a move, copy or restore. The function that it gives takes how many the broker accepted, and says what became of
- * them, or `null` where the target kept them.
+ * them, or `null` where the target kept them. Another producer's messages could have made a counter agree, so a
+ * caller that goes on to remove the originals gives `holdsAll`, which looks for its messages on a queue.
  */
 export async function watchTarget(
   node: ClassicNode,
   { name, forwardsOnly }: Queue,
   signal: AbortSignal,
+  holdsAll?: (taker: string) => Promise<boolean>,
 ): Promise<(accepted: number) => Promise<ItemResult | null>> {
   // `forwardingNotes` has seen to it that some queue takes every message.
   if (forwardsOnly) return () => Promise.resolve(done);
   const check = await watchForwarding(node, [{ type: 'Queue', name }], signal);
-  return async (accepted) => (await check?.([accepted]))?.result ?? null;
+  return async (accepted) => {
+    const found = await check?.([accepted]);
+    if (!holdsAll || found?.result !== done) return found?.result ?? null;
+    for (const { queue, count } of found.takers)
+      if (count === accepted && queue.scope === undefined && (await holdsAll(queue.name))) return done;
+    return unknown(`the broker accepted it, but ${name} kept nothing, and it was not seen elsewhere. ${useConfigFile}`);
+  };
 }
 
 /** Says which other queues get what is put on `target`. Rejects where that could lose a message, or undo the job. */

@@ -5,9 +5,10 @@ import { done, failed, unknown, dropped } from '../../../model/job';
 import type { MessageRow } from '../../../model/message/message';
 import { stringLiteral } from '../../../model/selector/literal';
 import type { Queue } from '../../../model/topology';
-import { jmsMessageId, keyText } from '../../../transport/openwire/record';
+import { jmsMessageId, keyText, type OpenWireRecord } from '../../../transport/openwire/record';
 import { resultOfSend } from '../../afterWrite';
 import { flagIn, type Native, numberIn } from '../../native';
+import { ClassicInventory } from '../inventory';
 import { arrival } from '../messages/browseCursor';
 import { overheadBytes, type QueueMemory, readMemory } from '../messages/memory';
 import type { Reader } from '../messages/messagingPorts';
@@ -104,13 +105,25 @@ export async function prepareOverOpenWire(
   };
 }
 
-async function sendCopies({ reader, queue, signal }: QueueBrowser, messages: Present[], { target, retry }: Transfer) {
+async function sendCopies(
+  { reader, queue, signal }: QueueBrowser,
+  messages: Present[],
+  { kind, target, retry }: Transfer,
+) {
   const source = `queue://${queue.name}`;
   const records = messages.map(({ delivery: { record } }) => ({
     ...record,
     originalDestination: retry ? source : (record.originalDestination ?? source),
   }));
-  const watch = await watchTarget(reader.node, target, signal);
+  const holdsAll = (name: string) =>
+    new ClassicInventory(reader.node)
+      .queue(name, signal)
+      .then((taker) => missingOn(new QueueBrowser(reader, taker, signal, 'write'), messages, jmsMessageId))
+      .then(
+        (missing) => missing.length === 0,
+        () => false,
+      );
+  const watch = await watchTarget(reader.node, target, signal, kind === 'move' ? holdsAll : undefined);
   const { outcomes } = await sendRecords(reader, { type: 'Queue', name: target.name }, records, signal);
   const results = messages.map((_, at) => resultOfSend(outcomes[at]));
   const arrival = (await watch(results.filter((result) => result === done).length)) ?? done;
@@ -173,15 +186,19 @@ async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer
  * The moved messages that are not among the target's new arrivals. Rejects if the broker has too little memory to
  * browse to its tail.
  */
-async function missingOn(browser: QueueBrowser, moved: Present[]): Promise<Present[]> {
+async function missingOn(
+  browser: QueueBrowser,
+  moved: Present[],
+  keyOf = (record: OpenWireRecord) => keyText(record.key),
+): Promise<Present[]> {
   if (moved.length === 0 || (await browser.memory()).size === 0) return moved;
   await browser.requireHarmless();
   const since = Math.min(...moved.map(({ delivery }) => delivery.record.dispatchedAt));
   for (let missing = moved, isLoaded = false; ;) {
     const ids = missing.map(({ delivery }) => stringLiteral(jmsMessageId(delivery.record)));
     const seen = await browser.collect({ selector: `${arrival} >= ${since} AND JMSMessageID IN (${ids.join(',')})` });
-    const keys = new Set(seen.map(({ record }) => keyText(record.key)));
-    const rest = missing.filter(({ delivery }) => !keys.has(keyText(delivery.record.key)));
+    const keys = new Set(seen.map(({ record }) => keyOf(record)));
+    const rest = missing.filter(({ delivery }) => !keys.has(keyOf(delivery.record)));
     if (rest.length === 0 || (isLoaded && rest.length === missing.length)) return rest;
     const short = isLoaded ? null : await browser.loadPast(Number.MAX_SAFE_INTEGER);
     if (short !== null) throw overLimit(short);

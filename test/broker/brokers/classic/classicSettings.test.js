@@ -195,6 +195,17 @@ describe("Classic's settings", () => {
       assert.deepEqual(await bodies(broker, move.queue), names(3));
     });
 
+    it('removes no original on the word of a counter', async () => {
+      await drain('zero');
+      const source = await filled(1);
+      const [report] = await Promise.all([
+        product.write('move', { connection: 'blind', queue: source, all: true, target: 'sorted' }),
+        broker.consume('zero'),
+      ]);
+      assert.deepEqual([report.done, report.unknown], [0, 1]);
+      assert.deepEqual(await bodies(broker, source), names(1));
+    });
+
     it('follows one that keeps a copy, and a chain to a queue that does not exist yet', async () => {
       assert.deepEqual((await preview('known', to('tapped'))).queues, ['tap', 'tapped']);
       assert.deepEqual((await preview('known', to('chain'))).queues, ['unborn']);
