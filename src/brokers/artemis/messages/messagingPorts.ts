@@ -14,6 +14,7 @@ import { type Acceptor, Prefixes, prefixesOf, readAcceptors } from '../prefixes'
 import { readJsonReply } from './queueControl';
 
 const clientsSchema = z.object({ data: z.array(z.record(z.string(), z.unknown())) });
+type Client = z.infer<typeof clientsSchema>['data'][number];
 
 /**
  * An acceptor neither answers nor closes for a protocol that it lacks. So a silent dial gets the first wait, then the
@@ -29,8 +30,8 @@ export class MessagingPorts {
   readonly amqp: AmqpPool;
   readonly core: CorePool;
   private served: Partial<Record<ScanProtocol, boolean>> = {};
-  /** The broker's end of each protocol's connections. Behind a proxy or a container it is not the port that we dial. */
-  private readonly ownPorts: Partial<Record<ScanProtocol, string>> = {};
+  /** What the broker listed of each protocol's latest connection. */
+  private readonly listed: Partial<Record<ScanProtocol, Client>> = {};
   private acceptors: Acceptor[] | undefined;
   private refusedLogin: QueuescopeError | null = null;
 
@@ -92,9 +93,7 @@ export class MessagingPorts {
   async prefixes(protocol: ScanProtocol, signal: AbortSignal): Promise<Prefixes> {
     const all = (this.acceptors ??= await readAcceptors(this.node, signal));
     const matters = all.some((acceptor) => prefixesOf(acceptor).length > 0);
-    if (matters && !this.ownPorts[protocol] && (await this.serves(protocol, signal)))
-      await this.visit(protocol, signal);
-    const port = this.ownPorts[protocol] ?? (protocol === 'core' ? brokerUrlOf : amqpUrlOf)(this.node.endpoint)?.port;
+    const port = matters ? await this.ownPort(protocol, signal) : undefined;
     const own = all.filter((acceptor) => String(acceptor.port) === port);
     return new Prefixes(own.length > 0 ? own : all, keys[protocol]);
   }
@@ -136,6 +135,29 @@ export class MessagingPorts {
     await Promise.all([this.amqp.close(), this.core.close()]);
   }
 
+  /** The broker's end of a connection. Behind a proxy or a container it is not the port that we dial. */
+  private async ownPort(protocol: ScanProtocol, signal: AbortSignal): Promise<string | undefined> {
+    if (!this.listed[protocol] && (await this.serves(protocol, signal))) await this.visit(protocol, signal);
+    const dialled = (protocol === 'core' ? brokerUrlOf : amqpUrlOf)(this.node.endpoint);
+    return /:(\d+)$/.exec(String(this.listed[protocol]?.localAddress))?.[1] ?? dialled?.port;
+  }
+
+  private async findClient(
+    list: string,
+    field: string,
+    value: string,
+    signal: AbortSignal,
+  ): Promise<Client | undefined> {
+    const options = JSON.stringify({ field, operation: 'EQUALS', value });
+    const reply = await this.node.management.call(
+      broker,
+      `${list}(java.lang.String,int,int)`,
+      [options, 1, 200],
+      signal,
+    );
+    return readJsonReply(clientsSchema, reply, 'list of clients').data.find((row) => row[field] === value);
+  }
+
   private async visit(protocol: ScanProtocol, signal: AbortSignal): Promise<void> {
     if (protocol === 'core') this.core.giveBack(await this.core.take(signal));
     else this.amqp.giveBack(await this.amqp.take(signal));
@@ -168,16 +190,15 @@ export class MessagingPorts {
   }
 
   private async isListed(port: DialledPort, signal: AbortSignal): Promise<boolean> {
-    const { management, identity, endpoint } = this.node;
+    const { identity, endpoint } = this.node;
     const lists = async (list: string, field: 'clientID' | 'id') => {
-      const options = JSON.stringify({ field, operation: 'EQUALS', value: port.clientId });
-      const reply = await management.call(broker, `${list}(java.lang.String,int,int)`, [options, 1, 200], signal);
-      const row = readJsonReply(clientsSchema, reply, 'list of clients').data.find(
-        (each) => each[field] === port.clientId,
-      );
-      const ownPort = /:(\d+)$/.exec(String(row?.localAddress))?.[1];
-      if (ownPort) this.ownPorts[port.containerId === undefined ? 'core' : 'amqp'] = ownPort;
-      return row !== undefined;
+      const row = await this.findClient(list, field, port.clientId, signal);
+      if (!row) return false;
+      this.listed[port.containerId === undefined ? 'core' : 'amqp'] =
+        field === 'id'
+          ? await this.findClient('listConnections', 'connectionID', String(row.connectionID), signal)
+          : row;
+      return true;
     };
     try {
       // An older broker cannot find a Core connection by its client id, which is also the name of its session.
