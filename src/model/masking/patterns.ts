@@ -24,12 +24,19 @@ function* cardNumbers(text: string): Generator<SecretRange> {
       }
       const isLong = at - group > longestGroup;
       if (isLong && group > start) break;
-      if (isCard(digits)) yield [start, at];
+      if (isCard(digits) && !isInUuid(text, start, at)) yield [start, at];
       if (isLong) break;
       group = at + 1;
       if (!' -.\u00a0'.includes(text.charAt(at)) || !isDigit(text, at + 1)) break;
     }
   }
+}
+
+const uuid = /[\da-f]{8}-[\da-f]{4}-[1-8][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}/i;
+
+/** Some digits of a random UUID pass the check now and then, and a masked id could no longer be searched for. */
+function isInUuid(text: string, start: number, end: number): boolean {
+  return uuid.test(text.slice(Math.max(0, end - 36), start + 36));
 }
 
 function isDigit(text: string, at: number): boolean {

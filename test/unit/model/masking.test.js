@@ -37,6 +37,11 @@ describe('masking text', () => {
     it(`hides what is secret in ${text}`, () => assert.equal(masker.text(text), expected));
   }
 
+  it('leaves a UUID whose digits pass the Luhn check, and masks a card beside it', () => {
+    const id = 'b9a42283-2470-4247-8d98-5c1f0e7ab3d2';
+    assert.equal(masker.text(`ID:${id} ${card} ${id}`), `ID:${id} •••• ${id}`);
+  });
+
   it('leaves numbers that are no cards, epoch times that pass the Luhn check among them', () => {
     const times = Array.from({ length: 10 }, (_, digit) => `170000000000${digit}`).join(', ');
     const jmsIds = times.split(', ').map((time) => `ID:host-41234-${time}-1:1:1:1:1`);
