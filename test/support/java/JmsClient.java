@@ -36,7 +36,8 @@ public class JmsClient {
   }
 
   static List<?> serve(JsonObject request) throws Exception {
-    try (var connection = factory(request).createConnection(request.getString("user"), request.getString("password"))) {
+    var connection = factory(request).createConnection(request.getString("user"), request.getString("password"));
+    try {
       connection.start();
       return switch (request.getString("action")) {
         case "send" -> send(connection, request);
@@ -45,6 +46,13 @@ public class JmsClient {
         case "reject" -> reject(connection, request);
         default -> throw new IllegalArgumentException("No such action: " + request.getString("action"));
       };
+    } finally {
+      try {
+        connection.close();
+      } catch (JMSException lost) {
+        // Artemis can drop an OpenWire socket before it has answered the goodbye.
+        if (!(lost.getCause() instanceof org.apache.activemq.transport.TransportDisposedIOException)) throw lost;
+      }
     }
   }
 
