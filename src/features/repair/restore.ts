@@ -1,3 +1,4 @@
+import { inSlices } from '../../base/yielding';
 import * as z from 'zod';
 import { restores, type Restoring } from '../../model/capabilities/messageWrites';
 import { invalid, settle, unsafe, unsupported } from '../../base/errors';
@@ -89,12 +90,11 @@ async function planRestore(
   const names = unique.map(({ name }) => name);
   const unsure = missing.filter(riskOf).length;
   const back = [...restored.values()].filter(Boolean).length;
-  const planOf = (repeats: boolean): Plan => {
-    const items = missing.map((each) => ({
-      ...each,
-      target: targets[each.queue]?.name,
-      skip: repeats ? undefined : riskOf(each),
-    }));
+  const planOf = async (repeats: boolean): Promise<Plan> => {
+    const itemOf = (each: Missing) => [
+      { ...each, target: targets[each.queue]?.name, skip: repeats ? undefined : riskOf(each) },
+    ];
+    const items = await inSlices(missing, itemOf, context.signal);
     return {
       title: `Restore ${plural(missing.length - (repeats ? 0 : unsure), 'message')} to ${listOf(unique.map(nameOf))}`,
       notes: sentences(
@@ -130,8 +130,8 @@ async function planRestore(
       },
     };
   };
-  const otherwise = { button: riskingDuplicates('Restore'), plan: planOf(true) };
-  return { ...planOf(false), otherwise: unsure > 0 ? otherwise : undefined };
+  const otherwise = unsure > 0 ? { button: riskingDuplicates('Restore'), plan: await planOf(true) } : undefined;
+  return { ...(await planOf(false)), otherwise };
 }
 
 /** Why sending it could repeat it. It then stays in the copy, unless the user chooses otherwise. */
