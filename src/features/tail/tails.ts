@@ -57,7 +57,7 @@ export class Tails {
 
   /** For menus, which cannot wait: as far as is known without a request. */
   offeredOn({ connection }: Scope): boolean {
-    const profile = this.engine.registry.list().find(({ id }) => id === connection);
+    const profile = this.engine.registry.find(connection)?.profile;
     return this.capable.has(connection) && profile?.policy === 'open';
   }
 
@@ -184,7 +184,7 @@ export class Tails {
   private endForbidden(): void {
     for (const entry of this.entries.values()) {
       const { scope, plan } = entry.tail;
-      const profile = this.engine.registry.list().find(({ id }) => id === scope.connection);
+      const profile = this.engine.registry.find(scope.connection)?.profile;
       const refusal = profile ? tailRefusal(profile, plan.address, plan.queues) : connectionChanged();
       if (refusal) void this.end(entry, refusal);
     }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/groupBy';
 import { evaluateFilter, type Match } from '../selector/evaluate';
 import { listOf } from '../../base/text';
 import type { Address, Consumer, Divert, Queue } from '../topology';
@@ -89,10 +90,10 @@ export function bindingVerdicts(bindings: Binding[], arrival: RoutedArrival, add
   const willing = offers.filter(({ offer }) => offer.outcome !== 'drops');
   const movers = willing.filter(({ binding }) => moves(binding));
   const sureMovers = movers.filter(({ offer }) => offer.outcome === 'takes').map(({ binding }) => binding);
-  const turns = new Map<string | null, Binding[]>();
-  for (const { binding } of willing.filter((each) => !moves(each.binding))) {
-    turns.set(routingName(binding), [...(turns.get(routingName(binding)) ?? []), binding]);
-  }
+  const turns = groupBy(
+    willing.map(({ binding }) => binding).filter((binding) => !moves(binding)),
+    routingName,
+  );
 
   const decide = (binding: Binding, offer: Verdict): Verdict => {
     if (moves(binding)) return offer;

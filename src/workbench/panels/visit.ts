@@ -43,7 +43,8 @@ export class Visit {
 
   /** Missing where the page has no connection, or that has been removed. */
   get profile() {
-    return this.shared.engine.registry.list().find(({ id }) => id === this.route.connection);
+    const { connection } = this.route;
+    return connection === undefined ? undefined : this.shared.engine.registry.find(connection)?.profile;
   }
 
   get intervalMs(): number {

@@ -35,18 +35,17 @@ export function targetProblem(target: SendTarget, overCore = false): QueuescopeE
 
 /** Whether a queue's name would lose a prefix in `address::queue`, while a send to its address would reach others too. */
 export async function isOutOfReach(
-  { management }: ArtemisNode,
+  node: ArtemisNode,
   prefixes: Prefixes,
   { name, address }: QueueKey,
   signal: AbortSignal,
 ): Promise<boolean> {
-  if (prefixes.on(name) === undefined) return false;
-  const { BindingNames: bound } = await management.read(
-    { type: 'address', name: address ?? name },
-    ['BindingNames'],
-    signal,
-  );
-  return !Array.isArray(bound) || bound.length !== 1;
+  return prefixes.on(name) !== undefined && !(await hasOneBinding(node, address ?? name, signal));
+}
+
+async function hasOneBinding({ management }: ArtemisNode, name: string, signal: AbortSignal): Promise<boolean> {
+  const { BindingNames: bound } = await management.read({ type: 'address', name }, ['BindingNames'], signal);
+  return Array.isArray(bound) && bound.length === 1;
 }
 
 export async function linkTarget(
@@ -86,15 +85,10 @@ export async function linkTarget(
 }
 
 /** Whether a send to its address is the same as one to the queue. */
-async function isAlone({ management }: ArtemisNode, queue: QueueKey, signal: AbortSignal): Promise<boolean> {
+async function isAlone(node: ArtemisNode, queue: QueueKey, signal: AbortSignal): Promise<boolean> {
   if (queue.address !== queue.name || queue.routingType !== 'anycast') return false;
-  const { BindingNames: bound } = await management.read(
-    { type: 'address', name: queue.name },
-    ['BindingNames'],
-    signal,
-  );
-  if (!Array.isArray(bound) || bound.length !== 1) return false;
-  return new Fields(await management.read(queueResource(queue), ['Filter'], signal)).text('Filter') === null;
+  if (!(await hasOneBinding(node, queue.name, signal))) return false;
+  return new Fields(await node.management.read(queueResource(queue), ['Filter'], signal)).text('Filter') === null;
 }
 
 function missing(what: string): (error: unknown) => never {
