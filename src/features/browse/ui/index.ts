@@ -1,4 +1,5 @@
 export { askRef } from './messageCommands';
-export { bodyBlock, fieldsBlock, headerBlock } from './pages/message';
+export { fieldsBlock, headerBlock } from './pages/message';
+export { bodyBlock } from './pages/messageBody';
 export { messageColumns, producersFirst } from './pages/messageColumns';
 export { readWhole } from './wholeMessage';

@@ -1,7 +1,6 @@
-import { bodyLabel } from '../../../../model/body/snippet';
 import { accessRefusal } from '../../../../model/connection/access';
 import { settle } from '../../../../base/errors';
-import { type Envelope, type Field, isBodyCut, type Message, type MessageRow } from '../../../../model/message/message';
+import { type Envelope, type Field, type Message, type MessageRow } from '../../../../model/message/message';
 import { toMessageFile } from '../../../../model/message/messageFile';
 import type { TypedValue } from '../../../../model/message/typedValue';
 import { idText, typeText } from '../../../../model/message/valueText';
@@ -11,13 +10,11 @@ import { addressLink, queueLink, rich, yesNo, type Badge, type Fact } from '../.
 import type { Block, Button, FactsBlock } from '../../../../model/panel/view';
 import type { ShownMessage } from '../../../../engine/reads/shown';
 import { sizeWarning } from '../wholeMessage';
-import { findFrames, frameLinks, traceBlocks } from '../traceLinks';
-import { warn } from '../../../../workbench/prompts/notify';
-import type { Drawing, Page, PageContext } from '../../../../workbench/panels/page';
+import { traceBlocks } from '../traceLinks';
+import type { Page, PageContext } from '../../../../workbench/panels/page';
 import { banner, refusalNote } from '../../../../workbench/panels/parts';
-import { copy } from '../../../../workbench/panels/viewData';
-import { renderBody, startOf } from '../../../bodies';
-import { type BodyTabs, saveBody } from '../../../bodies/ui';
+import type { BodyTabs } from '../../../bodies/ui';
+import { bodyBlock } from './messageBody';
 import { fieldCell, producersFirst } from './messageColumns';
 
 interface MessageState {
@@ -94,49 +91,6 @@ export function fieldsBlock(title: string, fields: readonly Field[], empty = '(n
     note: typeText(field.value),
   });
   return { type: 'facts', title, facts: fields.map(factOf), empty };
-}
-
-const previewLength = 16_384;
-
-/** Only the start of a long body is formatted, so that a large message opens as fast as a small one. */
-async function previewOf(message: Message): Promise<{ text: string; partial: boolean; isHex: boolean }> {
-  const { body, cut } = startOf(message.body, previewLength);
-  const shown: Message = cut ? { ...message, body, incomplete: 'cut', wholeBody: undefined } : message;
-  const { text, isDump } = await renderBody(shown);
-  return { text: text.slice(0, previewLength), partial: cut || text.length > previewLength, isHex: isDump };
-}
-
-async function copyBody(message: Message): Promise<void> {
-  const { text, notice } = await renderBody(message, { view: 'sent' });
-  await copy(text);
-  const isOriginal = message.incomplete !== 'masked' && !isBodyCut(message);
-  const caveat = isOriginal ? notice : `The copied body is ${message.incomplete}, and not the original.`;
-  if (caveat) void warn(caveat);
-}
-
-export async function bodyBlock(page: Drawing, tabs: BodyTabs, shown: ShownMessage): Promise<Block> {
-  const { message } = shown;
-  const { text, partial, isHex } = await page.keep('preview', null, () => previewOf(message));
-  const isCut = isBodyCut(message);
-  if (message.body.kind === 'none') {
-    const empty = isCut ? 'The body could not be read.' : 'This message has no body.';
-    return { type: 'facts', title: 'Body', facts: [], empty };
-  }
-  const label = message.protocol === 'jms' && message.body.kind === 'list' ? 'Stream' : bodyLabel(message.body);
-  const extent = isCut ? 'cut by the broker' : partial && 'only the start is shown here';
-  return {
-    type: 'code',
-    title: 'Body',
-    note: [label, extent].filter(Boolean).join(', '),
-    text: partial || isCut ? `${text}…` : text,
-    unwrapped: isHex,
-    links: await page.keep('body frames', null, () => findFrames(text)).then((frames) => frameLinks(page, frames)),
-    actions: [
-      page.action({ label: 'Open in Editor', icon: 'go-to-file' }, () => tabs.open(shown)),
-      page.action({ label: 'Copy Body', icon: 'copy', look: 'icon' }, () => copyBody(message)),
-      page.action({ label: 'Save Body As…', icon: 'save-as', look: 'icon' }, () => saveBody(shown)),
-    ],
-  };
 }
 
 function previewRouteAction(page: Context, { message, row }: ShownMessage): Button[] {
