@@ -66,8 +66,7 @@ export const manifest = {
   contributes: {
     languages: [{ id: 'jsonc', filenamePatterns: ['*.message.json'] }],
     jsonValidation: [
-      { fileMatch: '*.message.json', url: './media/schemas/message.schema.json' },
-      { fileMatch: '*.messages.jsonl', url: './media/schemas/messages.schema.json' },
+      { fileMatch: ['*.message.json', '*.messages.jsonl'], url: './media/schemas/messages.schema.json' },
     ],
   },
 } satisfies Manifest;

@@ -173,14 +173,18 @@ describe('message files in the editor', function () {
     assert.equal(await broker.count(name), 0);
   });
 
-  it('checks against the schema once, and completes addresses, types and keys', async () => {
+  it('gives our own words for a mistake and a missing body file, and completes addresses, types and keys', async () => {
     await open(
       'keys.message.json',
       `{\n  "address": "${queue}",\n  "priority": "high",\n  "properties": { "n": { "": 1 } }\n}`,
     );
-    await expectProblems(/^3: Incorrect type/, /^4: Property .*not allowed/);
+    await expectProblems(/^3: .*priority.* must be/i);
     await eventually(async () => assert.ok((await completions('"address": "')).includes(queue)));
     assert.ok((await completions('"n": { "')).includes('long'));
+    await open('attached.message.json', { address: queue, body: { file: 'invoice.pdf' } });
+    await expectProblems(/^4: The file invoice.pdf does not exist/);
+    await editor.writeFile('outbox/invoice.pdf', '%PDF');
+    await expectProblems();
     await open('keys.messages.jsonl', '{"": 1, "properties": {"n": }}');
     assert.ok((await completions('{"')).includes('correlationId'));
     assert.ok((await completions('"n": ')).includes('double'));

@@ -1,17 +1,18 @@
 import { nearest } from '../../../base/suggest';
-import { toQueuescopeError } from '../../../base/errors';
+import { settle, toQueuescopeError } from '../../../base/errors';
 import { compact } from '../../../base/compact';
 import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
 import { splitAddress } from '../../../model/routing/bindings';
 import type { Topology } from '../../../model/routing/route';
 import { Routes, type SendRules } from '../../../model/routing/sendRoutes';
 import type { OutgoingMessage } from '../../../model/message/message';
+import { findBodyFile } from './messageInput';
 import { memberSpan, valueSpan, type Outline, type OutlinedMessage, type JsonRange } from './outline';
 
 export type Fix = { title: string } & ({ edits: (JsonRange & { text: string })[] } | { createQueue: string });
 
 export interface FileProblem extends JsonRange {
-  code: 'invalid' | 'masked' | 'cut' | 'hidden' | 'no-address' | 'unrouted';
+  code: 'invalid' | 'masked' | 'cut' | 'hidden' | 'body-file' | 'no-address' | 'unrouted';
   text: string;
   fixes: Fix[];
 }
@@ -47,6 +48,37 @@ export function problemsOf(outline: Outline, text: string, destination?: FileDes
       return message?.address && routes ? routeProblems(record, message, routes, destination.name) : [];
     }),
   ];
+}
+
+/** Each `body.file` that a send would refuse. `beside` is the folder of the message file, where it has one. */
+export async function bodyFileProblems(
+  { messages }: Outline,
+  folders: readonly string[],
+  beside?: string,
+): Promise<FileProblem[]> {
+  const bases = compact(beside, ...folders);
+  const refusals = new Map<string, string | null>();
+  const problems: FileProblem[] = [];
+  for (const record of messages) {
+    const name = record.message?.bodyFile;
+    if (name === undefined) continue;
+    const span = valueSpan(record, 'body', 'file');
+    // Only a send knows what a placeholder stands for.
+    if (
+      record.text
+        .substring(span.offset - record.offset)
+        .slice(0, span.length)
+        .includes('${')
+    )
+      continue;
+    if (!refusals.has(name)) {
+      const found = await settle(findBodyFile(name, folders, bases));
+      refusals.set(name, found.ok ? null : found.error.message);
+    }
+    const text = refusals.get(name);
+    if (text) problems.push({ ...span, code: 'body-file', text, fixes: [] });
+  }
+  return problems;
 }
 
 function mistakeProblem({ problem, meant, ...span }: Outline['mistakes'][number], text: string): FileProblem {

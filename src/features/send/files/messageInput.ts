@@ -62,6 +62,13 @@ export function messageLine(message: Message): string {
   return `${JSON.stringify(toMessageFile(message))}\n`;
 }
 
+/** The file that a message's `body.file` names, if it may be sent. */
+export async function findBodyFile(name: string, folders: readonly string[], bases: readonly string[]) {
+  const file = await workspaceFile(name, folders, bases);
+  if (file.size <= maxBodyFileBytes) return file;
+  throw overLimit(`The body file ${name} is over the limit of ${formatBytes(maxBodyFileBytes)}.`);
+}
+
 /** Reads all of the input before anything is sent, in memory that does not grow with its length. */
 export async function checkMessages(
   input: MessageInput,
@@ -72,10 +79,7 @@ export async function checkMessages(
   const { entries, bases } = await open(input, folders);
   const bodyFiles = new Map<string, FoundFile>();
   const findBody = async (name: string) => {
-    const file = bodyFiles.get(name) ?? (await workspaceFile(name, folders, bases));
-    if (file.size > maxBodyFileBytes) {
-      throw overLimit(`The body file ${name} is over the limit of ${formatBytes(maxBodyFileBytes)}.`);
-    }
+    const file = bodyFiles.get(name) ?? (await findBodyFile(name, folders, bases));
     bodyFiles.set(name, file);
     return file;
   };

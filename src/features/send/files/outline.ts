@@ -71,9 +71,9 @@ export function outlineOf(text: string, lines: boolean): Outline {
 }
 
 /** Where the value of a key stands in the file, or else the message's opening brace. */
-export function valueSpan({ offset, text }: OutlinedMessage, key: string): JsonRange {
+export function valueSpan({ offset, text }: OutlinedMessage, ...keys: string[]): JsonRange {
   const root = parseTree(text, [], { allowTrailingComma: true });
-  const node = root && findNodeAtLocation(root, [key]);
+  const node = root && findNodeAtLocation(root, keys);
   return { offset: offset + (node?.offset ?? 0), length: node?.length ?? 1 };
 }
 

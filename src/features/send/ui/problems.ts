@@ -1,6 +1,8 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
-import { problemsOf, type FileProblem, type Fix } from '../files/fileProblems';
+import { bodyFileProblems, problemsOf, type FileProblem, type Fix } from '../files/fileProblems';
 import { revealControls } from '../../../base/text';
+import type { Host } from '../../../engine/host';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { editable } from './trigger';
@@ -15,12 +17,20 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
   /** What each file last showed, so that showing it is not taken for a change. */
   private readonly shown = new Map<string, string>();
   private readonly subscriptions: vscode.Disposable;
+  private namesBodyFiles = false;
+  private updates = 0;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly connection: LensConnection) {
+  constructor(
+    private readonly connection: LensConnection,
+    private readonly host: Pick<Host, 'folders'>,
+  ) {
+    const files = vscode.workspace.createFileSystemWatcher('**/*', false, true);
     const touched = (document: vscode.TextDocument) => vscode.languages.match(editable, document) > 0 && this.soon();
     this.subscriptions = vscode.Disposable.from(
       this.collection,
+      files,
+      ...[files.onDidCreate, files.onDidDelete].map((on) => on(() => this.namesBodyFiles && this.soon())),
       vscode.languages.registerCodeActionsProvider(editable, this, {
         providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
       }),
@@ -52,6 +62,7 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
 
   dispose(): void {
     clearTimeout(this.timer);
+    this.updates++;
     this.subscriptions.dispose();
   }
 
@@ -75,11 +86,12 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
 
   private soon(): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.update(), typingPauseMs);
+    this.timer = setTimeout(() => void this.update(), typingPauseMs);
   }
 
   /** The editor keeps a document loaded for minutes after its tab has closed, so tabs say what is open. */
-  private update(): void {
+  private async update(): Promise<void> {
+    const update = ++this.updates;
     const tabs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ input }) => input));
     const open = new Set(tabs.flatMap((input) => (input instanceof vscode.TabInputText ? input.uri.toString() : [])));
     const documents = vscode.workspace.textDocuments.filter(
@@ -88,12 +100,19 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
     for (const key of this.shown.keys()) {
       if (!open.has(key) && this.shown.delete(key)) this.collection.delete(vscode.Uri.parse(key));
     }
+    this.namesBodyFiles = documents.some((each) => outlineFor(each).messages.some(({ message }) => message?.bodyFile));
     for (const document of documents) {
-      const { uri } = document;
-      this.connection.showsIn(document, 'messageFiles', uri.scheme !== 'queuescope-draft');
-      // Where the editor's own check against the schema has marked a line, once is enough.
-      const others = vscode.languages.getDiagnostics(uri).filter((each) => each.source !== source);
-      const problems = this.problems(document).filter(
+      const { uri, version } = document;
+      const isDraft = uri.scheme === 'queuescope-draft';
+      this.connection.showsIn(document, 'messageFiles', !isDraft);
+      const beside = isDraft ? undefined : path.dirname(uri.fsPath);
+      const missing = await bodyFileProblems(outlineFor(document), this.host.folders(), beside);
+      if (update !== this.updates || version !== document.version) return;
+      // Where the editor has marked a line as broken JSON, once is enough.
+      const others = vscode.languages
+        .getDiagnostics(uri)
+        .filter((each) => each.source?.startsWith('json') && each.severity === vscode.DiagnosticSeverity.Error);
+      const problems = [...this.problems(document), ...missing].filter(
         (problem) => problem.code !== 'invalid' || !others.some(({ range }) => onLine(document, problem, range)),
       );
       const state = JSON.stringify([document.version, problems.map(({ offset, text }) => [offset, text])]);
@@ -112,7 +131,7 @@ function onLine(document: vscode.TextDocument, { offset }: FileProblem, { start,
 
 function diagnosticOf(document: vscode.TextDocument, problem: FileProblem): vscode.Diagnostic {
   const { Error, Warning } = vscode.DiagnosticSeverity;
-  const severity = problem.code === 'invalid' || problem.code === 'cut' ? Error : Warning;
+  const severity = ['invalid', 'cut', 'body-file'].includes(problem.code) ? Error : Warning;
   const diagnostic = new vscode.Diagnostic(rangeOf(document, problem), revealControls(problem.text), severity);
   return Object.assign(diagnostic, { source, code: problem.code });
 }

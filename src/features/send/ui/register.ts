@@ -21,7 +21,7 @@ export function register(workbench: Workbench): vscode.Disposable {
     presentResend(workbench, writing),
     registerSendLenses(workbench.engine, connection),
     registerCompletions(connection),
-    new MessageProblems(connection),
+    new MessageProblems(connection, workbench.engine.host),
     registerFixtures(workbench),
   );
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { slotAt } from '../../../../src/features/send/files/completion.ts';
 import { differences } from '../../../../src/features/send/differences.ts';
-import { problemsOf } from '../../../../src/features/send/files/fileProblems.ts';
+import { bodyFileProblems, problemsOf } from '../../../../src/features/send/files/fileProblems.ts';
 import { fixtureText } from '../../../../src/features/send/files/fixture.ts';
 import { toMessageFile } from '../../../../src/model/message/messageFile.ts';
 import { outlineLimits, outlineOf } from '../../../../src/features/send/files/outline.ts';
@@ -41,6 +41,20 @@ describe('problems in a message file', () => {
 
   it('offers the way to a queue that was named in place of its address', () => {
     assert.equal(problems('{"address":"billing"}')[0].fixes[0].title, 'Change to "events::billing"');
+  });
+
+  it('marks a body file that is missing or outside the workspace, and leaves a placeholder to the send', async () => {
+    const text = ['messageFileEditing.test.js', 'gone.bin', '../../../../package.json', 'part-${index}.bin']
+      .map((file) => JSON.stringify({ template: true, body: { file } }))
+      .join('\n');
+    const found = await bodyFileProblems(outlineOf(text, true), [import.meta.dirname], import.meta.dirname);
+    assert.deepEqual(
+      found.map((problem) => [marked(text, problem), problem.text.split('. ')[0]]),
+      [
+        ['"gone.bin"', 'The file gone.bin does not exist.'],
+        ['"../../../../package.json"', 'The file ../../../../package.json is outside the workspace'],
+      ],
+    );
   });
 
   it('says why a message would go nowhere', () => {
