@@ -44,8 +44,8 @@ const suites = {
 async function runSuite(name, part, scratch) {
   const file = path.join(scratch, `${name}${part}.json`);
   const ok = await suites[name]({ QUEUESCOPE_COUNTS: file }, part);
-  const { passes = 0, failures = 0 } = JSON.parse(await readFile(file, 'utf8').catch(() => '{}'));
-  return { passes, failures: failures || (ok && passes > 0 ? 0 : 1) };
+  const { passes = 0, failures = 0, failed } = JSON.parse(await readFile(file, 'utf8').catch(() => '{}'));
+  return { passes, failed, failures: failures || (ok && passes > 0 ? 0 : 1) };
 }
 
 await main(async () => {
@@ -90,6 +90,8 @@ await main(async () => {
   await Promise.all((await brokers?.catch(() => []))?.map((broker) => broker.stop()) ?? []);
   await rm(scratch, { recursive: true, force: true });
 
+  // Two suites write at once, so a failure may lie thousands of lines back.
+  for (const failure of results.flatMap(({ failed = [] }) => failed)) console.log(`\nFAILED ${failure}`);
   const total = (key, some = results) => some.reduce((sum, result) => sum + result[key], 0);
   for (const name of new Set(results.map((result) => result.name))) {
     const parts = results.filter((result) => result.name === name);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Consumer, Queue } from '../model/topology';
 import type { Plain } from '../model/view/cells';
 import { queueId } from '../model/queueScope';
-import type { QueueDetail } from '../model/capabilities/monitoring';
+import type { QueueDetail } from '../model/stats';
 
 /** For brokers that answer in typed JSON, in which any field may be missing. */
 

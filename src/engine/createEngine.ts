@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import type { BrokerDriver } from '../model/capabilities/adapter';
 import { AuditTrail } from './audit/trail';
 import { actionCommand } from './commands/actionCommand';
-import { Api } from './commands/api';
+import { Api, type EngineWithApi } from './commands/api';
 import { ConnectionFiles } from './connections/connectionFiles';
 import { ConnectionRegistry } from './connections/registry';
 import { ScopedSessions } from './connections/scopedSessions';
 import { Sessions } from './connections/sessions';
-import type { Engine, Service } from './engine';
+import type { Service } from './engine';
 import type { Host } from './host';
 import type { Manifest } from './manifest';
 import { Preferences } from './preferences';
@@ -20,7 +20,7 @@ import { Snapshots } from './reads/snapshots';
 import { StatsReads } from './reads/statsReads';
 import { composeWrites } from './writes/compose';
 
-export function createEngine(host: Host, drivers: BrokerDriver[], manifests: readonly Manifest[]): Engine {
+export function createEngine(host: Host, drivers: BrokerDriver[], manifests: readonly Manifest[]): EngineWithApi {
   const harm = new DamagedQueues(host.state);
   const conversion = new ConversionConsent(host.state, (confirmation) => host.confirm(confirmation));
   const registry = new ConnectionRegistry(host.variables);
@@ -46,7 +46,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
   const writes = composeWrites(shared, scoped, actions);
 
   const services = new Map<Service<object>, { dispose?(): void }>();
-  const engine: Engine = {
+  const engine: EngineWithApi = {
     ...shared,
     connectionFiles: new ConnectionFiles(host, registry),
     connections: sessions,

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Engine } from '../engine/engine';
+import type { EngineWithApi } from '../engine/commands/api';
 import type { Log } from '../engine/host';
 import type { Stubs } from '../startup/stubs';
 import { Commands } from './commands/commands';
@@ -19,7 +19,7 @@ export class Workbench implements vscode.Disposable {
 
   constructor(
     readonly context: vscode.ExtensionContext,
-    readonly engine: Engine,
+    readonly engine: EngineWithApi,
     readonly stubs: Stubs,
   ) {
     this.log = engine.host.log;

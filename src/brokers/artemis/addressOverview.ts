@@ -1,10 +1,11 @@
 import { settle } from '../../base/errors';
-import type { AddressSettings, Overview } from '../../model/capabilities/monitoring';
+import type { AddressSettings, Overview } from '../../model/stats';
 import type { Address, Divert } from '../../model/topology';
 import type { Cell, Fact } from '../../model/view/cells';
 import { producerList, sinceStart } from '../../model/view/lists';
 import { failureFacts } from '../../model/view/overviews';
-import { filtered, type PageReads, type Section } from '../../model/view/sections';
+import { filtered, type Section } from '../../model/view/sections';
+import type { PageReads } from '../../model/view/layout';
 import { divertList, queueList, unroutedCell } from './lists';
 
 const sharing = {

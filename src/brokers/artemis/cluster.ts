@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Cluster } from '../../model/capabilities/monitoring';
+import type { Cluster } from '../../model/stats';
 import { gridOf, yesNo, type ColumnOf } from '../../model/view/cells';
 import { Fields, fieldsSchema, jsonReply } from './fields';
 import { readAllFigures, readFigures } from './figures';

@@ -8,7 +8,8 @@ import type {
   Use,
 } from '../../model/capabilities/forecasting';
 import type { Inventory } from '../../model/capabilities/inventory';
-import type { AddressSettings, Monitoring } from '../../model/capabilities/monitoring';
+import type { Monitoring } from '../../model/capabilities/monitoring';
+import type { AddressSettings } from '../../model/stats';
 import { notFound } from '../../base/errors';
 import { forwardingAddresses } from '../../model/routing/bindings';
 import { listOf, plural } from '../../base/text';

@@ -1,6 +1,5 @@
 import { settle } from '../../base/errors';
 import { sumOf } from '../../model/topology';
-import type { Layout } from '../../model/view/layout';
 import {
   brokerFacts,
   brokerSections,
@@ -9,7 +8,8 @@ import {
   failureFacts,
   summedStats,
 } from '../../model/view/overviews';
-import type { PageReads, Section } from '../../model/view/sections';
+import type { Section } from '../../model/view/sections';
+import type { Layout, PageReads } from '../../model/view/layout';
 import { addressOverview } from './addressOverview';
 import { addressList, consumers, divertList, queueList, subscriptionList, unroutedHint } from './lists';
 import { queueOverview } from './queueOverview';

@@ -2,7 +2,8 @@ import { formatCount } from '../../base/text';
 import type { Address, Consumer, Divert } from '../../model/topology';
 import { addressLink, column, countColumn, type Cell } from '../../model/view/cells';
 import { cellText } from '../../model/view/cellText';
-import { nameColumn, type Layout, type List, type QueueList } from '../../model/view/layout';
+import { nameColumn, type Layout, type QueueList } from '../../model/view/layout';
+import type { List } from '../../model/view/sections';
 import {
   addressColumn,
   clientColumns,

@@ -1,14 +1,6 @@
 import * as z from 'zod';
-import type {
-  AddressSettings,
-  Cluster,
-  History,
-  Listing,
-  Monitoring,
-  Overview,
-  Producer,
-  QueueDetail,
-} from '../../model/capabilities/monitoring';
+import type { Listing, Monitoring } from '../../model/capabilities/monitoring';
+import type { AddressSettings, Cluster, History, Overview, Producer, QueueDetail } from '../../model/stats';
 import { unwrap } from '../../base/errors';
 import { stringLiteral } from '../../model/selector/literal';
 import type { Queue } from '../../model/topology';

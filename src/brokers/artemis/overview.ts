@@ -1,4 +1,4 @@
-import type { Overview } from '../../model/capabilities/monitoring';
+import type { Overview } from '../../model/stats';
 import { yesNo } from '../../model/view/cells';
 import { readFigures } from './figures';
 import { broker } from './management';

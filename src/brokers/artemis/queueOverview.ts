@@ -1,9 +1,9 @@
 import { queueId } from '../../model/queueScope';
 import type { Queue } from '../../model/topology';
 import { addressLink, type Cell, type Fact } from '../../model/view/cells';
-import { onTab } from '../../model/view/layout';
 import { counterFacts, rateFacts } from '../../model/view/overviews';
-import type { Contents, PageReads, Section } from '../../model/view/sections';
+import type { Section } from '../../model/view/sections';
+import { onTab, type Contents, type PageReads } from '../../model/view/layout';
 import { divertList } from './lists';
 
 /** "groupRebalancePauseDispatch" becomes "Group rebalance pause dispatch". */

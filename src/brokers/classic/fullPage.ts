@@ -1,7 +1,7 @@
 /** The broker offers consumers `maxPageSize` messages at a time. This tells from counts alone, since a browse loads more. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recover } from '../../base/errors';
-import type { FullPage } from '../../model/capabilities/monitoring';
+import type { FullPage } from '../../model/stats';
 import type { Consumer, Queue } from '../../model/topology';
 import { numberIn } from '../native';
 import { ClassicInventory } from './inventory';

@@ -1,18 +1,18 @@
 import type { Consumer, Queue } from '../../model/topology';
 import { addressLink, column, type ColumnOf, countColumn, type Fact, yesNo } from '../../model/view/cells';
+import type { List, Section } from '../../model/view/sections';
 import {
-  type Layout,
-  type List,
   nameColumn,
-  onTab,
   nativeColumn,
   nativeFacts,
+  onTab,
+  type Layout,
   type NativeField,
-  type Sheet,
+  type PageReads,
 } from '../../model/view/layout';
+import type { Sheet } from '../../model/stats';
 import { addressColumn, consumerList, queueColumn } from '../../model/view/lists';
 import * as shared from '../../model/view/overviews';
-import type { PageReads, Section } from '../../model/view/sections';
 import type { Native } from '../native';
 import { isSubscription, undispatched } from './inventoryRows';
 import { firstRelease } from './versions';

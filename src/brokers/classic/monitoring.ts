@@ -1,8 +1,8 @@
-import type { Listing, Monitoring, Overview, Producer, QueueDetail } from '../../model/capabilities/monitoring';
+import type { Listing, Monitoring } from '../../model/capabilities/monitoring';
 import { stringLiteral } from '../../model/selector/literal';
 import type { Queue } from '../../model/topology';
 import { type ColumnOf, countColumn, gridOf } from '../../model/view/cells';
-import type { Sheet } from '../../model/view/layout';
+import type { Overview, Producer, QueueDetail, Sheet } from '../../model/stats';
 import { detailOfSize, type Native, numberIn, objectSchema, textIn } from '../native';
 import { provenRow, requireDestination } from './destination';
 import { fullPagesOf } from './fullPage';

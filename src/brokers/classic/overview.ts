@@ -1,4 +1,4 @@
-import type { Overview, ResourceUse } from '../../model/capabilities/monitoring';
+import type { Overview, ResourceUse } from '../../model/stats';
 import { formatBytes } from '../../base/text';
 import type { Fact } from '../../model/view/cells';
 import { nativeOf, numberIn, objectSchema, textIn } from '../native';

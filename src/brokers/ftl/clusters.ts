@@ -1,7 +1,7 @@
 import { isKind, settle, type Outcome } from '../../base/errors';
 import { formatCount, listOf, plural } from '../../base/text';
 import type { Badge } from '../../model/view/cells';
-import type { QueueContainer } from '../../model/view/layout';
+import type { QueueContainer } from '../../model/view/containers';
 import { numberIn, type Native } from '../native';
 import { storeId } from './durables';
 import { clustersSchema, quorumSchema, storesSchema, type Quorum } from './replies';

@@ -1,6 +1,7 @@
 import type { Queue } from '../../model/topology';
 import { addressLink, type FactGroup } from '../../model/view/cells';
-import { nativeFacts, type NativeField, type Sheet } from '../../model/view/layout';
+import { nativeFacts, type NativeField } from '../../model/view/layout';
+import type { Sheet } from '../../model/stats';
 import { textIn } from '../native';
 import { subscriberCell } from './layout';
 

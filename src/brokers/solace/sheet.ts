@@ -1,6 +1,7 @@
 import type { Queue } from '../../model/topology';
 import { queueLink, type Cell, type Fact } from '../../model/view/cells';
-import { nativeFacts, onTab, type NativeField, type Sheet } from '../../model/view/layout';
+import { nativeFacts, onTab, type NativeField } from '../../model/view/layout';
+import type { Sheet } from '../../model/stats';
 import { numberIn, textIn } from '../native';
 import { timeIn } from './endpoints';
 import { quotaOf, spoolCell } from './layout';

@@ -3,6 +3,9 @@ import type { Engine } from '../engine';
 import type { Caller } from '../host';
 import { parseArguments, scopeOf, type Command } from './command';
 
+/** What a front end holds. A command gets the engine alone. */
+export type EngineWithApi = Engine & { api: Api };
+
 /** The commands of the public surface, by name. */
 export class Api {
   constructor(

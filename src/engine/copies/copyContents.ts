@@ -9,7 +9,7 @@ import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { completenessOf, coverageOf } from '../../model/coverage';
 import { exportPlace, writeWhole } from '../exportFile';
-import type { Engine } from '../engine';
+import type { ReadSide } from '../readSide';
 import type { Caller } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import type { JobConnections } from '../writes/jobConnections';
@@ -25,7 +25,7 @@ const flushChars = 256 * 1024;
  */
 export class CopyContents {
   constructor(
-    private readonly engine: Pick<Engine, 'registry' | 'audit' | 'host' | 'drivers'>,
+    private readonly engine: ReadSide,
     private readonly copies: SafetyCopies,
     private readonly store: JobStore,
     private readonly connections: JobConnections,

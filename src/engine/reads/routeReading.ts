@@ -1,4 +1,4 @@
-import type { AddressSettings } from '../../model/capabilities/monitoring';
+import type { AddressSettings } from '../../model/stats';
 import { unwrap } from '../../base/errors';
 import type { RouteNode, RouteSettings, Topology } from '../../model/routing/route';
 import { nodesOf } from '../../model/routing/routeMap';

@@ -2,7 +2,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import { createMasker, orMask, type Masker } from '../../model/masking/masker';
 import type { Consumer, Divert, Queue } from '../../model/topology';
 import { rich, type Cell, type Fact, type Grid, type Plain } from '../../model/view/cells';
-import type { Sheet } from '../../model/view/layout';
+import type { Sheet } from '../../model/stats';
 import { visibilityOf } from './shown';
 
 const originals = new WeakMap<object, object>();

@@ -2,7 +2,7 @@ import { Emitter } from '../../base/emitter';
 import { cancelled, isKind, settle, toQueuescopeError, type Outcome, type QueuescopeError } from '../../base/errors';
 import { ratesBetween, type Rates, type RateSample } from '../../model/rates';
 import type { Address, Queue } from '../../model/topology';
-import type { Contents } from '../../model/view/sections';
+import type { Contents } from '../../model/view/layout';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller } from '../host';
 import type { StatsReads, Offer } from './statsReads';

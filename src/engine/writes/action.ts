@@ -10,22 +10,21 @@ import type { Planned, PlannedItems } from '../jobs/heldJob';
 import type { Storable } from './storable';
 import type { CopyContents } from '../copies/copyContents';
 import type { SafetyCopies } from '../copies/safetyCopies';
-import type { Engine } from '../engine';
+import type { ReadSide } from '../readSide';
 import type { JobRun } from '../jobs/runner';
 import type { JobStore, ActionEffects } from '../jobs/jobStore';
 import type { Refs } from '../reads/refs';
 import type { ReadSession } from '../connections/session';
 import type { ActionLook } from './actionLook';
-import type { JobRecovery } from './jobRecovery';
 import type { WriteSettings } from './settings';
 
 /** The broker as an action sees it: unmasked, and with its write interface. */
 export interface ActionContext {
-  engine: Pick<Engine, 'host' | 'reads'>;
+  engine: ReadSide;
   copies: SafetyCopies;
   contents: CopyContents;
   store: JobStore;
-  recovery: JobRecovery;
+  recovery: { reconcile(job: string, action: Pick<Action, 'reconcile'>, context: ActionContext): Promise<void> };
   session: ReadSession;
   /** The command's `scope`, in which `reads` looks for the queue that it names. */
   scope?: string;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { toQueuescopeError } from '../../base/errors';
 import type { JobReport } from '../../model/job';
-import type { Engine } from '../engine';
+import type { ReadSide } from '../readSide';
 import { JobFiles } from '../jobs/jobFiles';
 import { JobStore } from '../jobs/jobStore';
 import { CopyContents } from '../copies/copyContents';
@@ -38,11 +38,7 @@ const reportDays = 30;
 const tidyAfterMs = 60_000;
 const dayMs = 24 * 60 * 60 * 1000;
 
-export function composeWrites(
-  engine: Pick<Engine, 'host' | 'drivers' | 'registry' | 'readAccess' | 'reads' | 'refs' | 'audit'>,
-  sessions: ScopedSessions,
-  actions: readonly Action[],
-): Writes {
+export function composeWrites(engine: ReadSide, sessions: ScopedSessions, actions: readonly Action[]): Writes {
   const { host, readAccess, refs, audit, registry } = engine;
   const { state, log } = host;
   const files = new JobFiles(join(host.storage, 'jobs'));

@@ -1,5 +1,5 @@
 import type { Service } from '../../engine/engine';
-import type { Cluster } from '../../model/capabilities/monitoring';
+import type { Cluster } from '../../model/stats';
 import { diagnose, onNode, type NodeEvidence } from './rules/diagnose';
 import type { DiagnosisReport, DiagnosisTarget } from './finding';
 import { notFound, settle, unsupported } from '../../base/errors';

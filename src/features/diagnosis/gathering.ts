@@ -1,4 +1,4 @@
-import type { AddressSettings, QueueDetail } from '../../model/capabilities/monitoring';
+import type { AddressSettings, QueueDetail } from '../../model/stats';
 import { examinedQueues, type Evidence } from './rules/evidence';
 import { askedName } from './rules/nameRules';
 import type { DiagnosisTarget } from './finding';

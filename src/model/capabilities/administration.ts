@@ -1,5 +1,5 @@
 import type { Address, Consumer, Divert, Queue, RoutingType } from '../topology';
-import type { SettingValue } from './monitoring';
+import type { SettingValue } from '../stats';
 import type { Unavailable } from './unavailable';
 
 /** One setting, described so that a form can ask for it and a value can be checked. */

@@ -1,5 +1,5 @@
 import type { Address, Consumer, Divert, Queue, WildcardSyntax } from '../topology';
-import type { QueueContainer } from '../view/layout';
+import type { QueueContainer } from '../view/containers';
 import type { Coverage, Gap } from '../coverage';
 
 /** A part of a broker that could not be read. */

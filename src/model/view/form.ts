@@ -1,5 +1,5 @@
 import type { SettingField } from '../capabilities/administration';
-import type { SettingValue } from '../capabilities/monitoring';
+import type { SettingValue } from '../stats';
 
 /** One argument of an action, described so that a screen can ask for it without knowing the action. Plain data. */
 export interface FormField extends Omit<SettingField, 'kind'> {

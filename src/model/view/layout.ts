@@ -1,48 +1,12 @@
-import type { Producer } from '../capabilities/monitoring';
+import type { Outcome } from '../../base/errors';
+import type { Survey } from '../capabilities/inventory';
 import type { Rates } from '../rates';
-import type { Address, Consumer, Divert, Queue } from '../topology';
-import {
-  queueLink,
-  type Badge,
-  type Cell,
-  type ColumnOf,
-  type Fact,
-  type FactGroup,
-  type Format,
-  type Plain,
-  type Route,
-} from './cells';
-import type { PageReads, Section } from './sections';
+import type { AddressSettings, Overview, Producer, QueueDetail, Sheet } from '../stats';
+import type { Address, BrokerIdentity, Consumer, Divert, Queue } from '../topology';
+import { queueLink, type Badge, type Cell, type ColumnOf, type Fact, type Format, type Plain } from './cells';
+import type { List, Section } from './sections';
 
 /** How a broker is shown. Each adapter gives one `Layout`, and one tree and one set of pages draw them all. */
-
-export interface Listed {
-  queue: Queue;
-  address: Address;
-  divert: Divert;
-  consumer: Consumer;
-  producer: Producer;
-}
-
-/** A table of one kind of object. */
-export interface List<Kind extends keyof Listed> {
-  of: Kind;
-  /** The id of its tab on the broker's page. */
-  id: string;
-  title: string;
-  /** A codicon's name, for its group in the tree. With none, the tree leaves the list out. */
-  icon?: string;
-  empty: string;
-  columns: ColumnOf<Listed[Kind]>[];
-  /** Where a click on a row leads, in place of the object's own page. */
-  link?(item: Listed[Kind]): Route;
-  /** Its table keeps the adapter's order, and is not sorted by name. */
-  keepsOrder?: boolean;
-  /** Extra columns for a list of queues, whose values need more data than the queue itself. */
-  extras?: ('state' | 'rates' | 'access')[];
-  /** The broker treats these rows as subscriptions, not queues. The tree puts them under their topics. */
-  byTopic?: boolean;
-}
 
 export interface QueueList extends List<'queue'> {
   holds(queue: Queue): boolean;
@@ -66,6 +30,34 @@ export interface AddressLook {
   countsUnrouted: boolean;
 }
 
+/**
+ * What a broker holds at one moment. Each list fails by itself if the role may not read it, and is empty if this broker
+ * has no such list.
+ */
+export interface Contents extends Pick<Survey, 'queues' | 'gaps' | 'places'> {
+  identity: BrokerIdentity;
+  layout: Layout;
+  addresses: Outcome<Address[]>;
+  diverts: Outcome<Divert[]>;
+  consumers: Outcome<Consumer[]>;
+  /** By `queueId`. */
+  rates: Map<string, Rates>;
+}
+
+/** With the location at which the broker was reached. */
+export type LocatedOverview = Overview & { location: string };
+
+/** Each goes through read access, so filters come masked. A page costs only the reads that it asks for. */
+export interface PageReads {
+  contents(): Promise<Contents>;
+  overview(): Promise<LocatedOverview>;
+  /** `null` asks for the broker-wide defaults. */
+  settings(address: string | null): Promise<AddressSettings[]>;
+  details(queue: Queue): Promise<QueueDetail[]>;
+  sheet(queue: Queue): Promise<Sheet>;
+  producers(): Promise<Producer[]>;
+}
+
 export interface Layout {
   /** The tabs of the broker's page and the groups of the tree, in order. */
   lists: (QueueList | List<'address'> | List<'divert'>)[];
@@ -85,27 +77,6 @@ export interface Layout {
 
 export function queueListOf({ lists }: Layout, queue: Queue): QueueList | undefined {
   return lists.find((list): list is QueueList => list.of === 'queue' && list.holds(queue));
-}
-
-/** Something that holds queues, or other such places: a cluster, a store. */
-export interface QueueContainer {
-  /** What `Queue.place` holds. */
-  id: string;
-  kind: string;
-  name: string;
-  icon: string;
-  summary?: string;
-  /** One whose tone is `error` also heads the broker's page, with its hint. */
-  marks: Badge[];
-  /** The tab of the broker's page that tells more. */
-  tab: string;
-  children: QueueContainer[];
-}
-
-/** The overview of a queue, as an adapter reads it. */
-export interface Sheet {
-  stats: Fact[];
-  groups: FactGroup[];
 }
 
 /** A label, the key in `native` that fills it, and how it is shown. */
@@ -134,12 +105,4 @@ export function nativeColumn<T extends Native>([label, key, format, hint]: Nativ
 
 export function nativeFacts({ native }: Native, fields: readonly NativeField[]): Fact[] {
   return fields.map(([label, key, format, hint]) => ({ label, format, cell: { value: native?.[key] ?? null, hint } }));
-}
-
-/** What is badly wrong in these places, or in those within them. */
-export function troubleIn(places: readonly QueueContainer[]): Badge[] {
-  return places.flatMap(({ marks, children }) => [
-    ...marks.filter(({ tone }) => tone === 'error'),
-    ...troubleIn(children),
-  ]);
 }

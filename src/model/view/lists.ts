@@ -1,7 +1,8 @@
-import type { Producer } from '../capabilities/monitoring';
+import type { Producer } from '../stats';
 import type { Address, Consumer, Queue } from '../topology';
 import { addressLink, column, countColumn, queueLink, type ColumnOf } from './cells';
-import type { Layout, List } from './layout';
+import type { Layout } from './layout';
+import type { List } from './sections';
 import { addressMarks, queueMarks } from './marks';
 
 /** The lists and columns that several brokers share. */

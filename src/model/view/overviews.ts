@@ -1,11 +1,11 @@
-import type { AddressSettings, Overview, ResourceUse } from '../capabilities/monitoring';
+import type { AddressSettings, Overview, ResourceUse } from '../stats';
 import { sumOf, type Address, type Queue } from '../topology';
 import { addressLink, type Cell, type Fact, type FactGroup } from './cells';
 import { cellText } from './cellText';
-import { isTopic, type AddressLook } from './layout';
 import { sinceStart } from './lists';
 import type { Gauge } from '../panel/view';
-import type { Contents, LocatedOverview, PageReads, Section } from './sections';
+import type { Section } from './sections';
+import { isTopic, type AddressLook, type Contents, type LocatedOverview, type PageReads } from './layout';
 import type { Gap } from '../coverage';
 
 /** The overviews that several brokers share, and their parts. */

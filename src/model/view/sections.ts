@@ -1,39 +1,37 @@
 import type { Outcome } from '../../base/errors';
-import type { Survey } from '../capabilities/inventory';
-import type { AddressSettings, Overview, Producer, QueueDetail } from '../capabilities/monitoring';
 import type { Block, FactsBlock } from '../panel/view';
-import type { Rates } from '../rates';
-import type { Address, BrokerIdentity, Consumer, Divert, Queue } from '../topology';
-import type { Layout, List, Listed, Sheet } from './layout';
+import type { Producer } from '../stats';
+import type { Address, Consumer, Divert, Queue } from '../topology';
+import type { ColumnOf, Route } from './cells';
 
-/** What a `Layout` makes an overview from, and what it makes: plain data, to which the editor adds the buttons. */
+/** What a `Layout` makes of a broker: plain data, to which the editor adds the buttons. */
 
-/**
- * What a broker holds at one moment. Each list fails by itself if the role may not read it, and is empty if this broker
- * has no such list.
- */
-export interface Contents extends Pick<Survey, 'queues' | 'gaps' | 'places'> {
-  identity: BrokerIdentity;
-  layout: Layout;
-  addresses: Outcome<Address[]>;
-  diverts: Outcome<Divert[]>;
-  consumers: Outcome<Consumer[]>;
-  /** By `queueId`. */
-  rates: Map<string, Rates>;
+export interface Listed {
+  queue: Queue;
+  address: Address;
+  divert: Divert;
+  consumer: Consumer;
+  producer: Producer;
 }
 
-/** With the location at which the broker was reached. */
-export type LocatedOverview = Overview & { location: string };
-
-/** Each goes through read access, so filters come masked. A page costs only the reads that it asks for. */
-export interface PageReads {
-  contents(): Promise<Contents>;
-  overview(): Promise<LocatedOverview>;
-  /** `null` asks for the broker-wide defaults. */
-  settings(address: string | null): Promise<AddressSettings[]>;
-  details(queue: Queue): Promise<QueueDetail[]>;
-  sheet(queue: Queue): Promise<Sheet>;
-  producers(): Promise<Producer[]>;
+/** A table of one kind of object. */
+export interface List<Kind extends keyof Listed> {
+  of: Kind;
+  /** The id of its tab on the broker's page. */
+  id: string;
+  title: string;
+  /** A codicon's name, for its group in the tree. With none, the tree leaves the list out. */
+  icon?: string;
+  empty: string;
+  columns: ColumnOf<Listed[Kind]>[];
+  /** Where a click on a row leads, in place of the object's own page. */
+  link?(item: Listed[Kind]): Route;
+  /** Its table keeps the adapter's order, and is not sorted by name. */
+  keepsOrder?: boolean;
+  /** Extra columns for a list of queues, whose values need more data than the queue itself. */
+  extras?: ('state' | 'rates' | 'access')[];
+  /** The broker treats these rows as subscriptions, not queues. The tree puts them under their topics. */
+  byTopic?: boolean;
 }
 
 export interface Rows<Kind extends keyof Listed> {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { invalid, toQueuescopeError } from '../../base/errors';
+import type { EngineWithApi } from '../../engine/commands/api';
 import { argumentNames, type Command } from '../../engine/commands/command';
-import type { Engine } from '../../engine/engine';
 import type { Caller, Readings } from '../../engine/host';
 import type { EngineCommandName } from '../../engine/manifest';
 import type { Action } from '../../engine/writes/action';
@@ -29,7 +29,7 @@ export class Commands implements vscode.Disposable {
   private readonly registered: vscode.Disposable[] = [];
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: EngineWithApi,
     private readonly panels: Panels,
   ) {
     for (const command of engine.api.list())

@@ -1,7 +1,7 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Outcome } from '../../base/errors';
 import { formatCount } from '../../base/text';
-import type { List } from '../../model/view/layout';
+import type { List } from '../../model/view/sections';
 import { noticeRow, rowUnder } from './objectRows';
 import type { Row } from './row';
 

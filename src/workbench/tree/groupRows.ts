@@ -1,7 +1,8 @@
 import { queueId } from '../../model/queueScope';
 import type { Address, Consumer, Divert, Queue } from '../../model/topology';
-import { isTopic, type List, type Layout, type QueueContainer, type QueueList } from '../../model/view/layout';
-import { filtered } from '../../model/view/sections';
+import { isTopic, type Layout, type QueueList } from '../../model/view/layout';
+import { filtered, type List } from '../../model/view/sections';
+import type { QueueContainer } from '../../model/view/containers';
 import { known, type Snapshot } from '../../engine/reads/snapshots';
 import { compareNames } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group, type Heading } from './group';

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import esbuild from 'esbuild';
 import { breach } from '../../../scripts/boundaries.js';
 import { extensionBundle } from '../../../scripts/bundles.js';
@@ -18,19 +20,29 @@ function cycleIn(edges) {
   return [...next.keys()].map((node) => visit(node, [])).find(Boolean);
 }
 
+/** Pairs of a source file and one that it imports. */
+function sourceImports() {
+  const files = readdirSync(`${root}/src`, { recursive: true }).filter((file) => file.endsWith('.ts'));
+  return files
+    .map((file) => `src/${file.replaceAll('\\', '/')}`)
+    .flatMap((from) =>
+      [...readFileSync(`${root}/${from}`, 'utf8').matchAll(/ from '(\.[^']*)';/g)].map(([, name]) => {
+        const to = posix.join(posix.dirname(from), name);
+        return [from, existsSync(`${root}/${to}.ts`) ? `${to}.ts` : `${to}/index.ts`];
+      }),
+    );
+}
+
 describe('the source', () => {
-  let inputs, outputs, edges;
+  let outputs;
   const eager = ({ imports }) =>
     imports.filter(({ kind, external }) => kind === 'import-statement' && !external).map(({ path }) => path);
   before(async () => {
     const options = { ...extensionBundle, absWorkingDir: root, plugins: [], minify: true, metafile: true };
-    ({ inputs, outputs } = (await esbuild.build(options)).metafile);
-    edges = Object.entries(inputs).flatMap(([from, input]) =>
-      from.startsWith('src/') ? eager(input).map((to) => [from, to]) : [],
-    );
+    ({ outputs } = (await esbuild.build(options)).metafile);
   });
 
-  it('has no cycle of imports at run time, between files or between features', () => {
+  it('has no cycle of imports, of types either, between files or between features', () => {
     assert.deepEqual(
       cycleIn([
         ['a', 'b'],
@@ -38,6 +50,8 @@ describe('the source', () => {
       ]),
       ['a', 'b', 'a'],
     );
+    const edges = sourceImports();
+    assert.ok(edges.length > 1000);
     assert.equal(cycleIn(edges), undefined);
     const features = edges.map((pair) => pair.map((file) => /^src\/features\/(\w+)\//.exec(file)?.[1]));
     assert.equal(cycleIn(features.filter(([from, to]) => from && to && from !== to)), undefined);

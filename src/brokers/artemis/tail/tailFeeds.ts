@@ -1,4 +1,4 @@
-import type { AddressSettings } from '../../../model/capabilities/monitoring';
+import type { AddressSettings } from '../../../model/stats';
 import type { TailFeed, TailPlan } from '../../../model/capabilities/tailing';
 import { stringLiteral } from '../../../model/selector/literal';
 import { halfFilters } from '../messages/protocolSplit';

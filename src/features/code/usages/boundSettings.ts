@@ -1,10 +1,10 @@
 import type { Filled } from '../discovery/configuration';
-import type { Values } from './values';
+import type { FileValues } from './surroundings';
 
-const prefixes = new WeakMap<Values['names'], number>();
+const prefixes = new WeakMap<FileValues['names'], number>();
 
 /** The prefix in a file's `@ConfigurationProperties` or `@ConfigMapping`, where that stands on a class. */
-function annotatedPrefix(values: Values, depth: number): string | undefined {
+function annotatedPrefix(values: FileValues, depth: number): string | undefined {
   const { source, names } = values;
   if (source.language !== 'java' && source.language !== 'kotlin') return undefined;
   if (!prefixes.has(names)) {
@@ -18,13 +18,13 @@ function annotatedPrefix(values: Values, depth: number): string | undefined {
 }
 
 /** Pydantic fills the fields of such a class from the environment. */
-function pydanticPrefix({ source }: Values, type: string): string | undefined {
+function pydanticPrefix({ source }: FileValues, type: string): string | undefined {
   if (!source.code.includes(`class ${type}(BaseSettings)`)) return undefined;
   return /\benv_prefix\s*=\s*['"](\w*)/.exec(source.text)?.[1] ?? '';
 }
 
 /** The section of .NET's configuration that the project binds a class to. */
-function boundSection(values: Values, type: string, depth: number): string | undefined {
+function boundSection(values: FileValues, type: string, depth: number): string | undefined {
   const section = String.raw`Get(?:Required)?Section\(((?:[^();]|\(\w+\)){1,200})\)`;
   const binding = new RegExp(
     String.raw`(?:Configure|AddOptions)<${type}>[^;]{0,200}?${section}|${section}\s*\.Get<${type}>`,
@@ -40,13 +40,13 @@ function boundSection(values: Values, type: string, depth: number): string | und
 }
 
 /** What the configuration sets a field of the file's own class to. */
-export function boundSetting(values: Values, field: string, depth: number): Filled | undefined {
+export function boundSetting(values: FileValues, field: string, depth: number): Filled | undefined {
   const prefix = /^[a-z]/.test(field) ? annotatedPrefix(values, depth) : undefined;
   return prefix === undefined ? undefined : values.around.configuration.get(`${prefix}.${field}`);
 }
 
 /** A property of a class that is filled from the configuration, such as `getQueues().getOrders()` or `Value.Queue`. */
-export function boundProperty(values: Values, type: string, steps: string[], depth: number): Filled | undefined {
+export function boundProperty(values: FileValues, type: string, steps: string[], depth: number): Filled | undefined {
   const isNet = values.source.language === 'csharp';
   const path = steps
     .filter((step, index) => !(isNet && index === 0 && /^(?:Current)?Value$/.test(step)))

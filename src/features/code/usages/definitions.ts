@@ -1,7 +1,8 @@
 import { jndiKey, type Reading } from './readings';
 import { SourceFile, type SourceRange } from './source';
 import type { Language, Markup } from './usage';
-import { Values, type Surroundings } from './values';
+import { Values } from './values';
+import type { Surroundings } from './surroundings';
 import { definitionsInXml } from './xmlUsages';
 
 /** A name of the project's own, such as `jndi:jms/orders`, `bean:orders` or `component:mq`, and what it stands for. */

@@ -8,7 +8,8 @@ import type { Pattern } from './patterns';
 import { readings, type Reading } from './readings';
 import { SourceFile, type SourceRange } from './source';
 import { isCode, type Language, type Markup, type Role, type Usage } from './usage';
-import { Values, type Surroundings } from './values';
+import { Values } from './values';
+import type { Surroundings } from './surroundings';
 import { usagesInXml } from './xmlUsages';
 
 const takers =

@@ -8,7 +8,7 @@ import type { Reading } from './readings';
 import { SourceFile } from './source';
 import { usageLimits, type SourceFiles } from './sourceFiles';
 import { endingsOf, isCode, languageOf, type Language } from './usage';
-import type { Surroundings } from './values';
+import type { Surroundings } from './surroundings';
 
 function sharedLength(a: string, b: string): number {
   const [one, other] = [a.split('/'), b.split('/')];

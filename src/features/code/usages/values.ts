@@ -1,20 +1,8 @@
-import type { Configuration, Filled } from '../discovery/configuration';
+import type { Filled } from '../discovery/configuration';
 import { boundProperty, boundSetting } from './boundSettings';
 import { Names } from './names';
-import type { Reading } from './readings';
 import type { SourceFile, SourceRange } from './source';
-
-/** What lies around a file. `module` gives another file of the project, where that has been read. */
-export interface Surroundings {
-  configuration: Configuration;
-  module(name: string): SourceFile | undefined;
-  /** The other files that mention a class or module. */
-  users(name: string): SourceFile[];
-  /** What another file defines under a key such as `bean:orders`. */
-  defined: (key: string) => Reading | undefined;
-  /** Whether a number is a value. In a name it is not, since it is mostly a loop's counter. */
-  numbers?: boolean;
-}
+import type { FileValues, Surroundings } from './surroundings';
 
 /** Constants may refer to each other in a circle. */
 export const longestChain = 12;
@@ -30,7 +18,7 @@ const setting =
 const chain = /^[A-Za-z_$][\w$]*(?:[?!]{0,2}\.[\w$]+(?:\(\))?|\["_*"\])+$/;
 
 /** Works out the text that an expression stands for. Where it cannot be sure, it gives `undefined`. */
-export class Values {
+export class Values implements FileValues {
   private readonly known = new Map<string, Filled | undefined>();
 
   constructor(

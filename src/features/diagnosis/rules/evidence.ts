@@ -1,4 +1,4 @@
-import type { AddressSettings, FullPage, Overview } from '../../../model/capabilities/monitoring';
+import type { AddressSettings, FullPage, Overview } from '../../../model/stats';
 import { boundTo } from '../../../model/routing/bindings';
 import type { Address, Consumer, Divert, Queue } from '../../../model/topology';
 import type { Offer } from '../../../engine/reads/statsReads';

@@ -1,4 +1,4 @@
-import type { SettingValue } from '../../../../model/capabilities/monitoring';
+import type { SettingValue } from '../../../../model/stats';
 import { notFound, QueuescopeError, unwrap } from '../../../../base/errors';
 import { column, gridOf, type ColumnOf } from '../../../../model/view/cells';
 import { addressMarks } from '../../../../model/view/marks';

@@ -1,7 +1,8 @@
 import type { Outcome } from '../../../../base/errors';
-import { isTopic, troubleIn, type Layout, type List, type Listed } from '../../../../model/view/layout';
+import { isTopic, type Layout } from '../../../../model/view/layout';
+import { filtered, type List, type Listed } from '../../../../model/view/sections';
+import { troubleIn } from '../../../../model/view/containers';
 import { producerList } from '../../../../model/view/lists';
-import { filtered } from '../../../../model/view/sections';
 import { gapBanners } from '../../../../model/view/overviews';
 import type { Block } from '../../../../model/panel/view';
 import type { Gap } from '../../../../model/coverage';

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../../../model/capabilities/monitoring';
+import type { Cluster } from '../../../../model/stats';
 import { column, gridOf, yesNo, type Cell, type ColumnOf, type Grid } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
 import type { NodeState } from '../../../../engine/connections/session';

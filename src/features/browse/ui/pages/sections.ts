@@ -1,5 +1,5 @@
-import type { List, Listed } from '../../../../model/view/layout';
-import type { PageReads, Rows, Section } from '../../../../model/view/sections';
+import type { List, Listed, Rows, Section } from '../../../../model/view/sections';
+import type { PageReads } from '../../../../model/view/layout';
 import type { Block, Button, TableBlock } from '../../../../model/panel/view';
 import { allows } from '../../../../model/connection/access';
 import type { AccessFlag } from '../../../../model/connection/profile';

@@ -1,0 +1,18 @@
+import type { BrokerDriver } from '../model/capabilities/adapter';
+import type { AuditTrail } from './audit/trail';
+import type { ConnectionRegistry } from './connections/registry';
+import type { Host } from './host';
+import type { Reads } from './reads';
+import type { ReadAccess } from './reads/readAccess';
+import type { Refs } from './reads/refs';
+
+/** The part of the engine that writes are built on. */
+export interface ReadSide {
+  host: Host;
+  drivers: readonly BrokerDriver[];
+  registry: ConnectionRegistry;
+  readAccess: ReadAccess;
+  reads: Reads;
+  refs: Refs;
+  audit: AuditTrail;
+}
