@@ -68,29 +68,28 @@ export class Workbench {
       );
   }
 
-  /** The editor loses a click on a row that it redraws between the press and the release. So it is made up to three times. */
-  async #clickWhile(name, state, part) {
+  /** One click, as two events that each find the row anew: the editor replaces a row's elements as it redraws it. */
+  async #clickIf(name, state, part) {
     await this.row(name).waitFor({ state: 'attached' });
     const row = this.row(name).and(this.page.locator(state));
-    for (let clicks = 0; clicks < 3 && (await row.count()) > 0; clicks++) {
-      await row.locator(part).click();
-      await row.waitFor({ state: 'detached', timeout: 5000 }).catch(() => undefined);
-    }
+    if ((await row.count()) === 0) return;
+    for (const type of ['mousedown', 'click']) await this.row(name).locator(part).dispatchEvent(type, { detail: 1 });
+    await row.waitFor({ state: 'detached' });
   }
 
   /** Opens each of these rows in turn. */
   async expand(...names) {
-    for (const name of names) await this.#clickWhile(name, '[aria-expanded=false]', '.monaco-tl-twistie');
+    for (const name of names) await this.#clickIf(name, '[aria-expanded=false]', '.monaco-tl-twistie');
   }
 
   collapse(name) {
-    return this.#clickWhile(name, '[aria-expanded=true]', '.monaco-tl-twistie');
+    return this.#clickIf(name, '[aria-expanded=true]', '.monaco-tl-twistie');
   }
 
   /** Clicks a row, so that it opens what it leads to. */
   async clickRow(name) {
     if ((await this.row(name).getAttribute('aria-selected')) === 'true') await this.row(name).click();
-    else await this.#clickWhile(name, ':not([aria-selected=true])', '.monaco-tl-contents');
+    else await this.#clickIf(name, ':not([aria-selected=true])', '.monaco-tl-contents');
   }
 
   /** Right-clicks a tree row (a name or a locator) and chooses `item`. Without one, returns the items and closes. */

@@ -1,4 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
 import type { Button } from '../../src/model/panel/view';
 import { button, checkbox, iconButton } from './controls';
 import { openMenuBelow, type MenuItem } from './menu';
@@ -24,7 +25,11 @@ export function actionBar(actions: readonly Button[] | undefined, run: Run = act
     run,
   );
   return html`<div class="actions">
-    ${actions.filter((action) => action.look !== 'menu').map((action) => control(action, run))}
+    ${repeat(
+      actions.filter((action) => action.look !== 'menu'),
+      ({ id }) => id,
+      (action) => control(action, run),
+    )}
     ${more.length > 0 ? iconButton({ label: 'More Actions', icon: 'ellipsis' }, (event) => openMenuBelow(more, event)) : nothing}
   </div>`;
 }

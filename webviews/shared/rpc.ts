@@ -9,7 +9,7 @@ export function send(intent: PanelIntent): void {
 }
 
 export function act(action: Button, rows: string[] = [], values: Record<string, FieldValue> = {}): void {
-  if (action.disabled === undefined) send({ type: 'act', action: action.id, rows, values });
+  if (action.disabled === undefined) send({ type: 'act', action: action.id, label: action.label, rows, values });
 }
 
 export function go(route: Route): void {
@@ -20,8 +20,30 @@ export function remember(route: Route): void {
   editor.setState(route);
 }
 
+/** A native list or a drag out of the panel may swallow the release. */
+const longestPressMs = 1500;
+
+/** Messages wait while a mouse button is down: a click is lost if its target moves or is replaced before the release. */
 export function onHostMessage(listener: (message: HostMessage) => void): void {
+  let held: HostMessage[] | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const releaseIn = (ms: number) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      const messages = held ?? [];
+      held = undefined;
+      for (const message of messages) listener(message);
+    }, ms);
+  };
+  const hold = () => {
+    held ??= [];
+    releaseIn(longestPressMs);
+  };
+  window.addEventListener('pointerdown', hold, true);
+  for (const end of ['pointerup', 'pointercancel']) window.addEventListener(end, () => releaseIn(0), true);
   window.addEventListener('message', (event: MessageEvent<HostMessage>) => {
-    if (event.origin === window.origin) listener(event.data);
+    if (event.origin !== window.origin) return;
+    if (held) held.push(event.data);
+    else listener(event.data);
   });
 }

@@ -26,6 +26,8 @@ export const intentSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('act'),
     action: z.string(),
+    /** Names the button, should the page no longer have it. */
+    label: z.string(),
     rows: z.array(z.string()),
     values: z.record(z.string(), z.union([z.string(), z.boolean(), z.array(z.string())])),
   }),

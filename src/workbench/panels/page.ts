@@ -20,7 +20,10 @@ export interface ActionInput {
   values: Record<string, FieldValue>;
 }
 
-export type ActionLook = Omit<Button, 'id'>;
+export interface ActionLook extends Omit<Button, 'id'> {
+  /** Tells the button from the page's others in every drawing. Give one where the label changes, or is shared. */
+  key?: string;
+}
 
 /** The part of a page's context that does not depend on which page it is. */
 export interface Drawing {

@@ -10,10 +10,11 @@ import type { Engine } from '../../engine/engine';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { showError } from '../prompts/notify';
 import { setting } from '../settings';
+import type { Buttons } from './buttons';
 import { webviewDocument, webviewOptions } from './document';
 import type { Cause, Page, ActionProvider } from './page';
 import { failureBlock, profileBadges } from './parts';
-import { shortened, takeFromView } from './viewData';
+import { shortened, tablesOf, takeFromView } from './viewData';
 import { identityOf, Visit } from './visit';
 
 export interface PanelHome {
@@ -34,6 +35,7 @@ export interface ShowOptions {
 interface Shown {
   key: string;
   view: PageView;
+  buttons: Buttons;
   readAt: number | null;
   /** Why the page could not be refreshed. */
   staleness?: string;
@@ -139,7 +141,7 @@ export class Panel {
       case 'act': {
         const { visit } = this;
         const before = visit?.route;
-        await visit?.handler(intent.action)?.(intent);
+        await this.shown?.buttons.press(intent, tablesOf(this.shown.view));
         if (visit && visit === this.visit && visit.route === before) this.redraw('change');
         return;
       }
@@ -158,8 +160,8 @@ export class Panel {
     const key = JSON.stringify([identityOf(page, route), route.tab]);
     const drawn = visit.context(cause, drawing.signal, readings);
     const blank = { ...page.heading(route), blocks: [] };
-    const present = (shown: Omit<Shown, 'key'>) => {
-      this.shown = { ...shown, key, view: located(shown.view, route, visit.profile) };
+    const present = (shown: Pick<Shown, 'view' | 'readAt'>) => {
+      this.shown = { ...shown, key, buttons: drawn.buttons, view: located(shown.view, route, visit.profile) };
       this.postFrame();
     };
     const waiting = setTimeout(() => {

@@ -6,6 +6,7 @@ import { rich, type Cell, type Format } from '../../model/view/cells';
 import type { PanelIntent } from '../../model/panel/messages';
 import type { Block, PageView, TableBlock } from '../../model/panel/view';
 import { inform } from '../prompts/notify';
+import { rowGone } from './buttons';
 
 const longestCell = 300;
 const longestFact = 4000;
@@ -39,6 +40,8 @@ export function shortened(view: PageView): PageView {
 function blocksOf(blocks: readonly Block[]): Block[] {
   return blocks.flatMap((block) => (block.type === 'columns' ? blocksOf(block.blocks) : [block]));
 }
+
+export const tablesOf = (view: PageView) => blocksOf(view.blocks).filter((block) => block.type === 'table');
 
 /** A value as other programs read it: every digit, and times in ISO 8601. */
 function exact(cell: Cell | undefined, format: Format | undefined): string | number | null {
@@ -80,11 +83,13 @@ export async function takeFromView(
   if (intent.type === 'copyFact') {
     const group = blocks.filter((block) => block.type === 'facts').find(({ title }) => title === intent.block);
     const fact = group?.facts[intent.index];
-    return fact && copy(exact(fact.cell, fact.format));
+    if (!fact) throw rowGone();
+    return copy(exact(fact.cell, fact.format));
   }
-  const table = blocks.filter((block) => block.type === 'table').find(({ id }) => id === intent.table);
-  if (!table) return;
+  const table = tablesOf(view).find(({ id }) => id === intent.table);
+  if (!table) throw rowGone();
   if (intent.type === 'exportTable') return exportTable(view, table, intent.rows);
   const row = table.rows.find(({ key }) => key === intent.row);
-  return row && copy(exact(row.cells[intent.column], table.columns[intent.column]?.format));
+  if (!row) throw rowGone();
+  return copy(exact(row.cells[intent.column], table.columns[intent.column]?.format));
 }

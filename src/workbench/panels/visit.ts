@@ -8,16 +8,11 @@ import type { Scope } from '../../engine/reads/scope';
 import type { Snapshot } from '../../engine/reads/snapshots';
 import { refreshIntervalMs } from '../settings';
 import { nameOf } from '../commands/names';
-import type { ActionInput, Cause, Page, PageContext, ActionProvider } from './page';
+import { Buttons, subjectOf } from './buttons';
+import type { ActionInput, Cause, Drawing, Page, PageContext, ActionProvider } from './page';
 
-type Handler = (input: ActionInput) => unknown;
-
-/** A click may arrive for a drawing that a poll has just replaced. It must still do what its button said. */
-const drawingsKept = 4;
 /** Switching tabs reuses data up to this age. */
 const recentMs = 3000;
-
-let lastActionId = 0;
 
 export function identityOf(page: Page, route: Route): string {
   const own = (page.identity ?? []).map((key) => route[key]);
@@ -28,7 +23,6 @@ export function identityOf(page: Page, route: Route): string {
 export class Visit {
   readonly state: object;
   private readonly kept = new Map<string, { inputs: string; outcome: Outcome<unknown>; readAt: number }>();
-  private readonly drawings: Map<string, Handler>[] = [];
   private readonly following: Subscription | undefined;
 
   constructor(
@@ -51,24 +45,40 @@ export class Visit {
     return this.page.polls?.(this.route) ? refreshIntervalMs(this.profile) : 0;
   }
 
-  handler(id: string): Handler | undefined {
-    return this.drawings.find((handlers) => handlers.has(id))?.get(id);
-  }
-
   dispose(): void {
     this.following?.dispose();
   }
 
   /** `oldest` gives the time of the oldest reading that the drawing used. */
-  context(cause: Cause, signal: AbortSignal, readings?: Readings): { context: PageContext<object>; oldest(): number } {
+  context(
+    cause: Cause,
+    signal: AbortSignal,
+    readings?: Readings,
+  ): { context: PageContext<object>; buttons: Buttons; oldest(): number } {
     const { engine, providers } = this.shared;
     const { route } = this;
-    const handlers = new Map<string, Handler>();
-    this.drawings.unshift(handlers);
-    this.drawings.length = Math.min(this.drawings.length, drawingsKept);
+    const buttons = new Buttons();
     if (cause === 'refresh' || readings) this.kept.clear();
     let oldest = Date.now();
     let reading: Promise<Snapshot> | undefined;
+
+    const buttonsOn = (slot?: unknown): Pick<Drawing, 'action' | 'command'> => {
+      const subject = [identityOf(this.page, route), slot];
+      return {
+        action: (look, run) => buttons.add(subject, look, run),
+        command: (look, command, args = {}) => {
+          const key = JSON.stringify([nameOf(command), typeof args === 'function' ? look.label : args]);
+          return buttons.add(subject, { key, ...look }, (input) =>
+            vscode.commands.executeCommand(`queuescope.${nameOf(command)}`, {
+              connectionId: route.connection,
+              node: route.node,
+              scope: route.scope,
+              ...(typeof args === 'function' ? (args as (input: ActionInput) => object)(input) : args),
+            }),
+          );
+        },
+      };
+    };
 
     const context: PageContext<object> = {
       engine,
@@ -84,22 +94,11 @@ export class Visit {
       get profile() {
         return engine.registry.byId(this.scope.connection);
       },
-      action: (look, run) => {
-        const id = String(++lastActionId);
-        handlers.set(id, run);
-        return { ...look, id };
-      },
-      command: (look, command, args = {}) =>
-        context.action(look, (input) =>
-          vscode.commands.executeCommand(`queuescope.${nameOf(command)}`, {
-            connectionId: route.connection,
-            node: route.node,
-            scope: route.scope,
-            ...(typeof args === 'function' ? (args as (input: ActionInput) => object)(input) : args),
-          }),
-        ),
+      ...buttonsOn(),
       offers: async (slot) => {
-        const all = await Promise.all(providers.map(async (provide) => provide(slot, context)));
+        // A spread would run the getters, which throw on a page with no connection.
+        const within = Object.assign(Object.create(context) as Drawing, buttonsOn(subjectOf(slot)));
+        const all = await Promise.all(providers.map(async (provide) => provide(slot, within)));
         return {
           actions: all.flatMap(({ actions }) => actions),
           refusal: all.find(({ refusal }) => refusal)?.refusal,
@@ -126,6 +125,6 @@ export class Visit {
         return snapshot;
       },
     };
-    return { context, oldest: () => oldest };
+    return { context, buttons, oldest: () => oldest };
   }
 }

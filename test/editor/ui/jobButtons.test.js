@@ -25,7 +25,12 @@ describe('the buttons that start, stop and tidy a job', () => {
     await editor.modal('Move');
     await eventually(async () => assert.ok((await broker.count(target)) > 0));
     const job = await editor.webview({ selector: ':text("Cancel Job")' });
-    await press(job, 'Cancel Job');
+    const cancel = await job.getByRole('button', { name: 'Cancel Job' }).elementHandle();
+    // The page is kept busy, so its clicks come from a drawing that is 2 s old.
+    await cancel.evaluate((button) => {
+      for (const until = Date.now() + 2000; Date.now() < until;);
+      button.click();
+    });
     await shows(job, /Cancelled/);
     await editor.screenshot('job cancelled');
     const [{ done, skipped }] = (await run('listJobs', { quiet: true })).rows;
