@@ -1,5 +1,5 @@
 import type { SendOutcome } from '../model/capabilities/sending';
-import { settle, unexpectedReply } from '../base/errors';
+import { isKind, type QueuescopeError, settle, turnedAway, unexpectedReply } from '../base/errors';
 import { readUntil } from '../base/waiting';
 import { done, failed, type ItemResult, unknown } from '../model/job';
 
@@ -29,6 +29,11 @@ export function holdsOnlyNewer(
 ): boolean | null {
   if (after.count === null) return null;
   return after.count <= (before.added === null || after.added === null ? 0 : Math.max(0, after.added - before.added));
+}
+
+/** A send through management that got no answer may still have arrived. */
+export function statusAfter(error: QueuescopeError): 'rejected' | 'unknown' {
+  return isKind(error, 'broker', 'not-permitted', 'not-found', 'unsupported', ...turnedAway) ? 'rejected' : 'unknown';
 }
 
 export function resultOfSend(outcome: SendOutcome | undefined): ItemResult {

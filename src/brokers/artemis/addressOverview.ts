@@ -32,12 +32,17 @@ function producerState(address: Address, settings: AddressSettings | undefined, 
 
 export async function addressOverview(read: PageReads, address: Address): Promise<Section[]> {
   const { name } = address;
-  const [contents, overview, [settings]] = await Promise.all([read.contents(), read.overview(), read.settings(name)]);
+  const [contents, overview, [settings], attached] = await Promise.all([
+    read.contents(),
+    read.overview(),
+    read.settings(name),
+    settle(read.producers()),
+  ]);
   const queues = contents.queues.filter((queue) => queue.address === name);
   const touches = ({ address: from, forwardingAddress }: Divert) =>
     [from, ...forwardingAddress.split(',')].some((each) => each.trim() === name);
   const diverts = filtered(contents.diverts, touches);
-  const producers = filtered(await settle(read.producers()), (producer) => producer.address === name);
+  const producers = filtered(attached, (producer) => producer.address === name);
   const unroutedMeans = overview.unroutedIncludesDropped
     ? 'Unrouted counts the sends that none of this address’s queues took, also where a filter, a disabled queue or a moving divert was the cause.'
     : 'On this version, Unrouted counts only sends made while nothing was bound. What a filter or a disabled queue turned away counts as routed.';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { groupBy } from '../../base/groupBy';
 import { type Fields, fieldsSchema, jsonReply } from './fields';
 import { broker } from './management';
 import type { ArtemisNode } from './node';
@@ -7,12 +8,7 @@ import { has } from './versions';
 function grouped(rows: readonly Fields[], keys: readonly string[], order: readonly string[]): Map<string, Fields[]> {
   const difference = (a: Fields, b: Fields) =>
     order.map((key) => (a.number(key) ?? 0) - (b.number(key) ?? 0)).find(Boolean) ?? 0;
-  const groups = new Map<string, Fields[]>();
-  for (const row of rows.toSorted(difference)) {
-    const key = JSON.stringify(keys.map((name) => row.text(name)));
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
-  }
-  return groups;
+  return groupBy(rows.toSorted(difference), (row) => JSON.stringify(keys.map((name) => row.text(name))));
 }
 
 /**

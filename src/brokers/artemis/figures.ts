@@ -1,5 +1,6 @@
 /** Reads attributes that are only shown, so that one which the broker lacks or fails to give costs that figure alone. */
 import { isKind, type Outcome, unwrap } from '../../base/errors';
+import { readApart } from '../readApart';
 import { Fields, fieldsSchema } from './fields';
 import type { Management, Resource } from './management';
 import type { ListedType } from './objectName';
@@ -23,16 +24,17 @@ export async function readFiguresOfEach(
   const requests = resources.map((resource) => ({ resource, attributes: present(node, resource.type, names) }));
   const outcomes = requests.length === 0 ? [] : await node.management.batch(requests, signal);
   const figures: Outcome<Fields>[] = [];
-  for (const [at, outcome] of outcomes.entries()) {
-    const { resource, attributes = [] } = requests[at] ?? {};
-    if (outcome.ok) figures.push({ ok: true, value: fieldsSchema.parse(outcome.value) });
-    else if (!resource || !isAboutAttribute(outcome.error)) figures.push(outcome);
-    else {
-      const singly = attributes.map((name) => ({ resource, attributes: [name] }));
-      const read = (await node.management.batch(singly, signal)).filter((each) => each.ok);
-      const entries = read.flatMap(({ value }) => Object.entries(fieldsSchema.parse(value).values));
-      figures.push(read.length > 0 ? { ok: true, value: new Fields(Object.fromEntries(entries)) } : outcome);
+  for (const [at, { resource, attributes }] of requests.entries()) {
+    let outcome = outcomes[at];
+    if (outcome?.ok === false && isAboutAttribute(outcome.error)) {
+      const readEach = (lists: string[][]) =>
+        node.management.batch(
+          lists.map((attributes) => ({ resource, attributes })),
+          signal,
+        );
+      outcome = (await readApart(attributes, readEach)) ?? outcome;
     }
+    if (outcome) figures.push(outcome.ok ? { ok: true, value: fieldsSchema.parse(outcome.value) } : outcome);
   }
   return figures;
 }

@@ -4,7 +4,7 @@ import { inSlices } from '../../base/yielding';
 import type { Address, Consumer, Divert, Queue, WildcardSyntax } from '../../model/topology';
 import { consumerDetails } from './consumerDetails';
 import { Fields, fieldsSchema } from './fields';
-import { readAllFigures } from './figures';
+import { readAllFigures, readFiguresOfEach } from './figures';
 import {
   addressAttributes,
   addressRow,
@@ -54,11 +54,13 @@ export class ArtemisInventory implements Inventory {
     if (endpoint.managementUrl === undefined && has(this.node, 'listsAddressFigures')) {
       return this.withBlocked((await this.listAddresses(signal)).map(toAddress).sort(byName), signal);
     }
-    const isKnown = (name: string) => hasAttribute(this.node, 'address', name);
-    const wanted = [...addressAttributes.filter(isKnown), isKnown('QueueCount') ? 'QueueCount' : 'QueueNames'];
+    const wanted = [
+      ...addressAttributes,
+      hasAttribute(this.node, 'address', 'QueueCount') ? 'QueueCount' : 'QueueNames',
+    ];
     const all = await readAllFigures(this.node, 'address', wanted, signal).catch((error: unknown) => {
       if (!(error instanceof CutReply)) throw error;
-      return this.readEachAddress(wanted, signal);
+      return this.readEachAddress(signal);
     });
     const addresses = await inSlices(
       all,
@@ -89,19 +91,14 @@ export class ArtemisInventory implements Inventory {
   }
 
   /** The broker's own list is one string, which no limit of Jolokia's cuts. */
-  private async readEachAddress(wanted: readonly string[], signal: AbortSignal): ReturnType<Management['readAll']> {
+  private async readEachAddress(signal: AbortSignal): ReturnType<Management['readAll']> {
     const rows = await this.listAddresses(signal);
-    const attributes = wanted.filter((name) => !name.startsWith('Queue'));
-    const requests = rows.map((row) => ({
-      resource: { type: 'address', name: row.required('name') } as const,
-      attributes,
-    }));
-    const answers = await this.node.management.batch(requests, signal);
-    return requests.flatMap(({ resource }, at) => {
+    const resources = rows.map((row) => ({ type: 'address', name: row.required('name') }) as const);
+    const answers = await readFiguresOfEach(this.node, resources, addressAttributes, signal);
+    return resources.flatMap((resource, at) => {
       const answer = answers[at];
       if (!answer || (!answer.ok && answer.error.kind === 'not-found')) return [];
-      const { values } = fieldsSchema.parse(unwrap(answer));
-      return { resource, attributes: { ...values, QueueCount: rows[at]?.number('queueCount') } };
+      return { resource, attributes: { ...unwrap(answer).values, QueueCount: rows[at]?.number('queueCount') } };
     });
   }
 

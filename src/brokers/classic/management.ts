@@ -7,6 +7,7 @@ import { chooseBroker } from '../../transport/jolokia/brokerChoice';
 import type { JolokiaClient, JolokiaRequest } from '../../transport/jolokia/client';
 import { type JolokiaLayout, openJolokia } from '../../transport/jolokia/discovery';
 import { objectSchema } from '../native';
+import { readApart } from '../readApart';
 import { type DestinationType, encodeName } from './names';
 
 const layout: JolokiaLayout = { paths: ['api/jolokia', 'jolokia'], pages: ['admin', 'api', 'index.html'] };
@@ -121,13 +122,15 @@ export class ClassicManagement {
     return this.jolokia.path.endsWith('/api/jolokia/') ? this.pace.run(send, signal) : send();
   }
 
-  /** One attribute that an MBean lacks fails the whole read, so each is then asked for alone. */
   private async readApart(request: JolokiaRequest, signal: AbortSignal): Promise<ManagementAnswer> {
-    if (request.type !== 'read' || typeof request.attribute === 'string') return undefined;
-    if (request.attribute.length < 2 || request.mbean.includes('*')) return undefined;
-    const singles = request.attribute.map((name) => read(request.mbean, [name]));
-    const found = (await this.send(singles, signal)).flatMap((each) => Object.entries(optionalAttributes(each)));
-    return found.length > 0 ? { ok: true, value: Object.fromEntries(found) } : undefined;
+    if (request.type !== 'read' || typeof request.attribute === 'string' || request.mbean.includes('*'))
+      return undefined;
+    return readApart(request.attribute, (lists) =>
+      this.send(
+        lists.map((names) => read(request.mbean, names)),
+        signal,
+      ),
+    );
   }
 }
 

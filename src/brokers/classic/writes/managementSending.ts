@@ -1,6 +1,7 @@
 /** Sends text as a JMS client inside the broker, so that every consumer gets a text message. */
 import type { SendOutcome, SendResult, SendTarget } from '../../../model/capabilities/sending';
-import { cancelled, QueuescopeError, settle, turnedAway } from '../../../base/errors';
+import { cancelled, QueuescopeError, settle } from '../../../base/errors';
+import { statusAfter } from '../../afterWrite';
 import type { OutgoingMessage } from '../../../model/message/message';
 import type { TypedValue } from '../../../model/message/typedValue';
 import { idText, valueText } from '../../../model/message/valueText';
@@ -87,10 +88,9 @@ export class ClassicManagementSending {
   }
 }
 
-function refusedBy({ kind, problem }: QueuescopeError): SendOutcome {
-  const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', ...turnedAway].includes(kind);
+function refusedBy(error: QueuescopeError): SendOutcome {
   // The text of an exception can hold a property's value, and reasons reach the journal.
-  return { status: answered ? 'rejected' : 'unknown', reason: kind === 'broker' ? 'the broker rejected it' : problem };
+  return { status: statusAfter(error), reason: error.kind === 'broker' ? 'the broker rejected it' : error.problem };
 }
 
 /** Left to itself, the broker sends a message that is not persistent, with priority 0. */

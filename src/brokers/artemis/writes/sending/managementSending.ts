@@ -1,5 +1,6 @@
 import type { SendOutcome, SendResult, SendTarget, TextSending } from '../../../../model/capabilities/sending';
-import { cancelled, QueuescopeError, settle, unsupported, turnedAway } from '../../../../base/errors';
+import { cancelled, QueuescopeError, settle, unsupported } from '../../../../base/errors';
+import { statusAfter } from '../../../afterWrite';
 import { emptyMessage, requireWhole, type OutgoingMessage } from '../../../../model/message/message';
 import { idText, valueText } from '../../../../model/message/valueText';
 import { isBrokerKey } from '../../brokerKeys';
@@ -76,11 +77,8 @@ export class ManagementSending implements TextSending {
       const result = await settle(management.call(resource, signature, args, AbortSignal.timeout(endpoint.timeoutMs)));
       if (result.ok) outcomes.push({ status: 'accepted' });
       else {
-        const answered = ['broker', 'not-permitted', 'not-found', 'unsupported', ...turnedAway].includes(
-          result.error.kind,
-        );
         failure = result.error.code === 'AMQ229031' ? await this.loginRefused() : result.error;
-        outcomes.push({ status: answered ? 'rejected' : 'unknown', reason: failure.problem });
+        outcomes.push({ status: statusAfter(result.error), reason: failure.problem });
       }
     }
     return { outcomes, failure };
