@@ -1,5 +1,7 @@
 import { invalid } from './errors';
 
+export const dayMs = 24 * 60 * 60 * 1000;
+
 export type Zone = 'local' | 'utc';
 
 function offsetMinutes(time: number, zone: Zone): number {

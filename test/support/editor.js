@@ -19,7 +19,6 @@
  */
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from '../../scripts/steps.js';
 import { packageExtension } from '../../scripts/vsix.js';
 import { openBrowser } from './chromium.js';
@@ -114,14 +113,11 @@ class Editor extends Workbench {
     });
   }
 
-  /** Reloads with the explorer in front. The editor saves which view is open a moment after it changes. */
-  reloadIdle() {
-    return eventually(async () => {
-      await this.command('workbench.view.explorer');
-      await sleep(1000);
-      await this.reload();
-      await this.page.locator('.sidebar .explorer-folders-view').waitFor({ timeout: 10_000 });
-    }, 90_000);
+  /** Reloads with the explorer in front. */
+  async reloadIdle() {
+    await this.command('workbench.view.explorer');
+    await this.reload();
+    await this.page.locator('.sidebar .explorer-folders-view').waitFor();
   }
 
   clipboard() {
@@ -146,10 +142,16 @@ class Editor extends Workbench {
     await this.closeEditors();
   }
 
-  /** Reloads the window, or opens `url` in it, and waits for its new extension host. */
+  /**
+   * Reloads the window, or opens `url` in it, and waits for its new extension host. The editor's own command saves its
+   * tabs and state first. The browser's reload loses what changed in the last few seconds.
+   */
   async reload(url) {
     const options = { timeout: 120_000 };
-    await Promise.all([this.#companion.nextWindow(), url ? this.page.goto(url, options) : this.page.reload(options)]);
+    const loaded = Promise.all([this.#companion.nextWindow(), this.page.waitForEvent('load', options)]);
+    if (url) await this.page.goto(url, options);
+    else void this.command('workbench.action.reloadWindow');
+    await loaded;
     await this.page.locator('.monaco-workbench .statusbar').waitFor();
   }
 }

@@ -9,12 +9,13 @@ import net from 'node:net';
  *   cut()                 reset every open connection
  *   cutAfter(bytes)       do so once the server has sent that many more bytes
  *   greetings             the first bytes of each connection, as text
+ *   recorded              with `records`, all that was sent on each connection, as text
  *   connections, open, bytesUp, bytesDown, and requests (of HTTP)
  *   close()               after which the port refuses
  *
  * With `deafTo`, a connection that starts with that text gets no answer, as from an acceptor that lacks its protocol.
  */
-export async function startProxy(targetPort, { deafTo } = {}) {
+export async function startProxy(targetPort, { deafTo, records } = {}) {
   const sockets = new Set();
   let stalled = false;
   let allowance = Infinity;
@@ -28,9 +29,11 @@ export async function startProxy(targetPort, { deafTo } = {}) {
   function relay(from, to, counter) {
     sockets.add(from.setNoDelay());
     let greeting;
+    const place = counter === 'bytesUp' && records ? proxy.recorded.push('') - 1 : -1;
     from.on('data', (bytes) => {
       if (counter === 'bytesUp' && !greeting) proxy.greetings.push((greeting = bytes.toString('latin1', 0, 7)));
       if (deafTo && greeting?.startsWith(deafTo)) return;
+      if (place >= 0) proxy.recorded[place] += bytes.toString('latin1');
       proxy[counter] += bytes.length;
       if (counter === 'bytesUp' && /^(GET|POST|PUT|PATCH|DELETE) \//.test(bytes.toString('latin1', 0, 8)))
         proxy.requests++;
@@ -53,6 +56,7 @@ export async function startProxy(targetPort, { deafTo } = {}) {
     port: server.address().port,
     connections: 0,
     greetings: [],
+    recorded: [],
     requests: 0,
     bytesUp: 0,
     bytesDown: 0,

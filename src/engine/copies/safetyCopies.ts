@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { dayMs } from '../../base/time';
 import { mkdir, rm } from '../../base/patientFiles';
 import { Emitter } from '../../base/emitter';
 import { notFound, overLimit, unsafe } from '../../base/errors';
@@ -42,8 +43,6 @@ const manifestSchema = z.object({
 
 export type CopyManifest = z.infer<typeof manifestSchema>;
 export type SafetyCopy = Omit<CopyManifest, 'version' | 'queues' | 'kind'> & { queues: string[]; expiresAt: string };
-
-const dayMs = 24 * 60 * 60 * 1000;
 
 /** Exact copies of removed messages, a folder for each job. A copy exists once its manifest does. */
 export class SafetyCopies {

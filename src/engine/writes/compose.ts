@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { dayMs } from '../../base/time';
 import { toQueuescopeError } from '../../base/errors';
 import type { JobReport } from '../../model/job';
 import type { ReadSide } from '../readSide';
@@ -36,7 +37,6 @@ export interface Writes {
 /** A report outlives its safety copy, whose restore needs it, by this long. */
 const reportDays = 30;
 const tidyAfterMs = 60_000;
-const dayMs = 24 * 60 * 60 * 1000;
 
 export function composeWrites(engine: ReadSide, sessions: ScopedSessions, actions: readonly Action[]): Writes {
   const { host, readAccess, refs, audit, registry } = engine;

@@ -4,11 +4,13 @@ import { connectionIn, defineCommand, nameArgument } from '../../engine/commands
 import { inJobsTitle, onJobRow, rowIs } from '../../engine/commands/menus';
 import { completeness, jobReport, listOfRows, text } from '../../engine/commands/results';
 import type { Engine } from '../../engine/engine';
+import type { Caller } from '../../engine/host';
 import { completenessOf, whole } from '../../model/coverage';
+import { readCopies, readJobs } from './records';
 
 /** A connection also has the jobs that ran on its broker under a name that has since gone. */
-async function jobsOf({ writes, registry }: Engine, connection: string | undefined) {
-  const all = await writes.jobs.list();
+async function jobsOf({ writes, registry }: Engine, connection: string | undefined, caller: Caller) {
+  const all = await readJobs(writes, caller);
   if (connection === undefined) return all;
   const orphans = all.filter(({ connectionId }) => !registry.find(connectionId));
   const broker = orphans.length > 0 ? await writes.connections.brokerOf(connection) : undefined;
@@ -24,8 +26,8 @@ export const listJobs = defineCommand({
   local: true,
   arguments: {},
   result: listOfRows(jobReport),
-  async run(args, { engine }) {
-    const jobs = await jobsOf(engine, connectionIn(args, engine.registry));
+  async run(args, { engine, caller }) {
+    const jobs = await jobsOf(engine, connectionIn(args, engine.registry), caller);
     const rows = [];
     for (const { id } of jobs) rows.push(await engine.writes.jobs.report(id));
     return { rows, ...completenessOf(whole) };
@@ -102,10 +104,10 @@ export const listSafetyCopies = defineCommand({
   local: true,
   arguments: {},
   result: listOfRows(safetyCopy),
-  async run(args, { engine }) {
+  async run(args, { engine, caller }) {
     const connection = connectionIn(args, engine.registry);
-    const own = new Set((await jobsOf(engine, connection)).map(({ id }) => id));
-    const rows = (await engine.writes.copies.list()).filter(
+    const own = new Set((await jobsOf(engine, connection, caller)).map(({ id }) => id));
+    const rows = (await readCopies(engine.writes, caller)).filter(
       (copy) => own.has(copy.job) || (connection ?? copy.connectionId) === copy.connectionId,
     );
     return { rows, ...completenessOf(whole) };

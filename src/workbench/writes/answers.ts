@@ -1,5 +1,5 @@
 import { invalid } from '../../base/errors';
-import { parseTime, type Zone } from '../../base/time';
+import { dayMs, parseTime, type Zone } from '../../base/time';
 
 /** Reads what a user typed. Each throws a sentence that can stand under the box. */
 
@@ -11,7 +11,6 @@ export function readNumber(text: string, what: string, { whole = true, least = -
   throw invalid(`${what} must be a ${whole ? 'whole ' : ''}number${least > -Infinity ? ` from ${least} up` : ''}.`);
 }
 
-const dayMs = 86_400_000;
 const units: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: dayMs };
 
 /** A date and time, a time of day, or a span such as "15 min". The last two lead ahead of `now` or back from it. */

@@ -37,9 +37,9 @@ export class JobWatch {
     return [...this.known.values()].sort((a, b) => (a.createdAt < b.createdAt ? 1 : -1));
   }
 
-  async readAll(): Promise<void> {
+  async readAll(listing = this.engine.writes.jobs.list()): Promise<void> {
     const before = this.known;
-    this.known = new Map((await this.engine.writes.jobs.list()).map((job) => [job.id, structuredClone(job)]));
+    this.known = new Map((await listing).map((job) => [job.id, structuredClone(job)]));
     const ids = [...new Set([...before.keys(), ...this.known.keys()])];
     const differing = ids.filter((id) => JSON.stringify(before.get(id)) !== JSON.stringify(this.known.get(id)));
     if (differing.length > 0) this.changed.fire(new Set(differing));

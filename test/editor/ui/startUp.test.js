@@ -33,10 +33,7 @@ describe('a new window', () => {
       ),
     );
     await editor.page.locator('.codelens-decoration', { hasText: 'Connect to a broker' }).waitFor();
-    // A reload may bring the tab back, so it must have nothing to show.
-    await editor.command('workbench.action.files.save');
     await editor.closeEditors();
-    await editor.writeFile('Dates.java', '');
   });
 
   it('loads nothing for a connection file, and answers a language model', async () => {
@@ -57,7 +54,6 @@ describe('a new window', () => {
     await editor.row(/^shop/).waitFor();
   });
 
-  // The editor saves its tabs late, so a reload may bring a closed page back. No later test can expect an idle window.
   it('opens a link, and brings back its page after a reload', async () => {
     await editor.reloadIdle();
     await assertIdle();

@@ -8,8 +8,8 @@ import { languageOf } from '../usages/usage';
 export const trigger: Trigger = {
   document(document) {
     const language = document.uri.scheme === 'file' && languageOf(document.uri.path);
-    const text = language ? document.getText() : '';
-    if (!language || text.length > largestFileBytes || !looksLikeMessaging(text, language)) return false;
-    return vscode.workspace.getConfiguration('queuescope', document).get('lenses') !== false;
+    if (!language || vscode.workspace.getConfiguration('queuescope', document).get('lenses') === false) return false;
+    const text = document.getText();
+    return text.length <= largestFileBytes && looksLikeMessaging(text, language);
   },
 };

@@ -3,6 +3,7 @@ import { formatBytes, listOf } from '../../../base/text';
 import { gridOf, type ColumnOf } from '../../../model/view/cells';
 import type { SafetyCopy } from '../../../engine/copies/safetyCopies';
 import type { ActionLook, Page } from '../../../workbench/panels/page';
+import { readCopies } from '../records';
 import { restoredShare, type CopyState } from './copyState';
 import { onRow, recordPage } from './jobLists';
 import type { JobOffers } from './jobOffers';
@@ -31,8 +32,9 @@ export function copiesPage(watch: JobWatch, offers: JobOffers): Page {
   return recordPage('copies', 'Safety Copies', watch, async (page) => {
     const { copies } = page.engine.writes;
     const copied = watch.jobs.filter(({ safetyCopy }) => safetyCopy);
-    const known = await offers.of(copied, watch.jobs);
-    const all = (await copies.list()).map((copy) => ({
+    const listed = await readCopies(page.engine.writes, page.caller);
+    const known = await offers.of(copied, watch.jobs, listed);
+    const all = listed.map((copy) => ({
       ...copy,
       copyState: known.find(({ job }) => job.id === copy.job)?.copyState,
     }));

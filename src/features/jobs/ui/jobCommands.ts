@@ -36,7 +36,7 @@ export function addJobCommands(
   };
   const noJobs = 'There are no jobs yet.';
   const directly: Presentation = { around: (call, run) => run(call.caller) };
-  const opens = (page: string) => ({ ask: () => Promise.resolve(), show: () => panels.open({ page }), ...directly });
+  const opens = (page: string) => ({ ask: () => Promise.resolve(), opens: () => ({ route: { page } }), ...directly });
 
   commands.present('listJobs', opens('jobs'));
   commands.present('listSafetyCopies', opens('copies'));

@@ -5,6 +5,7 @@ import type { JobWatch } from '../../../workbench/writes/jobWatch';
 import { leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
 import type { CommandName } from '../../../workbench/commands/names';
 import type { Block } from '../../../model/panel/view';
+import { readJobs } from '../records';
 
 /** The three records of what was written, as tabs of one another. */
 export function recordTabs({ route }: Drawing) {
@@ -46,7 +47,7 @@ export function recordPage(
     initialState: () => ({}),
     follow: (_, redraw) => watch.follow(undefined, redraw),
     async render(page) {
-      if (page.cause !== 'change') await watch.readAll();
+      if (page.cause !== 'change') await watch.readAll(readJobs(page.engine.writes, page.caller));
       return { ...heading, tabs: recordTabs(page), blocks: await blocksOf(page) };
     },
   };

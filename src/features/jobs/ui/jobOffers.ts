@@ -18,9 +18,10 @@ export class JobOffers {
 
   constructor(private readonly writes: Pick<Writes, 'jobs' | 'copies' | 'resuming'>) {}
 
-  /** `all` is every job, newest first. */
-  async of(wanted: readonly Job[], all: readonly Job[]): Promise<JobOffer[]> {
-    const copies = wanted.some((job) => job.safetyCopy && hasEnded(job)) ? await this.writes.copies.list() : [];
+  /** `all` is every job, newest first. `listed` are the safety copies, where the caller has them. */
+  async of(wanted: readonly Job[], all: readonly Job[], listed?: SafetyCopy[]): Promise<JobOffer[]> {
+    const needsCopies = wanted.some((job) => job.safetyCopy && hasEnded(job));
+    const copies = listed ?? (needsCopies ? await this.writes.copies.list() : []);
     const offers: JobOffer[] = [];
     for (const job of wanted) {
       const copy = copies.find((each) => each.job === job.id);

@@ -1,10 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { dayMs } from '../../../base/time';
 import type { Job } from '../../../model/job';
 import type { IdleWindow, Trigger } from '../../../startup/trigger';
-
-const dayMs = 24 * 60 * 60 * 1000;
 
 /** Each folder's file of that name, unchecked. The product reads it again with its schema. */
 async function* records<Record>(folder: string, file: string): AsyncGenerator<Partial<Record>> {
