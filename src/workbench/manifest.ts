@@ -2,6 +2,13 @@ import * as z from 'zod';
 import { onTreeRow, rowIs, rowIsNot } from '../engine/commands/menus';
 import type { Manifest } from '../engine/manifest';
 
+/** A theme's own colours will not do: in the default light theme, a warning is green. */
+const colour = (name: string, what: string, light: string, dark: string) => ({
+  id: `queuescope.${name}Foreground`,
+  description: `The text and icons that mark ${what} in Queuescope's tree and pages.`,
+  defaults: { light, dark, highContrast: dark, highContrastLight: light },
+});
+
 /** What the editor shell itself declares. */
 export const manifest = {
   editorCommands: {
@@ -30,6 +37,11 @@ export const manifest = {
   },
   contributes: {
     configuration: { title: 'Queuescope' },
+    colors: [
+      colour('error', 'a failure', '#B3201B', '#FF8F85'),
+      colour('warning', 'a warning', '#9A4F00', '#F0B04A'),
+      colour('success', 'a success', '#1A6E32', '#7BCB8A'),
+    ],
     viewsContainers: { activitybar: [{ id: 'queuescope', title: 'Queuescope', icon: 'media/activity.svg' }] },
     submenus: [{ id: 'queuescope.messages', label: 'Messages' }],
     menus: {

@@ -34,9 +34,11 @@ export { eventually };
 export const editorStartMs = 600_000;
 
 const themes = {
-  dark: ['Dark Modern', 'vs-dark'],
-  light: ['Light Modern', 'vs'],
-  'high contrast': ['Default High Contrast', 'hc-black'],
+  dark: ['Dark Modern', 'dark_modern'],
+  light: ['Light Modern', 'light_modern'],
+  'Dark 2026': ['Dark 2026', '2026-dark'],
+  'Light 2026': ['Light 2026', '2026-light'],
+  'high contrast': ['Default High Contrast', 'hc_black'],
 };
 
 class Editor extends Workbench {
@@ -82,11 +84,11 @@ class Editor extends Workbench {
     });
   }
 
-  /** 'dark', 'light' or 'high contrast'. */
+  /** 'dark' and 'light' (both Modern), the editor's defaults 'Dark 2026' and 'Light 2026', or 'high contrast'. */
   async theme(name) {
-    const [theme, className] = themes[name];
+    const [theme, file] = themes[name];
     await this.setting('workbench.colorTheme', theme);
-    await this.page.locator(`.monaco-workbench.${className}`).waitFor();
+    await this.page.locator(`.monaco-workbench[class*="${file}"]`).waitFor();
   }
 
   openView() {

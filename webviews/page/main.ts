@@ -1,37 +1,27 @@
 import '@vscode/codicons/dist/codicon.css';
 import { html, nothing, render, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import { formatCount, revealControls } from '../../src/base/text';
-import { formatTime } from '../../src/base/time';
+import { revealControls } from '../../src/base/text';
 import type { PanelFrame } from '../../src/model/panel/messages';
-import type { Tab } from '../../src/model/panel/view';
+import { briefTime } from '../../src/model/view/times';
 import { actionBar } from '../shared/actions';
 import { badge, clock, link } from '../shared/cell';
 import { icon, iconButton } from '../shared/controls';
 import '../shared/focus';
-import { go, onHostMessage, remember, send } from '../shared/rpc';
+import { onHostMessage, remember, send } from '../shared/rpc';
+import { remembered } from '../shared/table/columns';
 import '../shared/base.css';
-import '../shared/table.css';
+import '../shared/table/table.css';
 import '../shared/form.css';
 import { blocks } from './blocks/blocks';
+import './tabs';
 import './page.css';
 
 let frame: PanelFrame | undefined;
 let busy = false;
 
-function tabs(list: readonly Tab[]): TemplateResult {
-  return html`<nav class="tabs" aria-label="Sections">
-    ${list.map(
-      ({ label, count, link: route, current }) =>
-        html`<button type="button" aria-current=${current ? 'page' : nothing} @click=${() => go(route)}>
-          ${label}${count ? html`<span class="count">${formatCount(count)}</span>` : nothing}
-        </button>`,
-    )}
-  </nav>`;
-}
-
 function freshness({ readAt, stale, zone }: PanelFrame): TemplateResult {
-  const time = readAt === null ? '' : formatTime(readAt, zone, { date: Date.now() - readAt > 12 * 3_600_000 });
+  const time = readAt === null ? '' : briefTime(readAt, zone);
   return html`<div class="freshness">
     ${stale ? badge({ label: 'Stale', tone: 'warning', icon: 'history' }) : nothing}
     ${time ? html`<span class="muted">Read ${time}</span>` : nothing}
@@ -57,9 +47,11 @@ function page(shown: PanelFrame): TemplateResult {
       </div>
       <div class="title">
         <h1 title=${title}>${revealControls(title)}</h1>
-        ${badges?.map(badge)}<span class="spacer"></span>${actionBar(actions)}
+        ${badges?.map(badge)}
+        <div class="title-actions">${actionBar(actions)}</div>
       </div>
-      ${blocks(banners)} ${sections ? tabs(sections) : nothing}
+      ${blocks(banners)}
+      ${sections ? html`<nav class="tabs" aria-label="Sections"><qs-tabs .tabs=${sections}></qs-tabs></nav>` : nothing}
     </header>
     ${keyed(shown.key, html`<main aria-busy=${String(busy)} tabindex="-1">${blocks(content)}</main>`)}`;
 }
@@ -69,6 +61,7 @@ onHostMessage((message) => {
   else {
     frame = message.frame;
     clock.zone = frame.zone;
+    remembered.layouts = new Map(frame.layouts);
     remember(frame.route);
   }
   if (frame) render(page(frame), document.body);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Zone } from '../../base/time';
 import type { Route } from '../view/cells';
+import { type ColumnLayout, widthLimits } from './columnLayout';
 import type { PageView } from './view';
 
 export interface PanelFrame {
@@ -14,15 +15,28 @@ export interface PanelFrame {
   stale: boolean;
   canGoBack: boolean;
   zone: Zone;
+  /** The columns that the user chose, by the table's id. */
+  layouts: [table: string, ColumnLayout][];
 }
 
 export type HostMessage = { type: 'frame'; frame: PanelFrame } | { type: 'busy'; busy: boolean };
 
 export const routeSchema = z.object({ page: z.string() }).catchall(z.string().optional());
 
+export const columnLayoutSchema = z.array(
+  z.object({
+    key: z.string(),
+    shown: z.boolean().optional(),
+    width: z.number().min(widthLimits.least).max(widthLimits.most).optional(),
+  }),
+);
+
 export const intentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['ready', 'refresh', 'back', 'cancel']) }),
   z.object({ type: z.literal('go'), route: routeSchema }),
+  /** The focus has come to a row with this link. A detail that is open beside the page follows. */
+  z.object({ type: z.literal('peek'), route: routeSchema }),
+  z.object({ type: z.literal('layOut'), table: z.string(), layout: columnLayoutSchema }),
   z.object({
     type: z.literal('act'),
     action: z.string(),

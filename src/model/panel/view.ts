@@ -25,6 +25,21 @@ export interface TableRow {
   cells: Cell[];
   /** Where a click on the row leads. */
   link?: Route;
+  /** The key of its group, in a table that has groups. */
+  group?: string;
+  /** What it stands for is no longer there, so it is dimmed, and can be neither ticked nor acted on. */
+  gone?: boolean;
+}
+
+/** Rows under a heading that folds. Its actions on rows take the place of the table's. */
+export interface RowGroup extends Pick<TableBlock, 'rowActions' | 'selectionActions'> {
+  key: string;
+  label: string;
+  link?: Route;
+  /** Quiet text after the label, such as a count. */
+  note?: string;
+  /** Icons at the end of the heading. */
+  actions?: Button[];
 }
 
 export interface Pager {
@@ -37,11 +52,12 @@ export interface Pager {
 
 export interface TableBlock {
   type: 'table';
-  /** Unique on its page. It names the table to screen readers, and its CSV file. */
+  /** Unique on its page. It names the table to screen readers, its CSV file, and the columns that the user chose. */
   id: string;
   title?: string;
   columns: Column[];
   rows: TableRow[];
+  groups?: RowGroup[];
   /** Why there are no rows. */
   empty: string;
   /** The rows are in the broker's order, or one page of many, so no column sorts and no box filters. */
@@ -138,7 +154,16 @@ export type Block =
   | TableBlock
   | FormBlock
   | FactsBlock
-  | { type: 'banner'; tone: Tone; text: string; actions?: Button[] }
+  | { type: 'banner'; tone: Tone; title?: string; text: string; actions?: Button[] }
+  /** One line that expands. Its `id` is unique on its page. */
+  | {
+      type: 'details';
+      id: string;
+      tone: Tone;
+      text: string;
+      lines: { label?: string; text: string }[];
+      actions?: Button[];
+    }
   | { type: 'note'; text: string }
   /** Fills the place of content that is absent or could not be read. */
   | { type: 'state'; icon: string; tone?: Tone; title: string; text?: string; actions?: Button[] }
@@ -151,7 +176,8 @@ export type Block =
       title: string;
       note?: string;
       text: string;
-      unwrapped?: boolean;
+      /** The text is from `hexDump`, and the panel fits its lines to the width. */
+      hex?: boolean;
       links?: CodeLink[];
       actions?: Button[];
     }

@@ -8,6 +8,10 @@ export function isNumeric(format: Format | undefined): boolean {
   return ['count', 'decimal', 'bytes', 'rate', 'percent', 'duration'].includes(format ?? 'text');
 }
 
+export function isTime(format: Format | undefined): boolean {
+  return format === 'time' || format === 'instant';
+}
+
 export function cellText(value: Plain, format: Format | undefined, zone: Zone): string {
   if (value === null) return dash;
   if (typeof value === 'string') return value;

@@ -16,7 +16,7 @@ export interface Badge {
   hint?: string;
 }
 
-/** `time` is epoch milliseconds to the second; `instant` adds milliseconds and age. `percent` runs to 100. */
+/** `time` is epoch milliseconds to the second; outside a table, `instant` adds milliseconds and age. `percent` runs to 100. */
 export type Format =
   'text' | 'code' | 'count' | 'decimal' | 'bytes' | 'rate' | 'percent' | 'duration' | 'time' | 'instant';
 
@@ -32,6 +32,8 @@ export interface RichCell {
   badges?: Badge[];
   /** Where a table's column is too narrow, the start gives way and not the end. */
   keepEnd?: boolean;
+  /** Quiet text after the value, which gives way before the value does. */
+  detail?: string;
   /** The part of the text to highlight. */
   match?: [start: number, end: number];
 }
@@ -42,8 +44,12 @@ export interface Column {
   label: string;
   format?: Format;
   hint?: string;
-  /** The least width of a text column in characters, and its share of spare room. */
+  /** The least width of a text column in characters. */
   width?: number;
+  /** At the end of a table, it gets only the room that the others can spare, as suits an id. */
+  minor?: boolean;
+  /** It shows only once the user has chosen it. */
+  hidden?: boolean;
 }
 
 export interface Fact {
@@ -109,7 +115,7 @@ export function gridOf<T>(
   linkOf?: (item: T) => Route | undefined,
 ): Grid {
   return {
-    columns: columns.map(({ label, format, hint, width }) => ({ label, format, hint, width })),
+    columns: columns.map(({ cell, owner, ...column }) => column),
     rows: items.map((item, index) => ({
       key: keyOf(item, index),
       cells: columns.map((column) => column.cell(item)),

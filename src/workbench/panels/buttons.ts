@@ -9,6 +9,14 @@ type Handler = (input: ActionInput) => unknown;
 
 export const rowGone = () => notFound('That row is no longer listed, so nothing was done.');
 
+const onRows = (table: TableBlock) => [
+  table.open,
+  ...(table.groups ?? [table]).flatMap(({ rowActions = [], selectionActions = [] }) => [
+    ...rowActions,
+    ...selectionActions,
+  ]),
+];
+
 /** What the buttons of a slot act on. It leaves out whatever changes as the broker works. */
 export function subjectOf(slot: Slot): unknown[] {
   switch (slot.at) {
@@ -59,10 +67,8 @@ export class Buttons {
     const refusal = `"${click.label}" no longer applies, so nothing was done.`;
     if (!found) throw notFound(refusal, 'The page has changed since.');
     if (found.button.disabled !== undefined) throw notFound(refusal, found.button.disabled);
-    const table = tables.find(({ open, rowActions = [], selectionActions = [] }) =>
-      [open, ...rowActions, ...selectionActions].some((button) => button?.id === click.action),
-    );
-    const listed = new Set(table?.rows.map(({ key }) => key));
+    const table = tables.find((each) => onRows(each).some((button) => button?.id === click.action));
+    const listed = new Set(table?.rows.filter(({ gone }) => !gone).map(({ key }) => key));
     if (table && !click.rows.every((key) => listed.has(key))) throw rowGone();
     return found.run(click);
   }

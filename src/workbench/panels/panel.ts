@@ -14,6 +14,7 @@ import type { Buttons } from './buttons';
 import { webviewDocument, webviewOptions } from './document';
 import type { Cause, Page, ActionProvider } from './page';
 import { failureBlock, profileBadges } from './parts';
+import { layoutsOn, saveLayout } from './tableLayouts';
 import { shortened, tablesOf, takeFromView } from './viewData';
 import { identityOf, Visit } from './visit';
 
@@ -23,6 +24,8 @@ export interface PanelHome {
   extension: vscode.Uri;
   /** Decides which panel a link opens in. */
   follow(from: Panel, route: Route, seed?: object): void;
+  /** Follows a link only into a panel that is already in view beside this one. */
+  peek(from: Panel, route: Route): void;
 }
 
 export interface ShowOptions {
@@ -138,6 +141,11 @@ export class Panel {
         return this.redraw('change');
       case 'go':
         return this.home.follow(this, intent.route);
+      case 'peek':
+        return this.home.peek(this, intent.route);
+      case 'layOut':
+        if (this.visit) await saveLayout(this.home.engine.host.state, this.visit.page.id, intent.table, intent.layout);
+        return this.postFrame();
       case 'act': {
         const { visit } = this;
         const before = visit?.route;
@@ -215,6 +223,7 @@ export class Panel {
       stale,
       canGoBack: this.history.length > 1,
       zone: setting('timeZone'),
+      layouts: layoutsOn(this.home.engine.host.state, this.visit.page.id),
     };
     this.post({ type: 'frame', frame });
   }

@@ -19,7 +19,13 @@ export class Panels implements vscode.Disposable {
 
   constructor(extension: vscode.Uri, engine: Engine, stubs: Stubs) {
     stubs.restorePanel = (panel, state) => this.restore(panel, state);
-    this.home = { extension, engine, providers: this.providers, follow: (...link) => this.follow(...link) };
+    this.home = {
+      extension,
+      engine,
+      providers: this.providers,
+      follow: (...link) => this.follow(...link),
+      peek: (...link) => this.peek(...link),
+    };
     const redrawAll = () => this.panels.forEach((panel) => panel.redraw('change'));
     this.subscriptions = vscode.Disposable.from(
       onSettingsChange(redrawAll),
@@ -78,6 +84,12 @@ export class Panels implements vscode.Disposable {
     const page = this.pageOf(route);
     if (page.beside && from.visit?.page !== page) this.open(route, { seed, beside: true });
     else from.show(page, route, { seed });
+  }
+
+  private peek(from: Panel, link: Route): void {
+    const page = this.pages.get(link.page);
+    const showsOne = (panel: Panel) => panel !== from && panel.visit?.page === page && panel.webviewPanel.visible;
+    if (page?.beside && [...this.panels].some(showsOne)) this.follow(from, link);
   }
 
   private restore(webviewPanel: vscode.WebviewPanel, state: unknown): void {

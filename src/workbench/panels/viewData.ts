@@ -3,6 +3,7 @@ import { toCsv } from '../../base/csv';
 import { clip } from '../../base/text';
 import { isoTime } from '../../base/time';
 import { rich, type Cell, type Format } from '../../model/view/cells';
+import { isTime } from '../../model/view/cellText';
 import type { PanelIntent } from '../../model/panel/messages';
 import type { Block, PageView, TableBlock } from '../../model/panel/view';
 import { inform } from '../prompts/notify';
@@ -46,7 +47,7 @@ export const tablesOf = (view: PageView) => blocksOf(view.blocks).filter((block)
 /** A value as other programs read it: every digit, and times in ISO 8601. */
 function exact(cell: Cell | undefined, format: Format | undefined): string | number | null {
   const { value, badges } = rich(cell ?? null);
-  if (typeof value === 'number' && (format === 'time' || format === 'instant')) return isoTime(value) ?? value;
+  if (typeof value === 'number' && isTime(format)) return isoTime(value) ?? value;
   return value ?? badges?.map(({ label }) => label).join(', ') ?? null;
 }
 

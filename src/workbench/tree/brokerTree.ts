@@ -11,7 +11,10 @@ import { DrawnRows } from './drawnRows';
 import { TreePolling } from './polling';
 import type { Row, RowLook, RowSubject } from './row';
 
-const colours: Partial<Record<Tone, string>> = { error: 'list.errorForeground', warning: 'list.warningForeground' };
+const colours: Partial<Record<Tone, string>> = {
+  error: 'queuescope.errorForeground',
+  warning: 'queuescope.warningForeground',
+};
 
 /**
  * What a click on a row runs. It has no arguments, as the editor drops those when it redraws the row: a click on a

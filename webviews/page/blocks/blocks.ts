@@ -7,9 +7,10 @@ import { actionBar } from '../../shared/actions';
 import { icon } from '../../shared/controls';
 import '../../shared/form';
 import { act } from '../../shared/rpc';
-import '../../shared/table';
+import '../../shared/table/table';
 import { branches } from './branches';
 import './chart';
+import './hex';
 import { facts, gauges, stats } from './facts';
 
 const toneIcons: Record<Tone, string> = {
@@ -31,6 +32,28 @@ function listItem({ icon: name, tone, kind, text, detail, actions }: ListItem): 
     </div>
     ${actionBar(actions)}
   </li>`;
+}
+
+function bannerText({ title, text }: Extract<Block, { type: 'banner' }>): TemplateResult {
+  const heading = title ? html`<strong>${prose(title)}</strong>` : nothing;
+  return html`<span class="banner-text">${heading}${prose(text)}</span>`;
+}
+
+function details({ tone, text, lines, actions }: Extract<Block, { type: 'details' }>): TemplateResult {
+  return html`<div class="banner banner-${tone} expands">
+    <details>
+      <summary title=${text}>
+        ${icon(toneIcons[tone])}<span>${revealControls(text)}</span>${icon('chevron-down')}
+      </summary>
+      <ul tabindex="0" aria-label=${text}>
+        ${lines.map(
+          (line) =>
+            html`<li>${line.label ? html`<strong>${prose(line.label)}</strong>` : nothing}${prose(line.text)}</li>`,
+        )}
+      </ul>
+    </details>
+    ${actionBar(actions)}
+  </div>`;
 }
 
 function linkedCode(text: string, links: readonly CodeLink[] = []): unknown[] {
@@ -60,8 +83,10 @@ function draw(block: Block): TemplateResult {
       return html`<p class="muted">${prose(block.text)}</p>`;
     case 'banner':
       return html`<div class="banner banner-${block.tone}" role=${block.tone === 'error' ? 'alert' : 'status'}>
-        ${icon(toneIcons[block.tone])}<span class="banner-text">${prose(block.text)}</span>${actionBar(block.actions)}
+        ${icon(toneIcons[block.tone])}${bannerText(block)}${actionBar(block.actions)}
       </div>`;
+    case 'details':
+      return details(block);
     case 'state':
       return html`<div class="state" role=${block.tone === 'error' ? 'alert' : 'status'}>
         <span class=${block.tone ?? 'muted'}>${icon(block.icon)}</span>
@@ -69,7 +94,7 @@ function draw(block: Block): TemplateResult {
         ${block.text ? html`<p class="muted">${prose(block.text)}</p>` : nothing} ${actionBar(block.actions)}
       </div>`;
     case 'toolbar':
-      return html`<div class="heading">
+      return html`<div class="heading toolbar">
         ${block.text ? html`<span class="muted">${prose(block.text)}</span>` : nothing}${actionBar(block.actions)}
       </div>`;
     case 'code':
@@ -78,8 +103,8 @@ function draw(block: Block): TemplateResult {
           <h2>${revealControls(block.title)}</h2>
           <span class="muted">${block.note}</span><span class="spacer"></span>${actionBar(block.actions)}
         </div>
-        <pre class="code ${block.unwrapped ? 'unwrapped' : ''}" tabindex="0" role="region" aria-label=${block.title}>
-${linkedCode(block.text, block.links)}</pre>
+        <pre class="code" tabindex="0" role="region" aria-label=${block.title}>
+${block.hex ? html`<qs-hex .dump=${block.text}></qs-hex>` : linkedCode(block.text, block.links)}</pre>
       </section>`;
     case 'list':
       return html`<section>

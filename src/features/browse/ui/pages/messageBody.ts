@@ -42,7 +42,7 @@ export async function bodyBlock(page: Drawing, tabs: BodyTabs, shown: ShownMessa
     title: 'Body',
     note: [label, extent].filter(Boolean).join(', '),
     text: partial || isCut ? `${text}…` : text,
-    unwrapped: isHex,
+    hex: isHex,
     links: await page.keep('body frames', null, () => findFrames(text)).then((frames) => frameLinks(page, frames)),
     actions: [
       page.action({ label: 'Open in Editor', icon: 'go-to-file' }, () => tabs.open(shown)),
