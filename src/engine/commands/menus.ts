@@ -1,7 +1,8 @@
 /** Where the editor offers a command. Plain data, from which package.json's menus are made. */
 
 export interface MenuEntry {
-  menu: 'view/item/context' | 'view/title' | 'editor/title' | 'queuescope.messages';
+  menu:
+    'view/item/context' | 'view/title' | 'editor/title' | 'editor/context' | 'explorer/context' | 'queuescope.messages';
   /** As VS Code has it: "1_look@2" is the second place in the group "1_look". */
   group: string;
   when: string;

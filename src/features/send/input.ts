@@ -3,11 +3,11 @@ import { invalid } from '../../base/errors';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
-import type { MessageInput } from './files/messageInput';
+import type { AsBodies, MessageInput } from './files/entries';
 import type { ActionContext } from '../../engine/writes/action';
 
 export const inputArguments = {
-  file: nameArgument.optional().describe('A `.message.json` or `.messages.jsonl` file in the workspace.'),
+  file: nameArgument.optional().describe('A file in the workspace.'),
   /** Text is read as a message file is, so `2.0` stays a double. The object is left as it came, odd keys and all. */
   message: z
     .custom<string | object>((value) => typeof value === 'string' || (typeof value === 'object' && value !== null), {
@@ -17,14 +17,21 @@ export const inputArguments = {
     .describe('In place of `file`: one message, as an object or as the text of a file.'),
 };
 
+export const bodyArguments = {
+  as: z.enum(['body', 'lines']).optional().describe('The file or text is one body, or each of its lines is one.'),
+  bytes: z.boolean().optional().describe('With `as`: send bytes, not text. A binary file goes as bytes.'),
+};
+
 /** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `WritePipeline.run`. */
 export function inputOf(
   command: string,
-  args: { file?: string; message?: unknown; picked?: boolean; shown?: string },
+  args: AsBodies & { file?: string; message?: unknown; picked?: boolean; shown?: string },
 ): MessageInput {
-  const { file, message, picked, shown } = args;
-  if (file !== undefined && message === undefined) return { file, picked, shown };
-  if (file === undefined && message !== undefined) return typeof message === 'string' ? { text: message } : { message };
+  const { file, message, picked, shown, as, bytes } = args;
+  if (bytes !== undefined && !as) throw invalid(`${command}: The argument "bytes" needs "as".`);
+  if (file !== undefined && message === undefined) return { file, picked, shown, as, bytes };
+  if (file === undefined && message !== undefined)
+    return typeof message === 'string' ? { text: message, as, bytes } : { message, as };
   throw invalid(`${command}: Give either the argument "file" or the argument "message".`);
 }
 

@@ -5,10 +5,28 @@ import { send } from './send';
 
 const isMessageFile = String.raw`resourceFilename =~ /\.(message\.json|messages\.jsonl)$/ && resourceScheme =~ /^(file|vscode-remote)$/`;
 const isDraft = 'resourceScheme == queuescope-draft';
+/** What Queuescope itself shows in an editor may be cut or masked. */
+export const ownScheme = /^queuescope/;
+const isUsersText = `!(resourceScheme =~ ${ownScheme})`;
+const group = '7_queuescope@1';
 
 export const manifest = {
   actions: [send, editAndResend],
   editorCommands: {
+    sendToQueue: {
+      title: 'Send to Queue…',
+      description: 'Sends any file: as one body, or each line as one.',
+      menus: [
+        { menu: 'explorer/context', group, when: '!explorerResourceIsFolder && !listMultiSelection' },
+        { menu: 'editor/context', group, when: `!editorHasSelection && ${isUsersText}` },
+      ],
+    },
+    sendSelectionToQueue: {
+      title: 'Send Selection to Queue…',
+      description: 'Sends the selected text: as one body, or each line as one.',
+      palette: 'editorHasSelection',
+      menus: [{ menu: 'editor/context', group, when: `editorHasSelection && ${isUsersText}` }],
+    },
     sendFile: { title: 'Send from a File…', description: 'Asks for a message file, and sends it.' },
     sendOpenFile: {
       title: 'Send This Message File',

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import type { Sending } from '../../model/capabilities/sending';
 import { invalid, notFound, overLimit, type QueuescopeError, unsafe } from '../../base/errors';
 import type { OutgoingMessage } from '../../model/message/message';
-import { toRoutedMessage } from '../../model/routing/routedMessage';
 import { splitAddress } from '../../model/routing/bindings';
 import type { Routes } from '../../model/routing/sendRoutes';
 import { formatCount, listOf, plural } from '../../base/text';
@@ -14,7 +13,7 @@ import { sentences } from '../../engine/writes/confirmation';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import { sendingOf } from '../../engine/writes/lookups';
 import { Dispatch, traceOf, type PreparedMessage } from './dispatch';
-import { addressOfQueue, displacing, inputArguments, inputOf } from './input';
+import { addressOfQueue, bodyArguments, displacing, inputArguments, inputOf } from './input';
 import { readRoutes } from './readRoutes';
 import { survey } from './survey';
 
@@ -34,9 +33,10 @@ export const send = defineAction({
   buttonAt: { overview: true, queue: true, address: true },
   keepsFocus: true,
   words: { label: 'Send', verb: 'send', done: 'sent' },
-  storable: { anywhere: ['toOrigin', 'repeat'], forResume: ['file', 'picked', 'contentHash'] },
+  storable: { anywhere: ['toOrigin', 'repeat', 'as', 'bytes'], forResume: ['file', 'picked', 'contentHash'] },
   arguments: {
     ...inputArguments,
+    ...bodyArguments,
     address: nameArgument.optional().describe("In place of each message's own address."),
     queue: nameArgument.optional().describe('In place of `address`: this queue alone.'),
     toOrigin: z.boolean().optional().describe('Send each message to the queue in its `origin`.'),
@@ -70,7 +70,7 @@ export const send = defineAction({
     const text = sending.exactUnavailable() === null ? undefined : sending.text;
     const asSent = (message: OutgoingMessage) => text?.asSent(message) ?? message;
     const inspect = (message: OutgoingMessage) => {
-      toRoutedMessage(message);
+      if (!message.address) throw invalid('The message has no address.', 'Name the queue or address to send it to.');
       sending.encode(asSent(message));
     };
     const addressOf = args.toOrigin ? await originAddresses(context) : undefined;
@@ -91,8 +91,8 @@ export const send = defineAction({
     const skips = (index: number) =>
       Boolean(pinned?.[index]?.skip ?? (typeof items !== 'number' && items[index]?.skip));
     const sendable = pinned ? pinned.filter((_, index) => !skips(index)).length : surveyed.sendable;
-    const { queue, repeat, toOrigin } = args;
-    const again = { contentHash: checked.contentHash, address: args.address, queue, repeat, toOrigin };
+    const { queue, repeat, toOrigin, as, bytes } = args;
+    const again = { contentHash: checked.contentHash, address: args.address, queue, repeat, toOrigin, as, bytes };
     const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
     const names = reach.map(({ name }) => name);
     const to = queue ?? listOf(toOrigin ? names : addresses, 3);

@@ -1,4 +1,5 @@
 import { classicJmsSetup } from '../../support/adapterContractClassic.js';
+import { bodySuite } from '../../support/bodySuite.js';
 import { sharedBroker } from '../../support/brokers.js';
 import { sharedClassic } from '../../support/classic.js';
 import { jmsSuite } from '../../support/jmsSuite.js';
@@ -23,3 +24,6 @@ const setups = [
 ];
 
 setups.forEach(jmsSuite);
+
+bodySuite({ title: 'Artemis 2.57', client: 'core', start: () => sharedBroker('2.57') });
+bodySuite({ title: 'Classic', client: 'openwire', start: sharedClassic });

@@ -1,28 +1,18 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import path from 'node:path';
 import { cancelled, invalid, overLimit, type QueuescopeError, toQueuescopeError, unsafe } from '../../../base/errors';
 import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
-import { JsonSource, located, type SourceLine } from '../../../model/message/jsonSource';
+import { located } from '../../../model/message/jsonSource';
 import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../../model/message/message';
 import { toMessageFile } from '../../../model/message/messageFile';
-import {
-  parseMessageObject,
-  parseMessageText,
-  type ParsedMessage,
-  type TemplateValues,
-} from '../../../model/message/readMessage';
+import type { ParsedMessage } from '../../../model/message/readMessage';
 import { yielder } from '../../../base/yielding';
 import { formatBytes } from '../../../base/text';
-import { changedSinceCheck, recordReader } from './records';
+import { changedSinceCheck } from './chunks';
+import { maxBodyFileBytes, openInput, type Entry, type MessageInput } from './entries';
 import { regularFile, unreadable, workspaceFile, type FoundFile } from './workspaceFile';
 
-export const maxBodyFileBytes = 256 * 1024 * 1024;
 const mostKept = 10;
-
-/** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. `shown` is its text in an editor. */
-export type MessageInput =
-  { file: string; picked?: boolean; shown?: string } | { text: string; name?: string } | { message: unknown };
 
 export interface CheckOptions {
   /** The workspace's folders. */
@@ -51,12 +41,6 @@ export interface CheckedMessages {
   envelopes(rounds: number, signal: AbortSignal): AsyncGenerator<{ message: ParsedMessage; label: string }>;
 }
 
-interface FileEntry {
-  place: SourceLine | null;
-  text?: string;
-  parse(template: TemplateValues): ParsedMessage;
-}
-
 /** One line of a `.messages.jsonl` file. */
 export function messageLine(message: Message): string {
   return `${JSON.stringify(toMessageFile(message))}\n`;
@@ -76,7 +60,8 @@ export async function checkMessages(
   signal: AbortSignal,
 ): Promise<CheckedMessages> {
   const { folders, address, repeat = 1, inspect } = options;
-  const { entries, bases } = await open(input, folders);
+  const redirected = (address ?? options.addressOf) !== undefined;
+  const { entries, bases } = await openInput(input, { folders, redirected }, signal);
   const bodyFiles = new Map<string, FoundFile>();
   const findBody = async (name: string) => {
     const file = bodyFiles.get(name) ?? (await findBodyFile(name, folders, bases));
@@ -84,7 +69,7 @@ export async function checkMessages(
     return file;
   };
   const seed = randomBytes(16).toString('hex');
-  const parse = (entry: FileEntry, index: number): ParsedMessage => {
+  const parse = (entry: Entry, index: number): ParsedMessage => {
     const message = entry.parse({ index, uuid: uuidOf(seed, index), now: Date.now() });
     return { ...message, address: address ?? options.addressOf?.(message) ?? message.address };
   };
@@ -93,7 +78,7 @@ export async function checkMessages(
   const hash = createHash('sha256');
   let count = 0;
   for await (const entry of entries(signal)) {
-    hash.update(`${entry.text}\n`);
+    hash.update(entry.content ?? '').update('\n');
     const { bodyFile, ...message } = parse(entry, count++);
     try {
       if (isHiddenBody(message.body)) throw hiddenBodyRefusal();
@@ -110,7 +95,7 @@ export async function checkMessages(
 
   async function* envelopes(rounds: number, signal: AbortSignal) {
     // A short input is not read from disk again for each repeat.
-    const kept: FileEntry[] | undefined = count <= mostKept && rounds > 1 ? [] : undefined;
+    const kept: Entry[] | undefined = count <= mostKept && rounds > 1 ? [] : undefined;
     const yieldIfDue = yielder(signal);
     for (let round = 0, index = 0; round < rounds; round++) {
       for await (const entry of round > 0 && kept ? kept : entries(signal)) {
@@ -119,7 +104,7 @@ export async function checkMessages(
         if (signal.aborted) throw cancelled();
         const message = parse(entry, index++);
         if (!addresses.has(message.address)) throw addressVaries();
-        const line = 'file' in input && entry.place ? `line ${entry.place.line}` : 'the message';
+        const line = ('file' in input || count > 1) && entry.place ? `line ${entry.place.line}` : 'the message';
         yield { message, label: repeat > 1 ? `${line}, round ${round + 1}` : line };
       }
     }
@@ -145,29 +130,6 @@ function uuidOf(seed: string, index: number): string {
 /** An address that the confirmation did not name must get nothing. */
 function addressVaries(): QueuescopeError {
   return unsafe('The template gives another address than it did when it was checked.', 'Use a fixed address.');
-}
-
-async function open(input: MessageInput, folders: readonly string[]) {
-  let entries: (signal: AbortSignal) => Iterable<FileEntry> | AsyncIterable<FileEntry>;
-  let bases = folders;
-  if ('file' in input) {
-    const file = await (input.picked ? regularFile(input.file) : workspaceFile(input.file, folders));
-    const records = recordReader(file.path, path.basename(input.file), input.shown);
-    bases = [path.dirname(file.path), ...folders];
-    entries = async function* (signal) {
-      for await (const { text, place } of records(signal)) {
-        yield { place, text, parse: (template) => parseMessageText(text, place, template) };
-      }
-    };
-  } else if ('text' in input) {
-    const place = { name: input.name ?? 'The message', line: 1 };
-    entries = () => [{ place, parse: (template) => parseMessageText(input.text, place, template) }];
-  } else {
-    // The caller keeps its object, and could change it between the check and the send.
-    const copy: unknown = JSON.parse(JsonSource.of(input.message).text);
-    entries = () => [{ place: null, parse: (template) => parseMessageObject(copy, template) }];
-  }
-  return { entries, bases };
 }
 
 async function readBody(file: FoundFile, name: string): Promise<Uint8Array> {

@@ -9,6 +9,7 @@ import { addSendCommands } from './fileCommands';
 import { presentResend } from './resendCommands';
 import { presentSend } from './sendCommands';
 import { registerSendLenses } from './sendLenses';
+import { addSendToQueue } from './sendToQueue';
 import { sendPage } from './sendPage';
 
 export function register(workbench: Workbench): vscode.Disposable {
@@ -16,6 +17,7 @@ export function register(workbench: Workbench): vscode.Disposable {
   const writing = workbench.get(sharedWriting);
   workbench.panels.addPages(sendPage(writing));
   presentSend(workbench, writing);
+  addSendToQueue(workbench, writing);
   addSendCommands(workbench, connection);
   return vscode.Disposable.from(
     presentResend(workbench, writing),

@@ -3,13 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { cancelled } from '../../../base/errors';
 import type { OutgoingMessage } from '../../../model/message/message';
+import { splitAddress } from '../../../model/routing/bindings';
 import { listOf, plural } from '../../../base/text';
 import type { Engine } from '../../../engine/engine';
-import { checkMessages, type MessageInput } from '../files/messageInput';
+import type { MessageInput } from '../files/entries';
+import { checkMessages } from '../files/messageInput';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
 import { type QueueOrAddress, targetChoices } from '../../../workbench/commands/queueOrAddress';
 
+export type NamedInput = Exclude<MessageInput, { message: unknown }>;
 type ToOrigin = { toOrigin: true };
 
 /** A list opens with no rows for this long, since the second click of a double click could land on one. */
@@ -31,14 +34,9 @@ export async function askOnce<T>(questions: () => Promise<T>): Promise<T> {
 }
 
 /** Shows where a file would go, above all else that it could go to, and puts the answer into the arguments. */
-export async function askDestination(
-  call: Invocation,
-  engine: Engine,
-  input: Extract<MessageInput, { file: string }>,
-  repeat = 1,
-): Promise<void> {
+export async function askDestination(call: Invocation, engine: Engine, input: NamedInput, repeat = 1): Promise<void> {
   const scope = await call.scope();
-  const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+  const folders = engine.host.folders();
   const closed = new AbortController();
   const origins = new Set<string | null>();
   const inspect = ({ origin }: OutgoingMessage) => void origins.add(origin?.queue ?? null);
@@ -53,10 +51,15 @@ export async function askDestination(
     ...targetChoices(snapshot),
   ]);
   const target = await pick<QueueOrAddress | ToOrigin | null>(choices, {
-    title: `Send ${path.basename(input.file)} to ${engine.registry.byId(scope.connection).name}`,
+    title: await sendTitle(call, engine, input),
     placeholder: 'Where to? Enter sends it to the highlighted one.',
   }).finally(() => closed.abort());
   Object.assign(call.args, { queue: undefined, address: undefined, toOrigin: undefined }, target);
+}
+
+export async function sendTitle(call: Invocation, { registry }: Engine, input: NamedInput): Promise<string> {
+  const what = 'file' in input ? path.basename(input.file) : input.name;
+  return `Send ${what} to ${registry.byId((await call.scope()).connection).name}`;
 }
 
 function givenChoice(call: Invocation): Choice<QueueOrAddress>[] {
@@ -87,5 +90,6 @@ function fileChoice(addresses: (string | null)[], count: number): Choice<QueueOr
   const [address, other] = named;
   if (address === undefined || named.length < addresses.length) return [];
   const description = `as the file says · ${plural(count, 'message')}`;
-  return [{ label: listOf(named, 5), icon: 'send', description, value: other === undefined ? { address } : null }];
+  const names = named.map((each) => splitAddress(each).queue ?? each);
+  return [{ label: listOf(names, 5), icon: 'send', description, value: other === undefined ? { address } : null }];
 }

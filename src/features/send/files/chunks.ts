@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { cancelled, type QueuescopeError, unsafe } from '../../../base/errors';
 import { located } from '../../../model/message/jsonSource';
-import { RecordSplitter, type MessageRecord } from './recordSplitter';
 import { saveAsUtf8, textFileDecoder } from '../../../base/textFile';
 import { unreadable } from './workspaceFile';
+
+export type Chunks<T> = Iterable<T> | AsyncIterable<T>;
 
 const chunkBytes = 256 * 1024;
 
@@ -12,14 +13,10 @@ export function changedSinceCheck(name: string): QueuescopeError {
   return unsafe(`${name} changed after it was checked.`, 'Nothing more of it was sent.');
 }
 
-/**
- * Gives a function that streams the messages of one file, or of `shown` in its place. Every reading after the first
- * whole one gives the same text, or stops.
- */
-export function recordReader(path: string, name: string, shown?: string) {
+/** Gives a function that streams one file. Every reading after the first whole one gives the same bytes, or stops. */
+export function chunkReader(path: string, name: string) {
   let checked: string[] | undefined;
-
-  async function* chunks(signal: AbortSignal): AsyncGenerator<Uint8Array> {
+  return async function* (signal: AbortSignal): AsyncGenerator<Uint8Array> {
     const contentHashes: string[] = [];
     try {
       for await (const chunk of createReadStream(path, { highWaterMark: chunkBytes }) as AsyncIterable<Buffer>) {
@@ -34,13 +31,18 @@ export function recordReader(path: string, name: string, shown?: string) {
     }
     if (checked && checked.length !== contentHashes.length) throw changedSinceCheck(name);
     checked = contentHashes;
-  }
-
-  return async function* (signal: AbortSignal): AsyncGenerator<MessageRecord> {
-    const splitter = new RecordSplitter(name, /\.(jsonl|ndjson)$/i.test(name));
-    const decode = textFileDecoder((line, problem) => located({ name, line }, `this ${problem}. ${saveAsUtf8}`));
-    if (shown === undefined) for await (const chunk of chunks(signal)) yield* splitter.push(decode(chunk, true));
-    yield* splitter.push(shown ?? decode(new Uint8Array()));
-    yield* splitter.end();
   };
+}
+
+/** Without the byte order mark. `nextStep` is for a file that is not text. */
+export async function* textChunks(chunks: Chunks<Uint8Array>, name: string, nextStep = saveAsUtf8) {
+  const decode = textFileDecoder((line, problem) => located({ name, line }, `this ${problem}. ${nextStep}`));
+  for await (const chunk of chunks) yield decode(chunk, true);
+  yield decode(new Uint8Array());
+}
+
+/** Leaves the rest unread. */
+export async function firstChunk<T>(chunks: Chunks<T>): Promise<T | undefined> {
+  for await (const chunk of chunks) return chunk;
+  return undefined;
 }
