@@ -12,12 +12,15 @@ export interface RateSample {
   queues: readonly Pick<Queue, 'name' | 'scope' | 'added' | 'acknowledged'>[];
 }
 
+/** How fast a counter has risen. */
+export function perSecond(from: number | null, to: number | null, ms: number): number | null {
+  return from === null || to === null || to < from || ms <= 0 ? null : ((to - from) / ms) * 1000;
+}
+
 /** By `queueId`. */
 export function ratesBetween(before: RateSample, after: RateSample): Map<string, Rates> {
-  const seconds = (after.at - before.at) / 1000;
   const earlier = new Map(before.queues.map((queue) => [queueId(queue), queue]));
-  const rate = (from: number | null, to: number | null) =>
-    from === null || to === null || to < from || seconds <= 0 ? null : (to - from) / seconds;
+  const rate = (from: number | null, to: number | null) => perSecond(from, to, after.at - before.at);
   const rates = new Map<string, Rates>();
   for (const queue of after.queues) {
     const old = earlier.get(queueId(queue));

@@ -73,6 +73,10 @@ export interface Queue extends QueueKey {
   deadLettersTo?: { name: string; routingType: RoutingType } | null;
   /** Set on a broker that does not tell where each queue's dead letters go. */
   holdsDeadLetters?: boolean;
+  /** What one reading of the queue alone cannot tell. Only the queues of a snapshot are sure to have these two. */
+  keeps?: 'dead letters' | 'expired messages';
+  /** For how long its backlog has not been draining. */
+  stalledMs?: number;
   /** Its configuration as the broker names it, for display. */
   configuration: Record<string, string>;
   /** The id of the `QueueContainer` that holds it, on a broker that has them. */

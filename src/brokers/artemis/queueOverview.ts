@@ -1,7 +1,6 @@
-import { queueId } from '../../model/queueScope';
 import type { Queue } from '../../model/topology';
 import { addressLink, type Cell, type Fact } from '../../model/view/cells';
-import { counterFacts, rateFacts } from '../../model/view/overviews';
+import { counterFacts } from '../../model/view/overviews';
 import type { Section } from '../../model/view/sections';
 import { onTab, type Contents, type PageReads } from '../../model/view/layout';
 import { divertList } from './lists';
@@ -37,7 +36,7 @@ function divertsFrom(queue: Queue, { diverts }: Contents): Section[] {
 export async function queueOverview(read: PageReads, queue: Queue): Promise<Section[]> {
   const [contents, [detail]] = await Promise.all([read.contents(), read.details(queue)]);
   if (!detail) return [];
-  const { rates, consumers } = contents;
+  const { consumers } = contents;
   const noAge = queue.waitingCount ? 'The message at the head has no timestamp.' : 'Nothing is waiting.';
   const parts: Fact[] = [
     { label: 'Waiting', cell: onTab(queue, queue.waitingCount, 'messages') },
@@ -54,7 +53,6 @@ export async function queueOverview(read: PageReads, queue: Queue): Promise<Sect
       note: 'How long the message at the head has waited, by the broker’s clock',
     },
     { label: 'Consumers', cell: onTab(queue, queue.consumerCount, 'consumers') },
-    ...rateFacts((way) => rates.get(queueId(queue))?.[way] ?? null),
   ];
   const browsers = consumers.ok ? consumers.value.filter((each) => each.browser && each.queue === queue.name) : null;
   const now: Fact[] = [

@@ -1,16 +1,20 @@
 import { Emitter } from '../../base/emitter';
 import { cancelled, isKind, settle, toQueuescopeError, type Outcome, type QueuescopeError } from '../../base/errors';
 import { ratesBetween, type Rates, type RateSample } from '../../model/rates';
+import { Trends } from '../../model/trend';
 import type { Address, Queue } from '../../model/topology';
 import type { Contents } from '../../model/view/layout';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller } from '../host';
 import type { StatsReads, Offer } from './statsReads';
+import { Keepers } from './keepers';
 import { hasRead, once } from './once';
 import { scopeKey, type Scope } from './scope';
 
 export interface Snapshot extends Offer, Contents {
   readAt: number;
+  /** The readings since the broker has been followed without a break. Later snapshots add to it. */
+  trends: Trends;
 }
 
 /** With both a snapshot and an error, the snapshot is stale. */
@@ -23,6 +27,7 @@ interface Slot extends SnapshotState {
   scope: Scope;
   /** The connection as it was configured, as JSON. */
   profile: string;
+  keepers?: Keepers;
   sample?: RateSample & { broker: string };
   reading?: { result: Promise<Snapshot>; interactive: boolean; startedAt: number };
 }
@@ -94,14 +99,16 @@ export class Snapshots {
       const { has } = offer;
       const list = <T>(given: T[] | undefined, offered: boolean, read: () => Promise<T[]>) =>
         settle(given || !offered ? Promise.resolve(given ?? []) : read());
+      const settings = (names: (string | null)[]) => this.reads.settings(scope, names, caller);
       const [addresses, diverts, consumers] = await Promise.all([
         list(survey.addresses, has.addresses, () => this.reads.addresses(scope, caller)),
         list(undefined, has.diverts, () => this.reads.diverts(scope, caller)),
         list(survey.consumers, has.consumerList, () => this.reads.consumers(scope, undefined, caller)),
+        (slot.keepers ??= new Keepers()).mark(queues, has.settings ? settings : undefined),
       ]);
       markInternal(known(addresses), queues);
-      const rates = this.ratesFor(slot, { at: readAt, queues, broker: offer.identity.id });
-      slot.snapshot = { ...offer, readAt, queues, gaps, places, addresses, diverts, consumers, rates };
+      const changes = this.changesIn(slot, { at: readAt, queues, broker: offer.identity.id });
+      slot.snapshot = { ...offer, readAt, queues, gaps, places, addresses, diverts, consumers, ...changes };
       slot.error = undefined;
       return slot.snapshot;
     } catch (error) {
@@ -115,12 +122,16 @@ export class Snapshots {
     }
   }
 
-  private ratesFor(slot: Slot, sample: RateSample & { broker: string }): Map<string, Rates> {
+  private changesIn(slot: Slot, sample: RateSample & { broker: string; queues: Queue[] }) {
+    const { snapshot } = slot;
     const before = slot.sample?.broker === sample.broker ? slot.sample : undefined;
     const elapsed = before ? sample.at - before.at : Infinity;
-    if (slot.snapshot && elapsed < rateWindowMs.least) return slot.snapshot.rates;
+    const goesOn = snapshot && before && elapsed <= rateWindowMs.most;
+    const trends = goesOn ? snapshot.trends : new Trends();
+    trends.add(sample.at, sample.queues, { replacing: elapsed < rateWindowMs.least });
+    if (goesOn && elapsed < rateWindowMs.least) return { trends, rates: snapshot.rates };
     slot.sample = sample;
-    return before && elapsed <= rateWindowMs.most ? ratesBetween(before, sample) : new Map<string, Rates>();
+    return { trends, rates: goesOn ? ratesBetween(before, sample) : new Map<string, Rates>() };
   }
 }
 

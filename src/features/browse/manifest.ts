@@ -65,6 +65,16 @@ export const manifest = {
       description: 'Puts the deepest queues first.',
       ...toggle('2_view@1', 'config.queuescope.sortBy != depth'),
     },
+    foldNames: {
+      title: 'Fold Dotted Names into Folders',
+      description: 'Groups the tree by the parts of dotted names.',
+      ...toggle('2_view@1', '!config.queuescope.foldNames'),
+    },
+    unfoldNames: {
+      title: 'Show Names Without Folders',
+      description: 'Lists whole names in the tree.',
+      ...toggle('2_view@1', 'config.queuescope.foldNames'),
+    },
     showInternal: {
       title: 'Show Internal Objects',
       description: 'Shows what a broker keeps for itself.',

@@ -133,8 +133,33 @@ export interface ListItem {
   /** Says in a word what the icon and its colour mean. */
   kind: string;
   text: string;
+  /** What the text rests on. */
+  evidence?: Fact[];
   detail?: string;
   actions?: Button[];
+}
+
+/** How something ended or stands, at the head of its page. */
+export interface OutcomeBlock {
+  type: 'outcome';
+  tone: Tone;
+  icon: string;
+  title: string;
+  lines: string[];
+  /** The parts of a whole, drawn as one bar. Those with a `label` also get a line. */
+  shares?: { count: number; tone?: Tone; label?: string; why?: string; action?: Button }[];
+  actions?: Button[];
+}
+
+/** A small chart over time, under the one figure that matters. */
+export interface LinesBlock {
+  type: 'lines';
+  title: string;
+  note: string;
+  tone?: Tone;
+  format: 'count' | 'rate';
+  times: number[];
+  series: { label: string; values: (number | null)[] }[];
 }
 
 export interface Branch {
@@ -154,6 +179,8 @@ export type Block =
   | TableBlock
   | FormBlock
   | FactsBlock
+  | OutcomeBlock
+  | LinesBlock
   | { type: 'banner'; tone: Tone; title?: string; text: string; actions?: Button[] }
   /** One line that expands. Its `id` is unique on its page. */
   | {

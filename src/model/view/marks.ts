@@ -1,3 +1,4 @@
+import { compact } from '../../base/compact';
 import type { Address, Queue } from '../topology';
 import type { Badge, Tone } from './cells';
 
@@ -6,12 +7,23 @@ const mark = (label: string, tone: Tone, icon: string, hint: string): Badge => (
 /** What needs attention in a queue or address, most pressing first. The tree and the pages show the same marks. */
 
 export function queueMarks(queue: Queue): Badge[] {
-  const unattended = queue.consumerCount === 0 && (queue.waitingCount ?? 0) > 0 && queue.lastValueKey === null;
-  return [
+  return compact(
     queue.enabled === false && mark('Disabled', 'error', 'circle-slash', 'It takes no new messages.'),
     queue.paused === true && mark('Paused', 'warning', 'debug-pause', 'It takes messages and hands none out.'),
-    unattended && mark('No consumer', 'warning', 'debug-disconnect', 'Messages wait, and nobody is attached.'),
-  ].filter((each) => each !== false);
+    backlogMark(queue),
+  );
+}
+
+/** Dead letters, expired messages and last values are meant to stay, so nobody is missing where they do. */
+function backlogMark({ keeps, waitingCount, consumerCount, stalledMs, paused, lastValueKey }: Queue): Badge | false {
+  if (keeps === 'dead letters')
+    return !!waitingCount && mark('Dead letters', 'error', 'report', 'These messages failed on other queues.');
+  if (keeps) return !!waitingCount && mark('Expired', 'muted', 'history', 'These messages expired on other queues.');
+  if (lastValueKey !== null) return false;
+  if (consumerCount === 0)
+    return !!waitingCount && mark('No consumer', 'warning', 'debug-disconnect', 'Messages wait, and nobody is attached.');
+  if (stalledMs === undefined || paused) return false;
+  return mark('Not draining', 'warning', 'watch', 'Its consumers are not working the backlog off.');
 }
 
 export function addressMarks(address: Address): Badge[] {

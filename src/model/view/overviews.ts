@@ -45,7 +45,7 @@ export function gapBanners(gaps: readonly Gap[]): Extract<Section, { type: 'bann
   return gaps.map(({ reason }) => ({ type: 'banner', tone: 'warning', text: reason }));
 }
 
-export function rateFacts(rate: (way: 'in' | 'out') => number | null): Fact[] {
+function rateFacts(rate: (way: 'in' | 'out') => number | null): Fact[] {
   const note = 'Between the last two readings';
   return [
     { label: 'In', format: 'rate', cell: rate('in'), note },

@@ -54,6 +54,7 @@ function contents(parent: Row, { engine, filter }: TreeSource): Row[] {
     filter,
     sortBy: setting('sortBy'),
     showInternal: setting('showInternal'),
+    foldNames: setting('foldNames'),
     profile: engine.reads.profile(scope),
     favourites: engine.preferences.favourites(scope.connection),
   };

@@ -156,8 +156,8 @@ export class BrokerTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     const { subject } = row;
     const marks = [...(look.marks ?? []), ...this.markers.flatMap((marksOf) => marksOf(subject))];
     const pressing = marks.find(({ tone, icon }) => tone && icon);
-    const label = withoutIcons(look.label);
-    const words = [look.summary, ...marks.map((mark) => lowered(mark.label))].filter(Boolean);
+    const label = withoutIcons(look.label.slice(look.prefix?.length));
+    const words = [look.summary, ...marks.map((mark) => lowered(mark.label)), look.aside].filter(Boolean);
     const description = withoutIcons(words.join(' · '));
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     return {

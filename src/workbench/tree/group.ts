@@ -2,6 +2,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Outcome } from '../../base/errors';
 import { formatCount } from '../../base/text';
 import type { List } from '../../model/view/sections';
+import { fold, folderLook, type Foldable } from './folders';
 import { noticeRow, rowUnder } from './objectRows';
 import type { Row } from './row';
 
@@ -10,6 +11,7 @@ export interface Arrangement {
   filter: string;
   sortBy: 'name' | 'depth';
   showInternal: boolean;
+  foldNames: boolean;
   favourites: ReadonlySet<string>;
   /** Its rules say what is masked. */
   profile: ConnectionProfile;
@@ -27,6 +29,8 @@ export interface Group<T> {
   order?(items: T[]): T[];
   row(parent: Row, item: T): Row;
   expanded?: boolean;
+  /** Set where dotted names may be folded into folders. */
+  folds?: Foldable<T>;
 }
 
 /** Each word of the filter must be in one of the names, in any case. */
@@ -43,7 +47,20 @@ export function capped<T>(parent: Row, items: T[], tab: string, row: (parent: Ro
   return [...rows, noticeRow(parent, 'more', look)];
 }
 
-export function rowOf<T>(parent: Row, group: Group<T>, { filter }: Arrangement): Row {
+/** While a filter is on, folders are open, so that every match shows. The editor keeps that state by id. */
+function foldedRows<T>(parent: Row, items: T[], group: Group<T>, expanded: boolean, above = ''): Row[] {
+  const { folds, list } = group;
+  if (!folds) return capped(parent, items, list.id, (under, item) => group.row(under, item));
+  const level = fold(items, (item) => folds.nameOf(item), above);
+  return capped(parent, level, list.id, (under, each) => {
+    if ('item' in each) return group.row(under, each.item).within(above);
+    const children = (row: Row) => foldedRows(row, each.members, group, expanded, each.prefix);
+    const look = () => ({ ...folderLook(each, folds), prefix: above, expanded });
+    return rowUnder(under, 'group', `${expanded} ${each.prefix}`, look, { children });
+  });
+}
+
+export function rowOf<T>(parent: Row, group: Group<T>, { filter, foldNames }: Arrangement): Row {
   const { list, items, expanded } = group;
   const { id: tab, title: label, icon = 'blank' } = list;
   if (!items.ok) {
@@ -55,7 +72,7 @@ export function rowOf<T>(parent: Row, group: Group<T>, { filter }: Arrangement):
   const summary = (filter ? `${formatCount(shown.length)} of ` : '') + formatCount(items.value.length);
   const children = (row: Row) =>
     shown.length > 0
-      ? capped(row, group.order?.(shown) ?? shown, tab, (under, item) => group.row(under, item))
+      ? foldedRows(row, group.order?.(shown) ?? shown, foldNames ? group : { ...group, folds: undefined }, filter !== '')
       : [noticeRow(row, 'none', { label: items.value.length > 0 ? 'None matches the filter' : 'None', icon: 'blank' })];
   return rowUnder(parent, 'group', label, () => ({ label, icon, summary, expanded, context: [tab] }), { children });
 }

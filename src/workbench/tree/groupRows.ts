@@ -1,12 +1,13 @@
 import { queueId } from '../../model/queueScope';
 import type { Address, Consumer, Divert, Queue } from '../../model/topology';
 import { isTopic, type Layout, type QueueList } from '../../model/view/layout';
+import { queueMarks } from '../../model/view/marks';
 import { filtered, type List } from '../../model/view/sections';
 import type { QueueContainer } from '../../model/view/containers';
 import { known, type Snapshot } from '../../engine/reads/snapshots';
 import { compareNames } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group, type Heading } from './group';
-import { addressRow, consumerRow, divertRow, divertsFrom, noticeRow, queueRow, topicRow, rowUnder } from './objectRows';
+import { addressRow, consumerRow, divertRow, divertsFrom, marksOfAddress, noticeRow, queueRow, topicRow, rowUnder } from './objectRows';
 import type { Row } from './row';
 
 /** The rows under a broker, as its `Layout` lists them. */
@@ -14,6 +15,8 @@ import type { Row } from './row';
 interface Tree extends Arrangement {
   snapshot: Snapshot;
 }
+
+const nameOf = ({ name }: { name: string }) => name;
 
 function ordered<T extends { name: string }>({ sortBy }: Tree, items: T[], depth: (item: T) => number): T[] {
   return items.toSorted((a, b) => (sortBy === 'depth' ? depth(b) - depth(a) : 0) || compareNames(a.name, b.name));
@@ -34,6 +37,7 @@ function queueGroup(tree: Tree, list: Heading, value: Queue[]) {
     order: (items) => ordered(tree, items, ({ messageCount }) => messageCount ?? -1),
     row: (under, queue) => queueRow(under, queue, tree.snapshot, tree.favourites.has(queueId(queue))),
     expanded: true,
+    folds: { noun: ['queue', 'queues'], nameOf, marksOf: queueMarks },
   } satisfies Group<Queue>;
 }
 
@@ -50,6 +54,7 @@ function addressGroup(tree: Tree, list: List<'address'>, queues: Queue[]): Group
     items: filtered(tree.snapshot.addresses, ({ internal }) => tree.showInternal || !internal),
     names: ({ name }) => [name],
     order: (items) => ordered(tree, items, depth),
+    folds: { noun: ['address', 'addresses'], nameOf, marksOf: marksOfAddress },
     row: (under, address) =>
       addressRow(under, address, (row) => [
         ...divertsFrom(tree.snapshot, address.name).map((divert) => divertRow(row, divert)),
@@ -67,6 +72,7 @@ function topicGroup(tree: Tree, own: QueueList, queues: Queue[]): Group<Address>
     items: { ok: true, value: known(tree.snapshot.addresses).filter((each) => isTopic(each) && isShown(each)) },
     names: (topic) => [topic, ...on(topic)].map(({ name }) => name),
     order: (items) => ordered(tree, items, () => 0),
+    folds: { noun: ['topic', 'topics'], nameOf, marksOf: (topic) => on(topic).flatMap(queueMarks) },
     row: (under, topic) => topicRow(under, topic, on(topic), (row) => queueRows(row, tree, list, on(topic))),
     expanded: true,
   };
@@ -113,7 +119,7 @@ export function groupRows(parent: Row, snapshot: Snapshot, arrangement: Arrangem
     row: consumerRow,
   };
   return [
-    ...(starred.length > 0 ? [rowOf(parent, favourites, tree)] : []),
+    ...(starred.length > 0 ? [rowOf(parent, favourites, { ...tree, foldNames: false })] : []),
     ...(places.length > 0 ? places.map((place) => placeRow(parent, tree, place)) : listRows(parent, tree)),
     ...gaps.map(({ reason, lists: [tab] }, index) =>
       noticeRow(parent, `gap ${index}`, { label: reason, icon: 'warning', opens: { page: 'broker', tab } }),

@@ -40,8 +40,9 @@ export function queueRow(parent: Row, queue: Queue, { layout, rates }: Snapshot,
     return {
       label: name,
       icon: queue.routingType === 'multicast' ? 'rss' : (list?.icon ?? 'inbox'),
-      summary: lines(formatCount(messageCount), consumers).join(' · '),
+      summary: formatCount(messageCount),
       marks: queueMarks(queue),
+      aside: consumers,
       details: list?.tooltip?.(queue, rates.get(queueId(queue))) ?? list?.columns.map(line),
       context: lines(favourite && 'favourite', queue.paused && 'paused', queue.enabled === false && 'disabled'),
       opens: { page: 'queue', queue: name },
@@ -50,18 +51,21 @@ export function queueRow(parent: Row, queue: Queue, { layout, rates }: Snapshot,
   return rowUnder(parent, 'queue', queueId(queue), look, { queue, names: queueArguments(queueId(queue)) });
 }
 
+export function marksOfAddress(address: Address): Badge[] {
+  const label = `${formatCount(address.unroutedCount)} unrouted`;
+  const hint = 'Sends that no queue of this address took, since the broker started.';
+  const unrouted: Badge[] = address.unroutedCount ? [{ label, tone: 'warning', icon: 'warning', hint }] : [];
+  return [...addressMarks(address), ...unrouted];
+}
+
 export function addressRow(parent: Row, address: Address, children: (row: Row) => Row[]): Row {
-  const { name, queueCount, unroutedCount } = address;
+  const { name, queueCount } = address;
   const look = (): RowLook => {
-    const hint = 'Sends that no queue of this address took, since the broker started.';
-    const unrouted: Badge[] = unroutedCount
-      ? [{ label: `${formatCount(unroutedCount)} unrouted`, tone: 'warning', icon: 'warning', hint }]
-      : [];
     return {
       label: name,
       icon: 'mention',
       summary: queueCount === null ? undefined : plural(queueCount, 'queue'),
-      marks: [...addressMarks(address), ...unrouted],
+      marks: marksOfAddress(address),
       details: lines(`Routing type: ${address.routingTypes.join(', ')}`, `Routed: ${formatCount(address.routedCount)}`),
       context: lines(address.paused && 'paused', address.blocked && 'blocked'),
       opens: { page: 'address', address: name },

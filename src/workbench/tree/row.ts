@@ -17,12 +17,16 @@ export interface RowSubject {
 
 export interface RowLook {
   label: string;
+  /** The start of the label that the folders above it already show. */
+  prefix?: string;
   /** A codicon's name. */
   icon: string;
   /** Its counts, in a few words. */
   summary?: string;
   /** Most pressing first. The first that has a tone lends the row its icon and colour. */
   marks?: Badge[];
+  /** What matters less than its marks, and so is the first to be cut off. */
+  aside?: string | false;
   /** Lines for its tooltip. */
   details?: string[];
   /** Words for the `when` clauses of menus, beside its kind. */
@@ -43,6 +47,11 @@ export class Row {
     readonly children?: (parent: Row) => Row[],
     private readonly names: Record<string, string> = {},
   ) {}
+
+  /** The same row inside the folder for `prefix`. */
+  within(prefix: string): Row {
+    return new Row(this.id, this.subject, () => ({ ...this.look(), prefix }), this.children, this.names);
+  }
 
   get connectionId(): string {
     return this.subject.scope.connection;

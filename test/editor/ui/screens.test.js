@@ -27,7 +27,8 @@ describe('every screen, on the lab', () => {
   it('marks in the tree what needs attention', async () => {
     await editor.row(/^invoices, 15 .*paused/).waitFor();
     await editor.row(/^orders\.legacy, 5 · disabled/).waitFor();
-    await editor.row(/^DLQ, 24 · no consumer/).waitFor();
+    await editor.row(/^DLQ, 24 · dead letters$/).waitFor();
+    await editor.row(/^shipping, 18 · not draining · 1 consumer$/).waitFor();
     await editor.expand(/^Addresses/);
     await editor.row(/^shop\.returns, 0 queues · 7 unrouted/).waitFor();
     await inspect(editor, 'tree');

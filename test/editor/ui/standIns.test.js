@@ -50,7 +50,7 @@ describe('the screens of brokers of another shape', () => {
     it('shows clusters, stores and destinations in the tree', async () => {
       await editor.row(/^main, 3 of 3 servers/).waitFor();
       await editor.expand(/^orders\.new/, /^orders\.paid/);
-      await editor.row(/^shipping, 4 · 1 subscriber/).waitFor();
+      await editor.row(/^shipping, 4 · .*1 subscriber/).waitFor();
       await editor.screenshot('ftl tree');
       const onMap = await editor.contextMenu(/^M:prices/);
       assert.deepEqual(
@@ -166,7 +166,7 @@ describe('the screens of brokers of another shape', () => {
     });
 
     it('lists queues with counts, spool usage and access, and a dash for a count that fails', async () => {
-      await editor.row(/^orders\/new, 130 · 1 consumer/).waitFor();
+      await editor.row(/^orders\/new, 130 · .*1 consumer/).waitFor();
       await run('openBroker');
       const page = await pageTitled(editor, 'solace');
       await inspect(editor, 'solace overview', page);

@@ -61,6 +61,20 @@ describe('the tree and the pages that it opens', () => {
     await listed('q.a', 'q.b', 'q.c');
   });
 
+  it('folds dotted names into folders, which bear the marks of what they hide', async () => {
+    await editor.palette('Queuescope: Fold Dotted Names into Folders');
+    try {
+      await editor.row(/^q, 2 to look at · 3 queues$/).waitFor();
+      await listed();
+      await editor.expand(/^q, /);
+      await editor.clickRow(/^b, 60 · no consumer/);
+      await pageTitled(editor, 'q.b');
+    } finally {
+      await editor.command('queuescope.unfoldNames');
+    }
+    await listed('q.a', 'q.b', 'q.c');
+  });
+
   it('follows the broker, and keeps what is open and selected', async () => {
     await editor.expand(/^Addresses/, /^q\.a, 1 queue/);
     await listed('q.a', 'q.a', 'q.b', 'q.c', 'q.a', 'q.b', 'q.c');

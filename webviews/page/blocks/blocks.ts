@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import { revealControls } from '../../../src/base/text';
 import type { Tone } from '../../../src/model/view/cells';
-import type { Block, CodeLink, ListItem } from '../../../src/model/panel/view';
+import type { Block, CodeLink } from '../../../src/model/panel/view';
 import { actionBar } from '../../shared/actions';
 import { icon } from '../../shared/controls';
 import '../../shared/form';
@@ -12,6 +12,7 @@ import { branches } from './branches';
 import './chart';
 import './hex';
 import { facts, gauges, stats } from './facts';
+import { listItem, outcome, prose } from './report';
 
 const toneIcons: Record<Tone, string> = {
   error: 'error',
@@ -20,19 +21,6 @@ const toneIcons: Record<Tone, string> = {
   good: 'pass',
   muted: 'info',
 };
-
-const prose = (text: string) => revealControls(text, { keepLines: true });
-
-function listItem({ icon: name, tone, kind, text, detail, actions }: ListItem): TemplateResult {
-  return html`<li>
-    <span class="item-icon ${tone ?? ''}" role="img" aria-label=${kind} title=${kind}>${icon(name)}</span>
-    <div class="item-text">
-      <div>${prose(text)}</div>
-      ${detail ? html`<small class="muted">${prose(detail)}</small>` : nothing}
-    </div>
-    ${actionBar(actions)}
-  </li>`;
-}
 
 function bannerText({ title, text }: Extract<Block, { type: 'banner' }>): TemplateResult {
   const heading = title ? html`<strong>${prose(title)}</strong>` : nothing;
@@ -118,6 +106,10 @@ ${block.hex ? html`<qs-hex .dump=${block.text}></qs-hex>` : linkedCode(block.tex
         <div class="heading"><h2>${block.title}</h2></div>
         <qs-chart .label=${block.title} .bars=${block.bars}></qs-chart>
       </section>`;
+    case 'lines':
+      return html`<section class="card"><qs-lines .block=${block}></qs-lines></section>`;
+    case 'outcome':
+      return outcome(block);
     case 'columns':
       return html`<div class="columns">${blocks(block.blocks)}</div>`;
   }

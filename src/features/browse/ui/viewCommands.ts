@@ -31,6 +31,8 @@ export function addViewCommands({ commands, panels, engine, tree }: Workbench): 
   commands.add('clearFilter', () => void (tree.filter = ''));
   commands.add('sortByName', () => changeSetting('sortBy', 'name'));
   commands.add('sortByDepth', () => changeSetting('sortBy', 'depth'));
+  commands.add('foldNames', () => changeSetting('foldNames', true));
+  commands.add('unfoldNames', () => changeSetting('foldNames', false));
   commands.add('showInternal', () => changeSetting('showInternal', true));
   commands.add('hideInternal', () => changeSetting('showInternal', false));
   commands.add('startAutoRefresh', () => changeSetting('autoRefresh', true));

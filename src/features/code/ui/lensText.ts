@@ -69,7 +69,9 @@ export function lensesOf({ name, role }: Usage, state: DestinationState, connect
     opens: { page, ...subject },
   };
   // A broker's own file lists every queue, and many of those rightly have no consumer.
-  const [mark] = marksOf(state).filter(({ label }) => role !== 'declares' || label !== 'No consumer');
+  const [mark] = marksOf(state).filter(
+    ({ label, tone }) => tone !== 'muted' && (role !== 'declares' || label !== 'No consumer'),
+  );
   if (role === 'declares' && !mark) return [open];
   // What is sent passes the diverts and filters of an address before it reaches a queue.
   const sentTo = role === 'sends' && state.is === 'queue' && state.address?.name === state.queue.name;

@@ -1,17 +1,23 @@
 import { allows } from '../../../../model/connection/access';
+import { queueId } from '../../../../model/queueScope';
 import type { Queue } from '../../../../model/topology';
 import { queueListOf, type Layout } from '../../../../model/view/layout';
 import { queueMarks } from '../../../../model/view/marks';
 import type { Block } from '../../../../model/panel/view';
-import type { Drawing, Page } from '../../../../workbench/panels/page';
+import { Keepers } from '../../../../engine/reads/keepers';
+import type { Snapshot } from '../../../../engine/reads/snapshots';
+import type { Drawing, Page, PageContext } from '../../../../workbench/panels/page';
 import { banner, refusalNote, tabbed, type TabOf } from '../../../../workbench/panels/parts';
 import { countersTab } from './counters';
 import { groupsTab, inFlightTab, scheduledTab, type HeldState } from './heldMessages';
 import { messagesTab, type MessagesState } from './messages';
 import { diagnoseButton, drawSections, readsOf, tableOf } from './sections';
+import { trendBlocks } from './trend';
 import { compact } from '../../../../base/compact';
 
-export interface QueuePageState extends MessagesState, HeldState {}
+export interface QueuePageState extends MessagesState, HeldState {
+  keepers?: Keepers;
+}
 
 const states = {
   disabled: ['Enable', 'enable', 'What is sent to its address goes to the other queues there, or nowhere.'],
@@ -23,6 +29,25 @@ async function stateBanner(page: Drawing, queue: Queue, layout: Layout, state: k
   const remedy = { label, command, arguments: { queue: queue.name } };
   const { actions } = await page.offers({ at: 'remedy', remedy, node: null });
   return banner('warning', layout.explain?.(state, queue) ?? `This queue is ${state}. ${effect}`, actions);
+}
+
+/** Adds what only a snapshot knows, as far as that still holds for the queue as it was just read. */
+function withStanding(queue: Queue, snapshot: Snapshot): Queue {
+  const listed = snapshot.queues.find((each) => queueId(each) === queueId(queue));
+  const hasShrunk = (queue.messageCount ?? 0) < (listed?.messageCount ?? 0);
+  return { ...queue, keeps: listed?.keeps, stalledMs: hasShrunk ? undefined : listed?.stalledMs };
+}
+
+/** The marks that the tree shows. A broker is not listed whole for their sake. */
+async function badgesOf(page: PageContext<QueuePageState>, queue: Queue) {
+  const { snapshots, stats } = page.engine.reads;
+  const { snapshot } = snapshots.peek(page.scope);
+  if (snapshot?.queues.some(({ name, waitingCount }) => name === queue.name && waitingCount))
+    return queueMarks(withStanding(queue, snapshot));
+  const [{ has }, own] = [await stats.offer(page.scope, page.caller), { ...queue }];
+  const settings = (names: (string | null)[]) => stats.settings(page.scope, names, page.caller);
+  await (page.state.keepers ??= new Keepers()).mark([own], has.settings ? settings : undefined);
+  return queueMarks(own);
 }
 
 export const queuePage: Page<QueuePageState> = {
@@ -48,10 +73,12 @@ export const queuePage: Page<QueuePageState> = {
       const empty = `No ${layout.consumers.noun} is attached to this ${queue.noun ?? 'queue'}.`;
       return [await tableOf(page, { list: layout.consumers, items, empty, owned: true })];
     };
-    const overview = async () => [
-      ...(await drawSections(page, await layout.overviews.queue(readsOf(page), queue))),
-      ...refusalNote(offered),
-    ];
+    const overview = async () => {
+      const [sections, snapshot] = await Promise.all([layout.overviews.queue(readsOf(page), queue), page.snapshot()]);
+      const blocks = await drawSections(page, sections);
+      const charts = trendBlocks(withStanding(queue, snapshot), snapshot.trends.of(queue));
+      return [...blocks.toSpliced(blocks.findIndex(({ type }) => type === 'stats') + 1, 0, ...charts), ...refusalNote(offered)];
+    };
     const messages = () => messagesTab(page, queue, metadataOnly === undefined ? undefined : (layout.selectable ?? []));
     const tab = (id: string, label: string, draw: TabOf['draw'], count?: number | null) => ({ id, label, draw, count });
     const listingTab = ({ id, title, empty }: (typeof queueListings)[number]) =>
@@ -76,7 +103,7 @@ export const queuePage: Page<QueuePageState> = {
         (queue.routingType === 'multicast' ? 'Subscription' : 'Queue'),
       title: name,
       crumbs: address !== null ? [{ label: address, link: { page: 'address', address } }] : [],
-      badges: queueMarks(queue),
+      badges: await badgesOf(page, queue),
       actions: compact(queue.unit === undefined && diagnoseButton(page, { queue: name }), ...offered.actions),
       banners: [
         ...(queue.enabled === false ? [await stateBanner(page, queue, layout, 'disabled')] : []),
