@@ -11,6 +11,10 @@ export interface Finding {
   subject: string;
   /** One plain sentence, with its evidence. */
   message: string;
+  /** How to read the counter that it rests on. */
+  caveat?: string;
+  /** What it rests on, by name. Their filters and selectors quote values, so only `findingEvidence` shows those. */
+  rests?: { consumer: string } | { filterOf: string } | { divert: string };
   /** The node where it holds, on a connection that has several. */
   node: string | null;
   link: ScreenLink;
@@ -30,7 +34,7 @@ export interface DiagnosisReport extends Completeness {
   summary: string;
   /** One sentence for each thing that could not be checked. */
   unchecked: string[];
-  /** How to read the counters behind these findings. */
+  /** Those of the findings. */
   caveats: string[];
   /** The nodes that were read, on a connection that has several. */
   nodes: string[];

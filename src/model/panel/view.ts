@@ -133,6 +133,8 @@ export interface ListItem {
   /** Says in a word what the icon and its colour mean. */
   kind: string;
   text: string;
+  /** The one thing to take from it, in bold under the text. */
+  point?: string;
   /** What the text rests on. */
   evidence?: Fact[];
   detail?: string;

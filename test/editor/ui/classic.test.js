@@ -116,7 +116,7 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await eventually(async () => assert.equal((await tableRows(subscription)).length, 16));
     await inspect(editor, 'classic subscription', subscription);
     await open('diagnose', { queue: 'shipping' });
-    const diagnosis = await editor.webview({ selector: 'text=Findings, likeliest first' });
+    const diagnosis = await editor.webview({ selector: '.outcome' });
     await shows(diagnosis, /matches none of the 18 messages/, /ActiveMQ\.DLQ holds 6 messages that failed in shipping/);
     await inspect(editor, 'classic diagnosis', diagnosis);
   });

@@ -109,7 +109,7 @@ describe('the broker beside the code', () => {
       /selector region = 'none'.*app\.orders in code\/src\/main\/resources\/application\.yml:2/,
     );
     await lens('Diagnose').click();
-    await shows(await pageTitled(editor, orders), /selector-matches-nothing/);
+    await shows(await pageTitled(editor, orders), /has a selector.* that matches none/);
     await open('src/main/java/Listener.java');
     await lens(orders).click();
     await shows(await editor.webview({ selector: 'nav.tabs' }), /planted body/);

@@ -146,13 +146,10 @@ describe('every screen, on the lab', () => {
   it('diagnoses from the tree', async () => {
     await editor.contextMenu(/^shipping, /, 'Diagnose');
     const page = await pageTitled(editor, 'shipping');
-    await shows(page, /selector on carrier that matches none of the 18/, /selector-matches-nothing/);
+    await shows(page, /matches none of the 18/, /The selector wants 'dhl', and the messages say 'DHL'/);
     await inspect(editor, 'diagnosis', page);
-    await page
-      .getByRole('button', { name: /^Show Consumers/ })
-      .first()
-      .click();
-    await page.locator('nav.tabs button[aria-current=page]', { hasText: 'Consumers' }).waitFor();
+    await page.getByRole('button', { name: 'Show Messages' }).press('Enter');
+    await shows(await pageTitled(editor, 'DLQ'), /1–6 of 6/, /Retry Matching/);
   });
 
   it('names each symptom that the lab plants', async () => {

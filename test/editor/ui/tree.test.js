@@ -154,7 +154,7 @@ describe('the tree and the pages that it opens', () => {
     await editor.notification('q.a on shop holds 3 messages');
     await editor.screenshot('watch');
     await editor.page.locator('.statusbar-item', { hasText: 'q.a on shop' }).click();
-    await shows(await pageTitled(editor, 'q.a'), /no-consumer/);
+    await shows(await pageTitled(editor, 'q.a'), /q\.a has no consumer/);
     await editor.palette('Queuescope: Stop Watching…');
     await editor.pick('q.a');
     await editor.page.locator('.statusbar-item', { hasText: 'q.a on shop' }).waitFor({ state: 'hidden' });

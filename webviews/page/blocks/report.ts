@@ -23,12 +23,14 @@ function evidenceList(facts: readonly Fact[]): TemplateResult {
   </dl>`;
 }
 
-export function listItem({ icon: name, tone, kind, text, evidence = [], detail, actions }: ListItem): TemplateResult {
+export function listItem(item: ListItem): TemplateResult {
+  const { icon: name, tone, kind, text, point, evidence = [], detail, actions } = item;
   return html`<li>
     <span class="item-icon ${tone ?? ''}" role="img" aria-label=${kind} title=${kind}>${icon(name)}</span>
     <div class="item-body">
       <div class="item-text">
         <div class="item-lead">${prose(text)}</div>
+        ${point ? html`<div class="item-point">${prose(point)}</div>` : nothing}
         ${evidence.length > 0 ? evidenceList(evidence) : nothing}
         ${detail ? html`<div class="item-detail muted">${prose(detail)}</div>` : nothing}
       </div>

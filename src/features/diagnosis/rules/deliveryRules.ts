@@ -3,7 +3,7 @@ import { checkSelector } from '../../../model/selector/check';
 import { formatCount, listOf, plural } from '../../../base/text';
 import type { Consumer, Queue } from '../../../model/topology';
 import type { Remedy } from '../../../engine/writes/remedy';
-import { addressRule, queueRule, type DiagnosisRule } from './evidence';
+import { addressRule, collectsDeadLetters, messagesOf, queueRule, type DiagnosisRule } from './evidence';
 import { testedNames } from './filterWords';
 
 /** A consumer that holds messages and has done nothing for this long is stuck, not busy. */
@@ -68,6 +68,7 @@ export const deliveryRules: DiagnosisRule[] = [
         ? { screen: 'queue', queue: name, tab: 'in-flight' }
         : { screen: 'consumers', queue: name },
       remedy: culprit ? close(culprit) : null,
+      rests: culprit && { consumer: culprit.id },
     };
   }),
 
@@ -82,13 +83,16 @@ export const deliveryRules: DiagnosisRule[] = [
     };
   }),
 
-  queueRule('no-consumer', (queue) => {
+  queueRule('no-consumer', (queue, evidence) => {
     if (queue.consumerCount !== 0 || (queue.forwardsOnly && !queue.waitingCount)) return undefined;
     const discards = queue.purgeOnNoConsumers ? ', and is set to discard every message while it has none' : '';
+    const link = { screen: 'consumers', queue: queue.name } as const;
+    if (!discards && collectsDeadLetters(queue, evidence))
+      return { severity: 'note', message: `${queue.name} has no consumer, as is usual for a dead-letter queue.`, link };
     return {
       severity: queue.waitingCount || discards ? 'problem' : 'note',
       message: `${queue.name} has no consumer${discards || waiting(queue)}.`,
-      link: { screen: 'consumers', queue: queue.name },
+      link: queue.waitingCount && evidence.broker.has.browsing ? messagesOf(queue.name) : link,
     };
   }),
 
@@ -102,6 +106,7 @@ export const deliveryRules: DiagnosisRule[] = [
         }.`,
         link: { screen: 'consumers', queue: name },
         remedy: close(consumer),
+        rests: { consumer: consumer.id },
       })),
   ),
 
@@ -116,6 +121,7 @@ export const deliveryRules: DiagnosisRule[] = [
         `Consumer ${id} has a selector, and takes none of the first ${plural(offered, 'message')} waiting in ${name}. ` +
         `With a ${setting} of ${formatCount(size)} the broker offers no more until those leave, so any match among the other ${formatCount(behind)} cannot reach it. ` +
         `Consume or move the first ones, or raise ${setting}.`,
+      rests: { consumer: id },
       link: { screen: 'consumers', queue: name },
     }));
   }),
@@ -132,6 +138,7 @@ export const deliveryRules: DiagnosisRule[] = [
         message:
           `Consumer ${id} has a selector${testedNames(selector ?? '')} that matches none of the ` +
           `${plural(waitingCount, 'message')} waiting in ${name}${mistaken ? ', and seems to have a mistake in it' : ''}.`,
+        rests: { consumer: id },
         link: { screen: 'consumers', queue: name },
       };
     });

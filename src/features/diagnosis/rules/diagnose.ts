@@ -31,17 +31,14 @@ export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[]
   const problems = all.filter((finding) => finding.severity === 'problem');
   const notes = all.filter((finding) => finding.severity === 'note');
   const complete = isWhole(coverage);
-  const distinct = (sentences: (evidence: Evidence) => string[]) => [
-    ...new Set(nodes.flatMap(({ evidence }) => sentences(evidence))),
-  ];
   return {
     target,
     findings: [...problems, ...notes],
     healthy: complete && problems.length === 0,
     summary: summarise(askedName({ target }), problems.length, notes.length, complete),
-    unchecked: [...coverage.gaps.map(({ reason }) => reason), ...distinct(blindSpots)],
+    unchecked: [...coverage.gaps.map(({ reason }) => reason), ...new Set(nodes.flatMap(({ evidence }) => blindSpots(evidence)))],
     ...completenessOf(coverage),
-    caveats: distinct(caveats),
+    caveats: [...new Set(all.flatMap(({ caveat }) => caveat ?? []))],
     nodes: nodes.flatMap(({ node }) => node ?? []),
   };
 }
@@ -69,18 +66,5 @@ function blindSpots({ address }: Evidence): string[] {
     ...(address.unroutedCount === null && address.routingTypes.includes('multicast')
       ? ['This broker does not tell how many messages were unrouted.']
       : []),
-  ];
-}
-
-function caveats({ address, overview, broker }: Evidence): string[] {
-  if (broker.routingUnknown) return [];
-  if (!broker.layout.addresses.countsUnrouted) return ['Expired messages are counted since the broker started.'];
-  const restart = 'Unrouted, dead-lettered and expired are counted since the broker started.';
-  if (!address || !overview) return [restart];
-  return [
-    restart,
-    overview.unroutedIncludesDropped
-      ? 'On this broker, unrouted also counts what filters and disabled queues turned away, and what only a divert took.'
-      : 'On this broker, unrouted counts only what was sent while nothing was bound to the address: what filters and disabled queues turn away leaves no trace.',
   ];
 }

@@ -1,5 +1,6 @@
 import type { AddressSettings, FullPage, Overview } from '../../../model/stats';
 import { boundTo } from '../../../model/routing/bindings';
+import type { ScreenLink } from '../../../model/routing/link';
 import type { Address, Consumer, Divert, Queue } from '../../../model/topology';
 import type { Offer } from '../../../engine/reads/statsReads';
 import type { DiagnosisTarget, Finding } from '../finding';
@@ -31,7 +32,7 @@ export interface Evidence {
   remains?: readonly { queue: string; count: number }[];
 }
 
-export type Observation = Pick<Finding, 'severity' | 'subject' | 'message' | 'link'> & Partial<Pick<Finding, 'remedy'>>;
+export type Observation = Pick<Finding, 'severity' | 'subject' | 'message' | 'link'> & Partial<Pick<Finding, 'remedy' | 'caveat' | 'rests'>>;
 
 export interface DiagnosisRule {
   code: string;
@@ -41,6 +42,15 @@ export interface DiagnosisRule {
 /** The queue that is asked about, or all that get the address's messages. */
 export function examinedQueues({ target, queues }: Pick<Evidence, 'target' | 'queues'>): Queue[] {
   return 'queue' in target ? queues.filter((queue) => queue.name === target.queue) : boundTo(target.address, queues);
+}
+
+export function collectsDeadLetters({ address, holdsDeadLetters }: Queue, { settings }: Evidence): boolean {
+  return holdsDeadLetters ?? [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address);
+}
+
+/** With `from`, only the messages that came from that queue or address. */
+export function messagesOf(queue: string, from?: { name: string; isAddress?: boolean }): ScreenLink {
+  return { screen: 'queue', queue, tab: 'messages', ...(from && { from }) };
 }
 
 type Seen = Omit<Observation, 'subject' | 'link'> & Partial<Observation>;

@@ -1,9 +1,7 @@
 import { boundTo } from '../../../model/routing/bindings';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
-import { queueRule, type Evidence, type Observation, type DiagnosisRule } from './evidence';
-
-const messagesOf = (queue: string) => ({ screen: 'queue', queue, tab: 'messages' }) as const;
+import { collectsDeadLetters, messagesOf, queueRule, type Evidence, type Observation, type DiagnosisRule } from './evidence';
 
 /** Where the messages go that leave a queue this way, as the end of a sentence. */
 function fate(
@@ -23,7 +21,7 @@ function fate(
   return {
     severity: 'note',
     words: `; such messages go to ${target}`,
-    ...(keeper && { link: messagesOf(keeper.name) }),
+    ...(keeper?.waitingCount && { link: messagesOf(keeper.name, { name: queue.name }) }),
   };
 }
 
@@ -32,11 +30,11 @@ export const failureRules: DiagnosisRule[] = [
   queueRule('dead-lettered', (queue, evidence) => {
     const held = evidence.deadLetters.get(queue.name);
     if (held?.count) {
-      const total = queue.killed ? ` (${formatCount(queue.killed)} dead-lettered since the broker started)` : '';
+      const total = queue.killed && queue.killed !== held.count ? ` (${formatCount(queue.killed)} dead-lettered since the broker started)` : '';
       return {
         severity: 'problem',
         message: `${held.queue} holds ${plural(held.count, 'message')} that failed in ${queue.name}${total}.`,
-        link: messagesOf(held.queue),
+        link: messagesOf(held.queue, { name: queue.name }),
         remedy: { label: 'Retry', command: 'retry', arguments: { queue: held.queue, selector: held.selector } },
       };
     }
@@ -48,10 +46,9 @@ export const failureRules: DiagnosisRule[] = [
     };
   }),
 
-  queueRule('dead-lettered', ({ name, address, waitingCount, holdsDeadLetters }, { settings }) => {
-    const collects =
-      holdsDeadLetters ?? [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address);
-    if (!collects || !waitingCount) return undefined;
+  queueRule('dead-lettered', (queue, evidence) => {
+    const { name, waitingCount } = queue;
+    if (!collectsDeadLetters(queue, evidence) || !waitingCount) return undefined;
     return {
       severity: 'problem',
       message: `${name} is a dead-letter queue and holds ${plural(waitingCount, 'message')}; count them by original address to see where they failed.`,

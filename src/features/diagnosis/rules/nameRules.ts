@@ -1,7 +1,7 @@
 import { consumersOf } from '../../../model/routing/consumers';
 import { plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
-import { examinedQueues, type DiagnosisRule, type Evidence, type Observation } from './evidence';
+import { examinedQueues, messagesOf, type DiagnosisRule, type Evidence, type Observation } from './evidence';
 
 /** How clients and acceptors say that a name is a queue's or a topic's. A broker that expects none keeps it in the name. */
 const kindPrefix = /^(jms\.(queue|topic)\.|(queue|topic|anycast|multicast):\/\/|\/?(queue|topic)\/)/;
@@ -64,7 +64,7 @@ export const nameRules: DiagnosisRule[] = [
         severity: 'problem',
         subject: askedName(evidence),
         message: `${askedName(evidence)} no longer exists, but ${queue} holds ${plural(count, 'message')} that came from it. Create it again before you retry, or move ${count === 1 ? 'it' : 'them'} elsewhere.`,
-        link: { screen: 'queue', queue, tab: 'messages' },
+        link: messagesOf(queue, { name: askedName(evidence), isAddress: 'address' in evidence.target }),
       })),
   },
   { code: 'lookalike-name', observe: lookalikeFindings },

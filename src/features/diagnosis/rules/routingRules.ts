@@ -19,6 +19,12 @@ function fullness(name: string, { address, overview }: Evidence): { cause: strin
     : undefined;
 }
 
+/** For a queue that turns messages away, on a broker whose unrouted count leaves those out. */
+function leavesNoTrace({ address, overview, broker }: Evidence): string | undefined {
+  const isUncounted = address && overview && broker.layout.addresses.countsUnrouted && !overview.unroutedIncludesDropped;
+  return isUncounted ? 'On this broker, what it turns away leaves no trace, and is not counted as unrouted.' : undefined;
+}
+
 /** Whether a message reached a queue at all: first the address, then what stands between it and each queue. */
 export const routingRules: DiagnosisRule[] = [
   addressRule('unrouted', (name, evidence) => {
@@ -38,7 +44,8 @@ export const routingRules: DiagnosisRule[] = [
       (queue) => queue.filter || !queue.enabled || queue.purgeOnNoConsumers,
     );
     const isPast = 'queue' in evidence.target && !(widely && refuses);
-    return { severity: isPast ? 'note' : 'problem', message: `${lead}; the producers got no error.` };
+    const caveat = widely && refuses ? 'That counts what filters and disabled queues turned away.' : undefined;
+    return { severity: isPast ? 'note' : 'problem', message: `${lead}; the producers got no error.`, caveat };
   }),
 
   addressRule('forwards', (name, { address }) => {
@@ -107,12 +114,14 @@ export const routingRules: DiagnosisRule[] = [
       : undefined,
   ),
 
-  queueRule('queue-filter', ({ name, filter, address }) => {
+  queueRule('queue-filter', ({ name, filter, address }, evidence) => {
     if (!filter) return undefined;
     const source = address ? ` of ${address}` : '';
     return {
       severity: 'note',
       message: `${name} takes only the messages${source} that match its filter${testedNames(filter)}.`,
+      caveat: leavesNoTrace(evidence),
+      rests: { filterOf: name },
     };
   }),
 
@@ -125,19 +134,21 @@ export const routingRules: DiagnosisRule[] = [
         return {
           severity: divert.filter || boundTo(name, queues).length === 0 ? 'note' : 'problem',
           subject: divert.name,
+          rests: { divert: divert.name },
           message: `The divert ${divert.name} moves ${which} from ${name} to ${targets}, before any queue sees it.`,
           link: { screen: 'diverts', address: divert.address },
         };
       }),
   ),
 
-  queueRule('queue-disabled', (queue, { broker }) =>
+  queueRule('queue-disabled', (queue, evidence) =>
     queue.enabled === false
       ? {
           severity: 'problem',
           message:
-            broker.layout.explain?.('disabled', queue) ??
+            evidence.broker.layout.explain?.('disabled', queue) ??
             `${queue.name} is disabled: what is routed to it is discarded, and the producer gets no error.`,
+          caveat: leavesNoTrace(evidence),
           remedy: { label: 'Enable', command: 'enable', arguments: { queue: queue.name } },
         }
       : undefined,

@@ -1,24 +1,50 @@
-import type { Finding } from '../finding';
+import type { DiagnosisTarget, Finding } from '../finding';
+import { compact } from '../../../base/compact';
 import { listOf } from '../../../base/text';
-import type { Block, ListItem } from '../../../model/panel/view';
+import type { Block, Button, ListItem } from '../../../model/panel/view';
 import type { Drawing, Page } from '../../../workbench/panels/page';
 import { destinationOf } from '../../../workbench/panels/links';
 import { diagnosisService } from '../diagnosis';
+import { findingEvidence, type FindingEvidence } from '../findingEvidence';
 
-async function itemOf(page: Drawing, { code, severity, message, link, remedy, node }: Finding): Promise<ListItem> {
+const verdicts = {
+  healthy: { tone: 'good', icon: 'pass' },
+  unwell: { tone: 'warning', icon: 'warning' },
+  unsure: { tone: 'info', icon: 'question' },
+} as const;
+
+/** A list of messages is opened with the selector that picks those of the finding, or with none. */
+function showButton(page: Drawing, { code, subject, link, node, rests }: Finding): Button {
   const { route, name } = destinationOf(link);
   const onNode = { connection: page.scope.connection, node: node ?? page.scope.node };
+  return page.action({ label: `Show ${name}`, key: JSON.stringify([code, subject, node, link, rests]) }, async () => {
+    if (link.screen !== 'queue' || link.tab !== 'messages') return page.go({ ...route, ...onNode });
+    const caller = { signal: new AbortController().signal, interactive: true };
+    const { from } = link;
+    const selector = from && (await page.engine.reads.messages.failedIn(onNode, from.name, caller, from.isAddress));
+    page.go({ ...route, ...onNode }, { selector: selector ?? '', offset: 0 });
+  });
+}
+
+async function itemOf(page: Drawing, finding: Finding & FindingEvidence): Promise<ListItem> {
+  const { severity, message, nearMisses, facts, note, caveat, remedy, node } = finding;
   const fix = remedy ? await page.offers({ at: 'remedy', remedy, node }) : undefined;
-  const look =
-    severity === 'problem'
-      ? { icon: 'warning', tone: 'warning' as const, kind: 'Problem' }
-      : { icon: 'info', kind: 'Note' };
   return {
-    ...look,
+    ...(severity === 'problem' ? { icon: 'warning', tone: 'warning', kind: 'Problem' } : { icon: 'info', kind: 'Note' }),
     text: message,
-    detail: [`${look.kind}: ${code}`, fix?.refusal].filter(Boolean).join(' · '),
-    actions: [...(fix?.actions ?? []), page.action({ label: `Show ${name}` }, () => page.go({ ...route, ...onNode }))],
+    point: nearMisses.join('\n'),
+    evidence: facts,
+    detail: compact(note, caveat, fix?.refusal).join(' '),
+    actions: [showButton(page, finding), ...(fix?.actions ?? [])],
   };
+}
+
+async function examine({ engine, scope, caller }: Drawing, target: DiagnosisTarget) {
+  const report = await engine.get(diagnosisService).diagnose(scope, target, caller);
+  const findings = [];
+  for (const finding of report.findings)
+    findings.push({ ...finding, ...(await findingEvidence(engine.reads, scope, finding, caller)) });
+  return { ...report, findings };
 }
 
 export const diagnosisPage: Page<{ revision: number }> = {
@@ -33,23 +59,20 @@ export const diagnosisPage: Page<{ revision: number }> = {
     const target = queue === undefined ? { address } : { queue };
     // It may scan a queue for a consumer's selector, so a poll does not repeat it.
     if (page.cause === 'open') page.state.revision++;
-    const report = await page.keep('report', [target, page.state.revision], () =>
-      page.engine.get(diagnosisService).diagnose(page.scope, target, page.caller),
+    const report = await page.keep('report', [target, page.state.revision], () => examine(page, target));
+    const items = await Promise.all(report.findings.map((finding) => itemOf(page, finding)));
+    const [problems, notes] = [items.filter(({ tone }) => tone), items.filter(({ tone }) => !tone)];
+    const look = report.healthy ? verdicts.healthy : problems.length > 0 ? verdicts.unwell : verdicts.unsure;
+    const lines = report.nodes.length > 0 ? [`Read from ${listOf(report.nodes)}.`] : [];
+    const blocks = compact<Block>(
+      { type: 'outcome', ...look, title: report.summary, lines },
+      problems.length > 0 && { type: 'list', title: problems.length > 1 ? 'Likeliest first' : undefined, items: problems },
+      notes.length > 0 && { type: 'list', title: 'Worth knowing', items: notes },
     );
-    const problems = report.findings.some(({ severity }) => severity === 'problem');
-    const blocks: Block[] = [
-      { type: 'banner', tone: report.healthy ? 'good' : problems ? 'warning' : 'info', text: report.summary },
-    ];
-    if (report.findings.length > 0) {
-      const items = await Promise.all(report.findings.map((finding) => itemOf(page, finding)));
-      blocks.push({ type: 'list', title: 'Findings, likeliest first', items });
-    }
     if (report.unchecked.length > 0) {
-      const items = report.unchecked.map((text) => ({ icon: 'question', kind: 'Not checked', text }));
-      blocks.push({ type: 'list', title: 'What could not be checked', items });
+      const unchecked = report.unchecked.map((text) => ({ icon: 'question', kind: 'Not checked', text }));
+      blocks.push({ type: 'list', title: 'What could not be checked', items: unchecked });
     }
-    const nodes = report.nodes.length > 0 ? [`Read from ${listOf(report.nodes)}.`] : [];
-    blocks.push(...[...nodes, ...report.caveats].map((text): Block => ({ type: 'note', text })));
     const link = queue === undefined ? { page: 'address', address } : { page: 'queue', queue, tab: 'overview' };
     return { kind: 'Diagnosis', title: queue ?? address, crumbs: [{ label: queue ?? address, link }], blocks };
   },

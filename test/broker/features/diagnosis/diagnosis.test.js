@@ -47,6 +47,7 @@ for (const version of versions) {
         report.unchecked.some((sentence) => sentence.includes('blocked')),
         version === '2.44',
       );
+      assert.deepEqual(report.caveats, []);
     });
 
     it('finds an address with no queue, and what was sent there', async () => {
@@ -156,6 +157,39 @@ for (const version of versions) {
       assert.match((await finds(['selector-matches-nothing'])).message, /mistake/);
     });
 
+    it('shows the near miss on the page of a user with content, and to nobody else', async () => {
+      await attach(queue, 0, { selector: `tenant = '${secret}' AND n > 0` });
+      const sent = (tenant) => ({ body: 'x', application_properties: { tenant, n: 1 } });
+      await broker.send(queue, [sent('HUSH-HUSH'), sent('HUSH-HUSH'), sent('other')]);
+      await finds(['selector-matches-nothing']);
+      assert.doesNotMatch(JSON.stringify((await product.page({ queue })).blocks), /HUSH|other/);
+      const trusted = await diagnosisFor(broker.connection());
+      try {
+        const { blocks } = await trusted.page({ queue });
+        const [{ point, evidence }] = blocks[1].items;
+        assert.equal(point, `The selector wants '${secret}', and the messages say 'HUSH-HUSH'. Only the case differs.`);
+        assert.equal(evidence.at(-1).cell, "tenant: 'HUSH-HUSH' (2) and 'other' (1)");
+        assert.doesNotMatch(JSON.stringify(blocks), /"(text|detail)":"[^"]*(selector-matches-nothing|unrouted)/);
+        assert.doesNotMatch(JSON.stringify(await trusted.run('diagnose', { queue })), /hush/i);
+      } finally {
+        trusted.close();
+      }
+    });
+
+    it('leads from a finding to exactly the dead letters that it names', async () => {
+      const [dead, other] = [await broker.newQueue('failed'), await broker.newQueue('other')];
+      for (const [source, bodies] of [[queue, ['1', '2']], [other, ['3', '4', '5']]]) {
+        await broker.addressSettings(source, { deadLetterAddress: dead, maxDeliveryAttempts: 1 });
+        await broker.deadLetter(source, bodies);
+      }
+      await broker.waitForCount(dead, 5);
+      const { blocks, press } = await product.page({ queue });
+      assert.equal(blocks[1].items[0].text, `${dead} holds 2 messages that failed in ${queue}.`);
+      const { route, seed } = await press(blocks[1].items[0].actions[0]);
+      const { rows } = await product.run('browse', { queue: route.queue, selector: seed.selector });
+      assert.deepEqual([route.queue, route.tab, rows.length], [dead, 'messages', 2]);
+    });
+
     it('notes one message in flight, and a pinned group without its id', async () => {
       await broker.send(queue, { body: 'x', group_id: secret });
       const consumer = await attach(queue, 1);
@@ -202,7 +236,7 @@ for (const version of versions) {
       assert.equal(severity, 'problem');
       assert.ok(message.startsWith(`${dead} holds 2 messages`), message);
       assert.equal(await broker.queue(dead).exec('countMessages(java.lang.String)', remedy.arguments.selector), 2);
-      await finds(['dead-lettered', 'no-consumer'], { queue: dead });
+      assert.equal((await finds(['no-consumer', 'dead-lettered'], { queue: dead })).severity, 'note');
       await broker.consume(dead, 2);
       assert.equal((await finds(['dead-lettered'])).severity, 'note');
       await finds(['no-consumer'], { queue: dead });
