@@ -19,12 +19,14 @@ describe('the broker beside the code', () => {
     await editor.evaluate(async ({ window, Uri }, file) => void (await window.showTextDocument(Uri.file(file))), file);
   };
   /** Ours in the active editor, as "LINE TITLE". */
-  const lenses = () =>
+  const allLenses = () =>
     editor.evaluate(async ({ commands, window }) => {
       const all = await commands.executeCommand('vscode.executeCodeLensProvider', window.activeTextEditor.document.uri);
       const ours = all.filter(({ command }) => command?.command.startsWith('queuescope.'));
       return ours.map(({ range, command }) => `${range.start.line + 1} ${command.title.replace('\u00a0', ' ')}`);
     });
+  // Whether the consumer of orders is yet seen to take nothing depends on the time between two readings.
+  const lenses = async () => (await allLenses()).map((each) => each.replace(/ \S+ Not draining:/, ''));
   const lensesAre = (...expected) => eventually(async () => assert.deepEqual(await lenses(), expected));
   const lens = (text) => editor.page.locator('.codelens-decoration a', { hasText: text }).first();
   const ordersAt = (line) => [`${line} ${orders}: 2 messages, 1 consumer, 1 dead-lettered`, `${line} Diagnose`];
