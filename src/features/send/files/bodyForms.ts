@@ -17,7 +17,7 @@ export async function bodyForms(input: MessageInput, folders: readonly string[],
   const name = 'file' in input ? input.file : 'name' in input ? (input.name ?? '') : '';
   const open = (as?: AsBodies['as']) => openInput({ ...input, as }, { folders }, signal);
   const { looksLike } = await open();
-  if (looksLike === 'artemis' || isMessageFile(name)) return [];
+  if (looksLike === 'export' || isMessageFile(name)) return [];
   /** 0 where it cannot be read that way. */
   const count = async (as?: AsBodies['as']) => {
     const counting = async () => {

@@ -1,4 +1,4 @@
-/** Cuts what is to be sent into messages, by its kind: message files, the XML of Artemis's tools, or plain bodies. */
+/** Cuts what is to be sent into messages, by its kind: message files, a broker's XML export, or plain bodies. */
 import path from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { concatBytes, toLatin1 } from '../../../base/bytes';
@@ -13,6 +13,7 @@ import {
   type ParsedMessage,
   type TemplateValues,
 } from '../../../model/message/readMessage';
+import { startsXmlExport } from '../../../transport/core/xmlExportStart';
 import { chunkReader, firstChunk, textChunks, type Chunks } from './chunks';
 import { RecordSplitter } from './recordSplitter';
 import { regularFile, workspaceFile } from './workspaceFile';
@@ -47,7 +48,7 @@ export interface OpenInput {
   /** The folders from which a `body.file` is looked for. */
   bases: readonly string[];
   /** What its start shows it to be. `text` may be a message file. */
-  looksLike: 'text' | 'binary' | 'artemis';
+  looksLike: 'text' | 'binary' | 'export';
 }
 
 const messageFileName = /\.(message\.json|messages\.jsonl)$/i;
@@ -83,7 +84,7 @@ export async function openInput(
   function entries(signal: AbortSignal): Chunks<Entry> {
     if (as === 'body') return wholeBody(source, bytes, signal);
     if (as === 'lines') return lineBodies(source, bytes, signal);
-    if (looksLike === 'artemis') return exported(source, !redirected, signal);
+    if (looksLike === 'export') return exported(source, !redirected, signal);
     if (!('text' in input)) return withAsHint(records(source, signal), source.name);
     const place = { name: source.name, line: 1 };
     return [{ place, parse: (template) => parseMessageText(input.text, place, template) }];
@@ -101,13 +102,11 @@ function textSource(text: string, name: string): Source {
 }
 
 const binarySign = /[\0-\x08\x0e-\x1a\x1c-\x1f]/; // eslint-disable-line no-control-regex
-const artemisRoot =
-  /^\s*(?:<\?[^>]*>\s*|<!--(?:(?!-->)[^])*-->\s*)*<(?:activemq-journal[\s>]|messages>\s*<message\s(?=[^>]*\bpriority=)(?=[^>]*\bexpiration=))/;
 
 function kindOf(chunk: Uint8Array): OpenInput['looksLike'] {
   const start = chunk.subarray(0, 4096);
   const encoding = getBOMEncoding(start);
-  if (artemisRoot.test(new TextDecoder(encoding ?? 'utf-8').decode(start))) return 'artemis';
+  if (startsXmlExport(new TextDecoder(encoding ?? 'utf-8').decode(start))) return 'export';
   return !encoding && binarySign.test(toLatin1(start)) ? 'binary' : 'text';
 }
 
@@ -151,16 +150,20 @@ async function* wholeBody(source: Source, asBytes: boolean, signal: AbortSignal)
   const content = asBytes
     ? concatBytes(await all(source.bytes(signal)))
     : (await all(source.text(signal, 'Save the file with the encoding UTF-8, or send it as bytes.'))).join('');
-  yield bodyEntry({ name: source.name, line: 1 }, content);
+  if (content.length > 0) yield bodyEntry({ name: source.name, line: 1 }, content);
 }
 
-/** A blank line is no message. */
+/** A blank line is no message. A broken payload may be meant, but what only wraps the payloads is not. */
 async function* lineBodies(source: Source, asBytes: boolean, signal: AbortSignal): AsyncGenerator<Entry> {
   let [line, rest, afterReturn] = [1, '', false];
+  const isJson = holdsLines(source.name);
   function* ended(): Generator<Entry> {
     // A byte order mark stands in the middle of files that were joined end to end.
     const text = rest.replace(/^\ufeff/, '');
-    if (text.trim() !== '') yield bodyEntry({ name: source.name, line }, asBytes ? encodeUtf8(text) : text);
+    const place = { name: source.name, line };
+    if (isJson && /^\s*(\[\s*$|\/\/|```)/.test(text))
+      throw located(place, 'this is no JSON value, and in JSON Lines each line is one. Remove it, or send one body.');
+    if (text.trim() !== '') yield bodyEntry(place, asBytes ? encodeUtf8(text) : text);
     [line, rest] = [line + 1, ''];
   }
   for await (const chunk of source.text(signal)) {
@@ -175,8 +178,11 @@ async function* lineBodies(source: Source, asBytes: boolean, signal: AbortSignal
 }
 
 async function* exported(source: Source, toEachQueue: boolean, signal: AbortSignal): AsyncGenerator<Entry> {
-  const [{ readArtemisXml }, { fromExport }] = await Promise.all([import('./artemisXml'), import('./artemisMessage')]);
-  for await (const element of readArtemisXml(source.text(signal), source.name, 1.5 * maxBodyFileBytes)) {
+  const [{ readXmlExport }, { fromExport }] = await Promise.all([
+    import('../../../transport/core/xmlExport'),
+    import('../../../transport/core/xmlMessage'),
+  ]);
+  for await (const element of readXmlExport(source.text(signal), source.name, 1.5 * maxBodyFileBytes)) {
     const { place, addresses } = element;
     const message = fromExport(element);
     for (const address of addresses.length === 0 ? [null] : addresses.slice(0, toEachQueue ? undefined : 1))

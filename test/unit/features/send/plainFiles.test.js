@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readArtemisXml } from '../../../../src/features/send/files/artemisXml.ts';
+import { readXmlExport } from '../../../../src/transport/core/xmlExport.ts';
 import { bodyForms } from '../../../../src/features/send/files/bodyForms.ts';
 import { checkMessages } from '../../../../src/features/send/files/messageInput.ts';
 import { root } from '../../../support/paths.js';
@@ -56,6 +56,8 @@ describe('a file that is no message file', () => {
   it('is refused with the cause and the way out', async () => {
     await assert.rejects(texts(Buffer.from('a\né', 'latin1'), 'body'), /line 2: .*not valid UTF-8.*send it as bytes/);
     await assert.rejects(texts('\n \n', 'lines'), /holds no message/);
+    await assert.rejects(texts('', 'body'), /holds no message/);
+    await assert.rejects(read('a.jsonl', '[\n{"id":1}\n]', { as: 'lines' }), /line 1: this is no JSON value/);
     for (const content of ['{"id":1}', '<order/>', '<messages><message id="1"/></messages>'])
       await assert.rejects(read('order.json', content), /line 1: .*give "as": "body" or "lines"/);
   });
@@ -99,7 +101,7 @@ describe('a file that is no message file', () => {
 
     it('reads the same in chunks of any size, with the line of each message', async () => {
       for (const xml of [sample('consumer.xml'), sample('journal.xml')]) {
-        const inChunks = (size) => all(readArtemisXml(xml.match(new RegExp(`[^]{1,${size}}`, 'g')), 'a', 1e6));
+        const inChunks = (size) => all(readXmlExport(xml.match(new RegExp(`[^]{1,${size}}`, 'g')), 'a', 1e6));
         const whole = await inChunks(xml.length);
         for (const size of [1, 7, 333]) assert.deepEqual(await inChunks(size), whole);
         const lines = xml.split(/\r\n?|\n/).flatMap((line, at) => (line.includes('<message id=') ? [at + 1] : []));
@@ -125,7 +127,7 @@ describe('a file that is no message file', () => {
       ]) {
         await assert.rejects(read('dump.xml', content), cause);
       }
-      await assert.rejects(all(readArtemisXml([xml.slice(0, 900)], 'a', 500)), /longer than the limit of 500/);
+      await assert.rejects(all(readXmlExport([xml.slice(0, 900)], 'a', 500)), /longer than the limit of 500/);
     });
   });
 });

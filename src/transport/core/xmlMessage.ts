@@ -1,16 +1,16 @@
 /** Makes a message of one element of an Artemis export, which shows it as the broker stores it for Core. */
-import { concatBytes, fromBase64, fromHex } from '../../../base/bytes';
-import { invalid, toQueuescopeError } from '../../../base/errors';
-import { clip, formatCount } from '../../../base/text';
-import { located } from '../../../model/message/jsonSource';
-import type { Field, OutgoingMessage } from '../../../model/message/message';
-import { fitsInteger, type IntegerType, type TypedValue } from '../../../model/message/typedValue';
-import { valueText } from '../../../model/message/valueText';
-import { compressedFlag, fromRecord, largeSize } from '../../../transport/core/message';
-import { coreTypes } from '../../../transport/core/record';
-import { CoreWriter } from '../../../transport/core/values';
-import { numberNamed, valueNamed } from '../../../transport/jms';
-import type { ExportedMessage } from './artemisXml';
+import { concatBytes, fromBase64, fromHex } from '../../base/bytes';
+import { invalid, toQueuescopeError } from '../../base/errors';
+import { clip, formatCount } from '../../base/text';
+import { located } from '../../model/message/jsonSource';
+import type { Field, OutgoingMessage } from '../../model/message/message';
+import { fitsInteger, type IntegerType, type TypedValue } from '../../model/message/typedValue';
+import { valueText } from '../../model/message/valueText';
+import { compressedFlag, fromRecord, largeSize } from './message';
+import { coreTypes } from './record';
+import { CoreWriter } from './values';
+import { numberNamed, valueNamed } from '../jms';
+import type { ExportedMessage } from './xmlExport';
 
 type Reader = (text: string) => TypedValue | null;
 

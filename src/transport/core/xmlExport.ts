@@ -5,9 +5,8 @@
  * body. So bodies are cut out before the parser sees them, and values are escaped for it.
  */
 import { SaxesParser } from 'saxes';
-import { located, type SourceLine } from '../../../model/message/jsonSource';
-import { formatCount } from '../../../base/text';
-import type { Chunks } from './chunks';
+import { located, type SourceLine } from '../../model/message/jsonSource';
+import { formatCount } from '../../base/text';
 
 type Attributes = Record<string, string | undefined>;
 
@@ -30,7 +29,11 @@ const overlap = 200;
 const brokersOwn = '$sys.mqtt.sessions';
 
 /** `mostChars` bounds one message. */
-export async function* readArtemisXml(chunks: Chunks<string>, name: string, mostChars: number) {
+export async function* readXmlExport(
+  chunks: Iterable<string> | AsyncIterable<string>,
+  name: string,
+  mostChars: number,
+) {
   const reader = new ElementReader(name);
   let [held, tail] = ['', ''];
   for await (const chunk of chunks) {
