@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Zone } from '../base/time';
 import type { Host } from './host';
 
 /** By the KEY of `queuescope.KEY`. Each schema has a default and a description, and its `meta` goes to package.json. */
@@ -14,6 +15,9 @@ export function readSetting<Declared extends SettingSchemas, Key extends keyof D
   const given = z.safeParse(schema, valueOf(key));
   return given.success ? given.data : z.parse(schema, undefined);
 }
+
+/** The zone in which a sentence for the user gives a time. */
+export const zoneOf = (host: Pick<Host, 'settings'>): Zone => (host.settings('timeZone') === 'utc' ? 'utc' : 'local');
 
 export const connectionSettings = {
   autoRefreshSeconds: z

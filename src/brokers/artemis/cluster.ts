@@ -13,7 +13,7 @@ const linkColumns: ColumnOf<Fields>[] = [
   { label: 'Started', cell: (row) => yesNo(row.flag('Started')), width: 8 },
   { label: 'Load balancing', cell: (row) => row.text('MessageLoadBalancingType'), width: 16 },
   { label: 'Max hops', format: 'count', cell: (row) => row.number('MaxHops') },
-  { label: 'Unacknowledged', format: 'count', cell: (row) => row.number('MessagesPendingAcknowledgement') },
+  { label: 'In flight', format: 'count', cell: (row) => row.number('MessagesPendingAcknowledgement') },
 ];
 
 export async function readCluster(node: ArtemisNode, signal: AbortSignal): Promise<Cluster> {

@@ -39,7 +39,7 @@ const bridgeColumns: ColumnOf<Fields>[] = [
   { label: 'To address', hint: 'On the other broker', cell: (row) => row.text('ForwardingAddress'), width: 18 },
   { label: 'State', cell: bridgeState, width: 14 },
   { label: 'Filter', format: 'code', cell: (row) => row.text('FilterString'), width: 16 },
-  { label: 'Unacknowledged', format: 'count', cell: (row) => row.number('MessagesPendingAcknowledgement') },
+  { label: 'In flight', format: 'count', cell: (row) => row.number('MessagesPendingAcknowledgement') },
   { label: 'Forwarded', format: 'count', cell: (row) => row.number('MessagesAcknowledged') },
 ];
 

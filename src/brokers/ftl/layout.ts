@@ -83,7 +83,7 @@ export const layout: Layout = {
     queueColumn('On'),
     subscriber(['Subscriber', 'sub_id', 'code']),
     subscriber(['Client id', 'client_id', 'code']),
-    subscriber(['Unacknowledged', 'num_unacked', 'count']),
+    subscriber(['In flight', 'num_unacked', 'count']),
     subscriber(['Last acknowledged', 'last_acked', 'count']),
     subscriber(['Last dispatched', 'last_dispatched', 'count']),
     subscriber(['Last sent', 'last_send', 'count']),

@@ -77,7 +77,7 @@ export const layout: Layout = {
     { ...flow(['Client', 'clientName']), width: 22 },
     { ...flow(['State', 'activityState']), width: 16 },
     { label: 'Selector', format: 'code', width: 16, cell: (consumer) => consumer.selector },
-    flow(['Holding', 'unackedMsgCount', 'count', 'Delivered to it, not yet acknowledged']),
+    flow(['In flight', 'unackedMsgCount', 'count', 'Delivered to it, not yet acknowledged']),
     flow(['Acknowledged', 'ackedMsgCount', 'count']),
     flow(['Redelivered', 'redeliveredMsgCount', 'count']),
     flow(['Window', 'windowSize', 'count', 'How many messages may be on their way to it']),

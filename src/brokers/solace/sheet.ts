@@ -43,7 +43,7 @@ const configuration: NativeField[] = [
   ['Permission of others', 'permission'],
   ['Largest message', 'maxMsgSize', 'bytes'],
   ['Most consumers', 'maxBindCount', 'count'],
-  ['Most held by one', 'maxDeliveredUnackedMsgsPerFlow', 'count'],
+  ['Most in flight to one', 'maxDeliveredUnackedMsgsPerFlow', 'count'],
   ['Respects TTL', 'respectTtlEnabled'],
   ['Respects priority', 'respectMsgPriorityEnabled'],
   ['Tells of discards', 'rejectMsgToSenderOnDiscardBehavior'],
@@ -79,7 +79,7 @@ export function sheetOf(queue: Queue, deadQueueExists: boolean | null): Sheet {
   return {
     stats: [
       { label: 'Messages', cell: onTab(queue, queue.messageCount, 'messages') },
-      { label: 'Unacknowledged', cell: queue.deliveringCount, note: 'Of its messages, those that a consumer holds' },
+      { label: 'In flight', cell: queue.deliveringCount, note: 'Of its messages, those that a consumer holds' },
       { label: 'Spool (MB)', format: 'decimal', cell: spoolCell(queue) },
       { label: 'Consumers', cell: onTab(queue, queue.consumerCount, 'consumers') },
       ...nativeFacts(queue, [

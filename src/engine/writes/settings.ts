@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Host } from '../host';
-import { readSetting, type SettingSchemas } from '../settings';
+import { readSetting, type SettingSchemas, zoneOf } from '../settings';
 
 /** A workspace cannot loosen these. */
 const scope = 'application';
@@ -26,6 +26,7 @@ export type WriteSettings = ReturnType<typeof writeSettings>;
 export function writeSettings(host: Pick<Host, 'settings'>) {
   const read = (key: keyof typeof declaredWriteSettings) => readSetting(declaredWriteSettings, key, host.settings);
   return {
+    zone: zoneOf(host),
     maxPicked: read('writes.maxPicked'),
     safetyCopyDays: read('safetyCopies.maxDays'),
     safetyCopyMegabytes: read('safetyCopies.maxMegabytes'),

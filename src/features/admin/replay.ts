@@ -29,7 +29,7 @@ export const replay = defineAction({
   unavailableReason: ({ writes }, queue) => Promise.resolve(writes.replaying?.unavailableReason(queue) ?? null),
   form: () => [{ key: 'from', label: 'From', kind: 'time', hint: 'Blank for all that the log holds' }],
 
-  async plan({ reads, writes: { replaying }, signal }, { queue: name, from: since }) {
+  async plan({ reads, writes: { replaying }, settings, signal }, { queue: name, from: since }) {
     if (!replaying) throw unsupported('This broker cannot replay.');
     const from = since === undefined ? null : parseTime(since);
     if (from !== null && from > Date.now()) throw invalid(`The time ${since} is in the future.`);
@@ -40,7 +40,7 @@ export const replay = defineAction({
         ? 'The broker does not say how many there are.'
         : `It holds ${plural(queue.messageCount, 'message')} now.`;
     return {
-      title: `Delete all that is on ${theQueue(queue)}, and replay it from ${from === null ? 'the start of the log' : formatTime(from, 'utc')}`,
+      title: `Delete all that is on ${theQueue(queue)}, and replay it from ${from === null ? 'the start of the log' : formatTime(from, settings.zone)}`,
       button: 'Delete and Replay',
       chosen: from === null ? 'all that is logged' : 'from a time',
       needs: [{ on: name, flag: 'delete', purpose: 'A replay, which first deletes every message,' }],

@@ -68,7 +68,7 @@ export const rewind = defineChange({
     const exposure = sharers.map((other) => exposureRefusal(context.session.profile, other, name)).find(Boolean);
     if (exposure) throw exposure;
     return {
-      title: `Rewind ${theQueue(queue)} to ${from === null ? 'the oldest retained message' : formatTime(from, 'utc')}`,
+      title: `Rewind ${theQueue(queue)} to ${from === null ? 'the oldest retained message' : formatTime(from, context.settings.zone)}`,
       chosen: from === null ? 'all that is retained' : 'from a time',
       notes:
         effects ??

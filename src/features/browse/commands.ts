@@ -210,7 +210,7 @@ export const listGroups = defineCommand({
     allOf(rowsOf(groupRow, await engine.reads.messages.groups(scope, args.queue, caller))),
 });
 
-const countRow = z.object({ value: textOrNull, count: z.number() });
+const countRow = z.object({ value: textOrNull, type: z.string().optional(), count: z.number() });
 
 export const count = defineCommand({
   name: 'count',

@@ -4,7 +4,7 @@ import { restores } from '../../model/capabilities/messageWrites';
 import { allows } from '../../model/connection/access';
 import { unsafe } from '../../base/errors';
 import { formatBytes, listOf, plural } from '../../base/text';
-import { formatTime } from '../../base/time';
+import { formatTime, type Zone } from '../../base/time';
 import type { Queue } from '../../model/topology';
 import { sentenceOf } from '../../model/capabilities/unavailable';
 import type { SafetyCopy } from '../../engine/copies/safetyCopies';
@@ -101,14 +101,14 @@ export async function offerUndo(
         `Restoring needs a connection with "manage" access to ${listOf(barred)}, which this one lacks.`,
       ...new Set(notes),
       givenUp.length > 0 &&
-        `There is no room for it, since ${limit}. These would be discarded for good:\n${describe(givenUp)}\nTo give up others instead, cancel and run Show Safety Copies.`,
+        `There is no room for it, since ${limit}. These would be discarded for good:\n${describe(givenUp, settings.zone)}\nTo give up others instead, cancel and run Show Safety Copies.`,
     ),
   };
 }
 
-function describe(copies: readonly SafetyCopy[]): string {
+function describe(copies: readonly SafetyCopy[], zone: Zone): string {
   const lineOf = ({ messages, queues, createdAt }: SafetyCopy) =>
-    `• the copy of ${plural(messages, 'message')} from ${listOf(queues)}, ${formatTime(Date.parse(createdAt), 'local')}`;
+    `• the copy of ${plural(messages, 'message')} from ${listOf(queues)}, ${formatTime(Date.parse(createdAt), zone)}`;
   const lines = copies.slice(0, mostNamed).map(lineOf);
   return sentences(...lines, copies.length > mostNamed && `• ${copies.length - mostNamed} more`).join('\n');
 }

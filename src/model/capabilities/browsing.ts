@@ -111,8 +111,11 @@ export interface CountRequest {
 
 export interface Count extends Coverage {
   count: number;
-  /** Largest first. `value` is `null` for messages without one, and `selector` picks out the group. */
-  groups: { value: string | null; count: number; selector: string | null }[];
+  /**
+   * Largest first. `value` is `null` for messages without one, and `selector` picks out the group. `type` tells apart
+   * values that read alike, as 1 and '1' do.
+   */
+  groups: { value: string | null; type?: string; count: number; selector: string | null }[];
 }
 
 /** Every `queue` is one that `Inventory.queue` has just returned. */

@@ -1,6 +1,6 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import type { QueuescopeError } from '../../base/errors';
-import { formatTime } from '../../base/time';
+import { briefTime } from '../../model/view/times';
 import type { Badge } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
 import type { Scope } from '../../engine/reads/scope';
@@ -18,7 +18,7 @@ export interface TreeSource {
   filter: string;
 }
 
-export const clock = (time: number) => formatTime(time, setting('timeZone'), { date: false });
+export const clock = (time: number) => briefTime(time, setting('timeZone'));
 
 function failureMarks({ snapshot, error }: SnapshotState): Badge[] {
   if (!error) return [];

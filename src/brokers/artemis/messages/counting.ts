@@ -3,8 +3,9 @@ import * as z from 'zod';
 import type { Count, Grouping } from '../../../model/capabilities/browsing';
 import { invalid } from '../../../base/errors';
 import { cutNameMark, type Field, type MessageRow } from '../../../model/message/message';
-import { idText } from '../../../model/message/valueText';
+import { idText, shortestFloat } from '../../../model/message/valueText';
 import { identifier, stringLiteral } from '../../../model/selector/literal';
+import { numberLiteral, ranked } from '../../../model/selector/valueGroups';
 import { plural } from '../../../base/text';
 import { coverageOf } from '../../../model/coverage';
 import { allOf } from '../filter';
@@ -57,9 +58,7 @@ export async function countGroups(control: QueueControl, filter: string, groupin
     grouping.by === 'origin' ? await byOrigin(control, filter) : await byProperty(control, filter, grouping.name);
   return {
     count: groups.reduce((sum, group) => sum + group.count, hidden),
-    groups: groups
-      .filter((group) => group.count > 0)
-      .sort((a, b) => b.count - a.count || (a.value ?? '\uffff').localeCompare(b.value ?? '\uffff')),
+    groups: ranked(groups),
     ...coverageOf(
       hidden > 0 && `${plural(hidden, 'message')} in no group: the broker does not list a value of that type.`,
       cut &&
@@ -99,25 +98,24 @@ async function byProperty(control: QueueControl, filter: string, property: strin
   const header = headers.get(property);
   const name = identifier(property);
   const filterName = { JMSPriority: 'AMQPriority', JMSXGroupID: 'AMQGroupID' }[header ? property : ''] ?? name;
-  const { counts, cut, hidden } = await tally(
-    control,
-    allOf(filter, `${filterName} IS NOT NULL`),
-    header ?? ((row) => propertyOf(row, property)),
-    header ? undefined : property,
-  );
-  const groups = [...counts].map(([value, count]): Group => {
-    if (!cut.has(value)) return { value, count, selector: equalTo(name, value) };
+  // The broker groups by a value's text, so that 7 and '7' would fall together. Only text is LIKE anything.
+  const tallyOf = (test: string) =>
+    tally(
+      control,
+      allOf(filter, `${filterName} IS NOT NULL AND ${filterName} ${test} '%'`),
+      header ?? ((row) => propertyOf(row, property)),
+      header ? undefined : property,
+    );
+  const [texts, others] = [await tallyOf('LIKE'), await tallyOf('NOT LIKE')];
+  const groups = [...texts.counts].map(([value, count]): Group => {
+    if (!texts.cut.has(value)) return { value, type: 'string', count, selector: `${name} = ${stringLiteral(value)}` };
     const pattern = `${value.replace(/[!%_]/g, '!$&')}_%`;
     return { value: `${value}…`, count, selector: `${name} LIKE ${stringLiteral(pattern)} ESCAPE '!'` };
   });
-  // No selector can name a value of the UUID or binary type, and as text a UUID looks like any string.
-  const suspects = groups.filter(({ value }) => /^([0-9a-f]{8}-[0-9a-f-]{27}|\[B@[0-9a-f]+)$/.test(value ?? ''));
-  if (suspects[0] && !(await hasRowAt(control, `${filterName} = ${stringLiteral(suspects[0].value ?? '')}`, 0))) {
-    for (const group of suspects) group.selector = null;
-  }
+  groups.push(...groupsOfOthers(name, others.counts));
   const without = await countMatching(control, allOf(filter, `${filterName} IS NULL`));
   groups.push({ value: null, count: without, selector: `${name} IS NULL` });
-  return { groups, hidden, cut: cut.size > 0 };
+  return { groups, hidden: texts.hidden + others.hidden, cut: texts.cut.size + others.cut.size > 0 };
 }
 
 function propertyOf(row: MessageRow, name: string): Shown {
@@ -127,13 +125,38 @@ function propertyOf(row: MessageRow, name: string): Shown {
   return name === originNames.queue.property ? shown(row.origin?.queue) : null;
 }
 
-/** The broker groups by a value's text, so that 7 and '7' fall together. */
-function equalTo(name: string, value: string): string {
-  const asText = `${name} = ${stringLiteral(value)}`;
-  const isLong = /^(0|-?[1-9]\d{0,18})$/.test(value) && BigInt.asIntN(64, BigInt(value)) === BigInt(value);
-  const typed = isLong || /^(true|false|-?\d+\.\d+(E-?\d+)?)$/.test(value);
-  if (!typed) return asText;
-  return name === 'JMSPriority' ? `${name} = ${value}` : `${name} = ${value} OR ${asText}`;
+/** What a selector must compare with to find a value that the broker prints so. None names a UUID, bytes or NaN. */
+function literalsOf(text: string): string[] {
+  const isLong = /^(0|-?[1-9]\d{0,18})$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+  if (isLong || text === 'true' || text === 'false') return [text];
+  if (!/^-?\d+\.\d+(E-?\d+)?$/.test(text)) return [];
+  // A float prints like a double, and is widened to be compared: the float 0.1 equals 0.10000000149011612.
+  const [double, widened] = [Number(text), Math.fround(Number(text))];
+  return [...new Set([double, ...(shortestFloat(widened) === double ? [widened] : [])])].map(numberLiteral);
+}
+
+/** Values that one comparison finds, as 2 and 2.0, are one group. */
+function groupsOfOthers(name: string, counts: Tally['counts']): Group[] {
+  const groups: Group[] = [];
+  const byLiteral = new Map<string, Group>();
+  const entries = [...counts].map(([value, count]) => ({ value, count, literals: literalsOf(value) }));
+  for (const { value, count, literals } of entries.sort((a, b) => b.literals.length - a.literals.length)) {
+    const same = byLiteral.get(literals[0] ?? '');
+    if (same) {
+      same.count += count;
+      continue;
+    }
+    const selector = literals.map((literal) => `${name} = ${literal}`).join(' OR ') || null;
+    const group = {
+      value,
+      type: !selector ? 'other' : Number.isNaN(Number(value)) ? 'boolean' : 'number',
+      count,
+      selector,
+    };
+    groups.push(group);
+    for (const literal of literals) byLiteral.set(literal, group);
+  }
+  return groups;
 }
 
 /** With `property`, the broker does the counting if its counts are exact. */

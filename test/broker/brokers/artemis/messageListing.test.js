@@ -136,6 +136,10 @@ for (const version of versions) {
         types.wrap_int(-3),
         true,
         types.wrap_double(1.5),
+        types.wrap_double(7),
+        types.wrap_float(0.1),
+        types.wrap_double(1e20),
+        'two\nlines',
         'null',
         "it's",
         '',
@@ -152,7 +156,12 @@ for (const version of versions) {
         })),
       );
       const { count, groups } = await reader.count(queue, { grouping: { by: 'property', name: 'my-key' } });
-      assert.deepEqual([count, groups.length, groups[0].value, groups[0].count], [11, 10, '7', 2]);
+      assert.deepEqual([count, groups.length], [15, 14]);
+      const sevens = groups.filter(({ value }) => Number(value) === 7).map((group) => [group.count, group.selector]);
+      assert.deepEqual(sevens, [
+        [2, '"my-key" = 7'],
+        [1, `"my-key" = '7'`],
+      ]);
       await assertSelectorsPickGroups(queue, groups);
       for (const [name, value] of [
         ['JMSType', 's'],
@@ -161,7 +170,7 @@ for (const version of versions) {
         const byHeader = await reader.count(queue, { grouping: { by: 'property', name } });
         assert.deepEqual(
           byHeader.groups.map((group) => [group.value, group.count]),
-          [[value, 11]],
+          [[value, 15]],
         );
         await assertSelectorsPickGroups(queue, byHeader.groups);
       }

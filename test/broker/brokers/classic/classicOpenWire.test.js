@@ -63,6 +63,25 @@ describe('Classic over OpenWire', () => {
       assert.ok(!(await broker.topicNames()).includes(`ActiveMQ.Advisory.Consumer.Queue.${empty}`));
     });
 
+    it("counts 1 and '1' apart, and gives each group a selector that lists as many as it counted", async () => {
+      const values = [{ int: 1 }, { double: 1 }, '1', { float: 0.1 }, { double: 0.1 }, true];
+      const queue = await filled(values.map((n) => ({ text: 'x', properties: { n } })));
+      for (const { engine, scope, caller, run } of [product, productAt(undefined)]) {
+        const { groups } = await engine.reads.messages.count(
+          scope,
+          queue,
+          { grouping: { by: 'property', name: 'n' } },
+          caller,
+        );
+        assert.deepEqual(
+          groups.map(({ value, type, count }) => `${count}: ${value} ${type ?? ''}`.trim()),
+          ['2: 1 int', '1: 0.1 float', '1: 0.1 double', '1: 1 string', '1: true'],
+        );
+        for (const { selector, count } of groups)
+          assert.equal((await run('browse', { queue, selector })).rows.length, count, selector);
+      }
+    });
+
     it('leaves out messages that expire as they are read', async () => {
       const queue = await filled([...texts(3, { timeToLive: 1500 }), 'lasting'], 'own');
       const expiration = Date.now() + 1500;
