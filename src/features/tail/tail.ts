@@ -104,8 +104,10 @@ export class Tail {
     return {
       /** Newest first. */
       rows: arrivals
-        .filter((arrival) => term === '' || view.matches(arrival, term))
-        .map((arrival) => view.row(arrival))
+        .flatMap((arrival) => {
+          const found = term === '' ? undefined : view.match(arrival, term);
+          return found === null ? [] : [{ ...view.row(arrival), found }];
+        })
         .reverse(),
       /** In the buffer, whether or not the filter matches them. */
       kept: arrivals.length,

@@ -4,6 +4,8 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import { toQueuescopeError } from '../../base/errors';
 import { type Body, emptyMessage, type Message, type MessageRow } from '../../model/message/message';
 import { idText, valueText } from '../../model/message/valueText';
+import { mask } from '../../model/masking/structure';
+import { excerptAround } from '../../model/view/excerpt';
 import { formatBytes } from '../../base/text';
 import { Redactor, type ShownMessage, type ShownRow } from '../../engine/reads/shown';
 import { type TailedMessage, tailLimits } from './buffer';
@@ -14,6 +16,14 @@ export interface TailRow {
   number: number;
   time: number;
   row: ShownRow;
+  /** Under a filter. */
+  found?: TailMatch;
+}
+
+/** It has no `match` where masking hides that. */
+export interface TailMatch {
+  text: string;
+  match?: [start: number, end: number];
 }
 
 const previewLength = 256;
@@ -22,7 +32,7 @@ const previewLength = 256;
 export class TailView {
   private readonly redactor: Redactor;
   private readonly rows = new WeakMap<TailedMessage, ShownRow>();
-  private readonly verdicts = new WeakMap<TailedMessage, { term: string; matches: boolean }>();
+  private readonly verdicts = new WeakMap<TailedMessage, { term: string; match: TailMatch | null }>();
 
   constructor(
     readonly profile: ConnectionProfile,
@@ -48,20 +58,33 @@ export class TailView {
     return this.redactor.message({ ...this.read(arrival), raw: null, join: 'matched' }, this.refOf(arrival));
   }
 
-  /** `term` is in lower case. */
-  matches(arrival: TailedMessage, term: string): boolean {
+  /** `term` is in lower case. `null` where the message does not hold it. */
+  match(arrival: TailedMessage, term: string): TailMatch | null {
     const known = this.verdicts.get(arrival);
-    if (known?.term === term) return known.matches;
+    if (known?.term === term) return known.match;
+    const match = this.find(arrival, term);
+    this.verdicts.set(arrival, { term, match });
+    return match;
+  }
+
+  private find(arrival: TailedMessage, term: string): TailMatch | null {
     const { row } = this.row(arrival);
-    const body = this.searchesWholeBodies ? this.read(arrival).message.body : row.preview?.body;
-    const texts = [
-      ...[idText(row.messageId), idText(row.correlationId), row.subject, row.groupId],
+    const excerptOf = (text: string | null | undefined) => {
+      const at = text?.toLowerCase().indexOf(term) ?? -1;
+      return text && at >= 0 ? excerptAround(text, [at, at + term.length]) : undefined;
+    };
+    const listed = [
+      row.preview && textOf(row.preview.body),
       ...row.properties.map(({ name, value }) => `${name}=${valueText(value)}`),
-      body && textOf(body),
+      ...[idText(row.correlationId), idText(row.messageId), row.subject, row.groupId],
     ];
-    const matches = texts.some((text) => text?.toLowerCase().includes(term));
-    this.verdicts.set(arrival, { term, matches });
-    return matches;
+    const found = listed.map(excerptOf).find(Boolean);
+    if (found || !this.searchesWholeBodies) return found ?? null;
+    const whole = this.read(arrival);
+    if (!excerptOf(textOf(whole.message.body))) return null;
+    // An excerpt is masked for everyone, as a preview is.
+    const { preview } = this.redactor.row({ ...whole.row, preview: { body: whole.message.body, cut: false } }, '');
+    return excerptOf(preview && textOf(preview.body)) ?? { text: mask };
   }
 
   private read({ number, bytes, size }: TailedMessage): { row: MessageRow; message: Message; notice: string | null } {

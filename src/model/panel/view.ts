@@ -55,6 +55,8 @@ export interface TableBlock {
   /** Unique on its page. It names the table to screen readers, its CSV file, and the columns that the user chose. */
   id: string;
   title?: string;
+  /** At the end of its page it takes the room that is left, as a table with no title does. */
+  fills?: boolean;
   columns: Column[];
   rows: TableRow[];
   groups?: RowGroup[];

@@ -56,7 +56,7 @@ function linkedCode(text: string, links: readonly CodeLink[] = []): unknown[] {
 function draw(block: Block): TemplateResult {
   switch (block.type) {
     case 'table':
-      return html`<qs-table class=${block.title ? 'titled' : ''} .block=${block}></qs-table>`;
+      return html`<qs-table class=${block.title && !block.fills ? 'titled' : ''} .block=${block}></qs-table>`;
     case 'form':
       return html`<qs-form .block=${block}></qs-form>`;
     case 'facts':

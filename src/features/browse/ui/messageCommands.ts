@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { invalid, notFound } from '../../../base/errors';
-import { idText } from '../../../model/message/valueText';
-import { formatTime } from '../../../base/time';
+import { leadOf } from '../../../model/message/lead';
+import { briefTime } from '../../../model/view/times';
 import type { Engine } from '../../../engine/engine';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Workbench } from '../../../workbench/workbench';
@@ -17,11 +17,11 @@ async function messageChoices(call: Invocation, { reads }: Engine): Promise<Choi
   const queue = await call.queue();
   const { rows } = await reads.messages.browse(await call.scope(), queue, { offset: 0, limit: pickable }, call.caller);
   if (rows.length === 0) throw notFound(`No message is waiting in ${queue}.`);
-  return rows.map(({ ref, messageId, brokerId, timestamp }) => ({
-    label: idText(messageId) ?? `#${brokerId}`,
+  return rows.map((row) => ({
+    label: leadOf(row).title,
     icon: 'mail',
-    description: timestamp === null ? undefined : formatTime(timestamp, setting('timeZone'), { milliseconds: true }),
-    value: ref,
+    description: row.timestamp === null ? undefined : briefTime(row.timestamp, setting('timeZone')),
+    value: row.ref,
   }));
 }
 

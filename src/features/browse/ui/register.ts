@@ -48,7 +48,7 @@ function presentReads({ commands, engine }: Workbench): void {
   commands.present('count', {
     opens: (call) => {
       const selector = call.text('selector') ?? '';
-      const counting = { grouping: groupingOf(call.text('groupBy') ?? 'origin'), selector };
+      const counting = { grouping: groupingOf(call.text('groupBy') ?? 'origin') };
       return queueTab(call, 'messages', { selector, offset: 0, counting });
     },
   });

@@ -5,7 +5,8 @@ import { createMasker, type Masker } from '../../../model/masking/masker';
 import { mask } from '../../../model/masking/structure';
 import type { SecretRange } from '../../../model/masking/patterns';
 import type { MessageRow } from '../../../model/message/message';
-import { clip, revealControls } from '../../../base/text';
+import { excerptAround, excerptLimits } from '../../../model/view/excerpt';
+import { clip } from '../../../base/text';
 import type { SearchField } from './criteria';
 import type { FieldMatch, Matcher } from './matcher';
 import type { Searchable } from './texts';
@@ -22,7 +23,7 @@ export interface Excerpt {
 
 type Found = Pick<FieldMatch, 'text' | 'span' | 'name'>;
 
-const [before, longestMatch, after] = [16, 120, 120];
+const { before, longestMatch, after } = excerptLimits;
 /** A secret that the built-in patterns know starts and ends within this many characters of any part of it. */
 const reach = 16 * 1024;
 /** The user's rules may begin anywhere, so the text is masked from its start, if that is no further away than this. */
@@ -43,7 +44,7 @@ export class Excerpts {
       ? this.withinText(finding, bodyIsCut)
       : matcher.locate(this.masked(message, field), needle, [field]);
     const named = name === undefined ? {} : { name: clip(this.masker.text(again?.name ?? name), 80) };
-    return { field, ...named, ...(again ? window(again) : { text: mask, match: null }) };
+    return { field, ...named, ...(again ? excerptAround(again.text, again.span) : { text: mask, match: null }) };
   }
 
   opening(row: MessageRow): Excerpt {
@@ -68,16 +69,4 @@ export class Excerpts {
     const span = needle.find(masked);
     return span && { text: masked, span };
   }
-}
-
-function window({ text, span: [start, end] }: Found): Pick<Excerpt, 'text' | 'match'> {
-  const line = (from: number, to: number) => {
-    const whole = text.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
-    return revealControls(whole.replace(/\s+/g, ' '));
-  };
-  const stop = Math.min(end, start + longestMatch);
-  const lead = `${start > before ? '…' : ''}${line(Math.max(0, start - before), start).trimStart()}`;
-  const match = line(start, stop);
-  const tail = `${line(stop, stop + after)}${stop + after < text.length ? '…' : ''}`;
-  return { text: lead + match + tail, match: [lead.length, lead.length + match.length] };
 }

@@ -1,21 +1,22 @@
 import * as vscode from 'vscode';
 import { unsupported } from '../../../base/errors';
-import { plural } from '../../../base/text';
+import { groupBy } from '../../../base/groupBy';
+import { listOf, plural } from '../../../base/text';
 import { compact } from '../../../base/compact';
-import { gridOf, type ColumnOf } from '../../../model/view/cells';
 import type { Button, Block } from '../../../model/panel/view';
 import { isWhole } from '../../../model/coverage';
-import { type SearchGap, gapSentences } from '../coverage';
+import type { SearchGap } from '../coverage';
 import type { Search } from '../search';
 import type { Drawing, Page } from '../../../workbench/panels/page';
 import { attempt, banner, failureBlock, note } from '../../../workbench/panels/parts';
 import { confirm } from '../../../workbench/prompts/notify';
 import { setting } from '../../../workbench/settings';
+import type { Writing } from '../../../workbench/writes/writing';
 import { searchForm, startSearch } from './form';
-import { hitTables } from './hitTables';
+import { hitTable } from './hitTable';
 import { queueTable } from './queueTable';
 import { type SearchSeed, SearchSession } from './session';
-import { criteriaLine, progressLine } from './summary';
+import { criteriaLine, isPlain, progressLine } from './summary';
 import { searchService } from '../service';
 
 interface SearchState {
@@ -24,8 +25,6 @@ interface SearchState {
 }
 
 const heading = { kind: 'Search', title: 'Search' };
-/** More gaps than this go into a table, so that the hits stay in view. */
-const mostBanners = 3;
 
 function stopBanner(page: Drawing, search: Search): Block[] {
   const { stop, stopReason, status } = search;
@@ -52,21 +51,20 @@ function heldAction(page: Drawing, session: SearchSession, count: number): Butto
   });
 }
 
-/** What was left out: above the hits in short, and below them in full where that is long. */
-function gapBlocks(page: Drawing, session: SearchSession, { progress: { gaps, heldLeft } }: Search) {
-  if (gaps.length === 0) return { above: [], below: [] };
-  const sentences = gapSentences(gaps);
-  const brief = sentences.length <= mostBanners && gaps.length <= 5;
-  const actions = heldLeft > 0 ? [heldAction(page, session, heldLeft)] : [];
-  const text = `Not everything was searched. ${brief ? sentences.join(' ') : `${sentences[0]} The last table lists all that was left out.`}`;
-  const columns: ColumnOf<SearchGap>[] = [
-    { label: 'Queue', width: 20, cell: ({ queue, node }) => (queue && node ? `${queue} on ${node}` : queue) },
-    { label: 'Searched', width: 8, cell: ({ queue, skipped }) => (queue === null || skipped ? 'No' : 'In part') },
-    { label: 'Why', width: 40, cell: ({ reason }) => reason },
+/** What was left out, in one line that expands to each reason and its queues. */
+function leftOut(page: Drawing, session: SearchSession, { progress: { gaps, heldLeft } }: Search): Block[] {
+  if (gaps.length === 0) return [];
+  const namesIn = (some: readonly SearchGap[]) => [
+    ...new Set(some.flatMap(({ queue, node }) => (queue && node ? `${queue} on ${node}` : (queue ?? [])))),
   ];
-  const grid = gridOf(columns, gaps, (_, at) => String(at));
-  const table: Block = { type: 'table', id: 'Not searched', title: 'Not searched', empty: 'Nothing.', ...grid };
-  return { above: [banner('warning', text, actions)], below: brief ? [] : [table] };
+  const lines = [...groupBy(gaps, ({ reason }) => reason)].map(([text, same]) => ({
+    label: listOf(namesIn(same), Infinity),
+    text,
+  }));
+  const names = namesIn(gaps);
+  const text = `Not everything was searched${names.length > 0 ? ` in ${listOf(names, 3)}` : ''}`;
+  const actions = heldLeft > 0 ? [heldAction(page, session, heldLeft)] : [];
+  return [{ type: 'details', id: 'Not searched', tone: 'warning', text, lines, actions }];
 }
 
 function noMatch({ coverage, results, progress: { queueCount } }: Search): Block {
@@ -79,22 +77,21 @@ function noMatch({ coverage, results, progress: { queueCount } }: Search): Block
 
 async function results(page: Drawing, session: SearchSession, search: Search, idsOnly: boolean): Promise<Block[]> {
   const { criteria, queues } = search.request;
-  const sought = note(criteriaLine(criteria, queues, setting('timeZone')));
-  if (search.failure) return [sought, failureBlock(search.failure, page)];
-  const running = search.status === 'running';
-  const { above, below } = gapBlocks(page, session, search);
-  const hits = await hitTables(page, session, search, idsOnly);
+  // The form shows neither its folded filters nor what it held before a mistake.
+  const isInForm = !session.mistake && isPlain(criteria);
+  const sought = isInForm ? [] : [note(criteriaLine(criteria, queues, setting('timeZone')))];
+  if (search.failure) return [...sought, failureBlock(search.failure, page)];
+  const hits = await hitTable(page, session, search, idsOnly);
   return [
-    sought,
+    ...sought,
     note(progressLine(search)),
     ...stopBanner(page, search),
-    ...above,
-    ...(hits.length > 0 || running ? hits : [noMatch(search)]),
-    ...below,
+    ...leftOut(page, session, search),
+    ...(hits.length > 0 || search.status === 'running' ? hits : [noMatch(search)]),
   ];
 }
 
-export const searchPage: Page<SearchState> = {
+export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState> => ({
   id: 'search',
   heading: () => heading,
   initialState: () => ({ session: new SearchSession() }),
@@ -102,7 +99,9 @@ export const searchPage: Page<SearchState> = {
   follow({ state: { session }, engine }, redraw) {
     engine.get(searchService).parts.threads.warm();
     const watch = session.onDidChange(redraw);
-    return { dispose: () => [watch, session].forEach((each) => each.dispose()) };
+    // A hit may be taken from another page, such as its open message.
+    const jobs = writing.onDidEnd(redraw);
+    return { dispose: () => [watch, jobs, session].forEach((each) => each.dispose()) };
   },
 
   async render(page) {
@@ -130,4 +129,4 @@ export const searchPage: Page<SearchState> = {
       ),
     };
   },
-};
+});

@@ -4,6 +4,7 @@ import { search as searchCommand, type ScreenCaller } from '../commands';
 import type { Search } from '../search';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Workbench } from '../../../workbench/workbench';
+import { sharedWriting } from '../../../workbench/writes/writing';
 import { draftFromArguments } from './draft';
 import { exportPresentation } from './exportCommand';
 import { offerSearch } from './offers';
@@ -13,8 +14,9 @@ import { searchPage } from './page';
 const optionKeys = ['queues', 'mode', 'fields', 'maxScanned', 'maxResults', 'allHeld'];
 const criteriaKeys = Object.keys(searchCommand.arguments).filter((key) => !optionKeys.includes(key));
 
-export function register({ commands, panels, tree, engine }: Workbench): void {
-  panels.addPages(searchPage);
+export function register(workbench: Workbench): void {
+  const { commands, panels, tree, engine } = workbench;
+  panels.addPages(searchPage(workbench.get(sharedWriting)));
   panels.addActions(offerSearch);
   commands.present('export', exportPresentation());
 

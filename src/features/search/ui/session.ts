@@ -10,7 +10,7 @@ export interface SearchSeed {
 }
 
 const redrawMs = 250;
-const usualTables = 10;
+const usualGroups = 20;
 
 /** One search panel's draft and results. They go with the panel, and so does its search. */
 export class SearchSession {
@@ -21,8 +21,8 @@ export class SearchSession {
   /** Why the draft could not be searched for. */
   mistake: string | undefined;
   /** How many queues' hits are on the page. */
-  tables = usualTables;
-  /** Where each table's page starts, by the table's first hit. */
+  groups = usualGroups;
+  /** Where each group's page starts, by the group's first hit. */
   readonly offsets = new WeakMap<SearchHit, number>();
   /** When the search last had news. */
   changedAt = Date.now();
@@ -40,7 +40,7 @@ export class SearchSession {
   /** The search that it takes the place of is cancelled, and its hits are freed. */
   show(search: Search | undefined): void {
     this.dispose();
-    [this.search, this.mistake, this.tables] = [search, undefined, usualTables];
+    [this.search, this.mistake, this.groups] = [search, undefined, usualGroups];
     this.changedAt = Date.now();
     this.watch = search?.onDidChange(() => {
       this.changedAt = Date.now();
@@ -49,8 +49,8 @@ export class SearchSession {
     });
   }
 
-  showMoreTables(): void {
-    this.tables += usualTables;
+  showMoreGroups(): void {
+    this.groups += usualGroups;
   }
 
   dispose(): void {

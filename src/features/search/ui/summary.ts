@@ -6,6 +6,13 @@ import type { Search } from '../search';
 
 const quoted = (text: string) => `“${clip(text, 80)}”`;
 
+/** Whether it is a term in any field, and nothing more. */
+export function isPlain(criteria: Criteria): boolean {
+  const { term, mode, fields, ...filters } = criteria;
+  const isFiltered = Object.values(filters).some((value) => value !== undefined);
+  return term !== undefined && !isFiltered && termFields(criteria).length === searchFields.length;
+}
+
 export function criteriaLine(criteria: Criteria, queues: readonly string[], zone: Zone): string {
   const { term, mode, destination, messageId, correlationId, property, payload, from, to, selector } = criteria;
   const fields = termFields(criteria).map((field) => fieldLabels[field].toLowerCase());

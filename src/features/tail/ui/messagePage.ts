@@ -1,5 +1,3 @@
-import { idText } from '../../../model/message/valueText';
-import { clip } from '../../../base/text';
 import { compact } from '../../../base/compact';
 import { rich } from '../../../model/view/cells';
 import type { Block } from '../../../model/panel/view';
@@ -7,7 +5,7 @@ import type { Page } from '../../../workbench/panels/page';
 import { banner } from '../../../workbench/panels/parts';
 import { tailService } from '../tails';
 import type { BodyTabs } from '../../bodies/ui';
-import { bodyBlock, fieldsBlock, headerBlock, producersFirst } from '../../browse/ui';
+import { bodyBlock, fieldsBlock, headerBlock, producersFirst, titleOf } from '../../browse/ui';
 
 /** A tail's copy of a message. It is on no queue, so it can only be viewed. */
 export function tailMessagePage(tabs: BodyTabs): Page {
@@ -28,7 +26,7 @@ export function tailMessagePage(tabs: BodyTabs): Page {
       );
       return {
         kind: 'Message seen by a tail',
-        title: clip(idText(message.messageId) ?? `#${row.brokerId}`, 200),
+        title: titleOf(row, message),
         crumbs: [{ label: address, link: { page: 'address', address } }],
         badges: masked
           ? [{ label: 'Masked', tone: 'info', icon: 'eye-closed', hint: 'You have no "content" access here.' }]

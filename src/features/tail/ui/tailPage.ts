@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../../../base/text';
+import { formatCount, listOf, plural } from '../../../base/text';
 import { compact } from '../../../base/compact';
 import { gridOf, type Badge, type ColumnOf } from '../../../model/view/cells';
 import type { Button, Block } from '../../../model/panel/view';
@@ -6,9 +6,9 @@ import { tailLimits } from '../buffer';
 import type { Tail, TailReading } from '../tail';
 import type { TailRow } from '../view';
 import { textOf, type Page, type PageContext } from '../../../workbench/panels/page';
-import { banner, note } from '../../../workbench/panels/parts';
+import { banner } from '../../../workbench/panels/parts';
 import { tailKey, tailService } from '../tails';
-import { messageColumns } from '../../browse/ui';
+import { columnOn, leadColumn, messageColumns } from '../../browse/ui';
 
 interface TailState {
   filter: string;
@@ -20,21 +20,29 @@ type Context = PageContext<TailState>;
 /** A burst is drawn a few times a second, however many messages it brings. */
 const redrawMs = 300;
 
-const columns: ColumnOf<TailRow>[] = [
-  { label: '#', format: 'count', hint: 'In order of arrival', cell: ({ number }) => number },
-  { label: 'Arrived', format: 'instant', cell: ({ time }) => time },
-  {
-    ...messageColumns.id,
-    cell: ({ row }) =>
-      row.messageId ? messageColumns.id.cell(row) : { value: null, hint: 'The producer gave it no id.' },
-  },
-  {
-    ...messageColumns.body,
-    cell: ({ row }) => (row.preview ? messageColumns.body.cell(row) : { value: '(not kept)', tone: 'muted' }),
-  },
-  { ...messageColumns.properties, width: 20, cell: ({ row }) => messageColumns.properties.cell(row) },
-  { ...messageColumns.size, cell: ({ row }) => row.size },
-];
+const rowOf = ({ row }: TailRow) => row;
+
+function columnsFor(rows: readonly TailRow[]): ColumnOf<TailRow>[] {
+  const { subject, properties, size, id } = messageColumns;
+  // Arrivals are not compared with each other, or a row would change as others come.
+  const lead = leadColumn([]);
+  const match: ColumnOf<TailRow> = {
+    label: 'Match',
+    format: 'code',
+    width: 26,
+    cell: ({ found }) => ({ value: found?.text ?? null, match: found?.match }),
+  };
+  return [
+    ...(rows[0]?.found ? [match] : []),
+    { ...lead, cell: ({ row }) => (row.preview ? lead.cell(row) : { value: '(not kept)', tone: 'muted' }) },
+    { label: 'Arrived', format: 'instant', cell: ({ time }) => time },
+    { label: '#', format: 'count', hint: 'In order of arrival', minor: true, cell: ({ number }) => number },
+    { ...columnOn(subject, rowOf), hidden: true },
+    { ...columnOn(properties, rowOf), width: 24, minor: true },
+    columnOn(size, rowOf),
+    { ...id, cell: ({ row }) => (row.messageId ? id.cell(row) : { value: null, hint: 'The producer gave it no id.' }) },
+  ];
+}
 
 function startAction(page: Context, tail: Tail | undefined): Button {
   const { address, routingType } = page.route;
@@ -65,16 +73,27 @@ function stateBadge({ ended, paused }: Tail): Badge {
   return { label: 'Live', tone: 'good', icon: 'broadcast' };
 }
 
-function warnings(tail: Tail, { dropped, missed, leftOut }: TailReading): Block[] {
+/** What the list lacks, in one line that expands to the reasons. */
+function notShown({ plan }: Tail, { dropped, missed, leftOut }: TailReading): Block {
   const limits = `${formatCount(tailLimits.messages)} messages or ${tailLimits.bytes / 1024 ** 2} MiB`;
-  const texts = compact<string>(
-    tail.ended?.failure && `The tail has stopped, so later messages are not shown. ${tail.ended.failure.message}`,
-    missed > 0 &&
-      `The tail missed ${plural(missed, 'message')} that came too fast, or expired before it could read them. Real consumers lost nothing.`,
-    leftOut > 0 && [`The tail left out ${plural(leftOut, 'message')}.`, ...tail.plan.leftOut].join(' '),
+  const losses = compact<{ label: string; text: string }>(
+    missed > 0 && {
+      label: `missed ${plural(missed, 'message')}`,
+      text: 'They came too fast, or expired before the tail could read them. Real consumers lost nothing.',
+    },
+    leftOut > 0 && { label: `left out ${plural(leftOut, 'message')}`, text: plan.leftOut.join(' ') },
+    dropped > 0 && { label: `dropped ${plural(dropped, 'older message')}`, text: `It keeps the latest ${limits}.` },
   );
-  const pushedOut = `The tail dropped ${plural(dropped, 'older message')}: it keeps the latest ${limits}.`;
-  return compact(...texts.map((text) => banner('warning', text)), dropped > 0 && banner('info', pushedOut));
+  return {
+    type: 'details',
+    id: 'Not shown',
+    tone: missed + leftOut > 0 ? 'warning' : dropped > 0 ? 'info' : 'muted',
+    text: losses.length > 0 ? `The tail ${listOf(losses.map(({ label }) => label))}` : 'What this tail does not see',
+    lines: [
+      ...losses.map(({ label, text }) => ({ label: `It ${label}`, text })),
+      ...[...(leftOut > 0 ? [] : plan.leftOut), ...plan.notes].map((text) => ({ text })),
+    ],
+  };
 }
 
 function filterForm(page: Context, { searchesWholeBodies }: TailReading): Block {
@@ -103,13 +122,13 @@ function whyEmpty({ ended, paused, plan }: Tail, kept: number): string {
 
 function messageTable(page: Context, tail: Tail, { rows, kept, waiting }: TailReading): Block {
   const linkOf = ({ row }: TailRow) => ({ page: 'tailMessage', address: tail.plan.address, ref: row.ref });
-  const grid = gridOf(columns, rows, ({ row }) => row.ref, linkOf);
+  const grid = gridOf(columnsFor(rows), rows, ({ row }) => row.ref, linkOf);
   const all = plural(kept, 'message');
   const shown = page.state.filter ? `${formatCount(rows.length)} of ${all} match` : all;
   const rest =
     waiting > 0 ? `, and ${formatCount(waiting)} more since the pause` : rows.length > 1 ? ', newest first' : '';
   const title = kept + waiting > 0 ? shown + rest : undefined;
-  return { type: 'table', id: 'tail', title, fixed: true, ...grid, empty: whyEmpty(tail, kept) };
+  return { type: 'table', id: 'tail', title, fills: true, fixed: true, ...grid, empty: whyEmpty(tail, kept) };
 }
 
 /** The tail runs for as long as some panel has this page in its history. */
@@ -159,13 +178,15 @@ export function tailPage(): Page<TailState> {
       }
       tail.watchMissed();
       const reading = tail.read(page.state.filter);
-      const caveats = [...(reading.leftOut > 0 ? [] : tail.plan.leftOut), ...tail.plan.notes];
+      const failure = tail.ended?.failure;
       return Promise.resolve({
         ...frame,
         badges: [stateBadge(tail)],
         actions: controls(page, tail),
-        banners: warnings(tail, reading),
-        blocks: [filterForm(page, reading), messageTable(page, tail, reading), note(caveats.join(' '))],
+        banners: failure
+          ? [banner('warning', `The tail has stopped, so later messages are not shown. ${failure.message}`)]
+          : [],
+        blocks: [filterForm(page, reading), notShown(tail, reading), messageTable(page, tail, reading)],
       });
     },
   };

@@ -1,10 +1,10 @@
 import { accessRefusal } from '../../../../model/connection/access';
 import { settle } from '../../../../base/errors';
 import { type Envelope, type Field, type Message, type MessageRow } from '../../../../model/message/message';
+import { leadOf } from '../../../../model/message/lead';
 import { toMessageFile } from '../../../../model/message/messageFile';
 import type { TypedValue } from '../../../../model/message/typedValue';
 import { idText, typeText } from '../../../../model/message/valueText';
-import { clip } from '../../../../base/text';
 import { compact } from '../../../../base/compact';
 import { addressLink, queueLink, rich, yesNo, type Badge, type Fact } from '../../../../model/view/cells';
 import type { Block, Button, FactsBlock } from '../../../../model/panel/view';
@@ -15,6 +15,7 @@ import type { Page, PageContext } from '../../../../workbench/panels/page';
 import { banner, refusalNote } from '../../../../workbench/panels/parts';
 import type { BodyTabs } from '../../../bodies/ui';
 import { bodyBlock } from './messageBody';
+import { failureBanner } from './messageFailure';
 import { fieldCell, producersFirst } from './messageColumns';
 
 interface MessageState {
@@ -41,6 +42,7 @@ export function headerBlock(
   row: MessageRow,
   whole: Message | undefined,
   shown: (facts: Fact[]) => Fact[],
+  actions?: Button[],
 ): Block {
   // A broker may know a JMS message by its producer's id, to which its adapter may add a word.
   const hasOwnId = !`${row.brokerId} `.startsWith(`${idText(envelope.messageId)} `);
@@ -68,8 +70,16 @@ export function headerBlock(
     { label: 'Content encoding', cell: whole?.contentEncoding ?? null },
     ...(row.facts ?? []),
   ];
-  const group = (title: string, facts: Fact[]): Block => ({ type: 'facts', title, facts: shown(facts) });
-  return { type: 'columns', blocks: [group('Identity', identity), group('Headers', headers)] };
+  const group = (title: string, facts: Fact[]): FactsBlock => ({ type: 'facts', title, facts: shown(facts) });
+  return { type: 'columns', blocks: [{ ...group('Identity', identity), actions }, group('Headers', headers)] };
+}
+
+/** Its row is what the user came from, but may show nothing of the body. */
+export function titleOf(row: MessageRow, whole: Message | undefined): string {
+  if (!whole) return leadOf(row).title;
+  const { messageId, body } = whole;
+  const start = row.preview ? {} : { bodyKind: body.kind, preview: { body, cut: false } };
+  return leadOf({ ...row, messageId, ...start }).title;
 }
 
 /** A row names the protocol where the broker lists it. Otherwise the message tells at least which family it is of. */
@@ -153,28 +163,34 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
           return engine.preferences.setPinned(scope.connection, queue, names);
         },
       );
-      const headers = headerBlock(envelope, row, whole?.message, (facts) =>
-        facts
-          .filter(({ cell }) => state.showAll || rich(cell).value !== null)
-          .map((fact) => (metadataOnly ? asStored(fact) : fact)),
+      const showAll = page.action(
+        { label: 'Show all data', checked: state.showAll },
+        () => (state.showAll = !state.showAll),
+      );
+      const headers = headerBlock(
+        envelope,
+        row,
+        whole?.message,
+        (facts) =>
+          facts
+            .filter(({ cell }) => state.showAll || rich(cell).value !== null)
+            .map((fact) => (metadataOnly ? asStored(fact) : fact)),
+        [showAll],
       );
       const traces = await traceBlocks(page, envelope.properties);
       const plain = producersFirst(envelope.properties).filter(({ name }) => !traces.has(name));
       const properties = fieldsBlock('Properties', plain, traces.size > 0 ? '(only what follows)' : undefined);
       const hasFields = !hidden && !metadataOnly;
       const offered = await page.offers({ at: 'message', queue, place, row, whole });
-      const showAll = page.action(
-        { label: 'Show all data', checked: state.showAll },
-        () => (state.showAll = !state.showAll),
-      );
       return {
         kind: { waiting: 'Message', scheduled: 'Scheduled message', 'in-flight': 'Message in flight' }[place],
-        title: clip(idText(envelope.messageId) ?? (row.brokerId ? `#${row.brokerId}` : 'Message'), 200),
+        title: titleOf(row, whole?.message),
         crumbs: [{ label: queue, link: { page: 'queue', queue } }],
         badges: [...protocolBadges(row, whole?.message), ...(whole?.masked ? [maskedBadge] : [])],
         banners: offered.banners,
-        actions: [showAll, ...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
+        actions: [...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
         blocks: compact<Block>(
+          await failureBanner(page, queue, { ...row, properties: envelope.properties }, hasFields),
           ...notices,
           whole && !metadataOnly && (await bodyBlock(page, tabs, whole)),
           ...(hasFields ? [{ ...properties, rowActions: [pin] }, ...traces.values()] : []),

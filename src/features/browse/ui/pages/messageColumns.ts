@@ -1,11 +1,10 @@
-import { bodyLabel, bodySnippet } from '../../../../model/body/snippet';
-import type { BodyKind, Field } from '../../../../model/message/message';
+import { bodyStart, commonFields, leadOf } from '../../../../model/message/lead';
+import type { Field } from '../../../../model/message/message';
 import { idText, valueText } from '../../../../model/message/valueText';
 import { clip } from '../../../../base/text';
-import { column, type Cell, type ColumnOf } from '../../../../model/view/cells';
+import { column, rich, type Cell, type ColumnOf } from '../../../../model/view/cells';
 import type { ShownRow } from '../../../../engine/reads/shown';
-
-const snippetLength = 200;
+import { failureOf } from '../../failure';
 
 /** Brokers and their client libraries start their own property names in these ways. */
 const brokersOwn = /^(_AMQ|__AMQ|__HDR_|JMS_AMQP_|JMSX|NATIVE_MESSAGE_ID$)/;
@@ -32,21 +31,24 @@ export function propertyColumn(name: string, label = name): ColumnOf<ShownRow> {
   return { label, cell, width: 10 };
 }
 
-const unlisted: Partial<Record<BodyKind, string>> = {
-  none: '(no body)',
-  map: '(map: open to read)',
-  object: '(Java object)',
-};
+function bodyCell(row: ShownRow): Cell {
+  const { text, readable } = bodyStart(row);
+  return readable ? text : { value: text, tone: 'muted' };
+}
 
-function bodyCell({ preview, bodyKind, contentType }: ShownRow): Cell {
-  if (!preview) return { value: (bodyKind && unlisted[bodyKind]) ?? '(open to read)', tone: 'muted' };
-  // Bytes that are not text cannot be masked, so a sentence stands in for their preview.
-  if ((bodyKind === 'bytes' || bodyKind === 'object') && preview.body.kind === 'text') {
-    return { value: bodyKind === 'bytes' ? '(bytes: open to read)' : '(Java object)', tone: 'muted' };
-  }
-  const text = bodySnippet(preview.body, snippetLength, { contentType, cut: preview.cut });
-  if (text === '') return { value: `(${bodyLabel(preview.body).toLowerCase()})`, tone: 'muted' };
-  return preview.cut && !text.endsWith('…') ? `${text}…` : text;
+/** What tells each of these rows from the others. */
+export function leadColumn(rows: readonly ShownRow[]): ColumnOf<ShownRow> {
+  const common = commonFields(rows);
+  const cell = (row: ShownRow): Cell => {
+    const { key, text, readable } = leadOf(row, common);
+    return key !== null ? { value: key, detail: text } : { value: text, tone: readable ? undefined : 'muted' };
+  };
+  return { label: 'Message', hint: 'The body’s key and other fields, or its start', width: 20, cell };
+}
+
+/** A message's column, for a list of things that each hold a message. */
+export function columnOn<T>(column: ColumnOf<ShownRow>, rowOf: (item: T) => ShownRow): ColumnOf<T> {
+  return { ...column, cell: (item) => column.cell(rowOf(item)) };
 }
 
 /** OpenWire and Qpid clients count their messages at the end of an id, so all those of one producer start alike. */
@@ -64,16 +66,25 @@ export const messageColumns = {
     format: 'instant',
     cell: (row) => row.timestamp ?? { value: null, hint: 'The producer gave it no timestamp.' },
   },
-  id: column('Message id', idCell, { format: 'code', width: 14 }),
-  correlation: { label: 'Correlation id', format: 'code', width: 10, cell: (row) => idText(row.correlationId) },
+  id: column('Message id', idCell, { format: 'code', width: 14, minor: true }),
+  correlation: {
+    label: 'Correlation id',
+    format: 'code',
+    width: 10,
+    minor: true,
+    cell: (row) => idText(row.correlationId),
+  },
+  subject: { label: 'Subject', hint: 'Its subject or JMSType', width: 16, minor: true, cell: (row) => row.subject },
+  group: { label: 'Group', format: 'code', width: 10, minor: true, cell: (row) => row.groupId },
   origin: {
     label: 'Origin',
     hint: 'Where it failed, expired, or was moved or diverted from',
-    width: 14,
+    width: 10,
     cell: ({ origin }) => origin?.queue ?? origin?.address ?? null,
   },
-  priority: { label: 'Priority', format: 'count', cell: (row) => row.priority },
-  size: { label: 'Size', format: 'bytes', cell: (row) => row.size },
+  failure: { label: 'Failure', width: 18, cell: (row) => failureOf(row)?.summary ?? null },
+  priority: { label: 'Priority', format: 'count', minor: true, cell: (row) => row.priority },
+  size: { label: 'Size', format: 'bytes', minor: true, cell: (row) => row.size },
   body: { label: 'Body', format: 'code', width: 24, cell: bodyCell },
   properties: {
     label: 'Properties',
@@ -86,6 +97,28 @@ export const messageColumns = {
   },
 } satisfies Record<string, ColumnOf<ShownRow>>;
 
+/** What tells messages apart comes first, and ids last. A column that would say nothing is off until it is chosen. */
+export function listColumns(rows: readonly ShownRow[], pinned: ColumnOf<ShownRow>[]): ColumnOf<ShownRow>[] {
+  const { origin, failure, time, size, subject, priority, group, properties, body, correlation, id } = messageColumns;
+  const unlessEmpty = (column: ColumnOf<ShownRow>) => ({
+    ...column,
+    hidden: rows.every((row) => column.cell(row) === null),
+  });
+  const lead = leadColumn(rows);
+  const repeatsLead = rows.every((row) => [null, rich(lead.cell(row)).value].includes(idText(row.correlationId)));
+  return [
+    lead,
+    ...[origin, failure].map(unlessEmpty),
+    ...pinned,
+    time,
+    { ...subject, hidden: new Set(rows.map((row) => row.subject)).size < 2 },
+    size,
+    ...[priority, group, properties, body].map((column) => ({ ...column, minor: true, hidden: true })),
+    { ...correlation, hidden: repeatsLead },
+    id,
+  ];
+}
+
 /** An adapter gives every row the same facts, so one row names the columns. */
 export function factColumns({ facts = [] }: ShownRow): ColumnOf<ShownRow>[] {
   return facts.map(({ label, format }, index) => ({ label, format, cell: (row) => row.facts?.[index]?.cell ?? null }));
@@ -97,9 +130,9 @@ export function metadataColumns([first]: readonly ShownRow[]): ColumnOf<ShownRow
   return [
     { label: 'Time', format: 'time', hint: 'When the broker stored it', cell: (row) => row.timestamp },
     { label: 'Broker’s id', format: 'code', width: 20, cell: (row) => row.brokerId },
-    { ...id, width: 40 },
+    ...(first ? factColumns(first).slice(0, 1) : []),
     size,
     priority,
-    ...(first ? factColumns(first).slice(0, 1) : []),
+    { ...id, width: 40 },
   ];
 }

@@ -1,7 +1,7 @@
 import type { Grouping } from '../../../../model/capabilities/browsing';
-import { accessRefusal } from '../../../../model/connection/access';
+import { accessRefusal, allows } from '../../../../model/connection/access';
 import { isKind, settle } from '../../../../base/errors';
-import { formatCount, plural } from '../../../../base/text';
+import { formatCount } from '../../../../base/text';
 import { compact } from '../../../../base/compact';
 import type { Queue } from '../../../../model/topology';
 import { gridOf, type ColumnOf } from '../../../../model/view/cells';
@@ -9,25 +9,17 @@ import type { Block } from '../../../../model/panel/view';
 import { gapBanners } from '../../../../model/view/overviews';
 import type { ShownPage } from '../../../../engine/reads/messageReads';
 import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
-import { askText, pick, pickMany } from '../../../../workbench/prompts/ask';
+import { askText, pick, pickMany, type Choice } from '../../../../workbench/prompts/ask';
 import { textOf, type ActionInput, type ActionLook, type PageContext } from '../../../../workbench/panels/page';
 import { attempt, failureBlock, inMenu, note, refusalNote } from '../../../../workbench/panels/parts';
-import { messageColumns, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
+import { countBlocks, type CountsState } from './messageCounts';
+import { listColumns, messageColumns, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
 import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
 import type { CommandName } from '../../../../workbench/commands/names';
 
-export interface MessagesState {
-  selector: string;
-  offset: number | 'last';
-  /** Raised to read the same page again, and to drop what was typed in the selector box. */
-  revision: number;
-  /** What is counted above the table, and over which messages. */
-  counting?: { grouping: Grouping; selector: string };
-}
+export type MessagesState = CountsState;
 
 type Context = PageContext<MessagesState>;
-
-const mostGroups = 1000;
 
 async function readPage(page: Context, queue: Queue, limit: number): Promise<ShownPage & { offset: number }> {
   const { state, scope, caller } = page;
@@ -49,14 +41,17 @@ async function readPage(page: Context, queue: Queue, limit: number): Promise<Sho
   return { ...last, total: last.total ?? (last.more ? null : count) };
 }
 
-async function askProperty(names: readonly string[]): Promise<string> {
-  const choices = [
-    ...names.map((name) => ({ label: name, value: name })),
-    { label: 'Another property…', icon: 'edit', value: '' },
+async function askGrouping(page: Context, queue: string, names: readonly string[]): Promise<Grouping> {
+  const origin: Grouping = { by: 'origin' };
+  if (!allows(page.profile, queue, 'content')) return origin;
+  const choices: Choice<Grouping | null>[] = [
+    { label: 'Original address', description: 'where each failed', icon: 'type-hierarchy-super', value: origin },
+    ...names.map((name) => ({ label: name, icon: 'symbol-property', value: { by: 'property', name } as const })),
+    { label: 'Another property…', icon: 'edit', value: null },
   ];
-  const picked = names.length > 0 ? await pick(choices, { placeholder: 'Count the messages by which property?' }) : '';
   const validate = (text: string) => (text ? undefined : 'Type a name.');
-  return picked || askText({ prompt: 'The name of the property', validate });
+  const picked = await pick(choices, { placeholder: 'Count the messages by what?' });
+  return picked ?? { by: 'property', name: await askText({ prompt: 'The name of the property', validate }) };
 }
 
 async function pinColumns(page: Context, queue: string, names: readonly string[]): Promise<void> {
@@ -72,26 +67,19 @@ function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly
   const { state } = page;
   const apply = (selector: string) =>
     Object.assign(state, { selector: selector.trim(), offset: 0, revision: state.revision + 1 });
-  const countBy = (grouping: Grouping, typed: string) =>
-    (apply(typed).counting = { grouping, selector: state.selector });
-  const noContent = accessRefusal(page.profile, queue.name, 'content', 'Grouping by a property')?.problem;
   const pinnable = names.length > 0 || page.engine.preferences.pinned(page.scope.connection, queue.name).length > 0;
   const noProperties = pinnable ? undefined : 'These messages show no properties.';
   const onContent = () => [
-    page.action({ label: 'Count by Original Address', icon: 'type-hierarchy-super', look: 'icon' }, ({ values }) =>
-      countBy({ by: 'origin' }, textOf(values, 'selector')),
-    ),
-    page.action(
-      { label: 'Count by Property…', icon: 'group-by-ref-type', look: 'icon', disabled: noContent },
-      async ({ values }) => countBy({ by: 'property', name: await askProperty(names) }, textOf(values, 'selector')),
-    ),
-    page.action({ label: 'Pin Columns…', icon: 'pin', look: 'icon', disabled: noProperties }, () =>
+    page.action({ label: 'Count…', icon: 'graph', hint: 'By origin, or by a property' }, async ({ values }) => {
+      state.counting = { grouping: await askGrouping(page, queue.name, names) };
+      const typed = textOf(values, 'selector');
+      if (typed.trim() !== state.selector) apply(typed);
+    }),
+    page.action({ label: 'Pin…', icon: 'pin', hint: 'Show properties as columns', disabled: noProperties }, () =>
       pinColumns(page, queue.name, names),
     ),
   ];
-  const placeholder = metadataOnly
-    ? `Selector on ${names.join(', ')}`
-    : "Selector over the whole queue, such as tenant = 'acme'";
+  const placeholder = metadataOnly ? `Selector on ${names.join(', ')}` : "Selector, such as tenant = 'acme'";
   const options = names.map((name) => ({ value: name, label: name }));
   return {
     type: 'form',
@@ -110,47 +98,6 @@ function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly
   };
 }
 
-async function counts(page: Context, queue: Queue): Promise<Block[]> {
-  const { state } = page;
-  if (!state.counting) return [];
-  const { grouping, selector } = state.counting;
-  const { count, groups, gaps } = await page.keep('count', state.counting, () =>
-    page.engine.reads.messages.count(page.scope, queue.name, { selector, grouping }, page.caller),
-  );
-  const by = grouping.by === 'origin' ? 'original address' : grouping.name;
-  // With its value in the key, a picked row's mark does not pass to the group that takes its place.
-  const shown = groups
-    .slice(0, mostGroups)
-    .map((group, index) => ({ ...group, key: `${index} ${group.value?.slice(0, 100)}` }));
-  const columns: ColumnOf<(typeof shown)[number]>[] = [
-    {
-      label: grouping.by === 'origin' ? 'Original address' : by,
-      width: 30,
-      cell: ({ value }) => value ?? { value: '(none)', tone: 'muted' },
-    },
-    { label: 'Messages', format: 'count', cell: (group) => group.count },
-    { label: 'Share', format: 'percent', cell: (group) => (group.count / count) * 100 },
-  ];
-  const filterTo = page.action({ label: 'Show These Messages' }, ({ rows: [key] }) => {
-    const group = shown.find((each) => each.key === key)?.selector;
-    if (group) Object.assign(state, { selector: selector ? `(${selector}) AND (${group})` : group, offset: 0 });
-  });
-  const largest = `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups`;
-  const close = page.action({ label: 'Close Counts', icon: 'close', look: 'icon' }, () => (state.counting = undefined));
-  return [
-    ...gapBanners(gaps),
-    {
-      type: 'table',
-      id: 'Counts',
-      title: `${plural(count, selector ? 'matching message' : 'message')} by ${by}${groups.length > mostGroups ? largest : ''}`,
-      empty: 'There is nothing to count.',
-      open: filterTo,
-      actions: [close],
-      ...gridOf(columns, shown, ({ key }) => key),
-    },
-  ];
-}
-
 function whyEmpty({ scheduledCount, deliveringCount }: Queue, selector: string): string {
   const elsewhere = [
     scheduledCount && `${formatCount(scheduledCount)} scheduled`,
@@ -163,16 +110,11 @@ function whyEmpty({ scheduledCount, deliveringCount }: Queue, selector: string):
 
 function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]): ColumnOf<ShownRow>[] {
   const { time, id, correlation, origin, size, body } = messageColumns;
-  if (visibilityOf(page.profile, queue.name) === 'ids') return [time, id, correlation, origin, size];
-  const cause = rows.find(({ failureProperty }) => failureProperty)?.failureProperty;
-  const failure = cause === undefined ? [] : [{ ...propertyColumn(cause, 'Failure'), width: 28 }];
-  const pinned = page.engine.preferences
-    .pinned(page.scope.connection, queue.name)
-    .filter((name) => name !== cause)
-    .map((name) => propertyColumn(name));
-  if (queue.lastValueKey !== null)
-    return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
-  return [time, id, ...pinned, correlation, origin, ...failure, size, body];
+  if (visibilityOf(page.profile, queue.name) === 'ids')
+    return [{ ...id, minor: false }, origin, time, size, correlation];
+  const pinned = page.engine.preferences.pinned(page.scope.connection, queue.name).map((name) => propertyColumn(name));
+  if (queue.lastValueKey === null) return listColumns(rows, pinned);
+  return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
 }
 
 /** `selectable` is given for a broker that lists no content: it is all that a selector can read there. */
@@ -211,7 +153,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
 
   return [
     selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
-    ...(await attempt(page, () => counts(page, queue))),
+    ...(await attempt(page, () => countBlocks(page, asRead))),
     ...gapBanners(gaps),
     ...compact<string>(notice, rows.length > 0 && wholeBodiesUnavailable).map(note),
     ...(rows.length > 0 ? refusalNote(matching) : []),

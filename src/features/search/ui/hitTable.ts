@@ -1,0 +1,167 @@
+import { compact } from '../../../base/compact';
+import { formatCount, plural } from '../../../base/text';
+import { allows } from '../../../model/connection/access';
+import { idText } from '../../../model/message/valueText';
+import type { Block, RowGroup, TableRow } from '../../../model/panel/view';
+import { gridOf, rich, type Cell, type ColumnOf, type Route } from '../../../model/view/cells';
+import type { Drawing } from '../../../workbench/panels/page';
+import { inMenu, note } from '../../../workbench/panels/parts';
+import type { Offered } from '../../../workbench/panels/slots';
+import { columnOn, messageColumns } from '../../browse/ui';
+import { fieldLabels } from '../matching/criteria';
+import type { SearchHit } from '../results';
+import type { Search } from '../search';
+import type { SearchSession } from './session';
+
+/** Hits of one queue on one node, all waiting or all in the same other state. Actions apply within one such set. */
+type HitSet = [SearchHit, ...SearchHit[]];
+
+/** Every drawing sends all its rows, and some thousands of them would hold up the host. */
+const pageSizes = { alone: 500, amongOthers: 100 };
+
+function matchCell({ excerpt: { field, text, match } }: SearchHit): Cell {
+  if (match) return { value: text, match };
+  if (field === null) return text || null;
+  const hint = 'Results are masked. Open the message to read the match.';
+  return { value: null, badges: [{ label: 'Masked', icon: 'eye-closed', hint }] };
+}
+
+const rowOf = ({ row }: SearchHit) => row;
+
+function columnsFor(search: Search, hits: readonly SearchHit[], idsOnly: boolean): ColumnOf<SearchHit>[] {
+  const { time, subject, origin, correlation, id } = messageColumns;
+  const { term, payload } = search.request.criteria;
+  const match = { label: 'Match', format: 'code', width: 30, cell: matchCell } as const;
+  const where: ColumnOf<SearchHit> = {
+    label: 'Found in',
+    width: 13,
+    cell: ({ excerpt: { field, name } }) => (name === undefined ? field && fieldLabels[field] : `Property ${name}`),
+  };
+  // A hit has no broker id until it has been opened.
+  const anyId = { ...id, cell: ({ row }: SearchHit) => (row.brokerId ? id.cell(row) : idText(row.messageId)) };
+  if (idsOnly) return [term === undefined ? { ...anyId, width: 30 } : match, columnOn(time, rowOf)];
+  return [
+    ...((term ?? payload) === undefined ? [{ ...match, label: 'Body' }] : [match, where]),
+    columnOn(time, rowOf),
+    ...[subject, origin, correlation].map((column) => ({
+      ...columnOn(column, rowOf),
+      minor: true,
+      hidden: hits.every(({ row }) => column.cell(row) === null),
+    })),
+    { label: 'Destination', width: 10, minor: true, hidden: true, cell: ({ row }) => row.address },
+    // The heading of its group says this, but a CSV file has no groups.
+    { label: 'Queue', minor: true, hidden: true, cell: ({ target }) => target.queue.name },
+    anyId,
+  ];
+}
+
+function linkOf({ target: { queue }, row }: SearchHit): Route {
+  return { page: 'message', queue: queue.name, scope: queue.scope, ref: row.ref };
+}
+
+/** Results outlive what is done to them, so a hit that a job has taken says so. */
+function withFate(row: TableRow, fate: string | undefined): TableRow {
+  if (fate === undefined) return row;
+  const [first = null, ...rest] = row.cells;
+  const label = fate.charAt(0).toUpperCase() + fate.slice(1);
+  const badge = { label, hint: 'It has left this queue since the search.' };
+  return { ...row, gone: true, cells: [{ ...rich(first), badges: [badge] }, ...rest] };
+}
+
+/** A search goes through one set after another, so each is a run of its hits. */
+function setsOf(hits: readonly SearchHit[]): HitSet[] {
+  const sets: HitSet[] = [];
+  for (const hit of hits) {
+    const last = sets.at(-1);
+    if (last?.[0].target === hit.target && last[0].place === hit.place) last.push(hit);
+    else sets.push([hit]);
+  }
+  return sets;
+}
+
+function nameOf([{ target }]: HitSet): string {
+  const { queue, node } = target;
+  return [queue.name, queue.scope && `in ${queue.scope}`, node && `on ${node}`].filter(Boolean).join(' ');
+}
+
+/** No actions are offered while hits still come in. */
+async function groupOf(page: Drawing, session: SearchSession, hits: HitSet, size: number, running: boolean) {
+  const [{ target, place }] = hits;
+  const queue = target.queue.name;
+  const key = `${nameOf(hits)} ${place}`;
+  const offset = session.offsets.get(hits[0]) ?? 0;
+  const listed = hits.slice(offset, offset + size);
+  const paged = listed.length < hits.length;
+  const offered: Offered = running
+    ? { actions: [] }
+    : await page.offers({ at: 'messageRows', queue, place, rows: listed.map(rowOf) });
+  const step = (label: string, icon: string, to: number) => {
+    const disabled = to < 0 || to >= hits.length ? 'There is no such page.' : undefined;
+    return page.action({ label, key: `${label} ${key}`, icon, disabled }, () => session.offsets.set(hits[0], to));
+  };
+  const exportable = !running && place === 'waiting' && !target.metadataOnly && allows(page.profile, queue, 'payload');
+  const exportAll = () =>
+    page.command(
+      { label: `Export All ${formatCount(hits.length)}…`, key: `export ${key}`, icon: 'export' },
+      'export',
+      () => ({
+        queue,
+        refs: hits.map(({ row }) => row.ref),
+      }),
+    );
+  const range = paged ? `${formatCount(offset + 1)}–${formatCount(offset + listed.length)} of ` : '';
+  const state = { waiting: '', scheduled: ', scheduled', 'in-flight': ', in flight' }[place];
+  const tab = place === 'waiting' ? 'messages' : place;
+  const group: RowGroup = {
+    key,
+    label: nameOf(hits),
+    link: { page: 'queue', queue, scope: target.queue.scope, tab, ...(target.node && { node: target.node }) },
+    note: range + plural(hits.length, 'match', 'matches') + state,
+    actions: paged
+      ? compact(
+          step('Previous Page', 'chevron-left', offset - size),
+          step('Next Page', 'chevron-right', offset + size),
+          exportable && exportAll(),
+        )
+      : [],
+    rowActions: inMenu(offered.actions),
+    selectionActions: offered.actions,
+  };
+  return { group, listed, offered };
+}
+
+/** One table, with a group for each queue. */
+export async function hitTable(page: Drawing, session: SearchSession, search: Search, idsOnly: boolean) {
+  const sets = setsOf(search.results.hits);
+  if (sets.length === 0) return [];
+  const size = sets.length > 1 ? pageSizes.amongOthers : pageSizes.alone;
+  const [shown, rest] = [sets.slice(0, session.groups), sets.slice(session.groups)];
+  const parts = await Promise.all(shown.map((hits) => groupOf(page, session, hits, size, search.status === 'running')));
+  const columns = columnsFor(
+    search,
+    parts.flatMap(({ listed }) => listed),
+    idsOnly,
+  );
+  const rows = parts.flatMap(({ group, listed, offered }) =>
+    gridOf(columns, listed, ({ row }) => row.ref, linkOf).rows.map((row) =>
+      withFate({ ...row, group: group.key }, offered.fates?.get(row.key)),
+    ),
+  );
+  const label = `Show More (${plural(rest.flat().length, 'match', 'matches')} in ${plural(rest.length, 'other queue')})`;
+  return [
+    ...parts
+      .flatMap(({ offered }) => offered.refusal ?? [])
+      .slice(0, 1)
+      .map(note),
+    {
+      type: 'table',
+      id: 'Matches',
+      ...gridOf(columns, [], String),
+      rows,
+      groups: parts.map(({ group }) => group),
+      empty: 'No message matches.',
+      fixed: rows.length < search.results.hits.length,
+      actions: rest.length > 0 ? [page.action({ label, key: 'more groups' }, () => session.showMoreGroups())] : [],
+    } satisfies Block,
+  ];
+}

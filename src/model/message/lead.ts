@@ -1,0 +1,113 @@
+/** What a person knows a message by. A row in any list and the title of an open message both come from here. */
+import { clip } from '../../base/text';
+import { bodyLabel, bodyPreview, bodySnippet } from '../body/snippet';
+import type { BodyKind, MessageRow } from './message';
+import type { TypedValue } from './typedValue';
+import { idText } from './valueText';
+
+type Source = Pick<
+  MessageRow,
+  'messageId' | 'correlationId' | 'brokerId' | 'subject' | 'contentType' | 'bodyKind' | 'preview'
+>;
+
+export interface Lead {
+  /** The value that identifies it, such as an order number. */
+  key: string | null;
+  /** The body's other fields, or its start, or what stands in for a body that does not read as text. */
+  text: string;
+  readable: boolean;
+  title: string;
+}
+
+interface BodyField {
+  name: string;
+  value: string;
+}
+
+const scanned = 600;
+const longestText = 200;
+const longestTitle = 60;
+
+const unlisted: Partial<Record<BodyKind, string>> = {
+  none: '(no body)',
+  map: '(map: open to read)',
+  object: '(Java object)',
+};
+
+/** One line of a body. Where it is not `readable`, the text is hex or says why there is none. */
+export function bodyStart({ preview, bodyKind, contentType }: Source, length = longestText) {
+  const standIn = (text: string) => ({ text, readable: false });
+  if (!preview) return standIn((bodyKind && unlisted[bodyKind]) ?? '(open to read)');
+  const { body, cut } = preview;
+  // Bytes that are not text cannot be masked, so a sentence stands in for their preview.
+  if ((bodyKind === 'bytes' || bodyKind === 'object') && body.kind === 'text')
+    return standIn(bodyKind === 'bytes' ? '(bytes: open to read)' : '(Java object)');
+  const text = bodySnippet(body, length, { contentType, cut });
+  if (text === '') return standIn(`(${bodyLabel(body).toLowerCase()})`);
+  const readable = !('bytes' in body) || bodyPreview(body, length, { contentType, cut }).language !== 'hex';
+  return { text: cut && !text.endsWith('…') ? `${text}…` : text, readable };
+}
+
+/** Every string is matched, so that none is searched for fields. */
+const jsonField =
+  /"(?<name>(?:[^"\\]|\\.)*)"(?: ?: ?(?:"(?<text>(?:[^"\\]|\\.)*)"?|(?<plain>\[[^[\]{}]*\]|[^ ,"[\]{}]+)))?/g;
+const xmlField = /<\?.*?\?>|(?<attribute>[\w.:-]+)="(?<plain>[^"]*)"?|<(?<name>[\w.:-]+)>(?<text>[^<]+)/g;
+
+/** A listing cuts a body anywhere, so no parser would take it. */
+function fieldsIn(start: string): BodyField[] {
+  const pattern = /^[{[]/.test(start) ? jsonField : start.startsWith('<') ? xmlField : undefined;
+  return [...(pattern ? start.matchAll(pattern) : [])].flatMap(({ groups = {} }) => {
+    const [name, value] = [groups.name ?? groups.attribute, (groups.text ?? groups.plain)?.trim()];
+    return name === undefined || !value || /^(xmlns|xsi:)/.test(name) ? [] : [{ name, value }];
+  });
+}
+
+/** An id that a client library or a broker made up. */
+const generated = /^ID:|^rmid\d|[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{20}/i;
+const keyWord = /(^|[_:-])(id|key|ref|reference|number|sku)$/i;
+const camelKeyWord = /[a-z](Id|ID|Key|Ref|Reference|Number|No)$/;
+/** ORD-10001. */
+const keyShape = /^[A-Z]{1,8}[-_][\w-]*\d$/;
+/** These are shared by many messages, or are for machines. */
+const plumbing = /^(tenant|schema|trace|span|version|type|encoding|charset)/i;
+
+const isTelling = (text: string) => text.length <= 48 && !generated.test(text) && !/[•…]/.test(text);
+
+function isKey({ name, value }: BodyField): boolean {
+  const looksSo = keyWord.test(name) || camelKeyWord.test(name) || keyShape.test(value);
+  return looksSo && /\d/.test(value) && isTelling(value) && !plumbing.test(name);
+}
+
+function chosen(id: TypedValue | null): string | null {
+  const text = idText(id);
+  return text && isTelling(text) ? text : null;
+}
+
+const fieldText = ({ name, value }: BodyField) => `${name}: ${value}`;
+
+/** The fields that all of these messages have alike, and which therefore tell none of them apart. */
+export function commonFields(messages: readonly Source[]): Set<string> {
+  const [first = [], ...others] = messages.map((each) => fieldsIn(bodyStart(each, scanned).text).map(fieldText));
+  const common = others.length === 0 ? [] : first.filter((field) => others.every((other) => other.includes(field)));
+  return new Set(common);
+}
+
+/** `common` is from `commonFields`, for a message in a list. */
+export function leadOf(message: Source, common: ReadonlySet<string> = new Set()): Lead {
+  const { messageId, correlationId, subject, brokerId } = message;
+  const { text: start, readable } = bodyStart(message, scanned);
+  const isDull = (field: BodyField) => common.has(fieldText(field)) || generated.test(field.value);
+  const fields = fieldsIn(start).sort((a, b) => Number(isDull(a)) - Number(isDull(b)));
+  const keyField = fields.find(isKey);
+  const rest = fields.filter((field) => field !== keyField).map(fieldText);
+  const text = clip(fields.length > 0 ? rest.join(' · ') : start, longestText);
+  const name = keyField?.value ?? chosen(correlationId) ?? (readable ? clip(text, longestTitle) : null);
+  const described = [subject && clip(subject, longestTitle), name].filter(Boolean).join(' · ');
+  const lastResort = clip(idText(messageId) ?? (brokerId ? `#${brokerId}` : 'Message'), longestText);
+  return {
+    key: keyField?.value ?? (readable ? null : chosen(correlationId)),
+    text,
+    readable,
+    title: chosen(messageId) ?? (described || lastResort),
+  };
+}
