@@ -123,9 +123,9 @@ export function recover<const T>(fallback: T, ...kinds: ErrorKind[]): (error: un
 }
 
 /** For `catch`: waits for `cleanUp`, and throws the error on. */
-export function rethrowAfter(cleanUp: () => unknown): (error: unknown) => Promise<never> {
+export function rethrowAfter(cleanUp: (error: unknown) => unknown): (error: unknown) => Promise<never> {
   return async (error) => {
-    await cleanUp();
+    await cleanUp(error);
     throw error;
   };
 }

@@ -5,6 +5,7 @@ import { actionCommand } from './commands/actionCommand';
 import { Api, type EngineWithApi } from './commands/api';
 import { ConnectionFiles } from './connections/connectionFiles';
 import { ConnectionRegistry } from './connections/registry';
+import { Renames } from './connections/renames';
 import { ScopedSessions } from './connections/scopedSessions';
 import { Sessions } from './connections/sessions';
 import type { Service } from './engine';
@@ -24,6 +25,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
   const harm = new DamagedQueues(host.state);
   const conversion = new ConversionConsent(host.state, (confirmation) => host.confirm(confirmation));
   const registry = new ConnectionRegistry(host.variables);
+  const renames = new Renames(registry, host);
   const sessions = new Sessions(registry, host, drivers, (connection) => ({
     reasonFor: (broker, queue) => harm.reasonFor(broker, queue),
     record: (broker, queue, reason) => harm.record(broker, queue, reason),
@@ -39,11 +41,16 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     profile: readAccess.profile.bind(readAccess),
     stats,
     messages: new MessageReads(readAccess, refs, conversion),
-    snapshots: new Snapshots(stats, registry),
+    snapshots: new Snapshots(stats, registry, sessions.health),
   };
-  const shared = { host, drivers, registry, readAccess, reads, refs, audit };
+  const shared = { host, drivers, registry, renames, readAccess, reads, refs, audit };
   const actions = manifests.flatMap((each) => each.actions ?? []);
   const writes = composeWrites(shared, scoped, actions);
+
+  const preferences = new Preferences(host.state);
+  renames.onDidRename((rename) => {
+    for (const part of [preferences, conversion, refs]) part.followRename(rename);
+  });
 
   const services = new Map<Service<object>, { dispose?(): void }>();
   const engine: EngineWithApi = {
@@ -53,7 +60,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     harm,
     conversion,
     writes,
-    preferences: new Preferences(host.state),
+    preferences,
     api: new Api(() => engine, [...manifests.flatMap(({ commands = [] }) => commands), ...actions.map(actionCommand)]),
     get<T extends object>(service: Service<T>) {
       if (!services.has(service)) services.set(service, service(engine));

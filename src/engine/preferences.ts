@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Emitter } from '../base/emitter';
 import { type StateStore, storedState } from '../base/storedState';
+import { afterRename, type Rename } from './connections/renames';
 
 export const pageSizes = [25, 50, 100] as const;
 
@@ -48,6 +49,11 @@ export class Preferences {
 
   async setPageSize(pageSize: Stored['pageSize']): Promise<void> {
     await this.write({ pageSize });
+  }
+
+  followRename(rename: Rename): void {
+    const { favourites, pinned } = this.read();
+    void this.write({ favourites: afterRename(favourites, rename), pinned: afterRename(pinned, rename) });
   }
 
   private read(): Stored {

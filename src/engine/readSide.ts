@@ -1,6 +1,7 @@
 import type { BrokerDriver } from '../model/capabilities/adapter';
 import type { AuditTrail } from './audit/trail';
 import type { ConnectionRegistry } from './connections/registry';
+import type { Renames } from './connections/renames';
 import type { Host } from './host';
 import type { Reads } from './reads';
 import type { ReadAccess } from './reads/readAccess';
@@ -11,6 +12,7 @@ export interface ReadSide {
   host: Host;
   drivers: readonly BrokerDriver[];
   registry: ConnectionRegistry;
+  renames: Renames;
   readAccess: ReadAccess;
   reads: Reads;
   refs: Refs;

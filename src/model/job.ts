@@ -190,6 +190,11 @@ export function hasEnded({ status }: Pick<Job, 'status'>): boolean {
   return status !== 'scheduled' && status !== 'running';
 }
 
+/** Whether it ended short of what was asked, and not because the user said so. */
+export function wentWrong({ status, dryRun }: Pick<Job, 'status' | 'dryRun'>): boolean {
+  return !dryRun && (status === 'failed' || status === 'partial' || status === 'interrupted');
+}
+
 /** The status of a job that was neither cancelled nor cut off. */
 export function statusOf(counts: JobCounts, stoppedByFault: boolean): JobStatus {
   if (counts.done === counts.planned && (counts.done > 0 || !stoppedByFault)) return 'completed';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { connectionForLenses, lensChoiceSchema, mayBeProduction } from '../model/connection/lensChoice';
 import type { ConnectionProfile } from '../model/connection/profile';
 import type { Engine } from '../engine/engine';
-import { Poller } from '../base/poller';
+import { BrokerPoller } from '../engine/connections/health';
 import { storedState } from '../base/storedState';
 import type { SnapshotState } from '../engine/reads/snapshots';
 import type { Shared } from './workbench';
@@ -16,7 +16,7 @@ export class LensConnection implements vscode.Disposable {
   /** Fires for another connection, a new snapshot of it, or a change in `onScreen`. */
   readonly onDidChange = this.changed.event;
   private readonly users = new WeakMap<vscode.TextDocument, Set<string>>();
-  private readonly poller: Poller;
+  private readonly poller: BrokerPoller;
   private readonly subscriptions: vscode.Disposable;
   /** The profile that is being polled, as JSON. */
   private polled: string | undefined;
@@ -28,7 +28,9 @@ export class LensConnection implements vscode.Disposable {
     private readonly memory: vscode.Memento,
   ) {
     const { registry, reads, connections } = engine;
-    this.poller = new Poller(
+    this.poller = new BrokerPoller(
+      connections.health,
+      () => this.profile && { connection: this.profile.id },
       (signal) => this.read(signal),
       () => refreshIntervalMs(this.profile),
     );
@@ -83,7 +85,8 @@ export class LensConnection implements vscode.Disposable {
   }
 
   private get choice() {
-    return stored.read(this.memory);
+    const choice = stored.read(this.memory);
+    return choice?.connection ? { ...choice, connection: this.engine.renames.current(choice.connection) } : choice;
   }
 
   private restart(): void {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Job } from '../../model/job';
+import { wentWrong, type Job } from '../../model/job';
 
 export const auditVersion = 1;
 
@@ -29,7 +29,7 @@ export const auditEntrySchema = z.object({
   /** How the messages were chosen, in words. */
   chosen: z.string().optional(),
   counts: z.record(z.string(), count).optional(),
-  /** Why it was refused. */
+  /** Why it was refused, or went wrong. */
   detail: z.string().optional(),
 });
 
@@ -53,6 +53,7 @@ export function auditEventOf(job: Job): AuditEvent {
     job: job.id,
     subject: job.subject ?? undefined,
     chosen: job.chosen ?? undefined,
+    detail: (wentWrong(job) && job.notes.join(' ')) || undefined,
     counts: job.endedAt === null ? { planned } : { planned, done, skipped, failed, unknown },
   };
 }

@@ -19,7 +19,6 @@ export interface LinkEvents {
 
 interface Signed {
   nodes: NodeLink[];
-  anonymous: boolean;
 }
 
 /** One connection's login, and the links to its nodes that use it. */
@@ -31,8 +30,8 @@ export class ConnectionLink {
   needsLogin = false;
   private signed: Signed | undefined;
   private asking: Promise<Signed> | undefined;
-  /** The login error that every further attempt gets, without dialling, until the user signs in. */
-  private refusal: { error: QueuescopeError; anonymous: boolean } | undefined;
+  /** The login error that every further attempt gets, without dialling, until the user gives another login. */
+  private refusal: { error: QueuescopeError; user: string | undefined } | undefined;
   /** Counts the logins saved by `remember`, so that a look into the secret store can tell that it is out of date. */
   private remembered = 0;
   private closed = false;
@@ -58,7 +57,8 @@ export class ConnectionLink {
       this.proven = true;
       return opened;
     } catch (error) {
-      if (caller.interactive && signed.anonymous && isKind(error, 'login')) return this.open(index, caller);
+      if (caller.interactive && this.refusal && this.canAskAgain && isKind(error, 'login'))
+        return this.open(index, caller);
       throw error;
     }
   }
@@ -107,10 +107,21 @@ export class ConnectionLink {
     this.disconnect();
   }
 
+  /** A password that the entry gives would only be sent again. */
+  private get canAskAgain(): boolean {
+    return this.connection.entry.password === undefined;
+  }
+
   private async credentials(interactive: boolean): Promise<Signed> {
     if (interactive && this.asking) return this.asking;
-    if (this.refusal?.anonymous && interactive) return this.ask('all');
-    if (this.refusal) throw this.refusal.error;
+    const { refusal } = this;
+    if (refusal && !(interactive && this.canAskAgain)) throw refusal.error;
+    if (refusal) {
+      // Whoever gives up after a wrong password is still told why nothing was read.
+      return this.ask('all').catch((error: unknown) => {
+        throw refusal.user !== undefined && isKind(error, 'cancelled') ? refusal.error : error;
+      });
+    }
     return this.signed ?? (interactive ? this.ask('missing') : this.resolve('none'));
   }
 
@@ -122,7 +133,7 @@ export class ConnectionLink {
     const { connection, host, remembered } = this;
     const target = targetOf(connection, host.variables);
     const logins = await requireConsent(connection, target, host, asking !== 'none')
-      .then(() => new Logins(target, host).resolve(asking))
+      .then(() => new Logins(target, host).resolve(asking, this.refusal?.user))
       .catch((error: unknown) => {
         if (!this.signed && isKind(error, 'login', 'cancelled')) this.setNeedsLogin(true);
         throw error;
@@ -151,7 +162,7 @@ export class ConnectionLink {
         return new NodeLink(endpoint, this.dial, () => this.events.replaced(location));
       },
     );
-    const signed = (this.signed = { nodes, anonymous: !logins.login });
+    const signed = (this.signed = { nodes });
     this.refusal = undefined;
     this.setNeedsLogin(false, asking === 'all');
     return signed;
@@ -159,10 +170,10 @@ export class ConnectionLink {
 
   private async refuse(signed: Signed, endpoint: Endpoint, error: QueuescopeError): Promise<void> {
     if (signed !== this.signed) return;
-    this.refusal = { error, anonymous: signed.anonymous };
+    this.refusal = { error, user: endpoint.login?.user };
     this.disconnect();
-    await this.logins().dropRefused(error.cause === managementLogin ? 'management' : 'messaging', endpoint);
     this.setNeedsLogin(true);
+    await this.logins().dropRefused(error.cause === managementLogin ? 'management' : 'messaging', endpoint);
   }
 
   private setNeedsLogin(needed: boolean, announce = false): void {

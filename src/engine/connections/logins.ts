@@ -31,11 +31,14 @@ export class Logins {
     private readonly host: Host,
   ) {}
 
-  /** With no user named or saved there is no login, and the broker is tried without one. */
-  async resolve(asking: Asking): Promise<Credentials> {
+  /**
+   * With no user named or saved there is no login, and the broker is tried without one. `refused` is the user of the
+   * last login, where that failed.
+   */
+  async resolve(asking: Asking, refused?: string): Promise<Credentials> {
     const { user, password, amqpUser, amqpPassword } = this.target;
     const tls = await this.tls(asking);
-    const login = await this.login('management', user, password, asking);
+    const login = await this.login('management', user, password, asking, refused);
     if (!this.hasMessagingLogin) return { login, amqpLogin: login, tls };
     return {
       login,
@@ -77,6 +80,7 @@ export class Logins {
     user: string | undefined,
     password: string | undefined,
     asking: Asking,
+    refused?: string,
   ): Promise<Login | undefined> {
     if (user !== undefined && password !== undefined) return { user, password };
     const saved = await this.saved(slot);
@@ -86,9 +90,10 @@ export class Logins {
     }
     this.requireAsking(asking, user === undefined ? 'a user name' : `the password of "${user}"`);
 
-    const title = `Sign in to ${this.target.name}`;
+    const title = `Sign in to ${this.target.name}${refused === undefined ? '' : ': the last login was refused'}`;
     const at = `at ${listOf([...new Set(this.urls(slot).map(hostAndPort))], Infinity)}`;
-    const name = user ?? (await this.host.prompts.ask({ title, prompt: `User name ${at}`, value: saved?.user })).trim();
+    const name =
+      user ?? (await this.host.prompts.ask({ title, prompt: `User name ${at}`, value: refused ?? saved?.user })).trim();
     const typed =
       password ?? (await this.host.prompts.ask({ title, prompt: `Password of "${name}" ${at}`, password: true }));
     await this.save(slot, { user: name, password: password === undefined ? typed : '' });

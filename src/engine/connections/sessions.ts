@@ -4,12 +4,21 @@ import type { Login } from '../../model/connection/endpoint';
 import type { Connection } from '../../model/connection/merge';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter, type Subscription } from '../../base/emitter';
-import { isKind, notFound, QueuescopeError, settle, toQueuescopeError, unsupported } from '../../base/errors';
+import {
+  isKind,
+  notFound,
+  QueuescopeError,
+  rethrowAfter,
+  settle,
+  toQueuescopeError,
+  unsupported,
+} from '../../base/errors';
 import { listOf } from '../../base/text';
 import type { Caller, Host } from '../host';
 import { connectionFilePath } from '../../model/connection/filePath';
 import type { ReadSession, BrokerSession, NodeState } from './session';
 import { checkConnection, type ConnectionCheck } from './connectionCheck';
+import { Health, type KnownHealth } from './health';
 import { ConnectionLink } from './link';
 import type { OpenNode } from './nodeLink';
 import type { ConnectionRegistry } from './registry';
@@ -31,7 +40,7 @@ function backupRefusal({ profile, nodes }: Connection, index: number): Queuescop
 }
 
 /** Signing in and out, and what becomes of a connection. It has no way to an adapter. */
-export type Connections = Omit<Sessions, 'use' | 'dispose'>;
+export type Connections = Omit<Sessions, 'use' | 'dispose' | 'health'> & { health: KnownHealth };
 
 /** Hands out the adapter of a connection's node. Work is never run twice, whatever becomes of the node. */
 export class Sessions {
@@ -44,6 +53,9 @@ export class Sessions {
   private readonly connected = new Emitter<{ connection: string; node?: string } & Pick<ReadSession, 'adapter'>>();
   /** Fires when a node is first used after it was dialled. */
   readonly onDidConnect = this.connected.event;
+  readonly health: Health = new Health(async ({ connection, node }, signal) =>
+    this.use(this.registry.byId(connection), node, { signal, interactive: false }, () => Promise.resolve()),
+  );
   private readonly used = new WeakSet<BrokerAdapter>();
   private readonly links = new Map<string, ConnectionLink>();
   private readonly subscription: Subscription;
@@ -65,8 +77,11 @@ export class Sessions {
     work: (session: BrokerSession) => Promise<T>,
   ): Promise<T> {
     const link = this.linkTo(profile);
-    const [index, open] =
-      node === undefined ? await this.activeNode(link, caller) : await this.namedNode(link, node, caller);
+    const scope = { connection: profile.id, node };
+    const reaching = node === undefined ? this.activeNode(link, caller) : this.namedNode(link, node, caller);
+    const [index, open] = await reaching.catch(rethrowAfter((error) => this.health.failed(scope, error)));
+    const name = link.connection.nodes[index]?.name ?? null;
+    this.health.answered({ ...scope, node: name ?? undefined });
     if (!this.used.has(open.adapter)) {
       this.used.add(open.adapter);
       this.connected.fire({ connection: profile.id, node, adapter: open.adapter });
@@ -75,10 +90,12 @@ export class Sessions {
       return await work({
         ...open,
         profile: this.registry.byId(profile.id),
-        node: link.connection.nodes[index]?.name ?? null,
+        node: name,
       });
     } catch (error) {
       await link.failed(index, open, toQueuescopeError(error));
+      if (link.needsLogin && isKind(error, 'login')) this.health.failed({ connection: profile.id }, error);
+      else this.health.suspect(scope, error);
       throw error;
     }
   }
@@ -98,7 +115,7 @@ export class Sessions {
       // One node at a time until the login is known to be right, so that a wrong one is sent once.
       if (!link.proven && isKind((await state).error, 'login', 'cancelled')) asker = { ...caller, interactive: false };
     }
-    return Promise.all(states);
+    return this.reported(profile.id, await Promise.all(states));
   }
 
   needsLogin(profile: ConnectionProfile): boolean {
@@ -141,8 +158,19 @@ export class Sessions {
 
   dispose(): void {
     this.subscription.dispose();
+    this.health.dispose();
     for (const link of this.links.values()) link.close();
     this.links.clear();
+  }
+
+  private reported(connection: string, states: NodeState[]): NodeState[] {
+    const active = states.filter(({ identity }) => identity?.role === 'active');
+    for (const { name, error } of states) {
+      if (error && name !== null) this.health.failed({ connection, node: name }, error);
+      if (error && active.length === 0) this.health.failed({ connection }, error);
+    }
+    for (const { name } of active) this.health.answered({ connection, node: name ?? undefined });
+    return states;
   }
 
   private async namedNode(link: ConnectionLink, name: string, caller: Caller): Promise<[number, OpenNode]> {
@@ -246,6 +274,7 @@ export class Sessions {
       if (now && dialKey(now) === dialKey(link.connection)) continue;
       link.close();
       this.links.delete(id);
+      this.health.forget(id);
     }
   }
 }

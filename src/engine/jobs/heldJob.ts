@@ -2,6 +2,7 @@ import { QueuescopeError } from '../../base/errors';
 import {
   skipped,
   unknown,
+  wentWrong,
   type ItemIdentity,
   type ItemResult,
   type Job,
@@ -141,8 +142,9 @@ export class HeldJob {
     await this.journal.append(records, { sync: true }).catch(tolerate);
     if (this.summary.paused?.length) this.note(pauseWarning(this.summary.paused));
     if (this.summary.enabled) this.note(enabledWarning(this.summary.enabled));
-    const endedAt = new Date().toISOString();
-    this.update({ status: typeof status === 'string' ? status : status(), endedAt, activity: null, missed: false });
+    const ending = { status: typeof status === 'string' ? status : status(), endedAt: new Date().toISOString() };
+    if (wentWrong({ ...this.summary, ...ending })) await this.files.markUntold(this.summary.id).catch(() => undefined);
+    this.update({ ...ending, activity: null, missed: false });
     await this.save().catch(tolerate);
     await this.files.removeRequest(this.summary.id).catch(tolerate);
   }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { access } from 'node:fs/promises';
+import { access, unlink } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -118,6 +118,19 @@ export class JobFiles {
 
   askedToCancel(id: string): Promise<boolean> {
     return access(join(this.folder, id, 'cancel')).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** The mark outlives the window, which may be closing as its job ends. */
+  markUntold(id: string): Promise<void> {
+    return writeFile(join(this.folder, id, 'untold'), '', { mode: 0o600 });
+  }
+
+  /** Of the windows that try to take the mark away, one succeeds. */
+  takeUntold(id: string): Promise<boolean> {
+    return unlink(join(this.folder, id, 'untold')).then(
       () => true,
       () => false,
     );

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
 import { notFound, QueuescopeError, toQueuescopeError } from '../../base/errors';
-import { hasEnded, mostReportItems, type Job, type JobReport } from '../../model/job';
+import { hasEnded, mostReportItems, wentWrong, type Job, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
 import { storageFailure, type Lock } from '../../base/storage';
 import { auditEventOf, type AuditEvent } from '../audit/entry';
@@ -96,6 +96,11 @@ export class JobStore {
   /** The broker has already changed, so a trail that fails now can only be reported. */
   async recordEnd(held: HeldJob): Promise<void> {
     await this.record(held.job).catch((error: unknown) => held.note(toQueuescopeError(error).message));
+  }
+
+  /** True once, in one window, for a job that went wrong: that window is to tell the user. */
+  async takeNews(job: Job): Promise<boolean> {
+    return wentWrong(job) && this.files.takeUntold(job.id);
   }
 
   heldHere(): HeldJob[] {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
 import { rethrowAfter } from '../../base/errors';
+import { afterRename, type Rename } from '../connections/renames';
 import type { ReadSession } from '../connections/session';
 import type { Caller, Host } from '../host';
 import { type StateStore, storedState } from '../../base/storedState';
@@ -40,6 +41,10 @@ export class ConversionConsent {
     }
     await this.asked.get(asking)?.catch(rethrowAfter(() => this.asked.delete(asking)));
     return this.isGiven(profile.id, identity.id);
+  }
+
+  followRename(rename: Rename): void {
+    void stored.write(this.state, { given: afterRename(this.given(), rename) });
   }
 
   private async put({ profile, identity }: ReadSession, queue: Queue): Promise<void> {

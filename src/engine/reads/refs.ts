@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { invalid, notFound, unsafe } from '../../base/errors';
 import type { Message, MessageRow } from '../../model/message/message';
+import type { Rename } from '../connections/renames';
 import type { Scope } from './scope';
 
 export type MessagePlace = 'waiting' | 'scheduled' | 'in-flight';
@@ -86,6 +87,10 @@ export class Refs {
   /** Ends these handles early. One that has been used keeps its hour, since a page, a draft or a dry run may hold it. */
   release(refs: Iterable<string>): void {
     for (const ref of refs) if (this.entries.get(ref)?.used === false) this.remove(ref);
+  }
+
+  followRename({ from, to }: Rename): void {
+    for (const { refTarget } of this.entries.values()) if (refTarget.connection === from) refTarget.connection = to;
   }
 
   private evict(most: number, mostBytes: number): void {

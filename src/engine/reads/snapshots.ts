@@ -4,6 +4,7 @@ import { ratesBetween, type Rates, type RateSample } from '../../model/rates';
 import { Trends } from '../../model/trend';
 import type { Address, Queue } from '../../model/topology';
 import type { Contents } from '../../model/view/layout';
+import type { KnownHealth } from '../connections/health';
 import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller } from '../host';
 import type { StatsReads, Offer } from './statsReads';
@@ -28,6 +29,8 @@ interface Slot extends SnapshotState {
   /** The connection as it was configured, as JSON. */
   profile: string;
   keepers?: Keepers;
+  /** Whether `error` is an outage, which ends whoever finds the broker back. */
+  isAway?: boolean;
   sample?: RateSample & { broker: string };
   reading?: { result: Promise<Snapshot>; interactive: boolean; startedAt: number };
 }
@@ -45,8 +48,10 @@ export class Snapshots {
   constructor(
     private readonly reads: StatsReads,
     private readonly registry: ConnectionRegistry,
+    private readonly health: KnownHealth,
   ) {
     registry.onDidChange(() => this.forgetChanged());
+    health.onDidChange((connection) => this.followHealth(connection));
   }
 
   /** What is known, with no request. */
@@ -88,6 +93,15 @@ export class Snapshots {
     for (const [key, slot] of this.slots) if (!current.has(slot.profile)) this.slots.delete(key);
   }
 
+  private followHealth(connection: string): void {
+    for (const slot of this.slots.values()) {
+      const outage = this.health.outage(slot.scope);
+      if (slot.scope.connection !== connection || !(outage ?? slot.isAway)) continue;
+      Object.assign(slot, { error: outage, isAway: outage !== undefined, sample: undefined });
+      this.changed.fire(slot.scope);
+    }
+  }
+
   private async take(slot: Slot, { interactive, readings }: Caller): Promise<Snapshot> {
     const { scope } = slot;
     const caller = { signal: this.lifetime.signal, interactive, readings };
@@ -112,7 +126,9 @@ export class Snapshots {
       slot.error = undefined;
       return slot.snapshot;
     } catch (error) {
-      if (!isKind(error, 'cancelled')) slot.error = toQueuescopeError(error);
+      const outage = this.health.outage(scope);
+      slot.isAway = outage !== undefined;
+      if (!isKind(error, 'cancelled')) slot.error = outage ?? toQueuescopeError(error);
       // The broker may restart while it is out of reach, which resets its counters.
       slot.sample = undefined;
       throw error;

@@ -24,7 +24,7 @@ import { Schedule } from './schedule';
 export interface Writes {
   pipeline: WritePipeline;
   /** The jobs of every window, to read. */
-  jobs: Pick<JobStore, 'list' | 'get' | 'report' | 'items' | 'effectsOf' | 'onDidChange' | 'onDidStart'>;
+  jobs: Pick<JobStore, 'list' | 'get' | 'report' | 'items' | 'effectsOf' | 'takeNews' | 'onDidChange' | 'onDidStart'>;
   schedule: Pick<Schedule, 'missedJobs' | 'runNow' | 'onDidMiss'>;
   resuming: Resuming;
   copies: SafetyCopies;
@@ -39,19 +39,20 @@ const reportDays = 30;
 const tidyAfterMs = 60_000;
 
 export function composeWrites(engine: ReadSide, sessions: ScopedSessions, actions: readonly Action[]): Writes {
-  const { host, readAccess, refs, audit, registry } = engine;
+  const { host, readAccess, refs, audit, registry, renames } = engine;
   const { state, log } = host;
   const files = new JobFiles(join(host.storage, 'jobs'));
   const store = new JobStore(files, audit, (job) => actions.find(({ name }) => name === job.action) ?? {});
   const copies = new SafetyCopies(host, audit);
   const known = new KnownBrokers(state);
+  renames.onDidRename((rename) => known.followRename(rename));
   const forActions = () => ({ engine, refs, copies, contents, store, recovery });
   const access: BrokerAccess = new BrokerAccess(sessions, known, forActions);
   const recovery = new JobRecovery(store, access);
   const connections = new JobConnections(registry, readAccess);
   const contents = new CopyContents(engine, copies, store, connections);
   const execution = new Execution(readAccess, store, recovery);
-  const schedule: Schedule = new Schedule(store, registry, (...due) => runDueJob(pipeline, parts, ...due), log);
+  const schedule: Schedule = new Schedule(store, engine, (...due) => runDueJob(pipeline, parts, ...due), log);
   const parts = { readAccess, access, execution, schedule, store, audit, known, host };
   const pipeline = new WritePipeline(actions, parts);
   schedule.start();

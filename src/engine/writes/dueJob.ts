@@ -13,6 +13,7 @@ export async function runDueJob(
   { access, execution, store }: PipelineParts,
   held: HeldJob,
   caller: Caller,
+  onRequest: boolean,
 ): Promise<void> {
   const { job } = held;
   let args: WriteOptions = {};
@@ -46,7 +47,12 @@ export async function runDueJob(
       if (held.stop.signal.reason !== 'cancelled') return;
       await held.end('cancelled', 'not tried: the job was cancelled');
     } else {
-      held.note(redactor.text(storableText(error, { storable }, args)));
+      const detail = redactor.text(storableText(error, { storable }, args));
+      if (onRequest && held.job.status === 'scheduled') {
+        await store.record(held.job, { outcome: 'refused', detail }).catch(() => undefined);
+        throw new QueuescopeError(error.kind, `${error.problem} The job is still scheduled.`, error);
+      }
+      held.note(detail);
       await held.end('failed', 'not tried: the job could not start');
     }
     await store.recordEnd(held);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Rename } from '../connections/renames';
 import type { ReadSession } from '../connections/session';
 import { type StateStore, storedState } from '../../base/storedState';
 
@@ -26,6 +27,14 @@ export class KnownBrokers {
     const { id, name } = session.identity;
     if (before === undefined || before === id) return null;
     return `Warning: this connection leads to another broker than it last did. It is now ${name === null ? id : `${name} (${id})`}, and was ${before}.`;
+  }
+
+  followRename({ from, to }: Rename): void {
+    const own = JSON.stringify([from]).slice(0, -1);
+    const moved = Object.entries(this.all())
+      .filter(([key]) => key.startsWith(own))
+      .map(([key, broker]) => [JSON.stringify([to]).slice(0, -1) + key.slice(own.length), broker] as const);
+    void stored.write(this.state, { brokers: { ...this.all(), ...Object.fromEntries(moved) } });
   }
 
   private all(): Record<string, string> {

@@ -1,10 +1,10 @@
 import { Emitter, type Subscription } from '../../base/emitter';
 import { notFound, toQueuescopeError, invalid } from '../../base/errors';
 import { hasEnded, type Job, type JobReport } from '../../model/job';
-import type { ConnectionRegistry } from '../connections/registry';
 import type { Caller, Log } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
 import type { JobStore } from '../jobs/jobStore';
+import type { ReadSide } from '../readSide';
 
 const lookEveryMs = 10_000;
 /** A timer that fires later than this means that the machine slept. */
@@ -26,8 +26,8 @@ export class Schedule {
   /** `run` takes a job that is due to its end. */
   constructor(
     private readonly store: JobStore,
-    private readonly registry: ConnectionRegistry,
-    private readonly run: (held: HeldJob, caller: Caller) => Promise<void>,
+    private readonly engine: Pick<ReadSide, 'registry' | 'renames'>,
+    private readonly run: (held: HeldJob, caller: Caller, onRequest: boolean) => Promise<void>,
     private readonly log: Log,
   ) {}
 
@@ -35,19 +35,22 @@ export class Schedule {
   start(): void {
     const look = () => this.inBackground(this.look());
     this.poll = setInterval(look, lookEveryMs).unref();
-    this.subscription = this.registry.onDidChange(look);
+    this.subscription = this.engine.registry.onDidChange(look);
     look();
   }
 
   async missedJobs(): Promise<Job[]> {
     await this.look();
-    return (await this.store.list()).filter((job) => job.missed);
+    return (await this.store.list()).filter((job) => job.missed && this.profileOf(job));
   }
 
-  /** For a scheduled job, missed or not. It asks nothing: the job was confirmed when it was scheduled. */
+  /**
+   * For a scheduled job, missed or not. It asks nothing: the job was confirmed when it was scheduled. One that cannot
+   * start is refused, and goes on waiting.
+   */
   async runNow(id: string, caller: Caller): Promise<JobReport> {
     await this.store.get(id);
-    if (await this.runWaiting(id, caller)) return this.store.report(id);
+    if (await this.runWaiting(id, caller, true)) return this.store.report(id);
     throw invalid('This job is no longer waiting to be run.');
   }
 
@@ -56,7 +59,7 @@ export class Schedule {
       if (this.timers.has(id)) continue;
       const job = await this.store.files.read(id);
       if (!job || hasEnded(job)) await this.store.files.removeRequest(id);
-      else if (job.status !== 'scheduled' || !this.registry.find(job.connectionId)) continue;
+      else if (job.status !== 'scheduled' || !this.profileOf(job)) continue;
       else if (dueTime(job) > Date.now()) this.arm(job);
       else if (Date.now() - dueTime(job) > headStartMs) await this.miss(id);
       else setTimeout(() => this.disposed || this.inBackground(this.look()), headStartMs).unref();
@@ -81,15 +84,21 @@ export class Schedule {
     for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
-  private runWaiting(id: string, caller: Caller): Promise<Job | undefined> {
+  private profileOf({ connectionId }: Job) {
+    return this.engine.registry.find(this.engine.renames.current(connectionId))?.profile;
+  }
+
+  private runWaiting(id: string, caller: Caller, onRequest = false): Promise<Job | undefined> {
     return ifWaiting(this.store, id, async (held) => {
-      if (this.registry.find(held.job.connectionId)) return this.run(held, caller);
-      throw notFound(`This job belongs to "${held.job.connection}", which this window has not loaded.`);
+      const profile = this.profileOf(held.job);
+      if (!profile) throw notFound(`This job belongs to "${held.job.connection}", which this window has not loaded.`);
+      held.update({ connection: profile.name, connectionId: profile.id });
+      return this.run(held, caller, onRequest);
     });
   }
 
   private async fire(job: Job): Promise<void> {
-    if (!this.registry.find(job.connectionId)) return;
+    if (!this.profileOf(job)) return;
     if (Date.now() - dueTime(job) > graceMs || (await this.store.files.read(job.id))?.missed) return this.miss(job.id);
     await this.runWaiting(job.id, { signal: new AbortController().signal, interactive: false });
   }

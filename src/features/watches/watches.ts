@@ -4,7 +4,8 @@ import { isKind, settle, toQueuescopeError } from '../../base/errors';
 import { watchRules, type Watch, type Watched } from './watch';
 import type { Engine, Service } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
-import { Poller } from '../../base/poller';
+import { BrokerPoller } from '../../engine/connections/health';
+import { afterRename } from '../../engine/connections/renames';
 import { onActiveNodes } from '../../engine/reads/activeNodes';
 import { WatchReading } from './watchReading';
 import { WatchStore } from './watchStore';
@@ -31,18 +32,27 @@ export class Watches {
   readonly onDidChange = this.changed.event;
   private readonly store: WatchStore;
   private readonly reading: WatchReading;
-  private readonly pollers = new Map<string, Poller>();
+  private readonly pollers = new Map<string, BrokerPoller>();
   private readonly found = new Map<string, Alert[]>();
   /** The latest counters of the watches on what is new, by watch and node. */
   private readonly counters = new Map<string, Watch['seen']>();
   private readonly subscriptions: Subscription[];
 
-  constructor(private readonly parts: Pick<Engine, 'registry' | 'connections' | 'reads' | 'host'>) {
-    const { registry, connections } = parts;
+  constructor(private readonly parts: Pick<Engine, 'registry' | 'renames' | 'connections' | 'reads' | 'host'>) {
+    const { registry, renames, connections } = parts;
     this.store = new WatchStore(parts.host.state);
     this.reading = new WatchReading(parts.reads);
     this.subscriptions = [
+      renames.onDidRename((rename) => {
+        // What is raised stays raised, so that it is not announced again.
+        this.found.set(rename.to, afterRename(this.found.get(rename.from) ?? [], rename));
+        void settle(this.store.change((watches) => afterRename(watches, rename)));
+      }),
       registry.onDidChange(() => this.arrange()),
+      connections.health.onDidChange((connection) => {
+        const outage = connections.health.outage({ connection });
+        if (outage && this.pollers.has(connection)) this.publishFailure(connection, outage);
+      }),
       connections.onDidChange((connection) => {
         const profile = registry.find(connection)?.profile;
         if (profile && !connections.needsLogin(profile)) this.pollers.get(connection)?.start({ now: true });
@@ -71,7 +81,7 @@ export class Watches {
       (['connection', 'kind', 'name', 'scope', 'condition'] as const).every((key) => other[key] === watch[key]);
     await this.store.change((watches) => [...watches.filter((other) => !same(other)), watch]);
     // What is new counts from this moment.
-    await settle(this.check(watch.connection, { signal: new AbortController().signal, interactive: false }, 0));
+    await settle(this.checkNow(watch.connection, { signal: new AbortController().signal, interactive: false }));
     this.arrange({ now: false });
     return watch;
   }
@@ -80,6 +90,10 @@ export class Watches {
     await this.store.change((watches) => watches.filter((watch) => watch.id !== id));
     this.forget(id);
     this.arrange({ now: false });
+  }
+
+  checkNow(connection: string, caller: Caller): Promise<void> {
+    return this.check(connection, caller, 0);
   }
 
   /** Marks what was new as seen. A watch on a level stays raised until the level falls. */
@@ -107,7 +121,9 @@ export class Watches {
       const intervalMs = () =>
         (this.parts.registry.find(connection)?.profile.refreshSeconds ?? 0) * 1000 || usualIntervalMs;
       const check = (signal: AbortSignal) => this.check(connection, { signal, interactive: false }, intervalMs() / 2);
-      const poller = this.pollers.get(connection) ?? new Poller(check, intervalMs);
+      const poller =
+        this.pollers.get(connection) ??
+        new BrokerPoller(this.parts.connections.health, () => ({ connection }), check, intervalMs);
       this.pollers.set(connection, poller);
       poller.start({ now });
     }
@@ -134,13 +150,18 @@ export class Watches {
       }
       this.publish(connection, alerts);
     } catch (error) {
-      if (isKind(error, 'cancelled')) throw error;
-      // Raised alerts stay raised, since nothing shows that they have cleared.
-      const stillRaised = (this.found.get(connection) ?? []).filter(({ watch }) => watch);
-      const text = `The watches on ${name} cannot be checked. ${toQueuescopeError(error).message}`;
-      this.publish(connection, [{ key: 'unreachable', connection, text }, ...stillRaised]);
+      if (!isKind(error, 'cancelled')) this.publishFailure(connection, error);
       throw error;
     }
+  }
+
+  /** Raised alerts stay raised, since nothing shows that they have cleared. */
+  private publishFailure(connection: string, error: unknown): void {
+    const name = this.parts.registry.find(connection)?.profile.name;
+    if (name === undefined) return;
+    const stillRaised = (this.found.get(connection) ?? []).filter(({ watch }) => watch);
+    const text = `The watches on ${name} cannot be checked. ${toQueuescopeError(error).message}`;
+    this.publish(connection, [{ key: 'unreachable', connection, text }, ...stillRaised]);
   }
 
   private async judge(watch: Watch, place: string, nodes: { node: string | null; watched: Watched }[]) {

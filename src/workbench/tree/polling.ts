@@ -1,14 +1,15 @@
+import type { Subscription } from '../../base/emitter';
 import { isKind, settle, toQueuescopeError, type QueuescopeError } from '../../base/errors';
 import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
-import { Poller } from '../../base/poller';
+import { BrokerPoller } from '../../engine/connections/health';
 import type { NodeState } from '../../engine/connections/session';
 import { scopeKey, type Scope } from '../../engine/reads/scope';
 import { refreshIntervalMs } from '../settings';
 
 interface Followed {
   scope: Scope;
-  poller: Poller;
+  poller: BrokerPoller;
   /** For a connection with nodes, whose own row shows them rather than queues. */
   nodes?: NodeState[];
   error?: QueuescopeError;
@@ -18,19 +19,24 @@ interface Followed {
 export class TreePolling {
   private readonly followed = new Map<string, Followed>();
   private readonly lifetime = new AbortController();
+  private readonly subscription: Subscription;
   private visible = false;
 
   constructor(
     private readonly engine: Engine,
     private readonly changed: () => void,
-  ) {}
+  ) {
+    this.subscription = engine.connections.health.onDidChange(changed);
+  }
 
   /** With `interactive`, the first reading may ask for a password. */
   follow(scope: Scope, interactive: boolean): void {
     if (this.followed.has(scopeKey(scope))) return;
     const followed: Followed = {
       scope,
-      poller: new Poller(
+      poller: new BrokerPoller(
+        this.engine.connections.health,
+        () => (this.visible ? scope : undefined),
         (signal) => this.read(followed, { signal, interactive: false }, this.intervalMs(scope) / 2),
         () => (this.visible ? this.intervalMs(scope) : 0),
       ),
@@ -81,7 +87,7 @@ export class TreePolling {
   }
 
   failure(scope: Scope): QueuescopeError | undefined {
-    return this.followed.get(scopeKey(scope))?.error;
+    return this.engine.connections.health.outage(scope) ?? this.followed.get(scopeKey(scope))?.error;
   }
 
   /** When the oldest of what the tree shows was read. */
@@ -92,6 +98,7 @@ export class TreePolling {
   }
 
   dispose(): void {
+    this.subscription.dispose();
     this.lifetime.abort();
     this.setVisible(false);
   }

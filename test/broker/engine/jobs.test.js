@@ -116,17 +116,33 @@ describe('jobs', () => {
     assertReport(await runNow(reopened, job.id), { status: 'completed', done: 5, missed: false });
   });
 
-  it('checks the policy, and the promise of a safety copy, again when a scheduled job runs', async () => {
+  const audited = async (window, job) =>
+    (await window.run('readAudit', { connection: undefined })).rows.filter((entry) => entry.job === job);
+
+  it('refuses Run Now where the policy or the promise of a safety copy no longer holds, and keeps the job', async () => {
+    const { id } = await product.write('delete', { queue, all: true, at: inMs(hour) });
     for (const [change, cause] of [
-      [{ readOnly: true }, /read-only/],
-      [{ amqpUrl: undefined }, /No safety copy can be kept/],
+      [{ readOnly: true }, /read-only.*still scheduled/],
+      [{ amqpUrl: undefined }, /No safety copy can be kept.*still scheduled/],
     ]) {
-      const { id } = await product.write('delete', { queue, all: true, at: inMs(hour) });
-      const report = await runNow(anotherWindow([broker.connection(change)]), id);
-      assertReport(report, { status: 'failed', skipped: 5 });
-      assert.match(report.notes[0], cause);
+      await assert.rejects(runNow(anotherWindow([broker.connection(change)]), id), cause);
+      assertReport(await product.run('readJob', { job: id }), { status: 'scheduled', pending: 5 });
     }
     assert.equal(await broker.count(queue), 5);
+    product.load({ connections: [broker.connection({ name: 'renamed' })] });
+    assertReport(await runNow(product, id), { status: 'completed', done: 5, connection: 'renamed' });
+  });
+
+  it('has one window tell of a scheduled job that fails, and records the cause', async () => {
+    const { id } = await product.write('delete', { queue, all: true, at: inMs(2000) });
+    product.load({ connections: [broker.connection({ readOnly: true })] });
+    const report = await ended(product, id);
+    assertReport(report, { status: 'failed', skipped: 5 });
+    await eventually(async () =>
+      assert.match((await audited(product, id)).find(({ outcome }) => outcome === 'failed').detail, /read-only/),
+    );
+    const told = await Promise.all([product, anotherWindow()].map(({ engine }) => engine.writes.jobs.takeNews(report)));
+    assert.deepEqual([told.sort(), await broker.count(queue)], [[false, true], 5]);
   });
 
   it('refuses a time that has passed or is none', async () => {
@@ -168,11 +184,16 @@ describe('jobs', () => {
     assert.deepEqual((await bodies(broker, target)).sort(), names(200).sort());
   });
 
-  it('marks a job as interrupted when its window closes', async () => {
+  it('marks a job as interrupted when its window closes, with the cause, for the next window to tell', async () => {
     const running = product.write('move', { queue, all: true, target, ratePerSecond: 0.01 });
     await eventually(async () => assert.equal((await product.run('listJobs')).rows[0].done, 1));
     product.engine.dispose();
-    assertReport(await ended(anotherWindow(), (await running).id), { status: 'interrupted', done: 1, skipped: 4 });
+    const next = anotherWindow();
+    const report = await ended(next, (await running).id);
+    assertReport(report, { status: 'interrupted', done: 1, skipped: 4 });
+    const entry = (await audited(next, report.id)).find(({ outcome }) => outcome === 'interrupted');
+    assert.match(entry.detail, /The editor closed while this job was running/);
+    assert.equal(await next.engine.writes.jobs.takeNews(report), true);
   });
 
   it('says so for a job that does not exist', async () => {

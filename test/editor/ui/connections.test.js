@@ -41,9 +41,9 @@ describe('connections in the editor', () => {
     await editor.input('Password of', 'wrong', { submit: false });
     await editor.screenshot('connections password');
     await editor.page.keyboard.press('Enter');
-    await editor.notification('refused the login');
+    await editor.quickInput.filter({ hasText: /the last login was refused.*User name/s }).waitFor();
+    assert.equal(await editor.quickInput.locator('.quick-input-box input').inputValue(), broker.user);
     await editor.screenshot('connections refused');
-    await editor.notification('refused the login', 'Sign In');
     await editor.input('User name', broker.user);
     await editor.input('Password of', broker.password);
     assert.match(await editor.notification('Connected to "shop"'), /Management: .*2\.40.*logged in\. .* serves .*AMQP/);

@@ -144,7 +144,8 @@ describe('the limits of time', () => {
       const held = { job, update: () => undefined, save: async () => undefined, release: async () => undefined };
       const store = { files: { read: async () => job }, claim: async () => held };
       const fates = [];
-      const schedule = new Schedule(store, { find: () => ({}) }, async () => fates.push('ran'), { warn: assert.fail });
+      const engine = { registry: { find: () => ({ profile: {} }) }, renames: { current: (id) => id } };
+      const schedule = new Schedule(store, engine, async () => fates.push('ran'), { warn: assert.fail });
       schedule.onDidMiss(() => fates.push('missed'));
       const now = mock.method(Date, 'now', () => 0);
       schedule.arm(job);

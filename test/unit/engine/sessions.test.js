@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { mock } from 'node:test';
+import { BrokerPoller } from '../../../src/engine/connections/health.ts';
 import { managementLogin } from '../../../src/model/connection/endpoint.ts';
 import { QueuescopeError } from '../../../src/base/errors.ts';
 import { connectionsFor } from '../../support/connections.js';
@@ -13,9 +15,13 @@ function setUp(more, options, rest) {
   const connect = async (endpoint) => {
     broker.dials.push(endpoint);
     await new Promise(setImmediate);
+    if (broker.away) throw new QueuescopeError('refused', 'Away.');
     if (endpoint.login?.password !== 'right') throw refusal();
     return {
-      identify: async () => ({ id: broker.id, version: '1', role: 'active' }),
+      identify: async () => {
+        if (broker.away) throw new QueuescopeError('unreachable', 'Closed.');
+        return { id: broker.id, version: '1', role: 'active' };
+      },
       close: async () => void broker.closed++,
     };
   };
@@ -61,14 +67,29 @@ describe('sessions', () => {
   });
 
   it('neither repeat nor keep a refused password, until the user signs in', async () => {
-    const { use, broker, secrets, sessions, profile } = setUp({}, { answers: ['wrong', 'right'] });
+    const { use, broker, secrets, sessions, profile, answers } = setUp({}, { answers: ['wrong'] });
     for (const caller of [interactive, interactive, quiet]) await assert.rejects(use(caller), { kind: 'login' });
     sessions.reconnect();
     await assert.rejects(use(), { kind: 'login' });
     assert.deepEqual([broker.dials.length, secrets.size], [1, 0]);
+    answers.push('right');
     await sessions.signIn(profile);
     assert.equal((await use()).endpoint.login.password, 'right');
     assert.equal(sessions.needsLogin(profile), false);
+  });
+
+  it('ask again after a wrong password, say why, and offer the user name that was typed', async () => {
+    const { use, host, answers, sessions, profile } = setUp({ user: undefined }, { answers: ['ops', 'wrong'] });
+    const [{ ask }, questions] = [host.prompts, []];
+    host.prompts.ask = (question) => (questions.push(question), ask(question));
+    await assert.rejects(use(interactive), /Refused/);
+    await assert.rejects(sessions.signIn(profile), { kind: 'cancelled' });
+    answers.push('ops', 'wrong again', 'ops', 'right');
+    assert.equal((await use(interactive)).endpoint.login.password, 'right');
+    assert.deepEqual(
+      questions.filter(({ password }) => !password).map(({ title, value }) => [title, value]),
+      [['Sign in to a', undefined], ...Array(4).fill(['Sign in to a: the last login was refused', 'ops'])],
+    );
   });
 
   it('keep a newer password that another window has saved, when the old one is refused', async () => {
@@ -226,5 +247,65 @@ describe('sessions', () => {
       setUp({ kind: 'Solace', vpn: 'default' }).use(interactive),
       /"solace" is not supported by this version/,
     );
+  });
+});
+
+describe("a connection's health", () => {
+  beforeEach(() => mock.timers.enable({ apis: ['setTimeout'] }));
+  afterEach(() => mock.timers.reset());
+
+  async function pass(seconds) {
+    for (let second = 0; second < seconds; second++) {
+      mock.timers.tick(1000);
+      for (let turn = 0; turn < 3; turn++) await new Promise(setImmediate);
+    }
+  }
+  const lose = async ({ use, broker }) => {
+    await use();
+    broker.away = true;
+    await assert.rejects(use(quiet, () => Promise.reject(new QueuescopeError('unreachable', 'Closed.'))));
+  };
+
+  it('tells once of an outage of 165 s, and has every follower read again within 30 s of its end', async () => {
+    const stack = setUp({ password: 'right' });
+    const [{ health }, scope] = [stack.sessions, { connection: stack.profile.id }];
+    const [news, reads] = [[], []];
+    health.onDidChange(() => news.push(health.outage(scope)?.problem));
+    const follower = (intervalMs) => {
+      const read = () => stack.use().then(() => reads.push(intervalMs));
+      return new BrokerPoller(
+        health,
+        () => scope,
+        read,
+        () => intervalMs,
+      );
+    };
+    for (const intervalMs of [0, 10_000, 600_000]) follower(intervalMs).start();
+    await lose(stack);
+    await pass(165);
+    assert.deepEqual([news, reads], [['Away.'], []]);
+    stack.broker.away = false;
+    await pass(30);
+    assert.deepEqual([news, new Set(reads)], [['Away.', undefined], new Set([0, 10_000, 600_000])]);
+  });
+
+  it('takes a failure of one port for no outage, while the broker still tells who it is', async () => {
+    const { use, sessions, profile } = setUp({ password: 'right' });
+    sessions.health.follow({ connection: profile.id }, assert.fail);
+    await assert.rejects(use(quiet, () => Promise.reject(new QueuescopeError('refused', 'No messaging port.'))));
+    await pass(1);
+    assert.equal(sessions.health.outage({ connection: profile.id }), undefined);
+  });
+
+  it('dials nothing for an outage that nobody follows, or after a failed login', async () => {
+    const [hidden, refused] = [setUp({ password: 'right' }), setUp({ password: 'wrong' })];
+    await lose(hidden);
+    const following = hidden.sessions.health.follow({ connection: hidden.profile.id }, assert.fail);
+    await assert.rejects(hidden.use(), /Away/);
+    following.dispose();
+    refused.sessions.health.follow({ connection: refused.profile.id }, assert.fail);
+    await assert.rejects(refused.use(), /Refused/);
+    await pass(60);
+    assert.deepEqual([hidden.broker.dials.length, refused.broker.dials.length], [2, 1]);
   });
 });

@@ -133,8 +133,11 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
 
   /** Counts that are polled need no time beside them. */
   private age(profile: ConnectionProfile, { readAt }: Snapshot): Lens[] {
-    if (this.connection.peek().error)
-      return [{ ...this.unavailableReason(profile), icon: 'history', text: `Stale since ${clock(readAt)}` }];
+    const { error } = this.connection.peek();
+    if (error) {
+      const [remedy, opens] = error.kind === 'login' ? ['Sign In', 'signIn'] : ['Try Again', 'refreshLenses'];
+      return [{ icon: 'history', text: `Stale since ${clock(readAt)}: ${remedy}`, hint: error.message, opens }];
+    }
     if (refreshIntervalMs(profile) > 0) return [];
     return [
       { icon: 'refresh', text: `Read at ${clock(readAt)}`, hint: 'Read the broker again', opens: 'refreshLenses' },

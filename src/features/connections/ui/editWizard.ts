@@ -19,10 +19,9 @@ export interface Home {
   entry: ConnectionEntry;
 }
 
-/** Where a connection is declared. Of a shared entry and the personal one that overrides it, the user picks. */
-export async function homeOf({ profile, declared }: Connection, title: string): Promise<Home> {
+function homesOf({ profile, declared }: Connection): Choice<Home>[] {
   const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.fsPath === profile.folder?.path);
-  const homes = [
+  return [
     {
       store: folder && new SharedStore(folder.uri),
       own: declared.shared,
@@ -41,7 +40,13 @@ export async function homeOf({ profile, declared }: Connection, title: string): 
         ]
       : [],
   );
-  if (homes.length > 1) return pick(homes, { title, placeholder: `"${profile.name}" is declared in two places.` });
+}
+
+/** Where a connection is declared. Of a shared entry and the personal one that overrides it, the user picks. */
+export async function homeOf(connection: Connection, title: string): Promise<Home> {
+  const homes = homesOf(connection);
+  if (homes.length > 1)
+    return pick(homes, { title, placeholder: `"${connection.profile.name}" is declared in two places.` });
   if (homes[0]) return homes[0].value;
   throw unsupported("The lab's connection comes and goes with the lab.", 'Run "Queuescope: Stop Lab" to end it.');
 }
@@ -169,6 +174,9 @@ export async function runEditWizard(connection: Connection, registry: Connection
     await store.show(place);
     return false;
   }
-  await store.set(place, field.key, await field.ask(`${title}: ${field.label}`));
+  const answer = await field.ask(`${title}: ${field.label}`);
+  // The name ties an override to its shared entry, so both are renamed.
+  const homes = field.key[0] === 'name' ? homesOf(connection).map(({ value }) => value) : [{ store, place }];
+  for (const home of homes) await home.store.set(home.place, field.key, answer);
   return !['name', 'environment', 'readOnly'].includes(String(field.key[0]));
 }

@@ -100,7 +100,8 @@ export function register({ engine, commands, panels, tree }: Workbench): vscode.
   const draw = () => {
     const [before, alerts] = [watched, watches.alerts()];
     watched = watches.list();
-    if (before.map(({ id }) => id).join() !== watched.map(({ id }) => id).join()) tree.redraw();
+    const listed = (all: Watch[]) => all.map(({ id, connection }) => id + connection).join();
+    if (listed(before) !== listed(watched)) tree.redraw();
     const [first] = alerts;
     if (!first) return status.hide();
     const words = alerts.length > 1 ? plural(alerts.length, 'alert') : clip(first.text.split('. ')[0] ?? '', 70);
@@ -109,8 +110,13 @@ export function register({ engine, commands, panels, tree }: Workbench): vscode.
     status.show();
   };
   const announce = async (alert: Alert) => {
-    const pressed = await warn(alert.text, ...(alert.watch ? ['Diagnose', 'Stop Watching'] : ['Open Broker']));
+    const pressed = await warn(
+      alert.text,
+      ...(alert.watch ? ['Diagnose', 'Stop Watching'] : ['Try Again', 'Open Broker']),
+    );
     if (pressed === 'Stop Watching' && alert.watch) await watches.remove(alert.watch.id);
+    else if (pressed === 'Try Again')
+      await watches.checkNow(alert.connection, { signal: new AbortController().signal, interactive: true });
     else if (pressed) await look(alert);
   };
 
