@@ -13,6 +13,10 @@ const colour = (name: string, what: string, light: string, dark: string) => ({
 export const manifest = {
   editorCommands: {
     openRow: { title: 'Open', description: 'Opens the selected row of the tree.', unlisted: true },
+    showRunning: {
+      title: 'Show What Is Running',
+      description: 'Shows a job, tail or search that runs while its page is out of sight.',
+    },
     explainRestrictions: {
       title: 'Why Are Changes Not Allowed?',
       description: 'Names the policy or access rule that keeps writes out of a menu.',

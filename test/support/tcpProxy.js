@@ -7,6 +7,7 @@ import net from 'node:net';
  *   port, url(original)   where to dial it; url() swaps the port in a URL
  *   stall(), resume()     hold and release all bytes, on open and new connections
  *   cut()                 reset every open connection
+ *   refusing              while it is set, each new connection is reset
  *   cutAfter(bytes)       do so once the server has sent that many more bytes
  *   greetings             the first bytes of each connection, as text
  *   recorded              with `records`, all that was sent on each connection, as text
@@ -21,6 +22,7 @@ export async function startProxy(targetPort, { deafTo, records } = {}) {
   let allowance = Infinity;
   const server = net.createServer((client) => {
     proxy.connections++;
+    if (proxy.refusing) return void client.resetAndDestroy();
     const upstream = net.connect(targetPort, '127.0.0.1');
     relay(client, upstream, 'bytesUp');
     relay(upstream, client, 'bytesDown');

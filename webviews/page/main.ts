@@ -20,10 +20,9 @@ import './page.css';
 let frame: PanelFrame | undefined;
 let busy = false;
 
-function freshness({ readAt, stale, zone }: PanelFrame): TemplateResult {
+function freshness({ readAt, zone }: PanelFrame): TemplateResult {
   const time = readAt === null ? '' : briefTime(readAt, zone);
   return html`<div class="freshness">
-    ${stale ? badge({ label: 'Stale', tone: 'warning', icon: 'history' }) : nothing}
     ${time ? html`<span class="muted">Read ${time}</span>` : nothing}
     ${
       busy
@@ -62,7 +61,7 @@ onHostMessage((message) => {
     frame = message.frame;
     clock.zone = frame.zone;
     remembered.layouts = new Map(frame.layouts);
-    remember(frame.route);
+    remember(frame.saved);
   }
   if (frame) render(page(frame), document.body);
 });

@@ -1,8 +1,8 @@
 import type { Route } from '../../src/model/view/cells';
-import type { HostMessage, PanelIntent } from '../../src/model/panel/messages';
+import type { HostMessage, PanelIntent, SavedPage } from '../../src/model/panel/messages';
 import type { Button, FieldValue } from '../../src/model/panel/view';
 
-const editor = acquireVsCodeApi<Route>();
+const editor = acquireVsCodeApi<SavedPage>();
 
 export function send(intent: PanelIntent): void {
   editor.postMessage(intent);
@@ -16,8 +16,8 @@ export function go(route: Route): void {
   send({ type: 'go', route });
 }
 
-export function remember(route: Route): void {
-  editor.setState(route);
+export function remember(saved: SavedPage): void {
+  editor.setState(saved);
 }
 
 /** A native list or a drag out of the panel may swallow the release. */

@@ -55,6 +55,10 @@ export class Tails {
     return this.entries.get(tailKey(scope, address))?.tail;
   }
 
+  running(): Tail[] {
+    return [...this.entries.values()].map(({ tail }) => tail).filter(({ ended }) => !ended);
+  }
+
   /** For menus, which cannot wait: as far as is known without a request. */
   offeredOn({ connection }: Scope): boolean {
     const profile = this.engine.registry.find(connection)?.profile;

@@ -4,15 +4,20 @@ import type { Route } from '../view/cells';
 import { type ColumnLayout, widthLimits } from './columnLayout';
 import type { PageView } from './view';
 
+/** What a restored panel opens again. `state` is the part of the page's that it declares as `saved`. */
+export interface SavedPage {
+  version: number;
+  route: Route;
+  state?: object;
+}
+
 export interface PanelFrame {
   /** Changes when the panel moves to another page or tab, which starts its scroll, sorting and drafts anew. */
   key: string;
-  /** What a restored panel opens again. It holds scope only. */
-  route: Route;
+  saved: SavedPage;
   view: PageView;
   /** `null` during the page's first read. */
   readAt: number | null;
-  stale: boolean;
   canGoBack: boolean;
   zone: Zone;
   /** The columns that the user chose, by the table's id. */

@@ -1,3 +1,5 @@
+import type * as z from 'zod';
+import type { QueuescopeError } from '../../base/errors';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Subscription } from '../../base/emitter';
 import type { Route } from '../../model/view/cells';
@@ -25,6 +27,13 @@ export interface ActionLook extends Omit<Button, 'id'> {
   key?: string;
 }
 
+export interface Tracked {
+  inputs?: unknown;
+  signs: unknown;
+  /** What has changed, where that is not a "Queue". */
+  subject?: string;
+}
+
 /** The part of a page's context that does not depend on which page it is. */
 export interface Drawing {
   readonly engine: Engine;
@@ -44,6 +53,15 @@ export interface Drawing {
   go(route: Route, seed?: object): void;
   /** Loads once, and again only on Refresh or when `inputs` differ. Polls leave it, so its rows never shift. */
   keep<T>(key: string, inputs: unknown, load: () => Promise<T>): Promise<T>;
+  /**
+   * `keep` for a list or a count. `signs` are figures of this drawing that change when it does. Once they have, `reread`
+   * holds the button that says so, for the page to show beside it.
+   */
+  track<T>(key: string, given: Tracked, load: () => Promise<T>): Promise<{ value: T; reread: Button[] }>;
+  /** Sign In or Try Again, for a read that failed. */
+  remedy(error: QueuescopeError): Button;
+  /** Says that the page itself shows this failure of one of its parts. */
+  showsFailure(error: QueuescopeError): void;
   /** The shared snapshot, as fresh as the cause calls for. Every part of one drawing gets the same. */
   snapshot(): Promise<Snapshot>;
   /** How old a shared reading may be for this drawing. */
@@ -65,7 +83,11 @@ export interface Page<State = object> {
   /** It opens beside the page that links to it, in one panel that is reused. */
   beside?: boolean;
   /** Whether it is drawn again at its connection's refresh interval while it is visible. */
-  polls?(route: Route): boolean;
+  polls?(route: Route, state: State): boolean;
+  /** What it shows is in this window or on this machine, so an outage does not make it stale. */
+  local?: boolean;
+  /** Picks the part of its state that survives a reload, in the editor's storage. */
+  saved?: z.ZodType<Partial<State>>;
   initialState(): State;
   /** Lets a page follow events of its own for as long as it is in a panel's history. */
   follow?(page: { route: Route; state: State; engine: Engine }, redraw: () => void): Subscription;

@@ -1,27 +1,28 @@
 import * as vscode from 'vscode';
-import { isKind, toQueuescopeError } from '../../base/errors';
+import { isKind } from '../../base/errors';
 import { clip, revealControls } from '../../base/text';
 import type { Route } from '../../model/view/cells';
 import { intentSchema, type HostMessage, type PanelIntent } from '../../model/panel/messages';
-import type { PageView, Block } from '../../model/panel/view';
-import { Poller } from '../../base/poller';
+import type { PageView } from '../../model/panel/view';
+import { BrokerPoller } from '../../engine/connections/health';
 import type { Readings } from '../../engine/host';
 import type { Engine } from '../../engine/engine';
-import type { ConnectionProfile } from '../../model/connection/profile';
 import { showError } from '../prompts/notify';
 import { setting } from '../settings';
-import type { Buttons } from './buttons';
 import { webviewDocument, webviewOptions } from './document';
+import { failureView, located, readingView, staleBanner } from './framing';
 import type { Cause, Page, ActionProvider } from './page';
-import { failureBlock, profileBadges } from './parts';
+import { toSaved } from './savedPage';
 import { layoutsOn, saveLayout } from './tableLayouts';
 import { shortened, tablesOf, takeFromView } from './viewData';
-import { identityOf, Visit } from './visit';
+import { identityOf, readAgain, Visit, type Shown } from './visit';
 
 export interface PanelHome {
   engine: Engine;
   providers: readonly ActionProvider[];
   extension: vscode.Uri;
+  /** Called when a page comes into sight, leaves it, or has news. */
+  changed(): void;
   /** Decides which panel a link opens in. */
   follow(from: Panel, route: Route, seed?: object): void;
   /** Follows a link only into a panel that is already in view beside this one. */
@@ -35,25 +36,24 @@ export interface ShowOptions {
   readings?: Readings;
 }
 
-interface Shown {
-  key: string;
-  view: PageView;
-  buttons: Buttons;
-  readAt: number | null;
-  /** Why the page could not be refreshed. */
-  staleness?: string;
+interface DrawOptions {
+  readings?: Readings;
+  /** Only a drawing that the user caused may ask for a password. */
+  interactive?: boolean;
 }
 
+const byUser = { interactive: true };
 const longestHistory = 30;
 /** A read that takes less than this shows no progress indicator. */
 const patienceMs = 200;
 
 /** One editor tab. It draws the page on top of its history, and polls only while it is visible. */
 export class Panel {
-  private readonly history: Visit[] = [];
-  private readonly poller: Poller;
-  private drawing: AbortController | undefined;
-  private shown: Shown | undefined;
+  readonly history: Visit[] = [];
+  private readonly poller: BrokerPoller;
+  private drawing: { stop: AbortController; interactive: boolean } | undefined;
+  /** `staleness` is why it could not be read again. */
+  private shown: (Shown & { visit: Visit; staleness?: unknown }) | undefined;
   private ready = false;
   private missed: Cause | undefined;
 
@@ -61,8 +61,10 @@ export class Panel {
     readonly webviewPanel: vscode.WebviewPanel,
     private readonly home: PanelHome,
   ) {
-    this.poller = new Poller(
-      () => (this.drawing ? Promise.resolve() : this.draw('poll')),
+    this.poller = new BrokerPoller(
+      home.engine.connections.health,
+      () => this.visit?.broker,
+      () => (this.drawing ? Promise.resolve() : this.draw('poll', {})),
       () => this.visit?.intervalMs ?? 0,
     );
     const { webview } = webviewPanel;
@@ -76,6 +78,7 @@ export class Panel {
     webviewPanel.onDidChangeViewState(() => {
       if (visible === webviewPanel.visible) return;
       visible = webviewPanel.visible;
+      home.changed();
       if (!visible) this.poller.stop();
       else if (this.missed) this.redraw(this.missed);
       else this.poller.start({ now: (this.visit?.intervalMs ?? 0) > 0 });
@@ -83,7 +86,7 @@ export class Panel {
     webviewPanel.onDidDispose(() => {
       this.ready = false;
       this.poller.stop();
-      this.drawing?.abort();
+      this.drawing?.stop.abort();
       for (const visit of this.history.splice(0)) visit.dispose();
     });
   }
@@ -102,7 +105,10 @@ export class Panel {
     if (!visit || !this.shows(page, route)) {
       visit = new Visit(page, route, this.home, {
         go: (target, targetSeed) => this.home.follow(this, target, targetSeed),
-        redraw: (source) => source === this.visit && this.redraw('change'),
+        redraw: (source) => {
+          this.home.changed();
+          if (source === this.visit) this.redraw('change');
+        },
       });
       const dropped = replace ? this.history.length : this.history.length + 1 - longestHistory;
       for (const old of this.history.splice(0, Math.max(0, dropped))) old.dispose();
@@ -110,20 +116,45 @@ export class Panel {
     }
     visit.route = route;
     Object.assign(visit.state, seed);
-    this.redraw('open', readings);
+    this.redraw('open', { readings, interactive: true });
+  }
+
+  /** Puts a page of its history on top again, with all that it holds. */
+  bringForward(visit: Visit): void {
+    this.history.push(...this.history.splice(this.history.indexOf(visit), 1));
+    this.webviewPanel.reveal();
+    this.redraw('change');
+  }
+
+  /** Marks the page in an outage of its connection. After one, it reads again what could not be read. */
+  followHealth(connection: string): void {
+    for (const visit of this.history) {
+      if (visit.route.connection !== connection) continue;
+      if (!visit.outage) visit.kept.forgetFailures();
+      if (visit !== this.visit) continue;
+      if (visit.outage) this.postFrame();
+      else this.redraw('change');
+    }
+  }
+
+  /** Its pages move to the new id of a connection that has been renamed. */
+  followRenames(): void {
+    for (const visit of this.history) visit.route = currentRoute(this.home.engine, visit.route);
+    if (this.visit) this.label(this.visit);
   }
 
   /** A hidden panel is drawn when it is next seen. */
-  redraw(cause: Cause, readings?: Readings): void {
+  redraw(cause: Cause, options: DrawOptions = {}): void {
     if (!this.webviewPanel.visible && cause !== 'open') {
       if (this.missed !== 'refresh') this.missed = cause;
       return;
     }
     this.missed = undefined;
     const resume = () => this.visit && this.webviewPanel.visible && this.poller.start();
-    this.draw(cause, readings).then(resume, (error: unknown) =>
+    this.draw(cause, options).then(resume, (error: unknown) =>
       isKind(error, 'login', 'policy') ? this.poller.stop() : resume(),
     );
+    this.home.changed();
   }
 
   private async handle(intent: PanelIntent): Promise<void> {
@@ -133,12 +164,12 @@ export class Panel {
         this.post({ type: 'busy', busy: this.drawing !== undefined });
         return this.postFrame();
       case 'refresh':
-        return this.redraw('refresh');
+        return this.redraw('refresh', byUser);
       case 'cancel':
-        return this.drawing?.abort();
+        return this.drawing?.stop.abort();
       case 'back':
         if (this.history.length > 1) this.history.pop()?.dispose();
-        return this.redraw('change');
+        return this.redraw('change', byUser);
       case 'go':
         return this.home.follow(this, intent.route);
       case 'peek':
@@ -149,51 +180,60 @@ export class Panel {
       case 'act': {
         const { visit } = this;
         const before = visit?.route;
-        await this.shown?.buttons.press(intent, tablesOf(this.shown.view));
-        if (visit && visit === this.visit && visit.route === before) this.redraw('change');
+        const outcome = await this.shown?.drawn.buttons.press(intent, tablesOf(this.shown.view));
+        if (visit && visit === this.visit && visit.route === before) this.redraw(outcome === readAgain ? 'refresh' : 'change', byUser);
         return;
       }
       default:
-        return this.shown && takeFromView(this.shown.view, intent);
+        return this.shown && takeFromView(located(this.shown.view, this.shown.visit.route, this.shown.visit.profile), intent);
     }
   }
 
   /** Shows its own failure, and rejects with it too, so that polling backs off. */
-  private async draw(cause: Cause, readings?: Readings): Promise<void> {
+  private async draw(cause: Cause, { readings, ...options }: DrawOptions): Promise<void> {
     const { visit } = this;
     if (!visit) return;
-    this.drawing?.abort();
-    const drawing = (this.drawing = new AbortController());
+    const interactive = options.interactive ?? this.drawing?.interactive ?? false;
+    this.drawing?.stop.abort();
+    const drawing = (this.drawing = { stop: new AbortController(), interactive });
     const { page, route } = visit;
     const key = JSON.stringify([identityOf(page, route), route.tab]);
-    const drawn = visit.context(cause, drawing.signal, readings);
-    const blank = { ...page.heading(route), blocks: [] };
-    const present = (shown: Pick<Shown, 'view' | 'readAt'>) => {
-      this.shown = { ...shown, key, buttons: drawn.buttons, view: located(shown.view, route, visit.profile) };
+    const drawn = visit.begin(cause, { signal: drawing.stop.signal, interactive, readings });
+    const present = (shown: Shown, staleness?: unknown) => {
+      this.shown = { ...shown, visit, staleness };
       this.postFrame();
     };
+    const inPlace = (view: PageView) => present({ key, drawn, view, readAt: null });
     const waiting = setTimeout(() => {
       if (cause === 'poll' || this.drawing !== drawing) return;
       this.post({ type: 'busy', busy: true });
-      const reading = { type: 'state', icon: 'loading codicon-modifier-spin', title: 'Reading…' } as const;
-      if (this.shown?.key !== key) present({ view: { ...blank, blocks: [reading] }, readAt: null });
+      if (this.shown?.key !== key) inPlace(readingView(page, route));
     }, patienceMs);
     this.label(visit);
     try {
       const view = await page.render(drawn.context);
-      if (this.drawing === drawing) present({ view, readAt: view.readAt ?? drawn.oldest() });
+      if (this.drawing !== drawing) return;
+      const { lastRead } = visit;
+      // Figures are not replaced by the news that they could not be read again.
+      const failure = drawn.failure ?? visit.outage;
+      if (failure && lastRead.has(key) && (cause === 'poll' || cause === 'refresh')) throw failure;
+      const shown = { key, drawn, view, readAt: view.readAt ?? drawn.oldest };
+      if (drawn.failure) lastRead.delete(key);
+      else lastRead.set(key, shown);
+      present(shown);
     } catch (error) {
       if (this.drawing !== drawing) return;
-      // Stale data stays on screen, marked, if it cannot be refreshed. Data that is gone or no longer allowed does not.
-      if (this.shown?.key === key && this.shown.readAt !== null && !isKind(error, 'policy', 'not-found')) {
-        this.shown.staleness = toQueuescopeError(error).message;
-        this.postFrame();
-      } else present({ view: { ...blank, blocks: [failureBlock(error, drawn.context)] }, readAt: null });
+      const { lastRead } = visit;
+      // Data that is gone or no longer allowed does not stay on screen.
+      if (isKind(error, 'policy', 'not-found')) lastRead.clear();
+      const last = lastRead.get(key);
+      if (last) present(last, error);
+      else inPlace(failureView(page, error, drawn.context, [...lastRead.values()].at(-1)?.view));
       throw error;
     } finally {
       clearTimeout(waiting);
       // A button may use this caller much later.
-      drawn.context.caller.readings = undefined;
+      Object.assign(drawn.context.caller, { readings: undefined, interactive: true });
       if (this.drawing === drawing) {
         this.drawing = undefined;
         this.post({ type: 'busy', busy: false });
@@ -209,21 +249,19 @@ export class Panel {
   }
 
   private postFrame(): void {
-    if (!this.shown || !this.visit) return;
-    const { key, view, readAt, staleness } = this.shown;
-    const stale = staleness !== undefined;
-    const warning: Block[] = stale
-      ? [{ type: 'banner', tone: 'warning', text: `This is out of date. ${staleness}` }]
-      : [];
+    if (!this.shown) return;
+    const { key, visit, drawn, readAt, staleness } = this.shown;
+    const view = located(this.shown.view, visit.route, visit.profile);
+    const failure = readAt === null || drawn.failure ? undefined : (visit.outage ?? staleness);
+    const marks = failure === undefined ? [] : [staleBanner(failure, drawn.context)];
     const frame = {
       key,
       readAt,
-      route: this.visit.route,
-      view: shortened({ ...view, banners: [...warning, ...(view.banners ?? [])] }),
-      stale,
+      saved: toSaved(visit.page, visit.route, visit.state),
+      view: shortened({ ...view, banners: [...marks, ...(view.banners ?? [])] }),
       canGoBack: this.history.length > 1,
       zone: setting('timeZone'),
-      layouts: layoutsOn(this.home.engine.host.state, this.visit.page.id),
+      layouts: layoutsOn(this.home.engine.host.state, visit.page.id),
     };
     this.post({ type: 'frame', frame });
   }
@@ -233,14 +271,8 @@ export class Panel {
   }
 }
 
-/** Every page of a connection names it, and says whether it is production. */
-function located(view: PageView, route: Route, profile: ConnectionProfile | undefined): PageView {
-  if (!profile) return view;
-  const label = route.node === undefined ? profile.name : `${profile.name} (${route.node})`;
-  return {
-    ...view,
-    title: view.title || label,
-    crumbs: [...(route.page === 'broker' ? [] : [{ label, link: { page: 'broker' } }]), ...(view.crumbs ?? [])],
-    badges: [...(view.badges ?? []), ...profileBadges(profile)],
-  };
+/** A route may be older than a rename of its connection. */
+export function currentRoute({ renames }: Engine, route: Route): Route {
+  const connection = route.connection && renames.current(route.connection);
+  return connection === route.connection ? route : { ...route, connection };
 }

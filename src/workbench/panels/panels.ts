@@ -1,16 +1,21 @@
 import * as vscode from 'vscode';
+import { Emitter } from '../../base/emitter';
 import { notFound } from '../../base/errors';
 import type { Route } from '../../model/view/cells';
-import { routeSchema } from '../../model/panel/messages';
 import type { Engine } from '../../engine/engine';
 import { onSettingsChange } from '../settings';
 import { panelType, type Stubs } from '../../startup/stubs';
 import { webviewOptions } from './document';
 import type { Page, ActionProvider } from './page';
-import { Panel, type PanelHome, type ShowOptions } from './panel';
+import { currentRoute, Panel, type PanelHome, type ShowOptions } from './panel';
+import { fromSaved } from './savedPage';
+import { identityOf } from './visit';
 
 /** Opens pages. Features add their own pages, and actions for the pages of others. */
 export class Panels implements vscode.Disposable {
+  private readonly changed = new Emitter();
+  /** Fires when a page comes into sight, leaves it, or has news. */
+  readonly onDidChange = this.changed.event;
   private readonly pages = new Map<string, Page>();
   private readonly providers: ActionProvider[] = [];
   private readonly panels = new Set<Panel>();
@@ -22,7 +27,7 @@ export class Panels implements vscode.Disposable {
     this.home = {
       extension,
       engine,
-      providers: this.providers,
+      providers: this.providers, changed: () => this.changed.fire(),
       follow: (...link) => this.follow(...link),
       peek: (...link) => this.peek(...link),
     };
@@ -30,8 +35,15 @@ export class Panels implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       onSettingsChange(redrawAll),
       engine.preferences.onDidChange(redrawAll),
-      engine.registry.onDidChange(redrawAll),
-      engine.connections.onDidChange((connection) => this.refresh(connection)),
+      engine.registry.onDidChange(() => {
+        for (const panel of this.panels) panel.followRenames();
+        redrawAll();
+      }),
+      engine.connections.onDidChange((connection) => {
+        const profile = engine.registry.find(connection)?.profile;
+        if (profile && !engine.connections.needsLogin(profile)) this.refresh(connection);
+      }),
+      engine.connections.health.onDidChange((connection) => this.panels.forEach((panel) => panel.followHealth(connection))),
     );
   }
 
@@ -44,7 +56,8 @@ export class Panels implements vscode.Disposable {
   }
 
   /** Reveals the panel that shows this page, or opens one. */
-  open(route: Route, { beside = false, ...shown }: ShowOptions & { beside?: boolean } = {}): void {
+  open(given: Route, { beside = false, ...shown }: ShowOptions & { beside?: boolean } = {}): void {
+    const route = currentRoute(this.home.engine, given);
     const page = this.pageOf(route);
     const panels = [...this.panels];
     const reused = page.beside ? panels.find((panel) => panel.visit?.page === page) : undefined;
@@ -58,11 +71,32 @@ export class Panels implements vscode.Disposable {
     panel.show(page, route, { ...shown, replace: true });
   }
 
+  /** Brings a page back from wherever it is in a panel's history, or else opens it. */
+  reveal(route: Route): void {
+    const wanted = identityOf(this.pageOf(route), route);
+    for (const panel of this.panels) {
+      const visit = panel.history.findLast((each) => identityOf(each.page, each.route) === wanted);
+      if (visit) return panel.bringForward(visit);
+    }
+    this.open(route);
+  }
+
+  isOnScreen(given: Route): boolean {
+    const route = currentRoute(this.home.engine, given);
+    return [...this.panels].some((panel) => panel.webviewPanel.visible && panel.shows(this.pageOf(route), route));
+  }
+
+  /** Wherever a page is in a panel's history, with its state. */
+  visitsTo<State extends object>(page: Page<State>): { route: Route; state: State }[] {
+    const visits = [...this.panels].flatMap(({ history }) => history).filter((visit) => visit.page.id === page.id);
+    return visits.map(({ route, state }) => ({ route, state: state as State }));
+  }
+
   /** Reads the polling pages of a connection again, as after a write to it. */
   refresh(connection: string): void {
     for (const panel of this.panels) {
       const { visit } = panel;
-      if (visit?.route.connection === connection && visit.page.polls?.(visit.route)) panel.redraw('refresh');
+      if (visit?.route.connection === connection && visit.polls) panel.redraw('refresh');
     }
   }
 
@@ -93,16 +127,18 @@ export class Panels implements vscode.Disposable {
   }
 
   private restore(webviewPanel: vscode.WebviewPanel, state: unknown): void {
-    const route = routeSchema.safeParse(state).data;
-    const page = route && this.pages.get(route.page);
-    if (route && page) this.adopt(webviewPanel).show(page, route);
-    else webviewPanel.dispose();
+    const saved = fromSaved(state, this.pages);
+    if (!saved) return void webviewPanel.dispose();
+    this.adopt(webviewPanel).show(saved.page, currentRoute(this.home.engine, saved.route), { seed: saved.seed });
   }
 
   private adopt(webviewPanel: vscode.WebviewPanel): Panel {
     const panel = new Panel(webviewPanel, this.home);
     this.panels.add(panel);
-    webviewPanel.onDidDispose(() => this.panels.delete(panel));
+    webviewPanel.onDidDispose(() => {
+      this.panels.delete(panel);
+      this.changed.fire();
+    });
     return panel;
   }
 

@@ -32,12 +32,17 @@ const failureIcons: Partial<Record<ErrorKind, string>> = {
   cancelled: 'debug-stop',
 };
 
-export function failureBlock(failure: unknown, page: Drawing): Block {
-  const { kind, problem, nextStep } = toQueuescopeError(failure);
-  const icon = failureIcons[kind];
-  const actions = kind === 'login' ? [page.command({ label: 'Sign In', look: 'primary' }, 'signIn')] : [];
+/** Another try would get the same answer. */
+const lasting: ErrorKind[] = ['policy', 'not-found', 'unsupported', 'invalid-input'];
+
+/** `ways` are further buttons that lead on from it. */
+export function failureBlock(failure: unknown, page: Drawing, ways: Button[] = []): Block {
+  const error = toQueuescopeError(failure);
+  page.showsFailure(error);
+  const icon = failureIcons[error.kind];
+  const actions = [...(lasting.includes(error.kind) ? [] : [page.remedy(error)]), ...ways];
   const tone = icon ? undefined : 'error';
-  return { type: 'state', icon: icon ?? 'error', tone, title: problem, text: nextStep, actions };
+  return { type: 'state', icon: icon ?? 'error', tone, title: error.problem, text: error.nextStep, actions };
 }
 
 /** Draws one part of a page, and in its place the reason where it cannot be read. */
@@ -63,6 +68,8 @@ export interface TabOf {
   id: string;
   label: string;
   count?: number | null;
+  /** Its table is read apart from `count`, and gives the count while it is shown, so that the two agree. */
+  countsRows?: boolean;
   draw(): Promise<Block[]>;
 }
 
@@ -75,8 +82,11 @@ export async function tabbed(
   const present = list.filter((tab) => tab !== false);
   const shown = present.find(({ id }) => id === (page.route.tab ?? usual)) ?? present[0];
   const link = (tab: string): Route => ({ ...page.route, tab });
-  return {
-    tabs: present.map(({ id, label, count }) => ({ label, count, link: link(id), current: id === shown?.id })),
-    blocks: shown ? await attempt(page, () => shown.draw()) : [],
-  };
+  const blocks = shown ? await attempt(page, () => shown.draw()) : [];
+  const rows = shown?.countsRows ? blocks.find((block) => block.type === 'table')?.rows.length : undefined;
+  const tabs = present.map(({ id, label, count }) => {
+    const current = id === shown?.id;
+    return { label, count: current ? (rows ?? count) : count, link: link(id), current };
+  });
+  return { tabs, blocks };
 }

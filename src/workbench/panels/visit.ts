@@ -1,18 +1,43 @@
 import * as vscode from 'vscode';
 import type { Subscription } from '../../base/emitter';
-import { QueuescopeError, settle, unwrap, type Outcome } from '../../base/errors';
+import { QueuescopeError, unwrap } from '../../base/errors';
+import type { Button, PageView } from '../../model/panel/view';
+import { soundsLikeOutage } from '../../engine/connections/health';
 import type { Route } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
-import type { Readings } from '../../engine/host';
+import type { Caller } from '../../engine/host';
 import type { Scope } from '../../engine/reads/scope';
 import type { Snapshot } from '../../engine/reads/snapshots';
 import { refreshIntervalMs } from '../settings';
 import { nameOf } from '../commands/names';
+import { withCancellableProgress } from '../prompts/progress';
 import { Buttons, subjectOf } from './buttons';
-import type { ActionInput, Cause, Drawing, Page, PageContext, ActionProvider } from './page';
+import { KeptReads } from './kept';
+import type { ActionInput, Cause, Drawing, Page, PageContext, ActionProvider, Tracked } from './page';
 
 /** Switching tabs reuses data up to this age. */
 const recentMs = 3000;
+
+/** What a button's handler gives, to have its page read afresh. */
+export const readAgain = Symbol('read again');
+
+export interface Drawn {
+  context: PageContext<object>;
+  buttons: Buttons;
+  /** The time of the oldest reading that it used. */
+  oldest: number;
+  /** Set where the page itself says that the broker could not be reached. */
+  failure?: QueuescopeError;
+}
+
+/** A drawing with its result. `key` tells its page and tab. */
+export interface Shown {
+  key: string;
+  drawn: Drawn;
+  view: PageView;
+  /** `null` where it shows nothing that was read. */
+  readAt: number | null;
+}
 
 export function identityOf(page: Page, route: Route): string {
   const own = (page.identity ?? []).map((key) => route[key]);
@@ -22,7 +47,10 @@ export function identityOf(page: Page, route: Route): string {
 /** One page in a panel's history, with all that it remembers. */
 export class Visit {
   readonly state: object;
-  private readonly kept = new Map<string, { inputs: string; outcome: Outcome<unknown>; readAt: number }>();
+  readonly kept = new KeptReads();
+  private readonly readings = new Map<string, Shown>();
+  /** The connection as it was for `readings`, as JSON. */
+  private rules: string | undefined;
   private readonly following: Subscription | undefined;
 
   constructor(
@@ -41,25 +69,42 @@ export class Visit {
     return connection === undefined ? undefined : this.shared.engine.registry.find(connection)?.profile;
   }
 
+  get polls(): boolean {
+    return this.page.polls?.(this.route, this.state) ?? false;
+  }
+
   get intervalMs(): number {
-    return this.page.polls?.(this.route) ? refreshIntervalMs(this.profile) : 0;
+    return this.polls ? refreshIntervalMs(this.profile) : 0;
+  }
+
+  /** The broker whose health the page follows. */
+  get broker(): Scope | undefined {
+    const { connection, node } = this.route;
+    return connection === undefined || this.page.local ? undefined : { connection, node };
+  }
+
+  get outage(): QueuescopeError | undefined {
+    return this.broker && this.shared.engine.connections.health.outage(this.broker);
+  }
+
+  /** Each tab as it was last read whole, by its key. What was read under other access or masking rules is dropped. */
+  get lastRead(): Map<string, Shown> {
+    const rules = JSON.stringify(this.profile);
+    if (rules !== this.rules) this.readings.clear();
+    this.rules = rules;
+    return this.readings;
   }
 
   dispose(): void {
     this.following?.dispose();
   }
 
-  /** `oldest` gives the time of the oldest reading that the drawing used. */
-  context(
-    cause: Cause,
-    signal: AbortSignal,
-    readings?: Readings,
-  ): { context: PageContext<object>; buttons: Buttons; oldest(): number } {
+  begin(cause: Cause, caller: Caller): Drawn {
     const { engine, providers } = this.shared;
     const { route } = this;
     const buttons = new Buttons();
-    if (cause === 'refresh' || readings) this.kept.clear();
-    let oldest = Date.now();
+    if (cause === 'refresh' || caller.readings) this.kept.clear();
+    const remedies = new Map<boolean, Button>();
     let reading: Promise<Snapshot> | undefined;
 
     const buttonsOn = (slot?: unknown): Pick<Drawing, 'action' | 'command'> => {
@@ -85,7 +130,7 @@ export class Visit {
       route,
       cause,
       state: this.state,
-      caller: { signal, interactive: cause !== 'poll', readings },
+      caller,
       maxAgeMs: cause === 'refresh' ? 0 : cause === 'poll' ? this.intervalMs / 2 : recentMs,
       get scope(): Scope {
         if (route.connection === undefined) throw new QueuescopeError('internal', 'This page has no connection.');
@@ -101,30 +146,56 @@ export class Visit {
         const all = await Promise.all(providers.map(async (provide) => provide(slot, within)));
         return {
           actions: all.flatMap(({ actions }) => actions),
-          refusal: all.find(({ refusal }) => refusal)?.refusal,
+          // An outage refuses everything, and is said once, by the panel.
+          refusal: this.outage ? undefined : all.find(({ refusal }) => refusal)?.refusal,
           fates: all.find(({ fates }) => fates)?.fates,
           banners: all.flatMap(({ banners }) => banners ?? []),
         };
       },
       go: (target, seed) => this.panel.go(target, seed),
-      keep: async <T>(key: string, inputs: unknown, load: () => Promise<T>) => {
-        let entry = this.kept.get(key);
+      keep: async (key, inputs, load) => (await context.track(key, { inputs, signs: null }, load)).value,
+      track: async <T>(key: string, { inputs, signs, subject = 'Queue' }: Tracked, load: () => Promise<T>) => {
         // What was read under other access or masking rules must not stay on screen.
-        const wanted = JSON.stringify([inputs, route.connection && context.profile]);
-        if (entry?.inputs !== wanted || (!entry.outcome.ok && cause === 'open')) {
-          entry = { inputs: wanted, outcome: await settle(load()), readAt: Date.now() };
-          if (!signal.aborted) this.kept.set(key, entry);
-        }
-        if (entry.outcome.ok) oldest = Math.min(oldest, entry.readAt);
-        return unwrap(entry.outcome) as T;
+        const wanted = { inputs: [inputs, route.connection && context.profile], signs, renew: cause === 'open' };
+        const { outcome, readAt, hasChanged } = await this.kept.get(key, wanted, load, caller.signal);
+        if (outcome.ok) drawn.oldest = Math.min(drawn.oldest, readAt);
+        else context.showsFailure(outcome.error);
+        const look = { label: `${subject} has changed: read again`, key: `reread ${key}`, icon: 'refresh' };
+        const reread = hasChanged ? [context.action(look, () => this.kept.forget(key))] : [];
+        return { value: unwrap(outcome) as T, reread };
+      },
+      remedy: ({ kind }) => {
+        const needsLogin = kind === 'login';
+        const button =
+          remedies.get(needsLogin) ??
+          (needsLogin
+            ? context.command({ label: 'Sign In', look: 'primary' }, 'signIn')
+            : context.action({ label: 'Try Again' }, () => this.tryAgain()));
+        remedies.set(needsLogin, button);
+        return button;
+      },
+      showsFailure: (error) => {
+        if (soundsLikeOutage(error) || error.kind === 'login' || this.outage) drawn.failure ??= error;
       },
       snapshot: async () => {
         reading ??= engine.reads.snapshots.read(context.scope, context.caller, context.maxAgeMs);
         const snapshot = await reading;
-        oldest = Math.min(oldest, snapshot.readAt);
+        drawn.oldest = Math.min(drawn.oldest, snapshot.readAt);
         return snapshot;
       },
     };
-    return { context, buttons, oldest: () => oldest };
+    const drawn: Drawn = { context, buttons, oldest: Date.now() };
+    return drawn;
+  }
+
+  /** The broker is asked first, so that a page loses nothing that it holds while that is still away. */
+  private async tryAgain(): Promise<typeof readAgain> {
+    const { broker } = this;
+    if (broker) {
+      await withCancellableProgress('Asking the broker', (signal) =>
+        this.shared.engine.reads.stats.offer(broker, { signal, interactive: true }),
+      );
+    }
+    return readAgain;
   }
 }

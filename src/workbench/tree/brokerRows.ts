@@ -34,15 +34,18 @@ function policyMarks(profile: ConnectionProfile): Badge[] {
   return [...(policy === 'disabled' ? [disabled] : []), ...profileBadges(profile)];
 }
 
-/** A tree row is one short line, so the cause and the next step get one each. */
-function failureRows(parent: Row, error: QueuescopeError): Row[] {
+/** A tree row is one short line, so the cause and the next step get one each. Above stale figures, one row is enough. */
+function failureRows(parent: Row, error: QueuescopeError, isStale = false): Row[] {
   const details = [error.message];
   if (error.kind === 'login')
     return [noticeRow(parent, 'login', { label: 'Sign in…', icon: 'key', details, opens: 'signIn' })];
+  const again = noticeRow(parent, 'again', { label: 'Try Again', icon: 'refresh', summary: isStale ? error.problem : undefined, details, opens: 'refresh' });
+  if (isStale) return [again];
   const look = { details, opens: { page: 'broker' } };
   return [
     noticeRow(parent, 'problem', { label: error.problem, icon: 'error', ...look }),
     ...(error.nextStep ? [noticeRow(parent, 'next', { label: error.nextStep, icon: 'lightbulb', ...look })] : []),
+    ...(error.kind === 'policy' ? [] : [again]),
   ];
 }
 
@@ -59,7 +62,7 @@ function contents(parent: Row, { engine, filter }: TreeSource): Row[] {
     favourites: engine.preferences.favourites(scope.connection),
   };
   const current = new Row(parent.id, { ...parent.subject, snapshot }, parent.look);
-  return [...(error ? failureRows(parent, error) : []), ...(snapshot ? groupRows(current, snapshot, arrangement) : [])];
+  return [...(error ? failureRows(parent, error, snapshot !== undefined) : []), ...(snapshot ? groupRows(current, snapshot, arrangement) : [])];
 }
 
 function productLine({ snapshot }: SnapshotState): string[] {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
 import { hasEnded, type Job, type JobReport } from '../../model/job';
+import type { Route } from '../../model/view/cells';
 import type { Caller } from '../../engine/host';
 import type { ActionName } from '../../engine/manifest';
 import type { Action } from '../../engine/writes/action';
@@ -111,12 +112,16 @@ export class Writing implements vscode.Disposable {
 
 export const sharedWriting: Shared<Writing> = (workbench) => new Writing(workbench, workbench.get(sharedJobWatch));
 
+export function jobRoute({ id, connectionId, node }: Job): Route {
+  return { page: 'job', job: id, connection: connectionId, node: node ?? undefined };
+}
+
 /**
  * Beside the page that started it, but never in a third column. It takes the focus, which a modal leaves nowhere,
  * unless the user is likely to go on typing where they are.
  */
-export function openJob(panels: Workbench['panels'], { id, connectionId, node }: Job, { focus = true } = {}): void {
-  const route = { page: 'job', job: id, connection: connectionId, node: node ?? undefined };
+export function openJob(panels: Workbench['panels'], job: Job, { focus = true } = {}): void {
+  const route = jobRoute(job);
   const beside = vscode.window.tabGroups.activeTabGroup.viewColumn === vscode.ViewColumn.One;
   if (beside) panels.open(route, { beside });
   if (focus || !beside) panels.open(route);

@@ -6,6 +6,7 @@ import type { Drawing, Page } from '../../../workbench/panels/page';
 import { destinationOf } from '../../../workbench/panels/links';
 import { diagnosisService } from '../diagnosis';
 import { findingEvidence, type FindingEvidence } from '../findingEvidence';
+import { signsOf } from './signs';
 
 const verdicts = {
   healthy: { tone: 'good', icon: 'pass' },
@@ -44,7 +45,8 @@ async function examine({ engine, scope, caller }: Drawing, target: DiagnosisTarg
   const findings = [];
   for (const finding of report.findings)
     findings.push({ ...finding, ...(await findingEvidence(engine.reads, scope, finding, caller)) });
-  return { ...report, findings };
+  const snapshot = await engine.reads.snapshots.read(scope, caller, Infinity);
+  return { ...report, findings, signs: signsOf(snapshot, target, findings) };
 }
 
 export const diagnosisPage: Page<{ revision: number }> = {
@@ -60,6 +62,9 @@ export const diagnosisPage: Page<{ revision: number }> = {
     // It may scan a queue for a consumer's selector, so a poll does not repeat it.
     if (page.cause === 'open') page.state.revision++;
     const report = await page.keep('report', [target, page.state.revision], () => examine(page, target));
+    const hasChanged = signsOf(await page.snapshot(), target, report.findings) !== report.signs;
+    const again = { label: 'Figures have changed: diagnose again', icon: 'refresh' };
+    const actions = hasChanged ? [page.action(again, () => page.state.revision++)] : [];
     const items = await Promise.all(report.findings.map((finding) => itemOf(page, finding)));
     const [problems, notes] = [items.filter(({ tone }) => tone), items.filter(({ tone }) => !tone)];
     const look = report.healthy ? verdicts.healthy : problems.length > 0 ? verdicts.unwell : verdicts.unsure;
@@ -74,6 +79,6 @@ export const diagnosisPage: Page<{ revision: number }> = {
       blocks.push({ type: 'list', title: 'What could not be checked', items: unchecked });
     }
     const link = queue === undefined ? { page: 'address', address } : { page: 'queue', queue, tab: 'overview' };
-    return { kind: 'Diagnosis', title: queue ?? address, crumbs: [{ label: queue ?? address, link }], blocks };
+    return { kind: 'Diagnosis', title: queue ?? address, crumbs: [{ label: queue ?? address, link }], actions, blocks };
   },
 };

@@ -97,7 +97,7 @@ export function addJobCommands(
   const onMissed = (job: Job) => void askAboutMissed(job).catch(showError);
   // The schedule may have found missed jobs before these screens started listening.
   schedule.missedJobs().then(
-    (missed) => missed.filter((job) => !hasEnded(job) && engine.registry.find(job.connectionId)).forEach(onMissed),
+    (missed) => missed.filter((job) => !hasEnded(job)).forEach(onMissed),
     () => undefined,
   );
   return schedule.onDidMiss(onMissed);

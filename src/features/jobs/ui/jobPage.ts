@@ -85,6 +85,7 @@ export function jobPage(writing: Writing, watch: JobWatch, offers: JobOffers): P
     id: 'job',
     identity: ['job'],
     beside: true,
+    local: true,
     heading: () => ({ kind: 'Job', title: 'Job' }),
     initialState: () => ({ text: '', offset: 0 }),
     follow: ({ route }, redraw) => watch.follow(route.job ?? '', redraw),

@@ -6,6 +6,7 @@ import { copiesPage } from './copiesPage';
 import { addCopyCommands } from './copyCommands';
 import { addJobCommands } from './jobCommands';
 import { jobsPage } from './jobLists';
+import { tellOfJobs } from './jobNews';
 import { JobOffers } from './jobOffers';
 import { jobPage } from './jobPage';
 import { JobsView } from './jobsView';
@@ -23,6 +24,7 @@ export function register(workbench: Workbench): vscode.Disposable {
   return vscode.Disposable.from(
     new JobsView(watch, writes, offers, workbench.stubs),
     addJobCommands(workbench, writing, watch, offers),
+    tellOfJobs(workbench, watch),
     watchPauses(workbench, writing, watch),
   );
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
@@ -15,12 +16,16 @@ async function* records<Record>(folder: string, file: string): AsyncGenerator<Pa
   }
 }
 
-/** One that this window could run at its time, that may have been cut off, or that has left a queue paused or enabled. */
+/**
+ * One that this window could run at its time, that may have been cut off, that went wrong with nobody told, or that has
+ * left a queue paused or enabled.
+ */
 async function hasOpenJob(window: IdleWindow): Promise<boolean> {
   for await (const { job } of records<{ job: Job }>(join(window.storage, 'jobs'), 'job.json')) {
     if (job?.status === 'scheduled') {
       if (window.mayHave(job.connectionId)) return true;
     } else if (job?.status === 'running' || job?.paused?.length || job?.enabled?.length) return true;
+    else if (job?.id && job.status !== 'completed' && existsSync(join(window.storage, 'jobs', job.id, 'untold'))) return true;
   }
   return false;
 }

@@ -94,6 +94,8 @@ async function results(page: Drawing, session: SearchSession, search: Search, id
 export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState> => ({
   id: 'search',
   heading: () => heading,
+  // Until there are results, it lists the queues.
+  polls: (_, { session }) => !session.search,
   initialState: () => ({ session: new SearchSession() }),
 
   follow({ state: { session }, engine }, redraw) {

@@ -21,10 +21,13 @@ async function sizesOf(page: Drawing, queues: readonly Queue[]): Promise<Map<str
 
 /** The queues to choose from, deepest first, before there are results to show. */
 export async function queueTable(page: Drawing, session: SearchSession): Promise<Block[]> {
-  const { queues, sizes } = await page.keep('queues', null, async () => {
-    const all = listed((await page.snapshot()).queues).sort((a, b) => (b.messageCount ?? 0) - (a.messageCount ?? 0));
+  const now = listed((await page.snapshot()).queues);
+  const signs = now.map(({ name, messageCount, consumerCount }) => [name, messageCount, consumerCount]);
+  const { value, reread } = await page.track('queues', { subject: 'List', signs }, async () => {
+    const all = now.toSorted((a, b) => (b.messageCount ?? 0) - (a.messageCount ?? 0));
     return { queues: all, sizes: await sizesOf(page, all) };
   });
+  const { queues, sizes } = value;
   const { profile } = page;
   const sizeOf = (queue: Queue) => (queue.messageCount === 0 ? 0 : (sizes.get(queueId(queue)) ?? null));
   const columns: ColumnOf<Queue>[] = [
@@ -52,6 +55,7 @@ export async function queueTable(page: Drawing, session: SearchSession): Promise
       id: 'Queues',
       ...gridOf(columns, queues, queueId),
       empty: 'This broker has no queues.',
+      actions: reread,
       open: page.action({ label: 'Use This Queue' }, choose),
       selectionActions: [page.action({ label: 'Use These Queues' }, choose)],
     },

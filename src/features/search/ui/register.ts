@@ -5,7 +5,9 @@ import type { Search } from '../search';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Workbench } from '../../../workbench/workbench';
 import { sharedWriting } from '../../../workbench/writes/writing';
-import { draftFromArguments } from './draft';
+import { plural } from '../../../base/text';
+import { sharedOutOfSight, type Activity } from '../../../workbench/outOfSight';
+import { draftFromArguments, queuesText } from './draft';
 import { exportPresentation } from './exportCommand';
 import { offerSearch } from './offers';
 import { searchPage } from './page';
@@ -14,9 +16,21 @@ import { searchPage } from './page';
 const optionKeys = ['queues', 'mode', 'fields', 'maxScanned', 'maxResults', 'allHeld'];
 const criteriaKeys = Object.keys(searchCommand.arguments).filter((key) => !optionKeys.includes(key));
 
+function runningSearches({ panels }: Workbench, page: ReturnType<typeof searchPage>): Activity[] {
+  return panels.visitsTo(page).flatMap(({ route, state: { session } }): Activity[] => {
+    if (session.search?.status !== 'running') return [];
+    const { request, results } = session.search;
+    const text = `Searching ${queuesText(request.queues) || 'every queue'}`;
+    const progress = plural(results.hits.length, 'match', 'matches');
+    return [{ nouns: ['search', 'searches'], icon: 'search', text, progress, route }];
+  });
+}
+
 export function register(workbench: Workbench): void {
   const { commands, panels, tree, engine } = workbench;
-  panels.addPages(searchPage(workbench.get(sharedWriting)));
+  const page = searchPage(workbench.get(sharedWriting));
+  panels.addPages(page);
+  workbench.get(sharedOutOfSight).add(() => runningSearches(workbench, page));
   panels.addActions(offerSearch);
   commands.present('export', exportPresentation());
 

@@ -13,6 +13,7 @@ export function tailMessagePage(tabs: BodyTabs): Page {
     id: 'tailMessage',
     identity: ['address', 'ref'],
     beside: true,
+    local: true,
     heading: (route) => ({ kind: 'Message', title: `Message to ${route.address}` }),
     initialState: () => ({}),
 

@@ -4,6 +4,9 @@ import { tailMessagePage } from './messagePage';
 import { tailPage } from './tailPage';
 import { tailService } from '../tails';
 import type { ActionProvider } from '../../../workbench/panels/page';
+import { publicScope } from '../../../engine/reads/scope';
+import { sharedOutOfSight, type Activity } from '../../../workbench/outOfSight';
+import type { Tail } from '../tail';
 import { sharedBodyTabs } from '../../bodies/ui';
 
 const startedSchema = z.object({ address: z.string(), routingType: z.string() });
@@ -20,12 +23,19 @@ const offerTail: ActionProvider = async (slot, page) => {
   return { actions: [page.command({ ...look, ...place }, 'startTail', { address, routingType })] };
 };
 
+function activityOf({ scope, plan: { address } }: Tail): Activity {
+  const route = { ...publicScope(scope), page: 'tail', address };
+  return { nouns: ['tail', 'tails'], icon: 'broadcast', text: `Tailing ${address}`, route };
+}
+
 export function register(workbench: Workbench): void {
   const { engine, panels, commands, tree } = workbench;
   panels.addPages(tailPage(), tailMessagePage(workbench.get(sharedBodyTabs)));
   panels.addActions(offerTail);
+  const tails = engine.get(tailService);
+  workbench.get(sharedOutOfSight).add(() => tails.running().map(activityOf), tails.onDidChange);
   tree.addContext(({ kind, scope }) =>
-    (kind === 'queue' || kind === 'address') && engine.get(tailService).offeredOn(scope) ? ['tailable'] : [],
+    (kind === 'queue' || kind === 'address') && tails.offeredOn(scope) ? ['tailable'] : [],
   );
   commands.present('startTail', {
     ask: (call) => (call.args.queue === undefined ? call.address('address', 'Tail which address?') : call.scope()),

@@ -137,6 +137,7 @@ export function tailPage(): Page<TailState> {
   return {
     id: 'tail',
     identity: ['address'],
+    local: true,
     heading: (route) => ({ kind: 'Live tail', title: `Tail of ${route.address}` }),
     // Arrivals redraw it. A poll asks only what the broker has dropped.
     polls: () => true,

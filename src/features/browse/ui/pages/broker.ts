@@ -4,7 +4,7 @@ import { filtered, type List, type Listed } from '../../../../model/view/section
 import { troubleIn } from '../../../../model/view/containers';
 import { producerList } from '../../../../model/view/lists';
 import { gapBanners } from '../../../../model/view/overviews';
-import type { Block } from '../../../../model/panel/view';
+import type { Block, Button } from '../../../../model/panel/view';
 import type { Gap } from '../../../../model/coverage';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import { setting } from '../../../../workbench/settings';
@@ -17,7 +17,7 @@ import { drawSections, readsOf, tableOf } from './sections';
 function listTab<Kind extends keyof Listed>(
   page: Drawing,
   list: List<Kind>,
-  items: Outcome<Listed[Kind][]> | (() => Promise<Listed[Kind][]>),
+  items: Outcome<Listed[Kind][]> | (() => Promise<{ value: Listed[Kind][]; reread?: Button[] }>),
   gaps: readonly Gap[] = [],
   emptyWithGaps = 'This list is unavailable.',
 ): TabOf {
@@ -27,10 +27,10 @@ function listTab<Kind extends keyof Listed>(
     id: list.id,
     label: list.title,
     count: !unread && items.ok && gaps.length === 0 ? items.value.length : null,
-    draw: async () => [
-      ...gapBanners(gaps),
-      await tableOf(page, { list, items: unread ? await items() : items, empty }),
-    ],
+    draw: async () => {
+      const { value, reread } = unread ? await items() : { value: items, reread: undefined };
+      return [...gapBanners(gaps), { ...(await tableOf(page, { list, items: value, empty })), actions: reread }];
+    },
   };
 }
 
@@ -59,16 +59,17 @@ export const brokerPage: Page = {
     const { scope, caller } = page;
     const snapshot = await page.snapshot();
     const { has, identity, layout, gaps } = snapshot;
-    // A list that costs a request for each queue is read when it is opened, and not again until Refresh.
+    // A list that costs a request for each queue is read when it is opened, and a poll only tells that it has changed.
+    const tracked = () => ({ subject: 'List', signs: snapshot.queues.map(({ consumerCount }) => consumerCount) });
     const consumers = has.consumerList
       ? snapshot.consumers
-      : () => page.keep('consumers', null, () => stats.consumers(scope, undefined, caller));
+      : () => page.track('consumers', tracked(), () => stats.consumers(scope, undefined, caller));
     const overview = async () => drawSections(page, await layout.overviews.broker(readsOf(page)));
     const content = await tabbed(page, [
       { id: 'overview', label: 'Overview', draw: overview },
       ...layout.lists.flatMap((list) => tabsOf(page, list, snapshot)),
       listTab(page, layout.consumers, consumers, gaps, 'None could be listed.'),
-      has.producers && { ...listTab(page, producerList, () => stats.producers(scope, caller)), count: undefined },
+      has.producers && { ...listTab(page, producerList, async () => ({ value: await stats.producers(scope, caller) })), count: undefined },
       ...snapshot.listings.map(({ id, title, empty }) => ({
         id,
         label: title,

@@ -69,21 +69,26 @@ function heldTable<T extends { row: ShownRow }>(
   };
 }
 
-/** Names a consumer by its client too, where the broker tells that. */
-async function consumerLinks(page: Context, queue: Queue): Promise<(id: string | null) => Cell> {
+/** The consumers that are attached now. A link names one by its client too, where the broker tells that. */
+async function consumersOf(page: Context, queue: Queue) {
   const consumers = known(await settle(page.engine.reads.stats.consumers(page.scope, queue.name, page.caller)));
   const clients = new Map(consumers.map(({ id, clientId, remoteAddress }) => [id, clientId ?? remoteAddress]));
-  return (id) => {
+  const consumerLink = (id: string | null): Cell => {
     if (id === null) return null;
     const client = clients.get(id);
     return { value: client ? `${id} (${client})` : id, link: { page: 'queue', queue: queue.name, tab: 'consumers' } };
   };
+  return { attached: [...clients.keys()].sort(), consumerLink };
 }
+
+/** A count stays the same when one comes as another goes, which `more` shows. An empty list is the same whatever passes. */
+const signsOf = (count: number | null, ...more: unknown[]) => (count === 0 ? [] : [count, ...more]);
 
 export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]> {
   const warning = warnIfHuge(page, 'scheduled messages', queue.scheduledCount);
   if (warning) return warning;
-  const all = await page.keep('scheduled', null, () =>
+  const signs = signsOf(queue.scheduledCount, queue.added);
+  const { value: all, reread } = await page.track('scheduled', { signs }, () =>
     page.engine.reads.messages.scheduled(page.scope, queue.name, page.caller),
   );
   const rows = all.slice(0, 100).map(({ row }) => row);
@@ -101,7 +106,7 @@ export async function scheduledTab(page: Context, queue: Queue): Promise<Block[]
       ...heldTable(page, queue, 'scheduled', all, { label: 'Scheduled for', format: 'instant', cell: dueCell }),
       id: 'Scheduled messages',
       empty: 'Nothing is scheduled.',
-      actions: all.length > 0 ? matching.actions : [],
+      actions: [...reread, ...(all.length > 0 ? matching.actions : [])],
       rowActions: picked.actions.map((action) => ({ ...action, look: action.destructive ? 'menu' : 'icon' })),
       selectionActions: picked.actions,
     },
@@ -126,14 +131,16 @@ function closeOffers(page: Context, queue: Queue, held: readonly { consumer: str
 export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]> {
   const warning = warnIfHuge(page, 'messages in flight', queue.deliveringCount);
   if (warning) return warning;
-  const all = await page.keep('in-flight', null, () =>
+  const { attached, consumerLink } = await consumersOf(page, queue);
+  const signs = signsOf(queue.deliveringCount, queue.acknowledged, queue.killed, attached);
+  const { value: all, reread } = await page.track('in-flight', { signs }, () =>
     page.engine.reads.messages.inFlight(page.scope, queue.name, page.caller),
   );
-  const consumerLink = await consumerLinks(page, queue);
   const holder = ({ consumer, session }: (typeof all)[number]): Cell =>
     consumerLink(consumer) ??
     (session === null ? null : { value: `Session ${session}`, hint: 'It is in a transaction that has not ended.' });
-  const closing = await closeOffers(page, queue, all);
+  const stillHeld = reread.length === 0 ? all : all.filter(({ consumer }) => attached.includes(consumer ?? ''));
+  const closing = await closeOffers(page, queue, stillHeld);
   return [
     note(
       'Each stays with its consumer until that acknowledges it or leaves. Closing the consumer returns them to the queue.',
@@ -142,7 +149,7 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
     {
       ...heldTable(page, queue, 'in-flight', all, { label: 'Consumer', width: 24, cell: holder }),
       id: 'Messages in flight',
-      actions: closing.flatMap(({ actions }) => actions),
+      actions: [...reread, ...closing.flatMap(({ actions }) => actions)],
       empty: 'No consumer owes this queue an acknowledgement.',
     },
   ];
@@ -150,11 +157,12 @@ export async function inFlightTab(page: Context, queue: Queue): Promise<Block[]>
 
 export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
   const { stats, messages } = page.engine.reads;
-  const [detail] = await page.keep('group count', null, () => stats.queueDetails(page.scope, [queue], page.caller));
+  const [detail] = await stats.queueDetails(page.scope, [queue], page.caller);
   const warning = warnIfHuge(page, 'message groups', detail?.groupCount ?? null);
   if (warning) return warning;
-  const groups = await page.keep('groups', null, () => messages.groups(page.scope, queue.name, page.caller));
-  const consumerLink = await consumerLinks(page, queue);
+  const { attached, consumerLink } = await consumersOf(page, queue);
+  const signs = signsOf(detail?.groupCount ?? null, attached);
+  const { value: groups, reread } = await page.track('groups', { signs }, () => messages.groups(page.scope, queue.name, page.caller));
   const columns: ColumnOf<MessageGroup>[] = [
     { label: 'Group', cell: ({ group }) => group, width: 20 },
     { label: 'Consumer', width: 24, cell: ({ consumer }) => consumerLink(consumer) },
@@ -174,7 +182,7 @@ export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
       type: 'table',
       id: 'Message groups',
       empty: 'No group is pinned to a consumer.',
-      actions: every.actions,
+      actions: [...reread, ...every.actions],
       rowActions: one.actions,
       ...gridOf(columns, sorted, ({ group }) => group),
     },

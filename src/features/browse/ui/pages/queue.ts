@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { allows } from '../../../../model/connection/access';
 import { queueId } from '../../../../model/queueScope';
 import type { Queue } from '../../../../model/topology';
@@ -55,6 +56,7 @@ export const queuePage: Page<QueuePageState> = {
   identity: ['queue'],
   heading: (route) => ({ kind: 'Queue', title: route.queue ?? '' }),
   polls: () => true,
+  saved: z.object({ selector: z.string() }),
   initialState: () => ({ selector: '', offset: 0, revision: 0, fetchAnyway: new Set() }),
 
   async render(page) {
@@ -92,7 +94,7 @@ export const queuePage: Page<QueuePageState> = {
       has.scheduled && isQueue && tab('scheduled', 'Scheduled', () => scheduledTab(page, queue), queue.scheduledCount),
       has.inFlight && tab('in-flight', 'In flight', () => inFlightTab(page, queue), queue.deliveringCount),
       has.groups && isQueue && tab('groups', 'Groups', () => groupsTab(page, queue)),
-      tab('consumers', layout.consumers.title, consumers, queue.consumerCount),
+      { ...tab('consumers', layout.consumers.title, consumers, queue.consumerCount), countsRows: true },
       ...queueListings.filter((listing) => listing.appliesTo(queue)).map(listingTab),
       has.history && tab('counters', 'Counters', () => countersTab(page, queue)),
     ];
