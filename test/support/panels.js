@@ -32,11 +32,11 @@ function driven(panel) {
   });
 }
 
-export async function panelsFor({ engine, scope }) {
+export async function panelsFor(product) {
   const load = (path) => import(`../../src/${path}.ts`);
   const { Panels } = await load('workbench/panels/panels');
   const stubs = {};
-  const panels = new Panels('extension', engine, stubs);
+  const panels = new Panels('extension', product.engine, stubs);
   panels.addPages(
     (await load('features/browse/ui/pages/queue')).queuePage,
     (await load('features/browse/ui/pages/broker')).brokerPage,
@@ -47,7 +47,7 @@ export async function panelsFor({ engine, scope }) {
   return {
     notices,
     open(route, seed) {
-      panels.open({ ...scope, ...route }, { seed });
+      panels.open({ ...product.scope, ...route }, { seed });
       return driven(opened.at(-1));
     },
     /** As the editor does after a reload, with a frame's `saved`. */

@@ -123,6 +123,11 @@ export class Workbench {
     return text;
   }
 
+  /** The locator of a status bar item, by its text. */
+  status(text) {
+    return this.page.locator('.statusbar-item', { hasText: text });
+  }
+
   /** The Frame of a webview on screen: the leftmost, or `index` (-1 is the rightmost). With `selector`, one that has it. */
   webview({ index = 0, selector = 'body' } = {}) {
     return eventually(async () => {

@@ -32,10 +32,14 @@ describe('what a panel shows', () => {
     const queue = await broker.newQueue('away');
     await broker.send(queue, numbered(3));
     // Nothing here would read the broker again within the test by itself.
-    const { product, screens } = await window(shop({ managementUrl: proxy.url(broker.managementUrl), refreshSeconds: 600 }));
+    const { product, screens } = await window(
+      shop({ managementUrl: proxy.url(broker.managementUrl), refreshSeconds: 600 }),
+    );
     await product.run('watch', { queue, condition: 'depth' });
     const alerts = () => product.engine.get(watchService).alerts();
-    const pages = [{ page: 'queue', queue, tab: 'messages' }, { page: 'diagnosis', queue }, { page: 'broker' }].map((route) => screens.open(route));
+    const pages = [{ page: 'queue', queue, tab: 'messages' }, { page: 'diagnosis', queue }, { page: 'broker' }].map(
+      (route) => screens.open(route),
+    );
     const [list, , overview] = pages;
     for (const page of pages) await page.shows(() => assert.ok(page.frame.readAt));
     const blocks = pages.map(({ frame }) => frame.view.blocks);
@@ -75,13 +79,17 @@ describe('what a panel shows', () => {
     await broker.send(later, numbered(1, delayed));
     await broker.send(held, numbered(1));
     await broker.send(grouped, numbered(1, { group_id: 'a' }));
-    const consumers = [await broker.hold(held), await broker.hold(grouped)];
-    for (const queue of [held, grouped]) await eventually(async () => assert.equal((await broker.counts(queue)).delivering, 1));
-    const tabs = [[later, 'scheduled'], [held, 'in-flight'], [grouped, 'groups']].map(([queue, tab]) => screens.open({ page: 'queue', queue, tab }));
+    const consumers = [await broker.hold(held, 1), await broker.hold(grouped, 1)];
+    const tabs = [
+      [later, 'scheduled'],
+      [held, 'in-flight'],
+      [grouped, 'groups'],
+    ].map(([queue, tab]) => screens.open({ page: 'queue', queue, tab }));
     const diagnosis = screens.open({ page: 'diagnosis', queue: held });
     const marks = (view) => labelsIn(view).filter((label) => /changed/.test(label));
     const closes = (view) => labelsIn(view).filter((label) => /^Close Consumer/.test(label)).length;
-    for (const page of tabs) await page.shows((view) => assert.deepEqual([tableIn(view).rows.length, marks(view)], [1, []]));
+    for (const page of tabs)
+      await page.shows((view) => assert.deepEqual([tableIn(view).rows.length, marks(view)], [1, []]));
     await diagnosis.shows((view) => assert.deepEqual([view.blocks[0].type, marks(view)], ['outcome', []]));
     assert.equal(closes(tabs[1].frame.view), 1);
 

@@ -70,6 +70,14 @@ describe('the live tail', () => {
     await press(tail, 'Start Again');
     await shows(tail, /Waiting for messages/);
 
+    assert.equal(await editor.status('Tailing').count(), 0);
+    await tail.locator('.crumbs').getByText(address).click();
+    await editor.status(`Tailing ${address}`).waitFor();
+    await editor.screenshot('tail out of sight');
+    await editor.status('Tailing').click();
+    await shows(tail, /Waiting for messages/);
+    await editor.status('Tailing').waitFor({ state: 'hidden' });
+
     assert.equal((await tailAddresses()).length, 1);
     await editor.closeEditors();
     await eventually(async () => assert.deepEqual(await tailAddresses(), []));

@@ -155,6 +155,17 @@ describe('the tree and the pages that it opens', () => {
     await editor.screenshot('watch');
     await editor.page.locator('.statusbar-item', { hasText: 'q.a on shop' }).click();
     await shows(await pageTitled(editor, 'q.a'), /q\.a has no consumer/);
+    for (const [connection, name] of [
+      ['shop', 'store'],
+      ['store', 'shop'],
+    ]) {
+      const editing = editor.command('queuescope.editConnection', { connection });
+      await editor.pick(/^Name$/);
+      await editor.input('A name for', name);
+      await editing;
+      await editor.status(`q.a on ${name}`).waitFor();
+      await editor.row(/^q\.a,.*watched/).waitFor();
+    }
     await editor.palette('Queuescope: Stop Watching…');
     await editor.pick('q.a');
     await editor.page.locator('.statusbar-item', { hasText: 'q.a on shop' }).waitFor({ state: 'hidden' });
@@ -173,16 +184,22 @@ describe('the tree and the pages that it opens', () => {
     await editor.openView();
   });
 
-  it('marks stats as stale while the broker is down, and recovers', async () => {
+  it('marks the tree and each page once while the broker is down, and all recover by themselves', async () => {
+    await editor.command('queuescope.diagnose', { connection: 'shop', queue: 'q.c' });
+    const diagnosis = await pageTitled(editor, 'q.c');
+    await editor.command('workbench.action.newGroupRight');
     await editor.command('queuescope.openQueue', { connection: 'shop', queue: 'q.b', tab: 'overview' });
-    const page = await pageTitled(editor, 'q.b');
+    const pages = [diagnosis, await pageTitled(editor, 'q.b')];
+    const mark = (page) => page.getByText('This is out of date');
     await broker.kill();
     await editor.row(/^shop, stale since/).waitFor();
-    await shows(page, /This is out of date/, /55/);
+    await editor.row(/^Try Again/).waitFor();
+    for (const page of pages) await mark(page).waitFor();
+    await shows(pages[1], /55/, /Try Again/);
     await editor.screenshot('stale');
     await broker.restart();
-    await editor.command('queuescope.refresh');
     await editor.row(/^shop$/).waitFor();
+    for (const page of pages) await mark(page).waitFor({ state: 'detached' });
   });
 
   it('dials production only once its row is opened, and asks for its password then', async () => {
