@@ -39,8 +39,7 @@ export function artemisMatrix(version, start = () => startBroker({ version, dist
 
     jmsSuite({
       title: 'its one port',
-      // On 2.28 the OpenWire client now and then loses its connection as it consumes.
-      clients: version === '2.28' ? ['core', 'qpid'] : ['core', 'openwire', 'qpid'],
+      clients: ['core', 'openwire', 'qpid'],
       start: () => broker,
       urls: ({ brokerUrl }) => ({ brokerUrl, amqpUrl: undefined }),
       queues: failingQueue,
@@ -49,7 +48,7 @@ export function artemisMatrix(version, start = () => startBroker({ version, dist
         // 2.19 lists an AMQP message by converting it, and cannot convert a stream that holds bytes.
         qpid: isOldest ? /stream/ : undefined,
         // Before 2.29 the broker cuts it as it takes it in.
-        openwire: isOldest ? /compressed object/ : undefined,
+        openwire: isOldest || version === '2.28' ? /compressed object/ : undefined,
       },
     });
 

@@ -1,5 +1,9 @@
 /** What differs between the releases of Artemis must come out the same on each, or name the release that can do it. */
 import assert from 'node:assert/strict';
+import { readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { wireFormOf } from '../../src/transport/wireForm.ts';
+import { browsingOf, sendStrays } from '../support/artemisBrowsing.js';
 import { eventually, types } from '../support/brokers.js';
 import { consumeWithJava, sendWithJava } from '../support/javaClient.js';
 import { buildWorker } from '../support/workerBundle.js';
@@ -147,6 +151,65 @@ export function releaseDifferences(running) {
       assert.doesNotMatch((await broker.log()).slice(logged), /ERROR/);
     });
 
+    it('selects by JMSMessageID among messages that have no id, or names the release that can', async () => {
+      const queue = await filledQueue(
+        broker,
+        numbered(3, (n) => ({ creation_time: new Date(n + 1) })),
+      );
+      const count = async (selector) => (await product.run('count', { queue, selector })).count;
+      const logged = (await broker.log()).length;
+      assert.deepEqual([await count("JMSMessageID <> 'ID:m1'"), await count("JMSMessageID LIKE '%1'")], [2, 1]);
+      await broker.send(queue, [
+        { body: 'no id', application_properties: { odd: true } },
+        { message_id: 'plain', body: 'x' },
+      ]);
+      const [core] = await broker.sendCore(queue, ['core']);
+      await sendWithJava(broker, 'openwire', queue, ['openwire']);
+      const openWire = (await rowsOf('browse', { queue })).at(-1).messageId;
+      const selector = `JMSMessageID IN ('ID:m1', '${core}', '${openWire}') OR odd = TRUE`;
+      assert.equal(await count(selector), 4);
+      assert.equal((await product.run('search', { queues: [queue], selector, term: 'i' })).scanned, 4);
+      for (const unsure of ["JMSMessageID = 'ID:plain'", 'JMSMessageID IS NULL']) {
+        if (broker.isBefore('2.38')) await assert.rejects(count(unsure), /Before Artemis 2\.38.*Search by message id/);
+        else assert.equal(await count(unsure), 1);
+      }
+      await done('delete', { queue, selector }, 4);
+      assert.deepEqual(await bodies(broker, queue), ['m0', 'm2', 'x']);
+      assert.doesNotMatch((await broker.log()).slice(logged), /ERROR/);
+    });
+
+    it('reads Core messages that look like AMQP, and AMQP ones from a link with no address, each as stored', async () => {
+      const [strays, anonymous] = [await filledQueue(broker, ['first']), await filledQueue(broker, ['first'])];
+      await sendStrays(broker, strays);
+      const { connection, close } = await broker.hold(anonymous);
+      connection.send({ to: anonymous, body: 'anonymous' });
+      await broker.waitForCount(anonymous, 2).finally(close);
+      const reader = await browsingOf(broker);
+      const forms = async (queue) => (await reader.stream(queue)).raws.map(wireFormOf);
+      const search = (queue, term) => product.run('search', { queues: [queue], term });
+      try {
+        for (const [queue, term, expected] of [
+          [strays, 'stray', ['amqp', 'core', 'core']],
+          [anonymous, 'anonymous', ['amqp', 'amqp']],
+        ]) {
+          const { hits, scanned } = await search(queue, term);
+          assert.deepEqual([hits.length, scanned], [1, expected.length]);
+          const { id } = await done('delete', { queue, all: true }, expected.length);
+          assert.deepEqual(await forms(queue), []);
+          await done('restore', { job: id }, expected.length);
+          assert.deepEqual(await forms(queue), expected);
+        }
+        const again = await broker.hold(strays);
+        again.connection.send({ to: strays, body: 'anonymous' });
+        await broker.waitForCount(strays, 4).finally(again.close);
+        const { scanned, reason } = await search(strays, 'stray');
+        assert.equal(scanned, 1);
+        assert.match(reason, /3 messages whose protocol could not be told were left out/);
+      } finally {
+        await reader.close();
+      }
+    });
+
     it("tells a queue's consumers apart, and from its browsers and Queuescope's own clients", async () => {
       const queue = await filledQueue(broker, numbered(3));
       const clients = [
@@ -182,19 +245,18 @@ export function releaseDifferences(running) {
     it('resubmits and restores the far end of a paging queue', async () => {
       const [{ queue }, target] = [await pagingQueue(broker, 250), await broker.newQueue('copies')];
       const far = { queue, selector: 'n >= 245', target };
-      if (broker.isBefore('2.39')) {
-        await done('resubmit', far, 5);
-        assert.deepEqual(await bodies(broker, target), names(5, 245));
-      } else {
-        await product.write('resubmit', { ...far, dryRun: true });
-        await product.write('resubmit', far);
-        assert.match(product.modal(), /Artemis 2\.53 reaches them all/);
-      }
-      const { id } = await done('purge', { queue, safetyCopy: true }, 250);
+      await done('resubmit', far, 5);
+      assert.deepEqual(await bodies(broker, target), names(5, 245));
+      const move = await product.write('move', far);
+      assert.match(product.modal(), /Artemis 2\.53 reaches them all/);
+      assert.equal(move.done + move.skipped, 5);
+      const left = 250 - move.done;
+      assert.deepEqual([await broker.count(queue), await broker.count(target)], [left, 5 + move.done]);
+      const { id } = await done('purge', { queue, safetyCopy: true }, left);
       await broker.waitForCount(queue, 0);
-      await done('restore', { job: id }, 250);
+      await done('restore', { job: id }, left);
       assert.equal(await broker.address(queue).read('Paging'), true);
-      assert.deepEqual(await bodies(broker, queue), names(250));
+      assert.deepEqual(await bodies(broker, queue), names(left));
     });
 
     it("restores a subscription's messages to it alone, past its filter", async () => {
@@ -264,6 +326,21 @@ export function releaseDifferences(running) {
       assert.equal((await broker.counts(queue)).scheduled, 1);
       await done('restore', { job: id });
       assert.equal((await broker.counts(queue)).scheduled, 2);
+    });
+
+    // Last, since it reloads the broker's settings.
+    it('loses nothing to an address that drops what exceeds its limit, shown or not', async () => {
+      const limit = broker.isBefore('2.21')
+        ? '<max-size-bytes>3000</max-size-bytes><page-size-bytes>1000</page-size-bytes>'
+        : '<max-size-messages>5</max-size-messages>';
+      const setting = `<address-setting match="limited">${limit}<address-full-policy>DROP</address-full-policy></address-setting>`;
+      const file = path.join(broker.folder, 'etc/broker.xml');
+      await writeFile(file, (await readFile(file, 'utf8')).replace('<address-settings>', `$&${setting}`));
+      await broker.exec('reloadConfigurationFile()');
+      const [queue, target] = [await filledQueue(broker, numbered(20)), await broker.createQueue('limited')];
+      const outcome = await product.write('move', { queue, all: true, target }).catch(String);
+      assert.match(JSON.stringify(outcome), /too full/);
+      assert.deepEqual([...(await bodies(broker, target)), ...(await bodies(broker, queue))], names(20));
     });
   });
 }

@@ -1,3 +1,7 @@
+import { emptyMessage } from '../../src/model/message/message.ts';
+import { CoreConnection } from '../../src/transport/core/connection.ts';
+import { toRecord } from '../../src/transport/core/message.ts';
+import { sendCore } from '../../src/transport/core/sender.ts';
 import { ArtemisInventory } from '../../src/brokers/artemis/inventory.ts';
 import { connectJolokia } from '../../src/brokers/artemis/jolokiaManagement.ts';
 import { ArtemisBrowsing } from '../../src/brokers/artemis/messages/browsing.ts';
@@ -50,4 +54,15 @@ export async function browsingOf(broker, { mayConvert = false, ...overrides } = 
     },
     close: () => Promise.all([browsing.ports.close(), node.management.close()]),
   };
+}
+
+/** Two Core messages that hold what an AMQP one answers for JMSXGroupSeq: the text "stray", and a malformed map. */
+export async function sendStrays(broker, address) {
+  const properties = [{ name: 'JMSXGroupSeq', value: { type: 'int', value: 0n } }];
+  const record = (body) => ({ ...toRecord({ ...emptyMessage(), address, body }), properties });
+  const malformed = { ...record({ kind: 'bytes', bytes: Buffer.from('this is no map') }), type: 5 };
+  const connection = await CoreConnection.open(broker.endpoint, 'test-', signal);
+  await sendCore(connection, address, [record({ kind: 'text', text: 'stray' }), malformed], signal).finally(() =>
+    connection.close(),
+  );
 }

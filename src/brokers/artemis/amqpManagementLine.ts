@@ -4,6 +4,7 @@ import { AmqpConnection } from '../../transport/amqp/connection';
 import { type AmqpReply, type AmqpRequest, Requester } from '../../transport/amqp/requester';
 import { CoreConnection } from '../../transport/core/connection';
 import { isManagementAddress } from '../../transport/core/queueQuery';
+import { amqpUrlOf } from '../../transport/messagingUrls';
 import { ownClientPrefix } from '../../transport/ownClient';
 import { attributeRequest, managementAddress, notPermitted, outcomeOf } from './amqpManagementCodec';
 import { broker, missingResource } from './management';
@@ -68,7 +69,8 @@ export class ManagementLine {
       const [reply] = await requester.exchange([attributeRequest(broker, 'NodeID')], signal).catch((error: unknown) => {
         if (!isKind(error, 'timeout', 'not-found')) throw error;
         const { kind, problem } = toQueuescopeError(error);
-        throw new QueuescopeError(kind, problem, { nextStep: nameTheAddress, cause: error });
+        const nextStep = kind === 'timeout' ? `${nameTheAddress} ${leftBehind(address)}` : nameTheAddress;
+        throw new QueuescopeError(kind, problem, { nextStep, cause: error });
       });
       const nodeId = unwrap(await outcomeOf(broker, reply));
       // What was planned for one broker must not run on another.
@@ -84,14 +86,22 @@ export class ManagementLine {
 const nameTheAddress =
   'If the broker has a <management-address> of its own, set "managementAddress" in the connection.';
 
+const leftBehind = (address: string) =>
+  `In that case the broker has created the empty address ${address}, which you can delete. A "brokerUrl" lets Queuescope ask first.`;
+
+/** An acceptor for AMQP alone logs an error for a Core client, and never answers it. */
+const amqpPorts = ['5671', '5672'];
+const coreAnswerMs = 2000;
+
 /**
- * An AMQP link to any other name creates that address. Only Core can ask first, so this needs a `brokerUrl`. It comes after
- * the AMQP login, since a refusal in Core does not say whether the password or the certificate was judged.
+ * An AMQP link to any other name creates that address, and only Core can ask first. It comes after the AMQP login,
+ * since a refusal in Core does not say whether the password or the certificate was judged.
  */
 async function requireManagementAt(endpoint: Endpoint, address: string, signal: AbortSignal): Promise<void> {
-  if (!endpoint.brokerUrl) return;
-  const dialled = await settle(CoreConnection.open(endpoint, ownClientPrefix, signal));
-  if (!dialled.ok && isKind(dialled.error, 'cancelled')) throw dialled.error;
+  if (!endpoint.brokerUrl && amqpPorts.includes(amqpUrlOf(endpoint)?.port ?? '')) return;
+  const patience = endpoint.brokerUrl ? signal : AbortSignal.any([signal, AbortSignal.timeout(coreAnswerMs)]);
+  const dialled = await settle(CoreConnection.open(endpoint, ownClientPrefix, patience));
+  if (!dialled.ok && signal.aborted) throw dialled.error;
   if (!dialled.ok) return;
   const connection = dialled.value;
   if (await isManagementAddress(connection, address, signal).finally(() => connection.close())) return;

@@ -5,6 +5,8 @@
 import * as z from 'zod';
 import { type QueuescopeError, recover, unsafe } from '../../base/errors';
 import type { QueueKey, RoutingType } from '../../model/topology';
+import type { CoreConnection } from '../../transport/core/connection';
+import { prefixTakenOff } from '../../transport/core/queueQuery';
 import { jsonReply } from './fields';
 import { broker } from './management';
 import type { ArtemisNode } from './node';
@@ -13,24 +15,32 @@ import { hasAttribute } from './versions';
 const parameters = z.record(z.string(), z.unknown());
 export type Acceptor = z.infer<typeof parameters>;
 
-/** Those that the broker's manual gives as examples, for a role that may not read the acceptors. */
-const usualAcceptors = [
-  {},
-  { anycastPrefix: 'jms.queue.,/queue/,queue/', multicastPrefix: 'jms.topic.,/topic/,topic/' },
-];
-
-export function readAcceptors(node: ArtemisNode, signal: AbortSignal): Promise<Acceptor[]> {
-  return askForAcceptors(node, signal).catch(recover(usualAcceptors, 'not-permitted', 'unsupported', 'limit'));
+/** `null` where this role, version or agent does not show them. */
+export function readAcceptors(node: ArtemisNode, signal: AbortSignal): Promise<Acceptor[] | null> {
+  return askForAcceptors(node, signal).catch(recover(null, 'not-permitted', 'unsupported', 'limit'));
 }
 
-async function askForAcceptors(node: ArtemisNode, signal: AbortSignal): Promise<Acceptor[]> {
+/**
+ * Stands in for the acceptor behind a Core connection, for these names alone. That tells no routing type, so it may
+ * or may not have each prefix that is found, and no name with one is used. `null` where the broker does not say.
+ */
+export async function probeAcceptor(
+  connection: CoreConnection,
+  names: readonly string[],
+  signal: AbortSignal,
+): Promise<Acceptor[] | null> {
+  const found = await Promise.all([...new Set(names)].map((name) => prefixTakenOff(connection, name, signal)));
+  return found.includes(null) ? null : [{}, { anycastPrefix: found.join(',') }];
+}
+
+async function askForAcceptors(node: ArtemisNode, signal: AbortSignal): Promise<Acceptor[] | null> {
   const { management, endpoint } = node;
   // An acceptor's own attribute leaves out its passwords, but only Jolokia can list the acceptors by name.
   if (endpoint.managementUrl) {
     const all = await management.readAll('acceptor', ['Parameters'], signal);
-    return all.length > 0 ? all.map(({ attributes }) => parameters.parse(attributes.Parameters)) : usualAcceptors;
+    return all.length > 0 ? all.map(({ attributes }) => parameters.parse(attributes.Parameters)) : null;
   }
-  if (!hasAttribute(node, 'broker', 'AcceptorsAsJSON')) return usualAcceptors;
+  if (!hasAttribute(node, 'broker', 'AcceptorsAsJSON')) return null;
   const { AcceptorsAsJSON: reply } = await management.read(broker, ['AcceptorsAsJSON'], signal);
   const listed = jsonReply(
     reply,
@@ -47,16 +57,17 @@ export function prefixesOf(acceptor: Acceptor): { prefix: string; type: RoutingT
   });
 }
 
+export const namesOf = ({ name, address }: QueueKey): string[] => [name, address ?? name];
+
 export class Prefixes {
-  /** `acceptors` are all that may be the one behind a port. */
+  /** `acceptors` are all that may be the one behind a port. With `null`, any name may have a prefix. */
   constructor(
-    private readonly acceptors: readonly Acceptor[],
+    private readonly acceptors: readonly Acceptor[] | null,
     private readonly key: 'amqpUrl' | 'brokerUrl',
   ) {}
 
-  /** The prefix that would be taken off a name. */
-  on(name: string): string | undefined {
-    return this.acceptors.flatMap(prefixesOf).find(({ prefix }) => name.startsWith(prefix))?.prefix;
+  mayAlter(name: string): boolean {
+    return !this.acceptors || this.on(name) !== undefined;
   }
 
   /** What to call an address, so that a send reaches it as this type. Throws where nothing does. */
@@ -69,7 +80,7 @@ export class Prefixes {
   /** The AMQP source for one queue, or why there is none. A bare address would pick any of its queues, or subscribe to it. */
   sourceOf({ name, address, routingType }: QueueKey): string | QueuescopeError {
     const home = address ?? name;
-    if (this.on(name) === undefined && this.on(home) === undefined) return `${home}::${name}`;
+    if (!this.mayAlter(name) && !this.mayAlter(home)) return `${home}::${name}`;
     // In `address::queue` the broker takes the prefix off for some of its look-ups, and not for others.
     const alone = home === name && routingType === 'anycast' ? this.escaped(name, () => true) : undefined;
     if (alone !== undefined) return alone;
@@ -77,15 +88,26 @@ export class Prefixes {
   }
 
   refusal(what: string, name: string): QueuescopeError {
+    if (!this.acceptors) {
+      return unsafe(
+        `${what}: the broker does not show whether the port takes a prefix off names, which would create another queue.`,
+        'Use a "managementUrl" and a role that may read the acceptors, or one port that serves both Core and AMQP.',
+      );
+    }
     return unsafe(
       `${what}: the port's anycastPrefix or multicastPrefix could take "${this.on(name)}" off ${name}, and create another queue.`,
       `Set "${this.key}" in the connection to a port without that prefix, and let your role read the acceptors.`,
     );
   }
 
+  /** The prefix that would be taken off a name. */
+  private on(name: string): string | undefined {
+    return this.acceptors?.flatMap(prefixesOf).find(({ prefix }) => name.startsWith(prefix))?.prefix;
+  }
+
   private escaped(name: string, fits: (type: RoutingType) => boolean): string | undefined {
-    if (this.on(name) === undefined) return name;
-    const all = this.acceptors.map(prefixesOf);
+    if (!this.mayAlter(name)) return name;
+    const all = this.acceptors?.map(prefixesOf) ?? [];
     // Where two prefixes start a name, the broker takes either.
     const isSure = (prefix: string) =>
       all.every((own) => {

@@ -12,6 +12,8 @@ const firstRelease = {
   listsAmqpAsStored: 20,
   /** Before it, a listing fails for a message that has a property with no value. */
   listsNullValues: 21,
+  /** Whether an address can be limited by its number of messages. */
+  limitsMessages: 21,
   /** Before it, the broker reads no further page into a queue whose head management has emptied. */
   readsPagesAhead: 24,
   deliverNow: 25,
@@ -22,6 +24,8 @@ const firstRelease = {
   pagesQueueSends: 29,
   /** The older calls take a fixed list of settings, and reset the rest. */
   editAddressSettings: 32,
+  /** Before it, an address's settings leave out its limits on messages and pages. */
+  showsEveryLimit: 32,
   /** Whether the lists that give a consumer's id within its session also give its id on the broker. */
   listsBothConsumerIds: 32,
   /** Whether a send to `address::queue` must pass the queue's filter. */
@@ -36,6 +40,8 @@ const firstRelease = {
   listsAddressFigures: 42,
   /** Whether a send to `address::queue` meets the diverts that copy. */
   sendMeetsDiverts: 43,
+  /** Before it, an AMQP message from a link with no address may lack `_AMQ_AD`, as it does on 2.40. */
+  marksEveryAmqp: 44,
   /** Before it, a count by filter examines only the first 200 messages. */
   countsWholeQueue: 50,
   /** Whether Unrouted includes what a filter or a disabled queue turned away. */

@@ -65,7 +65,7 @@ async function deliverMatching(context: ActionContext, job: JobRun, queue: Queue
   };
   // One item stands for them all until their number is known.
   await job.resize(1);
-  await job.attempt([0], (signal) => uncertainUnless(['not-permitted'], write(signal)));
+  await job.attempt([0], (signal) => uncertainUnless(['not-permitted', 'unsafe'], write(signal)));
   await job.resize(delivered);
   await job.settle(indices(0, delivered), done);
   job.note('The broker gives no count. This one is of the messages that left the schedule early.');

@@ -22,6 +22,16 @@ export async function harmlessName(connection: CoreConnection, queue: string, si
   throw unsafe(`Whole messages are not read from ${queue}: ${why}.`);
 }
 
+/** What the acceptor takes off a name: '' for nothing, and `null` where an older broker's answer names no queue. */
+export async function prefixTakenOff(
+  connection: CoreConnection,
+  name: string,
+  signal: AbortSignal,
+): Promise<string | null> {
+  const kept = (await queueInfo(connection, name, signal)).name;
+  return kept && name.endsWith(kept) ? name.slice(0, -kept.length) : null;
+}
+
 /** The broker answers for it as for a queue, with a count of consumers that no queue has. */
 export async function isManagementAddress(
   connection: CoreConnection,

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { hostAndPort } from '../../model/connection/address';
-import { type Outcome, QueuescopeError, tryTo, unexpectedReply, unwrap } from '../../base/errors';
+import { type Outcome, QueuescopeError, tryTo, unexpectedReply, unsupported, unwrap } from '../../base/errors';
 import type { HttpClient, HttpReply } from '../http/client';
 import { httpRefusal } from '../http/refusal';
 import { parseJson } from '../json';
 import { isOriginRefusal, jolokiaFailure, originRefusal } from './failure';
 import { takeLongText } from './longText';
-import { checkedReply, isRecord, limitNames, limitsFrom, noLimits } from './replyLimits';
+import { checkedReply, isRecord, isRendered, limitNames, limitsFrom, noLimits } from './replyLimits';
 
 export type JolokiaRequest =
   | { type: 'version'; path?: string; config?: { ignoreErrors: true } }
@@ -59,8 +59,8 @@ export class JolokiaClient {
 
   /** `version` is the agent's answer to that request, which lists its settings and may itself be cut. */
   async learnLimits(version: unknown, signal: AbortSignal): Promise<void> {
-    if (!isRecord(version)) return;
-    const config = isRecord(version.config) ? { ...version.config } : {};
+    const config =
+      isRecord(version) && isRecord(version.config) ? { ...version.config } : await this.askForConfig(signal);
     const unseen = limitNames.filter((name) => !(name in config));
     const answers = await this.bulk(
       unseen.map((name) => ({ type: 'version', path: `config/${name}`, config: { ignoreErrors: true } })),
@@ -100,6 +100,17 @@ export class JolokiaClient {
 
   close(): Promise<void> {
     return this.http.close();
+  }
+
+  /** Every agent shows its settings, so only something in between can withhold them. */
+  private async askForConfig(signal: AbortSignal): Promise<Record<string, unknown>> {
+    const [answer] = await this.bulk([{ type: 'version', path: 'config', config: { ignoreErrors: true } }], signal);
+    if (answer?.ok && isRecord(answer.value)) return answer.value;
+    if (answer?.ok && isRendered(answer.value)) return {};
+    throw unsupported(
+      `Jolokia at ${hostAndPort(this.http.url)} does not show its limits on a reply, so a list that it has cut would pass for whole.`,
+      'Have any gateway in front of it pass on "config" in the answer to a version request.',
+    );
   }
 
   private post(requests: readonly JolokiaRequest[], signal: AbortSignal): Promise<HttpReply> {

@@ -17,10 +17,13 @@ const pastMaxObjects = '[Object limit exceeded]';
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
 
-/** From the agent's own settings, which are text. At a `maxDepth` of 1 each is Java's rendering of them all. */
+/** At a `maxDepth` of 1, each of the agent's settings is Java's rendering of them all. */
+export const isRendered = (value: unknown): boolean => typeof value === 'string' && value.startsWith('{');
+
+/** From the agent's own settings, which are text. */
 export function limitsFrom(config: Record<string, unknown>): ReplyLimits {
   const limit = (name: LimitName) => Number(config[name]) || Infinity;
-  const maxDepth = String(config.maxDepth).startsWith('{') ? 1 : limit('maxDepth');
+  const maxDepth = isRendered(config.maxDepth) ? 1 : limit('maxDepth');
   return {
     maxCollectionSize: limit('maxCollectionSize'),
     maxDepth: maxDepth > deepestReply ? Infinity : maxDepth,

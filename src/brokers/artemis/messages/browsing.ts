@@ -19,13 +19,14 @@ import { notFound, unsafe } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import { combined, coverageOf, whole } from '../../../model/coverage';
-import { allOf, toMessageFilter } from '../filter';
+import { allOf } from '../filter';
 import type { ArtemisNode } from '../node';
 import { countGroups, countMatching } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf } from './fingerprint';
 import { halfFilters, storedProtocolOf, queueProblem } from './protocolSplit';
 import { listGroups, listInFlight, listScheduled } from './heldMessages';
+import { storedFilter, waitingFilter } from './idSelectors';
 import { hasRowAt, listAll, listRange, unreadableNote } from './listing';
 import { MessagingPorts } from './messagingPorts';
 import { miscountNote } from './miscount';
@@ -46,8 +47,8 @@ export class ArtemisBrowsing implements Browsing {
 
   async page(queue: Queue, { selector, offset, limit }: BrowseRequest, signal: AbortSignal): Promise<BrowsePage> {
     requireRange({ offset, limit });
-    const filter = filterOf(selector);
     const control = this.control(queue, signal);
+    const filter = await waitingFilter(control, selector);
     const { listed, unreadable } = await listRange(control, filter, offset, limit + 1);
     const miscount = await miscountNote(control);
     const found = listed.length + unreadable;
@@ -65,7 +66,10 @@ export class ArtemisBrowsing implements Browsing {
 
   async count(queue: Queue, request: CountRequest, signal: AbortSignal): Promise<Count> {
     const control = this.control(queue, signal);
-    const filter = allOf(filterOf(request.selector), request.storedFilter);
+    const filter = allOf(
+      await waitingFilter(control, request.selector),
+      await storedFilter(control, request.storedFilter),
+    );
     const count = request.grouping
       ? await countGroups(control, filter, request.grouping)
       : { count: await countMatching(control, filter), groups: [], ...whole };
@@ -77,8 +81,8 @@ export class ArtemisBrowsing implements Browsing {
     request: { selector?: string; limit?: number },
     signal: AbortSignal,
   ): AsyncGenerator<MessageRow[]> {
-    const filter = filterOf(request.selector);
     const control = await this.soundControl(queue, signal);
+    const filter = await waitingFilter(control, request.selector);
     for await (const page of listAll(control, filter, request.limit)) yield page.map(({ row }) => row);
   }
 
@@ -100,12 +104,14 @@ export class ArtemisBrowsing implements Browsing {
   }
 
   async *stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncGenerator<StreamPart> {
-    yield* new WholeQueue(this.control(queue, signal), this.ports, filterOf(request.selector)).stream();
+    const control = this.control(queue, signal);
+    yield* new WholeQueue(control, this.ports, await waitingFilter(control, request.selector)).stream();
   }
 
   async scan(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary> {
-    const filter = allOf(filterOf(request.selector), ...filtersForScan(this.node, request));
-    return new WholeQueue(this.control(queue, signal), this.ports, filter).scan(scanner, request.inOrder ?? false);
+    const control = this.control(queue, signal);
+    const filter = allOf(await waitingFilter(control, request.selector), ...filtersForScan(this.node, request));
+    return new WholeQueue(control, this.ports, filter).scan(scanner, request.inOrder ?? false);
   }
 
   async needsConversion(queue: Queue, signal: AbortSignal, rows?: readonly MessageRow[]): Promise<boolean> {
@@ -152,8 +158,4 @@ export class ArtemisBrowsing implements Browsing {
     if (miscount !== null) throw unsafe(miscount);
     return control;
   }
-}
-
-function filterOf(selector: string | undefined): string {
-  return selector?.trim() ? toMessageFilter(selector) : '';
 }

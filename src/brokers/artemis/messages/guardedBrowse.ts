@@ -3,19 +3,17 @@ import type { BrowsePlan, DialledPort, Scanner, ScanProtocol } from '../../../mo
 import { browse } from '../../../transport/amqp/browser';
 import { browseCore } from '../../../transport/core/browser';
 import type { ConnectionPool, Pooled } from '../../../transport/pool';
-import { allOf } from '../filter';
 import { ownClientPrefix } from '../../../transport/ownClient';
-import { halfFilters, whyBrowseHarms, miscounted, queueProblem } from './protocolSplit';
+import { namesOf } from '../prefixes';
+import { whyBrowseHarms, miscounted, queueProblem } from './protocolSplit';
 import type { MessagingPorts } from './messagingPorts';
 import { hasLostCount } from './miscount';
 import { QueueControl, type QueueState } from './queueControl';
 import { rethrowAfter } from '../../../base/errors';
 
-/** One browse of the AMQP or the Core messages of a queue. `expected` is how many management says will come. */
+/** One browse of the AMQP or the Core messages of a queue. `filter` must keep to that half, and `expected` is how many management says will come. */
 export interface Pass extends Pick<BrowsePlan, 'filter' | 'expected' | 'limit' | 'typicalBytes'> {
   half: ScanProtocol;
-  /** In place of `halfFilters`. */
-  halves?: Record<ScanProtocol, string>;
   /** From `protocolFor`. If the messages are stored in the other protocol, the broker converts them. */
   protocol: ScanProtocol;
 }
@@ -101,23 +99,20 @@ async function clearToBrowse(control: QueueControl, ports: MessagingPorts, pass:
 
 async function sourceOf({ queue, signal }: QueueControl, ports: MessagingPorts, { protocol }: Pass): Promise<string> {
   // The Core browser asks the acceptor itself what it makes of a name.
-  const source = protocol === 'core' ? queue.name : (await ports.prefixes('amqp', signal)).sourceOf(queue);
+  const source =
+    protocol === 'core' ? queue.name : (await ports.prefixes('amqp', namesOf(queue), signal)).sourceOf(queue);
   if (typeof source !== 'string') throw source;
   return source;
 }
 
-function planFor(
-  address: string,
-  state: QueueState,
-  { half, halves = halfFilters, filter, expected, limit, typicalBytes }: Pass,
-): BrowsePlan {
+function planFor(address: string, state: QueueState, { filter, expected, limit, typicalBytes }: Pass): BrowsePlan {
   return {
     address,
     capabilities: ['queue'],
     typicalBytes: typicalBytes ?? Math.max(1, state.PersistentSize / Math.max(1, state.MessageCount)),
     expected,
     limit,
-    filter: allOf(halves[half], filter),
+    filter,
   };
 }
 

@@ -11,7 +11,7 @@ import type { ListedRow } from './browseRow';
 import { asDelivered, fromDelivery, fromListing } from './delivered';
 import { fingerprintOf, rowFingerprint } from './fingerprint';
 import { guardedBrowse } from './guardedBrowse';
-import { halfFilters, whyBrowseHarms, whyAmqpUnreadable } from './protocolSplit';
+import { halfFilters, halfFor, inseparable, isStray, whyBrowseHarms } from './protocolSplit';
 import { collect, largePage, listAll } from './listing';
 import type { MessagingPorts } from './messagingPorts';
 import { filterForRows } from './narrowFilter';
@@ -39,7 +39,7 @@ const moved = 'The queue changed while it was read, so no body could be tied to 
  * are listed afterwards.
  */
 export class Joining {
-  private readonly filter: string;
+  private filter: string;
   private readonly pending = new Map<string, ListedRow>();
   private readonly arrivedOf = new Map<Lookalikes, number>();
   private readonly held: Arrival[] = [];
@@ -56,7 +56,7 @@ export class Joining {
     private readonly half: ScanProtocol,
     private readonly wanted: readonly MessageRow[],
   ) {
-    this.filter = allOf(halfFilters[half], filterForRows(control.node, wanted));
+    this.filter = allOf(halfFor(half, wanted), filterForRows(control.node, wanted));
   }
 
   /** With an `unavailableReason`, it yields only what the listing shows. */
@@ -64,13 +64,21 @@ export class Joining {
     const wanted = new Map(this.wanted.map((row) => [row.brokerId, row]));
     if (wanted.size === 0) return;
     this.start = await this.control.state();
-    const listed = await this.list();
+    let listed = await this.list();
     for (const entry of listed) if (wanted.has(entry.row.brokerId)) this.pending.set(entry.row.brokerId, entry);
     for (const [id, row] of wanted) if (!this.pending.has(id)) yield { row, join: 'gone' };
+    if (this.wouldConvert(listed)) {
+      this.filter = allOf(halfFilters.amqp, filterForRows(this.control.node, this.wanted));
+      listed = await this.list();
+      const readable = new Set((this.wouldConvert(listed) ? [] : listed).map(({ row }) => row.brokerId));
+      for (const [id, entry] of this.pending) {
+        if (!readable.has(id) && this.pending.delete(id)) yield fromListing(entry, inseparable.message);
+      }
+    }
     this.listed = listed.map(({ row }) => row);
     this.index = new LookalikeIndex(this.listed, unlisted(this.control.node, this.half));
 
-    let why = unavailableReason ?? (this.half === 'amqp' ? whyAmqpUnreadable(this.listed) : null);
+    let why = unavailableReason;
     if (why === null && this.pending.size > 0) {
       try {
         why = yield* this.fetch();
@@ -80,6 +88,10 @@ export class Joining {
       }
     }
     for (const entry of this.pending.values()) yield fromListing(entry, why ?? moved);
+  }
+
+  private wouldConvert(listed: readonly ListedRow[]): boolean {
+    return this.half === 'amqp' && listed.some(({ row }) => isStray(row));
   }
 
   /**

@@ -10,7 +10,7 @@ import { ConnectionPool } from '../../../transport/pool';
 import { broker } from '../management';
 import { type ArtemisNode } from '../node';
 import { ownClientPrefix } from '../../../transport/ownClient';
-import { type Acceptor, Prefixes, prefixesOf, readAcceptors } from '../prefixes';
+import { type Acceptor, Prefixes, prefixesOf, probeAcceptor, readAcceptors } from '../prefixes';
 import { readJsonReply } from './queueControl';
 
 const clientsSchema = z.object({ data: z.array(z.record(z.string(), z.unknown())) });
@@ -32,7 +32,7 @@ export class MessagingPorts {
   private served: Partial<Record<ScanProtocol, boolean>> = {};
   /** What the broker listed of each protocol's latest connection. */
   private readonly listed: Partial<Record<ScanProtocol, Client>> = {};
-  private acceptors: Acceptor[] | undefined;
+  private acceptors: Acceptor[] | null | undefined;
   private refusedLogin: QueuescopeError | null = null;
 
   constructor(private readonly node: ArtemisNode) {
@@ -89,9 +89,11 @@ export class MessagingPorts {
     }
   }
 
-  /** What the acceptor behind a protocol's port takes off names. */
-  async prefixes(protocol: ScanProtocol, signal: AbortSignal): Promise<Prefixes> {
-    const all = (this.acceptors ??= await readAcceptors(this.node, signal));
+  /** What the acceptor behind a protocol's port takes off names. Ask the result about no others than `names`. */
+  async prefixes(protocol: ScanProtocol, names: readonly string[], signal: AbortSignal): Promise<Prefixes> {
+    if (this.acceptors === undefined) this.acceptors = await readAcceptors(this.node, signal);
+    const all = this.acceptors;
+    if (!all) return new Prefixes(await this.probe(protocol, names, signal), keys[protocol]);
     const matters = all.some((acceptor) => prefixesOf(acceptor).length > 0);
     const port = matters ? await this.ownPort(protocol, signal) : undefined;
     const own = all.filter((acceptor) => String(acceptor.port) === port);
@@ -133,6 +135,15 @@ export class MessagingPorts {
 
   async close(): Promise<void> {
     await Promise.all([this.amqp.close(), this.core.close()]);
+  }
+
+  /** Only Core can ask what becomes of a name without creating it. */
+  private async probe(protocol: ScanProtocol, names: readonly string[], signal: AbortSignal) {
+    const { endpoint } = this.node;
+    const isCorePort = protocol === 'core' || amqpUrlOf(endpoint)?.host === brokerUrlOf(endpoint)?.host;
+    if (!isCorePort || !(await this.serves('core', signal))) return null;
+    const connection = await this.core.take(signal);
+    return probeAcceptor(connection, names, signal).finally(() => this.core.giveBack(connection));
   }
 
   /** The broker's end of a connection. Behind a proxy or a container it is not the port that we dial. */

@@ -5,9 +5,10 @@ import { isKind, type QueuescopeError, toQueuescopeError } from '../../../base/e
 import type { MessageRow } from '../../../model/message/message';
 import { yielder, groupsOf } from '../../../base/yielding';
 import { brokerIdIn } from '../../../transport/core/record';
+import { allOf } from '../filter';
 import { fromCore } from './delivered';
 import { guardedBrowse } from './guardedBrowse';
-import { storedProtocolOf, protocolFor } from './protocolSplit';
+import { halfFor, storedProtocolOf, protocolFor } from './protocolSplit';
 import { Joining } from './joining';
 import { listAll } from './listing';
 import { merged } from './merging';
@@ -76,7 +77,8 @@ function partsOf({ node, queue: { messageCount } }: QueueControl, rows: MessageR
 
 /** No filter can test the broker's id, so this narrows by what else the rows show. */
 async function* pickById(control: QueueControl, ports: MessagingPorts, pending: Map<string, MessageRow>): Results {
-  const filter = filterForRows(control.node, [...pending.values()]);
+  const rows = [...pending.values()];
+  const filter = allOf(halfFor('core', rows), filterForRows(control.node, rows));
   const limit = 2 * (control.queue.messageCount ?? 0) + pending.size + 1000;
   const yieldIfDue = yielder(control.signal);
   const pass = { half: 'core', protocol: 'core', filter, expected: pending.size, limit } as const;

@@ -6,8 +6,9 @@ import type { ScanProtocol } from '../../../model/capabilities/scanning';
 import { QueuescopeError } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
-import { numberNamed, valueNamed } from '../../../transport/jms';
+import { valueNamed } from '../../../transport/jms';
 import type { ArtemisNode } from '../node';
+import { namesOf } from '../prefixes';
 import type { MessagingPorts } from './messagingPorts';
 import type { QueueControl } from './queueControl';
 
@@ -15,49 +16,57 @@ import type { QueueControl } from './queueControl';
  * In a filter, an AMQP message always has a number under this name, whereas Core stores that number under another. A
  * STOMP header of this name is stored as text, and LIKE never matches a number.
  */
-const splitter = 'JMSXGroupSeq';
+export const splitter = 'JMSXGroupSeq';
+const hasNumber = `${splitter} NOT LIKE '%'`;
 /**
- * An old client or the Core API can put a number there all the same. So unless it is the 0 of an AMQP message in no
- * group, another sign of AMQP is wanted. The last two come last since they make the broker decode its properties.
+ * An old client or the Core API can put a number there all the same, so another sign of AMQP is wanted. The first is
+ * the only one for which the broker does not decode a message's properties, and keep them in memory.
  */
-const isAmqp = [
-  `${splitter} = 0 AND AMQGroupID IS NULL`,
+const isMarked = [
   '"m.x-opt-jms-dest" IS NOT NULL',
   '_AMQ_AD IS NOT NULL',
   'AMQGroupID IS NOT NULL AND _AMQ_GROUP_ID IS NULL',
 ].join(' OR ');
+
+/** Each matches only what is certain to be stored in its protocol. */
 export const halfFilters: Record<ScanProtocol, string> = {
-  core: `${splitter} IS NULL OR ${splitter} LIKE '%' OR NOT (${isAmqp})`,
-  amqp: `${splitter} NOT LIKE '%' AND (${isAmqp})`,
+  core: `${splitter} IS NULL OR ${splitter} LIKE '%' OR AMQGroupID IS NOT NULL AND NOT (${isMarked})`,
+  amqp: `${hasNumber} AND (${isMarked})`,
 };
 
 /**
- * A Core message that `halfFilters` takes for AMQP. The broker gives `_AMQ_AD` to every AMQP message that it routes.
- * Asking for that makes it decode the properties of each that no JMS client sent, and keep them in memory.
+ * The rest, which only their rows tell apart: Core messages with such a number, and AMQP messages that an
+ * older broker took from a link with no address, and so gave no `_AMQ_AD`.
  */
-export const strayFilter = `${splitter} = 0 AND AMQGroupID IS NULL AND "m.x-opt-jms-dest" IS NULL AND _AMQ_AD IS NULL`;
-/** At that cost, these leave no stray. */
-export const exactHalfFilters: Record<ScanProtocol, string> = {
-  core: `${halfFilters.core} OR (${strayFilter})`,
-  amqp: `${halfFilters.amqp} AND NOT (${strayFilter})`,
-};
+export const unmarkedFilter = `${hasNumber} AND NOT (${isMarked}) AND AMQGroupID IS NULL`;
 
-export const isStray = (row: MessageRow): boolean => row.protocol === 'CORE' && storedProtocolOf(row) === 'amqp';
+export const withUnmarked = (half: ScanProtocol): string => `${halfFilters[half]} OR ${unmarkedFilter}`;
+
+/** Filters that leave no message out, with the unmarked ones in the half of `owner`. */
+export const halvesWith = (owner: ScanProtocol): typeof halfFilters => ({
+  ...halfFilters,
+  [owner]: withUnmarked(owner),
+});
 
 export const otherHalf = (half: ScanProtocol): ScanProtocol => (half === 'core' ? 'amqp' : 'core');
 
-/** `halfFilters` does not tell a Core message that holds 0 under that very name, and is in no group, from an AMQP one. */
-export function storedProtocolOf({ protocol, properties, groupId }: MessageRow): ScanProtocol {
-  const isZero = valueNamed(properties, splitter)?.type !== 'string' && numberNamed(properties, splitter) === 0;
-  return protocol === 'AMQP' || (isZero && groupId === null) ? 'amqp' : 'core';
+export const storedProtocolOf = ({ protocol }: MessageRow): ScanProtocol => (protocol === 'AMQP' ? 'amqp' : 'core');
+
+/** Whether it is a Core message with a number under the name that splits the halves. */
+export function isStray({ protocol, properties }: MessageRow): boolean {
+  const type = valueNamed(properties, splitter)?.type;
+  return protocol !== 'AMQP' && type !== undefined && type !== 'string' && type !== 'null';
 }
 
-/** Why these rows of the AMQP half must not be read, or `null`. */
-export function whyAmqpUnreadable(rows: readonly MessageRow[]): string | null {
-  return rows.some((row) => row.protocol === 'CORE')
-    ? `The broker would convert a Core message whose property ${splitter} is 0 and that is in no group. Leave that one out, or move it to another queue.`
-    : null;
-}
+/** The filter for one half that takes in these rows of it. */
+export const halfFor = (half: ScanProtocol, rows: readonly MessageRow[]): string =>
+  half === 'amqp' || rows.some(isStray) ? withUnmarked(half) : halfFilters.core;
+
+export const inseparable = new QueuescopeError(
+  'unsafe',
+  `No filter tells a Core message that has its own ${splitter} and no group from an AMQP message that was sent over a link with no address, and this queue holds both.`,
+  'Use a selector that takes only one kind, or move the Core ones to another queue.',
+);
 
 export const miscounted =
   'its count of messages in flight is too low, as happens once a browser has met a malformed Core message';
@@ -110,6 +119,6 @@ export async function protocolFor(
   if (/\?|::/.test(`${address} ${queue.name}`) || address.endsWith(':')) {
     return unsafe(queue, 'over AMQP the broker splits its name at "?" or "::", and would create another queue');
   }
-  const source = (await ports.prefixes('amqp', signal)).sourceOf(queue);
+  const source = (await ports.prefixes('amqp', namesOf(queue), signal)).sourceOf(queue);
   return typeof source === 'string' ? 'amqp' : source;
 }

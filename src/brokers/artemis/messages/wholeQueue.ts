@@ -1,21 +1,22 @@
 /** Reads all that a filter matches: the AMQP messages and the Core messages, each over its own protocol. */
 import type { StreamPart, StreamSummary } from '../../../model/capabilities/browsing';
 import type { Scanner, ScanProtocol } from '../../../model/capabilities/scanning';
-import { type QueuescopeError, recover } from '../../../base/errors';
+import { isKind, type QueuescopeError, recover, settle } from '../../../base/errors';
 import { formatCount, plural } from '../../../base/text';
 import { coverageOf } from '../../../model/coverage';
-import type { MessageRow } from '../../../model/message/message';
 import { brokerIdIn } from '../../../transport/core/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import { allOf } from '../filter';
 import { countMatching } from './counting';
 import { guardedBrowse, guardedScan, type Pass } from './guardedBrowse';
 import {
-  exactHalfFilters,
+  halvesWith,
+  inseparable,
   halfFilters,
   storedProtocolOf,
   isStray,
-  strayFilter,
+  unmarkedFilter,
+  withUnmarked,
   otherHalf,
   protocolFor,
   queueProblem,
@@ -27,9 +28,6 @@ import type { QueueControl } from './queueControl';
 
 /** Interleaved messages are yielded in batches of this size. */
 const mergedBatch = { count: 500, bytes: 4 * 1024 * 1024 };
-
-/** Looking for a stray costs the broker time and memory, so in a deeper queue only the first message is checked. */
-const mostCheckedForStrays = 10_000;
 
 export class WholeQueue {
   private halves = halfFilters;
@@ -51,8 +49,7 @@ export class WholeQueue {
   /** In the order of the queue. */
   async *stream(): AsyncGenerator<StreamPart, void> {
     const first = await this.begin();
-    for await (const messages of first ? this.inOrder(first, await this.holds(otherHalf(first))) : [])
-      yield { messages };
+    for await (const messages of first ? this.inOrder(first, await this.isMixed(first)) : []) yield { messages };
     yield { summary: this.summary() };
   }
 
@@ -65,13 +62,12 @@ export class WholeQueue {
     const first = await this.begin();
     scanner.expect(this.expected);
     if (!first) return this.summary();
-    const second = otherHalf(first);
-    if (inOrder && (await this.holds(second))) {
+    if (inOrder && (await this.isMixed(first))) {
       for await (const messages of this.inOrder(first, true)) await scanner.read(messages);
       return this.summary();
     }
-    const scanHalf = async (half: ScanProtocol) => {
-      const pass = await this.passFor(half);
+    const scanHalf = async (half: ScanProtocol, part = this.halves[half]) => {
+      const pass = await this.passFor(half, undefined, part);
       const result = pass && (await guardedScan(control, ports, scanner, pass));
       if (pass && result) this.count(pass, result.seen);
       return result?.before;
@@ -80,7 +76,11 @@ export class WholeQueue {
     // Later arrivals count among those seen, so the number alone does not show that the other half is empty.
     const isAll = before && this.seen >= this.expected && before.MessagesAdded === control.queue.added;
     const isStill = isAll && (await control.state()).MessagesAdded === before.MessagesAdded;
-    if (!inOrder && !isStill && (await this.holds(second))) await scanHalf(second);
+    const second = otherHalf(first);
+    if (inOrder || isStill || !(await this.holds(withUnmarked(second)))) return this.summary();
+    const owner = await this.ownerOfUnmarked();
+    if (owner) await scanHalf(owner, unmarkedFilter);
+    if (!owner || (await this.holds(halfFilters[second]))) await scanHalf(second);
     return this.summary();
   }
 
@@ -88,43 +88,59 @@ export class WholeQueue {
   private async begin(): Promise<ScanProtocol | undefined> {
     const { control, filter } = this;
     if (filter === '' && control.queue.waitingCount === 0) return undefined;
-    const listing = unlessUnlistable(listRange(control, filter, 0, 1));
-    const isShallow = (control.queue.waitingCount ?? 0) <= mostCheckedForStrays;
-    const [expected, head, hasStray] = await Promise.all([
+    const [expected, head] = await Promise.all([
       countMatching(control, filter),
-      listing,
-      isShallow && unlessUnlistable(hasRowAt(control, allOf(strayFilter, filter), 0)),
+      unlessUnlistable(listRange(control, filter, 0, 1)),
     ]);
     this.expected = expected;
     if (expected === 0) return undefined;
     const row = head?.listed[0]?.row;
-    // A match that the broker cannot list is a stray too.
-    if ((hasStray ?? true) || (row && isStray(row))) this.halves = exactHalfFilters;
-    return row ? this.storedProtocolOf(row) : (await this.holds('core')) ? 'core' : 'amqp';
+    return row ? storedProtocolOf(row) : (await this.holds(halfFilters.core)) ? 'core' : 'amqp';
   }
 
-  private storedProtocolOf(row: MessageRow): ScanProtocol {
-    return this.halves === exactHalfFilters && isStray(row) ? 'core' : storedProtocolOf(row);
+  /** Whether any message needs the other protocol. It also puts the unmarked ones in their half. */
+  private async isMixed(first: ScanProtocol): Promise<boolean> {
+    const second = otherHalf(first);
+    if (!(await this.holds(withUnmarked(second)))) return false;
+    const owner = await this.ownerOfUnmarked();
+    if (owner) this.halves = halvesWith(owner);
+    return owner !== first || this.holds(halfFilters[second]);
   }
 
-  private async holds(half: ScanProtocol): Promise<boolean> {
-    return (await unlessUnlistable(hasRowAt(this.control, allOf(this.halves[half], this.filter), 0))) ?? true;
+  /** The protocol that stores the unmarked messages. `undefined` where there are none, or they must be left out. */
+  private async ownerOfUnmarked(): Promise<ScanProtocol | undefined> {
+    const owners = new Set<ScanProtocol>();
+    const list = async () => {
+      for await (const page of listAll(this.control, allOf(unmarkedFilter, this.filter))) {
+        for (const { row } of page) owners.add(isStray(row) ? 'core' : 'amqp');
+        if (owners.size > 1) throw inseparable;
+      }
+    };
+    const listing = await settle(list());
+    if (listing.ok) return [...owners][0];
+    if (!isKind(listing.error, ...unlistable)) throw listing.error;
+    return void (await this.leaveOut(unmarkedFilter, 'whose protocol could not be told', listing.error));
   }
 
-  private async passFor(half: ScanProtocol, expected?: number): Promise<Pass | undefined> {
+  private async holds(part: string): Promise<boolean> {
+    return (await unlessUnlistable(hasRowAt(this.control, allOf(part, this.filter), 0))) ?? true;
+  }
+
+  private async passFor(half: ScanProtocol, expected?: number, part = this.halves[half]): Promise<Pass | undefined> {
     const protocol = await protocolFor(this.control, this.ports, half);
-    if (typeof protocol !== 'string') return void (await this.leaveOut(half, protocol));
+    if (typeof protocol !== 'string')
+      return void (await this.leaveOut(part, `stored as ${half === 'core' ? 'Core' : 'AMQP'}`, protocol));
     // A browser also gets what arrives later, so with a fast producer it would never end.
     const limit = 2 * this.expected + 1000;
     expected ??= Math.max(1, this.expected - this.seen - this.leftOut);
-    return { half, halves: this.halves, protocol, filter: this.filter, expected, limit };
+    return { half, protocol, filter: allOf(part, this.filter), expected, limit };
   }
 
-  private async leaveOut(half: ScanProtocol, why: QueuescopeError): Promise<void> {
-    const count = await countMatching(this.control, allOf(this.halves[half], this.filter));
+  private async leaveOut(part: string, which: string, why: QueuescopeError): Promise<void> {
+    const count = await countMatching(this.control, allOf(part, this.filter));
     this.leftOut += count;
-    const stored = `${plural(count, 'message')} stored as ${half === 'core' ? 'Core' : 'AMQP'}`;
-    if (count > 0) this.notes.push(`${stored} ${count === 1 ? 'was' : 'were'} left out. ${why.message}`);
+    if (count > 0)
+      this.notes.push(`${plural(count, 'message')} ${which} ${count === 1 ? 'was' : 'were'} left out. ${why.message}`);
   }
 
   private count(pass: Pass, seen: number): void {
@@ -176,8 +192,8 @@ export class WholeQueue {
     for await (const page of listAll(this.control, this.filter)) {
       for (const { row } of page) {
         const place = places.core.length + places.amqp.length;
-        places[this.storedProtocolOf(row)].push(place);
-        if (this.storedProtocolOf(row) === 'core') placeOfId.set(row.brokerId, place);
+        places[storedProtocolOf(row)].push(place);
+        if (storedProtocolOf(row) === 'core') placeOfId.set(row.brokerId, place);
       }
     }
     return { places, placeOfId };
@@ -195,8 +211,10 @@ export class WholeQueue {
 }
 
 /** Management decodes each message that it lists, and fails on some that a browser delivers whole. */
+const unlistable = ['broker', 'invalid-input', 'unexpected-reply', 'unsafe', 'limit'] as const;
+
 function unlessUnlistable<T>(listing: Promise<T>): Promise<T | undefined> {
-  return listing.catch(recover(undefined, 'broker', 'invalid-input', 'unexpected-reply', 'unsafe', 'limit'));
+  return listing.catch(recover(undefined, ...unlistable));
 }
 
 async function* oneByOne(batches: AsyncGenerator<Buffer[], void>): AsyncGenerator<Buffer, void> {

@@ -9,7 +9,7 @@ import { toRecord } from '../../../../src/transport/core/message.ts';
 import { brokerIdIn } from '../../../../src/transport/core/record.ts';
 import { sendCore } from '../../../../src/transport/core/sender.ts';
 import { wireFormOf } from '../../../../src/transport/wireForm.ts';
-import { all, browsingOf, signal } from '../../../support/artemisBrowsing.js';
+import { all, browsingOf, sendStrays, signal } from '../../../support/artemisBrowsing.js';
 import { dataBody, eventually, sharedBroker, startProxy, types, versions } from '../../../support/brokers.js';
 import { browseWithJava, consumeWithJava, sendWithJava } from '../../../support/javaClient.js';
 import { linesOf } from '../../../support/searching.js';
@@ -220,9 +220,7 @@ for (const version of versions) {
         assert.deepEqual((await reader.stream(queue)).raws.map(wireFormOf), forms);
         await empty(queue);
         await sendCore(connection, queue, records.slice(2), signal);
-        const report = await product.write('delete', { queue, all: true });
-        assertReport(report, { skipped: 1 });
-        assert.match(report.items[0].reason, /would convert a Core message/);
+        await deleteAndRestore(queue, { all: true }, 1);
 
         const { connection: amqp, close } = await broker.hold(queue);
         // A link with no address. The broker cannot convert a timestamp property to Core.
@@ -234,10 +232,25 @@ for (const version of versions) {
         assert.deepEqual(textsOf(raws), ['a', 'e', 'f', 'a', 'a']);
         assert.deepEqual(raws.map(wireFormOf), ['core', 'amqp', 'amqp', 'core', 'core']);
         const found = await product.run('search', { queues: [queue], term: 'a' });
-        assert.deepEqual([found.complete, await broker.count(queue)], [true, 5]);
+        assert.deepEqual([found.scanned, found.complete], [5, true]);
+        await deleteAndRestore(queue, { all: true }, 5);
+        assert.deepEqual((await reader.stream(queue)).raws.map(wireFormOf), raws.map(wireFormOf));
       } finally {
         await connection.close();
       }
+    });
+
+    it('reads such messages over Core behind 10,000 others, and dead-letters no malformed one', async () => {
+      const { queue, dlq } = await failingQueue(broker);
+      await broker.send(queue, Array(10_001).fill({ durable: false, body: 'hay' }));
+      await sendStrays(broker, queue);
+      await broker.waitForCount(queue, 10_003);
+      const before = await broker.counts(queue);
+      const { hits, scanned, reason } = await product.run('search', { queues: [queue], term: 'stray' });
+      assert.deepEqual([hits.length, scanned], [1, 10_003]);
+      assert.match(reason, /1 message could not be searched in full \(unreadable/);
+      assert.deepEqual([await broker.counts(queue), await broker.count(dlq)], [before, 0]);
+      await empty(queue);
     });
 
     it('finds AMQP messages that cannot be converted to Core, and the Core ones behind them', async () => {

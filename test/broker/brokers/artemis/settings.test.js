@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
+import { json } from 'node:stream/consumers';
 import { downloadArtemis } from '../../../../src/features/lab/embeddedArtemis.ts';
 import {
   eventually,
@@ -11,6 +12,7 @@ import {
   unique,
   versions,
 } from '../../../support/brokers.js';
+import { serve } from '../../../support/httpServers.js';
 import { never } from '../../../support/javaClasses.js';
 import { idsOf, numbered, searchingProducts } from '../../../support/searching.js';
 import { subscribeMqtt } from '../../../support/textProtocols.js';
@@ -26,6 +28,18 @@ async function namesOn(broker) {
     return data.map(({ name }) => name).sort();
   };
   return { addresses: await list('Addresses'), queues: await list('Queues') };
+}
+
+/** Stands before a broker's Jolokia, and gives `change(request, answer)` for each answer. */
+async function gatewayTo(broker, change) {
+  const gateway = await serve(async (request, response) => {
+    const requests = await json(request);
+    const { authorization = '' } = request.headers;
+    const sent = { method: 'POST', headers: { authorization }, body: JSON.stringify(requests) };
+    const answers = await (await fetch(broker.managementUrl, sent)).json();
+    response.end(JSON.stringify(answers.map((answer, at) => change(requests[at], answer))));
+  });
+  return { url: `${gateway.url}/jolokia`, close: gateway.close };
 }
 
 async function completes(product, command, args, done = 1) {
@@ -44,9 +58,10 @@ async function bodiesOf(product, queue) {
 
 describe('an Artemis with names of its own', () => {
   const productOn = searchingProducts();
-  let broker, product, prefixed, proxy;
+  let broker, product, prefixed, proxy, amqpOnly;
   before(async () => {
-    const [port, amqp, management] = await freePorts(3);
+    const [port, bare, amqp, management] = await freePorts(4);
+    amqpOnly = `amqp://127.0.0.1:${bare}`;
     broker = await startBroker({
       version: '2.44',
       ports: { amqp, management },
@@ -58,7 +73,8 @@ describe('an Artemis with names of its own', () => {
         'internal-naming-prefix': 'inner/',
       },
       xml: '<wildcard-addresses><delimiter>/</delimiter><single-word>+</single-word></wildcard-addresses>',
-      acceptors: `<acceptor name="old">tcp://127.0.0.1:${port}?securityDomain=activemq;anycastPrefix=jms.queue.;multicastPrefix=jms.topic.</acceptor>`,
+      acceptors: `<acceptor name="old">tcp://127.0.0.1:${port}?securityDomain=activemq;anycastPrefix=jms.queue.,own:;multicastPrefix=jms.topic.</acceptor>
+        <acceptor name="bare">tcp://127.0.0.1:${bare}?securityDomain=activemq;protocols=AMQP</acceptor>`,
       jolokia: { maxCollectionSize: 30 },
     });
     broker.objectName = 'com.example:broker=artemis';
@@ -107,6 +123,36 @@ describe('an Artemis with names of its own', () => {
     await prefixed.run('startTail', { address: 'jms.topic.prices' });
     await prefixed.run('stopTail', { address: 'jms.topic.prices' });
     await eventually(async () => assert.deepEqual(await namesOn(broker), before));
+  });
+
+  it('asks the port about a prefix where the acceptors cannot be read, or says that it could not tell', async () => {
+    const refused = { status: 403, error_type: 'java.lang.SecurityException', error: 'User not authorized' };
+    const gateway = await gatewayTo(broker, ({ mbean }, answer) => (mbean?.includes('acceptors') ? refused : answer));
+    const over = (amqpUrl) => productOn(broker.connection({ managementUrl: gateway.url, amqpUrl }));
+    const [asking, blind] = [over(`amqp://127.0.0.1:${proxy.port}`), over(amqpOnly)];
+    const [odd, plain] = [await broker.createQueue('own:orders2'), await broker.createQueue('queue/plain')];
+    for (const queue of [odd, plain]) await broker.send(queue, 'pin');
+    const before = await namesOn(broker);
+    const search = (by, queue) => by.run('search', { queues: [queue], term: 'pin' });
+    const message = { body: { text: 'sent' } };
+    try {
+      assert.equal((await search(asking, plain)).hits.length, 1);
+      await completes(asking, 'send', { queue: plain, message });
+      assert.match((await search(asking, odd)).reason, /could take "own:" off/);
+      assert.match(JSON.stringify(await asking.run('send', { queue: odd, message }).catch(String)), /could take/);
+      assert.match((await search(blind, odd)).reason, /does not show whether.*may read the acceptors/);
+    } finally {
+      gateway.close();
+    }
+    assert.deepEqual(await namesOn(broker), before);
+  });
+
+  it("refuses a gateway that withholds Jolokia's limits", async () => {
+    const gateway = await gatewayTo(broker, ({ type, path }, answer) =>
+      type === 'version' ? { status: 200, value: path ? null : { agent: answer.value.agent } } : answer,
+    );
+    const listing = productOn(broker.connection({ managementUrl: gateway.url })).run('listQueues');
+    await assert.rejects(listing.finally(gateway.close), /does not show its limits.*"config"/);
   });
 
   it('previews, diagnoses and sends to an MQTT subscriber under its wildcards', async () => {
@@ -187,7 +233,8 @@ describe('an Artemis with names of its own', () => {
   it('manages over AMQP at the address that the connection names, and creates nothing without it', async () => {
     const over = (more) =>
       productOn(broker.connection({ managementUrl: undefined, brokerUrl: broker.brokerUrl, ...more }));
-    await assert.rejects(over().run('listQueues'), /set "managementAddress"/);
+    for (const more of [{}, { brokerUrl: undefined }])
+      await assert.rejects(over(more).run('listQueues'), /set "managementAddress"/);
     assert.ok(!(await namesOn(broker)).addresses.includes('activemq.management'));
     const named = over({ managementAddress: 'ops', amqpUrl: `amqp://127.0.0.1:${proxy.port}` });
     const queue = await broker.createQueue('jms.queue.direct');

@@ -207,8 +207,8 @@ for (const version of versions) {
       const report = await product.write('move', { queue, selector: 'n >= 480', target });
       if (version === '2.44') {
         assertReport(report, { skipped: 20 });
-        assert.match(report.items[0].reason, /paged to disk/);
-        await product.refuses('deadLetter', { queue, selector: 'n = 470' }, /hides those ahead of it/);
+        assert.match(report.items[0].reason, /paged to disk.*Artemis 2\.53 reaches them all/);
+        await product.refuses('deadLetter', { queue, selector: 'n = 470' }, /hides those ahead of it.*2\.53/);
       } else {
         assertReport(report, { done: 20 });
         assertReport(await product.write('deadLetter', { queue, selector: 'n = 479' }), { done: 1 });
@@ -223,6 +223,20 @@ for (const version of versions) {
         delivered.map(({ body }) => body),
         names(left),
       );
+    });
+
+    it('resubmits the far end of a paging queue, and resumes a move of it once the head has gone', async () => {
+      const { queue } = await pagingQueue(broker, 400);
+      const [copies, target] = [await broker.newQueue('copies'), await broker.newQueue('target')];
+      const far = { queue, selector: 'n >= 395' };
+      assertReport(await product.write('resubmit', { ...far, target: copies }), { status: 'completed', done: 5 });
+      assert.deepEqual(await bodies(broker, copies), names(5, 395));
+      if (version !== '2.44') return;
+      const move = await product.write('move', { ...far, target });
+      assertReport(move, { skipped: 5 });
+      for (let n = 0; n < 5; n++) await broker.consume(queue, 75);
+      assertReport(await product.write('resumeJob', { job: move.id }), { status: 'completed', done: 5 });
+      assert.deepEqual(await bodies(broker, target), names(5, 395));
     });
 
     it('stops a retry whose messages keep coming back', async () => {

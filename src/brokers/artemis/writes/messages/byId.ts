@@ -20,10 +20,6 @@ export const signatures = {
 };
 
 export const gone = skipped('it was no longer there: it was consumed, moved or expired, or a consumer holds it');
-export const onDisk: StepResult = {
-  ...skipped('the broker cannot reach it while it is paged to disk behind other messages, or it has left the queue'),
-  outOfReach: true,
-};
 
 /** The target is missing, and the management lock was not to be had. */
 const beforeAnyChange = ['AMQ229049', 'AMQ229245'];

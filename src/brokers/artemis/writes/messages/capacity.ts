@@ -4,6 +4,7 @@ import { formatCount, plural } from '../../../../base/text';
 import { Fields } from '../../fields';
 import { broker } from '../../management';
 import type { ArtemisNode } from '../../node';
+import { has } from '../../versions';
 import { addressOf, addressResource, type QueueFacts } from './queueFacts';
 
 interface Room {
@@ -51,8 +52,10 @@ export async function requireCapacity(
     !target.Durable && `${name} is not durable: its messages do not survive a restart of the broker.`,
     room && `${addressOf(target.queue)} drops or refuses messages once it is full. The job stops before that.`,
   ];
+  // Where a limit on the number of messages may be hidden, only the address's being full tells, after each one.
+  const isBlind = room && has(node, 'limitsMessages') && !has(node, 'showsEveryLimit');
   return {
-    messages: Math.min(ring, room?.messages ?? Infinity),
+    messages: Math.min(ring, isBlind ? 1 : (room?.messages ?? Infinity)),
     bytes: room?.bytes ?? Infinity,
     notes: notes.filter((note) => typeof note === 'string'),
   };

@@ -3,7 +3,7 @@ import type { MessageOperation } from '../../../../model/capabilities/messageWri
 import type { ArtemisNode } from '../../node';
 import type { QueueFacts } from './queueFacts';
 import { unsafe } from '../../../../base/errors';
-import { has } from '../../versions';
+import { has, releaseWith } from '../../versions';
 
 export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: MessageOperation): void {
   const { name } = source.queue;
@@ -11,13 +11,13 @@ export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: Me
   if (kind === 'dead-letter' && source.paging && !has(node, 'reachesEveryMessage')) {
     throw unsafe(
       `${name} is paging, and on ${release} dead-lettering a paged message hides those ahead of it until a restart.`,
-      'Move the messages to the dead-letter queue instead.',
+      `Move the messages to the dead-letter queue instead. ${releaseWith('reachesEveryMessage')} can do it.`,
     );
   }
   if (kind === 'remove' && source.paging && has(node, 'reachesEveryMessage') && !has(node, 'removesWhilePaging')) {
     throw unsafe(
       `${name} is paging, and on ${release} deleting single messages from a paging queue can deadlock it.`,
-      'Move them to another queue, or purge without a safety copy.',
+      `Move them to another queue, or purge without a safety copy. ${releaseWith('removesWhilePaging')} can do it.`,
     );
   }
   // A message that fails during the step is scheduled for redelivery, and copying a scheduled one hides it.
@@ -28,15 +28,4 @@ export function refuseHazard(node: ArtemisNode, source: QueueFacts, { kind }: Me
       'Pause the queue first.',
     );
   }
-}
-
-/** Where the broker has no copy, a browser reads each message, paged or not, and it is sent again. */
-export const sendsCopies = (node: ArtemisNode, { kind }: MessageOperation): boolean =>
-  kind === 'copy' && !has(node, 'copyById');
-
-/** Whether a call by id sees only the messages that are in memory. */
-export function reachesHeadOnly(node: ArtemisNode, source: QueueFacts, operation: MessageOperation): boolean {
-  return (
-    source.paging && !sendsCopies(node, operation) && (operation.kind === 'expire' || !has(node, 'reachesEveryMessage'))
-  );
 }

@@ -5,8 +5,8 @@ import { settle, unexpectedReply } from '../../../../base/errors';
 import { plural } from '../../../../base/text';
 import type { Queue } from '../../../../model/topology';
 import { Fields } from '../../fields';
-import { toMessageFilter } from '../../filter';
 import { broker, queueResource } from '../../management';
+import { scheduledFilter } from '../../messages/idSelectors';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
 import { roleProblem } from '../role';
@@ -86,7 +86,8 @@ export function artemisMessageWrites(node: ArtemisNode, inventory: Inventory, se
     },
 
     async deliverMatching(queue, selector, signal) {
-      await new QueueControl(node, queue, signal).call(deliverMatching, toMessageFilter(selector));
+      const control = new QueueControl(node, queue, signal);
+      await control.call(deliverMatching, await scheduledFilter(control, selector));
     },
   };
 }

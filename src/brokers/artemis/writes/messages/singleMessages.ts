@@ -22,10 +22,11 @@ import { roleProblem } from '../role';
 import { mayHaveDropped } from '../sending/readBack';
 import { arrivalAt, confirmArrival } from './arrival';
 import { batchMove, batchRemove } from './batch';
-import { callById, exceptSettled, gone, onDisk, signatures } from './byId';
+import { callById, exceptSettled, gone, signatures } from './byId';
 import { deliverNowStep } from './deliverNow';
 import { failureRoute, queuesOn } from './failureRoute';
-import { reachesHeadOnly, refuseHazard, sendsCopies } from './hazards';
+import { refuseHazard } from './hazards';
+import { headOnlyNote, outOfReach, reachesHeadOnly } from './headOnly';
 import { fitting, requireCapacity } from './capacity';
 import { hasMoreToLose, type KeepingMove } from './keepingMove';
 import { lastValueNotes, replacements } from './lastValue';
@@ -72,16 +73,13 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     const { node, inventory } = this;
     const [source] = await readQueueFacts(node, [queue], signal);
     refuseHazard(node, source, operation);
-    const notes = reachesHeadOnly(node, source, operation)
-      ? [
-          `${queue.name} is paging, and the broker reaches only the messages at its head. Any behind others are skipped, and a few may change places.${operation.kind === 'expire' ? '' : ` ${releaseWith('reachesEveryMessage')} reaches them all.`}`,
-        ]
-      : [];
+    const isSent = await this.sendsCopies(source, operation, rows, signal);
+    const notes = !isSent && reachesHeadOnly(node, source, operation) ? [headOnlyNote(node, source, operation)] : [];
     if ('target' in operation) {
       const [target] = await readQueueFacts(node, [operation.target], signal);
       const capacity = await requireCapacity(node, target, count, signal);
       await this.usesBrokersRetry(source, operation, signal);
-      const inexact = sendsCopies(node, operation) && (await this.keeping.whyNoSend(queue, rows, target.queue, signal));
+      const inexact = isSent && (await this.keeping.whyNoSend(queue, rows, target.queue, signal));
       if (inexact) throw unsafe(`Before ${releaseWith('copyById')}, a copy must be read and sent. ${inexact}`);
       const copiesFirst = keeps(operation) && rows.some(hasMoreToLose);
       return {
@@ -118,18 +116,19 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
       signal,
     );
     refuseHazard(node, source, operation);
-    const headOnly = reachesHeadOnly(node, source, operation);
+    const isSent = await this.sendsCopies(source, operation, planned, signal);
+    const headOnly = !isSent && reachesHeadOnly(node, source, operation);
     const { kind } = operation;
     const reach: Reach = headOnly
       ? { byId: mostFromHead, byFilter: false }
-      : source.paging && kind !== 'deliver-now' && !sendsCopies(node, operation)
+      : source.paging && kind !== 'deliver-now' && !isSent
         ? await pagedStep(node, source, planned, signal)
         : { byId: planned.length, byFilter: true };
     if (headOnly && !has(node, 'readsPagesAhead')) await promptPaging(node, source, signal);
     const rows = planned.slice(0, reach.byId);
-    const notFound = headOnly ? onDisk : gone;
+    const notFound = headOnly ? outOfReach(node, operation) : gone;
     if ('target' in operation && target)
-      return this.transferStep(source, target, operation, planned, { ...reach, notFound }, signal);
+      return this.transferStep(source, target, operation, planned, { ...reach, notFound, isSent }, signal);
     if (kind === 'deliver-now') return deliverNowStep(node, source, rows, signal);
     if (kind === 'dead-letter' || kind === 'expire') return this.failureStep(source, kind, rows, notFound, signal);
     return (
@@ -140,12 +139,27 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     );
   }
 
+  /** Where the broker has no copy, or none that reaches its pages, a browser reads each message and it is sent again. */
+  private async sendsCopies(
+    source: QueueFacts,
+    operation: MessageOperation,
+    rows: readonly MessageRow[],
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    if (operation.kind !== 'copy') return false;
+    if (!has(this.node, 'copyById')) return true;
+    return (
+      reachesHeadOnly(this.node, source, operation) &&
+      (await this.keeping.whyNoSend(source.queue, rows, operation.target, signal)) === null
+    );
+  }
+
   private async transferStep(
     source: QueueFacts,
     target: QueueFacts,
     operation: Transfer,
     planned: readonly MessageRow[],
-    { byId, byFilter, notFound }: Reach & { notFound: StepResult },
+    { byId, byFilter, notFound, isSent }: Reach & { notFound: StepResult; isSent: boolean },
     signal: AbortSignal,
   ): Promise<PreparedStep> {
     const { node } = this;
@@ -157,7 +171,6 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
         planned.map(({ size }) => size),
       ),
     );
-    const isSent = sendsCopies(node, operation);
     const [run, way] = keeps(operation)
       ? await this.keeping.lead(source, fit, signal)
       : [fit, isSent ? ('send' as const) : ('atomic' as const)];

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Field, MessageRow, Origin } from '../../../../model/message/message';
 import type { TypedValue } from '../../../../model/message/typedValue';
+import { splitter } from '../../messages/protocolSplit';
 
 /** What the rows of one queue mostly have in common. */
 type Common = Pick<MessageRow, 'address' | 'priority' | 'durable' | 'protocol' | 'bodyKind'> & {
@@ -8,7 +9,8 @@ type Common = Pick<MessageRow, 'address' | 'priority' | 'durable' | 'protocol' |
 };
 
 const none: Field[] = [];
-const idProperties = ['NATIVE_MESSAGE_ID', '__HDR_MESSAGE_ID'];
+/** What a filter needs to find a message. */
+const keptProperties = ['NATIVE_MESSAGE_ID', '__HDR_MESSAGE_ID', splitter];
 const mostShared = 1000;
 
 /** Implements `SingleMessageWrites.slim`. Rows that are alike share one object for what they have in common. */
@@ -37,11 +39,11 @@ class SlimRow implements MessageRow {
     { brokerId, timestamp, size, properties, messageId, origin, expiration }: MessageRow,
     private readonly common: Common,
   ) {
-    const ids = properties.filter(({ name }) => idProperties.includes(name));
+    const kept = properties.filter(({ name }) => keptProperties.includes(name));
     this.brokerId = brokerId;
     this.timestamp = timestamp;
     this.size = size;
-    this.properties = ids.length > 0 ? ids : none;
+    this.properties = kept.length > 0 ? kept : none;
     this.id = messageId?.type === 'string' ? messageId.value : messageId;
     this.originId = origin?.brokerId ?? null;
     if (expiration) this.expiration = expiration;

@@ -40,7 +40,7 @@ export async function isOutOfReach(
   { name, address }: QueueKey,
   signal: AbortSignal,
 ): Promise<boolean> {
-  return prefixes.on(name) !== undefined && !(await hasOneBinding(node, address ?? name, signal));
+  return prefixes.mayAlter(name) && !(await hasOneBinding(node, address ?? name, signal));
 }
 
 async function hasOneBinding({ management }: ArtemisNode, name: string, signal: AbortSignal): Promise<boolean> {
@@ -64,7 +64,7 @@ export async function linkTarget(
     await management.read(queueResource(queue), ['Name'], signal).catch(missing(`queue ${queue.name}`));
     const home = queue.address ?? queue.name;
     if (!has(node, 'pagesQueueSends') && (await isAlone(node, queue, signal))) return link(home, queue.routingType);
-    if (prefixes.on(queue.name) === undefined) return link(target.via ?? home, queue.routingType, queue.name);
+    if (!prefixes.mayAlter(queue.name)) return link(target.via ?? home, queue.routingType, queue.name);
     if ((target.via ?? home) === home && !(await isOutOfReach(node, prefixes, queue, signal)))
       return link(home, queue.routingType);
     throw prefixes.refusal(`Nothing is sent to ${queue.name} over AMQP`, queue.name);

@@ -57,7 +57,7 @@ export class SendPath {
         (queue.routingType !== 'anycast' || Boolean(queueCount)),
     );
     const names = isWild ? new Set(feeders.map(({ name }) => name)) : null;
-    const isPrefixed = await isOutOfReach(node, await ports.prefixes('amqp', signal), queue, signal);
+    const isPrefixed = await isOutOfReach(node, await ports.prefixes('amqp', [queue.name], signal), queue, signal);
     return new SendPath(node, queue, filter, await inventory.diverts(signal), names, isPrefixed);
   }
 

@@ -15,6 +15,7 @@ import type { MessagingPorts } from '../../messages/messagingPorts';
 import { originOf } from '../../messages/origin';
 import { namingOf } from '../../naming';
 import type { ArtemisNode } from '../../node';
+import { namesOf } from '../../prefixes';
 import { exceptSettled } from '../messages/byId';
 import { openCoreSender } from './coreSender';
 import { type ArtemisTarget, linkTarget, targetProblem } from './linkTarget';
@@ -107,7 +108,8 @@ export class ArtemisSending implements Sending {
       if (unavailableReason) throw unavailableReason;
       if (!(await ports.serves(form, signal))) throw ports.lacking(form);
       await namingOf(node).requireOrdinary('queue' in target ? (target.queue.address ?? '') : target.address, signal);
-      const prefixes = await ports.prefixes(form, signal);
+      const names = 'queue' in target ? namesOf(target.queue) : [target.address];
+      const prefixes = await ports.prefixes(form, names.concat(target.via ?? []), signal);
       if (form === 'core') return openCoreSender(node, ports.core, prefixes, target, signal);
       return openAmqpSender(ports.amqp, () => linkTarget(node, prefixes, target, signal), signal);
     });
