@@ -10,3 +10,9 @@ export function contains(folder: string, file: string): boolean {
 export function pathWithin(folder: string, file: string): string | undefined {
   return contains(folder, file) ? path.relative(folder, file).replaceAll(path.sep, '/') : undefined;
 }
+
+/** Takes a path inside the workspace. Below `src`, a folder named `out` or `build` is a package like any other. */
+export function isGenerated(path: string): boolean {
+  const top = `/${path}`.replace(/\/src\/.*/, '/');
+  return /\/(node_modules|\.venv|target|build|dist|out|obj|bin\/(main|test|Debug|Release))\//.test(top);
+}

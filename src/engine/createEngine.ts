@@ -19,6 +19,7 @@ import { ReadAccess } from './reads/readAccess';
 import { Refs } from './reads/refs';
 import { Snapshots } from './reads/snapshots';
 import { StatsReads } from './reads/statsReads';
+import { SchemaCatalogue } from './schemas/catalogue';
 import { composeWrites } from './writes/compose';
 
 export function createEngine(host: Host, drivers: BrokerDriver[], manifests: readonly Manifest[]): EngineWithApi {
@@ -34,6 +35,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
   const scoped = new ScopedSessions(registry, sessions);
   const audit = new AuditTrail(join(host.storage, 'audit'), host.actor);
 
+  const schemas = new SchemaCatalogue(host);
   const readAccess = new ReadAccess(registry, scoped, audit, host.log);
   const refs = new Refs();
   const stats = new StatsReads(readAccess);
@@ -43,7 +45,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     messages: new MessageReads(readAccess, refs, conversion),
     snapshots: new Snapshots(stats, registry, sessions.health),
   };
-  const shared = { host, drivers, registry, renames, readAccess, reads, refs, audit };
+  const shared = { host, drivers, registry, renames, readAccess, reads, refs, audit, schemas };
   const actions = manifests.flatMap((each) => each.actions ?? []);
   const writes = composeWrites(shared, scoped, actions);
 

@@ -6,6 +6,7 @@ import type { Host } from './host';
 import type { Reads } from './reads';
 import type { ReadAccess } from './reads/readAccess';
 import type { Refs } from './reads/refs';
+import type { SchemaCatalogue } from './schemas/catalogue';
 
 /** The part of the engine that writes are built on. */
 export interface ReadSide {
@@ -17,4 +18,5 @@ export interface ReadSide {
   reads: Reads;
   refs: Refs;
   audit: AuditTrail;
+  schemas: SchemaCatalogue;
 }

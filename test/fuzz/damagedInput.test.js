@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { keysOf, quote } from '../../src/brokers/artemis/objectName.ts';
-import { formatXml } from '../../src/features/bodies/formatXml.ts';
+import { formatXml } from '../../src/model/body/text/formatXml.ts';
 import { QueuescopeError } from '../../src/base/errors.ts';
 import { readXmlTree } from '../../src/base/xmlTree.ts';
 import { toMessageFile } from '../../src/model/message/messageFile.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { readOpenData } from '../../src/transport/javaOpenData.ts';
-import { javaLimits, readJava } from '../../src/transport/javaSerialization.ts';
+import { javaLimits, readJava } from '../../src/model/body/java/stream.ts';
 
 const bytes = (...parts) =>
   Buffer.concat(parts.flat().map((part) => Buffer.from(typeof part === 'number' ? [part] : part)));
@@ -95,7 +95,7 @@ describe('a Java-serialised reply', () => {
   it('is refused where it holds anything but management data', () => {
     refused(stream(0x73, type('java.lang.ProcessBuilder')), 'unexpected-reply', /not management data/);
     refused(stream(0x73, type('x.Custom', { flags: 4 })), 'unexpected-reply', /only its own class can read/);
-    refused(stream(0x73, 0x7d), 'unexpected-reply', /not plain data/);
+    refused(stream(0x73, 0x7b), 'unexpected-reply', /not plain data/);
     refused(stream(nothing, nothing), 'unexpected-reply', /more follows/);
     refused(bytes('{"a":1}'), 'unexpected-reply', /does not start as one/);
   });
@@ -117,12 +117,12 @@ describe('a Java-serialised reply', () => {
     assert.ok(Array.isArray(readOpenData(stream(nested(javaLimits.depth - 2)))));
     refused(stream(nested(javaLimits.depth - 1)), 'limit', /nested/);
 
-    const filled = (count) => stream(0x75, type('[B'), unsigned(count - 3, 4), Buffer.alloc(count - 3));
-    assert.equal(readJava(filled(javaLimits.values)).length, javaLimits.values - 3);
+    const filled = (count) => stream(0x75, type('[Z'), unsigned(count - 3, 4), Buffer.alloc(count - 3));
+    assert.equal(readJava(filled(javaLimits.values)).value.length, javaLimits.values - 3);
     refused(filled(javaLimits.values + 1), 'limit', /values/);
 
     const heir = (ancestors) => type('x.Heir', { parent: ancestors === 0 ? nothing : heir(ancestors - 1) });
-    assert.equal(readJava(stream(0x73, heir(javaLimits.ancestors))).className, 'x.Heir');
+    assert.equal(readJava(stream(0x73, heir(javaLimits.ancestors))).type, 'x.Heir');
     refused(stream(0x73, heir(javaLimits.ancestors + 1)), 'limit', /ancestors/);
   });
 

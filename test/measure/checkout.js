@@ -2,7 +2,8 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ConnectionRegistry } from '../../src/engine/connections/registry.ts';
 import { Discovery } from '../../src/features/code/discovery/discovery.ts';
-import { isGenerated, kindOf, largestFileBytes } from '../../src/features/code/discovery/fileKinds.ts';
+import { isGenerated } from '../../src/base/paths.ts';
+import { kindOf, largestFileBytes } from '../../src/features/code/discovery/fileKinds.ts';
 import { languageOf } from '../../src/features/code/usages/usage.ts';
 import { memoryFiles } from '../support/memoryFiles.js';
 

@@ -1,5 +1,5 @@
 import { formatJson } from '../../model/body/formatJson';
-import { formatXml } from './formatXml';
+import { formatXml } from '../../model/body/text/formatXml';
 
 /** A body of text or bytes, with gzip unpacked. */
 export interface BodyContent {

@@ -1,5 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { toLatin1 } from '../../base/bytes';
+import { asBuffer, toLatin1 } from '../../base/bytes';
 import { tryTo } from '../../base/errors';
 
 export const charsets = [
@@ -39,6 +40,7 @@ export function looksLikeText(text: string): boolean {
 export function decodeText(bytes: Uint8Array, charset: Charset, cut = false): string {
   // TextDecoder takes this name to mean Windows 1252.
   if (charset === 'iso-8859-1') return toLatin1(bytes);
+  if (charset === 'utf-8' && !cut) return asBuffer(bytes).toString('utf8', getBOMEncoding(bytes) === charset ? 3 : 0);
   // Streaming also avoids a shortcut in Node 20 and 22 that reads Windows 1252 as Latin-1.
   const decoder = new TextDecoder(charset);
   return decoder.decode(bytes, { stream: true }) + (cut ? '' : decoder.decode());
@@ -52,6 +54,7 @@ export function charsetOf(bytes: Uint8Array, contentType: string | null = null, 
   const inType = charsetNamed(/;\s*charset="?([\w-]+)/i.exec(contentType?.slice(0, 200) ?? '')?.[1]);
   const charset = getBOMEncoding(bytes) ?? inType ?? 'utf-8';
   if (isTextIn(bytes, charset, cut)) return charset;
+  if (bytes[0] !== 0x3c) return null;
   // This comes last, since a program that sends XML as UTF-8 often leaves the declaration as it was.
   const inXml = charsetNamed(/^<\?xml[^>]*encoding=["']([\w-]+)/.exec(toLatin1(bytes.subarray(0, 200)))?.[1]);
   return inXml && isTextIn(bytes, inXml, cut) ? inXml : null;
@@ -59,14 +62,16 @@ export function charsetOf(bytes: Uint8Array, contentType: string | null = null, 
 
 /** Goes by the first 64 KiB. Bytes that are `cut` may end inside a character. */
 export function isTextIn(bytes: Uint8Array, charset: Charset, cut = false): boolean {
-  const sample = bytes.subarray(0, sampleBytes);
+  const sample = bytes.length > sampleBytes ? bytes.subarray(0, sampleBytes) : bytes;
   if (charset === 'iso-8859-1') return looksLikeText(toLatin1(sample));
   const stream = cut || sample.length < bytes.length;
+  // A search asks this of every body, and a decoder that throws is slow.
+  if (charset === 'utf-8' && !stream) return isUtf8(sample) && looksLikeText(asBuffer(sample).toString());
   return tryTo(() => looksLikeText(new TextDecoder(charset, { fatal: true }).decode(sample, { stream }))) ?? false;
 }
 
 /** `null` for a name that is unknown, that leaves the byte order open, or that UTF-8 covers. */
-function charsetNamed(name: string | undefined): Charset | null {
+export function charsetNamed(name: string | undefined): Charset | null {
   if (!name || /^(utf-?16|(us-)?ascii)$/i.test(name)) return null;
   if (/^(iso[-_]?8859[-_]1|latin-?1)$/i.test(name)) return 'iso-8859-1';
   const encoding = tryTo(() => new TextDecoder(name).encoding);

@@ -3,7 +3,9 @@ import { constants, gunzip } from 'node:zlib';
 import { invalid, overLimit, toQueuescopeError } from '../../base/errors';
 import { formatBytes } from '../../base/text';
 
-export const maxUnpackedBytes = 32 * 1024 * 1024;
+import { maxUnpackedBytes } from './packing';
+
+export { maxUnpackedBytes };
 
 /** Stops at the limit rather than unpacking first and measuring after. Bytes that are `cut` give what they hold. */
 export async function unpackGzip(

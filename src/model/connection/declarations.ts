@@ -1,9 +1,18 @@
 import * as z from 'zod';
+import type { BodyRule } from '../body/hints';
 import { type Environment, likelyEnvironment } from './environments';
 import { defaultKind, kindFacts } from './kinds';
 import { type Mistake, type KeyPath, check } from './mistakes';
 import type { MaskingRule } from './profile';
-import { type ConnectionEntry, entrySchema, environmentSchema, fileSchema, fileVersion, maskingSchema } from './schema';
+import {
+  bodyRuleSchema,
+  type ConnectionEntry,
+  entrySchema,
+  environmentSchema,
+  fileSchema,
+  fileVersion,
+  maskingSchema,
+} from './schema';
 import { hasVariable } from './variables';
 
 export interface DeclaredEntry {
@@ -23,6 +32,7 @@ export interface Declarations {
   masking: MaskingRule[];
   /** A masking rule could not be read, so no content may be shown. */
   maskingFault: boolean;
+  bodies: BodyRule[];
   mistakes: Mistake[];
 }
 
@@ -125,7 +135,7 @@ export function readDeclarations(value: unknown, origin: DeclaredIn, found: read
       fault: wrongVersion.message,
       doubtful: true,
     }));
-    return { entries, environments: [], masking: [], maskingFault: true, mistakes: [wrongVersion] };
+    return { entries, environments: [], masking: [], maskingFault: true, bodies: [], mistakes: [wrongVersion] };
   }
 
   const table = check(z.record(z.string(), z.unknown()), file.environments ?? {}, ['environments'], mistakes) ?? {};
@@ -137,6 +147,9 @@ export function readDeclarations(value: unknown, origin: DeclaredIn, found: read
     const { property, pattern } = check(maskingSchema, item, ['masking', index], mistakes) ?? {};
     return [...(property ? [{ property }] : []), ...(pattern ? [{ pattern }] : [])];
   });
+  const bodies = list('bodies').flatMap(
+    (item, index) => check(bodyRuleSchema, item, ['bodies', index], mistakes) ?? [],
+  );
   const names = new Set<string>();
   const entries = list('connections').map((item, index) => {
     const path = ['connections', index];
@@ -172,13 +185,14 @@ export function readDeclarations(value: unknown, origin: DeclaredIn, found: read
     })),
     masking,
     maskingFault: mistakes.some(({ path }) => path[0] === 'masking'),
+    bodies,
     mistakes,
   };
 }
 
-/** Whether a mistake bears on every connection, rather than on one entry, one environment or the masking rules. */
+/** Whether a mistake bears on every connection, rather than on one entry, one environment, or a rule for content. */
 export function isGeneral({ path }: Mistake): boolean {
-  return path[0] !== 'masking' && path.length < 2;
+  return path[0] !== 'masking' && path[0] !== 'bodies' && path.length < 2;
 }
 
 /** A mistake's message, followed by what it does until it is put right. */
@@ -186,6 +200,7 @@ export function withConsequence(mistake: Mistake): string {
   const { path, message, effect } = mistake;
   if (path[0] === 'masking') return `${message} Message content stays hidden until this is fixed.`;
   if (effect === 'none') return message;
+  if (path[0] === 'bodies') return `${message} It is ignored until this is fixed.`;
   const subject = isGeneral(mistake)
     ? 'Every connection here'
     : path[0] === 'environments'

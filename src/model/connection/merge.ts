@@ -169,6 +169,10 @@ export function mergeConnections(
       environment: entry.environment ?? null,
       refreshSeconds: entry.refreshSeconds ?? refreshSeconds,
       nodes: nodes.flatMap(({ name }) => name ?? []),
+      // A connection of no folder, such as the lab, takes the rules of all.
+      bodies: shared.flatMap((each) =>
+        !folder || folderSpelling(each.folder.path) === folder.path ? each.declarations.bodies : [],
+      ),
       ...limits,
     };
     connections.push({ profile, entry, nodes, declared });

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { listOf } from '../../base/text';
 import {
   accessSchema,
+  bodyRuleSchema,
   entrySchema,
   environmentSchema,
   fileSchema,
@@ -66,6 +67,7 @@ function meantKey(typed: string, known: string[]): string | undefined {
 function objectAt([section, , key]: KeyPath): z.ZodObject {
   if (section === 'environments') return environmentSchema;
   if (section === 'masking') return maskingSchema;
+  if (section === 'bodies') return bodyRuleSchema;
   if (section === undefined) return fileSchema;
   return key === 'tls' ? tlsSchema : key === 'nodes' ? nodeSchema : key === 'access' ? accessSchema : entrySchema;
 }
@@ -73,10 +75,10 @@ function objectAt([section, , key]: KeyPath): z.ZodObject {
 export function unknownKey(path: KeyPath, key: string): Mistake {
   const object = objectAt(path);
   const known = Object.keys(object.shape).filter((name) => name !== '$schema');
-  const meant = meantKey(key, known);
+  const meant = object === bodyRuleSchema ? nearest(key, known) : meantKey(key, known);
   const restricts = [environmentSchema, maskingSchema, accessSchema].some((schema) => schema === object);
   const hint = meant && known.includes(meant) ? didYouMean(meant) : ` The keys here are ${listOf(known, 20)}.`;
-  const harmless = meant !== undefined || object === tlsSchema;
+  const harmless = meant !== undefined || object === tlsSchema || object === bodyRuleSchema;
   return {
     path: [...path, key],
     onKey: true,

@@ -1,3 +1,4 @@
+import type { BodyRule } from '../body/hints';
 import type { BrokerKind } from './endpoint';
 
 /** From the loosest to the strictest. */
@@ -37,6 +38,8 @@ export interface ConnectionProfile {
   masking: MaskingRule[];
   /** A masking rule could not be read, for which `access` withholds all content. */
   maskingFault?: boolean;
+  /** How to read the bodies of its queues. The first rule that matches a queue decides. */
+  bodies: BodyRule[];
   /** Seconds between automatic refreshes, with 0 for none. */
   refreshSeconds: number;
   /** The names of its nodes, or none for a single broker. */

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { charsetNamed, charsets } from '../body/charset';
+import { formatNames } from '../body/formatNames';
 import { compilePattern } from '../masking/userPattern';
 import { brokerKinds } from './endpoint';
 import { accessFlags, policies } from './profile';
@@ -121,6 +123,26 @@ function isPattern(pattern: string): boolean {
   return Boolean(tryTo(() => compilePattern(pattern)));
 }
 
+export const bodyRuleSchema = z
+  .strictObject({
+    queues: text.describe('A glob of queue names, such as "orders.*".'),
+    format: fixed(formatNames).describe('The format of their bodies.'),
+    type: text.describe('The full name of a Protobuf message or an Avro record, such as shop.Order.'),
+    charset: z
+      .preprocess(
+        (name) => (typeof name === 'string' && charsetNamed(name.trim())) || name,
+        fixed(charsets.map(({ id }) => id)),
+      )
+      .describe('The charset of text that is sent as bytes.'),
+    keys: z.array(text).describe('The properties or JSON paths that identify a message.'),
+  })
+  .partial()
+  .required({ queues: true })
+  .refine(({ format, type }) => !type || !format || ['protobuf', 'avro', 'java'].includes(format), {
+    message: '"type" goes only with the formats protobuf and avro.',
+    path: ['type'],
+  });
+
 export const fileSchema = z
   .strictObject({
     $schema: z.string(),
@@ -128,6 +150,7 @@ export const fileSchema = z
     connections: z.array(entrySchema).describe('The brokers to connect to.'),
     environments: z.record(z.string(), environmentSchema).describe('The policy of each environment, by its name.'),
     masking: z.array(maskingSchema).describe('What to hide in message content.'),
+    bodies: z.array(bodyRuleSchema).describe('How to read bodies. The first rule that matches a queue decides.'),
   })
   .partial();
 

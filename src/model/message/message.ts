@@ -1,4 +1,5 @@
 import { unsafe } from '../../base/errors';
+import type { FormatName } from '../body/formatNames';
 import type { Fact } from '../view/cells';
 import type { TypedValue } from './typedValue';
 
@@ -11,8 +12,16 @@ export interface Field {
 
 export type BodyKind = 'text' | 'bytes' | 'map' | 'list' | 'object' | 'value' | 'none';
 
+/** What a binary body was, where masking has left only its fields, as JSON. */
+export interface DecodedFrom {
+  format: FormatName;
+  type: string | null;
+  certain: boolean;
+  candidates: string[];
+}
+
 export type Body =
-  | { kind: 'text'; text: string }
+  | { kind: 'text'; text: string; decodedFrom?: DecodedFrom }
   /** An object is a serialised Java object, which stays bytes. */
   | { kind: 'bytes' | 'object'; bytes: Uint8Array }
   | { kind: 'map'; entries: [TypedValue, TypedValue][] }

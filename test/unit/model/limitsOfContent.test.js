@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { formatJson } from '../../../src/model/body/formatJson.ts';
-import { formatXml } from '../../../src/features/bodies/formatXml.ts';
+import { formatXml } from '../../../src/model/body/text/formatXml.ts';
 import { expand } from '../../../src/model/forecast/settingValues.ts';
 import { createMasker } from '../../../src/model/masking/masker.ts';
 import { mask } from '../../../src/model/masking/structure.ts';

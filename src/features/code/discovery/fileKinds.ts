@@ -10,12 +10,6 @@ export const configurationGlob = `**/{${[
 /** What a package manager fetched. It is never searched. */
 export const fetchedGlob = '**/{node_modules,.git,.gradle,.venv,venv,site-packages}/**';
 
-/** Takes a path inside the workspace. Below `src`, a folder named `out` or `build` is a package like any other. */
-export function isGenerated(path: string): boolean {
-  const top = `/${path}`.replace(/\/src\/.*/, '/');
-  return /\/(node_modules|\.venv|target|build|dist|out|obj|bin\/(main|test|Debug|Release))\//.test(top);
-}
-
 /** A larger file is taken to be generated, and is not read. */
 export const largestFileBytes = 1024 * 1024;
 

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { configurationGlob, fetchedGlob, isGenerated, largestFileBytes } from '../discovery/fileKinds';
+import { configurationGlob, fetchedGlob, largestFileBytes } from '../discovery/fileKinds';
 import { Emitter } from '../../../base/emitter';
 import { overLimit } from '../../../base/errors';
+import { isGenerated } from '../../../base/paths';
 import { formatBytes } from '../../../base/text';
 import { sourceGlob } from '../usages/usage';
 import type { WorkspaceFiles } from '../discovery/workspaceFiles';

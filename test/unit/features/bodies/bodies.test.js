@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { charsetOf, decodeText } from '../../../../src/model/body/charset.ts';
 import { formatJson } from '../../../../src/model/body/formatJson.ts';
-import { formatXml } from '../../../../src/features/bodies/formatXml.ts';
+import { formatXml } from '../../../../src/model/body/text/formatXml.ts';
 import { hexDump } from '../../../../src/model/body/hexDump.ts';
 import { formatOf } from '../../../../src/features/bodies/formats.ts';
 import { bodyLabel, bodyPreview, bodySnippet } from '../../../../src/model/body/snippet.ts';

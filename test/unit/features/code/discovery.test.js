@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readDeclarations } from '../../../../src/model/connection/declarations.ts';
 import { Configuration, placeholderLimits } from '../../../../src/features/code/discovery/configuration.ts';
-import { isGenerated } from '../../../../src/features/code/discovery/fileKinds.ts';
+import { isGenerated } from '../../../../src/base/paths.ts';
 import { yamlLimits } from '../../../../src/features/code/discovery/yamlSettings.ts';
 import { ConnectionRegistry } from '../../../../src/engine/connections/registry.ts';
 import { mostConfigFiles } from '../../../../src/features/code/discovery/configFiles.ts';
