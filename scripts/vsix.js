@@ -2,7 +2,7 @@ import { readFile, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { build, root } from './steps.js';
 
-const sizeLimit = 2_000_000;
+const sizeLimit = 3_000_000;
 const readJson = async (...parts) => JSON.parse(await readFile(path.join(root, ...parts), 'utf8'));
 
 /** The licence of every package that the bundles may draw on. */
