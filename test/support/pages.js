@@ -43,6 +43,10 @@ export function tableRows(frame, name) {
     );
 }
 
+/** The labels of the columns that a table shows. */
+export const columnLabels = async (frame) =>
+  (await frame.getByRole('grid').last().locator('[data-head]').allInnerTexts()).map((text) => text.trim());
+
 /** Waits until the page's text matches each pattern. */
 export function shows(frame, ...patterns) {
   return eventually(async () => {

@@ -126,7 +126,8 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await eventually(async () => assert.deepEqual(await broker.rows('orders.legacy'), []));
     const page = await queuePage('ActiveMQ.DLQ');
     await shows(page, /Failure/, /Message Expired/);
-    await press(page, 'Count by Original Address');
+    await press(page, 'Count…');
+    await editor.pick('Original address');
     const counts = page.getByRole('grid', { name: 'Counts' });
     await counts.getByText('payments').waitFor();
     await inspect(editor, 'classic dead letters', page);

@@ -54,6 +54,7 @@ describe('parking dead letters', () => {
     assert.deepEqual([await idsIn(dlq), await idsIn(`${dlq}.parked`)], [ids.slice(1), ['poison']]);
     await run('search');
     await shows(await pageTitled(editor, 'Search'), /poison Parked/);
+    assert.equal(await hits.locator('input:checked, [aria-selected=true]').count(), 0);
 
     await messagesMenu(`${dlq}, 2`);
     await editor.page.getByRole('menuitem', { name: 'Park Dead Letters…' }).last().hover();

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { cp, rm } from 'node:fs/promises';
+import path from 'node:path';
 import { startLab } from '../../../src/features/lab/lab.ts';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { inspect, openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
+import { columnLabels, inspect, openTab, pageTitled, press, shows, tableRows } from '../../support/pages.js';
+import { root } from '../../support/paths.js';
 
 describe('every screen, on the lab', () => {
   let editor, lab;
@@ -46,6 +49,125 @@ describe('every screen, on the lab', () => {
     await inspect(editor, 'message', message);
     await message.getByRole('button', { name: 'Open in Editor' }).click();
     await eventually(async () => assert.equal((await editor.activeText()).language, 'json'));
+  });
+
+  it('keeps warnings amber in the default light theme, where its own are green', async () => {
+    await open('openQueue', { queue: 'invoices' });
+    const page = await pageTitled(editor, 'invoices');
+    await editor.theme('Light 2026');
+    const colourOf = (locator) => locator.evaluate((element) => getComputedStyle(element).color);
+    const marks = [page.locator('.badge.warning'), editor.row(/^invoices/).locator('.codicon-debug-pause')];
+    try {
+      for (const mark of marks) await eventually(async () => assert.equal(await colourOf(mark), 'rgb(154, 79, 0)'));
+    } finally {
+      await editor.theme('dark');
+    }
+  });
+
+  it('walks through dead letters by key, and the open message follows, starting with why it failed', async () => {
+    const source = path.join(editor.workspace, 'shopSource');
+    await cp(path.join(root, 'sample'), source, { recursive: true, filter: (file) => !file.endsWith('.vscode') });
+    const { keyboard } = editor.page;
+    await open('openQueue', { queue: 'DLQ' });
+    const list = await pageTitled(editor, 'DLQ');
+    const [lead, ...rest] = (await tableRows(list))[0];
+    assert.match(lead, /^ORD-10001 amount: 222.5/);
+    assert.deepEqual(rest.slice(0, 2), ['payments', 'GatewayException: Could not authorise ORD-10001']);
+    assert.match(rest[2], /^(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d$/);
+    await inspect(editor, 'dead letters', list);
+    await list.locator('.rows [role=row]').first().press('Enter');
+    await pageTitled(editor, 'AuthorisePayment · ORD-10001');
+    await keyboard.press('ArrowDown');
+    const message = await pageTitled(editor, 'AuthorisePayment · ORD-10002');
+    assert.match(
+      (await message.locator('main > *').first().innerText()).replace(/\s+/g, ' '),
+      /^GatewayException: Could not authorise ORD-10002 Caused by SocketTimeoutException.* payments\. Gateway\.java:88/,
+    );
+    await inspect(editor, 'dead letter', message);
+    await keyboard.press('PageDown');
+    await shows(message, /^.{0,200}It failed in shipping No reason was recorded/);
+    await inspect(editor, 'dead letter without a reason', message);
+
+    // Beside the message, tabs and buttons keep to one line each.
+    const tops = (items) => new Set(items.map((item) => Math.round(item.getBoundingClientRect().bottom))).size;
+    assert.equal(await list.locator('.tab:visible').evaluateAll(tops), 1);
+    await list.getByRole('button', { name: 'More Tabs' }).press('Enter');
+    await keyboard.press('End');
+    await keyboard.press('Enter');
+    await list.locator('.tab[aria-current]:visible', { hasText: 'Counters' }).waitFor();
+    await keyboard.press('Escape');
+    await list.locator('header .spilled', { hasText: 'Send Message…' }).waitFor({ state: 'attached' });
+    await press(list, 'Send Message…');
+    await pageTitled(editor, 'Send to DLQ');
+    await rm(source, { recursive: true });
+  });
+
+  it('walks on to the next page, and fits a hex dump to its panel', async () => {
+    await open('openQueue', { queue: 'orders' });
+    const orders = await pageTitled(editor, 'orders');
+    await orders.locator('.rows [role=row]').last().press('ArrowDown');
+    await shows(orders, /26–50 of/);
+    await orders.locator('[aria-rowindex="2"]:focus').waitFor();
+
+    await editor.reset();
+    await open('openQueue', { queue: 'warehouse.scans' });
+    await (await pageTitled(editor, 'warehouse.scans')).locator('.rows [role=row]').first().press('Enter');
+    const message = await editor.webview({ selector: 'qs-hex' });
+    await shows(message, /00000000 ca 5c 00 09 4f 52 44 2d \.\\\.\.ORD- 00000008/);
+    assert.ok(await message.locator('pre').evaluate((pre) => pre.scrollWidth <= pre.clientWidth));
+    await inspect(editor, 'hex', message);
+  });
+
+  it('chooses, resizes and moves columns by key and by pointer, and remembers them', async () => {
+    const { keyboard, mouse } = editor.page;
+    const openShipping = async () => {
+      await editor.reset();
+      await open('openQueue', { queue: 'shipping' });
+      return pageTitled(editor, 'shipping');
+    };
+    let page = await openShipping();
+    const head = (label) => page.getByRole('columnheader', { name: label, exact: true });
+    const hasColumns = (...labels) => eventually(async () => assert.deepEqual(await columnLabels(page), labels));
+    const widthOf = async (label) => Math.round((await head(label).boundingBox()).width);
+    await hasColumns('Message', 'Time', 'Size', 'Message id');
+    await head('Message').getByRole('button').press('ArrowRight');
+    const width = await widthOf('Time');
+    for (const key of ['Shift+ArrowRight', 'Control+ArrowLeft', 'Enter']) await keyboard.press(key);
+    for (const name of ['Size', 'Priority']) await page.getByRole('menuitemcheckbox', { name }).press('Space');
+    await inspect(editor, 'columns', page);
+    await keyboard.press('Escape');
+    await hasColumns('Time', 'Message', 'Priority', 'Message id');
+
+    async function drag(locator, by) {
+      const { x, y, width, height } = await locator.boundingBox();
+      await mouse.move(x + width / 2, y + height / 2);
+      await mouse.down();
+      await mouse.move(x + width / 2 + by, y + height / 2, { steps: 2 });
+      await mouse.up();
+    }
+    await drag(head('Time').locator('.grip'), 30);
+    await drag(head('Priority'), -100);
+    await hasColumns('Time', 'Priority', 'Message', 'Message id');
+    await page.locator('.moving').waitFor({ state: 'detached' });
+
+    page = await openShipping();
+    await hasColumns('Time', 'Priority', 'Message', 'Message id');
+    assert.equal(await widthOf('Time'), width + 54);
+    await press(page, 'Choose Columns');
+    await page.getByRole('menuitem', { name: 'Reset Columns' }).click();
+    await hasColumns('Message', 'Time', 'Size', 'Message id');
+  });
+
+  it('groups the hits of a search by queue, and says in one line what it left out', async () => {
+    await open('search', { queues: ['*'], term: 'ORD-10007' });
+    const page = await pageTitled(editor, 'Search');
+    await shows(page, /Not everything was searched in emails, inventory and payments/, /DLQ 1 match ORD-10007/);
+    assert.equal(await page.getByRole('grid').count(), 1);
+    await inspect(editor, 'search', page);
+    await page.locator('summary', { hasText: 'Not everything' }).press('Enter');
+    await shows(page, /emails 8 scheduled messages could be matched/);
+    await page.locator('.rows [role=row]:not(.group)').first().press('Enter');
+    await inspect(editor, 'search and message', await editor.webview({ selector: 'pre.code' }));
   });
 
   it('shows each tab of the broker', async () => {
@@ -116,7 +238,7 @@ describe('every screen, on the lab', () => {
     await readOnce('openMessage', { queue: 'DLQ', ref }, () => editor.webview({ selector: 'pre.code' }));
   });
 
-  it('counts dead letters by origin, and filters to a group', async () => {
+  it('counts dead letters by origin, filters to a group, and counts again under another selector', async () => {
     await open('count', { queue: 'DLQ', groupBy: 'origin' });
     const page = await pageTitled(editor, 'DLQ');
     const counts = (await tableRows(page, 'Counts')).map((row) => row.slice(0, 2).join(' '));
@@ -124,6 +246,19 @@ describe('every screen, on the lab', () => {
     await page.getByRole('grid', { name: 'Counts' }).getByText('shipping').click();
     await eventually(async () => assert.equal((await tableRows(page, 'Messages')).length, 6));
     await inspect(editor, 'counts', page);
+
+    await press(page, 'Count…');
+    await editor.pick('carrier');
+    const counted = (...expected) =>
+      eventually(async () =>
+        assert.deepEqual((await tableRows(page, 'Counts')).map((row) => row.slice(0, 2).join(' ')), expected),
+      );
+    await counted('DHL 4', 'UPS 2');
+    const selector = page.getByRole('combobox', { name: 'Selector' });
+    await selector.fill("carrier = 'UPS' OR method = 'wallet'");
+    await selector.press('Enter');
+    await counted('(none) 3', 'UPS 2');
+    assert.equal((await tableRows(page, 'Messages')).length, 5);
   });
 
   it('shows an address, its settings and its route, and previews a message', async () => {

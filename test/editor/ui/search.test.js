@@ -60,22 +60,25 @@ describe('searching and exporting', () => {
     await box(page, 'Queues').fill(`${prefix}.*, ${dead}`);
     await box(page, 'Search messages').fill('ord-4471');
     await box(page, 'Search messages').press('Enter');
-    await shows(page, /2 matches · 353 of 353 messages scanned in 3 queues · \d/, /“ord-4471” in any field/);
+    await shows(page, /2 matches · 353 of 353 messages scanned in 3 queues · \d/);
     assert.deepEqual(await page.locator('mark').allInnerTexts(), ['ord-4471', 'ORD-4471']);
-    const [hit] = await tableRows(page, `Matches in ${dead}`);
-    assert.deepEqual([hit[0], hit[2]], ['order-4471', 'Payload']);
-    assert.match(hit[1], /"••••","order":"ORD-4471","note":"<b>rush<\/b>"/);
+    const groups = await page.locator('.row.group').allInnerTexts();
+    assert.deepEqual(groups.map((text) => text.replace(/\s+/g, ' ').trim()), [`${east} 1 match`, `${dead} 1 match`]);
+    const [, hit] = await tableRows(page, 'Matches');
+    assert.deepEqual([hit.at(-1), hit[1]], ['order-4471', 'Payload']);
+    assert.match(hit[0], /"••••","order":"ORD-4471","note":"<b>rush<\/b>"/);
     await inspect(editor, 'search hits', page);
 
-    await page.getByText('order-4471').click();
+    await page.locator('mark').last().click();
     const detail = await pageTitled(editor, 'order-4471');
     await shows(detail, /buyer4471@example.com/, new RegExp(west));
     assert.equal(await box(page, 'Search messages').inputValue(), 'ord-4471');
     await inspect(editor, 'search detail', detail, []);
 
-    const table = page.locator('qs-table', { hasText: 'order-4471' });
-    await table.getByRole('checkbox', { name: 'Select all' }).click();
-    await table.getByRole('button', { name: /^Move/ }).click();
+    await page.getByRole('checkbox', { name: `Select all in ${dead}` }).click();
+    await shows(page, /1 selected Retry/);
+    await press(detail, 'More Actions');
+    await detail.getByRole('menuitem', { name: /^Move/ }).click();
     await editor.pick(east, east);
     await editor.input('Why?', 'Found it');
     assert.match(await editor.modal('Move'), new RegExp(`1 message.*${dead}`, 's'));
@@ -87,8 +90,8 @@ describe('searching and exporting', () => {
       ['order-12'],
     );
     assert.equal((await broker.browse(east)).at(-1).message_id, 'order-4471');
-    await run('search');
-    await shows(await pageTitled(editor, 'Search'), /order-4471 Moved/);
+    await page.locator('.row.gone', { hasText: /ORD-4471.*Moved/s }).waitFor();
+    assert.equal(await page.locator('.grid input:checked').count(), 0);
     await inspect(editor, 'search after the move', page, []);
   });
 
@@ -103,6 +106,10 @@ describe('searching and exporting', () => {
     await keyboard.press('Enter');
     await shows(page, /1 match · 50 of 50/);
     for (let n = 0; n < 20 && !(await page.locator('.rows [role=row]:focus').count()); n++) await keyboard.press('Tab');
+    await keyboard.press('ArrowLeft');
+    await eventually(async () => assert.deepEqual(await tableRows(page), []));
+    await keyboard.press('ArrowRight');
+    await keyboard.press('ArrowDown');
     await keyboard.press('Enter');
     await shows(await pageTitled(editor, 'order-5007'), /buyer5007@example.com/);
   });
@@ -112,6 +119,7 @@ describe('searching and exporting', () => {
     const result = await run('search', { queues: [east, west, 'missing'], term: 'rush' });
     assert.deepEqual([result.hits.length, result.complete], [100, false]);
     const page = await pageTitled(editor, 'Search');
+    await page.locator('summary', { hasText: 'Not everything was searched in missing' }).click();
     await shows(page, /limit of 100 messages scanned/, /The queue missing does not exist/);
     await inspect(editor, 'search limit', page);
     for (const count of [200, 300]) {

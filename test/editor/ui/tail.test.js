@@ -16,7 +16,7 @@ describe('the live tail', () => {
   const connect = (entry) =>
     editor.writeConnections({ connections: [broker.connection({ name: 'dev', managementUrl: undefined, ...entry })] });
   const press = (frame, name) => frame.getByRole('button', { name, exact: true }).click();
-  const ids = async (frame) => (await tableRows(frame)).map((cells) => cells[2]);
+  const ids = async (frame) => (await tableRows(frame)).map((cells) => cells.at(-1));
   const tailAddresses = async () => (await broker.read('AddressNames')).filter((name) => name === `${address}.#`);
 
   before(async function () {
@@ -47,10 +47,10 @@ describe('the live tail', () => {
     await shows(tail, /4 messages, and 1 more since the pause/);
     await tail.getByRole('textbox', { name: 'Filter' }).press('Enter');
     await eventually(async () => assert.deepEqual(await ids(tail), ['order-3', 'order-1']));
+    assert.deepEqual(await tail.locator('mark').allInnerTexts(), ['tenant=acme', 'tenant=acme']);
     await tail.locator('.rows [role=row]').first().click();
     await shows(await pageTitled(editor, 'order-3'), /"sku": "SKU-21"/, /tenant acme/);
-    assert.deepEqual(await editor.axe(tail), []);
-    await editor.screenshot('tail message');
+    await inspect(editor, 'tail message', tail);
 
     await press(tail, 'Resume');
     await eventually(async () => assert.deepEqual(await ids(tail), ['order-5', 'order-3', 'order-1']));
@@ -61,7 +61,8 @@ describe('the live tail', () => {
     );
     await shows(tail, /dropped 5 older messages/);
     await broker.send(address, { body: 'expiring', ttl: 600_000 });
-    await shows(tail, /left out 1 message\. Messages that have an expiry are not shown/);
+    await tail.locator('summary', { hasText: 'The tail left out 1 message and dropped 5 older messages' }).press('Enter');
+    await shows(tail, /left out 1 message Messages that have an expiry are not shown/);
     await press(tail, 'Stop');
     await shows(tail, /Stopped/);
     await inspect(editor, 'tail stopped', tail);

@@ -104,7 +104,7 @@ describe('the tree and the pages that it opens', () => {
     await editor.palette('Queuescope: Go to Queue…');
     await editor.pick('q.b', 'qb');
     const page = await pageTitled(editor, 'q.b');
-    const ids = async () => (await tableRows(page)).map((row) => row[1]);
+    const ids = async () => (await tableRows(page)).map((row) => row.at(-1));
     await page.getByRole('button', { name: 'Jump to Newest' }).click();
     await shows(page, /51–60 of 60/);
     await broker.consume('q.b', 5);
@@ -118,12 +118,12 @@ describe('the tree and the pages that it opens', () => {
     await box.fill('n BETWEEN 7 AND 8');
     await box.press('Enter');
     await eventually(async () => assert.deepEqual(await ids(), ['m7', 'm8']));
-    await page.getByRole('button', { name: 'Pin Columns…' }).click();
+    await page.getByRole('button', { name: 'Pin…' }).click();
     await editor.pick(/^n$/);
     await editor.quickInput.getByRole('button', { name: 'OK' }).click();
     await eventually(async () =>
       assert.deepEqual(
-        (await tableRows(page)).map((row) => row[2]),
+        (await tableRows(page)).map((row) => row[1]),
         ['7', '8'],
       ),
     );

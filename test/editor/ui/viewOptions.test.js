@@ -104,8 +104,8 @@ describe('what a user can switch, copy and save', () => {
     await editor.page.keyboard.press('Enter');
     await editor.notification(`Saved ${path.basename(file)}`);
     const [, first, second] = (await readFile(file, 'utf8')).split('\r\n');
-    assert.match(first, /,m1,.*first/);
-    assert.match(second, /,'=1\+1,.*second/);
+    assert.match(first, /^first,.*,m1$/);
+    assert.match(second, /^second,.*,'=1\+1$/);
   });
 
   it('takes the connections of every folder in a multi-root workspace', async () => {
