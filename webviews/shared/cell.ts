@@ -60,8 +60,9 @@ export function cellContent(cell: Cell, format: Format | undefined, { tabbable =
   ].join(' ');
   const spelt = [whole, detail ?? ageOf(value, format, true)].filter(Boolean).join(' · ');
   const title = hint ?? (!lines && (typeof value === 'string' || text !== whole) ? spelt : nothing);
+  const shown = route ? link(route, content, tabbable) : content;
   // prettier-ignore
-  return html`<span class=${classes} title=${title}>${route ? link(route, content, tabbable) : content}${
-    detail ? html` <span class="detail muted">${revealControls(detail)}</span>` : nothing}</span>${
+  return html`<span class=${classes} title=${title}>${
+    detail ? html`<span class="lead">${shown}</span> <span class="detail">${revealControls(detail)}</span>` : shown}</span>${
     age ? html`<span class="age muted">${age}</span>` : nothing}${badges.map(badge)}`;
 }

@@ -1,19 +1,19 @@
 /** What a person knows a message by. A row in any list and the title of an open message both come from here. */
 import { clip } from '../../base/text';
 import { bodyLabel, bodyPreview, bodySnippet } from '../body/snippet';
-import type { BodyKind, MessageRow } from './message';
+import { type BodyKind, isBrokersOwn, type MessageRow } from './message';
 import type { TypedValue } from './typedValue';
-import { idText } from './valueText';
+import { idText, valueText } from './valueText';
 
 type Source = Pick<
   MessageRow,
-  'messageId' | 'correlationId' | 'brokerId' | 'subject' | 'contentType' | 'bodyKind' | 'preview'
+  'messageId' | 'correlationId' | 'brokerId' | 'subject' | 'contentType' | 'bodyKind' | 'preview' | 'properties'
 >;
 
 export interface Lead {
   /** The value that identifies it, such as an order number. */
   key: string | null;
-  /** The body's other fields, or its start, or what stands in for a body that does not read as text. */
+  /** The body's other fields, or its start. Where it is not `readable`, the properties and what stands in for it. */
   text: string;
   readable: boolean;
   title: string;
@@ -37,7 +37,7 @@ const unlisted: Partial<Record<BodyKind, string>> = {
 /** One line of a body. Where it is not `readable`, the text is hex or says why there is none. */
 export function bodyStart({ preview, bodyKind, contentType }: Source, length = longestText) {
   const standIn = (text: string) => ({ text, readable: false });
-  if (!preview) return standIn((bodyKind && unlisted[bodyKind]) ?? '(open to read)');
+  if (!preview) return standIn((bodyKind && unlisted[bodyKind]) ?? '(body not listed)');
   const { body, cut } = preview;
   // Bytes that are not text cannot be masked, so a sentence stands in for their preview.
   if ((bodyKind === 'bytes' || bodyKind === 'object') && body.kind === 'text')
@@ -98,9 +98,13 @@ export function leadOf(message: Source, common: ReadonlySet<string> = new Set())
   const { text: start, readable } = bodyStart(message, scanned);
   const isDull = (field: BodyField) => common.has(fieldText(field)) || generated.test(field.value);
   const fields = fieldsIn(start).sort((a, b) => Number(isDull(a)) - Number(isDull(b)));
-  const keyField = fields.find(isKey);
-  const rest = fields.filter((field) => field !== keyField).map(fieldText);
-  const text = clip(fields.length > 0 ? rest.join(' · ') : start, longestText);
+  const own = message.properties
+    .filter(({ name, cut }) => !cut && !isBrokersOwn(name))
+    .map(({ name, value }) => ({ name, value: clip(valueText(value), longestTitle) }));
+  const keyField = [...fields, ...own].find(isKey);
+  const others = (some: BodyField[]) => some.filter((field) => field !== keyField).map(fieldText);
+  const parts = !readable ? [...others(own), start] : fields.length > 0 ? others(fields) : [start];
+  const text = clip(parts.join(' · '), longestText);
   const name = keyField?.value ?? chosen(correlationId) ?? (readable ? clip(text, longestTitle) : null);
   const described = [subject && clip(subject, longestTitle), name].filter(Boolean).join(' · ');
   const lastResort = clip(idText(messageId) ?? (brokerId ? `#${brokerId}` : 'Message'), longestText);

@@ -10,6 +10,10 @@ export interface Field {
   cut?: boolean;
 }
 
+/** Brokers and their client libraries start their own property names in these ways. */
+export const isBrokersOwn = (name: string): boolean =>
+  /^(_AMQ|__AMQ|__HDR_|JMS_AMQP_|JMSX|NATIVE_MESSAGE_ID$)/.test(name);
+
 export type BodyKind = 'text' | 'bytes' | 'map' | 'list' | 'object' | 'value' | 'none';
 
 /** What a binary body was, where masking has left only its fields, as JSON. */

@@ -58,7 +58,7 @@ describe('JMS messages, and connections that lack a way to them', () => {
     ]);
     const page = await queuePage('openwire', queue);
     await openTab(page, 'Scheduled');
-    await eventually(async () => assert.equal((await tableRows(page))[0].at(-1), 'wake up'));
+    await eventually(async () => assert.equal((await tableRows(page))[0][0], 'wake up'));
     await openFirstRow(page);
     const message = await editor.webview({ selector: 'pre.code' });
     await shows(message, /Stored as OpenWire/, /does not show.*JMSType/, /Body Text Open in Editor wake up Properties/);

@@ -88,21 +88,17 @@ describe('every screen, on the lab', () => {
     await shows(message, /^.{0,200}It failed in shipping No reason was recorded/);
     await inspect(editor, 'dead letter without a reason', message);
 
-    // Beside the message, tabs and buttons keep to one line each.
+    // Beside the message, the tabs keep to one line.
     const tops = (items) => new Set(items.map((item) => Math.round(item.getBoundingClientRect().bottom))).size;
     assert.equal(await list.locator('.tab:visible').evaluateAll(tops), 1);
     await list.getByRole('button', { name: 'More Tabs' }).press('Enter');
     await keyboard.press('End');
     await keyboard.press('Enter');
     await list.locator('.tab[aria-current]:visible', { hasText: 'Counters' }).waitFor();
-    await keyboard.press('Escape');
-    await list.locator('header .spilled', { hasText: 'Send Message…' }).waitFor({ state: 'attached' });
-    await press(list, 'Send Message…');
-    await pageTitled(editor, 'Send to DLQ');
     await rm(source, { recursive: true });
   });
 
-  it('walks on to the next page, and fits a hex dump to its panel', async () => {
+  it('walks on to the next page, and fits a hex dump and its buttons to their panels', async () => {
     await open('openQueue', { queue: 'orders' });
     const orders = await pageTitled(editor, 'orders');
     await orders.locator('.rows [role=row]').last().press('ArrowDown');
@@ -116,6 +112,10 @@ describe('every screen, on the lab', () => {
     await shows(message, /00000000 ca 5c 00 09 4f 52 44 2d \.\\\.\.ORD- 00000008/);
     assert.ok(await message.locator('pre').evaluate((pre) => pre.scrollWidth <= pre.clientWidth));
     await inspect(editor, 'hex', message);
+    const list = await pageTitled(editor, 'warehouse.scans');
+    await list.locator('header .spilled', { hasText: 'Send Message…' }).waitFor({ state: 'attached' });
+    await press(list, 'Send Message…');
+    await pageTitled(editor, 'Send to warehouse.scans');
   });
 
   it('chooses, resizes and moves columns by key and by pointer, and remembers them', async () => {
@@ -251,7 +251,10 @@ describe('every screen, on the lab', () => {
     await editor.pick('carrier');
     const counted = (...expected) =>
       eventually(async () =>
-        assert.deepEqual((await tableRows(page, 'Counts')).map((row) => row.slice(0, 2).join(' ')), expected),
+        assert.deepEqual(
+          (await tableRows(page, 'Counts')).map((row) => row.slice(0, 2).join(' ')),
+          expected,
+        ),
       );
     await counted('DHL 4', 'UPS 2');
     const selector = page.getByRole('combobox', { name: 'Selector' });

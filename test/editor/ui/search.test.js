@@ -63,9 +63,12 @@ describe('searching and exporting', () => {
     await shows(page, /2 matches · 353 of 353 messages scanned in 3 queues · \d/);
     assert.deepEqual(await page.locator('mark').allInnerTexts(), ['ord-4471', 'ORD-4471']);
     const groups = await page.locator('.row.group').allInnerTexts();
-    assert.deepEqual(groups.map((text) => text.replace(/\s+/g, ' ').trim()), [`${east} 1 match`, `${dead} 1 match`]);
-    const [, hit] = await tableRows(page, 'Matches');
-    assert.deepEqual([hit.at(-1), hit[1]], ['order-4471', 'Payload']);
+    assert.deepEqual(
+      groups.map((text) => text.replace(/\s+/g, ' ').trim()),
+      [`${east} 1 match`, `${dead} 1 match`],
+    );
+    const [other, hit] = await tableRows(page, 'Matches');
+    assert.deepEqual([other[0], hit.at(-1)], ['ord-4471 Property replaces', 'order-4471']);
     assert.match(hit[0], /"••••","order":"ORD-4471","note":"<b>rush<\/b>"/);
     await inspect(editor, 'search hits', page);
 

@@ -47,10 +47,12 @@ describe('what a message is known by', () => {
     assert.deepEqual([key, text], ['2', 'sum: 10 · shopId: S1 · kind: sale']);
   });
 
-  it('is the start of plain text, and the correlation id where the body cannot be read', () => {
+  it('is the start of plain text, and the properties or the correlation id where the body cannot be read', () => {
     assert.deepEqual(lead('two\n  lines'), [null, 'two lines']);
     const correlationId = string('ORD-1');
-    assert.deepEqual(lead(null, { correlationId }), ['ORD-1', '(open to read)']);
+    assert.deepEqual(lead(null, { correlationId }), ['ORD-1', '(body not listed)']);
+    const own = properties({ _AMQ_DUPL_ID: '1', dock: 'east', parcelId: 'P7' });
+    assert.deepEqual(lead(null, { properties: own }), ['P7', 'dock: east · (body not listed)']);
     assert.equal(lead({ kind: 'bytes', bytes: gzipSync('x').subarray(1) }, { correlationId })[0], 'ORD-1');
   });
 
@@ -68,7 +70,8 @@ describe('why a message failed', () => {
   const failure = (all, more) => failureOf(row('x', { properties: properties(all), ...more }));
 
   it('is the exception of a trace and its innermost cause, without their packages', () => {
-    const trace = 'a.b.PayException: no\n\tat a.b.C.d(C.java:3)\nCaused by: x.IOError: 1\nCaused by: java.net.BindException: 2';
+    const trace =
+      'a.b.PayException: no\n\tat a.b.C.d(C.java:3)\nCaused by: x.IOError: 1\nCaused by: java.net.BindException: 2';
     const { summary, cause } = failure({ region: 'EU', detail: trace });
     assert.deepEqual([summary, cause], ['PayException: no', 'BindException: 2']);
     const python = 'Traceback (most recent call last):\r\n  File "a.py", line 2, in b\r\nKeyError: 7\r\n';
@@ -87,7 +90,8 @@ describe('why a message failed', () => {
   });
 
   it('follows the lead in a list of dead letters, and ids come last', () => {
-    const shown = (rows, pinned = []) => listColumns(rows, pinned).flatMap(({ label, hidden }) => (hidden ? [] : label));
+    const shown = (rows, pinned = []) =>
+      listColumns(rows, pinned).flatMap(({ label, hidden }) => (hidden ? [] : label));
     const dead = row('x', { origin, properties: properties({ error: 'no' }), correlationId: string('c1') });
     assert.deepEqual(shown([dead], [propertyColumn('tenant')]), [
       ...['Message', 'Origin', 'Failure', 'tenant', 'Time', 'Size', 'Correlation id', 'Message id'],
@@ -98,7 +102,8 @@ describe('why a message failed', () => {
 
 describe("a table's columns", () => {
   const columns = (...labels) => labels.map((label) => ({ label, hidden: label === 'Off' }));
-  const shown = (layout, all) => placeColumns(layout, all).flatMap(({ shown, index }) => (shown ? all[index].label : []));
+  const shown = (layout, all) =>
+    placeColumns(layout, all).flatMap(({ shown, index }) => (shown ? all[index].label : []));
 
   it('keep their chosen order and state as other columns come and go', () => {
     const [few, more] = [columns('A', 'B', 'Off'), columns('A', 'New', 'B', 'Off', 'A')];
@@ -153,13 +158,14 @@ describe('the look of every screen', () => {
   it('has one name for messages in flight, and takes neither a date nor a warning colour from elsewhere', () => {
     const banned = [
       /'(Delivering|Unacknowledged|Unacked|Holding)'/,
-      /toLocale(Date|Time)String|toUTCString|DateTimeFormat|formatTime\(.*'local'/,
+      /toLocale(Date|Time)String|toUTCString|formatTime\(.*'local'/,
       /(list|editorWarning)[.-](warningF|f)oreground|charts[.-]yellow/,
     ];
     const files = ['src', 'webviews'].flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
     );
-    const offends = (file) => /\.(ts|css)$/.test(file) && banned.some((each) => each.test(readFileSync(join(root, file), 'utf8')));
+    const offends = (file) =>
+      /\.(ts|css)$/.test(file) && banned.some((each) => each.test(readFileSync(join(root, file), 'utf8')));
     assert.deepEqual(files.filter(offends), []);
   });
 

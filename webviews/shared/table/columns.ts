@@ -95,6 +95,7 @@ export class Columns {
       </button>
       <span
         class="grip"
+        aria-hidden="true"
         title="Drag to resize, or double-click to fit"
         @pointerdown=${(event: PointerEvent) => this.dragEdge(placed, event)}
         @dblclick=${() => this.change(placed, { width: undefined })}

@@ -4,6 +4,7 @@ import { allows } from '../../../model/connection/access';
 import { idText } from '../../../model/message/valueText';
 import type { Block, RowGroup, TableRow } from '../../../model/panel/view';
 import { gridOf, rich, type Cell, type ColumnOf, type Route } from '../../../model/view/cells';
+import type { ShownRow } from '../../../engine/reads/shown';
 import type { Drawing } from '../../../workbench/panels/page';
 import { inMenu, note } from '../../../workbench/panels/parts';
 import type { Offered } from '../../../workbench/panels/slots';
@@ -19,8 +20,13 @@ type HitSet = [SearchHit, ...SearchHit[]];
 /** Every drawing sends all its rows, and some thousands of them would hold up the host. */
 const pageSizes = { alone: 500, amongOthers: 100 };
 
-function matchCell({ excerpt: { field, text, match } }: SearchHit): Cell {
-  if (match) return { value: text, match };
+function whereOf({ excerpt: { field, name } }: SearchHit): string | null {
+  return name === undefined ? field && fieldLabels[field] : `Property ${name}`;
+}
+
+function matchCell(hit: SearchHit): Cell {
+  const { field, text, match } = hit.excerpt;
+  if (match) return { value: text, match, detail: field === 'payload' ? undefined : (whereOf(hit) ?? undefined) };
   if (field === null) return text || null;
   const hint = 'Results are masked. Open the message to read the match.';
   return { value: null, badges: [{ label: 'Masked', icon: 'eye-closed', hint }] };
@@ -32,22 +38,21 @@ function columnsFor(search: Search, hits: readonly SearchHit[], idsOnly: boolean
   const { time, subject, origin, correlation, id } = messageColumns;
   const { term, payload } = search.request.criteria;
   const match = { label: 'Match', format: 'code', width: 30, cell: matchCell } as const;
-  const where: ColumnOf<SearchHit> = {
-    label: 'Found in',
-    width: 13,
-    cell: ({ excerpt: { field, name } }) => (name === undefined ? field && fieldLabels[field] : `Property ${name}`),
-  };
+  const unlessEmpty = (column: ColumnOf<ShownRow>, minor: boolean) => ({
+    ...columnOn(column, rowOf),
+    minor,
+    hidden: hits.every(({ row }) => column.cell(row) === null),
+  });
   // A hit has no broker id until it has been opened.
   const anyId = { ...id, cell: ({ row }: SearchHit) => (row.brokerId ? id.cell(row) : idText(row.messageId)) };
   if (idsOnly) return [term === undefined ? { ...anyId, width: 30 } : match, columnOn(time, rowOf)];
   return [
-    ...((term ?? payload) === undefined ? [{ ...match, label: 'Body' }] : [match, where]),
+    (term ?? payload) === undefined ? { ...match, label: 'Body' } : match,
+    unlessEmpty(subject, false),
     columnOn(time, rowOf),
-    ...[subject, origin, correlation].map((column) => ({
-      ...columnOn(column, rowOf),
-      minor: true,
-      hidden: hits.every(({ row }) => column.cell(row) === null),
-    })),
+    unlessEmpty(origin, true),
+    unlessEmpty(correlation, true),
+    { label: 'Found in', minor: true, hidden: true, cell: whereOf },
     { label: 'Destination', width: 10, minor: true, hidden: true, cell: ({ row }) => row.address },
     // The heading of its group says this, but a CSV file has no groups.
     { label: 'Queue', minor: true, hidden: true, cell: ({ target }) => target.queue.name },

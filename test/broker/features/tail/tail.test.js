@@ -191,14 +191,17 @@ describe('a live tail', () => {
   }
 
   it('opens a message with its bytes and types, and finds text deep in a body', async () => {
-    const { product, address } = await tailing();
-    const bytes = Buffer.from(`${'x'.repeat(3000)}ORD-4471`);
+    const { product, address, tail } = await tailing();
+    const bytes = Buffer.from(`${'x'.repeat(3000)} ann@example.com ORD-4471`);
     const application_properties = { n: types.wrap_long(7), tenant: 'acme' };
     await on.broker.send(address, [
       { message_id: 'deep', body: dataBody(bytes), application_properties },
       ...numbered(2),
     ]);
     await on.arrived(product, address, 3);
+    const found = (filter) => tail.read(filter).rows[0].found;
+    assert.deepEqual(found('ord-4471'), { text: '…xxxxxxxxxx •••• ORD-4471', match: [17, 25] });
+    assert.deepEqual(found('ann@'), { text: '••••' });
     for (const filter of ['ord-4471', 'tenant=acme', 'DEEP']) {
       const [{ ref }, ...others] = (await product.run('readTail', { address, filter })).rows;
       const { body, properties } = await product.run('openTailMessage', { address, ref });

@@ -9,7 +9,7 @@ import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
 import { known } from '../../../../engine/reads/snapshots';
 import type { PageContext } from '../../../../workbench/panels/page';
 import { note, refusalNote } from '../../../../workbench/panels/parts';
-import { factColumns, messageColumns } from './messageColumns';
+import { columnOn, factColumns, leadColumn, messageColumns } from './messageColumns';
 import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
 
 /** The tabs for what a browse never lists. */
@@ -42,18 +42,20 @@ function heldTable<T extends { row: ShownRow }>(
   queue: Queue,
   place: MessagePlace,
   all: readonly T[],
-  first: ColumnOf<T>,
+  state: ColumnOf<T>,
 ): Pick<TableBlock, 'type' | 'fixed' | 'columns' | 'rows' | 'pager'> {
   const size = page.engine.preferences.pageSize;
   const last = lastOffset(all.length, size);
   const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
   const items = all.slice(offset, offset + size);
-  const { id, priority, time, properties, body } = messageColumns;
-  const content = visibilityOf(page.profile, queue.name) === 'ids' ? [] : [hasBodies(items) ? body : properties];
+  const { id, priority, time } = messageColumns;
+  const rows = items.map(({ row }) => row);
+  const on = (column: ColumnOf<ShownRow>) => columnOn(column, ({ row }: T) => row);
+  const lead = visibilityOf(page.profile, queue.name) === 'ids' ? [] : [on(leadColumn(rows))];
   // Where only the jobs of a scheduler are listed, they tell nothing of their messages.
-  const areJobs = items.every(({ row }) => row.facts && row.bodyKind === null && row.timestamp === null);
-  const rest: ColumnOf<ShownRow>[] = areJobs && items[0] ? factColumns(items[0].row) : [id, priority, time, ...content];
-  const columns = [first, ...rest.map((column) => ({ ...column, cell: ({ row }: T) => column.cell(row) }))];
+  const areJobs = rows.every((row) => row.facts && row.bodyKind === null && row.timestamp === null);
+  const columns =
+    areJobs && rows[0] ? [state, ...factColumns(rows[0]).map(on)] : [...lead, state, ...[time, priority, id].map(on)];
   const linkOf = ({ row }: T) => ({ page: 'message', queue: queue.name, ref: row.ref });
   return {
     type: 'table',
@@ -162,7 +164,9 @@ export async function groupsTab(page: Context, queue: Queue): Promise<Block[]> {
   if (warning) return warning;
   const { attached, consumerLink } = await consumersOf(page, queue);
   const signs = signsOf(detail?.groupCount ?? null, attached);
-  const { value: groups, reread } = await page.track('groups', { signs }, () => messages.groups(page.scope, queue.name, page.caller));
+  const { value: groups, reread } = await page.track('groups', { signs }, () =>
+    messages.groups(page.scope, queue.name, page.caller),
+  );
   const columns: ColumnOf<MessageGroup>[] = [
     { label: 'Group', cell: ({ group }) => group, width: 20 },
     { label: 'Consumer', width: 24, cell: ({ consumer }) => consumerLink(consumer) },

@@ -1,16 +1,13 @@
 import { bodyStart, commonFields, leadOf } from '../../../../model/message/lead';
-import type { Field } from '../../../../model/message/message';
+import { type Field, isBrokersOwn } from '../../../../model/message/message';
 import { idText, valueText } from '../../../../model/message/valueText';
 import { clip } from '../../../../base/text';
 import { column, rich, type Cell, type ColumnOf } from '../../../../model/view/cells';
 import type { ShownRow } from '../../../../engine/reads/shown';
 import { failureOf } from '../../failure';
 
-/** Brokers and their client libraries start their own property names in these ways. */
-const brokersOwn = /^(_AMQ|__AMQ|__HDR_|JMS_AMQP_|JMSX|NATIVE_MESSAGE_ID$)/;
-
 export function producersFirst(fields: readonly Field[]): Field[] {
-  return [...fields].sort((a, b) => Number(brokersOwn.test(a.name)) - Number(brokersOwn.test(b.name)));
+  return [...fields].sort((a, b) => Number(isBrokersOwn(a.name)) - Number(isBrokersOwn(b.name)));
 }
 
 export function fieldCell({ value, cut }: Field): Cell {
@@ -74,7 +71,7 @@ export const messageColumns = {
     minor: true,
     cell: (row) => idText(row.correlationId),
   },
-  subject: { label: 'Subject', hint: 'Its subject or JMSType', width: 16, minor: true, cell: (row) => row.subject },
+  subject: { label: 'Subject', hint: 'Its subject or JMSType', width: 18, minor: true, cell: (row) => row.subject },
   group: { label: 'Group', format: 'code', width: 10, minor: true, cell: (row) => row.groupId },
   origin: {
     label: 'Origin',
