@@ -282,10 +282,24 @@ export function releaseDifferences(running) {
       await product.run('startTail', { address });
       await broker.send(address, numbered(1));
       await broker.sendCore(address, 'core');
-      await eventually(async () => assert.equal((await rowsOf('readTail', { address })).length, 2));
+      const deadLetters = await broker.count('DLQ');
+      // The broker can convert neither the malformed one, nor a timestamp property.
+      await sendStrays(broker, address);
+      const { connection, close } = await broker.hold(address);
+      const message_annotations = { 'x-opt-routing-type': types.wrap_byte(1) };
+      connection.send({
+        to: address,
+        body: 'a',
+        message_annotations,
+        application_properties: { at: types.wrap_timestamp(1) },
+      });
+      await eventually(async () => assert.equal((await product.run('readTail', { address })).received, 5)).finally(
+        close,
+      );
       await product.run('stopTail', { address });
+      assert.deepEqual([await broker.count(address), await broker.count('DLQ')], [5, deadLetters]);
       assert.deepEqual(
-        (await consumeWithJava(broker, 'core', address, 2)).map(({ body }) => body),
+        (await broker.consume(address, 2)).map(({ body }) => body),
         ['m0', 'core'],
       );
     });

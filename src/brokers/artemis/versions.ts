@@ -40,8 +40,6 @@ const firstRelease = {
   listsAddressFigures: 42,
   /** Whether a send to `address::queue` meets the diverts that copy. */
   sendMeetsDiverts: 43,
-  /** Before it, an AMQP message from a link with no address may lack `_AMQ_AD`, as it does on 2.40. */
-  marksEveryAmqp: 44,
   /** Before it, a count by filter examines only the first 200 messages. */
   countsWholeQueue: 50,
   /** Whether Unrouted includes what a filter or a disabled queue turned away. */

@@ -35,18 +35,23 @@ export const halfFilters: Record<ScanProtocol, string> = {
 };
 
 /**
- * The rest, which only their rows tell apart: Core messages with such a number, and AMQP messages that an
- * older broker took from a link with no address, and so gave no `_AMQ_AD`.
+ * The rest, which only their rows tell apart: Core messages with such a number, and AMQP messages that a
+ * broker before 2.44 took from a link with no address, and so gave no `_AMQ_AD`.
  */
 export const unmarkedFilter = `${hasNumber} AND NOT (${isMarked}) AND AMQGroupID IS NULL`;
 
 export const withUnmarked = (half: ScanProtocol): string => `${halfFilters[half]} OR ${unmarkedFilter}`;
 
-/** Filters that leave no message out, with the unmarked ones in the half of `owner`. */
-export const halvesWith = (owner: ScanProtocol): typeof halfFilters => ({
-  ...halfFilters,
-  [owner]: withUnmarked(owner),
-});
+/**
+ * As it arrives, an AMQP message names its connection, and keeps its routing type under another name. Of Core senders
+ * only JMS clients name theirs, and from 2.0 they all give a routing type.
+ */
+const arrivesAsAmqp = '__AMQ_CID IS NOT NULL AND _AMQ_ROUTING_TYPE IS NULL';
+/** For messages that have yet to come, and so have no row. */
+export const arrivalFilters: Record<ScanProtocol, string> = {
+  core: `${halfFilters.core} OR ${unmarkedFilter} AND NOT (${arrivesAsAmqp})`,
+  amqp: `${halfFilters.amqp} OR ${unmarkedFilter} AND ${arrivesAsAmqp}`,
+};
 
 export const otherHalf = (half: ScanProtocol): ScanProtocol => (half === 'core' ? 'amqp' : 'core');
 

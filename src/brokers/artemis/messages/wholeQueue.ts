@@ -10,7 +10,6 @@ import { allOf } from '../filter';
 import { countMatching } from './counting';
 import { guardedBrowse, guardedScan, type Pass } from './guardedBrowse';
 import {
-  halvesWith,
   inseparable,
   halfFilters,
   storedProtocolOf,
@@ -103,7 +102,7 @@ export class WholeQueue {
     const second = otherHalf(first);
     if (!(await this.holds(withUnmarked(second)))) return false;
     const owner = await this.ownerOfUnmarked();
-    if (owner) this.halves = halvesWith(owner);
+    if (owner) this.halves = { ...halfFilters, [owner]: withUnmarked(owner) };
     return owner !== first || this.holds(halfFilters[second]);
   }
 

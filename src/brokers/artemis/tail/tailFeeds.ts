@@ -1,6 +1,7 @@
 import type { AddressSettings } from '../../../model/stats';
 import type { TailFeed, TailPlan } from '../../../model/capabilities/tailing';
 import { stringLiteral } from '../../../model/selector/literal';
+import { arrivalFilters } from '../messages/protocolSplit';
 
 /** Which protocols the connection's ports serve. */
 export type Served = Record<TailFeed['protocol'], boolean> & { whyNotAmqp?: string };
@@ -19,7 +20,6 @@ export const feedQueues = (name: string): Record<TailFeed['protocol'], string> =
 export function feedsOf(
   { address, routingType, traces }: Pick<TailPlan, 'address' | 'routingType' | 'traces'>,
   served: Served,
-  halves: Record<TailFeed['protocol'], string>,
   settings: readonly AddressSettings[],
 ): Pick<TailPlan, 'feeds' | 'leftOut'> {
   const expiry = settings.find(({ expiryAddress }) => expiryAddress)?.expiryAddress;
@@ -29,7 +29,7 @@ export function feedsOf(
     queue: feedQueues(traces.queue)[protocol],
     filter: [
       routingType === 'anycast' && `AMQAddress = ${stringLiteral(address)}`,
-      !converts && `(${halves[protocol]})`,
+      !converts && `(${arrivalFilters[protocol]})`,
       expiry && 'AMQExpiration = 0',
     ]
       .filter(Boolean)

@@ -1,5 +1,5 @@
 import type { BrokerReads } from '../../../model/capabilities/adapter';
-import type { TailFeed, TailPlan } from '../../../model/capabilities/tailing';
+import type { TailPlan } from '../../../model/capabilities/tailing';
 import { invalid, notFound, unsafe } from '../../../base/errors';
 import { addressMatches, boundTo, defaultWildcards, isWildcard } from '../../../model/routing/bindings';
 import { listOf } from '../../../base/text';
@@ -14,14 +14,12 @@ export interface TailRequest {
   /** The name of the tail's queue, which exists already where a running tail is planned again. */
   queue: string;
   served: Served;
-  /** The filter for the messages that each protocol stores. */
-  halves: Record<TailFeed['protocol'], string>;
 }
 
 /** `reads` must list our own queues too, since another window's tail is in the way like any other queue. */
 export async function planTail(
   { inventory, monitoring }: BrokerReads,
-  { name, wanted, queue: own, served, halves }: TailRequest,
+  { name, wanted, queue: own, served }: TailRequest,
   signal: AbortSignal,
 ): Promise<TailPlan> {
   const refuse = (why: string, nextStep = 'Pause its queue and browse that instead.') =>
@@ -91,7 +89,7 @@ export async function planTail(
       .map((queue) => queue.name)
       .filter((queue) => !queue.startsWith(tailQueuePrefix)),
     traces,
-    ...feedsOf({ address: name, routingType, traces }, served, halves, copied),
+    ...feedsOf({ address: name, routingType, traces }, served, copied),
     notes: [
       address.routingTypes.length > 1 &&
         `This address is both anycast and multicast. Only ${routingType} sends are shown.`,

@@ -27,8 +27,6 @@ import { decodeArrival } from './arrival';
 import { CoreSubscriber } from '../../../transport/core/subscriber';
 import { countUnseen, resourceOf } from './tailCounts';
 import { feedQueues } from './tailFeeds';
-import { halvesWith } from '../messages/protocolSplit';
-import { has } from '../versions';
 import { planTail } from './tailPlan';
 
 /** Beyond this many unread copies the broker drops the oldest, so that a stalled tail cannot fill the address. */
@@ -56,11 +54,6 @@ export class ArtemisTailing implements Tailing {
       : 'A live tail needs a messaging port. Add "amqpUrl" or "brokerUrl" to the connection.';
   }
 
-  /** A message that has yet to arrive has no row to tell its protocol. */
-  private get halves() {
-    return halvesWith(has(this.node, 'marksEveryAmqp') ? 'core' : 'amqp');
-  }
-
   async plan(name: string, wanted: RoutingType | undefined, signal: AbortSignal): Promise<TailPlan> {
     const served = { amqp: await this.ports.serves('amqp', signal), core: await this.ports.serves('core', signal) };
     const prefixes = await this.ports.prefixes('amqp', [name], signal);
@@ -69,11 +62,7 @@ export class ArtemisTailing implements Tailing {
       served.amqp && prefixes.mayAlter(name) && prefixes.refusal('Messages from AMQP producers are not shown', name);
     if (hindrance && !served.core) throw hindrance;
     const reached = hindrance ? { ...served, amqp: false, whyNotAmqp: hindrance.message } : served;
-    return planTail(
-      this.reads,
-      { name, wanted, served: reached, halves: this.halves, queue: `${tailQueuePrefix}${randomUUID()}` },
-      signal,
-    );
+    return planTail(this.reads, { name, wanted, served: reached, queue: `${tailQueuePrefix}${randomUUID()}` }, signal);
   }
 
   async open(plan: TailPlan, listener: TailListener, signal: AbortSignal): Promise<OpenTail> {
@@ -161,15 +150,9 @@ export class ArtemisTailing implements Tailing {
 
   /** Rejects once the broker has changed so that this tail would no longer be started as it is. */
   private async watchPlan(plan: TailPlan, signal: AbortSignal): Promise<never> {
-    const feeds = (protocol: TailFeed['protocol']) => plan.feeds.some((feed) => feed.protocol === protocol);
-    const served = { amqp: feeds('amqp'), core: feeds('core') };
-    const request = {
-      name: plan.address,
-      wanted: plan.routingType,
-      queue: plan.traces.queue,
-      served,
-      halves: this.halves,
-    };
+    const has = (protocol: TailFeed['protocol']) => plan.feeds.some((feed) => feed.protocol === protocol);
+    const served = { amqp: has('amqp'), core: has('core') };
+    const request = { name: plan.address, wanted: plan.routingType, queue: plan.traces.queue, served };
     for (;;) {
       await sleep(recheckMs, undefined, { signal, ref: false });
       const now = await settle(planTail(this.reads, request, signal));
