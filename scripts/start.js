@@ -40,6 +40,7 @@ async function serveToBrowser(folder, env) {
 await main(async () => {
   await prepare();
   const { startLab } = await import('../src/features/lab/lab.ts');
+  const { outerLabVariable } = await import('../src/features/lab/kinds.ts');
   const { findDesktopCode } = await import('../test/support/editorPrograms.js');
   const { scratchFolder } = await import('../test/support/paths.js');
 
@@ -51,6 +52,7 @@ await main(async () => {
   const { managementUrl, amqpUrl, user, password } = lab.connection;
   console.log(`The lab runs at ${managementUrl} and ${amqpUrl}`);
   const env = { SHOP_MANAGEMENT_URL: managementUrl, SHOP_AMQP_URL: amqpUrl, SHOP_USER: user, SHOP_PASSWORD: password };
+  env[outerLabVariable] = '${env:SHOP_MANAGEMENT_URL}';
   const folder = await scratchFolder('start');
   let editor;
   try {

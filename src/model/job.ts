@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { compact } from '../base/compact';
+import { listOf } from '../base/text';
 
 export const jobStatuses = [
   'scheduled',
@@ -193,6 +195,18 @@ export function hasEnded({ status }: Pick<Job, 'status'>): boolean {
 /** Whether it ended short of what was asked, and not because the user said so. */
 export function wentWrong({ status, dryRun }: Pick<Job, 'status' | 'dryRun'>): boolean {
   return !dryRun && (status === 'failed' || status === 'partial' || status === 'interrupted');
+}
+
+export function enabledWarning(queues: readonly string[]): string {
+  return `A restore enabled ${listOf(queues)} and has not disabled it again, so it may be taking new messages. Resume the job.`;
+}
+
+/** Its notes, and a sentence for what it has left paused or enabled. Those follow from its fields, and are not stored. */
+export function allNotesOf(job: Job): string[] {
+  const { notes, paused = [], enabled } = job;
+  if (!hasEnded(job)) return notes;
+  const stillPaused = `This job paused ${listOf(paused)} and has not resumed it, so its consumers may be getting nothing. Resume the job or the queue.`;
+  return compact(...notes, paused.length > 0 && stillPaused, enabled && enabledWarning(enabled));
 }
 
 /** The status of a job that was neither cancelled nor cut off. */

@@ -106,11 +106,12 @@ export function outlookOf(readings: readonly Reading[]): Outlook {
   return change > 0 ? { is: 'growing', perSecond: (change / spanMs) * 1000 } : { is: 'standing' };
 }
 
-/** For each reading, the rates since the one before it. */
+/** For each reading, the rates since the one before it. The first has those that follow it. */
 export function ratesOf(readings: readonly Reading[]): Rates[] {
-  return readings.map((to, index) => {
-    const from = readings[index - 1];
-    if (!from) return { in: null, out: null };
+  return readings.map((_, index) => {
+    const end = Math.max(1, index);
+    const [from, to] = [readings[end - 1], readings[end]];
+    if (!from || !to) return { in: null, out: null };
     const ms = to.at - from.at;
     return { in: perSecond(from.added, to.added, ms), out: perSecond(0, departed(from, to), ms) };
   });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { wentWrong, type Job } from '../../model/job';
+import { allNotesOf, wentWrong, type Job } from '../../model/job';
 
 export const auditVersion = 1;
 
@@ -24,6 +24,8 @@ export const auditEntrySchema = z.object({
   reason: z.string().nullable(),
   changeReference: z.string().optional(),
   job: z.string().optional(),
+  /** What the job was to do, as its confirmation said. */
+  title: z.string().optional(),
   /** The address, divert or target queue that a write concerns. */
   subject: z.string().optional(),
   /** How the messages were chosen, in words. */
@@ -51,9 +53,10 @@ export function auditEventOf(job: Job): AuditEvent {
     reason: job.reason,
     changeReference: job.changeReference ?? undefined,
     job: job.id,
+    title: job.title,
     subject: job.subject ?? undefined,
     chosen: job.chosen ?? undefined,
-    detail: (wentWrong(job) && job.notes.join(' ')) || undefined,
+    detail: (wentWrong(job) && allNotesOf(job).join(' ')) || undefined,
     counts: job.endedAt === null ? { planned } : { planned, done, skipped, failed, unknown },
   };
 }

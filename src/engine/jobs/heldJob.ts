@@ -9,7 +9,6 @@ import {
   type JobStatus,
   type Trace,
 } from '../../model/job';
-import { listOf } from '../../base/text';
 import { storageFailure, type Lock } from '../../base/storage';
 import type { JobFiles } from './jobFiles';
 import { runsOf, type Journal, type JournalRecord } from './journal';
@@ -65,13 +64,11 @@ export class HeldJob {
 
   /** Call it once those queues are known to run again, or another job has taken them over. */
   forgetPauses(): void {
-    const { paused = [], notes } = this.summary;
-    this.update({ paused: undefined, notes: notes.filter((note) => note !== pauseWarning(paused)) });
+    this.update({ paused: undefined });
   }
 
   async setEnabled(queues: readonly string[]): Promise<void> {
-    const notes = this.summary.notes.filter((note) => note !== enabledWarning(this.summary.enabled ?? []));
-    this.update({ enabled: queues.length > 0 ? [...queues] : undefined, notes });
+    this.update({ enabled: queues.length > 0 ? [...queues] : undefined });
     await this.save();
   }
 
@@ -140,8 +137,6 @@ export class HeldJob {
       records.unshift({ type: 'resize', planned: 0 });
     for (const record of records) this.itemStates.apply(record);
     await this.journal.append(records, { sync: true }).catch(tolerate);
-    if (this.summary.paused?.length) this.note(pauseWarning(this.summary.paused));
-    if (this.summary.enabled) this.note(enabledWarning(this.summary.enabled));
     const ending = { status: typeof status === 'string' ? status : status(), endedAt: new Date().toISOString() };
     if (wentWrong({ ...this.summary, ...ending })) await this.files.markUntold(this.summary.id).catch(() => undefined);
     this.update({ ...ending, activity: null, missed: false });
@@ -178,12 +173,4 @@ function resultRecords(settled: readonly Settled[]): JournalRecord[] {
     if (!groups.get(key)?.items.push(item)) groups.set(key, { result, items: [item] });
   }
   return [...groups.values()].map((group) => resultRecord(group.items, group.result));
-}
-
-export function enabledWarning(queues: readonly string[]): string {
-  return `A restore enabled ${listOf([...queues])} and has not disabled it again, so it may be taking new messages. Resume the job.`;
-}
-
-export function pauseWarning(queues: readonly string[]): string {
-  return `This job paused ${listOf([...queues])} and has not resumed it, so its consumers may be getting nothing. Resume the job or the queue.`;
 }

@@ -7,6 +7,7 @@ import {
   type JobItem,
   type TracedItem,
 } from '../../model/job';
+import { groupBy } from '../../base/groupBy';
 import { mask } from '../../model/masking/structure';
 import { type JournalRecord, type Runs, kindBeforeVersion3 } from './journal';
 
@@ -20,6 +21,9 @@ export interface ItemQuery {
 }
 
 type Verdict = Pick<JobItem, 'outcome' | 'reason' | 'kind'>;
+
+/** One reason, and how many items it holds for. */
+export type Cause = Verdict & { count: number };
 
 const pending: Verdict = { outcome: 'pending' };
 const inStep: Verdict = { outcome: 'pending' };
@@ -114,6 +118,17 @@ export class ItemStates {
   /** The broker ids of the messages whose target has a copy or may have one, and that are not done. */
   mayBeHalfMoved(): string[] {
     return [...this.traces.keys(), ...this.halfMoved.keys()].flatMap((index) => this.identities[index]?.brokerId ?? []);
+  }
+
+  /** Why items were not done, commonest first. */
+  causes(): Cause[] {
+    const counts = new Map<Verdict, number>();
+    for (const verdict of this.verdicts) if (verdict.reason) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
+    const same = groupBy(counts, ([{ outcome, reason }]) => `${outcome} ${reason}`);
+    return [...same.values()]
+      .map((parts) => ({ ...pending, ...parts[0]?.[0], count: parts.reduce((sum, [, count]) => sum + count, 0) }))
+      .filter(({ outcome }) => outcome !== 'done')
+      .sort((a, b) => b.count - a.count);
   }
 
   /** Problems first, and otherwise in plan order. */

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { Emitter } from '../../base/emitter';
 import { notFound, QueuescopeError, toQueuescopeError } from '../../base/errors';
-import { hasEnded, mostReportItems, wentWrong, type Job, type JobReport } from '../../model/job';
+import { allNotesOf, hasEnded, mostReportItems, wentWrong, type Job, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
 import { storageFailure, type Lock } from '../../base/storage';
 import { auditEventOf, type AuditEvent } from '../audit/entry';
@@ -83,6 +83,11 @@ export class JobStore {
   /** Problems first. `total` is how many match. */
   async items(id: string, query: ItemQuery = {}) {
     return (await this.open(id)).itemStates.find(query);
+  }
+
+  /** Why its items were not done, commonest first. */
+  async causes(id: string) {
+    return (await this.open(id)).itemStates.causes();
   }
 
   /** Adds the job as it is now to the audit trail. */
@@ -210,5 +215,6 @@ function stateOf({ notes, startedAt, endedAt, unknown }: Job): string {
 }
 
 export function reportOf({ job, itemStates }: { job: Job; itemStates: ItemStates }, offset = 0): JobReport {
-  return { ...job, items: itemStates.find({ offset, limit: mostReportItems }).items.map(({ kind, ...item }) => item) };
+  const items = itemStates.find({ offset, limit: mostReportItems }).items.map(({ kind, ...item }) => item);
+  return { ...job, notes: allNotesOf(job), items };
 }

@@ -86,6 +86,8 @@ export interface Plan {
   destinations?: string[];
   /** The label of the first button, where the action's will not do. */
   button?: string;
+  /** It takes every waiting or every scheduled message of its queue. */
+  takesAll?: boolean;
   /** A second button, and what runs in its place. */
   otherwise?: { button: string; plan: Plan };
   /** The queues that it pauses from start to end, as its notes say. */
@@ -152,7 +154,7 @@ export interface Action<Args = WriteOptions, Name extends string = string> exten
   /** What it concerns, for policy and the audit trail. `subject` is an address, a divert or a target queue. */
   about(args: Args): { queue: string | null; subject?: string };
   /** The name to type in a guarded environment, where the write takes a whole queue or topic. */
-  typedName?(args: Args): string | undefined;
+  typedName?(args: Args, plan: Plan): string | undefined;
   /** Whether this kind of broker has it at all. */
   offered(writes: BrokerWrites): boolean;
   /** Why this version, connection, role or queue cannot, or `null`. It is called while pages are drawn. */

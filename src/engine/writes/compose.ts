@@ -24,7 +24,7 @@ import { Schedule } from './schedule';
 export interface Writes {
   pipeline: WritePipeline;
   /** The jobs of every window, to read. */
-  jobs: Pick<JobStore, 'list' | 'get' | 'report' | 'items' | 'effectsOf' | 'takeNews' | 'onDidChange' | 'onDidStart'>;
+  jobs: Pick<JobStore, 'list' | 'get' | 'report' | 'items' | 'causes' | 'effectsOf' | 'takeNews' | 'onDidChange' | 'onDidStart'>;
   schedule: Pick<Schedule, 'missedJobs' | 'runNow' | 'onDidMiss'>;
   resuming: Resuming;
   copies: SafetyCopies;

@@ -1,12 +1,19 @@
 import { placeOf } from '../../model/connection/writePolicy';
-import { clip, formatCount } from '../../base/text';
+import { allows } from '../../model/connection/access';
+import { leadOf } from '../../model/message/lead';
+import { tryTo } from '../../base/errors';
+import { clip, formatCount, revealControls } from '../../base/text';
 import { formatDuration, formatTime } from '../../base/time';
 import { listedIn } from '../jobs/heldJob';
+import { Redactor } from '../reads/shown';
 import type { Plan } from './action';
 import type { Confirmation } from '../host';
 import type { Write } from './execution';
 
 const mostReasons = 5;
+const mostNamed = 5;
+/** One line of the editor's dialog. */
+const longestName = 54;
 
 /** A plan's notes, less those whose condition did not hold. */
 export function sentences(...each: (string | false | 0 | null | undefined)[]): string[] {
@@ -20,6 +27,7 @@ export function confirmationOf(write: Write, at: number | null, warning: string 
   const count = typeof plan.items === 'number' ? plan.items : plan.items?.filter(({ skip }) => !skip).length;
   const paragraphs = [
     warning,
+    namesOf(write),
     ...plan.notes,
     skipsOf(plan),
     rate !== undefined &&
@@ -38,6 +46,27 @@ export function confirmationOf(write: Write, at: number | null, warning: string 
     detail: paragraphs.filter(Boolean).join('\n\n'),
     buttons: buttons.map((button) => (at === null ? button : `Schedule ${button}`)),
   };
+}
+
+/**
+ * A few picked messages, as their list showed them. These are content, so they are made here and are no part of the
+ * plan, from which the journal and the audit trail are written.
+ */
+function namesOf({ action, args, plan, context: { session, refs } }: Write): string {
+  const { profile } = session;
+  const { queue } = action.about(args);
+  const live = listedIn(plan.items).filter(({ skip }) => !skip);
+  if (queue === null || live.length > mostNamed || !allows(profile, queue, 'browse')) return '';
+  const redactor = new Redactor(profile, queue);
+  // Only a picked message has a ref that resolves, and a masking rule may fail.
+  const names = live.map(({ ref = '' }) =>
+    tryTo(() => {
+      const { title, text, readable } = leadOf(redactor.row(refs.resolve(ref, profile.id, queue).row, ref));
+      const addsToTitle = readable && !title.includes(text.slice(0, 20));
+      return `• ${revealControls(clip(addsToTitle ? `${title} · ${text}` : title, longestName))}`;
+    }),
+  );
+  return names.includes(undefined) ? '' : names.join('\n');
 }
 
 function skipsOf({ items }: Plan): string {

@@ -1,7 +1,7 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { placeOf } from '../../model/connection/writePolicy';
 import { QueuescopeError } from '../../base/errors';
-import type { Action, WriteOptions } from './action';
+import type { Action, Plan, WriteOptions } from './action';
 import type { Host } from '../host';
 
 export interface Justification {
@@ -44,18 +44,21 @@ export function requireJustification(profile: ConnectionProfile, action: Action,
   );
 }
 
-/** Asks for what a write still needs, and offers each connection's last answers again for an hour. */
+/** Asks for what a write still needs, and offers the last answers for the same queue again for an hour. */
 export class JustificationPrompts {
   private readonly last = new Map<string, { answer: string; at: number }>();
 
   constructor(private readonly host: Pick<Host, 'ask'>) {}
 
   /** `undefined` where the user backed out. */
-  async complete(profile: ConnectionProfile, action: Action, args: WriteOptions, title: string) {
+  async complete(profile: ConnectionProfile, action: Action, args: WriteOptions, plan: Plan) {
     const given = justificationIn(args);
+    const title = `${plan.title} on ${placeOf(profile)}`;
+    const { queue, subject } = action.about(args);
+    const keyOf = (part: Part) => JSON.stringify([part, profile.id, queue ?? subject ?? plan.title]);
     for (const part of missingParts(profile, action, given)) {
       const { name, prompt } = wording[part];
-      const before = this.last.get(`${part} ${profile.id}`);
+      const before = this.last.get(keyOf(part));
       const value = before && Date.now() - before.at < rememberedMs ? before.answer : undefined;
       const validate = (text: string) => {
         if (text.trim() === '') return `A ${name} is required.`;
@@ -67,9 +70,9 @@ export class JustificationPrompts {
     }
     for (const part of ['reason', 'changeReference'] as const) {
       const answer = given[part];
-      if (answer !== null) this.last.set(`${part} ${profile.id}`, { answer, at: Date.now() });
+      if (answer !== null) this.last.set(keyOf(part), { answer, at: Date.now() });
     }
-    const name = profile.policy === 'guarded' ? action.typedName?.(args) : undefined;
+    const name = profile.policy === 'guarded' ? action.typedName?.(args, plan) : undefined;
     if (name === undefined) return given;
     const validate = (text: string) => (text === name ? undefined : `Type ${name} exactly.`);
     const typed = await this.host.ask({ kind: 'name', title, prompt: `Type ${name} to go on.`, validate });

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { placeOf } from '../../model/connection/writePolicy';
 import { Emitter } from '../../base/emitter';
 import { invalid, notFound, type QueuescopeError, toQueuescopeError, unsupported } from '../../base/errors';
 import type { Job, JobReport } from '../../model/job';
@@ -225,9 +224,8 @@ export class WritePipeline {
     const { host, known, execution, schedule } = this.parts;
     const { action, args } = planned;
     const { session } = planned.context;
-    const title = `${planned.plan.title} on ${placeOf(session.profile)}`;
     const justification = asks
-      ? await this.prompts.complete(session.profile, action, args, title)
+      ? await this.prompts.complete(session.profile, action, args, planned.plan)
       : planned.justification;
     if (!justification) return undefined;
     let { plan } = planned;

@@ -28,8 +28,9 @@ function defineSwitch<Name extends Change>({ sets: [flag, value], effects, ...ow
       const unreadable =
         address[flag] === null &&
         `This broker does not show whether an address is ${flag}, so only its answer is checked.`;
+      const label = `the ${flag === 'paused' ? 'address' : 'producers of'} ${name}`;
       const step = singleStep({
-        label: `the address ${name}`,
+        label,
         async write(signal) {
           if (flag === 'paused') await administration.setAddressPaused?.(address, value, persist, signal);
           else await administration.setBlocked?.(address, value, signal);
@@ -41,7 +42,7 @@ function defineSwitch<Name extends Change>({ sets: [flag, value], effects, ...ow
       });
       const already = address[flag] === value && `It is ${value ? 'already' : 'not'} ${flag}.`;
       return {
-        title: `${own.words.label} the ${flag === 'paused' ? 'address' : 'producers of'} ${name}`,
+        title: `${own.words.label} ${label}`,
         notes: sentences(already, ...effects(queues, persist), unreadable),
         needs: manageNeeds(queues, 'Changing an address'),
         items: step.items,

@@ -43,7 +43,7 @@ export const closeConsumer = defineChange({
     queue: queueArgument,
     consumer: z.union([nameArgument, z.int()]).transform(String).describe("The consumer's id, from `listConsumers`."),
   },
-  about: ({ queue }) => ({ queue }),
+  about: ({ queue, consumer }) => ({ queue, subject: consumer && `consumer ${consumer}` }),
   uses: (administration) => administration.closeConsumer?.bind(administration),
   async form({ reads, signal }, { queue, consumer }) {
     if (consumer !== undefined) return [];
@@ -65,6 +65,7 @@ export const closeConsumer = defineChange({
     const discards = purges || (last && state.temporary);
     return {
       title: `Close consumer ${id} of ${queue}`,
+      button: 'Close Consumer',
       notes: sentences(
         whose(consumer) && `It belongs to ${whose(consumer)}.`,
         await returning(context, [consumer]),
@@ -119,6 +120,7 @@ export const closeConnection = defineChange({
     const purpose = 'Closing a connection';
     return {
       title: `Close the client connection ${id}`,
+      button: 'Close Connection',
       notes: sentences(
         whose(connection) && `It belongs to ${whose(connection)}.`,
         `Its sessions and producers close, and its open transactions roll back.`,

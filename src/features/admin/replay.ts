@@ -16,7 +16,7 @@ export const replay = defineAction({
   icon: 'history',
   order: 260,
   group: '4_write@9',
-  words: { label: 'Replay', verb: 'replay', done: 'replay started' },
+  words: { label: 'Replay', verb: 'replay', done: 'started replaying' },
   storable: { anywhere: ['from'] },
   flag: 'manage',
   reason: 'always',

@@ -3,14 +3,17 @@ export const labs = {
   artemis: {
     label: 'Apache Artemis',
     command: 'startLab',
-    firstSteps: 'Open orders to read messages, or DLQ to see what failed.',
+    deadLetters: 'DLQ',
   },
   classic: {
     label: 'ActiveMQ Classic',
     command: 'startClassicLab',
-    firstSteps: 'Open orders to read messages, or ActiveMQ.DLQ to see what failed.',
+    deadLetters: 'ActiveMQ.DLQ',
   },
 } as const;
+
+/** `npm start` sets this to the `managementUrl`, as the sample writes it, that leads to its own lab. */
+export const outerLabVariable = 'QUEUESCOPE_LAB';
 
 export type LabKind = keyof typeof labs;
 export const labKinds = Object.keys(labs) as LabKind[];

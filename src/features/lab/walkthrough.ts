@@ -1,9 +1,19 @@
+import type { ConnectionProfile } from '../../model/connection/profile';
+import { labKinds, labs } from './kinds';
+
 const showInLab = (args: object) => `command:queuescope.showInLab?${encodeURIComponent(JSON.stringify([args]))}`;
 
 /** A step is done once its button is pressed, unless it names other events. */
 function step(id: string, title: string, text: string, [button, link]: [string, string], events = [`onLink:${link}`]) {
   const media = { markdown: `media/walkthrough/${id}.md` };
   return { id, title, description: `${text}\n[${button}](${link})`, media, completionEvents: events };
+}
+
+/** The connection of the lab that runs: this window's, or else the one that `npm start` began at `outer`. */
+export function runningLab(all: readonly ConnectionProfile[], outer: string | undefined) {
+  const profile = all.find(({ source }) => source === 'lab') ?? all.find(({ location }) => location === outer);
+  const kind = labKinds.find((each) => each === profile?.kind);
+  return profile && kind && { connection: profile.id, deadLetters: labs[kind].deadLetters };
 }
 
 export const walkthrough = {
@@ -15,8 +25,8 @@ export const walkthrough = {
       'lab',
       'Start the lab',
       'A real Artemis on this machine, filled with the queues of a small shop. It needs Java 17 and Maven.',
-      ['Start Lab', 'command:queuescope.startLab'],
-      ['onContext:queuescope.labRunning'],
+      ['Start Lab', showInLab({ page: 'broker' })],
+      ['onContext:queuescope.labRunning', `onLink:${showInLab({ page: 'broker' })}`],
     ),
     step('read', 'Read a queue', 'Look at the waiting orders. Looking takes nothing from a queue.', [
       'Open orders',
@@ -31,8 +41,8 @@ export const walkthrough = {
     step(
       'retry',
       'Retry a dead letter',
-      'Select a message in DLQ and press Retry. It goes back to the queue where it failed.',
-      ['Open DLQ', showInLab({ queue: 'DLQ' })],
+      'Select a message in the dead-letter queue and press Retry. It goes back to the queue where it failed.',
+      ['Open the Dead Letters', showInLab({ deadLetters: true })],
     ),
     step(
       'connect',

@@ -1,11 +1,11 @@
 import type { Queue } from '../../model/topology';
-import type { ActionContext } from '../../engine/writes/action';
+import type { ActionContext, Plan } from '../../engine/writes/action';
 import { removeWithUndo } from './copying';
 import { assign, defineMessageAction, type Intent } from './declaration';
 import { howMany, itemsOf, nameOf, type ChosenMessage } from './entry';
 import { reconcileDeparture } from './reconcile';
 import { deadLetterNote, noUndoNote, offerUndo, safetyCopyArgument } from './undo';
-import { cannotTell } from './selection';
+import { cannotTell, type SelectionArguments } from './selection';
 
 const removing = {
   icon: 'trash',
@@ -15,6 +15,7 @@ const removing = {
   flag: 'delete',
   reason: 'always',
   reconcile: reconcileDeparture('removed'),
+  typedName: ({ queue }: { queue: string }, { takesAll }: Plan) => (takesAll ? queue : undefined),
 } as const;
 
 export const deleteMessages = defineMessageAction({
@@ -28,11 +29,11 @@ export const deleteMessages = defineMessageAction({
   kind: 'remove',
   words: { label: 'Delete', verb: 'delete', done: 'deleted' },
   places: ['waiting', 'scheduled'],
-  typedName: ({ queue, all, limit }) => (all && limit === undefined ? queue : undefined),
-  async intend(context, queue, { entries }, { safetyCopy }) {
+  async intend(context, queue, { entries }, args) {
     const titleOf: TitleOf = (some) => `Delete ${howMany(context, some)} from ${nameOf(queue)}`;
     const fate = await deadLetterNote(context, [queue]);
-    return removal(context, queue, entries, { titleOf, fate, label: 'Delete', safetyCopy });
+    const intent = await removal(context, queue, entries, { titleOf, fate, safetyCopy: args.safetyCopy });
+    return { ...intent, takesAll: takesAll(context, args, entries, queue.waitingCount) };
   },
 });
 
@@ -48,13 +49,26 @@ export const cancelScheduled = defineMessageAction({
   kind: 'cancel-scheduled',
   words: { label: 'Delete Scheduled', verb: 'delete', done: 'deleted' },
   places: ['scheduled'],
-  async intend(context, queue, { entries, undecided }, { safetyCopy }) {
+  async intend(context, queue, { entries, undecided }, args) {
     if (undecided !== undefined) throw cannotTell(undecided, 'Pick the rows instead.');
-    const titleOf: TitleOf = (some) => `Cancel ${howMany(context, some, 'scheduled message')} of ${nameOf(queue)}`;
-    const fate = 'They are deleted, and not delivered.';
-    return removal(context, queue, entries, { titleOf, fate, label: 'Delete Scheduled', safetyCopy });
+    const titleOf: TitleOf = (some) => `Delete ${howMany(context, some, 'scheduled message')} from ${nameOf(queue)}`;
+    const fate = 'They will not be delivered.';
+    const intent = await removal(context, queue, entries, { titleOf, fate, safetyCopy: args.safetyCopy });
+    return { ...intent, takesAll: takesAll(context, args, entries, queue.scheduledCount) };
   },
 });
+
+/** Whether "all", a limit or a selector leaves none of the `held` messages. Picked rows were each seen. */
+function takesAll(
+  { pinned, unlisted = 0 }: ActionContext,
+  { refs, all, limit = Infinity }: SelectionArguments,
+  entries: readonly ChosenMessage[],
+  held: number | null,
+): boolean {
+  const count = entries.length + unlisted;
+  if (refs || pinned || count === 0) return false;
+  return (all === true && count < limit) || count >= (held ?? Infinity);
+}
 
 type TitleOf = (entries: readonly ChosenMessage[]) => string;
 
@@ -63,9 +77,10 @@ async function removal(
   context: ActionContext,
   queue: Queue,
   entries: readonly ChosenMessage[],
-  { titleOf, fate, label, safetyCopy }: { titleOf: TitleOf; fate: string; label: string; safetyCopy?: boolean },
+  { titleOf, fate, safetyCopy }: { titleOf: TitleOf; fate: string; safetyCopy?: boolean },
 ): Promise<Intent> {
   const { notes } = await assign(context, queue, entries, { kind: 'remove' });
+  const label = 'Delete';
   const button = `${label} Without Undo`;
   const without = (note: string): Intent => ({
     title: titleOf(entries),

@@ -134,6 +134,8 @@ export interface ListItem {
   tone?: Tone;
   /** Says in a word what the icon and its colour mean. */
   kind: string;
+  /** In bold, above the text. */
+  title?: string;
   text: string;
   /** The one thing to take from it, in bold under the text. */
   point?: string;
@@ -151,7 +153,7 @@ export interface OutcomeBlock {
   title: string;
   lines: string[];
   /** The parts of a whole, drawn as one bar. Those with a `label` also get a line. */
-  shares?: { count: number; tone?: Tone; label?: string; why?: string; action?: Button }[];
+  shares?: { count: number; tone?: Tone; label?: string; why?: string }[];
   actions?: Button[];
 }
 

@@ -23,7 +23,7 @@ function backlogMark({ keeps, waitingCount, consumerCount, stalledMs, paused, la
   if (consumerCount === 0)
     return !!waitingCount && mark('No consumer', 'warning', 'debug-disconnect', 'Messages wait, and nobody is attached.');
   if (stalledMs === undefined || paused) return false;
-  return mark('Not draining', 'warning', 'watch', 'Its consumers are not working the backlog off.');
+  return mark('Not draining', 'warning', 'graph-line', 'Its consumers are not working the backlog off.');
 }
 
 export function addressMarks(address: Address): Badge[] {

@@ -37,6 +37,9 @@ export function fold<T>(items: readonly T[], nameOf: (item: T) => string, prefix
   });
 }
 
+/** For the icon named `folder`, the editor indents a level as the file icon theme would, which misplaces its neighbours. */
+const icon = 'symbol-folder';
+
 /** A closed folder must not hide what needs a look, so it bears the marks of its members. */
 export function folderLook<T>({ prefix, members }: Folder<T>, kind: Foldable<T>): RowLook {
   const marked = members.flatMap((item) => {
@@ -46,9 +49,9 @@ export function folderLook<T>({ prefix, members }: Folder<T>, kind: Foldable<T>)
   const mark: Badge = {
     label: `${formatCount(marked.length)} to look at`,
     tone: marked.some(({ tone }) => tone === 'error') ? 'error' : 'warning',
-    icon: 'folder',
+    icon,
     hint: listOf(marked.map(({ line }) => line)),
   };
   const aside = plural(members.length, ...kind.noun);
-  return { label: prefix.slice(0, -1), icon: 'folder', marks: marked.length > 0 ? [mark] : [], aside };
+  return { label: prefix.slice(0, -1), icon, marks: marked.length > 0 ? [mark] : [], aside };
 }

@@ -1,4 +1,4 @@
-import { hasEnded, type ItemOutcome, type Job, type JobItem, type JobStatus } from '../../model/job';
+import { hasEnded, type ItemOutcome, type Job, type JobItem, type JobReport, type JobStatus } from '../../model/job';
 import { formatCount, listOf } from '../../base/text';
 import type { Badge } from '../../model/view/cells';
 
@@ -48,8 +48,38 @@ export function tallyOf(job: Job): string {
     .join(', ');
 }
 
-export function settledOf(job: Job): number {
-  return job.done + job.skipped + job.failed + job.unknown;
+/** How a job ended or stands, to be read under its title, which says what it is about. */
+export function headlineOf(job: Job): string {
+  const { planned, done, unknown, doneLabel, dryRun } = job;
+  const [some, all] = [formatCount(done), formatCount(planned)];
+  if (dryRun && planned === null) return 'Nothing was changed';
+  if (dryRun) return `Nothing was changed. It ${doneLabel} ${done === planned ? (done > 1 ? `all ${all}` : some) : `${some} of ${all}`}.`;
+  if (job.status === 'running') return planned === null || planned === 1 ? 'Under way' : `${some} of ${all} ${doneLabel} so far`;
+  if (done === 0 && unknown > 0) return planned === 1 ? 'Its outcome is unknown' : `None is known to have been ${doneLabel}`;
+  if (done === 0) return job.onMessages ? `Nothing was ${doneLabel}` : 'Nothing was done';
+  if (done !== planned) return `${unknown > 0 ? 'At least ' : ''}${some} of ${all} ${done === 1 ? 'was' : 'were'} ${doneLabel}`;
+  if (done > 1) return `${done === 2 ? 'Both' : `All ${all}`} were ${doneLabel}`;
+  return job.onMessages ? `It was ${doneLabel}` : 'Done';
+}
+
+/** The outcome in a few words, for a list of jobs: "30 purged", "Cancelled: 24 moved, 376 skipped". */
+export function briefOutcome(job: Job): string {
+  const { label } = statusBadge(job);
+  if (job.status === 'running') return percentOf(job) ?? label;
+  if (job.status === 'scheduled' || (!job.onMessages && job.planned === 1))
+    return job.status === 'completed' && !job.dryRun ? 'Done' : label;
+  return job.status === 'completed' && !job.dryRun ? tallyOf(job) : `${label}: ${tallyOf(job)}`;
+}
+
+/** "Paused the queue orders", for a completed job whose items are not messages. */
+export function doneSentence({ items, doneLabel, title }: JobReport): string {
+  const labels = items.flatMap(({ label }) => label ?? []);
+  return labels.length > 0 ? `${capitalised(doneLabel)} ${listOf(labels, 3)}` : `Done: ${title}`;
+}
+
+/** How far it has got, where its size is known. */
+export function percentOf({ planned, pending }: Job): string | undefined {
+  return planned ? `${Math.floor(((planned - pending) / planned) * 100)}%` : undefined;
 }
 
 export function elapsedMs(job: Job, now: number): number | null {

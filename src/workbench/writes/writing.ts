@@ -12,7 +12,7 @@ import type { Workbench, Shared } from '../workbench';
 import { inform } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { type JobWatch, sharedJobWatch } from './jobWatch';
-import { capitalised } from './jobWords';
+import { doneSentence } from './jobWords';
 
 const rememberedJobs = 50;
 const rememberedMessages = 5000;
@@ -95,13 +95,8 @@ export class Writing implements vscode.Disposable {
     if (report.status === 'scheduled' || (!report.onMessages && report.status !== 'completed')) {
       openJob(this.workbench.panels, report);
     } else if (!report.onMessages) {
-      void inform([`${this.inPastTense(report)} on "${report.connection}".`, ...report.notes].join(' '));
+      void inform([`${doneSentence(report)} on "${report.connection}".`, ...report.notes].join(' '));
     }
-  }
-
-  private inPastTense({ action, title, doneLabel }: Job): string {
-    const verb = capitalised(this.workbench.engine.writes.pipeline.action(action).words.verb);
-    return title.startsWith(`${verb} `) ? capitalised(doneLabel) + title.slice(verb.length) : `Done: ${title}`;
   }
 
   private readAgain({ connectionId }: Job): void {

@@ -100,6 +100,7 @@ describe('policy on writes', () => {
     assert.deepEqual(entry, {
       ...{ actor: 'tester', environment: 'PROD', connection: broker.name, broker: await broker.read('NodeID') },
       ...{ action: 'retry', queue, outcome: 'completed', reason: 'a test', changeReference: 'CHG-1', job: id },
+      title: `Retry 1 message from ${queue}`,
       ...{ chosen: 'the first 1', counts: { planned: 1, done: 1, skipped: 0, failed: 0, unknown: 0 } },
     });
     assert.ok(version === 1 && Date.parse(time) <= Date.now());
@@ -120,6 +121,53 @@ describe('policy on writes', () => {
       ['changeReference', 'INC-7'],
       ['name', undefined],
     ]);
+  });
+
+  it('offers a reason again only on the same queue', async () => {
+    const [queue, other] = [await broker.newQueue('one'), await broker.newQueue('other')];
+    configure({ environment: 'production' });
+    product.onAsk = ({ kind }) => `my ${kind}`;
+    for (const [name, on] of [['pause', queue], ['pause', other], ['resume', queue]])
+      await product.run(name, { queue: on, quiet: false });
+    const offered = product.questions.filter(({ kind }) => kind === 'reason').map(({ value }) => value);
+    assert.deepEqual(offered, [undefined, undefined, 'my reason']);
+  });
+
+  it('has the name typed wherever a delete leaves nothing, and calls no deletion "Cancel"', async () => {
+    const queue = await filledQueue(broker, [...numbered(3), ...numbered(6, () => scheduledFor(3_600_000), 3)]);
+    configure({ environment: 'production' });
+    product.onAsk = ({ kind }) => (kind === 'name' ? queue : 'a test');
+    product.onConfirm = () => undefined;
+    for (const [name, args, isTyped] of [
+      ['delete', { all: true, limit: 2 }, false],
+      ['delete', { all: true, limit: 3 }, true],
+      ['delete', { selector: 'n >= 0' }, true],
+      ['cancelScheduled', { all: true, limit: 5 }, false],
+      ['cancelScheduled', { all: true }, true],
+    ]) {
+      await product.run(name, { queue, ...args, quiet: false });
+      assert.equal(product.questions.at(-1).kind === 'name', isTyped, `${name} ${JSON.stringify(args)}`);
+    }
+    const { message, buttons } = product.confirmations.at(-1);
+    assert.match(message, /^Delete 6 scheduled messages from /);
+    assert.deepEqual(buttons, ['Delete Scheduled', 'Delete Without Undo']);
+  });
+
+  it('names a few picked messages in the confirmation as their list shows them, and stores no such name', async () => {
+    const access = (...allow) => configure({ access: [{ queues: '*', allow }] }, { masking: [{ pattern: 'tok_[a-z0-9]+' }] });
+    const queue = await filledQueue(broker, numbered(7, (n) => ({ body: `PICKED ${n} tok_4471` })));
+    const named = async (count) => {
+      await product.write('delete', { queue, refs: (await product.refsOf(queue)).slice(0, count) });
+      return product.modal().match(/^• .*/gm);
+    };
+    access('browse', 'payload', 'delete');
+    assert.deepEqual(await named(2), ['• m0 · PICKED 0 ••••', '• m1 · PICKED 1 ••••']);
+    access('browse', 'delete');
+    assert.deepEqual(await named(1), ['• m2']);
+    await broker.send(queue, numbered(2, undefined, 7));
+    assert.equal(await named(6), null);
+    for (const name of readdirSync(product.storage, { recursive: true }).map((each) => join(product.storage, each)))
+      if (statSync(name).isFile()) assert.doesNotMatch(readFileSync(name, 'latin1'), /PICKED/, name);
   });
 
   it('holds the access flags of the source and of the target', async () => {

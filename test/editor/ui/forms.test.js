@@ -176,7 +176,7 @@ describe('the forms, prompts and lenses around a write', () => {
       await inspect(editor, 'forms consumer row', page);
       await press(page, 'Close Consumer');
       await editor.input('Why?', 'It hangs');
-      assert.match(await editor.modal('Close'), /2 messages in flight will return/);
+      assert.match(await editor.modal('Close Consumer'), /2 messages in flight will return/);
       await eventually(async () => assert.equal((await broker.counts(queue)).delivering, 0));
     } finally {
       await consumer.close();

@@ -144,7 +144,7 @@ describe('by keyboard alone', () => {
     await pick('Diagnose');
     await press(await editor.webview({ selector: '.items' }), /^Close Consumer/);
     await answer('Why?', 'It hangs');
-    await confirm('Close');
+    await confirm('Close Consumer');
     await editor.notification('Closed consumer');
     assert.equal((await broker.counts(held)).delivering, 0);
   });
@@ -166,7 +166,8 @@ describe('by keyboard alone', () => {
 
   it('drains dead letters: a group, a dry run, one, twenty, the rest at a rate, and the report', async () => {
     const page = await goTo(dlq);
-    await press(page, 'Count by Original Address');
+    await press(page, 'Count…');
+    await pick('Original address');
     await reach(page.getByRole('grid', { name: 'Counts' }).locator('.rows [role=row]'));
     await press(page, 'Retry Matching…');
     await pick('Dry run');

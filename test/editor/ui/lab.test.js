@@ -56,17 +56,19 @@ describe('the lab, from the installed extension', () => {
     await shows(await pageTitled(editor, 'orders'), /1–25 of/);
     await step('Learn why a listener is silent', 'Diagnose shipping');
     await shows(await pageTitled(editor, 'shipping'), /selector/);
-    await step('Retry a dead letter', 'Open DLQ');
+    await step('Retry a dead letter', 'Open the Dead Letters');
     await shows(await pageTitled(editor, 'DLQ'), /1–24 of 24/, /Retry/);
     await editor.palette('Queuescope: Stop Lab');
     await labRow().waitFor({ state: 'detached' });
   });
 
-  it('starts with ActiveMQ Classic', async () => {
+  it('starts with ActiveMQ Classic, whose dead letters the walkthrough opens', async () => {
     await editor.palette('Queuescope: Start Lab with ActiveMQ Classic');
     await running();
     await editor.openView();
-    await editor.row(/^ActiveMQ\.DLQ, 2\d/).waitFor();
+    await editor.row(/^ActiveMQ\.DLQ, 2\d · dead letters/).waitFor();
+    await editor.command('queuescope.showInLab', { deadLetters: true });
+    await shows(await pageTitled(editor, 'ActiveMQ.DLQ'), /1–2\d of 2\d/);
     await editor.palette('Queuescope: Stop Lab');
     await labRow().waitFor({ state: 'detached' });
   });

@@ -194,7 +194,7 @@ describe('every screen, on the lab', () => {
   });
 
   for (const [queue, tab, text] of [
-    ['payments', 'Overview', /12 Depth|Depth 12/i],
+    ['payments', 'Overview', /12 Depth.*Rates In 0\/s Out 0\/s/],
     ['payments', 'In flight', /payment-service/],
     ['emails', 'Scheduled', /in \d h/],
     ['inventory', 'Groups', /stock-keeper/],

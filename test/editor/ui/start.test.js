@@ -49,6 +49,9 @@ describe('npm start', () => {
     await editor.page.locator('.activitybar').getByRole('tab', { name: 'Queuescope' }).click({ timeout: 120_000 });
     await editor.row(/^DLQ, 24/).waitFor();
     await editor.screenshot('npm start');
+    await editor.palette('Queuescope: Get Started');
+    await editor.page.locator('.getting-started-step').getByRole('button', { name: 'Start Lab', exact: true }).click();
+    await editor.webview({ selector: 'h1:text-is("shop")' });
 
     start.kill('SIGINT');
     assert.deepEqual(await exited, [0, null]);

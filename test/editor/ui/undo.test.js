@@ -55,7 +55,7 @@ describe('finishing and undoing a job', () => {
     await editor.input('Why?', 'Waiting for the fix');
     await agree('park', /Park 2 messages.*is created first/s, 'Create Queue and Park');
     const job = await jobTitled(editor, 'Park 2 messages');
-    await shows(job, /Completed/, /2 Parked/);
+    await shows(job, /Completed/, /Both were parked/);
     await inspect(editor, 'undo parked', job);
     assert.deepEqual([await broker.count(dlq), await broker.count(`${dlq}.parked`)], [0, 2]);
     await run('openQueue', { queue: `${dlq}.parked` });
@@ -97,7 +97,7 @@ describe('finishing and undoing a job', () => {
     const { done } = await restoring;
     const job = await jobTitled(editor, 'Purge 9 messages');
     await shows(job, new RegExp(`${done} of 9 messages restored`), /Restore the Rest…/);
-    await jobRow(new RegExp(`^Purge 9 messages.*${done} of 9 restored`)).waitFor();
+    await jobRow(new RegExp(`^9 purged, ${queue}.*${done} of 9 restored`)).waitFor();
     await inspect(editor, 'undo partly restored', job);
 
     try {
@@ -150,12 +150,12 @@ describe('finishing and undoing a job', () => {
     await inspect(editor, 'undo resumable', job);
     await press(job, 'Resume Job…');
     await agree('resume', /Move 4 messages.*finishes the job/s, 'Move');
-    await shows(job, /Completed/, /4 Moved/);
+    await shows(job, /Completed/, /All 4 were moved/);
     assert.equal(await offers(job, 'Resume Job…'), 0);
     assert.deepEqual([await broker.count(queue), await broker.count(target)], [0, 4]);
     await editor.command('queuescope.readAudit');
     const audit = await pageTitled(editor, 'Audit Trail');
-    await shows(audit, /resumed 0 of 4 done before/);
+    await shows(audit, /Resumed: Move 4 messages .* 0 of 4 had been moved before/);
     await inspect(editor, 'undo audit', audit);
   });
 });

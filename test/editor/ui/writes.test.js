@@ -58,7 +58,8 @@ describe('changing a broker', () => {
     const [orders, invoices] = [unique('orders'), unique('invoices')];
     const dlq = await deadLetters({ [orders]: numbered(60), [invoices]: numbered(2) });
     const page = await openQueue(dlq);
-    await press(page, 'Count by Original Address');
+    await press(page, 'Count…');
+    await editor.pick('Original address');
     await page.getByRole('grid', { name: 'Counts' }).getByText(orders).click();
     await press(page, 'Retry Matching…');
     assert.equal((await editor.pickLabels())[0], 'Retry every matching message');
@@ -66,7 +67,7 @@ describe('changing a broker', () => {
     await editor.pick('Dry run');
 
     let job = await jobTitled(editor, 'Retry 60 messages');
-    await shows(job, /dry run: nothing was changed/, /60 Would retry/i, /Run for Real/);
+    await shows(job, /Nothing was changed. It would retry all 60/, /Run for Real/);
     await inspect(editor, 'writes dry run', job);
     assert.equal(await broker.count(dlq), 62);
 
@@ -89,7 +90,7 @@ describe('changing a broker', () => {
     await editor.modal('Retry');
     job = await jobTitled(editor, 'Retry 59 messages');
     await editor.screenshot('writes running');
-    await shows(job, /Completed/, /59 Retried/i);
+    await shows(job, /Completed/, /All 59 were retried/);
     await inspect(editor, 'writes report', job);
     assert.deepEqual([await broker.count(orders), await broker.count(invoices), await broker.count(dlq)], [60, 0, 2]);
     await shows(page, /No waiting message in the whole queue matches/);
@@ -100,7 +101,7 @@ describe('changing a broker', () => {
     await press(job, 'Copy as Markdown');
     await editor.notification('on the clipboard');
     assert.match(await editor.clipboard(), /^### Retry 59 messages[^]*\| order-59 \| retried \| orders/);
-    await editor.page.getByRole('treeitem', { name: /^Retry 59 messages.*59 retried/ }).waitFor();
+    await editor.page.getByRole('treeitem', { name: /^59 retried, dead/ }).waitFor();
   });
 
   it('edits a dead letter as a message file, and resends it to the queue where it failed', async () => {
@@ -176,7 +177,7 @@ describe('changing a broker', () => {
     }
     assert.match(await editor.modal('Restore'), /INC-7/);
     const restored = await jobTitled(editor, 'Restore 30 messages');
-    await shows(restored, /Completed/, /30 Restored/i);
+    await shows(restored, /Completed/, /All 30 were restored/);
     await inspect(editor, 'writes restored', restored);
     assert.deepEqual(await bodies(queue), before);
 
@@ -190,9 +191,8 @@ describe('changing a broker', () => {
     await openTab(records, 'Audit trail');
     await fill(records, 'Words', `${queue} completed`);
     await press(records, 'Filter');
-    await eventually(async () => assert.equal((await tableRows(records)).length, 2));
-    await records.locator('.rows [role=row]').last().click();
-    await shows(records, /Action purge/, /Environment production/, /Change INC-7/);
+    await eventually(async () => assert.equal(await records.locator('.items > li').count(), 2));
+    await shows(records, /Done: Purge 30 messages from .* on "live" \(production\) · Reason: Flood from .* · Change: INC-7/);
     await inspect(editor, 'writes audit', records);
     await press(records, 'Export…');
     const box = editor.quickInput.locator('.quick-input-box input');
@@ -265,7 +265,7 @@ describe('changing a broker', () => {
       await inspect(editor, 'writes remedy', page);
       await page.getByRole('button', { name: /^Close Consumer/ }).click();
       await editor.input('Why?', 'It hangs');
-      assert.match(await editor.modal('Close'), /3 messages in flight will return/);
+      assert.match(await editor.modal('Close Consumer'), /3 messages in flight will return/);
       await editor.notification('Closed consumer');
       assert.equal((await broker.counts(queue)).delivering, 0);
       await eventually(async () =>
@@ -318,7 +318,7 @@ describe('changing a broker', () => {
 
     await run('readJob', { job: cut });
     const job = await jobTitled(editor, 'Move 3 messages');
-    await shows(job, /Interrupted/, /outcome of 2 messages is unknown/);
+    await shows(job, /Interrupted/, /2 unknown The job was cut off/);
     await inspect(editor, 'writes interrupted', job);
     await press(job, 'Reconcile');
     await shows(job, /2 of 2 unknown outcomes settled/);
@@ -330,7 +330,7 @@ describe('changing a broker', () => {
     assert.equal(await broker.count(queue), 3);
     await press(job, 'Run Now…');
     await editor.modal('Run Now');
-    await shows(job, /Completed/, /3 Moved/);
+    await shows(job, /Completed/, /All 3 were moved/);
     assert.equal(await broker.count(target), 3);
   });
 

@@ -55,7 +55,7 @@ describe('a queue that has been watched', () => {
   it('charts depth and rates, with no rate across a reset of the counters', () => {
     const { depth, rates } = watched([[10, 100], [20, 150], [20, 0]]);
     assert.deepEqual(depth.series[0].values, [10, 20, 20]);
-    assert.deepEqual(rates.series.map(({ values }) => values), [[null, 6, null], [null, 5, null]]);
+    assert.deepEqual(rates.series.map(({ values }) => values), [[6, 6, null], [5, 5, null]]);
   });
 
   it('keeps two readings of a quiet stretch, and a bounded number of a busy one', () => {

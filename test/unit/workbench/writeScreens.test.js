@@ -2,12 +2,16 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { parseMessageText } from '../../../src/model/message/readMessage.ts';
 import { readMoment, readNumber } from '../../../src/workbench/writes/answers.ts';
-import { filterAudit } from '../../../src/features/audit/ui/auditFilter.ts';
-import { actionWords, countsOf } from '../../../src/features/audit/ui/auditWords.ts';
+import { filterAudit, withoutStarts } from '../../../src/features/audit/ui/auditFilter.ts';
+import { wordsOf } from '../../../src/features/audit/ui/auditWords.ts';
 import { argumentsFrom } from '../../../src/workbench/writes/fieldValues.ts';
 import { messageTextOf } from '../../../src/features/send/ui/sendText.ts';
 import { restoredShare, copyStateOf } from '../../../src/features/jobs/ui/copyState.ts';
 import { markdownOf } from '../../../src/features/jobs/ui/jobMarkdown.ts';
+import { outcomeOf, sharedCauses } from '../../../src/features/jobs/ui/jobOutcome.ts';
+import { ItemStates } from '../../../src/engine/jobs/itemStates.ts';
+import { manifests } from '../../../src/features/manifests.ts';
+import { briefOutcome, doneSentence, headlineOf } from '../../../src/workbench/writes/jobWords.ts';
 import { actionButtonsAt } from '../../../src/workbench/writes/actionButtons.ts';
 import { productFor } from '../../support/product.js';
 import { manifest as repair } from '../../../src/features/repair/manifest.ts';
@@ -66,6 +70,12 @@ describe('a report as Markdown', () => {
     assert.match(text, /holds 1 of 2 items/);
   });
 
+  it('says a shared cause once', () => {
+    const item = (index) => ({ index, messageId: `m${index}`, outcome: 'skipped', reason: 'it has left' });
+    const text = markdownOf({ ...report, items: [item(0), item(1)] }, [{ ...item(0), count: 2 }]);
+    assert.deepEqual(text.match(/.*it has left/g), ['> 2 skipped: it has left']);
+  });
+
   it('never says that a dry run moved anything', () => {
     const text = markdownOf({ ...report, dryRun: true, doneLabel: 'would move' });
     assert.match(text, /nothing was changed[^]*would move 2/);
@@ -107,14 +117,79 @@ describe('how far a job has been undone', () => {
   });
 });
 
-describe('the words of the audit page', () => {
-  it('tells the counts of a resumed job from those of its end, and counts the messages of a copy', () => {
-    assert.equal(
-      countsOf({ action: 'park', outcome: 'resumed', counts: { planned: 9, done: 3 } }),
-      '3 of 9 done before',
+describe('the outcome of a job', () => {
+  const job = (more) => ({
+    ...{ status: 'completed', doneLabel: 'moved', onMessages: true, notes: [], startedAt: null },
+    ...{ planned: 400, done: 0, skipped: 0, failed: 0, unknown: 0, pending: 0, ...more },
+  });
+
+  it('is a plain sentence, and leads its row in a list', () => {
+    for (const [more, headline, brief] of [
+      [{ done: 400 }, 'All 400 were moved', '400 moved'],
+      [{ status: 'cancelled', done: 24, skipped: 376 }, '24 of 400 were moved', 'Cancelled: 24 moved, 376 skipped'],
+      [{ status: 'failed', skipped: 400 }, 'Nothing was moved', 'Failed: 0 moved, 400 skipped'],
+      [{ status: 'running', done: 100, pending: 300 }, '100 of 400 moved so far', '25%'],
+      [{ dryRun: true, doneLabel: 'would move', done: 400 }, 'Nothing was changed. It would move all 400.', 'Dry run: would move 400'],
+      [{ onMessages: false, planned: 1, done: 1 }, 'Done', 'Done'],
+    ]) {
+      assert.deepEqual([headlineOf(job(more)), briefOutcome(job(more))], [headline, brief]);
+    }
+    assert.equal(doneSentence({ doneLabel: 'paused', items: [{ label: 'the queue a' }] }), 'Paused the queue a');
+  });
+
+  it('says a cause once, however many steps, items and notes share it', () => {
+    const fault = 'The broker closed the connection.';
+    const states = new ItemStates('j');
+    states.apply({ type: 'plan', version: 3, planned: 376 });
+    for (const from of [0, 10])
+      states.apply({ type: 'result', runs: [[from, 10]], outcome: 'unknown', reason: `no answer came: ${fault}` });
+    states.apply({ type: 'result', runs: [[20, 1]], outcome: 'skipped', reason: 'it has left' });
+    states.apply({ type: 'end', reason: 'not tried' });
+    const cut = job({ ...states.counts, status: 'interrupted', notes: [fault] });
+    const { title, lines, shares } = outcomeOf(cut, sharedCauses(states.causes()), 0);
+    assert.deepEqual(
+      [title, ...lines, ...shares.map(({ count, label, why }) => `${count} ${label}: ${why}`)],
+      [
+        'None is known to have been moved',
+        `20 unknown: No answer came: ${fault}`,
+        '355 skipped: Not tried',
+        '1 skipped: For other reasons, which are given below',
+      ],
     );
-    const exported = { action: 'exportSafetyCopy', outcome: 'read', counts: { rows: 2 } };
-    assert.deepEqual([actionWords(exported), countsOf(exported)], ['export safety copy', '2 messages']);
+  });
+});
+
+describe('the words of the audit page', () => {
+  const actions = manifests.flatMap((manifest) => manifest.actions ?? []);
+  const said = (entry) => {
+    const { text, more } = wordsOf({ queue: 'carts', ...entry }, actions);
+    return [text, ...more].join(' | ');
+  };
+  const counts = { planned: 376, done: 20, skipped: 356, failed: 0, unknown: 0 };
+
+  it('are plain and whole, also for a refusal and for an entry of an earlier release', () => {
+    for (const [entry, words] of [
+      [{ action: 'move', outcome: 'partial', title: 'Move 376', counts }, 'Partly done: Move 376 | 20 of 376 moved, 356 skipped.'],
+      [{ action: 'park', outcome: 'resumed', title: 'Park 376', counts }, 'Resumed: Park 376 | 20 of 376 had been parked before.'],
+      [
+        { action: 'retry', outcome: 'dry-run', counts: { planned: 10, done: 10 } },
+        'Dry run: Retry messages on carts | It would retry 10 of 10. Nothing was changed.',
+      ],
+      [
+        { action: 'closeConsumer', outcome: 'refused', subject: 'consumer 7', detail: 'It is read-only.' },
+        'Refused: Close consumer on carts (consumer 7) | It is read-only.',
+      ],
+      [{ action: 'move', outcome: 'refused', subject: 'b' }, 'Refused: Move messages from carts to b'],
+      [{ action: 'browse', outcome: 'read', counts: { rows: 25 } }, 'Listed 25 messages of carts'],
+      [{ action: 'exportSafetyCopy', outcome: 'read', counts: { rows: 2 } }, 'Exported 2 messages from a safety copy of carts'],
+    ]) {
+      assert.equal(said(entry), words);
+    }
+  });
+
+  it('leave out the start of a job only where it has a later entry', () => {
+    const entries = [['a', 'completed'], ['b', 'started'], ['a', 'started']].map(([job, outcome]) => ({ job, outcome }));
+    assert.deepEqual(withoutStarts(entries), entries.slice(0, 2));
   });
 });
 

@@ -12,6 +12,8 @@ import './chart.css';
 const whole = [1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** (power - 1)));
 const fromZero: uPlot.Scale = { range: (_, __, most) => [0, Math.max(1, most) * 1.1] };
 
+const faint = (colour: string) => `color-mix(in srgb, ${colour} 14%, transparent)`;
+
 interface Look {
   colour(name: string): string;
   /** Without a grid, and `ruled` with one. */
@@ -51,7 +53,7 @@ abstract class Plot extends LightElement {
     const colour = (name: string) => style.getPropertyValue(`--vscode-${name}`);
     const font = `11px ${style.fontFamily}`;
     const axis = { stroke: colour('foreground'), font, ticks: { show: false }, grid: { show: false } };
-    const ruled = { ...axis, grid: { stroke: colour('panel-border'), width: 1 }, incrs: whole };
+    const ruled = { ...axis, grid: { stroke: faint(colour('foreground')), width: 1 }, incrs: whole };
     const [options, data] = this.content({ colour, axis, ruled });
     this.plot?.destroy();
     const plain = { width: this.clientWidth, legend: { show: false }, cursor: { show: false } };
@@ -119,7 +121,7 @@ export class Lines extends Plot {
     const paths = format === 'rate' ? uPlot.paths.stepped?.({ align: -1 }) : undefined;
     const line = (index: number): uPlot.Series => {
       const stroke = colour(index === 0 ? 'charts-blue' : 'charts-purple');
-      const fill = series.length === 1 ? `color-mix(in srgb, ${stroke} 14%, transparent)` : undefined;
+      const fill = series.length === 1 ? faint(stroke) : undefined;
       const points = { show: times.length === 1, fill: stroke };
       return { stroke, fill, width: 2, dash: index === 0 ? undefined : [5, 4], points, ...(paths && { paths }) };
     };
@@ -129,7 +131,7 @@ export class Lines extends Plot {
         padding: [8, 14, 0, 0],
         scales: { x: { time: false, range: [Math.min(-leastSeconds, seconds[0] ?? 0), 0] }, y: fromZero },
         axes: [
-          { ...axis, size: 22, gap: 0, space: 80, incrs: clockSteps, values: (_, at) => at.map(ago) },
+          { ...axis, size: 24, gap: 7, space: 80, incrs: clockSteps, values: (_, at) => at.map(ago) },
           { ...ruled, size: 22 + 7 * formatCount(Math.ceil(most * 1.1)).length, space: 24, values: (_, at) => at.map(formatCount) },
         ],
         series: [{}, ...series.map((_, index) => line(index))],

@@ -6,7 +6,6 @@ import type { Fact } from '../../../src/model/view/cells';
 import { actionBar } from '../../shared/actions';
 import { cellContent } from '../../shared/cell';
 import { icon } from '../../shared/controls';
-import { act } from '../../shared/rpc';
 import './report.css';
 
 /** The blocks that state something in words: an outcome, a finding, an entry of the audit trail. */
@@ -24,11 +23,12 @@ function evidenceList(facts: readonly Fact[]): TemplateResult {
 }
 
 export function listItem(item: ListItem): TemplateResult {
-  const { icon: name, tone, kind, text, point, evidence = [], detail, actions } = item;
+  const { icon: name, tone, kind, title, text, point, evidence = [], detail, actions } = item;
   return html`<li>
     <span class="item-icon ${tone ?? ''}" role="img" aria-label=${kind} title=${kind}>${icon(name)}</span>
     <div class="item-body">
       <div class="item-text">
+        ${title ? html`<div class="item-title">${prose(title)}</div>` : nothing}
         <div class="item-lead">${prose(text)}</div>
         ${point ? html`<div class="item-point">${prose(point)}</div>` : nothing}
         ${evidence.length > 0 ? evidenceList(evidence) : nothing}
@@ -42,13 +42,10 @@ export function listItem(item: ListItem): TemplateResult {
 export function outcome({ tone, icon: name, title, lines, shares = [], actions }: OutcomeBlock): TemplateResult {
   const grow = (count: number) => (part: Element | undefined) =>
     part instanceof HTMLElement && part.style.setProperty('flex-grow', String(count));
-  const line = ({ count, tone: own, label, why, action }: (typeof shares)[number]) =>
+  const line = ({ count, tone: own, label, why }: (typeof shares)[number]) =>
     html`<li>
       <span class="share share-${own ?? 'rest'}"></span>
-      <span>
-        <strong>${formatCount(count)} ${label}</strong>${why ? `: ${prose(why)}` : nothing}
-        ${action ? html`<button type="button" class="link" @click=${() => act(action)}>${action.label}</button>` : nothing}
-      </span>
+      <span><strong>${formatCount(count)} ${label}</strong> ${why && prose(why)}</span>
     </li>`;
   const labelled = shares.filter(({ label }) => label !== undefined);
   return html`<section class="outcome outcome-${tone}">

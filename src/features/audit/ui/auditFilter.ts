@@ -1,5 +1,6 @@
 import type { AuditEntry } from '../../../engine/audit/entry';
-import { actionWords } from './auditWords';
+import type { Action } from '../../../engine/writes/action';
+import { wordsOf } from './auditWords';
 
 export const kinds = {
   changes: 'Changes and refusals',
@@ -30,10 +31,10 @@ export interface AuditFilter {
 /** Every column of an entry, in the order of an export. */
 export const auditKeys = [
   ...(['time', 'actor', 'environment', 'connection', 'broker', 'node', 'action', 'queue', 'subject'] as const),
-  ...(['outcome', 'chosen', 'reason', 'changeReference', 'job', 'detail'] as const),
+  ...(['outcome', 'chosen', 'reason', 'changeReference', 'job', 'detail', 'title'] as const),
 ];
 
-export function filterAudit(entries: readonly AuditEntry[], filter: AuditFilter, now: number): AuditEntry[] {
+export function filterAudit(entries: readonly AuditEntry[], filter: AuditFilter, now: number, actions: readonly Action[] = []): AuditEntry[] {
   const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
   const since = now - periods[filter.period].ms;
   const isWanted = ({ outcome }: AuditEntry) => {
@@ -43,7 +44,18 @@ export function filterAudit(entries: readonly AuditEntry[], filter: AuditFilter,
   return entries.filter((entry) => {
     if (!isWanted(entry) || (filter.connection && entry.connection !== filter.connection)) return false;
     if (Date.parse(entry.time) < since) return false;
-    const text = words.length > 0 ? [actionWords(entry), ...auditKeys.map((key) => entry[key] ?? '')].join(' ') : '';
+    const text = words.length > 0 ? [wordsOf(entry, actions).text, ...auditKeys.map((key) => entry[key] ?? '')].join(' ') : '';
     return words.every((word) => text.toLowerCase().includes(word));
+  });
+}
+
+/** Newest first. The start of a job says nothing that a later entry of it does not. */
+export function withoutStarts(entries: readonly AuditEntry[]): AuditEntry[] {
+  const later = new Set<string>();
+  return entries.filter(({ job, outcome }) => {
+    if (job === undefined) return true;
+    const isTold = outcome === 'started' && later.has(job);
+    later.add(job);
+    return !isTold;
   });
 }

@@ -1,55 +1,42 @@
+import { compact } from '../../../base/compact';
 import { plural } from '../../../base/text';
-import { gridOf, rich, type Cell, type ColumnOf, type Fact, type Tone } from '../../../model/view/cells';
-import type { Block, PanelField } from '../../../model/panel/view';
+import { briefTime } from '../../../model/view/times';
+import { placeOf } from '../../../model/connection/writePolicy';
+import type { Block, ListItem, PanelField } from '../../../model/panel/view';
 import type { AuditEntry } from '../../../engine/audit/entry';
 import { once } from '../../../engine/reads/once';
 import { textOf, type Page, type PageContext } from '../../../workbench/panels/page';
 import { lastOffset, pagerOf } from '../../../workbench/panels/pager';
+import { banner } from '../../../workbench/panels/parts';
+import { setting } from '../../../workbench/settings';
 import { recordTabs } from '../../jobs/ui';
 import { exportAudit } from './auditExport';
-import { filterAudit, kinds, periods, type AuditFilter } from './auditFilter';
-import { actionWords, countsOf, meaningOf } from './auditWords';
+import { filterAudit, kinds, periods, withoutStarts, type AuditFilter } from './auditFilter';
+import { wordsOf } from './auditWords';
 
 interface AuditState extends AuditFilter {
   offset: number;
-  /** The entry that is shown in full. */
-  opened?: AuditEntry;
 }
 
 type Context = PageContext<AuditState>;
 
-const tones: Record<string, Tone> = { refused: 'warning', partial: 'warning', failed: 'error', interrupted: 'error' };
-
-const outcomeCell = ({ outcome, detail }: AuditEntry): Cell => ({ value: outcome, tone: tones[outcome], hint: detail });
-
-const columns: ColumnOf<AuditEntry>[] = [
-  { label: 'Time', format: 'time', cell: ({ time }) => Date.parse(time) },
-  { label: 'Action', width: 12, cell: actionWords },
-  { label: 'On', width: 14, cell: ({ queue, subject }) => queue ?? subject ?? null },
-  { label: 'Outcome', width: 10, cell: outcomeCell },
-  { label: 'Counts', width: 10, cell: (entry) => countsOf(entry) || null },
-  { label: 'Connection', width: 10, cell: ({ connection }) => connection },
-  { label: 'Actor', width: 6, cell: ({ actor }) => actor },
-  { label: 'Reason', width: 12, cell: ({ reason }) => reason },
-  { label: 'Change', width: 8, cell: ({ changeReference }) => changeReference ?? null },
-];
-
-function entryFacts(page: Context, entry: AuditEntry): Block {
-  const { environment, broker, node, queue, subject, chosen, detail, job } = entry;
-  const more = { Environment: environment, Broker: broker, Node: node, Target: queue && subject, Chosen: chosen };
-  const others = { Meaning: meaningOf(entry), 'Refused because': detail, ...more, Job: job };
-  const facts: Fact[] = [
-    ...columns.map((column) => ({ label: column.label, format: column.format, cell: column.cell(entry) })),
-    ...Object.entries(others).map(([label, cell]) => ({ label, cell: cell ?? null })),
-  ];
+function itemOf(page: Context, entry: AuditEntry): ListItem {
+  const { time, actor, connection, environment, node, reason, changeReference, chosen, job } = entry;
+  const { more, ...words } = wordsOf(entry, page.engine.writes.pipeline.actions);
+  const circumstances = compact(
+    briefTime(Date.parse(time), setting('timeZone')),
+    `${actor} on ${placeOf({ name: connection, environment })}${node ? `, node ${node}` : ''}`,
+    reason && `Reason: ${reason}`,
+    changeReference && `Change: ${changeReference}`,
+    chosen && `Chosen: ${chosen}`,
+  );
+  const open = { label: 'Open Job', icon: 'arrow-right', look: 'icon', key: `${time} ${job} ${entry.outcome}` } as const;
   return {
-    type: 'facts',
-    title: 'Entry',
-    facts: facts.filter(({ cell }) => rich(cell).value !== null),
-    actions: [
-      ...(job === undefined ? [] : [page.command({ label: 'Open Job' }, 'readJob', { job })]),
-      page.action({ label: 'Close Entry', icon: 'close', look: 'icon' }, () => (page.state.opened = undefined)),
-    ],
+    ...words,
+    title: words.text,
+    text: more.join(' '),
+    detail: circumstances.join(' · '),
+    actions: job === undefined ? [] : [page.command(open, 'readJob', { job })],
   };
 }
 
@@ -87,7 +74,7 @@ function filterForm(page: Context, entries: readonly AuditEntry[]): Block {
     actions: [
       page.action({ label: 'Filter' }, ({ values }) => filterIn(values)),
       page.action({ label: 'Export…', hint: 'Every entry that the filter matches, on all pages' }, ({ values }) =>
-        exportAudit(filterAudit(entries, filterIn(values), Date.now())),
+        exportAudit(filterAudit(entries, filterIn(values), Date.now(), page.engine.writes.pipeline.actions)),
       ),
     ],
   };
@@ -125,38 +112,35 @@ export const auditPage: Page<AuditState & { revision: number }> = {
     const { entries, unreadable } = await page.keep('trail', state.revision, () =>
       once(page.caller, ['audit'], () => engine.audit.read()),
     );
-    const matching = filterAudit(entries, state, Date.now());
+    const filtered = filterAudit(entries, state, Date.now(), engine.writes.pipeline.actions);
+    const matching = state.kind === 'all' ? filtered : withoutStarts(filtered);
     const size = engine.preferences.pageSize;
     const last = lastOffset(matching.length, size);
     const offset = Math.min(state.offset, last);
     const shown = matching.slice(offset, offset + size);
+    const pager = pagerOf(page, {
+      offset,
+      shown: shown.length,
+      total: matching.length,
+      more: offset < last,
+      moveTo: (to) => (state.offset = to === 'last' ? last : to),
+    });
     const torn = `${plural(unreadable, 'line')} could not be read: cut off by a crash, or written by a newer release.`;
+    const empty =
+      entries.length > 0
+        ? { title: `None of the ${plural(entries.length, 'entry', 'entries')} matches the filter.` }
+        : { title: 'Nothing is recorded yet.', text: 'Every change, refusal and read of messages from this machine will be.' };
     return {
       ...heading,
       tabs: recordTabs(page),
-      blocks: [
-        ...(unreadable > 0 ? [{ type: 'banner', tone: 'warning', text: torn } as const] : []),
+      blocks: compact<Block>(
+        unreadable > 0 && banner('warning', torn),
         filterForm(page, entries),
-        {
-          type: 'table',
-          id: 'Audit trail',
-          fixed: true,
-          empty:
-            entries.length > 0
-              ? `None of the ${plural(entries.length, 'entry', 'entries')} matches the filter.`
-              : 'Nothing is recorded yet. Every change, refusal and read of messages made from this machine will be.',
-          open: page.action({ label: 'Show Entry' }, ({ rows: [key] }) => (state.opened = shown[Number(key)])),
-          ...gridOf(columns, shown, (entry) => String(shown.indexOf(entry))),
-          pager: pagerOf(page, {
-            offset,
-            shown: shown.length,
-            total: matching.length,
-            more: offset < last,
-            moveTo: (to) => (state.offset = to === 'last' ? last : to),
-          }),
-        },
-        ...(state.opened ? [entryFacts(page, state.opened)] : []),
-      ],
+        pager && last > 0 && { type: 'toolbar', text: pager.label, actions: pager.actions },
+        shown.length > 0
+          ? { type: 'list', items: shown.map((entry) => itemOf(page, entry)) }
+          : { type: 'state', icon: 'book', ...empty },
+      ),
     };
   },
 };

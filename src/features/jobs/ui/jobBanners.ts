@@ -1,14 +1,16 @@
-import { hasEnded, type Job } from '../../../model/job';
+import { compact } from '../../../base/compact';
+import { enabledWarning, hasEnded, type Job } from '../../../model/job';
 import { formatBytes, formatCount, plural } from '../../../base/text';
 import { formatAge } from '../../../base/time';
 import type { Tone } from '../../../model/view/cells';
-import type { Button, Block } from '../../../model/panel/view';
-import { pauseWarning } from '../../../engine/jobs/heldJob';
+import type { Button, Block, OutcomeBlock } from '../../../model/panel/view';
+import type { Cause } from '../../../engine/jobs/itemStates';
 import type { ActionLook, Drawing } from '../../../workbench/panels/page';
 import type { CopyState } from './copyState';
 import type { JobOffer } from './jobOffers';
+import { outcomeOf } from './jobOutcome';
 import { timeOf } from './jobQuestions';
-import { isMissed, leftPaused, pausedSentence } from '../../../workbench/writes/jobWords';
+import { isMissed, leftPaused, pausedSentence, statusBadge } from '../../../workbench/writes/jobWords';
 import type { CommandName } from '../../../workbench/commands/names';
 
 const banner = (tone: Tone, text: string, ...actions: (Button | false | undefined)[]): Block => ({
@@ -60,54 +62,48 @@ function copyBanners(page: Drawing, { job, copy, copyState, resumable }: JobOffe
   ];
 }
 
-function unfinishedBanners(page: Drawing, { job, resumable }: JobOffer): Block[] {
-  const noun = job.onMessages ? 'message' : 'item';
+/** What the job's state asks of its reader, and the buttons that do it. */
+function nextStep(page: Drawing, { job, resumable }: JobOffer): { advice?: string; actions: Button[] } {
+  if (job.dryRun) {
+    const can = page.engine.writes.pipeline.canRunForReal(job.id) && job.done > 0;
+    return { actions: compact(can && onJob(page, job, { label: 'Run for Real…', look: 'primary' }, 'runForReal')) };
+  }
+  if (job.resumedAs && job.unknown === 0) {
+    const show = onJob(page, { id: job.resumedAs }, { label: 'Show That Job' }, 'readJob');
+    return { advice: 'Another job took up what this one left.', actions: [show] };
+  }
   const resume =
     resumable && onJob(page, job, { label: 'Resume Job…', icon: 'debug-continue', look: 'primary' }, 'resumeJob');
-  const blocks: Block[] = [];
-  if (job.unknown > 0 && hasEnded(job)) {
-    const advice = resumable
-      ? 'Resume Job does that too, and then what is left.'
-      : 'Do that before you repeat anything.';
-    const text = `The outcome of ${plural(job.unknown, noun)} is unknown. Reconcile looks at the broker and changes nothing. ${advice}`;
-    const reconcile = onJob(page, job, { label: 'Reconcile', look: resumable ? undefined : 'primary' }, 'reconcileJob');
-    blocks.push(banner('error', text, resume, reconcile));
-  } else if (resume) {
-    blocks.push(banner('warning', 'This job is unfinished. Resume it to do what is left.', resume));
-  }
-  if (job.resumedAs) {
-    const show = onJob(page, { id: job.resumedAs }, { label: 'Show That Job' }, 'readJob');
-    blocks.push(banner('info', 'Another job took up what this one left.', show));
-  }
-  return blocks;
+  if (job.unknown === 0 || !hasEnded(job)) return { actions: compact(resume) };
+  const reconcile = onJob(page, job, { label: 'Reconcile', look: resumable ? undefined : 'primary' }, 'reconcileJob');
+  const then = resumable ? 'Resume Job does that too, and then what is left.' : 'Do that before you repeat anything.';
+  const heir = job.resumedAs && onJob(page, { id: job.resumedAs }, { label: 'Show the Job That Went On' }, 'readJob');
+  return {
+    advice: `Reconcile looks at the broker to settle what is unknown, and changes nothing. ${then}`,
+    actions: compact(resume, reconcile, heir),
+  };
 }
 
-function waitingBanners(page: Drawing, job: Job): Block[] {
-  if (job.dryRun) {
-    const real =
-      page.engine.writes.pipeline.canRunForReal(job.id) &&
-      job.done > 0 &&
-      onJob(page, job, { label: 'Run for Real…', look: 'primary' }, 'runForReal');
-    return [banner('info', 'This was a dry run: nothing was changed.', real)];
-  }
-  if (job.status !== 'scheduled' || job.at === null) return [];
-  const when = `${timeOf(job.at)} (${formatAge(Date.parse(job.at), Date.now())})`;
+function waiting(page: Drawing, job: Job): OutcomeBlock {
+  const when = `${timeOf(job.at)} (${formatAge(Date.parse(job.at ?? ''), Date.now())})`;
+  const { icon, tone = 'info' } = statusBadge(job);
+  const [title, line] = isMissed(job)
+    ? [`It was due at ${when}`, 'It will not run late by itself.']
+    : [`It runs at ${when}`, 'The editor must be open then.'];
   const run = onJob(page, job, { label: 'Run Now…', look: isMissed(job) ? 'primary' : undefined }, 'runJobNow');
-  if (isMissed(job)) return [banner('warning', `It was due at ${when}, and will not run late by itself.`, run)];
-  return [banner('info', `It runs at ${when}, if the editor is open.`, run)];
+  return { type: 'outcome', icon, tone, title, lines: [line, ...job.notes], actions: [run] };
 }
 
-/** What the job's state asks of its reader, with the button that does it. */
-export function bannersOf(page: Drawing, offer: JobOffer): Block[] {
+/** The outcome first, then what the job left behind: a paused or enabled queue, and its safety copy. */
+export function bannersOf(page: Drawing, offer: JobOffer, shared: readonly Cause[]): Block[] {
   const { job } = offer;
-  const tone = job.status === 'completed' ? 'info' : job.status === 'failed' ? 'error' : 'warning';
-  const paused = leftPaused(job);
+  const outcome = outcomeOf(job, shared, Date.now());
+  const { advice, actions } = nextStep(page, offer);
   const resume = onJob(page, job, { label: 'Resume Queue…', icon: 'play' }, 'resumeJobQueues');
-  return [
-    ...(paused.length > 0 ? [banner('error', pausedSentence(job, 'This job'), resume)] : []),
-    ...job.notes.filter((note) => note !== pauseWarning(paused)).map((note) => banner(tone, note)),
-    ...waitingBanners(page, job),
-    ...unfinishedBanners(page, offer),
+  return compact(
+    job.status === 'scheduled' ? waiting(page, job) : { ...outcome, lines: compact(...outcome.lines, advice), actions },
+    leftPaused(job).length > 0 && banner('error', pausedSentence(job, 'This job'), resume),
+    hasEnded(job) && job.enabled && banner('error', enabledWarning(job.enabled)),
     ...copyBanners(page, offer),
-  ];
+  );
 }

@@ -77,7 +77,8 @@ export function addJobCommands(
   commands.add('copyJobReport', async (call) => {
     const near = panels.activeRoute;
     if (near?.page === 'job') call.args.job ??= near.job;
-    const text = markdownOf(await jobs.report(await askAmong(call, 'Copy the report of which job?', noJobs)));
+    const id = await askAmong(call, 'Copy the report of which job?', noJobs);
+    const text = markdownOf(await jobs.report(id), await jobs.causes(id));
     await vscode.env.clipboard.writeText(text);
     if (!call.quiet) void inform('The report is on the clipboard, as Markdown.');
     return text;

@@ -2,9 +2,11 @@ import { itemOutcomes, type ItemOutcome, type Job, type JobItem } from '../../..
 import { formatCount } from '../../../base/text';
 import { gridOf, queueLink, type Badge, type ColumnOf } from '../../../model/view/cells';
 import type { Block } from '../../../model/panel/view';
+import type { Cause } from '../../../engine/jobs/itemStates';
 import { textOf, type PageContext } from '../../../workbench/panels/page';
 import { lastOffset, pagerOf } from '../../../workbench/panels/pager';
 import { capitalised, nameOfItem, outcomeWord } from '../../../workbench/writes/jobWords';
+import { isAmong } from './jobOutcome';
 
 export interface ItemsState {
   text: string;
@@ -50,8 +52,8 @@ function filterForm(page: PageContext<ItemsState>, job: Job): Block {
   };
 }
 
-/** One page of a job's items, problems first. The filter covers all of them, however many there are. */
-export async function itemBlocks(page: PageContext<ItemsState>, job: Job): Promise<Block[]> {
+/** One page of a job's items, problems first. The filter covers all of them. The `shared` causes are said elsewhere. */
+export async function itemBlocks(page: PageContext<ItemsState>, job: Job, shared: readonly Cause[]): Promise<Block[]> {
   const { state, engine } = page;
   if (!job.planned) return [];
   const limit = engine.preferences.pageSize;
@@ -63,23 +65,24 @@ export async function itemBlocks(page: PageContext<ItemsState>, job: Job): Promi
     ({ items, total } = await find());
   }
 
-  const outcomeCell = ({ outcome }: JobItem) => {
+  const outcomeCell = ({ outcome, reason }: JobItem) => {
     const [label, mark] = [capitalised(outcomeWord(job, outcome)), marks[outcome]];
-    return mark ? { value: null, badges: [{ label, ...mark }] } : label;
+    return mark ? { value: null, badges: [{ label, hint: reason, ...mark }] } : label;
   };
-  const where = (key: keyof JobItem, column: ColumnOf<JobItem>) => (items.some((item) => item[key]) ? [column] : []);
+  const ownReason = (item: JobItem) => (isAmong(shared, item) ? undefined : item.reason);
+  const where = (has: (item: JobItem) => unknown, column: ColumnOf<JobItem>) => (items.some(has) ? [column] : []);
   const columns: ColumnOf<JobItem>[] = [
     { label: job.onMessages ? 'Message' : 'Item', format: job.onMessages ? 'code' : 'text', cell: nameOfItem },
     { label: 'Outcome', cell: outcomeCell, width: 12 },
     // A message that reached several queues has a list of them.
-    ...where('target', {
+    ...where(({ target }) => target, {
       label: 'To',
       cell: ({ target }) => (target?.includes(' and ') ? target : queueLink(target || null)),
     }),
-    ...where('reason', {
+    ...where(ownReason, {
       label: 'Why',
       width: 24,
-      cell: ({ reason }) => (reason ? { value: capitalised(reason), hint: reason } : ''),
+      cell: (item) => capitalised(ownReason(item) ?? ''),
     }),
   ];
   return [

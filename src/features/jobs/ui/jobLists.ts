@@ -2,7 +2,7 @@ import type { Job } from '../../../model/job';
 import { gridOf, type ColumnOf } from '../../../model/view/cells';
 import type { ActionLook, Drawing, Page } from '../../../workbench/panels/page';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import { briefOutcome, leftPaused, pausedBadge, statusBadge } from '../../../workbench/writes/jobWords';
 import type { CommandName } from '../../../workbench/commands/names';
 import type { Block } from '../../../model/panel/view';
 import { readJobs } from '../records';
@@ -17,20 +17,20 @@ export const onRow = (page: Drawing, look: ActionLook, name: CommandName) =>
   page.command(look, name, ({ rows: [job] }) => ({ job }));
 
 const jobColumns: ColumnOf<Job>[] = [
-  { label: 'Created', format: 'time', cell: (job) => Date.parse(job.createdAt) },
-  { label: 'Job', width: 30, cell: (job) => job.title },
   {
-    label: 'Status',
-    width: 14,
+    label: 'Outcome',
+    width: 18,
     cell(job) {
-      const badge = leftPaused(job).length > 0 ? pausedBadge : statusBadge(job);
-      return job.status === 'completed' && badge !== pausedBadge ? badge.label : { value: null, badges: [badge] };
+      if (leftPaused(job).length > 0) return { value: null, badges: [pausedBadge] };
+      const { tone } = statusBadge(job);
+      return { value: briefOutcome(job), tone: tone === 'warning' || tone === 'error' ? tone : undefined };
     },
   },
-  { label: 'Result', cell: (job) => (job.status === 'scheduled' ? null : tallyOf(job)) },
+  { label: 'Job', width: 30, cell: (job) => job.title },
+  { label: 'Created', format: 'time', cell: (job) => Date.parse(job.createdAt) },
   { label: 'Connection', width: 10, cell: (job) => job.connection },
-  { label: 'Reason', cell: (job) => job.reason },
-  { label: 'Change', width: 10, cell: (job) => job.changeReference },
+  { label: 'Reason', minor: true, cell: (job) => job.reason },
+  { label: 'Change', minor: true, cell: (job) => job.changeReference },
 ];
 
 /** A tab that is drawn from the jobs, and again whenever one changes. */

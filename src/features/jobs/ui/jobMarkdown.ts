@@ -2,7 +2,9 @@ import { placeOf } from '../../../model/connection/writePolicy';
 import type { JobReport, JobItem } from '../../../model/job';
 import { clip, formatCount, revealControls } from '../../../base/text';
 import { formatTime } from '../../../base/time';
+import type { Cause } from '../../../engine/jobs/itemStates';
 import { nameOfItem, outcomeWord, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import { isAmong, notesBeside, sharedCauses } from './jobOutcome';
 
 /** Names and reasons come from brokers and users, and must not become links, markup or table cells in a ticket. */
 function plain(text = ''): string {
@@ -18,7 +20,7 @@ function table(head: string[], rows: (string | undefined)[][]): string {
 }
 
 /** A report for a ticket. Like the job itself, it holds no body, property value or selector. */
-export function markdownOf(report: JobReport): string {
+export function markdownOf(report: JobReport, causes: readonly Cause[] = []): string {
   const time = (iso: string | null) => iso && formatTime(Date.parse(iso), 'utc');
   const facts = {
     Status: report.dryRun ? 'Dry run: nothing was changed' : statusBadge(report).label,
@@ -36,13 +38,16 @@ export function markdownOf(report: JobReport): string {
     Job: report.id,
   };
   const { items } = report;
-  const cellsOf = (item: JobItem) => [nameOfItem(item), outcomeWord(report, item.outcome), item.target, item.reason];
+  const shared = sharedCauses(causes);
+  const why = (item: JobItem) => (isAmong(shared, item) ? undefined : item.reason);
+  const cellsOf = (item: JobItem) => [nameOfItem(item), outcomeWord(report, item.outcome), item.target, why(item)];
   const parts = [
     `### ${report.dryRun ? 'Dry run: ' : ''}${plain(report.title)}`,
     Object.entries(facts)
       .flatMap(([label, value]) => (value ? `- **${label}:** ${plain(value)}` : []))
       .join('\n'),
-    ...report.notes.map((note) => `> ${plain(note)}`),
+    ...shared.map(({ count, outcome, reason }) => `> ${formatCount(count)} ${outcomeWord(report, outcome)}: ${plain(reason)}`),
+    ...notesBeside(shared, report).map((note) => `> ${plain(note)}`),
     items.length > 0 && table([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], items.map(cellsOf)),
     items.length < (report.planned ?? 0) &&
       `The table holds ${formatCount(items.length)} of ${formatCount(report.planned)} items, problems first.`,

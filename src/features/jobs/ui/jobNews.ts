@@ -5,12 +5,11 @@ import { sharedOutOfSight, type Activity } from '../../../workbench/outOfSight';
 import { warn } from '../../../workbench/prompts/notify';
 import type { Workbench } from '../../../workbench/workbench';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { leftPaused, settledOf, tallyOf } from '../../../workbench/writes/jobWords';
+import { leftPaused, percentOf, tallyOf } from '../../../workbench/writes/jobWords';
 import { jobRoute } from '../../../workbench/writes/writing';
 
 function activityOf(job: Job): Activity {
-  const progress = job.planned ? `${Math.floor((settledOf(job) / job.planned) * 100)}%` : undefined;
-  return { nouns: ['job', 'jobs'], icon: 'sync', text: job.title, progress, route: jobRoute(job) };
+  return { nouns: ['job', 'jobs'], icon: 'sync', text: job.title, progress: percentOf(job), route: jobRoute(job) };
 }
 
 function newsOf(job: Job): string {

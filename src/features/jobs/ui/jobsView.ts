@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import type { Subscription } from '../../../base/emitter';
 import { hasEnded, type Job } from '../../../model/job';
-import { clip, formatCount, listOf, plural, revealControls } from '../../../base/text';
+import { clip, listOf, plural, revealControls } from '../../../base/text';
 import type { Writes } from '../../../engine/writes/compose';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { rowIcon } from '../../../workbench/tree/brokerTree';
 import { restoredShare } from './copyState';
 import type { JobOffer, JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { isMissed, leftPaused, pausedBadge, settledOf, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import { briefOutcome, isMissed, leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
 import type { Stubs } from '../../../startup/stubs';
 import { timeOf } from './jobQuestions';
 
@@ -17,12 +17,13 @@ type JobRow = { job: string };
 
 const mostRows = 50;
 
-function summaryOf(job: Job): string {
-  if (job.status === 'running') return `${formatCount(settledOf(job))} of ${formatCount(job.planned)}`;
-  const { label } = statusBadge(job);
-  if (job.status === 'scheduled') return `${label.toLowerCase()}, ${timeOf(job.at)}`;
-  if (!job.onMessages) return label.toLowerCase();
-  return job.status === 'completed' && !job.dryRun ? tallyOf(job) : `${label.toLowerCase()}: ${tallyOf(job)}`;
+/** A title is cut off in a narrow view, so the outcome leads. A tally says what was done, and leaves only where. */
+function wordsOf(job: Job): { label: string; rest: string[] } {
+  const [paused, outcome] = [leftPaused(job), briefOutcome(job)];
+  if (paused.length > 0) return { label: `Left ${listOf(paused)} paused: ${job.title}`, rest: [outcome] };
+  const place = job.queue ?? job.subject;
+  if (hasEnded(job) && job.onMessages && place !== null) return { label: outcome, rest: [place] };
+  return { label: `${outcome}: ${job.title}`, rest: job.status === 'scheduled' ? [timeOf(job.at)] : [] };
 }
 
 /** The Jobs view: what runs, waits or has left a queue paused first, then the latest that have ended. */
@@ -66,12 +67,10 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
     const paused = leftPaused(job);
     const { label: status } = statusBadge(job);
     const { icon, tone } = paused.length > 0 ? pausedBadge : statusBadge(job);
-    // A long title pushes the description out of sight.
-    const share =
-      job.status === 'running' && job.planned ? `${Math.floor((settledOf(job) / job.planned) * 100)}% ` : '';
-    const label = withoutIcons((paused.length > 0 ? `Left ${listOf(paused)} paused: ` : share) + job.title);
+    const said = wordsOf(job);
+    const label = withoutIcons(said.label);
     const restored = copyState?.latestRestore && copyState.taken > 0 ? [restoredShare(copyState)] : [];
-    const description = withoutIcons([...restored, summaryOf(job), job.connection].join(' · '));
+    const description = withoutIcons([...said.rest, ...restored, job.connection].join(' · '));
     const heading = `${job.title} on "${job.connection}"`;
     const lines = [heading, `${status}: ${tallyOf(job)}`, ...restored, timeOf(job.createdAt)];
     const words = [

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { toQueuescopeError } from '../../../base/errors';
-import { hasEnded, type Job } from '../../../model/job';
-import { enabledWarning } from '../../../engine/jobs/heldJob';
+import { enabledWarning, hasEnded, type Job } from '../../../model/job';
 import type { Workbench } from '../../../workbench/workbench';
 import { inform, warn } from '../../../workbench/prompts/notify';
 import { withCancellableProgress } from '../../../workbench/prompts/progress';

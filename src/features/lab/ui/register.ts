@@ -62,7 +62,7 @@ class LabCommands {
     this.starting = { done, cancel };
     await done.finally(() => (this.starting = undefined));
     await vscode.commands.executeCommand('queuescope.brokers.focus');
-    void inform(`The lab is running. ${labs[kind].firstSteps}`);
+    void inform(`The lab is running. Open orders to read messages, or ${labs[kind].deadLetters} to see what failed.`);
   }
 
   private async noticeEnd(lab: Lab): Promise<void> {

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import type { Workbench } from '../../../workbench/workbench';
+import { outerLabVariable } from '../kinds';
+import { runningLab } from '../walkthrough';
 
 /** Get Started, and the buttons of its steps. */
 export function addWalkthrough({ commands, context, panels, engine }: Workbench): void {
@@ -13,9 +15,10 @@ export function addWalkthrough({ commands, context, panels, engine }: Workbench)
 
   // The steps invite a retry, so they must never land on one of the user's own brokers.
   commands.add('showInLab', async (call) => {
-    const lab = () => engine.registry.list().find(({ source }) => source === 'lab');
+    const lab = () => runningLab(engine.registry.list(), engine.host.variables[outerLabVariable]);
     if (!lab()) await vscode.commands.executeCommand('queuescope.startLab');
-    const connection = lab()?.id;
-    if (connection) panels.open({ page: call.text('page') ?? 'queue', connection, queue: call.text('queue') });
+    const { connection, deadLetters } = lab() ?? {};
+    const queue = call.args.deadLetters ? deadLetters : call.text('queue');
+    if (connection) panels.open({ page: call.text('page') ?? 'queue', connection, queue });
   });
 }

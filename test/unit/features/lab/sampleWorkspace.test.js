@@ -4,6 +4,7 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { shopLayout } from '../../../../src/features/lab/shopLayout.ts';
 import { failure } from '../../../../src/features/lab/shopMessages.ts';
+import { runningLab } from '../../../../src/features/lab/walkthrough.ts';
 import { connectionsFor } from '../../../support/connections.js';
 import { memoryFiles } from '../../../support/memoryFiles.js';
 import { root } from '../../../support/paths.js';
@@ -38,7 +39,7 @@ describe('the sample workspace', () => {
     );
   });
 
-  it('reaches the lab through its variables, without a question', async () => {
+  it('reaches the lab through its variables, without a question, and is the lab of the walkthrough', async () => {
     const variables = {
       SHOP_MANAGEMENT_URL: 'http://127.0.0.1:40001/jolokia',
       SHOP_AMQP_URL: 'amqp://127.0.0.1:40002',
@@ -54,6 +55,9 @@ describe('the sample workspace', () => {
     const stack = connectionsFor(file, [{ kind: 'artemis', connect }], undefined, { variables });
     const caller = { signal: new AbortController().signal, interactive: true };
     await assert.rejects(stack.sessions.use(stack.registry.byName('shop'), undefined, caller, assert.fail), /Dialled/);
+    const profiles = stack.registry.list();
+    assert.deepEqual(runningLab(profiles, '${env:SHOP_MANAGEMENT_URL}'), { connection: profiles[0].id, deadLetters: 'DLQ' });
+    assert.equal(runningLab(profiles, undefined), undefined);
     await stack.dispose();
 
     const [{ managementUrl, amqpUrl, login }] = dialled;
