@@ -42,7 +42,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
   const reads = {
     profile: readAccess.profile.bind(readAccess),
     stats,
-    messages: new MessageReads(readAccess, refs, conversion),
+    messages: new MessageReads(readAccess, refs, conversion, schemas),
     snapshots: new Snapshots(stats, registry, sessions.health),
   };
   const shared = { host, drivers, registry, renames, readAccess, reads, refs, audit, schemas };

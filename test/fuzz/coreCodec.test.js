@@ -8,6 +8,7 @@ import { searchFields } from '../../src/features/search/matching/criteria.ts';
 import { Matcher } from '../../src/features/search/matching/matcher.ts';
 import { textsOf } from '../../src/features/search/matching/texts.ts';
 import { mayMatchJms } from '../../src/features/search/thread/jmsPrefilter.ts';
+import { BodyReader } from '../../src/model/body/reader.ts';
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { browseCore } from '../../src/transport/core/browser.ts';
@@ -31,7 +32,7 @@ function scan(raw, criteria, fields = searchFields) {
   const profile = { kind: 'artemis', access: [], masking: [] };
   const step = { hits: [], flaws: {} };
   const task = { profile, queue: 'q', address: '§', criteria, fields, previewBytes: 4096 };
-  new Searching(task, dialects.artemis).visit(raw, step);
+  new Searching(task, dialects.artemis, new BodyReader()).visit(raw, step);
   return step;
 }
 
@@ -78,7 +79,7 @@ describe('a damaged Core message', () => {
   it('is refused where a few bytes unpack to more values than memory could hold', () => {
     const raw = compressed(coreTypes.stream, deflateSync(Buffer.alloc(maxValues + 1)));
     assert.throws(() => decode(raw), { kind: 'limit', message: /more than 2,000,000 values/ });
-    assert.deepEqual(scan(raw, { term: 'pin' }).flaws, { 'unpacks-too-far': 1 });
+    assert.deepEqual(scan(raw, { term: 'pin' }).flaws, { 'too-large': 1 });
   });
 });
 

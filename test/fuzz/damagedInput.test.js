@@ -9,7 +9,8 @@ import { toMessageFile } from '../../src/model/message/messageFile.ts';
 import { outlineOf } from '../../src/features/send/files/outline.ts';
 import { parseMessageObject, parseMessageText } from '../../src/model/message/readMessage.ts';
 import { RecordSplitter } from '../../src/features/send/files/recordSplitter.ts';
-import { jsonPathFinder } from '../../src/features/search/matching/jsonPath.ts';
+import { parseCondition } from '../../src/features/search/matching/pathCondition.ts';
+import { findAt } from '../../src/model/path/select.ts';
 import { checkSelector, requireSelector } from '../../src/model/selector/check.ts';
 import { decodeMessage, encodeMessage, spliceMessage } from '../../src/transport/amqp/codec/index.ts';
 import * as any from '../support/messageArbitraries.js';
@@ -132,10 +133,15 @@ describe('other damaged text', () => {
 
   it('as a JSON path is refused, or points inside the body', () => {
     const paths = damaged(fc.constantFrom("$.a[0]['b'] = 1", '$..b', '$.*[*]'), [...`.[]'"*=$(\\`]);
-    const bodies = damaged(fc.constant('{"a":[{"b":1},"c\\n"]}'), [...'{}[]",:\\']);
-    const property = fc.property(paths, bodies, (path, body) => {
-      const span = attempt(() => jsonPathFinder(path)).value?.(body);
-      if (span) assert.ok(span[0] >= 0 && span[0] < span[1] && span[0] < body.length);
+    const value = { a: [{ b: 1 }, 'c'] };
+    const property = fc.property(paths, (path) => {
+      const condition = attempt(() => parseCondition(path)).value;
+      const found = condition && findAt({ format: 'json', value }, condition.path, condition.test);
+      if (found)
+        assert.equal(
+          found.keys.reduce((within, key) => within[key], value),
+          found.value,
+        );
     });
     fc.assert(property, any.seeded(500));
   });

@@ -10,6 +10,7 @@ import { Matcher } from '../../src/features/search/matching/matcher.ts';
 import { textsOf } from '../../src/features/search/matching/texts.ts';
 import { mayMatchJms } from '../../src/features/search/thread/jmsPrefilter.ts';
 import { SectionOffsets } from '../../src/features/search/thread/layout.ts';
+import { BodyReader } from '../../src/model/body/reader.ts';
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { encodeMessage } from '../../src/transport/amqp/codec/index.ts';
@@ -242,7 +243,7 @@ describe('the fast scan of OpenWire messages', () => {
           const criteria = { term: each };
           const task = { profile, queue: 'q', address: '§', criteria, fields, previewBytes: 4096 };
           const step = { hits: [], flaws: {} };
-          new Searching(task, dialects.classic).visit(raw, step);
+          new Searching(task, dialects.classic, new BodyReader()).visit(raw, step);
           assert.equal(step.hits.length, Number(new Matcher(criteria, fields, asItIs).match(searchable) !== false));
         }
       }),

@@ -4,24 +4,26 @@ import fc from 'fast-check';
 import rhea from 'rhea';
 import { dialects } from '../../src/brokers/dialects.ts';
 import { searchFields } from '../../src/features/search/matching/criteria.ts';
-import { finderFor } from '../../src/features/search/matching/finders.ts';
 import { Matcher } from '../../src/features/search/matching/matcher.ts';
-import { textsOf } from '../../src/features/search/matching/texts.ts';
+import { bodyTexts, leafTexts, textsOf } from '../../src/features/search/matching/texts.ts';
 import { SectionOffsets } from '../../src/features/search/thread/layout.ts';
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { searchLimits } from '../../src/features/search/settings.ts';
+import { BodyReader } from '../../src/model/body/reader.ts';
+import { allAt } from '../../src/model/path/select.ts';
 import { decodeInSlices, decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
 import { draftFromArguments, queuesOf } from '../../src/features/search/ui/draft.ts';
 import { message, seeded } from '../support/messageArbitraries.js';
 
 const profile = { kind: 'artemis', access: [], masking: [] };
+const reader = new BodyReader();
 const fieldSets = fc.subarray([...searchFields], { minLength: 1 });
 
 function scan(raws, criteria, fields = searchFields) {
   const task = { profile, queue: 'q', address: '§', criteria, fields, previewBytes: 4096 };
-  const work = new Searching(task, dialects.artemis);
+  const work = new Searching(task, dialects.artemis, reader);
   const step = { hits: [], flaws: {} };
   for (const raw of raws) work.visit(Buffer.from(raw), step);
   return step;
@@ -62,8 +64,11 @@ describe('the fast scan', () => {
           const raw = encodeMessage(sent);
           const decoded = decodeMessage(raw);
           const searchable = { ...decoded, address: decoded.address ?? '§', origin: null, brokerId: '' };
+          const body = reader.read(searchable);
+          const values = body.value === undefined ? [] : allAt(body, [{ key: null, deep: true }]);
+          const inBody = [...bodyTexts(body), ...values.flatMap(leafTexts)].map((text) => ({ text }));
           const texts = fields
-            .flatMap((field) => [...textsOf(searchable, field, (bytes) => bytes)])
+            .flatMap((field) => (field === 'payload' ? inBody : [...textsOf(searchable, field)]))
             .filter(({ text }) => text);
           fc.pre(texts.length > 0);
           const letters = [...texts[which % texts.length].text];
@@ -72,7 +77,7 @@ describe('the fast scan', () => {
             .slice(0, length)
             .join('');
           for (const each of [term, term.toUpperCase()]) {
-            const expected = new Matcher({ term: each }, fields, (bytes) => bytes).match(searchable) !== false;
+            const expected = new Matcher({ term: each }, fields, () => body).match(searchable) !== false;
             assert.equal(scan([raw], { term: each }, fields).hits.length, Number(expected));
           }
         },
@@ -129,12 +134,17 @@ describe('the fast scan', () => {
 
   it('spares ordinary messages their decoding', () => {
     const layout = new SectionOffsets();
-    for (const body of ['{"order":"ORD-1"}', rhea.message.data_section(Buffer.from([8, 0, 0x96, 1]))]) {
+    const json = '{"order":"ORD-1"}';
+    const bytes = (content) => rhea.message.data_section(Buffer.from(content));
+    const passed = [json, bytes(json), bytes([8, 0, 0x96, 1])].map((body) => {
       const raw = rhea.message.encode({ message_id: 'm', application_properties: { n: 12 }, body });
       assert.ok(layout.read(raw));
-      for (const term of ['ord-4471', '4471'])
-        assert.equal(prefiltersFor({ term }, searchFields, 'q')[0].passes(raw, layout), false);
-    }
+      return ['ord-4471', '4471'].filter((term) =>
+        prefiltersFor({ term }, searchFields, 'q', reader)[0].passes(raw, layout),
+      );
+    });
+    // A binary format does not spell its numbers.
+    assert.deepEqual(passed, [[], [], ['4471']]);
   });
 
   it('finds text in a declared charset, in UTF-16 and in gzip that is cut short', () => {
@@ -201,37 +211,10 @@ describe('the fast scan', () => {
       seeded(3000),
     );
   });
-});
 
-describe('a JSON path', () => {
-  const json = '{"order":{"id":4471,"total":1.10,"a b":true,"items":[{"sku":"A-1"},{"sku":"\\u0416"}]},"id":null}';
-  const found = (term) => {
-    const span = finderFor(term, 'jsonPath')(json);
-    return span && json.slice(...span);
-  };
-
-  it('finds the value at a path, with wildcards and at any depth', () => {
-    const cases = {
-      '$.order.id = 4471': '4471',
-      'order.id=="4471"': '4471',
-      '$.order.total = 1.1': '1.10',
-      "$.order['a b'] = TRUE": 'true',
-      '$.order.items[*].sku = a-1': '"A-1"',
-      '$..sku = ж': '"\\u0416"',
-      '$.*.items[1]': '{',
-      '$.id': 'null',
-      '$.id = 4471': null,
-      '$.order.id = 447': null,
-      '$.order.items[1].sku = A-1': null,
-    };
-    for (const [term, text] of Object.entries(cases)) assert.equal(found(term), text, term);
-  });
-
-  it('refuses what it cannot read, and reports JSON that nests too deeply', () => {
-    for (const term of ['$.a[?(@.b)]', '= 1', '$.a =', '$.a b'])
-      assert.throws(() => found(term), /JSON path cannot be read/, term);
+  it('reports JSON that nests too deeply for a path', () => {
     const deep = rhea.message.encode({ body: `${'['.repeat(200_000)}"a"` });
-    assert.deepEqual(scan([deep], { term: '$..a = 1', mode: 'jsonPath' }, ['payload']).flaws, { 'too-deep': 1 });
+    assert.deepEqual(scan([deep], { term: '$..a = 1', mode: 'jsonPath' }, ['payload']).flaws, { 'too-large': 1 });
   });
 });
 

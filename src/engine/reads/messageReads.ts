@@ -6,17 +6,22 @@ import type {
   Grouping,
   OpenedMessage,
 } from '../../model/capabilities/browsing';
-import { notFound } from '../../base/errors';
+import { notFound, unsupported } from '../../base/errors';
+import { createMasker } from '../../model/masking/masker';
 import { touchesMasked } from '../../model/masking/selectorMask';
-import type { MessageRow } from '../../model/message/message';
+import type { Body, MessageRow } from '../../model/message/message';
+import { parsePath } from '../../model/path/jsonPath';
 import { readsContent, requireSelector } from '../../model/selector/check';
 import { groupsOf, inSlices } from '../../base/yielding';
+import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Queue } from '../../model/topology';
 import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
+import type { SchemaCatalogue } from '../schemas/catalogue';
 import type { ConversionConsent } from './conversionConsent';
 import { once } from './once';
 import { offered, type ContentRead, type ReadAccess, type Need, browsingOf } from './readAccess';
+import { type PathValue, pathValues } from './pathValues';
 import { isUnpinned, openRefTargets } from './pinning';
 import { homeOf, requireSameBroker, type MessagePlace, type RefTarget, type Refs } from './refs';
 import { scopeKey, type Scope } from './scope';
@@ -28,6 +33,16 @@ export interface ShownPage extends BrowsePage {
   /** Why whole bodies cannot be had from this queue. */
   wholeBodiesUnavailable: string | null;
 }
+
+/** A broker groups by origin or by a property. A JSON path is followed here, into every body. */
+export type MessageGrouping = Grouping | { by: 'path'; name: string };
+
+export type PathCounter = (
+  scope: Scope,
+  read: ContentRead,
+  request: { path: string; selector?: string },
+  caller: Caller,
+) => Promise<Count>;
 
 interface Reading {
   session: ReadSession;
@@ -44,10 +59,14 @@ export class MessageReads {
   /** Selectors that we made for origin groups. They name properties, but give away no content. */
   private readonly originSelectors = new Set<string>();
 
+  /** Set by the feature that has the scan thread. */
+  countByPath: PathCounter = () => Promise.reject(unsupported('Messages cannot be counted by a JSON path here.'));
+
   constructor(
     private readonly readAccess: ReadAccess,
     private readonly refs: Refs,
     private readonly conversion: ConversionConsent,
+    private readonly schemas: SchemaCatalogue,
   ) {}
 
   async browse(scope: Scope, name: string, request: BrowseRequest, caller: Caller): Promise<ShownPage> {
@@ -71,7 +90,8 @@ export class MessageReads {
   async row(scope: Scope, queue: string, ref: string): Promise<{ row: ShownRow; place: MessagePlace }> {
     await this.readAccess.admit(scope, { action: 'browse', queue, needs: [listing] });
     const { row, place } = this.refs.resolve(ref, scope.connection, queue);
-    return { row: new Redactor(this.readAccess.profile(scope), queue).row(row, ref), place };
+    const redactor = await this.redactor(this.readAccess.profile(scope), queue, [row.preview?.body]);
+    return { row: redactor.row(row, ref), place };
   }
 
   /** It may browse over the messaging port, so call it only for a user's action. */
@@ -89,18 +109,43 @@ export class MessageReads {
         : place === 'waiting'
           ? await browsing.open(queue, row, caller.signal)
           : await openHeld(browsing, queue, refTarget, caller.signal);
-      return { result: new Redactor(session.profile, name).message(opened, ref), rows: 1 };
+      const redactor = await this.redactor(session.profile, name, [opened.message.body]);
+      return { result: redactor.message(opened, ref), rows: 1 };
     });
   }
 
-  async count(scope: Scope, name: string, request: { selector?: string; grouping?: Grouping }, caller: Caller) {
+  /** For each waiting message, what its body holds at each path. It may open them, so never call it from a poll. */
+  async valuesAt(scope: Scope, name: string, refs: string[], given: string[], caller: Caller): Promise<PathValue[][]> {
+    const paths = given.map(parsePath);
+    const needs: Need[] = [listing, ['payload', 'Showing a field of the body']];
+    const read = { action: 'openMessage', queue: name, needs, inputs: [refs, given] };
+    return this.read(scope, read, caller, async ({ session: { profile, identity }, ...reading }) => {
+      const refTargets = refs.map((ref) => this.refs.resolve(ref, scope.connection, name));
+      for (const refTarget of refTargets) requireSameBroker(refTarget, identity.id);
+      const reader = await this.schemas.reader(profile, name);
+      const source = { ...reading, reader, masker: createMasker(profile.masking, reader) };
+      const rows = refTargets.map(({ row }) => row);
+      return { result: await pathValues(source, rows, paths), rows: rows.length };
+    });
+  }
+
+  /** Grouping by a path reads every body, so ask for it only on a user's action. */
+  async count(scope: Scope, name: string, request: { selector?: string; grouping?: MessageGrouping }, caller: Caller) {
+    const { grouping } = request;
     const selector = unlessBlank(request.selector);
     const needs: Need[] = [listing, ...this.needsOf(selector, scope)];
-    if (request.grouping?.by === 'property') needs.push(['content', 'Grouping by a property']);
-    const read = { action: 'count', queue: name, needs, inputs: [selector, request.grouping] };
-    return this.read(scope, read, caller, async ({ browsing, queue }) => {
-      const count = await browsing.count(queue, { ...request, selector }, caller.signal);
-      if (request.grouping?.by === 'origin') {
+    if (grouping?.by === 'property') needs.push(['content', 'Grouping by a property']);
+    const read = { action: 'count', queue: name, needs };
+    if (grouping?.by === 'path') {
+      parsePath(grouping.name);
+      needs.push(['payload', 'Grouping by a field of the body']);
+      return once(caller, ['count', scopeKey(scope), scope.queueScope, name, selector, grouping], () =>
+        this.countByPath(scope, read, { path: grouping.name, selector }, caller),
+      );
+    }
+    return this.read(scope, { ...read, inputs: [selector, grouping] }, caller, async ({ browsing, queue }) => {
+      const count = await browsing.count(queue, { grouping, selector }, caller.signal);
+      if (grouping?.by === 'origin') {
         for (const group of count.groups) if (group.selector) this.originSelectors.add(group.selector);
       }
       return { result: count, rows: count.count };
@@ -173,13 +218,21 @@ export class MessageReads {
     );
   }
 
-  private show<T extends { row: MessageRow }>(
+  private async redactor(profile: ConnectionProfile, queue: string, bodies: (Body | undefined)[]): Promise<Redactor> {
+    return new Redactor(profile, queue, await this.schemas.reader(profile, queue, bodies));
+  }
+
+  private async show<T extends { row: MessageRow }>(
     { session, queue, signal }: Reading,
     place: MessagePlace,
     items: readonly T[],
   ): Promise<(Omit<T, 'row'> & { row: ShownRow })[]> {
     const { profile, identity, node } = session;
-    const redactor = new Redactor(profile, queue.name);
+    const redactor = await this.redactor(
+      profile,
+      queue.name,
+      items.map(({ row }) => row.preview?.body),
+    );
     const home = { connection: profile.id, broker: identity.id, node, queue: queue.name, scope: queue.scope, place };
     const showSome = (some: T[]) => {
       const refTargets = some.map(({ row }) => ({ row, ...home }));

@@ -1,8 +1,11 @@
+import type { Decoded } from '../../model/body/decoded';
+import type { BodyReader } from '../../model/body/reader';
 import type { OpenedMessage } from '../../model/capabilities/browsing';
 import { allows } from '../../model/connection/access';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { createMasker } from '../../model/masking/masker';
 import type { Message, MessageRow } from '../../model/message/message';
+import type { FieldTree } from '../../model/path/fields';
 
 declare const throughReadAccess: unique symbol;
 
@@ -30,7 +33,7 @@ export function visibilityOf(profile: ConnectionProfile, queue: string): Visibil
   return allows(profile, queue, 'content') ? 'exact' : allows(profile, queue, 'payload') ? 'masked' : 'ids';
 }
 
-/** Applies one connection's access and masking rules to the messages of one queue. */
+/** Applies one connection's access and masking rules to the messages of one queue. Bodies of bytes need the reader. */
 export class Redactor {
   readonly visibility: Visibility;
   private readonly masker;
@@ -38,14 +41,15 @@ export class Redactor {
   constructor(
     private readonly profile: ConnectionProfile,
     private readonly queue: string,
+    reader?: BodyReader,
   ) {
     this.visibility = visibilityOf(profile, queue);
-    this.masker = createMasker(profile.masking);
+    this.masker = createMasker(profile.masking, reader);
   }
 
   /** A row's preview is masked for everyone: it is on screen without anyone having asked to read it. */
-  row(row: MessageRow, ref: string): ShownRow {
-    const masked = this.masker.row(row);
+  row(row: MessageRow, ref: string, mostChars?: number): ShownRow {
+    const masked = this.masker.row(row, mostChars);
     const hidden = { properties: [], annotations: [], preview: null, subject: null, replyTo: null };
     const shown: MessageRow = {
       exact: { ...row, preview: masked.preview },
@@ -61,6 +65,11 @@ export class Redactor {
     const { profile, queue } = this;
     const result = { ref, connection: profile.name, queue, row: this.row(row, ref), message: shown, join, notice };
     return { ...result, masked } as typeof result & ShownMessage;
+  }
+
+  /** One of a body's trees as this user may have it, or `null` where none of it may show. */
+  fields(decoded: Decoded, tree: FieldTree): FieldTree | null {
+    return this.visibility === 'exact' ? tree : this.masker.fields(decoded, tree);
   }
 
   /** A whole message as this user may have it, on screen or in a file. */

@@ -1,12 +1,13 @@
 import * as z from 'zod';
-import type { Grouping } from '../../model/capabilities/browsing';
 import { isKind, notFound, settle } from '../../base/errors';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
+import { isPath } from '../../model/path/jsonPath';
 import { listOf } from '../../base/text';
 import { isoTime } from '../../base/time';
 import { completenessOf, isWhole, whole } from '../../model/coverage';
 import { defineCommand, nameArgument } from '../../engine/commands/command';
+import type { MessageGrouping } from '../../engine/reads/messageReads';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import {
   completeness,
@@ -37,9 +38,9 @@ function rowsOf<T, K extends keyof T & string>(row: { shape: Record<K, unknown> 
   return items.map((item) => Object.fromEntries(entriesOf(item)) as Pick<T, K>);
 }
 
-export function groupingOf(groupBy: string | undefined): Grouping | undefined {
+export function groupingOf(groupBy: string | undefined): MessageGrouping | undefined {
   if (groupBy === undefined) return undefined;
-  return groupBy === 'origin' ? { by: 'origin' } : { by: 'property', name: groupBy };
+  return groupBy === 'origin' ? { by: 'origin' } : { by: isPath(groupBy) ? 'path' : 'property', name: groupBy };
 }
 
 const queueRow = z.object({
@@ -215,8 +216,14 @@ const countRow = z.object({ value: textOrNull, type: z.string().optional(), coun
 export const count = defineCommand({
   name: 'count',
   title: 'Count Messages by Origin',
-  description: 'Counts waiting messages, grouped by `origin` or a property.',
-  arguments: { queue, selector, groupBy: nameArgument.optional().describe('`origin`, or the name of a property.') },
+  description: 'Counts waiting messages, grouped by `origin`, a property or a JSON path.',
+  arguments: {
+    queue,
+    selector,
+    groupBy: nameArgument
+      .optional()
+      .describe('`origin`, the name of a property, or a JSON path into the body such as `$.orderId`.'),
+  },
   result: z.object({ count: countOrNull, groups: z.array(countRow), ...completeness }),
   async run({ queue, selector, groupBy }, { engine, scope, caller }) {
     const read = (by?: string) =>

@@ -38,7 +38,10 @@ export const search = defineCommand({
       .preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(nameArgument).min(1))
       .describe('Names or globs of the queues to scan.'),
     term: optional('What to look for.'),
-    mode: z.enum(searchModes).optional().describe('How `term` is read.'),
+    mode: z
+      .enum(searchModes)
+      .optional()
+      .describe('How `term` is read. Without it, as text unless it compares a JSON path.'),
     fields: z.array(z.enum(searchFields)).optional().describe('Where `term` is looked for.'),
     destination: optional('The exact name of its destination.'),
     messageId: optional('Its exact message id.'),

@@ -1,6 +1,6 @@
-import { formatBytes, listOf, plural } from '../../base/text';
-import { maxUnpackedBytes } from '../../model/body/gzip';
+import { listOf, plural } from '../../base/text';
 import type { Gap } from '../../model/coverage';
+import { unreadReasons } from '../../model/path/fields';
 import type { Flaw } from './threadProtocol';
 
 /** One way in which a search or export fell short. */
@@ -29,14 +29,6 @@ export function gapSentences(gaps: readonly SearchGap[]): string[] {
   return more > 1 ? [...all.slice(0, mostSentences), `There are ${plural(more, 'more gap')}.`] : all;
 }
 
-export function unsearchedReason(flaw: Flaw, count: number): string {
-  const reasons: Partial<Record<Flaw, string>> = {
-    undecodable: 'unreadable, for a malformed body',
-    'unpacks-too-far': 'a body that unpacks past the limit of bytes or values',
-    cut: 'the broker gives only a part',
-    'gzip-limit': `gzip that unpacks past the limit of ${formatBytes(maxUnpackedBytes)}`,
-    'gzip-broken': 'gzip that does not unpack',
-    'too-deep': 'nested too deeply to be read',
-  };
-  return `${plural(count, 'message')} could not be searched in full (${reasons[flaw] ?? flaw}).`;
+export function unreadReason(flaw: Flaw, count: number, done: 'searched in full' | 'grouped'): string {
+  return `${plural(count, 'message')} could not be ${done} (${flaw === 'too-long' ? flaw : unreadReasons[flaw]}).`;
 }

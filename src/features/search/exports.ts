@@ -9,7 +9,7 @@ import { homeOf, type RefTarget } from '../../engine/reads/refs';
 import type { Scans, ScanTarget } from '../../engine/reads/scans';
 import type { Scope } from '../../engine/reads/scope';
 import { mostHeld, type SearchParts } from './search';
-import type { Flaw, Item } from './threadProtocol';
+import { addFlaws, type Flaws, type Item, unlimited } from './threadProtocol';
 import { ThreadReader, type ScanTally } from './threadReader';
 import { exportPlace, writeWhole } from '../../engine/exportFile';
 
@@ -25,7 +25,6 @@ export interface ExportRequest {
 
 export type ExportResult = Awaited<ReturnType<typeof exportQueue>>;
 
-const unlimited = { scanned: Infinity, results: Infinity, bytes: Infinity };
 /** Messages that pass through the host are sent to the scan thread in batches of this size. */
 const handOnBytes = 1024 * 1024;
 
@@ -34,7 +33,7 @@ const handOnBytes = 1024 * 1024;
  * none is cut. `masked` counts those that have values hidden, and so cannot be sent.
  */
 export async function exportQueue(parts: SearchParts, given: Scope, request: ExportRequest, caller: Caller) {
-  const { host, readAccess, reads, scans, refs, threads } = parts;
+  const { host, readAccess, reads, scans, refs, schemas, threads } = parts;
   const selector = request.selector?.trim() ? request.selector : undefined;
   if (selector !== undefined && request.refs) {
     throw invalid('export: Give "selector" or "refs", not both.');
@@ -58,7 +57,7 @@ export async function exportQueue(parts: SearchParts, given: Scope, request: Exp
   await scans.askToConvert([target], caller, chosenRows);
   await scans.admit(target, read, caller, refTargets?.length);
 
-  const flaws: Partial<Record<Flaw, number>> = {};
+  const flaws: Flaws = {};
   let listed: Coverage = whole;
   let [seen, total] = [0, refTargets?.length ?? (selector ? null : target.queue.waitingCount)];
   const tally: ScanTally = {
@@ -66,8 +65,7 @@ export async function exportQueue(parts: SearchParts, given: Scope, request: Exp
     expect: (count) => (total = count),
     take(step) {
       seen += step.seen;
-      for (const [flaw, count] of Object.entries(step.flaws) as [Flaw, number][])
-        flaws[flaw] = (flaws[flaw] ?? 0) + count;
+      addFlaws(flaws, step);
       request.onProgress?.(seen, total === null ? null : Math.max(total, seen));
     },
   };
@@ -78,7 +76,10 @@ export async function exportQueue(parts: SearchParts, given: Scope, request: Exp
     const source = { scans, target, reader, caller };
     try {
       const { name, address } = target.queue;
-      await reader.begin({ kind: 'export', profile, queue: name, address: address ?? name, file: draft });
+      await reader.begin(
+        { kind: 'export', profile, queue: name, address: address ?? name, file: draft },
+        await schemas.current(),
+      );
       if (refTargets) await writeChosen(source, refTargets);
       else listed = await writeQueue(source, selector);
     } finally {

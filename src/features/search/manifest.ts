@@ -1,6 +1,7 @@
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import type { Manifest } from '../../engine/manifest';
 import { exportMessages, search } from './commands';
+import { pathCounts } from './pathCounts';
 import { searchSettings } from './settings';
 
 export const manifest = {
@@ -14,5 +15,6 @@ export const manifest = {
       menus: [onTreeRow('1_look@7', rowIs('broker', 'node', 'queues', 'queue'), rowIs('searchable'))],
     },
   },
+  start: [pathCounts],
   settings: searchSettings,
 } satisfies Manifest;

@@ -3,9 +3,9 @@ import { unlistedInFlight } from '../../model/topology';
 import type { MessagePlace } from '../../engine/reads/refs';
 import type { ScanTarget } from '../../engine/reads/scans';
 import { Redactor } from '../../engine/reads/shown';
-import { type SearchGap, unsearchedReason } from './coverage';
+import { type SearchGap, unreadReason } from './coverage';
 import type { Results } from './results';
-import type { Budget, Flaw, Step } from './threadProtocol';
+import { type Budget, type Flaw, flawsOf, type Step } from './threadProtocol';
 
 const places: MessagePlace[] = ['waiting', 'scheduled', 'in-flight'];
 
@@ -87,9 +87,9 @@ export class SearchProgress {
     if (!this.stretch) return;
     const { target, place, redactor, flaws } = this.stretch;
     this.results.add(step, target, place, redactor);
-    for (const [flaw, count] of Object.entries(step.flaws) as [Flaw, number][]) {
+    for (const [flaw, count] of flawsOf(step.flaws)) {
       const entry = flaws.get(flaw) ?? { count: 0, gap: this.gap(target, '') };
-      entry.gap.reason = unsearchedReason(flaw, (entry.count += count));
+      entry.gap.reason = unreadReason(flaw, (entry.count += count), 'searched in full');
       flaws.set(flaw, entry);
     }
     this.changed();

@@ -36,7 +36,7 @@ export interface SearchRequest {
   interactive: boolean;
 }
 
-export type SearchParts = Pick<Engine, 'host' | 'readAccess' | 'reads' | 'refs'> & {
+export type SearchParts = Pick<Engine, 'host' | 'readAccess' | 'reads' | 'refs' | 'schemas'> & {
   scans: Scans;
   threads: ScanThreads;
 };
@@ -122,10 +122,16 @@ export class Search {
     const { scans, threads } = this.parts;
     const thread = threads.take();
     try {
-      const { plans, unread } = await this.plan();
+      const [{ plans, unread }, schemas] = await Promise.all([this.plan(), this.parts.schemas.current()]);
       progress.start(plans.map(({ target }) => target));
       const reader = new ThreadReader(thread, progress, caller.signal, () => this.rest());
-      const order = { profile, criteria, previewBytes: limits.previewBytes, mostHeld: allHeld ? Infinity : mostHeld };
+      const order = {
+        profile,
+        criteria,
+        schemas,
+        previewBytes: limits.previewBytes,
+        mostHeld: allHeld ? Infinity : mostHeld,
+      };
       const noted = unread.then((gaps) => progress.gaps.unshift(...gaps));
       await new SearchWalk(scans, reader, progress, order, caller).through(plans).finally(() => noted);
     } catch (error) {

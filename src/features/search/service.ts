@@ -9,9 +9,9 @@ import { searchLimits } from './settings';
 /** The two limits take the place of their settings. */
 type SearchOrder = Omit<SearchRequest, 'limits'> & { maxScanned?: number; maxResults?: number };
 
-export function searchService({ host, readAccess, reads, refs, registry, conversion }: Engine) {
+export function searchService({ host, readAccess, reads, refs, registry, conversion, schemas }: Engine) {
   const threads = new ScanThreads(join(host.bundles, 'worker.cjs'));
-  const parts = { host, readAccess, reads, refs, threads, scans: new Scans(readAccess, conversion) };
+  const parts = { host, readAccess, reads, refs, schemas, threads, scans: new Scans(readAccess, conversion) };
   const open = new Set<Search>();
   const watch = registry.onDidChange(() => {
     for (const search of open) if (!search.isCurrent) search.cancel();

@@ -1,11 +1,13 @@
 /** What the host and the scan thread say to each other. It is all plain data. */
 import type { MessagePort, Worker } from 'node:worker_threads';
 import type { ChannelOptions } from 'birpc';
+import type { Schemas } from '../../model/body/schema';
 import type { BrowsePlan, DialledPort, ScanProtocol } from '../../model/capabilities/scanning';
 import type { Endpoint } from '../../model/connection/endpoint';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { QueuescopeError, toQueuescopeError } from '../../base/errors';
 import type { Message, MessageRow } from '../../model/message/message';
+import type { Unread } from '../../model/path/fields';
 import type { Criteria, SearchField } from './matching/criteria';
 import type { Excerpt } from './matching/excerpt';
 import type { SearchedMessage } from '../../engine/reads/refs';
@@ -32,6 +34,17 @@ export interface ExportTask extends ScannedQueue {
   file: string;
 }
 
+export interface CountTask extends ScannedQueue {
+  kind: 'count';
+  path: string;
+}
+
+/** A new kind of work is one more of these, with its `Work` in `thread/server.ts`. */
+export type Task = SearchTask | ExportTask | CountTask;
+
+/** A task apart from its queue. */
+export type TaskOrder<T = Task> = T extends Task ? Omit<T, keyof ScannedQueue> : never;
+
 /** An encoded message, a row to search, or a message to export. */
 export type Item = Uint8Array | { row: MessageRow } | { message: Message };
 
@@ -51,15 +64,27 @@ export interface Budget {
   bytes: number;
 }
 
+export const unlimited: Budget = { scanned: Infinity, results: Infinity, bytes: Infinity };
+
 /** What was wrong with a message. */
-export type Flaw =
-  'undecodable' | 'unpacks-too-far' | 'cut' | 'masked' | 'gzip-limit' | 'gzip-broken' | 'too-deep' | 'too-long';
+export type Flaw = Unread | 'too-long';
+
+/** How many messages have each. */
+export type Flaws = Partial<Record<Flaw, number>>;
+
+export const flawsOf = (flaws: Flaws) => Object.entries(flaws) as [Flaw, number][];
+
+export function addFlaws(flaws: Flaws, step: Step): void {
+  for (const [flaw, count] of flawsOf(step.flaws)) flaws[flaw] = (flaws[flaw] ?? 0) + count;
+}
 
 /** The result of one time slice of work. */
 export interface Step {
   seen: number;
   hits: Hit[];
-  flaws: Partial<Record<Flaw, number>>;
+  /** Of a count: how many of these messages have each value. */
+  groups?: Map<string | null, number>;
+  flaws: Flaws;
   /** `full`: the budget is spent and another message is at hand. */
   state: 'more' | 'full' | 'end';
   /** What ended the work, after all of the above. */
@@ -69,8 +94,8 @@ export interface Step {
 export interface ScanApi {
   dial(protocol: ScanProtocol, endpoint: Endpoint, clientPrefix: string): Promise<DialledPort>;
   hangUp(): Promise<void>;
-  /** Drops whatever is left of the last task. */
-  begin(task: SearchTask | ExportTask): Promise<void>;
+  /** Drops whatever is left of the last task. Without `schemas`, those of that task stay. */
+  begin(task: Task, schemas?: Schemas): Promise<void>;
   /** Either of these gives the task its messages, which `step` then works through. */
   attach(protocol: ScanProtocol, plan: BrowsePlan): Promise<void>;
   feed(items: Item[]): Promise<void>;

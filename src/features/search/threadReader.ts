@@ -1,8 +1,9 @@
+import type { Schemas } from '../../model/body/schema';
 import type { BrowsePlan, DialledPort, Scanner, ScanProtocol } from '../../model/capabilities/scanning';
 import type { Endpoint } from '../../model/connection/endpoint';
 import { groupsOf } from '../../base/yielding';
 import type { ScanThread } from './scanThread';
-import { type Budget, type ExportTask, fromFailure, type Item, type SearchTask, type Step } from './threadProtocol';
+import { type Budget, fromFailure, type Item, type Step, type Task } from './threadProtocol';
 
 /** Counts the messages of a scan. */
 export interface ScanTally {
@@ -19,6 +20,7 @@ const feedItems = 250;
 /** Drives the scan thread through the messages of one queue after another. */
 export class ThreadReader implements Scanner {
   private readonly proven = new Map<ScanProtocol, Endpoint>();
+  private sent: Schemas | undefined;
 
   constructor(
     private readonly thread: ScanThread,
@@ -28,8 +30,10 @@ export class ThreadReader implements Scanner {
     private readonly rest?: () => Promise<void>,
   ) {}
 
-  begin(task: SearchTask | ExportTask): Promise<void> {
-    return this.thread.call(this.signal, 'begin', task);
+  /** The schemas are copied to the thread once, however many queues follow. */
+  async begin(task: Task, schemas: Schemas): Promise<void> {
+    await this.thread.call(this.signal, 'begin', task, schemas === this.sent ? undefined : schemas);
+    this.sent = schemas;
   }
 
   async dial(

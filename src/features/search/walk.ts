@@ -1,4 +1,5 @@
 import { isKind, type QueuescopeError, toQueuescopeError } from '../../base/errors';
+import type { Schemas } from '../../model/body/schema';
 import type { Criteria } from './matching/criteria';
 import { plural } from '../../base/text';
 import { unlistedInFlight } from '../../model/topology';
@@ -15,6 +16,7 @@ import type { ThreadReader } from './threadReader';
 export interface WalkOrder extends Pick<SearchTask, 'profile' | 'criteria' | 'previewBytes'> {
   /** The most scheduled or in-flight messages of a queue to ask for. */
   mostHeld: number;
+  schemas: Schemas;
 }
 
 /** A broker that has lost count of a queue may say that it is empty. */
@@ -67,9 +69,9 @@ export class SearchWalk {
   private async queue(plan: QueuePlan): Promise<void> {
     const { target, needs, fields, narrowed } = plan;
     const { name, address, waitingCount, scheduledCount } = target.queue;
-    const { mostHeld, ...task } = this.order;
+    const { mostHeld, schemas, ...task } = this.order;
     await this.scans.admit(target, { action: 'search', queue: name, needs }, this.caller);
-    await this.reader.begin({ kind: 'search', ...task, queue: name, address: address ?? name, fields });
+    await this.reader.begin({ kind: 'search', ...task, queue: name, address: address ?? name, fields }, schemas);
     if (narrowed) this.progress.gap(target, narrowed);
     if (!isEmpty(target, waitingCount)) await this.waiting(target);
     if (target.uncounted) this.progress.gap(target, target.uncounted);

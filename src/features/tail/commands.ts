@@ -59,7 +59,7 @@ export const readTail = defineCommand({
   async run(args, context) {
     const tail = tailOf(context, args.address);
     await tail.countMissed(context.caller.signal);
-    const { rows, received, dropped, missed, leftOut, waiting } = tail.read(args.filter);
+    const { rows, received, dropped, missed, leftOut, waiting, unsearched } = await tail.read(args.filter);
     return {
       rows: rows.map(({ row, time }) => ({ ref: row.ref, messageId: idText(row.messageId), time: isoTime(time) })),
       running: !tail.ended,
@@ -69,6 +69,7 @@ export const readTail = defineCommand({
           tail.ended?.failure?.message,
           leftOut > 0 && tail.plan.leftOut.join(' '),
           dropped + missed > 0 && `The tail dropped or missed ${plural(dropped + missed, 'message')}.`,
+          unsearched > 0 && `The filter could not read the body of ${plural(unsearched, 'message')}.`,
           waiting > 0 && `The filter has yet to be tried on ${plural(waiting, 'message')}.`,
         ),
       ),

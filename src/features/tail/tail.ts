@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { bodyRuleFor } from '../../model/body/hints';
+import type { BodyReader } from '../../model/body/reader';
 import type { OpenTail, Tailing, TailPlan, Unseen } from '../../model/capabilities/tailing';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { notFound, type QueuescopeError, settle } from '../../base/errors';
@@ -8,10 +10,11 @@ import { type TailedMessage, TailBuffer, tailLimits } from './buffer';
 import { tailRefusal } from './permission';
 import { TailView } from './view';
 
-export type TailReading = ReturnType<Tail['read']>;
+export type TailReading = Awaited<ReturnType<Tail['read']>>;
 
 export interface TailEvents {
   profile(): ConnectionProfile;
+  reader(queue: string): Promise<BodyReader>;
   changed(): void;
   failed(error: QueuescopeError): void;
 }
@@ -96,19 +99,22 @@ export class Tail {
   }
 
   /** `filter` is text to find in ids, properties and bodies, in any case. */
-  read(filter = '') {
-    const view = this.allowedView();
+  async read(filter = '') {
+    const view = await this.allowedView();
     const term = filter.trim().toLowerCase();
     const { arrivals, dropped } = this.shown;
     const waiting = this.held ? this.held.arrivals.length + this.held.dropped : 0;
+    const verdicts = arrivals.map((arrival) => (term === '' ? undefined : view.match(arrival, term)));
     return {
       /** Newest first. */
       rows: arrivals
-        .flatMap((arrival) => {
-          const found = term === '' ? undefined : view.match(arrival, term);
-          return found === null ? [] : [{ ...view.row(arrival), found }];
+        .flatMap((arrival, at) => {
+          const found = verdicts[at];
+          return found === null || found === 'unread' ? [] : [{ ...view.row(arrival), found }];
         })
         .reverse(),
+      /** Left out by the filter, although their bodies could not be read. */
+      unsearched: verdicts.filter((verdict) => verdict === 'unread').length,
       /** In the buffer, whether or not the filter matches them. */
       kept: arrivals.length,
       /** Since the start, or the last Clear. */
@@ -125,19 +131,22 @@ export class Tail {
     };
   }
 
-  message(ref: string): ShownMessage {
+  async message(ref: string): Promise<ShownMessage> {
     const arrival = this.shown.arrivals.find((each) => this.refOf(each) === ref);
     if (!arrival) throw messageGone();
-    return this.allowedView().message(arrival);
+    return (await this.allowedView()).message(arrival);
   }
 
-  /** By the rules as they are now, not as they were when a message arrived. */
-  private allowedView(): TailView {
+  /** By the rules and schemas as they are now, not as they were when a message arrived. */
+  private async allowedView(): Promise<TailView> {
+    const { address, queues } = this.plan;
+    const ruled = [...queues, address].find((name) => bodyRuleFor(this.events.profile(), name));
+    const reader = await this.events.reader(ruled ?? address);
     const profile = this.events.profile();
-    if (this.view?.profile === profile) return this.view;
+    if (this.view?.profile === profile && this.view.reader.schemas === reader.schemas) return this.view;
     const refusal = tailRefusal(profile, this.plan.address, this.plan.queues);
     if (refusal) throw refusal;
-    return (this.view = new TailView(profile, this.plan, this.tailing, (arrival) => this.refOf(arrival)));
+    return (this.view = new TailView(profile, reader, this.plan, this.tailing, (arrival) => this.refOf(arrival)));
   }
 
   private refOf({ number }: TailedMessage): string {

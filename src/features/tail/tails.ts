@@ -109,7 +109,7 @@ export class Tails {
   async open(scope: Scope, address: string, ref: string): Promise<ShownMessage> {
     const entry = this.entries.get(tailKey(scope, address));
     if (!entry) throw messageGone();
-    const message = entry.tail.message(ref);
+    const message = await entry.tail.message(ref);
     await this.record(entry, { action: 'openMessage', outcome: 'read', counts: { rows: 1 } });
     return message;
   }
@@ -142,6 +142,7 @@ export class Tails {
         const broker = session.identity.id;
         const tail: Tail = new Tail(scope, plan, tailing, {
           profile: () => readAccess.profile(scope),
+          reader: (queue) => this.engine.schemas.reader(readAccess.profile(scope), queue),
           changed: () => this.changed.fire(tailKey(scope, address)),
           failed: (error) => void this.end(entry, error.kind === 'cancelled' ? connectionChanged() : error),
         });

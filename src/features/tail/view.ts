@@ -1,10 +1,14 @@
+import type { BodyReader } from '../../model/body/reader';
 import { bodySnippet } from '../../model/body/snippet';
+import { valueJson } from '../../model/body/value';
 import type { Tailing, TailPlan } from '../../model/capabilities/tailing';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { toQueuescopeError } from '../../base/errors';
-import { type Body, emptyMessage, type Message, type MessageRow } from '../../model/message/message';
+import { type Body, emptyMessage, isBodyCut, type Message, type MessageRow } from '../../model/message/message';
 import { idText, valueText } from '../../model/message/valueText';
+import { isHiddenBody } from '../../model/masking/hiddenBody';
 import { mask } from '../../model/masking/structure';
+import { faultOf, treesOf } from '../../model/path/fields';
 import { excerptAround } from '../../model/view/excerpt';
 import { formatBytes } from '../../base/text';
 import { Redactor, type ShownMessage, type ShownRow } from '../../engine/reads/shown';
@@ -26,21 +30,26 @@ export interface TailMatch {
   match?: [start: number, end: number];
 }
 
-const previewLength = 256;
+/** A body of bytes can be decoded only where it is whole, so more of it is read than is shown. */
+const previewLength = { chars: 256, bytes: 16 * 1024 };
+
+/** `unread`: its body could not be searched. */
+type Verdict = TailMatch | 'unread' | null;
 
 /** Arrivals as one profile's rules let them be seen. Each is decoded when it is first drawn, and not as it arrives. */
 export class TailView {
   private readonly redactor: Redactor;
   private readonly rows = new WeakMap<TailedMessage, ShownRow>();
-  private readonly verdicts = new WeakMap<TailedMessage, { term: string; match: TailMatch | null }>();
+  private readonly verdicts = new WeakMap<TailedMessage, { term: string; match: Verdict }>();
 
   constructor(
     readonly profile: ConnectionProfile,
+    readonly reader: BodyReader,
     plan: TailPlan,
     private readonly tailing: Pick<Tailing, 'decode'>,
     private readonly refOf: (arrival: TailedMessage) => string,
   ) {
-    this.redactor = new Redactor(profile, strictest(profile, plan.address, plan.queues));
+    this.redactor = new Redactor(profile, strictest(profile, plan.address, plan.queues), reader);
   }
 
   /** Otherwise a filter sees only the masked start of a body. */
@@ -49,7 +58,8 @@ export class TailView {
   }
 
   row(arrival: TailedMessage): TailRow {
-    const row = this.rows.get(arrival) ?? this.redactor.row(this.read(arrival).row, this.refOf(arrival));
+    const row =
+      this.rows.get(arrival) ?? this.redactor.row(this.read(arrival).row, this.refOf(arrival), previewLength.chars);
     this.rows.set(arrival, row);
     return { number: arrival.number, time: arrival.time, row };
   }
@@ -59,7 +69,7 @@ export class TailView {
   }
 
   /** `term` is in lower case. `null` where the message does not hold it. */
-  match(arrival: TailedMessage, term: string): TailMatch | null {
+  match(arrival: TailedMessage, term: string): Verdict {
     const known = this.verdicts.get(arrival);
     if (known?.term === term) return known.match;
     const match = this.find(arrival, term);
@@ -67,7 +77,7 @@ export class TailView {
     return match;
   }
 
-  private find(arrival: TailedMessage, term: string): TailMatch | null {
+  private find(arrival: TailedMessage, term: string): Verdict {
     const { row } = this.row(arrival);
     const excerptOf = (text: string | null | undefined) => {
       const at = text?.toLowerCase().indexOf(term) ?? -1;
@@ -79,11 +89,19 @@ export class TailView {
       ...[idText(row.correlationId), idText(row.messageId), row.subject, row.groupId],
     ];
     const found = listed.map(excerptOf).find(Boolean);
-    if (found || !this.searchesWholeBodies) return found ?? null;
-    const whole = this.read(arrival);
-    if (!excerptOf(textOf(whole.message.body))) return null;
+    if (found) return found;
+    if (!row.preview) return 'unread';
+    if (!this.searchesWholeBodies) return isHiddenBody(row.preview.body) ? 'unread' : null;
+    const { row: plain, message } = this.read(arrival);
+    const cut = isBodyCut(message);
+    const decoded = this.reader.read(message, { cut });
+    const { text, bytes } = decoded;
+    const fields = text === null ? treesOf(decoded).map(({ value }) => valueJson(value)) : [];
+    // A binary format mostly holds its strings as UTF-8, whether or not its type is known.
+    const texts = text === null ? [...fields, bytes && new TextDecoder().decode(bytes)] : [text];
+    if (!texts.some(excerptOf)) return cut || faultOf(decoded) ? 'unread' : null;
     // An excerpt is masked for everyone, as a preview is.
-    const { preview } = this.redactor.row({ ...whole.row, preview: { body: whole.message.body, cut: false } }, '');
+    const { preview } = this.redactor.row({ ...plain, preview: { body: message.body, cut } }, '', Infinity);
     return excerptOf(preview && textOf(preview.body)) ?? { text: mask };
   }
 
@@ -110,14 +128,15 @@ export class TailView {
       protocol: null,
       redelivered: null,
       bodyKind: notice === null ? body.kind : null,
-      preview: notice === null ? startOf(body, previewLength) : null,
+      preview: notice === null ? startOf(body, 'bytes' in body ? previewLength.bytes : previewLength.chars) : null,
     };
     if (message.incomplete) notice ??= 'The broker delivered only part of this message.';
     return { row, message, notice };
   }
 }
 
+/** Of a masked preview. */
 function textOf(body: Body): string {
-  if (body.kind === 'text') return body.text;
-  return 'bytes' in body ? new TextDecoder().decode(body.bytes) : bodySnippet(body, tailLimits.messageBytes);
+  if (isHiddenBody(body)) return '';
+  return body.kind === 'text' ? body.text : bodySnippet(body, tailLimits.messageBytes);
 }

@@ -3,16 +3,16 @@ import { type QueuescopeError, unsafe } from '../../base/errors';
 import type { Body } from '../message/message';
 import { mask } from './structure';
 
-const why = ': hidden, because only text can be masked';
+const why = ': hidden, because masking cannot read it';
 
-/** What is shown in the place of a body that patterns cannot read. */
+/** What is shown in the place of a body that is neither text nor fields. */
 export function hiddenBody(body: Body): Body {
   return { kind: 'text', text: `${mask} ${bodyLabel(body)}${why}` };
 }
 
 /** Checks the text, since a file's `incomplete` mark can be removed. */
 export function isHiddenBody(body: Body): boolean {
-  return body.kind === 'text' && body.text.length < 100 && body.text.startsWith(mask) && body.text.endsWith(why);
+  return body.kind === 'text' && body.text.length < 100 && /^•••• .*: hidden, because [a-z ]+$/.test(body.text);
 }
 
 export function hiddenBodyRefusal(): QueuescopeError {

@@ -1,22 +1,27 @@
 import { toLatin1 } from '../../base/bytes';
-import { charsetOf, decodeText, looksLikeText } from '../body/charset';
+import type { Decoded } from '../body/decoded';
+import type { BodyReader, BodySource } from '../body/reader';
 import { encodeUtf8 } from '../../base/utf8';
 import type { MaskingRule } from '../connection/profile';
 import { isKind } from '../../base/errors';
-import type { Body, Envelope, Field, Message, MessageRow } from '../message/message';
+import { type Body, type Envelope, type Field, isBodyCut, type Message, type MessageRow } from '../message/message';
 import type { TypedValue } from '../message/typedValue';
 import { valueText } from '../message/valueText';
+import type { FieldTree } from '../path/fields';
+import { BodyMask } from './bodyMask';
 import { maskComparisons } from './filterMask';
-import { hiddenBody } from './hiddenBody';
 import { mask } from './structure';
 import { textMask } from './textMask';
 import { UserPattern } from './userPattern';
 
 /** Each of these throws a `limit` error that names the rule, where one of the user's patterns is too slow. */
 export interface Masker {
-  row(row: MessageRow): MessageRow;
+  /** A preview of bytes becomes text, of at most `mostChars` characters. */
+  row(row: MessageRow, mostChars?: number): MessageRow;
   /** Gives the same object where there is nothing to hide, and otherwise one that is `incomplete: 'masked'`. */
   message(message: Message): Message;
+  /** One of a body's trees: the same object where there is nothing to hide, and `null` where none of it may show. */
+  fields(decoded: Decoded, tree: FieldTree): FieldTree | null;
   /** `cut` says that the text is only a start, so that half a secret at its end is hidden too. */
   text(text: string, cut?: boolean): string;
   /** A filter or selector. */
@@ -52,12 +57,14 @@ const jmsNames: Record<string, string> = {
 /** A group's id is hidden wherever messages are masked. */
 const groupNames = /^(JMSXGroupID|AMQGroupID|_AMQ_GROUP_ID)$/;
 
-export function createMasker(rules: MaskingRule[]): Masker {
+/** Without a reader, a body of bytes is hidden whole. */
+export function createMasker(rules: MaskingRule[], reader?: BodyReader): Masker {
   const names = new Set(rules.flatMap((rule) => ('property' in rule ? [rule.property.toLowerCase()] : [])));
   const patterns = rules.flatMap((rule) => ('pattern' in rule ? [UserPattern.of(rule.pattern)] : []));
   const isSecret = (name: string) => names.has(name.toLowerCase());
   const maskText = textMask(patterns, names.size ? isSecret : null);
   const text = (text: string, cut = false) => maskText(text, cut);
+  const bodies = new BodyMask(text, names.size ? isSecret : null, patterns.length > 0, reader);
   const isSecretInFilter = (name: string) =>
     groupNames.test(name) || isSecret(name) || isSecret(jmsNames[name] ?? name);
   const hidesIds = isSecret('messageId') || isSecret('JMSMessageID');
@@ -73,22 +80,20 @@ export function createMasker(rules: MaskingRule[]): Masker {
     messageId,
     brokerId,
     filter: (filter) => text(maskComparisons(filter, isSecretInFilter)),
-    row(row) {
-      const pass = new MaskingPass(text, isSecret);
-      const preview = row.preview && {
-        ...row.preview,
-        body: pass.body(row.preview.body, row.preview.cut, row.contentType),
-      };
+    fields: (decoded, tree) => bodies.fields(decoded, tree),
+    row(row, mostChars) {
+      const pass = new MaskingPass(text, isSecret, bodies);
+      const preview = row.preview && pass.preview({ ...row, body: row.preview.body }, row.preview.cut, mostChars);
       const origin = row.origin?.brokerId ? { ...row.origin, brokerId: brokerId(row.origin.brokerId) } : row.origin;
       return { ...pass.envelope(row), preview, origin, brokerId: row.brokerId && brokerId(row.brokerId) };
     },
     message(message) {
-      const pass = new MaskingPass(text, isSecret);
+      const pass = new MaskingPass(text, isSecret, bodies);
       const { userId, replyToGroupId, bodyParts, ...rest } = pass.envelope(message);
       const masked: Message = {
         ...rest,
         contentEncoding: pass.header('contentEncoding', message.contentEncoding),
-        body: pass.body(message.body, message.incomplete === 'cut', message.contentType),
+        body: pass.body(message, isBodyCut(message)),
         incomplete: 'masked',
       };
       if (userId) masked.userId = pass.userId(userId);
@@ -105,6 +110,7 @@ class MaskingPass {
   constructor(
     private readonly maskText: Masker['text'],
     private readonly isSecret: (name: string) => boolean,
+    private readonly bodies: BodyMask,
   ) {}
 
   envelope<T extends Envelope>(envelope: T): T {
@@ -128,19 +134,24 @@ class MaskingPass {
   }
 
   userId(bytes: Uint8Array): Uint8Array {
-    return (this.isSecretHeader('userId') ? null : this.bytes(bytes, false, null)) ?? this.hide(encodeUtf8(mask));
+    return (this.isSecretHeader('userId') ? null : this.bytes(bytes, false)) ?? this.hide(encodeUtf8(mask));
   }
 
-  body(body: Body, cut: boolean, contentType: string | null): Body {
+  preview(source: BodySource, cut: boolean, mostChars?: number): { body: Body; cut: boolean } {
+    const { body } = source;
+    return 'bytes' in body ? this.bodies.preview(source, cut, mostChars) : { body: this.body(source, cut), cut };
+  }
+
+  body(source: BodySource, cut: boolean): Body {
+    const { body } = source;
     switch (body.kind) {
       case 'none':
         return body;
       case 'text':
-        return { kind: 'text', text: this.text(body.text, cut) };
       case 'bytes':
       case 'object': {
-        const bytes = body.kind === 'bytes' ? this.bytes(body.bytes, cut, contentType) : null;
-        return bytes ? { kind: 'bytes', bytes } : this.hide(hiddenBody(body));
+        const masked = this.bodies.whole(source, cut);
+        return masked === body ? body : this.hide(masked);
       }
       case 'map':
         return { kind: 'map', entries: this.entries(body.entries, cut) };
@@ -174,7 +185,7 @@ class MaskingPass {
       case 'symbol':
         return { type: value.type, value: this.text(value.value, cut) };
       case 'binary': {
-        const bytes = this.bytes(value.value, cut, null);
+        const bytes = this.bytes(value.value, cut);
         return bytes ? { type: 'binary', value: bytes } : this.hide(hidden);
       }
       case 'decimal64':
@@ -214,18 +225,9 @@ class MaskingPass {
     ]);
   }
 
-  /** Masked text comes back as UTF-8. Gives `null` for bytes that are not text from end to end. */
-  private bytes(bytes: Uint8Array, cut: boolean, contentType: string | null): Uint8Array | null {
-    const charset = charsetOf(bytes, contentType, cut);
-    if (!charset) return null;
-    const text = decodeText(bytes, charset, cut);
-    if (!looksLikeText(text) || text.includes('\ufffd')) return null;
-    const masked = this.text(text, cut);
-    // A BOM outranks the charset that the content type may still name.
-    if (masked !== text) return encodeUtf8(charset === 'utf-8' ? masked : `\ufeff${masked}`);
-    // The charset is only the producer's claim, and the viewer can choose another.
-    const others = charset === 'utf-8' ? [] : [toLatin1(bytes).replaceAll('\0', ''), decodeText(bytes, 'utf-8', cut)];
-    return others.every((other) => this.maskText(other, cut) === other) ? bytes : null;
+  private bytes(bytes: Uint8Array, cut: boolean): Uint8Array | null {
+    const masked = this.bodies.bytes(bytes, cut);
+    return masked === bytes ? bytes : this.hide(masked);
   }
 
   private text(text: string, cut = false): string {

@@ -8,10 +8,14 @@ const edgeOfPatterns = 64;
 /** How many layers of JSON inside JSON strings are read. Anything deeper is hidden. */
 const maxLayers = 8;
 
+/** Short of a user's pattern, all that is hidden has one of these in or before it. Most values of a body have none. */
+const mayHoldSecret = /[@%=:<\\]|\d{4}|bearer|eyJ/i;
+
 /** Every rule reads the original text, so that one rule's mask cannot break another's match. */
 export function textMask(patterns: UserPattern[], isSecret: ((name: string) => boolean) | null) {
   return function maskText(text: string, cut = false, layer = 0): string {
     if (layer > maxLayers) return mask;
+    if (!cut && patterns.length === 0 && !mayHoldSecret.test(text)) return text;
     const found: Replacement[] = [
       ...(isSecret ? namedValues(text, isSecret) : []),
       ...escapedStrings(text, (inner, open) => maskText(inner, cut && open, layer + 1)),

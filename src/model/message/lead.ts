@@ -1,13 +1,14 @@
 /** What a person knows a message by. A row in any list and the title of an open message both come from here. */
 import { clip } from '../../base/text';
-import { bodyLabel, bodyPreview, bodySnippet } from '../body/snippet';
+import { bodyLabel, bodySnippet } from '../body/snippet';
+import { isHiddenBody } from '../masking/hiddenBody';
 import { type BodyKind, isBrokersOwn, type MessageRow } from './message';
 import type { TypedValue } from './typedValue';
 import { idText, valueText } from './valueText';
 
 type Source = Pick<
   MessageRow,
-  'messageId' | 'correlationId' | 'brokerId' | 'subject' | 'contentType' | 'bodyKind' | 'preview' | 'properties'
+  'messageId' | 'correlationId' | 'brokerId' | 'subject' | 'bodyKind' | 'preview' | 'properties'
 >;
 
 export interface Lead {
@@ -34,18 +35,16 @@ const unlisted: Partial<Record<BodyKind, string>> = {
   object: '(Java object)',
 };
 
-/** One line of a body. Where it is not `readable`, the text is hex or says why there is none. */
-export function bodyStart({ preview, bodyKind, contentType }: Source, length = longestText) {
+/** One line of a masked preview. Where it is not `readable`, the text says why there is none. */
+export function bodyStart({ preview, bodyKind }: Source, length = longestText) {
   const standIn = (text: string) => ({ text, readable: false });
   if (!preview) return standIn((bodyKind && unlisted[bodyKind]) ?? '(body not listed)');
   const { body, cut } = preview;
-  // Bytes that are not text cannot be masked, so a sentence stands in for their preview.
-  if ((bodyKind === 'bytes' || bodyKind === 'object') && body.kind === 'text')
-    return standIn(bodyKind === 'bytes' ? '(bytes: open to read)' : '(Java object)');
-  const text = bodySnippet(body, length, { contentType, cut });
+  if (isHiddenBody(body) || 'bytes' in body)
+    return standIn(bodyKind === 'object' ? '(Java object)' : '(bytes: open to read)');
+  const text = bodySnippet(body, length);
   if (text === '') return standIn(`(${bodyLabel(body).toLowerCase()})`);
-  const readable = !('bytes' in body) || bodyPreview(body, length, { contentType, cut }).language !== 'hex';
-  return { text: cut && !text.endsWith('…') ? `${text}…` : text, readable };
+  return { text: cut && !text.endsWith('…') ? `${text}…` : text, readable: true };
 }
 
 /** Every string is matched, so that none is searched for fields. */

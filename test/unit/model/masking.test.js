@@ -1,14 +1,16 @@
 import assert from 'node:assert/strict';
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { bodyPreview } from '../../../src/model/body/snippet.ts';
+import { readProtoFiles } from '../../../src/model/body/protobuf/protoFiles.ts';
+import { BodyReader } from '../../../src/model/body/reader.ts';
 import { createMasker } from '../../../src/model/masking/masker.ts';
 import { emptyMessage } from '../../../src/model/message/message.ts';
 import { toMessageFile } from '../../../src/model/message/messageFile.ts';
 import { parseMessageObject } from '../../../src/model/message/readMessage.ts';
 import * as any from '../../support/messageArbitraries.js';
 
-const masker = createMasker([{ property: 'ssn' }, { pattern: 'tok_[a-z0-9]+' }]);
+const reader = new BodyReader();
+const masker = createMasker([{ property: 'ssn' }, { pattern: 'tok_[a-z0-9]+' }], reader);
 const builtIn = createMasker([]);
 const card = '4111111111111111';
 const jwt = 'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl';
@@ -189,16 +191,56 @@ describe('masking a message', () => {
 
   it('masks bytes that are text, and withholds those that are not', () => {
     const shown = (bytes, contentType) =>
-      bodyPreview(masked({ contentType, body: { base64: bytes.toString('base64') } }).body, 1e6).text;
+      reader.read(masked({ contentType, body: { base64: bytes.toString('base64') } })).text;
     assert.equal(shown(Buffer.from(`né ${card}`)), 'né ••••');
     for (const encoding of ['latin1', 'utf-16le']) {
       assert.equal(shown(Buffer.from(`né ${card}`, encoding), `text/plain; charset=${encoding}`), 'né ••••');
       assert.match(shown(Buffer.from(`né ${card}`, encoding)), /^•••• Bytes: hidden/);
     }
-    assert.match(shown(gzipSync(card)), /^•••• Bytes \(gzip\): hidden/);
+    for (const pack of [gzipSync, deflateSync]) assert.equal(shown(pack(`né ${card}`)), 'né ••••');
+    assert.match(shown(gzipSync(card).subarray(0, -9)), /^•••• Bytes \(gzip\): hidden/);
     assert.match(shown(Buffer.from(card), 'application/x-java-serialized-object'), /Java object: hidden/);
     assert.match(shown(Buffer.from(card), 'text/plain; charset=utf-16le'), /hidden/);
     assert.match(shown(Buffer.concat([Buffer.alloc(70_000, 'a'), Buffer.from(card, 'utf16le')])), /hidden/);
+  });
+
+  describe('in a binary format', () => {
+    const field = (number, text) =>
+      Buffer.concat([Buffer.of(number * 8 + 2, text.length), Buffer.from(text, 'latin1')]);
+    function shown(messages, parts, { rules = [{ property: 'ssn' }], type } = {}) {
+      const schemas = readProtoFiles([{ file: '/a.proto', text: `syntax = "proto3"; ${messages}` }]);
+      const body = { kind: 'bytes', bytes: Buffer.concat(parts) };
+      return createMasker(rules, new BodyReader(schemas, type && { type })).message({ ...emptyMessage(), body }).body
+        .text;
+    }
+    const person = 'message Person { string name = 1; string ssn = 2; bytes photo = 3; }';
+
+    it('hides named fields, bytes and what the type does not declare, and drops a value that a later one replaced', () => {
+      const parts = [field(1, card), field(1, 'Ann'), field(2, '078'), field(3, '\0ssn'), field(9, '079')];
+      assert.equal(shown(person, parts, { type: 'Person' }), '{"9":"••••","name":"Ann","ssn":"••••","photo":"••••"}');
+    });
+
+    it('hides every field of no known type where a rule names one, and otherwise only what patterns find', () => {
+      const parts = [field(1, 'Ann Lee'), field(2, 'to a@b.co')];
+      assert.equal(shown('', parts), '{"1":"••••","2":"••••"}');
+      assert.equal(shown('', parts, { rules: [] }), '{"1":"Ann Lee","2":"to ••••"}');
+    });
+
+    it('hides what any type that fits would hide, or else the whole body', () => {
+      const note = 'message Note { string title = 1; string text = 2; }';
+      assert.equal(shown(note + person, [field(1, 'Ann'), field(2, '078')]), '{"title":"Ann","text":"••••"}');
+      const numbers = 'message A { int32 n = 1; } message B { sint32 ssn = 1; int32 other = 2; }';
+      assert.match(shown(numbers, [Buffer.of(8, 78)]), /^•••• Bytes: hidden/);
+    });
+
+    it('applies a pattern that spans a name and its value', () => {
+      const rules = [{ pattern: '(?<="name":")\\w+' }];
+      assert.equal(shown(person, [field(1, 'Ann')], { rules }), '{"name":"••••","ssn":"","photo":""}');
+    });
+  });
+
+  it('hides what XML spells with character references', () => {
+    assert.equal(masked({ body: { text: '<a><b>ann&#64;example.com</b></a>' } }).body.text, '{"a":{"b":"••••"}}');
   });
 
   it('masks the cut preview and cut properties of a row', () => {
@@ -208,7 +250,7 @@ describe('masking a message', () => {
       properties: [{ name: 'a', value: { type: 'string', value: start }, cut: true }],
       preview: { body: { kind: 'bytes', bytes: Buffer.from(start) }, cut: true },
     });
-    assert.doesNotMatch(row.properties[0].value.value + bodyPreview(row.preview.body, 100).text, /4111/);
+    assert.doesNotMatch(row.properties[0].value.value + row.preview.body.text, /4111/);
   });
 
   it('takes any message and leaves the original as it was', () => {

@@ -2,6 +2,7 @@ import { invalid, overLimit } from '../../../base/errors';
 import { requireSelector } from '../../../model/selector/check';
 import { formatCount } from '../../../base/text';
 import { finderFor, type SearchMode } from './finders';
+import { parseCondition, readsAsCondition } from './pathCondition';
 
 export const searchFields = ['messageId', 'correlationId', 'destination', 'properties', 'payload'] as const;
 export type SearchField = (typeof searchFields)[number];
@@ -20,7 +21,7 @@ export const maxTermLength = 1000;
 export interface Criteria {
   /** Found anywhere within any of `fields`, in any letter case. */
   term?: string;
-  /** How the term is read. A JSON path looks at the payload alone. */
+  /** How the term is read: without it as text, unless it compares a JSON path. A JSON path looks at the payload alone. */
   mode?: SearchMode;
   /** Without it, every field that can be searched. */
   fields?: SearchField[];
@@ -44,12 +45,13 @@ export function checkCriteria(given: Criteria): Criteria {
   const criteria: Criteria = Object.fromEntries(filled);
   if (!criteria.selector?.trim()) delete criteria.selector;
   else requireSelector(criteria.selector);
+  if (readsAsCondition(criteria.term ?? '')) criteria.mode ??= 'jsonPath';
   const { term, mode, fields, from, to } = criteria;
   const texts = [term, criteria.payload, criteria.messageId, criteria.correlationId, criteria.property?.value];
   if (texts.some((text) => (text?.length ?? 0) > maxTermLength)) {
     throw overLimit(`Text to search for can have at most ${formatCount(maxTermLength)} characters.`);
   }
-  if (term !== undefined) finderFor(term, mode);
+  if (term !== undefined) void (mode === 'jsonPath' ? parseCondition(term) : finderFor(term, mode));
   if (term !== undefined && mode !== 'jsonPath' && fields?.length === 0) {
     throw invalid('There is no field to look for the term in.', 'Choose at least one.');
   }

@@ -1,7 +1,6 @@
 import { invalid } from '../../../base/errors';
 import type { SecretRange } from '../../../model/masking/patterns';
 import { patternOf, spellings } from './caseless';
-import { jsonPathFinder } from './jsonPath';
 
 export const searchModes = ['text', 'regex', 'jsonPath'] as const;
 export type SearchMode = (typeof searchModes)[number];
@@ -9,8 +8,7 @@ export type SearchMode = (typeof searchModes)[number];
 /** Gives the first place where it matches a text. */
 export type Finder = (text: string) => SecretRange | null;
 
-export function finderFor(term: string, mode: SearchMode = 'text'): Finder {
-  if (mode === 'jsonPath') return jsonPathFinder(term);
+export function finderFor(term: string, mode: 'text' | 'regex' = 'text'): Finder {
   const pattern = mode === 'regex' ? compile(term) : new RegExp(patternOf(spellings(term)));
   return (text) => {
     const found = pattern.exec(text);

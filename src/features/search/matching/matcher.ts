@@ -1,20 +1,35 @@
+import type { Decoded } from '../../../model/body/decoded';
+import { type BodyValue, type FieldPath, isFields } from '../../../model/body/value';
 import type { SecretRange } from '../../../model/masking/patterns';
+import { type FieldTree, treesOf } from '../../../model/path/fields';
+import type { JsonPath } from '../../../model/path/jsonPath';
+import { findAt } from '../../../model/path/select';
 import type { Criteria, SearchField } from './criteria';
 import { type Finder, finderFor } from './finders';
-import { type FieldText, leaves, type Searchable, textsOf, type Unpack } from './texts';
+import { parseCondition, type PathCondition } from './pathCondition';
+import { bodyTexts, type FieldText, leafTexts, leaves, type Searchable, textsOf } from './texts';
 
-/** Text that is looked for within fields. */
-export interface Needle {
-  find: Finder;
-  asJson: boolean;
-}
+/** Text that is looked for within fields, or a condition on a JSON path. */
+export type Needle = { find: Finder } | PathCondition;
 
-/** Where in a message a needle was found. */
-export interface FieldMatch extends FieldText {
+/** Where in a message a needle was found: in a text, or in a decoded field of the body. */
+export type FieldMatch = TextMatch | TreeMatch;
+
+export interface TextMatch extends FieldText {
   field: SearchField;
   span: SecretRange;
-  needle: Needle;
+  find: Finder;
 }
+
+export interface TreeMatch {
+  field: 'payload';
+  tree: FieldTree;
+  keys: FieldPath;
+  /** Unless a path led to it. */
+  find?: Finder;
+}
+
+const everywhere: JsonPath = [{ key: null, deep: true, item: false }];
 
 /** JMS clients and brokers put `ID:` before an id, or leave it off, as they see fit. */
 export function bareId(id: string): string {
@@ -23,18 +38,21 @@ export function bareId(id: string): string {
 
 /** Decides whether a message meets the criteria, but for their selector, which is the broker's to apply. */
 export class Matcher {
+  /** The term's, where it is one. */
+  readonly path: JsonPath | undefined;
   private readonly term: Needle | undefined;
   private readonly payload: Needle | undefined;
 
-  /** `fields` are those in which the term is looked for. */
+  /** `fields` are those in which the term is looked for. `decode` is called only where a body has to be read. */
   constructor(
     private readonly criteria: Criteria,
     private readonly fields: readonly SearchField[],
-    private readonly unpack: Unpack,
+    private readonly decode: (message: Searchable) => Decoded,
   ) {
     const { term, mode, payload } = criteria;
-    this.term = term === undefined ? undefined : { find: finderFor(term, mode), asJson: mode === 'jsonPath' };
-    this.payload = payload === undefined ? undefined : { find: finderFor(payload), asJson: false };
+    if (term !== undefined) this.term = mode === 'jsonPath' ? parseCondition(term) : { find: finderFor(term, mode) };
+    if (payload !== undefined) this.payload = { find: finderFor(payload) };
+    this.path = this.term && 'path' in this.term ? this.term.path : undefined;
   }
 
   /** `true` for a match with no text to point at. */
@@ -46,12 +64,30 @@ export class Matcher {
     return ofPayload !== null && (ofTerm ?? ofPayload ?? true);
   }
 
-  locate(message: Searchable, needle: Needle, fields: readonly SearchField[]): FieldMatch | null {
+  private locate(message: Searchable, needle: Needle, fields: readonly SearchField[]): FieldMatch | null {
+    if ('path' in needle) return inTrees(this.decode(message), needle.path, needle.test);
     for (const field of fields) {
-      for (const each of textsOf(message, field, this.unpack, needle.asJson)) {
-        const span = needle.find(each.text);
-        if (span) return { ...each, field, span, needle };
-      }
+      const found = field === 'payload' ? this.inBody(message, needle.find) : inHead(message, field, needle.find);
+      if (found) return found;
+    }
+    return null;
+  }
+
+  private inBody(message: Searchable, find: Finder): FieldMatch | null {
+    const inText = (text: string): TextMatch | null => {
+      const span = find(text);
+      return span && { field: 'payload', text, span, find };
+    };
+    if (message.body.kind === 'text') return inText(message.body.text);
+    const decoded = this.decode(message);
+    if (decoded.text === null) {
+      const holds = (value: BodyValue) => !Array.isArray(value) && !isFields(value) && leafTexts(value).some(find);
+      const found = inTrees(decoded, everywhere, holds) ?? inTrees(decoded, [], holds);
+      if (found) return { ...found, find };
+    }
+    for (const text of bodyTexts(decoded)) {
+      const found = inText(text);
+      if (found) return found;
     }
     return null;
   }
@@ -65,7 +101,7 @@ export class Matcher {
       const wanted = this.criteria[field];
       if (wanted === undefined) continue;
       const plain = field === 'destination' ? String : bareId;
-      if (![...textsOf(message, field, this.unpack)].some(({ text }) => plain(text) === plain(wanted))) return false;
+      if (![...textsOf(message, field)].some(({ text }) => plain(text) === plain(wanted))) return false;
     }
     if (!property) return true;
     return message.properties.some(
@@ -74,4 +110,21 @@ export class Matcher {
         (property.value === undefined || (!cut && [...leaves(value)].includes(property.value))),
     );
   }
+}
+
+export function inHead(message: Searchable, field: Exclude<SearchField, 'payload'>, find: Finder): TextMatch | null {
+  for (const each of textsOf(message, field)) {
+    const span = find(each.text);
+    if (span) return { ...each, field, span, find };
+  }
+  return null;
+}
+
+/** Where several types fit the body, a match under any of them counts. */
+function inTrees(decoded: Decoded, path: JsonPath, test: PathCondition['test']): TreeMatch | null {
+  for (const tree of treesOf(decoded)) {
+    const found = findAt(tree, path, test);
+    if (found) return { field: 'payload', tree, keys: found.keys };
+  }
+  return null;
 }

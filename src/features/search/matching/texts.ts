@@ -1,11 +1,12 @@
 /** The texts that each field of a message offers to a search. */
 import { isUtf8 } from 'node:buffer';
-import { isGzip } from '../../../base/bytes';
-import { charsetOf, decodeText, isTextIn } from '../../../model/body/charset';
-import { bodyValue } from '../../../model/body/snippet';
+import { decodeText, isTextIn } from '../../../model/body/charset';
+import type { Decoded } from '../../../model/body/decoded';
+import type { BodyValue } from '../../../model/body/value';
 import type { Body, Envelope, Origin } from '../../../model/message/message';
 import type { TypedValue } from '../../../model/message/typedValue';
 import { valueText } from '../../../model/message/valueText';
+import { fieldText } from '../../../model/path/fields';
 import type { SearchField } from './criteria';
 
 /** A whole message, or a row with its preview for a body. */
@@ -22,20 +23,11 @@ export interface FieldText {
   name?: string;
 }
 
-/** Unpacks a gzip body, or throws. */
-export type Unpack = (bytes: Uint8Array) => Uint8Array;
-
 /** Longer binary values are read as text alone. */
 const mostHexBytes = 256;
 const lenientUtf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** With `asJson`, a map or list body is one JSON text rather than its values one by one. */
-export function* textsOf(
-  message: Searchable,
-  field: SearchField,
-  unpack: Unpack,
-  asJson = false,
-): Generator<FieldText> {
+export function* textsOf(message: Searchable, field: Exclude<SearchField, 'payload'>): Generator<FieldText> {
   switch (field) {
     case 'messageId':
     case 'correlationId':
@@ -47,9 +39,6 @@ export function* textsOf(
       return;
     case 'properties':
       for (const { name, value } of message.properties) for (const text of leaves(value)) yield { text, name };
-      return;
-    case 'payload':
-      for (const text of bodyTexts(message, unpack, asJson)) yield { text };
   }
 }
 
@@ -76,36 +65,23 @@ export function* leaves(value: TypedValue): Generator<string, void, void> {
   }
 }
 
-function* bodyTexts({ body, contentType }: Searchable, unpack: Unpack, asJson: boolean): Generator<string, void, void> {
-  switch (body.kind) {
-    case 'none':
-      return;
-    case 'text':
-      return yield body.text;
-    case 'bytes':
-    case 'object': {
-      const bytes = isGzip(body.bytes) ? unpack(body.bytes) : body.bytes;
-      const charset = charsetOf(bytes, contentType, true);
-      // Bytes that declare nothing and are not UTF-8 are also read in each usual way, so that no match is missed.
-      const usual = () => (bytes.includes(0) ? (['utf-16le', 'utf-16be'] as const) : (['windows-1252'] as const));
-      const isKnown = charset !== null && (charset !== 'utf-8' || isUtf8(bytes));
-      const readings = isKnown ? [charset] : usual().filter((each) => isTextIn(bytes, each, true));
-      for (const each of readings) if (each !== 'utf-8') yield decodeText(bytes, each);
-      // A declaration may be wrong, and a binary format mostly holds its strings as UTF-8.
-      return yield lenientUtf8.decode(bytes);
-    }
-    default:
-      yield* asJson ? [jsonOf(bodyValue(body))] : leaves(bodyValue(body));
-  }
+/** A body's text, and what its bytes spell. Its fields are searched apart from these. */
+export function* bodyTexts({ text, bytes, charset, reading }: Decoded): Generator<string, void, void> {
+  if (text !== null) yield text;
+  if (!bytes || (charset === 'utf-8' && isUtf8(bytes))) return;
+  // Bytes that declare nothing and are not UTF-8 are also read in each usual way, so that no match is missed.
+  const usual = bytes.includes(0) ? (['utf-16le', 'utf-16be'] as const) : (['windows-1252'] as const);
+  const isOpen = (charset ?? 'utf-8') === 'utf-8' && (reading?.weak ?? !reading);
+  for (const each of isOpen ? usual : []) if (isTextIn(bytes, each, true)) yield decodeText(bytes, each);
+  // A declaration may be wrong, and a binary format mostly holds its strings as UTF-8.
+  yield lenientUtf8.decode(bytes);
 }
 
-function jsonOf(value: TypedValue): string {
-  if (value.type === 'described') return jsonOf(value.value);
-  if (value.type === 'list' || value.type === 'array') return `[${value.value.map(jsonOf).join(',')}]`;
-  if (value.type === 'map') {
-    return `{${value.value.map(([key, item]) => `${JSON.stringify(valueText(key))}:${jsonOf(item)}`).join(',')}}`;
-  }
-  const text = valueText(value);
-  const bare = value.type !== 'string' && /^(null|true|false|-?\d+(\.\d+)?(e[+-]\d+)?)$/.test(text);
-  return bare ? text : JSON.stringify(text);
+/** Of one plain value of a decoded body. */
+export function leafTexts(value: BodyValue): string[] {
+  return value instanceof Uint8Array
+    ? [...leaves({ type: 'binary', value })]
+    : value === null
+      ? []
+      : [fieldText(value)];
 }

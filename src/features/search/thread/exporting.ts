@@ -1,5 +1,6 @@
 import { closeSync, constants, writeFileSync } from 'node:fs';
 import { openSync } from '../../../base/patientFiles';
+import type { BodyReader } from '../../../model/body/reader';
 import type { Dialect } from '../../../model/capabilities/scanning';
 import { QueuescopeError, toQueuescopeError } from '../../../base/errors';
 import { maxMessageChars } from '../../../model/message/jsonSource';
@@ -20,8 +21,9 @@ export class Exporting implements Work {
   constructor(
     private readonly task: ExportTask,
     private readonly dialect: Dialect,
+    reader: BodyReader,
   ) {
-    this.redactor = new Redactor(task.profile, task.queue);
+    this.redactor = new Redactor(task.profile, task.queue, reader);
   }
 
   visit(item: Item, step: Step): number {

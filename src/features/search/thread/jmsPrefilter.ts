@@ -73,7 +73,7 @@ const mayBeUnspelt = ({ mayBeScalar, mayBeInId }: Prefilter) => mayBeScalar || m
 function inHead({ inText }: Prefilter, message: Message): boolean {
   const searchable = Object.assign(message, { origin: null, brokerId: '' });
   for (const field of headFields) {
-    for (const { text } of textsOf(searchable, field, (bytes) => bytes)) if (inText.test(text)) return true;
+    for (const { text } of textsOf(searchable, field)) if (inText.test(text)) return true;
   }
   return false;
 }

@@ -3,6 +3,9 @@
  * It may pass a message that does not match, but never holds back one that does.
  */
 import { isUtf8 } from 'node:buffer';
+import { packingOf } from '../../../model/body/packing';
+import type { BodyReader } from '../../../model/body/reader';
+import type { Schemas, Shape } from '../../../model/body/schema';
 import { patternOf, spellings } from '../matching/caseless';
 import type { Criteria, SearchField } from '../matching/criteria';
 import { bareId } from '../matching/matcher';
@@ -20,10 +23,17 @@ const scalarWords = ['true', 'false', 'NaN', '-Infinity'];
 /** The further characters in the text of a Core or OpenWire message id, which are not in its encoded bytes either. */
 const idText = /:|^i?d$|^i$/i;
 const otherCharset = /charset="?(?!utf-?8)\w/i;
+/** No binary format starts so and goes on without a control character. */
+const markup = /^[{[<][^\0-\x08]*$/; // eslint-disable-line no-control-regex
 const [messageIdField, correlationIdField] = [0, 5];
 
 /** One for each text that a matching message must hold. `address` stands in for a message's own where it has none. */
-export function prefiltersFor(criteria: Criteria, fields: readonly SearchField[], address: string): Prefilter[] {
+export function prefiltersFor(
+  criteria: Criteria,
+  fields: readonly SearchField[],
+  address: string,
+  reader: BodyReader,
+): Prefilter[] {
   const { term, mode = 'text', messageId, correlationId, property, payload } = criteria;
   const needles: [string | undefined, readonly SearchField[]][] = [
     [messageId && bareId(messageId), ['messageId']],
@@ -35,7 +45,7 @@ export function prefiltersFor(criteria: Criteria, fields: readonly SearchField[]
   return needles.flatMap(([text, within]) => {
     // Bytes that are not UTF-8 are read as these, so no bytes spell them.
     if (!text || /[\ufffd\ud800-\udfff]/u.test(text)) return [];
-    const prefilter = new Prefilter(text, within);
+    const prefilter = new Prefilter(text, within, reader);
     return within.includes('destination') && prefilter.inText.test(address) ? [] : [prefilter];
   });
 }
@@ -50,9 +60,12 @@ export class Prefilter {
   readonly isSameInJava: boolean;
   readonly mayBeScalar: boolean;
   readonly mayBeInId: boolean;
+  /** Whether a binary format may hold it as a number, a time or a symbol that only decoding spells out. */
+  private readonly mayBeEncoded: boolean;
+  private readonly hasOwnCharset: boolean;
   readonly wants: Record<SearchField | 'head', boolean>;
 
-  constructor(text: string, fields: readonly SearchField[]) {
+  constructor(text: string, fields: readonly SearchField[], { schemas, rule }: BodyReader) {
     const units = spellings(text);
     const encoded = (encode: (way: string) => string[]) => units.map((ways) => [...new Set(ways.flatMap(encode))]);
     const utf16 = (way: string) => [Buffer.from(way, 'utf16le'), Buffer.from(way, 'utf16le').swap16()];
@@ -63,6 +76,8 @@ export class Prefilter {
     // ASCII is the same in every one-byte charset, but there "ss" may also be written as ß.
     this.isAscii = /^[ -~]*$/.test(text) && !/ss/i.test(text);
     this.mayBeScalar = scalarText.test(text) || scalarWords.some((word) => this.inText.test(word));
+    this.mayBeEncoded = this.mayBeScalar || symbolsOf(schemas).some((symbol) => this.inText.test(symbol));
+    this.hasOwnCharset = (rule?.charset ?? 'utf-8') !== 'utf-8';
     this.mayBeInId = idText.test(text);
     this.isSameInJava = !/[\0\ud800-\udfff]/.test(text);
     const has = (field: SearchField) => fields.includes(field);
@@ -91,12 +106,16 @@ export class Prefilter {
     return this.mayBeScalar && this.inScalars(raw, layout);
   }
 
-  /** Whether a body of bytes could hold the text in gzip or in a charset other than UTF-8. */
+  /** Whether a body of bytes could hold the text packed, encoded or in a charset other than UTF-8. */
   bytesMayHide(body: Buffer, head: Buffer, text: string): boolean {
-    if (body[0] === 0x1f && body[1] === 0x8b) return true;
+    // An Avro container packs its own blocks.
+    if (packingOf(body) || (body[0] === 0x4f && body.toString('latin1', 0, 4) === 'Obj\x01')) return true;
+    // Java's strings are not quite UTF-8.
+    if (body[0] === 0xac && body[1] === 0xed) return true;
+    if (this.mayBeEncoded && !markup.test(body.toString('latin1'))) return true;
     if (body.includes(0) && this.inUtf16.test(text)) return true;
     if (this.isAscii) return false;
-    return !isUtf8(body) || otherCharset.test(head.toString('latin1').replaceAll('\0', ''));
+    return this.hasOwnCharset || !isUtf8(body) || otherCharset.test(head.toString('latin1').replaceAll('\0', ''));
   }
 
   private inScalars(raw: Buffer, { properties, applicationProperties, body, bodyKind }: SectionOffsets): boolean {
@@ -126,6 +145,23 @@ export class Prefilter {
     for (const text of leaves(new ValueReader(raw, at).read())) if (this.inText.test(text)) return true;
     return false;
   }
+}
+
+const symbols = new WeakMap<Schemas, string[]>();
+
+/** Of every enum. */
+function symbolsOf(schemas: Schemas): string[] {
+  const known = symbols.get(schemas);
+  if (known) return known;
+  const shapes = new Set<Shape>(schemas.types.map(({ shape }) => shape));
+  for (const shape of shapes) {
+    const inner =
+      shape.kind === 'record' ? shape.fields.map((field) => field.shape) : 'of' in shape ? [shape.of].flat() : [];
+    for (const each of inner) shapes.add(each);
+  }
+  const all = [...shapes].flatMap((shape) => (shape.kind === 'enum' ? [...shape.numbers.keys()] : []));
+  symbols.set(schemas, all);
+  return all;
 }
 
 /** Of the list or map that starts at `at`. An empty list or a null ends there. */

@@ -1,11 +1,12 @@
-import { constants, gunzipSync } from 'node:zlib';
+import type { Decoded } from '../../../model/body/decoded';
+import type { BodyReader } from '../../../model/body/reader';
 import type { Dialect } from '../../../model/capabilities/scanning';
-import { isKind, tryTo } from '../../../base/errors';
-import type { Body, Message, MessageRow } from '../../../model/message/message';
+import { tryTo } from '../../../base/errors';
+import { type Body, isBodyCut, type Message, type MessageRow } from '../../../model/message/message';
+import { faultOf, whyUnread } from '../../../model/path/fields';
 import { type Excerpt, Excerpts } from '../matching/excerpt';
 import { type FieldMatch, Matcher } from '../matching/matcher';
 import type { Searchable } from '../matching/texts';
-import { maxUnpackedBytes } from '../../../model/body/gzip';
 import { contentHashNow } from '../../../engine/reads/contentHash';
 import { type Visibility, visibilityOf } from '../../../engine/reads/shown';
 import type { Flaw, Hit, Item, SearchTask, Step } from '../threadProtocol';
@@ -13,12 +14,12 @@ import { wireFormOf } from '../../../transport/wireForm';
 import { mayMatchJms } from './jmsPrefilter';
 import { SectionOffsets } from './layout';
 import { type Prefilter, prefiltersFor } from './prefilter';
-import { note, type Work } from './work';
+import { decodingFlaw, note, type Work } from './work';
 
 /** About what the objects of one hit take, beside its content. */
 const overheadBytes = 2048;
 /** The opening line of a hit needs no more of its body than this. */
-const openingBytes = 2048;
+const openingBytes = 8192;
 
 /** Searches the messages of one queue. */
 export class Searching implements Work {
@@ -31,23 +32,27 @@ export class Searching implements Work {
   private readonly readsBodies: boolean;
   /** Why the body of the current message could not be read in full. */
   private flaw: Flaw | undefined;
+  /** That body, once something has had to read it. */
+  private body: Decoded | undefined;
+  private isCut = false;
 
   constructor(
     private readonly task: SearchTask,
     private readonly dialect: Dialect,
+    private readonly reader: BodyReader,
   ) {
     const { criteria, fields, profile, queue, address } = task;
     this.mayRunAway = criteria.mode === 'regex';
-    this.matcher = new Matcher(criteria, fields, (bytes) => this.unpack(bytes));
-    this.excerpts = new Excerpts(profile.masking);
-    this.prefilters = prefiltersFor(criteria, fields, address);
+    this.matcher = new Matcher(criteria, fields, (message) => this.read(message));
+    this.excerpts = new Excerpts(profile.masking, reader);
+    this.prefilters = prefiltersFor(criteria, fields, address, reader);
     this.visibility = visibilityOf(profile, queue);
     this.readsBodies = fields.includes('payload') || criteria.payload !== undefined;
   }
 
   visit(item: Item, step: Step): number {
     if (item instanceof Uint8Array && !this.mayMatch(item as Buffer)) return 0;
-    this.flaw = undefined;
+    this.flaw = this.body = undefined;
     const hit = item instanceof Uint8Array ? this.whole(item) : 'row' in item ? this.listed(item.row) : null;
     if (!hit) return this.flaw ? note(step, this.flaw) : 0;
     step.hits.push(hit);
@@ -75,6 +80,7 @@ export class Searching implements Work {
     const message = this.decoded(raw);
     if (!message) return null;
     const hasBody = this.flaw === undefined;
+    this.isCut = isBodyCut(message);
     const identity = this.dialect.identityOf?.(raw, message);
     const origin = identity?.origin ?? this.dialect.originOf(message);
     const searchable = this.asSeen(Object.assign(message, { origin, brokerId: '' }));
@@ -105,7 +111,7 @@ export class Searching implements Work {
     const bytes =
       overheadBytes + (shows ? Math.max(lengthOf(body), raw.length - lengthOf(message.body) + lengthOf(body)) : 0);
     const searched = identity ? undefined : { message: kept, contentHash: contentHashNow(message) };
-    return { row, searched, bytes, excerpt: this.excerpt(found, searchable, row, false) };
+    return { row, searched, bytes, excerpt: this.excerpt(found, searchable, row) };
   }
 
   /** A message with an unreadable body is still to be found by its id or a property, since it is one to repair. */
@@ -113,21 +119,24 @@ export class Searching implements Work {
     try {
       return this.dialect.decode(raw);
     } catch (error) {
-      this.flaw = isKind(error, 'limit') ? 'unpacks-too-far' : 'undecodable';
+      this.flaw = decodingFlaw(error);
     }
     return tryTo(() => this.dialect.decodeHead?.(raw)) ?? null;
   }
 
   private listed(row: MessageRow): Hit | null {
+    this.isCut = row.preview?.cut === true;
     const searchable = this.asSeen({ ...row, body: row.preview?.body ?? { kind: 'none' } });
     const found = this.match(searchable);
     if (!found) {
       const readsProperties = this.task.fields.includes('properties') || this.task.criteria.property !== undefined;
-      this.flaw = readsProperties && row.properties.some(({ cut }) => cut) ? 'cut' : undefined;
+      // The walk has already said that a listing shows only the start of a body.
+      if (this.isCut) this.flaw = undefined;
+      if (readsProperties && row.properties.some(({ cut }) => cut)) this.flaw = 'cut';
       return null;
     }
     const bytes = overheadBytes + lengthOf(searchable.body);
-    return { row, bytes, excerpt: this.excerpt(found, searchable, row, row.preview?.cut === true) };
+    return { row, bytes, excerpt: this.excerpt(found, searchable, row) };
   }
 
   /** Without `content`, the search sees masked values only, so that hits cannot reveal a hidden one. */
@@ -138,33 +147,35 @@ export class Searching implements Work {
 
   private match(message: Searchable): FieldMatch | boolean {
     try {
-      return this.matcher.match(message);
+      const found = this.matcher.match(message);
+      const { path } = this.matcher;
+      if (!found && this.body) this.flaw ??= (path ? whyUnread(this.body, path) : faultOf(this.body)) ?? undefined;
+      return found;
     } catch (error) {
-      // Deep JSON overflows the stack, and so can a regular expression on a long text.
+      // A regular expression can overflow the stack on a long text.
       if (!(error instanceof RangeError)) throw error;
-      this.flaw = 'too-deep';
+      this.flaw = 'too-large';
       return false;
     }
   }
 
-  private excerpt(found: FieldMatch | true, message: Searchable, row: MessageRow, isCut: boolean): Excerpt {
-    if (found !== true) return this.excerpts.around(found, message, this.matcher, isCut);
+  /** Gzip that ends early is searched as far as it goes. */
+  private read(message: Searchable): Decoded {
+    if (this.body) return this.body;
+    this.body = this.reader.read(message, { cut: this.isCut });
+    if (this.isCut || faultOf(this.body) !== 'gzip-broken') return this.body;
+    this.flaw = 'gzip-broken';
+    return (this.body = this.reader.read(message, { cut: true }));
+  }
+
+  private excerpt(found: FieldMatch | true, message: Searchable, row: MessageRow): Excerpt {
+    if (found !== true) return this.excerpts.around(found, message, () => this.read(message));
     const { preview } = row;
     if (!preview || this.visibility === 'ids') return { field: null, text: '', match: null };
     const long = lengthOf(preview.body) > openingBytes;
     return this.excerpts.opening(
       long ? { ...row, preview: { body: shortened(preview.body, openingBytes), cut: true } } : row,
     );
-  }
-
-  /** Gives what there is of a body that is cut short, and the bytes themselves where they do not unpack. */
-  private unpack(bytes: Uint8Array): Uint8Array {
-    try {
-      return gunzipSync(bytes, { maxOutputLength: maxUnpackedBytes, finishFlush: constants.Z_SYNC_FLUSH });
-    } catch (error) {
-      this.flaw = error instanceof RangeError ? 'gzip-limit' : 'gzip-broken';
-      return bytes;
-    }
   }
 }
 

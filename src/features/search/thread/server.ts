@@ -1,17 +1,21 @@
 import type { MessagePort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
+import { bodyRuleFor } from '../../../model/body/hints';
+import { BodyReader } from '../../../model/body/reader';
+import { noSchemas, type Schemas } from '../../../model/body/schema';
 import type { BrowsePlan, Dialect, DialledPort, ScanProtocol } from '../../../model/capabilities/scanning';
 import type { BrokerKind, Endpoint } from '../../../model/connection/endpoint';
 import { withinTime } from '../../../model/masking/timeLimit';
 import { overLimit, QueuescopeError } from '../../../base/errors';
 import { asBuffer } from '../../../base/bytes';
-import type { Budget, ExportTask, Item, ScanApi, SearchTask, Step } from '../threadProtocol';
+import type { Budget, Item, ScanApi, Step, Task } from '../threadProtocol';
 import { channelOver, toFailure } from '../threadProtocol';
 import { browse } from '../../../transport/amqp/browser';
 import { decodeMessage } from '../../../transport/amqp/codec';
 import { AmqpConnection } from '../../../transport/amqp/connection';
 import { browseCore } from '../../../transport/core/browser';
 import { CoreConnection } from '../../../transport/core/connection';
+import { Counting } from './counting';
 import { Exporting } from './exporting';
 import { Searching } from './searching';
 import type { Work } from './work';
@@ -25,6 +29,17 @@ const runawayMs = 2000;
 
 const plainAmqp: Dialect = { decode: (raw) => decodeMessage(raw), originOf: () => null };
 
+function workFor(task: Task, dialect: Dialect, reader: BodyReader): Work {
+  switch (task.kind) {
+    case 'search':
+      return new Searching(task, dialect, reader);
+    case 'export':
+      return new Exporting(task, dialect, reader);
+    case 'count':
+      return new Counting(task, dialect, reader);
+  }
+}
+
 /** An error would lose its kind on the way to the host, so it travels as a `Failure`. */
 export function serve(port: MessagePort, api: ScanApi): void {
   createBirpc(api, {
@@ -36,7 +51,7 @@ export function serve(port: MessagePort, api: ScanApi): void {
   });
 }
 
-/** The scan thread. It serves one search or export at a time, which the host cancels by ending the thread. */
+/** The scan thread. It serves one search, export or count at a time, which the host cancels by ending the thread. */
 export class ScanServer implements ScanApi {
   private readonly signal = new AbortController().signal;
   private readonly connections = new Map<ScanProtocol, AmqpConnection | CoreConnection>();
@@ -47,6 +62,7 @@ export class ScanServer implements ScanApi {
   private coming: Promise<IteratorResult<Buffer[], void>> | undefined;
   private batch: Item[] = [];
   private at = 0;
+  private schemas = noSchemas;
 
   constructor(private readonly dialects: Partial<Record<BrokerKind, Dialect>>) {}
 
@@ -67,10 +83,11 @@ export class ScanServer implements ScanApi {
     await Promise.all(open.map((connection) => connection.close()));
   }
 
-  async begin(task: SearchTask | ExportTask): Promise<void> {
+  async begin(task: Task, schemas: Schemas = this.schemas): Promise<void> {
     await this.detach();
     const dialect = this.dialects[task.profile.kind] ?? plainAmqp;
-    this.work = task.kind === 'search' ? new Searching(task, dialect) : new Exporting(task, dialect);
+    this.schemas = schemas;
+    this.work = workFor(task, dialect, new BodyReader(schemas, bodyRuleFor(task.profile, task.queue)));
   }
 
   async attach(protocol: ScanProtocol, plan: BrowsePlan): Promise<void> {

@@ -1,3 +1,6 @@
+import { isKind } from '../../../base/errors';
+import type { Dialect } from '../../../model/capabilities/scanning';
+import { type Body, type Envelope, isBodyCut } from '../../../model/message/message';
 import type { Flaw, Item, Step } from '../threadProtocol';
 
 /** What is done with each message of one queue. */
@@ -9,6 +12,22 @@ export interface Work {
   /** Called before each step is reported. */
   flush?(): void;
 }
+
+/** An item's envelope with as much of its body as there is, or why there is none. */
+export function contentOf(item: Item, dialect: Dialect): { source: Envelope & { body: Body }; cut: boolean } | Flaw {
+  if ('row' in item) {
+    const { preview } = item.row;
+    return preview ? { source: { ...item.row, body: preview.body }, cut: preview.cut } : 'cut';
+  }
+  try {
+    const message = 'message' in item ? item.message : dialect.decode(item);
+    return message.body.kind === 'none' && isBodyCut(message) ? 'cut' : { source: message, cut: isBodyCut(message) };
+  } catch (error) {
+    return decodingFlaw(error);
+  }
+}
+
+export const decodingFlaw = (error: unknown): Flaw => (isKind(error, 'limit') ? 'too-large' : 'undecodable');
 
 export function note(step: Step, flaw: Flaw): 0 {
   step.flaws[flaw] = (step.flaws[flaw] ?? 0) + 1;

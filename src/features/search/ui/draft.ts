@@ -64,7 +64,7 @@ export function criteriaOf(draft: SearchDraft, zone: Zone): Criteria {
   return {
     // An id that was copied from a log often brings a space along.
     term: mode === 'regex' ? draft.term : draft.term.trim(),
-    mode,
+    mode: mode === 'text' ? undefined : mode,
     fields: fields.length === searchFields.length ? undefined : fields,
     destination: draft.destination.trim(),
     messageId: draft.messageId.trim(),

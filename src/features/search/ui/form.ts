@@ -16,7 +16,7 @@ const folded = 'Advanced filters';
 const modes = [
   { value: 'text', label: 'Text' },
   { value: 'regex', label: 'Regular expression' },
-  { value: 'jsonPath', label: 'JSON path = value' },
+  { value: 'jsonPath', label: 'JSON path' },
 ];
 
 /** Searches for the session's draft. A mistake in it is shown on the page, and the last results stay. */
@@ -45,7 +45,7 @@ export function searchForm(page: Drawing, session: SearchSession, { metadataOnly
   const time = { folded, placeholder: `2026-03-01 14:30 (${zoneLabel(Date.now(), setting('timeZone'))})` };
   const exact = { folded, placeholder: 'The whole value' };
   const options = searchFields.map((value) => ({ value, label: fieldLabels[value] }));
-  const placeholder = idsOnly ? 'Search message ids' : 'An order number, an id, any text';
+  const placeholder = idsOnly ? 'Search message ids' : 'An order number, an id, any text, or $.total > 100';
   const fields = [
     field('term', 'Search messages', { wide: true, placeholder }),
     field('mode', 'Read the term as', { kind: 'select', options: idsOnly ? modes.slice(0, 2) : modes }),

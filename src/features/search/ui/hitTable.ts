@@ -21,12 +21,13 @@ type HitSet = [SearchHit, ...SearchHit[]];
 const pageSizes = { alone: 500, amongOthers: 100 };
 
 function whereOf({ excerpt: { field, name } }: SearchHit): string | null {
+  if (field === 'payload') return name ?? null;
   return name === undefined ? field && fieldLabels[field] : `Property ${name}`;
 }
 
 function matchCell(hit: SearchHit): Cell {
   const { field, text, match } = hit.excerpt;
-  if (match) return { value: text, match, detail: field === 'payload' ? undefined : (whereOf(hit) ?? undefined) };
+  if (match) return { value: text, match, detail: whereOf(hit) ?? undefined };
   if (field === null) return text || null;
   const hint = 'Results are masked. Open the message to read the match.';
   return { value: null, badges: [{ label: 'Masked', icon: 'eye-closed', hint }] };

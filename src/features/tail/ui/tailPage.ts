@@ -74,7 +74,7 @@ function stateBadge({ ended, paused }: Tail): Badge {
 }
 
 /** What the list lacks, in one line that expands to the reasons. */
-function notShown({ plan }: Tail, { dropped, missed, leftOut }: TailReading): Block {
+function notShown({ plan }: Tail, { dropped, missed, leftOut, unsearched }: TailReading): Block {
   const limits = `${formatCount(tailLimits.messages)} messages or ${tailLimits.bytes / 1024 ** 2} MiB`;
   const losses = compact<{ label: string; text: string }>(
     missed > 0 && {
@@ -82,12 +82,16 @@ function notShown({ plan }: Tail, { dropped, missed, leftOut }: TailReading): Bl
       text: 'They came too fast, or expired before the tail could read them. Real consumers lost nothing.',
     },
     leftOut > 0 && { label: `left out ${plural(leftOut, 'message')}`, text: plan.leftOut.join(' ') },
+    unsearched > 0 && {
+      label: `could not filter ${plural(unsearched, 'message')}`,
+      text: 'Their bodies are damaged, too large or hidden by masking.',
+    },
     dropped > 0 && { label: `dropped ${plural(dropped, 'older message')}`, text: `It keeps the latest ${limits}.` },
   );
   return {
     type: 'details',
     id: 'Not shown',
-    tone: missed + leftOut > 0 ? 'warning' : dropped > 0 ? 'info' : 'muted',
+    tone: missed + leftOut + unsearched > 0 ? 'warning' : dropped > 0 ? 'info' : 'muted',
     text: losses.length > 0 ? `The tail ${listOf(losses.map(({ label }) => label))}` : 'What this tail does not see',
     lines: [
       ...losses.map(({ label, text }) => ({ label: `It ${label}`, text })),
@@ -166,7 +170,7 @@ export function tailPage(): Page<TailState> {
       };
     },
 
-    render(page) {
+    async render(page) {
       const { address = '' } = page.route;
       const tail = page.engine.get(tailService).find(page.scope, address);
       const crumbs = [{ label: address, link: { page: 'address', address } }];
@@ -175,12 +179,12 @@ export function tailPage(): Page<TailState> {
         const text = 'A tail ends with its window, and starts only when you ask, since it creates a temporary queue.';
         const actions = [startAction(page, undefined)];
         const state: Block = { type: 'state', icon: 'broadcast', title: 'This tail is not running.', text, actions };
-        return Promise.resolve({ ...frame, blocks: [state] });
+        return { ...frame, blocks: [state] };
       }
       tail.watchMissed();
-      const reading = tail.read(page.state.filter);
+      const reading = await tail.read(page.state.filter);
       const failure = tail.ended?.failure;
-      return Promise.resolve({
+      return {
         ...frame,
         badges: [stateBadge(tail)],
         actions: controls(page, tail),
@@ -188,7 +192,7 @@ export function tailPage(): Page<TailState> {
           ? [banner('warning', `The tail has stopped, so later messages are not shown. ${failure.message}`)]
           : [],
         blocks: [filterForm(page, reading), notShown(tail, reading), messageTable(page, tail, reading)],
-      });
+      };
     },
   };
 }

@@ -1,5 +1,6 @@
 /** Where a Classic broker misleads an OpenWire client, or does harm when it is asked carelessly. */
 import assert from 'node:assert/strict';
+import { bodyFields } from '../../../support/bodyFields.js';
 import { eventually } from '../../../support/eventually.js';
 import { sharedClassic } from '../../../support/classic.js';
 import { withWindows } from '../../../support/cutWindows.js';
@@ -33,6 +34,8 @@ describe('Classic over OpenWire', () => {
   afterEach(async () => {
     for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
   });
+
+  bodyFields('openwire', () => ({ broker, product }));
 
   const closing = (thing) => (cleanUps.push(() => thing.close()), thing);
   const takeAll = async (queue) => consumeWithJava(broker, 'openwire', queue, await broker.count(queue));

@@ -1,11 +1,12 @@
 import { unsupported } from '../../../../base/errors';
 import { formatCount, plural } from '../../../../base/text';
-import type { Count, Grouping } from '../../../../model/capabilities/browsing';
+import type { Count } from '../../../../model/capabilities/browsing';
 import type { Block } from '../../../../model/panel/view';
 import { readOptions } from '../../../../model/selector/tokens';
 import type { Queue } from '../../../../model/topology';
 import { gridOf, type ColumnOf } from '../../../../model/view/cells';
 import { gapBanners } from '../../../../model/view/overviews';
+import type { MessageGrouping } from '../../../../engine/reads/messageReads';
 import type { PageContext } from '../../../../workbench/panels/page';
 
 export interface CountsState {
@@ -14,7 +15,7 @@ export interface CountsState {
   /** Raised to read the same page again, and to drop what was typed in the selector box. */
   revision: number;
   /** What is counted above the table. While the selector is that of a group, the counts stay those that it is `within`. */
-  counting?: { grouping: Grouping; picked?: { selector: string; within: string } };
+  counting?: { grouping: MessageGrouping; picked?: { selector: string; within: string } };
 }
 
 type Group = Count['groups'][number];
@@ -36,7 +37,8 @@ export async function countBlocks(page: PageContext<CountsState>, asRead: Queue)
   const selector = picked?.selector === state.selector ? picked.within : state.selector;
   const { count, groups, gaps } = await page.keep(
     'count',
-    [grouping, selector, asRead.added, asRead.waitingCount],
+    // A count by a path reads every body, so turning a page does not repeat it.
+    [grouping, selector, grouping.by === 'path' ? state.revision : [asRead.added, asRead.waitingCount]],
     () => page.engine.reads.messages.count(page.scope, asRead.name, { selector, grouping }, page.caller),
   );
   const by = grouping.by === 'origin' ? 'original address' : grouping.name;
@@ -61,6 +63,11 @@ export async function countBlocks(page: PageContext<CountsState>, asRead: Queue)
     state.selector = isListed(group) ? selector : narrowed(selector, group.selector);
     Object.assign(state, { offset: 0, counting: { grouping, picked: { selector: state.selector, within: selector } } });
   });
+  const search = page.command({ label: 'Find These Messages' }, 'search', ({ rows: [key] }) => {
+    const value = groups.find((each) => keyOf(each) === key)?.value ?? null;
+    if (value === null) throw unsupported('A search cannot ask for the messages that lack a field.');
+    return { queues: [asRead.name], mode: 'jsonPath', term: `${by} = ${JSON.stringify(value)}`, selector };
+  });
   const largest = `, the largest ${formatCount(mostGroups)} of ${formatCount(groups.length)} groups`;
   const close = page.action({ label: 'Close Counts', icon: 'close', look: 'icon' }, () => (state.counting = undefined));
   return [
@@ -70,7 +77,7 @@ export async function countBlocks(page: PageContext<CountsState>, asRead: Queue)
       id: 'Counts',
       title: `${plural(count, selector ? 'matching message' : 'message')} by ${by}${groups.length > mostGroups ? largest : ''}`,
       empty: 'There is nothing to count.',
-      open: filterTo,
+      open: grouping.by === 'path' ? search : filterTo,
       actions: [close],
       ...gridOf(columns, groups.slice(0, mostGroups), keyOf),
     },

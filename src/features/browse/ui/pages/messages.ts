@@ -1,4 +1,3 @@
-import type { Grouping } from '../../../../model/capabilities/browsing';
 import { accessRefusal, allows } from '../../../../model/connection/access';
 import { isKind, settle } from '../../../../base/errors';
 import { formatCount } from '../../../../base/text';
@@ -7,13 +6,14 @@ import type { Queue } from '../../../../model/topology';
 import { gridOf, type ColumnOf } from '../../../../model/view/cells';
 import type { Block } from '../../../../model/panel/view';
 import { gapBanners } from '../../../../model/view/overviews';
-import type { ShownPage } from '../../../../engine/reads/messageReads';
+import type { MessageGrouping, ShownPage } from '../../../../engine/reads/messageReads';
 import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
-import { askText, pick, pickMany, type Choice } from '../../../../workbench/prompts/ask';
+import { askText, pick, type Choice } from '../../../../workbench/prompts/ask';
 import { textOf, type ActionInput, type ActionLook, type PageContext } from '../../../../workbench/panels/page';
 import { attempt, failureBlock, inMenu, note, refusalNote } from '../../../../workbench/panels/parts';
 import { countBlocks, type CountsState } from './messageCounts';
 import { listColumns, messageColumns, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
+import { askPath, pinColumns, pinnedColumns } from './pinnedColumns';
 import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
 import type { CommandName } from '../../../../workbench/commands/names';
 
@@ -41,42 +41,47 @@ async function readPage(page: Context, queue: Queue, limit: number): Promise<Sho
   return { ...last, total: last.total ?? (last.more ? null : count) };
 }
 
-async function askGrouping(page: Context, queue: string, names: readonly string[]): Promise<Grouping> {
-  const origin: Grouping = { by: 'origin' };
-  if (!allows(page.profile, queue, 'content')) return origin;
-  const choices: Choice<Grouping | null>[] = [
-    { label: 'Original address', description: 'where each failed', icon: 'type-hierarchy-super', value: origin },
+async function askGrouping(page: Context, queue: string, names: readonly string[]): Promise<MessageGrouping> {
+  const origin = { by: 'origin' } as const;
+  if (!allows(page.profile, queue, 'payload') && !allows(page.profile, queue, 'content')) return origin;
+  const properties: Choice<MessageGrouping | 'property'>[] = [
     ...names.map((name) => ({ label: name, icon: 'symbol-property', value: { by: 'property', name } as const })),
-    { label: 'Another property…', icon: 'edit', value: null },
+    { label: 'Another property…', icon: 'edit', value: 'property' },
+  ];
+  const choices: Choice<MessageGrouping | 'property' | 'path'>[] = [
+    { label: 'Original address', description: 'where each failed', icon: 'type-hierarchy-super', value: origin },
+    { label: 'A field of the body…', description: 'by JSON path', icon: 'json', value: 'path' },
+    ...(allows(page.profile, queue, 'content') ? properties : []),
   ];
   const validate = (text: string) => (text ? undefined : 'Type a name.');
   const picked = await pick(choices, { placeholder: 'Count the messages by what?' });
-  return picked ?? { by: 'property', name: await askText({ prompt: 'The name of the property', validate }) };
-}
-
-async function pinColumns(page: Context, queue: string, names: readonly string[]): Promise<void> {
-  const { preferences } = page.engine;
-  const pinned = preferences.pinned(page.scope.connection, queue);
-  const choiceOf = (name: string) => ({ label: name, value: name, picked: pinned.includes(name) });
-  const choices = [...new Set([...pinned, ...names])].map(choiceOf);
-  const picked = await pickMany(choices, { placeholder: 'Properties to show as columns' });
-  await preferences.setPinned(page.scope.connection, queue, picked);
+  if (picked === 'path') return { by: 'path', name: await askPath() };
+  if (picked !== 'property') return picked;
+  return { by: 'property', name: await askText({ prompt: 'The name of the property', validate }) };
 }
 
 function selectorForm(page: Context, queue: Queue, names: string[], metadataOnly: boolean): Block {
   const { state } = page;
   const apply = (selector: string) =>
     Object.assign(state, { selector: selector.trim(), offset: 0, revision: state.revision + 1 });
-  const pinnable = names.length > 0 || page.engine.preferences.pinned(page.scope.connection, queue.name).length > 0;
-  const noProperties = pinnable ? undefined : 'These messages show no properties.';
+  const noFields = accessRefusal(page.profile, queue.name, 'payload', 'Pinning a column')?.problem;
   const onContent = () => [
-    page.action({ label: 'Count…', icon: 'graph', hint: 'By origin, or by a property' }, async ({ values }) => {
-      state.counting = { grouping: await askGrouping(page, queue.name, names) };
-      const typed = textOf(values, 'selector');
-      if (typed.trim() !== state.selector) apply(typed);
-    }),
-    page.action({ label: 'Pin…', icon: 'pin', hint: 'Show properties as columns', disabled: noProperties }, () =>
-      pinColumns(page, queue.name, names),
+    page.action(
+      { label: 'Count…', icon: 'graph', hint: 'By origin, a property or a field of the body' },
+      async ({ values }) => {
+        state.counting = { grouping: await askGrouping(page, queue.name, names) };
+        const typed = textOf(values, 'selector');
+        if (typed.trim() !== state.selector) apply(typed);
+      },
+    ),
+    page.action(
+      {
+        label: 'Pin…',
+        icon: 'pin',
+        hint: 'Show properties or fields of the body as columns',
+        disabled: names.length > 0 ? undefined : noFields,
+      },
+      () => pinColumns(page, queue.name, names),
     ),
   ];
   const placeholder = metadataOnly ? `Selector on ${names.join(', ')}` : "Selector, such as tenant = 'acme'";
@@ -108,11 +113,11 @@ function whyEmpty({ scheduledCount, deliveringCount }: Queue, selector: string):
   return rest ? `No message is waiting.${rest}` : 'This queue is empty.';
 }
 
-function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]): ColumnOf<ShownRow>[] {
+async function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]): Promise<ColumnOf<ShownRow>[]> {
   const { time, id, correlation, origin, size, body } = messageColumns;
   if (visibilityOf(page.profile, queue.name) === 'ids')
     return [{ ...id, minor: false }, origin, time, size, correlation];
-  const pinned = page.engine.preferences.pinned(page.scope.connection, queue.name).map((name) => propertyColumn(name));
+  const pinned = await pinnedColumns(page, queue.name, rows);
   if (queue.lastValueKey === null) return listColumns(rows, pinned);
   return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
 }
@@ -145,7 +150,7 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
     ref,
   }));
   const compare = onContent({ label: 'Compare', icon: 'diff' }, 'compareMessages', (refs) => ({ refs }));
-  const columns = metadataOnly ? metadataColumns(rows) : columnsFor(page, queue, rows);
+  const columns = metadataOnly ? metadataColumns(rows) : await columnsFor(page, queue, rows);
   const linkOf = ({ ref }: ShownRow) => ({ page: 'message', queue: queue.name, ref });
   const noneListed = selector ? 'None of those examined matches this selector.' : 'None could be listed.';
   const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;

@@ -1,0 +1,42 @@
+import { overLimit } from '../../base/errors';
+import { formatBytes } from '../../base/text';
+import { combined, coverageOf } from '../../model/coverage';
+import { ranked } from '../../model/selector/valueGroups';
+import type { Engine } from '../../engine/engine';
+import type { PathCounter } from '../../engine/reads/messageReads';
+import { unreadReason } from './coverage';
+import { scanQueue } from './queueScan';
+import { searchService } from './service';
+import { flawsOf } from './threadProtocol';
+
+const mostGroupBytes = 64 * 1024 * 1024;
+/** About what a group takes, beside its value. */
+const overheadBytes = 100;
+
+/** Gives `count` its way to group by a JSON path, for which every body must be read. */
+export function pathCounts(engine: Engine): object {
+  const count: PathCounter = async (scope, read, { path, selector }, caller) => {
+    const counts = new Map<string | null, number>();
+    let bytes = 0;
+    const add = (value: string | null, count: number) => {
+      const before = counts.get(value);
+      counts.set(value, (before ?? 0) + count);
+      if (before !== undefined || (bytes += overheadBytes + (value?.length ?? 0)) <= mostGroupBytes) return;
+      throw overLimit(
+        `The groups would take more than the limit of ${formatBytes(mostGroupBytes)}.`,
+        'Count by a field with fewer or shorter values, or add a selector.',
+      );
+    };
+    const { seen, flaws, gaps } = await scanQueue(
+      engine.get(searchService).parts,
+      scope,
+      { read, selector, order: { kind: 'count', path }, take: (step) => step.groups?.forEach((n, key) => add(key, n)) },
+      caller,
+    );
+    const groups = [...counts].map(([value, count]) => ({ value, count, selector: null }));
+    const unread = flawsOf(flaws).map(([flaw, count]) => unreadReason(flaw, count, 'grouped'));
+    return { count: seen, groups: ranked(groups), ...combined(coverageOf(...unread), { gaps }) };
+  };
+  engine.reads.messages.countByPath = count;
+  return {};
+}

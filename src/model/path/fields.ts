@@ -1,0 +1,78 @@
+/** The fields of a decoded body, as a path sees them. */
+import { toBase64 } from '../../base/bytes';
+import { formatBytes } from '../../base/text';
+import type { Decoded } from '../body/decoded';
+import type { Reading } from '../body/format';
+import { maxUnpackedBytes, packingOf } from '../body/packing';
+import { type BodyValue, isFields, numberText, valueJson } from '../body/value';
+import type { JsonPath } from './jsonPath';
+import { allAt } from './select';
+
+/** One way to read a body as fields. */
+export type FieldTree = Pick<Reading, 'format' | 'type' | 'value' | 'partial'>;
+
+/** Why a body gives no answer. */
+export type Unread = keyof typeof unreadReasons;
+
+export const unreadReasons = {
+  cut: 'the broker gives only a part',
+  undecodable: 'unreadable, for a malformed body',
+  'gzip-broken': 'gzip that does not unpack',
+  'gzip-limit': `gzip or zlib that unpacks past the limit of ${formatBytes(maxUnpackedBytes)}`,
+  'too-large': 'a body past a limit of size, values or nesting',
+  'no-type': 'bytes that fit no format, and no .proto or .avsc file in the workspace',
+  ambiguous: 'several types fit: name one under "bodies" in the connection file',
+  masked: 'masking hides the body',
+};
+
+/** Likeliest first. Text and plain bytes have none. */
+export function treesOf(decoded: Decoded): readonly FieldTree[] {
+  const { reading, readings, certain, format, type } = decoded;
+  if (reading) return certain ? [reading] : readings;
+  const { value } = decoded;
+  return value === undefined ? readings : [{ format, type, value }, ...readings];
+}
+
+/** What went wrong in decoding it, as far as it has been read. */
+export function faultOf({ fault, body, packing }: Decoded): Unread | null {
+  if (!fault) return null;
+  const stayedPacked = !packing && 'bytes' in body && packingOf(body.bytes);
+  if (fault.kind === 'limit') return stayedPacked ? 'gzip-limit' : 'too-large';
+  if (fault.kind === 'not-found') return 'no-type';
+  return stayedPacked === 'gzip' ? 'gzip-broken' : 'undecodable';
+}
+
+/** Why finding nothing at this path proves nothing. Plain text is known to have no fields. */
+export function whyUnread(decoded: Decoded, path: JsonPath): Unread | null {
+  const { cut, format, type, bytes } = decoded;
+  if (cut && format !== 'text') return 'cut';
+  if (decoded.problem) return faultOf(decoded);
+  const needsNames = () => path.some(({ key }) => key !== null && !/^\d+$/.test(key));
+  // Bytes of an unknown type can pass for another format by chance.
+  const isUntyped = type === null && (format === 'protobuf' ? needsNames() : decoded.reading?.weak);
+  return isUntyped || (format === 'bytes' && bytes?.length) ? 'no-type' : null;
+}
+
+/** The values at a path as text, on which all the types that fit and have the path must agree. `seen` may mask a tree. */
+export function textsAt(
+  decoded: Decoded,
+  path: JsonPath,
+  seen: (tree: FieldTree) => FieldTree | null = (tree) => tree,
+): (string | null)[] | Unread {
+  let agreed: (string | null)[] = [];
+  for (const each of treesOf(decoded)) {
+    const tree = seen(each);
+    if (!tree) return 'masked';
+    const texts = allAt(tree, path).map((value) => (value === null ? null : fieldText(value)));
+    if (texts.length === 0) continue;
+    if (agreed.length > 0 && JSON.stringify(texts) !== JSON.stringify(agreed)) return 'ambiguous';
+    agreed = texts;
+  }
+  return agreed.length > 0 ? agreed : (whyUnread(decoded, path) ?? []);
+}
+
+/** As the viewer writes it, but a string has no quotes. */
+export function fieldText(value: BodyValue): string {
+  if (typeof value === 'string') return value;
+  return value instanceof Uint8Array ? toBase64(value) : (numberText(value) ?? valueJson(value));
+}

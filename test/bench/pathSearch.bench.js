@@ -1,0 +1,73 @@
+// A search and a count by a JSON path in 100,000 orders of ten items, as JSON of 1 KiB and as Protobuf.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import protobuf from 'protobufjs';
+import rhea from 'rhea';
+import { bareSocket } from './contestants.js';
+import { benchmark, count, note, race, scaled } from './measure.js';
+import { fill, needlesIn, order } from './seed.js';
+
+const size = scaled(100_000);
+
+const others = Array.from({ length: 198 }, (_, n) => {
+  const types = ['string', 'int64', 'double', 'bool', 'Item'];
+  const fields = [1, 2, 3, 4, 5].map(
+    (number) => `${types[Math.floor(n / 5 ** (number % 4)) % 5]} f${number} = ${number};`,
+  );
+  return `message Other${n} { ${fields.join(' ')} }`;
+});
+const proto = `syntax = "proto3"; package shop;
+  enum Status { NEW = 0; PAID = 1; }
+  message Item { string sku = 1; string description = 2; int32 quantity = 3; double price = 4; }
+  message Order { string orderId = 1; int64 total = 2; Status status = 3; string customer = 4; repeated Item items = 5; }
+  ${others.join('\n')}`;
+const Order = protobuf.parse(proto).root.lookupType('shop.Order');
+
+const orderOf = (n) => ({
+  orderId: `ORD-${5_000_000 + n}`,
+  total: (n + 1) % 10_000 === 0 ? 1_000_001 : n % 1000,
+  status: n % 3 ? 'PAID' : 'NEW',
+  customer: `Customer number ${n % 997}`,
+  items: Array.from({ length: 10 }, (_, item) => ({
+    sku: `SKU-${(n + item * 37) % 5000}`,
+    description: `An ordinary red door, model ${item}`,
+    quantity: 1 + (item % 5),
+    price: 19.99 + item,
+  })),
+});
+const bodies = {
+  JSON: (n) => JSON.stringify(orderOf(n)),
+  Protobuf: (n) => rhea.message.data_section(Buffer.from(Order.encode(Order.fromObject(orderOf(n))).finish())),
+};
+
+await benchmark(async ({ broker, product, goal }) => {
+  const artemis = await broker({ fullJit: true, heap: '3g', retention: false });
+  const queuescope = product({ connections: [artemis.connection()] });
+  writeFileSync(path.join(queuescope.folder, 'shop.proto'), proto);
+  for (const [queue, body] of Object.entries(bodies)) {
+    await fill(artemis, queue, size, (n) => ({ ...order(n), body: body(n) }));
+    note(`${count(size)} ${queue} bodies, with 200 types in the workspace and no hint`);
+    const search = async () => {
+      const { hits, scanned, complete } = await queuescope.run('search', {
+        queues: [queue],
+        term: '$.total > 1000000',
+      });
+      assert.deepEqual([hits.length, scanned, complete], [needlesIn(size), size, true]);
+    };
+    const times = await race(
+      { 'bare socket': () => bareSocket(artemis, queue, size), ours: search },
+      { rounds: 5, warmUps: 2 },
+    );
+    goal(`Search of ${queue} by a path, against a bare socket`, times.ours.ms / times['bare socket'].ms, {
+      atMost: 3,
+      unit: 'x',
+    });
+    const counting = async () => {
+      const { groups, complete } = await queuescope.run('count', { queue, groupBy: '$.orderId' });
+      assert.deepEqual([groups.length, complete], [size, true]);
+    };
+    await race({ 'a count by a path, with a group for each message': counting }, { rounds: 1, warmUps: 0 });
+    await artemis.queue(queue).exec('removeAllMessages()');
+  }
+});
