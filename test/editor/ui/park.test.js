@@ -53,7 +53,7 @@ describe('parking dead letters', () => {
     await shows(await jobTitled(editor, 'Park 1 message'), /Completed/);
     assert.deepEqual([await idsIn(dlq), await idsIn(`${dlq}.parked`)], [ids.slice(1), ['poison']]);
     await run('search');
-    await shows(await pageTitled(editor, 'Search'), /poison Parked/);
+    await shows(await pageTitled(editor, 'Search'), /poison Message id Parked/);
     assert.equal(await hits.locator('input:checked, [aria-selected=true]').count(), 0);
 
     await messagesMenu(`${dlq}, 2`);

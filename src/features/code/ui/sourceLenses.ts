@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { ConnectionProfile } from '../../../model/connection/profile';
 import { largestFileBytes } from '../discovery/fileKinds';
 import { clip, revealControls } from '../../../base/text';
-import { formatTime } from '../../../base/time';
+import { briefTime } from '../../../model/view/times';
 import { sourceGlob, type Usage } from '../usages/usage';
 import type { ConnectionRegistry } from '../../../engine/connections/registry';
 import type { Snapshot } from '../../../engine/reads/snapshots';
@@ -15,7 +15,7 @@ import type { LensConnection } from '../../../workbench/lensConnection';
 import { lensesOf, type Lens } from './lensText';
 
 const switchKey = 'queuescope.lenses';
-const clock = (time: number) => formatTime(time, setting('timeZone'), { date: false });
+const clock = (time: number) => briefTime(time, setting('timeZone'));
 const rangeOf = (document: vscode.TextDocument, { start, end }: Usage) =>
   new vscode.Range(document.positionAt(start), document.positionAt(end));
 
