@@ -17,11 +17,11 @@ export function zoneLabel(time: number, zone: Zone): string {
 }
 
 /** "2026-03-01 14:05:09.120 UTC+01:00". A time beyond the calendar shows as its number. */
-export function formatTime(time: number, zone: Zone, { date = true, milliseconds = false } = {}): string {
+export function formatTime(time: number, zone: Zone, { milliseconds = false } = {}): string {
   const shifted = new Date(time + offsetMinutes(time, zone) * 60_000);
   if (Number.isNaN(shifted.getTime())) return `${time} ms`;
   const [day = '', clock = ''] = shifted.toISOString().split('T');
-  return `${date ? `${day} ` : ''}${clock.slice(0, milliseconds ? 12 : 8)} ${zoneLabel(time, zone)}`;
+  return `${day} ${clock.slice(0, milliseconds ? 12 : 8)} ${zoneLabel(time, zone)}`;
 }
 
 /** ISO 8601 in UTC, or `null` for no time or one beyond the calendar. */

@@ -76,7 +76,7 @@ export interface Producer {
   remoteAddress: string | null;
 }
 
-/** Messages added in each hour, oldest first. Labels are in the broker's own locale and zone. */
+/** Messages added in each hour, oldest first. Days and hours are in the broker's own zone. */
 export type History = { day: string; hour: number; added: number | null }[];
 
 export interface Cluster {

@@ -34,7 +34,8 @@ export class Actions extends OverflowLine {
 
   /** From the end. The first button is what most people came for, so it stays longest, with the primary one. */
   protected spillOrder(): number[] {
-    const rank = ({ look }: Button, index: number) => (look === 'primary' ? 3 : index === 0 ? 2 : look ? 1 : 0);
+    const rank = ({ look, urgent }: Button, index: number) =>
+      urgent || look === 'primary' ? 3 : index === 0 ? 2 : look ? 1 : 0;
     const ranked = this.inLine.map((action, index) => ({ index, rank: rank(action, index) }));
     return ranked.sort((a, b) => a.rank - b.rank || b.index - a.index).map(({ index }) => index);
   }

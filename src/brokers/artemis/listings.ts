@@ -5,6 +5,7 @@ import { isOwn } from './inventory';
 import type { ArtemisNode } from './node';
 import { readList } from './pagedList';
 import { readAllFigures } from './figures';
+import { javaTime } from './javaDates';
 
 const connectionColumns: ColumnOf<Fields>[] = [
   { label: 'Connection', format: 'code', cell: (row) => row.text('connectionID'), width: 10 },
@@ -13,7 +14,7 @@ const connectionColumns: ColumnOf<Fields>[] = [
   { label: 'Protocol', cell: (row) => row.text('protocol'), width: 8 },
   { label: 'From', cell: (row) => row.text('remoteAddress'), width: 18 },
   { label: 'Sessions', format: 'count', cell: (row) => row.number('sessionCount') },
-  column('Since', (row) => row.text('creationTime'), { hint: 'As the broker words it, in its own zone', width: 28 }),
+  column('Since', (row) => javaTime(row.text('creationTime')), { format: 'time' }),
 ];
 
 const bridgeAttributes = [

@@ -16,6 +16,7 @@ import type { ArtemisNode } from './node';
 import { readOverview } from './overview';
 import { readList } from './pagedList';
 import { withCurrentNames } from './versions';
+import { counterDays } from './javaDates';
 
 const detailAttributes = [
   'FirstMessageAge',
@@ -107,8 +108,10 @@ export class ArtemisMonitoring implements Monitoring {
       return null;
     }
     const reply = await management.call(queueResource(queue), 'listMessageCounterHistory()', [], signal);
-    const hours = jsonReply(reply, historySchema, 'counter history').dayCounters.flatMap(({ date, counters }) =>
-      counters.map((added, hour) => ({ day: date, hour, added: added < 0 ? null : added })),
+    const { dayCounters } = jsonReply(reply, historySchema, 'counter history');
+    const days = counterDays(dayCounters.map(({ date }) => date));
+    const hours = dayCounters.flatMap(({ date, counters }, index) =>
+      counters.map((added, hour) => ({ day: days[index] ?? date, hour, added: added < 0 ? null : added })),
     );
     const sampled = (hour: History[number]) => hour.added !== null;
     return hours.slice(Math.max(0, hours.findIndex(sampled)), hours.findLastIndex(sampled) + 1);

@@ -9,6 +9,8 @@ export interface Button {
   icon?: string;
   /** `icon` shows the icon alone, and `menu` puts the action under More. */
   look?: 'primary' | 'icon' | 'menu';
+  /** It tells of something, so it is the last to give way where room is short. */
+  urgent?: boolean;
   /** Destructive actions come last in a menu. */
   destructive?: boolean;
   /** Why it cannot be used now. */

@@ -182,7 +182,7 @@ describe('every screen, on the lab', () => {
       Diverts: /large-orders-to-review/,
       Consumers: /carrier = 'dhl'/,
       Producers: /checkout/,
-      Connections: /payment-service/,
+      Connections: /^(?!.* \d\d:\d\d:\d\d \w+ 20\d\d ).*payment-service/,
       Bridges: /no bridge/i,
       Cluster: /backup/i,
     };
@@ -199,7 +199,7 @@ describe('every screen, on the lab', () => {
     ['emails', 'Scheduled', /in \d h/],
     ['inventory', 'Groups', /stock-keeper/],
     ['shipping', 'Consumers', /carrier = 'dhl'/],
-    ['checkout', 'Counters', /hour/i],
+    ['checkout', 'Counters', /\d{4}-\d\d-\d\d \d\d:00 \d/],
     ['prices', 'Keys and values', /Key.*Value/],
     ['invoices', 'Messages', /This queue is paused/],
   ]) {

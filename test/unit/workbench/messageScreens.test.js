@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { counterDays, javaTime } from '../../../src/brokers/artemis/javaDates.ts';
 import { failureOf } from '../../../src/features/browse/failure.ts';
 import { listColumns, propertyColumn } from '../../../src/features/browse/ui/pages/messageColumns.ts';
 import { bytesOfDump, hexDump, hexLineLength } from '../../../src/model/body/hexDump.ts';
@@ -153,6 +154,19 @@ describe('the look of every screen', () => {
       [brief('2026-03-01T00:05:09.5Z'), brief('2026-03-01T00:05:09Z', true), brief('2026-02-28T23:59:59Z', true)],
       ['00:05:09 UTC', '00:05:09', '2026-02-28 23:59:59'],
     );
+  });
+
+  it('gives that form to the dates that Artemis prints as Java does', () => {
+    const time = (zone) => javaTime(`Sun Mar 01 14:05:09 ${zone} 2026`);
+    assert.deepEqual(['UTC', 'GMT+05:30', 'IST'].map(time), [
+      Date.parse('2026-03-01T14:05:09Z'),
+      Date.parse('2026-03-01T08:35:09Z'),
+      '2026-03-01 14:05:09 IST',
+    ]);
+    const days = (...labels) => counterDays(labels, Date.parse('2026-02-28T23:00:00Z'));
+    for (const today of ['3/1/26', '01.03.26', '2026/03/01'])
+      assert.deepEqual(days('', today), ['2026-02-28', '2026-03-01']);
+    assert.deepEqual(days('7/7/20'), ['7/7/20']);
   });
 
   it('has one name for messages in flight, and takes neither a date nor a warning colour from elsewhere', () => {

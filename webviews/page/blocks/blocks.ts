@@ -45,12 +45,20 @@ function details({ tone, text, lines, actions }: Extract<Block, { type: 'details
 }
 
 function linkedCode(text: string, links: readonly CodeLink[] = []): unknown[] {
+  // The frames of a trace have no spaces to break at.
+  const isTrace = text.includes('\n\tat ');
+  const plain = (part: string) =>
+    isTrace
+      ? prose(part)
+          .split(/(?<=[a-z][.(])(?=\D)/)
+          .map((piece) => html`${piece}<wbr />`)
+      : prose(part);
   const parts = links.flatMap(({ start, end, action }, index) => [
-    prose(text.slice(links[index - 1]?.end ?? 0, start)),
+    plain(text.slice(links[index - 1]?.end ?? 0, start)),
     // prettier-ignore
     html`<button type="button" class="link" title=${action.label} @click=${() => act(action)}>${prose(text.slice(start, end))}</button>`,
   ]);
-  return [...parts, prose(text.slice(links.at(-1)?.end ?? 0))];
+  return [...parts, plain(text.slice(links.at(-1)?.end ?? 0))];
 }
 
 function draw(block: Block): TemplateResult {

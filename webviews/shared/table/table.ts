@@ -147,7 +147,7 @@ export class Table extends LightElement {
     if (!this.hasHeading) return nothing;
     const { id, title, rows, fixed, actions, groups } = this.block;
     const picked = this.rows.filter(({ key }) => this.ticked.has(key));
-    const isLong = rows.length > filterAbove || (!title && !groups && rows.length > 0);
+    const isLong = rows.length > filterAbove || (!title && rows.length > 0);
     const filterable = !fixed && (this.filter !== '' || (isLong && picked.length === 0));
     const count = this.filter
       ? `${formatCount(this.rows.length)} of ${formatCount(rows.length)}`
