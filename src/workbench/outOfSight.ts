@@ -63,7 +63,8 @@ export class OutOfSight implements vscode.Disposable {
     if (!first) return this.item.hide();
     const sorts = [...groupBy(all, ({ nouns }) => nouns[0]).values()];
     const counts = sorts.map((same) => plural(same.length, ...(same[0] ?? first).nouns));
-    const words = all.length > 1 ? counts.join(', ') : [clip(first.text, 40), first.progress].filter(Boolean).join(': ');
+    const words =
+      all.length > 1 ? counts.join(', ') : [clip(first.text, 40), first.progress].filter(Boolean).join(' · ');
     this.item.text = `$(${sorts.length > 1 ? 'sync' : first.icon}) ${withoutIcons(words)}`;
     this.item.tooltip = ['Running out of sight. Click to show.', ...lines].join('\n');
     this.item.accessibilityInformation = { label: `Running out of sight: ${lines.join('; ')}`, role: 'button' };

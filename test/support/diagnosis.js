@@ -13,6 +13,7 @@ export async function diagnosisFor(connection) {
       let went;
       const { blocks } = await diagnosisPage.render({
         ...{ engine, scope, caller, route, cause: 'open', state: diagnosisPage.initialState() },
+        snapshot: () => engine.reads.snapshots.read(scope, caller, 5000),
         keep: (key, inputs, load) => load(),
         action: ({ label }, run) => ({ label, run }),
         offers: async () => ({ actions: [] }),

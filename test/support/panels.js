@@ -8,7 +8,7 @@
  */
 import assert from 'node:assert/strict';
 import { register } from 'node:module';
-import { notices, opened, webviewPanel } from './editorStandIn.js';
+import { executed, notices, opened, webviewPanel } from './editorStandIn.js';
 import { eventually } from './eventually.js';
 
 const standIn = JSON.stringify(new URL('editorStandIn.js', import.meta.url).href);
@@ -25,8 +25,9 @@ export function buttonsIn(part) {
 function driven(panel) {
   return Object.assign(panel, {
     shows: (check) => eventually(() => (assert.ok(panel.frame && !panel.busy), check(panel.frame.view))),
-    press(label, { rows = [], values = {} } = {}) {
-      const { id } = buttonsIn(panel.frame.view).find((button) => button.label === label);
+    /** With `view`, the click comes from that older drawing. */
+    press(label, { rows = [], values = {}, view = panel.frame.view } = {}) {
+      const { id } = buttonsIn(view).find((button) => button.label === label);
       panel.send({ type: 'act', action: id, label, rows, values });
     },
   });
@@ -37,15 +38,18 @@ export async function panelsFor(product) {
   const { Panels } = await load('workbench/panels/panels');
   const stubs = {};
   const panels = new Panels('extension', product.engine, stubs);
+  const writing = { fates: new Map(), onDidEnd: () => ({ dispose() {} }) };
   panels.addPages(
+    (await load('features/search/ui/page')).searchPage(writing),
     (await load('features/browse/ui/pages/queue')).queuePage,
     (await load('features/browse/ui/pages/broker')).brokerPage,
     (await load('features/browse/ui/pages/message')).messagePage(),
     (await load('features/diagnosis/ui/diagnosisPage')).diagnosisPage,
   );
-  panels.addActions((await load('workbench/writes/offers')).offerWrites({ fates: new Map() }));
+  panels.addActions((await load('workbench/writes/offers')).offerWrites(writing));
   return {
     notices,
+    executed,
     open(route, seed) {
       panels.open({ ...product.scope, ...route }, { seed });
       return driven(opened.at(-1));
@@ -58,7 +62,7 @@ export async function panelsFor(product) {
     },
     dispose() {
       for (const panel of opened.splice(0)) panel.dispose();
-      notices.length = 0;
+      notices.length = executed.length = 0;
       panels.dispose();
     },
   };

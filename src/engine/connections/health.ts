@@ -3,7 +3,7 @@ import { isKind, settle, toQueuescopeError, type QueuescopeError } from '../../b
 import { Poller } from '../../base/poller';
 import { scopeKey, type Scope } from '../reads/scope';
 
-/** The pause between two tries of a broker that is away. A try is one request, and never backs off. */
+/** From the start of one try of a broker that is away to the start of the next. It never backs off. */
 const tryAgainMs = 10_000;
 
 /** Whether a failure may mean that the broker is away. It may also be of one port, or of one slow request. */
@@ -96,10 +96,12 @@ export class Health {
       this.tries.delete(key);
     }
     for (const [key, scope] of wanted) {
-      const poller = new Poller(
-        (signal) => settle(this.ask(scope, signal)),
-        () => tryAgainMs,
-      );
+      let triedAt = performance.now();
+      const tryOnce = (signal: AbortSignal) => {
+        triedAt = performance.now();
+        return settle(this.ask(scope, signal));
+      };
+      const poller = new Poller(tryOnce, () => Math.max(1, tryAgainMs - (performance.now() - triedAt)));
       this.tries.set(key, poller);
       poller.start();
     }

@@ -1,4 +1,4 @@
-import { settle, type Outcome } from '../../base/errors';
+import { isKind, settle, type Outcome } from '../../base/errors';
 
 interface Entry {
   inputs: string;
@@ -32,8 +32,10 @@ export class KeptReads {
     this.entries.delete(key);
   }
 
+  /** For the end of an outage. What the broker itself has answered stays. */
   forgetFailures(): void {
-    for (const [key, { outcome }] of this.entries) if (!outcome.ok) this.entries.delete(key);
+    for (const [key, { outcome }] of this.entries)
+      if (!outcome.ok && !isKind(outcome.error, 'not-found', 'unsafe', 'broker', 'limit')) this.entries.delete(key);
   }
 
   clear(): void {

@@ -139,7 +139,7 @@ export class Panel {
 
   /** Its pages move to the new id of a connection that has been renamed. */
   followRenames(): void {
-    for (const visit of this.history) visit.route = currentRoute(this.home.engine, visit.route);
+    for (const visit of this.history) visit.followRename();
     if (this.visit) this.label(this.visit);
   }
 
@@ -181,11 +181,14 @@ export class Panel {
         const { visit } = this;
         const before = visit?.route;
         const outcome = await this.shown?.drawn.buttons.press(intent, tablesOf(this.shown.view));
-        if (visit && visit === this.visit && visit.route === before) this.redraw(outcome === readAgain ? 'refresh' : 'change', byUser);
+        if (visit && visit === this.visit && visit.route === before)
+          this.redraw(outcome === readAgain ? 'refresh' : 'change', byUser);
         return;
       }
       default:
-        return this.shown && takeFromView(located(this.shown.view, this.shown.visit.route, this.shown.visit.profile), intent);
+        return (
+          this.shown && takeFromView(located(this.shown.view, this.shown.visit.route, this.shown.visit.profile), intent)
+        );
     }
   }
 
@@ -269,10 +272,4 @@ export class Panel {
   private post(message: HostMessage): void {
     if (this.ready) void this.webviewPanel.webview.postMessage(message);
   }
-}
-
-/** A route may be older than a rename of its connection. */
-export function currentRoute({ renames }: Engine, route: Route): Route {
-  const connection = route.connection && renames.current(route.connection);
-  return connection === route.connection ? route : { ...route, connection };
 }

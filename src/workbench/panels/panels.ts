@@ -7,9 +7,9 @@ import { onSettingsChange } from '../settings';
 import { panelType, type Stubs } from '../../startup/stubs';
 import { webviewOptions } from './document';
 import type { Page, ActionProvider } from './page';
-import { currentRoute, Panel, type PanelHome, type ShowOptions } from './panel';
+import { Panel, type PanelHome, type ShowOptions } from './panel';
 import { fromSaved } from './savedPage';
-import { identityOf } from './visit';
+import { currentRoute, identityOf } from './visit';
 
 /** Opens pages. Features add their own pages, and actions for the pages of others. */
 export class Panels implements vscode.Disposable {
@@ -27,7 +27,8 @@ export class Panels implements vscode.Disposable {
     this.home = {
       extension,
       engine,
-      providers: this.providers, changed: () => this.changed.fire(),
+      providers: this.providers,
+      changed: () => this.changed.fire(),
       follow: (...link) => this.follow(...link),
       peek: (...link) => this.peek(...link),
     };
@@ -43,7 +44,9 @@ export class Panels implements vscode.Disposable {
         const profile = engine.registry.find(connection)?.profile;
         if (profile && !engine.connections.needsLogin(profile)) this.refresh(connection);
       }),
-      engine.connections.health.onDidChange((connection) => this.panels.forEach((panel) => panel.followHealth(connection))),
+      engine.connections.health.onDidChange((connection) =>
+        this.panels.forEach((panel) => panel.followHealth(connection)),
+      ),
     );
   }
 

@@ -39,6 +39,12 @@ export interface Shown {
   readAt: number | null;
 }
 
+/** A route may be older than a rename of its connection. */
+export function currentRoute({ renames }: Engine, route: Route): Route {
+  const connection = route.connection && renames.current(route.connection);
+  return connection === route.connection ? route : { ...route, connection };
+}
+
 export function identityOf(page: Page, route: Route): string {
   const own = (page.identity ?? []).map((key) => route[key]);
   return JSON.stringify([page.id, route.connection, route.node, route.scope, ...own]);
@@ -51,7 +57,7 @@ export class Visit {
   private readonly readings = new Map<string, Shown>();
   /** The connection as it was for `readings`, as JSON. */
   private rules: string | undefined;
-  private readonly following: Subscription | undefined;
+  private following: Subscription | undefined;
 
   constructor(
     readonly page: Page,
@@ -60,7 +66,14 @@ export class Visit {
     private readonly panel: { go(route: Route, seed?: object): void; redraw(visit: Visit): void },
   ) {
     this.state = page.initialState();
-    this.following = page.follow?.({ route, state: this.state, engine: shared.engine }, () => panel.redraw(this));
+    this.follow();
+  }
+
+  followRename(): void {
+    const route = currentRoute(this.shared.engine, this.route);
+    if (route === this.route) return;
+    this.route = route;
+    this.follow();
   }
 
   /** Missing where the page has no connection, or that has been removed. */
@@ -170,7 +183,7 @@ export class Visit {
           remedies.get(needsLogin) ??
           (needsLogin
             ? context.command({ label: 'Sign In', look: 'primary' }, 'signIn')
-            : context.action({ label: 'Try Again' }, () => this.tryAgain()));
+            : context.action({ label: 'Try Again', look: 'primary' }, () => this.tryAgain()));
         remedies.set(needsLogin, button);
         return button;
       },
@@ -186,6 +199,12 @@ export class Visit {
     };
     const drawn: Drawn = { context, buttons, oldest: Date.now() };
     return drawn;
+  }
+
+  private follow(): void {
+    const { route, state } = this;
+    this.following?.dispose();
+    this.following = this.page.follow?.({ route, state, engine: this.shared.engine }, () => this.panel.redraw(this));
   }
 
   /** The broker is asked first, so that a page loses nothing that it holds while that is still away. */

@@ -6,6 +6,7 @@ import { eventually, sharedBroker, startProxy } from '../../support/brokers.js';
 import { buttonsIn, panelsFor } from '../../support/panels.js';
 import { root } from '../../support/paths.js';
 import { productFor } from '../../support/product.js';
+import { buildWorker } from '../../support/workerBundle.js';
 
 const labelsIn = (view) => buttonsIn(view).map(({ label }) => label);
 const tableIn = ({ blocks }) => blocks.findLast(({ type }) => type === 'table');
@@ -108,6 +109,33 @@ describe('what a panel shows', () => {
       });
     }
     await diagnosis.shows((view) => assert.deepEqual(marks(view), []));
+  });
+
+  it("acts on a search hit's menu from many drawings ago, and says so once the hit has gone", async () => {
+    await buildWorker();
+    const queue = await broker.newQueue('hits');
+    await broker.send(queue, numbered(2));
+    const { screens } = await window(shop());
+    const page = screens.open({ page: 'search' });
+    const search = (term) => page.press('Search', { values: { queues: queue, term } });
+    await page.shows((view) => assert.ok(tableIn(view)));
+    search('m1');
+    await page.shows((view) => assert.ok(labelsIn(view).includes('Delete')));
+    const old = { view: page.frame.view, rows: [tableIn(page.frame.view).rows[0].key] };
+    for (let n = 0; n < 8; n++) {
+      const { frame } = page;
+      page.send({ type: 'back' });
+      await page.shows(() => assert.notEqual(page.frame, frame));
+    }
+    page.press('Delete', old);
+    assert.deepEqual(
+      screens.executed.map(([command, { refs }]) => [command, refs]),
+      [['queuescope.delete', old.rows]],
+    );
+    search('nothing');
+    await page.shows(({ blocks }) => assert.equal(blocks.at(-1).title, 'No message matches.'));
+    page.press('Delete', old);
+    await eventually(() => assert.match(screens.notices.join(), /"Delete" no longer applies/));
   });
 
   it('keeps its selector through a rename and a reload, after which a message leads to its queue', async () => {

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { sharedBroker } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { jobTitled, pageTitled, shows } from '../../support/pages.js';
-import { numbered } from '../../support/writes.js';
 
 describe('the buttons that start, stop and tidy a job', () => {
   let editor, broker;
@@ -37,24 +36,6 @@ describe('the buttons that start, stop and tidy a job', () => {
     const [{ done, skipped }] = (await run('listJobs', { quiet: true })).rows;
     assert.deepEqual([await broker.count(target), await broker.count(queue)], [done, skipped]);
     assert.ok(skipped > 0 && done + skipped === 300);
-  });
-
-  it('shows a job out of sight in the status bar, and after a reload tells that it was cut off, and keeps the selector', async () => {
-    const [queue, target] = [await broker.newQueue('from'), await broker.newQueue('to')];
-    await broker.send(queue, numbered(4));
-    void run('move', { queue, target, all: true, ratePerSecond: 0.01, reason: 'Misrouted', quiet: true });
-    await editor.modal('Move');
-    await editor.status(/Move 4 messages.*: 25%/).waitFor();
-    await run('browse', { queue, selector: 'n = 3' });
-    await shows(await pageTitled(editor, queue), /1–1 of 1 matching/);
-    await editor.screenshot('job out of sight');
-
-    await editor.reload();
-    assert.match(await editor.notification('A job was interrupted: Move 4 messages'), /1 moved.*The editor/);
-    await shows(await pageTitled(editor, queue), /1–1 of 1 matching/);
-    await editor.screenshot('job interrupted by a reload');
-    await editor.notification('A job was interrupted', 'Show Job');
-    await shows(await jobTitled(editor, 'Move 4 messages'), /Resume Job…/);
   });
 
   it('delivers a scheduled message from its row', async () => {

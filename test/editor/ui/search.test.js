@@ -134,7 +134,7 @@ describe('searching and exporting', () => {
     await shows(page, /30\d matches.* reading /);
     await inspect(editor, 'search running', page, []);
     await editor.command('workbench.action.files.newUntitledFile');
-    await editor.status(/Searching .*: 30\d matches/).click();
+    await editor.status(/Searching .* 30\d matches/).click();
     await editor.status('Searching').waitFor({ state: 'hidden' });
     await press(page, 'Cancel');
     await shows(page, /30\d matches/, /The search was cancelled/);

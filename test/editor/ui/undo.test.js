@@ -123,19 +123,30 @@ describe('finishing and undoing a job', () => {
     }
   });
 
-  it('warns at start-up of a queue that a job left paused, and resumes the queue and then the job', async () => {
+  it('after a reload keeps a selector, tells of a job that was cut off, and resumes a queue left paused and its job', async () => {
     const [queue, target] = [await broker.newQueue('from'), await broker.newQueue('to')];
     await broker.send(queue, numbered(4));
     const at = new Date(Date.now() + 3_600_000).toISOString();
     const scheduling = run('move', { queue, target, all: true, at, reason: 'Misrouted', quiet: true });
     await editor.modal('Schedule Move');
     const { id } = await scheduling;
+    const slow = await broker.newQueue('slow');
+    await broker.send(slow, numbered(5));
+    const elsewhere = await broker.newQueue('elsewhere');
+    void run('move', { queue: slow, target: elsewhere, all: true, ratePerSecond: 0.01, reason: 'Slow', quiet: true });
+    await editor.modal('Move');
+    await editor.status(/Move 5 messages.* 20%/).waitFor();
+    await run('browse', { queue: slow, selector: 'n = 3' });
+    await shows(await pageTitled(editor, slow), /1–1 of 1 matching/);
+    await editor.screenshot('job out of sight');
     await broker.queue(queue).exec('pause()');
     const crashed = { status: 'running', at: null, startedAt: new Date().toISOString(), paused: [queue] };
     await leftBehind(editor, id, crashed, '{"type":"step","runs":[[0,2]]}\n');
     await run('cancelJob', { job: id });
     await editor.reload();
 
+    assert.match(await editor.notification('A job was interrupted: Move 5 messages'), /The editor \w+ while/);
+    await editor.screenshot('job interrupted by a reload');
     await editor.notification(`left ${queue} paused`);
     await editor.openView();
     await jobRow(new RegExp(`^Left ${queue} paused`)).click();
@@ -153,6 +164,7 @@ describe('finishing and undoing a job', () => {
     await shows(job, /Completed/, /All 4 were moved/);
     assert.equal(await offers(job, 'Resume Job…'), 0);
     assert.deepEqual([await broker.count(queue), await broker.count(target)], [0, 4]);
+    await shows(await pageTitled(editor, slow), /1–1 of 1 matching/);
     await editor.command('queuescope.readAudit');
     const audit = await pageTitled(editor, 'Audit Trail');
     await shows(audit, /Resumed: Move 4 messages .* 0 of 4 had been moved before/);

@@ -354,7 +354,7 @@ describe('the limits of what a window lists and remembers', () => {
     const page = {
       state: { fetchAnyway: new Set() },
       action: (action) => action,
-      keep: () => Promise.reject(new Error('fetched')),
+      track: () => Promise.reject(new Error('fetched')),
     };
     await assert.rejects(scheduledTab(page, queue('q', { scheduledCount: 5000 })), /fetched/);
     const [{ title, actions }] = await scheduledTab(page, queue('q', { scheduledCount: 5001 }));

@@ -31,7 +31,9 @@ async function itemOf(page: Drawing, finding: Finding & FindingEvidence): Promis
   const { severity, message, nearMisses, facts, note, caveat, remedy, node } = finding;
   const fix = remedy ? await page.offers({ at: 'remedy', remedy, node }) : undefined;
   return {
-    ...(severity === 'problem' ? { icon: 'warning', tone: 'warning', kind: 'Problem' } : { icon: 'info', kind: 'Note' }),
+    ...(severity === 'problem'
+      ? { icon: 'warning', tone: 'warning', kind: 'Problem' }
+      : { icon: 'info', kind: 'Note' }),
     text: message,
     point: nearMisses.join('\n'),
     evidence: facts,
@@ -45,7 +47,8 @@ async function examine({ engine, scope, caller }: Drawing, target: DiagnosisTarg
   const findings = [];
   for (const finding of report.findings)
     findings.push({ ...finding, ...(await findingEvidence(engine.reads, scope, finding, caller)) });
-  const snapshot = await engine.reads.snapshots.read(scope, caller, Infinity);
+  // The diagnosis has just taken one.
+  const snapshot = await engine.reads.snapshots.read(scope, caller, 5000);
   return { ...report, findings, signs: signsOf(snapshot, target, findings) };
 }
 
@@ -71,7 +74,11 @@ export const diagnosisPage: Page<{ revision: number }> = {
     const lines = report.nodes.length > 0 ? [`Read from ${listOf(report.nodes)}.`] : [];
     const blocks = compact<Block>(
       { type: 'outcome', ...look, title: report.summary, lines },
-      problems.length > 0 && { type: 'list', title: problems.length > 1 ? 'Likeliest first' : undefined, items: problems },
+      problems.length > 0 && {
+        type: 'list',
+        title: problems.length > 1 ? 'Likeliest first' : undefined,
+        items: problems,
+      },
       notes.length > 0 && { type: 'list', title: 'Worth knowing', items: notes },
     );
     if (report.unchecked.length > 0) {

@@ -13,9 +13,12 @@ function activityOf(job: Job): Activity {
 }
 
 function newsOf(job: Job): string {
-  const fate = job.status === 'failed' ? 'failed' : job.status === 'interrupted' ? 'was interrupted' : 'left some undone';
+  const fate =
+    job.status === 'failed' ? 'failed' : job.status === 'interrupted' ? 'was interrupted' : 'did not do it all';
   const subject = job.at === null ? 'A job' : 'A scheduled job';
-  return [`${subject} ${fate}: ${job.title} on "${job.connection}" (${tallyOf(job)}).`, ...job.notes.slice(-1)].join(' ');
+  return [`${subject} ${fate}: ${job.title} on "${job.connection}" (${tallyOf(job)}).`, ...job.notes.slice(-1)].join(
+    ' ',
+  );
 }
 
 /** Tells of the jobs whose page is not on screen: in the status bar while they run, and once if they go wrong. */
@@ -28,7 +31,8 @@ export function tellOfJobs(workbench: Workbench, watch: JobWatch): vscode.Dispos
     if (!(await engine.writes.jobs.takeNews(job)) || panels.isOnScreen(jobRoute(job))) return;
     // What it left paused or enabled has a notice of its own, which leads to the job too.
     if (leftPaused(job).length > 0 || job.enabled) return;
-    if (await warn(newsOf(job), 'Show Job')) await vscode.commands.executeCommand('queuescope.readJob', { job: job.id });
+    if (await warn(newsOf(job), 'Show Job'))
+      await vscode.commands.executeCommand('queuescope.readJob', { job: job.id });
   };
   const failed = (error: unknown) => log.warn(`Telling of a job: ${toQueuescopeError(error).message}`);
   return watch.onDidChange((ids) => {
