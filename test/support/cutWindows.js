@@ -27,7 +27,7 @@ export const kinds = {
 };
 
 /** OpenWire's TransactionInfo, for a commit in one phase. */
-const isCommit = (bytes) => bytes[4] === 7 && bytes.at(-1) === 2;
+export const isCommit = (bytes) => bytes[4] === 7 && bytes.at(-1) === 2;
 
 /**
  * Gives `work`:

@@ -3,7 +3,7 @@ import { requireSelector } from '../../model/selector/check';
 import { headerNamed, headers } from '../../model/selector/headers';
 import { stringLiteral } from '../../model/selector/literal';
 import { convertStringsPrefix, nativeText } from '../../model/selector/native';
-import { childrenOf, type Expression, type Span, walk } from '../../model/selector/syntax';
+import { rewriteStringTests } from '../../model/selector/stringTests';
 import { readOptions } from '../../model/selector/tokens';
 import { nativeId, openWireId } from '../../transport/core/message';
 
@@ -29,33 +29,17 @@ export function toFilter(selector: string): string {
  * With `idGuard`, the broker compares the ids of only those messages that meet that condition.
  */
 export function toMessageFilter(typed: string, idGuard?: string): string {
-  const tests: (Span & { text: string })[] = [];
-  walk(requireSelector(typed).root, (node) => {
-    const test = equalityTest(node);
-    if (!test) return;
-    const written = typed.slice(node.start, node.end);
-    const own = idGuard && isMessageId(test.name) ? `((${idGuard}) AND ${written})` : written;
-    const any = otherSpellings(test.name, test.values)
+  const widened = rewriteStringTests(requireSelector(typed), ({ name, values, isNegated }, written) => {
+    const own = idGuard && isMessageId(name) ? `((${idGuard}) AND ${written})` : written;
+    const any = otherSpellings(name, values)
       .map(([key, all]) => `${key} IS NOT NULL AND ${key} IN (${all.map(stringLiteral).join(',')})`)
       .join(' OR ');
-    const text = any ? `(${own} ${test.isNegated ? 'AND NOT' : 'OR'} (${any}))` : own;
-    tests.push({ start: node.start, end: node.end, text });
+    return any ? `(${own} ${isNegated ? 'AND NOT' : 'OR'} (${any}))` : own;
   });
-  return toFilter(tests.reduceRight((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), typed));
+  return toFilter(widened);
 }
 
 export const isMessageId = (name: string): boolean => headerNamed(name)?.key === 'messageId';
-
-/** Where a node compares one name with strings alone, by `=`, `<>` or IN. */
-export function equalityTest(node: Expression): { name: string; values: string[]; isNegated: boolean } | null {
-  const isEquality = node.kind === 'compare' && (node.operator === '=' || node.operator === '<>');
-  if (!isEquality && !(node.kind === 'in' && node.operand.kind === 'name')) return null;
-  const parts = childrenOf(node);
-  const values = parts.flatMap((part) => (part.kind === 'string' ? part.value : []));
-  const name = parts.find((part) => part.kind === 'name')?.name;
-  const isNegated = node.kind === 'in' ? node.negated : node.kind === 'compare' && node.operator === '<>';
-  return name !== undefined && values.length === parts.length - 1 ? { name, values, isNegated } : null;
-}
 
 function otherSpellings(name: string, ids: string[]): [key: string, values: string[]][] {
   const converted = (id: string) => ['NO_PREFIX', 'UUID', 'ULONG'].map((type) => `ID:AMQP_${type}:${id}`);

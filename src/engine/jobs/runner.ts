@@ -4,6 +4,7 @@ import {
   settle,
   toQueuescopeError,
   turnedAway,
+  unsafe,
   type ErrorKind,
   type QueuescopeError,
 } from '../../base/errors';
@@ -120,11 +121,14 @@ export class Runner {
   }
 
   /** Runs `work` while no other job, of any window, is at work on this queue. */
-  async alone<T>(queue: string, work: () => Promise<T>): Promise<T> {
+  async alone<T>(queue: string, work: () => Promise<T>, patienceMs = Infinity): Promise<T> {
     if (this.locked.has(queue)) return work();
+    const deadline = performance.now() + patienceMs;
     const lock = await waitForLock(async () => {
       const taken = await this.files.queues.lock(this.held.job.broker, queue);
       if (taken) return taken;
+      if (performance.now() > deadline)
+        throw unsafe(`Another job is working on ${queue}.`, 'Resume this one once that has ended.');
       // The policy may change during the wait, so the next step checks it again.
       this.hasTurn = false;
       this.busyWith(`Waiting for another job on ${queue}`);

@@ -82,7 +82,7 @@ export class Scans {
     const { queue } = target;
     return this.use(target, caller, async (browsing) => {
       if (browsing.scan) return browsing.scan(queue, request, reader, caller.signal);
-      for await (const part of browsing.stream(queue, { selector: request.selector }, caller.signal)) {
+      for await (const part of browsing.stream(queue, request, caller.signal)) {
         if ('messages' in part) await reader.read(part.messages);
         else {
           reader.expect(part.summary.expected);

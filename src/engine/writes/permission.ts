@@ -1,8 +1,8 @@
 import { accessRefusal } from '../../model/connection/access';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { exposureRefusal, policyRefusal } from '../../model/connection/writePolicy';
-import type { QueuescopeError } from '../../base/errors';
-import type { Action, Plan } from './action';
+import { QueuescopeError } from '../../base/errors';
+import type { Action, ActionContext, Plan } from './action';
 
 /** Why the policy or the access rules forbid a write. With its plan, that covers all that the write touches. */
 export function refusalOf(
@@ -19,4 +19,22 @@ export function refusalOf(
     ...(plan?.destinations ?? []).map((target) => (queue === null ? null : exposureRefusal(profile, queue, target))),
   ];
   return refusals.find((refusal) => refusal !== null) ?? null;
+}
+
+/** Access rules cannot be applied to queues that the broker forwards to by a rule that it does not show. */
+export async function requireKnownReach(
+  { session, writes, signal }: ActionContext,
+  { needs = [] }: Plan,
+): Promise<void> {
+  const { access, name } = session.profile;
+  if (access.every((rules) => rules.length === 0)) return;
+  for (const queue of new Set(needs.filter(({ flag }) => flag === 'send').map(({ on }) => on))) {
+    if ((await writes.sending?.forwardsUnseen?.(queue, signal)) !== true) continue;
+    const problem = `${queue} forwards to queues that the broker does not name, so the access rules of ${name} cannot be applied to them.`;
+    throw new QueuescopeError(
+      'policy',
+      problem,
+      'Set "configFile" in the connection, or name the queue that is to get them.',
+    );
+  }
 }

@@ -46,8 +46,9 @@ export function withQueueLocked<T>(
   queue: Queue,
   consumers: Consumers,
   work: () => Promise<T>,
+  patienceMs?: number,
 ): Promise<T> {
-  return job.alone(queue.name, async () => {
+  const guarded = async () => {
     if (consumers === 'allow' || !isConsumed(await reread(context, queue, job.signal))) return work();
     if (consumers === 'refuse') {
       const problem = `A consumer has attached to ${queue.name} since the preview, and could take a message twice.`;
@@ -59,7 +60,8 @@ export function withQueueLocked<T>(
     await setPaused(context, queue, false);
     await job.setPaused(job.paused.filter((name) => name !== queue.name));
     return result;
-  });
+  };
+  return job.alone(queue.name, guarded, patienceMs);
 }
 
 /** A broker swallows the failure of either call, so the state is read back. */

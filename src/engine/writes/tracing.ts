@@ -126,6 +126,13 @@ export const reconcileArrival: NonNullable<Action['reconcile']> = async (context
 
 /** The broker goes on with a request whose connection was cut, so this reads until two reads agree. */
 async function lookAtRest(context: ActionContext, job: Job, mark: Marks[number], keys: readonly string[]) {
+  const { sending } = context.writes;
+  // A queue that may only forward would have none of them, whether or not they arrived.
+  const forwards =
+    mark.added === 0 && mark.scope === undefined && sending?.forwardsUnseen
+      ? await sending.forwardsUnseen(mark.queue, context.signal)
+      : false;
+  if (forwards !== false) return keys.map(() => null);
   let before = await look(context, job, mark, keys);
   for (let looks = 1; looks < mostLooks; looks++) {
     await sleep(settleMs, undefined, { signal: context.signal });

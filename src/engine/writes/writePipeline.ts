@@ -28,7 +28,7 @@ import { ifFound } from './queueLock';
 import type { Execution, Write } from './execution';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
 import type { KnownBrokers } from './knownBrokers';
-import { refusalOf } from './permission';
+import { refusalOf, requireKnownReach } from './permission';
 import { JobRedactor } from './redactor';
 import type { Schedule } from './schedule';
 
@@ -213,6 +213,8 @@ export class WritePipeline {
     const plan = await action.plan(context, args);
     const refusal = refusalOf(session.profile, action, subject, plan);
     if (refusal) throw refusal;
+    // Finding that out takes a send that is rolled back, which can make the broker create those queues.
+    if (!args.dryRun) await requireKnownReach(context, plan);
     return plan;
   }
 

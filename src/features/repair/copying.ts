@@ -44,7 +44,7 @@ export async function takeEach(context: ActionContext, job: JobRun, undo: Undo):
 /**
  * Takes a safety copy before a move in which the broker might lose messages. What cannot be copied is not moved. Steps
  * that hold their messages `byStep` take the copy as they go, with what this returns. If no copy is possible, the
- * messages are sent anew.
+ * job copies each to its target first.
  */
 export async function copyAsPrecaution(
   context: ActionContext,
@@ -53,10 +53,7 @@ export async function copyAsPrecaution(
 ): Promise<Stepping> {
   const undo = await offerUndo({ ...context, unattended: true }, { queues: [queue], entries, label: '' });
   if (typeof undo === 'string') {
-    const problem = `Nothing was moved, since the target could drop a message and no safety copy can be kept. ${undo}`;
-    const nextStep = 'With "brokerUrl", a move needs none.';
-    if (!byStep) throw unsafe(problem, { suggests: 'testConnection', nextStep });
-    job.note(`No safety copy could be kept, so each was sent anew before it was removed. ${undo}`);
+    job.note(`No safety copy could be kept, so each was copied to its target before it was removed. ${undo}`);
     for (const { operation } of entries) if (operation && 'target' in operation) operation.copiesFirst = true;
     return {};
   }
@@ -172,7 +169,7 @@ async function copyJoined(context: ActionContext, part: Part, add: Add): Promise
   const items = new Map(own.map(([item, { row }]) => [row.brokerId, item]));
   const yieldIfDue = yielder(signal);
   const rows = own.map(([, { row }]) => row);
-  for await (const opened of singleMessages(context).browsing.openMany(queue, rows, signal)) {
+  for await (const opened of singleMessages(context).browsing.openMany(queue, rows, signal, 'write')) {
     const item = items.get(opened.row.brokerId);
     if (item === undefined) continue;
     items.delete(opened.row.brokerId);

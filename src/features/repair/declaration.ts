@@ -148,6 +148,15 @@ async function pauseForCopies(
   throw unsafe(`${problem} ${unavailableReason}`, 'Stop its consumers first.');
 }
 
+async function pauseForLooks(context: ActionContext, target: Queue): Promise<string[]> {
+  const unavailableReason = await whyNoPause(context, target);
+  if (!unavailableReason)
+    return [pauseNote(target, 'for a moment at each step, so that each message can be found there')];
+  if (target.paused) return [];
+  const problem = `${target.name} has consumers, which could take a message before it is seen to arrive, and it cannot be paused.`;
+  throw unsafe(`${problem} ${unavailableReason}`, 'Add "brokerUrl" to the connection, or stop its consumers.');
+}
+
 /** Gives the entries one operation, as far as the adapter finds that safe, and rejects if it is not. */
 export async function assign(
   context: ActionContext,
@@ -160,10 +169,17 @@ export async function assign(
   if (context.resumed && live.length === 0) return { notes: [], destinations: [] };
   const rows = live.map(({ row }) => row);
   const assessment = await singleMessages(context).writes.assess(queue, wanted, rows.length, context.signal, rows);
-  const operation = assessment.copiesFirst && wanted.kind === 'move' ? { ...wanted, copiesFirst: true } : wanted;
+  const { copiesFirst, pausesTarget } = assessment;
+  const operation = {
+    ...wanted,
+    ...(copiesFirst && wanted.kind === 'move' && { copiesFirst }),
+    ...(pausesTarget && { pausesTarget }),
+  };
+  if (pausesTarget && 'target' in wanted) assessment.notes.push(...(await pauseForLooks(context, wanted.target)));
   for (const entry of live) {
     entry.operation = entry.isCopied ? removal : operation;
-    entry.skip = assessment.skips?.get(entry.row.brokerId);
+    // That its target holds it already is no reason to leave the original.
+    entry.skip = entry.isCopied ? undefined : assessment.skips?.get(entry.row.brokerId);
   }
   return assessment;
 }

@@ -135,10 +135,10 @@ async function moveTo(
 ): Promise<Omit<Intent, 'title'> & Required<Pick<Intent, 'run'>>> {
   const retry = goesHome(entries, target);
   const assessment = await assign(context, queue, entries, { kind: 'move', target, lossy, retry });
-  const { notes, safetyCopy, stepsHaveContents: byStep } = assessment;
+  const { notes, destinations, safetyCopy, stepsHaveContents: byStep } = assessment;
   return {
     notes: sentences(...notes, safetyCopy),
-    ...sendingTo([target], 'Moving messages'),
+    ...sendingTo([target, ...destinations], 'Moving messages'),
     async run(job) {
       const keeping = safetyCopy ? await copyAsPrecaution(context, job, { queue, entries, byStep }) : {};
       await stepThrough(context, job, entries, keeping);

@@ -1,6 +1,6 @@
 import { inSlices } from '../../base/yielding';
 import * as z from 'zod';
-import { restores, type Restoring } from '../../model/capabilities/messageWrites';
+import { restores, type Assessment, type Restoring } from '../../model/capabilities/messageWrites';
 import { invalid, settle, unsafe, unsupported } from '../../base/errors';
 import { hasEnded, type Job } from '../../model/job';
 import { listOf, plural } from '../../base/text';
@@ -88,6 +88,7 @@ async function planRestore(
   }
   const unique = [...new Set(targets)];
   const names = unique.map(({ name }) => name);
+  const reached = [...new Set([...names, ...homes.reached])];
   const unsure = missing.filter(riskOf).length;
   const back = [...restored.values()].filter(Boolean).length;
   const planOf = async (repeats: boolean): Promise<Plan> => {
@@ -109,10 +110,10 @@ async function planRestore(
       chosen: 'a safety copy',
       request: { target, toPause: homes.toPause.map(({ name }) => name) },
       continues: unfinished.map((job) => job.id),
-      destinations: isElsewhere && isHome ? names : [],
+      destinations: isElsewhere && isHome ? reached : [],
       needs: [
         ...needsOn(names, 'manage', 'Restore'),
-        ...(isElsewhere ? needsOn(names, 'send', 'Restoring elsewhere') : []),
+        ...(isElsewhere ? needsOn(reached, 'send', 'Restoring elsewhere') : []),
       ],
       async run(job) {
         await copyAside(context, job, manifest, missing);
@@ -170,6 +171,8 @@ interface Homes {
   /** A disabled queue takes no messages, so each is enabled for the restore. */
   disabled: Queue[];
   paused: Set<string>;
+  /** The names of all that get the messages, those that a target forwards to included. */
+  reached: string[];
   notes: string[];
 }
 
@@ -178,9 +181,9 @@ async function surveyHomes(
   targets: Queue[],
   missing: Missing[],
   unfinished: Job[],
-  assess: (queue: Queue, count: number) => Promise<{ notes: string[] }>,
+  assess: (queue: Queue, count: number) => Promise<Assessment>,
 ): Promise<Homes> {
-  const homes: Homes = { absent: [], toPause: [], disabled: [], paused: new Set(), notes: [] };
+  const homes: Homes = { absent: [], toPause: [], disabled: [], paused: new Set(), reached: [], notes: [] };
   const leftEnabled = unfinished.flatMap(({ enabled = [] }) => enabled);
   // One that has sent a message got past its pauses, so a queue that runs now was resumed on purpose.
   const leftRunning = unfinished
@@ -203,7 +206,9 @@ async function surveyHomes(
       homes.notes.push(`${nameOf(was)} does not exist, and is created first${was.paused ? ', paused' : ''}.`);
     } else if (count > 0) {
       const asThen = isDisabled ? { ...now, enabled: true } : now;
-      homes.notes.push(...(await assess(asThen, count)).notes);
+      const { notes, destinations } = await assess(asThen, count);
+      homes.notes.push(...notes);
+      homes.reached.push(...destinations.map(({ name }) => name));
       if (!now.consumerCount || homes.toPause.includes(was) || (await whyNoPause(context, now))) continue;
       homes.paused.add(now.name);
       homes.notes.push(pauseNote(now, 'for a moment at each step, so that a restore that is cut off repeats nothing'));

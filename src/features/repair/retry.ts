@@ -36,11 +36,13 @@ export const retry = defineMessageAction({
   async intend(context, queue, { entries }, { ratePerSecond }) {
     const notes: string[] = [];
     const counts = new Map<Queue, number>();
+    const reached: Queue[] = [];
     let precaution: Assessment | undefined;
     for (const [target, own] of await byTarget(context, queue, entries)) {
       try {
         const assessment = await assign(context, queue, own, { kind: 'move', target, retry: true });
         notes.push(...assessment.notes);
+        reached.push(target, ...assessment.destinations);
         if (assessment.safetyCopy) precaution ??= assessment;
         counts.set(target, own.filter(isLive).length);
       } catch (error) {
@@ -58,7 +60,7 @@ export const retry = defineMessageAction({
         ...new Set(notes),
         precaution?.safetyCopy,
       ),
-      ...sendingTo([...counts.keys()], 'Retrying messages'),
+      ...sendingTo(reached, 'Retrying messages'),
       async run(job) {
         const byStep = precaution?.stepsHaveContents;
         const keeping = precaution && (await copyAsPrecaution(context, job, { queue, entries, byStep }));

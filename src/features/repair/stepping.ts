@@ -14,6 +14,8 @@ import type { ChosenMessage } from './entry';
 const lookAhead = 5000;
 /** Paged messages come within reach a moment after those ahead of them have gone. */
 const reachPatienceMs = 1500;
+/** A job that moves the other way may hold the target, and be waiting for the source. */
+const targetPatienceMs = 30_000;
 
 type Placed = [index: number, entry: ChosenMessage];
 const indicesOf = (some: readonly Placed[]) => some.map(([index]) => index);
@@ -93,7 +95,10 @@ export async function stepThrough(
       const leaves = claimed?.has(first.row.brokerId) ?? false;
       const end = offered.findIndex((each) => isClaimed(each) !== leaves);
       const run = end < 0 ? offered : offered.slice(0, end);
-      if (!leaves) return oneStep(context, job, { queue, place, operation, keeperOf }, run);
+      const step = () => oneStep(context, job, { queue, place, operation, keeperOf }, run);
+      if (!leaves && 'target' in operation && operation.pausesTarget)
+        return withQueueLocked(context, job, operation.target, 'pause', step, targetPatienceMs);
+      if (!leaves) return step();
       await job.settle(indicesOf(run), leftToOther);
       return run.map(() => leftToOther);
     });

@@ -15,7 +15,7 @@ export function findTarget({ reads, signal }: ActionContext, name: string): Prom
 }
 
 export function sendingTo(targets: readonly Queue[], purpose: string): Pick<Plan, 'needs' | 'destinations'> {
-  const destinations = targets.map(({ name }) => name);
+  const destinations = [...new Set(targets.map(({ name }) => name))];
   return { destinations, needs: needsOn(destinations, 'send', purpose) };
 }
 
@@ -41,11 +41,11 @@ export const resubmit = defineMessageAction({
   check: (context, _, { target }) => findTarget(context, target),
   async intend(context, queue, { entries }, args) {
     const target = await findTarget(context, args.target);
-    const { notes } = await assign(context, queue, entries, { kind: 'copy', target });
+    const { notes, destinations } = await assign(context, queue, entries, { kind: 'copy', target });
     return {
       title: `Resubmit ${howMany(context, entries)} from ${nameOf(queue)} to ${nameOf(target)}`,
       notes: [`${target.name} gets a copy of each. The originals stay on ${queue.name}.`, ...notes],
-      ...sendingTo([target], 'Resubmitting messages'),
+      ...sendingTo([target, ...destinations], 'Resubmitting messages'),
     };
   },
 });

@@ -102,10 +102,15 @@ export class SearchWalk {
     const { profile, criteria } = this.order;
     const { selector, from, to } = criteria;
     // A count of what the broker matched would give away an id that masking hides.
-    const messageId = visibilityOf(profile, target.queue.name) === 'exact' ? criteria.messageId : undefined;
+    const { messageId, term } = visibilityOf(profile, target.queue.name) === 'exact' ? criteria : {};
     const before = this.progress.results.scanned;
     try {
-      return await this.scans.whole(target, { selector, from, to, messageId }, this.reader, this.caller);
+      return await this.scans.whole(
+        target,
+        { selector, from, to, messageId, soughtId: messageId ?? term },
+        this.reader,
+        this.caller,
+      );
     } catch (cause) {
       const error = toQueuescopeError(cause);
       const started = this.progress.results.scanned > before;

@@ -16,7 +16,6 @@ type Totals = Map<string, number>;
 export class Arrivals {
   private readonly taken: Totals = new Map();
   private elsewhere = 0;
-  private wasForwarded = false;
 
   constructor(
     private readonly sending: Sending,
@@ -83,10 +82,7 @@ export class Arrivals {
     const names = takers.map(([id, count]) => `${nameOf(id)} (${formatCount(count)})`);
     const here = takers.length > 0 && `Taken by ${listOf(names, 20)}.`;
     const others = this.elsewhere > 0 && `${formatCount(this.elsewhere)} went on to other cluster members.`;
-    const inferred =
-      this.wasForwarded &&
-      "The broker forwarded by a rule that it does not show, so that goes by the queues' counters.";
-    return sentences(here, here && inferred, others).join(' ') || 'No queue is known to have taken any.';
+    return sentences(here, others).join(' ') || 'No queue is known to have taken any.';
   }
 
   /** The function that it returns settles the messages that went where no route shows, and gives back the others. */
@@ -101,7 +97,6 @@ export class Arrivals {
       const byTarget = groupBy(check ? accepted : [], keyOf);
       const found = await check?.(doubted.map(([key]) => byTarget.get(key)?.length ?? 0));
       if (!found) return { accepted, result: done };
-      this.wasForwarded = true;
       for (const { queue, count } of found.takers)
         this.taken.set(queueId(queue), (this.taken.get(queueId(queue)) ?? 0) + count);
       const passed = new Set(doubted.flatMap(([key], at) => (found.targets[at] && byTarget.get(key)) || []));

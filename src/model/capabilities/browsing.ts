@@ -22,6 +22,12 @@ export interface BrowsePage extends Coverage {
   notice?: string;
 }
 
+export interface StreamRequest {
+  selector?: string;
+  /** Text that a search looks for among ids. The stream is `unsupported` where only a message's row has that id. */
+  soughtId?: string;
+}
+
 export interface RowsRequest {
   selector?: string;
   limit?: number;
@@ -131,16 +137,21 @@ export interface Browsing {
   open(queue: Queue, row: MessageRow, signal: AbortSignal): Promise<OpenedMessage>;
   /**
    * `open` for many rows at once: one result for each distinct row. Whole messages come in queue order. Call it only
-   * for a user's action.
+   * for a user's action. A `write` is about to take them off the queue, and so may strain the broker more.
    */
-  openMany(queue: Queue, rows: readonly MessageRow[], signal: AbortSignal): AsyncIterable<OpenedMessage | GoneMessage>;
+  openMany(
+    queue: Queue,
+    rows: readonly MessageRow[],
+    signal: AbortSignal,
+    purpose?: 'read' | 'write',
+  ): AsyncIterable<OpenedMessage | GoneMessage>;
   /** Every waiting row, once each, even while the queue moves. It rejects rather than end short. */
   rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncIterable<MessageRow[]>;
   /**
    * The encoded waiting messages in order, not tied to rows. Call it only for a user's action. Rejects with
    * `unsupported` or `unsafe` where whole bodies cannot be had.
    */
-  stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncIterable<StreamPart>;
+  stream(queue: Queue, request: StreamRequest, signal: AbortSignal): AsyncIterable<StreamPart>;
   /**
    * `stream` for a search or export, with the messages going straight to the scan thread. It rejects as `stream` does.
    * Without it they pass through `stream`, and where whole bodies cannot be had, `rows` are all that is read.

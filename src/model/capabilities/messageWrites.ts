@@ -11,7 +11,14 @@ export type MessageOperation =
    * Any other move keeps origin and expiry, unless the user has agreed to a `lossy` one.
    * `prepare` turns `copiesFirst` on, for the rest of the job, where the broker's own move has ceased to be safe.
    */
-  | { kind: 'move' | 'copy'; target: Queue; retry?: boolean; lossy?: boolean; copiesFirst?: boolean };
+  | {
+      kind: 'move' | 'copy';
+      target: Queue;
+      retry?: boolean;
+      lossy?: boolean;
+      copiesFirst?: boolean;
+      pausesTarget?: boolean;
+    };
 
 /** `retry` says that rows carry an origin to move them back to, and `cancel-scheduled` that `remove` takes scheduled rows. */
 export type MessageWriteKind =
@@ -48,6 +55,8 @@ export interface Assessment {
   stepsHaveContents?: boolean;
   /** A move sends some of them anew and then removes the originals, so no consumer may take one in between. */
   copiesFirst?: boolean;
+  /** Each message is looked for on the target, so no consumer there may take one during a step. */
+  pausesTarget?: boolean;
 }
 
 /** Takes the messages that a step removes, by their broker ids. It resolves once they are on disk. */

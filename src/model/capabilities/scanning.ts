@@ -60,6 +60,8 @@ export interface ScanRequest {
   from?: number;
   to?: number;
   messageId?: string;
+  /** As in `StreamRequest`. */
+  soughtId?: string;
 }
 
 export type RowIdentity = Pick<MessageRow, 'brokerId' | 'protocol'> &

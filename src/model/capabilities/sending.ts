@@ -59,6 +59,8 @@ export interface Sending {
   mayHaveDropped?(queue: QueueKey, sent: readonly Uint8Array[], signal: AbortSignal): Promise<boolean[]>;
   /** Call it just before sending to targets that have a `routeDoubt`. Gives `null` where none of them can be a mere forwarder. */
   watchForwarding?(targets: readonly SendTarget[], signal: AbortSignal): Promise<ForwardingCheck | null>;
+  /** Whether the queue keeps nothing, and forwards by a rule that is not known here. `null` where only a write would tell. */
+  forwardsUnseen?(queue: string, signal: AbortSignal): Promise<boolean | null>;
   /** A new message. Throws where it could not arrive as it is. One that was read from a queue loses what the broker stamped on it there, and a mark for another type than `routingType`. */
   encode(message: OutgoingMessage, routingType?: RoutingType | null): Uint8Array;
   /** A message that was read from a queue, less what the broker stamped on it there, its duplicate id included. */

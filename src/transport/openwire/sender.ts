@@ -24,16 +24,38 @@ export function sendOpenWire(
   return inBatches(records, signal, (from) => sendBatch(connection, leading(records, from, batch, sizeOf), signal));
 }
 
+/** Runs `look` while the broker has a message in a transaction, which is then rolled back. */
+export async function whileUncommitted<T>(
+  connection: OpenWireConnection,
+  record: OpenWireRecord,
+  look: () => Promise<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  const { transaction, end } = begin(connection, signal);
+  try {
+    await connection.call(signal, record.type, ...recordFields(record, connection.producerId, transaction));
+    return await look();
+  } finally {
+    await end(steps.rollBack);
+  }
+}
+
+function begin(connection: OpenWireConnection, signal: AbortSignal) {
+  const { connectionId } = connection;
+  const transaction = struct(types.transactionId, connection.nextNumber(), connectionId);
+  const end = (step: number) =>
+    settle(withGrace(signal, (late) => connection.call(late, types.transactionInfo, connectionId, transaction, step)));
+  connection.post(types.transactionInfo, connectionId, transaction, steps.begin);
+  return { transaction, end };
+}
+
 async function sendBatch(
   connection: OpenWireConnection,
   records: readonly OpenWireRecord[],
   signal: AbortSignal,
 ): Promise<SendResult> {
-  const { connectionId, producerId } = connection;
-  const transaction = struct(types.transactionId, connection.nextNumber(), connectionId);
-  const end = (step: number) =>
-    settle(withGrace(signal, (late) => connection.call(late, types.transactionInfo, connectionId, transaction, step)));
-  connection.post(types.transactionInfo, connectionId, transaction, steps.begin);
+  const { producerId } = connection;
+  const { transaction, end } = begin(connection, signal);
   const answers = records.map((record): OpenWireAnswer => {
     try {
       return connection.ask(record.type, ...recordFields(record, producerId, transaction));

@@ -12,6 +12,7 @@ import type {
   RowsRequest,
   ScheduledMessage,
   StreamPart,
+  StreamRequest,
 } from '../../../model/capabilities/browsing';
 import { notFound, overLimit } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
@@ -119,10 +120,10 @@ export class ClassicBrowsing implements Browsing, Reader {
 
   async *stream(
     queue: Queue,
-    { selector }: { selector?: string },
+    { selector, soughtId }: StreamRequest,
     signal: AbortSignal,
   ): AsyncGenerator<StreamPart, void> {
-    yield* streamMessages(this, queue, filterOf(selector), signal);
+    yield* streamMessages(this, queue, { filter: filterOf(selector), soughtId }, signal);
   }
 
   readonly decode = (raw: Uint8Array) => decodeDelivered(raw);

@@ -16,6 +16,11 @@ async function holdings(node: ClassicNode, queue: string, signal: AbortSignal) {
   return listed ?? [{ selector: null, inFlight: (await inventory.queue(queue, signal, null)).deliveringCount }];
 }
 
+/** How many messages the queue's consumers hold now. */
+export async function heldCount(node: ClassicNode, queue: string, signal: AbortSignal): Promise<number> {
+  return (await holdings(node, queue, signal)).reduce((sum, { inFlight }) => sum + (inFlight ?? 0), 0);
+}
+
 /** Tells of each row in turn, from the head of the queue on, whether a consumer probably holds it. */
 export class Holders {
   /** How many in-flight messages have not been met yet. */

@@ -22,6 +22,9 @@ const attributes = [
   ...['MemoryLimit', 'MemoryUsageByteCount', 'AverageMessageSize', 'StoreMessageSize', 'MaxPageSize'],
 ];
 
+/** A write may take more of the broker's memory, since it is how a queue gets drained. */
+export type Purpose = 'read' | 'write';
+
 export interface QueueMemory {
   size: number;
   /** How many messages the queue has taken since the broker started. */
@@ -68,6 +71,7 @@ export async function readMemory(
   { management, identity }: ClassicNode,
   name: string,
   signal: AbortSignal,
+  purpose: Purpose = 'read',
 ): Promise<QueueMemory> {
   const mbean = management.destination('Queue', name);
   const [state, cursor, whole] = await management.bulk(
@@ -117,7 +121,7 @@ export async function readMemory(
     fits: most <= room,
     room: Math.floor(room / messageBytes),
     spareBytes: Math.min(brokerRoom, ownMark * limit - used) - onDisk,
-    mayLook: Math.min(most, 2 * page) <= roomUpTo(brokerShare.toLook),
+    mayLook: Math.min(most, 2 * page) <= roomUpTo(purpose === 'write' ? brokerShare.toChange : brokerShare.toLook),
     mayList:
       Math.min(most, (2 * pageMessages - size + (unpaged ?? size)) * messageBytes) <= roomUpTo(brokerShare.toChange),
     calls: most <= roomUpTo(brokerShare.toChange) ? Infinity : Math.floor(roomUpTo(brokerShare.toChange) / page),

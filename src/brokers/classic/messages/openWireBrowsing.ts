@@ -8,6 +8,7 @@ import type {
   RowsRequest,
   ScheduledMessage,
   StreamPart,
+  StreamRequest,
 } from '../../../model/capabilities/browsing';
 import { notFound, overLimit, recover } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
@@ -23,8 +24,9 @@ import { GroupCounter } from './counting';
 import { opened, rowOf } from './delivered';
 import { Holders } from './inFlight';
 import { usualBrowseLimit } from './listing';
+import type { Purpose } from './memory';
 import { readBrokerId } from './messageIds';
-import { fewEnough, type Purpose, QueueBrowser, stayOf, stayOfRow } from './queueBrowser';
+import { fewEnough, QueueBrowser, stayOf, stayOfRow } from './queueBrowser';
 import { mostScheduledCopies, readScheduled } from './scheduledBodies';
 import { candidateOf, RowSelector } from './selectors';
 import { Walk } from './walk';
@@ -121,6 +123,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     queue: Queue,
     given: readonly MessageRow[],
     signal: AbortSignal,
+    purpose?: Purpose,
   ): AsyncGenerator<OpenedMessage | GoneMessage> {
     yield* super.openMany(
       queue,
@@ -128,7 +131,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
       signal,
     );
     const pending = new Map(given.filter(({ locator }) => locator).map((row) => [stayOfRow(row), row]));
-    const browser = new QueueBrowser(this, queue, signal);
+    const browser = new QueueBrowser(this, queue, signal, purpose);
     const yieldIfDue = yielder(signal);
     async function* among(deliveries: readonly Delivery[]) {
       for (const delivery of deliveries) {
@@ -151,11 +154,7 @@ export class OpenWireBrowsing extends ClassicBrowsing {
     }
   }
 
-  override async *stream(
-    queue: Queue,
-    request: { selector?: string },
-    signal: AbortSignal,
-  ): AsyncGenerator<StreamPart, void> {
+  override async *stream(queue: Queue, request: StreamRequest, signal: AbortSignal): AsyncGenerator<StreamPart, void> {
     const selector = new RowSelector(request.selector);
     const browser = await this.browserFor(queue, selector, signal);
     if (!browser) return yield* super.stream(queue, request, signal);

@@ -8,7 +8,7 @@ import { hasExpired, keyText } from '../../../transport/openwire/record';
 import { leading } from '../../../transport/sendPacing';
 import { exec } from '../management';
 import { arrival } from './browseCursor';
-import { type QueueMemory, readMemory, tooFull } from './memory';
+import { type Purpose, type QueueMemory, readMemory, tooFull } from './memory';
 import type { Reader } from './messagingPorts';
 
 /** While pages are loaded, the memory is read again after this many at most. */
@@ -42,21 +42,18 @@ export function fewEnough(rows: readonly MessageRow[]): MessageRow[] {
 export const stayOf = ({ record }: Delivery): string => `${keyText(record.key)} ${record.arrivedAt}`;
 export const stayOfRow = ({ brokerId, locator }: MessageRow): string => `${brokerId} ${locator?.arrivedAt}`;
 
-export type Purpose = 'read' | 'write';
-
 /** Browses of one queue, for the length of one request. */
 export class QueueBrowser {
   constructor(
     readonly reader: Reader,
     readonly queue: Queue,
     readonly signal: AbortSignal,
-    /** A write may take more of the broker's memory, since it is how a queue gets drained. */
     readonly purpose: Purpose = 'read',
   ) {}
 
   /** Call it before a browse, and browse only a queue that holds a message, since that one is not idle. */
   memory(): Promise<QueueMemory> {
-    return readMemory(this.reader.node, this.queue.name, this.signal);
+    return readMemory(this.reader.node, this.queue.name, this.signal, this.purpose);
   }
 
   /** The part of the head that an earlier read cached, if it is still valid. */

@@ -6,8 +6,10 @@ import { evaluateSelector, type Match } from '../../../model/selector/evaluate';
 import { headerNamed } from '../../../model/selector/headers';
 import { stringLiteral } from '../../../model/selector/literal';
 import { parseSelector } from '../../../model/selector/parse';
+import { rewriteStringTests } from '../../../model/selector/stringTests';
 import { type Selector, walk } from '../../../model/selector/syntax';
 import { readOptions } from '../../../model/selector/tokens';
+import { idTextOf } from '../../../transport/openwire/message';
 import type { OpenWireRecord } from '../../../transport/openwire/record';
 import type { ListedMessage } from './browseRow';
 
@@ -19,7 +21,7 @@ export type Filter = { broker: string } | { local: Selector };
 /** Checks a selector as a user typed it. A blank one is no filter. */
 export function filterOf(text: string | undefined): Filter | null {
   if (!text?.trim()) return null;
-  const selector = requireSelector(text);
+  const selector = withStoredIds(text);
   walk(selector.root, (node) => {
     if (node.kind !== 'name' || !['AMQAddress', 'AMQSize'].includes(node.name)) return;
     throw invalid(
@@ -27,7 +29,34 @@ export function filterOf(text: string | undefined): Filter | null {
       `For where a message came from, write ${originProperty} = 'queue://orders'.`,
     );
   });
-  return brokerReads(selector) ? { broker: text } : { local: selector };
+  return brokerReads(selector) ? { broker: selector.text } : { local: selector };
+}
+
+/** The broker keeps an AMQP id with its type in front, where a row shows the bare value. */
+function spellingsOf(shown: string): string[] {
+  const bare = shown.replace(/^ID:/, '');
+  const typed = [
+    /^\d+$/.test(bare) && `AMQP_ULONG:${bare}`,
+    /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(bare) && `AMQP_UUID:${bare}`,
+    /^0x[0-9a-f]*$/i.test(bare) && `AMQP_BINARY:${bare.slice(2).toUpperCase()}`,
+    /^AMQP_(UUID|ULONG|BINARY|STRING):/.test(bare) && `AMQP_STRING:${bare}`,
+    /^AMQP_(UUID|ULONG|BINARY):/.test(bare) && bare,
+  ];
+  return typed.filter((each) => each !== false);
+}
+
+/** Checks a selector, and has each test for an id also take the broker's spellings of it. */
+function withStoredIds(typed: string): Selector {
+  const selector = requireSelector(typed);
+  const text = rewriteStringTests(selector, ({ name, values, isNegated }, written) => {
+    const key = headerNamed(name)?.key;
+    const others = key === 'messageId' || key === 'correlationId' ? values.flatMap(spellingsOf) : [];
+    const all = [...values, ...others.map((id) => (key === 'messageId' ? `ID:${id}` : id))];
+    return others.length > 0
+      ? `(${name} ${isNegated ? 'NOT IN' : 'IN'} (${all.map(stringLiteral).join(',')}))`
+      : written;
+  });
+  return text === typed ? selector : requireSelector(text);
 }
 
 /** A filter that the broker holds, such as a consumer's, or one of `failedIn`. */
@@ -55,8 +84,11 @@ export function testLocally(
   if (!('selector' in parsed)) return { matches: null, why: 'it could not be read' };
   const origin =
     cameFrom === null ? [] : [{ name: originProperty, value: { type: 'string', value: cameFrom } as const }];
+  // The broker keeps it as text too. The evaluator would spell a type in front as Artemis does.
+  const correlation = idTextOf(row.correlationId);
   return evaluateSelector(parsed.selector, {
     ...row,
+    correlationId: correlation === null ? null : { type: 'string', value: correlation },
     messageId: { type: 'string', value: jmsId },
     properties: [...origin, ...row.properties],
   });
@@ -76,7 +108,7 @@ export class RowSelector {
   private readonly selector: Selector | undefined;
 
   constructor(text: string | undefined) {
-    this.selector = text && filterOf(text) ? requireSelector(text) : undefined;
+    this.selector = text && filterOf(text) ? withStoredIds(text) : undefined;
     let hasXpath = false;
     if (this.selector) walk(this.selector.root, ({ kind }) => (hasXpath ||= kind === 'xpath'));
     this.needsBroker = hasXpath;

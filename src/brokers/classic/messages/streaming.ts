@@ -4,11 +4,12 @@ import { plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
 import { combined, coverageOf } from '../../../model/coverage';
 import { decodeMessage } from '../../../transport/amqp/codec';
-import { decodes } from './browseRow';
+import { decodes, type ListedMessage } from './browseRow';
 import { fingerprintOf, fits } from './fingerprint';
 import { whyNoBrowse, guardedBrowse } from './guardedBrowse';
 import { examined, list, type MessageListing } from './listing';
 import { readMemory } from './memory';
+import { isGenerated } from './messageIds';
 import type { Reader } from './messagingPorts';
 import { openListed, withFailure } from './opening';
 import type { Filter } from './selectors';
@@ -24,16 +25,23 @@ const batchSize = 100;
 export async function* streamMessages(
   reader: Reader,
   queue: Queue,
-  filter: Filter | null,
+  { filter, soughtId }: { filter: Filter | null; soughtId?: string },
   signal: AbortSignal,
 ): AsyncGenerator<StreamPart, void> {
   const listing = await list(reader.node, queue, signal, [filter]);
+  if (listing.matches.some((entry) => entry.row.brokerId === soughtId && isOnRowAlone(entry)))
+    throw unsupported('That id is the broker\'s own for an AMQP message, which only a listing or "brokerUrl" shows.');
   const reachesFurther =
     !filter &&
     listing.unexamined > 0 &&
     whyNoBrowse(reader.node, queue) === null &&
     (await readMemory(reader.node, queue.name, signal)).fits;
   yield* (reachesFurther ? streamAll : streamHead)(reader, queue, listing, signal);
+}
+
+/** The broker makes up an id for an AMQP message that has none, and spells out the type of one that is no string. */
+function isOnRowAlone({ row, jmsId, nativeStart }: ListedMessage): boolean {
+  return row.brokerId !== jmsId || row.messageId?.type !== 'string' || (nativeStart !== null && isGenerated(jmsId));
 }
 
 /** `maxBrowsePageSize` binds an AMQP browser only where a policy entry matches the queue. */

@@ -7,7 +7,7 @@ import type { Delivery } from '../../../transport/openwire/browser';
 import { jmsMessageId } from '../../../transport/openwire/record';
 import { exec, valueOf } from '../management';
 import { rowOf } from '../messages/delivered';
-import { Holders } from '../messages/inFlight';
+import { heldCount, Holders } from '../messages/inFlight';
 import { fewEnough, type QueueBrowser, selectRows, stayOf, stayOfRow } from '../messages/queueBrowser';
 import { Walk } from '../messages/walk';
 import { groupBy } from '../../../base/groupBy';
@@ -28,16 +28,23 @@ export interface Present {
 
 export const isPresent = (verdict: Present | StepResult): verdict is Present => 'row' in verdict;
 
-/** The `stayOf` keys of the messages that consumers hold now. */
+const mostLooks = 4;
+
+/**
+ * The `stayOf` keys of the messages that consumers hold now. For each that they acknowledge during a look, a waiting one
+ * would be taken for held, so the look is then made again.
+ */
 export async function heldNow(browser: QueueBrowser): Promise<Set<string>> {
   const { reader, queue, signal } = browser;
-  const holders = await Holders.of(reader.node, { ...queue, consumerCount: null }, signal);
-  const stays = new Set<string>();
-  for await (const batch of holders.left > 0 ? new Walk(browser).batches() : []) {
-    for (const delivery of batch) if (holders.holds(rowOf(delivery))) stays.add(stayOf(delivery));
-    if (holders.left === 0) break;
+  for (let looks = 1; ; looks++) {
+    const holders = await Holders.of(reader.node, { ...queue, consumerCount: null }, signal);
+    const [stays, count] = [new Set<string>(), holders.left];
+    for await (const batch of count > 0 ? new Walk(browser).batches() : []) {
+      for (const delivery of batch) if (holders.holds(rowOf(delivery))) stays.add(stayOf(delivery));
+      if (holders.left === 0) break;
+    }
+    if (count === 0 || looks === mostLooks || (await heldCount(reader.node, queue.name, signal)) >= count) return stays;
   }
-  return stays;
 }
 
 /** For as many of the leading rows as one browse can show, each one's message or why it must be left alone. */

@@ -1,111 +1,151 @@
 /** A composite destination accepts a message, counts nothing, and passes it on or, where no selector matches, drops it. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import { settle, unsafe } from '../../../base/errors';
 import { listOf } from '../../../base/text';
-import type { Forwarded, ForwardingCheck } from '../../../model/capabilities/sending';
+import type { Assessment } from '../../../model/capabilities/messageWrites';
+import type { Forwarded, SendResult } from '../../../model/capabilities/sending';
 import { done, failed, type ItemResult, unknown } from '../../../model/job';
-import { queueId } from '../../../model/queueScope';
+import { stringLiteral } from '../../../model/selector/literal';
 import type { Queue } from '../../../model/topology';
-import { nativeOf, numberIn } from '../../native';
-import { ClassicInventory } from '../inventory';
+import { blankQueue, nativeOf, numberIn } from '../../native';
+import { ClassicInventory, rowsOf } from '../inventory';
+import { isSubscription } from '../inventoryRows';
 import { optionalAttributes, read } from '../management';
+import { lookUp } from '../messages/lookup';
+import { selectIds } from '../messages/selectors';
 import type { Destination } from '../names';
 import type { ClassicNode } from '../node';
 import { routingRules } from '../routingRules';
 
-/** A queue whose counter stands still for this long afterwards is taken to have no other producer. */
-const quietMs = 250;
-const useConfigFile = 'To be sure, set "configFile" in the connection';
+/** The JMSMessageID of each message that the broker accepted, or `null` where that is not known. */
+export type SentIds = readonly (string | null)[];
 
-async function takenBy({ management }: ClassicNode, targets: readonly Destination[], signal: AbortSignal) {
-  const reads = targets.map(({ type, name }) => read(management.destination(type, name), ['EnqueueCount']));
-  return (await management.bulk(reads, signal)).map((each) =>
-    numberIn(nativeOf(optionalAttributes(each)), 'EnqueueCount'),
+export interface Sent extends SendResult {
+  ids: SentIds;
+}
+
+interface Sighting {
+  results: ItemResult[];
+  takers: Forwarded['takers'];
+}
+
+/** For each, whether it may keep nothing: no rules say otherwise, and it has neither counted nor holds a message. */
+export async function mayOnlyForward(
+  node: ClassicNode,
+  targets: readonly Destination[],
+  signal: AbortSignal,
+): Promise<boolean[]> {
+  const { management } = node;
+  if (!(await routingRules(node, signal)).doubt) return targets.map(() => false);
+  const figures = ['EnqueueCount', 'QueueSize'];
+  const reads = targets.map(({ type, name }) => read(management.destination(type, name), figures));
+  return (await management.bulk(reads, signal)).map((answer) =>
+    figures.every((figure) => numberIn(nativeOf(optionalAttributes(answer)), figure) === 0),
   );
 }
 
-/** Only a destination that has never counted a message can be one. Where it still counts none, all other counters are compared. */
+/**
+ * Call it just before a write, or get `null` where every target is known to keep messages. The function that it gives
+ * says for each target what became of its messages, or `null` where it kept them. Counters only tell which queues to
+ * look on: a message is done once it is found.
+ */
 export async function watchForwarding(
   node: ClassicNode,
   targets: readonly Destination[],
   signal: AbortSignal,
-): Promise<ForwardingCheck | null> {
-  const counts = await takenBy(node, targets, signal);
-  if (!counts.includes(0)) return null;
-  const readAll = async (signal: AbortSignal) => {
-    const { queues } = await new ClassicInventory(node).survey(signal);
-    const others = queues.filter(
-      (queue) => !queue.holdsDeadLetters && !targets.some(({ name }) => name === queue.address),
-    );
-    return new Map(others.map((queue) => [queueId(queue), queue]));
+  source?: string,
+): Promise<((sent: readonly SentIds[]) => Promise<(Sighting | null)[]>) | null> {
+  const { management, endpoint } = node;
+  const doubted = await mayOnlyForward(node, targets, signal);
+  if (!doubted.includes(true)) return null;
+  // One figure of each queue and subscription, which is only looked at if a target turns out to forward.
+  const [ofQueues, ofSubscriptions] = await management.bulk(
+    [
+      read(management.every('Queue'), ['Name', 'EnqueueCount']),
+      read(`${management.broker},destinationType=Topic,endpoint=Consumer,*`, ['EnqueueCounter']),
+    ],
+    signal,
+  );
+  const follow = async (target: Destination, ids: SentIds, signal: AbortSignal): Promise<Sighting | null> => {
+    if (!(await mayOnlyForward(node, [target], signal))[0]) return null;
+    const before = new Map([
+      ...rowsOf(ofQueues).map((row) => [row.Name, numberIn(row, 'EnqueueCount')] as const),
+      ...rowsOf(ofSubscriptions).map((row) => [row.objectName, numberIn(row, 'EnqueueCounter')] as const),
+    ]);
+    const gainOf = (queue: Queue) =>
+      (queue.added ?? 0) - (before.get(isSubscription(queue) ? queue.native?.objectName : queue.name) ?? 0);
+    const { queues, gaps } = await new ClassicInventory(node).survey(signal);
+    const grown = queues.filter((queue) => gainOf(queue) > 0);
+    if (grown.length === 0 && gaps.length === 0) {
+      const result = failed(
+        `${keptNothing(target)} and no other queue took it, as when no selector of a composite destination matches`,
+      );
+      return { results: ids.map(() => result), takers: [] };
+    }
+    const candidates = grown.filter((queue) => !isSubscription(queue) && queue.name !== source);
+    return findOn(node, candidates, target, ids, signal);
   };
-  const before = await readAll(signal);
-  const check: ForwardingCheck = async (accepted) => {
+  return (sent) => {
     // The messages have left, so a cancel must not keep their fate from being learnt.
-    const signal = AbortSignal.timeout(node.endpoint.timeoutMs * 3);
-    const now = await takenBy(node, targets, signal);
-    const passed = targets.map((_, at) => now[at] === 0 && Boolean(accepted[at]));
-    const count = accepted.reduce((sum, each, at) => sum + (passed[at] ? each : 0), 0);
-    if (count === 0) return null;
-    const after = await readAll(signal);
-    await sleep(quietMs);
-    const later = await readAll(signal);
-    const grown = [...after]
-      .map(([id, queue]) => ({ id, queue, count: (queue.added ?? 0) - (before.get(id)?.added ?? 0) }))
-      .filter((each) => each.count > 0);
-    const takers = grown.filter((each) => each.count <= count && later.get(each.id)?.added === each.queue.added);
-    const lead = `the broker accepted it, but ${listOf(targets.filter((_, at) => passed[at]).map(({ name }) => name))} kept nothing`;
-    const result = takers.some((each) => each.count === count)
-      ? done
-      : grown.length > 0
-        ? unknown(`${lead}, and no counter shows where it was forwarded. ${useConfigFile}`)
-        : failed(`${lead} and no other queue took it, as when no selector of a composite destination matches`);
-    return { targets: passed, result, takers: result === done ? takers : [] };
-  };
-  return async (accepted): Promise<Forwarded | null> => {
-    const found = await settle(check(accepted));
-    if (found.ok) return found.value;
-    const result = unknown(`the broker accepted it, but its queues could not be read: ${found.error.problem}`);
-    return { targets: counts.map((count) => count === 0), result, takers: [] };
+    const signal = AbortSignal.timeout(endpoint.timeoutMs * 3);
+    const sightings = targets.map(async (target, at) => {
+      const ids = sent[at] ?? [];
+      if (!doubted[at] || ids.length === 0) return null;
+      const found = await settle(follow(target, ids, signal));
+      if (found.ok) return found.value;
+      const result = unknown(`the broker accepted it, but its queues could not be read: ${found.error.problem}`);
+      return { results: ids.map(() => result), takers: [] };
+    });
+    return Promise.all(sightings);
   };
 }
 
-/**
- * For a move, copy or restore. The function that it gives takes how many the broker accepted, and says what became of
- * them, or `null` where the target kept them. Another producer's messages could have made a counter agree, so a
- * caller that goes on to remove the originals gives `holdsAll`, which looks for its messages on a queue.
- */
+const keptNothing = ({ name }: Destination) => `the broker accepted it, but ${name} kept nothing`;
+
+/** A forwarded message names the composite destination as its origin, which a selector reads as JMSDestination. */
+async function findOn(node: ClassicNode, queues: Queue[], from: Destination, ids: SentIds, signal: AbortSignal) {
+  const forwarded = `JMSDestination = ${stringLiteral(`${from.type.toLowerCase()}://${from.name}`)}`;
+  const known = ids.filter((id) => id !== null);
+  const selectors = known.map((id) => `${forwarded} AND ${selectIds([id])}`);
+  const seen = new Set<string | null>();
+  const takers: Sighting['takers'] = [];
+  for (const queue of queues) {
+    if (!(await lookUp(node, queue.name, [forwarded], signal))[0]) continue;
+    const verdicts = await lookUp(node, queue.name, selectors, signal);
+    const own = known.filter((_, at) => verdicts[at]);
+    for (const id of own) seen.add(id);
+    if (own.length > 0) takers.push({ queue, count: own.length });
+  }
+  const unseen = unknown(
+    `${keptNothing(from)}, and it was not found on another queue. To be sure, set "configFile" in the connection`,
+  );
+  return { results: ids.map((id) => (seen.has(id) ? done : unseen)), takers };
+}
+
+/** As `watchForwarding`, for a move or copy from `source`. */
 export async function watchTarget(
   node: ClassicNode,
-  { name, forwardsOnly }: Queue,
+  source: Queue,
+  { name }: Queue,
   signal: AbortSignal,
-  holdsAll?: (taker: string) => Promise<boolean>,
-): Promise<(accepted: number) => Promise<ItemResult | null>> {
-  // `forwardingNotes` has seen to it that some queue takes every message.
-  if (forwardsOnly) return () => Promise.resolve(done);
-  const check = await watchForwarding(node, [{ type: 'Queue', name }], signal);
-  return async (accepted) => {
-    const found = await check?.([accepted]);
-    if (!holdsAll || found?.result !== done) return found?.result ?? null;
-    for (const { queue, count } of found.takers)
-      if (count === accepted && queue.scope === undefined && (await holdsAll(queue.name))) return done;
-    return unknown(`the broker accepted it, but ${name} kept nothing, and it was not seen elsewhere. ${useConfigFile}`);
-  };
+): Promise<(ids: SentIds) => Promise<ItemResult[] | null>> {
+  const check = await watchForwarding(node, [{ type: 'Queue', name }], signal, source.name);
+  return async (ids) => (await check?.([ids]))?.[0]?.results ?? null;
 }
 
-/** Says which other queues get what is put on `target`. Rejects where that could lose a message, or undo the job. */
-export async function forwardingNotes(
+/** The other queues that get what is put on `target`. Rejects where that could lose a message, or undo the job. */
+export async function assessForwarding(
   node: ClassicNode,
   target: Queue,
   { source, retry }: { source?: Queue; retry?: boolean },
   signal: AbortSignal,
-): Promise<string[]> {
+): Promise<Assessment> {
   const { name, forwardsOnly } = target;
   const { doubt, composites, mirrors } = await routingRules(node, signal);
-  if (doubt || composites.length + mirrors.length === 0) return [];
+  if (doubt || composites.length + mirrors.length === 0) return { notes: [], destinations: [target] };
   const address = (await new ClassicInventory(node).addresses(signal)).find((each) => each.name === name);
   const forwards = address?.forwards?.filter(({ from }) => from === 'anycast') ?? [];
-  const others = listOf([...new Set(forwards.map(({ queue }) => queue).filter((queue) => queue !== name))]);
+  const names = [...new Set(forwards.map(({ queue }) => queue).filter((queue) => queue !== name))];
+  const others = listOf(names);
   const isUnsure = forwards.some(({ queue }) => queue === name);
   const problem = [
     (forwardsOnly ?? isUnsure) && retry && 'so each of those would get the message again',
@@ -116,6 +156,14 @@ export async function forwardingNotes(
   ].find(Boolean);
   if (problem)
     throw unsafe(`${name} forwards to ${others || 'no queue'}, ${problem}.`, 'Name the queue that is to get them.');
-  if (!others) return [];
-  return [forwardsOnly ? `${name} keeps nothing, and forwards to ${others}.` : `${name} also forwards to ${others}.`];
+  const note = forwardsOnly
+    ? `${name} keeps nothing, and forwards to ${others}.`
+    : `${name} also forwards to ${others}.`;
+  return {
+    notes: others ? [note] : [],
+    destinations: [
+      target,
+      ...names.map((name) => ({ ...blankQueue, name, address: name, routingType: 'anycast' as const })),
+    ],
+  };
 }

@@ -1,5 +1,5 @@
 /** Sends text as a JMS client inside the broker, so that every consumer gets a text message. */
-import type { SendOutcome, SendResult, SendTarget } from '../../../model/capabilities/sending';
+import type { SendOutcome, SendTarget } from '../../../model/capabilities/sending';
 import { cancelled, QueuescopeError, settle } from '../../../base/errors';
 import { statusAfter } from '../../afterWrite';
 import type { OutgoingMessage } from '../../../model/message/message';
@@ -11,6 +11,7 @@ import { originAnnotation } from '../messages/brokerKeys';
 import { isGenerated } from '../messages/messageIds';
 import type { DestinationType } from '../names';
 import type { ClassicNode } from '../node';
+import type { Sent } from './forwarding';
 
 const sendOperation = 'sendTextMessage';
 
@@ -62,12 +63,13 @@ export class ClassicManagementSending {
   constructor(private readonly node: ClassicNode) {}
 
   /** The first goes alone, so that a refused login is not repeated. */
-  async send(target: SendTarget, messages: readonly OutgoingMessage[], signal: AbortSignal): Promise<SendResult> {
+  async send(target: SendTarget, messages: readonly OutgoingMessage[], signal: AbortSignal): Promise<Sent> {
     const { management, endpoint } = this.node;
     const { type, name } = destinationOf(target);
     const login = endpoint.amqpLogin ?? endpoint.login;
     const found = await settle(requireDestination(management, type, name, signal));
     const outcomes: SendOutcome[] = [];
+    const ids: (string | null)[] = [];
     let failure = found.ok ? null : found.error;
     const textOf = ({ body }: OutgoingMessage) => (body.kind === 'text' ? body.text : '');
     const requestFor = (message: OutgoingMessage) => {
@@ -79,12 +81,13 @@ export class ClassicManagementSending {
       const batch = next.some((message) => textOf(message).length > batchedLength) ? next.slice(0, 1) : next;
       const answers = await settle(management.bulk(batch.map(requestFor), AbortSignal.timeout(endpoint.timeoutMs)));
       for (const answer of answers.ok ? answers.value : batch.map(() => answers)) {
-        if (!answer.ok) failure ??= answer.error;
+        if (answer.ok) ids.push(typeof answer.value === 'string' ? answer.value : null);
+        else failure ??= answer.error;
         outcomes.push(answer.ok ? { status: 'accepted' } : refusedBy(answer.error));
       }
     }
     const reason = failure?.problem ?? '';
-    return { outcomes: messages.map((_, index) => outcomes[index] ?? { status: 'unsent', reason }), failure };
+    return { outcomes: messages.map((_, index) => outcomes[index] ?? { status: 'unsent', reason }), failure, ids };
   }
 }
 

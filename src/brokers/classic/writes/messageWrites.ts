@@ -6,7 +6,7 @@ import type {
   MessageWrites,
   PreparedStep,
 } from '../../../model/capabilities/messageWrites';
-import { settle, unsupported, unwrap } from '../../../base/errors';
+import { settle, unsafe, unsupported, unwrap } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
@@ -20,15 +20,15 @@ import { list, pair } from '../messages/listing';
 import { readBrokerId } from '../messages/messageIds';
 import { nameProblem } from '../names';
 import type { ClassicNode } from '../node';
-import { operationNames, prepareById, survey } from './byId';
+import { assessRemoval, operationNames, prepareRemoval } from './byId';
 import { createDestination, destroySubscription, removeDestination } from './destinations';
-import { forwardingNotes } from './forwarding';
+import { assessForwarding } from './forwarding';
+import { assessTransfer, prepareTransfer } from './managementTransfer';
 import { frameCaveats } from './openWireSender';
 import { assessOverOpenWire, prepareOverOpenWire } from './openWireSteps';
 import { copyCaveats, restoreCaveats, restoreStep } from './restoring';
 import { cancelStep, isScheduled, whyNoScheduled, takingStep } from './scheduledJobs';
 import type { ClassicSending } from './sending';
-import { requireDropsShow } from './target';
 import { bareRow } from '../../rows';
 
 const operations: Partial<Record<MessageWriteKind, string>> = {
@@ -122,51 +122,45 @@ export class ClassicMessageWrites implements MessageWrites {
     const waiting = rows.filter((row) => !isScheduled(row));
     const notes = waiting.length < rows.length ? await this.scheduleNotes(queue, signal) : [];
     if (waiting.length === 0 && !('target' in operation)) return { notes, destinations: [] };
-    if ('target' in operation) {
-      const job = { source: operation.kind === 'move' ? queue : undefined, retry: operation.retry };
-      notes.push(...(await forwardingNotes(this.node, operation.target, job, signal)));
-    }
+    const transfer = 'target' in operation ? operation : undefined;
+    const job = { source: operation.kind === 'move' ? queue : undefined, retry: transfer?.retry };
+    const forwarding = transfer && (await assessForwarding(this.node, transfer.target, job, signal));
+    notes.push(...(forwarding?.notes ?? []));
+    if (transfer?.target.paused) notes.push(`${transfer.target.name} is paused, so the messages will wait there.`);
     if (queue.deliveringCount)
       notes.push(
         `Only waiting messages are taken. The queue also has ${formatCount(queue.deliveringCount)} in flight.`,
       );
-    if (waiting.some(({ locator }) => locator)) {
-      const assessment = await assessOverOpenWire(this.browsing, queue, operation, waiting, signal);
-      return { ...assessment, notes: [...notes, ...assessment.notes] };
-    }
-    const { verdicts, target } = await survey(this.node, queue, operation, waiting, signal);
-    const skips = new Map<string, string>();
-    verdicts.forEach(
-      (verdict, index) => typeof verdict === 'string' && skips.set(waiting[index]?.brokerId ?? '', verdict),
-    );
-    if (!('target' in operation)) return { notes, destinations: [], skips };
-    if (target && operation.kind === 'move') await requireDropsShow(this.node, operation.target, target, signal);
-    const risk = target?.doubt && `${target.doubt}. So each is checked for having arrived`;
-    const kept =
-      operation.kind === 'move'
-        ? ', after it is put in a safety copy. One that cannot be read whole for that stays, and needs "brokerUrl".'
-        : '.';
-    return {
-      notes: risk && operation.kind === 'copy' ? [...notes, risk + kept] : notes,
-      destinations: [operation.target],
-      skips,
-      ...(risk && operation.kind === 'move' && { safetyCopy: risk + kept }),
-    };
+    const assessment = await (waiting.some(({ locator }) => locator)
+      ? assessOverOpenWire(this.browsing, queue, operation, waiting, signal)
+      : transfer
+        ? assessTransfer(this.node, queue, transfer, waiting, signal)
+        : assessRemoval(this.node, queue, waiting, signal));
+    return { ...assessment, notes: [...notes, ...assessment.notes], destinations: forwarding?.destinations ?? [] };
   }
 
-  prepare(
+  async prepare(
     queue: Queue,
     operation: MessageOperation,
     rows: readonly MessageRow[],
     signal: AbortSignal,
   ): Promise<PreparedStep> {
     if (!(operation.kind in operationNames) || isSubscription(queue)) {
-      return Promise.reject(unsupported(`The broker cannot do that to the messages of ${queue.name}.`));
+      throw unsupported(`The broker cannot do that to the messages of ${queue.name}.`);
     }
-    if (operation.kind === 'remove' && rows.every(isScheduled)) return Promise.resolve(cancelStep(this.node, rows));
+    if (operation.kind === 'remove' && rows.every(isScheduled)) {
+      // Only the scheduler's copy of a message says whether it is for the queue.
+      const noCopy = { job: '', keep: () => Promise.resolve() };
+      return (await this.hasNamesake(queue, signal))
+        ? takingStep(this.browsing, queue, rows, noCopy, signal)
+        : cancelStep(this.node, rows);
+    }
     if (rows[0]?.locator) return prepareOverOpenWire(this.browsing, queue, operation, rows, signal);
     const listed = rows.findIndex(({ locator }) => locator);
-    return prepareById(this.node, queue, operation, listed < 0 ? rows : rows.slice(0, listed), signal);
+    const own = listed < 0 ? rows : rows.slice(0, listed);
+    return 'target' in operation
+      ? prepareTransfer(this.node, queue, operation, own, signal)
+      : prepareRemoval(this.node, queue, own, signal);
   }
 
   /** The broker gives no count, so it is what the queue's own counter of departures gained. */
@@ -232,7 +226,8 @@ export class ClassicMessageWrites implements MessageWrites {
     const notes = this.node.endpoint.brokerUrl
       ? await this.sending.caveats([queue], signal)
       : await copyCaveats(this.node, copy());
-    return { notes: [...notes, ...(await forwardingNotes(this.node, queue, {}, signal))], destinations: [queue] };
+    const forwarding = await assessForwarding(this.node, queue, {}, signal);
+    return { ...forwarding, notes: [...notes, ...forwarding.notes] };
   }
 
   prepareRestore(queue: Queue, messages: readonly Uint8Array[]): Promise<PreparedStep> {
@@ -259,10 +254,19 @@ export class ClassicMessageWrites implements MessageWrites {
       : this.node.management.refusalOf('destroyDurableSubscriber');
   }
 
-  private async scheduleNotes({ name }: Queue, signal: AbortSignal): Promise<string[]> {
-    const topic = await settle(requireDestination(this.node.management, 'Topic', name, signal));
-    return topic.ok
-      ? [`A topic is also named ${name}, and the scheduler does not say which of the two a message is for.`]
-      : [];
+  private async scheduleNotes(queue: Queue, signal: AbortSignal): Promise<string[]> {
+    const note = `A topic is also named ${queue.name}. What is scheduled for that one is left.`;
+    return (await this.hasNamesake(queue, signal)) ? [note] : [];
+  }
+
+  /** Rejects where the topic's scheduled messages could not be told from the queue's. */
+  private async hasNamesake({ name }: Queue, signal: AbortSignal): Promise<boolean> {
+    const { ok } = await settle(requireDestination(this.node.management, 'Topic', name, signal));
+    const why = ok && whyNoScheduled(this.node);
+    if (!why) return ok;
+    throw unsafe(
+      `A topic is also named ${name}, and only a scheduled message's copy says which of the two it is for.`,
+      why,
+    );
   }
 }

@@ -1,14 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import type { MessageSender, SendResult } from '../../../model/capabilities/sending';
 import { recover, settle } from '../../../base/errors';
-import { formerIdProperty, type MessageRow } from '../../../model/message/message';
+import { emptyMessage, formerIdProperty, type MessageRow } from '../../../model/message/message';
 import { inSlices } from '../../../base/yielding';
 import { formatBytes, plural } from '../../../base/text';
 import { stringField } from '../../../transport/jms';
 import type { OpenWireConnection } from '../../../transport/openwire/connection';
 import { holdsAmqp } from '../../../transport/openwire/message';
 import { jmsMessageId, keyText, type OpenWireRecord } from '../../../transport/openwire/record';
-import { sendOpenWire } from '../../../transport/openwire/sender';
+import { sendOpenWire, whileUncommitted } from '../../../transport/openwire/sender';
 import { decodeFields, encodeFields } from '../../../transport/openwire/values';
 import { numberIn } from '../../native';
 import { requireDestination } from '../destination';
@@ -17,7 +16,8 @@ import { laterKey } from '../messages/messageIds';
 import type { Reader } from '../messages/messagingPorts';
 import type { DestinationType } from '../names';
 import type { ClassicNode } from '../node';
-import { asRecord } from './outgoing';
+import type { Sent } from './forwarding';
+import { jmsRecord } from './outgoing';
 
 /** About what a message takes in a frame beside its body. */
 const headBytes = 1024;
@@ -59,7 +59,7 @@ export async function sendRecords(
   { type, name }: { type: DestinationType; name: string },
   records: readonly OpenWireRecord[],
   signal: AbortSignal,
-): Promise<SendResult> {
+): Promise<Sent> {
   const work = async () => {
     const connection = await ports.openWire.take(signal);
     try {
@@ -72,21 +72,39 @@ export async function sendRecords(
       const aimed = await inSlices(records, aim, signal);
       // Checked immediately before sending, since the broker would recreate a deleted destination.
       const state = await requireDestination(node.management, type, name, signal, ['MemoryLimit']);
-      return await sendOpenWire(connection, aimed, signal, numberIn(state, 'MemoryLimit') || Infinity);
+      const result = await sendOpenWire(connection, aimed, signal, numberIn(state, 'MemoryLimit') || Infinity);
+      return { ...result, ids: aimed.filter((_, at) => result.outcomes[at]?.status === 'accepted').map(jmsMessageId) };
     } finally {
       ports.openWire.giveBack(connection);
     }
   };
   const result = await settle(work());
   if (result.ok) return result.value;
-  return { outcomes: records.map(() => ({ status: 'unsent', reason: result.error.problem })), failure: result.error };
+  return {
+    outcomes: records.map(() => ({ status: 'unsent', reason: result.error.problem })),
+    failure: result.error,
+    ids: [],
+  };
 }
 
-export function openWireSender(reader: Reader, destination: { type: DestinationType; name: string }): MessageSender {
-  return {
-    send: (messages, signal) => sendRecords(reader, destination, messages.map(asRecord), signal),
-    close: () => Promise.resolve(),
-  };
+/**
+ * Whether a queue that holds nothing would keep a message. One that is sent in a transaction takes the queue's memory
+ * at once, and is then rolled back, so no consumer sees it.
+ */
+export async function wouldKeep({ node, ports }: Reader, name: string, signal: AbortSignal): Promise<boolean> {
+  const used = async () =>
+    numberIn(
+      await requireDestination(node.management, 'Queue', name, signal, ['MemoryUsageByteCount']),
+      'MemoryUsageByteCount',
+    ) ?? 0;
+  const connection = await ports.openWire.take(signal);
+  try {
+    const probe = withNewKey(jmsRecord({ ...emptyMessage(), durable: false }), connection, '', false);
+    const before = await used();
+    return (await whileUncommitted(connection, { ...probe, destination: `queue://${name}` }, used, signal)) > before;
+  } finally {
+    ports.openWire.giveBack(connection);
+  }
 }
 
 /** A queue silently drops a message whose key it remembers. So each gets a new key, and carries its id along. */

@@ -1,22 +1,22 @@
 /** Removes, moves and copies messages that were listed over OpenWire, at any depth. */
 import type { Assessment, MessageOperation, PreparedStep, StepResult } from '../../../model/capabilities/messageWrites';
-import { isKind, overLimit, settle } from '../../../base/errors';
-import { done, failed, unknown, dropped } from '../../../model/job';
+import { overLimit, recover, settle } from '../../../base/errors';
+import { done, unknown, dropped } from '../../../model/job';
 import type { MessageRow } from '../../../model/message/message';
 import { stringLiteral } from '../../../model/selector/literal';
 import type { Queue } from '../../../model/topology';
-import { jmsMessageId, keyText, type OpenWireRecord } from '../../../transport/openwire/record';
+import { jmsMessageId, keyText } from '../../../transport/openwire/record';
 import { resultOfSend } from '../../afterWrite';
-import { flagIn, type Native, numberIn } from '../../native';
-import { ClassicInventory } from '../inventory';
 import { arrival } from '../messages/browseCursor';
+import { countMatches, lookUp } from '../messages/lookup';
 import { overheadBytes, type QueueMemory, readMemory } from '../messages/memory';
 import type { Reader } from '../messages/messagingPorts';
 import { fewEnough, QueueBrowser, stayOfRow } from '../messages/queueBrowser';
+import { selectIds } from '../messages/selectors';
 import { depart, held, heldNow, isPresent, type Present, survey } from './departure';
 import { watchTarget } from './forwarding';
 import { idCaveat, losesIds, sendRecords } from './openWireSender';
-import { requireTarget, type Transfer } from './target';
+import { afterCopy, requireTarget, suitsBrokersMove, type TargetState, type Transfer } from './target';
 
 /** Each look at the target has the broker test all that it holds. */
 const mostSearched = 20_000;
@@ -35,12 +35,12 @@ const safetyCopy =
 async function forBrokersMove(
   { node }: Reader,
   { retry, copiesFirst, target: { name } }: Transfer,
-  target: Native,
+  target: TargetState,
   rows: readonly MessageRow[],
   signal: AbortSignal,
 ): Promise<QueueMemory | null> {
-  if (!retry || copiesFirst || flagIn(target, 'Paused') || numberIn(target, 'ConsumerCount') !== 0) return null;
-  if (rows.some(({ failureProperty }) => !failureProperty) || node.harm.reasonFor(node.identity.id, name)) return null;
+  if (!retry || copiesFirst || !suitsBrokersMove(target)) return null;
+  if (rows.some(({ failureProperty }) => !failureProperty)) return null;
   // If more messages share an id than one browse returns, some would stay hidden.
   if (new Set(rows.map(({ locator }) => locator?.id)).size < rows.length) return null;
   const memory = await readMemory(node, name, signal);
@@ -54,22 +54,19 @@ export async function assessOverOpenWire(
   operation: MessageOperation,
   rows: readonly MessageRow[],
   signal: AbortSignal,
-): Promise<Assessment> {
+): Promise<Omit<Assessment, 'destinations'>> {
   const inFlight = queue.deliveringCount ? await heldNow(new QueueBrowser(reader, queue, signal)) : new Set();
   const holding = rows.filter((row) => inFlight.has(stayOfRow(row)));
   const skips = new Map(holding.map(({ brokerId }) => [brokerId, held.reason ?? '']));
-  if (!('target' in operation)) return { notes: [], destinations: [], skips };
+  if (!('target' in operation)) return { notes: [], skips };
   const { name } = operation.target;
-  const target = await requireTarget(reader.node, queue, operation, signal, { byBroker: false });
+  const target = await requireTarget(reader.node, operation.target, signal);
   // Sending anew pauses the source, and a job cannot begin that halfway.
   const isSentAnew =
     Boolean(queue.consumerCount) || !(await forBrokersMove(reader, operation, target, fewEnough(rows), signal));
-  const notes = [
-    ...(flagIn(target, 'Paused') ? [`${name} is paused, so the messages will wait there.`] : []),
-    ...((await losesIds(reader.node, name, signal)) ? [idCaveat(name)] : []),
-  ];
+  const notes = [...((await losesIds(reader.node, name, signal)) ? [idCaveat(name)] : [])];
   const way = isSentAnew ? { copiesFirst: true } : { safetyCopy, stepsHaveContents: true };
-  return { notes, destinations: [operation.target], skips, ...way };
+  return { notes, skips, ...way };
 }
 
 export async function prepareOverOpenWire(
@@ -80,7 +77,7 @@ export async function prepareOverOpenWire(
   signal: AbortSignal,
 ): Promise<PreparedStep> {
   const transfer = 'target' in operation ? operation : undefined;
-  const target = transfer && (await requireTarget(reader.node, queue, transfer, signal, { byBroker: false }));
+  const target = transfer && (await requireTarget(reader.node, transfer.target, signal));
   const other = offered.findIndex(({ locator }) => !locator);
   const rows = other < 0 ? offered : offered.slice(0, other);
   const verdicts = await survey(new QueueBrowser(reader, queue, signal, 'write'), rows, operation.kind !== 'copy');
@@ -105,30 +102,20 @@ export async function prepareOverOpenWire(
   };
 }
 
-async function sendCopies(
-  { reader, queue, signal }: QueueBrowser,
-  messages: Present[],
-  { kind, target, retry }: Transfer,
-) {
+async function sendCopies({ reader, queue, signal }: QueueBrowser, messages: Present[], { target, retry }: Transfer) {
   const source = `queue://${queue.name}`;
   const records = messages.map(({ delivery: { record } }) => ({
     ...record,
     originalDestination: retry ? source : (record.originalDestination ?? source),
   }));
-  const holdsAll = (name: string) =>
-    new ClassicInventory(reader.node)
-      .queue(name, signal)
-      .then((taker) => missingOn(new QueueBrowser(reader, taker, signal, 'write'), messages, jmsMessageId))
-      .then(
-        (missing) => missing.length === 0,
-        () => false,
-      );
-  const watch = await watchTarget(reader.node, target, signal, kind === 'move' ? holdsAll : undefined);
-  const { outcomes } = await sendRecords(reader, { type: 'Queue', name: target.name }, records, signal);
-  const results = messages.map((_, at) => resultOfSend(outcomes[at]));
-  const arrival = (await watch(results.filter((result) => result === done).length)) ?? done;
+  const watch = await watchTarget(reader.node, queue, target, signal);
+  const { outcomes, ids } = await sendRecords(reader, { type: 'Queue', name: target.name }, records, signal);
+  const forwarded = (await watch(ids))?.values();
   return new Map<Present, StepResult>(
-    messages.map((each, at) => [each, results[at] === done ? arrival : (results[at] ?? arrival)]),
+    messages.map((each, at) => {
+      const result = resultOfSend(outcomes[at]);
+      return [each, result === done ? (forwarded?.next().value ?? done) : result];
+    }),
   );
 }
 
@@ -138,13 +125,8 @@ async function sendAnew(browser: QueueBrowser, messages: Present[], transfer: Tr
   if (kind === 'copy') return results;
   const copied = messages.filter((each) => results.get(each) === done);
   const removal = await settle(depart(browser, copied, undefined));
-  for (const each of copied) {
-    const result = removal.ok ? removal.value.get(each) : unknown(removal.error.problem);
-    const both = `${target.name} got its copy, but the original`;
-    if (result?.outcome === 'unknown')
-      results.set(each, unknown(`${both} may not have been removed: ${result.reason}`));
-    else if (result !== done) results.set(each, failed(`${both} was not removed: ${result?.reason}`));
-  }
+  for (const each of copied)
+    results.set(each, afterCopy(target, removal.ok ? removal.value.get(each) : unknown(removal.error.problem)));
   return results;
 }
 
@@ -156,14 +138,14 @@ async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer
   const { reader, queue, signal } = browser;
   const { name } = transfer.target;
   const target = new QueueBrowser(reader, transfer.target, signal, 'write');
-  const watch = before.added === 0 ? await watchTarget(reader.node, transfer.target, signal) : undefined;
+  const watch = before.added === 0 ? await watchTarget(reader.node, queue, transfer.target, signal) : undefined;
   const results = await depart(browser, messages, name);
   const moved = messages.filter((each) => results.get(each) === done);
-  const forwarded = await watch?.(moved.length);
+  const forwarded = await watch?.(moved.map(idOf));
   // Where no queue at all took them, they are sent anew below.
-  if (forwarded && forwarded.outcome !== 'failed')
-    return new Map([...results, ...moved.map((each) => [each, forwarded] as const)]);
-  const look = await settle(missingOn(target, moved));
+  if (forwarded && forwarded[0]?.outcome !== 'failed')
+    return new Map([...results, ...moved.map((each, at) => [each, forwarded[at]] as const)]);
+  const look = await settle(missingOn(target, queue, moved));
   const missing = look.ok ? look.value : moved;
   if (missing.length === 0) return results;
   const after = await settle(target.memory());
@@ -174,31 +156,46 @@ async function moveByBroker(browser: QueueBrowser, messages: Present[], transfer
       results.set(each, sent === done || sent.outcome === 'unknown' ? sent : dropped(`${lost}: ${sent.reason}`));
     return results;
   }
-  // Only a queue that may not be browsed is judged by its counter, and only for the step that finds this out.
-  const isBarred = !look.ok && isKind(look.error, 'unsafe', 'not-permitted');
-  if (isBarred && after.ok && after.value.added - before.added === moved.length) return results;
   const why = look.ok ? 'a consumer may have taken it' : look.error.problem;
   for (const each of missing) results.set(each, unknown(`it left ${queue.name}, but was not seen on ${name}: ${why}`));
   return results;
 }
 
-/**
- * The moved messages that are not among the target's new arrivals. Rejects if the broker has too little memory to
- * browse to its tail.
- */
-async function missingOn(
-  browser: QueueBrowser,
-  moved: Present[],
-  keyOf = (record: OpenWireRecord) => keyText(record.key),
-): Promise<Present[]> {
-  if (moved.length === 0 || (await browser.memory()).size === 0) return moved;
-  await browser.requireHarmless();
+const idOf = ({ delivery }: Present) => jmsMessageId(delivery.record);
+
+/** The moved messages that are not among the target's new arrivals. Rejects where that cannot be known. */
+async function missingOn(browser: QueueBrowser, source: Queue, moved: Present[]): Promise<Present[]> {
+  const { reader, queue, signal } = browser;
+  const { node } = reader;
+  if (moved.length === 0) return moved;
   const since = Math.min(...moved.map(({ delivery }) => delivery.record.dispatchedAt));
+  // A selector reads where a message was moved from as its JMSDestination.
+  const fresh = `${arrival} >= ${since} AND JMSDestination = ${stringLiteral(`queue://${source.name}`)}`;
+  const select = (some: Present[]) => `${fresh} AND ${selectIds(some.map(idOf))}`;
+  if ((await countMatches(node, queue.name, select(moved), signal)) === moved.length) return [];
+  // A browse names many in one pass, where management takes a pass for each.
+  const mayBrowse = node.harm.reasonFor(node.identity.id, queue.name) === undefined;
+  const browsed =
+    mayBrowse && (await browseFor(browser, moved, select).catch(recover(null, 'unsafe', 'not-permitted')));
+  if (browsed) return browsed;
+  const verdicts = await lookUp(
+    node,
+    queue.name,
+    moved.map((each) => select([each])),
+    signal,
+  );
+  if (verdicts.includes(null)) throw overLimit((await browser.memory()).why);
+  return moved.filter((_, at) => !verdicts[at]);
+}
+
+async function browseFor(browser: QueueBrowser, moved: Present[], select: (some: Present[]) => string) {
+  if ((await browser.memory()).size === 0) return moved;
+  await browser.requireHarmless();
   for (let missing = moved, isLoaded = false; ;) {
-    const ids = missing.map(({ delivery }) => stringLiteral(jmsMessageId(delivery.record)));
-    const seen = await browser.collect({ selector: `${arrival} >= ${since} AND JMSMessageID IN (${ids.join(',')})` });
-    const keys = new Set(seen.map(({ record }) => keyOf(record)));
-    const rest = missing.filter(({ delivery }) => !keys.has(keyOf(delivery.record)));
+    const keys = new Set(
+      (await browser.collect({ selector: select(missing) })).map(({ record }) => keyText(record.key)),
+    );
+    const rest = missing.filter(({ delivery }) => !keys.has(keyText(delivery.record.key)));
     if (rest.length === 0 || (isLoaded && rest.length === missing.length)) return rest;
     const short = isLoaded ? null : await browser.loadPast(Number.MAX_SAFE_INTEGER);
     if (short !== null) throw overLimit(short);

@@ -9,7 +9,6 @@ import { wireFormOf } from '../../../transport/wireForm';
 import { resultOfSend } from '../../afterWrite';
 import { decodeDelivered } from '../messages/delivered';
 import type { ClassicNode } from '../node';
-import { watchTarget } from './forwarding';
 import { goesAsText } from './managementSending';
 import { amqpForRestore, jmsForRestore } from './outgoing';
 import { isScheduled, rescheduled } from './scheduledJobs';
@@ -78,13 +77,14 @@ export function restoreStep(
     count: ways.length,
     async send(signal) {
       const [before = 0] = await sending.added([queue], signal);
-      const watch = await watchTarget(node, queue, signal);
+      const watch = await sending.watchForwarding([{ queue }], signal);
       const sender = sending.open({ queue });
       const { outcomes } = await sender.send(sendable, signal).finally(() => sender.close());
       const after = await settle(sending.added([queue], signal));
       const accepted = outcomes.filter(({ status }, at) => status === 'accepted' && !later.has(sendable[at])).length;
       // The broker's acknowledgement proves the arrival of a message with a new key, unless the queue forwards.
-      const forwarded = await watch(accepted);
+      // `assessForwarding` has seen to it that some queue takes every message from one that is known to.
+      const forwarded = queue.forwardsOnly ? done : (await watch?.([accepted]))?.result;
       const isShort = after.ok && (after.value[0] ?? 0) - before < accepted;
       const doubt = unknown(`the broker accepted it, but ${queue.name} did not grow by as many as were sent`);
       const results = outcomes.map(resultOfSend).values();

@@ -1,5 +1,6 @@
 import type { ForwardingCheck, MessageSender, Sending, SendTarget } from '../../../model/capabilities/sending';
-import { notFound, QueuescopeError, unsafe, unsupported } from '../../../base/errors';
+import { notFound, QueuescopeError, recover, tryTo, unsafe, unsupported } from '../../../base/errors';
+import { done, unknown } from '../../../model/job';
 import { type Message, type OutgoingMessage, requireWhole } from '../../../model/message/message';
 import type { Queue, QueueKey, RoutingType } from '../../../model/topology';
 import { encodeMessage } from '../../../transport/amqp/codec';
@@ -16,15 +17,19 @@ import { isSubscription, required } from '../inventoryRows';
 import { read } from '../management';
 import { isStamped, messageWithoutBrokerKeys, originAnnotation, withoutBrokerKeys } from '../messages/brokerKeys';
 import { decodeDelivered } from '../messages/delivered';
+import { jmsIdOf } from '../messages/messageIds';
 import type { Reader } from '../messages/messagingPorts';
-import { nameProblem } from '../names';
+import { type Destination, nameProblem } from '../names';
 import type { ClassicNode } from '../node';
-import { watchForwarding } from './forwarding';
+import { mayOnlyForward, type Sent, type SentIds, watchForwarding } from './forwarding';
 import { destinationOf, goesAsText, longHint, ClassicManagementSending } from './managementSending';
-import { idCaveat, losesIds, openWireSender } from './openWireSender';
-import { jmsRecord } from './outgoing';
+import { idCaveat, losesIds, sendRecords, wouldKeep } from './openWireSender';
+import { asRecord, jmsRecord } from './outgoing';
 
 const addBrokerUrl = 'Add "brokerUrl" to the connection';
+
+const keyOf = ({ type, name }: Destination) => `${type} ${name}`;
+const idInAmqp = (raw: Uint8Array) => jmsIdOf(tryTo(() => decodeDelivered(raw, { body: false }).messageId) ?? null);
 
 /** With `brokerUrl` everything goes over OpenWire. Without, AMQP goes over its own port, and plain text through management. */
 export class ClassicSending implements Sending {
@@ -33,6 +38,8 @@ export class ClassicSending implements Sending {
   private scheduling = false;
   /** Where the scheduler does not say which queue a job is for, each one that has been seen counts for every queue. */
   private readonly jobsSeen = new Set<string>();
+  /** By destination that may only forward, the ids of what it has accepted since `watchForwarding`. */
+  private readonly watched = new Map<string, SentIds[]>();
 
   constructor(private readonly reader: Reader) {
     this.node = reader.node;
@@ -77,17 +84,26 @@ export class ClassicSending implements Sending {
     return senderByTransport(wayOf, async (way, signal) => {
       const unavailableReason = this.targetProblem(target);
       if (unavailableReason) throw unavailableReason;
-      if (way === 'amqp') return openAmqpSender(reader.ports.amqp, () => find(signal), signal);
-      if (way === 'openwire') return openWireSender(reader, { type, name });
-      const text = new ClassicManagementSending(node);
-      return {
-        send: (raws, signal) =>
-          text.send(
+      const amqp = way === 'amqp' ? await openAmqpSender(reader.ports.amqp, () => find(signal), signal) : undefined;
+      const sendBy = async (raws: readonly Uint8Array[], signal: AbortSignal): Promise<Sent> => {
+        if (way === 'openwire') return sendRecords(reader, { type, name }, raws.map(asRecord), signal);
+        if (!amqp)
+          return new ClassicManagementSending(node).send(
             target,
             raws.map((raw) => decodeDelivered(raw)),
             signal,
-          ),
-        close: () => Promise.resolve(),
+          );
+        const result = await amqp.send(raws, signal);
+        const accepted = raws.filter((_, at) => result.outcomes[at]?.status === 'accepted');
+        return { ...result, ids: this.watched.has(keyOf({ type, name })) ? accepted.map(idInAmqp) : [] };
+      };
+      return {
+        send: async (raws, signal) => {
+          const { ids, ...result } = await sendBy(raws, signal);
+          this.watched.get(keyOf({ type, name }))?.push(ids);
+          return result;
+        },
+        close: async () => amqp?.close(),
       };
     });
   }
@@ -119,8 +135,26 @@ export class ClassicSending implements Sending {
 
   async watchForwarding(targets: readonly SendTarget[], signal: AbortSignal): Promise<ForwardingCheck | null> {
     const destinations = targets.map(destinationOf);
-    const check = await watchForwarding(this.node, destinations, signal);
-    if (!check || !this.scheduling) return check;
+    const follow = await watchForwarding(this.node, destinations, signal);
+    if (!follow) return null;
+    const logs = new Map(destinations.map((destination) => [keyOf(destination), [] as SentIds[]]));
+    for (const [key, log] of logs) this.watched.set(key, log);
+    const check: ForwardingCheck = async (accepted) => {
+      const sent = destinations.map(keyOf).map((key, at): SentIds => {
+        const [ids, count] = [logs.get(key)?.flat() ?? [], accepted[at] ?? 0];
+        this.watched.delete(key);
+        // Another job of this window may have sent there meanwhile.
+        return ids.length === count ? ids : new Array<null>(count).fill(null);
+      });
+      const sightings = await follow(sent);
+      const results = sightings.flatMap((each) => each?.results ?? []);
+      if (results.length === 0) return null;
+      // One result stands for all, and those of several targets can differ.
+      const worst = results.find((result) => result !== done) ?? done;
+      const result = results.every(({ outcome }) => outcome === worst.outcome) ? worst : unknown(worst.reason ?? '');
+      return { targets: sightings.map(Boolean), result, takers: sightings.flatMap((each) => each?.takers ?? []) };
+    };
+    if (!this.scheduling) return check;
     // A destination counts a scheduled message only when it is due, and so would seem to have forwarded it.
     const { management, scheduler } = this.node;
     const jobIds = async (signal: AbortSignal) =>
@@ -130,6 +164,13 @@ export class ClassicSending implements Sending {
       const now = await jobIds(AbortSignal.timeout(this.node.endpoint.timeoutMs)).catch(() => null);
       return now?.every((id) => before.has(id)) ? check(accepted) : null;
     };
+  }
+
+  async forwardsUnseen(name: string, signal: AbortSignal): Promise<boolean | null> {
+    const [isDoubted] = await mayOnlyForward(this.node, [{ type: 'Queue', name }], signal);
+    if (!isDoubted) return false;
+    if (!this.node.endpoint.brokerUrl) return null;
+    return wouldKeep(this.reader, name, signal).then((keeps) => !keeps, recover(null, 'not-permitted'));
   }
 
   encode(message: OutgoingMessage): Uint8Array {

@@ -8,7 +8,12 @@ import { asBuffer } from '../../../base/bytes';
 import * as core from '../../../transport/core/message';
 import { bodyAt, bodyEndAt, coreTypes, readRecord as readCoreRecord } from '../../../transport/core/record';
 import * as openWire from '../../../transport/openwire/message';
-import { messageTypes, readPayload, readRecord as readOpenWireRecord } from '../../../transport/openwire/record';
+import {
+  keyText,
+  messageTypes,
+  readPayload,
+  readRecord as readOpenWireRecord,
+} from '../../../transport/openwire/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import type { SectionOffsets } from './layout';
 import type { Prefilter } from './prefilter';
@@ -57,6 +62,13 @@ function mayMatchOpenWire(raw: Buffer, prefilters: readonly Prefilter[], layout:
   const text = raw.toString('latin1');
   return prefilters.every((prefilter) => {
     if (!prefilter.isSameInJava || prefilter.inUtf8.test(text)) return true;
+    // A row shows its key as the broker's id, and as the message's own where it has none.
+    if (
+      prefilter.wants.messageId &&
+      mayBeUnspelt(prefilter) &&
+      prefilter.inText.test(keyText(readOpenWireRecord(raw).key))
+    )
+      return true;
     if (isAmqp) return prefilter.passes(content, layout);
     const properties = asBuffer(record.properties ?? new Uint8Array());
     if (type === messageTypes.bytes && prefilter.wants.payload && prefilter.bytesMayHide(content, properties, text))

@@ -83,7 +83,7 @@ export class Searching implements Work {
     this.isCut = isBodyCut(message);
     const identity = this.dialect.identityOf?.(raw, message);
     const origin = identity?.origin ?? this.dialect.originOf(message);
-    const searchable = this.asSeen(Object.assign(message, { origin, brokerId: '' }));
+    const searchable = this.asSeen(Object.assign(message, { origin, brokerId: identity?.brokerId ?? '' }));
     const found = this.match(searchable);
     if (!found) {
       if (!hasBody && !this.readsBodies) this.flaw = undefined;

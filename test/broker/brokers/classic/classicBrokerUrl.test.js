@@ -218,7 +218,7 @@ describe("Classic's OpenWire port", () => {
     );
   });
 
-  it('marks one message only as it retries to such a queue', async () => {
+  it('marks no message as it retries to such a queue', async () => {
     const [origin, queue] = [await broker.newQueue('marked'), 'ActiveMQ.DLQ'];
     await deadLetterWithJava(broker, 'openwire', origin, names(40));
     await broker.waitForCount(queue, 40);
@@ -226,7 +226,7 @@ describe("Classic's OpenWire port", () => {
     const seen = await takeAll(origin);
     assert.deepEqual(
       [seen.map(({ body }) => body), seen.filter(({ redelivered }) => redelivered).length],
-      [names(40), 1],
+      [names(40), 0],
     );
   });
 

@@ -84,6 +84,11 @@ describe('a restarted Classic with 32 MB of memory and no AMQP connector', () =>
     assert.deepEqual([await broker.count('limited'), await broker.count(target)], [200, 1700]);
     await broker.exec('removeQueue(java.lang.String)', target);
 
+    // The look for expired messages loads the head of every queue, and a browse loads on until its close is heard.
+    for (const queue of ['second', 'third']) await broker.rows(queue);
+    const signature = 'moveMatchingMessagesTo(java.lang.String,java.lang.String,int)';
+    for (let pages = 0; pages < depth / 200 && (await used()) < 76; pages++)
+      await broker.queue('first').exec(signature, 'n < 0', 'small', 1);
     const purge = await product.write('purge', { queue: 'first' });
     assertReport(purge, { status: 'completed', done: depth });
     assert.match(product.modal(), /^Purge 8,000 messages.*safety copy of 8,000 messages.*shows only the first/s);

@@ -1,5 +1,8 @@
 /** One JVM and one agent with two brokers: `routed` has routing rules and policies, and `lean` hides most of its MBeans. */
 import assert from 'node:assert/strict';
+import { JolokiaClient } from '../../../../src/transport/jolokia/client.ts';
+import { isCommit } from '../../../support/cutWindows.js';
+import { startCutter } from '../../../support/requestCutter.js';
 import { ClassicBroker, startClassic } from '../../../support/classic.js';
 import { eventually } from '../../../support/eventually.js';
 import { freePorts } from '../../../../src/features/lab/freePorts.ts';
@@ -67,12 +70,15 @@ describe("Classic's settings", () => {
     lean = new ClassicBroker({ ...broker.record, name: 'lean', ports: { openwire, stomp } });
     lean.objectName = 'com.example.mq:type=Broker,brokerName=lean';
     const { brokerUrl, configFile } = broker;
+    const access = [{ queues: 'fan.b', allow: ['browse'] }];
     const routed = (name, more) => broker.connection({ name, broker: 'routed', amqpUrl: undefined, ...more });
     product = writingProduct({
       connections: [
         routed('known', { brokerUrl, configFile }),
         routed('blind', { brokerUrl }),
         routed('bare'),
+        routed('ruled', { brokerUrl, access }),
+        routed('ruled and known', { brokerUrl, configFile, access }),
         routed('crossed', { broker: 'lean', brokerUrl }),
         routed('unchosen', { broker: undefined }),
         routed('misnamed', { broker: 'other' }),
@@ -185,23 +191,85 @@ describe("Classic's settings", () => {
       assertReport(await send('blind', to('sorted', 0)), completed(1));
       await assert.rejects(send('known', to('sorted', 2)), /no queue would take it/);
       const dropped = await send('blind', to('sorted', 2));
-      assert.deepEqual([dropped.done, dropped.failed], [0, 1]);
+      assertReport(dropped, { failed: 1 });
       assert.deepEqual(await drain('zero', 'one'), [1, 1]);
 
       const move = { queue: await filled(3), all: true, target: 'sorted' };
       await product.refuses('move', move, /drops what no selector matches/);
       const blind = await product.write('move', { ...move, connection: 'blind' });
-      assert.deepEqual([blind.done, blind.unknown], [0, 3]);
-      assert.deepEqual(await bodies(broker, move.queue), names(3));
+      assert.deepEqual([blind.done, blind.unknown], [2, 1]);
+      assert.deepEqual([await bodies(broker, move.queue), await drain('zero', 'one')], [['m2'], [1, 1]]);
+
+      const bare = { ...move, connection: 'bare', queue: await filled(3) };
+      assert.equal((await product.write('move', bare)).done, 2);
+      assertReport(await product.write('move', bare), { skipped: 1 });
+      assert.deepEqual([await bodies(broker, bare.queue), await drain('zero', 'one')], [['m2'], [1, 1]]);
+    });
+
+    it("does not take another producer's message for one that it sent", async () => {
+      const { bulk } = JolokiaClient.prototype;
+      JolokiaClient.prototype.bulk = async function (requests, ...rest) {
+        if (requests.some(({ operation }) => operation?.startsWith('sendTextMessage')))
+          await broker.send('one', 'other');
+        return bulk.call(this, requests, ...rest);
+      };
+      const message = { address: 'sorted', body: { text: 'x' } };
+      const report = await send('bare', message).finally(() => (JolokiaClient.prototype.bulk = bulk));
+      assert.deepEqual([report.done, report.unknown, await drain('one')], [0, 1, [1]]);
+    });
+
+    it('never says that a cut step did not arrive there, and does say so of a plain queue', async () => {
+      for (const [queue, fault, unknown] of [
+        ['fan', 'after', 1],
+        [await broker.newQueue(), 'before', 0],
+      ]) {
+        const cutter = closing(await startCutter(broker.ports.openwire, { isCommit }));
+        const connections = [
+          broker.connection({ broker: 'routed', brokerUrl: cutter.url(broker.brokerUrl), amqpUrl: undefined }),
+        ];
+        const own = writingProduct({ connections });
+        cleanUps.push(() => own.dispose());
+        void cutter.at('to-be-cut', fault);
+        const { id: job } = await own.write('send', {
+          queue,
+          message: { messageId: 'own', body: { text: 'to-be-cut' } },
+        });
+        const report = await own.run('reconcileJob', { job });
+        assert.deepEqual([report.done, report.unknown], [0, unknown], queue);
+        assert.equal(await broker.count(queue), 0);
+      }
+      assert.deepEqual(await drain('fan.a', 'fan.b'), [1, 1]);
+    });
+
+    it('applies access rules to the queues behind it, or refuses where it cannot name them', async () => {
+      const [queue, plain] = [await filled(1), await broker.newQueue()];
+      for (const action of ['move', 'resubmit']) {
+        const args = { queue, all: true, target: 'fan' };
+        await product.refuses(action, { ...args, connection: 'ruled and known' }, /"send" access to fan\.b/);
+        await product.refuses(action, { ...args, connection: 'ruled' }, /does not name.*"configFile"/);
+      }
+      await assert.rejects(send('ruled', to('fan')), /does not name/);
+      assertReport(await product.write('move', { connection: 'ruled', queue, all: true, target: plain }), completed(1));
+      assert.deepEqual(await drain(plain, 'fan.a', 'fan.b'), [1, 0, 0]);
     });
 
     it('removes no original on the word of a counter', async () => {
       await drain('zero');
       const source = await filled(1);
-      const [report] = await Promise.all([
-        product.write('move', { connection: 'blind', queue: source, all: true, target: 'sorted' }),
-        broker.consume('zero'),
-      ]);
+      const consumer = closing(await broker.hold('zero'));
+      // The copy is consumed before the first look for it.
+      const { bulk } = JolokiaClient.prototype;
+      JolokiaClient.prototype.bulk = async function (requests, ...rest) {
+        if (JSON.stringify(requests).includes('JMSDestination') && consumer.messages.length === 0) {
+          await consumer.take(1);
+          consumer.accept();
+          await broker.waitForCount('zero', 0);
+        }
+        return bulk.call(this, requests, ...rest);
+      };
+      const report = await product
+        .write('move', { connection: 'blind', queue: source, all: true, target: 'sorted' })
+        .finally(() => (JolokiaClient.prototype.bulk = bulk));
       assert.deepEqual([report.done, report.unknown], [0, 1]);
       assert.deepEqual(await bodies(broker, source), names(1));
     });

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
+import { idText } from '../../../../src/model/message/valueText.ts';
+import { stringLiteral } from '../../../../src/model/selector/literal.ts';
 import { JolokiaClient } from '../../../../src/transport/jolokia/client.ts';
 import { eventually, types } from '../../../support/brokers.js';
 import { sharedClassic, startClassic } from '../../../support/classic.js';
 import { browseWithJava, consumeWithJava, ownProperties, producersPart } from '../../../support/javaClient.js';
+import { startCutter } from '../../../support/requestCutter.js';
 import { buildWorker } from '../../../support/workerBundle.js';
 import { assertReport, bodies, names, numbered, writingProduct } from '../../../support/writes.js';
 
@@ -61,13 +64,69 @@ describe('changing ActiveMQ Classic', () => {
     assert.deepEqual([await broker.count(source), await broker.count(`${stem}.a`)], [1, 0]);
   });
 
-  it('refuses a move into a paused queue, also where it is paused during the confirmation, and resubmits there', async () => {
-    const [queue, target] = [await filled(numbered(2)), await broker.newQueue('target')];
+  it('leaves a paused target paused, also one that is paused during the confirmation of a retry', async () => {
+    const target = await broker.newQueue('own');
+    const queue = `DLQ.${target}`;
+    await broker.deadLetter(target, numbered(2));
     product.whileConfirming(() => broker.queue(target).exec('pause()'));
-    assertReport(await product.write('move', { queue, all: true, target }), { skipped: 2 });
-    await product.refuses('move', { queue, all: true, target }, /is paused, and the broker resumes a queue/);
-    assertReport(await product.write('resubmit', { queue, all: true, target }), { done: 2 });
+    const { id: job, done } = await product.write('retry', { queue, all: true });
+    assert.equal(done, 0);
+    assertReport(await product.write('resumeJob', { job }), { done: 2 });
     assert.deepEqual(await broker.queue(target).read(['Paused', 'QueueSize']), { Paused: true, QueueSize: 2 });
+  });
+
+  it('moves to a consumer that takes each at once, and back again, through management alone', async () => {
+    const [queue, target] = [await filled(numbered(60)), await broker.newQueue('target')];
+    const there = await bare.write('move', { queue, all: true, target });
+    assertReport(there, { status: 'completed', done: 60 });
+    const consumer = await broker.hold(queue);
+    try {
+      consumer.receiver.on('message', ({ delivery }) => delivery.accept()).add_credit(100);
+      const back = await bare.write('move', { queue: target, all: true, target: queue, keepOrigin: false });
+      assertReport(back, { status: 'completed', done: 60 });
+      await broker.waitForCount(queue, 0);
+      assert.deepEqual([consumer.messages.map(({ body }) => body), await broker.count(target)], [names(60), 0]);
+    } finally {
+      await consumer.close();
+    }
+  });
+
+  for (const [call, fault] of [
+    ['copyMessageTo(', 'after'],
+    ['moveMessageTo(', 'before'],
+    ['moveMessageTo(', 'after'],
+  ]) {
+    it(`gets each message of a retry to a consumer once, where management is cut ${fault} ${call})`, async () => {
+      const target = await broker.newQueue('own');
+      const queue = `DLQ.${target}`;
+      await broker.deadLetter(target, numbered(3));
+      const [consumer, cutter] = [await broker.hold(target), await startCutter(broker.ports.management)];
+      const own = writingProduct({
+        connections: [broker.connection({ managementUrl: cutter.url(broker.managementUrl) })],
+      });
+      try {
+        consumer.receiver.on('message', ({ delivery }) => delivery.accept()).add_credit(100);
+        void cutter.at(call, fault);
+        const { id: job } = await own.write('retry', { queue, all: true });
+        if ((await own.run('reconcileJob', { job })).done < 3)
+          assertReport(await own.write('resumeJob', { job }), { done: 3 });
+        await broker.waitForCount(target, 0);
+        assert.deepEqual([consumer.messages.map(({ body }) => body), await broker.count(queue)], [names(3), 0]);
+      } finally {
+        own.dispose();
+        await Promise.all([consumer.close(), cutter.close()]);
+      }
+    });
+  }
+
+  it('dead-letters a resubmitted copy again once its original has been deleted', async () => {
+    const target = await broker.newQueue('own');
+    const queue = `DLQ.${target}`;
+    await broker.deadLetter(target, numbered(1));
+    assertReport(await bare.write('resubmit', { queue, all: true, target }), { done: 1 });
+    assertReport(await bare.write('delete', { queue, all: true }), { done: 1 });
+    await broker.reject(target);
+    await broker.waitForCount(queue, 1);
   });
 
   it('leaves a message whose id the target holds, and says so in the preview', async () => {
@@ -78,28 +137,84 @@ describe('changing ActiveMQ Classic', () => {
     assert.deepEqual([await bodies(broker, queue), await bodies(broker, target)], [['m0'], names(2)]);
   });
 
-  it('keeps a safety copy where the target cannot be examined whole, notices the drop, and restores the message', async () => {
+  it('finds its messages past the 400 that the broker lists of the target, and leaves one that is there already', async () => {
     const [queue, target] = [await filled(numbered(2)), await filled(numbered(401, undefined, 100), 'target')];
     await copy(queue, target);
-    const report = await product.write('move', { queue, all: true, target });
-    assert.match(product.modal(), /400 of the 402 messages.*safety copy/s);
-    assertReport(report, { status: 'partial', done: 1, failed: 1 });
-    assert.match(report.items[0].reason, /did not take it/);
-    assert.deepEqual([await broker.count(queue), await broker.count(target)], [0, 403]);
-    assertReport(await product.write('restore', { job: report.id }), { done: 1 });
-    assert.deepEqual(await bodies(broker, queue), ['m0']);
+    assertReport(await product.write('move', { queue, all: true, target }), { done: 1, skipped: 1 });
+    assert.deepEqual([await bodies(broker, queue), await broker.count(target)], [['m0'], 403]);
   });
 
-  it('notices a drop by a target that has only handed out that id before', async () => {
+  it('leaves a message that its target drops, having only handed out that id before', async () => {
     const [queue, target] = [await filled(numbered(1)), await broker.newQueue('target')];
     await copy(queue, target);
     await broker.consume(target);
     await broker.waitForCount(target, 0);
     const report = await product.write('move', { queue, all: true, target });
-    assertReport(report, { failed: 1 });
-    assertReport(await product.write('restore', { job: report.id }), { done: 1 });
+    assertReport(report, { skipped: 1 });
+    assert.match(report.items[0].reason, /did not take it.*"brokerUrl"/);
     assert.deepEqual(await bodies(broker, queue), ['m0']);
   });
+
+  const uuid = (n) => Buffer.from(`0123456789abcdef0123456789abcde${n}`, 'hex');
+  const overAmqp = (idOf) => (queue) =>
+    broker.send(
+      queue,
+      [1, 2, 3].map((n) => ({ body: 'x', message_id: idOf(n), correlation_id: idOf(n) })),
+    );
+  const texts = [1, 2, 3].map((n) => `ref-${n}`);
+  for (const [producer, send] of Object.entries({
+    OpenWire: (queue) =>
+      broker.sendOpenWire(
+        queue,
+        texts.map((correlationId) => ({ text: 'x', correlationId })),
+      ),
+    STOMP: (queue) =>
+      broker.sendStomp(
+        `/queue/${queue}`,
+        texts.map((id) => ({ body: 'x', headers: { 'correlation-id': id } })),
+      ),
+    AMQP: overAmqp((n) => `it's ${n}`),
+    'AMQP with numbers': overAmqp((n) => n),
+    'AMQP with UUIDs': overAmqp(uuid),
+    'AMQP with bytes': overAmqp((n) => types.wrap_binary(Buffer.from([0xab, n]))),
+    'AMQP with no id': overAmqp(() => undefined),
+  })) {
+    it(`takes the ids that it shows in a search, a selector and an action, for ${producer}`, async () => {
+      await buildWorker();
+      for (const [way, on] of Object.entries({ openWire, product, bare })) {
+        const [queue, target] = [await broker.newQueue("it's: ids"), await broker.newQueue('target')];
+        await send(queue);
+        const { messageId, ref } = (await on.run('browse', { queue })).rows[1];
+        const page = await on.engine.reads.messages.browse(on.scope, queue, { offset: 1, limit: 1 }, on.caller);
+        const { brokerId, correlationId } = page.rows[0];
+        const ids = [
+          ['messageId', messageId, 'JMSMessageID', messageId.replace(/^(ID:)?/, 'ID:')],
+          ['correlationId', idText(correlationId), 'JMSCorrelationID', idText(correlationId)],
+        ].filter(([, id]) => id !== null);
+        const found = async (criteria) => (await on.run('search', { queues: [queue], ...criteria })).hits.length;
+        assert.equal(await found({ messageId: brokerId }), 1, `${way} ${brokerId}`);
+        for (const [key, id, name, value] of ids) {
+          const literal = stringLiteral(value);
+          const count = async (test) => (await on.run('count', { queue, selector: `${name} ${test}` })).count;
+          const counts = [await count(`= ${literal}`), await count(`IN (${literal})`), await count(`<> ${literal}`)];
+          const hits = [await found({ [key]: id }), await found({ term: 'x', selector: `${name} = ${literal}` })];
+          assert.deepEqual(
+            [counts, hits],
+            [
+              [1, 1, 2],
+              [1, 1],
+            ],
+            `${way} ${name} ${id}`,
+          );
+        }
+        assert.ok((await on.run('openMessage', { queue, ref })).body);
+        const selector = `JMSMessageID = ${stringLiteral(ids[0][3])}`;
+        assertReport(await on.write('move', { queue, selector, target }), { status: 'completed', done: 1 });
+        assertReport(await on.write('delete', { queue: target, selector }), { status: 'completed', done: 1 });
+        assert.deepEqual([await broker.count(queue), await broker.count(target)], [2, 0]);
+      }
+    });
+  }
 
   it('deletes only the chosen one of messages that share an id, or none', async () => {
     const at = (time, body) => ({ message_id: 'twin', creation_time: new Date(time), body });
@@ -292,6 +407,17 @@ describe('changing ActiveMQ Classic', () => {
     await bare.refuses('cancelScheduled', { queue, selector: 'n IS NULL' }, /cannot be told/);
     assertReport(await bare.write('cancelScheduled', { queue, all: true }), { done: 1 });
     assert.equal(await jobs(), 0);
+  });
+
+  it("cancels none of a topic's scheduled messages for a queue of its name", async () => {
+    const queue = await broker.createTopic(await broker.newQueue('both'));
+    const later = { body: 'x', message_annotations: { 'x-opt-delivery-delay': types.wrap_long(3_600_000) } };
+    for (const multicast of [false, true]) await broker.send(queue, later, { multicast });
+    await bare.refuses('cancelScheduled', { queue, all: true }, /also named.*"brokerUrl"/);
+    assertReport(await openWire.write('cancelScheduled', { queue, all: true, safetyCopy: false }), {
+      done: 1,
+      skipped: 1,
+    });
   });
 
   it('creates and deletes a topic and a queue, and destroys one durable subscription', async () => {

@@ -2,7 +2,13 @@
 import assert from 'node:assert/strict';
 import { eventually, sharedBroker } from '../../../support/brokers.js';
 import { sharedClassic } from '../../../support/classic.js';
-import { browseWithJava, consumeWithJava, deadLetterWithJava, sendWithJava } from '../../../support/javaClient.js';
+import {
+  browseWithJava,
+  consumeWithJava,
+  deadLetterWithJava,
+  rejectWithJava,
+  sendWithJava,
+} from '../../../support/javaClient.js';
 import { drain, keepDoing, startTraffic } from '../../../support/traffic.js';
 import { assertReport, bodies, filledQueue, names, numbered, writingProduct } from '../../../support/writes.js';
 
@@ -165,20 +171,23 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
           done: 300,
         });
         assert.match(product.modal(), new RegExp(`${queue} is paused while the job runs`));
-        let takenAtConfirmation;
-        product.whileConfirming(() => untilTaken(50).then(() => (takenAtConfirmation = traffic.taken())));
+        product.whileConfirming(() => untilTaken(50));
         purge = await product.write('purge', { queue });
         assert.deepEqual(
           [purge.status, purge.paused, await broker.queue(queue).read('Paused')],
           ['completed', undefined, false],
         );
-        assert.ok(purge.done >= backlog - 300 - takenAtConfirmation - 400, `only ${purge.done} were purged`);
         await untilTaken(10);
       } finally {
         purge = { ...purge, ...(await traffic.stop()) };
       }
+      const left = await drain(broker, queue);
+      assert.deepEqual(
+        left.filter((body) => !body.startsWith('live')),
+        [],
+      );
       assertReport(await product.write('restore', { job: purge.id }), { status: 'completed', done: purge.done });
-      const all = [...purge.taken, ...(await drain(broker, queue)), ...(await bodies(broker, target))];
+      const all = [...purge.taken, ...left, ...(await drain(broker, queue)), ...(await bodies(broker, target))];
       assert.deepEqual(all.sort(), [...names(backlog), ...purge.sent].sort());
     });
 
@@ -232,45 +241,39 @@ for (const [name, { start, client, connection, failing }] of Object.entries(brok
         }
       });
 
-      it('refuses that through management alone, unless a drop would show, and then restores it', async () => {
+      it('retries through management alone while others send and read, and leaves what the queue would drop', async () => {
+        product.load({ connections: [broker.connection({ amqpUrl: undefined })] });
+        const { dlq, queue, ids } = await remembered(['m0', { map: { a: 1 } }, 'm2']);
+        const stop = await atWork(queue, { isRead: true });
+        const report = await product.write('retry', { queue: dlq, all: true }).finally(stop);
+        assert.match(product.modal(), new RegExp(`${queue} is paused for a moment at each step`));
+        assertReport(report, { done: 2, skipped: 1 });
+        assert.match(report.items[0].reason, /seen that id before.*"brokerUrl"/);
+        assert.deepEqual([await texts(dlq, 1), await broker.queue(queue).read('Paused')], [['m0'], false]);
+        // They keep their ids, and are dead-lettered again.
+        const again = await rejectWithJava(broker, client, queue, 2, { selector: 'isOther IS NULL' });
+        assert.deepEqual(again, ids.slice(1));
+        await broker.waitForCount(dlq, 2);
+      });
+
+      it("notices what the broker's own move drops on an unread queue that others send to, and restores it", async () => {
         product.load({ connections: [broker.connection()] });
         const { dlq, queue } = await remembered(names(3));
-        let stop = await atWork(queue, { isRead: true });
-        try {
-          await product.refuses('move', { queue: dlq, all: true, target: queue }, /could drop.*"brokerUrl"/);
-          const retry = await product.write('retry', { queue: dlq, all: true }).catch(({ message }) => message);
-          assert.match(JSON.stringify(retry), /could drop.*brokerUrl/);
-        } finally {
-          await stop();
-        }
-        assert.deepEqual([await ownOn(queue), await broker.count(dlq)], [[], 3]);
-        stop = await atWork(queue, { isRead: false });
+        const stop = await atWork(queue, { isRead: false });
         const report = await product.write('retry', { queue: dlq, all: true }).finally(stop);
         assertReport(report, { done: 2, failed: 1 });
         assertReport(await product.write('restore', { job: report.id }), { done: 1 });
         assert.deepEqual([(await ownOn(queue)).map(({ body }) => body), await texts(dlq, 1)], [['m1', 'm2'], ['m0']]);
       });
 
-      it('sends anew where no safety copy can be kept, and through management alone moves nothing', async () => {
+      it('copies first where no safety copy can be kept, and loses nothing', async () => {
         const access = [{ queues: '*', allow: ['browse', 'payload', 'send', 'resubmit'] }];
-        const { dlq, queue } = await remembered(names(2));
+        const { dlq, queue } = await remembered(names(3));
         product.load({ connections: [broker.connection({ access })] });
-        const refused = await product.write('retry', { queue: dlq, all: true }).catch(({ message }) => message);
-        assert.match(JSON.stringify(refused), /no safety copy can be kept/);
-        assert.equal(await broker.count(dlq), 2);
+        assertReport(await product.write('retry', { queue: dlq, all: true, limit: 2 }), { done: 1, skipped: 1 });
         product.load({ connections: [broker.connection({ access, brokerUrl: broker.brokerUrl })] });
         assertReport(await product.write('retry', { queue: dlq, all: true }), { status: 'completed', done: 2 });
-        assert.deepEqual(await texts(queue, 2), names(2));
-      });
-
-      it('leaves what management alone cannot copy, and retries the rest to a consumer', async () => {
-        product.load({ connections: [broker.connection({ amqpUrl: undefined })] });
-        const { dlq, queue } = await remembered([{ map: { a: 1 } }, 'plain']);
-        const consumer = await broker.hold(queue, 0, { selector: 'isOther' });
-        const report = await product.write('retry', { queue: dlq, all: true }).finally(() => consumer.close());
-        assertReport(report, { done: 1, skipped: 1 });
-        assert.match(JSON.stringify(report.items), /brokerUrl/);
-        assert.deepEqual([await texts(queue, 1), await broker.count(dlq)], [['plain'], 1]);
+        assert.deepEqual(await texts(queue, 3), ['m1', 'm0', 'm2']);
       });
       return;
     }
