@@ -154,7 +154,10 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
   const linkOf = ({ ref }: ShownRow) => ({ page: 'message', queue: queue.name, ref });
   const noneListed = selector ? 'None of those examined matches this selector.' : 'None could be listed.';
   const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;
-  const reread = page.action({ label: 'Queue has changed: read again', icon: 'refresh' }, () => state.revision++);
+  const reread = page.action(
+    { label: 'Queue has changed: read again', icon: 'refresh', urgent: true },
+    () => state.revision++,
+  );
 
   return [
     selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
