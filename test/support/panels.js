@@ -39,11 +39,13 @@ export async function panelsFor(product) {
   const stubs = {};
   const panels = new Panels('extension', product.engine, stubs);
   const writing = { fates: new Map(), onDidEnd: () => ({ dispose() {} }) };
+  const { OpenBody } = await load('features/bodies/ui/openBody');
+  const tabs = { bodyOf: (scope, shown) => new OpenBody(product.engine, scope, shown) };
   panels.addPages(
     (await load('features/search/ui/page')).searchPage(writing),
     (await load('features/browse/ui/pages/queue')).queuePage,
     (await load('features/browse/ui/pages/broker')).brokerPage,
-    (await load('features/browse/ui/pages/message')).messagePage(),
+    (await load('features/browse/ui/pages/message')).messagePage(tabs),
     (await load('features/diagnosis/ui/diagnosisPage')).diagnosisPage,
   );
   panels.addActions((await load('workbench/writes/offers')).offerWrites(writing));

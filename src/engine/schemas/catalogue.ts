@@ -25,6 +25,8 @@ export class SchemaCatalogue {
   private readonly didLoad = new Emitter<Schemas>();
   /** The first load, and each that found a change. */
   readonly onDidLoad = this.didLoad.event;
+  private readonly didChange = new Emitter();
+  readonly onDidChange = this.didChange.event;
   /** What the last load found. */
   loaded: Schemas | undefined;
   private listed: { roots: string; at: number; listing: Listing } | undefined;
@@ -102,8 +104,10 @@ export class SchemaCatalogue {
       schemas.types = schemas.types.concat(types);
       schemas.problems.push(...problems);
     }
+    const isFirst = !this.loaded;
     [this.files, this.stamps, this.loaded] = [files, stamps, schemas];
     this.didLoad.fire(schemas);
+    if (!isFirst) this.didChange.fire();
     return schemas;
   }
 }

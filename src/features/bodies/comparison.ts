@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { bodyLabel } from '../../model/body/snippet';
+import type { Decoded } from '../../model/body/decoded';
 import { toHex } from '../../base/bytes';
 import type { Field, Message } from '../../model/message/message';
 import { toFileValue } from '../../model/message/messageFile';
@@ -7,16 +7,17 @@ import type { TypedValue } from '../../model/message/typedValue';
 import { timestampText, typeText, valueText } from '../../model/message/valueText';
 import { plural, revealControls } from '../../base/text';
 import { compact } from '../../base/compact';
+import { formatWords } from './describing';
 import { bodyBytes, renderBody } from './rendering';
 
 /**
  * A message as lines for a diff: one field a line, in a fixed order, with types. The body's hash shows a difference
  * that formatting or a charset would hide.
  */
-export async function comparisonText(message: Message): Promise<string> {
-  const { text, notice } = await renderBody(message);
+export function comparisonText(message: Message, decoded: Decoded, cautions: string[] = []): string {
+  const { text, notice } = renderBody(decoded);
   const bytes = bodyBytes(message.body);
-  const facts = [`type: ${bodyLabel(message.body)}`];
+  const facts = compact<string>(`format: ${formatWords(decoded)}`, decoded.type && `type: ${decoded.type}`);
   if (['text', 'bytes', 'object'].includes(message.body.kind)) {
     facts.push(`size: ${plural(bytes.length, 'byte')}`, `SHA-256: ${createHash('sha256').update(bytes).digest('hex')}`);
   }
@@ -24,7 +25,7 @@ export async function comparisonText(message: Message): Promise<string> {
     section('Headers', headerLines(message)),
     section('Properties', fieldLines(message.properties)),
     section('Annotations', fieldLines(message.annotations)),
-    section('Body', notice ? [...facts, notice] : facts),
+    section('Body', compact(...facts, ...cautions, notice)),
   ];
   return `${[...sections, text].join('\n\n')}\n`;
 }

@@ -1,1 +1,2 @@
-export { renderBody, startOf } from './rendering';
+export { basisOf, formatWords } from './describing';
+export { renderBody, renderStart, startOf } from './rendering';

@@ -1,5 +1,6 @@
 import { inEditorTitle } from '../../engine/commands/menus';
 import type { Manifest } from '../../engine/manifest';
+import { decodeBody } from './commands';
 
 /** The query of a body's URI names what its tab offers. */
 function onBodyTab(offer: string, place: number, icon: string) {
@@ -8,6 +9,7 @@ function onBodyTab(offer: string, place: number, icon: string) {
 }
 
 export const manifest = {
+  commands: [decodeBody],
   editorCommands: {
     'body.showFormatted': {
       title: 'Show Body Formatted',
@@ -28,6 +30,11 @@ export const manifest = {
       title: 'Choose Charset of Body…',
       description: 'Reads the open body in another charset.',
       ...onBodyTab('charset', 4, 'text-size'),
+    },
+    'body.chooseType': {
+      title: 'Choose Type of Body…',
+      description: 'Reads the open body as another Protobuf or Avro type.',
+      ...onBodyTab('type', 4, 'symbol-class'),
     },
     'body.saveAs': {
       title: 'Save Body As…',

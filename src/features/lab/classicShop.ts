@@ -41,6 +41,8 @@ export async function openClassicShop(login: AmqpLogin, jms: LabProducer, manage
     emails: series(make.email, 8).map(scheduled),
     inventory: series(make.reservation, 30),
     invoices: series(make.invoice, 15),
+    'warehouse.parcels': series(make.parcel, 12),
+    'warehouse.restocks': series(make.restock, 4),
     'topic://shop.events': series(make.shopEvent, 40),
     'topic://VirtualTopic.shipments': series(make.shipment, 5, 40),
   };

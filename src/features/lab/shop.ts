@@ -4,7 +4,7 @@ import { type AmqpLogin, ShopClient } from './shopClient';
 import * as make from './shopMessages';
 
 const minute = 60_000;
-const coreAddresses = ['shipping', 'inventory'];
+const coreAddresses = ['shipping', 'inventory', 'warehouse.restocks'];
 
 /** Messages numbered from `first`, made about a minute apart up to now. */
 export function series(build: (n: number) => Message, count: number, first = 1): Message[] {
@@ -57,6 +57,8 @@ export async function openShop(login: AmqpLogin, jms: LabProducer, signal: Abort
     invoices: series(make.invoice, 15),
     prices: series(make.price, 18),
     carts: series(make.cart, 3),
+    'warehouse.parcels': series(make.parcel, 12),
+    'warehouse.restocks': series(make.restock, 4),
     'warehouse.scans': series(make.scan, 10),
     errors: series(make.failure, 3),
     'shop.events': series(make.shopEvent, 40),

@@ -15,6 +15,8 @@ const plainQueues = [
   'inventory',
   'invoices',
   'carts',
+  'warehouse.parcels',
+  'warehouse.restocks',
   'warehouse.scans',
   'errors',
 ];

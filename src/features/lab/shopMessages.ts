@@ -1,6 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
+import protobuf from 'protobufjs/minimal.js';
 import rhea, { type Message } from 'rhea';
+import { javaObjectType } from '../../model/message/message';
+import { restockObject } from './restockObject';
 
 const { types } = rhea;
 
@@ -139,6 +142,32 @@ export function scan(n: number): Message {
   return message('ParcelScanned', 'application/octet-stream', frame, {
     application_properties: { dock: types.wrap_int(1 + (n % 4)) },
   });
+}
+
+/** A `ParcelPacked` of the sample's parcel.proto. Nothing in the message names its type. */
+export function parcel(n: number): Message {
+  const writer = protobuf.Writer.create();
+  const field = (number: number, wireType: number) => writer.uint32(number * 8 + wireType);
+  const { lines } = basket(n);
+  field(1, 2).string(orderId(n));
+  field(2, 0).uint64(String(340434161094042557n + BigInt(n)));
+  field(3, 0).int32(1 + (n % 2));
+  for (const { sku, quantity } of lines) {
+    field(4, 2).fork();
+    field(1, 2).string(sku);
+    field(2, 0).int32(quantity).ldelim();
+  }
+  field(5, 1).double((lines.length * 40 + n * 5) / 100);
+  field(6, 2).fork();
+  field(1, 0)
+    .int64(Math.floor(Date.now() / 1000))
+    .ldelim();
+  const body: unknown = rhea.message.data_section(Buffer.from(writer.finish()));
+  return { message_id: randomUUID(), durable: true, correlation_id: orderId(n), body };
+}
+
+export function restock(n: number): Message {
+  return message('Restock', javaObjectType, restockObject(nth(products, n).sku), {});
 }
 
 function stackTrace(n: number): string {

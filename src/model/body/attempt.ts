@@ -26,13 +26,14 @@ export class Attempt implements Trial {
 
   /** Likeliest first. Two versions of a type that read the same are one reading. */
   read(formats: readonly BinaryFormat[]): Reading[] {
-    const readings: Reading[] = [];
+    let readings: Reading[] = [];
     for (const format of formats) readings.push(...format.read(this));
     if (this.budget < 0) {
       this.limit = 'is too large to be tried as every type. Name its type under "bodies" in the connection file';
       return [];
     }
     if (readings.length < 2) return readings;
+    if (readings.some(({ partial }) => !partial)) readings = readings.filter(({ partial }) => !partial);
     readings.sort((a, b) => a.doubt - b.doubt);
     const isTwin = (a: Reading, b: Reading) =>
       a.type !== null && a.type === b.type && a.format === b.format && sameValue(a.value, b.value);
@@ -44,7 +45,7 @@ export class Attempt implements Trial {
   }
 
   /** `what` is a format or a type. */
-  problem(what: string): QueuescopeError {
+  problem(what = ''): QueuescopeError {
     const cause = this.limit ?? this.fault ?? 'fits no type in the workspace';
     return (this.limit ? overLimit : invalid)(`The body cannot be read${what && ` as ${what}`}: it ${cause}.`);
   }

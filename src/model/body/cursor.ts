@@ -21,6 +21,8 @@ export class Cursor {
   values = 0;
   /** How unlike a real writer's work the bytes are, which ranks the types that fit. */
   doubt = 0;
+  /** How many fields the bytes fill. */
+  filled = 0;
 
   constructor(
     readonly bytes: Buffer,

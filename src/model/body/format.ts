@@ -1,5 +1,5 @@
 import type { FormatName } from './formatNames';
-import type { SchemaType } from './schema';
+import type { SchemaFormat, SchemaType } from './schema';
 import type { TypeIndex } from './typeIndex';
 import type { BodyValue } from './value';
 
@@ -18,6 +18,8 @@ export interface Reading {
   doubt: number;
   /** Chance could have made the bytes fit, so it is not certain even where nothing else fits. */
   weak?: boolean;
+  /** The bytes themselves name the type. */
+  selfNamed?: boolean;
   /** It has fields that its type does not declare. */
   partial?: boolean;
   /** The bytes of a changed value, framed like these. What was not changed is copied. Throws `FieldError`. */
@@ -74,6 +76,7 @@ export class TypedReading implements Reading {
   readonly type: string;
   weak = false;
   partial = false;
+  selfNamed = false;
   private made: BodyValue | undefined;
 
   constructor(
@@ -90,6 +93,14 @@ export class TypedReading implements Reading {
   get value(): BodyValue {
     return (this.made ??= this.make());
   }
+}
+
+/**
+ * Whether a type may fit only by chance, while the body's own is not in the workspace. Each further field that the body
+ * fills leaves about one type in five.
+ */
+export function mayBeChance({ types, index }: Trial, format: SchemaFormat, filled: number): boolean {
+  return !types && 5 ** filled < 2 * index.byFormat[format].length;
 }
 
 /** A schema registry's serialiser starts a body with a zero and the schema's id. */

@@ -7,11 +7,13 @@ import type { FormatName } from './formatNames';
 export interface BodyChoice {
   format?: FormatName;
   type?: string | null;
+  /** Picks among the schema files that declare that type. */
+  file?: string;
   charset?: Charset;
 }
 
 /** An entry of `bodies` in the connection file. */
-export interface BodyRule extends BodyChoice {
+export interface BodyRule extends Omit<BodyChoice, 'file'> {
   queues: string;
   type?: string;
   /** The properties or JSON paths that identify a message. */
@@ -28,9 +30,10 @@ export type HintSource = Partial<Pick<Envelope, 'contentType' | 'properties' | '
 const typeProperty =
   /^_*(?:x[-_])?(?:(?:ce|cloudevents|message|msg|proto|protobuf|avro|payload|body|event|record|java)[-_.:]?(?:name$)?)?(?:(?:data|message)?[-_.]?(?:type|class|schema)[-_.]?(?:id|name|url)?)?_*$/i;
 
-/** JMS has no header for a content type, so Spring and others send it as a property. */
+/** JMS has no header for a content type, so Spring and others send a property. Qpid JMS sets the header to "any bytes". */
 export function contentTypeOf({ contentType, properties = [] }: HintSource): string | null {
-  const value = contentType ? undefined : properties.find(({ name }) => /^content[-_]?type$/i.test(name))?.value;
+  const isTelling = contentType && contentType !== 'application/octet-stream';
+  const value = isTelling ? undefined : properties.find(({ name }) => /^content[-_]?type$/i.test(name))?.value;
   return (value?.type === 'string' ? value.value : contentType)?.slice(0, 300) ?? null;
 }
 

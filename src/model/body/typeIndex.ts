@@ -1,5 +1,10 @@
+import { basename } from 'node:path';
+import { notFound, type QueuescopeError } from '../../base/errors';
 import { groupBy } from '../../base/groupBy';
-import type { SchemaFormat, Schemas, SchemaType } from './schema';
+import { didYouMean, nearest } from '../../base/suggest';
+import { clip } from '../../base/text';
+import type { FormatName } from './formatNames';
+import type { SchemaFormat, SchemaProblem, Schemas, SchemaType } from './schema';
 
 const indexes = new WeakMap<Schemas, TypeIndex>();
 const lastPart = (name: string) => name.slice(name.lastIndexOf('.') + 1);
@@ -11,8 +16,12 @@ export class TypeIndex {
   readonly byTags = new Map<string, SchemaType[]>();
   private readonly byName = new Map<string, SchemaType[]>();
   private readonly byLastPart: Map<string, SchemaType[]>;
+  private missing: { key: string; error: QueuescopeError } | undefined;
 
-  private constructor(readonly types: readonly SchemaType[]) {
+  private constructor(
+    readonly types: readonly SchemaType[],
+    private readonly problems: readonly SchemaProblem[],
+  ) {
     const of = (format: SchemaFormat) => types.filter((type) => type.format === format);
     this.byFormat = { protobuf: of('protobuf'), avro: of('avro') };
     this.byLastPart = groupBy(types, ({ name }) => lastPart(name));
@@ -24,7 +33,7 @@ export class TypeIndex {
   }
 
   static of(schemas: Schemas): TypeIndex {
-    const index = indexes.get(schemas) ?? new TypeIndex(schemas.types);
+    const index = indexes.get(schemas) ?? new TypeIndex(schemas.types, schemas.problems);
     indexes.set(schemas, index);
     return index;
   }
@@ -38,5 +47,31 @@ export class TypeIndex {
       .replace(/^\./, '');
     const types = this.byName.get(plain);
     return types ? { types, exact: true } : { types: this.byLastPart.get(lastPart(plain)) ?? [], exact: false };
+  }
+
+  /** The types that a user means by a full name or by its end, or why there is none. */
+  declared(name: string, format?: FormatName): readonly SchemaType[] | QueuescopeError {
+    const { types, exact } = this.named(name);
+    const found = types.filter(
+      (type) => (!format || type.format === format) && (exact || type.name.endsWith(`.${name}`)),
+    );
+    if (found.length > 0) return found;
+    // A search asks again for every body.
+    const key = `${format} ${name}`;
+    if (this.missing?.key === key) return this.missing.error;
+    const meant =
+      types[0]?.name ??
+      nearest(
+        name,
+        this.types.map((type) => type.name),
+      );
+    const [broken] = this.problems;
+    const cause = broken ? ` ${basename(broken.file)} has a problem: ${broken.message}` : '';
+    const files = format === 'protobuf' ? '.proto' : format === 'avro' ? '.avsc' : '.proto or .avsc';
+    const error = notFound(
+      `No ${files} file in the workspace declares "${clip(name, 200)}".${didYouMean(meant === name ? undefined : meant)}${cause}`,
+    );
+    this.missing = { key, error };
+    return error;
   }
 }

@@ -54,19 +54,26 @@ export function numberText(value: BodyValue | undefined): string | undefined {
   return value instanceof LosslessNumber ? value.value : undefined;
 }
 
-/** JSON with every digit, and bytes as base64. */
-export function valueJson(value: BodyValue, indent = 0): string {
-  const write = (each: BodyValue, margin: string): string => {
-    if (each instanceof Uint8Array) return `"${toBase64(each)}"`;
-    if (!Array.isArray(each) && !isFields(each)) return numberText(each) ?? JSON.stringify(each);
+/** JSON with every digit, and bytes as base64. It breaks off somewhere past `maxLength`. */
+export function valueJson(value: BodyValue, indent = 0, maxLength = Infinity): string {
+  let json = '';
+  const write = (each: BodyValue, margin: string): void => {
+    if (each instanceof Uint8Array) return void (json += `"${toBase64(each)}"`);
+    if (!Array.isArray(each) && !isFields(each)) return void (json += numberText(each) ?? JSON.stringify(each));
     const inner = margin + ' '.repeat(indent);
-    const items = Array.isArray(each)
-      ? each.map((item) => write(item, inner))
-      : Object.entries(each).map(([name, item]) => `${JSON.stringify(name)}:${indent ? ' ' : ''}${write(item, inner)}`);
-    const content = items.length ? inner + items.join(`,${inner}`) + margin : '';
-    return Array.isArray(each) ? `[${content}]` : `{${content}}`;
+    const isList = Array.isArray(each);
+    let comma = '';
+    json += isList ? '[' : '{';
+    for (const [name, item] of isList ? each.entries() : Object.entries(each)) {
+      json += comma + inner + (isList ? '' : `${JSON.stringify(name)}:${indent ? ' ' : ''}`);
+      write(item, inner);
+      if (json.length > maxLength) return;
+      comma = ',';
+    }
+    json += (comma && margin) + (isList ? ']' : '}');
   };
-  return write(value, indent ? '\n' : '');
+  write(value, indent ? '\n' : '');
+  return json;
 }
 
 /** For a command's result: bytes are base64, and a whole number past 2^53 or a longer decimal is a string. */

@@ -4,10 +4,13 @@ import {
   applyEdits,
   createScanner,
   findNodeAtLocation,
+  getNodeValue,
   modify,
   parseTree,
 } from 'jsonc-parser';
 import { notFound, QueuescopeError } from '../../base/errors';
+import { matchesGlob } from '../../base/wildcards';
+import type { BodyRule } from '../body/hints';
 import { connectionFilePath } from './filePath';
 import type { KeyPath } from './mistakes';
 import { type ConnectionEntry, fileVersion } from './schema';
@@ -15,12 +18,12 @@ import { type ConnectionEntry, fileVersion } from './schema';
 function treeOf(text: string): Node | undefined {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const list = root && findNodeAtLocation(root, ['connections']);
+  const lists = ['connections', 'bodies'].map((key) => root && findNodeAtLocation(root, [key]));
   const version: unknown = root && findNodeAtLocation(root, ['version'])?.value;
   if (
     errors.length > 0 ||
     (root && root.type !== 'object') ||
-    (list && list.type !== 'array') ||
+    lists.some((list) => list && list.type !== 'array') ||
     Number(version) > fileVersion
   ) {
     throw new QueuescopeError('invalid-input', `${connectionFilePath} has a mistake, so it was left as it is.`, {
@@ -31,14 +34,14 @@ function treeOf(text: string): Node | undefined {
   return root;
 }
 
-function set(text: string, path: KeyPath, value: unknown): string {
+function set(text: string, path: KeyPath, value: unknown, isArrayInsertion = false): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = {
     insertSpaces: !indent.includes('\t'),
     tabSize: indent.length,
     eol: text.includes('\r\n') ? '\r\n' : '\n',
   };
-  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+  return applyEdits(text, modify(text, path, value, { formattingOptions, isArrayInsertion }));
 }
 
 function commaAfter(text: string, node: Node): number | undefined {
@@ -107,4 +110,16 @@ export function setInEntry(text: string, place: EntryPlace, key: KeyPath, value:
   }
   const property = findNodeAtLocation(node, key)?.parent;
   return property ? remove(text, property) : text;
+}
+
+/** The first rule that matches a queue decides. So one for this queue alone goes before it, and keeps its other keys. */
+export function setBodyRule(text: string, { queues, format, type }: BodyRule): string {
+  const root = treeOf(text);
+  const rules = ((root && findNodeAtLocation(root, ['bodies'])?.children) ?? []).map(
+    (node) => getNodeValue(node) as Partial<BodyRule> | null,
+  );
+  const index = rules.findIndex((rule) => typeof rule?.queues === 'string' && matchesGlob(rule.queues, queues));
+  if (rules[index]?.queues === queues)
+    return set(set(text, ['bodies', index, 'format'], format), ['bodies', index, 'type'], type);
+  return set(root ? text : `${text}{}\n`, ['bodies', index], { ...rules[index], queues, format, type }, true);
 }

@@ -209,6 +209,8 @@ export type Block =
   | {
       type: 'code';
       title: string;
+      /** A link after the title, to what the text is of. */
+      subject?: Button;
       note?: string;
       text: string;
       /** The text is from `hexDump`, and the panel fits its lines to the width. */

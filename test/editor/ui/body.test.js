@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { dataBody, sharedBroker, types, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
+import { inspect, press as pressOn, shows } from '../../support/pages.js';
 
 describe('a body in an editor tab', () => {
   let editor, broker;
@@ -14,6 +15,9 @@ describe('a body in an editor tab', () => {
     await editor.writeConnections({ connections: [broker.connection({ name: 'bodies', access })] });
   });
   beforeEach(() => editor.reset());
+  after(() =>
+    Promise.all(['money', 'broken'].map((name) => rm(path.join(editor.workspace, `${name}.proto`), { force: true }))),
+  );
 
   /** Sends the messages, and runs a command on them. */
   async function show(command, messages, queue = unique('body')) {
@@ -56,6 +60,46 @@ describe('a body in an editor tab', () => {
     await editor.quickInput.getByRole('button', { name: 'OK' }).click();
     await editor.notification('Saved');
     assert.deepEqual(await readFile(path.join(editor.workspace, 'packed.gz')), packed);
+  });
+
+  it('says that several types fit, takes a choice, saves it for the queue, and leads to the schema', async () => {
+    const queue = unique('typed');
+    const schema = (name) => `message ${name} {\n  string ${name.toLowerCase()}_id = 1;\n  int64 cents = 2;\n}\n`;
+    await editor.writeFile('money.proto', `syntax = "proto3";\npackage money;\n${schema('Charge')}${schema('Refund')}`);
+    await editor.writeFile('broken.proto', 'syntax = "proto3";\nmessage Broken { string = 1; }');
+    const body = dataBody(Buffer.from('\n\x03R-1\x10\x2a', 'latin1'));
+    await show('openMessage', [{ message_id: 'refund-1', body }], queue);
+    const page = await editor.webview({ selector: 'pre.code' });
+    await shows(
+      page,
+      /shown as money\.Charge, but it also fits money\.Refund/,
+      /broken\.proto has a problem/,
+      /a guess/,
+    );
+    const problems = ({ languages }) =>
+      languages.getDiagnostics().flatMap(([{ path }, all]) => all.map(({ range }) => `${path}:${range.start.line}`));
+    assert.match((await editor.evaluate(problems)).join(), /broken\.proto:1/);
+    await inspect(editor, 'body guessed', page);
+
+    await pressOn(page, 'Choose Type…');
+    await editor.pickLabels();
+    await editor.screenshot('body types');
+    await editor.pick('money.Refund');
+    await shows(page, /"refund_id": "R-1"/, /named by your choice/);
+    await editor.notification('Read every body', 'Save for This Queue');
+    await eventually(async () => {
+      const { bodies } = JSON.parse(await readFile(path.join(editor.workspace, '.vscode/queuescope.json'), 'utf8'));
+      assert.deepEqual(bodies, [{ queues: queue, format: 'protobuf', type: 'money.Refund' }]);
+    });
+
+    await page.getByRole('button', { name: 'money.Refund' }).click();
+    const place = ({ window }) =>
+      `${window.activeTextEditor?.document.fileName}:${window.activeTextEditor?.selection.start.line}`;
+    await eventually(async () => assert.match(await editor.evaluate(place), /money\.proto:6$/));
+    await editor.screenshot('body schema');
+    await pressOn(page, 'Open in Editor');
+    await editor.page.locator('.codelens-decoration', { hasText: /money\.Refund/ }).waitFor();
+    await editor.screenshot('body decoded');
   });
 
   it('says when it is masked, and asks before saving', async () => {

@@ -19,6 +19,7 @@ import { Matcher } from '../../../src/features/search/matching/matcher.ts';
 import { leaves } from '../../../src/features/search/matching/texts.ts';
 import { requireSelector } from '../../../src/model/selector/check.ts';
 import { framesIn } from '../../../src/features/browse/stackTrace.ts';
+import { BodyReader } from '../../../src/model/body/reader.ts';
 import { renderBody } from '../../../src/features/bodies/rendering.ts';
 import { checkMessages } from '../../../src/features/send/files/messageInput.ts';
 import { browse } from '../../../src/transport/amqp/browser.ts';
@@ -133,10 +134,11 @@ describe('the limits of showing a message', () => {
     assert.deepEqual([formatJson(json(201)), formatXml(xml(201))], [null, null]);
   });
 
-  it('show 40,000,000 characters of a body, and say so where it has more', async () => {
+  it('show 40,000,000 characters of a body, and say so where it has more', () => {
+    const render = (text) => renderBody(new BodyReader().read(withText(text)));
     const text = 'x'.repeat(40_000_001);
-    assert.equal((await renderBody(withText(text.slice(1)))).text.length, 40_000_000);
-    assert.match((await renderBody(withText(text))).text.slice(-200), /40,000,000 of 40,000,001 characters/);
+    assert.equal(render(text.slice(1)).text.length, 40_000_000);
+    assert.match(render(text).text.slice(-200), /Only the first 40,000,000 characters/);
   });
 
   it('link the first 500 frames of a stack trace', () => {

@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import { revealControls } from '../../../src/base/text';
 import type { Tone } from '../../../src/model/view/cells';
-import type { Block, CodeLink } from '../../../src/model/panel/view';
+import type { Block, Button, CodeLink } from '../../../src/model/panel/view';
 import { actionBar } from '../../shared/actions';
 import { icon } from '../../shared/controls';
 import '../../shared/form';
@@ -61,6 +61,11 @@ function linkedCode(text: string, links: readonly CodeLink[] = []): unknown[] {
   return [...parts, plain(text.slice(links.at(-1)?.end ?? 0))];
 }
 
+function subjectLink(action: Button): TemplateResult {
+  // prettier-ignore
+  return html`<button type="button" class="link" title=${action.hint ?? nothing} @click=${() => act(action)}>${revealControls(action.label)}</button>`;
+}
+
 function draw(block: Block): TemplateResult {
   switch (block.type) {
     case 'table':
@@ -97,6 +102,7 @@ function draw(block: Block): TemplateResult {
       return html`<section class="card">
         <div class="heading">
           <h2>${revealControls(block.title)}</h2>
+          ${block.subject ? subjectLink(block.subject) : nothing}
           <span class="muted">${block.note}</span><span class="spacer"></span>${actionBar(block.actions)}
         </div>
         <pre class="code" tabindex="0" role="region" aria-label=${block.title}>

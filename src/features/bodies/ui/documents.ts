@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { lensOf } from '../../../workbench/prompts/lens';
+import { type Lens, lensOf } from '../../../workbench/prompts/lens';
 
 export const scheme = 'queuescope-body';
 
@@ -11,7 +11,7 @@ export interface BodyDocument<T> {
   flags?: string[];
   text: string;
   /** Shown above the first line, so that they are not copied with the text. */
-  notices: string[];
+  lenses: Lens[];
   subject: T;
 }
 
@@ -19,7 +19,10 @@ export interface BodyDocument<T> {
 export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.CodeLensProvider, vscode.Disposable {
   private readonly pages = new Map<string, BodyDocument<T>>();
   private readonly opening = new Set<string>();
+  private readonly didChangeLenses = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.didChangeLenses.event;
   private readonly registrations = vscode.Disposable.from(
+    this.didChangeLenses,
     vscode.workspace.registerTextDocumentContentProvider(scheme, this),
     vscode.languages.registerCodeLensProvider({ scheme }, this),
     vscode.window.tabGroups.onDidChangeTabs(() => this.release()),
@@ -45,6 +48,7 @@ export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.
       this.opening.add(authority);
       return vscode.Uri.from({ scheme, authority, path: page.path, query });
     });
+    this.didChangeLenses.fire();
     try {
       await reveal(...uris);
     } catch (error) {
@@ -68,7 +72,7 @@ export class Documents<T> implements vscode.TextDocumentContentProvider, vscode.
   }
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
-    return (this.pages.get(uri.authority)?.notices ?? []).map((notice) => lensOf({ icon: 'warning', title: notice }));
+    return (this.pages.get(uri.authority)?.lenses ?? []).map((lens) => lensOf(lens));
   }
 
   dispose(): void {

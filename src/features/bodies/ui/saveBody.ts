@@ -1,18 +1,16 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import { isGzip } from '../../../base/bytes';
-import { bodyPreview } from '../../../model/body/snippet';
 import { cancelled, invalid, QueuescopeError, toQueuescopeError } from '../../../base/errors';
-import type { Message } from '../../../model/message/message';
+import type { Decoded } from '../../../model/body/decoded';
 import { formatBytes } from '../../../base/text';
-import { formatOf } from '../formats';
 import { bodyBytes } from '../rendering';
-import type { ShownMessage } from '../../../engine/reads/shown';
 import { confirm, inform } from '../../../workbench/prompts/notify';
 import { bodyMarksOf, titleOf } from './marks';
+import type { OpenBody } from './openBody';
 
 /** Writes the body as it was sent, whatever view of it is open. */
-export async function saveBody(shown: ShownMessage): Promise<void> {
+export async function saveBody(open: OpenBody): Promise<void> {
+  const { shown } = open;
   const { body } = shown.message;
   const marks = bodyMarksOf(shown);
   const detail = marks.map(({ sentence }) => sentence).join('\n');
@@ -20,7 +18,7 @@ export async function saveBody(shown: ShownMessage): Promise<void> {
   const doubt = 'The saved file may differ from the body that was sent.';
   if (marks.length && !(await confirm(doubt, detail, 'Save Anyway'))) throw cancelled();
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
-  const defaultUri = vscode.Uri.joinPath(folder, `${titleOf(shown)}.${extensionOf(shown.message)}`);
+  const defaultUri = vscode.Uri.joinPath(folder, `${titleOf(shown)}.${extensionOf((await open.read()).decoded)}`);
   const target = await vscode.window.showSaveDialog({ title: 'Save Body As', defaultUri });
   if (!target) throw cancelled();
   const bytes = bodyBytes(body);
@@ -34,10 +32,7 @@ export async function saveBody(shown: ShownMessage): Promise<void> {
   void inform(`Saved ${formatBytes(bytes.length)}${words} to ${vscode.workspace.asRelativePath(target)}.`);
 }
 
-function extensionOf({ body, contentType }: Message): string {
-  if (body.kind === 'object') return 'ser';
-  if (body.kind === 'bytes' && isGzip(body.bytes)) return 'gz';
-  const { text, language } = bodyPreview(body, 2000, { contentType });
-  if (language === 'hex') return 'bin';
-  return language === 'json' ? 'json' : formatOf({ bytes: null, text, contentType, cut: true }).extension;
+function extensionOf({ format, packing, textFormat }: Decoded): string {
+  if (packing) return packing === 'gzip' ? 'gz' : 'zz';
+  return textFormat?.extension ?? (format === 'json' ? 'json' : format === 'java' ? 'ser' : 'bin');
 }

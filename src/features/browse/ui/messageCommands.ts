@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { invalid, notFound } from '../../../base/errors';
+import { formatNames } from '../../../model/body/formatNames';
 import { leadOf } from '../../../model/message/lead';
 import { briefTime } from '../../../model/view/times';
 import type { Engine } from '../../../engine/engine';
@@ -9,7 +10,7 @@ import { pick, pickMany, type Choice } from '../../../workbench/prompts/ask';
 import { inform, warn } from '../../../workbench/prompts/notify';
 import { setting } from '../../../workbench/settings';
 import { sharedBodyTabs } from '../../bodies/ui';
-import { readWhole } from './wholeMessage';
+import { agreeToSize, readWhole } from './wholeMessage';
 
 const pickable = 100;
 
@@ -37,7 +38,23 @@ export function addMessageCommands(workbench: Workbench): void {
   const tabs = workbench.get(sharedBodyTabs);
   const open = (call: Invocation, ref: string) => readWhole(call, engine, ref);
 
-  commands.add('openBody', async (call) => tabs.open(await open(call, await askRef(call, engine))));
+  commands.add('openBody', async (call) => {
+    const shown = await open(call, await askRef(call, engine));
+    await tabs.open(await call.scope(), shown);
+  });
+
+  commands.present('decodeBody', {
+    ask: async (call) => agreeToSize(call, engine, await askRef(call, engine)),
+    show: async (call) => {
+      const [scope, ref] = [await call.scope(), await askRef(call, engine)];
+      const shown = await engine.reads.messages.open(scope, await call.queue(), ref, call.caller);
+      tabs.bodyOf(scope, shown).choice = {
+        format: formatNames.find((name) => name === call.args.format),
+        type: call.text('type'),
+      };
+      await tabs.open(scope, shown);
+    },
+  });
 
   commands.add('compareMessages', async (call) => {
     await call.queue();
@@ -46,7 +63,7 @@ export function addMessageCommands(workbench: Workbench): void {
       (call.quiet ? [] : await pickMany(messageChoices(call, engine), { placeholder: 'Tick two messages' }));
     const refs = z.tuple([z.string(), z.string()]).safeParse(given).data;
     if (!refs) throw invalid('Compare takes exactly two messages.');
-    await tabs.compare(await open(call, refs[0]), await open(call, refs[1]));
+    await tabs.compare(await call.scope(), await open(call, refs[0]), await open(call, refs[1]));
   });
 
   commands.add('allowBodies', async () => {

@@ -1,1 +1,2 @@
 export { sharedConnectionCommands } from './commands';
+export { SharedStore } from './stores';

@@ -1,6 +1,14 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { type EntryPlace, addEntry, offsetOfEntry, removeEntry, setInEntry } from '../../../model/connection/fileEdits';
+import {
+  type EntryPlace,
+  addEntry,
+  offsetOfEntry,
+  removeEntry,
+  setBodyRule,
+  setInEntry,
+} from '../../../model/connection/fileEdits';
+import type { BodyRule } from '../../../model/body/hints';
 import type { KeyPath } from '../../../model/connection/mistakes';
 import type { ConnectionEntry } from '../../../model/connection/schema';
 import { invalid, QueuescopeError } from '../../../base/errors';
@@ -42,6 +50,10 @@ export class SharedStore extends EntryStore {
     super();
     this.uri = fileIn(folder);
     this.label = vscode.workspace.asRelativePath(this.uri);
+  }
+
+  setBodyRule(rule: BodyRule): Promise<void> {
+    return this.edit((text) => setBodyRule(text, rule));
   }
 
   async show(place: EntryPlace): Promise<void> {

@@ -5,7 +5,7 @@ import type { Page } from '../../../workbench/panels/page';
 import { banner } from '../../../workbench/panels/parts';
 import { tailService } from '../tails';
 import type { BodyTabs } from '../../bodies/ui';
-import { bodyBlock, fieldsBlock, headerBlock, producersFirst, titleOf } from '../../browse/ui';
+import { bodyBlocks, fieldsBlock, followSchemas, headerBlock, producersFirst, titleOf } from '../../browse/ui';
 
 /** A tail's copy of a message. It is on no queue, so it can only be viewed. */
 export function tailMessagePage(tabs: BodyTabs): Page {
@@ -16,6 +16,7 @@ export function tailMessagePage(tabs: BodyTabs): Page {
     local: true,
     heading: (route) => ({ kind: 'Message', title: `Message to ${route.address}` }),
     initialState: () => ({}),
+    follow: followSchemas,
 
     async render(page) {
       const { address = '', ref = '' } = page.route;
@@ -34,7 +35,7 @@ export function tailMessagePage(tabs: BodyTabs): Page {
           : [],
         blocks: compact<Block>(
           notice !== null && banner('warning', notice),
-          await bodyBlock(page, tabs, shown),
+          ...(await bodyBlocks(page, tabs, shown)),
           fieldsBlock('Properties', producersFirst(message.properties)),
           headers,
           message.annotations.length > 0 && fieldsBlock('Annotations', message.annotations),

@@ -1,5 +1,5 @@
 import { concatBytes } from '../../../base/bytes';
-import { type BinaryFormat, type Reading, registryFraming, type Trial, TypedReading } from '../format';
+import { type BinaryFormat, mayBeChance, type Reading, registryFraming, type Trial, TypedReading } from '../format';
 import type { SchemaType } from '../schema';
 import { isContainer, readContainer } from './container';
 import { AvroReader } from './read';
@@ -26,7 +26,9 @@ function fitting(trial: Trial, types: readonly SchemaType[], start: number, fram
     const reader = () => new AvroReader(bytes, true, start);
     const write: Reading['write'] = (value) =>
       concatBytes([bytes.subarray(0, start), writeAvro(type.shape, value, readOriginal(reader(), type.shape))]);
-    readings.push(new TypedReading(type, framing, check.doubt, () => reader().value(type.shape), write));
+    const reading = new TypedReading(type, framing, check.doubt, () => reader().value(type.shape), write);
+    reading.weak = mayBeChance(trial, 'avro', check.filled);
+    readings.push(reading);
   }
   return readings;
 }
@@ -35,10 +37,9 @@ function readSingleObject(trial: Trial, types: readonly SchemaType[]): Reading[]
   const fingerprint = trial.bytes.toString('hex', 2, singleObjectBytes);
   const named = trial.index.byFormat.avro.filter((type) => type.fingerprint === fingerprint);
   const readings = fitting(trial, named.length ? named : types, singleObjectBytes, 'single object');
-  if (named.length) return readings;
-  // The fingerprint says that another schema wrote it, or another version.
-  for (const reading of readings) reading.weak = true;
-  if (readings.length === 0)
+  // Any other fingerprint says that another schema wrote it, or another version.
+  for (const reading of readings) Object.assign(reading, { selfNamed: named.length > 0, weak: named.length === 0 });
+  if (readings.length + named.length === 0)
     trial.refuse(`was written with the schema of fingerprint ${fingerprint}, which no .avsc file has`);
   return readings;
 }

@@ -86,6 +86,15 @@ export function readContainer(trial: Trial): Reading[] {
     return concatBytes(records.length ? [head, zigzagBytes(records.length), sized(content), sync] : [head]);
   };
   return [
-    { format: 'avro', type, schema, framing: `container of ${plural(value.length, 'record')}`, value, doubt: 0, write },
+    {
+      format: 'avro',
+      type,
+      schema,
+      framing: `container of ${plural(value.length, 'record')}`,
+      value,
+      doubt: 0,
+      selfNamed: true,
+      write,
+    },
   ];
 }

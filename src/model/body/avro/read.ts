@@ -14,18 +14,20 @@ export class AvroReader extends Cursor {
       case 'scalar':
         return this.scalar(shape);
       case 'enum':
-        return shape.symbols.get(this.long()) ?? this.fail('holds a symbol that its enum lacks');
+        return this.named(shape.symbols.get(this.long())) ?? this.fail('holds a symbol that its enum lacks');
       case 'union': {
         const branch = shape.of[this.long()];
         if (!branch) return this.fail('holds a branch that its union lacks');
         const value = this.value(branch, depth + Number(branch.kind === 'union'));
-        return shape.named && branch.kind === 'record' ? { [branch.name]: value } : value;
+        return shape.named && branch.kind === 'record' ? { [this.named(branch.name)]: value } : value;
       }
       case 'record': {
         const fields: BodyFields | null = this.builds ? {} : null;
         for (const field of shape.fields) {
+          this.named(field.name);
           const value = this.value(field.shape, depth + 1);
           if (this.fault) return null;
+          this.filled++;
           if (fields) setField(fields, field.name, value);
         }
         return fields;
@@ -69,6 +71,12 @@ export class AvroReader extends Cursor {
     const value = this.varint();
     if (this.at - start > 1 && this.bytes[this.at - 1] === 0) this.fail('holds a number with padding');
     return this.fault ? 0 : unzigzag(value);
+  }
+
+  /** A container's schema comes from its sender, and a long name in it would be repeated for every record. */
+  private named<T extends string | undefined>(name: T): T {
+    this.values += (name?.length ?? 0) >> 5;
+    return name;
   }
 
   private scalar({ type, size, decimal }: ScalarShape): BodyValue {

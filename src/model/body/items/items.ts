@@ -126,7 +126,8 @@ function scalarOf(codec: ItemCodec, value: BodyValue, original: Item | undefined
       : original && isQuotedNumber(original.value) && isNumber(value);
     if (!isNumeric) return asText(value, path);
   }
-  if (!wasReal && !/[.e]/i.test(numberText(value) ?? '')) {
+  const isWhole = typeof value === 'number' ? Number.isSafeInteger(value) : !/[.e]/i.test(numberText(value) ?? '');
+  if (!wasReal && isWhole) {
     const { digits, scale } = asDecimal(value, path);
     if (scale <= 0) return digits * 10n ** BigInt(-scale);
   }

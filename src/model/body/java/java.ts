@@ -204,7 +204,17 @@ function read(trial: Trial): Reading[] {
   if (!isJavaStream(trial.bytes)) return (trial.refuse('does not start as one'), []);
   try {
     const { value, type } = readJava(trial.bytes);
-    return [{ format: 'java', type, schema: null, framing: null, value: new Unfolding().plain(value), doubt: 0 }];
+    return [
+      {
+        format: 'java',
+        type,
+        schema: null,
+        framing: null,
+        value: new Unfolding().plain(value),
+        doubt: 0,
+        selfNamed: true,
+      },
+    ];
   } catch (error) {
     if (!(error instanceof JavaFault)) throw error;
     trial.refuse(

@@ -1,6 +1,6 @@
 import { concatBytes } from '../../../base/bytes';
 import { Cursor, unzigzag } from '../cursor';
-import { type BinaryFormat, type Reading, registryFraming, type Trial, TypedReading } from '../format';
+import { type BinaryFormat, mayBeChance, type Reading, registryFraming, type Trial, TypedReading } from '../format';
 import type { SchemaType } from '../schema';
 import { ProtobufReader } from './read';
 import { readWireFields, takes, untypedFields, type WireField } from './wire';
@@ -83,6 +83,7 @@ function read(trial: Trial): Reading[] {
         ]),
     );
     reading.partial = check.unknown > 0;
+    reading.weak = mayBeChance(trial, 'protobuf', check.filled);
     readings.push(reading);
   }
   if (indexes === null || trial.types) return readings;

@@ -71,6 +71,7 @@ export class ProtobufReader extends Cursor {
       seen.length < fields.length && !earlier && fields.find((field) => field.required && !seen.includes(field));
     if (missing) return this.fail(`lacks the required field ${missing.name}`);
     this.doubt += fields.length - seen.length + unknown.length * 10;
+    this.filled += seen.length;
     this.unknown += unknown.length;
     if (depth === 1 && unknown.length > 0 && seen.length === 0 && !this.builds)
       return this.fail('holds no field of the type');

@@ -12,6 +12,7 @@ import { eventually } from '../../../support/eventually.js';
 import { java, never } from '../../../support/javaClasses.js';
 import { browseWithJava } from '../../../support/javaClient.js';
 import { root, scratchFolder } from '../../../support/paths.js';
+import { productFor } from '../../../support/product.js';
 import { commandLineOf } from '../../../support/processes.js';
 
 const quiet = () => undefined;
@@ -106,6 +107,27 @@ describe('the lab', () => {
     assert.equal(JSON.parse(gunzipSync((await first('invoices')).content)).invoice, 'INV-7001');
     assert.equal((await first('warehouse.scans')).content[0], 0xca);
     assert.match(await first('errors'), /\nCaused by: /);
+  });
+
+  it('holds Protobuf and a Java object, which the sample workspace reads with no set-up', async () => {
+    const product = productFor({ connections: [lab.connection] }, { folder: path.join(root, 'sample') });
+    const first = async (queue) =>
+      product.run('decodeBody', { queue, ref: (await product.run('browse', { queue })).rows[0].ref });
+    try {
+      const parcel = await first('warehouse.parcels');
+      assert.deepEqual([parcel.type, parcel.certain], ['shop.warehouse.ParcelPacked', true]);
+      assert.deepEqual(
+        [parcel.value.tracking_number, parcel.value.items[0]],
+        ['340434161094042558', { sku: 'KTL-220', quantity: 2 }],
+      );
+      const { type, value } = await first('warehouse.restocks');
+      assert.deepEqual(
+        [type, value.sku, value.neededBy],
+        ['com.example.shop.warehouse.Restock', 'KTL-220', '2027-03-01'],
+      );
+    } finally {
+      product.dispose();
+    }
   });
 
   it('keeps traffic moving after a user closes one of its consumers', async () => {

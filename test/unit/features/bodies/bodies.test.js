@@ -5,17 +5,17 @@ import { charsetOf, decodeText } from '../../../../src/model/body/charset.ts';
 import { formatJson } from '../../../../src/model/body/formatJson.ts';
 import { formatXml } from '../../../../src/model/body/text/formatXml.ts';
 import { hexDump } from '../../../../src/model/body/hexDump.ts';
-import { formatOf } from '../../../../src/features/bodies/formats.ts';
+import { BodyReader } from '../../../../src/model/body/reader.ts';
 import { bodyLabel, bodyPreview, bodySnippet } from '../../../../src/model/body/snippet.ts';
 import { toCsv } from '../../../../src/base/csv.ts';
-import { emptyMessage } from '../../../../src/model/message/message.ts';
 import { parseMessageText } from '../../../../src/model/message/readMessage.ts';
 import { comparisonText } from '../../../../src/features/bodies/comparison.ts';
 import { bodyBytes, maxHexBytes, renderBody } from '../../../../src/features/bodies/rendering.ts';
 import { seeded } from '../../../support/messageArbitraries.js';
 
 const bytes = (content, encoding) => ({ kind: 'bytes', bytes: Buffer.from(content, encoding) });
-const render = (body, choice, rest) => renderBody({ ...emptyMessage(), body, ...rest }, choice);
+const read = (message, choice) => new BodyReader().read(message, choice);
+const render = (body, { view, ...choice } = {}) => renderBody(read({ body }, choice), view);
 
 describe('formatting a body', () => {
   it('changes no digit, escape or key of JSON', () => {
@@ -67,7 +67,7 @@ describe('formatting a body', () => {
       ['<html><p></html>', null, 'html'],
     ];
     for (const [text, contentType, extension] of cases)
-      assert.equal(formatOf({ text, contentType }).extension, extension);
+      assert.equal(read({ body: { kind: 'text', text }, contentType }).textFormat.extension, extension);
   });
 
   it('dumps bytes with offsets and their ASCII', () => {
@@ -97,43 +97,40 @@ describe('showing a body', () => {
     assert.equal(charsetOf(Buffer.of(0, 1, 2, 3, 200)), null);
   });
 
-  it('shows bytes of an undeclared charset in hex, and offers a choice', async () => {
+  it('shows bytes of an undeclared charset in hex', () => {
     for (const body of [bytes('café', 'latin1'), bytes('Grüße aus Köln', 'latin1'), bytes('hello', 'utf16le')]) {
-      const { view, decodable } = await render(body);
-      assert.deepEqual([view, decodable], ['hex', true]);
+      assert.equal(render(body).view, 'hex');
     }
     assert.equal(bodySnippet(bytes('café', 'latin1'), 50), '63 61 66 e9');
     assert.equal(bodySnippet(bytes(Buffer.from('café').subarray(0, 4)), 50, { cut: true }), 'caf');
     assert.equal(charsetOf(Buffer.from(`${'a'.repeat(65_535)}é`)), 'utf-8');
   });
 
-  it('takes a chosen charset', async () => {
-    assert.equal((await render(bytes([0xcf, 0xf0, 0xe8]), { charset: 'windows-1251' })).text, 'При');
+  it('takes a chosen charset', () => {
+    assert.equal(render(bytes([0xcf, 0xf0, 0xe8]), { charset: 'windows-1251' }).text, 'При');
   });
 
-  it('unpacks gzip, and still saves and dumps the packed bytes', async () => {
+  it('unpacks gzip, and still saves and dumps the packed bytes', () => {
     const body = bytes(gzipSync('{"a":1.0}'));
-    assert.equal((await render(body)).text, '{\n  "a": 1.0\n}');
-    assert.match((await render(body, { view: 'hex' })).text, /^00000000 {2}1f 8b/);
+    assert.equal(render(body).text, '{\n  "a": 1.0\n}');
+    assert.match(render(body, { view: 'hex' }).text, /^00000000 {2}1f 8b/);
     assert.equal(bodyBytes(body), body.bytes);
   });
 
-  it('stops gzip at its limit, and says when it is broken', async () => {
+  it('stops gzip at its limit, and says when it is broken', () => {
     assert.match(
-      (await render(bytes(gzipSync(Buffer.alloc(33 * 2 ** 20), { level: 1 })))).notice,
+      read({ body: bytes(gzipSync(Buffer.alloc(33 * 2 ** 20), { level: 1 })) }).problem.message,
       /more than the limit of 32.0 MiB/,
     );
-    assert.match((await render(bytes(gzipSync('hello').subarray(0, 14)))).notice, /does not unpack/);
+    assert.match(read({ body: bytes(gzipSync('hello').subarray(0, 14)) }).problem.message, /does not unpack/);
   });
 
-  it('says where a dump stops short', async () => {
-    assert.match((await render(bytes(Buffer.alloc(maxHexBytes + 1, 1)))).text.slice(-200), /Only the first 4.0 MiB/);
+  it('says where a dump stops short', () => {
+    assert.match(render(bytes(Buffer.alloc(maxHexBytes + 1, 1))).text.slice(-200), /Only the first 4.0 MiB/);
   });
 
-  it('keeps a Java object as bytes, and tells empty from absent', async () => {
-    assert.deepEqual((await render({ kind: 'object', bytes: Buffer.from('text') }, { view: 'formatted' })).views, [
-      'hex',
-    ]);
+  it('keeps a damaged Java object as bytes, and tells empty from absent', () => {
+    assert.deepEqual(render({ kind: 'object', bytes: Buffer.from('text') }, { view: 'formatted' }).views, ['hex']);
     assert.deepEqual([{ kind: 'text', text: '' }, bytes(''), { kind: 'none' }].map(bodyLabel), [
       'Text (empty)',
       'Bytes (empty)',
@@ -141,9 +138,9 @@ describe('showing a body', () => {
     ]);
   });
 
-  it('shows the types in a map', async () => {
+  it('shows the types in a map', () => {
     const { body } = parseMessageText('{"body": {"map": {"n": 7, "big": 9223372036854775807}}}');
-    assert.equal((await render(body)).text, '{\n  "n": 7,\n  "big": { "long": "9223372036854775807" }\n}');
+    assert.equal(render(body).text, '{\n  "n": 7,\n  "big": { "long": "9223372036854775807" }\n}');
     assert.equal(bodySnippet(body, 80), '{"n": 7, "big": 9223372036854775807}');
   });
 
@@ -152,17 +149,15 @@ describe('showing a body', () => {
     assert.equal(bodySnippet({ kind: 'text', text: 'one\n  two three' }, 8), 'one two…');
   });
 
-  it('compares by type and by bytes, whatever the order of properties', async () => {
-    const [a, b, c, d] = await Promise.all(
-      [
-        ['"x": 2, "y": 1', '[1]'],
-        ['"y": 1, "x": 2', '[1]'],
-        ['"x": 2.0, "y": 1', '[1]'],
-        ['"x": 2, "y": 1', '[ 1]'],
-      ].map(([properties, text]) =>
-        comparisonText(parseMessageText(`{"properties": {${properties}}, "body": {"text": "${text}"}}`)),
-      ),
-    );
+  it('compares by type and by bytes, whatever the order of properties', () => {
+    const [a, b, c, d] = [
+      ['"x": 2, "y": 1', '[1]'],
+      ['"y": 1, "x": 2', '[1]'],
+      ['"x": 2.0, "y": 1', '[1]'],
+      ['"x": 2, "y": 1', '[ 1]'],
+    ]
+      .map(([properties, text]) => parseMessageText(`{"properties": {${properties}}, "body": {"text": "${text}"}}`))
+      .map((message) => comparisonText(message, read(message)));
     assert.equal(a, b);
     assert.equal(c, a.replace('x (int)', 'x (double)'));
     assert.notEqual(a, d);

@@ -14,7 +14,7 @@ import { traceBlocks } from '../traceLinks';
 import type { Page, PageContext } from '../../../../workbench/panels/page';
 import { banner, refusalNote } from '../../../../workbench/panels/parts';
 import type { BodyTabs } from '../../../bodies/ui';
-import { bodyBlock } from './messageBody';
+import { bodyBlocks, followSchemas } from './messageBody';
 import { failureBanner } from './messageFailure';
 import { fieldCell, producersFirst } from './messageColumns';
 
@@ -123,6 +123,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
     // Reading a body may browse the queue, which only a user's action may cause.
     polls: () => false,
     initialState: () => ({ showAll: false }),
+    follow: followSchemas,
 
     async render(page) {
       const { queue = '', ref = '' } = page.route;
@@ -192,7 +193,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         blocks: compact<Block>(
           await failureBanner(page, queue, { ...row, properties: envelope.properties }, hasFields),
           ...notices,
-          whole && !metadataOnly && (await bodyBlock(page, tabs, whole)),
+          ...(whole && !metadataOnly ? await bodyBlocks(page, tabs, whole) : []),
           ...(hasFields ? [{ ...properties, rowActions: [pin] }, ...traces.values()] : []),
           headers,
           hasFields &&
