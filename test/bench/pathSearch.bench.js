@@ -1,4 +1,4 @@
-// A search and a count by a JSON path in 100,000 orders of ten items, as JSON of 1 KiB and as Protobuf.
+// Searches by a JSON path and for text, and a count by a path, in 100,000 orders of ten items, as JSON of 1 KiB and as Protobuf.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -6,7 +6,7 @@ import protobuf from 'protobufjs';
 import rhea from 'rhea';
 import { bareSocket } from './contestants.js';
 import { benchmark, count, note, race, scaled } from './measure.js';
-import { fill, needlesIn, order } from './seed.js';
+import { fill, needle, needlesIn, order } from './seed.js';
 
 const size = scaled(100_000);
 
@@ -25,7 +25,7 @@ const proto = `syntax = "proto3"; package shop;
 const Order = protobuf.parse(proto).root.lookupType('shop.Order');
 
 const orderOf = (n) => ({
-  orderId: `ORD-${5_000_000 + n}`,
+  orderId: (n + 1) % 10_000 === 0 ? `${needle}/${n}` : `ORD-${5_000_000 + n}`,
   total: (n + 1) % 10_000 === 0 ? 1_000_001 : n % 1000,
   status: n % 3 ? 'PAID' : 'NEW',
   customer: `Customer number ${n % 997}`,
@@ -48,21 +48,17 @@ await benchmark(async ({ broker, product, goal }) => {
   for (const [queue, body] of Object.entries(bodies)) {
     await fill(artemis, queue, size, (n) => ({ ...order(n), body: body(n) }));
     note(`${count(size)} ${queue} bodies, with 200 types in the workspace and no hint`);
-    const search = async () => {
-      const { hits, scanned, complete } = await queuescope.run('search', {
-        queues: [queue],
-        term: '$.total > 1000000',
-      });
+    const search = (term) => async () => {
+      const { hits, scanned, complete } = await queuescope.run('search', { queues: [queue], term });
       assert.deepEqual([hits.length, scanned, complete], [needlesIn(size), size, true]);
     };
-    const times = await race(
-      { 'bare socket': () => bareSocket(artemis, queue, size), ours: search },
-      { rounds: 5, warmUps: 2 },
+    const { bare, ...ours } = await race(
+      { bare: () => bareSocket(artemis, queue, size), path: search('$.total > 1000000'), text: search('ord-4471') },
+      { rounds: 7, warmUps: 2 },
     );
-    goal(`Search of ${queue} by a path, against a bare socket`, times.ours.ms / times['bare socket'].ms, {
-      atMost: 3,
-      unit: 'x',
-    });
+    goal(`Search of ${queue} by a path, against a bare socket`, ours.path.ms / bare.ms, { atMost: 3, unit: 'x' });
+    // A text search had this goal before it could read fields.
+    goal(`Search of ${queue} for text, against a bare socket`, ours.text.ms / bare.ms, { atMost: 1.4, unit: 'x' });
     const counting = async () => {
       const { groups, complete } = await queuescope.run('count', { queue, groupBy: '$.orderId' });
       assert.deepEqual([groups.length, complete], [size, true]);

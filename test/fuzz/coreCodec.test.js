@@ -5,10 +5,8 @@ import { dialects } from '../../src/brokers/dialects.ts';
 import { emptyMessage } from '../../src/model/message/message.ts';
 import { maxValues } from '../../src/model/message/typedValue.ts';
 import { searchFields } from '../../src/features/search/matching/criteria.ts';
-import { Matcher } from '../../src/features/search/matching/matcher.ts';
-import { textsOf } from '../../src/features/search/matching/texts.ts';
 import { mayMatchJms } from '../../src/features/search/thread/jmsPrefilter.ts';
-import { BodyReader } from '../../src/model/body/reader.ts';
+import { matchesInFull, reader, searchedTexts } from '../support/searchedTexts.js';
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { browseCore } from '../../src/transport/core/browser.ts';
@@ -32,7 +30,7 @@ function scan(raw, criteria, fields = searchFields) {
   const profile = { kind: 'artemis', access: [], masking: [] };
   const step = { hits: [], flaws: {} };
   const task = { profile, queue: 'q', address: '§', criteria, fields, previewBytes: 4096 };
-  new Searching(task, dialects.artemis, new BodyReader()).visit(raw, step);
+  new Searching(task, dialects.artemis, reader).visit(raw, step);
   return step;
 }
 
@@ -140,9 +138,7 @@ describe('the prefilter for Core messages', () => {
       const raw = encode(sent);
       const decoded = decode(raw);
       const searchable = { ...decoded, address: decoded.address ?? '§', origin: originOf(decoded), brokerId: '' };
-      const texts = fields
-        .flatMap((field) => [...textsOf(searchable, field, (bytes) => bytes)])
-        .filter(({ text }) => text);
+      const texts = searchedTexts(searchable, fields);
       fc.pre(texts.length > 0);
       for (const [which, from, length] of picks) {
         const letters = [...texts[which % texts.length].text];
@@ -151,7 +147,7 @@ describe('the prefilter for Core messages', () => {
           .slice(0, length)
           .join('');
         for (const term of [part, part.toUpperCase()]) {
-          const expected = new Matcher({ term }, fields, (bytes) => bytes).match(searchable) !== false;
+          const expected = matchesInFull({ term }, fields, searchable);
           assert.equal(scan(raw, { term }, fields).hits.length, Number(expected), JSON.stringify(term));
         }
       }
@@ -178,8 +174,9 @@ describe('the prefilter for Core messages', () => {
       { kind: 'bytes', bytes: Buffer.from([8, 0, 0x96, 1]) },
     ]) {
       const raw = encode({ messageId: { type: 'string', value: 'm' }, properties, body });
-      for (const term of ['ord-4471', '4471'])
-        assert.equal(mayMatchJms(raw, prefiltersFor({ term }, searchFields, 'q')), false);
+      const passes = (term) => mayMatchJms(raw, prefiltersFor({ term }, searchFields, 'q', reader));
+      // A binary format does not spell its numbers.
+      assert.deepEqual([passes('ord-4471'), passes('4471')], [false, body.kind === 'bytes']);
     }
   });
 });

@@ -6,11 +6,9 @@ import fc from 'fast-check';
 import { opened, rowOf } from '../../src/brokers/classic/messages/delivered.ts';
 import { dialects } from '../../src/brokers/dialects.ts';
 import { searchFields } from '../../src/features/search/matching/criteria.ts';
-import { Matcher } from '../../src/features/search/matching/matcher.ts';
-import { textsOf } from '../../src/features/search/matching/texts.ts';
 import { mayMatchJms } from '../../src/features/search/thread/jmsPrefilter.ts';
 import { SectionOffsets } from '../../src/features/search/thread/layout.ts';
-import { BodyReader } from '../../src/model/body/reader.ts';
+import { matchesInFull, reader, searchedTexts } from '../support/searchedTexts.js';
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { encodeMessage } from '../../src/transport/amqp/codec/index.ts';
@@ -225,7 +223,6 @@ describe('an OpenWire port that misbehaves', () => {
 describe('the fast scan of OpenWire messages', () => {
   const profile = { kind: 'classic', access: [], masking: [] };
   const plainText = { type: messageTypes.text, compressed: false, content: hex('00000002 6869'), properties: null };
-  const asItIs = (bytes) => bytes;
 
   it('never holds back a message that decoding would match', () => {
     const fieldSets = fc.subarray([...searchFields], { minLength: 1 });
@@ -235,7 +232,7 @@ describe('the fast scan of OpenWire messages', () => {
         const decoded = dialects.classic.decode(raw);
         const { origin } = dialects.classic.identityOf(raw, decoded);
         const searchable = { ...decoded, address: decoded.address ?? '§', origin, brokerId: '' };
-        const texts = fields.flatMap((field) => [...textsOf(searchable, field, asItIs)]).filter(({ text }) => text);
+        const texts = searchedTexts(searchable, fields);
         fc.pre(texts.length > 0);
         const letters = [...texts[which % texts.length].text];
         const term = letters.splice(from % letters.length, length + 1).join('');
@@ -243,8 +240,8 @@ describe('the fast scan of OpenWire messages', () => {
           const criteria = { term: each };
           const task = { profile, queue: 'q', address: '§', criteria, fields, previewBytes: 4096 };
           const step = { hits: [], flaws: {} };
-          new Searching(task, dialects.classic, new BodyReader()).visit(raw, step);
-          assert.equal(step.hits.length, Number(new Matcher(criteria, fields, asItIs).match(searchable) !== false));
+          new Searching(task, dialects.classic, reader).visit(raw, step);
+          assert.equal(step.hits.length, Number(matchesInFull(criteria, fields, searchable)));
         }
       }),
       seeded(400),
@@ -257,11 +254,14 @@ describe('the fast scan of OpenWire messages', () => {
       ...plainText,
       correlationId: `AMQP_BINARY:${Buffer.from('order').toString('hex').toUpperCase()}`,
     });
-    assert.ok(mayMatchJms(raw, prefiltersFor({ term: 'order' }, ['correlationId'], 'q'), new SectionOffsets()));
+    assert.ok(mayMatchJms(raw, prefiltersFor({ term: 'order' }, ['correlationId'], 'q', reader), new SectionOffsets()));
   });
 
   it('spares an ordinary text its decoding', () => {
     const raw = encodeRecord({ ...sample, ...plainText });
-    assert.equal(mayMatchJms(raw, prefiltersFor({ term: 'ord-4471' }, searchFields, 'q'), new SectionOffsets()), false);
+    assert.equal(
+      mayMatchJms(raw, prefiltersFor({ term: 'ord-4471' }, searchFields, 'q', reader), new SectionOffsets()),
+      false,
+    );
   });
 });

@@ -1,24 +1,26 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
+import protobuf from 'protobufjs';
 import rhea from 'rhea';
 import { dialects } from '../../src/brokers/dialects.ts';
 import { searchFields } from '../../src/features/search/matching/criteria.ts';
 import { Matcher } from '../../src/features/search/matching/matcher.ts';
-import { bodyTexts, leafTexts, textsOf } from '../../src/features/search/matching/texts.ts';
 import { SectionOffsets } from '../../src/features/search/thread/layout.ts';
+import { pathPrefilter } from '../../src/features/search/thread/pathPrefilter.ts';
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { searchLimits } from '../../src/features/search/settings.ts';
 import { BodyReader } from '../../src/model/body/reader.ts';
-import { allAt } from '../../src/model/path/select.ts';
+import { readProtoFiles } from '../../src/model/body/protobuf/protoFiles.ts';
+import { whyUnread } from '../../src/model/path/fields.ts';
 import { decodeInSlices, decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
 import { draftFromArguments, queuesOf } from '../../src/features/search/ui/draft.ts';
 import { message, seeded } from '../support/messageArbitraries.js';
+import { matchesInFull, reader, searchedTexts } from '../support/searchedTexts.js';
 
 const profile = { kind: 'artemis', access: [], masking: [] };
-const reader = new BodyReader();
 const fieldSets = fc.subarray([...searchFields], { minLength: 1 });
 
 function scan(raws, criteria, fields = searchFields) {
@@ -64,12 +66,7 @@ describe('the fast scan', () => {
           const raw = encodeMessage(sent);
           const decoded = decodeMessage(raw);
           const searchable = { ...decoded, address: decoded.address ?? '§', origin: null, brokerId: '' };
-          const body = reader.read(searchable);
-          const values = body.value === undefined ? [] : allAt(body, [{ key: null, deep: true }]);
-          const inBody = [...bodyTexts(body), ...values.flatMap(leafTexts)].map((text) => ({ text }));
-          const texts = fields
-            .flatMap((field) => (field === 'payload' ? inBody : [...textsOf(searchable, field)]))
-            .filter(({ text }) => text);
+          const texts = searchedTexts(searchable, fields);
           fc.pre(texts.length > 0);
           const letters = [...texts[which % texts.length].text];
           const term = letters
@@ -77,7 +74,7 @@ describe('the fast scan', () => {
             .slice(0, length)
             .join('');
           for (const each of [term, term.toUpperCase()]) {
-            const expected = new Matcher({ term: each }, fields, () => body).match(searchable) !== false;
+            const expected = matchesInFull({ term: each }, fields, searchable);
             assert.equal(scan([raw], { term: each }, fields).hits.length, Number(expected));
           }
         },
@@ -210,6 +207,65 @@ describe('the fast scan', () => {
       ),
       seeded(3000),
     );
+  });
+
+  it('holds back from a path only the JSON and Protobuf that decode and do not match', () => {
+    const text = `syntax = "proto3"; enum E { X = 0; Y = 1; }
+      message In { int32 a = 1; string b = 2; }
+      message One { int64 a = 1; repeated In b = 2; E e = 3; map<string, In> m = 4; repeated uint32 l = 5;
+        oneof o { bool p = 6; double q = 7; } }
+      message Two { sint32 e = 1; bytes a = 2; }`;
+    const typed = new BodyReader(readProtoFiles([{ file: '/a.proto', text }]));
+    const One = protobuf.parse(text).root.lookupType('One');
+    const number = fc.integer({ min: -1, max: 3 });
+    const inner = fc.record({ a: number, b: fc.constantFrom('', 'x', 'é', '"a":3') }, { requiredKeys: [] });
+    const fields = { a: number, b: fc.array(inner, { maxLength: 2 }), e: fc.constantFrom('X', 'Y'), q: number };
+    const value = fc.record(
+      { ...fields, m: fc.record({ k: inner }), l: fc.array(fc.nat(3), { maxLength: 2 }) },
+      { requiredKeys: [] },
+    );
+    const forms = [
+      (each) => JSON.stringify(each),
+      (each) => JSON.stringify(each, null, 1).replace('"a"', '"\\u0061"'),
+      (each) => One.encode(One.fromObject(each)).finish(),
+    ];
+    const damage = fc.option(fc.tuple(fc.nat(), fc.oneof(fc.nat(255), fc.constantFrom(...Buffer.from('{}[],":0')))), {
+      freq: 2,
+    });
+    const terms = [
+      'a > 1',
+      'a = 0',
+      'b[*].a >= 2',
+      'b[0].b = É',
+      'e != X',
+      'e < 0',
+      'm.k.a = 1',
+      'l[*] = 2',
+      'q',
+      '..a = 3',
+      'b',
+    ];
+    const checks = terms.map((term) => {
+      const matcher = new Matcher({ term, mode: 'jsonPath' }, ['payload'], (message) => typed.read(message));
+      return { term, matcher, passes: pathPrefilter(matcher.condition, typed) };
+    });
+    const heldBack = new Map(forms.map((form) => [form, 0]));
+    const property = fc.property(value, fc.constantFrom(...forms), damage, (sent, form, change) => {
+      const bytes = Buffer.from(form(sent));
+      if (change) bytes[change[0] % bytes.length] = change[1];
+      const message = { body: { kind: 'bytes', bytes }, properties: [] };
+      for (const { term, matcher, passes } of checks) {
+        if (passes({ bytes })) continue;
+        heldBack.set(form, heldBack.get(form) + 1);
+        assert.deepEqual(
+          [matcher.match(message), whyUnread(typed.read(message), matcher.condition.path)],
+          [false, null],
+          term,
+        );
+      }
+    });
+    fc.assert(property, seeded(1500));
+    assert.ok([...heldBack.values()].every((count) => count > 20));
   });
 
   it('reports JSON that nests too deeply for a path', () => {

@@ -6,7 +6,8 @@ import type { BodyReader, BodySource } from '../../model/body/reader';
 import type { Browsing } from '../../model/capabilities/browsing';
 import type { Masker } from '../../model/masking/masker';
 import { isBodyCut, type MessageRow } from '../../model/message/message';
-import { type FieldTree, textsAt, unreadReasons } from '../../model/path/fields';
+import { textsAt, unreadReasons } from '../../model/path/fields';
+import type { FieldTree } from '../../model/path/select';
 import type { JsonPath } from '../../model/path/jsonPath';
 import type { Queue } from '../../model/topology';
 

@@ -5,7 +5,7 @@ import { allows } from '../../model/connection/access';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { createMasker } from '../../model/masking/masker';
 import type { Message, MessageRow } from '../../model/message/message';
-import type { FieldTree } from '../../model/path/fields';
+import type { FieldTree } from '../../model/path/select';
 
 declare const throughReadAccess: unique symbol;
 

@@ -6,7 +6,8 @@ import type { Decoded } from '../body/decoded';
 import type { BodyReader, BodySource } from '../body/reader';
 import { valueJson } from '../body/value';
 import type { Body } from '../message/message';
-import { type FieldTree, treesOf } from '../path/fields';
+import { treesOf } from '../path/fields';
+import type { FieldTree } from '../path/select';
 import { type FieldRules, holdsSecret, maskTree } from './fieldMask';
 import { hiddenBody } from './hiddenBody';
 

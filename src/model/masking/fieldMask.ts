@@ -2,7 +2,8 @@
 import { toLatin1 } from '../../base/bytes';
 import type { Decoded } from '../body/decoded';
 import { type BodyFields, type BodyValue, isFields, setField } from '../body/value';
-import { fieldText, type FieldTree, treesOf } from '../path/fields';
+import { fieldText, treesOf } from '../path/fields';
+import type { FieldTree } from '../path/select';
 import { mask } from './structure';
 
 export interface FieldRules {

@@ -7,7 +7,7 @@ import { isKind } from '../../base/errors';
 import { type Body, type Envelope, type Field, isBodyCut, type Message, type MessageRow } from '../message/message';
 import type { TypedValue } from '../message/typedValue';
 import { valueText } from '../message/valueText';
-import type { FieldTree } from '../path/fields';
+import type { FieldTree } from '../path/select';
 import { BodyMask } from './bodyMask';
 import { maskComparisons } from './filterMask';
 import { mask } from './structure';

@@ -2,14 +2,10 @@
 import { toBase64 } from '../../base/bytes';
 import { formatBytes } from '../../base/text';
 import type { Decoded } from '../body/decoded';
-import type { Reading } from '../body/format';
 import { maxUnpackedBytes, packingOf } from '../body/packing';
-import { type BodyValue, isFields, numberText, valueJson } from '../body/value';
+import { type BodyValue, numberText, valueJson } from '../body/value';
 import type { JsonPath } from './jsonPath';
-import { allAt } from './select';
-
-/** One way to read a body as fields. */
-export type FieldTree = Pick<Reading, 'format' | 'type' | 'value' | 'partial'>;
+import { allAt, type FieldTree } from './select';
 
 /** Why a body gives no answer. */
 export type Unread = keyof typeof unreadReasons;

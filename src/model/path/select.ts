@@ -1,6 +1,9 @@
+import type { Reading } from '../body/format';
 import { type BodyValue, fieldOf, type FieldPath, isFields } from '../body/value';
-import type { FieldTree } from './fields';
 import type { JsonPath } from './jsonPath';
+
+/** One way to read a body as fields. */
+export type FieldTree = Pick<Reading, 'format' | 'type' | 'value' | 'partial'>;
 
 interface Found {
   value: BodyValue;

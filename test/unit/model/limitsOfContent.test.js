@@ -170,10 +170,11 @@ describe('the limits of a search within one message', () => {
   });
 
   it("show no excerpt under the user's own masking rules for a match that ends past 4 MiB less 16 KiB", () => {
-    const matcher = new Matcher({ term: 'pin' }, ['payload'], (bytes) => bytes);
+    const reader = new BodyReader();
+    const matcher = new Matcher({ term: 'pin' }, ['payload'], (message) => reader.read(message));
     const excerpt = (end, rules) => {
       const message = withText(`${' '.repeat(end - 3)}pin`);
-      return new Excerpts(rules).around(matcher.match(message), message, matcher, false).text;
+      return new Excerpts(rules, reader).around(matcher.match(message), message, () => reader.read(message)).text;
     };
     const [edge, rules] = [4 * mebibyte - 16 * 1024, [{ pattern: 'secret' }]];
     assert.deepEqual([excerpt(edge, rules), excerpt(edge + 1, rules), excerpt(edge + 1, [])], ['…pin', mask, '…pin']);

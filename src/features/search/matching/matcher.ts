@@ -1,9 +1,9 @@
 import type { Decoded } from '../../../model/body/decoded';
 import { type BodyValue, type FieldPath, isFields } from '../../../model/body/value';
 import type { SecretRange } from '../../../model/masking/patterns';
-import { type FieldTree, treesOf } from '../../../model/path/fields';
+import { treesOf } from '../../../model/path/fields';
 import type { JsonPath } from '../../../model/path/jsonPath';
-import { findAt } from '../../../model/path/select';
+import { type FieldTree, findAt } from '../../../model/path/select';
 import type { Criteria, SearchField } from './criteria';
 import { type Finder, finderFor } from './finders';
 import { parseCondition, type PathCondition } from './pathCondition';
@@ -39,7 +39,7 @@ export function bareId(id: string): string {
 /** Decides whether a message meets the criteria, but for their selector, which is the broker's to apply. */
 export class Matcher {
   /** The term's, where it is one. */
-  readonly path: JsonPath | undefined;
+  readonly condition: PathCondition | undefined;
   private readonly term: Needle | undefined;
   private readonly payload: Needle | undefined;
 
@@ -52,7 +52,7 @@ export class Matcher {
     const { term, mode, payload } = criteria;
     if (term !== undefined) this.term = mode === 'jsonPath' ? parseCondition(term) : { find: finderFor(term, mode) };
     if (payload !== undefined) this.payload = { find: finderFor(payload) };
-    this.path = this.term && 'path' in this.term ? this.term.path : undefined;
+    this.condition = this.term && 'path' in this.term ? this.term : undefined;
   }
 
   /** `true` for a match with no text to point at. */

@@ -16,6 +16,7 @@ import {
 } from '../../../transport/openwire/record';
 import { wireFormOf } from '../../../transport/wireForm';
 import type { SectionOffsets } from './layout';
+import type { PlainBody } from './pathPrefilter';
 import type { Prefilter } from './prefilter';
 
 const wide = (text: string) => Buffer.from(text, 'utf16le').toString('latin1');
@@ -29,7 +30,20 @@ export function mayMatchJms(raw: Buffer, prefilters: readonly Prefilter[], layou
   return wireFormOf(raw) === 'core' ? mayMatchCore(raw, prefilters) : mayMatchOpenWire(raw, prefilters, layout);
 }
 
-function mayMatchCore(raw: Buffer, prefilters: readonly Prefilter[]): boolean {
+/** `null` for any other message. It may throw for a malformed one. */
+export function plainJmsBody(raw: Buffer): PlainBody | null {
+  if (wireFormOf(raw) === 'core') {
+    const { isPlain, isText, bodyEnd } = coreParts(raw);
+    if (!isPlain) return null;
+    return isText ? { text: raw.toString('utf16le', bodyAt + 5, bodyEnd) } : { bytes: raw.subarray(bodyAt, bodyEnd) };
+  }
+  const record = readPayload(raw);
+  const content = plainContent(record);
+  if (!content || openWire.holdsAmqp(record)) return null;
+  return record.type === messageTypes.text ? { text: content.toString('latin1', 4) } : { bytes: content };
+}
+
+function coreParts(raw: Buffer) {
   const bodyEnd = raw.readInt32BE(bodyEndAt);
   // The id comes first, and then the address and the user id, either of which may be missing.
   let at = bodyEnd + 8;
@@ -37,7 +51,18 @@ function mayMatchCore(raw: Buffer, prefilters: readonly Prefilter[]): boolean {
   const type = raw[at + (raw[at] ? 17 : 1)];
   const isText = type === coreTypes.text && raw[bodyAt] !== 0 && raw.readInt32BE(bodyAt + 1) === bodyEnd - bodyAt - 5;
   const head = raw.toString('latin1', bodyEnd);
-  if ((!isText && type !== coreTypes.bytes) || head.includes(compressedFlag)) return true;
+  return { isPlain: (isText || type === coreTypes.bytes) && !head.includes(compressedFlag), isText, bodyEnd, head };
+}
+
+function plainContent({ type, compressed, content }: ReturnType<typeof readPayload>): Buffer | null {
+  if (compressed || !content || (type !== messageTypes.text && type !== messageTypes.bytes)) return null;
+  const bytes = asBuffer(content);
+  return type === messageTypes.text && bytes.readInt32BE(0) !== bytes.length - 4 ? null : bytes;
+}
+
+function mayMatchCore(raw: Buffer, prefilters: readonly Prefilter[]): boolean {
+  const { isPlain, isText, bodyEnd, head } = coreParts(raw);
+  if (!isPlain) return true;
   return prefilters.every((prefilter) => {
     if (prefilter.wants.payload) {
       const body = isText ? raw.toString('utf16le', bodyAt + 5, bodyEnd) : raw.toString('latin1', bodyAt, bodyEnd);
@@ -53,10 +78,8 @@ function mayMatchCore(raw: Buffer, prefilters: readonly Prefilter[]): boolean {
 
 function mayMatchOpenWire(raw: Buffer, prefilters: readonly Prefilter[], layout: SectionOffsets): boolean {
   const record = readPayload(raw);
-  const { type, compressed } = record;
-  if (compressed || !record.content || (type !== messageTypes.text && type !== messageTypes.bytes)) return true;
-  const content = asBuffer(record.content);
-  if (type === messageTypes.text && content.readInt32BE(0) !== content.length - 4) return true;
+  const content = plainContent(record);
+  if (!content) return true;
   const isAmqp = openWire.holdsAmqp(record);
   if (isAmqp && !layout.read(content)) return true;
   const text = raw.toString('latin1');
@@ -71,7 +94,11 @@ function mayMatchOpenWire(raw: Buffer, prefilters: readonly Prefilter[], layout:
       return true;
     if (isAmqp) return prefilter.passes(content, layout);
     const properties = asBuffer(record.properties ?? new Uint8Array());
-    if (type === messageTypes.bytes && prefilter.wants.payload && prefilter.bytesMayHide(content, properties, text))
+    if (
+      record.type === messageTypes.bytes &&
+      prefilter.wants.payload &&
+      prefilter.bytesMayHide(content, properties, text)
+    )
       return true;
     // A binary id is searched as text too, but is stored in hex.
     const isUnspelt = mayBeUnspelt(prefilter) || text.includes('AMQP_BINARY:');

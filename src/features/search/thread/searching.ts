@@ -11,8 +11,9 @@ import { contentHashNow } from '../../../engine/reads/contentHash';
 import { type Visibility, visibilityOf } from '../../../engine/reads/shown';
 import type { Flaw, Hit, Item, SearchTask, Step } from '../threadProtocol';
 import { wireFormOf } from '../../../transport/wireForm';
-import { mayMatchJms } from './jmsPrefilter';
+import { mayMatchJms, plainJmsBody } from './jmsPrefilter';
 import { SectionOffsets } from './layout';
+import { pathPrefilter, type PlainBody } from './pathPrefilter';
 import { type Prefilter, prefiltersFor } from './prefilter';
 import { decodingFlaw, note, type Work } from './work';
 
@@ -27,6 +28,7 @@ export class Searching implements Work {
   private readonly matcher: Matcher;
   private readonly excerpts: Excerpts;
   private readonly prefilters: Prefilter[];
+  private readonly mayMeetPath: ((body: PlainBody) => boolean) | undefined;
   private readonly layout = new SectionOffsets();
   private readonly visibility: Visibility;
   private readonly readsBodies: boolean;
@@ -46,6 +48,7 @@ export class Searching implements Work {
     this.matcher = new Matcher(criteria, fields, (message) => this.read(message));
     this.excerpts = new Excerpts(profile.masking, reader);
     this.prefilters = prefiltersFor(criteria, fields, address, reader);
+    this.mayMeetPath = this.matcher.condition && pathPrefilter(this.matcher.condition, reader);
     this.visibility = visibilityOf(profile, queue);
     this.readsBodies = fields.includes('payload') || criteria.payload !== undefined;
   }
@@ -60,16 +63,22 @@ export class Searching implements Work {
   }
 
   private mayMatch(raw: Buffer): boolean {
-    const { layout, prefilters } = this;
+    const { layout, prefilters, mayMeetPath } = this;
     try {
-      if (prefilters.length === 0) return true;
-      if (wireFormOf(raw) !== 'amqp') return mayMatchJms(raw, prefilters, layout);
+      if (prefilters.length === 0 && !mayMeetPath) return true;
+      if (wireFormOf(raw) !== 'amqp') {
+        const body = mayMeetPath && plainJmsBody(raw);
+        return (!body || mayMeetPath(body)) && (prefilters.length === 0 || mayMatchJms(raw, prefilters, layout));
+      }
       if (!layout.read(raw)) return true;
       const { bodyKind, content } = layout;
       const plain = bodyKind === 'text' || bodyKind === 'bytes';
       if (plain && this.readsBodies && this.dialect.mayBeCut?.(raw, content, bodyKind)) return true;
       for (const prefilter of prefilters) if (!prefilter.passes(raw, layout)) return false;
-      return true;
+      if (!plain || !mayMeetPath) return true;
+      return mayMeetPath(
+        bodyKind === 'text' ? { text: raw.toString('latin1', content) } : { bytes: raw.subarray(content) },
+      );
     } catch {
       // The decoder will say what is wrong with it.
       return true;
@@ -148,7 +157,7 @@ export class Searching implements Work {
   private match(message: Searchable): FieldMatch | boolean {
     try {
       const found = this.matcher.match(message);
-      const { path } = this.matcher;
+      const path = this.matcher.condition?.path;
       if (!found && this.body) this.flaw ??= (path ? whyUnread(this.body, path) : faultOf(this.body)) ?? undefined;
       return found;
     } catch (error) {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { comparisonText } from '../../../../src/features/bodies/comparison.ts';
+import { renderBody } from '../../../../src/features/bodies/rendering.ts';
 import { bodyFields, greetings, orderBytes, withOrderSchema } from '../../../support/bodyFields.js';
 import { eventually, sharedBroker } from '../../../support/brokers.js';
 import { sendWithJava } from '../../../support/javaClient.js';
@@ -55,7 +56,12 @@ describe('the fields of bodies on Artemis', () => {
         for (const { text } of [preview.body, opened.body, exported[at].body])
           assert.deepEqual(JSON.parse(text), value);
         assert.equal(exported[at].incomplete, 'masked');
-        assert.doesNotMatch(await comparisonText(message), secrets);
+        const decoded = (await product.engine.schemas.reader()).read(message);
+        assert.match(comparisonText(message, decoded), /"ssn": "••••"/);
+        assert.doesNotMatch(comparisonText(message, decoded) + renderBody(decoded, 'hex').text, secrets);
+        assert.equal(decoded.bytes, null);
+        const result = await run('decodeBody', { queue, ref });
+        assert.deepEqual([result.format, result.type, result.value], ['protobuf', 'shop.Order', value]);
       }
       assert.deepEqual((await run('count', { queue, groupBy: '$.ssn' })).groups, [{ value: '••••', count: 2 }]);
       await assert.rejects(run('search', { queues: [queue], term: '$.ssn > "07"' }), /"content"/);

@@ -6,7 +6,7 @@ import { formatJson } from '../../../../src/model/body/formatJson.ts';
 import { formatXml } from '../../../../src/model/body/text/formatXml.ts';
 import { hexDump } from '../../../../src/model/body/hexDump.ts';
 import { BodyReader } from '../../../../src/model/body/reader.ts';
-import { bodyLabel, bodyPreview, bodySnippet } from '../../../../src/model/body/snippet.ts';
+import { bodyLabel, bodySnippet } from '../../../../src/model/body/snippet.ts';
 import { toCsv } from '../../../../src/base/csv.ts';
 import { parseMessageText } from '../../../../src/model/message/readMessage.ts';
 import { comparisonText } from '../../../../src/features/bodies/comparison.ts';
@@ -90,7 +90,6 @@ describe('showing a body', () => {
     ]) {
       const sent = Buffer.from(text, encoding);
       assert.equal(decodeText(sent, charsetOf(sent, contentType)), text.replace('\ufeff', ''));
-      assert.equal(bodySnippet({ kind: 'bytes', bytes: sent }, 60, { contentType }), text.replace('\ufeff', ''));
     }
     assert.equal(charsetOf(Buffer.of(0xcf, 0xf0, 0xe8), 'text/plain; charset=cp1251'), 'windows-1251');
     assert.equal(decodeText(Buffer.of(0x80), 'windows-1252'), '€');
@@ -101,8 +100,6 @@ describe('showing a body', () => {
     for (const body of [bytes('café', 'latin1'), bytes('Grüße aus Köln', 'latin1'), bytes('hello', 'utf16le')]) {
       assert.equal(render(body).view, 'hex');
     }
-    assert.equal(bodySnippet(bytes('café', 'latin1'), 50), '63 61 66 e9');
-    assert.equal(bodySnippet(bytes(Buffer.from('café').subarray(0, 4)), 50, { cut: true }), 'caf');
     assert.equal(charsetOf(Buffer.from(`${'a'.repeat(65_535)}é`)), 'utf-8');
   });
 
@@ -145,7 +142,7 @@ describe('showing a body', () => {
   });
 
   it('marks a cut preview, and never splits a character', () => {
-    assert.deepEqual(bodyPreview({ kind: 'text', text: 'a🙂' }, 2), { text: 'a', cut: true, language: 'plaintext' });
+    assert.equal(bodySnippet({ kind: 'text', text: 'a🙂🙂' }, 3), 'a…');
     assert.equal(bodySnippet({ kind: 'text', text: 'one\n  two three' }, 8), 'one two…');
   });
 

@@ -46,11 +46,12 @@ export async function pinnedColumns(
 ): Promise<ColumnOf<ShownRow>[]> {
   const pinned = page.engine.preferences.pinned(page.scope.connection, queue);
   const [paths, refs] = [pinned.filter(isPath), rows.map(({ ref }) => ref)];
+  const unread = (why: string) => refs.map(() => paths.map(() => ({ unread: why })));
   const load = async () => {
+    if (page.cause === 'poll') return unread('Refresh to read it.');
     const read = await settle(page.engine.reads.messages.valuesAt(page.scope, queue, refs, paths, page.caller));
-    if (read.ok) return read.value;
-    if (isKind(read.error, 'cancelled')) throw read.error;
-    return refs.map(() => paths.map(() => ({ unread: read.error.message })));
+    if (!read.ok && isKind(read.error, 'cancelled')) throw read.error;
+    return read.ok ? read.value : unread(read.error.message);
   };
   const values = paths.length * refs.length > 0 ? await page.keep('pinned', [paths, refs], load) : [];
   const byRef = new Map(refs.map((ref, at) => [ref, values[at]]));
