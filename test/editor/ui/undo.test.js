@@ -131,7 +131,10 @@ describe('finishing and undoing a job', () => {
     await editor.modal('Schedule Move');
     const { id } = await scheduling;
     const slow = await broker.newQueue('slow');
-    await broker.send(slow, numbered(5));
+    await broker.send(
+      slow,
+      numbered(5).map((message, n) => ({ ...message, application_properties: { n } })),
+    );
     const elsewhere = await broker.newQueue('elsewhere');
     void run('move', { queue: slow, target: elsewhere, all: true, ratePerSecond: 0.01, reason: 'Slow', quiet: true });
     await editor.modal('Move');
