@@ -42,6 +42,7 @@ export async function listForUndo(
   const unavailableReason = (await whyNoCopy(context, queues)) ?? whyNoCount(count);
   if (unavailableReason) return unavailableReason;
   const all: ChosenMessage[][] = [];
+  const reach: string[] = [];
   let unlisted = 0;
   try {
     for (const queue of queues) {
@@ -51,7 +52,8 @@ export async function listForUndo(
       const later =
         queue.scheduledCount && purgeTakes(context).scheduled ? (await scheduled(context, queue)).entries : [];
       const own = entries.concat(later);
-      if (byId || later.length > 0) await assign(context, queue, byId ? own : later, { kind: 'remove' });
+      if (byId) reach.push(...((await assign(context, queue, own, { kind: 'remove' })).reach ?? []));
+      else if (later.length > 0) await assign(context, queue, later, { kind: 'remove' });
       all.push(own);
     }
   } catch (error) {
@@ -60,5 +62,5 @@ export async function listForUndo(
   }
   const entries = new Array<ChosenMessage>().concat(...all);
   const undo = await offerUndo({ ...context, unlisted }, { queues, entries, label });
-  return typeof undo === 'string' ? undo : { ...undo, rest: unlisted };
+  return typeof undo === 'string' ? undo : { ...undo, notes: [...undo.notes, ...reach], rest: unlisted };
 }

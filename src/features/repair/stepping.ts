@@ -5,7 +5,7 @@ import { leftToOther, type Trace } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { JobRun } from '../../engine/jobs/runner';
 import type { ActionContext } from '../../engine/writes/action';
-import { withQueueLocked } from '../../engine/writes/queueLock';
+import { setPaused, withQueueLocked } from '../../engine/writes/queueLock';
 import { keptKeyOf, traceTo } from '../../engine/writes/tracing';
 import { singleMessages } from './capability';
 import type { ChosenMessage } from './entry';
@@ -109,8 +109,16 @@ export async function stepThrough(
     const isPatient = performance.now() - progressAt < reachPatienceMs;
     const finished = new Set(items.filter((_, at) => !(results[at]?.outOfReach && isPatient)));
     ahead = ahead.filter(([index]) => !finished.has(index));
-    if (finished.size === 0) await sleep(50, undefined, { signal: job.signal });
+    if (finished.size === 0) await letPagesIn(context, job, queue);
   }
+}
+
+/** A paused queue reads no pages, so a pause of the job's own is lifted while it waits for them. */
+async function letPagesIn(context: ActionContext, job: JobRun, queue: Queue): Promise<void> {
+  const holdsPause = job.paused.includes(queue.name);
+  if (holdsPause) await setPaused(context, queue, false);
+  await sleep(50, undefined, { signal: job.signal });
+  if (holdsPause) await setPaused(context, queue, true);
 }
 
 /** What the entries of one step have in common. */

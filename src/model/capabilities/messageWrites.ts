@@ -45,6 +45,8 @@ export interface PreparedStep {
 export interface Assessment {
   /** Sentences for the confirmation. */
   notes: string[];
+  /** Those of `notes` that say which messages the broker may not reach. A purge repeats them. */
+  reach?: string[];
   /** The queues that the messages will reach. */
   destinations: Queue[];
   /** By broker id, why a message must be left where it is. */

@@ -239,6 +239,15 @@ for (const version of versions) {
       assert.deepEqual(await bodies(broker, target), names(5, 395));
     });
 
+    it('purges all of a paging queue that it pauses for a consumer', async () => {
+      const { queue } = await pagingQueue(broker, 400);
+      const consumer = await broker.hold(queue, 2);
+      const report = await product.write('purge', { queue }).finally(consumer.close);
+      assertReport(report, { status: 'completed', done: 398 });
+      assert.equal(/lifts its own pause/.test(product.modal()), version === '2.44');
+      assert.deepEqual([await bodies(broker, queue), await broker.queue(queue).read('Paused')], [names(2), false]);
+    });
+
     it('stops a retry whose messages keep coming back', async () => {
       const { queue, dlq } = await withDeadLetters(broker, numbered(1000));
       const consumer = await broker.hold(queue);

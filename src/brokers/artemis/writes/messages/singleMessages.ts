@@ -89,7 +89,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
       };
     }
     const { kind } = operation;
-    if (kind !== 'dead-letter' && kind !== 'expire') return { notes, destinations: [] };
+    if (kind !== 'dead-letter' && kind !== 'expire') return { notes, reach: notes, destinations: [] };
     const route = await failureRoute({ node, inventory }, source, { kind, sentTo: addressOf(queue), count }, signal);
     const names =
       route.queues.length > 0 ? listOf(route.queues.map(({ name }) => name)) : 'a queue that the broker creates';
