@@ -3,8 +3,10 @@ import { writesSingleMessages, type SingleMessageWrites } from '../../model/capa
 import { accessRefusal } from '../../model/connection/access';
 import { invalid, notFound, settle, unsafe, unsupported } from '../../base/errors';
 import { done, failed, halfMoved, isHalfMoved, leftToOther, skipped, unknown, type ItemResult } from '../../model/job';
-import { differences } from './differences';
-import type { MessageRow } from '../../model/message/message';
+import { differences, formOf } from './differences';
+import { applyEdit, choiceOf, editArguments, editsBody } from './bodies/editedCopy';
+import { sameBody } from '../../model/message/messageFile';
+import type { Message, MessageRow, OutgoingMessage } from '../../model/message/message';
 import { idText } from '../../model/message/valueText';
 import { splitAddress } from '../../model/routing/bindings';
 import { toRoutedMessage } from '../../model/routing/routedMessage';
@@ -33,7 +35,7 @@ import {
   safetyCopyArgument,
 } from '../repair';
 import { Dispatch, traceOf } from './dispatch';
-import { addressOfQueue, displacing, inputArguments, inputOf } from './input';
+import { addressOfQueue, displacing, inputArguments, inputOf, workspaceOf } from './input';
 import { readRoutes } from './readRoutes';
 
 const purpose = 'Edit and Resend';
@@ -50,12 +52,15 @@ export const editAndResend = defineAction({
   buttonAt: { message: true },
   takes: 'onRequest',
   words: { label: 'Resend', verb: 'resend', done: 'resent' },
-  storable: { anywhere: ['removeOriginal'] },
+  storable: { anywhere: ['removeOriginal', 'format', 'type'] },
   arguments: {
     queue: queueArgument,
     ref: nameArgument.describe('The original message.'),
     ...inputArguments,
-    target: nameArgument.optional().describe('The queue that the copy goes to.'),
+    ...editArguments,
+    target: nameArgument
+      .optional()
+      .describe('The queue that the copy goes to. With no `message` or `file`: where it failed, or else its own.'),
     removeOriginal: z.boolean().optional().describe('Remove the original once the copy has arrived.'),
     ...safetyCopyArgument,
   },
@@ -79,14 +84,23 @@ export const editAndResend = defineAction({
     ),
 
   async plan(context, args) {
-    const { queue: name, ref, target, removeOriginal = false } = args;
+    const { queue: name, ref, file, message, removeOriginal = false } = args;
     const { signal } = context;
     const sending = sendingOf(context);
     const queue = await context.reads.inventory.queue(name, signal);
+    const { row, raw, stored } = await original(context, queue, ref, removeOriginal);
+    const hasHeaders = file !== undefined || message !== undefined;
+    const target = args.target ?? (hasHeaders ? undefined : (row.origin?.queue ?? name));
     const address = target === undefined ? undefined : await addressOfQueue(context, target);
-    const given = await onlyMessage(context, inputOf('editAndResend', args), address);
-    const { row, raw, protocol } = await original(context, queue, ref, removeOriginal);
-    const edited = { ...given, protocol: given.protocol ?? protocol };
+    const given: OutgoingMessage = hasHeaders
+      ? await onlyMessage(context, inputOf('editAndResend', { file, message }), address)
+      : { ...stored, address: address ?? null };
+    const reader = await context.engine.schemas.reader(context.session.profile, name, [stored.body]);
+    const { read, body } = applyEdit(reader, stored, args);
+    const edited = {
+      ...(editsBody(args) ? withBody(given, stored, body) : given),
+      protocol: given.protocol ?? stored.protocol,
+    };
     await sending.prepare?.(signal);
     const remover = removeOriginal ? await removerFor(context, queue) : undefined;
 
@@ -107,7 +121,9 @@ export const editAndResend = defineAction({
     const copy = sending.decode(bytes);
     const asText = text?.asSent({ ...copy, delay: edited.delay, routingType: edited.routingType });
     const content = asText ?? bytes;
-    const changes = differences(sending.decode(sending.forResend(raw)), asText ?? copy);
+    const changes = differences(sending.decode(sending.forResend(raw)), asText ?? copy, (each) =>
+      reader.read(each, choiceOf(read)),
+    );
     const names = route.queues.map((each) => each.name);
     const entries = [entryOf(queue, row, 'waiting')];
     const wantsUndo = removeOriginal && args.safetyCopy !== false;
@@ -122,6 +138,7 @@ export const editAndResend = defineAction({
       chosen: `one message, broker id ${row.brokerId}`,
       notes: sentences(
         changes.length > 0 ? `Changes:\n${changes.join('\n')}` : 'Nothing in the message has been changed.',
+        editsBody(args) && body.kind === 'bytes' && `The body stays ${formOf(read)}.`,
         names.length > 0 && `It ${route.sure.length === names.length ? 'will' : 'can'} reach ${listOf(names, 20)}.`,
         displacing(route.queues),
         ...caveats,
@@ -180,9 +197,16 @@ export const editAndResend = defineAction({
 });
 
 async function onlyMessage({ engine, signal }: ActionContext, input: MessageInput, address: string | undefined) {
-  const checked = await checkMessages(input, { folders: engine.host.folders(), address }, signal);
+  const checked = await checkMessages(input, { ...workspaceOf(engine), address }, signal);
   if (checked.count === 1) for await (const message of checked.messages(signal)) return message;
   throw invalid(`Edit and Resend takes one message, and the file holds ${checked.count}.`, 'Use Send for several.');
+}
+
+/** A message whose body is edited apart from it may leave its body out, or leave it as it was. */
+function withBody(given: OutgoingMessage, stored: Message, body: Message['body']): OutgoingMessage {
+  if (given.body.kind !== 'none' && !sameBody(given.body, stored.body))
+    throw invalid('The body is changed twice: in the message, and apart from it.', 'Remove "body" from the message.');
+  return { ...given, body, bodyParts: sameBody(body, stored.body) ? stored.bodyParts : undefined };
 }
 
 async function original({ refs, reads, session, signal }: ActionContext, queue: Queue, ref: string, removes: boolean) {
@@ -203,7 +227,7 @@ async function original({ refs, reads, session, signal }: ActionContext, queue: 
     const problem = `Other messages on ${queue.name} look like this one, so it is not certain which to remove.`;
     throw unsafe(problem, 'Resend it and keep the original.');
   }
-  return { row, raw, protocol: message.protocol };
+  return { row, raw, stored: message };
 }
 
 async function removerFor({ writes: { messages }, signal }: ActionContext, queue: Queue): Promise<SingleMessageWrites> {

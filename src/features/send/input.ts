@@ -3,7 +3,8 @@ import { invalid } from '../../base/errors';
 import { listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { nameArgument } from '../../engine/commands/command';
-import type { AsBodies, MessageInput } from './files/entries';
+import { holdsLines, isMessageFile, type AsBodies, type MessageInput } from './files/entries';
+import type { ReadSide } from '../../engine/readSide';
 import type { ActionContext } from '../../engine/writes/action';
 
 export const inputArguments = {
@@ -20,6 +21,8 @@ export const inputArguments = {
 export const bodyArguments = {
   as: z.enum(['body', 'lines']).optional().describe('The file or text is one body, or each of its lines is one.'),
   bytes: z.boolean().optional().describe('With `as`: send bytes, not text. A binary file goes as bytes.'),
+  type: nameArgument.optional().describe('Each body is JSON, to be sent as this Protobuf or Avro type.'),
+  format: z.enum(['protobuf', 'avro']).optional().describe('Where both have a `type` of that name.'),
 };
 
 /** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `WritePipeline.run`. */
@@ -27,12 +30,21 @@ export function inputOf(
   command: string,
   args: AsBodies & { file?: string; message?: unknown; picked?: boolean; shown?: string },
 ): MessageInput {
-  const { file, message, picked, shown, as, bytes } = args;
+  const { file, message, picked, shown, bytes, type, format } = args;
+  const isPlainJson = type !== undefined && file !== undefined && !isMessageFile(file);
+  const { as = isPlainJson ? (holdsLines(file) ? 'lines' : 'body') : undefined } = args;
   if (bytes !== undefined && !as) throw invalid(`${command}: The argument "bytes" needs "as".`);
-  if (file !== undefined && message === undefined) return { file, picked, shown, as, bytes };
+  if (format !== undefined && !type) throw invalid(`${command}: The argument "format" needs "type".`);
+  const how = { as, bytes, type, format } as const;
+  if (file !== undefined && message === undefined) return { file, picked, shown, ...how };
   if (file === undefined && message !== undefined)
-    return typeof message === 'string' ? { text: message, as, bytes } : { message, as };
+    return typeof message === 'string' ? { text: message, ...how } : { message, ...how };
   throw invalid(`${command}: Give either the argument "file" or the argument "message".`);
+}
+
+/** What `checkMessages` needs of the workspace. */
+export function workspaceOf({ host, schemas }: Pick<ReadSide, 'host' | 'schemas'>) {
+  return { folders: host.folders(), reader: () => schemas.reader() };
 }
 
 /** The address that leads to this queue and to none of its neighbours. */

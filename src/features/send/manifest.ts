@@ -8,6 +8,7 @@ const isDraft = 'resourceScheme == queuescope-draft';
 /** What Queuescope itself shows in an editor may be cut or masked. */
 export const ownScheme = /^queuescope/;
 const isUsersText = `!(resourceScheme =~ ${ownScheme})`;
+const isSchema = 'resourceExtname == .proto || resourceExtname == .avsc';
 const group = '7_queuescope@1';
 
 export const manifest = {
@@ -48,6 +49,14 @@ export const manifest = {
       title: 'Preview Route of This Message',
       description: 'Shows where the open message would go.',
       palette: isMessageFile,
+    },
+    newMessageFromSchema: {
+      title: 'New Message from Schema…',
+      description: 'Writes a message file with the fields of a Protobuf or Avro type.',
+      menus: [
+        { menu: 'explorer/context', group, when: isSchema },
+        { menu: 'editor/context', group, when: isSchema },
+      ],
     },
     saveAsFixture: { title: 'Save as Fixture…', description: 'Saves a message as a message file.' },
     unmaskFixture: {

@@ -13,7 +13,7 @@ import { sentences } from '../../engine/writes/confirmation';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import { sendingOf } from '../../engine/writes/lookups';
 import { Dispatch, traceOf, type PreparedMessage } from './dispatch';
-import { addressOfQueue, bodyArguments, displacing, inputArguments, inputOf } from './input';
+import { addressOfQueue, bodyArguments, displacing, inputArguments, inputOf, workspaceOf } from './input';
 import { readRoutes } from './readRoutes';
 import { survey } from './survey';
 
@@ -33,7 +33,10 @@ export const send = defineAction({
   buttonAt: { overview: true, queue: true, address: true },
   keepsFocus: true,
   words: { label: 'Send', verb: 'send', done: 'sent' },
-  storable: { anywhere: ['toOrigin', 'repeat', 'as', 'bytes'], forResume: ['file', 'picked', 'contentHash'] },
+  storable: {
+    anywhere: ['toOrigin', 'repeat', 'as', 'bytes', 'type', 'format'],
+    forResume: ['file', 'picked', 'contentHash'],
+  },
   arguments: {
     ...inputArguments,
     ...bodyArguments,
@@ -74,7 +77,7 @@ export const send = defineAction({
       sending.encode(asSent(message));
     };
     const addressOf = args.toOrigin ? await originAddresses(context) : undefined;
-    const options = { folders: context.engine.host.folders(), address, addressOf, repeat: args.repeat, inspect };
+    const options = { ...workspaceOf(context.engine), address, addressOf, repeat: args.repeat, inspect };
     const input = inputOf('send', args);
     const checked = await checkMessages(input, options, signal);
     const { pinned, resumed } = context;
@@ -91,8 +94,18 @@ export const send = defineAction({
     const skips = (index: number) =>
       Boolean(pinned?.[index]?.skip ?? (typeof items !== 'number' && items[index]?.skip));
     const sendable = pinned ? pinned.filter((_, index) => !skips(index)).length : surveyed.sendable;
-    const { queue, repeat, toOrigin, as, bytes } = args;
-    const again = { contentHash: checked.contentHash, address: args.address, queue, repeat, toOrigin, as, bytes };
+    const { queue, repeat, toOrigin, as, bytes, type, format } = args;
+    const again = {
+      contentHash: checked.contentHash,
+      address: args.address,
+      queue,
+      repeat,
+      toOrigin,
+      as,
+      bytes,
+      type,
+      format,
+    };
     const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
     const names = reach.map(({ name }) => name);
     const to = queue ?? listOf(toOrigin ? names : addresses, 3);

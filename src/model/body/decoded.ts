@@ -81,7 +81,7 @@ export class Decoded {
   }
 }
 
-function plainValue(typed: TypedValue): BodyValue {
+export function plainValue(typed: TypedValue): BodyValue {
   switch (typed.type) {
     case 'null':
       return null;

@@ -3,7 +3,8 @@ import { incompleteness, type Body, type Field, type OutgoingMessage } from './m
 import type { TypedValue } from './typedValue';
 import { shortestFloat, timestampText, valueText } from './valueText';
 
-export const messageFileVersion = 2;
+/** Version 3 adds `bodyEncoding` and `bodyDecodedFrom`. A file without them is written as version 2, which older releases read too. */
+export const messageFileVersion = 3;
 
 export type FileValue = null | boolean | number | string | FileValue[] | { [key: string]: FileValue };
 
@@ -13,8 +14,9 @@ export type MessageFile = ReturnType<typeof toMessageFile>;
 /** The delivery count and the time of expiry describe one stay in a queue, so a file has neither. */
 export function toMessageFile(message: OutgoingMessage) {
   const origin = { address: message.origin?.address || undefined, queue: message.origin?.queue || undefined };
+  const decodedFrom = message.body.kind === 'text' ? message.body.decodedFrom?.format : undefined;
   return withoutUndefined({
-    version: messageFileVersion,
+    version: decodedFrom ? messageFileVersion : 2,
     incomplete: incompleteness(message),
     protocol: message.protocol,
     address: message.address ?? undefined,
@@ -39,6 +41,7 @@ export function toMessageFile(message: OutgoingMessage) {
     annotations: message.annotations.length ? toFileFields(message.annotations) : undefined,
     bodySection: message.bodySection,
     bodyParts: message.bodyParts,
+    bodyDecodedFrom: decodedFrom,
     body: toFileBody(message.body),
   });
 }
@@ -106,6 +109,10 @@ function toFileMap(entries: [TypedValue, TypedValue][]): FileValue {
 
 function toFileFields(fields: Field[]): Record<string, FileValue> {
   return Object.fromEntries(fields.map(({ name, value }) => [name, toFileValue(value)]));
+}
+
+export function sameBody(a: Body, b: Body): boolean {
+  return a === b || JSON.stringify(toFileBody(a)) === JSON.stringify(toFileBody(b));
 }
 
 function toFileBody(body: Body) {

@@ -1,4 +1,7 @@
 import type { Node } from 'jsonc-parser';
+import { unsafe, type QueuescopeError } from '../../base/errors';
+import { hiddenBodyRefusal, isHiddenBody } from '../masking/hiddenBody';
+import { readBodyEncoding, type BodyEncoding } from './bodyEncoding';
 import { whyNotJms } from './jmsForm';
 import { JsonSource, type SourceLine } from './jsonSource';
 import { bytesBody, emptyMessage, type Field, type OutgoingMessage } from './message';
@@ -8,6 +11,10 @@ import { FileValues } from './readValue';
 /** A `file` body is only named here, and `body` is empty until a caller with a file system has read it. */
 export interface ParsedMessage extends OutgoingMessage {
   bodyFile?: string;
+  /** Until a caller with the workspace's schemas has applied it, `body` is the text that the file holds. */
+  bodyEncoding?: BodyEncoding;
+  /** Set where masking left only the fields of a body in this format. They are not what its consumer reads. */
+  bodyDecodedFrom?: string;
 }
 
 /** What `${index}`, `${uuid}` and `${now}` stand for in one message. */
@@ -82,6 +89,8 @@ const readers: Record<string, Reader> = {
     if (!read) throw source.error(node, `must have exactly one of ${forms.join(', ')}, as in { "text": "hello" }.`);
     return read(values, only[1], source);
   },
+  bodyEncoding: (...read) => ({ bodyEncoding: readBodyEncoding(...read) }),
+  bodyDecodedFrom: (values, node) => ({ bodyDecodedFrom: values.string(node) }),
   bodySection: (values, node) => ({ bodySection: values.word(node, ['value', 'sequence'] as const) }),
   bodyParts: (values, node, source) => ({
     bodyParts: source.items(node).map((part) => Number(values.integer('uint', part))),
@@ -91,6 +100,14 @@ const readers: Record<string, Reader> = {
 
 export const bodyForms = Object.keys(bodies);
 export const messageFileKeys = [...Object.keys(readers), 'template', 'version', '$schema'];
+
+/** Why a body that masking made can never be sent as it stands, if that is so. */
+export function maskedBodyRefusal({ body, bodyDecodedFrom, bodyEncoding }: ParsedMessage): QueuescopeError | null {
+  if (isHiddenBody(body)) return hiddenBodyRefusal();
+  if (bodyDecodedFrom === undefined || bodyEncoding) return null;
+  const nextStep = 'Add "bodyEncoding", or read the message again with "content" access.';
+  return unsafe('Masking left only the fields of this body, as JSON, which its consumers cannot read.', nextStep);
+}
 
 /** One message from the text of a file, where `2.0` is a double and a long keeps every digit. */
 export function parseMessageText(
@@ -131,8 +148,8 @@ function versionOf(source: JsonSource, node: Node | undefined): number {
     const problem = `is ${version}, and this Queuescope reads message files up to version ${messageFileVersion}. Update Queuescope to read a newer version.`;
     throw source.error(node, problem, 'unsupported');
   }
-  if (version === 1 || version === messageFileVersion) return version;
-  throw source.error(node, `must be 1 or ${messageFileVersion}.`);
+  if (version === 1 || version === 2 || version === messageFileVersion) return version;
+  throw source.error(node, `must be 1, 2 or ${messageFileVersion}.`);
 }
 
 /** No value needs an escape or adds a line, so the text itself can be expanded, `json` bodies included. */

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { dataBody, sharedBroker, unique } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { pageTitled, shows } from '../../support/pages.js';
+import { pageTitled, press, shows } from '../../support/pages.js';
+import { schemaFiles } from '../../support/schemaPeer.js';
 
 describe('message files in the editor', function () {
   this.timeout(90_000);
@@ -223,18 +224,101 @@ describe('message files in the editor', function () {
   const fixture = async () => JSON.parse((await editor.activeText()).text);
 
   it("gives a fixture valid JSON, also inside gzip, and its queue's address", async () => {
-    const json = '{"no":4000000000000002}';
-    await saveAsFixture({ body: json });
-    const { address, body } = await fixture();
-    assert.deepEqual([address, body], [queue, { json: { no: '••••' } }]);
-    for (const [text, expected, mark] of [
-      [json, '{"no":"••••"}', 'masked'],
-      ['{"no":7}', '{"no":7}', undefined],
-    ]) {
-      await saveAsFixture({ body: dataBody(gzipSync(text)) });
-      const { body, incomplete } = await fixture();
-      assert.deepEqual([gunzipSync(Buffer.from(body.base64, 'base64')).toString(), incomplete], [expected, mark]);
+    await saveAsFixture({ body: dataBody(gzipSync('{"no":4000000000000002}')) });
+    const { address, body, bodyEncoding, incomplete } = await fixture();
+    assert.deepEqual(
+      [address, body, bodyEncoding, incomplete],
+      [queue, { json: { no: '••••' } }, { charset: 'utf-8', packing: 'gzip' }, 'masked'],
+    );
+  });
+
+  describe('with schemas in the workspace', () => {
+    before(async () => {
+      for (const [name, text] of Object.entries(schemaFiles)) await editor.writeFile(`outbox/${name}`, text);
+    });
+    const replace = (old, text) =>
+      editor.evaluate(
+        async ({ Range, window: { activeTextEditor: active } }, { old, text }) => {
+          const at = active.document.getText().indexOf(old);
+          const range = new Range(active.document.positionAt(at), active.document.positionAt(at + old.length));
+          await active.edit((edit) => edit.replace(range, text));
+        },
+        { old, text },
+      );
+    const row = (text) => editor.quickInput.locator('.monaco-list-row', { hasText: text }).first();
+    async function answer(text, picture) {
+      await row(text).waitFor();
+      if (picture) await editor.screenshot(picture);
+      await row(text).click();
     }
+    const hexOf = ({ body }) => body.content.toString('hex');
+
+    it('edits Protobuf in its own tab, with completion and Problems, and confirms the fields that changed', async () => {
+      const body = dataBody(gzipSync(Buffer.from('080710021a03416e6e22050a01611001a2010354454e', 'hex')));
+      await broker.send(queue, { message_id: 'order-7', body, application_properties: { _type: 'till.Order' } });
+      const target = { connection: 'files-dev', queue };
+      const [{ ref }] = (await editor.command('queuescope.browse', { ...target, quiet: true })).rows;
+      const report = editor.command('queuescope.editAndResend', { ...target, ref });
+      await editor.page
+        .locator('.codelens-decoration', { hasText: 'Protobuf (till.Order), packed with gzip' })
+        .waitFor();
+      await lens(`To ${queue}`).waitFor();
+      await replace('"BROKEN"', '"P"');
+      await expectProblems(/^4: \$\.status must be one of NEW, PAID and BROKEN/);
+      await placeCursor('"status": "P');
+      await editor.command('editor.action.triggerSuggest');
+      await editor.page.locator('.suggest-widget .monaco-list-row', { hasText: 'PAID' }).waitFor();
+      await editor.screenshot('draft completion');
+      await editor.command('acceptSelectedSuggestion');
+      await expectProblems();
+      await replace('-1', '3');
+      await lens('Resend…').click();
+      assert.match(await editor.modal(), /\$\.status: "BROKEN" → "PAID"\s+\$\.lines\[0\]\.quantity: -1 → 3/);
+      await editor.screenshot('draft confirmation');
+      await editor.modal('Resend');
+      assert.equal((await report).status, 'completed');
+      const [{ body: copy }] = await broker.consume(queue);
+      assert.equal(gunzipSync(copy.content).toString('hex'), '080710011a03416e6e22050a01611006a2010354454e');
+    });
+
+    it('writes a new message from a schema, with completion and Problems', async () => {
+      const written = editor.command('queuescope.newMessageFromSchema');
+      await answer('till.Order', 'new message from schema');
+      await written;
+      await replace('"buyer"', '"byer"');
+      await expectProblems(/\$\.byer is not a field of till\.Order\. Did you mean "buyer"/);
+      assert.ok((await completions('"bye')).includes('buyer'));
+      await editor.screenshot('new message problems');
+    });
+
+    it('sends any file as a type, and a selection line by line', async () => {
+      await editor.command('queuescope.refreshLenses', { connection: 'files-dev' });
+      await open('order.json', '{\n  "id": 7,\n  "status": "PAID"\n}\n');
+      await editor.page.locator('.monaco-editor .view-line').first().click({ button: 'right' });
+      await editor.page.getByRole('menuitem', { name: 'Send to Queue…' }).hover();
+      await editor.screenshot('send to queue menu');
+      await editor.page.keyboard.press('Enter');
+      await editor.pick('files-dev');
+      await answer('One Protobuf or Avro message', 'send to queue form');
+      await answer('till.Order', 'send to queue type');
+      await editor.quickInput.getByPlaceholder('Where to?').waitFor();
+      await editor.pick(queue, queue);
+      assert.deepEqual((await broker.consume(queue)).map(hexOf), ['08071001']);
+
+      await open('notes.txt', 'not this\none\ntwo\n');
+      await editor.evaluate(
+        ({ window, Selection }) => void (window.activeTextEditor.selection = new Selection(1, 0, 3, 0)),
+      );
+      const report = editor.command('queuescope.sendSelectionToQueue', { connection: 'files-dev' });
+      await answer('A text message for each line');
+      await editor.quickInput.getByPlaceholder('Where to?').waitFor();
+      await editor.pick(queue, queue);
+      assert.equal((await report).done, 2);
+      assert.deepEqual(
+        (await broker.consume(queue, 2)).map(({ body }) => body),
+        ['one', 'two'],
+      );
+    });
   });
 
   it('puts a body that masking cannot read into a fixture only when asked to, and with content access', async () => {
@@ -303,7 +387,7 @@ describe('message files in the editor', function () {
     });
     await editor.screenshot('stack trace');
 
-    await frame.getByRole('button', { name: 'Save as Fixture' }).click();
+    await press(frame, 'Save as Fixture');
     await lens('Use the Real Values').waitFor();
     const { text, uri } = await editor.activeText();
     const file = decodeURIComponent(new URL(uri).pathname);

@@ -104,7 +104,7 @@ describe('changing a broker', () => {
     await editor.page.getByRole('treeitem', { name: /^59 retried, dead/ }).waitFor();
   });
 
-  it('edits a dead letter as a message file, and resends it to the queue where it failed', async () => {
+  it('edits the body of a dead letter beside its headers, and resends it to the queue where it failed', async () => {
     const orders = unique('orders');
     const properties = { tenant: 'acme', big: types.wrap_long(7) };
     const message = {
@@ -119,7 +119,11 @@ describe('changing a broker', () => {
     await inspect(editor, 'writes message', panel);
     await press(panel, 'Edit and Resend');
     await editor.page.locator('.codelens-decoration', { hasText: orders }).waitFor();
-    assert.doesNotMatch((await editor.activeText()).text, /"origin"|ORIG/);
+    const headers = await editor.evaluate(({ window }) =>
+      window.visibleTextEditors.find(({ document }) => document.uri.path.endsWith('.message.json')).document.getText(),
+    );
+    assert.match(headers, /"tenant": "acme"/);
+    assert.doesNotMatch(headers, /"origin"|ORIG|"body"/);
     await editor.evaluate(async ({ Range, window: { activeTextEditor: open } }) => {
       const start = open.document.positionAt(open.document.getText().indexOf('"qty": -1') + 7);
       await open.edit((edit) => edit.replace(new Range(start, start.translate(0, 2)), '1'));
@@ -128,7 +132,11 @@ describe('changing a broker', () => {
     await editor.page.locator('.codelens-decoration').getByText('Changes').click();
     await editor.page.locator('.monaco-diff-editor .char-delete').first().waitFor();
     await inspect(editor, 'writes draft changes');
-    await editor.page.locator('.editor-actions').getByRole('button', { name: 'Resend the Edited Message' }).click();
+    await editor.page
+      .locator('.editor-actions')
+      .getByRole('button', { name: 'Resend the Edited Message' })
+      .first()
+      .click();
     assert.match(await editor.modal(), new RegExp(`Changes:.*qty.*will reach ${orders}.*original is removed`, 's'));
     await editor.screenshot('writes resend confirmation');
     await editor.modal('Resend');
@@ -143,7 +151,7 @@ describe('changing a broker', () => {
     assert.equal(await broker.count(dlq), 0);
     const tabs = () =>
       editor.evaluate(({ window }) => window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => tab.label)));
-    await eventually(async () => assert.doesNotMatch((await tabs()).join(), /message\.json|Edited/));
+    await eventually(async () => assert.doesNotMatch((await tabs()).join(), /\.json|Edited/));
   });
 
   it('purges a production queue from the tree, restores it, and has both in the audit trail', async () => {
@@ -192,7 +200,10 @@ describe('changing a broker', () => {
     await fill(records, 'Words', `${queue} completed`);
     await press(records, 'Filter');
     await eventually(async () => assert.equal(await records.locator('.items > li').count(), 2));
-    await shows(records, /Done: Purge 30 messages from .* on "live" \(production\) · Reason: Flood from .* · Change: INC-7/);
+    await shows(
+      records,
+      /Done: Purge 30 messages from .* on "live" \(production\) · Reason: Flood from .* · Change: INC-7/,
+    );
     await inspect(editor, 'writes audit', records);
     await press(records, 'Export…');
     const box = editor.quickInput.locator('.quick-input-box input');

@@ -2,6 +2,10 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { checkMessages } from '../../../src/features/send/files/messageInput.ts';
+import { workspaceOf } from '../../../src/features/send/input.ts';
+import { writeSchemas } from '../../support/schemaPeer.js';
 import { lensChoiceSchema } from '../../../src/model/connection/lensChoice.ts';
 import { parseMessageText } from '../../../src/model/message/readMessage.ts';
 import { requireConsent } from '../../../src/engine/connections/consent.ts';
@@ -72,6 +76,19 @@ describe('stored files', () => {
     assert.deepEqual(
       [plain.protocol, plain.origin, plain.durable, plain.body.text],
       ['amqp', undefined, false, 'hello'],
+    );
+  });
+
+  it('opens a message file of version 3', async () => {
+    writeSchemas(product.folder);
+    const { signal } = product.caller;
+    const input = { file: join(samples, 'version-3.messages.jsonl'), picked: true };
+    const bodies = [];
+    for await (const { body } of (await checkMessages(input, workspaceOf(product.engine), signal)).messages(signal))
+      bodies.push(Buffer.from(body.bytes));
+    assert.deepEqual(
+      [bodies[0], bodies[1], gunzipSync(bodies[2]), bodies[3]].map((bytes) => bytes.toString('hex')),
+      ['08071001', '000000002a000807', 'c4e0', 'a1616101'],
     );
   });
 

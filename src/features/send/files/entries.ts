@@ -5,6 +5,7 @@ import { concatBytes, toLatin1 } from '../../../base/bytes';
 import { invalid, overLimit, QueuescopeError } from '../../../base/errors';
 import { formatBytes } from '../../../base/text';
 import { encodeUtf8 } from '../../../base/utf8';
+import type { SchemaFormat } from '../../../model/body/schema';
 import { JsonSource, located, maxMessageChars, tooLong, type SourceLine } from '../../../model/message/jsonSource';
 import { emptyMessage, type Body } from '../../../model/message/message';
 import {
@@ -14,6 +15,7 @@ import {
   type TemplateValues,
 } from '../../../model/message/readMessage';
 import { startsXmlExport } from '../../../transport/core/xmlExportStart';
+import { compactJson } from '../bodies/bodyTab';
 import { chunkReader, firstChunk, textChunks, type Chunks } from './chunks';
 import { RecordSplitter } from './recordSplitter';
 import { regularFile, workspaceFile } from './workspaceFile';
@@ -24,6 +26,9 @@ export const maxBodyFileBytes = 256 * 1024 * 1024;
 export interface AsBodies {
   as?: 'body' | 'lines';
   bytes?: boolean;
+  /** Each body is JSON, to be sent as this Protobuf or Avro type. */
+  type?: string;
+  format?: SchemaFormat;
 }
 
 /** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. `shown` is its text in an editor. */
@@ -36,6 +41,8 @@ export interface Entry {
   content?: string | Uint8Array;
   parse(template: TemplateValues): ParsedMessage;
 }
+
+type BodyForm = 'text' | 'bytes' | 'json';
 
 interface Source {
   name: string;
@@ -79,11 +86,12 @@ export async function openInput(
     source = input.shown === undefined ? fileSource(file.path, name) : textSource(input.shown, name);
   } else source = textSource(input.text, input.name ?? 'The message');
   const looksLike = kindOf((await firstChunk(source.bytes(signal))) ?? new Uint8Array());
-  const { as, bytes = looksLike === 'binary' && as === 'body' } = input;
+  const { as, type, bytes = looksLike === 'binary' && as === 'body' && !type } = input;
+  const form: BodyForm = type ? 'json' : bytes ? 'bytes' : 'text';
 
   function entries(signal: AbortSignal): Chunks<Entry> {
-    if (as === 'body') return wholeBody(source, bytes, signal);
-    if (as === 'lines') return lineBodies(source, bytes, signal);
+    if (as === 'body') return wholeBody(source, form, signal);
+    if (as === 'lines') return lineBodies(source, form, signal);
     if (looksLike === 'export') return exported(source, !redirected, signal);
     if (!('text' in input)) return withAsHint(records(source, signal), source.name);
     const place = { name: source.name, line: 1 };
@@ -136,25 +144,30 @@ async function* withAsHint(entries: AsyncGenerator<Entry>, name: string): AsyncG
   }
 }
 
-function bodyEntry(place: SourceLine, content: string | Uint8Array): Entry {
-  const body: Body = typeof content === 'string' ? { kind: 'text', text: content } : { kind: 'bytes', bytes: content };
-  return { place, content, parse: () => ({ ...emptyMessage(), durable: true, body }) };
+function bodyEntry(place: SourceLine, content: string | Uint8Array, form: BodyForm): Entry {
+  const bodyOf = (): Body => {
+    if (typeof content !== 'string') return { kind: 'bytes', bytes: content };
+    if (form === 'bytes') return { kind: 'bytes', bytes: encodeUtf8(content) };
+    return { kind: 'text', text: form === 'json' ? compactJson(content, place) : content };
+  };
+  return { place, content, parse: () => ({ ...emptyMessage(), durable: true, body: bodyOf() }) };
 }
 
-async function* wholeBody(source: Source, asBytes: boolean, signal: AbortSignal): AsyncGenerator<Entry> {
+async function* wholeBody(source: Source, form: BodyForm, signal: AbortSignal): AsyncGenerator<Entry> {
   const all = async <T>(chunks: Chunks<T>) => {
     const parts: T[] = [];
     for await (const chunk of chunks) parts.push(chunk);
     return parts;
   };
-  const content = asBytes
-    ? concatBytes(await all(source.bytes(signal)))
-    : (await all(source.text(signal, 'Save the file with the encoding UTF-8, or send it as bytes.'))).join('');
-  if (content.length > 0) yield bodyEntry({ name: source.name, line: 1 }, content);
+  const content =
+    form === 'bytes'
+      ? concatBytes(await all(source.bytes(signal)))
+      : (await all(source.text(signal, 'Save the file with the encoding UTF-8, or send it as bytes.'))).join('');
+  if (content.length > 0) yield bodyEntry({ name: source.name, line: 1 }, content, form);
 }
 
 /** A blank line is no message. A broken payload may be meant, but what only wraps the payloads is not. */
-async function* lineBodies(source: Source, asBytes: boolean, signal: AbortSignal): AsyncGenerator<Entry> {
+async function* lineBodies(source: Source, form: BodyForm, signal: AbortSignal): AsyncGenerator<Entry> {
   let [line, rest, afterReturn] = [1, '', false];
   const isJson = holdsLines(source.name);
   function* ended(): Generator<Entry> {
@@ -163,7 +176,7 @@ async function* lineBodies(source: Source, asBytes: boolean, signal: AbortSignal
     const place = { name: source.name, line };
     if (isJson && /^\s*(\[\s*$|\/\/|```)/.test(text))
       throw located(place, 'this is no JSON value, and in JSON Lines each line is one. Remove it, or send one body.');
-    if (text.trim() !== '') yield bodyEntry(place, asBytes ? encodeUtf8(text) : text);
+    if (text.trim() !== '') yield bodyEntry(place, text, form);
     [line, rest] = [line + 1, ''];
   }
   for await (const chunk of source.text(signal)) {

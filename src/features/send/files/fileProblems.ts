@@ -1,18 +1,20 @@
 import { nearest } from '../../../base/suggest';
 import { settle, toQueuescopeError } from '../../../base/errors';
 import { compact } from '../../../base/compact';
-import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
+import { maskedBodyRefusal } from '../../../model/message/readMessage';
+import type { BodyReader } from '../../../model/body/reader';
+import { FieldError } from '../../../model/body/value';
 import { splitAddress } from '../../../model/routing/bindings';
 import type { Topology } from '../../../model/routing/route';
 import { Routes, type SendRules } from '../../../model/routing/sendRoutes';
 import type { OutgoingMessage } from '../../../model/message/message';
 import { findBodyFile } from './messageInput';
-import { memberSpan, valueSpan, type Outline, type OutlinedMessage, type JsonRange } from './outline';
+import { fieldSpan, memberSpan, valueSpan, type Outline, type OutlinedMessage, type JsonRange } from './outline';
 
 export type Fix = { title: string } & ({ edits: (JsonRange & { text: string })[] } | { createQueue: string });
 
 export interface FileProblem extends JsonRange {
-  code: 'invalid' | 'masked' | 'cut' | 'hidden' | 'body-file' | 'no-address' | 'unrouted';
+  code: 'invalid' | 'masked' | 'cut' | 'hidden' | 'body-file' | 'encoding' | 'no-address' | 'unrouted';
   text: string;
   fixes: Fix[];
 }
@@ -31,7 +33,7 @@ const sentence = (clause: string) => clause.charAt(0).toUpperCase() + clause.sli
 export function problemsOf(outline: Outline, text: string, destination?: FileDestination): FileProblem[] {
   const routes = destination && new Routes(destination.topology, plainRules, false);
   const masked = outline.messages.filter(
-    ({ message }) => message?.incomplete === 'masked' && !isHiddenBody(message.body),
+    ({ message }) => message?.incomplete === 'masked' && !maskedBodyRefusal(message),
   );
   return [
     ...outline.mistakes.map((mistake) => mistakeProblem(mistake, text)),
@@ -42,8 +44,9 @@ export function problemsOf(outline: Outline, text: string, destination?: FileDes
         const text = 'This is only the start of a message, so it cannot be sent. Read it again over AMQP.';
         return [{ ...valueSpan(record, 'incomplete'), code: 'cut', text, fixes: [] }];
       }
-      if (message && isHiddenBody(message.body)) {
-        return [{ ...valueSpan(record, 'body'), code: 'hidden', text: hiddenBodyRefusal().message, fixes: [] }];
+      const refusal = message && maskedBodyRefusal(message);
+      if (refusal) {
+        return [{ ...valueSpan(record, 'body'), code: 'hidden', text: refusal.message, fixes: [] }];
       }
       return message?.address && routes ? routeProblems(record, message, routes, destination.name) : [];
     }),
@@ -79,6 +82,25 @@ export async function bodyFileProblems(
     if (text) problems.push({ ...span, code: 'body-file', text, fixes: [] });
   }
   return problems;
+}
+
+/** Each body that its `bodyEncoding` cannot take. The schemas are read only where there is one. */
+export async function encodingProblems(
+  { messages }: Outline,
+  loadReader: () => Promise<BodyReader>,
+): Promise<FileProblem[]> {
+  if (!messages.some(({ message }) => message?.bodyEncoding)) return [];
+  const [{ encodeBody }, reader] = await Promise.all([import('../bodies/encodedBody'), loadReader()]);
+  return messages.flatMap((record): FileProblem[] => {
+    const { body, bodyEncoding } = record.message ?? {};
+    try {
+      if (body && bodyEncoding) encodeBody(reader, body, bodyEncoding);
+      return [];
+    } catch (cause) {
+      const path = cause instanceof FieldError ? ['body', 'json', ...cause.path] : ['bodyEncoding', 'type'];
+      return [{ ...fieldSpan(record, path), code: 'encoding', text: toQueuescopeError(cause).message, fixes: [] }];
+    }
+  });
 }
 
 function mistakeProblem({ problem, meant, ...span }: Outline['mistakes'][number], text: string): FileProblem {

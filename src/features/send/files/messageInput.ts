@@ -1,11 +1,12 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { cancelled, invalid, overLimit, type QueuescopeError, toQueuescopeError, unsafe } from '../../../base/errors';
-import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
+import type { BodyReader } from '../../../model/body/reader';
+import type { BodyEncoding } from '../../../model/message/bodyEncoding';
 import { located } from '../../../model/message/jsonSource';
-import { bytesBody, requireWhole, type Message, type OutgoingMessage } from '../../../model/message/message';
+import { bytesBody, requireWhole, type Body, type Message, type OutgoingMessage } from '../../../model/message/message';
 import { toMessageFile } from '../../../model/message/messageFile';
-import type { ParsedMessage } from '../../../model/message/readMessage';
+import { maskedBodyRefusal, type ParsedMessage } from '../../../model/message/readMessage';
 import { yielder } from '../../../base/yielding';
 import { formatBytes } from '../../../base/text';
 import { changedSinceCheck } from './chunks';
@@ -17,6 +18,8 @@ const mostKept = 10;
 export interface CheckOptions {
   /** The workspace's folders. */
   folders: readonly string[];
+  /** For a body that is to be encoded. */
+  reader: () => Promise<BodyReader>;
   /** Overrides the address of every message. */
   address?: string;
   /** Gives a message the address that it is to go to, where `address` does not. */
@@ -71,19 +74,27 @@ export async function checkMessages(
   const seed = randomBytes(16).toString('hex');
   const parse = (entry: Entry, index: number): ParsedMessage => {
     const message = entry.parse({ index, uuid: uuidOf(seed, index), now: Date.now() });
+    if (input.type)
+      message.bodyEncoding = { packing: message.bodyEncoding?.packing, type: input.type, format: input.format };
     return { ...message, address: address ?? options.addressOf?.(message) ?? message.address };
   };
+  // One reading of the schemas serves the check and the send.
+  let encoder: ReturnType<typeof loadEncoder> | undefined;
+  const encoded = async (body: Body, encoding: BodyEncoding) =>
+    (await (encoder ??= loadEncoder(options)))(body, encoding);
 
   const addresses = new Map<string | null, number>();
   const hash = createHash('sha256');
   let count = 0;
   for await (const entry of entries(signal)) {
     hash.update(entry.content ?? '').update('\n');
-    const { bodyFile, ...message } = parse(entry, count++);
+    const { bodyFile, bodyEncoding, ...message } = parse(entry, count++);
     try {
-      if (isHiddenBody(message.body)) throw hiddenBodyRefusal();
+      const refusal = maskedBodyRefusal({ ...message, bodyEncoding });
+      if (refusal) throw refusal;
       requireWhole(message);
       if (bodyFile !== undefined) await findBody(bodyFile);
+      if (bodyEncoding) message.body = await encoded(message.body, bodyEncoding);
       inspect?.(message);
     } catch (cause) {
       const error = toQueuescopeError(cause);
@@ -112,13 +123,19 @@ export async function checkMessages(
 
   async function* messages(signal: AbortSignal): AsyncGenerator<OutgoingMessage> {
     for await (const envelope of envelopes(repeat, signal)) {
-      const { bodyFile, ...message } = envelope.message;
+      const { bodyFile, bodyEncoding, ...message } = envelope.message;
+      if (bodyEncoding) message.body = await encoded(message.body, bodyEncoding);
       if (bodyFile !== undefined)
         message.body = bytesBody(await readBody(await findBody(bodyFile), bodyFile), message.contentType);
       yield message;
     }
   }
   return { count: count * repeat, repeat, contentHash: hash.digest('hex'), addresses, messages, envelopes };
+}
+
+async function loadEncoder(options: CheckOptions) {
+  const [{ encodeBody }, reader] = await Promise.all([import('../bodies/encodedBody'), options.reader()]);
+  return (body: Body, encoding: BodyEncoding): Body => ({ kind: 'bytes', bytes: encodeBody(reader, body, encoding) });
 }
 
 /** Random, yet the same at each reading, so that what is sent has the ids that were previewed. */

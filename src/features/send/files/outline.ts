@@ -1,5 +1,6 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { toQueuescopeError } from '../../../base/errors';
+import { encodedFormats, type BodyEncoding } from '../../../model/message/bodyEncoding';
 import { locationOf } from '../../../model/message/jsonSource';
 import { parseMessageText, type ParsedMessage } from '../../../model/message/readMessage';
 import { RecordSplitter } from './recordSplitter';
@@ -75,6 +76,27 @@ export function valueSpan({ offset, text }: OutlinedMessage, ...keys: string[]):
   const root = parseTree(text, [], { allowTrailingComma: true });
   const node = root && findNodeAtLocation(root, keys);
   return { offset: offset + (node?.offset ?? 0), length: node?.length ?? 1 };
+}
+
+/** The type that a message names, even while it has a mistake, as it has during typing. */
+export function encodingIn({ text }: OutlinedMessage): Pick<BodyEncoding, 'type' | 'format'> {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const [type, format] = ['type', 'format'].map(
+    (key): unknown => root && findNodeAtLocation(root, ['bodyEncoding', key])?.value,
+  );
+  return { type: typeof type === 'string' ? type : undefined, format: encodedFormats.find((each) => each === format) };
+}
+
+/** Where a mistake in this field is marked: its name and value, or else the start of the nearest thing that holds it. */
+export function fieldSpan({ offset, text }: OutlinedMessage, path: readonly (string | number)[]): JsonRange {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  for (let length = path.length; root && length >= 0; length--) {
+    const node = findNodeAtLocation(root, path.slice(0, length));
+    if (!node) continue;
+    const start = node.parent?.type === 'property' ? node.parent.offset : node.offset;
+    return { offset: offset + start, length: node.offset + (node.children ? 1 : node.length) - start };
+  }
+  return { offset, length: 1 };
 }
 
 /** What to delete to remove a key, with its comma, and with its line where it has that to itself. */

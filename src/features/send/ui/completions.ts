@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { slotAt, typedExamples } from '../files/completion';
 import { outlineLimits } from '../files/outline';
 import { listOf } from '../../../base/text';
+import type { Engine } from '../../../engine/engine';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { editable } from './trigger';
@@ -9,9 +10,9 @@ import { destinationOf, holdsLines, rangeOf } from './documents';
 
 const { Property, Reference, TypeParameter } = vscode.CompletionItemKind;
 
-/** Live addresses and typed values. The editor completes keys from the schema, except in a file of lines. */
-export function registerCompletions(connection: LensConnection): vscode.Disposable {
-  const provideCompletionItems = (document: vscode.TextDocument, position: vscode.Position) => {
+/** Live addresses, types and typed values. The editor completes keys from the schema, except in a file of lines. */
+export function registerCompletions(connection: LensConnection, { schemas }: Engine): vscode.Disposable {
+  const provideCompletionItems = async (document: vscode.TextDocument, position: vscode.Position) => {
     const offset = document.offsetAt(position);
     const lines = holdsLines(document);
     const slot = lines || offset < outlineLimits.characters ? slotAt(document.getText(), offset, lines) : undefined;
@@ -31,6 +32,12 @@ export function registerCompletions(connection: LensConnection): vscode.Disposab
         ...{ range, label: type, kind: TypeParameter, detail: `{ "${type}": ${example} }` },
         sortText: String(index).padStart(2, '0'),
         insertText: new vscode.SnippetString(`{ "${type}": `).appendPlaceholder(example).appendText(' }'),
+      }));
+    }
+    if (slot.wants === 'type') {
+      return (await schemas.current()).types.map(({ name, format }): vscode.CompletionItem => ({
+        ...named(name),
+        ...{ label: { label: name, description: format }, kind: TypeParameter, insertText: JSON.stringify(name) },
       }));
     }
     const { name: on, topology } = destinationOf(connection) ?? {};

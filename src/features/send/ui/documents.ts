@@ -7,6 +7,8 @@ import { unmasked } from '../../../engine/reads/shownFilters';
 import type { Snapshot } from '../../../engine/reads/snapshots';
 import type { LensConnection } from '../../../workbench/lensConnection';
 
+export const typingPauseMs = 250;
+
 export function holdsLines({ uri }: vscode.TextDocument): boolean {
   return uri.path.endsWith('.jsonl');
 }

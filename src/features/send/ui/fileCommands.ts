@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
 import { cancelled, invalid } from '../../../base/errors';
 import type { JobReport } from '../../../model/job';
-import { hiddenBodyRefusal, isHiddenBody } from '../../../model/masking/hiddenBody';
 import { openJob } from '../../../workbench/writes/writing';
 import { memberSpan } from '../files/outline';
-import { parseMessageText } from '../../../model/message/readMessage';
+import { maskedBodyRefusal, parseMessageText } from '../../../model/message/readMessage';
 import { splitAddress } from '../../../model/routing/bindings';
 import { formatCount, plural } from '../../../base/text';
 import { mostRepeats } from '../send';
@@ -96,7 +95,8 @@ async function documentOf({ args: { uri } }: Invocation): Promise<vscode.TextDoc
 async function offerStandIns(document: vscode.TextDocument): Promise<void> {
   const masked = () => outlineFor(document).messages.filter(({ message }) => message?.incomplete === 'masked');
   if (masked().length === 0 || !outlineFor(document).whole) return;
-  if (masked().some(({ message }) => message && isHiddenBody(message.body))) throw hiddenBodyRefusal();
+  const [refusal] = masked().flatMap(({ message }) => (message && maskedBodyRefusal(message)) ?? []);
+  if (refusal) throw refusal;
   const question = 'Some values in this file are masked. Accept them as stand-ins, and send it?';
   const detail = 'Its "incomplete" mark is dropped, and consumers get the masks as they are written.';
   if (!(await confirm(question, detail, 'Accept and Send'))) throw cancelled();

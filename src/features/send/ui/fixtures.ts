@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { cancelled, invalid, unsafe } from '../../../base/errors';
+import type { Decoded } from '../../../model/body/decoded';
+import type { BodyReader } from '../../../model/body/reader';
 import { isHiddenBody } from '../../../model/masking/hiddenBody';
 import { createMasker, type Masker } from '../../../model/masking/masker';
-import { fixtureText, maskedButForBody, maskedFixture } from '../files/fixture';
+import { fixtureText, maskedButForBody, maskedFixture, skeletonText } from '../files/fixture';
 import type { Message } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
 import type { Caller } from '../../../engine/host';
@@ -13,6 +15,9 @@ import { confirm } from '../../../workbench/prompts/notify';
 import { lensOf } from '../../../workbench/prompts/lens';
 import { marksOf, segment } from '../../bodies/ui';
 import { askRef, readWhole } from '../../browse/ui';
+import { choiceOf } from '../bodies/editedCopy';
+import { askReading } from './reading';
+import { pickType } from './typePicker';
 
 /** Opens a message as a file that has its name in the workspace, and that nothing has written yet. */
 export function registerFixtures({ commands, panels, engine }: Workbench): vscode.Disposable {
@@ -31,15 +36,31 @@ export function registerFixtures({ commands, panels, engine }: Workbench): vscod
       (await engine.reads.stats.queue(scope, shown.queue, caller)).address ??
       shown.queue;
     const message = { ...shown.message, address };
-    const masked = shown.masked ? message : await withMasks(message, createMasker(engine.reads.profile(scope).masking));
+    const profile = engine.reads.profile(scope);
+    const [{ readableBody }, reader] = await Promise.all([
+      import('../bodies/encodedBody'),
+      engine.schemas.reader(profile, shown.queue, [message.body]),
+    ]);
+    const choice = await askReading(reader, message, 'Save as Fixture');
+    const decoded = reader.read(message, choice);
+    const masked = shown.masked
+      ? message
+      : await withMasks(message, createMasker(profile.masking, reader), reader, decoded);
+    const textOf = (each: Message) => {
+      const read = each.body === message.body ? decoded : reader.read(each, choiceOf(decoded));
+      return fixtureText(each, origin, { readable: readableBody(reader, read) });
+    };
     const name = [origin?.address ?? shown.queue, idText(masked.messageId) ?? shown.row.brokerId].join('-');
+    await openUnsaved(name, textOf(masked), masked === message ? undefined : textOf(message));
+  }
+
+  async function openUnsaved(name: string, text: string, exact?: string): Promise<void> {
     const safeName = segment(name).replace(/[^\p{L}\d.]+/gu, '-');
     const target = await freeFile(safeName.replace(/-$/, ''));
     const uri = target.with({ scheme: 'untitled' });
-    const exact = masked === message ? undefined : fixtureText(message, origin);
     unsaved.set(uri.toString(), { target, exact });
     const document = await vscode.workspace.openTextDocument(uri);
-    await replaceText(document, fixtureText(masked, origin));
+    await replaceText(document, text);
     await vscode.window.showTextDocument(document, { preview: false, viewColumn: vscode.ViewColumn.One });
   }
 
@@ -58,7 +79,7 @@ export function registerFixtures({ commands, panels, engine }: Workbench): vscod
     const fixture = unsaved.get(uri.toString());
     if (!fixture) return [];
     const path = vscode.workspace.asRelativePath(vscode.Uri.joinPath(fixture.target, '..'));
-    const tooltip = 'Check it first: masking cannot catch every sensitive value.';
+    const tooltip = 'Then it can be sent. Check it first: masking cannot catch every sensitive value.';
     const save = lensOf({ icon: 'save', title: `Save in ${path}`, command: 'workbench.action.files.save', tooltip });
     if (fixture.exact === undefined) return [save];
     return [save, lensOf({ icon: 'eye', title: 'Use the Real Values…', command: 'queuescope.unmaskFixture' })];
@@ -69,6 +90,13 @@ export function registerFixtures({ commands, panels, engine }: Workbench): vscod
     await open(shown, await call.scope());
   });
   commands.add('unmaskFixture', unmask);
+  commands.add('newMessageFromSchema', async ({ args: { uri = vscode.window.activeTextEditor?.document.uri } }) => {
+    const near = uri instanceof vscode.Uri ? uri.fsPath : undefined;
+    const type = await pickType(await engine.schemas.current(), 'New Message from Schema', {
+      is: ({ file }) => file === near,
+    });
+    await openUnsaved(type.name.replace(/^.*\./, ''), skeletonText(type));
+  });
   panels.addActions((slot, page) => {
     const shown = slot.at === 'message' ? slot.whole : undefined;
     if (!shown) return { actions: [] };
@@ -102,19 +130,21 @@ async function freeFile(name: string): Promise<vscode.Uri> {
   }
 }
 
-async function withMasks(message: Message, masker: Masker): Promise<Message> {
-  const masked = await maskedFixture(message, masker);
+async function withMasks(message: Message, masker: Masker, reader: BodyReader, decoded: Decoded): Promise<Message> {
+  const masked = maskedFixture(message, masker, reader, decoded);
   if (masked) return masked;
   const detail =
-    'It is not text, so masking cannot check it. Whoever can read the repository will see all that it holds.';
+    'Masking cannot read it, or cannot write it again. Whoever can read the repository will see all that it holds.';
   if (!(await confirm('Put the real body into the fixture?', detail, 'Use Real Body'))) throw cancelled();
   return maskedButForBody(message, masker);
 }
 
 /** A user can remove the "masked" mark from a file, so a cut message must never be marked as only masked. */
 function unavailableReason(shown: ShownMessage): string | undefined {
-  if (isHiddenBody(shown.message.body))
-    return 'Masking hides its whole body, so a fixture of it needs "content" access.';
+  const { body } = shown.message;
+  if (body.kind === 'text' && body.decodedFrom)
+    return 'Masking shows only its fields, so a fixture of its bytes needs "content" access.';
+  if (isHiddenBody(body)) return 'Masking hides its whole body, so a fixture of it needs "content" access.';
   return marksOf(shown).find(({ word }) => word === 'cut')?.sentence;
 }
 

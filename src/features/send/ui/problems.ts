@@ -1,15 +1,14 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { bodyFileProblems, problemsOf, type FileProblem, type Fix } from '../files/fileProblems';
+import { bodyFileProblems, encodingProblems, problemsOf, type FileProblem, type Fix } from '../files/fileProblems';
 import { revealControls } from '../../../base/text';
-import type { Host } from '../../../engine/host';
+import type { Engine } from '../../../engine/engine';
 import type { LensConnection } from '../../../workbench/lensConnection';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { editable } from './trigger';
-import { destinationOf, outlineFor, rangeOf } from './documents';
+import { destinationOf, outlineFor, rangeOf, typingPauseMs } from './documents';
 
 const source = 'Queuescope';
-const typingPauseMs = 250;
 
 /** Problems in open message files, and their quick fixes. Typing sends no request. */
 export class MessageProblems implements vscode.CodeActionProvider, vscode.Disposable {
@@ -23,7 +22,7 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
 
   constructor(
     private readonly connection: LensConnection,
-    private readonly host: Pick<Host, 'folders'>,
+    private readonly engine: Pick<Engine, 'host' | 'schemas'>,
   ) {
     const files = vscode.workspace.createFileSystemWatcher('**/*', false, true);
     const touched = (document: vscode.TextDocument) => vscode.languages.match(editable, document) > 0 && this.soon();
@@ -42,6 +41,8 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
         ({ uris }) => uris.some((uri) => this.shown.has(uri.toString())) && this.soon(),
       ),
       connection.onDidChange(() => this.soon()),
+      engine.schemas.onDidLoad(() => this.shown.size > 0 && this.soon()),
+      vscode.workspace.onDidSaveTextDocument(() => this.shown.size > 0 && this.soon()),
     );
     this.soon();
   }
@@ -106,13 +107,14 @@ export class MessageProblems implements vscode.CodeActionProvider, vscode.Dispos
       const isDraft = uri.scheme === 'queuescope-draft';
       this.connection.showsIn(document, 'messageFiles', !isDraft);
       const beside = isDraft ? undefined : path.dirname(uri.fsPath);
-      const missing = await bodyFileProblems(outlineFor(document), this.host.folders(), beside);
+      const missing = await bodyFileProblems(outlineFor(document), this.engine.host.folders(), beside);
+      const misfits = await encodingProblems(outlineFor(document), () => this.engine.schemas.reader());
       if (update !== this.updates || version !== document.version) return;
       // Where the editor has marked a line as broken JSON, once is enough.
       const others = vscode.languages
         .getDiagnostics(uri)
         .filter((each) => each.source?.startsWith('json') && each.severity === vscode.DiagnosticSeverity.Error);
-      const problems = [...this.problems(document), ...missing].filter(
+      const problems = [...this.problems(document), ...missing, ...misfits].filter(
         (problem) => problem.code !== 'invalid' || !others.some(({ range }) => onLine(document, problem, range)),
       );
       const state = JSON.stringify([document.version, problems.map(({ offset, text }) => [offset, text])]);
@@ -131,7 +133,7 @@ function onLine(document: vscode.TextDocument, { offset }: FileProblem, { start,
 
 function diagnosticOf(document: vscode.TextDocument, problem: FileProblem): vscode.Diagnostic {
   const { Error, Warning } = vscode.DiagnosticSeverity;
-  const severity = ['invalid', 'cut', 'body-file'].includes(problem.code) ? Error : Warning;
+  const severity = ['invalid', 'cut', 'body-file', 'encoding'].includes(problem.code) ? Error : Warning;
   const diagnostic = new vscode.Diagnostic(rangeOf(document, problem), revealControls(problem.text), severity);
   return Object.assign(diagnostic, { source, code: problem.code });
 }

@@ -22,8 +22,8 @@ export function register(workbench: Workbench): vscode.Disposable {
   return vscode.Disposable.from(
     presentResend(workbench, writing),
     registerSendLenses(workbench.engine, connection),
-    registerCompletions(connection),
-    new MessageProblems(connection, workbench.engine.host),
+    registerCompletions(connection, workbench.engine),
+    new MessageProblems(connection, workbench.engine),
     registerFixtures(workbench),
   );
 }

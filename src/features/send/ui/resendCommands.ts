@@ -1,8 +1,11 @@
 import * as vscode from 'vscode';
+import * as z from 'zod';
 import { allows } from '../../../model/connection/access';
 import { placeOf } from '../../../model/connection/writePolicy';
 import { invalid, notFound } from '../../../base/errors';
 import type { JobReport } from '../../../model/job';
+import { bodyTab } from '../bodies/bodyTab';
+import { editArguments } from '../bodies/editedCopy';
 import { fixtureText } from '../files/fixture';
 import { requireWhole } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
@@ -16,6 +19,8 @@ import { messageOf, requireAvailable } from '../../../workbench/writes/presentat
 import type { Writing } from '../../../workbench/writes/writing';
 import { askRef, readWhole } from '../../browse/ui';
 import { Drafts, type ResendDraft } from './drafts';
+import { registerBodyProblems, registerFieldCompletions } from './fieldHelp';
+import { askReading } from './reading';
 
 /** A table gives its ticked rows as `refs`. */
 function takeOneRef({ args }: Invocation): void {
@@ -41,11 +46,18 @@ async function edit({ engine }: Workbench, drafts: Drafts, call: Invocation): Pr
   // Where the queue that it failed in is gone, it goes to the address that it first had, which the file names.
   const args = { target: failedIn ?? (row.origin ? undefined : queue), removeOriginal: removable, ...call.args };
   const name = idText(message.messageId) ?? row.brokerId;
-  const text = fixtureText(message, row.origin, { keepTimeToLive: true });
-  return drafts.open(name, text, { args, place: placeOf(profile) });
+  const reader = await engine.schemas.reader(profile, queue, [message.body]);
+  const given = z.object(editArguments).pick({ format: true, type: true }).safeParse(call.args).data ?? {};
+  const choice = (given.format ?? given.type) ? given : await askReading(reader, message, 'Edit and Resend');
+  const decoded = reader.read(message, choice);
+  const tab = bodyTab(decoded);
+  const headers = tab ? { ...message, body: { kind: 'none' } as const, bodyParts: undefined } : message;
+  const text = fixtureText(headers, row.origin, { keepTimeToLive: true });
+  const body = tab && { ...tab, reader, decoded };
+  return drafts.open(name, text, body, { args: { ...args, ...choice }, place: placeOf(profile) });
 }
 
-/** Edit and resend: the message opens as a message file, and its lenses send it. */
+/** Edit and resend: the body opens in a tab beside its headers, and the lenses above it send both. */
 export function presentResend(workbench: Workbench, writing: Writing): vscode.Disposable {
   const { commands, engine } = workbench;
   const drafts = new Drafts();
@@ -58,17 +70,18 @@ export function presentResend(workbench: Workbench, writing: Writing): vscode.Di
       await askRef(call, engine);
     },
     async around(call, run) {
-      if (call.args.message !== undefined || call.args.file !== undefined) return writing.follow(call.args, run);
+      const isEdited = ['message', 'file', 'decoded', 'bodyText'].some((key) => call.args[key] !== undefined);
+      if (isEdited) return writing.follow(call.args, run);
       await requireAvailable(workbench, 'editAndResend', call);
       return edit(workbench, drafts, call);
     },
   });
 
-  const onDraft = (name: EditorCommandName, run: (draft: ResendDraft, call: Invocation) => unknown) =>
+  const onDraft = (name: EditorCommandName, run: (draft: ResendDraft, call: Invocation, from: vscode.Uri) => unknown) =>
     commands.add(name, (call) => {
       const { uri = vscode.window.activeTextEditor?.document.uri } = call.args;
       const draft = drafts.of(uri instanceof vscode.Uri ? uri : undefined);
-      if (draft) return run(draft, call);
+      if (draft && uri instanceof vscode.Uri) return run(draft, call, uri);
       throw notFound(
         'This editor holds no message that is being edited for a resend.',
         'Open a message, and choose Edit and Resend.',
@@ -79,8 +92,13 @@ export function presentResend(workbench: Workbench, writing: Writing): vscode.Di
     if (draft.busy) return undefined;
     draft.busy = true;
     try {
-      const message = (await vscode.workspace.openTextDocument(draft.uri)).getText();
-      const report = await writing.run('editAndResend', { ...draft.args, message });
+      const textOf = async (uri: vscode.Uri) => (await vscode.workspace.openTextDocument(uri)).getText();
+      const args = {
+        ...draft.args,
+        message: await textOf(draft.uri),
+        bodyText: draft.body && (await textOf(draft.body.uri)),
+      };
+      const report = await writing.follow({ ...draft.args }, (caller) => engine.api.run('editAndResend', args, caller));
       if (report) draft.settle(report);
       if (report?.status === 'completed' && !report.dryRun) await drafts.close(draft);
       return report;
@@ -102,9 +120,10 @@ export function presentResend(workbench: Workbench, writing: Writing): vscode.Di
 
   onDraft('toggleDraftRemoval', (draft) => drafts.change(draft, { removeOriginal: !draft.args.removeOriginal }));
 
-  onDraft('showDraftChanges', ({ original, uri }) =>
-    vscode.commands.executeCommand('vscode.diff', original, uri, 'Original ↔ Edited'),
-  );
+  onDraft('showDraftChanges', (draft, _, from) => {
+    const { original, uri } = drafts.bodyAt(from) ?? draft;
+    return vscode.commands.executeCommand('vscode.diff', original, uri, 'Original ↔ Edited');
+  });
 
-  return drafts;
+  return vscode.Disposable.from(drafts, registerFieldCompletions(engine, drafts), registerBodyProblems(drafts));
 }

@@ -7,6 +7,7 @@ import { splitAddress } from '../../../model/routing/bindings';
 import { listOf, plural } from '../../../base/text';
 import type { Engine } from '../../../engine/engine';
 import type { MessageInput } from '../files/entries';
+import { workspaceOf } from '../input';
 import { checkMessages } from '../files/messageInput';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { pick, type Choice } from '../../../workbench/prompts/ask';
@@ -36,12 +37,11 @@ export async function askOnce<T>(questions: () => Promise<T>): Promise<T> {
 /** Shows where a file would go, above all else that it could go to, and puts the answer into the arguments. */
 export async function askDestination(call: Invocation, engine: Engine, input: NamedInput, repeat = 1): Promise<void> {
   const scope = await call.scope();
-  const folders = engine.host.folders();
   const closed = new AbortController();
   const origins = new Set<string | null>();
   const inspect = ({ origin }: OutgoingMessage) => void origins.add(origin?.queue ?? null);
   const choices = Promise.all([
-    checkMessages(input, { folders, inspect }, closed.signal),
+    checkMessages(input, { ...workspaceOf(engine), inspect }, closed.signal),
     engine.reads.snapshots.read(scope, call.caller, 5000),
     sleep(doubleClickMs),
   ]).then(([{ addresses, count }, snapshot]) => [

@@ -46,7 +46,7 @@ for (const version of versions) {
       assert.deepEqual([report.status, report.done, report.items[0].ref], ['completed', 1, opened.ref]);
       const [{ message, detail }] = product.confirmations;
       assert.match(message, new RegExp(`Resend 1 message from ${dead} to ${orders} on`));
-      assert.match(detail, /property k: 1 \(int\) → 1 \(long\)\nbody: {"qty":-1} → {"qty":2}/);
+      assert.match(detail, /property k: 1 \(int\) → 1 \(long\)\n\$\.qty: -1 → 2\n/);
       assert.match(detail, new RegExp(`It will reach ${orders}\\.`));
       const [row] = await broker.queue(orders).exec('browse()');
       const named = (kind) =>

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { slotAt } from '../../../../src/features/send/files/completion.ts';
-import { differences } from '../../../../src/features/send/differences.ts';
 import { bodyFileProblems, problemsOf } from '../../../../src/features/send/files/fileProblems.ts';
 import { fixtureText } from '../../../../src/features/send/files/fixture.ts';
 import { toMessageFile } from '../../../../src/model/message/messageFile.ts';
@@ -136,25 +135,6 @@ describe('a fixture', () => {
     const dead = '{"address":"DLQ","properties":{"_AMQ_DUPL_ID":"1","n":1},"annotations":{"x-opt-ORIG-QUEUE":"q"}}';
     const file = JSON.parse(fixtureText(parseMessageText(dead), { address: 'orders' }));
     assert.deepEqual(file, { version: 2, address: 'orders', durable: true, properties: { n: 1 } });
-  });
-});
-
-describe('the differences of an edit', () => {
-  it('name each header, type and the changed part of a body', () => {
-    const padding = 'x'.repeat(500);
-    const [before, after] = [
-      { priority: 4, properties: { n: 7, gone: true }, body: { text: `${padding}-1${padding}` } },
-      { subject: 's', properties: { n: { long: 7 } }, body: { text: `${padding}2${padding}` } },
-    ].map((each) => parseMessageText(JSON.stringify(each)));
-    const near = padding.slice(0, 20);
-    assert.deepEqual(differences(before, after), [
-      'priority: 4 → (not set)',
-      'subject: (not set) → "s"',
-      'property n: 7 (int) → 7 (long)',
-      'property gone: true (boolean) → (not set)',
-      `body: …${near}-1${near}… → …${near}2${near}…`,
-    ]);
-    assert.deepEqual(differences(before, before), []);
   });
 });
 

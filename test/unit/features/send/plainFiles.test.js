@@ -67,15 +67,16 @@ describe('a file that is no message file', () => {
       (await bodyForms({ file: write(name, content) }, [folder], signal)).map(({ value }) =>
         Object.values(value).join(),
       );
-    assert.deepEqual(await forms('a.json', '{"id":1}\n'), ['body,false', 'body,true']);
+    assert.deepEqual(await forms('a.json', '{"id":1}\n'), ['body,false', 'body,true', 'body']);
     assert.deepEqual(await forms('a.jsonl', '{"id":1}\n{"id":2}'), [
       'lines,false',
       'lines,true',
+      'lines',
       'body,false',
       'body,true',
     ]);
     assert.deepEqual(await forms('a.bin', Buffer.of(8, 1)), ['body,true']);
-    assert.deepEqual(await forms('old.json', '{"body":{"text":"a"}}'), ['', 'body,false', 'body,true']);
+    assert.deepEqual(await forms('old.json', '{"body":{"text":"a"}}'), ['', 'body,false', 'body,true', 'body']);
     assert.deepEqual([await forms('a.message.json', '{}'), await forms('dump', sample('journal.xml'))], [[], []]);
   });
 

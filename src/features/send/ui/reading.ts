@@ -1,0 +1,27 @@
+import { clip } from '../../../base/text';
+import { formatTitles } from '../../../model/body/formatNames';
+import type { BodyChoice } from '../../../model/body/hints';
+import type { BodyReader } from '../../../model/body/reader';
+import { valueJson } from '../../../model/body/value';
+import type { Message } from '../../../model/message/message';
+import { pick, type Choice } from '../../../workbench/prompts/ask';
+
+const mostOffered = 50;
+
+/** How the body is to be read, where nothing says and the bytes leave it open. A guess is never written back unasked. */
+export async function askReading(reader: BodyReader, message: Message, title: string): Promise<BodyChoice> {
+  const { certain, reading, readings } = reader.read(message);
+  if (certain || !reading?.write) return {};
+  const choices = readings.slice(0, mostOffered).map(({ format, type, schema, value }): Choice<BodyChoice> => ({
+    label: type ?? formatTitles[format],
+    description: type === null ? undefined : formatTitles[format],
+    detail: clip(valueJson(value), 200),
+    value: { format, type: schema?.name },
+  }));
+  const asBytes: Choice<BodyChoice> = {
+    label: 'None of these',
+    description: 'keep it as base64',
+    value: { format: 'bytes' },
+  };
+  return pick([...choices, asBytes], { title, placeholder: 'The type of its body is not certain. Which is it?' });
+}
