@@ -518,6 +518,25 @@ describe('an ActiveMQ Classic with no policy entry, whose Jolokia denies purge',
     assert.deepEqual(await bodies(broker, queue), names(2));
   });
 
+  it('reads one figure of the other queues before a move to a queue that never had a message, and later none', async () => {
+    const [queue, target] = [await broker.newQueue('orders'), await broker.newQueue('target')];
+    await broker.send(queue, numbered(2));
+    const { bulk } = JolokiaClient.prototype;
+    const asked = [];
+    JolokiaClient.prototype.bulk = function (requests, ...rest) {
+      for (const { mbean, attribute } of requests)
+        if (mbean?.endsWith('=Queue,destinationName=*')) asked.push(attribute);
+      return bulk.call(this, requests, ...rest);
+    };
+    try {
+      for (const selector of ['n = 0', 'n = 1'])
+        assertReport(await product.write('move', { queue, selector, target }), { done: 1 });
+    } finally {
+      JolokiaClient.prototype.bulk = bulk;
+    }
+    assert.deepEqual(asked, [['Name', 'EnqueueCount']]);
+  });
+
   it('lists 2,000 queues in one request', async () => {
     const add = (_, n) => ({
       type: 'exec',
