@@ -11,14 +11,13 @@ import { pathPrefilter } from '../../src/features/search/thread/pathPrefilter.ts
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { searchLimits } from '../../src/features/search/settings.ts';
-import { BodyReader } from '../../src/model/body/reader.ts';
-import { readProtoFiles } from '../../src/model/body/protobuf/protoFiles.ts';
 import { whyUnread } from '../../src/model/path/fields.ts';
 import { decodeInSlices, decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
 import { draftFromArguments, queuesOf } from '../../src/features/search/ui/draft.ts';
 import { message, seeded } from '../support/messageArbitraries.js';
 import { matchesInFull, reader, searchedTexts } from '../support/searchedTexts.js';
+import { readerFor } from '../support/schemaSamples.js';
 
 const profile = { kind: 'artemis', access: [], masking: [] };
 const fieldSets = fc.subarray([...searchFields], { minLength: 1 });
@@ -215,7 +214,7 @@ describe('the fast scan', () => {
       message One { int64 a = 1; repeated In b = 2; E e = 3; map<string, In> m = 4; repeated uint32 l = 5;
         oneof o { bool p = 6; double q = 7; } }
       message Two { sint32 e = 1; bytes a = 2; }`;
-    const typed = new BodyReader(readProtoFiles([{ file: '/a.proto', text }]));
+    const typed = readerFor({ 'a.proto': text });
     const One = protobuf.parse(text).root.lookupType('One');
     const number = fc.integer({ min: -1, max: 3 });
     const inner = fc.record({ a: number, b: fc.constantFrom('', 'x', 'é', '"a":3') }, { requiredKeys: [] });

@@ -43,11 +43,16 @@ export const paymentAvsc = JSON.stringify(
   2,
 );
 
+/** Runs a schema parser to its end. */
+export function resultOf(steps) {
+  for (let step; ;) if ((step = steps.next()).done) return step.value;
+}
+
 /** A reader for files that are given by name. Its schemas have crossed to it as they would to a worker. */
 export function readerFor(files = { 'order.proto': orderProto, 'payment.avsc': paymentAvsc }, rule = undefined) {
   const sources = (end) =>
     Object.entries(files).flatMap(([name, text]) => (name.endsWith(end) ? { file: `/w/${name}`, text } : []));
-  const [a, b] = [readProtoFiles(sources('.proto')), readAvscFiles(sources('.avsc'))];
+  const [a, b] = [readProtoFiles(sources('.proto')), readAvscFiles(sources('.avsc'))].map(resultOf);
   return new BodyReader(
     structuredClone({ types: [...a.types, ...b.types], problems: [...a.problems, ...b.problems] }),
     rule,

@@ -3,9 +3,16 @@ import { overLimit, toQueuescopeError } from '../../base/errors';
 import { readFile, stat } from '../../base/patientFiles';
 import { formatBytes } from '../../base/text';
 import { decodeTextFile } from '../../base/textFile';
+import { yielder } from '../../base/yielding';
 import { bodyRuleFor } from '../../model/body/hints';
 import type { BodyReader } from '../../model/body/reader';
-import { noSchemas, type SchemaFile, type SchemaProblem, type Schemas } from '../../model/body/schema';
+import {
+  noSchemas,
+  type SchemaFile,
+  type SchemaParser,
+  type SchemaProblem,
+  type Schemas,
+} from '../../model/body/schema';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Body } from '../../model/message/message';
 import type { Host } from '../host';
@@ -100,7 +107,7 @@ export class SchemaCatalogue {
     };
     for (const { extension, load } of parsers) {
       const own = contents.filter((each) => 'text' in each).filter(({ file }) => extension.test(file));
-      const { types, problems } = own.length > 0 ? (await load())(own) : noSchemas;
+      const { types, problems } = own.length > 0 ? await parse(await load(), own) : noSchemas;
       schemas.types = schemas.types.concat(types);
       schemas.problems.push(...problems);
     }
@@ -109,6 +116,15 @@ export class SchemaCatalogue {
     this.didLoad.fire(schemas);
     if (!isFirst) this.didChange.fire();
     return schemas;
+  }
+}
+
+async function parse(parser: SchemaParser, files: SchemaFile[]): Promise<Schemas> {
+  const [steps, yieldIfDue] = [parser(files), yielder()];
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    await yieldIfDue();
   }
 }
 

@@ -38,8 +38,9 @@ export function renderBody(decoded: Decoded, view: BodyView = 'formatted'): Rend
   if (textFormat) {
     const text = decoded.text ?? '';
     const formatted = textFormat.format?.(text, { cut, maxLength: maxShownChars }) ?? text;
-    // What masking leaves of a binary body was never sent as this text.
-    if (body.kind === 'text' && body.decodedFrom) return shown(formatted, 'json', 'formatted', ['formatted']);
+    // What masking leaves of a binary or packed body was never sent as this text.
+    if (body.kind === 'text' && body.decodedFrom)
+      return shown(formatted, textFormat.extension, 'formatted', ['formatted']);
     if (formatted === text) return shown(text, textFormat.extension, 'sent', ['sent', 'hex']);
     const views: BodyView[] = ['formatted', 'sent', 'hex'];
     return shown(view === 'sent' ? text : formatted, textFormat.extension, view, views);

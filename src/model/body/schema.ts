@@ -105,6 +105,9 @@ export interface Schemas {
   problems: SchemaProblem[];
 }
 
+/** Pauses after each file, so that its caller can let other work run. */
+export type SchemaParser = (files: readonly SchemaFile[]) => Generator<void, Schemas, void>;
+
 export const noSchemas: Schemas = { types: [], problems: [] };
 
 export const isWhole = (type: ScalarShape['type']): type is WholeType => /\d$/.test(type);

@@ -30,7 +30,7 @@ describe("the workspace's schemas", () => {
     write({
       'api/src/main/proto/shop/order.proto': orderProto,
       'app/batch.proto': `syntax = "proto3";\nimport "shop/order.proto";\nimport "google/protobuf/timestamp.proto";\nimport "validate/validate.proto";\n/* message Not {} */\nmessage\nBatch { shop.Order first = 1 [(validate.rules).message = { required: true }]; google.protobuf.Timestamp at = 2; }`,
-      'a.avsc': record('shop.Envelope', 'Payment'),
+      'a.avsc': `/* A licence. */\n${record('shop.Envelope', 'Payment')}`,
       'z.avsc': paymentAvsc,
       'copy/z.avsc': paymentAvsc,
       'target/classes/other.proto': 'message Built {}',
@@ -41,7 +41,7 @@ describe("the workspace's schemas", () => {
       'shop.Order.Line order.proto:17',
       'Batch batch.proto:7',
       'shop.Payment z.avsc:3',
-      'shop.Envelope a.avsc:1',
+      'shop.Envelope a.avsc:2',
     ]);
     const { type, value } = (await product.engine.schemas.reader()).read(
       asMessage(Buffer.from('0a030a014112020805', 'hex')),

@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { checkCriteria } from '../../../src/features/search/matching/criteria.ts';
 import { parseCondition } from '../../../src/features/search/matching/pathCondition.ts';
-import { readProtoFiles } from '../../../src/model/body/protobuf/protoFiles.ts';
 import { BodyReader } from '../../../src/model/body/reader.ts';
 import { pathText } from '../../../src/model/body/value.ts';
 import { textsAt, treesOf } from '../../../src/model/path/fields.ts';
 import { parsePath } from '../../../src/model/path/jsonPath.ts';
 import { findAt } from '../../../src/model/path/select.ts';
 import { seeded } from '../../support/messageArbitraries.js';
+import { readerFor } from '../../support/schemaSamples.js';
 
 const read = (text) => new BodyReader().read({ body: { kind: 'text', text } });
 
@@ -113,7 +113,7 @@ describe('a JSON path', () => {
   it('gives no value on which the types that fit disagree, and none by name without a type', () => {
     const text = 'syntax = "proto3"; message A { int32 n = 1; } message B { sint32 n = 1; } message C { int32 c = 1; }';
     const source = { body: { kind: 'bytes', bytes: Buffer.of(8, 4) } };
-    const reader = new BodyReader(readProtoFiles([{ file: '/a.proto', text }]));
+    const reader = readerFor({ 'a.proto': text });
     const at = (path, decoded) => textsAt(decoded, parsePath(path));
     assert.deepEqual([at('$.n', reader.read(source)), at('$.c', reader.read(source))], ['ambiguous', ['4']]);
     assert.deepEqual(at('$.n', reader.read(source, { type: 'B' })), ['2']);

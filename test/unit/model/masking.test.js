@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { readProtoFiles } from '../../../src/model/body/protobuf/protoFiles.ts';
 import { BodyReader } from '../../../src/model/body/reader.ts';
 import { createMasker } from '../../../src/model/masking/masker.ts';
 import { emptyMessage } from '../../../src/model/message/message.ts';
 import { toMessageFile } from '../../../src/model/message/messageFile.ts';
 import { parseMessageObject } from '../../../src/model/message/readMessage.ts';
 import * as any from '../../support/messageArbitraries.js';
+import { readerFor } from '../../support/schemaSamples.js';
 
 const reader = new BodyReader();
 const masker = createMasker([{ property: 'ssn' }, { pattern: 'tok_[a-z0-9]+' }], reader);
@@ -208,7 +208,7 @@ describe('masking a message', () => {
     const field = (number, text) =>
       Buffer.concat([Buffer.of(number * 8 + 2, text.length), Buffer.from(text, 'latin1')]);
     function shown(messages, parts, { rules = [{ property: 'ssn' }], type } = {}) {
-      const schemas = readProtoFiles([{ file: '/a.proto', text: `syntax = "proto3"; ${messages}` }]);
+      const schemas = readerFor({ 'a.proto': `syntax = "proto3"; ${messages}` }).schemas;
       const body = { kind: 'bytes', bytes: Buffer.concat(parts) };
       return createMasker(rules, new BodyReader(schemas, type && { type })).message({ ...emptyMessage(), body }).body
         .text;

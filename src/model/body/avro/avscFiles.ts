@@ -1,8 +1,16 @@
 /** Makes types of `.avsc` files. avsc checks each, and gives the canonical form that a fingerprint is taken of. */
 import avsc, { type Schema, type Type } from 'avsc';
+import { stripComments } from 'jsonc-parser';
 import { toQueuescopeError } from '../../../base/errors';
 import { clip } from '../../../base/text';
-import { nearestTo, type SchemaFile, type SchemaProblem, type Schemas, type Shape } from '../schema';
+import {
+  nearestTo,
+  type SchemaFile,
+  type SchemaParser,
+  type SchemaProblem,
+  type SchemaType,
+  type Shape,
+} from '../schema';
 import { parseJson } from '../text/json';
 import { AvroShapes } from './shapes';
 
@@ -35,7 +43,9 @@ function lineOf(text: string, name: string): number {
   return lineAt(text, text.search(new RegExp(`"name"\\s*:\\s*"(${spellings.join('|')})"`)));
 }
 
-function readFile({ file, text }: SchemaFile, known: Map<string, Declared[]>): [name: string, Declared][] {
+function readFile(source: SchemaFile, known: Map<string, Declared[]>): [name: string, Declared][] {
+  // Java's parser takes comments, and many schemas start with a licence in one.
+  const [file, text] = [source.file, stripComments(source.text, ' ')];
   const registry: Record<string, Type> = {};
   const shapes = new AvroShapes((name) => {
     const [nearest] = known.get(name)?.toSorted(nearestTo(file)) ?? [];
@@ -61,32 +71,34 @@ function problemOf({ file, text }: SchemaFile, error: unknown): SchemaProblem {
 }
 
 /** A file may name a type of any other, with no import. So those that fail are tried again while any succeeds. */
-export function readAvscFiles(sources: readonly SchemaFile[]): Schemas {
-  const schemas: Schemas = { types: [], problems: [] };
+export function* readAvscFiles(sources: readonly SchemaFile[]): ReturnType<SchemaParser> {
+  const types = new Map<string, SchemaType>();
   const known = new Map<string, Declared[]>();
-  const seen = new Set<string>();
-  for (let pending = sources, before = Infinity; pending.length > 0 && pending.length < before;) {
+  const problems = new Map<SchemaFile, SchemaProblem>();
+  const add = (source: SchemaFile) => {
+    for (const [name, declared] of readFile(source, known)) {
+      known.set(name, [...(known.get(name) ?? []), declared]);
+      const { file, shape, type } = declared;
+      if (shape.kind !== 'record') continue;
+      const fingerprint = fingerprintOf(JSON.stringify(type.schema()));
+      // The canonical form leaves out a decimal's scale, which changes what the bytes mean.
+      const key =
+        fingerprint + JSON.stringify(shape.fields.map((field) => field.shape.kind === 'scalar' && field.shape));
+      if (!types.has(key))
+        types.set(key, { format: 'avro', name, file, line: lineOf(source.text, name), shape, fingerprint });
+    }
+  };
+  for (let pending = sources, before = Infinity; pending.length < before; pending = [...problems.keys()]) {
     before = pending.length;
-    schemas.problems = [];
-    pending = pending.filter((source) => {
+    for (const source of pending) {
+      yield;
       try {
-        for (const [name, declared] of readFile(source, known)) {
-          known.set(name, [...(known.get(name) ?? []), declared]);
-          const { file, shape, type } = declared;
-          if (shape.kind !== 'record') continue;
-          const fingerprint = fingerprintOf(JSON.stringify(type.schema()));
-          // The canonical form leaves out a decimal's scale, which changes what the bytes mean.
-          const key =
-            fingerprint + JSON.stringify(shape.fields.map((field) => field.shape.kind === 'scalar' && field.shape));
-          if (!seen.has(key))
-            schemas.types.push({ format: 'avro', name, file, line: lineOf(source.text, name), shape, fingerprint });
-          seen.add(key);
-        }
-        return false;
+        add(source);
+        problems.delete(source);
       } catch (error) {
-        return schemas.problems.push(problemOf(source, error)) > 0;
+        problems.set(source, problemOf(source, error));
       }
-    });
+    }
   }
-  return schemas;
+  return { types: [...types.values()], problems: [...problems.values()] };
 }

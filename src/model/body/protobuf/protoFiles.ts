@@ -8,6 +8,7 @@ import {
   type RecordShape,
   type ScalarShape,
   type SchemaFile,
+  type SchemaParser,
   type Schemas,
   type Shape,
   type ShapeField,
@@ -175,10 +176,11 @@ function javaNamesOf({ text, file, package: own }: Parsed, name: string): string
   );
 }
 
-export function readProtoFiles(sources: readonly SchemaFile[]): Schemas {
+export function* readProtoFiles(sources: readonly SchemaFile[]): ReturnType<SchemaParser> {
   const schemas: Schemas = { types: [], problems: [] };
   const files: Declared[] = [];
   for (const source of sources) {
+    yield;
     try {
       files.push(declare(parse(source)));
     } catch (error) {
@@ -208,8 +210,11 @@ export function readProtoFiles(sources: readonly SchemaFile[]): Schemas {
   };
   const importsOf = new Map(files.map((file) => [file, file.imports.map((path) => imported(path, file))]));
 
-  const texts = new Set<string>();
+  // Modules often hold copies of a file, whose types are offered once.
+  const textIds = new Map(files.map(({ text }, at) => [text, at]));
+  const offered = new Set<string>();
   for (const file of files) {
+    yield;
     const visible = new Set([file]);
     for (const each of visible) for (const other of importsOf.get(each) ?? []) if (other) visible.add(other);
     const [missing] = link(file, [...visible]);
@@ -223,9 +228,9 @@ export function readProtoFiles(sources: readonly SchemaFile[]): Schemas {
         message: `The type ${missing} is not declared${cause}. Fields of that type are not read.`,
       });
     }
-    const text = [...visible].map((each) => each.text).join('\0');
-    if (texts.has(text)) continue;
-    texts.add(text);
+    const key = [...visible].map(({ text }) => textIds.get(text)).join();
+    if (offered.has(key)) continue;
+    offered.add(key);
     const places = new Map<string, number[]>([['', []]]);
     const counts = new Map<string, number>();
     for (const [name, line] of file.lines) {

@@ -18,6 +18,7 @@ import { toMessageFile } from '../../../../src/model/message/messageFile.ts';
 import { parseMessageText } from '../../../../src/model/message/readMessage.ts';
 import { seeded } from '../../../support/messageArbitraries.js';
 import { schemaFiles } from '../../../support/schemaPeer.js';
+import { resultOf } from '../../../support/schemaSamples.js';
 
 const more = `syntax = "proto3"; package more;
   message Up { uint32 n = 30; } message Down { sint32 n = 30; } message Named { uint32 other = 30; }
@@ -32,8 +33,8 @@ const chain = {
 };
 const files = (...texts) => texts.map((text, at) => ({ file: `/w/${at}`, text }));
 const types = [
-  ...readProtoFiles(files(schemaFiles['order.proto'], more)).types,
-  ...readAvscFiles(files(schemaFiles['refund.avsc'], JSON.stringify(chain))).types,
+  ...resultOf(readProtoFiles(files(schemaFiles['order.proto'], more))).types,
+  ...resultOf(readAvscFiles(files(schemaFiles['refund.avsc'], JSON.stringify(chain)))).types,
 ];
 const reader = new BodyReader({ types, problems: [] });
 const file = (content) => parseMessageText(JSON.stringify(content));
