@@ -1,17 +1,20 @@
+// Builds the extension into dist/, or with --command-line the command line into lib/.
+import { rm } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import esbuild from 'esbuild';
 import { tsImport } from 'tsx/esm/api';
-import { extensionBundle, workerBundle } from './scripts/bundles.js';
+import { commandLineBundles, extensionBundle, workerBundle } from './scripts/bundles.js';
+import { writeNotices } from './scripts/notices.js';
 
 process.chdir(fileURLToPath(new URL('.', import.meta.url)));
 const production = process.argv.includes('--production');
-const shared = { bundle: true, minify: production, sourcemap: !production, logLevel: 'warning' };
+const isCommandLine = process.argv.includes('--command-line');
+const shared = { bundle: true, minify: production, sourcemap: !production, metafile: production, logLevel: 'warning' };
 
-const bundles = [
-  { ...extensionBundle, ...shared, sourcemap: !production && 'inline' },
-  { ...workerBundle, ...shared },
+const editorBundles = [
+  extensionBundle,
+  workerBundle,
   {
-    ...shared,
     entryPoints: { page: 'webviews/page/main.ts' },
     outdir: 'dist/webviews',
     platform: 'browser',
@@ -20,11 +23,17 @@ const bundles = [
     loader: { '.ttf': 'file' },
   },
 ];
+const bundles = (isCommandLine ? commandLineBundles : editorBundles).map((bundle) => ({
+  ...bundle,
+  ...shared,
+  ...(bundle.splitting && !production && { sourcemap: 'inline' }),
+}));
 
-const { writeGenerated } = await tsImport('./scripts/manifest.js', import.meta.url);
-await writeGenerated();
+if (isCommandLine) await rm('lib', { recursive: true, force: true });
+else await (await tsImport('./scripts/manifest.js', import.meta.url)).writeGenerated();
 if (process.argv.includes('--watch')) {
   for (const bundle of bundles) await (await esbuild.context(bundle)).watch();
 } else {
-  await Promise.all(bundles.map((bundle) => esbuild.build(bundle)));
+  const builds = await Promise.all(bundles.map((bundle) => esbuild.build(bundle)));
+  if (production) await writeNotices(bundles[0].outdir, builds);
 }

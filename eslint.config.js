@@ -18,7 +18,7 @@ const linkRendering = {
 };
 
 export default typescript.config(
-  { ignores: ['dist', 'out', '.cache'] },
+  { ignores: ['dist', 'lib', 'out', '.cache'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { 'no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
   { files: ['test/**'], languageOptions: { globals: { ...globals.mocha, ...globals.browser } } },

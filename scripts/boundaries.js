@@ -15,6 +15,7 @@ const layers = {
   startup: pure,
   workbench: [...pure, 'engine', 'startup'],
   features: [...pure, 'transport', 'engine', 'startup', 'workbench'],
+  cli: [...pure, 'engine', 'features'],
   webviews: pure,
 };
 
@@ -41,7 +42,7 @@ export function breach(from, to) {
     return `${layer} may import only ${layers[layer]?.join(', ') || 'itself'}.`;
   const [own, other] = [from, to].map((file) => featureOf(file));
   const isInFeature = own && from !== `src/features/${own}`;
-  if (isInFeature && other && other !== own && !/^src\/features\/\w+(\/ui)?(\/index)?$/.test(to))
+  if ((isInFeature || layer === 'cli') && other && other !== own && !/^src\/features\/\w+(\/ui)?(\/index)?$/.test(to))
     return `Reach ${other} through its index.ts or ui/index.ts.`;
   if (isInFeature && /^src\/features\/(manifests|screens|triggers)$/.test(to))
     return 'A feature does not know the list of features.';

@@ -54,3 +54,9 @@ export const extensionBundle = {
   write: false,
   plugins: [importEditorOnce, writeAsCommonJs],
 };
+
+/** The command line has a folder of its own, which npm's package holds and the VSIX does not. */
+export const commandLineBundles = [
+  { ...extensionBundle, entryPoints: ['src/queuescope.ts'], outdir: 'lib', plugins: [writeAsCommonJs] },
+  { ...workerBundle, outdir: 'lib' },
+];

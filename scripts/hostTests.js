@@ -50,7 +50,7 @@ await main(async () => {
       vscodeExecutablePath: findDesktopCode() ?? path.join(root, 'test/support/hostLauncher.js'),
       extensionDevelopmentPath: path.resolve(root),
       extensionTestsPath: await bundle(files),
-      extensionTestsEnv: { QUEUESCOPE_COUNTS: counts },
+      extensionTestsEnv: { QUEUESCOPE_COUNTS: counts, QUEUESCOPE_HOME: path.join(scratch, 'queuescope') },
       launchArgs: [
         workspace,
         `--user-data-dir=${path.join(scratch, 'data')}`,

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { readFile, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { main, node, prepare, root } from './steps.js';
+import { build, main, node, prepare, root } from './steps.js';
 
 async function mocha(folder, env, { only = () => true, ...how }) {
   const files = (await readdir(path.join(root, folder), { recursive: true })).filter(
@@ -84,6 +84,8 @@ await main(async () => {
   if (names.includes('ui') && !process.env.QUEUESCOPE_DEV) {
     process.env.QUEUESCOPE_VSIX ??= await (await import('./vsix.js')).packageExtension(scratch);
   }
+  if (names.includes('ui') || names.includes('broker')) await build('--command-line', '--production');
+  process.env.QUEUESCOPE_BUILT = '1';
   // Two run at a time, the longest first. Both loops take from one iterator.
   const rest = chosen('ui', 'broker', 'matrix', 'unit', 'fuzz').values();
   await Promise.all([inTurn(rest), inTurn(rest)]);

@@ -56,12 +56,14 @@ export class QueuescopeError extends Error {
   readonly fault: BrokerSigns['fault'];
   /** The names to choose from, where an address leads to several brokers. */
   readonly brokers: string[] | undefined;
+  /** Those that would be sent a secret, where the user has yet to allow that. */
+  readonly hosts: string[] | undefined;
 
   constructor(
     readonly kind: ErrorKind,
     readonly problem: string,
     nextStepOrOptions:
-      string | ({ nextStep?: string; suggests?: Suggestion; cause?: unknown; brokers?: string[] } & BrokerSigns) = {},
+      string | ({ nextStep?: string; suggests?: Suggestion; cause?: unknown; brokers?: string[]; hosts?: string[] } & BrokerSigns) = {},
   ) {
     const options = typeof nextStepOrOptions === 'string' ? { nextStep: nextStepOrOptions } : nextStepOrOptions;
     super(options.nextStep ? `${problem} ${options.nextStep}` : problem, { cause: options.cause });
@@ -69,6 +71,7 @@ export class QueuescopeError extends Error {
     this.code = options.code;
     this.fault = options.fault;
     this.brokers = options.brokers;
+    this.hosts = options.hosts;
     this.suggests = options.suggests ?? (kind === 'login' ? 'signIn' : undefined);
   }
 }

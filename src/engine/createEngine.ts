@@ -72,6 +72,6 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
       for (const part of [writes, ...services.values(), reads.snapshots, sessions]) part.dispose?.();
     },
   };
-  for (const service of manifests.flatMap(({ start = [] }) => start)) engine.get(service);
+  if (!host.isBrief) for (const service of manifests.flatMap(({ start = [] }) => start)) engine.get(service);
   return engine;
 }

@@ -18,6 +18,8 @@ export interface Caller {
   interactive: boolean;
   /** Set for a command that opens a page, and for that page's first drawing: see `once`. Never set for a write. */
   readings?: Readings;
+  /** Hears how many messages a long read has gone through. */
+  onProgress?: (read: number, total: number | null) => void;
 }
 
 /** Its text comes partly from a broker or a user, and must be shown as plain text. */
@@ -28,6 +30,8 @@ export interface Confirmation {
   detail: string;
   /** The first button confirms. The editor adds Cancel. */
   buttons: string[];
+  /** It confirms the write that was asked for, where others ask something on the way. */
+  ofWrite?: boolean;
 }
 
 export interface Question {
@@ -76,4 +80,12 @@ export interface Host {
   /** A modal. Resolves to the button that was pressed, or to `undefined` where it was dismissed. */
   confirm(confirmation: Confirmation): Promise<string | undefined>;
   ask(question: Question): Promise<string | undefined>;
+  /** In place of each folder's own. */
+  connectionFile?: string;
+  /** The hosts that may be sent the user's secrets without a question. */
+  allowedHosts?: readonly string[];
+  /** The program ends after one command, so it runs no scheduled job or watch. */
+  isBrief?: boolean;
+  /** With these, every write has a confirmation, and one on messages keeps to `mostMessages`. */
+  writeTerms?: { confirmedInAdvance: boolean; mostMessages: number | undefined };
 }

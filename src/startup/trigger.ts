@@ -4,7 +4,7 @@ import type * as vscode from 'vscode';
 export interface IdleWindow {
   /** The same as in the engine's `Host`. */
   storage: string;
-  state: Pick<vscode.Memento, 'get'>;
+  state: { get(key: string): unknown };
   /** False where no connection of this window can have that id. */
   mayHave(connectionId: string): boolean;
 }

@@ -2,6 +2,7 @@ import { watch, type FSWatcher } from 'node:fs';
 import { access, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { announceEditor, editorStorage, readJsonNow, stateFile } from '../base/sharedFolder';
 import { connectionFilePath, folderSpelling } from '../model/connection/filePath';
 import { watchConnectionSources } from './connectionSources';
 import type { Stubs } from './stubs';
@@ -40,7 +41,9 @@ export function loadWhenNeeded(
   stubs: Pick<Stubs, 'load' | 'onWillLoad'>,
   triggers: Trigger[],
 ): vscode.Disposable {
-  const storage = context.globalStorageUri.fsPath;
+  announceEditor(context.globalStorageUri.fsPath);
+  const storage = editorStorage(context.globalStorageUri.fsPath);
+  const state = { get: (key: string) => readJsonNow(stateFile(storage, key)) ?? context.globalState.get(key) };
   let schedule: FSWatcher | undefined;
   let idle = true;
 
@@ -62,7 +65,7 @@ export function loadWhenNeeded(
     if (prefixes.length > 0 && !schedule) await watchSchedule();
     const mayHave = (id: string) => prefixes.some((prefix) => id.startsWith(prefix));
     for (const trigger of triggers)
-      if (await trigger.background?.({ storage, state: context.globalState, mayHave })) return true;
+      if (await trigger.background?.({ storage, state, mayHave })) return true;
     return false;
   };
   // Where it cannot be told, the product finds out, and reports what is wrong.

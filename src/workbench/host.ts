@@ -1,32 +1,14 @@
-import { hostname, userInfo } from 'node:os';
+import { hostname } from 'node:os';
 import * as vscode from 'vscode';
-import * as z from 'zod';
-import { recover, tryTo } from '../base/errors';
+import { recover } from '../base/errors';
+import { fileState, splitState } from '../base/fileState';
+import { editorStorage, sharedKeys } from '../base/sharedFolder';
 import type { Host, Log } from '../engine/host';
-import type { ProxySettings } from '../model/connection/endpoint';
+import { proxyOf, systemUser } from '../engine/machine';
 import { connectionSettings, readSetting } from '../engine/settings';
 import { askText } from './prompts/ask';
 import { confirm } from './prompts/notify';
 import { settingValue } from './settings';
-
-const proxySchema = z.object({
-  proxy: z.string().trim().catch(''),
-  proxySupport: z.string().catch('override'),
-  proxyAuthorization: z.string().min(1).optional().catch(undefined),
-  noProxy: z.array(z.string()).catch([]),
-});
-
-/** The proxy as VS Code reads it: the setting, then the usual environment variables. */
-function proxySettings(): ProxySettings | undefined {
-  const { proxy, proxySupport, proxyAuthorization, noProxy } = proxySchema.parse(
-    vscode.workspace.getConfiguration().get('http') ?? {},
-  );
-  const variable = (name: string) => process.env[name] ?? process.env[name.toUpperCase()];
-  const url = proxy || variable('https_proxy') || variable('http_proxy');
-  if (!url || proxySupport === 'off') return undefined;
-  const exempt = noProxy.length > 0 ? noProxy : (variable('no_proxy')?.split(',') ?? []);
-  return { url, noProxy: exempt, authorization: proxyAuthorization };
-}
 
 function dialledFrom(): string | undefined {
   const remote = vscode.env.remoteName;
@@ -36,28 +18,24 @@ function dialledFrom(): string | undefined {
   return `${place} ${hostname()}`;
 }
 
-function actor(): string {
-  // A container may run under an id that has no account.
-  return tryTo(() => userInfo().username) ?? process.env.USER ?? process.env.USERNAME ?? 'unknown';
-}
-
 export function editorHost(context: vscode.ExtensionContext, log: Log): Host {
+  const storage = editorStorage(context.globalStorageUri.fsPath);
   return {
     log,
-    state: context.globalState,
+    state: splitState(sharedKeys, fileState(storage), context.globalState),
     secrets: context.secrets,
     variables: process.env,
     network() {
       const timeoutMs = readSetting(connectionSettings, 'timeoutSeconds', settingValue) * 1000;
-      return { timeoutMs, proxy: proxySettings(), dialledFrom: dialledFrom() };
+      return { timeoutMs, proxy: proxyOf(vscode.workspace.getConfiguration().get('http')), dialledFrom: dialledFrom() };
     },
     prompts: {
       ask: askText,
       allow: async (question, detail) => (await confirm(question, detail, 'Allow')) !== undefined,
     },
-    storage: context.globalStorageUri.fsPath,
+    storage,
     bundles: context.asAbsolutePath('dist'),
-    actor: actor(),
+    actor: systemUser(),
     settings: settingValue,
     userSetting: (key) => vscode.workspace.getConfiguration('queuescope').inspect(key)?.globalValue,
     trustedFolders: () =>

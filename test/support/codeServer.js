@@ -87,6 +87,7 @@ export async function startCodeServer(folder, { vsix, env, trust = false, ...opt
       env: {
         ...Object.fromEntries(inherited),
         EXTENSIONS_GALLERY: '{}',
+        QUEUESCOPE_HOME: at('queuescope'),
         XDG_DATA_HOME: at('xdg'),
         XDG_CONFIG_HOME: at('xdg'),
         ...env,

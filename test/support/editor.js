@@ -50,6 +50,8 @@ class Editor extends Workbench {
     this.workspace = workspace;
     /** The extension's globalStorageUri. */
     this.storage = path.join(folder, 'data/User/globalStorage/queuescope.queuescope');
+    /** As QUEUESCOPE_HOME, it has the command line share this editor's storage. */
+    this.home = path.join(folder, 'queuescope');
     this.stop = stop;
   }
 

@@ -17,9 +17,9 @@ export interface Loaded {
   shared: { folder: Folder; declarations: ConnectionFile }[];
 }
 
-async function readFolder(folder: Folder): Promise<Loaded['shared']> {
+async function readFolder(folder: Folder, file = join(folder.path, connectionFilePath)): Promise<Loaded['shared']> {
   try {
-    return [{ folder, declarations: readConnectionFile(await readFile(join(folder.path, connectionFilePath))) }];
+    return [{ folder, declarations: readConnectionFile(await readFile(file)) }];
   } catch (error) {
     return hasCode(error, 'ENOENT', 'ENOTDIR') ? [] : [{ folder, declarations: unreadableFile(error) }];
   }
@@ -45,7 +45,7 @@ export class ConnectionFiles {
 
   private async read(): Promise<Loaded> {
     const { host } = this;
-    const shared = (await Promise.all(host.trustedFolders().map(readFolder))).flat();
+    const shared = (await Promise.all(host.trustedFolders().map((folder) => readFolder(folder, host.connectionFile)))).flat();
     const own = ['connections', 'environments', 'masking'].map((key) => [key, host.userSetting(key)]);
     const personal = readDeclarations(Object.fromEntries(own), 'personal');
     const refreshSeconds = readSetting(connectionSettings, 'autoRefreshSeconds', (key) => host.settings(key));

@@ -43,7 +43,9 @@ export async function requireConsent(
 ): Promise<void> {
   const allowed = () => stored.read(host.state)?.allowed ?? [];
   const keyOf = ({ what, hostname }: Disclosure) => `${hostname} ${what}`;
-  const open = disclosures(connection, target, host).filter((each) => !allowed().includes(keyOf(each)));
+  const isAllowed = (each: Disclosure) =>
+    allowed().includes(keyOf(each)) || host.allowedHosts?.some((name) => name.toLowerCase() === each.hostname.toLowerCase());
+  const open = disclosures(connection, target, host).filter((each) => !isAllowed(each));
   if (open.length === 0) return;
 
   const all = (key: keyof Disclosure) => listOf([...new Set(open.map((each) => each[key]))], Infinity);
@@ -53,7 +55,7 @@ export async function requireConsent(
     throw new QueuescopeError(
       'login',
       `"${target.name}" needs your consent to send ${sending}.`,
-      'Use Sign In to give it.',
+      { nextStep: 'Use Sign In to give it.', hosts: [...new Set(open.map(({ hostname }) => hostname))] },
     );
   }
   await stored.write(host.state, { allowed: [...allowed(), ...open.map(keyOf)] });

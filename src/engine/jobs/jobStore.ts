@@ -155,7 +155,7 @@ export class JobStore {
     const held = await this.load(stored.id, lock);
     try {
       if (held.job.status === 'running') {
-        held.note('The editor stopped while this job was running.');
+        held.note('The editor or command stopped while this job was running.');
         await held.end('interrupted', 'not tried: the job was interrupted');
         await this.record(held.job).catch(() => undefined);
       }

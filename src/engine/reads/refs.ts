@@ -31,7 +31,7 @@ export interface SearchedMessage {
   contentHash: string;
 }
 
-const lifetimeMs = 60 * 60 * 1000;
+export const refLifetimeMs = 60 * 60 * 1000;
 const sweepMs = 60_000;
 const capacity = 200_000;
 
@@ -54,7 +54,7 @@ export class Refs {
    * `together` is the length of the whole list that these are a part of, all of which stays.
    */
   issueAll(refTargets: readonly RefTarget[], { mostBytes = Infinity, together = refTargets.length } = {}): string[] {
-    const expires = this.now() + lifetimeMs;
+    const expires = this.now() + refLifetimeMs;
     const refs = refTargets.map((refTarget) => {
       const { connection, broker, queue, scope, row, bytes } = refTarget;
       const key = bytes ? newHandle() : JSON.stringify([connection, broker, queue, scope, row.brokerId]);
@@ -82,6 +82,16 @@ export class Refs {
     }
     entry.used = true;
     return refTarget;
+  }
+
+  peek(ref: string): RefTarget | undefined {
+    return this.entries.get(ref)?.refTarget;
+  }
+
+  /** Takes in a handle that another process issued. */
+  adopt(ref: string, refTarget: RefTarget): void {
+    this.hitBytes += refTarget.bytes ?? 0;
+    this.entries.set(ref, { refTarget, key: ref, expires: this.now() + refLifetimeMs, used: true });
   }
 
   /** Ends these handles early. One that has been used keeps its hour, since a page, a draft or a dry run may hold it. */

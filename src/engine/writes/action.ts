@@ -78,6 +78,8 @@ export interface Plan {
   notes: string[];
   /** A bare number is for items that have no identity, such as the lines of a file. `null` claims no count. */
   items: PlannedItems<PlannedItem>;
+  /** How many messages it touches, where its items may be queues. `null` where the broker does not tell. */
+  messages?: number | null;
   /** How the messages were chosen, for the audit trail: "one group". */
   chosen?: string;
   /** Flags beyond the action's own. They are checked before the confirmation, after it, and at each step. */

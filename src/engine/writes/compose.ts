@@ -55,7 +55,7 @@ export function composeWrites(engine: ReadSide, sessions: ScopedSessions, action
   const schedule: Schedule = new Schedule(store, engine, (...due) => runDueJob(pipeline, parts, ...due), log);
   const parts = { readAccess, access, execution, schedule, store, audit, known, host };
   const pipeline = new WritePipeline(actions, parts);
-  schedule.start();
+  if (!host.isBrief) schedule.start();
 
   const tidy = async () => {
     const kept = new Set((await copies.list()).map(({ job }) => job));

@@ -68,7 +68,7 @@ export class Schedule {
 
   /** It waits in short stretches, since a timer does not count the time that the machine sleeps. */
   arm(job: Job): void {
-    if (this.disposed) return;
+    if (this.disposed || !this.poll) return;
     clearTimeout(this.timers.get(job.id));
     const fire = () => {
       if (dueTime(job) > Date.now()) return this.arm(job);

@@ -31,6 +31,7 @@ import type { KnownBrokers } from './knownBrokers';
 import { refusalOf, requireKnownReach } from './permission';
 import { JobRedactor } from './redactor';
 import type { Schedule } from './schedule';
+import { requireTerms } from './terms';
 
 export type Availability =
   | { state: 'available' }
@@ -150,8 +151,8 @@ export class WritePipeline {
     return this.requests.peek(job)?.args;
   }
 
-  /** Plans afresh, and asks as any write does. */
-  async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
+  /** What a dry run of this window was asked to do. */
+  dryRunOf(dryRun: string) {
     const request = this.requests.peek(dryRun);
     if (!request?.args.dryRun) {
       throw notFound(
@@ -159,7 +160,12 @@ export class WritePipeline {
         'Start the action again.',
       );
     }
-    const { name, scope, args } = request;
+    return request;
+  }
+
+  /** Plans afresh, and asks as any write does. */
+  async runForReal(dryRun: string, caller: Caller): Promise<JobReport | undefined> {
+    const { name, scope, args } = this.dryRunOf(dryRun);
     return this.run(name, scope, { ...args, dryRun: false, quiet: !caller.interactive }, caller);
   }
 
@@ -226,18 +232,20 @@ export class WritePipeline {
     const { host, known, execution, schedule } = this.parts;
     const { action, args } = planned;
     const { session } = planned.context;
+    requireTerms(planned.context, action, args, asShown(planned.plan, resumed));
     const justification = asks
       ? await this.prompts.complete(session.profile, action, args, planned.plan)
       : planned.justification;
     if (!justification) return undefined;
     let { plan } = planned;
-    if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open' || resumed) {
+    if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open' || resumed || host.writeTerms) {
       const shown = { ...planned, plan: asShown(plan, resumed), justification };
       const confirmation = confirmationOf(shown, at, known.warning(session));
       const pressed = confirmation.buttons.indexOf((await host.confirm(confirmation)) ?? '');
       const chosen = [plan, plan.otherwise?.plan][pressed];
       if (!chosen) return undefined;
       plan = chosen;
+      requireTerms(planned.context, action, args, asShown(plan, resumed));
       known.accept(session);
     }
     const write = { ...planned, plan, justification };

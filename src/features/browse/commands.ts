@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isKind, notFound, settle } from '../../base/errors';
+import { summaryOf } from '../../model/message/lead';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
 import { isPath } from '../../model/path/jsonPath';
@@ -151,12 +152,12 @@ export const browse = defineCommand({
     offset: z.int().min(0).default(0).describe('How many messages to pass over.'),
     limit: z.int().min(1).max(browseLimit.most).default(browseLimit.usual).describe('The most messages to list.'),
   },
-  result: listOfRows(messageRow).extend({ total: countOrNull }),
+  result: listOfRows(messageRow.extend({ summary: text })).extend({ total: countOrNull }),
   async run({ queue, selector, offset, limit }, { engine, scope, caller }) {
     // Its page shows this same read, so the read must fill that page too.
     const request = { selector, offset, limit: Math.max(limit, caller.readings ? engine.preferences.pageSize : 0) };
     const { rows, total, gaps } = await engine.reads.messages.browse(scope, queue, request, caller);
-    const asked = rows.slice(0, limit).map(({ ref, messageId }) => ({ ref, messageId: idText(messageId) }));
+    const asked = rows.slice(0, limit).map((row) => ({ ref: row.ref, messageId: idText(row.messageId), summary: summaryOf(row) }));
     return { rows: asked, total, ...completenessOf({ gaps }) };
   },
 });

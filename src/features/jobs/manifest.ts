@@ -30,6 +30,11 @@ export const manifest = {
       icon: 'play',
       menus: [onJobRow('1_job@1', rowIs('dryRun'))],
     },
+    copyDryRun: {
+      title: 'Copy a Dry Run as Command…',
+      description: 'Copies the command line that repeats a dry run of this window.',
+      menus: [onJobRow('1_job@2', rowIs('dryRun'))],
+    },
     runJobNow: {
       title: 'Run Scheduled Job Now…',
       description: 'Runs a scheduled job ahead of its time.',

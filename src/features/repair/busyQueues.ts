@@ -6,6 +6,7 @@ import { forBothButtons, type ActionContext, type Plan, type WriteOptions } from
 import { sentences } from '../../engine/writes/confirmation';
 import { withQueueLocked, isConsumed, pauseNote, whyNoPause, reread } from '../../engine/writes/queueLock';
 import { JobRedactor } from '../../engine/writes/redactor';
+import { requireAtMost } from '../../engine/writes/terms';
 
 /** A job that would take longer than this does not pause its queues. */
 const longestPauseSeconds = 60;
@@ -49,6 +50,7 @@ export async function keepingUp(context: ActionContext, plan: Plan, busy: Busy):
     if (fresh.button !== confirmed.button || fresh.destinations?.some((name) => !known.has(name))) {
       throw unsafe('What is waiting now cannot be dealt with as the confirmation said.', 'Start again.');
     }
+    requireAtMost(context, fresh);
     await job.replan(fresh.title, await new JobRedactor(context.session.profile).items(fresh, job.signal));
     return fresh.run(job);
   };

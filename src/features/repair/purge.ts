@@ -59,6 +59,7 @@ async function planNow(context: ActionContext, request: WholeQueues): Promise<Ro
     title: titleOf(total(counts)),
     notes: [...fate, note, `It also takes any ${unit} that arrives before it runs.`, ...caveats],
     items: itemCounts(counts) ? total(counts) : queues.map((queue) => ({ label: `all of ${nameOf(queue)}` })),
+    messages: total(counts),
     chosen: 'all',
     run: (job) => purgeBlindly(context, job, queues, itemCounts(counts)),
   });

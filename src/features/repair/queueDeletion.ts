@@ -37,6 +37,7 @@ export async function planDeletion(context: ActionContext, request: WholeQueues)
     title: titleOf(total(counts)),
     notes: [...fate, note, `Any ${unit} that arrives before it runs goes too.`, ...caveats],
     items: counted ? total(counted) : themselves,
+    messages: total(counts),
     chosen: 'all',
     needs,
     run: (job) => deleteEach(context, job, queues, counted),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isKind } from '../../base/errors';
+import { summaryOf } from '../../model/message/lead';
 import { idText } from '../../model/message/valueText';
 import { searchFields } from './matching/criteria';
 import { parseTime } from '../../base/time';
@@ -15,7 +16,7 @@ import type { Search } from './search';
 import { searchService } from './service';
 
 /** What only our own screens can add to a command. No argument can, so none can claim that a file was picked. */
-export interface ScreenCaller extends Caller, Pick<ExportRequest, 'picked' | 'onProgress'> {
+export interface ScreenCaller extends Caller, Pick<ExportRequest, 'picked'> {
   /** Takes ownership of the search as it starts, and must cancel it in the end. */
   adopt?(search: Search): void;
 }
@@ -25,7 +26,7 @@ const upTo = (limit: keyof typeof highestLimits) =>
   z.int().min(1).max(highestLimits[limit]).optional().describe(`In place of the setting \`search.${limit}\`.`);
 const selector = optional('Only the messages that this JMS selector matches.');
 
-const hit = messageRow.extend({ queue: text, node: text.optional(), scope: text.optional(), state: text.optional() });
+const hit = messageRow.extend({ queue: text, node: text.optional(), scope: text.optional(), state: text.optional(), summary: text });
 
 export const search = defineCommand({
   name: 'search',
@@ -85,6 +86,7 @@ export const search = defineCommand({
       interactive: caller.interactive,
     });
     caller.adopt?.(search);
+    search.onDidChange(() => caller.onProgress?.(search.results.scanned, search.progress.total));
     const cancel = () => search.cancel();
     caller.signal.addEventListener('abort', cancel);
     if (caller.signal.aborted) cancel();
@@ -132,6 +134,7 @@ function resultOf({ results, progress: { total, gaps }, coverage }: Search) {
       messageId: idText(row.messageId),
       ...where(node, queue.scope),
       ...(place !== 'waiting' && { state: place }),
+      summary: summaryOf(row),
     })),
     scanned: results.scanned,
     total,

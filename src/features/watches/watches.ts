@@ -17,6 +17,8 @@ export interface Alert {
   node?: string;
   /** Missing where a broker, node or cluster member could not be read. */
   watch?: Watch;
+  /** The watch's condition holds. Any other alert says that it could not be checked. */
+  isCrossed?: boolean;
   text: string;
 }
 
@@ -37,6 +39,7 @@ export class Watches {
   /** The latest counters of the watches on what is new, by watch and node. */
   private readonly counters = new Map<string, Watch['seen']>();
   private readonly subscriptions: Subscription[];
+  private arranged = '';
 
   constructor(private readonly parts: Pick<Engine, 'registry' | 'renames' | 'connections' | 'reads' | 'host'>) {
     const { registry, renames, connections } = parts;
@@ -92,6 +95,11 @@ export class Watches {
     this.arrange({ now: false });
   }
 
+  /** Takes up what another process has added or removed. */
+  reread(): void {
+    if (this.arranged !== this.ids()) this.arrange();
+  }
+
   checkNow(connection: string, caller: Caller): Promise<void> {
     return this.check(connection, caller, 0);
   }
@@ -109,7 +117,12 @@ export class Watches {
     for (const poller of this.pollers.values()) poller.stop();
   }
 
+  private ids(): string {
+    return this.list().map(({ id }) => id).join();
+  }
+
   private arrange({ now = true } = {}): void {
+    this.arranged = this.ids();
     const wanted = new Set(this.list().map(({ connection }) => connection));
     for (const [connection, poller] of this.pollers) {
       if (wanted.has(connection)) continue;
@@ -171,6 +184,7 @@ export class Watches {
       connection: watch.connection,
       node: node ?? undefined,
       watch,
+      isCrossed: state === 'crossed',
       text: `${watch.name}${watch.scope === undefined ? '' : ` in ${watch.scope}`} on ${node === null ? place : `${place} (${node})`} ${words}.`,
     });
     if (nodes.length === 0) return [alert('gone', null, 'does not exist')];

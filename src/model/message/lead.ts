@@ -114,3 +114,9 @@ export function leadOf(message: Source, common: ReadonlySet<string> = new Set())
     title: chosen(messageId) ?? (described || lastResort),
   };
 }
+
+/** The key and the rest of a lead, as one line. */
+export function summaryOf(message: Source): string {
+  const { key, text } = leadOf(message);
+  return key === null ? text : `${key} · ${text}`;
+}

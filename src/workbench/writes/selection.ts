@@ -7,7 +7,7 @@ import { pick, type Choice } from '../prompts/ask';
 import { setting } from '../settings';
 import { readMoment, readNumber } from './answers';
 import { titleOf } from './catalog';
-import { capitalised } from './jobWords';
+import { capitalised } from '../../model/jobWords';
 import { askOptional } from './questions';
 
 type Step = 'run' | 'dry run' | (() => Promise<unknown>);

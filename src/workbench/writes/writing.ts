@@ -12,7 +12,7 @@ import type { Workbench, Shared } from '../workbench';
 import { inform } from '../prompts/notify';
 import { withCancellableProgress } from '../prompts/progress';
 import { type JobWatch, sharedJobWatch } from './jobWatch';
-import { doneSentence } from './jobWords';
+import { doneSentence } from '../../model/jobWords';
 
 const rememberedJobs = 50;
 const rememberedMessages = 5000;

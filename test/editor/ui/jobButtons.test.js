@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { sharedBroker } from '../../support/brokers.js';
+import { buildCommandLine, program } from '../../support/commandLine.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { jobTitled, pageTitled, shows } from '../../support/pages.js';
 
@@ -36,6 +39,34 @@ describe('the buttons that start, stop and tidy a job', () => {
     const [{ done, skipped }] = (await run('listJobs', { quiet: true })).rows;
     assert.deepEqual([await broker.count(target), await broker.count(queue)], [done, skipped]);
     assert.ok(skipped > 0 && done + skipped === 300);
+  });
+
+  it("copies a dry run as a command, whose job and watches are the editor's too", async () => {
+    const queue = await broker.newQueue('terminal');
+    await broker.send(queue, ['one', 'two', 'three']);
+    const { rows } = await run('browse', { queue, quiet: true });
+    await run('delete', { queue, refs: [rows[1].ref], dryRun: true, reason: "It's a test" });
+    const dryRun = await jobTitled(editor, 'Delete 1 message');
+    await editor.screenshot('dry run with its command');
+    await press(dryRun, 'Copy as Command');
+    await editor.notification('The command is on the clipboard');
+    const command = (await editor.clipboard()).replace(' --dry-run', ' --yes --json');
+    const terminal = async (line) => {
+      const env = { PATH: process.env.PATH, QUEUESCOPE_HOME: editor.home, NODE: process.execPath, PROGRAM: program };
+      const script = `queuescope() { "$NODE" "$PROGRAM" "$@"; }; ${line}`;
+      return JSON.parse((await promisify(execFile)('sh', ['-c', script], { cwd: editor.workspace, env })).stdout);
+    };
+    await buildCommandLine();
+    const { id, done } = await terminal(command);
+    assert.deepEqual([done, await broker.count(queue)], [1, 2]);
+    await run('readJob', { job: id });
+    await press(await editor.webview({ selector: ':text("It was deleted")' }), 'Restore');
+    await editor.modal('Restore');
+    await broker.waitForCount(queue, 3);
+
+    const watch = await run('watch', { queue, condition: 'depth', threshold: 9, quiet: true });
+    assert.equal((await terminal(`queuescope unwatch --watch ${watch.id} --json`)).queue, queue);
+    assert.ok(!(await run('listWatches', { quiet: true })).rows.some((each) => each.id === watch.id));
   });
 
   it('delivers a scheduled message from its row', async () => {

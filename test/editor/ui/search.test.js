@@ -71,6 +71,9 @@ describe('searching and exporting', () => {
     assert.deepEqual([other[0], hit.at(-1)], ['ord-4471 Property replaces', 'order-4471']);
     assert.match(hit[0], /"••••","order":"ORD-4471","note":"<b>rush<\/b>"/);
     await inspect(editor, 'search hits', page);
+    await press(page, 'Copy as Command');
+    const command = `queuescope search --connection shop --queues '${prefix}.*' --queues ${dead} --term ord-4471`;
+    await eventually(async () => assert.equal(await editor.clipboard(), command));
 
     await page.locator('mark').last().click();
     const detail = await pageTitled(editor, 'order-4471');

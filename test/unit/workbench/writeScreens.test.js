@@ -11,7 +11,7 @@ import { markdownOf } from '../../../src/features/jobs/ui/jobMarkdown.ts';
 import { outcomeOf, sharedCauses } from '../../../src/features/jobs/ui/jobOutcome.ts';
 import { ItemStates } from '../../../src/engine/jobs/itemStates.ts';
 import { manifests } from '../../../src/features/manifests.ts';
-import { briefOutcome, doneSentence, headlineOf } from '../../../src/workbench/writes/jobWords.ts';
+import { briefOutcome, doneSentence, headlineOf } from '../../../src/model/jobWords.ts';
 import { actionButtonsAt } from '../../../src/workbench/writes/actionButtons.ts';
 import { productFor } from '../../support/product.js';
 import { manifest as repair } from '../../../src/features/repair/manifest.ts';

@@ -4,7 +4,7 @@ import type { ListItem } from '../../../model/panel/view';
 import type { AuditEntry } from '../../../engine/audit/entry';
 import type { Action } from '../../../engine/writes/action';
 import { needsTarget } from '../../../workbench/writes/catalog';
-import { capitalised } from '../../../workbench/writes/jobWords';
+import { capitalised } from '../../../model/jobWords';
 
 /** An entry in plain words. An export of the trail keeps the names of commands. */
 export type EntryWords = Pick<ListItem, 'icon' | 'tone' | 'kind' | 'text'> & {

@@ -1,5 +1,6 @@
 import { compact } from '../../../base/compact';
 import { enabledWarning, hasEnded, type Job } from '../../../model/job';
+import { copyAsCommandLook } from '../../../workbench/commands/copyAsCommand';
 import { formatBytes, formatCount, plural } from '../../../base/text';
 import { formatAge } from '../../../base/time';
 import type { Tone } from '../../../model/view/cells';
@@ -10,7 +11,7 @@ import type { CopyState } from './copyState';
 import type { JobOffer } from './jobOffers';
 import { outcomeOf } from './jobOutcome';
 import { timeOf } from './jobQuestions';
-import { isMissed, leftPaused, pausedSentence, statusBadge } from '../../../workbench/writes/jobWords';
+import { isMissed, leftPaused, pausedSentence, statusBadge } from '../../../model/jobWords';
 import type { CommandName } from '../../../workbench/commands/names';
 
 const banner = (tone: Tone, text: string, ...actions: (Button | false | undefined)[]): Block => ({
@@ -66,7 +67,8 @@ function copyBanners(page: Drawing, { job, copy, copyState, resumable }: JobOffe
 function nextStep(page: Drawing, { job, resumable }: JobOffer): { advice?: string; actions: Button[] } {
   if (job.dryRun) {
     const can = page.engine.writes.pipeline.canRunForReal(job.id) && job.done > 0;
-    return { actions: compact(can && onJob(page, job, { label: 'Run for Real…', look: 'primary' }, 'runForReal')) };
+    const copy = onJob(page, job, copyAsCommandLook, 'copyDryRun');
+    return { actions: can ? [onJob(page, job, { label: 'Run for Real…', look: 'primary' }, 'runForReal'), copy] : [] };
   }
   if (job.resumedAs && job.unknown === 0) {
     const show = onJob(page, { id: job.resumedAs }, { label: 'Show That Job' }, 'readJob');

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import { placeOf } from '../../../model/connection/writePolicy';
 import { hasEnded, type Job } from '../../../model/job';
+import { actionCommand } from '../../../engine/commands/actionCommand';
+import { copyAsCommand } from '../../../workbench/commands/copyAsCommand';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import type { Workbench } from '../../../workbench/workbench';
 import { confirm, inform, showError, warn } from '../../../workbench/prompts/notify';
@@ -63,9 +65,14 @@ export function addJobCommands(
     around: (call, run) => writing.follow(writing.requestOf(call.text('job') ?? '') ?? {}, run),
   });
 
+  const askDryRun = (call: Invocation, placeholder: string) =>
+    askAmong(call, placeholder, 'No dry run has been made in this window.', (job) => pipeline.canRunForReal(job.id));
+  commands.add('copyDryRun', async (call) => {
+    const { name, scope, args } = pipeline.dryRunOf(await askDryRun(call, 'Copy which dry run?'));
+    return copyAsCommand(engine, actionCommand(pipeline.action(name)), scope, args);
+  });
   commands.add('runForReal', async (call) => {
-    const none = 'No dry run has been made in this window.';
-    const id = await askAmong(call, 'Run which dry run for real?', none, (job) => pipeline.canRunForReal(job.id));
+    const id = await askDryRun(call, 'Run which dry run for real?');
     return writing.follow({ ...writing.requestOf(id), dryRun: undefined }, (caller) => pipeline.runForReal(id, caller));
   });
   commands.add('runJobNow', async (call) => {

@@ -5,7 +5,7 @@ import type { Block } from '../../../model/panel/view';
 import type { Cause } from '../../../engine/jobs/itemStates';
 import { textOf, type PageContext } from '../../../workbench/panels/page';
 import { lastOffset, pagerOf } from '../../../workbench/panels/pager';
-import { capitalised, nameOfItem, outcomeWord } from '../../../workbench/writes/jobWords';
+import { capitalised, nameOfItem, outcomeWord } from '../../../model/jobWords';
 import { isAmong } from './jobOutcome';
 
 export interface ItemsState {

@@ -2,7 +2,7 @@ import type { Job } from '../../../model/job';
 import { gridOf, type ColumnOf } from '../../../model/view/cells';
 import type { ActionLook, Drawing, Page } from '../../../workbench/panels/page';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { briefOutcome, leftPaused, pausedBadge, statusBadge } from '../../../workbench/writes/jobWords';
+import { briefOutcome, leftPaused, pausedBadge, statusBadge } from '../../../model/jobWords';
 import type { CommandName } from '../../../workbench/commands/names';
 import type { Block } from '../../../model/panel/view';
 import { readJobs } from '../records';

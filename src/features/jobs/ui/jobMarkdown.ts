@@ -3,7 +3,7 @@ import type { JobReport, JobItem } from '../../../model/job';
 import { clip, formatCount, revealControls } from '../../../base/text';
 import { formatTime } from '../../../base/time';
 import type { Cause } from '../../../engine/jobs/itemStates';
-import { nameOfItem, outcomeWord, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import { nameOfItem, outcomeWord, statusBadge, tallyOf } from '../../../model/jobWords';
 import { isAmong, notesBeside, sharedCauses } from './jobOutcome';
 
 /** Names and reasons come from brokers and users, and must not become links, markup or table cells in a ticket. */

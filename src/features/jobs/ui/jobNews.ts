@@ -5,7 +5,7 @@ import { sharedOutOfSight, type Activity } from '../../../workbench/outOfSight';
 import { warn } from '../../../workbench/prompts/notify';
 import type { Workbench } from '../../../workbench/workbench';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { leftPaused, percentOf, tallyOf } from '../../../workbench/writes/jobWords';
+import { leftPaused, percentOf, tallyOf } from '../../../model/jobWords';
 import { jobRoute } from '../../../workbench/writes/writing';
 
 function activityOf(job: Job): Activity {

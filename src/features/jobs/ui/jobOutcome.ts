@@ -4,7 +4,7 @@ import { itemOutcomes, type ItemOutcome, type Job } from '../../../model/job';
 import type { OutcomeBlock } from '../../../model/panel/view';
 import type { Tone } from '../../../model/view/cells';
 import type { Cause } from '../../../engine/jobs/itemStates';
-import { capitalised, headlineOf, outcomeWord, rateOf, statusBadge } from '../../../workbench/writes/jobWords';
+import { capitalised, headlineOf, outcomeWord, rateOf, statusBadge } from '../../../model/jobWords';
 
 const mostCauses = 5;
 

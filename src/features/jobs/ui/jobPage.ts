@@ -10,12 +10,7 @@ import { isLong, itemBlocks, type ItemsState } from './jobItems';
 import type { JobOffers } from './jobOffers';
 import { sharedCauses } from './jobOutcome';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import {
-  capitalised,
-  elapsedMs,
-  rateOf,
-  statusBadge,
-} from '../../../workbench/writes/jobWords';
+import { capitalised, elapsedMs, rateOf, statusBadge } from '../../../model/jobWords';
 
 type Context = PageContext<ItemsState>;
 

@@ -5,7 +5,7 @@ import type { Writes } from '../../../engine/writes/compose';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { pick } from '../../../workbench/prompts/ask';
 import { setting } from '../../../workbench/settings';
-import { statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import { statusBadge, tallyOf } from '../../../model/jobWords';
 
 export const timeOf = (iso: string | null): string => formatTime(Date.parse(iso ?? ''), setting('timeZone'));
 

@@ -8,7 +8,7 @@ import { rowIcon } from '../../../workbench/tree/brokerTree';
 import { restoredShare } from './copyState';
 import type { JobOffer, JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { briefOutcome, isMissed, leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../workbench/writes/jobWords';
+import { briefOutcome, isMissed, leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../model/jobWords';
 import type { Stubs } from '../../../startup/stubs';
 import { timeOf } from './jobQuestions';
 

@@ -7,7 +7,7 @@ import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { Writing } from '../../../workbench/writes/writing';
 import { askConnection, askJob } from './jobQuestions';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { leftPaused, pausedSentence } from '../../../workbench/writes/jobWords';
+import { leftPaused, pausedSentence } from '../../../model/jobWords';
 
 /** A job whose window has died reads as running until its lock lapses. */
 const lookAgainMs = 5000;

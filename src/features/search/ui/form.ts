@@ -1,14 +1,16 @@
 import { toQueuescopeError } from '../../../base/errors';
 import { fieldLabels, searchFields } from '../matching/criteria';
 import { listOf } from '../../../base/text';
-import { zoneLabel } from '../../../base/time';
+import { isoTime, zoneLabel } from '../../../base/time';
 import { compact } from '../../../base/compact';
 import type { FormBlock, PanelField } from '../../../model/panel/view';
 import type { Offer } from '../../../engine/reads/statsReads';
+import { copyAsCommand, copyAsCommandLook } from '../../../workbench/commands/copyAsCommand';
 import type { Drawing } from '../../../workbench/panels/page';
 import { setting } from '../../../workbench/settings';
 import { criteriaOf, type SearchDraft, queuesOf, readDraft } from './draft';
 import type { SearchSession } from './session';
+import { search as searchCommand } from '../commands';
 import { searchService } from '../service';
 
 const folded = 'Advanced filters';
@@ -84,6 +86,13 @@ export function searchForm(page: Drawing, session: SearchSession, { metadataOnly
       page.action({ label: 'Clear Filters', icon: 'clear-all', look: 'icon' }, ({ values }) =>
         session.receive({ draft: readDraft({ queues: values.queues }) }),
       ),
+      page.action({ ...copyAsCommandLook, look: 'icon' }, ({ values }) => {
+        const draft = readDraft(idsOnly ? { ...values, fields: ['messageId'] } : values);
+        const { from, to, mode, ...criteria } = criteriaOf(draft, setting('timeZone'));
+        const times = { from: isoTime(from ?? null), to: isoTime(to ?? null) };
+        const args = { queues: queuesOf(draft), mode: mode === 'text' ? undefined : mode, ...criteria, ...times };
+        return copyAsCommand(page.engine, searchCommand, page.scope, args);
+      }),
     ),
   };
 }

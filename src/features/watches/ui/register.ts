@@ -58,7 +58,7 @@ export function register({ engine, commands, panels, tree }: Workbench): vscode.
 
   commands.present('watch', {
     ask: (call) => askWatch(call, engine),
-    show: (call) => void inform(`Watching ${call.text('queue') ?? call.text('address')} while the editor is open.`),
+    show: (call) => void inform(`Watching ${call.text('queue') ?? call.text('address')} while the editor is open, or a worker runs.`),
   });
   commands.present('listWatches', {
     ask: () => Promise.resolve(),
@@ -125,6 +125,7 @@ export function register({ engine, commands, panels, tree }: Workbench): vscode.
   return vscode.Disposable.from(
     status,
     watches.onDidChange(draw),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && watches.reread()),
     watches.onDidRaise((alert) => void announce(alert).catch(showError)),
   );
 }

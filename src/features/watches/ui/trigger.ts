@@ -2,7 +2,7 @@ import type { Trigger } from '../../../startup/trigger';
 
 export const trigger: Trigger = {
   background(window) {
-    const stored = window.state.get<{ watches?: { connection: string }[] }>('watches');
+    const stored = window.state.get('watches') as { watches?: { connection: string }[] } | undefined;
     return stored?.watches?.some(({ connection }) => window.mayHave(connection)) ?? false;
   },
 };

@@ -1,8 +1,8 @@
-import { hasEnded, type ItemOutcome, type Job, type JobItem, type JobReport, type JobStatus } from '../../model/job';
-import { formatCount, listOf } from '../../base/text';
-import type { Badge } from '../../model/view/cells';
+import { hasEnded, type ItemOutcome, type Job, type JobItem, type JobReport, type JobStatus } from './job';
+import { formatCount, listOf } from '../base/text';
+import type { Badge } from './view/cells';
 
-/** How a job reads, the same in the Jobs view, its panel and a copied report. */
+/** How a job reads, the same in the Jobs view, its panel, a copied report and a terminal. */
 
 const statuses: Record<JobStatus, Badge & { icon: string }> = {
   scheduled: { label: 'Scheduled', icon: 'calendar', tone: 'info' },

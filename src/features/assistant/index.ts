@@ -1,0 +1,2 @@
+export { runTool } from './runTool';
+export { tools } from './tools';

@@ -1,0 +1,1 @@
+export { openTailMessage, readTail, startTail, stopTail } from './commands';

@@ -1,0 +1,2 @@
+export { watch } from './commands';
+export { watchService, type Alert } from './watches';
