@@ -13,11 +13,14 @@ export type Arguments = Record<string, unknown>;
 function schemaOf(schema: z.core.$ZodType): JsonSchema {
   const side = (io: 'input' | 'output') => z.toJSONSchema(schema, { io, unrepresentable: 'any' }) as JsonSchema;
   const input = side('input');
-  return input.type ? input : side('output');
+  return (input.type ?? input.anyOf) ? input : side('output');
 }
 
 const itemOf = (schema: JsonSchema) => (schema.type === 'array' ? ((schema.items ?? {}) as JsonSchema) : schema);
-const isScalar = ({ type }: JsonSchema) => ['string', 'number', 'integer', 'boolean'].includes(String(type));
+const isScalar = ({ type, anyOf }: JsonSchema): boolean =>
+  anyOf?.some(isScalar) ?? ['string', 'number', 'integer', 'boolean'].includes(String(type));
+
+const isObject = ({ type }: JsonSchema) => type === 'object';
 
 /** Writes the names of `keys` as flags, where a sentence has them in quotes or backticks. */
 export function withFlags(text: string, keys: readonly string[]): string {
@@ -88,7 +91,8 @@ export async function argumentsOf(shape: z.ZodRawShape, given: Arguments, input:
     const item = itemOf(schema);
     const values: unknown[] = [];
     for (const value of [given[key]].flat()) {
-      if (isScalar(item) || typeof value !== 'string') {
+      // What may be a name or an object is an object where it is written as one.
+      if (typeof value !== 'string' || (isScalar(item) && !(item.anyOf?.some(isObject) && value.startsWith('{')))) {
         values.push(value);
         continue;
       }

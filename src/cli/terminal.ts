@@ -4,6 +4,7 @@ import { Writable } from 'node:stream';
 import colours from 'picocolors';
 import { cancelled } from '../base/errors';
 import { clip, revealControls } from '../base/text';
+import { status } from './status';
 
 export type Palette = ReturnType<typeof colours.createColors>;
 
@@ -25,7 +26,7 @@ export class Terminal {
   /** What the work is busy with. It shows on standard error once the work has taken a moment. */
   progress: (() => string | Promise<string>) | undefined;
   private readonly stop = new AbortController();
-  /** Aborts at Ctrl-C, and when the reader of standard output has gone. */
+  /** Aborts at Ctrl-C, and when the reader of standard output has gone. A second Ctrl-C ends the process at once. */
   readonly signal = this.stop.signal;
   /** The reader of standard output has gone, as `head` does once it has enough. */
   isUnread = false;
@@ -38,8 +39,9 @@ export class Terminal {
   );
 
   constructor(private readonly isQuiet: boolean) {
-    // A second signal finds no listener, and ends the process at once.
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => this.stop.abort());
+    let signals = 0;
+    const onSignal = () => (++signals > 1 ? process.exit(status.failed) : this.stop.abort());
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, onSignal);
     process.stderr.on('error', () => undefined);
     process.stdout.on('error', (error: NodeJS.ErrnoException) => {
       if (error.code === 'EPIPE') this.isUnread = true;

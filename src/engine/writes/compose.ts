@@ -24,8 +24,11 @@ import { Schedule } from './schedule';
 export interface Writes {
   pipeline: WritePipeline;
   /** The jobs of every window, to read. */
-  jobs: Pick<JobStore, 'list' | 'get' | 'report' | 'items' | 'causes' | 'effectsOf' | 'takeNews' | 'onDidChange' | 'onDidStart'>;
-  schedule: Pick<Schedule, 'missedJobs' | 'runNow' | 'onDidMiss'>;
+  jobs: Pick<
+    JobStore,
+    'list' | 'get' | 'report' | 'items' | 'causes' | 'effectsOf' | 'takeNews' | 'onDidChange' | 'onDidStart'
+  >;
+  schedule: Pick<Schedule, 'look' | 'missedJobs' | 'runNow' | 'onDidMiss'>;
   resuming: Resuming;
   copies: SafetyCopies;
   contents: CopyContents;

@@ -22,6 +22,7 @@ export class Schedule {
   private poll: NodeJS.Timeout | undefined;
   private subscription: Subscription | undefined;
   private disposed = false;
+  private lookedAt = Infinity;
 
   /** `run` takes a job that is due to its end. */
   constructor(
@@ -54,13 +55,17 @@ export class Schedule {
     throw invalid('This job is no longer waiting to be run.');
   }
 
-  private async look(): Promise<void> {
+  /** Sets a timer for each job that has none. */
+  async look(): Promise<void> {
+    const { lookedAt } = this;
+    this.lookedAt = Date.now();
     for (const id of await this.store.files.scheduledIds()) {
       if (this.timers.has(id)) continue;
       const job = await this.store.files.read(id);
       if (!job || hasEnded(job)) await this.store.files.removeRequest(id);
       else if (job.status !== 'scheduled' || !this.profileOf(job)) continue;
-      else if (dueTime(job) > Date.now()) this.arm(job);
+      // A command line may have scheduled it since the last look, and has no timer of its own.
+      else if (dueTime(job) > Math.min(lookedAt, Date.now())) this.arm(job);
       else if (Date.now() - dueTime(job) > headStartMs) await this.miss(id);
       else setTimeout(() => this.disposed || this.inBackground(this.look()), headStartMs).unref();
     }

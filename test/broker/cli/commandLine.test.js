@@ -44,7 +44,8 @@ describe('the command line', () => {
 
   it('helps, suggests, and ends with 2 for wrong usage', async () => {
     const [all, one] = await Promise.all([cli.run('--help'), cli.run('retry', '--help')]);
-    for (const word of ['list-queues', 'edit-and-resend', 'wait', 'worker', 'mcp', 'Examples:']) assert.ok(all.out.includes(word), word);
+    for (const word of ['list-queues', 'edit-and-resend', 'wait', 'worker', 'mcp', 'Examples:'])
+      assert.ok(all.out.includes(word), word);
     assert.match(one.out, /--rate-per-second <n>[^]*--at-most[^]*queuescope retry --connection dev --queue DLQ/);
     await fails(cli.run('list-queus'), 2, /Did you mean list-queues/);
     await fails(cli.run('purge', ...dev, '--queue', 'a', '--dryrun'), 2, /Did you mean --dry-run/);
@@ -86,15 +87,41 @@ describe('the command line', () => {
     const [queue, target] = [await filled(3, { application_properties: { tenant: 'acme-secret' } }), await filled(0)];
     const { hits } = await cli.json('search', ...dev, '--queues', queue, '--term', 'order 1');
     const folder = path.join(cli.storage, 'refs');
-    for (const name of await readdir(folder)) assert.doesNotMatch(await readFile(path.join(folder, name), 'latin1'), /acme-secret|order 1/);
-    const report = await cli.json('move', ...dev, '--queue', queue, '--refs', hits[0].ref, '--target', target, '--reason', 'x', '--yes');
+    for (const name of await readdir(folder))
+      assert.doesNotMatch(await readFile(path.join(folder, name), 'latin1'), /acme-secret|order 1/);
+    const report = await cli.json(
+      'move',
+      ...dev,
+      '--queue',
+      queue,
+      '--refs',
+      hits[0].ref,
+      '--target',
+      target,
+      '--reason',
+      'x',
+      '--yes',
+    );
     assert.equal(report.done, 1);
-    assert.deepEqual((await broker.browse(target)).map(({ body }) => body), ['order 1']);
+    assert.deepEqual(
+      (await broker.browse(target)).map(({ body }) => body),
+      ['order 1'],
+    );
     await fails(cli.run('open-message', ...dev, '--queue', queue, '--ref', 'made-up'), 1, /expired or is unknown/);
   });
 
   it('ends with 3 for a partial answer, and says why', async () => {
-    const { status, out, err } = await cli.run('search', ...dev, '--queues', await filled(30), '--term', 'none', '--max-scanned', 5, '--json');
+    const { status, out, err } = await cli.run(
+      'search',
+      ...dev,
+      '--queues',
+      await filled(30),
+      '--term',
+      'none',
+      '--max-scanned',
+      5,
+      '--json',
+    );
     assert.deepEqual([status, JSON.parse(out).complete], [3, false]);
     assert.match(err, /This answer is partial\. \S/);
   });
@@ -110,7 +137,11 @@ describe('the command line', () => {
     await fails(purge(...prod, '--yes', ...why), 1, /Give --at-most/);
     await fails(purge('--connection', 'locked', '--yes', ...why, '--at-most', 5), 1, /read-only/);
     const later = ['--at', new Date(Date.now() + 3_600_000).toISOString()];
-    await fails(cli.run('delete', ...dev, '--queue', queue, '--all', ...later, ...why, '--yes', '--at-most', 5), 1, /--limit/);
+    await fails(
+      cli.run('delete', ...dev, '--queue', queue, '--selector', 'n > 1', ...later, ...why, '--yes', '--at-most', 5),
+      1,
+      /--limit/,
+    );
     assert.deepEqual([await broker.count(queue), await broker.queue(queue).read('Paused')], [5, false]);
     const { status, out, err } = await purge(...prod, '--yes', ...why, '--at-most', 5);
     assert.match(err, /Purge 5 messages from .* on "prod"[^]*confirmed by --yes/);
@@ -126,7 +157,10 @@ describe('the command line', () => {
     assert.equal(counted.status, 0, counted.out);
     assert.ok(!counted.out.includes(broker.password) && counted.out.includes('\x1b[2mcount'));
 
-    for (const [answer, status, left] of [['', 1, 2], ['y', 0, 0]]) {
+    for (const [answer, status, left] of [
+      ['', 1, 2],
+      ['y', 0, 0],
+    ]) {
       const purge = cli.inTerminal('purge', ...prod, '--queue', queue, '--change-reference', 'CHG-1');
       await purge.answer(/Why\?/, 'test data');
       await purge.answer(/to go on/, queue);
@@ -145,7 +179,9 @@ describe('the command line', () => {
     proxy.on('connect', (request, socket) => (asked.push(request.url), socket.end('HTTP/1.1 502 No\r\n\r\n')));
     await once(proxy.listen(0, '127.0.0.1'), 'listening');
     const far = (...words) =>
-      cli.run('list-queues', '--connection', 'far', ...words, { env: { ...env, http_proxy: `http://127.0.0.1:${proxy.address().port}` } });
+      cli.run('list-queues', '--connection', 'far', ...words, {
+        env: { ...env, http_proxy: `http://127.0.0.1:${proxy.address().port}` },
+      });
     try {
       await fails(far('--yes', '--allow-host', 'other.invalid'), 1, /consent.*add --allow-host broker\.invalid/);
       assert.deepEqual(asked, []);
@@ -159,7 +195,10 @@ describe('the command line', () => {
   it('pipes an export into a send, and ends quietly when its reader leaves', async () => {
     const [queue, copy] = [await filled(200, { body: 'x'.repeat(2000) }), await filled(0)];
     const exported = await cli.run('export', ...dev, '--queue', queue, '--file', '-');
-    assert.equal((await cli.json('send', ...dev, '--queue', copy, '--file', '-', '--yes', { input: exported.out })).done, 200);
+    assert.equal(
+      (await cli.json('send', ...dev, '--queue', copy, '--file', '-', '--yes', { input: exported.out })).done,
+      200,
+    );
     await cli.write('../outside.txt', 'one\ntwo\n');
     await cli.json('send', ...dev, '--queue', copy, '--file', '../outside.txt', '--as', 'lines', '--yes');
     assert.equal(await broker.count(copy), 202);
@@ -171,7 +210,19 @@ describe('the command line', () => {
 
   it('cancels a job at Ctrl-C, which the editor then shows, resumes and restores', async () => {
     const queue = await filled(40);
-    const running = cli.start('delete', ...dev, '--queue', queue, '--all', '--reason', 'x', '--rate-per-second', 2, '--yes', '--json');
+    const running = cli.start(
+      'delete',
+      ...dev,
+      '--queue',
+      queue,
+      '--all',
+      '--reason',
+      'x',
+      '--rate-per-second',
+      2,
+      '--yes',
+      '--json',
+    );
     await eventually(async () => assert.ok((await broker.count(queue)) < 40));
     running.child.kill('SIGINT');
     const { status, out } = await running.ended;
@@ -179,7 +230,9 @@ describe('the command line', () => {
     assert.deepEqual([status, report.status, await broker.count(queue)], [3, 'cancelled', 40 - report.done]);
     const editor = productFor(file, { storage: cli.storage, folder: cli.folder });
     try {
-      assert.ok((await editor.run('readAudit')).rows.some(({ job, outcome }) => job === report.id && outcome === 'cancelled'));
+      assert.ok(
+        (await editor.run('readAudit')).rows.some(({ job, outcome }) => job === report.id && outcome === 'cancelled'),
+      );
       assert.equal((await editor.run('restore', { job: report.id })).done, report.done);
       assert.equal(await broker.count(queue), 40);
     } finally {
@@ -195,7 +248,11 @@ describe('the command line', () => {
       cli.run('wait', ...on, '--condition', 'depth', '--threshold', 2),
     ];
     await fails(cli.run('wait', ...on, '--term', 'shipped', '--timeout', 1), 1, /No message matched within 1 second/);
-    await fails(cli.run('wait', ...dev, '--queue', 'no.such', '--condition', 'noConsumers', '--timeout', 1), 1, /did not come to hold/);
+    await fails(
+      cli.run('wait', ...dev, '--queue', 'no.such', '--condition', 'noConsumers', '--timeout', 1),
+      1,
+      /did not come to hold/,
+    );
     await broker.send(queue, { message_id: 'late', body: 'shipped' });
     const [hit, depth] = await Promise.all(waits);
     assert.deepEqual([hit.status, JSON.parse(hit.out).hits[0].messageId, depth.status], [0, 'late', 0]);
@@ -206,13 +263,26 @@ describe('the command line', () => {
   it('runs watches and scheduled jobs in a worker, and prints JSON lines', async () => {
     const [queue, target] = [await filled(3), await filled(0)];
     const worker = cli.start('worker');
-    await worker.saw(/Running 0 watches/);
+    await worker.saw(/Running 0 watches and 0 scheduled jobs/);
     const { id } = await cli.json('watch', ...dev, '--queue', queue, '--condition', 'depth', '--threshold', 3);
     await worker.saw(/"event":"alert"/);
     // It is refused where starting the process took so long that the time has passed.
     const job = await eventually(() => {
       const at = new Date(Date.now() + 3000).toISOString();
-      return cli.json('move', ...dev, '--queue', queue, '--all', '--target', target, '--at', at, '--reason', 'x', '--yes');
+      return cli.json(
+        'move',
+        ...dev,
+        '--queue',
+        queue,
+        '--all',
+        '--target',
+        target,
+        '--at',
+        at,
+        '--reason',
+        'x',
+        '--yes',
+      );
     });
     await worker.saw(/"event":"cleared"/);
     await worker.saw(/"event":"job"/);
@@ -248,7 +318,10 @@ describe('the command line', () => {
       const names = (tools) => tools.map(({ name }) => name);
       assert.deepEqual(names((await client.listTools()).tools), names(contributes.languageModelTools));
       const listed = await call('listQueues', { connection: 'dev', match: queue });
-      assert.deepEqual(JSON.parse(listed.content[0].text).rows.map(({ messageCount }) => messageCount), [2]);
+      assert.deepEqual(
+        JSON.parse(listed.content[0].text).rows.map(({ messageCount }) => messageCount),
+        [2],
+      );
       for (const input of [{ connection: 'dev', selector: 'a = 1' }, { connection: 'dev', groupBy: 'tenant' }, {}])
         assert.equal((await call('count', { queue, ...input })).isError, true);
     } finally {
