@@ -20,9 +20,11 @@ export interface Lead {
   title: string;
 }
 
-interface BodyField {
+interface LeadField {
   name: string;
   value: string;
+  /** It belongs to one item of a list, and so names no more than that. */
+  inList?: boolean;
 }
 
 const scanned = 600;
@@ -49,16 +51,24 @@ export function bodyStart({ preview, bodyKind }: Source, length = longestText) {
 
 /** Every string is matched, so that none is searched for fields. */
 const jsonField =
-  /"(?<name>(?:[^"\\]|\\.)*)"(?: ?: ?(?:"(?<text>(?:[^"\\]|\\.)*)"?|(?<plain>\[[^[\]{}]*\]|[^ ,"[\]{}]+)))?/g;
+  /"(?<name>(?:[^"\\]|\\.)*)"(?: ?: ?(?:"(?<text>(?:[^"\\]|\\.)*)"?|(?<plain>\[[^[\]{}]*\]|[^ ,"[\]{}]+)))?|(?<open>(?<!^)\[)|(?<close>\])/g;
 const xmlField = /<\?.*?\?>|(?<attribute>[\w.:-]+)="(?<plain>[^"]*)"?|<(?<name>[\w.:-]+)>(?<text>[^<]+)/g;
 
 /** A listing cuts a body anywhere, so no parser would take it. */
-function fieldsIn(start: string): BodyField[] {
+function fieldsIn(start: string): LeadField[] {
   const pattern = /^[{[]/.test(start) ? jsonField : start.startsWith('<') ? xmlField : undefined;
+  let lists = 0;
   return [...(pattern ? start.matchAll(pattern) : [])].flatMap(({ groups = {} }) => {
+    if (groups.open || groups.close) lists += groups.open ? 1 : -1;
     const [name, value] = [groups.name ?? groups.attribute, (groups.text ?? groups.plain)?.trim()];
-    return name === undefined || !value || /^(xmlns|xsi:)/.test(name) ? [] : [{ name, value }];
+    return name === undefined || !value || /^(xmlns|xsi:)/.test(name) ? [] : [{ name, value, inList: lists > 0 }];
   });
+}
+
+function propertiesOf({ properties }: Source): LeadField[] {
+  return properties
+    .filter(({ name, cut }) => !cut && !isBrokersOwn(name))
+    .map(({ name, value }) => ({ name, value: clip(valueText(value), longestTitle) }));
 }
 
 /** An id that a client library or a broker made up. */
@@ -72,9 +82,9 @@ const plumbing = /^(tenant|schema|trace|span|version|type|encoding|charset)/i;
 
 const isTelling = (text: string) => text.length <= 48 && !generated.test(text) && !/[•…]/.test(text);
 
-function isKey({ name, value }: BodyField): boolean {
+function isKey({ name, value, inList }: LeadField): boolean {
   const looksSo = keyWord.test(name) || camelKeyWord.test(name) || keyShape.test(value);
-  return looksSo && /\d/.test(value) && isTelling(value) && !plumbing.test(name);
+  return looksSo && !inList && /\d/.test(value) && isTelling(value) && !plumbing.test(name);
 }
 
 function chosen(id: TypedValue | null): string | null {
@@ -82,11 +92,13 @@ function chosen(id: TypedValue | null): string | null {
   return text && isTelling(text) ? text : null;
 }
 
-const fieldText = ({ name, value }: BodyField) => `${name}: ${value}`;
+const fieldText = ({ name, value }: LeadField) => `${name}: ${value}`;
 
 /** The fields that all of these messages have alike, and which therefore tell none of them apart. */
 export function commonFields(messages: readonly Source[]): Set<string> {
-  const [first = [], ...others] = messages.map((each) => fieldsIn(bodyStart(each, scanned).text).map(fieldText));
+  const [first = [], ...others] = messages.map((each) =>
+    [...fieldsIn(bodyStart(each, scanned).text), ...propertiesOf(each)].map(fieldText),
+  );
   const common = others.length === 0 ? [] : first.filter((field) => others.every((other) => other.includes(field)));
   return new Set(common);
 }
@@ -95,13 +107,11 @@ export function commonFields(messages: readonly Source[]): Set<string> {
 export function leadOf(message: Source, common: ReadonlySet<string> = new Set()): Lead {
   const { messageId, correlationId, subject, brokerId } = message;
   const { text: start, readable } = bodyStart(message, scanned);
-  const isDull = (field: BodyField) => common.has(fieldText(field)) || generated.test(field.value);
-  const fields = fieldsIn(start).sort((a, b) => Number(isDull(a)) - Number(isDull(b)));
-  const own = message.properties
-    .filter(({ name, cut }) => !cut && !isBrokersOwn(name))
-    .map(({ name, value }) => ({ name, value: clip(valueText(value), longestTitle) }));
-  const keyField = [...fields, ...own].find(isKey);
-  const others = (some: BodyField[]) => some.filter((field) => field !== keyField).map(fieldText);
+  const isDull = (field: LeadField) => common.has(fieldText(field)) || generated.test(field.value);
+  const dullLast = (some: LeadField[]) => some.sort((a, b) => Number(isDull(a)) - Number(isDull(b)));
+  const [fields, own] = [dullLast(fieldsIn(start)), dullLast(propertiesOf(message))];
+  const keyField = [...fields, ...own].find((field) => isKey(field) && !isDull(field));
+  const others = (some: LeadField[]) => some.filter((field) => field !== keyField).map(fieldText);
   const parts = !readable ? [...others(own), start] : fields.length > 0 ? others(fields) : [start];
   const text = clip(parts.join(' · '), longestText);
   const name = keyField?.value ?? chosen(correlationId) ?? (readable ? clip(text, longestTitle) : null);

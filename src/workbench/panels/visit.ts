@@ -173,7 +173,12 @@ export class Visit {
         const { outcome, readAt, hasChanged } = await this.kept.get(key, wanted, load, caller.signal);
         if (outcome.ok) drawn.oldest = Math.min(drawn.oldest, readAt);
         else context.showsFailure(outcome.error);
-        const look = { label: `${subject} has changed: read again`, key: `reread ${key}`, icon: 'refresh' };
+        const look = {
+          label: `${subject} has changed: read again`,
+          key: `reread ${key}`,
+          icon: 'refresh',
+          urgent: true,
+        };
         const reread = hasChanged ? [context.action(look, () => this.kept.forget(key))] : [];
         return { value: unwrap(outcome) as T, reread };
       },

@@ -36,7 +36,8 @@ describe('what a message is known by', () => {
     assert.deepEqual(lead({ kind: 'map', entries }), ['9007199254740993', '']);
   });
 
-  it('is never a generated id, a masked or cut value, or text inside a string', () => {
+  it('is never a generated id, a masked or cut value, one of a list, or text inside a string', () => {
+    assert.deepEqual(lead('{"lines":[{"sku":"K-1"}],"id":3}'), ['3', 'sku: K-1']);
     const fields = { id: uuid, cardNumber: '4•••', note: '"orderId": 5' };
     assert.deepEqual(lead(JSON.stringify(fields)), [null, `cardNumber: 4••• · note: \\"orderId\\": 5 · id: ${uuid}`]);
     assert.deepEqual(lead('{"orderId":"ORD-1', { cut: true }), [null, 'orderId: ORD-1…']);

@@ -46,7 +46,8 @@ function columnsFor(search: Search, hits: readonly SearchHit[], idsOnly: boolean
   });
   // A hit has no broker id until it has been opened.
   const anyId = { ...id, cell: ({ row }: SearchHit) => (row.brokerId ? id.cell(row) : idText(row.messageId)) };
-  if (idsOnly) return [term === undefined ? { ...anyId, width: 30 } : match, columnOn(time, rowOf)];
+  if (idsOnly)
+    return [...(term === undefined ? [] : [match]), columnOn(time, rowOf), { ...anyId, width: 30, minor: false }];
   return [
     (term ?? payload) === undefined ? { ...match, label: 'Body' } : match,
     unlessEmpty(subject, false),
