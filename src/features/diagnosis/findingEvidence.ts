@@ -21,7 +21,8 @@ export interface FindingEvidence {
 
 const sampled = 100;
 
-const code = (label: string, text: string | null | undefined) => !!text && ({ label, format: 'code', cell: text } as const);
+const code = (label: string, text: string | null | undefined) =>
+  !!text && ({ label, format: 'code', cell: text } as const);
 
 function consumerFacts({ clientId, user, protocol, remoteAddress, selector }: Consumer): Fact[] {
   const client = compact(clientId, user && `user ${user}`, protocol, remoteAddress).join(' · ');
@@ -37,11 +38,16 @@ async function compared(reads: Reads, scope: Scope, { queue, selector }: Consume
     const misses = missesOf(selector, rows);
     return {
       nearMisses: misses.flatMap(({ nearMiss }) => nearMiss ?? []),
-      facts: misses.map(({ name, values }): Fact => ({ label: 'Messages', format: 'code', cell: `${name}: ${values}` })),
-      note: more && misses.length > 0 ? `The values are those of the first ${plural(rows.length, 'message')}.` : undefined,
+      facts: misses.map(({ name, values }): Fact => ({
+        label: 'Messages',
+        format: 'code',
+        cell: `${name}: ${values}`,
+      })),
+      note:
+        more && misses.length > 0 ? `The values are those of the first ${plural(rows.length, 'message')}.` : undefined,
     };
   } catch (error) {
-    if (isKind(error, 'cancelled')) throw error;
+    if (isKind(error, 'cancelled', 'login', 'unreachable')) throw error;
     return { note: `Its messages could not be compared with the selector. ${toQueuescopeError(error).problem}` };
   }
 }

@@ -162,10 +162,10 @@ for (const version of versions) {
       const sent = (tenant) => ({ body: 'x', application_properties: { tenant, n: 1 } });
       await broker.send(queue, [sent('HUSH-HUSH'), sent('HUSH-HUSH'), sent('other')]);
       await finds(['selector-matches-nothing']);
-      assert.doesNotMatch(JSON.stringify((await product.page({ queue })).blocks), /HUSH|other/);
+      assert.doesNotMatch(JSON.stringify((await product.page({ queue })).frame.view), /HUSH|other/);
       const trusted = await diagnosisFor(broker.connection());
       try {
-        const { blocks } = await trusted.page({ queue });
+        const { blocks } = (await trusted.page({ queue })).frame.view;
         const [{ point, evidence }] = blocks[1].items;
         assert.equal(point, `The selector wants '${secret}', and the messages say 'HUSH-HUSH'. Only the case differs.`);
         assert.equal(evidence.at(-1).cell, "tenant: 'HUSH-HUSH' (2) and 'other' (1)");
@@ -178,16 +178,22 @@ for (const version of versions) {
 
     it('leads from a finding to exactly the dead letters that it names', async () => {
       const [dead, other] = [await broker.newQueue('failed'), await broker.newQueue('other')];
-      for (const [source, bodies] of [[queue, ['1', '2']], [other, ['3', '4', '5']]]) {
+      for (const [source, bodies] of [
+        [queue, ['1', '2']],
+        [other, ['3', '4', '5']],
+      ]) {
         await broker.addressSettings(source, { deadLetterAddress: dead, maxDeliveryAttempts: 1 });
         await broker.deadLetter(source, bodies);
       }
       await broker.waitForCount(dead, 5);
-      const { blocks, press } = await product.page({ queue });
-      assert.equal(blocks[1].items[0].text, `${dead} holds 2 messages that failed in ${queue}.`);
-      const { route, seed } = await press(blocks[1].items[0].actions[0]);
-      const { rows } = await product.run('browse', { queue: route.queue, selector: seed.selector });
-      assert.deepEqual([route.queue, route.tab, rows.length], [dead, 'messages', 2]);
+      await attach();
+      const page = await product.page({ queue });
+      assert.equal(page.frame.view.blocks[1].items[0].text, `${dead} holds 2 messages that failed in ${queue}.`);
+      page.press('Show Messages');
+      await page.shows(({ title, badges, blocks }) => {
+        const { rows } = blocks.find(({ type }) => type === 'table');
+        assert.deepEqual([title, rows.length, badges[0].label], [dead, 2, 'Dead letters']);
+      });
     });
 
     it('notes one message in flight, and a pinned group without its id', async () => {
