@@ -160,7 +160,7 @@ export function bodySuite({ title, client, start }) {
       await product.write('send', { file: write('refunds.jsonl', lines), type: 'Refund', queue });
       const reader = await product.engine.schemas.reader();
       for (const type of ['till.Order', 'till.Refund'])
-        await product.write('send', { message: skeletonText(reader.typeNamed(type)), queue });
+        await product.write('send', { message: skeletonText(reader.schemas, reader.typeNamed(type)), queue });
       const got = await take(5);
       for (const [at, [form, expected]] of [
         ['protobuf', 'id: 9007199254740993 status: PAID lines { sku: "é" }'],

@@ -52,7 +52,7 @@ export const editAndResend = defineAction({
   buttonAt: { message: true },
   takes: 'onRequest',
   words: { label: 'Resend', verb: 'resend', done: 'resent' },
-  storable: { anywhere: ['removeOriginal', 'format', 'type'] },
+  storable: { anywhere: ['removeOriginal', 'format', 'type', 'schema'] },
   arguments: {
     queue: queueArgument,
     ref: nameArgument.describe('The original message.'),
@@ -206,7 +206,8 @@ async function onlyMessage({ engine, signal }: ActionContext, input: MessageInpu
 function withBody(given: OutgoingMessage, stored: Message, body: Message['body']): OutgoingMessage {
   if (given.body.kind !== 'none' && !sameBody(given.body, stored.body))
     throw invalid('The body is changed twice: in the message, and apart from it.', 'Remove "body" from the message.');
-  return { ...given, body, bodyParts: sameBody(body, stored.body) ? stored.bodyParts : undefined };
+  const bodySection = given.bodySection ?? stored.bodySection;
+  return { ...given, body, bodySection, bodyParts: sameBody(body, stored.body) ? stored.bodyParts : undefined };
 }
 
 async function original({ refs, reads, session, signal }: ActionContext, queue: Queue, ref: string, removes: boolean) {

@@ -18,11 +18,14 @@ export const inputArguments = {
     .describe('In place of `file`: one message, as an object or as the text of a file.'),
 };
 
+export const schemaArgument = nameArgument.optional().describe('The schema file, where several declare `type`.');
+
 export const bodyArguments = {
   as: z.enum(['body', 'lines']).optional().describe('The file or text is one body, or each of its lines is one.'),
   bytes: z.boolean().optional().describe('With `as`: send bytes, not text. A binary file goes as bytes.'),
   type: nameArgument.optional().describe('Each body is JSON, to be sent as this Protobuf or Avro type.'),
   format: z.enum(['protobuf', 'avro']).optional().describe('Where both have a `type` of that name.'),
+  schema: schemaArgument,
 };
 
 /** `picked` and `shown` are no arguments of a command. Only a screen can add them, through `WritePipeline.run`. */
@@ -30,12 +33,12 @@ export function inputOf(
   command: string,
   args: AsBodies & { file?: string; message?: unknown; picked?: boolean; shown?: string },
 ): MessageInput {
-  const { file, message, picked, shown, bytes, type, format } = args;
+  const { file, message, picked, shown, bytes, type, format, schema } = args;
   const isPlainJson = type !== undefined && file !== undefined && !isMessageFile(file);
   const { as = isPlainJson ? (holdsLines(file) ? 'lines' : 'body') : undefined } = args;
   if (bytes !== undefined && !as) throw invalid(`${command}: The argument "bytes" needs "as".`);
-  if (format !== undefined && !type) throw invalid(`${command}: The argument "format" needs "type".`);
-  const how = { as, bytes, type, format } as const;
+  if ((format ?? schema) && !type) throw invalid(`${command}: The arguments "format" and "schema" need "type".`);
+  const how = { as, bytes, type, format, schema };
   if (file !== undefined && message === undefined) return { file, picked, shown, ...how };
   if (file === undefined && message !== undefined)
     return typeof message === 'string' ? { text: message, ...how } : { message, ...how };

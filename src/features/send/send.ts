@@ -34,7 +34,7 @@ export const send = defineAction({
   keepsFocus: true,
   words: { label: 'Send', verb: 'send', done: 'sent' },
   storable: {
-    anywhere: ['toOrigin', 'repeat', 'as', 'bytes', 'type', 'format'],
+    anywhere: ['toOrigin', 'repeat', 'as', 'bytes', 'type', 'format', 'schema'],
     forResume: ['file', 'picked', 'contentHash'],
   },
   arguments: {
@@ -94,18 +94,9 @@ export const send = defineAction({
     const skips = (index: number) =>
       Boolean(pinned?.[index]?.skip ?? (typeof items !== 'number' && items[index]?.skip));
     const sendable = pinned ? pinned.filter((_, index) => !skips(index)).length : surveyed.sendable;
-    const { queue, repeat, toOrigin, as, bytes, type, format } = args;
-    const again = {
-      contentHash: checked.contentHash,
-      address: args.address,
-      queue,
-      repeat,
-      toOrigin,
-      as,
-      bytes,
-      type,
-      format,
-    };
+    const { queue, repeat, toOrigin, as, bytes, type, format, schema } = args;
+    const how = { as, bytes, type, format, schema };
+    const again = { contentHash: checked.contentHash, address: args.address, queue, repeat, toOrigin, ...how };
     const warnings = text?.warnings ?? (await sending.caveats?.(reach, signal)) ?? [];
     const names = reach.map(({ name }) => name);
     const to = queue ?? listOf(toOrigin ? names : addresses, 3);

@@ -11,13 +11,15 @@ export const encodedFormats = ['protobuf', 'avro', 'cbor', 'msgpack'] as const;
 export interface BodyEncoding {
   format?: (typeof encodedFormats)[number];
   type?: string;
+  /** The end of its file's path, where several declare the type. */
+  schema?: string;
   charset?: Charset;
   packing?: Packing;
   /** A body that the JSON is written into, as an edit. It gives the framing, and whatever JSON cannot say. */
   base?: Uint8Array;
 }
 
-export const encodingKeys = ['format', 'type', 'charset', 'packing', 'base'];
+export const encodingKeys = ['format', 'type', 'schema', 'charset', 'packing', 'base'];
 
 export function readBodyEncoding(values: FileValues, node: Node, source: JsonSource): BodyEncoding {
   const parts = source.members(node, encodingKeys);
@@ -29,6 +31,7 @@ export function readBodyEncoding(values: FileValues, node: Node, source: JsonSou
   const encoding: BodyEncoding = {
     format: read('format', (part) => values.word(part, encodedFormats)),
     type: read('type', (part) => values.string(part)),
+    schema: read('schema', (part) => values.string(part)),
     charset: read('charset', (part) => values.word(part, names)),
     packing: read('packing', (part) => values.word(part, ['gzip', 'zlib'] as const)),
     base: read('base', (part) => values.base64(part)),
@@ -41,6 +44,6 @@ export function readBodyEncoding(values: FileValues, node: Node, source: JsonSou
   return encoding;
 }
 
-export function toFileEncoding({ format, type, charset, packing, base }: BodyEncoding) {
-  return { format, type, charset, packing, base: base && toBase64(base) };
+export function toFileEncoding({ format, type, schema, charset, packing, base }: BodyEncoding) {
+  return { format, type, schema, charset, packing, base: base && toBase64(base) };
 }

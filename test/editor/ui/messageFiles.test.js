@@ -291,13 +291,11 @@ describe('message files in the editor', function () {
       await editor.screenshot('new message problems');
     });
 
-    it('sends any file as a type, and a selection line by line', async () => {
+    it('sends a file of the Explorer as a type, and a selection line by line', async () => {
       await editor.command('queuescope.refreshLenses', { connection: 'files-dev' });
       await open('order.json', '{\n  "id": 7,\n  "status": "PAID"\n}\n');
-      await editor.page.locator('.monaco-editor .view-line').first().click({ button: 'right' });
-      await editor.page.getByRole('menuitem', { name: 'Send to Queue…' }).hover();
-      await editor.screenshot('send to queue menu');
-      await editor.page.keyboard.press('Enter');
+      await editor.command('workbench.files.action.showActiveFileInExplorer');
+      await editor.contextMenu(/^order\.json/, 'Send to Queue');
       await editor.pick('files-dev');
       await answer('One Protobuf or Avro message', 'send to queue form');
       await answer('till.Order', 'send to queue type');

@@ -29,6 +29,7 @@ export interface AsBodies {
   /** Each body is JSON, to be sent as this Protobuf or Avro type. */
   type?: string;
   format?: SchemaFormat;
+  schema?: string;
 }
 
 /** `picked` says that the user chose the file in a dialog, so it may lie outside the workspace. `shown` is its text in an editor. */

@@ -2,7 +2,7 @@ import { tryTo } from '../../../base/errors';
 import type { Decoded } from '../../../model/body/decoded';
 import { formatJson } from '../../../model/body/formatJson';
 import type { BodyReader } from '../../../model/body/reader';
-import type { SchemaType } from '../../../model/body/schema';
+import type { Schemas, SchemaType } from '../../../model/body/schema';
 import { parseJson } from '../../../model/body/text/json';
 import { FieldError, isFields, setField, valueJson, type BodyValue, type FieldPath } from '../../../model/body/value';
 import { toFileEncoding, type BodyEncoding } from '../../../model/message/bodyEncoding';
@@ -12,6 +12,7 @@ import { parseMessageText } from '../../../model/message/readMessage';
 import { isHiddenBody } from '../../../model/masking/hiddenBody';
 import type { Masker } from '../../../model/masking/masker';
 import { skeletonOf } from '../bodies/skeleton';
+import { namingOf } from '../bodies/typeVersions';
 
 /** What brokers stamp on a message for one stay in a queue. Sent again, some would delay it or have it dropped. */
 const stamps =
@@ -53,10 +54,10 @@ export function fixtureText(
 }
 
 /** A message file for a new message of this type, with every field to fill in. */
-export function skeletonText({ format, name, shape }: SchemaType): string {
-  const body = { kind: 'text', text: valueJson(skeletonOf(shape)) } as const;
+export function skeletonText(schemas: Schemas, type: SchemaType): string {
+  const body = { kind: 'text', text: valueJson(skeletonOf(type.shape)) } as const;
   return fixtureText({ ...emptyMessage(), durable: true }, null, {
-    readable: { body, encoding: { format, type: name } },
+    readable: { body, encoding: namingOf(schemas, type) },
   });
 }
 

@@ -74,8 +74,8 @@ export async function checkMessages(
   const seed = randomBytes(16).toString('hex');
   const parse = (entry: Entry, index: number): ParsedMessage => {
     const message = entry.parse({ index, uuid: uuidOf(seed, index), now: Date.now() });
-    if (input.type)
-      message.bodyEncoding = { packing: message.bodyEncoding?.packing, type: input.type, format: input.format };
+    const { type, format, schema } = input;
+    if (type) message.bodyEncoding = { packing: message.bodyEncoding?.packing, type, format, schema };
     return { ...message, address: address ?? options.addressOf?.(message) ?? message.address };
   };
   // One reading of the schemas serves the check and the send.

@@ -79,12 +79,13 @@ export function valueSpan({ offset, text }: OutlinedMessage, ...keys: string[]):
 }
 
 /** The type that a message names, even while it has a mistake, as it has during typing. */
-export function encodingIn({ text }: OutlinedMessage): Pick<BodyEncoding, 'type' | 'format'> {
+export function encodingIn({ text }: OutlinedMessage): Pick<BodyEncoding, 'type' | 'format' | 'schema'> {
   const root = parseTree(text, [], { allowTrailingComma: true });
-  const [type, format] = ['type', 'format'].map(
-    (key): unknown => root && findNodeAtLocation(root, ['bodyEncoding', key])?.value,
-  );
-  return { type: typeof type === 'string' ? type : undefined, format: encodedFormats.find((each) => each === format) };
+  const [type, format, schema] = ['type', 'format', 'schema'].map((key) => {
+    const value: unknown = root && findNodeAtLocation(root, ['bodyEncoding', key])?.value;
+    return typeof value === 'string' ? value : undefined;
+  });
+  return { type, schema, format: encodedFormats.find((each) => each === format) };
 }
 
 /** Where a mistake in this field is marked: its name and value, or else the start of the nearest thing that holds it. */

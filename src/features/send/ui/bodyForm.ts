@@ -3,6 +3,7 @@ import type { SchemaType } from '../../../model/body/schema';
 import type { Engine } from '../../../engine/engine';
 import type { Invocation } from '../../../workbench/commands/invocation';
 import { pick } from '../../../workbench/prompts/ask';
+import { namingOf } from '../bodies/typeVersions';
 import { bodyForms } from '../files/bodyForms';
 import type { AsBodies } from '../files/entries';
 import { sendTitle, type NamedInput } from './sendDestination';
@@ -20,6 +21,5 @@ export async function askBodyForm(call: Invocation, engine: Engine, input: Named
   const { value, json } = await pick(choices, { title, placeholder: 'Send it as what?' });
   if (json === undefined || !reader) return value;
   const takes = { is: (type: SchemaType) => tryTo(() => reader.encode(type, json)) !== undefined, why: 'fits' };
-  const { name, format } = await pickType(reader.schemas, title, takes);
-  return { ...value, type: name, format };
+  return { ...value, ...namingOf(reader.schemas, await pickType(reader.schemas, title, takes)) };
 }

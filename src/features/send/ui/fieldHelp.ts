@@ -8,6 +8,7 @@ import type { Engine } from '../../../engine/engine';
 import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { editedBody } from '../bodies/bodyTab';
 import { fieldCompletions } from '../bodies/fieldCompletion';
+import { versionsOf } from '../bodies/typeVersions';
 import { encodingIn, fieldSpan, outlineLimits } from '../files/outline';
 import { outlineFor, rangeOf, typingPauseMs } from './documents';
 import { draftScheme } from './draftFiles';
@@ -21,10 +22,13 @@ export function registerFieldCompletions({ schemas }: Engine, drafts: Drafts): v
       shape && { shape, text, start, within };
     if (body) return found(body.decoded.schema?.shape, document.getText());
     const record = outlineFor(document).messages.findLast((each) => each.offset <= offset);
-    const { type, format } = (record && encodingIn(record)) ?? {};
+    const { type, ...rest } = (record && encodingIn(record)) ?? {};
     if (!record || !type) return undefined;
     const reader = await schemas.reader();
-    return found(tryTo(() => reader.typeNamed(type, format))?.shape, record.text, record.offset, ['body', 'json']);
+    return found(tryTo(() => versionsOf(reader, { type, ...rest })[0])?.shape, record.text, record.offset, [
+      'body',
+      'json',
+    ]);
   }
 
   async function provideCompletionItems(document: vscode.TextDocument, position: vscode.Position) {

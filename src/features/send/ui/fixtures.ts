@@ -15,7 +15,7 @@ import { confirm } from '../../../workbench/prompts/notify';
 import { lensOf } from '../../../workbench/prompts/lens';
 import { marksOf, segment } from '../../bodies/ui';
 import { askRef, readWhole } from '../../browse/ui';
-import { choiceOf } from '../bodies/editedCopy';
+import { choiceOf, chosenBy } from '../bodies/editedCopy';
 import { askReading } from './reading';
 import { pickType } from './typePicker';
 
@@ -42,7 +42,7 @@ export function registerFixtures({ commands, panels, engine }: Workbench): vscod
       engine.schemas.reader(profile, shown.queue, [message.body]),
     ]);
     const choice = await askReading(reader, message, 'Save as Fixture');
-    const decoded = reader.read(message, choice);
+    const decoded = reader.read(message, chosenBy(reader, choice));
     const masked = shown.masked
       ? message
       : await withMasks(message, createMasker(profile.masking, reader), reader, decoded);
@@ -92,10 +92,11 @@ export function registerFixtures({ commands, panels, engine }: Workbench): vscod
   commands.add('unmaskFixture', unmask);
   commands.add('newMessageFromSchema', async ({ args: { uri = vscode.window.activeTextEditor?.document.uri } }) => {
     const near = uri instanceof vscode.Uri ? uri.fsPath : undefined;
-    const type = await pickType(await engine.schemas.current(), 'New Message from Schema', {
+    const schemas = await engine.schemas.current();
+    const type = await pickType(schemas, 'New Message from Schema', {
       is: ({ file }) => file === near,
     });
-    await openUnsaved(type.name.replace(/^.*\./, ''), skeletonText(type));
+    await openUnsaved(type.name.replace(/^.*\./, ''), skeletonText(schemas, type));
   });
   panels.addActions((slot, page) => {
     const shown = slot.at === 'message' ? slot.whole : undefined;

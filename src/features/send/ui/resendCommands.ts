@@ -5,7 +5,7 @@ import { placeOf } from '../../../model/connection/writePolicy';
 import { invalid, notFound } from '../../../base/errors';
 import type { JobReport } from '../../../model/job';
 import { bodyTab } from '../bodies/bodyTab';
-import { editArguments } from '../bodies/editedCopy';
+import { chosenBy, editArguments } from '../bodies/editedCopy';
 import { fixtureText } from '../files/fixture';
 import { requireWhole } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
@@ -47,9 +47,10 @@ async function edit({ engine }: Workbench, drafts: Drafts, call: Invocation): Pr
   const args = { target: failedIn ?? (row.origin ? undefined : queue), removeOriginal: removable, ...call.args };
   const name = idText(message.messageId) ?? row.brokerId;
   const reader = await engine.schemas.reader(profile, queue, [message.body]);
-  const given = z.object(editArguments).pick({ format: true, type: true }).safeParse(call.args).data ?? {};
+  const given =
+    z.object(editArguments).pick({ format: true, type: true, schema: true }).safeParse(call.args).data ?? {};
   const choice = (given.format ?? given.type) ? given : await askReading(reader, message, 'Edit and Resend');
-  const decoded = reader.read(message, choice);
+  const decoded = reader.read(message, chosenBy(reader, choice));
   const tab = bodyTab(decoded);
   const headers = tab ? { ...message, body: { kind: 'none' } as const, bodyParts: undefined } : message;
   const text = fixtureText(headers, row.origin, { keepTimeToLive: true });

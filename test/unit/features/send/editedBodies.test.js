@@ -202,8 +202,8 @@ describe('a fixture of bytes', () => {
 
 describe('a type of the workspace', () => {
   it('has a skeleton that it takes, even where it contains itself', () => {
-    for (const type of types) assert.ok(sentBy(skeletonText(type)) instanceof Buffer, type.name);
-    const valueOf = (name) => JSON.parse(skeletonText(reader.typeNamed(name))).body.json;
+    for (const type of types) assert.ok(sentBy(skeletonText(reader.schemas, type)) instanceof Buffer, type.name);
+    const valueOf = (name) => JSON.parse(skeletonText(reader.schemas, reader.typeNamed(name))).body.json;
     assert.deepEqual(valueOf('till.Order'), {
       id: 0,
       status: 'NEW',
@@ -213,6 +213,19 @@ describe('a type of the workspace', () => {
       card: '',
     });
     assert.deepEqual([valueOf('more.Tree'), valueOf('Chain').next], [{ flags: { false: '' } }, null]);
+  });
+
+  it('is never guessed among versions that write the same fields differently', () => {
+    const version = (name, number) => ({
+      file: `/w/${name}/a.proto`,
+      text: `syntax = "proto3"; message A { int32 n = ${number}; }`,
+    });
+    const both = new BodyReader(readProtoFiles([version('v1', 1), version('v2', 2)]));
+    const written = (more) => Buffer.from(encodeBody(both, ofText('{"n":1}').body, { type: 'A', ...more }));
+    assert.throws(written, /could be A of v1\/a.proto and A of v2\/a.proto/);
+    assert.deepEqual(written(JSON.parse(skeletonText(both.schemas, both.schemas.types[1])).bodyEncoding), hex('1001'));
+    assert.deepEqual(readableBody(both, both.read(ofBytes(hex('1001')))).encoding.schema, 'v2/a.proto');
+    assert.throws(() => written({ schema: 'v3/a.proto' }), /No schema file whose path ends in v3/);
   });
 
   it('completes the fields that are missing, and the values of an enum', () => {
