@@ -1,7 +1,7 @@
 /** What a body was read as, and how sure that is, in words. */
 import { basename } from 'node:path';
 import { compact } from '../../base/compact';
-import { listOf, plural } from '../../base/text';
+import { listOf } from '../../base/text';
 import type { Decoded } from '../../model/body/decoded';
 import type { Reading } from '../../model/body/format';
 import { formatTitles } from '../../model/body/formatNames';
@@ -39,12 +39,11 @@ export function cautionsOf(decoded: Decoded, { problems }: Schemas): string[] {
     return `This body fits ${readingName(decoded)}, but that may be chance.`;
   };
   const lacksType = body.kind === 'bytes' && !cut && (!certain || format === 'bytes');
-  const [broken] = lacksType && !fault?.message.includes('has a problem') ? problems : [];
-  const more = problems.length > 1 ? ` See Problems for ${plural(problems.length - 1, 'more schema')}.` : '';
+  const broken = lacksType ? problems.map(({ file, line }) => `${basename(file)}:${line}`) : [];
   return compact<string>(
     !cut && fault?.message,
     !certain && decoded.hint !== 'your choice' && doubt(),
     reading?.partial && `It has fields that ${type} does not declare, which are shown by number.`,
-    broken && `${basename(broken.file)} has a problem: ${broken.message}${more}`,
+    broken.length > 0 && `Its type may be in a schema that has a problem: ${listOf(broken, 3)}.`,
   );
 }

@@ -141,7 +141,7 @@ export class BodyReader {
     }
 
     const detection = new Detection(decoded, bytes, this.index);
-    const hint = choice === options ? 'your choice' : '"bodies" in the connection file';
+    const hint = choice === options ? 'your choice' : 'the connection file';
     if (choice && hasSay(choice) && detection.byChoice(choice, hint)) return;
     if (charset && !detection.marked) {
       asText();

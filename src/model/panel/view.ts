@@ -209,8 +209,8 @@ export type Block =
   | {
       type: 'code';
       title: string;
-      /** A link after the title, to what the text is of. */
-      subject?: Button;
+      /** What the text is of, on a line of its own with the note. A button is drawn as a link. */
+      subject?: Button | string;
       note?: string;
       text: string;
       /** The text is from `hexDump`, and the panel fits its lines to the width. */

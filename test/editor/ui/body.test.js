@@ -73,7 +73,7 @@ describe('a body in an editor tab', () => {
     await shows(
       page,
       /shown as money\.Charge, but it also fits money\.Refund/,
-      /broken\.proto has a problem/,
+      /has a problem: broken\.proto:2/,
       /a guess/,
     );
     const problems = ({ languages }) =>

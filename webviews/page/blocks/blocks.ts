@@ -61,9 +61,12 @@ function linkedCode(text: string, links: readonly CodeLink[] = []): unknown[] {
   return [...parts, plain(text.slice(links.at(-1)?.end ?? 0))];
 }
 
-function subjectLink(action: Button): TemplateResult {
+function subjectLine(subject: Button | string, note?: string): TemplateResult {
   // prettier-ignore
-  return html`<button type="button" class="link" title=${action.hint ?? nothing} @click=${() => act(action)}>${revealControls(action.label)}</button>`;
+  const name = typeof subject === 'string'
+    ? html`<span>${revealControls(subject)}</span>`
+    : html`<button type="button" class="link" title=${subject.hint ?? nothing} @click=${() => act(subject)}>${revealControls(subject.label)}</button>`;
+  return html`<div class="subject">${name}<span class="muted">${note}</span></div>`;
 }
 
 function draw(block: Block): TemplateResult {
@@ -102,9 +105,10 @@ function draw(block: Block): TemplateResult {
       return html`<section class="card">
         <div class="heading">
           <h2>${revealControls(block.title)}</h2>
-          ${block.subject ? subjectLink(block.subject) : nothing}
-          <span class="muted">${block.note}</span><span class="spacer"></span>${actionBar(block.actions)}
+          <span class="muted">${block.subject ? nothing : block.note}</span
+          ><span class="spacer"></span>${actionBar(block.actions)}
         </div>
+        ${block.subject ? subjectLine(block.subject, block.note) : nothing}
         <pre class="code" tabindex="0" role="region" aria-label=${block.title}>
 ${block.hex ? html`<qs-hex .dump=${block.text}></qs-hex>` : linkedCode(block.text, block.links)}</pre>
       </section>`;

@@ -148,8 +148,8 @@ describe('bodies that the Java libraries wrote', () => {
     await expectPage(written.single, ({ note, text }) =>
       assert.match(note + text, /^Avro, single object\{.*"amount": -19\.90,/s),
     );
-    await expectPage(written.object, ({ note, text }) =>
-      assert.match(note + text, /^BodyWriter\$Order, Java object\{.*"status": "PAID"/s),
+    await expectPage(written.object, ({ subject, note, text }) =>
+      assert.match(`${subject}, ${note}${text}`, /^BodyWriter\$Order, Java object\{.*"status": "PAID"/s),
     );
     await expectPage(gzipSync(order).subarray(0, 20), ({ hex }, { text }) =>
       assert.deepEqual([hex, text], [true, 'The body starts like gzip but does not unpack: unexpected end of file.']),

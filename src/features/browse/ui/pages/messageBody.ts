@@ -1,4 +1,5 @@
 import { compact } from '../../../../base/compact';
+import { clip } from '../../../../base/text';
 import { isBodyCut } from '../../../../model/message/message';
 import type { Block } from '../../../../model/panel/view';
 import type { ShownMessage } from '../../../../engine/reads/shown';
@@ -40,13 +41,16 @@ export async function bodyBlocks(page: Drawing, tabs: BodyTabs, shown: ShownMess
   const extent = isCut ? 'cut by the broker' : partial && 'only the start is shown here';
   const look = { label: 'Choose Type…', icon: 'symbol-class', look: cautions.length > 0 ? undefined : 'icon' } as const;
   const choose = canChooseType(decoded) ? [page.action(look, () => chooseType(open))] : [];
-  const hint = schema && `Go to line ${schema.line} of its schema`;
+  const link =
+    schema &&
+    page.action({ label: schema.name, key: 'schema', hint: `Go to line ${schema.line} of its schema` }, () =>
+      openSchema(schema),
+    );
   return compact<Block>(cautions.length > 0 && banner(decoded.fault ? 'warning' : 'info', cautions.join(' '), choose), {
     type: 'code',
     title: 'Body',
-    subject:
-      schema && hint ? page.action({ label: schema.name, key: 'schema', hint }, () => openSchema(schema)) : undefined,
-    note: compact<string>(!schema && type, label, type && basisOf(decoded), extent).join(', '),
+    subject: link ?? (type ? clip(type, 300) : undefined),
+    note: compact<string>(label, type && basisOf(decoded), extent).join(', '),
     text: partial || isCut ? `${text}…` : text,
     hex: isDump,
     links: await page.keep('body frames', text, () => findFrames(text)).then((frames) => frameLinks(page, frames)),
