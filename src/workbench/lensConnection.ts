@@ -86,7 +86,9 @@ export class LensConnection implements vscode.Disposable {
 
   private get choice() {
     const choice = stored.read(this.memory);
-    return choice?.connection ? { ...choice, connection: this.engine.renames.current(choice.connection) } : choice;
+    const connection = choice?.connection && this.engine.renames.current(choice.connection);
+    // A rename is inferred, which is not enough to let lenses and model tools use production.
+    return !connection || connection === choice.connection ? choice : { connection, production: false };
   }
 
   private restart(): void {
