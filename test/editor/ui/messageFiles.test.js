@@ -281,6 +281,14 @@ describe('message files in the editor', function () {
       assert.equal(gunzipSync(copy.content).toString('hex'), '080710011a03416e6e22050a01611006a2010354454e');
     });
 
+    it('asks which type a body is before it makes a fixture, where several fit', async () => {
+      const saved = saveAsFixture({ body: dataBody(Buffer.of(0x10, 2)) });
+      await answer('till.Line', 'fixture which type');
+      await saved;
+      const { bodyEncoding, body } = await fixture();
+      assert.deepEqual([bodyEncoding.type, body.json], ['till.Line', { sku: '', quantity: 1 }]);
+    });
+
     it('writes a new message from a schema, with completion and Problems', async () => {
       const written = editor.command('queuescope.newMessageFromSchema');
       await answer('till.Order', 'new message from schema');
@@ -295,7 +303,10 @@ describe('message files in the editor', function () {
       await editor.command('queuescope.refreshLenses', { connection: 'files-dev' });
       await open('order.json', '{\n  "id": 7,\n  "status": "PAID"\n}\n');
       await editor.command('workbench.files.action.showActiveFileInExplorer');
-      await editor.contextMenu(/^order\.json/, 'Send to Queue');
+      await editor.contextMenu(
+        editor.page.locator('.sidebar').getByRole('treeitem', { name: /^order\.json/ }),
+        'Send to Queue',
+      );
       await editor.pick('files-dev');
       await answer('One Protobuf or Avro message', 'send to queue form');
       await answer('till.Order', 'send to queue type');
@@ -327,7 +338,7 @@ describe('message files in the editor', function () {
     await editor.modal('Use Real Body');
     await saved;
     assert.deepEqual((await fixture()).body, { base64: bytes.toString('base64') });
-    await saveAsFixture({ body: dataBody(gzipSync('hello')) }, 'files-masked');
+    await saveAsFixture({ body: dataBody(bytes) }, 'files-masked');
     await editor.notification('needs "content" access');
   });
 

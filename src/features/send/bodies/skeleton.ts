@@ -1,7 +1,7 @@
 import { toBase64 } from '../../../base/bytes';
 import type { RecordShape, Shape } from '../../../model/body/schema';
 import { parseJson } from '../../../model/body/text/json';
-import { bodyLimits, setField, type BodyFields, type BodyValue } from '../../../model/body/value';
+import { bodyLimits, setField, valueJson, type BodyFields, type BodyValue } from '../../../model/body/value';
 
 /** Past this many values, only what a type requires is added. */
 const mostValues = 500;
@@ -30,7 +30,7 @@ export function skeletonOf(root: Shape, fields: 'all' | 'required' = 'all'): Bod
       case 'map':
         return isWanted(shape.of)
           ? {
-              [shape.key.type === 'string' ? 'key' : String(valueOf(shape.key) as number | boolean)]: valueOf(shape.of),
+              [shape.key.type === 'string' ? 'key' : valueJson(valueOf(shape.key))]: valueOf(shape.of),
             }
           : {};
       case 'union': {

@@ -52,7 +52,7 @@ interface Source {
 }
 
 export interface OpenInput {
-  entries(signal: AbortSignal): Chunks<Entry>;
+  entries: (signal: AbortSignal) => Chunks<Entry>;
   /** The folders from which a `body.file` is looked for. */
   bases: readonly string[];
   /** What its start shows it to be. `text` may be a message file. */

@@ -66,6 +66,8 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
     vscode.languages.registerCodeLensProvider({ scheme: draftScheme }, this),
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && this.release()),
   );
+  /** Those of which one tab has been closed. */
+  private readonly halved = new WeakSet<ResendDraft>();
   private readonly opening = new Set<ResendDraft>();
 
   constructor() {
@@ -96,7 +98,6 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
       if (draft.body) await show(draft.body.uri, { viewColumn: One });
     } finally {
       this.opening.delete(draft);
-      this.changed.fire();
     }
     return ended;
   }
@@ -143,8 +144,7 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
       lens('inbox', `To ${to}`, 'changeDraftTarget', 'Choose where it goes'),
     ];
     // Half a window is too narrow for all of them, so two tabs share them.
-    if (!draft.body || tabsOf((other) => holds(draft, other) && other.authority !== uri.authority).length === 0)
-      return [...actions, ...choices];
+    if (!draft.body || this.halved.has(draft)) return [...actions, ...choices];
     return this.bodyAt(uri) ? [...actions, lens('file-code', formOf(draft.body.decoded), '')] : choices;
   }
 
@@ -155,7 +155,12 @@ export class Drafts implements vscode.CodeLensProvider, vscode.Disposable {
   private release(): void {
     if (this.drafts.size > 0) this.changed.fire();
     for (const draft of this.drafts) {
-      if (this.opening.has(draft) || tabsOf((uri) => holds(draft, uri)).length > 0) continue;
+      if (this.opening.has(draft)) continue;
+      const open = filesOf(draft).filter(
+        ({ uri }) => tabsOf(({ authority }) => authority === uri.authority).length > 0,
+      );
+      if (open.length === 1) this.halved.add(draft);
+      if (open.length > 0) continue;
       this.drafts.delete(draft);
       for (const uri of filesOf(draft).flatMap(({ uri, original }) => [uri, original])) this.files.delete(uri);
       if (!draft.busy) draft.settle(undefined);

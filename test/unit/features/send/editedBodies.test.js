@@ -10,15 +10,12 @@ import { encodingProblems, problemsOf } from '../../../../src/features/send/file
 import { fixtureText, maskedFixture, skeletonText } from '../../../../src/features/send/files/fixture.ts';
 import { checkMessages } from '../../../../src/features/send/files/messageInput.ts';
 import { outlineOf } from '../../../../src/features/send/files/outline.ts';
-import { readAvscFiles } from '../../../../src/model/body/avro/avscFiles.ts';
-import { readProtoFiles } from '../../../../src/model/body/protobuf/protoFiles.ts';
-import { BodyReader } from '../../../../src/model/body/reader.ts';
 import { createMasker } from '../../../../src/model/masking/masker.ts';
 import { toMessageFile } from '../../../../src/model/message/messageFile.ts';
 import { parseMessageText } from '../../../../src/model/message/readMessage.ts';
 import { seeded } from '../../../support/messageArbitraries.js';
 import { schemaFiles } from '../../../support/schemaPeer.js';
-import { resultOf } from '../../../support/schemaSamples.js';
+import { readerFor } from '../../../support/schemaSamples.js';
 
 const more = `syntax = "proto3"; package more;
   message Up { uint32 n = 30; } message Down { sint32 n = 30; } message Named { uint32 other = 30; }
@@ -31,12 +28,7 @@ const chain = {
     { name: 'hash', type: { type: 'fixed', name: 'Hash', size: 40 } },
   ],
 };
-const files = (...texts) => texts.map((text, at) => ({ file: `/w/${at}`, text }));
-const types = [
-  ...resultOf(readProtoFiles(files(schemaFiles['order.proto'], more))).types,
-  ...resultOf(readAvscFiles(files(schemaFiles['refund.avsc'], JSON.stringify(chain)))).types,
-];
-const reader = new BodyReader({ types, problems: [] });
+const reader = readerFor({ ...schemaFiles, 'more.proto': more, 'chain.avsc': JSON.stringify(chain) });
 const file = (content) => parseMessageText(JSON.stringify(content));
 const ofText = (text) => ({ ...file({}), body: { kind: 'text', text } });
 const ofBytes = (bytes, more = {}) => ({ ...file(more), body: { kind: 'bytes', bytes } });
@@ -202,7 +194,8 @@ describe('a fixture of bytes', () => {
 
 describe('a type of the workspace', () => {
   it('has a skeleton that it takes, even where it contains itself', () => {
-    for (const type of types) assert.ok(sentBy(skeletonText(reader.schemas, type)) instanceof Buffer, type.name);
+    for (const type of reader.schemas.types)
+      assert.ok(sentBy(skeletonText(reader.schemas, type)) instanceof Buffer, type.name);
     const valueOf = (name) => JSON.parse(skeletonText(reader.schemas, reader.typeNamed(name))).body.json;
     assert.deepEqual(valueOf('till.Order'), {
       id: 0,
@@ -216,11 +209,8 @@ describe('a type of the workspace', () => {
   });
 
   it('is never guessed among versions that write the same fields differently', () => {
-    const version = (name, number) => ({
-      file: `/w/${name}/a.proto`,
-      text: `syntax = "proto3"; message A { int32 n = ${number}; }`,
-    });
-    const both = new BodyReader(readProtoFiles([version('v1', 1), version('v2', 2)]));
+    const version = (number) => `syntax = "proto3"; message A { int32 n = ${number}; }`;
+    const both = readerFor({ 'v1/a.proto': version(1), 'v2/a.proto': version(2) });
     const written = (more) => Buffer.from(encodeBody(both, ofText('{"n":1}').body, { type: 'A', ...more }));
     assert.throws(written, /could be A of v1\/a.proto and A of v2\/a.proto/);
     assert.deepEqual(written(JSON.parse(skeletonText(both.schemas, both.schemas.types[1])).bodyEncoding), hex('1001'));
