@@ -15,7 +15,7 @@ const fromZero: uPlot.Scale = { range: (_, __, most) => [0, Math.max(1, most) * 
 const faint = (colour: string) => `color-mix(in srgb, ${colour} 14%, transparent)`;
 
 interface Look {
-  colour(name: string): string;
+  colour: (name: string) => string;
   /** Without a grid, and `ruled` with one. */
   axis: uPlot.Axis;
   ruled: uPlot.Axis;
@@ -132,7 +132,12 @@ export class Lines extends Plot {
         scales: { x: { time: false, range: [Math.min(-leastSeconds, seconds[0] ?? 0), 0] }, y: fromZero },
         axes: [
           { ...axis, size: 24, gap: 7, space: 80, incrs: clockSteps, values: (_, at) => at.map(ago) },
-          { ...ruled, size: 22 + 7 * formatCount(Math.ceil(most * 1.1)).length, space: 24, values: (_, at) => at.map(formatCount) },
+          {
+            ...ruled,
+            size: 22 + 7 * Math.max(3, formatCount(Math.ceil(most * 1.1)).length),
+            space: 24,
+            values: (_, at) => at.map(formatCount),
+          },
         ],
         series: [{}, ...series.map((_, index) => line(index))],
       },
