@@ -1,7 +1,7 @@
 import { overLimit } from '../../base/errors';
 import { formatBytes } from '../../base/text';
+import type { Count } from '../../model/capabilities/browsing';
 import { combined, coverageOf } from '../../model/coverage';
-import { ranked } from '../../model/selector/valueGroups';
 import type { Engine } from '../../engine/engine';
 import type { PathCounter } from '../../engine/reads/messageReads';
 import { unreadReason } from './coverage';
@@ -12,6 +12,12 @@ import { flawsOf } from './threadProtocol';
 const mostGroupBytes = 64 * 1024 * 1024;
 /** About what a group takes, beside its value. */
 const overheadBytes = 100;
+
+type Group = Count['groups'][number];
+
+/** There may be a group for each message, which is too many to order by a locale. */
+const largestFirst = (a: Group, b: Group) =>
+  b.count - a.count || ((a.value ?? '\uffff') < (b.value ?? '\uffff') ? -1 : 1);
 
 /** Gives `count` its way to group by a JSON path, for which every body must be read. */
 export function pathCounts(engine: Engine): object {
@@ -35,7 +41,7 @@ export function pathCounts(engine: Engine): object {
     );
     const groups = [...counts].map(([value, count]) => ({ value, count, selector: null }));
     const unread = flawsOf(flaws).map(([flaw, count]) => unreadReason(flaw, count, 'grouped'));
-    return { count: seen, groups: ranked(groups), ...combined(coverageOf(...unread), { gaps }) };
+    return { count: seen, groups: groups.sort(largestFirst), ...combined(coverageOf(...unread), { gaps }) };
   };
   engine.reads.messages.countByPath = count;
   return {};

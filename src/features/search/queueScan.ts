@@ -33,16 +33,19 @@ export async function scanQueue(
   await scans.askToConvert([target], caller);
   await scans.admit(target, read, caller);
   const tally = { seen: 0, flaws: {} };
+  let total = selector === undefined ? target.queue.waitingCount : null;
+  const expect = (count: number) => (total = count);
   const take = (step: Step) => {
     tally.seen += step.seen;
     addFlaws(tally.flaws, step);
     scan.take(step);
+    caller.onProgress?.(tally.seen, total && Math.max(total, tally.seen));
   };
   const { name, address } = target.queue;
   const place = { profile: reads.profile(scope), queue: name, address: address ?? name };
   const thread = threads.take();
   try {
-    const reader = new ThreadReader(thread, { budget: () => unlimited, expect() {}, take }, caller.signal);
+    const reader = new ThreadReader(thread, { budget: () => unlimited, expect, take }, caller.signal);
     await reader.begin({ ...order, ...place }, await schemas.current());
     const { unavailableReason } = target;
     const { gaps }: Coverage =

@@ -20,6 +20,8 @@ export interface TailEvents {
 }
 
 const recountMs = 3000;
+/** A busy tail is drawn several times a second, which is too often to look at the workspace's schemas. */
+const rereadSchemasMs = 5000;
 const countDeadlineMs = 10_000;
 
 /** One address being watched, and what has arrived. Its messages stay readable after it has ended. */
@@ -37,6 +39,7 @@ export class Tail {
   private counting = false;
   private countedAt = 0;
   private view: TailView | undefined;
+  private viewCheckedAt = 0;
   private link: OpenTail | undefined;
 
   constructor(
@@ -139,6 +142,9 @@ export class Tail {
 
   /** By the rules and schemas as they are now, not as they were when a message arrived. */
   private async allowedView(): Promise<TailView> {
+    if (this.view?.profile === this.events.profile() && Date.now() < this.viewCheckedAt + rereadSchemasMs)
+      return this.view;
+    this.viewCheckedAt = Date.now();
     const { address, queues } = this.plan;
     const ruled = [...queues, address].find((name) => bodyRuleFor(this.events.profile(), name));
     const reader = await this.events.reader(ruled ?? address);

@@ -2,7 +2,6 @@ import { diagnosisService } from '../../../src/features/diagnosis/diagnosis.ts';
 import assert from 'node:assert/strict';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { dataBody, sharedBroker, unique } from '../../support/brokers.js';
 import { sharedClassic } from '../../support/classic.js';
 import { startCutter } from '../../support/requestCutter.js';
@@ -133,7 +132,7 @@ describe('a masked value', () => {
   it('that is a whole body is never sent, although its mark is dropped', async () => {
     const broker = await sharedBroker();
     const [product, queue] = [start(broker), await broker.newQueue('packed')];
-    await broker.send(queue, { body: dataBody(gzipSync('hello')) });
+    await broker.send(queue, { body: dataBody(Buffer.from([0xff, 0, 0xff])) });
     const [ref] = await product.refsOf(queue);
     const { incomplete, ...message } = await product.run('openMessage', { queue, ref });
     assert.equal(incomplete, 'masked');

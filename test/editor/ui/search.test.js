@@ -163,6 +163,28 @@ describe('searching and exporting', () => {
     assert.equal(await box(page, 'Queues').inputValue(), west);
   });
 
+  it('pins a field of the body, counts by one, and finds the messages of a group', async () => {
+    await run('browse', { queue: west });
+    const page = await pageTitled(editor, west);
+    await press(page, 'Pin…');
+    await editor.pick(/A field of the body/);
+    await editor.quickInput.getByRole('button', { name: 'OK' }).click();
+    await editor.input(/JSON path/, 'qty');
+    await shows(page, /\$\.qty/);
+    const pinned = async () => (await tableRows(page, 'Messages')).slice(0, 3).map((row) => row[1]);
+    await eventually(async () => assert.deepEqual(await pinned(), ['2', '3', '4']));
+    await press(page, 'Count…');
+    await editor.pick(/A field of the body/);
+    await editor.input(/JSON path/, '$.qty');
+    await shows(page, /50 messages by \$\.qty/);
+    assert.deepEqual((await tableRows(page, 'Counts'))[0].slice(0, 2), ['2', '8']);
+    await inspect(editor, 'count by path', page, []);
+    await page.getByRole('grid', { name: 'Counts' }).getByText('8', { exact: true }).click();
+    const search = await pageTitled(editor, 'Search');
+    await shows(search, /8 matches/, /qty: 2 · customer: ••••/);
+    await inspect(editor, 'search by path', search, []);
+  });
+
   it('exports ticked hits to the file that a dialog asks for', async () => {
     await run('search', { queues: [west], term: 'ORD-500' });
     const page = await pageTitled(editor, 'Search');

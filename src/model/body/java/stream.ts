@@ -45,6 +45,7 @@ const tag = {
   array: 0x75,
   classObject: 0x76,
   block: 0x77,
+  reset: 0x79,
   end: 0x78,
   longBlock: 0x7a,
   longString: 0x7c,
@@ -102,6 +103,8 @@ class StreamReader {
   only(): ReturnType<typeof readJava> {
     if (this.bytes.readUInt32BE(this.take(4)) !== header) throw new JavaFault('it does not start as one');
     const value = this.value(1);
+    // The OpenWire client resets its stream after the object.
+    if (this.bytes[this.at] === tag.reset) this.at++;
     if (this.at < this.bytes.length) throw new JavaFault('more follows its end');
     const [first] = this.handles;
     return {

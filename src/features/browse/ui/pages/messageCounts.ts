@@ -1,4 +1,4 @@
-import { unsupported } from '../../../../base/errors';
+import { unsafe, unsupported } from '../../../../base/errors';
 import { formatCount, plural } from '../../../../base/text';
 import type { Count } from '../../../../model/capabilities/browsing';
 import type { Block } from '../../../../model/panel/view';
@@ -39,7 +39,11 @@ export async function countBlocks(page: PageContext<CountsState>, asRead: Queue)
     'count',
     // A count by a path reads every body, so turning a page does not repeat it.
     [grouping, selector, grouping.by === 'path' ? state.revision : [asRead.added, asRead.waitingCount]],
-    () => page.engine.reads.messages.count(page.scope, asRead.name, { selector, grouping }, page.caller),
+    async () => {
+      if (grouping.by === 'path' && page.cause === 'poll')
+        throw unsafe('This count reads every body.', 'Refresh to run it.');
+      return page.engine.reads.messages.count(page.scope, asRead.name, { selector, grouping }, page.caller);
+    },
   );
   const by = grouping.by === 'origin' ? 'original address' : grouping.name;
   const isListed = (group: Group) => group.selector !== null && narrowed(selector, group.selector) === state.selector;
