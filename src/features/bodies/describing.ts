@@ -1,5 +1,6 @@
 /** What a body was read as, and how sure that is, in words. */
 import { basename } from 'node:path';
+import { isGzip } from '../../base/bytes';
 import { compact } from '../../base/compact';
 import { listOf } from '../../base/text';
 import type { Decoded } from '../../model/body/decoded';
@@ -25,9 +26,14 @@ export function basisOf({ certain, hint, reading }: Decoded): string | undefined
 
 export const readingName = ({ type, format }: Pick<Reading, 'type' | 'format'>): string => type ?? formatTitles[format];
 
+/** Whether the bytes are whole and unpacked, so that a schema could explain them. */
+export function mayHaveType({ body, bytes, cut, fault }: Decoded): boolean {
+  return body.kind === 'bytes' && !cut && bytes !== null && !isGzip(bytes) && fault?.kind !== 'limit';
+}
+
 /** What the user must know before trusting what is shown. It does not parse JSON or XML. */
 export function cautionsOf(decoded: Decoded, { problems }: Schemas): string[] {
-  const { certain, readings, reading, candidates, format, type, fault, cut, body } = decoded;
+  const { certain, readings, reading, candidates, format, type, fault, cut } = decoded;
   const others =
     readings.length > 0 ? readings.filter((each) => each !== reading).map(readingName) : candidates.slice(1);
   const names = [...new Set(others.map((name) => (name === type ? `another version of ${name}` : name)))];
@@ -38,7 +44,7 @@ export function cautionsOf(decoded: Decoded, { problems }: Schemas): string[] {
     if (names.length > 0) return `This body is shown as ${readingName(decoded)}, but it also fits ${listOf(names, 3)}.`;
     return `This body fits ${readingName(decoded)}, but that may be chance.`;
   };
-  const lacksType = body.kind === 'bytes' && !cut && (!certain || format === 'bytes');
+  const lacksType = mayHaveType(decoded) && (!certain || format === 'bytes');
   const broken = lacksType ? problems.map(({ file, line }) => `${basename(file)}:${line}`) : [];
   return compact<string>(
     !cut && fault?.message,

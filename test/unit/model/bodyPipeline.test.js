@@ -55,6 +55,12 @@ describe('reading a body', () => {
     }
   });
 
+  it('points to a broken schema only where that may hold the type', () => {
+    const broken = readerFor({ 'a.proto': 'message {' });
+    const says = (bytes) => /a schema that has a problem: a\.proto:1/.test(cautions(read(bytes, {}, broken), broken));
+    assert.deepEqual([payment, '{}', gzipSync(payment).subarray(0, 20)].map(says), [true, false, false]);
+  });
+
   it('says why truncated gzip or zlib does not unpack', () => {
     for (const [name, pack] of Object.entries({ gzip: gzipSync, zlib: deflateSync })) {
       const decoded = read(pack(JSON.stringify(order)).subarray(0, 30));

@@ -5,7 +5,7 @@ import type { Decoded } from '../../../model/body/decoded';
 import type { BodyChoice } from '../../../model/body/hints';
 import type { BodyReader } from '../../../model/body/reader';
 import { isBodyCut } from '../../../model/message/message';
-import { cautionsOf } from '../describing';
+import { cautionsOf, mayHaveType } from '../describing';
 
 export interface ReadBody {
   reader: BodyReader;
@@ -38,7 +38,7 @@ export class OpenBody {
   }
 }
 
-/** Whether the body is binary and whole, and does not name its own type. */
-export function canChooseType({ body, cut, textFormat, certain, reading }: Decoded): boolean {
-  return body.kind === 'bytes' && !cut && (textFormat ? !certain : !reading?.selfNamed);
+/** Whether another type could be meant: the body is not surely text, and does not name its own. */
+export function canChooseType(decoded: Decoded): boolean {
+  return mayHaveType(decoded) && (decoded.textFormat ? !decoded.certain : !decoded.reading?.selfNamed);
 }
