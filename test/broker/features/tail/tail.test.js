@@ -199,9 +199,9 @@ describe('a live tail', () => {
       ...numbered(2),
     ]);
     await on.arrived(product, address, 3);
-    const found = (filter) => tail.read(filter).rows[0].found;
-    assert.deepEqual(found('ord-4471'), { text: '…xxxxxxxxxx •••• ORD-4471', match: [17, 25] });
-    assert.deepEqual(found('ann@'), { text: '••••' });
+    const found = async (filter) => (await tail.read(filter)).rows[0].found;
+    assert.deepEqual(await found('ord-4471'), { text: '…xxxxxxxxxx •••• ORD-4471', match: [17, 25] });
+    assert.deepEqual(await found('ann@'), { text: '••••' });
     for (const filter of ['ord-4471', 'tenant=acme', 'DEEP']) {
       const [{ ref }, ...others] = (await product.run('readTail', { address, filter })).rows;
       const { body, properties } = await product.run('openTailMessage', { address, ref });
