@@ -14,13 +14,17 @@ describe('by keyboard alone', () => {
       all.some((each) => each.ownerDocument.hasFocus() && each.getRootNode().activeElement === each),
     );
 
-  /** Presses `key` until the control has the focus, and then Enter. */
-  async function reach(control, key = 'Tab') {
+  /** Presses `key` until the control has the focus. */
+  async function moveTo(control, key = 'Tab') {
     await control.first().waitFor();
     for (let presses = 0; !(await hasFocus(control)); presses++) {
       assert.ok(presses < 40, `${key} does not reach ${control}.`);
       await keys.press(key);
     }
+  }
+
+  async function reach(control, key) {
+    await moveTo(control, key);
     await keys.press('Enter');
   }
 
@@ -160,7 +164,8 @@ describe('by keyboard alone', () => {
     await keys.type(`${orders}*, ${dlq}`);
     await keys.press('Enter');
     await shows(page, /1 match · 30 of 30/);
-    await reach(page.locator('.rows [role=row]'));
+    await moveTo(page.locator('.row.group'));
+    await reach(page.locator('.rows [role=row]:not(.group)'), 'ArrowDown');
     await shows(await pageTitled(editor, 'order-29'), /b29/);
   });
 

@@ -9,6 +9,7 @@ import { root } from '../../support/paths.js';
 describe('every screen, on the lab', () => {
   let editor, lab;
   const open = (command, args) => editor.command(`queuescope.${command}`, { connection: 'shop', ...args });
+  const source = () => path.join(editor.workspace, 'com/example/shop/payments');
 
   before(async function () {
     this.timeout(editorStartMs);
@@ -25,6 +26,7 @@ describe('every screen, on the lab', () => {
   after(async () => {
     await editor?.writeConnections({ connections: [] });
     await lab?.stop();
+    if (editor) await rm(source(), { recursive: true, force: true });
   });
 
   it('marks in the tree what needs attention', async () => {
@@ -65,8 +67,7 @@ describe('every screen, on the lab', () => {
   });
 
   it('walks through dead letters by key, and the open message follows, starting with why it failed', async () => {
-    const source = path.join(editor.workspace, 'shopSource');
-    await cp(path.join(root, 'sample'), source, { recursive: true, filter: (file) => !file.endsWith('.vscode') });
+    await cp(path.join(root, 'sample/src/main/java/com/example/shop/payments'), source(), { recursive: true });
     const { keyboard } = editor.page;
     await open('openQueue', { queue: 'DLQ' });
     const list = await pageTitled(editor, 'DLQ');
@@ -95,7 +96,6 @@ describe('every screen, on the lab', () => {
     await keyboard.press('End');
     await keyboard.press('Enter');
     await list.locator('.tab[aria-current]:visible', { hasText: 'Counters' }).waitFor();
-    await rm(source, { recursive: true });
   });
 
   it('walks on to the next page, and fits a hex dump and its buttons to their panels', async () => {

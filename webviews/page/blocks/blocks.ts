@@ -51,7 +51,7 @@ function linkedCode(text: string, links: readonly CodeLink[] = []): unknown[] {
     isTrace
       ? prose(part)
           .split(/(?<=[a-z][.(])(?=\D)/)
-          .map((piece) => html`${piece}<wbr />`)
+          .map((piece) => html`<wbr />${piece}`)
       : prose(part);
   const parts = links.flatMap(({ start, end, action }, index) => [
     plain(text.slice(links[index - 1]?.end ?? 0, start)),
