@@ -19,7 +19,7 @@ const tellingName = /exception|error|failure|cause|reason|stack/i;
 /** Python prints the exception last, below the innermost frame. */
 export const endsWithError = (trace: string): boolean => trace.startsWith('Traceback (most recent call last)');
 
-/** Without the package of its exception, and without what ActiveMQ Classic wraps a cause in. */
+/** Without the package of its exception, and without the wrapper and policy dump that a broker may add. */
 function brief(line: string): string {
   const unwrapped = line
     .trim()
