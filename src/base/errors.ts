@@ -63,7 +63,14 @@ export class QueuescopeError extends Error {
     readonly kind: ErrorKind,
     readonly problem: string,
     nextStepOrOptions:
-      string | ({ nextStep?: string; suggests?: Suggestion; cause?: unknown; brokers?: string[]; hosts?: string[] } & BrokerSigns) = {},
+      | string
+      | ({
+          nextStep?: string;
+          suggests?: Suggestion;
+          cause?: unknown;
+          brokers?: string[];
+          hosts?: string[];
+        } & BrokerSigns) = {},
   ) {
     const options = typeof nextStepOrOptions === 'string' ? { nextStep: nextStepOrOptions } : nextStepOrOptions;
     super(options.nextStep ? `${problem} ${options.nextStep}` : problem, { cause: options.cause });

@@ -22,7 +22,8 @@ export function fileState(storage: string): StateStore {
 /** Keeps the values of `keys` in `first`, to which it copies what `rest` has for them from before. */
 export function splitState(keys: readonly string[], first: StateStore, rest: StateStore): StateStore {
   for (const key of keys)
-    if (first.get(key) === undefined && rest.get(key) !== undefined) void settle(Promise.resolve(first.update(key, rest.get(key))));
+    if (first.get(key) === undefined && rest.get(key) !== undefined)
+      void settle(Promise.resolve(first.update(key, rest.get(key))));
   return {
     get: (key) => (keys.includes(key) ? (first.get(key) ?? rest.get(key)) : rest.get(key)),
     update: (key, value) => (keys.includes(key) ? first : rest).update(key, value),

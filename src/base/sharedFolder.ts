@@ -33,7 +33,9 @@ export const stateFile = (storage: string, key: string) => join(storage, 'state'
 
 function pointer(): SharedFolder | undefined {
   const { version, storage, settings } = (readJsonNow(pointerFile()) ?? {}) as Record<string, unknown>;
-  return version === 1 && typeof storage === 'string' && typeof settings === 'string' ? { storage, settings } : undefined;
+  return version === 1 && typeof storage === 'string' && typeof settings === 'string'
+    ? { storage, settings }
+    : undefined;
 }
 
 /** An editor keeps to its `own` folder, unless the command line had begun one before it. */

@@ -25,7 +25,10 @@ export function reportFailure(terminal: Terminal, cause: unknown, name: string, 
   }
   const error = toQueuescopeError(cause);
   const flags = [...keys, ...ownFlags];
-  const problem = error.kind === 'invalid-input' && /\bargument\b/.test(error.problem) ? withFlags(error.problem, flags) : error.problem;
+  const problem =
+    error.kind === 'invalid-input' && /\bargument\b/.test(error.problem)
+      ? withFlags(error.problem, flags)
+      : error.problem;
   fail(`${problem} ${withFlags(nextStepOf(error), error.suggests === 'signIn' ? [] : flags)}`);
   return status.failed;
 }

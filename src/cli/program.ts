@@ -26,7 +26,10 @@ const commonFlags = {
   yes: z.boolean().optional().describe('Confirm a write without being asked.'),
   atMost: z.int().min(0).optional().describe('Refuse a write that would touch more messages than this.'),
   config: z.string().optional().describe('The connection file, in place of the nearest .vscode/queuescope.json.'),
-  allowHost: z.array(z.string()).optional().describe('A host that may be sent the environment variables that its connection names.'),
+  allowHost: z
+    .array(z.string())
+    .optional()
+    .describe('A host that may be sent the environment variables that its connection names.'),
   quiet: z.boolean().optional().describe("Show no progress, and ask nothing but a write's confirmation."),
 };
 const switches = ['json', 'yes', 'quiet'];
@@ -45,16 +48,20 @@ type Listed = OwnCommand & Pick<Command, 'local'> & { group: string };
 function commandsOf({ manifests }: Product): Listed[] {
   const reads = manifests.flatMap(({ commands = [] }) => commands).filter(({ name }) => name !== tail.name);
   const writes = manifests.flatMap(({ actions = [] }) => actions).map(actionCommand);
-  const listed = (group: string) => (command: Command): Listed => ({
-    ...command,
-    group,
-    async run(session, args) {
-      if (partsOfTail.includes(command.name))
-        throw new UsageError('A tail ends with the process that started it. Use start-tail, which prints each message.');
-      checkUsage(command, args);
-      return runCommand(session, command, args);
-    },
-  });
+  const listed =
+    (group: string) =>
+    (command: Command): Listed => ({
+      ...command,
+      group,
+      async run(session, args) {
+        if (partsOfTail.includes(command.name))
+          throw new UsageError(
+            'A tail ends with the process that started it. Use start-tail, which prints each message.',
+          );
+        checkUsage(command, args);
+        return runCommand(session, command, args);
+      },
+    });
   return [
     ...reads.map(listed('Reads and jobs:')),
     ...writes.map(listed('Writes:')),
@@ -100,15 +107,23 @@ export async function runProgram(product: Product, argv: readonly string[]): Pro
     if (!chosen) throw new CommanderError(status.usage, 'no-command', '');
     const { password, ...flags } = program.opts<CommonFlags & { password?: string }>();
     if (password !== undefined)
-      throw new UsageError('A password is never an argument. Write ${env:NAME} in the connection file, or type it when asked.');
-    if (!commonFlags.atMost.safeParse(flags.atMost).success) throw new UsageError('The flag --at-most takes a whole number, 0 or more.');
+      throw new UsageError(
+        'A password is never an argument. Write ${env:NAME} in the connection file, or type it when asked.',
+      );
+    if (!commonFlags.atMost.safeParse(flags.atMost).success)
+      throw new UsageError('The flag --at-most takes a whole number, 0 or more.');
     const { command, given } = chosen;
     const args = await argumentsOf(command.arguments, given, standardInput);
     const session = await startSession(product, terminal, flags, command);
     const ended = await command.run(session, args, product).finally(() => session.engine.dispose());
     return terminal.hasLostOutput ? status.failed : ended;
   } catch (error) {
-    return reportFailure(terminal, error, kebab(chosen?.command.name ?? ''), Object.keys(chosen?.command.arguments ?? {}));
+    return reportFailure(
+      terminal,
+      error,
+      kebab(chosen?.command.name ?? ''),
+      Object.keys(chosen?.command.arguments ?? {}),
+    );
   } finally {
     terminal.close();
   }

@@ -26,10 +26,11 @@ function reportText(job: JobReport, palette: Palette): string[] {
     reason: item.reason,
   }));
   const more = job.skipped + job.failed + job.unknown + (job.dryRun ? job.done : 0) - rows.length;
-  const next = hasEnded(job) && !job.dryRun && [
-    job.status !== 'completed' && job.status !== 'partial' && `To go on: queuescope resume-job --job ${job.id}`,
-    job.safetyCopy && `To undo: queuescope restore --job ${job.id}`,
-  ];
+  const next = hasEnded(job) &&
+    !job.dryRun && [
+      job.status !== 'completed' && job.status !== 'partial' && `To go on: queuescope resume-job --job ${job.id}`,
+      job.safetyCopy && `To undo: queuescope restore --job ${job.id}`,
+    ];
   return [
     `${palette.bold(safe(job.title))} on ${safe(job.connection)}`,
     `${paint(label)}: ${safe(outcome)}`,
@@ -46,7 +47,13 @@ function reportText(job: JobReport, palette: Palette): string[] {
 /** A list of whole reports or audit entries would be too wide to read. */
 function narrowed(row: Row): Row {
   if (isReport(row))
-    return { id: row.id, connection: row.connection, status: statusBadge(row).label, result: tallyOf(row), job: row.title };
+    return {
+      id: row.id,
+      connection: row.connection,
+      status: statusBadge(row).label,
+      result: tallyOf(row),
+      job: row.title,
+    };
   if (!('actor' in row)) return row;
   const { time, actor, connection, action, queue, outcome, job, reason } = row;
   return { time, actor, connection, action, queue, outcome, job, reason };

@@ -47,7 +47,10 @@ export async function finish(session: Session, command: Command, result: unknown
   return result.status === 'failed' ? status.failed : status.partial;
 }
 
-function statusOfRead({ terminal }: Session, result: { complete?: unknown; reason?: string; discarded?: unknown }): number {
+function statusOfRead(
+  { terminal }: Session,
+  result: { complete?: unknown; reason?: string; discarded?: unknown },
+): number {
   if (result.discarded === false) return status.failed;
   if (result.complete !== false) return status.done;
   terminal.warn(`This answer is partial. ${result.reason ?? ''}`.trim());
@@ -69,13 +72,17 @@ export async function runCommand(session: Session, command: Command, given: Argu
     };
   });
   const onProgress = (read: number, total: number | null) => {
-    terminal.progress = () => (total ? `Read ${formatCount(read)} of ${plural(total, 'message')}` : `Read ${plural(read, 'message')}`);
+    terminal.progress = () =>
+      total ? `Read ${formatCount(read)} of ${plural(total, 'message')}` : `Read ${plural(read, 'message')}`;
   };
-  const run = (more: Arguments) => engine.api.run(command.name, { ...args, ...more }, { ...session.caller, onProgress });
+  const run = (more: Arguments) =>
+    engine.api.run(command.name, { ...args, ...more }, { ...session.caller, onProgress });
 
   const { file } = given;
   const isInput = 'dryRun' in command.arguments;
-  const result = await (typeof file === 'string' ? withFile(session, { name: file, isInput }, (path) => run({ file: path })) : run({}));
+  const result = await (typeof file === 'string'
+    ? withFile(session, { name: file, isInput }, (path) => run({ file: path }))
+    : run({}));
   if (file !== '-' || isInput || !result) return finish(session, command, result, ran);
   const { written } = result as { written: number };
   if (!flags.quiet && !terminal.isUnread) terminal.tell(`Wrote ${plural(written, 'message')}.`);

@@ -100,7 +100,11 @@ export async function startSession(
     folders: () => folders,
     network: () => ({
       timeoutMs: readSetting(connectionSettings, 'timeoutSeconds', settings) * 1000,
-      proxy: proxyOf({ proxy: user['http.proxy'], proxySupport: user['http.proxySupport'], noProxy: user['http.noProxy'] }),
+      proxy: proxyOf({
+        proxy: user['http.proxy'],
+        proxySupport: user['http.proxySupport'],
+        noProxy: user['http.noProxy'],
+      }),
     }),
     ...questions(terminal, flags.yes === true),
     connectionFile,

@@ -8,7 +8,11 @@ export type Row = Record<string, unknown>;
 const longestCell = 200;
 
 const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
-export const labelOf = (key: string): string => kebab(key).replace(/-count$/, 's').replace(/(?<=ing|ed)s$/, '').replaceAll('-', ' ');
+export const labelOf = (key: string): string =>
+  kebab(key)
+    .replace(/-count$/, 's')
+    .replace(/(?<=ing|ed)s$/, '')
+    .replaceAll('-', ' ');
 
 /** What is not known is a dash, never 0 or nothing. */
 export function textOf(value: unknown): string {
@@ -36,7 +40,11 @@ export function table(rows: readonly Row[], { bold }: Palette): string[] {
       return isNumber ? padding + cell : isLast ? cell : cell + padding;
     });
   });
-  const lineAt = (line: number) => columns.map((cells) => cells[line]).join('  ').trimEnd();
+  const lineAt = (line: number) =>
+    columns
+      .map((cells) => cells[line])
+      .join('  ')
+      .trimEnd();
   return [bold(lineAt(0)), ...rows.map((_, index) => lineAt(index + 1))];
 }
 

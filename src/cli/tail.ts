@@ -21,7 +21,9 @@ export const tail: OwnCommand = {
     const place = placeOf(session);
     // The last read and the stop come after Ctrl-C.
     const lasting = { signal: new AbortController().signal, interactive: false };
-    const { address, notes } = startTail.result.parse(await engine.api.run(startTail.name, { ...place, ...given }, caller));
+    const { address, notes } = startTail.result.parse(
+      await engine.api.run(startTail.name, { ...place, ...given }, caller),
+    );
     const run = (name: string, args?: object) => engine.api.run(name, { ...place, address, ...args }, lasting);
     terminal.tell([`Tailing ${address}. Ctrl-C stops.`, ...notes].join('\n'));
 

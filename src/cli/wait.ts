@@ -33,7 +33,8 @@ function forCondition({ engine, caller }: Session, args: Arguments): Look {
     const [known] = watches.list();
     if (known) await watches.checkNow(known.connection, { ...caller, signal });
     else added = watch.result.parse(await engine.api.run(watch.name, args, { ...caller, signal }));
-    const texts = (crossed: boolean) => watches.alerts().flatMap((alert) => ((alert.isCrossed ?? false) === crossed ? alert.text : []));
+    const texts = (crossed: boolean) =>
+      watches.alerts().flatMap((alert) => ((alert.isCrossed ?? false) === crossed ? alert.text : []));
     return texts(true).length > 0 ? { result: { ...added, alerts: texts(true) } } : { doubt: texts(false).join(' ') };
   };
 }

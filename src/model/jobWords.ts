@@ -53,11 +53,15 @@ export function headlineOf(job: Job): string {
   const { planned, done, unknown, doneLabel, dryRun } = job;
   const [some, all] = [formatCount(done), formatCount(planned)];
   if (dryRun && planned === null) return 'Nothing was changed';
-  if (dryRun) return `Nothing was changed. It ${doneLabel} ${done === planned ? (done > 1 ? `all ${all}` : some) : `${some} of ${all}`}.`;
-  if (job.status === 'running') return planned === null || planned === 1 ? 'Under way' : `${some} of ${all} ${doneLabel} so far`;
-  if (done === 0 && unknown > 0) return planned === 1 ? 'Its outcome is unknown' : `None is known to have been ${doneLabel}`;
+  if (dryRun)
+    return `Nothing was changed. It ${doneLabel} ${done === planned ? (done > 1 ? `all ${all}` : some) : `${some} of ${all}`}.`;
+  if (job.status === 'running')
+    return planned === null || planned === 1 ? 'Under way' : `${some} of ${all} ${doneLabel} so far`;
+  if (done === 0 && unknown > 0)
+    return planned === 1 ? 'Its outcome is unknown' : `None is known to have been ${doneLabel}`;
   if (done === 0) return job.onMessages ? `Nothing was ${doneLabel}` : 'Nothing was done';
-  if (done !== planned) return `${unknown > 0 ? 'At least ' : ''}${some} of ${all} ${done === 1 ? 'was' : 'were'} ${doneLabel}`;
+  if (done !== planned)
+    return `${unknown > 0 ? 'At least ' : ''}${some} of ${all} ${done === 1 ? 'was' : 'were'} ${doneLabel}`;
   if (done > 1) return `${done === 2 ? 'Both' : `All ${all}`} were ${doneLabel}`;
   return job.onMessages ? `It was ${doneLabel}` : 'Done';
 }

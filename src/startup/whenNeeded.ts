@@ -64,8 +64,7 @@ export function loadWhenNeeded(
     void vscode.commands.executeCommand('setContext', 'queuescope.connections', prefixes.length > 0 ? 'some' : 'none');
     if (prefixes.length > 0 && !schedule) await watchSchedule();
     const mayHave = (id: string) => prefixes.some((prefix) => id.startsWith(prefix));
-    for (const trigger of triggers)
-      if (await trigger.background?.({ storage, state, mayHave })) return true;
+    for (const trigger of triggers) if (await trigger.background?.({ storage, state, mayHave })) return true;
     return false;
   };
   // Where it cannot be told, the product finds out, and reports what is wrong.

@@ -37,7 +37,10 @@ export const manifest = {
       .default(true)
       .describe('Refresh the tree and pages while they are visible. Watches run either way.'),
     showInternal: z.boolean().default(false).describe('Show the addresses and queues that a broker keeps for itself.'),
-    foldNames: z.boolean().default(false).describe('Fold dotted names, such as orders.eu.new, into folders in the tree.'),
+    foldNames: z
+      .boolean()
+      .default(false)
+      .describe('Fold dotted names, such as orders.eu.new, into folders in the tree.'),
     sortBy: z.enum(['name', 'depth']).default('name').describe('The order of queues and addresses in the tree.'),
   },
   contributes: {

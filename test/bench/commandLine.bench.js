@@ -16,7 +16,10 @@ await benchmark(async ({ broker, goal }) => {
     {
       'artemis queue stat': async () => {
         const tool = path.join(await unpack('artemis', '2.40.0'), 'bin/artemis');
-        assert.match((await promisify(execFile)(tool, ['queue', 'stat', ...login, '--maxRows', '100'])).stdout, /orders\.47/);
+        assert.match(
+          (await promisify(execFile)(tool, ['queue', 'stat', ...login, '--maxRows', '100'])).stdout,
+          /orders\.47/,
+        );
       },
       'queuescope list-queues': async () => assert.match((await cli.run('list-queues')).out, /orders\.47/),
     },

@@ -11,7 +11,9 @@ describe('the command line, installed outside the checkout', function () {
   this.timeout(600_000);
   let scratch, source, broker;
   // What npm tells its scripts would point the inner npm at the checkout.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name)));
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name)),
+  );
   const run = async (cwd, command, ...args) => (await promisify(execFile)(command, args, { cwd, env })).stdout;
 
   /** Installs it in a new project, and has it search a queue, which needs its parts and its thread. */
@@ -19,14 +21,29 @@ describe('the command line, installed outside the checkout', function () {
     const project = path.join(scratch, name);
     await mkdir(path.join(project, '.vscode'), { recursive: true });
     await writeFile(path.join(project, 'package.json'), '{}');
-    await writeFile(path.join(project, '.vscode/queuescope.json'), JSON.stringify({ version: 1, connections: [broker.connection()] }));
+    await writeFile(
+      path.join(project, '.vscode/queuescope.json'),
+      JSON.stringify({ version: 1, connections: [broker.connection()] }),
+    );
     await run(project, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', from);
     const modules = path.join(project, 'node_modules');
-    assert.deepEqual((await readdir(modules)).filter((each) => !each.startsWith('.')), ['queuescope']);
-    assert.deepEqual(await readdir(path.join(modules, 'queuescope')), ['CHANGELOG.md', 'LICENSE', 'README.md', 'lib', 'package.json']);
+    assert.deepEqual(
+      (await readdir(modules)).filter((each) => !each.startsWith('.')),
+      ['queuescope'],
+    );
+    assert.deepEqual(await readdir(path.join(modules, 'queuescope')), [
+      'CHANGELOG.md',
+      'LICENSE',
+      'README.md',
+      'lib',
+      'package.json',
+    ]);
     const onlyNode = { PATH: path.dirname(process.execPath), HOME: project };
     const search = ['search', '--queues', 'orders', '--term', 'A-1042', '--json'];
-    const { stdout } = await promisify(execFile)(path.join(modules, '.bin/queuescope'), search, { cwd: project, env: onlyNode });
+    const { stdout } = await promisify(execFile)(path.join(modules, '.bin/queuescope'), search, {
+      cwd: project,
+      env: onlyNode,
+    });
     assert.equal(JSON.parse(stdout).hits.length, 1);
   }
 
@@ -37,7 +54,17 @@ describe('the command line, installed outside the checkout', function () {
     await cp(root, source, { recursive: true, filter: isSource });
     await run(source, 'git', 'init', '--quiet');
     await run(source, 'git', 'add', '--all');
-    await run(source, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '--message=Source');
+    await run(
+      source,
+      'git',
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.com',
+      'commit',
+      '--quiet',
+      '--message=Source',
+    );
     broker = await startBroker({ retention: false });
     await broker.send(await broker.createQueue('orders'), 'order A-1042');
   });

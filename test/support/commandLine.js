@@ -19,7 +19,8 @@ import { root, scratchFolder } from './paths.js';
 export const program = path.join(root, 'lib/queuescope.cjs');
 let built;
 /** `npm test` builds it once, since its suites run side by side. */
-export const buildCommandLine = () => (built ??= process.env.QUEUESCOPE_BUILT ?? build('--command-line', '--production'));
+export const buildCommandLine = () =>
+  (built ??= process.env.QUEUESCOPE_BUILT ?? build('--command-line', '--production'));
 
 export async function commandLineFor(file) {
   await buildCommandLine();
@@ -38,7 +39,9 @@ export async function commandLineFor(file) {
     if (!keepsInput) child.stdin.end(input);
     run.saw = (pattern) => eventually(() => assert.match(run.out + run.err, pattern));
     run.answer = async (pattern, text) => (await run.saw(pattern), child.stdin.write(`${text}\r`));
-    run.ended = once(child, 'close').then(([status]) => (running.delete(child), { status, out: run.out, err: run.err }));
+    run.ended = once(child, 'close').then(
+      ([status]) => (running.delete(child), { status, out: run.out, err: run.err }),
+    );
     return run;
   }
   const split = (words) => (typeof words.at(-1) === 'object' ? [words.slice(0, -1), words.at(-1)] : [words, {}]);
@@ -59,7 +62,8 @@ export async function commandLineFor(file) {
       const [args, options] = split(words);
       const all = [process.execPath, program, ...args.map(String)];
       const line = all.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
-      const script = process.platform === 'darwin' ? ['-q', '/dev/null', ...all] : ['-qec', `exec ${line}`, '/dev/null'];
+      const script =
+        process.platform === 'darwin' ? ['-q', '/dev/null', ...all] : ['-qec', `exec ${line}`, '/dev/null'];
       return launch('script', script, { ...options, env: { TERM: 'xterm', ...options.env }, keepsInput: true });
     },
     run: (...words) => cli.start(...words).ended,

@@ -54,7 +54,9 @@ async function listQueues(vpn: Vpn, signal: AbortSignal): Promise<Queue[]> {
   );
   const queues = await withCounts(vpn, lists.flat(), signal);
   const dead = new Set(queues.map(({ native }) => native?.deadMsgQueue));
-  return queues.map((queue) => (queue.scope === undefined && dead.has(queue.name) ? { ...queue, keeps: 'dead letters' } : queue));
+  return queues.map((queue) =>
+    queue.scope === undefined && dead.has(queue.name) ? { ...queue, keeps: 'dead letters' } : queue,
+  );
 }
 
 export async function readQueue(vpn: Vpn, name: string, signal: AbortSignal, scope?: string | null): Promise<Queue> {

@@ -45,7 +45,9 @@ export class ConnectionFiles {
 
   private async read(): Promise<Loaded> {
     const { host } = this;
-    const shared = (await Promise.all(host.trustedFolders().map((folder) => readFolder(folder, host.connectionFile)))).flat();
+    const shared = (
+      await Promise.all(host.trustedFolders().map((folder) => readFolder(folder, host.connectionFile)))
+    ).flat();
     const own = ['connections', 'environments', 'masking'].map((key) => [key, host.userSetting(key)]);
     const personal = readDeclarations(Object.fromEntries(own), 'personal');
     const refreshSeconds = readSetting(connectionSettings, 'autoRefreshSeconds', (key) => host.settings(key));

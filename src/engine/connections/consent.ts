@@ -44,7 +44,8 @@ export async function requireConsent(
   const allowed = () => stored.read(host.state)?.allowed ?? [];
   const keyOf = ({ what, hostname }: Disclosure) => `${hostname} ${what}`;
   const isAllowed = (each: Disclosure) =>
-    allowed().includes(keyOf(each)) || host.allowedHosts?.some((name) => name.toLowerCase() === each.hostname.toLowerCase());
+    allowed().includes(keyOf(each)) ||
+    host.allowedHosts?.some((name) => name.toLowerCase() === each.hostname.toLowerCase());
   const open = disclosures(connection, target, host).filter((each) => !isAllowed(each));
   if (open.length === 0) return;
 
@@ -52,11 +53,10 @@ export async function requireConsent(
   const sending = `${all('what')} to ${all('hostname')}`;
   const detail = `The connection "${target.name}" asks for this. Allow it only if you trust that host with the value.`;
   if (!interactive || !(await host.prompts.allow(`Send ${sending}?`, detail))) {
-    throw new QueuescopeError(
-      'login',
-      `"${target.name}" needs your consent to send ${sending}.`,
-      { nextStep: 'Use Sign In to give it.', hosts: [...new Set(open.map(({ hostname }) => hostname))] },
-    );
+    throw new QueuescopeError('login', `"${target.name}" needs your consent to send ${sending}.`, {
+      nextStep: 'Use Sign In to give it.',
+      hosts: [...new Set(open.map(({ hostname }) => hostname))],
+    });
   }
   await stored.write(host.state, { allowed: [...allowed(), ...open.map(keyOf)] });
 }

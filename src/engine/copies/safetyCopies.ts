@@ -165,7 +165,14 @@ export class SafetyCopies {
     const { connection, messages, queues } = await this.manifest(job);
     const names = queues.map(({ name }) => name);
     const message = `Discard the safety copy of ${plural(messages, 'message')} from ${listOf(names)} on "${connection}"?`;
-    if (!(await this.host.confirm({ message, detail: 'They can then no longer be restored.', buttons: ['Discard'], ofWrite: true })))
+    if (
+      !(await this.host.confirm({
+        message,
+        detail: 'They can then no longer be restored.',
+        buttons: ['Discard'],
+        ofWrite: true,
+      }))
+    )
       return false;
     await this.discard(job);
     return true;

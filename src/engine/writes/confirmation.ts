@@ -33,7 +33,8 @@ export function confirmationOf(write: Write, at: number | null, warning: string 
     rate !== undefined &&
       count !== undefined &&
       `At ${formatCount(rate)} a second, this takes about ${formatDuration((count / rate) * 1000)}.`,
-    at !== null && `It runs at ${formatTime(at, write.context.settings.zone)}, and only if the editor is open then, or a worker runs.`,
+    at !== null &&
+      `It runs at ${formatTime(at, write.context.settings.zone)}, and only if the editor is open then, or a worker runs.`,
     sentences(
       justification.reason && `Reason: ${clip(justification.reason, 200)}`,
       justification.changeReference && `Change reference: ${clip(justification.changeReference, 200)}`,

@@ -22,5 +22,9 @@ export async function runTool(
   }
   const args = { ...(tool.arguments?.(input.data) ?? input.data), connectionId: profile.id, quiet: true };
   const result = await api.run(tool.name, args, { signal, interactive: false });
-  return JSON.stringify({ connection: profile.name, environment: profile.environment, ...tool.answer(result, input.data) });
+  return JSON.stringify({
+    connection: profile.name,
+    environment: profile.environment,
+    ...tool.answer(result, input.data),
+  });
 }

@@ -19,7 +19,7 @@ export interface Tool extends ToolDeclaration {
 
 const optional = (description: string) => z.string().optional().describe(description);
 const place = {
-  connection: optional("The name of a Queuescope connection. Leave it out for the usual one."),
+  connection: optional('The name of a Queuescope connection. Leave it out for the usual one.'),
   node: optional('One node of a connection that has several. Leave it out for the active one.'),
 };
 const scope = optional('Where the queue lives, if its name is not unique. listQueues gives it.');

@@ -157,7 +157,9 @@ export const browse = defineCommand({
     // Its page shows this same read, so the read must fill that page too.
     const request = { selector, offset, limit: Math.max(limit, caller.readings ? engine.preferences.pageSize : 0) };
     const { rows, total, gaps } = await engine.reads.messages.browse(scope, queue, request, caller);
-    const asked = rows.slice(0, limit).map((row) => ({ ref: row.ref, messageId: idText(row.messageId), summary: summaryOf(row) }));
+    const asked = rows
+      .slice(0, limit)
+      .map((row) => ({ ref: row.ref, messageId: idText(row.messageId), summary: summaryOf(row) }));
     return { rows: asked, total, ...completenessOf({ gaps }) };
   },
 });

@@ -26,7 +26,13 @@ const upTo = (limit: keyof typeof highestLimits) =>
   z.int().min(1).max(highestLimits[limit]).optional().describe(`In place of the setting \`search.${limit}\`.`);
 const selector = optional('Only the messages that this JMS selector matches.');
 
-const hit = messageRow.extend({ queue: text, node: text.optional(), scope: text.optional(), state: text.optional(), summary: text });
+const hit = messageRow.extend({
+  queue: text,
+  node: text.optional(),
+  scope: text.optional(),
+  state: text.optional(),
+  summary: text,
+});
 
 export const search = defineCommand({
   name: 'search',

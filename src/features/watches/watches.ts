@@ -118,7 +118,9 @@ export class Watches {
   }
 
   private ids(): string {
-    return this.list().map(({ id }) => id).join();
+    return this.list()
+      .map(({ id }) => id)
+      .join();
   }
 
   private arrange({ now = true } = {}): void {

@@ -21,7 +21,9 @@ function backlogMark({ keeps, waitingCount, consumerCount, stalledMs, paused, la
   if (keeps) return !!waitingCount && mark('Expired', 'muted', 'history', 'These messages expired on other queues.');
   if (lastValueKey !== null) return false;
   if (consumerCount === 0)
-    return !!waitingCount && mark('No consumer', 'warning', 'debug-disconnect', 'Messages wait, and nobody is attached.');
+    return (
+      !!waitingCount && mark('No consumer', 'warning', 'debug-disconnect', 'Messages wait, and nobody is attached.')
+    );
   if (stalledMs === undefined || paused) return false;
   return mark('Not draining', 'warning', 'graph-line', 'Its consumers are not working the backlog off.');
 }

@@ -25,6 +25,8 @@ export async function copyAsCommand(
   const refs = refsIn(all);
   await keepRefs(engine, refs);
   await vscode.env.clipboard.writeText(line);
-  void inform(`The command is on the clipboard.${refs.length > 0 ? ' Its refs hold for an hour, on this machine.' : ''}`);
+  void inform(
+    `The command is on the clipboard.${refs.length > 0 ? ' Its refs hold for an hour, on this machine.' : ''}`,
+  );
   return line;
 }

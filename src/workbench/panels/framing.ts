@@ -20,13 +20,18 @@ export function located(view: PageView, route: Route, profile: ConnectionProfile
 }
 
 export function readingView(page: Page, route: Route): PageView {
-  return { ...page.heading(route), blocks: [{ type: 'state', icon: 'loading codicon-modifier-spin', title: 'Reading…' }] };
+  return {
+    ...page.heading(route),
+    blocks: [{ type: 'state', icon: 'loading codicon-modifier-spin', title: 'Reading…' }],
+  };
 }
 
 /** The one mark of a page whose figures could not be read again. */
 export function staleBanner(failure: unknown, drawing: Drawing): Block {
   const error = toQueuescopeError(failure);
-  return banner('warning', `This is out of date. ${error.problem}`, [{ ...drawing.remedy(error), hint: error.nextStep }]);
+  return banner('warning', `This is out of date. ${error.problem}`, [
+    { ...drawing.remedy(error), hint: error.nextStep },
+  ]);
 }
 
 /**

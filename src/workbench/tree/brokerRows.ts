@@ -39,7 +39,13 @@ function failureRows(parent: Row, error: QueuescopeError, isStale = false): Row[
   const details = [error.message];
   if (error.kind === 'login')
     return [noticeRow(parent, 'login', { label: 'Sign in…', icon: 'key', details, opens: 'signIn' })];
-  const again = noticeRow(parent, 'again', { label: 'Try Again', icon: 'refresh', summary: isStale ? error.problem : undefined, details, opens: 'refresh' });
+  const again = noticeRow(parent, 'again', {
+    label: 'Try Again',
+    icon: 'refresh',
+    summary: isStale ? error.problem : undefined,
+    details,
+    opens: 'refresh',
+  });
   if (isStale) return [again];
   const look = { details, opens: { page: 'broker' } };
   return [
@@ -62,7 +68,10 @@ function contents(parent: Row, { engine, filter }: TreeSource): Row[] {
     favourites: engine.preferences.favourites(scope.connection),
   };
   const current = new Row(parent.id, { ...parent.subject, snapshot }, parent.look);
-  return [...(error ? failureRows(parent, error, snapshot !== undefined) : []), ...(snapshot ? groupRows(current, snapshot, arrangement) : [])];
+  return [
+    ...(error ? failureRows(parent, error, snapshot !== undefined) : []),
+    ...(snapshot ? groupRows(current, snapshot, arrangement) : []),
+  ];
 }
 
 function productLine({ snapshot }: SnapshotState): string[] {

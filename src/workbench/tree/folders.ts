@@ -29,7 +29,7 @@ export function fold<T>(items: readonly T[], nameOf: (item: T) => string, prefix
   const groups = groupBy(items, (item) => nextLevel(item, prefix) ?? Symbol());
   return [...groups].flatMap<Folder<T> | { item: T }>(([level, members]) => {
     if (members.length < 2 || typeof level !== 'string') return members.map((item) => ({ item }));
-    for (let shared = level; ; ) {
+    for (let shared = level; ;) {
       const [deeper, ...others] = new Set(members.map((item) => nextLevel(item, shared)));
       if (deeper === undefined || others.length > 0) return { prefix: shared, members };
       shared = deeper;

@@ -72,7 +72,12 @@ export function rowOf<T>(parent: Row, group: Group<T>, { filter, foldNames }: Ar
   const summary = (filter ? `${formatCount(shown.length)} of ` : '') + formatCount(items.value.length);
   const children = (row: Row) =>
     shown.length > 0
-      ? foldedRows(row, group.order?.(shown) ?? shown, foldNames ? group : { ...group, folds: undefined }, filter !== '')
+      ? foldedRows(
+          row,
+          group.order?.(shown) ?? shown,
+          foldNames ? group : { ...group, folds: undefined },
+          filter !== '',
+        )
       : [noticeRow(row, 'none', { label: items.value.length > 0 ? 'None matches the filter' : 'None', icon: 'blank' })];
   return rowUnder(parent, 'group', label, () => ({ label, icon, summary, expanded, context: [tab] }), { children });
 }

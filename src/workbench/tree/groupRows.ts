@@ -7,7 +7,17 @@ import type { QueueContainer } from '../../model/view/containers';
 import { known, type Snapshot } from '../../engine/reads/snapshots';
 import { compareNames } from '../commands/pickers';
 import { capped, rowOf, type Arrangement, type Group, type Heading } from './group';
-import { addressRow, consumerRow, divertRow, divertsFrom, marksOfAddress, noticeRow, queueRow, topicRow, rowUnder } from './objectRows';
+import {
+  addressRow,
+  consumerRow,
+  divertRow,
+  divertsFrom,
+  marksOfAddress,
+  noticeRow,
+  queueRow,
+  topicRow,
+  rowUnder,
+} from './objectRows';
 import type { Row } from './row';
 
 /** The rows under a broker, as its `Layout` lists them. */

@@ -127,7 +127,11 @@ describe('policy on writes', () => {
     const [queue, other] = [await broker.newQueue('one'), await broker.newQueue('other')];
     configure({ environment: 'production' });
     product.onAsk = ({ kind }) => `my ${kind}`;
-    for (const [name, on] of [['pause', queue], ['pause', other], ['resume', queue]])
+    for (const [name, on] of [
+      ['pause', queue],
+      ['pause', other],
+      ['resume', queue],
+    ])
       await product.run(name, { queue: on, quiet: false });
     const offered = product.questions.filter(({ kind }) => kind === 'reason').map(({ value }) => value);
     assert.deepEqual(offered, [undefined, undefined, 'my reason']);
@@ -154,8 +158,12 @@ describe('policy on writes', () => {
   });
 
   it('names a few picked messages in the confirmation as their list shows them, and stores no such name', async () => {
-    const access = (...allow) => configure({ access: [{ queues: '*', allow }] }, { masking: [{ pattern: 'tok_[a-z0-9]+' }] });
-    const queue = await filledQueue(broker, numbered(7, (n) => ({ body: `PICKED ${n} tok_4471` })));
+    const access = (...allow) =>
+      configure({ access: [{ queues: '*', allow }] }, { masking: [{ pattern: 'tok_[a-z0-9]+' }] });
+    const queue = await filledQueue(
+      broker,
+      numbered(7, (n) => ({ body: `PICKED ${n} tok_4471` })),
+    );
     const named = async (count) => {
       await product.write('delete', { queue, refs: (await product.refsOf(queue)).slice(0, count) });
       return product.modal().match(/^• .*/gm);

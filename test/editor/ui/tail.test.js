@@ -61,7 +61,9 @@ describe('the live tail', () => {
     );
     await shows(tail, /dropped 5 older messages/);
     await broker.send(address, { body: 'expiring', ttl: 600_000 });
-    await tail.locator('summary', { hasText: 'The tail left out 1 message and dropped 5 older messages' }).press('Enter');
+    await tail
+      .locator('summary', { hasText: 'The tail left out 1 message and dropped 5 older messages' })
+      .press('Enter');
     await shows(tail, /left out 1 message Messages that have an expiry are not shown/);
     await press(tail, 'Stop');
     await shows(tail, /Stopped/);

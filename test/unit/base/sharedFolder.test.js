@@ -38,6 +38,8 @@ describe('the folder that the editor and the command line share', () => {
     await eventually(() => assert.deepEqual(fileState(own).get('watches'), watches));
     await fileState(own).update('watches', { version: 1, watches: [] });
     for (const each of [state, splitState(sharedKeys, fileState(own), editor)])
-      await eventually(() => assert.deepEqual([each.get('watches').watches, each.get('preferences')], [[], { version: 1 }]));
+      await eventually(() =>
+        assert.deepEqual([each.get('watches').watches, each.get('preferences')], [[], { version: 1 }]),
+      );
   });
 });

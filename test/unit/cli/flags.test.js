@@ -45,7 +45,10 @@ describe('the flags of the command line', () => {
   });
 
   it('are quoted for PowerShell, and never hold a control character', () => {
-    assert.equal(commandLine('browse', { selector: "a = 'it’s' $x", queue: '1kb' }, 'powershell'), "queuescope browse --selector 'a = ''it’’s'' $x' --queue '1kb'");
+    assert.equal(
+      commandLine('browse', { selector: "a = 'it’s' $x", queue: '1kb' }, 'powershell'),
+      "queuescope browse --selector 'a = ''it’’s'' $x' --queue '1kb'",
+    );
     assert.throws(() => commandLine('browse', { queue: 'a\x1b[201~b' }, 'posix'), /control character/);
   });
 
@@ -54,7 +57,9 @@ describe('the flags of the command line', () => {
     assert.deepEqual(await read(named('send'), ['--message', message, '--bytes', 'false']), { message, bytes: false });
     assert.deepEqual(await read(named('search'), ['--property', 'a=b=c']), { property: { name: 'a', value: 'b=c' } });
     const settings = ['--settings', 'maxConsumers=2', '--settings', 'filter=a > 1', '--settings', '-'];
-    assert.deepEqual(await read(named('editQueue'), settings), { settings: { maxConsumers: 2, filter: 'a > 1', a: 1 } });
+    assert.deepEqual(await read(named('editQueue'), settings), {
+      settings: { maxConsumers: 2, filter: 'a > 1', a: 1 },
+    });
   });
 
   it('refuse what would be taken for something else', async () => {

@@ -34,7 +34,11 @@ describe('a queue that has been watched', () => {
   });
 
   it('gives a consumer that holds messages a minute, and marks one that falls behind', () => {
-    const holding = (count) => watched(steps(count, () => [5]), { deliveringCount: 1 }).marks;
+    const holding = (count) =>
+      watched(
+        steps(count, () => [5]),
+        { deliveringCount: 1 },
+      ).marks;
     assert.deepEqual([holding(6), holding(7)], [[], ['Not draining']]);
     const { marks, note } = watched(steps(8, (n) => [1000 + n * 20, n * 50]));
     assert.deepEqual([marks, note], [['Not draining'], 'Growing by 2.0/s']);
@@ -53,9 +57,19 @@ describe('a queue that has been watched', () => {
   });
 
   it('charts depth and rates, with no rate across a reset of the counters', () => {
-    const { depth, rates } = watched([[10, 100], [20, 150], [20, 0]]);
+    const { depth, rates } = watched([
+      [10, 100],
+      [20, 150],
+      [20, 0],
+    ]);
     assert.deepEqual(depth.series[0].values, [10, 20, 20]);
-    assert.deepEqual(rates.series.map(({ values }) => values), [[6, 6, null], [5, 5, null]]);
+    assert.deepEqual(
+      rates.series.map(({ values }) => values),
+      [
+        [6, 6, null],
+        [5, 5, null],
+      ],
+    );
   });
 
   it('keeps two readings of a quiet stretch, and a bounded number of a busy one', () => {
@@ -65,14 +79,24 @@ describe('a queue that has been watched', () => {
 });
 
 describe('the queues that keep failed messages', () => {
-  const all = () => ['orders', 'failed', 'failed.parked', 'DLQ', 'late'].map((name) => queueOf(name, 2, { consumerCount: 0 }));
+  const all = () =>
+    ['orders', 'failed', 'failed.parked', 'DLQ', 'late'].map((name) => queueOf(name, 2, { consumerCount: 0 }));
 
   it('are known by the settings and not by their names, which are read once', async () => {
     const [keepers, asked] = [new Keepers(), []];
-    const read = async (names) => (asked.push(names), names.map(() => ({ deadLetterAddress: 'failed', expiryAddress: 'late' })));
+    const read = async (names) => (
+      asked.push(names),
+      names.map(() => ({ deadLetterAddress: 'failed', expiryAddress: 'late' }))
+    );
     for (const queues of [all(), all()]) {
       await keepers.mark(queues, read);
-      assert.deepEqual(queues.flatMap(labels), ['No consumer', 'Dead letters', 'Dead letters', 'No consumer', 'Expired']);
+      assert.deepEqual(queues.flatMap(labels), [
+        'No consumer',
+        'Dead letters',
+        'Dead letters',
+        'No consumer',
+        'Expired',
+      ]);
     }
     assert.equal(asked.length, 1);
   });
@@ -85,12 +109,19 @@ describe('the queues that keep failed messages', () => {
 });
 
 describe('dotted names in the tree', () => {
-  const level = (names, prefix) => fold(names, String, prefix).map((each) => each.item ?? [each.prefix, each.members.length]);
+  const level = (names, prefix) =>
+    fold(names, String, prefix).map((each) => each.item ?? [each.prefix, each.members.length]);
 
   it('fold where two share a start, through the levels that all share, and in their order', () => {
     const names = ['shop.eu.a', 'orders', 'orders.audit', 'orders.review', 'lone.one', 'shop.eu.b.x', 'shop.eu.b.y'];
     assert.deepEqual(level(names), [['shop.eu.', 3], 'orders', ['orders.', 2], 'lone.one']);
-    assert.deepEqual(level(names.filter((name) => name.startsWith('shop')), 'shop.eu.'), ['shop.eu.a', ['shop.eu.b.', 2]]);
+    assert.deepEqual(
+      level(
+        names.filter((name) => name.startsWith('shop')),
+        'shop.eu.',
+      ),
+      ['shop.eu.a', ['shop.eu.b.', 2]],
+    );
   });
 
   it('leave no row without a label', () => {

@@ -129,7 +129,11 @@ describe('the outcome of a job', () => {
       [{ status: 'cancelled', done: 24, skipped: 376 }, '24 of 400 were moved', 'Cancelled: 24 moved, 376 skipped'],
       [{ status: 'failed', skipped: 400 }, 'Nothing was moved', 'Failed: 0 moved, 400 skipped'],
       [{ status: 'running', done: 100, pending: 300 }, '100 of 400 moved so far', '25%'],
-      [{ dryRun: true, doneLabel: 'would move', done: 400 }, 'Nothing was changed. It would move all 400.', 'Dry run: would move 400'],
+      [
+        { dryRun: true, doneLabel: 'would move', done: 400 },
+        'Nothing was changed. It would move all 400.',
+        'Dry run: would move 400',
+      ],
       [{ onMessages: false, planned: 1, done: 1 }, 'Done', 'Done'],
     ]) {
       assert.deepEqual([headlineOf(job(more)), briefOutcome(job(more))], [headline, brief]);
@@ -169,8 +173,14 @@ describe('the words of the audit page', () => {
 
   it('are plain and whole, also for a refusal and for an entry of an earlier release', () => {
     for (const [entry, words] of [
-      [{ action: 'move', outcome: 'partial', title: 'Move 376', counts }, 'Partly done: Move 376 | 20 of 376 moved, 356 skipped.'],
-      [{ action: 'park', outcome: 'resumed', title: 'Park 376', counts }, 'Resumed: Park 376 | 20 of 376 had been parked before.'],
+      [
+        { action: 'move', outcome: 'partial', title: 'Move 376', counts },
+        'Partly done: Move 376 | 20 of 376 moved, 356 skipped.',
+      ],
+      [
+        { action: 'park', outcome: 'resumed', title: 'Park 376', counts },
+        'Resumed: Park 376 | 20 of 376 had been parked before.',
+      ],
       [
         { action: 'retry', outcome: 'dry-run', counts: { planned: 10, done: 10 } },
         'Dry run: Retry messages on carts | It would retry 10 of 10. Nothing was changed.',
@@ -181,14 +191,21 @@ describe('the words of the audit page', () => {
       ],
       [{ action: 'move', outcome: 'refused', subject: 'b' }, 'Refused: Move messages from carts to b'],
       [{ action: 'browse', outcome: 'read', counts: { rows: 25 } }, 'Listed 25 messages of carts'],
-      [{ action: 'exportSafetyCopy', outcome: 'read', counts: { rows: 2 } }, 'Exported 2 messages from a safety copy of carts'],
+      [
+        { action: 'exportSafetyCopy', outcome: 'read', counts: { rows: 2 } },
+        'Exported 2 messages from a safety copy of carts',
+      ],
     ]) {
       assert.equal(said(entry), words);
     }
   });
 
   it('leave out the start of a job only where it has a later entry', () => {
-    const entries = [['a', 'completed'], ['b', 'started'], ['a', 'started']].map(([job, outcome]) => ({ job, outcome }));
+    const entries = [
+      ['a', 'completed'],
+      ['b', 'started'],
+      ['a', 'started'],
+    ].map(([job, outcome]) => ({ job, outcome }));
     assert.deepEqual(withoutStarts(entries), entries.slice(0, 2));
   });
 });

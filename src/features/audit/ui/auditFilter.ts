@@ -34,7 +34,12 @@ export const auditKeys = [
   ...(['outcome', 'chosen', 'reason', 'changeReference', 'job', 'detail', 'title'] as const),
 ];
 
-export function filterAudit(entries: readonly AuditEntry[], filter: AuditFilter, now: number, actions: readonly Action[] = []): AuditEntry[] {
+export function filterAudit(
+  entries: readonly AuditEntry[],
+  filter: AuditFilter,
+  now: number,
+  actions: readonly Action[] = [],
+): AuditEntry[] {
   const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
   const since = now - periods[filter.period].ms;
   const isWanted = ({ outcome }: AuditEntry) => {
@@ -44,7 +49,8 @@ export function filterAudit(entries: readonly AuditEntry[], filter: AuditFilter,
   return entries.filter((entry) => {
     if (!isWanted(entry) || (filter.connection && entry.connection !== filter.connection)) return false;
     if (Date.parse(entry.time) < since) return false;
-    const text = words.length > 0 ? [wordsOf(entry, actions).text, ...auditKeys.map((key) => entry[key] ?? '')].join(' ') : '';
+    const text =
+      words.length > 0 ? [wordsOf(entry, actions).text, ...auditKeys.map((key) => entry[key] ?? '')].join(' ') : '';
     return words.every((word) => text.toLowerCase().includes(word));
   });
 }

@@ -30,7 +30,12 @@ function itemOf(page: Context, entry: AuditEntry): ListItem {
     changeReference && `Change: ${changeReference}`,
     chosen && `Chosen: ${chosen}`,
   );
-  const open = { label: 'Open Job', icon: 'arrow-right', look: 'icon', key: `${time} ${job} ${entry.outcome}` } as const;
+  const open = {
+    label: 'Open Job',
+    icon: 'arrow-right',
+    look: 'icon',
+    key: `${time} ${job} ${entry.outcome}`,
+  } as const;
   return {
     ...words,
     title: words.text,
@@ -129,7 +134,10 @@ export const auditPage: Page<AuditState & { revision: number }> = {
     const empty =
       entries.length > 0
         ? { title: `None of the ${plural(entries.length, 'entry', 'entries')} matches the filter.` }
-        : { title: 'Nothing is recorded yet.', text: 'Every change, refusal and read of messages from this machine will be.' };
+        : {
+            title: 'Nothing is recorded yet.',
+            text: 'Every change, refusal and read of messages from this machine will be.',
+          };
     return {
       ...heading,
       tabs: recordTabs(page),

@@ -55,7 +55,8 @@ function untitled({ action: name, queue, subject }: AuditEntry, action: Action |
 function countsOf({ outcome, counts = {}, title }: AuditEntry, action: Action | undefined): string | false {
   const { planned = null, done = null, rows = null } = counts;
   if (rows !== null) return `It saw ${plural(rows, 'message')}.`;
-  if (done === null) return title === undefined && planned !== null && planned > 1 && `${formatCount(planned)} planned.`;
+  if (done === null)
+    return title === undefined && planned !== null && planned > 1 && `${formatCount(planned)} planned.`;
   const did = `${formatCount(done)} of ${formatCount(planned)}`;
   if (outcome === 'dry-run') return `It would ${action?.words.verb ?? 'do'} ${did}. Nothing was changed.`;
   if (outcome === 'resumed') return `${did} had been ${action?.words.done ?? 'done'} before.`;

@@ -36,7 +36,10 @@ export function diagnose(target: DiagnosisTarget, nodes: readonly NodeEvidence[]
     findings: [...problems, ...notes],
     healthy: complete && problems.length === 0,
     summary: summarise(askedName({ target }), problems.length, notes.length, complete),
-    unchecked: [...coverage.gaps.map(({ reason }) => reason), ...new Set(nodes.flatMap(({ evidence }) => blindSpots(evidence)))],
+    unchecked: [
+      ...coverage.gaps.map(({ reason }) => reason),
+      ...new Set(nodes.flatMap(({ evidence }) => blindSpots(evidence))),
+    ],
     ...completenessOf(coverage),
     caveats: [...new Set(all.flatMap(({ caveat }) => caveat ?? []))],
     nodes: nodes.flatMap(({ node }) => node ?? []),

@@ -32,7 +32,8 @@ export interface Evidence {
   remains?: readonly { queue: string; count: number }[];
 }
 
-export type Observation = Pick<Finding, 'severity' | 'subject' | 'message' | 'link'> & Partial<Pick<Finding, 'remedy' | 'caveat' | 'rests'>>;
+export type Observation = Pick<Finding, 'severity' | 'subject' | 'message' | 'link'> &
+  Partial<Pick<Finding, 'remedy' | 'caveat' | 'rests'>>;
 
 export interface DiagnosisRule {
   code: string;
@@ -45,7 +46,9 @@ export function examinedQueues({ target, queues }: Pick<Evidence, 'target' | 'qu
 }
 
 export function collectsDeadLetters({ address, holdsDeadLetters }: Queue, { settings }: Evidence): boolean {
-  return holdsDeadLetters ?? [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address);
+  return (
+    holdsDeadLetters ?? [...settings.values()].some((each) => address !== null && each.deadLetterAddress === address)
+  );
 }
 
 /** With `from`, only the messages that came from that queue or address. */

@@ -1,7 +1,14 @@
 import { boundTo } from '../../../model/routing/bindings';
 import { formatCount, plural } from '../../../base/text';
 import type { Queue } from '../../../model/topology';
-import { collectsDeadLetters, messagesOf, queueRule, type Evidence, type Observation, type DiagnosisRule } from './evidence';
+import {
+  collectsDeadLetters,
+  messagesOf,
+  queueRule,
+  type Evidence,
+  type Observation,
+  type DiagnosisRule,
+} from './evidence';
 
 /** Where the messages go that leave a queue this way, as the end of a sentence. */
 function fate(
@@ -30,7 +37,10 @@ export const failureRules: DiagnosisRule[] = [
   queueRule('dead-lettered', (queue, evidence) => {
     const held = evidence.deadLetters.get(queue.name);
     if (held?.count) {
-      const total = queue.killed && queue.killed !== held.count ? ` (${formatCount(queue.killed)} dead-lettered since the broker started)` : '';
+      const total =
+        queue.killed && queue.killed !== held.count
+          ? ` (${formatCount(queue.killed)} dead-lettered since the broker started)`
+          : '';
       return {
         severity: 'problem',
         message: `${held.queue} holds ${plural(held.count, 'message')} that failed in ${queue.name}${total}.`,

@@ -21,8 +21,11 @@ function fullness(name: string, { address, overview }: Evidence): { cause: strin
 
 /** For a queue that turns messages away, on a broker whose unrouted count leaves those out. */
 function leavesNoTrace({ address, overview, broker }: Evidence): string | undefined {
-  const isUncounted = address && overview && broker.layout.addresses.countsUnrouted && !overview.unroutedIncludesDropped;
-  return isUncounted ? 'On this broker, what it turns away leaves no trace, and is not counted as unrouted.' : undefined;
+  const isUncounted =
+    address && overview && broker.layout.addresses.countsUnrouted && !overview.unroutedIncludesDropped;
+  return isUncounted
+    ? 'On this broker, what it turns away leaves no trace, and is not counted as unrouted.'
+    : undefined;
 }
 
 /** Whether a message reached a queue at all: first the address, then what stands between it and each queue. */

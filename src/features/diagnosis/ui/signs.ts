@@ -10,7 +10,18 @@ export function signsOf(snapshot: Snapshot, target: DiagnosisTarget, findings: r
   const queues = snapshot.queues
     .filter((queue) => isOwn(queue) || linked.includes(queue.name))
     .map(({ name, waitingCount, deliveringCount, scheduledCount, consumerCount, killed, expired, ...state }) =>
-      [name, waitingCount, deliveringCount, scheduledCount, consumerCount, killed, expired, state.paused, state.enabled, state.filter].join(),
+      [
+        name,
+        waitingCount,
+        deliveringCount,
+        scheduledCount,
+        consumerCount,
+        killed,
+        expired,
+        state.paused,
+        state.enabled,
+        state.filter,
+      ].join(),
     );
   const { paused, unroutedCount } = known(snapshot.addresses).find(({ name }) => name === address) ?? {};
   const diverts = known(snapshot.diverts).filter((divert) => divert.address === address);

@@ -46,7 +46,9 @@ export function markdownOf(report: JobReport, causes: readonly Cause[] = []): st
     Object.entries(facts)
       .flatMap(([label, value]) => (value ? `- **${label}:** ${plain(value)}` : []))
       .join('\n'),
-    ...shared.map(({ count, outcome, reason }) => `> ${formatCount(count)} ${outcomeWord(report, outcome)}: ${plain(reason)}`),
+    ...shared.map(
+      ({ count, outcome, reason }) => `> ${formatCount(count)} ${outcomeWord(report, outcome)}: ${plain(reason)}`,
+    ),
     ...notesBeside(shared, report).map((note) => `> ${plain(note)}`),
     items.length > 0 && table([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], items.map(cellsOf)),
     items.length < (report.planned ?? 0) &&

@@ -39,7 +39,12 @@ function sharesOf(job: Job, shared: readonly Cause[]): NonNullable<OutcomeBlock[
       const causes = shared.filter((cause) => cause.outcome === outcome);
       const rest = causes.reduce((left, { count }) => left - count, job[outcome]);
       return [
-        ...causes.map(({ count, kind, reason = '' }) => ({ ...look, ...(kind === 'untried' && { tone: undefined }), count, why: capitalised(reason) })),
+        ...causes.map(({ count, kind, reason = '' }) => ({
+          ...look,
+          ...(kind === 'untried' && { tone: undefined }),
+          count,
+          why: capitalised(reason),
+        })),
         { ...look, count: rest, why: causes.length > 0 ? 'For other reasons, which are given below' : undefined },
       ];
     });

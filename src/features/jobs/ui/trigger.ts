@@ -25,7 +25,8 @@ async function hasOpenJob(window: IdleWindow): Promise<boolean> {
     if (job?.status === 'scheduled') {
       if (window.mayHave(job.connectionId)) return true;
     } else if (job?.status === 'running' || job?.paused?.length || job?.enabled?.length) return true;
-    else if (job?.id && job.status !== 'completed' && existsSync(join(window.storage, 'jobs', job.id, 'untold'))) return true;
+    else if (job?.id && job.status !== 'completed' && existsSync(join(window.storage, 'jobs', job.id, 'untold')))
+      return true;
   }
   return false;
 }

@@ -58,7 +58,8 @@ export function register({ engine, commands, panels, tree }: Workbench): vscode.
 
   commands.present('watch', {
     ask: (call) => askWatch(call, engine),
-    show: (call) => void inform(`Watching ${call.text('queue') ?? call.text('address')} while the editor is open, or a worker runs.`),
+    show: (call) =>
+      void inform(`Watching ${call.text('queue') ?? call.text('address')} while the editor is open, or a worker runs.`),
   });
   commands.present('listWatches', {
     ask: () => Promise.resolve(),

@@ -56,7 +56,10 @@ describe('the sample workspace', () => {
     const caller = { signal: new AbortController().signal, interactive: true };
     await assert.rejects(stack.sessions.use(stack.registry.byName('shop'), undefined, caller, assert.fail), /Dialled/);
     const profiles = stack.registry.list();
-    assert.deepEqual(runningLab(profiles, '${env:SHOP_MANAGEMENT_URL}'), { connection: profiles[0].id, deadLetters: 'DLQ' });
+    assert.deepEqual(runningLab(profiles, '${env:SHOP_MANAGEMENT_URL}'), {
+      connection: profiles[0].id,
+      deadLetters: 'DLQ',
+    });
     assert.equal(runningLab(profiles, undefined), undefined);
     await stack.dispose();
 

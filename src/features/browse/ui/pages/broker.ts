@@ -69,7 +69,10 @@ export const brokerPage: Page = {
       { id: 'overview', label: 'Overview', draw: overview },
       ...layout.lists.flatMap((list) => tabsOf(page, list, snapshot)),
       listTab(page, layout.consumers, consumers, gaps, 'None could be listed.'),
-      has.producers && { ...listTab(page, producerList, async () => ({ value: await stats.producers(scope, caller) })), count: undefined },
+      has.producers && {
+        ...listTab(page, producerList, async () => ({ value: await stats.producers(scope, caller) })),
+        count: undefined,
+      },
       ...snapshot.listings.map(({ id, title, empty }) => ({
         id,
         label: title,

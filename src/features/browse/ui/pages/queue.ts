@@ -79,7 +79,10 @@ export const queuePage: Page<QueuePageState> = {
       const [sections, snapshot] = await Promise.all([layout.overviews.queue(readsOf(page), queue), page.snapshot()]);
       const blocks = await drawSections(page, sections);
       const charts = trendBlocks(withStanding(queue, snapshot), snapshot.trends.of(queue));
-      return [...blocks.toSpliced(blocks.findIndex(({ type }) => type === 'stats') + 1, 0, ...charts), ...refusalNote(offered)];
+      return [
+        ...blocks.toSpliced(blocks.findIndex(({ type }) => type === 'stats') + 1, 0, ...charts),
+        ...refusalNote(offered),
+      ];
     };
     const messages = () => messagesTab(page, queue, metadataOnly === undefined ? undefined : (layout.selectable ?? []));
     const tab = (id: string, label: string, draw: TabOf['draw'], count?: number | null) => ({ id, label, draw, count });

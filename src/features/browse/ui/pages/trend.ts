@@ -17,7 +17,9 @@ function outlookNote(queue: Queue, readings: readonly Reading[]): Pick<LinesBloc
     case 'keeping-up':
       return { note: 'Consumers keep up' };
     case 'draining':
-      return { note: `Drains in about ${formatDuration(Math.max(1000, outlook.leftMs), outlook.leftMs < 600_000 ? 2 : 1)}` };
+      return {
+        note: `Drains in about ${formatDuration(Math.max(1000, outlook.leftMs), outlook.leftMs < 600_000 ? 2 : 1)}`,
+      };
     case 'growing':
       return { note: `Growing by ${growthOf(outlook.perSecond)}`, tone };
     case 'standing':
