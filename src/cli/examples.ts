@@ -15,10 +15,12 @@ const written: Record<string, Arguments[]> = {
     { queues: [queue, 'DLQ'], term: 'A-1042' },
     { queues: ['orders.*'], mode: 'jsonPath', term: '$.total>100', json: true },
   ],
+  follow: [{ term: 'A-1042' }, { queue: 'DLQ', ref }],
   export: [{ queue: 'DLQ', file: '-' }],
   retry: [
     { queue: 'DLQ', all: true, dryRun: true },
     { queue: 'DLQ', all: true, limit: 100, reason: 'Fixed in 2.4.1', yes: true, atMost: 100 },
+    { queue: 'camel.dead', all: true, inSteps: true, originProperty: 'CamelFailureEndpoint' },
   ],
   send: [
     { file: 'order.message.json', yes: true },

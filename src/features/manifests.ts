@@ -6,6 +6,7 @@ import { manifest as browse } from './browse/manifest';
 import { manifest as code } from './code/manifest';
 import { manifest as connections } from './connections/manifest';
 import { manifest as diagnosis } from './diagnosis/manifest';
+import { manifest as follow } from './follow/manifest';
 import { manifest as inactive } from './inactive/manifest';
 import { manifest as jobs } from './jobs/manifest';
 import { manifest as lab } from './lab/manifest';
@@ -23,6 +24,7 @@ export const manifests = [
   bodies,
   diagnosis,
   search,
+  follow,
   tail,
   watches,
   repair,

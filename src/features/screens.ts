@@ -8,6 +8,7 @@ import { register as browse } from './browse/ui/register';
 import { register as code } from './code/ui/register';
 import { register as connections } from './connections/ui/register';
 import { register as diagnosis } from './diagnosis/ui/register';
+import { register as follow } from './follow/ui/register';
 import { register as inactive } from './inactive/ui/register';
 import { register as jobs } from './jobs/ui/register';
 import { register as lab } from './lab/ui/register';
@@ -27,6 +28,7 @@ export const screens: ((workbench: Workbench) => Disposable | void)[] = [
   jobs,
   audit,
   search,
+  follow,
   inactive,
   tail,
   send,

@@ -9,6 +9,7 @@ import type {
 import { notFound, unsupported } from '../../base/errors';
 import { createMasker } from '../../model/masking/masker';
 import { touchesMasked } from '../../model/masking/selectorMask';
+import { maskingFor } from '../../model/message/businessKeys';
 import type { Body, MessageRow } from '../../model/message/message';
 import { parsePath } from '../../model/path/jsonPath';
 import { readsContent, requireSelector } from '../../model/selector/check';
@@ -123,7 +124,7 @@ export class MessageReads {
       const refTargets = refs.map((ref) => this.refs.resolve(ref, scope.connection, name));
       for (const refTarget of refTargets) requireSameBroker(refTarget, identity.id);
       const reader = await this.schemas.reader(profile, name);
-      const source = { ...reading, reader, masker: createMasker(profile.masking, reader) };
+      const source = { ...reading, reader, masker: createMasker(maskingFor(profile, name), reader) };
       const rows = refTargets.map(({ row }) => row);
       return { result: await pathValues(source, rows, paths), rows: rows.length };
     });

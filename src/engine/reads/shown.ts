@@ -4,6 +4,7 @@ import type { OpenedMessage } from '../../model/capabilities/browsing';
 import { allows } from '../../model/connection/access';
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { createMasker } from '../../model/masking/masker';
+import { keysFor, maskingFor } from '../../model/message/businessKeys';
 import type { Message, MessageRow } from '../../model/message/message';
 import type { FieldTree } from '../../model/path/select';
 
@@ -37,6 +38,7 @@ export function visibilityOf(profile: ConnectionProfile, queue: string): Visibil
 export class Redactor {
   readonly visibility: Visibility;
   private readonly masker;
+  private readonly keys: string[];
 
   constructor(
     private readonly profile: ConnectionProfile,
@@ -44,7 +46,9 @@ export class Redactor {
     reader?: BodyReader,
   ) {
     this.visibility = visibilityOf(profile, queue);
-    this.masker = createMasker(profile.masking, reader);
+    // A tail's reader follows the rule of any queue on its address.
+    this.keys = [...new Set([...keysFor(profile, queue), ...(reader?.rule?.keys ?? [])])];
+    this.masker = createMasker(maskingFor(profile, queue, this.keys), reader);
   }
 
   /** A row's preview is masked for everyone: it is on screen without anyone having asked to read it. */
@@ -56,7 +60,7 @@ export class Redactor {
       masked: { ...masked, groupId: null },
       ids: { ...masked, groupId: null, ...hidden },
     }[this.visibility];
-    return { ...shown, ref } as ShownRow;
+    return { ...shown, ref, ...(this.keys.length > 0 && { keys: this.keys }) } as ShownRow;
   }
 
   message({ row, message, join, notice }: OpenedMessage, ref: string): ShownMessage {

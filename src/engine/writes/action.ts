@@ -40,8 +40,10 @@ export interface ActionContext {
   pinned?: readonly PlannedItem[];
   /** The job that goes on, with `pinned` for its items. */
   resumed?: Job;
-  /** A later round of a job: how many items came `before`, whose broker ids are `seen`, and the `most` that it may add. */
-  round?: { before: number; seen: ReadonlySet<string>; most: number };
+  /** A later round of a job: how many items came `before`, whose broker ids are `seen`, the `most` that it may add, and the `destinations` that were confirmed. */
+  round?: { before: number; seen: ReadonlySet<string>; most: number; destinations?: readonly string[] };
+  /** A property that each chosen message is to keep. */
+  keepsProperty?: string;
   /** How many messages later rounds will add to those that are listed. */
   unlisted?: number;
   /** Nobody is there to choose, as when a scheduled job is due. */
@@ -141,6 +143,8 @@ export interface Action<Args = WriteOptions, Name extends string = string> exten
   arguments: z.ZodRawShape;
   /** The arguments that may be stored, beside those that all actions share. */
   storable?: Storable;
+  /** Fills in what one argument implies for another, before anything reads them. */
+  withDefaults?(args: Args): Args;
   /** What to ask for beyond the target, which `args` names. It changes nothing. */
   form?(context: ActionContext, args: Args): FormField[] | Promise<FormField[]>;
   /** Needed on the queue that `about` gives, or with none on its subject. */

@@ -10,6 +10,10 @@ export const declaredWriteSettings = {
     scope,
     description: 'The most picked rows or search results that one change may act on. A selector has no such limit.',
   }),
+  'writes.verdictSeconds': z.number().positive().default(120).meta({
+    scope,
+    description: 'How many seconds a retry in steps waits for a consumer to accept or fail a message, before it stops.',
+  }),
   'safetyCopies.maxDays': z.number().positive().default(7).meta({
     scope,
     description: 'How many days a safety copy is kept. A lower value does not shorten a copy that exists.',
@@ -28,6 +32,7 @@ export function writeSettings(host: Pick<Host, 'settings'>) {
   return {
     zone: zoneOf(host),
     maxPicked: read('writes.maxPicked'),
+    verdictSeconds: read('writes.verdictSeconds'),
     safetyCopyDays: read('safetyCopies.maxDays'),
     safetyCopyMegabytes: read('safetyCopies.maxMegabytes'),
   };

@@ -91,11 +91,12 @@ export class WritePipeline {
   async run(
     name: string,
     scope: Scope,
-    args: WriteOptions,
+    given: WriteOptions,
     caller: Caller,
     resumed?: Resumed,
   ): Promise<JobReport | undefined> {
     const action = this.action(name);
+    const args = action.withDefaults?.(given) ?? given;
     const profile = this.parts.readAccess.profile(scope);
     const subject = action.about(args);
     let broker: string | undefined;

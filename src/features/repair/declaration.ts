@@ -35,7 +35,7 @@ interface Declaration<Name extends string, Shape extends z.ZodRawShape>
     Omit<ActionLook, 'on' | 'onScheduled'>,
     Pick<
       Action<Args<Shape>, Name>,
-      'name' | 'words' | 'flag' | 'reason' | 'takes' | 'form' | 'typedName' | 'reconcile'
+      'name' | 'words' | 'flag' | 'reason' | 'takes' | 'form' | 'typedName' | 'reconcile' | 'withDefaults'
     > {
   kind: MessageWriteKind;
   /** Where `kind` alone does not tell. */
@@ -45,6 +45,8 @@ interface Declaration<Name extends string, Shape extends z.ZodRawShape>
   /** Those of `arguments` that hold no content. */
   storable?: readonly (keyof Shape & string)[];
   places?: Places;
+  /** A property that `intend` needs of each message. */
+  keepsProperty?: (args: Args<Shape>) => string | undefined;
   /** The target queue. */
   subject?: (args: Args<Shape>) => string;
   /** Refuses what it can before a deep queue is listed. */
@@ -60,14 +62,14 @@ const removal = { kind: 'remove' } as const;
 export function defineMessageAction<Name extends string, Shape extends z.ZodRawShape>(
   declaration: Declaration<Name, Shape>,
 ): Action<WriteOptions, Name> {
-  const { kind, places = ['waiting'], subject, check, intend, storable = [], ...rest } = declaration;
+  const { kind, places = ['waiting'], subject, check, intend, keepsProperty, storable = [], ...rest } = declaration;
 
   const takes = places[0] === 'waiting' && kind !== 'copy';
 
   const planNow = async (context: ActionContext, args: Args<Shape>): Promise<Round & { queue: Queue }> => {
     const queue = await context.reads.inventory.queue(args.queue, context.signal);
     await check?.(context, queue, args);
-    const selection = await select(context, queue, args, places, takes);
+    const selection = await select({ ...context, keepsProperty: keepsProperty?.(args) }, queue, args, places, takes);
     const selectsLater = args.selector !== undefined && args.at !== undefined;
     if (selection.entries.length === 0 && !selection.undecided && !args.dryRun && !selectsLater) {
       throw nothingSelected(queue, args, places, selection);
@@ -109,7 +111,11 @@ export function defineMessageAction<Name extends string, Shape extends z.ZodRawS
     arguments: { ...selectionArguments, ...declaration.arguments },
     storable: { anywhere: ['all', 'limit', ...storable], forResume: ['inRounds'], forSchedule: ['selector'] },
     about: (args) => ({ queue: args.queue, subject: subject?.(args) }),
-    resume: (job, left) => resumption(job, left, subject !== undefined),
+    resume(job, left) {
+      const way = resumption(job, left, subject !== undefined);
+      const own = Object.entries(job.request ?? {}).filter(([name]) => name in declaration.arguments);
+      return way && { ...way, args: { ...way.args, ...Object.fromEntries(own) } };
+    },
     async plan(context, args) {
       const { queue, entries, plan } = await planNow(context, args);
       const note = await pauseForCopies(context, queue, entries);

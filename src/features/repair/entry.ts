@@ -1,6 +1,7 @@
 import type { MessageOperation } from '../../model/capabilities/messageWrites';
 import { allows } from '../../model/connection/access';
-import { emptyMessage, type MessageRow } from '../../model/message/message';
+import { emptyMessage, type Field, type MessageRow } from '../../model/message/message';
+import { propertyOf } from '../../model/message/originProperty';
 import { idText } from '../../model/message/valueText';
 import { groupsOf, inSlices } from '../../base/yielding';
 import { clip, formatCount, plural } from '../../base/text';
@@ -19,6 +20,8 @@ export interface ChosenMessage {
   skip?: string;
   /** As `PlannedItem.isCopied`. */
   isCopied?: boolean;
+  /** The property that `ActionContext.keepsProperty` names, which a slim row lacks. */
+  kept?: Field;
 }
 
 const longestId = 300;
@@ -26,6 +29,12 @@ const longestId = 300;
 /** With every field from the start, which takes less memory than adding two later. */
 export function entryOf(queue: Queue, row: MessageRow, place: MessagePlace): ChosenMessage {
   return { queue, row, place, operation: undefined, skip: undefined };
+}
+
+/** `row` is the message as it was listed. */
+export function withKept({ keepsProperty }: ActionContext, entry: ChosenMessage, row: MessageRow): ChosenMessage {
+  if (keepsProperty !== undefined) entry.kept = propertyOf(row, keepsProperty);
+  return entry;
 }
 
 /** A row that shows nothing but its ids. */

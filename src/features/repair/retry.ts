@@ -1,21 +1,26 @@
 /** A retry is a move to the one queue where each message failed. Routing it anew would reach every subscriber. */
+import * as z from 'zod';
 import type { Assessment } from '../../model/capabilities/messageWrites';
-import { isKind, toQueuescopeError } from '../../base/errors';
-import { cutNameMark, type Origin } from '../../model/message/message';
+import { invalid, isKind, toQueuescopeError, unsupported } from '../../base/errors';
+import { accessRefusal } from '../../model/connection/access';
 import { formatCount, listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import type { ActionContext } from '../../engine/writes/action';
+import { nameArgument } from '../../engine/commands/command';
+import { needsOn } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
-import { singleMessages } from './capability';
 import { watchReturns } from './returns';
 import { copyAsPrecaution } from './copying';
 import { assign, defineMessageAction } from './declaration';
-import { howMany, isLive, nameOf, type ChosenMessage } from './entry';
+import { howMany, isLive, nameOf } from './entry';
+import { byTarget } from './origins';
 import { reconcileDeparture } from './reconcile';
+import { retryInSteps, stepNotes, usualRatePerSecond } from './retrySteps';
+import { SentMessages } from './sent';
 import { stepThrough } from './stepping';
 import { sendingTo } from './transfers';
 
 const mostTargetsNamed = 10;
+const byProperty = 'Retrying by a property';
 
 export const retry = defineMessageAction({
   name: 'retry',
@@ -29,16 +34,48 @@ export const retry = defineMessageAction({
   takes: 'move',
   kind: 'retry',
   words: { label: 'Retry', verb: 'retry', done: 'retried' },
-  arguments: {},
+  arguments: {
+    inSteps: z
+      .boolean()
+      .optional()
+      .describe(
+        `One message, then 20, then the rest at \`ratePerSecond\` or ${usualRatePerSecond} a second, while none comes back.`,
+      ),
+    originProperty: nameArgument
+      .optional()
+      .describe("The property that names each message's queue, where an application made the dead letter."),
+  },
+  storable: ['inSteps', 'originProperty'],
+  withDefaults: (args) => (args.inSteps ? { ...args, ratePerSecond: args.ratePerSecond ?? usualRatePerSecond } : args),
+  keepsProperty: ({ originProperty }) => originProperty,
   flag: 'resubmit',
   reason: 'guarded',
   reconcile: reconcileDeparture('moved'),
-  async intend(context, queue, { entries }, { ratePerSecond }) {
+  check({ session }, queue, { originProperty, selector, at }) {
+    if (!originProperty) return Promise.resolve();
+    if (selector !== undefined && at !== undefined) {
+      const problem =
+        'A scheduled job with a selector chooses its messages later, so the queues that their property names cannot be confirmed now.';
+      return Promise.reject(unsupported(problem, 'Run it now, or schedule it without a selector.'));
+    }
+    const refusal = accessRefusal(session.profile, queue.name, 'content', byProperty);
+    return refusal ? Promise.reject(refusal) : Promise.resolve();
+  },
+  async intend(context, queue, { entries }, { ratePerSecond, inSteps, originProperty, dryRun }) {
+    const { groups, suggested } = await byTarget(context, queue, entries, originProperty);
+    const suggestion =
+      suggested && `The property ${suggested} names a queue. To go by that, give "originProperty": "${suggested}".`;
+    if (suggestion && groups.size === 0 && !dryRun && !context.pinned && !context.round) {
+      const problem = originProperty
+        ? `${originProperty} names no queue to go back to on`
+        : 'The broker recorded no origin to go back to for';
+      throw invalid(`${problem} these messages of ${queue.name}.`, suggestion);
+    }
     const notes: string[] = [];
     const counts = new Map<Queue, number>();
     const reached: Queue[] = [];
     let precaution: Assessment | undefined;
-    for (const [target, own] of await byTarget(context, queue, entries)) {
+    for (const [target, own] of groups) {
       try {
         const assessment = await assign(context, queue, own, { kind: 'move', target, retry: true });
         notes.push(...assessment.notes);
@@ -53,53 +90,34 @@ export const retry = defineMessageAction({
     const shares = [...counts]
       .sort((a, b) => b[1] - a[1])
       .map(([{ name }, count]) => `${formatCount(count)} to ${name}`);
+    const targets = [...counts.keys()];
+    const stepped = { source: queue, targets, entries, originProperty };
+    const { needs = [], destinations } = sendingTo(reached, 'Retrying messages');
     return {
-      title: `Retry ${howMany(context, entries)} from ${nameOf(queue)}`,
+      title: `Retry ${howMany(context, entries)} from ${nameOf(queue)}${inSteps ? ' in steps' : ''}`,
+      button: inSteps ? 'Retry in Steps' : undefined,
       notes: sentences(
-        counts.size > 0 && `Each goes back to the one queue where it failed: ${listOf(shares, mostTargetsNamed)}.`,
+        counts.size > 0 &&
+          (originProperty
+            ? `Each goes to the queue that its sender named in ${originProperty}: ${listOf(shares, Infinity)}.`
+            : `Each goes back to the one queue where it failed: ${listOf(shares, mostTargetsNamed)}.`),
+        suggestion && `Some have no queue to go back to. ${suggestion}`,
+        ...(inSteps ? await stepNotes(context, stepped) : []),
         ...new Set(notes),
         precaution?.safetyCopy,
       ),
-      ...sendingTo(reached, 'Retrying messages'),
+      destinations,
+      needs: [...needs, ...needsOn(originProperty ? [queue.name] : [], 'content', byProperty)],
+      ...((inSteps || originProperty) && { request: { inSteps, originProperty } }),
       async run(job) {
         const byStep = precaution?.stepsHaveContents;
         const keeping = precaution && (await copyAsPrecaution(context, job, { queue, entries, byStep }));
+        if (inSteps) return retryInSteps(context, job, stepped, keeping);
+        const sent = new SentMessages(originProperty);
         const how = { isPaced: ratePerSecond !== undefined, signal: job.signal };
-        const watch = watchReturns(context, queue, [...counts.keys()], how);
-        await stepThrough(context, job, entries, { ...keeping, watch });
+        const watch = watchReturns(context, queue, targets, sent, how);
+        await stepThrough(context, job, entries, { ...keeping, watch, onDone: sent.add });
       },
     };
   },
 });
-
-/** Skips the entries whose origin is not a queue that they can return to. Moves and diverts stamp origins too. */
-async function byTarget(context: ActionContext, source: Queue, entries: readonly ChosenMessage[]) {
-  const { reads, signal } = context;
-  const names = new Set(entries.map(({ row }) => row.origin?.queue));
-  const queues = (await reads.inventory.queues(signal)).filter(({ name }) => names.has(name));
-  const deadEnds = new Set(await singleMessages(context).writes.deadLetterQueues?.(queues, signal));
-  const byName = new Map(queues.map((queue) => [queue.name, queue]));
-  const isMissing = [...names].some((name) => name && !byName.has(name));
-  const diverts = new Set((isMissing ? await reads.inventory.diverts?.(signal) : [])?.map(({ name }) => name));
-
-  const targetOf = (origin: Origin | null): Queue | string => {
-    if (!origin) return 'it has no origin, so nothing says where it failed';
-    if (origin.queue === null) return `it names the address ${origin.address}, but no queue where it failed`;
-    const queue = byName.get(origin.queue);
-    if (diverts.has(origin.queue)) return `its origin, ${origin.queue}, is a divert and not a queue where it failed`;
-    if (!queue && origin.queue.endsWith(cutNameMark)) {
-      return `the broker lists only the start of its origin, ${origin.queue}: raise management-message-attribute-size-limit`;
-    }
-    if (!queue) return `its queue, ${origin.queue}, no longer exists`;
-    if (deadEnds.has(queue)) return `its origin, ${queue.name}, is a dead-letter queue`;
-    if (queue.name === source.name) return 'its origin is the queue that it is on';
-    return queue.internal ? `its origin, ${queue.name}, is one of the broker's own queues` : queue;
-  };
-  const groups = new Map<Queue, ChosenMessage[]>();
-  for (const entry of entries.filter(isLive)) {
-    const target = targetOf(entry.row.origin);
-    if (typeof target === 'string') entry.skip = target;
-    else if (!groups.get(target)?.push(entry)) groups.set(target, [entry]);
-  }
-  return groups;
-}

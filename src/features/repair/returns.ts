@@ -5,8 +5,7 @@ import { readUntil } from '../../base/waiting';
 import type { Queue } from '../../model/topology';
 import type { ActionContext } from '../../engine/writes/action';
 import { reread } from '../../engine/writes/queueLock';
-import { keyOf, keysOf } from '../../engine/writes/tracing';
-import type { ChosenMessage } from './entry';
+import type { SentMessages } from './sent';
 
 /** Fewer than this may be chance. */
 const leastReturns = 10;
@@ -23,16 +22,17 @@ interface Verdicts {
   fine: number;
 }
 
-/** Call the result before each step, with those that have been retried. It rejects once half of those finished have failed. */
+/** Call the result before each step. It rejects once half of those finished have failed. */
 export function watchReturns(
   context: ActionContext,
   source: Queue,
   targets: readonly Queue[],
+  sent: SentMessages,
   { isPaced, signal }: { isPaced: boolean; signal: AbortSignal },
-): (retried: readonly ChosenMessage[]) => Promise<void> {
+): () => Promise<void> {
   const { reads } = context;
-  // Where a broker does not count each queue's dead letters, what arrives on the source stands in for them.
-  const isCounted = targets.every(({ killed }) => killed !== null);
+  // Where an application makes the dead letters, or a broker does not count them, arrivals on the source stand in.
+  const isCounted = !sent.originProperty && targets.every(({ killed }) => killed !== null);
   const watched = new Set((isCounted ? targets : [source]).map(({ name }) => name));
   const read = async () => {
     const [only] = isCounted ? targets : [source];
@@ -53,8 +53,8 @@ export function watchReturns(
 
   let last: { at: number; done: number; isUnread: boolean } | undefined;
   let nextExamination = leastReturns;
-  return async (retried) => {
-    const done = retried.length;
+  return async () => {
+    const done = sent.size;
     start ??= new Map((await read()).map((queue) => [queue.name, queue]));
     const isRecent = last && performance.now() - last.at < lookEvery.ms && done - last.done < lookEvery.messages;
     const isQuiet = last?.isUnread && performance.now() - last.at < lookAtUnreadEveryMs;
@@ -67,11 +67,10 @@ export function watchReturns(
     const suspects = now.reduce((sum, { back }) => sum + back, 0);
     if (suspects < nextExamination) return;
     nextExamination = suspects + Math.max(leastReturns, Math.ceil(suspects / 4));
-    const own = await ownReturns({ ...context, signal }, source, retried);
+    const own = await ownReturns({ ...context, signal }, source, sent);
     const isFailing = ([name, back]: [string, number]) => {
       const counted = now.find(({ queue }) => queue.name === name);
-      const sent = retried.filter(({ row }) => row.origin?.queue === name).length;
-      const finished = Math.min(sent, counted ? counted.back + counted.fine : sent);
+      const finished = Math.min(sent.countTo(name), counted ? counted.back + counted.fine : Infinity);
       return back >= leastReturns && 2 * back >= finished;
     };
     const [name, back] = [...own].find(isFailing) ?? [];
@@ -85,28 +84,14 @@ export function watchReturns(
 }
 
 /** By the queue where they failed again. They are looked for at the tail. */
-async function ownReturns(context: ActionContext, source: Queue, retried: readonly ChosenMessage[]) {
+async function ownReturns(context: ActionContext, source: Queue, sent: SentMessages) {
   const { signal } = context;
   const now = await reread(context, source, signal);
   const arrivals = Math.max(0, (now.added ?? 0) - (source.added ?? 0));
   const limit = Math.min(mostExamined, arrivals);
-  const waited = new Map<string, number>();
-  for (const { row } of retried) {
-    const key = `${row.origin?.queue} ${keyOf(row)}`;
-    waited.set(key, (waited.get(key) ?? 0) + 1);
-  }
-  const own = new Map<string, number>();
   const tail = Math.max(0, (now.waitingCount ?? 0) - limit);
   const page = limit > 0 ? await context.reads.browsing?.page(now, { offset: tail, limit }, signal) : undefined;
-  for (const row of page?.rows ?? []) {
-    const queue = row.origin?.queue ?? '';
-    const key = keysOf(row)
-      .map((each) => `${queue} ${each}`)
-      .find((each) => waited.get(each));
-    if (key === undefined) continue;
-    waited.set(key, (waited.get(key) ?? 1) - 1);
-    own.set(queue, (own.get(queue) ?? 0) + 1);
-  }
+  const own = sent.returnsAmong((page?.rows ?? []).map(sent.trailOf));
   // The newest messages are a sample for all of them.
   return new Map([...own].map(([queue, count]) => [queue, Math.round((count * arrivals) / limit)]));
 }

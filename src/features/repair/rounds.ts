@@ -29,7 +29,8 @@ export function inRounds(
       for (const { row } of entries.slice(before)) seen.add(row.brokerId);
       if ((before = entries.length) >= total) return;
       job.busyWith('Listing the next messages');
-      const next = await planNext({ ...context, signal: job.signal, round: { before, seen, most: total - before } });
+      const round = { before, seen, most: total - before, destinations: confirmed.destinations };
+      const next = await planNext({ ...context, signal: job.signal, round });
       [entries, plan] = [next.entries, pick(next.plan)];
       if ((plan.button ?? confirmed.button) !== confirmed.button)
         throw unsafe('The next messages cannot be dealt with as the confirmation said.');
@@ -47,7 +48,7 @@ export function inRounds(
       `The broker's memory shows only the first ${formatCount(listed)} for now. As they go, the job lists the next and does the same with those.`,
     ],
     items,
-    request: { inRounds: true },
+    request: { ...confirmed.request, inRounds: true },
     run: (job) => run(job, confirmed, pick),
   }));
 }

@@ -18,7 +18,7 @@ import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../
 import { sentences } from '../../engine/writes/confirmation';
 import { isConsumed } from '../../engine/writes/queueLock';
 import { singleMessages } from './capability';
-import { bareRow, entryOf, type ChosenMessage } from './entry';
+import { bareRow, entryOf, withKept, type ChosenMessage } from './entry';
 
 export const rateArgument = z.number().min(0.001).max(1_000_000).optional().describe('The most messages a second.');
 
@@ -139,8 +139,9 @@ type Found = Pick<Selection, 'entries' | 'gap' | 'rest' | 'undecided'>;
 type Request = { selector?: string; limit?: number; inRounds?: boolean };
 
 /** As many as a report shows get a ref that other commands take. A ref holds the whole row, so the rest go without. */
-function add({ refs, session }: ActionContext, entries: ChosenMessage[], entry: ChosenMessage, row: MessageRow): void {
-  if (entries.push(entry) > mostReportItems) return;
+function add(context: ActionContext, entries: ChosenMessage[], entry: ChosenMessage, row: MessageRow): void {
+  if (entries.push(withKept(context, entry, row)) > mostReportItems) return;
+  const { refs, session } = context;
   const { queue, place } = entry;
   const home = { connection: session.profile.id, broker: session.identity.id, node: session.node };
   [entry.ref] = refs.issueAll([{ ...home, queue: queue.name, scope: queue.scope, place, row }]);
@@ -216,7 +217,9 @@ async function picked(context: ActionContext, queue: Queue, refs: string[], plac
   ];
   const live = present.flatMap((row) => {
     const entry = entries.get(row.brokerId);
-    return entry && !entry.skip && entries.delete(row.brokerId) ? [{ ...entry, row: writes.slim(row) }] : [];
+    return entry && !entry.skip && entries.delete(row.brokerId)
+      ? [withKept(context, { ...entry, row: writes.slim(row) }, row)]
+      : [];
   });
   const rest = [...entries.values()].map((entry) => ({ ...entry, skip: entry.skip ?? left[entry.place] }));
   return [...live, ...rest];

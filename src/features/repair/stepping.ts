@@ -56,8 +56,11 @@ export const copiesFirst = (operation?: MessageOperation): boolean =>
   operation !== undefined && 'target' in operation && operation.copiesFirst === true;
 
 export interface Stepping {
-  /** Runs before each step, with the entries that are done, and may stop the job. */
-  watch?: (done: readonly ChosenMessage[]) => Promise<void>;
+  /** Runs before each step, and may stop the job. */
+  watch?: () => Promise<void>;
+  onDone?: (entry: ChosenMessage) => void;
+  /** The others are left pending. */
+  only?: ReadonlySet<ChosenMessage>;
   /** With this, a scheduled message goes only once the safety copy has it, and so do a step's `contents`. */
   keeperOf?: (queue: Queue) => Keeper;
 }
@@ -67,16 +70,15 @@ export async function stepThrough(
   context: ActionContext,
   job: JobRun,
   entries: readonly ChosenMessage[],
-  { watch, keeperOf }: Stepping = {},
+  { watch, onDone, only, keeperOf }: Stepping = {},
 ): Promise<void> {
   let ahead: Placed[] = [];
   let next = 0;
-  const done: ChosenMessage[] = [];
   let progressAt = -Infinity;
   for (;;) {
     for (; next < entries.length && ahead.length < lookAhead; next++) {
       const entry = entries[next];
-      if (entry?.operation && !entry.skip) ahead.push([next, entry]);
+      if (entry?.operation && !entry.skip && (only?.has(entry) ?? true)) ahead.push([next, entry]);
     }
     const first = ahead[0]?.[1];
     if (!first?.operation) return;
@@ -85,7 +87,7 @@ export async function stepThrough(
       ([, each]) => each.operation === operation && each.queue === queue && each.place === place,
     );
     const offered = alike.slice(0, await job.turn(alike.length));
-    await watch?.(done);
+    await watch?.();
     const consumers = !copiesFirst(operation) ? 'allow' : queue.consumerCount ? 'pause' : 'refuse';
     const results = await withQueueLocked(context, job, queue, consumers, async (): Promise<StepResult[]> => {
       // Any other operation would put a half-moved message on a second queue, at once or through a restore.
@@ -104,7 +106,7 @@ export async function stepThrough(
     });
     const items = indicesOf(offered.slice(0, Math.max(1, results.length)));
     const succeeded = offered.filter((_, at) => results[at]?.outcome === 'done');
-    if (watch) for (const [, entry] of succeeded) done.push(entry);
+    for (const [, entry] of succeeded) onDone?.(entry);
     if (succeeded.length > 0) progressAt = performance.now();
     const isPatient = performance.now() - progressAt < reachPatienceMs;
     const finished = new Set(items.filter((_, at) => !(results[at]?.outOfReach && isPatient)));

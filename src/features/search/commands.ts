@@ -93,11 +93,7 @@ export const search = defineCommand({
     });
     caller.adopt?.(search);
     search.onDidChange(() => caller.onProgress?.(search.results.scanned, search.progress.total));
-    const cancel = () => search.cancel();
-    caller.signal.addEventListener('abort', cancel);
-    if (caller.signal.aborted) cancel();
-    await search.settled();
-    caller.signal.removeEventListener('abort', cancel);
+    await search.settled(caller.signal);
     if (search.failure) throw search.failure;
     return search.stop === 'declined' ? undefined : resultOf(search);
   },

@@ -41,6 +41,7 @@ export class SearchProgress {
     readonly results: Results,
     private readonly profile: ConnectionProfile,
     private readonly changed: () => void,
+    private readonly takeLinks?: (queue: string, links: number[]) => void,
   ) {}
 
   /** How many messages there are to scan. A queue counts in full until the broker has said how many of it match. */
@@ -87,6 +88,7 @@ export class SearchProgress {
     if (!this.stretch) return;
     const { target, place, redactor, flaws } = this.stretch;
     this.results.add(step, target, place, redactor);
+    if (step.links) this.takeLinks?.(target.queue.name, step.links);
     for (const [flaw, count] of flawsOf(step.flaws)) {
       const entry = flaws.get(flaw) ?? { count: 0, gap: this.gap(target, '') };
       entry.gap.reason = unreadReason(flaw, (entry.count += count), 'searched in full');

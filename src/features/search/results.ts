@@ -1,4 +1,5 @@
 import type { Excerpt } from './matching/excerpt';
+import type { Link } from './matching/links';
 import type { MessagePlace, Refs } from '../../engine/reads/refs';
 import type { ScanTarget } from '../../engine/reads/scans';
 import type { Redactor, ShownRow } from '../../engine/reads/shown';
@@ -12,6 +13,7 @@ export interface SearchHit {
   /** The row without its preview, which the excerpt replaces. */
   row: ShownRow;
   excerpt: Excerpt;
+  links?: Link[];
 }
 
 /** The limits that can stop a search. */
@@ -66,8 +68,8 @@ export class Results {
     const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope, place };
     const refTargets = hits.map(({ row, searched, bytes }) => ({ ...home, row, searched, bytes }));
     const refs = this.refs.issueAll(refTargets, { mostBytes: Math.max(this.bytes, bufferBytes(this.limits)) });
-    for (const [at, { row, excerpt }] of hits.entries()) {
-      this.hits.push({ target, place, excerpt, row: redactor.row({ ...row, preview: null }, refs[at] ?? '') });
+    for (const [at, { row, excerpt, links }] of hits.entries()) {
+      this.hits.push({ target, place, excerpt, links, row: redactor.row({ ...row, preview: null }, refs[at] ?? '') });
     }
   }
 

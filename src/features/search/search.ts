@@ -14,6 +14,7 @@ import { SearchProgress } from './progress';
 import { limitSentence, Results, type Limit } from './results';
 import type { ScanThreads } from './scanThread';
 import { findTargets } from './targets';
+import type { LinkOrder } from './threadProtocol';
 import { ThreadReader } from './threadReader';
 import { SearchWalk } from './walk';
 
@@ -22,6 +23,12 @@ const restMs = 10 * 60 * 1000;
 /** A broker sends its scheduled or in-flight messages all at once, so more than this are read only when asked for. */
 export const mostHeld = 10_000;
 
+/** Makes a search a pass of Follow, whose hits are the messages with a wanted link. */
+export interface LinkRequest extends LinkOrder {
+  /** Gets the links of every message, as in `Step.links`. */
+  take?: (queue: string, links: number[]) => void;
+}
+
 export interface SearchRequest {
   scope: Scope;
   /** Names and globs. */
@@ -29,6 +36,7 @@ export interface SearchRequest {
   /** Already checked. */
   criteria: Criteria;
   limits: SearchLimits;
+  links?: LinkRequest;
   /** Reads the scheduled and in-flight messages however many there are. */
   allHeld?: boolean;
   /** Whether the search pauses at a limit, so that Continue can go on from there. */
@@ -65,7 +73,7 @@ export class Search {
   ) {
     this.results = new Results(parts.refs, request.limits);
     this.profile = parts.reads.profile(request.scope);
-    this.progress = new SearchProgress(this.results, this.profile, () => this.changed.fire());
+    this.progress = new SearchProgress(this.results, this.profile, () => this.changed.fire(), request.links?.take);
     this.caller = { signal: this.controller.signal, interactive: request.interactive };
     void this.run();
   }
@@ -94,13 +102,17 @@ export class Search {
     return tryTo(() => rulesOf(this.parts.reads.profile(this.request.scope))) === rulesOf(this.profile);
   }
 
-  /** Resolves once the search has ended or paused at a limit. */
-  async settled(): Promise<void> {
+  /** Resolves once the search has ended or paused at a limit. `signal` cancels it. */
+  async settled(signal?: AbortSignal): Promise<void> {
+    const cancel = () => this.cancel();
+    signal?.addEventListener('abort', cancel);
+    if (signal?.aborted) cancel();
     while (this.status === 'running') {
       await new Promise<void>((resolve) => {
         const watch = this.onDidChange(() => (watch.dispose(), resolve()));
       });
     }
+    signal?.removeEventListener('abort', cancel);
   }
 
   /** It takes effect at once, and the hits stay. */
@@ -118,7 +130,7 @@ export class Search {
 
   private async run(): Promise<void> {
     const { progress, caller, profile } = this;
-    const { criteria, limits, allHeld } = this.request;
+    const { criteria, limits, allHeld, links } = this.request;
     const { scans, threads } = this.parts;
     const thread = threads.take();
     try {
@@ -129,6 +141,7 @@ export class Search {
         profile,
         criteria,
         schemas,
+        links: links && { wanted: links.wanted, mostHits: links.mostHits },
         previewBytes: limits.previewBytes,
         mostHeld: allHeld ? Infinity : mostHeld,
       };
@@ -145,7 +158,7 @@ export class Search {
   private async plan(): Promise<{ plans: QueuePlan[]; unread: Promise<SearchGap[]> }> {
     const { reads, scans } = this.parts;
     const { progress, caller, profile } = this;
-    const { scope, queues, criteria } = this.request;
+    const { scope, queues, criteria, links } = this.request;
     const selectorNeeds = reads.messages.needsOf(criteria.selector, scope);
     const { targets, missing, unread } = await findTargets(reads, scans, scope, queues, caller);
     progress.gaps.push(...missing);
@@ -154,7 +167,11 @@ export class Search {
     const [first] = plans;
     if (first?.refusal && allowed.length === 0) {
       // `admit` records the refusal in the audit trail.
-      await scans.admit(first.target, { action: 'search', queue: first.target.queue.name, needs: first.needs }, caller);
+      await scans.admit(
+        first.target,
+        { action: links ? 'follow' : 'search', queue: first.target.queue.name, needs: first.needs },
+        caller,
+      );
       throw first.refusal;
     }
     const askedAt = performance.now();

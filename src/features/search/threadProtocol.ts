@@ -10,6 +10,7 @@ import type { Message, MessageRow } from '../../model/message/message';
 import type { Unread } from '../../model/path/fields';
 import type { Criteria, SearchField } from './matching/criteria';
 import type { Excerpt } from './matching/excerpt';
+import type { Link } from './matching/links';
 import type { SearchedMessage } from '../../engine/reads/refs';
 
 /** The queue that messages are read from, and whose access and masking rules apply to them. */
@@ -26,6 +27,13 @@ export interface SearchTask extends ScannedQueue {
   /** Those in which the term is looked for on this queue. */
   fields: SearchField[];
   previewBytes: number;
+  links?: LinkOrder;
+}
+
+/** For Follow: the hits are the messages that have one of the `wanted` links, up to `mostHits` of a queue. */
+export interface LinkOrder {
+  wanted: number[];
+  mostHits: number;
 }
 
 export interface ExportTask extends ScannedQueue {
@@ -53,6 +61,7 @@ export interface Hit {
   row: MessageRow;
   searched?: SearchedMessage;
   excerpt: Excerpt;
+  links?: Link[];
   /** How much memory it takes. */
   bytes: number;
 }
@@ -82,6 +91,8 @@ export function addFlaws(flaws: Flaws, step: Step): void {
 export interface Step {
   seen: number;
   hits: Hit[];
+  /** For Follow: the hashes of each message's links, and a 0 after each message. */
+  links?: number[];
   /** Of a count: how many of these messages have each value. */
   groups?: Map<string | null, number>;
   flaws: Flaws;

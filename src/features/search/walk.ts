@@ -13,7 +13,7 @@ import type { SearchTask } from './threadProtocol';
 import type { ThreadReader } from './threadReader';
 
 /** What is the same for every queue of a search. */
-export interface WalkOrder extends Pick<SearchTask, 'profile' | 'criteria' | 'previewBytes'> {
+export interface WalkOrder extends Pick<SearchTask, 'profile' | 'criteria' | 'previewBytes' | 'links'> {
   /** The most scheduled or in-flight messages of a queue to ask for. */
   mostHeld: number;
   schemas: Schemas;
@@ -70,7 +70,7 @@ export class SearchWalk {
     const { target, needs, fields, narrowed } = plan;
     const { name, address, waitingCount, scheduledCount } = target.queue;
     const { mostHeld, schemas, ...task } = this.order;
-    await this.scans.admit(target, { action: 'search', queue: name, needs }, this.caller);
+    await this.scans.admit(target, { action: task.links ? 'follow' : 'search', queue: name, needs }, this.caller);
     await this.reader.begin({ kind: 'search', ...task, queue: name, address: address ?? name, fields }, schemas);
     if (narrowed) this.progress.gap(target, narrowed);
     if (!isEmpty(target, waitingCount)) await this.waiting(target);

@@ -36,7 +36,7 @@ export class BodyReader {
   constructor(
     readonly schemas: Schemas = noSchemas,
     /** The queue's entry of `bodies`. */
-    readonly rule?: BodyChoice,
+    readonly rule?: BodyChoice & { keys?: string[] },
   ) {
     this.index = TypeIndex.of(schemas);
   }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { charsetNamed, charsets } from '../body/charset';
 import { formatNames } from '../body/formatNames';
 import { compilePattern } from '../masking/userPattern';
+import { keyName } from '../message/businessKeys';
 import { brokerKinds } from './endpoint';
 import { accessFlags, policies } from './profile';
 import { type UrlKey, urlProblem } from './urls';
@@ -134,7 +135,14 @@ export const bodyRuleSchema = z
         fixed(charsets.map(({ id }) => id)),
       )
       .describe('The charset of text that is sent as bytes.'),
-    keys: z.array(text).describe('The properties or JSON paths that identify a message.'),
+    keys: z
+      .array(
+        text.refine(
+          (key) => keyName(key) !== undefined,
+          'A key is a property, or a JSON path that names a field, such as $.order.id.',
+        ),
+      )
+      .describe('The properties or JSON paths that identify a message.'),
   })
   .partial()
   .required({ queues: true })

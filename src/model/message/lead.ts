@@ -1,14 +1,17 @@
 /** What a person knows a message by. A row in any list and the title of an open message both come from here. */
-import { clip } from '../../base/text';
+import { clip, revealControls } from '../../base/text';
 import { bodyLabel, bodySnippet } from '../body/snippet';
 import { isHiddenBody } from '../masking/hiddenBody';
+import { mask } from '../masking/structure';
+import { isPath } from '../path/jsonPath';
+import { keyName, valueInStart } from './businessKeys';
 import { type BodyKind, isBrokersOwn, type MessageRow } from './message';
 import type { TypedValue } from './typedValue';
 import { idText, valueText } from './valueText';
 
 type Source = Pick<
   MessageRow,
-  'messageId' | 'correlationId' | 'brokerId' | 'subject' | 'bodyKind' | 'preview' | 'properties'
+  'messageId' | 'correlationId' | 'brokerId' | 'subject' | 'bodyKind' | 'preview' | 'properties' | 'keys'
 >;
 
 export interface Lead {
@@ -103,25 +106,48 @@ export function commonFields(messages: readonly Source[]): Set<string> {
   return new Set(common);
 }
 
+/** The values of its queue's keys, as far as the row shows them. */
+function businessKeys({ keys = [], preview, properties }: Source, fields: readonly LeadField[]): LeadField[] {
+  const body = preview?.body;
+  const json = body?.kind === 'text' && /^\s*[{[]/.test(body.text.slice(0, scanned)) ? body.text : undefined;
+  const valueOf = (key: string, name: string) => {
+    if (!isPath(key)) return idText(properties.find((field) => field.name === key && !field.cut)?.value ?? null);
+    if (json !== undefined) return valueInStart(json, key);
+    // The start of other bodies shows no nesting, so a name tells only where one field has it.
+    const [only, other] = fields.filter((field) => field.name.replace(/^.*:/, '') === name);
+    return other || (preview?.cut && only === fields.at(-1)) ? undefined : only?.value;
+  };
+  return keys.flatMap((key) => {
+    const name = keyName(key) ?? key;
+    const value = valueOf(key, name);
+    return value && !value.includes(mask) ? { name, value: revealControls(clip(value, longestTitle)) } : [];
+  });
+}
+
 /** `common` is from `commonFields`, for a message in a list. */
 export function leadOf(message: Source, common: ReadonlySet<string> = new Set()): Lead {
   const { messageId, correlationId, subject, brokerId } = message;
   const { text: start, readable } = bodyStart(message, scanned);
   const isDull = (field: LeadField) => common.has(fieldText(field)) || generated.test(field.value);
   const dullLast = (some: LeadField[]) => some.sort((a, b) => Number(isDull(a)) - Number(isDull(b)));
-  const [fields, own] = [dullLast(fieldsIn(start)), dullLast(propertiesOf(message))];
-  const keyField = [...fields, ...own].find((field) => isKey(field) && !isDull(field));
-  const others = (some: LeadField[]) => some.filter((field) => field !== keyField).map(fieldText);
+  const inOrder = fieldsIn(start);
+  const declared = businessKeys(message, inOrder);
+  const [fields, own] = [dullLast([...inOrder]), dullLast(propertiesOf(message))];
+  const keyFields =
+    declared.length > 0 ? declared : [...fields, ...own].filter((field) => isKey(field) && !isDull(field)).slice(0, 1);
+  const key = keyFields.length > 0 ? [...new Set(keyFields.map(({ value }) => value))].join(' · ') : null;
+  const leading = keyFields.map(fieldText);
+  const others = (some: LeadField[]) => some.map(fieldText).filter((field) => !leading.includes(field));
   const parts = !readable ? [...others(own), start] : fields.length > 0 ? others(fields) : [start];
   const text = clip(parts.join(' · '), longestText);
-  const name = keyField?.value ?? chosen(correlationId) ?? (readable ? clip(text, longestTitle) : null);
+  const name = key ?? chosen(correlationId) ?? (readable ? clip(text, longestTitle) : null);
   const described = [subject && clip(subject, longestTitle), name].filter(Boolean).join(' · ');
   const lastResort = clip(idText(messageId) ?? (brokerId ? `#${brokerId}` : 'Message'), longestText);
   return {
-    key: keyField?.value ?? (readable ? null : chosen(correlationId)),
+    key: key ?? (readable ? null : chosen(correlationId)),
     text,
     readable,
-    title: chosen(messageId) ?? (described || lastResort),
+    title: (declared.length > 0 ? key : chosen(messageId)) ?? (described || lastResort),
   };
 }
 

@@ -79,6 +79,8 @@ export interface MessageRow extends Envelope {
   locator?: { id: string; arrivedAt: number };
   /** What else this broker lists of it. It holds no content. */
   facts?: Fact[];
+  /** Of a row that is shown: the properties and JSON paths that identify the messages of its queue. */
+  keys?: readonly string[];
 }
 
 /** A message with its body. */

@@ -1,4 +1,5 @@
 import { queueArguments, queueId } from '../../model/queueScope';
+import { suggestedOriginProperty } from '../../model/message/originProperty';
 import type { Queue } from '../../model/topology';
 import type { ActionTarget } from '../../model/view/form';
 import type { Action } from '../../engine/writes/action';
@@ -21,6 +22,8 @@ export interface ActionButton {
   on?: Queue | string;
   /** It shows only where the action's form has this field. */
   field?: string;
+  /** It is the button before it, with one more argument. */
+  isVariant?: boolean;
 }
 
 /** It is a button where its declaration names the `place`, and otherwise goes under More. */
@@ -41,11 +44,33 @@ function restyled(offered: ActionButton, look: Partial<ActionLook>): ActionButto
 
 const named = ({ name, scope }: Queue) => ({ queue: name, scope });
 
-function onMessages(all: readonly Action[], queue: string, place: MessagePlace, rows: readonly ShownRow[]): Action[] {
-  return actionsOnMessages(all, queue).filter(
-    ({ onScheduled, needsOrigin }) =>
-      place === (onScheduled ? 'scheduled' : 'waiting') && (!needsOrigin || rows.some(({ origin }) => origin !== null)),
-  );
+/** Makes the buttons of the actions that suit these rows. Where an application made the dead letters, a property is their origin. */
+function onMessages(
+  all: readonly Action[],
+  { queue, place, rows }: { queue: string; place: MessagePlace; rows: readonly ShownRow[] },
+  buttonsOf: (actions: Action[]) => ActionButton[],
+): ActionButton[] {
+  const originProperty = suggestedOriginProperty(rows, queue);
+  const goesByProperty = (action: Action) => originProperty !== undefined && 'originProperty' in action.arguments;
+  const suits = (action: Action) =>
+    place === (action.onScheduled ? 'scheduled' : 'waiting') &&
+    (!action.needsOrigin || goesByProperty(action) || rows.some(({ origin }) => origin !== null));
+  const byProperty = (offered: ActionButton): ActionButton => ({
+    ...restyled(offered, { hint: `Sends each to the queue that its property ${originProperty} names.` }),
+    args: (keys) => ({ ...offered.args(keys), originProperty }),
+  });
+  return buttonsOf(actionsOnMessages(all, queue).filter(suits))
+    .map((offered) => (goesByProperty(offered.action) ? byProperty(offered) : offered))
+    .flatMap((offered) => (rows.length > 1 ? withSteps(offered) : offered));
+}
+
+/** Steps are a second entry, so that the plain one stays quick. */
+function withSteps(offered: ActionButton): ActionButton[] {
+  if (!('inSteps' in offered.action.arguments)) return [offered];
+  const label = offered.look.label.replace(/…?$/, ' in Steps$&');
+  const hint = 'One message, then 20, then the rest at a rate. It stops if one comes back.';
+  const inSteps = restyled(offered, { label, hint, icon: 'debug-step-over', look: 'menu' });
+  return [offered, { ...inSteps, isVariant: true, args: (rows) => ({ ...offered.args(rows), inSteps: true }) }];
 }
 
 function onPicked(actions: Action[], place: string, queue: string, refsOf: (rows: string[]) => string[]) {
@@ -104,15 +129,19 @@ export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButto
       const args = () => ({ ...named(queue), ...(selector ? { selector } : { all: true }), review: true });
       const which = slot.place === 'scheduled' ? '' : selector ? ' Matching' : ' All';
       const hint = 'Acts on the whole queue, not on this page. A dry run, the first N, a rate and a time come next.';
-      return onMessages(all, queue.name, slot.place, slot.rows)
-        .filter(takesSelection)
-        .map((action) => actionButton(action, place, args, queue))
-        .map((offered) => restyled(offered, { label: `${offered.look.label}${which}…`, hint }));
+      return onMessages(all, { ...slot, queue: queue.name }, (actions) =>
+        actions
+          .filter(takesSelection)
+          .map((action) => actionButton(action, place, args, queue))
+          .map((offered) => restyled(offered, { label: `${offered.look.label}${which}…`, hint })),
+      );
     }
     case 'message':
-      return onPicked(onMessages(all, slot.queue, slot.place, [slot.row]), place, slot.queue, () => [slot.row.ref]);
+      return onMessages(all, { ...slot, rows: [slot.row] }, (actions) =>
+        onPicked(actions, place, slot.queue, () => [slot.row.ref]),
+      );
     case 'messageRows':
-      return onPicked(onMessages(all, slot.queue, slot.place, slot.rows), place, slot.queue, (rows) => rows);
+      return onMessages(all, slot, (actions) => onPicked(actions, place, slot.queue, (rows) => rows));
     case 'groups':
       return slot.count === 0 ? [] : buttonsHere(() => named(slot.queue), slot.queue);
     case 'groupRows': {

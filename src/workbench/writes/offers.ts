@@ -11,7 +11,7 @@ import type { Writing } from './writing';
 /** Picked rows go straight to the confirmation. This is their way to a dry run, a rate or a time. */
 function withOptions(page: Drawing, actionButtons: ActionButton[]): Button[] {
   const choices = actionButtons
-    .filter(({ action }) => takesSelection(action))
+    .filter(({ action, isVariant }) => takesSelection(action) && !isVariant)
     .map((button) => ({ label: titleOf(button.action), icon: button.look.icon, value: button }));
   if (choices.length === 0) return [];
   return [

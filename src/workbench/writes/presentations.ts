@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { notFound, unsupported } from '../../base/errors';
 import type { JobReport } from '../../model/job';
+import { allows } from '../../model/connection/access';
+import { suggestedOriginProperty } from '../../model/message/originProperty';
 import type { Route } from '../../model/view/cells';
 import type { Action } from '../../engine/writes/action';
 import { refusalOf } from '../../engine/writes/permission';
@@ -92,6 +94,14 @@ function needsReview({ args }: Invocation, openMessage: string | undefined): boo
   return true;
 }
 
+/** A page's buttons go by the rows on screen. The tree and the palette have none, so the first few are listed. */
+async function suggestOrigin({ engine: { reads } }: Workbench, call: Invocation): Promise<void> {
+  const [scope, queue] = [await call.scope(), await call.queue()];
+  if (!(['browse', 'content'] as const).every((flag) => allows(reads.profile(scope), queue, flag))) return;
+  const { rows } = await reads.messages.browse(scope, queue, { offset: 0, limit: 25 }, call.caller);
+  call.args.originProperty ??= suggestedOriginProperty(rows, queue);
+}
+
 /** How a write's command asks for what is missing. Those with screens of their own replace this. */
 export function presentationOf(workbench: Workbench, writing: Writing, action: Action): Presentation {
   const { pipeline } = workbench.engine.writes;
@@ -99,11 +109,13 @@ export function presentationOf(workbench: Workbench, writing: Writing, action: A
     const near = workbench.panels.activeRoute;
     await askSubject(workbench, action, call);
     if (!takesSelection(action)) return;
+    const isFromPage = call.args.review === true;
     const review = needsReview(call, await messageOf(near, call));
     if (review || (needsTarget(action) && call.args.target === undefined)) {
       await requireAvailable(workbench, action.name, call);
     }
     if (needsTarget(action)) await askTarget(action, call);
+    if (review && !isFromPage && 'originProperty' in action.arguments) await suggestOrigin(workbench, call);
     if (review) await reviewSelection(action, call);
   };
 

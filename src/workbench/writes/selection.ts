@@ -14,6 +14,8 @@ type Step = 'run' | 'dry run' | (() => Promise<unknown>);
 
 const numberIn = (value: unknown) => (typeof value === 'number' ? value : undefined);
 
+const rateOf = (action: Action, { args }: Invocation) => numberIn((action.withDefaults?.(args) ?? args).ratePerSecond);
+
 function whichMessages(action: Action, { refs, selector, limit }: Invocation['args']): string {
   const first = numberIn(limit);
   const kind = [selector !== undefined && 'matching', action.onScheduled && 'scheduled', 'message'];
@@ -30,8 +32,8 @@ export async function askTarget(action: Action, call: Invocation): Promise<void>
 function options(action: Action, call: Invocation, title: string): Choice<Step>[] {
   const { args } = call;
   const zone = setting('timeZone');
-  const [selector, at] = [call.text('selector'), call.text('at')];
-  const [limit, rate] = [numberIn(args.limit), numberIn(args.ratePerSecond)];
+  const [selector, at, property] = [call.text('selector'), call.text('at'), call.text('originProperty')];
+  const [limit, rate] = [numberIn(args.limit), rateOf(action, call)];
   const time = at && formatTime(Date.parse(at), zone);
   const option = (key: string, label: string, icon: string, now: string | undefined, ask: () => Promise<unknown>) =>
     key in action.arguments ? [{ label, icon, description: now, value: async () => (args[key] = await ask()) }] : [];
@@ -58,6 +60,12 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
     return args.target;
   };
   const count = limit === undefined ? 'no limit' : formatCount(limit);
+  const askProperty = () => {
+    const prompt =
+      "The property that names each message's queue, such as CamelFailureEndpoint. Blank for the origin that the broker recorded.";
+    return askOptional({ title, prompt, value: property }, (text) => text.trim());
+  };
+  const steps = args.inSteps ? 'on' : 'off: one message, then 20, then the rest';
   const speed = rate === undefined ? 'as fast as the broker goes' : `${rate} a second`;
 
   const narrowing = [
@@ -67,6 +75,14 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
   return [
     ...(args.refs === undefined ? narrowing : []),
     ...option('target', 'Target…', 'inbox', action.about(args).subject, askAnother),
+    ...option(
+      'originProperty',
+      'Origin…',
+      'type-hierarchy-super',
+      property ?? 'as the broker recorded it',
+      askProperty,
+    ),
+    ...option('inSteps', 'In steps', 'debug-step-over', steps, () => Promise.resolve(args.inSteps ? undefined : true)),
     ...option('ratePerSecond', 'Rate…', 'dashboard', speed, askRate),
     ...option('at', 'Schedule…', 'calendar', time || 'now', askTime),
   ];
@@ -79,9 +95,12 @@ export async function reviewSelection(action: Action, call: Invocation): Promise
   for (;;) {
     // An action may have a target of its own, where none is given.
     const target = action.about(args).subject;
-    const [rate, at] = [numberIn(args.ratePerSecond), call.text('at')];
+    const [rate, at] = [rateOf(action, call), call.text('at')];
+    const property = call.text('originProperty');
     const summary = [
       `${capitalised(action.words.verb)} ${whichMessages(action, args)}${target ? ` to ${target}` : ''}`,
+      property && `by ${property}`,
+      args.inSteps === true && 'in steps',
       rate !== undefined && `${rate} a second`,
       at && `at ${formatTime(Date.parse(at), setting('timeZone'))}`,
     ];

@@ -43,6 +43,19 @@ describe('what a message is known by', () => {
     assert.deepEqual(lead('{"orderId":"ORD-1', { cut: true }), [null, 'orderId: ORD-1…']);
   });
 
+  it('is what the keys of its queue name, as far as the row shows them whole', () => {
+    const keys = ['$.order.no', 'shop'];
+    const keyed = (body, more) => leadOf(row(body, { keys, messageId: string('m-1'), ...more }));
+    const both = keyed('{"id":1,"buyer":{"no":2},"order":{"no":9007199254740993,"x":"cu', {
+      cut: true,
+      properties: properties({ shop: 'Graz' }),
+    });
+    assert.deepEqual([both.key, both.title], ['9007199254740993 · Graz', '9007199254740993 · Graz']);
+    assert.equal(keyed('<order><no>seven</no><by>DHL</by></order>').key, 'seven');
+    for (const start of ['{"order":{"no":44', '{"order":{"no":"A-', '{"order":{"no":"••••"}', '<order><no>A-'])
+      assert.equal(keyed(start, { cut: true }).title, 'm-1', start);
+  });
+
   it('puts last what every row of the list has alike', () => {
     const rows = [1, 2].map((n) => row(JSON.stringify({ shopId: 'S1', kind: 'sale', saleId: n, sum: n * 5 })));
     const { key, text } = leadOf(rows[1], commonFields(rows));

@@ -21,6 +21,7 @@ const others: Record<string, [tried: string, did?: string]> = {
   listInFlight: ['List the messages in flight on', 'Listed # in flight on'],
   listGroups: ['List the message groups of', 'Listed the message groups of'],
   search: ['Search', 'Searched # of'],
+  follow: ['Follow a message through', 'Followed a message through # of'],
   export: ['Export the messages of', 'Exported # of'],
   startTail: ['Live tail of'],
   exportSafetyCopy: ['Export a safety copy of', 'Exported # from a safety copy of'],

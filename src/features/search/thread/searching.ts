@@ -3,6 +3,8 @@ import type { BodyReader } from '../../../model/body/reader';
 import type { Dialect } from '../../../model/capabilities/scanning';
 import { tryTo } from '../../../base/errors';
 import { type Body, isBodyCut, type Message, type MessageRow } from '../../../model/message/message';
+import { keysFor, maskingFor } from '../../../model/message/businessKeys';
+import { isPath } from '../../../model/path/jsonPath';
 import { faultOf, whyUnread } from '../../../model/path/fields';
 import { type Excerpt, Excerpts } from '../matching/excerpt';
 import { type FieldMatch, Matcher } from '../matching/matcher';
@@ -13,6 +15,7 @@ import type { Flaw, Hit, Item, SearchTask, Step } from '../threadProtocol';
 import { wireFormOf } from '../../../transport/wireForm';
 import { mayMatchJms, plainJmsBody } from './jmsPrefilter';
 import { SectionOffsets } from './layout';
+import { Linking } from './linking';
 import { pathPrefilter, type PlainBody } from './pathPrefilter';
 import { type Prefilter, prefiltersFor } from './prefilter';
 import { decodingFlaw, note, type Work } from './work';
@@ -27,6 +30,7 @@ export class Searching implements Work {
   readonly mayRunAway: boolean;
   private readonly matcher: Matcher;
   private readonly excerpts: Excerpts;
+  private readonly linking: Linking | undefined;
   private readonly prefilters: Prefilter[];
   private readonly mayMeetPath: ((body: PlainBody) => boolean) | undefined;
   private readonly layout = new SectionOffsets();
@@ -43,22 +47,25 @@ export class Searching implements Work {
     private readonly dialect: Dialect,
     private readonly reader: BodyReader,
   ) {
-    const { criteria, fields, profile, queue, address } = task;
+    const { criteria, fields, profile, queue, address, links } = task;
     this.mayRunAway = criteria.mode === 'regex';
     this.matcher = new Matcher(criteria, fields, (message) => this.read(message));
-    this.excerpts = new Excerpts(profile.masking, reader);
-    this.prefilters = prefiltersFor(criteria, fields, address, reader);
+    this.excerpts = new Excerpts(maskingFor(profile, queue), reader);
+    this.linking = links && new Linking(task, links, reader, this.excerpts, (message) => this.read(message));
+    this.prefilters = links ? [] : prefiltersFor(criteria, fields, address, reader);
     this.mayMeetPath = this.matcher.condition && pathPrefilter(this.matcher.condition, reader);
     this.visibility = visibilityOf(profile, queue);
-    this.readsBodies = fields.includes('payload') || criteria.payload !== undefined;
+    const readsKeys = links !== undefined && this.visibility === 'exact' && keysFor(profile, queue).some(isPath);
+    this.readsBodies = readsKeys || fields.includes('payload') || criteria.payload !== undefined;
   }
 
   visit(item: Item, step: Step): number {
     if (item instanceof Uint8Array && !this.mayMatch(item as Buffer)) return 0;
     this.flaw = this.body = undefined;
     const hit = item instanceof Uint8Array ? this.whole(item) : 'row' in item ? this.listed(item.row) : null;
+    const links = this.linking?.report(step);
     if (!hit) return this.flaw ? note(step, this.flaw) : 0;
-    step.hits.push(hit);
+    step.hits.push(links ? { ...hit, links } : hit);
     return hit.bytes;
   }
 
@@ -156,7 +163,7 @@ export class Searching implements Work {
 
   private match(message: Searchable): FieldMatch | boolean {
     try {
-      const found = this.matcher.match(message);
+      const found = (this.linking ?? this.matcher).match(message);
       const path = this.matcher.condition?.path;
       if (!found && this.body) this.flaw ??= (path ? whyUnread(this.body, path) : faultOf(this.body)) ?? undefined;
       return found;

@@ -11,6 +11,7 @@ import {
   rejectWithJava,
   sendWithJava,
 } from '../../../support/javaClient.js';
+import { relatives } from '../../../support/relatives.js';
 import { startCutter } from '../../../support/requestCutter.js';
 import { idsOf } from '../../../support/searching.js';
 import { startProxy } from '../../../support/tcpProxy.js';
@@ -36,6 +37,8 @@ describe('Classic over OpenWire', () => {
   });
 
   bodyFields('openwire', () => ({ broker, product }));
+  const failing = () => broker.newQueue('own.orders').then((queue) => ({ queue, dlq: `DLQ.${queue}` }));
+  relatives('openwire', () => ({ broker, product, failing }));
 
   const closing = (thing) => (cleanUps.push(() => thing.close()), thing);
   const takeAll = async (queue) => consumeWithJava(broker, 'openwire', queue, await broker.count(queue));

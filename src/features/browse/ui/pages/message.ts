@@ -78,7 +78,9 @@ export function headerBlock(
 export function titleOf(row: MessageRow, whole: Message | undefined): string {
   if (!whole) return leadOf(row).title;
   const { messageId, body } = whole;
-  const start = row.preview ? {} : { bodyKind: body.kind, preview: { body, cut: false } };
+  // A key may lie beyond the start that a row shows.
+  const start =
+    row.preview && !(row.keys && body.kind === 'text') ? {} : { bodyKind: body.kind, preview: { body, cut: false } };
   return leadOf({ ...row, messageId, ...start }).title;
 }
 

@@ -1,0 +1,159 @@
+/** A retry in steps: one message to each queue, twenty more, and then the rest, for as long as none comes back. */
+import { recover, unsafe, type QueuescopeError } from '../../base/errors';
+import { formatCount, listOf, plural } from '../../base/text';
+import { formatDuration } from '../../base/time';
+import { sleep } from '../../base/waiting';
+import type { Queue } from '../../model/topology';
+import type { JobRun } from '../../engine/jobs/runner';
+import type { ActionContext } from '../../engine/writes/action';
+import { sentences } from '../../engine/writes/confirmation';
+import { isConsumed } from '../../engine/writes/queueLock';
+import { isLive, type ChosenMessage } from './entry';
+import { SentMessages, targetOf } from './sent';
+import { stepThrough, type Stepping } from './stepping';
+import { deadLetterAddresses, Verdicts } from './verdicts';
+
+export const usualRatePerSecond = 50;
+/** How many messages each queue has had when the job waits for a verdict. */
+const trials = [1, 21];
+/** A message is briefly on no list as it changes state, and an application may send its dead letter after it has acknowledged. */
+const settleMs = 500;
+const lookEveryMs = { first: 100, most: 2000 };
+/** Looking for returns takes no more than this share of the job's time. */
+const lookingShare = 0.2;
+
+export interface SteppedRetry {
+  source: Queue;
+  targets: readonly Queue[];
+  entries: readonly ChosenMessage[];
+  originProperty: string | undefined;
+}
+
+/** For the confirmation. It rejects where a failure would look like a success. */
+export async function stepNotes(context: ActionContext, { targets, entries, originProperty }: SteppedRetry) {
+  if (targets.length === 0) return [];
+  const addresses = originProperty ? [] : await deadLetterAddresses(context, targets);
+  const discarding = targets.filter((_, at) => addresses[at] === null).map(({ name }) => name);
+  if (discarding.length > 0) {
+    throw unsafe(
+      `A message that fails in ${listOf(discarding)} is discarded, so a retry in steps could not tell a failure from a success.`,
+      'Give that queue a dead-letter address first.',
+    );
+  }
+  const count = entries.filter(isLive).length + (context.unlisted ?? 0);
+  const each = targets.length > 1 ? ' to each queue' : '';
+  const [first, second] = trials.map((most) => count > most * targets.length);
+  const later = `${second ? 'then 20, and once those are accepted, the rest' : 'then the rest'}`;
+  const patience = formatDuration(context.settings.verdictSeconds * 1000);
+  const idle = targets.filter((queue) => !isConsumed(queue));
+  const states = idle.map(({ name, paused }) => `${name} ${paused ? 'is paused' : 'has no consumer'}`);
+  return sentences(
+    `It sends one message${each} and waits for its consumer to accept it${first ? `, ${later}` : ''}. It stops if one comes back as a dead letter, or after ${patience} without a verdict.`,
+    idle.length > 0 &&
+      `${listOf(states)}, so nothing can give a verdict now. Unless that changes in time, one message stays waiting there, and no other is sent.`,
+  );
+}
+
+export async function retryInSteps(given: ActionContext, job: JobRun, retry: SteppedRetry, keeping?: Stepping) {
+  const context = { ...given, signal: job.signal };
+  const { source, targets, entries } = retry;
+  const sent = new SentMessages(retry.originProperty);
+  const verdicts = await Verdicts.start(context, source, targets, sent);
+  const left = new Set(entries.filter(isLive));
+  const send = async (some: ReadonlySet<ChosenMessage>, watch?: Stepping['watch']) => {
+    await stepThrough(context, job, entries, { ...keeping, watch, onDone: sent.add, only: some });
+    for (const entry of some) left.delete(entry);
+  };
+  const stopIfReturned = async () => {
+    const returns = await verdicts.returns();
+    if (returns.size > 0) throw cameBack(returns, sent);
+  };
+  const awaitVerdict = async () => {
+    await untilAccepted(context, job, { targets, verdicts, stopIfReturned });
+    job.note(`${sent.size === 1 ? 'The first message was' : `The first ${formatCount(sent.size)} were`} accepted.`);
+  };
+
+  for (const most of trials) {
+    // One that has left the source meanwhile is no trial, so the next takes its place.
+    for (let some; (some = nextOf(left, (target) => most - sent.countTo(target))).size > 0;) await send(some);
+    if (left.size > 0) await awaitVerdict();
+    else if (sent.size === 0) return;
+    // With nothing left to hold back, a Cancel only ends the wait.
+    else return awaitVerdict().catch(recover(undefined, 'cancelled'));
+  }
+  let lookAt = 0;
+  await send(left, async () => {
+    const startedAt = performance.now();
+    if (startedAt < lookAt) return;
+    await stopIfReturned();
+    lookAt = startedAt + Math.max(settleMs, (performance.now() - startedAt) / lookingShare);
+  });
+  await sleep(settleMs, job.signal).then(stopIfReturned).catch(recover(undefined, 'cancelled'));
+}
+
+/** The first entries of each target, as many as it has `room` for. */
+function nextOf(left: Iterable<ChosenMessage>, room: (target: string) => number): Set<ChosenMessage> {
+  const taken = new Map<string, number>();
+  const some = new Set<ChosenMessage>();
+  for (const entry of left) {
+    const target = targetOf(entry);
+    const count = taken.get(target) ?? 0;
+    if (count >= room(target)) continue;
+    taken.set(target, count + 1);
+    some.add(entry);
+  }
+  return some;
+}
+
+/** Each verdict that comes gives the others their time anew. */
+async function untilAccepted(
+  { settings }: ActionContext,
+  job: JobRun,
+  watch: { targets: readonly Queue[]; verdicts: Verdicts; stopIfReturned: () => Promise<void> },
+): Promise<void> {
+  const patienceMs = settings.verdictSeconds * 1000;
+  let [fewest, deadline, wasClear, activity] = [Infinity, performance.now() + patienceMs, false, ''];
+  for (let pause = lookEveryMs.first; ; pause = Math.min(lookEveryMs.most, pause * 1.5)) {
+    const states = [];
+    for (const target of watch.targets) states.push(await watch.verdicts.openOn(target));
+    await watch.stopIfReturned();
+    const waiting = states.filter(({ open }) => open !== 0);
+    const [first] = waiting;
+    if (!first && wasClear) return;
+    wasClear = !first;
+    const open = waiting.reduce((sum, each) => sum + (each.open ?? Infinity), 0);
+    if (open < fewest) [fewest, deadline] = [open, performance.now() + patienceMs];
+    if (first) {
+      const { name, paused, consumerCount } = first.queue;
+      const awaited = paused
+        ? `${name} to be resumed`
+        : consumerCount
+          ? `the verdict on ${name}`
+          : `a consumer on ${name}`;
+      if (awaited !== activity) job.busyWith(`Waiting for ${(activity = awaited)}`);
+      if (performance.now() > deadline) throw noVerdict(first.queue, first.open, patienceMs);
+    }
+    await sleep(first ? pause : settleMs, job.signal);
+  }
+}
+
+function cameBack(returns: ReadonlyMap<string, number>, sent: SentMessages): QueuescopeError {
+  const shares = listOf([...returns].map(([name, count]) => `${formatCount(count)} from ${name}`));
+  const what = sent.originProperty ? 'new dead letters name a queue that it sent to' : 'its messages failed again';
+  return unsafe(
+    `The retry stopped after ${plural(sent.size, 'message')}, because ${what}: ${shares}.`,
+    'Fix the consumer first. Resuming the job starts with one message again.',
+  );
+}
+
+function noVerdict({ name, paused, consumerCount }: Queue, open: number | null, patienceMs: number): QueuescopeError {
+  const why = paused ? 'is paused' : consumerCount ? 'has a consumer that has not finished' : 'has no consumer';
+  const state =
+    open === null
+      ? `${name} is too deep for the broker to list what became of them`
+      : `${name} ${why}, and still holds ${plural(open, 'retried message')}`;
+  return unsafe(
+    `The retry stopped after ${formatDuration(patienceMs)} without a verdict: ${state}.`,
+    'Resume the job once the consumer works, or raise queuescope.writes.verdictSeconds.',
+  );
+}

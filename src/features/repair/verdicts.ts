@@ -1,0 +1,115 @@
+/**
+ * What consumers made of retried messages. One has failed once it is listed as a dead letter again, and is accepted once
+ * it is listed neither there nor on its target. Counters only tell where to look.
+ */
+import { unsafe } from '../../base/errors';
+import type { MessageRow } from '../../model/message/message';
+import type { Queue } from '../../model/topology';
+import type { ActionContext } from '../../engine/writes/action';
+import { isConsumed, reread } from '../../engine/writes/queueLock';
+import { singleMessages } from './capability';
+import type { SentMessages, Trail } from './sent';
+
+/** Of a target on a broker that lists messages in flight only in a page. */
+const mostPaged = 10_000;
+
+/** The address that takes each target's dead letters: `null` where they are discarded, and `undefined` where unknown. */
+export async function deadLetterAddresses({ reads, signal }: ActionContext, targets: readonly Queue[]) {
+  const details = reads.monitoring.settings ? await reads.monitoring.queueDetails(targets, signal) : [];
+  return targets.map(({ deadLettersTo }, at) =>
+    deadLettersTo === undefined ? details[at]?.deadLetterAddress : (deadLettersTo?.name ?? null),
+  );
+}
+
+export class Verdicts {
+  /** Of each dead-letter queue, how many messages it had taken in when it was last looked at. */
+  private readonly added = new Map<string, number | null>();
+
+  private constructor(
+    private readonly context: ActionContext,
+    private readonly sent: SentMessages,
+    private readonly mayHoldReturns: (queue: Queue) => boolean,
+  ) {}
+
+  /** Call it before the first message is sent. Those of a parked queue come back to another than the one they left. */
+  static async start(context: ActionContext, source: Queue, targets: readonly Queue[], sent: SentMessages) {
+    const addresses = new Set((await deadLetterAddresses(context, targets)).filter(Boolean));
+    const verdicts = new Verdicts(
+      context,
+      sent,
+      ({ name, address, holdsDeadLetters }) =>
+        name === source.name || holdsDeadLetters === true || addresses.has(address ?? name),
+    );
+    for (const { name, added } of await verdicts.deadLetterQueues()) verdicts.added.set(name, added);
+    return verdicts;
+  }
+
+  /** How many have come back since the last call, by their target. It rejects where a return could pass unseen. */
+  async returns(): Promise<Map<string, number>> {
+    const trails: Trail[][] = [];
+    const unseen: string[] = [];
+    for (const queue of await this.deadLetterQueues()) {
+      const before = this.added.get(queue.name) ?? 0;
+      if (queue.added === before) continue;
+      const { listed, isWhole } = await this.byArrival(queue);
+      const { added } = await reread(this.context, queue, this.context.signal);
+      // A restart begins the counter again.
+      const since = (now: number | null) => (now === null || now < before ? Infinity : now - before);
+      // More may have come during the listing. Where that leaves open whether one is new, only its id can tell.
+      const doubtful = listed.slice(since(queue.added), since(added)).map((trail) => ({ ...trail, named: undefined }));
+      trails.push(listed.slice(0, since(queue.added)), doubtful);
+      if (added === queue.added) this.added.set(queue.name, added);
+      if (!isWhole) unseen.push(`${queue.name} has new messages, and is too deep for the broker to list them`);
+      else if (isConsumed(queue))
+        unseen.push(`${queue.name} has had new messages, and its consumer may have taken some`);
+    }
+    const returns = this.sent.returnsAmong(trails.flat());
+    if (returns.size > 0 || unseen.length === 0) return returns;
+    throw unsafe(
+      `The retry stopped, since it cannot tell whether its messages came back: ${unseen[0]}.`,
+      "Read the consumer's log, then resume the job or retry without steps.",
+    );
+  }
+
+  /** How many of them the target still has, be they waiting, in flight or due for redelivery. `null` where it cannot tell. */
+  async openOn(target: Queue): Promise<{ queue: Queue; open: number | null }> {
+    const { signal } = this.context;
+    const { browsing } = singleMessages(this.context);
+    const queue = await reread(this.context, target, signal);
+    const found = new Set<string>();
+    const note = (row: MessageRow) => this.sent.includes(row, queue.name) && found.add(row.brokerId);
+    let isWhole = true;
+    if (queue.listsInFlight) {
+      const { rows, more, gaps } = await browsing.page(queue, { offset: 0, limit: mostPaged }, signal);
+      rows.forEach(note);
+      isWhole = !more && gaps.length === 0;
+    } else {
+      for await (const rows of browsing.rows(queue, { onGap: () => (isWhole = false) }, signal)) rows.forEach(note);
+      for (const { row } of (await browsing.inFlight?.(queue, signal)) ?? []) note(row);
+    }
+    const { scheduledCount } = await reread(this.context, target, signal);
+    for (const { row } of (scheduledCount !== 0 && (await browsing.scheduled?.(queue, signal))) || []) note(row);
+    return { queue, open: found.size > 0 || isWhole ? found.size : null };
+  }
+
+  private async deadLetterQueues(): Promise<Queue[]> {
+    return (await this.context.reads.inventory.queues(this.context.signal)).filter(this.mayHoldReturns);
+  }
+
+  /** Newest first. All of the queue is listed, since a priority puts a new message ahead of old ones. */
+  private async byArrival(queue: Queue): Promise<{ listed: Trail[]; isWhole: boolean }> {
+    const { browsing } = singleMessages(this.context);
+    const all: { order: number; trail: Trail }[] = [];
+    let isWhole = true;
+    for await (const rows of browsing.rows(queue, { onGap: () => (isWhole = false) }, this.context.signal)) {
+      for (const row of rows) {
+        // Either the broker's ids rise, or it lists messages as they arrived.
+        const order = /^\d+$/.test(row.brokerId) ? Number(row.brokerId) : (row.locator?.arrivedAt ?? all.length);
+        all.push({ order, trail: this.sent.trailOf(row) });
+      }
+    }
+    all.reverse().sort((a, b) => b.order - a.order);
+    // The newest of a head are not the newest of the queue.
+    return { listed: isWhole ? all.map(({ trail }) => trail) : [], isWhole };
+  }
+}

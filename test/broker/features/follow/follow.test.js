@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import { orderBytes, withOrderSchema } from '../../../support/bodyFields.js';
+import { dataBody, sharedBroker } from '../../../support/brokers.js';
+import { buttonsIn, panelsFor } from '../../../support/panels.js';
+import { relatives } from '../../../support/relatives.js';
+import { searchingProducts } from '../../../support/searching.js';
+import {
+  assertReport,
+  failingQueue,
+  filledQueue,
+  numbered,
+  scheduledFor,
+  withDeadLetters,
+} from '../../../support/writes.js';
+
+describe('relatives and retries on Artemis', () => {
+  const productOn = searchingProducts();
+  let broker;
+  const productWith = (entry, file) =>
+    productOn(broker.connection({ brokerUrl: broker.brokerUrl, ...entry }), { file });
+  const firstRef = async (product, queue) => (await product.run('browse', { queue })).rows[0].ref;
+  before(async () => (broker = await sharedBroker()));
+
+  relatives('core', () => ({ broker, product: productWith(), failing: () => failingQueue(broker) }));
+
+  describe('with business keys', () => {
+    let orders, invoices, queues, bodies;
+    before(async () => {
+      const order = (id) =>
+        JSON.stringify({ customer: { id: 'C-9' }, order: { id }, mail: 'ann@example.com', more: 'x'.repeat(300) });
+      const messages = ['ORD-1', 'ORD-10'].map((id, n) => ({
+        message_id: `order-${n}`,
+        body: order(id),
+        correlation_id: 'ann@example.com',
+      }));
+      orders = await filledQueue(broker, messages);
+      invoices = await filledQueue(broker, [
+        { message_id: 'invoice', body: dataBody(orderBytes({ orderId: 'ORD-1' })) },
+        { message_id: 'reminder', application_properties: { order: 'ORD-1' }, ...scheduledFor(600_000) },
+      ]);
+      queues = [orders, invoices];
+      bodies = [
+        { queues: orders, keys: ['$.order.id', '$.mail'] },
+        { queues: invoices, type: 'shop.Order', keys: ['$.orderId', 'order'] },
+      ];
+    });
+
+    it('leads with them and follows them, but never a masked value', async () => {
+      const product = withOrderSchema(productWith({}, { bodies }));
+      const { rows: listed } = await product.run('browse', { queue: orders });
+      assert.match(listed[1].summary, /^ORD-10 · /);
+      const result = await product.run('follow', { queue: orders, ref: listed[0].ref, queues });
+      assert.deepEqual(result.rows.map(({ messageId, state, linkedBy }) => [messageId, state, linkedBy]).sort(), [
+        ['invoice', 'waiting', 'same key orderId'],
+        ['order-0', 'waiting', 'this message'],
+        ['reminder', 'scheduled', 'same key order'],
+      ]);
+      assert.doesNotMatch(JSON.stringify(result), /ann@/);
+      const idsFor = async (term) =>
+        (await product.run('follow', { term, queues })).rows.map(({ messageId }) => messageId).sort();
+      assert.deepEqual(await idsFor('ord-1'), ['invoice', 'order-0', 'reminder']);
+      assert.deepEqual(await idsFor('ann'), []);
+      await assert.rejects(idsFor('ann@example.com'), /a masked value links nothing/);
+      await assert.rejects(product.run('follow', { queue: orders }), /either "term", or "queue" and "ref"/);
+    });
+
+    it('masks them without "content", and says which queues it may not read', async () => {
+      const hidden = await broker.newQueue('hidden');
+      const access = [
+        { queues: hidden, allow: [] },
+        { queues: '*', allow: ['browse', 'payload'] },
+      ];
+      const product = withOrderSchema(productWith({ access }, { bodies }));
+      for (const queue of queues) {
+        const ref = await firstRef(product, queue);
+        const followed = await product.run('follow', { queue, ref, queues: [...queues, hidden] });
+        assert.deepEqual([followed.rows.length, followed.complete], [1, false]);
+        assert.match(followed.reason, /needs "browse" access to hidden/);
+        const seen = [
+          followed,
+          await product.run('browse', { queue }),
+          await product.run('listScheduled', { queue }),
+          await product.run('openMessage', { queue, ref }),
+          await product.run('search', { queues }),
+          await product.run('count', { queue, groupBy: bodies[queues.indexOf(queue)].keys[0] }),
+          await product.engine.reads.messages.valuesAt(product.scope, queue, [ref], ['$.orderId'], product.caller),
+        ];
+        assert.doesNotMatch(JSON.stringify(seen), /ORD-1/);
+      }
+    });
+
+    it('is offered on a message, a row and a hit, and draws one timeline', async () => {
+      const product = withOrderSchema(productWith({}, { bodies }));
+      const screens = await panelsFor(product);
+      const ref = await firstRef(product, orders);
+      const offers = (view) => assert.ok(buttonsIn(view).some(({ label }) => label === 'Follow'));
+      try {
+        await screens.open({ page: 'queue', queue: orders, tab: 'messages' }).shows(offers);
+        await screens
+          .open({ page: 'message', queue: orders, ref })
+          .shows((view) => (offers(view), assert.match(view.title, /^ORD-1/)));
+        const search = screens.open({ page: 'search' });
+        await search.shows(() => search.press('Search', { values: { term: 'ORD-10', queues: orders } }));
+        await search.shows(offers);
+        const request = { from: { queue: orders, ref }, queues };
+        await screens.open({ page: 'follow' }, { request }).shows(({ title, blocks }) => {
+          assert.equal(title, 'Follow ORD-1');
+          assert.match(
+            blocks[0].text,
+            /^2 relatives · 4 of 4 messages scanned in 2 queues\. .* consumed .* cannot be seen/,
+          );
+          assert.deepEqual(
+            blocks.at(-1).rows.map(({ link }) => link.queue),
+            [orders, invoices, invoices],
+          );
+        });
+      } finally {
+        screens.dispose();
+      }
+    });
+  });
+
+  it('stops a retry in steps that gets no verdict, and one whose later messages come back from a parked queue', async () => {
+    const product = productWith();
+    const { queue, dlq } = await withDeadLetters(broker, numbered(200));
+    await product.run('park', { queue: dlq, all: true, reason: 'a test' });
+    product.settings['writes.verdictSeconds'] = 0.05;
+    const first = await product.run('retry', { queue: `${dlq}.parked`, all: true, inSteps: true, reason: 'a test' });
+    assertReport(first, { status: 'partial', done: 1, skipped: 199 });
+    assert.match(first.notes[0], /without a verdict: .* has no consumer, and still holds 1 retried message/);
+
+    product.settings['writes.verdictSeconds'] = 60;
+    const consumer = await broker.hold(queue);
+    consumer.receiver.on('message', ({ message, delivery }) =>
+      message.body === 'm25' ? delivery.reject() : delivery.accept(),
+    );
+    consumer.receiver.add_credit(200);
+    const report = await product.run('resumeJob', { job: first.id }).finally(consumer.close);
+    assert.match(report.notes.join(' '), /The first 21 were accepted.*its messages failed again: 1 from/);
+    assert.ok(report.done > 25 && report.skipped > 0, `${report.done} were retried`);
+    assert.equal(await broker.count(dlq), 1);
+  });
+
+  it('suggests the origin property on a page, and holds a retry by it to the access rules', async () => {
+    const payroll = await broker.newQueue('payroll');
+    const queue = await filledQueue(
+      broker,
+      numbered(2, () => ({ application_properties: { CamelToEndpoint: `jms://queue:${payroll}` } })),
+    );
+    const args = { queue, all: true, originProperty: 'CamelToEndpoint', reason: 'a test' };
+    const under = (rule) => productWith({ access: [rule] }).run('retry', args);
+    await assert.rejects(under({ queues: payroll, allow: ['browse'] }), /needs "send" access to payroll/);
+    await assert.rejects(
+      under({ queues: queue, allow: ['browse', 'payload', 'resubmit'] }),
+      /by a property needs "content"/,
+    );
+    assert.equal(await broker.count(queue), 2);
+
+    const screens = await panelsFor(productWith());
+    try {
+      const page = screens.open({ page: 'queue', queue, tab: 'messages' });
+      await page.shows(() => page.press('Retry All in Steps…'));
+      await page.shows(() => {
+        const { originProperty, inSteps } = screens.executed.flat().find((each) => each?.review);
+        assert.deepEqual([originProperty, inSteps], ['CamelToEndpoint', true]);
+      });
+    } finally {
+      screens.dispose();
+    }
+  });
+});
