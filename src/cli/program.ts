@@ -77,7 +77,11 @@ export async function runProgram(product: Product, argv: readonly string[]): Pro
     .version(product.version)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(safeLines(text.replace(/^error: /, 'queuescope: '))) })
-    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (command) => command.name(),
+      optionDescription: ({ description }) => description,
+    })
     .addHelpText('after', overview);
   for (const [key, schema] of Object.entries(commonFlags)) {
     const flag = flagOf(key, schema, []);

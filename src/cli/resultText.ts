@@ -44,7 +44,7 @@ function reportText(job: JobReport, palette: Palette): string[] {
   ];
 }
 
-/** A list of whole reports or audit entries would be too wide to read. */
+/** A list of whole reports, findings or audit entries would be too wide to read. */
 function narrowed(row: Row): Row {
   if (isReport(row))
     return {
@@ -54,6 +54,7 @@ function narrowed(row: Row): Row {
       result: tallyOf(row),
       job: row.title,
     };
+  if ('severity' in row) return { severity: row.severity, node: row.node ?? undefined, finding: row.message };
   if (!('actor' in row)) return row;
   const { time, actor, connection, action, queue, outcome, job, reason } = row;
   return { time, actor, connection, action, queue, outcome, job, reason };

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { isKind } from '../../base/errors';
-import { summaryOf } from '../../model/message/lead';
 import { idText } from '../../model/message/valueText';
 import { searchFields } from './matching/criteria';
 import { parseTime } from '../../base/time';
@@ -130,13 +129,13 @@ function resultOf({ results, progress: { total, gaps }, coverage }: Search) {
     ...(scope && { scope }),
   });
   return {
-    hits: results.hits.map(({ row, target: { queue, node }, place }) => ({
+    hits: results.hits.map(({ row, excerpt, target: { queue, node }, place }) => ({
       ref: row.ref,
       queue: queue.name,
       messageId: idText(row.messageId),
       ...where(node, queue.scope),
       ...(place !== 'waiting' && { state: place }),
-      summary: summaryOf(row),
+      summary: excerpt.name === undefined ? excerpt.text : `${excerpt.name}: ${excerpt.text}`,
     })),
     scanned: results.scanned,
     total,

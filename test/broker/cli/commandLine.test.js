@@ -86,6 +86,7 @@ describe('the command line', () => {
   it('takes the ref of one call in the next, and keeps its content in no readable file', async () => {
     const [queue, target] = [await filled(3, { application_properties: { tenant: 'acme-secret' } }), await filled(0)];
     const { hits } = await cli.json('search', ...dev, '--queues', queue, '--term', 'order 1');
+    assert.equal(hits[0].summary, 'order 1');
     const folder = path.join(cli.storage, 'refs');
     for (const name of await readdir(folder))
       assert.doesNotMatch(await readFile(path.join(folder, name), 'latin1'), /acme-secret|order 1/);

@@ -11,7 +11,11 @@ import { Writing } from '../../../src/workbench/writes/writing.ts';
 import { eventually } from '../../support/eventually.js';
 
 const times = (length, each) => Array.from({ length }, (_, n) => each(n));
-const page = { action: (action) => action, keep: (_name, _key, read) => read() };
+const page = {
+  action: (action) => action,
+  keep: (_name, _key, read) => read(),
+  track: async (_name, _signs, read) => ({ value: await read(), reread: [] }),
+};
 const frame = (name) => `\tat shop.${name}.run(${name}.java:1)\n`;
 
 describe('the limits of a page', () => {

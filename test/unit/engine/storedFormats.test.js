@@ -1,6 +1,15 @@
 /** test/samples holds what version 1 of each format looks like on a user's disk. A new version adds a sample and keeps these. */
 import assert from 'node:assert/strict';
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { checkMessages } from '../../../src/features/send/files/messageInput.ts';
@@ -24,8 +33,12 @@ import { TraceLog } from '../../../src/features/tail/traces.ts';
 import { WatchStore } from '../../../src/features/watches/watchStore.ts';
 import { decodeMessage } from '../../../src/transport/amqp/codec/index.ts';
 import { wireFormOf } from '../../../src/transport/wireForm.ts';
+import { fileState } from '../../../src/base/fileState.ts';
+import { commandLineFolder } from '../../../src/base/sharedFolder.ts';
+import { recallRefs } from '../../../src/engine/reads/keptRefs.ts';
+import { Refs } from '../../../src/engine/reads/refs.ts';
 import { memoryHost } from '../../support/connections.js';
-import { root } from '../../support/paths.js';
+import { root, scratchFolder } from '../../support/paths.js';
 import { productFor } from '../../support/product.js';
 
 const samples = join(root, 'test/samples');
@@ -216,6 +229,30 @@ describe('stored state', () => {
     const readAccess = { profile: () => profile, stats: (scope, caller, work) => work(session) };
     await new TraceLog({ host: { ...host, state }, readAccess }).sweep({ connection: profile.id });
     assert.deepEqual(removed, ['queuescope.tail.1']);
+  });
+});
+
+describe('what the editor and the command line share', () => {
+  const storage = join(samples, 'shared-folder');
+
+  it("opens the editor's announcement of its folder", async () => {
+    const home = (process.env.QUEUESCOPE_HOME = await scratchFolder('home'));
+    try {
+      const announced = readFileSync(join(storage, 'editor.json'), 'utf8');
+      writeFileSync(join(home, 'editor.json'), announced.replaceAll('EDITOR', home.replaceAll('\\', '/')));
+      mkdirSync(join(home, 'User/globalStorage'), { recursive: true });
+      assert.equal(join(commandLineFolder().settings), join(home, 'User/settings.json'));
+    } finally {
+      delete process.env.QUEUESCOPE_HOME;
+      rmSync(home, { recursive: true });
+    }
+  });
+
+  it('opens watches, and a ref that an earlier call printed', async () => {
+    assert.equal(new WatchStore(fileState(storage)).list()[0].threshold, 1000);
+    const [refs, ref] = [new Refs(), 'd382bd47-d526-43ec-94f0-ab7b2cab5747'];
+    await recallRefs({ host: { storage }, refs }, [ref]);
+    assert.deepEqual([refs.peek(ref).queue, refs.peek(ref).row.messageId.value], ['orders', 'order-1']);
   });
 });
 
