@@ -9,6 +9,7 @@ import { numberIn, textIn, type Native } from '../native';
 import { pathOf, requiredIn, timeIn } from './endpoints';
 import { metadataOnly, rowTest } from './selecting';
 import type { Vpn } from './vpn';
+import { listedSections, wireSections } from '../rawMetadata';
 import { bareRow } from '../rows';
 
 function notListed(what: string): QueuescopeError {
@@ -110,6 +111,11 @@ export const solaceBrowsing = (vpn: Vpn): Browsing => ({
     const row = await findRow(vpn, queue, listed, signal);
     if (row) return opened(row);
     throw notFound(`This message is no longer on ${queue.name}.`, 'It was consumed, moved or deleted, or it expired.');
+  },
+
+  async rawMetadata(queue, { row, raw }, _place, signal) {
+    const listed = await vpn.semp.asGiven(pathOf(vpn, queue, 'msgs', row.brokerId), signal);
+    return [...listedSections('SEMP', listed), ...(raw ? wireSections(raw) : [])];
   },
 
   async *openMany(queue, rows, signal) {

@@ -21,6 +21,8 @@ const envelopeSchema = z.object({
 export interface SempPage {
   /** `null` where the reply has no `data`. The size of a collection below an object is under "msgs.count" and the like. */
   rows: Native[] | null;
+  /** The same objects, as the broker gave them. */
+  given: Record<string, unknown>[];
   /** How many there are in all, which only some collections tell. */
   total: number | null;
   cursor: string | null;
@@ -79,6 +81,7 @@ export function readReply(status: number, text: string): SempPage | undefined {
   const paired = collections?.length === data?.length ? collections : undefined;
   return {
     rows: data?.map((object, index) => flatten(object, paired?.[index])) ?? null,
+    given: data ?? [],
     total: meta.count ?? null,
     cursor: meta.paging ? cursorOf(meta.paging) : null,
   };

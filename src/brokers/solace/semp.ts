@@ -39,6 +39,11 @@ export class Semp {
     throw unexpectedReply(`The broker answered HTTP 200 for ${path.join('/')}, with no data.`);
   }
 
+  /** An object with every field, as the broker gave it. */
+  async asGiven(path: SempPath, signal: AbortSignal): Promise<Record<string, unknown>> {
+    return (await this.send({ method: 'GET', api: 'monitor', path }, signal)).given[0] ?? {};
+  }
+
   /** A page may be short or empty while more follow: only the lack of a cursor ends a list. */
   async *pages(path: SempPath, signal: AbortSignal): AsyncIterable<SempPage & { rows: Native[] }> {
     const used = new Set<string>();

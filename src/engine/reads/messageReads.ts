@@ -11,6 +11,7 @@ import { createMasker } from '../../model/masking/masker';
 import { touchesMasked } from '../../model/masking/selectorMask';
 import { maskingFor } from '../../model/message/businessKeys';
 import type { Body, MessageRow } from '../../model/message/message';
+import type { RawSection } from '../../model/message/rawMetadata';
 import { parsePath } from '../../model/path/jsonPath';
 import { readsContent, requireSelector } from '../../model/selector/check';
 import { groupsOf, inSlices } from '../../base/yielding';
@@ -26,7 +27,7 @@ import { type PathValue, pathValues } from './pathValues';
 import { isUnpinned, openRefTargets } from './pinning';
 import { homeOf, requireSameBroker, type MessagePlace, type RefTarget, type Refs } from './refs';
 import { scopeKey, type Scope } from './scope';
-import { Redactor, type ShownMessage, type ShownRow } from './shown';
+import { Redactor, type Shown, type ShownMessage, type ShownRow } from './shown';
 
 export interface ShownPage extends BrowsePage {
   queue: Queue;
@@ -96,22 +97,17 @@ export class MessageReads {
   }
 
   /** It may browse over the messaging port, so call it only for a user's action. */
-  async open(scope: Scope, name: string, ref: string, caller: Caller): Promise<ShownMessage> {
-    const read = { action: 'openMessage', queue: name, needs: [listing, opening] };
-    await this.readAccess.admit(scope, read);
-    const refTarget = this.refs.resolve(ref, scope.connection, name);
-    const home = homeOf(refTarget, scope);
-    return this.read(home, { ...read, inputs: [ref] }, caller, async ({ session, browsing, queue }) => {
-      requireSameBroker(refTarget, session.identity.id);
-      const { row, place } = refTarget;
-      if (place === 'waiting') await this.conversion.ask(session, queue, caller, [row]);
-      const opened = isUnpinned(refTarget)
-        ? await openHit(browsing, queue, refTarget, caller.signal)
-        : place === 'waiting'
-          ? await browsing.open(queue, row, caller.signal)
-          : await openHeld(browsing, queue, refTarget, caller.signal);
-      const redactor = await this.redactor(session.profile, name, [opened.message.body]);
-      return { result: redactor.message(opened, ref), rows: 1 };
+  open(scope: Scope, name: string, ref: string, caller: Caller): Promise<ShownMessage> {
+    return this.opening(scope, name, [ref], caller, async ({ session }, opened) =>
+      (await this.redactor(session.profile, name, [opened.message.body])).message(opened, ref),
+    );
+  }
+
+  /** It opens the message, as `open` does. No command gives it, so no tool can. */
+  rawMetadata(scope: Scope, name: string, ref: string, caller: Caller): Promise<Shown<RawSection[]>> {
+    return this.opening(scope, name, [ref, 'raw'], caller, async ({ session, browsing, queue }, opened, place) => {
+      const sections = await browsing.rawMetadata(queue, opened, place, caller.signal);
+      return (await this.redactor(session.profile, name, [opened.message.body])).rawMetadata(sections);
     });
   }
 
@@ -201,6 +197,30 @@ export class MessageReads {
     if (readsContent(parsed)) return [['content', 'Selecting by a property']];
     const masked = touchesMasked(parsed, scope ? this.readAccess.profile(scope).masking : []);
     return masked ? [['content', 'Selecting by a masked value']] : [];
+  }
+
+  private async opening<T>(
+    scope: Scope,
+    name: string,
+    inputs: [ref: string, ...more: string[]],
+    caller: Caller,
+    show: (reading: Reading, opened: OpenedMessage, place: MessagePlace) => Promise<T>,
+  ): Promise<T> {
+    const read = { action: 'openMessage', queue: name, needs: [listing, opening] };
+    await this.readAccess.admit(scope, read);
+    const refTarget = this.refs.resolve(inputs[0], scope.connection, name);
+    return this.read(homeOf(refTarget, scope), { ...read, inputs }, caller, async (reading) => {
+      const { session, browsing, queue } = reading;
+      requireSameBroker(refTarget, session.identity.id);
+      const { row, place } = refTarget;
+      if (place === 'waiting') await this.conversion.ask(session, queue, caller, [row]);
+      const opened = isUnpinned(refTarget)
+        ? await openHit(browsing, queue, refTarget, caller.signal)
+        : place === 'waiting'
+          ? await browsing.open(queue, row, caller.signal)
+          : await openHeld(browsing, queue, refTarget, caller.signal);
+      return { result: await show(reading, opened, place), rows: 1 };
+    });
   }
 
   /** `inputs` are what the answer depends on, beside the queue. */

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { invalid, notFound, unsafe } from '../../base/errors';
+import type { MessagePlace } from '../../model/capabilities/browsing';
 import type { Message, MessageRow } from '../../model/message/message';
 import type { Rename } from '../connections/renames';
 import type { Scope } from './scope';
 
-export type MessagePlace = 'waiting' | 'scheduled' | 'in-flight';
+export type { MessagePlace };
 
 export interface RefTarget {
   connection: string;

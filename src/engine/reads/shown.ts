@@ -6,6 +6,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import { createMasker } from '../../model/masking/masker';
 import { keysFor, maskingFor } from '../../model/message/businessKeys';
 import type { Message, MessageRow } from '../../model/message/message';
+import type { RawSection } from '../../model/message/rawMetadata';
 import type { FieldTree } from '../../model/path/select';
 
 declare const throughReadAccess: unique symbol;
@@ -69,6 +70,14 @@ export class Redactor {
     const { profile, queue } = this;
     const result = { ref, connection: profile.name, queue, row: this.row(row, ref), message: shown, join, notice };
     return { ...result, masked } as typeof result & ShownMessage;
+  }
+
+  rawMetadata(sections: RawSection[]): Shown<RawSection[]> {
+    const masked = ({ title, fields }: RawSection) => ({
+      title,
+      fields: fields.map((field) => this.masker.raw(field)),
+    });
+    return (this.visibility === 'exact' ? sections : sections.map(masked)) as Shown<RawSection[]>;
   }
 
   /** One of a body's trees as this user may have it, or `null` where none of it may show. */

@@ -1,4 +1,5 @@
 import type { Message, MessageRow } from '../message/message';
+import type { RawSection } from '../message/rawMetadata';
 import type { Queue } from '../topology';
 import type { Scanner, ScanRequest } from './scanning';
 import type { Coverage, Gap } from '../coverage';
@@ -40,6 +41,8 @@ export interface UnlistedRest extends Gap {
   /** More comes within reach as the messages that were listed leave. */
   recedes?: boolean;
 }
+
+export type MessagePlace = 'waiting' | 'scheduled' | 'in-flight';
 
 export interface OpenedMessage {
   row: MessageRow;
@@ -145,6 +148,8 @@ export interface Browsing {
     signal: AbortSignal,
     purpose?: 'read' | 'write',
   ): AsyncIterable<OpenedMessage | GoneMessage>;
+  /** What the broker gives of an opened message, apart from its body. It may list the message again. */
+  rawMetadata(queue: Queue, opened: OpenedMessage, place: MessagePlace, signal: AbortSignal): Promise<RawSection[]>;
   /** Every waiting row, once each, even while the queue moves. It rejects rather than end short. */
   rows(queue: Queue, request: RowsRequest, signal: AbortSignal): AsyncIterable<MessageRow[]>;
   /**

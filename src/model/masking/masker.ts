@@ -5,6 +5,7 @@ import { encodeUtf8 } from '../../base/utf8';
 import type { MaskingRule } from '../connection/profile';
 import { isKind } from '../../base/errors';
 import { type Body, type Envelope, type Field, isBodyCut, type Message, type MessageRow } from '../message/message';
+import type { RawField } from '../message/rawMetadata';
 import type { TypedValue } from '../message/typedValue';
 import { valueText } from '../message/valueText';
 import type { FieldTree } from '../path/select';
@@ -22,6 +23,8 @@ export interface Masker {
   message(message: Message): Message;
   /** One of a body's trees: the same object where there is nothing to hide, and `null` where none of it may show. */
   fields(decoded: Decoded, tree: FieldTree): FieldTree | null;
+  /** A field of a message's raw metadata, which is hidden wherever what it stands for is. */
+  raw(field: RawField): RawField;
   /** `cut` says that the text is only a start, so that half a secret at its end is hidden too. */
   text(text: string, cut?: boolean): string;
   /** A filter or selector. */
@@ -68,12 +71,12 @@ export function createMasker(rules: MaskingRule[], reader?: BodyReader): Masker 
   const isSecretInFilter = (name: string) =>
     groupNames.test(name) || isSecret(name) || isSecret(jmsNames[name] ?? name);
   const hidesIds = isSecret('messageId') || isSecret('JMSMessageID');
-  const messageId = (id: string) => {
-    if (hidesIds) return mask;
+  const spellsSecret = (id: string) => {
     const hex = /(?:^|[:x])((?:[\da-f]{2}){4,})(?: #|…?$)/i.exec(id)?.[1];
     const spelt = hex?.replace(/../g, (byte) => String.fromCharCode(parseInt(byte, 16))).replaceAll('\0', '');
-    return spelt && text(spelt) !== spelt ? mask : text(id, id.endsWith('…'));
+    return spelt !== undefined && text(spelt) !== spelt;
   };
+  const messageId = (id: string) => (hidesIds || spellsSecret(id) ? mask : text(id, id.endsWith('…')));
   const brokerId = (id: string) => (/^\d*$/.test(id) || messageId(id) === id ? id : mask);
   return {
     text,
@@ -81,6 +84,15 @@ export function createMasker(rules: MaskingRule[], reader?: BodyReader): Masker 
     brokerId,
     filter: (filter) => text(maskComparisons(filter, isSecretInFilter)),
     fields: (decoded, tree) => bodies.fields(decoded, tree),
+    raw({ knownAs = [], opaque, ...field }) {
+      const { name, value } = field;
+      const isHidden =
+        opaque ||
+        knownAs.includes('groupId') ||
+        [name, ...knownAs].some(isSecretInFilter) ||
+        (value.type === 'string' && spellsSecret(value.value));
+      return new MaskingPass(text, isSecret, bodies).field(isHidden ? { name, value: hidden } : field);
+    },
     row(row, mostChars) {
       const pass = new MaskingPass(text, isSecret, bodies);
       const preview = row.preview && pass.preview({ ...row, body: row.preview.body }, row.preview.cut, mostChars);
@@ -128,6 +140,11 @@ class MaskingPass {
     };
   }
 
+  field(field: Field): Field {
+    const value = this.isSecret(field.name) ? this.hide(hidden) : this.value(field.value, field.cut ?? false);
+    return { ...field, name: this.text(field.name), value };
+  }
+
   header(name: string, text: string | null): string | null {
     if (text === null) return null;
     return this.isSecretHeader(name) ? this.hide(mask) : this.text(text);
@@ -169,11 +186,6 @@ class MaskingPass {
     // Binary ids are mostly random bytes, and a row needs its id, so they stay unless they spell a secret.
     const readings = [valueText(id), toLatin1(id.value).replaceAll('\0', '')];
     return readings.every((text) => this.maskText(text) === text) ? id : this.hide(hidden);
-  }
-
-  private field(field: Field): Field {
-    const value = this.isSecret(field.name) ? this.hide(hidden) : this.value(field.value, field.cut ?? false);
-    return { ...field, name: this.text(field.name), value };
   }
 
   private value(value: TypedValue, cut: boolean): TypedValue {

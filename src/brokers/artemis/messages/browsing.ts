@@ -8,6 +8,7 @@ import type {
   GoneMessage,
   InFlightMessage,
   MessageGroup,
+  MessagePlace,
   OpenedMessage,
   Resolution,
   ScheduledMessage,
@@ -33,8 +34,10 @@ import { miscountNote } from './miscount';
 import { filtersForScan } from './narrowFilter';
 import { openRows } from './opening';
 import { QueueControl } from './queueControl';
+import { rawHeld, rawListing } from './rawListing';
 import { resolveFingerprints } from './resolving';
 import { WholeQueue } from './wholeQueue';
+import { wireSections } from '../../rawMetadata';
 import { requireRange } from '../../rows';
 
 /** Rows come from management, which has the broker's ids, and whole messages from a browser of the protocol that stored them. */
@@ -101,6 +104,12 @@ export class ArtemisBrowsing implements Browsing {
     signal: AbortSignal,
   ): AsyncGenerator<OpenedMessage | GoneMessage> {
     return openRows(this.control(queue, signal), this.ports, rows);
+  }
+
+  async rawMetadata(queue: Queue, { row, raw }: OpenedMessage, place: MessagePlace, signal: AbortSignal) {
+    if (raw) return wireSections(raw);
+    const control = this.control(queue, signal);
+    return place === 'waiting' ? rawListing(control, row) : rawHeld(control, row, place);
   }
 
   async *stream(queue: Queue, request: { selector?: string }, signal: AbortSignal): AsyncGenerator<StreamPart> {

@@ -4,7 +4,7 @@ import { endOfJsonString } from '../../../model/body/formatJson';
 import type { InFlightMessage, MessageGroup, ScheduledMessage } from '../../../model/capabilities/browsing';
 import { inSlices } from '../../../base/yielding';
 import { wholeNumber } from './browseRow';
-import { dueTime, messageMapSchema, readMessageMap } from './messageMap';
+import { dueTime, type MessageMap, messageMapSchema, readMessageMap } from './messageMap';
 import { type QueueControl, readJsonReply, readReply } from './queueControl';
 import { consumerDetails } from '../consumerDetails';
 import { readList } from '../pagedList';
@@ -41,6 +41,23 @@ export async function listInFlight(control: QueueControl): Promise<InFlightMessa
     const session = consumer?.sessionID ?? /^ServerSession\w* ?\[id=[^:]*:([^\]]*)\]/.exec(consumerName)?.[1] ?? null;
     return elements.map((map) => ({ row: readMessageMap(map), consumer: consumer?.sequentialId ?? null, session }));
   });
+}
+
+/** The map in which the broker lists one such message, unless it has moved on. */
+export async function heldMap(
+  control: QueueControl,
+  brokerId: string,
+  place: 'scheduled' | 'in-flight',
+): Promise<MessageMap | undefined> {
+  const isIt = ({ messageID }: MessageMap) => String(messageID) === brokerId;
+  if (place === 'in-flight') {
+    const reply = await control.call('listDeliveringMessagesAsJSON()');
+    const holders = readJsonReply(deliveringSchema, reply, 'list of messages in flight');
+    return holders.flatMap(({ elements }) => elements).find(isIt);
+  }
+  const pieces = piecesOfList(String(await control.call('listScheduledMessagesAsJSON()')));
+  const read = (piece: string) => readJsonReply(mapsSchema, piece, 'list of scheduled messages').filter(isIt);
+  return (await inSlices(pieces, read, control.signal))[0];
 }
 
 export async function listGroups(control: QueueControl): Promise<MessageGroup[]> {

@@ -21,7 +21,7 @@ const table = z
   )
   .default([]);
 
-export const browseRowSchema = z.object({
+export const browseRowSchema = z.looseObject({
   JMSMessageID: z.string(),
   JMSTimestamp: z.union([z.string(), z.number()]).nullish(),
   JMSExpiration: whole.nullish(),

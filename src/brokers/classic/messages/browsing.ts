@@ -7,6 +7,7 @@ import type {
   Fingerprint,
   GoneMessage,
   MessageGroup,
+  MessagePlace,
   OpenedMessage,
   Resolution,
   RowsRequest,
@@ -35,6 +36,7 @@ import { list } from './listing';
 import { brokerIdOf, isGenerated } from './messageIds';
 import { ClassicPorts, type Reader } from './messagingPorts';
 import { openRows } from './opening';
+import { rawMetadataOf } from './rawListing';
 import { jobsFor } from './scheduledBodies';
 import { filterOf, storedFilterOf } from './selectors';
 import { streamMessages } from './streaming';
@@ -116,6 +118,10 @@ export class ClassicBrowsing implements Browsing, Reader {
     signal: AbortSignal,
   ): AsyncGenerator<OpenedMessage | GoneMessage> {
     return openRows(this, queue, rows, signal);
+  }
+
+  rawMetadata(queue: Queue, opened: OpenedMessage, place: MessagePlace, signal: AbortSignal) {
+    return rawMetadataOf(this.node, queue, opened, place, signal);
   }
 
   async *stream(

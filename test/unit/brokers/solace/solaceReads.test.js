@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mostRequestsPerSecond, solaceDriver } from '../../../../src/brokers/solace/driver.ts';
 import { mostCountRequests } from '../../../../src/brokers/solace/inventory.ts';
+import { rawText } from '../../../../src/model/message/rawMetadata.ts';
 import { Semp, mostPages } from '../../../../src/brokers/solace/semp.ts';
 import { RequestPace } from '../../../../src/transport/http/pace.ts';
 import { eventually } from '../../../support/eventually.js';
@@ -77,6 +78,21 @@ describe('reading a Solace stand-in', () => {
     const counts = (await on.rows('listQueues')).map(({ messageCount }) => messageCount);
     assert.deepEqual(counts, [...Array(mostCountRequests).fill(1), null]);
     assert.equal((await stats('queue', last)).messageCount, 1);
+  });
+
+  it('gives a message’s SEMP object as its raw metadata, with the partition key only under "content"', async () => {
+    on.server.spool.publish(queue('orders'), 1, { partitionKey: 'customer-7' });
+    const raw = async () => {
+      const { engine, scope, caller } = on.product;
+      const [{ ref }] = await on.rows('browse', { queue: 'orders' });
+      return rawText(await engine.reads.messages.rawMetadata(scope, 'orders', ref, caller));
+    };
+    const [{ msgId }] = on.server.spool.queues.get('orders').msgs;
+    const lines = [`msgId: ${msgId}`, 'undelivered: true', 'expiryTime: 0', 'partitionKey: "customer-7"'];
+    const exact = await raw();
+    for (const line of lines) assert.ok(exact.split('\n').includes(`  ${line}`), exact);
+    on.connect({ access: [{ queues: '*', allow: ['browse', 'payload'] }] });
+    assert.equal(await raw(), exact.replace('customer-7', '••••'));
   });
 
   it('polls with no request for each queue', async () => {

@@ -17,9 +17,11 @@ import type { BodyTabs } from '../../../bodies/ui';
 import { bodyBlocks, followSchemas } from './messageBody';
 import { failureBanner } from './messageFailure';
 import { fieldCell, producersFirst } from './messageColumns';
+import { rawMetadataBlocks } from './rawMetadata';
 
 interface MessageState {
   showAll: boolean;
+  showRaw?: boolean;
   loadAnyway?: boolean;
 }
 
@@ -201,6 +203,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
           hasFields &&
             (state.showAll || envelope.annotations.length > 0) &&
             fieldsBlock('Annotations', envelope.annotations),
+          ...(whole ? await rawMetadataBlocks(page) : []),
           ...refusalNote(offered),
         ),
       };
