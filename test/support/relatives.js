@@ -1,7 +1,7 @@
 /** Follow, and retries in steps or by a property, on messages of a real Java client. Each broker's tests call these once. */
 import assert from 'node:assert/strict';
 import { eventually } from './eventually.js';
-import { deadLetterWithJava, sendWithJava } from './javaClient.js';
+import { consumeWithJava, deadLetterWithJava, rejectWithJava, sendWithJava } from './javaClient.js';
 import { assertReport } from './writes.js';
 
 export const traceparent = (trace, span) => `00-${trace.repeat(32)}-${span.repeat(16)}-01`;
@@ -86,7 +86,7 @@ export function relatives(client, context) {
       product.confirmations.at(-1).detail,
       /then 20.*has no consumer, so nothing can give a verdict.*At 50 a second/s,
     );
-    await broker.reject(queue, 1);
+    await rejectWithJava(broker, client, queue, 1);
     assertReport(await failed, { status: 'partial', done: 1, skipped: 29 });
     assert.match((await failed).notes.join(' '), /stopped after 1 message, because its messages failed again: 1 from/);
 
@@ -102,12 +102,10 @@ export function relatives(client, context) {
     await eventually(async () => assert.equal((await running(/Waiting for a consumer on/)).done, 22));
     await product.run('cancelJob', { job });
     assertReport(await cancelled, { status: 'cancelled', done: 22, skipped: 8 });
-    await broker.consume(queue, 20);
+    const accept = (count) => consumeWithJava(broker, client, queue, count);
+    await accept(20);
 
-    const [report] = await Promise.all([
-      product.run('resumeJob', { job }),
-      broker.consume(queue, 1).then(() => broker.consume(queue, 7)),
-    ]);
+    const [report] = await Promise.all([product.run('resumeJob', { job }), accept(1).then(() => accept(7))]);
     assertReport(report, { id: job, status: 'completed', done: 30 });
     assert.match(product.confirmations.at(-1).message, /in steps/);
     assert.deepEqual([await broker.count(queue), await broker.count(dlq)], [0, 2]);
@@ -119,28 +117,44 @@ export function relatives(client, context) {
       ['camel', 'orders', 'billing'].map((name) => broker.newQueue(name)),
     );
     const from = (endpoint) => ({ text: 'order', properties: { CamelFailureEndpoint: endpoint } });
-    const good = [`jms://queue:${orders}`, `activemq://${orders}?x=y`, `queue://${billing}`];
+    const good = [`jms://queue:${orders}`, `activemq://${orders}?x=y`, `queue://${billing}`, `jms:queue:${billing}`];
     const bad = ['jms://queue:secret-4471', `jms:topic:${orders}`, `direct://${orders}`, `jms:${dead}`];
     await sendWithJava(broker, client, dead, [...good.map(from), ...bad.map(from), 'bare']);
     const args = { queue: dead, all: true, reason: 'a test' };
     await assert.rejects(product.run('retry', args), /no origin.*give "originProperty": "CamelFailureEndpoint"/);
 
-    const report = await product.run('retry', { ...args, originProperty: 'CamelFailureEndpoint' });
+    const byEndpoint = { ...args, originProperty: 'CamelFailureEndpoint' };
+    const refs = [(await product.run('browse', { queue: dead })).rows[3].ref];
+    assertReport(await product.run('retry', { ...byEndpoint, all: undefined, refs }), { done: 1 });
+
+    const report = await product.run('retry', byEndpoint);
     assertReport(report, { done: 3, skipped: 5 });
+    assert.deepEqual(
+      report.items.flatMap(({ reason }) => reason ?? []),
+      [
+        ...Array(3).fill('its CamelFailureEndpoint names no queue that exists'),
+        'its origin is the queue that it is on',
+        'it has no property CamelFailureEndpoint',
+      ],
+    );
     const { detail } = product.confirmations.at(-1);
     assert.ok(detail.includes(`named in CamelFailureEndpoint: 2 to ${orders} and 1 to ${billing}.`), detail);
     assert.doesNotMatch(JSON.stringify([report, detail]), /secret-4471/);
-    assert.deepEqual(await Promise.all([orders, billing, dead].map((queue) => broker.count(queue))), [2, 1, 5]);
-    await broker.consume(billing, 1);
+    assert.deepEqual(await Promise.all([orders, billing, dead].map((queue) => broker.count(queue))), [2, 2, 5]);
+    await broker.consume(billing, 2);
 
     // The application acknowledges what fails, and sends a new message.
-    await sendWithJava(broker, client, dead, [from(`jms:${billing}`), from(`jms:${billing}`)]);
-    const stepped = product.run('retry', { ...args, originProperty: 'CamelFailureEndpoint', inSteps: true });
-    const consumer = await broker.hold(billing, 1);
-    await sendWithJava(broker, client, dead, [from(`jms:${billing}`)]);
-    consumer.accept();
-    await consumer.close();
-    assertReport(await stepped, { done: 1, skipped: 6 });
+    await sendWithJava(broker, client, dead, Array(23).fill(from(`jms:${billing}`)));
+    const stepped = product.run('retry', { ...byEndpoint, inSteps: true });
+    const takes = async (count, failsAs) => {
+      const consumer = await broker.hold(billing, count);
+      await sendWithJava(broker, client, dead, [from(failsAs)]);
+      consumer.accept();
+      await consumer.close();
+    };
+    await takes(1, `jms:${orders}`);
+    await takes(20, `jms:${billing}`);
+    assertReport(await stepped, { done: 21, skipped: 7 });
     assert.match((await stepped).notes.join(' '), /new dead letters name a queue that it sent to: 1 from/);
   });
 }

@@ -39,17 +39,16 @@ export function visibilityOf(profile: ConnectionProfile, queue: string): Visibil
 export class Redactor {
   readonly visibility: Visibility;
   private readonly masker;
-  private readonly keys: string[];
+  /** By origin. */
+  private readonly keys = new Map<string, string[]>();
 
   constructor(
     private readonly profile: ConnectionProfile,
     private readonly queue: string,
-    reader?: BodyReader,
+    private readonly reader?: BodyReader,
   ) {
     this.visibility = visibilityOf(profile, queue);
-    // A tail's reader follows the rule of any queue on its address.
-    this.keys = [...new Set([...keysFor(profile, queue), ...(reader?.rule?.keys ?? [])])];
-    this.masker = createMasker(maskingFor(profile, queue, this.keys), reader);
+    this.masker = createMasker(maskingFor(profile, queue), reader);
   }
 
   /** A row's preview is masked for everyone: it is on screen without anyone having asked to read it. */
@@ -61,7 +60,15 @@ export class Redactor {
       masked: { ...masked, groupId: null },
       ids: { ...masked, groupId: null, ...hidden },
     }[this.visibility];
-    return { ...shown, ref, ...(this.keys.length > 0 && { keys: this.keys }) } as ShownRow;
+    const keys = this.keysFrom(row.origin?.queue ?? '');
+    return { ...shown, ref, ...(keys.length > 0 && { keys }) } as ShownRow;
+  }
+
+  private keysFrom(origin: string): string[] {
+    // A tail's reader follows the rule of any queue on its address.
+    const keys = this.keys.get(origin) ?? this.reader?.rule?.keys ?? keysFor(this.profile, this.queue, origin);
+    this.keys.set(origin, keys);
+    return keys;
   }
 
   message({ row, message, join, notice }: OpenedMessage, ref: string): ShownMessage {

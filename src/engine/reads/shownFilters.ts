@@ -1,5 +1,6 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { createMasker, orMask, type Masker } from '../../model/masking/masker';
+import { maskingWithKeys } from '../../model/message/businessKeys';
 import type { Consumer, Divert, Queue } from '../../model/topology';
 import { rich, type Cell, type Fact, type Grid, type Plain } from '../../model/view/cells';
 import type { Sheet } from '../../model/stats';
@@ -17,7 +18,7 @@ export class ShownFilters {
   private readonly masker: Masker;
 
   constructor(private readonly profile: ConnectionProfile) {
-    this.masker = createMasker(profile.masking);
+    this.masker = createMasker(maskingWithKeys(profile));
   }
 
   /** With no queue it may concern any, so it is masked unless the user has `content` on all. */

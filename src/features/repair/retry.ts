@@ -20,7 +20,7 @@ import { stepThrough } from './stepping';
 import { sendingTo } from './transfers';
 
 const mostTargetsNamed = 10;
-const byProperty = 'Retrying by a property';
+const purpose = 'Retrying by a property';
 
 export const retry = defineMessageAction({
   name: 'retry',
@@ -58,7 +58,7 @@ export const retry = defineMessageAction({
         'A scheduled job with a selector chooses its messages later, so the queues that their property names cannot be confirmed now.';
       return Promise.reject(unsupported(problem, 'Run it now, or schedule it without a selector.'));
     }
-    const refusal = accessRefusal(session.profile, queue.name, 'content', byProperty);
+    const refusal = accessRefusal(session.profile, queue.name, 'content', purpose);
     return refusal ? Promise.reject(refusal) : Promise.resolve();
   },
   async intend(context, queue, { entries }, { ratePerSecond, inSteps, originProperty, dryRun }) {
@@ -77,7 +77,12 @@ export const retry = defineMessageAction({
     let precaution: Assessment | undefined;
     for (const [target, own] of groups) {
       try {
-        const assessment = await assign(context, queue, own, { kind: 'move', target, retry: true });
+        const assessment = await assign(context, queue, own, {
+          kind: 'move',
+          target,
+          retry: true,
+          byProperty: originProperty !== undefined,
+        });
         notes.push(...assessment.notes);
         reached.push(target, ...assessment.destinations);
         if (assessment.safetyCopy) precaution ??= assessment;
@@ -107,7 +112,7 @@ export const retry = defineMessageAction({
         precaution?.safetyCopy,
       ),
       destinations,
-      needs: [...needs, ...needsOn(originProperty ? [queue.name] : [], 'content', byProperty)],
+      needs: [...needs, ...needsOn(originProperty ? [queue.name] : [], 'content', purpose)],
       ...((inSteps || originProperty) && { request: { inSteps, originProperty } }),
       async run(job) {
         const byStep = precaution?.stepsHaveContents;

@@ -50,15 +50,22 @@ export async function stepNotes(context: ActionContext, { targets, entries, orig
   return sentences(
     `It sends one message${each} and waits for its consumer to accept it${first ? `, ${later}` : ''}. It stops if one comes back as a dead letter, or after ${patience} without a verdict.`,
     idle.length > 0 &&
-      `${listOf(states)}, so nothing can give a verdict now. Unless that changes in time, one message stays waiting there, and no other is sent.`,
+      `${listOf(states)}, so nothing can give a verdict now. Unless that changes in time, the job stops with one message waiting there.`,
   );
 }
 
+/** A job in rounds takes its steps once, so each round goes on from what the earlier ones sent. */
+const underWay = new WeakMap<JobRun, { sent: SentMessages; verdicts: Verdicts }>();
+
 export async function retryInSteps(given: ActionContext, job: JobRun, retry: SteppedRetry, keeping?: Stepping) {
   const context = { ...given, signal: job.signal };
-  const { source, targets, entries } = retry;
-  const sent = new SentMessages(retry.originProperty);
-  const verdicts = await Verdicts.start(context, source, targets, sent);
+  const { source, targets, entries, originProperty } = retry;
+  const sent = underWay.get(job)?.sent ?? new SentMessages(originProperty);
+  const verdicts = underWay.get(job)?.verdicts ?? new Verdicts(context, sent);
+  underWay.set(job, { sent, verdicts });
+  // An application's dead letters that were moved aside come back to the queue that they were moved from.
+  const formerHomes = originProperty ? entries.flatMap(({ row }) => row.origin?.queue ?? []) : [];
+  await verdicts.watch(targets, new Set([source.name, ...formerHomes]));
   const left = new Set(entries.filter(isLive));
   const send = async (some: ReadonlySet<ChosenMessage>, watch?: Stepping['watch']) => {
     await stepThrough(context, job, entries, { ...keeping, watch, onDone: sent.add, only: some });
@@ -74,10 +81,11 @@ export async function retryInSteps(given: ActionContext, job: JobRun, retry: Ste
   };
 
   for (const most of trials) {
+    const before = sent.size;
     // One that has left the source meanwhile is no trial, so the next takes its place.
     for (let some; (some = nextOf(left, (target) => most - sent.countTo(target))).size > 0;) await send(some);
+    if (sent.size === before) continue;
     if (left.size > 0) await awaitVerdict();
-    else if (sent.size === 0) return;
     // With nothing left to hold back, a Cancel only ends the wait.
     else return awaitVerdict().catch(recover(undefined, 'cancelled'));
   }
@@ -114,12 +122,17 @@ async function untilAccepted(
   const patienceMs = settings.verdictSeconds * 1000;
   let [fewest, deadline, wasClear, activity] = [Infinity, performance.now() + patienceMs, false, ''];
   for (let pause = lookEveryMs.first; ; pause = Math.min(lookEveryMs.most, pause * 1.5)) {
+    const startedAt = performance.now();
     const states = [];
     for (const target of watch.targets) states.push(await watch.verdicts.openOn(target));
     await watch.stopIfReturned();
     const waiting = states.filter(({ open }) => open !== 0);
     const [first] = waiting;
-    if (!first && wasClear) return;
+    if (!first && wasClear) {
+      const dropping = states.find(({ queue }) => watch.verdicts.hasDropped(queue));
+      if (dropping) throw dropped(dropping.queue);
+      return;
+    }
     wasClear = !first;
     const open = waiting.reduce((sum, each) => sum + (each.open ?? Infinity), 0);
     if (open < fewest) [fewest, deadline] = [open, performance.now() + patienceMs];
@@ -133,7 +146,8 @@ async function untilAccepted(
       if (awaited !== activity) job.busyWith(`Waiting for ${(activity = awaited)}`);
       if (performance.now() > deadline) throw noVerdict(first.queue, first.open, patienceMs);
     }
-    await sleep(first ? pause : settleMs, job.signal);
+    // A deep target is slow to list, and gets as long a rest.
+    await sleep(first ? Math.max(pause, performance.now() - startedAt) : settleMs, job.signal);
   }
 }
 
@@ -143,6 +157,13 @@ function cameBack(returns: ReadonlyMap<string, number>, sent: SentMessages): Que
   return unsafe(
     `The retry stopped after ${plural(sent.size, 'message')}, because ${what}: ${shares}.`,
     'Fix the consumer first. Resuming the job starts with one message again.',
+  );
+}
+
+function dropped({ name }: Queue): QueuescopeError {
+  return unsafe(
+    `The retry stopped, because a message left ${name} without being accepted: it expired, or failed and was not kept.`,
+    "Check that queue's expiry and dead-letter settings before you resume the job.",
   );
 }
 

@@ -1,6 +1,6 @@
 /**
  * What consumers made of retried messages. One has failed once it is listed as a dead letter again, and is accepted once
- * it is listed neither there nor on its target. Counters only tell where to look.
+ * it is listed neither there nor on its target. Counters tell where to look, and can rule an acceptance out, but prove none.
  */
 import { unsafe } from '../../base/errors';
 import type { MessageRow } from '../../model/message/message';
@@ -22,33 +22,41 @@ export async function deadLetterAddresses({ reads, signal }: ActionContext, targ
 }
 
 export class Verdicts {
-  /** Of each dead-letter queue, how many messages it had taken in when it was last looked at. */
+  /** Each target, as it was before it got the first message. */
+  private readonly targets = new Map<string, Queue>();
+  /** Of each queue that may get returns, how many messages it had taken in when it was last looked at. */
   private readonly added = new Map<string, number | null>();
+  /** The names and addresses of those queues. */
+  private readonly homes = new Set<string>();
+  /** Set where the broker does not tell which of its dead-letter queues a target has. */
+  private watchesAll = false;
 
-  private constructor(
+  constructor(
     private readonly context: ActionContext,
     private readonly sent: SentMessages,
-    private readonly mayHoldReturns: (queue: Queue) => boolean,
   ) {}
 
-  /** Call it before the first message is sent. Those of a parked queue come back to another than the one they left. */
-  static async start(context: ActionContext, source: Queue, targets: readonly Queue[], sent: SentMessages) {
-    const addresses = new Set((await deadLetterAddresses(context, targets)).filter(Boolean));
-    const verdicts = new Verdicts(
-      context,
-      sent,
-      ({ name, address, holdsDeadLetters }) =>
-        name === source.name || holdsDeadLetters === true || addresses.has(address ?? name),
-    );
-    for (const { name, added } of await verdicts.deadLetterQueues()) verdicts.added.set(name, added);
-    return verdicts;
+  /** Call it before anything is sent to the targets. `homes` are where these messages have been dead letters before. */
+  async watch(targets: readonly Queue[], homes: Iterable<string>): Promise<void> {
+    const addresses = await deadLetterAddresses(this.context, targets);
+    for (const name of [...homes, ...addresses]) if (name) this.homes.add(name);
+    this.watchesAll ||= addresses.includes(undefined);
+    const names = new Set(targets.map(({ name }) => name));
+    for (const queue of await this.queues()) {
+      if (names.has(queue.name) && !this.targets.has(queue.name)) this.targets.set(queue.name, queue);
+      if (this.mayHoldReturns(queue) && !this.added.has(queue.name)) this.added.set(queue.name, queue.added);
+    }
   }
 
   /** How many have come back since the last call, by their target. It rejects where a return could pass unseen. */
   async returns(): Promise<Map<string, number>> {
+    const all = await this.queues();
+    const isSpotless = ({ name, killed }: Queue) => killed !== null && this.targets.get(name)?.killed === killed;
+    // Where the broker makes the dead letters and has made none on the targets, the new ones are from elsewhere.
+    if (!this.sent.originProperty && all.filter(isSpotless).length === this.targets.size) return new Map();
     const trails: Trail[][] = [];
     const unseen: string[] = [];
-    for (const queue of await this.deadLetterQueues()) {
+    for (const queue of all.filter((each) => this.mayHoldReturns(each))) {
       const before = this.added.get(queue.name) ?? 0;
       if (queue.added === before) continue;
       const { listed, isWhole } = await this.byArrival(queue);
@@ -89,11 +97,28 @@ export class Verdicts {
     }
     const { scheduledCount } = await reread(this.context, target, signal);
     for (const { row } of (scheduledCount !== 0 && (await browsing.scheduled?.(queue, signal))) || []) note(row);
-    return { queue, open: found.size > 0 || isWhole ? found.size : null };
+    // The broker's own retry can leave a message that has no id with nothing to know it by.
+    const departed = this.grown(queue, 'acknowledged') + this.grown(queue, 'expired') + this.grown(queue, 'killed');
+    const open = Math.max(found.size, Math.min(queue.messageCount ?? 0, this.sent.countTo(queue.name) - departed));
+    return { queue, open: open > 0 || isWhole ? open : null };
   }
 
-  private async deadLetterQueues(): Promise<Queue[]> {
-    return (await this.context.reads.inventory.queues(this.context.signal)).filter(this.mayHoldReturns);
+  /** For a target that has none of them left: whether its counters rule out that a consumer accepted them all. */
+  hasDropped(now: Queue): boolean {
+    const isShort = this.grown(now, 'acknowledged') < this.sent.countTo(now.name);
+    return isShort && this.grown(now, 'expired') + this.grown(now, 'killed') > 0;
+  }
+
+  private grown(now: Queue, counter: 'acknowledged' | 'expired' | 'killed'): number {
+    return (now[counter] ?? 0) - (this.targets.get(now.name)?.[counter] ?? 0);
+  }
+
+  private queues(): Promise<Queue[]> {
+    return this.context.reads.inventory.queues(this.context.signal);
+  }
+
+  private mayHoldReturns({ name, address, holdsDeadLetters }: Queue): boolean {
+    return this.homes.has(name) || this.homes.has(address ?? name) || (this.watchesAll && holdsDeadLetters === true);
   }
 
   /** Newest first. All of the queue is listed, since a priority puts a new message ahead of old ones. */

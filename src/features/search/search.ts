@@ -2,6 +2,7 @@ import type { ConnectionProfile } from '../../model/connection/profile';
 import { Emitter } from '../../base/emitter';
 import { cancelled, isKind, toQueuescopeError, tryTo, type QueuescopeError } from '../../base/errors';
 import { coverageOf, type Coverage } from '../../model/coverage';
+import { allKeys } from '../../model/message/businessKeys';
 import type { Criteria } from './matching/criteria';
 import type { Caller } from '../../engine/host';
 import type { Scans } from '../../engine/reads/scans';
@@ -97,8 +98,8 @@ export class Search {
 
   /** Whether the connection's rules are still those that it ran under. If not, its hits must not be shown. */
   get isCurrent(): boolean {
-    const rulesOf = ({ access, masking, policy, location }: ConnectionProfile) =>
-      JSON.stringify([access, masking, policy, location]);
+    const rulesOf = ({ access, masking, policy, location, bodies }: ConnectionProfile) =>
+      JSON.stringify([access, masking, policy, location, allKeys({ bodies })]);
     return tryTo(() => rulesOf(this.parts.reads.profile(this.request.scope))) === rulesOf(this.profile);
   }
 

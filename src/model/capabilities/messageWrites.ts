@@ -15,6 +15,8 @@ export type MessageOperation =
       kind: 'move' | 'copy';
       target: Queue;
       retry?: boolean;
+      /** Of a retry: a property names the target, and the broker's record of the origin may name another queue. */
+      byProperty?: boolean;
       lossy?: boolean;
       copiesFirst?: boolean;
       pausesTarget?: boolean;

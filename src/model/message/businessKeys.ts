@@ -10,9 +10,14 @@ import { allAt } from '../path/select';
 
 const mostParsed = 16 * 1024;
 
-export function keysFor(profile: Pick<ConnectionProfile, 'bodies'>, queue: string): string[] {
-  return bodyRuleFor(profile, queue)?.keys ?? [];
+/** A dead letter on a queue with no keys has those of its `origin`, the queue where it failed. */
+export function keysFor(profile: Pick<ConnectionProfile, 'bodies'>, queue: string, origin?: string | null): string[] {
+  const own = bodyRuleFor(profile, queue)?.keys ?? [];
+  return own.length > 0 || !origin ? own : keysFor(profile, origin);
 }
+
+export const allKeys = ({ bodies }: Pick<ConnectionProfile, 'bodies'>): string[] =>
+  bodies.flatMap(({ keys = [] }) => keys);
 
 /** The name of the property, or of the last field that a path names. `undefined` for a path that names none. */
 export function keyName(key: string): string | undefined {
@@ -21,10 +26,14 @@ export function keyName(key: string): string | undefined {
   return steps?.findLast((step) => step.key !== null && !step.item && step.key !== '#text')?.key?.replace(/^@/, '');
 }
 
-/** The rules for one queue. Without `content` they hide its keys too, and with those every field of the same name. */
-export function maskingFor(profile: ConnectionProfile, queue: string, keys = keysFor(profile, queue)): MaskingRule[] {
-  if (allows(profile, queue, 'content')) return profile.masking;
-  return [...profile.masking, ...keys.flatMap((key) => keyName(key) ?? []).map((property) => ({ property }))];
+/** The rules for a user without `content`. They hide every field that is named as any queue's key, since messages move. */
+export function maskingWithKeys(profile: ConnectionProfile): MaskingRule[] {
+  const names = allKeys(profile).flatMap((key) => keyName(key) ?? []);
+  return [...profile.masking, ...names.map((property) => ({ property }))];
+}
+
+export function maskingFor(profile: ConnectionProfile, queue: string): MaskingRule[] {
+  return allows(profile, queue, 'content') ? profile.masking : maskingWithKeys(profile);
 }
 
 /** The first plain value at a path, as it is written, in JSON that may be cut anywhere. */

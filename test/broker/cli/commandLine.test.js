@@ -111,6 +111,17 @@ describe('the command line', () => {
     await fails(cli.run('open-message', ...dev, '--queue', queue, '--ref', 'made-up'), 1, /expired or is unknown/);
   });
 
+  it('follows a message, and retries by a property in steps', async () => {
+    const target = await filled(0);
+    const queue = await filled(1, { message_id: 'cli-followed', application_properties: { from: `jms:${target}` } });
+    const { status, out } = await cli.run('follow', ...dev, '--term', 'cli-followed', '--queues', queue);
+    assert.equal(status, 0);
+    assert.match(out, new RegExp(`${queue} .*waiting +has the term +order 0`));
+    const flags = ['--queue', queue, '--all', '--in-steps', '--origin-property', 'from', '--reason', 'x', '--yes'];
+    const [report] = await Promise.all([cli.json('retry', ...dev, ...flags), broker.consume(target, 1)]);
+    assert.deepEqual([report.status, report.notes], ['completed', ['The first message was accepted.']]);
+  });
+
   it('ends with 3 for a partial answer, and says why', async () => {
     const { status, out, err } = await cli.run(
       'search',

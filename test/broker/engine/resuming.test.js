@@ -347,6 +347,23 @@ for (const [kind, { start, failing, calls }] of Object.entries(kinds)) {
           assert.deepEqual([await bodies(broker, queue), await broker.count(dlq)], [payloads(90), 0]);
         }));
 
+      it('finishes a retry by a property in steps, and begins again with one message', () =>
+        withWindows(broker, async ({ product, management, open }) => {
+          const target = await broker.newQueue('target');
+          const queue = await filledQueue(
+            broker,
+            messages(3, () => ({ application_properties: { from: target } })),
+          );
+          const args = { queue, all: true, originProperty: 'from', inSteps: true };
+          void management.at(isArtemis ? '"operation":"moveMessage' : calls.retry, 'after');
+          const job = assertCutOff(await product.write('retry', args));
+          const other = open();
+          other.settings['writes.verdictSeconds'] = 0.05;
+          assertReport(await other.write('resumeJob', { job }), { id: job, done: 2, skipped: 1 });
+          assert.match(other.modal(), /in steps.*named in from/s);
+          assert.deepEqual([await bodies(broker, target), await broker.count(queue)], [payloads(2), 1]);
+        }));
+
       it('finishes a move and a park that were cut in either half, and Retry still finds each origin', () =>
         inWindows(
           ['move copy before', 'move remove after', 'park copy after', 'park remove before'],

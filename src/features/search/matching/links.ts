@@ -94,13 +94,11 @@ export class LinkReader {
     return typeof texts === 'string' ? [] : texts.slice(0, mostValues);
   }
 
-  /** A dead letter on a queue with no keys has those of the queue where it failed. */
   private keysOf({ origin }: Searchable) {
     const from = origin?.queue ?? '';
     let keys = this.keys.get(from);
     if (!keys) {
-      const own = keysFor(this.profile, this.queue);
-      const given = own.length > 0 || !from ? own : keysFor(this.profile, from);
+      const given = keysFor(this.profile, this.queue, from);
       keys = given.map((key) => ({ key, name: keyName(key) ?? key, path: isPath(key) ? parsePath(key) : null }));
       this.keys.set(from, keys);
     }

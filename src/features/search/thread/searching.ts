@@ -3,8 +3,7 @@ import type { BodyReader } from '../../../model/body/reader';
 import type { Dialect } from '../../../model/capabilities/scanning';
 import { tryTo } from '../../../base/errors';
 import { type Body, isBodyCut, type Message, type MessageRow } from '../../../model/message/message';
-import { keysFor, maskingFor } from '../../../model/message/businessKeys';
-import { isPath } from '../../../model/path/jsonPath';
+import { maskingFor } from '../../../model/message/businessKeys';
 import { faultOf, whyUnread } from '../../../model/path/fields';
 import { type Excerpt, Excerpts } from '../matching/excerpt';
 import { type FieldMatch, Matcher } from '../matching/matcher';
@@ -55,8 +54,7 @@ export class Searching implements Work {
     this.prefilters = links ? [] : prefiltersFor(criteria, fields, address, reader);
     this.mayMeetPath = this.matcher.condition && pathPrefilter(this.matcher.condition, reader);
     this.visibility = visibilityOf(profile, queue);
-    const readsKeys = links !== undefined && this.visibility === 'exact' && keysFor(profile, queue).some(isPath);
-    this.readsBodies = readsKeys || fields.includes('payload') || criteria.payload !== undefined;
+    this.readsBodies = fields.includes('payload') || criteria.payload !== undefined;
   }
 
   visit(item: Item, step: Step): number {
@@ -102,8 +100,10 @@ export class Searching implements Work {
     const searchable = this.asSeen(Object.assign(message, { origin, brokerId: identity?.brokerId ?? '' }));
     const found = this.match(searchable);
     if (!found) {
-      if (!hasBody && !this.readsBodies) this.flaw = undefined;
-      if (message.incomplete && this.readsBodies) this.flaw ??= 'cut';
+      // Follow reads a body only where a key is in it.
+      const isRead = this.readsBodies || this.body !== undefined;
+      if (!hasBody && !isRead) this.flaw = undefined;
+      if (message.incomplete && isRead) this.flaw ??= 'cut';
       return null;
     }
     const { previewBytes } = this.task;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { orderBytes, withOrderSchema } from '../../../support/bodyFields.js';
-import { dataBody, sharedBroker } from '../../../support/brokers.js';
+import { dataBody, eventually, sharedBroker } from '../../../support/brokers.js';
 import { buttonsIn, panelsFor } from '../../../support/panels.js';
 import { relatives } from '../../../support/relatives.js';
 import { searchingProducts } from '../../../support/searching.js';
@@ -89,6 +89,20 @@ describe('relatives and retries on Artemis', () => {
       }
     });
 
+    it('keeps them with a dead letter, as its lead and as a masked value', async () => {
+      const message = { message_id: 'failed', body: '{"id":7,"order":{"id":"ORD-10"}}' };
+      const { queue: origin, dlq: queue } = await withDeadLetters(broker, [message]);
+      const file = { bodies: [bodies[0], { queues: origin, keys: ['$.order.id'] }] };
+      const product = productWith({}, file);
+      const [{ ref, summary }] = (await product.run('browse', { queue })).rows;
+      assert.match(summary, /^ORD-10 · /);
+      const { rows } = await product.run('follow', { queue, ref, queues: [queue, orders] });
+      assert.deepEqual(rows.map(({ messageId }) => messageId).sort(), ['failed', 'order-1']);
+      const masked = productWith({ access: [{ queues: '*', allow: ['browse', 'payload'] }] }, file);
+      const opened = await masked.run('openMessage', { queue, ref: await firstRef(masked, queue) });
+      assert.match(opened.body.text, /"order":\{"id":"••••"/);
+    });
+
     it('is offered on a message, a row and a hit, and draws one timeline', async () => {
       const product = withOrderSchema(productWith({}, { bodies }));
       const screens = await panelsFor(product);
@@ -130,15 +144,39 @@ describe('relatives and retries on Artemis', () => {
     assert.match(first.notes[0], /without a verdict: .* has no consumer, and still holds 1 retried message/);
 
     product.settings['writes.verdictSeconds'] = 60;
-    const consumer = await broker.hold(queue);
-    consumer.receiver.on('message', ({ message, delivery }) =>
-      message.body === 'm25' ? delivery.reject() : delivery.accept(),
-    );
-    consumer.receiver.add_credit(200);
-    const report = await product.run('resumeJob', { job: first.id }).finally(consumer.close);
+    const consumer = await broker.hold(queue, 0, { selector: 'n <> 25' });
+    consumer.receiver.on('message', ({ delivery }) => delivery.accept()).add_credit(200);
+    const [report] = await Promise.all([
+      product.run('resumeJob', { job: first.id }),
+      broker.reject(queue, 1, { selector: 'n = 25' }),
+    ]).finally(consumer.close);
     assert.match(report.notes.join(' '), /The first 21 were accepted.*its messages failed again: 1 from/);
     assert.ok(report.done > 25 && report.skipped > 0, `${report.done} were retried`);
     assert.equal(await broker.count(dlq), 1);
+  });
+
+  it('takes no message for accepted that has no id and still waits, or that expired or was dropped', async () => {
+    const product = productWith();
+    const ends = {
+      expired: (queue) => broker.queue(queue).exec('expireMessages(java.lang.String)', ''),
+      async dropped(queue) {
+        await broker.addressSettings(queue, { deadLetterAddress: broker.unique('nowhere') });
+        await broker.reject(queue, 1);
+      },
+    };
+    await Promise.all(
+      Object.values(ends).map(async (end) => {
+        const { queue, dlq } = await withDeadLetters(broker, ['a', 'b']);
+        const running = product.run('retry', { queue: dlq, all: true, inSteps: true, reason: 'a test' });
+        await eventually(async () => {
+          const { rows } = await product.run('listJobs');
+          assert.match(rows.find((job) => job.queue === dlq).activity, /Waiting for a consumer/);
+        });
+        await end(queue);
+        assertReport(await running, { done: 1, skipped: 1 });
+        assert.match((await running).notes.join(' '), /left .* without being accepted/);
+      }),
+    );
   });
 
   it('suggests the origin property on a page, and holds a retry by it to the access rules', async () => {

@@ -321,6 +321,17 @@ describe('a role that may only read and retry', () => {
     assert.deepEqual(await bodies(broker, queue), names(12));
   });
 
+  it("does not retry by a property, since the broker's own retry goes by another origin", async () => {
+    const named = await broker.newQueue('named');
+    const { dlq } = await withDeadLetters(
+      broker,
+      numbered(1, () => ({ application_properties: { named } })),
+    );
+    const report = await product.write('retry', { queue: dlq, all: true, originProperty: 'named' });
+    assert.match(report.items[0].reason, /cannot go by a property/);
+    assert.equal(await broker.count(dlq), 1);
+  });
+
   it("leaves a dead letter where the broker's own retry would reach other queues", async () => {
     const { queue, dlq } = await withDeadLetters(broker, numbered(1));
     await broker.newQueue('sibling', { address: queue });

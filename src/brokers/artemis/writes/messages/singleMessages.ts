@@ -272,7 +272,7 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
    */
   private async usesBrokersRetry(
     source: QueueFacts,
-    { target, retry }: Transfer,
+    { target, retry, byProperty }: Transfer,
     signal: AbortSignal,
   ): Promise<boolean> {
     const { node, inventory } = this;
@@ -281,10 +281,12 @@ export class ArtemisSingleMessages implements SingleMessageWrites {
     const [queues, diverts = []] = await Promise.all([inventory.queues(signal), inventory.diverts?.(signal)]);
     const bound = boundTo(addressOf(target), [...queues, ...diverts]);
     const floods = source.paging && !has(node, 'reachesEveryMessage');
-    if (bound.length === 1 && bound[0]?.filter === null && !floods) return true;
-    const risk = floods
-      ? 'would load a paging queue into its heap'
-      : `could lose or duplicate messages on their way to ${target.name}`;
+    if (bound.length === 1 && bound[0]?.filter === null && !floods && !byProperty) return true;
+    const risk = byProperty
+      ? 'cannot go by a property'
+      : floods
+        ? 'would load a paging queue into its heap'
+        : `could lose or duplicate messages on their way to ${target.name}`;
     throw unsafe(
       `Moving is not permitted to your user, and the broker's own retry ${risk}.`,
       "Ask the broker's administrator for a role that may call moveMessage.",
