@@ -48,7 +48,7 @@ for (const version of versions) {
       await broker.waitForCount(dlq, 3);
       for (const ref of await product.refsOf(dlq)) await product.run('openMessage', { queue: dlq, ref });
       assertReport(await product.write('retry', { queue: dlq, all: true }), { status: 'completed', done: 3 });
-      assert.match(product.modal(), new RegExp(`^Retry 3 messages from ${dlq} on "artemis-.*\n.*3 to ${queue}`));
+      assert.match(product.modal(), new RegExp(`^Retry 3 messages from ${dlq} on "artemis-.*3 to ${queue}`, 's'));
       const arrived = await broker.consume(queue, 3);
       assert.deepEqual(arrived.map(content), originals.map(content));
       for (const message of arrived) for (const key in headers) assert.equal(message[key], headers[key]);
