@@ -1,5 +1,5 @@
 import type { LabProducer } from './jmsProducer';
-import { everySecond, series, scheduled } from './shop';
+import { everySecond, failOrders, series, scheduled } from './shop';
 import { type AmqpLogin, ShopClient } from './shopClient';
 import * as make from './shopMessages';
 
@@ -27,16 +27,11 @@ export async function openClassicShop(login: AmqpLogin, jms: LabProducer, manage
   const viewed = "event = 'product.viewed'";
   await manage('', 'createDurableSubscriber(S,S,S,S)', 'search-indexer', 'catalogue', 'shop.events', viewed);
 
-  for (const [queue, build, count] of [
-    ['payments', make.failedPayment, 14],
-    ['shipping', make.shipment, 6],
-  ] as const) {
-    await jms(queue, series(build, count));
-    await storefront.reject(queue, count);
-  }
+  await failOrders(jms, storefront);
   const backlog = {
     orders: series(make.order, 520),
     payments: series(make.payment, 12, 15),
+    refunds: series(make.refund, 120, 101),
     shipping: series(make.shipment, 18, 7),
     emails: series(make.email, 8).map(scheduled),
     inventory: series(make.reservation, 30),

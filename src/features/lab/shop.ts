@@ -1,16 +1,17 @@
 import rhea, { type Message } from 'rhea';
 import type { LabProducer } from './jmsProducer';
 import { type AmqpLogin, ShopClient } from './shopClient';
+import * as failed from './shopFailures';
 import * as make from './shopMessages';
 
 const minute = 60_000;
 const coreAddresses = ['shipping', 'inventory', 'warehouse.restocks'];
 
-/** Messages numbered from `first`, made about a minute apart up to now. */
-export function series(build: (n: number) => Message, count: number, first = 1): Message[] {
+/** Messages numbered from `first`, made `apartMs` apart up to now. */
+export function series(build: (n: number) => Message, count: number, first = 1, apartMs = 53_417): Message[] {
   return Array.from({ length: count }, (_, index) => ({
     ...build(first + index),
-    creation_time: new Date(Date.now() - (count - index) * 53_417),
+    creation_time: new Date(Date.now() - (count - index) * apartMs),
   }));
 }
 
@@ -19,6 +20,21 @@ export function scheduled(message: Message, index: number): Message {
     ...message,
     message_annotations: { 'x-opt-delivery-time': rhea.types.wrap_long(Date.now() + (index + 1) * 120 * minute) },
   };
+}
+
+/** Sends each batch to its queue and rejects it there, which makes dead letters of it. */
+export async function failOrders(send: LabProducer, consumer: ShopClient): Promise<void> {
+  for (const [queue, messages] of [
+    ['payments', series(failed.timedOutPayment, 14)],
+    ['shipping', series(make.shipment, 6)],
+    ['refunds', series(failed.swissRefund, 31, 301, 3 * minute)],
+    ['payments', series(failed.unroundedPayment, 9, 401, 11 * minute)],
+    ['payments', series(failed.unreadablePayment, 3, 501, 17 * minute)],
+    ['payments', series(failed.timedOutPayment, 48, 601, 4_300)],
+  ] as const) {
+    await send(queue, messages);
+    await consumer.reject(queue, messages.length);
+  }
 }
 
 /** Counts from 1, until `signal` aborts. */
@@ -38,19 +54,15 @@ export async function openShop(login: AmqpLogin, jms: LabProducer, signal: Abort
   const send: LabProducer = (address, messages) =>
     coreAddresses.includes(address) ? jms(address, messages) : storefront.send(address, messages);
 
-  for (const [queue, build, count] of [
-    ['payments', make.failedPayment, 14],
-    ['shipping', make.shipment, 6],
-    ['emails', make.email, 4],
-  ] as const) {
-    await send(queue, series(build, count));
-    await storefront.reject(queue, count);
-  }
+  await failOrders(send, storefront);
+  await send('emails', series(make.email, 4));
+  await storefront.reject('emails', 4);
 
   const backlog = {
     orders: series(make.order, 260),
     'orders.legacy': series(make.order, 5, 900),
     payments: series(make.payment, 12, 15),
+    refunds: series(make.refund, 120, 101),
     shipping: series(make.shipment, 18, 7),
     emails: series(make.email, 8, 5).map(scheduled),
     inventory: series(make.reservation, 30),
@@ -60,7 +72,7 @@ export async function openShop(login: AmqpLogin, jms: LabProducer, signal: Abort
     'warehouse.parcels': series(make.parcel, 12),
     'warehouse.restocks': series(make.restock, 4),
     'warehouse.scans': series(make.scan, 10),
-    errors: series(make.failure, 3),
+    errors: series(failed.errorReport, 3),
     'shop.events': series(make.shopEvent, 40),
     'shop.returns': series(make.returnRequest, 7),
   };

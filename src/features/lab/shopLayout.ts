@@ -10,6 +10,7 @@ const plainQueues = [
   'orders.legacy',
   'checkout',
   'payments',
+  'refunds',
   'shipping',
   'emails',
   'inventory',

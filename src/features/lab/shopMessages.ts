@@ -27,7 +27,7 @@ const places: Choices<{ region: string; city: string }> = [
   { region: 'US', city: 'Austin' },
 ];
 
-const orderId = (n: number): string => `ORD-${10000 + n}`;
+export const orderId = (n: number): string => `ORD-${10000 + n}`;
 const customerId = (n: number): string => `C-${2000 + ((n * 37) % 53)}`;
 
 function message(subject: string, contentType: string, body: string | Buffer, more: Partial<Message>): Message {
@@ -77,14 +77,23 @@ export function order(n: number): Message {
   });
 }
 
-export function payment(n: number): Message {
+export function payment(n: number, amount: number | string = basket(n).total): Message {
   const method = nth(['card', 'card', 'transfer', 'wallet'], n);
   const token = `tok_${(n * 7919 + 1e8).toString(36)}`;
-  const body = { orderId: orderId(n), amount: basket(n).total, currency: 'EUR', method, token };
+  const body = { orderId: orderId(n), amount, currency: 'EUR', method, token };
   return json('AuthorisePayment', body, {
     correlation_id: orderId(n),
     reply_to: 'checkout',
     application_properties: { method, region: nth(places, n).region, ledgerEntry: types.wrap_long(5_000_000_000 + n) },
+  });
+}
+
+export function refund(n: number, currency: string = nth(['EUR', 'EUR', 'USD', 'EUR', 'GBP', 'EUR', 'USD'], n)): Message {
+  const reason = nth(['damaged', 'late', 'unwanted'], n);
+  const body = { orderId: orderId(n), amount: nth(products, n).cents / 100, currency, reason };
+  return json('RefundOrder', body, {
+    correlation_id: orderId(n),
+    application_properties: { channel: nth(['web', 'app'], n) },
   });
 }
 
@@ -170,26 +179,8 @@ export function restock(n: number): Message {
   return message('Restock', javaObjectType, restockObject(nth(products, n).sku), {});
 }
 
-function stackTrace(n: number): string {
-  return `com.example.shop.payments.GatewayException: Could not authorise ${orderId(n)}
-\tat com.example.shop.payments.Gateway.authorise(Gateway.java:88)
-\tat com.example.shop.payments.PaymentListener.onMessage(PaymentListener.java:41)
-\tat java.base/java.lang.Thread.run(Thread.java:840)
-Caused by: java.net.SocketTimeoutException: Read timed out
-\tat java.base/sun.nio.ch.NioSocketImpl.timedRead(NioSocketImpl.java:288)
-\tat com.example.shop.payments.Gateway.post(Gateway.java:132)
-\t... 3 more
-`;
-}
-
-/** A payment as a listener leaves it after giving up. */
-export function failedPayment(n: number): Message {
-  const sent = payment(n);
-  return { ...sent, application_properties: { ...sent.application_properties, stackTrace: stackTrace(n) } };
-}
-
-export function failure(n: number): Message {
-  return message('Failure', 'text/plain', stackTrace(n), {
+export function failure(n: number, stackTrace: string): Message {
+  return message('Failure', 'text/plain', stackTrace, {
     correlation_id: orderId(n),
     application_properties: { service: 'payments' },
   });

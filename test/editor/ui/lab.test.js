@@ -29,12 +29,12 @@ describe('the lab, from the installed extension', () => {
     const broker = await start();
     await labRow().waitFor();
     await editor.screenshot('lab started');
-    assert.equal(await broker.queue('DLQ').exec('removeAllMessages()'), 24);
+    assert.equal(await broker.queue('DLQ').exec('removeAllMessages()'), 115);
 
     await editor.reset();
     await editor.palette('Queuescope: Reset Lab');
     await running();
-    assert.equal(await broker.count('DLQ'), 24);
+    assert.equal(await broker.count('DLQ'), 115);
 
     await editor.palette('Queuescope: Stop Lab');
     await labRow().waitFor({ state: 'detached' });
@@ -66,7 +66,7 @@ describe('the lab, from the installed extension', () => {
     await editor.palette('Queuescope: Start Lab with ActiveMQ Classic');
     await running();
     await editor.openView();
-    await editor.row(/^ActiveMQ\.DLQ, 2\d · dead letters/).waitFor();
+    await editor.row(/^ActiveMQ\.DLQ, 11\d · dead letters/).waitFor();
     await editor.command('queuescope.showInLab', { deadLetters: true });
     await shows(await pageTitled(editor, 'ActiveMQ.DLQ'), /1–2\d of 2\d/);
     await editor.palette('Queuescope: Stop Lab');

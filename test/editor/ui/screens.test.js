@@ -32,7 +32,7 @@ describe('every screen, on the lab', () => {
   it('marks in the tree what needs attention', async () => {
     await editor.row(/^invoices, 15 .*paused/).waitFor();
     await editor.row(/^orders\.legacy, 5 · disabled/).waitFor();
-    await editor.row(/^DLQ, 24 · dead letters$/).waitFor();
+    await editor.row(/^DLQ, 115 · dead letters$/).waitFor();
     await editor.row(/^shipping, 18 · not draining · 1 consumer$/).waitFor();
     await editor.expand(/^Addresses/);
     await editor.row(/^shop\.returns, 0 queues · 7 unrouted/).waitFor();
@@ -229,8 +229,8 @@ describe('every screen, on the lab', () => {
     const few = await readOnce('browse', { queue: 'orders', limit: 3 }, showing('orders', /1–25 of/));
     const usual = await readOnce('browse', { queue: 'orders' }, showing('orders', /1–25 of/));
     assert.deepEqual([few.rows.length, usual.rows.length], [3, 50]);
-    const counted = await readOnce('count', { queue: 'DLQ' }, showing('DLQ', /24 messages by original address/i));
-    assert.deepEqual(counted, { count: 24, groups: [], complete: true });
+    const counted = await readOnce('count', { queue: 'DLQ' }, showing('DLQ', /115 messages by original address/i));
+    assert.deepEqual(counted, { count: 115, groups: [], complete: true });
     await readOnce('listScheduled', { queue: 'emails' }, showing('emails', /in \d h/));
     await readOnce('listInFlight', { queue: 'payments' }, showing('payments', /payment-service/));
     await readOnce('listGroups', { queue: 'inventory' }, showing('inventory', /stock-keeper/));
@@ -242,7 +242,7 @@ describe('every screen, on the lab', () => {
     await open('count', { queue: 'DLQ', groupBy: 'origin' });
     const page = await pageTitled(editor, 'DLQ');
     const counts = (await tableRows(page, 'Counts')).map((row) => row.slice(0, 2).join(' '));
-    assert.deepEqual(counts, ['payments 14', 'shipping 6', 'emails 4']);
+    assert.deepEqual(counts, ['payments 74', 'refunds 31', 'shipping 6', 'emails 4']);
     await page.getByRole('grid', { name: 'Counts' }).getByText('shipping').click();
     await eventually(async () => assert.equal((await tableRows(page, 'Messages')).length, 6));
     await inspect(editor, 'counts', page);
@@ -258,10 +258,10 @@ describe('every screen, on the lab', () => {
       );
     await counted('DHL 4', 'UPS 2');
     const selector = page.getByRole('combobox', { name: 'Selector' });
-    await selector.fill("carrier = 'UPS' OR method = 'wallet'");
+    await selector.fill("carrier = 'UPS' OR template IS NOT NULL");
     await selector.press('Enter');
-    await counted('(none) 3', 'UPS 2');
-    assert.equal((await tableRows(page, 'Messages')).length, 5);
+    await counted('(none) 4', 'UPS 2');
+    assert.equal((await tableRows(page, 'Messages')).length, 6);
   });
 
   it('shows an address, its settings and its route, and previews a message', async () => {

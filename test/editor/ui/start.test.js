@@ -47,7 +47,7 @@ describe('npm start', () => {
       assert.equal((await fetch(new URL(address).origin)).status, 403);
     }
     await editor.page.locator('.activitybar').getByRole('tab', { name: 'Queuescope' }).click({ timeout: 120_000 });
-    await editor.row(/^DLQ, 24/).waitFor();
+    await editor.row(/^DLQ, 115/).waitFor();
     await editor.screenshot('npm start');
     await editor.palette('Queuescope: Get Started');
     await editor.page.locator('.getting-started-step').getByRole('button', { name: 'Start Lab', exact: true }).click();

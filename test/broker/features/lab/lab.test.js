@@ -60,11 +60,11 @@ describe('the lab', () => {
     assert.equal(await broker.address('shop.returns').read('UnRoutedMessageCount'), 7);
   });
 
-  it('feeds the dead-letter queue from three addresses', async () => {
+  it('feeds the dead-letter queue from four addresses', async () => {
     const origins = await broker
       .queue('DLQ')
       .exec('countMessages(java.lang.String,java.lang.String)', null, '_AMQ_ORIG_ADDRESS');
-    assert.deepEqual(JSON.parse(origins), { payments: 14, shipping: 6, emails: 4 });
+    assert.deepEqual(JSON.parse(origins), { payments: 74, refunds: 31, shipping: 6, emails: 4 });
   });
 
   it('holds messages that are stored as Core, among its dead letters too', async () => {
@@ -73,7 +73,7 @@ describe('the lab', () => {
     assert.deepEqual(await protocols('DLQ'), [
       ...Array(14).fill('AMQP'),
       ...Array(6).fill('CORE'),
-      ...Array(4).fill('AMQP'),
+      ...Array(95).fill('AMQP'),
     ]);
     const [{ body }] = await browseWithJava(broker, 'core', 'inventory', 1);
     assert.deepEqual(Object.keys(body).sort(), ['orderId', 'quantity', 'sku']);
@@ -149,7 +149,7 @@ describe('the lab', () => {
     await lab.stop();
     await assert.rejects(broker.read('Version'), /fetch failed/);
     lab = await startLab(never, quiet, lab.connection);
-    assert.equal(await broker.count('DLQ'), 24);
+    assert.equal(await broker.count('DLQ'), 115);
   });
 });
 
@@ -174,7 +174,7 @@ describe('the lab with ActiveMQ Classic', () => {
     assert.deepEqual([order.type, order.properties.items], ['OrderPlaced', 2]);
     assert.deepEqual(
       await Promise.all(['orders', 'ActiveMQ.DLQ', 'emails'].map((queue) => broker.count(queue))),
-      [520, 20, 0],
+      [520, 111, 0],
     );
   });
 });

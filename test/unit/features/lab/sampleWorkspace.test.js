@@ -3,7 +3,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { shopLayout } from '../../../../src/features/lab/shopLayout.ts';
-import { failure } from '../../../../src/features/lab/shopMessages.ts';
+import * as failed from '../../../../src/features/lab/shopFailures.ts';
 import { runningLab } from '../../../../src/features/lab/walkthrough.ts';
 import { connectionsFor } from '../../../support/connections.js';
 import { memoryFiles } from '../../../support/memoryFiles.js';
@@ -16,12 +16,14 @@ const files = Object.fromEntries(
 );
 
 describe('the sample workspace', () => {
-  it("has the lines that the lab's stack trace names", () => {
-    const frames = [...failure(1).body.matchAll(/at (com\.example[\w.]+)\.\w+\(\w+\.java:(\d+)\)/g)];
-    const lines = frames.map(
-      ([, type, line]) => files[`src/main/java/${type.replaceAll('.', '/')}.java`].split('\n')[line - 1],
-    );
-    assert.match(lines.join('\n'), /^.*throw new GatewayException.*\n.*gateway\.authorise.*\n.*getResponseCode.*$/);
+  it("has the lines that the lab's stack traces name", () => {
+    const linesOf = (make) =>
+      [...make(1).application_properties.stackTrace.matchAll(/at (com\.example[\w.]+)\.\w+\(\w+\.java:(\d+)\)/g)]
+        .map(([, type, line]) => files[`src/main/java/${type.replaceAll('.', '/')}.java`].split('\n')[line - 1])
+        .join('\n');
+    assert.match(linesOf(failed.timedOutPayment), /^.*throw new GatewayException.*\n.*gateway\.authorise.*\n.*getResponseCode.*$/);
+    assert.match(linesOf(failed.unroundedPayment), /^.*longValueExact.*\n.*minorUnits.*\n.*gateway\.authorise.*$/);
+    assert.match(linesOf(failed.unreadablePayment), /^.*json\.readValue.*$/);
   });
 
   it("names the lab's queues, but for its one deliberate slip", async () => {
@@ -32,7 +34,7 @@ describe('the sample workspace', () => {
         .matchAll(/"address": "(.+?)"/g),
     ].map(([, name]) => name);
     const names = [...usages.map(({ name }) => name), ...addresses];
-    assert.deepEqual([usages.length, addresses.length], [7, 4]);
+    assert.deepEqual([usages.length, addresses.length], [8, 4]);
     assert.deepEqual(
       names.filter((name) => !shopLayout.addresses.includes(`name="${name}"`)),
       ['inventroy'],
