@@ -7,7 +7,9 @@ const container = `\tat org.springframework.jms.listener.adapter.MessagingMessag
 \tat java.base/java.lang.Thread.run(Thread.java:840)
 `;
 
-const timeout = (n: number): string => `com.example.shop.payments.GatewayException: Could not authorise ${make.orderId(n)}
+const timeout = (
+  n: number,
+): string => `com.example.shop.payments.GatewayException: Could not authorise ${make.orderId(n)}
 \tat com.example.shop.payments.Gateway.authorise(Gateway.java:88)
 \tat com.example.shop.payments.PaymentListener.onMessage(PaymentListener.java:41)
 \tat java.base/java.lang.Thread.run(Thread.java:840)

@@ -88,7 +88,10 @@ export function payment(n: number, amount: number | string = basket(n).total): M
   });
 }
 
-export function refund(n: number, currency: string = nth(['EUR', 'EUR', 'USD', 'EUR', 'GBP', 'EUR', 'USD'], n)): Message {
+export function refund(
+  n: number,
+  currency: string = nth(['EUR', 'EUR', 'USD', 'EUR', 'GBP', 'EUR', 'USD'], n),
+): Message {
   const reason = nth(['damaged', 'late', 'unwanted'], n);
   const body = { orderId: orderId(n), amount: nth(products, n).cents / 100, currency, reason };
   return json('RefundOrder', body, {

@@ -21,7 +21,10 @@ describe('the sample workspace', () => {
       [...make(1).application_properties.stackTrace.matchAll(/at (com\.example[\w.]+)\.\w+\(\w+\.java:(\d+)\)/g)]
         .map(([, type, line]) => files[`src/main/java/${type.replaceAll('.', '/')}.java`].split('\n')[line - 1])
         .join('\n');
-    assert.match(linesOf(failed.timedOutPayment), /^.*throw new GatewayException.*\n.*gateway\.authorise.*\n.*getResponseCode.*$/);
+    assert.match(
+      linesOf(failed.timedOutPayment),
+      /^.*throw new GatewayException.*\n.*gateway\.authorise.*\n.*getResponseCode.*$/,
+    );
     assert.match(linesOf(failed.unroundedPayment), /^.*longValueExact.*\n.*minorUnits.*\n.*gateway\.authorise.*$/);
     assert.match(linesOf(failed.unreadablePayment), /^.*json\.readValue.*$/);
   });
