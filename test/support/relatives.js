@@ -6,7 +6,7 @@ import { assertReport } from './writes.js';
 
 export const traceparent = (trace, span) => `00-${trace.repeat(32)}-${span.repeat(16)}-01`;
 
-/** `context()` gives the broker, a product on it, and `failing()`, which makes a `queue` with a `dlq` of its own. */
+/** `context(file)` gives the broker, a product on it with those keys in its file, and `failing()`, which makes a `queue` with a `dlq` of its own. */
 export function relatives(client, context) {
   it(`follows a message of ${client} to its copy, its replies and its trace, and reads again only where it must`, async () => {
     const { broker, product, failing } = context();
@@ -60,6 +60,32 @@ export function relatives(client, context) {
     assert.deepEqual(await Promise.all(queues.map((queue) => broker.count(queue))), [0, 1, 1, 1, 62]);
   });
 
+  it(`leads with the business keys of ${client}, and follows them from a body to a property`, async () => {
+    const [orders, bills] = await Promise.all(['orders', 'bills'].map((name) => context().broker.newQueue(name)));
+    const { broker, product } = context({
+      bodies: [
+        { queues: orders, keys: ['$.no'] },
+        { queues: bills, keys: ['order'] },
+      ],
+    });
+    await sendWithJava(broker, client, orders, ['{"id":7,"no":"ORD-1"}']);
+    await sendWithJava(
+      broker,
+      client,
+      bills,
+      ['ORD-1', 'ORD-10'].map((order) => ({ text: 'due', properties: { order } })),
+    );
+    const [{ ref }] = (await product.run('browse', { queue: orders })).rows;
+    const { rows } = await product.run('follow', { queue: orders, ref, queues: [orders, bills] });
+    assert.deepEqual(
+      rows.map(({ linkedBy, summary }) => [linkedBy, summary]),
+      [
+        ['this message', 'ORD-1 · id: 7'],
+        ['same key order', 'ORD-1 · due'],
+      ],
+    );
+  });
+
   it(`retries messages of ${client} in steps, each after a verdict, through a failure, Cancel and Resume`, async () => {
     const { broker, product, failing } = context();
     const { queue, dlq } = await failing();
@@ -82,10 +108,7 @@ export function relatives(client, context) {
     const failed = product.run('retry', { queue: dlq, all: true, inSteps: true, reason: 'a test' });
     const { id: job, done } = await running(/Waiting for a consumer on/);
     assert.equal(done, 1);
-    assert.match(
-      product.confirmations.at(-1).detail,
-      /then 20.*has no consumer, so nothing can give a verdict.*At 50 a second/s,
-    );
+    assert.match(product.confirmations.at(-1).detail, /sends 20.*Nothing consumes from.*At 50 a second/s);
     await rejectWithJava(broker, client, queue, 1);
     assertReport(await failed, { status: 'partial', done: 1, skipped: 29 });
     assert.match((await failed).notes.join(' '), /stopped after 1 message, because its messages failed again: 1 from/);

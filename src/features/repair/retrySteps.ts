@@ -43,14 +43,22 @@ export async function stepNotes(context: ActionContext, { targets, entries, orig
   const count = entries.filter(isLive).length + (context.unlisted ?? 0);
   const each = targets.length > 1 ? ' to each queue' : '';
   const [first, second] = trials.map((most) => count > most * targets.length);
-  const later = `${second ? 'then 20, and once those are accepted, the rest' : 'then the rest'}`;
+  const later = second
+    ? ' Then it sends 20, waits again, and sends the rest.'
+    : first
+      ? ' Then it sends the rest.'
+      : '';
+  const failure = originProperty
+    ? `a new dead letter names ${each ? 'one of these queues' : 'that queue'}`
+    : 'one comes back as a dead letter';
   const patience = formatDuration(context.settings.verdictSeconds * 1000);
-  const idle = targets.filter((queue) => !isConsumed(queue));
-  const states = idle.map(({ name, paused }) => `${name} ${paused ? 'is paused' : 'has no consumer'}`);
+  const idle = targets
+    .filter((queue) => !isConsumed(queue))
+    .map(({ name, paused }) => (paused ? `${name} (paused)` : name));
   return sentences(
-    `It sends one message${each} and waits for its consumer to accept it${first ? `, ${later}` : ''}. It stops if one comes back as a dead letter, or after ${patience} without a verdict.`,
+    `It sends one message${each} and waits for a consumer to accept it.${later} It stops if ${failure}, or after ${patience} without a verdict. The waits add to the time below.`,
     idle.length > 0 &&
-      `${listOf(states)}, so nothing can give a verdict now. Unless that changes in time, the job stops with one message waiting there.`,
+      `Nothing consumes from ${listOf(idle)} now. Unless that changes in time, the job stops with one message waiting there.`,
   );
 }
 

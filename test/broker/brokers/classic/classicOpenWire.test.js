@@ -25,8 +25,11 @@ const completed = (done) => ({ status: 'completed', done });
 describe('Classic over OpenWire', () => {
   let broker, product;
   const cleanUps = [];
-  function productAt(brokerUrl, options) {
-    const own = writingProduct({ connections: [broker.connection({ brokerUrl, amqpUrl: undefined })] }, options);
+  function productAt(brokerUrl, options, file) {
+    const own = writingProduct(
+      { connections: [broker.connection({ brokerUrl, amqpUrl: undefined })], ...file },
+      options,
+    );
     cleanUps.push(() => own.dispose());
     return own;
   }
@@ -38,7 +41,7 @@ describe('Classic over OpenWire', () => {
 
   bodyFields('openwire', () => ({ broker, product }));
   const failing = () => broker.newQueue('own.orders').then((queue) => ({ queue, dlq: `DLQ.${queue}` }));
-  relatives('openwire', () => ({ broker, product, failing }));
+  relatives('openwire', (file) => ({ broker, product: productAt(broker.brokerUrl, {}, file), failing }));
 
   const closing = (thing) => (cleanUps.push(() => thing.close()), thing);
   const takeAll = async (queue) => consumeWithJava(broker, 'openwire', queue, await broker.count(queue));

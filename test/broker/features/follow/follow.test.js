@@ -21,7 +21,7 @@ describe('relatives and retries on Artemis', () => {
   const firstRef = async (product, queue) => (await product.run('browse', { queue })).rows[0].ref;
   before(async () => (broker = await sharedBroker()));
 
-  relatives('core', () => ({ broker, product: productWith(), failing: () => failingQueue(broker) }));
+  relatives('core', (file) => ({ broker, product: productWith({}, file), failing: () => failingQueue(broker) }));
 
   describe('with business keys', () => {
     let orders, invoices, queues, bodies;
