@@ -33,7 +33,7 @@ export async function relativesOf(
     const row: MessageRow = engine.refs.peek(ref)?.row ?? shown;
     return { ref, queue: queue.name, scope: queue.scope, node, place, row, links };
   });
-  // A scan gives an AMQP message on Artemis no broker id.
+  // A scan may give an AMQP message no broker id.
   const itself = all.find(
     ({ queue, node, row, links }) =>
       queue === message?.queue &&

@@ -239,7 +239,7 @@ describe('where writes are offered', () => {
 
   it('has a palette entry for each action on messages', () => {
     const { commands } = JSON.parse(readFileSync('package.json', 'utf8')).contributes;
-    const offered = names({ at: 'message', queue: 'q', place: 'waiting', row: { origin: {} } });
+    const offered = names({ at: 'message', queue: 'q', place: 'waiting', row: { origin: {}, properties: [] } });
     assert.ok(offered.length >= 7);
     for (const name of offered)
       assert.ok(
@@ -249,11 +249,15 @@ describe('where writes are offered', () => {
   });
 
   it('offers Retry and Park only with an origin, and scheduled messages only their own actions', () => {
-    const on = (place, origin) => names({ at: 'message', queue: 'q', place, row: { origin } });
+    const on = (place, origin) => names({ at: 'message', queue: 'q', place, row: { origin, properties: [] } });
     assert.ok(on('waiting', {}).includes('retry'));
     assert.ok(on('waiting', {}).includes('park'));
     assert.ok(!on('waiting', null).some((name) => name === 'retry' || name === 'park'));
-    assert.ok(!names({ at: 'message', queue: 'DLQ.parked', place: 'waiting', row: { origin: {} } }).includes('park'));
+    assert.ok(
+      !names({ at: 'message', queue: 'DLQ.parked', place: 'waiting', row: { origin: {}, properties: [] } }).includes(
+        'park',
+      ),
+    );
     assert.deepEqual(on('scheduled', {}), ['deliverNow', 'cancelScheduled']);
   });
 
