@@ -31,3 +31,30 @@ export async function inSlices<T, U>(items: Iterable<T>, map: (item: T) => U[], 
 export function* groupsOf<T>(items: readonly T[], size: number): Generator<T[]> {
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
 }
+
+/** Like `toSorted`, but yields to the event loop every 15 ms. */
+export async function sortedInSlices<T extends object>(
+  items: readonly T[],
+  compare: (a: T, b: T) => number,
+  signal?: AbortSignal,
+): Promise<T[]> {
+  const merged = function* (left: T[], right: T[]): Generator<T[]> {
+    let [some, from, to]: [T[], number, number] = [[], 0, 0];
+    for (let a, b; (a = left[from]) && (b = right[to]);) {
+      const isLeft = compare(a, b) <= 0;
+      if (isLeft) from++;
+      else to++;
+      if (some.push(isLeft ? a : b) < 2000) continue;
+      yield some;
+      some = [];
+    }
+    yield some.concat(left.slice(from), right.slice(to));
+  };
+  let runs = await inSlices(groupsOf(items, 2000), (some) => [some.sort(compare)], signal);
+  while (runs.length > 1) {
+    const pairs = [...groupsOf(runs, 2)];
+    runs = [];
+    for (const [left = [], right = []] of pairs) runs.push(await inSlices(merged(left, right), (some) => some, signal));
+  }
+  return runs[0] ?? [];
+}

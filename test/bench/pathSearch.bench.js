@@ -64,7 +64,11 @@ await benchmark(async ({ broker, product, goal }) => {
       const { groups, complete } = await queuescope.run('count', { queue, groupBy: '$.orderId' });
       assert.deepEqual([groups.length, complete], [size, true]);
     };
-    await race({ 'a count by a path, with a group for each message': counting }, { rounds: 1, warmUps: 0 });
+    const { counted } = await race({ counted: counting }, { rounds: 3, warmUps: 0 });
+    goal(`Longest block by a count of ${queue} with a group for each message`, counted.blockedMs, {
+      atMost: 100,
+      unit: 'ms',
+    });
     await artemis.queue(queue).exec('removeAllMessages()');
   }
 });

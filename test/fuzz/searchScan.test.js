@@ -11,7 +11,6 @@ import { pathPrefilter } from '../../src/features/search/thread/pathPrefilter.ts
 import { Searching } from '../../src/features/search/thread/searching.ts';
 import { prefiltersFor } from '../../src/features/search/thread/prefilter.ts';
 import { searchLimits } from '../../src/features/search/settings.ts';
-import { whyUnread } from '../../src/model/path/fields.ts';
 import { decodeInSlices, decodeMessage, encodeMessage } from '../../src/transport/amqp/codec/index.ts';
 import { FrameSplitter } from '../../src/transport/amqp/frameSplitter.ts';
 import { draftFromArguments, queuesOf } from '../../src/features/search/ui/draft.ts';
@@ -242,6 +241,9 @@ describe('the fast scan', () => {
       'l[*] = 2',
       'q',
       '..a = 3',
+      'l = 2',
+      'm.k = 1',
+      'a > 2026-03-01',
       'b',
     ];
     const checks = terms.map((term) => {
@@ -256,11 +258,7 @@ describe('the fast scan', () => {
       for (const { term, matcher, passes } of checks) {
         if (passes({ bytes })) continue;
         heldBack.set(form, heldBack.get(form) + 1);
-        assert.deepEqual(
-          [matcher.match(message), whyUnread(typed.read(message), matcher.condition.path)],
-          [false, null],
-          term,
-        );
+        assert.deepEqual([matcher.match(message), matcher.whyUnread(typed.read(message))], [false, null], term);
       }
     });
     fc.assert(property, seeded(1500));

@@ -7,6 +7,7 @@ export const ViewColumn = { Active: -1, Beside: -2 };
 export const ProgressLocation = { Notification: 15 };
 export const Uri = { joinPath: (...parts) => parts.join('/') };
 export const Disposable = { from: (...all) => ({ dispose: () => all.forEach((each) => each.dispose()) }) };
+export class ThemeIcon {}
 export const executed = [];
 export const commands = { executeCommand: async (...call) => void executed.push(call) };
 export const workspace = {

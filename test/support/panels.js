@@ -8,6 +8,7 @@
  */
 import assert from 'node:assert/strict';
 import { register } from 'node:module';
+import { Emitter } from '../../src/base/emitter.ts';
 import { executed, notices, opened, webviewPanel } from './editorStandIn.js';
 import { eventually } from './eventually.js';
 
@@ -38,7 +39,8 @@ export async function panelsFor(product) {
   const { Panels } = await load('workbench/panels/panels');
   const stubs = {};
   const panels = new Panels('extension', product.engine, stubs);
-  const writing = { fates: new Map(), onDidEnd: () => ({ dispose() {} }) };
+  const ended = new Emitter();
+  const writing = { fates: new Map(), onDidEnd: ended.event };
   const { OpenBody } = await load('features/bodies/ui/openBody');
   const tabs = { bodyOf: (scope, shown) => new OpenBody(product.engine, scope, shown) };
   panels.addPages(
@@ -54,6 +56,8 @@ export async function panelsFor(product) {
   return {
     notices,
     executed,
+    /** Tells the pages of a job's report, as a write that was started from a screen does. */
+    jobEnded: (report) => ended.fire(report),
     open(route, seed) {
       panels.open({ ...product.scope, ...route }, { seed });
       return driven(opened.at(-1));

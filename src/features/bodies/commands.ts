@@ -25,6 +25,7 @@ export const decodeBody = defineCommand({
     value: z.unknown(),
     certain: z.boolean(),
     candidates: z.array(text),
+    inferred: z.literal(true).optional(),
     note: text.optional(),
     incomplete: z.enum(['cut', 'masked']).optional(),
   }),
@@ -36,7 +37,7 @@ export const decodeBody = defineCommand({
     const { value, problem } = decoded;
     const isAsked =
       (format ?? decoded.format) === decoded.format &&
-      (!type || `.${decoded.type}`.endsWith(`.${type}`) || decoded.hint !== null);
+      (!type || `.${decoded.type}`.endsWith(`.${type}`) || decoded.hint === 'your choice');
     // Under another type a field has another name, which a masking rule would miss.
     if (!isAsked && masked && message.incomplete)
       throw new QueuescopeError('policy', 'Choosing how to read a masked body needs "content" access.');
@@ -48,7 +49,10 @@ export const decodeBody = defineCommand({
       );
 
     const isText = decoded.textFormat !== null && (value === undefined || decoded.format === 'xml');
-    const note = cautionsOf(decoded, reader.schemas).join(' ');
+    const byFit = `Nothing names the body's type. ${decoded.type} is the only one in the workspace that fits.`;
+    const note = [...cautionsOf(decoded, reader.schemas), ...(decoded.inferred && decoded.certain ? [byFit] : [])].join(
+      ' ',
+    );
     const incomplete = cut ? 'cut' : message.incomplete === 'masked' ? 'masked' : undefined;
     return {
       format: isText && value === undefined ? 'text' : decoded.format,
@@ -56,6 +60,7 @@ export const decodeBody = defineCommand({
       value: isText ? decoded.text : toPlain(value === undefined ? decoded.bytes : value),
       certain: decoded.certain,
       candidates: decoded.candidates,
+      ...(decoded.inferred && ({ inferred: true } as const)),
       ...(note && { note }),
       ...(incomplete && ({ incomplete } as const)),
     };

@@ -7,7 +7,7 @@ import type { TypedValue } from '../../model/message/typedValue';
 import { timestampText, typeText, valueText } from '../../model/message/valueText';
 import { plural, revealControls } from '../../base/text';
 import { compact } from '../../base/compact';
-import { formatWords } from './describing';
+import { basisOf, formatWords } from './describing';
 import { bodyBytes, renderBody } from './rendering';
 
 /**
@@ -17,7 +17,8 @@ import { bodyBytes, renderBody } from './rendering';
 export function comparisonText(message: Message, decoded: Decoded, cautions: string[] = []): string {
   const { text, notice } = renderBody(decoded);
   const bytes = bodyBytes(message.body);
-  const facts = compact<string>(`format: ${formatWords(decoded)}`, decoded.type && `type: ${decoded.type}`);
+  const type = decoded.type && compact<string>(decoded.type, basisOf(decoded)).join(', ');
+  const facts = compact<string>(`format: ${formatWords(decoded)}`, type && `type: ${type}`);
   if (['text', 'bytes', 'object'].includes(message.body.kind)) {
     facts.push(`size: ${plural(bytes.length, 'byte')}`, `SHA-256: ${createHash('sha256').update(bytes).digest('hex')}`);
   }

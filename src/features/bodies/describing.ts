@@ -1,11 +1,11 @@
 /** What a body was read as, and how sure that is, in words. */
 import { basename } from 'node:path';
-import { isGzip } from '../../base/bytes';
 import { compact } from '../../base/compact';
 import { listOf } from '../../base/text';
 import type { Decoded } from '../../model/body/decoded';
 import type { Reading } from '../../model/body/format';
 import { formatTitles } from '../../model/body/formatNames';
+import { unreadPacking } from '../../model/body/packing';
 import type { Schemas } from '../../model/body/schema';
 import { bodyLabel } from '../../model/body/snippet';
 
@@ -18,17 +18,17 @@ export function formatWords({ body, format, textFormat, bytes, packing, charset,
 }
 
 /** Why its type is taken to be the one, where that needs saying. */
-export function basisOf({ certain, hint, reading }: Decoded): string | undefined {
+export function basisOf({ certain, hint, inferred, reading }: Decoded): string | undefined {
   if (!certain) return 'a guess';
-  if (!reading?.schema || reading.selfNamed) return undefined;
-  return hint ? `named by ${hint}` : 'the only type that fits';
+  if (inferred) return 'inferred: no other type in the workspace fits';
+  return hint && !reading?.selfNamed ? `named by ${hint}` : undefined;
 }
 
 export const readingName = ({ type, format }: Pick<Reading, 'type' | 'format'>): string => type ?? formatTitles[format];
 
 /** Whether the bytes are whole and unpacked, so that a schema could explain them. */
 export function mayHaveType({ body, bytes, cut, fault }: Decoded): boolean {
-  return body.kind === 'bytes' && !cut && bytes !== null && !isGzip(bytes) && fault?.kind !== 'limit';
+  return body.kind === 'bytes' && !cut && bytes !== null && !unreadPacking(bytes) && fault?.kind !== 'limit';
 }
 
 /** What the user must know before trusting what is shown. It does not parse JSON or XML. */
@@ -41,6 +41,7 @@ export function cautionsOf(decoded: Decoded, { problems }: Schemas): string[] {
   const doubt = () => {
     if (isUntyped)
       return 'No type in the workspace fits this body. It reads as Protobuf, so its field numbers are shown.';
+    if (decoded.disputedBy && !fault) return `This body fits ${type}, but ${decoded.disputedBy} names another type.`;
     if (names.length > 0) return `This body is shown as ${readingName(decoded)}, but it also fits ${listOf(names, 3)}.`;
     return `This body fits ${readingName(decoded)}, but that may be chance.`;
   };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isKind, notFound, settle } from '../../base/errors';
+import { groupsOf, inSlices } from '../../base/yielding';
 import { summaryOf } from '../../model/message/lead';
 import { toMessageFile } from '../../model/message/messageFile';
 import { idText } from '../../model/message/valueText';
@@ -239,6 +240,7 @@ export const count = defineCommand({
       if (!grouped.ok && isKind(grouped.error, 'cancelled', 'policy', 'login')) throw grouped.error;
     }
     const { count, groups, gaps } = await read(groupBy);
-    return { count, groups: rowsOf(countRow, groups), ...completenessOf({ gaps }) };
+    const rows = await inSlices(groupsOf(groups, 1000), (some) => rowsOf(countRow, some), caller.signal);
+    return { count, groups: rows, ...completenessOf({ gaps }) };
   },
 });

@@ -1,5 +1,6 @@
 import { overLimit } from '../../base/errors';
 import { formatBytes } from '../../base/text';
+import { inSlices, sortedInSlices } from '../../base/yielding';
 import type { Count } from '../../model/capabilities/browsing';
 import { combined, coverageOf } from '../../model/coverage';
 import type { Engine } from '../../engine/engine';
@@ -39,9 +40,10 @@ export function pathCounts(engine: Engine): object {
       { read, selector, order: { kind: 'count', path }, take: (step) => step.groups?.forEach((n, key) => add(key, n)) },
       caller,
     );
-    const groups = [...counts].map(([value, count]) => ({ value, count, selector: null }));
+    const unsorted = await inSlices(counts, ([value, count]) => [{ value, count, selector: null }], caller.signal);
+    const groups = await sortedInSlices<Group>(unsorted, largestFirst, caller.signal);
     const unread = flawsOf(flaws).map(([flaw, count]) => unreadReason(flaw, count, 'grouped'));
-    return { count: seen, groups: groups.sort(largestFirst), ...combined(coverageOf(...unread), { gaps }) };
+    return { count: seen, groups, ...combined(coverageOf(...unread), { gaps }) };
   };
   engine.reads.messages.countByPath = count;
   return {};

@@ -28,9 +28,10 @@ export function differences(before: Message, after: Message, read: (message: Mes
 }
 
 /** What an edit leaves as it is: "Protobuf (shop.Order), registry schema 42, packed with gzip". */
-export function formOf({ reading, format, type, packing, charset }: Decoded): string {
+export function formOf({ reading, format, type, inferred, packing, charset }: Decoded): string {
   const label = charsets.find(({ id }) => id === charset)?.label;
-  const what = formatTitles[format] + (label ? ` as ${label} bytes` : type ? ` (${type})` : '');
+  const what =
+    formatTitles[format] + (label ? ` as ${label} bytes` : type ? ` (${type}${inferred ? ', inferred' : ''})` : '');
   return compact(what, reading?.framing?.replace(/ of .*/, ''), packing && `packed with ${packing}`).join(', ');
 }
 

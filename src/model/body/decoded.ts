@@ -19,6 +19,10 @@ export class Decoded {
   certain = true;
   /** The hint that named its type or format, in words: "the property _type". */
   hint: string | null = null;
+  /** Nothing names its type, so one that the workspace lacks may be the true one. */
+  inferred = false;
+  /** The hint that names another type than the one that fits. */
+  disputedBy: string | null = null;
   /** The full names of the types that fit, likeliest first. */
   candidates: string[] = [];
   /** Every way to read it as a binary format, likeliest first. The first is the one taken, unless it is read as text. */

@@ -9,6 +9,9 @@ import { type BodyChoice, type HintSource, typeHints } from './hints';
 import type { SchemaType } from './schema';
 import type { TypeIndex } from './typeIndex';
 
+/** `com.acme.Refund`, unlike the `order.created` that a property `type` often holds. */
+const fullName = /^(\S*\/)?\.?(\w+\.)+[A-Z][\w$]*$/;
+
 const namesOf = (readings: readonly Reading[]) => [...new Set(readings.flatMap(({ type }) => type ?? []))];
 const titleOf = ({ name }: BinaryFormat) => `${name === 'java' ? 'a ' : ''}${formatTitles[name]}`;
 
@@ -17,6 +20,8 @@ export class Detection {
   /** The format whose own mark the body bears. */
   readonly marked: BinaryFormat | undefined;
   private readonly formats: BinaryFormat[];
+  /** The hint that names a type, where the body could not be read as that. */
+  private unmetHint: string | null = null;
 
   constructor(
     private readonly decoded: Decoded,
@@ -57,6 +62,7 @@ export class Detection {
     for (const { name, from } of index.types.length > 0 ? typeHints(source) : []) {
       const { types, exact } = index.named(name);
       const formats = this.formatsOf(types).filter((format) => format === (declared ?? format));
+      if (name.length < 500 && fullName.test(name)) this.unmetHint ??= from;
       if (formats.length === 0) continue;
       const attempt = this.attempt(exact, types);
       if (this.take(attempt.read(formats), from)) return true;
@@ -102,7 +108,10 @@ export class Detection {
     decoded.hint = hint;
     decoded.textFormat = decoded.charset = null;
     const isNamed = hint !== null && first.schema !== null;
-    const isDisputed = decoded.fault !== null && first.schema !== null && !first.selfNamed;
+    const isTakenOnTrust = first.schema !== null && !first.selfNamed;
+    decoded.inferred = isTakenOnTrust && hint === null;
+    decoded.disputedBy = decoded.inferred ? this.unmetHint : null;
+    const isDisputed = decoded.disputedBy !== null || (isTakenOnTrust && decoded.fault !== null);
     decoded.certain = readings.length === 1 && (isNamed || !first.weak) && !isDisputed;
     return true;
   }

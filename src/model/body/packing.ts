@@ -1,7 +1,7 @@
 import { constants, deflateSync, gunzipSync, gzipSync, inflateSync } from 'node:zlib';
-import { isGzip } from '../../base/bytes';
+import { asBuffer, isGzip } from '../../base/bytes';
 import { invalid, overLimit, type QueuescopeError, toQueuescopeError } from '../../base/errors';
-import { formatBytes } from '../../base/text';
+import { formatBytes, plural } from '../../base/text';
 
 export const maxUnpackedBytes = 32 * 1024 * 1024;
 
@@ -11,6 +11,29 @@ const packings = {
   gzip: { pack: gzipSync, unpack: gunzipSync },
   zlib: { pack: deflateSync, unpack: inflateSync },
 };
+
+/** What zlib gives with the option `info`. */
+interface Unpacked {
+  buffer: Buffer;
+  engine: { bytesWritten: number };
+}
+
+/** By their first four bytes. */
+const otherPackings = new Map<number, string>([
+  [0x28b52ffd, 'zstd'],
+  [0x04224d18, 'LZ4'],
+  [0xff060000, 'Snappy'],
+  [0x82534e41, 'Snappy'],
+  [0x504b0304, 'ZIP'],
+  [0xfd377a58, 'xz'],
+  ...[...'123456789'].map((level): [number, string] => [0x425a6830 + Number(level), 'bzip2']),
+]);
+
+/** The packing of bytes that have been unpacked as far as they can be. */
+export function unreadPacking(bytes: Uint8Array): string | undefined {
+  if (isGzip(bytes)) return 'gzip';
+  return bytes.length > 8 ? otherPackings.get(asBuffer(bytes).readUInt32BE(0)) : undefined;
+}
 
 /** zlib's mark is only two bytes, with which text or Protobuf may start too. */
 export function packingOf(bytes: Uint8Array): Packing | null {
@@ -25,7 +48,14 @@ export function packingOf(bytes: Uint8Array): Packing | null {
 export function unpack(bytes: Uint8Array, packing: Packing, cut = false): Buffer | QueuescopeError {
   try {
     const finishFlush = cut ? constants.Z_SYNC_FLUSH : constants.Z_FINISH;
-    return packings[packing].unpack(bytes, { maxOutputLength: maxUnpackedBytes, finishFlush });
+    const options = { maxOutputLength: maxUnpackedBytes, finishFlush, info: true };
+    const { buffer, engine } = packings[packing].unpack(bytes, options) as unknown as Unpacked;
+    // zlib ignores what follows the end, which would then escape masking and a search, and be lost in an edit.
+    const rest = bytes.subarray(engine.bytesWritten);
+    if (cut || rest.every((byte) => byte === 0 || byte === 10 || byte === 13)) return buffer;
+    return invalid(
+      `The body starts like ${packing} but does not unpack: ${plural(rest.length, 'byte')} follow its end.`,
+    );
   } catch (cause) {
     return cause instanceof RangeError
       ? overLimit(`The ${packing} body unpacks to more than the limit of ${formatBytes(maxUnpackedBytes)}.`, { cause })

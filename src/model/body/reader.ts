@@ -11,7 +11,7 @@ import type { Reading, TextFormat } from './format';
 import { type FormatName, formatTitles } from './formatNames';
 import { binaryFormats, plainText, textFormats } from './formats';
 import { type BodyChoice, contentTypeOf, type HintSource, mediaType } from './hints';
-import { pack, packingOf, unpack } from './packing';
+import { pack, packingOf, unpack, unreadPacking } from './packing';
 import { noSchemas, type Schemas, type SchemaType } from './schema';
 import { encodeText } from './text/encodeText';
 import { TypeIndex } from './typeIndex';
@@ -120,6 +120,11 @@ export class BodyReader {
     decoded.packing = isUnpacked ? packing : null;
     if (choice?.format === 'bytes') return;
     if (broken && (packing === 'gzip' || broken.kind === 'limit')) return void (decoded.fault = broken);
+    const other = unreadPacking(bytes);
+    if (other) {
+      const layers = isUnpacked ? `${other} within ${packing}` : other;
+      return void (decoded.fault = unsupported(`The body is packed with ${layers}, which cannot be unpacked.`));
+    }
 
     const contentType = contentTypeOf(source);
     const own = this.rule?.charset;

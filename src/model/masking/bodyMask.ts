@@ -3,6 +3,7 @@ import { toLatin1 } from '../../base/bytes';
 import { encodeUtf8 } from '../../base/utf8';
 import { charsetOf, decodeText, looksLikeText, type Charset } from '../body/charset';
 import type { Decoded } from '../body/decoded';
+import type { FormatName } from '../body/formatNames';
 import type { BodyReader, BodySource } from '../body/reader';
 import { valueJson } from '../body/value';
 import type { Body } from '../message/message';
@@ -38,15 +39,12 @@ export class BodyMask {
     const { body } = source;
     if (body.kind === 'text') {
       const text = this.maskText(body.text, cut);
-      return this.withoutReferences(source, text === body.text ? body : { ...body, text }, cut);
+      return text === body.text ? body : { ...body, text };
     }
     const decoded = this.reader?.read(source, { cut });
     if (!decoded || decoded.text === null) return this.asFields(decoded) ?? hiddenBody(body);
     const text = this.decodedText(decoded, decoded.text, cut);
     if (text === null) return hiddenBody(body);
-    const asText = { kind: 'text', text } as const;
-    const masked = this.withoutReferences(source, asText, cut);
-    if (masked !== asText) return masked;
     // A gzip header can hold a name and a comment.
     const sent = decoded.packing && 'bytes' in body ? toLatin1(body.bytes) : '';
     if (text === decoded.text && this.maskText(sent) === sent) return body;
@@ -65,22 +63,18 @@ export class BodyMask {
     }
     const isCut = cut || whole.length > mostChars;
     const text = this.decodedText(decoded, startOf(whole, mostChars), isCut);
-    return {
-      body: text === null ? hiddenBody(body) : this.withoutReferences(source, { kind: 'text', text }, isCut),
-      cut: isCut,
-    };
+    return { body: text === null ? hiddenBody(body) : { kind: 'text', text }, cut: isCut };
   }
 
   /** Gives the same tree where there is nothing to hide, and `null` where none of it may be shown. */
   fields(decoded: Decoded, tree: FieldTree): FieldTree | null {
-    const masked = maskTree(tree, decoded, this.rules);
+    const seen = this.withPatternsOfText(decoded, tree);
+    const masked = seen && maskTree(seen, decoded, this.rules);
     if (!masked || !this.hasPatterns) return masked;
     // A user's pattern may span a name and its value.
     const json = valueJson(masked.value);
     const text = this.maskText(json);
-    if (text === json) return masked;
-    const value = this.reader?.read({ body: { kind: 'text', text } }, { format: 'json' }).value;
-    return value === undefined ? null : { format: tree.format, type: tree.type, value };
+    return text === json ? masked : this.parsed(tree, text, 'json');
   }
 
   /** For a binary value. Masked text comes back as UTF-8. Gives `null` for bytes that are not text from end to end. */
@@ -91,11 +85,17 @@ export class BodyMask {
     return masked === null ? null : masked === text ? bytes : textBytes(masked, charset);
   }
 
-  /** XML can spell a secret with character references, which only its fields show. */
-  private withoutReferences(source: BodySource, body: TextBody, cut: boolean): Body {
-    const decoded = body.text.includes('&#') ? this.reader?.read({ ...source, body }, { cut }) : undefined;
-    const [tree] = decoded?.format === 'xml' ? treesOf(decoded) : [];
-    return tree && holdsSecret(tree, this.rules) ? (this.asFields(decoded) ?? hiddenBody(body)) : body;
+  /** A user's pattern is written for the text, with tags and white space that its fields lack. */
+  private withPatternsOfText(decoded: Decoded, tree: FieldTree): FieldTree | null {
+    const { text, format } = decoded;
+    if (!this.hasPatterns || text === null || tree.format !== format) return tree;
+    const masked = this.maskText(text);
+    return masked === text ? tree : this.parsed(tree, masked, format);
+  }
+
+  private parsed({ format, type }: FieldTree, text: string, as: FormatName): FieldTree | null {
+    const value = this.reader?.read({ body: { kind: 'text', text } }, { format: as }).value;
+    return value === undefined ? null : { format, type, value };
   }
 
   private asFields(decoded: Decoded | undefined): TextBody | null {
@@ -120,8 +120,8 @@ export class BodyMask {
   }
 }
 
-function standingFor({ format, type, certain, candidates }: Decoded, text: string): TextBody {
-  return { kind: 'text', text, decodedFrom: { format, type, certain, candidates } };
+function standingFor({ format, type, certain, candidates, hint, inferred }: Decoded, text: string): TextBody {
+  return { kind: 'text', text, decodedFrom: { format, type, certain, candidates, hint, inferred } };
 }
 
 /** A BOM outranks the charset that the content type may still name. */

@@ -1,5 +1,6 @@
 import { isJson, withinJsonValues } from './jsonValues';
 import { builtInSpans, edgeSpan, longestPartialAddress } from './patterns';
+import { behindReferences } from './references';
 import { escapedStrings, mask, namedValues, type Replacement } from './structure';
 import type { UserPattern } from './userPattern';
 
@@ -9,20 +10,25 @@ const edgeOfPatterns = 64;
 const maxLayers = 8;
 
 /** Short of a user's pattern, all that is hidden has one of these in or before it. Most values of a body have none. */
-const mayHoldSecret = /[@%=:<\\]|\d{4}|bearer|eyJ/i;
+const mayHoldSecret = /[@%=:<&\\]|\d{4}|bearer|eyJ/i;
 
 /** Every rule reads the original text, so that one rule's mask cannot break another's match. */
 export function textMask(patterns: UserPattern[], isSecret: ((name: string) => boolean) | null) {
   return function maskText(text: string, cut = false, layer = 0): string {
     if (layer > maxLayers) return mask;
     if (!cut && patterns.length === 0 && !mayHoldSecret.test(text)) return text;
-    const found: Replacement[] = [
-      ...(isSecret ? namedValues(text, isSecret) : []),
-      ...escapedStrings(text, (inner, open) => maskText(inner, cut && open, layer + 1)),
-      ...builtInSpans(text),
-      ...patterns.flatMap((pattern) => pattern.spans(text)),
+    const secretsIn = (each: string): Replacement[] => [
+      ...(isSecret ? namedValues(each, isSecret) : []),
+      ...builtInSpans(each),
+      ...patterns.flatMap((pattern) => pattern.spans(each)),
+      ...(cut ? [edgeSpan(each, patterns.length ? Infinity : longestPartialAddress)] : []),
     ];
-    if (cut) found.push(edgeSpan(text, patterns.length ? Infinity : longestPartialAddress));
+    // Of two that cover the same span, the first gives the replacement.
+    const found = [
+      ...secretsIn(text),
+      ...escapedStrings(text, (inner, open) => maskText(inner, cut && open, layer + 1)),
+      ...behindReferences(text, secretsIn),
+    ];
     if (cut && patterns.length) found.push([Math.max(0, text.length - edgeOfPatterns), text.length]);
     if (found.length === 0) return text;
     const apart = merged(found);

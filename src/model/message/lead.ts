@@ -124,6 +124,12 @@ function businessKeys({ keys = [], preview, properties }: Source, fields: readon
   });
 }
 
+/** Under another type its fields would have other names, and perhaps other values. */
+function isGuess({ preview }: Source): boolean {
+  const from = preview?.body.kind === 'text' ? preview.body.decodedFrom : undefined;
+  return from?.certain === false && from.type !== null;
+}
+
 /** `common` is from `commonFields`, for a message in a list. */
 export function leadOf(message: Source, common: ReadonlySet<string> = new Set()): Lead {
   const { messageId, correlationId, subject, brokerId } = message;
@@ -145,7 +151,7 @@ export function leadOf(message: Source, common: ReadonlySet<string> = new Set())
   const lastResort = clip(idText(messageId) ?? (brokerId ? `#${brokerId}` : 'Message'), longestText);
   return {
     key: key ?? (readable ? null : chosen(correlationId)),
-    text,
+    text: isGuess(message) ? `(type guessed) ${text}` : text,
     readable,
     title: (declared.length > 0 ? key : chosen(messageId)) ?? (described || lastResort),
   };

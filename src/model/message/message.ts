@@ -22,6 +22,8 @@ export interface DecodedFrom {
   type: string | null;
   certain: boolean;
   candidates: string[];
+  hint: string | null;
+  inferred: boolean;
 }
 
 export type Body =

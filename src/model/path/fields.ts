@@ -4,6 +4,7 @@ import { formatBytes } from '../../base/text';
 import type { Decoded } from '../body/decoded';
 import { maxUnpackedBytes, packingOf } from '../body/packing';
 import { type BodyValue, numberText, valueJson } from '../body/value';
+import { declares } from './declared';
 import type { JsonPath } from './jsonPath';
 import { allAt, type FieldTree } from './select';
 
@@ -17,6 +18,9 @@ export const unreadReasons = {
   'gzip-limit': `gzip or zlib that unpacks past the limit of ${formatBytes(maxUnpackedBytes)}`,
   'too-large': 'a body past a limit of size, values or nesting',
   'no-type': 'bytes that fit no format, and no .proto or .avsc file in the workspace',
+  packed: 'packed in a way that cannot be unpacked',
+  'other-type': 'its type lacks that field, and may not be the one that wrote it',
+  incomparable: 'the path leads to a record, or to a number where a date was asked for',
   ambiguous: 'several types fit: name one under "bodies" in the connection file',
   masked: 'masking hides the body',
 };
@@ -34,6 +38,7 @@ export function faultOf({ fault, body, packing }: Decoded): Unread | null {
   if (!fault) return null;
   const stayedPacked = !packing && 'bytes' in body && packingOf(body.bytes);
   if (fault.kind === 'limit') return stayedPacked ? 'gzip-limit' : 'too-large';
+  if (fault.kind === 'unsupported') return 'packed';
   if (fault.kind === 'not-found') return 'no-type';
   return stayedPacked === 'gzip' ? 'gzip-broken' : 'undecodable';
 }
@@ -46,7 +51,17 @@ export function whyUnread(decoded: Decoded, path: JsonPath): Unread | null {
   const needsNames = () => path.some(({ key }) => key !== null && !/^\d+$/.test(key));
   // Bytes of an unknown type can pass for another format by chance.
   const isUntyped = type === null && (format === 'protobuf' ? needsNames() : decoded.reading?.weak);
-  return isUntyped || (format === 'bytes' && bytes?.length) ? 'no-type' : null;
+  if (isUntyped || (format === 'bytes' && bytes?.length)) return 'no-type';
+  return mayLackField(decoded, path) ? 'other-type' : null;
+}
+
+/** Whether the body may be of another type, or of a later version, which has a field that those which fit lack. */
+function mayLackField({ reading, readings, disputedBy }: Decoded, path: JsonPath): boolean {
+  if (!reading?.schema || !(disputedBy ?? readings.every(({ weak, partial }) => weak === true || partial)))
+    return false;
+  return !readings.some(
+    (each) => (each.schema && declares(each.schema.shape, path)) === true || allAt(each, path).length > 0,
+  );
 }
 
 /** The values at a path as text, on which all the types that fit and have the path must agree. `seen` may mask a tree. */

@@ -24,7 +24,11 @@ export function findAt(tree: FieldTree, path: JsonPath, test: (value: BodyValue)
     const step = path[at];
     const isList = Array.isArray(value);
     if (isLoose && isList && !step?.item) return firstOf(value, (item, index) => below(index, item, at));
-    if (!step) return test(value) ? { value, keys: [] } : null;
+    if (!step && tree.format === 'xml' && isTextElement(value)) return below('#text', fieldOf(value, '#text'), at);
+    if (!step) {
+      const own = tree.format === 'xml' && typeof value === 'string' ? value.trim() : value;
+      return test(own) ? { value: own, keys: [] } : null;
+    }
     const { key, deep, item } = step;
     if (isLoose && item && !isList && !deep) return key === null || key === '0' ? from(value, at + 1) : null;
     if (!isList && !isFields(value)) return isLoose && key === '#text' ? from(value, at + 1) : null;
@@ -48,6 +52,11 @@ export function allAt(tree: FieldTree, path: JsonPath): BodyValue[] {
   const all: BodyValue[] = [];
   findAt(tree, path, (value) => (all.push(value), false));
   return all;
+}
+
+/** An element with attributes and text, but no other elements. */
+function isTextElement(value: BodyValue): boolean {
+  return isFields(value) && '#text' in value && Object.keys(value).every((name) => /^[@#]/.test(name));
 }
 
 function firstOf<T>(items: readonly T[], find: (item: T, index: number) => Found | null): Found | null {

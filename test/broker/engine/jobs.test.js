@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, versions } from '../../support/brokers.js';
+import '../../support/panels.js';
 import {
   assertReport,
   bodies,
@@ -141,8 +142,11 @@ describe('jobs', () => {
     await eventually(async () =>
       assert.match((await audited(product, id)).find(({ outcome }) => outcome === 'failed').detail, /read-only/),
     );
+    const { trigger } = await import('../../../src/features/jobs/ui/trigger.ts');
+    const idleWindowLoads = () => trigger.background({ storage: product.storage, mayHave: () => false });
+    assert.equal(await idleWindowLoads(), true);
     const told = await Promise.all([product, anotherWindow()].map(({ engine }) => engine.writes.jobs.takeNews(report)));
-    assert.deepEqual([told.sort(), await broker.count(queue)], [[false, true], 5]);
+    assert.deepEqual([told.sort(), await broker.count(queue), await idleWindowLoads()], [[false, true], 5, false]);
   });
 
   it('refuses a time that has passed or is none', async () => {

@@ -138,6 +138,67 @@ describe('what a panel shows', () => {
     await eventually(() => assert.match(screens.notices.join(), /"Delete" no longer applies/));
   });
 
+  it("marks a hit that was moved from its queue's own list, and says where others may have left", async () => {
+    await buildWorker();
+    const [queue, aside] = await Promise.all(['left', 'aside'].map((name) => broker.newQueue(name)));
+    const messages = numbered(4).map((each, n) => ({ ...each, message_id: `id-${n}`, creation_time: new Date() }));
+    await broker.send(queue, messages);
+    const { product, screens } = await window(shop());
+    const page = screens.open({ page: 'search' });
+    const state = (view) => {
+      const { rows, groups, actions } = tableIn(view);
+      return [rows.map(({ gone }) => gone ?? false), groups?.[0].note, labelsIn(actions)];
+    };
+    await page.shows((view) => assert.ok(tableIn(view)));
+    page.press('Search', { values: { queues: queue, term: 'm' } });
+    await page.shows((view) => assert.ok(labelsIn(view).includes('Delete')));
+
+    const { rows } = await product.run('browse', { queue });
+    screens.jobEnded(await product.run('move', { queue, refs: [rows[1].ref], target: aside, reason: 'test' }));
+    await product.engine.reads.snapshots.read(product.scope, product.caller);
+    await page.shows((view) => assert.deepEqual(state(view), [[false, true, false, false], '4 matches', []]));
+
+    screens.jobEnded(await product.run('delete', { queue, selector: 'n = 0', reason: 'test' }));
+    await page.shows((view) => assert.deepEqual(state(view), [[true, true, false, false], '4 matches', []]));
+
+    const again = 'Queue has changed: search again';
+    await broker.queue(queue).exec('removeMessages(java.lang.String)', 'n = 3');
+    await product.engine.reads.snapshots.read(product.scope, product.caller);
+    await page.shows((view) => assert.deepEqual(state(view).slice(1), ['4 matches, some may have left', [again]]));
+    page.press(again);
+    await page.shows((view) => assert.deepEqual(state(view), [[false], '1 match', []]));
+  });
+
+  it("says that Search's queues and a costly list of consumers have changed, and counts the consumers that it lists", async () => {
+    const queue = await broker.newQueue('watched');
+    await broker.send(queue, numbered(2));
+    const { product, screens } = await window(shop());
+    const { stats } = product.engine.reads;
+    const { offer, queue: readQueue } = { offer: stats.offer.bind(stats), queue: stats.queue.bind(stats) };
+    // As on a broker that lists consumers queue by queue, and whose count was read just before one came.
+    stats.offer = (...args) => offer(...args).then((own) => ({ ...own, has: { ...own.has, consumerList: false } }));
+    stats.queue = async (...args) => ({ ...(await readQueue(...args)), consumerCount: 0 });
+    const lists = [{ page: 'search' }, { page: 'broker', tab: 'consumers' }].map((route) => screens.open(route));
+    const rowsOf = (view) => tableIn(view).rows.filter((row) => JSON.stringify(row).includes(queue));
+    const before = [];
+    for (const page of lists) await page.shows((view) => before.push(rowsOf(view)));
+
+    const consumer = await broker.hold(queue, 1);
+    const mark = 'List has changed: read again';
+    for (const [at, page] of lists.entries()) {
+      await page.shows((view) => assert.deepEqual([labelsIn(view).includes(mark), rowsOf(view)], [true, before[at]]));
+      // Other queues of this broker may have caused the mark, and may cause the next.
+      await page.shows((view) => {
+        if (labelsIn(view).includes(mark)) page.press(mark);
+        assert.notDeepEqual(rowsOf(view), before[at]);
+      });
+    }
+    await screens.open({ page: 'queue', queue, tab: 'consumers' }).shows((view) => {
+      assert.deepEqual([tableIn(view).rows.length, view.tabs.find(({ current }) => current).count], [1, 1]);
+    });
+    await consumer.close();
+  });
+
   it('keeps its selector through a rename and a reload, after which a message leads to its queue', async () => {
     const queue = await broker.newQueue('kept');
     await broker.send(queue, numbered(3));

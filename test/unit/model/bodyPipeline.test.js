@@ -3,11 +3,14 @@ import { deflateSync, gunzipSync, gzipSync, inflateSync } from 'node:zlib';
 import * as msgpack from '@msgpack/msgpack';
 import * as cbor from 'cbor-x';
 import fc from 'fast-check';
-import { cautionsOf } from '../../../src/features/bodies/describing.ts';
+import { basisOf, cautionsOf } from '../../../src/features/bodies/describing.ts';
 import { bodyRuleFor } from '../../../src/model/body/hints.ts';
 import { toPlain, valueJson } from '../../../src/model/body/value.ts';
 import { readConnectionFile } from '../../../src/model/connection/connectionFile.ts';
 import { setBodyRule } from '../../../src/model/connection/fileEdits.ts';
+import { createMasker } from '../../../src/model/masking/masker.ts';
+import { summaryOf } from '../../../src/model/message/lead.ts';
+import { emptyMessage } from '../../../src/model/message/message.ts';
 import { seeded } from '../../support/messageArbitraries.js';
 import { asMessage, avroType, orderProto, paymentAvsc, protobufType, readerFor } from '../../support/schemaSamples.js';
 
@@ -68,6 +71,13 @@ describe('reading a body', () => {
     }
   });
 
+  it('takes padding after a packed body, and nothing that an edit would drop', () => {
+    for (const pack of [gzipSync, deflateSync]) {
+      assert.equal(read(join(pack('{}'), '0000 0a')).format, 'json');
+      assert.match(cautions(read(join(pack('{}'), '00 5349'))), /does not unpack: 3 bytes follow its end/);
+    }
+  });
+
   it('reads proto2 groups, required fields and extensions, and the features of an edition', () => {
     const old = readerFor({
       'a.proto':
@@ -95,6 +105,8 @@ describe("finding a body's type", () => {
     const decoded = read(twin, {}, twinReader);
     assert.deepEqual([decoded.certain, decoded.candidates], [false, ['money.Charge', 'money.Refund']]);
     assert.equal(cautions(decoded), 'This body is shown as money.Charge, but it also fits money.Refund.');
+    const row = { ...emptyMessage(), brokerId: '1', preview: { body: decoded.body, cut: false } };
+    assert.equal(summaryOf(createMasker([], twinReader).row(row)), 'R-1 · (type guessed) cents: 42');
   });
 
   it('takes a hint from the setting, the content type, a property or the framing, in that order', () => {
@@ -132,6 +144,24 @@ describe("finding a body's type", () => {
       read(payment, {}, readerFor(files, { type: 'shop.Paymnet' })).problem.message,
       /Did you mean "shop\.Payment"/,
     );
+  });
+
+  it('only guesses where the message names a type that the workspace lacks', () => {
+    const decoded = read(orders.write(order), property('_type', 'com.acme.Refund'));
+    assert.deepEqual(found(decoded), ['protobuf', 'shop.Order', false]);
+    assert.match(cautions(decoded), /^This body fits shop\.Order, but the property _type names another type/);
+    assert.equal(read(orders.write(order), property('type', 'order.created')).certain, true);
+  });
+
+  it('says of a type that nothing names that it is inferred, also once the body is masked', () => {
+    const masker = createMasker([], reader);
+    for (const [more, basis] of [
+      [{}, 'inferred: no other type in the workspace fits'],
+      [property('_type', 'shop.Order'), 'named by the property _type'],
+    ]) {
+      const message = { ...emptyMessage(), ...asMessage(orders.write(order), more) };
+      for (const each of [message, masker.message(message)]) assert.equal(basisOf(reader.read(each)), basis);
+    }
   });
 
   it('keeps only a type that explains every byte, and otherwise shows field numbers', () => {

@@ -6,6 +6,8 @@ import { createMasker } from '../../../src/model/masking/masker.ts';
 import { emptyMessage } from '../../../src/model/message/message.ts';
 import { toMessageFile } from '../../../src/model/message/messageFile.ts';
 import { parseMessageObject } from '../../../src/model/message/readMessage.ts';
+import { textsAt } from '../../../src/model/path/fields.ts';
+import { parsePath } from '../../../src/model/path/jsonPath.ts';
 import * as any from '../../support/messageArbitraries.js';
 import { readerFor } from '../../support/schemaSamples.js';
 
@@ -239,8 +241,32 @@ describe('masking a message', () => {
     });
   });
 
-  it('hides what XML spells with character references', () => {
-    assert.equal(masked({ body: { text: '<a><b>ann&#64;example.com</b></a>' } }).body.text, '{"a":{"b":"••••"}}');
+  it('hides what XML spells with references, also where it is cut, malformed or XML within XML', () => {
+    for (const [text, expected] of [
+      ['<a><b>ann&#64;example.com</b></a>', '<a><b>••••</b></a>'],
+      ['<a b="&#x34;111111111111111">1 &lt; 2', '<a b="••••">1 &lt; 2'],
+      ['<a>&lt;ssn&gt;078&lt;/ssn&gt;</a>', '<a>&lt;ssn&gt;••••&lt;/ssn&gt;</a>'],
+      ['<a>{&quot;ssn&quot;:78}</a>', '<a>{&quot;ssn&quot;:&quot;••••&quot;}</a>'],
+      ['<a>ann&amp;#64;example.com<ssn>1&amp;2</ssn></a>', '<a>••••<ssn>••••</ssn></a>'],
+    ])
+      assert.equal(masked({ body: { text } }).body.text, expected);
+    assert.equal(builtIn.text('<a>ann&#64;example.com</a><b>bob&#64;exa', true), '<a>••••</a><b>••••');
+  });
+
+  it('hides from a path what a pattern finds in the text as it was written', () => {
+    const own = createMasker([{ pattern: '(?<=<pin>|"pin": )\\d+' }, { pattern: '<tan>\\d+' }], reader);
+    const at = (text) => {
+      const decoded = reader.read({ body: { kind: 'text', text } });
+      return textsAt(decoded, parsePath('$.a.*'), (tree) => own.fields(decoded, tree));
+    };
+    assert.deepEqual(at('<a><pin>12</pin><n>3</n></a>'), ['••••', '3']);
+    assert.deepEqual(at('{"a": {"pin": 12, "n": 3}}'), ['••••', '3']);
+    assert.equal(at('<a><tan>12</tan></a>'), 'masked');
+  });
+
+  it('lets no bytes through that follow the end of a packed body', () => {
+    const body = { kind: 'bytes', bytes: Buffer.concat([deflateSync('plain'), deflateSync(card)]) };
+    assert.match(masker.message({ ...emptyMessage(), body }).body.text, /hidden/);
   });
 
   it('masks the cut preview and cut properties of a row', () => {

@@ -101,6 +101,20 @@ describe('the queues that keep failed messages', () => {
     assert.equal(asked.length, 1);
   });
 
+  it('are found among more addresses than are asked about, and no other queue is taken for one', async () => {
+    const idle = (name, more) => queueOf(name, 2, { consumerCount: 0, ...more });
+    const many = Array.from({ length: 300 }, (_, n) => idle(`q${n}`, { killed: n === 299 ? 1 : 0 }));
+    const queues = [...many, idle('failed'), idle('dead.q299'), idle('dead.q200')];
+    const own = { q299: 'dead.q299', q200: 'dead.q200' };
+    const read = async (names) => {
+      assert.ok(names.length <= 100);
+      return names.map((name) => ({ deadLetterAddress: own[name] ?? 'failed', expiryAddress: null }));
+    };
+    await new Keepers().mark(queues, read);
+    assert.deepEqual([...new Set(many.flatMap(labels))], ['No consumer']);
+    assert.deepEqual(queues.slice(300).flatMap(labels), ['Dead letters', 'Dead letters', 'No consumer']);
+  });
+
   it('go unmarked where the role may not read settings', async () => {
     const queues = all();
     await new Keepers().mark(queues, () => Promise.reject(new QueuescopeError('not-permitted', 'No.')));

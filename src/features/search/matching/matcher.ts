@@ -1,7 +1,7 @@
 import type { Decoded } from '../../../model/body/decoded';
 import { type BodyValue, type FieldPath, isFields } from '../../../model/body/value';
 import type { SecretRange } from '../../../model/masking/patterns';
-import { treesOf } from '../../../model/path/fields';
+import { faultOf, treesOf, type Unread, whyUnread } from '../../../model/path/fields';
 import type { JsonPath } from '../../../model/path/jsonPath';
 import { type FieldTree, findAt } from '../../../model/path/select';
 import type { Criteria, SearchField } from './criteria';
@@ -62,6 +62,14 @@ export class Matcher {
     if (ofTerm === null) return false;
     const ofPayload = this.payload && this.locate(message, this.payload, ['payload']);
     return ofPayload !== null && (ofTerm ?? ofPayload ?? true);
+  }
+
+  /** Why it proves nothing that a body did not match. */
+  whyUnread(decoded: Decoded): Unread | null {
+    const { condition } = this;
+    if (!condition) return faultOf(decoded);
+    const { path, isIncomparable } = condition;
+    return whyUnread(decoded, path) ?? (inTrees(decoded, path, isIncomparable) && 'incomparable');
   }
 
   private locate(message: Searchable, needle: Needle, fields: readonly SearchField[]): FieldMatch | null {

@@ -5,10 +5,13 @@ import { type BodyValue, isFields, numberText } from '../../../model/body/value'
 import { fieldText } from '../../../model/path/fields';
 import { type JsonPath, leadingPath, unreadablePath } from '../../../model/path/jsonPath';
 import { patternOf, spellings } from './caseless';
+import { instantOf, timestampText } from './instants';
 
 export interface PathCondition {
   path: JsonPath;
   test: (value: BodyValue) => boolean;
+  /** Whether a value is of a kind that cannot be compared, so that failing the test proves nothing. */
+  isIncomparable: (value: BodyValue) => boolean;
 }
 
 /** Each is given the sign of the difference between a value and the one that was typed. */
@@ -34,7 +37,7 @@ export function readsAsCondition(term: string): boolean {
 export function parseCondition(given: string): PathCondition {
   const term = given.trim();
   const { path, end } = leadingPath(term);
-  if (end === term.length) return { path, test: () => true };
+  if (end === term.length) return { path, test: () => true, isIncomparable: () => false };
   const [lead = '', operator = ''] = /^\s*(?:(==|[!<>]=|<>|[=<>])\s*)?/.exec(term.slice(end)) ?? [];
   const holds = operators[operator];
   const at = end + lead.length;
@@ -47,23 +50,48 @@ export function parseCondition(given: string): PathCondition {
   const text = quoted ?? written;
   const number = numberIn(text);
   const orders = holds(-1) !== holds(1);
-  if (orders && quoted === undefined && number === null && !/^\d{4}-\d\d/.test(text)) {
+  const isDate = /^\d{4}-\d\d/.test(text);
+  if (orders && quoted === undefined && number === null && !isDate) {
     throw unreadablePath(at, `After ${operator} write a number such as 1000.50, a date or text in quotes.`);
   }
   const same = new RegExp(`^${patternOf(spellings(text))}$`);
   const lower = text.toLowerCase();
-  const test = (value: BodyValue) => {
-    if (Array.isArray(value) || isFields(value)) return false;
+  const instant = instantOf(text);
+  const passes = (value: BodyValue): boolean => {
+    if (Array.isArray(value)) return false;
+    if (isFields(value)) {
+      const time = isDate ? timestampText(value) : undefined;
+      return time !== undefined && passes(time);
+    }
     const own = fieldText(value);
     // Amounts and 64-bit numbers are often sent as strings.
     const isNumeric = typeof value === 'string' ? quoted === undefined : numberText(value) !== undefined;
-    if (number !== null && isNumeric && isNumber(own)) return holds(compareNumber(own, number));
+    const amount = number !== null && isNumeric && (isNumber(own) ? own : orders && numberIn(unpadded(own)));
+    if (number !== null && amount) return holds(compareNumber(amount, number));
+    const moment = instant === undefined ? undefined : instantOf(own);
+    if (instant !== undefined && moment !== undefined) return holds(Math.sign(Number(moment - instant)));
     if (!orders) return holds(same.test(own) ? 0 : 1);
     if (typeof value !== 'string' || (number !== null && quoted === undefined)) return false;
     return holds(Number(own.toLowerCase() > lower) - Number(own.toLowerCase() < lower));
   };
-  return { path, test };
+  // A count names a list or a record by its JSON.
+  const isJson = !orders && /^[[{]/.test(text);
+  const test = (value: BodyValue) => {
+    if (isJson && (Array.isArray(value) || isFields(value))) return holds(fieldText(value) === text ? 0 : 1);
+    return Array.isArray(value) ? value.some(passes) : passes(value);
+  };
+  // A wildcard leads to values of every kind.
+  const namesField = !/^\d*$/.test(path.at(-1)?.key ?? '');
+  const isIncomparable = (value: BodyValue): boolean => {
+    if (!namesField || isJson) return false;
+    if (Array.isArray(value)) return value.some((item) => Array.isArray(item) || isIncomparable(item));
+    if (isFields(value)) return !isDate || timestampText(value) === undefined;
+    return isDate && orders && numberText(value) !== undefined;
+  };
+  return { path, test, isIncomparable };
 }
+
+const unpadded = (text: string) => text.trim().replace(/^([+-]?)0+(?=\d)/, '$1');
 
 /** Double quotes take JSON's escapes. A backslash that starts none stands for itself. */
 function unquoted(written: string): string | undefined {

@@ -30,7 +30,8 @@ function containerPattern(depth: number): string {
 /** Valid JSON with no escape in a key, so that each key is spelt as a path spells it. */
 const plainJson = new RegExp(`^${space}(?:${containerPattern(mostDepth)})${space}$`);
 
-export function pathPrefilter(condition: PathCondition, reader: BodyReader): (body: PlainBody) => boolean {
+export function pathPrefilter(given: PathCondition, reader: BodyReader): (body: PlainBody) => boolean {
+  const condition: PathCondition = { ...given, test: (value) => given.test(value) || given.isIncomparable(value) };
   const { format, type } = reader.rule ?? {};
   const inJson = (format ?? 'json') === 'json' && !type ? jsonPrefilter(condition) : () => true;
   const inProtobuf = (format ?? 'protobuf') === 'protobuf' ? protobufPrefilter(condition, reader) : () => true;
@@ -56,8 +57,7 @@ function jsonPrefilter({ path, test }: PathCondition): (text: string) => boolean
     named.lastIndex = 0;
     for (let found; (found = named.exec(text));) {
       const [, written] = found;
-      if (written === undefined ? !isEnd || test([]) : /[^ -~]/.test(written) || (isEnd && test(parseJson(written))))
-        return true;
+      if (written === undefined || /[^ -~]/.test(written) || (isEnd && test(parseJson(written)))) return true;
     }
     return !plainJson.test(text);
   };

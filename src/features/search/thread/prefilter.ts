@@ -3,7 +3,7 @@
  * It may pass a message that does not match, but never holds back one that does.
  */
 import { isUtf8 } from 'node:buffer';
-import { packingOf } from '../../../model/body/packing';
+import { packingOf, unreadPacking } from '../../../model/body/packing';
 import type { BodyReader } from '../../../model/body/reader';
 import type { Schemas, Shape } from '../../../model/body/schema';
 import { patternOf, spellings } from '../matching/caseless';
@@ -109,7 +109,8 @@ export class Prefilter {
   /** Whether a body of bytes could hold the text packed, encoded or in a charset other than UTF-8. */
   bytesMayHide(body: Buffer, head: Buffer, text: string): boolean {
     // An Avro container packs its own blocks.
-    if (packingOf(body) || (body[0] === 0x4f && body.toString('latin1', 0, 4) === 'Obj\x01')) return true;
+    if (packingOf(body) || unreadPacking(body) || (body[0] === 0x4f && body.toString('latin1', 0, 4) === 'Obj\x01'))
+      return true;
     // Java's strings are not quite UTF-8.
     if (body[0] === 0xac && body[1] === 0xed) return true;
     if (this.mayBeEncoded && !markup.test(body.toString('latin1'))) return true;

@@ -7,6 +7,7 @@ import { ProtobufReader } from '../../../model/body/protobuf/read';
 import type { BodyReader } from '../../../model/body/reader';
 import type { RecordShape, ShapeField } from '../../../model/body/schema';
 import { TypeIndex } from '../../../model/body/typeIndex';
+import { declares } from '../../../model/path/declared';
 import { findAt } from '../../../model/path/select';
 import type { PathCondition } from '../matching/pathCondition';
 import { layoutOf, ProtobufWalk } from './protobufWalk';
@@ -15,7 +16,9 @@ export function protobufPrefilter({ path, test }: PathCondition, reader: BodyRea
   const name = path[0]?.deep === false ? path[0].key : null;
   const index = TypeIndex.of(reader.schemas);
   const ruled = reader.rule?.type;
-  const types = ruled ? (tryTo(() => [reader.typeNamed(ruled, 'protobuf')]) ?? []) : index.byFormat.protobuf;
+  const all = ruled ? (tryTo(() => [reader.typeNamed(ruled, 'protobuf')]) ?? []) : index.byFormat.protobuf;
+  // Only the pipeline knows whether a type without the field is surely the body's own.
+  const types = all.filter(({ shape }) => declares(shape, path));
   if (name === null || /^\d+$/.test(name) || types.length === 0) return () => true;
   const layouts = types.map(({ shape }) => layoutOf(shape));
   const spelt = Buffer.from(name);

@@ -4,7 +4,7 @@ import type { Dialect } from '../../../model/capabilities/scanning';
 import { tryTo } from '../../../base/errors';
 import { type Body, isBodyCut, type Message, type MessageRow } from '../../../model/message/message';
 import { maskingFor } from '../../../model/message/businessKeys';
-import { faultOf, whyUnread } from '../../../model/path/fields';
+import { faultOf } from '../../../model/path/fields';
 import { type Excerpt, Excerpts } from '../matching/excerpt';
 import { type FieldMatch, Matcher } from '../matching/matcher';
 import type { Searchable } from '../matching/texts';
@@ -164,8 +164,7 @@ export class Searching implements Work {
   private match(message: Searchable): FieldMatch | boolean {
     try {
       const found = (this.linking ?? this.matcher).match(message);
-      const path = this.matcher.condition?.path;
-      if (!found && this.body) this.flaw ??= (path ? whyUnread(this.body, path) : faultOf(this.body)) ?? undefined;
+      if (!found && this.body) this.flaw ??= this.matcher.whyUnread(this.body) ?? undefined;
       return found;
     } catch (error) {
       // A regular expression can overflow the stack on a long text.

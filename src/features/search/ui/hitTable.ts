@@ -4,6 +4,8 @@ import { allows } from '../../../model/connection/access';
 import { idText } from '../../../model/message/valueText';
 import type { Block, RowGroup, TableRow } from '../../../model/panel/view';
 import { gridOf, rich, type Cell, type ColumnOf, type Route } from '../../../model/view/cells';
+import type { Engine } from '../../../engine/engine';
+import type { ScanTarget } from '../../../engine/reads/scans';
 import type { ShownRow } from '../../../engine/reads/shown';
 import type { Drawing } from '../../../workbench/panels/page';
 import { inMenu, note } from '../../../workbench/panels/parts';
@@ -12,6 +14,7 @@ import { columnOn, messageColumns } from '../../browse/ui';
 import { fieldLabels } from '../matching/criteria';
 import type { SearchHit } from '../results';
 import type { Search } from '../search';
+import { startSearch } from './form';
 import type { SearchSession } from './session';
 
 /** Hits of one queue on one node, all waiting or all in the same other state. Actions apply within one such set. */
@@ -91,6 +94,14 @@ function nameOf([{ target }]: HitSet): string {
   return [queue.name, queue.scope && `in ${queue.scope}`, node && `on ${node}`].filter(Boolean).join(' ');
 }
 
+/** The queues of the hits on the page, where some of those may have left. */
+export function staleTargets(engine: Engine, { search, groups, departures }: SearchSession): Set<ScanTarget> {
+  const targets = setsOf(search?.results.hits ?? [])
+    .slice(0, groups)
+    .map(([{ target }]) => target);
+  return new Set(targets.filter((target) => departures.isStale(engine, target)));
+}
+
 /** No actions are offered while hits still come in. */
 async function groupOf(page: Drawing, session: SearchSession, hits: HitSet, size: number, running: boolean) {
   const [{ target, place }] = hits;
@@ -150,10 +161,18 @@ export async function hitTable(page: Drawing, session: SearchSession, search: Se
     idsOnly,
   );
   const rows = parts.flatMap(({ group, listed, offered }) =>
-    gridOf(columns, listed, ({ row }) => row.ref, linkOf).rows.map((row) =>
-      withFate({ ...row, group: group.key }, offered.fates?.get(row.key)),
-    ),
+    gridOf(columns, listed, ({ row }) => row.ref, linkOf).rows.map((row, at) => {
+      const hit = listed[at];
+      return withFate(
+        { ...row, group: group.key },
+        offered.fates?.get(row.key) ?? (hit && session.departures.fates.get(hit)),
+      );
+    }),
   );
+  const stale = staleTargets(page.engine, session);
+  for (const { group, listed } of parts)
+    if (listed[0] && stale.has(listed[0].target)) group.note += ', some may have left';
+  const again = { label: 'Queue has changed: search again', icon: 'refresh', urgent: true };
   const label = `Show More (${plural(rest.flat().length, 'match', 'matches')} in ${plural(rest.length, 'other queue')})`;
   return [
     ...parts
@@ -168,7 +187,10 @@ export async function hitTable(page: Drawing, session: SearchSession, search: Se
       groups: parts.map(({ group }) => group),
       empty: 'No message matches.',
       fixed: rows.length < search.results.hits.length,
-      actions: rest.length > 0 ? [page.action({ label, key: 'more groups' }, () => session.showMoreGroups())] : [],
+      actions: compact(
+        stale.size > 0 && page.action(again, () => startSearch(page, session)),
+        rest.length > 0 && page.action({ label, key: 'more groups' }, () => session.showMoreGroups()),
+      ),
     } satisfies Block,
   ];
 }

@@ -13,7 +13,7 @@ import { confirm } from '../../../workbench/prompts/notify';
 import { setting } from '../../../workbench/settings';
 import type { Writing } from '../../../workbench/writes/writing';
 import { searchForm, startSearch } from './form';
-import { hitTable } from './hitTable';
+import { hitTable, staleTargets } from './hitTable';
 import { queueTable } from './queueTable';
 import { type SearchSeed, SearchSession } from './session';
 import { criteriaLine, isPlain, progressLine } from './summary';
@@ -102,8 +102,17 @@ export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState
     engine.get(searchService).parts.threads.warm();
     const watch = session.onDidChange(redraw);
     // A hit may be taken from another page, such as its open message.
-    const jobs = writing.onDidEnd(redraw);
-    return { dispose: () => [watch, jobs, session].forEach((each) => each.dispose()) };
+    const jobs = writing.onDidEnd((report) => {
+      session.departures.noteJob(engine, report, session.search?.results.hits ?? []);
+      redraw();
+    });
+    let stale = 0;
+    const figures = engine.reads.snapshots.onDidChange(() => {
+      const before = stale;
+      stale = staleTargets(engine, session).size;
+      if (stale !== before) redraw();
+    });
+    return { dispose: () => [watch, jobs, figures, session].forEach((each) => each.dispose()) };
   },
 
   async render(page) {

@@ -1,6 +1,7 @@
 import { Emitter, type Subscription } from '../../../base/emitter';
 import type { SearchHit } from '../results';
 import type { Search } from '../search';
+import { Departures } from './departures';
 import { type SearchDraft, readDraft } from './draft';
 
 /** What a command hands to the page. */
@@ -24,6 +25,7 @@ export class SearchSession {
   groups = usualGroups;
   /** Where each group's page starts, by the group's first hit. */
   readonly offsets = new WeakMap<SearchHit, number>();
+  departures = new Departures();
   /** When the search last had news. */
   changedAt = Date.now();
   private readonly changed = new Emitter();
@@ -41,6 +43,7 @@ export class SearchSession {
   show(search: Search | undefined): void {
     this.dispose();
     [this.search, this.mistake, this.groups] = [search, undefined, usualGroups];
+    this.departures = new Departures();
     this.changedAt = Date.now();
     this.watch = search?.onDidChange(() => {
       this.changedAt = Date.now();

@@ -48,7 +48,9 @@ describe('bodies that the Java libraries wrote', () => {
       certain: true,
       candidates: ['shop.Payment'],
     });
-    for (const name of ['avro', 'single']) assert.deepEqual(await decode(written[name]), result(payment));
+    const note = "Nothing names the body's type. shop.Payment is the only one in the workspace that fits.";
+    assert.deepEqual(await decode(written.avro), { ...result(payment), inferred: true, note });
+    assert.deepEqual(await decode(written.single), result(payment));
     for (const name of ['container-null', 'container-deflate'])
       assert.deepEqual(await decode(written[name]), result([payment, payment]));
     await assert.rejects(decode(written['container-bzip2']), /packed with bzip2, and only deflate/);
@@ -142,7 +144,10 @@ describe('bodies that the Java libraries wrote', () => {
       );
     }
     await expectPage(gzipSync(order), ({ subject, note, text }) => {
-      assert.deepEqual([subject.label, note], ['shop.Order', 'Protobuf, gzip, the only type that fits']);
+      assert.deepEqual(
+        [subject.label, note],
+        ['shop.Order', 'Protobuf, gzip, inferred: no other type in the workspace fits'],
+      );
       assert.match(text, /"ledger": 9007199254740993,/);
     });
     await expectPage(written.single, ({ note, text }) =>
@@ -158,7 +163,7 @@ describe('bodies that the Java libraries wrote', () => {
     const { message } = await product.engine.reads.messages.open(product.scope, queue, ref, product.caller);
     assert.match(
       comparisonText(message, readerFor().read(message)),
-      /format: Protobuf\n {2}type: shop\.Order\n.*"order_id": "O-1"/s,
+      /format: Protobuf\n {2}type: shop\.Order, inferred.*\n.*"order_id": "O-1"/s,
     );
   });
 });
