@@ -15,8 +15,14 @@ function onFirstUse(kind: BrokerKind, label: string, load: () => Promise<BrokerD
 }
 
 export const drivers: BrokerDriver[] = [
-  onFirstUse('artemis', 'Apache Artemis', async () => (await import('./artemis/driver')).artemisDriver),
-  onFirstUse('classic', 'ActiveMQ Classic', async () => (await import('./classic/driver')).classicDriver),
+  {
+    ...onFirstUse('artemis', 'Apache Artemis', async () => (await import('./artemis/driver')).artemisDriver),
+    carries: true,
+  },
+  {
+    ...onFirstUse('classic', 'ActiveMQ Classic', async () => (await import('./classic/driver')).classicDriver),
+    carries: true,
+  },
   onFirstUse('solace', 'Solace PubSub+', async () => (await import('./solace/driver')).solaceDriver()),
   onFirstUse('ftl', 'TIBCO FTL', async () => (await import('./ftl/driver')).ftlDriver),
 ];

@@ -32,7 +32,7 @@ function reportText(job: JobReport, palette: Palette): string[] {
       job.safetyCopy && `To undo: queuescope restore --job ${job.id}`,
     ];
   return [
-    `${palette.bold(safe(job.title))} on ${safe(job.connection)}`,
+    palette.bold(safe(job.title)) + (job.destination ? '' : ` on ${safe(job.connection)}`),
     `${paint(label)}: ${safe(outcome)}`,
     ...job.notes.map(safe),
     ...(leftPaused(job).length > 0 ? [palette.red(safe(pausedSentence(job, 'It')))] : []),

@@ -121,6 +121,15 @@ export interface JobItem extends ItemIdentity {
   kind?: ItemKind;
 }
 
+const jobTargetSchema = z.object({
+  connection: z.string(),
+  connectionId: z.string(),
+  environment: z.string().nullable(),
+  node: z.string().nullable(),
+  broker: z.string(),
+});
+export type JobTarget = z.infer<typeof jobTargetSchema>;
+
 export const jobSchema = z.object({
   id: z.string(),
   /** The command's name. */
@@ -149,6 +158,8 @@ export const jobSchema = z.object({
   scope: z.string().optional(),
   /** The address, divert or target queue that it concerns. */
   subject: z.string().nullable(),
+  /** Where its messages go, if that is another connection. Its title then names both. */
+  destination: jobTargetSchema.optional(),
   /** How the messages were chosen, in words. */
   chosen: z.string().nullable(),
   reason: z.string().nullable(),

@@ -111,3 +111,8 @@ export function pausedSentence(job: Job, subject: string): string {
 export function nameOfItem({ label, messageId, brokerId, index }: JobItem): string {
   return label ?? messageId ?? (brokerId === undefined ? `Message ${formatCount(index + 1)}` : `#${brokerId}`);
 }
+
+/** The title with the connection, as `place` words that. One of a job between two connections names them already. */
+export function titleOn(job: Job, place = `"${job.connection}"`): string {
+  return job.destination ? job.title : `${job.title} on ${place}`;
+}

@@ -275,3 +275,36 @@ export function jmsSuite(setup) {
     }
   });
 }
+
+/**
+ * Sends every kind of message with `from.client`, has `carry(queue, target)` take them to the other broker, and holds what
+ * `to.client` gets there to what was sent.
+ */
+export async function assertCarried(from, to, carry) {
+  const clients = [from.client, to.client];
+  const chosen = kinds.filter(
+    ({ name, compress, garbledOn }) =>
+      (!compress || from.client !== 'qpid') &&
+      !garbledOn.some((each) => clients.includes(each)) &&
+      !to.leftOut?.test(name),
+  );
+  const [queue, target] = [await from.broker.newQueue('here'), await to.broker.newQueue('there')];
+  await produce(from.broker, from.client, queue, chosen);
+  const originals = byName(await browseWithJava(from.broker, from.client, queue, chosen.length));
+  allDone(await carry(queue, target), chosen.length);
+  const times = ({ timestamp, expiration }) => ({ timestamp, expiration });
+  const arrived = mapValues(await consumeAll(to.broker, to.client, target, chosen.length), (seen) => {
+    // A Core message can hold no other id than one of its own kind.
+    const { NATIVE_MESSAGE_ID: formerId, ...rest } = seen.properties;
+    // JMS leaves these names to providers, which keep the headers of an AMQP message under them.
+    const isHeader = (name) => from.client === 'qpid' && name.startsWith('JMS_AMQP_');
+    const properties = Object.fromEntries(Object.entries(rest).filter(([name]) => !isHeader(name)));
+    return { ...producersPart({ ...seen, properties }), ...times(seen), messageId: formerId ?? seen.messageId };
+  });
+  const expected = ({ name, message }) => {
+    const original = originals.get(name);
+    return [name, { ...asSent(message), ...times(original), messageId: original.messageId }];
+  };
+  assertSame(arrived, new Map(chosen.map(expected)));
+  return queue;
+}

@@ -60,3 +60,8 @@ export function auditEventOf(job: Job): AuditEvent {
     counts: job.endedAt === null ? { planned } : { planned, done, skipped, failed, unknown },
   };
 }
+
+/** A write's event for the connection that its messages go to, where the queue is their target. */
+export function asReceived({ subject, scope, broker, node, ...event }: AuditEvent): AuditEvent {
+  return { ...event, queue: subject ?? null };
+}

@@ -68,6 +68,11 @@ export class ConnectionRegistry {
     });
   }
 
+  /** What `byName` takes for this connection. */
+  nameOf(profile: ConnectionProfile): string {
+    return this.list().filter(({ name }) => name === profile.name).length > 1 ? qualifiedName(profile) : profile.name;
+  }
+
   byId(id: string): ConnectionProfile {
     return this.connection(id).profile;
   }

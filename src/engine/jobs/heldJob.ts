@@ -109,6 +109,13 @@ export class HeldJob {
     this.itemStates.apply(record);
   }
 
+  /** Resolves once it is on disk that the target has these items of the step. */
+  async copied(items: readonly number[]): Promise<void> {
+    const record: JournalRecord = { type: 'copied', runs: runsOf(items) };
+    this.itemStates.apply(record);
+    await this.guarded(this.journal.append([record], { sync: true }));
+  }
+
   /** One result for each item, or one for all. */
   results(items: readonly number[], results: readonly ItemResult[] | ItemResult): Promise<void> {
     if ('outcome' in results) return this.record([resultRecord(items, results)]);

@@ -1,4 +1,5 @@
 import {
+  halfMoved,
   isHalfMoved,
   itemOutcomes,
   untried,
@@ -71,6 +72,10 @@ export class ItemStates {
         this.setAll(record.runs, inStep);
         for (const [at, index] of record.trace ? itemsIn(record.runs).entries() : [])
           this.traces.set(index, { marks: record.trace?.marks ?? [], key: record.trace?.keys[at] ?? '' });
+        break;
+      case 'copied':
+        for (const index of itemsIn(record.runs))
+          this.halfMoved.set(index, halfMoved(this.identities[index]?.target ?? 'Its target'));
         break;
       case 'reopen':
         this.setAll(record.runs, pending);

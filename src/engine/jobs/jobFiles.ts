@@ -21,11 +21,13 @@ import { ItemStates } from './itemStates';
 import { SealedIds } from './sealedIds';
 import { SharedQueues } from './sharedQueues';
 
-const summarySchema = z.object({
-  version: z.literal([1, 2]),
-  job: jobSchema,
-  writer: z.object({ host: z.string(), pid: z.number() }),
-});
+const summarySchema = z
+  .object({
+    version: z.literal([1, 2, 3]),
+    job: jobSchema,
+    writer: z.object({ host: z.string(), pid: z.number() }),
+  })
+  .refine(({ version, job }) => (version === 3) === (job.destination !== undefined));
 const requestSchema = z.object({
   version: z.literal(1),
   args: z.record(z.string(), z.unknown()),
@@ -63,7 +65,9 @@ export class JobFiles {
 
   write(job: Job, options?: { sync: boolean }): Promise<void> {
     const writer = { host: hostname(), pid: process.pid };
-    return writeJson(join(this.folder, job.id, 'job.json'), { version: 2, job, writer }, options);
+    // An earlier release would resume a job with a destination on the wrong broker, so it must not read one.
+    const version = job.destination ? 3 : 2;
+    return writeJson(join(this.folder, job.id, 'job.json'), { version, job, writer }, options);
   }
 
   journal(id: string): Journal {

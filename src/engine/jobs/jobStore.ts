@@ -4,7 +4,7 @@ import { notFound, QueuescopeError, toQueuescopeError } from '../../base/errors'
 import { allNotesOf, hasEnded, mostReportItems, wentWrong, type Job, type JobReport } from '../../model/job';
 import type { AuditTrail } from '../audit/trail';
 import { storageFailure, type Lock } from '../../base/storage';
-import { auditEventOf, type AuditEvent } from '../audit/entry';
+import { asReceived, auditEventOf, type AuditEvent } from '../audit/entry';
 import { HeldJob } from './heldJob';
 import type { JobFiles } from './jobFiles';
 import { ItemStates, type ItemQuery } from './itemStates';
@@ -90,12 +90,13 @@ export class JobStore {
     return (await this.open(id)).itemStates.causes();
   }
 
-  /** Adds the job as it is now to the audit trail. */
-  record(job: Job, changes?: Partial<AuditEvent>): Promise<void> {
-    return this.audit.append(
-      { name: job.connection, environment: job.environment },
-      { ...auditEventOf(job), ...changes },
-    );
+  /** Adds the job as it is now to the audit trail, once for each of its connections. */
+  async record(job: Job, changes?: Partial<AuditEvent>): Promise<void> {
+    const event = { ...auditEventOf(job), ...changes };
+    await this.audit.append({ name: job.connection, environment: job.environment }, event);
+    if (!job.destination) return;
+    const { connection: name, environment, broker, node } = job.destination;
+    await this.audit.append({ name, environment }, { ...asReceived(event), broker, node: node ?? undefined });
   }
 
   /** The broker has already changed, so a trail that fails now can only be reported. */

@@ -17,6 +17,8 @@ const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('resize'), planned: z.number() }),
   /** On disk before the request leaves. */
   z.object({ type: z.literal('step'), runs, trace: traceSchema.optional() }),
+  /** Within a step to another connection: the target has these, and their originals are about to be removed. */
+  z.object({ type: z.literal('copied'), runs }),
   /** A resumed job takes these up again. Since version 2, as is a step's trace. */
   z.object({ type: z.literal('reopen'), runs }),
   z.object({

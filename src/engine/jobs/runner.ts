@@ -156,6 +156,11 @@ export class Runner {
     return result;
   }
 
+  /** Within `attempt`, between the copies and the removal of their originals. A consumer may take a copy at once. */
+  copied(items: readonly number[]): Promise<void> {
+    return this.held.copied(items);
+  }
+
   /** Within `alone`: the broker ids of the messages that other jobs may have left half moved. */
   async halfMovedByOthers(queue: string): Promise<ReadonlySet<string>> {
     const { broker } = this.held.job;

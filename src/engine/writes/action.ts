@@ -1,8 +1,8 @@
 import type * as z from 'zod';
 import type { BrokerReads } from '../../model/capabilities/adapter';
 import type { BrokerWrites } from '../../model/capabilities/writes';
-import type { AccessFlag } from '../../model/connection/profile';
-import type { ItemResult, Job, JobItem, TracedItem } from '../../model/job';
+import type { AccessFlag, ConnectionProfile } from '../../model/connection/profile';
+import type { ItemResult, Job, JobItem, JobTarget, TracedItem } from '../../model/job';
 import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
 import type { Unavailable } from '../../model/capabilities/unavailable';
@@ -30,6 +30,10 @@ export interface ActionContext {
   scope?: string;
   reads: BrokerReads;
   writes: BrokerWrites;
+  /** The connection that the messages go to, where that is another. */
+  other?: ActionContext;
+  /** The same for a job that was planned earlier, whatever that connection is now called. */
+  reach(target: JobTarget): Promise<ActionContext>;
   refs: Refs;
   settings: WriteSettings;
   /** For planning. A running job has its own. */
@@ -86,6 +90,8 @@ export interface Plan {
   chosen?: string;
   /** Flags beyond the action's own. They are checked before the confirmation, after it, and at each step. */
   needs?: AccessNeed[];
+  /** As `needs`, on `ActionContext.other`. */
+  targetNeeds?: AccessNeed[];
   /** Queues that the messages go to, none of which may be easier to read than the action's queue. */
   destinations?: string[];
   /** The label of the first button, where the action's will not do. */
@@ -126,9 +132,10 @@ export interface WriteOptions {
   reason?: string;
   changeReference?: string;
   dryRun?: boolean;
-  /** The write pipeline honours these two for an action that lists them among its arguments. */
+  /** The write pipeline honours these three for an action that lists them among its arguments. */
   ratePerSecond?: number;
   at?: string;
+  targetConnection?: string;
 }
 
 export type ArgumentsOf<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>> & WriteOptions;
@@ -151,6 +158,10 @@ export interface Action<Args = WriteOptions, Name extends string = string> exten
   flag: AccessFlag;
   /** Where a reason is required. */
   reason: 'always' | 'guarded';
+  /** With another connection for its target, it only reads its own, which may then be read-only. */
+  copies?: boolean;
+  /** For an action that always has another connection: those that it takes unless `targetConnection` names one. */
+  targetConnections?(usable: readonly ConnectionProfile[]): ConnectionProfile[];
   /** It needs no change reference, because it must be quick in an incident. */
   urgent?: boolean;
   /** It has no confirmation in an open environment. */

@@ -50,13 +50,13 @@ export function composeWrites(engine: ReadSide, sessions: ScopedSessions, action
   const known = new KnownBrokers(state);
   renames.onDidRename((rename) => known.followRename(rename));
   const forActions = () => ({ engine, refs, copies, contents, store, recovery });
-  const access: BrokerAccess = new BrokerAccess(sessions, known, forActions);
-  const recovery = new JobRecovery(store, access);
   const connections = new JobConnections(registry, readAccess);
+  const access: BrokerAccess = new BrokerAccess(sessions, known, connections, forActions);
+  const recovery = new JobRecovery(store, access);
   const contents = new CopyContents(engine, copies, store, connections);
   const execution = new Execution(readAccess, store, recovery);
   const schedule: Schedule = new Schedule(store, engine, (...due) => runDueJob(pipeline, parts, ...due), log);
-  const parts = { readAccess, access, execution, schedule, store, audit, known, host };
+  const parts = { engine, readAccess, access, execution, schedule, store, audit, known, host };
   const pipeline = new WritePipeline(actions, parts);
   if (!host.isBrief) schedule.start();
 

@@ -22,7 +22,7 @@ export function sentences(...each: (string | false | 0 | null | undefined)[]): s
 
 export function confirmationOf(write: Write, at: number | null, warning: string | null): Confirmation {
   const { action, args, plan, justification } = write;
-  const { session } = write.context;
+  const { session, other } = write.context;
   const rate = args.ratePerSecond;
   const count = typeof plan.items === 'number' ? plan.items : plan.items?.filter(({ skip }) => !skip).length;
   const paragraphs = [
@@ -43,7 +43,7 @@ export function confirmationOf(write: Write, at: number | null, warning: string 
   const node = session.node === null ? '' : `, node ${session.node}`;
   const buttons = [plan.button ?? action.words.label, ...(plan.otherwise ? [plan.otherwise.button] : [])];
   return {
-    message: `${plan.title} on ${placeOf(session.profile)}${node}?`,
+    message: other ? `${plan.title}?` : `${plan.title} on ${placeOf(session.profile)}${node}?`,
     detail: paragraphs.filter(Boolean).join('\n\n'),
     buttons: buttons.map((button) => (at === null ? button : `Schedule ${button}`)),
     ofWrite: true,

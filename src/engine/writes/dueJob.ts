@@ -35,7 +35,8 @@ export async function runDueJob(
     const signal = AbortSignal.any([caller.signal, held.stop.signal]);
     await access.useFor(job, { ...caller, signal }, async (found) => {
       redactor = new JobRedactor(found.session.profile);
-      const context = { ...found, pinned, unattended: true };
+      const other = job.destination && (await found.reach(job.destination));
+      const context = { ...found, other, pinned, unattended: true };
       const plan = await pipeline.plan(action, args, context);
       const justification = { reason: job.reason, changeReference: job.changeReference };
       await execution.run(held, { action, args, context, plan, justification }, caller);

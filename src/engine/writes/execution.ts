@@ -1,6 +1,8 @@
+import { compact } from '../../base/compact';
 import { isKind, QueuescopeError, settle, unsafe } from '../../base/errors';
 import { done, statusOf, type Job, type JobReport } from '../../model/job';
 import { formatCount } from '../../base/text';
+import type { ReadSession } from '../connections/session';
 import type { Caller } from '../host';
 import type { HeldJob } from '../jobs/heldJob';
 import { newJobId } from '../jobs/jobFiles';
@@ -13,7 +15,8 @@ import type { Action, ActionContext, Plan, WriteOptions } from './action';
 import type { JobRecovery } from './jobRecovery';
 import { requireBroker } from './brokerAccess';
 import { requireJustification, type Justification } from './justification';
-import { refusalOf } from './permission';
+import { jobTargetOf, onTarget, targetRefusal } from './otherConnection';
+import { refusalOf, subjectOf } from './permission';
 import { JobRedactor } from './redactor';
 import { indices } from './steps';
 
@@ -82,7 +85,13 @@ export class Execution {
       if (held.job.endedAt !== endedAt) throw unsafe('This job has been resumed elsewhere since the preview.');
       await this.check(write, caller.signal);
       const { profile, node } = write.context.session;
-      const place = { connection: profile.name, connectionId: profile.id, environment: profile.environment, node };
+      const place = {
+        connection: profile.name,
+        connectionId: profile.id,
+        environment: profile.environment,
+        node,
+        ...destinationOf(write.context),
+      };
       await this.store.record({ ...held.job, ...place, ...write.justification }, { outcome: 'resumed' });
       await this.store.files.forgetCancel(id);
       held.update({ ...place, status: 'running', startedAt: new Date().toISOString(), endedAt: null, notes: [] });
@@ -108,14 +117,23 @@ export class Execution {
     await this.store.recordEnd(held);
   }
 
-  /** Checks the policy as it is now, and that the broker is the one that was previewed. */
+  /** Checks the policies as they are now, and that each broker is the one that was previewed. */
   async check({ action, args, context, plan, justification }: Write, signal: AbortSignal): Promise<void> {
-    const { profile, adapter, identity, node } = context.session;
-    const scope = { connection: profile.id, node: node ?? undefined };
-    const now = this.readAccess.profile(scope);
-    const refusal = refusalOf(now, action, action.about(args), plan);
+    const { session, other } = context;
+    const profileOf = ({ profile }: ReadSession) => this.readAccess.profile({ connection: profile.id });
+    const [now, target] = [profileOf(session), other && profileOf(other.session)];
+    const refusal = refusalOf(now, action, subjectOf(action, args), plan) ?? (target && targetRefusal(target, plan));
     if (refusal) throw refusal;
-    requireJustification(now, action, justification);
+    for (const profile of compact(now, target)) requireJustification(profile, action, justification);
+    await this.requireSameBroker(session, signal);
+    if (other) await onTarget(other.session.profile, this.requireSameBroker(other.session, signal));
+  }
+
+  private async requireSameBroker(
+    { profile, adapter, identity, node }: ReadSession,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const scope = { connection: profile.id, node: node ?? undefined };
     const answer = await settle(adapter.identify(signal));
     if (answer.ok) return requireBroker(identity.id, answer.value);
     if (!isKind(answer.error, 'unreachable')) throw answer.error;
@@ -151,6 +169,10 @@ export class Execution {
   }
 }
 
+function destinationOf({ other }: ActionContext): Pick<Job, 'destination'> {
+  return other ? { destination: jobTargetOf(other.session) } : {};
+}
+
 function storableItems({ plan, context }: Write): Promise<Plan['items']> {
   return new JobRedactor(context.session.profile).items(plan, context.signal);
 }
@@ -175,6 +197,7 @@ function newJob({ action, args, context, plan, justification }: Write, at: numbe
     queue,
     ...(context.scope !== undefined && { scope: context.scope }),
     subject,
+    ...destinationOf(context),
     chosen: new JobRedactor(profile).chosen(plan),
     ...justification,
     ratePerSecond: args.ratePerSecond ?? null,

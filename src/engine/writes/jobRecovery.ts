@@ -46,7 +46,8 @@ export class JobRecovery {
       const work = async (context: ActionContext) => {
         // Once consumers are back, nothing shows any more which messages of the last step arrived.
         const look = await settle(this.settleDoubts(held, action, context));
-        if (!look.ok && tries < releaseTries) return;
+        // Where it is the target that cannot be asked, a consumer here could get what one there has had.
+        if (!look.ok && (tries < releaseTries || held.job.destination)) return;
         if (held.itemStates.mayHaveDoubled) return;
         for (const queue of await this.stillPaused(held.job, context)) {
           // Another job may have found it paused, and be in a step that counts on that.

@@ -1,5 +1,6 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
 import { placeOf } from '../../model/connection/writePolicy';
+import { compact } from '../../base/compact';
 import { QueuescopeError } from '../../base/errors';
 import type { Action, Plan, WriteOptions } from './action';
 import type { Host } from '../host';
@@ -27,7 +28,7 @@ export function justificationIn({ reason, changeReference }: WriteOptions): Just
 
 function missingParts(profile: ConnectionProfile, action: Action, given: Justification): Part[] {
   const required = {
-    reason: action.reason === 'always' || profile.policy === 'guarded',
+    reason: action.reason === 'always' || profile.policy !== 'open',
     changeReference: profile.requireChangeReference && !action.urgent,
   };
   return (['reason', 'changeReference'] as const).filter((part) => required[part] && given[part] === null);
@@ -50,13 +51,20 @@ export class JustificationPrompts {
 
   constructor(private readonly host: Pick<Host, 'ask'>) {}
 
-  /** `undefined` where the user backed out. */
-  async complete(profile: ConnectionProfile, action: Action, args: WriteOptions, plan: Plan) {
+  /** `undefined` where the user backed out. `other` is the connection that the messages go to. */
+  async complete(
+    profile: ConnectionProfile,
+    other: ConnectionProfile | undefined,
+    action: Action,
+    args: WriteOptions,
+    plan: Plan,
+  ) {
     const given = justificationIn(args);
-    const title = `${plan.title} on ${placeOf(profile)}`;
+    const title = other ? plan.title : `${plan.title} on ${placeOf(profile)}`;
     const { queue, subject } = action.about(args);
     const keyOf = (part: Part) => JSON.stringify([part, profile.id, queue ?? subject ?? plan.title]);
-    for (const part of missingParts(profile, action, given)) {
+    const missing = compact(profile, other).flatMap((each) => missingParts(each, action, given));
+    for (const part of new Set(missing)) {
       const { name, prompt } = wording[part];
       const before = this.last.get(keyOf(part));
       const value = before && Date.now() - before.at < rememberedMs ? before.answer : undefined;

@@ -22,11 +22,11 @@ export class KnownBrokers {
     void stored.write(this.state, { brokers: { ...brokers, [keyOf(session)]: session.identity.id } });
   }
 
-  warning(session: ReadSession): string | null {
+  warning(session: ReadSession, which = 'this connection'): string | null {
     const before = this.all()[keyOf(session)];
     const { id, name } = session.identity;
     if (before === undefined || before === id) return null;
-    return `Warning: this connection leads to another broker than it last did. It is now ${name === null ? id : `${name} (${id})`}, and was ${before}.`;
+    return `Warning: ${which} leads to another broker than it last did. It is now ${name === null ? id : `${name} (${id})`}, and was ${before}.`;
   }
 
   followRename({ from, to }: Rename): void {

@@ -60,9 +60,13 @@ export class Resuming {
     const items = [...itemStates.all()];
     const restored = await restoredBy(this.store, await restoresOf(this.store, id));
     const isRisky = (item: JobItem) => this.store.effectsOf(job).takes === 'move' && item.kind === 'maybe-copied';
-    const left = items.filter(
+    const all = items.filter(
       (item) => (isLeft(item) && !restored.has(`${id}.${item.index}`)) || isSetAside(item) || isRisky(item),
     );
+    // A new job would leave alone what this one has copied, so those come first where the rest must be planned afresh.
+    const isInTwo = job.request?.inRounds === true && all.some(({ brokerId }) => brokerId === undefined);
+    const first = isInTwo ? all.filter((item) => isHalfMoved(item)) : [];
+    const left = first.length > 0 ? first : all;
     const scope = { connection: job.connectionId, node: job.node ?? undefined, queueScope: job.scope };
     const given = { ...options, reason: options.reason ?? job.reason ?? undefined };
     given.changeReference ??= job.changeReference ?? undefined;
@@ -81,6 +85,8 @@ export class Resuming {
     const risked = left.some(isRisky) ? pin((item) => !isSetAside(item)) : undefined;
     const resumed = { job, ...(!way.afresh && { left: left.map(({ index }) => index), pinned: pin(isLeft), risked }) };
     const report = await this.pipeline.run(way.action ?? job.action, scope, args, caller, resumed);
+    if (first.length > 0 && report?.done === job.done + first.length)
+      return this.resume(id, { connection, ...options }, caller);
     return report?.id === id && left.some(isSetAside) ? this.reconcile(id, caller, connection) : report;
   }
 

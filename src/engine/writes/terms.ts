@@ -22,7 +22,8 @@ export function requireAtMost({ engine }: ActionContext, { items, messages }: Pl
 }
 
 export function requireTerms(context: ActionContext, action: Action, args: WriteOptions, plan: Plan): void {
-  const { profile } = context.session;
+  const { profile } =
+    [context, context.other].find((each) => each && each.session.profile.policy !== 'open')?.session ?? context.session;
   const terms = context.engine.host.writeTerms;
   if (!terms || !action.onMessages) return;
   if (terms.mostMessages === undefined) {

@@ -88,10 +88,14 @@ export async function traceTo(
 
 /** For each item, whether it arrived, or `null` where nothing shows that. */
 export async function arrivalsOf(
-  context: ActionContext,
-  job: Job,
+  source: ActionContext,
+  given: Job,
   items: readonly TracedItem[],
 ): Promise<(boolean | null)[]> {
+  if (items.length === 0) return [];
+  const context = given.destination ? await source.reach(given.destination) : source;
+  // A job pauses no queue of another connection.
+  const job = given.destination ? { ...given, paused: undefined } : given;
   const steps = groupBy(items, ({ trace }) => trace?.marks);
   const verdicts = new Map<TracedItem, boolean | null>();
   for (const [marks = [], own] of steps) {

@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
+import { compact } from '../../base/compact';
 import { Emitter } from '../../base/emitter';
 import { invalid, notFound, type QueuescopeError, toQueuescopeError, unsupported } from '../../base/errors';
+import type { ConnectionProfile } from '../../model/connection/profile';
 import type { Job, JobReport } from '../../model/job';
 import { formatCount, listOf } from '../../base/text';
 import { parseTime } from '../../base/time';
@@ -8,11 +10,13 @@ import type { Queue } from '../../model/topology';
 import type { FormField } from '../../model/view/form';
 import { errorOf, sentenceOf } from '../../model/capabilities/unavailable';
 import { requireSchedulable, storableText } from './storable';
+import { asReceived } from '../audit/entry';
 import type { AuditTrail } from '../audit/trail';
 import type { Caller, Host } from '../host';
 import type { JobStore } from '../jobs/jobStore';
 import { halfMovedNotes } from '../jobs/otherJobs';
 import type { ReadAccess } from '../reads/readAccess';
+import type { ReadSide } from '../readSide';
 import type { Scope } from '../reads/scope';
 import {
   riskingDuplicates,
@@ -28,7 +32,8 @@ import { ifFound } from './queueLock';
 import type { Execution, Write } from './execution';
 import { justificationIn, JustificationPrompts, requireJustification } from './justification';
 import type { KnownBrokers } from './knownBrokers';
-import { refusalOf, requireKnownReach } from './permission';
+import { onTarget, targetOf, targetRefusal, targetsFor } from './otherConnection';
+import { refusalOf, requireKnownReach, subjectOf } from './permission';
 import { JobRedactor } from './redactor';
 import type { Schedule } from './schedule';
 import { requireTerms } from './terms';
@@ -41,6 +46,7 @@ export type Availability =
   | { state: 'refused'; reason: string };
 
 export interface PipelineParts {
+  engine: ReadSide;
   readAccess: ReadAccess;
   access: BrokerAccess;
   execution: Execution;
@@ -96,22 +102,30 @@ export class WritePipeline {
     resumed?: Resumed,
   ): Promise<JobReport | undefined> {
     const action = this.action(name);
-    const args = action.withDefaults?.(given) ?? given;
+    const { access, engine } = this.parts;
+    const args = { ...(action.withDefaults?.(given) ?? given) };
     const profile = this.parts.readAccess.profile(scope);
     const subject = action.about(args);
     let broker: string | undefined;
+    let target: ConnectionProfile | undefined;
     try {
-      const refusal = refusalOf(profile, action, subject);
+      const reached = resumed?.job.destination && (await access.reach(resumed.job.destination, caller));
+      target = reached?.session.profile ?? targetOf(engine, action, profile, args);
+      if (target) args.targetConnection ??= engine.registry.nameOf(target);
+      else delete args.targetConnection;
+      const refusal = refusalOf(profile, action, subjectOf(action, args)) ?? (target && targetRefusal(target));
       if (refusal) throw refusal;
       const asks = caller.interactive && !args.quiet;
-      if (!asks && !args.dryRun) requireJustification(profile, action, justificationIn(args));
+      for (const each of asks || args.dryRun ? [] : compact(profile, target))
+        requireJustification(each, action, justificationIn(args));
       const at = timeOf(args);
       if (at !== null) requireSchedulable(action, args);
-      const home = this.parts.access.homeOf(scope, subject.queue, args);
-      const report = await this.parts.access.use(home, caller, { afresh: true }, async (found) => {
+      const home = access.homeOf(scope, subject.queue, args);
+      const other = reached ?? (target && (await access.target(target, caller)));
+      const work = async (found: ActionContext) => {
         broker = found.session.identity.id;
         if (resumed) requireBroker(resumed.job.broker, found.session.identity);
-        const context = resumed?.pinned ? { ...found, pinned: resumed.pinned, resumed: resumed.job } : found;
+        const context = { ...found, other, ...(resumed?.pinned && { pinned: resumed.pinned, resumed: resumed.job }) };
         const own = await this.plan(action, args, context);
         if (resumed?.risked) {
           const plan = await this.plan(action, args, { ...context, pinned: resumed.risked });
@@ -125,7 +139,10 @@ export class WritePipeline {
         return args.dryRun
           ? this.parts.execution.dryRun(write, caller)
           : this.confirmAndRun(write, { at, asks, resumed }, caller);
-      });
+      };
+      const report = await (other
+        ? access.useWithOther(home, caller, work)
+        : access.use(home, caller, { afresh: true }, work));
       if (report && (report.dryRun || report.status !== 'completed'))
         this.requests.set(report.id, { name, scope, args });
       return report;
@@ -135,9 +152,11 @@ export class WritePipeline {
       const { reason, changeReference } = justificationIn(args);
       const detail = new JobRedactor(profile).text(storableText(error, action, args));
       const refused = { action: name, ...subject, broker, outcome: 'refused', detail };
-      await this.parts.audit
-        .append(profile, { ...refused, reason, changeReference: changeReference ?? undefined })
-        .catch((failure: unknown) => this.parts.host.log.warn(toQueuescopeError(failure).message));
+      const event = { ...refused, reason, changeReference: changeReference ?? undefined };
+      const { audit, host } = this.parts;
+      await Promise.all([audit.append(profile, event), target && audit.append(target, asReceived(event))]).catch(
+        (failure: unknown) => host.log.warn(toQueuescopeError(failure).message),
+      );
       throw error;
     }
   }
@@ -170,6 +189,11 @@ export class WritePipeline {
     return this.run(name, scope, { ...args, dryRun: false, quiet: !caller.interactive }, caller);
   }
 
+  /** The other connections that an action could send to. It dials none. */
+  targetsFor(action: Action, scope: Scope): ConnectionProfile[] {
+    return targetsFor(this.parts.engine, action, this.parts.readAccess.profile(scope));
+  }
+
   /** The names of the actions that this kind of broker has. It never prompts. */
   offered(scope: Scope): Promise<string[]> {
     return this.parts.access.use(scope, unattended(), { afresh: false }, ({ writes }) =>
@@ -185,7 +209,10 @@ export class WritePipeline {
     const subject = { queue: typeof on === 'string' ? on : (on?.name ?? null) };
     let refusal: QueuescopeError | null = null;
     try {
-      refusal = refusalOf(this.parts.readAccess.profile(scope), action, subject);
+      const canLeave = this.targetsFor(action, scope).length > 0;
+      if (action.targetConnections && !canLeave) return { state: 'absent' };
+      const onlyReads = action.copies && canLeave;
+      refusal = refusalOf(this.parts.readAccess.profile(scope), action, { ...subject, onlyReads });
       return await this.parts.access.use(scope, unattended(), { afresh: false }, async (context) => {
         if (!action.offered(context.writes)) return { state: 'absent' };
         const reason = refusal?.message ?? sentenceOf(await action.unavailableReason?.(context, queue));
@@ -199,18 +226,18 @@ export class WritePipeline {
   /** What an action asks for beyond its target, with the values that apply now. */
   async form(name: string, scope: Scope, args: object, caller: Caller): Promise<FormField[]> {
     const action = this.action(name);
-    const refusal = refusalOf(this.parts.readAccess.profile(scope), action, action.about(args));
+    const refusal = refusalOf(this.parts.readAccess.profile(scope), action, subjectOf(action, args));
     if (refusal) throw refusal;
     return this.parts.access.use(scope, caller, { afresh: false }, (context) => action.form?.(context, args) ?? []);
   }
 
   /** Everything that can refuse a write before anyone is asked. */
   async plan(action: Action, args: WriteOptions, context: ActionContext): Promise<Plan> {
-    const { session, reads, signal } = context;
+    const { session, reads, signal, other } = context;
     if (!action.offered(context.writes)) {
       throw unsupported(`${action.words.label} is not something that ${session.identity.product} can do.`);
     }
-    const subject = action.about(args);
+    const subject = subjectOf(action, args);
     if (action.unavailableReason) {
       // An action that creates or restores a queue has none to look at yet.
       const queue = subject.queue === null ? undefined : await ifFound(reads.inventory.queue(subject.queue, signal));
@@ -218,10 +245,13 @@ export class WritePipeline {
       if (unavailableReason) throw errorOf(unavailableReason);
     }
     const plan = await action.plan(context, args);
-    const refusal = refusalOf(session.profile, action, subject, plan);
+    const refusal =
+      refusalOf(session.profile, action, subject, plan) ?? (other && targetRefusal(other.session.profile, plan));
     if (refusal) throw refusal;
     // Finding that out takes a send that is rolled back, which can make the broker create those queues.
-    if (!args.dryRun) await requireKnownReach(context, plan);
+    if (args.dryRun) return plan;
+    await requireKnownReach(context, plan.needs);
+    if (other) await onTarget(other.session.profile, requireKnownReach(other, plan.targetNeeds));
     return plan;
   }
 
@@ -232,22 +262,26 @@ export class WritePipeline {
   ): Promise<JobReport | undefined> {
     const { host, known, execution, schedule } = this.parts;
     const { action, args } = planned;
-    const { session } = planned.context;
+    const { session, other } = planned.context;
     requireTerms(planned.context, action, args, asShown(planned.plan, resumed));
     const justification = asks
-      ? await this.prompts.complete(session.profile, action, args, planned.plan)
+      ? await this.prompts.complete(session.profile, other?.session.profile, action, args, planned.plan)
       : planned.justification;
     if (!justification) return undefined;
     let { plan } = planned;
     if (!action.unconfirmedWhenOpen || session.profile.policy !== 'open' || resumed || host.writeTerms) {
       const shown = { ...planned, plan: asShown(plan, resumed), justification };
-      const confirmation = confirmationOf(shown, at, known.warning(session));
+      const warnings = sentences(
+        known.warning(session),
+        other && known.warning(other.session, 'the target connection'),
+      );
+      const confirmation = confirmationOf(shown, at, warnings.join(' '));
       const pressed = confirmation.buttons.indexOf((await host.confirm(confirmation)) ?? '');
       const chosen = [plan, plan.otherwise?.plan][pressed];
       if (!chosen) return undefined;
       plan = chosen;
       requireTerms(planned.context, action, args, asShown(plan, resumed));
-      known.accept(session);
+      for (const each of compact(session, other?.session)) known.accept(each);
     }
     const write = { ...planned, plan, justification };
     if (resumed?.left) return execution.resume(resumed.job, resumed.left, write, caller);

@@ -22,6 +22,10 @@ export function needing(kind: MessageWriteKind): Pick<Action, 'offered' | 'unava
   return {
     onMessages: true,
     offered: ({ messages }) => messages?.kinds.includes(kind) ?? false,
-    unavailableReason: (context, queue) => messageWrites(context).unavailableReason(kind, queue, context.signal),
+    async unavailableReason(context, queue) {
+      // The broker neither copies nor moves what goes to another connection.
+      if (context.other && kind === 'copy') return null;
+      return messageWrites(context).unavailableReason(context.other ? 'remove' : kind, queue, context.signal);
+    },
   };
 }

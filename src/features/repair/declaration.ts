@@ -35,7 +35,16 @@ interface Declaration<Name extends string, Shape extends z.ZodRawShape>
     Omit<ActionLook, 'on' | 'onScheduled'>,
     Pick<
       Action<Args<Shape>, Name>,
-      'name' | 'words' | 'flag' | 'reason' | 'takes' | 'form' | 'typedName' | 'reconcile' | 'withDefaults'
+      | 'name'
+      | 'words'
+      | 'flag'
+      | 'reason'
+      | 'takes'
+      | 'form'
+      | 'typedName'
+      | 'reconcile'
+      | 'withDefaults'
+      | 'targetConnections'
     > {
   kind: MessageWriteKind;
   /** Where `kind` alone does not tell. */
@@ -106,10 +115,15 @@ export function defineMessageAction<Name extends string, Shape extends z.ZodRawS
     ...needing(kind),
     label: rest.words.label,
     ...rest,
+    copies: kind === 'copy',
     on: ['message'],
     onScheduled: places[0] === 'scheduled',
     arguments: { ...selectionArguments, ...declaration.arguments },
-    storable: { anywhere: ['all', 'limit', ...storable], forResume: ['inRounds'], forSchedule: ['selector'] },
+    storable: {
+      anywhere: ['all', 'limit', 'targetConnection', ...storable],
+      forResume: ['inRounds'],
+      forSchedule: ['selector'],
+    },
     about: (args) => ({ queue: args.queue, subject: subject?.(args) }),
     resume(job, left) {
       const way = resumption(job, left, subject !== undefined);

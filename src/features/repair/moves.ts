@@ -13,6 +13,7 @@ import { ifFound } from '../../engine/writes/queueLock';
 import { requireUsableName } from '../../engine/writes/lookups';
 import { singleMessages } from './capability';
 import { copyAsPrecaution } from './copying';
+import { checkCrossing, crossTo } from './crossing';
 import { assign, defineMessageAction, type Intent } from './declaration';
 import { howMany, isLive, nameOf, type ChosenMessage } from './entry';
 import { reconcileDeparture } from './reconcile';
@@ -46,8 +47,12 @@ export const move = defineMessageAction({
   words: { label: 'Move', verb: 'move', done: 'moved' },
   arguments: { ...toTarget.arguments, ...keepOriginArgument },
   storable: ['keepOrigin'],
-  check: async (context, queue, { target }) => requireOther(queue, await findTarget(context, target)),
+  check: async (context, queue, { target }) =>
+    context.other
+      ? checkCrossing(context, 'move', queue, target)
+      : requireOther(queue, await findTarget(context, target)),
   async intend(context, queue, { entries }, { target: name, keepOrigin }) {
+    if (context.other) return crossTo(context, { kind: 'move', queue, entries }, name);
     const target = await findTarget(context, name);
     const title = `Move ${howMany(context, entries)} from ${nameOf(queue)} to ${nameOf(target)}`;
     const loss = await lossOf(context, queue, atRisk(entries, target), target);

@@ -8,9 +8,12 @@ import {
   halfMoved,
   mayBeCopied,
   setAside,
+  skipped,
   unknown,
   type ItemResult,
+  type Job,
   type JobItem,
+  type TracedItem,
   untried,
 } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
@@ -68,6 +71,7 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
     const { queue } = job;
     if (queue === null || !items.some(({ brokerId }) => brokerId)) return items.map(asBefore);
     const places = await placesAtRest(context, queue, items);
+    if (job.destination) return acrossConnections(context, job, items, places);
     const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
     const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
     const aside = new Set(how === 'removed' ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
@@ -88,6 +92,26 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
       return unknown(`it has left ${queue}, but is not waiting where it was to go; a consumer may have taken it`);
     });
   };
+}
+
+/** Such a job removes no original before its journal says that the target has the copy. */
+async function acrossConnections(
+  context: ActionContext,
+  job: Job,
+  items: readonly TracedItem[],
+  places: ReadonlyMap<string, MessagePlace>,
+) {
+  const sought = items.filter(({ isCopied }) => !isCopied);
+  const arrived = (await arrivalsOf(context, job, sought)).values();
+  return items.map((item): ItemResult => {
+    const isCopied = item.isCopied || arrived.next().value;
+    if (item.brokerId === undefined) return asBefore(item);
+    const stays = places.has(item.brokerId);
+    if (isCopied) return stays ? halfMoved(item.target ?? 'Its target') : done;
+    if (stays) return isCopied === false ? untried(`not done: it is still on ${job.queue}`) : mayBeCopied;
+    const left = `something else took it from ${job.queue}`;
+    return isCopied === false ? skipped(left) : unknown(`${left}, and nothing shows whether its target got a copy`);
+  });
 }
 
 /** The ids that these messages had on the source, for those that are now at their destination. */

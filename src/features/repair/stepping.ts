@@ -17,7 +17,7 @@ const reachPatienceMs = 1500;
 /** A job that moves the other way may hold the target, and be waiting for the source. */
 const targetPatienceMs = 30_000;
 
-type Placed = [index: number, entry: ChosenMessage];
+export type Placed = [index: number, entry: ChosenMessage];
 const indicesOf = (some: readonly Placed[]) => some.map(([index]) => index);
 
 /** A write that rejects may have done any part of its work, unless its error is of one of these kinds. */
@@ -63,6 +63,8 @@ export interface Stepping {
   only?: ReadonlySet<ChosenMessage>;
   /** With this, a scheduled message goes only once the safety copy has it, and so do a step's `contents`. */
   keeperOf?: (queue: Queue) => Keeper;
+  /** Takes the leading entries to a target that the adapter cannot reach, and gives a result for each of those. */
+  transfer?: (target: Queue, offered: readonly Placed[]) => Promise<StepResult[]>;
 }
 
 /** Runs the operation of each entry that has one and is not skipped. */
@@ -70,7 +72,7 @@ export async function stepThrough(
   context: ActionContext,
   job: JobRun,
   entries: readonly ChosenMessage[],
-  { watch, onDone, only, keeperOf }: Stepping = {},
+  { watch, onDone, only, keeperOf, transfer }: Stepping = {},
 ): Promise<void> {
   let ahead: Placed[] = [];
   let next = 0;
@@ -97,7 +99,10 @@ export async function stepThrough(
       const leaves = claimed?.has(first.row.brokerId) ?? false;
       const end = offered.findIndex((each) => isClaimed(each) !== leaves);
       const run = end < 0 ? offered : offered.slice(0, end);
-      const step = () => oneStep(context, job, { queue, place, operation, keeperOf }, run);
+      const step = () =>
+        transfer && 'target' in operation
+          ? transfer(operation.target, run)
+          : oneStep(context, job, { queue, place, operation, keeperOf }, run);
       if (!leaves && 'target' in operation && operation.pausesTarget)
         return withQueueLocked(context, job, operation.target, 'pause', step, targetPatienceMs);
       if (!leaves) return step();

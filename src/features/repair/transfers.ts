@@ -5,6 +5,7 @@ import { nameArgument } from '../../engine/commands/command';
 import { needsOn, type Action, type ActionContext, type Plan } from '../../engine/writes/action';
 import { reconcileArrival } from '../../engine/writes/tracing';
 import type { ActionLook } from '../../engine/writes/actionLook';
+import { checkCrossing, crossTo, targetConnectionArgument } from './crossing';
 import { assign, defineMessageAction } from './declaration';
 import { howMany, nameOf } from './entry';
 import { reconcileDeparture } from './reconcile';
@@ -20,7 +21,7 @@ export function sendingTo(targets: readonly Queue[], purpose: string): Pick<Plan
 }
 
 export const toTarget = {
-  arguments: { target: nameArgument.describe('The queue that they go to.') },
+  arguments: { target: nameArgument.describe('The queue that they go to.'), ...targetConnectionArgument },
   subject: ({ target }: { target: string }) => target,
   form: (): FormField[] => [{ key: 'target', label: 'Target queue', kind: 'queue', required: true }],
 };
@@ -38,8 +39,10 @@ export const resubmit = defineMessageAction({
   flag: 'resubmit',
   reason: 'guarded',
   reconcile: reconcileArrival,
-  check: (context, _, { target }) => findTarget(context, target),
+  check: (context, queue, { target }) =>
+    context.other ? checkCrossing(context, 'copy', queue, target) : findTarget(context, target),
   async intend(context, queue, { entries }, args) {
+    if (context.other) return crossTo(context, { kind: 'copy', queue, entries }, args.target);
     const target = await findTarget(context, args.target);
     const { notes, destinations } = await assign(context, queue, entries, { kind: 'copy', target });
     return {

@@ -43,6 +43,8 @@ export interface BrokerAdapter {
 export interface BrokerDriver {
   kind: BrokerKind;
   label: string;
+  /** Whether its adapters have `Carrying`, which a picker must know without dialling. */
+  carries?: boolean;
   /** How its encoded messages are read with no connection. */
   dialect?(): Promise<Dialect | undefined>;
   /** Resolves once management has answered. */

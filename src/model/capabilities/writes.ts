@@ -1,4 +1,5 @@
 import type { Administration, Replaying } from './administration';
+import type { Carrying } from './carrying';
 import type { MessageWrites } from './messageWrites';
 import type { Sending } from './sending';
 
@@ -8,4 +9,5 @@ export interface BrokerWrites {
   administration?: Administration;
   replaying?: Replaying;
   sending?: Sending;
+  carrying?: Carrying;
 }

@@ -7,9 +7,11 @@ export function placeOf({ name, environment }: Pick<ConnectionProfile, 'name' | 
   return `"${name}" (${environment ?? 'no environment'})`;
 }
 
+export const takesWrites = ({ policy }: ConnectionProfile): boolean => policy === 'open' || policy === 'guarded';
+
 /** Why no write is allowed on this connection, whatever the queue. */
 export function policyRefusal(profile: ConnectionProfile): QueuescopeError | null {
-  if (profile.policy === 'open' || profile.policy === 'guarded') return null;
+  if (takesWrites(profile)) return null;
   const state = profile.policy === 'disabled' ? 'disabled' : 'read-only';
   return new QueuescopeError(
     'policy',

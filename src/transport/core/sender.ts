@@ -4,11 +4,16 @@ import { numberNamed } from '../jms';
 import { creditWaitMs, heldBack, inBatches, leading, slowestUpload, withGrace } from '../sendPacing';
 import { type CoreConnection, packets, partBytes } from './connection';
 import { largeSize } from './message';
-import { type CoreRecord, writeHead, writeMessage } from './record';
+import { type CoreRecord, readRecord, writeHead, writeMessage } from './record';
 
 const batch = { count: 500, bytes: 1024 * 1024 };
 /** From 2.57 the broker drops the connection, without an error, for a longer packet. */
 const mostPacketBytes = 128 * 1024 - 64;
+
+/** Whether the head of an encoded message can be sent. Its body goes in parts. */
+export function fitsPacket(raw: Uint8Array): boolean {
+  return raw.length <= mostPacketBytes || raw.length - readRecord(raw).body.length <= mostPacketBytes;
+}
 
 /** Sends messages that all have `address`, in order. It never rejects. */
 export function sendCore(

@@ -133,7 +133,7 @@ export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButto
         actions
           .filter(takesSelection)
           .map((action) => actionButton(action, place, args, queue))
-          .map((offered) => restyled(offered, { label: `${offered.look.label}${which}…`, hint })),
+          .map((offered) => restyled(offered, { label: `${offered.look.label.replace(/^\S+/, `$&${which}`)}…`, hint })),
       );
     }
     case 'message':

@@ -53,15 +53,16 @@ export function offerWrites(writing: Writing): ActionProvider {
     );
     const present = judged.flat();
     const allowed = present.filter(({ reason }) => reason === undefined);
-    if (allowed.length === 0 && new Set(present.map(({ reason }) => reason)).size <= 1) {
-      return { actions: [], refusal: present[0]?.reason, fates: writing.fates };
-    }
+    // A read-only connection still lets messages be copied to another.
+    const reasons = new Set(present.flatMap(({ reason }) => reason ?? []));
+    const [refusal] =
+      reasons.size === 1 && (allowed.length === 0 || page.profile.policy === 'read-only') ? reasons : [];
 
     // A menu prints the reason under its entry, where a disabled button would hide it in a tooltip.
-    const actions = present.map(({ action, look, args, reason }) =>
+    const actions = (refusal ? allowed : present).map(({ action, look, args, reason }) =>
       page.command(reason ? { ...look, look: 'menu', disabled: reason } : look, action, ({ rows }) => args(rows)),
     );
     const picked = slot.at === 'message' || slot.at === 'messageRows';
-    return { actions: [...actions, ...(picked ? withOptions(page, allowed) : [])], fates: writing.fates };
+    return { actions: [...actions, ...(picked ? withOptions(page, allowed) : [])], refusal, fates: writing.fates };
   };
 }

@@ -5,7 +5,7 @@ import { allows } from '../../model/connection/access';
 import { suggestedOriginProperty } from '../../model/message/originProperty';
 import type { Route } from '../../model/view/cells';
 import type { Action } from '../../engine/writes/action';
-import { refusalOf } from '../../engine/writes/permission';
+import { refusalOf, subjectOf } from '../../engine/writes/permission';
 import { known } from '../../engine/reads/snapshots';
 import type { Presentation } from '../commands/commands';
 import type { Arguments, Invocation } from '../commands/invocation';
@@ -14,7 +14,8 @@ import { pick, type Choice } from '../prompts/ask';
 import { needsTarget, takesSelection, titleOf } from './catalog';
 import { openForm } from './openForm';
 import { askField, fitsPrompt } from './questions';
-import { askTarget, reviewSelection } from './selection';
+import { reviewSelection } from './selection';
+import { askTarget, askTargetConnection } from './targetPicker';
 import type { Writing } from './writing';
 
 /**
@@ -25,7 +26,10 @@ async function requirePermitted({ engine }: Pick<Workbench, 'engine'>, name: str
   const [action, scope] = [pipeline.action(name), await call.scope()];
   // A queue that is to be created has no name yet.
   const args: Arguments = { ...call.args, queue: call.args.queue ?? null };
-  if (refusalOf(engine.registry.byId(scope.connection), action, action.about(args))) {
+  const subject = subjectOf(action, args);
+  // The target that is still to be picked may be on another connection.
+  subject.onlyReads ||= action.copies && args.target === undefined && pipeline.targetsFor(action, scope).length > 0;
+  if (refusalOf(engine.registry.byId(scope.connection), action, subject)) {
     await pipeline.run(name, scope, args, call.caller);
   }
 }
@@ -111,12 +115,13 @@ export function presentationOf(workbench: Workbench, writing: Writing, action: A
     if (!takesSelection(action)) return;
     const isFromPage = call.args.review === true;
     const review = needsReview(call, await messageOf(near, call));
-    if (review || (needsTarget(action) && call.args.target === undefined)) {
+    if (action.targetConnections) await askTargetConnection(workbench.engine, action, call);
+    else if (review || (needsTarget(action) && call.args.target === undefined)) {
       await requireAvailable(workbench, action.name, call);
     }
-    if (needsTarget(action)) await askTarget(action, call);
+    if (needsTarget(action)) await askTarget(workbench.engine, action, call);
     if (review && !isFromPage && 'originProperty' in action.arguments) await suggestOrigin(workbench, call);
-    if (review) await reviewSelection(action, call);
+    if (review) await reviewSelection(workbench.engine, action, call);
   };
 
   /** Asks for the rest in a prompt, or gives true where it takes a page. */

@@ -1,6 +1,8 @@
 import { requireSelector } from '../../model/selector/check';
+import { compact } from '../../base/compact';
 import { clip, formatCount, plural } from '../../base/text';
 import { formatTime } from '../../base/time';
+import type { Engine } from '../../engine/engine';
 import type { Action } from '../../engine/writes/action';
 import type { Invocation } from '../commands/invocation';
 import { pick, type Choice } from '../prompts/ask';
@@ -9,6 +11,7 @@ import { readMoment, readNumber } from './answers';
 import { titleOf } from './catalog';
 import { capitalised } from '../../model/jobWords';
 import { askOptional } from './questions';
+import { askTarget } from './targetPicker';
 
 type Step = 'run' | 'dry run' | (() => Promise<unknown>);
 
@@ -25,11 +28,12 @@ function whichMessages(action: Action, { refs, selector, limit }: Invocation['ar
   return first === 1 ? `the first ${noun}` : `the first ${plural(first, noun)}`;
 }
 
-export async function askTarget(action: Action, call: Invocation): Promise<void> {
-  await call.queue('target', `${titleOf(action)} to which queue?`);
+/** "orders", or "orders on dev". An action may have a target of its own, where none is given. */
+function targetOf(action: Action, call: Invocation): string {
+  return compact(action.about(call.args).subject, call.text('targetConnection')).join(' on ');
 }
 
-function options(action: Action, call: Invocation, title: string): Choice<Step>[] {
+function options(engine: Engine, action: Action, call: Invocation, title: string): Choice<Step>[] {
   const { args } = call;
   const zone = setting('timeZone');
   const [selector, at, property] = [call.text('selector'), call.text('at'), call.text('originProperty')];
@@ -56,7 +60,8 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
   };
   const askAnother = async () => {
     delete args.target;
-    await askTarget(action, call);
+    delete args.targetConnection;
+    await askTarget(engine, action, call);
     return args.target;
   };
   const count = limit === undefined ? 'no limit' : formatCount(limit);
@@ -74,7 +79,7 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
   ];
   return [
     ...(args.refs === undefined ? narrowing : []),
-    ...option('target', 'Target…', 'inbox', action.about(args).subject, askAnother),
+    ...option('target', 'Target…', 'inbox', targetOf(action, call), askAnother),
     ...option(
       'originProperty',
       'Origin…',
@@ -89,12 +94,11 @@ function options(action: Action, call: Invocation, title: string): Choice<Step>[
 }
 
 /** One list that says what would be done. Enter goes on, and each other row changes one thing and comes back. */
-export async function reviewSelection(action: Action, call: Invocation): Promise<void> {
+export async function reviewSelection(engine: Engine, action: Action, call: Invocation): Promise<void> {
   const { args } = call;
   const title = `${titleOf(action)}: ${await call.queue()}`;
   for (;;) {
-    // An action may have a target of its own, where none is given.
-    const target = action.about(args).subject;
+    const target = targetOf(action, call);
     const [rate, at] = [rateOf(action, call), call.text('at')];
     const property = call.text('originProperty');
     const summary = [
@@ -111,7 +115,7 @@ export async function reviewSelection(action: Action, call: Invocation): Promise
       ? [{ ...dryRun, label: `Dry run: ${label}` }]
       : [{ label, icon: 'play', description: 'counts them, then asks', value: 'run' }, dryRun];
     const placeholder = 'Go on, or change an option first';
-    const step = await pick([...ways, ...options(action, call, title)], { title, placeholder });
+    const step = await pick([...ways, ...options(engine, action, call, title)], { title, placeholder });
     if (step === 'dry run') args.dryRun ||= true;
     if (typeof step === 'string') return;
     await step();

@@ -196,6 +196,25 @@ describe('the command line', () => {
       });
     try {
       await fails(far('--yes', '--allow-host', 'other.invalid'), 1, /consent.*add --allow-host broker\.invalid/);
+      const move = [
+        'move',
+        ...dev,
+        '--queue',
+        'q',
+        '--all',
+        '--target-connection',
+        'far',
+        '--target',
+        'q',
+        '--reason',
+        'r',
+      ];
+      const proxied = { ...env, http_proxy: `http://127.0.0.1:${proxy.address().port}` };
+      await fails(
+        cli.run(...move, '--yes', { env: proxied }),
+        1,
+        /"far" needs your consent.*--allow-host broker\.invalid/,
+      );
       assert.deepEqual(asked, []);
       await far('--allow-host', 'broker.invalid');
       assert.match(asked[0], /broker\.invalid/);

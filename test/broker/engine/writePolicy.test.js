@@ -53,7 +53,8 @@ describe('policy on writes', () => {
         .filter((key) => !(action.onJob && key === 'queue'));
       const creates = (key) => action.name.toLowerCase() === `create${key}`;
       const args = Object.fromEntries(keys.map((key) => [key, creates(key) ? fresh : (values[key] ?? queue)]));
-      for (const quiet of [true, false]) await product.refuses(action.name, { ...args, quiet }, /is read-only/);
+      const refusal = action.targetConnections ? /no development connection/ : /is read-only/;
+      for (const quiet of [true, false]) await product.refuses(action.name, { ...args, quiet }, refusal);
       const [entry] = await audit();
       assert.deepEqual([entry.action, entry.outcome], [action.name, 'refused']);
     }

@@ -20,7 +20,7 @@ import type { Sent } from './forwarding';
 import { jmsRecord } from './outgoing';
 
 /** About what a message takes in a frame beside its body. */
-const headBytes = 1024;
+export const headBytes = 1024;
 
 /**
  * A STOMP client cannot acknowledge a message whose id is not its key. So where the broker has such consumers, ids are
@@ -39,15 +39,20 @@ export function idCaveat(queue: string): string {
   return `A STOMP client, which may read ${queue}, could not acknowledge a message that kept its JMSMessageID. So each that is sent anew gets a new one, and the old one in the property ${formerIdProperty}.`;
 }
 
-/** A message may have come through another port, or before the limit was lowered. A row tells only its body's size. */
-export async function frameCaveats(
-  { ports }: Reader,
-  rows: readonly MessageRow[],
-  signal: AbortSignal,
-): Promise<string[]> {
+export async function frameLimitOf({ ports }: Reader, signal: AbortSignal) {
   const connection = await ports.openWire.take(signal);
   ports.openWire.giveBack(connection);
   const { mostFrameBytes, place } = connection;
+  return { mostFrameBytes, place };
+}
+
+/** A message may have come through another port, or before the limit was lowered. A row tells only its body's size. */
+export async function frameCaveats(
+  reader: Reader,
+  rows: readonly MessageRow[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { mostFrameBytes, place } = await frameLimitOf(reader, signal);
   const count = rows.filter(({ size }) => (size ?? 0) + headBytes > mostFrameBytes).length;
   const limit = `the ${formatBytes(mostFrameBytes)} that wireFormat.maxFrameSize allows on ${place}`;
   return count > 0 ? [`Putting ${plural(count, 'message')} back needs more than ${limit}.`] : [];

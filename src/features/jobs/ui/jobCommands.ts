@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { placeOf } from '../../../model/connection/writePolicy';
 import { hasEnded, type Job } from '../../../model/job';
+import { titleOn } from '../../../model/jobWords';
 import { actionCommand } from '../../../engine/commands/actionCommand';
 import { copyAsCommand } from '../../../workbench/commands/copyAsCommand';
 import type { Invocation } from '../../../workbench/commands/invocation';
@@ -13,7 +14,7 @@ import type { JobOffers } from './jobOffers';
 import { askConnection, askJob, timeOf } from './jobQuestions';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
 
-const titleOn = (job: Job) => `${job.title} on ${placeOf({ name: job.connection, environment: job.environment })}`;
+const fullTitle = (job: Job) => titleOn(job, placeOf({ name: job.connection, environment: job.environment }));
 
 export function addJobCommands(
   { commands, panels, engine }: Workbench,
@@ -78,7 +79,7 @@ export function addJobCommands(
   commands.add('runJobNow', async (call) => {
     const id = await askAmong(call, 'Run which job now?', 'No job is scheduled.', (job) => job.status === 'scheduled');
     const job = await jobs.get(id);
-    const agreed = await confirm(`${titleOn(job)} now?`, `It was scheduled for ${timeOf(job.at)}.`, 'Run Now');
+    const agreed = await confirm(`${fullTitle(job)} now?`, `It was scheduled for ${timeOf(job.at)}.`, 'Run Now');
     return agreed && runNow(job);
   });
   commands.add('copyJobReport', async (call) => {
@@ -96,7 +97,7 @@ export function addJobCommands(
     if (asked.has(job.id)) return;
     asked.add(job.id);
     watch.touch(job.id);
-    const text = `A job missed its time, ${timeOf(job.at)}, and has not run: ${titleOn(job)}.`;
+    const text = `A job missed its time, ${timeOf(job.at)}, and has not run: ${fullTitle(job)}.`;
     const answer = await warn(text, 'Show Job', 'Run Now', 'Cancel Job');
     if (answer === 'Show Job') openJob(panels, job);
     else if (answer === 'Run Now') await runNow(job);

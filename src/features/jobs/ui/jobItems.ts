@@ -1,6 +1,6 @@
 import { itemOutcomes, type ItemOutcome, type Job, type JobItem } from '../../../model/job';
 import { formatCount } from '../../../base/text';
-import { gridOf, queueLink, type Badge, type ColumnOf } from '../../../model/view/cells';
+import { gridOf, queueLink, type Badge, type Cell, type ColumnOf } from '../../../model/view/cells';
 import type { Block } from '../../../model/panel/view';
 import type { Cause } from '../../../engine/jobs/itemStates';
 import { textOf, type PageContext } from '../../../workbench/panels/page';
@@ -52,6 +52,15 @@ function filterForm(page: PageContext<ItemsState>, job: Job): Block {
   };
 }
 
+/** A message that reached several queues has a list of them. */
+function targetCell({ destination }: Job, queue: string | null): Cell {
+  if (queue?.includes(' and ')) return queue;
+  if (!destination || queue === null) return queueLink(queue);
+  const { connection, connectionId, node } = destination;
+  const link = { page: 'queue', queue, connection: connectionId, node: node ?? undefined };
+  return { value: `${queue} on ${connection}`, link };
+}
+
 /** One page of a job's items, problems first. The filter covers all of them. The `shared` causes are said elsewhere. */
 export async function itemBlocks(page: PageContext<ItemsState>, job: Job, shared: readonly Cause[]): Promise<Block[]> {
   const { state, engine } = page;
@@ -74,10 +83,9 @@ export async function itemBlocks(page: PageContext<ItemsState>, job: Job, shared
   const columns: ColumnOf<JobItem>[] = [
     { label: job.onMessages ? 'Message' : 'Item', format: job.onMessages ? 'code' : 'text', cell: nameOfItem },
     { label: 'Outcome', cell: outcomeCell, width: 12 },
-    // A message that reached several queues has a list of them.
     ...where(({ target }) => target, {
       label: 'To',
-      cell: ({ target }) => (target?.includes(' and ') ? target : queueLink(target || null)),
+      cell: ({ target }) => targetCell(job, target || null),
     }),
     ...where(ownReason, {
       label: 'Why',

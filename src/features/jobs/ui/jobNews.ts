@@ -5,7 +5,7 @@ import { sharedOutOfSight, type Activity } from '../../../workbench/outOfSight';
 import { warn } from '../../../workbench/prompts/notify';
 import type { Workbench } from '../../../workbench/workbench';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { leftPaused, percentOf, tallyOf } from '../../../model/jobWords';
+import { leftPaused, percentOf, tallyOf, titleOn } from '../../../model/jobWords';
 import { jobRoute } from '../../../workbench/writes/writing';
 
 function activityOf(job: Job): Activity {
@@ -16,9 +16,7 @@ function newsOf(job: Job): string {
   const fate =
     job.status === 'failed' ? 'failed' : job.status === 'interrupted' ? 'was interrupted' : 'did not do it all';
   const subject = job.at === null ? 'A job' : 'A scheduled job';
-  return [`${subject} ${fate}: ${job.title} on "${job.connection}" (${tallyOf(job)}).`, ...job.notes.slice(-1)].join(
-    ' ',
-  );
+  return [`${subject} ${fate}: ${titleOn(job)} (${tallyOf(job)}).`, ...job.notes.slice(-1)].join(' ');
 }
 
 /** Tells of the jobs whose page is not on screen: in the status bar while they run, and once if they go wrong. */

@@ -8,7 +8,15 @@ import { rowIcon } from '../../../workbench/tree/brokerTree';
 import { restoredShare } from './copyState';
 import type { JobOffer, JobOffers } from './jobOffers';
 import type { JobWatch } from '../../../workbench/writes/jobWatch';
-import { briefOutcome, isMissed, leftPaused, pausedBadge, statusBadge, tallyOf } from '../../../model/jobWords';
+import {
+  briefOutcome,
+  isMissed,
+  leftPaused,
+  pausedBadge,
+  statusBadge,
+  tallyOf,
+  titleOn,
+} from '../../../model/jobWords';
 import type { Stubs } from '../../../startup/stubs';
 import { timeOf } from './jobQuestions';
 
@@ -71,7 +79,7 @@ export class JobsView implements vscode.TreeDataProvider<JobRow>, vscode.Disposa
     const label = withoutIcons(said.label);
     const restored = copyState?.latestRestore && copyState.taken > 0 ? [restoredShare(copyState)] : [];
     const description = withoutIcons([...said.rest, ...restored, job.connection].join(' · '));
-    const heading = `${job.title} on "${job.connection}"`;
+    const heading = titleOn(job);
     const lines = [heading, `${status}: ${tallyOf(job)}`, ...restored, timeOf(job.createdAt)];
     const words = [
       'job',

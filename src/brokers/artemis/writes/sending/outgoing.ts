@@ -133,7 +133,7 @@ function isAhead(fields: readonly Field[], name: string): boolean {
 }
 
 /** As properties of a Core message, or annotations of an AMQP one. */
-function originFields(origin: Partial<Origin> | null | undefined, isCore: boolean): Field[] {
+export function originFields(origin: Partial<Origin> | null | undefined, isCore: boolean): Field[] {
   if (!origin) return [];
   const nameOf = (key: keyof typeof originNames) => originNames[key][isCore ? 'property' : 'annotation'];
   const { queue, address = queue, brokerId } = origin;
