@@ -148,7 +148,10 @@ describe('finishing and undoing a job', () => {
     await run('cancelJob', { job: id });
     await editor.reload();
 
-    assert.match(await editor.notification('A job was interrupted: Move 5 messages'), /The editor \w+ while/);
+    assert.match(
+      await editor.notification('A job was interrupted: Move 5 messages'),
+      /The editor or command stopped while/,
+    );
     await editor.screenshot('job interrupted by a reload');
     await editor.notification(`left ${queue} paused`);
     await editor.openView();
