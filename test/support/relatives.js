@@ -68,7 +68,7 @@ export function relatives(client, context) {
         { queues: bills, keys: ['order'] },
       ],
     });
-    await sendWithJava(broker, client, orders, ['{"id":7,"no":"ORD-1"}']);
+    await sendWithJava(broker, client, orders, ['{"no":"ORD-1"}']);
     await sendWithJava(
       broker,
       client,
@@ -80,7 +80,7 @@ export function relatives(client, context) {
     assert.deepEqual(
       rows.map(({ linkedBy, summary }) => [linkedBy, summary]),
       [
-        ['this message', 'ORD-1 · id: 7'],
+        ['this message', 'ORD-1'],
         ['same key order', 'ORD-1 · due'],
       ],
     );

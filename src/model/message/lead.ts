@@ -160,5 +160,5 @@ export function leadOf(message: Source, common: ReadonlySet<string> = new Set())
 /** The key and the rest of a lead, as one line. */
 export function summaryOf(message: Source): string {
   const { key, text } = leadOf(message);
-  return key === null ? text : `${key} · ${text}`;
+  return [key, text].filter(Boolean).join(' · ');
 }
