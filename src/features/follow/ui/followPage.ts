@@ -36,7 +36,6 @@ function columnsFor(relatives: readonly Relative[]): ColumnOf<Relative>[] {
       label: 'Sent',
       hint: 'By its producer’s clock. A copy has the time of its original.',
     },
-    { label: 'After', hint: 'How long after the first', minor: true, cell: after },
     { label: 'Queue', width: 12, cell: queueCell },
     { label: 'State', width: 13, cell: ({ state }) => ({ value: capitalised(state), tone: tones[state] }) },
     {
@@ -48,6 +47,7 @@ function columnsFor(relatives: readonly Relative[]): ColumnOf<Relative>[] {
           : capitalised(linkedBy),
     },
     columnOn(leadColumn(relatives.map(rowOf)), rowOf),
+    { label: 'After', hint: 'How long after the first', minor: true, cell: after },
     { ...columnOn(messageColumns.id, rowOf), hidden: true },
   ];
 }
