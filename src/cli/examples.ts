@@ -10,6 +10,7 @@ const [queue, job, ref] = ['orders', '20260301-140509-5f3a9c1e', '1b9d6bcd-bbfd-
 const written: Record<string, Arguments[]> = {
   browse: [{ queue, selector: "tenant = 'acme'", limit: 10 }],
   count: [{ queue: 'DLQ', groupBy: 'origin' }],
+  triage: [{ queue: 'DLQ' }],
   diagnose: [{ queue }],
   search: [
     { queues: [queue, 'DLQ'], term: 'A-1042' },

@@ -14,6 +14,7 @@ import { manifest as repair } from './repair/manifest';
 import { manifest as search } from './search/manifest';
 import { manifest as send } from './send/manifest';
 import { manifest as tail } from './tail/manifest';
+import { manifest as triage } from './triage/manifest';
 import { manifest as watches } from './watches/manifest';
 
 /** Every feature. Views, and the texts of an empty view, show in this order. */
@@ -23,6 +24,7 @@ export const manifests = [
   browse,
   bodies,
   diagnosis,
+  triage,
   search,
   follow,
   tail,

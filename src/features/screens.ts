@@ -15,6 +15,7 @@ import { register as lab } from './lab/ui/register';
 import { register as search } from './search/ui/register';
 import { register as send } from './send/ui/register';
 import { register as tail } from './tail/ui/register';
+import { register as triage } from './triage/ui/register';
 import { register as watches } from './watches/ui/register';
 
 /** Every feature that has screens. A page shows the buttons that they add in this order. */
@@ -23,6 +24,7 @@ export const screens: ((workbench: Workbench) => Disposable | void)[] = [
   bodies,
   browse,
   diagnosis,
+  triage,
   watches,
   writes,
   jobs,

@@ -5,7 +5,8 @@ export const opened = [];
 export const notices = [];
 export const ViewColumn = { Active: -1, Beside: -2 };
 export const ProgressLocation = { Notification: 15 };
-export const Uri = { joinPath: (...parts) => parts.join('/') };
+export const Uri = { joinPath: (...parts) => parts.join('/'), file: (path) => ({ path }) };
+export const env = { shell: 'sh', clipboard: { writeText: async (text) => void (env.clipboard.text = text) } };
 export const Disposable = { from: (...all) => ({ dispose: () => all.forEach((each) => each.dispose()) }) };
 export class ThemeIcon {}
 export const executed = [];
@@ -40,4 +41,6 @@ export const window = {
   createWebviewPanel: webviewPanel,
   showErrorMessage: async (text) => void notices.push(text),
   withProgress: () => undefined,
+  setStatusBarMessage: () => undefined,
+  showInformationMessage: async () => undefined,
 };

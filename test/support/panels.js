@@ -49,9 +49,11 @@ export async function panelsFor(product) {
     (await load('features/browse/ui/pages/broker')).brokerPage,
     (await load('features/browse/ui/pages/message')).messagePage(tabs),
     (await load('features/diagnosis/ui/diagnosisPage')).diagnosisPage,
+    (await load('features/triage/ui/failurePage')).failurePage,
     (await load('features/follow/ui/followPage')).followPage,
   );
   panels.addActions((await load('features/follow/ui/offers')).offerFollow);
+  panels.addActions((await load('features/triage/ui/failuresTab')).offerFailures);
   panels.addActions((await load('workbench/writes/offers')).offerWrites(writing));
   return {
     notices,

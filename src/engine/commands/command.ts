@@ -10,6 +10,7 @@ import type { CommandLook } from './menus';
 export const nameArgument = z.string().min(1, 'must not be empty');
 
 export const queueArgument = nameArgument.describe("The queue's name.");
+export const failureArgument = nameArgument.optional().describe('The messages of this `id` from `triage`.');
 export const addressArgument = nameArgument.describe("The address's or topic's name.");
 
 export const commonArguments = {

@@ -9,7 +9,7 @@ import { tryTo } from '../../base/errors';
 import { mkdir, readFile, rm, writeFile } from '../../base/patientFiles';
 import { ifAbsent, namesIn } from '../../base/storage';
 import type { ReadSide } from '../readSide';
-import { refLifetimeMs, type RefTarget } from './refs';
+import { refLifetimeMs, type FailureTarget, type RefTarget } from './refs';
 
 type Parts = Pick<ReadSide, 'host' | 'refs'>;
 
@@ -31,18 +31,18 @@ async function liveFiles(folder: string): Promise<string[]> {
   return names.filter(isLive).map((name) => join(folder, name));
 }
 
-/** Every `ref` and `refs` in a command's arguments or result. */
-export function refsIn(value: unknown): string[] {
+/** Every `ref`, `refs` and id of a failure in a command's arguments or result. */
+export function refsIn(value: unknown, handles = ['ref', 'refs', 'failure']): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]: [string, unknown]) =>
-    key === 'ref' || key === 'refs' ? [inner].flat().filter((ref) => typeof ref === 'string') : refsIn(inner),
+    handles.includes(key) ? [inner].flat().filter((ref) => typeof ref === 'string') : refsIn(inner, key === 'failures' ? ['id'] : handles),
   );
 }
 
 export async function keepRefs({ host, refs }: Parts, given: readonly string[]): Promise<void> {
   const file: KeptFile = { version: 1, sealed: new Map() };
   for (const ref of given) {
-    const refTarget = refs.peek(ref);
+    const refTarget = refs.peek(ref) ?? refs.peekFailure(ref);
     if (!refTarget) continue;
     const iv = randomBytes(12);
     const sealing = createCipheriv(cipher, hashOf('key', ref), iv);
@@ -67,7 +67,9 @@ export async function recallRefs({ host, refs }: Parts, given: readonly string[]
       const sealed = file?.sealed.get(name);
       if (!sealed) continue;
       const opening = createDecipheriv(cipher, hashOf('key', ref), sealed.iv).setAuthTag(sealed.tag);
-      refs.adopt(ref, deserialize(Buffer.concat([opening.update(sealed.bytes), opening.final()])) as RefTarget);
+      const target = deserialize(Buffer.concat([opening.update(sealed.bytes), opening.final()])) as RefTarget | FailureTarget;
+      if ('members' in target) refs.issueFailure(target, ref);
+      else refs.adopt(ref, target);
       wanted.delete(name);
     }
     if (wanted.size === 0) return;

@@ -21,6 +21,7 @@ import type { Caller } from '../host';
 import type { ReadSession } from '../connections/session';
 import type { SchemaCatalogue } from '../schemas/catalogue';
 import type { ConversionConsent } from './conversionConsent';
+import { listMembers } from './members';
 import { once } from './once';
 import { offered, type ContentRead, type ReadAccess, type Need, browsingOf } from './readAccess';
 import { type PathValue, pathValues } from './pathValues';
@@ -86,6 +87,19 @@ export class MessageReads {
     return listed.rows.length > request.limit
       ? { ...listed, rows: listed.rows.slice(0, request.limit), more: true }
       : listed;
+  }
+
+  /** Those messages of a failure that still wait. It may read them again, so call it only for a user's action. */
+  async ofFailure(given: Scope, name: string, id: string, { offset, limit }: Omit<BrowseRequest, 'selector'>, caller: Caller) {
+    const failure = this.refs.resolveFailure(id, given.connection, name);
+    const read = { action: 'browse', queue: name, needs: [listing], inputs: [id, offset, limit] };
+    return this.read(homeOf(failure, given), read, caller, async (reading) => {
+      const { rows: found, gaps } = await listMembers(reading.session, reading.queue, failure, offset + limit + 1, caller.signal);
+      const items = found.slice(offset, offset + limit).map((row) => ({ row }));
+      const rows = (await this.show(reading, 'waiting', items)).map(({ row }) => row);
+      const more = found.length > offset + limit;
+      return { result: { rows, more, gaps, total: more || gaps.length > 0 ? null : found.length }, rows: rows.length };
+    });
   }
 
   /** What the listing said of a message, with no request. */

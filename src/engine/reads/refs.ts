@@ -24,6 +24,15 @@ export interface RefTarget {
   bytes?: number;
 }
 
+/** What the id of a failure stands for: the messages that a triage put in one group. */
+export interface FailureTarget extends Pick<RefTarget, 'connection' | 'broker' | 'node' | 'queue' | 'scope'> {
+  count: number;
+  /** Their `memberKey`s, as JSON, which takes a fraction of the memory. */
+  members: string;
+  /** Matches all of them, and spares listing the rest of the queue. */
+  selector?: string;
+}
+
 /** What a search keeps of a whole message, in order to find it again. */
 export interface SearchedMessage {
   /** With no more of its body than a preview. */
@@ -44,6 +53,8 @@ export class Refs {
   /** In order of expiry. */
   private readonly entries = new Map<string, { refTarget: RefTarget; key: string; expires: number; used: boolean }>();
   private readonly byMessage = new Map<string, string>();
+
+  private readonly failures = new Map<string, { target: FailureTarget; timer: NodeJS.Timeout }>();
 
   private hitBytes = 0;
   private sweep: NodeJS.Timeout | undefined;
@@ -100,7 +111,28 @@ export class Refs {
     for (const ref of refs) if (this.entries.get(ref)?.used === false) this.remove(ref);
   }
 
+  /** With `id`, it takes in one that another process issued. */
+  issueFailure(target: FailureTarget, id = newHandle()): string {
+    clearTimeout(this.failures.get(id)?.timer);
+    this.failures.set(id, { target, timer: setTimeout(() => this.failures.delete(id), refLifetimeMs).unref() });
+    return id;
+  }
+
+  peekFailure(id: string): FailureTarget | undefined {
+    return this.failures.get(id)?.target;
+  }
+
+  /** Refuses as `resolve` does. */
+  resolveFailure(id: string, connection: string, queue: string): FailureTarget {
+    const target = this.peekFailure(id);
+    if (!target) throw notFound('This failure id has expired or is unknown.', 'Triage the queue again.');
+    if (target.connection === connection && target.queue === queue) return target;
+    const home = target.connection === connection ? `the queue ${target.queue}` : 'another connection';
+    throw invalid(`This failure belongs to ${home}, not to ${queue} here.`);
+  }
+
   followRename({ from, to }: Rename): void {
+    for (const { target } of this.failures.values()) if (target.connection === from) target.connection = to;
     for (const { refTarget } of this.entries.values()) if (refTarget.connection === from) refTarget.connection = to;
   }
 
@@ -140,6 +172,6 @@ export function requireSameBroker(refTarget: Pick<RefTarget, 'broker'>, broker: 
 }
 
 /** Where to ask for a message. A search covers several nodes and scopes, so its caller need not know. */
-export function homeOf(refTarget: RefTarget, { connection, node, queueScope }: Scope): Scope {
+export function homeOf(refTarget: Pick<RefTarget, 'node' | 'scope'>, { connection, node, queueScope }: Scope): Scope {
   return { connection, node: node ?? refTarget.node ?? undefined, queueScope: queueScope ?? refTarget.scope };
 }

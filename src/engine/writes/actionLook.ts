@@ -11,7 +11,7 @@ export interface MenuSubject {
 /** The tabs of a broker's page, and the other places on a page that have buttons: see `Slot`. */
 export type ButtonPlace =
   | ('overview' | 'queues' | 'subscriptions' | 'addresses' | 'diverts')
-  | ('queue' | 'address' | 'settings' | 'matching' | 'message' | 'messageRows' | 'groups' | 'groupRows');
+  | ('queue' | 'address' | 'settings' | 'matching' | 'failure' | 'message' | 'messageRows' | 'groups' | 'groupRows');
 
 /** Where an action is offered, as far as the broker and the policy allow it. `title` is for the palette and the tree. */
 export interface ActionLook extends CommandLook {

@@ -15,7 +15,7 @@ type Declaring = { storable?: Storable };
 /** These mean the same in every action that takes them. */
 const common = [
   ...['connection', 'connectionId', 'node', 'scope', 'quiet', 'reason', 'changeReference', 'dryRun'],
-  ...['ratePerSecond', 'at', 'queue', 'address', 'target', 'ref', 'refs', 'safetyCopy'],
+  ...['ratePerSecond', 'at', 'queue', 'address', 'target', 'ref', 'refs', 'failure', 'safetyCopy'],
 ];
 
 function mayStore({ storable = {} }: Declaring, name: string, use: keyof Storable): boolean {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isKind, notFound, settle } from '../../base/errors';
+import { invalid, isKind, notFound, settle } from '../../base/errors';
 import { groupsOf, inSlices } from '../../base/yielding';
 import { summaryOf } from '../../model/message/lead';
 import { toMessageFile } from '../../model/message/messageFile';
@@ -8,7 +8,7 @@ import { isPath } from '../../model/path/jsonPath';
 import { listOf } from '../../base/text';
 import { isoTime } from '../../base/time';
 import { completenessOf, isWhole, whole } from '../../model/coverage';
-import { defineCommand, nameArgument } from '../../engine/commands/command';
+import { defineCommand, failureArgument, nameArgument } from '../../engine/commands/command';
 import type { MessageGrouping } from '../../engine/reads/messageReads';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import {
@@ -150,14 +150,17 @@ export const browse = defineCommand({
   arguments: {
     queue,
     selector,
+    failure: failureArgument,
     offset: z.int().min(0).default(0).describe('How many messages to pass over.'),
     limit: z.int().min(1).max(browseLimit.most).default(browseLimit.usual).describe('The most messages to list.'),
   },
   result: listOfRows(messageRow.extend({ summary: text })).extend({ total: countOrNull }),
-  async run({ queue, selector, offset, limit }, { engine, scope, caller }) {
+  async run({ queue, selector, failure, offset, limit }, { engine, scope, caller }) {
+    if (failure !== undefined && selector) throw invalid('browse: Give "selector" or "failure", not both.');
+    const { messages } = engine.reads;
     // Its page shows this same read, so the read must fill that page too.
     const request = { selector, offset, limit: Math.max(limit, caller.readings ? engine.preferences.pageSize : 0) };
-    const { rows, total, gaps } = await engine.reads.messages.browse(scope, queue, request, caller);
+    const { rows, total, gaps } = await (failure === undefined ? messages.browse(scope, queue, request, caller) : messages.ofFailure(scope, queue, failure, request, caller));
     const asked = rows
       .slice(0, limit)
       .map((row) => ({ ref: row.ref, messageId: idText(row.messageId), summary: summaryOf(row) }));

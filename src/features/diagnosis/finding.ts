@@ -21,6 +21,12 @@ export interface Finding {
   remedy: Remedy | null;
 }
 
+/** The queue that holds the dead letters of a finding, and the one that they came `from` where it is about that. */
+export function deadLettersOf({ code, link, node }: Finding): { queue: string; from?: string; node: string | null } | undefined {
+  const isHeld = code === 'dead-lettered' && link.screen === 'queue' && link.tab === 'messages';
+  return isHeld ? { queue: link.queue, from: link.from?.name, node } : undefined;
+}
+
 export type DiagnosisTarget = { address: string } | { queue: string };
 
 /** It is not complete where a read failed or a node was not read. What a broker's version never tells does not count. */

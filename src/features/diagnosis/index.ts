@@ -1,1 +1,2 @@
 export { diagnosisService } from './diagnosis';
+export { deadLettersOf } from './finding';

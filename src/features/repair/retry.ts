@@ -29,7 +29,7 @@ export const retry = defineMessageAction({
   icon: 'debug-restart',
   order: 20,
   group: '1_waiting@1',
-  buttonAt: { matching: true, message: true, messageRows: true },
+  buttonAt: { matching: true, failure: true, message: true, messageRows: true },
   needsOrigin: true,
   takes: 'move',
   kind: 'retry',

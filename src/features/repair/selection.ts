@@ -1,8 +1,8 @@
-/** Turns picked rows, a selector or "all" into the messages that a job will keep to. */
+/** Turns picked rows, a failure, a selector or "all" into the messages that a job will keep to. */
 import * as z from 'zod';
 import type { RowsRequest } from '../../model/capabilities/browsing';
 import { accessRefusal } from '../../model/connection/access';
-import { invalid, overLimit, unsafe, type QueuescopeError } from '../../base/errors';
+import { invalid, notFound, overLimit, unsafe, type QueuescopeError } from '../../base/errors';
 import { mostReportItems } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
 import { requireSelector } from '../../model/selector/check';
@@ -11,9 +11,10 @@ import { yielder } from '../../base/yielding';
 import { formatCount, plural } from '../../base/text';
 import { unlistedInFlight, type Queue } from '../../model/topology';
 import type { Gap } from '../../model/coverage';
-import { nameArgument, queueArgument } from '../../engine/commands/command';
+import { failureArgument, nameArgument, queueArgument } from '../../engine/commands/command';
+import { memberRows } from '../../engine/reads/members';
 import { pin } from '../../engine/reads/pinning';
-import { requireSameBroker, type MessagePlace } from '../../engine/reads/refs';
+import { requireSameBroker, type FailureTarget, type MessagePlace } from '../../engine/reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { isConsumed } from '../../engine/writes/queueLock';
@@ -28,7 +29,8 @@ export const selectionArguments = {
     .array(nameArgument)
     .min(1, 'must name at least one message')
     .optional()
-    .describe('These messages. Give exactly one of `refs`, `selector` and `all`.'),
+    .describe('These messages. Give exactly one of `refs`, `failure`, `selector` and `all`.'),
+  failure: failureArgument,
   selector: z
     .string()
     .regex(/\S/, 'must not be blank; for every message, give "all": true')
@@ -74,8 +76,8 @@ export function cannotTell(why: string, nextStep: string): QueuescopeError {
 }
 
 /** Whether it means whatever is waiting, or the first so many, rather than the very messages that were previewed. */
-export function choosesAgain({ refs, all, limit, at }: SelectionArguments): boolean {
-  return !refs && at === undefined && (all === true || limit !== undefined);
+export function choosesAgain({ refs, failure, all, limit, at }: SelectionArguments): boolean {
+  return !refs && failure === undefined && at === undefined && (all === true || limit !== undefined);
 }
 
 export async function select(
@@ -85,9 +87,9 @@ export async function select(
   places: Places,
   takes: boolean,
 ): Promise<Selection> {
-  const { refs, selector, limit } = args;
-  if ([refs, selector, args.all || undefined].filter((given) => given !== undefined).length !== 1) {
-    throw invalid('Say which messages, with exactly one of "refs", "selector" and "all": true.');
+  const { refs, failure, selector, limit } = args;
+  if ([refs, failure, selector, args.all || undefined].filter((given) => given !== undefined).length !== 1) {
+    throw invalid('Say which messages, with exactly one of "refs", "failure", "selector" and "all": true.');
   }
   const needs = (selector === undefined ? [] : context.selectorNeeds(selector)).map(([flag, purpose]) => {
     // Checked before anything is listed, since even "nothing matches" gives a value away.
@@ -102,6 +104,10 @@ export async function select(
     const id = entries.length === 1 && entries[0]?.row.brokerId;
     const chosen = id ? `one message, broker id ${id}` : plural(entries.length, 'picked row');
     return { entries, chosen, notes: [], needs };
+  }
+  if (failure !== undefined) {
+    if (places[0] !== 'waiting') throw invalid('A failure holds only waiting messages, and this acts on scheduled ones.');
+    return { ...(await ofFailure(context, queue, failure, args)), needs };
   }
   const found = await (places[0] === 'waiting' ? waiting : scheduled)(context, queue, {
     selector,
@@ -125,6 +131,23 @@ export async function select(
   return { ...found, chosen, notes, needs };
 }
 
+async function ofFailure(context: ActionContext, queue: Queue, id: string, { limit, dryRun }: SelectionArguments) {
+  const failure = context.refs.resolveFailure(id, context.session.profile.id, queue.name);
+  requireSameBroker(failure, context.session.identity.id);
+  const found = await waiting(context, queue, { failure, limit });
+  const { entries, gap } = found;
+  if (entries.length === 0 && !dryRun)
+    throw notFound(`No message of this failure was found waiting on ${queue.name}.`, gap?.reason ?? 'Triage the queue again.');
+  const lacking = entries.length === limit ? 0 : failure.count - entries.length;
+  const notes = sentences(
+    'It keeps to the messages that the triage put in this group. Any that have failed since are left alone.',
+    lacking > 0 && !gap && `Of those ${formatCount(failure.count)}, it leaves out ${formatCount(lacking)} that no longer wait there, or cannot be told from others.`,
+    lacking > 0 && gap?.reason,
+  );
+  const chosen = `one failure${limit === undefined ? '' : `, the first ${formatCount(limit)}`}`;
+  return { entries, gap: lacking > 0 ? gap : undefined, chosen, notes };
+}
+
 function heldNote(queue: Queue): string {
   const [scheduledCount, deliveringCount] = [queue.scheduledCount, unlistedInFlight(queue)];
   const held = sentences(
@@ -136,7 +159,7 @@ function heldNote(queue: Queue): string {
 
 type Found = Pick<Selection, 'entries' | 'gap' | 'rest' | 'undecided'>;
 /** `inRounds` is for a job that takes every message that it lists off the queue. */
-type Request = { selector?: string; limit?: number; inRounds?: boolean };
+type Request = { selector?: string; failure?: FailureTarget; limit?: number; inRounds?: boolean };
 
 /** As many as a report shows get a ref that other commands take. A ref holds the whole row, so the rest go without. */
 function add(context: ActionContext, entries: ChosenMessage[], entry: ChosenMessage, row: MessageRow): void {
@@ -159,7 +182,10 @@ export async function waiting(context: ActionContext, queue: Queue, request: Req
   };
   const yieldIfDue = yielder(context.signal);
   const listing = { selector: request.selector, limit: round ? undefined : request.limit, onGap };
-  for await (const page of browsing.rows(queue, listing, context.signal)) {
+  const pages = request.failure
+    ? memberRows(browsing, queue, request.failure, listing, context.signal)
+    : browsing.rows(queue, listing, context.signal);
+  for await (const page of pages) {
     for (const row of page) {
       if (round?.seen.has(row.brokerId)) continue;
       add(context, found.entries, entryOf(queue, writes.slim(row), 'waiting'), row);

@@ -4,7 +4,7 @@ import { idText } from '../../model/message/valueText';
 import { searchFields } from './matching/criteria';
 import { parseTime } from '../../base/time';
 import { completenessOf, isWhole } from '../../model/coverage';
-import { defineCommand, nameArgument } from '../../engine/commands/command';
+import { defineCommand, failureArgument, nameArgument } from '../../engine/commands/command';
 import { hasConnections, inTreeTitle, onTreeRow, rowIs } from '../../engine/commands/menus';
 import { completeness, countOrNull, messageRow, text, textOrNull } from '../../engine/commands/results';
 import { exportQueue, type ExportRequest } from './exports';
@@ -109,12 +109,13 @@ export const exportMessages = defineCommand({
     file: nameArgument.describe('A new `.messages.jsonl` file in the workspace.'),
     selector,
     refs: z.array(nameArgument).min(1).optional().describe('In place of `selector`: only these messages.'),
+    failure: failureArgument,
   },
   result: z.object({ written: z.number(), masked: z.number(), file: text, ...completeness }).optional(),
-  async run({ queue, file, selector, refs }, { engine, scope, caller }) {
+  async run({ queue, file, selector, refs, failure }, { engine, scope, caller }) {
     const { picked, onProgress }: ScreenCaller = caller;
     try {
-      const request = { queue, file, selector, refs, picked, onProgress };
+      const request = { queue, file, selector, refs, failure, picked, onProgress };
       return await exportQueue(engine.get(searchService).parts, scope, request, caller);
     } catch (error) {
       if (isKind(error, 'cancelled') && !caller.signal.aborted) return undefined;

@@ -5,6 +5,7 @@ import { unlistedInFlight } from '../../model/topology';
 import { combined, coverageOf, isWhole, whyPartial, whole, type Coverage } from '../../model/coverage';
 import type { Caller } from '../../engine/host';
 import type { ContentRead } from '../../engine/reads/readAccess';
+import { listMembers } from '../../engine/reads/members';
 import { homeOf, type RefTarget } from '../../engine/reads/refs';
 import type { Scans, ScanTarget } from '../../engine/reads/scans';
 import type { Scope } from '../../engine/reads/scope';
@@ -18,6 +19,7 @@ export interface ExportRequest {
   file: string;
   selector?: string;
   refs?: string[];
+  failure?: string;
   /** The user chose this file in a dialog, which has already asked about replacing it. */
   picked?: boolean;
   onProgress?(written: number, total: number | null): void;
@@ -38,27 +40,37 @@ export async function exportQueue(parts: SearchParts, given: Scope, request: Exp
   if (selector !== undefined && request.refs) {
     throw invalid('export: Give "selector" or "refs", not both.');
   }
+  if (request.failure !== undefined && (selector !== undefined || request.refs))
+    throw invalid('export: Give "failure" without "selector" and "refs".');
   const read: ContentRead = {
     action: 'export',
     queue: request.queue,
     needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector, given)],
   };
   await readAccess.admit(given, read);
-  const refTargets =
+  const failure = request.failure === undefined ? undefined : refs.resolveFailure(request.failure, given.connection, request.queue);
+  let refTargets =
     request.refs && [...new Set(request.refs)].map((ref) => refs.resolve(ref, given.connection, request.queue));
-  const scope = refTargets?.[0] ? homeOf(refTargets[0], given) : given;
+  const home = failure ?? refTargets?.[0];
+  const scope = home ? homeOf(home, given) : given;
   const profile = reads.profile(scope);
   const [target] = await scans.targets(scope, [await reads.stats.queue(scope, request.queue, caller)], caller);
   if (!target || target.metadataOnly) {
     throw unsupported(`These messages cannot be exported. ${target?.metadataOnly}`);
   }
   const { file, replace } = await exportPlace(host, request, profile.folder?.path, caller);
+  let listed: Coverage = whole;
+  if (failure) {
+    const { rows, gaps } = await readAccess.stats(scope, caller, (session) => listMembers(session, target.queue, failure, Infinity, caller.signal));
+    const { connection, broker, node, queue } = failure;
+    refTargets = rows.map((row) => ({ connection, broker, node, queue, place: 'waiting', row }));
+    listed = { gaps };
+  }
   const chosenRows = refTargets?.map(({ row }) => row);
   await scans.askToConvert([target], caller, chosenRows);
   await scans.admit(target, read, caller, refTargets?.length);
 
   const flaws: Flaws = {};
-  let listed: Coverage = whole;
   let [seen, total] = [0, refTargets?.length ?? (selector ? null : target.queue.waitingCount)];
   const tally: ScanTally = {
     budget: () => unlimited,
@@ -89,7 +101,7 @@ export async function exportQueue(parts: SearchParts, given: Scope, request: Exp
   });
 
   const { undecodable = 0, cut = 0, masked = 0, 'too-long': tooLong = 0 } = flaws;
-  const gone = (refTargets?.length ?? seen) - seen;
+  const gone = ((isWhole(listed) ? failure?.count : undefined) ?? refTargets?.length ?? seen) - seen;
   const coverage = combined(
     listed,
     coverageOf(

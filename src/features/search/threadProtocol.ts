@@ -47,8 +47,14 @@ export interface CountTask extends ScannedQueue {
   path: string;
 }
 
+/** Another feature's, whose `Work` the thread was given under the name `work`. */
+export interface FeatureTask extends ScannedQueue {
+  kind: 'feature';
+  work: string;
+}
+
 /** A new kind of work is one more of these, with its `Work` in `thread/server.ts`. */
-export type Task = SearchTask | ExportTask | CountTask;
+export type Task = SearchTask | ExportTask | CountTask | FeatureTask;
 
 /** A task apart from its queue. */
 export type TaskOrder<T = Task> = T extends Task ? Omit<T, keyof ScannedQueue> : never;
@@ -95,6 +101,8 @@ export interface Step {
   links?: number[];
   /** Of a count: how many of these messages have each value. */
   groups?: Map<string | null, number>;
+  /** Of another feature's task: whatever its `Work` puts here. */
+  found?: unknown;
   flaws: Flaws;
   /** `full`: the budget is spent and another message is at hand. */
   state: 'more' | 'full' | 'end';

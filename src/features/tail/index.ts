@@ -1,1 +1,2 @@
 export { openTailMessage, readTail, startTail, stopTail } from './commands';
+export { tailService } from './tails';

@@ -140,6 +140,12 @@ export class Tail {
     return (await this.allowedView()).message(arrival);
   }
 
+  /** All that it holds, oldest first. */
+  async *messages(): AsyncGenerator<ShownMessage, void> {
+    const view = await this.allowedView();
+    for (const arrival of [...this.shown.arrivals]) yield view.message(arrival);
+  }
+
   /** By the rules and schemas as they are now, not as they were when a message arrived. */
   private async allowedView(): Promise<TailView> {
     if (this.view?.profile === this.events.profile() && Date.now() < this.viewCheckedAt + rereadSchemasMs)

@@ -55,6 +55,12 @@ export class Tails {
     return this.entries.get(tailKey(scope, address))?.tail;
   }
 
+  /** The tail, running or ended, of what arrives in this queue. */
+  feeding({ connection }: Scope, queue: string): Tail | undefined {
+    const tails = [...this.entries.values()].map(({ tail }) => tail);
+    return tails.find(({ scope, plan }) => scope.connection === connection && plan.queues.includes(queue));
+  }
+
   running(): Tail[] {
     return [...this.entries.values()].map(({ tail }) => tail).filter(({ ended }) => !ended);
   }

@@ -1,5 +1,5 @@
 import type { Endpoint } from '../connection/endpoint';
-import type { Message, MessageRow, Origin } from '../message/message';
+import type { Envelope, Message, MessageRow, Origin } from '../message/message';
 
 /** The protocols that the scan thread speaks itself. */
 export type ScanProtocol = 'amqp' | 'core';
@@ -67,6 +67,17 @@ export interface ScanRequest {
 export type RowIdentity = Pick<MessageRow, 'brokerId' | 'protocol'> &
   Partial<Pick<MessageRow, 'origin' | 'locator' | 'failureProperty' | 'redelivered'>>;
 
+/** What a broker recorded of a dead letter's end. */
+export interface Death {
+  how: 'expired' | 'redelivery limit' | null;
+  /** When it failed, in epoch milliseconds. */
+  at: number | null;
+  /** What the broker was told of the consumer's exception, or else its own reason where `how` has no word for that. */
+  cause?: string;
+  /** The property that all this was read from. */
+  property?: string;
+}
+
 /** How the thread reads one kind of broker's messages. These functions run there, so they use no connection. */
 export interface Dialect {
   /** The same as `Browsing.decode`. */
@@ -74,6 +85,8 @@ export interface Dialect {
   /** Headers and properties alone, where `decode` fails on the body and the message carries the broker's id. */
   decodeHead?(raw: Uint8Array): Message | null;
   originOf(message: Message): Origin | null;
+  /** `identity` is the message's own, or its row. */
+  deathOf?(message: Envelope, identity: RowIdentity | null): Death | null;
   /** What a row has beyond its message, where the encoded message carries the broker's id. */
   identityOf?(raw: Uint8Array, message: Message): RowIdentity | null;
   /**

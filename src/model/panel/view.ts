@@ -147,6 +147,25 @@ export interface ListItem {
   actions?: Button[];
 }
 
+/** One of several things that share a whole, such as a cause of dead letters. */
+export interface RankedItem {
+  key: string;
+  count: number;
+  /** "62%". */
+  share: string;
+  title: string;
+  isCode?: boolean;
+  /** Where its title leads. */
+  link?: Route;
+  badges?: Badge[];
+  text: string;
+  /** A place in the code. A button is drawn as a link. */
+  place?: Button | string;
+  facts: Fact[];
+  timeline?: { bars: number[]; label: string };
+  actions?: Button[];
+}
+
 /** How something ended or stands, at the head of its page. */
 export interface OutcomeBlock {
   type: 'outcome';
@@ -219,6 +238,7 @@ export type Block =
       actions?: Button[];
     }
   | { type: 'list'; title?: string; items: ListItem[] }
+  | { type: 'ranking'; items: RankedItem[] }
   | { type: 'chart'; title: string; bars: { label: string; value: number | null }[] }
   | { type: 'branches'; root: Branch }
   /** Side by side where there is room. */

@@ -30,6 +30,8 @@ export function subjectOf(slot: Slot): unknown[] {
       return [slot.at, slot.address];
     case 'matching':
       return [slot.at, queueId(slot.queue), slot.place, slot.selector];
+    case 'failure':
+      return [slot.at, slot.failure];
     case 'message':
       return [slot.at, slot.row.ref];
     case 'messageRows':

@@ -51,6 +51,8 @@ export interface Drawing {
   offers(slot: Slot): Promise<Offered>;
   /** `seed` sets part of the target page's state, for what must stay out of a route, such as a selector. */
   go(route: Route, seed?: object): void;
+  /** Draws the page again, if it is still on top of its panel. */
+  redraw(): void;
   /** Loads once, and again only on Refresh or when `inputs` differ. Polls leave it, so its rows never shift. */
   keep<T>(key: string, inputs: unknown, load: () => Promise<T>): Promise<T>;
   /**

@@ -3,7 +3,9 @@ import { isKind, toQueuescopeError, type ErrorKind } from '../../base/errors';
 import type { Badge, Route, Tone } from '../../model/view/cells';
 import type { Button, Block, Tab } from '../../model/panel/view';
 import type { Drawing } from './page';
-import type { Offered } from './slots';
+import type { Offered, TabOf } from './slots';
+
+export type { TabOf };
 
 /** Pieces that many pages are made of. */
 
@@ -62,15 +64,6 @@ export function refusalNote({ refusal }: Offered): Block[] {
 /** For places with room for one button only. */
 export function inMenu(actions: readonly Button[]): Button[] {
   return actions.map((action) => ({ ...action, look: 'menu' }));
-}
-
-export interface TabOf {
-  id: string;
-  label: string;
-  count?: number | null;
-  /** Its table is read apart from `count`, and gives the count while it is shown, so that the two agree. */
-  countsRows?: boolean;
-  draw(): Promise<Block[]>;
 }
 
 /** The tab strip, and the content of the tab that the route names, or else of the usual or first one. */

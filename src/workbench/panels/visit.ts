@@ -163,9 +163,11 @@ export class Visit {
           refusal: this.outage ? undefined : all.find(({ refusal }) => refusal)?.refusal,
           fates: all.find(({ fates }) => fates)?.fates,
           banners: all.flatMap(({ banners }) => banners ?? []),
+          tabs: all.flatMap(({ tabs }) => tabs ?? []),
         };
       },
       go: (target, seed) => this.panel.go(target, seed),
+      redraw: () => this.panel.redraw(this),
       keep: async (key, inputs, load) => (await context.track(key, { inputs, signs: null }, load)).value,
       track: async <T>(key: string, { inputs, signs, subject = 'Queue' }: Tracked, load: () => Promise<T>) => {
         // What was read under other access or masking rules must not stay on screen.

@@ -44,24 +44,30 @@ function restyled(offered: ActionButton, look: Partial<ActionLook>): ActionButto
 
 const named = ({ name, scope }: Queue) => ({ queue: name, scope });
 
-/** Makes the buttons of the actions that suit these rows. Where an application made the dead letters, a property is their origin. */
+/** Some messages: the rows on screen, or what a triage knows of a group. */
+type Messages = { queue: string; place: MessagePlace } & ({ rows: readonly ShownRow[] } | { count: number; hasOrigin: boolean; originProperty?: string });
+
+/** Makes the buttons of the actions that suit these messages. Where an application made the dead letters, a property is their origin. */
 function onMessages(
   all: readonly Action[],
-  { queue, place, rows }: { queue: string; place: MessagePlace; rows: readonly ShownRow[] },
+  { queue, place, ...some }: Messages,
   buttonsOf: (actions: Action[]) => ActionButton[],
 ): ActionButton[] {
-  const originProperty = suggestedOriginProperty(rows, queue);
+  const { count, hasOrigin, originProperty } =
+    'rows' in some
+      ? { count: some.rows.length, hasOrigin: some.rows.some(({ origin }) => origin !== null), originProperty: suggestedOriginProperty(some.rows, queue) }
+      : some;
   const goesByProperty = (action: Action) => originProperty !== undefined && 'originProperty' in action.arguments;
   const suits = (action: Action) =>
     place === (action.onScheduled ? 'scheduled' : 'waiting') &&
-    (!action.needsOrigin || goesByProperty(action) || rows.some(({ origin }) => origin !== null));
+    (!action.needsOrigin || goesByProperty(action) || hasOrigin);
   const byProperty = (offered: ActionButton): ActionButton => ({
     ...restyled(offered, { hint: `Sends each to the queue that its property ${originProperty} names.` }),
     args: (keys) => ({ ...offered.args(keys), originProperty }),
   });
   return buttonsOf(actionsOnMessages(all, queue).filter(suits))
     .map((offered) => (goesByProperty(offered.action) ? byProperty(offered) : offered))
-    .flatMap((offered) => (rows.length > 1 ? withSteps(offered) : offered));
+    .flatMap((offered) => (count > 1 ? withSteps(offered) : offered));
 }
 
 /** Steps are a second entry, so that the plain one stays quick. */
@@ -134,6 +140,16 @@ export function actionButtonsAt(slot: Slot, all: readonly Action[]): ActionButto
           .filter(takesSelection)
           .map((action) => actionButton(action, place, args, queue))
           .map((offered) => restyled(offered, { label: `${offered.look.label.replace(/^\S+/, `$&${which}`)}…`, hint })),
+      );
+    }
+    case 'failure': {
+      const { queue, failure } = slot;
+      const args = () => ({ ...named(queue), failure, review: true });
+      return onMessages(all, { ...slot, queue: queue.name, place: 'waiting' }, (actions) =>
+        actions
+          .filter(takesSelection)
+          .map((action) => actionButton(action, place, args, queue))
+          .map((offered) => restyled(offered, { label: `${offered.look.label}…` })),
       );
     }
     case 'message':

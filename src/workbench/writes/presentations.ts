@@ -93,7 +93,7 @@ export async function messageOf(near: Route | undefined, call: Invocation): Prom
 function needsReview({ args }: Invocation, openMessage: string | undefined): boolean {
   const { review } = args;
   delete args.review;
-  if (args.refs !== undefined || args.selector !== undefined || args.all !== undefined) return review === true;
+  if ([args.refs, args.failure, args.selector, args.all].some((given) => given !== undefined)) return review === true;
   Object.assign(args, openMessage === undefined ? { all: true } : { refs: [openMessage] });
   return true;
 }

@@ -19,13 +19,14 @@ const numberIn = (value: unknown) => (typeof value === 'number' ? value : undefi
 
 const rateOf = (action: Action, { args }: Invocation) => numberIn((action.withDefaults?.(args) ?? args).ratePerSecond);
 
-function whichMessages(action: Action, { refs, selector, limit }: Invocation['args']): string {
+function whichMessages(action: Action, { refs, failure, selector, limit }: Invocation['args']): string {
   const first = numberIn(limit);
   const kind = [selector !== undefined && 'matching', action.onScheduled && 'scheduled', 'message'];
   const noun = kind.filter(Boolean).join(' ');
   if (Array.isArray(refs)) return plural(Math.min(refs.length, first ?? Infinity), `picked ${noun}`);
-  if (first === undefined) return `every ${noun}`;
-  return first === 1 ? `the first ${noun}` : `the first ${plural(first, noun)}`;
+  const among = failure === undefined ? '' : ' of this failure';
+  if (first === undefined) return `every ${noun}${among}`;
+  return `the first ${first === 1 ? noun : plural(first, noun)}${among}`;
 }
 
 /** "orders", or "orders on dev". An action may have a target of its own, where none is given. */
@@ -75,7 +76,7 @@ function options(engine: Engine, action: Action, call: Invocation, title: string
 
   const narrowing = [
     ...option('limit', 'Only the first…', 'list-ordered', count, askLimit),
-    ...option('selector', 'Selector…', 'filter', clip(selector ?? 'none', 200), askSelector),
+    ...(args.failure === undefined ? option('selector', 'Selector…', 'filter', clip(selector ?? 'none', 200), askSelector) : []),
   ];
   return [
     ...(args.refs === undefined ? narrowing : []),

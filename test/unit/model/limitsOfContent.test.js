@@ -18,7 +18,7 @@ import { Excerpts } from '../../../src/features/search/matching/excerpt.ts';
 import { Matcher } from '../../../src/features/search/matching/matcher.ts';
 import { leaves } from '../../../src/features/search/matching/texts.ts';
 import { requireSelector } from '../../../src/model/selector/check.ts';
-import { framesIn } from '../../../src/features/browse/stackTrace.ts';
+import { framesIn } from '../../../src/model/failure/stackTrace.ts';
 import { BodyReader } from '../../../src/model/body/reader.ts';
 import { renderBody } from '../../../src/features/bodies/rendering.ts';
 import { checkMessages } from '../../../src/features/send/files/messageInput.ts';

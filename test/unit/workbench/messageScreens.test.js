@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { counterDays, javaTime } from '../../../src/brokers/artemis/javaDates.ts';
-import { failureOf } from '../../../src/features/browse/failure.ts';
+import { failureOf } from '../../../src/model/failure/failure.ts';
 import { listColumns, propertyColumn } from '../../../src/features/browse/ui/pages/messageColumns.ts';
 import { bytesOfDump, hexDump, hexLineLength } from '../../../src/model/body/hexDump.ts';
 import { commonFields, leadOf } from '../../../src/model/message/lead.ts';

@@ -12,6 +12,7 @@ import { branches } from './branches';
 import './chart';
 import './hex';
 import { facts, gauges, stats } from './facts';
+import { ranking } from './ranking';
 import { listItem, outcome, prose } from './report';
 
 const toneIcons: Record<Tone, string> = {
@@ -119,6 +120,8 @@ ${block.hex ? html`<qs-hex .dump=${block.text}></qs-hex>` : linkedCode(block.tex
           ${block.items.map(listItem)}
         </ul>
       </section>`;
+    case 'ranking':
+      return ranking(block.items);
     case 'chart':
       return html`<section class="card">
         <div class="heading"><h2>${block.title}</h2></div>

@@ -1,3 +1,4 @@
+import type { Death } from '../../../model/capabilities/scanning';
 import { cutNameMark, type Envelope, type Field, type Origin } from '../../../model/message/message';
 import { textOf } from './messageIds';
 
@@ -28,4 +29,10 @@ export function originOf(
   const address = read(originNames.address);
   const queue = read(originNames.queue);
   return address === null && queue === null ? null : { address, queue, brokerId: read(originNames.brokerId) };
+}
+
+/** The broker stamps the time on a message that expires, and records nothing of any other end. */
+export function deathOf({ annotations, properties }: Envelope): Death | null {
+  const at = Number(textOf(annotations, 'x-opt-ACTUAL-EXPIRY') ?? textOf(properties, '_AMQ_ACTUAL_EXPIRY'));
+  return at > 0 ? { how: 'expired', at } : null;
 }

@@ -1,4 +1,6 @@
-import type { Field, Message, Origin } from '../../../model/message/message';
+import type { Death, RowIdentity } from '../../../model/capabilities/scanning';
+import { withoutPolicy } from '../../../model/failure/failure';
+import type { Envelope, Field, Message, Origin } from '../../../model/message/message';
 import { spliceMessage } from '../../../transport/amqp/codec';
 
 export const failureProperty = 'dlqDeliveryFailureCause';
@@ -43,4 +45,16 @@ export function originNamed(destination: string | null | undefined): Origin | nu
 export function originOf({ annotations }: Pick<Message, 'annotations'>): Origin | null {
   const value = annotations.find(({ name }) => name === originAnnotation)?.value;
   return value?.type === 'string' ? originNamed(value.value) : null;
+}
+
+/** A dead letter gets a new time of arrival, which is when it failed unless it is a copy that we made since. */
+export function deathOf({ properties }: Envelope, identity: RowIdentity | null): Death | null {
+  const value = properties.find(({ name }) => name === failureProperty)?.value;
+  if (value?.type !== 'string') return null;
+  const at = (!identity?.origin?.brokerId && identity?.locator?.arrivedAt) || null;
+  const record = withoutPolicy(value.value);
+  if (record.startsWith('Message Expired')) return { how: 'expired', at, property: failureProperty };
+  const how = /exceeds redelivery ?policy/i.test(record) ? 'redelivery limit' : null;
+  const cause = how ? /, cause: ?(.+)/s.exec(record)?.[1] : record;
+  return { how, at, cause: cause || undefined, property: failureProperty };
 }

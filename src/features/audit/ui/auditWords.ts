@@ -22,6 +22,7 @@ const others: Record<string, [tried: string, did?: string]> = {
   listGroups: ['List the message groups of', 'Listed the message groups of'],
   search: ['Search', 'Searched # of'],
   follow: ['Follow a message through', 'Followed a message through # of'],
+  triage: ['Triage with the messages of', 'Read # for a triage from'],
   export: ['Export the messages of', 'Exported # of'],
   startTail: ['Live tail of'],
   exportSafetyCopy: ['Export a safety copy of', 'Exported # from a safety copy of'],

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Field } from '../../../model/message/message';
-import { filesOf, framesIn, type StackFrame } from '../stackTrace';
+import { filesOf, framesIn, type StackFrame } from '../../../model/failure/stackTrace';
 import { clip } from '../../../base/text';
 import type { Block, CodeLink } from '../../../model/panel/view';
 import type { Drawing } from '../../../workbench/panels/page';
@@ -42,7 +42,7 @@ export function frameLinks(page: Drawing, frames: readonly FoundFrame[]): CodeLi
   return frames.map((frame) => ({
     start: frame.start,
     end: frame.end,
-    action: page.action({ label: `Go to line ${frame.line} of ${frame.path.at(-1)}` }, () => goTo(frame)),
+    action: page.action({ label: `Go to line ${frame.line} of ${frame.path.at(-1)}` }, () => goToLine(frame)),
   }));
 }
 
@@ -66,7 +66,7 @@ export async function traceBlocks(page: Drawing, properties: readonly Field[]): 
   return blocks;
 }
 
-async function goTo({ files, line, column = 1, path }: FoundFrame): Promise<void> {
+export async function goToLine({ files, line, column = 1, path }: Pick<FoundFrame, 'files' | 'line' | 'column' | 'path'>): Promise<void> {
   const choices = files.map((uri) => ({ label: vscode.workspace.asRelativePath(uri), value: uri }));
   const uri = (files.length === 1 && files[0]) || (await pick(choices, { placeholder: `Which ${path.at(-1)}?` }));
   const document = await vscode.workspace.openTextDocument(uri);

@@ -12,6 +12,8 @@ export interface Lens {
   hint?: string;
   /** A page, or the name of a command that takes the connection. */
   opens: Route | string;
+  /** For a command. */
+  args?: object;
 }
 
 const counted = (count: number | null, what: string) => (count === null ? `— ${what}s` : plural(count, what));
@@ -86,4 +88,9 @@ export function lensesOf({ name, role }: Usage, state: DestinationState, connect
       opens: diagnosis,
     },
   ];
+}
+
+/** Leads from a listener to the causes of its dead letters. */
+export function failuresLens({ name, scope }: Queue): Lens {
+  return { text: 'Failures', hint: 'Group its dead letters by cause', opens: 'triageFrom', args: { queue: name, scope } };
 }

@@ -12,15 +12,15 @@ import { withoutIcons } from '../../../workbench/prompts/plainText';
 import { refreshIntervalMs, setting } from '../../../workbench/settings';
 import { factsOf } from './hoverText';
 import type { LensConnection } from '../../../workbench/lensConnection';
-import { lensesOf, type Lens } from './lensText';
+import { failuresLens, lensesOf, type Lens } from './lensText';
 
 const switchKey = 'queuescope.lenses';
 const clock = (time: number) => briefTime(time, setting('timeZone'));
 const rangeOf = (document: vscode.TextDocument, { start, end }: Usage) =>
   new vscode.Range(document.positionAt(start), document.positionAt(end));
 
-function toCommand({ icon, text, hint, opens }: Lens, profile: ConnectionProfile | undefined): vscode.Command {
-  const [name, args] = typeof opens === 'string' ? [opens, {}] : ['openPage', { route: opens, scope: opens.scope }];
+function toCommand({ icon, text, hint, opens, args: own = {} }: Lens, profile: ConnectionProfile | undefined): vscode.Command {
+  const [name, args] = typeof opens === 'string' ? [opens, own] : ['openPage', { route: opens, scope: opens.scope }];
   return {
     // The editor trims a plain space after an icon.
     title: `${icon ? `$(${icon})\u00a0` : ''}${withoutIcons(text)}`,
@@ -74,7 +74,9 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
       const key = `${document.positionAt(usage.start).line} ${usage.name}`;
       if (drawn.has(key)) return [];
       drawn.add(key);
-      return at(usage, [...lensesOf(usage, states.of(usage), profile.name), ...age]);
+      const state = states.of(usage);
+      const hasFailed = usage.role === 'listens' && state.is === 'queue' && states.mayHaveFailed(state.queue);
+      return at(usage, [...lensesOf(usage, state, profile.name), ...(hasFailed ? [failuresLens(state.queue)] : []), ...age]);
     });
   }
 

@@ -61,7 +61,7 @@ export const failureRules: DiagnosisRule[] = [
     if (!collectsDeadLetters(queue, evidence) || !waitingCount) return undefined;
     return {
       severity: 'problem',
-      message: `${name} is a dead-letter queue and holds ${plural(waitingCount, 'message')}; count them by original address to see where they failed.`,
+      message: `${name} is a dead-letter queue and holds ${plural(waitingCount, 'message')}; a triage groups them by cause.`,
       link: messagesOf(name),
       remedy: { label: 'Retry all', command: 'retry', arguments: { queue: name, all: true } },
     };

@@ -1,4 +1,5 @@
-import type { DiagnosisTarget, Finding } from '../finding';
+import * as vscode from 'vscode';
+import { deadLettersOf, type DiagnosisTarget, type Finding } from '../finding';
 import { compact } from '../../../base/compact';
 import { listOf } from '../../../base/text';
 import type { Block, Button, ListItem } from '../../../model/panel/view';
@@ -27,6 +28,21 @@ function showButton(page: Drawing, { code, subject, link, node, rests }: Finding
   });
 }
 
+async function triageButtons(page: Drawing, finding: Finding): Promise<Button[]> {
+  const held = deadLettersOf(finding);
+  if (!held) return [];
+  const { queue, from } = held;
+  const home = { connection: page.scope.connection, node: held.node ?? page.scope.node };
+  const offer = await page.engine.reads.stats.offer(home, page.caller).catch(() => undefined);
+  if (!offer?.has.browsing || offer.metadataOnly !== undefined) return [];
+  return [
+    page.action({ label: 'Find the Causes', key: JSON.stringify(['triage', held]) }, async () => {
+      const selector = from && (await page.engine.reads.messages.failedIn(home, from, { signal: new AbortController().signal, interactive: true }));
+      await vscode.commands.executeCommand('queuescope.triage', { connectionId: home.connection, node: home.node, queue, selector });
+    }),
+  ];
+}
+
 async function itemOf(page: Drawing, finding: Finding & FindingEvidence): Promise<ListItem> {
   const { severity, message, nearMisses, facts, note, caveat, remedy, node } = finding;
   const fix = remedy ? await page.offers({ at: 'remedy', remedy, node }) : undefined;
@@ -38,7 +54,7 @@ async function itemOf(page: Drawing, finding: Finding & FindingEvidence): Promis
     point: nearMisses.join('\n'),
     evidence: facts,
     detail: compact(note, caveat, fix?.refusal).join(' '),
-    actions: [showButton(page, finding), ...(fix?.actions ?? [])],
+    actions: [...(await triageButtons(page, finding)), showButton(page, finding), ...(fix?.actions ?? [])],
   };
 }
 

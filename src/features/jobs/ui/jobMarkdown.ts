@@ -1,23 +1,11 @@
 import { placeOf } from '../../../model/connection/writePolicy';
 import type { JobReport, JobItem } from '../../../model/job';
-import { clip, formatCount, revealControls } from '../../../base/text';
+import { markdownTable, markdownText } from '../../../base/markdown';
+import { formatCount } from '../../../base/text';
 import { formatTime } from '../../../base/time';
 import type { Cause } from '../../../engine/jobs/itemStates';
 import { nameOfItem, outcomeWord, statusBadge, tallyOf } from '../../../model/jobWords';
 import { isAmong, notesBeside, sharedCauses } from './jobOutcome';
-
-/** Names and reasons come from brokers and users, and must not become links, markup or table cells in a ticket. */
-function plain(text = ''): string {
-  return revealControls(clip(text, 1000))
-    .replace(/[\\`*_[\]<>|~&$@#]/g, '\\$&')
-    .replace(/:(?=\/\/)|(?<=\bwww)\./gi, '\\$&');
-}
-
-function table(head: string[], rows: (string | undefined)[][]): string {
-  return [head, head.map(() => '---'), ...rows.map((row) => row.map(plain))]
-    .map((cells) => `| ${cells.join(' | ')} |`)
-    .join('\n');
-}
 
 /** A report for a ticket. Like the job itself, it holds no body, property value or selector. */
 export function markdownOf(report: JobReport, causes: readonly Cause[] = []): string {
@@ -42,15 +30,15 @@ export function markdownOf(report: JobReport, causes: readonly Cause[] = []): st
   const why = (item: JobItem) => (isAmong(shared, item) ? undefined : item.reason);
   const cellsOf = (item: JobItem) => [nameOfItem(item), outcomeWord(report, item.outcome), item.target, why(item)];
   const parts = [
-    `### ${report.dryRun ? 'Dry run: ' : ''}${plain(report.title)}`,
+    `### ${report.dryRun ? 'Dry run: ' : ''}${markdownText(report.title)}`,
     Object.entries(facts)
-      .flatMap(([label, value]) => (value ? `- **${label}:** ${plain(value)}` : []))
+      .flatMap(([label, value]) => (value ? `- **${label}:** ${markdownText(value)}` : []))
       .join('\n'),
     ...shared.map(
-      ({ count, outcome, reason }) => `> ${formatCount(count)} ${outcomeWord(report, outcome)}: ${plain(reason)}`,
+      ({ count, outcome, reason }) => `> ${formatCount(count)} ${outcomeWord(report, outcome)}: ${markdownText(reason)}`,
     ),
-    ...notesBeside(shared, report).map((note) => `> ${plain(note)}`),
-    items.length > 0 && table([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], items.map(cellsOf)),
+    ...notesBeside(shared, report).map((note) => `> ${markdownText(note)}`),
+    items.length > 0 && markdownTable([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], items.map(cellsOf)),
     items.length < (report.planned ?? 0) &&
       `The table holds ${formatCount(items.length)} of ${formatCount(report.planned)} items, problems first.`,
   ];

@@ -18,7 +18,7 @@ import { CoreConnection } from '../../../transport/core/connection';
 import { Counting } from './counting';
 import { Exporting } from './exporting';
 import { Searching } from './searching';
-import type { Work } from './work';
+import type { FeatureWorks, Work } from './work';
 
 /** A step is reported after this long, or with this many hits or bytes of them, which the host takes in at once. */
 const stepMs = 100;
@@ -29,7 +29,7 @@ const runawayMs = 2000;
 
 const plainAmqp: Dialect = { decode: (raw) => decodeMessage(raw), originOf: () => null };
 
-function workFor(task: Task, dialect: Dialect, reader: BodyReader): Work {
+function workFor(task: Task, dialect: Dialect, reader: BodyReader, others: FeatureWorks): Work | undefined {
   switch (task.kind) {
     case 'search':
       return new Searching(task, dialect, reader);
@@ -37,6 +37,8 @@ function workFor(task: Task, dialect: Dialect, reader: BodyReader): Work {
       return new Exporting(task, dialect, reader);
     case 'count':
       return new Counting(task, dialect, reader);
+    case 'feature':
+      return others[task.work]?.(task, dialect, reader);
   }
 }
 
@@ -51,7 +53,7 @@ export function serve(port: MessagePort, api: ScanApi): void {
   });
 }
 
-/** The scan thread. It serves one search, export or count at a time, which the host cancels by ending the thread. */
+/** The scan thread. It serves one task at a time, which the host cancels by ending the thread. */
 export class ScanServer implements ScanApi {
   private readonly signal = new AbortController().signal;
   private readonly connections = new Map<ScanProtocol, AmqpConnection | CoreConnection>();
@@ -64,7 +66,7 @@ export class ScanServer implements ScanApi {
   private at = 0;
   private schemas = noSchemas;
 
-  constructor(private readonly dialects: Partial<Record<BrokerKind, Dialect>>) {}
+  constructor(private readonly dialects: Partial<Record<BrokerKind, Dialect>>, private readonly works: FeatureWorks = {}) {}
 
   async dial(protocol: ScanProtocol, endpoint: Endpoint, clientPrefix: string): Promise<DialledPort> {
     await this.detach();
@@ -87,7 +89,7 @@ export class ScanServer implements ScanApi {
     await this.detach();
     const dialect = this.dialects[task.profile.kind] ?? plainAmqp;
     this.schemas = schemas;
-    this.work = workFor(task, dialect, new BodyReader(schemas, bodyRuleFor(task.profile, task.queue)));
+    this.work = workFor(task, dialect, new BodyReader(schemas, bodyRuleFor(task.profile, task.queue)), this.works);
   }
 
   async attach(protocol: ScanProtocol, plan: BrowsePlan): Promise<void> {
@@ -129,7 +131,7 @@ export class ScanServer implements ScanApi {
         } else if (!this.browser) step.state = 'end';
         else if (!(await this.refill(this.browser, late))) break;
       }
-      work.flush?.();
+      work.flush?.(step);
     } catch (error) {
       step.failure = toFailure(error);
     } finally {

@@ -1,7 +1,8 @@
 import { isKind } from '../../../base/errors';
+import type { BodyReader } from '../../../model/body/reader';
 import type { Dialect } from '../../../model/capabilities/scanning';
 import { type Body, type Envelope, isBodyCut } from '../../../model/message/message';
-import type { Flaw, Item, Step } from '../threadProtocol';
+import type { FeatureTask, Flaw, Item, Step } from '../threadProtocol';
 
 /** What is done with each message of one queue. */
 export interface Work {
@@ -10,8 +11,11 @@ export interface Work {
   /** Adds what it finds to the step, and gives how many bytes of memory that takes. */
   visit(item: Item, step: Step): number;
   /** Called before each step is reported. */
-  flush?(): void;
+  flush?(step: Step): void;
 }
+
+/** Makes the work of another feature's task, by its name. */
+export type FeatureWorks = Record<string, (task: FeatureTask, dialect: Dialect, reader: BodyReader) => Work>;
 
 /** An item's envelope with as much of its body as there is, or why there is none. */
 export function contentOf(item: Item, dialect: Dialect): { source: Envelope & { body: Body }; cut: boolean } | Flaw {

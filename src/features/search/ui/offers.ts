@@ -5,7 +5,7 @@ import type { ActionInput, Drawing, ActionProvider } from '../../../workbench/pa
 import type { Slot } from '../../../workbench/panels/slots';
 
 const searchLook = { label: 'Search Messages', icon: 'search' };
-const places: Slot['at'][] = ['broker', 'queue', 'queueRows', 'matching', 'messageRows'];
+const places: Slot['at'][] = ['broker', 'queue', 'queueRows', 'matching', 'failure', 'messageRows'];
 
 function actionsAt(slot: Slot, page: Drawing, exports: boolean): Button[] {
   const exportOf = (label: string, queue: string | undefined, args: (input: ActionInput) => object) => {
@@ -34,6 +34,8 @@ function actionsAt(slot: Slot, page: Drawing, exports: boolean): Button[] {
       const label = selector === undefined ? 'Export All…' : 'Export Matching…';
       return place === 'waiting' ? exportOf(label, queue.name, () => ({ queue: queue.name, selector })) : [];
     }
+    case 'failure':
+      return exportOf('Export…', slot.queue.name, () => ({ queue: slot.queue.name, failure: slot.failure }));
     case 'messageRows':
       return slot.place === 'waiting'
         ? exportOf('Export…', slot.queue, ({ rows }) => ({ queue: slot.queue, refs: rows }))

@@ -7,7 +7,7 @@ import { toMessageFile } from '../../../../src/model/message/messageFile.ts';
 import { outlineLimits, outlineOf } from '../../../../src/features/send/files/outline.ts';
 import { parseMessageText } from '../../../../src/model/message/readMessage.ts';
 import { plainTopology } from '../../../../src/model/routing/sendRoutes.ts';
-import { filesOf, framesIn } from '../../../../src/features/browse/stackTrace.ts';
+import { filesOf, framesIn } from '../../../../src/model/failure/stackTrace.ts';
 import { message, seeded } from '../../../support/messageArbitraries.js';
 
 const queue = (name, more) => ({

@@ -4,7 +4,7 @@ import { idText, valueText } from '../../../../model/message/valueText';
 import { clip } from '../../../../base/text';
 import { column, rich, type Cell, type ColumnOf } from '../../../../model/view/cells';
 import type { ShownRow } from '../../../../engine/reads/shown';
-import { failureOf } from '../../failure';
+import { failureOf } from '../../../../model/failure/failure';
 
 export function producersFirst(fields: readonly Field[]): Field[] {
   return [...fields].sort((a, b) => Number(isBrokersOwn(a.name)) - Number(isBrokersOwn(b.name)));

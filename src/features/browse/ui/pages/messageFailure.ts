@@ -5,7 +5,8 @@ import type { Block } from '../../../../model/panel/view';
 import type { Queue } from '../../../../model/topology';
 import { Keepers } from '../../../../engine/reads/keepers';
 import type { Drawing } from '../../../../workbench/panels/page';
-import { endsWithError, failureOf } from '../../failure';
+import { failureOf } from '../../../../model/failure/failure';
+import { endsWithError } from '../../../../model/failure/trace';
 import { findFrames, frameLinks } from '../traceLinks';
 
 /** An origin alone proves no failure: a message that was moved or diverted has one too. */

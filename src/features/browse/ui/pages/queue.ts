@@ -39,16 +39,16 @@ function withStanding(queue: Queue, snapshot: Snapshot): Queue {
   return { ...queue, keeps: listed?.keeps, stalledMs: hasShrunk ? undefined : listed?.stalledMs };
 }
 
-/** The marks that the tree shows. A broker is not listed whole for their sake. */
-async function badgesOf(page: PageContext<QueuePageState>, queue: Queue) {
+/** With what the tree marks it by. A broker is not listed whole for that. */
+async function marked(page: PageContext<QueuePageState>, queue: Queue): Promise<Queue> {
   const { snapshots, stats } = page.engine.reads;
   const { snapshot } = snapshots.peek(page.scope);
   if (snapshot?.queues.some(({ name, waitingCount }) => name === queue.name && waitingCount))
-    return queueMarks(withStanding(queue, snapshot));
+    return withStanding(queue, snapshot);
   const [{ has }, own] = [await stats.offer(page.scope, page.caller), { ...queue }];
   const settings = (names: (string | null)[]) => stats.settings(page.scope, names, page.caller);
   await (page.state.keepers ??= new Keepers()).mark([own], has.settings ? settings : undefined);
-  return queueMarks(own);
+  return own;
 }
 
 export const queuePage: Page<QueuePageState> = {
@@ -66,7 +66,8 @@ export const queuePage: Page<QueuePageState> = {
     const { has, layout, queueListings, metadataOnly } = await stats.offer(scope, caller);
     const { name } = queue;
     const address = has.addresses ? layout.addresses.above(queue) : null;
-    const offered = await page.offers({ at: 'queue', queue });
+    const standing = await marked(page, queue);
+    const offered = await page.offers({ at: 'queue', queue: standing });
     // Where a subscription is not a queue to its broker, nothing is scheduled or grouped on it.
     const isQueue = !queueListOf(layout, queue)?.byTopic;
     const opensOnMessages = has.browsing && allows(page.profile, name, 'browse');
@@ -91,6 +92,7 @@ export const queuePage: Page<QueuePageState> = {
         { type: 'table', id: title, empty, ...(await stats.queueListing(scope, id, queue, caller)) },
       ]);
     const tabs = [
+      ...(offered.tabs ?? []),
       tab('overview', 'Overview', overview),
       has.browsing &&
         tab('messages', queue.lastValueKey === null ? 'Messages' : 'Keys and values', messages, queue.waitingCount),
@@ -108,7 +110,7 @@ export const queuePage: Page<QueuePageState> = {
         (queue.routingType === 'multicast' ? 'Subscription' : 'Queue'),
       title: name,
       crumbs: address !== null ? [{ label: address, link: { page: 'address', address } }] : [],
-      badges: await badgesOf(page, queue),
+      badges: queueMarks(standing),
       actions: compact(queue.unit === undefined && diagnoseButton(page, { queue: name }), ...offered.actions),
       banners: [
         ...(queue.enabled === false ? [await stateBanner(page, queue, layout, 'disabled')] : []),

@@ -1,0 +1,150 @@
+/** A group as it is shown. Its texts are masked for everyone, as previews are: they are on screen unasked. */
+import { clip, formatCount } from '../../base/text';
+import type { Death } from '../../model/capabilities/scanning';
+import type { MaskingRule } from '../../model/connection/profile';
+import { brief } from '../../model/failure/failure';
+import { longestLine, shortName } from '../../model/failure/trace';
+import { createMasker, orMask } from '../../model/masking/masker';
+import { mask } from '../../model/masking/structure';
+import type { Comparison, Group } from './groups';
+import type { Location } from './locations';
+import type { Change } from './looks';
+import type { Pile } from './pile';
+import type { Sign } from './signs';
+import { piecesOf, textOf, widened } from './wording';
+
+export interface Failure {
+  id: string;
+  count: number;
+  /** Largest first. */
+  origins: { name: string; count: number }[];
+  /** The property that names them, where the broker did not. */
+  originProperty: string | undefined;
+  /** Whether the broker recorded an origin for any of them. */
+  hasOrigin: boolean;
+  /** The root cause's full name. */
+  exception: string | null;
+  /** What its messages' texts share, with a star where they differ. `null` for a group without a cause. */
+  message: string | null;
+  /** The first frame that belongs to the application: its method, and the file and line if the trace has them. */
+  frame: string | null;
+  location: Location | null;
+  /** The trace or error text of one message. */
+  sample: string | null;
+  how: Death['how'];
+  marker: Sign | null;
+  comparison: Comparison | string | null;
+  timeIs: 'sent' | 'failed';
+  first: number | null;
+  last: number | null;
+  /** How many fall in each equal part of the triage's `span`. */
+  timeline: number[];
+  change: Change;
+}
+
+export type Span = [from: number, to: number];
+
+const timelineParts = 24;
+
+/** When each message failed, if that is known of all, and else when each was sent. */
+export function timesOf(pile: Pile, { messages }: Group): Pick<Failure, 'timeIs' | 'first' | 'last'> {
+  const timeIs = messages.every((message) => (pile.failed[message] ?? NaN) > 0) ? 'failed' : 'sent';
+  let [first, last] = [Infinity, -Infinity];
+  for (const message of messages) {
+    const time = pile[timeIs][message] ?? NaN;
+    if (time < first) first = time;
+    if (time > last) last = time;
+  }
+  return first > last ? { timeIs, first: null, last: null } : { timeIs, first, last };
+}
+
+export function timelineOf(times: readonly number[], { messages }: Group, span: Span | null): number[] {
+  if (!span) return [];
+  const [from, to] = span;
+  const parts = new Array<number>(timelineParts).fill(0);
+  for (const message of messages) {
+    const part = Math.min(timelineParts - 1, Math.floor((((times[message] ?? NaN) - from) / (to - from || 1)) * timelineParts));
+    if (part >= 0) parts[part] = (parts[part] ?? 0) + 1;
+  }
+  return parts;
+}
+
+type Content = Pick<Failure, 'exception' | 'message' | 'frame' | 'location' | 'sample' | 'marker'>;
+
+export function contentMasker(rules: MaskingRule[]): (group: Group) => Content {
+  const masker = createMasker(rules);
+  const secrets = new Set(rules.flatMap((rule) => ('property' in rule ? rule.property.toLowerCase() : [])));
+  const isSecret = (names: readonly string[]) => names.some((name) => secrets.has(name.toLowerCase()));
+  const masked = (text: string, cut = false) => orMask(() => masker.text(text, cut));
+
+  const markerOf = ({ field, relation, value }: Sign): Sign => {
+    const names = [field, ...field.split(/\["|"\]|\[\*\]|\./).filter(Boolean)];
+    const stated = `${names.at(-1)}=${value}`;
+    const isHidden = value && relation !== 'type' && (isSecret(names) || masked(value) !== value || masked(stated) !== stated);
+    return { field: masked(field), relation, value: isHidden ? mask : value };
+  };
+
+  return ({ cause, marker }) => {
+    const none = { exception: null, message: null, frame: null, location: null, sample: null, marker: null };
+    if (!cause) return { ...none, marker: marker ? markerOf(marker) : null };
+    if (cause.isMixed) return { ...none, message: 'Too many other causes to tell apart' };
+    const { exception, pattern, sample, call, location } = cause;
+    if (isSecret(sample.keys)) return { ...none, message: mask };
+    // A pattern may hold half a secret, which only the whole text shows to be one.
+    const shown = masked(sample.message, sample.message.length > longestLine / 2);
+    const common = textOf(shown === sample.message ? pattern : widened(pattern, piecesOf(shown)));
+    const place = call?.frame && `${call.frame.path.at(-1)}:${call.frame.line}`;
+    const method = call?.method.split('.').slice(-2).join('.');
+    return {
+      exception: exception && masked(exception),
+      message: brief(masked(common === '*' ? shown : common)) + (common === '*' ? ', and other texts' : ''),
+      frame: method || place ? masked(method && place ? `${method} (${place})` : method || (place ?? '')) : null,
+      location,
+      sample: masked(sample.text, true),
+      marker: null,
+    };
+  };
+}
+
+/** `currency = CHF`. */
+export function markerText({ field, relation, value }: Sign): string {
+  const name = field === '$' ? 'The body' : field;
+  const shown = value === '' ? '""' : clip(value ?? 'null', 80);
+  return {
+    equal: `${name} = ${shown}`,
+    type: `${name} is ${value}`,
+    missing: `${name} is missing`,
+    above: `${name} > ${shown}`,
+    below: `${name} < ${shown}`,
+    longer: `${name} is longer than ${shown} characters`,
+    present: `${name} is set`,
+  }[relation];
+}
+
+const deaths = { expired: 'Expired', 'redelivery limit': 'Redelivered too often' };
+
+export const deathText = ({ how }: Failure): string => (how ? deaths[how] : 'No reason recorded');
+
+/** The few words that tell it from the others. */
+export function titleOf(failure: Failure): string {
+  const { exception, message, marker } = failure;
+  return exception ? shortName(exception) : message || (marker ? markerText(marker) : message === '' ? 'An error with no text' : deathText(failure));
+}
+
+/** The counts that a marker rests on, or why there is none. */
+export function evidenceOf({ count, marker, comparison, origins }: Failure): string | null {
+  if (comparison === null || typeof comparison === 'string') return comparison;
+  const { withMarker, source, peers } = comparison;
+  const origin = origins[0]?.name;
+  const healthy = `${formatCount(comparison.count)} ${source === 'tail' ? `that a tail saw arrive in ${origin}` : `waiting on ${origin}`}`;
+  if (!marker) return `Nothing clearly sets ${count < peers ? 'these' : 'them'} apart from the ${healthy}.`;
+  const own = count === peers ? `all ${formatCount(count)}` : `${formatCount(count)} of ${formatCount(peers)} such dead letters`;
+  return `True of ${own}, and of ${withMarker === 0 ? 'none' : formatCount(withMarker)} of the ${healthy}.`;
+}
+
+/** One line. */
+export function summaryOf(failure: Failure): string {
+  const { exception, message, marker } = failure;
+  if (message !== null) return exception && message ? `${titleOf(failure)}: ${message}` : titleOf(failure);
+  return marker ? `${deathText(failure)}: ${markerText(marker)}` : deathText(failure);
+}
