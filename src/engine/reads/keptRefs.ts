@@ -35,7 +35,9 @@ async function liveFiles(folder: string): Promise<string[]> {
 export function refsIn(value: unknown, handles = ['ref', 'refs', 'failure']): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]: [string, unknown]) =>
-    handles.includes(key) ? [inner].flat().filter((ref) => typeof ref === 'string') : refsIn(inner, key === 'failures' ? ['id'] : handles),
+    handles.includes(key)
+      ? [inner].flat().filter((ref) => typeof ref === 'string')
+      : refsIn(inner, key === 'failures' ? ['id'] : handles),
   );
 }
 
@@ -67,7 +69,8 @@ export async function recallRefs({ host, refs }: Parts, given: readonly string[]
       const sealed = file?.sealed.get(name);
       if (!sealed) continue;
       const opening = createDecipheriv(cipher, hashOf('key', ref), sealed.iv).setAuthTag(sealed.tag);
-      const target = deserialize(Buffer.concat([opening.update(sealed.bytes), opening.final()])) as RefTarget | FailureTarget;
+      const target = deserialize(Buffer.concat([opening.update(sealed.bytes), opening.final()])) as
+        RefTarget | FailureTarget;
       if ('members' in target) refs.issueFailure(target, ref);
       else refs.adopt(ref, target);
       wanted.delete(name);

@@ -11,10 +11,12 @@ import { browsingOf } from './readAccess';
 import { type FailureTarget, requireSameBroker } from './refs';
 
 /** The time tells a message from its own return, on a broker where it keeps its id. */
-export const keyByIdentity = ({ brokerId, locator }: RowIdentity): string => (locator ? `b${brokerId}@${locator.arrivedAt}` : `b${brokerId}`);
+export const keyByIdentity = ({ brokerId, locator }: RowIdentity): string =>
+  locator ? `b${brokerId}@${locator.arrivedAt}` : `b${brokerId}`;
 
 /** A message gets a new id in its queue each time that it is sent back there. A listing may cut a long name. */
-const keyByOrigin = (origin: Origin | null) => (origin?.brokerId ? `o${origin.brokerId} ${origin.queue?.slice(0, 100)}` : null);
+const keyByOrigin = (origin: Origin | null) =>
+  origin?.brokerId ? `o${origin.brokerId} ${origin.queue?.slice(0, 100)}` : null;
 
 /** Whether two messages with this key can differ in content. */
 export const mayBeShared = (key: string): boolean => key.startsWith('o');
@@ -25,7 +27,9 @@ const plainId = ({ messageId: id }: Envelope) =>
 
 /** What a scan keeps of a message: the broker's id, or the one that it had where it failed, or its own and a hash of its content. */
 export function memberKey(message: Message, identity: RowIdentity | null, origin: Origin | null): string {
-  return identity ? keyByIdentity(identity) : (keyByOrigin(origin) ?? `c${contentHashNow(message)} ${plainId(message)}`);
+  return identity
+    ? keyByIdentity(identity)
+    : (keyByOrigin(origin) ?? `c${contentHashNow(message)} ${plainId(message)}`);
 }
 
 /**
@@ -80,7 +84,13 @@ export async function* memberRows(
 }
 
 /** `memberRows` as one list, with what the broker left unlisted. */
-export async function listMembers(session: ReadSession, queue: Queue, failure: FailureTarget, limit: number, signal: AbortSignal) {
+export async function listMembers(
+  session: ReadSession,
+  queue: Queue,
+  failure: FailureTarget,
+  limit: number,
+  signal: AbortSignal,
+) {
   requireSameBroker(failure, session.identity.id);
   const found = { rows: [] as MessageRow[], gaps: [] as Gap[] };
   const onGap = ({ reason }: Gap) => found.gaps.push({ reason });

@@ -90,11 +90,23 @@ export class MessageReads {
   }
 
   /** Those messages of a failure that still wait. It may read them again, so call it only for a user's action. */
-  async ofFailure(given: Scope, name: string, id: string, { offset, limit }: Omit<BrowseRequest, 'selector'>, caller: Caller) {
+  async ofFailure(
+    given: Scope,
+    name: string,
+    id: string,
+    { offset, limit }: Omit<BrowseRequest, 'selector'>,
+    caller: Caller,
+  ) {
     const failure = this.refs.resolveFailure(id, given.connection, name);
     const read = { action: 'browse', queue: name, needs: [listing], inputs: [id, offset, limit] };
     return this.read(homeOf(failure, given), read, caller, async (reading) => {
-      const { rows: found, gaps } = await listMembers(reading.session, reading.queue, failure, offset + limit + 1, caller.signal);
+      const { rows: found, gaps } = await listMembers(
+        reading.session,
+        reading.queue,
+        failure,
+        offset + limit + 1,
+        caller.signal,
+      );
       const items = found.slice(offset, offset + limit).map((row) => ({ row }));
       const rows = (await this.show(reading, 'waiting', items)).map(({ row }) => row);
       const more = found.length > offset + limit;

@@ -160,7 +160,9 @@ export const browse = defineCommand({
     const { messages } = engine.reads;
     // Its page shows this same read, so the read must fill that page too.
     const request = { selector, offset, limit: Math.max(limit, caller.readings ? engine.preferences.pageSize : 0) };
-    const { rows, total, gaps } = await (failure === undefined ? messages.browse(scope, queue, request, caller) : messages.ofFailure(scope, queue, failure, request, caller));
+    const { rows, total, gaps } = await (failure === undefined
+      ? messages.browse(scope, queue, request, caller)
+      : messages.ofFailure(scope, queue, failure, request, caller));
     const asked = rows
       .slice(0, limit)
       .map((row) => ({ ref: row.ref, messageId: idText(row.messageId), summary: summaryOf(row) }));

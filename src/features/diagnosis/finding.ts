@@ -22,7 +22,11 @@ export interface Finding {
 }
 
 /** The queue that holds the dead letters of a finding, and the one that they came `from` where it is about that. */
-export function deadLettersOf({ code, link, node }: Finding): { queue: string; from?: string; node: string | null } | undefined {
+export function deadLettersOf({
+  code,
+  link,
+  node,
+}: Finding): { queue: string; from?: string; node: string | null } | undefined {
   const isHeld = code === 'dead-lettered' && link.screen === 'queue' && link.tab === 'messages';
   return isHeld ? { queue: link.queue, from: link.from?.name, node } : undefined;
 }

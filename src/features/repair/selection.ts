@@ -106,7 +106,8 @@ export async function select(
     return { entries, chosen, notes: [], needs };
   }
   if (failure !== undefined) {
-    if (places[0] !== 'waiting') throw invalid('A failure holds only waiting messages, and this acts on scheduled ones.');
+    if (places[0] !== 'waiting')
+      throw invalid('A failure holds only waiting messages, and this acts on scheduled ones.');
     return { ...(await ofFailure(context, queue, failure, args)), needs };
   }
   const found = await (places[0] === 'waiting' ? waiting : scheduled)(context, queue, {
@@ -137,11 +138,16 @@ async function ofFailure(context: ActionContext, queue: Queue, id: string, { lim
   const found = await waiting(context, queue, { failure, limit });
   const { entries, gap } = found;
   if (entries.length === 0 && !dryRun)
-    throw notFound(`No message of this failure was found waiting on ${queue.name}.`, gap?.reason ?? 'Triage the queue again.');
+    throw notFound(
+      `No message of this failure was found waiting on ${queue.name}.`,
+      gap?.reason ?? 'Triage the queue again.',
+    );
   const lacking = entries.length === limit ? 0 : failure.count - entries.length;
   const notes = sentences(
     'It keeps to the messages that the triage put in this group. Any that have failed since are left alone.',
-    lacking > 0 && !gap && `Of those ${formatCount(failure.count)}, it leaves out ${formatCount(lacking)} that no longer wait there, or cannot be told from others.`,
+    lacking > 0 &&
+      !gap &&
+      `Of those ${formatCount(failure.count)}, it leaves out ${formatCount(lacking)} that no longer wait there, or cannot be told from others.`,
     lacking > 0 && gap?.reason,
   );
   const chosen = `one failure${limit === undefined ? '' : `, the first ${formatCount(limit)}`}`;

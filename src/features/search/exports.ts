@@ -48,7 +48,8 @@ export async function exportQueue(parts: SearchParts, given: Scope, request: Exp
     needs: [['browse', 'Exporting'], ['payload', 'Exporting'], ...reads.messages.needsOf(selector, given)],
   };
   await readAccess.admit(given, read);
-  const failure = request.failure === undefined ? undefined : refs.resolveFailure(request.failure, given.connection, request.queue);
+  const failure =
+    request.failure === undefined ? undefined : refs.resolveFailure(request.failure, given.connection, request.queue);
   let refTargets =
     request.refs && [...new Set(request.refs)].map((ref) => refs.resolve(ref, given.connection, request.queue));
   const home = failure ?? refTargets?.[0];
@@ -61,7 +62,9 @@ export async function exportQueue(parts: SearchParts, given: Scope, request: Exp
   const { file, replace } = await exportPlace(host, request, profile.folder?.path, caller);
   let listed: Coverage = whole;
   if (failure) {
-    const { rows, gaps } = await readAccess.stats(scope, caller, (session) => listMembers(session, target.queue, failure, Infinity, caller.signal));
+    const { rows, gaps } = await readAccess.stats(scope, caller, (session) =>
+      listMembers(session, target.queue, failure, Infinity, caller.signal),
+    );
     const { connection, broker, node, queue } = failure;
     refTargets = rows.map((row) => ({ connection, broker, node, queue, place: 'waiting', row }));
     listed = { gaps };

@@ -29,7 +29,11 @@ function rowOf(failure: Failure): z.infer<typeof failureRow> {
   return {
     ...{ id, count, origins: origins.map(({ name }) => name), exception, summary: summaryOf(failure) },
     location: location && { file: location.file, line: location.line },
-    marker: marker && { field: marker.field, value: marker.value, ...(marker.relation !== 'equal' && { relation: marker.relation }) },
+    marker: marker && {
+      field: marker.field,
+      value: marker.value,
+      ...(marker.relation !== 'equal' && { relation: marker.relation }),
+    },
     ...{ first: isoTime(failure.first), last: isoTime(failure.last), timeIs },
     ...(change && { trend: change.trend }),
     ...(originProperty && { originProperty }),

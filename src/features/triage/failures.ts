@@ -63,7 +63,10 @@ export function timelineOf(times: readonly number[], { messages }: Group, span: 
   const [from, to] = span;
   const parts = new Array<number>(timelineParts).fill(0);
   for (const message of messages) {
-    const part = Math.min(timelineParts - 1, Math.floor((((times[message] ?? NaN) - from) / (to - from || 1)) * timelineParts));
+    const part = Math.min(
+      timelineParts - 1,
+      Math.floor((((times[message] ?? NaN) - from) / (to - from || 1)) * timelineParts),
+    );
     if (part >= 0) parts[part] = (parts[part] ?? 0) + 1;
   }
   return parts;
@@ -80,7 +83,8 @@ export function contentMasker(rules: MaskingRule[]): (group: Group) => Content {
   const markerOf = ({ field, relation, value }: Sign): Sign => {
     const names = [field, ...field.split(/\["|"\]|\[\*\]|\./).filter(Boolean)];
     const stated = `${names.at(-1)}=${value}`;
-    const isHidden = value && relation !== 'type' && (isSecret(names) || masked(value) !== value || masked(stated) !== stated);
+    const isHidden =
+      value && relation !== 'type' && (isSecret(names) || masked(value) !== value || masked(stated) !== stated);
     return { field: masked(field), relation, value: isHidden ? mask : value };
   };
 
@@ -128,7 +132,9 @@ export const deathText = ({ how }: Failure): string => (how ? deaths[how] : 'No 
 /** The few words that tell it from the others. */
 export function titleOf(failure: Failure): string {
   const { exception, message, marker } = failure;
-  return exception ? shortName(exception) : message || (marker ? markerText(marker) : message === '' ? 'An error with no text' : deathText(failure));
+  return exception
+    ? shortName(exception)
+    : message || (marker ? markerText(marker) : message === '' ? 'An error with no text' : deathText(failure));
 }
 
 /** The counts that a marker rests on, or why there is none. */
@@ -138,7 +144,8 @@ export function evidenceOf({ count, marker, comparison, origins }: Failure): str
   const origin = origins[0]?.name;
   const healthy = `${formatCount(comparison.count)} ${source === 'tail' ? `that a tail saw arrive in ${origin}` : `waiting on ${origin}`}`;
   if (!marker) return `Nothing clearly sets ${count < peers ? 'these' : 'them'} apart from the ${healthy}.`;
-  const own = count === peers ? `all ${formatCount(count)}` : `${formatCount(count)} of ${formatCount(peers)} such dead letters`;
+  const own =
+    count === peers ? `all ${formatCount(count)}` : `${formatCount(count)} of ${formatCount(peers)} such dead letters`;
   return `True of ${own}, and of ${withMarker === 0 ? 'none' : formatCount(withMarker)} of the ${healthy}.`;
 }
 

@@ -31,7 +31,11 @@ export interface Group {
 }
 
 /** `origins` has the name for each of the pile's fates. */
-export function groupsOf(pile: Pile, origins: readonly (string | null)[], locate: (call: Call) => Location | null): Group[] {
+export function groupsOf(
+  pile: Pile,
+  origins: readonly (string | null)[],
+  locate: (call: Call) => Location | null,
+): Group[] {
   const groups = new Map<string, Group>();
   const groupFor = (signature: string, rest: Partial<Group>) => {
     const group = groups.get(signature) ?? { signature, messages: [], ...rest };
@@ -56,15 +60,24 @@ export function groupsOf(pile: Pile, origins: readonly (string | null)[], locate
     const signature = JSON.stringify(['fate', origins[number], how]);
     return groupFor(signature, { how, peerSignature: signature });
   });
-  pile.kindOf.forEach((kind, message) => (kind < 0 ? ofFates[pile.fateOf[message] ?? 0] : ofKinds[kind])?.messages.push(message));
+  pile.kindOf.forEach((kind, message) =>
+    (kind < 0 ? ofFates[pile.fateOf[message] ?? 0] : ofKinds[kind])?.messages.push(message),
+  );
   return [...groups.values()].filter(({ messages }) => messages.length > 0);
 }
 
 /** One group for each marker, and one for the messages that have none. */
-export async function splitByMarkers(pile: Pile, group: Group, { table, ...healthy }: Healthy, signal: AbortSignal): Promise<Group[]> {
+export async function splitByMarkers(
+  pile: Pile,
+  group: Group,
+  { table, ...healthy }: Healthy,
+  signal: AbortSignal,
+): Promise<Group[]> {
   const { messages } = group;
   if (!messages.some((message) => pile.traits.wasRead(message)))
-    return [{ ...group, comparison: 'They could not be read in full, so they were not compared with healthy messages.' }];
+    return [
+      { ...group, comparison: 'They could not be read in full, so they were not compared with healthy messages.' },
+    ];
   const isResent = messages.some((message) => pile.fates[pile.fateOf[message] ?? 0]?.property !== undefined);
   const found = await findMarkers({ table: pile.traits, messages, isResent }, table, signal);
   const comparisonOf = (withMarker: number) => ({ ...healthy, withMarker, peers: messages.length });

@@ -30,7 +30,12 @@ async function waiting(engine: Engine, scope: Scope, { name }: Queue, caller: Ca
   await scanQueue(
     engine.get(searchService).parts,
     scope,
-    { read, most: mostHealthy, order: { kind: 'feature', work: 'healthy' }, take: ({ found }) => found && table.add((found as Findings).traits) },
+    {
+      read,
+      most: mostHealthy,
+      order: { kind: 'feature', work: 'healthy' },
+      take: ({ found }) => found && table.add((found as Findings).traits),
+    },
     // Nothing is asked about a queue that the user did not name.
     { signal: caller.signal, interactive: false },
   );
@@ -56,10 +61,17 @@ async function tailed(engine: Engine, scope: Scope, queue: Queue, signal: AbortS
  * Those that wait on the origin or those that a tail has seen, whichever are more, since one message may be in both.
  * Where there are too few, it gives the reason as a sentence.
  */
-export async function healthyOf(engine: Engine, scope: Scope, origin: Queue, caller: Caller): Promise<Healthy | string> {
+export async function healthyOf(
+  engine: Engine,
+  scope: Scope,
+  origin: Queue,
+  caller: Caller,
+): Promise<Healthy | string> {
   const { name } = origin;
   const profile = engine.reads.profile(scope);
-  const [refusal] = (['browse', 'content'] as const).flatMap((flag) => accessRefusal(profile, name, flag, 'Comparing them with healthy messages') ?? []);
+  const [refusal] = (['browse', 'content'] as const).flatMap(
+    (flag) => accessRefusal(profile, name, flag, 'Comparing them with healthy messages') ?? [],
+  );
   if (refusal) return refusal.problem;
   const outcomes = [
     ['waiting', origin.waitingCount === 0 ? undefined : await settle(waiting(engine, scope, origin, caller))],
@@ -71,11 +83,16 @@ export async function healthyOf(engine: Engine, scope: Scope, origin: Queue, cal
     if (outcome?.ok) {
       const count = outcome.value.read().length;
       if (count >= (best ? best.count + 1 : leastHealthy)) best = { table: outcome.value, count, source };
-      if (count === 0 && outcome.value.numbersAt.length > 1) problem ??= `The messages of ${name} could not be read in full.`;
+      if (count === 0 && outcome.value.numbersAt.length > 1)
+        problem ??= `The messages of ${name} could not be read in full.`;
     } else if (outcome) {
       if (caller.signal.aborted || isKind(outcome.error, 'internal')) throw outcome.error;
       problem ??= `The healthy messages of ${name} could not be read. ${outcome.error.problem}`;
     }
   }
-  return best ?? problem ?? `Too few messages wait on ${name} to compare them with. A tail there, where one can run, would collect some.`;
+  return (
+    best ??
+    problem ??
+    `Too few messages wait on ${name} to compare them with. A tail there, where one can run, would collect some.`
+  );
 }

@@ -31,7 +31,8 @@ const longestSample = 16_384;
 /** Past this, a kind keeps only the start of its sample. */
 const mostWholeSamples = 200;
 
-export const callKey = ({ method, frame }: Call): string => `${method} ${frame?.path.at(-1) ?? ''}:${frame?.line ?? ''}`;
+export const callKey = ({ method, frame }: Call): string =>
+  `${method} ${frame?.path.at(-1) ?? ''}:${frame?.line ?? ''}`;
 
 export class Kinds {
   private readonly all: Kind[] = [];

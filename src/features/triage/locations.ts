@@ -19,7 +19,10 @@ const most = { folders: 50_000, files: 5000 };
 const isTest = (path: string) => /\/(tests?|__tests__)\//i.test(path);
 
 /** Looks through the workspace once, and gives the way to find the line of any of these calls. */
-export async function locator(folders: readonly string[], calls: readonly Call[]): Promise<(call: Call) => Location | null> {
+export async function locator(
+  folders: readonly string[],
+  calls: readonly Call[],
+): Promise<(call: Call) => Location | null> {
   const names = new Set(calls.flatMap(({ frame }) => frame?.path.slice(-1) ?? []));
   const { files } = names.size > 0 ? await findFiles(folders, (name) => names.has(name), most) : { files: [] };
   const paths = [...new Set(files)].map((file) => file.replaceAll(sep, '/')).sort();

@@ -11,7 +11,6 @@ const mostLooks = 30;
 /** With more groups than this, a look is not kept. */
 const mostCounts = 1000;
 
-
 export type Change = { trend: 'new' | 'growing'; grownBy: number } | null;
 
 const hashOf = (salt: string, text: string) => createHmac('sha256', salt).update(text).digest('hex').slice(0, 12);
@@ -26,7 +25,11 @@ function countsOf(groups: readonly Group[], salt: string): Record<string, number
 }
 
 /** `subject` tells what was looked at: the broker, the queue and any selector. `null` at the first look. */
-export function changesSince(state: StateStore, subject: string, groups: readonly Group[]): { at: number; changes: Change[] } | null {
+export function changesSince(
+  state: StateStore,
+  subject: string,
+  groups: readonly Group[],
+): { at: number; changes: Change[] } | null {
   const last = stored.read(state)?.looks.find(({ of, salt }) => of === hashOf(salt, subject));
   if (!last) return null;
   const now = countsOf(groups, last.salt);
@@ -46,6 +49,9 @@ export async function rememberLook(state: StateStore, subject: string, groups: r
   if (stored.isUnreadable(state)) return;
   const others = stored.read(state)?.looks.filter(({ of, salt }) => of !== hashOf(salt, subject)) ?? [];
   const salt = randomBytes(12).toString('base64url');
-  const own = groups.length > mostCounts ? [] : [{ of: hashOf(salt, subject), at: Date.now(), salt, counts: countsOf(groups, salt) }];
+  const own =
+    groups.length > mostCounts
+      ? []
+      : [{ of: hashOf(salt, subject), at: Date.now(), salt, counts: countsOf(groups, salt) }];
   await stored.write(state, { looks: [...own, ...others].slice(0, mostLooks) });
 }

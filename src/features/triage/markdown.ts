@@ -35,7 +35,11 @@ export function markdownOf(triage: Triage, profile: ConnectionProfile): string {
     `${read} in ${plural(failures.length, 'group')}, read at ${timeText(at)}.`,
     triage.gaps.length > 0 && `**Partial.** ${markdownText(whyPartial(triage))}`,
     markdownTable(['Count', 'Failure', 'Where', 'Origin', 'First', 'Last'], failures.slice(0, mostRows).map(rowOf)),
-    rest.length > 0 && `And ${plural(rest.length, 'smaller group')}, with ${plural(rest.reduce((sum, { count }) => sum + count, 0), 'message')}.`,
+    rest.length > 0 &&
+      `And ${plural(rest.length, 'smaller group')}, with ${plural(
+        rest.reduce((sum, { count }) => sum + count, 0),
+        'message',
+      )}.`,
   );
   return `${paragraphs.join('\n\n')}\n`;
 }

@@ -27,7 +27,8 @@ function isClear(deadShare: number, healthyShare: number): boolean {
 function fisher(total: number) {
   const logFactorials = new Float64Array(total + 1);
   for (let at = 2; at <= total; at++) logFactorials[at] = (logFactorials[at - 1] ?? 0) + Math.log(at);
-  const logChoose = (n: number, k: number) => (logFactorials[n] ?? 0) - (logFactorials[k] ?? 0) - (logFactorials[n - k] ?? 0);
+  const logChoose = (n: number, k: number) =>
+    (logFactorials[n] ?? 0) - (logFactorials[k] ?? 0) - (logFactorials[n - k] ?? 0);
   return (a: number, dead: number, b: number, healthy: number): number => {
     let sum = 1;
     for (let more = 0, term = 1; term > 1e-9 && more < Math.min(dead - a, b); more++)
@@ -40,11 +41,7 @@ function fisher(total: number) {
  * Takes the clearest sign, sets its messages aside, and looks again, since several causes may share one origin. The
  * threshold is divided by the number of signs that were tried.
  */
-export async function findMarkers(
-  dead: DeadLetters,
-  healthy: TraitTable,
-  signal: AbortSignal,
-): Promise<Marked[]> {
+export async function findMarkers(dead: DeadLetters, healthy: TraitTable, signal: AbortSignal): Promise<Marked[]> {
   const yieldIfDue = yielder(signal);
   const signs = new Signs(dead, healthy);
   const healthyMessages = healthy.read();
@@ -65,7 +62,8 @@ export async function findMarkers(
       const marker = { field, relation, value };
       if (numbering.has(field) && (isNumbered(marker) || relation === 'above' || relation === 'below')) continue;
       // The last two terms only break ties.
-      const score = logChance(a, size, b, healthyMessages.length) + relations.indexOf(relation) * 1e-4 + field.length * 1e-7;
+      const score =
+        logChance(a, size, b, healthyMessages.length) + relations.indexOf(relation) * 1e-4 + field.length * 1e-7;
       if (!best || score < best.score) best = { sign, marker, score };
     }
     return best && best.score < Math.log(falseAlarms / tried) ? best : undefined;
@@ -81,7 +79,9 @@ export async function findMarkers(
     const messages: number[] = [];
     left = left.filter((message) => !(has(message) && messages.push(message)));
     found.push({ marker, messages, healthyWith: healthyCounts[sign] ?? 0 });
-    if (found.filter((each) => each.marker.field === marker.field && isNumbered(each.marker)).length >= leastForNumbering) {
+    if (
+      found.filter((each) => each.marker.field === marker.field && isNumbered(each.marker)).length >= leastForNumbering
+    ) {
       numbering.add(marker.field);
       [found, left] = [[], readable];
     }

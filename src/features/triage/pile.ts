@@ -18,6 +18,7 @@ export class Pile {
     this.fates.push(...found.fates);
     this.traits.add(found.traits);
     for (const key of found.keys) this.keys.push(key);
-    for (const list of ['kindOf', 'fateOf', 'sent', 'failed'] as const) for (const each of found[list]) this[list].push(each);
+    for (const list of ['kindOf', 'fateOf', 'sent', 'failed'] as const)
+      for (const each of found[list]) this[list].push(each);
   }
 }

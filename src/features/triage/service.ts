@@ -24,7 +24,8 @@ export function triageService(engine: Engine) {
   let kept: { key: string; run: TriageRun; startedAt: number }[] = [];
   const running = new Set<TriageRun>();
   /** What was read under other access or masking rules is not found again. */
-  const keyOf = (scope: Scope, queue: string) => JSON.stringify([scopeKey(scope), scope.queueScope, queue, engine.reads.profile(scope)]);
+  const keyOf = (scope: Scope, queue: string) =>
+    JSON.stringify([scopeKey(scope), scope.queueScope, queue, engine.reads.profile(scope)]);
   const runsOf = (scope: Scope, queue: string) => {
     const key = keyOf(scope, queue);
     kept = kept.filter(({ startedAt }) => Date.now() < startedAt + refLifetimeMs);
@@ -34,7 +35,9 @@ export function triageService(engine: Engine) {
     latest: (scope: Scope, queue: string): TriageRun | undefined => runsOf(scope, queue).at(-1),
     failure(scope: Scope, queue: string, id: string): { triage: Triage; failure: Failure } | undefined {
       const triages = runsOf(scope, queue).flatMap(({ outcome }) => (outcome?.ok ? outcome.value : []));
-      return triages.flatMap((triage) => triage.failures.filter((each) => each.id === id).map((failure) => ({ triage, failure })))[0];
+      return triages.flatMap((triage) =>
+        triage.failures.filter((each) => each.id === id).map((failure) => ({ triage, failure })),
+      )[0];
     },
     async run(scope: Scope, request: TriageRequest, caller: Caller): Promise<Triage> {
       const controller = new AbortController();

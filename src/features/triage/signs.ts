@@ -113,7 +113,11 @@ export class Signs {
       if (value !== undefined) values.set(field, (values.get(field) ?? 0) + 1);
       if (hasTooManyValues || (values.get(field) ?? 0) > Math.max(8, messages.length / 2)) this.unique.add(field);
     }
-    for (const table of [healthy, dead.table]) this.ofTraits.set(table, table.traits.map((trait) => this.signsOf(trait)));
+    for (const table of [healthy, dead.table])
+      this.ofTraits.set(
+        table,
+        table.traits.map((trait) => this.signsOf(trait)),
+      );
     for (const { field, parent } of healthy.traits) {
       if (field === '' || field === '$' || field.endsWith('[*]')) continue;
       const within = parent === null ? this.number('', 'present', null, true) : this.number(parent, 'type', objectType);
@@ -182,7 +186,8 @@ export class Signs {
     }
     if (!spread) return { fixed };
     // One value makes no range, though a negative number still stands out.
-    const [least, most] = spread.least < spread.most ? [spread.least, spread.most] : [Math.min(0, spread.least), Infinity];
+    const [least, most] =
+      spread.least < spread.most ? [spread.least, spread.most] : [Math.min(0, spread.least), Infinity];
     const [above, below] = [this.number(field, 'above', String(most)), this.number(field, 'below', String(least))];
     return { fixed, range: { least, most, above, below } };
   }

@@ -51,7 +51,8 @@ const most = { places: 5000, valuesOfField: 2000, values: 50_000, ofMessage: 200
 
 const idOrTimeName =
   /(?:\b(?:ids?|uuid|guid|key|ref|reference|number|no|nr|num|seq|sequence|serial|offset|index|counter|batch|run|token|nonce|hash|checksum|signature|traceparent|tracestate|b3|baggage|time|timestamp|ts|date|datetime|day|hour|minute|week|month|year|epoch|millis|at|on|since|until|created|updated|modified|sent|expires|expiry|expiration|deadline)|(?:trace|span|order|request|message|correlation|session|customer|user|batch)id)(?: utc| ms| \d+)?$/;
-const idOrTimeValue = /\d{6}|[\da-f]{8}-[\da-f]{4}|\b(?=[a-f]*\d)[\da-f]{12}|\d{4}[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}|\d:\d\d|^ID:/i;
+const idOrTimeValue =
+  /\d{6}|[\da-f]{8}-[\da-f]{4}|\b(?=[a-f]*\d)[\da-f]{12}|\d{4}[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}|\d:\d\d|^ID:/i;
 /** What brokers and frameworks stamp on a message as it fails or travels, which healthy ones therefore lack. */
 const stampName =
   /^(?:camel|mt|nservicebus|amq|x opt|scheduled job)\b|\b(?:orig|original|dlq|dead|death|fail\w*|errors?|exception|fault|redeliver\w*|retry|retries|attempts?|delivery count|breadcrumb)\b/;
@@ -110,12 +111,22 @@ export class TraitReader {
     const { body } = this;
     const { value, problem, format } = decoded;
     const { kind } = decoded.body;
-    if (kind !== 'none') this.form(body, kind, `sent as ${kind === 'text' || kind === 'bytes' ? kind : `a JMS ${kind === 'list' ? 'stream' : kind}`}`);
+    if (kind !== 'none')
+      this.form(
+        body,
+        kind,
+        `sent as ${kind === 'text' || kind === 'bytes' ? kind : `a JMS ${kind === 'list' ? 'stream' : kind}`}`,
+      );
     this.isXml = format === 'xml';
     if (problem?.kind === 'limit') this.room = -1;
     else if (value !== undefined) this.visit(body, value);
     else if (kind === 'none' || decoded.text === '' || decoded.bytes?.length === 0) this.form(body, 'empty', 'empty');
-    else if (problem) this.form(body, `bad ${format}`, format === 'json' || format === 'xml' ? `malformed ${format.toUpperCase()}` : 'unreadable');
+    else if (problem)
+      this.form(
+        body,
+        `bad ${format}`,
+        format === 'json' || format === 'xml' ? `malformed ${format.toUpperCase()}` : 'unreadable',
+      );
     else if (decoded.text === null) this.form(body, 'unknown', 'of no known format');
     else this.visit(body, decoded.text);
   }
@@ -155,10 +166,18 @@ export class TraitReader {
     const known = place.byValue.get(number);
     if (known !== undefined) this.batch.numbers.push(known);
     else if (number === 0) this.blank(place, 0, 'a number', isPlain ? 'number' : undefined);
-    else this.valued(place, number, 'a number', isPlain ? 'number' : undefined, false, isPlain && Math.abs(number) < 1e5);
+    else
+      this.valued(place, number, 'a number', isPlain ? 'number' : undefined, false, isPlain && Math.abs(number) < 1e5);
   }
 
-  private valued(place: Place, value: string | number, type: string, measure: Trait['measure'], isNotAscii: boolean, mayTell: boolean): void {
+  private valued(
+    place: Place,
+    value: string | number,
+    type: string,
+    measure: Trait['measure'],
+    isNotAscii: boolean,
+    mayTell: boolean,
+  ): void {
     if (mayTell && place.byValue.size < most.valuesOfField && this.values < most.values) {
       this.values++;
       // A copy, since a slice would keep its whole body alive.
@@ -175,7 +194,11 @@ export class TraitReader {
   private blank(place: Place, value: null | boolean | '' | 0, type: string | null, measure?: 'number'): void {
     const known = place.byValue.get(value);
     if (known !== undefined) this.batch.numbers.push(known);
-    else place.byValue.set(value, this.add(place, { type, value: value === null ? null : String(value), isBlank: true, measure }));
+    else
+      place.byValue.set(
+        value,
+        this.add(place, { type, value: value === null ? null : String(value), isBlank: true, measure }),
+      );
   }
 
   private form(place: Place, key: string, type: string | null): void {
@@ -217,7 +240,14 @@ export class TraitReader {
   }
 
   private place(field: string, parent: string | null, isIdOrTime: boolean): Place {
-    return { field: structuredClone(field), parent, isIdOrTime, children: new Map(), byValue: new Map(), byForm: new Map() };
+    return {
+      field: structuredClone(field),
+      parent,
+      isIdOrTime,
+      children: new Map(),
+      byValue: new Map(),
+      byForm: new Map(),
+    };
   }
 }
 

@@ -77,21 +77,31 @@ async function readPile(engine: Engine, scope: Scope, { queue, selector }: Triag
   if (!target) throw new Error('The scan named no queue.');
   if (!outcome.ok) {
     const why = isKind(outcome.error, 'cancelled') ? 'It was cancelled' : `${outcome.error.problem} It stopped`;
-    const share = seen.total ? `${formatCount(scanned)} of ${plural(seen.total, 'message')}` : plural(scanned, 'message');
+    const share = seen.total
+      ? `${formatCount(scanned)} of ${plural(seen.total, 'message')}`
+      : plural(scanned, 'message');
     return { pile, target, scanned, total: seen.total, ...coverageOf(`${why} after ${share}.`) };
   }
   const { cut = 0, undecodable = 0 } = outcome.value.flaws;
   const held = Math.max(0, target.queue.scheduledCount ?? 0) + Math.max(0, unlistedInFlight(target.queue) ?? 0);
   const flaws = coverageOf(
     cut > 0 && `Only a part of ${plural(cut, 'message')} could be read, so a cause may have been missed.`,
-    undecodable > 0 && `${plural(undecodable, 'message')} could not be read, and ${undecodable === 1 ? 'is' : 'are'} in no group.`,
+    undecodable > 0 &&
+      `${plural(undecodable, 'message')} could not be read, and ${undecodable === 1 ? 'is' : 'are'} in no group.`,
     held > 0 && `It leaves out ${plural(held, 'message')} in flight or scheduled.`,
   );
   const total = isWhole(outcome.value) ? scanned : seen.total;
   return { pile, target, scanned, total, ...combined(flaws, outcome.value) };
 }
 
-async function withMarkers(engine: Engine, { scope }: ScanTarget, pile: Pile, groups: Group[], originOf: (group: Group) => Queue | string, caller: TriageCaller) {
+async function withMarkers(
+  engine: Engine,
+  { scope }: ScanTarget,
+  pile: Pile,
+  groups: Group[],
+  originOf: (group: Group) => Queue | string,
+  caller: TriageCaller,
+) {
   const healthy = new Map<Queue, Healthy | string>();
   const parts: Group[] = [];
   let isCancelled = false;
@@ -100,12 +110,19 @@ async function withMarkers(engine: Engine, { scope }: ScanTarget, pile: Pile, gr
     if (typeof origin === 'string') return [{ ...group, comparison: origin }];
     if (!healthy.has(origin)) {
       if (healthy.size === mostOriginsCompared)
-        return [{ ...group, comparison: `Only the ${mostOriginsCompared} largest origins are compared with their healthy messages.` }];
+        return [
+          {
+            ...group,
+            comparison: `Only the ${mostOriginsCompared} largest origins are compared with their healthy messages.`,
+          },
+        ];
       caller.onComparing?.(origin.name);
       healthy.set(origin, await healthyOf(engine, { ...scope, queueScope: origin.scope }, origin, caller));
     }
     const found = healthy.get(origin) ?? '';
-    return typeof found === 'string' ? [{ ...group, comparison: found }] : splitByMarkers(pile, group, found, caller.signal);
+    return typeof found === 'string'
+      ? [{ ...group, comparison: found }]
+      : splitByMarkers(pile, group, found, caller.signal);
   };
   for (const group of groups.sort(largestFirst)) {
     const outcome = group.cause || caller.signal.aborted ? undefined : await settle(split(group));
@@ -114,7 +131,10 @@ async function withMarkers(engine: Engine, { scope }: ScanTarget, pile: Pile, gr
     else parts.push(group);
     isCancelled ||= !group.cause && !outcome?.ok;
   }
-  return { groups: parts, ...coverageOf(isCancelled && 'Not all those without a trace were compared with healthy messages.') };
+  return {
+    groups: parts,
+    ...coverageOf(isCancelled && 'Not all those without a trace were compared with healthy messages.'),
+  };
 }
 
 const largestFirst = (a: Group, b: Group) => b.messages.length - a.messages.length;
@@ -134,7 +154,12 @@ function sharedKeys({ keys }: Pile, groups: readonly Group[]): Set<string> {
 }
 
 /** Call it only for a user's action. */
-export async function triage(engine: Engine, given: Scope, request: TriageRequest, caller: TriageCaller): Promise<Triage> {
+export async function triage(
+  engine: Engine,
+  given: Scope,
+  request: TriageRequest,
+  caller: TriageCaller,
+): Promise<Triage> {
   const { reads, refs, host } = engine;
   const selector = request.selector?.trim() ? request.selector : undefined;
   const profile = reads.profile(given);
@@ -146,18 +171,26 @@ export async function triage(engine: Engine, given: Scope, request: TriageReques
   const lasting = { signal: AbortSignal.timeout(caller.signal.aborted ? 3000 : 120_000), interactive: false };
   const [listed, locate] = await Promise.all([
     settle(pile.fates.some(({ names }) => names.length > 0) ? reads.stats.queues(scope, lasting) : Promise.resolve([])),
-    locator(host.folders(), pile.kinds.flatMap(({ calls }) => calls)),
+    locator(
+      host.folders(),
+      pile.kinds.flatMap(({ calls }) => calls),
+    ),
   ]);
   const queues = new Map(listed.ok ? listed.value.map((each) => [each.name, each]) : []);
-  const origins = pile.fates.map(({ names, property }) => (property ? names.find((name) => queues.has(name)) : names[0]) ?? null);
+  const origins = pile.fates.map(
+    ({ names, property }) => (property ? names.find((name) => queues.has(name)) : names[0]) ?? null,
+  );
   const originOf = ({ messages: [first = 0] }: Group) => {
     const name = origins[pile.fateOf[first] ?? 0] ?? null;
-    if (name === null) return 'Nothing says where they came from, so there are no healthy messages to compare them with.';
+    if (name === null)
+      return 'Nothing says where they came from, so there are no healthy messages to compare them with.';
     if (!listed.ok) return `The healthy messages of ${name} could not be read. ${listed.error.problem}`;
     return queues.get(name) ?? `There is no queue ${name} whose messages they could be compared with.`;
   };
   const plain = groupsOf(pile, origins, locate);
-  const marked = noContent ? { groups: plain, gaps: [] } : await withMarkers(engine, target, pile, plain, originOf, caller);
+  const marked = noContent
+    ? { groups: plain, gaps: [] }
+    : await withMarkers(engine, target, pile, plain, originOf, caller);
   const groups = marked.groups.sort(largestFirst);
 
   const lookKey = JSON.stringify([broker, queueId(queue), selector]);
@@ -172,7 +205,8 @@ export async function triage(engine: Engine, given: Scope, request: TriageReques
   const failedIn = new Map<string, string | undefined>();
   const selectorFor = async (names: string[]) => {
     for (const name of names)
-      if (!failedIn.has(name)) failedIn.set(name, await reads.messages.failedIn(scope, name, lasting).catch(() => undefined));
+      if (!failedIn.has(name))
+        failedIn.set(name, await reads.messages.failedIn(scope, name, lasting).catch(() => undefined));
     const each = names.map((name) => failedIn.get(name));
     return each.every(Boolean) ? each.join(' OR ') : undefined;
   };
@@ -181,7 +215,8 @@ export async function triage(engine: Engine, given: Scope, request: TriageReques
   for (const [at, group] of groups.entries()) {
     const { messages, how = null, comparison = null } = group;
     const ofFates = new Map<number, number>();
-    for (const message of messages) ofFates.set(pile.fateOf[message] ?? 0, (ofFates.get(pile.fateOf[message] ?? 0) ?? 0) + 1);
+    for (const message of messages)
+      ofFates.set(pile.fateOf[message] ?? 0, (ofFates.get(pile.fateOf[message] ?? 0) ?? 0) + 1);
     const ofOrigins = new Map<string, number>();
     for (const [fate, count] of ofFates) {
       const name = origins[fate];
@@ -190,13 +225,21 @@ export async function triage(engine: Engine, given: Scope, request: TriageReques
     const fates = [...ofFates.keys()].flatMap((fate) => (origins[fate] ? (pile.fates[fate] ?? []) : []));
     const names = [...ofOrigins.keys()];
     const isNarrow =
-      fates.length === ofFates.size && fates.every(({ isQueue }) => isQueue) && names.length <= mostOriginsInSelector && !names.some((name) => name.endsWith(cutNameMark));
+      fates.length === ofFates.size &&
+      fates.every(({ isQueue }) => isQueue) &&
+      names.length <= mostOriginsInSelector &&
+      !names.some((name) => name.endsWith(cutNameMark));
     const keys = messages.map((message) => pile.keys[message] ?? '').filter((key) => !shared.has(key));
     const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope };
     const own = times[at] ?? timesOf(pile, group);
     const hasOrigin = fates.some(({ property }) => property === undefined);
     failures.push({
-      id: refs.issueFailure({ ...home, count: messages.length, members: JSON.stringify(keys), selector: isNarrow ? await selectorFor(names) : undefined }),
+      id: refs.issueFailure({
+        ...home,
+        count: messages.length,
+        members: JSON.stringify(keys),
+        selector: isNarrow ? await selectorFor(names) : undefined,
+      }),
       count: messages.length,
       origins: [...ofOrigins].map(([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count),
       originProperty: hasOrigin ? undefined : fates[0]?.property,
@@ -208,5 +251,16 @@ export async function triage(engine: Engine, given: Scope, request: TriageReques
     });
   }
   const coverage = combined({ gaps }, marked, coverageOf(scanned > 0 && noContent));
-  return { queue: queue.name, selector, failures, scanned, total, span, at: Date.now(), lastLookAt: lastLook?.at ?? null, asRead: queue, ...coverage };
+  return {
+    queue: queue.name,
+    selector,
+    failures,
+    scanned,
+    total,
+    span,
+    at: Date.now(),
+    lastLookAt: lastLook?.at ?? null,
+    asRead: queue,
+    ...coverage,
+  };
 }

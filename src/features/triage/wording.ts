@@ -11,7 +11,10 @@ export const piecesOf = (text: string): string[] => text.split(separators);
 
 /** Without ids, numbers and times. */
 export const templateOf = (text: string): string =>
-  text.slice(0, 300).replace(variable, anything).replace(/\*(?:[\s,]+\*)+/g, anything);
+  text
+    .slice(0, 300)
+    .replace(variable, anything)
+    .replace(/\*(?:[\s,]+\*)+/g, anything);
 
 function sharedEnds(one: readonly string[], other: readonly string[]): [start: number, end: number] {
   const most = Math.min(one.length, other.length);
@@ -29,7 +32,8 @@ export function widened(pattern: string[], other: readonly string[]): string[] {
     return pattern.every(fits) ? pattern : pattern.map((piece, at) => (fits(piece, at) ? piece : anything));
   }
   const [start, end] = sharedEnds(pattern, other);
-  if (start + end === pattern.length && (pattern[start - 1] === anything || pattern[start] === anything)) return pattern;
+  if (start + end === pattern.length && (pattern[start - 1] === anything || pattern[start] === anything))
+    return pattern;
   return [...pattern.slice(0, start), anything, ...pattern.slice(pattern.length - end)];
 }
 

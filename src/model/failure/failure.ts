@@ -38,10 +38,14 @@ type Role = 'text' | 'type' | 'code' | 'vague' | null;
 /** "x-exception-message" and "ExceptionMessage" give the same words. */
 export function wordsOf(name: string): string {
   const spaced = name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, ' ');
-  return spaced.toLowerCase().replace(/[^a-z\d]+/g, ' ').trim();
+  return spaced
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, ' ')
+    .trim();
 }
 
-const telling = /\b(?:exceptions?|errors?|err|failure|fault|stack|stacktrace|traceback|dlq|dead letter|reject|rejection)\b/;
+const telling =
+  /\b(?:exceptions?|errors?|err|failure|fault|stack|stacktrace|traceback|dlq|dead letter|reject|rejection)\b/;
 const roles = new Map<string, Role>();
 
 function roleOf(keys: readonly string[]): Role {
@@ -53,9 +57,13 @@ function roleOf(keys: readonly string[]): Role {
   let role: Role = null;
   if (!telling.test(words) || /\b(?:on|max|ignore|has|is) /.test(words))
     role = keys.length === 1 && /^(?:reason|cause)$/.test(last) ? 'vague' : null;
-  else if (/^(?:type|class|name|fqcn)$/.test(last)) role = /(?:exception|error|fault|cause) (?:class )?\w+$/.test(words) ? 'type' : null;
+  else if (/^(?:type|class|name|fqcn)$/.test(last))
+    role = /(?:exception|error|fault|cause) (?:class )?\w+$/.test(words) ? 'type' : null;
   else if (last === 'code') role = 'code';
-  else if (/^(?:message|msg|text|string|reason|cause|caught|details?|description|trace|info|letter)$/.test(last) || (last !== 'stack' && telling.test(last)))
+  else if (
+    /^(?:message|msg|text|string|reason|cause|caught|details?|description|trace|info|letter)$/.test(last) ||
+    (last !== 'stack' && telling.test(last))
+  )
     role = 'text';
   if (roles.size > 5000) roles.clear();
   if (name.length <= 200) roles.set(name, role);
@@ -73,7 +81,8 @@ export function textsInBody(body: BodyValue, start: readonly string[] = []): Nam
     if (room-- <= 0) return;
     if (typeof value === 'string') {
       const role = roleOf(keys);
-      if ((role && role !== 'vague') || mayHoldFrames(value)) texts.push({ keys: [...keys], text: value.slice(0, scanned) });
+      if ((role && role !== 'vague') || mayHoldFrames(value))
+        texts.push({ keys: [...keys], text: value.slice(0, scanned) });
     } else if (Array.isArray(value)) {
       // Some loggers write a trace as a list of its lines.
       const isLines = value.length > 1 && value.every((item) => typeof item === 'string') && value.some(mayHoldFrames);
@@ -120,12 +129,23 @@ const saysNothing = /^\s*(?:|0|-|none|null|false|true|ok|n\/a|success)\s*$/i;
  * A trace comes first, then what the broker `recorded` of the consumer's exception, then a text with a telling name.
  * Frameworks such as MassTransit put the type and the message beside the frames.
  */
-export function causeAmong(texts: readonly NamedText[], { recorded, takesVague }: { recorded?: NamedText; takesVague: boolean }): Cause | null {
+export function causeAmong(
+  texts: readonly NamedText[],
+  { recorded, takesVague }: { recorded?: NamedText; takesVague: boolean },
+): Cause | null {
   const named = (role: Role, but?: NamedText) =>
     texts.find((each) => each !== but && roleOf(each.keys) === role && !saysNothing.test(each.text));
   const read = (source: NamedText, trace = readTrace(source.text)): Cause => {
     const { exception, message } = thrownIn(trace.rootLine, trace.stretches.length > 0);
-    const cause = { headline: trace.headline, rootLine: trace.rootLine, stretches: trace.stretches, exception, message, source, keys: source.keys };
+    const cause = {
+      headline: trace.headline,
+      rootLine: trace.rootLine,
+      stretches: trace.stretches,
+      exception,
+      message,
+      source,
+      keys: source.keys,
+    };
     if (exception !== null || source === recorded) return cause;
     const [type, text] = [named('type'), message === '' ? named('text', source) : undefined];
     if (text) Object.assign(cause, thrownIn(readTrace(text.text).rootLine));
@@ -139,13 +159,17 @@ export function causeAmong(texts: readonly NamedText[], { recorded, takesVague }
     const trace = mayHoldFrames(source.text) ? readTrace(source.text) : undefined;
     if (trace?.stretches.length) return read(source, trace);
   }
-  const source = recorded ?? named('text') ?? named('type') ?? named('code') ?? (takesVague ? named('vague') : undefined);
+  const source =
+    recorded ?? named('text') ?? named('type') ?? named('code') ?? (takesVague ? named('vague') : undefined);
   return source ? read(source) : null;
 }
 
 /** Without the packages of its exceptions. */
 export function brief(line: string): string {
-  return clip(line.replace(/\b(?:[A-Za-z]\w*\.)+(?=[A-Z][\w$]*(?:Exception|Error)\b|Exception\b)/g, ''), longestSummary);
+  return clip(
+    line.replace(/\b(?:[A-Za-z]\w*\.)+(?=[A-Z][\w$]*(?:Exception|Error)\b|Exception\b)/g, ''),
+    longestSummary,
+  );
 }
 
 /** From a row's properties. One with a vague name counts on a message that has come from another queue. */

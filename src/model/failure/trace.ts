@@ -34,24 +34,32 @@ const pythonStart = 'Traceback (most recent call last)';
 const causeStart = /^(?:caused by:|\[cause\]:|cause:|--->) *(?!\(Inner Exception|\[CIRCULAR| )/i;
 const stated =
   /^(?:Exception in thread "[^"]*" |Unhandled [Ee]xception[.:] |Uncaught )?((?:[A-Za-z_][\w$]*[.+])*[A-Z][\w$`]*)(?: \[\w+\]| \([^)]{1,40}\))?(?:: *(.*))?$/s;
-const nested = /(?:---> |nested exception is |cause: ?|: )(?=(?:[A-Za-z_]\w*\.)+[A-Z][\w$]*(?:Exception|Error)(?::|$| \())/g;
+const nested =
+  /(?:---> |nested exception is |cause: ?|: )(?=(?:[A-Za-z_]\w*\.)+[A-Z][\w$]*(?:Exception|Error)(?::|$| \())/g;
 
 /** Python prints the exception last, below the innermost frame. */
 export const endsWithError = (trace: string): boolean => trace.includes(pythonStart) || /^\s*File "/.test(trace);
 
 /** A quick test, which `readTrace` has to confirm. */
 export const mayHoldFrames = (text: string): boolean =>
-  text.length > 16 && /(?:^|\s|\\t)at (?:\S+ ){0,3}\S*(?:\(|:\d)|File \\?"/.test(text.length > 20_000 ? text.slice(0, 20_000) : text);
+  text.length > 16 &&
+  /(?:^|\s|\\t)at (?:\S+ ){0,3}\S*(?:\(|:\d)|File \\?"/.test(text.length > 20_000 ? text.slice(0, 20_000) : text);
 
 /** A trace may have been escaped for JSON, or put on one line for a header. */
 function withLines(text: string): string {
   if (text.includes('\n')) return text;
-  if (/\\n(?:\\t| )/.test(text)) return text.replace(/\\([nrt"\\])/g, (_, code: string) => ({ n: '\n', r: '', t: '\t' })[code] ?? code);
+  if (/\\n(?:\\t| )/.test(text))
+    return text.replace(/\\([nrt"\\])/g, (_, code: string) => ({ n: '\n', r: '', t: '\t' })[code] ?? code);
   return text.replace(/\s(?=at [\w$/]+\.[\w$./<>`]+\()/g, '\n\t').replace(/\s(?=Caused by: )/g, '\n');
 }
 
 /** Hands over each stretch of frames, and each other line. It cuts no string for a frame, since most lines are frames. */
-function walk(text: string, isPython: boolean, onLine: (line: string, isIndented: boolean) => void, onFrames: (stretch: string) => void) {
+function walk(
+  text: string,
+  isPython: boolean,
+  onLine: (line: string, isIndented: boolean) => void,
+  onFrames: (stretch: string) => void,
+) {
   let from = -1;
   for (let at = 0, end; at < text.length; at = end + 1) {
     if ((end = text.indexOf('\n', at)) < 0) end = text.length;

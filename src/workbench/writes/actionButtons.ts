@@ -45,7 +45,9 @@ function restyled(offered: ActionButton, look: Partial<ActionLook>): ActionButto
 const named = ({ name, scope }: Queue) => ({ queue: name, scope });
 
 /** Some messages: the rows on screen, or what a triage knows of a group. */
-type Messages = { queue: string; place: MessagePlace } & ({ rows: readonly ShownRow[] } | { count: number; hasOrigin: boolean; originProperty?: string });
+type Messages = { queue: string; place: MessagePlace } & (
+  { rows: readonly ShownRow[] } | { count: number; hasOrigin: boolean; originProperty?: string }
+);
 
 /** Makes the buttons of the actions that suit these messages. Where an application made the dead letters, a property is their origin. */
 function onMessages(
@@ -55,7 +57,11 @@ function onMessages(
 ): ActionButton[] {
   const { count, hasOrigin, originProperty } =
     'rows' in some
-      ? { count: some.rows.length, hasOrigin: some.rows.some(({ origin }) => origin !== null), originProperty: suggestedOriginProperty(some.rows, queue) }
+      ? {
+          count: some.rows.length,
+          hasOrigin: some.rows.some(({ origin }) => origin !== null),
+          originProperty: suggestedOriginProperty(some.rows, queue),
+        }
       : some;
   const goesByProperty = (action: Action) => originProperty !== undefined && 'originProperty' in action.arguments;
   const suits = (action: Action) =>

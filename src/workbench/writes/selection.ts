@@ -76,7 +76,9 @@ function options(engine: Engine, action: Action, call: Invocation, title: string
 
   const narrowing = [
     ...option('limit', 'Only the first…', 'list-ordered', count, askLimit),
-    ...(args.failure === undefined ? option('selector', 'Selector…', 'filter', clip(selector ?? 'none', 200), askSelector) : []),
+    ...(args.failure === undefined
+      ? option('selector', 'Selector…', 'filter', clip(selector ?? 'none', 200), askSelector)
+      : []),
   ];
   return [
     ...(args.refs === undefined ? narrowing : []),

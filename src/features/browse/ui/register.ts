@@ -44,7 +44,11 @@ function presentReads({ commands, engine }: Workbench): void {
     opens: (call) =>
       call.args.failure === undefined
         ? queueTab(call, 'messages', { selector: call.text('selector') ?? '', offset: call.args.offset ?? 0 })
-        : call.page('failure', { queue: call.text('queue'), failure: call.text('failure') }, { offset: call.args.offset ?? 0 }),
+        : call.page(
+            'failure',
+            { queue: call.text('queue'), failure: call.text('failure') },
+            { offset: call.args.offset ?? 0 },
+          ),
   });
 
   commands.present('count', {

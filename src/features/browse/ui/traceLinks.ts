@@ -66,7 +66,12 @@ export async function traceBlocks(page: Drawing, properties: readonly Field[]): 
   return blocks;
 }
 
-export async function goToLine({ files, line, column = 1, path }: Pick<FoundFrame, 'files' | 'line' | 'column' | 'path'>): Promise<void> {
+export async function goToLine({
+  files,
+  line,
+  column = 1,
+  path,
+}: Pick<FoundFrame, 'files' | 'line' | 'column' | 'path'>): Promise<void> {
   const choices = files.map((uri) => ({ label: vscode.workspace.asRelativePath(uri), value: uri }));
   const uri = (files.length === 1 && files[0]) || (await pick(choices, { placeholder: `Which ${path.at(-1)}?` }));
   const document = await vscode.workspace.openTextDocument(uri);

@@ -92,5 +92,10 @@ export function lensesOf({ name, role }: Usage, state: DestinationState, connect
 
 /** Leads from a listener to the causes of its dead letters. */
 export function failuresLens({ name, scope }: Queue): Lens {
-  return { text: 'Failures', hint: 'Group its dead letters by cause', opens: 'triageFrom', args: { queue: name, scope } };
+  return {
+    text: 'Failures',
+    hint: 'Group its dead letters by cause',
+    opens: 'triageFrom',
+    args: { queue: name, scope },
+  };
 }

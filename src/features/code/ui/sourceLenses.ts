@@ -19,7 +19,10 @@ const clock = (time: number) => briefTime(time, setting('timeZone'));
 const rangeOf = (document: vscode.TextDocument, { start, end }: Usage) =>
   new vscode.Range(document.positionAt(start), document.positionAt(end));
 
-function toCommand({ icon, text, hint, opens, args: own = {} }: Lens, profile: ConnectionProfile | undefined): vscode.Command {
+function toCommand(
+  { icon, text, hint, opens, args: own = {} }: Lens,
+  profile: ConnectionProfile | undefined,
+): vscode.Command {
   const [name, args] = typeof opens === 'string' ? [opens, own] : ['openPage', { route: opens, scope: opens.scope }];
   return {
     // The editor trims a plain space after an icon.
@@ -76,7 +79,11 @@ export class SourceLenses implements vscode.CodeLensProvider, vscode.HoverProvid
       drawn.add(key);
       const state = states.of(usage);
       const hasFailed = usage.role === 'listens' && state.is === 'queue' && states.mayHaveFailed(state.queue);
-      return at(usage, [...lensesOf(usage, state, profile.name), ...(hasFailed ? [failuresLens(state.queue)] : []), ...age]);
+      return at(usage, [
+        ...lensesOf(usage, state, profile.name),
+        ...(hasFailed ? [failuresLens(state.queue)] : []),
+        ...age,
+      ]);
     });
   }
 

@@ -40,8 +40,12 @@ export class DestinationStates {
   /** A broker that does not count a queue's dead letters may hold some wherever it keeps them. */
   mayHaveFailed({ name, killed, deadLettersTo }: Queue): boolean {
     if (killed !== null) return killed > 0;
-    const keepers = this.snapshot.queues.filter(({ holdsDeadLetters, waitingCount }) => holdsDeadLetters && waitingCount);
-    return keepers.some((keeper) => keeper.name !== name && (deadLettersTo === undefined || keeper.name === deadLettersTo?.name));
+    const keepers = this.snapshot.queues.filter(
+      ({ holdsDeadLetters, waitingCount }) => holdsDeadLetters && waitingCount,
+    );
+    return keepers.some(
+      (keeper) => keeper.name !== name && (deadLettersTo === undefined || keeper.name === deadLettersTo?.name),
+    );
   }
 
   /** A suggestion compares the name with every other, and on the wrong broker all the names of a file are missing. */

@@ -37,8 +37,18 @@ async function triageButtons(page: Drawing, finding: Finding): Promise<Button[]>
   if (!offer?.has.browsing || offer.metadataOnly !== undefined) return [];
   return [
     page.action({ label: 'Find the Causes', key: JSON.stringify(['triage', held]) }, async () => {
-      const selector = from && (await page.engine.reads.messages.failedIn(home, from, { signal: new AbortController().signal, interactive: true }));
-      await vscode.commands.executeCommand('queuescope.triage', { connectionId: home.connection, node: home.node, queue, selector });
+      const selector =
+        from &&
+        (await page.engine.reads.messages.failedIn(home, from, {
+          signal: new AbortController().signal,
+          interactive: true,
+        }));
+      await vscode.commands.executeCommand('queuescope.triage', {
+        connectionId: home.connection,
+        node: home.node,
+        queue,
+        selector,
+      });
     }),
   ];
 }

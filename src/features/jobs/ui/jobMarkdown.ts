@@ -35,10 +35,12 @@ export function markdownOf(report: JobReport, causes: readonly Cause[] = []): st
       .flatMap(([label, value]) => (value ? `- **${label}:** ${markdownText(value)}` : []))
       .join('\n'),
     ...shared.map(
-      ({ count, outcome, reason }) => `> ${formatCount(count)} ${outcomeWord(report, outcome)}: ${markdownText(reason)}`,
+      ({ count, outcome, reason }) =>
+        `> ${formatCount(count)} ${outcomeWord(report, outcome)}: ${markdownText(reason)}`,
     ),
     ...notesBeside(shared, report).map((note) => `> ${markdownText(note)}`),
-    items.length > 0 && markdownTable([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], items.map(cellsOf)),
+    items.length > 0 &&
+      markdownTable([report.onMessages ? 'Message' : 'Item', 'Outcome', 'To', 'Why'], items.map(cellsOf)),
     items.length < (report.planned ?? 0) &&
       `The table holds ${formatCount(items.length)} of ${formatCount(report.planned)} items, problems first.`,
   ];

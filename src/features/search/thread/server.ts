@@ -66,7 +66,10 @@ export class ScanServer implements ScanApi {
   private at = 0;
   private schemas = noSchemas;
 
-  constructor(private readonly dialects: Partial<Record<BrokerKind, Dialect>>, private readonly works: FeatureWorks = {}) {}
+  constructor(
+    private readonly dialects: Partial<Record<BrokerKind, Dialect>>,
+    private readonly works: FeatureWorks = {},
+  ) {}
 
   async dial(protocol: ScanProtocol, endpoint: Endpoint, clientPrefix: string): Promise<DialledPort> {
     await this.detach();

@@ -38,7 +38,18 @@ function originFacts({ origins, originProperty }: Failure): Fact[] {
   if (!other) return [{ label: 'From', cell: queueLink(only.name) }];
   const shares = origins.slice(0, 20).map(({ name, count }) => `${formatCount(count)} from ${name}`);
   const hint = compact(...shares, originProperty && `As the property ${originProperty} says.`).join('\n');
-  return [{ label: 'From', cell: { value: listOf(origins.map(({ name }) => name), 2), hint } }];
+  return [
+    {
+      label: 'From',
+      cell: {
+        value: listOf(
+          origins.map(({ name }) => name),
+          2,
+        ),
+        hint,
+      },
+    },
+  ];
 }
 
 function timeFacts({ timeIs, first, last }: Failure): Fact[] {
@@ -62,10 +73,20 @@ function placeOf(page: Drawing, { id, location, frame }: Failure): RankedItem['p
 function sampleButtons(page: Drawing, queue: string, { id }: Failure): Button[] {
   const withSample = (use: (ref: string) => unknown) => async () => {
     const found = await withCancellableProgress('Finding a message', (signal) =>
-      page.engine.reads.messages.ofFailure(page.scope, queue, id, { offset: 0, limit: 1 }, { signal, interactive: true }),
+      page.engine.reads.messages.ofFailure(
+        page.scope,
+        queue,
+        id,
+        { offset: 0, limit: 1 },
+        { signal, interactive: true },
+      ),
     );
     const [row] = found.rows;
-    if (!row) throw notFound(`No message of this failure was found waiting on ${queue}.`, whyPartial(found) || 'Triage the queue again.');
+    if (!row)
+      throw notFound(
+        `No message of this failure was found waiting on ${queue}.`,
+        whyPartial(found) || 'Triage the queue again.',
+      );
     await use(row.ref);
   };
   const { connection: connectionId, ...within } = publicScope(page.scope);
@@ -81,9 +102,21 @@ function sampleButtons(page: Drawing, queue: string, { id }: Failure): Button[] 
 }
 
 /** One group, with its actions. `refusal` says why there are no writes among them. */
-export async function cardOf(page: Drawing, queue: Queue, triage: Triage, failure: Failure): Promise<{ card: RankedItem; refusal?: string }> {
+export async function cardOf(
+  page: Drawing,
+  queue: Queue,
+  triage: Triage,
+  failure: Failure,
+): Promise<{ card: RankedItem; refusal?: string }> {
   const { id, count, exception, message, marker, hasOrigin, originProperty, timeline, timeIs } = failure;
-  const { actions, refusal } = await page.offers({ at: 'failure', queue, failure: id, count, hasOrigin, originProperty });
+  const { actions, refusal } = await page.offers({
+    at: 'failure',
+    queue,
+    failure: id,
+    count,
+    hasOrigin,
+    originProperty,
+  });
   const { span } = triage;
   const death = marker && failure.how && `${deathText(failure)}.`;
   const card: RankedItem = {
@@ -97,9 +130,13 @@ export async function cardOf(page: Drawing, queue: Queue, triage: Triage, failur
     text: exception ? (message ?? '') : compact(evidenceOf(failure), death).join(' '),
     place: placeOf(page, failure),
     facts: [...originFacts(failure), ...timeFacts(failure)],
-    ...(span && failure.first !== null && {
-      timeline: { bars: timeline, label: `When they ${timeIs === 'sent' ? 'were sent' : 'failed'}, from ${timeText(span[0])} to ${timeText(span[1])}` },
-    }),
+    ...(span &&
+      failure.first !== null && {
+        timeline: {
+          bars: timeline,
+          label: `When they ${timeIs === 'sent' ? 'were sent' : 'failed'}, from ${timeText(span[0])} to ${timeText(span[1])}`,
+        },
+      }),
     actions: [...sampleButtons(page, queue.name, failure), ...actions],
   };
   return { card, refusal };

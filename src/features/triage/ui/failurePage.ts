@@ -29,8 +29,11 @@ async function messageTable(page: PageContext<State>, queue: Queue, { id, count 
   const { actions } = await page.offers({ at: 'messageRows', queue: queue.name, place: 'waiting', rows });
   const linkOf = ({ ref }: ShownRow) => ({ page: 'message', queue: queue.name, ref });
   // The group has said these already.
-  const columns = listColumns(rows, []).map((column) => (['Origin', 'Failure'].includes(column.label) ? { ...column, hidden: true } : column));
-  const moveTo = (to: number | 'last') => (state.offset = to === 'last' ? Math.floor(((total ?? count) - 1) / request.limit) * request.limit : to);
+  const columns = listColumns(rows, []).map((column) =>
+    ['Origin', 'Failure'].includes(column.label) ? { ...column, hidden: true } : column,
+  );
+  const moveTo = (to: number | 'last') =>
+    (state.offset = to === 'last' ? Math.floor(((total ?? count) - 1) / request.limit) * request.limit : to);
   return [
     ...gapBanners(gaps),
     {
@@ -40,7 +43,12 @@ async function messageTable(page: PageContext<State>, queue: Queue, { id, count 
       fills: true,
       fixed: true,
       ...gridOf(columns, rows, (row) => row.ref, linkOf),
-      empty: gaps.length > 0 ? 'None of them could be listed.' : state.offset > 0 ? 'Fewer than this are left.' : 'None of them is waiting here any more.',
+      empty:
+        gaps.length > 0
+          ? 'None of them could be listed.'
+          : state.offset > 0
+            ? 'Fewer than this are left.'
+            : 'None of them is waiting here any more.',
       actions: reread,
       rowActions: inMenu(actions),
       selectionActions: actions,
@@ -72,7 +80,12 @@ export const failurePage: Page<State> = {
     if (!found) {
       const actions = [page.action({ label: 'Show Failures', look: 'primary' }, () => page.go(toQueue))];
       const text = 'A triage lasts for an hour, or until the window closes or the connection changes.';
-      return { kind: 'Failure', title: name, crumbs, blocks: [{ type: 'state', icon: 'history', title: 'This group has expired.', text, actions }] };
+      return {
+        kind: 'Failure',
+        title: name,
+        crumbs,
+        blocks: [{ type: 'state', icon: 'history', title: 'This group has expired.', text, actions }],
+      };
     }
     const { triage, failure } = found;
     const queue = await page.engine.reads.stats.queue(page.scope, name, page.caller);

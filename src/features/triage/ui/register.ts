@@ -28,6 +28,11 @@ export function register({ commands, panels, engine }: Workbench): void {
     if (!held) return panels.open(await call.route('diagnosis', { queue }));
     const home = { connection: scope.connection, node: held.node ?? scope.node };
     const selector = held.from && (await engine.reads.messages.failedIn(home, held.from, call.caller));
-    await vscode.commands.executeCommand('queuescope.triage', { connectionId: home.connection, node: home.node, queue: held.queue, selector });
+    await vscode.commands.executeCommand('queuescope.triage', {
+      connectionId: home.connection,
+      node: home.node,
+      queue: held.queue,
+      selector,
+    });
   });
 }

@@ -15,14 +15,19 @@ const trace = (n) =>
   `org.springframework.Wrapper: it threw\n\tat org.springframework.A.b(A.java:1)\nCaused by: com.shop.PayException: order ${n} of ann@example.com is declined\n\tat com.shop.Gateway.post(Gateway.java:88)`;
 const order = (n, more) => JSON.stringify({ order: `A-${n}`, currency: ['EUR', 'USD', 'GBP'][n % 3], ...more });
 /** In turn: a trace, a trace, a currency, and nothing to tell. */
-const failing = (n) => (n % 4 < 2 ? { text: order(n), properties: { detail: trace(n) } } : { text: order(n, n % 4 === 2 && { currency: 'CHF' }) });
+const failing = (n) =>
+  n % 4 < 2
+    ? { text: order(n), properties: { detail: trace(n) } }
+    : { text: order(n, n % 4 === 2 && { currency: 'CHF' }) };
 const healthy = (n) => ({ text: order(1000 + n) });
 const file = 'src/main/java/com/shop/Gateway.java';
 
 describe('triage', () => {
   const productOn = searchingProducts();
   async function productWith(broker, entry) {
-    const product = productOn(broker.connection({ name: 'dev', environment: 'development', brokerUrl: broker.brokerUrl, ...entry }));
+    const product = productOn(
+      broker.connection({ name: 'dev', environment: 'development', brokerUrl: broker.brokerUrl, ...entry }),
+    );
     await mkdir(path.dirname(path.join(product.folder, file)), { recursive: true });
     await writeFile(path.join(product.folder, file), '');
     return product;
@@ -51,7 +56,14 @@ describe('triage', () => {
       assert.deepEqual(coverage, { scanned: 80, total: 80, complete: true });
       const [traced, swiss, rest] = failures;
       assert.deepEqual(
-        failures.map(({ count, origins, exception, location, marker, timeIs }) => [count, origins, exception, location, marker, timeIs]),
+        failures.map(({ count, origins, exception, location, marker, timeIs }) => [
+          count,
+          origins,
+          exception,
+          location,
+          marker,
+          timeIs,
+        ]),
         [
           [40, [queue], 'com.shop.PayException', { file, line: 88 }, null, timeIs],
           [20, [queue], null, null, { field: '$.currency', value: 'CHF' }, timeIs],
@@ -71,18 +83,30 @@ describe('triage', () => {
       const listed = await run('browse', { failure: swiss.id, offset: 15 });
       assert.deepEqual([listed.rows.map(({ messageId }) => messageId), listed.total], [swissIds.slice(15), 20]);
       assert.equal((await run('export', { failure: swiss.id, file: 'swiss.messages.jsonl' })).complete, true);
-      assert.deepEqual((await linesOf(product, 'swiss.messages.jsonl')).map(({ messageId }) => messageId), swissIds);
+      assert.deepEqual(
+        (await linesOf(product, 'swiss.messages.jsonl')).map(({ messageId }) => messageId),
+        swissIds,
+      );
 
       assert.equal((await run('retry', { failure: swiss.id, limit: 5 })).done, 5);
       assert.deepEqual(await rejectWithJava(broker, client, queue, 5), swissIds.slice(0, 5));
       await broker.waitForCount(dlq, 84);
       assert.equal((await run('retry', { failure: swiss.id })).done, 15);
       assert.match(product.confirmations.at(-1).detail, /Of those 20, it leaves out 5 that no longer wait there/);
-      assert.deepEqual((await consumeWithJava(broker, client, queue, 15)).map(({ messageId }) => messageId), swissIds.slice(5));
+      assert.deepEqual(
+        (await consumeWithJava(broker, client, queue, 15)).map(({ messageId }) => messageId),
+        swissIds.slice(5),
+      );
       await assert.rejects(run('delete', { failure: swiss.id }), /No message of this failure was found waiting/);
 
       const again = await run('triage');
-      assert.deepEqual(again.failures.map(({ count, trend }) => [count, trend]), [[42, 'growing'], [27, undefined]]);
+      assert.deepEqual(
+        again.failures.map(({ count, trend }) => [count, trend]),
+        [
+          [42, 'growing'],
+          [27, undefined],
+        ],
+      );
       assert.match(again.failures[1].evidence, /Too few messages wait/);
       assert.equal((await run('delete', { failure: traced.id })).done, 40);
       assert.equal((await run('park', { failure: rest.id })).done, 20);
@@ -93,7 +117,8 @@ describe('triage', () => {
       await assert.rejects(run('delete', { failure: rest.id, all: true }), /exactly one of/);
       for (const entry of await readdir(product.storage, { recursive: true, withFileTypes: true })) {
         const stored = path.join(entry.parentPath ?? entry.path, entry.name);
-        if (entry.isFile() && !stored.includes('copies')) assert.doesNotMatch(await readFile(stored, 'utf8'), /PayException|CHF|currency/, stored);
+        if (entry.isFile() && !stored.includes('copies'))
+          assert.doesNotMatch(await readFile(stored, 'utf8'), /PayException|CHF|currency/, stored);
       }
     });
   }
@@ -102,31 +127,61 @@ describe('triage', () => {
     const broker = await sharedBroker();
     const [queue, dlq, held] = await Promise.all(['orders', 'camel', 'held'].map((name) => broker.newQueue(name)));
     const letter = (n) => ({
-      body: JSON.stringify({ padding: 'x'.repeat(400), error: { message: n % 2 ? `Disk ${n} is full` : 'No such customer' } }),
+      body: JSON.stringify({
+        padding: 'x'.repeat(400),
+        error: { message: n % 2 ? `Disk ${n} is full` : 'No such customer' },
+      }),
       application_properties: { CamelFailureEndpoint: `jms://queue:${queue}?concurrentConsumers=2` },
     });
     await broker.send(dlq, times(7, letter));
     const product = await productWith(broker);
     const { failures } = await product.run('triage', { queue: dlq });
     assert.deepEqual(
-      failures.map(({ count, summary, origins, originProperty, first }) => [count, summary, origins, originProperty, first]),
-      [[4, 'No such customer'], [3, 'Disk * is full']].map((own) => [...own, [queue], 'CamelFailureEndpoint', null]),
+      failures.map(({ count, summary, origins, originProperty, first }) => [
+        count,
+        summary,
+        origins,
+        originProperty,
+        first,
+      ]),
+      [
+        [4, 'No such customer'],
+        [3, 'Disk * is full'],
+      ].map((own) => [...own, [queue], 'CamelFailureEndpoint', null]),
     );
     await broker.send(dlq, [letter(0), letter(9)]);
     assert.equal((await product.run('resubmit', { queue: dlq, failure: failures[0].id, target: held })).done, 4);
-    assert.equal((await product.run('retry', { queue: dlq, failure: failures[1].id, originProperty: 'CamelFailureEndpoint' })).done, 3);
-    assert.deepEqual((await broker.consume(queue, 3)).map(({ body }) => body), [1, 3, 5].map((n) => letter(n).body));
+    assert.equal(
+      (await product.run('retry', { queue: dlq, failure: failures[1].id, originProperty: 'CamelFailureEndpoint' }))
+        .done,
+      3,
+    );
+    assert.deepEqual(
+      (await broker.consume(queue, 3)).map(({ body }) => body),
+      [1, 3, 5].map((n) => letter(n).body),
+    );
   });
 
   it('tells expired messages by when they expired, and compares with what a tail saw', async () => {
     const { broker, queue, dlq } = await onArtemis();
     await broker.addressSettings(queue, { deadLetterAddress: dlq, expiryAddress: dlq });
-    await broker.deadLetter(queue, times(12, (n) => ({ body: order(n), application_properties: { region: 'north' } })));
-    await broker.send(queue, times(2, (n) => ({ body: order(n) })));
+    await broker.deadLetter(
+      queue,
+      times(12, (n) => ({ body: order(n), application_properties: { region: 'north' } })),
+    );
+    await broker.send(
+      queue,
+      times(2, (n) => ({ body: order(n) })),
+    );
     await broker.queue(queue).exec('expireMessages(java.lang.String)', '');
     const product = await productWith(broker);
     await product.run('startTail', { queue });
-    await sendWithJava(broker, 'core', queue, times(40, (n) => ({ ...healthy(n), properties: { region: n % 2 ? 'east' : 'west' } })));
+    await sendWithJava(
+      broker,
+      'core',
+      queue,
+      times(40, (n) => ({ ...healthy(n), properties: { region: n % 2 ? 'east' : 'west' } })),
+    );
     await consumeWithJava(broker, 'core', queue, 40);
     const [marked, expired] = await eventually(async () => {
       const { failures } = await product.run('triage', { queue: dlq });
@@ -148,10 +203,17 @@ describe('triage', () => {
     });
 
     it('gives no cause or marker without "content", and says so', async () => {
-      const result = await (await productWith(broker, { access: [{ queues: '*', allow: ['browse', 'payload'] }] })).run('triage', { queue: dlq });
-      assert.deepEqual([result.failures.map(({ count, origins }) => [count, origins]), result.complete], [[[40, [queue]]], false]);
+      const result = await (
+        await productWith(broker, { access: [{ queues: '*', allow: ['browse', 'payload'] }] })
+      ).run('triage', { queue: dlq });
+      assert.deepEqual(
+        [result.failures.map(({ count, origins }) => [count, origins]), result.complete],
+        [[[40, [queue]]], false],
+      );
       assert.match(result.reason, /needs "content" access/);
-      const { failures } = await (await productWith(broker, { access: [{ queues: queue, allow: ['browse'] }] })).run('triage', { queue: dlq });
+      const { failures } = await (
+        await productWith(broker, { access: [{ queues: queue, allow: ['browse'] }] })
+      ).run('triage', { queue: dlq });
       assert.match(failures[1].evidence, /Comparing them with healthy messages needs "content" access/);
       assert.doesNotMatch(JSON.stringify([result, failures[1]]), /PayException|CHF/);
     });
@@ -178,13 +240,24 @@ describe('triage', () => {
         assert.doesNotMatch(JSON.stringify(await product.run('readAudit')), /triage/);
         page.press('Find the Causes');
         const [traced, swiss] = await page.shows(({ blocks }) => blocks.find(({ type }) => type === 'ranking').items);
-        assert.deepEqual([traced.title, traced.share, traced.place.label, swiss.title], ['PayException', '50%', 'Gateway.java:88', '$.currency = CHF']);
-        assert.equal(traced.timeline.bars.reduce((sum, count) => sum + count), 20);
+        assert.deepEqual(
+          [traced.title, traced.share, traced.place.label, swiss.title],
+          ['PayException', '50%', 'Gateway.java:88', '$.currency = CHF'],
+        );
+        assert.equal(
+          traced.timeline.bars.reduce((sum, count) => sum + count),
+          20,
+        );
         page.press('Retry in Steps…', { view: swiss });
         const [name, { failure, inSteps }] = await eventually(() => screens.executed.at(-1) ?? assert.fail());
         assert.deepEqual([name, failure, inSteps], ['queuescope.retry', swiss.key, true]);
         page.press('Copy as Markdown');
-        await eventually(() => assert.match(env.clipboard.text, /\| 20 \| PayException: order .* \| src\/main\/java\/com\/shop\/Gateway.java:88 \|/));
+        await eventually(() =>
+          assert.match(
+            env.clipboard.text,
+            /\| 20 \| PayException: order .* \| src\/main\/java\/com\/shop\/Gateway.java:88 \|/,
+          ),
+        );
         assert.doesNotMatch(env.clipboard.text, /ann/);
         page.press('Copy as Command');
         await eventually(() => assert.equal(env.clipboard.text, `queuescope triage --connection dev --queue ${dlq}`));
@@ -197,14 +270,19 @@ describe('triage', () => {
         await diagnosis.shows((view) => assert.ok(buttonsIn(view).some(({ label }) => label === 'Find the Causes')));
         diagnosis.press('Find the Causes');
         await eventually(() => assert.equal(screens.executed.at(-1)[0], 'queuescope.triage'));
-        assert.equal((await product.run('triage', { queue: dlq, selector: screens.executed.at(-1)[1].selector })).scanned, 40);
+        assert.equal(
+          (await product.run('triage', { queue: dlq, selector: screens.executed.at(-1)[1].selector })).scanned,
+          40,
+        );
       } finally {
         screens.dispose();
       }
     });
 
     it('prints ids that the next call of the command line takes', async () => {
-      cli = await commandLineFor({ connections: [broker.connection({ name: 'dev', environment: 'development', brokerUrl: broker.brokerUrl })] });
+      cli = await commandLineFor({
+        connections: [broker.connection({ name: 'dev', environment: 'development', brokerUrl: broker.brokerUrl })],
+      });
       const { failures } = await cli.json('triage', '--queue', dlq);
       assert.equal((await cli.json('delete', '--queue', dlq, '--failure', failures[1].id, '--yes')).done, 10);
       assert.equal(await broker.count(dlq), 30);

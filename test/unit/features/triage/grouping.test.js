@@ -40,10 +40,18 @@ const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
 async function failuresOf(messages, { folders = [], masking = [] } = {}) {
   const pile = pileOf(messages);
-  const locate = await locator(folders, pile.kinds.flatMap(({ calls }) => calls));
-  return groupsOf(pile, [], locate).map((group) => ({ count: group.messages.length, how: null, ...contentMasker(masking)(group) }));
+  const locate = await locator(
+    folders,
+    pile.kinds.flatMap(({ calls }) => calls),
+  );
+  return groupsOf(pile, [], locate).map((group) => ({
+    count: group.messages.length,
+    how: null,
+    ...contentMasker(masking)(group),
+  }));
 }
-const linesOf = async (...given) => (await failuresOf(...given)).map((each) => [each.count, summaryOf(each), each.frame]);
+const linesOf = async (...given) =>
+  (await failuresOf(...given)).map((each) => [each.count, summaryOf(each), each.frame]);
 
 const java = (n, line = 88, wrapper = 'ListenerExecutionFailedException') =>
   [
@@ -81,7 +89,16 @@ describe('grouping dead letters by their cause', () => {
     rmSync(folder, { recursive: true });
     assert.deepEqual(
       failures.map((each) => [each.count, summaryOf(each), each.exception, each.location.file, each.location.line]),
-      [[200, 88], [100, 91]].map(([count, line]) => [count, 'SocketTimeoutException: no answer for order * after * ms', 'java.net.SocketTimeoutException', file, line]),
+      [
+        [200, 88],
+        [100, 91],
+      ].map(([count, line]) => [
+        count,
+        'SocketTimeoutException: no answer for order * after * ms',
+        'java.net.SocketTimeoutException',
+        file,
+        line,
+      ]),
     );
   });
 
@@ -122,23 +139,30 @@ describe('grouping dead letters by their cause', () => {
       (n) => ({ CamelExceptionCaught: `java.lang.RuntimeException: java.io.IOException: disk ${n} is full` }),
       (n) => ({ onError: 'retry', errorCount: `${n}`, error: 'none', CamelFailureRouteId: 'route1' }),
     ];
-    assert.deepEqual((await linesOf(times(6000, (n) => ({ properties: texts[n % 6](n) })))).map(([count, text]) => [count, text]), [
-      [1000, 'Order * timed out on * 10:*'],
-      [1000, 'Customer * is not known'],
-      [1000, 'Connection refused by host'],
-      [1000, 'Connection reset by host'],
-      [1000, 'IOException: disk * is full'],
-      [1000, 'No reason recorded'],
-    ]);
+    assert.deepEqual(
+      (await linesOf(times(6000, (n) => ({ properties: texts[n % 6](n) })))).map(([count, text]) => [count, text]),
+      [
+        [1000, 'Order * timed out on * 10:*'],
+        [1000, 'Customer * is not known'],
+        [1000, 'Connection refused by host'],
+        [1000, 'Connection reset by host'],
+        [1000, 'IOException: disk * is full'],
+        [1000, 'No reason recorded'],
+      ],
+    );
   });
 
   it('shows no part of a masked value', async () => {
     const cards = ['4111 1111 1111 1111', '4111 1111 1111 1129'];
-    const messages = [...cards.map((card) => ({ properties: { error: `Card ${card} of ann@example.com is declined` } })), { properties: { failureDetail: 'A secret' } }];
+    const messages = [
+      ...cards.map((card) => ({ properties: { error: `Card ${card} of ann@example.com is declined` } })),
+      { properties: { failureDetail: 'A secret' } },
+    ];
     const shown = JSON.stringify(await failuresOf(messages, { masking: [{ property: 'failureDetail' }] }));
     assert.match(shown, /is declined/);
     assert.doesNotMatch(shown, /4111|ann@|secret/);
-    const markerOf = (field, value) => contentMasker([{ property: 'iban' }])({ marker: { field, relation: 'equal', value } }).marker.value;
+    const markerOf = (field, value) =>
+      contentMasker([{ property: 'iban' }])({ marker: { field, relation: 'equal', value } }).marker.value;
     assert.equal(markerOf('currency', 'CHF'), 'CHF');
     assert.doesNotMatch([markerOf('$.payer.iban', 'CH93'), markerOf('$.mail', 'ann@example.com')].join(), /CH93|ann/);
   });
@@ -154,10 +178,23 @@ describe('the marker of dead letters without a trace', () => {
   /** Ids, times and counters all rise, so they differ between any earlier and later messages. */
   const order = (change = () => {}) => {
     const n = sequence++;
-    const properties = { tenant: oneOf('acme', 'globex', 'initech'), batchId: `b${n >> 9}`, sentAt: 1.8e12 + n, position: n };
+    const properties = {
+      tenant: oneOf('acme', 'globex', 'initech'),
+      batchId: `b${n >> 9}`,
+      sentAt: 1.8e12 + n,
+      position: n,
+    };
     const body = {
-      ...{ order: `A-${100000 + n}`, lot: n >> 7, placed: new Date(1.8e12 + (n >> 9) * 864e5).toISOString().slice(0, 10) },
-      ...{ currency: oneOf('EUR', 'USD', 'GBP'), total: 1 + random(50000) / 100, note: oneOf('ring', 'leave it', 'call') },
+      ...{
+        order: `A-${100000 + n}`,
+        lot: n >> 7,
+        placed: new Date(1.8e12 + (n >> 9) * 864e5).toISOString().slice(0, 10),
+      },
+      ...{
+        currency: oneOf('EUR', 'USD', 'GBP'),
+        total: 1 + random(50000) / 100,
+        note: oneOf('ring', 'leave it', 'call'),
+      },
       customer: { name: `n${random(1e5)}`, zip: String(1000 + random(200)) },
       items: times(1 + random(3), () => ({ sku: `S-${random(300)}`, quantity: 1 + random(5) })),
       ...(random(10) === 0 && { gift: true }),
@@ -171,13 +208,32 @@ describe('the marker of dead letters without a trace', () => {
   };
 
   it('is none on random data, though every id and time differs', async () => {
-    for (const [dead, healthy] of [[3, 1000], [30, 30], [1000, 8], [800, 600], ...times(10, () => [5 + random(200), 10 + random(300)])])
-      assert.deepEqual(await markersOf(times(dead, () => order()), times(healthy, () => order())), [], `${dead} and ${healthy}`);
+    for (const [dead, healthy] of [
+      [3, 1000],
+      [30, 30],
+      [1000, 8],
+      [800, 600],
+      ...times(10, () => [5 + random(200), 10 + random(300)]),
+    ])
+      assert.deepEqual(
+        await markersOf(
+          times(dead, () => order()),
+          times(healthy, () => order()),
+        ),
+        [],
+        `${dead} and ${healthy}`,
+      );
   });
 
   it('is not an attribute of one order that failed many times, where that is its own', async () => {
     const name = (body) => void (body.customer.name = 'n7');
-    assert.deepEqual(await markersOf(times(40, () => order(name)), times(500, () => order())), []);
+    assert.deepEqual(
+      await markersOf(
+        times(40, () => order(name)),
+        times(500, () => order()),
+      ),
+      [],
+    );
   });
 
   it('tells apart several causes of one origin, and leaves the unexplained alone', async () => {
@@ -196,17 +252,26 @@ describe('the marker of dead letters without a trace', () => {
       [null, () => {}],
     ];
     const dead = times(1200, (n) => order(faults[n % 12][1]));
-    const found = await markersOf(dead, times(1000, () => order()));
+    const found = await markersOf(
+      dead,
+      times(1000, () => order()),
+    );
     assert.equal(found.length, 11, found.map(({ text }) => text).join('; '));
     for (const [at, [pattern]] of faults.slice(0, -1).entries()) {
       const { messages, healthyWith } = found.find(({ text }) => pattern.test(text)) ?? assert.fail(`${pattern}`);
-      assert.ok(messages.filter((n) => n % 12 === at).length >= 98 && messages.length <= 104 && healthyWith === 0, `${pattern}`);
+      assert.ok(
+        messages.filter((n) => n % 12 === at).length >= 98 && messages.length <= 104 && healthyWith === 0,
+        `${pattern}`,
+      );
     }
   });
 
   it('allows for a backlog that holds some that are yet to fail, and counts them', async () => {
     const swiss = (body) => void (body.currency = 'CHF');
-    const [{ text, messages, healthyWith }, other] = await markersOf(times(300, () => order(swiss)), times(1000, (n) => order(n % 20 ? undefined : swiss)));
+    const [{ text, messages, healthyWith }, other] = await markersOf(
+      times(300, () => order(swiss)),
+      times(1000, (n) => order(n % 20 ? undefined : swiss)),
+    );
     assert.deepEqual([text, messages.length, healthyWith, other], ['$.currency = CHF', 300, 50, undefined]);
   });
 });
@@ -221,8 +286,18 @@ describe('the last look at a queue', () => {
 
   it('tells what is new or growing, from a stored sample, and not what was only regrouped', () => {
     const state = stateOf(JSON.parse(readFileSync(join(root, 'test/samples/triage-looks.json'), 'utf8')));
-    const now = [group('PayException', 8), group('KeyError', 3), group('TypeError', 2), group('currency CHF', 10, 'orders')];
-    assert.deepEqual(changesSince(state, 'DLQ', now).changes, [{ trend: 'growing', grownBy: 3 }, null, { trend: 'new', grownBy: 2 }, null]);
+    const now = [
+      group('PayException', 8),
+      group('KeyError', 3),
+      group('TypeError', 2),
+      group('currency CHF', 10, 'orders'),
+    ];
+    assert.deepEqual(changesSince(state, 'DLQ', now).changes, [
+      { trend: 'growing', grownBy: 3 },
+      null,
+      { trend: 'new', grownBy: 2 },
+      null,
+    ]);
     assert.equal(changesSince(state, 'another', now), null);
   });
 
