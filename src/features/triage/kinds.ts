@@ -1,7 +1,7 @@
 /** Sorts causes into kinds as they stream past. Kinds that turn out to be one failure are joined at the end. */
 import { type Cause, isErrorCode } from '../../model/failure/failure';
 import { type Call, callsIn } from '../../model/failure/trace';
-import { areAlike, piecesOf, templateOf, widened } from './wording';
+import { areAlike, fits, piecesOf, templateOf, widened } from './wording';
 
 export interface Kind {
   exception: string | null;
@@ -52,10 +52,8 @@ export class Kinds {
   numberOf(cause: Cause): number {
     const number = cause.stretches.length > 0 ? this.byFrames(cause) : this.byText(cause);
     const kind = this.all[number];
-    if (kind && cause.message !== kind.sample.message) {
-      const pattern = widened(kind.pattern, piecesOf(cause.message));
-      if (pattern !== kind.pattern) this.changed.set(number, Object.assign(kind, { pattern }));
-    }
+    if (kind && !fits(kind.pattern, cause.message))
+      this.changed.set(number, Object.assign(kind, { pattern: widened(kind.pattern, piecesOf(cause.message)) }));
     return number;
   }
 

@@ -80,6 +80,14 @@ function walk(
   if (from >= 0) onFrames(text.slice(from));
 }
 
+/** Python draws a box round each member of an exception group. This gives the first member as the group's cause. */
+function withoutBoxes(text: string): string {
+  if (!text.includes('Exception Group Traceback')) return text;
+  const [first = ''] = text.split(/^ {0,80}\+-{3}/m, 1);
+  const boxes = first.split(/^ {0,80}\+-\+-{3}.*\n/m).reverse();
+  return boxes.join('').replace(/^ {0,80}[|+] /gm, '');
+}
+
 /** Outermost first. */
 function pythonChain(text: string): Link[] {
   const chain: Link[] = [];
@@ -107,7 +115,7 @@ function chainOf(text: string): Link[] {
 
 export function readTrace(given: string): Trace {
   const text = withLines(given);
-  const python = endsWithError(text) ? pythonChain(text) : [];
+  const python = endsWithError(text) ? pythonChain(withoutBoxes(text)) : [];
   const chain = python.length > 0 ? python : chainOf(text);
   const stretches: string[] = [];
   for (const link of chain) stretches.unshift(...link.stretches.slice(0, 20));

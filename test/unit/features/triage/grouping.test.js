@@ -142,7 +142,7 @@ describe('grouping dead letters by their cause', () => {
     assert.deepEqual(
       (await linesOf(times(6000, (n) => ({ properties: texts[n % 6](n) })))).map(([count, text]) => [count, text]),
       [
-        [1000, 'Order * timed out on * 10:*'],
+        [1000, 'Order * timed out on *'],
         [1000, 'Customer * is not known'],
         [1000, 'Connection refused by host'],
         [1000, 'Connection reset by host'],
