@@ -19,7 +19,8 @@ export function runningLab(all: readonly ConnectionProfile[], outer: string | un
 export const walkthrough = {
   id: 'start',
   title: 'Get Started with Queuescope',
-  description: 'Start a real broker, find out why a listener is silent, and retry a dead letter.',
+  description:
+    'Start a real broker, find out why a listener is silent, and go from a pile of dead letters to its causes.',
   steps: [
     step(
       'lab',
@@ -39,10 +40,16 @@ export const walkthrough = {
       ['Diagnose shipping', showInLab({ page: 'diagnosis', queue: 'shipping' })],
     ),
     step(
+      'failures',
+      'Learn why messages fail',
+      'Over a hundred dead letters have only a few causes. Click the line of code under the largest.',
+      ['Find the Causes', showInLab({ deadLetters: true, triage: true })],
+    ),
+    step(
       'retry',
-      'Retry a dead letter',
-      'Select a message in the dead-letter queue and press Retry. It goes back to the queue where it failed.',
-      ['Open the Dead Letters', showInLab({ deadLetters: true })],
+      'Retry one cause',
+      'Press Retry on a group. Its messages go back to the queue where they failed, and the others stay.',
+      ['Open the Failures', showInLab({ deadLetters: true, tab: 'failures' })],
     ),
     step(
       'connect',

@@ -52,9 +52,10 @@ function aligned(one: readonly string[], other: readonly string[]): string[] {
   const paired = (a: number, b: number) =>
     one[a] === other[b] ? score(a + 1, b + 1) + (/\w/.test(one[a] ?? '') ? 4 : 1) : 0;
   for (let a = one.length - 1; a >= 0; a--)
-    for (let b = other.length - 1; b >= 0; b--) best[a * width + b] = Math.max(paired(a, b), score(a + 1, b), score(a, b + 1));
+    for (let b = other.length - 1; b >= 0; b--)
+      best[a * width + b] = Math.max(paired(a, b), score(a + 1, b), score(a, b + 1));
   const pieces: string[] = [];
-  for (let a = 0, b = 0; a < one.length || b < other.length; ) {
+  for (let a = 0, b = 0; a < one.length || b < other.length;) {
     if (one[a] === other[b] && paired(a, b) === score(a, b)) {
       pieces.push(one[a++] ?? '');
       b++;

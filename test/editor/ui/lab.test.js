@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Broker } from '../../support/broker.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
-import { pageTitled, shows } from '../../support/pages.js';
+import { pageTitled, press, shows } from '../../support/pages.js';
 
 describe('the lab, from the installed extension', () => {
   let editor;
@@ -56,8 +56,15 @@ describe('the lab, from the installed extension', () => {
     await shows(await pageTitled(editor, 'orders'), /1–25 of/);
     await step('Learn why a listener is silent', 'Diagnose shipping');
     await shows(await pageTitled(editor, 'shipping'), /selector/);
-    await step('Retry a dead letter', 'Open the Dead Letters');
-    await shows(await pageTitled(editor, 'DLQ'), /1–24 of 24/, /Retry/);
+    await step('Learn why messages fail', 'Find the Causes');
+    await shows(await pageTitled(editor, 'DLQ'), /115 messages in 6 groups/);
+    await step('Retry one cause', 'Open the Failures');
+    await press(await pageTitled(editor, 'DLQ'), 'Retry…');
+    await editor.pick('Retry every message of this failure');
+    assert.match(await editor.modal(), /Retry 62 messages/);
+    await editor.modal('Retry');
+    await editor.openView();
+    await editor.row(/^DLQ, 53/).waitFor();
     await editor.palette('Queuescope: Stop Lab');
     await labRow().waitFor({ state: 'detached' });
   });
@@ -67,8 +74,8 @@ describe('the lab, from the installed extension', () => {
     await running();
     await editor.openView();
     await editor.row(/^ActiveMQ\.DLQ, 11\d · dead letters/).waitFor();
-    await editor.command('queuescope.showInLab', { deadLetters: true });
-    await shows(await pageTitled(editor, 'ActiveMQ.DLQ'), /1–2\d of 2\d/);
+    await editor.command('queuescope.showInLab', { deadLetters: true, triage: true });
+    await shows(await pageTitled(editor, 'ActiveMQ.DLQ'), /111 messages in 5 groups/);
     await editor.palette('Queuescope: Stop Lab');
     await labRow().waitFor({ state: 'detached' });
   });

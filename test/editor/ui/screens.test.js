@@ -98,6 +98,17 @@ describe('every screen, on the lab', () => {
     await list.locator('.tab[aria-current]:visible', { hasText: 'Counters' }).waitFor();
   });
 
+  it('goes from the pile of dead letters to the line of its largest cause', async () => {
+    await cp(path.join(root, 'sample/src/main/java/com/example/shop/payments'), source(), { recursive: true });
+    await open('triage', { queue: 'DLQ' });
+    const page = await pageTitled(editor, 'DLQ');
+    await shows(page, /115 messages in 6 groups/, /\$\.currency = CHF/);
+    await inspect(editor, 'lab failures', page);
+    await press(page, 'Gateway.java:132');
+    await eventually(async () => assert.match((await editor.activeText()).text, /class Gateway/));
+    await inspect(editor, 'lab failures beside code', page);
+  });
+
   it('walks on to the next page, and fits a hex dump and its buttons to their panels', async () => {
     await open('openQueue', { queue: 'orders' });
     const orders = await pageTitled(editor, 'orders');

@@ -19,6 +19,9 @@ export function addWalkthrough({ commands, context, panels, engine }: Workbench)
     if (!lab()) await vscode.commands.executeCommand('queuescope.startLab');
     const { connection, deadLetters } = lab() ?? {};
     const queue = call.args.deadLetters ? deadLetters : call.text('queue');
-    if (connection) panels.open({ page: call.text('page') ?? 'queue', connection, queue });
+    if (!connection) return;
+    if (call.args.triage)
+      await vscode.commands.executeCommand('queuescope.triage', { connectionId: connection, queue });
+    else panels.open({ page: call.text('page') ?? 'queue', connection, queue, tab: call.text('tab') });
   });
 }

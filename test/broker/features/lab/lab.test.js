@@ -14,12 +14,25 @@ import { browseWithJava } from '../../../support/javaClient.js';
 import { root, scratchFolder } from '../../../support/paths.js';
 import { productFor } from '../../../support/product.js';
 import { commandLineOf } from '../../../support/processes.js';
+import { buildWorker } from '../../../support/workerBundle.js';
 
 const quiet = () => undefined;
 function routeTo({ brokerUrl, ...connection }, Route = Broker) {
   const [amqp, jms] = [connection.amqpUrl, brokerUrl].map((url) => Number(new URL(url).port));
   return new Route({ ...connection, name: 'shop', ports: { amqp, core: jms, openwire: jms } });
 }
+
+/** The count of each cause that the sample workspace can place or mark, with its line or its marker. */
+async function causesIn(lab, queue) {
+  await buildWorker();
+  const product = productFor({ connections: [lab.connection] }, { folder: path.join(root, 'sample') });
+  const { failures } = await product.run('triage', { queue }).finally(() => product.dispose());
+  return failures.flatMap(({ count, location, marker }) => {
+    if (location) return `${count} ${path.basename(location.file)}:${location.line}`;
+    return marker ? `${count} ${marker.field} = ${marker.value}` : [];
+  });
+}
+const causes = ['62 Gateway.java:132', '31 $.currency = CHF', '9 Gateway.java:95', '3 PaymentListener.java:38'];
 
 describe('the lab', () => {
   let lab;
@@ -65,6 +78,10 @@ describe('the lab', () => {
       .queue('DLQ')
       .exec('countMessages(java.lang.String,java.lang.String)', null, '_AMQ_ORIG_ADDRESS');
     assert.deepEqual(JSON.parse(origins), { payments: 74, refunds: 31, shipping: 6, emails: 4 });
+  });
+
+  it('has dead letters of three lines of the sample, and of one marker', async () => {
+    assert.deepEqual(await causesIn(lab, 'DLQ'), causes);
   });
 
   it('holds messages that are stored as Core, among its dead letters too', async () => {
@@ -165,6 +182,10 @@ describe('the lab with ActiveMQ Classic', () => {
   it('has stock OpenWire and AMQP connectors', async () => {
     const uris = Object.values(await broker.read('TransportConnectors'));
     assert.deepEqual(uris.map((uri) => uri.replace(/\/\/[\w.-]+:\d+$/, '')).sort(), ['amqp:', 'tcp:']);
+  });
+
+  it('has dead letters of the same causes', async () => {
+    assert.deepEqual(await causesIn(lab, 'ActiveMQ.DLQ'), causes);
   });
 
   it('holds what a JMS consumer reads as text and maps, among its dead letters too', async () => {
